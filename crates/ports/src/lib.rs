@@ -1,0 +1,49 @@
+//! The traits between the core and the outside, and the plain records that cross them.
+
+mod change;
+mod content;
+mod effect;
+mod ids;
+mod inbound;
+mod refusal;
+mod report;
+mod router;
+mod sessions;
+mod settings;
+mod standing;
+mod store;
+mod ticket;
+mod time;
+mod views;
+mod workspace;
+
+pub use change::*;
+pub use content::*;
+pub use effect::*;
+pub use ids::*;
+pub use inbound::*;
+pub use refusal::*;
+pub use report::*;
+pub use router::*;
+pub use sessions::*;
+pub use settings::*;
+pub use standing::*;
+pub use store::*;
+pub use ticket::*;
+pub use time::*;
+pub use views::*;
+pub use workspace::*;
+
+/// Declares an enum whose variants are stored, parsed and shown as fixed English codes.
+macro_rules! codes {
+    ($case:literal, $(#[$meta:meta])* pub enum $name:ident { $($body:tt)* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantNames)]
+        #[serde(rename_all = $case)]
+        #[strum(serialize_all = $case, ascii_case_insensitive)]
+        $(#[$meta])*
+        pub enum $name { $($body)* }
+    };
+}
+pub(crate) use codes;

@@ -1,0 +1,105 @@
+//! A Change: every row that one input touches and every effect that it causes.
+
+use crate::{
+    Alert, AskMemo, Blob, Edge, Effect, EffectId, HostId, LogEntry, Message, Notice, Report, Router, RouterId,
+    Standing, Subscription, Ticket, TicketId, Timestamp, Tokens,
+};
+
+/// Applied in order, whole or not at all. A write whose guard does not hold fails the Change with
+/// [`StoreError::Conflict`](crate::StoreError::Conflict).
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Change {
+    pub writes: Vec<Write>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Write {
+    /// Guard: the id is new.
+    InsertTicket(Box<Ticket>),
+    /// Guard: the stored revision is one below this one.
+    UpdateTicket(Box<Ticket>),
+    /// Replaces the keys under which routing finds the Ticket.
+    SetArtefactKeys {
+        ticket: TicketId,
+        keys: Vec<String>,
+    },
+    /// Does nothing if the Ticket follows that Thread already.
+    Subscribe(Subscription),
+
+    /// Guard: the Ticket holds no slot, and fewer than `limit` are taken on that host.
+    TakeSlot {
+        host: HostId,
+        ticket: TicketId,
+        round: u32,
+        limit: u32,
+    },
+    /// Frees the Ticket's slot, unless it was taken in a round after this one.
+    FreeSlot {
+        ticket: TicketId,
+        round: u32,
+    },
+
+    /// Guard: the id is new.
+    InsertMessage(Message),
+    /// Guard: the id is new.
+    InsertBlob(Blob),
+    /// Guard: the Ticket has no report of that number.
+    InsertReport {
+        ticket: TicketId,
+        report: Report,
+    },
+    /// Does nothing if an edge of that kind joins the two already.
+    Link(Edge),
+    Log(LogEntry),
+
+    /// Guard: the stored revision is one below this one, a missing row counting as zero.
+    PutRouter(Router),
+    /// Replaces the memo with the same Router and digest.
+    RememberAsk(AskMemo),
+    /// Removes that Router's memos from before this time.
+    ForgetAsks {
+        router: RouterId,
+        before: Timestamp,
+    },
+    /// Does nothing if that Router has, or had, a notice with that key.
+    PostNotice(Notice),
+    /// Removes the Ticket's waiting `progress` notices, for every Router.
+    DropProgress(TicketId),
+    /// Ends a notice's wait. Its key is remembered. Guard: it is waiting.
+    TakeNotice {
+        to: RouterId,
+        key: String,
+    },
+
+    /// Guard: the id is new.
+    Enqueue(Effect),
+    /// Removes every effect in the lane.
+    VoidLane {
+        host: HostId,
+        lane: String,
+    },
+    /// Removes the effect. Guard: it is there.
+    SettleEffect(EffectId),
+    /// Counts one more attempt. Guard: the effect is there.
+    DeferEffect {
+        id: EffectId,
+        due_at: Timestamp,
+        error: String,
+    },
+
+    /// Guard: the stored revision is one below this one, a missing row counting as zero.
+    PutStanding(Standing),
+    /// Adds to the total of the day that starts at that time.
+    AddDailySpend {
+        day: Timestamp,
+        tokens: Tokens,
+    },
+    /// An alert that stands already keeps its `raised_at` and takes the new text.
+    RaiseAlert(Alert),
+    ClearAlert(String),
+    /// Stores a text under a key, such as the config that the engine last ran with.
+    Remember {
+        key: String,
+        value: String,
+    },
+}

@@ -1,0 +1,63 @@
+//! The ways in which a request is turned down.
+
+use serde::Serialize;
+
+use crate::{Status, StoreError, codes};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The caller may not do this. A tool throws it.
+    #[error("superagent/{0}: {1}")]
+    Forbidden(Forbidden, String),
+    /// The state of things does not allow it. A tool returns it, with `ok: false`.
+    #[error("{}", .0.message)]
+    Refused(Refusal),
+    /// The request itself is wrong. The text says how to put it right.
+    #[error("{0}")]
+    Invalid(String),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// The Harness or the file system failed. Nothing was changed.
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+codes! { "kebab-case",
+    pub enum Forbidden { RouterOnly, WorkerOnly, WrongTicket, ForeignReference }
+}
+
+codes! { "kebab-case",
+    pub enum Reason { UnknownTicket, ClosedTicket, UnreadMessage, MissingEvidence, ReplacedWorker }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Refusal {
+    pub reason: Reason,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ticket_status: Option<Status>,
+}
+
+impl Refusal {
+    pub fn new(reason: Reason, message: impl Into<String>) -> Self {
+        Self { reason, message: message.into(), ticket_status: None }
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+impl From<crate::SessionError> for Error {
+    fn from(error: crate::SessionError) -> Self {
+        Self::Unavailable(error.to_string())
+    }
+}
+
+impl From<crate::WorkspaceError> for Error {
+    fn from(error: crate::WorkspaceError) -> Self {
+        Self::Unavailable(error.to_string())
+    }
+}

@@ -1,0 +1,41 @@
+//! The validated config, as the rules need it.
+
+use std::time::Duration;
+
+use crate::{HostId, Permission, SessionId};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub host: HostId,
+    pub concurrency: u32,
+    pub router_batch: Duration,
+    pub inline_chars: usize,
+    /// Hears the notices that have no filing Session.
+    pub router_session: SessionId,
+    pub worker_preset: Option<String>,
+    pub worker_permission: Permission,
+    pub test_markers: Vec<String>,
+    pub blocked_retries: u32,
+    pub loop_repeat_limit: u32,
+    pub watchdog_interval: Duration,
+    pub idle_fail: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            host: "local".into(),
+            concurrency: 3,
+            router_batch: Duration::from_millis(800),
+            inline_chars: 2400,
+            router_session: "concierge-router".into(),
+            worker_preset: None,
+            worker_permission: Permission::WorkspaceWrite,
+            test_markers: ["probe/", "smoke", "冒烟", "测试"].map(String::from).into(),
+            blocked_retries: 3,
+            loop_repeat_limit: 3,
+            watchdog_interval: Duration::from_secs(5 * 60),
+            idle_fail: Duration::from_secs(20 * 60),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! What holds for the whole installation rather than for one Ticket.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Timestamp;
+
+/// One row. Before its first write it reads as the default, with revision zero.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Standing {
+    pub revision: u64,
+    pub state: StandingState,
+}
+
+/// A store keeps this as one JSON document.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StandingState {}
+
+/// Something other than a Ticket that needs the operator. It stands until its cause is gone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Alert {
+    /// Names the cause, so that raising it again adds nothing.
+    pub id: String,
+    /// A stable English code.
+    pub why: String,
+    /// What is wrong, and how to mend it.
+    pub detail: String,
+    pub raised_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Tokens {
+    pub input: u64,
+    pub output: u64,
+    /// Shown, but not counted against a budget.
+    pub cache_read: u64,
+}
+
+impl Tokens {
+    pub fn counted(self) -> u64 {
+        self.input.saturating_add(self.output)
+    }
+}
+
+impl std::ops::AddAssign for Tokens {
+    fn add_assign(&mut self, more: Self) {
+        self.input = self.input.saturating_add(more.input);
+        self.output = self.output.saturating_add(more.output);
+        self.cache_read = self.cache_read.saturating_add(more.cache_read);
+    }
+}

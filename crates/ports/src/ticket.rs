@@ -1,0 +1,122 @@
+//! A Ticket: one piece of work, with one worker.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{HostId, ReportState, RouterId, SessionId, ThreadKey, TicketId, Timestamp, codes};
+
+codes! { "snake_case",
+    pub enum Status { Queued, Running, Done, Failed, Cancelled }
+}
+
+impl Status {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Queued | Self::Running)
+    }
+}
+
+codes! { "snake_case",
+    /// Why a queued Ticket may not start. Each hold is lifted only by its own cause.
+    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale }
+}
+
+codes! { "snake_case",
+    /// Declared in queue order.
+    #[derive(Default)]
+    pub enum Priority { High, #[default] Normal, Low }
+}
+
+codes! { "snake_case",
+    #[derive(Default)]
+    pub enum Origin { #[default] Router, Source, Test }
+}
+
+codes! { "snake_case",
+    /// Why a Ticket is on the attention list.
+    pub enum Need { Failed, Blocked, Budget, Stale, Dependency }
+}
+
+codes! { "kebab-case",
+    /// The Harness's permission presets, from least to most.
+    pub enum Permission { ReadOnly, WorkspaceWrite, DangerFullAccess }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ticket {
+    pub id: TicketId,
+    /// Rises by one with each write. Zero marks a row of the JavaScript plugin that was not adopted yet.
+    pub revision: u64,
+
+    // Fixed at creation: an update never writes these.
+    pub title: String,
+    pub thread_key: ThreadKey,
+    pub router_session: Option<SessionId>,
+    /// The request, or `blob:<id>` when it was spilled.
+    pub intent: String,
+    pub origin: Origin,
+    pub source_origin: Option<String>,
+    pub leads: Vec<String>,
+    pub reopened_from: Option<TicketId>,
+    pub created_at: Timestamp,
+
+    pub status: Status,
+    pub session_id: Option<SessionId>,
+    pub updated_at: Timestamp,
+    pub started_at: Option<Timestamp>,
+    pub ended_at: Option<Timestamp>,
+    /// How many briefs the worker was given.
+    pub rounds: u32,
+    /// The latest report as JSON text. Older rows may hold anything here.
+    pub last_report: Option<String>,
+    pub last_report_state: Option<ReportState>,
+    pub failure: Option<String>,
+    pub blocked_retries: u32,
+    pub nudged_at: Option<Timestamp>,
+
+    // What queries filter on. The domain computes these; a store only indexes them.
+    pub holds: BTreeSet<Hold>,
+    pub priority: Priority,
+    /// When a queued Ticket must be looked at again.
+    pub wake_at: Option<Timestamp>,
+    /// Where its Session and directory are, once it has started.
+    pub host: Option<HostId>,
+    pub needs: Option<Need>,
+    pub test: bool,
+
+    pub state: TicketState,
+}
+
+/// The part of a Ticket that no query filters on. A store keeps it as one JSON document.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TicketState {
+    /// Every Router whose ask opened or joined the Ticket.
+    pub filers: Vec<RouterId>,
+    /// The closed Ticket whose files this one starts from.
+    pub continues: Option<TicketId>,
+    /// Set by `concierge ticket grant`.
+    pub permission: Option<Permission>,
+    pub reports: u32,
+    pub prompts: PromptCount,
+}
+
+/// The prompts to a worker are numbered from one and arrive in order, so a few numbers say what it has seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PromptCount {
+    pub sent: u32,
+    /// The brief of the current round.
+    pub brief: u32,
+    /// The prompt that must have been read before `done` counts.
+    pub must_read: u32,
+}
+
+/// A Ticket follows a Thread.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subscription {
+    pub ticket_id: TicketId,
+    pub thread_key: ThreadKey,
+    pub origin: Origin,
+    pub created_at: Timestamp,
+}
