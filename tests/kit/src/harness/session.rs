@@ -1,0 +1,142 @@
+//! One Session, from the operator's side. Reading never loads it.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Api;
+use crate::model::text_of;
+use crate::{Notice, eventually};
+
+#[derive(Clone)]
+pub struct Session {
+    api: Api,
+    id: String,
+}
+
+/// An entry in a Session's log.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Event {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub seq: u64,
+    /// Milliseconds since the epoch.
+    pub time: u64,
+    #[serde(default)]
+    pub data: Value,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Turn {
+    /// What the operator typed.
+    pub typed: Vec<String>,
+    pub notices: Vec<Notice>,
+    /// The names of the tools called.
+    pub calls: Vec<String>,
+    /// The last thing that the model said.
+    pub answer: String,
+    /// `completed`, `aborted`, `error` and so on; `None` while it runs.
+    pub end: Option<String>,
+}
+
+impl Session {
+    pub(super) fn new(api: Api, id: &str) -> Self {
+        Self { api, id: id.to_owned() }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Types a message, which gets a turn of its own.
+    pub async fn prompt(&self, text: &str) -> Result<()> {
+        let request = json!({
+            "sessionId": self.id,
+            "requestId": format!("typed-{}", SystemTime::now().duration_since(UNIX_EPOCH)?.as_nanos()),
+            "mode": "queue",
+            "content": [{ "type": "text", "text": text }],
+        });
+        self.api.request("session/prompt", request).await.map(drop)
+    }
+
+    /// Types a message and waits for its turn to end.
+    pub async fn converse(&self, text: &str) -> Result<Turn> {
+        let earlier = self.turns().await?.len();
+        self.prompt(text).await?;
+        eventually(&format!("{} to answer {text:.60}", self.id), async || {
+            let mut turns = self.turns().await?.into_iter().skip(earlier);
+            Ok(turns.find(|turn| turn.end.is_some() && turn.typed.iter().any(|typed| typed == text)))
+        })
+        .await
+    }
+
+    /// Presses Stop.
+    pub async fn cancel(&self) -> Result<()> {
+        self.api.request("session/cancel", json!({ "sessionId": self.id })).await.map(drop)
+    }
+
+    pub async fn rename(&self, title: &str) -> Result<()> {
+        self.api.request("session/rename", json!({ "sessionId": self.id, "title": title })).await.map(drop)
+    }
+
+    pub async fn is_loaded(&self) -> Result<bool> {
+        Ok(self.api.sessions().await?.iter().any(|each| each["sessionId"] == self.id && each["agentAvailable"] == true))
+    }
+
+    /// The whole log, which is empty for a Session that does not exist.
+    pub async fn events(&self) -> Result<Vec<Event>> {
+        let projections = self.api.request("session/projections", json!({ "sessionId": self.id })).await?;
+        let Some(latest) = projections["asOfSeq"].as_u64() else { return Ok(Vec::new()) };
+        let address = json!({ "kind": "session", "sessionId": self.id });
+        let request = json!({ "address": address, "throughSeq": latest, "maxMessages": latest + 1 });
+        let page = self.api.request("session/page", request).await?;
+        page["records"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|record| Ok(Event::deserialize(&record["event"])?))
+            .collect()
+    }
+
+    pub async fn turns(&self) -> Result<Vec<Turn>> {
+        let mut turns = Vec::new();
+        for event in self.events().await? {
+            if event.kind == "turn/start" {
+                turns.push(Turn::default());
+            } else if let Some(turn) = turns.last_mut() {
+                turn.record(&event);
+            }
+        }
+        Ok(turns)
+    }
+
+    /// All that the plugin has told this Session, oldest first.
+    pub async fn notices(&self) -> Result<Vec<Notice>> {
+        Ok(self.turns().await?.into_iter().flat_map(|turn| turn.notices).collect())
+    }
+
+    /// Waits until this Session has been told that a Ticket is in `state`, and has finished that turn.
+    pub async fn hears(&self, ticket_id: &str, state: &str) -> Result<Notice> {
+        eventually(&format!("{} to hear that {ticket_id} is {state}", self.id), async || {
+            let mut heard =
+                self.turns().await?.into_iter().filter(|turn| turn.end.is_some()).flat_map(|turn| turn.notices);
+            Ok(heard.find(|notice| notice.ticket_id == ticket_id && notice.state == state))
+        })
+        .await
+    }
+}
+
+impl Turn {
+    fn record(&mut self, Event { kind, data, .. }: &Event) {
+        match kind.as_str() {
+            "user/message" if data["source"]["kind"] == "user" => self.typed.push(text_of(&data["content"])),
+            "user/message" => self.notices.extend(Notice::all_in(&text_of(&data["content"])).unwrap_or_default()),
+            "tool/call" => self.calls.extend(data["name"].as_str().map(str::to_owned)),
+            "assistant/message" => self.answer = text_of(&data["message"]["content"]),
+            "turn/end" => self.end = data["reason"]["kind"].as_str().map(str::to_owned),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! A script that plays both parts well enough to show the whole loop with no API key.
+//!
+//! It understands nothing: the Router files whatever it is told, and the worker writes that down in a file.
+
+use serde_json::{Value, json};
+
+use super::request::parse_brief;
+use super::{Reply, Request, ToolResult};
+use crate::Notice;
+
+/// The file to which a worker appends its task.
+pub const RESULT_FILE: &str = "result.md";
+
+pub fn reply(request: &Request) -> Reply {
+    if request.ticket_id().is_some() { worker(request) } else { router(request) }
+}
+
+/// Files what the operator typed, and answers results and notices in a sentence each. A request that begins with
+/// "now" continues the Ticket that finished last.
+pub fn router(request: &Request) -> Reply {
+    let typed: Vec<_> = request.new_texts.iter().filter(|text| Notice::all_in(text).is_none()).collect();
+    if !typed.is_empty() {
+        return Reply::calls(typed.into_iter().map(|text| ("superagent_ask", ask(request, text))));
+    }
+    let news = request
+        .new_notices()
+        .into_iter()
+        .map(|Notice { ticket_id, state, summary, .. }| format!("Ticket {ticket_id} reports {state}: {summary}"));
+    let sentences: Vec<_> = request.new_results.iter().map(acknowledge).chain(news).collect();
+    Reply::text(if sentences.is_empty() { "Nothing is new.".to_owned() } else { sentences.join("\n") })
+}
+
+/// Reports progress, appends the task to [`RESULT_FILE`] with a shell command, and reports done with that as evidence.
+pub fn worker(request: &Request) -> Reply {
+    let ticket_id = request.ticket_id().unwrap_or_default();
+    let is_briefed_anew = request.new_texts.iter().any(|text| parse_brief(text).is_some());
+    let Some(last) = request.last_result().filter(|_| !is_briefed_anew) else {
+        return report(ticket_id, "progress", "Started.");
+    };
+    if let Some(follow_up) = request.new_texts.last() {
+        return append(follow_up);
+    }
+    match (last.tool.as_str(), last.input["state"].as_str()) {
+        ("bash", _) if last.is_error => report(ticket_id, "failed", &last.text),
+        ("bash", _) => done(ticket_id, &format!("Wrote {RESULT_FILE}."), &[RESULT_FILE]),
+        (_, Some("progress")) => append(request.brief().unwrap_or_default()["task"].as_str().unwrap_or_default()),
+        (_, Some("done")) if last.refusal().is_ok() => report(ticket_id, "failed", &last.text),
+        _ => Reply::text("Reported."),
+    }
+}
+
+pub fn report(ticket_id: &str, state: &str, summary: &str) -> Reply {
+    Reply::call("superagent_report", json!({ "ticket_id": ticket_id, "state": state, "summary": summary }))
+}
+
+pub fn done(ticket_id: &str, summary: &str, evidence: &[&str]) -> Reply {
+    let input = json!({ "ticket_id": ticket_id, "state": "done", "summary": summary, "evidence": evidence });
+    Reply::call("superagent_report", input)
+}
+
+fn ask(request: &Request, text: &str) -> Value {
+    let first_word = text.trim_start().split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
+    let notices = request.texts.iter().filter_map(|text| Notice::all_in(text)).flatten();
+    match notices.rev().find(|notice| notice.state == "done") {
+        Some(finished) if first_word.eq_ignore_ascii_case("now") => {
+            json!({ "text": text, "continues": finished.ticket_id })
+        }
+        _ => json!({ "text": text }),
+    }
+}
+
+fn acknowledge(result: &ToolResult) -> String {
+    match result.json().unwrap_or_default()["ticket_id"].as_str() {
+        Some(ticket_id) => format!("That is with a worker, as Ticket {ticket_id}."),
+        None => format!("I could not file that. {}", result.text),
+    }
+}
+
+fn append(line: &str) -> Reply {
+    let quoted = line.replace('\'', r"'\''");
+    Reply::bash(&format!(r"printf '%s\n' '{quoted}' >> {RESULT_FILE}"))
+}

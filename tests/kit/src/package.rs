@@ -1,0 +1,101 @@
+//! The installable package: the shim as it is in the checkout, plus the engine for this platform.
+
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use anyhow::{Result, anyhow, ensure};
+
+use crate::{paths, process};
+
+pub const NAME: &str = "dsh-concierge";
+
+/// Names a package directory that is already built, for tests to use as it is.
+pub const PREBUILT_VARIABLE: &str = "CONCIERGE_PACKAGE";
+
+#[derive(Clone, Copy, Debug)]
+pub enum Profile {
+    Debug,
+    Release,
+}
+
+pub struct Packed {
+    pub dir: PathBuf,
+    pub tarball: PathBuf,
+    pub binary: PathBuf,
+}
+
+/// Builds the engine, and leaves the package in `out` both as a directory and as a tarball.
+pub fn pack(profile: Profile, out: &Path) -> Result<Packed> {
+    let binary = build(profile)?;
+    let _lock = paths::lock("package")?;
+    paths::remove_dir(out)?;
+
+    let stage = out.join("stage");
+    paths::mirror(&paths::root().join("crates/app/plugin"), &stage)?;
+    paths::copy(&binary, &engine_in(&stage))?;
+    for document in ["README.md", "LICENSE"] {
+        let source = paths::root().join(document);
+        if source.exists() {
+            paths::copy(&source, &stage.join(document))?;
+        }
+    }
+
+    // npm applies the manifest's `files`, and the directory is its tarball unpacked, so the two cannot differ.
+    let name = process::output(
+        Command::new("npm")
+            .args(["pack", "--offline", "--ignore-scripts", "--loglevel=error", "--pack-destination"])
+            .arg(out)
+            .current_dir(&stage),
+    )?;
+    let (tarball, dir) = (out.join(name.trim()), out.join(NAME));
+    fs::create_dir(&dir)?;
+    process::run(Command::new("tar").arg("-xzf").arg(&tarball).arg("--strip-components=1").arg("-C").arg(&dir))?;
+    paths::remove_dir(&stage)?;
+    ensure!(engine_in(&dir).exists(), "`files` in crates/app/plugin/package.json leaves out the engine under bin/");
+    Ok(Packed { dir, tarball, binary })
+}
+
+/// The package under test. `cargo xtask test` names the one that it packed; plain `cargo test` packs the current
+/// sources, apart from `target/pack`, so that it neither tests a stale package nor replaces a release.
+pub(crate) fn under_test() -> Result<PathBuf> {
+    static PACKED: OnceLock<Result<PathBuf>> = OnceLock::new();
+    if let Some(dir) = std::env::var_os(PREBUILT_VARIABLE) {
+        return Ok(paths::root().join(dir));
+    }
+    let packed = PACKED.get_or_init(|| Ok(pack(Profile::Debug, &paths::target().join("harness/pack"))?.dir));
+    packed.as_ref().cloned().map_err(|error| anyhow!("cannot pack the plugin (try `cargo xtask pack`): {error:#}"))
+}
+
+/// Copies a package to where a Harness loads it.
+pub(crate) fn install(package: &Path, to: &Path) -> Result<()> {
+    let _lock = paths::lock("package")?;
+    paths::mirror(package, to)
+}
+
+/// Where the shim looks for the engine. The directory is named in Node's terms.
+pub(crate) fn engine_in(package: &Path) -> PathBuf {
+    let platform = match OS {
+        "macos" => "darwin",
+        "windows" => "win32",
+        other => other,
+    };
+    let arch = match ARCH {
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        other => other,
+    };
+    package.join(format!("bin/{platform}-{arch}/concierge{EXE_SUFFIX}"))
+}
+
+fn build(profile: Profile) -> Result<PathBuf> {
+    let (dir, selection): (_, &[_]) = match profile {
+        // Selecting the workspace resolves features as the tests do, so that both share their dependencies.
+        Profile::Debug => ("debug", &["--workspace"]),
+        Profile::Release => ("release", &["--release", "--package", "concierge"]),
+    };
+    process::run(process::cargo().args(["build", "--bin", "concierge"]).args(selection))?;
+    Ok(paths::target().join(dir).join(format!("concierge{EXE_SUFFIX}")))
+}

@@ -1,0 +1,59 @@
+//! Running programs, and finding the ones that they start.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+/// The cargo that started this program, in the root of the checkout.
+pub fn cargo() -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.current_dir(crate::paths::root());
+    command
+}
+
+/// Runs a command on this terminal, and fails unless it succeeds.
+pub fn run(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    ensure!(status.success(), "{command:?} failed ({status})");
+    Ok(())
+}
+
+/// Runs a command quietly and returns what it printed.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{command:?} failed ({}): {stderr}", output.status);
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+pub(crate) fn signal(pid: u32, name: &str) -> Result<()> {
+    output(Command::new("kill").args(["-s", name, &pid.to_string()])).map(drop)
+}
+
+pub(crate) fn is_alive(pid: u32) -> Result<bool> {
+    Ok(living()?.iter().any(|process| process.pid == pid))
+}
+
+/// The live child of `parent` that runs `program`. Going by parentage keeps other people's processes out of reach.
+pub(crate) fn child_named(parent: u32, program: &str) -> Result<Option<u32>> {
+    Ok(living()?.iter().find(|process| process.parent == parent && process.program == program).map(|child| child.pid))
+}
+
+struct Process {
+    pid: u32,
+    parent: u32,
+    program: String,
+}
+
+fn living() -> Result<Vec<Process>> {
+    let table = output(Command::new("ps").args(["-A", "-o", "pid=", "-o", "ppid=", "-o", "stat=", "-o", "comm="]))?;
+    Ok(table.lines().filter_map(parse_living).collect())
+}
+
+fn parse_living(row: &str) -> Option<Process> {
+    let mut columns = row.split_whitespace();
+    let (pid, parent) = (columns.next()?.parse().ok()?, columns.next()?.parse().ok()?);
+    let is_zombie = columns.next()?.starts_with('Z');
+    let program = columns.next_back()?.rsplit('/').next()?.to_owned();
+    (!is_zombie).then_some(Process { pid, parent, program })
+}

@@ -1,0 +1,32 @@
+//! The pinned DeepSeek Harness, from its makers' wheel.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::{paths, process};
+
+const WHEEL: &str = "deepseek-harness-runtime-bin";
+pub const VERSION: &str = "0.2.1rc2";
+
+/// The `dsh` command, installed under the target directory on first use.
+pub fn dsh() -> Result<PathBuf> {
+    let _lock = paths::lock("runtime")?;
+    let venv = paths::target().join("harness").join(format!("runtime-{VERSION}"));
+    // A virtual environment holds absolute paths, so one that was moved is as useless as one left half installed.
+    let (stamp, location) = (venv.join("installed-at"), venv.to_string_lossy());
+    if fs::read_to_string(&stamp).ok().as_deref() != Some(&location) {
+        eprintln!("Fetching DeepSeek Harness {VERSION} (95 MB)");
+        process::run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&venv))
+            .context("the Harness is installed with Python 3 and its venv module")?;
+        process::run(
+            Command::new(venv.join("bin/python"))
+                .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"])
+                .arg(format!("{WHEEL}=={VERSION}")),
+        )?;
+        fs::write(stamp, location.as_bytes())?;
+    }
+    Ok(venv.join("bin/dsh"))
+}

@@ -1,0 +1,47 @@
+//! System packages that the Harness or a suite needs.
+
+use std::process::Command;
+
+use anyhow::Result;
+use concierge_testkit::process;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Need {
+    /// Debian's name for it.
+    pub package: &'static str,
+    /// A command that succeeds once it is installed.
+    probe: &'static [&'static str],
+}
+
+pub const SANDBOX: Need = Need { package: "bubblewrap", probe: &["bwrap", "--version"] };
+pub const PROCESS_TOOLS: Need = Need { package: "procps", probe: &["ps", "--version"] };
+
+/// Installs what is missing when run as root. Otherwise prints the line that would, and returns what is missing.
+pub fn provide(needs: &[Need]) -> Result<Vec<Need>> {
+    // Other systems bring their own sandbox and process tools.
+    let missing: Vec<_> =
+        needs.iter().copied().filter(|need| cfg!(target_os = "linux") && !works(need.probe)).collect();
+    if missing.is_empty() {
+        return Ok(missing);
+    }
+    let packages: Vec<_> = missing.iter().map(|need| need.package).collect();
+    let is_root = process::output(Command::new("id").arg("-u"))?.trim() == "0";
+    if !is_root || !works(&["apt-get", "--version"]) {
+        println!("Some system packages are missing. To install them: sudo apt-get install {}", packages.join(" "));
+        return Ok(missing);
+    }
+    println!("Installing {}", packages.join(", "));
+    process::run(apt_get().arg("update"))?;
+    process::run(apt_get().args(["install", "--yes", "--no-install-recommends"]).args(packages))?;
+    Ok(Vec::new())
+}
+
+pub fn works(command: &[&str]) -> bool {
+    command.split_first().is_some_and(|(program, args)| process::output(Command::new(program).args(args)).is_ok())
+}
+
+fn apt_get() -> Command {
+    let mut command = Command::new("apt-get");
+    command.arg("-qq").env("DEBIAN_FRONTEND", "noninteractive");
+    command
+}
