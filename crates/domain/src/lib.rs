@@ -1,0 +1,12 @@
+//! The rules of the product, and the use cases over them. Nothing here does IO, reads a clock or draws a random
+//! number, except through a port.
+
+mod cases;
+mod draft;
+pub mod limits;
+mod reference;
+mod rules;
+mod text;
+mod view;
+
+pub use cases::{Agenda, Concierge, Duty, Job, Ports};

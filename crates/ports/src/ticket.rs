@@ -93,12 +93,28 @@ pub struct Ticket {
 pub struct TicketState {
     /// Every Router whose ask opened or joined the Ticket.
     pub filers: Vec<RouterId>,
-    /// The closed Ticket whose files this one starts from.
+    /// The closed Ticket that this one carries on.
     pub continues: Option<TicketId>,
+    /// The Ticket whose directory this one's starts as a copy of.
+    pub files_from: Option<TicketId>,
+    pub artefacts: Vec<Artefact>,
     /// Set by `concierge ticket grant`.
     pub permission: Option<Permission>,
     pub reports: u32,
     pub prompts: PromptCount,
+    /// Launch and model errors since the worker last got anywhere.
+    pub errors: u32,
+}
+
+/// Something concrete that a request names, in a normal form.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Artefact {
+    File(String),
+    /// Says where the work is, but is never reason enough to join.
+    Directory(String),
+    /// An issue number, a tracker id or a URL.
+    Item(String),
 }
 
 /// The prompts to a worker are numbered from one and arrive in order, so a few numbers say what it has seen.

@@ -1,0 +1,71 @@
+//! The engine's standing duties. Whoever runs them only sleeps until the next deadline, or until something changes.
+
+use concierge_ports::{Effect, Error, Timestamp};
+
+use super::Concierge;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Duty {
+    /// Start queued Tickets in free slots.
+    Queue,
+    /// Perform effects.
+    Outbox,
+    /// Turn waiting notices into messages for Routers.
+    Mail,
+}
+
+impl Duty {
+    pub const ALL: [Self; 3] = [Self::Queue, Self::Outbox, Self::Mail];
+}
+
+/// What a step leaves to its runner.
+#[derive(Debug, Default)]
+pub struct Agenda {
+    /// All the slow work that is due, at most one job per lane. Jobs run side by side. A job that is under way and
+    /// is no longer listed was overtaken, and may be abandoned.
+    pub jobs: Vec<Job>,
+    /// When to step again if nothing changes before.
+    pub next: Option<Timestamp>,
+}
+
+impl Agenda {
+    pub(super) fn no_later_than(&mut self, deadline: Option<Timestamp>) {
+        self.next = self.next.into_iter().chain(deadline).min();
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// Stays the same for as long as it is the same attempt at the same work.
+    pub id: String,
+    pub lane: String,
+    work: Work,
+}
+
+#[derive(Clone, Debug)]
+enum Work {
+    Effect(Effect),
+}
+
+impl From<Effect> for Job {
+    fn from(effect: Effect) -> Self {
+        Self { id: format!("{}/{}", effect.id, effect.attempts), lane: effect.lane.clone(), work: Work::Effect(effect) }
+    }
+}
+
+impl Concierge {
+    pub async fn step(&self, duty: Duty) -> Result<Agenda, Error> {
+        match duty {
+            Duty::Queue => self.fill_slots().await,
+            Duty::Outbox => self.due_effects().await,
+            Duty::Mail => self.attend_routers().await,
+        }
+    }
+
+    /// An error means that the outcome could not be stored. The job is then listed again.
+    pub async fn perform(&self, job: &Job) -> Result<(), Error> {
+        match &job.work {
+            Work::Effect(effect) => self.dispatch(effect).await,
+        }
+    }
+}

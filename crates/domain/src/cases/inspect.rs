@@ -1,0 +1,64 @@
+//! Looking at the work without changing it.
+
+use concierge_ports::{Error, OpenLine, Overview, Situation, Status, TicketDetail, TicketId, TicketQuery, TicketView};
+
+use super::Concierge;
+use crate::{text, view};
+
+const OVERVIEW_OPEN: u32 = 10;
+const OVERVIEW_CLOSED: u32 = 5;
+const OVERVIEW_ALERTS: usize = 2;
+/// How many of the latest reports, messages and log lines a Ticket's detail has.
+const DETAIL_ROWS: u32 = 500;
+const ATTENTION_LISTED: u32 = 50;
+
+impl Concierge {
+    pub(super) async fn overview(&self, batch_pending: u32) -> Result<Overview, Error> {
+        let store = self.store();
+        let mut open = Vec::new();
+        for ticket in store.tickets(TicketQuery::Open, OVERVIEW_OPEN).await? {
+            open.push(OpenLine { ticket: view::line(&ticket), threads: store.subscriptions(&ticket.id).await?.len() });
+        }
+        let counts = store.open_counts().await?;
+        let alerts = store.alerts().await?;
+        Ok(Overview {
+            slots: self.slots().await?,
+            batch_pending,
+            open,
+            open_total: counts.queued + counts.running,
+            closed: store.tickets(TicketQuery::RecentlyClosed, OVERVIEW_CLOSED).await?.iter().map(view::line).collect(),
+            attention: alerts.iter().rev().take(OVERVIEW_ALERTS).map(|alert| text::clip(&alert.detail, 300)).collect(),
+        })
+    }
+
+    /// Newest first.
+    pub async fn list(&self, status: Option<Status>, offset: u32, limit: u32) -> Result<Vec<TicketView>, Error> {
+        Ok(self
+            .store()
+            .tickets(TicketQuery::Newest { status, offset }, limit)
+            .await?
+            .iter()
+            .map(view::ticket)
+            .collect())
+    }
+
+    pub async fn detail(&self, id: &TicketId) -> Result<TicketDetail, Error> {
+        Ok(TicketDetail {
+            ticket: view::ticket(&self.ticket(id).await?),
+            directory: self.ports.workspace.directory(id),
+            reports: self.store().reports(id, DETAIL_ROWS).await?,
+            messages: self.store().messages(id, DETAIL_ROWS).await?,
+            log: self.store().log(id, DETAIL_ROWS).await?,
+        })
+    }
+
+    pub async fn situation(&self) -> Result<Situation, Error> {
+        let needy = self.store().tickets(TicketQuery::NeedingAttention, ATTENTION_LISTED).await?;
+        Ok(Situation {
+            slots: self.slots().await?,
+            tickets: self.store().open_counts().await?,
+            attention: needy.iter().map(view::line).collect(),
+            alerts: self.store().alerts().await?,
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! Getting notices to Routers.
+
+use std::time::Duration;
+
+use concierge_ports::{Caller, Error, RouterId, Timestamp};
+
+use super::identity::Role;
+use super::{Agenda, Concierge, retrying};
+use crate::rules::mail::{self, Mailbox};
+use crate::rules::notice;
+
+/// How long to leave a Router that the Harness could not show us.
+const UNOBSERVED: Duration = Duration::from_secs(2);
+
+impl Concierge {
+    pub(super) async fn attend_routers(&self) -> Result<Agenda, Error> {
+        let mut agenda = Agenda::default();
+        for router in self.store().routers_with_mail(&self.settings.host).await? {
+            agenda.no_later_than(retrying(|| self.attend(&router)).await?);
+        }
+        Ok(agenda)
+    }
+
+    async fn attend(&self, id: &RouterId) -> Result<Option<Timestamp>, Error> {
+        let mut router = self.router(id).await?;
+        if self.store().lane_head(&id.host, &mail::lane(id)).await?.is_some() {
+            return Ok(None);
+        }
+        let Ok(seen) = self.ports.sessions.observe(&id.session).await else {
+            return Ok(Some(self.ports.clock.now() + UNOBSERVED));
+        };
+        let mailbox = Mailbox {
+            notices: self.store().waiting_notices(id, notice::PER_MESSAGE).await?,
+            progress: self.store().waiting_progress(id, notice::PROGRESS_PER_MESSAGE).await?,
+        };
+        let mut draft = self.draft();
+        let next = mail::attend(&mut draft, &mut router, &mailbox, &seen);
+        self.commit(draft).await?;
+        Ok(next)
+    }
+
+    pub(super) async fn ride_along(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error> {
+        let Role::Router(router) = self.role(caller).await? else { return Ok(Vec::new()) };
+        retrying(|| async {
+            let progress = self.store().waiting_progress(&router, notice::PROGRESS_PER_MESSAGE).await?;
+            let mut draft = self.draft();
+            notice::take(&mut draft, &progress);
+            self.commit(draft).await?;
+            Ok(notice::progress_lines(&progress))
+        })
+        .await
+    }
+}

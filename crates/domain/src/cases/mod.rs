@@ -1,0 +1,106 @@
+//! The use cases: load, decide, commit, and again on a conflict.
+
+mod ask;
+mod chain;
+mod desk;
+mod dispatch;
+mod duties;
+mod identity;
+mod inspect;
+mod mail;
+mod queue;
+mod read;
+mod recover;
+mod report;
+mod send;
+
+use std::sync::Arc;
+
+use concierge_ports::{
+    Clock, Entropy, Error, Router, RouterId, RouterState, Sessions, Settings, Slots, Store, StoreError, Ticket,
+    TicketId, Workspace,
+};
+pub use duties::{Agenda, Duty, Job};
+
+use crate::draft::Draft;
+use crate::rules::lifecycle;
+
+/// Each round of a race has a winner, so this is how many callers can want one row at once.
+const ATTEMPTS: u32 = 500;
+
+#[derive(Clone)]
+pub struct Ports {
+    pub store: Arc<dyn Store>,
+    pub sessions: Arc<dyn Sessions>,
+    pub workspace: Arc<dyn Workspace>,
+    pub clock: Arc<dyn Clock>,
+    pub entropy: Arc<dyn Entropy>,
+}
+
+/// The core. It keeps nothing between calls, so any number of them can share a store.
+pub struct Concierge {
+    ports: Ports,
+    settings: Settings,
+}
+
+impl Concierge {
+    pub fn new(ports: Ports, settings: Settings) -> Self {
+        Self { ports, settings }
+    }
+
+    fn store(&self) -> &dyn Store {
+        &*self.ports.store
+    }
+
+    fn draft(&self) -> Draft<'_> {
+        Draft::new(self.ports.clock.now(), &self.settings, &*self.ports.entropy)
+    }
+
+    async fn commit(&self, draft: Draft<'_>) -> Result<(), Error> {
+        let change = draft.finish();
+        if !change.writes.is_empty() {
+            self.store().commit(change).await?;
+        }
+        Ok(())
+    }
+
+    async fn ticket(&self, id: &TicketId) -> Result<Ticket, Error> {
+        Ok(self.store().ticket(id).await?.ok_or_else(|| lifecycle::unknown(id))?)
+    }
+
+    /// Applies a rule that needs nothing but the Ticket.
+    async fn change_ticket<T>(
+        &self,
+        id: &TicketId,
+        rule: impl Fn(&mut Draft, &mut Ticket) -> Result<T, Error>,
+    ) -> Result<(Ticket, T), Error> {
+        retrying(|| async {
+            let mut ticket = self.ticket(id).await?;
+            let mut draft = self.draft();
+            let outcome = rule(&mut draft, &mut ticket)?;
+            self.commit(draft).await?;
+            Ok((ticket, outcome))
+        })
+        .await
+    }
+
+    async fn router(&self, id: &RouterId) -> Result<Router, Error> {
+        let unknown = || Router { id: id.clone(), revision: 0, owes_answer: false, state: RouterState::default() };
+        Ok(self.store().router(id).await?.unwrap_or_else(unknown))
+    }
+
+    async fn slots(&self) -> Result<Slots, Error> {
+        let used = self.store().slots(&self.settings.host).await?.len();
+        Ok(Slots { used: u32::try_from(used).unwrap_or(u32::MAX), limit: self.settings.concurrency })
+    }
+}
+
+async fn retrying<T, F: Future<Output = Result<T, Error>>>(attempt: impl Fn() -> F) -> Result<T, Error> {
+    for _ in 1..ATTEMPTS {
+        match attempt().await {
+            Err(Error::Store(StoreError::Conflict)) => {}
+            outcome => return outcome,
+        }
+    }
+    attempt().await
+}

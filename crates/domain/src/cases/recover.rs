@@ -1,0 +1,71 @@
+//! What has to happen before anything else: taking over an older database, and picking up interrupted work.
+
+use concierge_ports::{Error, StopManner, Ticket, TicketQuery, Write};
+
+use super::{Concierge, retrying};
+use crate::rules::{filing, lifecycle};
+
+const ADOPTED_AT_ONCE: u32 = 200;
+
+impl Concierge {
+    /// Completes the Tickets that the JavaScript plugin wrote. Run it before any other use case.
+    pub async fn adopt(&self) -> Result<(), Error> {
+        while retrying(|| self.adopt_some()).await? {}
+        Ok(())
+    }
+
+    async fn adopt_some(&self) -> Result<bool, Error> {
+        let mut tickets = self.store().tickets(TicketQuery::Unadopted, ADOPTED_AT_ONCE).await?;
+        let mut draft = self.draft();
+        for ticket in &mut tickets {
+            let request = self.request_of(ticket).await?;
+            let messages = self.store().messages(&ticket.id, u32::MAX).await?;
+            filing::adopt(&mut draft, ticket, &request, &messages);
+        }
+        self.commit(draft).await?;
+        Ok(!tickets.is_empty())
+    }
+
+    /// The whole text of the request.
+    pub(super) async fn request_of(&self, ticket: &Ticket) -> Result<String, Error> {
+        let Some(blob) = filing::spilled_intent(ticket) else { return Ok(ticket.intent.clone()) };
+        if let Some(blob) = self.store().blob(&blob).await? {
+            return Ok(blob.content);
+        }
+        let first = self.store().message(&format!("{}-m0", ticket.id).into()).await?;
+        Ok(first.and_then(|message| message.text).unwrap_or_else(|| ticket.intent.clone()))
+    }
+
+    /// Briefs again the workers that were running when the engine last stopped. Run it before the duties.
+    pub async fn recover(&self) -> Result<(), Error> {
+        retrying(|| async {
+            let host = &self.settings.host;
+            let running = self.store().tickets(TicketQuery::Running(host.clone()), u32::MAX).await?;
+            let slots = self.store().slots(host).await?;
+            let mut draft = self.draft();
+            let mut resumed = 0;
+            for mut ticket in running {
+                draft.log("ticket/recovered", &ticket.id, "host restart");
+                // The worker may have outlived the engine, so it keeps its slot instead of queueing for one.
+                if slots.contains(&ticket.id) && resumed < self.settings.concurrency {
+                    resumed += 1;
+                    let background = self.background(&ticket).await?;
+                    lifecycle::next_round(&mut draft, &mut ticket, &background);
+                } else {
+                    lifecycle::requeue(&mut draft, &mut ticket, StopManner::AtOnce);
+                }
+            }
+            self.commit(draft).await
+        })
+        .await
+    }
+
+    /// Stores a text for another process, such as the config that the CLI is to use.
+    pub async fn remember(&self, key: &str, value: String) -> Result<(), Error> {
+        let mut draft = self.draft();
+        if self.store().remembered(key).await?.as_ref() != Some(&value) {
+            draft.write(Write::Remember { key: key.into(), value });
+        }
+        self.commit(draft).await
+    }
+}

@@ -1,0 +1,50 @@
+//! `superagent_report`.
+
+use concierge_ports::{Caller, Error, Forbidden, NewReport, ReportState, Reported, Ticket};
+
+use super::{Concierge, retrying};
+use crate::reference::Reference;
+use crate::rules::report::{self, Findings};
+use crate::rules::worker;
+use crate::{text, view};
+
+impl Concierge {
+    pub(super) async fn take_report(&self, caller: &Caller, new: &NewReport) -> Result<Reported, Error> {
+        let own = self.as_worker(caller).await?;
+        if own != new.ticket_id {
+            let other = text::clip(new.ticket_id.as_str(), 80);
+            let message = format!("you are the worker of ticket {own} and cannot report on {other}");
+            return Err(Error::Forbidden(Forbidden::WrongTicket, message));
+        }
+        report::validate(new)?;
+        let ticket = retrying(|| async {
+            let mut ticket = self.ticket(&own).await?;
+            let findings = self.look_into(&ticket, new).await?;
+            let mut draft = self.draft();
+            report::apply(&mut draft, &mut ticket, new, &findings)?;
+            self.commit(draft).await?;
+            Ok(ticket)
+        })
+        .await?;
+        Ok(Reported { ticket: view::ticket(&ticket), slots: self.slots().await?.free(), closed_by: None })
+    }
+
+    async fn look_into(&self, ticket: &Ticket, new: &NewReport) -> Result<Findings, Error> {
+        let mut findings = Findings::default();
+        if new.state != ReportState::Progress && ticket.state.prompts.must_read > 0 {
+            let seen = self.ports.sessions.observe(&worker::session(&ticket.id)).await?;
+            findings.unread_message = worker::prompts_read(&seen) < ticket.state.prompts.must_read;
+        }
+        if new.state == ReportState::Done && !new.evidence.is_empty() {
+            findings.missing_evidence = self.ports.workspace.missing(&ticket.id, &new.evidence).await?;
+        }
+        for cited in
+            [Some(&new.summary), new.next.as_ref()].into_iter().flatten().flat_map(|text| Reference::cited_in(text))
+        {
+            if self.may_read(&ticket.id, &cited).await? {
+                findings.cited.insert(cited);
+            }
+        }
+        Ok(findings)
+    }
+}

@@ -1,0 +1,105 @@
+//! A Change in the making, with what every rule needs to add to it: the time, the settings and fresh ids.
+
+use concierge_ports::{
+    Action, Alert, Blob, BlobId, Change, Edge, Effect, Entropy, HostId, LogEntry, Router, Settings, Ticket, TicketId,
+    Timestamp, Write,
+};
+
+use crate::reference::Reference;
+use crate::rules::attention;
+use crate::text;
+
+/// The kind of the edge from a blob to the thing whose text it is.
+pub const SPILLED_FROM: &str = "spilled-from";
+
+pub struct Draft<'a> {
+    pub now: Timestamp,
+    pub settings: &'a Settings,
+    entropy: &'a dyn Entropy,
+    writes: Vec<Write>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(now: Timestamp, settings: &'a Settings, entropy: &'a dyn Entropy) -> Self {
+        Self { now, settings, entropy, writes: Vec::new() }
+    }
+
+    pub fn finish(self) -> Change {
+        Change { writes: self.writes }
+    }
+
+    pub fn write(&mut self, write: Write) {
+        self.writes.push(write);
+    }
+
+    /// Up to sixteen random hex digits.
+    pub fn hex(&self, digits: usize) -> String {
+        format!("{:016x}", self.entropy.next()).chars().take(digits).collect()
+    }
+
+    pub fn save(&mut self, ticket: &mut Ticket) {
+        ticket.updated_at = self.now;
+        self.save_quietly(ticket);
+    }
+
+    /// Saves bookkeeping that is not activity. A second save in one Change replaces the first.
+    pub fn save_quietly(&mut self, ticket: &mut Ticket) {
+        ticket.needs = attention::need(ticket);
+        let earlier = self.writes.iter_mut().rev().find_map(|write| match write {
+            Write::InsertTicket(saved) | Write::UpdateTicket(saved) if saved.id == ticket.id => Some(saved),
+            _ => None,
+        });
+        if let Some(saved) = earlier {
+            **saved = ticket.clone();
+        } else {
+            ticket.revision += 1;
+            self.write(Write::UpdateTicket(Box::new(ticket.clone())));
+        }
+    }
+
+    pub fn save_router(&mut self, router: &mut Router) {
+        router.revision += 1;
+        router.owes_answer = router.state.unanswered.is_some();
+        self.write(Write::PutRouter(router.clone()));
+    }
+
+    pub fn log(&mut self, kind: &str, ticket: &TicketId, detail: &str) {
+        let detail = Some(text::summarize(detail, 300)).filter(|detail| !detail.is_empty());
+        self.write(Write::Log(LogEntry { at: self.now, kind: kind.into(), ticket_id: Some(ticket.clone()), detail }));
+    }
+
+    pub fn link(&mut self, from: &Reference, to: &Reference, kind: &str) {
+        let edge = Edge { from: from.to_string(), to: to.to_string(), kind: kind.into(), created_at: self.now };
+        self.write(Write::Link(edge));
+    }
+
+    /// Stores the text of `source` as a blob.
+    pub fn spill(&mut self, source: &Reference, content: &str) -> BlobId {
+        let id = BlobId(format!("blob-{}", self.hex(8)));
+        let summary = text::summarize(content, text::SUMMARY_CHARS);
+        self.write(Write::InsertBlob(Blob { id: id.clone(), content: content.into(), summary, created_at: self.now }));
+        let blob = Reference::Blob(id.clone());
+        self.link(source, &blob, "body");
+        self.link(&blob, source, SPILLED_FROM);
+        id
+    }
+
+    pub fn enqueue(&mut self, host: HostId, lane: String, action: Action) {
+        let id = format!("e-{}", self.hex(16)).into();
+        let (due_at, created_at) = (self.now, self.now);
+        self.write(Write::Enqueue(Effect {
+            id,
+            host,
+            lane,
+            action,
+            attempts: 0,
+            due_at,
+            last_error: None,
+            created_at,
+        }));
+    }
+
+    pub fn raise(&mut self, id: String, why: &str, detail: String) {
+        self.write(Write::RaiseAlert(Alert { id, why: why.into(), detail, raised_at: self.now }));
+    }
+}

@@ -1,0 +1,27 @@
+//! The limits on what a caller may hand in or get back.
+
+use concierge_ports::Error;
+
+/// A request, a follow-up, or one field of a report.
+pub const TEXT_CHARS: usize = 1_000_000;
+/// A longer title is shortened.
+pub const TITLE_CHARS: usize = 200;
+pub const EVIDENCE_NAMES: usize = 100;
+pub const NAME_CHARS: usize = 1_000;
+/// One page of `superagent_read`, as JSON. The Harness cuts a tool result at about 50 kB.
+pub const PAGE_BYTES: usize = 32_000;
+pub const HOPS: usize = 4;
+
+pub(crate) fn at_most(param: &str, text: &str, limit: usize) -> Result<(), Error> {
+    match text.chars().nth(limit) {
+        Some(_) => Err(Error::Invalid(format!("{param} is too long: the limit is {limit} characters"))),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn required_text(param: &str, text: &str) -> Result<(), Error> {
+    if text.trim().is_empty() {
+        return Err(Error::Invalid(format!("{param} is required")));
+    }
+    at_most(param, text, TEXT_CHARS)
+}

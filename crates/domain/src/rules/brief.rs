@@ -1,0 +1,163 @@
+//! The brief: what a worker is told at the start of each round. Its size is bounded, so it is never spilled.
+
+use std::collections::BTreeMap;
+
+use concierge_ports::{BlobId, Message, MessageId, Report, Ticket, TicketId, Timestamp};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::filing;
+use crate::reference::Reference;
+use crate::text;
+
+/// How many of the latest messages a brief lists.
+pub const MESSAGES: u32 = 50;
+/// How many of a predecessor's latest reports it lists.
+pub const REPORTS: u32 = 3;
+const RECENT: usize = 6;
+const RECENT_CHARS: usize = 400;
+
+const RULES: [&str; 8] = [
+    "Do this one task, in working_directory. Nobody reads your chat, so do not address the operator.",
+    "superagent_report is the only exit. Send state \"progress\" first, and again at each milestone.",
+    "End with \"done\", \"failed\", or \"blocked\" with your question. Files without a report are not done.",
+    "In \"done\", name checkable evidence: put the files you made in `evidence`, and say how you checked them.",
+    "Later operator messages override the task.",
+    "Where a text is shortened, read the reference beside it with superagent_read before you act.",
+    "You cannot get approvals or ask in a dialog. If you need either, report \"blocked\".",
+    "Keep summaries short. Long output belongs in a file.",
+];
+
+const RESUMED: &str = "You have worked on this Ticket before, and may have been interrupted in the middle of a command. \
+    Check what you already did before you repeat anything, then go on.";
+
+/// What a brief needs beyond the Ticket's row.
+#[derive(Default)]
+pub struct Background {
+    pub directory: String,
+    /// The latest messages, oldest first.
+    pub messages: Vec<Message>,
+    /// The summaries of the spilled request and messages.
+    pub summaries: BTreeMap<BlobId, String>,
+    pub predecessor: Option<(Ticket, Vec<Report>)>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+struct Brief<'a> {
+    ticket_id: &'a TicketId,
+    title: &'a str,
+    role: &'static str,
+    working_directory: &'a str,
+    task: String,
+    task_ref: Option<String>,
+    #[serde(flatten)]
+    resumption: Option<Value>,
+    continues: Option<Value>,
+    recent_messages: Vec<Line<'a>>,
+    earlier_messages: Vec<Line<'a>>,
+    all_messages: Option<String>,
+    operator_instructions: Option<&'static str>,
+    rules: [&'static str; RULES.len()],
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+struct Line<'a> {
+    id: &'a MessageId,
+    role: &'a str,
+    at: Timestamp,
+    text: Option<String>,
+    summary: Option<String>,
+    read: Option<String>,
+}
+
+pub fn compose(ticket: &Ticket, background: &Background) -> String {
+    let request = format!("{}-m0", ticket.id);
+    let follow_ups: Vec<_> = background.messages.iter().filter(|message| message.id.as_str() != request).collect();
+    let (earlier, recent) = follow_ups.split_at(follow_ups.len().saturating_sub(RECENT));
+    let (task, task_ref) = match filing::spilled_intent(ticket) {
+        Some(blob) if background.summaries.contains_key(&blob) => {
+            (background.spilled(&blob), Some(Reference::Blob(blob)))
+        }
+        Some(_) => (ticket.title.clone(), Some(Reference::Message(request.into()))),
+        None => (ticket.intent.clone(), None),
+    };
+    let brief = Brief {
+        ticket_id: &ticket.id,
+        title: &ticket.title,
+        role: "worker",
+        working_directory: &background.directory,
+        task,
+        task_ref: task_ref.map(|reference| reference.to_string()),
+        resumption: (ticket.rounds > 0).then(|| {
+            let state = ticket.last_report_state.map_or("unknown", Into::into);
+            json!({"resumed": true, "note": RESUMED, "previous_report_state": state, "rounds_so_far": ticket.rounds})
+        }),
+        continues: background.predecessor.as_ref().map(|(predecessor, reports)| continues(predecessor, reports)),
+        recent_messages: recent
+            .iter()
+            .enumerate()
+            .map(|(index, message)| background.recent_line(message, index + 1 == recent.len()))
+            .collect(),
+        earlier_messages: earlier.iter().map(|message| background.earlier_line(message)).collect(),
+        all_messages: (background.messages.len() >= MESSAGES as usize)
+            .then(|| Reference::Thread(ticket.thread_key.clone()).to_string()),
+        operator_instructions: follow_ups
+            .iter()
+            .any(|message| message.role == "operator")
+            .then_some("The messages with role \"operator\" came after the task, and override it where they differ."),
+        rules: RULES,
+    };
+    format!("{:#}", json!(brief))
+}
+
+fn continues(predecessor: &Ticket, reports: &[Report]) -> Value {
+    let line = |report: &Report, number| {
+        let read = Reference::Report(predecessor.id.clone(), number).to_string();
+        json!({"state": report.state, "summary": text::clip(&report.summary, RECENT_CHARS), "read": read})
+    };
+    let mut lines: Vec<_> = reports.iter().map(|report| line(report, Some(report.number))).collect();
+    if lines.is_empty() {
+        // The JavaScript plugin kept only the last report.
+        lines.extend(super::report::last(predecessor).map(|report| line(&report, None)));
+    }
+    json!({
+        "ticket_id": predecessor.id,
+        "title": predecessor.title,
+        "status": predecessor.status,
+        "read": Reference::ticket(&predecessor.id).to_string(),
+        "reports": lines,
+        "note": "Your directory starts as a copy of that Ticket's files. Build on them.",
+    })
+}
+
+impl Background {
+    fn spilled(&self, blob: &BlobId) -> String {
+        format!("(spilled) {}", self.summaries.get(blob).map_or("", String::as_str))
+    }
+
+    /// The newest message is most often the answer that the worker waited for, so it is not shortened.
+    fn recent_line<'a>(&self, message: &'a Message, newest: bool) -> Line<'a> {
+        let whole = message.text.as_deref().unwrap_or_default();
+        let (text, read) = match &message.blob_id {
+            Some(blob) => (self.spilled(blob), Some(Reference::Blob(blob.clone()))),
+            None if newest || !text::exceeds(whole, RECENT_CHARS) => (whole.to_owned(), None),
+            None => (text::clip(whole, RECENT_CHARS), Some(Reference::Message(message.id.clone()))),
+        };
+        Line { text: Some(text), read: read.map(|reference| reference.to_string()), ..Line::of(message) }
+    }
+
+    fn earlier_line<'a>(&self, message: &'a Message) -> Line<'a> {
+        let spilled = message.blob_id.as_ref().and_then(|blob| self.summaries.get(blob));
+        let summary = text::summarize(spilled.or(message.text.as_ref()).map_or("", String::as_str), 80);
+        let read = Reference::Message(message.id.clone()).to_string();
+        Line { summary: Some(summary), read: Some(read), ..Line::of(message) }
+    }
+}
+
+impl<'a> Line<'a> {
+    fn of(message: &'a Message) -> Self {
+        Self { id: &message.id, role: &message.role, at: message.created_at, text: None, summary: None, read: None }
+    }
+}

@@ -1,0 +1,85 @@
+//! The moves between a Ticket's statuses.
+
+use concierge_ports::{Reason, Refusal, Status, StopManner, Ticket, TicketId, Write};
+
+use super::brief::{self, Background};
+use super::{notice, worker};
+use crate::draft::Draft;
+use crate::text;
+
+/// Launch and model errors after which a Ticket is tried again.
+const RETRIES: u32 = 2;
+
+pub fn unknown(id: &TicketId) -> Refusal {
+    Refusal::new(Reason::UnknownTicket, format!("no ticket \"{}\"", text::clip(id.as_str(), 80)))
+}
+
+pub fn require_open(ticket: &Ticket) -> Result<(), Refusal> {
+    if ticket.status.is_open() {
+        return Ok(());
+    }
+    let Ticket { id, status, .. } = ticket;
+    let message = format!("ticket {id} is {status}; to build on its files, file a request with continues: \"{id}\"");
+    Err(Refusal { ticket_status: Some(*status), ..Refusal::new(Reason::ClosedTicket, message) })
+}
+
+pub fn start(draft: &mut Draft, ticket: &mut Ticket, background: &Background) {
+    let (host, limit) = (draft.settings.host.clone(), draft.settings.concurrency);
+    draft.write(Write::TakeSlot { host, ticket: ticket.id.clone(), round: ticket.rounds + 1, limit });
+    draft.log("ticket/started", &ticket.id, "");
+    next_round(draft, ticket, background);
+}
+
+/// Briefs the worker of a Ticket that has its slot.
+pub fn next_round(draft: &mut Draft, ticket: &mut Ticket, background: &Background) {
+    let brief = brief::compose(ticket, background);
+    ticket.status = Status::Running;
+    ticket.rounds += 1;
+    ticket.started_at = Some(draft.now);
+    ticket.host = Some(draft.settings.host.clone());
+    ticket.session_id = Some(worker::session(&ticket.id));
+    worker::launch(draft, ticket, brief);
+    draft.save(ticket);
+}
+
+/// Stops a running Ticket's turn and puts it back in the queue.
+pub fn requeue(draft: &mut Draft, ticket: &mut Ticket, manner: StopManner) {
+    if ticket.status == Status::Running {
+        ticket.status = Status::Queued;
+        worker::stop(draft, ticket, manner);
+        draft.log("ticket/requeued", &ticket.id, "");
+    }
+    draft.save(ticket);
+}
+
+/// Ends the Ticket. The caller says so to whoever filed it.
+pub fn close(draft: &mut Draft, ticket: &mut Ticket, status: Status, failure: Option<String>, manner: StopManner) {
+    draft.log(&format!("ticket/{status}"), &ticket.id, failure.as_deref().unwrap_or_default());
+    ticket.status = status;
+    ticket.failure = failure;
+    ticket.ended_at = Some(draft.now);
+    ticket.holds.clear();
+    ticket.wake_at = None;
+    ticket.state.artefacts.clear();
+    draft.write(Write::SetArtefactKeys { ticket: ticket.id.clone(), keys: Vec::new() });
+    draft.write(Write::DropProgress(ticket.id.clone()));
+    worker::stop(draft, ticket, manner);
+    draft.save(ticket);
+}
+
+/// Fails the Ticket for a reason of ours rather than the worker's.
+pub fn fail(draft: &mut Draft, ticket: &mut Ticket, error: &str) {
+    close(draft, ticket, Status::Failed, Some(text::clip(error, 600)), StopManner::AtOnce);
+    notice::failed(draft, ticket, serde_json::json!({}));
+}
+
+/// Counts a launch or model error. Returns whether to try again; if not, the Ticket has failed.
+pub fn survives_error(draft: &mut Draft, ticket: &mut Ticket, error: &str) -> bool {
+    ticket.state.errors += 1;
+    draft.log("worker/error", &ticket.id, error);
+    if ticket.state.errors > RETRIES {
+        fail(draft, ticket, &format!("{error} (tried {} times)", ticket.state.errors));
+    }
+    draft.save(ticket);
+    ticket.status.is_open()
+}

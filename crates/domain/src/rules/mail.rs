@@ -1,0 +1,107 @@
+//! When a Router is told what waits for it, and when it is woken because it never answered.
+
+use std::time::Duration;
+
+use concierge_ports::{
+    Action, Notice, Observation, Presence, Prompt, PromptId, Router, RouterId, Timestamp, Unanswered, Write,
+};
+use serde_json::{Value, json};
+
+use super::notice;
+use super::retry::Backoff;
+use crate::draft::Draft;
+
+const WAKES: Backoff = Backoff::seconds(2, 3600);
+/// After this many wakes in vain, the operator is shown that the Router does not answer.
+const WAKES_BEFORE_ALERT: u32 = 5;
+/// A turn's end wakes us. This is in case that signal is lost.
+const LOOK_AGAIN: Duration = Duration::from_secs(30);
+const UNANSWERED: &str =
+    "Your last turn was cut short. Tell the operator about the notices above that you have not answered.";
+
+pub struct Mailbox {
+    pub notices: Vec<Notice>,
+    pub progress: Vec<Notice>,
+}
+
+pub fn lane(router: &RouterId) -> String {
+    format!("router:{}", router.session)
+}
+
+fn alert_id(router: &RouterId) -> String {
+    format!("router-silent:{}:{}", router.host, router.session)
+}
+
+/// Call it only while nothing is on its way to this Router. Returns when to look again.
+pub fn attend(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox, seen: &Observation) -> Option<Timestamp> {
+    match seen.presence {
+        Presence::Busy => return Some(draft.now + LOOK_AGAIN),
+        Presence::Gone if router.id != notice::fallback(draft.settings) => {
+            forward(draft, router, mailbox);
+            return None;
+        }
+        Presence::Gone | Presence::Unloaded | Presence::Idle => {}
+    }
+    let before = router.state.clone();
+    if seen.answered {
+        forget_unanswered(draft, router);
+    }
+    let next = if mailbox.notices.is_empty() { wake(draft, router) } else { deliver(draft, router, mailbox) };
+    if router.state != before {
+        draft.save_router(router);
+    }
+    next
+}
+
+fn forget_unanswered(draft: &mut Draft, router: &mut Router) {
+    if router.state.unanswered.take().is_some_and(|unanswered| unanswered.wakes >= WAKES_BEFORE_ALERT) {
+        draft.write(Write::ClearAlert(alert_id(&router.id)));
+    }
+}
+
+fn forward(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox) {
+    notice::take(draft, &mailbox.notices);
+    for waiting in &mailbox.notices {
+        draft.write(Write::PostNotice(Notice { to: notice::fallback(draft.settings), ..waiting.clone() }));
+    }
+    forget_unanswered(draft, router);
+    draft.save_router(router);
+}
+
+fn deliver(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox) -> Option<Timestamp> {
+    let last = router.state.last_notice_at.filter(|last| *last <= draft.now);
+    if let Some(due) = last.map(|last| last + draft.settings.router_batch).filter(|due| draft.now < *due) {
+        return Some(due);
+    }
+    let mut message = notice::message(&mailbox.notices, &mailbox.progress);
+    message.extend(router.state.unanswered.as_ref().map(|_| ("unanswered".into(), json!(UNANSWERED))));
+    notice::take(draft, &mailbox.notices);
+    notice::take(draft, &mailbox.progress);
+    send(draft, router, Value::Object(message).to_string());
+    None
+}
+
+fn wake(draft: &mut Draft, router: &mut Router) -> Option<Timestamp> {
+    let unanswered = router.state.unanswered.as_mut()?;
+    let due = *unanswered.wake_at.get_or_insert(draft.now + WAKES.after(unanswered.wakes));
+    if draft.now < due {
+        return Some(due);
+    }
+    unanswered.wakes += 1;
+    if unanswered.wakes == WAKES_BEFORE_ALERT {
+        let detail = format!("The turns of Router Session {} keep failing. Open it to see why.", router.id.session);
+        draft.raise(alert_id(&router.id), "router-silent", detail);
+    }
+    send(draft, router, json!({"kind": "wake", "note": UNANSWERED}).to_string());
+    None
+}
+
+/// Fixes a message's id and text, so that any later attempt is the same message. The caller saves the Router.
+pub fn send(draft: &mut Draft, router: &mut Router, text: String) {
+    let id = PromptId(format!("concierge:notice:{}", draft.hex(16)));
+    let wakes = router.state.unanswered.as_ref().map_or(0, |unanswered| unanswered.wakes);
+    router.state.unanswered = Some(Unanswered { prompt: id.clone(), wakes, wake_at: None });
+    router.state.last_notice_at = Some(draft.now);
+    let action = Action::Notify { router: router.id.clone(), prompt: Prompt { id, text } };
+    draft.enqueue(router.id.host.clone(), lane(&router.id), action);
+}

@@ -1,0 +1,50 @@
+//! A Ticket as callers see it.
+
+use concierge_ports::{Ticket, TicketLine, TicketView};
+
+use crate::text;
+
+pub fn ticket(ticket: &Ticket) -> TicketView {
+    let last_report = ticket.last_report.as_deref().unwrap_or_default();
+    let digest = text::digest(&format!("{}|{last_report}|{}", ticket.status, ticket.rounds));
+    let ticket = ticket.clone();
+    TicketView {
+        id: ticket.id,
+        title: ticket.title,
+        status: ticket.status,
+        thread_key: ticket.thread_key,
+        session_id: ticket.session_id,
+        router_session: ticket.router_session,
+        intent: ticket.intent,
+        created_at: ticket.created_at,
+        updated_at: ticket.updated_at,
+        started_at: ticket.started_at,
+        ended_at: ticket.ended_at,
+        rounds: ticket.rounds,
+        last_report: ticket.last_report,
+        last_report_state: ticket.last_report_state,
+        failure: ticket.failure,
+        origin: ticket.origin,
+        source_origin: ticket.source_origin,
+        blocked_retries: ticket.blocked_retries,
+        nudged_at: ticket.nudged_at,
+        leads: ticket.leads,
+        reopened_from: ticket.reopened_from,
+        digest,
+        holds: ticket.holds,
+        needs: ticket.needs,
+        continues: ticket.state.continues,
+        permission: ticket.state.permission,
+        reports: ticket.state.reports,
+    }
+}
+
+pub fn line(ticket: &Ticket) -> TicketLine {
+    TicketLine {
+        id: ticket.id.clone(),
+        title: text::summarize(&ticket.title, 60),
+        status: ticket.status,
+        report: ticket.last_report_state.map_or("none", Into::into),
+        holds: ticket.holds.clone(),
+    }
+}
