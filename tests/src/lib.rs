@@ -1,0 +1,12 @@
+//! The real core and the real store, in a world whose clock, Sessions and directories are under a test's control.
+#![allow(clippy::unwrap_used, clippy::expect_used, reason = "this crate is test code")]
+
+mod clock;
+mod directories;
+mod sessions;
+mod world;
+
+pub use clock::{SeededEntropy, VirtualClock};
+pub use directories::FakeDirectories;
+pub use sessions::{FakeSession, FakeSessions};
+pub use world::{ROUTER, World, session, worker};

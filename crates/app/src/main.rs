@@ -1,1 +1,28 @@
-fn main() {}
+//! The `concierge` binary: the engine that the Harness starts, and the command line.
+
+mod cli;
+mod config;
+mod engine;
+mod launcher;
+mod logging;
+mod runner;
+mod system;
+mod wiring;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let arguments = cli::Arguments::parse();
+    let outcome = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map(|runtime| {
+        let outcome = runtime.block_on(cli::run(arguments));
+        // Whatever is still under way is in the outbox, so nothing is worth waiting for.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(|error| Err(error.into())).unwrap_or_else(|error| {
+        eprintln!("concierge: {error:#}");
+        ExitCode::FAILURE
+    })
+}

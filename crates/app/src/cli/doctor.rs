@@ -1,0 +1,78 @@
+//! `concierge doctor`: what goes wrong in practice, and how to mend it.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use concierge_sqlite::EngineLock;
+use serde::Serialize;
+
+use super::Installation;
+use super::output::{Output, table};
+use crate::{logging, wiring};
+
+#[derive(Clone, Copy, PartialEq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+enum Level {
+    Ok,
+    Warning,
+    Problem,
+}
+
+#[derive(Serialize)]
+struct Check {
+    name: String,
+    level: Level,
+    detail: String,
+}
+
+#[derive(Default, Serialize)]
+struct Findings {
+    ok: bool,
+    checks: Vec<Check>,
+}
+
+impl Findings {
+    fn add(&mut self, name: &str, level: Level, detail: impl Into<String>) {
+        self.checks.push(Check { name: name.into(), level, detail: detail.into() });
+    }
+}
+
+/// Fails if there is a problem.
+pub async fn run(state_dir: &Path, output: Output) -> anyhow::Result<ExitCode> {
+    let mut findings = Findings::default();
+    let logs = logging::directory(state_dir);
+    if EngineLock::is_held(state_dir) {
+        findings.add("engine", Level::Ok, format!("running; its log is in {}", logs.display()));
+    } else {
+        let advice = format!("not running. Start the Harness; if it is up, the reason is in {}", logs.display());
+        findings.add("engine", Level::Warning, advice);
+    }
+    if let Err(error) = examine(state_dir, &mut findings).await {
+        findings.add("database", Level::Problem, format!("{error:#}"));
+    }
+    findings.ok = findings.checks.iter().all(|check| check.level != Level::Problem);
+    output.print(&findings, |findings| {
+        let row = |check: &Check| [check.level.to_string(), check.name.clone(), check.detail.clone()];
+        table(["", "CHECK", "DETAIL"], findings.checks.iter().map(row))
+    })?;
+    Ok(if findings.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+async fn examine(state_dir: &Path, findings: &mut Findings) -> anyhow::Result<()> {
+    let database = wiring::database(state_dir);
+    let advice = "Start the Harness with the plugin once, or pass --state-dir";
+    anyhow::ensure!(database.exists(), "there is none at {}. {advice}", database.display());
+    let installation = Installation::open(state_dir).await?;
+    installation.store.check_integrity().await?;
+    findings.add("database", Level::Ok, database.display().to_string());
+
+    let alerts = installation.core.situation().await?.alerts;
+    for name in ["preset", "sandbox"].into_iter().filter(|name| alerts.iter().all(|alert| alert.why != *name)) {
+        findings.add(name, Level::Ok, "the engine has seen nothing wrong");
+    }
+    for alert in alerts {
+        findings.add(&alert.why, Level::Problem, alert.detail);
+    }
+    Ok(())
+}

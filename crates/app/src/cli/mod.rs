@@ -1,0 +1,79 @@
+//! The command line. It commits the same Changes as the tools, so it works whether or not the Harness is running.
+
+mod doctor;
+mod output;
+mod status;
+mod ticket;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Context;
+use clap::{Parser, Subcommand};
+use concierge_domain::Concierge;
+use concierge_ports::StandingStore;
+use concierge_sqlite::SqliteStore;
+use output::Output;
+
+use crate::wiring::{self, NoHarness};
+use crate::{config, engine, launcher};
+
+/// Hand work to DeepSeek Harness and walk away.
+#[derive(Parser)]
+#[command(name = "concierge", version)]
+pub struct Arguments {
+    /// The plugin's state directory [default: the one that the plugin last used]
+    #[arg(long, global = true, env = "CONCIERGE_STATE_DIR", value_name = "DIR")]
+    state_dir: Option<PathBuf>,
+    /// Print JSON, as in a pipe
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// File, list and steer Tickets
+    #[command(subcommand)]
+    Ticket(ticket::Command),
+    /// Show the engine, the slots, the queue and what needs you
+    Status,
+    /// Check the installation, and say how to mend what is wrong
+    Doctor,
+    /// Run as the engine. The Harness does this.
+    #[command(hide = true)]
+    Serve,
+}
+
+pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let output = Output::choose(arguments.json);
+    let state_dir = || -> anyhow::Result<_> {
+        Ok(std::path::absolute(arguments.state_dir.map_or_else(launcher::last_state_dir, Ok)?)?)
+    };
+    match arguments.command {
+        Command::Serve => engine::serve().await?,
+        Command::Doctor => return doctor::run(&state_dir()?, output).await,
+        Command::Status => status::run(&Installation::open(&state_dir()?).await?, output).await?,
+        Command::Ticket(command) => ticket::run(&Installation::open(&state_dir()?).await?, command, output).await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A state directory, opened with the config that its engine last stored.
+struct Installation {
+    state_dir: PathBuf,
+    store: SqliteStore,
+    core: Arc<Concierge>,
+}
+
+impl Installation {
+    async fn open(state_dir: &Path) -> anyhow::Result<Self> {
+        let store = SqliteStore::open(&wiring::database(state_dir)).await?;
+        let stored = store.remembered(wiring::STORED_CONFIG).await?;
+        let raw = serde_json::from_str(stored.as_deref().unwrap_or("null")).context("the stored config is damaged")?;
+        let core = wiring::assemble(state_dir, &store, Arc::new(NoHarness), config::read(&raw).config.settings).await?;
+        Ok(Self { state_dir: state_dir.to_owned(), store, core })
+    }
+}

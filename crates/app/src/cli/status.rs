@@ -1,0 +1,42 @@
+//! `concierge status`.
+
+use std::path::Path;
+
+use concierge_ports::Situation;
+use concierge_sqlite::EngineLock;
+use serde::Serialize;
+
+use super::Installation;
+use super::output::{Output, fields, listed, table};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Status<'a> {
+    engine: &'static str,
+    state_dir: &'a Path,
+    #[serde(flatten)]
+    situation: Situation,
+}
+
+pub async fn run(Installation { state_dir, core, .. }: &Installation, output: Output) -> anyhow::Result<()> {
+    let engine = if EngineLock::is_held(state_dir) { "running" } else { "stopped" };
+    output.print(&Status { engine, state_dir, situation: core.situation().await? }, as_text)
+}
+
+fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
+    let Situation { slots, tickets, attention, alerts } = situation;
+    let head = fields([
+        ("Engine", (*engine).to_owned()),
+        ("State", state_dir.display().to_string()),
+        ("Slots", format!("{} of {} in use", slots.used, slots.limit)),
+        ("Tickets", format!("{} running, {} queued ({} held)", tickets.running, tickets.queued, tickets.held)),
+    ]);
+    let needy = attention.iter().map(|ticket| {
+        let why = if ticket.holds.is_empty() { ticket.status.to_string() } else { listed(&ticket.holds) };
+        [ticket.id.to_string(), why, ticket.title.clone()]
+    });
+    let rows: Vec<_> =
+        needy.chain(alerts.iter().map(|alert| ["-".into(), alert.why.clone(), alert.detail.clone()])).collect();
+    let tail = if rows.is_empty() { "Nothing needs you.".into() } else { table(["NEEDS YOU", "WHY", "WHAT"], rows) };
+    format!("{head}\n\n{tail}")
+}

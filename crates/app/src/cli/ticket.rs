@@ -1,0 +1,126 @@
+//! `concierge ticket`.
+
+use std::str::FromStr;
+
+use anyhow::{Context, bail};
+use clap::Subcommand;
+use concierge_ports::{Ask, Caller, Desk, Hold, Permission, Routed, Status, TicketDetail, TicketView};
+use concierge_sqlite::EngineLock;
+use strum::VariantNames;
+
+use super::Installation;
+use super::output::{Output, fields, listed, table, time};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// File a request as a new Ticket
+    Add {
+        /// The request, or - to read it from standard input
+        text: String,
+        #[arg(long)]
+        title: Option<String>,
+        /// Start from the files and reports of this closed Ticket
+        #[arg(long, value_name = "ID")]
+        continues: Option<String>,
+    },
+    /// List Tickets, newest first
+    List {
+        /// queued, running, done, failed or cancelled
+        #[arg(long, value_parser = code::<Status>)]
+        status: Option<Status>,
+        #[arg(long, default_value_t = 100)]
+        limit: u32,
+        #[arg(long, default_value_t = 0)]
+        offset: u32,
+    },
+    /// Show a Ticket with its reports, messages and timeline
+    Show { id: String },
+    /// Send a follow-up, or the answer to a worker's question
+    Send {
+        id: String,
+        /// The message, or - to read it from standard input
+        text: String,
+    },
+    /// Raise one Ticket's permission
+    Grant {
+        id: String,
+        /// workspace-write or danger-full-access
+        #[arg(value_parser = code::<Permission>)]
+        permission: Permission,
+    },
+}
+
+fn code<T: FromStr + VariantNames>(written: &str) -> Result<T, String> {
+    written.parse().map_err(|_| format!("use one of {}", T::VARIANTS.join(", ")))
+}
+
+fn text_or_input(text: String) -> anyhow::Result<String> {
+    if text != "-" {
+        return Ok(text);
+    }
+    let input = std::io::read_to_string(std::io::stdin()).context("standard input must be UTF-8 text")?;
+    Ok(input.trim_start_matches('\u{feff}').trim_end().replace("\r\n", "\n"))
+}
+
+pub async fn run(installation: &Installation, command: Command, output: Output) -> anyhow::Result<()> {
+    let core = &installation.core;
+    match command {
+        Command::Add { text, title, continues } => {
+            let continues = continues.map(Into::into);
+            let ask = Ask { text: text_or_input(text)?, title, new: true, continues, ..Ask::default() };
+            let asked = core.ask(&Caller::Operator, ask).await?;
+            let ticket_id = match &asked.routed {
+                Routed::UnknownTicket { message } | Routed::ClosedTicket { message, .. } => bail!("{message}"),
+                Routed::NewTicket { ticket_id, .. }
+                | Routed::Duplicate { ticket_id, .. }
+                | Routed::Thread { ticket_id, .. } => ticket_id,
+            };
+            let when =
+                if EngineLock::is_held(&installation.state_dir) { "" } else { " It starts when the Harness does." };
+            output.print(&asked, |_| format!("Queued {ticket_id}.{when}"))
+        }
+        Command::List { status, limit, offset } => {
+            output.print(&core.list(status, offset, limit).await?, |tickets| list(tickets))
+        }
+        Command::Show { id } => output.print(&core.detail(&id.into()).await?, detail),
+        Command::Send { id, text } => {
+            let sent = core.send(&Caller::Operator, &id.into(), &text_or_input(text)?).await?;
+            output.print(&sent, |sent| format!("Sent to {}, which is {}.", sent.ticket.id, state(&sent.ticket)))
+        }
+        Command::Grant { id, permission } => output.print(&core.grant(&id.into(), permission).await?, |ticket| {
+            let hint =
+                if ticket.holds.contains(&Hold::Answer) { " It goes on once you send it an answer." } else { "" };
+            format!("{} now has {permission}.{hint}", ticket.id)
+        }),
+    }
+}
+
+fn state(ticket: &TicketView) -> String {
+    if ticket.holds.is_empty() { ticket.status.to_string() } else { format!("held ({})", listed(&ticket.holds)) }
+}
+
+fn list(tickets: &[TicketView]) -> String {
+    if tickets.is_empty() {
+        return "No Tickets.".into();
+    }
+    let row =
+        |ticket: &TicketView| [ticket.id.to_string(), state(ticket), time(ticket.updated_at), ticket.title.clone()];
+    table(["ID", "STATUS", "UPDATED", "TITLE"], tickets.iter().map(row))
+}
+
+fn detail(TicketDetail { ticket, directory, reports, log, .. }: &TicketDetail) -> String {
+    let head = fields([
+        ("Ticket", ticket.id.to_string()),
+        ("Title", ticket.title.clone()),
+        ("Status", state(ticket)),
+        ("Request", ticket.intent.clone()),
+        ("Continues", listed(&ticket.continues)),
+        ("Directory", directory.clone()),
+        ("Permission", listed(ticket.permission)),
+        ("Last report", listed(reports.last().map(|report| &report.summary))),
+        ("Evidence", listed(reports.last().into_iter().flat_map(|report| &report.evidence))),
+        ("Failure", listed(&ticket.failure)),
+    ]);
+    let timeline = log.iter().map(|entry| [time(entry.at), entry.kind.clone(), listed(&entry.detail)]);
+    format!("{head}\n\n{}", table(["TIME", "EVENT", "DETAIL"], timeline))
+}

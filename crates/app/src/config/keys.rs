@@ -1,0 +1,50 @@
+//! Every config key, and where its value goes.
+
+use serde_json::Value;
+
+use super::Config;
+use super::values::{code, count, flag, millis, path, text, texts};
+
+pub struct Key {
+    pub name: &'static str,
+    pub set: fn(&mut Config, &Value) -> Result<(), String>,
+}
+
+/// `"name": reader(arguments) => field`. With `_` for a field, the value is only checked.
+macro_rules! keys {
+    ($config:ident; $($name:literal: $read:ident($($least:literal)?) $(.$then:ident($with:expr))? => $field:expr,)*) => {
+        &[$(Key {
+            name: $name,
+            set: |#[allow(unused_variables)] $config, value| {
+                $field = $read(value $(, $least)?)$(.$then($with))??;
+                Ok(())
+            },
+        },)*]
+    };
+}
+
+pub const KEYS: &[Key] = keys! { config;
+    "stateDir": path().map(Some) => config.state_dir,
+    "concurrency": count(1) => config.settings.concurrency,
+    "inlineChars": count(200).map(|chars| chars as usize) => config.settings.inline_chars,
+    "routerBatchMs": millis(0) => config.settings.router_batch,
+    "routerPresetId": text() => config.router_preset_id,
+    "routerSessionId": text().map(Into::into) => config.settings.router_session,
+    "workerPreset": text().map(Some) => config.settings.worker_preset,
+    "workerPermission": code() => config.settings.worker_permission,
+    "testMarkers": texts() => config.settings.test_markers,
+
+    "blockedRetries": count(1) => config.settings.blocked_retries,
+    "loopRepeatLimit": count(1) => config.settings.loop_repeat_limit,
+    "watchdogIntervalMs": millis(1000) => config.settings.watchdog_interval,
+    "idleFailMs": millis(1000) => config.settings.idle_fail,
+
+    "semanticAssessment": flag() => _,
+    "assessorSessionId": text() => _,
+    "assessorTimeoutMs": millis(1000) => _,
+    "assessorTickMs": millis(1000) => _,
+    "assessorBatch": count(1) => _,
+    "deferBaseMs": millis(1000) => _,
+    "maxDeferrals": count(1) => _,
+    "channelTickMs": millis(0) => _,
+};

@@ -1,0 +1,111 @@
+//! The plugin's config: every key is optional, a wrong value is an error, and an unknown key is a warning.
+
+mod keys;
+mod values;
+
+use std::path::PathBuf;
+
+use concierge_ports::Settings;
+use keys::KEYS;
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Config {
+    pub settings: Settings,
+    pub state_dir: Option<PathBuf>,
+    pub router_preset_id: String,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { settings: Settings::default(), state_dir: None, router_preset_id: "concierge-router".into() }
+    }
+}
+
+/// `config` has the default for each key that was wrong.
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub config: Config,
+    pub errors: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+pub fn read(raw: &Value) -> Reading {
+    let mut reading = Reading::default();
+    if !raw.is_null() && !raw.is_object() {
+        reading.errors.push("config must be a mapping of keys to values".into());
+    }
+    let is_blank = |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
+    for (name, value) in raw.as_object().into_iter().flatten() {
+        match KEYS.iter().find(|key| key.name == name) {
+            None => reading.warnings.push(format!("unknown config key {name:?}; did you mean {}?", nearest(name))),
+            Some(_) if is_blank(value) => {}
+            // The value is not shown, because a secret may have been put under the wrong key.
+            Some(key) => reading.errors.extend(
+                (key.set)(&mut reading.config, value)
+                    .err()
+                    .map(|allowed| format!("config key {name} must be {allowed}")),
+            ),
+        }
+    }
+    reading
+}
+
+fn nearest(name: &str) -> &'static str {
+    let distance = |known: &&str| strsim::levenshtein(&known.to_lowercase(), &name.to_lowercase());
+    KEYS.iter().map(|key| key.name).min_by_key(distance).unwrap_or_default()
+}
+
+/// The config without its unknown keys, which could hold anything.
+pub fn known_part(raw: &Value) -> Value {
+    let known = KEYS.iter().filter_map(|key| Some((key.name.to_owned(), raw.get(key.name)?.clone())));
+    Value::Object(known.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use concierge_ports::Permission;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn any_one_key_alone_is_valid() {
+        let reading = read(&json!({"concurrency": 2.9, "workerPreset": " ", "workerPermission": " Read-Only "}));
+        let settings = Settings { concurrency: 2, worker_permission: Permission::ReadOnly, ..Settings::default() };
+        assert_eq!(reading.config, Config { settings, ..Config::default() });
+        assert_eq!((reading.errors, reading.warnings), (vec![], vec![]));
+        assert_eq!(read(&Value::Null).config, Config::default());
+    }
+
+    #[test]
+    fn a_wrong_value_names_its_key_and_what_is_allowed() {
+        let wrong = json!({"concurrency": 0, "inlineChars": "many", "workerPermission": "root", "stateDir": "state"});
+        assert_eq!(
+            read(&wrong).errors,
+            [
+                "config key concurrency must be a number of at least 1",
+                "config key inlineChars must be a number of at least 200",
+                "config key workerPermission must be one of read-only, workspace-write, danger-full-access",
+                "config key stateDir must be an absolute path, or one that starts with ~/",
+            ]
+        );
+    }
+
+    #[test]
+    fn an_unknown_key_gets_the_nearest_name_and_is_not_stored() {
+        let raw = json!({"concurency": "s3cret", "inlineChars": 300});
+        assert_eq!(read(&raw).warnings, ["unknown config key \"concurency\"; did you mean concurrency?"]);
+        assert_eq!(known_part(&raw), json!({"inlineChars": 300}));
+    }
+
+    #[test]
+    fn the_manual_lists_exactly_these_keys() {
+        let manual = include_str!("../../../../docs/config.md");
+        let mut listed: Vec<_> = manual.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+        let mut known: Vec<_> = KEYS.iter().map(|key| key.name).collect();
+        listed.sort_unstable();
+        known.sort_unstable();
+        assert_eq!(listed, known);
+    }
+}

@@ -1,0 +1,102 @@
+//! `concierge serve`: the child process of the Harness. It lives until its standard input closes.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use concierge_domain::{Concierge, Duty};
+use concierge_dsh::{Bridge, Core, Welcome};
+use concierge_sqlite::{EngineLock, SqliteStore};
+use tokio::task::JoinSet;
+use tokio::time::sleep;
+
+use crate::config::{self, Reading};
+use crate::{launcher, logging, runner, wiring};
+
+struct Started {
+    core: Arc<Concierge>,
+    store: SqliteStore,
+    _lock: EngineLock,
+}
+
+pub async fn serve() -> anyhow::Result<()> {
+    let (bridge, hello) = Bridge::accept(tokio::io::stdin(), tokio::io::stdout()).await?;
+    let reading = config::read(&hello.config);
+    let state_dir = reading.config.state_dir.clone().unwrap_or_else(|| launcher::folder(&hello.dsh_home));
+    let mut messages = reading.warnings.clone();
+    if let Err(error) = logging::start(&state_dir) {
+        messages.push(format!("there will be no log in {}: {error}", state_dir.display()));
+    }
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), harness = hello.harness_version, "starting");
+    reading.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    match launcher::leave(&hello.dsh_home, &state_dir) {
+        Ok(launcher) => messages.push(format!("command line: {}", launcher.display())),
+        Err(error) => messages.push(format!("the launcher for the command line could not be written: {error}")),
+    }
+    let welcome = Welcome { router_preset_id: reading.config.router_preset_id.clone(), messages };
+
+    let work = async {
+        let started = keep_trying(&bridge, welcome, || start(&bridge, &state_dir, &reading, &hello.config)).await;
+        let mut duties = JoinSet::new();
+        for duty in Duty::ALL {
+            duties.spawn(runner::run(started.core.clone(), duty, started.store.changes(), bridge.session_changes()));
+        }
+        // A duty ends only by a panic. The shim then starts a new engine, which loses nothing.
+        duties.join_next().await.transpose().context("a duty stopped").map(drop)
+    };
+    let outcome = tokio::select! {
+        outcome = work => outcome,
+        () = bridge.closed() => Ok(()),
+    };
+    tracing::info!(?outcome, "stopping");
+    outcome
+}
+
+/// While the engine cannot start, every tool call fails with the reason. A lock or a full disk may yet go away.
+async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
+    bridge: &Bridge,
+    welcome: Welcome,
+    attempt: impl Fn() -> F,
+) -> Started {
+    let mut outcome = attempt().await;
+    let mut welcome = Some(welcome);
+    let mut told = None;
+    loop {
+        let problem = outcome.as_ref().err().map(|error| format!("the engine cannot start: {error:#}"));
+        bridge.set_core(match &outcome {
+            Ok(Started { core, .. }) => Ok(Core { desk: core.clone(), signals: core.clone() }),
+            Err(_) => Err(format!("dsh-concierge: {}", problem.as_deref().unwrap_or_default())),
+        });
+        if let Some(welcome) = welcome.take() {
+            bridge.welcome(welcome);
+        }
+        if problem != told {
+            let news = problem.as_deref().unwrap_or("the engine has started");
+            tracing::warn!("{news}");
+            bridge.say(news);
+            told = problem;
+        }
+        if let Ok(started) = outcome {
+            return started;
+        }
+        sleep(runner::AFTER_FAILURE).await;
+        outcome = attempt().await;
+    }
+}
+
+async fn start(
+    bridge: &Bridge,
+    state_dir: &Path,
+    reading: &Reading,
+    raw: &serde_json::Value,
+) -> anyhow::Result<Started> {
+    if !reading.errors.is_empty() {
+        bail!("{}. Correct the row `concierge` in the profile's cordis.patch.yml", reading.errors.join("; "));
+    }
+    let lock = EngineLock::acquire(state_dir)?;
+    let store = SqliteStore::open(&wiring::database(state_dir)).await?;
+    let core = wiring::assemble(state_dir, &store, Arc::new(bridge.clone()), reading.config.settings.clone()).await?;
+    core.remember(wiring::STORED_CONFIG, config::known_part(raw).to_string()).await?;
+    core.recover().await?;
+    Ok(Started { core, store, _lock: lock })
+}

@@ -1,0 +1,51 @@
+//! What the engine leaves under `$DSH_HOME/dsh-concierge`, so that the CLI is easy to run and finds the state.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use anyhow::Context;
+
+const POINTER: &str = "state-dir";
+
+/// The plugin's folder in a Harness home, which is also the default state directory.
+pub fn folder(dsh_home: &Path) -> PathBuf {
+    dsh_home.join("dsh-concierge")
+}
+
+/// Writes the launcher and returns its path.
+pub fn leave(dsh_home: &Path, state_dir: &Path) -> io::Result<PathBuf> {
+    let folder = folder(dsh_home);
+    let (name, script) = script(&env::current_exe()?.to_string_lossy(), &state_dir.to_string_lossy());
+    replace(&folder, POINTER, &state_dir.to_string_lossy(), 0o644)?;
+    replace(&folder, name, &script, 0o755)?;
+    Ok(folder.join(name))
+}
+
+/// Goes through a second name, so that a full disk leaves the old file as it was.
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn replace(folder: &Path, name: &str, content: &str, mode: u32) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let next = folder.join(format!("{name}.next"));
+    fs::write(&next, content)?;
+    #[cfg(unix)]
+    fs::set_permissions(&next, std::os::unix::fs::PermissionsExt::from_mode(mode))?;
+    fs::rename(next, folder.join(name))
+}
+
+fn script(binary: &str, state_dir: &str) -> (&'static str, String) {
+    if cfg!(windows) {
+        let [binary, state_dir] = [binary, state_dir].map(|path| path.replace('%', "%%"));
+        ("concierge.cmd", format!("@setlocal\r\n@set \"CONCIERGE_STATE_DIR={state_dir}\"\r\n@\"{binary}\" %*\r\n"))
+    } else {
+        let [binary, state_dir] = [binary, state_dir].map(|path| path.replace('\'', r"'\''"));
+        ("concierge", format!("#!/bin/sh\nCONCIERGE_STATE_DIR='{state_dir}' exec '{binary}' \"$@\"\n"))
+    }
+}
+
+/// The state directory that the plugin last used in this user's Harness home.
+pub fn last_state_dir() -> anyhow::Result<PathBuf> {
+    let dsh_home = env::var_os("DSH_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    let dsh_home = dsh_home.or_else(|| Some(env::home_dir()?.join(".dsh")));
+    let folder = folder(&dsh_home.context("there is no home directory; set DSH_HOME or pass --state-dir")?);
+    Ok(fs::read_to_string(folder.join(POINTER)).map_or(folder, PathBuf::from))
+}

@@ -1,0 +1,72 @@
+//! Runs one duty of the core: step, start its jobs, and sleep until its deadline or until something changes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use concierge_domain::{Agenda, Concierge, Duty, Job};
+use concierge_ports::Clock;
+use tokio::sync::watch::Receiver;
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::sleep;
+
+use crate::system::System;
+
+/// The pause after the store has failed, as on a full disk.
+pub const AFTER_FAILURE: Duration = Duration::from_secs(2);
+/// Timers stand still while the machine sleeps, so a deadline is compared with the clock at least this often.
+const LONGEST_SLEEP: Duration = Duration::from_secs(30);
+
+pub async fn run(core: Arc<Concierge>, duty: Duty, mut commits: Receiver<()>, mut sessions: Receiver<()>) {
+    let mut jobs = Jobs::default();
+    loop {
+        commits.mark_unchanged();
+        sessions.mark_unchanged();
+        let Agenda { jobs: due, next } = match core.step(duty).await {
+            Ok(agenda) => agenda,
+            Err(error) => {
+                tracing::error!(?duty, %error, "a step failed and will be tried again");
+                sleep(AFTER_FAILURE).await;
+                continue;
+            }
+        };
+        jobs.follow(&core, due);
+        let wait = next.map_or(LONGEST_SLEEP, |next| next.since(System.now()).min(LONGEST_SLEEP));
+        tokio::select! {
+            Ok(()) = commits.changed() => {}
+            Ok(()) = sessions.changed() => {}
+            Some(_) = jobs.tasks.join_next() => {}
+            () = sleep(wait) => {}
+        }
+    }
+}
+
+#[derive(Default)]
+struct Jobs {
+    tasks: JoinSet<()>,
+    by_id: HashMap<String, AbortHandle>,
+}
+
+impl Jobs {
+    fn follow(&mut self, core: &Arc<Concierge>, due: Vec<Job>) {
+        while self.tasks.try_join_next().is_some() {}
+        let mut due: HashMap<_, _> = due.into_iter().map(|job| (job.id.clone(), job)).collect();
+        self.by_id.retain(|id, task| {
+            let goes_on = !task.is_finished() && due.remove(id).is_some();
+            if !goes_on {
+                task.abort();
+            }
+            goes_on
+        });
+        for (id, job) in due {
+            self.by_id.insert(id, self.tasks.spawn(perform(core.clone(), job)));
+        }
+    }
+}
+
+async fn perform(core: Arc<Concierge>, job: Job) {
+    if let Err(error) = core.perform(&job).await {
+        tracing::error!(lane = job.lane, %error, "a job's outcome could not be stored, so it will be done again");
+        sleep(AFTER_FAILURE).await;
+    }
+}

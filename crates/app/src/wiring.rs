@@ -1,0 +1,65 @@
+//! Puts the core together with its adapters.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use concierge_domain::{Concierge, Ports};
+use concierge_ports::{
+    IfMissing, Observation, Prompt, SessionError, SessionId, Sessions, Settings, StopManner, Worker,
+};
+use concierge_sqlite::SqliteStore;
+use concierge_workspace::Directories;
+
+use crate::system::System;
+
+/// The key under which the engine stores its config for the CLI.
+pub const STORED_CONFIG: &str = "config";
+
+pub fn database(state_dir: &Path) -> PathBuf {
+    state_dir.join("concierge.sqlite")
+}
+
+pub async fn assemble(
+    state_dir: &Path,
+    store: &SqliteStore,
+    sessions: Arc<dyn Sessions>,
+    settings: Settings,
+) -> anyhow::Result<Arc<Concierge>> {
+    let ports = Ports {
+        store: Arc::new(store.clone()),
+        sessions,
+        workspace: Arc::new(Directories::new(state_dir)),
+        clock: Arc::new(System),
+        entropy: Arc::new(System),
+    };
+    let core = Concierge::new(ports, settings);
+    core.adopt().await?;
+    Ok(Arc::new(core))
+}
+
+/// The CLI reaches no Session. It commits effects, and the engine performs them.
+pub struct NoHarness;
+
+fn out_of_reach<T>() -> Result<T, SessionError> {
+    Err(SessionError::NotYet("only the engine reaches the Harness".into()))
+}
+
+#[async_trait]
+impl Sessions for NoHarness {
+    async fn prompt_worker(&self, _: &Worker, _: &Prompt) -> Result<(), SessionError> {
+        out_of_reach()
+    }
+
+    async fn stop_worker(&self, _: &SessionId, _: StopManner) -> Result<(), SessionError> {
+        out_of_reach()
+    }
+
+    async fn notify(&self, _: &SessionId, _: &Prompt, _: IfMissing) -> Result<(), SessionError> {
+        out_of_reach()
+    }
+
+    async fn observe(&self, _: &SessionId) -> Result<Observation, SessionError> {
+        out_of_reach()
+    }
+}

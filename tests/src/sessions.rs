@@ -1,0 +1,149 @@
+//! Sessions that behave as the port says, with the test playing the model.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use async_trait::async_trait;
+use concierge_ports::{
+    Ending, IfMissing, Observation, Permission, Presence, Prompt, SessionError, SessionId, Sessions, StopManner,
+    TurnEnd, Worker,
+};
+
+#[derive(Clone, Debug)]
+pub struct FakeSession {
+    pub presence: Presence,
+    /// Prompts that were steered in and wait for the next step.
+    pub inbox: Vec<Prompt>,
+    /// Prompts that the model has seen.
+    pub log: Vec<Prompt>,
+    pub turns: u64,
+    pub ended: Option<TurnEnd>,
+    pub answered: bool,
+    pub permission: Option<Permission>,
+}
+
+impl Default for FakeSession {
+    fn default() -> Self {
+        Self {
+            presence: Presence::Idle,
+            inbox: Vec::new(),
+            log: Vec::new(),
+            turns: 0,
+            ended: None,
+            answered: false,
+            permission: None,
+        }
+    }
+}
+
+impl FakeSession {
+    /// Begins a step, and a turn if none is running. Returns what the model sees for the first time.
+    pub fn step(&mut self) -> Vec<Prompt> {
+        if self.presence != Presence::Busy {
+            self.presence = Presence::Busy;
+            self.turns += 1;
+        }
+        let read = std::mem::take(&mut self.inbox);
+        if !read.is_empty() {
+            (self.ended, self.answered) = (None, false);
+        }
+        self.log.extend(read.clone());
+        read
+    }
+
+    pub fn end_turn(&mut self, ending: Ending) {
+        if self.presence != Presence::Busy {
+            return;
+        }
+        let completed = ending == Ending::Completed;
+        self.answered |= completed;
+        self.ended = Some(TurnEnd { turn: self.turns, ending });
+        self.presence = Presence::Idle;
+        if completed && !self.inbox.is_empty() {
+            self.step();
+        }
+    }
+
+    /// What a stop, a shutdown or a crash does.
+    pub fn unload(&mut self) {
+        self.end_turn(Ending::Interrupted);
+        self.inbox.clear();
+        if self.presence != Presence::Gone {
+            self.presence = Presence::Unloaded;
+        }
+    }
+
+    fn take(&mut self, prompt: &Prompt) -> Result<(), SessionError> {
+        if self.presence == Presence::Gone {
+            return Err(SessionError::Gone("archived".into()));
+        }
+        if !self.log.iter().chain(&self.inbox).any(|taken| taken.id == prompt.id) {
+            self.inbox.push(prompt.clone());
+        }
+        if self.presence != Presence::Busy && !self.inbox.is_empty() {
+            self.step();
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub struct FakeSessions {
+    sessions: Mutex<BTreeMap<SessionId, FakeSession>>,
+    /// While set, this is what prompting a worker gives.
+    pub launch_error: Mutex<Option<SessionError>>,
+}
+
+impl FakeSessions {
+    /// Creates the Session if there is none.
+    pub fn with<T>(&self, id: &SessionId, act: impl FnOnce(&mut FakeSession) -> T) -> T {
+        act(self.sessions.lock().unwrap().entry(id.clone()).or_default())
+    }
+
+    pub fn get(&self, id: &SessionId) -> Option<FakeSession> {
+        self.sessions.lock().unwrap().get(id).cloned()
+    }
+
+    pub fn unload_all(&self) {
+        self.sessions.lock().unwrap().values_mut().for_each(FakeSession::unload);
+    }
+}
+
+#[async_trait]
+impl Sessions for FakeSessions {
+    async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt) -> Result<(), SessionError> {
+        if let Some(error) = self.launch_error.lock().unwrap().clone() {
+            return Err(error);
+        }
+        self.with(&worker.session, |session| {
+            session.permission = Some(worker.permission);
+            session.take(prompt)
+        })
+    }
+
+    async fn stop_worker(&self, session: &SessionId, _: StopManner) -> Result<(), SessionError> {
+        self.sessions.lock().unwrap().get_mut(session).into_iter().for_each(FakeSession::unload);
+        Ok(())
+    }
+
+    async fn notify(&self, router: &SessionId, prompt: &Prompt, if_missing: IfMissing) -> Result<(), SessionError> {
+        if if_missing == IfMissing::Fail && self.get(router).is_none() {
+            return Err(SessionError::Gone("no such Session".into()));
+        }
+        self.with(router, |session| {
+            session.take(prompt)?;
+            let is_logged = session.log.iter().any(|logged| logged.id == prompt.id);
+            if is_logged { Ok(()) } else { Err(SessionError::NotYet("the Router is in a turn".into())) }
+        })
+    }
+
+    async fn observe(&self, id: &SessionId) -> Result<Observation, SessionError> {
+        let session = self.get(id).unwrap_or(FakeSession { presence: Presence::Gone, ..FakeSession::default() });
+        Ok(Observation {
+            presence: session.presence,
+            last_read: session.log.last().map(|prompt| prompt.id.clone()),
+            ended: session.ended,
+            answered: session.answered,
+        })
+    }
+}

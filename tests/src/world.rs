@@ -1,0 +1,187 @@
+//! The core with its fakes, and the words in which scenarios are written.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use concierge_domain::{Concierge, Duty, Ports};
+use concierge_ports::{
+    Ask, Caller, Clock, Desk, Ending, Error, NewReport, Read, ReportState, Reported, Routed, SessionId, Settings, Ticket,
+    TicketId, TicketStore, Timestamp, WORKER_PREFIX,
+};
+use concierge_sqlite::SqliteStore;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{FakeDirectories, FakeSession, FakeSessions, SeededEntropy, VirtualClock};
+
+pub const ROUTER: &str = "router";
+
+/// A Session calling in a turn that the operator started.
+pub fn session(id: &str) -> Caller {
+    Caller::Session { id: id.into(), ancestors: Vec::new(), operator_turn: true }
+}
+
+pub fn worker(ticket: &TicketId) -> Caller {
+    session(&format!("{WORKER_PREFIX}{ticket}"))
+}
+
+pub struct World {
+    pub core: Concierge,
+    pub ports: Ports,
+    pub settings: Settings,
+    pub store: SqliteStore,
+    pub clock: Arc<VirtualClock>,
+    pub sessions: Arc<FakeSessions>,
+    pub directories: Arc<FakeDirectories>,
+    _folder: TempDir,
+}
+
+impl World {
+    pub async fn new() -> Self {
+        Self::with(Settings::default()).await
+    }
+
+    pub async fn with(settings: Settings) -> Self {
+        Self::over(tempfile::tempdir().unwrap(), settings).await
+    }
+
+    /// Uses the `concierge.sqlite` in that folder, if there is one.
+    pub async fn over(folder: TempDir, settings: Settings) -> Self {
+        let store = SqliteStore::open_unsynced(&folder.path().join("concierge.sqlite")).await.unwrap();
+        let (clock, sessions, directories): (Arc<VirtualClock>, Arc<FakeSessions>, Arc<FakeDirectories>) =
+            Default::default();
+        sessions.with(&ROUTER.into(), |_| ());
+        let ports = Ports {
+            store: Arc::new(store.clone()),
+            sessions: sessions.clone(),
+            workspace: directories.clone(),
+            clock: clock.clone(),
+            entropy: Arc::new(SeededEntropy::new(1)),
+        };
+        let core = Concierge::new(ports.clone(), settings.clone());
+        core.adopt().await.unwrap();
+        Self { core, ports, settings, store, clock, sessions, directories, _folder: folder }
+    }
+
+    /// Runs the duties until nothing more happens at this instant. Returns their next deadline.
+    pub async fn settle(&self) -> Option<Timestamp> {
+        let mut commits = self.store.changes();
+        for _ in 0..1000 {
+            commits.mark_unchanged();
+            let mut deadlines = Vec::new();
+            for duty in Duty::ALL {
+                let agenda = self.core.step(duty).await.unwrap();
+                deadlines.extend(agenda.next);
+                for job in &agenda.jobs {
+                    self.core.perform(job).await.unwrap();
+                }
+            }
+            if !commits.has_changed().unwrap() {
+                return deadlines.into_iter().min();
+            }
+        }
+        panic!("the duties never come to rest");
+    }
+
+    /// Lets time pass, with the duties waking at each of their deadlines.
+    pub async fn pass(&self, time: Duration) {
+        let end = self.clock.now() + time;
+        while let Some(next) = self.settle().await.filter(|next| *next <= end) {
+            assert!(next > self.clock.now(), "a duty at rest names a deadline that has passed");
+            self.clock.set(next);
+        }
+        self.clock.set(end);
+        self.settle().await;
+    }
+
+    /// The Harness dies and comes back, with the settings as they are now.
+    pub async fn restart(&mut self) {
+        self.sessions.unload_all();
+        self.core = Concierge::new(self.ports.clone(), self.settings.clone());
+        self.core.recover().await.unwrap();
+        self.settle().await;
+    }
+
+    pub async fn route(&self, caller: &Caller, ask: Ask) -> Routed {
+        let asked = self.core.ask(caller, ask).await.unwrap();
+        self.settle().await;
+        asked.routed
+    }
+
+    pub async fn ask(&self, text: &str) -> Routed {
+        self.route(&session(ROUTER), Ask { text: text.into(), ..Ask::default() }).await
+    }
+
+    /// Asks for something that must open a Ticket.
+    pub async fn open(&self, caller: &Caller, ask: Ask) -> TicketId {
+        match self.route(caller, ask).await {
+            Routed::NewTicket { ticket_id, .. } => ticket_id,
+            other => panic!("no Ticket was opened: {other:?}"),
+        }
+    }
+
+    pub async fn file(&self, text: &str) -> TicketId {
+        self.open(&session(ROUTER), Ask { text: text.into(), ..Ask::default() }).await
+    }
+
+    pub async fn send(&self, ticket: &TicketId, text: &str) {
+        self.core.send(&session(ROUTER), ticket, text).await.unwrap();
+        self.settle().await;
+    }
+
+    pub async fn submit(&self, report: NewReport) -> Result<Reported, Error> {
+        let reported = self.core.report(&worker(&report.ticket_id), report).await;
+        self.settle().await;
+        reported
+    }
+
+    pub async fn report(&self, ticket: &TicketId, state: ReportState, summary: &str) -> Result<Reported, Error> {
+        self.submit(NewReport { ticket_id: ticket.clone(), state, summary: summary.into(), ..NewReport::default() }).await
+    }
+
+    pub async fn read(&self, caller: &Caller, reference: &str) -> Result<String, Error> {
+        Ok(self.core.read(caller, Read { reference: reference.into(), ..Read::default() }).await?.content)
+    }
+
+    pub async fn ticket(&self, id: &TicketId) -> Ticket {
+        self.store.ticket(id).await.unwrap().unwrap()
+    }
+
+    pub fn worker<T>(&self, ticket: &TicketId, act: impl FnOnce(&mut FakeSession) -> T) -> T {
+        self.sessions.with(&SessionId(format!("{WORKER_PREFIX}{ticket}")), act)
+    }
+
+    /// The latest brief that the worker has seen.
+    pub fn brief(&self, ticket: &TicketId) -> Value {
+        let log = self.worker(ticket, |session| session.log.clone());
+        let mut prompts = log.iter().rev().filter_map(|prompt| serde_json::from_str::<Value>(&prompt.text).ok());
+        prompts.find(|prompt| prompt["role"] == "worker").expect("the worker was briefed")
+    }
+
+    /// Every message that the Router has seen.
+    pub fn messages_to(&self, router: &str) -> Vec<Value> {
+        let log = self.sessions.get(&router.into()).map(|session| session.log).unwrap_or_default();
+        log.iter().map(|prompt| serde_json::from_str(&prompt.text).unwrap()).collect()
+    }
+
+    /// Lets the Router answer until nothing waits for it. Returns every notice that it has seen, with batches undone.
+    pub async fn heard(&self, router: &str) -> Vec<Value> {
+        loop {
+            let seen = self.messages_to(router).len();
+            if seen > 0 {
+                self.sessions.with(&router.into(), |session| session.end_turn(Ending::Completed));
+            }
+            self.pass(self.settings.router_batch).await;
+            if self.messages_to(router).len() == seen {
+                return self.messages_to(router).iter().flat_map(unbatched).collect();
+            }
+        }
+    }
+}
+
+fn unbatched(message: &Value) -> Vec<Value> {
+    if message["kind"] != "batch" {
+        return vec![message.clone()];
+    }
+    ["earlier", "notices"].iter().filter_map(|part| message[part].as_array()).flatten().cloned().collect()
+}

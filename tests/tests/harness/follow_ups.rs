@@ -1,0 +1,87 @@
+//! What the operator says after the first request.
+
+use anyhow::Result;
+use concierge_testkit::stock::{self, RESULT_FILE};
+use concierge_testkit::{Harness, Reply, until, worker_session};
+use serde_json::json;
+
+use crate::support::*;
+
+#[tokio::test]
+async fn a_follow_up_reaches_a_worker_in_the_middle_of_its_turn() -> Result<()> {
+    let model = puppet_workers().await?;
+    let harness = Harness::scripted(&model).start().await?;
+    let router = harness.create_router(OPERATOR).await?;
+    let (ticket, worker) = hire(&model, &router, "Draw a banner in banner.svg").await?;
+    let session = harness.session(&worker_session(&ticket));
+
+    // It names the same file, so it joins the Ticket. The worker is thinking, and has not seen it when it says done.
+    let follow_up = "Make banner.svg blue";
+    assert_eq!(file(&model, &router, follow_up).await?, ticket);
+    let early = json!({ "ticket_id": ticket, "state": "done", "summary": "A red banner" });
+    worker.call("superagent_report", early).await?.refusal()?;
+    until("the worker to read the follow-up", async || {
+        worker.bash("true").await?;
+        Ok(worker.request().await?.texts.iter().any(|text| text == follow_up))
+    })
+    .await?;
+
+    worker.answer(stock::report(&ticket, "done", "A blue banner")).await?;
+    assert_eq!(router.hears(&ticket, "done").await?.summary, "A blue banner");
+    assert_eq!(session.turns().await?.len(), 1);
+    let last = model.requests_from(session.id()).pop().unwrap();
+    assert_eq!(last.texts.iter().filter(|text| *text == follow_up).count(), 1);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_request_after_done_starts_from_the_finished_files() -> Result<()> {
+    let model = stock_workers().await?;
+    let harness = Harness::scripted(&model).start().await?;
+    let router = harness.create_router(OPERATOR).await?;
+    let first = file(&model, &router, "Draw a banner").await?;
+    router.hears(&first, "done").await?;
+
+    let second = file(&model, &router, "Now make it blue").await?;
+    router.hears(&second, "done").await?;
+    assert_eq!(harness.worker_file(&second, RESULT_FILE)?, "Draw a banner\nNow make it blue\n");
+    assert_eq!(harness.worker_file(&first, RESULT_FILE)?, "Draw a banner\n");
+
+    let desk = open_desk(&harness, &model).await?;
+    let late = desk.call("superagent_send", json!({ "ticket_id": first, "text": "Make it green" })).await?;
+    assert_mentions(late.refusal()?, &["closed-ticket", "continues"]);
+    let recalled = desk.call("superagent_read", json!({ "ref": format!("ticket:{second}"), "follow": true })).await?;
+    assert_mentions(&recalled.json()?["chain"].to_string(), &[&format!("ticket:{first}")]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_blocked_ticket_frees_its_slot_and_waits_for_an_answer() -> Result<()> {
+    let model = puppet_workers().await?;
+    let harness = Harness::scripted(&model).config(json!({ "concurrency": 1 })).start().await?;
+    let router = harness.create_router(OPERATOR).await?;
+    let (blocked, worker) = hire(&model, &router, "Paint the fence").await?;
+    let next = file(&model, &router, "Mow the lawn").await?;
+
+    worker.answer(stock::report(&blocked, "blocked", "Which colour?")).await?;
+    assert_eq!(router.hears(&blocked, "blocked").await?.summary, "Which colour?");
+    model.puppet(&worker_session(&next)).answer(stock::report(&next, "done", "Mown")).await?;
+    router.hears(&next, "done").await?;
+
+    // The slot is free and this Ticket is the oldest, so only its hold lets a younger one go first.
+    let (younger, other_worker) = hire(&model, &router, "Rake the leaves").await?;
+    let held = harness.cli().show(&blocked).await?["ticket"].take();
+    assert_eq!((&held["status"], &held["holds"]), (&json!("queued"), &json!(["answer"])));
+    other_worker.answer(stock::report(&younger, "done", "Raked")).await?;
+
+    let desk = open_desk(&harness, &model).await?;
+    let sent = desk.call("superagent_send", json!({ "ticket_id": blocked, "text": "Ochre, please" })).await?;
+    assert_eq!(sent.json()?["ok"], true);
+    desk.answer(Reply::text("Sent.")).await?;
+    let resumed = worker.request().await?;
+    assert_mentions(&resumed.new_texts.concat(), &["Ochre, please"]);
+    assert_eq!(resumed.results[0].input["summary"], "Which colour?", "the same Session goes on");
+    worker.answer(stock::report(&blocked, "done", "Painted ochre")).await?;
+    router.hears(&blocked, "done").await?;
+    Ok(())
+}

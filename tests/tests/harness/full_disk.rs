@@ -1,0 +1,48 @@
+//! A state directory that really runs out of space: a small tmpfs, mounted for the Harness alone.
+#![cfg(target_os = "linux")]
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use anyhow::Result;
+use concierge_testkit::{Harness, stock};
+use serde_json::json;
+
+use crate::support::*;
+
+const MOUNT_AND_RUN: &str =
+    r#"mkdir -p "$DSH_HOME/dsh-concierge" && mount -t tmpfs -o size=16m small "$DSH_HOME/dsh-concierge" && exec "$@""#;
+
+#[tokio::test]
+async fn calls_are_refused_while_it_is_full_and_nothing_is_lost() -> Result<()> {
+    let model = puppet_workers().await?;
+    let launcher = ["unshare", "--map-root-user", "--mount", "sh", "-c", MOUNT_AND_RUN, "sh"];
+    let harness = Harness::scripted(&model).launcher(launcher).start().await?;
+    let router = harness.create_router(OPERATOR).await?;
+    let (ticket, worker) = hire(&model, &router, "Paint the fence").await?;
+    let desk = open_desk(&harness, &model).await?;
+    let engine = harness.engine_pid()?;
+
+    let as_harness_sees = format!("/proc/{}/root{}", harness.pid()?, harness.state_dir().display());
+    let filler = Path::new(&as_harness_sees).join("filler");
+    // The bound protects the real disk, should the mount ever be missing.
+    let filled = io::copy(&mut io::Read::take(io::repeat(0), 32 << 20), &mut File::create(&filler)?);
+    assert_eq!(filled.unwrap_err().kind(), ErrorKind::StorageFull);
+
+    let ask = json!({ "text": "Mow the lawn" });
+    let done = json!({ "ticket_id": ticket, "state": "done", "summary": "Painted" });
+    assert_mentions(desk.call("superagent_ask", ask.clone()).await?.refusal()?, &["disk is full"]);
+    assert_mentions(worker.call("superagent_report", done).await?.refusal()?, &["disk is full"]);
+    assert_mentions(&desk.read(&format!("ticket:{ticket}")).await?, &["running"]);
+
+    fs::remove_file(filler)?;
+    worker.answer(stock::report(&ticket, "done", "Painted")).await?;
+    router.hears(&ticket, "done").await?;
+    assert_eq!(router.notices().await?.len(), 1);
+    let accepted = desk.call("superagent_ask", ask).await?.json()?;
+    assert_eq!(accepted["routed"], "new-ticket");
+    assert_eq!(accepted["overview"]["open"].as_array().unwrap().len(), 1, "the refused ask left nothing behind");
+    assert_eq!(harness.engine_pid()?, engine);
+    Ok(())
+}

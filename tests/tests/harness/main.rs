@@ -1,0 +1,12 @@
+//! The packed plugin in the real, pinned Harness, with a scripted model.
+
+mod bad_input;
+mod command_line;
+mod follow_ups;
+mod full_disk;
+mod identity;
+mod main_job;
+mod recovery;
+mod scripted_model;
+mod support;
+mod upgrade;

@@ -1,0 +1,89 @@
+//! Work in progress survives whatever happens to the processes, with no input from anyone.
+
+use anyhow::Result;
+use concierge_testkit::stock::RESULT_FILE;
+use concierge_testkit::{Gate, Harness, until, worker_session};
+use serde_json::json;
+
+use crate::support::*;
+
+/// Upsets a Harness that has three workers in the middle of a turn and two Tickets queued.
+async fn check(upset: impl AsyncFnOnce(&mut Harness) -> Result<()>) -> Result<()> {
+    let gate = Gate::default();
+    let model = gated_workers(&gate).await?;
+    let mut harness = Harness::scripted(&model).config(json!({ "concurrency": 3 })).start().await?;
+    let router = harness.create_router(OPERATOR).await?;
+    let mut tickets = Vec::new();
+    for job in 1..=5 {
+        tickets.push(file(&model, &router, &format!("Do job {job}")).await?);
+    }
+    until("three workers to be at the gate", async || {
+        let is_at_gate = |ticket: &String| {
+            let requests = model.requests_from(&worker_session(ticket));
+            requests.iter().any(|request| request.results.iter().any(|result| result.tool == "bash"))
+        };
+        Ok(tickets[..3].iter().all(is_at_gate))
+    })
+    .await?;
+    assert_eq!(harness.cli().ids("running").await?.len(), 3);
+    assert_eq!(harness.cli().ids("queued").await?.len(), 2);
+
+    upset(&mut harness).await?;
+
+    // Each comes back in its own Session, which still holds what it did before.
+    until("the three workers to be told that they are resuming", async || {
+        let is_resumed = |ticket: &String| {
+            model.requests_from(&worker_session(ticket)).iter().any(|request| {
+                request.brief().is_some_and(|brief| brief["resumed"] == true) && !request.results.is_empty()
+            })
+        };
+        Ok(tickets[..3].iter().all(is_resumed))
+    })
+    .await?;
+    assert_eq!(harness.cli().ids("queued").await?.len(), 2);
+
+    gate.open();
+    assert_each_announced_once(&model, &router, &tickets).await?;
+    for (ticket, job) in tickets.iter().zip(1..) {
+        assert_eq!(harness.cli().show(ticket).await?["ticket"]["status"], "done");
+        assert!(harness.worker_file(ticket, RESULT_FILE)?.starts_with(&format!("Do job {job}\n")));
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn after_the_harness_is_killed() -> Result<()> {
+    check(async |harness| {
+        harness.kill().await?;
+        harness.start().await
+    })
+    .await
+}
+
+#[tokio::test]
+async fn after_the_harness_is_stopped() -> Result<()> {
+    check(async |harness| {
+        harness.stop().await?;
+        harness.start().await
+    })
+    .await
+}
+
+#[tokio::test]
+async fn after_the_engine_is_killed() -> Result<()> {
+    check(async |harness| harness.kill_engine().await).await
+}
+
+#[tokio::test]
+async fn after_the_config_changes() -> Result<()> {
+    check(async |harness| harness.reload(json!({ "concurrency": 3, "inlineChars": 3000 })).await).await
+}
+
+#[tokio::test]
+async fn after_the_plugin_is_switched_off_and_on() -> Result<()> {
+    check(async |harness| {
+        harness.set_enabled(false).await?;
+        harness.set_enabled(true).await
+    })
+    .await
+}

@@ -1,0 +1,27 @@
+//! The use cases over the real store, under a virtual clock.
+#![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
+
+mod notices;
+mod reading;
+mod routing;
+mod tickets;
+
+use std::time::Duration;
+
+use concierge_ports::{Error, Reason};
+
+fn seconds(count: u64) -> Duration {
+    Duration::from_secs(count)
+}
+
+fn minutes(count: u64) -> Duration {
+    seconds(60 * count)
+}
+
+#[track_caller]
+fn reason<T: std::fmt::Debug>(outcome: Result<T, Error>) -> Reason {
+    match outcome {
+        Err(Error::Refused(refusal)) => refusal.reason,
+        other => panic!("not a refusal: {other:?}"),
+    }
+}
