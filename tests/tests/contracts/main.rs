@@ -1,0 +1,60 @@
+//! What every store must do. A case sees only the ports, and starts on an empty store.
+#![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
+
+mod commits;
+mod content;
+mod outbox;
+mod records;
+mod routers;
+mod slots;
+mod standing;
+mod tickets;
+
+use std::path::Path;
+
+use concierge_sqlite::SqliteStore;
+
+/// Runs every case on the store that `$open` makes in an empty folder. A case left out of the list is dead code.
+macro_rules! contract {
+    ($store:ident, $open:expr) => {
+        contract! { @cases $store, $open,
+            commits: [
+                a_broken_guard_fails_the_whole_change,
+                writes_see_the_earlier_ones_of_their_change,
+                a_failed_change_does_not_harm_concurrent_ones,
+                a_race_for_a_revision_has_one_winner,
+            ]
+            content: [messages, reports, blobs, edges, log]
+            outbox: [lanes_keep_the_order_of_commits, deferring_keeps_the_place, voiding_empties_one_lane]
+            routers: [router_rows, ask_memos, waiting_notices, a_key_is_posted_once, dropping_progress, routers_with_mail]
+            slots: [each_host_has_its_own_limit, an_earlier_round_frees_nothing, a_race_never_exceeds_the_limit]
+            standing: [standing_row, daily_spend, alerts, remembered_texts]
+            tickets: [
+                every_field_comes_back,
+                an_update_writes_all_but_the_fixed_fields,
+                queries_filter_order_and_limit,
+                ties_go_by_insertion,
+                queries_follow_updates,
+                artefact_keys_are_replaced,
+                subscriptions,
+            ]
+        }
+    };
+    (@cases $store:ident, $open:expr, $($topic:ident: [$($case:ident),* $(,)?])*) => {
+        mod $store {$(
+            mod $topic {$(
+                #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+                async fn $case() {
+                    use crate::*;
+                    let folder = tempfile::tempdir().unwrap();
+                    let open = $open;
+                    let store = open(folder.path()).await;
+                    $topic::$case(std::sync::Arc::new(store)).await;
+                }
+            )*}
+        )*}
+    };
+}
+
+contract!(sqlite, async |folder: &Path| SqliteStore::open(&folder.join("concierge.sqlite")).await.unwrap());
+contract!(sqlite_in_memory, async |_: &Path| SqliteStore::in_memory().unwrap());

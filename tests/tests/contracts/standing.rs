@@ -1,0 +1,50 @@
+//! What holds for the whole installation.
+
+use std::sync::Arc;
+
+use concierge_ports::{Alert, Standing, Store, StoreError, Timestamp, Tokens, Write};
+
+use crate::records::*;
+
+pub async fn standing_row(store: Arc<dyn Store>) {
+    assert_eq!(store.ping().await, Ok(()));
+    assert_eq!(attempt(&store, [put_standing(2)]).await, Err(StoreError::Conflict));
+    assert_eq!(store.standing().await, Ok(Standing::default()));
+    for revision in [1, 2] {
+        commit(&store, [put_standing(revision)]).await;
+        assert_eq!(store.standing().await.unwrap().revision, revision);
+    }
+}
+
+pub async fn daily_spend(store: Arc<dyn Store>) {
+    let times = |n: u64| Tokens { input: 5_000_000_000 * n, output: 20 * n, cache_read: 3 * n };
+    commit(&store, [1, 2, 1].map(|day| Write::AddDailySpend { day: Timestamp(day), tokens: times(1) })).await;
+    for (day, expected) in [(1, times(2)), (2, times(1)), (3, times(0))] {
+        assert_eq!(store.daily_spend(Timestamp(day)).await, Ok(expected));
+    }
+}
+
+pub async fn alerts(store: Arc<dyn Store>) {
+    let alert = |id: &str, text: &str, at| Alert {
+        id: id.into(),
+        why: text.into(),
+        detail: format!("{text}{ODD_TEXT}"),
+        raised_at: Timestamp(at),
+    };
+    commit(&store, [("b", 3), ("d", 2), ("a", 2), ("c", 1)].map(|(id, at)| Write::RaiseAlert(alert(id, "old", at))))
+        .await;
+    commit(&store, [Write::RaiseAlert(alert("d", "new", 9))]).await;
+    let expected = vec![alert("c", "old", 1), alert("d", "new", 2), alert("a", "old", 2), alert("b", "old", 3)];
+    assert_eq!(store.alerts().await, Ok(expected));
+
+    commit(&store, ["c", "a", "missing"].map(|id| Write::ClearAlert(id.into()))).await;
+    commit(&store, [Write::RaiseAlert(alert("c", "back", 9))]).await;
+    assert_eq!(words(store.alerts().await, |alert| alert.id), "d b c");
+}
+
+pub async fn remembered_texts(store: Arc<dyn Store>) {
+    commit(&store, [remember("a", "first"), remember("b", "007"), remember("a", ODD_TEXT)]).await;
+    for (key, expected) in [("a", Some(ODD_TEXT)), ("b", Some("007")), ("missing", None)] {
+        assert_eq!(store.remembered(key).await.unwrap().as_deref(), expected);
+    }
+}
