@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use concierge_domain::{Concierge, Duty, Ports};
 use concierge_ports::{
-    Ask, Caller, Clock, Desk, Ending, Error, NewReport, Read, ReportState, Reported, Routed, SessionId, Settings, Ticket,
-    TicketId, TicketStore, Timestamp, WORKER_PREFIX,
+    Ask, Caller, Clock, Desk, Ending, Error, NewReport, Read, ReportState, Reported, Routed, SessionId, Settings,
+    Ticket, TicketId, TicketStore, Timestamp, WORKER_PREFIX,
 };
 use concierge_sqlite::SqliteStore;
 use serde_json::Value;
@@ -33,7 +33,7 @@ pub struct World {
     pub clock: Arc<VirtualClock>,
     pub sessions: Arc<FakeSessions>,
     pub directories: Arc<FakeDirectories>,
-    _folder: TempDir,
+    _folder: Option<TempDir>,
 }
 
 impl World {
@@ -42,12 +42,16 @@ impl World {
     }
 
     pub async fn with(settings: Settings) -> Self {
-        Self::over(tempfile::tempdir().unwrap(), settings).await
+        Self::around(SqliteStore::in_memory().unwrap(), None, settings).await
     }
 
     /// Uses the `concierge.sqlite` in that folder, if there is one.
     pub async fn over(folder: TempDir, settings: Settings) -> Self {
-        let store = SqliteStore::open_unsynced(&folder.path().join("concierge.sqlite")).await.unwrap();
+        let store = SqliteStore::open(&folder.path().join("concierge.sqlite")).await.unwrap();
+        Self::around(store, Some(folder), settings).await
+    }
+
+    async fn around(store: SqliteStore, folder: Option<TempDir>, settings: Settings) -> Self {
         let (clock, sessions, directories): (Arc<VirtualClock>, Arc<FakeSessions>, Arc<FakeDirectories>) =
             Default::default();
         sessions.with(&ROUTER.into(), |_| ());
@@ -136,7 +140,8 @@ impl World {
     }
 
     pub async fn report(&self, ticket: &TicketId, state: ReportState, summary: &str) -> Result<Reported, Error> {
-        self.submit(NewReport { ticket_id: ticket.clone(), state, summary: summary.into(), ..NewReport::default() }).await
+        self.submit(NewReport { ticket_id: ticket.clone(), state, summary: summary.into(), ..NewReport::default() })
+            .await
     }
 
     pub async fn read(&self, caller: &Caller, reference: &str) -> Result<String, Error> {

@@ -33,7 +33,11 @@ pub async fn serve() -> anyhow::Result<()> {
         Ok(launcher) => messages.push(format!("command line: {}", launcher.display())),
         Err(error) => messages.push(format!("the launcher for the command line could not be written: {error}")),
     }
-    let welcome = Welcome { router_preset_id: reading.config.router_preset_id.clone(), messages };
+    let welcome = Welcome {
+        router_preset_id: reading.config.router_preset_id.clone(),
+        router_directory: state_dir.join("router"),
+        messages,
+    };
 
     let work = async {
         let started = keep_trying(&bridge, welcome, || start(&bridge, &state_dir, &reading, &hello.config)).await;

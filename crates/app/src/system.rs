@@ -17,7 +17,8 @@ impl Clock for System {
     }
 
     fn day_of(&self, at: Timestamp) -> Day {
-        let start = |within: ZonedDateTime| Timestamp(within.start_of_day().unwrap_or(within).timestamp().as_millisecond());
+        let start =
+            |within: ZonedDateTime| Timestamp(within.start_of_day().unwrap_or(within).timestamp().as_millisecond());
         Day { start: start(local(at)), end: start(local(at).saturating_add(1.day())) }
     }
 }

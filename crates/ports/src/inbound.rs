@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use crate::{Asked, Error, Excerpt, ReportState, Reported, Sent, SessionId, TicketId};
+use crate::{Asked, Error, Excerpt, ReportState, Reported, Sent, SessionId, TicketId, codes};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caller {
@@ -68,13 +68,14 @@ pub trait Desk: Send + Sync {
     async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error>;
 }
 
-/// Something about the Harness that keeps work from being done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Condition {
-    /// The Router preset could not be registered, as when another has its id.
-    Preset,
-    /// No sandbox backend is installed, so a confined worker cannot run commands.
-    Sandbox,
+codes! { "snake_case",
+    /// Something about the Harness that keeps work from being done.
+    pub enum Condition {
+        /// The Router preset could not be registered, as when another has its id.
+        Preset,
+        /// No sandbox backend is installed, so a confined worker cannot run commands.
+        Sandbox,
+    }
 }
 
 #[async_trait]

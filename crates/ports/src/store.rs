@@ -86,6 +86,7 @@ pub trait ContentStore: Send + Sync {
     async fn blob_summary(&self, id: &BlobId) -> StoreResult<Option<String>>;
     async fn edges_from(&self, reference: &str, limit: u32) -> StoreResult<Vec<Edge>>;
     async fn is_linked(&self, from: &str, to: &str) -> StoreResult<bool>;
+    /// In the order of their commits, whatever the clock did.
     async fn log(&self, ticket: &TicketId, limit: u32) -> StoreResult<Vec<LogEntry>>;
 }
 

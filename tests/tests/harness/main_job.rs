@@ -73,7 +73,10 @@ async fn fifty_progress_reports_cost_the_router_no_turn() -> Result<()> {
     file(&model, &router, "Something else").await?;
     let requests = model.requests_from(OPERATOR);
     let progress = requests.last().unwrap().last_result().unwrap().json()?["progress"].take();
-    assert_eq!(progress, json!([{ "ticket_id": ticket, "summary": "Counted 50" }]));
+    assert_eq!(
+        progress,
+        json!([{ "ticket_id": ticket, "state": "progress", "summary": "Counted 50", "ref": format!("report:{ticket}/50") }])
+    );
 
     worker.answer(stock::report(&ticket, "done", "Counted them all")).await?;
     assert_eq!(router.hears(&ticket, "done").await?.summary, "Counted them all");

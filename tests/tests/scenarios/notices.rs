@@ -42,7 +42,9 @@ async fn what_arrives_while_the_router_thinks_is_one_bounded_message() {
     assert_eq!([&first["notices"], &first["earlier"]].map(|part| part.as_array().unwrap().len()), [12, 48]);
     let folded = &first["earlier"][0];
     assert_eq!(folded["state"], "done");
-    assert!(world.read(&session(ROUTER), folded["ref"].as_str().unwrap()).await.unwrap().contains(&"result ".repeat(100)));
+    assert!(
+        world.read(&session(ROUTER), folded["ref"].as_str().unwrap()).await.unwrap().contains(&"result ".repeat(100))
+    );
 }
 
 #[tokio::test]
@@ -68,7 +70,10 @@ async fn every_session_that_opened_or_joined_hears_once() {
     }
     world.worker(&ticket, |session| session.step());
     world.report(&ticket, ReportState::Failed, "no ink").await.unwrap();
-    assert_eq!([world.heard(ROUTER).await.len(), world.heard("second").await.len(), world.heard(FALLBACK).await.len()], [1, 1, 0]);
+    assert_eq!(
+        [world.heard(ROUTER).await.len(), world.heard("second").await.len(), world.heard(FALLBACK).await.len()],
+        [1, 1, 0]
+    );
 }
 
 #[tokio::test]

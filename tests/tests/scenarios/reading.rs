@@ -40,7 +40,8 @@ async fn a_worker_can_read_every_reference_in_its_brief() {
         world.read(&worker(&second), reference).await.unwrap();
     }
     assert_eq!(world.read(&worker(&second), brief["task_ref"].as_str().unwrap()).await.unwrap(), ask.text);
-    let report = world.read(&worker(&second), brief["continues"]["reports"][0]["read"].as_str().unwrap()).await.unwrap();
+    let report =
+        world.read(&worker(&second), brief["continues"]["reports"][0]["read"].as_str().unwrap()).await.unwrap();
     let whole = references(&serde_json::from_str(&report).unwrap()).remove(0);
     assert_eq!(world.read(&worker(&second), &whole).await.unwrap(), "结果".repeat(3000));
 }
@@ -51,7 +52,9 @@ async fn only_the_operator_can_hand_a_worker_a_foreign_reference() {
     let (mine, other) = (world.file("mine").await, world.file(&"secret ".repeat(1000)).await);
     let blob = world.ticket(&other).await.intent;
     world.report(&mine, ReportState::Progress, &format!("see {blob} and ticket:{other}")).await.unwrap();
-    for reference in [&blob, &format!("report:{other}"), &format!("msg:{other}-m0"), &format!("thread:thread-{other}"), "x:y"] {
+    for reference in
+        [&blob, &format!("report:{other}"), &format!("msg:{other}-m0"), &format!("thread:thread-{other}"), "x:y"]
+    {
         assert!(is_foreign(world.read(&worker(&mine), reference).await), "{reference}");
     }
     world.send(&mine, &format!("use {blob}")).await;
@@ -71,14 +74,20 @@ async fn a_chain_leads_from_a_report_to_the_first_request() {
     let world = World::new().await;
     let first = world.file(&"the origin ".repeat(500)).await;
     world.report(&first, ReportState::Done, "ok").await.unwrap();
-    let second = world.open(&session(ROUTER), Ask { text: "go on".into(), continues: Some(first.clone()), ..Ask::default() }).await;
+    let second = world
+        .open(&session(ROUTER), Ask { text: "go on".into(), continues: Some(first.clone()), ..Ask::default() })
+        .await;
     world.report(&second, ReportState::Done, &format!("as report:{first} said")).await.unwrap();
 
     let read = Read { reference: format!("report:{second}"), follow: Some(9), ..Read::default() };
     let chain = world.core.read(&session(ROUTER), read).await.unwrap().chain.unwrap();
-    let hops: Vec<Vec<_>> = chain.iter().map(|hop| hop.refs.iter().map(|found| found.reference.clone()).collect()).collect();
+    let hops: Vec<Vec<_>> =
+        chain.iter().map(|hop| hop.refs.iter().map(|found| found.reference.clone()).collect()).collect();
     let origin = world.ticket(&first).await.intent;
-    assert_eq!(hops, [vec![format!("report:{first}"), format!("ticket:{second}")], vec![format!("ticket:{first}")], vec![origin]]);
+    assert_eq!(
+        hops,
+        [vec![format!("report:{first}"), format!("ticket:{second}")], vec![format!("ticket:{first}")], vec![origin]]
+    );
 }
 
 #[tokio::test]

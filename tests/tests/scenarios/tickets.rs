@@ -1,6 +1,6 @@
 use concierge_ports::{
-    Ask, Caller, Desk, Error, Hold, NewReport, Permission, Presence, Reason, ReportState, SessionError, Settings, Status,
-    TicketId,
+    Ask, Caller, Desk, Error, Hold, NewReport, Permission, Presence, Reason, ReportState, SessionError, Settings,
+    Status, TicketId,
 };
 use concierge_tests::{ROUTER, World, session, worker};
 
@@ -14,7 +14,12 @@ async fn statuses(world: &World, tickets: &[TicketId]) -> Vec<Status> {
 async fn a_slot_is_reused_only_once_its_worker_has_stopped() {
     let world = World::with(Settings { concurrency: 1, ..Settings::default() }).await;
     let tickets = [world.file("one").await, world.file("two").await, world.file("three").await];
-    let done = NewReport { ticket_id: tickets[0].clone(), state: ReportState::Done, summary: "ok".into(), ..Default::default() };
+    let done = NewReport {
+        ticket_id: tickets[0].clone(),
+        state: ReportState::Done,
+        summary: "ok".into(),
+        ..Default::default()
+    };
     world.core.report(&worker(&tickets[0]), done).await.unwrap();
     world.core.step(concierge_domain::Duty::Queue).await.unwrap();
     assert_eq!(statuses(&world, &tickets).await, [Status::Done, Status::Queued, Status::Queued]);
@@ -76,7 +81,10 @@ async fn a_continuation_has_the_files_and_reports_but_not_the_grant() {
 
     world.core.grant(&first, Permission::DangerFullAccess).await.unwrap();
     world.settle().await;
-    assert_eq!(world.worker(&first, |session| (session.step().len(), session.permission)), (1, Some(Permission::DangerFullAccess)));
+    assert_eq!(
+        world.worker(&first, |session| (session.step().len(), session.permission)),
+        (1, Some(Permission::DangerFullAccess))
+    );
     world.directories.write(&first, "logo.svg");
     world.report(&first, ReportState::Done, "a red logo").await.unwrap();
 
@@ -130,7 +138,10 @@ async fn each_caller_gets_its_refusal_code() {
     assert_eq!(code(world.core.report(&session(ROUTER), report(&mine)).await.unwrap_err()), "superagent/worker-only");
     assert_eq!(code(world.core.report(&subagent, report(&mine)).await.unwrap_err()), "superagent/worker-only");
     assert_eq!(code(world.core.report(&worker(&mine), report(&other)).await.unwrap_err()), "superagent/wrong-ticket");
-    assert_eq!(code(world.read(&subagent, &format!("ticket:{other}")).await.unwrap_err()), "superagent/foreign-reference");
+    assert_eq!(
+        code(world.read(&subagent, &format!("ticket:{other}")).await.unwrap_err()),
+        "superagent/foreign-reference"
+    );
     // The name alone makes no worker.
     world.open(&worker(&"t-none".into()), Ask { text: "hello".into(), ..Ask::default() }).await;
 }

@@ -1,0 +1,124 @@
+//! The bridge to DeepSeek Harness. Its other half is the shim, in `crates/app/plugin`.
+
+mod peer;
+mod preset;
+mod requests;
+mod sessions;
+mod tools;
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use concierge_ports::{Desk, HarnessSignals, WORKER_PREFIX};
+use futures_util::StreamExt;
+use peer::{Frame, Peer};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::watch;
+use tokio_util::codec::{FramedRead, LinesCodec};
+use tokio_util::sync::CancellationToken;
+
+const NO_DIALOG_HINT: &str = "Refused: nobody is here to approve or answer. If you cannot go on without it, call \
+    superagent_report with state \"blocked\" and say what you need.";
+
+/// The shim's first message.
+#[derive(Debug, Deserialize)]
+pub struct Hello {
+    pub config: Value,
+    pub dsh_home: PathBuf,
+    pub harness_version: Option<String>,
+}
+
+pub struct Welcome {
+    pub router_preset_id: String,
+    /// The working directory of the Router that we create.
+    pub router_directory: PathBuf,
+    /// For the Harness's console.
+    pub messages: Vec<String>,
+}
+
+/// What the Harness drives.
+#[derive(Clone)]
+pub struct Core {
+    pub desk: Arc<dyn Desk>,
+    pub signals: Arc<dyn HarnessSignals>,
+}
+
+#[derive(Clone)]
+pub struct Bridge(Arc<Shared>);
+
+struct Shared {
+    peer: Peer,
+    hello_id: u64,
+    /// The core, or why there is none.
+    core: watch::Sender<Result<Core, String>>,
+    router_directory: OnceLock<PathBuf>,
+    session_changes: watch::Sender<()>,
+    closed: CancellationToken,
+}
+
+impl Bridge {
+    pub async fn accept(
+        input: impl AsyncRead + Send + Unpin + 'static,
+        output: impl AsyncWrite + Send + Unpin + 'static,
+    ) -> io::Result<(Self, Hello)> {
+        let mut lines = FramedRead::new(input, LinesCodec::new_with_max_length(peer::LONGEST_FRAME));
+        let first = lines.next().await.ok_or(io::ErrorKind::UnexpectedEof)?.map_err(io::Error::other)?;
+        let first: Frame = serde_json::from_str(&first)?;
+        let hello = peer::parse(first.params.as_deref())?;
+        let bridge = Self(Arc::new(Shared {
+            peer: Peer::new(output),
+            hello_id: first.id.unwrap_or_default(),
+            core: watch::Sender::new(Err("dsh-concierge: the engine is starting".into())),
+            router_directory: OnceLock::new(),
+            session_changes: watch::Sender::new(()),
+            closed: CancellationToken::new(),
+        }));
+        let reader = bridge.clone();
+        tokio::spawn(async move {
+            while let Some(Ok(line)) = lines.next().await {
+                match serde_json::from_str(&line) {
+                    Ok(frame) => reader.receive(frame),
+                    Err(error) => tracing::error!(kind = ?error.classify(), "the shim sent a line that is no message"),
+                }
+            }
+            reader.0.closed.cancel();
+        });
+        Ok((bridge, hello))
+    }
+
+    /// With an error, each call fails with that text.
+    pub fn set_core(&self, core: Result<Core, String>) {
+        drop(self.0.core.send_replace(core));
+    }
+
+    /// Answers the hello. The Harness waits for this.
+    pub fn welcome(&self, Welcome { router_preset_id, router_directory, messages }: Welcome) {
+        self.0.router_directory.get_or_init(|| router_directory);
+        let welcome = json!({
+            "tools": tools::described(),
+            "preset": preset::router(&router_preset_id),
+            "worker_prefix": WORKER_PREFIX,
+            "no_dialog_hint": NO_DIALOG_HINT,
+            "messages": messages,
+        });
+        self.0.peer.answer(self.0.hello_id, Ok(welcome));
+    }
+
+    /// Prints on the Harness's console.
+    pub fn say(&self, text: &str) {
+        self.0.peer.tell("say", text.into());
+    }
+
+    /// Ticks when a Session starts or ends a turn, or is unloaded.
+    pub fn session_changes(&self) -> watch::Receiver<()> {
+        self.0.session_changes.subscribe()
+    }
+
+    /// Resolves when the Harness has closed our input.
+    pub async fn closed(&self) {
+        self.0.closed.cancelled().await;
+    }
+}

@@ -1,0 +1,108 @@
+//! The store, in one SQLite file.
+
+mod lock;
+mod open;
+mod read;
+mod schema;
+mod sql;
+mod write;
+mod writer;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+
+use async_trait::async_trait;
+use concierge_ports::{Change, Commits, StoreError, StoreResult};
+use deadpool_sqlite::{Config, Manager, Pool, Runtime};
+pub use lock::EngineLock;
+pub use open::OpenError;
+use rusqlite::Connection;
+use tokio::sync::{oneshot, watch};
+
+const READERS: usize = 4;
+
+#[derive(Clone)]
+pub struct SqliteStore {
+    connections: Connections,
+    changes: watch::Sender<()>,
+}
+
+#[derive(Clone)]
+enum Connections {
+    File { readers: Pool, writer: mpsc::Sender<writer::Job> },
+    Memory(Arc<Mutex<Connection>>),
+}
+
+fn failed(error: impl ToString) -> StoreError {
+    StoreError::Failed(error.to_string())
+}
+
+impl SqliteStore {
+    /// Creates the file, or migrates it, if need be.
+    pub async fn open(path: &Path) -> Result<Self, OpenError> {
+        let store = async {
+            let file = path.to_owned();
+            let db =
+                tokio::task::spawn_blocking(move || open::writable(&file)).await.map_err(std::io::Error::other)??;
+            let manager = Manager::from_config(&Config::new(path), Runtime::Tokio1);
+            let readers = Pool::builder(manager).max_size(READERS).build().map_err(std::io::Error::other)?;
+            let changes = watch::Sender::new(());
+            let writer = writer::spawn(db, changes.clone())?;
+            Ok(Self { connections: Connections::File { readers, writer }, changes })
+        };
+        store.await.map_err(|cause| OpenError { path: path.to_owned(), cause })
+    }
+
+    /// The same schema and statements with no file and no threads, so that a seeded run repeats exactly.
+    pub fn in_memory() -> StoreResult<Self> {
+        let mut db = Connection::open_in_memory().map_err(sql::failure)?;
+        schema::migrate(&mut db).map_err(sql::failure)?;
+        open::tune(&db);
+        Ok(Self { connections: Connections::Memory(Arc::new(Mutex::new(db))), changes: watch::Sender::new(()) })
+    }
+
+    /// Ticks before a commit of ours returns, and within a quarter of a second of one by another process.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
+    }
+
+    /// Reads the whole file.
+    pub async fn check_integrity(&self) -> StoreResult<()> {
+        self.read(open::damage).await?.map_or(Ok(()), |damage| Err(failed(format!("it is corrupt: {damage}"))))
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        let rows = match &self.connections {
+            Connections::Memory(db) => query(&db.lock().unwrap_or_else(PoisonError::into_inner)),
+            Connections::File { readers, .. } => {
+                let reader = readers.get().await.map_err(failed)?;
+                let rows = reader.interact(|db| {
+                    open::tune(db);
+                    query(db)
+                });
+                rows.await.map_err(failed)?
+            }
+        };
+        rows.map_err(sql::failure)
+    }
+}
+
+#[async_trait]
+impl Commits for SqliteStore {
+    async fn commit(&self, change: Change) -> StoreResult<()> {
+        match &self.connections {
+            Connections::Memory(db) => {
+                let db = db.lock().unwrap_or_else(PoisonError::into_inner);
+                writer::commit(&db, &[change], &self.changes).into_iter().collect()
+            }
+            Connections::File { writer, .. } => {
+                let (caller, outcome) = oneshot::channel();
+                writer.send((change, caller)).map_err(failed)?;
+                outcome.await.map_err(failed)?
+            }
+        }
+    }
+}

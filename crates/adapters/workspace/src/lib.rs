@@ -1,0 +1,62 @@
+//! Worker directories, under `<stateDir>/agent`.
+
+mod copy;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use concierge_ports::{TicketId, Workspace, WorkspaceError};
+
+pub struct Directories {
+    root: PathBuf,
+}
+
+impl Directories {
+    pub fn new(state_dir: &Path) -> Self {
+        Self { root: state_dir.join("agent") }
+    }
+
+    fn path(&self, ticket: &TicketId) -> PathBuf {
+        self.root.join(ticket.as_str())
+    }
+
+    /// Does blocking work on the Ticket's directory.
+    async fn within<T: Send + 'static>(
+        &self,
+        ticket: &TicketId,
+        work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
+    ) -> Result<T, WorkspaceError> {
+        let directory = self.path(ticket);
+        let outcome = tokio::task::spawn_blocking(move || work(&directory)).await;
+        let outcome = outcome.map_err(io::Error::other).flatten();
+        outcome.map_err(|error| WorkspaceError(format!("{}: {error}", self.directory(ticket))))
+    }
+}
+
+#[async_trait]
+impl Workspace for Directories {
+    fn directory(&self, ticket: &TicketId) -> String {
+        self.path(ticket).to_string_lossy().into_owned()
+    }
+
+    async fn prepare(&self, ticket: &TicketId, from: Option<&TicketId>) -> Result<(), WorkspaceError> {
+        let from = from.map(|from| self.path(from));
+        self.within(ticket, move |directory| match from.filter(|from| from.exists() && !directory.exists()) {
+            Some(from) => copy::whole(&from, directory),
+            None => std::fs::create_dir_all(directory),
+        })
+        .await
+    }
+
+    async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError> {
+        let mut names = names.to_vec();
+        self.within(ticket, move |directory| {
+            let Ok(directory) = directory.canonicalize() else { return Ok(names) };
+            let is_inside = |path: PathBuf| path.starts_with(&directory) && path != directory;
+            names.retain(|name| !directory.join(name).canonicalize().is_ok_and(is_inside));
+            Ok(names)
+        })
+        .await
+    }
+}

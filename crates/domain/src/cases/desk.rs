@@ -2,8 +2,8 @@
 
 use async_trait::async_trait;
 use concierge_ports::{
-    Ask, Asked, Audience, Caller, Condition, Desk, Error, Excerpt, HarnessSignals, NewReport, Read, Reported, Sent,
-    TicketId, Write,
+    Ask, Asked, Audience, Caller, Condition, Desk, Error, Excerpt, HarnessSignals, NewReport, Permission, Read,
+    Reported, Sent, TicketId, Write,
 };
 
 use super::Concierge;
@@ -38,10 +38,9 @@ impl Desk for Concierge {
 #[async_trait]
 impl HarnessSignals for Concierge {
     async fn condition(&self, condition: Condition, problem: Option<String>) -> Result<(), Error> {
-        let why = match condition {
-            Condition::Preset => "preset",
-            Condition::Sandbox => "sandbox",
-        };
+        let why: &str = condition.into();
+        let is_unconfined = self.settings.worker_permission == Permission::DangerFullAccess;
+        let problem = problem.filter(|_| !(condition == Condition::Sandbox && is_unconfined));
         let id = format!("{why}:{}", self.settings.host);
         let mut draft = self.draft();
         match problem {

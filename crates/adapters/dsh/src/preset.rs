@@ -1,0 +1,34 @@
+//! The Router preset.
+
+use serde_json::{Value, json};
+
+use crate::tools;
+
+pub const NAME: &str = "Concierge Router";
+/// The JavaScript plugin's preset was version 3.
+const VERSION: u32 = 4;
+
+pub fn router(id: &str) -> Value {
+    let persona = json!({"prefix": include_str!("router_prompt.md"), "complete": true});
+    json!({
+        "id": id,
+        "name": NAME,
+        "description": "Hands each request to a worker and tells you the result. 把每个请求交给 worker，再把结果告诉你。",
+        "order": 20,
+        "version": VERSION,
+        "plugins": [
+            {"id": "persona", "name": "@deepseek-ai/dsh-persona", "config": persona},
+            {"id": "tools", "name": "dsh-concierge/router", "config": {"allow": tools::of_routers()}},
+            {
+                "id": "compaction",
+                "name": "cordis:group",
+                "group": true,
+                "isolate": {"compaction": true, "toolResultPruner": true},
+                "config": [
+                    {"id": "compaction-basic", "name": "@deepseek-ai/dsh-compaction-basic"},
+                    {"id": "command-compact", "name": "@deepseek-ai/dsh-command-compact"},
+                ],
+            },
+        ],
+    })
+}

@@ -1,0 +1,107 @@
+//! The tools' parameters. The schemas are generated from these types, so each comment here is read by a model.
+
+use concierge_ports::{Ask, NewReport, Read, ReportState, TicketId};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Models fill optional parameters with empty strings.
+fn ticket(id: Option<String>) -> Option<TicketId> {
+    id.as_deref().map(str::trim).filter(|id| !id.is_empty()).map(Into::into)
+}
+
+fn filled(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}
+
+/// Hand a request to a worker. It opens a Ticket, or joins the open one about the same file or issue. The result comes later, as a notice.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AskParams {
+    /// The whole request.
+    text: String,
+    title: Option<String>,
+    /// Join this open Ticket.
+    ticket_id: Option<String>,
+    /// Always open a new Ticket.
+    new: Option<bool>,
+    /// Start from the files and reports of this closed Ticket.
+    continues: Option<String>,
+}
+
+impl From<AskParams> for Ask {
+    fn from(params: AskParams) -> Self {
+        Self {
+            text: params.text,
+            title: params.title,
+            ticket_id: ticket(params.ticket_id),
+            new: params.new.unwrap_or_default(),
+            continues: ticket(params.continues),
+        }
+    }
+}
+
+/// Send a follow-up, or the answer to its question, to the worker of an open Ticket.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SendParams {
+    pub ticket_id: String,
+    pub text: String,
+}
+
+/// Report on your Ticket. Send "progress" first. "done", "failed" and "blocked" end your turn.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReportParams {
+    ticket_id: String,
+    /// What happened, in short. With "blocked", your question.
+    summary: String,
+    #[schemars(with = "Option<String>", extend("enum" = ["progress", "done", "blocked", "failed"]))]
+    state: Option<ReportState>,
+    /// What should happen next.
+    next: Option<String>,
+    /// Where the work is.
+    workspace: Option<String>,
+    /// Files in your working directory that show the result. With "done" they must exist.
+    evidence: Option<Vec<String>>,
+}
+
+impl From<ReportParams> for NewReport {
+    fn from(params: ReportParams) -> Self {
+        Self {
+            ticket_id: params.ticket_id.trim().into(),
+            state: params.state.unwrap_or_default(),
+            summary: params.summary,
+            next: filled(params.next),
+            workspace: filled(params.workspace),
+            evidence: params.evidence.unwrap_or_default(),
+        }
+    }
+}
+
+/// Read the text behind a reference. A long one comes in pages: go on from next_offset.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReadParams {
+    /// ticket:<id>, report:<ticket id>, msg:<id>, blob:<id> or thread:<key>
+    #[serde(rename = "ref")]
+    reference: String,
+    /// In characters.
+    offset: Option<f64>,
+    /// In characters.
+    limit: Option<f64>,
+    /// Also list what it was derived from.
+    follow: Option<bool>,
+    /// How far to follow, 1 to 4.
+    hops: Option<f64>,
+}
+
+impl From<ReadParams> for Read {
+    fn from(params: ReadParams) -> Self {
+        Self {
+            reference: params.reference,
+            offset: params.offset.unwrap_or_default() as usize,
+            limit: params.limit.map(|limit| limit.max(1.0) as usize),
+            follow: params.follow.unwrap_or_default().then(|| params.hops.unwrap_or(1.0) as usize),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Opening the database file. One that is not ours to use is left exactly as it is.
+
+use std::fs::{self, DirBuilder, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
+use rusqlite::{Connection, ErrorCode, MAIN_DB};
+
+use crate::schema::{self, Found};
+
+/// More than the store has statements, so that none is parsed twice.
+const CACHED_STATEMENTS: usize = 256;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct OpenError {
+    pub(crate) path: PathBuf,
+    pub(crate) cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error(
+        "a newer dsh-concierge wrote this database (format {0}; this one reads up to {known}). Upgrade the plugin",
+        known = schema::VERSION
+    )]
+    Newer(i64),
+    #[error("this database is not one of dsh-concierge. Move it away, or choose another stateDir")]
+    Foreign,
+    #[error("the database is corrupt ({0}) and was left untouched. Restore a backup, or move it away to start afresh")]
+    Corrupt(String),
+    #[error("another engine is using this state directory. Stop the other Harness, or give this one its own stateDir")]
+    Locked,
+    #[error("{0}")]
+    Sqlite(rusqlite::Error),
+    #[error("{0}")]
+    Io(#[from] io::Error),
+}
+
+impl From<rusqlite::Error> for Cause {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => Self::Corrupt(error.to_string()),
+            _ => Self::Sqlite(error),
+        }
+    }
+}
+
+/// Requests and reports are private, so only the owner may enter.
+pub fn make_private_directory(directory: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(directory)
+}
+
+pub fn tune(db: &Connection) {
+    db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+}
+
+/// The connection that writes, on a file that has the current schema.
+pub fn writable(path: &Path) -> Result<Connection, Cause> {
+    path.parent().map(make_private_directory).transpose()?;
+    let mut db = Connection::open(path)?;
+    // Closing would otherwise fold the WAL into a file that we refuse.
+    db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    db.pragma_update(None, "synchronous", "FULL")?;
+    if accepted(&db)? != Found::Current {
+        let turn = File::create(path.with_file_name("migration.lock"))?;
+        turn.lock()?;
+        upgrade(&mut db, path)?;
+    }
+    db.pragma_update(None, "journal_mode", "WAL")?;
+    db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    tune(&db);
+    Ok(db)
+}
+
+fn accepted(db: &Connection) -> Result<Found, Cause> {
+    match schema::identify(db)? {
+        Found::Newer(version) => Err(Cause::Newer(version)),
+        Found::Foreign => Err(Cause::Foreign),
+        found => Ok(found),
+    }
+}
+
+fn upgrade(db: &mut Connection, path: &Path) -> Result<(), Cause> {
+    let found = accepted(db)?;
+    if found == Found::Original {
+        if let Some(damage) = damage(db)? {
+            return Err(Cause::Corrupt(damage));
+        }
+        back_up(db, &path.with_added_extension(format!("before-v{}", schema::VERSION)))?;
+    }
+    if found != Found::Current {
+        db.pragma_update(None, "journal_mode", "WAL")?;
+        schema::migrate(db)?;
+    }
+    Ok(())
+}
+
+/// Reads the whole file, and returns the first thing that is wrong with it.
+pub fn damage(db: &Connection) -> rusqlite::Result<Option<String>> {
+    let verdict: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+    Ok(Some(verdict).filter(|verdict| verdict != "ok"))
+}
+
+/// Goes through a second name, so that a copy which exists is whole.
+fn back_up(db: &Connection, to: &Path) -> Result<(), Cause> {
+    let partial = to.with_added_extension("partial");
+    File::create(&partial)?;
+    db.backup(MAIN_DB, &partial, None)?;
+    Ok(fs::rename(partial, to)?)
+}

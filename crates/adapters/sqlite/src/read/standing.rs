@@ -1,0 +1,48 @@
+//! What holds for the whole installation.
+
+use async_trait::async_trait;
+use concierge_ports::{Alert, Standing, StandingStore, StoreResult, Timestamp, Tokens};
+use rusqlite::{Result, Row};
+
+use crate::SqliteStore;
+use crate::sql::{Columns, Sql};
+
+fn standing(row: &Row) -> Result<Standing> {
+    let mut row = Columns::of(row);
+    Ok(Standing { revision: row.get()?, state: row.json()? })
+}
+
+fn tokens(row: &Row) -> Result<Tokens> {
+    Ok(Tokens { input: row.get(0)?, output: row.get(1)?, cache_read: row.get(2)? })
+}
+
+fn alert(row: &Row) -> Result<Alert> {
+    let mut row = Columns::of(row);
+    Ok(Alert { id: row.get()?, why: row.get()?, detail: row.get()?, raised_at: row.time()? })
+}
+
+#[async_trait]
+impl StandingStore for SqliteStore {
+    async fn standing(&self) -> StoreResult<Standing> {
+        self.read(|db| db.one("SELECT revision, state FROM standing", [], standing)).await
+    }
+
+    async fn daily_spend(&self, day: Timestamp) -> StoreResult<Tokens> {
+        let sql = "SELECT input, output, cache_read FROM daily_spend WHERE day = ?";
+        self.read(move |db| Ok(db.maybe(sql, [day.0], tokens)?.unwrap_or_default())).await
+    }
+
+    async fn alerts(&self) -> StoreResult<Vec<Alert>> {
+        self.read(|db| db.all("SELECT id, why, detail, raised_at FROM alert ORDER BY raised_at, rowid", [], alert))
+            .await
+    }
+
+    async fn remembered(&self, key: &str) -> StoreResult<Option<String>> {
+        let params = [key.to_owned()];
+        self.read(move |db| db.maybe("SELECT value FROM kv WHERE key = ?", params, |row| row.get(0))).await
+    }
+
+    async fn ping(&self) -> StoreResult<()> {
+        self.read(|db| db.one("SELECT max(rowid) FROM ticket", [], |_| Ok(()))).await
+    }
+}

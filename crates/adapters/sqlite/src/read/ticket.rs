@@ -1,0 +1,150 @@
+//! Tickets, slots and subscriptions.
+
+use async_trait::async_trait;
+use concierge_ports::{
+    HostId, OpenCounts, Priority, StoreResult, Subscription, Ticket, TicketId, TicketQuery, TicketStore,
+};
+use rusqlite::{Connection, Result, Row, ToSql, params};
+
+use crate::SqliteStore;
+use crate::sql::{Columns, Json, Sql, code};
+
+const TICKET: &str = "SELECT id, revision, title, thread_key, router_session, intent, origin, source_origin, leads,
+    reopened_from, created_at, status, session_id, updated_at, started_at, ended_at, rounds, last_report,
+    last_report_state, failure, blocked_retries, nudged_at, holds, priority, wake_at, host, needs, test, state
+    FROM ticket";
+
+fn ticket(row: &Row) -> Result<Ticket> {
+    let mut row = Columns::of(row);
+    Ok(Ticket {
+        id: row.id()?,
+        revision: row.get()?,
+        title: row.get()?,
+        thread_key: row.id()?,
+        router_session: row.maybe_id()?,
+        intent: row.get()?,
+        origin: row.maybe_code()?.unwrap_or_default(),
+        source_origin: row.get()?,
+        leads: row.lenient_json()?,
+        reopened_from: row.maybe_id()?,
+        created_at: row.time()?,
+        status: row.code()?,
+        session_id: row.maybe_id()?,
+        updated_at: row.time()?,
+        started_at: row.maybe_time()?,
+        ended_at: row.maybe_time()?,
+        rounds: row.get()?,
+        last_report: row.get()?,
+        last_report_state: row.maybe_code()?,
+        failure: row.get()?,
+        blocked_retries: row.get()?,
+        nudged_at: row.maybe_time()?,
+        holds: row.json()?,
+        priority: match row.get::<u8>()? {
+            0 => Priority::High,
+            1 => Priority::Normal,
+            _ => Priority::Low,
+        },
+        wake_at: row.maybe_time()?,
+        host: row.maybe_id()?,
+        needs: row.maybe_code()?,
+        test: row.get()?,
+        state: row.json()?,
+    })
+}
+
+fn subscription(row: &Row) -> Result<Subscription> {
+    let mut row = Columns::of(row);
+    let (ticket_id, thread_key) = (row.id()?, row.id()?);
+    Ok(Subscription { ticket_id, thread_key, origin: row.maybe_code()?.unwrap_or_default(), created_at: row.time()? })
+}
+
+/// `clauses` follows `FROM ticket`.
+pub(super) fn select(db: &Connection, clauses: &str, params: &[&dyn ToSql]) -> Result<Vec<Ticket>> {
+    db.all(&format!("{TICKET} {clauses}"), params, ticket)
+}
+
+fn find(db: &Connection, query: &TicketQuery, limit: u32) -> Result<Vec<Ticket>> {
+    let (clauses, params): (_, &[&dyn ToSql]) = match query {
+        TicketQuery::Open => {
+            ("INDEXED BY ticket_open WHERE status IN ('queued', 'running') ORDER BY created_at, rowid", &[])
+        }
+        TicketQuery::RecentlyClosed => (
+            "INDEXED BY ticket_closed WHERE status NOT IN ('queued', 'running') ORDER BY ended_at DESC, rowid DESC",
+            &[],
+        ),
+        TicketQuery::Newest { status: None, offset } => {
+            return select(db, "ORDER BY created_at DESC, rowid DESC LIMIT ? OFFSET ?", params![limit, offset]);
+        }
+        TicketQuery::Newest { status: Some(status), offset } => {
+            let clauses = "WHERE status = ? ORDER BY created_at DESC, rowid DESC LIMIT ? OFFSET ?";
+            return select(db, clauses, params![code(status), limit, offset]);
+        }
+        TicketQuery::Running(host) => (
+            "INDEXED BY ticket_status WHERE status = 'running' AND coalesce(host, ?1) = ?1 ORDER BY created_at, rowid",
+            params![host.0],
+        ),
+        TicketQuery::Ready(host) => (
+            "INDEXED BY ticket_ready WHERE status = 'queued' AND holds = '[]' AND coalesce(host, ?1) = ?1
+             AND id NOT IN (SELECT ticket_id FROM slot) ORDER BY priority, created_at, rowid",
+            params![host.0],
+        ),
+        TicketQuery::Holding(hold) => (
+            "INDEXED BY ticket_held WHERE status = 'queued' AND holds <> '[]' AND instr(holds, ?)
+             ORDER BY created_at, rowid",
+            params![Json(hold)],
+        ),
+        TicketQuery::Waking => ("INDEXED BY ticket_waking WHERE wake_at IS NOT NULL ORDER BY wake_at, rowid", &[]),
+        TicketQuery::NeedingAttention => {
+            ("INDEXED BY ticket_needy WHERE needs IS NOT NULL ORDER BY created_at DESC, rowid DESC", &[])
+        }
+        TicketQuery::WithArtefact(keys) => (
+            "WHERE id IN (SELECT ticket_id FROM artefact WHERE key IN (SELECT value FROM json_each(?)))
+             AND +status IN ('queued', 'running') ORDER BY +created_at, rowid",
+            params![Json(keys)],
+        ),
+        TicketQuery::Unadopted => ("INDEXED BY ticket_unadopted WHERE revision = 0", &[]),
+    };
+    select(db, &format!("{clauses} LIMIT ?"), &[params, params![limit]].concat())
+}
+
+#[async_trait]
+impl TicketStore for SqliteStore {
+    async fn ticket(&self, id: &TicketId) -> StoreResult<Option<Ticket>> {
+        let id = id.clone();
+        self.read(move |db| Ok(select(db, "WHERE id = ?", params![id.0])?.pop())).await
+    }
+
+    async fn tickets(&self, query: TicketQuery, limit: u32) -> StoreResult<Vec<Ticket>> {
+        self.read(move |db| find(db, &query, limit)).await
+    }
+
+    async fn open_counts(&self) -> StoreResult<OpenCounts> {
+        let sql = "SELECT (SELECT count(*) FROM ticket WHERE status = 'queued'),
+            (SELECT count(*) FROM ticket INDEXED BY ticket_held WHERE status = 'queued' AND holds <> '[]'),
+            (SELECT count(*) FROM ticket WHERE status = 'running')";
+        let counts = |row: &Row| Ok(OpenCounts { queued: row.get(0)?, held: row.get(1)?, running: row.get(2)? });
+        self.read(move |db| db.one(sql, [], counts)).await
+    }
+
+    async fn slots(&self, host: &HostId) -> StoreResult<Vec<TicketId>> {
+        let (sql, host) = ("SELECT ticket_id FROM slot WHERE host = ? ORDER BY rowid", host.clone());
+        self.read(move |db| db.all(sql, [host.0], |row| Columns::of(row).id())).await
+    }
+
+    async fn subscriptions(&self, ticket: &TicketId) -> StoreResult<Vec<Subscription>> {
+        let sql = "SELECT ticket_id, thread_key, origin, created_at FROM subscription WHERE ticket_id = ?
+            ORDER BY created_at, rowid";
+        let ticket = ticket.clone();
+        self.read(move |db| db.all(sql, [ticket.0], subscription)).await
+    }
+
+    async fn open_subscriptions(&self, prefix: &str) -> StoreResult<Vec<Subscription>> {
+        let sql = "SELECT s.ticket_id, s.thread_key, s.origin, s.created_at
+            FROM ticket t INDEXED BY ticket_open CROSS JOIN subscription s ON s.ticket_id = t.id
+            WHERE t.status IN ('queued', 'running') AND substr(s.thread_key, 1, length(?1)) = ?1
+            ORDER BY t.created_at, t.rowid, s.rowid";
+        let prefix = prefix.to_owned();
+        self.read(move |db| db.all(sql, [prefix], subscription)).await
+    }
+}

@@ -1,0 +1,60 @@
+-- A row of the JavaScript plugin keeps revision 0 until the domain has adopted it.
+ALTER TABLE ticket ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE ticket ADD COLUMN holds TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE ticket ADD COLUMN priority INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE ticket ADD COLUMN wake_at INTEGER;
+ALTER TABLE ticket ADD COLUMN host TEXT;
+ALTER TABLE ticket ADD COLUMN needs TEXT;
+ALTER TABLE ticket ADD COLUMN test INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE ticket ADD COLUMN state TEXT NOT NULL DEFAULT '{}';
+
+CREATE INDEX ticket_created ON ticket (created_at);
+CREATE INDEX ticket_thread ON ticket (thread_key);
+CREATE INDEX ticket_open ON ticket (created_at) WHERE status IN ('queued', 'running');
+CREATE INDEX ticket_closed ON ticket (ended_at) WHERE status NOT IN ('queued', 'running');
+CREATE INDEX ticket_ready ON ticket (priority, created_at) WHERE status = 'queued' AND holds = '[]';
+CREATE INDEX ticket_held ON ticket (created_at) WHERE status = 'queued' AND holds <> '[]';
+CREATE INDEX ticket_waking ON ticket (wake_at) WHERE wake_at IS NOT NULL;
+CREATE INDEX ticket_needy ON ticket (created_at) WHERE needs IS NOT NULL;
+CREATE INDEX ticket_unadopted ON ticket (revision) WHERE revision = 0;
+CREATE INDEX route_log_ticket ON route_log (ticket_id) WHERE ticket_id IS NOT NULL;
+CREATE INDEX ref_edge_pair ON ref_edge (from_ref, to_ref);
+
+CREATE TABLE artefact (key TEXT NOT NULL, ticket_id TEXT NOT NULL, PRIMARY KEY (key, ticket_id)) WITHOUT ROWID;
+CREATE INDEX artefact_ticket ON artefact (ticket_id);
+
+CREATE TABLE slot (ticket_id TEXT PRIMARY KEY, host TEXT NOT NULL, round INTEGER NOT NULL);
+
+CREATE TABLE report (
+  ticket_id TEXT NOT NULL, number INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (ticket_id, number));
+
+CREATE TABLE router (
+  host TEXT NOT NULL, session TEXT NOT NULL, revision INTEGER NOT NULL, owes_answer INTEGER NOT NULL,
+  state TEXT NOT NULL, PRIMARY KEY (host, session));
+CREATE INDEX router_owing ON router (host, session) WHERE owes_answer;
+
+CREATE TABLE ask_memo (
+  host TEXT NOT NULL, session TEXT NOT NULL, digest TEXT NOT NULL, ticket_id TEXT NOT NULL, at INTEGER NOT NULL,
+  PRIMARY KEY (host, session, digest)) WITHOUT ROWID;
+CREATE INDEX ask_memo_age ON ask_memo (host, session, at);
+
+-- A notice that was taken loses its body and keeps its key.
+CREATE TABLE notice (
+  seq INTEGER PRIMARY KEY, host TEXT NOT NULL, session TEXT NOT NULL, key TEXT NOT NULL, producer TEXT NOT NULL,
+  ticket_id TEXT, body TEXT, created_at INTEGER NOT NULL, UNIQUE (host, session, key));
+CREATE INDEX notice_waiting ON notice (host, session) WHERE body IS NOT NULL AND producer <> 'progress';
+CREATE INDEX notice_progress ON notice (host, session) WHERE body IS NOT NULL AND producer = 'progress';
+CREATE INDEX notice_ticket ON notice (ticket_id) WHERE body IS NOT NULL AND producer = 'progress';
+
+CREATE TABLE effect (
+  seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, host TEXT NOT NULL, lane TEXT NOT NULL, action TEXT NOT NULL,
+  attempts INTEGER NOT NULL, due_at INTEGER NOT NULL, last_error TEXT, created_at INTEGER NOT NULL);
+CREATE INDEX effect_lane ON effect (host, lane);
+
+CREATE TABLE standing (id INTEGER PRIMARY KEY CHECK (id = 1), revision INTEGER NOT NULL, state TEXT NOT NULL);
+INSERT INTO standing VALUES (1, 0, '{}');
+
+CREATE TABLE daily_spend (
+  day INTEGER PRIMARY KEY, input INTEGER NOT NULL, output INTEGER NOT NULL, cache_read INTEGER NOT NULL);
+
+CREATE TABLE alert (id TEXT PRIMARY KEY, why TEXT NOT NULL, detail TEXT NOT NULL, raised_at INTEGER NOT NULL);

@@ -1,0 +1,87 @@
+//! The one writer. The Changes that wait at the same moment share a transaction, and so one fsync.
+
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::Duration;
+
+use concierge_ports::{Change, StoreError, StoreResult};
+use rusqlite::Connection;
+use tokio::sync::{oneshot, watch};
+
+use crate::sql::{Sql, failure};
+use crate::write;
+
+/// How often an idle writer looks for commits by another process.
+const FOREIGN_POLL: Duration = Duration::from_millis(250);
+/// Keeps a flood from delaying the first Change of a group without end.
+const LARGEST_GROUP: usize = 512;
+
+pub type Job = (Change, oneshot::Sender<StoreResult<()>>);
+
+/// The thread runs until the last sender is gone.
+pub fn spawn(db: Connection, changes: watch::Sender<()>) -> std::io::Result<Sender<Job>> {
+    let ((sender, jobs), seen) = (channel(), data_version(&db));
+    std::thread::Builder::new().name("sqlite-writer".into()).spawn(move || run(&db, &jobs, &changes, seen))?;
+    Ok(sender)
+}
+
+fn data_version(db: &Connection) -> Option<i64> {
+    db.one("PRAGMA data_version", [], |row| row.get(0)).ok()
+}
+
+fn run(db: &Connection, jobs: &Receiver<Job>, changes: &watch::Sender<()>, mut seen: Option<i64>) {
+    loop {
+        let now = data_version(db);
+        if std::mem::replace(&mut seen, now) != now {
+            changes.send_replace(());
+        }
+        let first = match jobs.recv_timeout(FOREIGN_POLL) {
+            Ok(job) => job,
+            Err(RecvTimeoutError::Timeout) => continue,
+            Err(RecvTimeoutError::Disconnected) => return,
+        };
+        let (group, callers): (Vec<_>, Vec<_>) = [first].into_iter().chain(jobs.try_iter()).take(LARGEST_GROUP).unzip();
+        for (caller, outcome) in callers.into_iter().zip(commit(db, &group, changes)) {
+            // A caller that stopped waiting has its Change all the same.
+            let _ = caller.send(outcome);
+        }
+    }
+}
+
+/// One outcome for each Change.
+pub fn commit(db: &Connection, group: &[Change], changes: &watch::Sender<()>) -> Vec<StoreResult<()>> {
+    let outcomes = transact(db, group).unwrap_or_else(|error| {
+        if !db.is_autocommit() {
+            let _ = db.run("ROLLBACK", []);
+        }
+        vec![Err(error); group.len()]
+    });
+    if outcomes.iter().any(Result::is_ok) {
+        changes.send_replace(());
+    }
+    outcomes
+}
+
+fn transact(db: &Connection, group: &[Change]) -> StoreResult<Vec<StoreResult<()>>> {
+    let run = |sql| db.run(sql, []).map_err(failure);
+    run("BEGIN IMMEDIATE")?;
+    let mut outcomes = Vec::new();
+    for change in group {
+        run("SAVEPOINT change")?;
+        let outcome = change.writes.iter().try_for_each(|each| match write::apply(db, each) {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(StoreError::Conflict),
+            Err(error) => Err(failure(error)),
+        });
+        if let Err(error) = &outcome {
+            // SQLite answers a full disk by dropping the whole transaction.
+            if db.is_autocommit() {
+                return Err(error.clone());
+            }
+            run("ROLLBACK TO change")?;
+        }
+        run("RELEASE change")?;
+        outcomes.push(outcome);
+    }
+    run("COMMIT")?;
+    Ok(outcomes)
+}

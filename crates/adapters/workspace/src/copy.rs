@@ -1,0 +1,34 @@
+//! Copying a worker's directory for its successor.
+
+use std::path::Path;
+use std::{fs, io};
+
+use walkdir::WalkDir;
+
+/// `to` appears whole or not at all. Links stay links, so a worker cannot have us copy what lies outside.
+pub fn whole(from: &Path, to: &Path) -> io::Result<()> {
+    let partial = tempfile::Builder::new().prefix(".copying-").tempdir_in(to.parent().unwrap_or(to))?;
+    for entry in WalkDir::new(from).follow_root_links(false).min_depth(1) {
+        let entry = entry?;
+        let copy = partial.path().join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
+        match entry.file_type() {
+            kind if kind.is_dir() => fs::create_dir(copy)?,
+            kind if kind.is_file() => drop(fs::copy(entry.path(), copy)?),
+            kind if kind.is_symlink() => link(&fs::read_link(entry.path())?, &copy)?,
+            // Sockets and pipes mean nothing without their process.
+            _ => {}
+        }
+    }
+    // An attempt that was given up on may have got there first.
+    fs::rename(partial.path(), to).or_else(|error| if to.is_dir() { Ok(()) } else { Err(error) })
+}
+
+#[cfg(unix)]
+fn link(target: &Path, at: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, at)
+}
+
+#[cfg(windows)]
+fn link(target: &Path, at: &Path) -> io::Result<()> {
+    std::os::windows::fs::symlink_file(target, at)
+}

@@ -1,0 +1,3 @@
+- insert:
+    - id: concierge
+      name: dsh-concierge

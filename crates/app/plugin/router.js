@@ -1,0 +1,8 @@
+// A row of the Router preset: it hides every tool but those that the engine names.
+
+export const inject = ['tools']
+
+/** @param {Harness.Context} ctx @param {{ allow: string[] }} config */
+export function apply(ctx, { allow }) {
+  ctx.tools.restrict({ allow })
+}

@@ -1,0 +1,116 @@
+// The engine's process: started as a child, started again when it dies, and ended by closing its input.
+
+import { spawn } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { setTimeout as delay } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
+import { Peer } from './peer.js'
+
+const PLATFORM = `${process.platform}-${process.arch}`
+const BINARY = fileURLToPath(new URL(`../bin/${PLATFORM}/concierge${process.platform === 'win32' ? '.exe' : ''}`, import.meta.url))
+const RESTART_MS = { first: 100, longest: 30_000 }
+/** How long a call waits for an engine that is restarting. */
+const CALL_PATIENCE_MS = 10_000
+/** The Harness gives a plugin five seconds to go. */
+const EXIT_PATIENCE_MS = 2000
+
+/** @param {string} text */
+export const say = text => console.log(`dsh-concierge: ${text}`)
+
+/** @param {unknown} error */
+export const reason = error => (error instanceof Error ? error.message : String(error))
+
+/** Waits for the promise, or until the time is up. @param {Promise<unknown>} promise @param {number} ms */
+export async function atMost(promise, ms) {
+  const timer = new AbortController()
+  await Promise.race([promise, delay(ms, null, { signal: timer.signal })]).finally(() => timer.abort())
+}
+
+export class Engine {
+  /** @type {Peer | undefined} */ #peer
+  /** @type {PromiseWithResolvers<void>} */ #up = Promise.withResolvers()
+  /** @type {PromiseWithResolvers<Wire.Handlers>} */ #handlers = Promise.withResolvers()
+  /** @type {Map<string, string | null>} */ #conditions = new Map()
+  /** @type {() => Promise<void>} */ #end = async () => {}
+  #stopped = false
+  #restartMs = RESTART_MS.first
+  #hello
+
+  /** @param {object} hello */
+  constructor(hello) {
+    this.#hello = hello
+  }
+
+  /** @returns {Promise<Wire.Welcome>} */
+  async start() {
+    if (!existsSync(BINARY)) throw new Error(`this package has no engine for ${PLATFORM}. Build one with \`cargo xtask pack\``)
+    // The engine reads Sources' tokens from the environment, but has no use for the model's key.
+    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('DEEPSEEK_')))
+    const child = spawn(BINARY, ['serve'], { env, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true })
+    const peer = new Peer(child.stdout, child.stdin, (method, params) => this.#answer(method, params))
+    const startedAt = Date.now()
+    child.on('error', error => say(`the engine could not be run: ${error.message}`))
+    const closed = new Promise(resolve => child.on('close', (code, signal) => resolve(signal ?? code)))
+    void closed.then(cause => this.#restart(peer, cause, Date.now() - startedAt))
+    this.#end = async () => {
+      child.stdin.end()
+      await atMost(closed, EXIT_PATIENCE_MS)
+      child.kill('SIGKILL')
+      await closed
+    }
+    const welcome = /** @type {Wire.Welcome} */ (await peer.call('hello', this.#hello))
+    welcome.messages.forEach(say)
+    this.#peer = peer
+    this.#up.resolve()
+    for (const [condition, problem] of this.#conditions) this.reportCondition(condition, problem)
+    return welcome
+  }
+
+  async stop() {
+    this.#stopped = true
+    await this.#end()
+  }
+
+  /** Until this is called, the engine's requests wait. @param {Wire.Handlers} handlers */
+  serve(handlers) {
+    this.#handlers.resolve(handlers)
+  }
+
+  /** @param {string} method @param {unknown} params */
+  async call(method, params) {
+    if (!this.#peer && !this.#stopped) await atMost(this.#up.promise, CALL_PATIENCE_MS)
+    if (!this.#peer) throw new Error('dsh-concierge: the engine is not running; the reason is on the console of the Harness')
+    return this.#peer.call(method, params)
+  }
+
+  /** @param {string} method @param {unknown} params */
+  tell(method, params) {
+    this.#peer?.tell(method, params)
+  }
+
+  /** Each new engine is told again. @param {string} condition @param {string | null} problem */
+  reportCondition(condition, problem) {
+    this.#conditions.set(condition, problem)
+    this.tell('condition', { condition, problem })
+  }
+
+  /** @param {string} method @param {unknown} params */
+  async #answer(method, params) {
+    if (method === 'say') return say(String(params))
+    const handler = (await this.#handlers.promise)[method]
+    if (!handler) throw new Error(`the shim has no method ${method}; restart the Harness after an upgrade`)
+    return handler(params)
+  }
+
+  /** @param {Peer} peer @param {unknown} cause @param {number} livedMs */
+  async #restart(peer, cause, livedMs) {
+    if (this.#peer) this.#up = Promise.withResolvers()
+    this.#peer = undefined
+    peer.fail(new Error('dsh-concierge: the engine stopped during this call. It is restarting; call again'))
+    if (this.#stopped) return
+    this.#restartMs = livedMs > RESTART_MS.longest ? RESTART_MS.first : Math.min(this.#restartMs * 2, RESTART_MS.longest)
+    say(`the engine ended (${cause}) and will be started again`)
+    await delay(this.#restartMs, null, { ref: false })
+    if (!this.#stopped) await this.start().catch(error => say(reason(error)))
+  }
+}

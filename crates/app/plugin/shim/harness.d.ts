@@ -1,0 +1,96 @@
+// The part of DeepSeek Harness 0.2.1 that the shim uses. Its wheel ships no declarations.
+
+declare namespace Harness {
+  type Off = () => void
+  type Next = () => Promise<unknown>
+  type Block = { type: 'text'; text: string }
+  type Message = { id: string; role: 'user'; content: Block[]; source: { kind: string } }
+  type Header = { parentSession?: string; origin?: string }
+  type Usage = { inputTokens: number; outputTokens: number; cacheReadTokens?: number; cacheWriteTokens?: number }
+  type Event =
+    | { type: 'turn/start'; data: unknown }
+    | { type: 'turn/end'; data: { turn: number; reason: { kind: string } } }
+    | { type: 'user/message'; data: Message }
+    | { type: 'assistant/message'; data: { usage?: Usage } }
+    | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
+    | { type: 'tool/result'; data: { message: { toolCallId: string; content: unknown } } }
+
+  interface Session {
+    id: string
+    header: Header
+    inheritedEventCount: number
+    snapshotEvents(from: number): readonly Event[]
+  }
+
+  interface Agent {
+    id: string
+    status: 'idle' | 'running'
+    session: Session
+    ctx: Context
+    inbox: { remove(id: string): unknown }
+    steer(message: Message): void
+    followup(message: Message): void
+    cancel(cause: { kind: 'hook'; reason: string }): void
+    whenIdle(): Promise<void>
+  }
+
+  type AgentHandle = { agent: Agent; dispose(): Promise<void> }
+  type Execution = { name: string; callId: string; arguments: unknown; agent?: Agent; concludeTurn(): void }
+
+  interface Tool {
+    name: string
+    description: string
+    parameters: object
+    output: { schema: object; render(args: unknown, value: unknown): Block[] }
+    execute(args: unknown, exec: Execution): Promise<unknown>
+  }
+
+  interface Events {
+    'agent/created': [{ agent: Agent }]
+    'agent/disposed': [{ agent: Agent }]
+    'agent/status': [{ agent: Agent }]
+    'agent/assistant-stream': [{ agent: Agent }]
+    'agent/pre-step': [{ agent: Agent; messages: Message[] }, Next]
+    'approval/request': [{ agent?: Agent; callId?: string }, Next]
+    'session/event': [Session, Event]
+    'tools/pre-execute': [Execution, Next]
+    'tools/post-execute': [Execution, unknown, Next]
+    'user-questions/request': [{ agent?: Agent; questions: { id: string }[] }, Next]
+  }
+
+  interface Optional {
+    appReady: { onReady(listener: () => void): Off }
+    dshHomePath: () => string
+    jobs: { list(owner: string): { id: string; owner?: string; status: string }[] }
+    sandbox: { confine(argv: string[], policy: object): Promise<unknown> }
+  }
+
+  interface Context {
+    effect(setup: () => () => unknown): void
+    on<K extends keyof Events>(name: K, listener: (...args: Events[K]) => unknown, options?: { prepend: boolean }): Off
+    parallel(name: 'workspace/session-stop', request: { sessionId: string }): Promise<void>
+    get<K extends keyof Optional>(name: K): Optional[K] | undefined
+    tools: { register(tool: Tool): Off; restrict(rule: { allow?: string[]; deny?: string[] }): Off }
+    agents: {
+      get(id: string): Agent | undefined
+      list(): Agent[]
+      create(options: object): Promise<AgentHandle>
+      resume(options: object): Promise<AgentHandle>
+    }
+    sessions: { flush(session: Session): Promise<boolean> }
+    sessionController: {
+      create(request: { sessionId: string; cwd: string; agentPreset: string }): Promise<unknown>
+      rename(request: { sessionId: string; title: string }): Promise<unknown>
+      resolveAgent(id: string): Promise<{ agent?: Agent; error?: { code: string; message: string } }>
+      inspect(id: string): Promise<{ meta: Header; events: Event[] }>
+    }
+    agentPresets: {
+      register(preset: object): Promise<Off>
+      list(): Promise<{ id: string; broken?: unknown }[]>
+      mount(scope: Context, preset: string): Promise<unknown>
+    }
+    agentDefaultModel: { currentSelection(): { provider: string; model: string } }
+    permissionPresets: { set(session: Session, name: string): void }
+    workspaceRegistry: { archivedSessionIds: readonly string[]; unarchiveSession(id: string): Promise<void> }
+  }
+}

@@ -1,0 +1,85 @@
+// JSON-RPC 2.0, one message a line.
+
+/** The engine takes frames of 64 MiB, and a UTF-16 unit is three bytes at most. */
+const LONGEST_FRAME = 20_000_000
+
+/** An error that tells the engine what may follow. */
+export class Fault extends Error {
+  static GONE = 1
+  static NOT_YET = 2
+
+  /** @param {number} code @param {string} message */
+  constructor(code, message) {
+    super(message)
+    this.code = code
+  }
+}
+
+export class Peer {
+  /** @type {Map<number, PromiseWithResolvers<unknown>>} */ #pending = new Map()
+  #lastId = 0
+  #output
+  #answer
+
+  /**
+   * @param {import('node:stream').Readable} input
+   * @param {import('node:stream').Writable} output
+   * @param {(method: string, params: unknown) => Promise<unknown>} answer
+   */
+  constructor(input, output, answer) {
+    this.#output = output
+    this.#answer = answer
+    // A broken pipe means that the child is gone, which its `close` event deals with.
+    output.on('error', () => {})
+    // Not `readline`, which also breaks lines at U+2028, as users' text may hold it.
+    let partial = ''
+    input.setEncoding('utf8').on('data', (/** @type {string} */ chunk) => {
+      const lines = chunk.split('\n')
+      lines[0] = partial + lines[0]
+      partial = lines.pop() ?? ''
+      for (const line of lines) this.#receive(line).catch(error => console.error('dsh-concierge:', error))
+    })
+  }
+
+  /** @param {string} method @param {unknown} params @returns {Promise<unknown>} */
+  async call(method, params) {
+    const [id, call] = [++this.#lastId, Promise.withResolvers()]
+    this.#send({ id, method, params })
+    this.#pending.set(id, call)
+    return call.promise
+  }
+
+  /** @param {string} method @param {unknown} params */
+  tell(method, params) {
+    this.#send({ method, params })
+  }
+
+  /** @param {Error} error */
+  fail(error) {
+    for (const call of this.#pending.values()) call.reject(error)
+    this.#pending.clear()
+  }
+
+  /** @param {object} message */
+  #send(message) {
+    // Half a surrogate pair is valid in JavaScript and nowhere else.
+    const line = JSON.stringify({ jsonrpc: '2.0', ...message }, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value))
+    if (line.length > LONGEST_FRAME) throw new Error(`the call is too large: the limit is ${LONGEST_FRAME} characters`)
+    this.#output.write(`${line}\n`)
+  }
+
+  /** @param {string} line */
+  async #receive(line) {
+    const { id, method, params, result, error } = JSON.parse(line)
+    if (method === undefined) {
+      const call = this.#pending.get(id)
+      this.#pending.delete(id)
+      return error ? call?.reject(new Error(error.message)) : call?.resolve(result)
+    }
+    const reply = await this.#answer(method, params).then(
+      value => ({ result: value ?? null }),
+      cause => ({ error: { code: cause instanceof Fault ? cause.code : 0, message: String(cause?.message ?? cause) } }),
+    )
+    if (id !== undefined) this.#send({ id, ...reply })
+  }
+}

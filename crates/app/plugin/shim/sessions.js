@@ -1,0 +1,212 @@
+// The engine's requests about Sessions: prompt, notify, stop and observe.
+
+import { EventEmitter, on } from 'node:events'
+import { mkdir } from 'node:fs/promises'
+import { atMost } from './engine.js'
+import { Fault } from './peer.js'
+import { OURS, Trail, trailOf } from './trail.js'
+
+const LOGGED_PATIENCE_MS = 20_000
+const LAST_TURN_MS = 1000
+const STOP_PATIENCE_MS = 10_000
+
+/** A message is in neither the inbox nor the log while its step is prepared. @type {WeakMap<Harness.Agent, Set<string>>} */
+const handedOver = new WeakMap()
+
+export class Sessions {
+  /** Workers that we loaded, and so can unload. @type {Map<string, Harness.AgentHandle>} */
+  #handles = new Map()
+  /** @type {Map<string, Promise<unknown>>} */ #queues = new Map()
+  /** @type {WeakMap<Harness.Agent, number>} */ #chunks = new WeakMap()
+  /** Workers in the middle of a stop, which must start no step. @type {Set<string>} */
+  stopping = new Set()
+  #moves = new EventEmitter().setMaxListeners(0)
+  #ctx
+
+  /** @param {Harness.Context} ctx @param {() => void} changed */
+  constructor(ctx, changed) {
+    this.#ctx = ctx
+    const moved = (/** @type {{ agent: Harness.Agent }} */ { agent }) => {
+      this.#moves.emit(`:${agent.id}`)
+      changed()
+    }
+    ctx.on('agent/status', moved)
+    ctx.on('agent/disposed', moved)
+    ctx.on('session/event', (session, { type }) => void (type === 'user/message' && this.#moves.emit(`:${session.id}`)))
+    ctx.on('agent/assistant-stream', ({ agent }) => void this.#chunks.set(agent, (this.#chunks.get(agent) ?? 0) + 1))
+  }
+
+  /** Its parent, that one's parent, and so on. @param {Harness.Agent} agent */
+  async ancestors(agent) {
+    /** @type {string[]} */
+    const line = []
+    for (let id = agent.session.header.parentSession; id && !line.includes(id); ) {
+      line.push(id)
+      id = (this.#ctx.agents.get(id)?.session.header ?? (await this.#inspect(id))?.meta)?.parentSession
+    }
+    return line
+  }
+
+  /** @param {Harness.Agent} agent @returns {Promise<Wire.Caller>} */
+  async caller(agent) {
+    const operator_turn = agent.session.header.origin !== 'subagent' && trailOf(agent).operatorTurn
+    return { id: agent.id, ancestors: await this.ancestors(agent), operator_turn }
+  }
+
+  /** @param {{ worker: Wire.Worker, prompt: Wire.Prompt }} params */
+  promptWorker({ worker, prompt }) {
+    return this.#inOrder(worker.session, async () => {
+      if (this.#isArchived(worker.session)) throw new Fault(Fault.GONE, 'it was archived')
+      const agent = this.#ctx.agents.get(worker.session) ?? (await this.#loadWorker(worker))
+      this.#ctx.permissionPresets.set(agent.session, worker.permission)
+      hand(agent, prompt, 'steer')
+      await this.#ctx.sessions.flush(agent.session)
+    })
+  }
+
+  /** @param {{ session: string, prompt: Wire.Prompt, create: Wire.NewRouter | null }} params @param {string} preset */
+  notify({ session, prompt, create }, preset) {
+    return this.#inOrder(session, async () => {
+      const agent = await this.#loadRouter(session, create, preset)
+      const moves = on(this.#moves, `:${session}`)
+      const isLogged = () => trailOf(agent).read.has(prompt.id)
+      const settled = async () => {
+        hand(agent, prompt, 'followup')
+        while (!isLogged() && agent.status !== 'idle' && !(await moves.next()).done);
+      }
+      await atMost(settled(), LOGGED_PATIENCE_MS).finally(() => moves.return?.())
+      if (!isLogged()) throw new Fault(Fault.NOT_YET, 'the Router has not taken the message')
+      await this.#ctx.sessions.flush(agent.session)
+    })
+  }
+
+  /** @param {{ session: string, manner: string }} params */
+  stopWorker({ session, manner }) {
+    return this.#inOrder(session, async () => {
+      this.stopping.add(session)
+      try {
+        const agent = this.#ctx.agents.get(session)
+        if (agent && manner === 'after_report') await atMost(agent.whenIdle(), LAST_TURN_MS)
+        const family = this.#family(session)
+        const cancel = () => family.forEach(each => each.cancel({ kind: 'hook', reason: 'stopped by dsh-concierge' }))
+        cancel()
+        await Promise.all([...new Set([session, ...family.map(each => each.id)])].map(sessionId => this.#ctx.parallel('workspace/session-stop', { sessionId })))
+        await atMost(Promise.all(family.map(each => each.whenIdle())), STOP_PATIENCE_MS)
+        // A job or a subagent that is stopped leaves a message for its owner.
+        cancel()
+        await this.#handles.get(session)?.dispose()
+        this.#handles.delete(session)
+      } finally {
+        this.stopping.delete(session)
+      }
+    })
+  }
+
+  /** A reload unloads the workers anyway, but would leave their subagents running. */
+  async stopAll() {
+    await Promise.allSettled([...this.#handles.keys()].map(session => this.stopWorker({ session, manner: 'at_once' })))
+  }
+
+  /** @param {{ session: string }} params */
+  async observe({ session }) {
+    const stored = this.#ctx.agents.get(session) ? undefined : await this.#inspect(session)
+    const agent = this.#ctx.agents.get(session)
+    const trail = agent ? trailOf(agent) : new Trail().extend(stored?.events ?? [], 0)
+    const family = this.#family(session)
+    const jobs = family.flatMap(({ id }) => this.#ctx.get('jobs')?.list(id).filter(job => job.owner === id && job.status === 'running') ?? [])
+    const background = [...jobs, ...family.filter(each => each !== agent && each.status === 'running')].map(({ id }) => id)
+    const loaded = agent?.status === 'running' ? 'busy' : 'idle'
+    return {
+      presence: this.#isArchived(session) || !(agent ?? stored) ? 'gone' : agent ? loaded : 'unloaded',
+      last_read: trail.lastRead,
+      ended: trail.ended,
+      answered: trail.answered,
+      activity: {
+        work: trail.work,
+        output: family.reduce((sum, each) => sum + (this.#chunks.get(each) ?? 0), 0),
+        repeats: trail.repeats,
+        call: (agent && [...trail.calls.keys()][0]) ?? null,
+        tool: (agent && [...trail.calls.values()][0]?.name) ?? null,
+        background: background[0] ?? null,
+      },
+    }
+  }
+
+  /** @template T @param {string} session @param {() => Promise<T>} work */
+  async #inOrder(session, work) {
+    const turn = (this.#queues.get(session) ?? Promise.resolve()).then(work, work)
+    this.#queues.set(session, turn)
+    try {
+      return await turn
+    } finally {
+      if (this.#queues.get(session) === turn) this.#queues.delete(session)
+    }
+  }
+
+  /** The Session, if it is loaded, and its loaded subagents at any depth. @param {string} session */
+  #family(session) {
+    const [ids, agents] = [new Set([session]), this.#ctx.agents.list()]
+    for (const id of ids) {
+      for (const { session: { header }, id: child } of agents) {
+        if (header.origin === 'subagent' && header.parentSession === id) ids.add(child)
+      }
+    }
+    return agents.filter(agent => ids.has(agent.id))
+  }
+
+  /** @param {string} session */
+  #isArchived(session) {
+    return this.#ctx.workspaceRegistry.archivedSessionIds.includes(session)
+  }
+
+  /** @param {string} session */
+  #inspect(session) {
+    return this.#ctx.sessionController.inspect(session).catch(error => {
+      if (error?.constructor?.name !== 'ApiSessionNotFound') throw error
+      return undefined
+    })
+  }
+
+  /** @param {Wire.Worker} worker */
+  async #loadWorker({ session: sessionId, title, directory: cwd, preset: agentPreset }) {
+    const { agents, agentDefaultModel, agentPresets, sessionController } = this.#ctx
+    const setup = async (/** @type {Harness.Context} */ scope) => void (await agentPresets.mount(scope, agentPreset))
+    const common = { agentOptions: agentDefaultModel.currentSelection(), setup }
+    const created = await agents.create({ sessionId, meta: { cwd, agentPreset }, ...common }).catch(error => {
+      if (error?.name !== 'SessionAlreadyExistsError') throw error
+    })
+    const handle = created ?? (await agents.resume({ resumeSessionId: sessionId, ...common }))
+    this.#handles.set(sessionId, handle)
+    // A title given before the first prompt saves the model call that would make one up.
+    if (created) await sessionController.rename({ sessionId, title })
+    return handle.agent
+  }
+
+  /** @param {string} sessionId @param {Wire.NewRouter | null} create @param {string} agentPreset @returns {Promise<Harness.Agent>} */
+  async #loadRouter(sessionId, create, agentPreset) {
+    const { sessionController, workspaceRegistry } = this.#ctx
+    if (this.#isArchived(sessionId)) {
+      if (!create) throw new Fault(Fault.GONE, 'it was archived')
+      await workspaceRegistry.unarchiveSession(sessionId)
+    }
+    const { agent, error } = await sessionController.resolveAgent(sessionId)
+    if (agent) return agent
+    if (error?.code === 'session/writer-held') throw new Fault(Fault.NOT_YET, error.message)
+    if (error?.code !== 'session/not-found' || !create) throw new Fault(Fault.GONE, error?.message ?? sessionId)
+    await mkdir(create.directory, { recursive: true })
+    await sessionController.create({ sessionId, cwd: create.directory, agentPreset })
+    await sessionController.rename({ sessionId, title: create.title })
+    return this.#loadRouter(sessionId, null, agentPreset)
+  }
+}
+
+/** Gives a Session a message unless it has it. @param {Harness.Agent} agent @param {Wire.Prompt} prompt @param {'steer' | 'followup'} how */
+function hand(agent, { id, text }, how) {
+  const given = handedOver.get(agent) ?? new Set()
+  handedOver.set(agent, given)
+  if (trailOf(agent).read.has(id) || (given.has(id) && agent.status === 'running')) return
+  // One that was parked in the inbox by a failed turn wakes nobody, so it is sent afresh.
+  agent.inbox.remove(id)
+  given.add(id)
+  agent[how]({ id, role: 'user', content: [{ type: 'text', text }], source: { kind: OURS } })
+}

@@ -1,0 +1,32 @@
+// What the Harness must provide. Each function returns what is wrong, or null.
+
+import { tmpdir } from 'node:os'
+import { reason, say } from './engine.js'
+
+/** @param {Harness.Context} ctx @param {Wire.Preset} preset */
+export async function installPreset(ctx, preset) {
+  const listed = async () => (await ctx.agentPresets.list()).find(({ id }) => id === preset.id)
+  try {
+    const unregister = await ctx.agentPresets.register(preset)
+    ctx.effect(() => unregister)
+    const broken = (await listed())?.broken
+    if (broken) throw new Error(`it does not load: ${JSON.stringify(broken)}`)
+    say(`router preset "${preset.id}" registered (v${preset.version})`)
+    return null
+  } catch (error) {
+    const isTaken = reason(error).startsWith('Duplicate agent preset')
+    const why = isTaken ? `a preset "${preset.id}" already exists. Remove that one, or set routerPresetId` : reason(error)
+    say(`router preset not installed — ${why}`)
+    return `The Router preset is not installed: ${why}.`
+  }
+}
+
+/** @param {Harness.Context} ctx */
+export async function probeSandbox(ctx) {
+  try {
+    await ctx.get('sandbox')?.confine(['true'], { mode: 'workspace-write', workspaceRoot: tmpdir() })
+    return null
+  } catch (error) {
+    return reason(error)
+  }
+}

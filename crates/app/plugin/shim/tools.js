@@ -1,0 +1,52 @@
+// The engine's tools: registered for every Session, and hidden from those that may not use them.
+
+import { reason } from './engine.js'
+
+/**
+ * @param {Harness.Context} ctx
+ * @param {import('./engine.js').Engine} engine
+ * @param {import('./sessions.js').Sessions} sessions
+ * @param {Wire.Welcome} welcome
+ */
+export async function installTools(ctx, engine, sessions, { tools, worker_prefix }) {
+  /** @param {Harness.Execution} exec */
+  const run = async ({ name, arguments: args, agent }) => {
+    const caller = agent ? await sessions.caller(agent) : { id: '', ancestors: [], operator_turn: false }
+    return /** @type {Wire.ToolOutcome} */ (await engine.call('tool', { name, caller, arguments: args ?? {} }))
+  }
+  for (const { name, description, parameters } of tools) {
+    ctx.effect(() => ctx.tools.register({
+      name, description, parameters,
+      output: { schema: {}, render: (_, value) => [{ type: 'text', text: JSON.stringify(value, null, 2) }] },
+      async execute(_, exec) {
+        const { value, concludes_turn } = await run(exec)
+        if (concludes_turn) exec.concludeTurn()
+        return value
+      },
+    }))
+  }
+
+  /** @type {Map<Harness.Agent, { hidden: string[], show: () => void }>} */
+  const hiding = new Map()
+  /** @param {{ agent: Harness.Agent }} event */
+  const hide = async ({ agent }) => {
+    const isWorker = (/** @type {string} */ id) => id.startsWith(worker_prefix)
+    const role = isWorker(agent.id) ? 'worker' : (await sessions.ancestors(agent)).some(isWorker) ? 'helper' : 'router'
+    const hidden = tools.filter(tool => !tool.shown_to.includes(role)).map(tool => tool.name)
+    if (!hiding.has(agent)) hiding.set(agent, { hidden, show: agent.ctx.tools.restrict({ deny: hidden }) })
+  }
+  // A failure here would fail the Session's creation, and the engine checks each call anyway.
+  const tryToHide = (/** @type {{ agent: Harness.Agent }} */ event) => hide(event).catch(() => {})
+  ctx.on('agent/created', tryToHide)
+  ctx.on('agent/disposed', ({ agent }) => void hiding.delete(agent))
+  // What is registered on a Session outlives the plugin.
+  ctx.effect(() => () => hiding.forEach(({ show }) => show()))
+  await Promise.all(ctx.agents.list().map(agent => tryToHide({ agent })))
+
+  // The Harness would answer a hidden tool with "unknown", where a refusal's code is due.
+  ctx.on('tools/pre-execute', async ({ name, agent }, next) => {
+    if (!agent || !hiding.get(agent)?.hidden.includes(name)) return next()
+    const admitted = engine.call('admit', { name, caller: await sessions.caller(agent) })
+    return admitted.then(next, error => ({ kind: 'deny', reason: reason(error) }))
+  })
+}

@@ -1,0 +1,82 @@
+// What a Session's log says, folded into the few facts that the engine asks for.
+
+import { hash } from 'node:crypto'
+
+/** The `source.kind` of our messages. */
+export const OURS = 'concierge'
+const REPORT_TOOL = 'superagent_report'
+
+export class Trail {
+  /** The ids of our messages that the model has seen. @type {Set<string>} */
+  read = new Set()
+  /** @type {string | null} */ lastRead = null
+  /** The data of the latest `turn/end` since `lastRead`. @type {unknown} */
+  ended = null
+  answered = false
+  operatorTurn = false
+  /** Tool results other than those of reports. */
+  work = 0
+  /** How many times running the latest call has had the same result. */
+  repeats = 0
+  /** Calls with no result yet. @type {Map<string, { name: string, call: string }>} */
+  calls = new Map()
+  tokens = { input: 0, output: 0, cacheRead: 0 }
+  /** How many events have been folded. */
+  length = 0
+  #last = { call: '', result: '' }
+
+  /** @param {readonly Harness.Event[]} events @param {number} inherited Events copied from a parent cost nothing again. */
+  extend(events, inherited) {
+    for (const event of events) this.#fold(event, this.length++ >= inherited)
+    return this
+  }
+
+  /** @param {Harness.Event} event @param {boolean} isOwn */
+  #fold({ type, data }, isOwn) {
+    if (type === 'turn/start') {
+      this.operatorTurn = false
+    } else if (type === 'user/message' && data.source.kind === OURS) {
+      this.read.add(data.id)
+      this.lastRead = data.id
+      this.ended = null
+      this.answered = false
+    } else if (type === 'user/message') {
+      this.operatorTurn ||= data.source.kind === 'user'
+    } else if (type === 'assistant/message' && isOwn) {
+      this.tokens.input += (data.usage?.inputTokens ?? 0) + (data.usage?.cacheWriteTokens ?? 0)
+      this.tokens.output += data.usage?.outputTokens ?? 0
+      this.tokens.cacheRead += data.usage?.cacheReadTokens ?? 0
+    } else if (type === 'tool/call') {
+      const call = hash('sha1', data.name + data.arguments)
+      if (call !== this.#last.call) this.repeats = 0
+      this.calls.set(data.callId, { name: data.name, call })
+    } else if (type === 'tool/result') {
+      this.#foldResult(data.message)
+    } else if (type === 'turn/end') {
+      this.calls.clear()
+      this.ended = data
+      this.answered ||= data.reason.kind === 'completed'
+    }
+  }
+
+  /** @param {{ toolCallId: string, content: unknown }} message */
+  #foldResult({ toolCallId, content }) {
+    const { name, call = '' } = this.calls.get(toolCallId) ?? {}
+    this.calls.delete(toolCallId)
+    // A report's result holds the time, so the same report never has the same result.
+    const result = name === REPORT_TOOL ? '' : hash('sha1', JSON.stringify(content ?? null))
+    if (name !== REPORT_TOOL) this.work++
+    this.repeats = call === this.#last.call && result === this.#last.result ? this.repeats + 1 : 1
+    this.#last = { call, result }
+  }
+}
+
+/** @type {WeakMap<Harness.Session, Trail>} */
+const trails = new WeakMap()
+
+/** Folds only what is new since the last call. @param {Harness.Agent} agent */
+export function trailOf({ session }) {
+  const trail = trails.get(session) ?? new Trail()
+  trails.set(session, trail)
+  return trail.extend(session.snapshotEvents(trail.length), session.inheritedEventCount)
+}

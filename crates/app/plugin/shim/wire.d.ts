@@ -1,0 +1,13 @@
+// What crosses the bridge. The engine's side is crates/adapters/dsh.
+
+declare namespace Wire {
+  type Handlers = Record<string, (params: any) => Promise<unknown>>
+  type Caller = { id: string; ancestors: string[]; operator_turn: boolean }
+  type Prompt = { id: string; text: string }
+  type Worker = { session: string; title: string; directory: string; preset: string; permission: string }
+  type NewRouter = { directory: string; title: string }
+  type Preset = { id: string; version: number }
+  type Tool = { name: string; description: string; parameters: object; shown_to: string[] }
+  type ToolOutcome = { value: unknown; concludes_turn: boolean }
+  type Welcome = { tools: Tool[]; preset: Preset; worker_prefix: string; no_dialog_hint: string; messages: string[] }
+}
