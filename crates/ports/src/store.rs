@@ -13,7 +13,7 @@ pub enum StoreError {
     #[error("another change came first")]
     Conflict,
     /// Nothing was written. The same call may work later.
-    #[error("the disk that holds the database is full; nothing was changed. Free some space and try again")]
+    #[error("the disk is full, so nothing was stored. Free some space and try again")]
     Full,
     #[error("the database failed: {0}")]
     Failed(String),

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::support::*;
 
 /// Upsets a Harness that has three workers in the middle of a turn and two Tickets queued.
-async fn check(upset: impl AsyncFnOnce(&mut Harness) -> Result<()>) -> Result<()> {
+async fn check(workers_survive: bool, upset: impl AsyncFnOnce(&mut Harness) -> Result<()>) -> Result<()> {
     let gate = Gate::default();
     let model = gated_workers(&gate).await?;
     let mut harness = Harness::scripted(&model).config(json!({ "concurrency": 3 })).start().await?;
@@ -30,16 +30,18 @@ async fn check(upset: impl AsyncFnOnce(&mut Harness) -> Result<()>) -> Result<()
 
     upset(&mut harness).await?;
 
-    // Each comes back in its own Session, which still holds what it did before.
-    until("the three workers to be told that they are resuming", async || {
-        let is_resumed = |ticket: &String| {
-            model.requests_from(&worker_session(ticket)).iter().any(|request| {
+    // Each comes back in its own Session, which still holds what it did before. One that survived is still waiting for
+    // the model, so its brief waits for its next step.
+    for ticket in &tickets[..3] {
+        until("a worker to be told that it is resuming", async || {
+            let is_in_round_two = harness.cli().show(ticket).await?["ticket"]["rounds"] == 2;
+            let has_read = model.requests_from(&worker_session(ticket)).iter().any(|request| {
                 request.brief().is_some_and(|brief| brief["resumed"] == true) && !request.results.is_empty()
-            })
-        };
-        Ok(tickets[..3].iter().all(is_resumed))
-    })
-    .await?;
+            });
+            Ok(is_in_round_two && (workers_survive || has_read))
+        })
+        .await?;
+    }
     assert_eq!(harness.cli().ids("queued").await?.len(), 2);
 
     gate.open();
@@ -53,7 +55,7 @@ async fn check(upset: impl AsyncFnOnce(&mut Harness) -> Result<()>) -> Result<()
 
 #[tokio::test]
 async fn after_the_harness_is_killed() -> Result<()> {
-    check(async |harness| {
+    check(false, async |harness| {
         harness.kill().await?;
         harness.start().await
     })
@@ -62,7 +64,7 @@ async fn after_the_harness_is_killed() -> Result<()> {
 
 #[tokio::test]
 async fn after_the_harness_is_stopped() -> Result<()> {
-    check(async |harness| {
+    check(false, async |harness| {
         harness.stop().await?;
         harness.start().await
     })
@@ -71,17 +73,17 @@ async fn after_the_harness_is_stopped() -> Result<()> {
 
 #[tokio::test]
 async fn after_the_engine_is_killed() -> Result<()> {
-    check(async |harness| harness.kill_engine().await).await
+    check(true, async |harness| harness.kill_engine().await).await
 }
 
 #[tokio::test]
 async fn after_the_config_changes() -> Result<()> {
-    check(async |harness| harness.reload(json!({ "concurrency": 3, "inlineChars": 3000 })).await).await
+    check(false, async |harness| harness.reload(json!({ "concurrency": 3, "inlineChars": 3000 })).await).await
 }
 
 #[tokio::test]
 async fn after_the_plugin_is_switched_off_and_on() -> Result<()> {
-    check(async |harness| {
+    check(false, async |harness| {
         harness.set_enabled(false).await?;
         harness.set_enabled(true).await
     })
