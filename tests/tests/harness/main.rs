@@ -8,5 +8,6 @@ mod identity;
 mod main_job;
 mod recovery;
 mod scripted_model;
+mod supervision;
 mod support;
 mod upgrade;

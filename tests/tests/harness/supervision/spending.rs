@@ -1,0 +1,110 @@
+//! A provider that takes no calls, and a worker that passes its budget.
+
+use anyhow::Result;
+use concierge_testkit::{Gate, Harness, Model, Reply, Usage, stock, until, worker_session};
+use serde_json::{Value, json};
+use tokio::sync::watch;
+
+use super::{held, messages};
+use crate::support::*;
+
+const MANY_JOBS: &str = "Do twenty jobs";
+
+/// The Router files twenty Tickets, and each worker is done once past `gate`. While there is a refusal, all get that.
+async fn unreliable_model(gate: Gate, refusal: watch::Receiver<Option<Reply>>) -> Result<Model> {
+    Model::start(move |request| {
+        let (gate, refusal) = (gate.clone(), refusal.clone());
+        async move {
+            if request.ticket_id().is_some() {
+                gate.pass().await;
+            }
+            let ask = |job| ("superagent_ask", json!({ "text": format!("Do job {job}") }));
+            refusal.borrow().clone().unwrap_or_else(|| match request.ticket_id() {
+                Some(ticket) => stock::report(ticket, "done", "Finished"),
+                None if request.session.is_none() => Reply::text("Yes"),
+                None if request.new_texts == [MANY_JOBS] => Reply::calls((1..=20).map(ask)),
+                None => stock::router(&request),
+            })
+        }
+    })
+    .await
+}
+
+#[tokio::test]
+async fn an_outage_with_a_restart_in_it_fails_no_ticket() -> Result<()> {
+    let (gate, (refuse, refusal)) = (Gate::default(), watch::channel(None));
+    let model = unreliable_model(gate.clone(), refusal).await?;
+    let worker_calls = || model.exchanges().iter().filter(|each| each.request.ticket_id().is_some()).count();
+    let trials = || model.exchanges().iter().filter(|each| each.request.session.is_none()).count();
+    let mut harness = Harness::scripted(&model).config(json!({ "concurrency": 3 })).start().await?;
+    let (cli, router) = (harness.cli(), harness.create_router(OPERATOR).await?);
+    router.converse(MANY_JOBS).await?;
+    until("three workers to call the model", async || Ok(worker_calls() == 3)).await?;
+
+    refuse.send_replace(Some(Reply::Error { status: 402, retry_after_s: None }));
+    gate.open();
+    until("all twenty to be held", async || {
+        Ok(cli.tickets().await?.iter().filter(|ticket| ticket["holds"] == json!(["provider"])).count() == 20)
+    })
+    .await?;
+    refuse.send_replace(Some(Reply::Error { status: 429, retry_after_s: Some(1) }));
+    until("the turn that saw the notice to fail", async || {
+        Ok(router.turns().await?.iter().any(|turn| turn.end.as_deref() == Some("error")))
+    })
+    .await?;
+    assert_eq!(router.converse("Do a late job").await?.end.as_deref(), Some("error"));
+
+    harness.kill().await?;
+    let before_restart = trials();
+    harness.start().await?;
+    until("two trials after the restart", async || Ok(trials() >= before_restart + 2)).await?;
+    assert_eq!(worker_calls(), 3, "no worker starts during the outage");
+    assert_eq!(cli.ids("queued").await?.len(), 20);
+
+    refuse.send_replace(None);
+    until("the twenty and the late job to be announced", async || Ok(router.notices().await?.len() >= 21)).await?;
+    let mut heard: Vec<_> = router.notices().await?.into_iter().map(|notice| notice.ticket_id).collect();
+    heard.sort();
+    assert_eq!(heard, cli.ids("done").await?);
+    assert!(cli.tickets().await?.iter().any(|ticket| ticket["intent"] == "Do a late job"));
+    assert_eq!(messages(&router, "provider_hold").await?.len(), 1);
+    Ok(())
+}
+
+fn counted(ticket: &Value) -> u64 {
+    ["input", "output"].iter().filter_map(|kind| ticket["tokens"][kind].as_u64()).sum()
+}
+
+#[tokio::test]
+async fn a_busy_worker_is_warned_once_and_held_at_its_budget() -> Result<()> {
+    let model = Model::start(async |request| {
+        let busywork = Reply::bash(&format!("echo step {}", request.results.len()));
+        let usage = Usage { input: 150, output: 50, cache_read: 5000 };
+        if request.ticket_id().is_some() { busywork.with_usage(usage) } else { stock::router(&request) }
+    })
+    .await?;
+    let mut harness = Harness::scripted(&model).config(json!({ "ticketTokenBudget": 2000 })).start().await?;
+    let (cli, router) = (harness.cli(), harness.create_router(OPERATOR).await?);
+    let ticket = file(&model, &router, "Count for ever").await?;
+    let calls = |ticket: &str| model.requests_from(&worker_session(ticket)).len();
+
+    assert_eq!(counted(&held(&cli, &ticket, "budget").await?), 2000);
+    let last = model.requests_from(&worker_session(&ticket)).pop().unwrap();
+    assert_eq!(last.texts.iter().filter(|text| text.starts_with("Budget warning")).count(), 1);
+    until("the question", async || Ok(!messages(&router, "budget_hold").await?.is_empty())).await?;
+
+    harness.stop().await?;
+    harness.start().await?;
+    router.converse("Count something else").await?;
+    assert_eq!((counted(&held(&cli, &ticket, "budget").await?), calls(&ticket)), (2000, 10));
+    let questions = messages(&router, "budget_hold").await?;
+    assert_eq!(questions.iter().filter(|question| question.data.to_string().contains(&ticket)).count(), 1);
+
+    cli.run(&["ticket", "cancel", &ticket]).await?;
+    let reopened = string(&cli.run(&["ticket", "reopen", &ticket]).await?["ticket_id"])?;
+    assert_eq!((counted(&held(&cli, &reopened, "budget").await?), calls(&reopened)), (2000, 0));
+
+    cli.run(&["resume", &reopened]).await?;
+    assert_eq!((counted(&held(&cli, &reopened, "budget").await?), calls(&reopened)), (4000, 10));
+    Ok(())
+}
