@@ -71,6 +71,39 @@ async fn an_outage_with_a_restart_in_it_fails_no_ticket() -> Result<()> {
     Ok(())
 }
 
+/// The Harness leaves such a request in the inbox, where it starts no turn.
+#[tokio::test]
+async fn a_request_typed_during_a_failing_turn_is_filed_after_the_outage() -> Result<()> {
+    let trial = Gate::default();
+    let provider = trial.clone();
+    let model = Model::start(move |request| {
+        let provider = provider.clone();
+        async move {
+            if request.session.is_none() {
+                provider.pass().await;
+                return Reply::text("Yes");
+            }
+            let hears_of_outage = request.new_texts.last().is_some_and(|text| text.contains("provider_hold"));
+            if request.ticket_id().is_some() || hears_of_outage { Reply::Hold } else { stock::router(&request) }
+        }
+    })
+    .await?;
+    let harness = Harness::scripted(&model).start().await?;
+    let router = harness.create_router(OPERATOR).await?;
+    let (_, worker) = hire(&model, &router, "Paint the fence").await?;
+    let refusal = Reply::Error { status: 429, retry_after_s: Some(1) };
+
+    worker.answer(refusal.clone()).await?;
+    model.puppet(OPERATOR).request().await?;
+    router.prompt("Mow the lawn").await?;
+    model.puppet(OPERATOR).answer(refusal).await?;
+    trial.open();
+    until("the request to be filed", async || {
+        Ok(harness.cli().tickets().await?.iter().any(|ticket| ticket["intent"] == "Mow the lawn"))
+    })
+    .await
+}
+
 fn counted(ticket: &Value) -> u64 {
     ["input", "output"].iter().filter_map(|kind| ticket["tokens"][kind].as_u64()).sum()
 }
