@@ -1,6 +1,7 @@
 // The shim: it starts the engine and translates between that and the Harness. Every decision is the engine's.
 
 import { Engine, reason, say } from './shim/engine.js'
+import { complete } from './shim/model.js'
 import { installPreset, probeSandbox } from './shim/setup.js'
 import { Sessions } from './shim/sessions.js'
 import { installTools } from './shim/tools.js'
@@ -14,30 +15,39 @@ export const inject = [
 
 /** @param {Harness.Context} ctx @param {unknown} config */
 export async function apply(ctx, config) {
-  const engine = new Engine({ config: config ?? null, dsh_home: ctx.get('dshHomePath')?.() })
+  const hello = { config: config ?? null, dsh_home: ctx.get('dshHomePath')?.() }
+  /** @type {Engine} */
+  const engine = new Engine(hello, welcome => install(ctx, engine, sessions, welcome))
   const sessions = new Sessions(ctx, () => engine.tell('sessions_changed', null))
   ctx.effect(() => async () => {
     await engine.stop()
     await sessions.stopAll()
   })
-  try {
-    const welcome = await engine.start()
-    await installTools(ctx, engine, sessions, welcome)
-    superviseWorkers(ctx, sessions, welcome)
-    engine.reportCondition('preset', await installPreset(ctx, welcome.preset))
-    // No Session is touched until every plugin has loaded, since a worker needs their presets and providers.
-    whenBooted(ctx, () => {
-      engine.serve({
-        prompt_worker: params => sessions.promptWorker(params),
-        stop_worker: params => sessions.stopWorker(params),
-        notify: params => sessions.notify(params, welcome.preset.id),
-        observe: params => sessions.observe(params),
-      })
-      void probeSandbox(ctx).then(problem => engine.reportCondition('sandbox', problem))
+  await engine.start().catch(error => say(`the plugin is not running: ${reason(error)}`))
+}
+
+/**
+ * @param {Harness.Context} ctx
+ * @param {Engine} engine
+ * @param {Sessions} sessions
+ * @param {Wire.Welcome} welcome
+ * @returns {Promise<void>}
+ */
+async function install(ctx, engine, sessions, welcome) {
+  await installTools(ctx, engine, sessions, welcome)
+  superviseWorkers(ctx, engine, sessions, welcome)
+  engine.reportCondition('preset', await installPreset(ctx, welcome.preset))
+  // No Session is touched until every plugin has loaded, since a worker needs their presets and providers.
+  whenBooted(ctx, () => {
+    engine.serve({
+      prompt_worker: params => sessions.promptWorker(params),
+      stop_worker: params => sessions.stopWorker(params),
+      notify: params => sessions.notify(params, welcome.preset.id),
+      observe: params => sessions.observe(params),
+      complete: params => complete(ctx, params),
     })
-  } catch (error) {
-    say(`the plugin is not running: ${reason(error)}`)
-  }
+    void probeSandbox(ctx).then(problem => engine.reportCondition('sandbox', problem))
+  })
 }
 
 /** @param {Harness.Context} ctx @param {() => void} then */

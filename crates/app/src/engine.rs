@@ -29,8 +29,9 @@ pub async fn serve() -> anyhow::Result<()> {
     }
     tracing::info!(version = env!("CARGO_PKG_VERSION"), harness = hello.harness_version, "starting");
     reading.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    match launcher::leave(&hello.dsh_home, &state_dir) {
-        Ok(launcher) => messages.push(format!("command line: {}", launcher.display())),
+    // With a wrong config the state directory may be the wrong one, so the launcher keeps its aim.
+    match reading.errors.is_empty().then(|| launcher::leave(&hello.dsh_home, &state_dir)).transpose() {
+        Ok(launcher) => messages.extend(launcher.map(|launcher| format!("command line: {}", launcher.display()))),
         Err(error) => messages.push(format!("the launcher for the command line could not be written: {error}")),
     }
     let welcome = Welcome {

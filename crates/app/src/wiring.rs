@@ -6,7 +6,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use concierge_domain::{Concierge, Ports};
 use concierge_ports::{
-    IfMissing, Observation, Prompt, SessionError, SessionId, Sessions, Settings, StopManner, Worker,
+    Completion, IfMissing, Model, ModelCall, ModelError, Observation, Prompt, SessionError, SessionId, Sessions,
+    Settings, StopManner, Worker,
 };
 use concierge_sqlite::SqliteStore;
 use concierge_workspace::Directories;
@@ -23,12 +24,14 @@ pub fn database(state_dir: &Path) -> PathBuf {
 pub async fn assemble(
     state_dir: &Path,
     store: &SqliteStore,
-    sessions: Arc<dyn Sessions>,
+    harness: Arc<impl Sessions + Model + 'static>,
     settings: Settings,
 ) -> anyhow::Result<Arc<Concierge>> {
     let ports = Ports {
         store: Arc::new(store.clone()),
-        sessions,
+        commits: Arc::new(store.clone()),
+        sessions: harness.clone(),
+        model: harness,
         workspace: Arc::new(Directories::new(state_dir)),
         clock: Arc::new(System),
         entropy: Arc::new(System),
@@ -61,5 +64,12 @@ impl Sessions for NoHarness {
 
     async fn observe(&self, _: &SessionId) -> Result<Observation, SessionError> {
         out_of_reach()
+    }
+}
+
+#[async_trait]
+impl Model for NoHarness {
+    async fn complete(&self, _: &ModelCall) -> Result<Completion, ModelError> {
+        Err(ModelError::Other("only the engine reaches the model".into()))
     }
 }

@@ -1,8 +1,8 @@
 //! A Change in the making, with what every rule needs to add to it: the time, the settings and fresh ids.
 
 use concierge_ports::{
-    Action, Alert, Blob, BlobId, Change, Edge, Effect, Entropy, HostId, LogEntry, Router, Settings, Ticket, TicketId,
-    Timestamp, Write,
+    Action, Alert, Blob, BlobId, Change, Edge, Effect, Entropy, HostId, LogEntry, Router, Settings, Standing, Ticket,
+    TicketId, Timestamp, Write,
 };
 
 use crate::reference::Reference;
@@ -26,6 +26,10 @@ impl<'a> Draft<'a> {
 
     pub fn finish(self) -> Change {
         Change { writes: self.writes }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.writes.is_empty()
     }
 
     pub fn write(&mut self, write: Write) {
@@ -61,6 +65,14 @@ impl<'a> Draft<'a> {
         router.revision += 1;
         router.owes_answer = router.state.unanswered.is_some();
         self.write(Write::PutRouter(router.clone()));
+    }
+
+    /// A second save in one Change replaces the first.
+    pub fn save_standing(&mut self, standing: &mut Standing) {
+        let writes = self.writes.len();
+        self.writes.retain(|write| !matches!(write, Write::PutStanding(_)));
+        standing.revision += u64::from(self.writes.len() == writes);
+        self.write(Write::PutStanding(standing.clone()));
     }
 
     pub fn log(&mut self, kind: &str, ticket: &TicketId, detail: &str) {

@@ -11,6 +11,9 @@ pub const NAME_CHARS: usize = 1_000;
 /// One page of `superagent_read`, as JSON. The Harness cuts a tool result at about 50 kB.
 pub const PAGE_BYTES: usize = 32_000;
 pub const HOPS: usize = 4;
+pub const LEADS: usize = 20;
+pub const LEAD_CHARS: usize = 500;
+pub const RETRY_AFTER_S: std::ops::RangeInclusive<u64> = 60..=30 * 24 * 60 * 60;
 
 pub(crate) fn at_most(param: &str, text: &str, limit: usize) -> Result<(), Error> {
     match text.chars().nth(limit) {

@@ -34,7 +34,8 @@ impl Reference {
         static CITATION: LazyLock<Regex> = LazyLock::new(|| {
             text::pattern(r"(?-u:\b)(?:(?:ticket|report|msg):t-|blob:blob-)[A-Za-z0-9-]{1,40}(?:/[0-9]{1,9})?")
         });
-        CITATION.find_iter(text).filter_map(|found| found.as_str().parse().ok()).take(CITATIONS).collect()
+        let distinct: BTreeSet<_> = CITATION.find_iter(text).filter_map(|found| found.as_str().parse().ok()).collect();
+        distinct.into_iter().take(CITATIONS).collect()
     }
 }
 

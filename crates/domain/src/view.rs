@@ -36,6 +36,9 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
         continues: ticket.state.continues,
         permission: ticket.state.permission,
         reports: ticket.state.reports,
+        tokens: ticket.state.spend.tokens,
+        resumes_at: ticket.wake_at,
+        reopened_as: ticket.state.reopened_as,
     }
 }
 

@@ -89,6 +89,8 @@ pub enum Write {
 
     /// Guard: the stored revision is one below this one, a missing row counting as zero.
     PutStanding(Standing),
+    /// Writes nothing. Guard: this is the stored revision.
+    CheckStanding(u64),
     /// Adds to the total of the day that starts at that time.
     AddDailySpend {
         day: Timestamp,

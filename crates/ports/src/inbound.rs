@@ -2,7 +2,10 @@
 
 use async_trait::async_trait;
 
-use crate::{Asked, Error, Excerpt, ReportState, Reported, Sent, SessionId, TicketId, codes};
+use crate::{
+    Asked, Controlled, Error, Excerpt, Reopened, ReportState, Reported, Sent, SessionId, StatusRequested, TicketId,
+    Tokens, codes,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caller {
@@ -15,6 +18,13 @@ pub enum Caller {
         /// Whether a message that the operator typed is part of the turn in which the call was made.
         operator_turn: bool,
     },
+}
+
+impl Caller {
+    /// Whether a person is behind the call.
+    pub fn is_attended(&self) -> bool {
+        matches!(self, Self::Operator | Self::Session { operator_turn: true, .. })
+    }
 }
 
 /// Whom a tool is for.
@@ -33,6 +43,7 @@ pub struct Ask {
     pub ticket_id: Option<TicketId>,
     pub new: bool,
     pub continues: Option<TicketId>,
+    pub budget_tokens: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,6 +54,27 @@ pub struct NewReport {
     pub next: Option<String>,
     pub workspace: Option<String>,
     pub evidence: Vec<String>,
+    pub retry_after_s: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reopen {
+    pub ticket_id: TicketId,
+    pub leads: Vec<String>,
+    /// The original request when unset.
+    pub task: Option<String>,
+}
+
+codes! { "snake_case",
+    pub enum ControlAction { Cancel, Pause, Resume, Dismiss }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Control {
+    pub action: ControlAction,
+    /// With none, `Pause` and `Resume` are about all work.
+    pub ticket_id: Option<TicketId>,
+    pub reason: Option<String>,
 }
 
 /// `offset` and `limit` count characters.
@@ -64,6 +96,10 @@ pub trait Desk: Send + Sync {
     async fn send(&self, caller: &Caller, ticket: &TicketId, text: &str) -> Result<Sent, Error>;
     async fn report(&self, caller: &Caller, report: NewReport) -> Result<Reported, Error>;
     async fn read(&self, caller: &Caller, read: Read) -> Result<Excerpt, Error>;
+    /// Step (a) of the lost-worker procedure.
+    async fn request_status(&self, caller: &Caller, ticket: &TicketId) -> Result<StatusRequested, Error>;
+    async fn reopen(&self, caller: &Caller, reopen: Reopen) -> Result<Reopened, Error>;
+    async fn control(&self, caller: &Caller, control: Control) -> Result<Controlled, Error>;
     /// Takes the `progress` that waits for this caller, to ride along with a tool result. Empty for a worker.
     async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error>;
 }
@@ -82,4 +118,8 @@ codes! { "snake_case",
 pub trait HarnessSignals: Send + Sync {
     /// Records what is wrong and how to mend it, or with `None` that all is well.
     async fn condition(&self, condition: Condition, problem: Option<String>) -> Result<(), Error>;
+    /// Records all that a Session has spent so far. A repeat, or an older total, adds nothing.
+    async fn spent(&self, caller: &Caller, total: Tokens) -> Result<(), Error>;
+    /// As `spent`, just before a model call. Returns whether the call may be made.
+    async fn may_call_model(&self, caller: &Caller, total: Tokens) -> Result<bool, Error>;
 }

@@ -5,6 +5,7 @@ mod content;
 mod effect;
 mod ids;
 mod inbound;
+mod model;
 mod refusal;
 mod report;
 mod router;
@@ -15,6 +16,7 @@ mod store;
 mod ticket;
 mod time;
 mod views;
+mod watch;
 mod workspace;
 
 pub use change::*;
@@ -22,6 +24,7 @@ pub use content::*;
 pub use effect::*;
 pub use ids::*;
 pub use inbound::*;
+pub use model::*;
 pub use refusal::*;
 pub use report::*;
 pub use router::*;
@@ -32,6 +35,7 @@ pub use store::*;
 pub use ticket::*;
 pub use time::*;
 pub use views::*;
+pub use watch::*;
 pub use workspace::*;
 
 /// Declares an enum whose variants are stored, parsed and shown as fixed English codes.

@@ -27,7 +27,10 @@ codes! { "kebab-case",
 }
 
 codes! { "kebab-case",
-    pub enum Reason { UnknownTicket, ClosedTicket, UnreadMessage, MissingEvidence, ReplacedWorker }
+    pub enum Reason {
+        UnknownTicket, ClosedTicket, UnreadMessage, MissingEvidence, ReplacedWorker, AlreadyBlocked,
+        NoWorker, AlreadyDone, ProcedureIncomplete, OperatorNeeded, NotFailed,
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -36,11 +39,14 @@ pub struct Refusal {
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ticket_status: Option<Status>,
+    /// Which step of the lost-worker procedure is missing: `a`, `b` or `wait`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<&'static str>,
 }
 
 impl Refusal {
     pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), ticket_status: None }
+        Self { reason, message: message.into(), ticket_status: None, step: None }
     }
 }
 

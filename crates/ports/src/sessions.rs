@@ -1,12 +1,10 @@
 //! The Harness's Sessions. The core looks at their state rather than following their events, so an event that is
 //! lost, late or repeated changes nothing.
 
-use std::time::Duration;
-
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::{Permission, PromptId, SessionId, codes};
+use crate::{ModelError, Permission, PromptId, SessionId, codes};
 
 /// A worker's Session id is this, then its Ticket's id.
 pub const WORKER_PREFIX: &str = "concierge-worker-";
@@ -61,17 +59,27 @@ pub struct Observation {
     pub presence: Presence,
     /// The last of our prompts that is in the Session's log, where the model sees it.
     pub last_read: Option<PromptId>,
-    /// The latest turn that ended after `last_read` was logged.
-    pub ended: Option<TurnEnd>,
+    /// How the latest turn ended, if it did so after `last_read` was logged.
+    pub ended: Option<Ending>,
     /// Whether any turn ended normally after `last_read` was logged.
     pub answered: bool,
+    pub activity: Activity,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TurnEnd {
-    /// Rises with each turn of the Session.
-    pub turn: u64,
-    pub ending: Ending,
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+pub struct Activity {
+    /// How many tool results the Session has had, reports aside.
+    pub work: u64,
+    /// Changes whenever the model streams anything to it or its subagents.
+    pub output: u64,
+    /// How many times running its latest call has had the same result.
+    pub repeats: u32,
+    /// The id of a tool call in flight.
+    pub call: Option<String>,
+    /// That call's tool.
+    pub tool: Option<String>,
+    /// The id of a job or a subagent that is running.
+    pub background: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,15 +89,6 @@ pub enum Ending {
     /// By a crash, a shutdown, a reload or our own stop.
     Interrupted,
     Failed(ModelError),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ModelError {
-    /// 401, 402, 429, 5xx or the network: no call will work for a while.
-    #[error("{detail}")]
-    Provider { detail: String, retry_after: Option<Duration> },
-    #[error("{0}")]
-    Other(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

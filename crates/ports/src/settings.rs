@@ -19,6 +19,13 @@ pub struct Settings {
     pub loop_repeat_limit: u32,
     pub watchdog_interval: Duration,
     pub idle_fail: Duration,
+    pub tool_call_limit: Duration,
+    pub loop_call_limit: u32,
+    pub resume_max_age: Duration,
+    // Zero turns a budget off.
+    pub ticket_token_budget: u64,
+    pub daily_token_budget: u64,
+    pub ticket_run_limit: Duration,
 }
 
 impl Default for Settings {
@@ -36,6 +43,12 @@ impl Default for Settings {
             loop_repeat_limit: 3,
             watchdog_interval: Duration::from_secs(5 * 60),
             idle_fail: Duration::from_secs(20 * 60),
+            tool_call_limit: Duration::from_hours(2),
+            loop_call_limit: 8,
+            resume_max_age: Duration::from_hours(72),
+            ticket_token_budget: 0,
+            daily_token_budget: 0,
+            ticket_run_limit: Duration::from_hours(4),
         }
     }
 }

@@ -14,7 +14,31 @@ pub struct Standing {
 /// A store keeps this as one JSON document.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct StandingState {}
+pub struct StandingState {
+    /// Since when the operator has paused all work.
+    pub paused_at: Option<Timestamp>,
+    /// The latest one, which may be over.
+    pub outage: Option<Outage>,
+    /// A day, by its start, and what had been spent on it when the operator granted more.
+    pub daily_forgiven: Option<(Timestamp, u64)>,
+}
+
+impl StandingState {
+    pub fn ongoing_outage(&self) -> Option<&Outage> {
+        self.outage.as_ref().filter(|outage| outage.ended_at.is_none())
+    }
+}
+
+/// A time in which the model's provider takes no calls.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outage {
+    pub since: Timestamp,
+    /// How many calls have failed, which sets the backoff.
+    pub failures: u32,
+    pub failed_at: Timestamp,
+    pub trial_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+}
 
 /// Something other than a Ticket that needs the operator. It stands until its cause is gone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -50,4 +74,12 @@ impl std::ops::AddAssign for Tokens {
         self.output = self.output.saturating_add(more.output);
         self.cache_read = self.cache_read.saturating_add(more.cache_read);
     }
+}
+
+/// What a cheap look at the database shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pulse {
+    pub tickets: u64,
+    /// Where the database is. It holds no secret.
+    pub location: String,
 }

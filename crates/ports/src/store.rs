@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 
 use crate::{
-    Alert, AskMemo, Blob, BlobId, Change, Edge, Effect, Hold, HostId, LogEntry, Message, MessageId, Notice, Report,
-    Router, RouterId, Standing, Status, Subscription, ThreadKey, Ticket, TicketId, Timestamp, Tokens,
+    Alert, AskMemo, Blob, BlobId, Change, Edge, Effect, Hold, HostId, LogEntry, Message, MessageId, Notice, Pulse,
+    Report, Router, RouterId, Standing, Status, Subscription, ThreadKey, Ticket, TicketId, Timestamp, Tokens,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -117,7 +117,7 @@ pub trait StandingStore: Send + Sync {
     async fn alerts(&self) -> StoreResult<Vec<Alert>>;
     async fn remembered(&self, key: &str) -> StoreResult<Option<String>>;
     /// Proves that the database can be read, at a cost that does not grow with it.
-    async fn ping(&self) -> StoreResult<()>;
+    async fn ping(&self) -> StoreResult<Pulse>;
 }
 
 pub trait Store: Commits + TicketStore + ContentStore + RouterStore + OutboxStore + StandingStore {}

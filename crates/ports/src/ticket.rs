@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{HostId, ReportState, RouterId, SessionId, ThreadKey, TicketId, Timestamp, codes};
+use crate::{BlobId, HostId, ReportState, RouterId, SessionId, Spend, ThreadKey, TicketId, Timestamp, Watch, codes};
 
 codes! { "snake_case",
     pub enum Status { Queued, Running, Done, Failed, Cancelled }
@@ -77,7 +77,7 @@ pub struct Ticket {
     // What queries filter on. The domain computes these; a store only indexes them.
     pub holds: BTreeSet<Hold>,
     pub priority: Priority,
-    /// When a queued Ticket must be looked at again.
+    /// When a blocked worker asked to be resumed.
     pub wake_at: Option<Timestamp>,
     /// Where its Session and directory are, once it has started.
     pub host: Option<HostId>,
@@ -104,6 +104,25 @@ pub struct TicketState {
     pub prompts: PromptCount,
     /// Launch and model errors since the worker last got anywhere.
     pub errors: u32,
+    /// How much work the worker had done at the last of those.
+    pub errors_at_work: u64,
+    /// Digests of the latest reports, to tell news from a repeat.
+    pub said: Vec<String>,
+    /// How often the worker has asked to be resumed after a while.
+    pub timed_waits: u32,
+    /// Set when it was resumed by that timer and nobody has answered since.
+    pub resumed_unanswered: bool,
+    /// The pause of all work, by its start, from which the operator resumed this one Ticket.
+    pub excused_from_pause: Option<Timestamp>,
+    pub watch: Watch,
+    pub spend: Spend,
+    /// For a reopened Ticket: its task, without the handover around it.
+    pub task: Option<BlobId>,
+    /// How often this line of Tickets was reopened with no operator present.
+    pub unattended_reopens: u32,
+    /// The Ticket as which this one was reopened.
+    pub reopened_as: Option<TicketId>,
+    pub dismissed: bool,
 }
 
 /// Something concrete that a request names, in a normal form.
@@ -126,6 +145,8 @@ pub struct PromptCount {
     pub brief: u32,
     /// The prompt that must have been read before `done` counts.
     pub must_read: u32,
+    /// The prompt with the latest message, as opposed to a demand or a warning.
+    pub last_message: u32,
 }
 
 /// A Ticket follows a Thread.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     Alert, Hold, LogEntry, Message, Need, OpenCounts, Origin, Permission, Report, ReportState, SessionId, Status,
-    ThreadKey, TicketId, Timestamp, codes,
+    ThreadKey, TicketId, Timestamp, Tokens, codes,
 };
 
 #[serde_with::skip_serializing_none]
@@ -40,6 +40,9 @@ pub struct TicketView {
     pub continues: Option<TicketId>,
     pub permission: Option<Permission>,
     pub reports: u32,
+    pub tokens: Tokens,
+    pub resumes_at: Option<Timestamp>,
+    pub reopened_as: Option<TicketId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -109,6 +112,34 @@ pub struct Reported {
     /// Free slots.
     pub slots: u32,
     pub closed_by: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct StatusRequested {
+    pub ticket_id: TicketId,
+    pub nudged: bool,
+    pub ticket_status: Status,
+    pub round: u32,
+    pub last_report: Option<ReportState>,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Reopened {
+    /// The new Ticket.
+    pub ticket_id: TicketId,
+    pub reopened_from: TicketId,
+    pub leads: usize,
+    /// How many files the last worker left.
+    pub artifacts: usize,
+    pub message: String,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Controlled {
+    pub message: String,
+    pub ticket: Option<TicketView>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -188,6 +219,7 @@ pub struct Overview {
     pub open: Vec<OpenLine>,
     pub open_total: u64,
     pub closed: Vec<TicketLine>,
+    pub last_watchdog: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attention: Vec<String>,
 }
@@ -204,9 +236,12 @@ pub struct TicketDetail {
 
 /// `concierge status`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Situation {
     pub slots: Slots,
     pub tickets: OpenCounts,
+    pub paused: bool,
+    pub tokens_today: Tokens,
     pub attention: Vec<TicketLine>,
     pub alerts: Vec<Alert>,
 }

@@ -5,8 +5,13 @@ use async_trait::async_trait;
 use crate::TicketId;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct WorkspaceError(pub String);
+pub enum WorkspaceError {
+    /// The same call may work later.
+    #[error("the disk is full: {0}")]
+    Full(String),
+    #[error("{0}")]
+    Failed(String),
+}
 
 #[async_trait]
 pub trait Workspace: Send + Sync {
@@ -15,6 +20,10 @@ pub trait Workspace: Send + Sync {
     /// Makes the directory, as a copy of that of `from` if there is one. It appears whole or not at all, and one that
     /// exists is left alone.
     async fn prepare(&self, ticket: &TicketId, from: Option<&TicketId>) -> Result<(), WorkspaceError>;
+    /// A value that changes when a file at any depth does. The scan is bounded, and zero means no files.
+    async fn fingerprint(&self, ticket: &TicketId) -> Result<u64, WorkspaceError>;
+    /// The names at the top of the directory, sorted. Empty if there is no directory.
+    async fn names(&self, ticket: &TicketId) -> Result<Vec<String>, WorkspaceError>;
     /// Those of `names` that name nothing inside the Ticket's directory.
     async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError>;
 }

@@ -1,5 +1,6 @@
 //! The bridge to DeepSeek Harness. Its other half is the shim, in `crates/app/plugin`.
 
+mod model;
 mod peer;
 mod preset;
 mod requests;

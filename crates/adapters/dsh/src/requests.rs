@@ -1,6 +1,6 @@
 //! What the shim asks of the engine. Each request runs in a task of its own.
 
-use concierge_ports::{Caller, Condition, SessionId};
+use concierge_ports::{Caller, Condition, SessionId, Tokens};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -33,6 +33,12 @@ struct ToolCall {
 struct ConditionParams {
     condition: Condition,
     problem: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Meter {
+    caller: WireCaller,
+    tokens: Tokens,
 }
 
 type Outcome = Result<Value, Box<dyn std::error::Error + Send + Sync>>;
@@ -69,6 +75,14 @@ impl Bridge {
             "admit" => {
                 let ToolCall { name, caller, .. } = peer::parse(params)?;
                 Ok(self.core()?.desk.admit(&caller.into(), name.audience()).await?.into())
+            }
+            "spent" => {
+                let Meter { caller, tokens } = peer::parse(params)?;
+                Ok(self.core()?.signals.spent(&caller.into(), tokens).await?.into())
+            }
+            "may_call_model" => {
+                let Meter { caller, tokens } = peer::parse(params)?;
+                Ok(self.core()?.signals.may_call_model(&caller.into(), tokens).await?.into())
             }
             "condition" => {
                 let ConditionParams { condition, problem } = peer::parse(params)?;

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::{
-    Ending, IfMissing, ModelError, Observation, Presence, Prompt, PromptId, SessionError, SessionId, Sessions,
-    StopManner, TurnEnd, Worker,
+    Activity, Ending, IfMissing, Observation, Presence, Prompt, PromptId, SessionError, SessionId, Sessions,
+    StopManner, Worker,
 };
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::model::ModelFailure;
 use crate::peer::Fault;
 use crate::{Bridge, preset};
 
@@ -24,11 +25,11 @@ struct WireObservation {
     last_read: Option<PromptId>,
     ended: Option<WireTurnEnd>,
     answered: bool,
+    activity: Activity,
 }
 
 #[derive(Deserialize)]
 struct WireTurnEnd {
-    turn: u64,
     reason: EndReason,
 }
 
@@ -43,29 +44,6 @@ struct EndReason {
 #[derive(Deserialize)]
 struct CancelCause {
     kind: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct ModelFailure {
-    message: String,
-    code: String,
-    status: Option<u16>,
-    provider_retry_after_ms: Option<f64>,
-}
-
-impl From<ModelFailure> for ModelError {
-    fn from(ModelFailure { message, code, status, provider_retry_after_ms }: ModelFailure) -> Self {
-        const OF_THE_PROVIDER: [&str; 8] =
-            ["AUTH", "MISSING_CREDENTIAL", "QUOTA", "RATE_LIMIT", "SERVER", "TIMEOUT", "TRANSPORT", "STREAM_CLOSED"];
-        let detail = format!("{code}: {message}");
-        if OF_THE_PROVIDER.contains(&code.as_str()) || matches!(status, Some(401 | 402 | 429 | 500..)) {
-            let retry_after = provider_retry_after_ms.and_then(|wait| Duration::try_from_secs_f64(wait / 1000.0).ok());
-            Self::Provider { detail, retry_after }
-        } else {
-            Self::Other(detail)
-        }
-    }
 }
 
 impl From<EndReason> for Ending {
@@ -117,9 +95,9 @@ impl Sessions for Bridge {
     }
 
     async fn observe(&self, session: &SessionId) -> Result<Observation, SessionError> {
-        let WireObservation { presence, last_read, ended, answered } =
+        let WireObservation { presence, last_read, ended, answered, activity } =
             self.about_session("observe", json!({"session": session})).await?;
-        let ended = ended.map(|WireTurnEnd { turn, reason }| TurnEnd { turn, ending: reason.into() });
-        Ok(Observation { presence, last_read, ended, answered })
+        let ended = ended.map(|end| end.reason.into());
+        Ok(Observation { presence, last_read, ended, answered, activity })
     }
 }

@@ -1,6 +1,7 @@
 //! Worker directories, under `<stateDir>/agent`.
 
 mod copy;
+mod scan;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -30,7 +31,10 @@ impl Directories {
         let directory = self.path(ticket);
         let outcome = tokio::task::spawn_blocking(move || work(&directory)).await;
         let outcome = outcome.map_err(io::Error::other).flatten();
-        outcome.map_err(|error| WorkspaceError(format!("{}: {error}", self.directory(ticket))))
+        outcome.map_err(|error| match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => WorkspaceError::Full(self.directory(ticket)),
+            _ => WorkspaceError::Failed(format!("{}: {error}", self.directory(ticket))),
+        })
     }
 }
 
@@ -47,6 +51,14 @@ impl Workspace for Directories {
             None => std::fs::create_dir_all(directory),
         })
         .await
+    }
+
+    async fn fingerprint(&self, ticket: &TicketId) -> Result<u64, WorkspaceError> {
+        self.within(ticket, |directory| Ok(scan::fingerprint(directory))).await
+    }
+
+    async fn names(&self, ticket: &TicketId) -> Result<Vec<String>, WorkspaceError> {
+        self.within(ticket, |directory| Ok(scan::names(directory))).await
     }
 
     async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError> {

@@ -41,3 +41,19 @@ async fn evidence_must_lie_inside() {
         ["a.txt", "./a.txt", inside.to_str().unwrap(), "b.txt", "../../secret", "link", "", "."].map(String::from);
     assert_eq!(directories.missing(&ticket, &names).await.unwrap(), names[3..]);
 }
+
+#[tokio::test]
+async fn the_fingerprint_follows_a_change_at_any_depth() {
+    let state = tempfile::tempdir().unwrap();
+    let (directories, ticket) = (Directories::new(state.path()), "t-1".into());
+    assert_eq!(directories.fingerprint(&ticket).await, Ok(0));
+    let deep = state.path().join("agent/t-1/a/b/c");
+    fs::create_dir_all(&deep).unwrap();
+    symlink(state.path(), deep.join("loop")).unwrap();
+    fs::write(deep.join("log"), "1").unwrap();
+    let before = directories.fingerprint(&ticket).await;
+    assert_eq!(directories.fingerprint(&ticket).await, before);
+    fs::write(deep.join("log"), "12").unwrap();
+    assert_ne!(directories.fingerprint(&ticket).await, before);
+    assert_eq!(directories.names(&ticket).await.unwrap(), ["a"]);
+}

@@ -34,14 +34,16 @@ export class Engine {
   /** @type {() => Promise<void>} */ #end = async () => {}
   #stopped = false
   #restartMs = RESTART_MS.first
+  /** @type {Promise<void> | undefined} */ #installed
   #hello
+  #install
 
-  /** @param {object} hello */
-  constructor(hello) {
+  /** @param {object} hello @param {(welcome: Wire.Welcome) => Promise<void>} install Runs once, for the first engine that answers. */
+  constructor(hello, install) {
     this.#hello = hello
+    this.#install = install
   }
 
-  /** @returns {Promise<Wire.Welcome>} */
   async start() {
     if (!existsSync(BINARY)) throw new Error(`this package has no engine for ${PLATFORM}. Build one with \`cargo xtask pack\``)
     // The engine reads Sources' tokens from the environment, but has no use for the model's key.
@@ -63,7 +65,7 @@ export class Engine {
     this.#peer = peer
     this.#up.resolve()
     for (const [condition, problem] of this.#conditions) this.reportCondition(condition, problem)
-    return welcome
+    await (this.#installed ??= this.#install(welcome))
   }
 
   async stop() {
@@ -106,7 +108,7 @@ export class Engine {
   async #restart(peer, cause, livedMs) {
     if (this.#peer) this.#up = Promise.withResolvers()
     this.#peer = undefined
-    peer.fail(new Error('dsh-concierge: the engine stopped during this call. It is restarting; call again'))
+    peer.fail(new Error('dsh-concierge: the engine stopped during this call. It is restarting. Check whether the call took effect, and if not, make it again'))
     if (this.#stopped) return
     this.#restartMs = livedMs > RESTART_MS.longest ? RESTART_MS.first : Math.min(this.#restartMs * 2, RESTART_MS.longest)
     say(`the engine ended (${cause}) and will be started again`)

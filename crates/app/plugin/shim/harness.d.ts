@@ -15,6 +15,11 @@ declare namespace Harness {
     | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
     | { type: 'tool/result'; data: { message: { toolCallId: string; content: unknown } } }
 
+  type Chunk =
+    | { type: 'text-delta'; text: string }
+    | { type: 'usage'; usage: Usage }
+    | { type: 'finish'; reason: { failure?: unknown } }
+
   interface Session {
     id: string
     header: Header
@@ -90,6 +95,7 @@ declare namespace Harness {
       mount(scope: Context, preset: string): Promise<unknown>
     }
     agentDefaultModel: { currentSelection(): { provider: string; model: string } }
+    llm: { stream(request: object): AsyncIterable<Chunk> }
     permissionPresets: { set(session: Session, name: string): void }
     workspaceRegistry: { archivedSessionIds: readonly string[]; unarchiveSession(id: string): Promise<void> }
   }

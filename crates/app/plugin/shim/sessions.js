@@ -192,6 +192,8 @@ export class Sessions {
     const { agent, error } = await sessionController.resolveAgent(sessionId)
     if (agent) return agent
     if (error?.code === 'session/writer-held') throw new Fault(Fault.NOT_YET, error.message)
+    // Its preset may be missing only for the length of a reload.
+    if (error?.code === 'gateway/internal') throw new Error(error.message)
     if (error?.code !== 'session/not-found' || !create) throw new Fault(Fault.GONE, error?.message ?? sessionId)
     await mkdir(create.directory, { recursive: true })
     await sessionController.create({ sessionId, cwd: create.directory, agentPreset })

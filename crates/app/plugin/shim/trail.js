@@ -6,6 +6,13 @@ import { hash } from 'node:crypto'
 export const OURS = 'concierge'
 const REPORT_TOOL = 'superagent_report'
 
+/** @param {Wire.Tokens} tokens @param {Harness.Usage | undefined} usage */
+export function addUsage(tokens, usage) {
+  tokens.input += (usage?.inputTokens ?? 0) + (usage?.cacheWriteTokens ?? 0)
+  tokens.output += usage?.outputTokens ?? 0
+  tokens.cacheRead += usage?.cacheReadTokens ?? 0
+}
+
 export class Trail {
   /** The ids of our messages that the model has seen. @type {Set<string>} */
   read = new Set()
@@ -43,9 +50,7 @@ export class Trail {
     } else if (type === 'user/message') {
       this.operatorTurn ||= data.source.kind === 'user'
     } else if (type === 'assistant/message' && isOwn) {
-      this.tokens.input += (data.usage?.inputTokens ?? 0) + (data.usage?.cacheWriteTokens ?? 0)
-      this.tokens.output += data.usage?.outputTokens ?? 0
-      this.tokens.cacheRead += data.usage?.cacheReadTokens ?? 0
+      addUsage(this.tokens, data.usage)
     } else if (type === 'tool/call') {
       const call = hash('sha1', data.name + data.arguments)
       if (call !== this.#last.call) this.repeats = 0

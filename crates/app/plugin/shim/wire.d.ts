@@ -3,6 +3,7 @@
 declare namespace Wire {
   type Handlers = Record<string, (params: any) => Promise<unknown>>
   type Caller = { id: string; ancestors: string[]; operator_turn: boolean }
+  type Tokens = { input: number; output: number; cacheRead: number }
   type Prompt = { id: string; text: string }
   type Worker = { session: string; title: string; directory: string; preset: string; permission: string }
   type NewRouter = { directory: string; title: string }

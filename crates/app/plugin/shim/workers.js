@@ -1,10 +1,17 @@
-// Nobody watches a worker, so whatever would wait for a person is refused at once.
+// Nobody watches a worker. What would wait for a person is refused, and the engine meters each model call.
+
+import { trailOf } from './trail.js'
 
 const DIALOG_TOOLS = new Set(['ask_user_question', 'exit_plan_mode'])
 const FIRST = { prepend: true }
 
-/** @param {Harness.Context} ctx @param {import('./sessions.js').Sessions} sessions @param {Wire.Welcome} welcome */
-export function superviseWorkers(ctx, sessions, { worker_prefix, no_dialog_hint: hint }) {
+/**
+ * @param {Harness.Context} ctx
+ * @param {import('./engine.js').Engine} engine
+ * @param {import('./sessions.js').Sessions} sessions
+ * @param {Wire.Welcome} welcome
+ */
+export function superviseWorkers(ctx, engine, sessions, { worker_prefix, no_dialog_hint: hint }) {
   /** @param {Harness.Agent | undefined} agent */
   const isWorker = agent => agent?.id.startsWith(worker_prefix) ?? false
   /** The calls whose request for approval was refused. @type {Set<string | undefined>} */
@@ -22,8 +29,23 @@ export function superviseWorkers(ctx, sessions, { worker_prefix, no_dialog_hint:
   ctx.on('tools/post-execute', async ({ callId }, _, next) =>
     refused.delete(callId) ? { kind: 'block', feedback: [{ type: 'text', text: `Error: ${hint}` }] } : next(), FIRST)
 
-  ctx.on('agent/pre-step', async ({ agent }, next) => {
-    const line = [agent.id, ...(await sessions.ancestors(agent))]
-    return line.some(id => sessions.stopping.has(id)) ? { kind: 'reject' } : next()
+  /** @param {Harness.Agent} agent */
+  const meterOf = async agent => {
+    const caller = await sessions.caller(agent)
+    const line = [agent.id, ...caller.ancestors]
+    return line.some(id => id.startsWith(worker_prefix)) ? { caller, line, tokens: trailOf(agent).tokens } : undefined
+  }
+  ctx.on('session/event', ({ id }, { type }) => {
+    const agent = type === 'assistant/message' && ctx.agents.get(id)
+    // The totals are running ones, so the next makes up for one that is lost.
+    if (agent) meterOf(agent).then(meter => meter && engine.tell('spent', meter)).catch(() => {})
+  })
+  ctx.on('agent/pre-step', async ({ agent, messages }, next) => {
+    const meter = await meterOf(agent)
+    if (!meter) return next()
+    meter.caller.operator_turn ||= agent.session.header.origin !== 'subagent' && messages.some(({ source }) => source.kind === 'user')
+    // An engine that cannot answer stops no work that it has started.
+    const isAllowed = await engine.call('may_call_model', meter).catch(() => true)
+    return isAllowed && !meter.line.some(id => sessions.stopping.has(id)) ? next() : { kind: 'reject' }
   })
 }

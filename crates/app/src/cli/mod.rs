@@ -12,7 +12,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 use concierge_domain::Concierge;
-use concierge_ports::StandingStore;
+use concierge_ports::{ControlAction, StandingStore};
 use concierge_sqlite::SqliteStore;
 use output::Output;
 
@@ -38,6 +38,10 @@ enum Command {
     /// File, list and steer Tickets
     #[command(subcommand)]
     Ticket(ticket::Command),
+    /// Hold one Ticket, or all work
+    Pause { id: Option<String> },
+    /// Let one Ticket go on, granting its budget again, or lift every pause and try the provider now
+    Resume { id: Option<String> },
     /// Show the engine, the slots, the queue and what needs you
     Status,
     /// Check the installation, and say how to mend what is wrong
@@ -50,13 +54,20 @@ enum Command {
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let output = Output::choose(arguments.json);
     let state_dir = || -> anyhow::Result<_> {
-        Ok(std::path::absolute(arguments.state_dir.map_or_else(launcher::last_state_dir, Ok)?)?)
+        // A mistyped path would otherwise get a database that no engine reads.
+        if let Some(given) = arguments.state_dir.as_ref().filter(|given| !given.is_dir()) {
+            anyhow::bail!("there is no state directory {}. Create it first if you mean to start one", given.display());
+        }
+        Ok(std::path::absolute(arguments.state_dir.clone().map_or_else(launcher::last_state_dir, Ok)?)?)
     };
+    let open = async || Installation::open(&state_dir()?).await;
     match arguments.command {
         Command::Serve => engine::serve().await?,
         Command::Doctor => return doctor::run(&state_dir()?, output).await,
-        Command::Status => status::run(&Installation::open(&state_dir()?).await?, output).await?,
-        Command::Ticket(command) => ticket::run(&Installation::open(&state_dir()?).await?, command, output).await?,
+        Command::Status => status::run(&open().await?, output).await?,
+        Command::Ticket(command) => ticket::run(&open().await?, command, output).await?,
+        Command::Pause { id } => ticket::control(&open().await?, ControlAction::Pause, id, None, output).await?,
+        Command::Resume { id } => ticket::control(&open().await?, ControlAction::Resume, id, None, output).await?,
     }
     Ok(ExitCode::SUCCESS)
 }

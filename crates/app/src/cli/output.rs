@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use comfy_table::{ContentArrangement, Table, presets};
-use concierge_ports::Timestamp;
+use concierge_ports::{Timestamp, Tokens};
 use serde::Serialize;
 
 use crate::system;
@@ -56,4 +56,8 @@ pub fn time(at: Timestamp) -> String {
 
 pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+pub fn tokens(Tokens { input, output, cache_read }: Tokens) -> String {
+    format!("{input} in, {output} out ({cache_read} more read from cache)")
 }

@@ -7,7 +7,7 @@ use concierge_sqlite::EngineLock;
 use serde::Serialize;
 
 use super::Installation;
-use super::output::{Output, fields, listed, table};
+use super::output::{Output, fields, listed, table, tokens};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,12 +24,14 @@ pub async fn run(Installation { state_dir, core, .. }: &Installation, output: Ou
 }
 
 fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
-    let Situation { slots, tickets, attention, alerts } = situation;
+    let Situation { slots, tickets, paused, tokens_today, attention, alerts } = situation;
     let head = fields([
         ("Engine", (*engine).to_owned()),
         ("State", state_dir.display().to_string()),
         ("Slots", format!("{} of {} in use", slots.used, slots.limit)),
         ("Tickets", format!("{} running, {} queued ({} held)", tickets.running, tickets.queued, tickets.held)),
+        ("Paused", if *paused { "all work, until `concierge resume`" } else { "" }.to_owned()),
+        ("Tokens today", tokens(*tokens_today)),
     ]);
     let needy = attention.iter().map(|ticket| {
         let why = if ticket.holds.is_empty() { ticket.status.to_string() } else { listed(&ticket.holds) };

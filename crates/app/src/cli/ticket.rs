@@ -4,12 +4,14 @@ use std::str::FromStr;
 
 use anyhow::{Context, bail};
 use clap::Subcommand;
-use concierge_ports::{Ask, Caller, Desk, Hold, Permission, Routed, Status, TicketDetail, TicketView};
+use concierge_ports::{
+    Ask, Caller, Control, ControlAction, Desk, Hold, Permission, Reopen, Routed, Status, TicketDetail, TicketView,
+};
 use concierge_sqlite::EngineLock;
 use strum::VariantNames;
 
 use super::Installation;
-use super::output::{Output, fields, listed, table, time};
+use super::output::{Output, fields, listed, table, time, tokens};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -22,6 +24,9 @@ pub enum Command {
         /// Start from the files and reports of this closed Ticket
         #[arg(long, value_name = "ID")]
         continues: Option<String>,
+        /// Hold the Ticket after this many tokens
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+        budget_tokens: Option<u64>,
     },
     /// List Tickets, newest first
     List {
@@ -41,6 +46,24 @@ pub enum Command {
         /// The message, or - to read it from standard input
         text: String,
     },
+    /// Stop a Ticket for good
+    Cancel {
+        id: String,
+        #[arg(long)]
+        reason: Option<String>,
+    },
+    /// Give a failed or cancelled Ticket to a fresh worker
+    Reopen {
+        id: String,
+        /// A guess at what went wrong. Repeat it for more
+        #[arg(long = "lead", value_name = "TEXT")]
+        leads: Vec<String>,
+        /// Replaces the original request
+        #[arg(long)]
+        task: Option<String>,
+    },
+    /// Take a failure off the attention list
+    Dismiss { id: String },
     /// Raise one Ticket's permission
     Grant {
         id: String,
@@ -65,9 +88,9 @@ fn text_or_input(text: String) -> anyhow::Result<String> {
 pub async fn run(installation: &Installation, command: Command, output: Output) -> anyhow::Result<()> {
     let core = &installation.core;
     match command {
-        Command::Add { text, title, continues } => {
+        Command::Add { text, title, continues, budget_tokens } => {
             let continues = continues.map(Into::into);
-            let ask = Ask { text: text_or_input(text)?, title, new: true, continues, ..Ask::default() };
+            let ask = Ask { text: text_or_input(text)?, title, new: true, continues, budget_tokens, ..Ask::default() };
             let asked = core.ask(&Caller::Operator, ask).await?;
             let ticket_id = match &asked.routed {
                 Routed::UnknownTicket { message } | Routed::ClosedTicket { message, .. } => bail!("{message}"),
@@ -87,12 +110,29 @@ pub async fn run(installation: &Installation, command: Command, output: Output) 
             let sent = core.send(&Caller::Operator, &id.into(), &text_or_input(text)?).await?;
             output.print(&sent, |sent| format!("Sent to {}, which is {}.", sent.ticket.id, state(&sent.ticket)))
         }
+        Command::Cancel { id, reason } => control(installation, ControlAction::Cancel, Some(id), reason, output).await,
+        Command::Dismiss { id } => control(installation, ControlAction::Dismiss, Some(id), None, output).await,
+        Command::Reopen { id, leads, task } => {
+            let reopened = core.reopen(&Caller::Operator, Reopen { ticket_id: id.into(), leads, task }).await?;
+            output.print(&reopened, |reopened| reopened.message.clone())
+        }
         Command::Grant { id, permission } => output.print(&core.grant(&id.into(), permission).await?, |ticket| {
             let hint =
                 if ticket.holds.contains(&Hold::Answer) { " It goes on once you send it an answer." } else { "" };
             format!("{} now has {permission}.{hint}", ticket.id)
         }),
     }
+}
+
+pub async fn control(
+    installation: &Installation,
+    action: ControlAction,
+    id: Option<String>,
+    reason: Option<String>,
+    output: Output,
+) -> anyhow::Result<()> {
+    let control = Control { action, ticket_id: id.map(Into::into), reason };
+    output.print(&installation.core.control(&Caller::Operator, control).await?, |done| done.message.clone())
 }
 
 fn state(ticket: &TicketView) -> String {
@@ -115,6 +155,10 @@ fn detail(TicketDetail { ticket, directory, reports, log, .. }: &TicketDetail) -
         ("Status", state(ticket)),
         ("Request", ticket.intent.clone()),
         ("Continues", listed(&ticket.continues)),
+        ("Reopened from", listed(&ticket.reopened_from)),
+        ("Reopened as", listed(&ticket.reopened_as)),
+        ("Resumes at", listed(ticket.resumes_at.map(time))),
+        ("Tokens", tokens(ticket.tokens)),
         ("Directory", directory.clone()),
         ("Permission", listed(ticket.permission)),
         ("Last report", listed(reports.last().map(|report| &report.summary))),

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Config;
-use super::values::{code, count, flag, millis, path, text, texts};
+use super::values::{code, count, flag, millis, number, path, text, texts};
 
 pub struct Key {
     pub name: &'static str,
@@ -38,6 +38,12 @@ pub const KEYS: &[Key] = keys! { config;
     "loopRepeatLimit": count(1) => config.settings.loop_repeat_limit,
     "watchdogIntervalMs": millis(1000) => config.settings.watchdog_interval,
     "idleFailMs": millis(1000) => config.settings.idle_fail,
+    "toolCallLimitMs": millis(1000) => config.settings.tool_call_limit,
+    "loopCallLimit": count(2) => config.settings.loop_call_limit,
+    "resumeMaxAgeMs": millis(1000) => config.settings.resume_max_age,
+    "ticketTokenBudget": number(0) => config.settings.ticket_token_budget,
+    "dailyTokenBudget": number(0) => config.settings.daily_token_budget,
+    "ticketRunLimitMs": millis(0) => config.settings.ticket_run_limit,
 
     "semanticAssessment": flag() => _,
     "assessorSessionId": text() => _,

@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use concierge_ports::{
-    Ask, AskBatch, AskMemo, Asked, Caller, Error, Reason, Routed, Router, RouterId, Sent, Ticket, TicketId,
+    Ask, AskBatch, AskMemo, Asked, Caller, Error, Reason, Routed, Router, RouterId, Sent, Status, Ticket, TicketId,
     TicketQuery, Write,
 };
 
 use super::{Concierge, retrying};
 use crate::draft::Draft;
+use crate::reference::Reference;
 use crate::rules::filing::{self, Request};
-use crate::rules::{artefact, follow_up, routing};
+use crate::rules::{artefact, brief, follow_up, handover, routing};
 use crate::{limits, text, view};
 
 /// Within this time, the same ask from the same Session is a repeat.
@@ -31,8 +32,8 @@ impl Concierge {
             let message = "ticket_id joins an open ticket, while new and continues open another; give only one";
             return Err(Error::Invalid(message.into()));
         }
-        let (routed, batch) = match retrying(|| self.route(filer.as_ref(), ask)).await {
-            Err(Error::Refused(refusal)) => {
+        let (routed, batch) = match retrying(|| self.route(filer.as_ref(), ask, caller.is_attended())).await {
+            Err(Error::Refused(refusal)) if refusal.reason != Reason::OperatorNeeded => {
                 let message = refusal.message;
                 let routed = match (refusal.reason, ask.ticket_id.clone().zip(refusal.ticket_status)) {
                     (Reason::ClosedTicket, Some((ticket_id, status))) => {
@@ -48,7 +49,7 @@ impl Concierge {
         Ok(Asked { routed, request_id, overview: self.overview(batch.asks).await? })
     }
 
-    async fn route(&self, filer: Option<&RouterId>, ask: &Ask) -> Result<(Routed, AskBatch), Error> {
+    async fn route(&self, filer: Option<&RouterId>, ask: &Ask, is_attended: bool) -> Result<(Routed, AskBatch), Error> {
         // The Router's row is read first and written with the Change, so that each ask sees all earlier ones.
         let mut router = match filer {
             Some(filer) => Some(self.router(filer).await?),
@@ -66,12 +67,12 @@ impl Concierge {
             }
             Destination::Join(mut ticket) => {
                 ticket.state.filers.extend(filer.filter(|filer| !ticket.state.filers.contains(filer)).cloned());
-                let delivery = follow_up::send(&mut draft, &mut ticket, &ask.text)?;
+                let delivery = follow_up::send(&mut draft, &mut ticket, &ask.text, is_attended)?;
                 let sent = Box::new(Sent { delivery, ticket: view::ticket(&ticket), slots });
                 (ticket.id.clone(), Routed::Thread { ticket_id: ticket.id, ok: true, sent })
             }
             Destination::New { near } => {
-                let Ticket { id, status, .. } = self.open_asked(&mut draft, filer, ask).await?;
+                let Ticket { id, status, .. } = self.open_asked(&mut draft, filer, ask, is_attended).await?;
                 let near_matches = near.iter().take(NEAR_MATCHES).map(view::line).collect();
                 let (message, batch) = (format!("queued ticket {id}"), batch.number);
                 (id.clone(), Routed::NewTicket { ticket_id: id, status, slots, batch, message, near_matches })
@@ -120,11 +121,36 @@ impl Concierge {
         Ok(None)
     }
 
+    pub(super) async fn carry_on(
+        &self,
+        draft: &mut Draft<'_>,
+        ticket: &mut Ticket,
+        earlier: &Ticket,
+    ) -> Result<(), Error> {
+        let has_files = !self.ports.workspace.names(&earlier.id).await?.is_empty();
+        filing::carry_on(draft, ticket, earlier, &self.store().subscriptions(&earlier.id).await?, has_files);
+        // The brief quotes these reports, so its worker may read what their author could.
+        for report in self.store().reports(&earlier.id, brief::REPORTS).await? {
+            for cited in Reference::cited_in(&report.summary) {
+                if self.may_read(&earlier.id, &cited).await? {
+                    draft.link(&Reference::ticket(&ticket.id), &cited, "cited");
+                }
+            }
+        }
+        Ok(())
+    }
+
     async fn if_open(&self, id: &TicketId) -> Result<Option<Ticket>, Error> {
         Ok(self.store().ticket(id).await?.filter(|ticket| ticket.status.is_open()))
     }
 
-    async fn open_asked(&self, draft: &mut Draft<'_>, filer: Option<&RouterId>, ask: &Ask) -> Result<Ticket, Error> {
+    async fn open_asked(
+        &self,
+        draft: &mut Draft<'_>,
+        filer: Option<&RouterId>,
+        ask: &Ask,
+        is_attended: bool,
+    ) -> Result<Ticket, Error> {
         let request = Request { text: &ask.text, title: ask.title.as_deref(), filer, ..Request::default() };
         let mut ticket = filing::open(draft, &request);
         draft.log("router/new-ticket", &ticket.id, "");
@@ -136,8 +162,14 @@ impl Concierge {
                     format!("continues needs a closed ticket, and {id} is {status}; send it a follow-up instead");
                 return Err(Error::Invalid(message));
             }
-            filing::carry_on(draft, &mut ticket, &predecessor, &self.store().subscriptions(id).await?);
+            // Continuing a failure is a reopen by another name.
+            if predecessor.status != Status::Done {
+                ticket.state.unattended_reopens = handover::count_restart(&predecessor, is_attended)?;
+            }
+            self.carry_on(draft, &mut ticket, &predecessor).await?;
         }
+        ticket.state.spend.token_budget = ask.budget_tokens;
+        draft.save(&mut ticket);
         Ok(ticket)
     }
 }

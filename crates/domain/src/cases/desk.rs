@@ -2,8 +2,8 @@
 
 use async_trait::async_trait;
 use concierge_ports::{
-    Ask, Asked, Audience, Caller, Condition, Desk, Error, Excerpt, HarnessSignals, NewReport, Permission, Read,
-    Reported, Sent, TicketId, Write,
+    Ask, Asked, Audience, Caller, Condition, Control, Controlled, Desk, Error, Excerpt, HarnessSignals, NewReport,
+    Permission, Read, Reopen, Reopened, Reported, Sent, StatusRequested, TicketId, Tokens, Write,
 };
 
 use super::Concierge;
@@ -30,6 +30,18 @@ impl Desk for Concierge {
         self.read_reference(caller, &read).await
     }
 
+    async fn request_status(&self, caller: &Caller, ticket: &TicketId) -> Result<StatusRequested, Error> {
+        self.ask_worker(caller, ticket).await
+    }
+
+    async fn reopen(&self, caller: &Caller, reopen: Reopen) -> Result<Reopened, Error> {
+        self.reopen_ticket(caller, reopen).await
+    }
+
+    async fn control(&self, caller: &Caller, control: Control) -> Result<Controlled, Error> {
+        self.take_control(caller, &control).await
+    }
+
     async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error> {
         self.ride_along(caller).await
     }
@@ -37,6 +49,14 @@ impl Desk for Concierge {
 
 #[async_trait]
 impl HarnessSignals for Concierge {
+    async fn spent(&self, caller: &Caller, total: Tokens) -> Result<(), Error> {
+        self.meter(caller, total, false).await.map(drop)
+    }
+
+    async fn may_call_model(&self, caller: &Caller, total: Tokens) -> Result<bool, Error> {
+        self.meter(caller, total, true).await
+    }
+
     async fn condition(&self, condition: Condition, problem: Option<String>) -> Result<(), Error> {
         let why: &str = condition.into();
         let is_unconfined = self.settings.worker_permission == Permission::DangerFullAccess;

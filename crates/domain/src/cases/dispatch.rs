@@ -1,7 +1,7 @@
 //! The dispatcher: performs an effect, then records how it went.
 
 use concierge_ports::{
-    Action, Effect, Error, IfMissing, Prompt, SessionError, Status, Ticket, TicketId, Worker, Write,
+    Action, Effect, Error, IfMissing, Prompt, SessionError, Status, Ticket, TicketId, Worker, WorkspaceError, Write,
 };
 
 use super::{Agenda, Concierge, retrying};
@@ -23,8 +23,8 @@ impl Concierge {
         let heads = self.store().lane_heads(&self.settings.host).await?;
         let now = self.ports.clock.now();
         for effect in heads {
-            // A first attempt is due whatever the clock says, since the clock may have been set back.
-            if effect.attempts == 0 || effect.due_at <= now {
+            // No wait is longer than its backoff, even if the clock has been set back.
+            if effect.attempts == 0 || effect.due_at <= now || now + RETRIES.longest < effect.due_at {
                 agenda.jobs.push(effect.into());
             } else {
                 agenda.no_later_than(Some(effect.due_at));
@@ -57,13 +57,27 @@ impl Concierge {
             let mut draft = self.draft();
             if self.is_next(effect).await? {
                 match &outcome {
-                    Ok(()) => settle(&mut draft, effect),
+                    Ok(()) => {
+                        settle(&mut draft, effect);
+                        self.end_set_up(&mut draft, effect).await?;
+                    }
                     Err(error) => self.absorb(&mut draft, effect, error).await?,
                 }
             }
             self.commit(draft).await
         })
         .await
+    }
+
+    /// The time that a launch took is no part of the worker's first period.
+    async fn end_set_up(&self, draft: &mut Draft<'_>, effect: &Effect) -> Result<(), Error> {
+        if let Action::Launch { ticket, round, .. } = &effect.action
+            && let Some(mut ticket) = self.in_round(ticket, *round).await?
+        {
+            ticket.state.watch.probed_at = draft.now;
+            draft.save_quietly(&mut ticket);
+        }
+        Ok(())
     }
 
     async fn is_next(&self, effect: &Effect) -> Result<bool, Error> {
@@ -78,7 +92,10 @@ impl Concierge {
     async fn prompt_worker(&self, ticket: &Ticket, prompt: &Prompt) -> Result<(), SessionError> {
         let workspace = &self.ports.workspace;
         let prepared = workspace.prepare(&ticket.id, ticket.state.files_from.as_ref()).await;
-        prepared.map_err(|error| SessionError::Failed(error.to_string()))?;
+        prepared.map_err(|error| match error {
+            WorkspaceError::Full(_) => SessionError::NotYet(error.to_string()),
+            WorkspaceError::Failed(why) => SessionError::Failed(why),
+        })?;
         let worker = Worker {
             session: worker::session(&ticket.id),
             title: ticket.title.clone(),
@@ -91,10 +108,18 @@ impl Concierge {
 
     async fn absorb(&self, draft: &mut Draft<'_>, effect: &Effect, error: &SessionError) -> Result<(), Error> {
         let fallback = notice::fallback(&self.settings);
+        let is_lost = match error {
+            SessionError::Gone(_) => true,
+            SessionError::Failed(_) => effect.attempts + 1 >= FAILURES_BEFORE_ALERT,
+            SessionError::NotYet(_) => false,
+        };
         match (&effect.action, error) {
             (Action::Stop { .. }, SessionError::Gone(_)) => settle(draft, effect),
-            (Action::Notify { router, prompt }, SessionError::Gone(_)) if *router != fallback => {
+            (Action::Notify { router, prompt }, _) if *router != fallback && is_lost => {
                 settle(draft, effect);
+                let mut lost = self.router(router).await?;
+                lost.state.unanswered = None;
+                draft.save_router(&mut lost);
                 let mut fallback = self.router(&fallback).await?;
                 mail::send(draft, &mut fallback, prompt.text.clone());
                 draft.save_router(&mut fallback);

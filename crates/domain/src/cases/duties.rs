@@ -12,10 +12,12 @@ pub enum Duty {
     Outbox,
     /// Turn waiting notices into messages for Routers.
     Mail,
+    /// Supervise running Tickets, and try a provider that is down.
+    Watch,
 }
 
 impl Duty {
-    pub const ALL: [Self; 3] = [Self::Queue, Self::Outbox, Self::Mail];
+    pub const ALL: [Self; 4] = [Self::Queue, Self::Outbox, Self::Mail, Self::Watch];
 }
 
 /// What a step leaves to its runner.
@@ -43,20 +45,32 @@ pub struct Job {
 }
 
 #[derive(Clone, Debug)]
-enum Work {
-    Effect(Effect),
+pub(super) enum Work {
+    Effect(Box<Effect>),
+    Trial,
+}
+
+impl Job {
+    pub(super) fn new(lane: &str, attempt: impl std::fmt::Display, work: Work) -> Self {
+        Self { id: format!("{lane}/{attempt}"), lane: lane.into(), work }
+    }
 }
 
 impl From<Effect> for Job {
     fn from(effect: Effect) -> Self {
-        Self { id: format!("{}/{}", effect.id, effect.attempts), lane: effect.lane.clone(), work: Work::Effect(effect) }
+        Self {
+            id: format!("{}/{}", effect.id, effect.attempts),
+            lane: effect.lane.clone(),
+            work: Work::Effect(Box::new(effect)),
+        }
     }
 }
 
 impl Concierge {
     pub async fn step(&self, duty: Duty) -> Result<Agenda, Error> {
         match duty {
-            Duty::Queue => self.fill_slots().await,
+            Duty::Queue => self.run_queue().await,
+            Duty::Watch => self.supervise().await,
             Duty::Outbox => self.due_effects().await,
             Duty::Mail => self.attend_routers().await,
         }
@@ -66,6 +80,7 @@ impl Concierge {
     pub async fn perform(&self, job: &Job) -> Result<(), Error> {
         match &job.work {
             Work::Effect(effect) => self.dispatch(effect).await,
+            Work::Trial => self.try_provider().await,
         }
     }
 }

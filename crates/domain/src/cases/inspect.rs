@@ -25,6 +25,7 @@ impl Concierge {
             slots: self.slots().await?,
             batch_pending,
             open,
+            last_watchdog: self.last_watchdog().await?,
             open_total: counts.queued + counts.running,
             closed: store.tickets(TicketQuery::RecentlyClosed, OVERVIEW_CLOSED).await?.iter().map(view::line).collect(),
             attention: alerts.iter().rev().take(OVERVIEW_ALERTS).map(|alert| text::clip(&alert.detail, 300)).collect(),
@@ -57,6 +58,8 @@ impl Concierge {
         Ok(Situation {
             slots: self.slots().await?,
             tickets: self.store().open_counts().await?,
+            paused: self.store().standing().await?.state.paused_at.is_some(),
+            tokens_today: self.store().daily_spend(self.ports.clock.day_of(self.ports.clock.now()).start).await?,
             attention: needy.iter().map(view::line).collect(),
             alerts: self.store().alerts().await?,
         })

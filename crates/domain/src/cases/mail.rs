@@ -32,6 +32,7 @@ impl Concierge {
         let mailbox = Mailbox {
             notices: self.store().waiting_notices(id, notice::PER_MESSAGE).await?,
             progress: self.store().waiting_progress(id, notice::PROGRESS_PER_MESSAGE).await?,
+            provider_is_down: self.store().standing().await?.state.ongoing_outage().is_some(),
         };
         let mut draft = self.draft();
         let next = mail::attend(&mut draft, &mut router, &mailbox, &seen);

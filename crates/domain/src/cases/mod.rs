@@ -2,27 +2,33 @@
 
 mod ask;
 mod chain;
+mod control;
 mod desk;
 mod dispatch;
 mod duties;
 mod identity;
 mod inspect;
 mod mail;
+mod meter;
+mod provider;
 mod queue;
 mod read;
 mod recover;
+mod reopen;
 mod report;
 mod send;
+mod watch;
 
 use std::sync::Arc;
 
 use concierge_ports::{
-    Clock, Entropy, Error, Router, RouterId, RouterState, Sessions, Settings, Slots, Store, StoreError, Ticket,
-    TicketId, Workspace,
+    Clock, Commits, Entropy, Error, Model, Router, RouterId, RouterState, Sessions, Settings, Slots, Store, StoreError,
+    Ticket, TicketId, Workspace, Write,
 };
 pub use duties::{Agenda, Duty, Job};
 
 use crate::draft::Draft;
+use crate::rules::budget::Climate;
 use crate::rules::lifecycle;
 
 /// Each round of a race has a winner, so this is how many callers can want one row at once.
@@ -30,7 +36,10 @@ const ATTEMPTS: u32 = 500;
 
 #[derive(Clone)]
 pub struct Ports {
+    /// Only read from: every Change goes through `commits`.
     pub store: Arc<dyn Store>,
+    pub commits: Arc<dyn Commits>,
+    pub model: Arc<dyn Model>,
     pub sessions: Arc<dyn Sessions>,
     pub workspace: Arc<dyn Workspace>,
     pub clock: Arc<dyn Clock>,
@@ -59,9 +68,17 @@ impl Concierge {
     async fn commit(&self, draft: Draft<'_>) -> Result<(), Error> {
         let change = draft.finish();
         if !change.writes.is_empty() {
-            self.store().commit(change).await?;
+            self.ports.commits.commit(change).await?;
         }
         Ok(())
+    }
+
+    /// Commits a decision that rests on the climate, unless that has changed meanwhile.
+    async fn commit_under(&self, mut draft: Draft<'_>, climate: &Climate) -> Result<(), Error> {
+        if !draft.is_empty() {
+            draft.write(Write::CheckStanding(climate.standing.revision));
+        }
+        self.commit(draft).await
     }
 
     async fn ticket(&self, id: &TicketId) -> Result<Ticket, Error> {
@@ -87,6 +104,15 @@ impl Concierge {
     async fn router(&self, id: &RouterId) -> Result<Router, Error> {
         let unknown = || Router { id: id.clone(), revision: 0, owes_answer: false, state: RouterState::default() };
         Ok(self.store().router(id).await?.unwrap_or_else(unknown))
+    }
+
+    async fn climate(&self) -> Result<Climate, Error> {
+        let today = self.ports.clock.day_of(self.ports.clock.now());
+        let spent_today = match self.settings.daily_token_budget {
+            0 => 0,
+            _ => self.store().daily_spend(today.start).await?.counted(),
+        };
+        Ok(Climate { standing: self.store().standing().await?, today, spent_today })
     }
 
     async fn slots(&self) -> Result<Slots, Error> {

@@ -96,7 +96,7 @@ impl Concierge {
         }
     }
 
-    async fn blob_text(&self, id: &BlobId) -> Result<String, Error> {
+    pub(super) async fn blob_text(&self, id: &BlobId) -> Result<String, Error> {
         let blob = self.store().blob(id).await?;
         Ok(blob.ok_or_else(|| Error::Invalid(format!("no spilled content \"{id}\"")))?.content)
     }

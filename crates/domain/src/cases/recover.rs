@@ -1,9 +1,9 @@
 //! What has to happen before anything else: taking over an older database, and picking up interrupted work.
 
-use concierge_ports::{Error, StopManner, Ticket, TicketQuery, Write};
+use concierge_ports::{Error, Status, StopManner, Ticket, TicketQuery, Write};
 
 use super::{Concierge, retrying};
-use crate::rules::{filing, lifecycle};
+use crate::rules::{budget, filing, holds, lifecycle};
 
 const ADOPTED_AT_ONCE: u32 = 200;
 
@@ -39,15 +39,24 @@ impl Concierge {
     /// Briefs again the workers that were running when the engine last stopped. Run it before the duties.
     pub async fn recover(&self) -> Result<(), Error> {
         retrying(|| async {
-            let host = &self.settings.host;
-            let running = self.store().tickets(TicketQuery::Running(host.clone()), u32::MAX).await?;
+            let (host, climate) = (&self.settings.host, self.climate().await?);
             let slots = self.store().slots(host).await?;
+            let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
+            open.retain(|ticket| ticket.host.as_ref().is_none_or(|own| own == host));
             let mut draft = self.draft();
+            // The time for which the engine was down is no running time.
+            open.iter_mut().for_each(|ticket| ticket.state.watch.probed_at = draft.now);
+            let (mut stale, fresh): (Vec<_>, Vec<_>) =
+                open.into_iter().partition(|ticket| holds::is_stale(&self.settings, ticket, draft.now));
+            holds::put_stale(&mut draft, &mut stale);
             let mut resumed = 0;
-            for mut ticket in running {
+            for mut ticket in fresh.into_iter().filter(|ticket| ticket.status == Status::Running) {
                 draft.log("ticket/recovered", &ticket.id, "host restart");
+                ticket.state.errors = 0;
+                holds::put_general(&mut draft, &mut ticket, &climate);
+                budget::enforce(&mut draft, &mut ticket, &climate);
                 // The worker may have outlived the engine, so it keeps its slot instead of queueing for one.
-                if slots.contains(&ticket.id) && resumed < self.settings.concurrency {
+                if ticket.holds.is_empty() && slots.contains(&ticket.id) && resumed < self.settings.concurrency {
                     resumed += 1;
                     let background = self.background(&ticket).await?;
                     lifecycle::next_round(&mut draft, &mut ticket, &background);

@@ -17,23 +17,24 @@ impl Concierge {
             return Err(Error::Forbidden(Forbidden::WrongTicket, message));
         }
         report::validate(new)?;
-        let ticket = retrying(|| async {
+        let (ticket, closed_by) = retrying(|| async {
             let mut ticket = self.ticket(&own).await?;
             let findings = self.look_into(&ticket, new).await?;
             let mut draft = self.draft();
-            report::apply(&mut draft, &mut ticket, new, &findings)?;
+            let closed_by = report::apply(&mut draft, &mut ticket, new, &findings)?;
             self.commit(draft).await?;
-            Ok(ticket)
+            Ok((ticket, closed_by))
         })
         .await?;
-        Ok(Reported { ticket: view::ticket(&ticket), slots: self.slots().await?.free(), closed_by: None })
+        Ok(Reported { ticket: view::ticket(&ticket), slots: self.slots().await?.free(), closed_by })
     }
 
     async fn look_into(&self, ticket: &Ticket, new: &NewReport) -> Result<Findings, Error> {
         let mut findings = Findings::default();
         if new.state != ReportState::Progress && ticket.state.prompts.must_read > 0 {
             let seen = self.ports.sessions.observe(&worker::session(&ticket.id)).await?;
-            findings.unread_message = worker::prompts_read(&seen) < ticket.state.prompts.must_read;
+            findings.unread_prompt = worker::prompts_read(&seen) < ticket.state.prompts.must_read;
+            findings.unread_message = worker::prompts_read(&seen) < ticket.state.prompts.last_message;
         }
         if new.state == ReportState::Done && !new.evidence.is_empty() {
             findings.missing_evidence = self.ports.workspace.missing(&ticket.id, &new.evidence).await?;

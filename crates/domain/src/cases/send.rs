@@ -10,7 +10,8 @@ impl Concierge {
     pub(super) async fn send_follow_up(&self, caller: &Caller, id: &TicketId, text: &str) -> Result<Sent, Error> {
         self.as_router(caller).await?;
         limits::required_text("text", text)?;
-        let (ticket, delivery) = self.change_ticket(id, |draft, ticket| follow_up::send(draft, ticket, text)).await?;
+        let (ticket, delivery) =
+            self.change_ticket(id, |draft, ticket| follow_up::send(draft, ticket, text, caller.is_attended())).await?;
         Ok(Sent { delivery, ticket: view::ticket(&ticket), slots: self.slots().await?.free() })
     }
 

@@ -4,8 +4,13 @@ use concierge_ports::{Hold, Need, Status, Ticket};
 
 pub fn need(ticket: &Ticket) -> Option<Need> {
     match ticket.status {
-        Status::Failed => Some(Need::Failed),
-        Status::Queued if ticket.holds.contains(&Hold::Answer) => Some(Need::Blocked),
-        Status::Queued | Status::Running | Status::Done | Status::Cancelled => None,
+        Status::Failed => (!ticket.state.dismissed && ticket.state.reopened_as.is_none()).then_some(Need::Failed),
+        Status::Queued => ticket.holds.iter().find_map(|hold| match hold {
+            Hold::Answer => ticket.wake_at.is_none().then_some(Need::Blocked),
+            Hold::Budget => Some(Need::Budget),
+            Hold::Stale => Some(Need::Stale),
+            Hold::Dependency | Hold::Provider | Hold::Paused => None,
+        }),
+        Status::Running | Status::Done | Status::Cancelled => None,
     }
 }

@@ -31,6 +31,8 @@ const RULES: [&str; 8] = [
 const RESUMED: &str = "You have worked on this Ticket before, and may have been interrupted in the middle of a command. \
     Check what you already did before you repeat anything, then go on.";
 
+const LEADS: &str = "These are guesses, not facts. Reproduce one before you rely on it.";
+
 /// What a brief needs beyond the Ticket's row.
 #[derive(Default)]
 pub struct Background {
@@ -54,6 +56,8 @@ struct Brief<'a> {
     #[serde(flatten)]
     resumption: Option<Value>,
     continues: Option<Value>,
+    #[serde(flatten)]
+    reopening: Option<Value>,
     recent_messages: Vec<Line<'a>>,
     earlier_messages: Vec<Line<'a>>,
     all_messages: Option<String>,
@@ -95,6 +99,10 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
             json!({"resumed": true, "note": RESUMED, "previous_report_state": state, "rounds_so_far": ticket.rounds})
         }),
         continues: background.predecessor.as_ref().map(|(predecessor, reports)| continues(predecessor, reports)),
+        reopening: ticket.reopened_from.as_ref().map(|old| match ticket.leads.as_slice() {
+            [] => json!({"reopened_from": old}),
+            leads => json!({"reopened_from": old, "unverified_leads": leads, "leads_note": LEADS}),
+        }),
         recent_messages: recent
             .iter()
             .enumerate()

@@ -17,8 +17,13 @@ const SPILLED_INTENT: &str = "blob:";
 #[derive(Default)]
 pub struct Request<'a> {
     pub text: &'a str,
+    /// The part of `text` that says what the work is about, if not all of it does.
+    pub subject: Option<&'a str>,
     pub title: Option<&'a str>,
     pub origin: Origin,
+    pub source_origin: Option<String>,
+    /// The Ticket that this one replaces, and the leads for its worker.
+    pub reopens: Option<(&'a TicketId, &'a [String])>,
     pub filer: Option<&'a RouterId>,
 }
 
@@ -38,9 +43,9 @@ pub fn open(draft: &mut Draft, request: &Request) -> Ticket {
         router_session: request.filer.map(|filer| filer.session.clone()),
         intent: blob_id.as_ref().map_or_else(|| request.text.to_owned(), |blob| format!("{SPILLED_INTENT}{blob}")),
         origin: request.origin,
-        source_origin: None,
-        leads: Vec::new(),
-        reopened_from: None,
+        source_origin: request.source_origin.clone(),
+        leads: request.reopens.map(|(_, leads)| leads.to_vec()).unwrap_or_default(),
+        reopened_from: request.reopens.map(|(old, _)| old.clone()),
         created_at: draft.now,
         status: Status::Queued,
         session_id: None,
@@ -73,22 +78,28 @@ pub fn open(draft: &mut Draft, request: &Request) -> Ticket {
         created_at: draft.now,
     }));
     subscribe(draft, &ticket.id, &ticket.thread_key, Origin::Router);
-    classify(draft, &mut ticket, request.text);
+    classify(draft, &mut ticket, request.subject.unwrap_or(request.text));
     draft.log("ticket/created", &ticket.id, &ticket.title);
     draft.save(&mut ticket);
     ticket
 }
 
 /// Has a new Ticket start from the files, the reports and the subscriptions of a closed one.
-pub fn carry_on(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, followed: &[Subscription]) {
+pub fn carry_on(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    predecessor: &Ticket,
+    followed: &[Subscription],
+    has_files: bool,
+) {
     ticket.state.continues = Some(predecessor.id.clone());
     // A Ticket that never ran has no directory, but may itself have been meant to start from one.
     ticket.state.files_from =
-        if predecessor.rounds > 0 { Some(predecessor.id.clone()) } else { predecessor.state.files_from.clone() };
+        if has_files { Some(predecessor.id.clone()) } else { predecessor.state.files_from.clone() };
     succeed(draft, ticket, predecessor, followed, "continues");
 }
 
-fn succeed(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, followed: &[Subscription], how: &str) {
+pub fn succeed(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, followed: &[Subscription], how: &str) {
     ticket.host.clone_from(&predecessor.host);
     for subscription in followed.iter().filter(|subscription| subscription.thread_key != predecessor.thread_key) {
         subscribe(draft, &ticket.id, &subscription.thread_key, subscription.origin);
@@ -120,10 +131,18 @@ pub fn adopt(draft: &mut Draft, ticket: &mut Ticket, request: &str, messages: &[
     let filer = ticket.router_session.clone().map(|session| RouterId { host: host.clone(), session });
     ticket.state.filers.extend(filer);
     ticket.host = ticket.session_id.as_ref().map(|_| host.clone());
+    // Failures from before the upgrade could never be acknowledged, so they would bury the new ones.
+    ticket.state.dismissed = ticket.status == Status::Failed;
+    let reopened_as =
+        ticket.failure.as_deref().and_then(|failure| failure.strip_prefix("reopened as ")?.split(' ').next());
+    ticket.state.reopened_as = reopened_as.map(Into::into);
     classify(draft, ticket, request);
     let spilled = messages.iter().filter_map(|message| message.blob_id.clone());
     for blob in spilled_intent(ticket).into_iter().chain(spilled) {
         draft.link(&Reference::ticket(&ticket.id), &Reference::Blob(blob), "body");
+    }
+    for message in messages.iter().filter(|_| ticket.status.is_open()) {
+        grant_citations(draft, &ticket.id, message.text.as_deref().unwrap_or_default());
     }
     draft.save_quietly(ticket);
 }

@@ -2,7 +2,7 @@
 
 use concierge_ports::{Delivery, Error, Hold, Message, MessageId, Permission, Status, Ticket, Write};
 
-use super::{filing, lifecycle, worker};
+use super::{filing, holds, lifecycle, rescue, worker};
 use crate::draft::Draft;
 use crate::reference::Reference;
 use crate::text;
@@ -12,9 +12,14 @@ pub const OPERATOR: &str = "operator";
 pub const CONCIERGE: &str = "concierge";
 
 /// The operator's follow-up, which is also the answer to any question that the worker asked.
-pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str) -> Result<Delivery, Error> {
+pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: bool) -> Result<Delivery, Error> {
     lifecycle::require_open(ticket)?;
-    ticket.holds.remove(&Hold::Answer);
+    if ticket.holds.contains(&Hold::Answer) {
+        holds::require_operator(is_attended, "answer a worker's question")?;
+    }
+    holds::lift(draft, ticket, Hold::Answer);
+    ticket.state.resumed_unanswered = false;
+    rescue::sent(draft, ticket);
     filing::grant_citations(draft, &ticket.id, text);
     draft.log("router/follow-up", &ticket.id, text);
     Ok(tell(draft, ticket, OPERATOR, text))
@@ -37,6 +42,7 @@ pub fn tell(draft: &mut Draft, ticket: &mut Ticket, role: &str, text: &str) -> D
     let inline = store(draft, ticket, role, text);
     // For a queued Ticket the next prompt is its brief.
     ticket.state.prompts.must_read = ticket.state.prompts.sent + 1;
+    ticket.state.prompts.last_message = ticket.state.prompts.must_read;
     let running = ticket.status == Status::Running;
     if running {
         worker::steer(draft, ticket, inline);

@@ -1,9 +1,11 @@
 //! The moves between a Ticket's statuses.
 
-use concierge_ports::{Reason, Refusal, Status, StopManner, Ticket, TicketId, Write};
+use std::time::Duration;
+
+use concierge_ports::{Reason, Refusal, Status, StopManner, Ticket, TicketId, Watch, Write};
 
 use super::brief::{self, Background};
-use super::{notice, worker};
+use super::{notice, watchdog, worker};
 use crate::draft::Draft;
 use crate::text;
 
@@ -38,13 +40,25 @@ pub fn next_round(draft: &mut Draft, ticket: &mut Ticket, background: &Backgroun
     ticket.started_at = Some(draft.now);
     ticket.host = Some(draft.settings.host.clone());
     ticket.session_id = Some(worker::session(&ticket.id));
+    ticket.state.watch = Watch { probed_at: draft.now, active_at: draft.now, ..Watch::default() };
     worker::launch(draft, ticket, brief);
     draft.save(ticket);
+}
+
+/// Adds the time since the last probe to a running Ticket's, and returns it. Sleep does not count.
+pub fn clock_run(draft: &Draft, ticket: &mut Ticket) -> Option<Duration> {
+    let state = &mut ticket.state;
+    let awake = watchdog::awake_since_probe(draft.settings, &state.watch, draft.now);
+    let awake = awake.filter(|_| ticket.status == Status::Running);
+    state.spend.ran_for += awake.unwrap_or_default();
+    state.watch.probed_at = draft.now;
+    awake
 }
 
 /// Stops a running Ticket's turn and puts it back in the queue.
 pub fn requeue(draft: &mut Draft, ticket: &mut Ticket, manner: StopManner) {
     if ticket.status == Status::Running {
+        clock_run(draft, ticket);
         ticket.status = Status::Queued;
         worker::stop(draft, ticket, manner);
         draft.log("ticket/requeued", &ticket.id, "");
@@ -55,6 +69,7 @@ pub fn requeue(draft: &mut Draft, ticket: &mut Ticket, manner: StopManner) {
 /// Ends the Ticket. The caller says so to whoever filed it.
 pub fn close(draft: &mut Draft, ticket: &mut Ticket, status: Status, failure: Option<String>, manner: StopManner) {
     draft.log(&format!("ticket/{status}"), &ticket.id, failure.as_deref().unwrap_or_default());
+    clock_run(draft, ticket);
     ticket.status = status;
     ticket.failure = failure;
     ticket.ended_at = Some(draft.now);

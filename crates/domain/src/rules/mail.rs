@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use concierge_ports::{
-    Action, Notice, Observation, Presence, Prompt, PromptId, Router, RouterId, Timestamp, Unanswered, Write,
+    Action, Ending, ModelError, Notice, Observation, Presence, Prompt, PromptId, Router, RouterId, Timestamp,
+    Unanswered, Write,
 };
 use serde_json::{Value, json};
 
@@ -12,16 +13,19 @@ use super::retry::Backoff;
 use crate::draft::Draft;
 
 const WAKES: Backoff = Backoff::seconds(2, 3600);
+/// A call that the provider refuses costs nothing.
+const FREE_WAKES: Backoff = Backoff::seconds(2, 300);
 /// After this many wakes in vain, the operator is shown that the Router does not answer.
 const WAKES_BEFORE_ALERT: u32 = 5;
 /// A turn's end wakes us. This is in case that signal is lost.
 const LOOK_AGAIN: Duration = Duration::from_secs(30);
 const UNANSWERED: &str =
-    "Your last turn was cut short. Tell the operator about the notices above that you have not answered.";
+    "Your last turn was cut short. Deal with the messages and notices above that you have not answered.";
 
 pub struct Mailbox {
     pub notices: Vec<Notice>,
     pub progress: Vec<Notice>,
+    pub provider_is_down: bool,
 }
 
 pub fn lane(router: &RouterId) -> String {
@@ -46,7 +50,15 @@ pub fn attend(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox, seen: &
     if seen.answered {
         forget_unanswered(draft, router);
     }
-    let next = if mailbox.notices.is_empty() { wake(draft, router) } else { deliver(draft, router, mailbox) };
+    let next = match router.state.unanswered.as_mut() {
+        _ if !mailbox.notices.is_empty() => deliver(draft, router, mailbox),
+        // A wake would fail too. The end of the outage is a commit, which brings us back here.
+        Some(unanswered) if mailbox.provider_is_down => {
+            unanswered.wake_at = None;
+            None
+        }
+        _ => wake(draft, router, seen),
+    };
     if router.state != before {
         draft.save_router(router);
     }
@@ -81,9 +93,12 @@ fn deliver(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox) -> Option<
     None
 }
 
-fn wake(draft: &mut Draft, router: &mut Router) -> Option<Timestamp> {
+fn wake(draft: &mut Draft, router: &mut Router, seen: &Observation) -> Option<Timestamp> {
     let unanswered = router.state.unanswered.as_mut()?;
-    let due = *unanswered.wake_at.get_or_insert(draft.now + WAKES.after(unanswered.wakes));
+    let is_refused = matches!(seen.ended, Some(Ending::Failed(ModelError::Provider { .. })));
+    let latest = draft.now + if is_refused { FREE_WAKES } else { WAKES }.after(unanswered.wakes);
+    // An earlier deadline stands. A later one was set before the clock went back.
+    let due = *unanswered.wake_at.insert(unanswered.wake_at.map_or(latest, |due| due.min(latest)));
     if draft.now < due {
         return Some(due);
     }

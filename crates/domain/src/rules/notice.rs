@@ -47,6 +47,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         "workspace": report.workspace,
         "evidence": Some(evidence).filter(|names| !names.is_empty()),
         "read": report.read,
+        "retry_after_s": report.retry_after_s,
         "ticket_status": ticket.status,
         "note": unread_message.then_some("The worker wrote this before it had read the latest follow-up."),
         "ref": key,
@@ -65,23 +66,30 @@ pub fn failed(draft: &mut Draft, ticket: &Ticket, more: Value) {
     post(draft, ticket, Producer::Terminal, &format!("ending:{}", ticket.id), body);
 }
 
-/// Tells each Router that filed the Ticket. Null fields are left out.
-pub fn post(draft: &mut Draft, ticket: &Ticket, producer: Producer, key: &str, mut body: Value) {
+/// Each Router that filed the Ticket.
+pub fn audience(settings: &Settings, ticket: &Ticket) -> Vec<RouterId> {
+    if ticket.state.filers.is_empty() { vec![fallback(settings)] } else { ticket.state.filers.clone() }
+}
+
+pub fn post(draft: &mut Draft, ticket: &Ticket, producer: Producer, key: &str, body: Value) {
+    post_to(draft, &audience(draft.settings, ticket), producer, key, body);
+}
+
+/// Tells of an ending that one Router has brought about itself.
+pub fn post_to_others(draft: &mut Draft, ticket: &Ticket, by: Option<&RouterId>, producer: Producer, body: Value) {
+    let others: Vec<_> = ticket.state.filers.iter().filter(|filer| Some(*filer) != by).cloned().collect();
+    post_to(draft, &others, producer, &format!("ending:{}", ticket.id), body);
+}
+
+/// Null fields are left out.
+pub fn post_to(draft: &mut Draft, routers: &[RouterId], producer: Producer, key: &str, mut body: Value) {
     if let Some(fields) = body.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
     }
-    let filers =
-        if ticket.state.filers.is_empty() { vec![fallback(draft.settings)] } else { ticket.state.filers.clone() };
-    for to in filers {
-        let (ticket_id, created_at) = (Some(ticket.id.clone()), draft.now);
-        draft.write(Write::PostNotice(Notice {
-            to,
-            key: key.into(),
-            producer,
-            ticket_id,
-            body: body.clone(),
-            created_at,
-        }));
+    for to in routers.iter().cloned() {
+        let ticket_id = body["ticket_id"].as_str().map(Into::into);
+        let (key, body, created_at) = (key.into(), body.clone(), draft.now);
+        draft.write(Write::PostNotice(Notice { to, key, producer, ticket_id, body, created_at }));
     }
 }
 

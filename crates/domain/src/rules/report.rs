@@ -1,23 +1,30 @@
 //! What follows from a worker's report.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use concierge_ports::{
     Error, Hold, NewReport, Reason, Refusal, Report, ReportState, Status, StopManner, Ticket, Write,
 };
 use serde_json::json;
 
-use super::{lifecycle, notice};
+use super::{holds, lifecycle, notice, watchdog};
 use crate::draft::Draft;
 use crate::reference::Reference;
 use crate::{limits, text};
 
 const NEXT_CHARS: usize = 400;
+/// How many of its own reports a worker must not repeat, for one to count as news.
+const REMEMBERED: usize = 8;
+/// After this many, a worker's wish to be resumed by a timer is ignored, and it waits for a person.
+const TIMED_WAITS: u32 = 10;
 
 /// What had to be looked up to judge a report.
 #[derive(Default)]
 pub struct Findings {
     pub unread_message: bool,
+    /// A message, a demand or a warning.
+    pub unread_prompt: bool,
     pub missing_evidence: Vec<String>,
     /// What the report refers to and its worker may read.
     pub cited: BTreeSet<Reference>,
@@ -27,6 +34,12 @@ pub fn validate(report: &NewReport) -> Result<(), Error> {
     limits::required_text("summary", &report.summary)?;
     limits::at_most("next", report.next.as_deref().unwrap_or_default(), limits::TEXT_CHARS)?;
     limits::at_most("workspace", report.workspace.as_deref().unwrap_or_default(), limits::NAME_CHARS)?;
+    if report.state == ReportState::Blocked
+        && report.retry_after_s.is_some_and(|wait| !limits::RETRY_AFTER_S.contains(&wait))
+    {
+        let (least, most) = limits::RETRY_AFTER_S.into_inner();
+        return Err(Error::Invalid(format!("retry_after_s must be between {least} and {most}")));
+    }
     if report.evidence.len() > limits::EVIDENCE_NAMES {
         let most = limits::EVIDENCE_NAMES;
         return Err(Error::Invalid(format!("evidence may name at most {most} files; name their folder instead")));
@@ -44,11 +57,20 @@ pub fn last(ticket: &Ticket) -> Option<Report> {
     }))
 }
 
-pub fn apply(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Findings) -> Result<(), Refusal> {
+/// Returns what closed the Ticket, if that was not the report's own state.
+pub fn apply(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    new: &NewReport,
+    findings: &Findings,
+) -> Result<Option<&'static str>, Refusal> {
     check(draft, ticket, new, findings)?;
     let report = keep(draft, ticket, new, findings);
-    ticket.state.errors = 0;
+    let is_opening = !std::mem::replace(&mut ticket.state.watch.has_reported, true);
+    note_news(draft, ticket, new);
     match report.state {
+        // Workers are told to open with `progress`, so after an unanswered wait that one proves nothing.
+        ReportState::Progress if is_opening && ticket.state.resumed_unanswered => {}
         ReportState::Progress => ticket.blocked_retries = 0,
         ReportState::Done => lifecycle::close(draft, ticket, Status::Done, None, StopManner::AfterReport),
         ReportState::Failed => {
@@ -56,16 +78,47 @@ pub fn apply(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: 
         }
         ReportState::Blocked => {
             ticket.blocked_retries += 1;
-            // A message that crossed the question may be its answer, so the worker gets to read it first.
-            if !findings.unread_message {
-                ticket.holds.insert(Hold::Answer);
+            if ticket.blocked_retries >= draft.settings.blocked_retries {
+                give_up(draft, ticket, &report);
+                return Ok(Some("blocked-limit"));
             }
-            lifecycle::requeue(draft, ticket, StopManner::AfterReport);
+            block(draft, ticket, &report, findings);
         }
     }
     draft.save(ticket);
     notice::reported(draft, ticket, &report, findings.unread_message);
-    Ok(())
+    Ok(None)
+}
+
+fn note_news(draft: &Draft, ticket: &mut Ticket, new: &NewReport) {
+    let state = &mut ticket.state;
+    let said = text::digest(&json!([new.state, new.summary.trim(), new.next]).to_string());
+    state.watch.rescue = None;
+    if !state.said.contains(&said) {
+        state.said.insert(0, said);
+        state.said.truncate(REMEMBERED);
+        (state.errors, state.watch.has_news) = (0, true);
+        watchdog::advanced(&mut state.watch, draft.now);
+    }
+}
+
+fn block(draft: &mut Draft, ticket: &mut Ticket, report: &Report, findings: &Findings) {
+    // A message that crossed the question may be its answer, so the worker gets to read it first.
+    if findings.unread_message {
+        return lifecycle::requeue(draft, ticket, StopManner::AfterReport);
+    }
+    ticket.wake_at = report.retry_after_s.map(|seconds| draft.now + Duration::from_secs(seconds));
+    ticket.state.timed_waits += u32::from(ticket.wake_at.is_some());
+    holds::put(draft, ticket, Hold::Answer, StopManner::AfterReport);
+}
+
+fn give_up(draft: &mut Draft, ticket: &mut Ticket, report: &Report) {
+    let (times, limit) = (ticket.blocked_retries, draft.settings.blocked_retries);
+    let failure = format!("blocked {times} times in a row; last reason: {}", text::summarize(&report.summary, 300));
+    draft.log("ticket/blocked-limit", &ticket.id, "");
+    lifecycle::close(draft, ticket, Status::Failed, Some(failure), StopManner::AfterReport);
+    let note = "The worker could not get past this. Tell the operator what it needs.";
+    notice::failed(draft, ticket, json!({"blocked_retries": times, "limit": limit, "note": note}));
 }
 
 fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -> Result<(), Refusal> {
@@ -76,7 +129,10 @@ fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -
     if ticket.host.as_ref().is_some_and(|host| *host != draft.settings.host) {
         return Err(Refusal::new(Reason::ReplacedWorker, "another worker has this ticket now; stop here"));
     }
-    if new.state == ReportState::Done && findings.unread_message {
+    if new.state == ReportState::Blocked && ticket.holds.contains(&Hold::Answer) {
+        return Err(Refusal::new(Reason::AlreadyBlocked, "your question is with the operator already; stop here"));
+    }
+    if new.state == ReportState::Done && findings.unread_prompt {
         let message = "a message for you has arrived that you have not seen yet; read it, act on it, then report again";
         return Err(Refusal::new(Reason::UnreadMessage, message));
     }
@@ -101,6 +157,9 @@ fn keep(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Find
         number: ticket.state.reports,
         read: None,
         evidence: new.evidence.clone(),
+        retry_after_s: new
+            .retry_after_s
+            .filter(|_| new.state == ReportState::Blocked && ticket.state.timed_waits < TIMED_WAITS),
     };
     let whole =
         new.next.as_ref().map_or_else(|| new.summary.clone(), |next| format!("{}\n\nNext: {next}", new.summary));

@@ -45,7 +45,7 @@ pub fn by_artefact<'a>(wanted: &[Artefact], candidates: &'a [Ticket]) -> Option<
         .iter()
         .filter(|ticket| ticket.origin != Origin::Source && concrete.iter().any(|one| names(ticket, one)));
     let only = touched.next().filter(|_| touched.next().is_none())?;
-    wanted.iter().all(|one| names(only, one)).then_some(only)
+    wanted.iter().all(|one| names(only, one) && artefact::is_within_reach(&only.state.artefacts, one)).then_some(only)
 }
 
 #[cfg(test)]

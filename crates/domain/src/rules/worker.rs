@@ -46,6 +46,13 @@ pub fn steer(draft: &mut Draft, ticket: &mut Ticket, text: String) {
     draft.enqueue(host(draft, ticket), lane(&ticket.id), action);
 }
 
+/// Steers in a demand or a warning. It is not kept for later rounds, but `done` waits until it has been read.
+pub fn urge(draft: &mut Draft, ticket: &mut Ticket, text: String) {
+    steer(draft, ticket, text);
+    ticket.state.prompts.must_read = ticket.state.prompts.sent;
+    draft.save_quietly(ticket);
+}
+
 pub fn stop(draft: &mut Draft, ticket: &Ticket, manner: StopManner) {
     if let Some(session) = ticket.session_id.clone() {
         overtake(draft, ticket, Action::Stop { ticket: ticket.id.clone(), round: ticket.rounds, session, manner });

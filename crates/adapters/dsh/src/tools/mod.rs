@@ -4,7 +4,7 @@ mod params;
 mod schema;
 
 use concierge_ports::{Audience, Caller, Desk, Error, NewReport, ReportState};
-use params::{AskParams, ReadParams, ReportParams, SendParams};
+use params::{AskParams, ControlParams, ReadParams, ReopenParams, ReportParams, SendParams, StatusParams};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -20,6 +20,12 @@ pub enum Tool {
     Read,
     #[serde(rename = "superagent_report")]
     Report,
+    #[serde(rename = "superagent_status")]
+    Status,
+    #[serde(rename = "superagent_reopen")]
+    Reopen,
+    #[serde(rename = "superagent_control")]
+    Control,
 }
 
 /// Every tool, as the shim registers it.
@@ -53,7 +59,7 @@ fn with_ok(ok: bool, fields: impl Serialize) -> Value {
 impl Tool {
     pub fn audience(self) -> Audience {
         match self {
-            Self::Ask | Self::Send => Audience::Routers,
+            Self::Ask | Self::Send | Self::Status | Self::Reopen | Self::Control => Audience::Routers,
             Self::Report => Audience::Workers,
             Self::Read => Audience::Everyone,
         }
@@ -65,6 +71,9 @@ impl Tool {
             Self::Send => schema::of::<SendParams>(),
             Self::Read => schema::of::<ReadParams>(),
             Self::Report => schema::of::<ReportParams>(),
+            Self::Status => schema::of::<StatusParams>(),
+            Self::Reopen => schema::of::<ReopenParams>(),
+            Self::Control => schema::of::<ControlParams>(),
         }
     }
 
@@ -96,6 +105,14 @@ impl Tool {
             Self::Send => {
                 let SendParams { ticket_id, text } = schema::read(arguments)?;
                 with_ok(true, desk.send(caller, &ticket_id.trim().into(), &text).await?)
+            }
+            Self::Status => {
+                let StatusParams { ticket_id } = schema::read(arguments)?;
+                with_ok(true, desk.request_status(caller, &ticket_id.trim().into()).await?)
+            }
+            Self::Reopen => with_ok(true, desk.reopen(caller, schema::read::<ReopenParams>(arguments)?.into()).await?),
+            Self::Control => {
+                with_ok(true, desk.control(caller, schema::read::<ControlParams>(arguments)?.into()).await?)
             }
             Self::Report => {
                 let report: NewReport = schema::read::<ReportParams>(arguments)?.into();

@@ -1,12 +1,16 @@
 //! The tools' parameters. The schemas are generated from these types, so each comment here is read by a model.
 
-use concierge_ports::{Ask, NewReport, Read, ReportState, TicketId};
+use concierge_ports::{Ask, Control, ControlAction, NewReport, Read, Reopen, ReportState, TicketId};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Models fill optional parameters with empty strings.
 fn ticket(id: Option<String>) -> Option<TicketId> {
     id.as_deref().map(str::trim).filter(|id| !id.is_empty()).map(Into::into)
+}
+
+fn positive(number: Option<f64>) -> Option<u64> {
+    number.filter(|number| *number > 0.0).map(|number| number.ceil() as u64)
 }
 
 fn filled(text: Option<String>) -> Option<String> {
@@ -26,6 +30,8 @@ pub struct AskParams {
     new: Option<bool>,
     /// Start from the files and reports of this closed Ticket.
     continues: Option<String>,
+    /// Hold the Ticket after this many tokens. Only if the operator names a budget.
+    budget_tokens: Option<f64>,
 }
 
 impl From<AskParams> for Ask {
@@ -36,6 +42,7 @@ impl From<AskParams> for Ask {
             ticket_id: ticket(params.ticket_id),
             new: params.new.unwrap_or_default(),
             continues: ticket(params.continues),
+            budget_tokens: positive(params.budget_tokens),
         }
     }
 }
@@ -63,6 +70,8 @@ pub struct ReportParams {
     workspace: Option<String>,
     /// Files in your working directory that show the result. With "done" they must exist.
     evidence: Option<Vec<String>>,
+    /// With "blocked", if you wait for something mechanical: resume me after this many seconds, 60 or more.
+    retry_after_s: Option<f64>,
 }
 
 impl From<ReportParams> for NewReport {
@@ -74,6 +83,7 @@ impl From<ReportParams> for NewReport {
             next: filled(params.next),
             workspace: filled(params.workspace),
             evidence: params.evidence.unwrap_or_default(),
+            retry_after_s: positive(params.retry_after_s),
         }
     }
 }
@@ -103,5 +113,48 @@ impl From<ReadParams> for Read {
             limit: params.limit.map(|limit| limit.max(1.0) as usize),
             follow: params.follow.unwrap_or_default().then(|| params.hops.unwrap_or(1.0) as usize),
         }
+    }
+}
+
+/// Ask a running worker that seems lost to report now. This is step (a); a notice tells you when the next is due.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StatusParams {
+    pub ticket_id: String,
+}
+
+/// Give a failed or cancelled Ticket to a fresh worker. A running one first needs superagent_status, then superagent_send.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReopenParams {
+    ticket_id: String,
+    /// Your guesses about what went wrong. The worker is told that they are unverified.
+    #[schemars(with = "Option<Vec<String>>")]
+    leads: Option<Vec<serde_json::Value>>,
+    /// Replaces the original request.
+    task: Option<String>,
+}
+
+impl From<ReopenParams> for Reopen {
+    fn from(params: ReopenParams) -> Self {
+        let leads = params.leads.iter().flatten().filter_map(|lead| lead.as_str().map(Into::into)).collect();
+        Self { ticket_id: params.ticket_id.trim().into(), leads, task: filled(params.task) }
+    }
+}
+
+/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming one that is held for its budget grants that budget again.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ControlParams {
+    #[schemars(with = "String", extend("enum" = ["cancel", "pause", "resume", "dismiss"]))]
+    action: ControlAction,
+    /// Leave it out to pause or resume all work.
+    ticket_id: Option<String>,
+    reason: Option<String>,
+}
+
+impl From<ControlParams> for Control {
+    fn from(params: ControlParams) -> Self {
+        Self { action: params.action, ticket_id: ticket(params.ticket_id), reason: filled(params.reason) }
     }
 }

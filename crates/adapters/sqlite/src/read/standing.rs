@@ -1,7 +1,7 @@
 //! What holds for the whole installation.
 
 use async_trait::async_trait;
-use concierge_ports::{Alert, Standing, StandingStore, StoreResult, Timestamp, Tokens};
+use concierge_ports::{Alert, Pulse, Standing, StandingStore, StoreResult, Timestamp, Tokens};
 use rusqlite::{Result, Row};
 
 use crate::SqliteStore;
@@ -42,7 +42,12 @@ impl StandingStore for SqliteStore {
         self.read(move |db| db.maybe("SELECT value FROM kv WHERE key = ?", params, |row| row.get(0))).await
     }
 
-    async fn ping(&self) -> StoreResult<()> {
-        self.read(|db| db.one("SELECT max(rowid) FROM ticket", [], |_| Ok(()))).await
+    async fn ping(&self) -> StoreResult<Pulse> {
+        // No Ticket is ever deleted, so the last row's number is their count.
+        let sql = "SELECT coalesce(max(rowid), 0) FROM ticket";
+        self.read(|db| {
+            Ok(Pulse { tickets: db.one(sql, [], |row| row.get(0))?, location: db.path().unwrap_or_default().into() })
+        })
+        .await
     }
 }

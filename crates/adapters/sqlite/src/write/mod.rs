@@ -114,6 +114,7 @@ pub fn apply(db: &Connection, write: &Write) -> Result<bool> {
             "UPDATE standing SET revision = ?1, state = ?2 WHERE revision = ?1 - 1",
             params![standing.revision, Json(&standing.state)],
         ),
+        Write::CheckStanding(revision) => db.one("SELECT revision = ? FROM standing", [revision], |row| row.get(0)),
         Write::AddDailySpend { day, tokens } => plain(
             "INSERT INTO daily_spend VALUES (?1, ?2, ?3, ?4)
              ON CONFLICT DO UPDATE SET input = input + ?2, output = output + ?3, cache_read = cache_read + ?4",

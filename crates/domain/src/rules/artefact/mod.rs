@@ -21,13 +21,23 @@ pub fn named_in(text: &str) -> Vec<Artefact> {
         LazyLock::new(|| text::pattern(r#"[Hh]ttps?://(?:[/=][\p{L}--\p{ASCII}]+|[[!-~]--["'<>`]])+"#));
     static WORD: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"(?:[A-Za-z]:[/\\]|[\p{L}\p{N}_.~@+/\\#&-])+"));
 
+    // With no root, only the word before it tells `build/web` from `and/or`.
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"(?:(?-u:\b)(?:[Ii]n|into|under) |在 ?)([A-Za-z0-9_-]+(?:/[A-Za-z0-9_-]+)+)/?(?:$|[^A-Za-z0-9_./-]|\.\s|\.$)",
+        )
+    });
+
+    let places =
+        PLACE.captures_iter(text).filter_map(|found| Some(Artefact::Directory(found.get(1)?.as_str().to_lowercase())));
     let urls = URL.find_iter(text).filter_map(|found| url(found.as_str()));
     let words = URL.split(text).flat_map(|prose| WORD.find_iter(prose)).map(|word| word.as_str());
     let in_words = words
         .filter(|word| !text::exceeds(word, LONGEST_CHARS))
         .flat_map(|word| paths(word).into_iter().chain(items(word)));
     let mut found = BTreeSet::new();
-    for artefact in urls.chain(in_words).filter(|artefact| !text::exceeds(name(artefact), LONGEST_CHARS)) {
+    for artefact in urls.chain(in_words).chain(places).filter(|artefact| !text::exceeds(name(artefact), LONGEST_CHARS))
+    {
         found.insert(artefact);
         if found.len() > MOST {
             break;
@@ -70,6 +80,17 @@ pub fn covers(had: &Artefact, wanted: &Artefact) -> bool {
         }
         _ => had == wanted,
     }
+}
+
+/// Whether a Ticket that says where its work is could be about that file: `x.txt in /a` is not `/b/x.txt`.
+pub fn is_within_reach(had: &[Artefact], wanted: &Artefact) -> bool {
+    let Artefact::File(path) = wanted else { return true };
+    let is_rooted = path.starts_with(['/', '~']) || path.contains(":/");
+    let mut places = had.iter().filter(|one| matches!(one, Artefact::Directory(_))).map(name).peekable();
+    !is_rooted
+        || had.contains(wanted)
+        || places.peek().is_none()
+        || places.any(|place| path.contains(&format!("{place}/")))
 }
 
 fn url(written: &str) -> Option<Artefact> {

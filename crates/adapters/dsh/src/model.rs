@@ -1,0 +1,56 @@
+//! The Model port, over the shim.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use concierge_ports::{Completion, Model, ModelCall, ModelError, Tokens};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::Bridge;
+
+#[derive(Deserialize)]
+struct Answer {
+    text: String,
+    tokens: Tokens,
+    failure: Option<ModelFailure>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ModelFailure {
+    message: String,
+    code: String,
+    status: Option<u16>,
+    provider_retry_after_ms: Option<f64>,
+}
+
+impl From<ModelFailure> for ModelError {
+    fn from(ModelFailure { message, code, status, provider_retry_after_ms }: ModelFailure) -> Self {
+        const OF_THE_PROVIDER: [&str; 8] =
+            ["AUTH", "MISSING_CREDENTIAL", "QUOTA", "RATE_LIMIT", "SERVER", "TIMEOUT", "TRANSPORT", "STREAM_CLOSED"];
+        let detail = format!("{code}: {message}");
+        if OF_THE_PROVIDER.contains(&code.as_str()) || matches!(status, Some(401 | 402 | 429 | 500..)) {
+            let retry_after = provider_retry_after_ms.and_then(|wait| Duration::try_from_secs_f64(wait / 1000.0).ok());
+            Self::Provider { detail, retry_after }
+        } else {
+            Self::Other(detail)
+        }
+    }
+}
+
+#[async_trait]
+impl Model for Bridge {
+    async fn complete(
+        &self,
+        ModelCall { system, text, max_tokens, timeout }: &ModelCall,
+    ) -> Result<Completion, ModelError> {
+        // The shim's own limit only frees the connection, so it comes a moment after ours.
+        let timeout_ms = timeout.as_millis().saturating_add(1000).min(i32::MAX as u128);
+        let params = json!({"system": system, "text": text, "max_tokens": max_tokens, "timeout_ms": timeout_ms});
+        let answer = tokio::time::timeout(*timeout, self.0.peer.call("complete", params)).await;
+        let answer = answer.map_err(|_| ModelError::TimedOut)?;
+        let Answer { text, tokens, failure } = answer.map_err(|fault| ModelError::Other(fault.message))?;
+        failure.map_or(Ok(Completion { text, tokens }), |failure| Err(failure.into()))
+    }
+}

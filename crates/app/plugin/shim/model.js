@@ -1,0 +1,25 @@
+// One call to the Harness's default model, with no tools and no Session.
+
+import { addUsage } from './trail.js'
+
+/** @param {Harness.Context} ctx @param {{ system: string, text: string, max_tokens: number, timeout_ms: number }} call */
+export async function complete(ctx, { system, text, max_tokens, timeout_ms }) {
+  const selection = ctx.agentDefaultModel.currentSelection()
+  const chunks = ctx.llm.stream({
+    ...selection,
+    // Thinking would use up the few tokens allowed. Other providers may not know this value.
+    reasoningEffort: selection.provider.startsWith('deepseek') ? 'off' : undefined,
+    system,
+    maxTokens: max_tokens,
+    signal: AbortSignal.timeout(timeout_ms),
+    messages: [{ role: 'user', content: [{ type: 'text', text }] }],
+  })
+  /** @type {{ text: string, tokens: Wire.Tokens, failure?: unknown }} */
+  const answer = { text: '', tokens: { input: 0, output: 0, cacheRead: 0 } }
+  for await (const chunk of chunks) {
+    if (chunk.type === 'text-delta') answer.text += chunk.text
+    else if (chunk.type === 'usage') addUsage(answer.tokens, chunk.usage)
+    else if (chunk.type === 'finish') answer.failure = chunk.reason.failure
+  }
+  return answer
+}

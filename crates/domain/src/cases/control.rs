@@ -1,0 +1,78 @@
+//! `superagent_control`, and the CLI's commands of the same names.
+
+use concierge_ports::{
+    Caller, Control, ControlAction, Controlled, Error, Hold, RouterId, StopManner, TicketId, TicketQuery,
+};
+
+use super::{Concierge, retrying};
+use crate::rules::{control, holds};
+use crate::view;
+
+impl Concierge {
+    pub(super) async fn take_control(&self, caller: &Caller, control: &Control) -> Result<Controlled, Error> {
+        let by = self.as_router(caller).await?;
+        let message = match (&control.ticket_id, control.action) {
+            (Some(id), _) => {
+                return retrying(|| self.control_ticket(id, control, by.as_ref(), caller.is_attended())).await;
+            }
+            (None, ControlAction::Pause) => retrying(|| self.pause_all()).await?,
+            (None, ControlAction::Resume) => retrying(|| self.resume_all(caller.is_attended())).await?,
+            (None, action) => return Err(Error::Invalid(format!("ticket_id is required to {action}"))),
+        };
+        Ok(Controlled { message, ticket: None })
+    }
+
+    async fn control_ticket(
+        &self,
+        id: &TicketId,
+        Control { action, reason, .. }: &Control,
+        by: Option<&RouterId>,
+        is_attended: bool,
+    ) -> Result<Controlled, Error> {
+        let (mut ticket, mut climate) = (self.ticket(id).await?, self.climate().await?);
+        let mut draft = self.draft();
+        let message = match action {
+            ControlAction::Cancel => control::cancel(&mut draft, &mut ticket, reason.as_deref(), by),
+            ControlAction::Pause => control::pause(&mut draft, &mut ticket),
+            ControlAction::Resume => control::resume(&mut draft, &mut ticket, &mut climate, is_attended),
+            ControlAction::Dismiss => control::dismiss(&mut draft, &mut ticket),
+        }?;
+        self.commit(draft).await?;
+        Ok(Controlled { message, ticket: Some(view::ticket(&ticket)) })
+    }
+
+    async fn pause_all(&self) -> Result<String, Error> {
+        let mut standing = self.store().standing().await?;
+        let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
+        let mut draft = self.draft();
+        standing.state.paused_at = Some(draft.now);
+        draft.save_standing(&mut standing);
+        for ticket in &mut open {
+            holds::put(&mut draft, ticket, Hold::Paused, StopManner::AtOnce);
+        }
+        self.commit(draft).await?;
+        Ok(format!("All work is paused: {} open, and any that is filed until you resume.", open.len()))
+    }
+
+    async fn resume_all(&self, is_attended: bool) -> Result<String, Error> {
+        let mut standing = self.store().standing().await?;
+        let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
+        if standing.state.paused_at.take().is_some() || open.iter().any(|ticket| ticket.holds.contains(&Hold::Paused)) {
+            holds::require_operator(is_attended, "resume paused work")?;
+        }
+        let mut draft = self.draft();
+        let mut resumed = 0;
+        for ticket in &mut open {
+            let lifted = [Hold::Paused, Hold::Stale].map(|hold| holds::lift(&mut draft, ticket, hold));
+            resumed += usize::from(lifted.contains(&true));
+        }
+        let outage = standing.state.outage.as_mut().filter(|outage| outage.ended_at.is_none());
+        let trial = outage.map_or("", |outage| {
+            outage.trial_at = draft.now;
+            " The provider is tried now."
+        });
+        draft.save_standing(&mut standing);
+        self.commit(draft).await?;
+        Ok(format!("Resumed: {resumed}.{trial}"))
+    }
+}

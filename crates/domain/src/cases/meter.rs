@@ -1,0 +1,32 @@
+//! Counting what workers spend, and the gate before each of their model calls.
+
+use concierge_ports::{Caller, Error, Status, Tokens};
+
+use super::identity::Role;
+use super::{Concierge, retrying};
+use crate::rules::budget;
+
+impl Concierge {
+    /// Returns whether the caller may call the model. A budget is enforced only `before_a_call`, so that the call which
+    /// passed it still gets to use its tools: it may be the report of `done`.
+    pub(super) async fn meter(&self, caller: &Caller, total: Tokens, before_a_call: bool) -> Result<bool, Error> {
+        let (Role::Worker(id) | Role::Helper(id), Caller::Session { id: session, .. }) =
+            (self.role(caller).await?, caller)
+        else {
+            return Ok(true);
+        };
+        retrying(|| async {
+            let (mut ticket, mut climate) = (self.ticket(&id).await?, self.climate().await?);
+            let mut draft = self.draft();
+            budget::record(&mut draft, &mut ticket, &mut climate, session, total);
+            budget::warn(&mut draft, &mut ticket, &climate);
+            if before_a_call && ticket.status == Status::Running {
+                budget::enforce(&mut draft, &mut ticket, &climate);
+            }
+            self.commit(draft).await?;
+            // The operator may talk to any worker, also one that has finished.
+            Ok(ticket.status == Status::Running || caller.is_attended())
+        })
+        .await
+    }
+}

@@ -1,0 +1,72 @@
+//! Cancelling, pausing, resuming and dismissing one Ticket. Each returns what it did, in a sentence.
+
+use concierge_ports::{Hold, Producer, Reason, Refusal, RouterId, Status, StopManner, Ticket};
+use serde_json::json;
+
+use super::budget::{self, Climate};
+use super::{holds, lifecycle, notice};
+use crate::draft::Draft;
+use crate::text;
+
+/// The Router that cancels learns of it from its call, and any other filer from a notice.
+pub fn cancel(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    reason: Option<&str>,
+    by: Option<&RouterId>,
+) -> Result<String, Refusal> {
+    if ticket.status != Status::Cancelled {
+        lifecycle::require_open(ticket)?;
+        let reason = reason.map(|reason| text::summarize(reason, 300)).filter(|reason| !reason.is_empty());
+        lifecycle::close(draft, ticket, Status::Cancelled, reason, StopManner::AtOnce);
+        let body = json!({
+            "kind": "ticket_cancelled", "ticket_id": ticket.id, "title": ticket.title, "state": ticket.status,
+            "summary": ticket.failure.as_deref().unwrap_or("It was cancelled on purpose."),
+        });
+        notice::post_to_others(draft, ticket, by, Producer::Terminal, body);
+    }
+    Ok(format!("{} is cancelled.", ticket.id))
+}
+
+pub fn pause(draft: &mut Draft, ticket: &mut Ticket) -> Result<String, Refusal> {
+    lifecycle::require_open(ticket)?;
+    holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce);
+    Ok(format!("{} is paused.", ticket.id))
+}
+
+pub fn resume(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    climate: &mut Climate,
+    is_attended: bool,
+) -> Result<String, Refusal> {
+    lifecycle::require_open(ticket)?;
+    if ticket.holds.contains(&Hold::Budget) {
+        holds::require_operator(is_attended, "grant more budget")?;
+        budget::grant_again(draft, ticket, climate);
+    }
+    if ticket.holds.contains(&Hold::Paused) {
+        holds::require_operator(is_attended, "resume paused work")?;
+        ticket.state.excused_from_pause = climate.standing.state.paused_at;
+    }
+    for hold in [Hold::Budget, Hold::Paused, Hold::Stale] {
+        holds::lift(draft, ticket, hold);
+    }
+    Ok(match ticket.holds.first() {
+        None => format!("{} goes on.", ticket.id),
+        Some(Hold::Answer) => format!("{} still waits for an answer; send it one.", ticket.id),
+        Some(hold) => format!("{} is still held: {hold}.", ticket.id),
+    })
+}
+
+pub fn dismiss(draft: &mut Draft, ticket: &mut Ticket) -> Result<String, Refusal> {
+    if ticket.status != Status::Failed {
+        let message = format!("only a failure can be dismissed, and ticket {} is {}", ticket.id, ticket.status);
+        return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::NotFailed, message) });
+    }
+    if !std::mem::replace(&mut ticket.state.dismissed, true) {
+        draft.log("ticket/dismissed", &ticket.id, "");
+        draft.save_quietly(ticket);
+    }
+    Ok(format!("{} is off the attention list.", ticket.id))
+}
