@@ -31,6 +31,14 @@ impl Workspace for FakeDirectories {
         Ok(())
     }
 
+    async fn fingerprint(&self, ticket: &TicketId) -> Result<u64, WorkspaceError> {
+        Ok(self.files(ticket).len() as u64)
+    }
+
+    async fn names(&self, ticket: &TicketId) -> Result<Vec<String>, WorkspaceError> {
+        Ok(self.files(ticket))
+    }
+
     async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError> {
         let files = self.files(ticket);
         Ok(names.iter().filter(|name| !files.contains(name)).cloned().collect())

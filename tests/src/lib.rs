@@ -3,10 +3,12 @@
 
 mod clock;
 mod directories;
+mod model;
 mod sessions;
 mod world;
 
 pub use clock::{SeededEntropy, VirtualClock};
 pub use directories::FakeDirectories;
+pub use model::FakeModel;
 pub use sessions::{FakeSession, FakeSessions};
-pub use world::{ROUTER, World, session, worker};
+pub use world::{ROUTER, World, session, unattended, unbatched, worker};

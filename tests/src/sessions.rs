@@ -5,8 +5,8 @@ use std::sync::Mutex;
 
 use async_trait::async_trait;
 use concierge_ports::{
-    Ending, IfMissing, Observation, Permission, Presence, Prompt, SessionError, SessionId, Sessions, StopManner,
-    TurnEnd, Worker,
+    Activity, Ending, IfMissing, Observation, Permission, Presence, Prompt, SessionError, SessionId, Sessions,
+    StopManner, Worker,
 };
 
 #[derive(Clone, Debug)]
@@ -17,8 +17,9 @@ pub struct FakeSession {
     /// Prompts that the model has seen.
     pub log: Vec<Prompt>,
     pub turns: u64,
-    pub ended: Option<TurnEnd>,
+    pub ended: Option<Ending>,
     pub answered: bool,
+    pub activity: Activity,
     pub permission: Option<Permission>,
 }
 
@@ -31,6 +32,7 @@ impl Default for FakeSession {
             turns: 0,
             ended: None,
             answered: false,
+            activity: Activity::default(),
             permission: None,
         }
     }
@@ -57,8 +59,9 @@ impl FakeSession {
         }
         let completed = ending == Ending::Completed;
         self.answered |= completed;
-        self.ended = Some(TurnEnd { turn: self.turns, ending });
+        self.ended = Some(ending);
         self.presence = Presence::Idle;
+        self.activity.call = None;
         if completed && !self.inbox.is_empty() {
             self.step();
         }
@@ -68,6 +71,7 @@ impl FakeSession {
     pub fn unload(&mut self) {
         self.end_turn(Ending::Interrupted);
         self.inbox.clear();
+        self.activity.background = None;
         if self.presence != Presence::Gone {
             self.presence = Presence::Unloaded;
         }
@@ -98,6 +102,10 @@ impl FakeSessions {
     /// Creates the Session if there is none.
     pub fn with<T>(&self, id: &SessionId, act: impl FnOnce(&mut FakeSession) -> T) -> T {
         act(self.sessions.lock().unwrap().entry(id.clone()).or_default())
+    }
+
+    pub fn with_known(&self, id: &SessionId, test: impl FnOnce(&FakeSession) -> bool) -> bool {
+        self.sessions.lock().unwrap().get(id).is_some_and(test)
     }
 
     pub fn get(&self, id: &SessionId) -> Option<FakeSession> {
@@ -144,6 +152,7 @@ impl Sessions for FakeSessions {
             last_read: session.log.last().map(|prompt| prompt.id.clone()),
             ended: session.ended,
             answered: session.answered,
+            activity: session.activity,
         })
     }
 }

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use concierge_domain::{Concierge, Duty, Ports};
 use concierge_ports::{
-    Ask, Caller, Clock, Desk, Ending, Error, NewReport, Read, ReportState, Reported, Routed, SessionId, Settings,
-    Ticket, TicketId, TicketStore, Timestamp, WORKER_PREFIX,
+    Ask, Caller, Clock, Control, ControlAction, Controlled, Desk, Ending, Error, NewReport, Read, Reopen, ReportState,
+    Reported, Routed, SessionId, Settings, Ticket, TicketId, TicketStore, Timestamp, WORKER_PREFIX,
 };
 use concierge_sqlite::SqliteStore;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{FakeDirectories, FakeSession, FakeSessions, SeededEntropy, VirtualClock};
+use crate::{FakeDirectories, FakeModel, FakeSession, FakeSessions, SeededEntropy, VirtualClock};
 
 pub const ROUTER: &str = "router";
 
@@ -21,8 +21,13 @@ pub fn session(id: &str) -> Caller {
     Caller::Session { id: id.into(), ancestors: Vec::new(), operator_turn: true }
 }
 
+/// A Session calling in a turn that no operator message started.
+pub fn unattended(id: &str) -> Caller {
+    Caller::Session { id: id.into(), ancestors: Vec::new(), operator_turn: false }
+}
+
 pub fn worker(ticket: &TicketId) -> Caller {
-    session(&format!("{WORKER_PREFIX}{ticket}"))
+    unattended(&format!("{WORKER_PREFIX}{ticket}"))
 }
 
 pub struct World {
@@ -33,6 +38,7 @@ pub struct World {
     pub clock: Arc<VirtualClock>,
     pub sessions: Arc<FakeSessions>,
     pub directories: Arc<FakeDirectories>,
+    pub model: Arc<FakeModel>,
     _folder: Option<TempDir>,
 }
 
@@ -55,7 +61,10 @@ impl World {
         let (clock, sessions, directories): (Arc<VirtualClock>, Arc<FakeSessions>, Arc<FakeDirectories>) =
             Default::default();
         sessions.with(&ROUTER.into(), |_| ());
+        let model = Arc::new(FakeModel::default());
         let ports = Ports {
+            commits: Arc::new(store.clone()),
+            model: model.clone(),
             store: Arc::new(store.clone()),
             sessions: sessions.clone(),
             workspace: directories.clone(),
@@ -64,7 +73,7 @@ impl World {
         };
         let core = Concierge::new(ports.clone(), settings.clone());
         core.adopt().await.unwrap();
-        Self { core, ports, settings, store, clock, sessions, directories, _folder: folder }
+        Self { core, ports, settings, store, clock, sessions, directories, model, _folder: folder }
     }
 
     /// Runs the duties until nothing more happens at this instant. Returns their next deadline.
@@ -144,6 +153,42 @@ impl World {
             .await
     }
 
+    pub async fn control(
+        &self,
+        caller: &Caller,
+        action: ControlAction,
+        ticket: Option<&TicketId>,
+    ) -> Result<Controlled, Error> {
+        let controlled = self.core.control(caller, Control { action, ticket_id: ticket.cloned(), reason: None }).await;
+        self.settle().await;
+        controlled
+    }
+
+    pub async fn reopen(&self, caller: &Caller, ticket: &TicketId) -> Result<TicketId, Error> {
+        let reopened = self.core.reopen(caller, Reopen { ticket_id: ticket.clone(), ..Reopen::default() }).await;
+        self.settle().await;
+        Ok(reopened?.ticket_id)
+    }
+
+    /// The status, or the holds if there are any.
+    pub async fn state(&self, id: &TicketId) -> String {
+        let Ticket { status, holds, .. } = self.ticket(id).await;
+        let holds: Vec<&str> = holds.iter().map(Into::into).collect();
+        if holds.is_empty() { status.to_string() } else { holds.join("+") }
+    }
+
+    /// How many prompts to the worker, read or not, hold these words.
+    pub fn told(&self, ticket: &TicketId, words: &str) -> usize {
+        self.worker(ticket, |session| {
+            session.log.iter().chain(&session.inbox).filter(|prompt| prompt.text.contains(words)).count()
+        })
+    }
+
+    /// The kind of every notice that the Router has seen, once it has answered them all.
+    pub async fn kinds_heard(&self, router: &str) -> Vec<String> {
+        self.heard(router).await.iter().map(|notice| notice["kind"].as_str().unwrap().into()).collect()
+    }
+
     pub async fn read(&self, caller: &Caller, reference: &str) -> Result<String, Error> {
         Ok(self.core.read(caller, Read { reference: reference.into(), ..Read::default() }).await?.content)
     }
@@ -184,7 +229,7 @@ impl World {
     }
 }
 
-fn unbatched(message: &Value) -> Vec<Value> {
+pub fn unbatched(message: &Value) -> Vec<Value> {
     if message["kind"] != "batch" {
         return vec![message.clone()];
     }

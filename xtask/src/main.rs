@@ -1,4 +1,4 @@
-//! The project's commands: `cargo xtask run | demo | test | pack`.
+//! The project's commands: `cargo xtask run | demo | test | pack | sim`.
 
 mod demo;
 mod run;
@@ -9,7 +9,7 @@ mod test;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use concierge_testkit::package::{self, Packed, Profile};
-use concierge_testkit::paths;
+use concierge_testkit::{paths, process};
 
 /// Builds, runs and tests dsh-concierge. What it fetches and makes goes under target/.
 #[derive(Parser)]
@@ -34,6 +34,14 @@ enum Task {
     Test,
     /// Leave the installable package in target/pack, as a directory and as a tarball.
     Pack,
+    /// Run the simulation over many seeds. With one seed, it prints every step.
+    Sim {
+        #[arg(long, default_value_t = 1000)]
+        seeds: u64,
+        /// The first seed.
+        #[arg(long, default_value_t = 0)]
+        from: u64,
+    },
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -44,6 +52,13 @@ async fn main() -> Result<()> {
         Task::Run => run::run(pack(profile)?).await,
         Task::Demo => demo::demo(pack(profile)?).await,
         Task::Test => test::test(profile),
+        Task::Sim { seeds, from } => process::run(
+            process::cargo()
+                .args(["test", "--workspace", "--test", "simulation"])
+                .args((!arguments.debug).then_some("--release"))
+                .args(["--", "--nocapture", "the_invariants_hold"])
+                .envs([("SIM_FROM", from.to_string()), ("SIM_SEEDS", seeds.to_string())]),
+        ),
         Task::Pack => {
             let Packed { dir, tarball, binary } = pack(profile)?;
             println!("Package: {}\nTarball: {}\nBinary:  {}", dir.display(), tarball.display(), binary.display());

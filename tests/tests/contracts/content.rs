@@ -31,6 +31,7 @@ pub async fn messages(store: Arc<dyn Store>) {
 pub async fn reports(store: Arc<dyn Store>) {
     let full = Report {
         state: ReportState::Blocked,
+        retry_after_s: Some(60),
         summary: ODD_TEXT.into(),
         next: Some("下一步".into()),
         workspace: Some("work".into()),

@@ -7,7 +7,7 @@ use concierge_ports::{Alert, Standing, Store, StoreError, Timestamp, Tokens, Wri
 use crate::records::*;
 
 pub async fn standing_row(store: Arc<dyn Store>) {
-    assert_eq!(store.ping().await, Ok(()));
+    assert_eq!(store.ping().await.map(|pulse| pulse.tickets), Ok(0));
     assert_eq!(attempt(&store, [put_standing(2)]).await, Err(StoreError::Conflict));
     assert_eq!(store.standing().await, Ok(Standing::default()));
     for revision in [1, 2] {

@@ -1,10 +1,13 @@
 //! The use cases over the real store, under a virtual clock.
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
+mod budgets;
+mod control;
 mod notices;
 mod reading;
 mod routing;
 mod tickets;
+mod watchdog;
 
 use std::time::Duration;
 

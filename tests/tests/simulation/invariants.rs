@@ -1,0 +1,190 @@
+//! The six guarantees of docs/guarantees.md, checked against the store and the Sessions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use concierge_ports::{
+    ContentStore, Hold, OutboxStore, Presence, ReportState, RouterStore, Status, Ticket, TicketId, TicketQuery,
+    TicketStore, Write,
+};
+use concierge_tests::{World, unbatched};
+use serde_json::Value;
+
+use crate::engine::{Task, now};
+use crate::run::ROUTERS;
+
+/// What callers were told is stored.
+#[derive(Default)]
+pub struct Promises {
+    pub texts: Vec<(TicketId, String)>,
+    pub reports: Vec<(TicketId, u32)>,
+}
+
+#[derive(Default)]
+pub struct Checker {
+    /// As last read from the store.
+    pub tickets: BTreeMap<TicketId, Ticket>,
+    /// The requests made since the clock last jumped.
+    pub requests: Vec<String>,
+    promises_checked: (usize, usize),
+    prompts_checked: usize,
+    /// How many unattended reopens in a row led to each Ticket.
+    line: BTreeMap<TicketId, u32>,
+}
+
+impl Checker {
+    pub fn open(&self) -> impl Iterator<Item = &Ticket> {
+        self.tickets.values().filter(|ticket| ticket.status.is_open())
+    }
+
+    pub fn forget_requests(&mut self) {
+        self.requests.clear();
+    }
+
+    pub fn after_step(&mut self, world: &World, task: &Task, writes: &[Write], promises: &Promises) {
+        for write in writes {
+            if let Write::InsertTicket(written) | Write::UpdateTicket(written) = write {
+                let ticket = now(world.ticket(&written.id));
+                match self.tickets.insert(ticket.id.clone(), ticket.clone()) {
+                    Some(before) => check_move(world, task, &before, &ticket),
+                    None => self.check_new(task, &ticket),
+                }
+            }
+        }
+        self.check_promises(world, promises);
+        if !writes.is_empty() || matches!(task, Task::Job(..)) {
+            self.check_slots(world);
+        }
+        let prompts =
+            ROUTERS.iter().map(|router| world.sessions.with(&(*router).into(), |session| session.log.len())).sum();
+        if std::mem::replace(&mut self.prompts_checked, prompts) != prompts {
+            ROUTERS.iter().for_each(|router| drop(news(world, router)));
+        }
+    }
+
+    fn check_promises(&mut self, world: &World, Promises { texts, reports }: &Promises) {
+        let checked = std::mem::replace(&mut self.promises_checked, (texts.len(), reports.len()));
+        for (ticket, text) in &texts[checked.0..] {
+            let messages = now(world.store.messages(ticket, u32::MAX)).unwrap();
+            assert!(messages.iter().any(|message| message.text.as_ref() == Some(text)), "invariant 1: {text} is lost");
+        }
+        for (ticket, number) in &reports[checked.1..] {
+            let is_kept = now(world.store.report(ticket, *number)).unwrap().is_some();
+            assert!(
+                is_kept && self.tickets[ticket].state.reports >= *number,
+                "invariant 1: report {ticket}/{number} is lost"
+            );
+        }
+    }
+
+    fn check_new(&mut self, task: &Task, ticket: &Ticket) {
+        if self.requests.contains(&ticket.intent) {
+            let twins = self.open().filter(|other| other.intent == ticket.intent);
+            let recent = twins.filter(|other| ticket.created_at.since(other.created_at).as_secs() < 600).count();
+            assert!(recent == 1, "invariant 2: one ask made two Tickets: {}", ticket.intent);
+        }
+        if let (Some(old), Task::Unattended(_)) = (&ticket.reopened_from, task) {
+            let line = self.line.get(old).unwrap_or(&0) + 1;
+            assert!(line <= 2, "invariant 6: a Router alone reopened {old} a third time");
+            self.line.insert(ticket.id.clone(), line);
+        }
+        let successors = self.tickets.values().filter(|other| other.reopened_from == ticket.reopened_from).count();
+        assert!(ticket.reopened_from.is_none() || successors == 1, "invariant 3: {} has a rival", ticket.id);
+    }
+
+    fn check_slots(&self, world: &World) {
+        let host = &world.settings.host;
+        let slots = now(world.store.slots(host)).unwrap();
+        assert!(slots.len() <= world.settings.concurrency as usize, "invariant 3: too many slots: {slots:?}");
+        for Ticket { id, status, session_id, holds, .. } in self.tickets.values() {
+            let (has_slot, is_running) = (slots.contains(id), *status == Status::Running);
+            let is_busy =
+                session_id.iter().any(|id| world.sessions.with_known(id, |session| session.presence == Presence::Busy));
+            assert!(has_slot || !(is_running || is_busy), "invariant 3: {id} works without a slot");
+            assert!(holds.is_empty() || *status == Status::Queued, "invariant 5: {id} is {status} and held");
+            if has_slot && !is_running {
+                let stop = now(world.store.lane_head(host, &format!("worker:{id}"))).unwrap();
+                assert!(stop.is_some(), "invariant 5: nothing stops the worker of {id}");
+            }
+        }
+    }
+
+    pub fn has_settled(&self, world: &World) -> bool {
+        let host = &world.settings.host;
+        self.open().next().is_none()
+            && now(world.store.lane_heads(host)).unwrap().is_empty()
+            && now(world.store.routers_with_mail(host)).unwrap().is_empty()
+    }
+
+    pub fn at_the_end(&self, world: &World, promises: &Promises) -> String {
+        let stored = now(world.store.tickets(TicketQuery::Newest { status: None, offset: 0 }, u32::MAX)).unwrap();
+        assert!(
+            stored.iter().all(|ticket| self.tickets[&ticket.id] == *ticket),
+            "invariant 1: {}",
+            "a row changed unseen"
+        );
+        Self { tickets: self.tickets.clone(), ..Self::default() }.check_promises(world, promises);
+        for router in ROUTERS {
+            let heard = news(world, router);
+            for ticket in
+                stored.iter().filter(|ticket| ticket.state.filers.iter().any(|filer| filer.session.as_str() == router))
+            {
+                check_told(world, router, ticket, heard.get(&ticket.id).map_or(&[], Vec::as_slice));
+            }
+        }
+        stored.iter().map(|ticket| format!("{} {} {:?}\n", ticket.id, ticket.status, ticket.ended_at)).collect()
+    }
+}
+
+fn check_move(world: &World, task: &Task, before: &Ticket, after: &Ticket) {
+    let id = &after.id;
+    let record = |ticket: &Ticket| (ticket.status, ticket.last_report.clone(), ticket.failure.clone(), ticket.ended_at);
+    assert!(before.status.is_open() || record(before) == record(after), "invariant 5: closed {id} changed");
+    assert!(before.state.reports <= after.state.reports, "invariant 1: {id} lost a report");
+    assert!(before.state.prompts.sent <= after.state.prompts.sent, "invariant 1: {id} lost a prompt");
+    if matches!(task, Task::Unattended(_)) && after.status.is_open() {
+        let mut lifted = before.holds.difference(&after.holds);
+        assert!(lifted.all(|hold| *hold == Hold::Stale), "invariant 6: a model alone lifted a hold of {id}");
+    }
+    if before.status.is_open() && after.status == Status::Done {
+        let read = world.worker(id, |session| session.log.iter().map(|prompt| prompt.text.clone()).collect::<String>());
+        let messages = now(world.store.messages(id, u32::MAX)).unwrap();
+        let mut follow_ups = messages.iter().filter(|message| message.role == "operator");
+        let is_read =
+            after.reopened_from.is_some() || follow_ups.all(|message| read.contains(message.text.as_deref().unwrap()));
+        assert!(is_read, "invariant 1: {id} is done with a message unread");
+    }
+}
+
+/// The questions (by their report's number) and the ending (as `None`) that a Router has been told of each Ticket.
+fn news(world: &World, router: &str) -> BTreeMap<TicketId, Vec<Option<u32>>> {
+    let mut heard: BTreeMap<TicketId, Vec<_>> = BTreeMap::new();
+    for notice in world.messages_to(router).iter().flat_map(unbatched) {
+        let is = |word: &str| notice["state"] == word || notice["kind"] == word;
+        let number = |reference: &Value| reference.as_str()?.rsplit('/').next()?.parse().ok();
+        if ["blocked", "done", "failed", "cancelled", "ticket_failed"].into_iter().any(is) {
+            let of_ticket = heard.entry(notice["ticket_id"].as_str().unwrap().into()).or_default();
+            let entry = number(&notice["ref"]).filter(|_| is("blocked"));
+            let is_in_order =
+                of_ticket.last().is_none_or(|last: &Option<u32>| last.is_some() && (entry.is_none() || *last < entry));
+            assert!(is_in_order, "invariant 4: {router} heard {notice} after {of_ticket:?}");
+            of_ticket.push(entry);
+        }
+    }
+    heard
+}
+
+fn check_told(world: &World, router: &str, ticket: &Ticket, heard: &[Option<u32>]) {
+    let (id, failure) = (&ticket.id, ticket.failure.as_deref().unwrap_or_default());
+    let may_be_its_own_doing = ticket.status == Status::Cancelled || failure.starts_with("reopened as");
+    assert!(may_be_its_own_doing || heard.last() == Some(&None), "invariant 4: {router} never heard that {id} ended");
+    // A Router that joined later has missed the earlier questions.
+    if ticket.router_session.as_ref().is_some_and(|first| first.as_str() == router) {
+        let reports = now(world.store.reports(id, u32::MAX)).unwrap();
+        let mut asked: BTreeSet<_> =
+            reports.iter().filter(|report| report.state == ReportState::Blocked).map(|report| report.number).collect();
+        if failure.starts_with("blocked ") {
+            asked.pop_last();
+        }
+        assert!(heard.iter().flatten().eq(&asked), "invariant 4: {id} asked {asked:?}, and {router} heard {heard:?}");
+    }
+}

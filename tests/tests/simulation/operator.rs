@@ -1,0 +1,85 @@
+//! The operator, and Routers that act with nobody present.
+
+use concierge_ports::{Ask, Caller, Control, ControlAction, Desk, Hold, Reopen, Routed, TicketId};
+use concierge_tests::{session, unattended};
+
+use crate::run::{ROUTERS, Sim};
+
+impl Sim {
+    pub fn operator_acts(&mut self) {
+        let router = self.rng.choice(ROUTERS).unwrap();
+        let (is_attended, roll) = (self.rng.u8(..3) > 0, self.rng.u8(..24));
+        let caller = if is_attended { session(router) } else { unattended(router) };
+        let ticket = self.rng.choice(self.checker.tickets.keys()).cloned();
+        self.trace((&caller, roll, &ticket));
+        match (roll, ticket) {
+            (..6, _) | (_, None) => {
+                let text = format!("Job {} on f{}.txt", self.rng.u32(..), self.rng.u8(..8));
+                self.last_request = Some((router, text.clone()));
+                self.checker.requests.push(text.clone());
+                self.ask(router, text);
+            }
+            (6..9, _) => self.last_request.clone().into_iter().for_each(|(router, text)| self.ask(router, text)),
+            (9..14, Some(ticket)) => self.send(caller, ticket),
+            (14..16, Some(ticket)) => {
+                self.engine.call(is_attended, async move |core| drop(core.request_status(&caller, &ticket).await));
+            }
+            (16..19, Some(ticket_id)) => self.engine.call(is_attended, async move |core| {
+                drop(core.reopen(&caller, Reopen { ticket_id, ..Reopen::default() }).await);
+            }),
+            (_, ticket) => {
+                use ControlAction::*;
+                let action = self.rng.choice([Cancel, Pause, Resume, Resume, Resume, Dismiss]).unwrap();
+                let ticket = ticket.filter(|_| self.rng.u8(..3) > 0);
+                self.control(caller, action, ticket);
+            }
+        }
+    }
+
+    /// Answers each question, and resumes what only a person can, but pays for no Ticket without end.
+    pub fn operator_unblocks(&mut self) {
+        let held: Vec<_> = self
+            .checker
+            .open()
+            .map(|ticket| (ticket.id.clone(), ticket.holds.clone(), ticket.wake_at, ticket.rounds))
+            .collect();
+        for (id, holds, wake_at, rounds) in held {
+            if holds.contains(&Hold::Budget) && rounds > 10 {
+                self.control(Caller::Operator, ControlAction::Cancel, Some(id));
+            } else if holds.contains(&Hold::Answer) && wake_at.is_none() {
+                self.send(Caller::Operator, id);
+            } else if [Hold::Budget, Hold::Paused, Hold::Stale].iter().any(|hold| holds.contains(hold)) {
+                self.control(Caller::Operator, ControlAction::Resume, Some(id));
+            } else if wake_at.is_some() && self.rng.u8(..10) == 0 {
+                self.send(Caller::Operator, id);
+            }
+        }
+    }
+
+    fn ask(&mut self, router: &'static str, text: String) {
+        let promises = self.promises.clone();
+        self.engine.call(true, async move |core| {
+            let asked = core.ask(&session(router), Ask { text: text.clone(), ..Ask::default() }).await;
+            if let Ok(Routed::NewTicket { ticket_id, .. } | Routed::Thread { ticket_id, .. }) =
+                asked.map(|asked| asked.routed)
+            {
+                promises.borrow_mut().texts.push((ticket_id, text));
+            }
+        });
+    }
+
+    fn send(&mut self, caller: Caller, ticket: TicketId) {
+        let (promises, text) = (self.promises.clone(), format!("Follow-up {}", self.rng.u32(..)));
+        self.engine.call(caller.is_attended(), async move |core| {
+            if core.send(&caller, &ticket, &text).await.is_ok() {
+                promises.borrow_mut().texts.push((ticket, text));
+            }
+        });
+    }
+
+    fn control(&mut self, caller: Caller, action: ControlAction, ticket_id: Option<TicketId>) {
+        self.engine.call(caller.is_attended(), async move |core| {
+            drop(core.control(&caller, Control { action, ticket_id, reason: None }).await);
+        });
+    }
+}
