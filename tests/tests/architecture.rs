@@ -9,7 +9,19 @@ fn crates_depend_only_inwards() {
     let output = Command::new(env!("CARGO")).args(["metadata", "--no-deps", "--format-version=1"]).output().unwrap();
     let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
     let root = std::path::Path::new(metadata["workspace_root"].as_str().unwrap()).join("crates");
-    let pure = ["async-trait", "hex", "regex", "serde", "serde_json", "serde_with", "sha1", "strum", "thiserror"];
+    let pure = [
+        "async-trait",
+        "hex",
+        "regex",
+        "secrecy",
+        "serde",
+        "serde_json",
+        "serde_with",
+        "sha1",
+        "sha2",
+        "strum",
+        "thiserror",
+    ];
 
     let mut checked = 0;
     for package in metadata["packages"].as_array().unwrap() {

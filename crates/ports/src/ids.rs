@@ -42,6 +42,10 @@ ids! {
     BlobId,
     ThreadKey,
     EffectId,
+    SourceId,
+    /// `<kind>:<instance>:<event id>`.
+    TriggerId,
+    OutboundId,
     /// One Harness and its engine. Sessions, directories and slots belong to a host.
     HostId,
     /// The id of a message in a Session's log. A Session takes each id once.

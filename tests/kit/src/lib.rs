@@ -29,3 +29,9 @@ const WORKER_PREFIX: &str = "concierge-worker-";
 pub fn worker_session(ticket_id: &str) -> String {
     format!("{WORKER_PREFIX}{ticket_id}")
 }
+
+/// A client for servers on loopback. Like the engine's, it follows no redirect.
+pub fn http_client() -> reqwest::Result<reqwest::Client> {
+    let builder = reqwest::Client::builder().no_proxy().tls_certs_only([]);
+    builder.redirect(reqwest::redirect::Policy::none()).pool_max_idle_per_host(0).build()
+}

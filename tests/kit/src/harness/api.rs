@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use reqwest::header::{COOKIE, SET_COOKIE};
-use reqwest::{Client, Method, RequestBuilder, Url, redirect};
+use reqwest::{Client, Method, RequestBuilder, Url};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
@@ -25,8 +25,7 @@ struct Login {
 
 impl Api {
     pub(super) fn new() -> Result<Self> {
-        let client =
-            Client::builder().no_proxy().redirect(redirect::Policy::none()).pool_max_idle_per_host(0).build()?;
+        let client = crate::http_client()?;
         Ok(Self { client, login: watch::Sender::new(None) })
     }
 

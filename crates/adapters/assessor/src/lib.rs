@@ -1,0 +1,1 @@
+//! The Assessor port, over the Model port.

@@ -1,0 +1,1 @@
+//! The GitHub kind of Source.

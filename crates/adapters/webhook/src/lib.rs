@@ -1,0 +1,1 @@
+//! The webhook kind of Source.
