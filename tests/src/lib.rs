@@ -4,11 +4,13 @@
 mod clock;
 mod directories;
 mod model;
+mod outside;
 mod sessions;
 mod world;
 
 pub use clock::{SeededEntropy, VirtualClock};
 pub use directories::FakeDirectories;
 pub use model::FakeModel;
+pub use outside::FakeOutside;
 pub use sessions::{FakeSession, FakeSessions};
 pub use world::{ROUTER, World, session, unattended, unbatched, worker};

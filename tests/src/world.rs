@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use concierge_assessor::ModelAssessor;
 use concierge_domain::{Concierge, Duty, Ports};
 use concierge_ports::{
     Ask, Caller, Clock, Control, ControlAction, Controlled, Desk, Ending, Error, NewReport, Read, Reopen, ReportState,
@@ -12,7 +13,7 @@ use concierge_sqlite::SqliteStore;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{FakeDirectories, FakeModel, FakeSession, FakeSessions, SeededEntropy, VirtualClock};
+use crate::{FakeDirectories, FakeModel, FakeOutside, FakeSession, FakeSessions, SeededEntropy, VirtualClock};
 
 pub const ROUTER: &str = "router";
 
@@ -39,6 +40,7 @@ pub struct World {
     pub sessions: Arc<FakeSessions>,
     pub directories: Arc<FakeDirectories>,
     pub model: Arc<FakeModel>,
+    pub outside: Arc<FakeOutside>,
     _folder: Option<TempDir>,
 }
 
@@ -62,7 +64,12 @@ impl World {
             Default::default();
         sessions.with(&ROUTER.into(), |_| ());
         let model = Arc::new(FakeModel::default());
+        let outside = Arc::new(FakeOutside::default());
         let ports = Ports {
+            kinds: Vec::new(),
+            secrets: outside.clone(),
+            notifier: outside.clone(),
+            assessor: Arc::new(ModelAssessor(model.clone())),
             commits: Arc::new(store.clone()),
             model: model.clone(),
             store: Arc::new(store.clone()),
@@ -73,7 +80,7 @@ impl World {
         };
         let core = Concierge::new(ports.clone(), settings.clone());
         core.adopt().await.unwrap();
-        Self { core, ports, settings, store, clock, sessions, directories, model, _folder: folder }
+        Self { core, ports, settings, store, clock, sessions, directories, model, outside, _folder: folder }
     }
 
     /// Runs the duties until nothing more happens at this instant. Returns their next deadline.

@@ -12,6 +12,7 @@ fn crates_depend_only_inwards() {
     let pure = [
         "async-trait",
         "hex",
+        "jiff",
         "regex",
         "secrecy",
         "serde",

@@ -126,7 +126,7 @@ async fn rows_that_are_only_in_the_wal_are_kept_and_backed_up() {
 
 #[tokio::test]
 async fn old_tickets_can_be_read_and_joined() {
-    let world = World::over(database(&script(5)).0, Settings::default()).await;
+    let mut world = World::over(database(&script(5)).0, Settings::default()).await;
 
     let damaged = world.ticket(&"t-damaged".into()).await;
     assert_eq!((damaged.origin, damaged.blocked_retries, damaged.leads.len()), (Origin::Source, 2, 0));
@@ -143,6 +143,7 @@ async fn old_tickets_can_be_read_and_joined() {
         let content = world.read(&session(ROUTER), reference).await.unwrap();
         assert!(content.contains(text), "{reference}: {content}");
     }
+    world.restart().await;
     // The first request was spilled. The second's blob is lost, which leaves its first message.
     for (text, expected) in [("docs/manual.md 也要校对", "t-queued"), ("Document src/parser.rs too", "t-running")] {
         let routed = world.route(&session(ROUTER), Ask { text: text.into(), ..Ask::default() }).await;

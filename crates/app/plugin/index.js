@@ -1,5 +1,6 @@
 // The shim: it starts the engine and translates between that and the Harness. Every decision is the engine's.
 
+import { Endpoints } from './shim/endpoints.js'
 import { Engine, reason, say } from './shim/engine.js'
 import { complete } from './shim/model.js'
 import { installPreset, probeSandbox } from './shim/setup.js'
@@ -19,6 +20,8 @@ export async function apply(ctx, config) {
   /** @type {Engine} */
   const engine = new Engine(hello, welcome => install(ctx, engine, sessions, welcome))
   const sessions = new Sessions(ctx, () => engine.tell('sessions_changed', null))
+  const endpoints = new Endpoints(ctx, engine)
+  engine.atOnce.listen = params => endpoints.listen(params)
   ctx.effect(() => async () => {
     await engine.stop()
     await sessions.stopAll()

@@ -11,10 +11,11 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use crate::config::{self, Reading};
-use crate::{launcher, logging, runner, wiring};
+use crate::{endpoints, launcher, logging, runner, wiring};
 
 struct Started {
     core: Arc<Concierge>,
+    endpoints: axum::Router,
     store: SqliteStore,
     _lock: EngineLock,
 }
@@ -46,6 +47,7 @@ pub async fn serve() -> anyhow::Result<()> {
         for duty in Duty::ALL {
             duties.spawn(runner::run(started.core.clone(), duty, started.store.changes(), bridge.session_changes()));
         }
+        duties.spawn(endpoints::publish(started.core.clone(), bridge.clone(), started.store.changes()));
         // A duty ends only by a panic. The shim then starts a new engine, which loses nothing.
         duties.join_next().await.transpose().context("a duty stopped").map(drop)
     };
@@ -69,7 +71,9 @@ async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
     loop {
         let problem = outcome.as_ref().err().map(|error| format!("the engine cannot start: {error:#}"));
         bridge.set_core(match &outcome {
-            Ok(Started { core, .. }) => Ok(Core { desk: core.clone(), signals: core.clone() }),
+            Ok(Started { core, endpoints, .. }) => {
+                Ok(Core { desk: core.clone(), signals: core.clone(), endpoints: endpoints.clone() })
+            }
             Err(_) => Err(format!("dsh-concierge: {}", problem.as_deref().unwrap_or_default())),
         });
         if let Some(welcome) = welcome.take() {
@@ -100,8 +104,9 @@ async fn start(
     }
     let lock = EngineLock::acquire(state_dir)?;
     let store = SqliteStore::open(&wiring::database(state_dir)).await?;
-    let core = wiring::assemble(state_dir, &store, Arc::new(bridge.clone()), reading.config.settings.clone()).await?;
+    let (core, kinds) =
+        wiring::assemble(state_dir, &store, Arc::new(bridge.clone()), reading.config.settings.clone()).await?;
     core.remember(wiring::STORED_CONFIG, config::known_part(raw).to_string()).await?;
     core.recover().await?;
-    Ok(Started { core, store, _lock: lock })
+    Ok(Started { endpoints: endpoints::router(&core, &kinds), core, store, _lock: lock })
 }

@@ -2,11 +2,15 @@
 
 mod cli;
 mod config;
+mod endpoints;
 mod engine;
+mod kinds;
 mod launcher;
 mod logging;
 mod runner;
+mod secrets;
 mod system;
+mod user_file;
 mod wiring;
 
 use std::process::ExitCode;

@@ -44,22 +44,26 @@ pub async fn run(core: Arc<Concierge>, duty: Duty, mut commits: Receiver<()>, mu
 #[derive(Default)]
 struct Jobs {
     tasks: JoinSet<()>,
-    by_id: HashMap<String, AbortHandle>,
+    by_lane: HashMap<String, (Job, AbortHandle)>,
 }
 
 impl Jobs {
     fn follow(&mut self, core: &Arc<Concierge>, due: Vec<Job>) {
         while self.tasks.try_join_next().is_some() {}
-        let mut due: HashMap<_, _> = due.into_iter().map(|job| (job.id.clone(), job)).collect();
-        self.by_id.retain(|id, task| {
-            let goes_on = !task.is_finished() && due.remove(id).is_some();
-            if !goes_on {
+        let mut due: HashMap<_, _> = due.into_iter().map(|job| (job.lane.clone(), job)).collect();
+        self.by_lane.retain(|lane, (job, task)| {
+            let is_listed = due.get(lane).is_some_and(|listed| listed.id == job.id);
+            let goes_on = !task.is_finished() && (is_listed || job.must_finish());
+            if goes_on {
+                due.remove(lane);
+            } else {
                 task.abort();
             }
             goes_on
         });
-        for (id, job) in due {
-            self.by_id.insert(id, self.tasks.spawn(perform(core.clone(), job)));
+        for (lane, job) in due {
+            let task = self.tasks.spawn(perform(core.clone(), job.clone()));
+            self.by_lane.insert(lane, (job, task));
         }
     }
 }

@@ -1,17 +1,22 @@
 //! Puts the core together with its adapters.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use concierge_assessor::ModelAssessor;
 use concierge_domain::{Concierge, Ports};
 use concierge_ports::{
     Completion, IfMissing, Model, ModelCall, ModelError, Observation, Prompt, SessionError, SessionId, Sessions,
     Settings, StopManner, Worker,
 };
 use concierge_sqlite::SqliteStore;
+use concierge_webhook::Webhook;
 use concierge_workspace::Directories;
 
+use crate::kinds::{self, Kind};
+use crate::secrets::LocalSecrets;
 use crate::system::System;
 
 /// The key under which the engine stores its config for the CLI.
@@ -25,20 +30,28 @@ pub async fn assemble(
     state_dir: &Path,
     store: &SqliteStore,
     harness: Arc<impl Sessions + Model + 'static>,
-    settings: Settings,
-) -> anyhow::Result<Arc<Concierge>> {
+    mut settings: Settings,
+) -> anyhow::Result<(Arc<Concierge>, Vec<Kind>)> {
+    let client = kinds::client()?;
+    let kinds = kinds::all(&client);
+    let local = [Some(state_dir.to_owned()), env::home_dir(), env::var_os("DSH_HOME").map(Into::into)];
+    settings.local_paths.extend(local.iter().flatten().map(|path| path.to_string_lossy().into_owned()));
     let ports = Ports {
         store: Arc::new(store.clone()),
         commits: Arc::new(store.clone()),
         sessions: harness.clone(),
+        assessor: Arc::new(ModelAssessor(harness.clone())),
         model: harness,
+        kinds: kinds.iter().map(|each| each.kind.clone()).collect(),
+        secrets: Arc::new(LocalSecrets),
+        notifier: Arc::new(Webhook::new(client)),
         workspace: Arc::new(Directories::new(state_dir)),
         clock: Arc::new(System),
         entropy: Arc::new(System),
     };
     let core = Concierge::new(ports, settings);
     core.adopt().await?;
-    Ok(Arc::new(core))
+    Ok((Arc::new(core), kinds))
 }
 
 /// The CLI reaches no Session. It commits effects, and the engine performs them.

@@ -1,12 +1,12 @@
 //! A Change in the making, with what every rule needs to add to it: the time, the settings and fresh ids.
 
 use concierge_ports::{
-    Action, Alert, Blob, BlobId, Change, Edge, Effect, Entropy, HostId, LogEntry, Router, Settings, Standing, Ticket,
-    TicketId, Timestamp, Write,
+    Action, Alert, Blob, BlobId, Change, Edge, Effect, Entropy, HostId, LogEntry, Router, Settings, Standing, Tally,
+    Thread, Ticket, TicketId, Timestamp, Write,
 };
 
 use crate::reference::Reference;
-use crate::rules::attention;
+use crate::rules::{attention, channel};
 use crate::text;
 
 /// The kind of the edge from a blob to the thing whose text it is.
@@ -48,7 +48,11 @@ impl<'a> Draft<'a> {
 
     /// Saves bookkeeping that is not activity. A second save in one Change replaces the first.
     pub fn save_quietly(&mut self, ticket: &mut Ticket) {
+        let before = ticket.needs;
         ticket.needs = attention::need(ticket);
+        if let Some(need) = ticket.needs.filter(|need| before != Some(*need) && !ticket.test) {
+            channel::announce(self, "ticket", ticket.id.as_str(), need.into(), &ticket.title);
+        }
         let earlier = self.writes.iter_mut().rev().find_map(|write| match write {
             Write::InsertTicket(saved) | Write::UpdateTicket(saved) if saved.id == ticket.id => Some(saved),
             _ => None,
@@ -75,9 +79,20 @@ impl<'a> Draft<'a> {
         self.write(Write::PutStanding(standing.clone()));
     }
 
+    pub fn save_thread(&mut self, thread: &mut Thread) {
+        thread.revision += 1;
+        self.write(Write::PutThread(thread.clone()));
+    }
+
+    pub fn count(&mut self, tally: Tally) {
+        self.write(Write::Count { host: self.settings.host.clone(), tally });
+    }
+
+    /// An empty id stands for no Ticket.
     pub fn log(&mut self, kind: &str, ticket: &TicketId, detail: &str) {
         let detail = Some(text::summarize(detail, 300)).filter(|detail| !detail.is_empty());
-        self.write(Write::Log(LogEntry { at: self.now, kind: kind.into(), ticket_id: Some(ticket.clone()), detail }));
+        let ticket_id = Some(ticket.clone()).filter(|id| !id.as_str().is_empty());
+        self.write(Write::Log(LogEntry { at: self.now, kind: kind.into(), ticket_id, detail }));
     }
 
     pub fn link(&mut self, from: &Reference, to: &Reference, kind: &str) {
@@ -112,6 +127,12 @@ impl<'a> Draft<'a> {
     }
 
     pub fn raise(&mut self, id: String, why: &str, detail: String) {
+        channel::announce(self, "alert", &id, why, &detail);
+        self.raise_quietly(id, why, detail);
+    }
+
+    /// Does not tell `notifyUrl`.
+    pub fn raise_quietly(&mut self, id: String, why: &str, detail: String) {
         self.write(Write::RaiseAlert(Alert { id, why: why.into(), detail, raised_at: self.now }));
     }
 }

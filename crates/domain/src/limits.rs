@@ -10,6 +10,8 @@ pub const EVIDENCE_NAMES: usize = 100;
 pub const NAME_CHARS: usize = 1_000;
 /// One page of `superagent_read`, as JSON. The Harness cuts a tool result at about 50 kB.
 pub const PAGE_BYTES: usize = 32_000;
+/// The text of the assessor's policy.
+pub const POLICY_CHARS: usize = 20_000;
 pub const HOPS: usize = 4;
 pub const LEADS: usize = 20;
 pub const LEAD_CHARS: usize = 500;

@@ -5,14 +5,14 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
-use concierge_ports::{BlobId, MessageId, ThreadKey, TicketId};
+use concierge_ports::{BlobId, MessageId, ThreadKey, TicketId, TriggerId};
 use regex::Regex;
 
 use crate::text;
 
 /// How many references one text can cite.
 const CITATIONS: usize = 50;
-const KINDS: &str = "ticket:<id>, report:<ticket id>, msg:<id>, blob:<id> or thread:<key>";
+const KINDS: &str = "ticket:<id>, report:<ticket id>, msg:<id>, blob:<id>, trigger:<id> or thread:<key>";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reference {
@@ -22,6 +22,7 @@ pub enum Reference {
     Message(MessageId),
     Blob(BlobId),
     Thread(ThreadKey),
+    Trigger(TriggerId),
 }
 
 impl Reference {
@@ -55,6 +56,7 @@ impl FromStr for Reference {
             "msg" => Self::Message(key.into()),
             "blob" => Self::Blob(key.into()),
             "thread" => Self::Thread(key.into()),
+            "trigger" => Self::Trigger(key.into()),
             _ => return Err(format!("unknown reference kind {:?}; write {KINDS}", text::clip(kind, 80))),
         })
     }
@@ -69,6 +71,7 @@ impl fmt::Display for Reference {
             Self::Message(id) => write!(out, "msg:{id}"),
             Self::Blob(id) => write!(out, "blob:{id}"),
             Self::Thread(key) => write!(out, "thread:{key}"),
+            Self::Trigger(id) => write!(out, "trigger:{id}"),
         }
     }
 }
@@ -97,7 +100,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn what_parses_prints_to_the_same_reference(written in r"(ticket|report|msg|blob|thread|x)?:?\PC{0,12}(/[0-9]{1,11})?") {
+        fn what_parses_prints_to_the_same_reference(written in r"(ticket|report|msg|blob|thread|trigger|x)?:?\PC{0,12}(/[0-9]{1,11})?") {
             if let Ok(reference) = written.parse::<Reference>() {
                 prop_assert_eq!(reference.to_string().parse(), Ok(reference));
             }

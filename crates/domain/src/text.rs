@@ -1,5 +1,6 @@
 //! The one place where text is cut. Limits count characters.
 
+use concierge_ports::Language;
 use regex::Regex;
 use sha1::{Digest, Sha1};
 
@@ -18,6 +19,15 @@ pub fn clip(text: &str, max: usize) -> String {
 pub fn summarize(text: &str, max: usize) -> String {
     let spaced = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));
     clip(&spaced.skip(1).take(max + 1).collect::<String>(), max)
+}
+
+pub fn has_chinese(text: &str) -> bool {
+    text.chars().any(|letter| matches!(letter, '\u{4e00}'..='\u{9fff}'))
+}
+
+/// Whether to answer that text in Chinese.
+pub fn wants_chinese(language: Language, text: &str) -> bool {
+    language == Language::Zh || language == Language::Auto && has_chinese(text)
 }
 
 /// Sixteen hex digits that stand for the text.

@@ -1,7 +1,8 @@
-//! A Ticket as callers see it.
+//! Tickets and Sources as callers see them.
 
-use concierge_ports::{Ticket, TicketLine, TicketView};
+use concierge_ports::{Source, SourceView, Ticket, TicketLine, TicketView};
 
+use crate::rules::fence;
 use crate::text;
 
 pub fn ticket(ticket: &Ticket) -> TicketView {
@@ -49,5 +50,14 @@ pub fn line(ticket: &Ticket) -> TicketLine {
         status: ticket.status,
         report: ticket.last_report_state.map_or("none", Into::into),
         holds: ticket.holds.clone(),
+        title_note: fence::title_note(ticket),
     }
+}
+
+pub fn source(source: &Source) -> SourceView {
+    let Source { id, kind, enabled, mut config, bot_id, token_fingerprint, updated_at, cursor, health, .. } =
+        source.clone();
+    config.as_object_mut().and_then(|config| config.shift_remove("token"));
+    let health_at = health.as_ref().map(|health| health.at);
+    SourceView { id, kind, enabled, config, bot_id, token_fingerprint, cursor, health, health_at, updated_at }
 }

@@ -1,8 +1,9 @@
 //! A Change: every row that one input touches and every effect that it causes.
 
 use crate::{
-    Alert, AskMemo, Blob, Edge, Effect, EffectId, HostId, LogEntry, Message, Notice, Report, Router, RouterId,
-    Standing, Subscription, Ticket, TicketId, Timestamp, Tokens,
+    Alert, AskMemo, Blob, ClosureOutcome, Decision, Edge, Effect, EffectId, Health, HostId, LogEntry, Message, Notice,
+    Outbound, Policy, Polling, Report, Router, RouterId, Source, SourceId, Standing, Subscription, Tally, Thread,
+    ThreadKey, Ticket, TicketId, Timestamp, Tokens, Trigger,
 };
 
 /// Applied in order, whole or not at all. A write whose guard does not hold fails the Change with
@@ -86,6 +87,55 @@ pub enum Write {
         due_at: Timestamp,
         error: String,
     },
+
+    /// Writes all but the cursor, the health and the polling. Guard: the stored revision is one below this one, a
+    /// missing row counting as zero.
+    PutSource(Box<Source>),
+    /// Writes nothing. Guard: the Source is there, with this revision.
+    CheckSource {
+        id: SourceId,
+        revision: u64,
+    },
+    /// Also removes every subscription to a Thread whose key starts with `prefix`, and stops watching those Threads.
+    RemoveSource {
+        id: SourceId,
+        prefix: String,
+    },
+    /// Writes those of the three that are set.
+    MoveSource {
+        id: SourceId,
+        cursor: Option<String>,
+        health: Option<Health>,
+        polling: Option<Polling>,
+    },
+    /// Guard: the id is new.
+    InsertTrigger(Box<Trigger>),
+    /// Guard: the stored revision is one below this one, a missing row counting as zero.
+    PutThread(Thread),
+    /// Replaces an earlier closure of that Thread.
+    CloseThread {
+        key: ThreadKey,
+        outcome: ClosureOutcome,
+        at: Timestamp,
+        now: Timestamp,
+    },
+    /// Guard: the stored revision is one below this one, a missing row counting as zero.
+    PutDecision(Box<Decision>),
+    /// Guard: the revision is new.
+    InsertPolicy(Policy),
+    /// Does nothing if the id is there, or if the alert `unless_raised` stands.
+    QueueOutbound {
+        message: Box<Outbound>,
+        unless_raised: Option<String>,
+    },
+    /// Writes all from `state` on. Guard: the stored revision is one below this one.
+    UpdateOutbound(Box<Outbound>),
+    /// Adds one.
+    Count {
+        host: HostId,
+        tally: Tally,
+    },
+    ResetTallies(HostId),
 
     /// Guard: the stored revision is one below this one, a missing row counting as zero.
     PutStanding(Standing),

@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 
 use crate::{
-    Asked, Controlled, Error, Excerpt, Reopened, ReportState, Reported, Sent, SessionId, StatusRequested, TicketId,
-    Tokens, codes,
+    Asked, Controlled, Disposition, Error, Excerpt, Reopened, ReportState, Reported, Sent, SessionId, SourceId,
+    StatusRequested, Surveyed, TicketId, Tokens, codes,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,6 +87,15 @@ pub struct Read {
     pub follow: Option<usize>,
 }
 
+/// `superagent_sources`. The two filters apply to Triggers alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    pub source: Option<SourceId>,
+    pub disposition: Option<Disposition>,
+    /// The core keeps it between 1 and 50.
+    pub limit: u32,
+}
+
 /// Every method checks its caller, refuses blank or oversized text, and returns only once its Change is on disk.
 #[async_trait]
 pub trait Desk: Send + Sync {
@@ -100,6 +109,7 @@ pub trait Desk: Send + Sync {
     async fn request_status(&self, caller: &Caller, ticket: &TicketId) -> Result<StatusRequested, Error>;
     async fn reopen(&self, caller: &Caller, reopen: Reopen) -> Result<Reopened, Error>;
     async fn control(&self, caller: &Caller, control: Control) -> Result<Controlled, Error>;
+    async fn survey(&self, caller: &Caller, survey: Survey) -> Result<Surveyed, Error>;
     /// Takes the `progress` that waits for this caller, to ride along with a tool result. Empty for a worker.
     async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error>;
 }
@@ -111,6 +121,8 @@ codes! { "snake_case",
         Preset,
         /// No sandbox backend is installed, so a confined worker cannot run commands.
         Sandbox,
+        /// The Harness would not give a Source its endpoint.
+        Endpoint,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{HostId, Permission, SessionId};
+use crate::{HostId, Language, Permission, SessionId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
@@ -26,6 +26,19 @@ pub struct Settings {
     pub ticket_token_budget: u64,
     pub daily_token_budget: u64,
     pub ticket_run_limit: Duration,
+
+    pub language: Language,
+    pub semantic_assessment: bool,
+    pub assessor_timeout: Duration,
+    pub assessor_tick: Duration,
+    pub assessor_batch: u32,
+    pub defer_base: Duration,
+    pub max_deferrals: u32,
+    pub channel_tick: Duration,
+    /// It may hold a secret, so only the engine has the real one.
+    pub notify_url: Option<String>,
+    /// Directories of this machine that no outbound text may name.
+    pub local_paths: Vec<String>,
 }
 
 impl Default for Settings {
@@ -49,6 +62,16 @@ impl Default for Settings {
             ticket_token_budget: 0,
             daily_token_budget: 0,
             ticket_run_limit: Duration::from_hours(4),
+            language: Language::Auto,
+            semantic_assessment: true,
+            assessor_timeout: Duration::from_mins(1),
+            assessor_tick: Duration::from_mins(1),
+            assessor_batch: 5,
+            defer_base: Duration::from_mins(15),
+            max_deferrals: 3,
+            channel_tick: Duration::from_secs(1),
+            notify_url: None,
+            local_paths: Vec::new(),
         }
     }
 }

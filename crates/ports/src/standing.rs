@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Timestamp;
+use crate::{Timestamp, codes};
 
 /// One row. Before its first write it reads as the default, with revision zero.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -82,4 +82,9 @@ pub struct Pulse {
     pub tickets: u64,
     /// Where the database is. It holds no secret.
     pub location: String,
+}
+
+codes! { "camelCase",
+    /// What is counted since an engine's start.
+    pub enum Tally { Received, Filtered, OwnDropped, Accepted, Ignored, Deferred }
 }

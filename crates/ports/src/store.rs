@@ -1,10 +1,14 @@
 //! The database. Lists that are ordered by time break ties by the order of insertion.
 
+use std::collections::BTreeMap;
+
 use async_trait::async_trait;
 
 use crate::{
-    Alert, AskMemo, Blob, BlobId, Change, Edge, Effect, Hold, HostId, LogEntry, Message, MessageId, Notice, Pulse,
-    Report, Router, RouterId, Standing, Status, Subscription, ThreadKey, Ticket, TicketId, Timestamp, Tokens,
+    Alert, AskMemo, Blob, BlobId, Change, Decision, Disposition, Edge, Effect, Hold, HostId, LogEntry, Message,
+    MessageId, Notice, Origin, Outbound, OutboundId, OutboundState, Policy, Pulse, Report, Router, RouterId, Source,
+    SourceId, Standing, Status, Subscription, Tally, Thread, ThreadKey, Ticket, TicketId, Timestamp, Tokens, Trigger,
+    TriggerId,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,6 +22,8 @@ pub enum StoreError {
     #[error("the database failed: {0}")]
     Failed(String),
 }
+
+pub const ALERTS_LISTED: u32 = 200;
 
 pub type StoreResult<T> = Result<T, StoreError>;
 
@@ -113,13 +119,90 @@ pub trait OutboxStore: Send + Sync {
 pub trait StandingStore: Send + Sync {
     async fn standing(&self) -> StoreResult<Standing>;
     async fn daily_spend(&self, day: Timestamp) -> StoreResult<Tokens>;
-    /// Oldest first.
+    /// The latest [`ALERTS_LISTED`], oldest first.
     async fn alerts(&self) -> StoreResult<Vec<Alert>>;
+    async fn alert(&self, id: &str) -> StoreResult<Option<Alert>>;
+    /// Summed over the hosts. One that was never counted is left out.
+    async fn tallies(&self) -> StoreResult<BTreeMap<Tally, u64>>;
     async fn remembered(&self, key: &str) -> StoreResult<Option<String>>;
     /// Proves that the database can be read, at a cost that does not grow with it.
     async fn ping(&self) -> StoreResult<Pulse>;
 }
 
-pub trait Store: Commits + TicketStore + ContentStore + RouterStore + OutboxStore + StandingStore {}
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TriggerQuery {
+    Of { source: Option<SourceId>, disposition: Option<Disposition> },
+    AdmittedOn(ThreadKey),
+}
 
-impl<T: Commits + TicketStore + ContentStore + RouterStore + OutboxStore + StandingStore> Store for T {}
+/// A Thread and the Tickets that follow it, as of one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Followers {
+    /// With revision zero if it was never written.
+    pub thread: Thread,
+    /// The open ones with the origin of their subscriptions, in the order in which they subscribed.
+    pub live: Vec<(Ticket, Origin)>,
+    /// The last to subscribe, if none is open.
+    pub last: Option<Ticket>,
+}
+
+#[async_trait]
+pub trait SourceStore: Send + Sync {
+    /// Ordered by id.
+    async fn sources(&self) -> StoreResult<Vec<Source>>;
+    async fn trigger(&self, id: &TriggerId) -> StoreResult<Option<Trigger>>;
+    /// Newest first.
+    async fn triggers(&self, query: TriggerQuery, limit: u32) -> StoreResult<Vec<Trigger>>;
+    async fn followers(&self, thread: &ThreadKey) -> StoreResult<Followers>;
+    /// Those whose key starts with `prefix`, ordered by key.
+    async fn watched_threads(&self, prefix: &str) -> StoreResult<Vec<Thread>>;
+}
+
+#[async_trait]
+pub trait ChannelStore: Send + Sync {
+    async fn outbound(&self, id: &OutboundId) -> StoreResult<Option<Outbound>>;
+    /// Newest first, without the dismissed ones if a state is given.
+    async fn outbounds(&self, state: Option<OutboundState>, limit: u32) -> StoreResult<Vec<Outbound>>;
+    /// The channels with a pending message, in order.
+    async fn busy_channels(&self) -> StoreResult<Vec<SourceId>>;
+    /// The channel's pending messages, earliest `next_at` first, due or not. It leaves out each that was queued after
+    /// a pending one on its Thread with fewer than `overtaken_after` attempts.
+    async fn sendable(&self, channel: &SourceId, overtaken_after: u32, limit: u32) -> StoreResult<Vec<Outbound>>;
+}
+
+#[async_trait]
+pub trait DecisionStore: Send + Sync {
+    async fn decision(&self, trigger: &TriggerId) -> StoreResult<Option<Decision>>;
+    /// Newest first.
+    async fn decisions(&self, limit: u32) -> StoreResult<Vec<Decision>>;
+    /// Pending with a revision above zero, earliest `next_at` first, due or not.
+    async fn pending_decisions(&self, limit: u32) -> StoreResult<Vec<Decision>>;
+    /// Latest revision first.
+    async fn policies(&self, limit: u32) -> StoreResult<Vec<Policy>>;
+}
+
+pub trait Store:
+    Commits
+    + TicketStore
+    + ContentStore
+    + RouterStore
+    + OutboxStore
+    + StandingStore
+    + SourceStore
+    + ChannelStore
+    + DecisionStore
+{
+}
+
+impl<T> Store for T where
+    T: Commits
+        + TicketStore
+        + ContentStore
+        + RouterStore
+        + OutboxStore
+        + StandingStore
+        + SourceStore
+        + ChannelStore
+        + DecisionStore
+{
+}

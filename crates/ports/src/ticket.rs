@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BlobId, HostId, ReportState, RouterId, SessionId, Spend, ThreadKey, TicketId, Timestamp, Watch, codes};
+use crate::{
+    BlobId, HostId, ReplyTo, ReportState, RouterId, SessionId, Spend, ThreadKey, TicketId, Timestamp, Watch, codes,
+};
 
 codes! { "snake_case",
     pub enum Status { Queued, Running, Done, Failed, Cancelled }
@@ -123,6 +125,8 @@ pub struct TicketState {
     /// The Ticket as which this one was reopened.
     pub reopened_as: Option<TicketId>,
     pub dismissed: bool,
+    /// The Thread that filed it, and so hears its questions and its ending.
+    pub reply_to: Option<ReplyTo>,
 }
 
 /// Something concrete that a request names, in a normal form.

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::{
-    Alert, Hold, LogEntry, Message, Need, OpenCounts, Origin, Permission, Report, ReportState, SessionId, Status,
-    ThreadKey, TicketId, Timestamp, Tokens, codes,
+    Alert, Hold, LogEntry, Message, Need, OpenCounts, Origin, Permission, Report, ReportState, SessionId, SourceBrief,
+    Status, ThreadKey, TicketId, Timestamp, Tokens, codes,
 };
 
 #[serde_with::skip_serializing_none]
@@ -151,6 +151,8 @@ pub struct Excerpt {
     pub bytes: usize,
     #[serde(flatten)]
     pub page: Option<Page>,
+    /// The marker sentence, if the page may begin inside a fence.
+    pub note: Option<&'static str>,
     pub content: String,
     pub chain: Option<Vec<Hop>>,
 }
@@ -201,6 +203,9 @@ pub struct TicketLine {
     pub report: &'static str,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub holds: BTreeSet<Hold>,
+    /// The marker sentence, if the title came from outside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title_note: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -216,6 +221,11 @@ pub struct Overview {
     pub slots: Slots,
     /// How many asks the caller's current batch has.
     pub batch_pending: u32,
+    pub sources: Vec<SourceBrief>,
+    /// Pending outbound messages, counted up to five.
+    pub undelivered: usize,
+    /// Dropped ones, likewise.
+    pub dropped: usize,
     pub open: Vec<OpenLine>,
     pub open_total: u64,
     pub closed: Vec<TicketLine>,

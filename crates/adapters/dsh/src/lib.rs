@@ -1,5 +1,6 @@
 //! The bridge to DeepSeek Harness. Its other half is the shim, in `crates/app/plugin`.
 
+mod http;
 mod model;
 mod peer;
 mod preset;
@@ -45,6 +46,8 @@ pub struct Welcome {
 pub struct Core {
     pub desk: Arc<dyn Desk>,
     pub signals: Arc<dyn HarnessSignals>,
+    /// Serves the Sources' endpoints, which need no login.
+    pub endpoints: axum::Router,
 }
 
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use crate::peer::{self, Frame};
 use crate::tools::Tool;
-use crate::{Bridge, Core};
+use crate::{Bridge, Core, http};
 
 #[derive(Deserialize)]
 struct WireCaller {
@@ -41,7 +41,7 @@ struct Meter {
     tokens: Tokens,
 }
 
-type Outcome = Result<Value, Box<dyn std::error::Error + Send + Sync>>;
+pub(crate) type Outcome = Result<Value, Box<dyn std::error::Error + Send + Sync>>;
 
 impl Bridge {
     pub(crate) fn receive(&self, frame: Frame) {
@@ -72,6 +72,7 @@ impl Bridge {
                 let ToolCall { name, caller, arguments } = peer::parse(params)?;
                 Ok(name.call(&*self.core()?.desk, &caller.into(), arguments.as_deref()).await?)
             }
+            "endpoint" => http::answer(self.core()?.endpoints, peer::parse(params)?).await,
             "admit" => {
                 let ToolCall { name, caller, .. } = peer::parse(params)?;
                 Ok(self.core()?.desk.admit(&caller.into(), name.audience()).await?.into())

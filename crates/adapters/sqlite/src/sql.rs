@@ -131,3 +131,8 @@ pub fn code(value: impl Into<&'static str>) -> &'static str {
 pub fn millis(at: Option<Timestamp>) -> Option<i64> {
     at.map(|at| at.0)
 }
+
+/// The bounds of the texts that start with `prefix`, for `BETWEEN`, which an index can serve.
+pub fn starting_with(prefix: &str) -> [String; 2] {
+    [prefix.to_owned(), format!("{prefix}{0}{0}", char::MAX)]
+}

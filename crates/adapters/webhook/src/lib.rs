@@ -1,1 +1,90 @@
-//! The webhook kind of Source.
+//! The webhook kind of Source: events are posted to the Harness's own port, and replies to a URL.
+
+mod auth;
+mod config;
+mod event;
+mod post;
+mod rate;
+mod route;
+
+use async_trait::async_trait;
+use concierge_ports::{Access, Flag, Flags, KindConfig, Notifier, Outbound, Scope, SendFailure, Source, SourceKind};
+use config::{Config, Mode};
+pub use route::{BODY_BYTES, router};
+use serde_json::{Value, json};
+
+const NAME: &str = "webhook";
+
+pub struct Webhook {
+    client: reqwest::Client,
+}
+
+impl Webhook {
+    /// The client must follow no redirect, which would turn a POST into a GET.
+    pub fn new(client: reqwest::Client) -> Self {
+        Self { client }
+    }
+}
+
+#[async_trait]
+impl SourceKind for Webhook {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn flags(&self) -> &'static [Flag] {
+        config::FLAGS
+    }
+
+    fn configure(&self, flags: &Flags) -> Result<KindConfig, String> {
+        config::from_flags(flags)
+    }
+
+    fn check(&self, source: &Source) -> Result<(), String> {
+        Config::of(source)?.check()
+    }
+
+    fn endpoint(&self, source: &Source) -> Option<String> {
+        let endpoint = source.config["endpoint"].as_str().filter(|endpoint| endpoint.starts_with('/'))?;
+        Some(endpoint.trim_end_matches('/').to_owned())
+    }
+
+    fn scope(&self, source: &Source, address: &Value) -> Scope {
+        let conversation = address["conversation"].as_str().unwrap_or_default();
+        match Config::of(source).ok().and_then(|config| config.mode(conversation)) {
+            Some(Mode::All) => Scope::All,
+            Some(Mode::Mentions) => Scope::Mentions,
+            None => Scope::Out("conversation_not_listed"),
+        }
+    }
+
+    fn text_limit(&self) -> usize {
+        20_000
+    }
+
+    async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure> {
+        let config = Config::of(&access.source).map_err(SendFailure::Rejected)?;
+        let address = &message.address;
+        let body = json!({
+            "key": message.id,
+            "conversation": address["conversation"],
+            "reply_to": address["message"],
+            // The JavaScript plugin's addresses have no thread.
+            "thread": address.get("thread").unwrap_or(&address["message"]),
+            "ticket_id": Some(&message.ticket_id).filter(|id| !id.as_str().is_empty()),
+            "text": message.text,
+        });
+        let request = self.client.post(&config.reply_url).timeout(config.send_timeout());
+        post::post(request, &message.id, &body, auth::signer(access.secret.as_ref())).await
+    }
+}
+
+#[async_trait]
+impl Notifier for Webhook {
+    async fn notify(&self, url: &str, message: &Outbound) -> Result<(), SendFailure> {
+        let [kind, id, why] = ["kind", "id", "why"].map(|key| message.address[key].as_str().unwrap_or_default());
+        let text = format!("Concierge needs you ({why}): {}", message.text);
+        let body = json!({"key": message.id, "kind": kind, "id": id, "why": why, "title": message.text, "text": text});
+        post::post(self.client.post(url).timeout(config::SEND_TIMEOUT), &message.id, &body, None).await
+    }
+}

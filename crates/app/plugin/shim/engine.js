@@ -1,13 +1,10 @@
 // The engine's process: started as a child, started again when it dies, and ended by closing its input.
 
 import { spawn } from 'node:child_process'
-import { existsSync } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
-import { fileURLToPath } from 'node:url'
+import { binary } from './binary.js'
 import { Peer } from './peer.js'
 
-const PLATFORM = `${process.platform}-${process.arch}`
-const BINARY = fileURLToPath(new URL(`../bin/${PLATFORM}/concierge${process.platform === 'win32' ? '.exe' : ''}`, import.meta.url))
 const RESTART_MS = { first: 100, longest: 30_000 }
 /** How long a call waits for an engine that is restarting. */
 const CALL_PATIENCE_MS = 10_000
@@ -32,6 +29,8 @@ export class Engine {
   /** @type {PromiseWithResolvers<Wire.Handlers>} */ #handlers = Promise.withResolvers()
   /** @type {Map<string, string | null>} */ #conditions = new Map()
   /** @type {() => Promise<void>} */ #end = async () => {}
+  /** Requests that need not wait for the Harness to boot. @type {Wire.Handlers} */
+  atOnce = { say: async text => say(String(text)) }
   #stopped = false
   #restartMs = RESTART_MS.first
   /** @type {Promise<void> | undefined} */ #installed
@@ -45,10 +44,9 @@ export class Engine {
   }
 
   async start() {
-    if (!existsSync(BINARY)) throw new Error(`this package has no engine for ${PLATFORM}. Build one with \`cargo xtask pack\``)
     // The engine reads Sources' tokens from the environment, but has no use for the model's key.
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('DEEPSEEK_')))
-    const child = spawn(BINARY, ['serve'], { env, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true })
+    const child = spawn(binary(), ['serve'], { env, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true })
     const peer = new Peer(child.stdout, child.stdin, (method, params) => this.#answer(method, params))
     const startedAt = Date.now()
     child.on('error', error => say(`the engine could not be run: ${error.message}`))
@@ -98,8 +96,7 @@ export class Engine {
 
   /** @param {string} method @param {unknown} params */
   async #answer(method, params) {
-    if (method === 'say') return say(String(params))
-    const handler = (await this.#handlers.promise)[method]
+    const handler = this.atOnce[method] ?? (await this.#handlers.promise)[method]
     if (!handler) throw new Error(`the shim has no method ${method}; restart the Harness after an upgrade`)
     return handler(params)
   }

@@ -70,7 +70,21 @@ declare namespace Harness {
     sandbox: { confine(argv: string[], policy: object): Promise<unknown> }
   }
 
+  interface WebServer {
+    register(route: {
+      kind: 'prefix'
+      path: string
+      handler(req: import('node:http').IncomingMessage, res: import('node:http').ServerResponse): void
+    }): Off
+  }
+
+  /** Services that a profile may lack. */
+  interface Injected {
+    webServer: WebServer
+  }
+
   interface Context {
+    inject<K extends keyof Injected>(names: K[], then: (scope: Context & Pick<Injected, K>) => unknown): void
     effect(setup: () => () => unknown): void
     on<K extends keyof Events>(name: K, listener: (...args: Events[K]) => unknown, options?: { prepend: boolean }): Off
     parallel(name: 'workspace/session-stop', request: { sessionId: string }): Promise<void>

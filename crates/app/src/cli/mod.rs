@@ -1,12 +1,16 @@
 //! The command line. It commits the same Changes as the tools, so it works whether or not the Harness is running.
 
+mod delivery;
 mod doctor;
 mod output;
+mod policy;
+mod source;
 mod status;
 mod ticket;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -15,6 +19,7 @@ use concierge_domain::Concierge;
 use concierge_ports::{ControlAction, StandingStore};
 use concierge_sqlite::SqliteStore;
 use output::Output;
+use strum::VariantNames;
 
 use crate::wiring::{self, NoHarness};
 use crate::{config, engine, launcher};
@@ -38,6 +43,21 @@ enum Command {
     /// File, list and steer Tickets
     #[command(subcommand)]
     Ticket(ticket::Command),
+    /// Add and manage the Sources through which work arrives
+    Source {
+        #[command(subcommand)]
+        command: Option<source::Command>,
+    },
+    /// Show and change what the assessor accepts
+    #[command(subcommand)]
+    Policy(policy::Command),
+    /// List, retry and drop outbound messages
+    Delivery {
+        #[command(subcommand)]
+        command: Option<delivery::Command>,
+    },
+    /// Take an alert or a failed Ticket off the attention list
+    Dismiss { id: String },
     /// Hold one Ticket, or all work
     Pause { id: Option<String> },
     /// Let one Ticket go on, granting its budget again, or lift every pause and try the provider now
@@ -66,6 +86,12 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Doctor => return doctor::run(&state_dir()?, output).await,
         Command::Status => status::run(&open().await?, output).await?,
         Command::Ticket(command) => ticket::run(&open().await?, command, output).await?,
+        Command::Source { command } => source::run(&open().await?, command, output).await?,
+        Command::Policy(command) => policy::run(&open().await?, command, output).await?,
+        Command::Delivery { command } => delivery::run(&open().await?, command, output).await?,
+        Command::Dismiss { id } => {
+            ticket::control(&open().await?, ControlAction::Dismiss, Some(id), None, output).await?
+        }
         Command::Pause { id } => ticket::control(&open().await?, ControlAction::Pause, id, None, output).await?,
         Command::Resume { id } => ticket::control(&open().await?, ControlAction::Resume, id, None, output).await?,
     }
@@ -84,7 +110,12 @@ impl Installation {
         let store = SqliteStore::open(&wiring::database(state_dir)).await?;
         let stored = store.remembered(wiring::STORED_CONFIG).await?;
         let raw = serde_json::from_str(stored.as_deref().unwrap_or("null")).context("the stored config is damaged")?;
-        let core = wiring::assemble(state_dir, &store, Arc::new(NoHarness), config::read(&raw).config.settings).await?;
+        let (core, _) =
+            wiring::assemble(state_dir, &store, Arc::new(NoHarness), config::read(&raw).config.settings).await?;
         Ok(Self { state_dir: state_dir.to_owned(), store, core })
     }
+}
+
+fn code<T: FromStr + VariantNames>(written: &str) -> Result<T, String> {
+    written.parse().map_err(|_| format!("use one of {}", T::VARIANTS.join(", ")))
 }

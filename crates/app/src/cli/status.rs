@@ -38,7 +38,7 @@ fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
         [ticket.id.to_string(), why, ticket.title.clone()]
     });
     let rows: Vec<_> =
-        needy.chain(alerts.iter().map(|alert| ["-".into(), alert.why.clone(), alert.detail.clone()])).collect();
+        needy.chain(alerts.iter().map(|alert| [alert.id.clone(), alert.why.clone(), alert.detail.clone()])).collect();
     let tail = if rows.is_empty() { "Nothing needs you.".into() } else { table(["NEEDS YOU", "WHY", "WHAT"], rows) };
     format!("{head}\n\n{tail}")
 }

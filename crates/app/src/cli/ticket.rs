@@ -1,17 +1,16 @@
 //! `concierge ticket`.
 
-use std::str::FromStr;
-
 use anyhow::{Context, bail};
 use clap::Subcommand;
+use concierge_domain::limits;
 use concierge_ports::{
     Ask, Caller, Control, ControlAction, Desk, Hold, Permission, Reopen, Routed, Status, TicketDetail, TicketView,
 };
 use concierge_sqlite::EngineLock;
-use strum::VariantNames;
 
-use super::Installation;
 use super::output::{Output, fields, listed, table, time, tokens};
+use super::{Installation, code};
+use crate::user_file;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -73,16 +72,11 @@ pub enum Command {
     },
 }
 
-fn code<T: FromStr + VariantNames>(written: &str) -> Result<T, String> {
-    written.parse().map_err(|_| format!("use one of {}", T::VARIANTS.join(", ")))
-}
-
 fn text_or_input(text: String) -> anyhow::Result<String> {
     if text != "-" {
         return Ok(text);
     }
-    let input = std::io::read_to_string(std::io::stdin()).context("standard input must be UTF-8 text")?;
-    Ok(input.trim_start_matches('\u{feff}').trim_end().replace("\r\n", "\n"))
+    user_file::read(std::io::stdin(), 4 * limits::TEXT_CHARS as u64).context("cannot read standard input")
 }
 
 pub async fn run(installation: &Installation, command: Command, output: Output) -> anyhow::Result<()> {

@@ -1,9 +1,11 @@
 //! Every config key, and where its value goes.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use super::Config;
-use super::values::{code, count, flag, millis, number, path, text, texts};
+use super::values::{code, count, flag, millis, number, path, text, texts, url};
 
 pub struct Key {
     pub name: &'static str,
@@ -45,12 +47,14 @@ pub const KEYS: &[Key] = keys! { config;
     "dailyTokenBudget": number(0) => config.settings.daily_token_budget,
     "ticketRunLimitMs": millis(0) => config.settings.ticket_run_limit,
 
-    "semanticAssessment": flag() => _,
+    "language": code() => config.settings.language,
+    "semanticAssessment": flag() => config.settings.semantic_assessment,
     "assessorSessionId": text() => _,
-    "assessorTimeoutMs": millis(1000) => _,
-    "assessorTickMs": millis(1000) => _,
-    "assessorBatch": count(1) => _,
-    "deferBaseMs": millis(1000) => _,
-    "maxDeferrals": count(1) => _,
-    "channelTickMs": millis(0) => _,
+    "assessorTimeoutMs": millis(1000) => config.settings.assessor_timeout,
+    "assessorTickMs": millis(1000) => config.settings.assessor_tick,
+    "assessorBatch": count(1) => config.settings.assessor_batch,
+    "deferBaseMs": millis(1000) => config.settings.defer_base,
+    "maxDeferrals": count(1) => config.settings.max_deferrals,
+    "channelTickMs": millis(0).map(|tick| tick.max(Duration::from_millis(50))) => config.settings.channel_tick,
+    "notifyUrl": url().map(Some) => config.settings.notify_url,
 };

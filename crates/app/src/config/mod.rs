@@ -56,10 +56,14 @@ fn nearest(name: &str) -> &'static str {
     KEYS.iter().map(|key| key.name).min_by_key(distance).unwrap_or_default()
 }
 
-/// The config without its unknown keys, which could hold anything.
+/// The config without its unknown keys, which could hold anything, and without the secret that a URL may be.
 pub fn known_part(raw: &Value) -> Value {
     let known = KEYS.iter().filter_map(|key| Some((key.name.to_owned(), raw.get(key.name)?.clone())));
-    Value::Object(known.collect())
+    let mut known = Value::Object(known.collect());
+    if read(&known).config.settings.notify_url.is_some() {
+        known["notifyUrl"] = "https://withheld.invalid/".into();
+    }
+    known
 }
 
 #[cfg(test)]

@@ -47,3 +47,9 @@ pub fn path(value: &Value) -> Result<PathBuf, String> {
         .filter(|path| path.is_absolute())
         .ok_or_else(|| "an absolute path, or one that starts with ~/".into())
 }
+
+pub fn url(value: &Value) -> Result<String, String> {
+    let is_http =
+        |written: &String| reqwest::Url::parse(written).is_ok_and(|url| ["http", "https"].contains(&url.scheme()));
+    text(value).ok().filter(is_http).ok_or_else(|| "an http or https URL".into())
+}

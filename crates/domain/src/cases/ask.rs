@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use concierge_ports::{
-    Ask, AskBatch, AskMemo, Asked, Caller, Error, Reason, Routed, Router, RouterId, Sent, Status, Ticket, TicketId,
-    TicketQuery, Write,
+    Ask, AskBatch, AskMemo, Asked, Caller, Error, Origin, Reason, Routed, Router, RouterId, Sent, Status, Ticket,
+    TicketId, TicketQuery, Write,
 };
 
 use super::{Concierge, retrying};
@@ -17,6 +17,8 @@ use crate::{limits, text, view};
 /// Within this time, the same ask from the same Session is a repeat.
 const REPEAT_WINDOW: Duration = Duration::from_secs(10 * 60);
 const NEAR_MATCHES: usize = 5;
+/// Of those in one Source that a request links to.
+const THREADS_FOLLOWED: usize = 10;
 
 enum Destination {
     Repeat(Ticket),
@@ -167,6 +169,12 @@ impl Concierge {
                 ticket.state.unattended_reopens = handover::count_restart(&predecessor, is_attended)?;
             }
             self.carry_on(draft, &mut ticket, &predecessor).await?;
+        }
+        for source in self.store().sources().await?.iter().filter(|source| source.enabled) {
+            let linked = self.kind(&source.kind).map(|kind| kind.threads_in(source, &ask.text)).unwrap_or_default();
+            for thread in linked.iter().take(THREADS_FOLLOWED) {
+                filing::subscribe(draft, &ticket.id, &format!("{}{thread}", source.prefix()).into(), Origin::Router);
+            }
         }
         ticket.state.spend.token_budget = ask.budget_tokens;
         draft.save(&mut ticket);

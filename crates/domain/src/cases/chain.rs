@@ -77,6 +77,10 @@ impl Concierge {
                 inline => (inline.and_then(|(_, text)| text), SUMMARY_CHARS),
             },
             Reference::Blob(id) => (store.blob_summary(id).await?, SUMMARY_CHARS),
+            Reference::Trigger(id) => {
+                let actor = store.trigger(id).await?.and_then(|trigger| trigger.actor);
+                (actor.map(|actor| format!("a message from {actor:?}")), 80)
+            }
             Reference::Thread(_) => (None, 0),
         };
         Ok(text::summarize(&text.unwrap_or_default(), chars))

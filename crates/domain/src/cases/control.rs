@@ -1,7 +1,7 @@
 //! `superagent_control`, and the CLI's commands of the same names.
 
 use concierge_ports::{
-    Caller, Control, ControlAction, Controlled, Error, Hold, RouterId, StopManner, TicketId, TicketQuery,
+    Caller, Control, ControlAction, Controlled, Error, Hold, RouterId, StopManner, TicketId, TicketQuery, Write,
 };
 
 use super::{Concierge, retrying};
@@ -12,6 +12,13 @@ impl Concierge {
     pub(super) async fn take_control(&self, caller: &Caller, control: &Control) -> Result<Controlled, Error> {
         let by = self.as_router(caller).await?;
         let message = match (&control.ticket_id, control.action) {
+            (Some(id), ControlAction::Dismiss) if self.store().alert(id.as_str()).await?.is_some() => {
+                holds::require_operator(caller.is_attended(), "dismiss an alert")?;
+                let mut draft = self.draft();
+                draft.write(Write::ClearAlert(id.to_string()));
+                self.commit(draft).await?;
+                format!("{id} is off the attention list. It comes back if its cause does.")
+            }
             (Some(id), _) => {
                 return retrying(|| self.control_ticket(id, control, by.as_ref(), caller.is_attended())).await;
             }

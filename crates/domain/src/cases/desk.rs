@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use concierge_ports::{
     Ask, Asked, Audience, Caller, Condition, Control, Controlled, Desk, Error, Excerpt, HarnessSignals, NewReport,
-    Permission, Read, Reopen, Reopened, Reported, Sent, StatusRequested, TicketId, Tokens, Write,
+    Permission, Read, Reopen, Reopened, Reported, Sent, StatusRequested, Survey, Surveyed, TicketId, Tokens, Write,
 };
 
 use super::Concierge;
@@ -40,6 +40,10 @@ impl Desk for Concierge {
 
     async fn control(&self, caller: &Caller, control: Control) -> Result<Controlled, Error> {
         self.take_control(caller, &control).await
+    }
+
+    async fn survey(&self, caller: &Caller, survey: Survey) -> Result<Surveyed, Error> {
+        self.survey_sources(caller, survey).await
     }
 
     async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error> {

@@ -1,6 +1,6 @@
 //! The engine's standing duties. Whoever runs them only sleeps until the next deadline, or until something changes.
 
-use concierge_ports::{Effect, Error, Timestamp};
+use concierge_ports::{Decision, Effect, Error, Outbound, Source, Timestamp};
 
 use super::Concierge;
 
@@ -14,10 +14,17 @@ pub enum Duty {
     Mail,
     /// Supervise running Tickets, and try a provider that is down.
     Watch,
+    /// Read the Sources that are polled.
+    Poll,
+    /// Have unaddressed messages assessed.
+    Assess,
+    /// Send outbound messages.
+    Post,
 }
 
 impl Duty {
-    pub const ALL: [Self; 4] = [Self::Queue, Self::Outbox, Self::Mail, Self::Watch];
+    pub const ALL: [Self; 7] =
+        [Self::Queue, Self::Outbox, Self::Mail, Self::Watch, Self::Poll, Self::Assess, Self::Post];
 }
 
 /// What a step leaves to its runner.
@@ -48,9 +55,17 @@ pub struct Job {
 pub(super) enum Work {
     Effect(Box<Effect>),
     Trial,
+    Poll(Box<Source>),
+    Assess(Box<Decision>),
+    Post(Box<Outbound>),
 }
 
 impl Job {
+    /// Whether to let it finish even if it is no longer listed, since its receiver may see it twice otherwise.
+    pub fn must_finish(&self) -> bool {
+        matches!(self.work, Work::Post(_))
+    }
+
     pub(super) fn new(lane: &str, attempt: impl std::fmt::Display, work: Work) -> Self {
         Self { id: format!("{lane}/{attempt}"), lane: lane.into(), work }
     }
@@ -73,6 +88,9 @@ impl Concierge {
             Duty::Watch => self.supervise().await,
             Duty::Outbox => self.due_effects().await,
             Duty::Mail => self.attend_routers().await,
+            Duty::Poll => self.due_polls().await,
+            Duty::Assess => self.due_assessments().await,
+            Duty::Post => self.due_deliveries().await,
         }
     }
 
@@ -81,6 +99,9 @@ impl Concierge {
         match &job.work {
             Work::Effect(effect) => self.dispatch(effect).await,
             Work::Trial => self.try_provider().await,
+            Work::Poll(source) => self.poll(source).await,
+            Work::Assess(decision) => self.assess(decision).await,
+            Work::Post(message) => self.deliver(message).await,
         }
     }
 }

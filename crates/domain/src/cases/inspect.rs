@@ -1,12 +1,17 @@
 //! Looking at the work without changing it.
 
-use concierge_ports::{Error, OpenLine, Overview, Situation, Status, TicketDetail, TicketId, TicketQuery, TicketView};
+use concierge_ports::{
+    Error, OpenLine, OutboundState, Overview, Situation, Source, SourceBrief, Status, TicketDetail, TicketId,
+    TicketQuery, TicketView,
+};
 
 use super::Concierge;
 use crate::{text, view};
 
 const OVERVIEW_OPEN: u32 = 10;
 const OVERVIEW_CLOSED: u32 = 5;
+const OVERVIEW_SOURCES: usize = 10;
+const OVERVIEW_MESSAGES: u32 = 5;
 const OVERVIEW_ALERTS: usize = 2;
 /// How many of the latest reports, messages and log lines a Ticket's detail has.
 const DETAIL_ROWS: u32 = 500;
@@ -24,6 +29,9 @@ impl Concierge {
         Ok(Overview {
             slots: self.slots().await?,
             batch_pending,
+            sources: store.sources().await?.into_iter().take(OVERVIEW_SOURCES).map(brief).collect(),
+            undelivered: store.outbounds(Some(OutboundState::Pending), OVERVIEW_MESSAGES).await?.len(),
+            dropped: store.outbounds(Some(OutboundState::Dropped), OVERVIEW_MESSAGES).await?.len(),
             open,
             last_watchdog: self.last_watchdog().await?,
             open_total: counts.queued + counts.running,
@@ -64,4 +72,8 @@ impl Concierge {
             alerts: self.store().alerts().await?,
         })
     }
+}
+
+fn brief(Source { id, kind, enabled, cursor, health, .. }: Source) -> SourceBrief {
+    SourceBrief { id, kind, enabled, cursor, health: health.map_or("unknown", |health| health.state.into()) }
 }

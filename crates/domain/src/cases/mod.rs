@@ -1,15 +1,20 @@
 //! The use cases: load, decide, commit, and again on a conflict.
 
+mod access;
 mod ask;
+mod assess;
 mod chain;
 mod control;
+mod deliver;
 mod desk;
 mod dispatch;
 mod duties;
 mod identity;
 mod inspect;
+mod intake;
 mod mail;
 mod meter;
+mod poll;
 mod provider;
 mod queue;
 mod read;
@@ -17,15 +22,18 @@ mod recover;
 mod reopen;
 mod report;
 mod send;
+mod sources;
+mod survey;
 mod watch;
 
 use std::sync::Arc;
 
 use concierge_ports::{
-    Clock, Commits, Entropy, Error, Model, Router, RouterId, RouterState, Sessions, Settings, Slots, Store, StoreError,
-    Ticket, TicketId, Workspace, Write,
+    Assessor, Clock, Commits, Entropy, Error, Model, Notifier, Router, RouterId, RouterState, Secrets, Sessions,
+    Settings, Slots, SourceKind, Store, StoreError, Ticket, TicketId, Workspace, Write,
 };
 pub use duties::{Agenda, Duty, Job};
+pub use sources::NewSource;
 
 use crate::draft::Draft;
 use crate::rules::budget::Climate;
@@ -42,6 +50,10 @@ pub struct Ports {
     pub model: Arc<dyn Model>,
     pub sessions: Arc<dyn Sessions>,
     pub workspace: Arc<dyn Workspace>,
+    pub kinds: Vec<Arc<dyn SourceKind>>,
+    pub secrets: Arc<dyn Secrets>,
+    pub assessor: Arc<dyn Assessor>,
+    pub notifier: Arc<dyn Notifier>,
     pub clock: Arc<dyn Clock>,
     pub entropy: Arc<dyn Entropy>,
 }

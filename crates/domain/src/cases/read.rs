@@ -1,14 +1,19 @@
 //! `superagent_read`: the text behind a reference, and who may see it.
 
-use concierge_ports::{BlobId, Caller, Error, Excerpt, Forbidden, Message, Read, TicketId};
+use concierge_ports::{
+    BlobId, Caller, Disposition, Error, Excerpt, Forbidden, Message, Read, TicketId, Trigger, TriggerQuery,
+};
 use serde_json::json;
 
 use super::Concierge;
 use super::identity::Role;
 use crate::draft::SPILLED_FROM;
 use crate::reference::Reference;
-use crate::rules::excerpt;
+use crate::rules::{consequence, excerpt};
 use crate::{limits, text, view};
+
+/// How many of its latest Triggers a Thread shows.
+const THREAD_TRIGGERS: u32 = 200;
 
 impl Concierge {
     pub(super) async fn read_reference(&self, caller: &Caller, read: &Read) -> Result<Excerpt, Error> {
@@ -59,6 +64,12 @@ impl Concierge {
                 self.ticket(own).await?.thread_key == *key
                     || self.store().subscriptions(own).await?.iter().any(|followed| followed.thread_key == *key)
             }
+            Reference::Trigger(id) => {
+                let trigger =
+                    self.store().trigger(id).await?.filter(|trigger| trigger.disposition == Disposition::Stored);
+                let followed = self.store().subscriptions(own).await?;
+                trigger.is_some_and(|trigger| followed.iter().any(|each| each.thread_key == trigger.thread_key))
+            }
             Reference::Blob(_) => false,
         };
         Ok(is_own || self.store().is_linked(&from, &reference.to_string()).await?)
@@ -79,12 +90,23 @@ impl Concierge {
                 self.whole_text(&message).await?
             }
             Reference::Blob(id) => self.blob_text(id).await?,
+            Reference::Trigger(id) => {
+                let trigger = self.store().trigger(id).await?.ok_or_else(|| missing("trigger", id.as_str()))?;
+                format!("{:#}", json!(Trigger { text: consequence::fenced(&trigger, &trigger.text), ..trigger }))
+            }
             Reference::Thread(key) => {
                 let line = |message: &Message| match &message.blob_id {
                     Some(blob) => format!("[{}] (see blob:{blob}) ", message.role),
                     None => format!("[{}] {}", message.role, message.text.as_deref().unwrap_or_default()),
                 };
-                self.store().thread_messages(key).await?.iter().map(line).collect::<Vec<_>>().join("\n")
+                let admitted = |trigger: &Trigger| {
+                    let (id, actor) = (&trigger.id, trigger.actor.as_deref().unwrap_or_default());
+                    let text = consequence::fenced(trigger, &text::clip(&trigger.text, self.settings.inline_chars));
+                    format!("[trigger:{id} from {actor:?}] {text}")
+                };
+                let messages = self.store().thread_messages(key).await?;
+                let triggers = self.store().triggers(TriggerQuery::AdmittedOn(key.clone()), THREAD_TRIGGERS).await?;
+                messages.iter().map(line).chain(triggers.iter().rev().map(admitted)).collect::<Vec<_>>().join("\n")
             }
         })
     }

@@ -8,10 +8,10 @@ use crate::rules::{budget, filing, holds, lifecycle};
 const ADOPTED_AT_ONCE: u32 = 200;
 
 impl Concierge {
-    /// Completes the Tickets that the JavaScript plugin wrote. Run it before any other use case.
+    /// Completes the Tickets and Sources that the JavaScript plugin wrote. Run it before any other use case.
     pub async fn adopt(&self) -> Result<(), Error> {
         while retrying(|| self.adopt_some()).await? {}
-        Ok(())
+        retrying(|| self.adopt_sources()).await
     }
 
     async fn adopt_some(&self) -> Result<bool, Error> {
@@ -44,6 +44,8 @@ impl Concierge {
             let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
             open.retain(|ticket| ticket.host.as_ref().is_none_or(|own| own == host));
             let mut draft = self.draft();
+            draft.write(Write::ResetTallies(host.clone()));
+            self.check_sources(&mut draft).await?;
             // The time for which the engine was down is no running time.
             open.iter_mut().for_each(|ticket| ticket.state.watch.probed_at = draft.now);
             let (mut stale, fresh): (Vec<_>, Vec<_>) =

@@ -5,7 +5,7 @@ use concierge_ports::{Caller, Error, Forbidden, NewReport, ReportState, Reported
 use super::{Concierge, retrying};
 use crate::reference::Reference;
 use crate::rules::report::{self, Findings};
-use crate::rules::worker;
+use crate::rules::{scrub, worker};
 use crate::{text, view};
 
 impl Concierge {
@@ -17,6 +17,11 @@ impl Concierge {
             return Err(Error::Forbidden(Forbidden::WrongTicket, message));
         }
         report::validate(new)?;
+        // A worker can read a token file, but what it says of one is not kept.
+        let (secrets, mut new) = (self.known_secrets().await?, new.clone());
+        let texts = [&mut new.summary].into_iter().chain(&mut new.next).chain(&mut new.workspace);
+        texts.for_each(|text| scrub::secrets(&secrets, text));
+        let new = &new;
         let (ticket, closed_by) = retrying(|| async {
             let mut ticket = self.ticket(&own).await?;
             let findings = self.look_into(&ticket, new).await?;

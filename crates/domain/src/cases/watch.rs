@@ -151,6 +151,7 @@ impl Concierge {
                 format!("The database check failed: {}. Run `concierge doctor`.", health["integrity"]),
             );
         }
+        self.check_sources(&mut draft).await?;
         let demanded = running.iter().filter(|ticket| ticket.state.watch.demand.is_some());
         let findings: Vec<_> = demanded.take(2).map(finding).collect();
         let value = json!({"at": draft.now, "health": health, "findings": findings, "slots": self.slots().await?});

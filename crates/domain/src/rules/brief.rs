@@ -6,7 +6,7 @@ use concierge_ports::{BlobId, Message, MessageId, Report, Ticket, TicketId, Time
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::filing;
+use super::{fence, filing};
 use crate::reference::Reference;
 use crate::text;
 
@@ -117,7 +117,13 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
             .then_some("The messages with role \"operator\" came after the task, and override it where they differ."),
         rules: RULES,
     };
-    format!("{:#}", json!(brief))
+    let mut brief = json!(brief);
+    if let Some(marker) = fence::title_note(ticket) {
+        brief["external_input"] = true.into();
+        brief["title_note"] = marker.into();
+        brief["note"] = brief.get("note").cloned().unwrap_or(marker.into());
+    }
+    format!("{brief:#}")
 }
 
 fn continues(predecessor: &Ticket, reports: &[Report]) -> Value {
@@ -133,6 +139,7 @@ fn continues(predecessor: &Ticket, reports: &[Report]) -> Value {
     json!({
         "ticket_id": predecessor.id,
         "title": predecessor.title,
+        "title_note": fence::title_note(predecessor),
         "status": predecessor.status,
         "read": Reference::ticket(&predecessor.id).to_string(),
         "reports": lines,

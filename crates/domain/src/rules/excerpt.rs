@@ -2,6 +2,7 @@
 
 use concierge_ports::{Excerpt, Page, Read};
 
+use super::fence::MARKER;
 use crate::limits;
 
 /// The most that a character takes inside a JSON string.
@@ -30,6 +31,7 @@ pub fn page(read: &Read, whole: &str) -> Excerpt {
         reference: read.reference.trim().to_owned(),
         bytes: whole.len(),
         page: (truncated || read.offset > 0 || read.limit.is_some()).then_some(page),
+        note: (read.offset > 0 && whole.contains(MARKER)).then_some(MARKER),
         content,
         chain: None,
     }

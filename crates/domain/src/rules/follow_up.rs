@@ -52,7 +52,7 @@ pub fn tell(draft: &mut Draft, ticket: &mut Ticket, role: &str, text: &str) -> D
 }
 
 /// Returns the text as it is passed inline.
-fn store(draft: &mut Draft, ticket: &Ticket, role: &str, text: &str) -> String {
+pub fn store(draft: &mut Draft, ticket: &Ticket, role: &str, text: &str) -> String {
     let id = MessageId(format!("{}-m{}", ticket.id, draft.hex(6)));
     let source = Reference::Message(id.clone());
     let blob_id = text::exceeds(text, draft.settings.inline_chars).then(|| draft.spill(&source, text));

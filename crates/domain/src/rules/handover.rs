@@ -1,6 +1,6 @@
 //! Reopening: what a new worker is told of the last one, with facts and unverified leads kept apart.
 
-use concierge_ports::{Message, Reason, Refusal, RouterId, Spend, Status, Subscription, Ticket, Write};
+use concierge_ports::{Message, Origin, Reason, Refusal, RouterId, Spend, Status, Subscription, Ticket, Write};
 
 use super::filing::{self, Request};
 use super::holds;
@@ -62,7 +62,8 @@ pub fn count_restart(old: &Ticket, is_attended: bool) -> Result<u32, Refusal> {
 
 /// Opens the Ticket that replaces `old`, in a fresh directory. The caller closes `old`.
 pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&RouterId>) -> Ticket {
-    let intent = compose(&old.title, handover);
+    // A title from outside must not stand in a heading, with no fence around it.
+    let intent = compose(if old.origin == Origin::Source { old.id.as_str() } else { &old.title }, handover);
     let request = Request {
         text: &intent,
         subject: Some(handover.task),
@@ -74,6 +75,7 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     };
     let mut ticket = filing::open(draft, &request);
     ticket.priority = old.priority;
+    ticket.state.reply_to.clone_from(&old.state.reply_to);
     ticket.state.filers.extend(old.state.filers.iter().filter(|filer| Some(*filer) != request.filer).cloned());
     ticket.state.task = Some(draft.spill(&Reference::ticket(&ticket.id), handover.task));
     ticket.state.spend = Spend { by_session: Default::default(), ..old.state.spend.clone() };

@@ -5,7 +5,7 @@ use std::time::Duration;
 use concierge_ports::{Reason, Refusal, Status, StopManner, Ticket, TicketId, Watch, Write};
 
 use super::brief::{self, Background};
-use super::{notice, watchdog, worker};
+use super::{notice, reply, watchdog, worker};
 use crate::draft::Draft;
 use crate::text;
 
@@ -66,7 +66,7 @@ pub fn requeue(draft: &mut Draft, ticket: &mut Ticket, manner: StopManner) {
     draft.save(ticket);
 }
 
-/// Ends the Ticket. The caller says so to whoever filed it.
+/// Ends the Ticket. The caller tells its Routers, and gives its Thread the result if it is done.
 pub fn close(draft: &mut Draft, ticket: &mut Ticket, status: Status, failure: Option<String>, manner: StopManner) {
     draft.log(&format!("ticket/{status}"), &ticket.id, failure.as_deref().unwrap_or_default());
     clock_run(draft, ticket);
@@ -79,6 +79,7 @@ pub fn close(draft: &mut Draft, ticket: &mut Ticket, status: Status, failure: Op
     draft.write(Write::SetArtefactKeys { ticket: ticket.id.clone(), keys: Vec::new() });
     draft.write(Write::DropProgress(ticket.id.clone()));
     worker::stop(draft, ticket, manner);
+    reply::unfinished(draft, ticket);
     draft.save(ticket);
 }
 

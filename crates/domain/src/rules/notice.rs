@@ -3,6 +3,7 @@
 use concierge_ports::{Notice, Producer, Report, ReportState, RouterId, Settings, Ticket, Write};
 use serde_json::{Map, Value, json};
 
+use super::fence;
 use crate::draft::Draft;
 use crate::reference::Reference;
 use crate::text;
@@ -34,7 +35,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
     if report.state == ReportState::Progress {
         let summary = text::summarize(&report.summary, text::SUMMARY_CHARS);
         let body = json!({"ticket_id": ticket.id, "state": report.state, "summary": summary, "ref": key});
-        return post(draft, ticket, Producer::Progress, &key, body);
+        return post_outcome(draft, ticket, Producer::Progress, &key, body);
     }
     let evidence: Vec<_> = report.evidence.iter().take(EVIDENCE_SHOWN).map(|name| text::clip(name, 120)).collect();
     let body = json!({
@@ -53,7 +54,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         "ref": key,
     });
     let producer = if ticket.status.is_open() { Producer::Decision } else { Producer::Terminal };
-    post(draft, ticket, producer, &key, body);
+    post_outcome(draft, ticket, producer, &key, body);
 }
 
 /// `more` is an object of further fields.
@@ -63,7 +64,14 @@ pub fn failed(draft: &mut Draft, ticket: &Ticket, more: Value) {
     if let (Some(body), Value::Object(more)) = (body.as_object_mut(), more) {
         body.extend(more);
     }
-    post(draft, ticket, Producer::Terminal, &format!("ending:{}", ticket.id), body);
+    post_outcome(draft, ticket, Producer::Terminal, &format!("ending:{}", ticket.id), body);
+}
+
+/// What a Thread hears of its Ticket is no matter for a Router that did not ask.
+fn post_outcome(draft: &mut Draft, ticket: &Ticket, producer: Producer, key: &str, body: Value) {
+    if ticket.state.reply_to.is_none() || !ticket.state.filers.is_empty() {
+        post(draft, ticket, producer, key, body);
+    }
 }
 
 /// Each Router that filed the Ticket.
@@ -71,12 +79,14 @@ pub fn audience(settings: &Settings, ticket: &Ticket) -> Vec<RouterId> {
     if ticket.state.filers.is_empty() { vec![fallback(settings)] } else { ticket.state.filers.clone() }
 }
 
-pub fn post(draft: &mut Draft, ticket: &Ticket, producer: Producer, key: &str, body: Value) {
+pub fn post(draft: &mut Draft, ticket: &Ticket, producer: Producer, key: &str, mut body: Value) {
+    body["title_note"] = json!(fence::title_note(ticket).filter(|_| body.get("title").is_some()));
     post_to(draft, &audience(draft.settings, ticket), producer, key, body);
 }
 
 /// Tells of an ending that one Router has brought about itself.
-pub fn post_to_others(draft: &mut Draft, ticket: &Ticket, by: Option<&RouterId>, producer: Producer, body: Value) {
+pub fn post_to_others(draft: &mut Draft, ticket: &Ticket, by: Option<&RouterId>, producer: Producer, mut body: Value) {
+    body["title_note"] = json!(fence::title_note(ticket));
     let others: Vec<_> = ticket.state.filers.iter().filter(|filer| Some(*filer) != by).cloned().collect();
     post_to(draft, &others, producer, &format!("ending:{}", ticket.id), body);
 }

@@ -8,7 +8,7 @@ use concierge_ports::{
 };
 use serde_json::json;
 
-use super::{holds, lifecycle, notice, watchdog};
+use super::{holds, lifecycle, notice, reply, watchdog};
 use crate::draft::Draft;
 use crate::reference::Reference;
 use crate::{limits, text};
@@ -85,6 +85,10 @@ pub fn apply(
             block(draft, ticket, &report, findings);
         }
     }
+    let is_question = report.state == ReportState::Blocked && report.retry_after_s.is_none();
+    if is_question || report.state == ReportState::Done {
+        reply::say(draft, ticket, &format!("report/{}", report.number), &new.summary);
+    }
     draft.save(ticket);
     notice::reported(draft, ticket, &report, findings.unread_message);
     Ok(None)
@@ -146,20 +150,18 @@ fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -
 }
 
 fn keep(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Findings) -> Report {
-    ticket.state.reports += 1;
-    let this = Reference::Report(ticket.id.clone(), Some(ticket.state.reports));
+    let this = Reference::Report(ticket.id.clone(), Some(ticket.state.reports + 1));
     let mut report = Report {
         state: new.state,
         summary: new.summary.clone(),
         next: new.next.clone(),
         workspace: new.workspace.clone(),
-        at: draft.now,
-        number: ticket.state.reports,
-        read: None,
+
         evidence: new.evidence.clone(),
         retry_after_s: new
             .retry_after_s
             .filter(|_| new.state == ReportState::Blocked && ticket.state.timed_waits < TIMED_WAITS),
+        ..Report::default()
     };
     let whole =
         new.next.as_ref().map_or_else(|| new.summary.clone(), |next| format!("{}\n\nNext: {next}", new.summary));
@@ -171,6 +173,13 @@ fn keep(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Find
     for cited in &findings.cited {
         draft.link(&this, cited, "cited");
     }
+    record(draft, ticket, report)
+}
+
+/// Numbers and dates the report, and makes it the Ticket's latest.
+pub fn record(draft: &mut Draft, ticket: &mut Ticket, report: Report) -> Report {
+    ticket.state.reports += 1;
+    let report = Report { at: draft.now, number: ticket.state.reports, ..report };
     draft.write(Write::InsertReport { ticket: ticket.id.clone(), report: report.clone() });
     draft.log(&format!("report/{}", report.state), &ticket.id, &text::summarize(&report.summary, 120));
     ticket.last_report = Some(json!(report).to_string());

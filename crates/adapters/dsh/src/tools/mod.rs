@@ -4,7 +4,9 @@ mod params;
 mod schema;
 
 use concierge_ports::{Audience, Caller, Desk, Error, NewReport, ReportState};
-use params::{AskParams, ControlParams, ReadParams, ReopenParams, ReportParams, SendParams, StatusParams};
+use params::{
+    AskParams, ControlParams, ReadParams, ReopenParams, ReportParams, SendParams, SourcesParams, StatusParams,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -26,6 +28,8 @@ pub enum Tool {
     Reopen,
     #[serde(rename = "superagent_control")]
     Control,
+    #[serde(rename = "superagent_sources")]
+    Sources,
 }
 
 /// Every tool, as the shim registers it.
@@ -59,7 +63,7 @@ fn with_ok(ok: bool, fields: impl Serialize) -> Value {
 impl Tool {
     pub fn audience(self) -> Audience {
         match self {
-            Self::Ask | Self::Send | Self::Status | Self::Reopen | Self::Control => Audience::Routers,
+            Self::Ask | Self::Send | Self::Status | Self::Reopen | Self::Control | Self::Sources => Audience::Routers,
             Self::Report => Audience::Workers,
             Self::Read => Audience::Everyone,
         }
@@ -74,6 +78,7 @@ impl Tool {
             Self::Status => schema::of::<StatusParams>(),
             Self::Reopen => schema::of::<ReopenParams>(),
             Self::Control => schema::of::<ControlParams>(),
+            Self::Sources => schema::of::<SourcesParams>(),
         }
     }
 
@@ -102,6 +107,7 @@ impl Tool {
         Ok(match self {
             Self::Ask => json!(desk.ask(caller, schema::read::<AskParams>(arguments)?.into()).await?),
             Self::Read => json!(desk.read(caller, schema::read::<ReadParams>(arguments)?.into()).await?),
+            Self::Sources => json!(desk.survey(caller, schema::read::<SourcesParams>(arguments)?.into()).await?),
             Self::Send => {
                 let SendParams { ticket_id, text } = schema::read(arguments)?;
                 with_ok(true, desk.send(caller, &ticket_id.trim().into(), &text).await?)

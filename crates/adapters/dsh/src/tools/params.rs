@@ -1,6 +1,8 @@
 //! The tools' parameters. The schemas are generated from these types, so each comment here is read by a model.
 
-use concierge_ports::{Ask, Control, ControlAction, NewReport, Read, Reopen, ReportState, TicketId};
+use concierge_ports::{
+    Ask, Control, ControlAction, Disposition, NewReport, Read, Reopen, ReportState, Survey, TicketId,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -92,7 +94,7 @@ impl From<ReportParams> for NewReport {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReadParams {
-    /// ticket:<id>, report:<ticket id>, msg:<id>, blob:<id> or thread:<key>
+    /// ticket:<id>, report:<ticket id>, msg:<id>, blob:<id>, trigger:<id> or thread:<key>
     #[serde(rename = "ref")]
     reference: String,
     /// In characters.
@@ -156,5 +158,23 @@ pub struct ControlParams {
 impl From<ControlParams> for Control {
     fn from(params: ControlParams) -> Self {
         Self { action: params.action, ticket_id: ticket(params.ticket_id), reason: filled(params.reason) }
+    }
+}
+
+/// See the Sources, the messages that came through them, why one started no work, and what is undelivered.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SourcesParams {
+    /// Only this Source's messages.
+    source: Option<String>,
+    #[schemars(with = "Option<String>", extend("enum" = ["stored", "filtered"]))]
+    disposition: Option<Disposition>,
+    /// 1 to 50.
+    limit: Option<f64>,
+}
+
+impl From<SourcesParams> for Survey {
+    fn from(SourcesParams { source, disposition, limit }: SourcesParams) -> Self {
+        Self { source: filled(source).map(|id| id.trim().into()), disposition, limit: limit.unwrap_or(10.0) as u32 }
     }
 }

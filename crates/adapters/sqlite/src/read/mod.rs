@@ -1,7 +1,10 @@
 //! The store's queries. Where a partial index keeps a query cheap, it is named, so that losing it is an error.
 
+mod channel;
 mod content;
+mod decision;
 mod outbox;
 mod router;
+mod source;
 mod standing;
 mod ticket;

@@ -1,7 +1,9 @@
 //! What holds for the whole installation.
 
+use std::collections::BTreeMap;
+
 use async_trait::async_trait;
-use concierge_ports::{Alert, Pulse, Standing, StandingStore, StoreResult, Timestamp, Tokens};
+use concierge_ports::{ALERTS_LISTED, Alert, Pulse, Standing, StandingStore, StoreResult, Tally, Timestamp, Tokens};
 use rusqlite::{Result, Row};
 
 use crate::SqliteStore;
@@ -33,8 +35,20 @@ impl StandingStore for SqliteStore {
     }
 
     async fn alerts(&self) -> StoreResult<Vec<Alert>> {
-        self.read(|db| db.all("SELECT id, why, detail, raised_at FROM alert ORDER BY raised_at, rowid", [], alert))
+        let sql = "SELECT id, why, detail, raised_at FROM alert ORDER BY raised_at DESC, rowid DESC LIMIT ?";
+        self.read(|db| db.reversed(sql, [ALERTS_LISTED], alert)).await
+    }
+
+    async fn alert(&self, id: &str) -> StoreResult<Option<Alert>> {
+        let params = [id.to_owned()];
+        self.read(|db| db.maybe("SELECT id, why, detail, raised_at FROM alert WHERE id = ?", params, alert)).await
+    }
+
+    async fn tallies(&self) -> StoreResult<BTreeMap<Tally, u64>> {
+        let sql = "SELECT name, sum(count) FROM tally GROUP BY name";
+        self.read(|db| db.all(sql, [], |row| Ok((Columns::of(row).code()?, row.get(1)?))))
             .await
+            .map(BTreeMap::from_iter)
     }
 
     async fn remembered(&self, key: &str) -> StoreResult<Option<String>> {

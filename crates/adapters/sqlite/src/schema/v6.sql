@@ -58,3 +58,26 @@ CREATE TABLE daily_spend (
   day INTEGER PRIMARY KEY, input INTEGER NOT NULL, output INTEGER NOT NULL, cache_read INTEGER NOT NULL);
 
 CREATE TABLE alert (id TEXT PRIMARY KEY, why TEXT NOT NULL, detail TEXT NOT NULL, raised_at INTEGER NOT NULL);
+CREATE INDEX alert_raised ON alert (raised_at);
+
+CREATE TABLE tally (host TEXT NOT NULL, name TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (host, name)) WITHOUT ROWID;
+
+ALTER TABLE source ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE source ADD COLUMN since INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE source ADD COLUMN polling TEXT NOT NULL DEFAULT '{}';
+
+CREATE INDEX trigger_disposition ON trigger_event (disposition, source, created_at);
+
+CREATE TABLE thread (
+  key TEXT PRIMARY KEY, revision INTEGER NOT NULL, watched INTEGER NOT NULL, state TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX thread_watched ON thread (key) WHERE watched;
+
+ALTER TABLE semantic_decision ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE semantic_decision ADD COLUMN background TEXT NOT NULL DEFAULT '[]';
+CREATE INDEX decision_due ON semantic_decision (next_at) WHERE state = 'pending' AND revision > 0;
+
+ALTER TABLE channel_message ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE channel_message ADD COLUMN dismissed INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX channel_state ON channel_message (state) WHERE NOT dismissed;
+CREATE INDEX channel_due ON channel_message (channel, next_at) WHERE state = 'pending';
+CREATE INDEX channel_thread ON channel_message (channel, thread) WHERE state = 'pending';

@@ -1,8 +1,11 @@
 //! Each write as SQL.
 
+mod outside;
 mod ticket;
 
-use concierge_ports::{Alert, AskMemo, Blob, Edge, Effect, LogEntry, Message, Notice, Router, Subscription, Write};
+use concierge_ports::{
+    Alert, AskMemo, Blob, Edge, Effect, LogEntry, Message, Notice, Policy, Router, Subscription, Thread, Write,
+};
 use rusqlite::{Connection, Result, params};
 
 use crate::sql::{Json, Sql, code};
@@ -109,6 +112,50 @@ pub fn apply(db: &Connection, write: &Write) -> Result<bool> {
             "UPDATE effect SET attempts = attempts + 1, due_at = ?, last_error = ? WHERE id = ?",
             params![due_at.0, error, id.0],
         ),
+
+        Write::PutSource(source) => outside::put_source(db, source),
+        Write::CheckSource { id, revision } => db.one(
+            "SELECT EXISTS (SELECT 1 FROM source WHERE id = ? AND revision = ?)",
+            params![id.0, revision],
+            |row| row.get(0),
+        ),
+        Write::RemoveSource { id, prefix } => outside::remove_source(db, id, prefix),
+        Write::MoveSource { id, cursor, health, polling } => plain(
+            "UPDATE source SET cursor = coalesce(?, cursor), health = coalesce(?, health),
+               health_at = coalesce(?, health_at), polling = coalesce(?, polling) WHERE id = ?",
+            params![
+                cursor,
+                health.as_ref().map(Json),
+                health.as_ref().map(|health| health.at.0),
+                polling.as_ref().map(Json),
+                id.0
+            ],
+        ),
+        Write::InsertTrigger(trigger) => outside::insert_trigger(db, trigger),
+        Write::PutThread(Thread { key, revision, watched, state }) => guarded(
+            if *revision == 1 {
+                "INSERT INTO thread VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING"
+            } else {
+                "UPDATE thread SET revision = ?2, watched = ?3, state = ?4 WHERE key = ?1 AND revision = ?2 - 1"
+            },
+            params![key.0, revision, watched, Json(state)],
+        ),
+        Write::CloseThread { key, outcome, at, now } => plain(
+            "REPLACE INTO thread_closure (thread_key, outcome, at, created_at) VALUES (?, ?, ?, ?)",
+            params![key.0, code(outcome), at.0, now.0],
+        ),
+        Write::PutDecision(decision) => outside::put_decision(db, decision),
+        Write::InsertPolicy(Policy { revision, text, origin, created_at }) => guarded(
+            "INSERT INTO policy_version (revision, text, origin, created_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            params![revision, text, origin, created_at.0],
+        ),
+        Write::QueueOutbound { message, unless_raised } => outside::queue(db, message, unless_raised.as_deref()),
+        Write::UpdateOutbound(message) => outside::update_outbound(db, message),
+        Write::Count { host, tally } => plain(
+            "INSERT INTO tally VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1",
+            params![host.0, code(tally)],
+        ),
+        Write::ResetTallies(host) => plain("DELETE FROM tally WHERE host = ?", params![host.0]),
 
         Write::PutStanding(standing) => guarded(
             "UPDATE standing SET revision = ?1, state = ?2 WHERE revision = ?1 - 1",

@@ -1,0 +1,39 @@
+//! Whether a request knows the Source's secret.
+
+use axum::http::HeaderMap;
+use axum::http::header::AUTHORIZATION;
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
+use standardwebhooks::Webhook;
+use subtle::ConstantTimeEq;
+
+/// The library takes an empty key, with which anyone could sign.
+pub fn signer(secret: Option<&SecretString>) -> Option<Webhook> {
+    Webhook::new(secret?.expose_secret().strip_prefix("whsec_").filter(|key| !key.is_empty())?).ok()
+}
+
+/// The secret may be in the body, in a bearer header, or behind a Standard Webhooks signature.
+pub fn is_authorized(secret: &SecretString, headers: &HeaderMap, raw: &[u8], body: &Value) -> bool {
+    let header =
+        headers.get(AUTHORIZATION).and_then(|value| std::str::from_utf8(value.as_bytes()).ok()?.split_once(' '));
+    let bearer = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
+    let mut offered = [bearer, body["token"].as_str(), body["authorization"].as_str()].into_iter().flatten();
+    let expected = secret.expose_secret().as_bytes();
+    offered.any(|token| token.trim().as_bytes().ct_eq(expected).into())
+        || signer(Some(secret))
+            .or_else(|| Webhook::from_bytes(expected.into()).ok())
+            .is_some_and(|key| key.verify(raw, headers).is_ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn signs_as_the_specification_does() {
+        let key = signer(Some(&"whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw".into())).unwrap();
+        let signature = key.sign("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, br#"{"test": 2432232314}"#).unwrap();
+        assert_eq!(signature, "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
+        assert!(signer(Some(&"whsec_".into())).is_none());
+    }
+}

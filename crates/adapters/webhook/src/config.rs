@@ -1,0 +1,163 @@
+//! A webhook Source's config, and the flags that make it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use concierge_ports::{Flag, Flags, KindConfig, Source};
+use reqwest::Url;
+use serde::Deserialize;
+use serde_json::{Map, json};
+
+pub const SEND_TIMEOUT: Duration = Duration::from_secs(10);
+const RATE: u32 = 6_000;
+const BOT: &str = "concierge";
+
+pub const FLAGS: &[Flag] = &[
+    Flag {
+        name: "endpoint",
+        help: "The path to which events are posted, such as /concierge/webhook/ops",
+        repeatable: false,
+    },
+    Flag { name: "reply", help: "The URL to which replies are posted", repeatable: false },
+    Flag { name: "listen", help: "A conversation, as NAME=all or NAME=mentions", repeatable: true },
+    Flag { name: "bot", help: "The sender id of our own replies [default: concierge]", repeatable: false },
+    Flag { name: "rate", help: "The most requests a minute, or 0 for no limit [default: 6000]", repeatable: false },
+];
+
+#[derive(Clone, Copy)]
+pub enum Mode {
+    All,
+    Mentions,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Config {
+    endpoint: String,
+    pub reply_url: String,
+    bot_id: Option<String>,
+    #[serde(default)]
+    conversations: BTreeMap<String, String>,
+    send_timeout_ms: Option<u64>,
+    rate: Option<u32>,
+}
+
+impl Config {
+    pub fn of(source: &Source) -> Result<Self, String> {
+        Self::deserialize(&source.config)
+            .map_err(|_| "its config is damaged. Add it again with `concierge source add`".into())
+    }
+
+    pub fn check(&self) -> Result<(), String> {
+        if !self.endpoint.starts_with('/') {
+            return Err("endpoint must be an absolute path. Add it again with `concierge source add`".into());
+        }
+        Ok(())
+    }
+
+    pub fn mode(&self, conversation: &str) -> Option<Mode> {
+        match self.conversations.get(conversation)?.as_str() {
+            "all" => Some(Mode::All),
+            "mentions" => Some(Mode::Mentions),
+            _ => None,
+        }
+    }
+
+    pub fn bot(&self) -> &str {
+        self.bot_id.as_deref().unwrap_or(BOT)
+    }
+
+    pub fn rate(&self) -> u32 {
+        self.rate.unwrap_or(RATE)
+    }
+
+    pub fn send_timeout(&self) -> Duration {
+        self.send_timeout_ms.map_or(SEND_TIMEOUT, |millis| Duration::from_millis(millis.max(1000)))
+    }
+}
+
+pub fn from_flags(flags: &Flags) -> Result<KindConfig, String> {
+    let endpoint = endpoint(flags.one("endpoint").ok_or("--endpoint is required")?)?;
+    let reply_url = reply_url(flags.one("reply").ok_or("--reply is required: replyUrl is required")?)?;
+    let rate = flags.one("rate").map_or(Ok(RATE), str::parse);
+    let rate = rate.map_err(|_| "--rate must be a whole number of requests a minute, or 0")?;
+    let mut conversations = Map::new();
+    for written in flags.all("listen") {
+        let pair = written.rsplit_once('=').map(|(name, mode)| (name.trim(), mode.trim().to_lowercase()));
+        let pair = pair.filter(|(name, mode)| !name.is_empty() && ["all", "mentions"].contains(&mode.as_str()));
+        let (name, mode) = pair.ok_or("--listen must be name=all or name=mentions")?;
+        conversations.insert(name.into(), mode.into());
+    }
+    let bot_id = flags.one("bot").unwrap_or(BOT).to_owned();
+    let config = [
+        ("endpoint", json!(endpoint)),
+        ("replyUrl", json!(reply_url)),
+        ("botId", json!(bot_id)),
+        ("conversations", conversations.into()),
+        ("sendTimeoutMs", json!(SEND_TIMEOUT.as_secs() * 1000)),
+        ("rate", json!(rate)),
+    ];
+    Ok(KindConfig { config: config.into_iter().map(|(key, value)| (key.into(), value)).collect(), bot_id })
+}
+
+/// Undoes what Git Bash and Cygwin make of an argument that starts with a slash.
+fn endpoint(written: &str) -> Result<String, String> {
+    let path = written.replace('\\', "/");
+    let mut segments: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).collect();
+    let is_letter = |segment: &str| segment.len() == 1 && segment.chars().all(|letter| letter.is_ascii_alphabetic());
+    let prefix = match segments.as_slice() {
+        [drive, ..] if drive.strip_suffix(':').is_some_and(is_letter) => {
+            segments.windows(2).position(|pair| pair == ["Program Files", "Git"]).map_or(1, |at| at + 2)
+        }
+        ["cygdrive", drive, _, ..] if is_letter(drive) => 2,
+        [drive, _, ..] if is_letter(drive) && path.starts_with('/') => 1,
+        _ => 0,
+    };
+    segments.drain(..prefix);
+    let is_plain = |segment: &&str| {
+        !segment.chars().all(|letter| letter == '.')
+            && segment.chars().all(|letter| letter.is_ascii_alphanumeric() || "._~-".contains(letter))
+    };
+    if !segments.iter().all(is_plain) || path.len() > 500 {
+        return Err(
+            "endpoint must be an absolute path of ASCII letters, digits and ._~-, such as /concierge/webhook/ops"
+                .into(),
+        );
+    }
+    Ok(format!("/{}", segments.join("/")))
+}
+
+fn reply_url(written: &str) -> Result<String, String> {
+    let url = Url::parse(written).map_err(|error| format!("--reply is not a URL: {error}"))?;
+    if !["http", "https"].contains(&url.scheme()) {
+        return Err("replyUrl must be http(s)".into());
+    }
+    if url.password().is_some() || !url.username().is_empty() {
+        return Err(
+            "--reply is stored, so it must hold no user or password. Use a whsec_ token to have replies signed".into(),
+        );
+    }
+    Ok(url.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endpoint_is_repaired_or_refused() {
+        for written in [
+            "/hook/ops",
+            "hook/ops/",
+            "/c/hook/ops",
+            "C:\\hook\\ops",
+            "C:/Program Files/Git/hook/ops",
+            "/cygdrive/d/hook/ops",
+        ] {
+            assert_eq!(endpoint(written).as_deref(), Ok("/hook/ops"), "{written}");
+        }
+        for written in ["http://host/hook", "/hook/../api", "/hook?x", "/a b"] {
+            assert!(endpoint(written).is_err(), "{written}");
+        }
+    }
+}

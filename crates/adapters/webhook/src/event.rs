@@ -1,0 +1,77 @@
+//! From a request's body to an event.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use concierge_ports::{Addressed, Event, OWN_MESSAGE, SourceId, Timestamp, UNMODELLED};
+use serde_json::{Value, json};
+
+/// For an id, a conversation, a sender, a thread or a `seq`, which all become keys.
+const NAME_CHARS: usize = 256;
+const URL_CHARS: usize = 2_000;
+
+/// The first of the keys that holds a number, or a string that is not blank.
+pub fn name(body: &Value, keys: &[&str]) -> Result<Option<String>, String> {
+    let written = keys.iter().find_map(|key| match &body[key] {
+        Value::String(text) => Some((key, text.trim().to_owned())).filter(|(_, text)| !text.is_empty()),
+        Value::Number(number) => Some((key, number.to_string())),
+        _ => None,
+    });
+    match written {
+        Some((key, text)) if text.chars().nth(NAME_CHARS).is_some() => {
+            Err(format!("{key} is longer than {NAME_CHARS} characters"))
+        }
+        _ => Ok(written.map(|(_, text)| text)),
+    }
+}
+
+pub fn translate(instance: &SourceId, bot: &str, body: &Value) -> Result<Event, String> {
+    let id = name(body, &["id", "event_id"])?;
+    let (conversation, sender) = (name(body, &["conversation", "channel"])?, name(body, &["sender", "from"])?);
+    let (Some(id), Some(conversation), Some(sender)) = (id.clone(), conversation, sender) else {
+        return Ok(unmodelled(id, body));
+    };
+    let root = name(body, &["thread"])?.unwrap_or_else(|| id.clone());
+    let url = body["url"].as_str().filter(|url| !url.is_empty() && url.len() <= URL_CHARS);
+    let mut meta = json!({"instance": instance, "conversation": conversation, "messageId": id, "root": root});
+    let mut address = json!({"conversation": conversation, "message": id, "instance": instance, "thread": root});
+    if let Some(seq) = name(body, &["seq"])? {
+        meta["seq"] = seq.into();
+    }
+    if let Some(url) = url {
+        address["url"] = url.into();
+    }
+    let addressed = [("mentions", Addressed::Mention), ("addressed", Addressed::Direct)];
+    Ok(Event {
+        id,
+        thread: format!("{conversation}:{root}"),
+        refusal: sender.eq_ignore_ascii_case(bot).then_some(OWN_MESSAGE),
+        actor: Some(sender),
+        human: body["bot"] != true,
+        addressed: addressed.into_iter().find(|(key, _)| body[key] == true).map(|(_, how)| how),
+        text: body["text"].as_str().unwrap_or_default().into(),
+        at: time(&body["at"]),
+        url: url.map(Into::into),
+        meta,
+        address,
+        ..Event::default()
+    })
+}
+
+/// Nothing of the body is kept, as any part of it may be a secret. Its id stays free for the corrected event.
+fn unmodelled(id: Option<String>, body: &Value) -> Event {
+    let id = id.unwrap_or_else(|| {
+        let mut hasher = DefaultHasher::new();
+        body.hash(&mut hasher);
+        format!("{:08x}", hasher.finish() as u32)
+    });
+    let (id, thread) = (format!("unmodelled:{id}"), "unmodelled".into());
+    Event { id, thread, meta: json!({}), refusal: Some(UNMODELLED), ..Event::default() }
+}
+
+fn time(written: &Value) -> Option<Timestamp> {
+    let at = match written {
+        Value::String(text) => text.parse().ok()?,
+        _ => jiff::Timestamp::from_millisecond(written.as_f64()? as i64).ok()?,
+    };
+    Some(Timestamp(at.as_millisecond()))
+}

@@ -1,0 +1,104 @@
+//! `concierge source`.
+
+mod add;
+
+use clap::Subcommand;
+use concierge_ports::{SourceDetail, SourceId, SourceView, Trigger};
+use serde_json::json;
+
+use super::Installation;
+use super::output::{Output, fields, listed, table, time};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add a Source, or replace the one with that id
+    Add(Box<add::Arguments>),
+    /// List the Sources
+    List,
+    /// Show a Source with its latest Triggers
+    Show(Which),
+    /// Take events again, from now on
+    Enable(Which),
+    /// Take no events and hold its replies
+    Disable(Which),
+    /// Remove a Source. Its Tickets and Triggers stay
+    Remove(Which),
+}
+
+#[derive(clap::Args)]
+pub struct Which {
+    #[arg(long)]
+    id: Option<String>,
+    /// The id, without its flag
+    #[arg(conflicts_with = "id", value_name = "ID")]
+    bare: Option<String>,
+}
+
+impl Which {
+    fn id(&self) -> anyhow::Result<SourceId> {
+        let id = self.id.as_ref().or(self.bare.as_ref()).map(|id| id.trim()).filter(|id| !id.is_empty());
+        id.map(Into::into).ok_or_else(|| anyhow::anyhow!("--id is required"))
+    }
+}
+
+pub async fn run(installation: &Installation, command: Option<Command>, output: Output) -> anyhow::Result<()> {
+    let core = &installation.core;
+    let enable = async |id: SourceId, enabled| {
+        core.enable_source(&id, enabled).await?;
+        let text = format!("{id} is {}.", if enabled { "enabled" } else { "disabled" });
+        output.print(&json!({"ok": true, "id": id, "enabled": enabled}), |_| text)
+    };
+    match command.unwrap_or(Command::List) {
+        Command::Add(arguments) => add::run(installation, *arguments, output).await,
+        Command::List => output.print(&core.sources().await?, |sources| list(sources)),
+        Command::Show(which) => output.print(&core.source_detail(&which.id()?).await?, detail),
+        Command::Enable(which) => enable(which.id()?, true).await,
+        Command::Disable(which) => enable(which.id()?, false).await,
+        Command::Remove(which) => {
+            let id = which.id()?;
+            core.remove_source(&id).await?;
+            add::forget_token(&installation.state_dir, &id)?;
+            output.print(&json!({"ok": true, "removed": id}), |_| format!("{id} is removed."))
+        }
+    }
+}
+
+fn state(source: &SourceView) -> String {
+    match &source.health {
+        _ if !source.enabled => "disabled".into(),
+        Some(health) => format!("{}: {}", health.state, health.detail),
+        None => "enabled".into(),
+    }
+}
+
+fn list(sources: &[SourceView]) -> String {
+    if sources.is_empty() {
+        return "No Sources. Add one with `concierge source add`.".into();
+    }
+    let row = |source: &SourceView| {
+        [
+            source.id.to_string(),
+            source.kind.clone(),
+            listed(&source.token_fingerprint),
+            listed(&source.cursor),
+            state(source),
+        ]
+    };
+    table(["ID", "KIND", "TOKEN", "CURSOR", "STATE"], sources.iter().map(row))
+}
+
+fn detail(SourceDetail { source, subscriptions, triggers, problem }: &SourceDetail) -> String {
+    let head = fields([
+        ("Source", format!("{} ({})", source.id, source.kind)),
+        ("State", state(source)),
+        ("Problem", listed(problem)),
+        ("Token", listed(&source.token_fingerprint)),
+        ("Open Tickets", listed(subscriptions.iter().map(|each| &each.ticket_id))),
+        ("Config", format!("{:#}", source.config)),
+    ]);
+    let row = |trigger: &Trigger| {
+        let outcome = trigger.reason.clone().unwrap_or_else(|| "admitted".into());
+        [time(trigger.at), listed(&trigger.actor), outcome, trigger.text.chars().take(80).collect()]
+    };
+    format!("{head}\n\n{}", table(["TIME", "FROM", "OUTCOME", "TEXT"], triggers.iter().map(row)))
+}

@@ -1,0 +1,146 @@
+//! `concierge source add`. Each kind brings its own flags.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
+use concierge_domain::NewSource;
+use concierge_ports::{AllowList, CommonConfig, Flag, Flags, Listed, SourceId};
+use serde_json::json;
+
+use super::Which;
+use crate::cli::Installation;
+use crate::cli::output::Output;
+use crate::{kinds, secrets};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    which: Which,
+    /// webhook or github
+    #[arg(long, default_value = "webhook")]
+    kind: String,
+    /// A person who may file work. Repeat it for more
+    #[arg(long, value_name = "ID")]
+    allow: Vec<String>,
+    /// A bot that may file work. Repeat it for more
+    #[arg(long, value_name = "ID")]
+    bot_allow: Vec<String>,
+    /// A file that holds the secret
+    #[arg(long, value_name = "FILE", group = "secret")]
+    token_file: Option<PathBuf>,
+    /// A variable of the Harness's environment that holds the secret
+    #[arg(long, value_name = "NAME", group = "secret")]
+    token_env: Option<String>,
+    /// The secret itself, which is written to a file that only you can read
+    #[arg(long, value_name = "SECRET", group = "secret", allow_hyphen_values = true)]
+    token: Option<String>,
+    /// Let anyone who can reach the endpoint post to it
+    #[arg(long, group = "secret")]
+    no_auth: bool,
+    /// The project that its Tickets work on
+    #[arg(long, value_name = "NAME")]
+    project: Option<String>,
+    #[command(flatten)]
+    flags: KindFlags,
+}
+
+struct KindFlags(Flags);
+
+/// Every kind's flags, each with its kind's name.
+fn declared() -> Vec<(&'static str, Flag)> {
+    // Flags are constants, so a client that trusts nobody will do, and it loads no certificates.
+    let client = reqwest::Client::builder().tls_certs_only([]).build();
+    let kinds = client.map(|client| kinds::all(&client)).unwrap_or_default();
+    kinds.iter().flat_map(|each| each.kind.flags().iter().map(|flag| (each.kind.name(), *flag))).collect()
+}
+
+impl Args for KindFlags {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        declared().into_iter().fold(command, |command, (kind, Flag { name, help, repeatable })| {
+            if command.get_arguments().any(|known| known.get_id() == name) {
+                return command;
+            }
+            let action = if repeatable { ArgAction::Append } else { ArgAction::Set };
+            command.arg(Arg::new(name).long(name).help(help).action(action).help_heading(format!("With --kind {kind}")))
+        })
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for KindFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |(_, Flag { name, .. })| Some((name.to_owned(), matches.get_many(name)?.cloned().collect()));
+        Ok(Self(Flags(declared().into_iter().filter_map(given).collect())))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
+
+/// Where `--token` keeps it. Hex keeps two ids that differ in case apart on any file system.
+fn token_path(state_dir: &Path, id: &SourceId) -> PathBuf {
+    state_dir.join("secrets").join(id.as_str().bytes().map(|byte| format!("{byte:02x}")).collect::<String>())
+}
+
+pub fn forget_token(state_dir: &Path, id: &SourceId) -> std::io::Result<()> {
+    let path = token_path(state_dir, id);
+    if path.exists() { std::fs::remove_file(path) } else { Ok(()) }
+}
+
+fn listed(ids: &[String]) -> Vec<Listed> {
+    ids.iter().map(|id| Listed { id: id.trim().into() }).filter(|listed| !listed.id.is_empty()).collect()
+}
+
+pub async fn run(
+    Installation { core, state_dir, .. }: &Installation,
+    arguments: Arguments,
+    output: Output,
+) -> anyhow::Result<()> {
+    let Arguments { which, kind, allow, bot_allow, token_file, token_env, token, no_auth, project, flags } = arguments;
+    let (id, kind, KindFlags(flags)) = (which.id()?, kind.trim().to_lowercase(), flags);
+    let own = declared();
+    if let Some(foreign) = flags.0.keys().find(|name| !own.iter().any(|(of, flag)| *of == kind && flag.name == *name)) {
+        bail!("--{foreign} is no option of --kind {kind}");
+    }
+    let is_name =
+        |name: &String| name.len() <= 100 && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    ensure!(token_env.iter().all(is_name), "--token-env takes the name of a variable, not its value");
+    let kept = token_path(state_dir, &id);
+    let token_file = token.as_ref().map(|_| kept.clone()).or(token_file).map(std::path::absolute).transpose()?;
+    let common = CommonConfig {
+        token_file: token_file.map(|path| path.to_string_lossy().into_owned()),
+        token_env,
+        has_token: !no_auth,
+        policy: AllowList { allowed: listed(&allow), bots: listed(&bot_allow) },
+        project,
+    };
+    let new = NewSource { id, kind, common, flags };
+    core.plan_source(&new).await?;
+    let place = match (&token, &new.common.token_file, &new.common.token_env) {
+        (Some(token), ..) => secrets::keep(&kept, token).context("cannot keep --token").map(|()| "inline".into())?,
+        (_, Some(path), _) => format!("file:{path}"),
+        (_, _, Some(name)) => format!("env:{name}"),
+        _ if no_auth => "none".into(),
+        _ => bail!("give --token-file, --token-env or --token. A webhook that anyone may post to needs --no-auth"),
+    };
+    let source = core.add_source(&new).await?;
+    warn(&new.common);
+    let token = json!({"configured": !no_auth, "source": place, "fingerprint": source.token_fingerprint});
+    output.print(&json!({"ok": true, "source": source, "token": token}), |_| format!("{} is enabled.", source.id))
+}
+
+fn warn(CommonConfig { token_env, policy, .. }: &CommonConfig) {
+    if let Some(name) = token_env.as_ref().filter(|name| secrets::reaches_workers(name)) {
+        eprintln!(
+            "warning: the Harness passes {name} on to workers. Use a name with TOKEN, SECRET, KEY or PASSWORD in it"
+        );
+    }
+    if policy.allowed.is_empty() && policy.bots.is_empty() {
+        eprintln!("warning: with no --allow, every event is filtered");
+    }
+}

@@ -1,0 +1,27 @@
+//! The kinds of Source. A new one takes one line in `all`.
+
+use std::sync::Arc;
+
+use axum::Router;
+use concierge_ports::{Intake, SourceKind};
+
+/// Makes the router for a kind's endpoints.
+type Routes = fn(Arc<dyn Intake>) -> Router;
+
+pub struct Kind {
+    pub kind: Arc<dyn SourceKind>,
+    pub routes: Option<Routes>,
+}
+
+pub fn all(client: &reqwest::Client) -> Vec<Kind> {
+    vec![Kind {
+        kind: Arc::new(concierge_webhook::Webhook::new(client.clone())),
+        routes: Some(concierge_webhook::router),
+    }]
+}
+
+/// A redirect would turn a POST into a GET, or take a token elsewhere, so none is followed.
+pub fn client() -> reqwest::Result<reqwest::Client> {
+    let agent = concat!("dsh-concierge/", env!("CARGO_PKG_VERSION"));
+    reqwest::Client::builder().user_agent(agent).redirect(reqwest::redirect::Policy::none()).build()
+}

@@ -1,0 +1,62 @@
+//! Secrets, from files and from the environment.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::Path;
+
+use async_trait::async_trait;
+use concierge_ports::Secrets;
+use secrecy::SecretString;
+
+use crate::user_file;
+
+const FILE_BYTES: u64 = 16_384;
+
+pub struct LocalSecrets;
+
+fn one_line(text: &str) -> Result<SecretString, &'static str> {
+    match text.trim() {
+        "" => Err("it is empty"),
+        secret if secret.contains(['\n', '\r']) => Err("it has more than one line"),
+        secret => Ok(secret.into()),
+    }
+}
+
+/// This blocks, but for less time than handing it to another thread would take.
+fn read(path: &str) -> io::Result<SecretString> {
+    // Opening a pipe would wait for its writer.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    one_line(&user_file::read(File::open(path)?, FILE_BYTES)?).map_err(io::Error::other)
+}
+
+#[async_trait]
+impl Secrets for LocalSecrets {
+    async fn in_file(&self, path: &str) -> Result<SecretString, String> {
+        read(path).map_err(|error| format!("cannot read token file {path}: {error}"))
+    }
+
+    async fn in_variable(&self, name: &str) -> Result<SecretString, String> {
+        let value = std::env::var(name).map_err(|_| format!("environment variable {name} is not set"))?;
+        one_line(&value).map_err(|why| format!("environment variable {name} cannot be used: {why}"))
+    }
+}
+
+/// Writes a file that only its owner can read. It appears whole or not at all.
+pub fn keep(path: &Path, secret: &str) -> io::Result<()> {
+    one_line(secret).map_err(io::Error::other)?;
+    path.parent().map(fs::create_dir_all).transpose()?;
+    let (next, mut options) = (path.with_added_extension("next"), OpenOptions::new());
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create(true).truncate(true).open(&next)?;
+    file.write_all(secret.trim().as_bytes())?;
+    file.sync_all()?;
+    fs::rename(next, path)
+}
+
+/// The Harness keeps a variable from workers' shells only if its name has one of these words.
+pub fn reaches_workers(variable: &str) -> bool {
+    !["KEY", "PASSWORD", "SECRET", "TOKEN"].iter().any(|word| variable.to_uppercase().contains(word))
+}

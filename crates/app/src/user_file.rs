@@ -1,0 +1,29 @@
+//! Text that a person saved or piped in, read like a clean file.
+
+use std::io::{self, Read};
+
+/// Takes UTF-8, or UTF-16 with a byte order mark, as Windows PowerShell writes it.
+pub fn read(input: impl Read, most_bytes: u64) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    if input.take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes {
+        return Err(io::Error::other(format!("it is larger than {most_bytes} bytes")));
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.trim_end().replace("\r\n", "\n")),
+        _ => Err(io::Error::other("it is not UTF-8 text")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saved_files_read_like_clean_ones() {
+        for saved in [&b"a\nb"[..], b"\xef\xbb\xbfa\r\nb\r\n\r\n", b"\xff\xfea\0\n\0b\0\r\0\n\0"] {
+            assert_eq!(read(saved, 20).unwrap(), "a\nb");
+        }
+        assert_eq!(read(&b"caf\xe9"[..], 20).unwrap_err().to_string(), "it is not UTF-8 text");
+        assert_eq!(read(io::repeat(b'a'), 20).unwrap_err().to_string(), "it is larger than 20 bytes");
+    }
+}

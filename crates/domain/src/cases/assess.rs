@@ -1,0 +1,191 @@
+//! Assessing admitted messages that do not address us, and the policy by which that is done.
+
+use concierge_ports::{
+    Decision, Error, Followers, ModelError, Opinion, Policy, Question, Source, Tokens, Trigger, Verdict, Write,
+};
+use serde_json::Value;
+
+use super::duties::Work;
+use super::{Agenda, Concierge, Job, retrying};
+use crate::draft::Draft;
+use crate::rules::gate::{self, Admitted};
+use crate::rules::{assessment, budget, holds, notice, outage};
+use crate::{limits, text};
+
+/// A pending decision's surroundings, as they are now.
+struct Case {
+    source: Option<Source>,
+    trigger: Option<Trigger>,
+    followers: Followers,
+}
+
+/// What the model was asked, and what came of it.
+struct Hearing {
+    policy_revision: u32,
+    context: Value,
+    opinion: Result<Opinion, ModelError>,
+}
+
+impl Concierge {
+    pub(super) async fn due_assessments(&self) -> Result<Agenda, Error> {
+        let mut agenda = Agenda::default();
+        let pending = self.store().pending_decisions(self.settings.assessor_batch).await?;
+        if pending.is_empty() {
+            return Ok(agenda);
+        }
+        let (climate, now) = (self.climate().await?, self.ports.clock.now());
+        if holds::is_general(&self.settings, &climate) {
+            agenda.next = budget::is_day_spent(&self.settings, &climate).then_some(climate.today.end);
+            return Ok(agenda);
+        }
+        for decision in pending {
+            match assessment::due(&decision, now) {
+                due if due > now => agenda.no_later_than(Some(due.min(now + self.settings.assessor_tick))),
+                _ => agenda.jobs.push(Job::new(
+                    &format!("assess:{}", decision.id),
+                    decision.revision,
+                    Work::Assess(Box::new(decision)),
+                )),
+            }
+        }
+        Ok(agenda)
+    }
+
+    pub(super) async fn assess(&self, decision: &Decision) -> Result<(), Error> {
+        if !self.is_undecided(decision).await? {
+            return Ok(());
+        }
+        let hearing = self.hear(decision).await?;
+        retrying(|| async {
+            let mut draft = self.draft();
+            if self.is_undecided(decision).await? {
+                self.conclude(&mut draft, decision.clone(), hearing.as_ref()).await?;
+            }
+            self.commit(draft).await
+        })
+        .await
+    }
+
+    async fn is_undecided(&self, listed: &Decision) -> Result<bool, Error> {
+        Ok(self.store().decision(&listed.trigger_id).await?.is_some_and(|stored| stored.revision == listed.revision))
+    }
+
+    async fn case(&self, decision: &Decision) -> Result<Case, Error> {
+        Ok(Case {
+            source: self.source(&decision.source).await?,
+            trigger: self.store().trigger(&decision.trigger_id).await?,
+            followers: self.store().followers(&decision.thread_key).await?,
+        })
+    }
+
+    fn gate_again<'a>(&self, case: &'a Case) -> Result<(Admitted<'a>, &'a Source), &'static str> {
+        let (source, trigger) = case.source.as_ref().zip(case.trigger.as_ref()).ok_or("source_removed")?;
+        if !source.enabled {
+            return Err("source_disabled");
+        }
+        let scope = self.scope(source, trigger.channel.as_ref().map_or(&Value::Null, |channel| &channel.address));
+        Ok((gate::admit(&source.common().policy, scope, trigger, &case.followers)?, source))
+    }
+
+    /// Asks the model, unless the gate alone decides.
+    async fn hear(&self, decision: &Decision) -> Result<Option<Hearing>, Error> {
+        let case = self.case(decision).await?;
+        let gated = self.gate_again(&case).ok().filter(|_| self.settings.semantic_assessment);
+        let Some((admitted, source)) = gated else { return Ok(None) };
+        let around = self.around(admitted.trigger(), &decision.background, &case.followers).await?;
+        let context = assessment::context(&admitted, decision, &source.common().policy, &around, &case.followers);
+        let policy = self.policy().await?;
+        let question = Question {
+            policy: policy.text,
+            context: format!("{context:#}"),
+            chinese: text::wants_chinese(self.settings.language, &admitted.trigger().text),
+            timeout: self.settings.assessor_timeout,
+        };
+        Ok(Some(Hearing {
+            policy_revision: policy.revision,
+            context,
+            opinion: self.ports.assessor.assess(&question).await,
+        }))
+    }
+
+    async fn conclude(
+        &self,
+        draft: &mut Draft<'_>,
+        mut decision: Decision,
+        hearing: Option<&Hearing>,
+    ) -> Result<(), Error> {
+        if let Some(Hearing { policy_revision, context, opinion }) = hearing {
+            (decision.policy_revision, decision.context) = (Some(*policy_revision), context.clone());
+            let tokens = opinion.as_ref().map_or(Tokens::default(), |opinion| opinion.tokens);
+            draft.write(Write::AddDailySpend { day: self.ports.clock.day_of(draft.now).start, tokens });
+        }
+        let case = self.case(&decision).await?;
+        let (admitted, source) = match self.gate_again(&case) {
+            Ok(gated) => gated,
+            Err(reason) => {
+                assessment::decide(draft, &mut decision, Verdict::Ignore, format!("gate refused: {reason}"));
+                return Ok(());
+            }
+        };
+        let answer = match hearing.map(|hearing| &hearing.opinion) {
+            // The gate refused it a moment ago and admits it now, so it stays due.
+            None if self.settings.semantic_assessment => return Ok(()),
+            None => Ok((Verdict::Accept, "assessment is off".to_owned())),
+            Some(Ok(Opinion { answer: Ok((verdict, reason)), .. })) => {
+                decision.context["verdict_basis"] = "model".into();
+                Ok((*verdict, assessment::short_reason(reason)))
+            }
+            Some(Ok(Opinion { answer: Err(answer), .. })) => Err(format!("assessor answered unusably: {answer}")),
+            Some(Err(ModelError::Provider { detail, retry_after })) => {
+                let mut standing = self.store().standing().await?;
+                outage::strike(draft, &mut standing, detail, *retry_after, &[notice::fallback(&self.settings)]);
+                return Ok(());
+            }
+            Some(Err(error)) => Err(format!("assessor failed: {error}")),
+        };
+        match answer {
+            Err(why) => assessment::defer(draft, &mut decision, &why),
+            Ok((verdict, reason)) => {
+                let mut followers = case.followers.clone();
+                if let Some(accepted) = assessment::narrow(draft, admitted, verdict, &mut followers.thread) {
+                    self.start_work(draft, &accepted, source, &decision.background, &mut followers).await?;
+                }
+                draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });
+                assessment::decide(draft, &mut decision, verdict, reason);
+            }
+        }
+        Ok(())
+    }
+
+    /// The current revision.
+    pub async fn policy(&self) -> Result<Policy, Error> {
+        Ok(self.store().policies(1).await?.pop().unwrap_or_else(assessment::built_in_policy))
+    }
+
+    /// Latest first, ending with the built-in one.
+    pub async fn policy_history(&self) -> Result<Vec<Policy>, Error> {
+        Ok(self.store().policies(u32::MAX).await?.into_iter().chain([assessment::built_in_policy()]).collect())
+    }
+
+    /// The same text again makes no new revision.
+    pub async fn set_policy(&self, text: &str, origin: &str) -> Result<Policy, Error> {
+        limits::required_text("the policy's text", text)?;
+        limits::at_most("the policy", text, limits::POLICY_CHARS)?;
+        retrying(|| async {
+            let mut policy = self.policy().await?;
+            let mut draft = self.draft();
+            if policy.text != text {
+                policy = Policy {
+                    revision: policy.revision + 1,
+                    text: text.into(),
+                    origin: origin.into(),
+                    created_at: draft.now,
+                };
+                draft.write(Write::InsertPolicy(policy.clone()));
+                draft.log("policy/saved", &"".into(), &policy.revision.to_string());
+            }
+            self.commit(draft).await.map(|()| policy)
+        })
+        .await
+    }
+}

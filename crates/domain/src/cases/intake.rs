@@ -1,0 +1,179 @@
+//! Intake: an event becomes a Trigger, which commits together with its consequence.
+
+use async_trait::async_trait;
+use concierge_ports::{
+    Access, Channel, Disposition, Error, Event, Followers, Intake, IntakeOutcome, OWN_MESSAGE, Receipt, Remark, Source,
+    StoreError, Tally, ThreadKey, TicketId, Timestamp, Trigger, TriggerQuery, UNMODELLED, Write,
+};
+
+use super::{Concierge, retrying};
+use crate::draft::Draft;
+use crate::rules::gate::{self, Admitted};
+use crate::rules::{assessment, consequence, scrub, source};
+
+#[async_trait]
+impl Intake for Concierge {
+    async fn door(&self, kind: &str, path: &str) -> Result<Option<Access>, Error> {
+        let sources = self.store().sources().await?.into_iter().filter(|source| source.enabled && source.kind == kind);
+        let doors = sources.filter_map(|source| {
+            let endpoint = self.endpoint(&source).filter(|endpoint| source::holds(endpoint, path))?;
+            Some((std::cmp::Reverse(endpoint.len()), source))
+        });
+        // Only rows of the JavaScript plugin can overlap. As there, the longest endpoint wins, then the lowest id.
+        let Some((_, source)) = doors.min_by_key(|(length, _)| *length) else { return Ok(None) };
+        self.access(source).await.map(Some).map_err(Error::Invalid)
+    }
+
+    async fn receive(&self, access: &Access, mut event: Event, mut cursor: Option<String>) -> Result<Receipt, Error> {
+        let secrets = access.secret.as_slice();
+        let mut background = consequence::bounded(&event.background);
+        let texts = [&mut event.id, &mut event.thread, &mut event.text].into_iter();
+        let texts = texts.chain(&mut event.actor).chain(&mut event.url).chain(&mut cursor);
+        texts
+            .chain(background.iter_mut().map(|remark| &mut remark.text))
+            .for_each(|text| scrub::secrets(secrets, text));
+        scrub::secrets_in_json(secrets, &mut event.meta);
+        scrub::secrets_in_json(secrets, &mut event.address);
+        event.background = background.into();
+
+        match self.take_in(&access.source, &event, cursor.as_ref()).await {
+            Err(Error::Store(StoreError::Conflict)) => {}
+            outcome => return outcome,
+        }
+        // The conflict may have been a change to the Source itself.
+        retrying(|| async {
+            let source = self.source(&access.source.id).await?.filter(|source| source.enabled);
+            let source = source.ok_or_else(|| Error::Unavailable("the Source was just disabled".into()))?;
+            self.take_in(&source, &event, cursor.as_ref()).await
+        })
+        .await
+    }
+}
+
+fn trigger_of(source: &Source, event: &Event, now: Timestamp) -> Trigger {
+    let (prefix, event) = (source.prefix(), event.clone());
+    let thread_key: ThreadKey = format!("{prefix}{}", event.thread).into();
+    let channel = Channel { source: source.kind.clone(), thread: thread_key.clone(), address: event.address };
+    Trigger {
+        id: format!("{prefix}{}", event.id).into(),
+        source: source.id.clone(),
+        thread_key,
+        actor: event.actor,
+        human: event.human,
+        addressed: event.addressed,
+        text: event.text,
+        meta: event.meta,
+        channel: Some(channel).filter(|channel| !channel.address.is_null()),
+        url: event.url,
+        disposition: Disposition::Stored,
+        reason: None,
+        at: event.at.unwrap_or(now),
+        created_at: now,
+    }
+}
+
+impl Concierge {
+    async fn take_in(&self, source: &Source, event: &Event, cursor: Option<&String>) -> Result<Receipt, Error> {
+        let mut draft = self.draft();
+        let mut trigger = trigger_of(source, event, draft.now);
+        let earlier = self.store().trigger(&trigger.id).await?.map(|earlier| earlier.disposition);
+        let mut followers = self.store().followers(&trigger.thread_key).await?;
+        let scope = self.scope(source, &event.address);
+        let gated = event
+            .refusal
+            .map_or_else(|| gate::admit_new(&source.common().policy, scope, &trigger, &mut followers), Err);
+        let refusal = gated.as_ref().err().copied().filter(|_| earlier != Some(Disposition::Stored));
+        let mut ticket_ids = Vec::new();
+        if let (None, Ok(admitted)) = (earlier, &gated) {
+            ticket_ids = self.follow_from(&mut draft, admitted, source, event, &mut followers).await?;
+        }
+        let outcome = match (refusal, earlier) {
+            (Some(OWN_MESSAGE), _) => IntakeOutcome::Own,
+            (Some(_), _) => IntakeOutcome::Filtered,
+            (None, Some(_)) => IntakeOutcome::Duplicate,
+            (None, None) => IntakeOutcome::Stored,
+        };
+        let receipt = Receipt { outcome, trigger_id: trigger.id.clone(), ticket_ids, reason: refusal.map(Into::into) };
+        if earlier.is_none() {
+            draft.count(Tally::Received);
+            if let Some(reason) = refusal {
+                (trigger.disposition, trigger.reason) = (Disposition::Filtered, Some(reason.into()));
+                draft.count(if [OWN_MESSAGE, UNMODELLED].contains(&reason) {
+                    Tally::OwnDropped
+                } else {
+                    Tally::Filtered
+                });
+            }
+            draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });
+            draft.write(Write::InsertTrigger(Box::new(trigger)));
+        }
+        if cursor.is_some() {
+            draft.write(Write::MoveSource {
+                id: source.id.clone(),
+                cursor: cursor.cloned(),
+                health: None,
+                polling: None,
+            });
+        }
+        self.commit(draft).await.map(|()| receipt)
+    }
+
+    async fn follow_from(
+        &self,
+        draft: &mut Draft<'_>,
+        admitted: &Admitted<'_>,
+        source: &Source,
+        event: &Event,
+        followers: &mut Followers,
+    ) -> Result<Vec<TicketId>, Error> {
+        if admitted.addresses_us() || !self.settings.semantic_assessment {
+            return self.start_work(draft, admitted, source, &event.background, followers).await;
+        }
+        assessment::queue(draft, admitted, event.background.to_vec());
+        draft.save_thread(&mut followers.thread);
+        Ok(Vec::new())
+    }
+
+    /// Hands the Trigger to its Thread's workers, or opens a Ticket if it has none.
+    pub(super) async fn start_work(
+        &self,
+        draft: &mut Draft<'_>,
+        admitted: &Admitted<'_>,
+        source: &Source,
+        background: &[Remark],
+        followers: &mut Followers,
+    ) -> Result<Vec<TicketId>, Error> {
+        let reached = if followers.live.is_empty() {
+            let around = self.around(admitted.trigger(), background, followers).await?;
+            let mut ticket = consequence::open(draft, admitted, source, &around);
+            if let Some(last) = &followers.last {
+                self.carry_on(draft, &mut ticket, last).await?;
+            }
+            vec![ticket.id]
+        } else {
+            consequence::fan_out(draft, admitted, followers)
+        };
+        followers.thread.state.has_open_question = false;
+        draft.save_thread(&mut followers.thread);
+        Ok(reached)
+    }
+
+    /// The rest of the Thread: as its kind knows it, or else from the Triggers that were admitted there.
+    pub(super) async fn around(
+        &self,
+        trigger: &Trigger,
+        background: &[Remark],
+        followers: &Followers,
+    ) -> Result<Vec<Remark>, Error> {
+        if !background.is_empty() || followers.thread.revision == 0 {
+            return Ok(background.to_vec());
+        }
+        let query = TriggerQuery::AdmittedOn(trigger.thread_key.clone());
+        let others = self.store().triggers(query, assessment::NEAREST + 1).await?.into_iter();
+        let others = others.filter(|other| other.id != trigger.id).take(assessment::NEAREST as usize);
+        let mut remarks: Vec<_> =
+            others.map(|other| Remark { author: other.actor, text: other.text, at: other.at }).collect();
+        remarks.reverse();
+        Ok(consequence::bounded(&remarks))
+    }
+}

@@ -1,0 +1,120 @@
+//! The queue of outbound messages: their keys, their order, their backoff, and the posts to `notifyUrl`.
+
+use std::time::Duration;
+
+use concierge_ports::{Error, Outbound, OutboundId, OutboundState, SendFailure, Timestamp, Write};
+use serde_json::json;
+
+use super::retry::Backoff;
+use crate::draft::Draft;
+use crate::text;
+
+/// The channel of `notifyUrl`. No Source can have this id.
+pub const NOTIFY: &str = "(notifyUrl)";
+/// After this many failures a message lets later ones on its Thread pass, and a refusal needs the operator.
+pub const PATIENCE: u32 = 3;
+pub const NOT_ALLOWED: &str = "destination no longer allowed by the Source configuration";
+const RETRIES: Backoff = Backoff::seconds(5, 300);
+const ASKED_WAIT: (Duration, Duration) = (Duration::from_secs(1), Duration::from_hours(24));
+
+pub fn queue(draft: &mut Draft, message: Outbound, purpose: &str, unless_raised: Option<&str>) {
+    let Outbound { ticket_id, channel, thread, .. } = &message;
+    let id = format!("cm-{}", text::digest(&format!("{ticket_id}|{channel}|{thread}|{purpose}"))).into();
+    let message = Outbound { id, next_at: draft.now, created_at: draft.now, updated_at: draft.now, ..message };
+    draft.write(Write::QueueOutbound { message: Box::new(message), unless_raised: unless_raised.map(Into::into) });
+}
+
+/// Tells `notifyUrl` of an attention item. `kind` is `ticket` or `alert`. An alert that stands is not told again.
+pub fn announce(draft: &mut Draft, kind: &str, id: &str, why: &str, title: &str) {
+    if draft.settings.notify_url.is_none() {
+        return;
+    }
+    let is_ticket = kind == "ticket";
+    let message = Outbound {
+        ticket_id: if is_ticket { id } else { "" }.into(),
+        channel: NOTIFY.into(),
+        thread: id.into(),
+        address: json!({"kind": kind, "id": id, "why": why}),
+        text: title.into(),
+        ..Outbound::default()
+    };
+    queue(draft, message, &draft.hex(16), (!is_ticket).then_some(id));
+}
+
+/// When it is next tried. That is now if the clock was set back.
+pub fn due(message: &Outbound, now: Timestamp) -> Timestamp {
+    if now < message.updated_at { now } else { message.next_at }
+}
+
+fn alert_id(id: &OutboundId) -> String {
+    format!("delivery:{id}")
+}
+
+pub fn record(draft: &mut Draft, message: &mut Outbound, outcome: &Result<(), SendFailure>) {
+    let Err(failure) = outcome else {
+        message.state = OutboundState::Sent;
+        return settle(draft, message, "channel/sent");
+    };
+    let (SendFailure::Gone(why) | SendFailure::Rejected(why) | SendFailure::Later { why, .. }) = failure;
+    let wait = match failure {
+        SendFailure::Later { retry_after: Some(asked), .. } => (*asked).clamp(ASKED_WAIT.0, ASKED_WAIT.1),
+        _ => RETRIES.after(message.attempts),
+    };
+    let why = text::summarize(why, 200);
+    (message.attempts, message.next_at) = (message.attempts + 1, draft.now + wait);
+    match failure {
+        SendFailure::Gone(_) => {
+            message.state = OutboundState::Dropped;
+            draft.log("channel/dropped", &message.ticket_id, &why);
+            raise(draft, message, "dropped", &why);
+        }
+        SendFailure::Rejected(_) if message.attempts >= PATIENCE => raise(draft, message, "rejected", &why),
+        SendFailure::Rejected(_) | SendFailure::Later { .. } => {}
+    }
+    message.reason = Some(why);
+    save(draft, message);
+}
+
+fn raise(draft: &mut Draft, message: &Outbound, code: &str, why: &str) {
+    let Outbound { id, channel, .. } = message;
+    let detail = format!("A message to {channel} was {code}: {why}. Run `concierge delivery retry {id}`, or `drop`.");
+    // Telling `notifyUrl` that it cannot be told would never end.
+    if channel.as_str() == NOTIFY {
+        draft.raise_quietly(alert_id(id), code, detail)
+    } else {
+        draft.raise(alert_id(id), code, detail)
+    }
+}
+
+pub fn retry(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
+    require_unsent(message)?;
+    (message.state, message.dismissed, message.next_at) = (OutboundState::Pending, false, draft.now);
+    settle(draft, message, "channel/retry");
+    Ok(())
+}
+
+pub fn give_up(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
+    require_unsent(message)?;
+    (message.state, message.dismissed) = (OutboundState::Dropped, true);
+    message.reason.get_or_insert_with(|| "dropped by the operator".into());
+    settle(draft, message, "channel/dismissed");
+    Ok(())
+}
+
+fn require_unsent(message: &Outbound) -> Result<(), Error> {
+    match message.state {
+        OutboundState::Sent => Err(Error::Invalid(format!("message {} has been delivered", message.id))),
+        OutboundState::Pending | OutboundState::Dropped => Ok(()),
+    }
+}
+
+fn settle(draft: &mut Draft, message: &mut Outbound, event: &str) {
+    draft.write(Write::ClearAlert(alert_id(&message.id)));
+    draft.log(event, &message.ticket_id, message.id.as_str());
+    save(draft, message);
+}
+
+fn save(draft: &mut Draft, message: &mut Outbound) {
+    (message.revision, message.updated_at) = (message.revision + 1, draft.now);
+    draft.write(Write::UpdateOutbound(Box::new(message.clone())));
+}

@@ -1,0 +1,56 @@
+//! A pull request has ended, and with it the work on it.
+
+use std::time::Duration;
+
+use concierge_ports::{Closure, ClosureOutcome, Followers, Producer, Report, ReportState, Status, StopManner, Write};
+use serde_json::json;
+
+use super::{lifecycle, notice, reply, report};
+use crate::draft::Draft;
+
+/// Closures are timed to the second.
+const PRECISION: Duration = Duration::from_secs(1);
+
+pub fn apply(draft: &mut Draft, followers: &mut Followers, Closure { thread, outcome, at }: &Closure) {
+    let summary = format!("Thread closed: {thread} was {outcome}.");
+    let mut is_news = std::mem::take(&mut followers.thread.watched);
+    for (ticket, _) in &mut followers.live {
+        // What was asked on a pull request that had ended already is new work.
+        if ticket.state.reply_to.as_ref().map_or(ticket.created_at, |to| to.asked_at) >= *at + PRECISION {
+            continue;
+        }
+        is_news = true;
+        draft.log("ticket/thread-closed", &ticket.id, &summary);
+        match outcome {
+            ClosureOutcome::Merged => {
+                let done = Report { state: ReportState::Done, summary: summary.clone(), ..Report::default() };
+                let done = report::record(draft, ticket, done);
+                lifecycle::close(draft, ticket, Status::Done, None, StopManner::AtOnce);
+                notice::reported(draft, ticket, &done, false);
+                reply::say_fixed(
+                    draft,
+                    ticket,
+                    "ending",
+                    ["This was merged, so the work on it has ended.", "已合并，相关工作到此结束。"],
+                );
+            }
+            ClosureOutcome::Closed => {
+                lifecycle::close(draft, ticket, Status::Cancelled, Some(summary.clone()), StopManner::AtOnce);
+                let body = json!({
+                    "kind": "ticket_cancelled", "ticket_id": ticket.id, "title": ticket.title, "state": ticket.status,
+                    "summary": summary,
+                });
+                notice::post_to_others(draft, ticket, None, Producer::Terminal, body);
+            }
+        }
+    }
+    if is_news {
+        draft.write(Write::CloseThread {
+            key: followers.thread.key.clone(),
+            outcome: *outcome,
+            at: *at,
+            now: draft.now,
+        });
+        draft.save_thread(&mut followers.thread);
+    }
+}

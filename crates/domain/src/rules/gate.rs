@@ -1,0 +1,63 @@
+//! The gate: code, and only code, decides who may start work.
+
+use concierge_ports::{AllowList, Followers, Listed, Scope, Trigger};
+
+/// After this many messages from bots alone, a Thread is muted until a person writes.
+const BOT_EXCHANGES: u32 = 5;
+
+/// A Trigger that has passed the gate. Nothing else makes one, and nothing from outside starts work without one.
+pub struct Admitted<'a> {
+    trigger: &'a Trigger,
+    addresses_us: bool,
+}
+
+impl<'a> Admitted<'a> {
+    pub fn trigger(&self) -> &'a Trigger {
+        self.trigger
+    }
+
+    pub fn addresses_us(&self) -> bool {
+        self.addresses_us
+    }
+}
+
+pub fn is_listed(list: &[Listed], actor: Option<&str>) -> bool {
+    let actor = actor.unwrap_or_default().trim().to_lowercase();
+    !actor.is_empty() && list.iter().any(|listed| listed.id.trim().to_lowercase() == actor)
+}
+
+/// An error is the code of the reason.
+pub fn admit<'a>(
+    list: &AllowList,
+    scope: Scope,
+    trigger: &'a Trigger,
+    followers: &Followers,
+) -> Result<Admitted<'a>, &'static str> {
+    let state = &followers.thread.state;
+    let addresses_us = trigger.addressed.is_some() || !followers.live.is_empty() || state.has_open_question;
+    let is_listed = is_listed(if trigger.human { &list.allowed } else { &list.bots }, trigger.actor.as_deref());
+    match scope {
+        Scope::Out(reason) => Err(reason),
+        _ if !is_listed && !trigger.human => Err("bot_not_listed"),
+        Scope::All if !is_listed => Err("sender_not_allowlisted"),
+        Scope::Mentions if !is_listed => Err("sender_not_allowed"),
+        Scope::Mentions if !addresses_us => Err("not_addressed"),
+        Scope::All | Scope::Mentions => Ok(Admitted { trigger, addresses_us }),
+    }
+}
+
+/// The gate for a message that has just arrived, which also keeps two bots from talking for ever.
+pub fn admit_new<'a>(
+    list: &AllowList,
+    scope: Scope,
+    trigger: &'a Trigger,
+    followers: &mut Followers,
+) -> Result<Admitted<'a>, &'static str> {
+    let admitted = admit(list, scope, trigger, followers)?;
+    let state = &mut followers.thread.state;
+    if !trigger.human && state.bot_streak >= BOT_EXCHANGES {
+        return Err("thread_muted");
+    }
+    state.bot_streak = if trigger.human { 0 } else { state.bot_streak + 1 };
+    Ok(admitted)
+}
