@@ -1,1 +1,105 @@
-//! The GitHub kind of Source.
+//! The GitHub kind of Source: it polls an account's notifications, and answers in comments.
+
+mod api;
+mod config;
+mod place;
+mod poll;
+mod read;
+mod text;
+mod wire;
+mod write;
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use concierge_ports::{
+    Access, Flag, Flags, Followed, KindConfig, NewPullRequest, OpenedPullRequest, Outbound, Round, Scope, SendFailure,
+    Source, SourceKind,
+};
+use serde_json::Value;
+
+use crate::api::{Accounts, Api};
+use crate::config::Config;
+
+const REPOSITORY_NOT_LISTED: &str = "repository_not_listed";
+
+pub struct GitHub {
+    client: reqwest::Client,
+    accounts: Accounts,
+}
+
+impl GitHub {
+    /// The client must follow no redirect, or it would turn a redirected POST into a GET.
+    pub fn new(client: reqwest::Client) -> Self {
+        Self { client, accounts: Accounts::default() }
+    }
+
+    fn api(&self, access: &Access) -> Result<Api, String> {
+        let config = Config::of(&access.source)?;
+        let token = access.secret.clone().ok_or("GitHub needs a token: add the Source again with --token-file")?;
+        Ok(Api::new(self.client.clone(), &self.accounts, config, token))
+    }
+}
+
+#[async_trait]
+impl SourceKind for GitHub {
+    fn name(&self) -> &'static str {
+        "github"
+    }
+
+    fn flags(&self) -> &'static [Flag] {
+        config::FLAGS
+    }
+
+    fn configure(&self, flags: &Flags) -> Result<KindConfig, String> {
+        config::from_flags(flags)
+    }
+
+    fn check(&self, source: &Source) -> Result<(), String> {
+        Config::of(source).map(drop)
+    }
+
+    fn scope(&self, source: &Source, address: &Value) -> Scope {
+        match address["repository"].as_str() {
+            Some(repository) if self.hosts_repository(source, repository) => Scope::All,
+            _ => Scope::Out(REPOSITORY_NOT_LISTED),
+        }
+    }
+
+    fn text_limit(&self) -> usize {
+        write::TEXT_LIMIT
+    }
+
+    async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure> {
+        Ok(write::comment(&self.api(access).map_err(SendFailure::Rejected)?, message).await?)
+    }
+
+    fn polls(&self) -> bool {
+        true
+    }
+
+    async fn poll(&self, access: &Access, followed: &[Followed]) -> Round {
+        match self.api(access) {
+            Ok(api) => poll::round(&api, &access.source, followed).await,
+            Err(problem) => Round {
+                checkpoint: access.source.polling.checkpoint.clone(),
+                wait: Duration::from_secs(config::DEFAULT_POLL_SECONDS),
+                problem: Some(problem),
+                ..Round::default()
+            },
+        }
+    }
+
+    fn threads_in(&self, source: &Source, text: &str) -> Vec<String> {
+        Config::of(source).map(|config| place::linked_in(&config, text)).unwrap_or_default()
+    }
+
+    fn hosts_repository(&self, source: &Source, repository: &str) -> bool {
+        Config::of(source).is_ok_and(|config| config.watched(repository).is_some())
+    }
+
+    async fn open_pull_request(&self, access: &Access, new: &NewPullRequest) -> Result<OpenedPullRequest, SendFailure> {
+        let api = self.api(access).map_err(SendFailure::Rejected)?;
+        Ok(write::pull_request(&api, &access.source.id, new).await?)
+    }
+}

@@ -1,0 +1,83 @@
+//! Why a call gave nothing.
+
+use std::time::Duration;
+
+use concierge_ports::SendFailure;
+use reqwest::StatusCode;
+use serde_json::Value;
+
+use crate::text::clip;
+
+const MESSAGE_CHARS: usize = 300;
+
+/// Its text holds no secret and no URL.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("GitHub's rate limit is reached for another {} s", .0.as_secs_f32().ceil())]
+    Limited(Duration),
+    #[error("GitHub answered {}{message}", status.as_u16())]
+    Status { status: StatusCode, message: String, retry_after: Option<Duration> },
+    /// No answer, or none that can be read.
+    #[error("{0}")]
+    Broken(String),
+    /// We will not make the call until somebody mends something.
+    #[error("{0}")]
+    Unusable(String),
+}
+
+impl Failure {
+    pub fn has_status(&self, expected: StatusCode) -> bool {
+        matches!(self, Self::Status { status, .. } if *status == expected)
+    }
+
+    /// Whether it may pass by itself.
+    pub fn is_passing(&self) -> bool {
+        match self {
+            Self::Limited(_) | Self::Broken(_) => true,
+            Self::Status { status, .. } => !status.is_client_error() || *status == StatusCode::REQUEST_TIMEOUT,
+            Self::Unusable(_) => false,
+        }
+    }
+
+    /// Whether any other call would fail as well.
+    pub fn stops_everything(&self) -> bool {
+        matches!(self, Self::Limited(_)) || self.has_status(StatusCode::UNAUTHORIZED)
+    }
+}
+
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        if error.is_builder() {
+            return Self::Unusable("the token has characters that a header cannot hold".into());
+        }
+        if error.is_timeout() {
+            return Self::Broken("GitHub did not answer in time".into());
+        }
+        let error = error.without_url();
+        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+        Self::Broken(format!("cannot reach GitHub: {}", causes.last().unwrap_or(&error)))
+    }
+}
+
+impl From<Failure> for SendFailure {
+    fn from(failure: Failure) -> Self {
+        let why = failure.to_string();
+        match failure {
+            _ if failure.has_status(StatusCode::GONE) => Self::Gone(why),
+            _ if !failure.is_passing() => Self::Rejected(why),
+            Failure::Limited(wait) => Self::Later { why, retry_after: Some(wait) },
+            Failure::Status { retry_after, .. } => Self::Later { why, retry_after },
+            Failure::Broken(_) | Failure::Unusable(_) => Self::Later { why, retry_after: None },
+        }
+    }
+}
+
+/// What an error's body says, fit to be stored and to follow its status.
+pub fn explanation(body: &[u8], token: &str) -> String {
+    let error: Value = serde_json::from_slice(body).unwrap_or_default();
+    let details = error["errors"].as_array().into_iter().flatten();
+    let details = details.filter_map(|each| each["message"].as_str().or(each["code"].as_str()).or(each.as_str()));
+    let said: String = error["message"].as_str().into_iter().chain(details).map(|part| format!(": {part}")).collect();
+    let words: Vec<_> = said.split_whitespace().filter(|word| !word.contains("://") && !word.contains(token)).collect();
+    clip(&words.join(" "), MESSAGE_CHARS)
+}

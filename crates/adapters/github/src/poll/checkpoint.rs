@@ -1,0 +1,111 @@
+//! How far an instance has read, and what it still owes. All times are on GitHub's clock.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use concierge_ports::{Source, Timestamp};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::api::Validator;
+use crate::config::Config;
+use crate::place::{ISSUE, PULL_REQUEST, Place};
+
+/// How long after a comment its notification may appear. What is older when we first read a Thread is background.
+pub const NOTIFICATION_LAG: Duration = Duration::from_secs(3600);
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checkpoint {
+    /// The server and the account that it is about.
+    origin: String,
+    /// Every notification from before this was read, or is in `pending`.
+    pub listed_to: Timestamp,
+    pub last_modified: Option<String>,
+    /// A pass over the notifications that has pages left.
+    pub sweep: Option<Sweep>,
+    /// The time of each notification that was taken and that the next pass will list again.
+    pub taken: BTreeMap<String, Timestamp>,
+    pub pending: Vec<Pending>,
+    pub followed: BTreeMap<String, Following>,
+    /// The last `X-Poll-Interval`.
+    pub poll_seconds: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Sweep {
+    pub next_page: String,
+    pub started_at: Timestamp,
+    pub last_modified: Option<String>,
+}
+
+/// A Thread that changed, and has not been read since.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Pending {
+    pub notification: String,
+    pub repository: String,
+    pub number: Option<u64>,
+    pub kind: String,
+    pub title: String,
+    pub reason: String,
+    pub unread: bool,
+    pub updated_at: Timestamp,
+    /// Where its news begins.
+    pub from: Timestamp,
+    pub failures: u32,
+    pub retry_at: Timestamp,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Following {
+    /// Where its news begins.
+    pub from: Timestamp,
+    pub validators: Vec<Validator>,
+    /// Its key by GitHub's present name for it, under which its notifications come.
+    pub alias: Option<String>,
+    pub is_closed: bool,
+    pub failures: u32,
+    /// The commit that `has_failed` and `checks` are about.
+    pub head: Option<String>,
+    pub has_failed: bool,
+    pub checks: Option<Validator>,
+}
+
+impl Checkpoint {
+    /// One that is missing or damaged starts over, which only gives Events again.
+    pub fn of(source: &Source, config: &Config) -> Self {
+        let stored = Self::deserialize(&source.polling.checkpoint).unwrap_or_default();
+        let origin = format!("{} {}", config.api_base, config.account.to_ascii_lowercase());
+        let listed_to = stored.listed_to.max(source.since);
+        if stored.origin == origin {
+            Self { listed_to, ..stored }
+        } else {
+            Self { origin, listed_to, ..Self::default() }
+        }
+    }
+
+    /// Where the news begins on a Thread that we learn of now.
+    pub fn horizon(&self) -> Timestamp {
+        self.listed_to - NOTIFICATION_LAG
+    }
+}
+
+impl Pending {
+    /// Unset for a subject that is neither an issue nor a pull request.
+    pub fn place(&self) -> Option<Place> {
+        Place::new(&self.repository, self.number.filter(|_| [ISSUE, PULL_REQUEST].contains(&self.kind.as_str()))?)
+    }
+
+    pub fn announcement(&self) -> Value {
+        json!({ "reason": self.reason, "notificationId": self.notification, "unread": self.unread })
+    }
+
+    /// Whether it is about that followed Thread, in any letter case and by either name.
+    pub fn is_about(&self, thread: &str, following: &Following) -> bool {
+        self.place().map(|place| place.to_string()).is_some_and(|key| {
+            [Some(thread), following.alias.as_deref()].into_iter().flatten().any(|name| name.eq_ignore_ascii_case(&key))
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! One round of polling.
+//!
+//! Notifications go into a queue in the checkpoint, and leave it only with their Events. So a round can stop at any
+//! point, and the next one goes on from there.
+
+mod announced;
+mod checkpoint;
+mod followed;
+mod notifications;
+
+use std::time::{Duration, Instant};
+
+use concierge_ports::{Followed, Round, Source, Timestamp};
+
+use self::checkpoint::Checkpoint;
+use crate::api::{Api, Failure};
+
+/// Nothing is stored until a round ends, so a backlog is spread over several.
+const ROUND_TIME: Duration = Duration::from_secs(120);
+const ROUND_EVENTS: usize = 2000;
+/// After this many Threads in a row have met an outage, the rest can wait.
+const OUTAGE_STREAK: usize = 5;
+
+struct Poll<'a> {
+    api: &'a Api,
+    source: &'a Source,
+    checkpoint: Checkpoint,
+    round: Round,
+    started: Instant,
+    /// By GitHub's clock, once it has told us.
+    now: Timestamp,
+    problems: Vec<String>,
+    is_stopped: bool,
+    outages: usize,
+}
+
+pub async fn round(api: &Api, source: &Source, followed: &[Followed]) -> Round {
+    let mut poll = Poll {
+        api,
+        source,
+        checkpoint: Checkpoint::of(source, &api.config),
+        round: Round { cursor: source.cursor.clone(), ..Round::default() },
+        started: Instant::now(),
+        now: Timestamp(jiff::Timestamp::now().as_millisecond()),
+        problems: Vec::new(),
+        is_stopped: false,
+        outages: 0,
+    };
+    poll.follow(followed);
+    match api.confirm_account().await {
+        Err(failure) => poll.problems.push(failure.to_string()),
+        Ok(()) => {
+            if let Err(failure) = poll.list_notifications().await {
+                poll.note("notifications", &failure);
+            }
+            poll.read_followed().await;
+            poll.read_announced().await;
+        }
+    }
+    poll.finish().await
+}
+
+impl Poll<'_> {
+    /// Each part of a round has time and patience of its own, so that none can starve another.
+    fn begin_part(&mut self) {
+        (self.started, self.outages) = (Instant::now(), 0);
+    }
+
+    fn may_go_on(&self) -> bool {
+        !self.is_stopped
+            && self.outages < OUTAGE_STREAK
+            && self.started.elapsed() < ROUND_TIME
+            && self.round.events.len() < ROUND_EVENTS
+    }
+
+    fn note(&mut self, subject: &str, failure: &Failure) {
+        self.is_stopped |= failure.stops_everything();
+        self.outages = if failure.is_passing() { self.outages + 1 } else { 0 };
+        self.problems.push(format!("{subject}: {failure}"));
+    }
+
+    async fn finish(self) -> Round {
+        let interval = self.api.config.poll_interval.max(Duration::from_secs(self.checkpoint.poll_seconds));
+        let problem = match self.problems.as_slice() {
+            [] => None,
+            [only] => Some(only.clone()),
+            [first, rest @ ..] => Some(format!("{first} (and {} more)", rest.len())),
+        };
+        let stored = || self.source.polling.checkpoint.clone();
+        Round {
+            checkpoint: serde_json::to_value(&self.checkpoint).unwrap_or_else(|_| stored()),
+            wait: interval.max(self.api.limit().await.unwrap_or_default()),
+            problem,
+            ..self.round
+        }
+    }
+}

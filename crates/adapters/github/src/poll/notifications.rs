@@ -1,0 +1,110 @@
+//! Listing the Threads that changed.
+
+use std::time::Duration;
+
+use concierge_ports::Timestamp;
+use reqwest::header::IF_MODIFIED_SINCE;
+
+use super::Poll;
+use super::checkpoint::{Pending, Sweep};
+use crate::api::{Answer, Failure, LONGEST_WAIT};
+use crate::text::clip;
+use crate::wire::{Notification, iso, whole_second};
+
+/// A notification can appear with a time that is already past.
+const OVERLAP: Duration = Duration::from_secs(5 * 60);
+/// With this many Threads unread, further pages wait.
+pub const QUEUE_LIMIT: usize = 500;
+/// Forgetting one only has its Thread read again.
+const TAKEN_LIMIT: usize = 1000;
+const ROUND_PAGES: usize = 100;
+const TITLE_CHARS: usize = 256;
+
+impl Poll<'_> {
+    /// The list has the newest first, so a change during a pass pushes entries on to later pages, and none is skipped.
+    pub(super) async fn list_notifications(&mut self) -> Result<(), Failure> {
+        for _ in 0..ROUND_PAGES {
+            if self.checkpoint.pending.len() >= QUEUE_LIMIT || !self.may_go_on() {
+                break;
+            }
+            let answer = self.next_page().await?;
+            self.now = answer.date;
+            if let Some(interval) = answer.seconds("x-poll-interval") {
+                self.checkpoint.poll_seconds = interval.min(LONGEST_WAIT).as_secs();
+            }
+            if answer.is_unchanged() {
+                self.listed_to(answer.date, self.checkpoint.last_modified.clone());
+                break;
+            }
+            let page: Vec<Notification> = answer.json()?;
+            let (started_at, last_modified) = match self.checkpoint.sweep.take() {
+                Some(sweep) => (sweep.started_at, sweep.last_modified),
+                None => {
+                    let newest = page.iter().map(|each| each.updated_at.0).max();
+                    self.round.cursor = newest.map(iso).or(self.round.cursor.take());
+                    let is_settled = answer.time("last-modified").is_some_and(|at| is_over(at, answer.date));
+                    (answer.date, answer.header("last-modified").filter(|_| is_settled).map(str::to_owned))
+                }
+            };
+            page.into_iter().for_each(|notification| self.take(notification, answer.date));
+            let Some(next_page) = answer.next_page() else {
+                self.listed_to(started_at, last_modified);
+                break;
+            };
+            self.checkpoint.sweep = Some(Sweep { next_page, started_at, last_modified });
+        }
+        Ok(())
+    }
+
+    async fn next_page(&mut self) -> Result<Answer, Failure> {
+        let Some(sweep) = &self.checkpoint.sweep else {
+            // Without `all`, a Thread that somebody reads in the browser would drop out.
+            let path = format!("notifications?all=true&per_page=50&since={}", iso(self.checkpoint.listed_to - OVERLAP));
+            let condition = self.checkpoint.last_modified.as_deref().map(|time| (IF_MODIFIED_SINCE, time));
+            return self.api.get_if(&path, condition).await;
+        };
+        let answer = self.api.get(&sweep.next_page).await;
+        if answer.as_ref().is_err_and(|failure| !matches!(failure, Failure::Limited(_))) {
+            // A page that always fails must not keep us from the first, where the news is.
+            self.checkpoint.sweep = None;
+        }
+        answer
+    }
+
+    fn take(&mut self, notification: Notification, listed_at: Timestamp) {
+        let Notification { id, updated_at, reason, unread, subject, repository } = notification;
+        let (checkpoint, updated_at) = (&mut self.checkpoint, updated_at.0);
+        if updated_at < whole_second(self.source.since) || checkpoint.taken.get(&id) == Some(&updated_at) {
+            return;
+        }
+        if is_over(updated_at, listed_at) && checkpoint.taken.len() < TAKEN_LIMIT {
+            checkpoint.taken.insert(id.clone(), updated_at);
+        }
+        self.round.notifications += 1;
+        let earlier = checkpoint.pending.extract_if(.., |pending| pending.notification == id).next();
+        checkpoint.pending.push(Pending {
+            notification: id,
+            repository: repository.map(|repository| repository.full_name).unwrap_or_default(),
+            number: subject.url.and_then(|url| url.rsplit('/').next()?.parse().ok()),
+            kind: subject.kind.unwrap_or_default(),
+            title: clip(&subject.title.unwrap_or_default(), TITLE_CHARS),
+            reason: reason.unwrap_or_else(|| "subscribed".into()),
+            unread,
+            updated_at,
+            from: earlier.as_ref().map_or(checkpoint.horizon(), |earlier| earlier.from),
+            failures: earlier.map_or(0, |earlier| earlier.failures),
+            retry_at: Timestamp::default(),
+        });
+    }
+
+    fn listed_to(&mut self, time: Timestamp, last_modified: Option<String>) {
+        self.checkpoint.listed_to = time;
+        self.checkpoint.last_modified = last_modified;
+        self.checkpoint.taken.retain(|_, updated_at| *updated_at >= time - OVERLAP);
+    }
+}
+
+/// Whether that second had ended. Until it has, a further change can come with the same time.
+fn is_over(second: Timestamp, now: Timestamp) -> bool {
+    second < whole_second(now)
+}

@@ -1,0 +1,153 @@
+//! Everything on a Thread in one form, each with its true actor.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use concierge_ports::{Addressed, Nature, Timestamp};
+
+use super::Conversation;
+use crate::config::Config;
+use crate::text::{mentions, paragraphs};
+use crate::wire::{Comment, IssueEvent, Review, User, login_of};
+use crate::write::without_marker;
+
+/// GitHub records a mention a moment after the text that holds it.
+const MENTION_LAG: Duration = Duration::from_secs(10);
+/// Submitting a review touches its comments, at times in the next second.
+const SUBMISSION_LAG: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Item<'a> {
+    pub id: String,
+    pub user: Option<&'a User>,
+    pub text: String,
+    pub url: &'a str,
+    pub at: Timestamp,
+    pub edited_at: Option<Timestamp>,
+    pub addressed: Option<Addressed>,
+    pub nature: Nature,
+    /// An assignment or a review request, whose words are ours.
+    pub is_handover: bool,
+}
+
+impl Conversation {
+    /// Oldest first, beginning with the opening text.
+    pub(super) fn items(&self, config: &Config) -> Vec<Item<'_>> {
+        let submissions: HashMap<_, _> = self.reviews.iter().map(|review| (review.id, review.submitted_at)).collect();
+        let inline = self.review_comments.iter().filter_map(|comment| {
+            match comment.pull_request_review_id.and_then(|id| submissions.get(&id)) {
+                Some(submitted_at) => submitted_at.map(|at| review_comment(config, comment, at.0)),
+                // Its review came after we read the reviews. We will be back for both.
+                None if comment.pull_request_review_id.is_some() && comment.updated_at.0 >= self.read_at => None,
+                None => Some(review_comment(config, comment, comment.created_at.0)),
+            }
+        });
+        let mut items = vec![self.opening(config)];
+        items.extend(self.comments.iter().map(|each| comment(config, each)));
+        items.extend(self.reviews.iter().filter_map(|each| review(config, each)));
+        items.extend(inline);
+        items.extend(self.history.iter().filter_map(|event| self.handover(config, event)));
+        items[1..].sort_by_key(|item| item.at);
+        items
+    }
+
+    fn opening(&self, config: &Config) -> Item<'_> {
+        let issue = &self.issue;
+        let addressed = mention(config, &issue.body).or(mention(config, &issue.title));
+        // An issue has no time of its last edit, but a first mention long after it was opened gives one away.
+        let is_of_us = |event: &&IssueEvent| event.event == "mentioned" && is_us(config, event.actor.as_ref());
+        let first_mention = self.history.iter().filter(is_of_us).map(|event| event.created_at.0).min();
+        Item {
+            id: format!("issue-{}", issue.id),
+            user: issue.user.as_ref(),
+            text: paragraphs([issue.title.as_str(), &issue.body]),
+            url: &issue.html_url,
+            at: issue.created_at.0,
+            edited_at: first_mention.filter(|at| addressed.is_some() && *at > issue.created_at.0 + MENTION_LAG),
+            addressed,
+            ..Item::default()
+        }
+    }
+
+    fn handover<'a>(&'a self, config: &Config, event: &'a IssueEvent) -> Option<Item<'a>> {
+        let noun = if self.issue.pull_request.is_some() { "pull request" } else { "issue" };
+        let (prefix, user, target, deed) = match event.event.as_str() {
+            "assigned" => ("assignment", &event.assigner, &event.assignee, format!("Assigned this {noun} to")),
+            "review_requested" => {
+                let deed = format!("Requested a review of this {noun} from");
+                ("review-request", &event.review_requester, &event.requested_reviewer, deed)
+            }
+            _ => return None,
+        };
+        let (issue, user, target) = (&self.issue, user.as_ref(), target.as_ref());
+        let sentence = format!("{deed} {}.", login_of(target).map_or("others".to_owned(), |login| format!("@{login}")));
+        // Whoever hands over another person's issue has not written it, so its words must not pass for theirs.
+        let is_author = login_of(user).is_some() && login_of(user) == login_of(issue.user.as_ref());
+        Some(Item {
+            id: format!("{prefix}-{}", event.id),
+            user,
+            text: if is_author { paragraphs([sentence.as_str(), &issue.title, &issue.body]) } else { sentence },
+            url: &issue.html_url,
+            at: event.created_at.0,
+            addressed: is_us(config, target).then_some(Addressed::Direct),
+            is_handover: true,
+            ..Item::default()
+        })
+    }
+}
+
+fn comment<'a>(config: &Config, comment: &'a Comment) -> Item<'a> {
+    Item {
+        id: format!("comment-{}", comment.id),
+        user: comment.user.as_ref(),
+        text: without_marker(&comment.body).to_owned(),
+        url: &comment.html_url,
+        at: comment.created_at.0,
+        edited_at: Some(comment.updated_at.0).filter(|at| *at > comment.created_at.0),
+        addressed: mention(config, &comment.body),
+        ..Item::default()
+    }
+}
+
+/// It is a draft until its review is submitted, so only a later change is an edit.
+fn review_comment<'a>(config: &Config, inline: &'a Comment, submitted_at: Timestamp) -> Item<'a> {
+    let at = inline.created_at.0.max(submitted_at);
+    let line = inline.line.or(inline.original_line).map(|line| format!(", line {line}")).unwrap_or_default();
+    let location = inline.path.as_ref().map(|path| format!("On {path:?}{line}:")).unwrap_or_default();
+    Item {
+        id: format!("review-comment-{}", inline.id),
+        text: paragraphs([location.as_str(), &inline.body]),
+        at,
+        edited_at: Some(inline.updated_at.0).filter(|updated_at| *updated_at > at + SUBMISSION_LAG),
+        nature: Nature::Review,
+        ..comment(config, inline)
+    }
+}
+
+fn review<'a>(config: &Config, review: &'a Review) -> Option<Item<'a>> {
+    let (verdict, nature) = match review.state.to_ascii_uppercase().as_str() {
+        "CHANGES_REQUESTED" => ("Requested changes.", Nature::Review),
+        "COMMENTED" => ("", Nature::Review),
+        "APPROVED" => ("Approved this pull request.", Nature::Message),
+        _ => ("", Nature::Message),
+    };
+    Some(Item {
+        id: format!("review-{}", review.id),
+        user: review.user.as_ref(),
+        // GitHub wraps each lone inline comment in a review that says nothing.
+        text: Some(paragraphs([verdict, &review.body])).filter(|text| !text.is_empty())?,
+        url: &review.html_url,
+        at: review.submitted_at?.0,
+        addressed: mention(config, &review.body),
+        nature,
+        ..Item::default()
+    })
+}
+
+fn mention(config: &Config, markdown: &str) -> Option<Addressed> {
+    mentions(markdown, &config.account).then_some(Addressed::Mention)
+}
+
+pub fn is_us(config: &Config, user: Option<&User>) -> bool {
+    login_of(user).is_some_and(|login| config.is_us(login))
+}

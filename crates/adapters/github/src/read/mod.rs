@@ -1,0 +1,69 @@
+//! Reading one issue or pull request.
+
+pub mod checks;
+mod events;
+mod items;
+
+use concierge_ports::{Closure, ClosureOutcome, Timestamp};
+
+pub use self::events::Frame;
+use crate::api::{Api, Failure, Validator};
+use crate::place::{ISSUE, PULL_REQUEST, Place};
+use crate::wire::{Comment, Issue, IssueEvent, PullRequest, Review};
+
+/// All that was said and done on a Thread. A notification names no actor and no text, so it takes this to find them.
+pub struct Conversation {
+    issue: Issue,
+    comments: Vec<Comment>,
+    history: Vec<IssueEvent>,
+    reviews: Vec<Review>,
+    review_comments: Vec<Comment>,
+    /// It holds everything up to this time.
+    pub read_at: Timestamp,
+    /// While all of these hold, there is nothing new. Empty if GitHub gave us no way to tell.
+    pub validators: Vec<Validator>,
+}
+
+impl Conversation {
+    pub async fn fetch(api: &Api, place: &Place) -> Result<Self, Failure> {
+        // The issue comes first, so that whatever happens while the lists are read spoils its validator.
+        let answer = api.get(&place.as_issue("")).await?;
+        let issue: Issue = answer.json()?;
+        let mut validators = vec![answer.validator()];
+        let comments = api.list(&place.as_issue("/comments"), &[]).await?.items;
+        let history = api.list(&place.as_issue("/events"), &[]).await?.items;
+        let (mut reviews, mut review_comments) = (Vec::new(), Vec::new());
+        if issue.pull_request.is_some() {
+            // The issue counts its comments, but not its reviews. Each inline comment comes with a review.
+            let list = api.list(&place.as_pull("/reviews"), &[]).await?;
+            reviews = list.items;
+            validators.push(list.end);
+            review_comments = api.list(&place.as_pull("/comments"), &[]).await?.items;
+        }
+        let validators = validators.into_iter().collect::<Option<_>>().unwrap_or_default();
+        Ok(Self { issue, comments, history, reviews, review_comments, read_at: answer.date, validators })
+    }
+
+    pub fn kind(&self) -> &'static str {
+        if self.issue.pull_request.is_some() { PULL_REQUEST } else { ISSUE }
+    }
+
+    /// Where it is now, which a rename or a transfer changes.
+    pub fn place(&self) -> Option<Place> {
+        Place::of_page(&self.issue.html_url)
+    }
+
+    /// How it ended, if it is a pull request that has.
+    pub async fn closure(&self, api: &Api, place: &Place, thread: &str) -> Result<Option<Closure>, Failure> {
+        if self.kind() != PULL_REQUEST || self.issue.state != "closed" {
+            return Ok(None);
+        }
+        let pull: PullRequest = api.get(&place.as_pull("")).await?.json()?;
+        let is_merged = pull.merged.unwrap_or(pull.merged_at.is_some());
+        Ok((pull.state == "closed").then(|| Closure {
+            thread: thread.to_owned(),
+            outcome: if is_merged { ClosureOutcome::Merged } else { ClosureOutcome::Closed },
+            at: pull.closed_at.unwrap_or(pull.updated_at).0,
+        }))
+    }
+}

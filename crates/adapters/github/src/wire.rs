@@ -1,0 +1,164 @@
+//! The parts of GitHub's answers that we read.
+
+use concierge_ports::Timestamp;
+use serde::{Deserialize, Deserializer};
+
+/// A time in an answer. GitHub gives whole seconds.
+#[derive(Clone, Copy, Debug)]
+pub struct Time(pub Timestamp);
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let time: jiff::Timestamp = String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)?;
+        Ok(Self(Timestamp(time.as_millisecond())))
+    }
+}
+
+/// The start of that second.
+pub fn whole_second(time: Timestamp) -> Timestamp {
+    Timestamp(time.0 - time.0.rem_euclid(1000))
+}
+
+/// `YYYY-MM-DDTHH:MM:SSZ`.
+pub fn iso(time: Timestamp) -> String {
+    jiff::Timestamp::from_millisecond(whole_second(time).0.max(0)).unwrap_or_default().to_string()
+}
+
+fn null_as_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(deserializer: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct User {
+    pub login: String,
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+}
+
+/// `ghost` stands in for every deleted account, so it is nobody.
+pub fn login_of(user: Option<&User>) -> Option<&str> {
+    user.map(|user| user.login.as_str()).filter(|login| !login.is_empty() && !login.eq_ignore_ascii_case("ghost"))
+}
+
+/// Nearly all of it may be missing, so that one odd entry cannot make the whole list unreadable.
+#[derive(Debug, Deserialize)]
+pub struct Notification {
+    pub id: String,
+    pub updated_at: Time,
+    pub reason: Option<String>,
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub unread: bool,
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub subject: Subject,
+    pub repository: Option<Repository>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Subject {
+    pub title: Option<String>,
+    pub url: Option<String>,
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+pub struct Repository {
+    pub full_name: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Issue {
+    pub id: u64,
+    pub title: String,
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub body: String,
+    pub user: Option<User>,
+    pub state: String,
+    pub html_url: String,
+    pub created_at: Time,
+    pub pull_request: Option<serde::de::IgnoredAny>,
+}
+
+/// A comment in the conversation or, with a `path`, on the changes.
+#[derive(Debug, Deserialize)]
+pub struct Comment {
+    pub id: u64,
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub body: String,
+    pub user: Option<User>,
+    pub html_url: String,
+    pub created_at: Time,
+    pub updated_at: Time,
+    pub pull_request_review_id: Option<u64>,
+    pub path: Option<String>,
+    pub line: Option<u64>,
+    pub original_line: Option<u64>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Review {
+    pub id: u64,
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub body: String,
+    pub user: Option<User>,
+    pub state: String,
+    pub html_url: String,
+    /// Unset while it is a draft.
+    pub submitted_at: Option<Time>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct IssueEvent {
+    pub id: u64,
+    pub event: String,
+    pub created_at: Time,
+    /// Not who did it: for a mention or an assignment, this can be to whom it was done.
+    pub actor: Option<User>,
+    pub assigner: Option<User>,
+    pub assignee: Option<User>,
+    pub review_requester: Option<User>,
+    pub requested_reviewer: Option<User>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct PullRequest {
+    pub number: u64,
+    pub state: String,
+    pub html_url: String,
+    /// Missing from lists.
+    pub merged: Option<bool>,
+    pub merged_at: Option<Time>,
+    pub closed_at: Option<Time>,
+    pub updated_at: Time,
+    pub head: Branch,
+    pub base: Branch,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Branch {
+    #[serde(rename = "ref")]
+    pub name: String,
+    pub repo: Option<Repository>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct CheckRuns {
+    pub check_runs: Vec<CheckRun>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct CheckRun {
+    pub name: String,
+    pub status: String,
+    pub conclusion: Option<String>,
+    pub completed_at: Option<Time>,
+    pub html_url: Option<String>,
+    pub output: CheckOutput,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct CheckOutput {
+    pub title: Option<String>,
+    pub summary: Option<String>,
+    pub text: Option<String>,
+}
