@@ -1,0 +1,10 @@
+//! The GitHub kind against the stateful mock.
+
+mod config;
+mod events;
+mod following;
+mod limits;
+mod polling;
+mod sending;
+mod support;
+mod transport;
