@@ -88,8 +88,8 @@ pub enum Write {
         error: String,
     },
 
-    /// Writes all but the cursor, the health and the polling. Guard: the stored revision is one below this one, a
-    /// missing row counting as zero.
+    /// Writes all but the cursor, the health, the polling and a null config. Guard: the stored revision is one below
+    /// this one, a missing row counting as zero.
     PutSource(Box<Source>),
     /// Writes nothing. Guard: the Source is there, with this revision.
     CheckSource {

@@ -1,13 +1,17 @@
 //! What every store must do. A case sees only the ports, and starts on an empty store.
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
+mod channels;
 mod commits;
 mod content;
+mod decisions;
 mod outbox;
 mod records;
 mod routers;
 mod slots;
+mod sources;
 mod standing;
+mod threads;
 mod tickets;
 
 use std::path::Path;
@@ -18,6 +22,13 @@ use concierge_sqlite::SqliteStore;
 macro_rules! contract {
     ($store:ident, $open:expr) => {
         contract! { @cases $store, $open,
+            channels: [
+                a_message_is_queued_once_and_keeps_its_text,
+                revisions_guard_a_message,
+                a_standing_alert_is_not_announced_again,
+                lists_follow_the_state,
+                a_message_waits_behind_earlier_ones_on_its_thread,
+            ]
             commits: [
                 a_broken_guard_fails_the_whole_change,
                 writes_see_the_earlier_ones_of_their_change,
@@ -25,10 +36,34 @@ macro_rules! contract {
                 a_race_for_a_revision_has_one_winner,
             ]
             content: [messages, reports, blobs, edges, log]
+            decisions: [
+                every_field_of_a_decision_comes_back,
+                a_trigger_is_decided_once,
+                pending_decisions_go_by_their_schedule,
+                policies_never_change,
+            ]
             outbox: [lanes_keep_the_order_of_commits, deferring_keeps_the_place, voiding_empties_one_lane]
             routers: [router_rows, ask_memos, waiting_notices, a_key_is_posted_once, dropping_progress, routers_with_mail]
             slots: [each_host_has_its_own_limit, an_earlier_round_frees_nothing, a_race_never_exceeds_the_limit]
+            sources: [
+                the_operator_and_the_traffic_write_different_fields,
+                a_null_config_leaves_the_stored_one,
+                sources_are_ordered_by_their_bytes,
+                revisions_guard_a_source,
+                a_check_is_ordered_against_a_change,
+                removing_takes_only_its_own_subscriptions,
+                tallies,
+            ]
             standing: [standing_row, daily_spend, alerts, remembered_texts]
+            threads: [
+                every_field_of_a_trigger_comes_back,
+                a_race_for_a_trigger_makes_one_ticket,
+                triggers_are_filtered_newest_first,
+                revisions_guard_a_thread,
+                followers_go_by_the_order_of_subscribing,
+                watched_threads,
+                a_thread_may_close_twice,
+            ]
             tickets: [
                 every_field_comes_back,
                 an_update_writes_all_but_the_fixed_fields,

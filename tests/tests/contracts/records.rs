@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use concierge_ports::{
     Action, Blob, Change, Effect, LogEntry, Message, Notice, Origin, Priority, Producer, Prompt, Report, Router,
-    RouterId, RouterState, Standing, Status, Store, StoreResult, Ticket, TicketState, Timestamp, Write,
+    RouterId, RouterState, Standing, Status, Store, StoreError, StoreResult, Ticket, TicketState, Timestamp, Write,
 };
 use futures_util::future::join_all;
 use serde_json::json;
@@ -26,6 +26,19 @@ pub async fn commit(store: &Arc<dyn Store>, writes: impl IntoIterator<Item = Wri
 /// Has all the Changes in flight at once, so that a store may group them.
 pub async fn race(store: &Arc<dyn Store>, changes: impl IntoIterator<Item = Vec<Write>>) -> Vec<StoreResult<()>> {
     join_all(changes.into_iter().map(|writes| attempt(store, writes))).await
+}
+
+pub fn assert_one_winner(outcomes: Vec<StoreResult<()>>) {
+    let lost = outcomes.iter().filter(|outcome| **outcome == Err(StoreError::Conflict)).count();
+    assert!(outcomes.contains(&Ok(())) && lost + 1 == outcomes.len(), "{outcomes:?}");
+}
+
+/// Each write's guard is broken, so its Change must leave nothing behind.
+pub async fn assert_each_conflicts(store: &Arc<dyn Store>, writes: impl IntoIterator<Item = Write>) {
+    for broken in writes {
+        let outcome = attempt(store, [remember("before", "it"), broken.clone()]).await;
+        assert_eq!((outcome, store.remembered("before").await), (Err(StoreError::Conflict), Ok(None)), "{broken:?}");
+    }
 }
 
 /// One word for each item, so that a list and its order read as one string.

@@ -14,6 +14,8 @@ pub async fn standing_row(store: Arc<dyn Store>) {
         commit(&store, [put_standing(revision)]).await;
         assert_eq!(store.standing().await.unwrap().revision, revision);
     }
+    commit(&store, [Write::CheckStanding(2)]).await;
+    assert_each_conflicts(&store, [1, 3].map(Write::CheckStanding)).await;
 }
 
 pub async fn daily_spend(store: Arc<dyn Store>) {
