@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use async_trait::async_trait;
-use concierge_ports::{TicketId, Workspace, WorkspaceError};
+use concierge_ports::{Extent, TicketId, Workspace, WorkspaceError};
 
 #[derive(Default)]
 pub struct FakeDirectories(Mutex<BTreeMap<TicketId, BTreeSet<String>>>);
@@ -37,6 +37,19 @@ impl Workspace for FakeDirectories {
 
     async fn names(&self, ticket: &TicketId) -> Result<Vec<String>, WorkspaceError> {
         Ok(self.files(ticket))
+    }
+
+    async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError> {
+        Ok(self.0.lock().unwrap().keys().cloned().collect())
+    }
+
+    async fn measure(&self, _: &TicketId) -> Result<Extent, WorkspaceError> {
+        Ok(Extent::default())
+    }
+
+    async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError> {
+        self.0.lock().unwrap().remove(ticket);
+        Ok(())
     }
 
     async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError> {

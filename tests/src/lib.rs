@@ -5,6 +5,7 @@ mod clock;
 mod directories;
 mod model;
 mod outside;
+mod repositories;
 mod sessions;
 mod world;
 
@@ -12,5 +13,6 @@ pub use clock::{SeededEntropy, VirtualClock};
 pub use directories::FakeDirectories;
 pub use model::FakeModel;
 pub use outside::FakeOutside;
+pub use repositories::FakeRepositories;
 pub use sessions::{FakeSession, FakeSessions};
 pub use world::{ROUTER, World, session, unattended, unbatched, worker};

@@ -13,7 +13,9 @@ use concierge_sqlite::SqliteStore;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{FakeDirectories, FakeModel, FakeOutside, FakeSession, FakeSessions, SeededEntropy, VirtualClock};
+use crate::{
+    FakeDirectories, FakeModel, FakeOutside, FakeRepositories, FakeSession, FakeSessions, SeededEntropy, VirtualClock,
+};
 
 pub const ROUTER: &str = "router";
 
@@ -40,6 +42,7 @@ pub struct World {
     pub sessions: Arc<FakeSessions>,
     pub directories: Arc<FakeDirectories>,
     pub model: Arc<FakeModel>,
+    pub repositories: Arc<FakeRepositories>,
     pub outside: Arc<FakeOutside>,
     _folder: Option<TempDir>,
 }
@@ -65,7 +68,9 @@ impl World {
         sessions.with(&ROUTER.into(), |_| ());
         let model = Arc::new(FakeModel::default());
         let outside = Arc::new(FakeOutside::default());
+        let repositories = Arc::new(FakeRepositories::default());
         let ports = Ports {
+            repositories: repositories.clone(),
             kinds: Vec::new(),
             secrets: outside.clone(),
             notifier: outside.clone(),
@@ -80,7 +85,19 @@ impl World {
         };
         let core = Concierge::new(ports.clone(), settings.clone());
         core.adopt().await.unwrap();
-        Self { core, ports, settings, store, clock, sessions, directories, model, outside, _folder: folder }
+        Self {
+            core,
+            ports,
+            settings,
+            store,
+            clock,
+            sessions,
+            directories,
+            model,
+            outside,
+            repositories,
+            _folder: folder,
+        }
     }
 
     /// Runs the duties until nothing more happens at this instant. Returns their next deadline.

@@ -1,5 +1,6 @@
 // The shim: it starts the engine and translates between that and the Harness. Every decision is the engine's.
 
+import { Commands } from './shim/commands.js'
 import { Endpoints } from './shim/endpoints.js'
 import { Engine, reason, say } from './shim/engine.js'
 import { complete } from './shim/model.js'
@@ -40,6 +41,9 @@ async function install(ctx, engine, sessions, welcome) {
   await installTools(ctx, engine, sessions, welcome)
   superviseWorkers(ctx, engine, sessions, welcome)
   engine.reportCondition('preset', await installPreset(ctx, welcome.preset))
+  const commands = new Commands(ctx, sessions)
+  // The next engine takes the same steps again.
+  engine.onEnd = () => commands.endAll()
   // No Session is touched until every plugin has loaded, since a worker needs their presets and providers.
   whenBooted(ctx, () => {
     engine.serve({
@@ -48,6 +52,8 @@ async function install(ctx, engine, sessions, welcome) {
       notify: params => sessions.notify(params, welcome.preset.id),
       observe: params => sessions.observe(params),
       complete: params => complete(ctx, params),
+      run_command: params => commands.run(params),
+      end_command: params => commands.end(params),
     })
     void probeSandbox(ctx).then(problem => engine.reportCondition('sandbox', problem))
   })

@@ -37,6 +37,7 @@ pub async fn serve() -> anyhow::Result<()> {
     }
     let welcome = Welcome {
         router_preset_id: reading.config.router_preset_id.clone(),
+        projects: reading.config.settings.projects.keys().cloned().collect(),
         router_directory: state_dir.join("router"),
         messages,
     };

@@ -8,12 +8,12 @@ use async_trait::async_trait;
 use concierge_assessor::ModelAssessor;
 use concierge_domain::{Concierge, Ports};
 use concierge_ports::{
-    Completion, IfMissing, Model, ModelCall, ModelError, Observation, Prompt, SessionError, SessionId, Sessions,
-    Settings, StopManner, Worker,
+    Completion, IfMissing, Model, ModelCall, ModelError, Observation, Prompt, Ran, SessionError, SessionId, Sessions,
+    Settings, Shell, ShellCall, StopManner, Worker,
 };
 use concierge_sqlite::SqliteStore;
 use concierge_webhook::Webhook;
-use concierge_workspace::Directories;
+use concierge_workspace::{Clones, Directories};
 
 use crate::kinds::{self, Kind};
 use crate::secrets::LocalSecrets;
@@ -29,17 +29,19 @@ pub fn database(state_dir: &Path) -> PathBuf {
 pub async fn assemble(
     state_dir: &Path,
     store: &SqliteStore,
-    harness: Arc<impl Sessions + Model + 'static>,
+    harness: Arc<impl Sessions + Model + Shell + 'static>,
     mut settings: Settings,
 ) -> anyhow::Result<(Arc<Concierge>, Vec<Kind>)> {
     let client = kinds::client()?;
     let kinds = kinds::all(&client);
     let local = [Some(state_dir.to_owned()), env::home_dir(), env::var_os("DSH_HOME").map(Into::into)];
     settings.local_paths.extend(local.iter().flatten().map(|path| path.to_string_lossy().into_owned()));
+    settings.local_paths.extend(settings.projects.values().map(|project| project.path.clone()));
     let ports = Ports {
         store: Arc::new(store.clone()),
         commits: Arc::new(store.clone()),
         sessions: harness.clone(),
+        repositories: Arc::new(Clones::new(state_dir, harness.clone())),
         assessor: Arc::new(ModelAssessor(harness.clone())),
         model: harness,
         kinds: kinds.iter().map(|each| each.kind.clone()).collect(),
@@ -84,5 +86,12 @@ impl Sessions for NoHarness {
 impl Model for NoHarness {
     async fn complete(&self, _: &ModelCall) -> Result<Completion, ModelError> {
         Err(ModelError::Other("only the engine reaches the model".into()))
+    }
+}
+
+#[async_trait]
+impl Shell for NoHarness {
+    async fn run(&self, _: &ShellCall) -> Result<Ran, String> {
+        Err("only the engine reaches the sandbox".into())
     }
 }

@@ -12,6 +12,8 @@ pub const NAME_CHARS: usize = 1_000;
 pub const PAGE_BYTES: usize = 32_000;
 /// The text of the assessor's policy.
 pub const POLICY_CHARS: usize = 20_000;
+/// The Tickets that one comes after.
+pub const AFTER: usize = 20;
 pub const HOPS: usize = 4;
 pub const LEADS: usize = 20;
 pub const LEAD_CHARS: usize = 500;

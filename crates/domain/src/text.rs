@@ -15,6 +15,11 @@ pub fn clip(text: &str, max: usize) -> String {
     if exceeds(text, max) { text.chars().take(max.saturating_sub(1)).chain(['…']).collect() } else { text.to_owned() }
 }
 
+/// The last `max` characters at most, the first of them `…` if anything was left out.
+pub fn tail(text: &str, max: usize) -> String {
+    clip(&text.chars().rev().take(max + 1).collect::<String>(), max).chars().rev().collect()
+}
+
 /// One line of at most `max` characters.
 pub fn summarize(text: &str, max: usize) -> String {
     let spaced = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));

@@ -2,12 +2,13 @@
 
 use concierge_ports::{Source, SourceView, Ticket, TicketLine, TicketView};
 
-use crate::rules::fence;
+use crate::rules::{fence, project};
 use crate::text;
 
 pub fn ticket(ticket: &Ticket) -> TicketView {
     let last_report = ticket.last_report.as_deref().unwrap_or_default();
     let digest = text::digest(&format!("{}|{last_report}|{}", ticket.status, ticket.rounds));
+    let (waits_for, checkout) = (project::waits_for(ticket), ticket.state.checkout.as_ref());
     let ticket = ticket.clone();
     TicketView {
         id: ticket.id,
@@ -40,6 +41,13 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
         tokens: ticket.state.spend.tokens,
         resumes_at: ticket.wake_at,
         reopened_as: ticket.state.reopened_as,
+        priority: ticket.priority,
+        after: ticket.state.after,
+        project: checkout.map(|checkout| checkout.project.clone()),
+        branch: checkout.map(|checkout| checkout.branch.clone()),
+        waits_for,
+        pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.clone())),
+        host: ticket.host,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{EffectId, HostId, Prompt, RouterId, SessionId, StopManner, TicketId, Timestamp};
+use crate::{EffectId, HostId, Prompt, RouterId, SessionId, Stage, StopManner, TicketId, Timestamp};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Effect {
@@ -40,6 +40,16 @@ pub enum Action {
         round: u32,
         session: SessionId,
         manner: StopManner,
+    },
+    /// Take a slow step on the Ticket's project.
+    Step {
+        ticket: TicketId,
+        round: u32,
+        stage: Stage,
+    },
+    /// Look again at what the Ticket comes after.
+    Release {
+        ticket: TicketId,
     },
     Notify {
         router: RouterId,

@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 
 use crate::{
-    Asked, Controlled, Disposition, Error, Excerpt, Reopened, ReportState, Reported, Sent, SessionId, SourceId,
-    StatusRequested, Surveyed, TicketId, Tokens, codes,
+    Asked, Controlled, Disposition, Error, Excerpt, Priority, Reopened, ReportState, Reported, Sent, SessionId,
+    SourceId, StatusRequested, Surveyed, TicketId, Tokens, codes,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +44,9 @@ pub struct Ask {
     pub new: bool,
     pub continues: Option<TicketId>,
     pub budget_tokens: Option<u64>,
+    pub project: Option<String>,
+    pub after: Vec<TicketId>,
+    pub priority: Option<Priority>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -30,6 +30,7 @@ codes! { "kebab-case",
     pub enum Reason {
         UnknownTicket, ClosedTicket, UnreadMessage, MissingEvidence, ReplacedWorker, AlreadyBlocked,
         NoWorker, AlreadyDone, ProcedureIncomplete, OperatorNeeded, NotFailed,
+        UncommittedWork, BeingChecked,
     }
 }
 

@@ -4,7 +4,7 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::{ModelError, Permission, PromptId, SessionId, codes};
+use crate::{Environment, ModelError, Permission, PromptId, SessionId, codes};
 
 /// A worker's Session id is this, then its Ticket's id.
 pub const WORKER_PREFIX: &str = "concierge-worker-";
@@ -25,6 +25,8 @@ pub struct Worker {
     /// The Harness's standard preset when unset.
     pub preset: Option<String>,
     pub permission: Permission,
+    /// Added to that of its shell commands, and its subagents'.
+    pub environment: Environment,
 }
 
 codes! { "snake_case",

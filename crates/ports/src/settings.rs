@@ -1,8 +1,9 @@
 //! The validated config, as the rules need it.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::{HostId, Language, Permission, SessionId};
+use crate::{HostId, Language, Permission, Project, SessionId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
@@ -39,6 +40,10 @@ pub struct Settings {
     pub notify_url: Option<String>,
     /// Directories of this machine that no outbound text may name.
     pub local_paths: Vec<String>,
+
+    pub projects: BTreeMap<String, Project>,
+    /// For `setup`, `check` and each git command.
+    pub command_limit: Duration,
 }
 
 impl Default for Settings {
@@ -72,6 +77,8 @@ impl Default for Settings {
             channel_tick: Duration::from_secs(1),
             notify_url: None,
             local_paths: Vec::new(),
+            projects: BTreeMap::new(),
+            command_limit: Duration::from_mins(30),
         }
     }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BlobId, HostId, ReplyTo, ReportState, RouterId, SessionId, Spend, ThreadKey, TicketId, Timestamp, Watch, codes,
+    BlobId, Checkout, HostId, ReplyTo, ReportState, RouterId, SessionId, Spend, ThreadKey, TicketId, Timestamp, Watch,
+    codes,
 };
 
 codes! { "snake_case",
@@ -20,7 +21,8 @@ impl Status {
 
 codes! { "snake_case",
     /// Why a queued Ticket may not start. Each hold is lifted only by its own cause.
-    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale }
+    /// With `Publish`, the work is finished, and its branch is on its way to a pull request.
+    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale, Publish }
 }
 
 codes! { "snake_case",
@@ -127,6 +129,13 @@ pub struct TicketState {
     pub dismissed: bool,
     /// The Thread that filed it, and so hears its questions and its ending.
     pub reply_to: Option<ReplyTo>,
+    pub checkout: Option<Checkout>,
+    /// The Tickets that must be done first.
+    pub after: Vec<TicketId>,
+    /// Those of them that have failed or were cancelled.
+    pub stuck_on: Vec<TicketId>,
+    /// The Tickets that wait for this one.
+    pub dependents: Vec<TicketId>,
 }
 
 /// Something concrete that a request names, in a normal form.

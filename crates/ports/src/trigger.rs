@@ -112,6 +112,10 @@ pub struct ThreadState {
     pub has_open_question: bool,
     /// How many messages from bots were admitted since the last from a person.
     pub bot_streak: u32,
+    /// On a pull request of ours: the commit that we last pushed.
+    pub head: Option<String>,
+    /// How many Tickets its reviews and failed checks have opened.
+    pub follow_ups: u32,
 }
 
 codes! { "snake_case",

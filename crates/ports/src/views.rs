@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::{
-    Alert, Hold, LogEntry, Message, Need, OpenCounts, Origin, Permission, Report, ReportState, SessionId, SourceBrief,
-    Status, ThreadKey, TicketId, Timestamp, Tokens, codes,
+    Alert, Hold, HostId, LogEntry, Message, Need, OpenCounts, Origin, Permission, Priority, Report, ReportState,
+    SessionId, SourceBrief, Stage, Status, ThreadKey, TicketId, Timestamp, Tokens, codes,
 };
 
 #[serde_with::skip_serializing_none]
@@ -43,6 +43,16 @@ pub struct TicketView {
     pub tokens: Tokens,
     pub resumes_at: Option<Timestamp>,
     pub reopened_as: Option<TicketId>,
+    pub priority: Priority,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<TicketId>,
+    pub project: Option<String>,
+    pub branch: Option<String>,
+    /// The slow step that is under way.
+    pub waits_for: Option<Stage>,
+    /// Its URL.
+    pub pull_request: Option<String>,
+    pub host: Option<HostId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -221,6 +231,8 @@ pub struct Overview {
     pub slots: Slots,
     /// How many asks the caller's current batch has.
     pub batch_pending: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub projects: Vec<String>,
     pub sources: Vec<SourceBrief>,
     /// Pending outbound messages, counted up to five.
     pub undelivered: usize,
@@ -254,4 +266,15 @@ pub struct Situation {
     pub tokens_today: Tokens,
     pub attention: Vec<TicketLine>,
     pub alerts: Vec<Alert>,
+}
+
+/// What `concierge gc` makes of one old directory.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Leftover {
+    pub ticket: TicketId,
+    pub path: String,
+    pub bytes: u64,
+    /// Why it stays, if it does.
+    pub spared: Option<String>,
 }

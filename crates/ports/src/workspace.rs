@@ -2,7 +2,14 @@
 
 use async_trait::async_trait;
 
-use crate::TicketId;
+use crate::{TicketId, Timestamp};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Extent {
+    pub bytes: u64,
+    /// When a file in it was last written.
+    pub changed_at: Timestamp,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WorkspaceError {
@@ -26,4 +33,9 @@ pub trait Workspace: Send + Sync {
     async fn names(&self, ticket: &TicketId) -> Result<Vec<String>, WorkspaceError>;
     /// Those of `names` that name nothing inside the Ticket's directory.
     async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError>;
+    /// The Tickets that have a directory, sorted.
+    async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError>;
+    /// Reads the whole directory.
+    async fn measure(&self, ticket: &TicketId) -> Result<Extent, WorkspaceError>;
+    async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError>;
 }

@@ -6,6 +6,7 @@ mod peer;
 mod preset;
 mod requests;
 mod sessions;
+mod shell;
 mod tools;
 
 use std::io;
@@ -35,6 +36,8 @@ pub struct Hello {
 
 pub struct Welcome {
     pub router_preset_id: String,
+    /// The Router needs their names before its first overview.
+    pub projects: Vec<String>,
     /// The working directory of the Router that we create.
     pub router_directory: PathBuf,
     /// For the Harness's console.
@@ -99,11 +102,11 @@ impl Bridge {
     }
 
     /// Answers the hello. The Harness waits for this.
-    pub fn welcome(&self, Welcome { router_preset_id, router_directory, messages }: Welcome) {
+    pub fn welcome(&self, Welcome { router_preset_id, projects, router_directory, messages }: Welcome) {
         self.0.router_directory.get_or_init(|| router_directory);
         let welcome = json!({
             "tools": tools::described(),
-            "preset": preset::router(&router_preset_id),
+            "preset": preset::router(&router_preset_id, &projects),
             "worker_prefix": WORKER_PREFIX,
             "no_dialog_hint": NO_DIALOG_HINT,
             "messages": messages,

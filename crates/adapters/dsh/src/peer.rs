@@ -54,8 +54,12 @@ impl Peer {
         Self { lines, pending: Mutex::default(), last_id: AtomicU64::new(0) }
     }
 
+    pub fn next_id(&self) -> u64 {
+        self.last_id.fetch_add(1, Ordering::Relaxed)
+    }
+
     pub async fn call<T: for<'a> Deserialize<'a>>(&self, method: &str, params: Value) -> Result<T, Fault> {
-        let id = self.last_id.fetch_add(1, Ordering::Relaxed);
+        let id = self.next_id();
         let (sender, reply) = oneshot::channel();
         {
             let mut pending = self.pending();

@@ -8,8 +8,12 @@ pub const NAME: &str = "Concierge Router";
 /// The JavaScript plugin's preset was version 3.
 const VERSION: u32 = 4;
 
-pub fn router(id: &str) -> Value {
-    let persona = json!({"prefix": include_str!("router_prompt.md"), "complete": true});
+pub fn router(id: &str, projects: &[String]) -> Value {
+    let mut prompt = include_str!("router_prompt.md").to_owned();
+    if !projects.is_empty() {
+        prompt += &format!("- For work on one of these repositories, pass it as `project`: {}.\n", projects.join(", "));
+    }
+    let persona = json!({"prefix": prompt, "complete": true});
     json!({
         "id": id,
         "name": NAME,

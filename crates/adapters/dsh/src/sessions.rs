@@ -73,11 +73,12 @@ impl Bridge {
 #[async_trait]
 impl Sessions for Bridge {
     async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt) -> Result<(), SessionError> {
-        let Worker { session, title, directory, preset, permission } = worker;
+        let Worker { session, title, directory, preset, permission, environment } = worker;
         tracing::info!(%session, prompt = %prompt.id, "prompting a worker");
         let preset = preset.as_deref().unwrap_or(STANDARD_PRESET);
         let worker = json!({
             "session": session, "title": title, "directory": directory, "preset": preset, "permission": permission,
+            "environment": environment,
         });
         self.about_session("prompt_worker", json!({"worker": worker, "prompt": prompt})).await
     }

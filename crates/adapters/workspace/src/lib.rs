@@ -1,13 +1,19 @@
 //! Worker directories, under `<stateDir>/agent`.
 
+mod caches;
+mod clones;
 mod copy;
+mod git;
+mod inside;
 mod scan;
+mod start;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-use concierge_ports::{TicketId, Workspace, WorkspaceError};
+pub use clones::Clones;
+use concierge_ports::{Extent, TicketId, Workspace, WorkspaceError};
 
 pub struct Directories {
     root: PathBuf,
@@ -59,6 +65,18 @@ impl Workspace for Directories {
 
     async fn names(&self, ticket: &TicketId) -> Result<Vec<String>, WorkspaceError> {
         self.within(ticket, |directory| Ok(scan::names(directory))).await
+    }
+
+    async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError> {
+        self.within(&"".into(), |root| Ok(scan::names(root).into_iter().map(Into::into).collect())).await
+    }
+
+    async fn measure(&self, ticket: &TicketId) -> Result<Extent, WorkspaceError> {
+        self.within(ticket, scan::measure).await
+    }
+
+    async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError> {
+        self.within(ticket, |directory| std::fs::remove_dir_all(directory)).await
     }
 
     async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError> {

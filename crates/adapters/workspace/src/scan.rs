@@ -3,7 +3,12 @@
 use std::collections::VecDeque;
 use std::fs::{self, DirEntry};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
+
+use concierge_ports::{Extent, Timestamp};
+use walkdir::WalkDir;
 
 const MOST_ENTRIES: usize = 20_000;
 
@@ -32,4 +37,19 @@ pub fn names(directory: &Path) -> Vec<String> {
     let mut names: Vec<_> = entries(directory).map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
     names.sort();
     names
+}
+
+pub fn measure(directory: &Path) -> io::Result<Extent> {
+    // Merely looking with `git status` rewrites this.
+    let index = directory.join(".git/index");
+    let mut extent = Extent::default();
+    for entry in WalkDir::new(directory).follow_root_links(false) {
+        let entry = entry?;
+        if !entry.file_type().is_dir() && entry.path() != index {
+            let metadata = entry.metadata()?;
+            let changed_at = Timestamp(0) + metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+            extent = Extent { bytes: extent.bytes + metadata.len(), changed_at: extent.changed_at.max(changed_at) };
+        }
+    }
+    Ok(extent)
 }

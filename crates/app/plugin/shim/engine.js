@@ -31,6 +31,8 @@ export class Engine {
   /** @type {() => Promise<void>} */ #end = async () => {}
   /** Requests that need not wait for the Harness to boot. @type {Wire.Handlers} */
   atOnce = { say: async text => say(String(text)) }
+  /** Runs each time that an engine has ended. */
+  onEnd = () => {}
   #stopped = false
   #restartMs = RESTART_MS.first
   /** @type {Promise<void> | undefined} */ #installed
@@ -105,6 +107,7 @@ export class Engine {
   async #restart(peer, cause, livedMs) {
     if (this.#peer) this.#up = Promise.withResolvers()
     this.#peer = undefined
+    this.onEnd()
     peer.fail(new Error('dsh-concierge: the engine stopped during this call. It is restarting. Check whether the call took effect, and if not, make it again'))
     if (this.#stopped) return
     this.#restartMs = livedMs > RESTART_MS.longest ? RESTART_MS.first : Math.min(this.#restartMs * 2, RESTART_MS.longest)

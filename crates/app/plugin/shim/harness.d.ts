@@ -39,6 +39,8 @@ declare namespace Harness {
     whenIdle(): Promise<void>
   }
 
+  type Stream = { text: string; spillPath?: string }
+  type Ran = { exitCode: number | null; stdout: Stream; stderr: Stream }
   type AgentHandle = { agent: Agent; dispose(): Promise<void> }
   type Execution = { name: string; callId: string; arguments: unknown; agent?: Agent; concludeTurn(): void }
 
@@ -59,6 +61,7 @@ declare namespace Harness {
     'approval/request': [{ agent?: Agent; callId?: string }, Next]
     'session/event': [Session, Event]
     'tools/pre-execute': [Execution, Next]
+    'tools/execute': [Execution, Next]
     'tools/post-execute': [Execution, unknown, Next]
     'user-questions/request': [{ agent?: Agent; questions: { id: string }[] }, Next]
   }
@@ -67,6 +70,7 @@ declare namespace Harness {
     appReady: { onReady(listener: () => void): Off }
     dshHomePath: () => string
     jobs: { list(owner: string): { id: string; owner?: string; status: string }[] }
+    shell: { resolve(request: object): object; execute(spec: object): Promise<{ result(): Promise<Ran> }> }
     sandbox: { confine(argv: string[], policy: object): Promise<unknown> }
   }
 

@@ -18,6 +18,7 @@ export class Sessions {
   #handles = new Map()
   /** @type {Map<string, Promise<unknown>>} */ #queues = new Map()
   /** @type {WeakMap<Harness.Agent, number>} */ #chunks = new WeakMap()
+  /** @type {WeakMap<Harness.Agent, Wire.Environment>} */ #environments = new WeakMap()
   /** Workers in the middle of a stop, which must start no step. @type {Set<string>} */
   stopping = new Set()
   #moves = new EventEmitter().setMaxListeners(0)
@@ -53,11 +54,18 @@ export class Sessions {
     return { id: agent.id, ancestors: await this.ancestors(agent), operator_turn }
   }
 
+  /** That of the worker which it is or works for. @param {Harness.Agent} agent */
+  async environment(agent) {
+    const line = [agent, ...(await this.ancestors(agent)).flatMap(id => this.#ctx.agents.get(id) ?? [])]
+    return line.map(each => this.#environments.get(each)).find(Boolean) ?? {}
+  }
+
   /** @param {{ worker: Wire.Worker, prompt: Wire.Prompt }} params */
   promptWorker({ worker, prompt }) {
     return this.#inOrder(worker.session, async () => {
       if (this.#isArchived(worker.session)) throw new Fault(Fault.GONE, 'it was archived')
       const agent = this.#ctx.agents.get(worker.session) ?? (await this.#loadWorker(worker))
+      this.#environments.set(agent, worker.environment)
       this.#ctx.permissionPresets.set(agent.session, worker.permission)
       hand(agent, prompt, 'steer')
       await this.#ctx.sessions.flush(agent.session)

@@ -5,7 +5,9 @@ declare namespace Wire {
   type Caller = { id: string; ancestors: string[]; operator_turn: boolean }
   type Tokens = { input: number; output: number; cacheRead: number }
   type Prompt = { id: string; text: string }
-  type Worker = { session: string; title: string; directory: string; preset: string; permission: string }
+  type Worker = { session: string; title: string; directory: string; preset: string; permission: string; environment: Environment }
+  type Environment = Record<string, string>
+  type Command = { id: number; command: string; directory: string; permission: string; environment: Environment; limit_ms: number }
   type NewRouter = { directory: string; title: string }
   type Preset = { id: string; version: number }
   type Tool = { name: string; description: string; parameters: object; shown_to: string[] }

@@ -2,6 +2,7 @@
 
 mod delivery;
 mod doctor;
+mod gc;
 mod output;
 mod policy;
 mod source;
@@ -64,6 +65,8 @@ enum Command {
     Resume { id: Option<String> },
     /// Show the engine, the slots, the queue and what needs you
     Status,
+    /// Show which old directories and logs can go, and with --yes remove them
+    Gc(gc::Arguments),
     /// Check the installation, and say how to mend what is wrong
     Doctor,
     /// Run as the engine. The Harness does this.
@@ -92,6 +95,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Dismiss { id } => {
             ticket::control(&open().await?, ControlAction::Dismiss, Some(id), None, output).await?
         }
+        Command::Gc(arguments) => gc::run(&open().await?, arguments, output).await?,
         Command::Pause { id } => ticket::control(&open().await?, ControlAction::Pause, id, None, output).await?,
         Command::Resume { id } => ticket::control(&open().await?, ControlAction::Resume, id, None, output).await?,
     }

@@ -4,7 +4,8 @@ use anyhow::{Context, bail};
 use clap::Subcommand;
 use concierge_domain::limits;
 use concierge_ports::{
-    Ask, Caller, Control, ControlAction, Desk, Hold, Permission, Reopen, Routed, Status, TicketDetail, TicketView,
+    Ask, Caller, Control, ControlAction, Desk, Hold, Permission, Priority, Reopen, Routed, Status, TicketDetail,
+    TicketView,
 };
 use concierge_sqlite::EngineLock;
 
@@ -26,6 +27,15 @@ pub enum Command {
         /// Hold the Ticket after this many tokens
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
         budget_tokens: Option<u64>,
+        /// Work in a clone of this project
+        #[arg(long, value_name = "NAME")]
+        project: Option<String>,
+        /// Start only when this Ticket is done. Repeat it for more
+        #[arg(long, value_name = "ID")]
+        after: Vec<String>,
+        /// high, normal or low
+        #[arg(long, value_parser = code::<Priority>)]
+        priority: Option<Priority>,
     },
     /// List Tickets, newest first
     List {
@@ -82,9 +92,20 @@ fn text_or_input(text: String) -> anyhow::Result<String> {
 pub async fn run(installation: &Installation, command: Command, output: Output) -> anyhow::Result<()> {
     let core = &installation.core;
     match command {
-        Command::Add { text, title, continues, budget_tokens } => {
+        Command::Add { text, title, continues, budget_tokens, project, after, priority } => {
+            let after = after.into_iter().map(Into::into).collect();
             let continues = continues.map(Into::into);
-            let ask = Ask { text: text_or_input(text)?, title, new: true, continues, budget_tokens, ..Ask::default() };
+            let ask = Ask {
+                text: text_or_input(text)?,
+                title,
+                new: true,
+                continues,
+                budget_tokens,
+                project,
+                after,
+                priority,
+                ticket_id: None,
+            };
             let asked = core.ask(&Caller::Operator, ask).await?;
             let ticket_id = match &asked.routed {
                 Routed::UnknownTicket { message } | Routed::ClosedTicket { message, .. } => bail!("{message}"),
@@ -130,7 +151,11 @@ pub async fn control(
 }
 
 fn state(ticket: &TicketView) -> String {
-    if ticket.holds.is_empty() { ticket.status.to_string() } else { format!("held ({})", listed(&ticket.holds)) }
+    match ticket.waits_for {
+        Some(stage) => format!("waiting for {stage}"),
+        None if ticket.holds.is_empty() => ticket.status.to_string(),
+        None => format!("held ({})", listed(&ticket.holds)),
+    }
 }
 
 fn list(tickets: &[TicketView]) -> String {
@@ -148,6 +173,10 @@ fn detail(TicketDetail { ticket, directory, reports, log, .. }: &TicketDetail) -
         ("Title", ticket.title.clone()),
         ("Status", state(ticket)),
         ("Request", ticket.intent.clone()),
+        ("Project", listed(&ticket.project)),
+        ("Branch", listed(&ticket.branch)),
+        ("Pull request", listed(&ticket.pull_request)),
+        ("After", listed(&ticket.after)),
         ("Continues", listed(&ticket.continues)),
         ("Reopened from", listed(&ticket.reopened_from)),
         ("Reopened as", listed(&ticket.reopened_as)),

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Config;
+use super::projects::projects;
 use super::values::{code, count, flag, millis, number, path, text, texts, url};
 
 pub struct Key {
@@ -57,4 +58,7 @@ pub const KEYS: &[Key] = keys! { config;
     "maxDeferrals": count(1) => config.settings.max_deferrals,
     "channelTickMs": millis(0).map(|tick| tick.max(Duration::from_millis(50))) => config.settings.channel_tick,
     "notifyUrl": url().map(Some) => config.settings.notify_url,
+
+    "projects": projects() => config.settings.projects,
+    "commandLimitMs": millis(1000) => config.settings.command_limit,
 };

@@ -1,6 +1,7 @@
 //! The plugin's config: every key is optional, a wrong value is an error, and an unknown key is a warning.
 
 mod keys;
+mod projects;
 mod values;
 
 use std::path::PathBuf;
@@ -60,6 +61,12 @@ fn nearest(name: &str) -> &'static str {
 pub fn known_part(raw: &Value) -> Value {
     let known = KEYS.iter().filter_map(|key| Some((key.name.to_owned(), raw.get(key.name)?.clone())));
     let mut known = Value::Object(known.collect());
+    // The CLI runs no project's commands, and one may have a secret written into it.
+    let projects =
+        known.get_mut("projects").and_then(Value::as_object_mut).into_iter().flat_map(|all| all.values_mut());
+    projects
+        .filter_map(Value::as_object_mut)
+        .for_each(|project| project.retain(|key, _| key != "setup" && key != "check"));
     if read(&known).config.settings.notify_url.is_some() {
         known["notifyUrl"] = "https://withheld.invalid/".into();
     }

@@ -11,7 +11,7 @@ use super::{Concierge, retrying};
 use crate::draft::Draft;
 use crate::reference::Reference;
 use crate::rules::filing::{self, Request};
-use crate::rules::{artefact, brief, follow_up, handover, routing};
+use crate::rules::{artefact, brief, dependency, follow_up, handover, project, routing};
 use crate::{limits, text, view};
 
 /// Within this time, the same ask from the same Session is a repeat.
@@ -30,10 +30,15 @@ impl Concierge {
     pub(super) async fn file_ask(&self, caller: &Caller, ask: &Ask) -> Result<Asked, Error> {
         let filer = self.as_router(caller).await?;
         limits::required_text("text", &ask.text)?;
-        if ask.ticket_id.is_some() && (ask.new || ask.continues.is_some()) {
-            let message = "ticket_id joins an open ticket, while new and continues open another; give only one";
+        if ask.ticket_id.is_some() && never_joins(ask) {
+            let message = "ticket_id joins an open ticket, while new, continues and after open another; give only one";
             return Err(Error::Invalid(message.into()));
         }
+        if ask.after.len() > limits::AFTER {
+            return Err(Error::Invalid(format!("after may name at most {} tickets", limits::AFTER)));
+        }
+        let project = ask.project.as_ref().map(|name| project::named(&self.settings, name)).transpose()?;
+        let ask = &Ask { project: project.map(|(name, _)| name.clone()), ..ask.clone() };
         let (routed, batch) = match retrying(|| self.route(filer.as_ref(), ask, caller.is_attended())).await {
             Err(Error::Refused(refusal)) if refusal.reason != Reason::OperatorNeeded => {
                 let message = refusal.message;
@@ -69,6 +74,7 @@ impl Concierge {
             }
             Destination::Join(mut ticket) => {
                 ticket.state.filers.extend(filer.filter(|filer| !ticket.state.filers.contains(filer)).cloned());
+                ticket.priority = ask.priority.unwrap_or(ticket.priority);
                 let delivery = follow_up::send(&mut draft, &mut ticket, &ask.text, is_attended)?;
                 let sent = Box::new(Sent { delivery, ticket: view::ticket(&ticket), slots });
                 (ticket.id.clone(), Routed::Thread { ticket_id: ticket.id, ok: true, sent })
@@ -101,7 +107,7 @@ impl Concierge {
                 return Ok(Destination::Repeat(ticket));
             }
         }
-        if ask.new || ask.continues.is_some() {
+        if never_joins(ask) {
             return Ok(Destination::New { near: Vec::new() });
         }
         if let Some(ticket) = self.by_quoted_thread(&ask.text).await? {
@@ -110,7 +116,9 @@ impl Concierge {
         let wanted = artefact::named_in(&ask.text);
         let query = TicketQuery::WithArtefact(artefact::keys(&wanted));
         let near = self.store().tickets(query, routing::CANDIDATES).await?;
-        Ok(routing::by_artefact(&wanted, &near).cloned().map_or(Destination::New { near }, Destination::Join))
+        Ok(routing::by_artefact(&wanted, ask.project.as_deref(), &near)
+            .cloned()
+            .map_or(Destination::New { near }, Destination::Join))
     }
 
     async fn by_quoted_thread(&self, text: &str) -> Result<Option<Ticket>, Error> {
@@ -131,6 +139,8 @@ impl Concierge {
     ) -> Result<(), Error> {
         let has_files = !self.ports.workspace.names(&earlier.id).await?.is_empty();
         filing::carry_on(draft, ticket, earlier, &self.store().subscriptions(&earlier.id).await?, has_files);
+        project::inherit(ticket, earlier, self.pull_request_has_ended(earlier).await?);
+        draft.save(ticket);
         // The brief quotes these reports, so its worker may read what their author could.
         for report in self.store().reports(&earlier.id, brief::REPORTS).await? {
             for cited in Reference::cited_in(&report.summary) {
@@ -156,6 +166,16 @@ impl Concierge {
         let request = Request { text: &ask.text, title: ask.title.as_deref(), filer, ..Request::default() };
         let mut ticket = filing::open(draft, &request);
         draft.log("router/new-ticket", &ticket.id, "");
+        ticket.priority = ask.priority.unwrap_or_default();
+        let mut project = ask.project.clone();
+        for id in &ask.after {
+            let earlier = self.ticket(id).await?;
+            project = project.or_else(|| project::name(&earlier).filter(|_| ask.continues.is_none()).map(Into::into));
+        }
+        if let Some(name) = project {
+            project::assign(&mut ticket, name);
+        }
+        dependency::wait_for(draft, &mut ticket, ask.after.clone());
         if let Some(id) = &ask.continues {
             let predecessor = self.ticket(id).await?;
             if predecessor.status.is_open() {
@@ -182,9 +202,15 @@ impl Concierge {
     }
 }
 
-/// The same words about another Ticket are another ask.
+fn never_joins(ask: &Ask) -> bool {
+    ask.new || ask.continues.is_some() || !ask.after.is_empty()
+}
+
+/// The same words about another Ticket or project are another ask.
 fn fingerprint(ask: &Ask) -> String {
-    text::digest(&serde_json::json!([ask.text.trim(), ask.ticket_id, ask.continues]).to_string())
+    text::digest(
+        &serde_json::json!([ask.text.trim(), ask.ticket_id, ask.continues, ask.project, ask.after]).to_string(),
+    )
 }
 
 fn join_batch(draft: &mut Draft, router: &mut Router) -> AskBatch {

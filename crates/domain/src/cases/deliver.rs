@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use concierge_ports::{Error, Outbound, OutboundId, OutboundState, Scope, SendFailure};
+use concierge_ports::{Error, Outbound, OutboundId, OutboundState, Scope, SendFailure, TicketId};
+
+use secrecy::SecretString;
 
 use super::duties::Work;
 use super::{Agenda, Concierge, Job, retrying};
@@ -45,10 +47,7 @@ impl Concierge {
             return Ok(());
         }
         let secrets = self.known_secrets().await?;
-        let mut message = listed.clone();
-        scrub::secrets(&secrets, &mut message.text);
-        let directory = self.ports.workspace.directory(&message.ticket_id);
-        message.text = scrub::paths(directory.trim_end_matches(['/', '\\']), &self.settings.local_paths, &message.text);
+        let message = Outbound { text: self.for_outside(&secrets, &listed.ticket_id, &listed.text), ..listed.clone() };
         let mut outcome = self.post(message).await?;
         if let Err(SendFailure::Gone(why) | SendFailure::Rejected(why) | SendFailure::Later { why, .. }) = &mut outcome
         {
@@ -62,6 +61,13 @@ impl Concierge {
             Ok(())
         };
         self.change_outbound(&listed.id, record).await.map(drop)
+    }
+
+    /// The text without secrets, and without this machine's paths.
+    pub(super) fn for_outside(&self, secrets: &[SecretString], ticket: &TicketId, text: &str) -> String {
+        let (mut text, directory) = (text.to_owned(), self.ports.workspace.directory(ticket));
+        scrub::secrets(secrets, &mut text);
+        scrub::paths(directory.trim_end_matches(['/', '\\']), &self.settings.local_paths, &text)
     }
 
     async fn post(&self, mut message: Outbound) -> Result<Result<(), SendFailure>, Error> {

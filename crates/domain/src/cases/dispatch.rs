@@ -1,5 +1,7 @@
 //! The dispatcher: performs an effect, then records how it went.
 
+use std::fmt::Display;
+
 use concierge_ports::{
     Action, Effect, Error, IfMissing, Prompt, SessionError, Status, Ticket, TicketId, Worker, WorkspaceError, Write,
 };
@@ -14,7 +16,7 @@ const RETRIES: Backoff = Backoff::seconds(1, 60);
 const FAILURES_BEFORE_ALERT: u32 = 6;
 
 fn alert_id(effect: &Effect) -> String {
-    format!("stuck:{}:{}", effect.host, effect.lane)
+    lifecycle::stuck_alert(&effect.host, &effect.lane)
 }
 
 impl Concierge {
@@ -45,6 +47,8 @@ impl Concierge {
                     None => Ok(()),
                 }
             }
+            Action::Step { ticket, round, stage } => return self.take_step(effect, ticket, *round, *stage).await,
+            Action::Release { ticket } => return retrying(|| self.release(effect, ticket)).await,
             Action::Stop { session, manner, .. } => sessions.stop_worker(session, *manner).await,
             Action::Notify { router, prompt } => {
                 let is_ours = *router == notice::fallback(&self.settings);
@@ -80,7 +84,7 @@ impl Concierge {
         Ok(())
     }
 
-    async fn is_next(&self, effect: &Effect) -> Result<bool, Error> {
+    pub(super) async fn is_next(&self, effect: &Effect) -> Result<bool, Error> {
         let head = self.store().lane_head(&effect.host, &effect.lane).await?;
         Ok(head.is_some_and(|head| head.id == effect.id && head.attempts == effect.attempts))
     }
@@ -102,6 +106,12 @@ impl Concierge {
             directory: workspace.directory(&ticket.id),
             preset: self.settings.worker_preset.clone(),
             permission: worker::permission(&self.settings, ticket),
+            environment: ticket
+                .state
+                .checkout
+                .iter()
+                .flat_map(|_| self.ports.repositories.environment(&ticket.id))
+                .collect(),
         };
         self.ports.sessions.prompt_worker(&worker, prompt).await
     }
@@ -139,18 +149,18 @@ impl Concierge {
     }
 }
 
-fn settle(draft: &mut Draft, effect: &Effect) {
+pub(super) fn settle(draft: &mut Draft, effect: &Effect) {
     draft.write(Write::SettleEffect(effect.id.clone()));
     // The alert belongs to the lane, so it also ends when a stop overtakes the effect that raised it.
     draft.write(Write::ClearAlert(alert_id(effect)));
     match &effect.action {
         Action::Launch { ticket, .. } => draft.log("worker/launched", ticket, worker::session(ticket).as_str()),
         Action::Stop { ticket, round, .. } => draft.write(Write::FreeSlot { ticket: ticket.clone(), round: *round }),
-        Action::Steer { .. } | Action::Notify { .. } => {}
+        Action::Steer { .. } | Action::Notify { .. } | Action::Step { .. } | Action::Release { .. } => {}
     }
 }
 
-fn defer(draft: &mut Draft, effect: &Effect, error: &SessionError) {
+pub(super) fn defer(draft: &mut Draft, effect: &Effect, error: &impl Display) {
     let due_at = draft.now + RETRIES.after(effect.attempts);
     draft.write(Write::DeferEffect { id: effect.id.clone(), due_at, error: error.to_string() });
     if effect.attempts + 1 >= FAILURES_BEFORE_ALERT {

@@ -29,6 +29,7 @@ impl Concierge {
         Ok(Overview {
             slots: self.slots().await?,
             batch_pending,
+            projects: self.settings.projects.keys().cloned().collect(),
             sources: store.sources().await?.into_iter().take(OVERVIEW_SOURCES).map(brief).collect(),
             undelivered: store.outbounds(Some(OutboundState::Pending), OVERVIEW_MESSAGES).await?.len(),
             dropped: store.outbounds(Some(OutboundState::Dropped), OVERVIEW_MESSAGES).await?.len(),

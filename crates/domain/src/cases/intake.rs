@@ -79,9 +79,10 @@ impl Concierge {
         let earlier = self.store().trigger(&trigger.id).await?.map(|earlier| earlier.disposition);
         let mut followers = self.store().followers(&trigger.thread_key).await?;
         let scope = self.scope(source, &event.address);
-        let gated = event
-            .refusal
-            .map_or_else(|| gate::admit_new(&source.common().policy, scope, &trigger, &mut followers), Err);
+        let gated = event.refusal.map_or_else(
+            || gate::admit_new(&source.common().policy, scope, &trigger, &event.nature, &mut followers),
+            Err,
+        );
         let refusal = gated.as_ref().err().copied().filter(|_| earlier != Some(Disposition::Stored));
         let mut ticket_ids = Vec::new();
         if let (None, Ok(admitted)) = (earlier, &gated) {
@@ -103,6 +104,12 @@ impl Concierge {
                 } else {
                     Tally::Filtered
                 });
+            }
+            if refusal == Some(gate::FOLLOW_UP_LIMIT) {
+                let key = &trigger.thread_key;
+                let detail =
+                    format!("Pull request {key} has used up its follow-ups, and has another review or failed check.");
+                draft.raise(format!("follow-ups:{key}"), "follow-up-limit", detail);
             }
             draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });
             draft.write(Write::InsertTrigger(Box::new(trigger)));

@@ -9,6 +9,7 @@ mod deliver;
 mod desk;
 mod dispatch;
 mod duties;
+mod gc;
 mod identity;
 mod inspect;
 mod intake;
@@ -19,18 +20,20 @@ mod provider;
 mod queue;
 mod read;
 mod recover;
+mod release;
 mod reopen;
 mod report;
 mod send;
 mod sources;
+mod steps;
 mod survey;
 mod watch;
 
 use std::sync::Arc;
 
 use concierge_ports::{
-    Assessor, Clock, Commits, Entropy, Error, Model, Notifier, Router, RouterId, RouterState, Secrets, Sessions,
-    Settings, Slots, SourceKind, Store, StoreError, Ticket, TicketId, Workspace, Write,
+    Assessor, Clock, Commits, Entropy, Error, Model, Notifier, Repositories, Router, RouterId, RouterState, Secrets,
+    Sessions, Settings, Slots, SourceKind, Store, StoreError, Ticket, TicketId, Workspace, Write,
 };
 pub use duties::{Agenda, Duty, Job};
 pub use sources::NewSource;
@@ -50,6 +53,7 @@ pub struct Ports {
     pub model: Arc<dyn Model>,
     pub sessions: Arc<dyn Sessions>,
     pub workspace: Arc<dyn Workspace>,
+    pub repositories: Arc<dyn Repositories>,
     pub kinds: Vec<Arc<dyn SourceKind>>,
     pub secrets: Arc<dyn Secrets>,
     pub assessor: Arc<dyn Assessor>,

@@ -73,7 +73,7 @@ impl Concierge {
     async fn followed(&self, source: &Source) -> Result<Vec<Followed>, Error> {
         let prefix = source.prefix();
         let live = self.store().open_subscriptions(&prefix).await?.into_iter().map(|each| (each.thread_key, None));
-        let watched = self.store().watched_threads(&prefix).await?.into_iter().map(|each| (each.key, None));
+        let watched = self.store().watched_threads(&prefix).await?.into_iter().map(|each| (each.key, each.state.head));
         let heads: BTreeMap<_, _> = live.chain(watched).collect();
         let followed = heads
             .into_iter()

@@ -92,6 +92,11 @@ impl Concierge {
         if let Some(id) = &ticket.state.continues {
             background.predecessor = store.ticket(id).await?.zip(Some(store.reports(id, brief::REPORTS).await?));
         }
+        for id in &ticket.state.after {
+            background
+                .after
+                .extend(store.ticket(id).await?.map(|earlier| (earlier, self.ports.workspace.directory(id))));
+        }
         Ok(background)
     }
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Concierge, retrying};
 use crate::limits;
 use crate::rules::handover::{self, Handover};
-use crate::rules::{lifecycle, notice, rescue, worker};
+use crate::rules::{dependency, lifecycle, notice, rescue, worker};
 
 impl Concierge {
     pub(super) async fn ask_worker(&self, caller: &Caller, id: &TicketId) -> Result<StatusRequested, Error> {
@@ -77,6 +77,7 @@ impl Concierge {
             leads: &reopen.leads,
             messages: &self.store().messages(&old.id, u32::MAX).await?,
             followed: &self.store().subscriptions(&old.id).await?,
+            pull_request_has_ended: self.pull_request_has_ended(&old).await?,
         };
         let mut new = handover::open(&mut draft, &old, &handover, by);
         new.state.unattended_reopens = restarts;
@@ -87,6 +88,8 @@ impl Concierge {
             let body = json!({"kind": "ticket_failed", "ticket_id": old.id, "title": old.title, "error": failure});
             lifecycle::close(&mut draft, &mut old, Status::Failed, Some(failure), StopManner::AtOnce);
             notice::post_to_others(&mut draft, &old, by, Producer::Terminal, body);
+        } else {
+            dependency::wake_dependents(&mut draft, &old);
         }
         draft.save_quietly(&mut old);
         self.commit(draft).await?;

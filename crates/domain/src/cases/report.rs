@@ -5,7 +5,7 @@ use concierge_ports::{Caller, Error, Forbidden, NewReport, ReportState, Reported
 use super::{Concierge, retrying};
 use crate::reference::Reference;
 use crate::rules::report::{self, Findings};
-use crate::rules::{scrub, worker};
+use crate::rules::{project, scrub, worker};
 use crate::{text, view};
 
 impl Concierge {
@@ -43,6 +43,15 @@ impl Concierge {
         }
         if new.state == ReportState::Done && !new.evidence.is_empty() {
             findings.missing_evidence = self.ports.workspace.missing(&ticket.id, &new.evidence).await?;
+        }
+        if new.state == ReportState::Done
+            && ticket.status.is_open()
+            && project::stage(ticket).is_none()
+            && let Some(site) = self.site(ticket)?
+        {
+            let tree = self.ports.repositories.work_tree(site).await;
+            findings.work_tree =
+                Some(tree.map_err(|error| Error::Unavailable(format!("your clone cannot be read: {error}")))?);
         }
         for cited in
             [Some(&new.summary), new.next.as_ref()].into_iter().flatten().flat_map(|text| Reference::cited_in(text))

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Concierge, retrying};
 use crate::draft::Draft;
-use crate::rules::{scrub, source};
+use crate::rules::{project, scrub, source};
 use crate::view;
 
 const TRIGGERS_SHOWN: u32 = 10;
@@ -31,9 +31,13 @@ impl Concierge {
     /// Checks all but the secret, and returns the row that adding it would store.
     pub async fn plan_source(&self, new: &NewSource) -> Result<Source, Error> {
         source::check_id(&new.id)?;
+        let mut common = new.common.clone();
+        if let Some(name) = &mut common.project {
+            *name = project::named(&self.settings, name.trim())?.0.clone();
+        }
         let kind = self.kind(&new.kind).map_err(Error::Invalid)?;
         let KindConfig { mut config, bot_id } = kind.configure(&new.flags).map_err(Error::Invalid)?;
-        config.extend(json!(new.common).as_object().cloned().unwrap_or_default());
+        config.extend(json!(common).as_object().cloned().unwrap_or_default());
         let (same, others): (Vec<_>, Vec<_>) =
             self.store().sources().await?.into_iter().partition(|source| source.id == new.id);
         let old = same.into_iter().next().unwrap_or_default();

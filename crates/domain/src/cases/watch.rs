@@ -35,7 +35,9 @@ impl Concierge {
         }
         // The lane is read first: once it is empty, an idle worker has had its turn on all that was sent.
         let on_its_way = self.store().lane_head(&self.settings.host, &worker::lane(id)).await?;
-        let is_setting_up = on_its_way.as_ref().is_some_and(|effect| matches!(effect.action, Action::Launch { .. }));
+        let is_setting_up = on_its_way
+            .as_ref()
+            .is_some_and(|effect| matches!(effect.action, Action::Launch { .. } | Action::Step { .. }));
         if is_setting_up {
             return Ok(None);
         }

@@ -9,7 +9,8 @@ pub fn need(ticket: &Ticket) -> Option<Need> {
             Hold::Answer => ticket.wake_at.is_none().then_some(Need::Blocked),
             Hold::Budget => Some(Need::Budget),
             Hold::Stale => Some(Need::Stale),
-            Hold::Dependency | Hold::Provider | Hold::Paused => None,
+            Hold::Dependency => (!ticket.state.stuck_on.is_empty()).then_some(Need::Dependency),
+            Hold::Provider | Hold::Paused | Hold::Publish => None,
         }),
         Status::Running | Status::Done | Status::Cancelled => None,
     }

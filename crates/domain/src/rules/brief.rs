@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use concierge_ports::{BlobId, Message, MessageId, Report, Ticket, TicketId, Timestamp};
+use concierge_ports::{BlobId, Checkout, Message, MessageId, Report, Ticket, TicketId, Timestamp, branch_of};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -31,6 +31,9 @@ const RULES: [&str; 8] = [
 const RESUMED: &str = "You have worked on this Ticket before, and may have been interrupted in the middle of a command. \
     Check what you already did before you repeat anything, then go on.";
 
+const PROJECT: &str = "working_directory is your own clone. Commit all your work on this branch, and do not push. \
+    \"done\" is refused while anything is uncommitted. It runs the project's check, and comes back to you if that fails.";
+
 const LEADS: &str = "These are guesses, not facts. Reproduce one before you rely on it.";
 
 /// What a brief needs beyond the Ticket's row.
@@ -42,6 +45,8 @@ pub struct Background {
     /// The summaries of the spilled request and messages.
     pub summaries: BTreeMap<BlobId, String>,
     pub predecessor: Option<(Ticket, Vec<Report>)>,
+    /// The Tickets that it comes after, each with its directory.
+    pub after: Vec<(Ticket, String)>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -56,6 +61,8 @@ struct Brief<'a> {
     #[serde(flatten)]
     resumption: Option<Value>,
     continues: Option<Value>,
+    after: Option<Vec<Value>>,
+    project: Option<Value>,
     #[serde(flatten)]
     reopening: Option<Value>,
     recent_messages: Vec<Line<'a>>,
@@ -87,6 +94,8 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
         Some(_) => (ticket.title.clone(), Some(Reference::Message(request.into()))),
         None => (ticket.intent.clone(), None),
     };
+    // On a project, a round begins with the clone, before any brief.
+    let was_briefed = if ticket.state.checkout.is_some() { ticket.state.prompts.brief > 0 } else { ticket.rounds > 0 };
     let brief = Brief {
         ticket_id: &ticket.id,
         title: &ticket.title,
@@ -94,11 +103,16 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
         working_directory: &background.directory,
         task,
         task_ref: task_ref.map(|reference| reference.to_string()),
-        resumption: (ticket.rounds > 0).then(|| {
+        resumption: was_briefed.then(|| {
             let state = ticket.last_report_state.map_or("unknown", Into::into);
             json!({"resumed": true, "note": RESUMED, "previous_report_state": state, "rounds_so_far": ticket.rounds})
         }),
-        continues: background.predecessor.as_ref().map(|(predecessor, reports)| continues(predecessor, reports)),
+        continues: background
+            .predecessor
+            .as_ref()
+            .map(|(predecessor, reports)| continues(ticket, predecessor, reports)),
+        after: (!background.after.is_empty()).then(|| background.after.iter().map(earlier_work).collect()),
+        project: ticket.state.checkout.as_ref().map(project),
         reopening: ticket.reopened_from.as_ref().map(|old| match ticket.leads.as_slice() {
             [] => json!({"reopened_from": old}),
             leads => json!({"reopened_from": old, "unverified_leads": leads, "leads_note": LEADS}),
@@ -126,7 +140,32 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
     format!("{brief:#}")
 }
 
-fn continues(predecessor: &Ticket, reports: &[Report]) -> Value {
+fn project(checkout: &Checkout) -> Value {
+    let mut project = json!({"name": checkout.project, "branch": checkout.branch, "note": PROJECT});
+    if let Some(from) = &checkout.from {
+        project["starts_from"] =
+            format!("the commits of {}; what it left uncommitted is only in its own directory", from.ticket).into();
+    }
+    if !checkout.beside.is_empty() {
+        project["branches_to_merge"] = checkout.beside.iter().map(|each| branch_of(&each.ticket)).collect();
+    }
+    if let Some(opened) = &checkout.pull_request {
+        project["pull_request"] = format!("{} is open on this branch. Add commits; rewrite none.", opened.url).into();
+    }
+    project
+}
+
+fn earlier_work((ticket, directory): &(Ticket, String)) -> Value {
+    json!({
+        "ticket_id": ticket.id,
+        "report": super::report::last(ticket).map(|report| text::clip(&report.summary, RECENT_CHARS)),
+        "read": Reference::Report(ticket.id.clone(), None).to_string(),
+        "directory": directory,
+        "branch": ticket.state.checkout.as_ref().map(|checkout| &checkout.branch),
+    })
+}
+
+fn continues(ticket: &Ticket, predecessor: &Ticket, reports: &[Report]) -> Value {
     let line = |report: &Report, number| {
         let read = Reference::Report(predecessor.id.clone(), number).to_string();
         json!({"state": report.state, "summary": text::clip(&report.summary, RECENT_CHARS), "read": read})
@@ -143,7 +182,10 @@ fn continues(predecessor: &Ticket, reports: &[Report]) -> Value {
         "status": predecessor.status,
         "read": Reference::ticket(&predecessor.id).to_string(),
         "reports": lines,
-        "note": "Your directory starts as a copy of that Ticket's files. Build on them.",
+        "note": match ticket.state.checkout {
+            Some(_) => "Build on that Ticket's work.",
+            None => "Your directory starts as a copy of that Ticket's files. Build on them.",
+        },
     })
 }
 

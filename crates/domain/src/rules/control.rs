@@ -4,7 +4,7 @@ use concierge_ports::{Hold, Producer, Reason, Refusal, RouterId, Status, StopMan
 use serde_json::json;
 
 use super::budget::{self, Climate};
-use super::{holds, lifecycle, notice};
+use super::{dependency, holds, lifecycle, notice};
 use crate::draft::Draft;
 use crate::text;
 
@@ -49,12 +49,17 @@ pub fn resume(
         holds::require_operator(is_attended, "resume paused work")?;
         ticket.state.excused_from_pause = climate.standing.state.paused_at;
     }
+    if !ticket.state.stuck_on.is_empty() {
+        holds::require_operator(is_attended, "let a ticket go on without one that it comes after")?;
+        dependency::waive(draft, ticket);
+    }
     for hold in [Hold::Budget, Hold::Paused, Hold::Stale] {
         holds::lift(draft, ticket, hold);
     }
     Ok(match ticket.holds.first() {
         None => format!("{} goes on.", ticket.id),
         Some(Hold::Answer) => format!("{} still waits for an answer; send it one.", ticket.id),
+        Some(Hold::Dependency) => format!("{} starts once the tickets that it still comes after are done.", ticket.id),
         Some(hold) => format!("{} is still held: {hold}.", ticket.id),
     })
 }

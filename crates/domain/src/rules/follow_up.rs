@@ -2,7 +2,7 @@
 
 use concierge_ports::{Delivery, Error, Hold, Message, MessageId, Permission, Status, Ticket, Write};
 
-use super::{filing, holds, lifecycle, rescue, worker};
+use super::{filing, holds, lifecycle, rescue, verification, worker};
 use crate::draft::Draft;
 use crate::reference::Reference;
 use crate::text;
@@ -39,6 +39,7 @@ pub fn grant(draft: &mut Draft, ticket: &mut Ticket, permission: Permission) -> 
 
 /// Stores a message that the worker must read before it is done, and steers it in if the worker is running.
 pub fn tell(draft: &mut Draft, ticket: &mut Ticket, role: &str, text: &str) -> Delivery {
+    verification::interrupt(draft, ticket);
     let inline = store(draft, ticket, role, text);
     // For a queued Ticket the next prompt is its brief.
     ticket.state.prompts.must_read = ticket.state.prompts.sent + 1;

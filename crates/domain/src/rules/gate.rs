@@ -1,19 +1,28 @@
 //! The gate: code, and only code, decides who may start work.
 
-use concierge_ports::{AllowList, Followers, Listed, Scope, Trigger};
+use concierge_ports::{AllowList, Followers, Listed, Nature, Scope, Thread, Trigger};
 
 /// After this many messages from bots alone, a Thread is muted until a person writes.
 const BOT_EXCHANGES: u32 = 5;
+/// How many Tickets the reviews and failed checks of one pull request may open.
+const FOLLOW_UPS: u32 = 5;
+pub const FOLLOW_UP_LIMIT: &str = "follow_up_limit";
 
 /// A Trigger that has passed the gate. Nothing else makes one, and nothing from outside starts work without one.
 pub struct Admitted<'a> {
     trigger: &'a Trigger,
     addresses_us: bool,
+    /// Whether it is a failed check, which has no author.
+    is_check: bool,
 }
 
 impl<'a> Admitted<'a> {
     pub fn trigger(&self) -> &'a Trigger {
         self.trigger
+    }
+
+    pub fn is_check(&self) -> bool {
+        self.is_check
     }
 
     pub fn addresses_us(&self) -> bool {
@@ -42,22 +51,40 @@ pub fn admit<'a>(
         Scope::All if !is_listed => Err("sender_not_allowlisted"),
         Scope::Mentions if !is_listed => Err("sender_not_allowed"),
         Scope::Mentions if !addresses_us => Err("not_addressed"),
-        Scope::All | Scope::Mentions => Ok(Admitted { trigger, addresses_us }),
+        Scope::All | Scope::Mentions => Ok(Admitted { trigger, addresses_us, is_check: false }),
     }
 }
 
-/// The gate for a message that has just arrived, which also keeps two bots from talking for ever.
+/// The gate for an event that has just arrived. It also keeps two bots, or a bot and a check, from going on for ever.
 pub fn admit_new<'a>(
     list: &AllowList,
     scope: Scope,
     trigger: &'a Trigger,
+    nature: &Nature,
     followers: &mut Followers,
 ) -> Result<Admitted<'a>, &'static str> {
-    let admitted = admit(list, scope, trigger, followers)?;
-    let state = &mut followers.thread.state;
-    if !trigger.human && state.bot_streak >= BOT_EXCHANGES {
-        return Err("thread_muted");
+    let mut admitted = match (nature, scope) {
+        (Nature::FailedCheck { .. }, Scope::Out(reason)) => Err(reason),
+        (Nature::FailedCheck { commit }, _)
+            if followers.thread.watched && followers.thread.state.head.as_ref() == Some(commit) =>
+        {
+            Ok(Admitted { trigger, addresses_us: true, is_check: true })
+        }
+        (Nature::FailedCheck { .. }, _) => Err("not_our_commit"),
+        (Nature::Message | Nature::Review, _) => admit(list, scope, trigger, followers),
+    }?;
+    let Followers { thread: Thread { watched, state, .. }, live, .. } = followers;
+    if !admitted.is_check {
+        if !trigger.human && state.bot_streak >= BOT_EXCHANGES {
+            return Err("thread_muted");
+        }
+        state.bot_streak = if trigger.human { 0 } else { state.bot_streak + 1 };
     }
-    state.bot_streak = if trigger.human { 0 } else { state.bot_streak + 1 };
+    if *watched && *nature != Nature::Message && live.is_empty() {
+        if state.follow_ups >= FOLLOW_UPS {
+            return Err(FOLLOW_UP_LIMIT);
+        }
+        (state.follow_ups, admitted.addresses_us) = (state.follow_ups + 1, true);
+    }
     Ok(admitted)
 }

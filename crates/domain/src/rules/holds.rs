@@ -60,14 +60,14 @@ pub fn put_general(draft: &mut Draft, ticket: &mut Ticket, climate: &Climate) {
 
 /// Whether, after a restart, it would go on by itself although nobody has seen it for too long.
 pub fn is_stale(settings: &Settings, ticket: &Ticket, now: Timestamp) -> bool {
-    let waits_for_a_person = ticket.holds.iter().any(|hold| match hold {
+    let starts_nothing = ticket.holds.iter().any(|hold| match hold {
         Hold::Answer => ticket.wake_at.is_none(),
         Hold::Budget => budget::is_own_spent(settings, ticket),
-        Hold::Paused | Hold::Stale | Hold::Dependency => true,
+        Hold::Paused | Hold::Stale | Hold::Dependency | Hold::Publish => true,
         Hold::Provider => false,
     });
     let last_active = ticket.updated_at.max(ticket.state.watch.active_at).max(ticket.wake_at.unwrap_or_default());
-    !waits_for_a_person && now.since(last_active) > settings.resume_max_age
+    !starts_nothing && now.since(last_active) > settings.resume_max_age
 }
 
 /// Each Router hears of all its stale Tickets in one notice.

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use concierge_ports::{Reason, Refusal, Status, StopManner, Ticket, TicketId, Watch, Write};
+use concierge_ports::{Hold, HostId, Reason, Refusal, Status, StopManner, Ticket, TicketId, Watch, Write};
 
 use super::brief::{self, Background};
-use super::{notice, reply, watchdog, worker};
+use super::{dependency, notice, project, reply, watchdog, worker};
 use crate::draft::Draft;
 use crate::text;
 
@@ -32,7 +32,7 @@ pub fn start(draft: &mut Draft, ticket: &mut Ticket, background: &Background) {
     next_round(draft, ticket, background);
 }
 
-/// Briefs the worker of a Ticket that has its slot.
+/// Briefs the worker of a Ticket that has its slot, unless a step on its project comes first.
 pub fn next_round(draft: &mut Draft, ticket: &mut Ticket, background: &Background) {
     let brief = brief::compose(ticket, background);
     ticket.status = Status::Running;
@@ -41,7 +41,9 @@ pub fn next_round(draft: &mut Draft, ticket: &mut Ticket, background: &Backgroun
     ticket.host = Some(draft.settings.host.clone());
     ticket.session_id = Some(worker::session(&ticket.id));
     ticket.state.watch = Watch { probed_at: draft.now, active_at: draft.now, ..Watch::default() };
-    worker::launch(draft, ticket, brief);
+    if !project::take_next_step(draft, ticket) {
+        worker::launch(draft, ticket, brief);
+    }
     draft.save(ticket);
 }
 
@@ -73,6 +75,11 @@ pub fn close(draft: &mut Draft, ticket: &mut Ticket, status: Status, failure: Op
     ticket.status = status;
     ticket.failure = failure;
     ticket.ended_at = Some(draft.now);
+    if ticket.holds.contains(&Hold::Publish) {
+        draft.write(Write::VoidLane { host: worker::host(draft, ticket), lane: project::publish_lane(ticket) });
+        draft.write(Write::ClearAlert(stuck_alert(&worker::host(draft, ticket), &project::publish_lane(ticket))));
+    }
+    dependency::wake_dependents(draft, ticket);
     ticket.holds.clear();
     ticket.wake_at = None;
     ticket.state.artefacts.clear();
@@ -98,4 +105,9 @@ pub fn survives_error(draft: &mut Draft, ticket: &mut Ticket, error: &str) -> bo
     }
     draft.save(ticket);
     ticket.status.is_open()
+}
+
+/// The alert that an effect in that lane keeps failing.
+pub fn stuck_alert(host: &HostId, lane: &str) -> String {
+    format!("stuck:{host}:{lane}")
 }

@@ -1,6 +1,6 @@
 //! What Routers are told, and how many notices become one bounded message.
 
-use concierge_ports::{Notice, Producer, Report, ReportState, RouterId, Settings, Ticket, Write};
+use concierge_ports::{Notice, Producer, Report, ReportState, RouterId, Settings, Status, Ticket, Write};
 use serde_json::{Map, Value, json};
 
 use super::fence;
@@ -38,6 +38,8 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         return post_outcome(draft, ticket, Producer::Progress, &key, body);
     }
     let evidence: Vec<_> = report.evidence.iter().take(EVIDENCE_SHOWN).map(|name| text::clip(name, 120)).collect();
+    let checkout = ticket.state.checkout.as_ref().filter(|_| ticket.status == Status::Done);
+    let result = checkout.and_then(|checkout| checkout.result.as_ref());
     let body = json!({
         "kind": "worker_report",
         "ticket_id": ticket.id,
@@ -48,6 +50,12 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         "workspace": report.workspace,
         "evidence": Some(evidence).filter(|names| !names.is_empty()),
         "read": report.read,
+        "project": checkout.map(|checkout| &checkout.project),
+        "branch": checkout.map(|checkout| &checkout.branch),
+        "commit": result.map(|result| &result.commit),
+        "check": result.map(|result| if result.checked { "passed" } else { "the project has none" }),
+        "diffstat": result.map(|result| if result.diffstat.is_empty() { "no change" } else { &result.diffstat }),
+        "pull_request": checkout.and_then(|checkout| Some(&checkout.pull_request.as_ref()?.url)),
         "retry_after_s": report.retry_after_s,
         "ticket_status": ticket.status,
         "note": unread_message.then_some("The worker wrote this before it had read the latest follow-up."),

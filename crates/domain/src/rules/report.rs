@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use concierge_ports::{
-    Error, Hold, NewReport, Reason, Refusal, Report, ReportState, Status, StopManner, Ticket, Write,
+    Error, Hold, NewReport, Reason, Refusal, Report, ReportState, Status, StopManner, Ticket, WorkTree, Write,
 };
 use serde_json::json;
 
-use super::{holds, lifecycle, notice, reply, watchdog};
+use super::{holds, lifecycle, notice, project, reply, verification, watchdog};
 use crate::draft::Draft;
 use crate::reference::Reference;
 use crate::{limits, text};
@@ -28,6 +28,8 @@ pub struct Findings {
     pub missing_evidence: Vec<String>,
     /// What the report refers to and its worker may read.
     pub cited: BTreeSet<Reference>,
+    /// For `done` on a project.
+    pub work_tree: Option<WorkTree>,
 }
 
 pub fn validate(report: &NewReport) -> Result<(), Error> {
@@ -68,6 +70,10 @@ pub fn apply(
     let report = keep(draft, ticket, new, findings);
     let is_opening = !std::mem::replace(&mut ticket.state.watch.has_reported, true);
     note_news(draft, ticket, new);
+    if let Some(tree) = &findings.work_tree {
+        verification::claim(draft, ticket, &tree.commit, &new.summary);
+        return Ok(None);
+    }
     match report.state {
         // Workers are told to open with `progress`, so after an unanswered wait that one proves nothing.
         ReportState::Progress if is_opening && ticket.state.resumed_unanswered => {}
@@ -133,6 +139,12 @@ fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -
     if ticket.host.as_ref().is_some_and(|host| *host != draft.settings.host) {
         return Err(Refusal::new(Reason::ReplacedWorker, "another worker has this ticket now; stop here"));
     }
+    if project::stage(ticket).is_some() {
+        return Err(Refusal::new(
+            Reason::BeingChecked,
+            "your work is being checked; stop here, and you will hear if it fails",
+        ));
+    }
     if new.state == ReportState::Blocked && ticket.holds.contains(&Hold::Answer) {
         return Err(Refusal::new(Reason::AlreadyBlocked, "your question is with the operator already; stop here"));
     }
@@ -146,7 +158,8 @@ fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -
             format!("not in your working directory: {missing}. Make them or correct evidence, then report again");
         return Err(Refusal::new(Reason::MissingEvidence, message));
     }
-    Ok(())
+    let clone = ticket.state.checkout.as_ref().zip(findings.work_tree.as_ref());
+    clone.map_or(Ok(()), |(checkout, tree)| verification::require_committed(checkout, tree))
 }
 
 fn keep(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Findings) -> Report {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use concierge_ports::{Artefact, Origin, Subscription, Ticket};
 use regex::Regex;
 
-use super::artefact;
+use super::{artefact, project};
 use crate::text;
 
 /// How many Tickets are compared with a request. If that many share its artefacts, none stands out.
@@ -35,7 +35,7 @@ pub fn quotes(text: &str, subscription: &Subscription) -> bool {
 }
 
 /// The one Ticket that every artefact of the request points to, among those that share a key with it.
-pub fn by_artefact<'a>(wanted: &[Artefact], candidates: &'a [Ticket]) -> Option<&'a Ticket> {
+pub fn by_artefact<'a>(wanted: &[Artefact], project: Option<&str>, candidates: &'a [Ticket]) -> Option<&'a Ticket> {
     if wanted.len() > artefact::MOST || candidates.len() >= CANDIDATES as usize {
         return None;
     }
@@ -43,7 +43,8 @@ pub fn by_artefact<'a>(wanted: &[Artefact], candidates: &'a [Ticket]) -> Option<
     let concrete: Vec<_> = wanted.iter().filter(|one| !matches!(one, Artefact::Directory(_))).collect();
     let mut touched = candidates
         .iter()
-        .filter(|ticket| ticket.origin != Origin::Source && concrete.iter().any(|one| names(ticket, one)));
+        .filter(|ticket| ticket.origin != Origin::Source && project::name(ticket) == project)
+        .filter(|ticket| concrete.iter().any(|one| names(ticket, one)));
     let only = touched.next().filter(|_| touched.next().is_none())?;
     wanted.iter().all(|one| names(only, one) && artefact::is_within_reach(&only.state.artefacts, one)).then_some(only)
 }

@@ -19,7 +19,7 @@ pub fn permission(settings: &Settings, ticket: &Ticket) -> Permission {
     ticket.state.permission.unwrap_or(settings.worker_permission)
 }
 
-fn host(draft: &Draft, ticket: &Ticket) -> HostId {
+pub fn host(draft: &Draft, ticket: &Ticket) -> HostId {
     ticket.host.as_ref().unwrap_or(&draft.settings.host).clone()
 }
 
@@ -59,7 +59,8 @@ pub fn stop(draft: &mut Draft, ticket: &Ticket, manner: StopManner) {
     }
 }
 
-fn overtake(draft: &mut Draft, ticket: &Ticket, action: Action) {
+/// Replaces whatever is on its way to the worker.
+pub fn overtake(draft: &mut Draft, ticket: &Ticket, action: Action) {
     let host = host(draft, ticket);
     draft.write(Write::VoidLane { host: host.clone(), lane: lane(&ticket.id) });
     draft.enqueue(host, lane(&ticket.id), action);

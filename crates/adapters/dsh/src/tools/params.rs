@@ -1,7 +1,7 @@
 //! The tools' parameters. The schemas are generated from these types, so each comment here is read by a model.
 
 use concierge_ports::{
-    Ask, Control, ControlAction, Disposition, NewReport, Read, Reopen, ReportState, Survey, TicketId,
+    Ask, Control, ControlAction, Disposition, NewReport, Priority, Read, Reopen, ReportState, Survey, TicketId,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -34,6 +34,12 @@ pub struct AskParams {
     continues: Option<String>,
     /// Hold the Ticket after this many tokens. Only if the operator names a budget.
     budget_tokens: Option<f64>,
+    /// Work in a clone of this repository. The overview lists the names.
+    project: Option<String>,
+    /// Start only when these Tickets are done, from their results.
+    after: Option<Vec<String>>,
+    #[schemars(with = "Option<String>", extend("enum" = ["high", "normal", "low"]))]
+    priority: Option<Priority>,
 }
 
 impl From<AskParams> for Ask {
@@ -45,6 +51,9 @@ impl From<AskParams> for Ask {
             new: params.new.unwrap_or_default(),
             continues: ticket(params.continues),
             budget_tokens: positive(params.budget_tokens),
+            project: filled(params.project).map(|name| name.trim().into()),
+            after: params.after.into_iter().flatten().filter_map(|id| ticket(Some(id))).collect(),
+            priority: params.priority,
         }
     }
 }

@@ -1,0 +1,154 @@
+//! The Repositories port: a clone for each Ticket, and the way of its commits back to the project.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use concierge_ports::{
+    Base, Environment, Lineage, Project, Ran, Repositories, RepositoryError, Shell, Site, TicketId, WorkTree, branch_of,
+};
+
+use crate::git::{Git, complaint, failed, printed};
+use crate::inside::Inside;
+use crate::{Directories, caches, start};
+
+pub struct Clones {
+    directories: Directories,
+    shell: Arc<dyn Shell>,
+}
+
+fn git_of<'a>(site: Site<'a>) -> Git<'a> {
+    Git { directory: Path::new(&site.project.path), limit: site.limit }
+}
+
+impl Clones {
+    pub fn new(state_dir: &Path, shell: Arc<dyn Shell>) -> Self {
+        Self { directories: Directories::new(state_dir), shell }
+    }
+
+    fn inside<'a>(&'a self, ticket: &TicketId, site: Site<'a>) -> Inside<'a> {
+        Inside { shell: &*self.shell, directory: self.directories.path(ticket), site }
+    }
+
+    /// An earlier Ticket's last commit, brought into the project's repository. `None` if it is nowhere on this host.
+    async fn commit_of(
+        &self,
+        site: Site<'_>,
+        Lineage { ticket, commit }: &Lineage,
+    ) -> Result<Option<String>, RepositoryError> {
+        let git = git_of(site);
+        if let Some(commit) = commit
+            && let Some(found) = git.commit(commit).await?
+        {
+            return Ok(Some(found));
+        }
+        let earlier = self.inside(ticket, site);
+        let Some(base) = start::recorded(&earlier.directory) else { return pushed(site, &branch_of(ticket)).await };
+        let head = earlier.export(git, &base.commit).await?;
+        git.run(&["update-ref", &format!("refs/concierge/unchecked/{ticket}"), &head]).await?;
+        Ok(Some(head))
+    }
+}
+
+/// The last commit that was pushed to that branch, by anyone.
+async fn pushed(site: Site<'_>, branch: &str) -> Result<Option<String>, RepositoryError> {
+    let reference = if site.project.pull_requests { git_of(site).fetch(branch).await? } else { None };
+    match reference {
+        Some(reference) => git_of(site).commit(&reference).await,
+        None => Ok(None),
+    }
+}
+
+#[async_trait]
+impl Repositories for Clones {
+    fn environment(&self, ticket: &TicketId) -> Environment {
+        caches::environment(&self.directories.path(ticket))
+    }
+
+    async fn check_out(&self, site: Site<'_>) -> Result<Base, RepositoryError> {
+        let (directory, git, checkout) = (self.directories.path(site.ticket), git_of(site), site.checkout);
+        if let Some(base) = start::recorded(&directory) {
+            return Ok(base);
+        }
+        let base = start::base(git, site.project).await?;
+        let inherited = match &checkout.from {
+            Some(from) => self.commit_of(site, from).await?,
+            None => None,
+        };
+        let first = match (inherited, pushed(site, &checkout.branch).await?) {
+            (Some(ours), Some(theirs)) => {
+                let is_ahead = git.ask(&["merge-base", "--is-ancestor", &theirs, &ours]).await?.is_some();
+                if is_ahead { ours } else { theirs }
+            }
+            (None, None) if checkout.from.as_ref().is_some_and(|from| from.commit.is_some()) => {
+                return Err(RepositoryError::Unusable(
+                    "the commits of the Ticket that it builds on are no longer on this machine".into(),
+                ));
+            }
+            (ours, theirs) => ours.or(theirs).unwrap_or_else(|| base.commit.clone()),
+        };
+        let mut branches = vec![(checkout.branch.clone(), first)];
+        for other in &checkout.beside {
+            branches.extend(self.commit_of(site, other).await?.map(|commit| (branch_of(&other.ticket), commit)));
+        }
+        start::clone(git, &directory, &base, &branches).await.map(|()| base)
+    }
+
+    async fn run(&self, site: Site<'_>, command: &str) -> Result<Ran, RepositoryError> {
+        self.inside(site.ticket, site).run(command).await
+    }
+
+    async fn work_tree(&self, site: Site<'_>) -> Result<WorkTree, RepositoryError> {
+        self.inside(site.ticket, site).work_tree().await
+    }
+
+    async fn collect(&self, site: Site<'_>, commit: &str) -> Result<String, RepositoryError> {
+        let (git, base) = (git_of(site), site.checkout.base.as_ref().map_or("", |base| &base.commit));
+        if self.inside(site.ticket, site).export(git, base).await? != commit {
+            return Err(failed("the check has moved the branch"));
+        }
+        // Unlike `update-ref`, these refuse a branch that the operator has checked out.
+        git.run(&["branch", "--force", "--no-track", &branch_of(site.ticket), commit]).await?;
+        // An earlier Ticket's branch follows its pull request, unless the operator has made it their own.
+        git.ask(&["fetch", "--no-write-fetch-head", ".", &format!("{commit}:refs/heads/{}", site.checkout.branch)])
+            .await?;
+        let range = format!("{base}...{commit}");
+        git.run(&[
+            "-c",
+            "core.quotePath=false",
+            "diff",
+            "--no-color",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--stat=80,50,10",
+            &range,
+            "--",
+        ])
+        .await
+    }
+
+    async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
+        let (git, branch) = (git_of(site), &site.checkout.branch);
+        let refspec = format!("{commit}:refs/heads/{branch}");
+        let output = git
+            .output(&["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "origin", &refspec])
+            .await?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let is_behind = printed(&output).lines().any(|line| line.starts_with('!') && line.contains("\t[rejected]"));
+        let theirs = if is_behind { git.fetch(branch).await? } else { None };
+        let theirs = theirs.ok_or_else(|| failed(complaint(&output)))?;
+        // An earlier attempt may have got through, and been built on since.
+        git.ask(&["merge-base", "--is-ancestor", commit, &theirs])
+            .await?
+            .map(drop)
+            .ok_or(RepositoryError::Diverged(theirs))
+    }
+
+    async fn keeps(&self, project: &Project, commit: &str) -> bool {
+        let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(1) };
+        git.run(&["for-each-ref", "--count=1", "--contains", commit]).await.is_ok_and(|found| !found.is_empty())
+    }
+}

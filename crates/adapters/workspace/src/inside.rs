@@ -1,0 +1,106 @@
+//! What runs inside a clone that a worker could write. All of it runs in that worker's sandbox.
+
+use std::fs;
+use std::io;
+use std::path::PathBuf;
+
+use concierge_ports::{Permission, Ran, RepositoryError, Shell, ShellCall, Site, WorkTree};
+
+use crate::caches;
+use crate::git::{Git, failed, is_commit_name};
+
+/// The flags overrule settings with which files could be hidden by accident.
+const STATUS: &str = "git --no-optional-locks -c core.quotePath=false status --porcelain=v2 --branch --show-stash \
+    --untracked-files=normal --ignore-submodules=none";
+const BUNDLE: &str = ".git/concierge.bundle";
+
+pub struct Inside<'a> {
+    pub shell: &'a dyn Shell,
+    pub directory: PathBuf,
+    pub site: Site<'a>,
+}
+
+impl Inside<'_> {
+    pub async fn run(&self, command: &str) -> Result<Ran, RepositoryError> {
+        self.run_with(self.site.permission, command).await
+    }
+
+    async fn run_with(&self, permission: Permission, command: &str) -> Result<Ran, RepositoryError> {
+        let call = ShellCall {
+            command: command.into(),
+            directory: self.directory.to_string_lossy().into_owned(),
+            permission,
+            environment: caches::environment(&self.directory),
+            limit: self.site.limit,
+        };
+        self.shell.run(&call).await.map_err(failed)
+    }
+
+    /// Writing a bundle takes more than a read-only worker may do.
+    async fn git(&self, command: &str) -> Result<String, RepositoryError> {
+        let ran = self.run_with(self.site.permission.max(Permission::WorkspaceWrite), command).await?;
+        if ran.succeeded() {
+            Ok(ran.stdout)
+        } else {
+            Err(failed(format!("git says: {}", ran.stderr.trim().chars().take(400).collect::<String>())))
+        }
+    }
+
+    pub async fn work_tree(&self) -> Result<WorkTree, RepositoryError> {
+        let tree = work_tree(&self.git(STATUS).await?, &self.site.checkout.branch);
+        if is_commit_name(&tree.commit) || !tree.uncommitted.is_empty() {
+            Ok(tree)
+        } else {
+            Err(failed("its branch has no commit"))
+        }
+    }
+
+    /// Brings the commits of `HEAD` into the project's repository, under no ref. Git does not read the clone for that:
+    /// they come as a file. `known` is a commit that both have.
+    pub async fn export(&self, project: Git<'_>, known: &str) -> Result<String, RepositoryError> {
+        let head = self.git("git rev-parse --verify HEAD").await?.trim().to_owned();
+        if !is_commit_name(&head) || !is_commit_name(known) {
+            return Err(failed("its branch has no commit"));
+        }
+        // An earlier attempt may have left the commit without all that it leads to.
+        let is_whole = async || project.run(&["rev-list", "--quiet", "--objects", &head, "--not", "--all"]).await;
+        if is_whole().await.is_err() {
+            self.git(&format!("git bundle create --quiet {BUNDLE} HEAD --not {known}")).await?;
+            let private = self.take_bundle().map_err(failed)?;
+            project.run(&["bundle".as_ref(), "unbundle".as_ref(), private.path().join("bundle").as_os_str()]).await?;
+            is_whole().await?;
+        }
+        Ok(head)
+    }
+
+    /// Moves it out of the worker's reach, and makes sure that it is no link or pipe.
+    fn take_bundle(&self) -> io::Result<tempfile::TempDir> {
+        let private = tempfile::Builder::new().prefix(".collecting-").tempdir_in(self.directory.with_file_name(""))?;
+        let bundle = private.path().join("bundle");
+        fs::rename(self.directory.join(BUNDLE), &bundle)?;
+        if fs::symlink_metadata(bundle)?.is_file() {
+            Ok(private)
+        } else {
+            Err(io::Error::other("the bundle is not a file"))
+        }
+    }
+}
+
+/// A very long status has lost its headers. It is full of uncommitted files, which is what matters.
+fn work_tree(status: &str, expected_branch: &str) -> WorkTree {
+    let mut tree = WorkTree { branch: expected_branch.into(), ..WorkTree::default() };
+    for line in status.lines().filter(|line| !line.is_empty()) {
+        let after = |fields: usize| line.splitn(fields + 1, ' ').last().unwrap_or(line).to_owned();
+        match line.split(' ').take(2).collect::<Vec<_>>().as_slice() {
+            ["#", "branch.oid"] => tree.commit = after(2),
+            ["#", "branch.head"] => tree.branch = after(2),
+            ["#", "stash"] => tree.uncommitted.push("what is in `git stash`".into()),
+            ["#", ..] => {}
+            ["1", ..] => tree.uncommitted.push(after(8)),
+            ["2", ..] => tree.uncommitted.push(after(9)),
+            ["u", ..] => tree.uncommitted.push(after(10)),
+            _ => tree.uncommitted.push(after(1)),
+        }
+    }
+    tree
+}

@@ -1,0 +1,97 @@
+//! Making a Ticket's clone.
+
+use std::fs;
+use std::path::Path;
+
+use concierge_ports::{Base, Project, RepositoryError};
+
+use crate::caches;
+use crate::git::{Git, complaint, failed};
+
+const IDENTITY: [(&str, &str); 2] = [("user.name", "Concierge Worker"), ("user.email", "concierge@localhost")];
+
+fn unusable(why: String) -> RepositoryError {
+    RepositoryError::Unusable(why)
+}
+
+/// A pull request starts from the remote's branch, so that it never carries commits that the operator has not pushed.
+pub async fn base(git: Git<'_>, project: &Project) -> Result<Base, RepositoryError> {
+    let path = &project.path;
+    let found = git.output(&["rev-parse", "--git-dir"]).await?;
+    if !found.status.success() {
+        return Err(unusable(format!("{path} is not the top of a git repository ({})", complaint(&found))));
+    }
+    if git.run(&["rev-list", "--max-count=1", "--all"]).await?.is_empty() {
+        return Err(unusable(format!("the repository at {path} has no commit yet")));
+    }
+    if project.pull_requests && git.ask(&["remote", "get-url", "origin"]).await?.is_none() {
+        return Err(unusable(format!("pullRequests needs a remote called origin in {path}")));
+    }
+    let name = match &project.base {
+        Some(base) => base.clone(),
+        None => default_branch(git, project.pull_requests).await?,
+    };
+    let (reference, place) =
+        if project.pull_requests { (git.fetch(&name).await?, "the origin of ") } else { (Some(name.clone()), "") };
+    let missing = || unusable(format!("there is no base {name:?} in {place}{path}"));
+    let commit = git.commit(&reference.ok_or_else(missing)?).await?.ok_or_else(missing)?;
+    Ok(Base { name, commit })
+}
+
+async fn default_branch(git: Git<'_>, of_origin: bool) -> Result<String, RepositoryError> {
+    let listed = if of_origin { git.run(&["ls-remote", "--symref", "origin", "HEAD"]).await? } else { String::new() };
+    let theirs = listed.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
+    let ours = git.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await?;
+    Ok(theirs.map(Into::into).or(ours).unwrap_or_else(|| "HEAD".into()))
+}
+
+/// The base of a clone that is there already.
+pub fn recorded(clone: &Path) -> Option<Base> {
+    let record = clone.join(caches::FOLDER).join("base.json");
+    record.is_file().then(|| serde_json::from_slice(&fs::read(record).ok()?).ok())?
+}
+
+/// `branches` are names with their commits, and the first is checked out.
+pub async fn clone(
+    project: Git<'_>,
+    to: &Path,
+    base: &Base,
+    branches: &[(String, String)],
+) -> Result<(), RepositoryError> {
+    let root = to.with_file_name("");
+    fs::create_dir_all(&root).map_err(failed)?;
+    let partial = tempfile::Builder::new().prefix(".cloning-").tempdir_in(root).map_err(failed)?;
+    let git = Git { directory: partial.path(), ..project };
+    // With hard links, a worker could damage the operator's objects.
+    let source = project.directory.to_string_lossy();
+    git.run(&[
+        "clone",
+        "--quiet",
+        "--no-hardlinks",
+        "--no-checkout",
+        "--template=",
+        "--origin=origin",
+        "--",
+        &source,
+        ".",
+    ])
+    .await?;
+    for (index, (name, commit)) in branches.iter().enumerate() {
+        // The clone of a shallow repository has only what its branches lead to.
+        if git.commit(commit).await?.is_none() {
+            git.run(&["fetch", "--quiet", "--update-shallow", "origin", commit]).await?;
+        }
+        let how: &[_] =
+            if index == 0 { &["checkout", "--quiet", "--no-recurse-submodules", "-B"] } else { &["branch", "--force"] };
+        git.run(&[how, &[name, commit]].concat()).await?;
+    }
+    for (key, fallback) in IDENTITY {
+        git.run(&["config", "--", key, project.ask(&["config", key]).await?.as_deref().unwrap_or(fallback)]).await?;
+    }
+    // Nobody is there to unlock a key.
+    git.run(&["config", "commit.gpgSign", "false"]).await?;
+    caches::prepare(partial.path()).map_err(failed)?;
+    let record = serde_json::to_string(base).map_err(failed)?;
+    fs::write(partial.path().join(caches::FOLDER).join("base.json"), record).map_err(failed)?;
+    fs::rename(partial.path(), to).map_err(failed)
+}

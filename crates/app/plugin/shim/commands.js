@@ -1,0 +1,59 @@
+// Shell commands: the engine's own, which run in a worker's sandbox, and the environment of a worker's.
+
+import { rm } from 'node:fs/promises'
+
+/** @type {Record<string, (name: string, value: string) => string>} */
+const EXPORT = {
+  bash: (name, value) => `export ${name}='${value.replaceAll("'", String.raw`'\''`)}'; `,
+  pwsh: (name, value) => `$env:${name}='${value.replaceAll("'", "''")}'; `,
+}
+
+export class Commands {
+  /** @type {Map<number, AbortController>} */ #running = new Map()
+  #ctx
+
+  /** @param {Harness.Context} ctx @param {import('./sessions.js').Sessions} sessions */
+  constructor(ctx, sessions) {
+    this.#ctx = ctx
+    ctx.effect(() => () => this.endAll())
+    // The Harness lets a plugin add only variables named DSH_*, so the others go in front of the command.
+    ctx.on('tools/execute', async (exec, next) => {
+      const [write, args] = [EXPORT[exec.name], /** @type {{ command?: unknown } | undefined} */ (exec.arguments)]
+      if (!write || !exec.agent || typeof args?.command !== 'string') return next()
+      const exports = Object.entries(await sessions.environment(exec.agent)).map(([name, value]) => write(name, value))
+      if (exports.length === 0) return next()
+      exec.arguments = { ...args, command: exports.join('') + args.command }
+      return next().finally(() => (exec.arguments = args))
+    })
+  }
+
+  /** @param {Wire.Command} params */
+  async run({ id, command, directory, permission, environment, limit_ms }) {
+    const shell = this.#ctx.get('shell')
+    if (!shell) throw new Error('this profile of the Harness has no shell')
+    const [ended, limit] = [new AbortController(), AbortSignal.timeout(limit_ms)]
+    this.#running.set(id, ended)
+    try {
+      const spec = shell.resolve({
+        command, workdir: directory, env: environment,
+        // The Harness's own limit is ten minutes at most.
+        onExpiry: 'none', signal: AbortSignal.any([ended.signal, limit]),
+        sandboxPolicy: { mode: permission, workspaceRoot: directory },
+      })
+      const { exitCode, stdout, stderr } = await (await shell.execute(spec)).result()
+      await Promise.allSettled([stdout, stderr].map(({ spillPath }) => spillPath && rm(spillPath)))
+      return { exit_code: exitCode, timed_out: limit.aborted, stdout: stdout.text, stderr: stderr.text }
+    } finally {
+      if (this.#running.get(id) === ended) this.#running.delete(id)
+    }
+  }
+
+  /** @param {{ id: number }} params */
+  async end({ id }) {
+    this.#running.get(id)?.abort()
+  }
+
+  endAll() {
+    this.#running.forEach(command => command.abort())
+  }
+}

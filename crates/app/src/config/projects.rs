@@ -1,0 +1,80 @@
+//! The `projects` key. An error completes the sentence "… must be".
+
+use std::collections::BTreeMap;
+
+use concierge_ports::Project;
+use serde_json::Value;
+
+use super::values::{flag, path, text};
+
+pub fn projects(value: &Value) -> Result<BTreeMap<String, Project>, String> {
+    let named = value.as_object().ok_or("a mapping of names to projects")?;
+    let read = |(name, value): (&String, &Value)| {
+        // A name goes into the Router's prompt, where braces mean something.
+        let is_plain = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_' | '.');
+        if name.is_empty() || !name.chars().all(is_plain) {
+            return Err(format!("a mapping whose names have only letters, digits and -_. (unlike {name:?})"));
+        }
+        Ok((name.clone(), project(value).map_err(|why| format!("valid, but in project {name}, {why}"))?))
+    };
+    named.iter().map(read).collect()
+}
+
+fn project(value: &Value) -> Result<Project, String> {
+    let mut project = Project::default();
+    for (key, value) in
+        value.as_object().ok_or("a mapping with a path is expected")?.iter().filter(|(_, value)| !value.is_null())
+    {
+        let filled = || text(value).map(|text| Some(text).filter(|text| !text.is_empty()));
+        match key.as_str() {
+            "path" => path(value).map(|path| project.path = path.to_string_lossy().into_owned()),
+            "base" => filled().map(|base| project.base = base),
+            "setup" => filled().map(|command| project.setup = command),
+            "check" => filled().map(|command| project.check = command),
+            "github" => repository(value).map(|name| project.github = Some(name)),
+            "pullRequests" => flag(value).map(|on| project.pull_requests = on),
+            // A mistyped `check` would let unchecked work through.
+            _ => Err("one of path, base, setup, check, github, pullRequests".into()),
+        }
+        .map_err(|allowed| format!("{key} must be {allowed}"))?;
+    }
+    match project {
+        Project { ref path, .. } if path.is_empty() => Err("path is required".into()),
+        Project { pull_requests: true, github: None, .. } => Err("pullRequests needs github: owner/name".into()),
+        project => Ok(project),
+    }
+}
+
+fn repository(value: &Value) -> Result<String, String> {
+    let is_name = |part: &str| {
+        !part.is_empty() && part.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+    };
+    let written = text(value)
+        .ok()
+        .filter(|text| text.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name)));
+    written.ok_or_else(|| "owner/name".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_wrong_project_is_named_with_its_key() {
+        let here = std::env::temp_dir();
+        for (wrong, expected) in [
+            (json!({"check": "make"}), "path is required"),
+            (json!({"path": "repo"}), "path must be an absolute path, or one that starts with ~/"),
+            (
+                json!({"path": here, "chek": "make"}),
+                "chek must be one of path, base, setup, check, github, pullRequests",
+            ),
+            (json!({"path": here, "github": "https://github.com/o/r"}), "github must be owner/name"),
+            (json!({"path": here, "pullRequests": true}), "pullRequests needs github: owner/name"),
+        ] {
+            assert_eq!(projects(&json!({"site": wrong})), Err(format!("valid, but in project site, {expected}")));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! Looking at what a waiting Ticket comes after.
+
+use concierge_ports::{Effect, Error, Hold, Ticket, TicketId};
+
+use super::{Concierge, dispatch};
+use crate::rules::dependency;
+
+impl Concierge {
+    pub(super) async fn release(&self, effect: &Effect, id: &TicketId) -> Result<(), Error> {
+        if !self.is_next(effect).await? {
+            return Ok(());
+        }
+        let mut ticket = self.ticket(id).await?;
+        let mut draft = self.draft();
+        dispatch::settle(&mut draft, effect);
+        if ticket.holds.contains(&Hold::Dependency) {
+            let mut earlier: Vec<Ticket> = Vec::new();
+            for id in &ticket.state.after {
+                let mut latest = self.ticket(id).await?;
+                while let Some(successor) = &latest.state.reopened_as {
+                    latest = self.ticket(successor).await?;
+                }
+                if earlier.iter().all(|other| other.id != latest.id) {
+                    earlier.push(latest);
+                }
+            }
+            dependency::review(&mut draft, &mut ticket, &mut earlier);
+        }
+        self.commit(draft).await
+    }
+}

@@ -1,0 +1,72 @@
+//! A Ticket that comes after others.
+
+use concierge_ports::{Action, Hold, Producer, Status, StopManner, Ticket, TicketId};
+use serde_json::json;
+
+use super::{holds, notice, project};
+use crate::draft::Draft;
+use crate::reference::Reference;
+
+pub fn wait_for(draft: &mut Draft, ticket: &mut Ticket, earlier: Vec<TicketId>) {
+    if !earlier.is_empty() {
+        ticket.state.after = earlier;
+        holds::put(draft, ticket, Hold::Dependency, StopManner::AtOnce);
+        look_again(draft, &ticket.id);
+    }
+}
+
+pub fn look_again(draft: &mut Draft, waiting: &TicketId) {
+    draft.enqueue(draft.settings.host.clone(), format!("after:{waiting}"), Action::Release { ticket: waiting.clone() });
+}
+
+/// Call it when a Ticket ends or is reopened.
+pub fn wake_dependents(draft: &mut Draft, ticket: &Ticket) {
+    ticket.state.dependents.iter().for_each(|waiting| look_again(draft, waiting));
+}
+
+/// `earlier` is what the Ticket comes after, each reopened one replaced by its successor.
+pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
+    ticket.state.after = earlier.iter().map(|each| each.id.clone()).collect();
+    for each in earlier.iter_mut().filter(|each| each.status != Status::Done) {
+        if !each.state.dependents.contains(&ticket.id) {
+            each.state.dependents.push(ticket.id.clone());
+            draft.save_quietly(each);
+        }
+    }
+    let unfinished = earlier.iter().filter(|each| matches!(each.status, Status::Failed | Status::Cancelled));
+    ticket.state.stuck_on = unfinished.clone().map(|each| each.id.clone()).collect();
+    for Ticket { id, status, .. } in unfinished {
+        let note = format!(
+            "It comes after {id}, which is {status}. Ask the operator whether to reopen {id}, to resume {0} without it, \
+             or to cancel {0}.",
+            ticket.id
+        );
+        let body = json!({"kind": "dependency_failed", "ticket_id": ticket.id, "title": ticket.title, "after": id, "note": note});
+        notice::post(draft, ticket, Producer::Decision, &format!("after:{}:{id}", ticket.id), body);
+    }
+    if earlier.iter().all(|each| each.status == Status::Done) {
+        earlier.iter().for_each(|done| take_over(draft, ticket, done));
+        holds::lift(draft, ticket, Hold::Dependency);
+    }
+    draft.save_quietly(ticket);
+}
+
+/// The first of the same project is the branch to start from, unless the Ticket has one.
+fn take_over(draft: &mut Draft, ticket: &mut Ticket, done: &Ticket) {
+    draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(&done.id), "after");
+    ticket.host = ticket.host.take().or_else(|| done.host.clone());
+    let checkout = ticket.state.checkout.as_mut().filter(|checkout| project::name(done) == Some(&checkout.project));
+    match checkout.zip(project::lineage(done)) {
+        Some((checkout, lineage)) if checkout.from.is_none() => checkout.from = Some(lineage),
+        Some((checkout, lineage)) => checkout.beside.push(lineage),
+        None => {}
+    }
+}
+
+/// The operator lets it go on without those that did not get done.
+pub fn waive(draft: &mut Draft, ticket: &mut Ticket) {
+    let stuck_on = std::mem::take(&mut ticket.state.stuck_on);
+    ticket.state.after.retain(|id| !stuck_on.contains(id));
+    look_again(draft, &ticket.id);
+    draft.save(ticket);
+}

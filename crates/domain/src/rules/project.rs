@@ -1,0 +1,97 @@
+//! Which project a Ticket works on, from which commits, and which slow step is next.
+
+use concierge_ports::{
+    Action, Checkout, Error, Hold, Lineage, Project, Settings, Source, Stage, Status, Ticket, Trigger, branch_of,
+};
+
+use super::worker;
+use crate::draft::Draft;
+use crate::text;
+
+pub fn named<'a>(settings: &'a Settings, name: &str) -> Result<(&'a String, &'a Project), Error> {
+    let found = settings.projects.get_key_value(name);
+    found.or_else(|| settings.projects.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))).ok_or_else(|| {
+        let known: Vec<_> = settings.projects.keys().map(String::as_str).collect();
+        let known = if known.is_empty() {
+            "the config has no `projects`".into()
+        } else {
+            format!("use one of {}", known.join(", "))
+        };
+        Error::Invalid(format!("no project \"{}\"; {known}", text::clip(name, 80)))
+    })
+}
+
+/// The project whose `github` is the Trigger's repository, or else the Source's own.
+pub fn of_trigger(settings: &Settings, source: &Source, trigger: &Trigger) -> Option<String> {
+    let repository = trigger.channel.as_ref().and_then(|channel| channel.address["repository"].as_str());
+    let is_there =
+        |project: &Project| project.github.as_deref().zip(repository).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+    settings
+        .projects
+        .iter()
+        .find(|(_, project)| is_there(project))
+        .map(|(name, _)| name.clone())
+        .or(source.common().project)
+}
+
+pub fn assign(ticket: &mut Ticket, project: String) {
+    ticket.state.checkout = Some(Checkout { project, branch: branch_of(&ticket.id), ..Checkout::default() });
+}
+
+pub fn name(ticket: &Ticket) -> Option<&str> {
+    ticket.state.checkout.as_ref().map(|checkout| checkout.project.as_str())
+}
+
+/// Where a Ticket's commits are. One that was never cloned passes on what it would have started from.
+pub fn lineage(ticket: &Ticket) -> Option<Lineage> {
+    let checkout = ticket.state.checkout.as_ref()?;
+    let commit = checkout.result.as_ref().filter(|_| checkout.is_all_collected).map(|result| result.commit.clone());
+    if checkout.base.is_some() { Some(Lineage { ticket: ticket.id.clone(), commit }) } else { checkout.from.clone() }
+}
+
+/// Has a successor start from its predecessor's commits, and carry on its pull request. After one that has ended,
+/// the base has all that was wanted of it.
+pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended: bool) {
+    if let (None, Some(project)) = (name(ticket), name(predecessor)) {
+        assign(ticket, project.into());
+    }
+    let Some(checkout) = &mut ticket.state.checkout else { return };
+    ticket.state.files_from = None;
+    let earlier = predecessor.state.checkout.as_ref().filter(|earlier| earlier.project == checkout.project);
+    if let Some(earlier) = earlier.filter(|_| !pull_request_has_ended) {
+        checkout.from = lineage(predecessor);
+        if earlier.pull_request.is_some() {
+            (checkout.branch, checkout.pull_request) = (earlier.branch.clone(), earlier.pull_request.clone());
+        }
+    }
+}
+
+/// The step that has to come before the worker, or before the Ticket is done.
+pub fn stage(ticket: &Ticket) -> Option<Stage> {
+    match ticket.state.checkout.as_ref()? {
+        Checkout { base: None, .. } => Some(Stage::Clone),
+        Checkout { is_set_up: false, .. } => Some(Stage::Setup),
+        Checkout { claim, .. } => claim.as_ref().map(|claim| claim.stage),
+    }
+}
+
+/// The step that is under way.
+pub fn waits_for(ticket: &Ticket) -> Option<Stage> {
+    stage(ticket).filter(|_| ticket.status == Status::Running || ticket.holds.contains(&Hold::Publish))
+}
+
+/// A push needs no worker, so no stop of one may overtake it.
+pub fn publish_lane(ticket: &Ticket) -> String {
+    format!("publish:{}", ticket.id)
+}
+
+/// Returns whether there was a step to take.
+pub fn take_next_step(draft: &mut Draft, ticket: &Ticket) -> bool {
+    let Some(stage) = stage(ticket) else { return false };
+    let action = Action::Step { ticket: ticket.id.clone(), round: ticket.rounds, stage };
+    match stage {
+        Stage::Clone | Stage::Setup | Stage::Check => worker::overtake(draft, ticket, action),
+        Stage::Push | Stage::PullRequest => draft.enqueue(worker::host(draft, ticket), publish_lane(ticket), action),
+    }
+    true
+}

@@ -1,0 +1,142 @@
+//! Work on repositories: a project, a Ticket's clone of it, and the way from `done` to a branch.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::{Environment, Permission, Ran, ThreadKey, TicketId, codes};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Project {
+    /// The operator's repository.
+    pub path: String,
+    pub base: Option<String>,
+    pub setup: Option<String>,
+    pub check: Option<String>,
+    /// `owner/name`.
+    pub github: Option<String>,
+    pub pull_requests: bool,
+}
+
+codes! { "snake_case",
+    /// A slow step that code takes for a Ticket, in their order.
+    pub enum Stage { Clone, Setup, Check, Push, PullRequest }
+}
+
+/// A Ticket's work on its project.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checkout {
+    pub project: String,
+    pub branch: String,
+    /// The Ticket from whose commits it starts.
+    pub from: Option<Lineage>,
+    /// Further Tickets that it comes after, whose branches its clone has too.
+    pub beside: Vec<Lineage>,
+    /// Set once the clone is there.
+    pub base: Option<Base>,
+    pub is_set_up: bool,
+    pub claim: Option<Claim>,
+    /// How often a `done` was sent back.
+    pub rejections: u32,
+    /// The latest commit that passed, and is in the project's repository.
+    pub result: Option<Collected>,
+    /// Whether the Ticket ended with that commit, rather than by a merge in the middle of more work.
+    pub is_all_collected: bool,
+    pub pull_request: Option<PullRequest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lineage {
+    pub ticket: TicketId,
+    /// Unset if its commits never left its clone.
+    pub commit: Option<String>,
+}
+
+/// What the work is compared with, and where a pull request goes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Base {
+    pub name: String,
+    pub commit: String,
+}
+
+/// A `done` that does not count yet.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim {
+    pub commit: String,
+    pub summary: String,
+    /// The round in which it was reported.
+    pub round: u32,
+    /// The next step.
+    pub stage: Stage,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Collected {
+    pub commit: String,
+    /// Empty if it changes nothing.
+    pub diffstat: String,
+    /// Whether the project has a check, which then has passed.
+    pub checked: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PullRequest {
+    pub thread: ThreadKey,
+    pub url: String,
+}
+
+/// What a clone holds at this moment.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct WorkTree {
+    pub branch: String,
+    pub commit: String,
+    /// Changed and untracked files, and stashes.
+    pub uncommitted: Vec<String>,
+}
+
+/// A Ticket's clone, and the sandbox in which anything inside it runs.
+#[derive(Clone, Copy, Debug)]
+pub struct Site<'a> {
+    pub ticket: &'a TicketId,
+    pub project: &'a Project,
+    pub checkout: &'a Checkout,
+    pub permission: Permission,
+    /// For each command.
+    pub limit: Duration,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RepositoryError {
+    /// The project is not as its config says. Trying again will not help.
+    #[error("{0}")]
+    Unusable(String),
+    /// The remote branch has commits that ours lacks. They are in the project's repository, under this ref.
+    #[error("the remote branch has moved")]
+    Diverged(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// Every call may be repeated. None touches the operator's working tree or branches, or lets anything that a worker
+/// wrote run outside the sandbox.
+#[async_trait]
+pub trait Repositories: Send + Sync {
+    /// Points package managers at caches that the Ticket's worker can write.
+    fn environment(&self, ticket: &TicketId) -> Environment;
+    /// Makes the clone, on its branch. It appears whole or not at all, and one that exists is left alone.
+    async fn check_out(&self, site: Site<'_>) -> Result<Base, RepositoryError>;
+    async fn run(&self, site: Site<'_>, command: &str) -> Result<Ran, RepositoryError>;
+    async fn work_tree(&self, site: Site<'_>) -> Result<WorkTree, RepositoryError>;
+    /// Brings the commit into the project's repository, as `concierge/<ticket id>`. Returns the diffstat.
+    async fn collect(&self, site: Site<'_>, commit: &str) -> Result<String, RepositoryError>;
+    /// To the project's `origin`, never by force.
+    async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError>;
+    /// Whether a ref of the project's repository still leads to the commit.
+    async fn keeps(&self, project: &Project, commit: &str) -> bool;
+}
+
+pub fn branch_of(ticket: &TicketId) -> String {
+    format!("concierge/{ticket}")
+}

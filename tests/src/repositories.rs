@@ -1,0 +1,60 @@
+//! Clones in memory, each with one commit that the test sets.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use async_trait::async_trait;
+use concierge_ports::{Base, Environment, Project, Ran, Repositories, RepositoryError, Site, TicketId, WorkTree};
+
+#[derive(Default)]
+pub struct FakeRepositories {
+    pub trees: Mutex<BTreeMap<TicketId, WorkTree>>,
+    /// A command that is listed here fails with that output.
+    pub failing: Mutex<BTreeMap<String, String>>,
+    /// While set, every push fails with it.
+    pub push_error: Mutex<Option<RepositoryError>>,
+    /// The remote's commit, by branch.
+    pub pushed: Mutex<BTreeMap<String, String>>,
+}
+
+#[async_trait]
+impl Repositories for FakeRepositories {
+    fn environment(&self, _: &TicketId) -> Environment {
+        Environment::new()
+    }
+
+    async fn check_out(&self, Site { ticket, checkout, .. }: Site<'_>) -> Result<Base, RepositoryError> {
+        let mut trees = self.trees.lock().unwrap();
+        let inherited = checkout.from.as_ref().and_then(|from| Some(trees.get(&from.ticket)?.commit.clone()));
+        let tree = WorkTree {
+            branch: checkout.branch.clone(),
+            commit: inherited.unwrap_or("base".into()),
+            uncommitted: Vec::new(),
+        };
+        trees.entry(ticket.clone()).or_insert(tree);
+        Ok(Base { name: "main".into(), commit: "base".into() })
+    }
+
+    async fn run(&self, _: Site<'_>, command: &str) -> Result<Ran, RepositoryError> {
+        let failure = self.failing.lock().unwrap().get(command).cloned();
+        Ok(Ran { exit_code: Some(failure.is_some().into()), stdout: failure.unwrap_or_default(), ..Ran::default() })
+    }
+
+    async fn work_tree(&self, site: Site<'_>) -> Result<WorkTree, RepositoryError> {
+        Ok(self.trees.lock().unwrap()[site.ticket].clone())
+    }
+
+    async fn collect(&self, _: Site<'_>, commit: &str) -> Result<String, RepositoryError> {
+        Ok(if commit == "base" { "" } else { "1 file changed" }.into())
+    }
+
+    async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
+        self.push_error.lock().unwrap().clone().map_or(Ok(()), Err)?;
+        self.pushed.lock().unwrap().insert(site.checkout.branch.clone(), commit.into());
+        Ok(())
+    }
+
+    async fn keeps(&self, _: &Project, _: &str) -> bool {
+        true
+    }
+}
