@@ -14,10 +14,13 @@ pub struct Kind {
 }
 
 pub fn all(client: &reqwest::Client) -> Vec<Kind> {
-    vec![Kind {
-        kind: Arc::new(concierge_webhook::Webhook::new(client.clone())),
-        routes: Some(concierge_webhook::router),
-    }]
+    vec![
+        Kind {
+            kind: Arc::new(concierge_webhook::Webhook::new(client.clone())),
+            routes: Some(concierge_webhook::router),
+        },
+        Kind { kind: Arc::new(concierge_github::GitHub::new(client.clone())), routes: None },
+    ]
 }
 
 /// A redirect would turn a POST into a GET, or take a token elsewhere, so none is followed.
