@@ -74,7 +74,10 @@ async fn only_a_closed_pull_request_is_a_closure() -> Result<()> {
     assert_eq!(lines(&round.events), ["alice: Thanks"]);
     assert_eq!(round.problem, Some(format!("{hidden}: GitHub answered 404: Not Found")));
 
+    assert_eq!(instance.poll().await.closures.len(), 2, "for as long as they are followed");
+
     // A closure whose last request failed is not taken as known.
+    instance.followed.retain(|followed| followed.thread == hidden);
     github.reveal(&hidden);
     github.merge(&hidden, "alice");
     github.fail("/pulls/3?", 502);

@@ -4,6 +4,7 @@ mod bad_input;
 mod command_line;
 mod follow_ups;
 mod full_disk;
+mod github;
 mod identity;
 mod main_job;
 mod recovery;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use concierge_ports::{Source, Timestamp};
+use concierge_ports::{ClosureOutcome, Source, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -65,7 +65,8 @@ pub struct Following {
     pub validators: Vec<Validator>,
     /// Its key by GitHub's present name for it, under which its notifications come.
     pub alias: Option<String>,
-    pub is_closed: bool,
+    /// How and when it ended, if it is a pull request that has.
+    pub ending: Option<(ClosureOutcome, Timestamp)>,
     pub failures: u32,
     /// The commit that `has_failed` and `checks` are about.
     pub head: Option<String>,

@@ -1,6 +1,6 @@
 //! Reading the Threads that we follow, announced or not.
 
-use concierge_ports::{Followed, Timestamp};
+use concierge_ports::{Closure, Followed, Timestamp};
 
 use super::Poll;
 use super::checkpoint::{Following, NOTIFICATION_LAG};
@@ -31,6 +31,8 @@ impl Poll<'_> {
             let Some(place) = Place::of_thread(&thread).filter(|_| self.may_go_on()) else { continue };
             let mut outcome = self.read_conversation(&thread, &place, &mut following).await;
             if outcome.is_ok() {
+                let closure = following.ending.map(|(outcome, at)| Closure { thread: thread.clone(), outcome, at });
+                self.round.closures.extend(closure);
                 outcome = self.read_checks(&thread, &place, &mut following).await;
             }
             match outcome {
@@ -56,7 +58,7 @@ impl Poll<'_> {
             return Ok(());
         }
         let conversation = Conversation::fetch(self.api, place).await?;
-        let closure = conversation.closure(self.api, place, thread).await?;
+        following.ending = conversation.ending(self.api, place).await?;
 
         following.alias = conversation.place().map(|place| place.to_string());
         let announced: Vec<_> =
@@ -66,13 +68,12 @@ impl Poll<'_> {
         self.round.events.extend(conversation.events(&self.api.config, &frame, from));
         following.from = conversation.read_at - NOTIFICATION_LAG;
         following.validators = conversation.validators;
-        following.is_closed = closure.is_some();
-        self.round.closures.extend(closure);
         Ok(())
     }
 
     async fn read_checks(&mut self, thread: &str, place: &Place, following: &mut Following) -> Result<(), Failure> {
-        let Some(head) = following.head.as_deref().filter(|_| !following.is_closed && !following.has_failed) else {
+        let Some(head) = following.head.as_deref().filter(|_| following.ending.is_none() && !following.has_failed)
+        else {
             return Ok(());
         };
         if confirm(self.api, following.checks.as_slice()).await?.is_some() {

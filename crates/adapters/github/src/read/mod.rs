@@ -4,7 +4,7 @@ pub mod checks;
 mod events;
 mod items;
 
-use concierge_ports::{Closure, ClosureOutcome, Timestamp};
+use concierge_ports::{ClosureOutcome, Timestamp};
 
 pub use self::events::Frame;
 use crate::api::{Api, Failure, Validator};
@@ -53,17 +53,14 @@ impl Conversation {
         Place::of_page(&self.issue.html_url)
     }
 
-    /// How it ended, if it is a pull request that has.
-    pub async fn closure(&self, api: &Api, place: &Place, thread: &str) -> Result<Option<Closure>, Failure> {
+    /// How and when it ended, if it is a pull request that has.
+    pub async fn ending(&self, api: &Api, place: &Place) -> Result<Option<(ClosureOutcome, Timestamp)>, Failure> {
         if self.kind() != PULL_REQUEST || self.issue.state != "closed" {
             return Ok(None);
         }
         let pull: PullRequest = api.get(&place.as_pull("")).await?.json()?;
         let is_merged = pull.merged.unwrap_or(pull.merged_at.is_some());
-        Ok((pull.state == "closed").then(|| Closure {
-            thread: thread.to_owned(),
-            outcome: if is_merged { ClosureOutcome::Merged } else { ClosureOutcome::Closed },
-            at: pull.closed_at.unwrap_or(pull.updated_at).0,
-        }))
+        let outcome = if is_merged { ClosureOutcome::Merged } else { ClosureOutcome::Closed };
+        Ok((pull.state == "closed").then_some((outcome, pull.closed_at.unwrap_or(pull.updated_at).0)))
     }
 }
