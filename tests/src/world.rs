@@ -81,6 +81,7 @@ impl World {
             sessions: sessions.clone(),
             workspace: directories.clone(),
             clock: clock.clone(),
+            database_clock: None,
             entropy: Arc::new(SeededEntropy::new(1)),
         };
         let core = Concierge::new(ports.clone(), settings.clone());

@@ -11,7 +11,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use crate::config::{self, Reading};
-use crate::{endpoints, launcher, logging, runner, wiring};
+use crate::{endpoints, launcher, lease, logging, runner, wiring};
 
 struct Started {
     core: Arc<Concierge>,
@@ -49,6 +49,7 @@ pub async fn serve() -> anyhow::Result<()> {
             duties.spawn(runner::run(started.core.clone(), duty, started.store.changes(), bridge.session_changes()));
         }
         duties.spawn(endpoints::publish(started.core.clone(), bridge.clone(), started.store.changes()));
+        duties.spawn(lease::keep(started.core.clone(), bridge.clone()));
         // A duty ends only by a panic. The shim then starts a new engine, which loses nothing.
         duties.join_next().await.transpose().context("a duty stopped").map(drop)
     };
@@ -108,6 +109,7 @@ async fn start(
     let (core, kinds) =
         wiring::assemble(state_dir, &store, Arc::new(bridge.clone()), reading.config.settings.clone()).await?;
     core.remember(wiring::STORED_CONFIG, config::known_part(raw).to_string()).await?;
+    core.keep_lease().await?;
     core.recover().await?;
     Ok(Started { endpoints: endpoints::router(&core, &kinds), core, store, _lock: lock })
 }

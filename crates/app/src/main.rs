@@ -6,6 +6,7 @@ mod endpoints;
 mod engine;
 mod kinds;
 mod launcher;
+mod lease;
 mod logging;
 mod runner;
 mod secrets;

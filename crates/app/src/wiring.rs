@@ -49,6 +49,7 @@ pub async fn assemble(
         notifier: Arc::new(Webhook::new(client)),
         workspace: Arc::new(Directories::new(state_dir)),
         clock: Arc::new(System),
+        database_clock: None,
         entropy: Arc::new(System),
     };
     let core = Concierge::new(ports, settings);

@@ -9,4 +9,4 @@ mod rules;
 mod text;
 mod view;
 
-pub use cases::{Agenda, Concierge, Duty, Job, NewSource, Ports};
+pub use cases::{Agenda, Concierge, Duty, Job, NewSource, Ports, Tenure};

@@ -1,9 +1,9 @@
 //! A Change: every row that one input touches and every effect that it causes.
 
 use crate::{
-    Alert, AskMemo, Blob, ClosureOutcome, Decision, Edge, Effect, EffectId, Health, HostId, LogEntry, Message, Notice,
-    Outbound, Policy, Polling, Report, Router, RouterId, Source, SourceId, Standing, Subscription, Tally, Thread,
-    ThreadKey, Ticket, TicketId, Timestamp, Tokens, Trigger,
+    Alert, AskMemo, Blob, ClosureOutcome, Decision, Edge, Effect, EffectId, Health, Host, HostId, LogEntry, Message,
+    Notice, Outbound, Policy, Polling, Report, Router, RouterId, Source, SourceId, Standing, Subscription, Tally,
+    Thread, ThreadKey, Ticket, TicketId, Timestamp, Tokens, Trigger,
 };
 
 /// Applied in order, whole or not at all. A write whose guard does not hold fails the Change with
@@ -136,6 +136,9 @@ pub enum Write {
         tally: Tally,
     },
     ResetTallies(HostId),
+
+    /// Guard: the stored revision is one below this one, a missing row counting as zero.
+    PutHost(Host),
 
     /// Guard: the stored revision is one below this one, a missing row counting as zero.
     PutStanding(Standing),

@@ -8,6 +8,9 @@ use crate::{HostId, Language, Permission, Project, SessionId};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub host: HostId,
+    /// This machine and its state directory.
+    pub home: String,
+    pub lease: Duration,
     pub concurrency: u32,
     pub router_batch: Duration,
     pub inline_chars: usize,
@@ -50,6 +53,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             host: "local".into(),
+            home: String::new(),
+            lease: Duration::from_mins(1),
             concurrency: 3,
             router_batch: Duration::from_millis(800),
             inline_chars: 2400,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 
 use crate::{
-    Alert, AskMemo, Blob, BlobId, Change, Decision, Disposition, Edge, Effect, Hold, HostId, LogEntry, Message,
+    Alert, AskMemo, Blob, BlobId, Change, Decision, Disposition, Edge, Effect, Hold, Host, HostId, LogEntry, Message,
     MessageId, Notice, Origin, Outbound, OutboundId, OutboundState, Policy, Pulse, Report, Router, RouterId, Source,
     SourceId, Standing, Status, Subscription, Tally, Thread, ThreadKey, Ticket, TicketId, Timestamp, Tokens, Trigger,
     TriggerId,
@@ -44,8 +44,11 @@ pub enum TicketQuery {
     Newest { status: Option<Status>, offset: u32 },
     /// Running on that host or on none, oldest first.
     Running(HostId),
-    /// Queued with no hold and no slot, bound to that host or to none. By priority, then oldest first.
-    Ready(HostId),
+    /// Queued with no hold and no slot, and bound to that host, or to none and not on one of those projects. By
+    /// priority, then oldest first.
+    Ready(HostId, Vec<String>),
+    /// Open and bound to that host, oldest first.
+    BoundTo(HostId),
     /// Queued with that hold, oldest first.
     Holding(Hold),
     /// With a `wake_at`, earliest first.
@@ -122,6 +125,8 @@ pub trait StandingStore: Send + Sync {
     /// The latest [`ALERTS_LISTED`], oldest first.
     async fn alerts(&self) -> StoreResult<Vec<Alert>>;
     async fn alert(&self, id: &str) -> StoreResult<Option<Alert>>;
+    /// Ordered by id.
+    async fn hosts(&self) -> StoreResult<Vec<Host>>;
     /// Summed over the hosts. One that was never counted is left out.
     async fn tallies(&self) -> StoreResult<BTreeMap<Tally, u64>>;
     async fn remembered(&self, key: &str) -> StoreResult<Option<String>>;

@@ -136,6 +136,10 @@ pub struct TicketState {
     pub stuck_on: Vec<TicketId>,
     /// The Tickets that wait for this one.
     pub dependents: Vec<TicketId>,
+    /// Where its host keeps its directory, once it has started.
+    pub directory: Option<String>,
+    /// What stayed on a host that was lost, in words for its next worker.
+    pub left_behind: Option<String>,
 }
 
 /// Something concrete that a request names, in a normal form.

@@ -256,11 +256,26 @@ pub struct TicketDetail {
     pub log: Vec<LogEntry>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HostLine {
+    pub id: HostId,
+    pub alive: bool,
+    /// Whether it polls, assesses and posts for all.
+    pub leads: bool,
+    pub slots: Slots,
+    /// The Tickets in those slots.
+    pub tickets: Vec<TicketId>,
+    pub projects: Vec<String>,
+    pub seen_at: Timestamp,
+}
+
 /// `concierge status`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Situation {
     pub slots: Slots,
+    pub hosts: Vec<HostLine>,
     pub tickets: OpenCounts,
     pub paused: bool,
     pub tokens_today: Tokens,

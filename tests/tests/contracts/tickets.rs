@@ -126,8 +126,8 @@ pub async fn queries_filter_order_and_limit(store: Arc<dyn Store>) {
         (newest(Some(Status::Cancelled), 0), "cancelled"),
         (TicketQuery::Running(HERE.into()), "run run-here"),
         (TicketQuery::Running(THERE.into()), "run run-there"),
-        (TicketQuery::Ready(HERE.into()), "high plain bound low"),
-        (TicketQuery::Ready(THERE.into()), "high plain away low"),
+        (TicketQuery::Ready(HERE.into(), Vec::new()), "high plain bound low"),
+        (TicketQuery::Ready(THERE.into(), Vec::new()), "high plain away low"),
         (TicketQuery::Holding(Hold::Answer), "asks paused"),
         (TicketQuery::Holding(Hold::Paused), "paused"),
         (TicketQuery::Holding(Hold::Budget), ""),
@@ -165,7 +165,7 @@ pub async fn ties_go_by_insertion(store: Arc<dyn Store>) {
         (newest(None, 0), "c1 c3 c2 q1 q3 q2 h1 h3 h2 r1 r3 r2"),
         (newest(Some(Status::Running), 0), "r1 r3 r2"),
         (TicketQuery::Running(HERE.into()), "r2 r3 r1"),
-        (TicketQuery::Ready(HERE.into()), "q2 q3 q1"),
+        (TicketQuery::Ready(HERE.into(), Vec::new()), "q2 q3 q1"),
         (TicketQuery::Holding(Hold::Stale), "h2 h3 h1"),
         (TicketQuery::Waking, "h2 h3 h1"),
         (TicketQuery::NeedingAttention, "h1 h3 h2"),
@@ -186,7 +186,7 @@ pub async fn queries_follow_updates(store: Arc<dyn Store>) {
         commit(&store, [update(next, revision)]).await;
         let table = [
             (TicketQuery::Holding(Hold::Budget), holding),
-            (TicketQuery::Ready(HERE.into()), ready),
+            (TicketQuery::Ready(HERE.into(), Vec::new()), ready),
             (TicketQuery::RecentlyClosed, recently_closed),
             (with_artefact(&["x"]), filed),
             (TicketQuery::Unadopted, ""),

@@ -58,6 +58,13 @@ impl From<EndReason> for Ending {
 }
 
 impl Bridge {
+    /// Stops every worker of this host, with no word from the database.
+    pub async fn stop_workers(&self) {
+        if let Err(error) = self.about_session::<()>("stop_workers", Value::Null).await {
+            tracing::error!(%error, "the workers could not be stopped");
+        }
+    }
+
     async fn about_session<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, SessionError> {
         match tokio::time::timeout(PATIENCE, self.0.peer.call(method, params)).await {
             Err(_) => Err(SessionError::NotYet("the Harness did not answer in time".into())),

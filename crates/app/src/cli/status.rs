@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use concierge_ports::Situation;
+use concierge_ports::{HostLine, Situation};
 use concierge_sqlite::EngineLock;
 use serde::Serialize;
 
@@ -24,7 +24,7 @@ pub async fn run(Installation { state_dir, core, .. }: &Installation, output: Ou
 }
 
 fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
-    let Situation { slots, tickets, paused, tokens_today, attention, alerts } = situation;
+    let Situation { slots, hosts, tickets, paused, tokens_today, attention, alerts } = situation;
     let head = fields([
         ("Engine", (*engine).to_owned()),
         ("State", state_dir.display().to_string()),
@@ -40,5 +40,18 @@ fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
     let rows: Vec<_> =
         needy.chain(alerts.iter().map(|alert| [alert.id.clone(), alert.why.clone(), alert.detail.clone()])).collect();
     let tail = if rows.is_empty() { "Nothing needs you.".into() } else { table(["NEEDS YOU", "WHY", "WHAT"], rows) };
-    format!("{head}\n\n{tail}")
+    let host = |HostLine { id, alive, leads, slots, tickets, .. }: &HostLine| {
+        let state = if !alive {
+            "down"
+        } else if *leads {
+            "up, leading"
+        } else {
+            "up"
+        };
+        [id.to_string(), state.into(), format!("{}/{}", slots.used, slots.limit), listed(tickets)]
+    };
+    match hosts.len() {
+        0 | 1 => format!("{head}\n\n{tail}"),
+        _ => format!("{head}\n\n{}\n\n{tail}", table(["HOST", "STATE", "SLOTS", "TICKETS"], hosts.iter().map(host))),
+    }
 }

@@ -182,6 +182,7 @@ fn detail(TicketDetail { ticket, directory, reports, log, .. }: &TicketDetail) -
         ("Reopened as", listed(&ticket.reopened_as)),
         ("Resumes at", listed(ticket.resumes_at.map(time))),
         ("Tokens", tokens(ticket.tokens)),
+        ("Host", listed(&ticket.host)),
         ("Directory", directory.clone()),
         ("Permission", listed(ticket.permission)),
         ("Last report", listed(reports.last().map(|report| &report.summary))),

@@ -59,6 +59,7 @@ pub const KEYS: &[Key] = keys! { config;
     "channelTickMs": millis(0).map(|tick| tick.max(Duration::from_millis(50))) => config.settings.channel_tick,
     "notifyUrl": url().map(Some) => config.settings.notify_url,
 
+    "leaseMs": millis(1000) => config.settings.lease,
     "projects": projects() => config.settings.projects,
     "commandLimitMs": millis(1000) => config.settings.command_limit,
 };

@@ -63,6 +63,10 @@ impl Concierge {
 
     /// Shows the operator each enabled Source that cannot be used.
     pub(super) async fn check_sources(&self, draft: &mut Draft<'_>) -> Result<(), Error> {
+        // Hosts have files of their own, and would otherwise raise and clear one alert in turn.
+        if !self.leads().await? {
+            return Ok(());
+        }
         for source in self.store().sources().await?.into_iter().filter(|source| source.enabled) {
             let (id, alert) = (source.id.clone(), source::problem_alert(&source.id));
             match self.access(source).await {

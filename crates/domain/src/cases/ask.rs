@@ -37,8 +37,11 @@ impl Concierge {
         if ask.after.len() > limits::AFTER {
             return Err(Error::Invalid(format!("after may name at most {} tickets", limits::AFTER)));
         }
-        let project = ask.project.as_ref().map(|name| project::named(&self.settings, name)).transpose()?;
-        let ask = &Ask { project: project.map(|(name, _)| name.clone()), ..ask.clone() };
+        let mut ask = ask.clone();
+        if let Some(name) = &mut ask.project {
+            *name = project::named(&self.projects().await?, name)?.0.clone();
+        }
+        let ask = &ask;
         let (routed, batch) = match retrying(|| self.route(filer.as_ref(), ask, caller.is_attended())).await {
             Err(Error::Refused(refusal)) if refusal.reason != Reason::OperatorNeeded => {
                 let message = refusal.message;
@@ -137,7 +140,11 @@ impl Concierge {
         ticket: &mut Ticket,
         earlier: &Ticket,
     ) -> Result<(), Error> {
-        let has_files = !self.ports.workspace.names(&earlier.id).await?.is_empty();
+        let has_files = if self.is_elsewhere(earlier) {
+            earlier.rounds > 0
+        } else {
+            !self.ports.workspace.names(&earlier.id).await?.is_empty()
+        };
         filing::carry_on(draft, ticket, earlier, &self.store().subscriptions(&earlier.id).await?, has_files);
         project::inherit(ticket, earlier, self.pull_request_has_ended(earlier).await?);
         draft.save(ticket);

@@ -43,7 +43,9 @@ impl Concierge {
     }
 
     pub(super) async fn deliver(&self, listed: &Outbound) -> Result<(), Error> {
-        if self.store().outbound(&listed.id).await?.is_none_or(|stored| stored.revision != listed.revision) {
+        if self.store().outbound(&listed.id).await?.is_none_or(|stored| stored.revision != listed.revision)
+            || !self.leads().await?
+        {
             return Ok(());
         }
         let secrets = self.known_secrets().await?;

@@ -88,6 +88,7 @@ impl Concierge {
             Duty::Watch => self.supervise().await,
             Duty::Outbox => self.due_effects().await,
             Duty::Mail => self.attend_routers().await,
+            Duty::Poll | Duty::Assess | Duty::Post if !self.leads().await? => Ok(Agenda::default()),
             Duty::Poll => self.due_polls().await,
             Duty::Assess => self.due_assessments().await,
             Duty::Post => self.due_deliveries().await,

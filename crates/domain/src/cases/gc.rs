@@ -23,6 +23,9 @@ impl Concierge {
             let extent = workspace.measure(&id).await;
             let mut spared = match &extent {
                 Err(error) => Some(error.to_string()),
+                Ok(_) if self.is_elsewhere(&ticket) => {
+                    Some("its Ticket was finished on another host, without it".into())
+                }
                 Ok(_) if needed.contains(&id) => Some("an open Ticket builds on it".into()),
                 Ok(extent) => self.unsaved(&ticket, ended_at, extent).await.map(Into::into),
             };
@@ -52,7 +55,7 @@ impl Concierge {
         let checkout = ticket.state.checkout.as_ref().filter(|_| ticket.state.prompts.brief > 0)?;
         let result = checkout.result.as_ref().filter(|_| checkout.is_all_collected);
         let Some(result) = result else { return Some("it may hold work that never reached a branch") };
-        let is_kept = match project::named(&self.settings, &checkout.project) {
+        let is_kept = match project::named(&self.settings.projects, &checkout.project) {
             Ok((_, project)) => self.ports.repositories.keeps(project, &result.commit).await,
             Err(_) => false,
         };

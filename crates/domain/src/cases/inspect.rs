@@ -29,7 +29,7 @@ impl Concierge {
         Ok(Overview {
             slots: self.slots().await?,
             batch_pending,
-            projects: self.settings.projects.keys().cloned().collect(),
+            projects: self.projects().await?.into_keys().collect(),
             sources: store.sources().await?.into_iter().take(OVERVIEW_SOURCES).map(brief).collect(),
             undelivered: store.outbounds(Some(OutboundState::Pending), OVERVIEW_MESSAGES).await?.len(),
             dropped: store.outbounds(Some(OutboundState::Dropped), OVERVIEW_MESSAGES).await?.len(),
@@ -53,9 +53,10 @@ impl Concierge {
     }
 
     pub async fn detail(&self, id: &TicketId) -> Result<TicketDetail, Error> {
+        let ticket = self.ticket(id).await?;
         Ok(TicketDetail {
-            ticket: view::ticket(&self.ticket(id).await?),
-            directory: self.ports.workspace.directory(id),
+            ticket: view::ticket(&ticket),
+            directory: self.directory_of(&ticket),
             reports: self.store().reports(id, DETAIL_ROWS).await?,
             messages: self.store().messages(id, DETAIL_ROWS).await?,
             log: self.store().log(id, DETAIL_ROWS).await?,
@@ -66,6 +67,7 @@ impl Concierge {
         let needy = self.store().tickets(TicketQuery::NeedingAttention, ATTENTION_LISTED).await?;
         Ok(Situation {
             slots: self.slots().await?,
+            hosts: self.hosts().await?,
             tickets: self.store().open_counts().await?,
             paused: self.store().standing().await?.state.paused_at.is_some(),
             tokens_today: self.store().daily_spend(self.ports.clock.day_of(self.ports.clock.now()).start).await?,

@@ -2,14 +2,14 @@
 
 use async_trait::async_trait;
 use concierge_ports::{
-    Access, Channel, Disposition, Error, Event, Followers, Intake, IntakeOutcome, OWN_MESSAGE, Receipt, Remark, Source,
-    StoreError, Tally, ThreadKey, TicketId, Timestamp, Trigger, TriggerQuery, UNMODELLED, Write,
+    Access, Channel, Disposition, Error, Event, Followers, Intake, IntakeOutcome, OWN_MESSAGE, ProjectNames, Receipt,
+    Remark, Source, StoreError, Tally, ThreadKey, TicketId, Timestamp, Trigger, TriggerQuery, UNMODELLED, Write,
 };
 
 use super::{Concierge, retrying};
 use crate::draft::Draft;
 use crate::rules::gate::{self, Admitted};
-use crate::rules::{assessment, consequence, scrub, source};
+use crate::rules::{assessment, consequence, project, scrub, source};
 
 #[async_trait]
 impl Intake for Concierge {
@@ -152,7 +152,12 @@ impl Concierge {
     ) -> Result<Vec<TicketId>, Error> {
         let reached = if followers.live.is_empty() {
             let around = self.around(admitted.trigger(), background, followers).await?;
-            let mut ticket = consequence::open(draft, admitted, source, &around);
+            let projects = if project::repository(admitted.trigger()).is_some() {
+                self.projects().await?
+            } else {
+                ProjectNames::new()
+            };
+            let mut ticket = consequence::open(draft, admitted, source, &around, &projects);
             if let Some(last) = &followers.last {
                 self.carry_on(draft, &mut ticket, last).await?;
             }

@@ -19,13 +19,16 @@ impl Concierge {
             let (mut ticket, mut climate) = (self.ticket(&id).await?, self.climate().await?);
             let mut draft = self.draft();
             budget::record(&mut draft, &mut ticket, &mut climate, session, total);
-            budget::warn(&mut draft, &mut ticket, &climate);
-            if before_a_call && ticket.status == Status::Running {
+            let is_ours = ticket.host.as_ref() == Some(&self.settings.host);
+            if is_ours {
+                budget::warn(&mut draft, &mut ticket, &climate);
+            }
+            if before_a_call && is_ours && ticket.status == Status::Running {
                 budget::enforce(&mut draft, &mut ticket, &climate);
             }
             self.commit(draft).await?;
             // The operator may talk to any worker, also one that has finished.
-            Ok(ticket.status == Status::Running || caller.is_attended())
+            Ok(is_ours && ticket.status == Status::Running || caller.is_attended())
         })
         .await
     }

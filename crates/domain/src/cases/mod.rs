@@ -10,6 +10,7 @@ mod desk;
 mod dispatch;
 mod duties;
 mod gc;
+mod hosts;
 mod identity;
 mod inspect;
 mod intake;
@@ -32,10 +33,11 @@ mod watch;
 use std::sync::Arc;
 
 use concierge_ports::{
-    Assessor, Clock, Commits, Entropy, Error, Model, Notifier, Repositories, Router, RouterId, RouterState, Secrets,
-    Sessions, Settings, Slots, SourceKind, Store, StoreError, Ticket, TicketId, Workspace, Write,
+    Assessor, Clock, Commits, DatabaseClock, Entropy, Error, Model, Notifier, Repositories, Router, RouterId,
+    RouterState, Secrets, Sessions, Settings, Slots, SourceKind, Store, StoreError, Ticket, TicketId, Workspace, Write,
 };
 pub use duties::{Agenda, Duty, Job};
+pub use hosts::Tenure;
 pub use sources::NewSource;
 
 use crate::draft::Draft;
@@ -59,6 +61,8 @@ pub struct Ports {
     pub assessor: Arc<dyn Assessor>,
     pub notifier: Arc<dyn Notifier>,
     pub clock: Arc<dyn Clock>,
+    /// Unset for a database in this process, whose clock is ours.
+    pub database_clock: Option<Arc<dyn DatabaseClock>>,
     pub entropy: Arc<dyn Entropy>,
 }
 

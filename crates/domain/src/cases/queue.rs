@@ -66,7 +66,10 @@ impl Concierge {
             return Ok(());
         }
         let mut draft = self.draft();
-        for mut ticket in self.store().tickets(TicketQuery::Ready(self.settings.host.clone()), wanted).await? {
+        let elsewhere = self.projects().await?.into_keys().filter(|name| !self.settings.projects.contains_key(name));
+        for mut ticket in
+            self.store().tickets(TicketQuery::Ready(self.settings.host.clone(), elsewhere.collect()), wanted).await?
+        {
             holds::put_general(&mut draft, &mut ticket, &climate);
             budget::enforce(&mut draft, &mut ticket, &climate);
             if ticket.holds.is_empty() && free > 0 {
@@ -93,9 +96,10 @@ impl Concierge {
             background.predecessor = store.ticket(id).await?.zip(Some(store.reports(id, brief::REPORTS).await?));
         }
         for id in &ticket.state.after {
-            background
-                .after
-                .extend(store.ticket(id).await?.map(|earlier| (earlier, self.ports.workspace.directory(id))));
+            background.after.extend(store.ticket(id).await?.map(|earlier| {
+                let directory = self.directory_of(&earlier);
+                (earlier, directory)
+            }));
         }
         Ok(background)
     }

@@ -58,8 +58,8 @@ impl Concierge {
         let mut draft = self.draft();
         if old.status.is_open() {
             let seen = match self.store().lane_head(&self.settings.host, &worker::lane(&old.id)).await? {
-                None => self.ports.sessions.observe(&worker::session(&old.id)).await.ok(),
-                Some(_) => None,
+                None if !self.is_elsewhere(&old) => self.ports.sessions.observe(&worker::session(&old.id)).await.ok(),
+                _ => None,
             };
             rescue::require_complete(&draft, &old, seen.as_ref())?;
             lifecycle::clock_run(&draft, &mut old);
@@ -72,7 +72,7 @@ impl Concierge {
         };
         let handover = Handover {
             task: &task,
-            directory: &self.ports.workspace.directory(&old.id),
+            directory: &self.directory_of(&old),
             files,
             leads: &reopen.leads,
             messages: &self.store().messages(&old.id, u32::MAX).await?,

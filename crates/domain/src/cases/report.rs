@@ -36,6 +36,9 @@ impl Concierge {
 
     async fn look_into(&self, ticket: &Ticket, new: &NewReport) -> Result<Findings, Error> {
         let mut findings = Findings::default();
+        if ticket.host.as_ref() != Some(&self.settings.host) {
+            return Ok(findings);
+        }
         if new.state != ReportState::Progress && ticket.state.prompts.must_read > 0 {
             let seen = self.ports.sessions.observe(&worker::session(&ticket.id)).await?;
             findings.unread_prompt = worker::prompts_read(&seen) < ticket.state.prompts.must_read;

@@ -33,7 +33,7 @@ impl Concierge {
         source::check_id(&new.id)?;
         let mut common = new.common.clone();
         if let Some(name) = &mut common.project {
-            *name = project::named(&self.settings, name.trim())?.0.clone();
+            *name = project::named(&self.projects().await?, name.trim())?.0.clone();
         }
         let kind = self.kind(&new.kind).map_err(Error::Invalid)?;
         let KindConfig { mut config, bot_id } = kind.configure(&new.flags).map_err(Error::Invalid)?;

@@ -40,7 +40,7 @@ fn failed(why: impl ToString) -> RepositoryError {
 impl Concierge {
     pub(super) fn site<'a>(&'a self, ticket: &'a Ticket) -> Result<Option<Site<'a>>, Error> {
         let Some(checkout) = &ticket.state.checkout else { return Ok(None) };
-        let (_, project) = project::named(&self.settings, &checkout.project)?;
+        let (_, project) = project::named(&self.settings.projects, &checkout.project)?;
         let (permission, limit) = (worker::permission(&self.settings, ticket), self.settings.command_limit);
         Ok(Some(Site { ticket: &ticket.id, project, checkout, permission, limit }))
     }

@@ -18,7 +18,7 @@ const UNOBSERVED: Duration = Duration::from_secs(2);
 
 impl Concierge {
     pub(super) async fn supervise(&self) -> Result<Agenda, Error> {
-        let mut agenda = self.due_trial().await?;
+        let mut agenda = if self.leads().await? { self.due_trial().await? } else { Agenda::default() };
         let running = self.store().tickets(TicketQuery::Running(self.settings.host.clone()), u32::MAX).await?;
         for ticket in &running {
             agenda.no_later_than(retrying(|| self.watch(&ticket.id)).await?);
@@ -30,7 +30,7 @@ impl Concierge {
     /// Returns when to look again.
     async fn watch(&self, id: &TicketId) -> Result<Option<Timestamp>, Error> {
         let mut ticket = self.ticket(id).await?;
-        if ticket.status != Status::Running {
+        if ticket.status != Status::Running || self.is_elsewhere(&ticket) {
             return Ok(None);
         }
         // The lane is read first: once it is empty, an idle worker has had its turn on all that was sent.

@@ -60,6 +60,7 @@ struct Brief<'a> {
     task_ref: Option<String>,
     #[serde(flatten)]
     resumption: Option<Value>,
+    left_behind: Option<&'a str>,
     continues: Option<Value>,
     after: Option<Vec<Value>>,
     project: Option<Value>,
@@ -111,6 +112,7 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
             .predecessor
             .as_ref()
             .map(|(predecessor, reports)| continues(ticket, predecessor, reports)),
+        left_behind: ticket.state.left_behind.as_deref(),
         after: (!background.after.is_empty()).then(|| background.after.iter().map(earlier_work).collect()),
         project: ticket.state.checkout.as_ref().map(project),
         reopening: ticket.reopened_from.as_ref().map(|old| match ticket.leads.as_slice() {

@@ -54,7 +54,9 @@ pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
 /// The first of the same project is the branch to start from, unless the Ticket has one.
 fn take_over(draft: &mut Draft, ticket: &mut Ticket, done: &Ticket) {
     draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(&done.id), "after");
-    ticket.host = ticket.host.take().or_else(|| done.host.clone());
+    if project::name(ticket).is_none_or(|name| project::name(done) == Some(name)) {
+        ticket.host = ticket.host.take().or_else(|| done.host.clone());
+    }
     let checkout = ticket.state.checkout.as_mut().filter(|checkout| project::name(done) == Some(&checkout.project));
     match checkout.zip(project::lineage(done)) {
         Some((checkout, lineage)) if checkout.from.is_none() => checkout.from = Some(lineage),

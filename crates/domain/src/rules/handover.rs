@@ -99,9 +99,9 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
             draft.write(Write::InsertMessage(copy));
         }
     }
+    filing::succeed(draft, &mut ticket, old, handover.followed, "reopened");
     project::inherit(&mut ticket, old, handover.pull_request_has_ended);
     dependency::wait_for(draft, &mut ticket, old.state.after.clone());
-    filing::succeed(draft, &mut ticket, old, handover.followed, "reopened");
     ticket
 }
 

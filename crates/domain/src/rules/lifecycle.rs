@@ -39,6 +39,7 @@ pub fn next_round(draft: &mut Draft, ticket: &mut Ticket, background: &Backgroun
     ticket.rounds += 1;
     ticket.started_at = Some(draft.now);
     ticket.host = Some(draft.settings.host.clone());
+    ticket.state.directory = Some(background.directory.clone());
     ticket.session_id = Some(worker::session(&ticket.id));
     ticket.state.watch = Watch { probed_at: draft.now, active_at: draft.now, ..Watch::default() };
     if !project::take_next_step(draft, ticket) {

@@ -17,6 +17,7 @@ pub mod follow_up;
 pub mod gate;
 pub mod handover;
 pub mod holds;
+pub mod lease;
 pub mod lifecycle;
 pub mod mail;
 pub mod notice;

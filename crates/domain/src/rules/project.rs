@@ -1,17 +1,19 @@
 //! Which project a Ticket works on, from which commits, and which slow step is next.
 
+use std::collections::BTreeMap;
+
 use concierge_ports::{
-    Action, Checkout, Error, Hold, Lineage, Project, Settings, Source, Stage, Status, Ticket, Trigger, branch_of,
+    Action, Checkout, Error, Hold, Lineage, ProjectNames, Source, Stage, Status, Ticket, Trigger, branch_of,
 };
 
 use super::worker;
 use crate::draft::Draft;
 use crate::text;
 
-pub fn named<'a>(settings: &'a Settings, name: &str) -> Result<(&'a String, &'a Project), Error> {
-    let found = settings.projects.get_key_value(name);
-    found.or_else(|| settings.projects.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))).ok_or_else(|| {
-        let known: Vec<_> = settings.projects.keys().map(String::as_str).collect();
+pub fn named<'a, T>(projects: &'a BTreeMap<String, T>, name: &str) -> Result<(&'a String, &'a T), Error> {
+    let found = projects.get_key_value(name);
+    found.or_else(|| projects.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))).ok_or_else(|| {
+        let known: Vec<_> = projects.keys().map(String::as_str).collect();
         let known = if known.is_empty() {
             "the config has no `projects`".into()
         } else {
@@ -22,16 +24,15 @@ pub fn named<'a>(settings: &'a Settings, name: &str) -> Result<(&'a String, &'a 
 }
 
 /// The project whose `github` is the Trigger's repository, or else the Source's own.
-pub fn of_trigger(settings: &Settings, source: &Source, trigger: &Trigger) -> Option<String> {
-    let repository = trigger.channel.as_ref().and_then(|channel| channel.address["repository"].as_str());
-    let is_there =
-        |project: &Project| project.github.as_deref().zip(repository).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
-    settings
-        .projects
-        .iter()
-        .find(|(_, project)| is_there(project))
-        .map(|(name, _)| name.clone())
-        .or(source.common().project)
+pub fn of_trigger(projects: &ProjectNames, source: &Source, trigger: &Trigger) -> Option<String> {
+    let is_there = |github: &Option<String>| {
+        github.as_deref().zip(repository(trigger)).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
+    };
+    projects.iter().find(|(_, github)| is_there(github)).map(|(name, _)| name.clone()).or(source.common().project)
+}
+
+pub fn repository(trigger: &Trigger) -> Option<&str> {
+    trigger.channel.as_ref()?.address["repository"].as_str()
 }
 
 pub fn assign(ticket: &mut Ticket, project: String) {
@@ -58,6 +59,8 @@ pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended
     let Some(checkout) = &mut ticket.state.checkout else { return };
     ticket.state.files_from = None;
     let earlier = predecessor.state.checkout.as_ref().filter(|earlier| earlier.project == checkout.project);
+    // Another project may be on another host.
+    ticket.host = ticket.host.take().filter(|_| earlier.is_some());
     if let Some(earlier) = earlier.filter(|_| !pull_request_has_ended) {
         checkout.from = lineage(predecessor);
         if earlier.pull_request.is_some() {

@@ -136,7 +136,7 @@ fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -
         let message = format!("ticket {} is {} and takes no more reports; stop here", ticket.id, ticket.status);
         return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::ClosedTicket, message) });
     }
-    if ticket.host.as_ref().is_some_and(|host| *host != draft.settings.host) {
+    if ticket.host.as_ref() != Some(&draft.settings.host) {
         return Err(Refusal::new(Reason::ReplacedWorker, "another worker has this ticket now; stop here"));
     }
     if project::stage(ticket).is_some() {

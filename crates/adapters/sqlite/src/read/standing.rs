@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-use concierge_ports::{ALERTS_LISTED, Alert, Pulse, Standing, StandingStore, StoreResult, Tally, Timestamp, Tokens};
+use concierge_ports::{
+    ALERTS_LISTED, Alert, Host, Pulse, Standing, StandingStore, StoreResult, Tally, Timestamp, Tokens,
+};
 use rusqlite::{Result, Row};
 
 use crate::SqliteStore;
@@ -12,6 +14,11 @@ use crate::sql::{Columns, Sql};
 fn standing(row: &Row) -> Result<Standing> {
     let mut row = Columns::of(row);
     Ok(Standing { revision: row.get()?, state: row.json()? })
+}
+
+fn host(row: &Row) -> Result<Host> {
+    let mut row = Columns::of(row);
+    Ok(Host { id: row.id()?, revision: row.get()?, state: row.json()? })
 }
 
 fn tokens(row: &Row) -> Result<Tokens> {
@@ -42,6 +49,10 @@ impl StandingStore for SqliteStore {
     async fn alert(&self, id: &str) -> StoreResult<Option<Alert>> {
         let params = [id.to_owned()];
         self.read(|db| db.maybe("SELECT id, why, detail, raised_at FROM alert WHERE id = ?", params, alert)).await
+    }
+
+    async fn hosts(&self) -> StoreResult<Vec<Host>> {
+        self.read(|db| db.all("SELECT id, revision, state FROM host ORDER BY id", [], host)).await
     }
 
     async fn tallies(&self) -> StoreResult<BTreeMap<Tally, u64>> {

@@ -84,10 +84,15 @@ fn find(db: &Connection, query: &TicketQuery, limit: u32) -> Result<Vec<Ticket>>
             "INDEXED BY ticket_status WHERE status = 'running' AND coalesce(host, ?1) = ?1 ORDER BY created_at, rowid",
             params![host.0],
         ),
-        TicketQuery::Ready(host) => (
-            "INDEXED BY ticket_ready WHERE status = 'queued' AND holds = '[]' AND coalesce(host, ?1) = ?1
-             AND id NOT IN (SELECT ticket_id FROM slot) ORDER BY priority, created_at, rowid",
+        TicketQuery::BoundTo(host) => (
+            "INDEXED BY ticket_bound WHERE status IN ('queued', 'running') AND host = ? ORDER BY created_at, rowid",
             params![host.0],
+        ),
+        TicketQuery::Ready(host, elsewhere) => (
+            "INDEXED BY ticket_ready WHERE status = 'queued' AND holds = '[]' AND coalesce(host, ?1) = ?1
+             AND (host = ?1 OR NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE value = state ->> '$.checkout.project'))
+             AND id NOT IN (SELECT ticket_id FROM slot) ORDER BY priority, created_at, rowid",
+            params![host.0, Json(elsewhere)],
         ),
         TicketQuery::Holding(hold) => (
             "INDEXED BY ticket_held WHERE status = 'queued' AND holds <> '[]' AND instr(holds, ?)

@@ -81,3 +81,6 @@ ALTER TABLE channel_message ADD COLUMN dismissed INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX channel_state ON channel_message (state) WHERE NOT dismissed;
 CREATE INDEX channel_due ON channel_message (channel, next_at) WHERE state = 'pending';
 CREATE INDEX channel_thread ON channel_message (channel, thread) WHERE state = 'pending';
+
+CREATE TABLE host (id TEXT PRIMARY KEY, revision INTEGER NOT NULL, state TEXT NOT NULL);
+CREATE INDEX ticket_bound ON ticket (host, created_at) WHERE status IN ('queued', 'running') AND host IS NOT NULL;

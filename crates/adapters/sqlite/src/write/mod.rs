@@ -4,7 +4,7 @@ mod outside;
 mod ticket;
 
 use concierge_ports::{
-    Alert, AskMemo, Blob, Edge, Effect, LogEntry, Message, Notice, Policy, Router, Subscription, Thread, Write,
+    Alert, AskMemo, Blob, Edge, Effect, Host, LogEntry, Message, Notice, Policy, Router, Subscription, Thread, Write,
 };
 use rusqlite::{Connection, Result, params};
 
@@ -157,6 +157,14 @@ pub fn apply(db: &Connection, write: &Write) -> Result<bool> {
         ),
         Write::ResetTallies(host) => plain("DELETE FROM tally WHERE host = ?", params![host.0]),
 
+        Write::PutHost(Host { id, revision, state }) => guarded(
+            if *revision == 1 {
+                "INSERT INTO host VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING"
+            } else {
+                "UPDATE host SET revision = ?2, state = ?3 WHERE id = ?1 AND revision = ?2 - 1"
+            },
+            params![id.0, revision, Json(state)],
+        ),
         Write::PutStanding(standing) => guarded(
             "UPDATE standing SET revision = ?1, state = ?2 WHERE revision = ?1 - 1",
             params![standing.revision, Json(&standing.state)],

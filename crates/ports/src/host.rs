@@ -1,0 +1,44 @@
+//! The hosts that share a store, and their leases.
+
+use std::collections::BTreeMap;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::{HostId, StoreResult, Timestamp};
+
+/// Its times are on the database's clock.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Host {
+    pub id: HostId,
+    /// Rises by one with each write, starting at one.
+    pub revision: u64,
+    pub state: HostState,
+}
+
+/// A store keeps this as one JSON document.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HostState {
+    /// Its machine and state directory, to tell two hosts that were given one id apart.
+    pub home: String,
+    pub renewed_at: Timestamp,
+    pub expires_at: Timestamp,
+    /// When it came, or came back after being found dead.
+    pub joined_at: Timestamp,
+    /// Since when it has renewed on time.
+    pub steady_since: Timestamp,
+    /// Whether another host has found its lease expired.
+    pub is_dead: bool,
+    pub concurrency: u32,
+    pub projects: ProjectNames,
+}
+
+/// Each project's name, with its `github`.
+pub type ProjectNames = BTreeMap<String, Option<String>>;
+
+/// The one clock that all hosts agree on.
+#[async_trait]
+pub trait DatabaseClock: Send + Sync {
+    async fn now(&self) -> StoreResult<Timestamp>;
+}
