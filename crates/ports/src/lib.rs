@@ -1,6 +1,7 @@
 //! The traits between the core and the outside, and the plain records that cross them.
 
 mod assessment;
+mod board;
 mod change;
 mod channel;
 mod content;
@@ -29,6 +30,7 @@ mod watch;
 mod workspace;
 
 pub use assessment::*;
+pub use board::*;
 pub use change::*;
 pub use channel::*;
 pub use content::*;

@@ -6,9 +6,9 @@ use async_trait::async_trait;
 
 use crate::{
     Alert, AskMemo, Blob, BlobId, Change, Decision, Disposition, Edge, Effect, Hold, Host, HostId, LogEntry, Message,
-    MessageId, Notice, Origin, Outbound, OutboundId, OutboundState, Policy, Pulse, Report, Router, RouterId, Source,
-    SourceId, Standing, Status, Subscription, Tally, Thread, ThreadKey, Ticket, TicketId, Timestamp, Tokens, Trigger,
-    TriggerId,
+    MessageId, Notice, Origin, Outbound, OutboundId, OutboundState, PanelStore, Policy, Pulse, Report, Router,
+    RouterId, Source, SourceId, Standing, Status, Subscription, Tally, Thread, ThreadKey, Ticket, TicketId, Timestamp,
+    Tokens, Trigger, TriggerId,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -196,6 +196,7 @@ pub trait Store:
     + SourceStore
     + ChannelStore
     + DecisionStore
+    + PanelStore
 {
 }
 
@@ -209,5 +210,6 @@ impl<T> Store for T where
         + SourceStore
         + ChannelStore
         + DecisionStore
+        + PanelStore
 {
 }

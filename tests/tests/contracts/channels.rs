@@ -7,16 +7,16 @@ use serde_json::json;
 
 use crate::records::*;
 
-fn outbound(id: &str, channel: &str, thread: &str, next_at: i64) -> Outbound {
+pub fn outbound(id: &str, channel: &str, thread: &str, next_at: i64) -> Outbound {
     let (id, channel, thread) = (id.into(), channel.into(), thread.into());
     Outbound { id, channel, thread, next_at: Timestamp(next_at), ..Outbound::default() }
 }
 
-fn queue(message: Outbound) -> Write {
+pub fn queue(message: Outbound) -> Write {
     Write::QueueOutbound { message: Box::new(message), unless_raised: None }
 }
 
-fn revise(message: Outbound, revision: u64) -> Write {
+pub fn revise(message: Outbound, revision: u64) -> Write {
     Write::UpdateOutbound(Box::new(Outbound { revision, ..message }))
 }
 

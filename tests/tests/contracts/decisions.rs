@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::records::*;
 
-fn pending(id: &str, revision: u64, next_at: i64) -> Decision {
+pub fn pending(id: &str, revision: u64, next_at: i64) -> Decision {
     Decision {
         id: id.into(),
         revision,
@@ -27,7 +27,7 @@ fn pending(id: &str, revision: u64, next_at: i64) -> Decision {
     }
 }
 
-fn decided(id: &str, revision: u64) -> Decision {
+pub fn decided(id: &str, revision: u64) -> Decision {
     Decision {
         state: DecisionState::Decided,
         verdict: Some(Verdict::NeedContext),
@@ -42,7 +42,7 @@ fn decided(id: &str, revision: u64) -> Decision {
     }
 }
 
-fn put(decision: Decision) -> Write {
+pub fn put(decision: Decision) -> Write {
     Write::PutDecision(Box::new(decision))
 }
 

@@ -1,6 +1,7 @@
 //! What every store must do. A case sees only the ports, and starts on an empty store.
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
+mod board;
 mod channels;
 mod commits;
 mod content;
@@ -22,6 +23,12 @@ use concierge_sqlite::SqliteStore;
 macro_rules! contract {
     ($store:ident, $open:expr) => {
         contract! { @cases $store, $open,
+            board: [
+                counts_and_lists_agree_with_the_rows,
+                a_search_is_plain_text,
+                a_board_is_of_one_moment,
+                slots_backlog_and_verdicts,
+            ]
             channels: [
                 a_message_is_queued_once_and_keeps_its_text,
                 revisions_guard_a_message,

@@ -7,11 +7,11 @@ use rusqlite::{Result, Row};
 use crate::SqliteStore;
 use crate::sql::{Columns, Sql, code};
 
-const OUTBOUND: &str =
+pub(super) const OUTBOUND: &str =
     "SELECT id, revision, ticket_id, channel, thread, address, text, state, attempts, next_at, reason,
     created_at, updated_at, dismissed FROM channel_message m";
 
-fn outbound(row: &Row) -> Result<Outbound> {
+pub(super) fn outbound(row: &Row) -> Result<Outbound> {
     let mut row = Columns::of(row);
     Ok(Outbound {
         id: row.id()?,

@@ -84,3 +84,36 @@ CREATE INDEX channel_thread ON channel_message (channel, thread) WHERE state = '
 
 CREATE TABLE host (id TEXT PRIMARY KEY, revision INTEGER NOT NULL, state TEXT NOT NULL);
 CREATE INDEX ticket_bound ON ticket (host, created_at) WHERE status IN ('queued', 'running') AND host IS NOT NULL;
+-- For the panel: each class of Ticket in the order of each moment.
+ALTER TABLE ticket ADD COLUMN needy INTEGER AS (needs IS NOT NULL);
+ALTER TABLE ticket ADD COLUMN touched_at INTEGER AS (max(updated_at, coalesce(ended_at, updated_at)));
+CREATE INDEX ticket_by_created_at ON ticket (test, status, needy, created_at);
+CREATE INDEX ticket_by_touched_at ON ticket (test, status, needy, touched_at);
+CREATE INDEX ticket_by_ended_at ON ticket (test, status, needy, ended_at) WHERE ended_at IS NOT NULL;
+
+-- How many of each class there are, ever and by the quarter of an hour. Every time zone's midnight begins a quarter.
+CREATE TABLE census (
+  moment TEXT NOT NULL, quarter INTEGER NOT NULL, test INTEGER NOT NULL, status TEXT NOT NULL, needy INTEGER NOT NULL,
+  count INTEGER NOT NULL, PRIMARY KEY (moment, quarter, test, status, needy)) WITHOUT ROWID;
+CREATE TRIGGER census_emptied AFTER UPDATE ON census WHEN new.count = 0 BEGIN
+  DELETE FROM census
+  WHERE (moment, quarter, test, status, needy) = (new.moment, new.quarter, new.test, new.status, new.needy);
+END;
+
+-- SQLite has no procedures, so inserting into this view counts one Ticket in or out.
+CREATE VIEW census_entry (step, test, status, needy, created_at, touched_at, ended_at) AS SELECT 0, 0, 0, 0, 0, 0, 0;
+CREATE TRIGGER census_entered INSTEAD OF INSERT ON census_entry BEGIN
+  INSERT INTO census SELECT column1, CAST(column2 AS INTEGER) / 900000, new.test, new.status, new.needy, new.step
+  FROM (VALUES ('ever', 0), ('created_at', new.created_at), ('touched_at', new.touched_at), ('ended_at', new.ended_at))
+  WHERE column2 IS NOT NULL ON CONFLICT DO UPDATE SET count = count + excluded.count;
+END;
+INSERT INTO census_entry SELECT 1, test, status, needy, created_at, touched_at, ended_at FROM ticket;
+CREATE TRIGGER ticket_inserted AFTER INSERT ON ticket BEGIN
+  INSERT INTO census_entry VALUES (1, new.test, new.status, new.needy, new.created_at, new.touched_at, new.ended_at);
+END;
+CREATE TRIGGER ticket_updated AFTER UPDATE ON ticket
+WHEN (old.test, old.status, old.needy, old.created_at, old.touched_at / 900000, old.ended_at)
+  IS NOT (new.test, new.status, new.needy, new.created_at, new.touched_at / 900000, new.ended_at) BEGIN
+  INSERT INTO census_entry VALUES (1, new.test, new.status, new.needy, new.created_at, new.touched_at, new.ended_at);
+  INSERT INTO census_entry VALUES (-1, old.test, old.status, old.needy, old.created_at, old.touched_at, old.ended_at);
+END;

@@ -1,0 +1,117 @@
+//! The panel's counts and pages, in one transaction.
+
+use std::cmp::Reverse;
+
+use async_trait::async_trait;
+use concierge_ports::{
+    Board, BoardQuery, Census, Class, Listing, Order, Outbound, OutboundState, Paged, PanelStore, Slice, StoreResult,
+    Ticket, Timestamp,
+};
+use rusqlite::{Connection, Result, Row, params};
+
+use super::census::{self, column, rows_by};
+use super::channel::{OUTBOUND, outbound};
+use super::ticket;
+use crate::SqliteStore;
+use crate::sql::{Columns, Sql, code};
+
+/// A Ticket's place in a list: the time by which that is ordered, and its row.
+type Place = (Timestamp, i64);
+
+fn place(row: &Row) -> Result<Place> {
+    let mut row = Columns::of(row);
+    Ok((row.time()?, row.get()?))
+}
+
+fn order_column(listing: &Listing) -> &'static str {
+    if listing.order == Order::Created { "created_at" } else { column(listing.window.moment) }
+}
+
+/// The first `wanted` of one class. The class has at least that many in the window.
+fn leading(db: &Connection, listing: &Listing, class: Class, wanted: u64) -> Result<Vec<Place>> {
+    let (order, moment, window) = (order_column(listing), column(listing.window.moment), listing.window);
+    let find = |by: &str, until: i64, also: &str, limit: u64| {
+        let sql =
+            format!("SELECT {order}, rowid {} AND {also} ORDER BY {order} DESC, rowid DESC LIMIT ?7", rows_by(by));
+        let params = params![class.test, code(class.status), class.needy, window.from.0, until, window.until.0, limit];
+        db.all(&sql, params, place)
+    };
+    if order == moment {
+        return find(moment, window.until.0, "true", wanted);
+    }
+    // Those created since the window began are the newest, and an index has them in order. Only the rest is sorted.
+    let mut places = find(order, i64::MAX, &format!("{moment} >= ?4 AND {moment} < ?6"), wanted)?;
+    let missing = wanted.saturating_sub(places.len() as u64);
+    if missing > 0 {
+        places.extend(find(moment, window.until.0, "created_at < ?4", missing)?);
+    }
+    Ok(places)
+}
+
+fn matching(db: &Connection, listing: &Listing, class: Class, text: &str) -> Result<Vec<Place>> {
+    let summary = "iif(json_valid(last_report), last_report ->> 'summary', NULL)";
+    let holds = ["id", "title", "intent", "failure", summary].map(|field| format!("instr(lower({field}), ?6)"));
+    let (order, window) = (order_column(listing), listing.window);
+    let sql = format!("SELECT {order}, rowid {} AND ({})", rows_by(column(window.moment)), holds.join(" OR "));
+    let text = text.to_ascii_lowercase();
+    db.all(&sql, params![class.test, code(class.status), class.needy, window.from.0, window.until.0, text], place)
+}
+
+fn list(db: &Connection, listing: &Listing, mut census: Census) -> Result<Paged<Ticket>> {
+    let Slice { offset, limit } = listing.slice;
+    census.retain(|class, _| listing.classes.contains(class));
+    let mut places = Vec::new();
+    for (class, count) in &census {
+        places.extend(match &listing.search {
+            Some(text) => matching(db, listing, *class, text)?,
+            None => leading(db, listing, *class, (*count).min(u64::from(offset) + u64::from(limit)))?,
+        });
+    }
+    let total = if listing.search.is_some() { places.len() as u64 } else { census.values().sum() };
+    places.sort_unstable_by_key(|place| Reverse(*place));
+    let mut items = Vec::new();
+    for (_, row) in places.into_iter().skip(offset as usize).take(limit as usize) {
+        items.extend(ticket::select(db, "WHERE rowid = ?", params![row])?);
+    }
+    Ok(Paged { items, total })
+}
+
+fn backlog(db: &Connection, state: OutboundState, Slice { offset, limit }: Slice) -> Result<Paged<Outbound>> {
+    let filter = "INDEXED BY channel_state WHERE state = ? AND NOT dismissed";
+    let page = format!("{OUTBOUND} {filter} ORDER BY rowid DESC LIMIT ? OFFSET ?");
+    Ok(Paged {
+        items: db.all(&page, (code(state), limit, offset), outbound)?,
+        total: db.one(&format!("SELECT count(*) FROM channel_message {filter}"), [code(state)], |row| row.get(0))?,
+    })
+}
+
+fn board(db: &Connection, query: &BoardQuery) -> Result<Board> {
+    let ever = census::ever(db)?;
+    let censuses = query.windows.iter().map(|window| census::within(db, &ever, *window)).collect::<Result<Vec<_>>>()?;
+    let mut lists = Vec::new();
+    for listing in &query.listings {
+        let known = query.windows.iter().zip(&censuses).find(|(window, _)| **window == listing.window);
+        let census = known.map_or_else(|| census::within(db, &ever, listing.window), |(_, known)| Ok(known.clone()))?;
+        lists.push(list(db, listing, census)?);
+    }
+    let mut slots = Vec::new();
+    let taken = "SELECT host, ticket_id FROM slot ORDER BY rowid";
+    for (host, id) in db.all(taken, [], |row| <(String, String)>::try_from(row))? {
+        slots.extend(ticket::select(db, "WHERE id = ?", params![id])?.pop().map(|ticket| (host.into(), ticket)));
+    }
+    let mut verdicts = std::collections::BTreeMap::new();
+    db.all("SELECT verdict FROM semantic_decision ORDER BY rowid DESC LIMIT ?", [query.decisions], |row| {
+        *verdicts.entry(Columns::of(row).maybe_code()?).or_default() += 1;
+        Ok(())
+    })?;
+    let pending = backlog(db, OutboundState::Pending, query.backlog)?;
+    let dropped = backlog(db, OutboundState::Dropped, query.backlog)?;
+    Ok(Board { censuses, lists, slots, pending, dropped, verdicts })
+}
+
+#[async_trait]
+impl PanelStore for SqliteStore {
+    async fn board(&self, query: BoardQuery) -> StoreResult<Board> {
+        self.read(move |db| board(&*db.unchecked_transaction()?, &query)).await
+    }
+}
