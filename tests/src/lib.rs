@@ -3,16 +3,20 @@
 
 mod clock;
 mod directories;
+mod kind;
 mod model;
 mod outside;
 mod repositories;
 mod sessions;
+mod sources;
 mod world;
 
 pub use clock::{SeededEntropy, VirtualClock};
 pub use directories::FakeDirectories;
+pub use kind::{FakeKind, FarSide, POLL_INTERVAL, TEXT_LIMIT};
 pub use model::FakeModel;
 pub use outside::FakeOutside;
 pub use repositories::FakeRepositories;
 pub use sessions::{FakeSession, FakeSessions};
+pub use sources::{TOKEN, mention, new_source, remark};
 pub use world::{ROUTER, World, session, unattended, unbatched, worker};

@@ -9,6 +9,7 @@ use concierge_ports::{Completion, Model, ModelCall, ModelError};
 pub struct FakeModel {
     /// While set, every call fails with it.
     pub error: Mutex<Option<ModelError>>,
+    pub answer: Mutex<Completion>,
     pub calls: Mutex<Vec<ModelCall>>,
 }
 
@@ -16,6 +17,6 @@ pub struct FakeModel {
 impl Model for FakeModel {
     async fn complete(&self, call: &ModelCall) -> Result<Completion, ModelError> {
         self.calls.lock().unwrap().push(call.clone());
-        self.error.lock().unwrap().clone().map_or(Ok(Completion::default()), Err)
+        self.error.lock().unwrap().clone().map_or(Ok(self.answer.lock().unwrap().clone()), Err)
     }
 }

@@ -14,7 +14,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::{
-    FakeDirectories, FakeModel, FakeOutside, FakeRepositories, FakeSession, FakeSessions, SeededEntropy, VirtualClock,
+    FakeDirectories, FakeKind, FakeModel, FakeOutside, FakeRepositories, FakeSession, FakeSessions, SeededEntropy,
+    VirtualClock,
 };
 
 pub const ROUTER: &str = "router";
@@ -44,6 +45,8 @@ pub struct World {
     pub model: Arc<FakeModel>,
     pub repositories: Arc<FakeRepositories>,
     pub outside: Arc<FakeOutside>,
+    pub chat: Arc<FakeKind>,
+    pub feed: Arc<FakeKind>,
     _folder: Option<TempDir>,
 }
 
@@ -69,9 +72,10 @@ impl World {
         let model = Arc::new(FakeModel::default());
         let outside = Arc::new(FakeOutside::default());
         let repositories = Arc::new(FakeRepositories::default());
+        let (chat, feed) = (FakeKind::new("chat", &clock), FakeKind::new("feed", &clock));
         let ports = Ports {
             repositories: repositories.clone(),
-            kinds: Vec::new(),
+            kinds: vec![chat.clone(), feed.clone()],
             secrets: outside.clone(),
             notifier: outside.clone(),
             assessor: Arc::new(ModelAssessor(model.clone())),
@@ -97,6 +101,8 @@ impl World {
             model,
             outside,
             repositories,
+            chat,
+            feed,
             _folder: folder,
         }
     }

@@ -6,6 +6,7 @@ mod control;
 mod notices;
 mod reading;
 mod routing;
+mod sources;
 mod tickets;
 mod watchdog;
 

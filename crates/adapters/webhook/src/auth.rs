@@ -4,7 +4,7 @@ use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
-use standardwebhooks::Webhook;
+use standardwebhooks::{HEADER_WEBHOOK_TIMESTAMP, Webhook};
 use subtle::ConstantTimeEq;
 
 /// The library takes an empty key, with which anyone could sign.
@@ -19,10 +19,13 @@ pub fn is_authorized(secret: &SecretString, headers: &HeaderMap, raw: &[u8], bod
     let bearer = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
     let mut offered = [bearer, body["token"].as_str(), body["authorization"].as_str()].into_iter().flatten();
     let expected = secret.expose_secret().as_bytes();
+    // The library's arithmetic overflows on a time far below zero.
+    let is_dated = headers.get(HEADER_WEBHOOK_TIMESTAMP).is_some_and(|time| !time.as_bytes().starts_with(b"-"));
     offered.any(|token| token.trim().as_bytes().ct_eq(expected).into())
-        || signer(Some(secret))
-            .or_else(|| Webhook::from_bytes(expected.into()).ok())
-            .is_some_and(|key| key.verify(raw, headers).is_ok())
+        || is_dated
+            && signer(Some(secret))
+                .or_else(|| Webhook::from_bytes(expected.into()).ok())
+                .is_some_and(|key| key.verify(raw, headers).is_ok())
 }
 
 #[cfg(test)]

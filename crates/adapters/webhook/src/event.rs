@@ -20,6 +20,8 @@ pub fn name(body: &Value, keys: &[&str]) -> Result<Option<String>, String> {
         Some((key, text)) if text.chars().nth(NAME_CHARS).is_some() => {
             Err(format!("{key} is longer than {NAME_CHARS} characters"))
         }
+        // A name is shown outside the fence, where a line break would let it pose as another message.
+        Some((key, text)) if text.contains(char::is_control) => Err(format!("{key} holds a control character")),
         _ => Ok(written.map(|(_, text)| text)),
     }
 }

@@ -2,6 +2,8 @@
 
 import { reason } from './engine.js'
 
+/** Held until the engine has named the endpoints. */
+const USUAL_ROOT = '/concierge'
 const BODY_PATIENCE_MS = 10_000
 /** What may be in memory at once. The rest is told to come again. */
 const AT_ONCE = { requests: 512, bytes: 16_000_000 }
@@ -19,7 +21,12 @@ export class Endpoints {
   /** @param {Harness.Context} ctx @param {import('./engine.js').Engine} engine */
   constructor(ctx, engine) {
     this.#engine = engine
-    ctx.inject(['webServer'], ({ webServer }) => this.#server.resolve(webServer))
+    ctx.inject(['webServer'], ({ webServer }) => {
+      // The Harness answers 405 on a path with no route, which a sender takes as final.
+      const handler = (/** @type {Incoming} */ req, /** @type {Outgoing} */ res) => this.#take(req, res)
+      this.#routes.set(USUAL_ROOT, webServer.register({ kind: 'prefix', path: USUAL_ROOT, handler }))
+      this.#server.resolve(webServer)
+    })
     ctx.effect(() => () => this.#routes.forEach(close => close()))
   }
 
@@ -77,6 +84,7 @@ export class Endpoints {
       this.#forward(req, res, Buffer.concat(chunks)).then(release, () => refuse(503, 'intake-failed', 'the engine is not running; send it again'))
     })
     if (++this.#held.requests > AT_ONCE.requests) busy()
+    else if (this.#bodyBytes === 0) refuse(503, 'intake-failed', 'the engine has not started; send it again')
     else if (Number(req.headers['content-length']) > this.#bodyBytes) tooLarge()
   }
 

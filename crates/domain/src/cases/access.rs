@@ -42,7 +42,7 @@ impl Concierge {
         Ok(Access { source, secret })
     }
 
-    async fn secret(&self, source: &Source) -> Result<Option<SecretString>, String> {
+    pub(super) async fn secret(&self, source: &Source) -> Result<Option<SecretString>, String> {
         let config = source.common();
         match (config.token_file, config.token_env) {
             (Some(path), _) => self.ports.secrets.in_file(&path).await.map(Some),

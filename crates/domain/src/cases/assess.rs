@@ -147,7 +147,7 @@ impl Concierge {
             Err(why) => assessment::defer(draft, &mut decision, &why),
             Ok((verdict, reason)) => {
                 let mut followers = case.followers.clone();
-                if let Some(accepted) = assessment::narrow(draft, admitted, verdict, &mut followers.thread) {
+                if let Some(accepted) = assessment::narrow(draft, admitted, verdict, &mut followers) {
                     self.start_work(draft, &accepted, source, &decision.background, &mut followers).await?;
                 }
                 draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });

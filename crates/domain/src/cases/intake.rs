@@ -25,15 +25,16 @@ impl Intake for Concierge {
     }
 
     async fn receive(&self, access: &Access, mut event: Event, mut cursor: Option<String>) -> Result<Receipt, Error> {
-        let secrets = access.secret.as_slice();
+        // Names come back in the answer, where blanking another Source's secret would confirm a guess at it.
+        let own = access.secret.as_slice();
+        let names = [&mut event.id, &mut event.thread].into_iter().chain(&mut event.actor).chain(&mut cursor);
+        names.chain(&mut event.url).for_each(|name| scrub::secrets(own, name));
+        scrub::secrets_in_json(own, &mut event.meta);
+        scrub::secrets_in_json(own, &mut event.address);
+        let all = [own, &self.known_secrets().await?].concat();
         let mut background = consequence::bounded(&event.background);
-        let texts = [&mut event.id, &mut event.thread, &mut event.text].into_iter();
-        let texts = texts.chain(&mut event.actor).chain(&mut event.url).chain(&mut cursor);
-        texts
-            .chain(background.iter_mut().map(|remark| &mut remark.text))
-            .for_each(|text| scrub::secrets(secrets, text));
-        scrub::secrets_in_json(secrets, &mut event.meta);
-        scrub::secrets_in_json(secrets, &mut event.address);
+        let texts = background.iter_mut().map(|remark| &mut remark.text).chain([&mut event.text]);
+        texts.for_each(|text| scrub::secrets(&all, text));
         event.background = background.into();
 
         match self.take_in(&access.source, &event, cursor.as_ref()).await {
@@ -111,6 +112,8 @@ impl Concierge {
                     format!("Pull request {key} has used up its follow-ups, and has another review or failed check.");
                 draft.raise(format!("follow-ups:{key}"), "follow-up-limit", detail);
             }
+            let why = refusal.map(|reason| format!(" ({reason})")).unwrap_or_default();
+            draft.log(&format!("trigger/{}", trigger.disposition), &"".into(), &format!("{}{why}", trigger.id));
             draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });
             draft.write(Write::InsertTrigger(Box::new(trigger)));
         }

@@ -142,6 +142,9 @@ impl Concierge {
     pub(super) async fn adopt_sources(&self) -> Result<(), Error> {
         let mut draft = self.draft();
         for mut source in self.store().sources().await?.into_iter().filter(|source| source.revision == 0) {
+            // The old fingerprint shows four characters of any secret, however short.
+            let secret = source.config["token"].as_str().map(Into::into).or(self.secret(&source).await.ok().flatten());
+            source.token_fingerprint = secret.as_ref().map(scrub::fingerprint).or(source.token_fingerprint);
             source::adopt(&mut draft, &mut source);
         }
         self.commit(draft).await

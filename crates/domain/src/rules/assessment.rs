@@ -49,6 +49,9 @@ pub fn queue(draft: &mut Draft, admitted: &Admitted, background: Vec<Remark>) {
         created_at: draft.now,
         updated_at: draft.now,
     };
+    for kind in ["trigger/queued-for-assessment", "decision/queued"] {
+        draft.log(kind, &"".into(), trigger.id.as_str());
+    }
     save(draft, &mut decision);
 }
 
@@ -96,11 +99,13 @@ pub fn narrow<'a>(
     draft: &mut Draft,
     admitted: Admitted<'a>,
     verdict: Verdict,
-    thread: &mut Thread,
+    Followers { thread, live, .. }: &mut Followers,
 ) -> Option<Admitted<'a>> {
+    // Work that began meanwhile has answered the question.
+    let may_ask = !thread.state.has_open_question && live.is_empty();
     match verdict {
         Verdict::Accept => return Some(admitted),
-        Verdict::NeedContext if !thread.state.has_open_question => ask(draft, &admitted, thread),
+        Verdict::NeedContext if may_ask => ask(draft, &admitted, thread),
         Verdict::NeedContext | Verdict::Ignore => {}
     }
     None
@@ -137,7 +142,10 @@ pub fn short_reason(reason: &str) -> String {
 pub fn defer(draft: &mut Draft, decision: &mut Decision, why: &str) {
     let (why, settings) = (text::summarize(why, 120), draft.settings);
     decision.deferrals += 1;
-    if decision.deferrals < settings.max_deferrals {
+    let is_retried = decision.deferrals < settings.max_deferrals;
+    let kind = if is_retried { "decision/deferred" } else { "decision/escalated" };
+    draft.log(kind, &"".into(), decision.trigger_id.as_str());
+    if is_retried {
         let wait = Backoff { first: settings.defer_base, longest: LONGEST_DEFERRAL }.after(decision.deferrals - 1);
         (decision.next_at, decision.reason) = (Some(draft.now + wait), Some(why));
         draft.count(Tally::Deferred);

@@ -62,6 +62,9 @@ pub fn record(draft: &mut Draft, message: &mut Outbound, outcome: &Result<(), Se
     };
     let why = text::summarize(why, 200);
     (message.attempts, message.next_at) = (message.attempts + 1, draft.now + wait);
+    if !matches!(failure, SendFailure::Gone(_)) {
+        draft.log("channel/retry", &"".into(), &format!("{} ({why})", message.id));
+    }
     match failure {
         SendFailure::Gone(_) => {
             message.state = OutboundState::Dropped;

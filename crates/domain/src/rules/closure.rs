@@ -46,6 +46,7 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, Closure { thread, out
     }
     if is_news {
         draft.write(Write::ClearAlert(format!("follow-ups:{}", followers.thread.key)));
+        draft.log("thread/closed", &"".into(), &format!("{} ({outcome})", followers.thread.key));
         draft.write(Write::CloseThread {
             key: followers.thread.key.clone(),
             outcome: *outcome,

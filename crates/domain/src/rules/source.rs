@@ -95,6 +95,9 @@ pub fn end_round(draft: &mut Draft, source: &Source, round: &Round, stored: usiz
         }
         HealthState::Ready | HealthState::Working => draft.write(Write::ClearAlert(alert)),
     }
+    if let Some(cursor) = round.cursor.as_ref().filter(|_| round.cursor != source.cursor) {
+        draft.log("source/round", &"".into(), &format!("{} -> {cursor}", source.id));
+    }
     let (due_at, checkpoint) = (draft.now + round.wait.max(SHORTEST_WAIT), round.checkpoint.clone());
     draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });
     draft.write(Write::MoveSource {

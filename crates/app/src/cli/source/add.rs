@@ -129,6 +129,9 @@ pub async fn run(
         _ => bail!("give --token-file, --token-env or --token. A webhook that anyone may post to needs --no-auth"),
     };
     let source = core.add_source(&new).await?;
+    if new.common.token_file.as_deref().map(Path::new) != Some(&std::path::absolute(&kept)?) {
+        forget_token(state_dir, &new.id)?;
+    }
     warn(&new.common);
     let token = json!({"configured": !no_auth, "source": place, "fingerprint": source.token_fingerprint});
     output.print(&json!({"ok": true, "source": source, "token": token}), |_| format!("{} is enabled.", source.id))

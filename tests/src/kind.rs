@@ -1,0 +1,125 @@
+//! Two kinds of Source whose far side is in memory: `chat` is posted to, and `feed` is polled.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use concierge_ports::{
+    Access, Clock, Closure, Event, Flag, Flags, Followed, KindConfig, Outbound, Round, Scope, SendFailure, Source,
+    SourceId, SourceKind, Timestamp,
+};
+use serde_json::{Map, Value, json};
+
+use crate::VirtualClock;
+
+pub const POLL_INTERVAL: Duration = Duration::from_mins(1);
+pub const TEXT_LIMIT: usize = 500;
+
+pub struct FakeKind {
+    name: &'static str,
+    clock: Arc<VirtualClock>,
+    far: Mutex<FarSide>,
+}
+
+#[derive(Default)]
+pub struct FarSide {
+    /// Every send, whether it arrived or not.
+    pub attempts: Vec<(Timestamp, Outbound)>,
+    pub posted: Vec<Outbound>,
+    /// How each send to that Source fails.
+    pub failures: BTreeMap<SourceId, SendFailure>,
+    /// The whole feed. The checkpoint is a position in it.
+    pub events: Vec<Event>,
+    /// Each is reported for as long as its Thread is followed.
+    pub closures: Vec<Closure>,
+    /// While set, polls fail with it.
+    pub problem: Option<String>,
+    /// As of the last poll.
+    pub followed: Vec<Followed>,
+}
+
+impl FakeKind {
+    pub fn new(name: &'static str, clock: &Arc<VirtualClock>) -> Arc<Self> {
+        Arc::new(Self { name, clock: clock.clone(), far: Mutex::default() })
+    }
+
+    pub fn far(&self) -> MutexGuard<'_, FarSide> {
+        self.far.lock().unwrap()
+    }
+
+    pub fn posted_texts(&self) -> Vec<String> {
+        self.far().posted.iter().map(|message| message.text.clone()).collect()
+    }
+}
+
+#[async_trait]
+impl SourceKind for FakeKind {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn flags(&self) -> &'static [Flag] {
+        &[Flag { name: "room", help: "A room. One called `quiet` takes only mentions", repeatable: true }]
+    }
+
+    fn configure(&self, flags: &Flags) -> Result<KindConfig, String> {
+        Ok(KindConfig { config: Map::from_iter([("rooms".into(), json!(flags.all("room")))]), bot_id: "us".into() })
+    }
+
+    fn check(&self, _: &Source) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn scope(&self, source: &Source, address: &Value) -> Scope {
+        match source.config["rooms"].as_array().is_some_and(|rooms| rooms.contains(&address["room"])) {
+            true if address["room"] == "quiet" => Scope::Mentions,
+            true => Scope::All,
+            false => Scope::Out("room_not_listed"),
+        }
+    }
+
+    fn text_limit(&self) -> usize {
+        TEXT_LIMIT
+    }
+
+    async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure> {
+        let mut far = self.far();
+        far.attempts.push((self.clock.now(), message.clone()));
+        far.failures.get(&access.source.id).cloned().map_or(Ok(()), Err)?;
+        far.posted.push(message.clone());
+        Ok(())
+    }
+
+    fn endpoint(&self, source: &Source) -> Option<String> {
+        (!self.polls()).then(|| format!("/chat/{}", source.id))
+    }
+
+    fn polls(&self) -> bool {
+        self.name == "feed"
+    }
+
+    async fn poll(&self, access: &Access, followed: &[Followed]) -> Round {
+        let (mut far, checkpoint) = (self.far(), access.source.polling.checkpoint.clone());
+        far.followed = followed.to_vec();
+        if far.problem.is_some() {
+            return Round { checkpoint, wait: POLL_INTERVAL, problem: far.problem.clone(), ..Round::default() };
+        }
+        let events = far.events[checkpoint.as_u64().unwrap_or(0) as usize..].to_vec();
+        let is_followed = |closure: &&Closure| followed.iter().any(|each| each.thread == closure.thread);
+        Round {
+            notifications: events.len(),
+            events,
+            closures: far.closures.iter().filter(is_followed).cloned().collect(),
+            checkpoint: far.events.len().into(),
+            cursor: Some(far.events.len().to_string()),
+            wait: POLL_INTERVAL,
+            problem: None,
+        }
+    }
+
+    fn threads_in(&self, _: &Source, text: &str) -> Vec<String> {
+        let link = format!("{}://", self.name);
+        text.split_whitespace().filter_map(|word| word.strip_prefix(&link)).map(Into::into).collect()
+    }
+}
