@@ -9,6 +9,7 @@ mod identity;
 mod main_job;
 mod recovery;
 mod scripted_model;
+mod sources;
 mod supervision;
 mod support;
 mod upgrade;

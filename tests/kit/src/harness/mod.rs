@@ -177,6 +177,11 @@ impl Harness {
         self.home.dsh_home()
     }
 
+    /// The installed package.
+    pub fn plugin_dir(&self) -> PathBuf {
+        self.home.plugin()
+    }
+
     pub fn workspace(&self) -> PathBuf {
         self.home.workspace()
     }
