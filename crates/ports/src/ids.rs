@@ -27,6 +27,12 @@ macro_rules! ids {
             }
         }
 
+        impl crate::rows::FromRow for $name {
+            fn from_row(row: &mut crate::rows::Row) -> crate::StoreResult<Self> {
+                row.get().map(Self)
+            }
+        }
+
         impl From<&str> for $name {
             fn from(id: &str) -> Self {
                 Self(id.to_owned())

@@ -15,6 +15,7 @@ mod project;
 mod refusal;
 mod report;
 mod router;
+pub mod rows;
 mod sessions;
 mod settings;
 mod shell;

@@ -12,6 +12,7 @@ mod model;
 mod notice;
 pub mod package;
 pub mod paths;
+pub mod postgres;
 pub mod process;
 pub mod runtime;
 mod wait;

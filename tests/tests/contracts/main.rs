@@ -6,6 +6,7 @@ mod channels;
 mod commits;
 mod content;
 mod decisions;
+mod hosts;
 mod outbox;
 mod records;
 mod routers;
@@ -15,11 +16,12 @@ mod standing;
 mod threads;
 mod tickets;
 
-use std::path::Path;
-
 use concierge_sqlite::SqliteStore;
+use concierge_testkit::postgres::Database;
+use concierge_tests::open_postgres;
 
-/// Runs every case on the store that `$open` makes in an empty folder. A case left out of the list is dead code.
+/// Runs every case on the store that `$open` makes, beside the place where it lives.
+/// A case left out of the list is dead code.
 macro_rules! contract {
     ($store:ident, $open:expr) => {
         contract! { @cases $store, $open,
@@ -48,6 +50,12 @@ macro_rules! contract {
                 a_trigger_is_decided_once,
                 pending_decisions_go_by_their_schedule,
                 policies_never_change,
+            ]
+            hosts: [
+                revisions_guard_a_host,
+                a_host_finds_what_is_bound_to_it_or_free_to_take,
+                a_check_of_the_standing_is_ordered_against_a_change,
+                long_keys_are_kept_and_a_race_makes_one_edge,
             ]
             outbox: [lanes_keep_the_order_of_commits, deferring_keeps_the_place, voiding_empties_one_lane]
             routers: [router_rows, ask_memos, waiting_notices, a_key_is_posted_once, dropping_progress, routers_with_mail]
@@ -88,9 +96,7 @@ macro_rules! contract {
                 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
                 async fn $case() {
                     use crate::*;
-                    let folder = tempfile::tempdir().unwrap();
-                    let open = $open;
-                    let store = open(folder.path()).await;
+                    let (store, _place) = $open.await;
                     $topic::$case(std::sync::Arc::new(store)).await;
                 }
             )*}
@@ -98,5 +104,12 @@ macro_rules! contract {
     };
 }
 
-contract!(sqlite, async |folder: &Path| SqliteStore::open(&folder.join("concierge.sqlite")).await.unwrap());
-contract!(sqlite_in_memory, async |_: &Path| SqliteStore::in_memory().unwrap());
+contract!(sqlite, async {
+    let folder = tempfile::tempdir().unwrap();
+    (SqliteStore::open(&folder.path().join("concierge.sqlite")).await.unwrap(), folder)
+});
+contract!(sqlite_in_memory, async { (SqliteStore::in_memory().unwrap(), ()) });
+contract!(postgres, async {
+    let database = Database::new().unwrap();
+    (open_postgres(&database).await.unwrap(), database)
+});

@@ -1,0 +1,127 @@
+//! A `postgres://` URL without a password, and the session that it leads to.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use secrecy::{ExposeSecret, SecretString};
+use tokio_postgres::Config;
+use tokio_postgres::config::SslMode;
+use url::Url;
+
+use crate::tls::{Proof, Tls};
+
+/// A host that freezes inside a transaction loses it, and its locks, before anyone's wait for them runs out.
+const SESSION: &str = "-c search_path=concierge -c synchronous_commit=on -c jit=off \
+    -c default_transaction_isolation=read\\ committed -c idle_in_transaction_session_timeout=5s -c lock_timeout=10s \
+    -c statement_timeout=15s -c tcp_keepalives_idle=30";
+const NETWORK_LIMIT: Duration = Duration::from_secs(10);
+const HAS_PASSWORD: &str = "it must not hold a password. Use databasePasswordFile or databasePasswordEnv";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Address {
+    url: Url,
+    config: Box<Config>,
+    pub(crate) tls: Tls,
+}
+
+/// An error never quotes the text, which may hold a password.
+impl FromStr for Address {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let url = Url::parse(text.trim()).ok().filter(|url| ["postgres", "postgresql"].contains(&url.scheme()));
+        let url = url.ok_or("it must be a URL like postgres://user@server:5432/name")?;
+        if url.password().is_some() || url.query_pairs().any(|(key, _)| key.to_lowercase().contains("password")) {
+            return Err(HAS_PASSWORD.into());
+        }
+        let value = |name| url.query_pairs().filter(|(key, _)| key == name).last().map(|(_, value)| value.into_owned());
+        let roots = value("sslrootcert").filter(|roots| roots != "system");
+        let default_mode = if roots.is_none() && value("sslrootcert").is_some() { "verify-full" } else { "prefer" };
+        let (mode, proof) = match value("sslmode").as_deref().unwrap_or(default_mode) {
+            "disable" => (SslMode::Disable, Proof::None),
+            "allow" | "prefer" => (SslMode::Prefer, Proof::None),
+            "require" if roots.is_none() => (SslMode::Require, Proof::None),
+            "verify-ca" if roots.is_none() => return Err("sslmode=verify-ca needs sslrootcert=FILE".into()),
+            "require" | "verify-ca" => (SslMode::Require, Proof::Issuer),
+            "verify-full" => (SslMode::Require, Proof::Name),
+            _ => return Err("sslmode must be disable, allow, prefer, require, verify-ca or verify-full".into()),
+        };
+
+        // The driver knows neither of those two in full.
+        let is_ours = |pair: &&str| pair.starts_with("sslmode=") || pair.starts_with("sslrootcert=");
+        let others = url.query().unwrap_or_default().split('&').filter(|pair| !is_ours(pair)).collect::<Vec<_>>();
+        let mut plain = url.clone();
+        plain.set_query(Some(others.join("&").as_str()).filter(|query| !query.is_empty()));
+        let mut config = Config::from_str(plain.as_str()).map_err(|error| crate::sql::explain(&error))?;
+        // With a slash or a `#` in a password, the URL can parse as something else.
+        if config.get_password().is_some() || url.path().contains('@') || url.fragment().is_some() {
+            return Err(HAS_PASSWORD.into());
+        }
+        if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
+            return Err("it names no server".into());
+        }
+        config.ssl_mode(mode);
+        Ok(Self { url, config: Box::new(config), tls: Tls { proof, roots } })
+    }
+}
+
+impl std::fmt::Display for Address {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.url.fmt(formatter)
+    }
+}
+
+impl Address {
+    pub(crate) fn config(&self, password: Option<&SecretString>) -> Config {
+        let (given, mut config) = (&self.config, Config::clone(&self.config));
+        config
+            .options(format!("{} {SESSION}", given.get_options().unwrap_or_default()))
+            .application_name(given.get_application_name().unwrap_or("dsh-concierge"))
+            .connect_timeout(*given.get_connect_timeout().unwrap_or(&NETWORK_LIMIT))
+            .tcp_user_timeout(*given.get_tcp_user_timeout().unwrap_or(&NETWORK_LIMIT))
+            .keepalives_idle(given.get_keepalives_idle().min(NETWORK_LIMIT));
+        if let Some(password) = password {
+            config.password(password.expose_secret());
+        }
+        config
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_password_is_refused_and_never_quoted() {
+        for url in [
+            "postgres://me:hunter2@db/name",
+            "postgres://me@db/name?password=hunter2",
+            "postgres://me@db/name?pass%77ord=hunter2",
+            "postgres://me:12/hunter2@db/name",
+            "postgres://me:12#hunter2@db/name",
+            "postgres://me:hunter2/x@db/name",
+            "host=db password=hunter2",
+        ] {
+            assert!(!url.parse::<Address>().unwrap_err().contains("hunter2"), "{url}");
+        }
+    }
+
+    #[test]
+    fn sslmode_means_what_it_does_to_libpq() {
+        for (query, mode, proof) in [
+            ("", SslMode::Prefer, Proof::None),
+            ("?sslmode=disable", SslMode::Disable, Proof::None),
+            ("?sslmode=require&connect_timeout=3", SslMode::Require, Proof::None),
+            ("?sslmode=require&sslrootcert=/ca.pem", SslMode::Require, Proof::Issuer),
+            ("?sslrootcert=/ca.pem&sslmode=verify-ca", SslMode::Require, Proof::Issuer),
+            ("?sslmode=verify-full", SslMode::Require, Proof::Name),
+            ("?sslrootcert=system", SslMode::Require, Proof::Name),
+        ] {
+            let address: Address = format!("postgresql://me@db:5433/name{query}").parse().unwrap();
+            assert_eq!((address.config.get_ssl_mode(), address.tls.proof), (mode, proof), "{query}");
+        }
+        for wrong in ["postgres://db?sslmode=on", "postgres://db?colour=red", "postgres:///name", "mysql://db"] {
+            assert!(wrong.parse::<Address>().is_err(), "{wrong}");
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! A Change as one transaction, in two round trips: all its statements, and then the verdict.
+
+use async_trait::async_trait;
+use concierge_ports::{Change, Commits, StoreError, StoreResult};
+use deadpool_postgres::Client;
+use futures_util::future::{MaybeDone, join, maybe_done};
+use futures_util::poll;
+use tokio::time::timeout;
+
+use crate::listen::CHANNEL;
+use crate::sql::{failed, failure};
+use crate::write::{self, Step};
+use crate::{CALL_LIMIT, PostgresStore, discard, silent};
+
+#[async_trait]
+impl Commits for PostgresStore {
+    async fn commit(&self, change: Change) -> StoreResult<()> {
+        let (steps, client, store) = (write::plan(&change.writes)?, self.connection().await?, self.clone());
+        // On a task of its own, so that a caller who stops waiting leaves no open transaction in the pool.
+        let transaction = tokio::spawn(async move {
+            let outcome = timeout(CALL_LIMIT, store.transact(&client, &steps)).await.map_err(silent).flatten();
+            if !matches!(outcome, Ok(()) | Err(StoreError::Conflict)) {
+                discard(client);
+            }
+            outcome.inspect(|()| store.0.changes.send_replace(()))
+        });
+        transaction.await.map_err(failed)?
+    }
+}
+
+impl PostgresStore {
+    async fn transact(&self, client: &Client, steps: &[Step]) -> StoreResult<()> {
+        let mut prepared = Vec::new();
+        for step in steps {
+            prepared.push(step.statement.prepare(client).await?);
+        }
+        let writes = steps.iter().zip(&prepared).map(|(step, prepared)| async move {
+            let rows = client.execute(prepared, &step.statement.params()).await.map_err(failure)?;
+            if step.is_guard && rows == 0 { Err(StoreError::Conflict) } else { Ok(()) }
+        });
+        let writes: Vec<_> = writes.collect();
+        // The driver sends a statement when its future is first polled, and `join` polls from left to right.
+        let (begun, written) = join(client.batch_execute("BEGIN"), pipeline(writes)).await;
+        begun.map_err(failure)?;
+        if let Err(error) = written {
+            client.batch_execute("ROLLBACK").await.map_err(failure)?;
+            return Err(error);
+        }
+        // Inside the transaction, NOTIFY would hold a server-wide lock until the commit is on disk.
+        let notify = format!("NOTIFY {CHANNEL}, '{}'", self.0.name);
+        join(client.batch_execute("COMMIT"), client.batch_execute(&notify)).await.0.map_err(failure)
+    }
+}
+
+/// Sends them all, in order, before it waits for any. Returns the first failure.
+async fn pipeline(statements: Vec<impl Future<Output = StoreResult<()>>>) -> StoreResult<()> {
+    let mut sent: Vec<_> = statements.into_iter().map(|statement| Box::pin(maybe_done(statement))).collect();
+    for statement in &mut sent {
+        let _ = poll!(statement);
+    }
+    for mut statement in sent {
+        (&mut statement).await;
+        MaybeDone::take_output(statement.as_mut()).transpose()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! The store, in a PostgreSQL database that several hosts may share.
+
+mod address;
+mod commit;
+mod listen;
+mod locks;
+mod read;
+mod schema;
+mod sql;
+mod tls;
+mod write;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use address::Address;
+use async_trait::async_trait;
+use concierge_ports::rows::{FromRow, Record};
+use concierge_ports::{DatabaseClock, StoreError, StoreResult, Timestamp};
+use deadpool_postgres::{Client, Manager, Pool, PoolError};
+use secrecy::SecretString;
+use sql::{Bind, Statement, failed, failure};
+use tokio::sync::watch;
+use tokio::time::timeout;
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+const CONNECTIONS: usize = 8;
+/// Longer than the server's own limits, so that it ends only a call that the server will never answer.
+const CALL_LIMIT: Duration = Duration::from_secs(20);
+
+#[derive(Clone)]
+pub struct PostgresStore(Arc<Shared>);
+
+struct Shared {
+    pool: Pool,
+    config: tokio_postgres::Config,
+    tls: MakeRustlsConnect,
+    location: String,
+    /// Tells our notifications from those of others.
+    name: String,
+    changes: watch::Sender<()>,
+}
+
+impl PostgresStore {
+    /// Creates the tables, or migrates them, if need be.
+    pub async fn open(address: &Address, password: Option<&SecretString>) -> StoreResult<Self> {
+        let open = async {
+            let (config, tls) = (address.config(password), address.tls.connector().map_err(failed)?);
+            let pool = Pool::builder(Manager::new(config.clone(), tls.clone())).max_size(CONNECTIONS).build();
+            let store = Self(Arc::new(Shared {
+                pool: pool.map_err(failed)?,
+                config,
+                tls,
+                location: address.to_string(),
+                name: fastrand::u64(..).to_string(),
+                changes: watch::Sender::new(()),
+            }));
+            schema::prepare(&store).await.map(|()| store)
+        };
+        open.await.map_err(|error| match error {
+            StoreError::Failed(why) => failed(format!("{address}: {why}")),
+            other => other,
+        })
+    }
+
+    /// Ticks before a commit of ours returns, and for those of others while [`listen`](Self::listen) runs.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.0.changes.subscribe()
+    }
+
+    async fn connection(&self) -> StoreResult<Client> {
+        timeout(CALL_LIMIT, self.0.pool.get()).await.map_err(silent)?.map_err(|error| match error {
+            PoolError::Backend(error) => failure(error),
+            other => failed(other),
+        })
+    }
+
+    async fn all<T: FromRow>(&self, sql: &str, params: &[&dyn Bind]) -> StoreResult<Vec<T>> {
+        let client = self.connection().await?;
+        let rows = timeout(CALL_LIMIT, Statement::new(sql, params).rows(&client)).await;
+        rows.inspect_err(|_| discard(client)).map_err(silent)?
+    }
+
+    async fn maybe<T: FromRow>(&self, sql: &str, params: &[&dyn Bind]) -> StoreResult<Option<T>> {
+        Ok(self.all(sql, params).await?.pop())
+    }
+
+    async fn one<T: FromRow>(&self, sql: &str, params: &[&dyn Bind]) -> StoreResult<T> {
+        self.maybe(sql, params).await?.ok_or_else(|| failed("a row is missing"))
+    }
+
+    /// `clauses` follows the name of the record's table.
+    async fn select<T: Record>(&self, clauses: &str, params: &[&dyn Bind]) -> StoreResult<Vec<T>> {
+        self.all(&format!("SELECT {} FROM {} {clauses}", T::COLUMNS, T::TABLE), params).await
+    }
+
+    async fn find<T: Record>(&self, clauses: &str, params: &[&dyn Bind]) -> StoreResult<Option<T>> {
+        Ok(self.select(clauses, params).await?.pop())
+    }
+
+    /// For clauses that pick the latest rows: the same rows, oldest first.
+    async fn reversed<T: Record>(&self, clauses: &str, params: &[&dyn Bind]) -> StoreResult<Vec<T>> {
+        Ok(self.select(clauses, params).await?.into_iter().rev().collect())
+    }
+}
+
+/// Closes a connection whose state is unknown, instead of returning it to the pool.
+fn discard(client: Client) {
+    drop(Client::take(client));
+}
+
+fn silent(_: tokio::time::error::Elapsed) -> StoreError {
+    failed(format!("the server did not answer within {} s", CALL_LIMIT.as_secs()))
+}
+
+#[async_trait]
+impl DatabaseClock for PostgresStore {
+    async fn now(&self) -> StoreResult<Timestamp> {
+        self.one("SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint", &[]).await
+    }
+}

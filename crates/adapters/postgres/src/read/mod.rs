@@ -1,0 +1,9 @@
+//! The store's queries.
+
+mod board;
+mod channel;
+mod content;
+mod router;
+mod source;
+mod standing;
+mod ticket;

@@ -1,0 +1,47 @@
+//! What holds for the whole installation.
+
+use std::collections::BTreeMap;
+
+use async_trait::async_trait;
+use concierge_ports::{
+    ALERTS_LISTED, Alert, Host, Pulse, Standing, StandingStore, StoreResult, Tally, Timestamp, Tokens,
+};
+
+use crate::PostgresStore;
+
+#[async_trait]
+impl StandingStore for PostgresStore {
+    async fn standing(&self) -> StoreResult<Standing> {
+        Ok(self.find("", &[]).await?.unwrap_or_default())
+    }
+
+    async fn daily_spend(&self, day: Timestamp) -> StoreResult<Tokens> {
+        Ok(self.find("WHERE day = $1", &[&day]).await?.unwrap_or_default())
+    }
+
+    async fn alerts(&self) -> StoreResult<Vec<Alert>> {
+        self.reversed("ORDER BY raised_at DESC, seq DESC LIMIT $1", &[&ALERTS_LISTED]).await
+    }
+
+    async fn alert(&self, id: &str) -> StoreResult<Option<Alert>> {
+        self.find("WHERE id = $1", &[&id]).await
+    }
+
+    async fn hosts(&self) -> StoreResult<Vec<Host>> {
+        self.select("ORDER BY id", &[]).await
+    }
+
+    async fn tallies(&self) -> StoreResult<BTreeMap<Tally, u64>> {
+        let sums = self.all::<(Tally, u64)>("SELECT name, sum(count)::bigint FROM tally GROUP BY name", &[]);
+        sums.await.map(BTreeMap::from_iter)
+    }
+
+    async fn remembered(&self, key: &str) -> StoreResult<Option<String>> {
+        self.maybe("SELECT value FROM kv WHERE key = $1", &[&key]).await
+    }
+
+    async fn ping(&self) -> StoreResult<Pulse> {
+        let tickets = self.one("SELECT coalesce(sum(count), 0)::bigint FROM census WHERE moment = 'ever'", &[]).await?;
+        Ok(Pulse { tickets, location: self.0.location.clone() })
+    }
+}

@@ -1,0 +1,198 @@
+//! The rows of Tickets, Routers and the installation.
+
+use super::{FromRow, Row, record};
+use crate::{
+    Alert, AskMemo, Blob, Class, Edge, Effect, Host, LogEntry, Message, Notice, Priority, Report, Router, RouterId,
+    Standing, StoreResult, Subscription, Ticket, Tokens,
+};
+
+record!(Ticket in "ticket",
+    "id, revision, title, thread_key, router_session, intent, origin, source_origin, leads,
+     reopened_from, created_at, status, session_id, updated_at, started_at, ended_at, rounds, last_report,
+     last_report_state, failure, blocked_retries, nudged_at, holds, priority, wake_at, host, needs, test, state");
+impl FromRow for Ticket {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self {
+            id: row.get()?,
+            revision: row.get()?,
+            title: row.get()?,
+            thread_key: row.get()?,
+            router_session: row.get()?,
+            intent: row.get()?,
+            origin: row.maybe_code()?.unwrap_or_default(),
+            source_origin: row.get()?,
+            leads: row.lenient_json()?,
+            reopened_from: row.get()?,
+            created_at: row.get()?,
+            status: row.code()?,
+            session_id: row.get()?,
+            updated_at: row.get()?,
+            started_at: row.get()?,
+            ended_at: row.get()?,
+            rounds: row.get()?,
+            last_report: row.get()?,
+            last_report_state: row.maybe_code()?,
+            failure: row.get()?,
+            blocked_retries: row.get()?,
+            nudged_at: row.get()?,
+            holds: row.json()?,
+            priority: match row.get::<i64>()? {
+                0 => Priority::High,
+                1 => Priority::Normal,
+                _ => Priority::Low,
+            },
+            wake_at: row.get()?,
+            host: row.get()?,
+            needs: row.maybe_code()?,
+            test: row.get()?,
+            state: row.json()?,
+        })
+    }
+}
+
+record!(Subscription in "subscription",
+    "ticket_id, thread_key, origin, created_at");
+impl FromRow for Subscription {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        let (ticket_id, thread_key) = (row.get()?, row.get()?);
+        Ok(Self { ticket_id, thread_key, origin: row.maybe_code()?.unwrap_or_default(), created_at: row.get()? })
+    }
+}
+
+record!(Message in "message",
+    "id, ticket_id, role, text, blob_id, request_id, created_at");
+impl FromRow for Message {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self {
+            id: row.get()?,
+            ticket_id: row.get()?,
+            role: row.get()?,
+            text: row.get()?,
+            blob_id: row.get()?,
+            request_id: row.get()?,
+            created_at: row.get()?,
+        })
+    }
+}
+
+record!(Blob in "blob",
+    "id, content, summary, created_at");
+impl FromRow for Blob {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self { id: row.get()?, content: row.get()?, summary: row.get()?, created_at: row.get()? })
+    }
+}
+
+record!(Edge in "ref_edge",
+    "from_ref, to_ref, kind, created_at");
+impl FromRow for Edge {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self { from: row.get()?, to: row.get()?, kind: row.get()?, created_at: row.get()? })
+    }
+}
+
+record!(LogEntry in "route_log",
+    "at, kind, ticket_id, detail");
+impl FromRow for LogEntry {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self { at: row.get()?, kind: row.get()?, ticket_id: row.get()?, detail: row.get()? })
+    }
+}
+
+record!(Router in "router",
+    "host, session, revision, owes_answer, state");
+impl FromRow for Router {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self { id: row.get()?, revision: row.get()?, owes_answer: row.get()?, state: row.json()? })
+    }
+}
+
+record!(AskMemo in "ask_memo",
+    "host, session, digest, ticket_id, at");
+impl FromRow for AskMemo {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self { router: row.get()?, digest: row.get()?, ticket_id: row.get()?, at: row.get()? })
+    }
+}
+
+record!(Notice in "notice",
+    "host, session, key, producer, ticket_id, body, created_at");
+impl FromRow for Notice {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self {
+            to: row.get()?,
+            key: row.get()?,
+            producer: row.code()?,
+            ticket_id: row.get()?,
+            body: row.json()?,
+            created_at: row.get()?,
+        })
+    }
+}
+
+record!(Effect in "effect",
+    "id, host, lane, action, attempts, due_at, last_error, created_at");
+impl FromRow for Effect {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self {
+            id: row.get()?,
+            host: row.get()?,
+            lane: row.get()?,
+            action: row.json()?,
+            attempts: row.get()?,
+            due_at: row.get()?,
+            last_error: row.get()?,
+            created_at: row.get()?,
+        })
+    }
+}
+
+record!(Standing in "standing",
+    "revision, state");
+impl FromRow for Standing {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self { revision: row.get()?, state: row.json()? })
+    }
+}
+
+record!(Host in "host",
+    "id, revision, state");
+impl FromRow for Host {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self { id: row.get()?, revision: row.get()?, state: row.json()? })
+    }
+}
+
+record!(Alert in "alert",
+    "id, why, detail, raised_at");
+impl FromRow for Alert {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self { id: row.get()?, why: row.get()?, detail: row.get()?, raised_at: row.get()? })
+    }
+}
+
+record!(Report in "report", "body");
+impl FromRow for Report {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        row.json()
+    }
+}
+
+record!(Tokens in "daily_spend", "input, output, cache_read");
+impl FromRow for Tokens {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self { input: row.get()?, output: row.get()?, cache_read: row.get()? })
+    }
+}
+
+impl FromRow for Class {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self { test: row.get()?, status: row.code()?, needy: row.get()? })
+    }
+}
+
+impl FromRow for RouterId {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self { host: row.get()?, session: row.get()? })
+    }
+}
