@@ -14,6 +14,8 @@ pub struct Need {
 }
 
 pub const SANDBOX: Need = Need { package: "bubblewrap", probe: &["bwrap", "--version"] };
+pub const POSTGRES: Need =
+    Need { package: "postgresql", probe: &["sh", "-c", "command -v initdb || ls /usr/lib/postgresql/*/bin/initdb"] };
 pub const PROCESS_TOOLS: Need = Need { package: "procps", probe: &["ps", "--version"] };
 
 /// Installs what is missing when run as root. Otherwise prints the line that would, and returns what is missing.

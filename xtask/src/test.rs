@@ -6,19 +6,24 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use concierge_testkit::package::{PREBUILT_VARIABLE, Profile};
 use concierge_testkit::process::{cargo, output, run};
-use concierge_testkit::{paths, runtime};
+use concierge_testkit::{paths, postgres, runtime};
 
 use crate::system;
 
-/// Tests in the real Harness that this machine cannot run.
+const CONTAINERS: &str = "--features=concierge-testkit/containers";
+
+/// Tests that this machine cannot run.
 struct Skip {
+    suite: &'static str,
     /// How their names begin.
     prefix: &'static str,
     reason: &'static str,
 }
 
 pub fn test(profile: Profile) -> Result<()> {
-    let skips = skips()?;
+    let has_server = std::env::var_os(postgres::SERVER_VARIABLE).is_some();
+    let has_docker = !has_server && system::works(&["docker", "version"]);
+    let skips = skips(has_server || has_docker)?;
     ensure!(
         skips.is_empty() || std::env::var_os("CI").is_none(),
         "CI may skip nothing, but it would skip {}",
@@ -30,40 +35,58 @@ pub fn test(profile: Profile) -> Result<()> {
     step("JavaScript lint", || npm(&["run", "lint"]))?;
     step("JavaScript types", || npm(&["run", "typecheck"]))?;
     step("Clippy", || {
-        run(cargo().args(["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"]))
+        run(cargo().args(["clippy", "--locked", "--workspace", "--all-targets", CONTAINERS, "--", "-D", "warnings"]))
     })?;
     step("Harness", runtime::dsh)?;
     let packed = step("Package", || crate::pack(profile))?;
     step("Tests", || {
         run(cargo()
-            .args(["test", "--locked", "--workspace", "--no-fail-fast", "--", "--exact"])
+            .args(["test", "--locked", "--workspace", "--no-fail-fast"])
+            .args(has_docker.then_some(CONTAINERS))
+            .args(["--", "--exact"])
             .args(skipped_tests(&skips)?.iter().flat_map(|name| ["--skip", name]))
             .env(PREBUILT_VARIABLE, &packed.dir))
     })?;
 
-    skips.iter().for_each(|skip| println!("Skipped {}.", skip.reason));
+    skips.chunk_by(|a, b| a.reason == b.reason).for_each(|same| println!("Skipped {}.", same[0].reason));
     println!("{}", if skips.is_empty() { "All checks passed." } else { "All other checks passed." });
     Ok(())
 }
 
-fn skips() -> Result<Vec<Skip>> {
+fn skips(has_database: bool) -> Result<Vec<Skip>> {
     let mut skips = Vec::new();
     if !system::provide(&[system::SANDBOX, system::PROCESS_TOOLS])?.is_empty() {
-        skips.push(Skip { prefix: "", reason: "the tests in the real Harness, for want of system packages" });
+        skips.push(Skip {
+            suite: "harness",
+            prefix: "",
+            reason: "the tests in the real Harness, for want of system packages",
+        });
     }
     if !system::works(&["unshare", "--map-root-user", "--mount", "true"]) {
-        skips.push(Skip { prefix: "full_disk::", reason: "the full-disk test, which needs a mount namespace" });
+        skips.push(Skip {
+            suite: "harness",
+            prefix: "full_disk::",
+            reason: "the full-disk test, which needs a mount namespace",
+        });
+    }
+    if !system::provide(&[system::POSTGRES])?.is_empty() || postgres::binaries().is_none() {
+        let reason = "tests that need PostgreSQL's binaries";
+        let always = [("harness", "hosts::"), ("postgres", "own_server::")];
+        let others = [("contracts", "postgres::"), ("simulation", "postgres::"), ("postgres", "")];
+        let all = always.into_iter().chain(others.into_iter().filter(|_| !has_database));
+        skips.extend(all.map(|(suite, prefix)| Skip { suite, prefix, reason }));
     }
     Ok(skips)
 }
 
 fn skipped_tests(skips: &[Skip]) -> Result<Vec<String>> {
-    if skips.is_empty() {
-        return Ok(Vec::new());
+    let mut skipped = Vec::new();
+    for skip in skips {
+        let list = output(cargo().args(["test", "--workspace", "--test", skip.suite, "--", "--list"]))?;
+        let names = list.lines().filter_map(|line| line.strip_suffix(": test"));
+        skipped.extend(names.filter(|name| name.starts_with(skip.prefix)).map(str::to_owned));
     }
-    let list = output(cargo().args(["test", "--workspace", "--test", "harness", "--", "--list"]))?;
-    let names = list.lines().filter_map(|line| line.strip_suffix(": test"));
-    Ok(names.filter(|name| skips.iter().any(|skip| name.starts_with(skip.prefix))).map(str::to_owned).collect())
+    Ok(skipped)
 }
 
 fn step<T>(name: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {

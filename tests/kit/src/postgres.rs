@@ -65,9 +65,7 @@ impl Database {
 
 impl Drop for Database {
     fn drop(&mut self) {
-        if self.server.local.is_none() {
-            drop(execute(&self.server.url, &format!("DROP DATABASE {} WITH (FORCE)", self.name)));
-        }
+        drop(execute(&self.server.url, &format!("DROP DATABASE {} WITH (FORCE)", self.name)));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use concierge_ports::{StoreResult, Ticket};
 
-use super::{Step, guarded, plain};
+use super::{Step, guarded};
 use crate::sql::{Bind, code, json};
 
 pub fn insert(ticket: &Ticket) -> StoreResult<Step> {
