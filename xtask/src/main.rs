@@ -1,4 +1,4 @@
-//! The project's commands: `cargo xtask run | demo | test | pack | sim`.
+//! The project's commands: `cargo xtask run | demo | test | pack | sim | bench`.
 
 mod demo;
 mod run;
@@ -34,6 +34,11 @@ enum Task {
     Test,
     /// Leave the installable package in target/pack, as a directory and as a tarball.
     Pack,
+    /// Measure speed and memory against baselines taken in the same run, on release builds.
+    Bench {
+        /// Any of latency, intake, history, cycles, heap and hosts [default: all]
+        parts: Vec<String>,
+    },
     /// Run the simulation over many seeds. With one seed, it prints every step.
     Sim {
         #[arg(long, default_value_t = 1000)]
@@ -58,6 +63,12 @@ async fn main() -> Result<()> {
                 .args((!arguments.debug).then_some("--release"))
                 .args(["--", "--nocapture", "the_invariants_hold"])
                 .envs([("SIM_FROM", from.to_string()), ("SIM_SEEDS", seeds.to_string())]),
+        ),
+        Task::Bench { parts } => process::run(
+            process::cargo()
+                .args(["bench", "--workspace", "--bench", "speed", "--"])
+                .args(parts)
+                .env(package::PREBUILT_VARIABLE, pack(Profile::Release)?.dir),
         ),
         Task::Pack => {
             let Packed { dir, tarball, binary } = pack(profile)?;

@@ -60,7 +60,7 @@ pub fn pack(profile: Profile, out: &Path) -> Result<Packed> {
 
 /// The package under test. `cargo xtask test` names the one that it packed; plain `cargo test` packs the current
 /// sources, apart from `target/pack`, so that it neither tests a stale package nor replaces a release.
-pub(crate) fn under_test() -> Result<PathBuf> {
+pub fn under_test() -> Result<PathBuf> {
     static PACKED: OnceLock<Result<PathBuf>> = OnceLock::new();
     if let Some(dir) = std::env::var_os(PREBUILT_VARIABLE) {
         return Ok(paths::root().join(dir));
@@ -76,7 +76,7 @@ pub(crate) fn install(package: &Path, to: &Path) -> Result<()> {
 }
 
 /// Where the shim looks for the engine. The directory is named in Node's terms.
-pub(crate) fn engine_in(package: &Path) -> PathBuf {
+pub fn engine_in(package: &Path) -> PathBuf {
     let platform = match OS {
         "macos" => "darwin",
         "windows" => "win32",

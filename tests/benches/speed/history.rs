@@ -1,0 +1,201 @@
+//! The same work on a long history and on a tenth of it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use concierge_domain::Duty;
+use concierge_ports::{
+    Change, Clock, Commits, ContentStore, Disposition, LogEntry, Message, ReportState, Settings, Subscription, Ticket,
+    TicketId, Timestamp, Trigger, Write,
+};
+use concierge_sqlite::SqliteStore;
+use concierge_tests::World;
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::engine::Engine;
+use crate::figures::{Samples, Target, plain, ratio};
+use crate::intake;
+use crate::rig::{self, Traffic};
+
+const TICKETS: u32 = 100_000;
+const TRIGGERS_PER_TICKET: u32 = 10;
+const SPAN: Duration = Duration::from_hours(24 * 365);
+const ROUNDS: usize = 300;
+const STARTS: usize = 20;
+const MEASURES: [(&str, f64); 8] = [
+    ("Ask", 1.5),
+    ("Report", 1.5),
+    ("Intake of one event", 1.5),
+    ("A probe of three workers", 1.5),
+    ("Start-up", 1.5),
+    ("The panel, today", 3.0),
+    ("The panel, 7 days", 3.0),
+    ("The panel, all", 3.0),
+];
+
+struct Site {
+    home: TempDir,
+    samples: [Samples; MEASURES.len()],
+}
+
+pub async fn measure() -> Result<()> {
+    let mut sites = [site(TICKETS).await?, site(TICKETS / 10).await?];
+    // The two sizes take turns, so that a slow moment of the machine hits both.
+    for _ in 0..STARTS {
+        for site in &mut sites {
+            site.through_the_engine(ROUNDS / STARTS).await?;
+        }
+    }
+    let engine = Engine::start(sites[0].home.path(), json!({"concurrency": 16}), Some(Duration::ZERO)).await?;
+    intake::flood(&engine, Traffic::Requests).await?;
+    let peak = engine.memory("VmHWM")?;
+    engine.stop().await?;
+
+    let [long, short] = &sites;
+    for (((what, most), long), short) in MEASURES.iter().zip(&long.samples).zip(&short.samples) {
+        ratio(
+            &format!("{what}, at 100,000 Tickets against 10,000 (p50)"),
+            long.percentile(50),
+            short.percentile(50),
+            "ms",
+            Target::AtMost(*most),
+        );
+    }
+    plain("The engine's peak memory at that size, under a flood", peak, "MB", Some(100.0));
+    Ok(())
+}
+
+async fn site(tickets: u32) -> Result<Site> {
+    let mut site = Site { home: rig::folder()?, samples: Default::default() };
+    let database = site.home.path().join("dsh-concierge/concierge.sqlite");
+    fill(&database, tickets).await?;
+    rig::add_source(site.home.path()).await?;
+    site.probe(&database).await?;
+    Ok(site)
+}
+
+impl Site {
+    async fn through_the_engine(&mut self, rounds: usize) -> Result<()> {
+        let [ask, report, intake, _, start, panels @ ..] = &mut self.samples;
+        let engine = start.time(Engine::start(self.home.path(), json!({"concurrency": 1000}), None)).await?;
+        let shim = &engine.shim;
+        let mut briefed = shim.briefed.subscribe();
+        for _ in 0..rounds {
+            let asked = ask.time(shim.ask(0)).await?;
+            finish(&engine, asked["value"]["ticket_id"].as_str(), &mut briefed, report).await?;
+            ensure!(intake.time(shim.post(&Traffic::Chatter.event())).await? == 202);
+            for (range, samples) in ["today", "7d", "all"].into_iter().zip(&mut *panels) {
+                samples.time(shim.panel(range)).await?;
+            }
+        }
+        engine.stop().await
+    }
+
+    /// In this process and on a copy, since a probe takes a clock that can be moved.
+    async fn probe(&mut self, database: &Path) -> Result<()> {
+        let folder = rig::folder()?;
+        rusqlite::Connection::open(database)?.backup(
+            rusqlite::MAIN_DB,
+            folder.path().join("concierge.sqlite"),
+            None,
+        )?;
+        let world = World::over(folder, Settings { ticket_run_limit: Duration::ZERO, ..Settings::default() }).await;
+        let mut running = Vec::new();
+        for job in 0..3 {
+            running.push(world.file(&format!("Job {job}")).await);
+        }
+        for round in 0..ROUNDS {
+            running.iter().for_each(|ticket| world.directories.write(ticket, &round.to_string()));
+            world.clock.set(world.clock.now() + world.settings.watchdog_interval);
+            self.samples[3].time(world.core.step(Duty::Watch)).await?;
+        }
+        Ok(())
+    }
+}
+
+async fn finish(
+    engine: &Engine,
+    ticket: Option<&str>,
+    briefed: &mut tokio::sync::watch::Receiver<String>,
+    report: &mut Samples,
+) -> Result<()> {
+    let ticket = ticket.context("no Ticket")?;
+    let worker = briefed.wait_for(|session| session.ends_with(ticket)).await?.clone();
+    let mut finished = engine.shim.finished.subscribe();
+    let done = json!({"ticket_id": ticket, "state": "done", "summary": "Done."});
+    ensure!(report.time(engine.shim.tool(&worker, "superagent_report", done)).await?["value"]["ok"] == true);
+    Ok(finished.changed().await?)
+}
+
+/// Copies the rows of one real life cycle, evenly over the past year, through the store.
+async fn fill(database: &Path, tickets: u32) -> Result<()> {
+    let world = World::new().await;
+    let id = world.file(rig::REQUEST).await;
+    world.report(&id, ReportState::Done, "The key is rotated, and two services were restarted.").await?;
+    let (ticket, report) = (world.ticket(&id).await, world.store.report(&id, 1).await?.context("no report")?);
+    let (messages, log) = (world.store.messages(&id, 10).await?, world.store.log(&id, 50).await?);
+
+    let (store, now) = (SqliteStore::open(database).await?, Timestamp(jiff::Timestamp::now().as_millisecond()));
+    let mut writes = Vec::new();
+    for number in 1..=tickets {
+        let (id, at) =
+            (TicketId(format!("t-{:09x}", fastrand::u64(..1 << 44))), now - SPAN / tickets * (tickets - number + 1));
+        let (thread_key, started_at) = (format!("thread-{id}").into(), Some(at));
+        let copy = Ticket {
+            id: id.clone(),
+            revision: 1,
+            thread_key,
+            created_at: at,
+            updated_at: at,
+            started_at,
+            ended_at: started_at,
+            ..ticket.clone()
+        };
+        writes.push(Write::Subscribe(Subscription {
+            ticket_id: id.clone(),
+            thread_key: copy.thread_key.clone(),
+            origin: copy.origin,
+            created_at: at,
+        }));
+        writes.extend([
+            Write::InsertTicket(Box::new(copy)),
+            Write::InsertReport { ticket: id.clone(), report: report.clone() },
+        ]);
+        writes.extend(messages.iter().map(|each| {
+            Write::InsertMessage(Message {
+                id: format!("{id}-m0").into(),
+                ticket_id: id.clone(),
+                created_at: at,
+                ..each.clone()
+            })
+        }));
+        writes.extend(log.iter().map(|each| Write::Log(LogEntry { at, ticket_id: Some(id.clone()), ..each.clone() })));
+        writes.extend((0..TRIGGERS_PER_TICKET).map(|index| Write::InsertTrigger(Box::new(trigger(at, index == 0)))));
+        if number % 2_000 == 0 || number == tickets {
+            store.commit(Change { writes: std::mem::take(&mut writes) }).await?;
+        }
+    }
+    Ok(())
+}
+
+fn trigger(at: Timestamp, is_admitted: bool) -> Trigger {
+    let event = format!("{:x}", fastrand::u64(..));
+    Trigger {
+        id: format!("webhook:bench:{event}").into(),
+        source: "bench".into(),
+        thread_key: format!("webhook:bench:ops:{event}").into(),
+        actor: Some("alice".into()),
+        human: true,
+        addressed: None,
+        text: rig::REQUEST.into(),
+        meta: json!({"instance": "bench", "conversation": "ops", "messageId": event, "root": event}),
+        channel: None,
+        url: None,
+        disposition: if is_admitted { Disposition::Stored } else { Disposition::Filtered },
+        reason: (!is_admitted).then(|| "not_addressed".into()),
+        at,
+        created_at: at,
+    }
+}

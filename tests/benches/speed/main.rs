@@ -1,0 +1,33 @@
+//! `cargo xtask bench`. Each figure is a ratio to a baseline from the same run. docs/performance.md has the method.
+#![allow(clippy::unwrap_used, reason = "a benchmark is test code")]
+
+mod cycles;
+mod engine;
+mod figures;
+mod heap;
+mod history;
+mod intake;
+mod latency;
+mod load;
+mod rig;
+
+use anyhow::{Result, ensure};
+
+const PARTS: [&str; 5] = ["latency", "intake", "history", "cycles", "heap"];
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let asked: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    ensure!(asked.iter().all(|part| PARTS.contains(&part.as_str())), "the parts are {}", PARTS.join(", "));
+    println!("| What | Ours | Baseline | Ratio | Target |\n|---|---|---|---|---|");
+    for part in PARTS.into_iter().filter(|part| asked.is_empty() || asked.iter().any(|each| each == part)) {
+        match part {
+            "latency" => latency::measure().await,
+            "intake" => intake::measure().await,
+            "history" => history::measure().await,
+            "cycles" => cycles::measure().await,
+            _ => heap::measure().await,
+        }?;
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! What the parts share: a Harness with the baselines' plugin, a Source, and its events.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use concierge_testkit::{Harness, Model, paths};
+use reqwest::Method;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::engine;
+
+pub const ENDPOINT: &str = "/concierge/webhook/bench";
+pub const REQUEST: &str = "Rotate the staging key, and tell me which services had to be restarted for it.";
+const TOKEN: &str = "a-token-for-the-benchmark";
+
+/// On the checkout's disk, because the temporary directory may be in memory.
+pub fn folder() -> Result<TempDir> {
+    Ok(tempfile::Builder::new().prefix("bench-").tempdir_in(paths::target())?)
+}
+
+/// Its home outlives it, so that it prints no logs at its end.
+pub async fn harness(model: &Model, folder: &Path, config: Value) -> Result<Harness> {
+    let baseline = paths::root().join("tests/benches/speed/baseline.mjs");
+    let row = json!({"insert": [{"id": "baseline", "name": baseline}]});
+    Harness::scripted(model).home(folder.to_owned()).config(config).row(row).start().await
+}
+
+/// Calls a route of `baseline.mjs`.
+pub async fn baseline(harness: &Harness, path: &str) -> Result<Value> {
+    Ok(harness
+        .api()
+        .anonymous(Method::POST, &format!("/baseline/{path}"))?
+        .send()
+        .await?
+        .error_for_status()?
+        .json()
+        .await?)
+}
+
+pub async fn add_source(dsh_home: &Path) -> Result<()> {
+    let flags = ["--id", "bench", "--endpoint", ENDPOINT, "--reply", "http://127.0.0.1:9/", "--token", TOKEN];
+    let more = ["--allow", "alice", "--listen", "ops=all", "--rate", "0"];
+    let added = engine::command(dsh_home)?.args(["source", "add"]).args(flags).args(more).output().await?;
+    ensure!(added.status.success(), "{}", String::from_utf8_lossy(&added.stderr));
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+pub enum Traffic {
+    /// A mention on a new Thread.
+    Requests,
+    /// A listed person's unaddressed message, which waits for the assessor.
+    Chatter,
+    /// A stranger's message.
+    Refused,
+}
+
+impl Traffic {
+    pub const ALL: [Self; 3] = [Self::Requests, Self::Chatter, Self::Refused];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Requests => "each event opens a Ticket",
+            Self::Chatter => "each event is queued for the assessor",
+            Self::Refused => "each event is stored as filtered",
+        }
+    }
+
+    pub fn status(self) -> u64 {
+        if matches!(self, Self::Refused) { 200 } else { 202 }
+    }
+
+    /// Its id is random, as a UUID is, which is the hard case for an index.
+    pub fn event(self) -> String {
+        let sender = if matches!(self, Self::Refused) { "mallory" } else { "alice" };
+        let (id, mentions) = (fastrand::u64(..), matches!(self, Self::Requests));
+        format!(
+            r#"{{"id":"{id:x}","conversation":"ops","sender":"{sender}","text":"{REQUEST}","mentions":{mentions},"token":"{TOKEN}"}}"#
+        )
+    }
+}
