@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Waker};
 
-use concierge_domain::{Agenda, Concierge, Duty};
+use concierge_domain::{Agenda, Concierge, Duty, Job};
 use concierge_ports::Timestamp;
 use futures_util::FutureExt;
 
@@ -24,6 +25,8 @@ pub enum Task {
 pub struct Engine {
     pub core: Rc<Concierge>,
     tasks: BTreeMap<Task, Pin<Box<dyn Future<Output = ()>>>>,
+    /// The latest job of each duty's lanes.
+    lanes: BTreeMap<(usize, String), Job>,
     agendas: Rc<RefCell<Vec<(usize, Agenda)>>>,
     deadlines: [Option<Timestamp>; Duty::ALL.len()],
     has_recovered: Rc<RefCell<bool>>,
@@ -37,8 +40,8 @@ pub fn now<T>(call: impl Future<Output = T>) -> T {
 
 impl Engine {
     pub fn start(core: Concierge) -> Self {
-        let (tasks, agendas, deadlines, has_recovered) = Default::default();
-        Self { core: Rc::new(core), tasks, agendas, deadlines, has_recovered, calls: 0 }
+        let (tasks, lanes, agendas, deadlines, has_recovered) = Default::default();
+        Self { core: Rc::new(core), tasks, lanes, agendas, deadlines, has_recovered, calls: 0 }
     }
 
     pub fn is_up(&self) -> bool {
@@ -83,15 +86,26 @@ impl Engine {
         }
         for (duty, Agenda { jobs, next }) in self.agendas.take() {
             self.deadlines[duty] = next;
-            self.tasks.retain(
-                |task, _| !matches!(task, Task::Job(of, id) if *of == duty && jobs.iter().all(|job| job.id != *id)),
-            );
-            for job in jobs {
-                let core = self.core.clone();
-                let task = self.tasks.entry(Task::Job(duty, job.id.clone()));
-                task.or_insert(Box::pin(async move { drop(core.perform(&job).await) }));
-            }
+            self.follow(duty, jobs);
         }
         Some(task)
+    }
+
+    /// As the runner does: one job at a time in a lane, and one that is no longer listed is dropped if it may be.
+    fn follow(&mut self, duty: usize, jobs: Vec<Job>) {
+        self.lanes.retain(|(of, _), job| {
+            let task = Task::Job(*of, job.id.clone());
+            if *of == duty && !job.must_finish() && jobs.iter().all(|listed| listed.id != job.id) {
+                self.tasks.remove(&task);
+            }
+            self.tasks.contains_key(&task)
+        });
+        for job in jobs {
+            if let Entry::Vacant(lane) = self.lanes.entry((duty, job.lane.clone())) {
+                let (core, job) = (self.core.clone(), lane.insert(job).clone());
+                self.tasks
+                    .insert(Task::Job(duty, job.id.clone()), Box::pin(async move { drop(core.perform(&job).await) }));
+            }
+        }
     }
 }

@@ -3,20 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use concierge_ports::{
-    ContentStore, Hold, OutboxStore, Presence, ReportState, RouterStore, Status, Ticket, TicketId, TicketQuery,
-    TicketStore, Write,
+    ContentStore, Hold, OutboxStore, Presence, Receipt, ReportState, RouterStore, Status, Ticket, TicketId,
+    TicketQuery, TicketStore, Write,
 };
 use concierge_tests::{World, unbatched};
 use serde_json::Value;
 
 use crate::engine::{Task, now};
 use crate::run::ROUTERS;
+use crate::source_invariants::SourceChecker;
 
 /// What callers were told is stored.
 #[derive(Default)]
 pub struct Promises {
     pub texts: Vec<(TicketId, String)>,
     pub reports: Vec<(TicketId, u32)>,
+    pub receipts: Vec<Receipt>,
 }
 
 #[derive(Default)]
@@ -29,6 +31,7 @@ pub struct Checker {
     prompts_checked: usize,
     /// How many unattended reopens in a row led to each Ticket.
     line: BTreeMap<TicketId, u32>,
+    pub sources: SourceChecker,
 }
 
 impl Checker {
@@ -51,6 +54,7 @@ impl Checker {
             }
         }
         self.check_promises(world, promises);
+        self.sources.after_step(world, writes, &promises.receipts);
         if !writes.is_empty() || matches!(task, Task::Job(..)) {
             self.check_slots(world);
         }
@@ -61,7 +65,7 @@ impl Checker {
         }
     }
 
-    fn check_promises(&mut self, world: &World, Promises { texts, reports }: &Promises) {
+    fn check_promises(&mut self, world: &World, Promises { texts, reports, .. }: &Promises) {
         let checked = std::mem::replace(&mut self.promises_checked, (texts.len(), reports.len()));
         for (ticket, text) in &texts[checked.0..] {
             let messages = now(world.store.messages(ticket, u32::MAX)).unwrap();
@@ -113,6 +117,7 @@ impl Checker {
         self.open().next().is_none()
             && now(world.store.lane_heads(host)).unwrap().is_empty()
             && now(world.store.routers_with_mail(host)).unwrap().is_empty()
+            && self.sources.unsettled(world).is_none()
     }
 
     pub fn at_the_end(&self, world: &World, promises: &Promises) -> String {
@@ -123,6 +128,7 @@ impl Checker {
             "a row changed unseen"
         );
         Self { tickets: self.tickets.clone(), ..Self::default() }.check_promises(world, promises);
+        self.sources.at_the_end(world, &stored);
         for router in ROUTERS {
             let heard = news(world, router);
             for ticket in
@@ -145,7 +151,8 @@ fn check_move(world: &World, task: &Task, before: &Ticket, after: &Ticket) {
         let mut lifted = before.holds.difference(&after.holds);
         assert!(lifted.all(|hold| *hold == Hold::Stale), "invariant 6: a model alone lifted a hold of {id}");
     }
-    if before.status.is_open() && after.status == Status::Done {
+    let was_merged = after.last_report.as_ref().is_some_and(|report| report.contains("Thread closed"));
+    if before.status.is_open() && after.status == Status::Done && !was_merged {
         let read = world.worker(id, |session| session.log.iter().map(|prompt| prompt.text.clone()).collect::<String>());
         let messages = now(world.store.messages(id, u32::MAX)).unwrap();
         let mut follow_ups = messages.iter().filter(|message| message.role == "operator");

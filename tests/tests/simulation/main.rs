@@ -3,10 +3,13 @@
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
 mod engine;
+mod far;
 mod invariants;
 mod operator;
+mod outsiders;
 mod ports;
 mod run;
+mod source_invariants;
 mod workers;
 
 use std::ops::Range;
@@ -50,13 +53,24 @@ fn the_invariants_hold_and_all_work_settles() {
 
 #[test]
 fn a_seed_replays_exactly() {
-    assert_eq!(run::simulate(7, None, false), run::simulate(7, None, false));
+    for seed in [6, 7] {
+        assert_eq!(run::simulate(seed, None, false), run::simulate(seed, None, false));
+    }
 }
 
 #[test]
 fn each_sabotage_is_caught() {
-    for sabotage in [Sabotage::NoRevisionGuard, Sabotage::SplitCommit, Sabotage::EarlyDone] {
-        let (_, why) = a_failure(0..500, Some(sabotage)).unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
-        assert!(why.contains("invariant"), "{sabotage:?}: {why}");
+    use Sabotage::*;
+    for (sabotage, broken) in [
+        (NoRevisionGuard, "invariant"),
+        (SplitCommit, "invariant"),
+        (EarlyDone, "invariant"),
+        (NoSourceGuard, "invariant 6"),
+        (NoThreadGuard, "invariant 2"),
+        (LateReply, "invariant 4"),
+    ] {
+        let (seed, why) = a_failure(0..500, Some(sabotage)).unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
+        assert!(why.contains(broken), "{sabotage:?}, seed {seed}: {why}");
+        eprintln!("{sabotage:?} is caught by seed {seed}");
     }
 }

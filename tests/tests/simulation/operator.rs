@@ -14,7 +14,8 @@ impl Sim {
         self.trace((&caller, roll, &ticket));
         match (roll, ticket) {
             (..6, _) | (_, None) => {
-                let text = format!("Job {} on f{}.txt", self.rng.u32(..), self.rng.u8(..8));
+                let link = if self.has_sources && self.rng.u8(..4) == 0 { " for feed://ops:1" } else { "" };
+                let text = format!("Job {} on f{}.txt{link}", self.rng.u32(..), self.rng.u8(..8));
                 self.last_request = Some((router, text.clone()));
                 self.checker.requests.push(text.clone());
                 self.ask(router, text);
@@ -77,7 +78,7 @@ impl Sim {
         });
     }
 
-    fn control(&mut self, caller: Caller, action: ControlAction, ticket_id: Option<TicketId>) {
+    pub fn control(&mut self, caller: Caller, action: ControlAction, ticket_id: Option<TicketId>) {
         self.engine.call(caller.is_attended(), async move |core| {
             drop(core.control(&caller, Control { action, ticket_id, reason: None }).await);
         });

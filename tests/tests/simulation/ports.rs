@@ -20,6 +20,10 @@ pub enum Sabotage {
     SplitCommit,
     /// A notice counts as delivered before the Router has it, and a crash loses it.
     EarlyDone,
+    NoSourceGuard,
+    NoThreadGuard,
+    /// A reply is queued in a commit of its own.
+    LateReply,
 }
 
 pub struct Unreliable {
@@ -34,12 +38,13 @@ pub struct State {
     /// Out of a hundred calls.
     pub fault_rate: u8,
     pub is_disk_full: bool,
+    pub is_calm: bool,
     /// What was committed since the checker last looked.
     pub committed: Vec<Write>,
     pub undelivered: Vec<(SessionId, Prompt, IfMissing)>,
 }
 
-async fn pause() {
+pub async fn pause() {
     let mut has_paused = false;
     poll_fn(|_| if std::mem::replace(&mut has_paused, true) { Poll::Ready(()) } else { Poll::Pending }).await;
 }
@@ -86,6 +91,12 @@ impl Commits for Unreliable {
                 let notices = writes.extract_if(.., |write| matches!(write, Write::PostNotice(_))).collect();
                 self.apply(std::mem::replace(&mut writes, notices)).await?;
             }
+            Some(Sabotage::LateReply) => {
+                let replies = writes.extract_if(.., |write| matches!(write, Write::QueueOutbound { .. })).collect();
+                self.apply(std::mem::replace(&mut writes, replies)).await?;
+            }
+            Some(Sabotage::NoSourceGuard) => writes.retain(|write| !matches!(write, Write::CheckSource { .. })),
+            Some(Sabotage::NoThreadGuard) => writes.retain(|write| !matches!(write, Write::PutThread(_))),
             Some(Sabotage::EarlyDone) | None => {}
         }
         self.apply(writes).await

@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use concierge_domain::{Concierge, Duty, Ports};
-use concierge_ports::{Clock, ModelError, Sessions, Settings};
+use concierge_ports::{Clock, Event, ModelError, Sessions, Settings};
 use concierge_tests::{SeededEntropy, World};
 
 use crate::engine::{Engine, now};
+use crate::far::{UnreliableAssessor, UnreliableKind};
 use crate::invariants::{Checker, Promises};
 use crate::ports::{Sabotage, State, Unreliable};
 
@@ -26,6 +27,10 @@ pub struct Sim {
     pub is_calm: bool,
     /// The last request, which an operator may repeat. A jump of the clock ends that.
     pub last_request: Option<(&'static str, String)>,
+    /// Such a seed costs about twice as much, so only one in three has them.
+    pub has_sources: bool,
+    /// What was posted to a Source, and may be posted again.
+    pub sent: Vec<Event>,
     outside: Arc<Unreliable>,
     ports: Ports,
     is_traced: bool,
@@ -43,6 +48,12 @@ fn settings(rng: &mut fastrand::Rng) -> Settings {
         ticket_token_budget: [0, 0, 500][rng.usize(..3)],
         daily_token_budget: [0, 0, 0, 1500][rng.usize(..4)],
         ticket_run_limit: Duration::from_mins(rng.u64(5..60)),
+        semantic_assessment: rng.u8(..5) > 0,
+        defer_base: Duration::from_secs(10),
+        max_deferrals: 2,
+        // Looking sooner than a deadline finds nothing, and would use up the calm's rounds.
+        channel_tick: Duration::from_hours(24),
+        assessor_tick: Duration::from_hours(24),
         ..Settings::default()
     }
 }
@@ -56,17 +67,42 @@ pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Strin
         rng: rng.fork(),
         fault_rate: [0, 3, 10][rng.usize(..3)],
         is_disk_full: false,
+        is_calm: false,
         committed: Vec::new(),
         undelivered: Vec::new(),
     };
     let (store, sessions) = (world.store.clone(), world.sessions.clone());
     let outside = Arc::new(Unreliable { store, sessions, sabotage, state: Mutex::new(state) });
     let entropy = Arc::new(SeededEntropy::new(seed));
-    let ports = Ports { commits: outside.clone(), sessions: outside.clone(), entropy, ..world.ports.clone() };
+    let ports = Ports {
+        commits: outside.clone(),
+        sessions: outside.clone(),
+        entropy,
+        kinds: [&world.chat, &world.feed]
+            .map(|kind| Arc::new(UnreliableKind(outside.clone(), kind.clone())) as _)
+            .into(),
+        assessor: Arc::new(UnreliableAssessor(outside.clone(), world.model.clone())),
+        ..world.ports.clone()
+    };
     let engine = Engine::start(Concierge::new(ports.clone(), world.settings.clone()));
-    let (checker, promises, last_request) = Default::default();
-    let mut sim =
-        Sim { rng, world, engine, checker, promises, is_calm: false, last_request, outside, ports, is_traced };
+    let ((checker, promises, last_request, sent, is_calm), has_sources) = (Default::default(), seed.is_multiple_of(3));
+    let mut sim = Sim {
+        rng,
+        world,
+        engine,
+        checker,
+        promises,
+        is_calm,
+        last_request,
+        has_sources,
+        sent,
+        outside,
+        ports,
+        is_traced,
+    };
+    if has_sources {
+        sim.add_sources();
+    }
     (0..STORM_STEPS).for_each(|_| sim.storm_step());
     sim.calm_down();
     sim.checker.at_the_end(&sim.world, &sim.promises.borrow())
@@ -83,6 +119,7 @@ impl Sim {
         match self.rng.u32(..1000) {
             0..500 => self.advance(),
             500..700 => self.engine.wake(self.rng.usize(..Duty::ALL.len())),
+            815..845 if self.engine.is_up() && self.has_sources => self.outsider_acts(),
             700..830 if self.engine.is_up() => self.worker_acts(),
             830..865 if self.engine.is_up() => self.operator_acts(),
             865..900 => self.router_thinks(),
@@ -150,7 +187,7 @@ impl Sim {
         self.is_calm = true;
         *self.world.model.error.lock().unwrap() = None;
         let mut outside = self.outside.state.lock().unwrap();
-        (outside.fault_rate, outside.is_disk_full) = (0, false);
+        (outside.fault_rate, outside.is_disk_full, outside.is_calm) = (0, false, true);
         drop(outside);
         for _ in 0..CALM_ROUNDS {
             self.come_to_rest();
@@ -159,13 +196,20 @@ impl Sim {
                 return;
             }
             self.operator_unblocks();
+            if self.has_sources {
+                self.operator_mends_sources();
+            }
             for _ in 0..4 {
                 self.worker_acts();
                 self.router_thinks();
             }
-            let soon = self.world.clock.now() + Duration::from_secs(1);
+            // With no Ticket open, what is left may be an assessment that waits for the next day's budget.
+            let least =
+                if self.checker.open().next().is_some() { Duration::from_secs(1) } else { Duration::from_mins(30) };
+            let soon = self.world.clock.now() + least;
             self.world.clock.set(self.engine.deadline().unwrap_or(soon).max(soon));
         }
-        panic!("invariant 5: the work does not settle: {:?}", self.checker.open().collect::<Vec<_>>());
+        let (open, outside): (Vec<_>, _) = (self.checker.open().collect(), self.checker.sources.unsettled(&self.world));
+        panic!("invariant 5: the work does not settle: {open:?} {outside:?}");
     }
 }

@@ -1,0 +1,107 @@
+//! Polls, receivers and the assessor. As with the other ports, the process may die before and after each call.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use concierge_ports::{
+    Access, Assessor, Flag, Flags, Followed, KindConfig, ModelError, Opinion, Outbound, Question, Round, Scope,
+    SendFailure, Source, SourceKind, Tokens, Verdict,
+};
+use concierge_tests::{FakeKind, FakeModel};
+use serde_json::Value;
+
+use crate::ports::{Unreliable, pause};
+
+pub struct UnreliableKind(pub Arc<Unreliable>, pub Arc<FakeKind>);
+pub struct UnreliableAssessor(pub Arc<Unreliable>, pub Arc<FakeModel>);
+
+impl Unreliable {
+    /// Below ten for a call that fails. The far side fails three times as often as the Harness.
+    fn far_fault(&self) -> u8 {
+        let mut state = self.state.lock().unwrap();
+        if state.rng.u8(..100) < 3 * state.fault_rate { state.rng.u8(..10) } else { u8::MAX }
+    }
+}
+
+#[async_trait]
+impl SourceKind for UnreliableKind {
+    fn name(&self) -> &'static str {
+        self.1.name()
+    }
+
+    fn flags(&self) -> &'static [Flag] {
+        self.1.flags()
+    }
+
+    fn configure(&self, flags: &Flags) -> Result<KindConfig, String> {
+        self.1.configure(flags)
+    }
+
+    fn check(&self, source: &Source) -> Result<(), String> {
+        self.1.check(source)
+    }
+
+    fn scope(&self, source: &Source, address: &Value) -> Scope {
+        self.1.scope(source, address)
+    }
+
+    fn text_limit(&self) -> usize {
+        self.1.text_limit()
+    }
+
+    fn endpoint(&self, source: &Source) -> Option<String> {
+        self.1.endpoint(source)
+    }
+
+    fn polls(&self) -> bool {
+        self.1.polls()
+    }
+
+    fn threads_in(&self, source: &Source, text: &str) -> Vec<String> {
+        self.1.threads_in(source, text)
+    }
+
+    async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure> {
+        let later = |why: &str, retry_after| Err(SendFailure::Later { why: why.into(), retry_after });
+        pause().await;
+        let outcome = match self.0.far_fault() {
+            0 => Err(SendFailure::Gone("HTTP 410".into())),
+            1..3 => Err(SendFailure::Rejected("HTTP 400".into())),
+            3 => later("HTTP 429", Some(Duration::from_secs(30))),
+            4..7 => later("refused", None),
+            7..10 => self.1.send(access, message).await.and(later("it arrived, and the answer was lost", None)),
+            _ => self.1.send(access, message).await,
+        };
+        pause().await;
+        outcome
+    }
+
+    async fn poll(&self, access: &Access, followed: &[Followed]) -> Round {
+        pause().await;
+        self.1.far().problem = (self.0.far_fault() < 10).then(|| "HTTP 502".into());
+        // Nothing new comes in the calm, which may have to last until the next day's budget.
+        let wait =
+            if self.0.state.lock().unwrap().is_calm { Duration::from_hours(24) } else { Duration::from_secs(15) };
+        let round = self.1.poll(access, followed).await;
+        pause().await;
+        Round { wait, ..round }
+    }
+}
+
+#[async_trait]
+impl Assessor for UnreliableAssessor {
+    async fn assess(&self, _: &Question) -> Result<Opinion, ModelError> {
+        pause().await;
+        self.1.error.lock().unwrap().clone().map_or(Ok(()), Err)?;
+        let verdicts = [Verdict::Accept, Verdict::Accept, Verdict::Ignore, Verdict::NeedContext];
+        let verdict = self.0.state.lock().unwrap().rng.choice(verdicts).unwrap();
+        let answer = match self.0.far_fault() {
+            ..3 => return Err(ModelError::TimedOut),
+            3..10 => Err("Well…".into()),
+            _ => Ok((verdict, "Just so".into())),
+        };
+        pause().await;
+        Ok(Opinion { answer, tokens: Tokens { input: 20, ..Tokens::default() } })
+    }
+}
