@@ -26,6 +26,12 @@ pub enum Sabotage {
     LateReply,
 }
 
+impl Sabotage {
+    pub fn needs_sources(self) -> bool {
+        matches!(self, Self::NoSourceGuard | Self::NoThreadGuard | Self::LateReply)
+    }
+}
+
 pub struct Unreliable {
     pub store: SqliteStore,
     pub sessions: Arc<FakeSessions>,

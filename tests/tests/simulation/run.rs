@@ -85,7 +85,8 @@ pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Strin
         ..world.ports.clone()
     };
     let engine = Engine::start(Concierge::new(ports.clone(), world.settings.clone()));
-    let ((checker, promises, last_request, sent, is_calm), has_sources) = (Default::default(), seed.is_multiple_of(3));
+    let (checker, promises, last_request, sent, is_calm) = Default::default();
+    let has_sources = sabotage.map_or(seed.is_multiple_of(3), Sabotage::needs_sources);
     let mut sim = Sim {
         rng,
         world,
