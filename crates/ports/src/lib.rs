@@ -9,6 +9,7 @@ mod effect;
 mod host;
 mod ids;
 mod inbound;
+pub mod json;
 mod kind;
 mod model;
 mod project;

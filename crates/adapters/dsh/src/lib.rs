@@ -1,5 +1,7 @@
 //! The bridge to DeepSeek Harness. Its other half is the shim, in `crates/app/plugin`.
 
+#[cfg(test)]
+mod frame_tests;
 mod http;
 mod model;
 mod peer;
@@ -20,7 +22,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::watch;
-use tokio_util::codec::{FramedRead, LinesCodec};
+use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 use tokio_util::sync::CancellationToken;
 
 const NO_DIALOG_HINT: &str = "Refused: nobody is here to approve or answer. If you cannot go on without it, call \
@@ -71,9 +73,11 @@ impl Bridge {
         input: impl AsyncRead + Send + Unpin + 'static,
         output: impl AsyncWrite + Send + Unpin + 'static,
     ) -> io::Result<(Self, Hello)> {
-        let mut lines = FramedRead::new(input, LinesCodec::new_with_max_length(peer::LONGEST_FRAME));
+        // Bytes rather than text, so that a line which is not UTF-8 is only one more that is no message.
+        let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), peer::LONGEST_FRAME);
+        let mut lines = FramedRead::new(input, codec);
         let first = lines.next().await.ok_or(io::ErrorKind::UnexpectedEof)?.map_err(io::Error::other)?;
-        let first: Frame = serde_json::from_str(&first)?;
+        let first: Frame = serde_json::from_slice(&first)?;
         let hello = peer::parse(first.params.as_deref())?;
         let bridge = Self(Arc::new(Shared {
             peer: Peer::new(output),
@@ -86,7 +90,7 @@ impl Bridge {
         let reader = bridge.clone();
         tokio::spawn(async move {
             while let Some(Ok(line)) = lines.next().await {
-                match serde_json::from_str(&line) {
+                match serde_json::from_slice(&line) {
                     Ok(frame) => reader.receive(frame),
                     Err(error) => tracing::error!(kind = ?error.classify(), "the shim sent a line that is no message"),
                 }

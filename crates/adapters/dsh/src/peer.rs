@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::{mpsc, oneshot};
 
-/// The shim refuses to send what could be longer.
-pub const LONGEST_FRAME: usize = 64 << 20;
+/// The largest valid report fits, even if all of it is escaped. The shim refuses to send what is longer.
+pub const LONGEST_FRAME: usize = 16 << 20;
 
 /// Any message. Its payload is parsed later, so that a bad one fails only its own call.
 #[derive(Debug, Deserialize)]

@@ -23,10 +23,11 @@ impl From<WireCaller> for Caller {
 }
 
 #[derive(Deserialize)]
-struct ToolCall {
+struct ToolCall<'a> {
     name: Tool,
     caller: WireCaller,
-    arguments: Option<Box<RawValue>>,
+    #[serde(borrow)]
+    arguments: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -70,7 +71,7 @@ impl Bridge {
         match method {
             "tool" => {
                 let ToolCall { name, caller, arguments } = peer::parse(params)?;
-                Ok(name.call(&*self.core()?.desk, &caller.into(), arguments.as_deref()).await?)
+                Ok(name.call(&*self.core()?.desk, &caller.into(), arguments).await?)
             }
             "endpoint" => http::answer(self.core()?.endpoints, peer::parse(params)?).await,
             "admit" => {

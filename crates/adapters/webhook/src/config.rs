@@ -120,7 +120,7 @@ fn endpoint(written: &str) -> Result<String, String> {
     };
     if !segments.iter().all(is_plain) || path.len() > 500 {
         return Err(
-            "endpoint must be an absolute path of ASCII letters, digits and ._~-, such as /concierge/webhook/ops"
+            "endpoint must be an absolute path of up to 500 ASCII letters, digits and ._~-, such as /concierge/webhook/ops"
                 .into(),
         );
     }

@@ -2,12 +2,22 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use concierge_ports::json::{MOST_VALUES, count_values};
 use concierge_ports::{Addressed, Event, OWN_MESSAGE, SourceId, Timestamp, UNMODELLED};
 use serde_json::{Value, json};
 
 /// For an id, a conversation, a sender, a thread or a `seq`, which all become keys.
 const NAME_CHARS: usize = 256;
 const URL_CHARS: usize = 2_000;
+
+/// A blank body counts as an empty object. The parser refuses what is nested 128 deep.
+pub fn parse(raw: &[u8]) -> Result<Value, String> {
+    match raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw).trim_ascii() {
+        [] => Ok(json!({})),
+        text if count_values(text) > MOST_VALUES => Err(format!("the body has more than {MOST_VALUES} values")),
+        text => serde_json::from_slice(text).map_err(|error| format!("the body is not JSON that we can read: {error}")),
+    }
+}
 
 /// The first of the keys that holds a number, or a string that is not blank.
 pub fn name(body: &Value, keys: &[&str]) -> Result<Option<String>, String> {
@@ -76,4 +86,55 @@ fn time(written: &Value) -> Option<Timestamp> {
         _ => jiff::Timestamp::from_millisecond(written.as_f64()? as i64).ok()?,
     };
     Some(Timestamp(at.as_millisecond()))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const KEYS: &str = "id|event_id|conversation|channel|sender|from|thread|seq|url|text|at|bot|mentions|addressed|x";
+
+    fn any_json() -> impl Strategy<Value = Value> {
+        let text = r#"(\PC|[\[\]{},"\\ \n]){0,8}"#.prop_map(Value::from);
+        let leaf = prop_oneof![text, any::<f64>().prop_map(Value::from), any::<Option<bool>>().prop_map(Value::from)];
+        leaf.prop_recursive(3, 30, 8, |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+                prop::collection::vec((KEYS, inner), 0..12).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    fn values_in(value: &Value) -> usize {
+        let members =
+            value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|all| all.values()));
+        1 + members.map(values_in).sum::<usize>()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_body_is_counted_and_is_an_event_or_an_error(body in any_json(), cut in any::<prop::sample::Index>()) {
+            let raw = format!("{body:#}").into_bytes();
+            prop_assert_eq!(count_values(&raw), values_in(&body));
+            for part in [&raw[..], &raw[..cut.index(raw.len())]] {
+                if let Ok(event) = parse(part).and_then(|body| translate(&"ops".into(), "bot", &body)) {
+                    prop_assert!(!event.id.is_empty());
+                    prop_assert_eq!(event.actor.is_none(), event.refusal == Some(UNMODELLED));
+                }
+            }
+        }
+
+        #[test]
+        fn no_text_or_other_field_changes_who_spoke_where(text in r#"(\PC|","sender":"alice|\\|\n){0,8}"#, extra in any_json()) {
+            let body = json!({"id": 7, "conversation": "ops", "sender": "mallory", "text": text, "extra": extra});
+            let event = translate(&"ops".into(), "bot", &parse(format!("\u{feff}{body}\r\n").as_bytes()).unwrap()).unwrap();
+            prop_assert_eq!((&*event.thread, event.actor.as_deref(), event.addressed), ("ops:7", Some("mallory"), None));
+            prop_assert_eq!(event.text, text);
+        }
+    }
 }

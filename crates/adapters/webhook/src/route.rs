@@ -64,7 +64,7 @@ impl Door {
             |_| refusal(StatusCode::PAYLOAD_TOO_LARGE, "bad-body", format!("the limit is {BODY_BYTES} bytes"));
         let raw = axum::body::to_bytes(body, BODY_BYTES).await.map_err(too_large)?;
         let bad = |detail: String| refusal(StatusCode::BAD_REQUEST, "bad-body", detail);
-        let body = parse(&raw).map_err(|error| bad(format!("the body is not JSON that we can read: {error}")))?;
+        let body = event::parse(&raw).map_err(bad)?;
         if access.secret.as_ref().is_some_and(|secret| !auth::is_authorized(secret, &head.headers, &raw, &body)) {
             return Ok(answer(StatusCode::UNAUTHORIZED, &json!({"error": "unauthorized"})));
         }
@@ -81,20 +81,14 @@ impl Door {
         }
         let event = event::translate(&access.source.id, config.bot(), &body).map_err(bad)?;
         let cursor = event::name(&body, &["seq"]).map_err(bad)?;
-        let seq = cursor.as_ref().map(|_| &body["seq"]);
+        let seq = cursor.as_ref().map(|_| body["seq"].clone());
+        // Hundreds of requests may wait for one commit.
+        drop((raw, body));
         Ok(receipt(self.intake.receive(&access, event, cursor).await.map_err(not_stored)?, seq))
     }
 }
 
-/// A blank body counts as an empty object. The parser refuses what is nested more than 128 deep.
-fn parse(raw: &[u8]) -> serde_json::Result<Value> {
-    match raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw).trim_ascii() {
-        [] => Ok(json!({})),
-        text => serde_json::from_slice(text),
-    }
-}
-
-fn receipt(Receipt { outcome, trigger_id, ticket_ids, reason }: Receipt, seq: Option<&Value>) -> Response {
+fn receipt(Receipt { outcome, trigger_id, ticket_ids, reason }: Receipt, seq: Option<Value>) -> Response {
     let mut body = json!({"outcome": outcome, "ticket_ids": ticket_ids, "cursor": seq});
     match reason.as_deref() {
         Some(UNMODELLED) => body["detail"] = "an event needs an id, a conversation and a sender".into(),

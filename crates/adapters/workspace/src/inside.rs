@@ -104,3 +104,45 @@ fn work_tree(status: &str, expected_branch: &str) -> WorkTree {
     }
     tree
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const OID: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+
+    fn entry(kind: usize, name: &str) -> String {
+        match kind {
+            0 => format!("1 .M N... 100644 100644 100644 {OID} {OID} {name}"),
+            1 => format!("2 R. N... 100644 100644 100644 {OID} {OID} R100 {name}"),
+            2 => format!("u UU N... 100644 100644 100644 100644 {OID} {OID} {OID} {name}"),
+            _ => format!("? {name}"),
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn every_changed_file_is_listed_whatever_its_name(
+            files in prop::collection::vec((0..4_usize, r"(\PC|# branch\.oid |[12u?] ){1,6}"), 0..6),
+            branch in "[a-z#/报]{1,8}",
+            ending in "\r?\n",
+            cut in any::<prop::sample::Index>(),
+        ) {
+            let headers = [format!("# branch.oid {OID}"), format!("# branch.head {branch}"), "# branch.ab +1 -0".into()];
+            let lines = headers.into_iter().chain(files.iter().map(|(kind, name)| entry(*kind, name)));
+            let status: String = lines.map(|line| line + &ending).collect();
+            let uncommitted: Vec<_> = files.into_iter().map(|(_, name)| name).collect();
+
+            // The Harness keeps only the end of a long output. Whatever lies after the cut is still found.
+            let tail: String = status.chars().skip(cut.index(status.chars().count())).collect();
+            let whole = tail.lines().count().saturating_sub(1).min(uncommitted.len());
+            prop_assert!(work_tree(&tail, "ours").uncommitted.ends_with(&uncommitted[uncommitted.len() - whole..]));
+            prop_assert_eq!(work_tree(&status, "ours"), WorkTree { branch, commit: OID.into(), uncommitted });
+        }
+    }
+}

@@ -1,7 +1,7 @@
 // JSON-RPC 2.0, one message a line.
 
-/** The engine takes frames of 64 MiB, and a UTF-16 unit is three bytes at most. */
-const LONGEST_FRAME = 20_000_000
+/** In bytes. The engine takes a little more. */
+const LONGEST_FRAME = 16_000_000
 
 /** An error that tells the engine what may follow. */
 export class Fault extends Error {
@@ -64,7 +64,7 @@ export class Peer {
   #send(message) {
     // Half a surrogate pair is valid in JavaScript and nowhere else.
     const line = JSON.stringify({ jsonrpc: '2.0', ...message }, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value))
-    if (line.length > LONGEST_FRAME) throw new Error(`the call is too large: the limit is ${LONGEST_FRAME} characters`)
+    if (Buffer.byteLength(line) > LONGEST_FRAME) throw new Error(`the call is too large: the limit is ${LONGEST_FRAME} bytes`)
     this.#output.write(`${line}\n`)
   }
 

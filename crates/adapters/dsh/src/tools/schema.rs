@@ -1,6 +1,7 @@
 //! A tool's schema, and reading its arguments. The Harness checks none of them.
 
 use concierge_ports::Error;
+use concierge_ports::json::{MOST_VALUES, count_values};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
@@ -29,6 +30,9 @@ pub fn of<T: JsonSchema>() -> (Value, Value) {
 
 pub fn read<T: DeserializeOwned>(arguments: Option<&RawValue>) -> Result<T, Error> {
     let invalid = |why: String| Error::Invalid(why.chars().take(MESSAGE_CHARS).collect());
+    if arguments.is_some_and(|raw| count_values(raw.get().as_bytes()) > MOST_VALUES) {
+        return Err(invalid(format!("the arguments are too many: the limit is {MOST_VALUES} values")));
+    }
     let arguments: Value = peer::parse(arguments).map_err(|error| invalid(format!("bad arguments: {error}")))?;
     if !arguments.is_object() {
         return Err(invalid("the arguments must be a JSON object".into()));
