@@ -4,7 +4,7 @@ import { Commands } from './shim/commands.js'
 import { Endpoints } from './shim/endpoints.js'
 import { Engine, reason, say } from './shim/engine.js'
 import { complete } from './shim/model.js'
-import { installPreset, probeSandbox } from './shim/setup.js'
+import { harnessVersion, installPreset, probeSandbox } from './shim/setup.js'
 import { Sessions } from './shim/sessions.js'
 import { installTools } from './shim/tools.js'
 import { superviseWorkers } from './shim/workers.js'
@@ -17,7 +17,7 @@ export const inject = [
 
 /** @param {Harness.Context} ctx @param {unknown} config */
 export async function apply(ctx, config) {
-  const hello = { config: config ?? null, dsh_home: ctx.get('dshHomePath')?.() }
+  const hello = { config: config ?? null, dsh_home: ctx.get('dshHomePath')?.(), harness_version: harnessVersion(ctx) }
   /** @type {Engine} */
   const engine = new Engine(hello, welcome => install(ctx, engine, sessions, welcome))
   const sessions = new Sessions(ctx, () => engine.tell('sessions_changed', null))

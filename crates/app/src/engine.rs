@@ -11,6 +11,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use crate::config::{self, Reading};
+use crate::last_start::LastStart;
 use crate::{endpoints, launcher, lease, logging, runner, wiring};
 
 struct Started {
@@ -31,10 +32,14 @@ pub async fn serve() -> anyhow::Result<()> {
     tracing::info!(version = env!("CARGO_PKG_VERSION"), harness = hello.harness_version, "starting");
     reading.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     // With a wrong config the state directory may be the wrong one, so the launcher keeps its aim.
-    match reading.errors.is_empty().then(|| launcher::leave(&hello.dsh_home, &state_dir)).transpose() {
-        Ok(launcher) => messages.extend(launcher.map(|launcher| format!("command line: {}", launcher.display()))),
-        Err(error) => messages.push(format!("the launcher for the command line could not be written: {error}")),
+    let aim = launcher::aim(&hello.dsh_home).filter(|_| !reading.errors.is_empty()).unwrap_or(state_dir.clone());
+    if let Err(error) = LastStart::new(hello.harness_version.clone(), &reading).save(&aim) {
+        tracing::warn!(%error, "`concierge doctor` will not know of this start");
     }
+    messages.push(match launcher::leave(&hello.dsh_home, &aim) {
+        Ok(launcher) => format!("command line: {}", launcher.display()),
+        Err(error) => format!("the launcher for the command line could not be written: {error}"),
+    });
     let welcome = Welcome {
         router_preset_id: reading.config.router_preset_id.clone(),
         projects: reading.config.settings.projects.keys().cloned().collect(),

@@ -26,5 +26,7 @@ pub fn all(client: &reqwest::Client) -> Vec<Kind> {
 /// A redirect would turn a POST into a GET, or take a token elsewhere, so none is followed.
 pub fn client() -> reqwest::Result<reqwest::Client> {
     let agent = concat!("dsh-concierge/", env!("CARGO_PKG_VERSION"));
-    reqwest::Client::builder().user_agent(agent).redirect(reqwest::redirect::Policy::none()).build()
+    let builder = || reqwest::Client::builder().user_agent(agent).redirect(reqwest::redirect::Policy::none());
+    // A bare container has no certificates. That should fail HTTPS calls, and nothing else.
+    builder().build().or_else(|_| builder().tls_certs_only([]).build())
 }

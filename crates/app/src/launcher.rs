@@ -23,7 +23,7 @@ pub fn leave(dsh_home: &Path, state_dir: &Path) -> io::Result<PathBuf> {
 
 /// Goes through a second name, so that a full disk leaves the old file as it was.
 #[cfg_attr(not(unix), expect(unused_variables))]
-fn replace(folder: &Path, name: &str, content: &str, mode: u32) -> io::Result<()> {
+pub fn replace(folder: &Path, name: &str, content: &str, mode: u32) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let next = folder.join(format!("{name}.next"));
     fs::write(&next, content)?;
@@ -35,7 +35,9 @@ fn replace(folder: &Path, name: &str, content: &str, mode: u32) -> io::Result<()
 fn script(binary: &str, state_dir: &str) -> (&'static str, String) {
     if cfg!(windows) {
         let [binary, state_dir] = [binary, state_dir].map(|path| path.replace('%', "%%"));
-        ("concierge.cmd", format!("@setlocal\r\n@set \"CONCIERGE_STATE_DIR={state_dir}\"\r\n@\"{binary}\" %*\r\n"))
+        // A batch file is read in the console's code page, which would garble a path that is not ASCII.
+        let start = "@chcp 65001 >nul\r\n@setlocal\r\n";
+        ("concierge.cmd", format!("{start}@set \"CONCIERGE_STATE_DIR={state_dir}\"\r\n@\"{binary}\" %*\r\n"))
     } else {
         let [binary, state_dir] = [binary, state_dir].map(|path| path.replace('\'', r"'\''"));
         ("concierge", format!("#!/bin/sh\nCONCIERGE_STATE_DIR='{state_dir}' exec '{binary}' \"$@\"\n"))
@@ -46,6 +48,11 @@ fn script(binary: &str, state_dir: &str) -> (&'static str, String) {
 pub fn last_state_dir() -> anyhow::Result<PathBuf> {
     let dsh_home = env::var_os("DSH_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
     let dsh_home = dsh_home.or_else(|| Some(env::home_dir()?.join(".dsh")));
-    let folder = folder(&dsh_home.context("there is no home directory; set DSH_HOME or pass --state-dir")?);
-    Ok(fs::read_to_string(folder.join(POINTER)).map_or(folder, PathBuf::from))
+    let dsh_home = dsh_home.context("there is no home directory; set DSH_HOME or pass --state-dir")?;
+    Ok(aim(&dsh_home).unwrap_or_else(|| folder(&dsh_home)))
+}
+
+/// The state directory of the launcher, if one was left.
+pub fn aim(dsh_home: &Path) -> Option<PathBuf> {
+    fs::read_to_string(folder(dsh_home).join(POINTER)).ok().map(PathBuf::from)
 }

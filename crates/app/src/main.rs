@@ -5,6 +5,7 @@ mod config;
 mod endpoints;
 mod engine;
 mod kinds;
+mod last_start;
 mod launcher;
 mod lease;
 mod logging;

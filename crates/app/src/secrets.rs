@@ -56,6 +56,15 @@ pub fn keep(path: &Path, secret: &str) -> io::Result<()> {
     fs::rename(next, path)
 }
 
+/// Whether users other than its owner may read the file. Windows has no such bits.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub fn is_shared(path: &str) -> bool {
+    #[cfg(unix)]
+    return fs::metadata(path).is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o044 != 0);
+    #[cfg(not(unix))]
+    false
+}
+
 /// The Harness keeps a variable from workers' shells only if its name has one of these words.
 pub fn reaches_workers(variable: &str) -> bool {
     !["KEY", "PASSWORD", "SECRET", "TOKEN"].iter().any(|word| variable.to_uppercase().contains(word))

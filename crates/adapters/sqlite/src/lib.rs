@@ -1,5 +1,6 @@
 //! The store, in one SQLite file.
 
+mod backup;
 mod lock;
 mod open;
 mod read;
@@ -12,6 +13,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use async_trait::async_trait;
+pub use backup::back_up;
 use concierge_ports::{Change, Commits, StoreError, StoreResult};
 use deadpool_sqlite::{Config, Manager, Pool, Runtime};
 pub use lock::EngineLock;

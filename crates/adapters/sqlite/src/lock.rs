@@ -19,7 +19,8 @@ impl EngineLock {
     pub fn acquire(state_dir: &Path) -> Result<Self, OpenError> {
         let acquire = || {
             make_private_directory(state_dir)?;
-            let file = File::options().create(true).append(true).open(state_dir.join(FILE))?;
+            // Windows locks no file that is open only for appending.
+            let file = File::options().create(true).read(true).append(true).open(state_dir.join(FILE))?;
             let locked = file.try_lock().or_else(|_| {
                 std::thread::sleep(LOOK_AGAIN);
                 file.try_lock()

@@ -66,6 +66,8 @@ pub fn writable(path: &Path) -> Result<Connection, Cause> {
     // Closing would otherwise fold the WAL into a file that we refuse.
     db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     db.pragma_update(None, "synchronous", "FULL")?;
+    // On macOS a plain fsync leaves the data in the drive's cache.
+    db.pragma_update(None, "fullfsync", true)?;
     if accepted(&db)? != Found::Current {
         let turn = File::create(path.with_file_name("migration.lock"))?;
         turn.lock()?;

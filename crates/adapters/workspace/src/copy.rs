@@ -28,7 +28,12 @@ pub fn link(target: &Path, at: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, at)
 }
 
+/// Most users of Windows may make junctions, as pnpm does, but no links. Those are left out, and the rest is copied.
 #[cfg(windows)]
 pub fn link(target: &Path, at: &Path) -> io::Result<()> {
-    std::os::windows::fs::symlink_file(target, at)
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    const PRIVILEGE_NOT_HELD: i32 = 1314;
+    let made =
+        if at.with_file_name("").join(target).is_dir() { symlink_dir(target, at) } else { symlink_file(target, at) };
+    made.or_else(|error| if error.raw_os_error() == Some(PRIVILEGE_NOT_HELD) { Ok(()) } else { Err(error) })
 }

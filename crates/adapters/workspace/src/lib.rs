@@ -1,6 +1,7 @@
 //! Worker directories, under `<stateDir>/agent`.
 
 mod caches;
+mod checkup;
 mod clones;
 mod copy;
 mod git;
@@ -12,6 +13,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
+pub use checkup::{base_of, git_version};
 pub use clones::Clones;
 use concierge_ports::{Extent, TicketId, Workspace, WorkspaceError};
 

@@ -69,6 +69,7 @@ declare namespace Harness {
   interface Optional {
     appReady: { onReady(listener: () => void): Off }
     dshHomePath: () => string
+    profileContext: { installAnchor: string }
     jobs: { list(owner: string): { id: string; owner?: string; status: string }[] }
     shell: { resolve(request: object): object; execute(spec: object): Promise<{ result(): Promise<Ran> }> }
     sandbox: { confine(argv: string[], policy: object): Promise<unknown> }

@@ -1,5 +1,6 @@
-// What the Harness must provide. Each function returns what is wrong, or null.
+// What the Harness must provide. Each async function returns what is wrong, or null.
 
+import { readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { reason, say } from './engine.js'
 
@@ -28,5 +29,14 @@ export async function probeSandbox(ctx) {
     return null
   } catch (error) {
     return reason(error)
+  }
+}
+
+/** No service gives the version, but the profile knows where the Harness's manifest is. @param {Harness.Context} ctx */
+export function harnessVersion(ctx) {
+  try {
+    return String(JSON.parse(readFileSync(ctx.get('profileContext')?.installAnchor ?? '', 'utf8')).version)
+  } catch {
+    return null
   }
 }

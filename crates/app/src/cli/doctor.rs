@@ -1,5 +1,9 @@
 //! `concierge doctor`: what goes wrong in practice, and how to mend it.
 
+mod harness;
+mod projects;
+mod sources;
+
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -8,6 +12,7 @@ use serde::Serialize;
 
 use super::Installation;
 use super::output::{Output, table};
+use crate::last_start::LastStart;
 use crate::{logging, wiring};
 
 #[derive(Clone, Copy, PartialEq, Serialize, strum::Display)]
@@ -48,7 +53,9 @@ pub async fn run(state_dir: &Path, output: Output) -> anyhow::Result<ExitCode> {
         let advice = format!("not running. Start the Harness; if it is up, the reason is in {}", logs.display());
         findings.add("engine", Level::Warning, advice);
     }
-    if let Err(error) = examine(state_dir, &mut findings).await {
+    let last_start = LastStart::load(state_dir);
+    harness::check_start(last_start.as_ref(), &mut findings);
+    if let Err(error) = examine(state_dir, last_start.as_ref(), &mut findings).await {
         findings.add("database", Level::Problem, format!("{error:#}"));
     }
     findings.ok = findings.checks.iter().all(|check| check.level != Level::Problem);
@@ -59,7 +66,7 @@ pub async fn run(state_dir: &Path, output: Output) -> anyhow::Result<ExitCode> {
     Ok(if findings.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-async fn examine(state_dir: &Path, findings: &mut Findings) -> anyhow::Result<()> {
+async fn examine(state_dir: &Path, last_start: Option<&LastStart>, findings: &mut Findings) -> anyhow::Result<()> {
     let database = wiring::database(state_dir);
     let advice = "Start the Harness with the plugin once, or pass --state-dir";
     anyhow::ensure!(database.exists(), "there is none at {}. {advice}", database.display());
@@ -67,12 +74,16 @@ async fn examine(state_dir: &Path, findings: &mut Findings) -> anyhow::Result<()
     installation.store.check_integrity().await?;
     findings.add("database", Level::Ok, database.display().to_string());
 
-    let alerts = installation.core.situation().await?.alerts;
-    for name in ["preset", "sandbox"].into_iter().filter(|name| alerts.iter().all(|alert| alert.why != *name)) {
-        findings.add(name, Level::Ok, "the engine has seen nothing wrong");
+    let mut alerts = installation.core.situation().await?.alerts;
+    if last_start.is_some_and(|start| start.config_errors.is_empty()) {
+        harness::check_conditions(&alerts, findings);
     }
+    sources::check(&installation.core, last_start, &mut alerts, findings).await?;
+    projects::check(&installation.core, findings).await?;
     for alert in alerts {
-        findings.add(&alert.why, Level::Problem, alert.detail);
+        // That one is news, and no fault.
+        let level = if alert.why == "source-upgraded" { Level::Warning } else { Level::Problem };
+        findings.add(&alert.why, level, alert.detail);
     }
     Ok(())
 }

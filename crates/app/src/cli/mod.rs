@@ -1,5 +1,6 @@
 //! The command line. It commits the same Changes as the tools, so it works whether or not the Harness is running.
 
+mod backup;
 mod delivery;
 mod doctor;
 mod gc;
@@ -67,6 +68,8 @@ enum Command {
     Status,
     /// Show which old directories and logs can go, and with --yes remove them
     Gc(gc::Arguments),
+    /// Copy the database to a new file, even while the engine runs
+    Backup { file: PathBuf },
     /// Check the installation, and say how to mend what is wrong
     Doctor,
     /// Run as the engine. The Harness does this.
@@ -87,6 +90,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
         Command::Serve => engine::serve().await?,
         Command::Doctor => return doctor::run(&state_dir()?, output).await,
+        Command::Backup { file } => backup::run(&state_dir()?, &file, output)?,
         Command::Status => status::run(&open().await?, output).await?,
         Command::Ticket(command) => ticket::run(&open().await?, command, output).await?,
         Command::Source { command } => source::run(&open().await?, command, output).await?,

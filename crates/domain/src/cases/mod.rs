@@ -77,6 +77,10 @@ impl Concierge {
         Self { ports, settings }
     }
 
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     fn store(&self) -> &dyn Store {
         &*self.ports.store
     }

@@ -1,8 +1,8 @@
 //! The slow steps on a project. Each is an effect: it is taken, and then its outcome is committed.
 
 use concierge_ports::{
-    Access, Base, Collected, Effect, Error, NewPullRequest, PullRequest, Ran, RepositoryError, SendFailure, Site,
-    SourceKind, Stage, Ticket, TicketId,
+    Access, Base, Collected, Effect, Error, NewPullRequest, Project, PullRequest, Ran, RepositoryError, SendFailure,
+    Site, Source, SourceKind, Stage, Ticket, TicketId,
 };
 
 use super::{Concierge, dispatch, retrying};
@@ -129,12 +129,20 @@ impl Concierge {
 
     /// The Source through which the project's pull requests are opened and followed, or why there is none.
     async fn forge(&self, site: Site<'_>) -> Result<Result<(&dyn SourceKind, Access), String>, RepositoryError> {
-        let repository = site.project.github.as_deref().unwrap_or_default();
-        for source in self.store().sources().await.map_err(failed)?.into_iter().filter(|source| source.enabled) {
+        Ok(match self.forge_of(site.project).await.map_err(failed)? {
+            Ok((kind, source)) => self.access(source).await.map(|access| (kind, access)),
+            Err(why) => Err(why),
+        })
+    }
+
+    /// The same without its secret.
+    pub async fn forge_of(&self, project: &Project) -> Result<Result<(&dyn SourceKind, Source), String>, Error> {
+        let repository = project.github.as_deref().unwrap_or_default();
+        for source in self.store().sources().await?.into_iter().filter(|source| source.enabled) {
             if let Ok(kind) = self.kind(&source.kind)
                 && kind.hosts_repository(&source, repository)
             {
-                return Ok(self.access(source).await.map(|access| (kind, access)));
+                return Ok(Ok((kind, source)));
             }
         }
         Ok(Err(format!(

@@ -1,0 +1,45 @@
+//! The Harness and the config, as the engine last found them.
+
+use concierge_ports::Alert;
+
+use super::{Findings, Level};
+use crate::last_start::LastStart;
+
+/// The version that the tests run in.
+const TESTED: &str = "0.2.1-rc.2";
+
+pub fn check_start(last_start: Option<&LastStart>, findings: &mut Findings) {
+    let Some(LastStart { harness_version, config_errors, config_warnings, .. }) = last_start else {
+        let advice = format!(
+            "no Harness has started the plugin here, so the config, the preset and the sandbox are unchecked. Install \
+             it in DeepSeek Harness {TESTED}, start that, and look for `dsh-concierge:` on its console"
+        );
+        return findings.add("harness", Level::Warning, advice);
+    };
+    match harness_version.as_deref().unwrap_or("an unknown version") {
+        TESTED => findings.add("harness", Level::Ok, TESTED),
+        other => {
+            let advice = format!("{other} is untried. If Sessions or tools misbehave, use DeepSeek Harness {TESTED}");
+            findings.add("harness", Level::Warning, advice);
+        }
+    }
+    if config_errors.is_empty() && config_warnings.is_empty() {
+        findings.add("config", Level::Ok, "valid");
+    }
+    for (level, remarks) in [(Level::Problem, config_errors), (Level::Warning, config_warnings)] {
+        for remark in remarks {
+            findings.add(
+                "config",
+                level,
+                format!("{remark} (in the row `concierge` of the profile's cordis.patch.yml)"),
+            );
+        }
+    }
+}
+
+/// The shim tries both at each start, and a failure is an alert that says how to mend it.
+pub fn check_conditions(alerts: &[Alert], findings: &mut Findings) {
+    for name in ["preset", "sandbox"].into_iter().filter(|name| alerts.iter().all(|alert| alert.why != *name)) {
+        findings.add(name, Level::Ok, "the engine has seen nothing wrong");
+    }
+}

@@ -1,0 +1,30 @@
+//! Git, and each project.
+
+use concierge_domain::Concierge;
+use concierge_ports::Base;
+
+use super::{Findings, Level};
+
+pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<()> {
+    let projects = &core.settings().projects;
+    match concierge_workspace::git_version().await {
+        Ok(version) => findings.add("git", Level::Ok, version),
+        Err(error) => {
+            let level = if projects.is_empty() { Level::Warning } else { Level::Problem };
+            findings.add("git", level, format!("{error}. Projects need a recent git on the Harness's PATH"));
+            return Ok(());
+        }
+    }
+    for (name, project) in projects {
+        let no_forge = if project.pull_requests { core.forge_of(project).await?.err() } else { None };
+        let (level, detail) = match (concierge_workspace::base_of(project).await, no_forge) {
+            (Err(error), _) => {
+                (Level::Problem, format!("{error}. Mend the repository, or projects.{name} in the config"))
+            }
+            (Ok(_), Some(advice)) => (Level::Problem, advice),
+            (Ok(Base { name: base, .. }), None) => (Level::Ok, format!("work starts from {base} in {}", project.path)),
+        };
+        findings.add(&format!("project {name}"), level, detail);
+    }
+    Ok(())
+}

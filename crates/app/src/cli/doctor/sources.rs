@@ -1,0 +1,54 @@
+//! Each enabled Source's token.
+
+use concierge_domain::Concierge;
+use concierge_ports::{Alert, CommonConfig, SourceView};
+use serde::Deserialize;
+
+use super::{Findings, Level};
+use crate::last_start::LastStart;
+use crate::secrets;
+
+/// Takes the alerts that it looks into out of `alerts`, since the engine renews them only once a watchdog period.
+pub async fn check(
+    core: &Concierge,
+    last_start: Option<&LastStart>,
+    alerts: &mut Vec<Alert>,
+    findings: &mut Findings,
+) -> anyhow::Result<()> {
+    for source in core.sources().await?.into_iter().filter(|source| source.enabled) {
+        let (id, config) = (&source.id, CommonConfig::deserialize(&source.config).unwrap_or_default());
+        let alert = alerts.extract_if(.., |alert| alert.id == format!("source:{id}")).next();
+        let problem = match config.token_env.as_ref().filter(|_| config.token_file.is_none()) {
+            Some(name) if last_start.is_some_and(|start| !start.had_variable(name)) => {
+                Some(format!("{name} is not set where the Harness runs. Set it there and restart the Harness"))
+            }
+            Some(_) => alert.map(|alert| alert.detail),
+            None => core.source_detail(id).await?.problem,
+        };
+        let (level, detail) = match problem {
+            Some(problem) => (Level::Problem, format!("{problem}. `concierge source add --id {id} …` replaces it")),
+            None => judge_usable(&source, &config),
+        };
+        findings.add(&format!("source {id}"), level, detail);
+    }
+    Ok(())
+}
+
+fn judge_usable(source: &SourceView, config: &CommonConfig) -> (Level, String) {
+    // Only its server can tell that a token is wrong or has expired.
+    if let Some(health) = source.health.as_ref().filter(|health| health.failures > 0) {
+        return (Level::Warning, format!("its last poll failed: {}", health.detail));
+    }
+    match (&config.token_file, &config.token_env) {
+        (Some(path), _) if secrets::is_shared(path) => {
+            (Level::Warning, format!("other users may read its token. Run chmod 600 {path}"))
+        }
+        (Some(path), _) => (Level::Ok, format!("its token is in {path}")),
+        (None, Some(name)) if secrets::reaches_workers(name) => (
+            Level::Warning,
+            format!("the Harness passes {name} on to workers. Use a name with TOKEN, SECRET, KEY or PASSWORD in it"),
+        ),
+        (None, Some(name)) => (Level::Ok, format!("its token is in the variable {name}")),
+        (None, None) => (Level::Warning, "anyone may post to it. Add it again with --token-file to close it".into()),
+    }
+}
