@@ -1,10 +1,13 @@
-//! The project's commands: `cargo xtask run | demo | test | pack | sim | bench`.
+//! The project's commands: `cargo xtask run | demo | test | git-install | pack | sim | bench`.
 
 mod demo;
+mod git_install;
 mod run;
 mod stage;
 mod system;
 mod test;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -31,9 +34,19 @@ enum Task {
     /// Send a few requests unattended, and print the conversation and the files made.
     Demo,
     /// Run lint, type checks and every suite.
-    Test,
+    Test {
+        /// Also install the plugin from git, as `git-install` does.
+        #[arg(long)]
+        install: bool,
+    },
+    /// Install this checkout into a fresh Harness home as a git URL, and run a request there. It builds a release.
+    GitInstall,
     /// Leave the installable package in target/pack, as a directory and as a tarball.
-    Pack,
+    Pack {
+        /// Build no engine, and take those in DIR: linux-x64/concierge, win32-x64/concierge.exe and so on.
+        #[arg(long, value_name = "DIR")]
+        engines: Option<PathBuf>,
+    },
     /// Measure speed and memory against baselines taken in the same run, on release builds.
     Bench {
         /// Any of latency, intake, history, cycles, heap and hosts [default: all]
@@ -56,7 +69,12 @@ async fn main() -> Result<()> {
     match arguments.task {
         Task::Run => run::run(pack(profile)?).await,
         Task::Demo => demo::demo(pack(profile)?).await,
-        Task::Test => test::test(profile),
+        Task::Test { install: false } => test::test(profile),
+        Task::Test { install: true } => {
+            test::test(profile)?;
+            git_install::check().await
+        }
+        Task::GitInstall => git_install::check().await,
         Task::Sim { seeds, from } => process::run(
             process::cargo()
                 .args(["test", "--workspace", "--test", "simulation"])
@@ -70,8 +88,11 @@ async fn main() -> Result<()> {
                 .args(parts)
                 .env(package::PREBUILT_VARIABLE, pack(Profile::Release)?.dir),
         ),
-        Task::Pack => {
-            let Packed { dir, tarball, binary } = pack(profile)?;
+        Task::Pack { engines } => {
+            let Packed { dir, tarball, binary } = match engines {
+                Some(engines) => package::pack_engines(&engines, &paths::target().join("pack"))?,
+                None => pack(profile)?,
+            };
             println!("Package: {}\nTarball: {}\nBinary:  {}", dir.display(), tarball.display(), binary.display());
             Ok(())
         }

@@ -30,12 +30,28 @@ pub struct Packed {
 /// Builds the engine, and leaves the package in `out` both as a directory and as a tarball.
 pub fn pack(profile: Profile, out: &Path) -> Result<Packed> {
     let binary = build(profile)?;
+    pack_around(out, |stage| paths::copy(&binary, &engine_in(stage)))
+}
+
+/// The same with engines that are built already: `<platform>/concierge` in `engines`, this platform's among them.
+pub fn pack_engines(engines: &Path, out: &Path) -> Result<Packed> {
+    pack_around(out, |stage| {
+        let bin = stage.join("bin");
+        paths::mirror(engines, &bin)?;
+        // On their way from another machine they may have lost their mode.
+        process::run(Command::new("chmod").args(["-R", "755"]).arg(bin))
+    })
+}
+
+fn pack_around(out: &Path, add_engines: impl FnOnce(&Path) -> Result<()>) -> Result<Packed> {
     let _lock = paths::lock("package")?;
     paths::remove_dir(out)?;
 
     let stage = out.join("stage");
     paths::mirror(&paths::root().join("crates/app/plugin"), &stage)?;
-    paths::copy(&binary, &engine_in(&stage))?;
+    add_engines(&stage)?;
+    // Everything is built here, and some versions of npm run this script whatever they are told.
+    process::run(Command::new("npm").args(["pkg", "delete", "scripts.prepare"]).current_dir(&stage))?;
     for document in ["README.md", "LICENSE"] {
         let source = paths::root().join(document);
         if source.exists() {
@@ -54,7 +70,8 @@ pub fn pack(profile: Profile, out: &Path) -> Result<Packed> {
     fs::create_dir(&dir)?;
     process::run(Command::new("tar").arg("-xzf").arg(&tarball).arg("--strip-components=1").arg("-C").arg(&dir))?;
     paths::remove_dir(&stage)?;
-    ensure!(engine_in(&dir).exists(), "`files` in crates/app/plugin/package.json leaves out the engine under bin/");
+    let binary = engine_in(&dir);
+    ensure!(binary.exists(), "the package lacks {}: see `files` in crates/app/plugin/package.json", binary.display());
     Ok(Packed { dir, tarball, binary })
 }
 
@@ -67,6 +84,11 @@ pub fn under_test() -> Result<PathBuf> {
     }
     let packed = PACKED.get_or_init(|| Ok(pack(Profile::Debug, &paths::target().join("harness/pack"))?.dir));
     packed.as_ref().cloned().map_err(|error| anyhow!("cannot pack the plugin (try `cargo xtask pack`): {error:#}"))
+}
+
+/// The tarball of the package under test.
+pub fn tarball() -> Result<PathBuf> {
+    Ok(under_test()?.with_file_name(format!("{NAME}-{}.tgz", env!("CARGO_PKG_VERSION"))))
 }
 
 /// Copies a package to where a Harness loads it.

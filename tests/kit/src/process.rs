@@ -6,8 +6,14 @@ use anyhow::{Context, Result, ensure};
 
 /// The cargo that started this program, in the root of the checkout.
 pub fn cargo() -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut command = building(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.current_dir(crate::paths::root());
+    command
+}
+
+/// A program that is cargo, or may start it.
+pub(crate) fn building(program: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut command = Command::new(program);
     // Cargo sets these for a program that it runs. Build scripts watch them, and would run again on each change.
     let is_ours =
         |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") || name == "OUT_DIR";
@@ -36,13 +42,24 @@ pub(crate) fn signal(pid: u32, name: &str) -> Result<()> {
     output(Command::new("kill").args(["-s", name, &pid.to_string()])).map(drop)
 }
 
-pub(crate) fn is_alive(pid: u32) -> Result<bool> {
+pub fn is_alive(pid: u32) -> Result<bool> {
     Ok(living()?.iter().any(|process| process.pid == pid))
 }
 
 /// The live child of `parent` that runs `program`. Going by parentage keeps other people's processes out of reach.
 pub(crate) fn child_named(parent: u32, program: &str) -> Result<Option<u32>> {
     Ok(living()?.iter().find(|process| process.parent == parent && process.program == program).map(|child| child.pid))
+}
+
+pub(crate) fn descendants(ancestor: u32) -> Result<Vec<(u32, String)>> {
+    let (mut others, mut parents, mut found) = (living()?, vec![ancestor], Vec::new());
+    while let Some(parent) = parents.pop() {
+        for child in others.extract_if(.., |process| process.parent == parent) {
+            parents.push(child.pid);
+            found.push((child.pid, child.program));
+        }
+    }
+    Ok(found)
 }
 
 struct Process {

@@ -1,11 +1,15 @@
 //! The packed plugin in the real, pinned Harness, with a scripted model.
 
+mod backup;
 mod bad_input;
 mod command_line;
+mod doctor;
 mod follow_ups;
 mod full_disk;
 mod github;
 mod identity;
+mod install;
+mod limits;
 mod main_job;
 mod recovery;
 mod scripted_model;

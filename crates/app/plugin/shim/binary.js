@@ -1,11 +1,16 @@
 // Where the engine for this platform is.
 
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 
+const PLATFORM = `${process.platform}-${process.arch}`
+const ENGINES = new URL('../bin/', import.meta.url)
+
+export const ENGINE = fileURLToPath(new URL(`${PLATFORM}/concierge${process.platform === 'win32' ? '.exe' : ''}`, ENGINES))
+
 export function binary() {
-  const platform = `${process.platform}-${process.arch}`
-  const path = fileURLToPath(new URL(`../bin/${platform}/concierge${process.platform === 'win32' ? '.exe' : ''}`, import.meta.url))
-  if (!existsSync(path)) throw new Error(`this package has no engine for ${platform}. Build one with \`cargo xtask pack\``)
-  return path
+  if (existsSync(ENGINE)) return ENGINE
+  const others = existsSync(ENGINES) ? readdirSync(ENGINES).filter(name => name !== PLATFORM) : []
+  const has = others.length > 0 ? `, only for ${others.join(', ')}` : ''
+  throw new Error(`this package has no engine for ${PLATFORM}${has}. Install the plugin from its git repository, which builds one`)
 }

@@ -10,6 +10,8 @@ const RESTART_MS = { first: 100, longest: 30_000 }
 const CALL_PATIENCE_MS = 10_000
 /** The Harness gives a plugin five seconds to go. */
 const EXIT_PATIENCE_MS = 2000
+/** Elsewhere the engine leads a process group, so that what it started, such as a stuck `git fetch`, ends with it. */
+const IS_WINDOWS = process.platform === 'win32'
 
 /** @param {string} text */
 export const say = text => console.log(`dsh-concierge: ${text}`)
@@ -21,6 +23,15 @@ export const reason = error => (error instanceof Error ? error.message : String(
 export async function atMost(promise, ms) {
   const timer = new AbortController()
   await Promise.race([promise, delay(ms, null, { signal: timer.signal })]).finally(() => timer.abort())
+}
+
+/** @param {number} leader */
+function endGroup(leader) {
+  try {
+    process.kill(-leader, 'SIGKILL')
+  } catch {
+    // The group is empty, as it usually is.
+  }
 }
 
 export class Engine {
@@ -47,8 +58,9 @@ export class Engine {
 
   async start() {
     // The engine reads Sources' tokens from the environment, but has no use for the model's key.
-    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('DEEPSEEK_')))
-    const child = spawn(binary(), ['serve'], { env, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true })
+    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.toUpperCase().startsWith('DEEPSEEK_')))
+    const child = spawn(binary(), ['serve'], { env, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true, detached: !IS_WINDOWS })
+    child.on('exit', () => child.pid && !IS_WINDOWS && endGroup(child.pid))
     const peer = new Peer(child.stdout, child.stdin, (method, params) => this.#answer(method, params))
     const startedAt = Date.now()
     child.on('error', error => say(`the engine could not be run: ${error.message}`))

@@ -53,10 +53,19 @@ impl Builder {
     }
 
     /// Sets everything up, and leaves the Harness stopped.
-    pub fn install(self) -> Result<Harness> {
-        let packed = self.package.map_or_else(package::under_test, Ok)?;
-        let home = self.home.map_or_else(Home::throwaway, |dir| Ok(Home::at(dir)))?;
+    pub fn install(mut self) -> Result<Harness> {
+        let packed = self.package.take().map_or_else(package::under_test, Ok)?;
+        let home = self.home.take().map_or_else(Home::throwaway, |dir| Ok(Home::at(dir)))?;
+        home.install(&packed)?;
+        self.build(home)
+    }
 
+    /// A stopped Harness with no profile yet, outside the checkout. [`Harness::manage_plugins`] installs into it.
+    pub fn without_plugin(self) -> Result<Harness> {
+        self.build(Home::throwaway_in(&std::env::temp_dir())?)
+    }
+
+    fn build(self, home: Home) -> Result<Harness> {
         // This row cannot load without an office runtime, and says so at each boot.
         let mut rows = vec![disabled("office-to-pdf")];
         if self.model.is_some() {
@@ -68,7 +77,7 @@ impl Builder {
             );
         }
         rows.extend(self.rows);
-        home.install(&packed, &rows)?;
+        home.furnish(&rows)?;
 
         let mut harness = Harness {
             command: self.launcher.into_iter().chain([runtime::dsh()?.into()]).collect(),

@@ -19,6 +19,10 @@ impl Home {
     pub fn throwaway() -> Result<Self> {
         let homes = paths::target().join("harness/homes");
         fs::create_dir_all(&homes)?;
+        Self::throwaway_in(&homes)
+    }
+
+    pub fn throwaway_in(homes: &Path) -> Result<Self> {
         let keep = std::env::var_os("CONCIERGE_KEEP_HOMES").is_some();
         let dir = tempfile::Builder::new().prefix("home-").disable_cleanup(keep).tempdir_in(homes)?;
         Ok(Self { root: dir.path().to_owned(), throwaway: Some(dir) })
@@ -60,14 +64,17 @@ impl Home {
         self.dsh_home().join("profiles/web")
     }
 
-    /// Does what `dsh plugin add` does, without pnpm. A profile that exists keeps its settings.
-    pub fn install(&self, packed: &Path, launch_rows: &[Value]) -> Result<()> {
-        package::install(packed, &self.plugin())?;
+    /// Writes what lies outside the Harness's own home.
+    pub fn furnish(&self, launch_rows: &[Value]) -> Result<()> {
         fs::create_dir_all(self.workspace())?;
         fs::write(self.console(), "")?;
         fs::write(self.wheel_fix(), include_str!("wheel-fix.cjs"))?;
-        write_json(&self.launch_patch(), &json!(launch_rows))?;
+        write_json(&self.launch_patch(), &json!(launch_rows))
+    }
 
+    /// Does what `dsh plugin add` does, without pnpm. A profile that exists keeps its settings.
+    pub fn install(&self, packed: &Path) -> Result<()> {
+        package::install(packed, &self.plugin())?;
         let manifest = self.profile().join("package.json");
         if !manifest.exists() {
             let plugin: Value = serde_json::from_slice(&fs::read(self.plugin().join("package.json"))?)?;

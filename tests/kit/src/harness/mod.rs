@@ -4,6 +4,7 @@ mod api;
 mod builder;
 mod cli;
 mod home;
+mod plugins;
 mod session;
 
 use std::ffi::OsString;
