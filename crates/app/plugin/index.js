@@ -6,6 +6,7 @@ import { Engine, reason, say } from './shim/engine.js'
 import { complete } from './shim/model.js'
 import { harnessVersion, installPreset, probeSandbox } from './shim/setup.js'
 import { Sessions } from './shim/sessions.js'
+import { keepGitOutOf } from './shim/snapshots.js'
 import { installTools } from './shim/tools.js'
 import { superviseWorkers } from './shim/workers.js'
 
@@ -38,6 +39,7 @@ export async function apply(ctx, config) {
  * @returns {Promise<void>}
  */
 async function install(ctx, engine, sessions, welcome) {
+  keepGitOutOf(ctx, welcome.workers_directory)
   await installTools(ctx, engine, sessions, welcome)
   superviseWorkers(ctx, engine, sessions, welcome)
   engine.reportCondition('preset', await installPreset(ctx, welcome.preset))

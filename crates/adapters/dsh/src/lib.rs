@@ -42,6 +42,8 @@ pub struct Welcome {
     pub projects: Vec<String>,
     /// The working directory of the Router that we create.
     pub router_directory: PathBuf,
+    /// The Harness must run no git of its own in any directory below this.
+    pub workers_directory: PathBuf,
     /// For the Harness's console.
     pub messages: Vec<String>,
 }
@@ -106,12 +108,16 @@ impl Bridge {
     }
 
     /// Answers the hello. The Harness waits for this.
-    pub fn welcome(&self, Welcome { router_preset_id, projects, router_directory, messages }: Welcome) {
+    pub fn welcome(
+        &self,
+        Welcome { router_preset_id, projects, router_directory, workers_directory, messages }: Welcome,
+    ) {
         self.0.router_directory.get_or_init(|| router_directory);
         let welcome = json!({
             "tools": tools::described(),
             "preset": preset::router(&router_preset_id, &projects),
             "worker_prefix": WORKER_PREFIX,
+            "workers_directory": workers_directory.to_string_lossy(),
             "no_dialog_hint": NO_DIALOG_HINT,
             "messages": messages,
         });

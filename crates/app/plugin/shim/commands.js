@@ -42,6 +42,8 @@ export class Commands {
       })
       const { exitCode, stdout, stderr } = await (await shell.execute(spec)).result()
       await Promise.allSettled([stdout, stderr].map(({ spillPath }) => spillPath && rm(spillPath)))
+      // A command that a shutdown has ended says nothing about the work.
+      if (ended.signal.aborted) throw new Error('the command was interrupted')
       return { exit_code: exitCode, timed_out: limit.aborted, stdout: stdout.text, stderr: stderr.text }
     } finally {
       if (this.#running.get(id) === ended) this.#running.delete(id)

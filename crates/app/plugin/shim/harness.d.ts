@@ -83,8 +83,14 @@ declare namespace Harness {
     }): Off
   }
 
+  interface Subprocess {
+    spawn(spec: { argv: string[]; cwd: string; env?: object }): unknown
+    [ours: symbol]: Set<string> | undefined
+  }
+
   /** Services that a profile may lack. */
   interface Injected {
+    subprocess: Subprocess
     webServer: WebServer
   }
 

@@ -13,5 +13,5 @@ declare namespace Wire {
   type Tool = { name: string; description: string; parameters: object; shown_to: string[] }
   type Response = { status: number; headers: [string, string][]; body: string }
   type ToolOutcome = { value: unknown; concludes_turn: boolean }
-  type Welcome = { tools: Tool[]; preset: Preset; worker_prefix: string; no_dialog_hint: string; messages: string[] }
+  type Welcome = { tools: Tool[]; preset: Preset; worker_prefix: string; workers_directory: string; no_dialog_hint: string; messages: string[] }
 }

@@ -5,7 +5,8 @@ const { registerHooks } = require('node:module')
 const PICKER = '@deepseek-ai/dsh-host-directory-picker'
 const NESTED = `file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/${PICKER}-browse/node_modules/${PICKER}`
 
-registerHooks({
+// A worker's own Node inherits NODE_OPTIONS, and may be too old for this.
+registerHooks?.({
   resolve(specifier, context, next) {
     if (specifier !== PICKER) return next(specifier, context)
     return { url: `${NESTED}/lib/index.js`, format: 'module', shortCircuit: true }
