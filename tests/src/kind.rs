@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::{
-    Access, Clock, Closure, Event, Flag, Flags, Followed, KindConfig, Outbound, Round, Scope, SendFailure, Source,
-    SourceId, SourceKind, Timestamp,
+    Access, Clock, Closure, Event, Flag, Flags, Followed, KindConfig, NewPullRequest, OpenedPullRequest, Outbound,
+    Round, Scope, SendFailure, Source, SourceId, SourceKind, Timestamp,
 };
 use serde_json::{Map, Value, json};
 
@@ -37,6 +37,8 @@ pub struct FarSide {
     pub problem: Option<String>,
     /// As of the last poll.
     pub followed: Vec<Followed>,
+    /// The branch of each pull request. The first has the Thread `ops:pull-1`.
+    pub pull_requests: Vec<String>,
 }
 
 impl FakeKind {
@@ -116,6 +118,20 @@ impl SourceKind for FakeKind {
             wait: POLL_INTERVAL,
             problem: None,
         }
+    }
+
+    fn hosts_repository(&self, _: &Source, _: &str) -> bool {
+        self.polls()
+    }
+
+    async fn open_pull_request(&self, access: &Access, new: &NewPullRequest) -> Result<OpenedPullRequest, SendFailure> {
+        let mut far = self.far();
+        far.failures.get(&access.source.id).cloned().map_or(Ok(()), Err)?;
+        if !far.pull_requests.contains(&new.branch) {
+            far.pull_requests.push(new.branch.clone());
+        }
+        let thread = format!("ops:pull-{}", far.pull_requests.iter().position(|each| *each == new.branch).unwrap() + 1);
+        Ok(OpenedPullRequest { url: format!("feed://{thread}"), address: json!({"room": "ops"}), thread })
     }
 
     fn threads_in(&self, _: &Source, text: &str) -> Vec<String> {

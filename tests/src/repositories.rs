@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use async_trait::async_trait;
-use concierge_ports::{Base, Environment, Project, Ran, Repositories, RepositoryError, Site, TicketId, WorkTree};
+use concierge_ports::{
+    Base, Environment, Project, Ran, Repositories, RepositoryError, Site, Stage, TicketId, WorkTree, branch_of,
+};
+use tokio::sync::Notify;
 
 #[derive(Default)]
 pub struct FakeRepositories {
@@ -15,6 +18,23 @@ pub struct FakeRepositories {
     pub push_error: Mutex<Option<RepositoryError>>,
     /// The remote's commit, by branch.
     pub pushed: Mutex<BTreeMap<String, String>>,
+    /// While set, that step does not end.
+    pub slow: Mutex<Option<Stage>>,
+    /// Tells the world to go on without a slow step, which it takes up again at its next round.
+    pub(crate) hangs: Notify,
+}
+
+impl FakeRepositories {
+    pub fn commit(&self, ticket: &TicketId, commit: &str) {
+        self.trees.lock().unwrap().get_mut(ticket).expect("it has a clone").commit = commit.into();
+    }
+
+    async fn take_time(&self, stage: Stage) {
+        if *self.slow.lock().unwrap() == Some(stage) {
+            self.hangs.notify_one();
+            std::future::pending().await
+        }
+    }
 }
 
 #[async_trait]
@@ -24,18 +44,17 @@ impl Repositories for FakeRepositories {
     }
 
     async fn check_out(&self, Site { ticket, checkout, .. }: Site<'_>) -> Result<Base, RepositoryError> {
+        self.take_time(Stage::Clone).await;
         let mut trees = self.trees.lock().unwrap();
         let inherited = checkout.from.as_ref().and_then(|from| Some(trees.get(&from.ticket)?.commit.clone()));
-        let tree = WorkTree {
-            branch: checkout.branch.clone(),
-            commit: inherited.unwrap_or("base".into()),
-            uncommitted: Vec::new(),
-        };
+        let tree =
+            WorkTree { branch: branch_of(ticket), commit: inherited.unwrap_or("base".into()), uncommitted: Vec::new() };
         trees.entry(ticket.clone()).or_insert(tree);
         Ok(Base { name: "main".into(), commit: "base".into() })
     }
 
-    async fn run(&self, _: Site<'_>, command: &str) -> Result<Ran, RepositoryError> {
+    async fn run(&self, site: Site<'_>, command: &str) -> Result<Ran, RepositoryError> {
+        self.take_time(if site.checkout.is_set_up { Stage::Check } else { Stage::Setup }).await;
         let failure = self.failing.lock().unwrap().get(command).cloned();
         Ok(Ran { exit_code: Some(failure.is_some().into()), stdout: failure.unwrap_or_default(), ..Ran::default() })
     }
@@ -49,6 +68,7 @@ impl Repositories for FakeRepositories {
     }
 
     async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
+        self.take_time(Stage::Push).await;
         self.push_error.lock().unwrap().clone().map_or(Ok(()), Err)?;
         self.pushed.lock().unwrap().insert(site.checkout.branch.clone(), commit.into());
         Ok(())

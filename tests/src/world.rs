@@ -117,7 +117,11 @@ impl World {
                 let agenda = self.core.step(duty).await.unwrap();
                 deadlines.extend(agenda.next);
                 for job in &agenda.jobs {
-                    self.core.perform(job).await.unwrap();
+                    tokio::select! {
+                        biased;
+                        outcome = self.core.perform(job) => outcome.unwrap(),
+                        () = self.repositories.hangs.notified() => {}
+                    }
                 }
             }
             if !commits.has_changed().unwrap() {

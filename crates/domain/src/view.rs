@@ -1,6 +1,6 @@
 //! Tickets and Sources as callers see them.
 
-use concierge_ports::{Source, SourceView, Ticket, TicketLine, TicketView};
+use concierge_ports::{ReportState, Source, SourceView, Status, Ticket, TicketLine, TicketView};
 
 use crate::rules::{fence, project};
 use crate::text;
@@ -56,7 +56,10 @@ pub fn line(ticket: &Ticket) -> TicketLine {
         id: ticket.id.clone(),
         title: text::summarize(&ticket.title, 60),
         status: ticket.status,
-        report: ticket.last_report_state.map_or("none", Into::into),
+        report: match ticket.last_report_state {
+            Some(ReportState::Done) if ticket.status != Status::Done && ticket.state.checkout.is_some() => "unchecked",
+            state => state.map_or("none", Into::into),
+        },
         holds: ticket.holds.clone(),
         title_note: fence::title_note(ticket),
     }

@@ -29,6 +29,8 @@ codes! { "snake_case",
 #[serde(default)]
 pub struct Checkout {
     pub project: String,
+    /// Where the result goes: the Ticket's own branch, or that of the pull request which it carries on. Its clone is
+    /// always on its own.
     pub branch: String,
     /// The Ticket from whose commits it starts.
     pub from: Option<Lineage>,

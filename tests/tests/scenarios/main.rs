@@ -4,6 +4,7 @@
 mod budgets;
 mod control;
 mod notices;
+mod projects;
 mod reading;
 mod routing;
 mod sources;

@@ -9,9 +9,12 @@ use concierge_ports::{
     Base, Environment, Lineage, Project, Ran, Repositories, RepositoryError, Shell, Site, TicketId, WorkTree, branch_of,
 };
 
-use crate::git::{Git, complaint, failed, printed};
+use crate::git::{FETCH, Git, complaint, failed, printed};
 use crate::inside::Inside;
 use crate::{Directories, caches, start};
+
+const DIFFSTAT: [&str; 7] =
+    ["-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat=80,50,10"];
 
 pub struct Clones {
     directories: Directories,
@@ -35,6 +38,7 @@ impl Clones {
     async fn commit_of(
         &self,
         site: Site<'_>,
+        base: &Base,
         Lineage { ticket, commit }: &Lineage,
     ) -> Result<Option<String>, RepositoryError> {
         let git = git_of(site);
@@ -44,10 +48,25 @@ impl Clones {
             return Ok(Some(found));
         }
         let earlier = self.inside(ticket, site);
-        let Some(base) = start::recorded(&earlier.directory) else { return pushed(site, &branch_of(ticket)).await };
-        let head = earlier.export(git, &base.commit).await?;
+        if !earlier.directory.join(".git").exists() {
+            return pushed(site, &branch_of(ticket)).await;
+        }
+        let head = earlier.export(git, &start::recorded(&earlier.directory).as_ref().unwrap_or(base).commit).await?;
         git.run(&["update-ref", &format!("refs/concierge/unchecked/{ticket}"), &head]).await?;
         Ok(Some(head))
+    }
+
+    /// Points the Ticket's branch at the commit. A branch that the operator has checked out or added to stays as it is.
+    async fn move_branch(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
+        let (git, branch) = (git_of(site), branch_of(site.ticket));
+        match git.commit(&format!("refs/heads/{branch}")).await? {
+            Some(tip) if tip == commit => Ok(()),
+            Some(tip) if !self.inside(site.ticket, site).has(&tip).await => {
+                Err(failed(format!("{branch} has commits of yours, so it was not moved")))
+            }
+            // Unlike `update-ref`, this refuses a branch that is checked out.
+            _ => git.run(&["branch", "--force", "--no-track", &branch, commit]).await.map(drop),
+        }
     }
 }
 
@@ -73,7 +92,7 @@ impl Repositories for Clones {
         }
         let base = start::base(git, site.project).await?;
         let inherited = match &checkout.from {
-            Some(from) => self.commit_of(site, from).await?,
+            Some(from) => self.commit_of(site, &base, from).await?,
             None => None,
         };
         let first = match (inherited, pushed(site, &checkout.branch).await?) {
@@ -88,11 +107,20 @@ impl Repositories for Clones {
             }
             (ours, theirs) => ours.or(theirs).unwrap_or_else(|| base.commit.clone()),
         };
-        let mut branches = vec![(checkout.branch.clone(), first)];
+        let head_of = |ticket| format!("refs/heads/{}", branch_of(ticket));
+        let mut refs = vec![(head_of(site.ticket), first)];
         for other in &checkout.beside {
-            branches.extend(self.commit_of(site, other).await?.map(|commit| (branch_of(&other.ticket), commit)));
+            refs.extend(self.commit_of(site, &base, other).await?.map(|commit| (head_of(&other.ticket), commit)));
         }
-        start::clone(git, &directory, &base, &branches).await.map(|()| base)
+        // A worker that merges the base must get the remote's, without what the operator has not pushed.
+        if site.project.pull_requests && base.name != "HEAD" {
+            refs.extend(
+                ["heads", "remotes/origin"].map(|kind| (format!("refs/{kind}/{}", base.name), base.commit.clone())),
+            );
+        }
+        let partial = start::clone(git, &directory, &base, &refs).await?;
+        Inside { directory: partial.path().into(), ..self.inside(site.ticket, site) }.fill().await?;
+        std::fs::rename(partial.path(), directory).map(|()| base).map_err(failed)
     }
 
     async fn run(&self, site: Site<'_>, command: &str) -> Result<Ran, RepositoryError> {
@@ -108,24 +136,18 @@ impl Repositories for Clones {
         if self.inside(site.ticket, site).export(git, base).await? != commit {
             return Err(failed("the check has moved the branch"));
         }
-        // Unlike `update-ref`, these refuse a branch that the operator has checked out.
-        git.run(&["branch", "--force", "--no-track", &branch_of(site.ticket), commit]).await?;
+        // With a pull request, the result is on the remote whatever the operator does with the local branches.
+        let moved = self.move_branch(site, commit).await;
+        if !site.project.pull_requests {
+            moved?;
+        }
         // An earlier Ticket's branch follows its pull request, unless the operator has made it their own.
-        git.ask(&["fetch", "--no-write-fetch-head", ".", &format!("{commit}:refs/heads/{}", site.checkout.branch)])
-            .await?;
-        let range = format!("{base}...{commit}");
-        git.run(&[
-            "-c",
-            "core.quotePath=false",
-            "diff",
-            "--no-color",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--stat=80,50,10",
-            &range,
-            "--",
-        ])
-        .await
+        if site.checkout.branch != branch_of(site.ticket) {
+            let refspec = format!("{commit}:refs/heads/{}", site.checkout.branch);
+            git.ask(&[&FETCH[..], &[".", &refspec]].concat()).await?;
+        }
+        let fork = git.ask(&["merge-base", base, commit]).await?;
+        git.run(&[&DIFFSTAT[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await
     }
 
     async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {

@@ -14,6 +14,9 @@ const INERT: [&str; 6] =
     ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false"];
 /// With these inherited, git would work on another repository.
 const REDIRECTS: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+/// Writes the one ref that it is given, whatever the operator's settings say.
+pub const FETCH: [&str; 6] =
+    ["fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap="];
 
 #[derive(Clone, Copy)]
 pub struct Git<'a> {
@@ -65,9 +68,7 @@ impl Git<'_> {
             return Ok(None);
         };
         let refspec = format!("+{theirs}:{ours}");
-        let quietly =
-            ["fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap="];
-        let fetched = self.run(&[&quietly[..], &["origin", &refspec]].concat()).await;
+        let fetched = self.run(&[&FETCH[..], &["origin", &refspec]].concat()).await;
         // Another Ticket may have fetched the same branch at the same moment.
         if self.commit(&ours).await?.as_deref() != Some(tip) {
             fetched?;

@@ -2,17 +2,19 @@
 
 use std::fs;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use concierge_ports::{Permission, Ran, RepositoryError, Shell, ShellCall, Site, WorkTree};
+use concierge_ports::{Permission, Ran, RepositoryError, Shell, ShellCall, Site, WorkTree, branch_of};
 
 use crate::caches;
 use crate::git::{Git, failed, is_commit_name};
 
+/// Left to search, git would take a repository around the state directory for a clone that has lost its own. A
+/// hook could do no harm here, but it could make the command fail.
+const GIT: &str = "git --git-dir=.git --work-tree=. -c core.hooksPath=/dev/null";
 /// The flags overrule settings with which files could be hidden by accident.
-const STATUS: &str = "git --no-optional-locks -c core.quotePath=false status --porcelain=v2 --branch --show-stash \
+const STATUS: &str = "--no-optional-locks -c core.quotePath=false status --porcelain=v2 --branch --show-stash \
     --untracked-files=normal --ignore-submodules=none";
-const BUNDLE: &str = ".git/concierge.bundle";
 
 pub struct Inside<'a> {
     pub shell: &'a dyn Shell,
@@ -37,17 +39,29 @@ impl Inside<'_> {
     }
 
     /// Writing a bundle takes more than a read-only worker may do.
-    async fn git(&self, command: &str) -> Result<String, RepositoryError> {
-        let ran = self.run_with(self.site.permission.max(Permission::WorkspaceWrite), command).await?;
+    async fn git(&self, arguments: &str) -> Result<String, RepositoryError> {
+        let ran =
+            self.run_with(self.site.permission.max(Permission::WorkspaceWrite), &format!("{GIT} {arguments}")).await?;
         if ran.succeeded() {
             Ok(ran.stdout)
+        } else if ran.timed_out {
+            Err(failed("git did not end in time"))
         } else {
             Err(failed(format!("git says: {}", ran.stderr.trim().chars().take(400).collect::<String>())))
         }
     }
 
+    /// Writes the files of a new clone. An earlier worker's `.gitattributes` decides which filters that runs.
+    pub async fn fill(&self) -> Result<(), RepositoryError> {
+        self.git("reset --quiet --hard --no-recurse-submodules").await.map(drop)
+    }
+
+    pub async fn has(&self, commit: &str) -> bool {
+        is_commit_name(commit) && self.git(&format!("cat-file -e {commit}")).await.is_ok()
+    }
+
     pub async fn work_tree(&self) -> Result<WorkTree, RepositoryError> {
-        let tree = work_tree(&self.git(STATUS).await?, &self.site.checkout.branch);
+        let tree = work_tree(&self.git(STATUS).await?, &branch_of(self.site.ticket));
         if is_commit_name(&tree.commit) || !tree.uncommitted.is_empty() {
             Ok(tree)
         } else {
@@ -56,34 +70,33 @@ impl Inside<'_> {
     }
 
     /// Brings the commits of `HEAD` into the project's repository, under no ref. Git does not read the clone for that:
-    /// they come as a file. `known` is a commit that both have.
+    /// they come as a file. `known` is a commit of the project's, which is left out if the clone has it.
     pub async fn export(&self, project: Git<'_>, known: &str) -> Result<String, RepositoryError> {
-        let head = self.git("git rev-parse --verify HEAD").await?.trim().to_owned();
+        let head = self.git("rev-parse --verify HEAD").await?.trim().to_owned();
         if !is_commit_name(&head) || !is_commit_name(known) {
             return Err(failed("its branch has no commit"));
         }
         // An earlier attempt may have left the commit without all that it leads to.
         let is_whole = async || project.run(&["rev-list", "--quiet", "--objects", &head, "--not", "--all"]).await;
         if is_whole().await.is_err() {
-            self.git(&format!("git bundle create --quiet {BUNDLE} HEAD --not {known}")).await?;
-            let private = self.take_bundle().map_err(failed)?;
-            project.run(&["bundle".as_ref(), "unbundle".as_ref(), private.path().join("bundle").as_os_str()]).await?;
+            let private = tempfile::Builder::new().prefix(".collecting-").tempdir_in(self.directory.with_file_name(""));
+            let private = private.map_err(failed)?;
+            // A fresh name meets no lock of an attempt that was killed, and nothing that a worker has put there.
+            let made = format!(".git/bundle{}", private.path().file_name().unwrap_or_default().display());
+            self.git(&format!("bundle create --quiet {made} --ignore-missing HEAD --not {known}")).await?;
+            let bundle = private.path().join("bundle");
+            take(&self.directory.join(made), &bundle).map_err(failed)?;
+            project.run(&["bundle".as_ref(), "unbundle".as_ref(), bundle.as_os_str()]).await?;
             is_whole().await?;
         }
         Ok(head)
     }
+}
 
-    /// Moves it out of the worker's reach, and makes sure that it is no link or pipe.
-    fn take_bundle(&self) -> io::Result<tempfile::TempDir> {
-        let private = tempfile::Builder::new().prefix(".collecting-").tempdir_in(self.directory.with_file_name(""))?;
-        let bundle = private.path().join("bundle");
-        fs::rename(self.directory.join(BUNDLE), &bundle)?;
-        if fs::symlink_metadata(bundle)?.is_file() {
-            Ok(private)
-        } else {
-            Err(io::Error::other("the bundle is not a file"))
-        }
-    }
+/// Moves a bundle out of the worker's reach, and makes sure that it is no link or pipe.
+fn take(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)?;
+    if fs::symlink_metadata(to)?.is_file() { Ok(()) } else { Err(io::Error::other("the bundle is not a file")) }
 }
 
 /// A very long status has lost its headers. It is full of uncommitted files, which is what matters.

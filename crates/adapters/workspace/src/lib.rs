@@ -6,6 +6,7 @@ mod clones;
 mod copy;
 mod git;
 mod inside;
+mod remove;
 mod scan;
 mod start;
 
@@ -78,7 +79,7 @@ impl Workspace for Directories {
     }
 
     async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError> {
-        self.within(ticket, |directory| std::fs::remove_dir_all(directory)).await
+        self.within(ticket, remove::whole).await
     }
 
     async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError> {

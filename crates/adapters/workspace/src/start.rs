@@ -1,14 +1,18 @@
 //! Making a Ticket's clone.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::Path;
 
 use concierge_ports::{Base, Project, RepositoryError};
+use tempfile::TempDir;
 
 use crate::caches;
-use crate::git::{Git, complaint, failed};
+use crate::git::{Git, complaint, failed, printed};
 
 const IDENTITY: [(&str, &str); 2] = [("user.name", "Concierge Worker"), ("user.email", "concierge@localhost")];
+/// A worker can replace the record of its base with anything.
+const RECORD_BYTES: u64 = 4096;
 
 fn unusable(why: String) -> RepositoryError {
     RepositoryError::Unusable(why)
@@ -17,9 +21,15 @@ fn unusable(why: String) -> RepositoryError {
 /// A pull request starts from the remote's branch, so that it never carries commits that the operator has not pushed.
 pub async fn base(git: Git<'_>, project: &Project) -> Result<Base, RepositoryError> {
     let path = &project.path;
-    let found = git.output(&["rev-parse", "--git-dir"]).await?;
-    if !found.status.success() {
-        return Err(unusable(format!("{path} is not the top of a git repository ({})", complaint(&found))));
+    let found = git.output(&["rev-parse", "--show-cdup"]).await?;
+    if !found.status.success() || !printed(&found).is_empty() {
+        let why = if found.status.success() { "it is a folder in one".into() } else { complaint(&found) };
+        return Err(unusable(format!("{path} is not the top of a git repository ({why})")));
+    }
+    if git.commit("refs/heads/concierge").await?.is_some() {
+        return Err(unusable(format!(
+            "the branch concierge in {path} leaves no room for concierge/<ticket>; rename it"
+        )));
     }
     if git.run(&["rev-list", "--max-count=1", "--all"]).await?.is_empty() {
         return Err(unusable(format!("the repository at {path} has no commit yet")));
@@ -48,16 +58,16 @@ async fn default_branch(git: Git<'_>, of_origin: bool) -> Result<String, Reposit
 /// The base of a clone that is there already.
 pub fn recorded(clone: &Path) -> Option<Base> {
     let record = clone.join(caches::FOLDER).join("base.json");
-    record.is_file().then(|| serde_json::from_slice(&fs::read(record).ok()?).ok())?
+    record.is_file().then(|| serde_json::from_reader(File::open(record).ok()?.take(RECORD_BYTES)).ok())?
 }
 
-/// `branches` are names with their commits, and the first is checked out.
+/// A clone with no files yet, in a folder beside `to`. `refs` are names with their commits, and the first is `HEAD`.
 pub async fn clone(
     project: Git<'_>,
     to: &Path,
     base: &Base,
-    branches: &[(String, String)],
-) -> Result<(), RepositoryError> {
+    refs: &[(String, String)],
+) -> Result<TempDir, RepositoryError> {
     let root = to.with_file_name("");
     fs::create_dir_all(&root).map_err(failed)?;
     let partial = tempfile::Builder::new().prefix(".cloning-").tempdir_in(root).map_err(failed)?;
@@ -76,14 +86,15 @@ pub async fn clone(
         ".",
     ])
     .await?;
-    for (index, (name, commit)) in branches.iter().enumerate() {
+    for (index, (name, commit)) in refs.iter().enumerate() {
         // The clone of a shallow repository has only what its branches lead to.
         if git.commit(commit).await?.is_none() {
             git.run(&["fetch", "--quiet", "--update-shallow", "origin", commit]).await?;
         }
-        let how: &[_] =
-            if index == 0 { &["checkout", "--quiet", "--no-recurse-submodules", "-B"] } else { &["branch", "--force"] };
-        git.run(&[how, &[name, commit]].concat()).await?;
+        git.run(&["update-ref", name, commit]).await?;
+        if index == 0 {
+            git.run(&["symbolic-ref", "HEAD", name]).await?;
+        }
     }
     for (key, fallback) in IDENTITY {
         git.run(&["config", "--", key, project.ask(&["config", key]).await?.as_deref().unwrap_or(fallback)]).await?;
@@ -93,5 +104,5 @@ pub async fn clone(
     caches::prepare(partial.path()).map_err(failed)?;
     let record = serde_json::to_string(base).map_err(failed)?;
     fs::write(partial.path().join(caches::FOLDER).join("base.json"), record).map_err(failed)?;
-    fs::rename(partial.path(), to).map_err(failed)
+    Ok(partial)
 }

@@ -4,7 +4,7 @@ use concierge_ports::{Caller, Error, Status, Tokens};
 
 use super::identity::Role;
 use super::{Concierge, retrying};
-use crate::rules::budget;
+use crate::rules::{budget, project};
 
 impl Concierge {
     /// Returns whether the caller may call the model. A budget is enforced only `before_a_call`, so that the call which
@@ -23,12 +23,14 @@ impl Concierge {
             if is_ours {
                 budget::warn(&mut draft, &mut ticket, &climate);
             }
-            if before_a_call && is_ours && ticket.status == Status::Running {
+            // What a worker changed while its `done` is checked would pass or fail the check, and be in no commit.
+            let is_at_work = is_ours && project::stage(&ticket).is_none();
+            if before_a_call && is_at_work && ticket.status == Status::Running {
                 budget::enforce(&mut draft, &mut ticket, &climate);
             }
             self.commit(draft).await?;
             // The operator may talk to any worker, also one that has finished.
-            Ok(is_ours && ticket.status == Status::Running || caller.is_attended())
+            Ok(is_at_work && ticket.status == Status::Running || caller.is_attended())
         })
         .await
     }

@@ -104,6 +104,8 @@ impl Concierge {
                 if site.project.pull_requests {
                     self.forge(site).await?.map_err(unusable)?;
                 }
+                // It reads the clones of earlier workers, who never had this Ticket's grant.
+                let site = Site { permission: self.settings.worker_permission, ..site };
                 Taken::Cloned(repositories.check_out(site).await?)
             }
             Stage::Setup => failure_of(&site.project.setup).await?.map_or(Taken::SetUp, Taken::SetupFailed),

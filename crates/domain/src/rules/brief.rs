@@ -32,7 +32,8 @@ const RESUMED: &str = "You have worked on this Ticket before, and may have been 
     Check what you already did before you repeat anything, then go on.";
 
 const PROJECT: &str = "working_directory is your own clone. Commit all your work on this branch, and do not push. \
-    \"done\" is refused while anything is uncommitted. It runs the project's check, and comes back to you if that fails.";
+    \"done\" is refused while anything is uncommitted. It runs the project's check, and comes back to you if that fails. \
+    A message that arrives during the check ends it, so report again afterwards.";
 
 const LEADS: &str = "These are guesses, not facts. Reproduce one before you rely on it.";
 
@@ -114,7 +115,7 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
             .map(|(predecessor, reports)| continues(ticket, predecessor, reports)),
         left_behind: ticket.state.left_behind.as_deref(),
         after: (!background.after.is_empty()).then(|| background.after.iter().map(earlier_work).collect()),
-        project: ticket.state.checkout.as_ref().map(project),
+        project: ticket.state.checkout.as_ref().map(|checkout| project(&ticket.id, checkout)),
         reopening: ticket.reopened_from.as_ref().map(|old| match ticket.leads.as_slice() {
             [] => json!({"reopened_from": old}),
             leads => json!({"reopened_from": old, "unverified_leads": leads, "leads_note": LEADS}),
@@ -142,8 +143,9 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
     format!("{brief:#}")
 }
 
-fn project(checkout: &Checkout) -> Value {
-    let mut project = json!({"name": checkout.project, "branch": checkout.branch, "note": PROJECT});
+fn project(ticket: &TicketId, checkout: &Checkout) -> Value {
+    let base = checkout.base.as_ref().map(|base| &base.name);
+    let mut project = json!({"name": checkout.project, "branch": branch_of(ticket), "base": base, "note": PROJECT});
     if let Some(from) = &checkout.from {
         project["starts_from"] =
             format!("the commits of {}; what it left uncommitted is only in its own directory", from.ticket).into();
@@ -152,7 +154,7 @@ fn project(checkout: &Checkout) -> Value {
         project["branches_to_merge"] = checkout.beside.iter().map(|each| branch_of(&each.ticket)).collect();
     }
     if let Some(opened) = &checkout.pull_request {
-        project["pull_request"] = format!("{} is open on this branch. Add commits; rewrite none.", opened.url).into();
+        project["pull_request"] = format!("Your commits are added to {}. Rewrite none that it has.", opened.url).into();
     }
     project
 }
@@ -163,7 +165,7 @@ fn earlier_work((ticket, directory): &(Ticket, String)) -> Value {
         "report": super::report::last(ticket).map(|report| text::clip(&report.summary, RECENT_CHARS)),
         "read": Reference::Report(ticket.id.clone(), None).to_string(),
         "directory": directory,
-        "branch": ticket.state.checkout.as_ref().map(|checkout| &checkout.branch),
+        "branch": ticket.state.checkout.as_ref().map(|_| branch_of(&ticket.id)),
     })
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use concierge_ports::{Closure, ClosureOutcome, Followers, Producer, Report, ReportState, Status, StopManner, Write};
 use serde_json::json;
 
-use super::{lifecycle, notice, reply, report};
+use super::{lifecycle, notice, project, reply, report};
 use crate::draft::Draft;
 
 /// Closures are timed to the second.
@@ -17,6 +17,7 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, Closure { thread, out
     for (ticket, _) in &mut followers.live {
         // What was asked on a pull request that had ended already is new work.
         if ticket.state.reply_to.as_ref().map_or(ticket.created_at, |to| to.asked_at) >= *at + PRECISION {
+            project::leave_pull_request(draft, ticket, &followers.thread.key);
             continue;
         }
         is_news = true;

@@ -34,8 +34,8 @@ pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
         }
     }
     let unfinished = earlier.iter().filter(|each| matches!(each.status, Status::Failed | Status::Cancelled));
-    ticket.state.stuck_on = unfinished.clone().map(|each| each.id.clone()).collect();
-    for Ticket { id, status, .. } in unfinished {
+    let known = std::mem::replace(&mut ticket.state.stuck_on, unfinished.clone().map(|each| each.id.clone()).collect());
+    for Ticket { id, status, .. } in unfinished.filter(|each| !known.contains(&each.id)) {
         let note = format!(
             "It comes after {id}, which is {status}. Ask the operator whether to reopen {id}, to resume {0} without it, \
              or to cancel {0}.",
@@ -60,8 +60,8 @@ fn take_over(draft: &mut Draft, ticket: &mut Ticket, done: &Ticket) {
     let checkout = ticket.state.checkout.as_mut().filter(|checkout| project::name(done) == Some(&checkout.project));
     match checkout.zip(project::lineage(done)) {
         Some((checkout, lineage)) if checkout.from.is_none() => checkout.from = Some(lineage),
-        Some((checkout, lineage)) => checkout.beside.push(lineage),
-        None => {}
+        Some((checkout, lineage)) if checkout.from.as_ref() != Some(&lineage) => checkout.beside.push(lineage),
+        Some(_) | None => {}
     }
 }
 

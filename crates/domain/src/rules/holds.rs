@@ -6,7 +6,7 @@ use concierge_ports::{Hold, Producer, Reason, Refusal, RouterId, Settings, StopM
 use serde_json::json;
 
 use super::budget::{self, Climate};
-use super::{lifecycle, notice};
+use super::{lifecycle, notice, project};
 use crate::draft::Draft;
 use crate::view;
 
@@ -28,6 +28,9 @@ pub fn lift(draft: &mut Draft, ticket: &mut Ticket, hold: Hold) -> bool {
     if had {
         ticket.wake_at = ticket.wake_at.filter(|_| hold != Hold::Answer);
         draft.log("ticket/released", &ticket.id, hold.into());
+        if project::is_publishing(ticket) {
+            project::take_next_step(draft, ticket);
+        }
         draft.save(ticket);
     }
     had

@@ -39,7 +39,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
     }
     let evidence: Vec<_> = report.evidence.iter().take(EVIDENCE_SHOWN).map(|name| text::clip(name, 120)).collect();
     let checkout = ticket.state.checkout.as_ref().filter(|_| ticket.status == Status::Done);
-    let result = checkout.and_then(|checkout| checkout.result.as_ref());
+    let result = checkout.filter(|checkout| checkout.is_all_collected).and_then(|checkout| checkout.result.as_ref());
     let body = json!({
         "kind": "worker_report",
         "ticket_id": ticket.id,

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use concierge_ports::{
-    Action, Checkout, Error, Hold, Lineage, ProjectNames, Source, Stage, Status, Ticket, Trigger, branch_of,
+    Action, Checkout, Error, Hold, Lineage, Origin, ProjectNames, Source, Stage, Status, ThreadKey, Ticket, Trigger,
+    Write, branch_of,
 };
 
 use super::worker;
@@ -43,18 +44,26 @@ pub fn name(ticket: &Ticket) -> Option<&str> {
     ticket.state.checkout.as_ref().map(|checkout| checkout.project.as_str())
 }
 
-/// Where a Ticket's commits are. One that was never cloned passes on what it would have started from.
+/// Where a Ticket's commits are. One that never had a worker passes on what it would have started from.
 pub fn lineage(ticket: &Ticket) -> Option<Lineage> {
     let checkout = ticket.state.checkout.as_ref()?;
     let commit = checkout.result.as_ref().filter(|_| checkout.is_all_collected).map(|result| result.commit.clone());
-    if checkout.base.is_some() { Some(Lineage { ticket: ticket.id.clone(), commit }) } else { checkout.from.clone() }
+    if checkout.base.is_some() && ticket.state.prompts.brief > 0 {
+        Some(Lineage { ticket: ticket.id.clone(), commit })
+    } else {
+        checkout.from.clone()
+    }
 }
 
 /// Has a successor start from its predecessor's commits, and carry on its pull request. After one that has ended,
 /// the base has all that was wanted of it.
 pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended: bool) {
-    if let (None, Some(project)) = (name(ticket), name(predecessor)) {
-        assign(ticket, project.into());
+    if let Some(earlier) = &predecessor.state.checkout {
+        // Several projects may be in one repository, so a Thread alone does not say whose pull request it is.
+        let follows_up = ticket.origin == Origin::Source && earlier.pull_request.is_some() && !pull_request_has_ended;
+        if follows_up || name(ticket).is_none() {
+            assign(ticket, earlier.project.clone());
+        }
     }
     let Some(checkout) = &mut ticket.state.checkout else { return };
     ticket.state.files_from = None;
@@ -69,6 +78,22 @@ pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended
     }
 }
 
+/// For work that was asked for after its pull request had ended, but before we knew. Nobody would see more commits
+/// there, so it gets a pull request of its own.
+pub fn leave_pull_request(draft: &mut Draft, ticket: &mut Ticket, ended: &ThreadKey) {
+    let Some(checkout) = &mut ticket.state.checkout else { return };
+    if checkout.pull_request.take_if(|opened| opened.thread == *ended).is_none() {
+        return;
+    }
+    checkout.branch = branch_of(&ticket.id);
+    checkout.from.take_if(|_| checkout.base.is_none());
+    if let Some(claim) = checkout.claim.as_mut().filter(|claim| claim.stage >= Stage::Push) {
+        claim.stage = Stage::Push;
+        take_next_step(draft, ticket);
+    }
+    draft.save(ticket);
+}
+
 /// The step that has to come before the worker, or before the Ticket is done.
 pub fn stage(ticket: &Ticket) -> Option<Stage> {
     match ticket.state.checkout.as_ref()? {
@@ -80,7 +105,12 @@ pub fn stage(ticket: &Ticket) -> Option<Stage> {
 
 /// The step that is under way.
 pub fn waits_for(ticket: &Ticket) -> Option<Stage> {
-    stage(ticket).filter(|_| ticket.status == Status::Running || ticket.holds.contains(&Hold::Publish))
+    stage(ticket).filter(|_| ticket.status == Status::Running || is_publishing(ticket))
+}
+
+/// Any other hold, such as a pause, stops a push as it stops a worker.
+pub fn is_publishing(ticket: &Ticket) -> bool {
+    ticket.holds.iter().eq([&Hold::Publish])
 }
 
 /// A push needs no worker, so no stop of one may overtake it.
@@ -94,7 +124,10 @@ pub fn take_next_step(draft: &mut Draft, ticket: &Ticket) -> bool {
     let action = Action::Step { ticket: ticket.id.clone(), round: ticket.rounds, stage };
     match stage {
         Stage::Clone | Stage::Setup | Stage::Check => worker::overtake(draft, ticket, action),
-        Stage::Push | Stage::PullRequest => draft.enqueue(worker::host(draft, ticket), publish_lane(ticket), action),
+        Stage::Push | Stage::PullRequest => {
+            draft.write(Write::VoidLane { host: worker::host(draft, ticket), lane: publish_lane(ticket) });
+            draft.enqueue(worker::host(draft, ticket), publish_lane(ticket), action);
+        }
     }
     true
 }

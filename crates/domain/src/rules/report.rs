@@ -158,8 +158,7 @@ fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -
             format!("not in your working directory: {missing}. Make them or correct evidence, then report again");
         return Err(Refusal::new(Reason::MissingEvidence, message));
     }
-    let clone = ticket.state.checkout.as_ref().zip(findings.work_tree.as_ref());
-    clone.map_or(Ok(()), |(checkout, tree)| verification::require_committed(checkout, tree))
+    findings.work_tree.as_ref().map_or(Ok(()), |tree| verification::require_committed(ticket, tree))
 }
 
 fn keep(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Findings) -> Report {

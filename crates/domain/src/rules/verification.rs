@@ -1,12 +1,12 @@
 //! From a worker's `done` to a Ticket that is done: the check, the branch and the pull request.
 
 use concierge_ports::{
-    Checkout, Claim, Collected, Followers, Hold, Origin, PullRequest, Ran, Reason, Refusal, Stage, Status, StopManner,
-    Ticket, WorkTree, Write,
+    Claim, Collected, Followers, Hold, Origin, PullRequest, Ran, Reason, Refusal, Stage, Status, StopManner, Ticket,
+    WorkTree, Write, branch_of,
 };
 
 use super::follow_up::{self, CONCIERGE};
-use super::{filing, holds, lifecycle, notice, project, reply, report, worker};
+use super::{filing, holds, lifecycle, notice, project, reply, report, watchdog, worker};
 use crate::draft::Draft;
 use crate::text;
 
@@ -17,13 +17,10 @@ const OUTPUT_CHARS: usize = 1_800;
 const SUMMARY_CHARS: usize = 65_000;
 
 /// Whatever is not in the branch's last commit would be left out of the result.
-pub fn require_committed(checkout: &Checkout, tree: &WorkTree) -> Result<(), Refusal> {
-    let message = if tree.branch != checkout.branch {
-        format!(
-            "you are on {}, but only {} counts. Bring your work there",
-            text::clip(&tree.branch, 100),
-            checkout.branch
-        )
+pub fn require_committed(ticket: &Ticket, tree: &WorkTree) -> Result<(), Refusal> {
+    let own = branch_of(&ticket.id);
+    let message = if tree.branch != own {
+        format!("you are on {}, but only {own} counts. Bring your work there", text::clip(&tree.branch, 100))
     } else if !tree.uncommitted.is_empty() {
         format!("not committed: {}. Commit, remove or ignore each", text::clip(&tree.uncommitted.join(", "), 600))
     } else {
@@ -40,6 +37,9 @@ pub fn claim(draft: &mut Draft, ticket: &mut Ticket, commit: &str, summary: &str
         stage: Stage::Check,
     };
     ticket.state.checkout.iter_mut().for_each(|checkout| checkout.claim = Some(claim.clone()));
+    // Even in the same words as the last one, it answers a demand, and withdraws a question.
+    watchdog::advanced(&mut ticket.state.watch, draft.now);
+    holds::lift(draft, ticket, Hold::Answer);
     // One that was held a moment ago is checked when it has a slot again.
     if ticket.status == Status::Running {
         lifecycle::clock_run(draft, ticket);
@@ -57,6 +57,7 @@ pub fn interrupt(draft: &mut Draft, ticket: &mut Ticket) {
     if project::stage(ticket) == Some(Stage::Check) && take_claim(ticket).is_some() && ticket.status == Status::Running
     {
         draft.write(Write::VoidLane { host: worker::host(draft, ticket), lane: worker::lane(&ticket.id) });
+        ticket.state.watch.probed_at = draft.now;
     }
 }
 

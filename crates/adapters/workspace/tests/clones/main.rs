@@ -1,0 +1,154 @@
+//! Clones of real repositories. The shell here has no sandbox; what that confines is tested in the real Harness.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
+
+mod collecting;
+mod remote;
+mod starting;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use concierge_ports::{
+    Checkout, Lineage, Permission, Project, Ran, Repositories, RepositoryError, Shell, ShellCall, Site, TicketId,
+    branch_of,
+};
+use concierge_workspace::Clones;
+use tempfile::TempDir;
+
+fn shell(directory: &Path, script: &str) -> Ran {
+    let mut command = Command::new("sh");
+    command.args(["-ec", script]).current_dir(directory).env("GIT_CONFIG_GLOBAL", "/dev/null");
+    for role in ["AUTHOR", "COMMITTER"] {
+        command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@localhost");
+    }
+    let output = command.output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Ran { exit_code: output.status.code(), timed_out: false, stdout, stderr }
+}
+
+/// In the script, `add NAME` commits a new file.
+#[track_caller]
+fn sh(directory: impl AsRef<Path>, script: &str) -> String {
+    let add = r#"add() { echo "$1" > "./$1"; git add -A; git commit -qm "$1"; }"#;
+    let ran = shell(directory.as_ref(), &format!("{add}; {script}"));
+    assert!(ran.succeeded(), "{script}: {ran:?}");
+    ran.stdout.trim().into()
+}
+
+#[derive(Default)]
+struct PlainShell {
+    /// Runs after each command, as a job of the worker's could.
+    meddling: Mutex<String>,
+}
+
+#[async_trait]
+impl Shell for PlainShell {
+    async fn run(&self, call: &ShellCall) -> Result<Ran, String> {
+        let ran = shell(call.directory.as_ref(), &call.command);
+        shell(call.directory.as_ref(), &self.meddling.lock().unwrap());
+        Ok(ran)
+    }
+}
+
+struct Scene {
+    folder: TempDir,
+    project: Project,
+    shell: Arc<PlainShell>,
+    clones: Clones,
+}
+
+/// A Ticket with a clone.
+struct Work {
+    ticket: TicketId,
+    checkout: Checkout,
+    directory: PathBuf,
+}
+
+impl Scene {
+    /// The script finds a repository `first` with the files `a` and `b`, and leaves the project at `path`.
+    fn new(path: &str, script: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        sh(&folder, "git init -qb main first; cd first; add a; add b");
+        sh(&folder, script);
+        let project = Project { path: folder.path().join(path).display().to_string(), ..Project::default() };
+        let shell = Arc::new(PlainShell::default());
+        Self { clones: Clones::new(&folder.path().join("st'ate $x"), shell.clone()), folder, project, shell }
+    }
+
+    fn plain() -> Self {
+        Self::new("first", "")
+    }
+
+    #[track_caller]
+    fn operator(&self, script: &str) -> String {
+        sh(&self.project.path, script)
+    }
+
+    fn site<'a>(&'a self, Work { ticket, checkout, .. }: &'a Work) -> Site<'a> {
+        let (project, limit) = (&self.project, Duration::from_mins(1));
+        Site { ticket, project, checkout, permission: Permission::WorkspaceWrite, limit }
+    }
+
+    async fn try_start(&self, id: &str, checkout: Checkout) -> Result<Work, RepositoryError> {
+        let directory = self.folder.path().join("st'ate $x/agent").join(id);
+        let mut work = Work { ticket: id.into(), checkout, directory };
+        if work.checkout.branch.is_empty() {
+            work.checkout.branch = branch_of(&work.ticket);
+        }
+        work.checkout.base = Some(self.clones.check_out(self.site(&work)).await?);
+        Ok(work)
+    }
+
+    async fn start(&self, id: &str) -> Work {
+        self.try_start(id, Checkout::default()).await.unwrap()
+    }
+
+    async fn collect(&self, work: &Work) -> Result<String, RepositoryError> {
+        self.clones.collect(self.site(work), &work.head()).await
+    }
+
+    /// Has a Ticket add a file, and checks that just that reaches its branch.
+    async fn round_trip(&self, id: &str) -> Work {
+        let work = self.start(id).await;
+        work.sh("add new");
+        assert_eq!(self.collect(&work).await.unwrap(), " new | 1 +\n 1 file changed, 1 insertion(+)");
+        assert_eq!(self.operator(&format!("git fsck --no-dangling; git rev-parse concierge/{id}")), work.head());
+        work
+    }
+}
+
+impl Work {
+    #[track_caller]
+    fn sh(&self, script: &str) -> String {
+        sh(&self.directory, script)
+    }
+
+    fn head(&self) -> String {
+        self.sh("git rev-parse HEAD")
+    }
+
+    fn files(&self) -> String {
+        self.sh("echo *")
+    }
+
+    fn collected(&self) -> Lineage {
+        Lineage { ticket: self.ticket.clone(), commit: Some(self.head()) }
+    }
+
+    fn uncollected(&self) -> Lineage {
+        Lineage { ticket: self.ticket.clone(), commit: None }
+    }
+
+    fn remove(&self) {
+        fs::remove_dir_all(&self.directory).unwrap();
+    }
+}
+
+fn from(lineage: Lineage) -> Checkout {
+    Checkout { from: Some(lineage), ..Checkout::default() }
+}

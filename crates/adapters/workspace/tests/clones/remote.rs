@@ -1,0 +1,94 @@
+//! Projects with pull requests, whose `origin` is a bare repository beside them.
+
+use concierge_ports::{Checkout, Repositories, RepositoryError};
+
+use crate::{Scene, Work, from, sh};
+
+/// `first` stands for a colleague's clone.
+fn scene(clone_flags: &str) -> Scene {
+    let script = format!(
+        r#"git clone -q --bare first remote.git; git clone -q {clone_flags} "file://$PWD/remote.git" mine
+        git -C first remote add origin ../remote.git"#
+    );
+    let mut scene = Scene::new("mine", &script);
+    scene.project.pull_requests = true;
+    scene
+}
+
+fn colleague(scene: &Scene, script: &str) -> String {
+    sh(scene.folder.path().join("first"), script)
+}
+
+async fn publish(scene: &Scene, work: &Work) -> Result<(), RepositoryError> {
+    scene.collect(work).await?;
+    scene.clones.push(scene.site(work), &work.head()).await
+}
+
+#[tokio::test]
+async fn a_pull_request_never_carries_what_the_operator_has_not_pushed() {
+    for flags in ["", "--depth 1"] {
+        let scene = scene(flags);
+        scene.operator("add unpushed; git tag -am Private private; git config push.followTags true");
+        colleague(&scene, "add newer; git push -q origin main");
+        let branches = "git for-each-ref refs/heads/main refs/remotes/origin/main";
+        let before = scene.operator(branches);
+
+        let work = scene.round_trip("t-1").await;
+        work.sh("git merge -q main origin/main");
+        assert_eq!(work.files(), "a b new newer");
+        publish(&scene, &work).await.unwrap();
+        assert_eq!(
+            colleague(&scene, "git ls-remote --refs origin | cut -f2"),
+            "refs/heads/concierge/t-1\nrefs/heads/main"
+        );
+        assert_eq!(scene.operator(branches), before);
+    }
+}
+
+#[tokio::test]
+async fn a_remote_that_has_moved_is_merged_and_never_overwritten() {
+    let scene = scene("");
+    let first = scene.round_trip("t-1").await;
+    publish(&scene, &first).await.unwrap();
+    colleague(&scene, "git fetch -q; git checkout -q concierge/t-1; add suggested; git push -q");
+    publish(&scene, &first).await.expect("it was pushed, and has been built on since");
+
+    let checkout = Checkout { branch: "concierge/t-1".into(), ..from(first.collected()) };
+    let second = scene.try_start("t-2", checkout).await.unwrap();
+    assert_eq!(second.files(), "a b new suggested");
+    second.sh("add mended");
+    colleague(&scene, "add crossed; git push -q");
+    let Err(RepositoryError::Diverged(theirs)) = publish(&scene, &second).await else { panic!("it was pushed") };
+    second.sh(&format!("git pull -q --no-rebase --no-edit origin {theirs}"));
+    publish(&scene, &second).await.unwrap();
+    assert_eq!(colleague(&scene, "git pull -q --ff-only; echo *"), "a b crossed mended new suggested");
+    assert_eq!(scene.operator("git rev-parse concierge/t-1"), second.head());
+}
+
+#[tokio::test]
+async fn a_pull_request_goes_on_while_the_operator_has_its_branch_checked_out() {
+    let scene = scene("");
+    let work = scene.round_trip("t-1").await;
+    let theirs = scene.operator("git checkout -q concierge/t-1; git rev-parse HEAD");
+    work.sh("add more");
+    publish(&scene, &work).await.unwrap();
+    let next = Checkout { branch: "concierge/t-1".into(), ..from(work.collected()) };
+    let next = scene.try_start("t-2", next).await.unwrap();
+    next.sh("add most");
+    publish(&scene, &next).await.unwrap();
+    assert_eq!(scene.operator("git rev-parse HEAD; git status --short"), theirs);
+    assert_eq!(colleague(&scene, "git ls-remote origin concierge/t-1 | cut -f1"), next.head());
+}
+
+#[tokio::test]
+async fn a_refusal_by_the_remote_is_told_without_its_credentials() {
+    let scene = scene("");
+    let work = scene.round_trip("t-1").await;
+    let hook = "echo 'echo Declined: https://me:hunter2@git.invalid/r; exit 1' > pre-receive; chmod +x pre-receive";
+    sh(scene.folder.path().join("remote.git"), &format!("mkdir -p hooks; cd hooks; {hook}"));
+    let Err(RepositoryError::Failed(why)) = publish(&scene, &work).await else { panic!("it was not refused") };
+    assert!(why.contains("Declined: [remote]") && !why.contains("hunter2"), "{why}");
+
+    scene.operator("git remote remove origin");
+    assert!(matches!(scene.try_start("t-2", Checkout::default()).await, Err(RepositoryError::Unusable(_))));
+}
