@@ -1,0 +1,173 @@
+//! From a mention on an issue to a merged pull request, with a `kill -9` at every step.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use concierge_testkit::{GitHubMock, until};
+use serde_json::json;
+
+use super::{Folder, Scene, Worker, contents};
+use crate::support::*;
+
+const REPO: &str = "acme/widgets";
+const GIT_CREDENTIAL: &str = "the-operators-git-credential";
+
+struct Forge {
+    scene: Scene,
+    github: GitHubMock,
+}
+
+/// A command that says that it has got there, and waits while the test holds that step.
+fn gate(folder: &Folder, step: &str, arrived: &str) -> String {
+    format!("touch {arrived}; while test -e {}; do sleep 0.05; done", folder.word(&format!("hold-{step}")))
+}
+
+#[tokio::test]
+async fn a_mention_becomes_one_pull_request_whatever_is_killed() -> Result<()> {
+    let folder = Folder::new()?;
+    let path = folder.repository("site", "echo Hello > page")?;
+    folder.sh(".", "git clone -q --bare site remote.git; mkdir -p remote.git/hooks")?;
+    folder.sh("site", &format!("git remote add origin ../remote.git; git config http.extraHeader {GIT_CREDENTIAL}"))?;
+    for (script, step, then) in
+        [("upload", "clone", "git upload-pack \"$@\""), ("remote.git/hooks/post-receive", "push", "")]
+    {
+        fs::write(folder.at(script), format!("#!/bin/sh\n{}\n{then}", gate(&folder, step, &folder.word(step))))?;
+        folder.sh(".", &format!("chmod +x {script}"))?;
+    }
+    folder.sh("site", "git config remote.origin.uploadpack ../upload")?;
+    fs::write(folder.at("token"), GitHubMock::TOKEN)?;
+    let [setup, check] = ["setup", "check"].map(|step| gate(&folder, step, &format!(".git/{step}; env >> .git/env")));
+    let project = json!({"path": path, "setup": setup, "check": check, "github": REPO, "pullRequests": true});
+    let (model, builder) = folder.harness(json!({"projects": {"site": project}})).await?;
+    let builder = builder.env("GIT_TRACE", folder.at("commands"));
+    let mut forge = Forge { scene: Scene::start(folder, (model, builder)).await?, github: GitHubMock::start().await };
+
+    let issue = forge.github.open_issue(REPO, "alice", "The page is dull", "It lacks colour.");
+    forge.poll().await?;
+    let (pull, first) = a_mention_opens_it(&mut forge, &issue).await?;
+    let Forge { scene, github } = &forge;
+    let branch = format!("concierge/{}", first.ticket);
+    let head = || scene.folder.sh("remote.git", &format!("git rev-parse {branch}"));
+
+    github.review_comment(&pull, "mallory", "page", "Make it pink");
+    github.review_comment(&pull, "alice", "page", "Make it darker");
+    let second = forge.follow_up(&first, "Make it darker").await?;
+    second.commit("echo darker >> page").await?;
+    second.claim().await?;
+    scene.harness.cli().reaches(&second.ticket, "done").await?;
+
+    github.check_run(&head()?, "lint", Some("failure"), "Line 3 has no full stop");
+    let third = forge.follow_up(&second, "Line 3 has no full stop").await?;
+    third.commit("echo . >> page").await?;
+    third.claim().await?;
+    scene.harness.cli().reaches(&third.ticket, "done").await?;
+    assert_eq!(scene.folder.sh("remote.git", &format!("git show {branch}:page"))?, "Hello\nblue\ndarker\n.");
+    assert_eq!(scene.folder.sh("site", &format!("git rev-parse {branch}"))?, head()?);
+
+    github.review(&pull, "alice", "CHANGES_REQUESTED", "One more thing");
+    let fourth = forge.follow_up(&third, "One more thing").await?;
+    github.merge(&pull, "alice");
+    forge.poll_and_kill().await?;
+    scene.harness.cli().reaches(&fourth.ticket, "done").await?;
+    github.check_run(&head()?, "lint", Some("failure"), "Too late");
+    forge.poll().await?;
+
+    assert_eq!((scene.harness.cli().tickets().await?.len(), github.pull_requests().len()), (4, 1));
+    assert_eq!(github.replies(&issue).len(), 1);
+    assert_eq!(scene.folder.sh("remote.git", "git branch --list 'concierge/*'")?, branch);
+    let mut written = contents(&scene.harness.state_dir().join("agent"))?;
+    written.insert("commands".into(), fs::read(scene.folder.at("commands"))?);
+    for (file, bytes) in written {
+        let text = String::from_utf8_lossy(&bytes);
+        assert!(!text.contains(GitHubMock::TOKEN) && !text.contains(GIT_CREDENTIAL), "{file:?}");
+    }
+    Ok(())
+}
+
+/// Returns the pull request's key, and the worker.
+async fn a_mention_opens_it(forge: &mut Forge, issue: &str) -> Result<(String, Worker)> {
+    forge.scene.folder.sh(".", "touch hold-clone hold-setup hold-check hold-push")?;
+    forge.github.comment(issue, "alice", "@concierge-bot make it blue; $(touch x) --force");
+    forge.poll_and_kill().await?;
+    let worker = forge.open_ticket().await?;
+    forge.kill_during(&worker, "clone").await?;
+    forge.kill_during(&worker, "setup").await?;
+    worker.commit("echo blue >> page").await?;
+    worker.claim().await?;
+    forge.kill_during(&worker, "check").await?;
+    forge.github.stall_next_post();
+    forge.kill_during(&worker, "push").await?;
+
+    // GitHub has each of these, and the engine has not heard so.
+    let Forge { scene, github } = forge;
+    until("the pull request", async || Ok(!github.pull_requests().is_empty())).await?;
+    assert_eq!(scene.ticket(&worker).await?["waitsFor"], "pull_request");
+    scene.harness.kill().await?;
+    github.stall_next_post();
+    scene.harness.start().await?;
+    until("the reply", async || Ok(!github.replies(issue).is_empty())).await?;
+    scene.harness.kill_engine().await?;
+    until("the reply to count as sent", async || {
+        Ok(scene.harness.cli().run(&["delivery", "list"]).await?[0]["state"] == "sent")
+    })
+    .await?;
+
+    let pull = github.pull_requests().remove(0);
+    assert_eq!([pull.branch, pull.base], [format!("concierge/{}", worker.ticket), "main".into()]);
+    assert_mentions(&pull.title, &["make it blue; $(touch x) --force"]);
+    assert_mentions(&github.replies(issue)[0], &[&github.url(&pull.key), &pull.body]);
+    assert_eq!(scene.harness.cli().reaches(&worker.ticket, "done").await?["pullRequest"], github.url(&pull.key));
+    Ok((pull.key, worker))
+}
+
+impl Forge {
+    /// Adds the Source, which is then due at once. Returns the time of that.
+    async fn add_source(&self) -> Result<i64> {
+        let (api_base, token) = (self.github.api_base(), self.scene.folder.at("token").display().to_string());
+        let mut args = vec!["source", "add", "--kind", "github", "--id", "gh", "--account", GitHubMock::ACCOUNT];
+        args.extend(["--repo", REPO, "--allow", "alice", "--api-base", &api_base, "--token-file", &token]);
+        self.scene.harness.cli().run(&args).await?["source"]["updatedAt"].as_i64().context("no time of the change")
+    }
+
+    async fn poll(&self) -> Result<()> {
+        let (added_at, cli) = (self.add_source().await?, self.scene.harness.cli());
+        until("a poll", async || Ok(cli.run(&["source", "list"]).await?[0]["healthAt"].as_i64() >= Some(added_at)))
+            .await
+    }
+
+    /// Kills the engine once a poll has begun, and lets the next engine poll too.
+    async fn poll_and_kill(&self) -> Result<()> {
+        self.github.take_calls();
+        self.add_source().await?;
+        until("a poll to begin", async || Ok(!self.github.calls().is_empty())).await?;
+        self.scene.harness.kill_engine().await?;
+        self.poll().await
+    }
+
+    async fn open_ticket(&self) -> Result<Worker> {
+        let mut open = self.scene.harness.cli().tickets().await?;
+        open.retain(|ticket| ticket["endedAt"].is_null());
+        assert_eq!(open.len(), 1, "{open:?}");
+        Ok(self.scene.worker(&string(&open[0]["id"])?))
+    }
+
+    async fn follow_up(&self, earlier: &Worker, words: &str) -> Result<Worker> {
+        self.poll_and_kill().await?;
+        let worker = self.open_ticket().await?;
+        let brief = worker.brief().await?;
+        assert_mentions(&string(&brief["task"])?, &[words]);
+        assert_eq!(brief["continues"]["ticket_id"], earlier.ticket);
+        Ok(worker)
+    }
+
+    async fn kill_during(&self, worker: &Worker, step: &str) -> Result<()> {
+        let Scene { harness, folder, .. } = &self.scene;
+        let is_sandboxed = matches!(step, "setup" | "check");
+        let arrived =
+            if is_sandboxed { harness.worker_dir(&worker.ticket).join(".git").join(step) } else { folder.at(step) };
+        self.scene.appears(&arrived).await?;
+        assert_eq!(self.scene.ticket(worker).await?["waitsFor"], step);
+        harness.kill_engine().await?;
+        Ok(fs::remove_file(folder.at(&format!("hold-{step}")))?)
+    }
+}
