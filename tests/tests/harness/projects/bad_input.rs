@@ -54,10 +54,15 @@ async fn each_gives_a_clear_result_and_loses_nothing() -> Result<()> {
     assert_mentions(&news, &["try 1 of 3", "yyy\nthe end"]);
     assert!(news.len() < 5000 && fs::metadata(scene.harness.database())?.len() < 5_000_000);
 
-    // The reload ends the first run of this check, and that costs the worker no try.
+    // A shutdown and a reload each end a run of this check, and cost the worker no try.
     worker.commit("echo 'trap \"\" TERM; echo waiting; touch .git/hanging; sleep 600' > check").await?;
     worker.claim().await?;
-    scene.appears(&scene.harness.worker_dir(&worker.ticket).join(".git/hanging")).await?;
+    let hanging = scene.harness.worker_dir(&worker.ticket).join(".git/hanging");
+    scene.appears(&hanging).await?;
+    scene.harness.stop().await?;
+    fs::remove_file(&hanging)?;
+    scene.harness.start().await?;
+    scene.appears(&hanging).await?;
     assert_eq!(scene.ticket(&worker).await?["waitsFor"], "check");
     config["commandLimitMs"] = 3000.into();
     scene.harness.reload(config).await?;
