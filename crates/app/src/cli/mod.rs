@@ -4,6 +4,8 @@ mod backup;
 mod delivery;
 mod doctor;
 mod gc;
+#[cfg(test)]
+mod manual;
 mod output;
 mod policy;
 mod source;

@@ -8,7 +8,7 @@ use concierge_testkit::{GitHubMock, Harness, Puppet, eventually, process, until}
 use futures_util::future::try_join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use wiremock::matchers::path;
 use wiremock::{Mock, MockServer, ResponseTemplate};
@@ -36,12 +36,17 @@ async fn floods_and_huge_input_are_refused_while_the_operator_is_served() -> Res
     process::run(Command::new("prlimit").args([CAP, "--pid", &engine.to_string()]))?;
     let desk = open_desk(&harness, &model).await?;
 
+    let slow = start_posting(&harness, 1).await?;
     let loud = string(&harness.cli().run(&["ticket", "add", "Build", "--project", "loud"]).await?["ticket_id"])?;
     let failure = string(&harness.cli().reaches(&loud, "failed").await?["failure"])?;
     assert!(failure.contains("time limit") && failure.len() < 1_000, "{failure}");
+    let status_line = BufReader::new(slow).lines().next_line().await?;
+    assert_mentions(&status_line.unwrap_or_default(), &["408"]);
     bodies(&harness).await?;
     floods(&harness, &desk).await?;
     github(&harness).await?;
+    let huge = desk.call("superagent_ask", json!({"text": "a".repeat(16_000_000)})).await?;
+    assert_mentions(huge.refusal()?, &["16000000 bytes"]);
 
     assert_eq!(harness.engine_pid()?, Some(engine), "the engine ran out of memory");
     Ok(())
