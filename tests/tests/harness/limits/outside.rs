@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use concierge_testkit::{GitHubMock, Harness, Puppet, eventually, process, until};
-use futures_util::future::try_join_all;
+use futures_util::future::{select_all, try_join_all};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -36,12 +36,11 @@ async fn floods_and_huge_input_are_refused_while_the_operator_is_served() -> Res
     process::run(Command::new("prlimit").args([CAP, "--pid", &engine.to_string()]))?;
     let desk = open_desk(&harness, &model).await?;
 
-    let slow = start_posting(&harness, 1).await?;
+    let mut slow = start_posting(&harness, 1).await?;
     let loud = string(&harness.cli().run(&["ticket", "add", "Build", "--project", "loud"]).await?["ticket_id"])?;
     let failure = string(&harness.cli().reaches(&loud, "failed").await?["failure"])?;
     assert!(failure.contains("time limit") && failure.len() < 1_000, "{failure}");
-    let status_line = BufReader::new(slow).lines().next_line().await?;
-    assert_mentions(&status_line.unwrap_or_default(), &["408"]);
+    assert_mentions(&status_line(&mut slow).await?, &["408"]);
     bodies(&harness).await?;
     floods(&harness, &desk).await?;
     github(&harness).await?;
@@ -116,16 +115,20 @@ async fn floods(harness: &Harness, desk: &Puppet) -> Result<()> {
         flood(harness, desk, "open", (0..15).map(|id| of_size(&format!("big-{id}"), 1_000_000)).collect()).await?;
     assert_eq!(counts, [(200, 15)].into());
 
-    // Senders that never finish fill the room for requests, and then the room for bytes.
-    for (senders, bytes) in [(512, 1), (16, 999_999)] {
-        let unfinished = try_join_all((0..senders).map(|_| start_posting(harness, bytes))).await?;
-        let one_more = async || anyhow::Ok(post(harness, "open", of_size("one-more", 100)).await?.0);
-        until("the excess to get 503", async || Ok(one_more().await? == 503)).await?;
+    // Senders that never finish: one more than there is room for, by number and then by bytes.
+    for (senders, bytes) in [(513, 1), (17, 999_999)] {
+        let mut unfinished = try_join_all((0..senders).map(|_| start_posting(harness, bytes))).await?;
+        let (first_answer, ..) = select_all(unfinished.iter_mut().map(|stream| Box::pin(status_line(stream)))).await;
+        assert_mentions(&first_answer?, &["503"]);
         operator_is_served(desk).await?;
         drop(unfinished);
-        until("room again", async || Ok(one_more().await? == 200)).await?;
+        until("room again", async || Ok(post(harness, "open", of_size("more", 1_000_000)).await?.0 == 200)).await?;
     }
     Ok(())
+}
+
+async fn status_line(stream: &mut TcpStream) -> Result<String> {
+    BufReader::new(stream).lines().next_line().await?.context("the connection closed with no answer")
 }
 
 async fn start_posting(harness: &Harness, bytes: usize) -> Result<TcpStream> {
