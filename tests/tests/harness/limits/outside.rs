@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use concierge_testkit::{GitHubMock, Harness, Puppet, eventually, process, until};
+use concierge_testkit::{GitHubMock, Harness, Puppet, Reply, eventually, process, until};
 use futures_util::future::{select_all, try_join_all};
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -44,8 +44,11 @@ async fn floods_and_huge_input_are_refused_while_the_operator_is_served() -> Res
     bodies(&harness).await?;
     floods(&harness, &desk).await?;
     github(&harness).await?;
-    let huge = desk.call("superagent_ask", json!({"text": "a".repeat(16_000_000)})).await?;
-    assert_mentions(huge.refusal()?, &["16000000 bytes"]);
+    // The Harness compacts such a call away before the model hears of its result.
+    desk.answer(Reply::call("superagent_ask", json!({"text": "a".repeat(16_000_000)}))).await?;
+    desk.request().await?;
+    let result = harness.session(DESK).events().await?.into_iter().rfind(|event| event.kind == "tool/result");
+    assert_mentions(&result.context("no result")?.data.to_string(), &["16000000 bytes"]);
 
     assert_eq!(harness.engine_pid()?, Some(engine), "the engine ran out of memory");
     Ok(())
