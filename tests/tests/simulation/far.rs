@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::{
-    Access, Assessor, Flag, Flags, Followed, KindConfig, ModelError, Opinion, Outbound, Question, Round, Scope,
-    SendFailure, Source, SourceKind, Tokens, Verdict,
+    Access, Assessor, Flag, Flags, Followed, KindConfig, ModelError, NewPullRequest, OpenedPullRequest, Opinion,
+    Outbound, Question, Round, Scope, SendFailure, Source, SourceKind, Tokens, Verdict,
 };
 use concierge_tests::{FakeKind, FakeModel};
 use serde_json::Value;
@@ -60,6 +60,17 @@ impl SourceKind for UnreliableKind {
 
     fn threads_in(&self, source: &Source, text: &str) -> Vec<String> {
         self.1.threads_in(source, text)
+    }
+
+    fn hosts_repository(&self, source: &Source, repository: &str) -> bool {
+        self.1.hosts_repository(source, repository)
+    }
+
+    async fn open_pull_request(&self, access: &Access, new: &NewPullRequest) -> Result<OpenedPullRequest, SendFailure> {
+        pause().await;
+        let opened = self.1.open_pull_request(access, new).await;
+        pause().await;
+        if self.0.far_fault() < 10 { Err(SendFailure::Rejected("the answer was lost".into())) } else { opened }
     }
 
     async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure> {

@@ -152,6 +152,7 @@ fn check_move(world: &World, task: &Task, before: &Ticket, after: &Ticket) {
         assert!(lifted.all(|hold| *hold == Hold::Stale), "invariant 6: a model alone lifted a hold of {id}");
     }
     let was_merged = after.last_report.as_ref().is_some_and(|report| report.contains("Thread closed"));
+    crate::projects::check_move(world, before, after, was_merged);
     if before.status.is_open() && after.status == Status::Done && !was_merged {
         let read = world.worker(id, |session| session.log.iter().map(|prompt| prompt.text.clone()).collect::<String>());
         let messages = now(world.store.messages(id, u32::MAX)).unwrap();

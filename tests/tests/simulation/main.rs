@@ -8,6 +8,7 @@ mod invariants;
 mod operator;
 mod outsiders;
 mod ports;
+mod projects;
 mod run;
 mod source_invariants;
 mod workers;

@@ -1,8 +1,9 @@
 //! The operator, and Routers that act with nobody present.
 
-use concierge_ports::{Ask, Caller, Control, ControlAction, Desk, Hold, Reopen, Routed, TicketId};
+use concierge_ports::{Ask, Caller, Control, ControlAction, Desk, Hold, Need, Reopen, Routed, TicketId};
 use concierge_tests::{session, unattended};
 
+use crate::projects::PROJECT;
 use crate::run::{ROUTERS, Sim};
 
 impl Sim {
@@ -13,14 +14,20 @@ impl Sim {
         let ticket = self.rng.choice(self.checker.tickets.keys()).cloned();
         self.trace((&caller, roll, &ticket));
         match (roll, ticket) {
+            (..2, Some(earlier)) if !self.world.settings.projects.is_empty() => {
+                let text = format!("Then job {}", self.rng.u32(..));
+                self.ask(router, text, vec![earlier]);
+            }
             (..6, _) | (_, None) => {
                 let link = if self.has_sources && self.rng.u8(..4) == 0 { " for feed://ops:1" } else { "" };
                 let text = format!("Job {} on f{}.txt{link}", self.rng.u32(..), self.rng.u8(..8));
                 self.last_request = Some((router, text.clone()));
                 self.checker.requests.push(text.clone());
-                self.ask(router, text);
+                self.ask(router, text, Vec::new());
             }
-            (6..9, _) => self.last_request.clone().into_iter().for_each(|(router, text)| self.ask(router, text)),
+            (6..9, _) => {
+                self.last_request.clone().into_iter().for_each(|(router, text)| self.ask(router, text, Vec::new()))
+            }
             (9..14, Some(ticket)) => self.send(caller, ticket),
             (14..16, Some(ticket)) => {
                 self.engine.call(is_attended, async move |core| drop(core.request_status(&caller, &ticket).await));
@@ -42,14 +49,16 @@ impl Sim {
         let held: Vec<_> = self
             .checker
             .open()
-            .map(|ticket| (ticket.id.clone(), ticket.holds.clone(), ticket.wake_at, ticket.rounds))
+            .map(|ticket| (ticket.id.clone(), ticket.holds.clone(), ticket.wake_at, ticket.rounds, ticket.needs))
             .collect();
-        for (id, holds, wake_at, rounds) in held {
+        for (id, holds, wake_at, rounds, needs) in held {
             if holds.contains(&Hold::Budget) && rounds > 10 {
                 self.control(Caller::Operator, ControlAction::Cancel, Some(id));
             } else if holds.contains(&Hold::Answer) && wake_at.is_none() {
                 self.send(Caller::Operator, id);
-            } else if [Hold::Budget, Hold::Paused, Hold::Stale].iter().any(|hold| holds.contains(hold)) {
+            } else if needs == Some(Need::Dependency)
+                || [Hold::Budget, Hold::Paused, Hold::Stale].iter().any(|hold| holds.contains(hold))
+            {
                 self.control(Caller::Operator, ControlAction::Resume, Some(id));
             } else if wake_at.is_some() && self.rng.u8(..10) == 0 {
                 self.send(Caller::Operator, id);
@@ -57,10 +66,13 @@ impl Sim {
         }
     }
 
-    fn ask(&mut self, router: &'static str, text: String) {
+    fn ask(&mut self, router: &'static str, text: String, after: Vec<TicketId>) {
         let promises = self.promises.clone();
+        // It follows from the text, so that a repeat is the same ask.
+        let is_on_project = !self.world.settings.projects.is_empty() && !text.contains("f0.txt");
+        let project = is_on_project.then(|| PROJECT.into());
         self.engine.call(true, async move |core| {
-            let asked = core.ask(&session(router), Ask { text: text.clone(), ..Ask::default() }).await;
+            let asked = core.ask(&session(router), Ask { text: text.clone(), project, after, ..Ask::default() }).await;
             if let Ok(Routed::NewTicket { ticket_id, .. } | Routed::Thread { ticket_id, .. }) =
                 asked.map(|asked| asked.routed)
             {

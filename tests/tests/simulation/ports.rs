@@ -56,7 +56,7 @@ pub async fn pause() {
 }
 
 impl Unreliable {
-    fn strikes(&self) -> bool {
+    pub fn strikes(&self) -> bool {
         let mut state = self.state.lock().unwrap();
         state.rng.u8(..100) < state.fault_rate
     }

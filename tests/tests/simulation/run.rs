@@ -13,6 +13,7 @@ use crate::engine::{Engine, now};
 use crate::far::{UnreliableAssessor, UnreliableKind};
 use crate::invariants::{Checker, Promises};
 use crate::ports::{Sabotage, State, Unreliable};
+use crate::projects::{PROJECT, UnreliableRepositories, project};
 
 const STORM_STEPS: u32 = 1200;
 const CALM_ROUNDS: u32 = 400;
@@ -61,7 +62,10 @@ fn settings(rng: &mut fastrand::Rng) -> Settings {
 /// Returns what became of each Ticket.
 pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> String {
     let mut rng = fastrand::Rng::with_seed(seed);
-    let world = now(World::with(settings(&mut rng)));
+    let has_sources = sabotage.map_or(seed.is_multiple_of(3), Sabotage::needs_sources);
+    let has_projects = sabotage.is_none() && seed.is_multiple_of(2);
+    let projects = has_projects.then(|| (PROJECT.into(), project(has_sources))).into_iter().collect();
+    let world = now(World::with(Settings { projects, ..settings(&mut rng) }));
     ROUTERS.iter().for_each(|router| world.sessions.with(&(*router).into(), |_| ()));
     let state = State {
         rng: rng.fork(),
@@ -82,11 +86,11 @@ pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Strin
             .map(|kind| Arc::new(UnreliableKind(outside.clone(), kind.clone())) as _)
             .into(),
         assessor: Arc::new(UnreliableAssessor(outside.clone(), world.model.clone())),
+        repositories: Arc::new(UnreliableRepositories(outside.clone(), world.repositories.clone())),
         ..world.ports.clone()
     };
     let engine = Engine::start(Concierge::new(ports.clone(), world.settings.clone()));
     let (checker, promises, last_request, sent, is_calm) = Default::default();
-    let has_sources = sabotage.map_or(seed.is_multiple_of(3), Sabotage::needs_sources);
     let mut sim = Sim {
         rng,
         world,

@@ -5,6 +5,7 @@ use concierge_ports::{
 };
 use concierge_tests::{FakeSession, worker};
 
+use crate::projects::BROKEN;
 use crate::run::{ROUTERS, Sim};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,6 +68,9 @@ impl Sim {
             (_, 3..8) => {
                 self.world.worker(&id, |session| session.activity.work += 1);
                 self.world.directories.write(&id, "result");
+                if let Some(tree) = self.world.repositories.trees.lock().unwrap().get_mut(&id) {
+                    tree.commit = format!("{}-{output}", if roll < 5 { BROKEN } else { "sound" });
+                }
             }
             (_, 8..11) => self.report(&id, ReportState::Progress, summary, Vec::new()),
             (_, 11) => self.report(&id, ReportState::Failed, summary, Vec::new()),

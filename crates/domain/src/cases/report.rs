@@ -24,7 +24,7 @@ impl Concierge {
         let new = &new;
         let (ticket, closed_by) = retrying(|| async {
             let mut ticket = self.ticket(&own).await?;
-            let findings = self.look_into(&ticket, new).await?;
+            let findings = Findings { is_attended: caller.is_attended(), ..self.look_into(&ticket, new).await? };
             let mut draft = self.draft();
             let closed_by = report::apply(&mut draft, &mut ticket, new, &findings)?;
             self.commit(draft).await?;

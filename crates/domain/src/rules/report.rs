@@ -30,6 +30,8 @@ pub struct Findings {
     pub cited: BTreeSet<Reference>,
     /// For `done` on a project.
     pub work_tree: Option<WorkTree>,
+    /// Whether the operator started this turn, in the worker's own Session.
+    pub is_attended: bool,
 }
 
 pub fn validate(report: &NewReport) -> Result<(), Error> {
@@ -71,6 +73,9 @@ pub fn apply(
     let is_opening = !std::mem::replace(&mut ticket.state.watch.has_reported, true);
     note_news(draft, ticket, new);
     if let Some(tree) = &findings.work_tree {
+        if findings.is_attended {
+            holds::lift(draft, ticket, Hold::Answer);
+        }
         verification::claim(draft, ticket, &tree.commit, &new.summary);
         return Ok(None);
     }

@@ -37,9 +37,8 @@ pub fn claim(draft: &mut Draft, ticket: &mut Ticket, commit: &str, summary: &str
         stage: Stage::Check,
     };
     ticket.state.checkout.iter_mut().for_each(|checkout| checkout.claim = Some(claim.clone()));
-    // Even in the same words as the last one, it answers a demand, and withdraws a question.
+    // Even in the same words as the last one, it answers a demand.
     watchdog::advanced(&mut ticket.state.watch, draft.now);
-    holds::lift(draft, ticket, Hold::Answer);
     // One that was held a moment ago is checked when it has a slot again.
     if ticket.status == Status::Running {
         lifecycle::clock_run(draft, ticket);

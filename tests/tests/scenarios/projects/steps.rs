@@ -3,8 +3,8 @@
 use concierge_ports::ControlAction::{Cancel, Pause, Resume};
 use concierge_ports::Stage::{Check, Clone, PullRequest, Push, Setup};
 use concierge_ports::{
-    Ask, Caller, Desk, HarnessSignals, Reason, ReportState, RepositoryError, SendFailure, Stage, TicketId, TicketStore,
-    Tokens,
+    Ask, Caller, Desk, HarnessSignals, NewReport, Reason, ReportState, RepositoryError, SendFailure, Stage, TicketId,
+    TicketStore, Tokens, WORKER_PREFIX,
 };
 use concierge_tests::{ROUTER, World, session, worker};
 
@@ -152,12 +152,18 @@ async fn a_worker_rests_while_it_is_checked_and_a_push_frees_its_slot() {
 }
 
 #[tokio::test]
-async fn a_done_withdraws_the_workers_question() {
+async fn an_answer_in_the_workers_own_session_lets_its_done_be_checked() {
     let world = world(1).await;
     let ticket = file(&world, on("tool", "Paint")).await;
     world.report(&ticket, ReportState::Blocked, "Which colour?").await.unwrap();
-    // The operator has answered in the worker's own Session.
-    world.report(&ticket, ReportState::Done, "It is blue already").await.unwrap();
+    let done = NewReport {
+        ticket_id: ticket.clone(),
+        state: ReportState::Done,
+        summary: "Blue".into(),
+        ..NewReport::default()
+    };
+    world.core.report(&session(&format!("{WORKER_PREFIX}{ticket}")), done).await.unwrap();
+    world.settle().await;
     assert_eq!(world.state(&ticket).await, "done");
 }
 
