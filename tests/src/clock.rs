@@ -3,20 +3,25 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use concierge_ports::{Clock, Day, Entropy, Timestamp};
+use concierge_ports::{Clock, Entropy, Timestamp};
+use jiff::tz::TimeZone;
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 
-/// Starts at 01:00 on a day in 2027, and moves only when it is told to.
-pub struct VirtualClock(AtomicI64);
+/// Starts at 01:00 UTC on a day in 2027, and moves only when it is told to.
+pub struct VirtualClock(AtomicI64, Mutex<TimeZone>);
 
 impl Default for VirtualClock {
     fn default() -> Self {
-        Self(AtomicI64::new(21_000 * DAY_MS + DAY_MS / 24))
+        Self(AtomicI64::new(21_000 * DAY_MS + DAY_MS / 24), Mutex::new(TimeZone::UTC))
     }
 }
 
 impl VirtualClock {
+    pub fn move_to(&self, zone: TimeZone) {
+        *self.1.lock().unwrap() = zone;
+    }
+
     pub fn set(&self, now: Timestamp) {
         self.0.store(now.0, Ordering::SeqCst);
     }
@@ -27,9 +32,8 @@ impl Clock for VirtualClock {
         Timestamp(self.0.load(Ordering::SeqCst))
     }
 
-    fn day_of(&self, at: Timestamp) -> Day {
-        let start = at.0 - at.0.rem_euclid(DAY_MS);
-        Day { start: Timestamp(start), end: Timestamp(start + DAY_MS) }
+    fn zone(&self) -> TimeZone {
+        self.1.lock().unwrap().clone()
     }
 }
 

@@ -8,6 +8,7 @@ mod model;
 mod outside;
 mod postgres;
 mod repositories;
+pub mod sample;
 mod sessions;
 mod sources;
 mod world;

@@ -65,7 +65,7 @@ impl World {
         Self::around(store, Some(folder), settings).await
     }
 
-    async fn around(store: SqliteStore, folder: Option<TempDir>, settings: Settings) -> Self {
+    pub(crate) async fn around(store: SqliteStore, folder: Option<TempDir>, settings: Settings) -> Self {
         let (clock, sessions, directories): (Arc<VirtualClock>, Arc<FakeSessions>, Arc<FakeDirectories>) =
             Default::default();
         sessions.with(&ROUTER.into(), |_| ());

@@ -22,6 +22,7 @@ fn crates_depend_only_inwards() {
         "sha2",
         "strum",
         "thiserror",
+        "ts-rs",
     ];
 
     let mut checked = 0;

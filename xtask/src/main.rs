@@ -3,6 +3,7 @@
 mod demo;
 mod git_install;
 mod run;
+mod sample;
 mod stage;
 mod system;
 mod test;
@@ -30,7 +31,11 @@ enum Task {
     /// Start the pinned Harness with the plugin installed, and print its URL.
     ///
     /// With DEEPSEEK_API_KEY it uses the real model, and without it a scripted one.
-    Run,
+    Run {
+        /// Use a scratch home with a made-up week in it, to see a full panel. The model is the scripted one.
+        #[arg(long)]
+        sample: bool,
+    },
     /// Send a few requests unattended, and print the conversation and the files made.
     Demo,
     /// Run lint, type checks and every suite.
@@ -67,7 +72,7 @@ async fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let profile = if arguments.debug { Profile::Debug } else { Profile::Release };
     match arguments.task {
-        Task::Run => run::run(pack(profile)?).await,
+        Task::Run { sample } => run::run(pack(profile)?, sample).await,
         Task::Demo => demo::demo(pack(profile)?).await,
         Task::Test { install: false } => test::test(profile),
         Task::Test { install: true } => {

@@ -8,11 +8,15 @@ use concierge_testkit::package::Packed;
 use concierge_testkit::paths;
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::sample;
 use crate::stage::{self, ROUTER_TITLE};
 
-pub async fn run(packed: Packed) -> Result<()> {
+pub async fn run(packed: Packed, with_sample: bool) -> Result<()> {
     let binary = packed.binary.clone();
-    let mut harness = stage::start(packed, &paths::target().join("run")).await?;
+    let mut harness = match with_sample {
+        true => sample::start(packed).await?,
+        false => stage::start(packed, &paths::target().join("run")).await?,
+    };
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     stage::open_router(&harness).await?;
 
@@ -23,13 +27,19 @@ Open {url}
 
 Click the Session \"{ROUTER_TITLE}\" in the sidebar and type a request, such as: Write a haiku about tickets.
 When it is done, try: Now add a title.
+The panel is the entry Concierge near the top of the sidebar.
 
   Workers' files  {files}
   Logs            {logs}
   Tickets         {binary} --state-dir {state} ticket list
 
-Press Ctrl-C to stop. Tickets and Sessions are kept for the next run.
+Press Ctrl-C to stop. {kept}
 ",
+        kept = if with_sample {
+            "The sample is made anew each time."
+        } else {
+            "Tickets and Sessions are kept for the next run."
+        },
         url = harness.api().login_url()?,
         files = state_dir.join("agent").display(),
         logs = state_dir.join("logs").display(),

@@ -17,6 +17,7 @@ pub const SANDBOX: Need = Need { package: "bubblewrap", probe: &["bwrap", "--ver
 pub const POSTGRES: Need =
     Need { package: "postgresql", probe: &["sh", "-c", "command -v initdb || ls /usr/lib/postgresql/*/bin/initdb"] };
 pub const PROCESS_TOOLS: Need = Need { package: "procps", probe: &["ps", "--version"] };
+pub const BROWSER: Need = Need { package: "chromium", probe: &["chromium", "--version"] };
 
 /// Installs what is missing when run as root. Otherwise prints the line that would, and returns what is missing.
 pub fn provide(needs: &[Need]) -> Result<Vec<Need>> {

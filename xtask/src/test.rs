@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use concierge_testkit::package::{PREBUILT_VARIABLE, Profile};
 use concierge_testkit::process::{cargo, output, run};
-use concierge_testkit::{paths, postgres, runtime};
+use concierge_testkit::{chromium, paths, postgres, runtime};
 
 use crate::system;
 
@@ -60,6 +60,16 @@ fn skips(has_database: bool) -> Result<Vec<Skip>> {
             suite: "harness",
             prefix: "",
             reason: "the tests in the real Harness, for want of system packages",
+        });
+    }
+    if chromium().is_none() {
+        system::provide(&[system::BROWSER])?;
+    }
+    if chromium().is_none() {
+        skips.push(Skip {
+            suite: "harness",
+            prefix: "panel::",
+            reason: "the browser tests, for want of Chromium on PATH",
         });
     }
     if !system::works(&["unshare", "--map-root-user", "--mount", "true"]) {

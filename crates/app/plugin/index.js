@@ -4,6 +4,7 @@ import { Commands } from './shim/commands.js'
 import { Endpoints } from './shim/endpoints.js'
 import { Engine, reason, say } from './shim/engine.js'
 import { complete } from './shim/model.js'
+import { Panel } from './shim/panel.js'
 import { harnessVersion, installPreset, probeSandbox } from './shim/setup.js'
 import { Sessions } from './shim/sessions.js'
 import { keepGitOutOf } from './shim/snapshots.js'
@@ -20,10 +21,16 @@ export const inject = [
 export async function apply(ctx, config) {
   const hello = { config: config ?? null, dsh_home: ctx.get('dshHomePath')?.(), harness_version: harnessVersion(ctx) }
   /** @type {Engine} */
-  const engine = new Engine(hello, welcome => install(ctx, engine, sessions, welcome))
+  const engine = new Engine(hello, welcome => {
+    panel.followWorkers(ctx, welcome.worker_prefix)
+    return install(ctx, engine, sessions, welcome)
+  })
   const sessions = new Sessions(ctx, () => engine.tell('sessions_changed', null))
   const endpoints = new Endpoints(ctx, engine)
   engine.atOnce.listen = params => endpoints.listen(params)
+  const panel = new Panel(ctx, engine)
+  engine.onTrouble = () => panel.changed()
+  engine.atOnce.panel_changed = async () => panel.changed()
   ctx.effect(() => async () => {
     await engine.stop()
     await sessions.stopAll()

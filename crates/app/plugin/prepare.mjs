@@ -20,4 +20,6 @@ const messages = run('cargo build --locked --release --package concierge --messa
 const built = messages.trim().split('\n').map(line => JSON.parse(line)).findLast(message => message.executable)
 mkdirSync(dirname(ENGINE), { recursive: true })
 copyFileSync(built.executable, ENGINE)
+run('npm ci --include=dev --ignore-scripts --no-audit --no-fund')
+run('node crates/panel/web/bundle.mjs crates/app/plugin/client.js')
 for (const name of ['README.md', 'LICENSE']) copyFileSync(new URL(name, root), new URL(name, import.meta.url))

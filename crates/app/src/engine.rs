@@ -12,7 +12,7 @@ use tokio::time::sleep;
 
 use crate::config::{self, Reading};
 use crate::last_start::LastStart;
-use crate::{endpoints, launcher, lease, logging, runner, wiring};
+use crate::{endpoints, launcher, lease, logging, panel, runner, wiring};
 
 struct Started {
     core: Arc<Concierge>,
@@ -40,6 +40,7 @@ pub async fn serve() -> anyhow::Result<()> {
         Ok(launcher) => format!("command line: {}", launcher.display()),
         Err(error) => format!("the launcher for the command line could not be written: {error}"),
     });
+    panel::serve(&bridge, &reading, &hello.dsh_home, &state_dir);
     let welcome = Welcome {
         router_preset_id: reading.config.router_preset_id.clone(),
         projects: reading.config.settings.projects.keys().cloned().collect(),
@@ -56,6 +57,7 @@ pub async fn serve() -> anyhow::Result<()> {
         }
         duties.spawn(endpoints::publish(started.core.clone(), bridge.clone(), started.store.changes()));
         duties.spawn(lease::keep(started.core.clone(), bridge.clone()));
+        duties.spawn(panel::announce_changes(bridge.clone(), started.store.changes()));
         // A duty ends only by a panic. The shim then starts a new engine, which loses nothing.
         duties.join_next().await.transpose().context("a duty stopped").map(drop)
     };
@@ -79,9 +81,12 @@ async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
     loop {
         let problem = outcome.as_ref().err().map(|error| format!("the engine cannot start: {error:#}"));
         bridge.set_core(match &outcome {
-            Ok(Started { core, endpoints, .. }) => {
-                Ok(Core { desk: core.clone(), signals: core.clone(), endpoints: endpoints.clone() })
-            }
+            Ok(Started { core, endpoints, .. }) => Ok(Core {
+                desk: core.clone(),
+                signals: core.clone(),
+                panel: core.clone(),
+                endpoints: endpoints.clone(),
+            }),
             Err(_) => Err(format!("dsh-concierge: {}", problem.as_deref().unwrap_or_default())),
         });
         if let Some(welcome) = welcome.take() {

@@ -1,6 +1,6 @@
 //! What the engine leaves under `$DSH_HOME/dsh-concierge`, so that the CLI is easy to run and finds the state.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::{env, fs, io};
 
 use anyhow::Context;
@@ -19,6 +19,17 @@ pub fn leave(dsh_home: &Path, state_dir: &Path) -> io::Result<PathBuf> {
     replace(&folder, POINTER, &state_dir.to_string_lossy(), 0o644)?;
     replace(&folder, name, &script, 0o755)?;
     Ok(folder.join(name))
+}
+
+/// The launcher's path as a shell takes it, if there is a launcher.
+pub fn command(dsh_home: &Path) -> Option<String> {
+    let path = Some(folder(dsh_home).join(script("", "").0)).filter(|path| path.exists())?.display().to_string();
+    let is_plain = |letter: char| letter.is_alphanumeric() || "/:._-".contains(letter) || letter == MAIN_SEPARATOR;
+    Some(match path.chars().all(is_plain) {
+        true => path,
+        false if cfg!(windows) => format!("\"{path}\""),
+        false => format!("'{}'", path.replace('\'', r"'\''")),
+    })
 }
 
 /// Goes through a second name, so that a full disk leaves the old file as it was.

@@ -9,6 +9,7 @@ mod last_start;
 mod launcher;
 mod lease;
 mod logging;
+mod panel;
 mod runner;
 mod secrets;
 mod system;

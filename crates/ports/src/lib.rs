@@ -12,6 +12,8 @@ mod inbound;
 pub mod json;
 mod kind;
 mod model;
+mod panel;
+mod panel_views;
 mod project;
 mod refusal;
 mod report;
@@ -42,6 +44,8 @@ pub use ids::*;
 pub use inbound::*;
 pub use kind::*;
 pub use model::*;
+pub use panel::*;
+pub use panel_views::*;
 pub use project::*;
 pub use refusal::*;
 pub use report::*;
@@ -64,7 +68,7 @@ pub use workspace::*;
 macro_rules! codes {
     ($case:literal, $(#[$meta:meta])* pub enum $name:ident { $($body:tt)* }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(serde::Serialize, serde::Deserialize, ts_rs::TS)]
         #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantNames)]
         #[serde(rename_all = $case)]
         #[strum(serialize_all = $case, ascii_case_insensitive)]

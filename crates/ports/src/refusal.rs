@@ -29,7 +29,7 @@ codes! { "kebab-case",
 codes! { "kebab-case",
     pub enum Reason {
         UnknownTicket, ClosedTicket, UnreadMessage, MissingEvidence, ReplacedWorker, AlreadyBlocked,
-        NoWorker, AlreadyDone, ProcedureIncomplete, OperatorNeeded, NotFailed,
+        NoWorker, AlreadyDone, ProcedureIncomplete, OperatorNeeded, NotFailed, ReadOnly,
         UncommittedWork, BeingChecked,
     }
 }

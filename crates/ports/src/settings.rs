@@ -31,6 +31,7 @@ pub struct Settings {
     pub daily_token_budget: u64,
     pub ticket_run_limit: Duration,
 
+    pub panel_actions: bool,
     pub language: Language,
     pub semantic_assessment: bool,
     pub assessor_timeout: Duration,
@@ -72,6 +73,7 @@ impl Default for Settings {
             ticket_token_budget: 0,
             daily_token_budget: 0,
             ticket_run_limit: Duration::from_hours(4),
+            panel_actions: false,
             language: Language::Auto,
             semantic_assessment: true,
             assessor_timeout: Duration::from_mins(1),

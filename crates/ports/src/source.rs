@@ -71,7 +71,7 @@ codes! { "snake_case",
     pub enum HealthState { Ready, Working, Error }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Health {
     pub state: HealthState,
     #[serde(default)]

@@ -108,7 +108,7 @@ pub struct DroppedLine {
 }
 
 /// Since the engine's start.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase")]
 pub struct IntakeCounts {
     pub received: u64,
@@ -126,7 +126,7 @@ pub struct DecisionLine {
     pub gate: &'static str,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 pub struct PolicyLine {
     pub revision: u32,
     pub origin: String,

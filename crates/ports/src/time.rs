@@ -3,10 +3,12 @@
 use std::ops::{Add, Sub};
 use std::time::Duration;
 
+use jiff::ZonedDateTime;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 /// Milliseconds since the Unix epoch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ts_rs::TS)]
 #[serde(transparent)]
 pub struct Timestamp(pub i64);
 
@@ -14,6 +16,10 @@ impl Timestamp {
     /// In UTC, with milliseconds.
     pub fn iso(self) -> String {
         format!("{:.3}", jiff::Timestamp::from_millisecond(self.0).unwrap_or_default())
+    }
+
+    pub fn in_zone(self, zone: TimeZone) -> ZonedDateTime {
+        jiff::Timestamp::from_millisecond(self.0).unwrap_or_default().to_zoned_datetime(zone)
     }
 
     /// Zero when `earlier` is in fact later, as it is after the clock was set back.
@@ -51,5 +57,21 @@ pub struct Day {
 
 pub trait Clock: Send + Sync {
     fn now(&self) -> Timestamp;
-    fn day_of(&self, at: Timestamp) -> Day;
+    fn zone(&self) -> TimeZone;
+
+    fn day_of(&self, at: Timestamp) -> Day {
+        let start_of = |at: Timestamp| {
+            let within = at.in_zone(self.zone());
+            Timestamp(within.start_of_day().unwrap_or(within).timestamp().as_millisecond())
+        };
+        let start = start_of(at);
+        // This is within the next day however the clocks change, which the same time tomorrow may not be.
+        Day { start, end: start_of(start + Duration::from_hours(36)) }
+    }
+
+    /// Such as `3/9` for the ninth of March.
+    fn month_and_day(&self, at: Timestamp) -> String {
+        let local = at.in_zone(self.zone());
+        format!("{}/{}", local.month(), local.day())
+    }
 }

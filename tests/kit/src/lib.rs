@@ -6,6 +6,7 @@
 //! A failed test prints the Harness's console, the engine's log and the model's requests. Set `CONCIERGE_KEEP_HOMES=1`
 //! to keep each test's Harness home under `target/harness/homes` as well.
 
+mod browser;
 mod github;
 mod harness;
 mod model;
@@ -17,6 +18,7 @@ pub mod process;
 pub mod runtime;
 mod wait;
 
+pub use browser::{Browser, chromium};
 pub use github::{Call, GitHubMock, PullRequest};
 pub use harness::{Api, Builder, Cli, Event, Harness, Session, Turn};
 pub use model::{Exchange, Model, Puppet, Reply, Request, ToolResult, Usage, stock};

@@ -1,4 +1,4 @@
-//! The installable package: the shim as it is in the checkout, plus the engine for this platform.
+//! The installable package: the shim as it is in the checkout, the panel's bundle, and the engine for this platform.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
@@ -49,6 +49,7 @@ fn pack_around(out: &Path, add_engines: impl FnOnce(&Path) -> Result<()>) -> Res
 
     let stage = out.join("stage");
     paths::mirror(&paths::root().join("crates/app/plugin"), &stage)?;
+    bundle_panel(&stage.join("client.js"))?;
     add_engines(&stage)?;
     // Everything is built here, and some versions of npm run this script whatever they are told.
     process::run(Command::new("npm").args(["pkg", "delete", "scripts.prepare"]).current_dir(&stage))?;
@@ -110,6 +111,20 @@ pub fn engine_in(package: &Path) -> PathBuf {
         other => other,
     };
     package.join(format!("bin/{platform}-{arch}/concierge{EXE_SUFFIX}"))
+}
+
+/// Installs the JavaScript tools, unless this one of them is there.
+pub fn provide_tool(name: &str) -> Result<()> {
+    let _lock = paths::lock("tools")?;
+    if !paths::root().join("node_modules").join(name).exists() {
+        process::run(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(paths::root()))?;
+    }
+    Ok(())
+}
+
+fn bundle_panel(out: &Path) -> Result<()> {
+    provide_tool("esbuild")?;
+    process::run(Command::new("node").arg(paths::root().join("crates/panel/web/bundle.mjs")).arg(out))
 }
 
 fn build(profile: Profile) -> Result<PathBuf> {

@@ -11,6 +11,7 @@ mod identity;
 mod install;
 mod limits;
 mod main_job;
+mod panel;
 mod projects;
 mod recovery;
 mod scripted_model;

@@ -3,7 +3,9 @@
 
 mod budgets;
 mod control;
+mod kpis;
 mod notices;
+mod panel;
 mod projects;
 mod reading;
 mod routing;

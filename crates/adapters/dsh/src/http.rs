@@ -33,6 +33,21 @@ pub(crate) async fn answer(router: Router, WireRequest { method, url, headers, b
 }
 
 impl Bridge {
+    /// Serves the panel's routes, which are behind the Harness's login and answer with or without a core.
+    pub fn set_panel(&self, router: Router) {
+        self.0.panel.get_or_init(|| router);
+    }
+
+    /// Has every open panel ask again.
+    pub fn panel_changed(&self) {
+        self.0.peer.tell("panel_changed", json!(null));
+    }
+
+    /// Why the Router preset is not installed, if it is not.
+    pub fn preset_problem(&self) -> Option<String> {
+        self.0.preset_problem.borrow().clone()
+    }
+
     /// Has the Harness hand us the requests under these paths, and no others. An error says which it would not.
     pub async fn listen(&self, paths: &[String], body_bytes: usize) -> Result<(), String> {
         self.0

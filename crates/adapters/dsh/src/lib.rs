@@ -15,9 +15,10 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use concierge_ports::{Desk, HarnessSignals, WORKER_PREFIX};
+use concierge_ports::{Desk, HarnessSignals, Panel, WORKER_PREFIX};
 use futures_util::StreamExt;
 use peer::{Frame, Peer};
+pub use preset::VERSION as PRESET_VERSION;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -53,6 +54,7 @@ pub struct Welcome {
 pub struct Core {
     pub desk: Arc<dyn Desk>,
     pub signals: Arc<dyn HarnessSignals>,
+    pub panel: Arc<dyn Panel>,
     /// Serves the Sources' endpoints, which need no login.
     pub endpoints: axum::Router,
 }
@@ -65,6 +67,8 @@ struct Shared {
     hello_id: u64,
     /// The core, or why there is none.
     core: watch::Sender<Result<Core, String>>,
+    panel: OnceLock<axum::Router>,
+    preset_problem: watch::Sender<Option<String>>,
     router_directory: OnceLock<PathBuf>,
     session_changes: watch::Sender<()>,
     closed: CancellationToken,
@@ -85,6 +89,8 @@ impl Bridge {
             peer: Peer::new(output),
             hello_id: first.id.unwrap_or_default(),
             core: watch::Sender::new(Err("dsh-concierge: the engine is starting".into())),
+            panel: OnceLock::new(),
+            preset_problem: watch::Sender::new(None),
             router_directory: OnceLock::new(),
             session_changes: watch::Sender::new(()),
             closed: CancellationToken::new(),

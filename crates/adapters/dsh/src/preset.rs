@@ -6,7 +6,7 @@ use crate::tools;
 
 pub const NAME: &str = "Concierge Router";
 /// The JavaScript plugin's preset was version 3.
-const VERSION: u32 = 4;
+pub const VERSION: u32 = 4;
 
 pub fn router(id: &str, projects: &[String]) -> Value {
     let mut prompt = include_str!("router_prompt.md").to_owned();

@@ -63,7 +63,8 @@ impl Bridge {
         }
     }
 
-    fn core(&self) -> Result<Core, String> {
+    /// The core, or why there is none.
+    pub fn core(&self) -> Result<Core, String> {
         self.0.core.borrow().clone()
     }
 
@@ -74,6 +75,7 @@ impl Bridge {
                 Ok(name.call(&*self.core()?.desk, &caller.into(), arguments).await?)
             }
             "endpoint" => http::answer(self.core()?.endpoints, peer::parse(params)?).await,
+            "panel" => http::answer(self.0.panel.get().cloned().unwrap_or_default(), peer::parse(params)?).await,
             "admit" => {
                 let ToolCall { name, caller, .. } = peer::parse(params)?;
                 Ok(self.core()?.desk.admit(&caller.into(), name.audience()).await?.into())
@@ -88,6 +90,10 @@ impl Bridge {
             }
             "condition" => {
                 let ConditionParams { condition, problem } = peer::parse(params)?;
+                if condition == Condition::Preset {
+                    self.0.preset_problem.send_replace(problem.clone());
+                    self.panel_changed();
+                }
                 // This is said once, so it waits for an engine that could not start yet.
                 self.0.core.subscribe().wait_for(Result::is_ok).await?;
                 Ok(self.core()?.signals.condition(condition, problem).await?.into())

@@ -44,6 +44,9 @@ export class Engine {
   atOnce = { say: async text => say(String(text)) }
   /** Runs each time that an engine has ended. */
   onEnd = () => {}
+  /** Why there is no engine, while there is none. @type {string | undefined} */
+  trouble
+  onTrouble = () => {}
   #stopped = false
   #restartMs = RESTART_MS.first
   /** @type {Promise<void> | undefined} */ #installed
@@ -59,7 +62,7 @@ export class Engine {
   async start() {
     // The engine reads Sources' tokens from the environment, but has no use for the model's key.
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.toUpperCase().startsWith('DEEPSEEK_')))
-    const child = spawn(binary(), ['serve'], { env, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true, detached: !IS_WINDOWS })
+    const child = spawn(this.#binary(), ['serve'], { env, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true, detached: !IS_WINDOWS })
     child.on('exit', () => child.pid && !IS_WINDOWS && endGroup(child.pid))
     const peer = new Peer(child.stdout, child.stdin, (method, params) => this.#answer(method, params))
     const startedAt = Date.now()
@@ -75,6 +78,7 @@ export class Engine {
     const welcome = /** @type {Wire.Welcome} */ (await peer.call('hello', this.#hello))
     welcome.messages.forEach(say)
     this.#peer = peer
+    this.#setTrouble(undefined)
     this.#up.resolve()
     for (const [condition, problem] of this.#conditions) this.reportCondition(condition, problem)
     await (this.#installed ??= this.#install(welcome))
@@ -83,6 +87,21 @@ export class Engine {
   async stop() {
     this.#stopped = true
     await this.#end()
+  }
+
+  #binary() {
+    try {
+      return binary()
+    } catch (error) {
+      this.#setTrouble(reason(error))
+      throw error
+    }
+  }
+
+  /** @param {string | undefined} trouble */
+  #setTrouble(trouble) {
+    this.trouble = trouble
+    this.onTrouble()
   }
 
   /** Until this is called, the engine's requests wait. @param {Wire.Handlers} handlers */
@@ -123,7 +142,9 @@ export class Engine {
     peer.fail(new Error('dsh-concierge: the engine stopped during this call. It is restarting. Check whether the call took effect, and if not, make it again'))
     if (this.#stopped) return
     this.#restartMs = livedMs > RESTART_MS.longest ? RESTART_MS.first : Math.min(this.#restartMs * 2, RESTART_MS.longest)
-    say(`the engine ended (${cause}) and will be started again`)
+    const news = `the engine ended (${cause}) and will be started again`
+    say(news)
+    this.#setTrouble(news)
     await delay(this.#restartMs, null, { ref: false })
     if (!this.#stopped) await this.start().catch(error => say(reason(error)))
   }

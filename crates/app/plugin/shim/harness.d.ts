@@ -92,6 +92,9 @@ declare namespace Harness {
   interface Injected {
     subprocess: Subprocess
     webServer: WebServer
+    connection: {
+      fetch: { register(route: { path: string; methods: string[]; requestBody: 'buffered'; fetch(request: Request): Promise<Response> }): Off }
+    }
   }
 
   interface Context {

@@ -48,6 +48,7 @@ pub const KEYS: &[Key] = keys! { config;
     "dailyTokenBudget": number(0) => config.settings.daily_token_budget,
     "ticketRunLimitMs": millis(0) => config.settings.ticket_run_limit,
 
+    "panelActions": flag() => config.settings.panel_actions,
     "language": code() => config.settings.language,
     "semanticAssessment": flag() => config.settings.semantic_assessment,
     "assessorSessionId": text() => _,

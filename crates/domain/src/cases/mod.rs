@@ -16,6 +16,7 @@ mod inspect;
 mod intake;
 mod mail;
 mod meter;
+mod panel;
 mod poll;
 mod provider;
 mod queue;

@@ -50,6 +50,11 @@ fn alert_id(id: &OutboundId) -> String {
     format!("delivery:{id}")
 }
 
+/// The message that an alert is about, if it is about one.
+pub fn alerted(alert: &str) -> Option<OutboundId> {
+    alert.strip_prefix("delivery:").map(Into::into)
+}
+
 pub fn record(draft: &mut Draft, message: &mut Outbound, outcome: &Result<(), SendFailure>) {
     let Err(failure) = outcome else {
         message.state = OutboundState::Sent;

@@ -14,6 +14,11 @@ pub fn wrap(origin: &str, text: &str) -> String {
     format!("{MARKER} (source: {})\n<<<EXTERNAL\n{}\nEXTERNAL>>>", defuse(&text::summarize(origin, 200)), defuse(text))
 }
 
+/// What is inside each fence.
+pub fn contents(fenced: &str) -> Vec<&str> {
+    fenced.split("<<<EXTERNAL\n").skip(1).filter_map(|rest| Some(rest.split_once("\nEXTERNAL>>>")?.0)).collect()
+}
+
 /// Spoils whatever looks like our fence or our marker, so that the text cannot end its fence or begin another.
 pub fn defuse(text: &str) -> String {
     static SPOILERS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {

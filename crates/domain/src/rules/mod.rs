@@ -22,6 +22,7 @@ pub mod lifecycle;
 pub mod mail;
 pub mod notice;
 pub mod outage;
+pub mod panel;
 pub mod project;
 pub mod reply;
 pub mod report;

@@ -15,6 +15,19 @@ pub fn reply(request: &Request) -> Reply {
     if request.ticket_id().is_some() { worker(request) } else { router(request) }
 }
 
+/// Ends a task over which [`unhurried`] takes its time.
+pub const LONG_TASK: &str = "Take your time.";
+
+/// As [`reply`], but a long task keeps its worker in shell commands for some minutes, so that there is work to watch.
+pub fn unhurried(request: &Request) -> Reply {
+    let is_long =
+        request.brief().is_some_and(|brief| brief["task"].as_str().is_some_and(|task| task.ends_with(LONG_TASK)));
+    match (request.ticket_id(), request.results.len()) {
+        (Some(_), step @ ..20) if is_long => Reply::bash(&format!("sleep 50; echo step {step}")),
+        _ => reply(request),
+    }
+}
+
 /// Files what the operator typed, and answers results and notices in a sentence each. A request that begins with
 /// "now" continues the Ticket that finished last.
 pub fn router(request: &Request) -> Reply {

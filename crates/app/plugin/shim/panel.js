@@ -1,0 +1,94 @@
+// The panel's routes, behind the Harness's login, and the stream that tells an open page when to ask again.
+
+import { reason } from './engine.js'
+
+const ROOT = '/api/concierge/panel'
+const BODY_BYTES = 1_000_000
+/** However much happens, a page is told no more often than this. */
+const REST_MS = 500
+const CHANGED = new TextEncoder().encode('data: changed\n\n')
+const NO_STORE = { 'cache-control': 'no-store' }
+
+/** @param {number} status @param {string} code @param {string} cause @param {string} message */
+const failure = (status, code, cause, message) => Response.json({ ok: false, error: { code, cause, message } }, { status, headers: NO_STORE })
+
+export class Panel {
+  /** @type {Set<ReadableStreamDefaultController<Uint8Array>>} */ #streams = new Set()
+  #isResting = false
+  #isStale = false
+  #engine
+
+  /** @param {Harness.Context} ctx @param {import('./engine.js').Engine} engine */
+  constructor(ctx, engine) {
+    this.#engine = engine
+    ctx.inject(['connection'], scope => {
+      /** @param {string} path @param {string} method @param {(request: Request) => Promise<Response>} fetch */
+      const route = (path, method, fetch) =>
+        scope.effect(() => scope.connection.fetch.register({ path: ROOT + path, methods: [method], requestBody: 'buffered', fetch }))
+      route('', 'GET', request => this.#forward(request))
+      route('/ticket', 'GET', request => this.#forward(request))
+      route('/action', 'POST', request => this.#forward(request))
+      route('/stream', 'GET', async request => this.#stream(request))
+      scope.effect(() => () => this.#streams.forEach(stream => this.#close(stream)))
+    })
+  }
+
+  /** What a worker is doing changes with no commit. @param {Harness.Context} ctx @param {string} prefix */
+  followWorkers(ctx, prefix) {
+    ctx.on('agent/status', ({ agent }) => void (agent.id.startsWith(prefix) && this.changed()))
+    ctx.on('session/event', ({ id }, { type }) => void (type.startsWith('tool/') && id.startsWith(prefix) && this.changed()))
+  }
+
+  changed() {
+    this.#isStale = this.#isResting
+    if (this.#isResting || this.#streams.size === 0) return
+    // A page that has not read the last word needs no second one.
+    for (const stream of this.#streams) if ((stream.desiredSize ?? 0) > 0) stream.enqueue(CHANGED)
+    this.#isResting = true
+    setTimeout(() => {
+      this.#isResting = false
+      if (this.#isStale) this.changed()
+    }, REST_MS).unref()
+  }
+
+  /** @param {Request} request */
+  #stream({ signal }) {
+    /** @type {ReadableStreamDefaultController<Uint8Array>} */
+    let own
+    const body = new ReadableStream({
+      start: stream => {
+        this.#streams.add((own = stream))
+        // The headers leave with the first chunk, and the page may have missed a change while it connected.
+        stream.enqueue(CHANGED)
+        // The Harness aborts the request when the page goes, and does not cancel the stream.
+        if (signal.aborted) this.#close(stream)
+        else signal.addEventListener('abort', () => this.#close(stream))
+      },
+      cancel: () => void this.#streams.delete(own),
+    })
+    return new Response(body, { headers: { 'content-type': 'text/event-stream', ...NO_STORE } })
+  }
+
+  /** @param {ReadableStreamDefaultController<Uint8Array>} stream */
+  #close(stream) {
+    if (this.#streams.delete(stream)) stream.close()
+  }
+
+  /** @param {Request} request */
+  async #forward(request) {
+    try {
+      const body = Buffer.from(await request.arrayBuffer())
+      if (body.length > BODY_BYTES) return failure(413, 'concierge/bad-request', 'bad-request', `the limit is ${BODY_BYTES} bytes`)
+      // A page would rather be told than wait for the next engine.
+      if (this.#engine.trouble) throw new Error(this.#engine.trouble)
+      const { pathname, search } = new URL(request.url)
+      // The login's cookie stays here.
+      const headers = [['content-type', request.headers.get('content-type') ?? '']]
+      const call = { method: request.method, url: pathname + search, headers, body: body.toString('base64') }
+      const response = /** @type {Wire.Response} */ (await this.#engine.call('panel', call))
+      return new Response(response.body, response)
+    } catch (error) {
+      return failure(500, 'concierge/panel-failed', 'stopped', reason(error))
+    }
+  }
+}

@@ -1,0 +1,48 @@
+//! Gives the panel its view of the engine, and tells open pages when to look again.
+
+use std::path::Path;
+use std::time::Duration;
+
+use concierge_dsh::{Bridge, PRESET_VERSION};
+use concierge_panel::{Cause, Engine, Preset, Setup};
+use tokio::sync::watch::Receiver;
+use tokio::time::sleep;
+
+use crate::config::Reading;
+use crate::launcher;
+
+/// Under a flood of commits, the shim hears of them no more often than this.
+const REST: Duration = Duration::from_millis(250);
+
+/// Call it before the core is started, so that the panel can say why that fails.
+pub fn serve(bridge: &Bridge, reading: &Reading, dsh_home: &Path, state_dir: &Path) {
+    let setup = Setup {
+        language: reading.config.settings.language,
+        actions: reading.config.settings.panel_actions,
+        launcher: launcher::command(dsh_home),
+        logs: state_dir.join("logs").display().to_string(),
+        warnings: reading.warnings.clone(),
+    };
+    let cause = if reading.errors.is_empty() { Cause::Start } else { Cause::Config };
+    let engine = bridge.clone();
+    bridge.set_panel(concierge_panel::router(move || {
+        let conflict = engine.preset_problem();
+        let plain = |problem: String| problem.trim_start_matches("dsh-concierge: ").to_owned();
+        Engine {
+            core: engine.core().map(|core| core.panel).map_err(|problem| (cause, plain(problem))),
+            preset: Preset { registered: conflict.is_none(), version: PRESET_VERSION, conflict },
+            setup: setup.clone(),
+        }
+    }));
+}
+
+pub async fn announce_changes(bridge: Bridge, mut commits: Receiver<()>) {
+    loop {
+        commits.mark_unchanged();
+        bridge.panel_changed();
+        sleep(REST).await;
+        if commits.changed().await.is_err() {
+            return;
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! `web/api.ts` is generated from the Rust types, so that the two halves cannot drift.
+
+use std::collections::BTreeMap;
+use std::{env, fs};
+
+use concierge_ports::{Act, Story};
+use ts_rs::{Config, TS, TypeVisitor};
+
+use crate::query::ViewParams;
+use crate::wire::{Answer, Failure};
+
+const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/web/api.ts");
+const REGENERATE: &str = "UPDATE_TYPES=1 cargo test --workspace --lib typescript";
+
+struct Declarations(Config, BTreeMap<String, String>);
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        // Only a type of our own has a path.
+        if T::output_path().is_some() && self.1.insert(T::ident(&self.0), T::decl(&self.0)).is_none() {
+            T::visit_dependencies(self);
+        }
+    }
+}
+
+/// One field a line, so that a change reads well in a diff.
+fn tidy(declaration: &str) -> String {
+    let lines = declaration.replace("{ ", "{\n").replace(", }", ",\n}").replace(", \n", ",\n");
+    let mut is_comment = false;
+    let lines = lines.lines().filter(|line| !line.is_empty()).map(|line| {
+        is_comment = line.starts_with("/**") || is_comment && line.starts_with(" *");
+        match line {
+            _ if is_comment => format!("  {line}\n"),
+            _ if line.starts_with("type ") => format!("export {line}\n"),
+            "};" => "};\n".into(),
+            _ => format!("  {}\n", line.replace(", ", ",\n  ")),
+        }
+    });
+    lines.collect()
+}
+
+#[test]
+fn the_browsers_types_are_those_of_the_server() {
+    let mut types = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
+    <(Answer, Failure, Story, Act, ViewParams)>::visit_generics(&mut types);
+    let declarations: Vec<_> = types.1.values().map(|declaration| tidy(declaration)).collect();
+    let generated = format!("// Generated from the Rust types by `{REGENERATE}`.\n\n{}", declarations.join("\n"));
+    if env::var_os("UPDATE_TYPES").is_some() {
+        fs::write(FILE, &generated).unwrap();
+    }
+    assert!(fs::read_to_string(FILE).unwrap().replace('\r', "") == generated, "{FILE} is stale. Run: {REGENERATE}");
+}

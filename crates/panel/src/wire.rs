@@ -1,0 +1,141 @@
+//! The answers, around what the core says.
+
+use axum::Json;
+use axum::extract::rejection::{JsonRejection, QueryRejection};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use concierge_ports::{Error, Language, PanelView, Reason};
+use serde::Serialize;
+use ts_rs::TS;
+
+#[derive(Serialize, TS)]
+pub struct Answer {
+    #[ts(type = "true")]
+    pub ok: bool,
+    #[serde(flatten)]
+    pub view: PanelView,
+    pub preset: Preset,
+    pub setup: Setup,
+}
+
+#[derive(Serialize)]
+pub struct Done {
+    pub ok: bool,
+}
+
+#[derive(Clone, Serialize, TS)]
+pub struct Preset {
+    pub registered: bool,
+    pub version: u32,
+    /// Why it is not registered, and how to mend that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub conflict: Option<String>,
+}
+
+/// What is known from the config alone.
+#[derive(Clone, Serialize, TS)]
+pub struct Setup {
+    pub language: Language,
+    pub actions: bool,
+    /// The command that runs the CLI, ready for a shell.
+    pub launcher: Option<String>,
+    pub logs: String,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Serialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    /// The config has a wrong value.
+    Config,
+    /// The engine cannot start for another reason, and keeps trying.
+    Start,
+    /// The engine's process is not there. Only the shim says this.
+    Stopped,
+    /// The database or the Harness failed.
+    Failed,
+    ReadOnly,
+    /// The state of things does not allow it.
+    Refused,
+    BadRequest,
+}
+
+#[derive(Serialize, TS)]
+pub struct Fault {
+    code: &'static str,
+    cause: Cause,
+    message: String,
+}
+
+#[derive(Serialize, TS)]
+pub struct Failure {
+    #[serde(skip)]
+    status: StatusCode,
+    #[ts(type = "false")]
+    ok: bool,
+    error: Fault,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    preset: Option<Box<Preset>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    setup: Option<Box<Setup>>,
+}
+
+impl Failure {
+    pub fn new(cause: Cause, message: impl ToString) -> Self {
+        let (status, code) = match cause {
+            Cause::Config | Cause::Start | Cause::Stopped | Cause::Failed => {
+                (StatusCode::INTERNAL_SERVER_ERROR, "concierge/panel-failed")
+            }
+            Cause::ReadOnly => (StatusCode::FORBIDDEN, "concierge/read-only"),
+            Cause::Refused => (StatusCode::CONFLICT, "concierge/refused"),
+            Cause::BadRequest => (StatusCode::BAD_REQUEST, "concierge/bad-request"),
+        };
+        Self {
+            status,
+            ok: false,
+            error: Fault { code, cause, message: message.to_string() },
+            preset: None,
+            setup: None,
+        }
+    }
+
+    pub fn with(self, preset: Preset, setup: Setup) -> Self {
+        Self { preset: Some(preset.into()), setup: Some(setup.into()), ..self }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match &error {
+            Error::Refused(refusal) => match refusal.reason {
+                Reason::ReadOnly => Self::new(Cause::ReadOnly, error),
+                Reason::UnknownTicket => Self { status: StatusCode::NOT_FOUND, ..Self::new(Cause::Refused, error) },
+                _ => Self::new(Cause::Refused, error),
+            },
+            Error::Forbidden(..) => Self::new(Cause::Refused, error),
+            Error::Invalid(_) => Self::new(Cause::BadRequest, error),
+            Error::Store(_) | Error::Unavailable(_) => Self::new(Cause::Failed, error),
+        }
+    }
+}
+
+impl From<QueryRejection> for Failure {
+    fn from(rejection: QueryRejection) -> Self {
+        Self::new(Cause::BadRequest, rejection.body_text())
+    }
+}
+
+impl From<JsonRejection> for Failure {
+    fn from(rejection: JsonRejection) -> Self {
+        Self::new(Cause::BadRequest, rejection.body_text())
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (self.status, Json(self)).into_response()
+    }
+}

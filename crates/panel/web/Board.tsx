@@ -1,0 +1,63 @@
+// All that one answer of the server holds.
+
+import { useId } from 'react'
+import type { Answer, List } from './api'
+import { Charts } from './charts/Charts'
+import { Alerts, PausedNotice } from './sections/Alerts'
+import { Banner } from './sections/Banner'
+import { Decisions } from './sections/Decisions'
+import { Deliveries } from './sections/Deliveries'
+import { FirstRun } from './sections/FirstRun'
+import { Kpis } from './sections/Kpis'
+import { Sources } from './sections/Sources'
+import { Workers } from './sections/Workers'
+import type { Select, Selection } from './state/selection'
+import { useKept } from './state/stored'
+import { Tickets } from './tickets/Tickets'
+
+type Props = { answer: Answer; selection: Selection; select: Select; isStale: boolean }
+
+function reveal(id: string) {
+  // After the section has been drawn open.
+  requestAnimationFrame(() => {
+    document.getElementById(id)?.focus({ preventScroll: true })
+    document.getElementById(id)?.scrollIntoView({ block: 'nearest' })
+  })
+}
+
+export function Board({ answer, selection, select, isStale }: Props) {
+  const [ticketsId, workersId, deliveriesId] = [useId(), useId(), useId()]
+  const [opened, setOpened] = useKept('sections', { charts: true, sources: false, decisions: false, deliveries: false })
+  const fold = (name: keyof typeof opened) => ({ isOpen: opened[name], toggle: () => setOpened({ ...opened, [name]: !opened[name] }) })
+  const show = (what: List | 'workers' | 'deliveries') => {
+    if (what === 'deliveries') setOpened({ ...opened, deliveries: true })
+    else if (what !== 'workers') select({ list: what, q: '' })
+    reveal(what === 'deliveries' ? deliveriesId : what === 'workers' ? workersId : ticketsId)
+  }
+  const alerts = answer.attention.filter(item => item.kind !== 'ticket')
+  return (
+    <div className="cg-board" id={`cg-range-${selection.range}-panel`} data-stale={isStale}>
+      <Banner items={answer.attention} count={answer.kpi.needsAttention + alerts.length} />
+      {answer.paused && <PausedNotice />}
+      {/* A preset conflict has a notice of its own, which shows even with no answer. */}
+      <Alerts alerts={alerts.filter(alert => alert.detail !== answer.preset.conflict)} />
+      <Kpis kpi={answer.kpi} list={selection.list} show={show} />
+      {answer.counts.ever === 0 ? (
+        <FirstRun />
+      ) : (
+        <>
+          <Charts charts={answer.charts} {...fold('charts')} />
+          <div className="cg-work">
+            <Tickets id={ticketsId} answer={answer} selection={selection} select={select} hasAlerts={alerts.length > 0} />
+            <Workers id={workersId} workers={answer.workers} hosts={answer.hosts} />
+          </div>
+        </>
+      )}
+      <div>
+        <Sources sources={answer.sources} intake={answer.intake} {...fold('sources')} />
+        <Decisions decisions={answer.decisions} {...fold('decisions')} />
+        <Deliveries id={deliveriesId} channels={answer.channels} turn={deliveryPage => select({ deliveryPage })} {...fold('deliveries')} />
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,421 @@
+// Generated from the Rust types by `UPDATE_TYPES=1 cargo test --workspace --lib typescript`.
+
+export type Act = {
+  action: PanelAction,
+  /**
+   * A Ticket; an alert too for `dismiss`; a message for `retry` and `drop`. With none, `pause` and `resume` are
+   * about all work.
+   */
+  id?: string,
+  /**
+   * The answer, or the reason to cancel.
+   */
+  text?: string,
+};
+
+export type Answer = {
+  ok: true,
+  preset: Preset,
+  setup: Setup,
+  generatedAt: Timestamp,
+  range: Range,
+  /**
+   * The latest Tickets that need the operator, and then the alerts.
+   */
+  attention: Array<AttentionItem>,
+  kpi: Kpi,
+  counts: Counts,
+  charts: Charts,
+  tickets: Array<TicketRow>,
+  page: Paging,
+  /**
+   * One for each slot in use.
+   */
+  workers: Array<WorkerRow>,
+  /**
+   * Empty unless there are several.
+   */
+  hosts: Array<HostRow>,
+  paused: boolean,
+  tokensToday: Tokens,
+  sources: Array<SourceRow>,
+  decisions: Array<DecisionRow>,
+  channels: Channels,
+  policy: PolicyLine,
+  intake: IntakeCounts,
+  assessment: AssessmentCounts,
+};
+
+export type AssessmentCounts = {
+  accepted: number,
+  ignored: number,
+  deferred: number,
+};
+
+export type AttentionItem = {
+  kind: AttentionKind,
+  id: string,
+  why: string,
+  title: string,
+  /**
+   * For all but a Ticket: what is wrong, and how to mend it.
+   */
+  detail: string | null,
+  /**
+   * For all but a Ticket: the id by which it is dismissed.
+   */
+  alert: string | null,
+  /**
+   * Differs when the same thing needs the operator anew.
+   */
+  key: string,
+  since: Timestamp,
+};
+
+export type AttentionKind = "ticket" | "channel" | "infrastructure" | "alert";
+
+export type Cause = "config" | "start" | "stopped" | "failed" | "read-only" | "refused" | "bad-request";
+
+export type Channels = {
+  pending: Array<DeliveryRow>,
+  dropped: Array<DeliveryRow>,
+  /**
+   * A page has that slice of each of the two.
+   */
+  page: Paging,
+};
+
+export type Charts = {
+  flow: Flow,
+  status: Array<Share>,
+  verdicts: Array<Share>,
+};
+
+export type Counts = {
+  all: number,
+  test: number,
+  testAttention: number,
+  /**
+   * Tickets that need the operator, but last changed before the range.
+   */
+  earlierAttention: number,
+  /**
+   * Every Ticket, whatever the range.
+   */
+  ever: number,
+};
+
+export type DecisionRow = {
+  trigger: TriggerId,
+  state: DecisionState,
+  verdict: Verdict | null,
+  reason: string | null,
+  policyRevision: number | null,
+  deferrals: number,
+  nextAt: Timestamp | null,
+  at: Timestamp,
+  actor: string | null,
+  text: string,
+};
+
+export type DecisionState = "pending" | "decided" | "deferred";
+
+export type DeliveryRow = {
+  id: OutboundId,
+  ticket: TicketId,
+  attempts: number,
+  nextAt: Timestamp,
+  reason: string | null,
+  channel: SourceId,
+  text: string,
+};
+
+export type Disposition = "stored" | "filtered";
+
+export type Doing = "starting" | "stage" | "thinking" | "tool" | "background" | "idle" | "stopping" | "unknown";
+
+export type Failure = {
+  ok: false,
+  error: Fault,
+  preset?: Preset,
+  setup?: Setup,
+};
+
+export type Fault = {
+  code: string,
+  cause: Cause,
+  message: string,
+};
+
+export type Flow = {
+  /**
+   * Oldest first, ending today.
+   */
+  days: Array<FlowDay>,
+};
+
+export type FlowDay = {
+  label: string,
+  created: number,
+  completed: number,
+  failed: number,
+};
+
+export type Happening = {
+  at: Timestamp,
+  /**
+   * `request`, `message/<role>`, `report/<state>`, or a kind of the log.
+   */
+  kind: string,
+  text: string | null,
+};
+
+export type Health = {
+  state: HealthState,
+  detail: string,
+  at: Timestamp,
+  /**
+   * Failed rounds in a row.
+   */
+  failures: number,
+};
+
+export type HealthState = "ready" | "working" | "error";
+
+export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish";
+
+export type HostId = string;
+
+export type HostRow = {
+  id: HostId,
+  alive: boolean,
+  used: number,
+  limit: number,
+};
+
+export type IntakeCounts = {
+  received: number,
+  filtered: number,
+  ownDropped: number,
+};
+
+export type Kpi = {
+  needsAttention: number,
+  running: number,
+  slotLimit: number,
+  queued: number,
+  doneToday: number,
+  failedToday: number,
+  deliveryBacklog: number,
+};
+
+export type Language = "auto" | "zh" | "en";
+
+export type List = "attention" | "all" | "test" | "queued" | "doneToday" | "failedToday";
+
+export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency";
+
+export type OutboundId = string;
+
+export type Paging = {
+  number: number,
+  pages: number,
+  total: number,
+};
+
+export type PanelAction = "answer" | "pause" | "resume" | "cancel" | "reopen" | "dismiss" | "retry" | "drop";
+
+export type PolicyLine = {
+  revision: number,
+  origin: string,
+};
+
+export type Preset = {
+  registered: boolean,
+  version: number,
+  /**
+   * Why it is not registered, and how to mend that.
+   */
+  conflict?: string,
+};
+
+export type Priority = "high" | "normal" | "low";
+
+export type Range = "today" | "7d" | "all";
+
+export type ReportDetail = {
+  state: ReportState,
+  next: string | null,
+  workspace: string | null,
+  at: Timestamp,
+};
+
+export type ReportState = "progress" | "done" | "blocked" | "failed";
+
+export type SessionId = string;
+
+export type Setup = {
+  language: Language,
+  actions: boolean,
+  /**
+   * The command that runs the CLI, ready for a shell.
+   */
+  launcher: string | null,
+  logs: string,
+  warnings: Array<string>,
+};
+
+export type Share = {
+  key: string,
+  value: number,
+};
+
+export type SourceId = string;
+
+export type SourceRow = {
+  id: SourceId,
+  kind: string,
+  enabled: boolean,
+  cursor: string | null,
+  health: Health | null,
+  /**
+   * The fingerprint.
+   */
+  token: string | null,
+  recent: Array<TriggerRow>,
+  /**
+   * The latest that were filtered, which admitted ones would push out of `recent`.
+   */
+  filtered: Array<TriggerRow>,
+};
+
+export type Stage = "clone" | "setup" | "check" | "push" | "pull_request";
+
+export type Status = "queued" | "running" | "done" | "failed" | "cancelled";
+
+export type Story = {
+  /**
+   * Unset until it has started.
+   */
+  directory: string | null,
+  /**
+   * Oldest first.
+   */
+  timeline: Array<Happening>,
+  /**
+   * Whether earlier entries were left out.
+   */
+  truncated: boolean,
+};
+
+export type TicketId = string;
+
+export type TicketRow = {
+  id: TicketId,
+  title: string,
+  status: Status,
+  /**
+   * The status, with `done` as `completed`.
+   */
+  bucket: string,
+  report: ReportState | null,
+  summary: string | null,
+  detail: ReportDetail | null,
+  evidence: Array<string>,
+  rounds: number,
+  blockedRetries: number,
+  failure: string | null,
+  leads: Array<string>,
+  reopenedFrom: TicketId | null,
+  reopenedAs: TicketId | null,
+  continues: TicketId | null,
+  nudgedAt: Timestamp | null,
+  needs: Need | null,
+  attention: boolean,
+  test: boolean,
+  /**
+   * Which of `attention`, `all` and `test` have it.
+   */
+  lists: Array<List>,
+  createdAt: Timestamp,
+  updatedAt: Timestamp,
+  endedAt: Timestamp | null,
+  /**
+   * When its worker was last seen to advance.
+   */
+  activeAt: Timestamp | null,
+  holds: Array<Hold>,
+  waitsFor: Stage | null,
+  resumesAt: Timestamp | null,
+  after: Array<TicketId>,
+  priority: Priority,
+  project: string | null,
+  branch: string | null,
+  pullRequest: string | null,
+  host: HostId | null,
+  /**
+   * The Source through which it came.
+   */
+  source: string | null,
+  /**
+   * The worker's Session, if it is on this host.
+   */
+  sessionId: SessionId | null,
+  tokens: Tokens,
+  /**
+   * What may be done to it here. Empty while the panel is read-only.
+   */
+  actions: Array<PanelAction>,
+};
+
+export type Timestamp = number;
+
+export type Tokens = {
+  input: number,
+  output: number,
+  /**
+   * Shown, but not counted against a budget.
+   */
+  cacheRead: number,
+};
+
+export type TriggerId = string;
+
+export type TriggerRow = {
+  id: TriggerId,
+  disposition: Disposition,
+  reason: string | null,
+  actor: string | null,
+  at: Timestamp,
+  text: string,
+};
+
+export type Verdict = "accept" | "ignore" | "need_context";
+
+export type ViewParams = {
+  /**
+   * An unknown one means `all`.
+   */
+  range?: Range,
+  list?: List,
+  q?: string,
+  page?: number,
+  pageSize?: number,
+  deliveryPage?: number,
+};
+
+export type WorkerRow = {
+  id: TicketId,
+  /**
+   * A test Ticket shows only that it takes a slot, so it has no title and no summary here.
+   */
+  title: string | null,
+  summary: string | null,
+  host: HostId,
+  sessionId: SessionId | null,
+  doing: Doing,
+  tool: string | null,
+  stage: Stage | null,
+  activeAt: Timestamp,
+  tokens: Tokens,
+};

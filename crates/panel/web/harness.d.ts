@@ -1,0 +1,49 @@
+// The part of the Harness's page that the panel uses. Its wheel ships no declarations.
+
+declare module '*.css' {
+  const text: string
+  export default text
+}
+
+declare module '@deepseek-ai/dsh-client-ui-primitives' {
+  import type { ButtonHTMLAttributes, FC, InputHTMLAttributes, ReactNode } from 'react'
+
+  export type Tone = 'outline' | 'neutral' | 'info' | 'success' | 'warning' | 'danger'
+  export type DotState = 'ongoing' | 'done' | 'warning' | 'error' | 'idle'
+  type Icon = FC<{ size?: number; className?: string }>
+
+  export const Button: FC<ButtonHTMLAttributes<HTMLButtonElement> & { variant?: 'primary' | 'outline' | 'ghost'; size?: 'sm' | 'md'; icon?: ReactNode }>
+  export const Input: FC<InputHTMLAttributes<HTMLInputElement> & { icon?: ReactNode }>
+  export const StateDot: FC<{ state: DotState; size?: number }>
+  export const Tag: FC<{ tone?: Tone; children: ReactNode }>
+  export function SegmentedControl<T extends string>(props: {
+    id: string
+    label: string
+    value: T
+    options: { value: T; label: string }[]
+    onChange(value: T): void
+  }): ReactNode
+  export function writeClipboard(text: string): Promise<boolean>
+
+  export const IconChevronRightOutlineRegular: Icon
+  export const IconCloseOutlineRegular: Icon
+  export const IconInfoOutlineRegular: Icon
+  export const IconSearchOutlineRegular: Icon
+  export const IconWarningOutlineRegular: Icon
+}
+
+declare namespace Harness {
+  type Off = () => void
+  type Translate = (key: string) => string
+
+  interface Context {
+    effect(setup: () => Off): void
+    get(name: 'uiWorkspace'): { openSession(id: string): void } | undefined
+    get(name: 'sessions'): { refresh(): Promise<unknown> } | undefined
+    locale: { register(space: string, words: Record<string, Record<string, string>>): Off; bind(space: string): Translate }
+    slots: {
+      inject(name: string, register: () => Off): void
+      register<Props>(entry: { name: string; locale: string } & Record<string, unknown>, view: import('react').FC<Props>): Off
+    }
+  }
+}

@@ -1,0 +1,8 @@
+/** The plugin's icon, in the weight of the Harness's own. */
+export function Bell({ size = 16 }: { size?: number }) {
+  return (
+    <svg width={size} height={size} viewBox="0 0 16 16" fill="none" stroke="currentColor" strokeLinecap="round" strokeLinejoin="round" aria-hidden>
+      <path d="M1.5 13.5h13M2.5 11a5.5 5.5 0 0 1 11 0zM8 5.5V3M6.5 3h3" />
+    </svg>
+  )
+}

@@ -1,0 +1,46 @@
+// What each slot is being used for, right now.
+
+import { StateDot, Tag } from '@deepseek-ai/dsh-client-ui-primitives'
+import type { HostRow, WorkerRow } from '../api'
+import { Ago } from '../parts/Ago'
+import { SessionLink } from '../parts/SessionLink'
+import { useScene } from '../state/scene'
+import { spent } from '../strings/format'
+
+function Worker({ worker }: { worker: WorkerRow }) {
+  const { t, hasHosts } = useScene()
+  const { stage, tool, doing } = worker
+  return (
+    <li className="cg-row">
+      <span className="cg-glyph"><StateDot state="ongoing" /></span>
+      <div className="cg-row-body">
+        <p className="cg-title cg-clamp">{worker.title ?? t.detail.test}</p>
+        <p className="cg-doing">{stage ? t.stage[stage] : doing === 'tool' && tool ? t.workers.tool(tool) : t.doing[doing]}</p>
+        {worker.summary && <p className="cg-summary cg-clamp">{worker.summary}</p>}
+        <p className="cg-facts">
+          <Ago at={worker.activeAt} />
+          <span>{spent(t, worker.tokens)}</span>
+          {hasHosts && <span>{t.tickets.on(worker.host)}</span>}
+        </p>
+        <SessionLink id={worker.sessionId} />
+      </div>
+    </li>
+  )
+}
+
+export function Workers({ id, workers, hosts }: { id: string; workers: WorkerRow[]; hosts: HostRow[] }) {
+  const { t } = useScene()
+  return (
+    <section className="cg-workers" id={id} tabIndex={-1} aria-label={t.workers.title}>
+      <h2>{t.workers.title}</h2>
+      {hosts.length > 0 && (
+        <p className="cg-tags">
+          {hosts.map(({ id: host, alive, used, limit }) => (
+            <Tag key={host} tone={alive ? 'outline' : 'danger'}>{host} {used}/{limit}{!alive && ` · ${t.workers.hostDown}`}</Tag>
+          ))}
+        </p>
+      )}
+      {workers.length === 0 ? <p className="cg-quiet">{t.workers.none}</p> : <ul>{workers.map(worker => <Worker key={worker.id} worker={worker} />)}</ul>}
+    </section>
+  )
+}

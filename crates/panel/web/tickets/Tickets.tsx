@@ -1,0 +1,39 @@
+// The list of Tickets, with its filters and pages.
+
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useRef } from 'react'
+import type { Answer } from '../api'
+import { Pager } from '../parts/Pager'
+import { useScene } from '../state/scene'
+import type { Select, Selection } from '../state/selection'
+import { Filters } from './Filters'
+import { Ticket } from './Ticket'
+
+type Props = { id: string; answer: Answer; selection: Selection; select: Select; hasAlerts: boolean }
+
+export function Tickets({ id, answer, selection, select, hasAlerts }: Props) {
+  const { t } = useScene()
+  const top = useRef<HTMLElement>(null)
+  const { tickets, counts, page } = answer
+  const { list, q } = selection
+  const turn = (to: number) => {
+    select({ page: to })
+    if ((top.current?.getBoundingClientRect().top ?? 0) < 0) top.current?.scrollIntoView()
+  }
+  return (
+    <section className="cg-tickets" id={id} tabIndex={-1} aria-label={t.tickets.title} ref={top}>
+      <Filters answer={answer} selection={selection} select={select} />
+      <ul className="cg-list">{tickets.map(ticket => <Ticket key={ticket.id} ticket={ticket} />)}</ul>
+      {page.total === 0 && (
+        <div className="cg-empty">
+          <p>{q.trim() ? t.tickets.noMatch : list === 'attention' && hasAlerts ? t.tickets.onlyAlerts : t.empty[list]}</p>
+          {list !== 'all' && <Button variant="outline" size="sm" onClick={() => select({ list: 'all' })}>{t.tickets.seeAll}</Button>}
+        </div>
+      )}
+      {list === 'attention' && counts.earlierAttention > 0 && (
+        <button type="button" className="cg-link" onClick={() => select({ range: 'all' })}>{t.tickets.earlier(counts.earlierAttention)}</button>
+      )}
+      <Pager page={page} turn={turn} />
+    </section>
+  )
+}

@@ -1,0 +1,26 @@
+// `node driver.mjs CHROMIUM SCREENSHOTS`: runs one step for each line of its input, and answers each with a line.
+
+import { createInterface } from 'node:readline'
+import { chromium } from 'playwright-core'
+import * as actions from './actions.mjs'
+import * as browsing from './browsing.mjs'
+import * as looks from './looks.mjs'
+import { Tab } from './tab.mjs'
+import * as watching from './watching.mjs'
+
+const [executablePath, screenshots] = process.argv.slice(2)
+const browser = await chromium.launch({ executablePath })
+const tab = new Tab(browser, screenshots)
+const steps = { open: (_, options) => tab.open(options), ...actions, ...browsing, ...looks, ...watching }
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { name, arguments: given } = JSON.parse(line)
+  try {
+    const result = await steps[name](tab, given)
+    tab.assertClean()
+    console.log(JSON.stringify({ result }))
+  } catch (error) {
+    console.log(JSON.stringify({ error: `${error.stack}\n${await tab.describe(name)}` }))
+  }
+}
+await browser.close()

@@ -1,0 +1,61 @@
+//! The panel while the plugin itself is unwell. One page stays open throughout.
+
+use std::fs;
+
+use anyhow::Result;
+use concierge_testkit::{Browser, Harness};
+use serde_json::{Value, json};
+
+use super::{get, sees};
+
+pub async fn each_says_what_to_do(browser: &mut Browser, harness: &mut Harness) -> Result<()> {
+    let plugin = harness.dsh_home().join("profiles/web/node_modules/dsh-concierge");
+    let engine = harness.cli().command().as_std().get_program().to_owned();
+    let kept = plugin.join("kept");
+    fs::rename(&engine, &kept)?;
+    fs::write(&engine, "#!/bin/sh\nexit 3\n")?;
+    fs::set_permissions(&engine, fs::metadata(&kept)?.permissions())?;
+    harness.kill_engine().await?;
+    let down = ["The engine is not running", "It is restarted", "the engine ended", "What follows is as of"];
+    browser.step("sees", json!({"texts": down, "photograph": "engine-down"})).await?;
+    let (status, failure) = get(harness, "").await?;
+    assert_eq!((status, &failure["error"]["code"]), (500, &json!("concierge/panel-failed")));
+    fs::rename(&kept, &engine)?;
+    browser.step("seesNo", json!("The engine is not running")).await?;
+
+    harness.reload(json!({"concurrency": 0, "concurency": 2, "routerPresetId": "standard", "language": "zh"})).await?;
+    let wrong = [
+        "配置有误",
+        "concurrency must be a number",
+        "did you mean concurrency",
+        "\"standard\" already exists",
+        "命令行",
+    ];
+    browser.step("sees", json!({"texts": wrong, "photograph": "wrong-config"})).await?;
+
+    let other = harness.workspace().join("state");
+    fs::create_dir(&other)?;
+    fs::write(other.join("concierge.sqlite"), "not a database, although it is long enough to hold a header".repeat(9))?;
+    harness.reload(json!({"stateDir": other, "routerPresetId": "standard"})).await?;
+    sees(browser, &["The engine cannot start", "corrupt", "Restore a backup"]).await?;
+    fs::remove_file(other.join("concierge.sqlite"))?;
+    sees(browser, &["No Tickets yet", "Router preset not installed", "set routerPresetId"]).await?;
+    let (_, answer) = get(harness, "").await?;
+    assert_eq!(answer["preset"]["registered"], false, "{answer}");
+    browser.step("wasNotReloaded", Value::Null).await?;
+
+    // Without `dsh.client` the page is gone, and all else works.
+    harness.stop().await?;
+    sees(browser, &["The plugin cannot be reached"]).await?;
+    let mut manifest: Value = serde_json::from_slice(&fs::read(plugin.join("package.json"))?)?;
+    manifest["dsh"].as_object_mut().and_then(|dsh| dsh.remove("client"));
+    fs::write(plugin.join("package.json"), manifest.to_string())?;
+    harness.start().await?;
+    browser
+        .step("open", json!({"url": harness.api().login_url()?.as_str(), "language": "en", "hasPanel": false}))
+        .await?;
+    let ticket = harness.cli().add("Work goes on").await?;
+    harness.cli().reaches(&ticket, "running").await?;
+    assert_eq!(get(harness, "").await?.1["kpi"]["running"], 1);
+    Ok(())
+}

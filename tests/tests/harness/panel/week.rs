@@ -1,0 +1,130 @@
+//! The sample week: reading it in both languages, and then acting on it.
+
+use anyhow::{Context, Result};
+use concierge_testkit::{Browser, Harness, Model, stock, until};
+use concierge_tests::sample;
+use serde_json::{Value, json};
+use wiremock::matchers::any;
+use wiremock::{Mock, MockServer, ResponseTemplate};
+
+use super::{get, open, post, sees};
+use crate::support::string;
+
+const BLOCKED: &str = "Merge the duplicate customer records";
+const FAILED: &str = "Build the release image for arm64";
+const RUNNING: &str = "Move the image cache to the new bucket";
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_week_can_be_read_and_acted_on() -> Result<()> {
+    let replies = MockServer::start().await;
+    Mock::given(any()).respond_with(ResponseTemplate::new(200)).mount(&replies).await;
+    let model = Model::start(async |request| stock::unhurried(&request)).await?;
+    let mut browser = Browser::start()?;
+    // It is about noon there, so that no day ends during the test.
+    let hour = jiff::Timestamp::now().as_second() / 3600;
+    let (zone, midnight) = (format!("NOON{}", hour % 24 - 12), (hour - 12) * 3_600_000);
+    let mut harness = Harness::scripted(&model).env("TZ", &zone).install()?;
+    sample::fill(&harness.state_dir(), jiff::tz::TimeZone::posix(&zone)?, &replies.uri()).await?;
+    harness.start().await?;
+    harness.api().request("workspace/create", json!({"path": harness.workspace()})).await?;
+
+    for language in ["zh", "en"] {
+        open(&mut browser, &harness, language).await?;
+        browser.step("seesWhatNeedsThem", Value::Null).await?;
+        browser.step("looksRight", Value::Null).await?;
+        let tickets = harness.cli().tickets().await?;
+        browser.step("filtersAndPages", json!({"tickets": tickets, "midnight": midnight})).await?;
+        for step in ["followsEachKpi", "searchesAndReadsDetails", "readsChartsAndSections", "closesTheBanner"] {
+            browser.step(step, Value::Null).await?;
+        }
+    }
+    // Less to attend to leaves the banner closed, and something new opens it.
+    let (blocked, failed, running) =
+        (id(&harness, BLOCKED).await?, id(&harness, FAILED).await?, id(&harness, RUNNING).await?);
+    nothing_can_be_changed(&harness, &[&blocked, &failed, &running]).await?;
+    harness.cli().run(&["ticket", "dismiss", &failed]).await?;
+    browser.step("seesNo", json!(FAILED)).await?;
+    browser.step("seesNo", json!("things need you")).await?;
+    let waiting = id(&harness, "Email the merged list to finance").await?;
+    harness.cli().run(&["ticket", "cancel", &blocked]).await?;
+    sees(&mut browser, &["2 things need you.", "A prerequisite failed"]).await?;
+
+    harness.reload(json!({"panelActions": true})).await?;
+    browser.step("seesNo", json!("read-only")).await?;
+    browser.step("choose", json!("All")).await?;
+    let mut acts = async |ticket: &str, buttons: &[&str]| {
+        browser.step("acts", json!({"ticket": ticket, "buttons": buttons, "text": "Use the old bucket's names."})).await
+    };
+    let cli = harness.cli();
+    acts(&running, &["Pause"]).await?;
+    assert_eq!(cli.reaches(&running, "queued").await?["holds"], json!(["paused"]));
+    acts(&running, &["Answer", "Send"]).await?;
+    acts(&running, &["Resume"]).await?;
+    let is_told = |text: &String| text.contains("Use the old bucket's names.");
+    until("the worker to get the answer", async || {
+        Ok(model.exchanges().iter().any(|each| each.request.texts.iter().any(is_told)))
+    })
+    .await?;
+    acts(&waiting, &["Cancel Ticket", "Yes, cancel it"]).await?;
+    cli.reaches(&waiting, "cancelled").await?;
+    acts(&failed, &["Reopen"]).await?;
+    until("the reopening", async || Ok(cli.show(&failed).await?["ticket"]["reopenedAs"].is_string())).await?;
+    cli.reaches(&string(&cli.show(&failed).await?["ticket"]["reopenedAs"])?, "done").await?;
+
+    let smoke = id(&harness, "smoke: upload a large file").await?;
+    browser.step("choose", json!("Tests")).await?;
+    browser.step("acts", json!({"ticket": smoke, "buttons": ["Dismiss"]})).await?;
+    browser.step("seesNo", json!("1 needs you")).await?;
+    assert_eq!(cli.show(&smoke).await?["ticket"]["needs"], Value::Null);
+    browser.step("click", json!("Undelivered")).await?;
+    browser.step("sees", json!({"texts": ["Give up"], "photograph": "actions"})).await?;
+    browser.step("settles", json!({"message": "Staging runs", "button": "Retry"})).await?;
+    browser.step("settles", json!({"message": "Three of 240", "button": "Give up"})).await?;
+    let posted = replies.received_requests().await.context("requests are recorded")?;
+    assert!(
+        matches!(&posted[..], [only] if String::from_utf8_lossy(&only.body).contains("Staging runs")),
+        "{posted:?}"
+    );
+
+    assert_eq!(post(&harness, json!({"action": "pause"})).await?, (200, json!({"ok": true})));
+    sees(&mut browser, &["All work is paused"]).await?;
+    browser.step("click", json!("Resume")).await?;
+    browser.step("seesNo", json!("All work is paused")).await?;
+    for (action, expected) in [
+        (json!({"action": "answer", "id": failed, "text": "Too late."}), 409),
+        (json!({"action": "answer", "id": running, "text": " "}), 400),
+        (json!({"action": "answer", "id": running, "text": "x".repeat(1_000_000)}), 413),
+        (json!({"action": "reopen"}), 400),
+        (json!({"action": "pause", "ticket_id": running}), 400),
+        (json!({"action": "grant", "id": running}), 400),
+    ] {
+        assert_eq!(post(&harness, action).await?.0, expected);
+    }
+    Ok(())
+}
+
+async fn id(harness: &Harness, title: &str) -> Result<String> {
+    string(
+        &harness.cli().tickets().await?.iter().find(|ticket| ticket["title"] == title).context("no such title")?["id"],
+    )
+}
+
+async fn nothing_can_be_changed(harness: &Harness, tickets: &[&String]) -> Result<()> {
+    let state = async || {
+        let (_, answer) = get(harness, "").await?;
+        let tickets = answer["tickets"].as_array().into_iter().flatten();
+        let tickets: Vec<_> =
+            tickets.map(|ticket| json!([ticket["status"], ticket["holds"], ticket["needs"]])).collect();
+        anyhow::Ok((tickets, answer["channels"].clone(), answer["paused"].clone()))
+    };
+    let before = state().await?;
+    let message = string(&before.1["dropped"][0]["id"])?;
+    for action in ["answer", "pause", "resume", "cancel", "reopen", "dismiss", "retry", "drop"] {
+        for id in tickets.iter().map(Some).chain([Some(&&message), None]) {
+            let (status, failure) = post(harness, json!({"action": action, "id": id, "text": "Do it."})).await?;
+            assert_eq!((status, &failure["error"]["code"]), (403, &json!("concierge/read-only")));
+        }
+    }
+    assert_eq!(state().await?, before);
+    Ok(())
+}
