@@ -8,7 +8,7 @@ use concierge_domain::{Agenda, Concierge, Duty, Job};
 use concierge_ports::Clock;
 use tokio::sync::watch::Receiver;
 use tokio::task::{AbortHandle, JoinSet};
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::system::System;
 
@@ -17,9 +17,19 @@ pub const AFTER_FAILURE: Duration = Duration::from_secs(2);
 /// Timers stand still while the machine sleeps, so a deadline is compared with the clock at least this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(30);
 
+/// Every commit wakes every duty. Under a flood, those for which nobody waits step no more often than this.
+fn rest(duty: Duty) -> Option<Duration> {
+    match duty {
+        Duty::Watch | Duty::Poll => Some(Duration::from_millis(100)),
+        Duty::Assess => Some(Duration::from_millis(20)),
+        Duty::Queue | Duty::Outbox | Duty::Mail | Duty::Post => None,
+    }
+}
+
 pub async fn run(core: Arc<Concierge>, duty: Duty, mut commits: Receiver<()>, mut sessions: Receiver<()>) {
     let mut jobs = Jobs::default();
     loop {
+        let began = Instant::now();
         commits.mark_unchanged();
         sessions.mark_unchanged();
         let Agenda { jobs: due, next } = match core.step(duty).await {
@@ -31,6 +41,9 @@ pub async fn run(core: Arc<Concierge>, duty: Duty, mut commits: Receiver<()>, mu
             }
         };
         jobs.follow(&core, due);
+        if let Some(rest) = rest(duty) {
+            sleep_until(began + rest).await;
+        }
         let wait = next.map_or(LONGEST_SLEEP, |next| next.since(System.now()).min(LONGEST_SLEEP));
         tokio::select! {
             Ok(()) = commits.changed() => {}

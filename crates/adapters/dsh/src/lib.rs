@@ -81,7 +81,7 @@ impl Bridge {
     ) -> io::Result<(Self, Hello)> {
         // Bytes rather than text, so that a line which is not UTF-8 is only one more that is no message.
         let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), peer::LONGEST_FRAME);
-        let mut lines = FramedRead::new(input, codec);
+        let mut lines = FramedRead::with_capacity(input, codec, 1 << 16);
         let first = lines.next().await.ok_or(io::ErrorKind::UnexpectedEof)?.map_err(io::Error::other)?;
         let first: Frame = serde_json::from_slice(&first)?;
         let hello = peer::parse(first.params.as_deref())?;

@@ -22,6 +22,8 @@ use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
 
 const READERS: usize = 4;
+/// One for each thread of the runtime.
+const AT_HAND: usize = 2;
 
 #[derive(Clone)]
 pub struct SqliteStore {
@@ -31,7 +33,7 @@ pub struct SqliteStore {
 
 #[derive(Clone)]
 enum Connections {
-    File { readers: Pool, writer: mpsc::Sender<writer::Job> },
+    File { readers: Pool, at_hand: Arc<[Mutex<Connection>]>, writer: mpsc::Sender<writer::Job> },
     Memory(Arc<Mutex<Connection>>),
 }
 
@@ -48,9 +50,10 @@ impl SqliteStore {
                 tokio::task::spawn_blocking(move || open::writable(&file)).await.map_err(std::io::Error::other)??;
             let manager = Manager::from_config(&Config::new(path), Runtime::Tokio1);
             let readers = Pool::builder(manager).max_size(READERS).build().map_err(std::io::Error::other)?;
+            let at_hand = (0..AT_HAND).map(|_| open::reader(path).map(Mutex::new)).collect::<Result<_, _>>()?;
             let changes = watch::Sender::new(());
             let writer = writer::spawn(db, changes.clone())?;
-            Ok(Self { connections: Connections::File { readers, writer }, changes })
+            Ok(Self { connections: Connections::File { readers, at_hand, writer }, changes })
         };
         store.await.map_err(|cause| OpenError { path: path.to_owned(), cause })
     }
@@ -71,6 +74,20 @@ impl SqliteStore {
     /// Reads the whole file.
     pub async fn check_integrity(&self) -> StoreResult<()> {
         self.read(open::damage).await?.map_or(Ok(()), |damage| Err(failed(format!("it is corrupt: {damage}"))))
+    }
+
+    /// For a query that touches a few rows. It runs on the caller's thread, because the way to the pool and back would
+    /// take several times as long as it does.
+    async fn look_up<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        if let Connections::File { at_hand, .. } = &self.connections
+            && let Some(db) = at_hand.iter().find_map(|db| db.try_lock().ok())
+        {
+            return query(&db).map_err(sql::failure);
+        }
+        self.read(query).await
     }
 
     async fn read<T: Send + 'static>(

@@ -11,6 +11,9 @@ use crate::schema::{self, Found};
 
 /// More than the store has statements, so that none is parsed twice.
 const CACHED_STATEMENTS: usize = 256;
+const WRITER_CACHE_KIB: i32 = 16_000;
+/// A checkpoint stalls the writer, and a page that changed many times before it is copied only once.
+const WAL_PAGES: i32 = 8_000;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -59,6 +62,10 @@ pub fn tune(db: &Connection) {
     db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
 }
 
+pub fn reader(path: &Path) -> rusqlite::Result<Connection> {
+    Connection::open(path).inspect(tune)
+}
+
 /// The connection that writes, on a file that has the current schema.
 pub fn writable(path: &Path) -> Result<Connection, Cause> {
     path.parent().map(make_private_directory).transpose()?;
@@ -75,6 +82,11 @@ pub fn writable(path: &Path) -> Result<Connection, Cause> {
     }
     db.pragma_update(None, "journal_mode", "WAL")?;
     db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    // Each Change's savepoint would otherwise be journalled to a temporary file.
+    db.pragma_update(None, "temp_store", "MEMORY")?;
+    db.pragma_update(None, "cache_size", -WRITER_CACHE_KIB)?;
+    db.pragma_update(None, "wal_autocheckpoint", WAL_PAGES)?;
+    db.pragma_update(None, "journal_size_limit", 2 * WAL_PAGES * 4096)?;
     tune(&db);
     Ok(db)
 }

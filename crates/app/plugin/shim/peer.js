@@ -62,9 +62,16 @@ export class Peer {
 
   /** @param {object} message */
   #send(message) {
-    // Half a surrogate pair is valid in JavaScript and nowhere else.
-    const line = JSON.stringify({ jsonrpc: '2.0', ...message }, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value))
+    const frame = { jsonrpc: '2.0', ...message }
+    let line = JSON.stringify(frame)
+    // Half a surrogate pair is valid in JavaScript and nowhere else. It shows as such an escape.
+    if (line.includes('\\ud')) line = JSON.stringify(frame, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value))
     if (Buffer.byteLength(line) > LONGEST_FRAME) throw new Error(`the call is too large: the limit is ${LONGEST_FRAME} bytes`)
+    // What is sent in one round of the event loop leaves in one write.
+    if (!this.#output.writableCorked) {
+      this.#output.cork()
+      setImmediate(() => this.#output.uncork())
+    }
     this.#output.write(`${line}\n`)
   }
 

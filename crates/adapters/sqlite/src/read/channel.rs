@@ -35,7 +35,7 @@ pub(super) fn outbound(row: &Row) -> Result<Outbound> {
 impl ChannelStore for SqliteStore {
     async fn outbound(&self, id: &OutboundId) -> StoreResult<Option<Outbound>> {
         let params = [id.0.clone()];
-        self.read(move |db| db.maybe(&format!("{OUTBOUND} WHERE id = ?"), params, outbound)).await
+        self.look_up(move |db| db.maybe(&format!("{OUTBOUND} WHERE id = ?"), params, outbound)).await
     }
 
     async fn outbounds(&self, state: Option<OutboundState>, limit: u32) -> StoreResult<Vec<Outbound>> {
@@ -51,7 +51,7 @@ impl ChannelStore for SqliteStore {
               SELECT (SELECT min(channel) FROM channel_message INDEXED BY channel_due
                       WHERE state = 'pending' AND channel > busy.channel) FROM busy WHERE channel IS NOT NULL)
             SELECT channel FROM busy WHERE channel IS NOT NULL";
-        self.read(|db| db.all(sql, [], |row| Columns::of(row).id())).await
+        self.look_up(|db| db.all(sql, [], |row| Columns::of(row).id())).await
     }
 
     async fn sendable(&self, channel: &SourceId, overtaken_after: u32, limit: u32) -> StoreResult<Vec<Outbound>> {

@@ -62,7 +62,7 @@ impl ContentStore for SqliteStore {
 
     async fn report(&self, ticket: &TicketId, number: u32) -> StoreResult<Option<Report>> {
         let (sql, params) = ("SELECT body FROM report WHERE ticket_id = ? AND number = ?", (ticket.0.clone(), number));
-        self.read(move |db| db.maybe(sql, params, |row| Columns::of(row).json())).await
+        self.look_up(move |db| db.maybe(sql, params, |row| Columns::of(row).json())).await
     }
 
     async fn reports(&self, ticket: &TicketId, limit: u32) -> StoreResult<Vec<Report>> {
@@ -78,7 +78,7 @@ impl ContentStore for SqliteStore {
 
     async fn blob_summary(&self, id: &BlobId) -> StoreResult<Option<String>> {
         let params = [id.0.clone()];
-        self.read(move |db| db.maybe("SELECT summary FROM blob WHERE id = ?", params, |row| row.get(0))).await
+        self.look_up(move |db| db.maybe("SELECT summary FROM blob WHERE id = ?", params, |row| row.get(0))).await
     }
 
     async fn edges_from(&self, reference: &str, limit: u32) -> StoreResult<Vec<Edge>> {
@@ -90,7 +90,7 @@ impl ContentStore for SqliteStore {
     async fn is_linked(&self, from: &str, to: &str) -> StoreResult<bool> {
         let sql = "SELECT EXISTS (SELECT 1 FROM ref_edge WHERE from_ref = ? AND to_ref = ?)";
         let params = [from.to_owned(), to.to_owned()];
-        self.read(move |db| db.one(sql, params, |row| row.get(0))).await
+        self.look_up(move |db| db.one(sql, params, |row| row.get(0))).await
     }
 
     async fn log(&self, ticket: &TicketId, limit: u32) -> StoreResult<Vec<LogEntry>> {

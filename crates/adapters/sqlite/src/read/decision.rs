@@ -41,7 +41,7 @@ fn policy(row: &Row) -> Result<Policy> {
 impl DecisionStore for SqliteStore {
     async fn decision(&self, trigger: &TriggerId) -> StoreResult<Option<Decision>> {
         let params = [trigger.0.clone()];
-        self.read(move |db| db.maybe(&format!("{DECISION} WHERE trigger_id = ?"), params, decision)).await
+        self.look_up(move |db| db.maybe(&format!("{DECISION} WHERE trigger_id = ?"), params, decision)).await
     }
 
     async fn decisions(&self, limit: u32) -> StoreResult<Vec<Decision>> {
@@ -52,7 +52,7 @@ impl DecisionStore for SqliteStore {
         let sql = format!(
             "{DECISION} INDEXED BY decision_due WHERE state = 'pending' AND revision > 0 ORDER BY next_at, rowid LIMIT ?"
         );
-        self.read(move |db| db.all(&sql, [limit], decision)).await
+        self.look_up(move |db| db.all(&sql, [limit], decision)).await
     }
 
     async fn policies(&self, limit: u32) -> StoreResult<Vec<Policy>> {

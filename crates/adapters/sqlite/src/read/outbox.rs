@@ -29,12 +29,12 @@ impl OutboxStore for SqliteStore {
         let sql =
             format!("{EFFECT} WHERE seq IN (SELECT min(seq) FROM effect WHERE host = ? GROUP BY lane) ORDER BY seq");
         let params = [host.0.clone()];
-        self.read(move |db| db.all(&sql, params, effect)).await
+        self.look_up(move |db| db.all(&sql, params, effect)).await
     }
 
     async fn lane_head(&self, host: &HostId, lane: &str) -> StoreResult<Option<Effect>> {
         let sql = format!("{EFFECT} WHERE host = ? AND lane = ? ORDER BY seq LIMIT 1");
         let params = [host.0.clone(), lane.to_owned()];
-        self.read(move |db| db.maybe(&sql, params, effect)).await
+        self.look_up(move |db| db.maybe(&sql, params, effect)).await
     }
 }

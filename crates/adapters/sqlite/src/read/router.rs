@@ -40,7 +40,7 @@ impl SqliteStore {
              AND body IS NOT NULL AND host = ? AND session = ? ORDER BY seq LIMIT ?"
         );
         let params = (to.host.0.clone(), to.session.0.clone(), limit);
-        self.read(move |db| db.all(&sql, params, notice)).await
+        self.look_up(move |db| db.all(&sql, params, notice)).await
     }
 }
 
@@ -49,14 +49,14 @@ impl RouterStore for SqliteStore {
     async fn router(&self, id: &RouterId) -> StoreResult<Option<Router>> {
         let sql = "SELECT host, session, revision, owes_answer, state FROM router WHERE host = ? AND session = ?";
         let params = [id.host.0.clone(), id.session.0.clone()];
-        self.read(move |db| db.maybe(sql, params, router)).await
+        self.look_up(move |db| db.maybe(sql, params, router)).await
     }
 
     async fn ask_memo(&self, router: &RouterId, digest: &str) -> StoreResult<Option<AskMemo>> {
         let sql = "SELECT host, session, digest, ticket_id, at FROM ask_memo
             WHERE host = ? AND session = ? AND digest = ?";
         let params = [router.host.0.clone(), router.session.0.clone(), digest.to_owned()];
-        self.read(move |db| db.maybe(sql, params, memo)).await
+        self.look_up(move |db| db.maybe(sql, params, memo)).await
     }
 
     async fn routers_with_mail(&self, host: &HostId) -> StoreResult<Vec<RouterId>> {
@@ -64,7 +64,7 @@ impl RouterStore for SqliteStore {
             UNION SELECT host, session FROM notice INDEXED BY notice_waiting
             WHERE host = ?1 AND body IS NOT NULL AND producer <> 'progress' ORDER BY session";
         let params = [host.0.clone()];
-        self.read(move |db| db.all(sql, params, |row| router_id(&mut Columns::of(row)))).await
+        self.look_up(move |db| db.all(sql, params, |row| router_id(&mut Columns::of(row)))).await
     }
 
     async fn waiting_notices(&self, to: &RouterId, limit: u32) -> StoreResult<Vec<Notice>> {

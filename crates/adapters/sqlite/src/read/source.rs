@@ -110,12 +110,12 @@ impl SourceStore for SqliteStore {
     async fn sources(&self) -> StoreResult<Vec<Source>> {
         let sql = "SELECT id, revision, kind, enabled, config, bot_id, token_fingerprint, since, updated_at, cursor,
             health, polling FROM source ORDER BY id";
-        self.read(|db| db.all(sql, [], source)).await
+        self.look_up(|db| db.all(sql, [], source)).await
     }
 
     async fn trigger(&self, id: &TriggerId) -> StoreResult<Option<Trigger>> {
         let params = [id.0.clone()];
-        self.read(move |db| db.maybe(&format!("{TRIGGER} WHERE id = ?"), params, trigger)).await
+        self.look_up(move |db| db.maybe(&format!("{TRIGGER} WHERE id = ?"), params, trigger)).await
     }
 
     async fn triggers(&self, query: TriggerQuery, limit: u32) -> StoreResult<Vec<Trigger>> {
@@ -124,7 +124,7 @@ impl SourceStore for SqliteStore {
 
     async fn followers(&self, thread: &ThreadKey) -> StoreResult<Followers> {
         let key = thread.clone();
-        self.read(move |db| followers(&*db.unchecked_transaction()?, key)).await
+        self.look_up(move |db| followers(&*db.unchecked_transaction()?, key)).await
     }
 
     async fn watched_threads(&self, prefix: &str) -> StoreResult<Vec<Thread>> {

@@ -33,26 +33,26 @@ fn alert(row: &Row) -> Result<Alert> {
 #[async_trait]
 impl StandingStore for SqliteStore {
     async fn standing(&self) -> StoreResult<Standing> {
-        self.read(|db| db.one("SELECT revision, state FROM standing", [], standing)).await
+        self.look_up(|db| db.one("SELECT revision, state FROM standing", [], standing)).await
     }
 
     async fn daily_spend(&self, day: Timestamp) -> StoreResult<Tokens> {
         let sql = "SELECT input, output, cache_read FROM daily_spend WHERE day = ?";
-        self.read(move |db| Ok(db.maybe(sql, [day.0], tokens)?.unwrap_or_default())).await
+        self.look_up(move |db| Ok(db.maybe(sql, [day.0], tokens)?.unwrap_or_default())).await
     }
 
     async fn alerts(&self) -> StoreResult<Vec<Alert>> {
         let sql = "SELECT id, why, detail, raised_at FROM alert ORDER BY raised_at DESC, rowid DESC LIMIT ?";
-        self.read(|db| db.reversed(sql, [ALERTS_LISTED], alert)).await
+        self.look_up(|db| db.reversed(sql, [ALERTS_LISTED], alert)).await
     }
 
     async fn alert(&self, id: &str) -> StoreResult<Option<Alert>> {
         let params = [id.to_owned()];
-        self.read(|db| db.maybe("SELECT id, why, detail, raised_at FROM alert WHERE id = ?", params, alert)).await
+        self.look_up(|db| db.maybe("SELECT id, why, detail, raised_at FROM alert WHERE id = ?", params, alert)).await
     }
 
     async fn hosts(&self) -> StoreResult<Vec<Host>> {
-        self.read(|db| db.all("SELECT id, revision, state FROM host ORDER BY id", [], host)).await
+        self.look_up(|db| db.all("SELECT id, revision, state FROM host ORDER BY id", [], host)).await
     }
 
     async fn tallies(&self) -> StoreResult<BTreeMap<Tally, u64>> {
@@ -64,13 +64,13 @@ impl StandingStore for SqliteStore {
 
     async fn remembered(&self, key: &str) -> StoreResult<Option<String>> {
         let params = [key.to_owned()];
-        self.read(move |db| db.maybe("SELECT value FROM kv WHERE key = ?", params, |row| row.get(0))).await
+        self.look_up(move |db| db.maybe("SELECT value FROM kv WHERE key = ?", params, |row| row.get(0))).await
     }
 
     async fn ping(&self) -> StoreResult<Pulse> {
         // No Ticket is ever deleted, so the last row's number is their count.
         let sql = "SELECT coalesce(max(rowid), 0) FROM ticket";
-        self.read(|db| {
+        self.look_up(|db| {
             Ok(Pulse { tickets: db.one(sql, [], |row| row.get(0))?, location: db.path().unwrap_or_default().into() })
         })
         .await

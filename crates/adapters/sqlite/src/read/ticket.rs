@@ -9,6 +9,8 @@ use rusqlite::{Connection, Result, Row, ToSql, params};
 use crate::SqliteStore;
 use crate::sql::{Columns, Json, Sql, code};
 
+/// As many Tickets as are read without going to the pool.
+const FEW: u32 = 32;
 const TICKET: &str = "SELECT id, revision, title, thread_key, router_session, intent, origin, source_origin, leads,
     reopened_from, created_at, status, session_id, updated_at, started_at, ended_at, rounds, last_report,
     last_report_state, failure, blocked_retries, nudged_at, holds, priority, wake_at, host, needs, test, state
@@ -117,11 +119,17 @@ fn find(db: &Connection, query: &TicketQuery, limit: u32) -> Result<Vec<Ticket>>
 impl TicketStore for SqliteStore {
     async fn ticket(&self, id: &TicketId) -> StoreResult<Option<Ticket>> {
         let id = id.clone();
-        self.read(move |db| Ok(select(db, "WHERE id = ?", params![id.0])?.pop())).await
+        self.look_up(move |db| Ok(select(db, "WHERE id = ?", params![id.0])?.pop())).await
     }
 
     async fn tickets(&self, query: TicketQuery, limit: u32) -> StoreResult<Vec<Ticket>> {
-        self.read(move |db| find(db, &query, limit)).await
+        let is_short = match query {
+            TicketQuery::Running(_) => true,
+            TicketQuery::Holding(_) | TicketQuery::Newest { .. } => false,
+            _ => limit <= FEW,
+        };
+        let query = move |db: &Connection| find(db, &query, limit);
+        if is_short { self.look_up(query).await } else { self.read(query).await }
     }
 
     async fn open_counts(&self) -> StoreResult<OpenCounts> {
@@ -134,14 +142,14 @@ impl TicketStore for SqliteStore {
 
     async fn slots(&self, host: &HostId) -> StoreResult<Vec<TicketId>> {
         let (sql, host) = ("SELECT ticket_id FROM slot WHERE host = ? ORDER BY rowid", host.clone());
-        self.read(move |db| db.all(sql, [host.0], |row| Columns::of(row).id())).await
+        self.look_up(move |db| db.all(sql, [host.0], |row| Columns::of(row).id())).await
     }
 
     async fn subscriptions(&self, ticket: &TicketId) -> StoreResult<Vec<Subscription>> {
         let sql = "SELECT ticket_id, thread_key, origin, created_at FROM subscription WHERE ticket_id = ?
             ORDER BY created_at, rowid";
         let ticket = ticket.clone();
-        self.read(move |db| db.all(sql, [ticket.0], subscription)).await
+        self.look_up(move |db| db.all(sql, [ticket.0], subscription)).await
     }
 
     async fn open_subscriptions(&self, prefix: &str) -> StoreResult<Vec<Subscription>> {
