@@ -9,11 +9,13 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
     let last_report = ticket.last_report.as_deref().unwrap_or_default();
     let digest = text::digest(&format!("{}|{last_report}|{}", ticket.status, ticket.rounds));
     let (waits_for, checkout) = (project::waits_for(ticket), ticket.state.checkout.as_ref());
+    let title_note = fence::title_note(ticket);
     let ticket = ticket.clone();
     TicketView {
         id: ticket.id,
         title: ticket.title,
         status: ticket.status,
+        title_note,
         thread_key: ticket.thread_key,
         session_id: ticket.session_id,
         router_session: ticket.router_session,

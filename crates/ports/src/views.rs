@@ -16,6 +16,8 @@ pub struct TicketView {
     pub id: TicketId,
     pub title: String,
     pub status: Status,
+    /// The marker sentence, if the title came from outside.
+    pub title_note: Option<&'static str>,
     pub thread_key: ThreadKey,
     pub session_id: Option<SessionId>,
     pub router_session: Option<SessionId>,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use concierge_ports::{Derivation, Error, Hop, TicketId};
+use concierge_ports::{Derivation, Error, Hop, Origin, Ticket, TicketId};
 
 use super::Concierge;
 use crate::reference::Reference;
@@ -67,7 +67,13 @@ impl Concierge {
     async fn summary(&self, reference: &Reference) -> Result<String, Error> {
         let store = self.store();
         let (text, chars) = match reference {
-            Reference::Ticket(id) => (store.ticket(id).await?.map(|ticket| ticket.title), 80),
+            Reference::Ticket(id) => {
+                // A summary has no room for a fence.
+                let title = |ticket: Ticket| {
+                    if ticket.origin == Origin::Source { "a request from a Source".into() } else { ticket.title }
+                };
+                (store.ticket(id).await?.map(title), 80)
+            }
             Reference::Report(id, Some(number)) => (store.report(id, *number).await?.map(|report| report.summary), 120),
             Reference::Report(id, None) => {
                 (store.ticket(id).await?.as_ref().and_then(report::last).map(|report| report.summary), 120)
