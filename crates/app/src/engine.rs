@@ -4,20 +4,21 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use concierge_domain::{Concierge, Duty};
+use concierge_domain::Concierge;
 use concierge_dsh::{Bridge, Core, Welcome};
-use concierge_sqlite::{EngineLock, SqliteStore};
+use concierge_sqlite::EngineLock;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use crate::config::{self, Reading};
+use crate::database::{self, Database, Server};
 use crate::last_start::LastStart;
 use crate::{endpoints, launcher, lease, logging, panel, runner, wiring};
 
 struct Started {
     core: Arc<Concierge>,
     endpoints: axum::Router,
-    store: SqliteStore,
+    store: Database,
     _lock: EngineLock,
 }
 
@@ -52,14 +53,13 @@ pub async fn serve() -> anyhow::Result<()> {
     let work = async {
         let started = keep_trying(&bridge, welcome, || start(&bridge, &state_dir, &reading, &hello.config)).await;
         let mut duties = JoinSet::new();
-        for duty in Duty::ALL {
-            duties.spawn(runner::run(started.core.clone(), duty, started.store.changes(), bridge.session_changes()));
-        }
+        duties.spawn(started.store.clone().listen());
         duties.spawn(endpoints::publish(started.core.clone(), bridge.clone(), started.store.changes()));
-        duties.spawn(lease::keep(started.core.clone(), bridge.clone()));
         duties.spawn(panel::announce_changes(bridge.clone(), started.store.changes()));
+        duties.spawn(lease::work(started.core.clone(), bridge.clone(), started.store.clone()));
         // A duty ends only by a panic. The shim then starts a new engine, which loses nothing.
-        duties.join_next().await.transpose().context("a duty stopped").map(drop)
+        duties.join_next().await.transpose().context("a duty stopped")?;
+        bail!("a duty stopped")
     };
     let outcome = tokio::select! {
         outcome = work => outcome,
@@ -116,11 +116,16 @@ async fn start(
         bail!("{}. Correct the row `concierge` in the profile's cordis.patch.yml", reading.errors.join("; "));
     }
     let lock = EngineLock::acquire(state_dir)?;
-    let store = SqliteStore::open(&wiring::database(state_dir)).await?;
-    let (core, kinds) =
-        wiring::assemble(state_dir, &store, Arc::new(bridge.clone()), reading.config.settings.clone()).await?;
-    core.remember(wiring::STORED_CONFIG, config::known_part(raw).to_string()).await?;
+    let (server, mut settings) = (reading.config.server(), reading.config.settings.clone());
+    Server::remember(server.as_ref(), state_dir).context("the command line could not be told of the database")?;
+    // With SQLite, the lock tells two engines apart.
+    if server.is_some() {
+        settings.home = format!("{}:{}", database::machine_name(), state_dir.display());
+    }
+    let (store, key) = (Database::open(state_dir, server.as_ref()).await?, wiring::stored_config(&settings.host));
+    let (core, kinds) = wiring::assemble(state_dir, &store, Arc::new(bridge.clone()), settings).await?;
     core.keep_lease().await?;
+    core.remember(&key, config::known_part(raw).to_string()).await?;
     core.recover().await?;
     Ok(Started { endpoints: endpoints::router(&core, &kinds), core, store, _lock: lock })
 }

@@ -2,6 +2,7 @@
 
 mod cli;
 mod config;
+mod database;
 mod endpoints;
 mod engine;
 mod kinds;

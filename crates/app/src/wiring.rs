@@ -8,19 +8,21 @@ use async_trait::async_trait;
 use concierge_assessor::ModelAssessor;
 use concierge_domain::{Concierge, Ports};
 use concierge_ports::{
-    Completion, IfMissing, Model, ModelCall, ModelError, Observation, Prompt, Ran, SessionError, SessionId, Sessions,
-    Settings, Shell, ShellCall, StopManner, Worker,
+    Completion, HostId, IfMissing, Model, ModelCall, ModelError, Observation, Prompt, Ran, SessionError, SessionId,
+    Sessions, Settings, Shell, ShellCall, StopManner, Worker,
 };
-use concierge_sqlite::SqliteStore;
 use concierge_webhook::Webhook;
 use concierge_workspace::{Clones, Directories};
 
+use crate::database::Database;
 use crate::kinds::{self, Kind};
 use crate::secrets::LocalSecrets;
 use crate::system::System;
 
 /// The key under which the engine stores its config for the CLI.
-pub const STORED_CONFIG: &str = "config";
+pub fn stored_config(host: &HostId) -> String {
+    format!("config:{host}")
+}
 
 pub fn database(state_dir: &Path) -> PathBuf {
     state_dir.join("concierge.sqlite")
@@ -28,7 +30,7 @@ pub fn database(state_dir: &Path) -> PathBuf {
 
 pub async fn assemble(
     state_dir: &Path,
-    store: &SqliteStore,
+    database: &Database,
     harness: Arc<impl Sessions + Model + Shell + 'static>,
     mut settings: Settings,
 ) -> anyhow::Result<(Arc<Concierge>, Vec<Kind>)> {
@@ -38,8 +40,8 @@ pub async fn assemble(
     settings.local_paths.extend(local.iter().flatten().map(|path| path.to_string_lossy().into_owned()));
     settings.local_paths.extend(settings.projects.values().map(|project| project.path.clone()));
     let ports = Ports {
-        store: Arc::new(store.clone()),
-        commits: Arc::new(store.clone()),
+        store: database.store(),
+        commits: database.commits(),
         sessions: harness.clone(),
         repositories: Arc::new(Clones::new(state_dir, harness.clone())),
         assessor: Arc::new(ModelAssessor(harness.clone())),
@@ -49,7 +51,7 @@ pub async fn assemble(
         notifier: Arc::new(Webhook::new(client)),
         workspace: Arc::new(Directories::new(state_dir)),
         clock: Arc::new(System),
-        database_clock: None,
+        database_clock: database.clock(),
         entropy: Arc::new(System),
     };
     let core = Concierge::new(ports, settings);

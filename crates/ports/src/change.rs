@@ -139,11 +139,6 @@ pub enum Write {
 
     /// Guard: the stored revision is one below this one, a missing row counting as zero.
     PutHost(Host),
-    /// Removes the row. Guard: this is its revision.
-    RemoveHost {
-        id: HostId,
-        revision: u64,
-    },
 
     /// Guard: the stored revision is one below this one, a missing row counting as zero.
     PutStanding(Standing),

@@ -20,7 +20,7 @@ pub struct Host {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct HostState {
-    /// Its machine and state directory, to tell two hosts that were given one id apart.
+    /// Its machine and state directory, to tell two hosts that were given one id apart. Empty with SQLite.
     pub home: String,
     pub renewed_at: Timestamp,
     pub expires_at: Timestamp,
@@ -30,6 +30,10 @@ pub struct HostState {
     pub steady_since: Timestamp,
     /// Whether another host has found its lease expired.
     pub is_dead: bool,
+    /// Whether the operator has said that it will not come back.
+    pub is_forgotten: bool,
+    /// Its directories that no outbound text may name, whichever host sends it.
+    pub local_paths: Vec<String>,
     pub concurrency: u32,
     pub projects: ProjectNames,
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::{HostId, Language, Permission, Project, SessionId};
+use crate::{HostId, Language, Permission, Project, SecretPlace, SessionId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
@@ -11,6 +11,8 @@ pub struct Settings {
     /// This machine and its state directory.
     pub home: String,
     pub lease: Duration,
+    /// So that it can be kept out of reports and outbound text.
+    pub database_password: Option<SecretPlace>,
     pub concurrency: u32,
     pub router_batch: Duration,
     pub inline_chars: usize,
@@ -56,6 +58,7 @@ impl Default for Settings {
             host: "local".into(),
             home: String::new(),
             lease: Duration::from_mins(1),
+            database_password: None,
             concurrency: 3,
             router_batch: Duration::from_millis(800),
             inline_chars: 2400,

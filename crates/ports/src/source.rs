@@ -100,9 +100,23 @@ pub struct Access {
     pub secret: Option<SecretString>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SecretPlace {
+    File(String),
+    Variable(String),
+}
+
 /// Where secrets are kept. Each call reads afresh and trims. An error says what is wrong, and holds no secret.
 #[async_trait]
 pub trait Secrets: Send + Sync {
     async fn in_file(&self, path: &str) -> Result<SecretString, String>;
     async fn in_variable(&self, name: &str) -> Result<SecretString, String>;
+
+    async fn at(&self, place: &SecretPlace) -> Result<SecretString, String> {
+        match place {
+            SecretPlace::File(path) => self.in_file(path).await,
+            SecretPlace::Variable(name) => self.in_variable(name).await,
+        }
+    }
 }

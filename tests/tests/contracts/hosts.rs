@@ -19,18 +19,13 @@ fn put(id: &str, revision: u64) -> Write {
     Write::PutHost(host(id, revision))
 }
 
-fn remove(id: &str, revision: u64) -> Write {
-    Write::RemoveHost { id: id.into(), revision }
-}
-
 pub async fn revisions_guard_a_host(store: Arc<dyn Store>) {
     commit(&store, [put("b", 1), put("a", 1), put("Z", 1), put("a", 2)]).await;
     assert_eq!(store.hosts().await, Ok(vec![host("Z", 1), host("a", 2), host("b", 1)]));
-    let broken = [put("a", 1), put("a", 2), put("a", 4), put("new", 2), remove("a", 1), remove("new", 1)];
-    assert_each_conflicts(&store, broken).await;
-    assert_one_winner(race(&store, (0..10).map(|n| vec![if n % 2 == 0 { put("b", 2) } else { remove("b", 1) }])).await);
-    assert_one_winner(race(&store, (0..10).map(|_| vec![put("new", 1)])).await);
-    commit(&store, [remove("a", 2), put("a", 1)]).await;
+    assert_each_conflicts(&store, [put("a", 1), put("a", 2), put("a", 4), put("new", 2)]).await;
+    for write in [put("b", 2), put("new", 1)] {
+        assert_one_winner(race(&store, (0..10).map(|_| vec![write.clone()])).await);
+    }
 }
 
 pub async fn a_host_finds_what_is_bound_to_it_or_free_to_take(store: Arc<dyn Store>) {

@@ -2,6 +2,7 @@
 
 mod address;
 mod commit;
+mod import;
 mod listen;
 mod locks;
 mod read;
@@ -18,6 +19,7 @@ use async_trait::async_trait;
 use concierge_ports::rows::{FromRow, Record};
 use concierge_ports::{DatabaseClock, StoreError, StoreResult, Timestamp};
 use deadpool_postgres::{Client, Manager, Pool, PoolError};
+pub use import::Import;
 use secrecy::SecretString;
 use sql::{Bind, Statement, failed, failure};
 use tokio::sync::watch;

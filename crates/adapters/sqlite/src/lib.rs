@@ -1,6 +1,7 @@
 //! The store, in one SQLite file.
 
 mod backup;
+mod export;
 mod lock;
 mod open;
 mod read;

@@ -1,12 +1,12 @@
 //! Running statements, and getting records in and out of columns.
 
-use std::str::FromStr;
+use std::fmt;
 
+use concierge_ports::rows::{self, Cell, FromRow, Record};
 use concierge_ports::{StoreError, Timestamp};
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::types::{FromSqlError, ToSqlOutput, ValueRef};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Result, Row, ToSql, ffi};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 pub trait Sql {
     /// Returns whether any row was written.
@@ -57,69 +57,38 @@ impl<T: Serialize> ToSql for Json<T> {
     }
 }
 
-impl<T: DeserializeOwned> FromSql for Json<T> {
-    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+pub fn cells(row: &Row) -> Result<Vec<Cell>> {
+    let cell = |at| {
+        Ok(match row.get_ref(at)? {
+            ValueRef::Null => Cell::Null,
+            ValueRef::Integer(number) => Cell::Int(number),
+            // The JavaScript plugin stored some times as it was sent them, fractions included.
+            ValueRef::Real(number) => Cell::Int(number as i64),
+            ValueRef::Text(text) | ValueRef::Blob(text) => Cell::Text(String::from_utf8_lossy(text).into()),
+        })
+    };
+    (0..row.as_ref().column_count()).map(cell).collect()
+}
+
+pub fn record<T: FromRow>(row: &Row) -> Result<T> {
+    rows::Row::new(cells(row)?).get().map_err(|error| match error {
+        StoreError::Failed(why) => FromSqlError::Other(why.into()).into(),
+        other => FromSqlError::other(other).into(),
+    })
+}
+
+/// Prints as the start of a query for that record.
+pub struct Select(&'static str, &'static str);
+
+impl Select {
+    pub const fn of<T: Record>() -> Self {
+        Self(T::COLUMNS, T::TABLE)
     }
 }
 
-struct Code<T>(T);
-
-impl<T: FromStr> FromSql for Code<T> {
-    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        value.as_str()?.parse().map(Self).map_err(|_| FromSqlError::InvalidType)
-    }
-}
-
-/// Reads a row's columns from left to right.
-pub struct Columns<'a> {
-    row: &'a Row<'a>,
-    next: usize,
-}
-
-impl<'a> Columns<'a> {
-    pub fn of(row: &'a Row<'a>) -> Self {
-        Self { row, next: 0 }
-    }
-
-    pub fn get<T: FromSql>(&mut self) -> Result<T> {
-        self.next += 1;
-        self.row.get(self.next - 1)
-    }
-
-    pub fn id<T: From<String>>(&mut self) -> Result<T> {
-        self.get::<String>().map(T::from)
-    }
-
-    pub fn maybe_id<T: From<String>>(&mut self) -> Result<Option<T>> {
-        Ok(self.get::<Option<String>>()?.map(T::from))
-    }
-
-    pub fn time(&mut self) -> Result<Timestamp> {
-        // The JavaScript plugin stored some times as it was sent them, fractions included.
-        Ok(Timestamp(self.get::<f64>()? as i64))
-    }
-
-    pub fn maybe_time(&mut self) -> Result<Option<Timestamp>> {
-        Ok(self.get::<Option<f64>>()?.map(|millis| Timestamp(millis as i64)))
-    }
-
-    pub fn code<T: FromStr>(&mut self) -> Result<T> {
-        Ok(self.get::<Code<T>>()?.0)
-    }
-
-    /// A code that we do not know reads as none.
-    pub fn maybe_code<T: FromStr>(&mut self) -> Result<Option<T>> {
-        Ok(self.get::<Option<String>>()?.and_then(|code| code.parse().ok()))
-    }
-
-    pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
-        Ok(self.get::<Json<T>>()?.0)
-    }
-
-    /// For the JavaScript plugin's columns, where damaged JSON reads as empty.
-    pub fn lenient_json<T: DeserializeOwned + Default>(&mut self) -> Result<T> {
-        Ok(self.get::<Option<String>>()?.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
+impl fmt::Display for Select {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "SELECT {} FROM {}", self.0, self.1)
     }
 }
 

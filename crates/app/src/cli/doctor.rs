@@ -4,7 +4,6 @@ mod harness;
 mod projects;
 mod sources;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use concierge_sqlite::EngineLock;
@@ -12,6 +11,7 @@ use serde::Serialize;
 
 use super::Installation;
 use super::output::{Output, table};
+use crate::database::Place;
 use crate::last_start::LastStart;
 use crate::{logging, wiring};
 
@@ -44,7 +44,8 @@ impl Findings {
 }
 
 /// Fails if there is a problem.
-pub async fn run(state_dir: &Path, output: Output) -> anyhow::Result<ExitCode> {
+pub async fn run(place: &Place, output: Output) -> anyhow::Result<ExitCode> {
+    let state_dir = &place.state_dir;
     let mut findings = Findings::default();
     let logs = logging::directory(state_dir);
     if EngineLock::is_held(state_dir) {
@@ -55,7 +56,7 @@ pub async fn run(state_dir: &Path, output: Output) -> anyhow::Result<ExitCode> {
     }
     let last_start = LastStart::load(state_dir);
     harness::check_start(last_start.as_ref(), &mut findings);
-    if let Err(error) = examine(state_dir, last_start.as_ref(), &mut findings).await {
+    if let Err(error) = examine(place, last_start.as_ref(), &mut findings).await {
         findings.add("database", Level::Problem, format!("{error:#}"));
     }
     findings.ok = findings.checks.iter().all(|check| check.level != Level::Problem);
@@ -66,13 +67,12 @@ pub async fn run(state_dir: &Path, output: Output) -> anyhow::Result<ExitCode> {
     Ok(if findings.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-async fn examine(state_dir: &Path, last_start: Option<&LastStart>, findings: &mut Findings) -> anyhow::Result<()> {
-    let database = wiring::database(state_dir);
+async fn examine(place: &Place, last_start: Option<&LastStart>, findings: &mut Findings) -> anyhow::Result<()> {
+    let database = wiring::database(&place.state_dir);
     let advice = "Start the Harness with the plugin once, or pass --state-dir";
-    anyhow::ensure!(database.exists(), "there is none at {}. {advice}", database.display());
-    let installation = Installation::open(state_dir).await?;
-    installation.store.check_integrity().await?;
-    findings.add("database", Level::Ok, database.display().to_string());
+    anyhow::ensure!(place.server.is_some() || database.exists(), "there is none at {}. {advice}", database.display());
+    let installation = Installation::open(place).await?;
+    findings.add("database", Level::Ok, installation.store.check().await?);
 
     let mut alerts = installation.core.situation().await?.alerts;
     if last_start.is_some_and(|start| start.config_errors.is_empty()) {

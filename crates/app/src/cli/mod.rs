@@ -1,6 +1,7 @@
 //! The command line. It commits the same Changes as the tools, so it works whether or not the Harness is running.
 
 mod backup;
+mod db;
 mod delivery;
 mod doctor;
 mod gc;
@@ -12,7 +13,7 @@ mod source;
 mod status;
 mod ticket;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -20,11 +21,11 @@ use std::sync::Arc;
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 use concierge_domain::Concierge;
-use concierge_ports::{ControlAction, StandingStore};
-use concierge_sqlite::SqliteStore;
+use concierge_ports::{ControlAction, Settings};
 use output::Output;
 use strum::VariantNames;
 
+use crate::database::{Database, Place};
 use crate::wiring::{self, NoHarness};
 use crate::{config, engine, launcher};
 
@@ -35,6 +36,8 @@ pub struct Arguments {
     /// The plugin's state directory [default: the one that the plugin last used]
     #[arg(long, global = true, env = "CONCIERGE_STATE_DIR", value_name = "DIR")]
     state_dir: Option<PathBuf>,
+    #[command(flatten)]
+    database: db::Choice,
     /// Print JSON, as in a pipe
     #[arg(long, global = true)]
     json: bool,
@@ -72,6 +75,12 @@ enum Command {
     Gc(gc::Arguments),
     /// Copy the database to a new file, even while the engine runs
     Backup { file: PathBuf },
+    /// Move the history from SQLite to PostgreSQL
+    #[command(subcommand)]
+    Db(db::Command),
+    /// Manage the hosts that share a PostgreSQL database
+    #[command(subcommand)]
+    Host(db::HostCommand),
     /// Check the installation, and say how to mend what is wrong
     Doctor,
     /// Run as the engine. The Harness does this.
@@ -88,11 +97,14 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         }
         Ok(std::path::absolute(arguments.state_dir.clone().map_or_else(launcher::last_state_dir, Ok)?)?)
     };
-    let open = async || Installation::open(&state_dir()?).await;
+    let place = || arguments.database.place(state_dir()?);
+    let open = async || Installation::open(&place()?).await;
     match arguments.command {
         Command::Serve => engine::serve().await?,
-        Command::Doctor => return doctor::run(&state_dir()?, output).await,
-        Command::Backup { file } => backup::run(&state_dir()?, &file, output)?,
+        Command::Doctor => return doctor::run(&place()?, output).await,
+        Command::Db(command) => db::run(place()?, command, output).await?,
+        Command::Host(command) => db::run_host(&open().await?, command, output).await?,
+        Command::Backup { file } => backup::run(&place()?, &file, output)?,
         Command::Status => status::run(&open().await?, output).await?,
         Command::Ticket(command) => ticket::run(&open().await?, command, output).await?,
         Command::Source { command } => source::run(&open().await?, command, output).await?,
@@ -111,17 +123,23 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 /// A state directory, opened with the config that its engine last stored.
 struct Installation {
     state_dir: PathBuf,
-    store: SqliteStore,
+    store: Database,
     core: Arc<Concierge>,
 }
 
 impl Installation {
-    async fn open(state_dir: &Path) -> anyhow::Result<Self> {
-        let store = SqliteStore::open(&wiring::database(state_dir)).await?;
-        let stored = store.remembered(wiring::STORED_CONFIG).await?;
+    async fn open(Place { state_dir, server }: &Place) -> anyhow::Result<Self> {
+        let store = Database::open(state_dir, server.as_ref()).await?;
+        let mut host = server.as_ref().map_or(Settings::default().host, |server| server.host_id.clone());
+        let hosts = store.store().hosts().await?;
+        // A machine that is no host acts as one that is, so that somebody performs the effects that it commits.
+        if let Some(other) = hosts.iter().min_by_key(|other| (other.id != host, other.state.is_dead)) {
+            host = other.id.clone();
+        }
+        let stored = store.store().remembered(&wiring::stored_config(&host)).await?;
         let raw = serde_json::from_str(stored.as_deref().unwrap_or("null")).context("the stored config is damaged")?;
-        let (core, _) =
-            wiring::assemble(state_dir, &store, Arc::new(NoHarness), config::read(&raw).config.settings).await?;
+        let settings = Settings { host, ..config::read(&raw).config.settings };
+        let (core, _) = wiring::assemble(state_dir, &store, Arc::new(NoHarness), settings).await?;
         Ok(Self { state_dir: state_dir.to_owned(), store, core })
     }
 }

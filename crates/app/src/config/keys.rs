@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Config;
 use super::projects::projects;
-use super::values::{code, count, flag, millis, number, path, text, texts, url};
+use super::values::{code, count, database, flag, host_id, millis, number, path, text, texts, url, variable};
 
 pub struct Key {
     pub name: &'static str,
@@ -60,6 +60,10 @@ pub const KEYS: &[Key] = keys! { config;
     "channelTickMs": millis(0).map(|tick| tick.max(Duration::from_millis(50))) => config.settings.channel_tick,
     "notifyUrl": url().map(Some) => config.settings.notify_url,
 
+    "database": database().map(Some) => config.database,
+    "databasePasswordFile": path().map(Some) => config.password_file,
+    "databasePasswordEnv": variable().map(Some) => config.password_variable,
+    "hostId": host_id().map(Some) => config.host_id,
     "leaseMs": millis(1000) => config.settings.lease,
     "projects": projects() => config.settings.projects,
     "commandLimitMs": millis(1000) => config.settings.command_limit,

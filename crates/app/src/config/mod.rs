@@ -6,20 +6,43 @@ mod values;
 
 use std::path::PathBuf;
 
-use concierge_ports::Settings;
+use concierge_ports::{HostId, SecretPlace, Settings};
 use keys::KEYS;
 use serde_json::Value;
+
+use crate::database::{Server, machine_name};
+use crate::secrets;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     pub settings: Settings,
     pub state_dir: Option<PathBuf>,
     pub router_preset_id: String,
+    database: Option<String>,
+    password_file: Option<PathBuf>,
+    password_variable: Option<String>,
+    host_id: Option<HostId>,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { settings: Settings::default(), state_dir: None, router_preset_id: "concierge-router".into() }
+        Self {
+            settings: Settings::default(),
+            state_dir: None,
+            router_preset_id: "concierge-router".into(),
+            database: None,
+            password_file: None,
+            password_variable: None,
+            host_id: None,
+        }
+    }
+}
+
+impl Config {
+    /// Unset for SQLite.
+    pub fn server(&self) -> Option<Server> {
+        let Settings { database_password: password, host: host_id, .. } = self.settings.clone();
+        Some(Server { url: self.database.clone()?, password, host_id })
     }
 }
 
@@ -49,7 +72,26 @@ pub fn read(raw: &Value) -> Reading {
             ),
         }
     }
+    choose_database(&mut reading);
     reading
+}
+
+fn choose_database(Reading { config, errors, warnings }: &mut Reading) {
+    let in_file = config.password_file.as_ref().map(|path| SecretPlace::File(path.display().to_string()));
+    if config.database.is_none() {
+        if errors.is_empty() && (in_file.is_some() || config.password_variable.is_some() || config.host_id.is_some()) {
+            warnings.push("hostId and the database's password have no effect without the config key database".into());
+        }
+        return;
+    }
+    if in_file.is_some() && config.password_variable.is_some() {
+        errors.push("config keys databasePasswordFile and databasePasswordEnv must not both be set".into());
+    }
+    if config.password_variable.as_deref().is_some_and(secrets::reaches_workers) {
+        warnings.push("workers can read the variable in databasePasswordEnv; put PASSWORD in its name".into());
+    }
+    config.settings.database_password = in_file.or(config.password_variable.clone().map(SecretPlace::Variable));
+    config.settings.host = config.host_id.clone().unwrap_or_else(|| machine_name().into());
 }
 
 fn nearest(name: &str) -> &'static str {
@@ -108,6 +150,26 @@ mod tests {
         let raw = json!({"concurency": "s3cret", "inlineChars": 300});
         assert_eq!(read(&raw).warnings, ["unknown config key \"concurency\"; did you mean concurrency?"]);
         assert_eq!(known_part(&raw), json!({"inlineChars": 300}));
+    }
+
+    #[test]
+    fn a_host_has_a_name_only_on_postgresql() {
+        let url = "postgres://me@db/name";
+        let host = |raw: Value| read(&raw).config.settings.host.0;
+        assert_eq!(host(json!({"database": url})), machine_name());
+        assert_eq!(host(json!({"database": url, "hostId": "one"})), "one");
+        assert_eq!(
+            (host(json!({"hostId": "one"})), read(&json!({"hostId": "one"})).warnings.len()),
+            ("local".into(), 1)
+        );
+        for wrong in [
+            json!({"database": "postgres://me:hunter2@db/name"}),
+            json!({"database": url, "hostId": "a:b"}),
+            json!({"database": url, "databasePasswordEnv": "hunter2!"}),
+            json!({"database": url, "databasePasswordEnv": "PGPASSWORD", "databasePasswordFile": "/password"}),
+        ] {
+            assert!(matches!(&read(&wrong).errors[..], [error] if !error.contains("hunter2")), "{wrong}");
+        }
     }
 
     #[test]

@@ -53,3 +53,18 @@ pub fn url(value: &Value) -> Result<String, String> {
         |written: &String| reqwest::Url::parse(written).is_ok_and(|url| ["http", "https"].contains(&url.scheme()));
     text(value).ok().filter(is_http).ok_or_else(|| "an http or https URL".into())
 }
+
+pub fn database(value: &Value) -> Result<String, String> {
+    let url = text(value).unwrap_or_default();
+    let address = url.parse::<concierge_postgres::Address>();
+    address.map(|_| url).map_err(|why| format!("the URL of a PostgreSQL database ({why})"))
+}
+
+pub fn variable(value: &Value) -> Result<String, String> {
+    let is_name = |name: &String| name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    text(value).ok().filter(is_name).ok_or_else(|| "the name of an environment variable".into())
+}
+
+pub fn host_id(value: &Value) -> Result<concierge_ports::HostId, String> {
+    crate::database::host_id(&text(value).unwrap_or_default())
+}

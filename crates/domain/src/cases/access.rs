@@ -54,6 +54,9 @@ impl Concierge {
     /// Every configured secret that can be read.
     pub(super) async fn known_secrets(&self) -> Result<Vec<SecretString>, Error> {
         let mut known: Vec<SecretString> = self.settings.notify_url.iter().map(|url| url.as_str().into()).collect();
+        if let Some(place) = &self.settings.database_password {
+            known.extend(self.ports.secrets.at(place).await);
+        }
         for source in self.store().sources().await? {
             known.extend(self.secret(&source).await.ok().flatten());
             known.extend(source.config["token"].as_str().map(Into::into));

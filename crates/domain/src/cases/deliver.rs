@@ -49,7 +49,8 @@ impl Concierge {
             return Ok(());
         }
         let secrets = self.known_secrets().await?;
-        let message = Outbound { text: self.for_outside(&secrets, &listed.ticket_id, &listed.text), ..listed.clone() };
+        let text = self.without_paths_elsewhere(listed).await?;
+        let message = Outbound { text: self.for_outside(&secrets, &listed.ticket_id, &text), ..listed.clone() };
         let mut outcome = self.post(message).await?;
         if let Err(SendFailure::Gone(why) | SendFailure::Rejected(why) | SendFailure::Later { why, .. }) = &mut outcome
         {
@@ -63,6 +64,18 @@ impl Concierge {
             Ok(())
         };
         self.change_outbound(&listed.id, record).await.map(drop)
+    }
+
+    /// The host that sends a message need not be the one whose worker wrote it.
+    async fn without_paths_elsewhere(&self, message: &Outbound) -> Result<String, Error> {
+        let Some(ticket) = self.store().ticket(&message.ticket_id).await?.filter(|ticket| self.is_elsewhere(ticket))
+        else {
+            return Ok(message.text.clone());
+        };
+        let hosts = self.store().hosts().await?.into_iter().filter(|host| Some(&host.id) == ticket.host.as_ref());
+        let paths: Vec<_> = hosts.flat_map(|host| host.state.local_paths).collect();
+        let directory = ticket.state.directory.unwrap_or_else(|| self.ports.workspace.directory(&ticket.id));
+        Ok(scrub::paths(directory.trim_end_matches(['/', '\\']), &paths, &message.text))
     }
 
     /// The text without secrets, and without this machine's paths.

@@ -1,16 +1,11 @@
-//! Keeping this host's lease, and taking over from hosts that have lost theirs.
+//! Keeping this host's lease, and what follows from the leases of all.
 
 use std::time::Duration;
 
-use concierge_ports::{
-    Action, Error, Host, HostLine, ProjectNames, Slots, StoreError, Ticket, TicketQuery, Timestamp, Write,
-};
+use concierge_ports::{Error, Host, HostLine, ProjectNames, Slots, Ticket, Timestamp};
 
 use super::{Concierge, retrying};
-use crate::rules::{dependency, lease};
-
-/// How many Tickets one Change takes from a dead host.
-const AT_ONCE: u32 = 200;
+use crate::rules::lease;
 
 /// How things stand after a renewal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +18,7 @@ pub struct Tenure {
 }
 
 impl Concierge {
-    async fn database_time(&self) -> Result<Timestamp, Error> {
+    pub(super) async fn database_time(&self) -> Result<Timestamp, Error> {
         match &self.ports.database_clock {
             Some(clock) => Ok(clock.now().await?),
             None => Ok(self.ports.clock.now()),
@@ -56,37 +51,6 @@ impl Concierge {
         self.commit(draft).await.map(|()| (own, others, now))
     }
 
-    /// Returns whether to look again at once. A successor is bound to its predecessor's host, so a dead host can get
-    /// new Tickets.
-    async fn evict(&self, mut dead: Host) -> Result<bool, Error> {
-        let mut tickets = self.store().tickets(TicketQuery::BoundTo(dead.id.clone()), AT_ONCE).await?;
-        let mut draft = self.draft();
-        for ticket in &mut tickets {
-            lease::take_away(&mut draft, ticket, &dead.id);
-        }
-        // A slot is also held until a stop is confirmed, which a dead host never does.
-        for ticket in self.store().slots(&dead.id).await? {
-            let taken = tickets.iter().any(|each| each.id == ticket);
-            if taken || tickets.len() < AT_ONCE as usize {
-                draft.write(Write::FreeSlot { ticket, round: i32::MAX.unsigned_abs() });
-            }
-        }
-        for effect in self.store().lane_heads(&dead.id).await? {
-            if let Action::Release { ticket } = &effect.action {
-                draft.write(Write::VoidLane { host: dead.id.clone(), lane: effect.lane.clone() });
-                dependency::look_again(&mut draft, ticket);
-            }
-        }
-        if draft.is_empty() && dead.state.is_dead {
-            return Ok(false);
-        }
-        lease::declare_dead(&mut draft, &mut dead);
-        match self.commit(draft).await {
-            Ok(()) | Err(Error::Store(StoreError::Conflict)) => Ok(true),
-            Err(error) => Err(error),
-        }
-    }
-
     /// Whether this host does what only one may: polling, assessing, posting and trying the provider.
     pub(super) async fn leads(&self) -> Result<bool, Error> {
         Ok(lease::leader(&self.store().hosts().await?).is_none_or(|leader| *leader == self.settings.host))
@@ -110,7 +74,7 @@ impl Concierge {
     pub async fn hosts(&self) -> Result<Vec<HostLine>, Error> {
         let (hosts, now) = (self.store().hosts().await?, self.database_time().await?);
         let mut lines = Vec::new();
-        for Host { id, state, .. } in &hosts {
+        for Host { id, state, .. } in hosts.iter().filter(|host| !host.state.is_forgotten) {
             let tickets = self.store().slots(id).await?;
             lines.push(HostLine {
                 id: id.clone(),

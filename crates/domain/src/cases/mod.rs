@@ -9,6 +9,7 @@ mod deliver;
 mod desk;
 mod dispatch;
 mod duties;
+mod eviction;
 mod gc;
 mod hosts;
 mod identity;

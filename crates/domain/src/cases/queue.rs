@@ -4,7 +4,7 @@ use concierge_ports::{Error, Hold, Ticket, TicketQuery, Timestamp};
 
 use super::{Agenda, Concierge, retrying};
 use crate::rules::brief::{self, Background};
-use crate::rules::{budget, filing, holds, lifecycle};
+use crate::rules::{budget, filing, holds, lease, lifecycle};
 
 /// How many Tickets one step holds or releases. Its commit brings on the next step.
 const AT_ONCE: u32 = 200;
@@ -66,7 +66,13 @@ impl Concierge {
             return Ok(());
         }
         let mut draft = self.draft();
-        let elsewhere = self.projects().await?.into_keys().filter(|name| !self.settings.projects.contains_key(name));
+        let hosts = self.store().hosts().await?;
+        if hosts.iter().any(|host| host.id == self.settings.host && host.state.is_dead) {
+            return Ok(());
+        }
+        let elsewhere = lease::all_projects(&self.settings, &hosts)
+            .into_keys()
+            .filter(|name| !self.settings.projects.contains_key(name));
         for mut ticket in
             self.store().tickets(TicketQuery::Ready(self.settings.host.clone(), elsewhere.collect()), wanted).await?
         {

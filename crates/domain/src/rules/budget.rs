@@ -1,6 +1,8 @@
 //! What a Ticket, and all work in a day, may spend.
 
-use concierge_ports::{Day, Hold, Producer, SessionId, Settings, Standing, Status, StopManner, Ticket, Tokens, Write};
+use concierge_ports::{
+    Day, Hold, HostId, Producer, SessionId, Settings, Standing, Status, StopManner, Ticket, Tokens, Write,
+};
 use serde_json::json;
 
 use super::{holds, notice, worker};
@@ -76,8 +78,23 @@ pub fn is_day_spent(settings: &Settings, climate: &Climate) -> bool {
     daily(settings, climate).reached(100)
 }
 
+fn on_host(session: &SessionId, host: &HostId) -> SessionId {
+    format!("{session}@{host}").into()
+}
+
+/// The next host's worker has the same id and counts from zero, so this host's totals are set apart.
+pub fn leave_host(ticket: &mut Ticket, host: &HostId) {
+    let (session, totals) = (worker::session(&ticket.id), &mut ticket.state.spend.by_session);
+    if !totals.contains_key(&on_host(&session, host)) {
+        let total = totals.remove(&session).unwrap_or_default();
+        totals.insert(on_host(&session, host), total);
+    }
+}
+
 /// Takes a Session's running total.
 pub fn record(draft: &mut Draft, ticket: &mut Ticket, climate: &mut Climate, session: &SessionId, total: Tokens) {
+    let earlier = on_host(session, &draft.settings.host);
+    let session = if ticket.state.spend.by_session.contains_key(&earlier) { &earlier } else { session };
     let known = ticket.state.spend.by_session.get(session).copied().unwrap_or_default();
     let more = Tokens {
         input: total.input.saturating_sub(known.input),

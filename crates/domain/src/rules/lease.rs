@@ -1,10 +1,10 @@
 //! Hosts and their leases. A host that is alone renews its lease like any other, and nobody ever takes it away.
 
 use concierge_ports::{
-    Error, Hold, Host, HostId, HostState, ProjectNames, Settings, Status, StopManner, Ticket, Timestamp, Write,
+    Alert, Error, Hold, Host, HostId, HostState, ProjectNames, Settings, Status, StopManner, Ticket, Timestamp, Write,
 };
 
-use super::{holds, lifecycle, project, worker};
+use super::{budget, holds, lifecycle, project, worker};
 use crate::draft::Draft;
 
 pub const RENEWALS_PER_LEASE: u32 = 4;
@@ -39,7 +39,7 @@ pub fn is_due(settings: &Settings, own: &Host, now: Timestamp) -> bool {
 
 pub fn renew(draft: &mut Draft, own: &mut Host, now: Timestamp) -> Result<(), Error> {
     let (settings, before) = (draft.settings, &own.state);
-    if before.home != settings.home && now < before.expires_at {
+    if !before.home.is_empty() && before.home != settings.home && now < before.expires_at {
         return Err(Error::Invalid(format!("hostId {} is in use by {}; give each host its own", own.id, before.home)));
     }
     let is_new = own.revision == 0 || before.is_dead;
@@ -51,6 +51,8 @@ pub fn renew(draft: &mut Draft, own: &mut Host, now: Timestamp) -> Result<(), Er
         joined_at: if is_new { now } else { before.joined_at },
         steady_since: if is_late { now } else { before.steady_since.min(now) },
         is_dead: false,
+        is_forgotten: false,
+        local_paths: settings.local_paths.clone(),
         concurrency: settings.concurrency,
         projects: own_projects(settings),
     };
@@ -71,7 +73,8 @@ pub fn may_evict_at(settings: &Settings, own: &Host, other: &Host) -> Timestamp 
 pub fn declare_dead(draft: &mut Draft, host: &mut Host) {
     if !std::mem::replace(&mut host.state.is_dead, true) {
         let detail = format!(
-            "Host {} has lost its lease. Its Tickets restart elsewhere, and its Routers' notices wait for it.",
+            "Host {} has lost its lease. Its Tickets restart elsewhere, and its Routers' notices wait for it. \
+             If it is gone for good, run `concierge host forget {0}`.",
             host.id
         );
         draft.raise(alert_id(&host.id), "host-down", detail);
@@ -79,9 +82,26 @@ pub fn declare_dead(draft: &mut Draft, host: &mut Host) {
     save(draft, host);
 }
 
+/// Its row stays, since Tickets that continue its work and notices for its Routers may yet come.
+pub fn forget(draft: &mut Draft, host: &mut Host, alerts: &[Alert], now: Timestamp) -> Result<(), Error> {
+    if now < host.state.expires_at {
+        let seconds = host.state.expires_at.since(now).as_secs() + 1;
+        return Err(Error::Invalid(format!("host {} has its lease. Stop it, and try again in {seconds} s", host.id)));
+    }
+    let own = alerts.iter().map(|alert| alert.id.clone()).filter(|id| id.split(':').nth(1) == Some(host.id.as_str()));
+    own.chain([alert_id(&host.id)]).for_each(|id| draft.write(Write::ClearAlert(id)));
+    (host.state.is_dead, host.state.is_forgotten) = (true, true);
+    host.state.projects.clear();
+    save(draft, host);
+    Ok(())
+}
+
 /// Frees an open Ticket of its dead host. That host finds a stop waiting, should it come back.
 pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
     draft.write(Write::VoidLane { host: dead.clone(), lane: project::publish_lane(ticket) });
+    for lane in [project::publish_lane(ticket), worker::lane(&ticket.id)] {
+        draft.write(Write::ClearAlert(lifecycle::stuck_alert(dead, &lane)));
+    }
     holds::lift(draft, ticket, Hold::Publish);
     if ticket.status == Status::Running {
         lifecycle::requeue(draft, ticket, StopManner::AtOnce);
@@ -97,6 +117,7 @@ pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
         "Host {dead} was lost. {place} stayed there, with every file and commit that was not pushed, and so did its \
          worker's chat. You start without them. Commands with effects outside it may have run already."
     );
+    budget::leave_host(ticket, dead);
     draft.log("ticket/host-lost", &ticket.id, &note);
     (ticket.host, ticket.state.left_behind, ticket.state.errors) = (None, Some(note), 0);
     if let Some(checkout) = &mut ticket.state.checkout {

@@ -41,7 +41,7 @@ pub fn attend(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox, seen: &
     match seen.presence {
         Presence::Busy => return Some(draft.now + LOOK_AGAIN),
         Presence::Gone if router.id != notice::fallback(draft.settings) => {
-            forward(draft, router, mailbox);
+            forward(draft, router, &mailbox.notices);
             return None;
         }
         Presence::Gone | Presence::Unloaded | Presence::Idle => {}
@@ -71,9 +71,10 @@ fn forget_unanswered(draft: &mut Draft, router: &mut Router) {
     }
 }
 
-fn forward(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox) {
-    notice::take(draft, &mailbox.notices);
-    for waiting in &mailbox.notices {
+/// Hands the notices of a Router that is gone to this host's own.
+pub fn forward(draft: &mut Draft, router: &mut Router, notices: &[Notice]) {
+    notice::take(draft, notices);
+    for waiting in notices {
         draft.write(Write::PostNotice(Notice { to: notice::fallback(draft.settings), ..waiting.clone() }));
     }
     forget_unanswered(draft, router);

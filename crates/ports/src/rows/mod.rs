@@ -1,10 +1,12 @@
 //! Records as the rows of tables. Every store has the same tables and columns, so they all read a row alike.
 
+mod history;
 mod outside;
 mod records;
 
 use std::str::FromStr;
 
+pub use history::{Page, RowCounts, TABLES};
 use serde::de::DeserializeOwned;
 
 use crate::{StoreError, StoreResult, Timestamp};

@@ -8,6 +8,7 @@ use concierge_ports::{
     Thread, Write,
 };
 
+pub use self::ticket::derived;
 use crate::locks;
 use crate::sql::{Bind, Statement, code, json, last_with};
 
@@ -182,9 +183,6 @@ fn step(write: &Write, before: &mut Vec<Step>) -> StoreResult<Step> {
             },
             &[id, revision, &json(state)?],
         ),
-        Write::RemoveHost { id, revision } => {
-            guarded("DELETE FROM host WHERE id = $1 AND revision = $2", &[id, revision])
-        }
         Write::PutStanding(standing) => guarded(
             "UPDATE standing SET revision = $1, state = $2 WHERE revision = $1 - 1",
             &[&standing.revision, &json(&standing.state)?],

@@ -1,6 +1,7 @@
 //! Writing a Ticket's row.
 
-use concierge_ports::{StoreResult, Ticket};
+use concierge_ports::rows::Cell;
+use concierge_ports::{StoreResult, Ticket, TicketState};
 
 use super::{Step, guarded};
 use crate::sql::{Bind, code, json};
@@ -69,6 +70,20 @@ fn with_changing_columns(sql: &'static str, ticket: &Ticket, more: &[&dyn Bind])
 }
 
 /// The summary in a `last_report`.
-pub fn summary(report: &str) -> Option<String> {
+fn summary(report: &str) -> Option<String> {
     Some(serde_json::from_str::<serde_json::Value>(report).ok()?["summary"].as_str()?.into())
+}
+
+/// The columns that only this store has, for the row of another.
+pub fn derived(row: &[(&str, Cell)]) -> [(&'static str, Cell); 2] {
+    let text = |name| {
+        row.iter().find_map(|(column, cell)| match cell {
+            Cell::Text(text) if *column == name => Some(text.as_str()),
+            _ => None,
+        })
+    };
+    let project =
+        text("state").and_then(|state| Some(serde_json::from_str::<TicketState>(state).ok()?.checkout?.project));
+    let summary = text("last_report").and_then(summary);
+    [("project", project), ("summary", summary)].map(|(column, text)| (column, text.map_or(Cell::Null, Cell::Text)))
 }

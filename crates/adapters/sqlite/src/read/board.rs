@@ -7,21 +7,16 @@ use concierge_ports::{
     Board, BoardQuery, Census, Class, Listing, Order, Outbound, OutboundState, Paged, PanelStore, Slice, StoreResult,
     Ticket, Timestamp,
 };
-use rusqlite::{Connection, Result, Row, params};
+use rusqlite::{Connection, Result, params};
 
 use super::census::{self, column, rows_by};
-use super::channel::{OUTBOUND, outbound};
+use super::channel::OUTBOUND;
 use super::ticket;
 use crate::SqliteStore;
-use crate::sql::{Columns, Sql, code};
+use crate::sql::{Sql, code, record};
 
 /// A Ticket's place in a list: the time by which that is ordered, and its row.
 type Place = (Timestamp, i64);
-
-fn place(row: &Row) -> Result<Place> {
-    let mut row = Columns::of(row);
-    Ok((row.time()?, row.get()?))
-}
 
 fn order_column(listing: &Listing) -> &'static str {
     if listing.order == Order::Created { "created_at" } else { column(listing.window.moment) }
@@ -34,7 +29,7 @@ fn leading(db: &Connection, listing: &Listing, class: Class, wanted: u64) -> Res
         let sql =
             format!("SELECT {order}, rowid {} AND {also} ORDER BY {order} DESC, rowid DESC LIMIT ?7", rows_by(by));
         let params = params![class.test, code(class.status), class.needy, window.from.0, until, window.until.0, limit];
-        db.all(&sql, params, place)
+        db.all(&sql, params, record)
     };
     if order == moment {
         return find(moment, window.until.0, "true", wanted);
@@ -54,7 +49,7 @@ fn matching(db: &Connection, listing: &Listing, class: Class, text: &str) -> Res
     let (order, window) = (order_column(listing), listing.window);
     let sql = format!("SELECT {order}, rowid {} AND ({})", rows_by(column(window.moment)), holds.join(" OR "));
     let text = text.to_ascii_lowercase();
-    db.all(&sql, params![class.test, code(class.status), class.needy, window.from.0, window.until.0, text], place)
+    db.all(&sql, params![class.test, code(class.status), class.needy, window.from.0, window.until.0, text], record)
 }
 
 fn list(db: &Connection, listing: &Listing, mut census: Census) -> Result<Paged<Ticket>> {
@@ -80,7 +75,7 @@ fn backlog(db: &Connection, state: OutboundState, Slice { offset, limit }: Slice
     let filter = "INDEXED BY channel_state WHERE state = ? AND NOT dismissed";
     let page = format!("{OUTBOUND} {filter} ORDER BY rowid DESC LIMIT ? OFFSET ?");
     Ok(Paged {
-        items: db.all(&page, (code(state), limit, offset), outbound)?,
+        items: db.all(&page, (code(state), limit, offset), record)?,
         total: db.one(&format!("SELECT count(*) FROM channel_message {filter}"), [code(state)], |row| row.get(0))?,
     })
 }
@@ -101,7 +96,7 @@ fn board(db: &Connection, query: &BoardQuery) -> Result<Board> {
     }
     let mut verdicts = std::collections::BTreeMap::new();
     db.all("SELECT verdict FROM semantic_decision ORDER BY rowid DESC LIMIT ?", [query.decisions], |row| {
-        *verdicts.entry(Columns::of(row).maybe_code()?).or_default() += 1;
+        *verdicts.entry(row.get::<_, Option<String>>(0)?.and_then(|code| code.parse().ok())).or_default() += 1;
         Ok(())
     })?;
     let pending = backlog(db, OutboundState::Pending, query.backlog)?;

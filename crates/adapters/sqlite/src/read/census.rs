@@ -3,7 +3,7 @@
 use concierge_ports::{Census, Class, Moment, Window};
 use rusqlite::{Connection, Result, params};
 
-use crate::sql::{Columns, Sql, code};
+use crate::sql::{Sql, code, record};
 
 /// As in the schema.
 const QUARTER_MS: i64 = 900_000;
@@ -55,9 +55,8 @@ fn stored(db: &Connection, moment: &str, first: i64, end: i64) -> Result<Census>
     let sql = "SELECT test, status, needy, count FROM census WHERE moment = ? AND quarter >= ? AND quarter < ?";
     let mut census = Census::new();
     db.all(sql, params![moment, first, end], |row| {
-        let mut row = Columns::of(row);
-        let class = Class { test: row.get()?, status: row.code()?, needy: row.get()? };
-        *census.entry(class).or_default() += row.get::<u64>()?;
+        let (class, count): (Class, u64) = record(row)?;
+        *census.entry(class).or_default() += count;
         Ok(())
     })?;
     Ok(census)

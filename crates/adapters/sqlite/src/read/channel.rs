@@ -2,46 +2,23 @@
 
 use async_trait::async_trait;
 use concierge_ports::{ChannelStore, Outbound, OutboundId, OutboundState, SourceId, StoreResult};
-use rusqlite::{Result, Row};
 
 use crate::SqliteStore;
-use crate::sql::{Columns, Sql, code};
+use crate::sql::{Select, Sql, code, record};
 
-pub(super) const OUTBOUND: &str =
-    "SELECT id, revision, ticket_id, channel, thread, address, text, state, attempts, next_at, reason,
-    created_at, updated_at, dismissed FROM channel_message m";
-
-pub(super) fn outbound(row: &Row) -> Result<Outbound> {
-    let mut row = Columns::of(row);
-    Ok(Outbound {
-        id: row.id()?,
-        revision: row.get()?,
-        ticket_id: row.id()?,
-        channel: row.id()?,
-        thread: row.id()?,
-        address: row.lenient_json()?,
-        text: row.get()?,
-        state: row.code()?,
-        attempts: row.get()?,
-        next_at: row.time()?,
-        reason: row.get()?,
-        created_at: row.time()?,
-        updated_at: row.time()?,
-        dismissed: row.get()?,
-    })
-}
+pub(super) const OUTBOUND: Select = Select::of::<Outbound>();
 
 #[async_trait]
 impl ChannelStore for SqliteStore {
     async fn outbound(&self, id: &OutboundId) -> StoreResult<Option<Outbound>> {
         let params = [id.0.clone()];
-        self.look_up(move |db| db.maybe(&format!("{OUTBOUND} WHERE id = ?"), params, outbound)).await
+        self.look_up(move |db| db.maybe(&format!("{OUTBOUND} WHERE id = ?"), params, record)).await
     }
 
     async fn outbounds(&self, state: Option<OutboundState>, limit: u32) -> StoreResult<Vec<Outbound>> {
         let filter = state.map_or("", |_| "INDEXED BY channel_state WHERE state = ?1 AND NOT dismissed");
         let sql = format!("{OUTBOUND} {filter} ORDER BY rowid DESC LIMIT ?2");
-        self.read(move |db| db.all(&sql, (state.map(code), limit), outbound)).await
+        self.read(move |db| db.all(&sql, (state.map(code), limit), record)).await
     }
 
     async fn busy_channels(&self) -> StoreResult<Vec<SourceId>> {
@@ -51,17 +28,17 @@ impl ChannelStore for SqliteStore {
               SELECT (SELECT min(channel) FROM channel_message INDEXED BY channel_due
                       WHERE state = 'pending' AND channel > busy.channel) FROM busy WHERE channel IS NOT NULL)
             SELECT channel FROM busy WHERE channel IS NOT NULL";
-        self.look_up(|db| db.all(sql, [], |row| Columns::of(row).id())).await
+        self.look_up(|db| db.all(sql, [], record)).await
     }
 
     async fn sendable(&self, channel: &SourceId, overtaken_after: u32, limit: u32) -> StoreResult<Vec<Outbound>> {
         let sql = format!(
-            "{OUTBOUND} INDEXED BY channel_due WHERE state = 'pending' AND channel = ?1 AND NOT EXISTS (
+            "{OUTBOUND} m INDEXED BY channel_due WHERE state = 'pending' AND channel = ?1 AND NOT EXISTS (
                SELECT 1 FROM channel_message earlier INDEXED BY channel_thread WHERE state = 'pending' AND channel = ?1
                AND thread = m.thread AND earlier.rowid < m.rowid AND attempts < ?2)
              ORDER BY next_at, rowid LIMIT ?3"
         );
         let params = (channel.0.clone(), overtaken_after, limit);
-        self.read(move |db| db.all(&sql, params, outbound)).await
+        self.read(move |db| db.all(&sql, params, record)).await
     }
 }

@@ -1,69 +1,18 @@
 //! Tickets, slots and subscriptions.
 
 use async_trait::async_trait;
-use concierge_ports::{
-    HostId, OpenCounts, Priority, StoreResult, Subscription, Ticket, TicketId, TicketQuery, TicketStore,
-};
+use concierge_ports::{HostId, OpenCounts, StoreResult, Subscription, Ticket, TicketId, TicketQuery, TicketStore};
 use rusqlite::{Connection, Result, Row, ToSql, params};
 
 use crate::SqliteStore;
-use crate::sql::{Columns, Json, Sql, code};
+use crate::sql::{Json, Select, Sql, code, record};
 
-/// As many Tickets as are read without going to the pool.
-const FEW: u32 = 32;
-const TICKET: &str = "SELECT id, revision, title, thread_key, router_session, intent, origin, source_origin, leads,
-    reopened_from, created_at, status, session_id, updated_at, started_at, ended_at, rounds, last_report,
-    last_report_state, failure, blocked_retries, nudged_at, holds, priority, wake_at, host, needs, test, state
-    FROM ticket";
-
-fn ticket(row: &Row) -> Result<Ticket> {
-    let mut row = Columns::of(row);
-    Ok(Ticket {
-        id: row.id()?,
-        revision: row.get()?,
-        title: row.get()?,
-        thread_key: row.id()?,
-        router_session: row.maybe_id()?,
-        intent: row.get()?,
-        origin: row.maybe_code()?.unwrap_or_default(),
-        source_origin: row.get()?,
-        leads: row.lenient_json()?,
-        reopened_from: row.maybe_id()?,
-        created_at: row.time()?,
-        status: row.code()?,
-        session_id: row.maybe_id()?,
-        updated_at: row.time()?,
-        started_at: row.maybe_time()?,
-        ended_at: row.maybe_time()?,
-        rounds: row.get()?,
-        last_report: row.get()?,
-        last_report_state: row.maybe_code()?,
-        failure: row.get()?,
-        blocked_retries: row.get()?,
-        nudged_at: row.maybe_time()?,
-        holds: row.json()?,
-        priority: match row.get::<u8>()? {
-            0 => Priority::High,
-            1 => Priority::Normal,
-            _ => Priority::Low,
-        },
-        wake_at: row.maybe_time()?,
-        host: row.maybe_id()?,
-        needs: row.maybe_code()?,
-        test: row.get()?,
-        state: row.json()?,
-    })
-}
-
-fn subscription(row: &Row) -> Result<Subscription> {
-    let mut row = Columns::of(row);
-    let (ticket_id, thread_key) = (row.id()?, row.id()?);
-    Ok(Subscription { ticket_id, thread_key, origin: row.maybe_code()?.unwrap_or_default(), created_at: row.time()? })
-}
+const SUBSCRIPTION: Select = Select::of::<Subscription>();
+const TICKET: Select = Select::of::<Ticket>();
 
 /// `clauses` follows `FROM ticket`.
 pub(super) fn select(db: &Connection, clauses: &str, params: &[&dyn ToSql]) -> Result<Vec<Ticket>> {
-    db.all(&format!("{TICKET} {clauses}"), params, ticket)
+    db.all(&format!("{TICKET} {clauses}"), params, record)
 }
 
 fn find(db: &Connection, query: &TicketQuery, limit: u32) -> Result<Vec<Ticket>> {
@@ -123,13 +72,7 @@ impl TicketStore for SqliteStore {
     }
 
     async fn tickets(&self, query: TicketQuery, limit: u32) -> StoreResult<Vec<Ticket>> {
-        let is_short = match query {
-            TicketQuery::Running(_) => true,
-            TicketQuery::Holding(_) | TicketQuery::Newest { .. } => false,
-            _ => limit <= FEW,
-        };
-        let query = move |db: &Connection| find(db, &query, limit);
-        if is_short { self.look_up(query).await } else { self.read(query).await }
+        self.look_up(move |db| find(db, &query, limit)).await
     }
 
     async fn open_counts(&self) -> StoreResult<OpenCounts> {
@@ -142,14 +85,13 @@ impl TicketStore for SqliteStore {
 
     async fn slots(&self, host: &HostId) -> StoreResult<Vec<TicketId>> {
         let (sql, host) = ("SELECT ticket_id FROM slot WHERE host = ? ORDER BY rowid", host.clone());
-        self.look_up(move |db| db.all(sql, [host.0], |row| Columns::of(row).id())).await
+        self.look_up(move |db| db.all(sql, [host.0], record)).await
     }
 
     async fn subscriptions(&self, ticket: &TicketId) -> StoreResult<Vec<Subscription>> {
-        let sql = "SELECT ticket_id, thread_key, origin, created_at FROM subscription WHERE ticket_id = ?
-            ORDER BY created_at, rowid";
+        let sql = format!("{SUBSCRIPTION} WHERE ticket_id = ? ORDER BY created_at, rowid");
         let ticket = ticket.clone();
-        self.look_up(move |db| db.all(sql, [ticket.0], subscription)).await
+        self.look_up(move |db| db.all(&sql, [ticket.0], record)).await
     }
 
     async fn open_subscriptions(&self, prefix: &str) -> StoreResult<Vec<Subscription>> {
@@ -158,6 +100,6 @@ impl TicketStore for SqliteStore {
             WHERE t.status IN ('queued', 'running') AND substr(s.thread_key, 1, length(?1)) = ?1
             ORDER BY t.created_at, t.rowid, s.rowid";
         let prefix = prefix.to_owned();
-        self.read(move |db| db.all(sql, [prefix], subscription)).await
+        self.read(move |db| db.all(sql, [prefix], record)).await
     }
 }

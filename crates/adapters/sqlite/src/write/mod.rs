@@ -165,9 +165,6 @@ pub fn apply(db: &Connection, write: &Write) -> Result<bool> {
             },
             params![id.0, revision, Json(state)],
         ),
-        Write::RemoveHost { id, revision } => {
-            guarded("DELETE FROM host WHERE id = ? AND revision = ?", params![id.0, revision])
-        }
         Write::PutStanding(standing) => guarded(
             "UPDATE standing SET revision = ?1, state = ?2 WHERE revision = ?1 - 1",
             params![standing.revision, Json(&standing.state)],

@@ -1,0 +1,48 @@
+//! Reading out the whole history.
+
+use concierge_ports::StoreResult;
+use concierge_ports::rows::{Cell, Page, RowCounts, TABLES};
+use rusqlite::{Connection, Result};
+use tokio::sync::mpsc::Sender;
+
+use crate::SqliteStore;
+use crate::sql::{Sql, cells};
+
+/// Keeps the memory small, however long the texts are.
+const PAGE_BYTES: usize = 1 << 20;
+
+impl SqliteStore {
+    /// Sends every row as of one moment, and then counts them. It needs a file.
+    pub async fn export(&self, pages: Sender<Page>) -> StoreResult<RowCounts> {
+        self.read(move |db| {
+            let moment = db.unchecked_transaction()?;
+            TABLES.into_iter().map(|table| Ok((table, export(&moment, table, &pages)?))).collect()
+        })
+        .await
+    }
+}
+
+fn export(db: &Connection, table: &'static str, pages: &Sender<Page>) -> Result<u64> {
+    // This leaves out computed columns.
+    let columns: Vec<String> = db.all("SELECT name FROM pragma_table_info(?)", [table], |row| row.get(0))?;
+    let is_unordered: bool = db.one("SELECT wr FROM pragma_table_list(?)", [table], |row| row.get(0))?;
+    let order = if is_unordered { "" } else { "ORDER BY rowid" };
+    let source = match table {
+        // The JavaScript plugin could store an edge twice.
+        "ref_edge" => "ref_edge WHERE id IN (SELECT min(id) FROM ref_edge GROUP BY from_ref, to_ref, kind)",
+        table => table,
+    };
+    let mut statement = db.prepare(&format!("SELECT \"{}\" FROM {source} {order}", columns.join("\", \"")))?;
+    let mut rows = statement.query_map([], cells)?.peekable();
+    while rows.peek().is_some() {
+        let (mut page, mut bytes) = (Page { table, columns: columns.clone(), rows: Vec::new() }, 0);
+        while let Some(row) = rows.next_if(|_| bytes < PAGE_BYTES).transpose()? {
+            bytes += row.iter().map(|cell| if let Cell::Text(text) = cell { 8 + text.len() } else { 8 }).sum::<usize>();
+            page.rows.push(row);
+        }
+        if pages.blocking_send(page).is_err() {
+            break;
+        }
+    }
+    db.one(&format!("SELECT count(*) FROM {source}"), [], |row| row.get(0))
+}

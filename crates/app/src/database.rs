@@ -1,0 +1,134 @@
+//! Which database an installation uses, and opening it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use anyhow::{Context, anyhow};
+use concierge_ports::{Commits, DatabaseClock, HostId, SecretPlace, Secrets, Store};
+use concierge_postgres::{Address, PostgresStore};
+use concierge_sqlite::SqliteStore;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch::Receiver;
+
+use crate::secrets::LocalSecrets;
+use crate::{launcher, wiring};
+
+/// In the state directory. Without it, the database is the SQLite file there.
+const POINTER: &str = "database.json";
+
+/// A PostgreSQL database, and who we are on it. It holds no secret.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Server {
+    pub url: String,
+    pub password: Option<SecretPlace>,
+    pub host_id: HostId,
+}
+
+impl Server {
+    /// The one that the state directory's engine last used.
+    pub fn last_used(state_dir: &Path) -> anyhow::Result<Option<Self>> {
+        let path = state_dir.join(POINTER);
+        match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            read => read.and_then(|json| Ok(serde_json::from_slice(&json)?)).context(path.display().to_string()),
+        }
+    }
+
+    /// For [`last_used`](Self::last_used).
+    pub fn remember(server: Option<&Self>, state_dir: &Path) -> anyhow::Result<()> {
+        match server {
+            _ if Self::last_used(state_dir).is_ok_and(|last| last.as_ref() == server) => Ok(()),
+            Some(server) => Ok(launcher::replace(state_dir, POINTER, &serde_json::to_string_pretty(server)?, 0o600)?),
+            None => Ok(fs::remove_file(state_dir.join(POINTER))?),
+        }
+    }
+
+    pub async fn open(&self) -> anyhow::Result<PostgresStore> {
+        let address: Address = self.url.parse().map_err(|why| anyhow!("the database's URL cannot be used: {why}"))?;
+        let password = match &self.password {
+            Some(place) => Some(LocalSecrets.at(place).await.map_err(|why| anyhow!("the database's password: {why}"))?),
+            None => None,
+        };
+        Ok(PostgresStore::open(&address, password.as_ref()).await?)
+    }
+}
+
+/// The default `hostId`.
+pub fn machine_name() -> String {
+    let name = gethostname::gethostname();
+    name.to_string_lossy().chars().map(|letter| if is_of_host_id(letter) { letter } else { '-' }).collect()
+}
+
+/// Completes the sentence "… must be" if it is not valid.
+pub fn host_id(text: &str) -> Result<HostId, String> {
+    let is_valid = (1..=64).contains(&text.len()) && text.chars().all(is_of_host_id);
+    is_valid.then(|| text.into()).ok_or_else(|| "up to 64 letters, digits, dots, dashes and underscores".into())
+}
+
+fn is_of_host_id(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || ".-_".contains(letter)
+}
+
+/// Where the command line finds an installation.
+pub struct Place {
+    pub state_dir: PathBuf,
+    pub server: Option<Server>,
+}
+
+#[derive(Clone)]
+pub enum Database {
+    Sqlite(SqliteStore),
+    Postgres(PostgresStore),
+}
+
+impl Database {
+    pub async fn open(state_dir: &Path, server: Option<&Server>) -> anyhow::Result<Self> {
+        Ok(match server {
+            Some(server) => Self::Postgres(server.open().await?),
+            None => Self::Sqlite(SqliteStore::open(&wiring::database(state_dir)).await?),
+        })
+    }
+
+    pub fn store(&self) -> Arc<dyn Store> {
+        match self.clone() {
+            Self::Sqlite(store) => Arc::new(store),
+            Self::Postgres(store) => Arc::new(store),
+        }
+    }
+
+    pub fn commits(&self) -> Arc<dyn Commits> {
+        self.store()
+    }
+
+    pub fn clock(&self) -> Option<Arc<dyn DatabaseClock>> {
+        match self {
+            Self::Sqlite(_) => None,
+            Self::Postgres(store) => Some(Arc::new(store.clone())),
+        }
+    }
+
+    pub fn changes(&self) -> Receiver<()> {
+        match self {
+            Self::Sqlite(store) => store.changes(),
+            Self::Postgres(store) => store.changes(),
+        }
+    }
+
+    /// Keeps [`changes`](Self::changes) ticking for other hosts' commits. It never returns.
+    pub async fn listen(self) {
+        match self {
+            Self::Sqlite(_) => std::future::pending().await,
+            Self::Postgres(store) => match store.listen().await {},
+        }
+    }
+
+    /// Reads all of a SQLite file. A server looks after its own files, and only has to answer. Returns where it is.
+    pub async fn check(&self) -> anyhow::Result<String> {
+        if let Self::Sqlite(store) = self {
+            store.check_integrity().await?;
+        }
+        Ok(self.store().ping().await?.location)
+    }
+}
