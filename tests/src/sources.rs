@@ -1,9 +1,7 @@
 //! The words in which scenarios speak of Sources.
 
 use concierge_domain::NewSource;
-use concierge_ports::{
-    Addressed, AllowList, CommonConfig, Event, Flags, Intake, Listed, Receipt, StandingStore, TicketId,
-};
+use concierge_ports::{Addressed, AllowList, CommonConfig, Event, Flags, Intake, Listed, Receipt, TicketId};
 use serde_json::json;
 
 use crate::World;
@@ -40,7 +38,7 @@ pub fn mention(id: &str, thread: &str, actor: &str, text: &str) -> Event {
     Event { addressed: Some(Addressed::Mention), ..remark(id, thread, actor, text) }
 }
 
-impl World {
+impl<S> World<S> {
     /// Adds or replaces a Source.
     pub async fn add_source(&self, kind: &str, id: &str, people: &[&str]) {
         self.outside.secrets.lock().unwrap().insert("token".into(), TOKEN.into());
@@ -69,6 +67,6 @@ impl World {
 
     /// The code of each standing alert.
     pub async fn alerts(&self) -> Vec<String> {
-        self.store.alerts().await.unwrap().into_iter().map(|alert| alert.why).collect()
+        self.ports.store.alerts().await.unwrap().into_iter().map(|alert| alert.why).collect()
     }
 }

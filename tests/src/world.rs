@@ -7,11 +7,12 @@ use concierge_assessor::ModelAssessor;
 use concierge_domain::{Concierge, Duty, Ports};
 use concierge_ports::{
     Ask, Caller, Clock, Control, ControlAction, Controlled, Desk, Ending, Error, NewReport, Read, Reopen, ReportState,
-    Reported, Routed, SessionId, Settings, Ticket, TicketId, TicketStore, Timestamp, WORKER_PREFIX,
+    Reported, Routed, SessionId, Settings, Store, Ticket, TicketId, Timestamp, WORKER_PREFIX,
 };
 use concierge_sqlite::SqliteStore;
 use serde_json::Value;
 use tempfile::TempDir;
+use tokio::sync::watch::Receiver;
 
 use crate::{
     FakeDirectories, FakeKind, FakeModel, FakeOutside, FakeRepositories, FakeSession, FakeSessions, SeededEntropy,
@@ -34,11 +35,12 @@ pub fn worker(ticket: &TicketId) -> Caller {
     unattended(&format!("{WORKER_PREFIX}{ticket}"))
 }
 
-pub struct World {
+pub struct World<S = SqliteStore> {
     pub core: Concierge,
     pub ports: Ports,
     pub settings: Settings,
-    pub store: SqliteStore,
+    pub store: S,
+    pub changes: Receiver<()>,
     pub clock: Arc<VirtualClock>,
     pub sessions: Arc<FakeSessions>,
     pub directories: Arc<FakeDirectories>,
@@ -94,6 +96,7 @@ impl World {
             core,
             ports,
             settings,
+            changes: store.changes(),
             store,
             clock,
             sessions,
@@ -106,10 +109,42 @@ impl World {
             _folder: folder,
         }
     }
+}
+
+impl<S> World<S> {
+    /// Another host, with Sessions and directories of its own and everything else in common.
+    pub fn beside(&self, store: Arc<dyn Store>, changes: Receiver<()>, settings: Settings) -> World<Arc<dyn Store>> {
+        let (sessions, directories): (Arc<FakeSessions>, Arc<FakeDirectories>) = Default::default();
+        sessions.with(&ROUTER.into(), |_| ());
+        let ports = Ports {
+            store: store.clone(),
+            commits: store.clone(),
+            sessions: sessions.clone(),
+            workspace: directories.clone(),
+            entropy: Arc::new(SeededEntropy::new(self.ports.entropy.next())),
+            ..self.ports.clone()
+        };
+        World {
+            core: Concierge::new(ports.clone(), settings.clone()),
+            ports,
+            settings,
+            store,
+            changes,
+            sessions,
+            directories,
+            clock: self.clock.clone(),
+            model: self.model.clone(),
+            repositories: self.repositories.clone(),
+            outside: self.outside.clone(),
+            chat: self.chat.clone(),
+            feed: self.feed.clone(),
+            _folder: None,
+        }
+    }
 
     /// Runs the duties until nothing more happens at this instant. Returns their next deadline.
     pub async fn settle(&self) -> Option<Timestamp> {
-        let mut commits = self.store.changes();
+        let mut commits = self.changes.clone();
         for _ in 0..1000 {
             commits.mark_unchanged();
             let mut deadlines = Vec::new();
@@ -229,7 +264,7 @@ impl World {
     }
 
     pub async fn ticket(&self, id: &TicketId) -> Ticket {
-        self.store.ticket(id).await.unwrap().unwrap()
+        self.ports.store.ticket(id).await.unwrap().unwrap()
     }
 
     pub fn worker<T>(&self, ticket: &TicketId, act: impl FnOnce(&mut FakeSession) -> T) -> T {

@@ -1,6 +1,7 @@
 //! What the PostgreSQL store does beyond the contract: starting, waking, and living with a server that is apart from it.
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
+mod copy;
 mod own_server;
 
 use std::time::{Duration, Instant};

@@ -3,6 +3,7 @@
 
 mod budgets;
 mod control;
+mod hosts;
 mod kpis;
 mod notices;
 mod panel;

@@ -1,0 +1,91 @@
+//! Two hosts on one store.
+
+use std::sync::Arc;
+
+use concierge_ports::{Ask, Clock, Error, HarnessSignals, Reason, ReportState, Settings, Store, Tokens};
+use concierge_tests::{ROUTER, World, session, worker};
+
+use crate::{reason, seconds};
+
+type Host = World<Arc<dyn Store>>;
+
+async fn two_hosts() -> (Host, Host) {
+    let common = World::new().await;
+    let host = |id: &str| {
+        let settings = Settings { host: id.into(), home: format!("{id}'s"), ..Settings::default() };
+        common.beside(Arc::new(common.store.clone()), common.store.changes(), settings)
+    };
+    let hosts = (host("one"), host("two"));
+    hosts.0.core.keep_lease().await.unwrap();
+    hosts.1.core.keep_lease().await.unwrap();
+    hosts
+}
+
+/// Lets time pass, with only this host renewing its lease.
+async fn alone_for(host: &Host, time: u64) {
+    for _ in 0..time / 5 {
+        host.clock.set(host.clock.now() + seconds(5));
+        while host.core.keep_lease().await.unwrap().next_in.is_zero() {}
+    }
+    host.settle().await;
+}
+
+#[tokio::test]
+async fn a_ticket_moves_when_the_lease_ends_and_both_workers_are_paid_for() {
+    let (one, two) = two_hosts().await;
+    let ticket = one.file("Paint the fence").await;
+    let (caller, total) = (worker(&ticket), |input| Tokens { input, ..Tokens::default() });
+    one.core.spent(&caller, total(1000)).await.unwrap();
+    alone_for(&two, 55).await;
+    assert_eq!(two.ticket(&ticket).await.host, Some("one".into()));
+    alone_for(&two, 5).await;
+    assert!(two.brief(&ticket).to_string().contains("Host one was lost"));
+
+    assert_eq!(reason(one.report(&ticket, ReportState::Done, "Late").await), Reason::ReplacedWorker);
+    assert!(!one.core.may_call_model(&caller, total(1100)).await.unwrap());
+    assert!(two.core.may_call_model(&caller, total(30)).await.unwrap());
+    assert_eq!(two.ticket(&ticket).await.state.spend.tokens, total(1130));
+}
+
+#[tokio::test]
+async fn a_host_that_was_found_dead_takes_nothing_until_it_renews() {
+    let (one, two) = two_hosts().await;
+    alone_for(&two, 60).await;
+    let ticket = one.file("Paint the fence").await;
+    assert_eq!(one.state(&ticket).await, "queued");
+    one.core.keep_lease().await.unwrap();
+    one.settle().await;
+    assert_eq!((one.state(&ticket).await, one.alerts().await), ("running".into(), vec![]));
+}
+
+#[tokio::test]
+async fn a_forgotten_host_leaves_nothing_waiting() {
+    let (one, two) = two_hosts().await;
+    let (done, open) = (one.file("Paint the fence").await, one.file("Mow the lawn").await);
+    one.report(&done, ReportState::Done, "Painted").await.unwrap();
+    assert!(matches!(two.core.forget_host(&"one".into()).await, Err(Error::Invalid(why)) if why.contains("lease")));
+    alone_for(&two, 60).await;
+    assert_eq!(two.alerts().await, ["host-down"]);
+    two.core.forget_host(&"one".into()).await.unwrap();
+    assert_eq!((two.alerts().await.len(), two.core.hosts().await.unwrap().len()), (0, 1));
+
+    // Both the notice and the successor come after it was forgotten.
+    two.report(&open, ReportState::Done, "Mown").await.unwrap();
+    let ask = Ask { text: "Now in blue".into(), continues: Some(done), ..Ask::default() };
+    let successor = two.open(&session(ROUTER), ask).await;
+    alone_for(&two, 15).await;
+    assert_eq!(two.state(&successor).await, "running");
+    assert!(two.heard("concierge-router").await.iter().any(|notice| notice["summary"] == "Mown"));
+}
+
+#[tokio::test]
+async fn an_id_is_refused_while_another_machine_has_its_lease() {
+    let (one, _) = two_hosts().await;
+    let twin =
+        one.beside(one.store.clone(), one.changes.clone(), Settings { home: "another".into(), ..one.settings.clone() });
+    assert!(matches!(twin.core.keep_lease().await, Err(Error::Invalid(why)) if why.contains("one's")));
+    alone_for(&one, 5).await;
+    twin.clock.set(twin.clock.now() + seconds(60));
+    twin.core.keep_lease().await.unwrap();
+    assert!(matches!(one.core.keep_lease().await, Err(Error::Invalid(_))));
+}
