@@ -1,7 +1,7 @@
 //! Clones in memory, each with one commit that the test sets.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use concierge_ports::{
@@ -17,7 +17,7 @@ pub struct FakeRepositories {
     /// While set, every push fails with it.
     pub push_error: Mutex<Option<RepositoryError>>,
     /// The remote's commit, by branch.
-    pub pushed: Mutex<BTreeMap<String, String>>,
+    pub pushed: Arc<Mutex<BTreeMap<String, String>>>,
     /// While set, that step does not end.
     pub slow: Mutex<Option<Stage>>,
     /// Tells the world to go on without a slow step, which it takes up again at its next round.

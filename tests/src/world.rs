@@ -112,11 +112,13 @@ impl World {
 }
 
 impl<S> World<S> {
-    /// Another host, with Sessions and directories of its own and everything else in common.
+    /// Another host, with Sessions, directories and clones of its own, and everything else in common.
     pub fn beside(&self, store: Arc<dyn Store>, changes: Receiver<()>, settings: Settings) -> World<Arc<dyn Store>> {
         let (sessions, directories): (Arc<FakeSessions>, Arc<FakeDirectories>) = Default::default();
         sessions.with(&ROUTER.into(), |_| ());
+        let repositories = Arc::new(FakeRepositories { pushed: self.repositories.pushed.clone(), ..Default::default() });
         let ports = Ports {
+            repositories: repositories.clone(),
             store: store.clone(),
             commits: store.clone(),
             sessions: sessions.clone(),
@@ -134,7 +136,7 @@ impl<S> World<S> {
             directories,
             clock: self.clock.clone(),
             model: self.model.clone(),
-            repositories: self.repositories.clone(),
+            repositories,
             outside: self.outside.clone(),
             chat: self.chat.clone(),
             feed: self.feed.clone(),

@@ -64,6 +64,12 @@ enum Task {
         /// The first seed.
         #[arg(long, default_value_t = 0)]
         from: u64,
+        /// With three hosts that freeze, die and come back.
+        #[arg(long)]
+        hosts: bool,
+        /// On PostgreSQL, comparing each seed's outcome with SQLite's.
+        #[arg(long)]
+        postgres: bool,
     },
 }
 
@@ -80,11 +86,16 @@ async fn main() -> Result<()> {
             git_install::check().await
         }
         Task::GitInstall => git_install::check().await,
-        Task::Sim { seeds, from } => process::run(
+        Task::Sim { seeds, from, hosts, postgres } => process::run(
             process::cargo()
                 .args(["test", "--workspace", "--test", "simulation"])
                 .args((!arguments.debug).then_some("--release"))
-                .args(["--", "--nocapture", "the_invariants_hold"])
+                .args(["--", "--nocapture", "--exact"])
+                .arg(format!(
+                    "{}the_invariants_hold_on_{}",
+                    if postgres { "postgres::" } else { "" },
+                    if hosts { "three_hosts" } else { "one_host" }
+                ))
                 .envs([("SIM_FROM", from.to_string()), ("SIM_SEEDS", seeds.to_string())]),
         ),
         Task::Bench { parts } => process::run(

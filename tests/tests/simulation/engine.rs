@@ -1,19 +1,22 @@
 //! The engine's process, as tasks that move only when the simulation picks them. A crash drops them all where they are.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::pin::Pin;
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
 use std::rc::Rc;
-use std::task::{Context, Waker};
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake};
+use std::thread::Thread;
 
 use concierge_domain::{Agenda, Concierge, Duty, Job};
 use concierge_ports::Timestamp;
-use futures_util::FutureExt;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Task {
     Recovery,
+    Lease,
     Step(usize),
     Job(usize, String),
     /// A call by a person.
@@ -30,18 +33,54 @@ pub struct Engine {
     agendas: Rc<RefCell<Vec<(usize, Agenda)>>>,
     deadlines: [Option<Timestamp>; Duty::ALL.len()],
     has_recovered: Rc<RefCell<bool>>,
+    /// On the database's clock.
+    safe_until: Rc<Cell<Option<Timestamp>>>,
     calls: u64,
+}
+
+thread_local! {
+    static HAS_PAUSED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Lets the simulation pick what happens next.
+pub async fn pause() {
+    let mut is_first = true;
+    poll_fn(|_| {
+        HAS_PAUSED.set(std::mem::take(&mut is_first));
+        if HAS_PAUSED.get() { Poll::Pending } else { Poll::Ready(()) }
+    })
+    .await;
+}
+
+struct Unpark(Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
+    }
+}
+
+/// Waits out a real server's answers, so that a seed takes the same course on every store.
+fn until_pause<T>(mut call: Pin<&mut (impl Future<Output = T> + ?Sized)>) -> Option<T> {
+    let waker = Arc::new(Unpark(std::thread::current())).into();
+    loop {
+        match call.as_mut().poll(&mut Context::from_waker(&waker)) {
+            Poll::Ready(value) => return Some(value),
+            Poll::Pending if HAS_PAUSED.take() => return None,
+            Poll::Pending => std::thread::park(),
+        }
+    }
 }
 
 /// For a call that never pauses, as reads do not.
 pub fn now<T>(call: impl Future<Output = T>) -> T {
-    call.now_or_never().unwrap()
+    until_pause(pin!(call)).unwrap()
 }
 
 impl Engine {
     pub fn start(core: Concierge) -> Self {
-        let (tasks, lanes, agendas, deadlines, has_recovered) = Default::default();
-        Self { core: Rc::new(core), tasks, lanes, agendas, deadlines, has_recovered, calls: 0 }
+        let (tasks, lanes, agendas, deadlines, has_recovered, safe_until) = Default::default();
+        Self { core: Rc::new(core), tasks, lanes, agendas, deadlines, has_recovered, safe_until, calls: 0 }
     }
 
     pub fn is_up(&self) -> bool {
@@ -73,15 +112,40 @@ impl Engine {
             };
             self.tasks.entry(Task::Step(duty)).or_insert(Box::pin(step));
         } else {
-            let recover = async move { *has_recovered.borrow_mut() = core.recover().await.is_ok() };
+            let recover = async move {
+                *has_recovered.borrow_mut() = core.keep_lease().await.is_ok() && core.recover().await.is_ok()
+            };
             self.tasks.entry(Task::Recovery).or_insert(Box::pin(recover));
         }
+    }
+
+    pub fn renew(&mut self, asked_at: Timestamp) {
+        let (core, safe_until) = (self.core.clone(), self.safe_until.clone());
+        let renew = async move {
+            if let Ok(tenure) = core.keep_lease().await {
+                safe_until.set(tenure.safe_for.map(|time| asked_at + time));
+            }
+        };
+        if self.is_up() {
+            self.tasks.entry(Task::Lease).or_insert(Box::pin(renew));
+        }
+    }
+
+    /// As the engine does, it drops its duties but not its calls, and has to recover.
+    pub fn stop_if_lease_is_lost(&mut self, time: Timestamp) -> bool {
+        let is_lost = self.safe_until.get().is_some_and(|until| until <= time);
+        if is_lost {
+            self.safe_until.set(None);
+            self.has_recovered.replace(false);
+            self.tasks.retain(|task, _| matches!(task, Task::Attended(_) | Task::Unattended(_)));
+        }
+        is_lost
     }
 
     /// Moves one task on to its next pause, and returns which.
     pub fn advance(&mut self, rng: &mut fastrand::Rng) -> Option<Task> {
         let task = rng.choice(self.tasks.keys())?.clone();
-        if self.tasks.get_mut(&task)?.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready() {
+        if until_pause(self.tasks.get_mut(&task)?.as_mut()).is_some() {
             self.tasks.remove(&task);
         }
         for (duty, Agenda { jobs, next }) in self.agendas.take() {

@@ -11,7 +11,8 @@ use concierge_ports::{
 use concierge_tests::{FakeKind, FakeModel};
 use serde_json::Value;
 
-use crate::ports::{Unreliable, pause};
+use crate::engine::pause;
+use crate::ports::Unreliable;
 
 pub struct UnreliableKind(pub Arc<Unreliable>, pub Arc<FakeKind>);
 pub struct UnreliableAssessor(pub Arc<Unreliable>, pub Arc<FakeModel>);

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use concierge_ports::{
-    ContentStore, Hold, OutboxStore, Presence, Receipt, ReportState, RouterStore, Status, Ticket, TicketId,
-    TicketQuery, TicketStore, Write,
+    Action, Hold, HostId, Presence, Receipt, ReportState, RouterId, Status, Ticket, TicketId, TicketQuery, Timestamp,
+    Write,
 };
-use concierge_tests::{World, unbatched};
+use concierge_tests::unbatched;
 use serde_json::Value;
 
+use crate::World;
 use crate::engine::{Task, now};
 use crate::run::ROUTERS;
 use crate::source_invariants::SourceChecker;
@@ -32,6 +33,13 @@ pub struct Checker {
     /// How many unattended reopens in a row led to each Ticket.
     line: BTreeMap<TicketId, u32>,
     pub sources: SourceChecker,
+    pub server_time: Timestamp,
+    /// The host that the operator has given up.
+    pub retired: Option<HostId>,
+    /// When each host's lease ends, as it last wrote.
+    leases: BTreeMap<HostId, Timestamp>,
+    /// Such a host's workers go on without a slot, until it gets to the stops that wait for it.
+    found_dead: BTreeSet<HostId>,
 }
 
 impl Checker {
@@ -43,12 +51,21 @@ impl Checker {
         self.requests.clear();
     }
 
-    pub fn after_step(&mut self, world: &World, task: &Task, writes: &[Write], promises: &Promises) {
+    /// The first of the worlds is that of the host which took the step.
+    pub fn after_step(&mut self, worlds: &[&World], task: &Task, writes: &[Write], promises: &Promises) {
+        let world = worlds[0];
         for write in writes {
+            if let Write::PutHost(host) = write {
+                self.leases.insert(host.id.clone(), host.state.expires_at);
+                self.found_dead.extend(host.state.is_dead.then(|| host.id.clone()));
+            }
             if let Write::InsertTicket(written) | Write::UpdateTicket(written) = write {
                 let ticket = now(world.ticket(&written.id));
                 match self.tickets.insert(ticket.id.clone(), ticket.clone()) {
-                    Some(before) => check_move(world, task, &before, &ticket),
+                    Some(before) => {
+                        check_move(world, task, &before, &ticket);
+                        self.check_host(&before, &ticket);
+                    }
                     None => self.check_new(task, &ticket),
                 }
             }
@@ -56,7 +73,7 @@ impl Checker {
         self.check_promises(world, promises);
         self.sources.after_step(world, writes, &promises.receipts);
         if !writes.is_empty() || matches!(task, Task::Job(..)) {
-            self.check_slots(world);
+            worlds.iter().for_each(|world| self.check_slots(world));
         }
         let prompts =
             ROUTERS.iter().map(|router| world.sessions.with(&(*router).into(), |session| session.log.len())).sum();
@@ -95,32 +112,43 @@ impl Checker {
         assert!(ticket.reopened_from.is_none() || successors == 1, "invariant 3: {} has a rival", ticket.id);
     }
 
+    fn check_host(&self, before: &Ticket, after: &Ticket) {
+        if let Some(host) = before.host.as_ref().filter(|host| after.host.as_ref() != Some(host)) {
+            assert!(self.leases[host] <= self.server_time, "invariant 3: {} was taken from a living host", after.id);
+        }
+    }
+
     fn check_slots(&self, world: &World) {
         let host = &world.settings.host;
         let slots = now(world.store.slots(host)).unwrap();
         assert!(slots.len() <= world.settings.concurrency as usize, "invariant 3: too many slots: {slots:?}");
-        for Ticket { id, status, session_id, holds, .. } in self.tickets.values() {
-            let (has_slot, is_running) = (slots.contains(id), *status == Status::Running);
+        let is_stopping = |id| now(world.store.lane_head(host, &format!("worker:{id}"))).unwrap().is_some();
+        for Ticket { id, status, session_id, holds, host: own, .. } in self.tickets.values() {
+            let (has_slot, is_running) = (slots.contains(id), *status == Status::Running && own.as_ref() == Some(host));
             let is_busy =
                 session_id.iter().any(|id| world.sessions.with_known(id, |session| session.presence == Presence::Busy));
-            assert!(has_slot || !(is_running || is_busy), "invariant 3: {id} works without a slot");
+            let is_excused = || self.found_dead.contains(host) && is_stopping(id);
+            assert!(has_slot || !is_running && (!is_busy || is_excused()), "invariant 3: {id} works without a slot");
             assert!(holds.is_empty() || *status == Status::Queued, "invariant 5: {id} is {status} and held");
             if has_slot && !is_running {
-                let stop = now(world.store.lane_head(host, &format!("worker:{id}"))).unwrap();
-                assert!(stop.is_some(), "invariant 5: nothing stops the worker of {id}");
+                assert!(is_stopping(id), "invariant 5: nothing stops the worker of {id}");
             }
         }
     }
 
-    pub fn has_settled(&self, world: &World) -> bool {
-        let host = &world.settings.host;
-        self.open().next().is_none()
-            && now(world.store.lane_heads(host)).unwrap().is_empty()
-            && now(world.store.routers_with_mail(host)).unwrap().is_empty()
-            && self.sources.unsettled(world).is_none()
+    pub fn has_settled(&self, worlds: &[&World]) -> bool {
+        let is_done = |world: &&World| {
+            let (host, is_retired) = (&world.settings.host, self.retired.as_ref() == Some(&world.settings.host));
+            let effects = now(world.store.lane_heads(host)).unwrap();
+            effects.iter().all(|effect| is_retired && matches!(effect.action, Action::Stop { .. }))
+                && now(world.store.routers_with_mail(host)).unwrap().is_empty()
+                && now(world.store.slots(host)).unwrap().is_empty()
+        };
+        self.open().next().is_none() && worlds.iter().all(is_done) && self.sources.unsettled(worlds[0]).is_none()
     }
 
-    pub fn at_the_end(&self, world: &World, promises: &Promises) -> String {
+    pub fn at_the_end(&self, worlds: &[&World], promises: &Promises) -> String {
+        let world = worlds[0];
         let stored = now(world.store.tickets(TicketQuery::Newest { status: None, offset: 0 }, u32::MAX)).unwrap();
         assert!(
             stored.iter().all(|ticket| self.tickets[&ticket.id] == *ticket),
@@ -129,12 +157,20 @@ impl Checker {
         );
         Self { tickets: self.tickets.clone(), ..Self::default() }.check_promises(world, promises);
         self.sources.at_the_end(world, &stored);
-        for router in ROUTERS {
-            let heard = news(world, router);
-            for ticket in
-                stored.iter().filter(|ticket| ticket.state.filers.iter().any(|filer| filer.session.as_str() == router))
-            {
-                check_told(world, router, ticket, heard.get(&ticket.id).map_or(&[], Vec::as_slice));
+        let alerts = now(world.store.alerts()).unwrap();
+        assert!(alerts.iter().all(|alert| alert.why != "host-down"), "invariant 5: {alerts:?}");
+        let fallbacks = worlds.iter().flat_map(|world| world.messages_to("concierge-router"));
+        let forwarded: Vec<_> = fallbacks.flat_map(|message| unbatched(&message)).filter(is_ending).collect();
+        for (world, router) in worlds.iter().flat_map(|world| ROUTERS.map(|router| (world, router))) {
+            let (heard, host) = (news(world, router), &world.settings.host);
+            let id = RouterId { host: host.clone(), session: router.into() };
+            for ticket in stored.iter().filter(|ticket| ticket.state.filers.contains(&id)) {
+                let heard = heard.get(&ticket.id).map_or(&[][..], Vec::as_slice);
+                if self.retired.as_ref() != Some(host) {
+                    check_told(world, &id, ticket, heard);
+                } else if !forwarded.iter().any(|notice| notice["ticket_id"] == ticket.id.as_str()) {
+                    check_ending_heard(router, ticket, heard);
+                }
             }
         }
         stored.iter().map(|ticket| format!("{} {} {:?}\n", ticket.id, ticket.status, ticket.ended_at)).collect()
@@ -153,6 +189,8 @@ fn check_move(world: &World, task: &Task, before: &Ticket, after: &Ticket) {
     }
     let was_merged = after.last_report.as_ref().is_some_and(|report| report.contains("Thread closed"));
     crate::projects::check_move(world, before, after, was_merged);
+    let is_own = before.host.as_ref() == Some(&world.settings.host);
+    assert!(is_own || was_merged || before.state.reports == after.state.reports, "invariant 3: {id} has two workers");
     if before.status.is_open() && after.status == Status::Done && !was_merged {
         let read = world.worker(id, |session| session.log.iter().map(|prompt| prompt.text.clone()).collect::<String>());
         let messages = now(world.store.messages(id, u32::MAX)).unwrap();
@@ -169,7 +207,7 @@ fn news(world: &World, router: &str) -> BTreeMap<TicketId, Vec<Option<u32>>> {
     for notice in world.messages_to(router).iter().flat_map(unbatched) {
         let is = |word: &str| notice["state"] == word || notice["kind"] == word;
         let number = |reference: &Value| reference.as_str()?.rsplit('/').next()?.parse().ok();
-        if ["blocked", "done", "failed", "cancelled", "ticket_failed"].into_iter().any(is) {
+        if is("blocked") || is_ending(&notice) {
             let of_ticket = heard.entry(notice["ticket_id"].as_str().unwrap().into()).or_default();
             let entry = number(&notice["ref"]).filter(|_| is("blocked"));
             let is_in_order =
@@ -181,12 +219,25 @@ fn news(world: &World, router: &str) -> BTreeMap<TicketId, Vec<Option<u32>>> {
     heard
 }
 
-fn check_told(world: &World, router: &str, ticket: &Ticket, heard: &[Option<u32>]) {
+fn is_ending(notice: &Value) -> bool {
+    ["done", "failed", "cancelled", "ticket_failed"]
+        .iter()
+        .any(|word| notice["state"] == *word || notice["kind"] == *word)
+}
+
+fn check_ending_heard(router: &str, ticket: &Ticket, heard: &[Option<u32>]) {
     let (id, failure) = (&ticket.id, ticket.failure.as_deref().unwrap_or_default());
     let may_be_its_own_doing = ticket.status == Status::Cancelled || failure.starts_with("reopened as");
     assert!(may_be_its_own_doing || heard.last() == Some(&None), "invariant 4: {router} never heard that {id} ended");
+}
+
+fn check_told(world: &World, filer: &RouterId, ticket: &Ticket, heard: &[Option<u32>]) {
+    let (id, failure, router) = (&ticket.id, ticket.failure.as_deref().unwrap_or_default(), filer.session.as_str());
+    check_ending_heard(router, ticket, heard);
     // A Router that joined later has missed the earlier questions.
-    if ticket.router_session.as_ref().is_some_and(|first| first.as_str() == router) {
+    if ticket.router_session.as_ref() == Some(&filer.session)
+        && ticket.state.filers.iter().find(|each| each.session == filer.session) == Some(filer)
+    {
         let reports = now(world.store.reports(id, u32::MAX)).unwrap();
         let mut asked: BTreeSet<_> =
             reports.iter().filter(|report| report.state == ReportState::Blocked).map(|report| report.number).collect();

@@ -4,35 +4,41 @@
 
 mod engine;
 mod far;
+mod hosts;
 mod invariants;
 mod operator;
 mod outsiders;
 mod ports;
 mod projects;
+mod postgres;
 mod run;
 mod source_invariants;
 mod workers;
 
 use std::ops::Range;
-use std::panic::catch_unwind;
+use std::panic::{RefUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use ports::Sabotage;
+use run::{Plan, simulate};
+
+type World = concierge_tests::World<std::sync::Arc<dyn concierge_ports::Store>>;
 
 const QUICK_SEEDS: u64 = 60;
+const THREE_HOSTS: Plan = Plan { more_hosts: 2, sabotage: None, is_traced: false };
 
 fn variable(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().unwrap())
 }
 
 /// A seed that fails, and why.
-fn a_failure(seeds: Range<u64>, sabotage: Option<Sabotage>) -> Option<(u64, String)> {
-    let (next, is_replay) = (AtomicU64::new(seeds.start), seeds.end - seeds.start == 1);
+fn a_failure(seeds: Range<u64>, run: impl Fn(u64) -> String + Sync + RefUnwindSafe) -> Option<(u64, String)> {
+    let next = AtomicU64::new(seeds.start);
     let search = || {
         let mut own =
             std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|seed| *seed < seeds.end);
         own.find_map(|seed| {
-            let panic = catch_unwind(|| run::simulate(seed, sabotage, is_replay)).err()?;
+            let panic = catch_unwind(|| run(seed)).err()?;
             next.store(seeds.end, Ordering::Relaxed);
             Some((seed, panic.downcast_ref::<String>().cloned().unwrap_or_default()))
         })
@@ -44,18 +50,28 @@ fn a_failure(seeds: Range<u64>, sabotage: Option<Sabotage>) -> Option<(u64, Stri
     })
 }
 
-#[test]
-fn the_invariants_hold_and_all_work_settles() {
-    let from = variable("SIM_FROM").unwrap_or(0);
-    if let Some((seed, why)) = a_failure(from..from + variable("SIM_SEEDS").unwrap_or(QUICK_SEEDS), None) {
-        panic!("seed {seed} fails: {why}\nReplay it with: cargo xtask sim --from {seed} --seeds 1");
+/// `flags` are those with which `cargo xtask sim` runs the same.
+fn check_seeds(quick_seeds: u64, flags: &str, run: fn(u64, Plan) -> String, plan: Plan) {
+    let (from, seeds) = (variable("SIM_FROM").unwrap_or(0), variable("SIM_SEEDS").unwrap_or(quick_seeds));
+    if let Some((seed, why)) = a_failure(from..from + seeds, |seed| run(seed, Plan { is_traced: seeds == 1, ..plan })) {
+        panic!("seed {seed} fails: {why}\nReplay it with: cargo xtask sim {flags}--from {seed} --seeds 1");
     }
 }
 
 #[test]
+fn the_invariants_hold_on_one_host() {
+    check_seeds(QUICK_SEEDS, "", simulate, Plan::default());
+}
+
+#[test]
+fn the_invariants_hold_on_three_hosts() {
+    check_seeds(QUICK_SEEDS / 5, "--hosts ", simulate, THREE_HOSTS);
+}
+
+#[test]
 fn a_seed_replays_exactly() {
-    for seed in [6, 7] {
-        assert_eq!(run::simulate(seed, None, false), run::simulate(seed, None, false));
+    for (seed, plan) in [(6, Plan::default()), (7, THREE_HOSTS)] {
+        assert_eq!(simulate(seed, plan), simulate(seed, plan));
     }
 }
 
@@ -69,8 +85,12 @@ fn each_sabotage_is_caught() {
         (NoSourceGuard, "invariant 6"),
         (NoThreadGuard, "invariant 2"),
         (LateReply, "invariant 4"),
+        (NoHostGuard, "taken from a living host"),
     ] {
-        let (seed, why) = a_failure(0..500, Some(sabotage)).unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
+        let plan =
+            Plan { sabotage: Some(sabotage), more_hosts: usize::from(sabotage == NoHostGuard), is_traced: false };
+        let (seed, why) =
+            a_failure(0..500, |seed| simulate(seed, plan)).unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
         assert!(why.contains(broken), "{sabotage:?}, seed {seed}: {why}");
         eprintln!("{sabotage:?} is caught by seed {seed}");
     }

@@ -1,8 +1,6 @@
 //! People, strangers and bots who write through two Sources, and the operator who changes those Sources.
 
-use concierge_ports::{
-    Caller, Clock, Closure, ClosureOutcome, ControlAction, Event, Intake, OutboundState, StandingStore,
-};
+use concierge_ports::{Caller, Clock, Closure, ClosureOutcome, ControlAction, Event, Intake, OutboundState};
 use concierge_tests::{mention, new_source, remark};
 
 use crate::engine::now;

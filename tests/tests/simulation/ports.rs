@@ -1,17 +1,16 @@
 //! The core's way out. Before and after each commit and each call, it stops, so that something else may happen first
 //! or the process may die there.
 
-use std::future::poll_fn;
 use std::sync::{Arc, Mutex};
-use std::task::Poll;
 
 use async_trait::async_trait;
 use concierge_ports::{
-    Change, Commits, IfMissing, Observation, Prompt, SessionError, SessionId, Sessions, StopManner, StoreError,
-    StoreResult, TicketStore, Worker, Write,
+    Change, Commits, IfMissing, Observation, Prompt, SessionError, SessionId, Sessions, StopManner, Store, StoreError,
+    StoreResult, Worker, Write,
 };
-use concierge_sqlite::SqliteStore;
 use concierge_tests::FakeSessions;
+
+use crate::engine::pause;
 
 /// A fault in the product's plumbing, which the simulation must notice.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +23,8 @@ pub enum Sabotage {
     NoThreadGuard,
     /// A reply is queued in a commit of its own.
     LateReply,
+    /// Declaring a host dead does not yield to its renewal.
+    NoHostGuard,
 }
 
 impl Sabotage {
@@ -33,7 +34,7 @@ impl Sabotage {
 }
 
 pub struct Unreliable {
-    pub store: SqliteStore,
+    pub store: Arc<dyn Store>,
     pub sessions: Arc<FakeSessions>,
     pub sabotage: Option<Sabotage>,
     pub state: Mutex<State>,
@@ -48,11 +49,6 @@ pub struct State {
     /// What was committed since the checker last looked.
     pub committed: Vec<Write>,
     pub undelivered: Vec<(SessionId, Prompt, IfMissing)>,
-}
-
-pub async fn pause() {
-    let mut has_paused = false;
-    poll_fn(|_| if std::mem::replace(&mut has_paused, true) { Poll::Ready(()) } else { Poll::Pending }).await;
 }
 
 impl Unreliable {
@@ -100,6 +96,14 @@ impl Commits for Unreliable {
             Some(Sabotage::LateReply) => {
                 let replies = writes.extract_if(.., |write| matches!(write, Write::QueueOutbound { .. })).collect();
                 self.apply(std::mem::replace(&mut writes, replies)).await?;
+            }
+            Some(Sabotage::NoHostGuard) => {
+                let stored = self.store.hosts().await?;
+                for write in &mut writes {
+                    if let Write::PutHost(host) = write {
+                        host.revision = stored.iter().find(|row| row.id == host.id).map_or(1, |row| row.revision + 1);
+                    }
+                }
             }
             Some(Sabotage::NoSourceGuard) => writes.retain(|write| !matches!(write, Write::CheckSource { .. })),
             Some(Sabotage::NoThreadGuard) => writes.retain(|write| !matches!(write, Write::PutThread(_))),

@@ -6,10 +6,11 @@ use async_trait::async_trait;
 use concierge_ports::{
     Base, Environment, Hold, Project, Ran, Repositories, RepositoryError, Site, Status, Ticket, TicketId, WorkTree,
 };
-use concierge_tests::{FakeRepositories, World};
+use concierge_tests::FakeRepositories;
 
-use crate::engine::now;
-use crate::ports::{Unreliable, pause};
+use crate::World;
+use crate::engine::{now, pause};
+use crate::ports::Unreliable;
 
 pub const PROJECT: &str = "site";
 /// A commit whose name begins with this fails the check.

@@ -2,20 +2,21 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use concierge_domain::{Concierge, Duty, Ports};
-use concierge_ports::{Clock, Event, ModelError, Sessions, Settings};
-use concierge_tests::{SeededEntropy, World};
+use concierge_ports::{Clock, Event, ModelError, Sessions, Settings, Store};
+use tokio::sync::watch::Receiver;
 
+use crate::World;
 use crate::engine::{Engine, now};
-use crate::far::{UnreliableAssessor, UnreliableKind};
+use crate::hosts::{Host, LEASE, ServerClock};
 use crate::invariants::{Checker, Promises};
-use crate::ports::{Sabotage, State, Unreliable};
-use crate::projects::{PROJECT, UnreliableRepositories, project};
+use crate::ports::{Sabotage, Unreliable};
+use crate::projects::{PROJECT, project};
 
-const STORM_STEPS: u32 = 1200;
+const STORM_STEPS: usize = 1200;
 const CALM_ROUNDS: u32 = 400;
 pub const ROUTERS: [&str; 2] = ["router", "second"];
 
@@ -32,8 +33,11 @@ pub struct Sim {
     pub has_sources: bool,
     /// What was posted to a Source, and may be posted again.
     pub sent: Vec<Event>,
-    outside: Arc<Unreliable>,
-    ports: Ports,
+    pub outside: Arc<Unreliable>,
+    pub ports: Ports,
+    /// The hosts that are not acting.
+    pub others: Vec<Host>,
+    pub server_clock: Arc<ServerClock>,
     is_traced: bool,
 }
 
@@ -55,41 +59,40 @@ fn settings(rng: &mut fastrand::Rng) -> Settings {
         // Looking sooner than a deadline finds nothing, and would use up the calm's rounds.
         channel_tick: Duration::from_hours(24),
         assessor_tick: Duration::from_hours(24),
+        lease: LEASE,
         ..Settings::default()
     }
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Plan {
+    /// Beside the first.
+    pub more_hosts: usize,
+    pub sabotage: Option<Sabotage>,
+    pub is_traced: bool,
+}
+
 /// Returns what became of each Ticket.
-pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> String {
+pub fn simulate(seed: u64, plan: Plan) -> String {
+    let store = concierge_sqlite::SqliteStore::in_memory().unwrap();
+    simulate_on(store.changes(), Arc::new(store), seed, plan)
+}
+
+pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan: Plan) -> String {
+    let Plan { more_hosts, sabotage, is_traced } = plan;
     let mut rng = fastrand::Rng::with_seed(seed);
     let has_sources = sabotage.map_or(seed.is_multiple_of(3), Sabotage::needs_sources);
     let has_projects = sabotage.is_none() && seed.is_multiple_of(2);
     let projects = has_projects.then(|| (PROJECT.into(), project(has_sources))).into_iter().collect();
-    let world = now(World::with(Settings { projects, ..settings(&mut rng) }));
-    ROUTERS.iter().for_each(|router| world.sessions.with(&(*router).into(), |_| ()));
-    let state = State {
-        rng: rng.fork(),
-        fault_rate: [0, 3, 10][rng.usize(..3)],
-        is_disk_full: false,
-        is_calm: false,
-        committed: Vec::new(),
-        undelivered: Vec::new(),
-    };
-    let (store, sessions) = (world.store.clone(), world.sessions.clone());
-    let outside = Arc::new(Unreliable { store, sessions, sabotage, state: Mutex::new(state) });
-    let entropy = Arc::new(SeededEntropy::new(seed));
-    let ports = Ports {
-        commits: outside.clone(),
-        sessions: outside.clone(),
-        entropy,
-        kinds: [&world.chat, &world.feed]
-            .map(|kind| Arc::new(UnreliableKind(outside.clone(), kind.clone())) as _)
-            .into(),
-        assessor: Arc::new(UnreliableAssessor(outside.clone(), world.model.clone())),
-        repositories: Arc::new(UnreliableRepositories(outside.clone(), world.repositories.clone())),
-        ..world.ports.clone()
-    };
-    let engine = Engine::start(Concierge::new(ports.clone(), world.settings.clone()));
+    let (common, server_clock) = (now(concierge_tests::World::with(Settings { projects, ..settings(&mut rng) })), Arc::default());
+    let mut hosts = ["one", "two", "three"]
+        .map(|id| Settings { host: id.into(), ..common.settings.clone() })
+        .into_iter()
+        .map(|settings| {
+            Host::new(common.beside(store.clone(), changes.clone(), settings), &server_clock, sabotage, &mut rng)
+        });
+    let Host { world, engine, outside, ports, .. } = hosts.next().unwrap();
+    let others = hosts.take(more_hosts).collect();
     let (checker, promises, last_request, sent, is_calm) = Default::default();
     let mut sim = Sim {
         rng,
@@ -103,24 +106,28 @@ pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Strin
         sent,
         outside,
         ports,
+        others,
+        server_clock,
         is_traced,
     };
     if has_sources {
         sim.add_sources();
     }
-    (0..STORM_STEPS).for_each(|_| sim.storm_step());
+    (0..STORM_STEPS * (1 + more_hosts)).for_each(|_| sim.storm_step());
     sim.calm_down();
-    sim.checker.at_the_end(&sim.world, &sim.promises.borrow())
+    sim.checker.at_the_end(&sim.worlds(), &sim.promises.borrow())
 }
 
 impl Sim {
     pub fn trace(&self, event: impl std::fmt::Debug) {
         if self.is_traced {
-            eprintln!("{} {:.420}", self.world.clock.now().0 % 1_000_000_000, format!("{event:?}"));
+            let (time, host) = (self.world.clock.now().0 % 1_000_000_000, &self.world.settings.host);
+            eprintln!("{time} {host} {:.420}", format!("{event:?}"));
         }
     }
 
     fn storm_step(&mut self) {
+        self.hosts_move();
         match self.rng.u32(..1000) {
             0..500 => self.advance(),
             500..700 => self.engine.wake(self.rng.usize(..Duty::ALL.len())),
@@ -128,7 +135,11 @@ impl Sim {
             700..830 if self.engine.is_up() => self.worker_acts(),
             830..865 if self.engine.is_up() => self.operator_acts(),
             865..900 => self.router_thinks(),
-            900..975 => self.world.clock.set(self.world.clock.now() + Duration::from_millis(self.rng.u64(..8000))),
+            900..975 => {
+                let time = Duration::from_millis(self.rng.u64(..8000));
+                self.world.clock.set(self.world.clock.now() + time);
+                self.server_clock.pass(time);
+            }
             975..988 => self.come_to_rest(),
             988.. => self.fault(),
             _ => {}
@@ -139,7 +150,9 @@ impl Sim {
         let Some(task) = self.engine.advance(&mut self.rng) else { return };
         let writes = std::mem::take(&mut self.outside.state.lock().unwrap().committed);
         writes.iter().for_each(|write| self.trace((&task, write)));
-        self.checker.after_step(&self.world, &task, &writes, &self.promises.borrow());
+        let worlds: Vec<_> = [&self.world].into_iter().chain(self.others.iter().map(|host| &host.world)).collect();
+        self.checker.server_time = self.server_clock.time();
+        self.checker.after_step(&worlds, &task, &writes, &self.promises.borrow());
     }
 
     fn fault(&mut self) {
@@ -153,7 +166,9 @@ impl Sim {
             2 | 3 => {
                 let jump = Duration::from_mins(self.rng.u64(1..600));
                 clock.set(if kind == 2 { clock.now() + jump } else { clock.now() - jump });
+                self.server_clock.pass(if kind == 2 { jump } else { Duration::ZERO });
                 self.last_request = None;
+                self.others.iter_mut().for_each(|host| host.last_request = None);
                 self.checker.forget_requests();
             }
             4..8 => {
@@ -167,18 +182,26 @@ impl Sim {
         }
     }
 
+    fn run_duties(&mut self) {
+        self.check_lease();
+        if !self.others.is_empty() {
+            self.engine.renew(self.server_clock.time());
+        }
+        (0..Duty::ALL.len()).for_each(|duty| self.engine.wake(duty));
+        while !self.engine.is_at_rest() {
+            self.advance();
+        }
+        for (router, prompt, if_missing) in std::mem::take(&mut self.outside.state.lock().unwrap().undelivered) {
+            drop(now(self.world.sessions.notify(&router, &prompt, if_missing)));
+        }
+    }
+
     /// Runs every duty until one more round changes nothing.
     fn come_to_rest(&mut self) {
-        let mut commits = self.world.store.changes();
+        let mut commits = self.world.changes.clone();
         for _ in 0..200 {
             commits.mark_unchanged();
-            (0..Duty::ALL.len()).for_each(|duty| self.engine.wake(duty));
-            while !self.engine.is_at_rest() {
-                self.advance();
-            }
-            for (router, prompt, if_missing) in std::mem::take(&mut self.outside.state.lock().unwrap().undelivered) {
-                drop(now(self.world.sessions.notify(&router, &prompt, if_missing)));
-            }
+            self.on_each_host(Self::run_duties);
             if !commits.has_changed().unwrap() {
                 return;
             }
@@ -191,13 +214,15 @@ impl Sim {
         self.trace("calm");
         self.is_calm = true;
         *self.world.model.error.lock().unwrap() = None;
-        let mut outside = self.outside.state.lock().unwrap();
-        (outside.fault_rate, outside.is_disk_full, outside.is_calm) = (0, false, true);
-        drop(outside);
+        self.hosts_return();
+        self.on_each_host(|sim| {
+            let mut outside = sim.outside.state.lock().unwrap();
+            (outside.fault_rate, outside.is_disk_full, outside.is_calm) = (0, false, true);
+        });
         for _ in 0..CALM_ROUNDS {
             self.come_to_rest();
             self.come_to_rest();
-            if self.checker.has_settled(&self.world) {
+            if self.checker.has_settled(&self.worlds()) {
                 return;
             }
             self.operator_unblocks();
@@ -205,14 +230,20 @@ impl Sim {
                 self.operator_mends_sources();
             }
             for _ in 0..4 {
-                self.worker_acts();
-                self.router_thinks();
+                self.on_each_host(|sim| {
+                    sim.worker_acts();
+                    sim.router_thinks();
+                });
             }
             // With no Ticket open, what is left may be an assessment that waits for the next day's budget.
             let least =
                 if self.checker.open().next().is_some() { Duration::from_secs(1) } else { Duration::from_mins(30) };
             let soon = self.world.clock.now() + least;
-            self.world.clock.set(self.engine.deadline().unwrap_or(soon).max(soon));
+            let mut deadlines = Vec::new();
+            self.on_each_host(|sim| deadlines.extend(sim.engine.deadline()));
+            self.world.clock.set(deadlines.into_iter().min().unwrap_or(soon).max(soon));
+            // However far the hosts' clocks jump, every lease is renewed on time.
+            self.server_clock.pass(LEASE / 4);
         }
         let (open, outside): (Vec<_>, _) = (self.checker.open().collect(), self.checker.sources.unsettled(&self.world));
         panic!("invariant 5: the work does not settle: {open:?} {outside:?}");

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use concierge_ports::{
-    ChannelStore, ContentStore, DecisionStore, Disposition, IntakeOutcome, Outbound, OutboundId, OutboundState,
-    Receipt, ReportState, SourceStore, Status, Ticket, TicketId, TriggerId, Verdict, Write,
+    Disposition, IntakeOutcome, Outbound, OutboundId, OutboundState, Receipt, ReportState, Status, Ticket, TicketId,
+    TriggerId, Verdict, Write,
 };
-use concierge_tests::World;
 
+use crate::World;
 use crate::engine::now;
 use crate::outsiders::FEED;
 
