@@ -39,6 +39,15 @@ impl DatabaseClock for ServerClock {
     }
 }
 
+struct Ahead(Arc<ServerClock>);
+
+#[async_trait]
+impl DatabaseClock for Ahead {
+    async fn now(&self) -> StoreResult<Timestamp> {
+        Ok(self.0.time() + LEASE)
+    }
+}
+
 /// While it acts, its parts are the fields of [`Sim`] with the same names.
 pub struct Host {
     pub world: World,
@@ -63,6 +72,7 @@ impl Host {
         };
         let (store, sessions) = (world.store.clone(), world.sessions.clone());
         let outside = Arc::new(Unreliable { store, sessions, sabotage, state: Mutex::new(state) });
+        let is_ahead = sabotage == Some(Sabotage::FastClock) && world.settings.host.as_str() == "one";
         let ports = Ports {
             commits: outside.clone(),
             sessions: outside.clone(),
@@ -72,7 +82,7 @@ impl Host {
                 .into(),
             assessor: Arc::new(UnreliableAssessor(outside.clone(), world.model.clone())),
             repositories: Arc::new(UnreliableRepositories(outside.clone(), world.repositories.clone())),
-            database_clock: Some(clock.clone()),
+            database_clock: Some(if is_ahead { Arc::new(Ahead(clock.clone())) } else { clock.clone() }),
             ..world.ports.clone()
         };
         let engine = Engine::start(Concierge::new(ports.clone(), world.settings.clone()));

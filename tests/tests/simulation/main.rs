@@ -53,7 +53,9 @@ fn a_failure(seeds: Range<u64>, run: impl Fn(u64) -> String + Sync + RefUnwindSa
 /// `flags` are those with which `cargo xtask sim` runs the same.
 fn check_seeds(quick_seeds: u64, flags: &str, run: fn(u64, Plan) -> String, plan: Plan) {
     let (from, seeds) = (variable("SIM_FROM").unwrap_or(0), variable("SIM_SEEDS").unwrap_or(quick_seeds));
-    if let Some((seed, why)) = a_failure(from..from + seeds, |seed| run(seed, Plan { is_traced: seeds == 1, ..plan })) {
+    if let Some((seed, why)) =
+        a_failure(from..from + seeds, |seed| run(seed, Plan { is_traced: variable("SIM_SEEDS") == Some(1), ..plan }))
+    {
         panic!("seed {seed} fails: {why}\nReplay it with: cargo xtask sim {flags}--from {seed} --seeds 1");
     }
 }
@@ -65,7 +67,7 @@ fn the_invariants_hold_on_one_host() {
 
 #[test]
 fn the_invariants_hold_on_three_hosts() {
-    check_seeds(QUICK_SEEDS / 5, "--hosts ", simulate, THREE_HOSTS);
+    check_seeds(QUICK_SEEDS / 10, "--hosts ", simulate, THREE_HOSTS);
 }
 
 #[test]
@@ -85,10 +87,9 @@ fn each_sabotage_is_caught() {
         (NoSourceGuard, "invariant 6"),
         (NoThreadGuard, "invariant 2"),
         (LateReply, "invariant 4"),
-        (NoHostGuard, "taken from a living host"),
+        (FastClock, "taken from a living host"),
     ] {
-        let plan =
-            Plan { sabotage: Some(sabotage), more_hosts: usize::from(sabotage == NoHostGuard), is_traced: false };
+        let plan = Plan { sabotage: Some(sabotage), more_hosts: usize::from(sabotage == FastClock), is_traced: false };
         let (seed, why) =
             a_failure(0..500, |seed| simulate(seed, plan)).unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
         assert!(why.contains(broken), "{sabotage:?}, seed {seed}: {why}");

@@ -23,8 +23,8 @@ pub enum Sabotage {
     NoThreadGuard,
     /// A reply is queued in a commit of its own.
     LateReply,
-    /// Declaring a host dead does not yield to its renewal.
-    NoHostGuard,
+    /// A host judges leases by a clock of its own, which is ahead.
+    FastClock,
 }
 
 impl Sabotage {
@@ -97,17 +97,9 @@ impl Commits for Unreliable {
                 let replies = writes.extract_if(.., |write| matches!(write, Write::QueueOutbound { .. })).collect();
                 self.apply(std::mem::replace(&mut writes, replies)).await?;
             }
-            Some(Sabotage::NoHostGuard) => {
-                let stored = self.store.hosts().await?;
-                for write in &mut writes {
-                    if let Write::PutHost(host) = write {
-                        host.revision = stored.iter().find(|row| row.id == host.id).map_or(1, |row| row.revision + 1);
-                    }
-                }
-            }
             Some(Sabotage::NoSourceGuard) => writes.retain(|write| !matches!(write, Write::CheckSource { .. })),
             Some(Sabotage::NoThreadGuard) => writes.retain(|write| !matches!(write, Write::PutThread(_))),
-            Some(Sabotage::EarlyDone) | None => {}
+            Some(Sabotage::EarlyDone | Sabotage::FastClock) | None => {}
         }
         self.apply(writes).await
     }

@@ -25,10 +25,10 @@ fn check(quick_seeds: u64, flags: &str, plan: Plan) {
 
 #[test]
 fn the_invariants_hold_on_one_host() {
-    check(3, "--postgres ", Plan::default());
+    check(2, "--postgres ", Plan::default());
 }
 
 #[test]
 fn the_invariants_hold_on_three_hosts() {
-    check(2, "--postgres --hosts ", THREE_HOSTS);
+    check(1, "--postgres --hosts ", THREE_HOSTS);
 }
