@@ -116,7 +116,8 @@ impl<S> World<S> {
     pub fn beside(&self, store: Arc<dyn Store>, changes: Receiver<()>, settings: Settings) -> World<Arc<dyn Store>> {
         let (sessions, directories): (Arc<FakeSessions>, Arc<FakeDirectories>) = Default::default();
         sessions.with(&ROUTER.into(), |_| ());
-        let repositories = Arc::new(FakeRepositories { pushed: self.repositories.pushed.clone(), ..Default::default() });
+        let repositories =
+            Arc::new(FakeRepositories { pushed: self.repositories.pushed.clone(), ..Default::default() });
         let ports = Ports {
             repositories: repositories.clone(),
             store: store.clone(),

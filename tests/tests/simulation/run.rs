@@ -84,7 +84,8 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
     let has_sources = sabotage.map_or(seed.is_multiple_of(3), Sabotage::needs_sources);
     let has_projects = sabotage.is_none() && seed.is_multiple_of(2);
     let projects = has_projects.then(|| (PROJECT.into(), project(has_sources))).into_iter().collect();
-    let (common, server_clock) = (now(concierge_tests::World::with(Settings { projects, ..settings(&mut rng) })), Arc::default());
+    let (common, server_clock) =
+        (now(concierge_tests::World::with(Settings { projects, ..settings(&mut rng) })), Arc::default());
     let mut hosts = ["one", "two", "three"]
         .map(|id| Settings { host: id.into(), ..common.settings.clone() })
         .into_iter()
