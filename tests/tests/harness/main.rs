@@ -7,6 +7,7 @@ mod doctor;
 mod follow_ups;
 mod full_disk;
 mod github;
+mod hosts;
 mod identity;
 mod install;
 mod limits;

@@ -104,6 +104,11 @@ impl Harness {
         engine_exit(engine).await
     }
 
+    /// Sends a signal, such as `STOP`, to the Harness and its engine.
+    pub fn signal(&self, name: &str) -> Result<()> {
+        self.engine_pid()?.into_iter().chain([self.pid()?]).try_for_each(|pid| process::signal(pid, name))
+    }
+
     /// `kill -9` of the engine alone.
     pub async fn kill_engine(&self) -> Result<()> {
         let engine = self.engine_pid()?.context("no engine is running")?;
