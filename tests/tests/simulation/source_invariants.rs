@@ -129,9 +129,9 @@ fn check_answered(world: &World, ticket: &Ticket, heard: Vec<&Outbound>) {
     if failure.starts_with("blocked ") {
         reports.pop();
     }
-    // A worker's summary begins with `Said` and a number of its own.
+    // A worker's summary begins with `Said` and a number of its own. A link to a pull request may come first.
     let gist =
-        |text: &str| text.strip_prefix("Said ").map_or("ending", |rest| rest.split(' ').next().unwrap()).to_owned();
+        |text: &str| text.split_once("Said ").map_or("ending", |(_, rest)| rest.split(' ').next().unwrap()).to_owned();
     let questions = reports.iter().filter(|it| it.state == ReportState::Blocked && it.retry_after_s.is_none());
     let mut expected: BTreeSet<_> = questions.map(|report| gist(&report.summary)).collect();
     match ticket.status {
