@@ -7,6 +7,8 @@ use rusqlite::{Connection, Result, Row, ToSql, params};
 use crate::SqliteStore;
 use crate::sql::{Json, Select, Sql, code, record};
 
+/// As many Tickets as are read without going to the pool.
+const FEW: u32 = 32;
 const SUBSCRIPTION: Select = Select::of::<Subscription>();
 const TICKET: Select = Select::of::<Ticket>();
 
@@ -72,7 +74,13 @@ impl TicketStore for SqliteStore {
     }
 
     async fn tickets(&self, query: TicketQuery, limit: u32) -> StoreResult<Vec<Ticket>> {
-        self.look_up(move |db| find(db, &query, limit)).await
+        let is_short = match query {
+            TicketQuery::Running(_) => true,
+            TicketQuery::Holding(_) | TicketQuery::Newest { .. } => false,
+            _ => limit <= FEW,
+        };
+        let query = move |db: &Connection| find(db, &query, limit);
+        if is_short { self.look_up(query).await } else { self.read(query).await }
     }
 
     async fn open_counts(&self) -> StoreResult<OpenCounts> {
