@@ -6,6 +6,7 @@ mod engine;
 mod figures;
 mod heap;
 mod history;
+mod hosts;
 mod intake;
 mod latency;
 mod load;
@@ -13,7 +14,7 @@ mod rig;
 
 use anyhow::{Result, ensure};
 
-const PARTS: [&str; 5] = ["latency", "intake", "history", "cycles", "heap"];
+const PARTS: [&str; 6] = ["latency", "intake", "history", "cycles", "hosts", "heap"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -26,6 +27,7 @@ async fn main() -> Result<()> {
             "intake" => intake::measure().await,
             "history" => history::measure().await,
             "cycles" => cycles::measure().await,
+            "hosts" => hosts::measure().await,
             _ => heap::measure().await,
         }?;
     }
