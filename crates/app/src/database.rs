@@ -16,6 +16,7 @@ use crate::{launcher, wiring};
 
 /// In the state directory. Without it, the database is the SQLite file there.
 const POINTER: &str = "database.json";
+const MARK: &str = "host-mark";
 
 /// A PostgreSQL database, and who we are on it. It holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +54,14 @@ impl Server {
         };
         Ok(PostgresStore::open(&address, password.as_ref()).await?)
     }
+}
+
+/// Names this installation. Two machines can have one name and one path, so a random mark goes with them.
+pub fn home(state_dir: &Path) -> io::Result<String> {
+    if !state_dir.join(MARK).exists() {
+        launcher::replace(state_dir, MARK, &format!("{:08x}", fastrand::u32(..)), 0o644)?;
+    }
+    Ok(format!("{}:{} ({})", machine_name(), state_dir.display(), fs::read_to_string(state_dir.join(MARK))?))
 }
 
 /// The default `hostId`.

@@ -8,7 +8,7 @@ use concierge_domain::Concierge;
 use concierge_dsh::{Bridge, Core, Welcome};
 use concierge_sqlite::EngineLock;
 use tokio::task::JoinSet;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use crate::config::{self, Reading};
 use crate::database::{self, Database, Server};
@@ -19,6 +19,7 @@ struct Started {
     core: Arc<Concierge>,
     endpoints: axum::Router,
     store: Database,
+    safe_until: Option<Instant>,
     _lock: EngineLock,
 }
 
@@ -51,12 +52,16 @@ pub async fn serve() -> anyhow::Result<()> {
     };
 
     let work = async {
-        let started = keep_trying(&bridge, welcome, || start(&bridge, &state_dir, &reading, &hello.config)).await;
+        let starting = keep_trying(&bridge, welcome, || start(&bridge, &state_dir, &reading, &hello.config));
+        let started = match reading.config.server() {
+            Some(_) => lease::within(reading.config.settings.lease, &bridge, starting).await,
+            None => starting.await,
+        };
         let mut duties = JoinSet::new();
         duties.spawn(started.store.clone().listen());
         duties.spawn(endpoints::publish(started.core.clone(), bridge.clone(), started.store.changes()));
         duties.spawn(panel::announce_changes(bridge.clone(), started.store.changes()));
-        duties.spawn(lease::work(started.core.clone(), bridge.clone(), started.store.clone()));
+        duties.spawn(lease::work(started.core.clone(), bridge.clone(), started.store.clone(), started.safe_until));
         // A duty ends only by a panic. The shim then starts a new engine, which loses nothing.
         duties.join_next().await.transpose().context("a duty stopped")?;
         bail!("a duty stopped")
@@ -120,12 +125,12 @@ async fn start(
     Server::remember(server.as_ref(), state_dir).context("the command line could not be told of the database")?;
     // With SQLite, the lock tells two engines apart.
     if server.is_some() {
-        settings.home = format!("{}:{}", database::machine_name(), state_dir.display());
+        settings.home = database::home(state_dir).context("this host could not be given its mark")?;
     }
     let (store, key) = (Database::open(state_dir, server.as_ref()).await?, wiring::stored_config(&settings.host));
     let (core, kinds) = wiring::assemble(state_dir, &store, Arc::new(bridge.clone()), settings).await?;
-    core.keep_lease().await?;
+    let safe_until = lease::renew(&core).await?.1;
     core.remember(&key, config::known_part(raw).to_string()).await?;
     core.recover().await?;
-    Ok(Started { endpoints: endpoints::router(&core, &kinds), core, store, _lock: lock })
+    Ok(Started { endpoints: endpoints::router(&core, &kinds), core, store, safe_until, _lock: lock })
 }

@@ -15,38 +15,56 @@ use crate::runner;
 const AFTER_FAILURE: Duration = Duration::from_millis(250);
 
 /// The core must have its lease, and have recovered. Returns only if a duty has panicked.
-pub async fn work(core: Arc<Concierge>, bridge: Bridge, database: Database) {
+pub async fn work(core: Arc<Concierge>, bridge: Bridge, database: Database, mut safe_until: Option<Instant>) {
     loop {
         let mut duties = JoinSet::new();
         for duty in Duty::ALL {
             duties.spawn(runner::run(core.clone(), duty, database.changes(), bridge.session_changes()));
         }
         tokio::select! {
-            () = keep(&core) => duties.shutdown().await,
+            () = keep(&core, safe_until) => duties.shutdown().await,
             _ = duties.join_next() => return,
         }
         tracing::warn!("the lease is lost, so the workers are stopped");
         bridge.stop_workers().await;
         // Whatever no other host has taken meanwhile goes on, as after a restart.
-        patiently(|| async {
-            core.keep_lease().await?;
-            core.recover().await
+        safe_until = patiently(|| async {
+            let (_, safe_until) = renew(&core).await?;
+            core.recover().await.map(|()| safe_until)
         })
         .await;
         tracing::warn!("the lease is back");
     }
 }
 
+/// Workers outlive an engine. If the next cannot start within a lease, other hosts take their Tickets, so they stop.
+pub async fn within<T>(lease: Duration, bridge: &Bridge, starting: impl Future<Output = T>) -> T {
+    let fence = async {
+        sleep(lease).await;
+        bridge.stop_workers().await;
+        std::future::pending().await
+    };
+    tokio::select! {
+        started = starting => started,
+        never = fence => never,
+    }
+}
+
+/// Returns when to renew again, and until when no other host may take our Tickets.
+pub async fn renew(core: &Concierge) -> Result<(Duration, Option<Instant>), Error> {
+    // The lease begins no earlier than this.
+    let asked_at = Instant::now();
+    let tenure = core.keep_lease().await?;
+    Ok((tenure.next_in, tenure.safe_for.map(|time| asked_at + time)))
+}
+
 /// Returns once another host may take our Tickets, or has taken our id.
-async fn keep(core: &Concierge) {
-    let mut safe_until = None;
+async fn keep(core: &Concierge, mut safe_until: Option<Instant>) {
     loop {
         let renewal = patiently(|| async {
-            // The lease begins no earlier than this.
-            let asked_at = Instant::now();
-            match core.keep_lease().await {
+            match renew(core).await {
                 Err(Error::Invalid(_)) => Ok(None),
-                tenure => Ok(Some((asked_at, tenure?))),
+                renewed => renewed.map(Some),
             }
         });
         let renewed = tokio::select! {
@@ -54,9 +72,9 @@ async fn keep(core: &Concierge) {
             () = sleep_until(safe_until.unwrap_or_else(Instant::now)), if safe_until.is_some() => None,
             renewed = renewal => renewed,
         };
-        let Some((asked_at, tenure)) = renewed else { return };
-        safe_until = tenure.safe_for.map(|time| asked_at + time);
-        sleep(tenure.next_in).await;
+        let Some((next_in, until)) = renewed else { return };
+        safe_until = until;
+        sleep(next_in).await;
     }
 }
 

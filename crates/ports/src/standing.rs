@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Timestamp, codes};
+use crate::{HostId, Timestamp, codes};
 
 /// One row. Before its first write it reads as the default, with revision zero.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,6 +33,8 @@ impl StandingState {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outage {
     pub since: Timestamp,
+    /// Where a call last failed. Hosts have keys of their own, so only a trial there can end it.
+    pub host: HostId,
     /// How many calls have failed, which sets the backoff.
     pub failures: u32,
     pub failed_at: Timestamp,

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{Ask, Clock, Error, HarnessSignals, Reason, ReportState, Settings, Store, Tokens};
+use concierge_ports::{
+    Ask, Clock, Ending, Error, HarnessSignals, ModelError, Reason, ReportState, Settings, Store, Tokens, owner_of,
+};
 use concierge_tests::{ROUTER, World, session, worker};
 
 use crate::{reason, seconds};
@@ -88,4 +90,27 @@ async fn an_id_is_refused_while_another_machine_has_its_lease() {
     twin.clock.set(twin.clock.now() + seconds(60));
     twin.core.keep_lease().await.unwrap();
     assert!(matches!(one.core.keep_lease().await, Err(Error::Invalid(_))));
+}
+
+#[tokio::test]
+async fn only_the_host_whose_key_failed_can_end_the_outage() {
+    let (one, two) = two_hosts().await;
+    let refusal = ModelError::Provider { detail: "AUTH: bad key".into(), retry_after: None };
+    let ticket = two.file("Paint the fence").await;
+    *two.model.error.lock().unwrap() = Some(refusal.clone());
+    two.worker(&ticket, |session| session.end_turn(Ending::Failed(refusal)));
+    two.pass(seconds(10)).await;
+    one.pass(seconds(30)).await;
+    assert_eq!(one.state(&ticket).await, "provider");
+    assert!(one.core.situation().await.unwrap().alerts[0].detail.contains("on host two"));
+
+    *two.model.error.lock().unwrap() = None;
+    two.settle().await;
+    assert_eq!(two.state(&ticket).await, "running");
+}
+
+#[test]
+fn a_source_that_shares_a_host_s_name_keeps_its_alert() {
+    let owners = ["stuck:ci:worker:t-1", "sandbox:ci", "source:ci", "provider"].map(owner_of);
+    assert_eq!(owners, [Some("ci"), Some("ci"), None, None]);
 }

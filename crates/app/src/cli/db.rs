@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use clap::{Args, Subcommand};
-use concierge_ports::{HostId, SecretPlace, Settings};
+use concierge_ports::{HostId, SecretPlace, Settings, SourceStore};
 use concierge_sqlite::{EngineLock, SqliteStore};
 use serde_json::json;
 
@@ -73,6 +73,8 @@ pub async fn run(Place { state_dir, server }: Place, command: Command, output: O
     };
     let (counts, ()) = tokio::try_join!(source.export(sender), take).context("nothing was copied")?;
     import.finish(&counts).await?;
+    // What the command line stored in the old file from now on would never run.
+    Server::remember(Some(&Server { host_id: host_id.clone(), ..server.clone() }), &state_dir)?;
     output.print(&json!({"ok": true, "database": server.url, "hostId": host_id, "rows": counts}), |_| {
         let rows = table(["TABLE", "ROWS"], counts.iter().map(|(table, rows)| [table.to_string(), rows.to_string()]));
         format!("{rows}\n\nThe counts match. Now set `database` and `hostId: {host_id}`, and start this host first.")
@@ -87,7 +89,14 @@ async fn open_source(state_dir: &Path) -> anyhow::Result<(SqliteStore, EngineLoc
     let lock = EngineLock::acquire(state_dir)?;
     // This completes the rows of the JavaScript plugin, so that its running Tickets go to this host.
     Installation::open(&Place { state_dir: state_dir.to_owned(), server: None }).await?;
-    Ok((SqliteStore::open(&file).await?, lock))
+    let store = SqliteStore::open(&file).await?;
+    if let Some(source) = store.sources().await?.iter().find(|source| !source.config["token"].is_null()) {
+        bail!(
+            "Source {} has its token in the database, which would be copied too. Add it again, or remove it",
+            source.id
+        );
+    }
+    Ok((store, lock))
 }
 
 #[derive(Subcommand)]

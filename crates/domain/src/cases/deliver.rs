@@ -49,8 +49,9 @@ impl Concierge {
             return Ok(());
         }
         let secrets = self.known_secrets().await?;
-        let text = self.without_paths_elsewhere(listed).await?;
-        let message = Outbound { text: self.for_outside(&secrets, &listed.ticket_id, &text), ..listed.clone() };
+
+        let message =
+            Outbound { text: self.for_outside(&secrets, &listed.ticket_id, &listed.text).await?, ..listed.clone() };
         let mut outcome = self.post(message).await?;
         if let Err(SendFailure::Gone(why) | SendFailure::Rejected(why) | SendFailure::Later { why, .. }) = &mut outcome
         {
@@ -66,23 +67,19 @@ impl Concierge {
         self.change_outbound(&listed.id, record).await.map(drop)
     }
 
-    /// The host that sends a message need not be the one whose worker wrote it.
-    async fn without_paths_elsewhere(&self, message: &Outbound) -> Result<String, Error> {
-        let Some(ticket) = self.store().ticket(&message.ticket_id).await?.filter(|ticket| self.is_elsewhere(ticket))
-        else {
-            return Ok(message.text.clone());
-        };
-        let hosts = self.store().hosts().await?.into_iter().filter(|host| Some(&host.id) == ticket.host.as_ref());
-        let paths: Vec<_> = hosts.flat_map(|host| host.state.local_paths).collect();
-        let directory = ticket.state.directory.unwrap_or_else(|| self.ports.workspace.directory(&ticket.id));
-        Ok(scrub::paths(directory.trim_end_matches(['/', '\\']), &paths, &message.text))
-    }
-
-    /// The text without secrets, and without this machine's paths.
-    pub(super) fn for_outside(&self, secrets: &[SecretString], ticket: &TicketId, text: &str) -> String {
-        let (mut text, directory) = (text.to_owned(), self.ports.workspace.directory(ticket));
+    /// The text without secrets and without any host's paths: the one that sends it need not be the one that wrote it.
+    pub(super) async fn for_outside(
+        &self,
+        secrets: &[SecretString],
+        id: &TicketId,
+        text: &str,
+    ) -> Result<String, Error> {
+        let of_hosts = self.store().hosts().await?.into_iter().flat_map(|host| host.state.local_paths);
+        let paths: Vec<_> = of_hosts.chain(self.settings.local_paths.iter().cloned()).collect();
+        let directory = self.store().ticket(id).await?.and_then(|ticket| ticket.state.directory);
+        let (mut text, directory) = (text.to_owned(), directory.unwrap_or_else(|| self.ports.workspace.directory(id)));
         scrub::secrets(secrets, &mut text);
-        scrub::paths(directory.trim_end_matches(['/', '\\']), &self.settings.local_paths, &text)
+        Ok(scrub::paths(directory.trim_end_matches(['/', '\\']), &paths, &text))
     }
 
     async fn post(&self, mut message: Outbound) -> Result<Result<(), SendFailure>, Error> {

@@ -32,8 +32,16 @@ impl Concierge {
         for other in &others {
             match lease::may_evict_at(&self.settings, &own, other) {
                 at if at > now => next = next.min(at),
-                _ if self.evict(other.clone()).await? => next = now,
-                _ => {}
+                // Our own lease stands whatever becomes of this, and the next renewal tries again.
+                _ => match self.evict(other.clone()).await {
+                    Ok(true) => next = now,
+                    Ok(false) => {}
+                    Err(error) => {
+                        let mut draft = self.draft();
+                        lease::eviction_failed(&mut draft, &other.id, &error);
+                        self.commit(draft).await?;
+                    }
+                },
             }
         }
         let is_alone = others.iter().all(|other| other.state.is_dead);
@@ -51,7 +59,7 @@ impl Concierge {
         self.commit(draft).await.map(|()| (own, others, now))
     }
 
-    /// Whether this host does what only one may: polling, assessing, posting and trying the provider.
+    /// Whether this host does what only one may: polling, assessing and posting.
     pub(super) async fn leads(&self) -> Result<bool, Error> {
         Ok(lease::leader(&self.store().hosts().await?).is_none_or(|leader| *leader == self.settings.host))
     }

@@ -19,6 +19,8 @@ const FILTERED_LISTED: u32 = 10;
 const DECISIONS_LISTED: u32 = 40;
 /// Of the latest messages, reports and lines of the log, each.
 const STORY_ROWS: u32 = 100;
+/// A long message may be megabytes, so after this many the rest show as their summaries.
+const STORY_BLOBS: usize = 5;
 const READ_ONLY: &str =
     "the panel is read-only. Set panelActions: true in the plugin's config, or use the command line";
 
@@ -63,8 +65,11 @@ impl Panel for Concierge {
     async fn story(&self, id: &TicketId) -> Result<Story, Error> {
         let (store, ticket) = (self.store(), self.ticket(id).await?);
         let mut messages = Vec::new();
+        let mut opened = 0;
         for mut message in store.messages(id, STORY_ROWS).await? {
+            opened += usize::from(message.blob_id.is_some());
             let text = match &message.blob_id {
+                Some(blob) if opened > STORY_BLOBS => store.blob_summary(blob).await?,
                 Some(blob) => store.blob(blob).await?.map(|blob| blob.content),
                 None => message.text.take(),
             };

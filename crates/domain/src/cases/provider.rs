@@ -4,13 +4,17 @@ use concierge_ports::{Error, ModelError};
 
 use super::duties::Work;
 use super::{Agenda, Concierge, Job, retrying};
-use crate::rules::outage;
+use crate::rules::{lease, outage};
 
 impl Concierge {
     pub(super) async fn due_trial(&self) -> Result<Agenda, Error> {
         let (standing, now) = (self.store().standing().await?, self.ports.clock.now());
         let mut agenda = Agenda::default();
-        match standing.state.ongoing_outage().map(|outage| (outage.failures, outage::due(outage, now))) {
+        let Some(ongoing) = standing.state.ongoing_outage() else { return Ok(agenda) };
+        let hosts = self.store().hosts().await?;
+        let struck = hosts.iter().find(|host| host.id == ongoing.host && !host.state.is_dead).map(|host| &host.id);
+        let is_ours = struck.or_else(|| lease::leader(&hosts)).is_none_or(|host| *host == self.settings.host);
+        match Some(ongoing).filter(|_| is_ours).map(|outage| (outage.failures, outage::due(outage, now))) {
             Some((failures, due)) if due <= now => agenda.jobs.push(Job::new("provider", failures, Work::Trial)),
             later => agenda.no_later_than(later.map(|(_, due)| due)),
         }

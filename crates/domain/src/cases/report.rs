@@ -19,7 +19,8 @@ impl Concierge {
         report::validate(new)?;
         // A worker can read a token file, but what it says of one is not kept.
         let (secrets, mut new) = (self.known_secrets().await?, new.clone());
-        let texts = [&mut new.summary].into_iter().chain(&mut new.next).chain(&mut new.workspace);
+        let texts =
+            [&mut new.summary].into_iter().chain(&mut new.next).chain(&mut new.workspace).chain(&mut new.evidence);
         texts.for_each(|text| scrub::secrets(&secrets, text));
         let new = &new;
         let (ticket, closed_by) = retrying(|| async {

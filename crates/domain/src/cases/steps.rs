@@ -159,13 +159,15 @@ impl Concierge {
         }
         let (kind, access) = self.forge(site).await?.map_err(failed)?;
         let secrets = self.known_secrets().await.map_err(failed)?;
-        let public = |text: &str, chars| text::clip(&self.for_outside(&secrets, &ticket.id, text), chars);
+        let title = self.for_outside(&secrets, &ticket.id, &ticket.title).await.map_err(failed)?;
+        let summary = checkout.claim.as_ref().map_or("", |claim| &claim.summary);
+        let body = self.for_outside(&secrets, &ticket.id, summary).await.map_err(failed)?;
         let new = NewPullRequest {
             repository: site.project.github.clone().unwrap_or_default(),
             branch: checkout.branch.clone(),
             base: checkout.base.as_ref().map(|base| base.name.clone()).unwrap_or_default(),
-            title: public(&text::summarize(&ticket.title, TITLE_CHARS), TITLE_CHARS),
-            body: public(checkout.claim.as_ref().map_or("", |claim| &claim.summary), BODY_CHARS),
+            title: text::summarize(&title, TITLE_CHARS),
+            body: text::clip(&body, BODY_CHARS),
         };
         match kind.open_pull_request(&access, &new).await {
             Ok(opened) => Ok(PullRequest {

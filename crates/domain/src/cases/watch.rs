@@ -18,7 +18,7 @@ const UNOBSERVED: Duration = Duration::from_secs(2);
 
 impl Concierge {
     pub(super) async fn supervise(&self) -> Result<Agenda, Error> {
-        let mut agenda = if self.leads().await? { self.due_trial().await? } else { Agenda::default() };
+        let mut agenda = self.due_trial().await?;
         let running = self.store().tickets(TicketQuery::Running(self.settings.host.clone()), u32::MAX).await?;
         for ticket in &running {
             agenda.no_later_than(retrying(|| self.watch(&ticket.id)).await?);

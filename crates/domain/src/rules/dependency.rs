@@ -43,6 +43,7 @@ pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
         );
         let body = json!({"kind": "dependency_failed", "ticket_id": ticket.id, "title": ticket.title, "after": id, "note": note});
         notice::post(draft, ticket, Producer::Decision, &format!("after:{}:{id}", ticket.id), body);
+        draft.save(ticket);
     }
     if earlier.iter().all(|each| each.status == Status::Done) {
         earlier.iter().for_each(|done| take_over(draft, ticket, done));

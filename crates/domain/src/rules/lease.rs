@@ -2,6 +2,7 @@
 
 use concierge_ports::{
     Alert, Error, Hold, Host, HostId, HostState, ProjectNames, Settings, Status, StopManner, Ticket, Timestamp, Write,
+    owner_of,
 };
 
 use super::{budget, holds, lifecycle, project, worker};
@@ -82,13 +83,18 @@ pub fn declare_dead(draft: &mut Draft, host: &mut Host) {
     save(draft, host);
 }
 
+pub fn eviction_failed(draft: &mut Draft, host: &HostId, error: &Error) {
+    let detail = format!("Host {host} has lost its lease, and its Tickets cannot be taken over: {error}");
+    draft.raise(alert_id(host), "host-down", detail);
+}
+
 /// Its row stays, since Tickets that continue its work and notices for its Routers may yet come.
 pub fn forget(draft: &mut Draft, host: &mut Host, alerts: &[Alert], now: Timestamp) -> Result<(), Error> {
     if now < host.state.expires_at {
         let seconds = host.state.expires_at.since(now).as_secs() + 1;
         return Err(Error::Invalid(format!("host {} has its lease. Stop it, and try again in {seconds} s", host.id)));
     }
-    let own = alerts.iter().map(|alert| alert.id.clone()).filter(|id| id.split(':').nth(1) == Some(host.id.as_str()));
+    let own = alerts.iter().map(|alert| alert.id.clone()).filter(|id| owner_of(id) == Some(host.id.as_str()));
     own.chain([alert_id(&host.id)]).for_each(|id| draft.write(Write::ClearAlert(id)));
     (host.state.is_dead, host.state.is_forgotten) = (true, true);
     host.state.projects.clear();

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use concierge_ports::{ModelCall, Outage, Producer, RouterId, Standing, Timestamp, Write};
+use concierge_ports::{ModelCall, Outage, Producer, RouterId, Settings, Standing, Timestamp, Write};
 use serde_json::json;
 
 use super::notice;
@@ -64,9 +64,18 @@ fn schedule(
 ) -> String {
     let wait = asked.map_or(TRIALS.after(failures), |asked| asked.clamp(ASKED_WAIT.0, ASKED_WAIT.1));
     let (failed_at, trial_at) = (draft.now, draft.now + wait);
-    standing.state.outage = Some(Outage { since, failures: failures + 1, failed_at, trial_at, ended_at: None });
+    standing.state.outage = Some(Outage {
+        since,
+        host: draft.settings.host.clone(),
+        failures: failures + 1,
+        failed_at,
+        trial_at,
+        ended_at: None,
+    });
     draft.save_standing(standing);
     let detail = text::summarize(detail, 200);
+    let is_shared = draft.settings.host != Settings::default().host;
+    let detail = if is_shared { format!("on host {}, {detail}", draft.settings.host) } else { detail };
     let note =
         format!("The model's provider refused a call ({detail}). Work waits, and goes on by itself once it answers.");
     draft.raise(ALERT.into(), "provider", note.clone());

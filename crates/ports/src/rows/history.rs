@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Cell, damaged};
-use crate::{Action, HostId, StoreResult, TicketState};
+use crate::{Action, HostId, StoreResult, TicketState, owner_of};
 
 /// Every table, but for those that a store derives from them.
 pub const TABLES: [&str; 26] = [
@@ -61,13 +61,8 @@ impl Page {
             let Cell::Text(text) = cell else { continue };
             match (self.table, column.as_str()) {
                 (_, "host") | ("host", "id") if text == from.as_str() => *text = to.to_string(),
-                // What is a host's own is called `<what>:<host>`, with or without more after it.
-                ("alert", "id") | ("kv", "key") => {
-                    if let [what, host, more @ ..] = &text.split(':').collect::<Vec<_>>()[..]
-                        && *host == from.as_str()
-                    {
-                        *text = [&[*what, to.as_str()], more].concat().join(":");
-                    }
+                ("alert", "id") | ("kv", "key") if owner_of(text) == Some(from.as_str()) => {
+                    *text = text.replacen(&format!(":{from}"), &format!(":{to}"), 1);
                 }
                 ("ticket", "state") => edit(text, |state: &mut TicketState| {
                     state.filers.iter_mut().for_each(|filer| rename(&mut filer.host));

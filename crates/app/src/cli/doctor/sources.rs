@@ -23,6 +23,10 @@ pub async fn check(
                 Some(format!("{name} is not set where the Harness runs. Set it there and restart the Harness"))
             }
             Some(_) => alert.map(|alert| alert.detail),
+            // With several hosts, the alert may be about the leader's copy of the file.
+            None if core.hosts().await?.len() > 1 => {
+                core.source_detail(id).await?.problem.or(alert.map(|alert| alert.detail))
+            }
             None => core.source_detail(id).await?.problem,
         };
         let (level, detail) = match problem {
