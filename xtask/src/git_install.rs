@@ -23,6 +23,7 @@ pub async fn check() -> Result<()> {
             .env("CARGO_TARGET_DIR", paths::target()),
     )?;
 
+    ensure!(harness.plugin_dir().join("client.js").exists(), "`prepare` did not bundle the panel");
     harness.start().await?;
     let router = harness.create_router("operator").await?;
     router.converse(REQUEST).await?;

@@ -1,4 +1,4 @@
-//! What reaches the engine through a Harness: webhooks, GitHub's answers and a project's output.
+//! What reaches the engine through a Harness: webhooks, GitHub's answers, the panel's requests and a project's output.
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -44,6 +44,7 @@ async fn floods_and_huge_input_are_refused_while_the_operator_is_served() -> Res
     bodies(&harness).await?;
     floods(&harness, &desk).await?;
     github(&harness).await?;
+    panel(&harness).await?;
     // The Harness compacts such a call away before the model hears of its result.
     desk.answer(Reply::call("superagent_ask", json!({"text": "a".repeat(16_000_000)}))).await?;
     desk.request().await?;
@@ -160,6 +161,26 @@ async fn github(harness: &Harness) -> Result<()> {
         });
         assert_mentions(&health.await?, &[problem]);
         cli.run(&["source", "remove", "gh"]).await?;
+    }
+    Ok(())
+}
+
+async fn panel(harness: &Harness) -> Result<()> {
+    let request = |method, rest: &str| harness.api().logged_in(method, &format!("/api/concierge/panel{rest}"));
+    let search = |length| anyhow::Ok(request(Method::GET, "")?.query(&[("q", letters(length))]));
+    let act = |body: String| {
+        anyhow::Ok(request(Method::POST, "/action")?.header("content-type", "application/json").body(body))
+    };
+    for (request, status, words) in [
+        (search(200)?, 200, r#""ok":true"#),
+        (search(201)?, 400, "200 characters"),
+        (request(Method::GET, "?pageSize=4000000000")?, 200, r#""pageSize":500"#),
+        (act("[".repeat(1_000_000))?, 400, "bad-request"),
+        (act("[".repeat(1_000_001))?, 413, "1000000 bytes"),
+    ] {
+        let response = request.send().await?;
+        assert_eq!(response.status(), status, "{words}");
+        assert_mentions(&response.text().await?, &[words]);
     }
     Ok(())
 }
