@@ -33,10 +33,6 @@ pub fn dsh() -> Result<PathBuf> {
 
 /// The directory that holds pnpm, with which the Harness installs plugins.
 pub(crate) fn pnpm_directory() -> Result<PathBuf> {
-    let _lock = paths::lock("package")?;
-    let directory = paths::root().join("node_modules/.bin");
-    if !directory.join("pnpm").exists() {
-        process::run(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(paths::root()))?;
-    }
-    Ok(directory)
+    crate::package::provide_tool("pnpm")?;
+    Ok(paths::root().join("node_modules/.bin"))
 }
