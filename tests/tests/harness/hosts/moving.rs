@@ -49,5 +49,7 @@ pub async fn a_history_moves_from_sqlite(cluster: &mut Cluster) -> Result<()> {
     router.hears(&ticket, "done").await?;
     let doctor = cluster.hosts[2].harness.cli().run(&["doctor"]).await?;
     assert_mentions(&doctor.to_string(), &[&url]);
+    let copy = cluster.hosts[2].harness.workspace().join("copy.sqlite");
+    assert_mentions(&cluster.hosts[2].harness.cli().failure(&["backup", &copy.to_string_lossy()]).await?, &["pg_dump"]);
     Ok(())
 }

@@ -28,7 +28,20 @@ async fn floods_and_huge_input_are_refused_while_the_operator_is_served() -> Res
         let (endpoint, reply) = (format!("/concierge/{id}"), replies.uri());
         harness
             .cli()
-            .run(&["source", "add", id, "--endpoint", &endpoint, "--reply", &reply, "--no-auth", "--rate", rate])
+            .run(&[
+                "source",
+                "add",
+                id,
+                "--endpoint",
+                &endpoint,
+                "--reply",
+                &reply,
+                "--no-auth",
+                "--rate",
+                rate,
+                "--allow=alice",
+                "--listen=ops=all",
+            ])
             .await?;
     }
     harness.start().await?;
@@ -174,7 +187,6 @@ async fn panel(harness: &Harness) -> Result<()> {
     for (request, status, words) in [
         (search(200)?, 200, r#""ok":true"#),
         (search(201)?, 400, "200 characters"),
-        (request(Method::GET, "?pageSize=4000000000")?, 200, r#""pageSize":500"#),
         (act("[".repeat(1_000_000))?, 400, "bad-request"),
         (act("[".repeat(1_000_001))?, 413, "1000000 bytes"),
     ] {
@@ -182,5 +194,11 @@ async fn panel(harness: &Harness) -> Result<()> {
         assert_eq!(response.status(), status, "{words}");
         assert_mentions(&response.text().await?, &[words]);
     }
+
+    harness.cli().run(&["pause"]).await?;
+    let mention = |id| event(format!("job-{id}"), "mentions", json!(true)).replace("mallory", "alice");
+    try_join_all((0..500).map(|id| post(harness, "open", mention(id)))).await?;
+    let view: Value = request(Method::GET, "?pageSize=4000000000")?.send().await?.json().await?;
+    assert_eq!((view["tickets"].as_array().map(Vec::len), &view["page"]["pages"]), (Some(500), &json!(2)));
     Ok(())
 }
