@@ -1,8 +1,8 @@
 //! Steps and checks that several topics share.
 
 use anyhow::{Context, Result};
-use concierge_testkit::{Gate, Harness, Model, Puppet, Reply, Session, stock, worker_session};
-use serde_json::Value;
+use concierge_testkit::{Browser, Gate, Harness, Model, Puppet, Reply, Session, chromium, stock, worker_session};
+use serde_json::{Value, json};
 
 /// The operator's Router Session, which the stock script plays.
 pub const OPERATOR: &str = "operator";
@@ -77,6 +77,17 @@ pub async fn assert_each_announced_once(model: &Model, router: &Session, tickets
     heard.sort();
     expected.sort();
     assert_eq!(heard, expected);
+    Ok(())
+}
+
+/// Checks the panel's list of all Tickets, if there is a Chromium. `cargo xtask test` says when there is none.
+pub async fn assert_panel_shows(harness: &Harness, photograph: &str, texts: &[&str]) -> Result<()> {
+    if chromium().is_some() {
+        let mut browser = Browser::start()?;
+        browser.step("open", json!({"url": harness.api().login_url()?.as_str(), "language": "en"})).await?;
+        browser.step("choose", json!("All")).await?;
+        browser.step("sees", json!({"texts": texts, "photograph": photograph})).await?;
+    }
     Ok(())
 }
 

@@ -96,7 +96,7 @@ export const enCodes: typeof zhCodes = {
     'ticket/failed': 'Failed',
     'ticket/cancelled': 'Cancelled',
     'ticket/held': 'Held',
-    'ticket/released': 'Released',
+    'ticket/released': 'Hold lifted',
     'ticket/continues': 'Continues',
     'ticket/reopened': 'Reopened',
     'ticket/dismissed': 'Dismissed',

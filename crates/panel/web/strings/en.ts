@@ -103,7 +103,7 @@ export const en: Strings = {
     noToken: 'None',
     quiet: 'No message has arrived yet.',
     failing: n => `${n} failing`,
-    intake: (received, filtered) => `${received} received and ${filtered} filtered since the start`,
+    intake: (received, filtered) => `${received} received and ${filtered} filtered since the engine started`,
   },
   decisions: {
     title: 'Decisions',

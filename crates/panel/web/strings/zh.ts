@@ -100,7 +100,7 @@ export const zh = {
     noToken: '无',
     quiet: '还没有收到消息。',
     failing: (n: number) => `${n} 个异常`,
-    intake: (received: number, filtered: number) => `启动以来收到 ${received} 条，过滤 ${filtered} 条`,
+    intake: (received: number, filtered: number) => `引擎启动以来收到 ${received} 条，过滤 ${filtered} 条`,
   },
   decisions: {
     title: '语义决策',

@@ -61,6 +61,8 @@ pub async fn a_killed_host_is_replaced_and_forgotten(cluster: &mut Cluster) -> R
     let status = cluster.status().await?;
     assert_eq!((&status["hosts"][2]["alive"], &status["alerts"][0]["id"]), (&json!(false), &json!("host-down:c")));
 
+    assert_panel_shows(&cluster.hosts[0].harness, "hosts", &["a 0/2", "b 0/2", "c 0/2 · down", "on a", "on b"]).await?;
+
     // Its Router will never hear of the ending, so the leader's does.
     cli.run(&["host", "forget", "c"]).await?;
     let hosts = cluster.status().await?["hosts"].take();

@@ -66,6 +66,10 @@ async fn a_mention_becomes_one_pull_request_whatever_is_killed() -> Result<()> {
 
     github.review(&pull, "alice", "CHANGES_REQUESTED", "One more thing");
     let fourth = forge.follow_up(&third, "One more thing").await?;
+    scene.folder.sh(".", "touch hold-check")?;
+    fourth.commit("echo more >> page").await?;
+    fourth.claim().await?;
+    assert_panel_shows(&scene.harness, "project", &["Running the check", &branch, "Pull request"]).await?;
     github.merge(&pull, "alice");
     forge.poll_and_kill().await?;
     scene.harness.cli().reaches(&fourth.ticket, "done").await?;
