@@ -1,4 +1,5 @@
 //! The Harness's heap after many Tickets, against as many Sessions that a bare Harness creates and unloads.
+//! The Router's conversation stays loaded, so the bare Harness is given one with the same messages.
 
 use std::sync::Arc;
 
@@ -27,7 +28,8 @@ pub async fn measure() -> Result<()> {
     let bare = rig::harness(&model, bare_folder.path(), json!({})).await?;
     bare.set_enabled(false).await?;
 
-    let cli = harness.cli();
+    let (cli, twin) = (harness.cli(), bare.create_session("twin", "standard").await?);
+    let mut repeated = 0;
     let mut heaps = Vec::new();
     for (stage, count) in [WARM_UP, TICKETS].into_iter().enumerate() {
         for batch in 0..count / AT_ONCE {
@@ -40,6 +42,15 @@ pub async fn measure() -> Result<()> {
                 Ok(status["slots"]["used"] == 0 && status["tickets"]["queued"] == 0)
             })
             .await?;
+        }
+        until("the Router to hear of them all", async || {
+            Ok(harness.session(ROUTER).notices().await?.iter().filter(|each| each.state == "done").count()
+                == WARM_UP + stage * TICKETS)
+        })
+        .await?;
+        for request in model.requests_from(ROUTER).into_iter().skip(repeated) {
+            twin.converse(&request.new_texts.concat()).await?;
+            repeated += 1;
         }
         heaps.push([heap(&harness).await?, heap(&bare).await?]);
     }

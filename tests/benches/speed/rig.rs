@@ -23,7 +23,9 @@ pub fn folder() -> Result<TempDir> {
 pub async fn harness(model: &Model, folder: &Path, config: Value) -> Result<Harness> {
     let baseline = paths::root().join("tests/benches/speed/baseline.mjs");
     let row = json!({"insert": [{"id": "baseline", "name": baseline}]});
-    Harness::scripted(model).home(folder.to_owned()).config(config).row(row).start().await
+    // The Harness would otherwise find this checkout, and take a snapshot of it with git at each turn.
+    let builder = Harness::scripted(model).env("GIT_CEILING_DIRECTORIES", paths::target());
+    builder.home(folder.to_owned()).config(config).row(row).start().await
 }
 
 /// Calls a route of `baseline.mjs`.

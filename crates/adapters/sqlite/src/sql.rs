@@ -38,6 +38,14 @@ impl Sql for Connection {
     }
 }
 
+/// Runs queries on one state of the database. Unlike rusqlite's transaction, it parses nothing anew.
+pub fn snapshot<T>(db: &Connection, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    db.run("BEGIN", [])?;
+    let rows = read();
+    let ended = db.run("ROLLBACK", []);
+    rows.and_then(|rows| ended.map(|_| rows))
+}
+
 pub fn failure(error: rusqlite::Error) -> StoreError {
     match error.sqlite_error() {
         Some(cause) if cause.code == ErrorCode::DiskFull || cause.extended_code == ffi::SQLITE_IOERR_SHMSIZE => {

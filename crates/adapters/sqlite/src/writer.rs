@@ -63,25 +63,32 @@ pub fn commit(db: &Connection, group: &[Change], changes: &watch::Sender<()>) ->
 
 fn transact(db: &Connection, group: &[Change]) -> StoreResult<Vec<StoreResult<()>>> {
     let run = |sql| db.run(sql, []).map_err(failure);
+    // A savepoint copies each page that it touches, so they are used only once a Change has failed.
     run("BEGIN IMMEDIATE")?;
-    let mut outcomes = Vec::new();
-    for change in group {
-        run("SAVEPOINT change")?;
-        let outcome = change.writes.iter().try_for_each(|each| match write::apply(db, each) {
-            Ok(true) => Ok(()),
-            Ok(false) => Err(StoreError::Conflict),
-            Err(error) => Err(failure(error)),
-        });
-        if let Err(error) = &outcome {
-            // SQLite answers a full disk by dropping the whole transaction.
-            if db.is_autocommit() {
-                return Err(error.clone());
+    let mut outcomes = vec![Ok(()); group.len()];
+    if attempt(db, group)?.is_err() {
+        run("ROLLBACK")?;
+        run("BEGIN IMMEDIATE")?;
+        for (change, outcome) in group.chunks(1).zip(&mut outcomes) {
+            run("SAVEPOINT change")?;
+            *outcome = attempt(db, change)?;
+            if outcome.is_err() {
+                run("ROLLBACK TO change")?;
             }
-            run("ROLLBACK TO change")?;
+            run("RELEASE change")?;
         }
-        run("RELEASE change")?;
-        outcomes.push(outcome);
     }
     run("COMMIT")?;
     Ok(outcomes)
+}
+
+/// Stops at the first write that fails. The outer error means that the transaction is gone, as on a full disk.
+fn attempt(db: &Connection, changes: &[Change]) -> StoreResult<StoreResult<()>> {
+    let mut writes = changes.iter().flat_map(|change| &change.writes);
+    let outcome =
+        writes.try_for_each(|each| write::apply(db, each).map_err(failure)?.then_some(()).ok_or(StoreError::Conflict));
+    match outcome {
+        Err(error) if db.is_autocommit() => Err(error),
+        outcome => Ok(outcome),
+    }
 }

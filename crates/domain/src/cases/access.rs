@@ -53,11 +53,16 @@ impl Concierge {
 
     /// Every configured secret that can be read.
     pub(super) async fn known_secrets(&self) -> Result<Vec<SecretString>, Error> {
+        self.secrets_but(None).await
+    }
+
+    /// The same without that of one Source, which the caller has already.
+    pub(super) async fn secrets_but(&self, own: Option<&SourceId>) -> Result<Vec<SecretString>, Error> {
         let mut known: Vec<SecretString> = self.settings.notify_url.iter().map(|url| url.as_str().into()).collect();
         if let Some(place) = &self.settings.database_password {
             known.extend(self.ports.secrets.at(place).await);
         }
-        for source in self.store().sources().await? {
+        for source in self.store().sources().await?.into_iter().filter(|source| Some(&source.id) != own) {
             known.extend(self.secret(&source).await.ok().flatten());
             known.extend(source.config["token"].as_str().map(Into::into));
         }

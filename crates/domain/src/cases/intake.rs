@@ -31,7 +31,7 @@ impl Intake for Concierge {
         names.chain(&mut event.url).for_each(|name| scrub::secrets(own, name));
         scrub::secrets_in_json(own, &mut event.meta);
         scrub::secrets_in_json(own, &mut event.address);
-        let all = [own, &self.known_secrets().await?].concat();
+        let all = [own, &self.secrets_but(Some(&access.source.id)).await?].concat();
         let mut background = consequence::bounded(&event.background);
         let texts = background.iter_mut().map(|remark| &mut remark.text).chain([&mut event.text]);
         texts.for_each(|text| scrub::secrets(&all, text));

@@ -8,7 +8,7 @@ use rusqlite::{Connection, Result, ToSql, params};
 
 use super::ticket;
 use crate::SqliteStore;
-use crate::sql::{Select, Sql, code, record, starting_with};
+use crate::sql::{Select, Sql, code, record, snapshot, starting_with};
 
 const SOURCE: Select = Select::of::<Source>();
 const TRIGGER: Select = Select::of::<Trigger>();
@@ -79,7 +79,7 @@ impl SourceStore for SqliteStore {
 
     async fn followers(&self, thread: &ThreadKey) -> StoreResult<Followers> {
         let key = thread.clone();
-        self.look_up(move |db| followers(&*db.unchecked_transaction()?, key)).await
+        self.look_up(move |db| snapshot(db, || followers(db, key))).await
     }
 
     async fn watched_threads(&self, prefix: &str) -> StoreResult<Vec<Thread>> {
