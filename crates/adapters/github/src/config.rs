@@ -91,7 +91,7 @@ impl Config {
 
 pub fn from_flags(flags: &Flags) -> Result<KindConfig, String> {
     let account = account("--account", flags.one("account"))?;
-    let repositories: Vec<_> = flags.all("repo").iter().map(|name| name.trim()).collect();
+    let repositories: Vec<_> = flags.all("repo").iter().map(|name| name.trim().trim_end_matches(".git")).collect();
     if let Some(wrong) = repositories.iter().position(|name| !is_repository(name)) {
         // The value is left out, because a clone URL may hold a token.
         return Err(format!("--repo must be owner/name, such as acme/widgets, and number {} is not", wrong + 1));

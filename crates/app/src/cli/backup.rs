@@ -15,8 +15,10 @@ pub fn run(Place { state_dir, server }: &Place, file: &Path, output: Output) -> 
     let (database, file) = (wiring::database(state_dir), std::path::absolute(file)?);
     ensure!(database.exists(), "there is no database at {}", database.display());
     ensure!(file.symlink_metadata().is_err(), "{} exists already. Name a new file", file.display());
+    let folder = file.with_file_name("");
+    ensure!(folder.is_dir(), "cannot back up to {}: there is no such folder", folder.display());
     let write = || {
-        let partial = tempfile::Builder::new().prefix(".backup-").tempfile_in(file.with_file_name(""))?;
+        let partial = tempfile::Builder::new().prefix(".backup-").tempfile_in(&folder)?;
         concierge_sqlite::back_up(&database, partial.path())?;
         anyhow::Ok(partial.persist_noclobber(&file).map_err(|refused| refused.error)?.metadata()?.len())
     };

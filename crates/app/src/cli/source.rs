@@ -56,9 +56,11 @@ pub async fn run(installation: &Installation, command: Option<Command>, output: 
         Command::Disable(which) => enable(which.id()?, false).await,
         Command::Remove(which) => {
             let id = which.id()?;
+            let was_there = core.sources().await?.iter().any(|source| source.id == id);
             core.remove_source(&id).await?;
             add::forget_token(&installation.state_dir, &id)?;
-            output.print(&json!({"ok": true, "removed": id}), |_| format!("{id} is removed."))
+            let text = if was_there { format!("{id} is removed.") } else { format!("There was no Source {id}.") };
+            output.print(&json!({"ok": true, "removed": id, "existed": was_there}), |_| text)
         }
     }
 }

@@ -140,6 +140,8 @@ async fn wrong_flags(harness: &Harness) -> Result<String> {
         ("--id", "a", &["--token-file", "missing"], "cannot read token file"),
         ("--id", "a", &["--token-env", "UNSET_TOKEN"], "environment variable UNSET_TOKEN is not set"),
         ("--id", "a", &["--token-env", TOKEN], "not its value"),
+        ("--id", "a", &["--token-env", "ghp_pasted0by0mistake"], "not its value"),
+        ("--id", "a", &["--kind", "gitlab"], "no kind of Source called"),
         ("--id", "a", &["--token", TOKEN, "--no-auth"], "cannot be used with"),
     ] {
         let mut arguments: Vec<_> = usual.iter().map(String::as_str).chain(more.iter().copied()).collect();
@@ -151,6 +153,15 @@ async fn wrong_flags(harness: &Harness) -> Result<String> {
     }
     let leaky = harness.cli().command().env("HOOK", TOKEN).args(&usual).args(["--token-env", "HOOK"]).output().await?;
     assert_mentions(str::from_utf8(&leaky.stderr)?, &["passes HOOK on to workers"]);
+    let on_github = "source add --kind github --id gh --account bot --repo a/b.git";
+    let api_base = receiver.url();
+    let on_github: Vec<_> =
+        on_github.split(' ').chain(["--allow", "@alice", "--api-base", &api_base]).chain(inline).collect();
+    let config = harness.cli().run(&on_github).await?["source"]["config"].take();
+    assert_eq!((&config["repositories"], &config["policy"]["allowed"]), (&json!(["a/b"]), &json!([{"id": "alice"}])));
+    for existed in [true, false] {
+        assert_eq!(harness.cli().run(&["source", "remove", "gh"]).await?["existed"], existed);
+    }
     Ok(printed + str::from_utf8(&leaky.stdout)?)
 }
 

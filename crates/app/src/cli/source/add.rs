@@ -92,8 +92,10 @@ pub fn forget_token(state_dir: &Path, id: &SourceId) -> std::io::Result<()> {
     if path.exists() { std::fs::remove_file(path) } else { Ok(()) }
 }
 
-fn listed(ids: &[String]) -> Vec<Listed> {
-    ids.iter().map(|id| Listed { id: id.trim().into() }).filter(|listed| !listed.id.is_empty()).collect()
+/// On GitHub, people are written `@login`.
+fn listed(kind: &str, ids: &[String]) -> Vec<Listed> {
+    let ids = ids.iter().map(|id| id.trim().trim_start_matches(|letter| letter == '@' && kind == "github"));
+    ids.map(|id| Listed { id: id.into() }).filter(|listed| !listed.id.is_empty()).collect()
 }
 
 pub async fn run(
@@ -104,19 +106,27 @@ pub async fn run(
     let Arguments { which, kind, allow, bot_allow, token_file, token_env, token, no_auth, project, flags } = arguments;
     let (id, kind, KindFlags(flags)) = (which.id()?, kind.trim().to_lowercase(), flags);
     let own = declared();
-    if let Some(foreign) = flags.0.keys().find(|name| !own.iter().any(|(of, flag)| *of == kind && flag.name == *name)) {
+    let is_known = own.iter().any(|(of, _)| *of == kind);
+    if let Some(foreign) =
+        flags.0.keys().find(|name| is_known && !own.iter().any(|(of, flag)| *of == kind && flag.name == *name))
+    {
         bail!("--{foreign} is no option of --kind {kind}");
     }
     let is_name =
         |name: &String| name.len() <= 100 && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    ensure!(token_env.iter().all(is_name), "--token-env takes the name of a variable, not its value");
+    // A token such as `ghp_…` could be a name, and would be printed in the error about a variable that is not set.
+    let is_likely = |name: &String| !name.contains(char::is_lowercase) || std::env::var_os(name).is_some();
+    ensure!(
+        token_env.iter().all(|name| is_name(name) && is_likely(name)),
+        "--token-env takes the name of a variable, not its value"
+    );
     let kept = token_path(state_dir, &id);
     let token_file = token.as_ref().map(|_| kept.clone()).or(token_file).map(std::path::absolute).transpose()?;
     let common = CommonConfig {
         token_file: token_file.map(|path| path.to_string_lossy().into_owned()),
         token_env,
         has_token: !no_auth,
-        policy: AllowList { allowed: listed(&allow), bots: listed(&bot_allow) },
+        policy: AllowList { allowed: listed(&kind, &allow), bots: listed(&kind, &bot_allow) },
         project,
     };
     let new = NewSource { id, kind, common, flags };
@@ -132,12 +142,12 @@ pub async fn run(
     if new.common.token_file.as_deref().map(Path::new) != Some(&std::path::absolute(&kept)?) {
         forget_token(state_dir, &new.id)?;
     }
-    warn(&new.common);
+    warn(&new);
     let token = json!({"configured": !no_auth, "source": place, "fingerprint": source.token_fingerprint});
     output.print(&json!({"ok": true, "source": source, "token": token}), |_| format!("{} is enabled.", source.id))
 }
 
-fn warn(CommonConfig { token_env, policy, .. }: &CommonConfig) {
+fn warn(NewSource { kind, flags, common: CommonConfig { token_env, policy, .. }, .. }: &NewSource) {
     if let Some(name) = token_env.as_ref().filter(|name| secrets::reaches_workers(name)) {
         eprintln!(
             "warning: the Harness passes {name} on to workers. Use a name with TOKEN, SECRET, KEY or PASSWORD in it"
@@ -145,5 +155,11 @@ fn warn(CommonConfig { token_env, policy, .. }: &CommonConfig) {
     }
     if policy.allowed.is_empty() && policy.bots.is_empty() {
         eprintln!("warning: with no --allow, every event is filtered");
+    }
+    if let Some(Listed { id }) = policy.allowed.iter().chain(&policy.bots).find(|listed| listed.id.contains(',')) {
+        eprintln!("warning: {id:?} is taken as one id. Repeat the flag for several");
+    }
+    if kind == "webhook" && flags.all("listen").is_empty() {
+        eprintln!("warning: with no --listen, every event is filtered");
     }
 }
