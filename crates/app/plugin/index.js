@@ -3,6 +3,7 @@
 import { Commands } from './shim/commands.js'
 import { Endpoints } from './shim/endpoints.js'
 import { Engine, reason, say } from './shim/engine.js'
+import { Fence } from './shim/fence.js'
 import { complete } from './shim/model.js'
 import { Panel } from './shim/panel.js'
 import { harnessVersion, installPreset, probeSandbox } from './shim/setup.js'
@@ -26,6 +27,9 @@ export async function apply(ctx, config) {
     return install(ctx, engine, sessions, welcome)
   })
   const sessions = new Sessions(ctx, () => engine.tell('sessions_changed', null))
+  const fence = new Fence(() => void sessions.stopAll())
+  engine.atOnce.lease_renewed = async params => fence.leaseRenewed(params)
+  engine.onEnd.push(() => fence.engineEnded())
   const endpoints = new Endpoints(ctx, engine)
   engine.atOnce.listen = params => endpoints.listen(params)
   const panel = new Panel(ctx, engine)
@@ -52,7 +56,7 @@ async function install(ctx, engine, sessions, welcome) {
   engine.reportCondition('preset', await installPreset(ctx, welcome.preset))
   const commands = new Commands(ctx, sessions)
   // The next engine takes the same steps again.
-  engine.onEnd = () => commands.endAll()
+  engine.onEnd.push(() => commands.endAll())
   // No Session is touched until every plugin has loaded, since a worker needs their presets and providers.
   whenBooted(ctx, () => {
     engine.serve({

@@ -52,11 +52,7 @@ pub async fn serve() -> anyhow::Result<()> {
     };
 
     let work = async {
-        let starting = keep_trying(&bridge, welcome, || start(&bridge, &state_dir, &reading, &hello.config));
-        let started = match reading.config.server() {
-            Some(_) => lease::within(reading.config.settings.lease, &bridge, starting).await,
-            None => starting.await,
-        };
+        let started = keep_trying(&bridge, welcome, || start(&bridge, &state_dir, &reading, &hello.config)).await;
         let mut duties = JoinSet::new();
         duties.spawn(started.store.clone().listen());
         duties.spawn(endpoints::publish(started.core.clone(), bridge.clone(), started.store.changes()));
@@ -129,7 +125,7 @@ async fn start(
     }
     let (store, key) = (Database::open(state_dir, server.as_ref()).await?, wiring::stored_config(&settings.host));
     let (core, kinds) = wiring::assemble(state_dir, &store, Arc::new(bridge.clone()), settings).await?;
-    let safe_until = lease::renew(&core).await?.1;
+    let safe_until = lease::renew(&core, bridge).await?.1;
     core.remember(&key, config::known_part(raw).to_string()).await?;
     core.recover().await?;
     Ok(Started { endpoints: endpoints::router(&core, &kinds), core, store, safe_until, _lock: lock })

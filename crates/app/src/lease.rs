@@ -22,14 +22,14 @@ pub async fn work(core: Arc<Concierge>, bridge: Bridge, database: Database, mut 
             duties.spawn(runner::run(core.clone(), duty, database.changes(), bridge.session_changes()));
         }
         tokio::select! {
-            () = keep(&core, safe_until) => duties.shutdown().await,
+            () = keep(&core, &bridge, safe_until) => duties.shutdown().await,
             _ = duties.join_next() => return,
         }
         tracing::warn!("the lease is lost, so the workers are stopped");
         bridge.stop_workers().await;
         // Whatever no other host has taken meanwhile goes on, as after a restart.
         safe_until = patiently(|| async {
-            let (_, safe_until) = renew(&core).await?;
+            let (_, safe_until) = renew(&core, &bridge).await?;
             core.recover().await.map(|()| safe_until)
         })
         .await;
@@ -37,32 +37,20 @@ pub async fn work(core: Arc<Concierge>, bridge: Bridge, database: Database, mut 
     }
 }
 
-/// Workers outlive an engine. If the next cannot start within a lease, other hosts take their Tickets, so they stop.
-pub async fn within<T>(lease: Duration, bridge: &Bridge, starting: impl Future<Output = T>) -> T {
-    let fence = async {
-        sleep(lease).await;
-        bridge.stop_workers().await;
-        std::future::pending().await
-    };
-    tokio::select! {
-        started = starting => started,
-        never = fence => never,
-    }
-}
-
 /// Returns when to renew again, and until when no other host may take our Tickets.
-pub async fn renew(core: &Concierge) -> Result<(Duration, Option<Instant>), Error> {
+pub async fn renew(core: &Concierge, bridge: &Bridge) -> Result<(Duration, Option<Instant>), Error> {
     // The lease begins no earlier than this.
     let asked_at = Instant::now();
     let tenure = core.keep_lease().await?;
+    bridge.lease_renewed(tenure.safe_for.map(|time| time.saturating_sub(asked_at.elapsed())));
     Ok((tenure.next_in, tenure.safe_for.map(|time| asked_at + time)))
 }
 
 /// Returns once another host may take our Tickets, or has taken our id.
-async fn keep(core: &Concierge, mut safe_until: Option<Instant>) {
+async fn keep(core: &Concierge, bridge: &Bridge, mut safe_until: Option<Instant>) {
     loop {
         let renewal = patiently(|| async {
-            match renew(core).await {
+            match renew(core, bridge).await {
                 Err(Error::Invalid(_)) => Ok(None),
                 renewed => renewed.map(Some),
             }

@@ -65,6 +65,11 @@ impl Bridge {
         }
     }
 
+    /// Workers outlive an engine, so the shim must know when to stop them if no other engine renews the lease.
+    pub fn lease_renewed(&self, safe_for: Option<Duration>) {
+        self.0.peer.tell("lease_renewed", json!({"safe_for_ms": safe_for.map(|time| time.as_millis())}));
+    }
+
     async fn about_session<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, SessionError> {
         match tokio::time::timeout(PATIENCE, self.0.peer.call(method, params)).await {
             Err(_) => Err(SessionError::NotYet("the Harness did not answer in time".into())),

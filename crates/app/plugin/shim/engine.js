@@ -42,8 +42,8 @@ export class Engine {
   /** @type {() => Promise<void>} */ #end = async () => {}
   /** Requests that need not wait for the Harness to boot. @type {Wire.Handlers} */
   atOnce = { say: async text => say(String(text)) }
-  /** Runs each time that an engine has ended. */
-  onEnd = () => {}
+  /** These run each time that an engine has ended. @type {(() => void)[]} */
+  onEnd = []
   /** Why there is no engine, while there is none. @type {string | undefined} */
   trouble
   onTrouble = () => {}
@@ -138,7 +138,7 @@ export class Engine {
   async #restart(peer, cause, livedMs) {
     if (this.#peer) this.#up = Promise.withResolvers()
     this.#peer = undefined
-    this.onEnd()
+    for (const listener of this.onEnd) listener()
     peer.fail(new Error('dsh-concierge: the engine stopped during this call. It is restarting. Check whether the call took effect, and if not, make it again'))
     if (this.#stopped) return
     this.#restartMs = livedMs > RESTART_MS.longest ? RESTART_MS.first : Math.min(this.#restartMs * 2, RESTART_MS.longest)

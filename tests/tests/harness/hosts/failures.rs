@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use concierge_testkit::{Puppet, ROUTER, Reply, stock, until, worker_session};
+use concierge_testkit::{Puppet, ROUTER, Reply, package, stock, until, worker_session};
 use serde_json::json;
 
 use super::{Cluster, LEASE};
@@ -71,4 +71,15 @@ pub async fn a_killed_host_is_replaced_and_forgotten(cluster: &mut Cluster) -> R
     leader.harness.session(ROUTER).hears(&ticket, "done").await?;
     assert_eq!((hosts.get(2), &cluster.status().await?["alerts"]), (None, &json!([])));
     Ok(())
+}
+
+pub async fn workers_stop_when_no_engine_can_start(cluster: &Cluster) -> Result<()> {
+    let (cli, broken) = (cluster.cli(), &cluster.hosts[1].harness);
+    let (ticket, old) = cluster.hire_on(1, async |text| cli.add(text).await).await?;
+    old.request().await?;
+    std::fs::remove_file(package::engine_in(&broken.plugin_dir()))?;
+    broken.kill_engine().await?;
+    restarted(cluster, &ticket, 1).await?;
+    let session = broken.session(&worker_session(&ticket));
+    until("the shim to stop the worker", async || Ok(!session.is_loaded().await?)).await
 }

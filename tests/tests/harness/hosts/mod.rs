@@ -53,6 +53,7 @@ async fn three_hosts_share_one_queue() -> Result<()> {
     lap("thawed");
     failures::a_killed_host_is_replaced_and_forgotten(&mut cluster).await?;
     lap("replaced");
+    failures::workers_stop_when_no_engine_can_start(&cluster).await?;
 
     let password = cluster.database.password.as_deref().context("no password")?;
     let stored = cluster.database.execute("SELECT value FROM concierge.kv UNION SELECT state FROM concierge.host")?;
