@@ -47,6 +47,9 @@ impl Repositories for FakeRepositories {
         self.take_time(Stage::Clone).await;
         let mut trees = self.trees.lock().unwrap();
         let inherited = checkout.from.as_ref().and_then(|from| Some(trees.get(&from.ticket)?.commit.clone()));
+        if let Some(from) = checkout.from.as_ref().filter(|from| inherited.is_none() && from.commit.is_some()) {
+            return Err(RepositoryError::Lost(from.ticket.clone()));
+        }
         let tree =
             WorkTree { branch: branch_of(ticket), commit: inherited.unwrap_or("base".into()), uncommitted: Vec::new() };
         trees.entry(ticket.clone()).or_insert(tree);

@@ -14,6 +14,7 @@ use crate::system::System;
 
 /// The pause after the store has failed, as on a full disk.
 pub const AFTER_FAILURE: Duration = Duration::from_secs(2);
+const WRITABLE_AT: &str = "writable_at";
 /// Timers stand still while the machine sleeps, so a deadline is compared with the clock at least this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(30);
 
@@ -84,6 +85,12 @@ impl Jobs {
 async fn perform(core: Arc<Concierge>, job: Job) {
     if let Err(error) = core.perform(&job).await {
         tracing::error!(lane = job.lane, %error, "a job's outcome could not be stored, so it will be done again");
-        sleep(AFTER_FAILURE).await;
+        // Doing it again may cost a model call or repeat a post, so that waits until the store takes a write.
+        loop {
+            sleep(AFTER_FAILURE).await;
+            if core.remember(WRITABLE_AT, System.now().iso()).await.is_ok() {
+                break;
+            }
+        }
     }
 }

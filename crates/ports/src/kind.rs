@@ -58,7 +58,7 @@ pub struct Followed {
     pub head: Option<String>,
 }
 
-/// What one poll found. The core stores the events, then the closures, and only then the checkpoint.
+/// What one poll found. The core stores the events and closures in the order of their times, and then the checkpoint.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Round {
     /// Oldest first within each Thread. Giving one again is harmless.

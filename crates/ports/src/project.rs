@@ -114,6 +114,8 @@ pub enum RepositoryError {
     /// The project is not as its config says. Trying again will not help.
     #[error("{0}")]
     Unusable(String),
+    #[error("the commits of {0}, on which it builds, are not on this machine")]
+    Lost(TicketId),
     /// The remote branch has commits that ours lacks. They are in the project's repository, under this ref.
     #[error("the remote branch has moved")]
     Diverged(String),

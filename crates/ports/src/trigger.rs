@@ -114,6 +114,8 @@ pub struct ThreadState {
     pub bot_streak: u32,
     /// On a pull request of ours: the commit that we last pushed.
     pub head: Option<String>,
+    /// The Ticket that pushed it.
+    pub pushed_by: Option<TicketId>,
     /// How many Tickets its reviews and failed checks have opened.
     pub follow_ups: u32,
 }

@@ -119,7 +119,13 @@ pub async fn triggers_are_filtered_newest_first(store: Arc<dyn Store>) {
 
 pub async fn revisions_guard_a_thread(store: Arc<dyn Store>) {
     assert_one_winner(race(&store, (0..20).map(|_| vec![put_thread(thread("x", 1))])).await);
-    let state = ThreadState { head: Some("abc".into()), follow_ups: 2, has_open_question: true, bot_streak: 4 };
+    let state = ThreadState {
+        head: Some("abc".into()),
+        pushed_by: Some("t-1".into()),
+        follow_ups: 2,
+        has_open_question: true,
+        bot_streak: 4,
+    };
     let second = Thread { watched: true, state, ..thread("x", 2) };
     assert_one_winner(race(&store, (0..20).map(|_| vec![put_thread(second.clone())])).await);
     assert_eq!(store.followers(&"x".into()).await.unwrap().thread, second);

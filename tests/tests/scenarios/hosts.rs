@@ -114,3 +114,12 @@ fn a_source_that_shares_a_host_s_name_keeps_its_alert() {
     let owners = ["stuck:ci:worker:t-1", "sandbox:ci", "source:ci", "provider"].map(owner_of);
     assert_eq!(owners, [Some("ci"), Some("ci"), None, None]);
 }
+
+#[tokio::test]
+async fn what_a_host_left_a_week_ago_is_held_as_stale() {
+    let (one, two) = two_hosts().await;
+    let ticket = one.file("Paint the fence").await;
+    two.clock.set(two.clock.now() + seconds(7 * 24 * 3600));
+    alone_for(&two, 60).await;
+    assert_eq!((two.state(&ticket).await, two.ticket(&ticket).await.host), ("stale".into(), None));
+}

@@ -1,4 +1,4 @@
-//! The six guarantees of docs/guarantees.md, checked against the store and the Sessions.
+//! The guarantees of docs/guarantees.md, checked against the store and the Sessions.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -97,20 +97,29 @@ impl Repositories for Clones {
         };
         let first = match (inherited, pushed(site, &checkout.branch).await?) {
             (Some(ours), Some(theirs)) => {
-                let is_ahead = git.ask(&["merge-base", "--is-ancestor", &theirs, &ours]).await?.is_some();
-                if is_ahead { ours } else { theirs }
+                let contains = async |tip, commit| git.ask(&["merge-base", "--is-ancestor", commit, tip]).await;
+                // Commits that were pushed are the remote's to rewrite. Others are kept, and the worker merges later.
+                let was_pushed = checkout.from.as_ref().is_some_and(|from| from.commit.is_some());
+                let keeps_ours = if was_pushed {
+                    contains(&ours, &theirs).await?.is_some()
+                } else {
+                    contains(&theirs, &ours).await?.is_none()
+                };
+                if keeps_ours { ours } else { theirs }
             }
-            (None, None) if checkout.from.as_ref().is_some_and(|from| from.commit.is_some()) => {
-                return Err(RepositoryError::Unusable(
-                    "the commits of the Ticket that it builds on are no longer on this machine".into(),
-                ));
+            (None, None) if let Some(Lineage { ticket, commit: Some(_) }) = &checkout.from => {
+                return Err(RepositoryError::Lost(ticket.clone()));
             }
             (ours, theirs) => ours.or(theirs).unwrap_or_else(|| base.commit.clone()),
         };
         let head_of = |ticket| format!("refs/heads/{}", branch_of(ticket));
         let mut refs = vec![(head_of(site.ticket), first)];
         for other in &checkout.beside {
-            refs.extend(self.commit_of(site, &base, other).await?.map(|commit| (head_of(&other.ticket), commit)));
+            match self.commit_of(site, &base, other).await? {
+                Some(commit) => refs.push((head_of(&other.ticket), commit)),
+                None if other.commit.is_some() => return Err(RepositoryError::Lost(other.ticket.clone())),
+                None => {}
+            }
         }
         // A worker that merges the base must get the remote's, without what the operator has not pushed.
         if site.project.pull_requests && base.name != "HEAD" {

@@ -1,10 +1,10 @@
 //! Taking over from hosts that have lost their lease.
 
-use concierge_ports::{Action, Error, Host, HostId, StoreError, TicketQuery, Write};
+use concierge_ports::{Action, Error, Host, HostId, StoreError, Ticket, TicketQuery, Write};
 
 use super::{Concierge, retrying};
 use crate::draft::Draft;
-use crate::rules::{dependency, lease, mail, notice};
+use crate::rules::{dependency, holds, lease, mail, notice};
 use crate::text;
 
 /// How many Tickets one Change takes from a dead host.
@@ -16,9 +16,14 @@ impl Concierge {
     pub(super) async fn evict(&self, mut dead: Host) -> Result<bool, Error> {
         let mut tickets = self.store().tickets(TicketQuery::BoundTo(dead.id.clone()), AT_ONCE).await?;
         let mut draft = self.draft();
+        // A host that was off for a week never had the restart at which it would have held these.
+        let is_stale = |ticket: &Ticket| holds::is_stale(&self.settings, ticket, draft.now);
+        tickets.sort_by_key(is_stale);
+        let fresh = tickets.partition_point(|ticket| !is_stale(ticket));
         for ticket in &mut tickets {
             lease::take_away(&mut draft, ticket, &dead.id);
         }
+        holds::put_stale(&mut draft, &mut tickets[fresh..]);
         // A slot is also held until a stop is confirmed, which a dead host never does.
         for id in self.store().slots(&dead.id).await? {
             let ticket = match tickets.iter().find(|taken| taken.id == id) {

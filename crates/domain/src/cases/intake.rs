@@ -153,7 +153,7 @@ impl Concierge {
         background: &[Remark],
         followers: &mut Followers,
     ) -> Result<Vec<TicketId>, Error> {
-        let reached = if followers.live.is_empty() {
+        let reached = if followers.live.is_empty() || admitted.is_follow_up() {
             let around = self.around(admitted.trigger(), background, followers).await?;
             let projects = if project::repository(admitted.trigger()).is_some() {
                 self.projects().await?
@@ -161,7 +161,9 @@ impl Concierge {
                 ProjectNames::new()
             };
             let mut ticket = consequence::open(draft, admitted, source, &around, &projects);
-            if let Some(last) = &followers.last {
+            if let Some(id) = project::stands_in_for_last(followers) {
+                self.carry_on(draft, &mut ticket, &self.ticket(id).await?).await?;
+            } else if let Some(last) = &followers.last {
                 self.carry_on(draft, &mut ticket, last).await?;
             }
             vec![ticket.id]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use concierge_ports::{Access, Closure, Error, Followed, Intake, IntakeOutcome, Round, Source, StoreError};
+use concierge_ports::{Access, Closure, Error, Event, Followed, Intake, IntakeOutcome, Round, Source, StoreError};
 
 use super::duties::Work;
 use super::{Agenda, Concierge, Job, retrying};
@@ -57,15 +57,20 @@ impl Concierge {
     /// Returns how many events were stored and how many refused.
     async fn take_round(&self, access: &Access, round: &mut Round) -> Result<(usize, usize), Error> {
         let (mut stored, mut filtered) = (0, 0);
-        for event in std::mem::take(&mut round.events) {
-            match self.receive(access, event, None).await?.outcome {
-                IntakeOutcome::Stored => stored += 1,
-                IntakeOutcome::Filtered | IntakeOutcome::Own => filtered += 1,
-                IntakeOutcome::Duplicate => {}
+        // In the order in which they happened: what is asked after a merge must not end with it.
+        round.closures.sort_by_key(|closure| closure.at);
+        for closure in round.closures.iter().map(Some).chain([None]) {
+            let is_later = |event: &Event| closure.zip(event.at).is_some_and(|(end, at)| closure::precedes(end, at));
+            for event in round.events.extract_if(.., |event| !is_later(event)).collect::<Vec<_>>() {
+                match self.receive(access, event, None).await?.outcome {
+                    IntakeOutcome::Stored => stored += 1,
+                    IntakeOutcome::Filtered | IntakeOutcome::Own => filtered += 1,
+                    IntakeOutcome::Duplicate => {}
+                }
             }
-        }
-        for closure in &round.closures {
-            retrying(|| self.close_thread(&access.source, closure)).await?;
+            if let Some(closure) = closure {
+                retrying(|| self.close_thread(&access.source, closure)).await?;
+            }
         }
         Ok((stored, filtered))
     }

@@ -228,6 +228,10 @@ impl Concierge {
                 let why = format!("{error}. Merge it with `git pull --no-rebase origin {reference}`");
                 verification::send_back(draft, ticket, &why, &error.to_string());
             }
+            Err(error @ RepositoryError::Lost(earlier)) => {
+                project::forget_lineage(ticket, earlier);
+                lifecycle::fail(draft, ticket, &format!("{stage} failed: {error}"));
+            }
             Err(RepositoryError::Unusable(why)) => lifecycle::fail(draft, ticket, &format!("{stage} failed: {why}")),
             // The work is finished and holds no slot, so it waits for the remote for as long as that takes.
             Err(RepositoryError::Failed(_)) if stage >= Stage::Push => return Ok(()),

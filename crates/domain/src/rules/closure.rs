@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use concierge_ports::{Closure, ClosureOutcome, Followers, Producer, Report, ReportState, Status, StopManner, Write};
+use concierge_ports::{
+    Closure, ClosureOutcome, Followers, Producer, Report, ReportState, Status, StopManner, Timestamp, Write,
+};
 use serde_json::json;
 
 use super::{lifecycle, notice, project, reply, report};
@@ -11,12 +13,17 @@ use crate::draft::Draft;
 /// Closures are timed to the second.
 const PRECISION: Duration = Duration::from_secs(1);
 
-pub fn apply(draft: &mut Draft, followers: &mut Followers, Closure { thread, outcome, at }: &Closure) {
+pub fn precedes(closure: &Closure, moment: Timestamp) -> bool {
+    closure.at + PRECISION <= moment
+}
+
+pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
+    let Closure { thread, outcome, at } = closure;
     let summary = format!("Thread closed: {thread} was {outcome}.");
     let mut is_news = std::mem::take(&mut followers.thread.watched);
     for (ticket, _) in &mut followers.live {
         // What was asked on a pull request that had ended already is new work.
-        if ticket.state.reply_to.as_ref().map_or(ticket.created_at, |to| to.asked_at) >= *at + PRECISION {
+        if precedes(closure, ticket.state.reply_to.as_ref().map_or(ticket.created_at, |to| to.asked_at)) {
             project::leave_pull_request(draft, ticket, &followers.thread.key);
             continue;
         }

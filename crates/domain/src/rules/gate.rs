@@ -2,6 +2,8 @@
 
 use concierge_ports::{AllowList, Followers, Listed, Nature, Scope, Thread, Trigger};
 
+use super::project;
+
 /// After this many messages from bots alone, a Thread is muted until a person writes.
 const BOT_EXCHANGES: u32 = 5;
 /// How many Tickets the reviews and failed checks of one pull request may open.
@@ -14,6 +16,8 @@ pub struct Admitted<'a> {
     addresses_us: bool,
     /// Whether it is a failed check, which has no author.
     is_check: bool,
+    /// Whether it is a review or a check on a pull request of ours on which nobody is working.
+    is_follow_up: bool,
 }
 
 impl<'a> Admitted<'a> {
@@ -23,6 +27,10 @@ impl<'a> Admitted<'a> {
 
     pub fn is_check(&self) -> bool {
         self.is_check
+    }
+
+    pub fn is_follow_up(&self) -> bool {
+        self.is_follow_up
     }
 
     pub fn addresses_us(&self) -> bool {
@@ -51,7 +59,7 @@ pub fn admit<'a>(
         Scope::All if !is_listed => Err("sender_not_allowlisted"),
         Scope::Mentions if !is_listed => Err("sender_not_allowed"),
         Scope::Mentions if !addresses_us => Err("not_addressed"),
-        Scope::All | Scope::Mentions => Ok(Admitted { trigger, addresses_us, is_check: false }),
+        Scope::All | Scope::Mentions => Ok(Admitted { trigger, addresses_us, is_check: false, is_follow_up: false }),
     }
 }
 
@@ -68,23 +76,24 @@ pub fn admit_new<'a>(
         (Nature::FailedCheck { commit }, _)
             if followers.thread.watched && followers.thread.state.head.as_ref() == Some(commit) =>
         {
-            Ok(Admitted { trigger, addresses_us: true, is_check: true })
+            Ok(Admitted { trigger, addresses_us: true, is_check: true, is_follow_up: false })
         }
         (Nature::FailedCheck { .. }, _) => Err("not_our_commit"),
         (Nature::Message | Nature::Review, _) => admit(list, scope, trigger, followers),
     }?;
-    let Followers { thread: Thread { watched, state, .. }, live, .. } = followers;
+    let Followers { thread: Thread { key, watched, state, .. }, live, .. } = followers;
     if !admitted.is_check {
         if !trigger.human && state.bot_streak >= BOT_EXCHANGES {
             return Err("thread_muted");
         }
         state.bot_streak = if trigger.human { 0 } else { state.bot_streak + 1 };
     }
-    if *watched && *nature != Nature::Message && live.is_empty() {
+    if *watched && *nature != Nature::Message && !live.iter().any(|(ticket, _)| project::pushes_to(ticket, key)) {
         if state.follow_ups >= FOLLOW_UPS {
             return Err(FOLLOW_UP_LIMIT);
         }
-        (state.follow_ups, admitted.addresses_us) = (state.follow_ups + 1, true);
+        state.follow_ups += 1;
+        (admitted.addresses_us, admitted.is_follow_up) = (true, true);
     }
     Ok(admitted)
 }

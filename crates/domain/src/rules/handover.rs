@@ -1,6 +1,8 @@
 //! Reopening: what a new worker is told of the last one, with facts and unverified leads kept apart.
 
-use concierge_ports::{Message, Origin, Reason, Refusal, RouterId, Spend, Status, Subscription, Ticket, Write};
+use concierge_ports::{
+    Message, Origin, Reason, Refusal, ReplyTo, RouterId, Spend, Status, Subscription, Ticket, Write,
+};
 
 use super::filing::{self, Request};
 use super::{dependency, holds, project};
@@ -76,7 +78,8 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     };
     let mut ticket = filing::open(draft, &request);
     ticket.priority = old.priority;
-    ticket.state.reply_to.clone_from(&old.state.reply_to);
+    // It is asked for anew, so a pull request that ended before now does not end it.
+    ticket.state.reply_to = old.state.reply_to.clone().map(|to| ReplyTo { asked_at: draft.now, ..to });
     ticket.state.filers.extend(old.state.filers.iter().filter(|filer| Some(*filer) != request.filer).cloned());
     ticket.state.task = Some(draft.spill(&Reference::ticket(&ticket.id), handover.task));
     ticket.state.spend = Spend { by_session: Default::default(), ..old.state.spend.clone() };

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use concierge_ports::{
-    Action, Checkout, Error, Hold, Lineage, Origin, ProjectNames, Source, Stage, Status, ThreadKey, Ticket, Trigger,
-    Write, branch_of,
+    Action, Checkout, Error, Followers, Hold, Lineage, Origin, ProjectNames, Source, Stage, Status, ThreadKey, Ticket,
+    TicketId, Trigger, Write, branch_of,
 };
 
 use super::worker;
@@ -42,6 +42,18 @@ pub fn assign(ticket: &mut Ticket, project: String) {
 
 pub fn name(ticket: &Ticket) -> Option<&str> {
     ticket.state.checkout.as_ref().map(|checkout| checkout.project.as_str())
+}
+
+/// Whether its commits go to that pull request. A Ticket that only quoted the URL follows the Thread too.
+pub fn pushes_to(ticket: &Ticket, thread: &ThreadKey) -> bool {
+    let opened = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref());
+    opened.is_some_and(|opened| opened.thread == *thread)
+}
+
+/// The Ticket that last pushed to a pull request of ours, if a new one is to continue that and not the last follower.
+pub fn stands_in_for_last(Followers { thread, last, .. }: &Followers) -> Option<&TicketId> {
+    let last_will_do = !thread.watched || last.as_ref().is_some_and(|last| pushes_to(last, &thread.key));
+    thread.state.pushed_by.as_ref().filter(|_| !last_will_do)
 }
 
 /// Where a Ticket's commits are. One that never had a worker passes on what it would have started from.
@@ -92,6 +104,13 @@ pub fn leave_pull_request(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread
         take_next_step(draft, ticket);
     }
     draft.save(ticket);
+}
+
+/// Its successors would otherwise all ask for the same commits, and fail too.
+pub fn forget_lineage(ticket: &mut Ticket, lost: &TicketId) {
+    if let Some(checkout) = &mut ticket.state.checkout {
+        checkout.from.take_if(|from| from.ticket == *lost);
+    }
 }
 
 /// The step that has to come before the worker, or before the Ticket is done.

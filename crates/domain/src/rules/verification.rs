@@ -124,6 +124,7 @@ pub fn published(draft: &mut Draft, ticket: &mut Ticket, pull_request: PullReque
     let Some(checkout) = &mut ticket.state.checkout else { return };
     followers.thread.watched = true;
     followers.thread.state.head = checkout.result.as_ref().map(|result| result.commit.clone());
+    followers.thread.state.pushed_by = Some(ticket.id.clone());
     draft.save_thread(&mut followers.thread);
     checkout.pull_request = Some(pull_request);
     finish(draft, ticket);

@@ -1,10 +1,12 @@
 //! What follows a pull request.
 
-use concierge_ports::{Ask, Clock, Closure, ClosureOutcome, Event, Nature, Stage, TicketId, TicketQuery, TicketStore};
-use concierge_tests::{World, mention, remark};
+use concierge_ports::{
+    Ask, Clock, Closure, ClosureOutcome, Event, Nature, ReportState, Stage, TicketId, TicketQuery, TicketStore,
+};
+use concierge_tests::{ROUTER, World, mention, remark, session};
 
 use super::{claim, file, head, on, pushed, slow_down, world};
-use crate::minutes;
+use crate::{minutes, seconds};
 
 const PULL: &str = "ops:pull-1";
 
@@ -116,4 +118,44 @@ async fn no_change_opens_none_and_no_source_costs_no_work() {
     let ticket = file(&world, on("site", "Paint")).await;
     assert!(world.ticket(&ticket).await.failure.unwrap().contains("needs an enabled Source for acme/site"));
     assert_eq!(world.told(&ticket, "Paint"), 0);
+}
+
+#[tokio::test]
+async fn a_ticket_that_only_quotes_the_pull_request_does_not_take_it_over() {
+    for has_ended in [false, true] {
+        let (world, first) = published().await;
+        let reader = file(&world, Ask { text: format!("Summarise feed://{PULL}"), ..Ask::default() }).await;
+        if has_ended {
+            world.report(&reader, ReportState::Done, "It paints").await.unwrap();
+        }
+        let ticket = after(&world, failed_check("c0")).await.into_iter().find(|open| *open != reader).unwrap();
+        assert_eq!((head(&world, &ticket), world.told(&reader, "Lint failed")), ("c0".into(), 0));
+        claim(&world, &ticket, "c1").await;
+        assert_eq!(pushed(&world), ["c1"]);
+        assert_eq!(world.feed.far().pull_requests, [format!("concierge/{first}")]);
+    }
+}
+
+#[tokio::test]
+async fn a_request_that_one_poll_brings_with_the_merge_before_it_is_new_work() {
+    let (world, _) = published().await;
+    let earlier = after(&world, review("r", "alice")).await.remove(0);
+    end(&world, ClosureOutcome::Merged);
+    let request = Event { at: Some(world.clock.now() + seconds(5)), ..mention("next", PULL, "alice", "Now the door") };
+    let next = after(&world, request).await.remove(0);
+    world.pass(minutes(2)).await;
+    assert_eq!([world.state(&earlier).await, world.state(&next).await], ["done", "running"]);
+    assert_eq!((head(&world, &next), world.told(&next, "Now the door")), ("base".into(), 1));
+}
+
+#[tokio::test]
+async fn a_ticket_that_is_reopened_after_its_pull_request_has_ended_goes_on() {
+    let (world, _) = published().await;
+    let failed = after(&world, review("r", "alice")).await.remove(0);
+    world.report(&failed, ReportState::Failed, "No paint").await.unwrap();
+    end(&world, ClosureOutcome::Merged);
+    world.pass(minutes(2)).await;
+    let again = world.reopen(&session(ROUTER), &failed).await.unwrap();
+    world.pass(minutes(2)).await;
+    assert_eq!((world.state(&again).await, head(&world, &again)), ("running".into(), "base".into()));
 }

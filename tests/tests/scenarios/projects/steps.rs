@@ -8,7 +8,7 @@ use concierge_ports::{
 };
 use concierge_tests::{ROUTER, World, session, worker};
 
-use super::{claim, file, on, pushed, slow_down, world};
+use super::{claim, file, head, on, pushed, slow_down, world};
 use crate::{minutes, reason};
 
 const STAGES: [Stage; 5] = [Clone, Setup, Check, Push, PullRequest];
@@ -176,4 +176,16 @@ async fn a_remote_that_has_moved_sends_the_work_back() {
     *world.repositories.push_error.lock().unwrap() = None;
     claim(&world, &ticket, "merged").await;
     assert_eq!((world.state(&ticket).await, pushed(&world)), ("done".into(), vec!["merged".into()]));
+}
+
+#[tokio::test]
+async fn lost_commits_fail_one_ticket_and_not_its_successors() {
+    let world = world(3).await;
+    let first = file(&world, on("tool", "Paint")).await;
+    claim(&world, &first, "c0").await;
+    world.repositories.trees.lock().unwrap().clear();
+    let next = file(&world, Ask { continues: Some(first.clone()), ..on("tool", "Now blue") }).await;
+    assert!(world.ticket(&next).await.failure.unwrap().contains(&format!("the commits of {first}")));
+    let again = world.reopen(&session(ROUTER), &next).await.unwrap();
+    assert_eq!((world.state(&again).await, head(&world, &again)), ("running".into(), "base".into()));
 }

@@ -66,6 +66,20 @@ async fn a_remote_that_has_moved_is_merged_and_never_overwritten() {
 }
 
 #[tokio::test]
+async fn a_successor_keeps_unpushed_commits_when_the_remote_has_moved() {
+    let scene = scene("");
+    let first = scene.round_trip("t-1").await;
+    publish(&scene, &first).await.unwrap();
+    first.sh("add unpushed");
+    colleague(&scene, "git fetch -q; git checkout -q concierge/t-1; add suggested; git push -q");
+
+    let checkout = Checkout { branch: "concierge/t-1".into(), ..from(first.uncollected()) };
+    let second = scene.try_start("t-2", checkout).await.unwrap();
+    assert_eq!(second.files(), "a b new unpushed");
+    assert!(matches!(publish(&scene, &second).await, Err(RepositoryError::Diverged(_))));
+}
+
+#[tokio::test]
 async fn a_pull_request_goes_on_while_the_operator_has_its_branch_checked_out() {
     let scene = scene("");
     let work = scene.round_trip("t-1").await;

@@ -76,7 +76,9 @@ async fn a_successor_finds_commits_wherever_they_are_left() {
 
     scene.operator("git branch -D concierge/t-done; git reflog expire --expire=all --all; git gc -q --prune=now");
     assert!(!scene.clones.keeps(&scene.project, collected.commit.as_ref().unwrap()).await);
-    assert!(matches!(scene.try_start("t-late", from(collected)).await, Err(RepositoryError::Unusable(_))));
+    for checkout in [from(collected.clone()), Checkout { beside: vec![collected], ..Checkout::default() }] {
+        assert_eq!(scene.try_start("t-late", checkout).await.err(), Some(RepositoryError::Lost("t-done".into())));
+    }
 }
 
 #[tokio::test]
