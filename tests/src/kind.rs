@@ -131,7 +131,7 @@ impl SourceKind for FakeKind {
             far.pull_requests.push(new.branch.clone());
         }
         let thread = format!("ops:pull-{}", far.pull_requests.iter().position(|each| *each == new.branch).unwrap() + 1);
-        Ok(OpenedPullRequest { url: format!("feed://{thread}"), address: json!({"room": "ops"}), thread })
+        Ok(OpenedPullRequest { url: format!("feed://{thread}"), thread })
     }
 
     fn threads_in(&self, _: &Source, text: &str) -> Vec<String> {

@@ -1,9 +1,10 @@
-// The shim: it starts the engine and translates between that and the Harness. Every decision is the engine's.
+// The shim: it starts the engine and translates between that and the Harness. It decides only what the engine
+// cannot: to shed load before it arrives there, and to stop workers when there is no engine to renew the lease.
 
 import { Commands } from './shim/commands.js'
 import { Endpoints } from './shim/endpoints.js'
 import { Engine, reason, say } from './shim/engine.js'
-import { Fence } from './shim/fence.js'
+import { LeaseGuard } from './shim/lease.js'
 import { complete } from './shim/model.js'
 import { Panel } from './shim/panel.js'
 import { harnessVersion, installPreset, probeSandbox } from './shim/setup.js'
@@ -27,9 +28,9 @@ export async function apply(ctx, config) {
     return install(ctx, engine, sessions, welcome)
   })
   const sessions = new Sessions(ctx, () => engine.tell('sessions_changed', null))
-  const fence = new Fence(() => void sessions.stopAll())
-  engine.atOnce.lease_renewed = async params => fence.leaseRenewed(params)
-  engine.onEnd.push(() => fence.engineEnded())
+  const lease = new LeaseGuard(() => void sessions.stopAll())
+  engine.atOnce.lease_renewed = async params => lease.leaseRenewed(params)
+  engine.onEnd.push(() => lease.engineEnded())
   const endpoints = new Endpoints(ctx, engine)
   engine.atOnce.listen = params => endpoints.listen(params)
   const panel = new Panel(ctx, engine)

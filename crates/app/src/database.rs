@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch::Receiver;
 
 use crate::secrets::LocalSecrets;
-use crate::{launcher, wiring};
+use crate::{whole_file, wiring};
 
 /// In the state directory. Without it, the database is the SQLite file there.
 const POINTER: &str = "database.json";
@@ -41,7 +41,9 @@ impl Server {
     pub fn remember(server: Option<&Self>, state_dir: &Path) -> anyhow::Result<()> {
         match server {
             _ if Self::last_used(state_dir).is_ok_and(|last| last.as_ref() == server) => Ok(()),
-            Some(server) => Ok(launcher::replace(state_dir, POINTER, &serde_json::to_string_pretty(server)?, 0o600)?),
+            Some(server) => {
+                Ok(whole_file::write(&state_dir.join(POINTER), &serde_json::to_string_pretty(server)?, 0o600)?)
+            }
             None => Ok(fs::remove_file(state_dir.join(POINTER))?),
         }
     }
@@ -59,7 +61,7 @@ impl Server {
 /// Names this installation. Two machines can have one name and one path, so a random mark goes with them.
 pub fn home(state_dir: &Path) -> io::Result<String> {
     if !state_dir.join(MARK).exists() {
-        launcher::replace(state_dir, MARK, &format!("{:08x}", fastrand::u32(..)), 0o644)?;
+        whole_file::write(&state_dir.join(MARK), &format!("{:08x}", fastrand::u32(..)), 0o644)?;
     }
     Ok(format!("{}:{} ({})", machine_name(), state_dir.display(), fs::read_to_string(state_dir.join(MARK))?))
 }
@@ -96,7 +98,7 @@ impl Database {
     pub async fn open(state_dir: &Path, server: Option<&Server>) -> anyhow::Result<Self> {
         Ok(match server {
             Some(server) => Self::Postgres(server.open().await?),
-            None => Self::Sqlite(SqliteStore::open(&wiring::database(state_dir)).await?),
+            None => Self::Sqlite(SqliteStore::open(&wiring::sqlite_file(state_dir)).await?),
         })
     }
 

@@ -10,7 +10,7 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use concierge_domain::Concierge;
 use concierge_dsh::Bridge;
-use concierge_ports::{Condition, HarnessSignals};
+use concierge_ports::{Condition, EVENT_BYTES, HarnessSignals};
 use tokio::sync::watch::Receiver;
 use tokio::time::sleep;
 use tower::ServiceExt;
@@ -48,7 +48,7 @@ pub async fn publish(core: Arc<Concierge>, bridge: Bridge, mut commits: Receiver
             continue;
         };
         if published.as_ref() != Some(&paths) {
-            let refused = bridge.listen(&paths, concierge_webhook::BODY_BYTES).await.err();
+            let refused = bridge.listen(&paths, EVENT_BYTES).await.err();
             let problem =
                 refused.map(|why| format!("A Source's endpoint is taken ({why}). Add it again with another."));
             published = core.condition(Condition::Endpoint, problem).await.ok().map(|()| paths);

@@ -7,7 +7,7 @@ use std::{env, fs, io};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Reading;
-use crate::launcher;
+use crate::whole_file;
 
 const FILE: &str = "last-start.json";
 
@@ -33,7 +33,7 @@ impl LastStart {
     }
 
     pub fn save(&self, state_dir: &Path) -> io::Result<()> {
-        launcher::replace(state_dir, FILE, &serde_json::to_string_pretty(self)?, 0o600)
+        whole_file::write(&state_dir.join(FILE), &serde_json::to_string_pretty(self)?, 0o600)
     }
 
     pub fn load(state_dir: &Path) -> Option<Self> {

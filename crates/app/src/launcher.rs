@@ -5,6 +5,8 @@ use std::{env, fs, io};
 
 use anyhow::Context;
 
+use crate::whole_file;
+
 const POINTER: &str = "state-dir";
 
 /// The plugin's folder in a Harness home, which is also the default state directory.
@@ -16,8 +18,8 @@ pub fn folder(dsh_home: &Path) -> PathBuf {
 pub fn leave(dsh_home: &Path, state_dir: &Path) -> io::Result<PathBuf> {
     let folder = folder(dsh_home);
     let (name, script) = script(&env::current_exe()?.to_string_lossy(), &state_dir.to_string_lossy());
-    replace(&folder, POINTER, &state_dir.to_string_lossy(), 0o644)?;
-    replace(&folder, name, &script, 0o755)?;
+    whole_file::write(&folder.join(POINTER), &state_dir.to_string_lossy(), 0o644)?;
+    whole_file::write(&folder.join(name), &script, 0o755)?;
     Ok(folder.join(name))
 }
 
@@ -30,17 +32,6 @@ pub fn command(dsh_home: &Path) -> Option<String> {
         false if cfg!(windows) => format!("\"{path}\""),
         false => format!("'{}'", path.replace('\'', r"'\''")),
     })
-}
-
-/// Goes through a second name, so that a full disk leaves the old file as it was.
-#[cfg_attr(not(unix), expect(unused_variables))]
-pub fn replace(folder: &Path, name: &str, content: &str, mode: u32) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    let next = folder.join(format!("{name}.next"));
-    fs::write(&next, content)?;
-    #[cfg(unix)]
-    fs::set_permissions(&next, std::os::unix::fs::PermissionsExt::from_mode(mode))?;
-    fs::rename(next, folder.join(name))
 }
 
 fn script(binary: &str, state_dir: &str) -> (&'static str, String) {

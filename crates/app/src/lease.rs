@@ -51,7 +51,7 @@ async fn keep(core: &Concierge, bridge: &Bridge, mut safe_until: Option<Instant>
     loop {
         let renewal = patiently(|| async {
             match renew(core, bridge).await {
-                Err(Error::Invalid(_)) => Ok(None),
+                Err(Error::HostIdTaken { .. }) => Ok(None),
                 renewed => renewed.map(Some),
             }
         });

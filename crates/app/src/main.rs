@@ -15,6 +15,7 @@ mod runner;
 mod secrets;
 mod system;
 mod user_file;
+mod whole_file;
 mod wiring;
 
 use std::process::ExitCode;

@@ -1,14 +1,14 @@
 //! Secrets, from files and from the environment.
 
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 
 use async_trait::async_trait;
 use concierge_ports::Secrets;
 use secrecy::SecretString;
 
-use crate::user_file;
+use crate::{user_file, whole_file};
 
 const FILE_BYTES: u64 = 16_384;
 
@@ -46,14 +46,7 @@ impl Secrets for LocalSecrets {
 /// Writes a file that only its owner can read. It appears whole or not at all.
 pub fn keep(path: &Path, secret: &str) -> io::Result<()> {
     one_line(secret).map_err(io::Error::other)?;
-    path.parent().map(fs::create_dir_all).transpose()?;
-    let (next, mut options) = (path.with_added_extension("next"), OpenOptions::new());
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut file = options.write(true).create(true).truncate(true).open(&next)?;
-    file.write_all(secret.trim().as_bytes())?;
-    file.sync_all()?;
-    fs::rename(next, path)
+    whole_file::write(path, secret.trim(), 0o600)
 }
 
 /// Whether users other than its owner may read the file. Windows has no such bits.

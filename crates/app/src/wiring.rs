@@ -24,7 +24,7 @@ pub fn stored_config(host: &HostId) -> String {
     format!("config:{host}")
 }
 
-pub fn database(state_dir: &Path) -> PathBuf {
+pub fn sqlite_file(state_dir: &Path) -> PathBuf {
     state_dir.join("concierge.sqlite")
 }
 

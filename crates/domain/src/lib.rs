@@ -10,3 +10,5 @@ mod text;
 mod view;
 
 pub use cases::{Agenda, Concierge, Duty, Job, NewSource, Ports, Tenure};
+pub use rules::lease::acting_host;
+pub use rules::source::{UPGRADED, problem_alert};

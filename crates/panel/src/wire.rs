@@ -117,7 +117,7 @@ impl From<Error> for Failure {
             },
             Error::Forbidden(..) => Self::new(Cause::Refused, error),
             Error::Invalid(_) => Self::new(Cause::BadRequest, error),
-            Error::Store(_) | Error::Unavailable(_) => Self::new(Cause::Failed, error),
+            Error::Store(_) | Error::Unavailable(_) | Error::HostIdTaken { .. } => Self::new(Cause::Failed, error),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::{
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caller {
-    /// A person, at the CLI.
+    /// A person, at the CLI or the panel.
     Operator,
     Session {
         id: SessionId,

@@ -8,6 +8,9 @@ use serde_json::{Map, Value};
 
 use crate::{Access, Closure, Event, Outbound, SendFailure, Source};
 
+/// The largest body that may be posted to a Source's endpoint.
+pub const EVENT_BYTES: usize = 1_000_000;
+
 /// An option of `concierge source add`, which takes a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flag {
@@ -89,7 +92,6 @@ pub struct NewPullRequest {
 pub struct OpenedPullRequest {
     /// Its Thread's key, without the Source's prefix.
     pub thread: String,
-    pub address: Value,
     pub url: String,
 }
 
@@ -108,6 +110,16 @@ pub trait SourceKind: Send + Sync {
     fn text_limit(&self) -> usize;
     /// May be called again for a message that has arrived, so it must carry `message.id` as its key.
     async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure>;
+
+    /// The id in `--allow` or `--bot-allow`, as the kind's events have it.
+    fn listed_id<'a>(&self, written: &'a str) -> &'a str {
+        written
+    }
+
+    /// Why flags that are valid may not do what was meant.
+    fn warning(&self, _flags: &Flags) -> Option<&'static str> {
+        None
+    }
 
     /// For a kind that is posted to: the path on the Harness's port. Only such a kind may be without a secret.
     fn endpoint(&self, _source: &Source) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Status, StoreError, codes};
+use crate::{HostId, Status, StoreError, codes};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -15,6 +15,9 @@ pub enum Error {
     /// The request itself is wrong. The text says how to put it right.
     #[error("{0}")]
     Invalid(String),
+    /// Another host has the lease of our id.
+    #[error("hostId {id} is in use by {home}; give each host its own")]
+    HostIdTaken { id: HostId, home: String },
     #[error(transparent)]
     Store(#[from] StoreError),
     /// The Harness or the file system failed. Nothing was changed.

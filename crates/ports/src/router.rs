@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{HostId, PromptId, SessionId, TicketId, Timestamp, codes};
+use crate::{HostId, SessionId, TicketId, Timestamp, codes};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RouterId {
@@ -41,7 +41,6 @@ pub struct AskBatch {
 /// A message that the Router was sent and has not finished a turn on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Unanswered {
-    pub prompt: PromptId,
     pub wakes: u32,
     /// Set once its turn is known to have failed.
     pub wake_at: Option<Timestamp>,

@@ -69,7 +69,7 @@ pub struct Ticket {
     pub updated_at: Timestamp,
     pub started_at: Option<Timestamp>,
     pub ended_at: Option<Timestamp>,
-    /// How many briefs the worker was given.
+    /// How many times its work was started or resumed.
     pub rounds: u32,
     /// The latest report as JSON text. Older rows may hold anything here.
     pub last_report: Option<String>,
@@ -91,7 +91,7 @@ pub struct Ticket {
     pub state: TicketState,
 }
 
-/// The part of a Ticket that no query filters on. A store keeps it as one JSON document.
+/// The part of a Ticket that a store keeps as one JSON document. Queries filter on nothing here but the project.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TicketState {

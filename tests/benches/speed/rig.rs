@@ -23,9 +23,7 @@ pub fn folder() -> Result<TempDir> {
 pub async fn harness(model: &Model, folder: &Path, config: Value) -> Result<Harness> {
     let baseline = paths::root().join("tests/benches/speed/baseline.mjs");
     let row = json!({"insert": [{"id": "baseline", "name": baseline}]});
-    // The Harness would otherwise find this checkout, and take a snapshot of it with git at each turn.
-    let builder = Harness::scripted(model).env("GIT_CEILING_DIRECTORIES", paths::target());
-    builder.home(folder.to_owned()).config(config).row(row).start().await
+    Harness::scripted(model).home(folder.to_owned()).config(config).row(row).start().await
 }
 
 /// Calls a route of `baseline.mjs`.

@@ -91,11 +91,7 @@ async fn a_branch_gets_one_pull_request_in_any_state() -> Result<()> {
     let new = NewPullRequest { title: "油".repeat(300), ..new_pull_request("concierge/a&b#1") };
     let open = async || instance.kind.open_pull_request(&instance.access, &new).await;
     let opened = open().await;
-    let expected = Ok(OpenedPullRequest {
-        thread: "acme/widgets#2".into(),
-        address: json!({ "repository": REPO, "number": 2, "kind": "PullRequest", "instance": "gh" }),
-        url: github.url("acme/widgets#2"),
-    });
+    let expected = Ok(OpenedPullRequest { thread: "acme/widgets#2".into(), url: github.url("acme/widgets#2") });
     assert_eq!([&opened, &open().await], [&expected; 2]);
     github.merge("acme/widgets#2", "alice");
     assert_eq!(open().await, expected);

@@ -89,7 +89,7 @@ async fn an_id_is_refused_while_another_machine_has_its_lease() {
     alone_for(&one, 5).await;
     twin.clock.set(twin.clock.now() + seconds(60));
     twin.core.keep_lease().await.unwrap();
-    assert!(matches!(one.core.keep_lease().await, Err(Error::Invalid(_))));
+    assert!(matches!(one.core.keep_lease().await, Err(Error::HostIdTaken { .. })));
 }
 
 #[tokio::test]

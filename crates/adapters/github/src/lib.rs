@@ -55,6 +55,10 @@ impl SourceKind for GitHub {
         config::from_flags(flags)
     }
 
+    fn listed_id<'a>(&self, written: &'a str) -> &'a str {
+        written.trim_start_matches('@')
+    }
+
     fn check(&self, source: &Source) -> Result<(), String> {
         Config::of(source).map(drop)
     }
@@ -100,6 +104,6 @@ impl SourceKind for GitHub {
 
     async fn open_pull_request(&self, access: &Access, new: &NewPullRequest) -> Result<OpenedPullRequest, SendFailure> {
         let api = self.api(access).map_err(SendFailure::Rejected)?;
-        Ok(write::pull_request(&api, &access.source.id, new).await?)
+        Ok(write::pull_request(&api, new).await?)
     }
 }

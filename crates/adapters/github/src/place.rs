@@ -4,10 +4,9 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::LazyLock;
 
-use concierge_ports::SourceId;
 use regex::Regex;
 use reqwest::Url;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::config::Config;
 
@@ -60,10 +59,6 @@ impl Place {
 
     pub fn as_pull(&self, rest: &str) -> String {
         format!("repos/{}/pulls/{}{rest}", self.repository, self.number)
-    }
-
-    pub fn address(&self, kind: &str, instance: &SourceId) -> Value {
-        json!({ "repository": self.repository, "number": self.number, "kind": kind, "instance": instance })
     }
 }
 

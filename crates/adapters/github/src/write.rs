@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use concierge_ports::{NewPullRequest, OpenedPullRequest, Outbound, OutboundId, SourceId};
+use concierge_ports::{NewPullRequest, OpenedPullRequest, Outbound, OutboundId};
 use reqwest::StatusCode;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::api::{Api, Failure};
-use crate::place::{PULL_REQUEST, Place};
+use crate::place::Place;
 use crate::text::clip;
 use crate::wire::{Comment, PullRequest, iso, login_of};
 
@@ -51,7 +51,7 @@ pub fn without_marker(body: &str) -> &str {
     body.rsplit_once(MARKER_START).filter(|(_, rest)| is_key(rest)).map_or(body, |(text, _)| text)
 }
 
-pub async fn pull_request(api: &Api, instance: &SourceId, new: &NewPullRequest) -> Result<OpenedPullRequest, Failure> {
+pub async fn pull_request(api: &Api, new: &NewPullRequest) -> Result<OpenedPullRequest, Failure> {
     let unlisted = || Failure::Unusable(format!("this Source does not watch {}", clip(&new.repository, 200)));
     let repository = api.config.watched(&new.repository).ok_or_else(unlisted)?;
     api.confirm_account().await?;
@@ -60,11 +60,7 @@ pub async fn pull_request(api: &Api, instance: &SourceId, new: &NewPullRequest) 
         None => create(api, repository, new).await?,
     };
     let place = Place::new(repository, pull.number).ok_or_else(|| Failure::Broken("GitHub gave no number".into()))?;
-    Ok(OpenedPullRequest {
-        thread: place.to_string(),
-        address: place.address(PULL_REQUEST, instance),
-        url: pull.html_url,
-    })
+    Ok(OpenedPullRequest { thread: place.to_string(), url: pull.html_url })
 }
 
 async fn create(api: &Api, repository: &str, new: &NewPullRequest) -> Result<PullRequest, Failure> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use concierge_ports::{Flag, Flags, KindConfig, Source};
+use concierge_ports::{Flag, Flags, KindConfig, Scope, Source};
 use reqwest::Url;
 use serde::Deserialize;
 use serde_json::{Map, json};
@@ -23,12 +23,6 @@ pub const FLAGS: &[Flag] = &[
     Flag { name: "bot", help: "The sender id of our own replies [default: concierge]", repeatable: false },
     Flag { name: "rate", help: "The most requests a minute, or 0 for no limit [default: 6000]", repeatable: false },
 ];
-
-#[derive(Clone, Copy)]
-pub enum Mode {
-    All,
-    Mentions,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,10 +49,10 @@ impl Config {
         Ok(())
     }
 
-    pub fn mode(&self, conversation: &str) -> Option<Mode> {
+    pub fn scope(&self, conversation: &str) -> Option<Scope> {
         match self.conversations.get(conversation)?.as_str() {
-            "all" => Some(Mode::All),
-            "mentions" => Some(Mode::Mentions),
+            "all" => Some(Scope::All),
+            "mentions" => Some(Scope::Mentions),
             _ => None,
         }
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 /// For an id, a conversation, a sender, a thread or a `seq`, which all become keys.
 const NAME_CHARS: usize = 256;
-const URL_CHARS: usize = 2_000;
+const URL_BYTES: usize = 2_000;
 
 /// A blank body counts as an empty object. The parser refuses what is nested 128 deep.
 pub fn parse(raw: &[u8]) -> Result<Value, String> {
@@ -43,7 +43,7 @@ pub fn translate(instance: &SourceId, bot: &str, body: &Value) -> Result<Event, 
         return Ok(unmodelled(id, body));
     };
     let root = name(body, &["thread"])?.unwrap_or_else(|| id.clone());
-    let url = body["url"].as_str().filter(|url| !url.is_empty() && url.len() <= URL_CHARS);
+    let url = body["url"].as_str().filter(|url| !url.is_empty() && url.len() <= URL_BYTES);
     let mut meta = json!({"instance": instance, "conversation": conversation, "messageId": id, "root": root});
     let mut address = json!({"conversation": conversation, "message": id, "instance": instance, "thread": root});
     if let Some(seq) = name(body, &["seq"])? {

@@ -9,8 +9,8 @@ mod route;
 
 use async_trait::async_trait;
 use concierge_ports::{Access, Flag, Flags, KindConfig, Notifier, Outbound, Scope, SendFailure, Source, SourceKind};
-use config::{Config, Mode};
-pub use route::{BODY_BYTES, router};
+use config::Config;
+pub use route::router;
 use serde_json::{Value, json};
 
 const NAME: &str = "webhook";
@@ -40,6 +40,10 @@ impl SourceKind for Webhook {
         config::from_flags(flags)
     }
 
+    fn warning(&self, flags: &Flags) -> Option<&'static str> {
+        flags.all("listen").is_empty().then_some("with no --listen, every event is filtered")
+    }
+
     fn check(&self, source: &Source) -> Result<(), String> {
         Config::of(source)?.check()
     }
@@ -51,11 +55,8 @@ impl SourceKind for Webhook {
 
     fn scope(&self, source: &Source, address: &Value) -> Scope {
         let conversation = address["conversation"].as_str().unwrap_or_default();
-        match Config::of(source).ok().and_then(|config| config.mode(conversation)) {
-            Some(Mode::All) => Scope::All,
-            Some(Mode::Mentions) => Scope::Mentions,
-            None => Scope::Out("conversation_not_listed"),
-        }
+        let listed = Config::of(source).ok().and_then(|config| config.scope(conversation));
+        listed.unwrap_or(Scope::Out("conversation_not_listed"))
     }
 
     fn text_limit(&self) -> usize {

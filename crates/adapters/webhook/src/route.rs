@@ -8,14 +8,13 @@ use axum::extract::{Request, State};
 use axum::http::header::{ALLOW, CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use concierge_ports::{Error, Intake, IntakeOutcome, Receipt, UNMODELLED};
+use concierge_ports::{EVENT_BYTES, Error, Intake, IntakeOutcome, Receipt, UNMODELLED};
 use serde_json::{Value, json};
 
 use crate::config::Config;
 use crate::rate::Windows;
 use crate::{NAME, auth, event};
 
-pub const BODY_BYTES: usize = 1_000_000;
 /// Anyone may ask, so the answer does not say which file or variable is meant.
 const UNUSABLE: &str = "this Source has no usable secret or config, so it refuses everyone. `concierge source show` \
     says why; `concierge source add` with --token-file mends it";
@@ -61,8 +60,8 @@ impl Door {
             return Ok(([(ALLOW, "POST")], response).into_response());
         }
         let too_large =
-            |_| refusal(StatusCode::PAYLOAD_TOO_LARGE, "bad-body", format!("the limit is {BODY_BYTES} bytes"));
-        let raw = axum::body::to_bytes(body, BODY_BYTES).await.map_err(too_large)?;
+            |_| refusal(StatusCode::PAYLOAD_TOO_LARGE, "bad-body", format!("the limit is {EVENT_BYTES} bytes"));
+        let raw = axum::body::to_bytes(body, EVENT_BYTES).await.map_err(too_large)?;
         let bad = |detail: String| refusal(StatusCode::BAD_REQUEST, "bad-body", detail);
         let body = event::parse(&raw).map_err(bad)?;
         if access.secret.as_ref().is_some_and(|secret| !auth::is_authorized(secret, &head.headers, &raw, &body)) {

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 /// `to` appears whole or not at all. Links stay links, so a worker cannot have us copy what lies outside.
 pub fn whole(from: &Path, to: &Path) -> io::Result<()> {
-    let partial = tempfile::Builder::new().prefix(".copying-").tempdir_in(to.parent().unwrap_or(to))?;
+    let partial = tempfile::Builder::new().prefix(crate::COPYING).tempdir_in(to.parent().unwrap_or(to))?;
     for entry in WalkDir::new(from).follow_root_links(false).min_depth(1) {
         let entry = entry?;
         let copy = partial.path().join(entry.path().strip_prefix(from).map_err(io::Error::other)?);

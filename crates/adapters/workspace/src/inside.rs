@@ -79,7 +79,8 @@ impl Inside<'_> {
         // An earlier attempt may have left the commit without all that it leads to.
         let is_whole = async || project.run(&["rev-list", "--quiet", "--objects", &head, "--not", "--all"]).await;
         if is_whole().await.is_err() {
-            let private = tempfile::Builder::new().prefix(".collecting-").tempdir_in(self.directory.with_file_name(""));
+            let private =
+                tempfile::Builder::new().prefix(crate::COLLECTING).tempdir_in(self.directory.with_file_name(""));
             let private = private.map_err(failed)?;
             // A fresh name meets no lock of an attempt that was killed, and nothing that a worker has put there.
             let made = format!(".git/bundle{}", private.path().file_name().unwrap_or_default().display());

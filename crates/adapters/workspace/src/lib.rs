@@ -18,13 +18,24 @@ pub use checkup::{base_of, git_version};
 pub use clones::Clones;
 use concierge_ports::{Extent, TicketId, Workspace, WorkspaceError};
 
+const CLONING: &str = ".cloning-";
+const COLLECTING: &str = ".collecting-";
+const COPYING: &str = ".copying-";
+/// How the names of half-made directories begin. A crash may leave one in the root.
+pub const PARTIAL_PREFIXES: [&str; 3] = [CLONING, COLLECTING, COPYING];
+
+/// The folder of all workers' directories.
+pub fn root(state_dir: &Path) -> PathBuf {
+    state_dir.join("agent")
+}
+
 pub struct Directories {
     root: PathBuf,
 }
 
 impl Directories {
     pub fn new(state_dir: &Path) -> Self {
-        Self { root: state_dir.join("agent") }
+        Self { root: root(state_dir) }
     }
 
     fn path(&self, ticket: &TicketId) -> PathBuf {

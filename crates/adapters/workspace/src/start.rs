@@ -70,7 +70,7 @@ pub async fn clone(
 ) -> Result<TempDir, RepositoryError> {
     let root = to.with_file_name("");
     fs::create_dir_all(&root).map_err(failed)?;
-    let partial = tempfile::Builder::new().prefix(".cloning-").tempdir_in(root).map_err(failed)?;
+    let partial = tempfile::Builder::new().prefix(crate::CLONING).tempdir_in(root).map_err(failed)?;
     let git = Git { directory: partial.path(), ..project };
     // With hard links, a worker could damage the operator's objects.
     let source = project.directory.to_string_lossy();

@@ -1,4 +1,4 @@
-//! `concierge db`, `concierge host`, and the flags that choose a database.
+//! `concierge db`,  and the flags that choose a database.
 
 use std::path::{Path, PathBuf};
 
@@ -83,7 +83,7 @@ pub async fn run(Place { state_dir, server }: Place, command: Command, output: O
 
 /// No engine can start on it while the lock is held.
 async fn open_source(state_dir: &Path) -> anyhow::Result<(SqliteStore, EngineLock)> {
-    let file = wiring::database(state_dir);
+    let file = wiring::sqlite_file(state_dir);
     ensure!(file.exists(), "there is no database at {}", file.display());
     ensure!(!EngineLock::is_held(state_dir), "the engine is running, and what it stores would be lost. Stop it first");
     let lock = EngineLock::acquire(state_dir)?;
@@ -97,16 +97,4 @@ async fn open_source(state_dir: &Path) -> anyhow::Result<(SqliteStore, EngineLoc
         );
     }
     Ok((store, lock))
-}
-
-#[derive(Subcommand)]
-pub enum HostCommand {
-    /// Give up a host that is down for good: its alerts and projects go, and its notices go to a living host
-    Forget { id: String },
-}
-
-pub async fn run_host(installation: &Installation, command: HostCommand, output: Output) -> anyhow::Result<()> {
-    let HostCommand::Forget { id } = command;
-    installation.core.forget_host(&id.as_str().into()).await?;
-    output.print(&json!({"ok": true, "forgotten": id}), |_| format!("Host {id} is forgotten."))
 }

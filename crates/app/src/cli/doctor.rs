@@ -68,7 +68,7 @@ pub async fn run(place: &Place, output: Output) -> anyhow::Result<ExitCode> {
 }
 
 async fn examine(place: &Place, last_start: Option<&LastStart>, findings: &mut Findings) -> anyhow::Result<()> {
-    let database = wiring::database(&place.state_dir);
+    let database = wiring::sqlite_file(&place.state_dir);
     let advice = "Start the Harness with the plugin once, or pass --state-dir";
     anyhow::ensure!(place.server.is_some() || database.exists(), "there is none at {}. {advice}", database.display());
     let installation = Installation::open(place).await?;
@@ -82,7 +82,7 @@ async fn examine(place: &Place, last_start: Option<&LastStart>, findings: &mut F
     projects::check(&installation.core, findings).await?;
     for alert in alerts {
         // That one is news, and no fault.
-        let level = if alert.why == "source-upgraded" { Level::Warning } else { Level::Problem };
+        let level = if alert.why == concierge_domain::UPGRADED { Level::Warning } else { Level::Problem };
         findings.add(&alert.why, level, alert.detail);
     }
     Ok(())

@@ -56,7 +56,7 @@ pub async fn run(
     let age = Duration::from_hours(24 * u64::from(older_than));
     let directories = core.collect_garbage(age, yes).await?;
     let mut files = older_in(&logging::directory(state_dir), &["concierge."], age.max(IN_USE));
-    files.extend(older_in(&state_dir.join("agent"), &[".copying-", ".cloning-", ".collecting-"], IN_USE));
+    files.extend(older_in(&concierge_workspace::root(state_dir), &concierge_workspace::PARTIAL_PREFIXES, IN_USE));
     if yes {
         files.iter().try_for_each(remove)?;
     }

@@ -5,6 +5,7 @@ mod db;
 mod delivery;
 mod doctor;
 mod gc;
+mod host;
 #[cfg(test)]
 mod manual;
 mod output;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
-use concierge_domain::Concierge;
+use concierge_domain::{Concierge, acting_host};
 use concierge_ports::{ControlAction, Settings};
 use output::Output;
 use strum::VariantNames;
@@ -80,7 +81,7 @@ enum Command {
     Db(db::Command),
     /// Manage the hosts that share a PostgreSQL database
     #[command(subcommand)]
-    Host(db::HostCommand),
+    Host(host::Command),
     /// Check the installation, and say how to mend what is wrong
     Doctor,
     /// Run as the engine. The Harness does this.
@@ -103,7 +104,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Serve => engine::serve().await?,
         Command::Doctor => return doctor::run(&place()?, output).await,
         Command::Db(command) => db::run(place()?, command, output).await?,
-        Command::Host(command) => db::run_host(&open().await?, command, output).await?,
+        Command::Host(command) => host::run(&open().await?, command, output).await?,
         Command::Backup { file } => backup::run(&place()?, &file, output)?,
         Command::Status => status::run(&open().await?, output).await?,
         Command::Ticket(command) => ticket::run(&open().await?, command, output).await?,
@@ -130,12 +131,8 @@ struct Installation {
 impl Installation {
     async fn open(Place { state_dir, server }: &Place) -> anyhow::Result<Self> {
         let store = Database::open(state_dir, server.as_ref()).await?;
-        let mut host = server.as_ref().map_or(Settings::default().host, |server| server.host_id.clone());
-        let hosts = store.store().hosts().await?;
-        // A machine that is no host acts as one that is, so that somebody performs the effects that it commits.
-        if let Some(other) = hosts.iter().min_by_key(|other| (other.id != host, other.state.is_dead)) {
-            host = other.id.clone();
-        }
+        let own = server.as_ref().map_or(Settings::default().host, |server| server.host_id.clone());
+        let host = acting_host(own, &store.store().hosts().await?);
         let stored = store.store().remembered(&wiring::stored_config(&host)).await?;
         let raw = serde_json::from_str(stored.as_deref().unwrap_or("null")).context("the stored config is damaged")?;
         let settings = Settings { host, ..config::read(&raw).config.settings };

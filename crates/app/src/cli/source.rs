@@ -60,7 +60,7 @@ pub async fn run(installation: &Installation, command: Option<Command>, output: 
             core.remove_source(&id).await?;
             add::forget_token(&installation.state_dir, &id)?;
             let text = if was_there { format!("{id} is removed.") } else { format!("There was no Source {id}.") };
-            output.print(&json!({"ok": true, "removed": id, "existed": was_there}), |_| text)
+            output.print(&json!({"ok": true, "removed": id}), |_| text)
         }
     }
 }

@@ -13,7 +13,7 @@ impl Concierge {
         Ok(self.store().sources().await?.into_iter().find(|source| source.id == *id))
     }
 
-    pub(super) fn kind(&self, name: &str) -> Result<&dyn SourceKind, String> {
+    pub fn kind(&self, name: &str) -> Result<&dyn SourceKind, String> {
         let kind = self.ports.kinds.iter().find(|kind| kind.name() == name);
         kind.map(|kind| &**kind).ok_or_else(|| format!("this version has no kind of Source called {name:?}"))
     }

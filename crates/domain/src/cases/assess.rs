@@ -1,7 +1,7 @@
-//! Assessing admitted messages that do not address us, and the policy by which that is done.
+//! Assessing admitted messages that do not address us.
 
 use concierge_ports::{
-    Decision, Error, Followers, ModelError, Opinion, Policy, Question, Source, Tokens, Trigger, Verdict, Write,
+    Decision, Error, Followers, ModelError, Opinion, Question, Source, Tokens, Trigger, Verdict, Write,
 };
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use super::{Agenda, Concierge, Job, retrying};
 use crate::draft::Draft;
 use crate::rules::gate::{self, Admitted};
 use crate::rules::{assessment, budget, holds, notice, outage};
-use crate::{limits, text};
+use crate::text;
 
 /// A pending decision's surroundings, as they are now.
 struct Case {
@@ -155,37 +155,5 @@ impl Concierge {
             }
         }
         Ok(())
-    }
-
-    /// The current revision.
-    pub async fn policy(&self) -> Result<Policy, Error> {
-        Ok(self.store().policies(1).await?.pop().unwrap_or_else(assessment::built_in_policy))
-    }
-
-    /// Latest first, ending with the built-in one.
-    pub async fn policy_history(&self) -> Result<Vec<Policy>, Error> {
-        Ok(self.store().policies(u32::MAX).await?.into_iter().chain([assessment::built_in_policy()]).collect())
-    }
-
-    /// The same text again makes no new revision.
-    pub async fn set_policy(&self, text: &str, origin: &str) -> Result<Policy, Error> {
-        limits::required_text("the policy's text", text)?;
-        limits::at_most("the policy", text, limits::POLICY_CHARS)?;
-        retrying(|| async {
-            let mut policy = self.policy().await?;
-            let mut draft = self.draft();
-            if policy.text != text {
-                policy = Policy {
-                    revision: policy.revision + 1,
-                    text: text.into(),
-                    origin: origin.into(),
-                    created_at: draft.now,
-                };
-                draft.write(Write::InsertPolicy(policy.clone()));
-                draft.log("policy/saved", &"".into(), &policy.revision.to_string());
-            }
-            self.commit(draft).await.map(|()| policy)
-        })
-        .await
     }
 }

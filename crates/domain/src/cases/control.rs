@@ -1,8 +1,6 @@
 //! `superagent_control`, and the CLI's commands of the same names.
 
-use concierge_ports::{
-    Caller, Control, ControlAction, Controlled, Error, Hold, RouterId, StopManner, TicketId, TicketQuery, Write,
-};
+use concierge_ports::{Caller, Control, ControlAction, Controlled, Error, RouterId, TicketId, TicketQuery, Write};
 
 use super::{Concierge, retrying};
 use crate::rules::{control, holds};
@@ -52,34 +50,15 @@ impl Concierge {
         let mut standing = self.store().standing().await?;
         let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
         let mut draft = self.draft();
-        standing.state.paused_at = Some(draft.now);
-        draft.save_standing(&mut standing);
-        for ticket in &mut open {
-            holds::put(&mut draft, ticket, Hold::Paused, StopManner::AtOnce);
-        }
-        self.commit(draft).await?;
-        Ok(format!("All work is paused: {} open, and any that is filed until you resume.", open.len()))
+        let message = control::pause_all(&mut draft, &mut standing, &mut open);
+        self.commit(draft).await.map(|()| message)
     }
 
     async fn resume_all(&self, is_attended: bool) -> Result<String, Error> {
         let mut standing = self.store().standing().await?;
         let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
-        if standing.state.paused_at.take().is_some() || open.iter().any(|ticket| ticket.holds.contains(&Hold::Paused)) {
-            holds::require_operator(is_attended, "resume paused work")?;
-        }
         let mut draft = self.draft();
-        let mut resumed = 0;
-        for ticket in &mut open {
-            let lifted = [Hold::Paused, Hold::Stale].map(|hold| holds::lift(&mut draft, ticket, hold));
-            resumed += usize::from(lifted.contains(&true));
-        }
-        let outage = standing.state.outage.as_mut().filter(|outage| outage.ended_at.is_none());
-        let trial = outage.map_or("", |outage| {
-            outage.trial_at = draft.now;
-            " The provider is tried now."
-        });
-        draft.save_standing(&mut standing);
-        self.commit(draft).await?;
-        Ok(format!("Resumed: {resumed}.{trial}"))
+        let message = control::resume_all(&mut draft, &mut standing, &mut open, is_attended)?;
+        self.commit(draft).await.map(|()| message)
     }
 }

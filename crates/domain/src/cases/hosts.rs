@@ -25,7 +25,7 @@ impl Concierge {
         }
     }
 
-    /// Call it before `recover`, and from then on when it says. [`Error::Invalid`] means that another has our id.
+    /// Call it before `recover`, and from then on when it says.
     pub async fn keep_lease(&self) -> Result<Tenure, Error> {
         let (own, others, now) = retrying(|| self.renew()).await?;
         let mut next = own.state.renewed_at + self.settings.lease / lease::RENEWALS_PER_LEASE;

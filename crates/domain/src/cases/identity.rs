@@ -5,7 +5,7 @@ use concierge_ports::{Audience, Caller, Error, Forbidden, RouterId, TicketId, WO
 use super::Concierge;
 
 pub enum Role {
-    /// A person at the CLI.
+    /// A person at the CLI or the panel.
     Operator,
     Router(RouterId),
     Worker(TicketId),

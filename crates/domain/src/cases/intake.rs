@@ -16,7 +16,7 @@ impl Intake for Concierge {
     async fn door(&self, kind: &str, path: &str) -> Result<Option<Access>, Error> {
         let sources = self.store().sources().await?.into_iter().filter(|source| source.enabled && source.kind == kind);
         let doors = sources.filter_map(|source| {
-            let endpoint = self.endpoint(&source).filter(|endpoint| source::holds(endpoint, path))?;
+            let endpoint = self.endpoint(&source).filter(|endpoint| source::covers(endpoint, path))?;
             Some((std::cmp::Reverse(endpoint.len()), source))
         });
         // Only rows of the JavaScript plugin can overlap. As there, the longest endpoint wins, then the lowest id.
@@ -110,7 +110,7 @@ impl Concierge {
                 let key = &trigger.thread_key;
                 let detail =
                     format!("Pull request {key} has used up its follow-ups, and has another review or failed check.");
-                draft.raise(format!("follow-ups:{key}"), "follow-up-limit", detail);
+                draft.raise(source::follow_up_alert(key), "follow-up-limit", detail);
             }
             let why = refusal.map(|reason| format!(" ({reason})")).unwrap_or_default();
             draft.log(&format!("trigger/{}", trigger.disposition), &"".into(), &format!("{}{why}", trigger.id));

@@ -18,6 +18,7 @@ mod intake;
 mod mail;
 mod meter;
 mod panel;
+mod policy;
 mod poll;
 mod provider;
 mod queue;

@@ -32,7 +32,7 @@ impl Concierge {
         if let Some(blob) = self.store().blob(&blob).await? {
             return Ok(blob.content);
         }
-        let first = self.store().message(&format!("{}-m0", ticket.id).into()).await?;
+        let first = self.store().message(&filing::request_id(&ticket.id)).await?;
         Ok(first.and_then(|message| message.text).unwrap_or_else(|| ticket.intent.clone()))
     }
 

@@ -60,7 +60,7 @@ impl Concierge {
         };
         if let Some(endpoint) = kind.endpoint(&source) {
             source::check_endpoint(&endpoint).map_err(Error::Invalid)?;
-            let overlaps = |theirs: &String| source::holds(theirs, &endpoint) || source::holds(&endpoint, theirs);
+            let overlaps = |theirs: &String| source::covers(theirs, &endpoint) || source::covers(&endpoint, theirs);
             if let Some((theirs, other)) =
                 others.iter().find_map(|other| Some((self.endpoint(other).filter(overlaps)?, &other.id)))
             {

@@ -86,14 +86,14 @@ struct Line<'a> {
 }
 
 pub fn compose(ticket: &Ticket, background: &Background) -> String {
-    let request = format!("{}-m0", ticket.id);
-    let follow_ups: Vec<_> = background.messages.iter().filter(|message| message.id.as_str() != request).collect();
+    let request = filing::request_id(&ticket.id);
+    let follow_ups: Vec<_> = background.messages.iter().filter(|message| message.id != request).collect();
     let (earlier, recent) = follow_ups.split_at(follow_ups.len().saturating_sub(RECENT));
     let (task, task_ref) = match filing::spilled_intent(ticket) {
         Some(blob) if background.summaries.contains_key(&blob) => {
             (background.spilled(&blob), Some(Reference::Blob(blob)))
         }
-        Some(_) => (ticket.title.clone(), Some(Reference::Message(request.into()))),
+        Some(_) => (ticket.title.clone(), Some(Reference::Message(request))),
         None => (ticket.intent.clone(), None),
     };
     // On a project, a round begins with the clone, before any brief.

@@ -7,7 +7,7 @@ use concierge_ports::{
 };
 use serde_json::json;
 
-use super::{lifecycle, notice, project, reply, report};
+use super::{lifecycle, notice, project, reply, report, source};
 use crate::draft::Draft;
 
 /// Closures are timed to the second.
@@ -53,7 +53,7 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
         }
     }
     if is_news {
-        draft.write(Write::ClearAlert(format!("follow-ups:{}", followers.thread.key)));
+        draft.write(Write::ClearAlert(source::follow_up_alert(&followers.thread.key)));
         draft.log("thread/closed", &"".into(), &format!("{} ({outcome})", followers.thread.key));
         draft.write(Write::CloseThread {
             key: followers.thread.key.clone(),

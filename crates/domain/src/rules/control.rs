@@ -1,6 +1,6 @@
-//! Cancelling, pausing, resuming and dismissing one Ticket. Each returns what it did, in a sentence.
+//! Cancelling, pausing, resuming and dismissing. Each returns what it did, in a sentence.
 
-use concierge_ports::{Hold, Producer, Reason, Refusal, RouterId, Status, StopManner, Ticket};
+use concierge_ports::{Hold, Producer, Reason, Refusal, RouterId, Standing, Status, StopManner, Ticket};
 use serde_json::json;
 
 use super::budget::{self, Climate};
@@ -62,6 +62,38 @@ pub fn resume(
         Some(Hold::Dependency) => format!("{} starts once the tickets that it still comes after are done.", ticket.id),
         Some(hold) => format!("{} is still held: {hold}.", ticket.id),
     })
+}
+
+pub fn pause_all(draft: &mut Draft, standing: &mut Standing, open: &mut [Ticket]) -> String {
+    standing.state.paused_at = Some(draft.now);
+    draft.save_standing(standing);
+    for ticket in &mut *open {
+        holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce);
+    }
+    format!("All work is paused: {} open, and any that is filed until you resume.", open.len())
+}
+
+pub fn resume_all(
+    draft: &mut Draft,
+    standing: &mut Standing,
+    open: &mut [Ticket],
+    is_attended: bool,
+) -> Result<String, Refusal> {
+    if standing.state.paused_at.take().is_some() || open.iter().any(|ticket| ticket.holds.contains(&Hold::Paused)) {
+        holds::require_operator(is_attended, "resume paused work")?;
+    }
+    let mut resumed = 0;
+    for ticket in open {
+        let lifted = [Hold::Paused, Hold::Stale].map(|hold| holds::lift(draft, ticket, hold));
+        resumed += usize::from(lifted.contains(&true));
+    }
+    let outage = standing.state.outage.as_mut().filter(|outage| outage.ended_at.is_none());
+    let trial = outage.map_or("", |outage| {
+        outage.trial_at = draft.now;
+        " The provider is tried now."
+    });
+    draft.save_standing(standing);
+    Ok(format!("Resumed: {resumed}.{trial}"))
 }
 
 pub fn dismiss(draft: &mut Draft, ticket: &mut Ticket) -> Result<String, Refusal> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use concierge_ports::{
-    BlobId, HostId, Message, Origin, Priority, RouterId, Settings, Status, Subscription, ThreadKey, Ticket, TicketId,
-    TicketState, Write,
+    BlobId, HostId, Message, MessageId, Origin, Priority, RouterId, Settings, Status, Subscription, ThreadKey, Ticket,
+    TicketId, TicketState, Write,
 };
 
 use super::artefact;
@@ -69,7 +69,7 @@ pub fn open(draft: &mut Draft, request: &Request) -> Ticket {
     };
     draft.write(Write::InsertTicket(Box::new(ticket.clone())));
     draft.write(Write::InsertMessage(Message {
-        id: format!("{}-m0", ticket.id).into(),
+        id: request_id(&ticket.id),
         ticket_id: ticket.id.clone(),
         role: request.origin.to_string(),
         text: blob_id.is_none().then(|| request.text.to_owned()),
@@ -119,6 +119,11 @@ pub fn grant_citations(draft: &mut Draft, ticket: &TicketId, text: &str) {
     for cited in Reference::cited_in(text) {
         draft.link(&Reference::ticket(ticket), &cited, "cited");
     }
+}
+
+/// The id of a Ticket's first message, which is its request.
+pub fn request_id(ticket: &TicketId) -> MessageId {
+    format!("{ticket}-m0").into()
 }
 
 pub fn spilled_intent(ticket: &Ticket) -> Option<BlobId> {

@@ -87,8 +87,8 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     if let Some(earlier) = &old.state.continues {
         draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(earlier), "continues");
     }
-    let first = format!("{}-m0", old.id);
-    for message in handover.messages.iter().filter(|message| message.id.as_str() != first) {
+    let first = filing::request_id(&old.id);
+    for message in handover.messages.iter().filter(|message| message.id != first) {
         if let Some(blob) = &message.blob_id {
             draft.link(&Reference::ticket(&ticket.id), &Reference::Blob(blob.clone()), "body");
         }

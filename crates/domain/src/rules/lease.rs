@@ -19,6 +19,11 @@ pub fn leader(hosts: &[Host]) -> Option<&HostId> {
     hosts.iter().filter(|host| !host.state.is_dead).min_by_key(|host| host.state.joined_at).map(|host| &host.id)
 }
 
+/// A machine that is no host acts as one that is, so that somebody performs the effects that it commits.
+pub fn acting_host(own: HostId, hosts: &[Host]) -> HostId {
+    hosts.iter().min_by_key(|host| (host.id != own, host.state.is_dead)).map_or(own, |host| host.id.clone())
+}
+
 pub fn own_projects(settings: &Settings) -> ProjectNames {
     settings.projects.iter().map(|(name, project)| (name.clone(), project.github.clone())).collect()
 }
@@ -41,7 +46,7 @@ pub fn is_due(settings: &Settings, own: &Host, now: Timestamp) -> bool {
 pub fn renew(draft: &mut Draft, own: &mut Host, now: Timestamp) -> Result<(), Error> {
     let (settings, before) = (draft.settings, &own.state);
     if !before.home.is_empty() && before.home != settings.home && now < before.expires_at {
-        return Err(Error::Invalid(format!("hostId {} is in use by {}; give each host its own", own.id, before.home)));
+        return Err(Error::HostIdTaken { id: own.id.clone(), home: before.home.clone() });
     }
     let is_new = own.revision == 0 || before.is_dead;
     let is_late = is_new || now.since(before.renewed_at) > settings.lease / 2;

@@ -116,7 +116,7 @@ fn wake(draft: &mut Draft, router: &mut Router, seen: &Observation) -> Option<Ti
 pub fn send(draft: &mut Draft, router: &mut Router, text: String) {
     let id = PromptId(format!("concierge:notice:{}", draft.hex(16)));
     let wakes = router.state.unanswered.as_ref().map_or(0, |unanswered| unanswered.wakes);
-    router.state.unanswered = Some(Unanswered { prompt: id.clone(), wakes, wake_at: None });
+    router.state.unanswered = Some(Unanswered { wakes, wake_at: None });
     router.state.last_notice_at = Some(draft.now);
     let action = Action::Notify { router: router.id.clone(), prompt: Prompt { id, text } };
     draft.enqueue(router.id.host.clone(), lane(&router.id), action);

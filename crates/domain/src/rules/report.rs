@@ -57,6 +57,7 @@ pub fn last(ticket: &Ticket) -> Option<Report> {
     Some(serde_json::from_str(stored).unwrap_or_else(|_| Report {
         state: ticket.last_report_state.unwrap_or_default(),
         summary: stored.clone(),
+        at: ticket.updated_at,
         ..Report::default()
     }))
 }

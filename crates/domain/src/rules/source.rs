@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use concierge_ports::{Error, Health, HealthState, Polling, Round, Source, SourceId, Timestamp, Write};
+use concierge_ports::{Error, Health, HealthState, Polling, Round, Source, SourceId, ThreadKey, Timestamp, Write};
 
 use crate::draft::Draft;
 use crate::text;
@@ -26,8 +26,8 @@ pub fn check_id(id: &SourceId) -> Result<(), Error> {
     Err(Error::Invalid("--id must be 1 to 64 ASCII letters, digits, dots, dashes or underscores".into()))
 }
 
-/// An endpoint holds the paths below it too.
-pub fn holds(endpoint: &str, path: &str) -> bool {
+/// An endpoint covers the paths below it too.
+pub fn covers(endpoint: &str, path: &str) -> bool {
     path.strip_prefix(endpoint).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
@@ -44,7 +44,7 @@ pub fn save(draft: &mut Draft, source: &mut Source) {
     draft.write(Write::PutSource(Box::new(source.clone())));
 }
 
-/// The alert that it cannot be used.
+/// The alert that a Source cannot be used.
 pub fn problem_alert(id: &SourceId) -> String {
     format!("source:{id}")
 }
@@ -54,8 +54,16 @@ pub fn health_alert(id: &SourceId) -> String {
     format!("source-health:{id}")
 }
 
+/// The cause of the alert that a Source came from the JavaScript plugin.
+pub const UPGRADED: &str = "source-upgraded";
+
 pub fn upgrade_alert(id: &SourceId) -> String {
-    format!("source-upgraded:{id}")
+    format!("{UPGRADED}:{id}")
+}
+
+/// The alert that a Thread has used up its follow-ups.
+pub fn follow_up_alert(thread: &ThreadKey) -> String {
+    format!("follow-ups:{thread}")
 }
 
 pub fn adopt(draft: &mut Draft, source: &mut Source) {
@@ -67,7 +75,7 @@ pub fn adopt(draft: &mut Draft, source: &mut Source) {
             "Source {id} now starts work and posts replies, for events from now on. Check who it allows with \
              `concierge source show --id {id}`, then run `concierge dismiss {alert}`."
         );
-        draft.raise(alert, "source-upgraded", detail);
+        draft.raise(alert, UPGRADED, detail);
     }
 }
 

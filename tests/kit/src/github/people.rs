@@ -7,11 +7,6 @@ use super::state::{CheckRun, Kind, Notification, Pull, State, Subject};
 const EDIT_SECONDS: i64 = 2;
 
 impl GitHubMock {
-    /// Makes a repository that has no issue yet.
-    pub fn create_repository(&self, repository: &str) {
-        self.shared().state.repository(repository);
-    }
-
     /// Has the account watch a repository. Without this it hears only of threads that involve it.
     pub fn watch(&self, repository: &str) {
         let state = &mut self.shared().state;

@@ -79,6 +79,8 @@ impl Harness {
             }
         }
         command.env("DSH_HOME", self.dsh_home()).env("DSH_TELEMETRY_DISABLED", "1");
+        // The Harness would otherwise find this checkout, and take a snapshot of it with git at each turn.
+        command.env("GIT_CEILING_DIRECTORIES", paths::target());
         command.env("NODE_OPTIONS", format!("--require {}", json!(self.home.wheel_fix())));
         command.envs(self.variables.iter().cloned()).current_dir(self.workspace());
         let console = File::options().append(true).open(self.home.console())?;

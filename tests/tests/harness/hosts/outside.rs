@@ -1,10 +1,10 @@
 //! Sources, which every host serves and one host polls and answers.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
-use concierge_testkit::{GitHubMock, eventually, stock, until, worker_session};
+use concierge_testkit::{Gate, GitHubMock, eventually, stock, until, worker_session};
 use futures_util::future::try_join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -107,7 +107,8 @@ pub async fn the_database_restarts_under_load(cluster: &Cluster, receiver: &Mock
     let session = cluster.hosts[0].harness.session(&worker_session(&long));
     let before = cli.tickets().await?.len();
 
-    // As a sender does, each tries its event until it is acknowledged.
+    // Each tries its event until it is acknowledged, as a sender does. The last two are sure to meet the outage.
+    let stopped = Gate::default();
     let send = async |host: &Host| {
         let (mut tickets, mut refusals) = (Vec::new(), 0);
         for number in 0..6 {
@@ -119,7 +120,9 @@ pub async fn the_database_restarts_under_load(cluster: &Cluster, receiver: &Mock
                 Ok((status != 503).then_some(body))
             });
             tickets.extend(answer.await?["ticket_ids"][0].as_str().map(str::to_owned));
-            tokio::time::sleep(Duration::from_millis(250)).await;
+            if number == 3 {
+                stopped.pass().await;
+            }
         }
         anyhow::ensure!(refusals > 0, "{} never answered 503", host.name);
         Ok(tickets)
@@ -129,6 +132,7 @@ pub async fn the_database_restarts_under_load(cluster: &Cluster, receiver: &Mock
         until("the load to begin", async || Ok(cluster.database.execute(count)? != ["0"])).await?;
         let stopped_at = Instant::now();
         cluster.database.server.stop()?;
+        stopped.open();
         until("a host without its lease to stop its workers", async || Ok(!session.is_loaded().await?)).await?;
         eprintln!("the worker was stopped {:.1?} after the database", stopped_at.elapsed());
         cluster.database.server.start()

@@ -5,6 +5,7 @@ use concierge_ports::{
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+use strum::VariantNames;
 
 /// Models fill optional parameters with empty strings.
 fn ticket(id: Option<String>) -> Option<TicketId> {
@@ -38,7 +39,7 @@ pub struct AskParams {
     project: Option<String>,
     /// Start only when these Tickets are done, from their results.
     after: Option<Vec<String>>,
-    #[schemars(with = "Option<String>", extend("enum" = ["high", "normal", "low"]))]
+    #[schemars(with = "Option<String>", extend("enum" = Priority::VARIANTS))]
     priority: Option<Priority>,
 }
 
@@ -73,7 +74,7 @@ pub struct ReportParams {
     ticket_id: String,
     /// What happened, in short. With "blocked", your question.
     summary: String,
-    #[schemars(with = "Option<String>", extend("enum" = ["progress", "done", "blocked", "failed"]))]
+    #[schemars(with = "Option<String>", extend("enum" = ReportState::VARIANTS))]
     state: Option<ReportState>,
     /// What should happen next.
     next: Option<String>,
@@ -157,7 +158,7 @@ impl From<ReopenParams> for Reopen {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ControlParams {
-    #[schemars(with = "String", extend("enum" = ["cancel", "pause", "resume", "dismiss"]))]
+    #[schemars(with = "String", extend("enum" = ControlAction::VARIANTS))]
     action: ControlAction,
     /// Leave it out to pause or resume all work.
     ticket_id: Option<String>,
@@ -176,7 +177,7 @@ impl From<ControlParams> for Control {
 pub struct SourcesParams {
     /// Only this Source's messages.
     source: Option<String>,
-    #[schemars(with = "Option<String>", extend("enum" = ["stored", "filtered"]))]
+    #[schemars(with = "Option<String>", extend("enum" = Disposition::VARIANTS))]
     disposition: Option<Disposition>,
     /// 1 to 50.
     limit: Option<f64>,

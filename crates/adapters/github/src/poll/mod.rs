@@ -16,7 +16,7 @@ use self::checkpoint::Checkpoint;
 use crate::api::{Api, Failure};
 
 /// Nothing is stored until a round ends, so a backlog is spread over several.
-const ROUND_TIME: Duration = Duration::from_secs(120);
+const PART_TIME: Duration = Duration::from_secs(120);
 const ROUND_EVENTS: usize = 2000;
 /// After this many Threads in a row have met an outage, the rest can wait.
 const OUTAGE_STREAK: usize = 5;
@@ -69,7 +69,7 @@ impl Poll<'_> {
     fn may_go_on(&self) -> bool {
         !self.is_stopped
             && self.outages < OUTAGE_STREAK
-            && self.started.elapsed() < ROUND_TIME
+            && self.started.elapsed() < PART_TIME
             && self.round.events.len() < ROUND_EVENTS
     }
 

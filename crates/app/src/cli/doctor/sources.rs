@@ -1,6 +1,6 @@
 //! Each enabled Source's token.
 
-use concierge_domain::Concierge;
+use concierge_domain::{Concierge, problem_alert};
 use concierge_ports::{Alert, CommonConfig, SourceView};
 use serde::Deserialize;
 
@@ -17,7 +17,7 @@ pub async fn check(
 ) -> anyhow::Result<()> {
     for source in core.sources().await?.into_iter().filter(|source| source.enabled) {
         let (id, config) = (&source.id, CommonConfig::deserialize(&source.config).unwrap_or_default());
-        let alert = alerts.extract_if(.., |alert| alert.id == format!("source:{id}")).next();
+        let alert = alerts.extract_if(.., |alert| alert.id == problem_alert(id)).next();
         let problem = match config.token_env.as_ref().filter(|_| config.token_file.is_none()) {
             Some(name) if last_start.is_some_and(|start| !start.had_variable(name)) => {
                 Some(format!("{name} is not set where the Harness runs. Set it there and restart the Harness"))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use concierge_domain::NewSource;
-use concierge_ports::{AllowList, CommonConfig, Flag, Flags, Listed, SourceId};
+use concierge_ports::{AllowList, CommonConfig, Flag, Flags, Listed, SourceId, SourceKind};
 use serde_json::json;
 
 use super::Which;
@@ -84,7 +84,7 @@ impl FromArgMatches for KindFlags {
 
 /// Where `--token` keeps it. Hex keeps two ids that differ in case apart on any file system.
 fn token_path(state_dir: &Path, id: &SourceId) -> PathBuf {
-    state_dir.join("secrets").join(id.as_str().bytes().map(|byte| format!("{byte:02x}")).collect::<String>())
+    state_dir.join("secrets").join(hex::encode(id.as_str()))
 }
 
 pub fn forget_token(state_dir: &Path, id: &SourceId) -> std::io::Result<()> {
@@ -92,10 +92,11 @@ pub fn forget_token(state_dir: &Path, id: &SourceId) -> std::io::Result<()> {
     if path.exists() { std::fs::remove_file(path) } else { Ok(()) }
 }
 
-/// On GitHub, people are written `@login`.
-fn listed(kind: &str, ids: &[String]) -> Vec<Listed> {
-    let ids = ids.iter().map(|id| id.trim().trim_start_matches(|letter| letter == '@' && kind == "github"));
-    ids.map(|id| Listed { id: id.into() }).filter(|listed| !listed.id.is_empty()).collect()
+fn listed(kind: &dyn SourceKind, ids: &[String]) -> Vec<Listed> {
+    ids.iter()
+        .map(|id| Listed { id: kind.listed_id(id.trim()).into() })
+        .filter(|listed| !listed.id.is_empty())
+        .collect()
 }
 
 pub async fn run(
@@ -105,11 +106,8 @@ pub async fn run(
 ) -> anyhow::Result<()> {
     let Arguments { which, kind, allow, bot_allow, token_file, token_env, token, no_auth, project, flags } = arguments;
     let (id, kind, KindFlags(flags)) = (which.id()?, kind.trim().to_lowercase(), flags);
-    let own = declared();
-    let is_known = own.iter().any(|(of, _)| *of == kind);
-    if let Some(foreign) =
-        flags.0.keys().find(|name| is_known && !own.iter().any(|(of, flag)| *of == kind && flag.name == *name))
-    {
+    let of_kind = core.kind(&kind).map_err(anyhow::Error::msg)?;
+    if let Some(foreign) = flags.0.keys().find(|name| !of_kind.flags().iter().any(|flag| flag.name == *name)) {
         bail!("--{foreign} is no option of --kind {kind}");
     }
     let is_name =
@@ -126,7 +124,7 @@ pub async fn run(
         token_file: token_file.map(|path| path.to_string_lossy().into_owned()),
         token_env,
         has_token: !no_auth,
-        policy: AllowList { allowed: listed(&kind, &allow), bots: listed(&kind, &bot_allow) },
+        policy: AllowList { allowed: listed(of_kind, &allow), bots: listed(of_kind, &bot_allow) },
         project,
     };
     let new = NewSource { id, kind, common, flags };
@@ -142,12 +140,12 @@ pub async fn run(
     if new.common.token_file.as_deref().map(Path::new) != Some(&std::path::absolute(&kept)?) {
         forget_token(state_dir, &new.id)?;
     }
-    warn(&new);
+    warn(of_kind, &new);
     let token = json!({"configured": !no_auth, "source": place, "fingerprint": source.token_fingerprint});
     output.print(&json!({"ok": true, "source": source, "token": token}), |_| format!("{} is enabled.", source.id))
 }
 
-fn warn(NewSource { kind, flags, common: CommonConfig { token_env, policy, .. }, .. }: &NewSource) {
+fn warn(kind: &dyn SourceKind, NewSource { flags, common: CommonConfig { token_env, policy, .. }, .. }: &NewSource) {
     if let Some(name) = token_env.as_ref().filter(|name| secrets::reaches_workers(name)) {
         eprintln!(
             "warning: the Harness passes {name} on to workers. Use a name with TOKEN, SECRET, KEY or PASSWORD in it"
@@ -159,7 +157,7 @@ fn warn(NewSource { kind, flags, common: CommonConfig { token_env, policy, .. },
     if let Some(Listed { id }) = policy.allowed.iter().chain(&policy.bots).find(|listed| listed.id.contains(',')) {
         eprintln!("warning: {id:?} is taken as one id. Repeat the flag for several");
     }
-    if kind == "webhook" && flags.all("listen").is_empty() {
-        eprintln!("warning: with no --listen, every event is filtered");
+    if let Some(warning) = kind.warning(flags) {
+        eprintln!("warning: {warning}");
     }
 }

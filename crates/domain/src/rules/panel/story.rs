@@ -4,7 +4,7 @@ use concierge_ports::{Happening, LogEntry, Message, Origin, Report, Ticket};
 use serde_json::Value;
 
 use super::Veil;
-use crate::rules::fence;
+use crate::rules::{fence, filing};
 
 const TEXT_CHARS: usize = 4_000;
 /// Lines of the log that only say again what a message or the next line says.
@@ -39,9 +39,9 @@ pub fn timeline(
 ) -> Vec<Happening> {
     let happening =
         |at, kind, text: Option<&str>| Happening { at, kind, text: text.map(|text| veil.clip(text, TEXT_CHARS)) };
-    let request = format!("{}-m0", ticket.id);
+    let request = filing::request_id(&ticket.id);
     let said = messages.iter().map(|(message, text)| {
-        let kind = if message.id.as_str() == request { "request".into() } else { format!("message/{}", message.role) };
+        let kind = if message.id == request { "request".into() } else { format!("message/{}", message.role) };
         happening(message.created_at, kind, Some(&as_written(message, text)))
     });
     let reported =

@@ -1,26 +1,15 @@
 //! A Ticket's row, and its worker's.
 
 use concierge_ports::{
-    AttentionItem, AttentionKind, Doing, Hold, HostId, List, Need, Observation, PanelAction, Presence, Report,
-    ReportDetail, SessionId, Settings, Status, Ticket, TicketRow, WorkerRow,
+    AttentionItem, AttentionKind, Doing, Hold, HostId, List, Need, Observation, PanelAction, Presence, ReportDetail,
+    SessionId, Settings, Status, Ticket, TicketRow, WorkerRow,
 };
 
 use super::{Veil, lists};
+use crate::rules::report;
 use crate::view;
 
 const SUMMARY_CHARS: usize = 1_000;
-
-/// The JavaScript plugin stored whatever it was given, so what is no report is taken as its summary.
-fn last_report(ticket: &Ticket) -> Option<Report> {
-    let text = ticket.last_report.as_ref()?;
-    let (state, at) = (ticket.last_report_state.unwrap_or_default(), ticket.updated_at);
-    Some(serde_json::from_str(text).unwrap_or_else(|_| Report {
-        state,
-        summary: text.clone(),
-        at,
-        ..Report::default()
-    }))
-}
 
 fn local_session(settings: &Settings, ticket: &Ticket) -> Option<SessionId> {
     ticket.session_id.clone().filter(|_| ticket.host.as_ref().is_none_or(|host| *host == settings.host))
@@ -42,7 +31,7 @@ fn actions(ticket: &Ticket) -> Vec<PanelAction> {
 }
 
 pub fn row(settings: &Settings, veil: &Veil, ticket: &Ticket) -> TicketRow {
-    let (seen, report, lists) = (view::ticket(ticket), last_report(ticket), lists::naming(ticket));
+    let (seen, report, lists) = (view::ticket(ticket), report::last(ticket), lists::naming(ticket));
     TicketRow {
         id: seen.id,
         title: veil.line(&seen.title),

@@ -1,6 +1,6 @@
 // While there is no engine, nobody renews the lease. Once that ends another host takes the Tickets, so our workers stop.
 
-export class Fence {
+export class LeaseGuard {
   /** Unset while there is no other host. @type {number | undefined} */ #safeUntil
   /** @type {NodeJS.Timeout | undefined} */ #timer
   #stopWorkers
