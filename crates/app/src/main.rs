@@ -22,10 +22,6 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Under load, the system's allocator takes a quarter of the runtime's time.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     let arguments = cli::Arguments::parse();
     let outcome = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map(|runtime| {

@@ -80,18 +80,19 @@ fn a_seed_replays_exactly() {
 #[test]
 fn each_sabotage_is_caught() {
     use Sabotage::*;
-    for (sabotage, broken) in [
-        (NoRevisionGuard, "invariant"),
-        (SplitCommit, "invariant"),
-        (EarlyDone, "invariant"),
-        (NoSourceGuard, "invariant 6"),
-        (NoThreadGuard, "invariant 2"),
-        (LateReply, "invariant 4"),
-        (FastClock, "taken from a living host"),
+    // Each search starts at a seed that is known to catch it, and goes on if the simulation has changed since.
+    for (sabotage, broken, from) in [
+        (NoRevisionGuard, "invariant", 0),
+        (SplitCommit, "invariant", 5),
+        (EarlyDone, "invariant", 11),
+        (NoSourceGuard, "invariant 6", 9),
+        (NoThreadGuard, "invariant 2", 24),
+        (LateReply, "invariant 4", 54),
+        (FastClock, "taken from a living host", 0),
     ] {
         let plan = Plan { sabotage: Some(sabotage), more_hosts: usize::from(sabotage == FastClock), is_traced: false };
         let (seed, why) =
-            a_failure(0..500, |seed| simulate(seed, plan)).unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
+            a_failure(from..500, |seed| simulate(seed, plan)).unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
         assert!(why.contains(broken), "{sabotage:?}, seed {seed}: {why}");
         eprintln!("{sabotage:?} is caught by seed {seed}");
     }

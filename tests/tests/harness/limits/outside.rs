@@ -19,8 +19,7 @@ use crate::support::*;
 #[tokio::test]
 async fn floods_and_huge_input_are_refused_while_the_operator_is_served() -> Result<()> {
     let (model, replies) = (stock_workers().await?, MockServer::start().await);
-    // The cap counts the address space that the allocator reserves ahead, which is otherwise a gigabyte.
-    let mut harness = Harness::scripted(&model).env("MIMALLOC_ARENA_RESERVE", "32MiB").install()?;
+    let mut harness = Harness::scripted(&model).install()?;
     let script = "git init -q && git -c user.name=a -c user.email=a@localhost commit -q --allow-empty -m Start";
     process::run(Command::new("sh").args(["-c", script]).current_dir(harness.workspace()))?;
     let loud = json!({"path": harness.workspace(), "setup": "yes | head -c 100000000; sleep 600"});

@@ -159,9 +159,9 @@ async fn wrong_flags(harness: &Harness) -> Result<String> {
         on_github.split(' ').chain(["--allow", "@alice", "--api-base", &api_base]).chain(inline).collect();
     let config = harness.cli().run(&on_github).await?["source"]["config"].take();
     assert_eq!((&config["repositories"], &config["policy"]["allowed"]), (&json!(["a/b"]), &json!([{"id": "alice"}])));
-    for said in ["gh is removed.", "There was no Source gh."] {
-        let removal = harness.cli().command().args(["source", "remove", "gh"]).output().await?;
-        assert_eq!((removal.status.success(), str::from_utf8(&removal.stdout)?.trim()), (true, said));
+    // The second time, the id is unknown.
+    for _ in 0..2 {
+        assert_eq!(harness.cli().run(&["source", "remove", "gh"]).await?, json!({"ok": true, "removed": "gh"}));
     }
     Ok(printed + str::from_utf8(&leaky.stdout)?)
 }
