@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use concierge_testkit::{Harness, Model, ROUTER, Reply, Request, stock, until};
 use serde_json::json;
 
-use crate::figures::{Target, plain, ratio};
+use crate::figures::plain;
 use crate::rig;
 
 const WARM_UP: usize = 100;
@@ -55,7 +55,9 @@ pub async fn measure() -> Result<()> {
         heaps.push([heap(&harness).await?, heap(&bare).await?]);
     }
     let [ours, baseline] = [0, 1].map(|which| heaps[1][which] - heaps[0][which]);
-    ratio("Growth of the Harness's heap over 1,000 Tickets", ours, baseline, "MB", Target::None);
+    // Either may shrink, so a ratio would say nothing.
+    plain("Change in the Harness's heap over 1,000 Tickets", ours, "MB", None);
+    plain("The same without the plugin", baseline, "MB", None);
     let sessions = harness.api().sessions().await?;
     let loaded = sessions.iter().filter(|session| session["agentAvailable"] == true && session["sessionId"] != ROUTER);
     plain("Workers still loaded after them", loaded.count() as f64, "", Some(0.0));
