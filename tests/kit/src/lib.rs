@@ -4,7 +4,7 @@
 //! [`Session`] and [`Cli`]. `cargo xtask run` and `cargo xtask demo` are built from the same parts.
 //!
 //! A failed test prints the Harness's console, the engine's log and the model's requests. Set `CONCIERGE_KEEP_HOMES=1`
-//! to keep each test's Harness home under `target/harness/homes` as well.
+//! to keep each test's Harness home under [`paths::scratch`] as well.
 
 mod browser;
 mod github;

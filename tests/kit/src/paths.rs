@@ -16,6 +16,14 @@ pub fn target() -> PathBuf {
     root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
+/// Where tests make their homes and repositories. It is never under `/tmp`, even if the checkout is, because the sandbox
+/// hides that from a worker's commands and lets its tools write there.
+pub fn scratch() -> Result<PathBuf> {
+    let dir = if target().starts_with("/tmp") { "/var/tmp".into() } else { target().join("harness/homes") };
+    fs::create_dir_all(&dir)?;
+    Ok(dir)
+}
+
 /// The files below `dir`, relative to it and sorted.
 pub fn files_in(dir: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();

@@ -85,7 +85,7 @@ async fn an_id_is_refused_while_another_machine_has_its_lease() {
     let (one, _) = two_hosts().await;
     let twin =
         one.beside(one.store.clone(), one.changes.clone(), Settings { home: "another".into(), ..one.settings.clone() });
-    assert!(matches!(twin.core.keep_lease().await, Err(Error::Invalid(why)) if why.contains("one's")));
+    assert!(matches!(twin.core.keep_lease().await, Err(Error::HostIdTaken { home, .. }) if home.contains("one's")));
     alone_for(&one, 5).await;
     twin.clock.set(twin.clock.now() + seconds(60));
     twin.core.keep_lease().await.unwrap();

@@ -15,11 +15,9 @@ pub(super) struct Home {
 }
 
 impl Home {
-    /// A home that is removed on drop. It is not in the system's temp directory, which the sandbox lets workers write.
+    /// A home that is removed on drop.
     pub fn throwaway() -> Result<Self> {
-        let homes = paths::target().join("harness/homes");
-        fs::create_dir_all(&homes)?;
-        Self::throwaway_in(&homes)
+        Self::throwaway_in(&paths::scratch()?)
     }
 
     pub fn throwaway_in(homes: &Path) -> Result<Self> {

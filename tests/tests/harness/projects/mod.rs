@@ -19,12 +19,13 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
-/// The operator's repositories. It is not in the temp directory, which the sandbox hides.
+/// The operator's repositories.
 struct Folder(TempDir);
 
 impl Folder {
     fn new() -> Result<Self> {
-        let folder = Self(tempfile::Builder::new().prefix("projects-").tempdir_in(env!("CARGO_TARGET_TMPDIR"))?);
+        let folder =
+            Self(tempfile::Builder::new().prefix("projects-").tempdir_in(concierge_testkit::paths::scratch()?)?);
         fs::write(folder.at("gitconfig"), "[user]\nname = Operator\nemail = operator@localhost\n")?;
         Ok(folder)
     }
