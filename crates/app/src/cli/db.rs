@@ -1,4 +1,4 @@
-//! `concierge db`,  and the flags that choose a database.
+//! `concierge db`, and the flags that choose a database.
 
 use std::path::{Path, PathBuf};
 
