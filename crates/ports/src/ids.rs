@@ -33,6 +33,14 @@ macro_rules! ids {
             }
         }
 
+        impl<'a> crate::rows::IntoValue<'a> for &'a $name {
+            const NULL: crate::rows::Value<'a> = crate::rows::Value::Text(None);
+
+            fn into_value(self) -> crate::rows::Value<'a> {
+                self.as_str().into_value()
+            }
+        }
+
         impl From<&str> for $name {
             fn from(id: &str) -> Self {
                 Self(id.to_owned())

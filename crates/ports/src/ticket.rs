@@ -140,6 +140,9 @@ pub struct TicketState {
     pub directory: Option<String>,
     /// What stayed on a host that was lost, in words for its next worker.
     pub left_behind: Option<String>,
+    /// The fields that a newer build has added. They are written back as they were read.
+    #[serde(flatten)]
+    pub unknown: serde_json::Map<String, serde_json::Value>,
 }
 
 /// Something concrete that a request names, in a normal form.

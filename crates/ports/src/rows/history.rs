@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::{Cell, damaged};
 use crate::{Action, HostId, StoreResult, TicketState, owner_of};
 
-/// Every table, but for those that a store derives from them.
+/// Every table of version 1.0.0, but for those that a store derives from them. [`tables`] has the later ones too.
 pub const TABLES: [&str; 26] = [
     "alert",
     "artefact",
@@ -37,6 +37,16 @@ pub const TABLES: [&str; 26] = [
     "ticket",
     "trigger_event",
 ];
+
+/// The tables that migrations have added.
+const LATER_TABLES: &[&str] = &[];
+
+/// Every table that is copied, in the order of their names.
+pub fn tables() -> Vec<&'static str> {
+    let mut tables = [&TABLES[..], LATER_TABLES].concat();
+    tables.sort_unstable();
+    tables
+}
 
 /// How many rows each table has.
 pub type RowCounts = BTreeMap<&'static str, u64>;

@@ -1,12 +1,16 @@
-//! Records as the rows of tables. Every store has the same tables and columns, so they all read a row alike.
+//! Records as the rows of tables. Every store has the same tables and columns, so they all read and write a row alike.
 
+mod cells;
+mod format;
 mod history;
 mod outside;
 mod records;
 
 use std::str::FromStr;
 
-pub use history::{Page, RowCounts, TABLES};
+pub use cells::{Column, IntoValue, Role, ToRow, Value, insert_sql, update_sql};
+pub use format::NewerFormat;
+pub use history::{Page, RowCounts, TABLES, tables};
 use serde::de::DeserializeOwned;
 
 use crate::{StoreError, StoreResult, Timestamp};

@@ -1,6 +1,7 @@
 //! The rows of Sources, Triggers, outbound messages and decisions.
 
-use super::{FromRow, Row, record};
+use super::cells::{code, json};
+use super::{Column, FromRow, Row, ToRow, record};
 use crate::{Decision, Disposition, Outbound, Policy, Source, StoreResult, Tally, Thread, Trigger};
 
 record!(Source in "source",
@@ -49,11 +50,43 @@ impl FromRow for Trigger {
     }
 }
 
+impl ToRow for Trigger {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("id", &self.id),
+            Column::fixed("source", &self.source),
+            Column::fixed("thread_key", &self.thread_key),
+            Column::fixed("actor", self.actor.as_ref()),
+            Column::fixed("human", self.human),
+            Column::fixed("addressed", self.addressed.map(code)),
+            Column::fixed("text", &self.text),
+            Column::fixed("meta", json(&self.meta)?),
+            Column::fixed("channel", self.channel.as_ref().map(json).transpose()?),
+            Column::fixed("url", self.url.as_ref()),
+            Column::fixed("disposition", code(self.disposition)),
+            Column::fixed("reason", self.reason.as_ref()),
+            Column::fixed("at", self.at),
+            Column::fixed("created_at", self.created_at),
+        ])
+    }
+}
+
 record!(Thread in "thread",
     "key, revision, watched, state");
 impl FromRow for Thread {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
         Ok(Self { key: row.get()?, revision: row.get()?, watched: row.get()?, state: row.json()? })
+    }
+}
+
+impl ToRow for Thread {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("key", &self.key),
+            Column::revision(self.revision),
+            Column::changing("watched", self.watched),
+            Column::changing("state", json(&self.state)?),
+        ])
     }
 }
 
@@ -78,6 +111,27 @@ impl FromRow for Outbound {
             updated_at: row.get()?,
             dismissed: row.get()?,
         })
+    }
+}
+
+impl ToRow for Outbound {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("id", &self.id),
+            Column::revision(self.revision),
+            Column::fixed("ticket_id", &self.ticket_id),
+            Column::fixed("channel", &self.channel),
+            Column::fixed("thread", &self.thread),
+            Column::fixed("address", json(&self.address)?),
+            Column::fixed("text", &self.text),
+            Column::changing("state", code(self.state)),
+            Column::changing("attempts", self.attempts),
+            Column::changing("next_at", self.next_at),
+            Column::changing("reason", self.reason.as_ref()),
+            Column::fixed("created_at", self.created_at),
+            Column::changing("updated_at", self.updated_at),
+            Column::changing("dismissed", self.dismissed),
+        ])
     }
 }
 
@@ -106,11 +160,45 @@ impl FromRow for Decision {
     }
 }
 
+impl ToRow for Decision {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("id", &self.id),
+            Column::revision(self.revision),
+            Column::fixed("trigger_id", &self.trigger_id),
+            Column::fixed("source", &self.source),
+            Column::fixed("thread_key", &self.thread_key),
+            Column::changing("state", code(self.state)),
+            Column::changing("verdict", self.verdict.map(code)),
+            Column::changing("reason", self.reason.as_ref()),
+            Column::changing("policy_rev", self.policy_revision),
+            Column::changing("context", json(&self.context)?),
+            Column::changing("background", json(&self.background)?),
+            Column::changing("deferrals", self.deferrals),
+            Column::changing("next_at", self.next_at),
+            Column::fixed("created_at", self.created_at),
+            Column::changing("updated_at", self.updated_at),
+            Column::fixed("gate_strength", "inferred"),
+        ])
+    }
+}
+
 record!(Policy in "policy_version",
     "revision, text, origin, created_at");
 impl FromRow for Policy {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
         Ok(Self { revision: row.get()?, text: row.get()?, origin: row.get()?, created_at: row.get()? })
+    }
+}
+
+impl ToRow for Policy {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("revision", self.revision),
+            Column::fixed("text", &self.text),
+            Column::fixed("origin", &self.origin),
+            Column::fixed("created_at", self.created_at),
+        ])
     }
 }
 

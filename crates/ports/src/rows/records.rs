@@ -1,6 +1,7 @@
 //! The rows of Tickets, Routers and the installation.
 
-use super::{FromRow, Row, record};
+use super::cells::{code, json};
+use super::{Column, FromRow, Row, ToRow, record};
 use crate::{
     Alert, AskMemo, Blob, Class, Edge, Effect, Host, LogEntry, Message, Notice, Priority, Report, Router, RouterId,
     Standing, StoreResult, Subscription, Ticket, Tokens,
@@ -50,12 +51,59 @@ impl FromRow for Ticket {
     }
 }
 
+impl ToRow for Ticket {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("id", &self.id),
+            Column::revision(self.revision),
+            Column::fixed("title", &self.title),
+            Column::fixed("thread_key", &self.thread_key),
+            Column::fixed("router_session", self.router_session.as_ref()),
+            Column::fixed("intent", &self.intent),
+            Column::fixed("origin", code(self.origin)),
+            Column::fixed("source_origin", self.source_origin.as_ref()),
+            Column::fixed("leads", (!self.leads.is_empty()).then(|| json(&self.leads)).transpose()?),
+            Column::fixed("reopened_from", self.reopened_from.as_ref()),
+            Column::fixed("created_at", self.created_at),
+            Column::changing("status", code(self.status)),
+            Column::changing("session_id", self.session_id.as_ref()),
+            Column::changing("updated_at", self.updated_at),
+            Column::changing("started_at", self.started_at),
+            Column::changing("ended_at", self.ended_at),
+            Column::changing("rounds", self.rounds),
+            Column::changing("last_report", self.last_report.as_ref()),
+            Column::changing("last_report_state", self.last_report_state.map(code)),
+            Column::changing("failure", self.failure.as_ref()),
+            Column::changing("blocked_retries", self.blocked_retries),
+            Column::changing("nudged_at", self.nudged_at),
+            Column::changing("holds", json(&self.holds)?),
+            Column::changing("priority", self.priority as u32),
+            Column::changing("wake_at", self.wake_at),
+            Column::changing("host", self.host.as_ref()),
+            Column::changing("needs", self.needs.map(code)),
+            Column::changing("test", self.test),
+            Column::changing("state", json(&self.state)?),
+        ])
+    }
+}
+
 record!(Subscription in "subscription",
     "ticket_id, thread_key, origin, created_at");
 impl FromRow for Subscription {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
         let (ticket_id, thread_key) = (row.get()?, row.get()?);
         Ok(Self { ticket_id, thread_key, origin: row.maybe_code()?.unwrap_or_default(), created_at: row.get()? })
+    }
+}
+
+impl ToRow for Subscription {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("ticket_id", &self.ticket_id),
+            Column::key("thread_key", &self.thread_key),
+            Column::fixed("origin", code(self.origin)),
+            Column::fixed("created_at", self.created_at),
+        ])
     }
 }
 
@@ -75,11 +123,37 @@ impl FromRow for Message {
     }
 }
 
+impl ToRow for Message {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("id", &self.id),
+            Column::fixed("ticket_id", &self.ticket_id),
+            Column::fixed("role", &self.role),
+            Column::fixed("text", self.text.as_ref()),
+            Column::fixed("blob_id", self.blob_id.as_ref()),
+            Column::fixed("request_id", self.request_id.as_ref()),
+            Column::fixed("created_at", self.created_at),
+        ])
+    }
+}
+
 record!(Blob in "blob",
     "id, content, summary, created_at");
 impl FromRow for Blob {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
         Ok(Self { id: row.get()?, content: row.get()?, summary: row.get()?, created_at: row.get()? })
+    }
+}
+
+impl ToRow for Blob {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("id", &self.id),
+            Column::fixed("content", &self.content),
+            Column::fixed("summary", &self.summary),
+            Column::fixed("created_at", self.created_at),
+            Column::fixed("bytes", self.content.len()),
+        ])
     }
 }
 
@@ -99,11 +173,34 @@ impl FromRow for LogEntry {
     }
 }
 
+impl ToRow for LogEntry {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::fixed("at", self.at),
+            Column::fixed("kind", &self.kind),
+            Column::fixed("ticket_id", self.ticket_id.as_ref()),
+            Column::fixed("detail", self.detail.as_ref()),
+        ])
+    }
+}
+
 record!(Router in "router",
     "host, session, revision, owes_answer, state");
 impl FromRow for Router {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
         Ok(Self { id: row.get()?, revision: row.get()?, owes_answer: row.get()?, state: row.json()? })
+    }
+}
+
+impl ToRow for Router {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("host", &self.id.host),
+            Column::key("session", &self.id.session),
+            Column::revision(self.revision),
+            Column::changing("owes_answer", self.owes_answer),
+            Column::changing("state", json(&self.state)?),
+        ])
     }
 }
 
@@ -130,6 +227,20 @@ impl FromRow for Notice {
     }
 }
 
+impl ToRow for Notice {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("host", &self.to.host),
+            Column::key("session", &self.to.session),
+            Column::key("key", &self.key),
+            Column::fixed("producer", code(self.producer)),
+            Column::fixed("ticket_id", self.ticket_id.as_ref()),
+            Column::fixed("body", json(&self.body)?),
+            Column::fixed("created_at", self.created_at),
+        ])
+    }
+}
+
 record!(Effect in "effect",
     "id, host, lane, action, attempts, due_at, last_error, created_at");
 impl FromRow for Effect {
@@ -147,6 +258,21 @@ impl FromRow for Effect {
     }
 }
 
+impl ToRow for Effect {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("id", &self.id),
+            Column::fixed("host", &self.host),
+            Column::fixed("lane", &self.lane),
+            Column::fixed("action", json(&self.action)?),
+            Column::fixed("attempts", self.attempts),
+            Column::fixed("due_at", self.due_at),
+            Column::fixed("last_error", self.last_error.as_ref()),
+            Column::fixed("created_at", self.created_at),
+        ])
+    }
+}
+
 record!(Standing in "standing",
     "revision, state");
 impl FromRow for Standing {
@@ -155,11 +281,27 @@ impl FromRow for Standing {
     }
 }
 
+impl ToRow for Standing {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![Column::revision(self.revision), Column::changing("state", json(&self.state)?)])
+    }
+}
+
 record!(Host in "host",
     "id, revision, state");
 impl FromRow for Host {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
         Ok(Self { id: row.get()?, revision: row.get()?, state: row.json()? })
+    }
+}
+
+impl ToRow for Host {
+    fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
+        Ok(vec![
+            Column::key("id", &self.id),
+            Column::revision(self.revision),
+            Column::changing("state", json(&self.state)?),
+        ])
     }
 }
 
