@@ -11,8 +11,14 @@ use crate::{paths, process};
 const WHEEL: &str = "deepseek-harness-runtime-bin";
 pub const VERSION: &str = "0.2.1rc2";
 
+/// Names a `dsh` that is installed already, so that several checkouts can share one.
+const INSTALLED_VARIABLE: &str = "CONCIERGE_HARNESS";
+
 /// The `dsh` command, installed under the target directory on first use.
 pub fn dsh() -> Result<PathBuf> {
+    if let Some(installed) = std::env::var_os(INSTALLED_VARIABLE) {
+        return Ok(paths::root().join(installed));
+    }
     let _lock = paths::lock("runtime")?;
     let venv = paths::target().join("harness").join(format!("runtime-{VERSION}"));
     // A virtual environment holds absolute paths, so one that was moved is as useless as one left half installed.
