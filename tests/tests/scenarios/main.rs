@@ -6,6 +6,7 @@ mod commits;
 mod control;
 mod hosts;
 mod kpis;
+mod notice_bodies;
 mod notices;
 mod panel;
 mod projects;
