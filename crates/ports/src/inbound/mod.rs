@@ -1,0 +1,10 @@
+//! What drives the core: the tools, the CLI, the panel, Sources and the Harness.
+
+pub mod caller;
+pub mod intake;
+pub mod panel;
+pub mod panel_query;
+pub mod refusal;
+pub mod signals;
+pub mod tools;
+pub mod views;

@@ -1,0 +1,55 @@
+//! What the panel asks of the core.
+
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::codes;
+
+codes! { "snake_case",
+    /// Which Tickets count, by when they last changed.
+    #[derive(Default)]
+    pub enum Range {
+        /// Since the host's midnight.
+        Today,
+        /// The last 168 hours.
+        #[serde(rename = "7d")]
+        #[strum(serialize = "7d")]
+        Week,
+        #[default]
+        All,
+    }
+}
+
+codes! { "camelCase",
+    /// Only `Test` has test Tickets.
+    pub enum List { Attention, All, Test, Queued, DoneToday, FailedToday }
+}
+
+/// Pages count from one. The core brings each number within its bounds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PanelQuery {
+    pub range: Range,
+    /// Every Ticket when unset.
+    pub list: Option<List>,
+    pub search: String,
+    pub page: u32,
+    pub page_size: Option<u32>,
+    pub delivery_page: u32,
+}
+
+codes! { "snake_case",
+    pub enum PanelAction { Answer, Pause, Resume, Cancel, Reopen, Dismiss, Retry, Drop }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Act {
+    pub action: PanelAction,
+    /// A Ticket; an alert too for `dismiss`; a message for `retry` and `drop`. With none, `pause` and `resume` are
+    /// about all work.
+    #[ts(optional)]
+    pub id: Option<String>,
+    /// The answer, or the reason to cancel.
+    #[ts(optional)]
+    pub text: Option<String>,
+}

@@ -1,0 +1,30 @@
+//! What the Harness tells the core of its own accord.
+
+use async_trait::async_trait;
+
+use crate::codes;
+use crate::inbound::caller::Caller;
+use crate::inbound::refusal::Error;
+use crate::records::tokens::Tokens;
+
+codes! { "snake_case",
+    /// Something about the Harness that keeps work from being done.
+    pub enum Condition {
+        /// The Router preset could not be registered, as when another has its id.
+        Preset,
+        /// No sandbox backend is installed, so a confined worker cannot run commands.
+        Sandbox,
+        /// The Harness would not give a Source its endpoint.
+        Endpoint,
+    }
+}
+
+#[async_trait]
+pub trait HarnessSignals: Send + Sync {
+    /// Records what is wrong and how to mend it, or with `None` that all is well.
+    async fn condition(&self, condition: Condition, problem: Option<String>) -> Result<(), Error>;
+    /// Records all that a Session has spent so far. A repeat, or an older total, adds nothing.
+    async fn spent(&self, caller: &Caller, total: Tokens) -> Result<(), Error>;
+    /// As `spent`, just before a model call. Returns whether the call may be made.
+    async fn may_call_model(&self, caller: &Caller, total: Tokens) -> Result<bool, Error>;
+}

@@ -1,0 +1,94 @@
+//! What the tools and the CLI ask of the core.
+
+use async_trait::async_trait;
+
+use crate::codes;
+use crate::inbound::caller::{Audience, Caller};
+use crate::inbound::refusal::Error;
+use crate::inbound::views::answers::{Asked, Controlled, Excerpt, Reopened, Reported, Sent, StatusRequested};
+use crate::inbound::views::sources::Surveyed;
+use crate::records::ids::{SourceId, TicketId};
+use crate::records::report::ReportState;
+use crate::records::ticket::Priority;
+use crate::records::trigger::Disposition;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Ask {
+    pub text: String,
+    pub title: Option<String>,
+    pub ticket_id: Option<TicketId>,
+    pub new: bool,
+    pub continues: Option<TicketId>,
+    pub budget_tokens: Option<u64>,
+    pub project: Option<String>,
+    pub after: Vec<TicketId>,
+    pub priority: Option<Priority>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NewReport {
+    pub ticket_id: TicketId,
+    pub state: ReportState,
+    pub summary: String,
+    pub next: Option<String>,
+    pub workspace: Option<String>,
+    pub evidence: Vec<String>,
+    pub retry_after_s: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reopen {
+    pub ticket_id: TicketId,
+    pub leads: Vec<String>,
+    /// The original request when unset.
+    pub task: Option<String>,
+}
+
+codes! { "snake_case",
+    pub enum ControlAction { Cancel, Pause, Resume, Dismiss }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Control {
+    pub action: ControlAction,
+    /// With none, `Pause` and `Resume` are about all work.
+    pub ticket_id: Option<TicketId>,
+    pub reason: Option<String>,
+}
+
+/// `offset` and `limit` count characters.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Read {
+    pub reference: String,
+    pub offset: usize,
+    pub limit: Option<usize>,
+    /// How many hops of derivations to list. The core keeps it between 1 and 4.
+    pub follow: Option<usize>,
+}
+
+/// `superagent_sources`. The two filters apply to Triggers alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    pub source: Option<SourceId>,
+    pub disposition: Option<Disposition>,
+    /// The core keeps it between 1 and 50.
+    pub limit: u32,
+}
+
+/// Every method checks its caller, refuses blank or oversized text, and returns only once its Change is on disk.
+#[async_trait]
+pub trait Desk: Send + Sync {
+    /// The caller check alone, so that a caller gets its refusal code before any complaint about its arguments.
+    async fn admit(&self, caller: &Caller, audience: Audience) -> Result<(), Error>;
+    async fn ask(&self, caller: &Caller, ask: Ask) -> Result<Asked, Error>;
+    async fn send(&self, caller: &Caller, ticket: &TicketId, text: &str) -> Result<Sent, Error>;
+    async fn report(&self, caller: &Caller, report: NewReport) -> Result<Reported, Error>;
+    async fn read(&self, caller: &Caller, read: Read) -> Result<Excerpt, Error>;
+    /// Step (a) of the lost-worker procedure.
+    async fn request_status(&self, caller: &Caller, ticket: &TicketId) -> Result<StatusRequested, Error>;
+    async fn reopen(&self, caller: &Caller, reopen: Reopen) -> Result<Reopened, Error>;
+    async fn control(&self, caller: &Caller, control: Control) -> Result<Controlled, Error>;
+    async fn survey(&self, caller: &Caller, survey: Survey) -> Result<Surveyed, Error>;
+    /// Takes the `progress` that waits for this caller, to ride along with a tool result. Empty for a worker.
+    async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error>;
+}

@@ -1,0 +1,304 @@
+//! What the core answers. The tools and the CLI both print these, so their field names are a public contract.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::codes;
+use crate::inbound::views::sources::SourceBrief;
+use crate::records::checkout::Stage;
+use crate::records::content::{LogEntry, Message};
+use crate::records::ids::{HostId, SessionId, ThreadKey, TicketId};
+use crate::records::installation::Alert;
+use crate::records::report::{Report, ReportState};
+use crate::records::ticket::{Hold, Need, Origin, Permission, Priority, Status};
+use crate::records::time::Timestamp;
+use crate::records::tokens::Tokens;
+use crate::store::traits::OpenCounts;
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TicketView {
+    pub id: TicketId,
+    pub title: String,
+    pub status: Status,
+    /// The marker sentence, if the title came from outside.
+    pub title_note: Option<&'static str>,
+    pub thread_key: ThreadKey,
+    pub session_id: Option<SessionId>,
+    pub router_session: Option<SessionId>,
+    pub intent: String,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    pub started_at: Option<Timestamp>,
+    pub ended_at: Option<Timestamp>,
+    pub rounds: u32,
+    pub last_report: Option<String>,
+    pub last_report_state: Option<ReportState>,
+    pub failure: Option<String>,
+    pub origin: Origin,
+    pub source_origin: Option<String>,
+    pub blocked_retries: u32,
+    pub nudged_at: Option<Timestamp>,
+    pub leads: Vec<String>,
+    pub reopened_from: Option<TicketId>,
+    pub digest: String,
+    pub holds: BTreeSet<Hold>,
+    pub needs: Option<Need>,
+    pub continues: Option<TicketId>,
+    pub permission: Option<Permission>,
+    pub reports: u32,
+    pub tokens: Tokens,
+    pub resumes_at: Option<Timestamp>,
+    pub reopened_as: Option<TicketId>,
+    pub priority: Priority,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<TicketId>,
+    pub project: Option<String>,
+    pub branch: Option<String>,
+    /// The slow step that is under way.
+    pub waits_for: Option<Stage>,
+    /// Its URL.
+    pub pull_request: Option<String>,
+    pub host: Option<HostId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Asked {
+    #[serde(flatten)]
+    pub routed: Routed,
+    pub request_id: String,
+    pub overview: Overview,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "routed", rename_all = "kebab-case")]
+pub enum Routed {
+    NewTicket {
+        ticket_id: TicketId,
+        status: Status,
+        slots: u32,
+        batch: u64,
+        message: String,
+        /// Open Tickets that name some of the same artefacts.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        near_matches: Vec<TicketLine>,
+    },
+    /// It joined an open Ticket.
+    Thread {
+        ticket_id: TicketId,
+        ok: bool,
+        #[serde(flatten)]
+        sent: Box<Sent>,
+    },
+    /// The same ask came a moment ago. Nothing was added.
+    Duplicate {
+        ticket_id: TicketId,
+        status: Status,
+        message: String,
+    },
+    UnknownTicket {
+        message: String,
+    },
+    ClosedTicket {
+        ticket_id: TicketId,
+        status: Status,
+        message: String,
+    },
+}
+
+codes! { "snake_case",
+    pub enum Delivery {
+        /// The worker is not running, and gets the text in its next brief.
+        Queued,
+        Delivered,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Sent {
+    pub delivery: Delivery,
+    pub ticket: TicketView,
+    /// Free slots.
+    pub slots: u32,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Reported {
+    pub ticket: TicketView,
+    /// Free slots.
+    pub slots: u32,
+    pub closed_by: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct StatusRequested {
+    pub ticket_id: TicketId,
+    pub nudged: bool,
+    pub ticket_status: Status,
+    pub round: u32,
+    pub last_report: Option<ReportState>,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Reopened {
+    /// The new Ticket.
+    pub ticket_id: TicketId,
+    pub reopened_from: TicketId,
+    pub leads: usize,
+    /// How many files the last worker left.
+    pub artifacts: usize,
+    pub message: String,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Controlled {
+    pub message: String,
+    pub ticket: Option<TicketView>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Excerpt {
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// The size of the whole, in UTF-8.
+    pub bytes: usize,
+    #[serde(flatten)]
+    pub page: Option<Page>,
+    /// The marker sentence, if the page may begin inside a fence.
+    pub note: Option<&'static str>,
+    pub content: String,
+    pub chain: Option<Vec<Hop>>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Page {
+    pub offset: usize,
+    pub returned: usize,
+    pub truncated: bool,
+    pub next_offset: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Hop {
+    pub hop: usize,
+    pub refs: Vec<Derivation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Derivation {
+    pub from: String,
+    #[serde(rename = "ref")]
+    pub reference: String,
+    pub kind: String,
+    pub summary: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Slots {
+    pub used: u32,
+    pub limit: u32,
+}
+
+impl Slots {
+    pub fn free(self) -> u32 {
+        self.limit.saturating_sub(self.used)
+    }
+}
+
+/// A Ticket in a few words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct TicketLine {
+    pub id: TicketId,
+    pub title: String,
+    pub status: Status,
+    /// The last report's state, or `none`.
+    pub report: &'static str,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub holds: BTreeSet<Hold>,
+    /// The marker sentence, if the title came from outside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title_note: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct OpenLine {
+    #[serde(flatten)]
+    pub ticket: TicketLine,
+    pub threads: usize,
+}
+
+/// All that a Router knows of the whole. Its size does not grow with the work.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Overview {
+    pub slots: Slots,
+    /// How many asks the caller's current batch has.
+    pub batch_pending: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub projects: Vec<String>,
+    pub sources: Vec<SourceBrief>,
+    /// Pending outbound messages, counted up to five.
+    pub undelivered: usize,
+    /// Dropped ones, likewise.
+    pub dropped: usize,
+    pub open: Vec<OpenLine>,
+    pub open_total: u64,
+    pub closed: Vec<TicketLine>,
+    pub last_watchdog: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attention: Vec<String>,
+}
+
+/// `concierge ticket show`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TicketDetail {
+    pub ticket: TicketView,
+    pub directory: String,
+    pub reports: Vec<Report>,
+    pub messages: Vec<Message>,
+    pub log: Vec<LogEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HostLine {
+    pub id: HostId,
+    pub alive: bool,
+    /// Whether it polls, assesses and posts for all.
+    pub leads: bool,
+    pub slots: Slots,
+    /// The Tickets in those slots.
+    pub tickets: Vec<TicketId>,
+    pub projects: Vec<String>,
+    pub seen_at: Timestamp,
+}
+
+/// `concierge status`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Situation {
+    pub slots: Slots,
+    pub hosts: Vec<HostLine>,
+    pub tickets: OpenCounts,
+    pub paused: bool,
+    pub tokens_today: Tokens,
+    pub attention: Vec<TicketLine>,
+    pub alerts: Vec<Alert>,
+}
+
+/// What `concierge gc` makes of one old directory.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Leftover {
+    pub ticket: TicketId,
+    pub path: String,
+    pub bytes: u64,
+    /// Why it stays, if it does.
+    pub spared: Option<String>,
+}

@@ -1,0 +1,5 @@
+//! What the core answers.
+
+pub mod answers;
+pub mod panel;
+pub mod sources;

@@ -1,0 +1,78 @@
+//! What came in, what was decided and what is still to go out, as the panel shows it.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::inbound::views::panel::paging::Paging;
+use crate::records::assessment::{DecisionState, Verdict};
+use crate::records::ids::{OutboundId, SourceId, TicketId, TriggerId};
+use crate::records::source::Health;
+use crate::records::time::Timestamp;
+use crate::records::trigger::Disposition;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct SourceRow {
+    pub id: SourceId,
+    pub kind: String,
+    pub enabled: bool,
+    pub cursor: Option<String>,
+    pub health: Option<Health>,
+    /// The fingerprint.
+    pub token: Option<String>,
+    pub recent: Vec<TriggerRow>,
+    /// The latest that were filtered, which admitted ones would push out of `recent`.
+    pub filtered: Vec<TriggerRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct TriggerRow {
+    pub id: TriggerId,
+    pub disposition: Disposition,
+    pub reason: Option<String>,
+    pub actor: Option<String>,
+    pub at: Timestamp,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct DecisionRow {
+    pub trigger: TriggerId,
+    pub state: DecisionState,
+    pub verdict: Option<Verdict>,
+    pub reason: Option<String>,
+    pub policy_revision: Option<u32>,
+    pub deferrals: u32,
+    pub next_at: Option<Timestamp>,
+    pub at: Timestamp,
+    pub actor: Option<String>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Channels {
+    pub pending: Vec<DeliveryRow>,
+    pub dropped: Vec<DeliveryRow>,
+    /// A page has that slice of each of the two.
+    pub page: Paging,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct DeliveryRow {
+    pub id: OutboundId,
+    pub ticket: TicketId,
+    pub attempts: u32,
+    pub next_at: Timestamp,
+    pub reason: Option<String>,
+    pub channel: SourceId,
+    pub text: String,
+}
+
+/// Since the engine's start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct AssessmentCounts {
+    pub accepted: u64,
+    pub ignored: u64,
+    pub deferred: u64,
+}

@@ -1,0 +1,135 @@
+//! What the core answers about Sources. The field names are a public contract.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::records::assessment::{DecisionState, Verdict};
+use crate::records::channel::Outbound;
+use crate::records::ids::{OutboundId, SourceId, ThreadKey, TicketId, TriggerId};
+use crate::records::source::Health;
+use crate::records::time::Timestamp;
+use crate::records::trigger::{Addressed, Disposition, Trigger};
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SourceView {
+    pub id: SourceId,
+    pub kind: String,
+    pub enabled: bool,
+    /// Without the plain token that an old row may hold.
+    pub config: Value,
+    pub bot_id: Option<String>,
+    pub token_fingerprint: Option<String>,
+    pub cursor: Option<String>,
+    pub health: Option<Health>,
+    pub health_at: Option<Timestamp>,
+    pub updated_at: Timestamp,
+}
+
+/// `concierge source show`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SourceDetail {
+    pub source: SourceView,
+    pub subscriptions: Vec<Following>,
+    pub triggers: Vec<Trigger>,
+    /// Why it cannot be used, and how to mend that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Following {
+    pub ticket_id: TicketId,
+    pub thread_key: ThreadKey,
+}
+
+/// A Source in the Router's overview.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct SourceBrief {
+    pub id: SourceId,
+    pub kind: String,
+    pub enabled: bool,
+    pub cursor: Option<String>,
+    /// The health's state, or `unknown`.
+    pub health: &'static str,
+}
+
+/// `superagent_sources`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Surveyed {
+    pub sources: Vec<SourceLine>,
+    pub triggers: Vec<TriggerLine>,
+    pub channels: ChannelSurvey,
+    pub intake: IntakeCounts,
+    pub decisions: Vec<DecisionLine>,
+    pub policy: PolicyLine,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct SourceLine {
+    pub id: SourceId,
+    pub kind: String,
+    pub enabled: bool,
+    pub cursor: Option<String>,
+    pub health: Option<Health>,
+    /// The fingerprint.
+    pub token: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct TriggerLine {
+    pub id: TriggerId,
+    pub source: SourceId,
+    pub thread: ThreadKey,
+    pub actor: Option<String>,
+    pub human: bool,
+    pub addressed: Option<Addressed>,
+    pub disposition: Disposition,
+    pub reason: Option<String>,
+    /// Shortened and fenced.
+    pub text: String,
+}
+
+/// The counts stop at the survey's limit.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ChannelSurvey {
+    pub pending: usize,
+    pub sent: usize,
+    pub dropped: Vec<DroppedLine>,
+    pub recent: Vec<Outbound>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct DroppedLine {
+    pub id: OutboundId,
+    pub ticket: TicketId,
+    pub reason: Option<String>,
+}
+
+/// Since the engine's start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ts_rs::TS)]
+#[serde(rename_all = "camelCase")]
+pub struct IntakeCounts {
+    pub received: u64,
+    pub filtered: u64,
+    pub own_dropped: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct DecisionLine {
+    pub trigger: TriggerId,
+    pub state: DecisionState,
+    pub verdict: Option<Verdict>,
+    pub reason: Option<String>,
+    pub policy_revision: Option<u32>,
+    pub gate: &'static str,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
+pub struct PolicyLine {
+    pub revision: u32,
+    pub origin: String,
+}

@@ -1,0 +1,33 @@
+//! The time and chance, which the core never reads for itself.
+
+use std::time::Duration;
+
+use jiff::tz::TimeZone;
+
+use crate::records::time::{Day, Timestamp};
+
+pub trait Clock: Send + Sync {
+    fn now(&self) -> Timestamp;
+    fn zone(&self) -> TimeZone;
+
+    fn day_of(&self, at: Timestamp) -> Day {
+        let start_of = |at: Timestamp| {
+            let within = at.in_zone(self.zone());
+            Timestamp(within.start_of_day().unwrap_or(within).timestamp().as_millisecond())
+        };
+        let start = start_of(at);
+        // This is within the next day however the clocks change, which the same time tomorrow may not be.
+        Day { start, end: start_of(start + Duration::from_hours(36)) }
+    }
+
+    /// Such as `3/9` for the ninth of March.
+    fn month_and_day(&self, at: Timestamp) -> String {
+        let local = at.in_zone(self.zone());
+        format!("{}/{}", local.month(), local.day())
+    }
+}
+
+/// The source of fresh ids. Callers rely on the store's unique keys, not on this, to rule out a clash.
+pub trait Entropy: Send + Sync {
+    fn next(&self) -> u64;
+}

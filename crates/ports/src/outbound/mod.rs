@@ -1,0 +1,12 @@
+//! What the core asks of the outside. Each adapter implements some of these traits.
+
+pub mod assessor;
+pub mod clock;
+pub mod model;
+pub mod notifier;
+pub mod repositories;
+pub mod secrets;
+pub mod sessions;
+pub mod shell;
+pub mod source_kind;
+pub mod workspace;

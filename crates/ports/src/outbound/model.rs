@@ -1,0 +1,37 @@
+//! One call to the Harness's model, with no tools and no Session.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use crate::records::tokens::Tokens;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModelCall {
+    pub system: String,
+    pub text: String,
+    pub max_tokens: u32,
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Completion {
+    pub text: String,
+    pub tokens: Tokens,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ModelError {
+    /// 401, 402, 429, 5xx or the network: no call will work for a while.
+    #[error("{detail}")]
+    Provider { detail: String, retry_after: Option<Duration> },
+    #[error("the model did not answer in time")]
+    TimedOut,
+    #[error("{0}")]
+    Other(String),
+}
+
+#[async_trait]
+pub trait Model: Send + Sync {
+    async fn complete(&self, call: &ModelCall) -> Result<Completion, ModelError>;
+}

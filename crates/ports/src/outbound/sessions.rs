@@ -1,0 +1,125 @@
+//! The Harness's Sessions. The core looks at their state rather than following their events, so an event that is
+//! lost, late or repeated changes nothing.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::codes;
+use crate::outbound::model::ModelError;
+use crate::outbound::shell::Environment;
+use crate::records::ids::{PromptId, SessionId};
+use crate::records::ticket::Permission;
+
+/// A worker's Session id is this, then its Ticket's id.
+pub const WORKER_PREFIX: &str = "concierge-worker-";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Prompt {
+    pub id: PromptId,
+    pub text: String,
+}
+
+/// All that it takes to create a worker's Session, or to load it again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Worker {
+    pub session: SessionId,
+    pub title: String,
+    /// Absolute, and there already.
+    pub directory: String,
+    /// The Harness's standard preset when unset.
+    pub preset: Option<String>,
+    pub permission: Permission,
+    /// Added to that of its shell commands, and its subagents'.
+    pub environment: Environment,
+}
+
+codes! { "snake_case",
+    pub enum StopManner {
+        /// The worker has just reported: let that call return and its turn end, for a second at most.
+        AfterReport,
+        AtOnce,
+    }
+}
+
+codes! { "snake_case",
+    pub enum IfMissing {
+        Fail,
+        /// Create the Session with the Router preset.
+        Create,
+    }
+}
+
+codes! { "snake_case",
+    pub enum Presence {
+        /// There is no such Session, or it is archived or cannot be loaded, so it will never run a turn.
+        Gone,
+        Unloaded,
+        Idle,
+        /// In a turn, or about to start one.
+        Busy,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Observation {
+    pub presence: Presence,
+    /// The last of our prompts that is in the Session's log, where the model sees it.
+    pub last_read: Option<PromptId>,
+    /// How the latest turn ended, if it did so after `last_read` was logged.
+    pub ended: Option<Ending>,
+    /// Whether any turn ended normally after `last_read` was logged.
+    pub answered: bool,
+    pub activity: Activity,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+pub struct Activity {
+    /// How many tool results the Session has had, reports aside.
+    pub work: u64,
+    /// Changes whenever the model streams anything to it or its subagents.
+    pub output: u64,
+    /// How many times running its latest call has had the same result.
+    pub repeats: u32,
+    /// The id of a tool call in flight.
+    pub call: Option<String>,
+    /// That call's tool.
+    pub tool: Option<String>,
+    /// The id of a job or a subagent that is running.
+    pub background: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Completed,
+    StoppedByOperator,
+    /// By a crash, a shutdown, a reload or our own stop.
+    Interrupted,
+    Failed(ModelError),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SessionError {
+    /// See [`Presence::Gone`].
+    #[error("the Session is gone: {0}")]
+    Gone(String),
+    /// The Harness is starting or stopping, or the Session has not taken the message yet. This is nobody's fault.
+    #[error("not yet: {0}")]
+    NotYet(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// Every call may be repeated. Calls about one Session take effect in the order in which they were made, also when
+/// the caller stops waiting for one.
+#[async_trait]
+pub trait Sessions: Send + Sync {
+    /// Creates or loads the worker, sets its permission, and steers the prompt into its turn, starting one if need be.
+    /// Returns once the prompt is on disk, in the Session's inbox or its log.
+    async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt) -> Result<(), SessionError>;
+    /// Ends the turn, the subagents and the jobs, drops the inbox and unloads the Session. A missing one is stopped.
+    async fn stop_worker(&self, session: &SessionId, manner: StopManner) -> Result<(), SessionError>;
+    /// Loads the Router and has it run a turn on the prompt. Returns once the prompt is on disk in the Session's log.
+    async fn notify(&self, router: &SessionId, prompt: &Prompt, if_missing: IfMissing) -> Result<(), SessionError>;
+    /// Loads nothing, and waits for no other call.
+    async fn observe(&self, session: &SessionId) -> Result<Observation, SessionError>;
+}

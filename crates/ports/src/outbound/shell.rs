@@ -1,0 +1,43 @@
+//! The Harness's shell, with a worker's sandbox and no model turn.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::Deserialize;
+
+use crate::records::ticket::Permission;
+
+pub type Environment = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ShellCall {
+    pub command: String,
+    /// Where it runs, and all that it may write when confined.
+    pub directory: String,
+    pub permission: Permission,
+    pub environment: Environment,
+    pub limit: Duration,
+}
+
+/// Each stream holds only its last 64 kB.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+pub struct Ran {
+    /// Unset if it was killed.
+    pub exit_code: Option<i32>,
+    pub timed_out: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn succeeded(&self) -> bool {
+        self.exit_code == Some(0)
+    }
+}
+
+#[async_trait]
+pub trait Shell: Send + Sync {
+    /// An error means that it could not be started. Dropping the future kills the command.
+    async fn run(&self, call: &ShellCall) -> Result<Ran, String>;
+}

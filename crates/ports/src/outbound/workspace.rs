@@ -1,0 +1,42 @@
+//! The directories in which workers work.
+
+use async_trait::async_trait;
+
+use crate::records::ids::TicketId;
+use crate::records::time::Timestamp;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Extent {
+    pub bytes: u64,
+    /// When a file in it was last written.
+    pub changed_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum WorkspaceError {
+    /// The same call may work later.
+    #[error("the disk is full: {0}")]
+    Full(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+#[async_trait]
+pub trait Workspace: Send + Sync {
+    /// The absolute path of the Ticket's directory, whether or not it exists.
+    fn directory(&self, ticket: &TicketId) -> String;
+    /// Makes the directory, as a copy of that of `from` if there is one. It appears whole or not at all, and one that
+    /// exists is left alone.
+    async fn prepare(&self, ticket: &TicketId, from: Option<&TicketId>) -> Result<(), WorkspaceError>;
+    /// A value that changes when a file at any depth does. The scan is bounded, and zero means no files.
+    async fn fingerprint(&self, ticket: &TicketId) -> Result<u64, WorkspaceError>;
+    /// The names at the top of the directory, sorted. Empty if there is no directory.
+    async fn names(&self, ticket: &TicketId) -> Result<Vec<String>, WorkspaceError>;
+    /// Those of `names` that name nothing inside the Ticket's directory.
+    async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError>;
+    /// The Tickets that have a directory, sorted.
+    async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError>;
+    /// Reads the whole directory.
+    async fn measure(&self, ticket: &TicketId) -> Result<Extent, WorkspaceError>;
+    async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError>;
+}

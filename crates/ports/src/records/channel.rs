@@ -1,0 +1,65 @@
+//! Messages on their way out.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::codes;
+use crate::records::ids::{OutboundId, SourceId, ThreadKey, TicketId};
+use crate::records::time::Timestamp;
+
+codes! { "snake_case",
+    #[derive(Default)]
+    pub enum OutboundState { #[default] Pending, Sent, Dropped }
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outbound {
+    /// The receiver's key for it, the same on every attempt.
+    pub id: OutboundId,
+    /// Rises by one with each update, starting at zero.
+    #[serde(skip)]
+    pub revision: u64,
+    /// Empty if it is about no Ticket.
+    pub ticket_id: TicketId,
+    pub channel: SourceId,
+    pub thread: ThreadKey,
+    pub address: Value,
+    pub text: String,
+    pub state: OutboundState,
+    /// How often it has failed.
+    pub attempts: u32,
+    pub next_at: Timestamp,
+    /// The last failure.
+    pub reason: Option<String>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// Whether the operator has given it up, so that it is no part of the backlog.
+    pub dismissed: bool,
+}
+
+/// Each text says what happened, and holds no secret and no URL.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SendFailure {
+    /// A 410: it will never arrive.
+    Gone(String),
+    /// Another 4xx that is no rate limit: it will not arrive until somebody mends something.
+    Rejected(String),
+    /// The network, a timeout, a 5xx or a rate limit.
+    Later { why: String, retry_after: Option<Duration> },
+}
+
+/// Where a Source's Ticket answers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReplyTo {
+    pub source: SourceId,
+    pub thread: ThreadKey,
+    pub address: Value,
+    /// When it was asked, by the Source's clock.
+    pub asked_at: Timestamp,
+    /// Whether our fixed lines are to be in Chinese.
+    pub chinese: bool,
+}

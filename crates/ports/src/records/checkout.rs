@@ -1,0 +1,92 @@
+//! Work on repositories: a project, a Ticket's clone of it, and the way from `done` to a branch.
+
+use serde::{Deserialize, Serialize};
+
+use crate::codes;
+use crate::records::ids::{ThreadKey, TicketId};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Project {
+    /// The operator's repository.
+    pub path: String,
+    pub base: Option<String>,
+    pub setup: Option<String>,
+    pub check: Option<String>,
+    /// `owner/name`.
+    pub github: Option<String>,
+    pub pull_requests: bool,
+}
+
+codes! { "snake_case",
+    /// A slow step that code takes for a Ticket, in their order.
+    pub enum Stage { Clone, Setup, Check, Push, PullRequest }
+}
+
+/// A Ticket's work on its project.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checkout {
+    pub project: String,
+    /// Where the result goes: the Ticket's own branch, or that of the pull request which it carries on. Its clone is
+    /// always on its own.
+    pub branch: String,
+    /// The Ticket from whose commits it starts.
+    pub from: Option<Lineage>,
+    /// Further Tickets that it comes after, whose branches its clone has too.
+    pub beside: Vec<Lineage>,
+    /// Set once the clone is there.
+    pub base: Option<Base>,
+    pub is_set_up: bool,
+    pub claim: Option<Claim>,
+    /// How often a `done` was sent back.
+    pub rejections: u32,
+    /// The latest commit that passed, and is in the project's repository.
+    pub result: Option<Collected>,
+    /// Whether the Ticket ended with that commit, rather than by a merge in the middle of more work.
+    pub is_all_collected: bool,
+    pub pull_request: Option<PullRequest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lineage {
+    pub ticket: TicketId,
+    /// Unset if its commits never left its clone.
+    pub commit: Option<String>,
+}
+
+/// What the work is compared with, and where a pull request goes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Base {
+    pub name: String,
+    pub commit: String,
+}
+
+/// A `done` that does not count yet.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim {
+    pub commit: String,
+    pub summary: String,
+    /// The round in which it was reported.
+    pub round: u32,
+    /// The next step.
+    pub stage: Stage,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Collected {
+    pub commit: String,
+    /// Empty if it changes nothing.
+    pub diffstat: String,
+    /// Whether the project has a check, which then has passed.
+    pub checked: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PullRequest {
+    pub thread: ThreadKey,
+    pub url: String,
+}
+
+pub fn branch_of(ticket: &TicketId) -> String {
+    format!("concierge/{ticket}")
+}

@@ -1,0 +1,18 @@
+//! The plain data that the core decides over and a store keeps.
+
+pub mod assessment;
+pub mod channel;
+pub mod checkout;
+pub mod content;
+pub mod host;
+pub mod ids;
+pub mod installation;
+pub mod report;
+pub mod router;
+pub mod settings;
+pub mod source;
+pub mod ticket;
+pub mod time;
+pub mod tokens;
+pub mod trigger;
+pub mod watch;

@@ -1,0 +1,103 @@
+//! The validated config, as the rules need it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use crate::codes;
+use crate::records::checkout::Project;
+use crate::records::ids::{HostId, SessionId};
+use crate::records::source::SecretPlace;
+use crate::records::ticket::Permission;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub host: HostId,
+    /// This machine and its state directory.
+    pub home: String,
+    pub lease: Duration,
+    /// So that it can be kept out of reports and outbound text.
+    pub database_password: Option<SecretPlace>,
+    pub concurrency: u32,
+    pub router_batch: Duration,
+    pub inline_chars: usize,
+    /// Hears the notices that have no filing Session.
+    pub router_session: SessionId,
+    pub worker_preset: Option<String>,
+    pub worker_permission: Permission,
+    pub test_markers: Vec<String>,
+    pub blocked_retries: u32,
+    pub loop_repeat_limit: u32,
+    pub watchdog_interval: Duration,
+    pub idle_fail: Duration,
+    pub tool_call_limit: Duration,
+    pub loop_call_limit: u32,
+    pub resume_max_age: Duration,
+    // Zero turns a budget off.
+    pub ticket_token_budget: u64,
+    pub daily_token_budget: u64,
+    pub ticket_run_limit: Duration,
+
+    pub panel_actions: bool,
+    pub language: Language,
+    pub semantic_assessment: bool,
+    pub assessor_timeout: Duration,
+    pub assessor_tick: Duration,
+    pub assessor_batch: u32,
+    pub defer_base: Duration,
+    pub max_deferrals: u32,
+    pub channel_tick: Duration,
+    /// It may hold a secret, so only the engine has the real one.
+    pub notify_url: Option<String>,
+    /// Directories of this machine that no outbound text may name.
+    pub local_paths: Vec<String>,
+
+    pub projects: BTreeMap<String, Project>,
+    /// For `setup`, `check` and each git command.
+    pub command_limit: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            host: "local".into(),
+            home: String::new(),
+            lease: Duration::from_mins(1),
+            database_password: None,
+            concurrency: 3,
+            router_batch: Duration::from_millis(800),
+            inline_chars: 2400,
+            router_session: "concierge-router".into(),
+            worker_preset: None,
+            worker_permission: Permission::WorkspaceWrite,
+            test_markers: ["probe/", "smoke", "冒烟", "测试"].map(String::from).into(),
+            blocked_retries: 3,
+            loop_repeat_limit: 3,
+            watchdog_interval: Duration::from_secs(5 * 60),
+            idle_fail: Duration::from_secs(20 * 60),
+            tool_call_limit: Duration::from_hours(2),
+            loop_call_limit: 8,
+            resume_max_age: Duration::from_hours(72),
+            ticket_token_budget: 0,
+            daily_token_budget: 0,
+            ticket_run_limit: Duration::from_hours(4),
+            panel_actions: false,
+            language: Language::Auto,
+            semantic_assessment: true,
+            assessor_timeout: Duration::from_mins(1),
+            assessor_tick: Duration::from_mins(1),
+            assessor_batch: 5,
+            defer_base: Duration::from_mins(15),
+            max_deferrals: 3,
+            channel_tick: Duration::from_secs(1),
+            notify_url: None,
+            local_paths: Vec::new(),
+            projects: BTreeMap::new(),
+            command_limit: Duration::from_mins(30),
+        }
+    }
+}
+
+codes! { "snake_case",
+    #[derive(Default)]
+    pub enum Language { #[default] Auto, Zh, En }
+}

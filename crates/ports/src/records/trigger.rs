@@ -1,0 +1,135 @@
+//! Events from outside, the Triggers that they become, and the Threads that they are on.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::codes;
+use crate::records::ids::{SourceId, ThreadKey, TicketId, TriggerId};
+use crate::records::time::Timestamp;
+
+/// The reason for refusing what we wrote ourselves.
+pub const OWN_MESSAGE: &str = "own_message";
+/// The reason for refusing what a kind could not translate.
+pub const UNMODELLED: &str = "unmodelled_event";
+
+codes! { "snake_case",
+    pub enum Addressed { Mention, Direct }
+}
+
+/// Something that happened outside, as a kind translates it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Event {
+    /// The same whenever it is replayed, and unique within its Source.
+    pub id: String,
+    /// Its Thread's key, without the Source's prefix.
+    pub thread: String,
+    pub actor: Option<String>,
+    pub human: bool,
+    pub addressed: Option<Addressed>,
+    pub text: String,
+    pub nature: Nature,
+    /// The time of its arrival when unset.
+    pub at: Option<Timestamp>,
+    pub url: Option<String>,
+    pub meta: Value,
+    /// Where a reply goes. The core reads only its `repository`, an `owner/name` that selects a project.
+    pub address: Value,
+    /// The code of the kind's own reason to refuse it. A kind can refuse, but never admit.
+    pub refusal: Option<&'static str>,
+    /// What else is on the Thread, oldest first, if the kind knows. It informs, and starts nothing.
+    pub background: Arc<[Remark]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Nature {
+    #[default]
+    Message,
+    /// A review that asks for something, or an inline comment, on a pull request.
+    Review,
+    /// It has no actor, and counts only on a pull request of ours whose head is this commit.
+    FailedCheck { commit: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Remark {
+    pub author: Option<String>,
+    pub text: String,
+    pub at: Timestamp,
+}
+
+codes! { "snake_case",
+    pub enum Disposition { Stored, Filtered }
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Trigger {
+    pub id: TriggerId,
+    pub source: SourceId,
+    pub thread_key: ThreadKey,
+    pub actor: Option<String>,
+    pub human: bool,
+    pub addressed: Option<Addressed>,
+    /// As it came. It is fenced wherever a model sees it.
+    pub text: String,
+    pub meta: Value,
+    pub channel: Option<Channel>,
+    pub url: Option<String>,
+    pub disposition: Disposition,
+    /// Why it was filtered.
+    pub reason: Option<String>,
+    pub at: Timestamp,
+    pub created_at: Timestamp,
+}
+
+/// The way back to a Trigger's sender.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Channel {
+    /// The Source's kind.
+    pub source: String,
+    pub thread: ThreadKey,
+    pub address: Value,
+}
+
+/// What we remember of a Thread. Its revision puts its admitted Triggers in one order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Thread {
+    pub key: ThreadKey,
+    /// Rises by one with each write, starting at one.
+    pub revision: u64,
+    /// Whether it is read although no open Ticket follows it, as an open pull request of ours is.
+    pub watched: bool,
+    pub state: ThreadState,
+}
+
+/// A store keeps this as one JSON document.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ThreadState {
+    /// Whether we have asked for context, and nothing was admitted since.
+    pub has_open_question: bool,
+    /// How many messages from bots were admitted since the last from a person.
+    pub bot_streak: u32,
+    /// On a pull request of ours: the commit that we last pushed.
+    pub head: Option<String>,
+    /// The Ticket that pushed it.
+    pub pushed_by: Option<TicketId>,
+    /// How many Tickets its reviews and failed checks have opened.
+    pub follow_ups: u32,
+}
+
+codes! { "snake_case",
+    pub enum ClosureOutcome { Merged, Closed }
+}
+
+/// A pull request has ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Closure {
+    /// Its Thread's key, without the Source's prefix.
+    pub thread: String,
+    pub outcome: ClosureOutcome,
+    pub at: Timestamp,
+}

@@ -1,0 +1,62 @@
+//! The outbox: what a Change asks the outside to do.
+
+use serde::{Deserialize, Serialize};
+
+use crate::outbound::sessions::{Prompt, StopManner};
+use crate::records::checkout::Stage;
+use crate::records::ids::{EffectId, HostId, SessionId, TicketId};
+use crate::records::router::RouterId;
+use crate::records::time::Timestamp;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effect {
+    pub id: EffectId,
+    /// The host whose dispatcher performs it.
+    pub host: HostId,
+    /// Its destination. Effects in one lane go out in the order of their commits, and lanes never wait for each other.
+    pub lane: String,
+    /// A store keeps this as one JSON document.
+    pub action: Action,
+    pub attempts: u32,
+    pub due_at: Timestamp,
+    pub last_error: Option<String>,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum Action {
+    /// Prepare the directory, load the worker and give it the brief of a round.
+    Launch {
+        ticket: TicketId,
+        round: u32,
+        prompt: Prompt,
+    },
+    /// Put a message into the worker's turn.
+    Steer {
+        ticket: TicketId,
+        round: u32,
+        prompt: Prompt,
+    },
+    /// Stop and unload the worker. Its slot is free once this is confirmed.
+    Stop {
+        ticket: TicketId,
+        round: u32,
+        session: SessionId,
+        manner: StopManner,
+    },
+    /// Take a slow step on the Ticket's project.
+    Step {
+        ticket: TicketId,
+        round: u32,
+        stage: Stage,
+    },
+    /// Look again at what the Ticket comes after.
+    Release {
+        ticket: TicketId,
+    },
+    Notify {
+        router: RouterId,
+        prompt: Prompt,
+    },
+}

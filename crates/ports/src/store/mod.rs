@@ -1,0 +1,8 @@
+//! The database: what the core reads, and the Change that it commits.
+
+pub mod board;
+pub mod change;
+pub mod effect;
+pub mod error;
+pub mod rows;
+pub mod traits;
