@@ -1,14 +1,31 @@
 //! The rules of the product, and the use cases over them. Nothing here does IO, reads a clock or draws a random
 //! number, except through a port.
+//!
+//! A folder is a feature. Its plain files are rules: functions over values, which add their writes and effects to a
+//! `Draft`. Its `cases` load what the rules need and commit. `docs/architecture.md` gives the order of the folders.
 
-mod cases;
-mod draft;
+mod backoff;
+mod change;
+mod concierge;
+mod engine;
+mod hosts;
 pub mod limits;
+mod panel;
+mod projects;
+mod reading;
 mod reference;
-mod rules;
+mod router;
+mod sources;
+mod supervision;
 mod text;
-mod view;
+mod ticket;
+mod work;
 
-pub use cases::{Agenda, Concierge, Duty, Job, NewSource, Ports, Tenure};
-pub use rules::lease::acting_host;
-pub use rules::source::{UPGRADED, problem_alert};
+pub use concierge::agenda::{Agenda, Job};
+pub use concierge::credentials::problem_alert;
+pub use concierge::{Concierge, Ports};
+pub use engine::duties::Duty;
+pub use hosts::cases::lease::Tenure;
+pub use hosts::lease::acting_host;
+pub use sources::cases::manage::NewSource;
+pub use sources::instance::UPGRADED;

@@ -1,6 +1,6 @@
 //! The limits on what a caller may hand in or get back.
 
-use concierge_ports::Error;
+use concierge_ports::inbound::refusal::Error;
 
 /// A request, a follow-up, or one field of a report.
 pub const TEXT_CHARS: usize = 1_000_000;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
-use concierge_ports::{BlobId, MessageId, ThreadKey, TicketId, TriggerId};
+use concierge_ports::records::ids::{BlobId, MessageId, ThreadKey, TicketId, TriggerId};
 use regex::Regex;
 
 use crate::text;

@@ -1,0 +1,17 @@
+//! Which Tickets need the operator.
+
+use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
+
+pub fn need(ticket: &Ticket) -> Option<Need> {
+    match ticket.status {
+        Status::Failed => (!ticket.state.dismissed && ticket.state.reopened_as.is_none()).then_some(Need::Failed),
+        Status::Queued => ticket.holds.iter().find_map(|hold| match hold {
+            Hold::Answer => ticket.wake_at.is_none().then_some(Need::Blocked),
+            Hold::Budget => Some(Need::Budget),
+            Hold::Stale => Some(Need::Stale),
+            Hold::Dependency => (!ticket.state.stuck_on.is_empty()).then_some(Need::Dependency),
+            Hold::Provider | Hold::Paused | Hold::Publish => None,
+        }),
+        Status::Running | Status::Done | Status::Cancelled => None,
+    }
+}

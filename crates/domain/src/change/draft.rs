@@ -1,0 +1,174 @@
+//! A Change in the making, with what every rule needs to add to it: the time, the settings and fresh ids.
+
+use concierge_ports::outbound::clock::Entropy;
+use concierge_ports::records::channel::Outbound;
+use concierge_ports::records::content::{Blob, Edge, LogEntry};
+use concierge_ports::records::ids::{BlobId, HostId, TicketId};
+use concierge_ports::records::installation::{Alert, Standing, Tally};
+use concierge_ports::records::router::Router;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::Thread;
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::effect::{Action, Effect};
+use serde_json::json;
+
+use crate::change::attention;
+use crate::reference::Reference;
+use crate::text;
+
+/// The kind of the edge from a blob to the thing whose text it is.
+pub const SPILLED_FROM: &str = "spilled-from";
+
+/// The channel of `notifyUrl`. No Source can have this id.
+pub const NOTIFY: &str = "(notifyUrl)";
+
+pub struct Draft<'a> {
+    pub now: Timestamp,
+    pub settings: &'a Settings,
+    entropy: &'a dyn Entropy,
+    writes: Vec<Write>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(now: Timestamp, settings: &'a Settings, entropy: &'a dyn Entropy) -> Self {
+        Self { now, settings, entropy, writes: Vec::new() }
+    }
+
+    pub fn finish(self) -> Change {
+        Change { writes: self.writes }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.writes.is_empty()
+    }
+
+    pub fn write(&mut self, write: Write) {
+        self.writes.push(write);
+    }
+
+    /// Up to sixteen random hex digits.
+    pub fn hex(&self, digits: usize) -> String {
+        format!("{:016x}", self.entropy.next()).chars().take(digits).collect()
+    }
+
+    pub fn save(&mut self, ticket: &mut Ticket) {
+        ticket.updated_at = self.now;
+        self.save_quietly(ticket);
+    }
+
+    /// Saves bookkeeping that is not activity. A second save in one Change replaces the first.
+    pub fn save_quietly(&mut self, ticket: &mut Ticket) {
+        let before = ticket.needs;
+        ticket.needs = attention::need(ticket);
+        if let Some(need) = ticket.needs.filter(|need| before != Some(*need) && !ticket.test) {
+            self.announce("ticket", ticket.id.as_str(), need.into(), &ticket.title);
+        }
+        let earlier = self.writes.iter_mut().rev().find_map(|write| match write {
+            Write::InsertTicket(saved) | Write::UpdateTicket(saved) if saved.id == ticket.id => Some(saved),
+            _ => None,
+        });
+        if let Some(saved) = earlier {
+            **saved = ticket.clone();
+        } else {
+            ticket.revision += 1;
+            self.write(Write::UpdateTicket(Box::new(ticket.clone())));
+        }
+    }
+
+    pub fn save_router(&mut self, router: &mut Router) {
+        router.revision += 1;
+        router.owes_answer = router.state.unanswered.is_some();
+        self.write(Write::PutRouter(router.clone()));
+    }
+
+    /// A second save in one Change replaces the first.
+    pub fn save_standing(&mut self, standing: &mut Standing) {
+        let writes = self.writes.len();
+        self.writes.retain(|write| !matches!(write, Write::PutStanding(_)));
+        standing.revision += u64::from(self.writes.len() == writes);
+        self.write(Write::PutStanding(standing.clone()));
+    }
+
+    pub fn save_thread(&mut self, thread: &mut Thread) {
+        thread.revision += 1;
+        self.write(Write::PutThread(thread.clone()));
+    }
+
+    pub fn count(&mut self, tally: Tally) {
+        self.write(Write::Count { host: self.settings.host.clone(), tally });
+    }
+
+    /// An empty id stands for no Ticket.
+    pub fn log(&mut self, kind: &str, ticket: &TicketId, detail: &str) {
+        let detail = Some(text::summarize(detail, 300)).filter(|detail| !detail.is_empty());
+        let ticket_id = Some(ticket.clone()).filter(|id| !id.as_str().is_empty());
+        self.write(Write::Log(LogEntry { at: self.now, kind: kind.into(), ticket_id, detail }));
+    }
+
+    pub fn link(&mut self, from: &Reference, to: &Reference, kind: &str) {
+        let edge = Edge { from: from.to_string(), to: to.to_string(), kind: kind.into(), created_at: self.now };
+        self.write(Write::Link(edge));
+    }
+
+    /// Stores the text of `source` as a blob.
+    pub fn spill(&mut self, source: &Reference, content: &str) -> BlobId {
+        let id = BlobId(format!("blob-{}", self.hex(8)));
+        let summary = text::summarize(content, text::SUMMARY_CHARS);
+        self.write(Write::InsertBlob(Blob { id: id.clone(), content: content.into(), summary, created_at: self.now }));
+        let blob = Reference::Blob(id.clone());
+        self.link(source, &blob, "body");
+        self.link(&blob, source, SPILLED_FROM);
+        id
+    }
+
+    pub fn enqueue(&mut self, host: HostId, lane: String, action: Action) {
+        let id = format!("e-{}", self.hex(16)).into();
+        let (due_at, created_at) = (self.now, self.now);
+        self.write(Write::Enqueue(Effect {
+            id,
+            host,
+            lane,
+            action,
+            attempts: 0,
+            due_at,
+            last_error: None,
+            created_at,
+        }));
+    }
+
+    pub fn raise(&mut self, id: String, why: &str, detail: String) {
+        self.announce("alert", &id, why, &detail);
+        self.raise_quietly(id, why, detail);
+    }
+
+    /// Does not tell `notifyUrl`.
+    pub fn raise_quietly(&mut self, id: String, why: &str, detail: String) {
+        self.write(Write::RaiseAlert(Alert { id, why: why.into(), detail, raised_at: self.now }));
+    }
+
+    pub fn queue_outbound(&mut self, message: Outbound, purpose: &str, unless_raised: Option<&str>) {
+        let Outbound { ticket_id, channel, thread, .. } = &message;
+        let id = format!("cm-{}", text::digest(&format!("{ticket_id}|{channel}|{thread}|{purpose}"))).into();
+        let message = Outbound { id, next_at: self.now, created_at: self.now, updated_at: self.now, ..message };
+        self.write(Write::QueueOutbound { message: Box::new(message), unless_raised: unless_raised.map(Into::into) });
+    }
+
+    /// Tells `notifyUrl` of an attention item. `kind` is `ticket` or `alert`. An alert that stands is not told again.
+    pub fn announce(&mut self, kind: &str, id: &str, why: &str, title: &str) {
+        if self.settings.notify_url.is_none() {
+            return;
+        }
+        let is_ticket = kind == "ticket";
+        let message = Outbound {
+            ticket_id: if is_ticket { id } else { "" }.into(),
+            channel: NOTIFY.into(),
+            thread: id.into(),
+            address: json!({"kind": kind, "id": id, "why": why}),
+            text: title.into(),
+            ..Outbound::default()
+        };
+        self.queue_outbound(message, &self.hex(16), (!is_ticket).then_some(id));
+    }
+}

@@ -1,0 +1,9 @@
+//! A Change in the making, and what any rule may add to it: prompts, steps, notices and replies.
+
+pub mod attention;
+pub mod draft;
+pub mod notice;
+pub mod outbox;
+pub mod prompts;
+pub mod reply;
+pub mod steps;

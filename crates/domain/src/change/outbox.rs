@@ -1,0 +1,44 @@
+//! Recording how an effect went.
+
+use std::fmt::Display;
+
+use concierge_ports::records::ids::HostId;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::effect::{Action, Effect};
+
+use crate::backoff::Backoff;
+use crate::change::draft::Draft;
+use crate::change::prompts;
+
+pub const RETRIES: Backoff = Backoff::seconds(1, 60);
+/// After this many failures the operator is shown the effect. It is still tried again.
+pub const FAILURES_BEFORE_ALERT: u32 = 6;
+
+fn alert_id(effect: &Effect) -> String {
+    stuck_alert(&effect.host, &effect.lane)
+}
+
+pub fn settle(draft: &mut Draft, effect: &Effect) {
+    draft.write(Write::SettleEffect(effect.id.clone()));
+    // The alert belongs to the lane, so it also ends when a stop overtakes the effect that raised it.
+    draft.write(Write::ClearAlert(alert_id(effect)));
+    match &effect.action {
+        Action::Launch { ticket, .. } => draft.log("worker/launched", ticket, prompts::session(ticket).as_str()),
+        Action::Stop { ticket, round, .. } => draft.write(Write::FreeSlot { ticket: ticket.clone(), round: *round }),
+        Action::Steer { .. } | Action::Notify { .. } | Action::Step { .. } | Action::Release { .. } => {}
+    }
+}
+
+pub fn defer(draft: &mut Draft, effect: &Effect, error: &impl Display) {
+    let due_at = draft.now + RETRIES.after(effect.attempts);
+    draft.write(Write::DeferEffect { id: effect.id.clone(), due_at, error: error.to_string() });
+    if effect.attempts + 1 >= FAILURES_BEFORE_ALERT {
+        let detail = format!("{} cannot be reached, and is being tried again: {error}", effect.lane);
+        draft.raise(alert_id(effect), "stuck-effect", detail);
+    }
+}
+
+/// The alert that an effect in that lane keeps failing.
+pub fn stuck_alert(host: &HostId, lane: &str) -> String {
+    format!("stuck:{host}:{lane}")
+}

@@ -1,0 +1,69 @@
+//! The effects that reach a worker's Session.
+
+use concierge_ports::outbound::sessions::{Observation, Prompt, StopManner, WORKER_PREFIX};
+use concierge_ports::records::ids::{HostId, SessionId, TicketId};
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::{Permission, Ticket};
+use concierge_ports::store::change::Write;
+use concierge_ports::store::effect::Action;
+
+use crate::change::draft::Draft;
+
+pub fn session(ticket: &TicketId) -> SessionId {
+    format!("{WORKER_PREFIX}{ticket}").into()
+}
+
+pub fn lane(ticket: &TicketId) -> String {
+    format!("worker:{ticket}")
+}
+
+pub fn permission(settings: &Settings, ticket: &Ticket) -> Permission {
+    ticket.state.permission.unwrap_or(settings.worker_permission)
+}
+
+pub fn host(draft: &Draft, ticket: &Ticket) -> HostId {
+    ticket.host.as_ref().unwrap_or(&draft.settings.host).clone()
+}
+
+fn next_prompt(ticket: &mut Ticket, text: String) -> Prompt {
+    ticket.state.prompts.sent += 1;
+    Prompt { id: format!("concierge:{}:{}", ticket.id, ticket.state.prompts.sent).into(), text }
+}
+
+/// The number of the last prompt that the worker has seen, or zero.
+pub fn prompts_read(seen: &Observation) -> u32 {
+    seen.last_read.as_ref().and_then(|id| id.as_str().rsplit(':').next()?.parse().ok()).unwrap_or(0)
+}
+
+/// Starts a round. The brief holds all messages, so it replaces whatever was still on its way.
+pub fn launch(draft: &mut Draft, ticket: &mut Ticket, brief: String) {
+    let prompt = next_prompt(ticket, brief);
+    ticket.state.prompts.brief = ticket.state.prompts.sent;
+    overtake(draft, ticket, Action::Launch { ticket: ticket.id.clone(), round: ticket.rounds, prompt });
+}
+
+pub fn steer(draft: &mut Draft, ticket: &mut Ticket, text: String) {
+    let prompt = next_prompt(ticket, text);
+    let action = Action::Steer { ticket: ticket.id.clone(), round: ticket.rounds, prompt };
+    draft.enqueue(host(draft, ticket), lane(&ticket.id), action);
+}
+
+/// Steers in a demand or a warning. It is not kept for later rounds, but `done` waits until it has been read.
+pub fn urge(draft: &mut Draft, ticket: &mut Ticket, text: String) {
+    steer(draft, ticket, text);
+    ticket.state.prompts.must_read = ticket.state.prompts.sent;
+    draft.save_quietly(ticket);
+}
+
+pub fn stop(draft: &mut Draft, ticket: &Ticket, manner: StopManner) {
+    if let Some(session) = ticket.session_id.clone() {
+        overtake(draft, ticket, Action::Stop { ticket: ticket.id.clone(), round: ticket.rounds, session, manner });
+    }
+}
+
+/// Replaces whatever is on its way to the worker.
+pub fn overtake(draft: &mut Draft, ticket: &Ticket, action: Action) {
+    let host = host(draft, ticket);
+    draft.write(Write::VoidLane { host: host.clone(), lane: lane(&ticket.id) });
+    draft.enqueue(host, lane(&ticket.id), action);
+}

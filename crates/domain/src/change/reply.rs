@@ -1,0 +1,46 @@
+//! What a Ticket says on the Thread that filed it.
+
+use concierge_ports::records::channel::{Outbound, ReplyTo};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::{Status, Ticket};
+
+use crate::change::draft::Draft;
+
+/// `purpose` tells this message from the Ticket's others.
+pub fn say(draft: &mut Draft, ticket: &Ticket, purpose: &str, text: &str) {
+    if let Some(to) = &ticket.state.reply_to {
+        post(draft, to, &ticket.id, purpose, text);
+        draft.log("channel/queued", &ticket.id, purpose);
+    }
+}
+
+/// As `say`, with a line of ours in English and in Chinese.
+pub fn say_fixed(draft: &mut Draft, ticket: &Ticket, purpose: &str, [english, chinese]: [&str; 2]) {
+    let is_chinese = ticket.state.reply_to.as_ref().is_some_and(|to| to.chinese);
+    say(draft, ticket, purpose, if is_chinese { chinese } else { english });
+}
+
+/// The reason may tell of this machine, so the Thread gets one fixed line. A successor answers in a Ticket's place.
+pub fn unfinished(draft: &mut Draft, ticket: &Ticket) {
+    let line = match ticket.status {
+        _ if ticket.state.reopened_as.is_some() => return,
+        Status::Failed => {
+            ["This could not be completed. The operator can see why.", "这项任务未能完成，管理员可以查看原因。"]
+        }
+        Status::Cancelled => ["This was cancelled.", "这项任务已取消。"],
+        Status::Queued | Status::Running | Status::Done => return,
+    };
+    say_fixed(draft, ticket, "ending", line);
+}
+
+pub fn post(draft: &mut Draft, to: &ReplyTo, ticket: &TicketId, purpose: &str, text: &str) {
+    let message = Outbound {
+        ticket_id: ticket.clone(),
+        channel: to.source.clone(),
+        thread: to.thread.clone(),
+        address: to.address.clone(),
+        text: text.into(),
+        ..Outbound::default()
+    };
+    draft.queue_outbound(message, purpose, None);
+}

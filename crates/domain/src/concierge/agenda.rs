@@ -1,0 +1,61 @@
+//! What a duty leaves to whoever runs it: slow jobs, and when to come back.
+
+use concierge_ports::records::assessment::Decision;
+use concierge_ports::records::channel::Outbound;
+use concierge_ports::records::source::Source;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::effect::Effect;
+
+/// What a step leaves to its runner.
+#[derive(Debug, Default)]
+pub struct Agenda {
+    /// All the slow work that is due, at most one job per lane. Jobs run side by side. A job that is under way and
+    /// is no longer listed was overtaken, and may be abandoned.
+    pub jobs: Vec<Job>,
+    /// When to step again if nothing changes before.
+    pub next: Option<Timestamp>,
+}
+
+impl Agenda {
+    pub(crate) fn no_later_than(&mut self, deadline: Option<Timestamp>) {
+        self.next = self.next.into_iter().chain(deadline).min();
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// Stays the same for as long as it is the same attempt at the same work.
+    pub id: String,
+    pub lane: String,
+    pub(crate) work: Work,
+}
+
+impl Job {
+    /// Whether to let it finish even if it is no longer listed, since its receiver may see it twice otherwise.
+    pub fn must_finish(&self) -> bool {
+        matches!(self.work, Work::Post(_))
+    }
+
+    pub(crate) fn new(lane: &str, attempt: impl std::fmt::Display, work: Work) -> Self {
+        Self { id: format!("{lane}/{attempt}"), lane: lane.into(), work }
+    }
+}
+
+impl From<Effect> for Job {
+    fn from(effect: Effect) -> Self {
+        Self {
+            id: format!("{}/{}", effect.id, effect.attempts),
+            lane: effect.lane.clone(),
+            work: Work::Effect(Box::new(effect)),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Work {
+    Effect(Box<Effect>),
+    Trial,
+    Poll(Box<Source>),
+    Assess(Box<Decision>),
+    Post(Box<Outbound>),
+}

@@ -1,0 +1,33 @@
+//! Loading what a brief needs beyond the Ticket's row.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::ticket::Ticket;
+
+use crate::concierge::Concierge;
+use crate::ticket::brief::{self, Background};
+use crate::ticket::filing;
+
+impl Concierge {
+    pub(crate) async fn background(&self, ticket: &Ticket) -> Result<Background, Error> {
+        let store = self.store();
+        let mut background = Background {
+            directory: self.ports.workspace.directory(&ticket.id),
+            messages: store.messages(&ticket.id, brief::MESSAGES).await?,
+            ..Background::default()
+        };
+        let spilled = background.messages.iter().filter_map(|message| message.blob_id.as_ref());
+        for blob in filing::spilled_intent(ticket).iter().chain(spilled.collect::<Vec<_>>()) {
+            background.summaries.extend(store.blob_summary(blob).await?.map(|summary| (blob.clone(), summary)));
+        }
+        if let Some(id) = &ticket.state.continues {
+            background.predecessor = store.ticket(id).await?.zip(Some(store.reports(id, brief::REPORTS).await?));
+        }
+        for id in &ticket.state.after {
+            background.after.extend(store.ticket(id).await?.map(|earlier| {
+                let directory = self.directory_of(&earlier);
+                (earlier, directory)
+            }));
+        }
+        Ok(background)
+    }
+}

@@ -1,0 +1,61 @@
+//! Who is calling.
+
+use concierge_ports::inbound::caller::{Audience, Caller};
+use concierge_ports::inbound::refusal::{Error, Forbidden};
+use concierge_ports::outbound::sessions::WORKER_PREFIX;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::router::RouterId;
+
+use crate::concierge::Concierge;
+
+pub enum Role {
+    /// A person at the CLI or the panel.
+    Operator,
+    Router(RouterId),
+    Worker(TicketId),
+    /// A worker's subagent or fork.
+    Helper(TicketId),
+}
+
+impl Concierge {
+    pub(crate) async fn role(&self, caller: &Caller) -> Result<Role, Error> {
+        let Caller::Session { id, ancestors, .. } = caller else { return Ok(Role::Operator) };
+        for session in [id].into_iter().chain(ancestors) {
+            let Some(ticket) = session.as_str().strip_prefix(WORKER_PREFIX) else { continue };
+            let ticket = self.store().ticket(&ticket.into()).await?;
+            if let Some(ticket) = ticket.filter(|ticket| ticket.session_id.as_ref() == Some(session)) {
+                return Ok(if session == id { Role::Worker(ticket.id) } else { Role::Helper(ticket.id) });
+            }
+        }
+        Ok(Role::Router(RouterId { host: self.settings.host.clone(), session: id.clone() }))
+    }
+
+    /// The calling Router, or `None` for the operator.
+    pub(crate) async fn as_router(&self, caller: &Caller) -> Result<Option<RouterId>, Error> {
+        match self.role(caller).await? {
+            Role::Operator => Ok(None),
+            Role::Router(router) => Ok(Some(router)),
+            Role::Worker(ticket) | Role::Helper(ticket) => Err(Error::Forbidden(
+                Forbidden::RouterOnly,
+                format!("you work on ticket {ticket}, and only a Router may use this tool"),
+            )),
+        }
+    }
+
+    pub(crate) async fn as_worker(&self, caller: &Caller) -> Result<TicketId, Error> {
+        let why = match self.role(caller).await? {
+            Role::Worker(ticket) => return Ok(ticket),
+            Role::Helper(_) => "a subagent or fork may not report; give your result to the worker that started you",
+            Role::Operator | Role::Router(_) => "only the worker of a ticket may report",
+        };
+        Err(Error::Forbidden(Forbidden::WorkerOnly, why.into()))
+    }
+
+    pub(crate) async fn check_audience(&self, caller: &Caller, audience: Audience) -> Result<(), Error> {
+        match audience {
+            Audience::Routers => self.as_router(caller).await.map(drop),
+            Audience::Workers => self.as_worker(caller).await.map(drop),
+            Audience::Everyone => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Whether a Source can be used, and with which secret. Whatever is in doubt fails closed.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::source_kind::{Scope, SourceKind};
+use concierge_ports::records::ids::SourceId;
+use concierge_ports::records::source::{Access, Source};
+use concierge_ports::store::change::Write;
+use serde_json::Value;
+
+use crate::change::draft::Draft;
+use crate::concierge::{Concierge, endpoint};
+
+impl Concierge {
+    pub(crate) async fn source(&self, id: &SourceId) -> Result<Option<Source>, Error> {
+        Ok(self.store().sources().await?.into_iter().find(|source| source.id == *id))
+    }
+
+    pub fn kind(&self, name: &str) -> Result<&dyn SourceKind, String> {
+        let kind = self.ports.kinds.iter().find(|kind| kind.name() == name);
+        kind.map(|kind| &**kind).ok_or_else(|| format!("this version has no kind of Source called {name:?}"))
+    }
+
+    pub(crate) fn scope(&self, source: &Source, address: &Value) -> Scope {
+        self.kind(&source.kind).map_or(Scope::Out("out_of_scope"), |kind| kind.scope(source, address))
+    }
+
+    pub(crate) fn endpoint(&self, source: &Source) -> Option<String> {
+        self.kind(&source.kind).ok()?.endpoint(source)
+    }
+
+    /// An error says how to mend the Source.
+    pub(crate) async fn access(&self, source: Source) -> Result<Access, String> {
+        const MEND: &str = "Add it again with `concierge source add` and --token-file, --token-env or --token";
+        self.kind(&source.kind)?.check(&source)?;
+        let endpoint = self.endpoint(&source);
+        endpoint.as_deref().map(endpoint::check).transpose()?;
+        if source.config.get("token").is_some_and(|token| !token.is_null()) {
+            return Err(format!("its token is stored in the database, where none belongs. {MEND}"));
+        }
+        let secret = self.secret(&source).await?;
+        if secret.is_none() && (source.common().has_token || endpoint.is_none()) {
+            return Err(format!("it needs a token, and does not say where that is. {MEND}"));
+        }
+        Ok(Access { source, secret })
+    }
+
+    /// Shows the operator each enabled Source that cannot be used.
+    pub(crate) async fn check_sources(&self, draft: &mut Draft<'_>) -> Result<(), Error> {
+        // Hosts have files of their own, and would otherwise raise and clear one alert in turn.
+        if !self.leads().await? {
+            return Ok(());
+        }
+        for source in self.store().sources().await?.into_iter().filter(|source| source.enabled) {
+            let (id, alert) = (source.id.clone(), problem_alert(&source.id));
+            match self.access(source).await {
+                Ok(_) => draft.write(Write::ClearAlert(alert)),
+                Err(problem) => draft.raise(alert, "source-unusable", format!("Source {id} cannot be used: {problem}")),
+            }
+        }
+        Ok(())
+    }
+
+    /// The paths on which the Harness is to hand requests to us. A Source that cannot be used keeps its path, so
+    /// that it can say so.
+    pub async fn endpoints(&self) -> Result<Vec<String>, Error> {
+        let sources = self.store().sources().await?;
+        let paths = sources.iter().filter(|source| source.enabled).filter_map(|source| self.endpoint(source));
+        Ok(paths.filter(|path| endpoint::check(path).is_ok()).collect())
+    }
+}
+
+/// The alert that a Source cannot be used.
+pub fn problem_alert(id: &SourceId) -> String {
+    format!("source:{id}")
+}

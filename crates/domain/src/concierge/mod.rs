@@ -1,0 +1,151 @@
+//! The core, and what its use cases share. Each of those loads, decides and commits, and again on a conflict.
+
+pub mod agenda;
+pub mod background;
+pub mod caller;
+pub mod credentials;
+pub mod endpoint;
+pub mod peers;
+pub mod secrets;
+
+use std::sync::Arc;
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::views::answers::Slots;
+use concierge_ports::outbound::assessor::Assessor;
+use concierge_ports::outbound::clock::{Clock, Entropy};
+use concierge_ports::outbound::model::Model;
+use concierge_ports::outbound::notifier::Notifier;
+use concierge_ports::outbound::repositories::Repositories;
+use concierge_ports::outbound::secrets::Secrets;
+use concierge_ports::outbound::sessions::Sessions;
+use concierge_ports::outbound::source_kind::SourceKind;
+use concierge_ports::outbound::workspace::Workspace;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::router::{Router, RouterId, RouterState};
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::effect::Effect;
+use concierge_ports::store::error::StoreError;
+use concierge_ports::store::traits::{Commits, DatabaseClock, Store};
+
+use crate::change::draft::Draft;
+use crate::ticket::allowance::Climate;
+use crate::ticket::lifecycle;
+
+/// Each round of a race has a winner, so this is how many callers can want one row at once.
+const ATTEMPTS: u32 = 500;
+
+#[derive(Clone)]
+pub struct Ports {
+    /// Only read from: every Change goes through `commits`.
+    pub store: Arc<dyn Store>,
+    pub commits: Arc<dyn Commits>,
+    pub model: Arc<dyn Model>,
+    pub sessions: Arc<dyn Sessions>,
+    pub workspace: Arc<dyn Workspace>,
+    pub repositories: Arc<dyn Repositories>,
+    pub kinds: Vec<Arc<dyn SourceKind>>,
+    pub secrets: Arc<dyn Secrets>,
+    pub assessor: Arc<dyn Assessor>,
+    pub notifier: Arc<dyn Notifier>,
+    pub clock: Arc<dyn Clock>,
+    /// Unset for a database in this process, whose clock is ours.
+    pub database_clock: Option<Arc<dyn DatabaseClock>>,
+    pub entropy: Arc<dyn Entropy>,
+}
+
+/// The core. It keeps nothing between calls, so any number of them can share a store.
+pub struct Concierge {
+    pub(crate) ports: Ports,
+    pub(crate) settings: Settings,
+}
+
+impl Concierge {
+    pub fn new(ports: Ports, settings: Settings) -> Self {
+        Self { ports, settings }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub(crate) fn store(&self) -> &dyn Store {
+        &*self.ports.store
+    }
+
+    pub(crate) fn draft(&self) -> Draft<'_> {
+        Draft::new(self.ports.clock.now(), &self.settings, &*self.ports.entropy)
+    }
+
+    pub(crate) async fn commit(&self, draft: Draft<'_>) -> Result<(), Error> {
+        let change = draft.finish();
+        if !change.writes.is_empty() {
+            self.ports.commits.commit(change).await?;
+        }
+        Ok(())
+    }
+
+    /// Commits a decision that rests on the climate, unless that has changed meanwhile.
+    pub(crate) async fn commit_under(&self, mut draft: Draft<'_>, climate: &Climate) -> Result<(), Error> {
+        if !draft.is_empty() {
+            draft.write(Write::CheckStanding(climate.standing.revision));
+        }
+        self.commit(draft).await
+    }
+
+    pub(crate) async fn ticket(&self, id: &TicketId) -> Result<Ticket, Error> {
+        Ok(self.store().ticket(id).await?.ok_or_else(|| lifecycle::unknown(id))?)
+    }
+
+    /// Applies a rule that needs nothing but the Ticket.
+    pub(crate) async fn change_ticket<T>(
+        &self,
+        id: &TicketId,
+        rule: impl Fn(&mut Draft, &mut Ticket) -> Result<T, Error>,
+    ) -> Result<(Ticket, T), Error> {
+        retrying(|| async {
+            let mut ticket = self.ticket(id).await?;
+            let mut draft = self.draft();
+            let outcome = rule(&mut draft, &mut ticket)?;
+            self.commit(draft).await?;
+            Ok((ticket, outcome))
+        })
+        .await
+    }
+
+    pub(crate) async fn router(&self, id: &RouterId) -> Result<Router, Error> {
+        let unknown = || Router { id: id.clone(), revision: 0, owes_answer: false, state: RouterState::default() };
+        Ok(self.store().router(id).await?.unwrap_or_else(unknown))
+    }
+
+    pub(crate) async fn climate(&self) -> Result<Climate, Error> {
+        let today = self.ports.clock.day_of(self.ports.clock.now());
+        let spent_today = match self.settings.daily_token_budget {
+            0 => 0,
+            _ => self.store().daily_spend(today.start).await?.counted(),
+        };
+        Ok(Climate { standing: self.store().standing().await?, today, spent_today })
+    }
+
+    pub(crate) async fn slots(&self) -> Result<Slots, Error> {
+        let used = self.store().slots(&self.settings.host).await?.len();
+        Ok(Slots { used: u32::try_from(used).unwrap_or(u32::MAX), limit: self.settings.concurrency })
+    }
+
+    pub(crate) async fn is_next(&self, effect: &Effect) -> Result<bool, Error> {
+        let head = self.store().lane_head(&effect.host, &effect.lane).await?;
+        Ok(head.is_some_and(|head| head.id == effect.id && head.attempts == effect.attempts))
+    }
+}
+
+pub(crate) async fn retrying<T, F: Future<Output = Result<T, Error>>>(attempt: impl Fn() -> F) -> Result<T, Error> {
+    for _ in 1..ATTEMPTS {
+        match attempt().await {
+            Err(Error::Store(StoreError::Conflict)) => {}
+            outcome => return outcome,
+        }
+    }
+    attempt().await
+}

@@ -1,0 +1,73 @@
+//! The hosts that share the store, as this one sees them.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::views::answers::{HostLine, Slots};
+use concierge_ports::records::host::{Host, ProjectNames};
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+
+use crate::concierge::Concierge;
+
+/// The longest-serving host polls, assesses and posts for all. That follows from the rows alone, so all agree on it.
+pub fn leader(hosts: &[Host]) -> Option<&HostId> {
+    hosts.iter().filter(|host| !host.state.is_dead).min_by_key(|host| host.state.joined_at).map(|host| &host.id)
+}
+
+pub fn own_projects(settings: &Settings) -> ProjectNames {
+    settings.projects.iter().map(|(name, project)| (name.clone(), project.github.clone())).collect()
+}
+
+/// Of every host, also a dead one, since Tickets on its projects can only wait for it.
+pub fn all_projects(settings: &Settings, hosts: &[Host]) -> ProjectNames {
+    let others = hosts.iter().filter(|host| host.id != settings.host).flat_map(|host| host.state.projects.clone());
+    others.chain(own_projects(settings)).collect()
+}
+
+impl Concierge {
+    pub(crate) async fn database_time(&self) -> Result<Timestamp, Error> {
+        match &self.ports.database_clock {
+            Some(clock) => Ok(clock.now().await?),
+            None => Ok(self.ports.clock.now()),
+        }
+    }
+
+    /// Whether this host does what only one may: polling, assessing and posting.
+    pub(crate) async fn leads(&self) -> Result<bool, Error> {
+        Ok(leader(&self.store().hosts().await?).is_none_or(|leader| *leader == self.settings.host))
+    }
+
+    pub(crate) async fn projects(&self) -> Result<ProjectNames, Error> {
+        Ok(all_projects(&self.settings, &self.store().hosts().await?))
+    }
+
+    pub(crate) fn is_elsewhere(&self, ticket: &Ticket) -> bool {
+        ticket.host.as_ref().is_some_and(|host| *host != self.settings.host)
+    }
+
+    pub(crate) fn directory_of(&self, ticket: &Ticket) -> String {
+        match ticket.host.as_ref().zip(ticket.state.directory.as_ref()) {
+            Some((host, directory)) if self.is_elsewhere(ticket) => format!("{directory} (on host {host})"),
+            _ => self.ports.workspace.directory(&ticket.id),
+        }
+    }
+
+    pub async fn hosts(&self) -> Result<Vec<HostLine>, Error> {
+        let (hosts, now) = (self.store().hosts().await?, self.database_time().await?);
+        let mut lines = Vec::new();
+        for Host { id, state, .. } in hosts.iter().filter(|host| !host.state.is_forgotten) {
+            let tickets = self.store().slots(id).await?;
+            lines.push(HostLine {
+                id: id.clone(),
+                alive: !state.is_dead && now < state.expires_at,
+                leads: leader(&hosts) == Some(id),
+                slots: Slots { used: u32::try_from(tickets.len()).unwrap_or(u32::MAX), limit: state.concurrency },
+                tickets,
+                projects: state.projects.keys().cloned().collect(),
+                seen_at: state.renewed_at,
+            });
+        }
+        Ok(lines)
+    }
+}

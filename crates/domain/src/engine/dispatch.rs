@@ -1,0 +1,140 @@
+//! The dispatcher: performs an effect, then records how it went.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::sessions::{IfMissing, Prompt, SessionError, Worker};
+use concierge_ports::outbound::workspace::WorkspaceError;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::store::effect::{Action, Effect};
+
+use crate::change::draft::Draft;
+use crate::change::{notice, outbox, prompts};
+use crate::concierge::agenda::Agenda;
+use crate::concierge::{Concierge, retrying};
+use crate::router::mail;
+use crate::ticket::ending;
+
+impl Concierge {
+    pub(crate) async fn due_effects(&self) -> Result<Agenda, Error> {
+        let mut agenda = Agenda::default();
+        let heads = self.store().lane_heads(&self.settings.host).await?;
+        let now = self.ports.clock.now();
+        for effect in heads {
+            // No wait is longer than its backoff, even if the clock has been set back.
+            if effect.attempts == 0 || effect.due_at <= now || now + outbox::RETRIES.longest < effect.due_at {
+                agenda.jobs.push(effect.into());
+            } else {
+                agenda.no_later_than(Some(effect.due_at));
+            }
+        }
+        Ok(agenda)
+    }
+
+    pub(crate) async fn dispatch(&self, effect: &Effect) -> Result<(), Error> {
+        if !self.is_next(effect).await? {
+            return Ok(());
+        }
+        let sessions = &self.ports.sessions;
+        let outcome = match &effect.action {
+            Action::Launch { ticket, round, prompt } | Action::Steer { ticket, round, prompt } => {
+                match self.in_round(ticket, *round).await? {
+                    Some(ticket) => self.prompt_worker(&ticket, prompt).await,
+                    None => Ok(()),
+                }
+            }
+            Action::Step { ticket, round, stage } => return self.take_step(effect, ticket, *round, *stage).await,
+            Action::Release { ticket } => return retrying(|| self.release(effect, ticket)).await,
+            Action::Stop { session, manner, .. } => sessions.stop_worker(session, *manner).await,
+            Action::Notify { router, prompt } => {
+                let is_ours = *router == notice::fallback(&self.settings);
+                sessions
+                    .notify(&router.session, prompt, if is_ours { IfMissing::Create } else { IfMissing::Fail })
+                    .await
+            }
+        };
+        retrying(|| async {
+            let mut draft = self.draft();
+            if self.is_next(effect).await? {
+                match &outcome {
+                    Ok(()) => {
+                        outbox::settle(&mut draft, effect);
+                        self.end_set_up(&mut draft, effect).await?;
+                    }
+                    Err(error) => self.absorb(&mut draft, effect, error).await?,
+                }
+            }
+            self.commit(draft).await
+        })
+        .await
+    }
+
+    /// The time that a launch took is no part of the worker's first period.
+    async fn end_set_up(&self, draft: &mut Draft<'_>, effect: &Effect) -> Result<(), Error> {
+        if let Action::Launch { ticket, round, .. } = &effect.action
+            && let Some(mut ticket) = self.in_round(ticket, *round).await?
+        {
+            ticket.state.watch.probed_at = draft.now;
+            draft.save_quietly(&mut ticket);
+        }
+        Ok(())
+    }
+
+    async fn in_round(&self, id: &TicketId, round: u32) -> Result<Option<Ticket>, Error> {
+        Ok(self.store().ticket(id).await?.filter(|ticket| ticket.status == Status::Running && ticket.rounds == round))
+    }
+
+    async fn prompt_worker(&self, ticket: &Ticket, prompt: &Prompt) -> Result<(), SessionError> {
+        let workspace = &self.ports.workspace;
+        let prepared = workspace.prepare(&ticket.id, ticket.state.files_from.as_ref()).await;
+        prepared.map_err(|error| match error {
+            WorkspaceError::Full(_) => SessionError::NotYet(error.to_string()),
+            WorkspaceError::Failed(why) => SessionError::Failed(why),
+        })?;
+        let worker = Worker {
+            session: prompts::session(&ticket.id),
+            title: ticket.title.clone(),
+            directory: workspace.directory(&ticket.id),
+            preset: self.settings.worker_preset.clone(),
+            permission: prompts::permission(&self.settings, ticket),
+            environment: ticket
+                .state
+                .checkout
+                .iter()
+                .flat_map(|_| self.ports.repositories.environment(&ticket.id))
+                .collect(),
+        };
+        self.ports.sessions.prompt_worker(&worker, prompt).await
+    }
+
+    async fn absorb(&self, draft: &mut Draft<'_>, effect: &Effect, error: &SessionError) -> Result<(), Error> {
+        let fallback = notice::fallback(&self.settings);
+        let is_lost = match error {
+            SessionError::Gone(_) => true,
+            SessionError::Failed(_) => effect.attempts + 1 >= outbox::FAILURES_BEFORE_ALERT,
+            SessionError::NotYet(_) => false,
+        };
+        match (&effect.action, error) {
+            (Action::Stop { .. }, SessionError::Gone(_)) => outbox::settle(draft, effect),
+            (Action::Notify { router, prompt }, _) if *router != fallback && is_lost => {
+                outbox::settle(draft, effect);
+                let mut lost = self.router(router).await?;
+                lost.state.unanswered = None;
+                draft.save_router(&mut lost);
+                let mut fallback = self.router(&fallback).await?;
+                mail::send(draft, &mut fallback, prompt.text.clone());
+                draft.save_router(&mut fallback);
+            }
+            (
+                Action::Launch { ticket, round, .. } | Action::Steer { ticket, round, .. },
+                SessionError::Gone(_) | SessionError::Failed(_),
+            ) => {
+                outbox::defer(draft, effect, error);
+                if let Some(mut ticket) = self.in_round(ticket, *round).await? {
+                    ending::survives_error(draft, &mut ticket, &format!("the worker could not be started: {error}"));
+                }
+            }
+            _ => outbox::defer(draft, effect, error),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! The inbound ports, each handed to its use case.
+
+use async_trait::async_trait;
+use concierge_ports::inbound::caller::{Audience, Caller};
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::signals::{Condition, HarnessSignals};
+use concierge_ports::inbound::tools::{Ask, Control, Desk, NewReport, Read, Reopen, Survey};
+use concierge_ports::inbound::views::answers::{Asked, Controlled, Excerpt, Reopened, Reported, Sent, StatusRequested};
+use concierge_ports::inbound::views::sources::Surveyed;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Permission;
+use concierge_ports::records::tokens::Tokens;
+use concierge_ports::store::change::Write;
+
+use crate::concierge::Concierge;
+
+#[async_trait]
+impl Desk for Concierge {
+    async fn admit(&self, caller: &Caller, audience: Audience) -> Result<(), Error> {
+        self.check_audience(caller, audience).await
+    }
+
+    async fn ask(&self, caller: &Caller, ask: Ask) -> Result<Asked, Error> {
+        self.file_ask(caller, &ask).await
+    }
+
+    async fn send(&self, caller: &Caller, ticket: &TicketId, text: &str) -> Result<Sent, Error> {
+        self.send_follow_up(caller, ticket, text).await
+    }
+
+    async fn report(&self, caller: &Caller, report: NewReport) -> Result<Reported, Error> {
+        self.take_report(caller, &report).await
+    }
+
+    async fn read(&self, caller: &Caller, read: Read) -> Result<Excerpt, Error> {
+        self.read_reference(caller, &read).await
+    }
+
+    async fn request_status(&self, caller: &Caller, ticket: &TicketId) -> Result<StatusRequested, Error> {
+        self.ask_worker(caller, ticket).await
+    }
+
+    async fn reopen(&self, caller: &Caller, reopen: Reopen) -> Result<Reopened, Error> {
+        self.reopen_ticket(caller, reopen).await
+    }
+
+    async fn control(&self, caller: &Caller, control: Control) -> Result<Controlled, Error> {
+        self.take_control(caller, &control).await
+    }
+
+    async fn survey(&self, caller: &Caller, survey: Survey) -> Result<Surveyed, Error> {
+        self.survey_sources(caller, survey).await
+    }
+
+    async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error> {
+        self.ride_along(caller).await
+    }
+}
+
+#[async_trait]
+impl HarnessSignals for Concierge {
+    async fn spent(&self, caller: &Caller, total: Tokens) -> Result<(), Error> {
+        self.meter(caller, total, false).await.map(drop)
+    }
+
+    async fn may_call_model(&self, caller: &Caller, total: Tokens) -> Result<bool, Error> {
+        self.meter(caller, total, true).await
+    }
+
+    async fn condition(&self, condition: Condition, problem: Option<String>) -> Result<(), Error> {
+        let why: &str = condition.into();
+        let is_unconfined = self.settings.worker_permission == Permission::DangerFullAccess;
+        let problem = problem.filter(|_| !(condition == Condition::Sandbox && is_unconfined));
+        let id = format!("{why}:{}", self.settings.host);
+        let mut draft = self.draft();
+        match problem {
+            Some(detail) => draft.raise(id, why, detail),
+            None => draft.write(Write::ClearAlert(id)),
+        }
+        self.commit(draft).await
+    }
+}

@@ -1,0 +1,77 @@
+//! What has to happen before anything else: taking over an older database, and picking up interrupted work.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::ticket::Status;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::TicketQuery;
+
+use crate::concierge::{Concierge, retrying};
+use crate::supervision::budget;
+use crate::ticket::{filing, holds, lifecycle};
+
+const ADOPTED_AT_ONCE: u32 = 200;
+
+impl Concierge {
+    /// Completes the Tickets and Sources that the JavaScript plugin wrote. Run it before any other use case.
+    pub async fn adopt(&self) -> Result<(), Error> {
+        while retrying(|| self.adopt_some()).await? {}
+        retrying(|| self.adopt_sources()).await
+    }
+
+    async fn adopt_some(&self) -> Result<bool, Error> {
+        let mut tickets = self.store().tickets(TicketQuery::Unadopted, ADOPTED_AT_ONCE).await?;
+        let mut draft = self.draft();
+        for ticket in &mut tickets {
+            let request = self.request_of(ticket).await?;
+            let messages = self.store().messages(&ticket.id, u32::MAX).await?;
+            filing::adopt(&mut draft, ticket, &request, &messages);
+        }
+        self.commit(draft).await?;
+        Ok(!tickets.is_empty())
+    }
+
+    /// Briefs again the workers that were running when the engine last stopped. Run it before the duties.
+    pub async fn recover(&self) -> Result<(), Error> {
+        retrying(|| async {
+            let (host, climate) = (&self.settings.host, self.climate().await?);
+            let slots = self.store().slots(host).await?;
+            let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
+            open.retain(|ticket| ticket.host.as_ref().is_none_or(|own| own == host));
+            let mut draft = self.draft();
+            draft.write(Write::ResetTallies(host.clone()));
+            self.check_sources(&mut draft).await?;
+            // The time for which the engine was down is no running time.
+            open.iter_mut().for_each(|ticket| ticket.state.watch.probed_at = draft.now);
+            let (mut stale, fresh): (Vec<_>, Vec<_>) =
+                open.into_iter().partition(|ticket| holds::is_stale(&self.settings, ticket, draft.now));
+            holds::put_stale(&mut draft, &mut stale);
+            let mut resumed = 0;
+            for mut ticket in fresh.into_iter().filter(|ticket| ticket.status == Status::Running) {
+                draft.log("ticket/recovered", &ticket.id, "host restart");
+                ticket.state.errors = 0;
+                holds::put_general(&mut draft, &mut ticket, &climate);
+                budget::enforce(&mut draft, &mut ticket, &climate);
+                // The worker may have outlived the engine, so it keeps its slot instead of queueing for one.
+                if ticket.holds.is_empty() && slots.contains(&ticket.id) && resumed < self.settings.concurrency {
+                    resumed += 1;
+                    let background = self.background(&ticket).await?;
+                    lifecycle::next_round(&mut draft, &mut ticket, &background);
+                } else {
+                    lifecycle::requeue(&mut draft, &mut ticket, StopManner::AtOnce);
+                }
+            }
+            self.commit(draft).await
+        })
+        .await
+    }
+
+    /// Stores a text for another process, such as the config that the CLI is to use.
+    pub async fn remember(&self, key: &str, value: String) -> Result<(), Error> {
+        let mut draft = self.draft();
+        if self.store().remembered(key).await?.as_ref() != Some(&value) {
+            draft.write(Write::Remember { key: key.into(), value });
+        }
+        self.commit(draft).await
+    }
+}

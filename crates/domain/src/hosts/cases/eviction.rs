@@ -1,0 +1,96 @@
+//! Taking over from hosts that have lost their lease.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::host::Host;
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::effect::Action;
+use concierge_ports::store::error::StoreError;
+use concierge_ports::store::traits::TicketQuery;
+
+use crate::change::draft::Draft;
+use crate::change::{notice, steps};
+use crate::concierge::{Concierge, retrying};
+use crate::hosts::lease;
+use crate::router::mail;
+use crate::text;
+use crate::ticket::holds;
+
+/// How many Tickets one Change takes from a dead host.
+const AT_ONCE: u32 = 200;
+
+impl Concierge {
+    /// Returns whether to look again at once. A successor is bound to its predecessor's host, so a dead host can get
+    /// new Tickets.
+    pub(crate) async fn evict(&self, mut dead: Host) -> Result<bool, Error> {
+        let mut tickets = self.store().tickets(TicketQuery::BoundTo(dead.id.clone()), AT_ONCE).await?;
+        let mut draft = self.draft();
+        // A host that was off for a week never had the restart at which it would have held these.
+        let is_stale = |ticket: &Ticket| holds::is_stale(&self.settings, ticket, draft.now);
+        tickets.sort_by_key(is_stale);
+        let fresh = tickets.partition_point(|ticket| !is_stale(ticket));
+        for ticket in &mut tickets {
+            lease::take_away(&mut draft, ticket, &dead.id);
+        }
+        holds::put_stale(&mut draft, &mut tickets[fresh..]);
+        // A slot is also held until a stop is confirmed, which a dead host never does.
+        for id in self.store().slots(&dead.id).await? {
+            let ticket = match tickets.iter().find(|taken| taken.id == id) {
+                Some(taken) => Some(taken.clone()),
+                None => Some(self.ticket(&id).await?).filter(|ticket| !ticket.status.is_open()),
+            };
+            if let Some(ticket) = ticket {
+                draft.write(Write::FreeSlot { ticket: id, round: ticket.rounds });
+            }
+        }
+        for effect in self.store().lane_heads(&dead.id).await? {
+            if let Action::Release { ticket } = &effect.action {
+                draft.write(Write::VoidLane { host: dead.id.clone(), lane: effect.lane.clone() });
+                steps::look_again(&mut draft, ticket);
+            }
+        }
+        if dead.state.is_forgotten && self.leads().await? {
+            self.inherit_mail(&mut draft, &dead.id).await?;
+        }
+        if draft.is_empty() && dead.state.is_dead {
+            return Ok(false);
+        }
+        lease::declare_dead(&mut draft, &mut dead);
+        match self.commit(draft).await {
+            Ok(()) | Err(Error::Store(StoreError::Conflict)) => Ok(true),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Gives our own Router what was on its way to those of a forgotten host, and after that what waited for them.
+    async fn inherit_mail(&self, draft: &mut Draft<'_>, forgotten: &HostId) -> Result<(), Error> {
+        for effect in self.store().lane_heads(forgotten).await? {
+            if let Action::Notify { prompt, .. } = effect.action {
+                let mut fallback = self.router(&notice::fallback(&self.settings)).await?;
+                draft.write(Write::SettleEffect(effect.id));
+                mail::send(draft, &mut fallback, prompt.text);
+                draft.save_router(&mut fallback);
+                return Ok(());
+            }
+        }
+        for id in self.store().routers_with_mail(forgotten).await? {
+            let waiting = self.store().waiting_notices(&id, notice::PER_MESSAGE).await?;
+            mail::forward(draft, &mut self.router(&id).await?, &waiting);
+        }
+        Ok(())
+    }
+
+    /// The living hosts do the rest, with their next renewal.
+    pub async fn forget_host(&self, id: &HostId) -> Result<(), Error> {
+        retrying(|| async {
+            let unknown = || Error::Invalid(format!("no host \"{}\"", text::clip(id.as_str(), 80)));
+            let mut host = self.store().hosts().await?.into_iter().find(|host| host.id == *id).ok_or_else(unknown)?;
+            let (alerts, now) = (self.store().alerts().await?, self.database_time().await?);
+            let mut draft = self.draft();
+            lease::forget(&mut draft, &mut host, &alerts, now)?;
+            self.commit(draft).await
+        })
+        .await
+    }
+}

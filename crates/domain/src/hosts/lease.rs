@@ -1,0 +1,137 @@
+//! Hosts and their leases. A host that is alone renews its lease like any other, and nobody ever takes it away.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::host::{Host, HostState, owner_of};
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::installation::Alert;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+
+use crate::change::draft::Draft;
+use crate::change::{outbox, prompts, steps};
+use crate::concierge::peers;
+use crate::supervision::budget;
+use crate::ticket::{holds, lifecycle};
+
+pub const RENEWALS_PER_LEASE: u32 = 4;
+
+fn alert_id(host: &HostId) -> String {
+    format!("host-down:{host}")
+}
+
+/// A machine that is no host acts as one that is, so that somebody performs the effects that it commits.
+pub fn acting_host(own: HostId, hosts: &[Host]) -> HostId {
+    hosts.iter().min_by_key(|host| (host.id != own, host.state.is_dead)).map_or(own, |host| host.id.clone())
+}
+
+pub fn is_due(settings: &Settings, own: &Host, now: Timestamp) -> bool {
+    let state = &own.state;
+    own.revision == 0
+        || state.is_dead
+        || !(state.renewed_at..state.renewed_at + settings.lease / RENEWALS_PER_LEASE).contains(&now)
+        || (&state.home, state.concurrency, &state.projects)
+            != (&settings.home, settings.concurrency, &peers::own_projects(settings))
+}
+
+pub fn renew(draft: &mut Draft, own: &mut Host, now: Timestamp) -> Result<(), Error> {
+    let (settings, before) = (draft.settings, &own.state);
+    if !before.home.is_empty() && before.home != settings.home && now < before.expires_at {
+        return Err(Error::HostIdTaken { id: own.id.clone(), home: before.home.clone() });
+    }
+    let is_new = own.revision == 0 || before.is_dead;
+    let is_late = is_new || now.since(before.renewed_at) > settings.lease / 2;
+    own.state = HostState {
+        home: settings.home.clone(),
+        renewed_at: now,
+        expires_at: now + settings.lease,
+        joined_at: if is_new { now } else { before.joined_at },
+        steady_since: if is_late { now } else { before.steady_since.min(now) },
+        is_dead: false,
+        is_forgotten: false,
+        local_paths: settings.local_paths.clone(),
+        concurrency: settings.concurrency,
+        projects: peers::own_projects(settings),
+    };
+    if is_new {
+        draft.write(Write::ClearAlert(alert_id(&own.id)));
+    }
+    save(draft, own);
+    Ok(())
+}
+
+/// When `own` may declare `other` dead. After the database was away every lease has expired, so each host first gets
+/// the time to renew.
+pub fn may_evict_at(settings: &Settings, own: &Host, other: &Host) -> Timestamp {
+    other.state.expires_at.max(own.state.steady_since + settings.lease / 2)
+}
+
+/// Writing the row is the fence: a renewal that comes first fails this Change, and one that comes later sees it.
+pub fn declare_dead(draft: &mut Draft, host: &mut Host) {
+    if !std::mem::replace(&mut host.state.is_dead, true) {
+        let detail = format!(
+            "Host {} has lost its lease. Its Tickets restart elsewhere, and its Routers' notices wait for it. \
+             If it is gone for good, run `concierge host forget {0}`.",
+            host.id
+        );
+        draft.raise(alert_id(&host.id), "host-down", detail);
+    }
+    save(draft, host);
+}
+
+pub fn eviction_failed(draft: &mut Draft, host: &HostId, error: &Error) {
+    let detail = format!("Host {host} has lost its lease, and its Tickets cannot be taken over: {error}");
+    draft.raise(alert_id(host), "host-down", detail);
+}
+
+/// Its row stays, since Tickets that continue its work and notices for its Routers may yet come.
+pub fn forget(draft: &mut Draft, host: &mut Host, alerts: &[Alert], now: Timestamp) -> Result<(), Error> {
+    if now < host.state.expires_at {
+        let seconds = host.state.expires_at.since(now).as_secs() + 1;
+        return Err(Error::Invalid(format!("host {} has its lease. Stop it, and try again in {seconds} s", host.id)));
+    }
+    let own = alerts.iter().map(|alert| alert.id.clone()).filter(|id| owner_of(id) == Some(host.id.as_str()));
+    own.chain([alert_id(&host.id)]).for_each(|id| draft.write(Write::ClearAlert(id)));
+    (host.state.is_dead, host.state.is_forgotten) = (true, true);
+    host.state.projects.clear();
+    save(draft, host);
+    Ok(())
+}
+
+/// Frees an open Ticket of its dead host. That host finds a stop waiting, should it come back.
+pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
+    draft.write(Write::VoidLane { host: dead.clone(), lane: steps::publish_lane(ticket) });
+    for lane in [steps::publish_lane(ticket), prompts::lane(&ticket.id)] {
+        draft.write(Write::ClearAlert(outbox::stuck_alert(dead, &lane)));
+    }
+    holds::lift(draft, ticket, Hold::Publish);
+    if ticket.status == Status::Running {
+        lifecycle::requeue(draft, ticket, StopManner::AtOnce);
+    } else {
+        prompts::stop(draft, ticket, StopManner::AtOnce);
+    }
+    let place = ticket
+        .state
+        .directory
+        .take()
+        .map_or("The earlier Ticket's directory".into(), |path| format!("Directory {path}"));
+    let note = format!(
+        "Host {dead} was lost. {place} stayed there, with every file and commit that was not pushed, and so did its \
+         worker's chat. You start without them. Commands with effects outside it may have run already."
+    );
+    budget::leave_host(ticket, dead);
+    draft.log("ticket/host-lost", &ticket.id, &note);
+    (ticket.host, ticket.state.left_behind, ticket.state.errors) = (None, Some(note), 0);
+    if let Some(checkout) = &mut ticket.state.checkout {
+        (checkout.base, checkout.is_set_up, checkout.claim, checkout.result) = (None, false, None, None);
+        checkout.from.iter_mut().chain(&mut checkout.beside).for_each(|lineage| lineage.commit = None);
+    }
+    draft.save(ticket);
+}
+
+fn save(draft: &mut Draft, host: &mut Host) {
+    host.revision += 1;
+    draft.write(Write::PutHost(host.clone()));
+}

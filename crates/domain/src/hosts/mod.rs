@@ -1,0 +1,4 @@
+//! Several hosts on one store.
+
+pub mod cases;
+pub mod lease;

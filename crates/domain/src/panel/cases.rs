@@ -1,0 +1,177 @@
+//! The panel: one view of everything, one Ticket's story, and the operator's actions.
+
+use async_trait::async_trait;
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::panel::Panel;
+use concierge_ports::inbound::panel_query::{Act, PanelAction, PanelQuery};
+use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
+use concierge_ports::inbound::tools::{Control, ControlAction, Reopen};
+use concierge_ports::inbound::views::panel::outside::{AssessmentCounts, Channels, DecisionRow, SourceRow};
+use concierge_ports::inbound::views::panel::page::{AttentionItem, HostRow, PanelView};
+use concierge_ports::inbound::views::panel::tickets::{Story, WorkerRow};
+use concierge_ports::inbound::views::sources::PolicyLine;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::installation::Tally;
+use concierge_ports::records::trigger::Disposition;
+use concierge_ports::store::board::Board;
+use concierge_ports::store::traits::TriggerQuery;
+
+use crate::concierge::Concierge;
+use crate::limits;
+use crate::panel::lists::Plan;
+use crate::panel::redactor::Veil;
+use crate::panel::{outside, tickets, timeline};
+use crate::sources::delivery;
+
+const SEARCH_CHARS: usize = 200;
+const TRIGGERS_LISTED: u32 = 5;
+const FILTERED_LISTED: u32 = 10;
+const DECISIONS_LISTED: u32 = 40;
+/// Of the latest messages, reports and lines of the log, each.
+const STORY_ROWS: u32 = 100;
+/// A long message may be megabytes, so after this many the rest show as their summaries.
+const STORY_BLOBS: usize = 5;
+const READ_ONLY: &str =
+    "the panel is read-only. Set panelActions: true in the plugin's config, or use the command line";
+
+#[async_trait]
+impl Panel for Concierge {
+    async fn view(&self, query: PanelQuery) -> Result<PanelView, Error> {
+        limits::at_most("the search", &query.search, SEARCH_CHARS)?;
+        let (store, now) = (self.store(), self.ports.clock.now());
+        let plan = Plan::new(&*self.ports.clock, now, &query);
+        let (board, veil) = (store.board(plan.query.clone()).await?, Veil(self.known_secrets().await?));
+        let (hosts, policy, tallies) = (self.host_rows(&board).await?, self.policy().await?, store.tallies().await?);
+        let slot_limit = match hosts.is_empty() {
+            true => self.settings.concurrency,
+            false => hosts.iter().filter(|host| host.alive).fold(0, |sum, host| host.limit.saturating_add(sum)),
+        };
+        let [accepted, ignored, deferred] =
+            [Tally::Accepted, Tally::Ignored, Tally::Deferred].map(|tally| tallies.get(&tally).copied().unwrap_or(0));
+        let [pending, dropped] = [&board.pending, &board.dropped]
+            .map(|messages| messages.items.iter().map(|message| outside::delivery(&veil, message)).collect());
+        Ok(PanelView {
+            generated_at: now,
+            range: query.range,
+            attention: self.attention_items(&veil, &board).await?,
+            kpi: plan.kpi(&board, slot_limit),
+            counts: plan.counts(&board),
+            charts: plan.charts(&board),
+            tickets: board.lists[0].items.iter().map(|ticket| tickets::row(&self.settings, &veil, ticket)).collect(),
+            page: plan.page(&board),
+            workers: self.worker_rows(&veil, &board).await,
+            hosts,
+            paused: store.standing().await?.state.paused_at.is_some(),
+            tokens_today: store.daily_spend(plan.today.start).await?,
+            sources: self.source_rows(&veil).await?,
+            decisions: self.decision_rows(&veil).await?,
+            channels: Channels { pending, dropped, page: plan.delivery_page(&board) },
+            policy: PolicyLine { revision: policy.revision, origin: policy.origin },
+            intake: self.intake_counts().await?,
+            assessment: AssessmentCounts { accepted, ignored, deferred },
+        })
+    }
+
+    async fn story(&self, id: &TicketId) -> Result<Story, Error> {
+        let (store, ticket) = (self.store(), self.ticket(id).await?);
+        let mut messages = Vec::new();
+        let mut opened = 0;
+        for mut message in store.messages(id, STORY_ROWS).await? {
+            opened += usize::from(message.blob_id.is_some());
+            let text = match &message.blob_id {
+                Some(blob) if opened > STORY_BLOBS => store.blob_summary(blob).await?,
+                Some(blob) => store.blob(blob).await?.map(|blob| blob.content),
+                None => message.text.take(),
+            };
+            messages.push((message, text.unwrap_or_default()));
+        }
+        let (reports, log) = (store.reports(id, STORY_ROWS).await?, store.log(id, STORY_ROWS).await?);
+        Ok(Story {
+            directory: ticket.started_at.map(|_| self.directory_of(&ticket)),
+            timeline: timeline::timeline(&Veil(self.known_secrets().await?), &ticket, &messages, &reports, &log),
+            truncated: [messages.len(), reports.len(), log.len()].contains(&(STORY_ROWS as usize)),
+        })
+    }
+
+    async fn act(&self, Act { action, id, text }: Act) -> Result<(), Error> {
+        if !self.settings.panel_actions {
+            return Err(Refusal::new(Reason::ReadOnly, READ_ONLY).into());
+        }
+        let named = || id.clone().ok_or_else(|| Error::Invalid(format!("id is required to {action}")));
+        let control = async |action| {
+            let control = Control { action, ticket_id: id.clone().map(Into::into), reason: text.clone() };
+            self.take_control(&Caller::Operator, &control).await.map(drop)
+        };
+        match action {
+            PanelAction::Answer => self
+                .send_follow_up(&Caller::Operator, &named()?.into(), text.as_deref().unwrap_or_default())
+                .await
+                .map(drop),
+            PanelAction::Reopen => {
+                let reopen = Reopen { ticket_id: named()?.into(), ..Reopen::default() };
+                self.reopen_ticket(&Caller::Operator, reopen).await.map(drop)
+            }
+            PanelAction::Pause => control(ControlAction::Pause).await,
+            PanelAction::Resume => control(ControlAction::Resume).await,
+            PanelAction::Cancel => control(ControlAction::Cancel).await,
+            PanelAction::Dismiss => control(ControlAction::Dismiss).await,
+            PanelAction::Retry => self.retry_delivery(&named()?.into()).await.map(drop),
+            PanelAction::Drop => self.drop_delivery(&named()?.into()).await.map(drop),
+        }
+    }
+}
+
+impl Concierge {
+    async fn attention_items(&self, veil: &Veil, board: &Board) -> Result<Vec<AttentionItem>, Error> {
+        let mut items: Vec<_> = board.lists[1].items.iter().filter_map(|each| tickets::attention(veil, each)).collect();
+        for alert in self.store().alerts().await?.into_iter().rev() {
+            let message = match delivery::alerted(&alert.id) {
+                Some(id) => self.store().outbound(&id).await?,
+                None => None,
+            };
+            items.push(outside::attention(veil, alert, message));
+        }
+        Ok(items)
+    }
+
+    async fn worker_rows(&self, veil: &Veil, board: &Board) -> Vec<WorkerRow> {
+        let mut rows = Vec::new();
+        for (host, ticket) in &board.slots {
+            let seen = match ticket.session_id.as_ref().filter(|_| *host == self.settings.host) {
+                Some(session) => self.ports.sessions.observe(session).await.ok(),
+                None => None,
+            };
+            rows.push(tickets::worker(&self.settings, veil, host, ticket, seen));
+        }
+        rows
+    }
+
+    async fn host_rows(&self, board: &Board) -> Result<Vec<HostRow>, Error> {
+        let hosts = Some(self.hosts().await?).filter(|hosts| hosts.len() > 1).unwrap_or_default();
+        let rows = hosts.into_iter().map(|host| {
+            let used = board.slots.iter().filter(|(on, _)| *on == host.id).count();
+            HostRow { id: host.id, alive: host.alive, used, limit: host.slots.limit }
+        });
+        Ok(rows.collect())
+    }
+
+    async fn source_rows(&self, veil: &Veil) -> Result<Vec<SourceRow>, Error> {
+        let mut rows = Vec::new();
+        for source in self.store().sources().await? {
+            let of = |disposition| TriggerQuery::Of { source: Some(source.id.clone()), disposition };
+            let recent = self.store().triggers(of(None), TRIGGERS_LISTED).await?;
+            let filtered = self.store().triggers(of(Some(Disposition::Filtered)), FILTERED_LISTED).await?;
+            rows.push(outside::source(veil, source, &recent, &filtered));
+        }
+        Ok(rows)
+    }
+
+    async fn decision_rows(&self, veil: &Veil) -> Result<Vec<DecisionRow>, Error> {
+        let mut rows = Vec::new();
+        for decision in self.store().decisions(DECISIONS_LISTED).await? {
+            let trigger = self.store().trigger(&decision.trigger_id).await?;
+            rows.push(outside::decision(veil, decision, trigger.as_ref()));
+        }
+        Ok(rows)
+    }
+}

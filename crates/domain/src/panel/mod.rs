@@ -1,0 +1,8 @@
+//! What the panel shows, from what the store holds.
+
+pub mod cases;
+pub mod lists;
+pub mod outside;
+pub mod redactor;
+pub mod tickets;
+pub mod timeline;

@@ -1,0 +1,128 @@
+//! A Ticket's row, and its worker's.
+
+use concierge_ports::inbound::panel_query::{List, PanelAction};
+use concierge_ports::inbound::views::panel::page::{AttentionItem, AttentionKind};
+use concierge_ports::inbound::views::panel::tickets::{Doing, ReportDetail, TicketRow, WorkerRow};
+use concierge_ports::outbound::sessions::{Observation, Presence};
+use concierge_ports::records::ids::{HostId, SessionId};
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
+
+use crate::panel::lists;
+use crate::panel::redactor::Veil;
+use crate::ticket::{reports, view};
+
+const SUMMARY_CHARS: usize = 1_000;
+
+fn local_session(settings: &Settings, ticket: &Ticket) -> Option<SessionId> {
+    ticket.session_id.clone().filter(|_| ticket.host.as_ref().is_none_or(|host| *host == settings.host))
+}
+
+fn actions(ticket: &Ticket) -> Vec<PanelAction> {
+    let (is_open, is_paused) = (ticket.status.is_open(), ticket.holds.contains(&Hold::Paused));
+    let is_resumable = [Hold::Paused, Hold::Budget, Hold::Stale].iter().any(|hold| ticket.holds.contains(hold));
+    let is_unfinished = matches!(ticket.status, Status::Failed | Status::Cancelled);
+    let offered = [
+        (PanelAction::Answer, is_open),
+        (PanelAction::Resume, is_resumable || ticket.needs == Some(Need::Dependency)),
+        (PanelAction::Pause, is_open && !is_paused),
+        (PanelAction::Cancel, is_open),
+        (PanelAction::Reopen, is_unfinished && ticket.state.reopened_as.is_none()),
+        (PanelAction::Dismiss, ticket.needs == Some(Need::Failed)),
+    ];
+    offered.into_iter().filter_map(|(action, applies)| applies.then_some(action)).collect()
+}
+
+pub fn row(settings: &Settings, veil: &Veil, ticket: &Ticket) -> TicketRow {
+    let (seen, report, lists) = (view::ticket(ticket), reports::last(ticket), lists::naming(ticket));
+    TicketRow {
+        id: seen.id,
+        title: veil.line(&seen.title),
+        status: seen.status,
+        bucket: lists::bucket(seen.status),
+        report: seen.last_report_state,
+        summary: report.as_ref().map(|report| veil.clip(&report.summary, SUMMARY_CHARS)),
+        detail: report.as_ref().map(|report| ReportDetail {
+            state: report.state,
+            next: report.next.as_ref().map(|next| veil.clip(next, SUMMARY_CHARS)),
+            workspace: veil.maybe_line(report.workspace.as_ref()),
+            at: report.at,
+        }),
+        evidence: report.iter().flat_map(|report| &report.evidence).map(|name| veil.line(name)).collect(),
+        rounds: seen.rounds,
+        blocked_retries: seen.blocked_retries,
+        failure: seen.failure.map(|failure| veil.clip(&failure, SUMMARY_CHARS)),
+        leads: seen.leads.iter().map(|lead| veil.line(lead)).collect(),
+        reopened_from: seen.reopened_from,
+        reopened_as: seen.reopened_as,
+        continues: seen.continues,
+        nudged_at: seen.nudged_at,
+        needs: seen.needs,
+        attention: lists.contains(&List::Attention),
+        test: ticket.test,
+        lists,
+        created_at: seen.created_at,
+        updated_at: seen.updated_at,
+        ended_at: seen.ended_at,
+        active_at: seen.started_at.map(|at| at.max(ticket.state.watch.active_at)).max(report.map(|report| report.at)),
+        holds: seen.holds.into_iter().collect(),
+        waits_for: seen.waits_for,
+        resumes_at: seen.resumes_at,
+        after: seen.after,
+        priority: seen.priority,
+        project: seen.project,
+        branch: seen.branch,
+        pull_request: seen.pull_request,
+        host: seen.host,
+        source: seen.source_origin,
+        session_id: local_session(settings, ticket),
+        tokens: seen.tokens,
+        actions: if settings.panel_actions { actions(ticket) } else { Vec::new() },
+    }
+}
+
+pub fn attention(veil: &Veil, ticket: &Ticket) -> Option<AttentionItem> {
+    let why = ticket.needs?;
+    Some(AttentionItem {
+        kind: AttentionKind::Ticket,
+        id: ticket.id.to_string(),
+        why: why.to_string(),
+        title: veil.line(&ticket.title),
+        detail: None,
+        alert: None,
+        key: format!("{}:{why}:{}", ticket.id, ticket.rounds),
+        since: ticket.updated_at,
+    })
+}
+
+pub fn worker(
+    settings: &Settings,
+    veil: &Veil,
+    host: &HostId,
+    ticket: &Ticket,
+    seen: Option<Observation>,
+) -> WorkerRow {
+    let row = row(settings, veil, ticket);
+    let doing = match &seen {
+        _ if row.waits_for.is_some() => Doing::Stage,
+        _ if ticket.status != Status::Running => Doing::Stopping,
+        None => Doing::Unknown,
+        Some(Observation { presence: Presence::Gone | Presence::Unloaded, .. }) => Doing::Starting,
+        Some(seen) if seen.activity.tool.is_some() => Doing::Tool,
+        Some(seen) if seen.presence == Presence::Busy => Doing::Thinking,
+        Some(seen) if seen.activity.background.is_some() => Doing::Background,
+        Some(_) => Doing::Idle,
+    };
+    WorkerRow {
+        id: row.id,
+        title: Some(row.title).filter(|_| !ticket.test),
+        summary: row.summary.filter(|_| !ticket.test),
+        host: host.clone(),
+        session_id: row.session_id.filter(|_| seen.as_ref().is_some_and(|seen| seen.presence != Presence::Gone)),
+        doing,
+        tool: seen.and_then(|seen| veil.maybe_line(seen.activity.tool.as_ref())),
+        stage: row.waits_for,
+        active_at: row.active_at.unwrap_or(ticket.updated_at),
+        tokens: row.tokens,
+    }
+}

@@ -1,0 +1,64 @@
+//! A Ticket's timeline: its messages, its reports and its log, in one order.
+
+use concierge_ports::inbound::views::panel::tickets::Happening;
+use concierge_ports::records::content::{LogEntry, Message};
+use concierge_ports::records::report::Report;
+use concierge_ports::records::ticket::{Origin, Ticket};
+use serde_json::Value;
+
+use crate::panel::redactor::Veil;
+use crate::text::fence;
+use crate::ticket::filing;
+
+const TEXT_CHARS: usize = 4_000;
+/// Lines of the log that only say again what a message or the next line says.
+const ECHOES: [&str; 8] = [
+    "message",
+    "ticket/created",
+    "ticket/requeued",
+    "router/new-ticket",
+    "router/follow-up",
+    "trigger/opened",
+    "trigger/fanned-out",
+    "worker/launched",
+];
+
+/// What a person wrote, without the words around it that are meant for a model.
+fn as_written(message: &Message, text: &str) -> String {
+    if message.role != Origin::Source.to_string() {
+        return text.into();
+    }
+    let forwarded = serde_json::from_str::<Value>(text).unwrap_or_default();
+    let fenced = forwarded["text"].as_str().unwrap_or(text);
+    Some(fence::contents(fenced).join("\n\n")).filter(|inside| !inside.is_empty()).unwrap_or_else(|| fenced.into())
+}
+
+/// Each message comes with its whole text.
+pub fn timeline(
+    veil: &Veil,
+    ticket: &Ticket,
+    messages: &[(Message, String)],
+    reports: &[Report],
+    log: &[LogEntry],
+) -> Vec<Happening> {
+    let happening =
+        |at, kind, text: Option<&str>| Happening { at, kind, text: text.map(|text| veil.clip(text, TEXT_CHARS)) };
+    let request = filing::request_id(&ticket.id);
+    let said = messages.iter().map(|(message, text)| {
+        let kind = if message.id == request { "request".into() } else { format!("message/{}", message.role) };
+        happening(message.created_at, kind, Some(&as_written(message, text)))
+    });
+    let reported =
+        reports.iter().map(|report| happening(report.at, format!("report/{}", report.state), Some(&report.summary)));
+    // The JavaScript plugin kept only the last report, so the log is all that is left of the others.
+    let first_report = reports.first().map(|report| report.at);
+    let is_echo = |entry: &LogEntry| {
+        let is_kept_whole = entry.kind.starts_with("report/") && first_report.is_some_and(|first| first <= entry.at);
+        is_kept_whole || ECHOES.contains(&entry.kind.as_str())
+    };
+    let logged = log.iter().filter(|entry| !is_echo(entry));
+    let logged = logged.map(|entry| happening(entry.at, entry.kind.clone(), entry.detail.as_deref()));
+    let mut timeline: Vec<_> = said.chain(reported).chain(logged).collect();
+    timeline.sort_by_key(|happening| happening.at);
+    timeline
+}

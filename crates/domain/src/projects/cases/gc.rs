@@ -1,0 +1,76 @@
+//! `concierge gc`: which old directories may go. In doubt, one stays.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::views::answers::Leftover;
+use concierge_ports::outbound::workspace::Extent;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::traits::TicketQuery;
+
+use crate::concierge::Concierge;
+use crate::projects::project;
+
+impl Concierge {
+    /// The directories of Tickets that ended at least `age` ago. With `remove`, those that are not spared are removed.
+    pub async fn collect_garbage(&self, age: Duration, remove: bool) -> Result<Vec<Leftover>, Error> {
+        let (workspace, before) = (&self.ports.workspace, self.ports.clock.now() - age);
+        let needed: BTreeSet<_> =
+            self.store().tickets(TicketQuery::Open, u32::MAX).await?.iter().flat_map(builds_on).collect();
+        let mut leftovers = Vec::new();
+        for id in workspace.tickets().await? {
+            let Some(ticket) = self.store().ticket(&id).await? else { continue };
+            let Some(ended_at) = ticket.ended_at.filter(|at| *at <= before && !ticket.status.is_open()) else {
+                continue;
+            };
+            let extent = workspace.measure(&id).await;
+            let mut spared = match &extent {
+                Err(error) => Some(error.to_string()),
+                Ok(_) if self.is_elsewhere(&ticket) => {
+                    Some("its Ticket was finished on another host, without it".into())
+                }
+                Ok(_) if needed.contains(&id) => Some("an open Ticket builds on it".into()),
+                Ok(extent) => self.unsaved(&ticket, ended_at, extent).await.map(Into::into),
+            };
+            if remove && spared.is_none() {
+                spared = workspace.remove(&id).await.err().map(|error| error.to_string());
+            }
+            leftovers.push(Leftover {
+                path: workspace.directory(&id),
+                ticket: id,
+                bytes: extent.unwrap_or_default().bytes,
+                spared,
+            });
+        }
+        Ok(leftovers)
+    }
+
+    /// Git cannot be asked here, outside the sandbox. A `done` has shown that all was committed, and the rest is times.
+    async fn unsaved(&self, ticket: &Ticket, ended_at: Timestamp, extent: &Extent) -> Option<&'static str> {
+        if ticket.needs.is_some() {
+            return Some("its failure has not been dismissed");
+        }
+        // Its worker is stopped a moment after a Ticket fails or is cancelled.
+        let grace = Duration::from_secs(if ticket.status == Status::Done { 0 } else { 15 });
+        if extent.changed_at > ended_at + grace {
+            return Some("it was changed after its Ticket ended");
+        }
+        let checkout = ticket.state.checkout.as_ref().filter(|_| ticket.state.prompts.brief > 0)?;
+        let result = checkout.result.as_ref().filter(|_| checkout.is_all_collected);
+        let Some(result) = result else { return Some("it may hold work that never reached a branch") };
+        let is_kept = match project::named(&self.settings.projects, &checkout.project) {
+            Ok((_, project)) => self.ports.repositories.keeps(project, &result.commit).await,
+            Err(_) => false,
+        };
+        (!is_kept && checkout.pull_request.is_none()).then_some("its commits are no longer in the project's repository")
+    }
+}
+
+fn builds_on(ticket: &Ticket) -> Vec<TicketId> {
+    let state = &ticket.state;
+    let commits = state.checkout.iter().flat_map(|checkout| &checkout.from).map(|from| &from.ticket);
+    state.files_from.iter().chain(&ticket.reopened_from).chain(&state.after).chain(commits).cloned().collect()
+}

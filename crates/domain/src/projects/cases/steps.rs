@@ -1,0 +1,253 @@
+//! The slow steps on a project. Each is an effect: it is taken, and then its outcome is committed.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::repositories::{RepositoryError, Site};
+use concierge_ports::outbound::shell::Ran;
+use concierge_ports::outbound::source_kind::{NewPullRequest, SourceKind};
+use concierge_ports::records::channel::SendFailure;
+use concierge_ports::records::checkout::{Base, Collected, Project, PullRequest, Stage};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::source::{Access, Source};
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::effect::Effect;
+
+use crate::change::draft::Draft;
+use crate::change::{outbox, prompts, steps};
+use crate::concierge::{Concierge, retrying};
+use crate::projects::{lineage, project, verification};
+use crate::text::{self, scrub};
+use crate::ticket::{brief, ending};
+
+const TITLE_CHARS: usize = 200;
+const BODY_CHARS: usize = 60_000;
+
+enum Taken {
+    Cloned(Base),
+    SetUp,
+    SetupFailed(Ran),
+    /// The clone is no longer what was reported.
+    Changed,
+    CheckFailed(Ran),
+    Passed {
+        result: Collected,
+        pull_requests: bool,
+    },
+    Pushed,
+    Published(PullRequest),
+}
+
+fn unusable(why: impl ToString) -> RepositoryError {
+    RepositoryError::Unusable(why.to_string())
+}
+
+/// For what may work the next time.
+fn failed(why: impl ToString) -> RepositoryError {
+    RepositoryError::Failed(why.to_string())
+}
+
+impl Concierge {
+    pub(crate) fn site<'a>(&'a self, ticket: &'a Ticket) -> Result<Option<Site<'a>>, Error> {
+        let Some(checkout) = &ticket.state.checkout else { return Ok(None) };
+        let (_, project) = project::named(&self.settings.projects, &checkout.project)?;
+        let (permission, limit) = (prompts::permission(&self.settings, ticket), self.settings.command_limit);
+        Ok(Some(Site { ticket: &ticket.id, project, checkout, permission, limit }))
+    }
+
+    pub(crate) async fn pull_request_has_ended(&self, ticket: &Ticket) -> Result<bool, Error> {
+        let Some(opened) = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref()) else {
+            return Ok(false);
+        };
+        Ok(!self.store().followers(&opened.thread).await?.thread.watched)
+    }
+
+    pub(crate) async fn take_step(
+        &self,
+        effect: &Effect,
+        id: &TicketId,
+        round: u32,
+        stage: Stage,
+    ) -> Result<(), Error> {
+        let waiting = async || {
+            let ticket = self.ticket(id).await?;
+            Ok::<_, Error>(
+                Some(ticket).filter(|ticket| ticket.rounds == round && steps::waits_for(ticket) == Some(stage)),
+            )
+        };
+        let mut outcome = match waiting().await? {
+            Some(ticket) => Some(self.attempt(&ticket, stage, effect.attempts).await),
+            None => None,
+        };
+        if let Some(Ok(Taken::SetupFailed(ran) | Taken::CheckFailed(ran))) = &mut outcome {
+            let secrets = self.known_secrets().await?;
+            [&mut ran.stdout, &mut ran.stderr].into_iter().for_each(|output| scrub::secrets(&secrets, output));
+        }
+        retrying(|| async {
+            let mut draft = self.draft();
+            if self.is_next(effect).await? {
+                match waiting().await?.zip(outcome.as_ref()) {
+                    Some((mut ticket, outcome)) => {
+                        self.absorb_step(&mut draft, effect, &mut ticket, stage, outcome).await?
+                    }
+                    None => outbox::settle(&mut draft, effect),
+                }
+            }
+            self.commit(draft).await
+        })
+        .await
+    }
+
+    async fn attempt(&self, ticket: &Ticket, stage: Stage, attempts: u32) -> Result<Taken, RepositoryError> {
+        let site = self.site(ticket).map_err(unusable)?.ok_or_else(|| unusable("it has no project"))?;
+        let repositories = &self.ports.repositories;
+        let commit = site.checkout.claim.as_ref().map_or("", |claim| &claim.commit);
+        let failure_of = async |command: &Option<String>| match command {
+            Some(command) => {
+                Ok::<_, RepositoryError>(Some(repositories.run(site, command).await?).filter(|ran| !ran.succeeded()))
+            }
+            None => Ok(None),
+        };
+        Ok(match stage {
+            Stage::Clone => {
+                // Found out now, this costs no work.
+                if site.project.pull_requests {
+                    self.forge(site).await?.map_err(unusable)?;
+                }
+                // It reads the clones of earlier workers, who never had this Ticket's grant.
+                let site = Site { permission: self.settings.worker_permission, ..site };
+                Taken::Cloned(repositories.check_out(site).await?)
+            }
+            Stage::Setup => failure_of(&site.project.setup).await?.map_or(Taken::SetUp, Taken::SetupFailed),
+            Stage::Check => {
+                // What an earlier run of the check has left behind is not the worker's to commit.
+                let is_first =
+                    attempts == 0 && site.checkout.claim.as_ref().is_some_and(|claim| claim.round == ticket.rounds);
+                let tree = repositories.work_tree(site).await?;
+                if tree.commit != commit || is_first && !tree.uncommitted.is_empty() {
+                    Taken::Changed
+                } else if let Some(ran) = failure_of(&site.project.check).await? {
+                    Taken::CheckFailed(ran)
+                } else {
+                    let diffstat = repositories.collect(site, commit).await?;
+                    let result = Collected { commit: commit.into(), diffstat, checked: site.project.check.is_some() };
+                    Taken::Passed { result, pull_requests: site.project.pull_requests }
+                }
+            }
+            Stage::Push => repositories.push(site, commit).await.map(|()| Taken::Pushed)?,
+            Stage::PullRequest => Taken::Published(self.open_pull_request(ticket, site).await?),
+        })
+    }
+
+    /// The Source through which the project's pull requests are opened and followed, or why there is none.
+    async fn forge(&self, site: Site<'_>) -> Result<Result<(&dyn SourceKind, Access), String>, RepositoryError> {
+        Ok(match self.forge_of(site.project).await.map_err(failed)? {
+            Ok((kind, source)) => self.access(source).await.map(|access| (kind, access)),
+            Err(why) => Err(why),
+        })
+    }
+
+    /// The same without its secret.
+    pub async fn forge_of(&self, project: &Project) -> Result<Result<(&dyn SourceKind, Source), String>, Error> {
+        let repository = project.github.as_deref().unwrap_or_default();
+        for source in self.store().sources().await?.into_iter().filter(|source| source.enabled) {
+            if let Ok(kind) = self.kind(&source.kind)
+                && kind.hosts_repository(&source, repository)
+            {
+                return Ok(Ok((kind, source)));
+            }
+        }
+        Ok(Err(format!(
+            "pullRequests needs an enabled Source for {repository}; add one with `concierge source add --kind github`"
+        )))
+    }
+
+    async fn open_pull_request(&self, ticket: &Ticket, site: Site<'_>) -> Result<PullRequest, RepositoryError> {
+        let checkout = site.checkout;
+        if let Some(opened) = &checkout.pull_request {
+            return Ok(opened.clone());
+        }
+        let (kind, access) = self.forge(site).await?.map_err(failed)?;
+        let secrets = self.known_secrets().await.map_err(failed)?;
+        let title = self.for_outside(&secrets, &ticket.id, &ticket.title).await.map_err(failed)?;
+        let summary = checkout.claim.as_ref().map_or("", |claim| &claim.summary);
+        let body = self.for_outside(&secrets, &ticket.id, summary).await.map_err(failed)?;
+        let new = NewPullRequest {
+            repository: site.project.github.clone().unwrap_or_default(),
+            branch: checkout.branch.clone(),
+            base: checkout.base.as_ref().map(|base| base.name.clone()).unwrap_or_default(),
+            title: text::summarize(&title, TITLE_CHARS),
+            body: text::clip(&body, BODY_CHARS),
+        };
+        match kind.open_pull_request(&access, &new).await {
+            Ok(opened) => Ok(PullRequest {
+                thread: format!("{}{}", access.source.prefix(), opened.thread).into(),
+                url: opened.url,
+            }),
+            Err(SendFailure::Gone(why)) => Err(unusable(why)),
+            Err(SendFailure::Rejected(why) | SendFailure::Later { why, .. }) => Err(failed(why)),
+        }
+    }
+
+    async fn absorb_step(
+        &self,
+        draft: &mut Draft<'_>,
+        effect: &Effect,
+        ticket: &mut Ticket,
+        stage: Stage,
+        outcome: &Result<Taken, RepositoryError>,
+    ) -> Result<(), Error> {
+        match outcome {
+            Err(error @ RepositoryError::Failed(_)) => outbox::defer(draft, effect, error),
+            _ => outbox::settle(draft, effect),
+        }
+        // The step's time is neither the worker's silence nor its running time.
+        ticket.state.watch.probed_at = draft.now;
+        match outcome {
+            Ok(Taken::Cloned(base)) => {
+                draft.log("project/cloned", &ticket.id, &base.name);
+                ticket.state.checkout.iter_mut().for_each(|checkout| checkout.base = Some(base.clone()));
+                steps::take_next_step(draft, ticket);
+            }
+            Ok(Taken::SetUp) => {
+                ticket.state.checkout.iter_mut().for_each(|checkout| checkout.is_set_up = true);
+                let brief = brief::compose(ticket, &self.background(ticket).await?);
+                prompts::launch(draft, ticket, brief);
+            }
+            Ok(Taken::SetupFailed(ran)) => {
+                ending::fail(draft, ticket, &format!("the project's setup {}", verification::describe(ran, 450)))
+            }
+            Ok(Taken::Changed) => {
+                let why = "the clone has changed since the report";
+                verification::send_back(draft, ticket, why, why);
+            }
+            Ok(Taken::CheckFailed(ran)) => verification::check_failed(draft, ticket, ran),
+            Ok(Taken::Passed { result, pull_requests }) => {
+                verification::passed(draft, ticket, result.clone(), *pull_requests)
+            }
+            Ok(Taken::Pushed) => verification::advance(draft, ticket, Stage::PullRequest),
+            Ok(Taken::Published(opened)) => {
+                verification::published(
+                    draft,
+                    ticket,
+                    opened.clone(),
+                    &mut self.store().followers(&opened.thread).await?,
+                );
+            }
+            Err(error @ RepositoryError::Diverged(reference)) => {
+                let why = format!("{error}. Merge it with `git pull --no-rebase origin {reference}`");
+                verification::send_back(draft, ticket, &why, &error.to_string());
+            }
+            Err(error @ RepositoryError::Lost(earlier)) => {
+                lineage::forget_lineage(ticket, earlier);
+                ending::fail(draft, ticket, &format!("{stage} failed: {error}"));
+            }
+            Err(RepositoryError::Unusable(why)) => ending::fail(draft, ticket, &format!("{stage} failed: {why}")),
+            // The work is finished and holds no slot, so it waits for the remote for as long as that takes.
+            Err(RepositoryError::Failed(_)) if stage >= Stage::Push => return Ok(()),
+            Err(RepositoryError::Failed(why)) => {
+                ending::survives_error(draft, ticket, &format!("{stage} failed: {why}"));
+            }
+        }
+        draft.save(ticket);
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! From which commits a Ticket starts, and to which pull request its own go.
+
+use concierge_ports::records::checkout::{Lineage, Stage, branch_of};
+use concierge_ports::records::ids::{ThreadKey, TicketId};
+use concierge_ports::records::ticket::{Origin, Ticket};
+use concierge_ports::store::traits::Followers;
+
+use crate::change::draft::Draft;
+use crate::change::steps;
+use crate::projects::project;
+
+/// Whether its commits go to that pull request. A Ticket that only quoted the URL follows the Thread too.
+pub fn pushes_to(ticket: &Ticket, thread: &ThreadKey) -> bool {
+    let opened = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref());
+    opened.is_some_and(|opened| opened.thread == *thread)
+}
+
+/// The Ticket that last pushed to a pull request of ours, if a new one is to continue that and not the last follower.
+pub fn stands_in_for_last(Followers { thread, last, .. }: &Followers) -> Option<&TicketId> {
+    let last_will_do = !thread.watched || last.as_ref().is_some_and(|last| pushes_to(last, &thread.key));
+    thread.state.pushed_by.as_ref().filter(|_| !last_will_do)
+}
+
+/// Where a Ticket's commits are. One that never had a worker passes on what it would have started from.
+pub fn of(ticket: &Ticket) -> Option<Lineage> {
+    let checkout = ticket.state.checkout.as_ref()?;
+    let commit = checkout.result.as_ref().filter(|_| checkout.is_all_collected).map(|result| result.commit.clone());
+    if checkout.base.is_some() && ticket.state.prompts.brief > 0 {
+        Some(Lineage { ticket: ticket.id.clone(), commit })
+    } else {
+        checkout.from.clone()
+    }
+}
+
+/// Has a successor start from its predecessor's commits, and carry on its pull request. After one that has ended,
+/// the base has all that was wanted of it.
+pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended: bool) {
+    if let Some(earlier) = &predecessor.state.checkout {
+        // Several projects may be in one repository, so a Thread alone does not say whose pull request it is.
+        let follows_up = ticket.origin == Origin::Source && earlier.pull_request.is_some() && !pull_request_has_ended;
+        if follows_up || project::name(ticket).is_none() {
+            project::assign(ticket, earlier.project.clone());
+        }
+    }
+    let Some(checkout) = &mut ticket.state.checkout else { return };
+    ticket.state.files_from = None;
+    let earlier = predecessor.state.checkout.as_ref().filter(|earlier| earlier.project == checkout.project);
+    // Another project may be on another host.
+    ticket.host = ticket.host.take().filter(|_| earlier.is_some());
+    if let Some(earlier) = earlier.filter(|_| !pull_request_has_ended) {
+        checkout.from = of(predecessor);
+        if earlier.pull_request.is_some() {
+            (checkout.branch, checkout.pull_request) = (earlier.branch.clone(), earlier.pull_request.clone());
+        }
+    }
+}
+
+/// For work that was asked for after its pull request had ended, but before we knew. Nobody would see more commits
+/// there, so it gets a pull request of its own.
+pub fn leave_pull_request(draft: &mut Draft, ticket: &mut Ticket, ended: &ThreadKey) {
+    let Some(checkout) = &mut ticket.state.checkout else { return };
+    if checkout.pull_request.take_if(|opened| opened.thread == *ended).is_none() {
+        return;
+    }
+    checkout.branch = branch_of(&ticket.id);
+    checkout.from.take_if(|_| checkout.base.is_none());
+    if let Some(claim) = checkout.claim.as_mut().filter(|claim| claim.stage >= Stage::Push) {
+        claim.stage = Stage::Push;
+        steps::take_next_step(draft, ticket);
+    }
+    draft.save(ticket);
+}
+
+/// Its successors would otherwise all ask for the same commits, and fail too.
+pub fn forget_lineage(ticket: &mut Ticket, lost: &TicketId) {
+    if let Some(checkout) = &mut ticket.state.checkout {
+        checkout.from.take_if(|from| from.ticket == *lost);
+    }
+}

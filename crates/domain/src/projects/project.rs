@@ -1,0 +1,45 @@
+//! Which project a Ticket works on.
+
+use std::collections::BTreeMap;
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::checkout::{Checkout, branch_of};
+use concierge_ports::records::host::ProjectNames;
+use concierge_ports::records::source::Source;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::trigger::Trigger;
+
+use crate::text;
+
+pub fn named<'a, T>(projects: &'a BTreeMap<String, T>, name: &str) -> Result<(&'a String, &'a T), Error> {
+    let found = projects.get_key_value(name);
+    found.or_else(|| projects.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))).ok_or_else(|| {
+        let known: Vec<_> = projects.keys().map(String::as_str).collect();
+        let known = if known.is_empty() {
+            "the config has no `projects`".into()
+        } else {
+            format!("use one of {}", known.join(", "))
+        };
+        Error::Invalid(format!("no project \"{}\"; {known}", text::clip(name, 80)))
+    })
+}
+
+/// The project whose `github` is the Trigger's repository, or else the Source's own.
+pub fn of_trigger(projects: &ProjectNames, source: &Source, trigger: &Trigger) -> Option<String> {
+    let is_there = |github: &Option<String>| {
+        github.as_deref().zip(repository(trigger)).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
+    };
+    projects.iter().find(|(_, github)| is_there(github)).map(|(name, _)| name.clone()).or(source.common().project)
+}
+
+pub fn repository(trigger: &Trigger) -> Option<&str> {
+    trigger.channel.as_ref()?.address["repository"].as_str()
+}
+
+pub fn assign(ticket: &mut Ticket, project: String) {
+    ticket.state.checkout = Some(Checkout { project, branch: branch_of(&ticket.id), ..Checkout::default() });
+}
+
+pub fn name(ticket: &Ticket) -> Option<&str> {
+    ticket.state.checkout.as_ref().map(|checkout| checkout.project.as_str())
+}

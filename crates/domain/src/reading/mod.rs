@@ -1,0 +1,4 @@
+//! Reading by reference.
+
+pub mod cases;
+pub mod excerpt;

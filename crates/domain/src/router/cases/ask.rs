@@ -1,0 +1,212 @@
+//! `superagent_ask`: a request joins an open Ticket or opens one.
+
+use std::time::Duration;
+
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::{Error, Reason};
+use concierge_ports::inbound::tools::Ask;
+use concierge_ports::inbound::views::answers::{Asked, Routed, Sent};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::router::{AskBatch, AskMemo, Router, RouterId};
+use concierge_ports::records::ticket::{Origin, Status, Ticket};
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::TicketQuery;
+
+use crate::change::draft::Draft;
+use crate::concierge::{Concierge, retrying};
+use crate::projects::project;
+use crate::router::{follow_up, handover, routing};
+use crate::ticket::filing::{self, Request};
+use crate::ticket::{artefact, view};
+use crate::work::after;
+use crate::{limits, text};
+
+/// Within this time, the same ask from the same Session is a repeat.
+const REPEAT_WINDOW: Duration = Duration::from_secs(10 * 60);
+const NEAR_MATCHES: usize = 5;
+/// Of those in one Source that a request links to.
+const THREADS_FOLLOWED: usize = 10;
+
+enum Destination {
+    Repeat(Ticket),
+    Join(Ticket),
+    New { near: Vec<Ticket> },
+}
+
+impl Concierge {
+    pub(crate) async fn file_ask(&self, caller: &Caller, ask: &Ask) -> Result<Asked, Error> {
+        let filer = self.as_router(caller).await?;
+        limits::required_text("text", &ask.text)?;
+        if ask.ticket_id.is_some() && never_joins(ask) {
+            let message = "ticket_id joins an open ticket, while new, continues and after open another; give only one";
+            return Err(Error::Invalid(message.into()));
+        }
+        if ask.after.len() > limits::AFTER {
+            return Err(Error::Invalid(format!("after may name at most {} tickets", limits::AFTER)));
+        }
+        let mut ask = ask.clone();
+        if let Some(name) = &mut ask.project {
+            *name = project::named(&self.projects().await?, name)?.0.clone();
+        }
+        let ask = &ask;
+        let (routed, batch) = match retrying(|| self.route(filer.as_ref(), ask, caller.is_attended())).await {
+            Err(Error::Refused(refusal)) if refusal.reason != Reason::OperatorNeeded => {
+                let message = refusal.message;
+                let routed = match (refusal.reason, ask.ticket_id.clone().zip(refusal.ticket_status)) {
+                    (Reason::ClosedTicket, Some((ticket_id, status))) => {
+                        Routed::ClosedTicket { ticket_id, status, message }
+                    }
+                    _ => Routed::UnknownTicket { message },
+                };
+                (routed, AskBatch::default())
+            }
+            outcome => outcome?,
+        };
+        let request_id = format!("ask-{}", self.draft().hex(8));
+        Ok(Asked { routed, request_id, overview: self.overview(batch.asks).await? })
+    }
+
+    async fn route(&self, filer: Option<&RouterId>, ask: &Ask, is_attended: bool) -> Result<(Routed, AskBatch), Error> {
+        // The Router's row is read first and written with the Change, so that each ask sees all earlier ones.
+        let mut router = match filer {
+            Some(filer) => Some(self.router(filer).await?),
+            None => None,
+        };
+        let destination = self.destination(filer, ask).await?;
+        let slots = self.slots().await?.free();
+        let mut draft = self.draft();
+        let batch = router.as_mut().map(|router| join_batch(&mut draft, router)).unwrap_or_default();
+        let (ticket_id, routed) = match destination {
+            Destination::Repeat(Ticket { id, status, .. }) => {
+                let message =
+                    format!("this request was just filed as ticket {id}; pass new: true to have it done twice");
+                return Ok((Routed::Duplicate { ticket_id: id, status, message }, batch));
+            }
+            Destination::Join(mut ticket) => {
+                ticket.state.filers.extend(filer.filter(|filer| !ticket.state.filers.contains(filer)).cloned());
+                ticket.priority = ask.priority.unwrap_or(ticket.priority);
+                let delivery = follow_up::send(&mut draft, &mut ticket, &ask.text, is_attended)?;
+                let sent = Box::new(Sent { delivery, ticket: view::ticket(&ticket), slots });
+                (ticket.id.clone(), Routed::Thread { ticket_id: ticket.id, ok: true, sent })
+            }
+            Destination::New { near } => {
+                let Ticket { id, status, .. } = self.open_asked(&mut draft, filer, ask, is_attended).await?;
+                let near_matches = near.iter().take(NEAR_MATCHES).map(view::line).collect();
+                let (message, batch) = (format!("queued ticket {id}"), batch.number);
+                (id.clone(), Routed::NewTicket { ticket_id: id, status, slots, batch, message, near_matches })
+            }
+        };
+        if let Some(filer) = filer {
+            draft.write(Write::ForgetAsks { router: filer.clone(), before: draft.now - REPEAT_WINDOW });
+            let memo = AskMemo { router: filer.clone(), digest: fingerprint(ask), ticket_id, at: draft.now };
+            draft.write(Write::RememberAsk(memo));
+        }
+        self.commit(draft).await?;
+        Ok((routed, batch))
+    }
+
+    async fn destination(&self, filer: Option<&RouterId>, ask: &Ask) -> Result<Destination, Error> {
+        if let Some(id) = &ask.ticket_id {
+            return Ok(Destination::Join(self.ticket(id).await?));
+        }
+        if let Some(filer) = filer.filter(|_| !ask.new) {
+            let memo = self.store().ask_memo(filer, &fingerprint(ask)).await?;
+            if let Some(memo) = memo.filter(|memo| self.ports.clock.now().since(memo.at) < REPEAT_WINDOW)
+                && let Some(ticket) = self.if_open(&memo.ticket_id).await?
+            {
+                return Ok(Destination::Repeat(ticket));
+            }
+        }
+        if never_joins(ask) {
+            return Ok(Destination::New { near: Vec::new() });
+        }
+        if let Some(ticket) = self.by_quoted_thread(&ask.text).await? {
+            return Ok(Destination::Join(ticket));
+        }
+        let wanted = artefact::named_in(&ask.text);
+        let query = TicketQuery::WithArtefact(artefact::keys(&wanted));
+        let near = self.store().tickets(query, routing::CANDIDATES).await?;
+        Ok(routing::by_artefact(&wanted, ask.project.as_deref(), &near)
+            .cloned()
+            .map_or(Destination::New { near }, Destination::Join))
+    }
+
+    async fn by_quoted_thread(&self, text: &str) -> Result<Option<Ticket>, Error> {
+        for prefix in routing::thread_prefixes(text) {
+            let followed = self.store().open_subscriptions(prefix).await?;
+            if let Some(quoted) = followed.iter().find(|subscription| routing::quotes(text, subscription)) {
+                return self.if_open(&quoted.ticket_id).await;
+            }
+        }
+        Ok(None)
+    }
+
+    async fn if_open(&self, id: &TicketId) -> Result<Option<Ticket>, Error> {
+        Ok(self.store().ticket(id).await?.filter(|ticket| ticket.status.is_open()))
+    }
+
+    async fn open_asked(
+        &self,
+        draft: &mut Draft<'_>,
+        filer: Option<&RouterId>,
+        ask: &Ask,
+        is_attended: bool,
+    ) -> Result<Ticket, Error> {
+        let request = Request { text: &ask.text, title: ask.title.as_deref(), filer, ..Request::default() };
+        let mut ticket = filing::open(draft, &request);
+        draft.log("router/new-ticket", &ticket.id, "");
+        ticket.priority = ask.priority.unwrap_or_default();
+        let mut project = ask.project.clone();
+        for id in &ask.after {
+            let earlier = self.ticket(id).await?;
+            project = project.or_else(|| project::name(&earlier).filter(|_| ask.continues.is_none()).map(Into::into));
+        }
+        if let Some(name) = project {
+            project::assign(&mut ticket, name);
+        }
+        after::wait_for(draft, &mut ticket, ask.after.clone());
+        if let Some(id) = &ask.continues {
+            let predecessor = self.ticket(id).await?;
+            if predecessor.status.is_open() {
+                let status = predecessor.status;
+                let message =
+                    format!("continues needs a closed ticket, and {id} is {status}; send it a follow-up instead");
+                return Err(Error::Invalid(message));
+            }
+            // Continuing a failure is a reopen by another name.
+            if predecessor.status != Status::Done {
+                ticket.state.unattended_reopens = handover::count_restart(&predecessor, is_attended)?;
+            }
+            self.carry_on(draft, &mut ticket, &predecessor).await?;
+        }
+        for source in self.store().sources().await?.iter().filter(|source| source.enabled) {
+            let linked = self.kind(&source.kind).map(|kind| kind.threads_in(source, &ask.text)).unwrap_or_default();
+            for thread in linked.iter().take(THREADS_FOLLOWED) {
+                filing::subscribe(draft, &ticket.id, &format!("{}{thread}", source.prefix()).into(), Origin::Router);
+            }
+        }
+        ticket.state.spend.token_budget = ask.budget_tokens;
+        draft.save(&mut ticket);
+        Ok(ticket)
+    }
+}
+
+fn never_joins(ask: &Ask) -> bool {
+    ask.new || ask.continues.is_some() || !ask.after.is_empty()
+}
+
+/// The same words about another Ticket or project are another ask.
+fn fingerprint(ask: &Ask) -> String {
+    text::digest(
+        &serde_json::json!([ask.text.trim(), ask.ticket_id, ask.continues, ask.project, ask.after]).to_string(),
+    )
+}
+
+fn join_batch(draft: &mut Draft, router: &mut Router) -> AskBatch {
+    let AskBatch { number, asks, last_ask_at } = router.state.batch;
+    let goes_on = number > 0 && draft.now.since(last_ask_at) < draft.settings.router_batch;
+    let (number, asks) = if goes_on { (number, asks + 1) } else { (number + 1, 1) };
+    router.state.batch = AskBatch { number, asks, last_ask_at: draft.now };
+    draft.save_router(router);
+    router.state.batch
+}

@@ -1,0 +1,71 @@
+//! `superagent_control`, and the CLI's commands of the same names.
+
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{Control, ControlAction};
+use concierge_ports::inbound::views::answers::Controlled;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::router::RouterId;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::TicketQuery;
+
+use crate::concierge::{Concierge, retrying};
+use crate::router::control;
+use crate::ticket::{holds, view};
+
+impl Concierge {
+    pub(crate) async fn take_control(&self, caller: &Caller, control: &Control) -> Result<Controlled, Error> {
+        let by = self.as_router(caller).await?;
+        let message = match (&control.ticket_id, control.action) {
+            (Some(id), ControlAction::Dismiss) if self.store().alert(id.as_str()).await?.is_some() => {
+                holds::require_operator(caller.is_attended(), "dismiss an alert")?;
+                let mut draft = self.draft();
+                draft.write(Write::ClearAlert(id.to_string()));
+                self.commit(draft).await?;
+                format!("{id} is off the attention list. It comes back if its cause does.")
+            }
+            (Some(id), _) => {
+                return retrying(|| self.control_ticket(id, control, by.as_ref(), caller.is_attended())).await;
+            }
+            (None, ControlAction::Pause) => retrying(|| self.pause_all()).await?,
+            (None, ControlAction::Resume) => retrying(|| self.resume_all(caller.is_attended())).await?,
+            (None, action) => return Err(Error::Invalid(format!("ticket_id is required to {action}"))),
+        };
+        Ok(Controlled { message, ticket: None })
+    }
+
+    async fn control_ticket(
+        &self,
+        id: &TicketId,
+        Control { action, reason, .. }: &Control,
+        by: Option<&RouterId>,
+        is_attended: bool,
+    ) -> Result<Controlled, Error> {
+        let (mut ticket, mut climate) = (self.ticket(id).await?, self.climate().await?);
+        let mut draft = self.draft();
+        let message = match action {
+            ControlAction::Cancel => control::cancel(&mut draft, &mut ticket, reason.as_deref(), by),
+            ControlAction::Pause => control::pause(&mut draft, &mut ticket),
+            ControlAction::Resume => control::resume(&mut draft, &mut ticket, &mut climate, is_attended),
+            ControlAction::Dismiss => control::dismiss(&mut draft, &mut ticket),
+        }?;
+        self.commit(draft).await?;
+        Ok(Controlled { message, ticket: Some(view::ticket(&ticket)) })
+    }
+
+    async fn pause_all(&self) -> Result<String, Error> {
+        let mut standing = self.store().standing().await?;
+        let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
+        let mut draft = self.draft();
+        let message = control::pause_all(&mut draft, &mut standing, &mut open);
+        self.commit(draft).await.map(|()| message)
+    }
+
+    async fn resume_all(&self, is_attended: bool) -> Result<String, Error> {
+        let mut standing = self.store().standing().await?;
+        let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
+        let mut draft = self.draft();
+        let message = control::resume_all(&mut draft, &mut standing, &mut open, is_attended)?;
+        self.commit(draft).await.map(|()| message)
+    }
+}

@@ -1,0 +1,87 @@
+//! Looking at the work without changing it.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::views::answers::{OpenLine, Overview, Situation, TicketDetail, TicketView};
+use concierge_ports::inbound::views::sources::SourceBrief;
+use concierge_ports::records::channel::OutboundState;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::source::Source;
+use concierge_ports::records::ticket::Status;
+use concierge_ports::store::traits::TicketQuery;
+
+use crate::concierge::Concierge;
+use crate::text;
+use crate::ticket::view;
+
+const OVERVIEW_OPEN: u32 = 10;
+const OVERVIEW_CLOSED: u32 = 5;
+const OVERVIEW_SOURCES: usize = 10;
+const OVERVIEW_MESSAGES: u32 = 5;
+const OVERVIEW_ALERTS: usize = 2;
+/// How many of the latest reports, messages and log lines a Ticket's detail has.
+const DETAIL_ROWS: u32 = 500;
+const ATTENTION_LISTED: u32 = 50;
+
+impl Concierge {
+    pub(crate) async fn overview(&self, batch_pending: u32) -> Result<Overview, Error> {
+        let store = self.store();
+        let mut open = Vec::new();
+        for ticket in store.tickets(TicketQuery::Open, OVERVIEW_OPEN).await? {
+            open.push(OpenLine { ticket: view::line(&ticket), threads: store.subscriptions(&ticket.id).await?.len() });
+        }
+        let counts = store.open_counts().await?;
+        let alerts = store.alerts().await?;
+        Ok(Overview {
+            slots: self.slots().await?,
+            batch_pending,
+            projects: self.projects().await?.into_keys().collect(),
+            sources: store.sources().await?.into_iter().take(OVERVIEW_SOURCES).map(brief).collect(),
+            undelivered: store.outbounds(Some(OutboundState::Pending), OVERVIEW_MESSAGES).await?.len(),
+            dropped: store.outbounds(Some(OutboundState::Dropped), OVERVIEW_MESSAGES).await?.len(),
+            open,
+            last_watchdog: self.last_watchdog().await?,
+            open_total: counts.queued + counts.running,
+            closed: store.tickets(TicketQuery::RecentlyClosed, OVERVIEW_CLOSED).await?.iter().map(view::line).collect(),
+            attention: alerts.iter().rev().take(OVERVIEW_ALERTS).map(|alert| text::clip(&alert.detail, 300)).collect(),
+        })
+    }
+
+    /// Newest first.
+    pub async fn list(&self, status: Option<Status>, offset: u32, limit: u32) -> Result<Vec<TicketView>, Error> {
+        Ok(self
+            .store()
+            .tickets(TicketQuery::Newest { status, offset }, limit)
+            .await?
+            .iter()
+            .map(view::ticket)
+            .collect())
+    }
+
+    pub async fn detail(&self, id: &TicketId) -> Result<TicketDetail, Error> {
+        let ticket = self.ticket(id).await?;
+        Ok(TicketDetail {
+            ticket: view::ticket(&ticket),
+            directory: self.directory_of(&ticket),
+            reports: self.store().reports(id, DETAIL_ROWS).await?,
+            messages: self.store().messages(id, DETAIL_ROWS).await?,
+            log: self.store().log(id, DETAIL_ROWS).await?,
+        })
+    }
+
+    pub async fn situation(&self) -> Result<Situation, Error> {
+        let needy = self.store().tickets(TicketQuery::NeedingAttention, ATTENTION_LISTED).await?;
+        Ok(Situation {
+            slots: self.slots().await?,
+            hosts: self.hosts().await?,
+            tickets: self.store().open_counts().await?,
+            paused: self.store().standing().await?.state.paused_at.is_some(),
+            tokens_today: self.store().daily_spend(self.ports.clock.day_of(self.ports.clock.now()).start).await?,
+            attention: needy.iter().map(view::line).collect(),
+            alerts: self.store().alerts().await?,
+        })
+    }
+}
+
+fn brief(Source { id, kind, enabled, cursor, health, .. }: Source) -> SourceBrief {
+    SourceBrief { id, kind, enabled, cursor, health: health.map_or("unknown", |health| health.state.into()) }
+}

@@ -1,0 +1,105 @@
+//! `superagent_status` and `superagent_reopen`.
+
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::Reopen;
+use concierge_ports::inbound::views::answers::{Reopened, StatusRequested};
+use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::router::{Producer, RouterId};
+use concierge_ports::records::ticket::{Status, Ticket};
+use serde_json::json;
+
+use crate::change::{notice, prompts, steps};
+use crate::concierge::{Concierge, retrying};
+use crate::limits;
+use crate::router::handover::{self, Handover};
+use crate::supervision::lost_worker;
+use crate::ticket::{ending, run_time};
+
+impl Concierge {
+    pub(crate) async fn ask_worker(&self, caller: &Caller, id: &TicketId) -> Result<StatusRequested, Error> {
+        self.as_router(caller).await?;
+        let (ticket, ()) = self.change_ticket(id, |draft, ticket| Ok(lost_worker::ask(draft, ticket)?)).await?;
+        Ok(StatusRequested {
+            ticket_id: ticket.id,
+            nudged: true,
+            ticket_status: ticket.status,
+            round: ticket.rounds,
+            last_report: ticket.last_report_state,
+            message: lost_worker::AFTER_ASKING.into(),
+        })
+    }
+
+    pub(crate) async fn reopen_ticket(&self, caller: &Caller, mut reopen: Reopen) -> Result<Reopened, Error> {
+        let by = self.as_router(caller).await?;
+        reopen.leads.retain(|lead| !lead.trim().is_empty());
+        if reopen.leads.len() > limits::LEADS {
+            return Err(Error::Invalid(format!("leads may hold at most {} items", limits::LEADS)));
+        }
+        reopen.leads.iter().try_for_each(|lead| limits::at_most("a lead", lead, limits::LEAD_CHARS))?;
+        reopen.task.iter().try_for_each(|task| limits::required_text("task", task))?;
+        let artifacts = self.ports.workspace.names(&self.ticket(&reopen.ticket_id).await?.id).await?;
+        let new = retrying(|| self.replace(&reopen, &artifacts, by.as_ref(), caller.is_attended())).await?;
+        Ok(Reopened {
+            message: format!("{} is reopened as {}.", reopen.ticket_id, new.id),
+            ticket_id: new.id,
+            reopened_from: reopen.ticket_id,
+            leads: new.leads.len(),
+            artifacts: artifacts.len(),
+        })
+    }
+
+    async fn replace(
+        &self,
+        reopen: &Reopen,
+        files: &[String],
+        by: Option<&RouterId>,
+        is_attended: bool,
+    ) -> Result<Ticket, Error> {
+        let mut old = self.ticket(&reopen.ticket_id).await?;
+        if let Some(successor) = &old.state.reopened_as {
+            return self.ticket(successor).await;
+        }
+        handover::require_unfinished(&old)?;
+        let mut draft = self.draft();
+        if old.status.is_open() {
+            let seen = match self.store().lane_head(&self.settings.host, &prompts::lane(&old.id)).await? {
+                None if !self.is_elsewhere(&old) => self.ports.sessions.observe(&prompts::session(&old.id)).await.ok(),
+                _ => None,
+            };
+            lost_worker::require_complete(&draft, &old, seen.as_ref())?;
+            run_time::clock_run(&draft, &mut old);
+        }
+        let restarts = handover::count_restart(&old, is_attended)?;
+        let task = match (&reopen.task, &old.state.task) {
+            (Some(task), _) => task.clone(),
+            (None, Some(blob)) => self.blob_text(blob).await?,
+            (None, None) => self.request_of(&old).await?,
+        };
+        let handover = Handover {
+            task: &task,
+            directory: &self.directory_of(&old),
+            files,
+            leads: &reopen.leads,
+            messages: &self.store().messages(&old.id, u32::MAX).await?,
+            followed: &self.store().subscriptions(&old.id).await?,
+            pull_request_has_ended: self.pull_request_has_ended(&old).await?,
+        };
+        let mut new = handover::open(&mut draft, &old, &handover, by);
+        new.state.unattended_reopens = restarts;
+        draft.save(&mut new);
+        old.state.reopened_as = Some(new.id.clone());
+        if old.status.is_open() {
+            let failure = format!("reopened as {} after the lost-worker procedure", new.id);
+            let body = json!({"kind": "ticket_failed", "ticket_id": old.id, "title": old.title, "error": failure});
+            ending::close(&mut draft, &mut old, Status::Failed, Some(failure), StopManner::AtOnce);
+            notice::post_to_others(&mut draft, &old, by, Producer::Terminal, body);
+        } else {
+            steps::wake_dependents(&mut draft, &old);
+        }
+        draft.save_quietly(&mut old);
+        self.commit(draft).await?;
+        Ok(new)
+    }
+}

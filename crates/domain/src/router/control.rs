@@ -1,0 +1,116 @@
+//! Cancelling, pausing, resuming and dismissing. Each returns what it did, in a sentence.
+
+use concierge_ports::inbound::refusal::{Reason, Refusal};
+use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::installation::Standing;
+use concierge_ports::records::router::{Producer, RouterId};
+use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use serde_json::json;
+
+use crate::change::draft::Draft;
+use crate::change::notice;
+use crate::supervision::budget;
+use crate::text;
+use crate::ticket::allowance::Climate;
+use crate::ticket::{ending, holds, lifecycle};
+use crate::work::after;
+
+/// The Router that cancels learns of it from its call, and any other filer from a notice.
+pub fn cancel(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    reason: Option<&str>,
+    by: Option<&RouterId>,
+) -> Result<String, Refusal> {
+    if ticket.status != Status::Cancelled {
+        lifecycle::require_open(ticket)?;
+        let reason = reason.map(|reason| text::summarize(reason, 300)).filter(|reason| !reason.is_empty());
+        ending::close(draft, ticket, Status::Cancelled, reason, StopManner::AtOnce);
+        let body = json!({
+            "kind": "ticket_cancelled", "ticket_id": ticket.id, "title": ticket.title, "state": ticket.status,
+            "summary": ticket.failure.as_deref().unwrap_or("It was cancelled on purpose."),
+        });
+        notice::post_to_others(draft, ticket, by, Producer::Terminal, body);
+    }
+    Ok(format!("{} is cancelled.", ticket.id))
+}
+
+pub fn pause(draft: &mut Draft, ticket: &mut Ticket) -> Result<String, Refusal> {
+    lifecycle::require_open(ticket)?;
+    holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce);
+    Ok(format!("{} is paused.", ticket.id))
+}
+
+pub fn resume(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    climate: &mut Climate,
+    is_attended: bool,
+) -> Result<String, Refusal> {
+    lifecycle::require_open(ticket)?;
+    if ticket.holds.contains(&Hold::Budget) {
+        holds::require_operator(is_attended, "grant more budget")?;
+        budget::grant_again(draft, ticket, climate);
+    }
+    if ticket.holds.contains(&Hold::Paused) {
+        holds::require_operator(is_attended, "resume paused work")?;
+        ticket.state.excused_from_pause = climate.standing.state.paused_at;
+    }
+    if !ticket.state.stuck_on.is_empty() {
+        holds::require_operator(is_attended, "let a ticket go on without one that it comes after")?;
+        after::waive(draft, ticket);
+    }
+    for hold in [Hold::Budget, Hold::Paused, Hold::Stale] {
+        holds::lift(draft, ticket, hold);
+    }
+    Ok(match ticket.holds.first() {
+        None => format!("{} goes on.", ticket.id),
+        Some(Hold::Answer) => format!("{} still waits for an answer; send it one.", ticket.id),
+        Some(Hold::Dependency) => format!("{} starts once the tickets that it still comes after are done.", ticket.id),
+        Some(hold) => format!("{} is still held: {hold}.", ticket.id),
+    })
+}
+
+pub fn pause_all(draft: &mut Draft, standing: &mut Standing, open: &mut [Ticket]) -> String {
+    standing.state.paused_at = Some(draft.now);
+    draft.save_standing(standing);
+    for ticket in &mut *open {
+        holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce);
+    }
+    format!("All work is paused: {} open, and any that is filed until you resume.", open.len())
+}
+
+pub fn resume_all(
+    draft: &mut Draft,
+    standing: &mut Standing,
+    open: &mut [Ticket],
+    is_attended: bool,
+) -> Result<String, Refusal> {
+    if standing.state.paused_at.take().is_some() || open.iter().any(|ticket| ticket.holds.contains(&Hold::Paused)) {
+        holds::require_operator(is_attended, "resume paused work")?;
+    }
+    let mut resumed = 0;
+    for ticket in open {
+        let lifted = [Hold::Paused, Hold::Stale].map(|hold| holds::lift(draft, ticket, hold));
+        resumed += usize::from(lifted.contains(&true));
+    }
+    let outage = standing.state.outage.as_mut().filter(|outage| outage.ended_at.is_none());
+    let trial = outage.map_or("", |outage| {
+        outage.trial_at = draft.now;
+        " The provider is tried now."
+    });
+    draft.save_standing(standing);
+    Ok(format!("Resumed: {resumed}.{trial}"))
+}
+
+pub fn dismiss(draft: &mut Draft, ticket: &mut Ticket) -> Result<String, Refusal> {
+    if ticket.status != Status::Failed {
+        let message = format!("only a failure can be dismissed, and ticket {} is {}", ticket.id, ticket.status);
+        return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::NotFailed, message) });
+    }
+    if !std::mem::replace(&mut ticket.state.dismissed, true) {
+        draft.log("ticket/dismissed", &ticket.id, "");
+        draft.save_quietly(ticket);
+    }
+    Ok(format!("{} is off the attention list.", ticket.id))
+}

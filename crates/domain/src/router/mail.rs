@@ -1,0 +1,126 @@
+//! When a Router is told what waits for it, and when it is woken because it never answered.
+
+use std::time::Duration;
+
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::sessions::{Ending, Observation, Presence, Prompt};
+use concierge_ports::records::ids::PromptId;
+use concierge_ports::records::router::{Notice, Router, RouterId, Unanswered};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::effect::Action;
+use serde_json::{Value, json};
+
+use crate::backoff::Backoff;
+use crate::change::draft::Draft;
+use crate::change::notice;
+
+const WAKES: Backoff = Backoff::seconds(2, 3600);
+/// A call that the provider refuses costs nothing.
+const FREE_WAKES: Backoff = Backoff::seconds(2, 300);
+/// After this many wakes in vain, the operator is shown that the Router does not answer.
+const WAKES_BEFORE_ALERT: u32 = 5;
+/// A turn's end wakes us. This is in case that signal is lost.
+const LOOK_AGAIN: Duration = Duration::from_secs(30);
+const UNANSWERED: &str =
+    "Your last turn was cut short. Deal with the messages and notices above that you have not answered.";
+
+pub struct Mailbox {
+    pub notices: Vec<Notice>,
+    pub progress: Vec<Notice>,
+    pub provider_is_down: bool,
+}
+
+pub fn lane(router: &RouterId) -> String {
+    format!("router:{}", router.session)
+}
+
+fn alert_id(router: &RouterId) -> String {
+    format!("router-silent:{}:{}", router.host, router.session)
+}
+
+/// Call it only while nothing is on its way to this Router. Returns when to look again.
+pub fn attend(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox, seen: &Observation) -> Option<Timestamp> {
+    match seen.presence {
+        Presence::Busy => return Some(draft.now + LOOK_AGAIN),
+        Presence::Gone if router.id != notice::fallback(draft.settings) => {
+            forward(draft, router, &mailbox.notices);
+            return None;
+        }
+        Presence::Gone | Presence::Unloaded | Presence::Idle => {}
+    }
+    let before = router.state.clone();
+    if seen.answered {
+        forget_unanswered(draft, router);
+    }
+    let next = match router.state.unanswered.as_mut() {
+        _ if !mailbox.notices.is_empty() => deliver(draft, router, mailbox),
+        // A wake would fail too. The end of the outage is a commit, which brings us back here.
+        Some(unanswered) if mailbox.provider_is_down => {
+            unanswered.wake_at = None;
+            None
+        }
+        _ => wake(draft, router, seen),
+    };
+    if router.state != before {
+        draft.save_router(router);
+    }
+    next
+}
+
+fn forget_unanswered(draft: &mut Draft, router: &mut Router) {
+    if router.state.unanswered.take().is_some_and(|unanswered| unanswered.wakes >= WAKES_BEFORE_ALERT) {
+        draft.write(Write::ClearAlert(alert_id(&router.id)));
+    }
+}
+
+/// Hands the notices of a Router that is gone to this host's own.
+pub fn forward(draft: &mut Draft, router: &mut Router, notices: &[Notice]) {
+    notice::take(draft, notices);
+    for waiting in notices {
+        draft.write(Write::PostNotice(Notice { to: notice::fallback(draft.settings), ..waiting.clone() }));
+    }
+    forget_unanswered(draft, router);
+    draft.save_router(router);
+}
+
+fn deliver(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox) -> Option<Timestamp> {
+    let last = router.state.last_notice_at.filter(|last| *last <= draft.now);
+    if let Some(due) = last.map(|last| last + draft.settings.router_batch).filter(|due| draft.now < *due) {
+        return Some(due);
+    }
+    let mut message = notice::message(&mailbox.notices, &mailbox.progress);
+    message.extend(router.state.unanswered.as_ref().map(|_| ("unanswered".into(), json!(UNANSWERED))));
+    notice::take(draft, &mailbox.notices);
+    notice::take(draft, &mailbox.progress);
+    send(draft, router, Value::Object(message).to_string());
+    None
+}
+
+fn wake(draft: &mut Draft, router: &mut Router, seen: &Observation) -> Option<Timestamp> {
+    let unanswered = router.state.unanswered.as_mut()?;
+    let is_refused = matches!(seen.ended, Some(Ending::Failed(ModelError::Provider { .. })));
+    let latest = draft.now + if is_refused { FREE_WAKES } else { WAKES }.after(unanswered.wakes);
+    // An earlier deadline stands. A later one was set before the clock went back.
+    let due = *unanswered.wake_at.insert(unanswered.wake_at.map_or(latest, |due| due.min(latest)));
+    if draft.now < due {
+        return Some(due);
+    }
+    unanswered.wakes += 1;
+    if unanswered.wakes == WAKES_BEFORE_ALERT {
+        let detail = format!("The turns of Router Session {} keep failing. Open it to see why.", router.id.session);
+        draft.raise(alert_id(&router.id), "router-silent", detail);
+    }
+    send(draft, router, json!({"kind": "wake", "note": UNANSWERED}).to_string());
+    None
+}
+
+/// Fixes a message's id and text, so that any later attempt is the same message. The caller saves the Router.
+pub fn send(draft: &mut Draft, router: &mut Router, text: String) {
+    let id = PromptId(format!("concierge:notice:{}", draft.hex(16)));
+    let wakes = router.state.unanswered.as_ref().map_or(0, |unanswered| unanswered.wakes);
+    router.state.unanswered = Some(Unanswered { wakes, wake_at: None });
+    router.state.last_notice_at = Some(draft.now);
+    let action = Action::Notify { router: router.id.clone(), prompt: Prompt { id, text } };
+    draft.enqueue(router.id.host.clone(), lane(&router.id), action);
+}

@@ -1,0 +1,8 @@
+//! What a Router asks for, and what it is told.
+
+pub mod cases;
+pub mod control;
+pub mod follow_up;
+pub mod handover;
+pub mod mail;
+pub mod routing;

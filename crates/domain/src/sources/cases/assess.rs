@@ -1,0 +1,168 @@
+//! Assessing admitted messages that do not address us.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::assessor::{Opinion, Question};
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::records::assessment::{Decision, Verdict};
+use concierge_ports::records::source::Source;
+use concierge_ports::records::tokens::Tokens;
+use concierge_ports::records::trigger::Trigger;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::Followers;
+use serde_json::Value;
+
+use crate::change::draft::Draft;
+use crate::change::notice;
+use crate::concierge::agenda::{Agenda, Job, Work};
+use crate::concierge::{Concierge, retrying};
+use crate::sources::assessment;
+use crate::sources::gate::{self, Admitted};
+use crate::supervision::outage;
+use crate::text;
+use crate::ticket::{allowance, holds};
+
+/// A pending decision's surroundings, as they are now.
+struct Case {
+    source: Option<Source>,
+    trigger: Option<Trigger>,
+    followers: Followers,
+}
+
+/// What the model was asked, and what came of it.
+struct Hearing {
+    policy_revision: u32,
+    context: Value,
+    opinion: Result<Opinion, ModelError>,
+}
+
+impl Concierge {
+    pub(crate) async fn due_assessments(&self) -> Result<Agenda, Error> {
+        let mut agenda = Agenda::default();
+        let pending = self.store().pending_decisions(self.settings.assessor_batch).await?;
+        if pending.is_empty() {
+            return Ok(agenda);
+        }
+        let (climate, now) = (self.climate().await?, self.ports.clock.now());
+        if holds::is_general(&self.settings, &climate) {
+            agenda.next = allowance::is_day_spent(&self.settings, &climate).then_some(climate.today.end);
+            return Ok(agenda);
+        }
+        for decision in pending {
+            match assessment::due(&decision, now) {
+                due if due > now => agenda.no_later_than(Some(due.min(now + self.settings.assessor_tick))),
+                _ => agenda.jobs.push(Job::new(
+                    &format!("assess:{}", decision.id),
+                    decision.revision,
+                    Work::Assess(Box::new(decision)),
+                )),
+            }
+        }
+        Ok(agenda)
+    }
+
+    pub(crate) async fn assess(&self, decision: &Decision) -> Result<(), Error> {
+        if !self.is_undecided(decision).await? {
+            return Ok(());
+        }
+        let hearing = self.hear(decision).await?;
+        retrying(|| async {
+            let mut draft = self.draft();
+            if self.is_undecided(decision).await? {
+                self.conclude(&mut draft, decision.clone(), hearing.as_ref()).await?;
+            }
+            self.commit(draft).await
+        })
+        .await
+    }
+
+    async fn is_undecided(&self, listed: &Decision) -> Result<bool, Error> {
+        Ok(self.store().decision(&listed.trigger_id).await?.is_some_and(|stored| stored.revision == listed.revision))
+    }
+
+    async fn case(&self, decision: &Decision) -> Result<Case, Error> {
+        Ok(Case {
+            source: self.source(&decision.source).await?,
+            trigger: self.store().trigger(&decision.trigger_id).await?,
+            followers: self.store().followers(&decision.thread_key).await?,
+        })
+    }
+
+    fn gate_again<'a>(&self, case: &'a Case) -> Result<(Admitted<'a>, &'a Source), &'static str> {
+        let (source, trigger) = case.source.as_ref().zip(case.trigger.as_ref()).ok_or("source_removed")?;
+        if !source.enabled {
+            return Err("source_disabled");
+        }
+        let scope = self.scope(source, trigger.channel.as_ref().map_or(&Value::Null, |channel| &channel.address));
+        Ok((gate::admit(&source.common().policy, scope, trigger, &case.followers)?, source))
+    }
+
+    /// Asks the model, unless the gate alone decides.
+    async fn hear(&self, decision: &Decision) -> Result<Option<Hearing>, Error> {
+        let case = self.case(decision).await?;
+        let gated = self.gate_again(&case).ok().filter(|_| self.settings.semantic_assessment);
+        let Some((admitted, source)) = gated else { return Ok(None) };
+        let around = self.around(admitted.trigger(), &decision.background, &case.followers).await?;
+        let context = assessment::context(&admitted, decision, &source.common().policy, &around, &case.followers);
+        let policy = self.policy().await?;
+        let question = Question {
+            policy: policy.text,
+            context: format!("{context:#}"),
+            chinese: text::wants_chinese(self.settings.language, &admitted.trigger().text),
+            timeout: self.settings.assessor_timeout,
+        };
+        Ok(Some(Hearing {
+            policy_revision: policy.revision,
+            context,
+            opinion: self.ports.assessor.assess(&question).await,
+        }))
+    }
+
+    async fn conclude(
+        &self,
+        draft: &mut Draft<'_>,
+        mut decision: Decision,
+        hearing: Option<&Hearing>,
+    ) -> Result<(), Error> {
+        if let Some(Hearing { policy_revision, context, opinion }) = hearing {
+            (decision.policy_revision, decision.context) = (Some(*policy_revision), context.clone());
+            let tokens = opinion.as_ref().map_or(Tokens::default(), |opinion| opinion.tokens);
+            draft.write(Write::AddDailySpend { day: self.ports.clock.day_of(draft.now).start, tokens });
+        }
+        let case = self.case(&decision).await?;
+        let (admitted, source) = match self.gate_again(&case) {
+            Ok(gated) => gated,
+            Err(reason) => {
+                assessment::decide(draft, &mut decision, Verdict::Ignore, format!("gate refused: {reason}"));
+                return Ok(());
+            }
+        };
+        let answer = match hearing.map(|hearing| &hearing.opinion) {
+            // The gate refused it a moment ago and admits it now, so it stays due.
+            None if self.settings.semantic_assessment => return Ok(()),
+            None => Ok((Verdict::Accept, "assessment is off".to_owned())),
+            Some(Ok(Opinion { answer: Ok((verdict, reason)), .. })) => {
+                decision.context["verdict_basis"] = "model".into();
+                Ok((*verdict, assessment::short_reason(reason)))
+            }
+            Some(Ok(Opinion { answer: Err(answer), .. })) => Err(format!("assessor answered unusably: {answer}")),
+            Some(Err(ModelError::Provider { detail, retry_after })) => {
+                let mut standing = self.store().standing().await?;
+                outage::strike(draft, &mut standing, detail, *retry_after, &[notice::fallback(&self.settings)]);
+                return Ok(());
+            }
+            Some(Err(error)) => Err(format!("assessor failed: {error}")),
+        };
+        match answer {
+            Err(why) => assessment::defer(draft, &mut decision, &why),
+            Ok((verdict, reason)) => {
+                let mut followers = case.followers.clone();
+                if let Some(accepted) = assessment::narrow(draft, admitted, verdict, &mut followers) {
+                    self.start_work(draft, &accepted, source, &decision.background, &mut followers).await?;
+                }
+                draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });
+                assessment::decide(draft, &mut decision, verdict, reason);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,205 @@
+//! Intake: an event becomes a Trigger, which commits together with its consequence.
+
+use async_trait::async_trait;
+use concierge_ports::inbound::intake::{Intake, IntakeOutcome, Receipt};
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::host::ProjectNames;
+use concierge_ports::records::ids::{ThreadKey, TicketId};
+use concierge_ports::records::installation::Tally;
+use concierge_ports::records::source::{Access, Source};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{Channel, Disposition, Event, OWN_MESSAGE, Remark, Trigger, UNMODELLED};
+use concierge_ports::store::change::Write;
+use concierge_ports::store::error::StoreError;
+use concierge_ports::store::traits::{Followers, TriggerQuery};
+
+use crate::change::draft::Draft;
+use crate::concierge::{Concierge, endpoint, retrying};
+use crate::projects::{lineage, project};
+use crate::sources::gate::{self, Admitted};
+use crate::sources::{assessment, instance, to_ticket};
+use crate::text::scrub;
+
+#[async_trait]
+impl Intake for Concierge {
+    async fn door(&self, kind: &str, path: &str) -> Result<Option<Access>, Error> {
+        let sources = self.store().sources().await?.into_iter().filter(|source| source.enabled && source.kind == kind);
+        let doors = sources.filter_map(|source| {
+            let endpoint = self.endpoint(&source).filter(|endpoint| endpoint::covers(endpoint, path))?;
+            Some((std::cmp::Reverse(endpoint.len()), source))
+        });
+        // Only rows of the JavaScript plugin can overlap. As there, the longest endpoint wins, then the lowest id.
+        let Some((_, source)) = doors.min_by_key(|(length, _)| *length) else { return Ok(None) };
+        self.access(source).await.map(Some).map_err(Error::Invalid)
+    }
+
+    async fn receive(&self, access: &Access, mut event: Event, mut cursor: Option<String>) -> Result<Receipt, Error> {
+        // Names come back in the answer, where blanking another Source's secret would confirm a guess at it.
+        let own = access.secret.as_slice();
+        let names = [&mut event.id, &mut event.thread].into_iter().chain(&mut event.actor).chain(&mut cursor);
+        names.chain(&mut event.url).for_each(|name| scrub::secrets(own, name));
+        scrub::secrets_in_json(own, &mut event.meta);
+        scrub::secrets_in_json(own, &mut event.address);
+        let all = [own, &self.secrets_but(Some(&access.source.id)).await?].concat();
+        let mut background = to_ticket::bounded(&event.background);
+        let texts = background.iter_mut().map(|remark| &mut remark.text).chain([&mut event.text]);
+        texts.for_each(|text| scrub::secrets(&all, text));
+        event.background = background.into();
+
+        match self.take_in(&access.source, &event, cursor.as_ref()).await {
+            Err(Error::Store(StoreError::Conflict)) => {}
+            outcome => return outcome,
+        }
+        // The conflict may have been a change to the Source itself.
+        retrying(|| async {
+            let source = self.source(&access.source.id).await?.filter(|source| source.enabled);
+            let source = source.ok_or_else(|| Error::Unavailable("the Source was just disabled".into()))?;
+            self.take_in(&source, &event, cursor.as_ref()).await
+        })
+        .await
+    }
+}
+
+fn trigger_of(source: &Source, event: &Event, now: Timestamp) -> Trigger {
+    let (prefix, event) = (source.prefix(), event.clone());
+    let thread_key: ThreadKey = format!("{prefix}{}", event.thread).into();
+    let channel = Channel { source: source.kind.clone(), thread: thread_key.clone(), address: event.address };
+    Trigger {
+        id: format!("{prefix}{}", event.id).into(),
+        source: source.id.clone(),
+        thread_key,
+        actor: event.actor,
+        human: event.human,
+        addressed: event.addressed,
+        text: event.text,
+        meta: event.meta,
+        channel: Some(channel).filter(|channel| !channel.address.is_null()),
+        url: event.url,
+        disposition: Disposition::Stored,
+        reason: None,
+        at: event.at.unwrap_or(now),
+        created_at: now,
+    }
+}
+
+impl Concierge {
+    async fn take_in(&self, source: &Source, event: &Event, cursor: Option<&String>) -> Result<Receipt, Error> {
+        let mut draft = self.draft();
+        let mut trigger = trigger_of(source, event, draft.now);
+        let earlier = self.store().trigger(&trigger.id).await?.map(|earlier| earlier.disposition);
+        let mut followers = self.store().followers(&trigger.thread_key).await?;
+        let scope = self.scope(source, &event.address);
+        let gated = event.refusal.map_or_else(
+            || gate::admit_new(&source.common().policy, scope, &trigger, &event.nature, &mut followers),
+            Err,
+        );
+        let refusal = gated.as_ref().err().copied().filter(|_| earlier != Some(Disposition::Stored));
+        let mut ticket_ids = Vec::new();
+        if let (None, Ok(admitted)) = (earlier, &gated) {
+            ticket_ids = self.follow_from(&mut draft, admitted, source, event, &mut followers).await?;
+        }
+        let outcome = match (refusal, earlier) {
+            (Some(OWN_MESSAGE), _) => IntakeOutcome::Own,
+            (Some(_), _) => IntakeOutcome::Filtered,
+            (None, Some(_)) => IntakeOutcome::Duplicate,
+            (None, None) => IntakeOutcome::Stored,
+        };
+        let receipt = Receipt { outcome, trigger_id: trigger.id.clone(), ticket_ids, reason: refusal.map(Into::into) };
+        if earlier.is_none() {
+            draft.count(Tally::Received);
+            if let Some(reason) = refusal {
+                (trigger.disposition, trigger.reason) = (Disposition::Filtered, Some(reason.into()));
+                draft.count(if [OWN_MESSAGE, UNMODELLED].contains(&reason) {
+                    Tally::OwnDropped
+                } else {
+                    Tally::Filtered
+                });
+            }
+            if refusal == Some(gate::FOLLOW_UP_LIMIT) {
+                let key = &trigger.thread_key;
+                let detail =
+                    format!("Pull request {key} has used up its follow-ups, and has another review or failed check.");
+                draft.raise(instance::follow_up_alert(key), "follow-up-limit", detail);
+            }
+            let why = refusal.map(|reason| format!(" ({reason})")).unwrap_or_default();
+            draft.log(&format!("trigger/{}", trigger.disposition), &"".into(), &format!("{}{why}", trigger.id));
+            draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });
+            draft.write(Write::InsertTrigger(Box::new(trigger)));
+        }
+        if cursor.is_some() {
+            draft.write(Write::MoveSource {
+                id: source.id.clone(),
+                cursor: cursor.cloned(),
+                health: None,
+                polling: None,
+            });
+        }
+        self.commit(draft).await.map(|()| receipt)
+    }
+
+    async fn follow_from(
+        &self,
+        draft: &mut Draft<'_>,
+        admitted: &Admitted<'_>,
+        source: &Source,
+        event: &Event,
+        followers: &mut Followers,
+    ) -> Result<Vec<TicketId>, Error> {
+        if admitted.addresses_us() || !self.settings.semantic_assessment {
+            return self.start_work(draft, admitted, source, &event.background, followers).await;
+        }
+        assessment::queue(draft, admitted, event.background.to_vec());
+        draft.save_thread(&mut followers.thread);
+        Ok(Vec::new())
+    }
+
+    /// Hands the Trigger to its Thread's workers, or opens a Ticket if it has none.
+    pub(crate) async fn start_work(
+        &self,
+        draft: &mut Draft<'_>,
+        admitted: &Admitted<'_>,
+        source: &Source,
+        background: &[Remark],
+        followers: &mut Followers,
+    ) -> Result<Vec<TicketId>, Error> {
+        let reached = if followers.live.is_empty() || admitted.is_follow_up() {
+            let around = self.around(admitted.trigger(), background, followers).await?;
+            let projects = if project::repository(admitted.trigger()).is_some() {
+                self.projects().await?
+            } else {
+                ProjectNames::new()
+            };
+            let mut ticket = to_ticket::open(draft, admitted, source, &around, &projects);
+            if let Some(id) = lineage::stands_in_for_last(followers) {
+                self.carry_on(draft, &mut ticket, &self.ticket(id).await?).await?;
+            } else if let Some(last) = &followers.last {
+                self.carry_on(draft, &mut ticket, last).await?;
+            }
+            vec![ticket.id]
+        } else {
+            to_ticket::fan_out(draft, admitted, followers)
+        };
+        followers.thread.state.has_open_question = false;
+        draft.save_thread(&mut followers.thread);
+        Ok(reached)
+    }
+
+    /// The rest of the Thread: as its kind knows it, or else from the Triggers that were admitted there.
+    pub(crate) async fn around(
+        &self,
+        trigger: &Trigger,
+        background: &[Remark],
+        followers: &Followers,
+    ) -> Result<Vec<Remark>, Error> {
+        if !background.is_empty() || followers.thread.revision == 0 {
+            return Ok(background.to_vec());
+        }
+        let query = TriggerQuery::AdmittedOn(trigger.thread_key.clone());
+        let others = self.store().triggers(query, assessment::NEAREST + 1).await?.into_iter();
+        let others = others.filter(|other| other.id != trigger.id).take(assessment::NEAREST as usize);
+        let mut remarks: Vec<_> =
+            others.map(|other| Remark { author: other.actor, text: other.text, at: other.at }).collect();
+        remarks.reverse();
+        Ok(to_ticket::bounded(&remarks))
+    }
+}

@@ -1,0 +1,157 @@
+//! `concierge source`. No tool reaches these, so no model can widen who may start work.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::views::sources::{Following, SourceDetail, SourceView};
+use concierge_ports::outbound::source_kind::{Flags, KindConfig};
+use concierge_ports::records::ids::SourceId;
+use concierge_ports::records::source::{CommonConfig, Polling, Source};
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::TriggerQuery;
+use serde_json::{Value, json};
+
+use crate::change::draft::Draft;
+use crate::concierge::{Concierge, credentials, endpoint, retrying};
+use crate::projects::project;
+use crate::sources::instance;
+use crate::text::scrub;
+use crate::ticket::view;
+
+const TRIGGERS_SHOWN: u32 = 10;
+
+#[derive(Clone, Debug, Default)]
+pub struct NewSource {
+    pub id: SourceId,
+    pub kind: String,
+    pub common: CommonConfig,
+    pub flags: Flags,
+}
+
+fn clear_alerts(draft: &mut Draft, id: &SourceId) {
+    for alert in [credentials::problem_alert(id), instance::health_alert(id), instance::upgrade_alert(id)] {
+        draft.write(Write::ClearAlert(alert));
+    }
+}
+
+impl Concierge {
+    /// Checks all but the secret, and returns the row that adding it would store.
+    pub async fn plan_source(&self, new: &NewSource) -> Result<Source, Error> {
+        instance::check_id(&new.id)?;
+        let mut common = new.common.clone();
+        if let Some(name) = &mut common.project {
+            *name = project::named(&self.projects().await?, name.trim())?.0.clone();
+        }
+        let kind = self.kind(&new.kind).map_err(Error::Invalid)?;
+        let KindConfig { mut config, bot_id } = kind.configure(&new.flags).map_err(Error::Invalid)?;
+        config.extend(json!(common).as_object().cloned().unwrap_or_default());
+        let (same, others): (Vec<_>, Vec<_>) =
+            self.store().sources().await?.into_iter().partition(|source| source.id == new.id);
+        let old = same.into_iter().next().unwrap_or_default();
+        let goes_on = old.enabled && old.kind == new.kind;
+        let now = self.ports.clock.now();
+        let source = Source {
+            id: new.id.clone(),
+            kind: new.kind.clone(),
+            enabled: true,
+            config: Value::Object(config),
+            bot_id: Some(bot_id),
+            token_fingerprint: None,
+            since: if goes_on { old.since } else { now },
+            updated_at: now,
+            polling: Polling {
+                checkpoint: if goes_on { old.polling.checkpoint.clone() } else { Value::Null },
+                ..Polling::default()
+            },
+            ..old
+        };
+        if let Some(endpoint) = kind.endpoint(&source) {
+            endpoint::check(&endpoint).map_err(Error::Invalid)?;
+            let overlaps = |theirs: &String| endpoint::covers(theirs, &endpoint) || endpoint::covers(&endpoint, theirs);
+            if let Some((theirs, other)) =
+                others.iter().find_map(|other| Some((self.endpoint(other).filter(overlaps)?, &other.id)))
+            {
+                return Err(Error::Invalid(format!("endpoint {endpoint} clashes with {theirs} of Source {other}")));
+            }
+        }
+        Ok(source)
+    }
+
+    /// Replaces a Source with that id, and enables it. One that polls is due at once.
+    pub async fn add_source(&self, new: &NewSource) -> Result<SourceView, Error> {
+        retrying(|| async {
+            let access = self.access(self.plan_source(new).await?).await.map_err(Error::Invalid)?;
+            let mut source =
+                Source { token_fingerprint: access.secret.as_ref().map(scrub::fingerprint), ..access.source };
+            self.store_source(&mut source, "source/upserted").await?;
+            Ok(view::source(&source))
+        })
+        .await
+    }
+
+    /// What happened while a Source was disabled is never acted on.
+    pub async fn enable_source(&self, id: &SourceId, enabled: bool) -> Result<(), Error> {
+        retrying(|| async {
+            let old = self.source(id).await?.ok_or_else(|| instance::unknown(id))?;
+            if old.enabled == enabled {
+                return Ok(());
+            }
+            let now = self.ports.clock.now();
+            let mut source = Source { enabled, since: now, updated_at: now, polling: Polling::default(), ..old };
+            self.store_source(&mut source, if enabled { "source/enabled" } else { "source/disabled" }).await
+        })
+        .await
+    }
+
+    async fn store_source(&self, source: &mut Source, event: &str) -> Result<(), Error> {
+        let mut draft = self.draft();
+        instance::save(&mut draft, source);
+        let polling = Some(source.polling.clone());
+        draft.write(Write::MoveSource { id: source.id.clone(), cursor: None, health: None, polling });
+        clear_alerts(&mut draft, &source.id);
+        draft.log(event, &"".into(), &format!("{}:{}", source.kind, source.id));
+        self.commit(draft).await
+    }
+
+    /// Its Tickets and Triggers stay. An unknown id is no error.
+    pub async fn remove_source(&self, id: &SourceId) -> Result<(), Error> {
+        let mut draft = self.draft();
+        if let Some(source) = self.source(id).await? {
+            draft.write(Write::RemoveSource { id: id.clone(), prefix: source.prefix() });
+            clear_alerts(&mut draft, id);
+            draft.log("source/removed", &"".into(), id.as_str());
+        }
+        self.commit(draft).await
+    }
+
+    pub async fn sources(&self) -> Result<Vec<SourceView>, Error> {
+        Ok(self.store().sources().await?.iter().map(view::source).collect())
+    }
+
+    pub async fn source_detail(&self, id: &SourceId) -> Result<SourceDetail, Error> {
+        let source = self.source(id).await?.ok_or_else(|| instance::unknown(id))?;
+        let followed = self.store().open_subscriptions(&source.prefix()).await?.into_iter();
+        let query = TriggerQuery::Of { source: Some(id.clone()), disposition: None };
+        let mut triggers = self.store().triggers(query, TRIGGERS_SHOWN).await?;
+        // The JavaScript plugin named a malformed event by its first characters, token and all.
+        let secrets = self.known_secrets().await?;
+        triggers.iter_mut().for_each(|trigger| scrub::secrets(&secrets, &mut trigger.id.0));
+        Ok(SourceDetail {
+            source: view::source(&source),
+            subscriptions: followed
+                .map(|each| Following { ticket_id: each.ticket_id, thread_key: each.thread_key })
+                .collect(),
+            triggers,
+            problem: self.access(source).await.err(),
+        })
+    }
+
+    pub(crate) async fn adopt_sources(&self) -> Result<(), Error> {
+        let mut draft = self.draft();
+        for mut source in self.store().sources().await?.into_iter().filter(|source| source.revision == 0) {
+            // The old fingerprint shows four characters of any secret, however short.
+            let secret = source.config["token"].as_str().map(Into::into).or(self.secret(&source).await.ok().flatten());
+            source.token_fingerprint = secret.as_ref().map(scrub::fingerprint).or(source.token_fingerprint);
+            instance::adopt(&mut draft, &mut source);
+        }
+        self.commit(draft).await
+    }
+}

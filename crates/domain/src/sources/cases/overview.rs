@@ -1,0 +1,80 @@
+//! `superagent_sources`: what came in, what was decided and what went out.
+
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::Survey;
+use concierge_ports::inbound::views::sources::{
+    ChannelSurvey, DecisionLine, DroppedLine, IntakeCounts, PolicyLine, SourceLine, Surveyed, TriggerLine,
+};
+use concierge_ports::records::assessment::Decision;
+use concierge_ports::records::channel::{Outbound, OutboundState};
+use concierge_ports::records::installation::Tally;
+use concierge_ports::records::source::Source;
+use concierge_ports::records::trigger::Trigger;
+use concierge_ports::store::traits::TriggerQuery;
+use secrecy::SecretString;
+
+use crate::concierge::Concierge;
+use crate::text::{self, fence, scrub};
+
+impl Concierge {
+    pub(crate) async fn survey_sources(&self, caller: &Caller, survey: Survey) -> Result<Surveyed, Error> {
+        self.as_router(caller).await?;
+        let (store, limit) = (self.store(), survey.limit.clamp(1, 50));
+        let query = TriggerQuery::Of { source: survey.source, disposition: survey.disposition };
+        let (policy, secrets) = (self.policy().await?, self.known_secrets().await?);
+        let in_state = async |state| store.outbounds(Some(state), limit).await;
+        let dropped =
+            |message: Outbound| DroppedLine { id: message.id, ticket: message.ticket_id, reason: message.reason };
+        let shortened = |message: Outbound| Outbound { text: text::summarize(&message.text, 120), ..message };
+        Ok(Surveyed {
+            sources: store.sources().await?.into_iter().map(source_line).collect(),
+            triggers: store
+                .triggers(query, limit)
+                .await?
+                .iter()
+                .map(|trigger| trigger_line(trigger, &secrets))
+                .collect(),
+            channels: ChannelSurvey {
+                pending: in_state(OutboundState::Pending).await?.len(),
+                sent: in_state(OutboundState::Sent).await?.len(),
+                dropped: in_state(OutboundState::Dropped).await?.into_iter().map(dropped).collect(),
+                recent: store.outbounds(None, limit).await?.into_iter().map(shortened).collect(),
+            },
+            intake: self.intake_counts().await?,
+            decisions: store.decisions(limit).await?.into_iter().map(decision_line).collect(),
+            policy: PolicyLine { revision: policy.revision, origin: policy.origin },
+        })
+    }
+
+    pub(crate) async fn intake_counts(&self) -> Result<IntakeCounts, Error> {
+        let tallies = self.store().tallies().await?;
+        let [received, filtered, own_dropped] = [Tally::Received, Tally::Filtered, Tally::OwnDropped]
+            .map(|tally| tallies.get(&tally).copied().unwrap_or(0));
+        Ok(IntakeCounts { received, filtered, own_dropped })
+    }
+}
+
+fn source_line(Source { id, kind, enabled, cursor, health, token_fingerprint, .. }: Source) -> SourceLine {
+    SourceLine { id, kind, enabled, cursor, health, token: token_fingerprint }
+}
+
+fn trigger_line(trigger: &Trigger, secrets: &[SecretString]) -> TriggerLine {
+    let mut id = trigger.id.clone();
+    scrub::secrets(secrets, &mut id.0);
+    TriggerLine {
+        id,
+        source: trigger.source.clone(),
+        thread: trigger.thread_key.clone(),
+        actor: trigger.actor.as_ref().map(|actor| fence::defuse(&text::summarize(actor, 60))),
+        human: trigger.human,
+        addressed: trigger.addressed,
+        disposition: trigger.disposition,
+        reason: trigger.reason.clone(),
+        text: fence::trigger(trigger, &text::summarize(&trigger.text, 120)),
+    }
+}
+
+fn decision_line(Decision { trigger_id, state, verdict, reason, policy_revision, .. }: Decision) -> DecisionLine {
+    DecisionLine { trigger: trigger_id, state, verdict, reason, policy_revision, gate: "inferred" }
+}

@@ -1,0 +1,105 @@
+//! The queue of outbound messages: their order, their backoff, and giving one up.
+
+use std::time::Duration;
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
+use concierge_ports::records::ids::OutboundId;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+
+use crate::backoff::Backoff;
+use crate::change::draft::{Draft, NOTIFY};
+use crate::text;
+
+/// After this many failures a message lets later ones on its Thread pass, and a refusal needs the operator.
+pub const PATIENCE: u32 = 3;
+pub const NOT_ALLOWED: &str = "destination no longer allowed by the Source configuration";
+const RETRIES: Backoff = Backoff::seconds(5, 300);
+const ASKED_WAIT: (Duration, Duration) = (Duration::from_secs(1), Duration::from_hours(24));
+
+/// When it is next tried. That is now if the clock was set back.
+pub fn due(message: &Outbound, now: Timestamp) -> Timestamp {
+    if now < message.updated_at { now } else { message.next_at }
+}
+
+fn alert_id(id: &OutboundId) -> String {
+    format!("delivery:{id}")
+}
+
+/// The message that an alert is about, if it is about one.
+pub fn alerted(alert: &str) -> Option<OutboundId> {
+    alert.strip_prefix("delivery:").map(Into::into)
+}
+
+pub fn record(draft: &mut Draft, message: &mut Outbound, outcome: &Result<(), SendFailure>) {
+    let Err(failure) = outcome else {
+        message.state = OutboundState::Sent;
+        return settle(draft, message, "channel/sent");
+    };
+    let (SendFailure::Gone(why) | SendFailure::Rejected(why) | SendFailure::Later { why, .. }) = failure;
+    let wait = match failure {
+        SendFailure::Later { retry_after: Some(asked), .. } => (*asked).clamp(ASKED_WAIT.0, ASKED_WAIT.1),
+        _ => RETRIES.after(message.attempts),
+    };
+    let why = text::summarize(why, 200);
+    (message.attempts, message.next_at) = (message.attempts + 1, draft.now + wait);
+    if !matches!(failure, SendFailure::Gone(_)) {
+        draft.log("channel/retry", &"".into(), &format!("{} ({why})", message.id));
+    }
+    match failure {
+        SendFailure::Gone(_) => {
+            message.state = OutboundState::Dropped;
+            draft.log("channel/dropped", &message.ticket_id, &why);
+            raise(draft, message, "dropped", &why);
+        }
+        SendFailure::Rejected(_) if message.attempts >= PATIENCE => raise(draft, message, "rejected", &why),
+        SendFailure::Rejected(_) | SendFailure::Later { .. } => {}
+    }
+    message.reason = Some(why);
+    save(draft, message);
+}
+
+fn raise(draft: &mut Draft, message: &Outbound, code: &str, why: &str) {
+    let Outbound { id, channel, .. } = message;
+    let detail = format!("A message to {channel} was {code}: {why}. Run `concierge delivery retry {id}`, or `drop`.");
+    // Telling `notifyUrl` that it cannot be told would never end.
+    if channel.as_str() == NOTIFY {
+        draft.raise_quietly(alert_id(id), code, detail)
+    } else {
+        draft.raise(alert_id(id), code, detail)
+    }
+}
+
+pub fn retry(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
+    require_unsent(message)?;
+    (message.state, message.dismissed, message.next_at) = (OutboundState::Pending, false, draft.now);
+    settle(draft, message, "channel/retry");
+    Ok(())
+}
+
+pub fn give_up(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
+    require_unsent(message)?;
+    (message.state, message.dismissed) = (OutboundState::Dropped, true);
+    message.reason.get_or_insert_with(|| "dropped by the operator".into());
+    settle(draft, message, "channel/dismissed");
+    Ok(())
+}
+
+fn require_unsent(message: &Outbound) -> Result<(), Error> {
+    match message.state {
+        OutboundState::Sent => Err(Error::Invalid(format!("message {} has been delivered", message.id))),
+        OutboundState::Pending | OutboundState::Dropped => Ok(()),
+    }
+}
+
+fn settle(draft: &mut Draft, message: &mut Outbound, event: &str) {
+    draft.write(Write::ClearAlert(alert_id(&message.id)));
+    draft.log(event, &message.ticket_id, message.id.as_str());
+    save(draft, message);
+}
+
+fn save(draft: &mut Draft, message: &mut Outbound) {
+    (message.revision, message.updated_at) = (message.revision + 1, draft.now);
+    draft.write(Write::UpdateOutbound(Box::new(message.clone())));
+}

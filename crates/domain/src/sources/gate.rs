@@ -1,0 +1,102 @@
+//! The gate: code, and only code, decides who may start work.
+
+use concierge_ports::outbound::source_kind::Scope;
+use concierge_ports::records::source::{AllowList, Listed};
+use concierge_ports::records::trigger::{Nature, Thread, Trigger};
+use concierge_ports::store::traits::Followers;
+
+use crate::projects::lineage;
+
+/// After this many messages from bots alone, a Thread is muted until a person writes.
+const BOT_EXCHANGES: u32 = 5;
+/// How many Tickets the reviews and failed checks of one pull request may open.
+const FOLLOW_UPS: u32 = 5;
+pub const FOLLOW_UP_LIMIT: &str = "follow_up_limit";
+
+/// A Trigger that has passed the gate. Nothing else makes one, and nothing from outside starts work without one.
+pub struct Admitted<'a> {
+    trigger: &'a Trigger,
+    addresses_us: bool,
+    /// Whether it is a failed check, which has no author.
+    is_check: bool,
+    /// Whether it is a review or a check on a pull request of ours on which nobody is working.
+    is_follow_up: bool,
+}
+
+impl<'a> Admitted<'a> {
+    pub fn trigger(&self) -> &'a Trigger {
+        self.trigger
+    }
+
+    pub fn is_check(&self) -> bool {
+        self.is_check
+    }
+
+    pub fn is_follow_up(&self) -> bool {
+        self.is_follow_up
+    }
+
+    pub fn addresses_us(&self) -> bool {
+        self.addresses_us
+    }
+}
+
+pub fn is_listed(list: &[Listed], actor: Option<&str>) -> bool {
+    let actor = actor.unwrap_or_default().trim().to_lowercase();
+    !actor.is_empty() && list.iter().any(|listed| listed.id.trim().to_lowercase() == actor)
+}
+
+/// An error is the code of the reason.
+pub fn admit<'a>(
+    list: &AllowList,
+    scope: Scope,
+    trigger: &'a Trigger,
+    followers: &Followers,
+) -> Result<Admitted<'a>, &'static str> {
+    let state = &followers.thread.state;
+    let addresses_us = trigger.addressed.is_some() || !followers.live.is_empty() || state.has_open_question;
+    let is_listed = is_listed(if trigger.human { &list.allowed } else { &list.bots }, trigger.actor.as_deref());
+    match scope {
+        Scope::Out(reason) => Err(reason),
+        _ if !is_listed && !trigger.human => Err("bot_not_listed"),
+        Scope::All if !is_listed => Err("sender_not_allowlisted"),
+        Scope::Mentions if !is_listed => Err("sender_not_allowed"),
+        Scope::Mentions if !addresses_us => Err("not_addressed"),
+        Scope::All | Scope::Mentions => Ok(Admitted { trigger, addresses_us, is_check: false, is_follow_up: false }),
+    }
+}
+
+/// The gate for an event that has just arrived. It also keeps two bots, or a bot and a check, from going on for ever.
+pub fn admit_new<'a>(
+    list: &AllowList,
+    scope: Scope,
+    trigger: &'a Trigger,
+    nature: &Nature,
+    followers: &mut Followers,
+) -> Result<Admitted<'a>, &'static str> {
+    let mut admitted = match (nature, scope) {
+        (Nature::FailedCheck { .. }, Scope::Out(reason)) => Err(reason),
+        (Nature::FailedCheck { commit }, _)
+            if followers.thread.watched && followers.thread.state.head.as_ref() == Some(commit) =>
+        {
+            Ok(Admitted { trigger, addresses_us: true, is_check: true, is_follow_up: false })
+        }
+        (Nature::FailedCheck { .. }, _) => Err("not_our_commit"),
+        (Nature::Message | Nature::Review, _) => admit(list, scope, trigger, followers),
+    }?;
+    let Followers { thread: Thread { key, watched, state, .. }, live, .. } = followers;
+    if !admitted.is_check {
+        if !trigger.human && state.bot_streak >= BOT_EXCHANGES {
+            return Err("thread_muted");
+        }
+        state.bot_streak = if trigger.human { 0 } else { state.bot_streak + 1 };
+    }
+    if *watched && *nature != Nature::Message && !live.iter().any(|(ticket, _)| lineage::pushes_to(ticket, key)) {
+        if state.follow_ups >= FOLLOW_UPS {
+            return Err(FOLLOW_UP_LIMIT);
+        }
+        state.follow_ups += 1;
+        (admitted.addresses_us, admitted.is_follow_up) = (true, true);
+    }
+    Ok(admitted)
+}

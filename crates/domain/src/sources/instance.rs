@@ -1,0 +1,101 @@
+//! A Source's row: its id, its health, and taking it over from the JavaScript plugin.
+
+use std::time::Duration;
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::source_kind::Round;
+use concierge_ports::records::ids::{SourceId, ThreadKey};
+use concierge_ports::records::source::{Health, HealthState, Polling, Source};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+
+use crate::change::draft::Draft;
+use crate::text;
+
+/// After this many failed rounds in a row, a Source is unhealthy.
+const FAILED_ROUNDS: u32 = 3;
+const SHORTEST_WAIT: Duration = Duration::from_secs(1);
+
+pub fn unknown(id: &SourceId) -> Error {
+    Error::Invalid(format!("no source \"{}\"", text::clip(id.as_str(), 80)))
+}
+
+pub fn check_id(id: &SourceId) -> Result<(), Error> {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '.');
+    if (1..=64).contains(&id.as_str().len()) && id.as_str().chars().all(is_plain) {
+        return Ok(());
+    }
+    Err(Error::Invalid("--id must be 1 to 64 ASCII letters, digits, dots, dashes or underscores".into()))
+}
+
+pub fn save(draft: &mut Draft, source: &mut Source) {
+    source.revision += 1;
+    draft.write(Write::PutSource(Box::new(source.clone())));
+}
+
+/// The alert that its polls fail.
+pub fn health_alert(id: &SourceId) -> String {
+    format!("source-health:{id}")
+}
+
+/// The cause of the alert that a Source came from the JavaScript plugin.
+pub const UPGRADED: &str = "source-upgraded";
+
+pub fn upgrade_alert(id: &SourceId) -> String {
+    format!("{UPGRADED}:{id}")
+}
+
+/// The alert that a Thread has used up its follow-ups.
+pub fn follow_up_alert(thread: &ThreadKey) -> String {
+    format!("follow-ups:{thread}")
+}
+
+pub fn adopt(draft: &mut Draft, source: &mut Source) {
+    source.since = draft.now;
+    save(draft, source);
+    if source.enabled {
+        let (id, alert) = (&source.id, upgrade_alert(&source.id));
+        let detail = format!(
+            "Source {id} now starts work and posts replies, for events from now on. Check who it allows with \
+             `concierge source show --id {id}`, then run `concierge dismiss {alert}`."
+        );
+        draft.raise(alert, UPGRADED, detail);
+    }
+}
+
+/// That is now if the clock was set back.
+pub fn poll_due(source: &Source, now: Timestamp) -> Timestamp {
+    let Polling { polled_at, due_at, .. } = source.polling;
+    if now < polled_at { now } else { due_at }
+}
+
+/// Call it only once all of the round's events are stored.
+pub fn end_round(draft: &mut Draft, source: &Source, round: &Round, stored: usize, filtered: usize) {
+    let failures = round.problem.as_ref().map_or(0, |_| source.health.as_ref().map_or(0, |last| last.failures) + 1);
+    let (seen, closed) = (round.notifications, round.closures.len());
+    let counts = format!("{seen} notifications, {stored} stored, {filtered} filtered, {closed} threads closed");
+    let detail = round.problem.as_ref().map_or(counts, |problem| text::summarize(problem, 300));
+    let state = match (failures, stored) {
+        (FAILED_ROUNDS.., _) => HealthState::Error,
+        (_, 0) => HealthState::Ready,
+        _ => HealthState::Working,
+    };
+    let alert = health_alert(&source.id);
+    match state {
+        HealthState::Error => {
+            draft.raise(alert, "source-unhealthy", format!("Source {} cannot be read: {detail}", source.id))
+        }
+        HealthState::Ready | HealthState::Working => draft.write(Write::ClearAlert(alert)),
+    }
+    if let Some(cursor) = round.cursor.as_ref().filter(|_| round.cursor != source.cursor) {
+        draft.log("source/round", &"".into(), &format!("{} -> {cursor}", source.id));
+    }
+    let (due_at, checkpoint) = (draft.now + round.wait.max(SHORTEST_WAIT), round.checkpoint.clone());
+    draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });
+    draft.write(Write::MoveSource {
+        id: source.id.clone(),
+        cursor: round.cursor.clone(),
+        health: Some(Health { state, detail, at: draft.now, failures }),
+        polling: Some(Polling { polled_at: draft.now, due_at, checkpoint }),
+    });
+}

@@ -1,0 +1,9 @@
+//! Work from outside: the gate, the assessor, and the replies.
+
+pub mod assessment;
+pub mod cases;
+pub mod delivery;
+pub mod gate;
+pub mod instance;
+pub mod pull_request_end;
+pub mod to_ticket;

@@ -1,0 +1,74 @@
+//! A pull request has ended, and with it the work on it.
+
+use std::time::Duration;
+
+use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::report::{Report, ReportState};
+use concierge_ports::records::router::Producer;
+use concierge_ports::records::ticket::Status;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{Closure, ClosureOutcome};
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::Followers;
+use serde_json::json;
+
+use crate::change::draft::Draft;
+use crate::change::{notice, reply};
+use crate::projects::lineage;
+use crate::sources::instance;
+use crate::ticket::{ending, reports};
+
+/// Closures are timed to the second.
+const PRECISION: Duration = Duration::from_secs(1);
+
+pub fn precedes(closure: &Closure, moment: Timestamp) -> bool {
+    closure.at + PRECISION <= moment
+}
+
+pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
+    let Closure { thread, outcome, at } = closure;
+    let summary = format!("Thread closed: {thread} was {outcome}.");
+    let mut is_news = std::mem::take(&mut followers.thread.watched);
+    for (ticket, _) in &mut followers.live {
+        // What was asked on a pull request that had ended already is new work.
+        if precedes(closure, ticket.state.reply_to.as_ref().map_or(ticket.created_at, |to| to.asked_at)) {
+            lineage::leave_pull_request(draft, ticket, &followers.thread.key);
+            continue;
+        }
+        is_news = true;
+        draft.log("ticket/thread-closed", &ticket.id, &summary);
+        match outcome {
+            ClosureOutcome::Merged => {
+                let done = Report { state: ReportState::Done, summary: summary.clone(), ..Report::default() };
+                let done = reports::record(draft, ticket, done);
+                ending::close(draft, ticket, Status::Done, None, StopManner::AtOnce);
+                notice::reported(draft, ticket, &done, false);
+                reply::say_fixed(
+                    draft,
+                    ticket,
+                    "ending",
+                    ["This was merged, so the work on it has ended.", "已合并，相关工作到此结束。"],
+                );
+            }
+            ClosureOutcome::Closed => {
+                ending::close(draft, ticket, Status::Cancelled, Some(summary.clone()), StopManner::AtOnce);
+                let body = json!({
+                    "kind": "ticket_cancelled", "ticket_id": ticket.id, "title": ticket.title, "state": ticket.status,
+                    "summary": summary,
+                });
+                notice::post_to_others(draft, ticket, None, Producer::Terminal, body);
+            }
+        }
+    }
+    if is_news {
+        draft.write(Write::ClearAlert(instance::follow_up_alert(&followers.thread.key)));
+        draft.log("thread/closed", &"".into(), &format!("{} ({outcome})", followers.thread.key));
+        draft.write(Write::CloseThread {
+            key: followers.thread.key.clone(),
+            outcome: *outcome,
+            at: *at,
+            now: draft.now,
+        });
+        draft.save_thread(&mut followers.thread);
+    }
+}

@@ -1,0 +1,54 @@
+//! The watchdog's look at the database and the Sources.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use serde_json::{Value, json};
+
+use crate::concierge::Concierge;
+use crate::supervision::watchdog;
+
+impl Concierge {
+    pub(crate) async fn health(&self) -> Value {
+        match self.store().ping().await {
+            Ok(pulse) => json!({"ok": true, "integrity": "ok", "tickets": pulse.tickets, "dbPath": pulse.location}),
+            Err(error) => json!({"ok": false, "integrity": error.to_string()}),
+        }
+    }
+
+    fn watchdog_key(&self) -> String {
+        format!("watchdog:{}", self.settings.host)
+    }
+
+    pub(crate) async fn last_watchdog(&self) -> Result<Option<Value>, Error> {
+        Ok(self.store().remembered(&self.watchdog_key()).await?.and_then(|text| serde_json::from_str(&text).ok()))
+    }
+
+    /// The watchdog's look at the database. Returns when the next is due.
+    pub(crate) async fn check_health(&self, running: &[Ticket]) -> Result<Timestamp, Error> {
+        let last = self.last_watchdog().await?.and_then(|last| last["at"].as_i64()).unwrap_or_default();
+        let mut draft = self.draft();
+        let due = watchdog::due(&self.settings, Timestamp(last), draft.now);
+        if draft.now < due {
+            return Ok(due);
+        }
+        let (health, alert) = (self.health().await, format!("database:{}", self.settings.host));
+        if health["ok"] == true {
+            draft.write(Write::ClearAlert(alert));
+        } else {
+            draft.raise(
+                alert,
+                "unhealthy",
+                format!("The database check failed: {}. Run `concierge doctor`.", health["integrity"]),
+            );
+        }
+        self.check_sources(&mut draft).await?;
+        let demanded = running.iter().filter(|ticket| ticket.state.watch.demand.is_some());
+        let findings: Vec<_> = demanded.take(2).map(watchdog::finding).collect();
+        let value = json!({"at": draft.now, "health": health, "findings": findings, "slots": self.slots().await?});
+        draft.write(Write::Remember { key: self.watchdog_key(), value: value.to_string() });
+        let next = draft.now + self.settings.watchdog_interval;
+        self.commit(draft).await.map(|()| next)
+    }
+}

@@ -1,0 +1,41 @@
+//! Counting what workers spend, and the gate before each of their model calls.
+
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::ticket::Status;
+use concierge_ports::records::tokens::Tokens;
+
+use crate::change::steps;
+use crate::concierge::caller::Role;
+use crate::concierge::{Concierge, retrying};
+use crate::supervision::budget;
+
+impl Concierge {
+    /// Returns whether the caller may call the model. A budget is enforced only `before_a_call`, so that the call which
+    /// passed it still gets to use its tools: it may be the report of `done`.
+    pub(crate) async fn meter(&self, caller: &Caller, total: Tokens, before_a_call: bool) -> Result<bool, Error> {
+        let (Role::Worker(id) | Role::Helper(id), Caller::Session { id: session, .. }) =
+            (self.role(caller).await?, caller)
+        else {
+            return Ok(true);
+        };
+        retrying(|| async {
+            let (mut ticket, mut climate) = (self.ticket(&id).await?, self.climate().await?);
+            let mut draft = self.draft();
+            budget::record(&mut draft, &mut ticket, &mut climate, session, total);
+            let is_ours = ticket.host.as_ref() == Some(&self.settings.host);
+            if is_ours {
+                budget::warn(&mut draft, &mut ticket, &climate);
+            }
+            // What a worker changed while its `done` is checked would pass or fail the check, and be in no commit.
+            let is_at_work = is_ours && steps::stage(&ticket).is_none();
+            if before_a_call && is_at_work && ticket.status == Status::Running {
+                budget::enforce(&mut draft, &mut ticket, &climate);
+            }
+            self.commit(draft).await?;
+            // The operator may talk to any worker, also one that has finished.
+            Ok(is_at_work && ticket.status == Status::Running || caller.is_attended())
+        })
+        .await
+    }
+}

@@ -1,0 +1,6 @@
+//! The use cases over this folder's rules.
+
+mod health;
+mod meter;
+mod provider_trial;
+mod watch;

@@ -1,0 +1,96 @@
+//! The lost-worker procedure: (a) ask for a report, (b) a period later send a message, (c) reopen.
+
+use concierge_ports::inbound::refusal::{Reason, Refusal};
+use concierge_ports::outbound::sessions::{Observation, Presence};
+use concierge_ports::records::router::Producer;
+use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::watch::Rescue;
+use serde_json::json;
+
+use crate::change::draft::Draft;
+use crate::change::{notice, prompts};
+use crate::ticket::lifecycle;
+
+const REQUEST: &str = "The Router asks where you are. Call superagent_report now, then go on.";
+pub const AFTER_ASKING: &str = "The worker was asked to report. End your turn: if it stays silent for a watchdog \
+    period, a notice tells you the next step.";
+const SEND_NOW: &str = "The worker has not reported. Step (b): call superagent_send and ask it to report.";
+const REOPEN_NOW: &str = "The worker has had its chance and is still silent. Step (c): call superagent_reopen.";
+
+/// Step (a).
+pub fn ask(draft: &mut Draft, ticket: &mut Ticket) -> Result<(), Refusal> {
+    lifecycle::require_open(ticket)?;
+    if ticket.status != Status::Running {
+        let holds: Vec<&str> = ticket.holds.iter().map(Into::into).collect();
+        let waits_for =
+            if holds.is_empty() { "a free slot".into() } else { format!("its holds: {}", holds.join(", ")) };
+        let message = format!("ticket {} has no running worker; it waits for {waits_for}", ticket.id);
+        return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::NoWorker, message) });
+    }
+    ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: false });
+    ticket.nudged_at = Some(draft.now);
+    draft.log("worker/status-requested", &ticket.id, "");
+    prompts::urge(draft, ticket, REQUEST.into());
+    Ok(())
+}
+
+/// A message is step (b) once that is due.
+pub fn sent(draft: &Draft, ticket: &mut Ticket) {
+    if let Some(Rescue::Asked { at, .. }) = ticket.state.watch.rescue
+        && draft.now.since(at) >= draft.settings.watchdog_interval
+    {
+        ticket.state.watch.rescue = Some(Rescue::Sent { free_since: Some(draft.now), told: false });
+    }
+}
+
+/// `seen` is unset while a prompt is on its way, or when the worker cannot be observed.
+fn has_had_its_chance(draft: &Draft, free_since: Option<Timestamp>, seen: Option<&Observation>) -> bool {
+    let has_waited = free_since.is_some_and(|since| draft.now.since(since) >= draft.settings.watchdog_interval);
+    seen.is_some_and(|seen| seen.presence != Presence::Busy || (has_waited && seen.activity.call.is_none()))
+}
+
+/// Whether an open Ticket may be reopened.
+pub fn require_complete(draft: &Draft, ticket: &Ticket, seen: Option<&Observation>) -> Result<(), Refusal> {
+    let (step, message) = match ticket.state.watch.rescue.filter(|_| ticket.status == Status::Running) {
+        None => ("a", "first call superagent_status. To stop the worker instead, cancel the ticket and then reopen it"),
+        Some(Rescue::Asked { .. }) => ("b", "one watchdog period after superagent_status, call superagent_send"),
+        Some(Rescue::Sent { free_since, .. }) if has_had_its_chance(draft, free_since, seen) => return Ok(()),
+        Some(Rescue::Sent { .. }) => {
+            ("wait", "the worker has not had its chance to answer. A notice will tell you when")
+        }
+    };
+    Err(Refusal { step: Some(step), ..Refusal::new(Reason::ProcedureIncomplete, message) })
+}
+
+/// A Router has no clock, so it is told when its next step is due. Returns when to look again.
+pub fn remind(draft: &mut Draft, ticket: &mut Ticket, seen: &Observation) -> Option<Timestamp> {
+    let period = draft.settings.watchdog_interval;
+    let before = ticket.state.watch.rescue?;
+    let (after, next) = match before {
+        Rescue::Asked { at, told: false } if draft.now < at + period => (before, Some(at + period)),
+        Rescue::Asked { at, told: false } => {
+            announce(draft, ticket, "b", SEND_NOW);
+            (Rescue::Asked { at, told: true }, None)
+        }
+        Rescue::Sent { free_since, told: false } if has_had_its_chance(draft, free_since, Some(seen)) => {
+            announce(draft, ticket, "c", REOPEN_NOW);
+            (Rescue::Sent { free_since, told: true }, None)
+        }
+        Rescue::Sent { free_since, told: false } => {
+            let free_since = seen.activity.call.is_none().then(|| free_since.unwrap_or(draft.now));
+            (Rescue::Sent { free_since, told: false }, free_since.map(|since| since + period))
+        }
+        Rescue::Asked { told: true, .. } | Rescue::Sent { told: true, .. } => (before, None),
+    };
+    if after != before {
+        ticket.state.watch.rescue = Some(after);
+        draft.save_quietly(ticket);
+    }
+    next
+}
+
+fn announce(draft: &mut Draft, ticket: &Ticket, step: &str, note: &str) {
+    let body = json!({"kind": "lost_worker", "ticket_id": ticket.id, "step": step, "note": note});
+    notice::post(draft, ticket, Producer::Decision, &format!("rescue:{}:{}", ticket.id, ticket.revision), body);
+}

@@ -1,0 +1,142 @@
+//! Whether a running Ticket advances, and what follows when it does not.
+
+use std::time::Duration;
+
+use concierge_ports::outbound::sessions::Activity;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::watch::{Demand, Marks, Rescue, Watch};
+use serde_json::{Value, json};
+
+use crate::change::draft::Draft;
+use crate::change::prompts;
+use crate::ticket::{ending, run_time};
+
+const DEMAND: &str = "The watchdog sees no progress. Call superagent_report now, with something new or with how it \
+    ended. Otherwise this Ticket fails.";
+
+/// What one look at a worker shows.
+pub struct Probe<'a> {
+    pub activity: &'a Activity,
+    /// `None` if the directory could not be read.
+    pub files: Option<u64>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Healthy,
+    /// Only its files show that it is at work.
+    WritingFiles,
+    Still,
+    Demand(String),
+    Fail(String),
+}
+
+/// When the next probe is due. That is now if the clock was set back.
+pub fn due(settings: &Settings, probed_at: Timestamp, now: Timestamp) -> Timestamp {
+    if now < probed_at { now } else { probed_at + settings.watchdog_interval }
+}
+
+/// Judges one period, which lasted `awake`.
+pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Duration, now: Timestamp) -> Verdict {
+    if let Some(Demand { at, why }) = &watch.demand {
+        let ago = now.since(*at).as_secs();
+        return Verdict::Fail(format!(
+            "watchdog: {why}; superagent_report was requested {ago}s ago and no report arrived"
+        ));
+    }
+    let Activity { work, output, repeats, call, background, .. } = probe.activity;
+    let before = watch.marks;
+    watch.marks = Marks { work: *work, output: *output, files: probe.files.unwrap_or(before.files) };
+    let earlier = watch.in_flight.take();
+    watch.in_flight = call.as_ref().or(background.as_ref()).map(|id| {
+        let lasted = earlier.filter(|(same, _)| same == id).map(|(_, lasted)| lasted + awake);
+        (id.clone(), lasted.unwrap_or_default())
+    });
+    let is_looping = *repeats >= settings.loop_call_limit;
+    let is_waiting = watch.in_flight.as_ref().is_some_and(|(_, lasted)| *lasted < settings.tool_call_limit);
+    let is_busy = is_waiting || (*work, *output) != (before.work, before.output);
+    let is_healthy = std::mem::take(&mut watch.has_news) || (is_busy && !is_looping);
+    if is_healthy || watch.marks.files != before.files {
+        run_time::advanced(watch, now);
+        return if is_healthy { Verdict::Healthy } else { Verdict::WritingFiles };
+    }
+    watch.still_probes += 1;
+    watch.silent_for += awake;
+    if watch.still_probes < settings.loop_repeat_limit && watch.silent_for < settings.idle_fail {
+        return Verdict::Still;
+    }
+    Verdict::Demand(match &watch.in_flight {
+        _ if is_looping => format!("one call had the same result {repeats} times running"),
+        Some((_, lasted)) => format!("a tool call has been running for {}s", lasted.as_secs()),
+        None if watch.silent_for >= settings.idle_fail => {
+            format!("idle worker with no new output for {}s", watch.silent_for.as_secs())
+        }
+        None => format!("no state change across {} idle probes", watch.still_probes),
+    })
+}
+
+pub fn carry_out(draft: &mut Draft, ticket: &mut Ticket, verdict: &Verdict) {
+    match verdict {
+        Verdict::Healthy | Verdict::Still => {}
+        Verdict::WritingFiles => draft.log("watchdog/artifact-progress", &ticket.id, ""),
+        Verdict::Demand(why) => {
+            ticket.state.watch.demand = Some(Demand { at: draft.now, why: why.clone() });
+            // A demand is as good as step (a) of the lost-worker procedure, but has its own ending.
+            ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: true });
+            ticket.nudged_at = Some(draft.now);
+            draft.log("watchdog/nudged", &ticket.id, why);
+            prompts::urge(draft, ticket, DEMAND.into());
+        }
+        Verdict::Fail(error) => {
+            draft.log("watchdog/failed-after-nudge", &ticket.id, "");
+            ending::fail(draft, ticket, error);
+        }
+    }
+}
+
+pub fn finding(ticket: &Ticket) -> Value {
+    let why = ticket.state.watch.demand.as_ref().map(|demand| &demand.why);
+    json!({"ticket_id": ticket.id, "verdict": "nudged", "detail": why})
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One letter per five-minute probe: what the probe sees. Returns one letter per verdict.
+    fn verdicts(settings: &Settings, probes: &str) -> String {
+        let (mut watch, mut activity, mut files) = (Watch::default(), Activity::default(), 0);
+        let mut verdict = |seen| {
+            activity.call = (seen == 'c').then(|| "call".into());
+            activity.repeats = if seen == 'l' { 8 } else { 0 };
+            activity.output += u64::from("ol".contains(seen));
+            files += u64::from(seen == 'f');
+            let probe = Probe { activity: &activity, files: Some(files) };
+            match judge(settings, &mut watch, &probe, Duration::from_mins(5), Timestamp(0)) {
+                Verdict::Healthy => 'h',
+                Verdict::WritingFiles => 'w',
+                Verdict::Still => '.',
+                Verdict::Fail(_) => 'F',
+                Verdict::Demand(why) => {
+                    watch.demand = Some(Demand { at: Timestamp(0), why });
+                    'D'
+                }
+            }
+        };
+        probes.chars().map(&mut verdict).collect()
+    }
+
+    #[test]
+    fn what_counts_as_advancing() {
+        let settings = Settings { tool_call_limit: Duration::from_mins(20), ..Settings::default() };
+        for (probes, expected) in
+            [("....", "..DF"), ("..o..f..", "..h..w.."), ("...o", "..DF"), ("llll", "..DF"), ("cccccccc", "hhhh..DF")]
+        {
+            assert_eq!(verdicts(&settings, probes), expected, "{probes}");
+        }
+        let impatient = Settings { idle_fail: Duration::from_mins(10), loop_repeat_limit: 99, ..settings };
+        assert_eq!(verdicts(&impatient, "..."), ".DF");
+    }
+}

@@ -1,0 +1,229 @@
+//! The brief: what a worker is told at the start of each round. Its size is bounded, so it is never spilled.
+
+use std::collections::BTreeMap;
+
+use concierge_ports::records::checkout::{Checkout, branch_of};
+use concierge_ports::records::content::Message;
+use concierge_ports::records::ids::{BlobId, MessageId, TicketId};
+use concierge_ports::records::report::Report;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::reference::Reference;
+use crate::text::{self, fence};
+use crate::ticket::{filing, reports};
+
+/// How many of the latest messages a brief lists.
+pub const MESSAGES: u32 = 50;
+/// How many of a predecessor's latest reports it lists.
+pub const REPORTS: u32 = 3;
+const RECENT: usize = 6;
+const RECENT_CHARS: usize = 400;
+
+const RULES: [&str; 8] = [
+    "Do this one task, in working_directory. Nobody reads your chat, so do not address the operator.",
+    "superagent_report is the only exit. Send state \"progress\" first, and again at each milestone.",
+    "End with \"done\", \"failed\", or \"blocked\" with your question. Files without a report are not done.",
+    "In \"done\", name checkable evidence: put the files you made in `evidence`, and say how you checked them.",
+    "Later operator messages override the task.",
+    "Where a text is shortened, read the reference beside it with superagent_read before you act.",
+    "You cannot get approvals or ask in a dialog. If you need either, report \"blocked\".",
+    "Keep summaries short. Long output belongs in a file.",
+];
+
+const RESUMED: &str = "You have worked on this Ticket before, and may have been interrupted in the middle of a command. \
+    Check what you already did before you repeat anything, then go on.";
+
+const PROJECT: &str = "working_directory is your own clone. Commit all your work on this branch, and do not push. \
+    \"done\" is refused while anything is uncommitted. It runs the project's check, and comes back to you if that fails. \
+    A message that arrives during the check ends it, so report again afterwards.";
+
+const LEADS: &str = "These are guesses, not facts. Reproduce one before you rely on it.";
+
+/// What a brief needs beyond the Ticket's row.
+#[derive(Default)]
+pub struct Background {
+    pub directory: String,
+    /// The latest messages, oldest first.
+    pub messages: Vec<Message>,
+    /// The summaries of the spilled request and messages.
+    pub summaries: BTreeMap<BlobId, String>,
+    pub predecessor: Option<(Ticket, Vec<Report>)>,
+    /// The Tickets that it comes after, each with its directory.
+    pub after: Vec<(Ticket, String)>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+struct Brief<'a> {
+    ticket_id: &'a TicketId,
+    title: &'a str,
+    role: &'static str,
+    working_directory: &'a str,
+    task: String,
+    task_ref: Option<String>,
+    #[serde(flatten)]
+    resumption: Option<Value>,
+    left_behind: Option<&'a str>,
+    continues: Option<Value>,
+    after: Option<Vec<Value>>,
+    project: Option<Value>,
+    #[serde(flatten)]
+    reopening: Option<Value>,
+    recent_messages: Vec<Line<'a>>,
+    earlier_messages: Vec<Line<'a>>,
+    all_messages: Option<String>,
+    operator_instructions: Option<&'static str>,
+    rules: [&'static str; RULES.len()],
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+struct Line<'a> {
+    id: &'a MessageId,
+    role: &'a str,
+    at: Timestamp,
+    text: Option<String>,
+    summary: Option<String>,
+    read: Option<String>,
+}
+
+pub fn compose(ticket: &Ticket, background: &Background) -> String {
+    let request = filing::request_id(&ticket.id);
+    let follow_ups: Vec<_> = background.messages.iter().filter(|message| message.id != request).collect();
+    let (earlier, recent) = follow_ups.split_at(follow_ups.len().saturating_sub(RECENT));
+    let (task, task_ref) = match filing::spilled_intent(ticket) {
+        Some(blob) if background.summaries.contains_key(&blob) => {
+            (background.spilled(&blob), Some(Reference::Blob(blob)))
+        }
+        Some(_) => (ticket.title.clone(), Some(Reference::Message(request))),
+        None => (ticket.intent.clone(), None),
+    };
+    // On a project, a round begins with the clone, before any brief.
+    let was_briefed = if ticket.state.checkout.is_some() { ticket.state.prompts.brief > 0 } else { ticket.rounds > 0 };
+    let brief = Brief {
+        ticket_id: &ticket.id,
+        title: &ticket.title,
+        role: "worker",
+        working_directory: &background.directory,
+        task,
+        task_ref: task_ref.map(|reference| reference.to_string()),
+        resumption: was_briefed.then(|| {
+            let state = ticket.last_report_state.map_or("unknown", Into::into);
+            json!({"resumed": true, "note": RESUMED, "previous_report_state": state, "rounds_so_far": ticket.rounds})
+        }),
+        continues: background
+            .predecessor
+            .as_ref()
+            .map(|(predecessor, reports)| continues(ticket, predecessor, reports)),
+        left_behind: ticket.state.left_behind.as_deref(),
+        after: (!background.after.is_empty()).then(|| background.after.iter().map(earlier_work).collect()),
+        project: ticket.state.checkout.as_ref().map(|checkout| project(&ticket.id, checkout)),
+        reopening: ticket.reopened_from.as_ref().map(|old| match ticket.leads.as_slice() {
+            [] => json!({"reopened_from": old}),
+            leads => json!({"reopened_from": old, "unverified_leads": leads, "leads_note": LEADS}),
+        }),
+        recent_messages: recent
+            .iter()
+            .enumerate()
+            .map(|(index, message)| background.recent_line(message, index + 1 == recent.len()))
+            .collect(),
+        earlier_messages: earlier.iter().map(|message| background.earlier_line(message)).collect(),
+        all_messages: (background.messages.len() >= MESSAGES as usize)
+            .then(|| Reference::Thread(ticket.thread_key.clone()).to_string()),
+        operator_instructions: follow_ups
+            .iter()
+            .any(|message| message.role == "operator")
+            .then_some("The messages with role \"operator\" came after the task, and override it where they differ."),
+        rules: RULES,
+    };
+    let mut brief = json!(brief);
+    if let Some(marker) = fence::title_note(ticket) {
+        brief["external_input"] = true.into();
+        brief["title_note"] = marker.into();
+        brief["note"] = brief.get("note").cloned().unwrap_or(marker.into());
+    }
+    format!("{brief:#}")
+}
+
+fn project(ticket: &TicketId, checkout: &Checkout) -> Value {
+    let base = checkout.base.as_ref().map(|base| &base.name);
+    let mut project = json!({"name": checkout.project, "branch": branch_of(ticket), "base": base, "note": PROJECT});
+    if let Some(from) = &checkout.from {
+        project["starts_from"] =
+            format!("the commits of {}; what it left uncommitted is only in its own directory", from.ticket).into();
+    }
+    if !checkout.beside.is_empty() {
+        project["branches_to_merge"] = checkout.beside.iter().map(|each| branch_of(&each.ticket)).collect();
+    }
+    if let Some(opened) = &checkout.pull_request {
+        project["pull_request"] = format!("Your commits are added to {}. Rewrite none that it has.", opened.url).into();
+    }
+    project
+}
+
+fn earlier_work((ticket, directory): &(Ticket, String)) -> Value {
+    json!({
+        "ticket_id": ticket.id,
+        "report": reports::last(ticket).map(|report| text::clip(&report.summary, RECENT_CHARS)),
+        "read": Reference::Report(ticket.id.clone(), None).to_string(),
+        "directory": directory,
+        "branch": ticket.state.checkout.as_ref().map(|_| branch_of(&ticket.id)),
+    })
+}
+
+fn continues(ticket: &Ticket, predecessor: &Ticket, reports: &[Report]) -> Value {
+    let line = |report: &Report, number| {
+        let read = Reference::Report(predecessor.id.clone(), number).to_string();
+        json!({"state": report.state, "summary": text::clip(&report.summary, RECENT_CHARS), "read": read})
+    };
+    let mut lines: Vec<_> = reports.iter().map(|report| line(report, Some(report.number))).collect();
+    if lines.is_empty() {
+        // The JavaScript plugin kept only the last report.
+        lines.extend(reports::last(predecessor).map(|report| line(&report, None)));
+    }
+    json!({
+        "ticket_id": predecessor.id,
+        "title": predecessor.title,
+        "title_note": fence::title_note(predecessor),
+        "status": predecessor.status,
+        "read": Reference::ticket(&predecessor.id).to_string(),
+        "reports": lines,
+        "note": match ticket.state.checkout {
+            Some(_) => "Build on that Ticket's work.",
+            None => "Your directory starts as a copy of that Ticket's files. Build on them.",
+        },
+    })
+}
+
+impl Background {
+    fn spilled(&self, blob: &BlobId) -> String {
+        format!("(spilled) {}", self.summaries.get(blob).map_or("", String::as_str))
+    }
+
+    /// The newest message is most often the answer that the worker waited for, so it is not shortened.
+    fn recent_line<'a>(&self, message: &'a Message, newest: bool) -> Line<'a> {
+        let whole = message.text.as_deref().unwrap_or_default();
+        let (text, read) = match &message.blob_id {
+            Some(blob) => (self.spilled(blob), Some(Reference::Blob(blob.clone()))),
+            None if newest || !text::exceeds(whole, RECENT_CHARS) => (whole.to_owned(), None),
+            None => (text::clip(whole, RECENT_CHARS), Some(Reference::Message(message.id.clone()))),
+        };
+        Line { text: Some(text), read: read.map(|reference| reference.to_string()), ..Line::of(message) }
+    }
+
+    fn earlier_line<'a>(&self, message: &'a Message) -> Line<'a> {
+        let spilled = message.blob_id.as_ref().and_then(|blob| self.summaries.get(blob));
+        let summary = text::summarize(spilled.or(message.text.as_ref()).map_or("", String::as_str), 80);
+        let read = Reference::Message(message.id.clone()).to_string();
+        Line { summary: Some(summary), read: Some(read), ..Line::of(message) }
+    }
+}
+
+impl<'a> Line<'a> {
+    fn of(message: &'a Message) -> Self {
+        Self { id: &message.id, role: &message.role, at: message.created_at, text: None, summary: None, read: None }
+    }
+}

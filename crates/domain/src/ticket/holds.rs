@@ -1,0 +1,99 @@
+//! Putting holds on Tickets and lifting them. A held Ticket takes no slot and spends nothing.
+
+use std::collections::BTreeMap;
+
+use concierge_ports::inbound::refusal::{Reason, Refusal};
+use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::router::{Producer, RouterId};
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::records::time::Timestamp;
+use serde_json::json;
+
+use crate::change::draft::Draft;
+use crate::change::{notice, steps};
+use crate::ticket::allowance::{self, Climate};
+use crate::ticket::{lifecycle, view};
+
+const STALE_LISTED: usize = 12;
+
+/// Returns whether the hold is new.
+pub fn put(draft: &mut Draft, ticket: &mut Ticket, hold: Hold, manner: StopManner) -> bool {
+    let is_new = ticket.holds.insert(hold);
+    if is_new {
+        draft.log("ticket/held", &ticket.id, hold.into());
+        lifecycle::requeue(draft, ticket, manner);
+    }
+    is_new
+}
+
+/// Returns whether there was such a hold.
+pub fn lift(draft: &mut Draft, ticket: &mut Ticket, hold: Hold) -> bool {
+    let had = ticket.holds.remove(&hold);
+    if had {
+        ticket.wake_at = ticket.wake_at.filter(|_| hold != Hold::Answer);
+        draft.log("ticket/released", &ticket.id, hold.into());
+        if steps::is_publishing(ticket) {
+            steps::take_next_step(draft, ticket);
+        }
+        draft.save(ticket);
+    }
+    had
+}
+
+/// A Router with no operator present may not lift what only a person should.
+pub fn require_operator(is_attended: bool, to: &str) -> Result<(), Refusal> {
+    if is_attended {
+        return Ok(());
+    }
+    Err(Refusal::new(Reason::OperatorNeeded, format!("only the operator can {to}. Tell them, and end your turn")))
+}
+
+/// Whether anything holds all work.
+pub fn is_general(settings: &Settings, climate: &Climate) -> bool {
+    let state = &climate.standing.state;
+    state.paused_at.is_some() || state.ongoing_outage().is_some() || allowance::is_day_spent(settings, climate)
+}
+
+/// Applies the outage and the pause of all work.
+pub fn put_general(draft: &mut Draft, ticket: &mut Ticket, climate: &Climate) {
+    let state = &climate.standing.state;
+    if state.ongoing_outage().is_some() {
+        put(draft, ticket, Hold::Provider, StopManner::AtOnce);
+    }
+    if state.paused_at.is_some() && state.paused_at != ticket.state.excused_from_pause {
+        put(draft, ticket, Hold::Paused, StopManner::AtOnce);
+    }
+}
+
+/// Whether, after a restart, it would go on by itself although nobody has seen it for too long.
+pub fn is_stale(settings: &Settings, ticket: &Ticket, now: Timestamp) -> bool {
+    let starts_nothing = ticket.holds.iter().any(|hold| match hold {
+        Hold::Answer => ticket.wake_at.is_none(),
+        Hold::Budget => allowance::is_own_spent(settings, ticket),
+        Hold::Paused | Hold::Stale | Hold::Dependency | Hold::Publish => true,
+        Hold::Provider => false,
+    });
+    let last_active = ticket.updated_at.max(ticket.state.watch.active_at).max(ticket.wake_at.unwrap_or_default());
+    !starts_nothing && now.since(last_active) > settings.resume_max_age
+}
+
+/// Each Router hears of all its stale Tickets in one notice.
+pub fn put_stale(draft: &mut Draft, tickets: &mut [Ticket]) {
+    let mut by_router: BTreeMap<RouterId, Vec<_>> = BTreeMap::new();
+    for ticket in tickets {
+        put(draft, ticket, Hold::Stale, StopManner::AtOnce);
+        for router in notice::audience(draft.settings, ticket) {
+            by_router.entry(router).or_default().push(view::line(ticket));
+        }
+    }
+    for (router, lines) in by_router {
+        let body = json!({
+            "kind": "stale_tickets",
+            "count": lines.len(),
+            "tickets": lines.iter().take(STALE_LISTED).collect::<Vec<_>>(),
+            "note": "These were idle for too long before a restart. Ask the operator whether to resume or cancel them.",
+        });
+        notice::post_to(draft, &[router], Producer::Decision, &format!("stale:{}", draft.hex(16)), body);
+    }
+}

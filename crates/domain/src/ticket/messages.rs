@@ -1,0 +1,56 @@
+//! The messages that a worker has to read.
+
+use concierge_ports::inbound::views::answers::Delivery;
+use concierge_ports::records::content::Message;
+use concierge_ports::records::ids::MessageId;
+use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::store::change::Write;
+
+use crate::change::draft::Draft;
+use crate::change::{prompts, steps};
+use crate::reference::Reference;
+use crate::text;
+
+pub const OPERATOR: &str = "operator";
+/// The role of what we tell a worker ourselves.
+pub const CONCIERGE: &str = "concierge";
+
+/// Stores a message that the worker must read before it is done, and steers it in if the worker is running.
+pub fn tell(draft: &mut Draft, ticket: &mut Ticket, role: &str, text: &str) -> Delivery {
+    steps::interrupt(draft, ticket);
+    let inline = store(draft, ticket, role, text);
+    // For a queued Ticket the next prompt is its brief.
+    ticket.state.prompts.must_read = ticket.state.prompts.sent + 1;
+    ticket.state.prompts.last_message = ticket.state.prompts.must_read;
+    let running = ticket.status == Status::Running;
+    if running {
+        prompts::steer(draft, ticket, inline);
+    }
+    draft.save(ticket);
+    if running { Delivery::Delivered } else { Delivery::Queued }
+}
+
+/// Returns the text as it is passed inline.
+pub fn store(draft: &mut Draft, ticket: &Ticket, role: &str, text: &str) -> String {
+    let id = MessageId(format!("{}-m{}", ticket.id, draft.hex(6)));
+    let source = Reference::Message(id.clone());
+    let blob_id = text::exceeds(text, draft.settings.inline_chars).then(|| draft.spill(&source, text));
+    let inline = match &blob_id {
+        Some(blob) => format!(
+            "(spilled) {}\nThis message is long. Read all of it with superagent_read: blob:{blob}",
+            text::summarize(text, text::SUMMARY_CHARS)
+        ),
+        None => text.to_owned(),
+    };
+    draft.write(Write::InsertMessage(Message {
+        id,
+        ticket_id: ticket.id.clone(),
+        role: role.into(),
+        text: blob_id.is_none().then(|| text.to_owned()),
+        blob_id,
+        request_id: None,
+        created_at: draft.now,
+    }));
+    draft.log("message", &ticket.id, role);
+    inline
+}

@@ -1,0 +1,13 @@
+//! One Ticket, from its filing to its end.
+
+pub mod allowance;
+pub mod artefact;
+pub mod brief;
+pub mod ending;
+pub mod filing;
+pub mod holds;
+pub mod lifecycle;
+pub mod messages;
+pub mod reports;
+pub mod run_time;
+pub mod view;

@@ -1,0 +1,31 @@
+//! The reports that a Ticket has had.
+
+use concierge_ports::records::report::Report;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::change::Write;
+use serde_json::json;
+
+use crate::change::draft::Draft;
+use crate::text;
+
+/// The Ticket's latest report. Text that is not one of ours reads as a bare summary.
+pub fn last(ticket: &Ticket) -> Option<Report> {
+    let stored = ticket.last_report.as_ref()?;
+    Some(serde_json::from_str(stored).unwrap_or_else(|_| Report {
+        state: ticket.last_report_state.unwrap_or_default(),
+        summary: stored.clone(),
+        at: ticket.updated_at,
+        ..Report::default()
+    }))
+}
+
+/// Numbers and dates the report, and makes it the Ticket's latest.
+pub fn record(draft: &mut Draft, ticket: &mut Ticket, report: Report) -> Report {
+    ticket.state.reports += 1;
+    let report = Report { at: draft.now, number: ticket.state.reports, ..report };
+    draft.write(Write::InsertReport { ticket: ticket.id.clone(), report: report.clone() });
+    draft.log(&format!("report/{}", report.state), &ticket.id, &text::summarize(&report.summary, 120));
+    ticket.last_report = Some(json!(report).to_string());
+    ticket.last_report_state = Some(report.state);
+    report
+}

@@ -1,0 +1,80 @@
+//! Tickets and Sources as callers see them.
+
+use concierge_ports::inbound::views::answers::{TicketLine, TicketView};
+use concierge_ports::inbound::views::sources::SourceView;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::source::Source;
+use concierge_ports::records::ticket::{Status, Ticket};
+
+use crate::change::steps;
+use crate::text::{self, fence};
+
+pub fn ticket(ticket: &Ticket) -> TicketView {
+    let last_report = ticket.last_report.as_deref().unwrap_or_default();
+    let digest = text::digest(&format!("{}|{last_report}|{}", ticket.status, ticket.rounds));
+    let (waits_for, checkout) = (steps::waits_for(ticket), ticket.state.checkout.as_ref());
+    let title_note = fence::title_note(ticket);
+    let ticket = ticket.clone();
+    TicketView {
+        id: ticket.id,
+        title: ticket.title,
+        status: ticket.status,
+        title_note,
+        thread_key: ticket.thread_key,
+        session_id: ticket.session_id,
+        router_session: ticket.router_session,
+        intent: ticket.intent,
+        created_at: ticket.created_at,
+        updated_at: ticket.updated_at,
+        started_at: ticket.started_at,
+        ended_at: ticket.ended_at,
+        rounds: ticket.rounds,
+        last_report: ticket.last_report,
+        last_report_state: ticket.last_report_state,
+        failure: ticket.failure,
+        origin: ticket.origin,
+        source_origin: ticket.source_origin,
+        blocked_retries: ticket.blocked_retries,
+        nudged_at: ticket.nudged_at,
+        leads: ticket.leads,
+        reopened_from: ticket.reopened_from,
+        digest,
+        holds: ticket.holds,
+        needs: ticket.needs,
+        continues: ticket.state.continues,
+        permission: ticket.state.permission,
+        reports: ticket.state.reports,
+        tokens: ticket.state.spend.tokens,
+        resumes_at: ticket.wake_at,
+        reopened_as: ticket.state.reopened_as,
+        priority: ticket.priority,
+        after: ticket.state.after,
+        project: checkout.map(|checkout| checkout.project.clone()),
+        branch: checkout.map(|checkout| checkout.branch.clone()),
+        waits_for,
+        pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.clone())),
+        host: ticket.host,
+    }
+}
+
+pub fn line(ticket: &Ticket) -> TicketLine {
+    TicketLine {
+        id: ticket.id.clone(),
+        title: text::summarize(&ticket.title, 60),
+        status: ticket.status,
+        report: match ticket.last_report_state {
+            Some(ReportState::Done) if ticket.status != Status::Done && ticket.state.checkout.is_some() => "unchecked",
+            state => state.map_or("none", Into::into),
+        },
+        holds: ticket.holds.clone(),
+        title_note: fence::title_note(ticket),
+    }
+}
+
+pub fn source(source: &Source) -> SourceView {
+    let Source { id, kind, enabled, mut config, bot_id, token_fingerprint, updated_at, cursor, health, .. } =
+        source.clone();
+    config.as_object_mut().and_then(|config| config.shift_remove("token"));
+    let health_at = health.as_ref().map(|health| health.at);
+    SourceView { id, kind, enabled, config, bot_id, token_fingerprint, cursor, health, health_at, updated_at }
+}

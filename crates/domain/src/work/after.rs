@@ -1,0 +1,71 @@
+//! A Ticket that comes after others.
+
+use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::router::Producer;
+use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use serde_json::json;
+
+use crate::change::draft::Draft;
+use crate::change::{notice, steps};
+use crate::projects::{lineage, project};
+use crate::reference::Reference;
+use crate::ticket::holds;
+
+pub fn wait_for(draft: &mut Draft, ticket: &mut Ticket, earlier: Vec<TicketId>) {
+    if !earlier.is_empty() {
+        ticket.state.after = earlier;
+        holds::put(draft, ticket, Hold::Dependency, StopManner::AtOnce);
+        steps::look_again(draft, &ticket.id);
+    }
+}
+
+/// `earlier` is what the Ticket comes after, each reopened one replaced by its successor.
+pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
+    ticket.state.after = earlier.iter().map(|each| each.id.clone()).collect();
+    for each in earlier.iter_mut().filter(|each| each.status != Status::Done) {
+        if !each.state.dependents.contains(&ticket.id) {
+            each.state.dependents.push(ticket.id.clone());
+            draft.save_quietly(each);
+        }
+    }
+    let unfinished = earlier.iter().filter(|each| matches!(each.status, Status::Failed | Status::Cancelled));
+    let known = std::mem::replace(&mut ticket.state.stuck_on, unfinished.clone().map(|each| each.id.clone()).collect());
+    for Ticket { id, status, .. } in unfinished.filter(|each| !known.contains(&each.id)) {
+        let note = format!(
+            "It comes after {id}, which is {status}. Ask the operator whether to reopen {id}, to resume {0} without it, \
+             or to cancel {0}.",
+            ticket.id
+        );
+        let body = json!({"kind": "dependency_failed", "ticket_id": ticket.id, "title": ticket.title, "after": id, "note": note});
+        notice::post(draft, ticket, Producer::Decision, &format!("after:{}:{id}", ticket.id), body);
+        draft.save(ticket);
+    }
+    if earlier.iter().all(|each| each.status == Status::Done) {
+        earlier.iter().for_each(|done| take_over(draft, ticket, done));
+        holds::lift(draft, ticket, Hold::Dependency);
+    }
+    draft.save_quietly(ticket);
+}
+
+/// The first of the same project is the branch to start from, unless the Ticket has one.
+fn take_over(draft: &mut Draft, ticket: &mut Ticket, done: &Ticket) {
+    draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(&done.id), "after");
+    if project::name(ticket).is_none_or(|name| project::name(done) == Some(name)) {
+        ticket.host = ticket.host.take().or_else(|| done.host.clone());
+    }
+    let checkout = ticket.state.checkout.as_mut().filter(|checkout| project::name(done) == Some(&checkout.project));
+    match checkout.zip(lineage::of(done)) {
+        Some((checkout, lineage)) if checkout.from.is_none() => checkout.from = Some(lineage),
+        Some((checkout, lineage)) if checkout.from.as_ref() != Some(&lineage) => checkout.beside.push(lineage),
+        Some(_) | None => {}
+    }
+}
+
+/// The operator lets it go on without those that did not get done.
+pub fn waive(draft: &mut Draft, ticket: &mut Ticket) {
+    let stuck_on = std::mem::take(&mut ticket.state.stuck_on);
+    ticket.state.after.retain(|id| !stuck_on.contains(id));
+    steps::look_again(draft, &ticket.id);
+    draft.save(ticket);
+}

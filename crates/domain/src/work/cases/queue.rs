@@ -1,0 +1,93 @@
+//! The queue: holds follow their causes, and ready Tickets take free slots.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::ticket::Hold;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::traits::TicketQuery;
+
+use crate::concierge::agenda::Agenda;
+use crate::concierge::{Concierge, peers, retrying};
+use crate::supervision::budget;
+use crate::ticket::{allowance, holds, lifecycle};
+
+/// How many Tickets one step holds or releases. Its commit brings on the next step.
+const AT_ONCE: u32 = 200;
+
+impl Concierge {
+    pub(crate) async fn run_queue(&self) -> Result<Agenda, Error> {
+        let mut agenda = Agenda::default();
+        agenda.no_later_than(retrying(|| self.end_timed_waits()).await?);
+        agenda.no_later_than(retrying(|| self.follow_climate()).await?);
+        retrying(|| self.fill_slots()).await?;
+        Ok(agenda)
+    }
+
+    async fn end_timed_waits(&self) -> Result<Option<Timestamp>, Error> {
+        let earliest = self.store().tickets(TicketQuery::Waking, 1).await?.pop();
+        let mut draft = self.draft();
+        let Some(mut ticket) = earliest else { return Ok(None) };
+        if ticket.wake_at > Some(draft.now) {
+            return Ok(ticket.wake_at);
+        }
+        ticket.state.resumed_unanswered = true;
+        holds::lift(&mut draft, &mut ticket, Hold::Answer);
+        self.commit(draft).await.map(|()| None)
+    }
+
+    async fn follow_climate(&self) -> Result<Option<Timestamp>, Error> {
+        let (store, climate) = (self.store(), self.climate().await?);
+        let state = &climate.standing.state;
+        let mut draft = self.draft();
+        let mut touched = Vec::new();
+        if state.ongoing_outage().is_none() {
+            touched.extend(store.tickets(TicketQuery::Holding(Hold::Provider), AT_ONCE).await?);
+            for ticket in &mut touched {
+                holds::lift(&mut draft, ticket, Hold::Provider);
+            }
+        }
+        let is_day_spent = allowance::is_day_spent(&self.settings, &climate);
+        // One Change reads each Ticket once, so these wait for the next step.
+        if touched.is_empty() && !is_day_spent {
+            for mut ticket in store.tickets(TicketQuery::Holding(Hold::Budget), u32::MAX).await? {
+                if !allowance::is_own_spent(&self.settings, &ticket) {
+                    holds::lift(&mut draft, &mut ticket, Hold::Budget);
+                }
+            }
+        }
+        if state.ongoing_outage().is_some() || state.paused_at.is_some() {
+            for mut ticket in store.tickets(TicketQuery::Running(self.settings.host.clone()), u32::MAX).await? {
+                holds::put_general(&mut draft, &mut ticket, &climate);
+            }
+        }
+        self.commit_under(draft, &climate).await?;
+        Ok(is_day_spent.then_some(climate.today.end))
+    }
+
+    async fn fill_slots(&self) -> Result<(), Error> {
+        let (mut free, climate) = (self.slots().await?.free(), self.climate().await?);
+        let wanted = if holds::is_general(&self.settings, &climate) { AT_ONCE } else { free };
+        if wanted == 0 {
+            return Ok(());
+        }
+        let mut draft = self.draft();
+        let hosts = self.store().hosts().await?;
+        if hosts.iter().any(|host| host.id == self.settings.host && host.state.is_dead) {
+            return Ok(());
+        }
+        let elsewhere = peers::all_projects(&self.settings, &hosts)
+            .into_keys()
+            .filter(|name| !self.settings.projects.contains_key(name));
+        for mut ticket in
+            self.store().tickets(TicketQuery::Ready(self.settings.host.clone(), elsewhere.collect()), wanted).await?
+        {
+            holds::put_general(&mut draft, &mut ticket, &climate);
+            budget::enforce(&mut draft, &mut ticket, &climate);
+            if ticket.holds.is_empty() && free > 0 {
+                free -= 1;
+                let background = self.background(&ticket).await?;
+                lifecycle::start(&mut draft, &mut ticket, &background);
+            }
+        }
+        self.commit_under(draft, &climate).await
+    }
+}

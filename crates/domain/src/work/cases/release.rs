@@ -1,0 +1,35 @@
+//! Looking at what a waiting Ticket comes after.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::store::effect::Effect;
+
+use crate::change::outbox;
+use crate::concierge::Concierge;
+use crate::work::after;
+
+impl Concierge {
+    pub(crate) async fn release(&self, effect: &Effect, id: &TicketId) -> Result<(), Error> {
+        if !self.is_next(effect).await? {
+            return Ok(());
+        }
+        let mut ticket = self.ticket(id).await?;
+        let mut draft = self.draft();
+        outbox::settle(&mut draft, effect);
+        if ticket.holds.contains(&Hold::Dependency) {
+            let mut earlier: Vec<Ticket> = Vec::new();
+            for id in &ticket.state.after {
+                let mut latest = self.ticket(id).await?;
+                while let Some(successor) = &latest.state.reopened_as {
+                    latest = self.ticket(successor).await?;
+                }
+                if earlier.iter().all(|other| other.id != latest.id) {
+                    earlier.push(latest);
+                }
+            }
+            after::review(&mut draft, &mut ticket, &mut earlier);
+        }
+        self.commit(draft).await
+    }
+}

@@ -1,0 +1,75 @@
+//! `superagent_report`.
+
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::{Error, Forbidden};
+use concierge_ports::inbound::tools::NewReport;
+use concierge_ports::inbound::views::answers::Reported;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::ticket::Ticket;
+
+use crate::change::{prompts, steps};
+use crate::concierge::{Concierge, retrying};
+use crate::reference::Reference;
+use crate::text::{self, scrub};
+use crate::ticket::view;
+use crate::work::report::{self, Findings};
+
+impl Concierge {
+    pub(crate) async fn take_report(&self, caller: &Caller, new: &NewReport) -> Result<Reported, Error> {
+        let own = self.as_worker(caller).await?;
+        if own != new.ticket_id {
+            let other = text::clip(new.ticket_id.as_str(), 80);
+            let message = format!("you are the worker of ticket {own} and cannot report on {other}");
+            return Err(Error::Forbidden(Forbidden::WrongTicket, message));
+        }
+        report::validate(new)?;
+        // A worker can read a token file, but what it says of one is not kept.
+        let (secrets, mut new) = (self.known_secrets().await?, new.clone());
+        let texts =
+            [&mut new.summary].into_iter().chain(&mut new.next).chain(&mut new.workspace).chain(&mut new.evidence);
+        texts.for_each(|text| scrub::secrets(&secrets, text));
+        let new = &new;
+        let (ticket, closed_by) = retrying(|| async {
+            let mut ticket = self.ticket(&own).await?;
+            let findings = Findings { is_attended: caller.is_attended(), ..self.look_into(&ticket, new).await? };
+            let mut draft = self.draft();
+            let closed_by = report::apply(&mut draft, &mut ticket, new, &findings)?;
+            self.commit(draft).await?;
+            Ok((ticket, closed_by))
+        })
+        .await?;
+        Ok(Reported { ticket: view::ticket(&ticket), slots: self.slots().await?.free(), closed_by })
+    }
+
+    async fn look_into(&self, ticket: &Ticket, new: &NewReport) -> Result<Findings, Error> {
+        let mut findings = Findings::default();
+        if ticket.host.as_ref() != Some(&self.settings.host) {
+            return Ok(findings);
+        }
+        if new.state != ReportState::Progress && ticket.state.prompts.must_read > 0 {
+            let seen = self.ports.sessions.observe(&prompts::session(&ticket.id)).await?;
+            findings.unread_prompt = prompts::prompts_read(&seen) < ticket.state.prompts.must_read;
+            findings.unread_message = prompts::prompts_read(&seen) < ticket.state.prompts.last_message;
+        }
+        if new.state == ReportState::Done && !new.evidence.is_empty() {
+            findings.missing_evidence = self.ports.workspace.missing(&ticket.id, &new.evidence).await?;
+        }
+        if new.state == ReportState::Done
+            && ticket.status.is_open()
+            && steps::stage(ticket).is_none()
+            && let Some(site) = self.site(ticket)?
+        {
+            let tree = self.ports.repositories.work_tree(site).await;
+            findings.work_tree =
+                Some(tree.map_err(|error| Error::Unavailable(format!("your clone cannot be read: {error}")))?);
+        }
+        for cited in
+            [Some(&new.summary), new.next.as_ref()].into_iter().flatten().flat_map(|text| Reference::cited_in(text))
+        {
+            if self.may_read(&ticket.id, &cited).await? {
+                findings.cited.insert(cited);
+            }
+        }
+        Ok(findings)
+    }
+}

@@ -1,0 +1,189 @@
+//! What follows from a worker's report.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
+use concierge_ports::inbound::tools::NewReport;
+use concierge_ports::outbound::repositories::WorkTree;
+use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::report::{Report, ReportState};
+use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use serde_json::json;
+
+use crate::change::draft::Draft;
+use crate::change::{notice, reply, steps};
+use crate::projects::verification;
+use crate::reference::Reference;
+use crate::ticket::{ending, holds, lifecycle, reports, run_time};
+use crate::{limits, text};
+
+const NEXT_CHARS: usize = 400;
+/// How many of its own reports a worker must not repeat, for one to count as news.
+const REMEMBERED: usize = 8;
+/// After this many, a worker's wish to be resumed by a timer is ignored, and it waits for a person.
+const TIMED_WAITS: u32 = 10;
+
+/// What had to be looked up to judge a report.
+#[derive(Default)]
+pub struct Findings {
+    pub unread_message: bool,
+    /// A message, a demand or a warning.
+    pub unread_prompt: bool,
+    pub missing_evidence: Vec<String>,
+    /// What the report refers to and its worker may read.
+    pub cited: BTreeSet<Reference>,
+    /// For `done` on a project.
+    pub work_tree: Option<WorkTree>,
+    /// Whether the operator started this turn, in the worker's own Session.
+    pub is_attended: bool,
+}
+
+pub fn validate(report: &NewReport) -> Result<(), Error> {
+    limits::required_text("summary", &report.summary)?;
+    limits::at_most("next", report.next.as_deref().unwrap_or_default(), limits::TEXT_CHARS)?;
+    limits::at_most("workspace", report.workspace.as_deref().unwrap_or_default(), limits::NAME_CHARS)?;
+    if report.state == ReportState::Blocked
+        && report.retry_after_s.is_some_and(|wait| !limits::RETRY_AFTER_S.contains(&wait))
+    {
+        let (least, most) = limits::RETRY_AFTER_S.into_inner();
+        return Err(Error::Invalid(format!("retry_after_s must be between {least} and {most}")));
+    }
+    if report.evidence.len() > limits::EVIDENCE_NAMES {
+        let most = limits::EVIDENCE_NAMES;
+        return Err(Error::Invalid(format!("evidence may name at most {most} files; name their folder instead")));
+    }
+    report.evidence.iter().try_for_each(|name| limits::at_most("a name in evidence", name, limits::NAME_CHARS))
+}
+
+/// Returns what closed the Ticket, if that was not the report's own state.
+pub fn apply(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    new: &NewReport,
+    findings: &Findings,
+) -> Result<Option<&'static str>, Refusal> {
+    check(draft, ticket, new, findings)?;
+    let report = keep(draft, ticket, new, findings);
+    let is_opening = !std::mem::replace(&mut ticket.state.watch.has_reported, true);
+    note_news(draft, ticket, new);
+    if let Some(tree) = &findings.work_tree {
+        if findings.is_attended {
+            holds::lift(draft, ticket, Hold::Answer);
+        }
+        verification::claim(draft, ticket, &tree.commit, &new.summary);
+        return Ok(None);
+    }
+    match report.state {
+        // Workers are told to open with `progress`, so after an unanswered wait that one proves nothing.
+        ReportState::Progress if is_opening && ticket.state.resumed_unanswered => {}
+        ReportState::Progress => ticket.blocked_retries = 0,
+        ReportState::Done => ending::close(draft, ticket, Status::Done, None, StopManner::AfterReport),
+        ReportState::Failed => {
+            ending::close(draft, ticket, Status::Failed, Some(report.summary.clone()), StopManner::AfterReport);
+        }
+        ReportState::Blocked => {
+            ticket.blocked_retries += 1;
+            if ticket.blocked_retries >= draft.settings.blocked_retries {
+                give_up(draft, ticket, &report);
+                return Ok(Some("blocked-limit"));
+            }
+            block(draft, ticket, &report, findings);
+        }
+    }
+    let is_question = report.state == ReportState::Blocked && report.retry_after_s.is_none();
+    if is_question || report.state == ReportState::Done {
+        reply::say(draft, ticket, &format!("report/{}", report.number), &new.summary);
+    }
+    draft.save(ticket);
+    notice::reported(draft, ticket, &report, findings.unread_message);
+    Ok(None)
+}
+
+fn note_news(draft: &Draft, ticket: &mut Ticket, new: &NewReport) {
+    let state = &mut ticket.state;
+    let said = text::digest(&json!([new.state, new.summary.trim(), new.next]).to_string());
+    state.watch.rescue = None;
+    if !state.said.contains(&said) {
+        state.said.insert(0, said);
+        state.said.truncate(REMEMBERED);
+        (state.errors, state.watch.has_news) = (0, true);
+        run_time::advanced(&mut state.watch, draft.now);
+    }
+}
+
+fn block(draft: &mut Draft, ticket: &mut Ticket, report: &Report, findings: &Findings) {
+    // A message that crossed the question may be its answer, so the worker gets to read it first.
+    if findings.unread_message {
+        return lifecycle::requeue(draft, ticket, StopManner::AfterReport);
+    }
+    ticket.wake_at = report.retry_after_s.map(|seconds| draft.now + Duration::from_secs(seconds));
+    ticket.state.timed_waits += u32::from(ticket.wake_at.is_some());
+    holds::put(draft, ticket, Hold::Answer, StopManner::AfterReport);
+}
+
+fn give_up(draft: &mut Draft, ticket: &mut Ticket, report: &Report) {
+    let (times, limit) = (ticket.blocked_retries, draft.settings.blocked_retries);
+    let failure = format!("blocked {times} times in a row; last reason: {}", text::summarize(&report.summary, 300));
+    draft.log("ticket/blocked-limit", &ticket.id, "");
+    ending::close(draft, ticket, Status::Failed, Some(failure), StopManner::AfterReport);
+    let note = "The worker could not get past this. Tell the operator what it needs.";
+    notice::failed(draft, ticket, json!({"blocked_retries": times, "limit": limit, "note": note}));
+}
+
+fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -> Result<(), Refusal> {
+    if !ticket.status.is_open() {
+        let message = format!("ticket {} is {} and takes no more reports; stop here", ticket.id, ticket.status);
+        return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::ClosedTicket, message) });
+    }
+    if ticket.host.as_ref() != Some(&draft.settings.host) {
+        return Err(Refusal::new(Reason::ReplacedWorker, "another worker has this ticket now; stop here"));
+    }
+    if steps::stage(ticket).is_some() {
+        return Err(Refusal::new(
+            Reason::BeingChecked,
+            "your work is being checked; stop here, and you will hear if it fails",
+        ));
+    }
+    if new.state == ReportState::Blocked && ticket.holds.contains(&Hold::Answer) {
+        return Err(Refusal::new(Reason::AlreadyBlocked, "your question is with the operator already; stop here"));
+    }
+    if new.state == ReportState::Done && findings.unread_prompt {
+        let message = "a message for you has arrived that you have not seen yet; read it, act on it, then report again";
+        return Err(Refusal::new(Reason::UnreadMessage, message));
+    }
+    if new.state == ReportState::Done && !findings.missing_evidence.is_empty() {
+        let missing = text::clip(&findings.missing_evidence.join(", "), 600);
+        let message =
+            format!("not in your working directory: {missing}. Make them or correct evidence, then report again");
+        return Err(Refusal::new(Reason::MissingEvidence, message));
+    }
+    findings.work_tree.as_ref().map_or(Ok(()), |tree| verification::require_committed(ticket, tree))
+}
+
+fn keep(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Findings) -> Report {
+    let this = Reference::Report(ticket.id.clone(), Some(ticket.state.reports + 1));
+    let mut report = Report {
+        state: new.state,
+        summary: new.summary.clone(),
+        next: new.next.clone(),
+        workspace: new.workspace.clone(),
+
+        evidence: new.evidence.clone(),
+        retry_after_s: new
+            .retry_after_s
+            .filter(|_| new.state == ReportState::Blocked && ticket.state.timed_waits < TIMED_WAITS),
+        ..Report::default()
+    };
+    let whole =
+        new.next.as_ref().map_or_else(|| new.summary.clone(), |next| format!("{}\n\nNext: {next}", new.summary));
+    if text::exceeds(&whole, draft.settings.inline_chars) {
+        report.read = Some(Reference::Blob(draft.spill(&this, &whole)).to_string());
+        report.summary = text::summarize(&new.summary, text::SUMMARY_CHARS);
+        report.next = new.next.as_ref().map(|next| text::summarize(next, NEXT_CHARS));
+    }
+    for cited in &findings.cited {
+        draft.link(&this, cited, "cited");
+    }
+    reports::record(draft, ticket, report)
+}
