@@ -25,7 +25,11 @@ pub use concierge::agenda::{Agenda, Job};
 pub use concierge::credentials::problem_alert;
 pub use concierge::{Concierge, Ports};
 pub use engine::duties::Duty;
-pub use hosts::cases::lease::Tenure;
+pub use hosts::cases::lease::LeaseTerm;
 pub use hosts::lease::acting_host;
 pub use sources::cases::manage::NewSource;
 pub use sources::instance::UPGRADED;
+
+/// The name that version 1.0.0 had for it.
+#[doc(hidden)]
+pub use LeaseTerm as Tenure;

@@ -6,7 +6,9 @@ pub use crate::inbound::panel::Panel;
 pub use crate::inbound::panel_query::{Act, List, PanelAction, PanelQuery, Range};
 pub use crate::inbound::refusal::{Error, Forbidden, Reason, Refusal};
 pub use crate::inbound::signals::{Condition, HarnessSignals};
-pub use crate::inbound::tools::{Ask, Control, ControlAction, Desk, NewReport, Read, Reopen, Survey};
+pub use crate::inbound::tools::{
+    Ask, Control, ControlAction, NewReport, ReadRequest as Read, Reopen, SourcesQuery as Survey, Tools as Desk,
+};
 pub use crate::inbound::views::answers::{
     Asked, Controlled, Delivery, Derivation, Excerpt, Hop, HostLine, Leftover, OpenLine, Overview, Page, Reopened,
     Reported, Routed, Sent, Situation, Slots, StatusRequested, TicketDetail, TicketLine, TicketView,
@@ -18,22 +20,24 @@ pub use crate::inbound::views::panel::page::{
     AttentionItem, AttentionKind, Charts, Counts, Flow, FlowDay, HostRow, Kpi, PanelView, Share,
 };
 pub use crate::inbound::views::panel::paging::Paging;
-pub use crate::inbound::views::panel::tickets::{Doing, Happening, ReportDetail, Story, TicketRow, WorkerRow};
+pub use crate::inbound::views::panel::tickets::{
+    Doing, ReportDetail, TicketRow, TicketTimeline as Story, TimelineEntry as Happening, WorkerRow,
+};
 pub use crate::inbound::views::sources::{
     ChannelSurvey, DecisionLine, DroppedLine, Following, IntakeCounts, PolicyLine, SourceBrief, SourceDetail,
-    SourceLine, SourceView, Surveyed, TriggerLine,
+    SourceLine, SourceView, SourcesOverview as Surveyed, TriggerLine,
 };
 pub use crate::outbound::assessor::{Assessor, Opinion, Question};
 pub use crate::outbound::clock::{Clock, Entropy};
 pub use crate::outbound::model::{Completion, Model, ModelCall, ModelError};
 pub use crate::outbound::notifier::Notifier;
-pub use crate::outbound::repositories::{Repositories, RepositoryError, Site, WorkTree};
+pub use crate::outbound::repositories::{CloneSite as Site, Repositories, RepositoryError, WorkTree};
 pub use crate::outbound::secrets::Secrets;
 pub use crate::outbound::sessions::{
-    Activity, Ending, IfMissing, Observation, Presence, Prompt, SessionError, Sessions, StopManner, WORKER_PREFIX,
-    Worker,
+    Activity, IfMissing, Observation, Presence, Prompt, SessionError, Sessions, StopManner, TurnEnding as Ending,
+    WORKER_PREFIX, Worker,
 };
-pub use crate::outbound::shell::{Environment, Ran, Shell, ShellCall};
+pub use crate::outbound::shell::{CommandOutput as Ran, Environment, Shell, ShellCall};
 pub use crate::outbound::source_kind::{
     EVENT_BYTES, Flag, Flags, Followed, KindConfig, NewPullRequest, OpenedPullRequest, Round, Scope, SourceKind,
 };
@@ -46,7 +50,9 @@ pub use crate::records::host::{Host, HostState, ProjectNames, owner_of};
 pub use crate::records::ids::{
     BlobId, EffectId, HostId, MessageId, OutboundId, PromptId, SessionId, SourceId, ThreadKey, TicketId, TriggerId,
 };
-pub use crate::records::installation::{Alert, Outage, Pulse, Standing, StandingState, Tally};
+pub use crate::records::installation::{
+    Alert, Installation as Standing, InstallationState as StandingState, Outage, Pulse, Tally,
+};
 pub use crate::records::report::{Report, ReportState};
 pub use crate::records::router::{AskBatch, AskMemo, Notice, Producer, Router, RouterId, RouterState, Unanswered};
 pub use crate::records::settings::{Language, Settings};
@@ -64,13 +70,14 @@ pub use crate::records::trigger::{
 };
 pub use crate::records::watch::{Demand, Marks, Rescue, Spend, Watch};
 pub use crate::store::board::{
-    Board, BoardQuery, Census, Class, Listing, Moment, Order, Paged, PanelStore, Slice, Window,
+    Board, BoardQuery, Census, Listing, Moment, Order, Paged, PanelStore, Slice, TicketClass as Class, Window,
 };
 pub use crate::store::change::{Change, Write};
 pub use crate::store::effect::{Action, Effect};
 pub use crate::store::error::{StoreError, StoreResult};
 pub use crate::store::rows;
 pub use crate::store::traits::{
-    ALERTS_LISTED, ChannelStore, Commits, ContentStore, DatabaseClock, DecisionStore, Followers, OpenCounts,
-    OutboxStore, RouterStore, SourceStore, StandingStore, Store, TicketQuery, TicketStore, TriggerQuery,
+    ALERTS_LISTED, ChannelStore, Commits, ContentStore, DatabaseClock, DecisionStore, Followers,
+    InstallationStore as StandingStore, OpenCounts, OutboxStore, RouterStore, SourceStore, Store, TicketQuery,
+    TicketStore, TriggerQuery,
 };

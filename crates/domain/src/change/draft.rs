@@ -4,7 +4,7 @@ use concierge_ports::outbound::clock::Entropy;
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::content::{Blob, Edge, LogEntry};
 use concierge_ports::records::ids::{BlobId, HostId, TicketId};
-use concierge_ports::records::installation::{Alert, Standing, Tally};
+use concierge_ports::records::installation::{Alert, Installation, Tally};
 use concierge_ports::records::router::Router;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
@@ -84,7 +84,7 @@ impl<'a> Draft<'a> {
     }
 
     /// A second save in one Change replaces the first.
-    pub fn save_standing(&mut self, standing: &mut Standing) {
+    pub fn save_standing(&mut self, standing: &mut Installation) {
         let writes = self.writes.len();
         self.writes.retain(|write| !matches!(write, Write::PutStanding(_)));
         standing.revision += u64::from(self.writes.len() == writes);

@@ -31,7 +31,7 @@ use concierge_ports::store::error::StoreError;
 use concierge_ports::store::traits::{Commits, DatabaseClock, Store};
 
 use crate::change::draft::Draft;
-use crate::ticket::allowance::Climate;
+use crate::ticket::allowance::GlobalState;
 use crate::ticket::lifecycle;
 
 /// Each round of a race has a winner, so this is how many callers can want one row at once.
@@ -87,10 +87,10 @@ impl Concierge {
         Ok(())
     }
 
-    /// Commits a decision that rests on the climate, unless that has changed meanwhile.
-    pub(crate) async fn commit_under(&self, mut draft: Draft<'_>, climate: &Climate) -> Result<(), Error> {
+    /// Commits a decision that rests on the global state, unless that has changed meanwhile.
+    pub(crate) async fn commit_under(&self, mut draft: Draft<'_>, global: &GlobalState) -> Result<(), Error> {
         if !draft.is_empty() {
-            draft.write(Write::CheckStanding(climate.standing.revision));
+            draft.write(Write::CheckStanding(global.standing.revision));
         }
         self.commit(draft).await
     }
@@ -120,13 +120,13 @@ impl Concierge {
         Ok(self.store().router(id).await?.unwrap_or_else(unknown))
     }
 
-    pub(crate) async fn climate(&self) -> Result<Climate, Error> {
+    pub(crate) async fn global_state(&self) -> Result<GlobalState, Error> {
         let today = self.ports.clock.day_of(self.ports.clock.now());
         let spent_today = match self.settings.daily_token_budget {
             0 => 0,
             _ => self.store().daily_spend(today.start).await?.counted(),
         };
-        Ok(Climate { standing: self.store().standing().await?, today, spent_today })
+        Ok(GlobalState { standing: self.store().standing().await?, today, spent_today })
     }
 
     pub(crate) async fn slots(&self) -> Result<Slots, Error> {

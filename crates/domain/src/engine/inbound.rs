@@ -4,9 +4,9 @@ use async_trait::async_trait;
 use concierge_ports::inbound::caller::{Audience, Caller};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::signals::{Condition, HarnessSignals};
-use concierge_ports::inbound::tools::{Ask, Control, Desk, NewReport, Read, Reopen, Survey};
+use concierge_ports::inbound::tools::{Ask, Control, NewReport, ReadRequest, Reopen, SourcesQuery, Tools};
 use concierge_ports::inbound::views::answers::{Asked, Controlled, Excerpt, Reopened, Reported, Sent, StatusRequested};
-use concierge_ports::inbound::views::sources::Surveyed;
+use concierge_ports::inbound::views::sources::SourcesOverview;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::records::tokens::Tokens;
@@ -15,7 +15,7 @@ use concierge_ports::store::change::Write;
 use crate::concierge::Concierge;
 
 #[async_trait]
-impl Desk for Concierge {
+impl Tools for Concierge {
     async fn admit(&self, caller: &Caller, audience: Audience) -> Result<(), Error> {
         self.check_audience(caller, audience).await
     }
@@ -32,7 +32,7 @@ impl Desk for Concierge {
         self.take_report(caller, &report).await
     }
 
-    async fn read(&self, caller: &Caller, read: Read) -> Result<Excerpt, Error> {
+    async fn read(&self, caller: &Caller, read: ReadRequest) -> Result<Excerpt, Error> {
         self.read_reference(caller, &read).await
     }
 
@@ -48,7 +48,7 @@ impl Desk for Concierge {
         self.take_control(caller, &control).await
     }
 
-    async fn survey(&self, caller: &Caller, survey: Survey) -> Result<Surveyed, Error> {
+    async fn survey(&self, caller: &Caller, survey: SourcesQuery) -> Result<SourcesOverview, Error> {
         self.survey_sources(caller, survey).await
     }
 

@@ -34,7 +34,7 @@ impl Concierge {
     /// Briefs again the workers that were running when the engine last stopped. Run it before the duties.
     pub async fn recover(&self) -> Result<(), Error> {
         retrying(|| async {
-            let (host, climate) = (&self.settings.host, self.climate().await?);
+            let (host, global) = (&self.settings.host, self.global_state().await?);
             let slots = self.store().slots(host).await?;
             let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
             open.retain(|ticket| ticket.host.as_ref().is_none_or(|own| own == host));
@@ -50,8 +50,8 @@ impl Concierge {
             for mut ticket in fresh.into_iter().filter(|ticket| ticket.status == Status::Running) {
                 draft.log("ticket/recovered", &ticket.id, "host restart");
                 ticket.state.errors = 0;
-                holds::put_general(&mut draft, &mut ticket, &climate);
-                budget::enforce(&mut draft, &mut ticket, &climate);
+                holds::put_general(&mut draft, &mut ticket, &global);
+                budget::enforce(&mut draft, &mut ticket, &global);
                 // The worker may have outlived the engine, so it keeps its slot instead of queueing for one.
                 if ticket.holds.is_empty() && slots.contains(&ticket.id) && resumed < self.settings.concurrency {
                     resumed += 1;

@@ -8,7 +8,7 @@ use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::tools::{Control, ControlAction, Reopen};
 use concierge_ports::inbound::views::panel::outside::{AssessmentCounts, Channels, DecisionRow, SourceRow};
 use concierge_ports::inbound::views::panel::page::{AttentionItem, HostRow, PanelView};
-use concierge_ports::inbound::views::panel::tickets::{Story, WorkerRow};
+use concierge_ports::inbound::views::panel::tickets::{TicketTimeline, WorkerRow};
 use concierge_ports::inbound::views::sources::PolicyLine;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::installation::Tally;
@@ -19,7 +19,7 @@ use concierge_ports::store::traits::TriggerQuery;
 use crate::concierge::Concierge;
 use crate::limits;
 use crate::panel::lists::Plan;
-use crate::panel::redactor::Veil;
+use crate::panel::redactor::Redactor;
 use crate::panel::{outside, tickets, timeline};
 use crate::sources::delivery;
 
@@ -40,7 +40,7 @@ impl Panel for Concierge {
         limits::at_most("the search", &query.search, SEARCH_CHARS)?;
         let (store, now) = (self.store(), self.ports.clock.now());
         let plan = Plan::new(&*self.ports.clock, now, &query);
-        let (board, veil) = (store.board(plan.query.clone()).await?, Veil(self.known_secrets().await?));
+        let (board, redactor) = (store.board(plan.query.clone()).await?, Redactor(self.known_secrets().await?));
         let (hosts, policy, tallies) = (self.host_rows(&board).await?, self.policy().await?, store.tallies().await?);
         let slot_limit = match hosts.is_empty() {
             true => self.settings.concurrency,
@@ -49,22 +49,26 @@ impl Panel for Concierge {
         let [accepted, ignored, deferred] =
             [Tally::Accepted, Tally::Ignored, Tally::Deferred].map(|tally| tallies.get(&tally).copied().unwrap_or(0));
         let [pending, dropped] = [&board.pending, &board.dropped]
-            .map(|messages| messages.items.iter().map(|message| outside::delivery(&veil, message)).collect());
+            .map(|messages| messages.items.iter().map(|message| outside::delivery(&redactor, message)).collect());
         Ok(PanelView {
             generated_at: now,
             range: query.range,
-            attention: self.attention_items(&veil, &board).await?,
+            attention: self.attention_items(&redactor, &board).await?,
             kpi: plan.kpi(&board, slot_limit),
             counts: plan.counts(&board),
             charts: plan.charts(&board),
-            tickets: board.lists[0].items.iter().map(|ticket| tickets::row(&self.settings, &veil, ticket)).collect(),
+            tickets: board.lists[0]
+                .items
+                .iter()
+                .map(|ticket| tickets::row(&self.settings, &redactor, ticket))
+                .collect(),
             page: plan.page(&board),
-            workers: self.worker_rows(&veil, &board).await,
+            workers: self.worker_rows(&redactor, &board).await,
             hosts,
             paused: store.standing().await?.state.paused_at.is_some(),
             tokens_today: store.daily_spend(plan.today.start).await?,
-            sources: self.source_rows(&veil).await?,
-            decisions: self.decision_rows(&veil).await?,
+            sources: self.source_rows(&redactor).await?,
+            decisions: self.decision_rows(&redactor).await?,
             channels: Channels { pending, dropped, page: plan.delivery_page(&board) },
             policy: PolicyLine { revision: policy.revision, origin: policy.origin },
             intake: self.intake_counts().await?,
@@ -72,7 +76,7 @@ impl Panel for Concierge {
         })
     }
 
-    async fn story(&self, id: &TicketId) -> Result<Story, Error> {
+    async fn story(&self, id: &TicketId) -> Result<TicketTimeline, Error> {
         let (store, ticket) = (self.store(), self.ticket(id).await?);
         let mut messages = Vec::new();
         let mut opened = 0;
@@ -86,9 +90,9 @@ impl Panel for Concierge {
             messages.push((message, text.unwrap_or_default()));
         }
         let (reports, log) = (store.reports(id, STORY_ROWS).await?, store.log(id, STORY_ROWS).await?);
-        Ok(Story {
+        Ok(TicketTimeline {
             directory: ticket.started_at.map(|_| self.directory_of(&ticket)),
-            timeline: timeline::timeline(&Veil(self.known_secrets().await?), &ticket, &messages, &reports, &log),
+            timeline: timeline::timeline(&Redactor(self.known_secrets().await?), &ticket, &messages, &reports, &log),
             truncated: [messages.len(), reports.len(), log.len()].contains(&(STORY_ROWS as usize)),
         })
     }
@@ -122,26 +126,27 @@ impl Panel for Concierge {
 }
 
 impl Concierge {
-    async fn attention_items(&self, veil: &Veil, board: &Board) -> Result<Vec<AttentionItem>, Error> {
-        let mut items: Vec<_> = board.lists[1].items.iter().filter_map(|each| tickets::attention(veil, each)).collect();
+    async fn attention_items(&self, redactor: &Redactor, board: &Board) -> Result<Vec<AttentionItem>, Error> {
+        let mut items: Vec<_> =
+            board.lists[1].items.iter().filter_map(|each| tickets::attention(redactor, each)).collect();
         for alert in self.store().alerts().await?.into_iter().rev() {
             let message = match delivery::alerted(&alert.id) {
                 Some(id) => self.store().outbound(&id).await?,
                 None => None,
             };
-            items.push(outside::attention(veil, alert, message));
+            items.push(outside::attention(redactor, alert, message));
         }
         Ok(items)
     }
 
-    async fn worker_rows(&self, veil: &Veil, board: &Board) -> Vec<WorkerRow> {
+    async fn worker_rows(&self, redactor: &Redactor, board: &Board) -> Vec<WorkerRow> {
         let mut rows = Vec::new();
         for (host, ticket) in &board.slots {
             let seen = match ticket.session_id.as_ref().filter(|_| *host == self.settings.host) {
                 Some(session) => self.ports.sessions.observe(session).await.ok(),
                 None => None,
             };
-            rows.push(tickets::worker(&self.settings, veil, host, ticket, seen));
+            rows.push(tickets::worker(&self.settings, redactor, host, ticket, seen));
         }
         rows
     }
@@ -155,22 +160,22 @@ impl Concierge {
         Ok(rows.collect())
     }
 
-    async fn source_rows(&self, veil: &Veil) -> Result<Vec<SourceRow>, Error> {
+    async fn source_rows(&self, redactor: &Redactor) -> Result<Vec<SourceRow>, Error> {
         let mut rows = Vec::new();
         for source in self.store().sources().await? {
             let of = |disposition| TriggerQuery::Of { source: Some(source.id.clone()), disposition };
             let recent = self.store().triggers(of(None), TRIGGERS_LISTED).await?;
             let filtered = self.store().triggers(of(Some(Disposition::Filtered)), FILTERED_LISTED).await?;
-            rows.push(outside::source(veil, source, &recent, &filtered));
+            rows.push(outside::source(redactor, source, &recent, &filtered));
         }
         Ok(rows)
     }
 
-    async fn decision_rows(&self, veil: &Veil) -> Result<Vec<DecisionRow>, Error> {
+    async fn decision_rows(&self, redactor: &Redactor) -> Result<Vec<DecisionRow>, Error> {
         let mut rows = Vec::new();
         for decision in self.store().decisions(DECISIONS_LISTED).await? {
             let trigger = self.store().trigger(&decision.trigger_id).await?;
-            rows.push(outside::decision(veil, decision, trigger.as_ref()));
+            rows.push(outside::decision(redactor, decision, trigger.as_ref()));
         }
         Ok(rows)
     }

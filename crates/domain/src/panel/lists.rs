@@ -9,7 +9,7 @@ use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::assessment::Verdict;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::{Day, Timestamp};
-use concierge_ports::store::board::{Board, BoardQuery, Census, Class, Listing, Moment, Order, Slice, Window};
+use concierge_ports::store::board::{Board, BoardQuery, Census, Listing, Moment, Order, Slice, TicketClass, Window};
 
 const FLOW_DAYS: usize = 7;
 const PAGE_SIZE: u32 = 50;
@@ -18,7 +18,7 @@ const DELIVERY_PAGE_SIZE: u32 = 100;
 const ATTENTION_LISTED: u32 = 50;
 const DECISIONS_COUNTED: u32 = 200;
 
-fn has(list: List, Class { test, status, needy }: Class) -> bool {
+fn has(list: List, TicketClass { test, status, needy }: TicketClass) -> bool {
     match list {
         List::Test => test,
         _ if test => false,
@@ -32,7 +32,7 @@ fn has(list: List, Class { test, status, needy }: Class) -> bool {
 
 /// The lists that do not depend on the time of day.
 pub fn naming(ticket: &Ticket) -> Vec<List> {
-    let class = Class { test: ticket.test, status: ticket.status, needy: ticket.needs.is_some() };
+    let class = TicketClass { test: ticket.test, status: ticket.status, needy: ticket.needs.is_some() };
     [List::Attention, List::All, List::Test].into_iter().filter(|list| has(*list, class)).collect()
 }
 
@@ -40,14 +40,14 @@ pub fn bucket(status: Status) -> &'static str {
     if status == Status::Done { "completed" } else { status.into() }
 }
 
-fn classes(list: Option<List>) -> Vec<Class> {
+fn classes(list: Option<List>) -> Vec<TicketClass> {
     let statuses = [Status::Queued, Status::Running, Status::Done, Status::Failed, Status::Cancelled];
     let flags = [(false, false), (false, true), (true, false), (true, true)];
-    let all = statuses.into_iter().flat_map(|status| flags.map(|(test, needy)| Class { test, status, needy }));
+    let all = statuses.into_iter().flat_map(|status| flags.map(|(test, needy)| TicketClass { test, status, needy }));
     all.filter(|class| list.is_none_or(|list| has(list, *class))).collect()
 }
 
-fn count(census: &Census, counts: impl Fn(Class) -> bool) -> u64 {
+fn count(census: &Census, counts: impl Fn(TicketClass) -> bool) -> u64 {
     census.iter().filter(|(class, _)| counts(**class)).map(|(_, count)| count).sum()
 }
 
@@ -107,7 +107,7 @@ impl Plan {
         Self { query, today, range, days: days.into_iter().map(|day| (clock.month_and_day(day.start), day)).collect() }
     }
 
-    fn count(&self, board: &Board, window: Window, counts: impl Fn(Class) -> bool) -> u64 {
+    fn count(&self, board: &Board, window: Window, counts: impl Fn(TicketClass) -> bool) -> u64 {
         let mut answers = self.query.windows.iter().zip(&board.censuses);
         answers.find(|(asked, _)| **asked == window).map_or(0, |(_, census)| count(census, counts))
     }

@@ -8,68 +8,68 @@ use concierge_ports::records::installation::Alert;
 use concierge_ports::records::source::{Health, Source};
 use concierge_ports::records::trigger::Trigger;
 
-use crate::panel::redactor::Veil;
+use crate::panel::redactor::Redactor;
 
 /// The JavaScript plugin's title for a failed check of the database.
 const DATABASE_TITLE: &str = "数据库自检失败";
 
-fn trigger(veil: &Veil, trigger: &Trigger) -> TriggerRow {
+fn trigger(redactor: &Redactor, trigger: &Trigger) -> TriggerRow {
     TriggerRow {
-        id: veil.clip(trigger.id.as_str(), usize::MAX).into(),
+        id: redactor.clip(trigger.id.as_str(), usize::MAX).into(),
         disposition: trigger.disposition,
-        reason: veil.maybe_line(trigger.reason.as_ref()),
-        actor: veil.maybe_line(trigger.actor.as_ref()),
+        reason: redactor.maybe_line(trigger.reason.as_ref()),
+        actor: redactor.maybe_line(trigger.actor.as_ref()),
         at: trigger.at,
-        text: veil.line(&trigger.text),
+        text: redactor.line(&trigger.text),
     }
 }
 
-pub fn source(veil: &Veil, source: Source, recent: &[Trigger], filtered: &[Trigger]) -> SourceRow {
-    let [recent, filtered] = [recent, filtered].map(|list| list.iter().map(|each| trigger(veil, each)).collect());
+pub fn source(redactor: &Redactor, source: Source, recent: &[Trigger], filtered: &[Trigger]) -> SourceRow {
+    let [recent, filtered] = [recent, filtered].map(|list| list.iter().map(|each| trigger(redactor, each)).collect());
     SourceRow {
         id: source.id,
         kind: source.kind,
         enabled: source.enabled,
-        cursor: veil.maybe_line(source.cursor.as_ref()),
-        health: source.health.map(|health| Health { detail: veil.line(&health.detail), ..health }),
+        cursor: redactor.maybe_line(source.cursor.as_ref()),
+        health: source.health.map(|health| Health { detail: redactor.line(&health.detail), ..health }),
         token: source.token_fingerprint,
         recent,
         filtered,
     }
 }
 
-pub fn decision(veil: &Veil, decision: Decision, about: Option<&Trigger>) -> DecisionRow {
+pub fn decision(redactor: &Redactor, decision: Decision, about: Option<&Trigger>) -> DecisionRow {
     DecisionRow {
         trigger: decision.trigger_id,
         state: decision.state,
         verdict: decision.verdict,
-        reason: veil.maybe_line(decision.reason.as_ref()),
+        reason: redactor.maybe_line(decision.reason.as_ref()),
         policy_revision: decision.policy_revision,
         deferrals: decision.deferrals,
         next_at: decision.next_at,
         at: decision.created_at,
-        actor: about.and_then(|about| veil.maybe_line(about.actor.as_ref())),
-        text: about.map(|about| veil.line(&about.text)).unwrap_or_default(),
+        actor: about.and_then(|about| redactor.maybe_line(about.actor.as_ref())),
+        text: about.map(|about| redactor.line(&about.text)).unwrap_or_default(),
     }
 }
 
-pub fn delivery(veil: &Veil, message: &Outbound) -> DeliveryRow {
+pub fn delivery(redactor: &Redactor, message: &Outbound) -> DeliveryRow {
     DeliveryRow {
         id: message.id.clone(),
         ticket: message.ticket_id.clone(),
         attempts: message.attempts,
         next_at: message.next_at,
-        reason: veil.maybe_line(message.reason.as_ref()),
+        reason: redactor.maybe_line(message.reason.as_ref()),
         channel: message.channel.clone(),
-        text: veil.line(&message.text),
+        text: redactor.line(&message.text),
     }
 }
 
 /// `message` is the one that the alert is about, if any.
-pub fn attention(veil: &Veil, alert: Alert, message: Option<Outbound>) -> AttentionItem {
-    let detail = veil.clip(&alert.detail, 1_000);
+pub fn attention(redactor: &Redactor, alert: Alert, message: Option<Outbound>) -> AttentionItem {
+    let detail = redactor.clip(&alert.detail, 1_000);
     let (kind, id, title) = match message {
-        Some(message) => (AttentionKind::Channel, message.id.0, veil.line(&message.reason.unwrap_or_default())),
+        Some(message) => (AttentionKind::Channel, message.id.0, redactor.line(&message.reason.unwrap_or_default())),
         None if alert.why == "unhealthy" => (AttentionKind::Infrastructure, "state".into(), DATABASE_TITLE.into()),
         None => (AttentionKind::Alert, alert.id.clone(), detail.clone()),
     };

@@ -8,9 +8,9 @@ use crate::text::{self, scrub};
 const LINE_CHARS: usize = 300;
 
 /// The secrets that no text on the panel may hold.
-pub struct Veil(pub Vec<SecretString>);
+pub struct Redactor(pub Vec<SecretString>);
 
-impl Veil {
+impl Redactor {
     /// Scrubs before it cuts, since half a secret would no longer be found.
     pub fn clip(&self, text: &str, max: usize) -> String {
         let mut text = text.to_owned();

@@ -9,7 +9,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
 
 use crate::panel::lists;
-use crate::panel::redactor::Veil;
+use crate::panel::redactor::Redactor;
 use crate::ticket::{reports, view};
 
 const SUMMARY_CHARS: usize = 1_000;
@@ -33,26 +33,26 @@ fn actions(ticket: &Ticket) -> Vec<PanelAction> {
     offered.into_iter().filter_map(|(action, applies)| applies.then_some(action)).collect()
 }
 
-pub fn row(settings: &Settings, veil: &Veil, ticket: &Ticket) -> TicketRow {
+pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketRow {
     let (seen, report, lists) = (view::ticket(ticket), reports::last(ticket), lists::naming(ticket));
     TicketRow {
         id: seen.id,
-        title: veil.line(&seen.title),
+        title: redactor.line(&seen.title),
         status: seen.status,
         bucket: lists::bucket(seen.status),
         report: seen.last_report_state,
-        summary: report.as_ref().map(|report| veil.clip(&report.summary, SUMMARY_CHARS)),
+        summary: report.as_ref().map(|report| redactor.clip(&report.summary, SUMMARY_CHARS)),
         detail: report.as_ref().map(|report| ReportDetail {
             state: report.state,
-            next: report.next.as_ref().map(|next| veil.clip(next, SUMMARY_CHARS)),
-            workspace: veil.maybe_line(report.workspace.as_ref()),
+            next: report.next.as_ref().map(|next| redactor.clip(next, SUMMARY_CHARS)),
+            workspace: redactor.maybe_line(report.workspace.as_ref()),
             at: report.at,
         }),
-        evidence: report.iter().flat_map(|report| &report.evidence).map(|name| veil.line(name)).collect(),
+        evidence: report.iter().flat_map(|report| &report.evidence).map(|name| redactor.line(name)).collect(),
         rounds: seen.rounds,
         blocked_retries: seen.blocked_retries,
-        failure: seen.failure.map(|failure| veil.clip(&failure, SUMMARY_CHARS)),
-        leads: seen.leads.iter().map(|lead| veil.line(lead)).collect(),
+        failure: seen.failure.map(|failure| redactor.clip(&failure, SUMMARY_CHARS)),
+        leads: seen.leads.iter().map(|lead| redactor.line(lead)).collect(),
         reopened_from: seen.reopened_from,
         reopened_as: seen.reopened_as,
         continues: seen.continues,
@@ -81,13 +81,13 @@ pub fn row(settings: &Settings, veil: &Veil, ticket: &Ticket) -> TicketRow {
     }
 }
 
-pub fn attention(veil: &Veil, ticket: &Ticket) -> Option<AttentionItem> {
+pub fn attention(redactor: &Redactor, ticket: &Ticket) -> Option<AttentionItem> {
     let why = ticket.needs?;
     Some(AttentionItem {
         kind: AttentionKind::Ticket,
         id: ticket.id.to_string(),
         why: why.to_string(),
-        title: veil.line(&ticket.title),
+        title: redactor.line(&ticket.title),
         detail: None,
         alert: None,
         key: format!("{}:{why}:{}", ticket.id, ticket.rounds),
@@ -97,12 +97,12 @@ pub fn attention(veil: &Veil, ticket: &Ticket) -> Option<AttentionItem> {
 
 pub fn worker(
     settings: &Settings,
-    veil: &Veil,
+    redactor: &Redactor,
     host: &HostId,
     ticket: &Ticket,
     seen: Option<Observation>,
 ) -> WorkerRow {
-    let row = row(settings, veil, ticket);
+    let row = row(settings, redactor, ticket);
     let doing = match &seen {
         _ if row.waits_for.is_some() => Doing::Stage,
         _ if ticket.status != Status::Running => Doing::Stopping,
@@ -120,7 +120,7 @@ pub fn worker(
         host: host.clone(),
         session_id: row.session_id.filter(|_| seen.as_ref().is_some_and(|seen| seen.presence != Presence::Gone)),
         doing,
-        tool: seen.and_then(|seen| veil.maybe_line(seen.activity.tool.as_ref())),
+        tool: seen.and_then(|seen| redactor.maybe_line(seen.activity.tool.as_ref())),
         stage: row.waits_for,
         active_at: row.active_at.unwrap_or(ticket.updated_at),
         tokens: row.tokens,

@@ -1,12 +1,12 @@
 //! A Ticket's timeline: its messages, its reports and its log, in one order.
 
-use concierge_ports::inbound::views::panel::tickets::Happening;
+use concierge_ports::inbound::views::panel::tickets::TimelineEntry;
 use concierge_ports::records::content::{LogEntry, Message};
 use concierge_ports::records::report::Report;
 use concierge_ports::records::ticket::{Origin, Ticket};
 use serde_json::Value;
 
-use crate::panel::redactor::Veil;
+use crate::panel::redactor::Redactor;
 use crate::text::fence;
 use crate::ticket::filing;
 
@@ -35,14 +35,17 @@ fn as_written(message: &Message, text: &str) -> String {
 
 /// Each message comes with its whole text.
 pub fn timeline(
-    veil: &Veil,
+    redactor: &Redactor,
     ticket: &Ticket,
     messages: &[(Message, String)],
     reports: &[Report],
     log: &[LogEntry],
-) -> Vec<Happening> {
-    let happening =
-        |at, kind, text: Option<&str>| Happening { at, kind, text: text.map(|text| veil.clip(text, TEXT_CHARS)) };
+) -> Vec<TimelineEntry> {
+    let happening = |at, kind, text: Option<&str>| TimelineEntry {
+        at,
+        kind,
+        text: text.map(|text| redactor.clip(text, TEXT_CHARS)),
+    };
     let request = filing::request_id(&ticket.id);
     let said = messages.iter().map(|(message, text)| {
         let kind = if message.id == request { "request".into() } else { format!("message/{}", message.role) };

@@ -3,7 +3,7 @@
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::repositories::WorkTree;
 use concierge_ports::outbound::sessions::StopManner;
-use concierge_ports::outbound::shell::Ran;
+use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::checkout::{Claim, Collected, PullRequest, Stage, branch_of};
 use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};
 use concierge_ports::store::traits::Followers;
@@ -52,7 +52,7 @@ pub fn claim(draft: &mut Draft, ticket: &mut Ticket, commit: &str, summary: &str
 }
 
 /// How a command ended, and the end of what it printed.
-pub fn describe(ran: &Ran, chars: usize) -> String {
+pub fn describe(ran: &CommandOutput, chars: usize) -> String {
     let ending = match ran.exit_code {
         _ if ran.timed_out => "was stopped at its time limit".into(),
         Some(code) => format!("exited with {code}"),
@@ -68,7 +68,7 @@ pub fn describe(ran: &Ran, chars: usize) -> String {
     }
 }
 
-pub fn check_failed(draft: &mut Draft, ticket: &mut Ticket, ran: &Ran) {
+pub fn check_failed(draft: &mut Draft, ticket: &mut Ticket, ran: &CommandOutput) {
     let [long, short] = [OUTPUT_CHARS, 400].map(|chars| format!("the project's check {}", describe(ran, chars)));
     send_back(draft, ticket, &long, &short);
 }

@@ -1,6 +1,6 @@
 //! One page of a text that is read by reference.
 
-use concierge_ports::inbound::tools::Read;
+use concierge_ports::inbound::tools::ReadRequest;
 use concierge_ports::inbound::views::answers::{Excerpt, Page};
 
 use crate::limits;
@@ -15,7 +15,7 @@ fn encoded_bytes(letter: char) -> usize {
     }
 }
 
-pub fn page(read: &Read, whole: &str) -> Excerpt {
+pub fn page(read: &ReadRequest, whole: &str) -> Excerpt {
     let mut rest = whole.chars().skip(read.offset).peekable();
     let (mut content, mut returned, mut bytes) = (String::new(), 0, 0);
     while let Some(letter) =
@@ -45,7 +45,7 @@ mod tests {
     #[test]
     fn pages_add_up_to_the_whole_and_each_fits_a_tool_result() {
         let whole = "部署🙂\"\u{1}".repeat(8_000);
-        let (mut read, mut joined) = (Read::default(), String::new());
+        let (mut read, mut joined) = (ReadRequest::default(), String::new());
         loop {
             let excerpt = page(&read, &whole);
             assert!(serde_json::to_string(&excerpt.content).unwrap().len() <= limits::PAGE_BYTES + 2);
@@ -58,7 +58,7 @@ mod tests {
 
     #[test]
     fn offset_and_limit_count_characters() {
-        let excerpt = page(&Read { offset: 1, limit: Some(2), ..Read::default() }, "a🙂署z");
+        let excerpt = page(&ReadRequest { offset: 1, limit: Some(2), ..ReadRequest::default() }, "a🙂署z");
         assert_eq!((excerpt.content.as_str(), excerpt.bytes), ("🙂署", 9));
         assert_eq!(excerpt.page, Some(Page { offset: 1, returned: 2, truncated: true, next_offset: Some(3) }));
     }

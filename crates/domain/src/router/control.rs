@@ -2,7 +2,7 @@
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::sessions::StopManner;
-use concierge_ports::records::installation::Standing;
+use concierge_ports::records::installation::Installation;
 use concierge_ports::records::router::{Producer, RouterId};
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use serde_json::json;
@@ -11,7 +11,7 @@ use crate::change::draft::Draft;
 use crate::change::notice;
 use crate::supervision::budget;
 use crate::text;
-use crate::ticket::allowance::Climate;
+use crate::ticket::allowance::GlobalState;
 use crate::ticket::{ending, holds, lifecycle};
 use crate::work::after;
 
@@ -44,17 +44,17 @@ pub fn pause(draft: &mut Draft, ticket: &mut Ticket) -> Result<String, Refusal> 
 pub fn resume(
     draft: &mut Draft,
     ticket: &mut Ticket,
-    climate: &mut Climate,
+    global: &mut GlobalState,
     is_attended: bool,
 ) -> Result<String, Refusal> {
     lifecycle::require_open(ticket)?;
     if ticket.holds.contains(&Hold::Budget) {
         holds::require_operator(is_attended, "grant more budget")?;
-        budget::grant_again(draft, ticket, climate);
+        budget::grant_again(draft, ticket, global);
     }
     if ticket.holds.contains(&Hold::Paused) {
         holds::require_operator(is_attended, "resume paused work")?;
-        ticket.state.excused_from_pause = climate.standing.state.paused_at;
+        ticket.state.excused_from_pause = global.standing.state.paused_at;
     }
     if !ticket.state.stuck_on.is_empty() {
         holds::require_operator(is_attended, "let a ticket go on without one that it comes after")?;
@@ -71,7 +71,7 @@ pub fn resume(
     })
 }
 
-pub fn pause_all(draft: &mut Draft, standing: &mut Standing, open: &mut [Ticket]) -> String {
+pub fn pause_all(draft: &mut Draft, standing: &mut Installation, open: &mut [Ticket]) -> String {
     standing.state.paused_at = Some(draft.now);
     draft.save_standing(standing);
     for ticket in &mut *open {
@@ -82,7 +82,7 @@ pub fn pause_all(draft: &mut Draft, standing: &mut Standing, open: &mut [Ticket]
 
 pub fn resume_all(
     draft: &mut Draft,
-    standing: &mut Standing,
+    standing: &mut Installation,
     open: &mut [Ticket],
     is_attended: bool,
 ) -> Result<String, Refusal> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use concierge_ports::outbound::model::ModelError;
-use concierge_ports::outbound::sessions::{Ending, Observation, Presence, Prompt};
+use concierge_ports::outbound::sessions::{Observation, Presence, Prompt, TurnEnding};
 use concierge_ports::records::ids::PromptId;
 use concierge_ports::records::router::{Notice, Router, RouterId, Unanswered};
 use concierge_ports::records::time::Timestamp;
@@ -99,7 +99,7 @@ fn deliver(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox) -> Option<
 
 fn wake(draft: &mut Draft, router: &mut Router, seen: &Observation) -> Option<Timestamp> {
     let unanswered = router.state.unanswered.as_mut()?;
-    let is_refused = matches!(seen.ended, Some(Ending::Failed(ModelError::Provider { .. })));
+    let is_refused = matches!(seen.ended, Some(TurnEnding::Failed(ModelError::Provider { .. })));
     let latest = draft.now + if is_refused { FREE_WAKES } else { WAKES }.after(unanswered.wakes);
     // An earlier deadline stands. A later one was set before the clock went back.
     let due = *unanswered.wake_at.insert(unanswered.wake_at.map_or(latest, |due| due.min(latest)));

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::change::draft::Draft;
 use crate::change::{notice, prompts};
-use crate::ticket::allowance::{self, Allowance, Climate};
+use crate::ticket::allowance::{self, Allowance, GlobalState};
 use crate::ticket::holds;
 
 fn on_host(session: &SessionId, host: &HostId) -> SessionId {
@@ -27,7 +27,7 @@ pub fn leave_host(ticket: &mut Ticket, host: &HostId) {
 }
 
 /// Takes a Session's running total.
-pub fn record(draft: &mut Draft, ticket: &mut Ticket, climate: &mut Climate, session: &SessionId, total: Tokens) {
+pub fn record(draft: &mut Draft, ticket: &mut Ticket, global: &mut GlobalState, session: &SessionId, total: Tokens) {
     let earlier = on_host(session, &draft.settings.host);
     let session = if ticket.state.spend.by_session.contains_key(&earlier) { &earlier } else { session };
     let known = ticket.state.spend.by_session.get(session).copied().unwrap_or_default();
@@ -39,8 +39,8 @@ pub fn record(draft: &mut Draft, ticket: &mut Ticket, climate: &mut Climate, ses
     if more != Tokens::default() {
         *ticket.state.spend.by_session.entry(session.clone()).or_default() += more;
         ticket.state.spend.tokens += more;
-        climate.spent_today = climate.spent_today.saturating_add(more.counted());
-        draft.write(Write::AddDailySpend { day: climate.today.start, tokens: more });
+        global.spent_today = global.spent_today.saturating_add(more.counted());
+        draft.write(Write::AddDailySpend { day: global.today.start, tokens: more });
         if ticket.status == Status::Running {
             ticket.state.watch.active_at = draft.now;
         }
@@ -48,12 +48,12 @@ pub fn record(draft: &mut Draft, ticket: &mut Ticket, climate: &mut Climate, ses
     }
 }
 
-pub fn warn(draft: &mut Draft, ticket: &mut Ticket, climate: &Climate) {
-    if ticket.status != Status::Running || allowance::is_spent(draft.settings, ticket, climate) {
+pub fn warn(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
+    if ticket.status != Status::Running || allowance::is_spent(draft.settings, ticket, global) {
         return;
     }
     for Allowance { key, what, .. } in
-        allowance::all(draft.settings, ticket, climate).into_iter().filter(|one| one.reached(80))
+        allowance::all(draft.settings, ticket, global).into_iter().filter(|one| one.reached(80))
     {
         if ticket.state.spend.warned.insert(key) {
             draft.log("budget/warned", &ticket.id, &what);
@@ -65,8 +65,8 @@ pub fn warn(draft: &mut Draft, ticket: &mut Ticket, climate: &Climate) {
 }
 
 /// Holds an open Ticket that may spend no more, and asks the operator.
-pub fn enforce(draft: &mut Draft, ticket: &mut Ticket, climate: &Climate) {
-    let spent = allowance::all(draft.settings, ticket, climate).into_iter().find(|allowance| allowance.reached(100));
+pub fn enforce(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
+    let spent = allowance::all(draft.settings, ticket, global).into_iter().find(|allowance| allowance.reached(100));
     let Some(Allowance { key, what, .. }) = spent.filter(|_| ticket.status.is_open()) else { return };
     if !holds::put(draft, ticket, Hold::Budget, StopManner::AtOnce) {
         return;
@@ -83,8 +83,8 @@ pub fn enforce(draft: &mut Draft, ticket: &mut Ticket, climate: &Climate) {
 }
 
 /// Grants again whatever the Ticket has used up.
-pub fn grant_again(draft: &mut Draft, ticket: &mut Ticket, climate: &mut Climate) {
-    let [tokens, time, day] = allowance::all(draft.settings, ticket, climate).map(|allowance| allowance.reached(100));
+pub fn grant_again(draft: &mut Draft, ticket: &mut Ticket, global: &mut GlobalState) {
+    let [tokens, time, day] = allowance::all(draft.settings, ticket, global).map(|allowance| allowance.reached(100));
     let spend = &mut ticket.state.spend;
     if tokens {
         spend.tokens_forgiven = spend.tokens.counted();
@@ -93,7 +93,7 @@ pub fn grant_again(draft: &mut Draft, ticket: &mut Ticket, climate: &mut Climate
         spend.time_forgiven = spend.ran_for;
     }
     if day {
-        climate.standing.state.daily_forgiven = Some((climate.today.start, climate.spent_today));
-        draft.save_standing(&mut climate.standing);
+        global.standing.state.daily_forgiven = Some((global.today.start, global.spent_today));
+        draft.save_standing(&mut global.standing);
     }
 }

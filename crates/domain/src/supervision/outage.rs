@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use concierge_ports::outbound::model::ModelCall;
-use concierge_ports::records::installation::{Outage, Standing};
+use concierge_ports::records::installation::{Installation, Outage};
 use concierge_ports::records::router::{Producer, RouterId};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::time::Timestamp;
@@ -33,7 +33,7 @@ pub fn trial() -> ModelCall {
 /// A call has failed. `audience` hears of it if the outage is new.
 pub fn strike(
     draft: &mut Draft,
-    standing: &mut Standing,
+    standing: &mut Installation,
     detail: &str,
     asked: Option<Duration>,
     audience: &[RouterId],
@@ -53,7 +53,7 @@ pub fn strike(
     }
 }
 
-pub fn trial_failed(draft: &mut Draft, standing: &mut Standing, detail: &str, asked: Option<Duration>) {
+pub fn trial_failed(draft: &mut Draft, standing: &mut Installation, detail: &str, asked: Option<Duration>) {
     if let Some(&Outage { since, failures, .. }) = standing.state.ongoing_outage() {
         schedule(draft, standing, since, failures, detail, asked);
     }
@@ -61,7 +61,7 @@ pub fn trial_failed(draft: &mut Draft, standing: &mut Standing, detail: &str, as
 
 fn schedule(
     draft: &mut Draft,
-    standing: &mut Standing,
+    standing: &mut Installation,
     since: Timestamp,
     failures: u32,
     detail: &str,
@@ -87,7 +87,7 @@ fn schedule(
     note
 }
 
-pub fn end(draft: &mut Draft, standing: &mut Standing) {
+pub fn end(draft: &mut Draft, standing: &mut Installation) {
     if let Some(outage) = standing.state.outage.as_mut().filter(|outage| outage.ended_at.is_none()) {
         outage.ended_at = Some(draft.now);
         draft.save_standing(standing);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use concierge_ports::outbound::model::ModelError;
-use concierge_ports::outbound::sessions::{Ending, Observation, Presence};
+use concierge_ports::outbound::sessions::{Observation, Presence, TurnEnding};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 
@@ -12,7 +12,7 @@ use crate::change::prompts;
 pub const NUDGE: &str = "Your turn ended without a closing report, so nobody knows the outcome. Go on with the task, \
     or call superagent_report with \"done\", \"blocked\" or \"failed\".";
 
-pub enum Sequel {
+pub enum AfterTurn {
     Nudge,
     Pause,
     Outage {
@@ -25,21 +25,23 @@ pub enum Sequel {
 }
 
 /// `seen` must have been observed while nothing was on its way to the worker.
-pub fn sequel(settings: &Settings, ticket: &Ticket, seen: &Observation) -> Option<Sequel> {
+pub fn after_turn(settings: &Settings, ticket: &Ticket, seen: &Observation) -> Option<AfterTurn> {
     let has_read_all = prompts::prompts_read(seen) >= ticket.state.prompts.sent;
     Some(match (seen.presence, &seen.ended) {
         (Presence::Busy, _) => return None,
-        (Presence::Gone, _) => Sequel::Fail("the worker's Session was archived or deleted"),
-        (Presence::Idle, Some(Ending::Completed)) if has_read_all => {
+        (Presence::Gone, _) => AfterTurn::Fail("the worker's Session was archived or deleted"),
+        (Presence::Idle, Some(TurnEnding::Completed)) if has_read_all => {
             let has_worked = ticket.state.watch.nudged_at_work != Some(seen.activity.work);
             let is_looping = seen.activity.repeats >= settings.loop_call_limit;
-            return (seen.activity.background.is_none() && has_worked && !is_looping).then_some(Sequel::Nudge);
+            return (seen.activity.background.is_none() && has_worked && !is_looping).then_some(AfterTurn::Nudge);
         }
-        (Presence::Idle, Some(Ending::StoppedByOperator)) => Sequel::Pause,
-        (Presence::Idle, Some(Ending::Failed(ModelError::Provider { detail, retry_after }))) => {
-            Sequel::Outage { detail: detail.clone(), retry_after: *retry_after }
+        (Presence::Idle, Some(TurnEnding::StoppedByOperator)) => AfterTurn::Pause,
+        (Presence::Idle, Some(TurnEnding::Failed(ModelError::Provider { detail, retry_after }))) => {
+            AfterTurn::Outage { detail: detail.clone(), retry_after: *retry_after }
         }
-        (Presence::Idle, Some(Ending::Failed(error))) => Sequel::Retry(format!("the model call failed: {error}")),
-        (Presence::Idle | Presence::Unloaded, _) => Sequel::Retry("the worker's turn was interrupted".into()),
+        (Presence::Idle, Some(TurnEnding::Failed(error))) => {
+            AfterTurn::Retry(format!("the model call failed: {error}"))
+        }
+        (Presence::Idle | Presence::Unloaded, _) => AfterTurn::Retry("the worker's turn was interrupted".into()),
     })
 }

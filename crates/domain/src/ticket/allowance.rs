@@ -1,13 +1,13 @@
 //! What a Ticket, and all work in a day, may spend.
 
-use concierge_ports::records::installation::Standing;
+use concierge_ports::records::installation::Installation;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Day;
 
 /// What holds for all Tickets at this moment.
-pub struct Climate {
-    pub standing: Standing,
+pub struct GlobalState {
+    pub standing: Installation,
     pub today: Day,
     pub spent_today: u64,
 }
@@ -48,29 +48,29 @@ fn own_time(settings: &Settings, ticket: &Ticket) -> Allowance {
     }
 }
 
-fn daily(settings: &Settings, climate: &Climate) -> Allowance {
-    let (day, limit) = (climate.today.start, settings.daily_token_budget);
-    let forgiven = climate.standing.state.daily_forgiven.filter(|(of, _)| *of == day).map_or(0, |(_, spent)| spent);
+fn daily(settings: &Settings, global: &GlobalState) -> Allowance {
+    let (day, limit) = (global.today.start, settings.daily_token_budget);
+    let forgiven = global.standing.state.daily_forgiven.filter(|(of, _)| *of == day).map_or(0, |(_, spent)| spent);
     Allowance {
         key: format!("daily:{}:{forgiven}:{limit}", day.0),
         what: format!("today's budget of {limit} tokens for all work"),
-        used: climate.spent_today.saturating_sub(forgiven),
+        used: global.spent_today.saturating_sub(forgiven),
         limit,
     }
 }
 
-pub fn all(settings: &Settings, ticket: &Ticket, climate: &Climate) -> [Allowance; 3] {
-    [own_tokens(settings, ticket), own_time(settings, ticket), daily(settings, climate)]
+pub fn all(settings: &Settings, ticket: &Ticket, global: &GlobalState) -> [Allowance; 3] {
+    [own_tokens(settings, ticket), own_time(settings, ticket), daily(settings, global)]
 }
 
-pub fn is_spent(settings: &Settings, ticket: &Ticket, climate: &Climate) -> bool {
-    all(settings, ticket, climate).iter().any(|allowance| allowance.reached(100))
+pub fn is_spent(settings: &Settings, ticket: &Ticket, global: &GlobalState) -> bool {
+    all(settings, ticket, global).iter().any(|allowance| allowance.reached(100))
 }
 
 pub fn is_own_spent(settings: &Settings, ticket: &Ticket) -> bool {
     own_tokens(settings, ticket).reached(100) || own_time(settings, ticket).reached(100)
 }
 
-pub fn is_day_spent(settings: &Settings, climate: &Climate) -> bool {
-    daily(settings, climate).reached(100)
+pub fn is_day_spent(settings: &Settings, global: &GlobalState) -> bool {
+    daily(settings, global).reached(100)
 }

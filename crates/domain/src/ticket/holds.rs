@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::change::draft::Draft;
 use crate::change::{notice, steps};
-use crate::ticket::allowance::{self, Climate};
+use crate::ticket::allowance::{self, GlobalState};
 use crate::ticket::{lifecycle, view};
 
 const STALE_LISTED: usize = 12;
@@ -50,14 +50,14 @@ pub fn require_operator(is_attended: bool, to: &str) -> Result<(), Refusal> {
 }
 
 /// Whether anything holds all work.
-pub fn is_general(settings: &Settings, climate: &Climate) -> bool {
-    let state = &climate.standing.state;
-    state.paused_at.is_some() || state.ongoing_outage().is_some() || allowance::is_day_spent(settings, climate)
+pub fn is_general(settings: &Settings, global: &GlobalState) -> bool {
+    let state = &global.standing.state;
+    state.paused_at.is_some() || state.ongoing_outage().is_some() || allowance::is_day_spent(settings, global)
 }
 
 /// Applies the outage and the pause of all work.
-pub fn put_general(draft: &mut Draft, ticket: &mut Ticket, climate: &Climate) {
-    let state = &climate.standing.state;
+pub fn put_general(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
+    let state = &global.standing.state;
     if state.ongoing_outage().is_some() {
         put(draft, ticket, Hold::Provider, StopManner::AtOnce);
     }

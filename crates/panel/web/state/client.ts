@@ -1,6 +1,6 @@
 // The server's routes. The paths are relative, so the Harness's login and any prefix of a proxy apply.
 
-import type { Act, Answer, Cause, Failure, Story, ViewParams } from '../api'
+import type { Act, Answer, Cause, Failure, TicketTimeline, ViewParams } from '../api'
 
 export const ROOT = 'api/concierge/panel'
 const PATIENCE_MS = 30_000
@@ -26,7 +26,7 @@ export function readPanel(params: ViewParams) {
   return request<Answer>(`?${new URLSearchParams(given)}`)
 }
 
-export const readStory = (id: string) => request<Story>(`/ticket?${new URLSearchParams({ id })}`)
+export const readStory = (id: string) => request<TicketTimeline>(`/ticket?${new URLSearchParams({ id })}`)
 
 export const perform = (act: Act) =>
   request<unknown>('/action', { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(act) })

@@ -1,4 +1,4 @@
-import type { Story } from '../api'
+import type { TicketTimeline } from '../api'
 import { Prose } from '../parts/Prose'
 import { useScene } from '../state/scene'
 import { clock, exact, label } from '../strings/format'
@@ -6,7 +6,7 @@ import { clock, exact, label } from '../strings/format'
 /** The text of these is a hold's code. */
 const HOLDS = ['ticket/held', 'ticket/released']
 
-export function Timeline({ story }: { story: Story }) {
+export function Timeline({ story }: { story: TicketTimeline }) {
   const { t } = useScene()
   return (
     <>

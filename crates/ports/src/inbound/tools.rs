@@ -6,7 +6,7 @@ use crate::codes;
 use crate::inbound::caller::{Audience, Caller};
 use crate::inbound::refusal::Error;
 use crate::inbound::views::answers::{Asked, Controlled, Excerpt, Reopened, Reported, Sent, StatusRequested};
-use crate::inbound::views::sources::Surveyed;
+use crate::inbound::views::sources::SourcesOverview;
 use crate::records::ids::{SourceId, TicketId};
 use crate::records::report::ReportState;
 use crate::records::ticket::Priority;
@@ -58,7 +58,7 @@ pub struct Control {
 
 /// `offset` and `limit` count characters.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Read {
+pub struct ReadRequest {
     pub reference: String,
     pub offset: usize,
     pub limit: Option<usize>,
@@ -68,7 +68,7 @@ pub struct Read {
 
 /// `superagent_sources`. The two filters apply to Triggers alone.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Survey {
+pub struct SourcesQuery {
     pub source: Option<SourceId>,
     pub disposition: Option<Disposition>,
     /// The core keeps it between 1 and 50.
@@ -77,18 +77,18 @@ pub struct Survey {
 
 /// Every method checks its caller, refuses blank or oversized text, and returns only once its Change is on disk.
 #[async_trait]
-pub trait Desk: Send + Sync {
+pub trait Tools: Send + Sync {
     /// The caller check alone, so that a caller gets its refusal code before any complaint about its arguments.
     async fn admit(&self, caller: &Caller, audience: Audience) -> Result<(), Error>;
     async fn ask(&self, caller: &Caller, ask: Ask) -> Result<Asked, Error>;
     async fn send(&self, caller: &Caller, ticket: &TicketId, text: &str) -> Result<Sent, Error>;
     async fn report(&self, caller: &Caller, report: NewReport) -> Result<Reported, Error>;
-    async fn read(&self, caller: &Caller, read: Read) -> Result<Excerpt, Error>;
+    async fn read(&self, caller: &Caller, read: ReadRequest) -> Result<Excerpt, Error>;
     /// Step (a) of the lost-worker procedure.
     async fn request_status(&self, caller: &Caller, ticket: &TicketId) -> Result<StatusRequested, Error>;
     async fn reopen(&self, caller: &Caller, reopen: Reopen) -> Result<Reopened, Error>;
     async fn control(&self, caller: &Caller, control: Control) -> Result<Controlled, Error>;
-    async fn survey(&self, caller: &Caller, survey: Survey) -> Result<Surveyed, Error>;
+    async fn survey(&self, caller: &Caller, survey: SourcesQuery) -> Result<SourcesOverview, Error>;
     /// Takes the `progress` that waits for this caller, to ride along with a tool result. Empty for a worker.
     async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error>;
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::outbound::shell::{Environment, Ran};
+use crate::outbound::shell::{CommandOutput, Environment};
 use crate::records::checkout::{Base, Checkout, Project};
 use crate::records::ids::TicketId;
 use crate::records::ticket::Permission;
@@ -20,7 +20,7 @@ pub struct WorkTree {
 
 /// A Ticket's clone, and the sandbox in which anything inside it runs.
 #[derive(Clone, Copy, Debug)]
-pub struct Site<'a> {
+pub struct CloneSite<'a> {
     pub ticket: &'a TicketId,
     pub project: &'a Project,
     pub checkout: &'a Checkout,
@@ -50,13 +50,13 @@ pub trait Repositories: Send + Sync {
     /// Points package managers at caches that the Ticket's worker can write.
     fn environment(&self, ticket: &TicketId) -> Environment;
     /// Makes the clone, on its branch. It appears whole or not at all, and one that exists is left alone.
-    async fn check_out(&self, site: Site<'_>) -> Result<Base, RepositoryError>;
-    async fn run(&self, site: Site<'_>, command: &str) -> Result<Ran, RepositoryError>;
-    async fn work_tree(&self, site: Site<'_>) -> Result<WorkTree, RepositoryError>;
+    async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError>;
+    async fn run(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError>;
+    async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError>;
     /// Brings the commit into the project's repository, as `concierge/<ticket id>`. Returns the diffstat.
-    async fn collect(&self, site: Site<'_>, commit: &str) -> Result<String, RepositoryError>;
+    async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError>;
     /// To the project's `origin`, never by force.
-    async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError>;
+    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError>;
     /// Whether a ref of the project's repository still leads to the commit.
     async fn keeps(&self, project: &Project, commit: &str) -> bool;
 }

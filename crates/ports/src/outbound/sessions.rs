@@ -66,7 +66,7 @@ pub struct Observation {
     /// The last of our prompts that is in the Session's log, where the model sees it.
     pub last_read: Option<PromptId>,
     /// How the latest turn ended, if it did so after `last_read` was logged.
-    pub ended: Option<Ending>,
+    pub ended: Option<TurnEnding>,
     /// Whether any turn ended normally after `last_read` was logged.
     pub answered: bool,
     pub activity: Activity,
@@ -89,7 +89,7 @@ pub struct Activity {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum TurnEnding {
     Completed,
     StoppedByOperator,
     /// By a crash, a shutdown, a reload or our own stop.

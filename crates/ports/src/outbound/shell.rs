@@ -22,7 +22,7 @@ pub struct ShellCall {
 
 /// Each stream holds only its last 64 kB.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-pub struct Ran {
+pub struct CommandOutput {
     /// Unset if it was killed.
     pub exit_code: Option<i32>,
     pub timed_out: bool,
@@ -30,7 +30,7 @@ pub struct Ran {
     pub stderr: String,
 }
 
-impl Ran {
+impl CommandOutput {
     pub fn succeeded(&self) -> bool {
         self.exit_code == Some(0)
     }
@@ -39,5 +39,5 @@ impl Ran {
 #[async_trait]
 pub trait Shell: Send + Sync {
     /// An error means that it could not be started. Dropping the future kills the command.
-    async fn run(&self, call: &ShellCall) -> Result<Ran, String>;
+    async fn run(&self, call: &ShellCall) -> Result<CommandOutput, String>;
 }

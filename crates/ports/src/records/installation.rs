@@ -8,15 +8,15 @@ use crate::records::time::Timestamp;
 
 /// One row. Before its first write it reads as the default, with revision zero.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Standing {
+pub struct Installation {
     pub revision: u64,
-    pub state: StandingState,
+    pub state: InstallationState,
 }
 
 /// A store keeps this as one JSON document.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct StandingState {
+pub struct InstallationState {
     /// Since when the operator has paused all work.
     pub paused_at: Option<Timestamp>,
     /// The latest one, which may be over.
@@ -25,7 +25,7 @@ pub struct StandingState {
     pub daily_forgiven: Option<(Timestamp, u64)>,
 }
 
-impl StandingState {
+impl InstallationState {
     pub fn ongoing_outage(&self) -> Option<&Outage> {
         self.outage.as_ref().filter(|outage| outage.ended_at.is_none())
     }

@@ -13,7 +13,7 @@ use crate::store::error::StoreResult;
 
 /// All that a list tells Tickets apart by, time aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Class {
+pub struct TicketClass {
     pub test: bool,
     pub status: Status,
     /// Whether `needs` is set.
@@ -61,7 +61,7 @@ pub struct Slice {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listing {
-    pub classes: Vec<Class>,
+    pub classes: Vec<TicketClass>,
     pub window: Window,
     /// Plain text that the id, the title, the intent, the failure or the last report's summary must hold. The case of
     /// ASCII letters does not matter.
@@ -88,7 +88,7 @@ pub struct Paged<T> {
 }
 
 /// A class with no Ticket is left out.
-pub type Census = BTreeMap<Class, u64>;
+pub type Census = BTreeMap<TicketClass, u64>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Board {

@@ -5,7 +5,7 @@ use crate::records::channel::Outbound;
 use crate::records::content::{Blob, Edge, LogEntry, Message};
 use crate::records::host::Host;
 use crate::records::ids::{EffectId, HostId, SourceId, ThreadKey, TicketId};
-use crate::records::installation::{Alert, Standing, Tally};
+use crate::records::installation::{Alert, Installation, Tally};
 use crate::records::report::Report;
 use crate::records::router::{AskMemo, Notice, Router, RouterId};
 use crate::records::source::{Health, Polling, Source};
@@ -150,7 +150,7 @@ pub enum Write {
     PutHost(Host),
 
     /// Guard: the stored revision is one below this one, a missing row counting as zero.
-    PutStanding(Standing),
+    PutStanding(Installation),
     /// Writes nothing. Guard: this is the stored revision.
     CheckStanding(u64),
     /// Adds to the total of the day that starts at that time.

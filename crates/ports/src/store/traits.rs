@@ -9,7 +9,7 @@ use crate::records::channel::{Outbound, OutboundState};
 use crate::records::content::{Blob, Edge, LogEntry, Message};
 use crate::records::host::Host;
 use crate::records::ids::{BlobId, HostId, MessageId, OutboundId, SourceId, ThreadKey, TicketId, TriggerId};
-use crate::records::installation::{Alert, Pulse, Standing, Tally};
+use crate::records::installation::{Alert, Installation, Pulse, Tally};
 use crate::records::report::Report;
 use crate::records::router::{AskMemo, Notice, Router, RouterId};
 use crate::records::source::Source;
@@ -116,8 +116,8 @@ pub trait OutboxStore: Send + Sync {
 }
 
 #[async_trait]
-pub trait StandingStore: Send + Sync {
-    async fn standing(&self) -> StoreResult<Standing>;
+pub trait InstallationStore: Send + Sync {
+    async fn standing(&self) -> StoreResult<Installation>;
     async fn daily_spend(&self, day: Timestamp) -> StoreResult<Tokens>;
     /// The latest [`ALERTS_LISTED`], oldest first.
     async fn alerts(&self) -> StoreResult<Vec<Alert>>;
@@ -189,7 +189,7 @@ pub trait Store:
     + ContentStore
     + RouterStore
     + OutboxStore
-    + StandingStore
+    + InstallationStore
     + SourceStore
     + ChannelStore
     + DecisionStore
@@ -203,7 +203,7 @@ impl<T> Store for T where
         + ContentStore
         + RouterStore
         + OutboxStore
-        + StandingStore
+        + InstallationStore
         + SourceStore
         + ChannelStore
         + DecisionStore

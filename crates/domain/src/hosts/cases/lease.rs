@@ -11,7 +11,7 @@ use crate::hosts::lease;
 
 /// How things stand after a renewal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tenure {
+pub struct LeaseTerm {
     /// When to call again.
     pub next_in: Duration,
     /// If no renewal succeeds for this long, another host may take our Tickets, so our workers must stop. Unset while
@@ -21,7 +21,7 @@ pub struct Tenure {
 
 impl Concierge {
     /// Call it before `recover`, and from then on when it says.
-    pub async fn keep_lease(&self) -> Result<Tenure, Error> {
+    pub async fn keep_lease(&self) -> Result<LeaseTerm, Error> {
         let (own, others, now) = retrying(|| self.renew()).await?;
         let mut next = own.state.renewed_at + self.settings.lease / lease::RENEWALS_PER_LEASE;
         for other in &others {
@@ -40,7 +40,7 @@ impl Concierge {
             }
         }
         let is_alone = others.iter().all(|other| other.state.is_dead);
-        Ok(Tenure { next_in: next.since(now), safe_for: (!is_alone).then(|| own.state.expires_at.since(now)) })
+        Ok(LeaseTerm { next_in: next.since(now), safe_for: (!is_alone).then(|| own.state.expires_at.since(now)) })
     }
 
     async fn renew(&self) -> Result<(Host, Vec<Host>, Timestamp), Error> {

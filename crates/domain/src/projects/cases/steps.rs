@@ -1,8 +1,8 @@
 //! The slow steps on a project. Each is an effect: it is taken, and then its outcome is committed.
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::outbound::repositories::{RepositoryError, Site};
-use concierge_ports::outbound::shell::Ran;
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::outbound::source_kind::{NewPullRequest, SourceKind};
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::checkout::{Base, Collected, Project, PullRequest, Stage};
@@ -21,13 +21,13 @@ use crate::ticket::{brief, ending};
 const TITLE_CHARS: usize = 200;
 const BODY_CHARS: usize = 60_000;
 
-enum Taken {
+enum StepOutcome {
     Cloned(Base),
     SetUp,
-    SetupFailed(Ran),
+    SetupFailed(CommandOutput),
     /// The clone is no longer what was reported.
     Changed,
-    CheckFailed(Ran),
+    CheckFailed(CommandOutput),
     Passed {
         result: Collected,
         pull_requests: bool,
@@ -46,11 +46,11 @@ fn failed(why: impl ToString) -> RepositoryError {
 }
 
 impl Concierge {
-    pub(crate) fn site<'a>(&'a self, ticket: &'a Ticket) -> Result<Option<Site<'a>>, Error> {
+    pub(crate) fn clone_site<'a>(&'a self, ticket: &'a Ticket) -> Result<Option<CloneSite<'a>>, Error> {
         let Some(checkout) = &ticket.state.checkout else { return Ok(None) };
         let (_, project) = project::named(&self.settings.projects, &checkout.project)?;
         let (permission, limit) = (prompts::permission(&self.settings, ticket), self.settings.command_limit);
-        Ok(Some(Site { ticket: &ticket.id, project, checkout, permission, limit }))
+        Ok(Some(CloneSite { ticket: &ticket.id, project, checkout, permission, limit }))
     }
 
     pub(crate) async fn pull_request_has_ended(&self, ticket: &Ticket) -> Result<bool, Error> {
@@ -77,7 +77,7 @@ impl Concierge {
             Some(ticket) => Some(self.attempt(&ticket, stage, effect.attempts).await),
             None => None,
         };
-        if let Some(Ok(Taken::SetupFailed(ran) | Taken::CheckFailed(ran))) = &mut outcome {
+        if let Some(Ok(StepOutcome::SetupFailed(ran) | StepOutcome::CheckFailed(ran))) = &mut outcome {
             let secrets = self.known_secrets().await?;
             [&mut ran.stdout, &mut ran.stderr].into_iter().for_each(|output| scrub::secrets(&secrets, output));
         }
@@ -96,8 +96,8 @@ impl Concierge {
         .await
     }
 
-    async fn attempt(&self, ticket: &Ticket, stage: Stage, attempts: u32) -> Result<Taken, RepositoryError> {
-        let site = self.site(ticket).map_err(unusable)?.ok_or_else(|| unusable("it has no project"))?;
+    async fn attempt(&self, ticket: &Ticket, stage: Stage, attempts: u32) -> Result<StepOutcome, RepositoryError> {
+        let site = self.clone_site(ticket).map_err(unusable)?.ok_or_else(|| unusable("it has no project"))?;
         let repositories = &self.ports.repositories;
         let commit = site.checkout.claim.as_ref().map_or("", |claim| &claim.commit);
         let failure_of = async |command: &Option<String>| match command {
@@ -113,32 +113,32 @@ impl Concierge {
                     self.forge(site).await?.map_err(unusable)?;
                 }
                 // It reads the clones of earlier workers, who never had this Ticket's grant.
-                let site = Site { permission: self.settings.worker_permission, ..site };
-                Taken::Cloned(repositories.check_out(site).await?)
+                let site = CloneSite { permission: self.settings.worker_permission, ..site };
+                StepOutcome::Cloned(repositories.check_out(site).await?)
             }
-            Stage::Setup => failure_of(&site.project.setup).await?.map_or(Taken::SetUp, Taken::SetupFailed),
+            Stage::Setup => failure_of(&site.project.setup).await?.map_or(StepOutcome::SetUp, StepOutcome::SetupFailed),
             Stage::Check => {
                 // What an earlier run of the check has left behind is not the worker's to commit.
                 let is_first =
                     attempts == 0 && site.checkout.claim.as_ref().is_some_and(|claim| claim.round == ticket.rounds);
                 let tree = repositories.work_tree(site).await?;
                 if tree.commit != commit || is_first && !tree.uncommitted.is_empty() {
-                    Taken::Changed
+                    StepOutcome::Changed
                 } else if let Some(ran) = failure_of(&site.project.check).await? {
-                    Taken::CheckFailed(ran)
+                    StepOutcome::CheckFailed(ran)
                 } else {
                     let diffstat = repositories.collect(site, commit).await?;
                     let result = Collected { commit: commit.into(), diffstat, checked: site.project.check.is_some() };
-                    Taken::Passed { result, pull_requests: site.project.pull_requests }
+                    StepOutcome::Passed { result, pull_requests: site.project.pull_requests }
                 }
             }
-            Stage::Push => repositories.push(site, commit).await.map(|()| Taken::Pushed)?,
-            Stage::PullRequest => Taken::Published(self.open_pull_request(ticket, site).await?),
+            Stage::Push => repositories.push(site, commit).await.map(|()| StepOutcome::Pushed)?,
+            Stage::PullRequest => StepOutcome::Published(self.open_pull_request(ticket, site).await?),
         })
     }
 
     /// The Source through which the project's pull requests are opened and followed, or why there is none.
-    async fn forge(&self, site: Site<'_>) -> Result<Result<(&dyn SourceKind, Access), String>, RepositoryError> {
+    async fn forge(&self, site: CloneSite<'_>) -> Result<Result<(&dyn SourceKind, Access), String>, RepositoryError> {
         Ok(match self.forge_of(site.project).await.map_err(failed)? {
             Ok((kind, source)) => self.access(source).await.map(|access| (kind, access)),
             Err(why) => Err(why),
@@ -160,7 +160,7 @@ impl Concierge {
         )))
     }
 
-    async fn open_pull_request(&self, ticket: &Ticket, site: Site<'_>) -> Result<PullRequest, RepositoryError> {
+    async fn open_pull_request(&self, ticket: &Ticket, site: CloneSite<'_>) -> Result<PullRequest, RepositoryError> {
         let checkout = site.checkout;
         if let Some(opened) = &checkout.pull_request {
             return Ok(opened.clone());
@@ -193,7 +193,7 @@ impl Concierge {
         effect: &Effect,
         ticket: &mut Ticket,
         stage: Stage,
-        outcome: &Result<Taken, RepositoryError>,
+        outcome: &Result<StepOutcome, RepositoryError>,
     ) -> Result<(), Error> {
         match outcome {
             Err(error @ RepositoryError::Failed(_)) => outbox::defer(draft, effect, error),
@@ -202,29 +202,29 @@ impl Concierge {
         // The step's time is neither the worker's silence nor its running time.
         ticket.state.watch.probed_at = draft.now;
         match outcome {
-            Ok(Taken::Cloned(base)) => {
+            Ok(StepOutcome::Cloned(base)) => {
                 draft.log("project/cloned", &ticket.id, &base.name);
                 ticket.state.checkout.iter_mut().for_each(|checkout| checkout.base = Some(base.clone()));
                 steps::take_next_step(draft, ticket);
             }
-            Ok(Taken::SetUp) => {
+            Ok(StepOutcome::SetUp) => {
                 ticket.state.checkout.iter_mut().for_each(|checkout| checkout.is_set_up = true);
                 let brief = brief::compose(ticket, &self.background(ticket).await?);
                 prompts::launch(draft, ticket, brief);
             }
-            Ok(Taken::SetupFailed(ran)) => {
+            Ok(StepOutcome::SetupFailed(ran)) => {
                 ending::fail(draft, ticket, &format!("the project's setup {}", verification::describe(ran, 450)))
             }
-            Ok(Taken::Changed) => {
+            Ok(StepOutcome::Changed) => {
                 let why = "the clone has changed since the report";
                 verification::send_back(draft, ticket, why, why);
             }
-            Ok(Taken::CheckFailed(ran)) => verification::check_failed(draft, ticket, ran),
-            Ok(Taken::Passed { result, pull_requests }) => {
+            Ok(StepOutcome::CheckFailed(ran)) => verification::check_failed(draft, ticket, ran),
+            Ok(StepOutcome::Passed { result, pull_requests }) => {
                 verification::passed(draft, ticket, result.clone(), *pull_requests)
             }
-            Ok(Taken::Pushed) => verification::advance(draft, ticket, Stage::PullRequest),
-            Ok(Taken::Published(opened)) => {
+            Ok(StepOutcome::Pushed) => verification::advance(draft, ticket, Stage::PullRequest),
+            Ok(StepOutcome::Published(opened)) => {
                 verification::published(
                     draft,
                     ticket,

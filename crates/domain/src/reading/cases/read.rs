@@ -2,7 +2,7 @@
 
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Forbidden};
-use concierge_ports::inbound::tools::Read;
+use concierge_ports::inbound::tools::ReadRequest;
 use concierge_ports::inbound::views::answers::Excerpt;
 use concierge_ports::records::content::Message;
 use concierge_ports::records::ids::{BlobId, TicketId};
@@ -24,7 +24,7 @@ use crate::ticket::{filing, view};
 const THREAD_TRIGGERS: u32 = 200;
 
 impl Concierge {
-    pub(crate) async fn read_reference(&self, caller: &Caller, read: &Read) -> Result<Excerpt, Error> {
+    pub(crate) async fn read_reference(&self, caller: &Caller, read: &ReadRequest) -> Result<Excerpt, Error> {
         limits::at_most("ref", &read.reference, limits::NAME_CHARS)?;
         let reader = match self.role(caller).await? {
             Role::Worker(ticket) | Role::Helper(ticket) => Some(ticket),

@@ -41,12 +41,12 @@ impl Concierge {
         by: Option<&RouterId>,
         is_attended: bool,
     ) -> Result<Controlled, Error> {
-        let (mut ticket, mut climate) = (self.ticket(id).await?, self.climate().await?);
+        let (mut ticket, mut global) = (self.ticket(id).await?, self.global_state().await?);
         let mut draft = self.draft();
         let message = match action {
             ControlAction::Cancel => control::cancel(&mut draft, &mut ticket, reason.as_deref(), by),
             ControlAction::Pause => control::pause(&mut draft, &mut ticket),
-            ControlAction::Resume => control::resume(&mut draft, &mut ticket, &mut climate, is_attended),
+            ControlAction::Resume => control::resume(&mut draft, &mut ticket, &mut global, is_attended),
             ControlAction::Dismiss => control::dismiss(&mut draft, &mut ticket),
         }?;
         self.commit(draft).await?;

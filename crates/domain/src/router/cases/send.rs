@@ -20,7 +20,7 @@ impl Concierge {
         Ok(Sent { delivery, ticket: view::ticket(&ticket), slots: self.slots().await?.free() })
     }
 
-    /// Deliberately not on the `Desk`, so that no tool can reach it.
+    /// Deliberately not on the `Tools`, so that no tool can reach it.
     pub async fn grant(&self, id: &TicketId, permission: Permission) -> Result<TicketView, Error> {
         let (ticket, ()) = self.change_ticket(id, |draft, ticket| follow_up::grant(draft, ticket, permission)).await?;
         Ok(view::ticket(&ticket))

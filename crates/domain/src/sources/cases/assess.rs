@@ -29,7 +29,7 @@ struct Case {
 }
 
 /// What the model was asked, and what came of it.
-struct Hearing {
+struct AssessorCall {
     policy_revision: u32,
     context: Value,
     opinion: Result<Opinion, ModelError>,
@@ -42,9 +42,9 @@ impl Concierge {
         if pending.is_empty() {
             return Ok(agenda);
         }
-        let (climate, now) = (self.climate().await?, self.ports.clock.now());
-        if holds::is_general(&self.settings, &climate) {
-            agenda.next = allowance::is_day_spent(&self.settings, &climate).then_some(climate.today.end);
+        let (global, now) = (self.global_state().await?, self.ports.clock.now());
+        if holds::is_general(&self.settings, &global) {
+            agenda.next = allowance::is_day_spent(&self.settings, &global).then_some(global.today.end);
             return Ok(agenda);
         }
         for decision in pending {
@@ -64,11 +64,11 @@ impl Concierge {
         if !self.is_undecided(decision).await? {
             return Ok(());
         }
-        let hearing = self.hear(decision).await?;
+        let call = self.hear(decision).await?;
         retrying(|| async {
             let mut draft = self.draft();
             if self.is_undecided(decision).await? {
-                self.conclude(&mut draft, decision.clone(), hearing.as_ref()).await?;
+                self.conclude(&mut draft, decision.clone(), call.as_ref()).await?;
             }
             self.commit(draft).await
         })
@@ -97,7 +97,7 @@ impl Concierge {
     }
 
     /// Asks the model, unless the gate alone decides.
-    async fn hear(&self, decision: &Decision) -> Result<Option<Hearing>, Error> {
+    async fn hear(&self, decision: &Decision) -> Result<Option<AssessorCall>, Error> {
         let case = self.case(decision).await?;
         let gated = self.gate_again(&case).ok().filter(|_| self.settings.semantic_assessment);
         let Some((admitted, source)) = gated else { return Ok(None) };
@@ -110,7 +110,7 @@ impl Concierge {
             chinese: text::wants_chinese(self.settings.language, &admitted.trigger().text),
             timeout: self.settings.assessor_timeout,
         };
-        Ok(Some(Hearing {
+        Ok(Some(AssessorCall {
             policy_revision: policy.revision,
             context,
             opinion: self.ports.assessor.assess(&question).await,
@@ -121,9 +121,9 @@ impl Concierge {
         &self,
         draft: &mut Draft<'_>,
         mut decision: Decision,
-        hearing: Option<&Hearing>,
+        call: Option<&AssessorCall>,
     ) -> Result<(), Error> {
-        if let Some(Hearing { policy_revision, context, opinion }) = hearing {
+        if let Some(AssessorCall { policy_revision, context, opinion }) = call {
             (decision.policy_revision, decision.context) = (Some(*policy_revision), context.clone());
             let tokens = opinion.as_ref().map_or(Tokens::default(), |opinion| opinion.tokens);
             draft.write(Write::AddDailySpend { day: self.ports.clock.day_of(draft.now).start, tokens });
@@ -136,7 +136,7 @@ impl Concierge {
                 return Ok(());
             }
         };
-        let answer = match hearing.map(|hearing| &hearing.opinion) {
+        let answer = match call.map(|call| &call.opinion) {
             // The gate refused it a moment ago and admits it now, so it stays due.
             None if self.settings.semantic_assessment => return Ok(()),
             None => Ok((Verdict::Accept, "assessment is off".to_owned())),

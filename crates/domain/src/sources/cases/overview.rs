@@ -2,9 +2,9 @@
 
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::inbound::tools::Survey;
+use concierge_ports::inbound::tools::SourcesQuery;
 use concierge_ports::inbound::views::sources::{
-    ChannelSurvey, DecisionLine, DroppedLine, IntakeCounts, PolicyLine, SourceLine, Surveyed, TriggerLine,
+    ChannelSurvey, DecisionLine, DroppedLine, IntakeCounts, PolicyLine, SourceLine, SourcesOverview, TriggerLine,
 };
 use concierge_ports::records::assessment::Decision;
 use concierge_ports::records::channel::{Outbound, OutboundState};
@@ -18,7 +18,7 @@ use crate::concierge::Concierge;
 use crate::text::{self, fence, scrub};
 
 impl Concierge {
-    pub(crate) async fn survey_sources(&self, caller: &Caller, survey: Survey) -> Result<Surveyed, Error> {
+    pub(crate) async fn survey_sources(&self, caller: &Caller, survey: SourcesQuery) -> Result<SourcesOverview, Error> {
         self.as_router(caller).await?;
         let (store, limit) = (self.store(), survey.limit.clamp(1, 50));
         let query = TriggerQuery::Of { source: survey.source, disposition: survey.disposition };
@@ -27,7 +27,7 @@ impl Concierge {
         let dropped =
             |message: Outbound| DroppedLine { id: message.id, ticket: message.ticket_id, reason: message.reason };
         let shortened = |message: Outbound| Outbound { text: text::summarize(&message.text, 120), ..message };
-        Ok(Surveyed {
+        Ok(SourcesOverview {
             sources: store.sources().await?.into_iter().map(source_line).collect(),
             triggers: store
                 .triggers(query, limit)

@@ -20,17 +20,17 @@ impl Concierge {
             return Ok(true);
         };
         retrying(|| async {
-            let (mut ticket, mut climate) = (self.ticket(&id).await?, self.climate().await?);
+            let (mut ticket, mut global) = (self.ticket(&id).await?, self.global_state().await?);
             let mut draft = self.draft();
-            budget::record(&mut draft, &mut ticket, &mut climate, session, total);
+            budget::record(&mut draft, &mut ticket, &mut global, session, total);
             let is_ours = ticket.host.as_ref() == Some(&self.settings.host);
             if is_ours {
-                budget::warn(&mut draft, &mut ticket, &climate);
+                budget::warn(&mut draft, &mut ticket, &global);
             }
             // What a worker changed while its `done` is checked would pass or fail the check, and be in no commit.
             let is_at_work = is_ours && steps::stage(&ticket).is_none();
             if before_a_call && is_at_work && ticket.status == Status::Running {
-                budget::enforce(&mut draft, &mut ticket, &climate);
+                budget::enforce(&mut draft, &mut ticket, &global);
             }
             self.commit(draft).await?;
             // The operator may talk to any worker, also one that has finished.

@@ -17,7 +17,7 @@ use crate::change::draft::Draft;
 use crate::change::{notice, prompts};
 use crate::concierge::agenda::Agenda;
 use crate::concierge::{Concierge, retrying};
-use crate::supervision::turn_end::{self, Sequel};
+use crate::supervision::turn_end::{self, AfterTurn};
 use crate::supervision::watchdog::{self, Probe, Verdict};
 use crate::supervision::{budget, lost_worker, outage};
 use crate::ticket::{ending, holds, lifecycle, run_time};
@@ -55,8 +55,9 @@ impl Concierge {
         };
         let mut draft = self.draft();
         let mut next = None;
-        if let Some(sequel) = turn_end::sequel(&self.settings, &ticket, &seen).filter(|_| on_its_way.is_none()) {
-            self.follow_turn(&mut draft, &mut ticket, &seen, sequel).await?;
+        if let Some(after_turn) = turn_end::after_turn(&self.settings, &ticket, &seen).filter(|_| on_its_way.is_none())
+        {
+            self.follow_turn(&mut draft, &mut ticket, &seen, after_turn).await?;
         } else if watchdog::due(&self.settings, ticket.state.watch.probed_at, draft.now) <= draft.now {
             self.probe(&mut draft, &mut ticket, &seen).await?;
         } else if on_its_way.is_none() {
@@ -72,23 +73,23 @@ impl Concierge {
         draft: &mut Draft<'_>,
         ticket: &mut Ticket,
         seen: &Observation,
-        sequel: Sequel,
+        after_turn: AfterTurn,
     ) -> Result<(), Error> {
-        match sequel {
-            Sequel::Nudge => {
+        match after_turn {
+            AfterTurn::Nudge => {
                 ticket.state.watch.nudged_at_work = Some(seen.activity.work);
                 draft.log("worker/nudged", &ticket.id, "its turn ended without a closing report");
                 prompts::urge(draft, ticket, turn_end::NUDGE.into());
             }
-            Sequel::Pause => drop(holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce)),
-            Sequel::Outage { detail, retry_after } => {
+            AfterTurn::Pause => drop(holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce)),
+            AfterTurn::Outage { detail, retry_after } => {
                 let (mut standing, audience) =
                     (self.store().standing().await?, notice::audience(&self.settings, ticket));
                 draft.write(Write::CheckStanding(standing.revision));
                 outage::strike(draft, &mut standing, &detail, retry_after, &audience);
                 holds::put(draft, ticket, Hold::Provider, StopManner::AtOnce);
             }
-            Sequel::Retry(error) => {
+            AfterTurn::Retry(error) => {
                 if std::mem::replace(&mut ticket.state.errors_at_work, seen.activity.work) != seen.activity.work {
                     ticket.state.errors = 0;
                 }
@@ -98,15 +99,15 @@ impl Concierge {
                     lifecycle::next_round(draft, ticket, &background);
                 }
             }
-            Sequel::Fail(error) => ending::fail(draft, ticket, error),
+            AfterTurn::Fail(error) => ending::fail(draft, ticket, error),
         }
         Ok(())
     }
 
     async fn probe(&self, draft: &mut Draft<'_>, ticket: &mut Ticket, seen: &Observation) -> Result<(), Error> {
         let awake = run_time::clock_run(draft, ticket);
-        let climate = self.climate().await?;
-        budget::enforce(draft, ticket, &climate);
+        let global = self.global_state().await?;
+        budget::enforce(draft, ticket, &global);
         if let Some(awake) = awake.filter(|_| ticket.status == Status::Running) {
             let probe =
                 Probe { activity: &seen.activity, files: self.ports.workspace.fingerprint(&ticket.id).await.ok() };
@@ -123,7 +124,7 @@ impl Concierge {
                 let key = format!("watchdog:{}:{}", ticket.id, ticket.revision);
                 notice::post_to(draft, &[notice::fallback(&self.settings)], Producer::Watchdog, &key, body);
             }
-            budget::warn(draft, ticket, &climate);
+            budget::warn(draft, ticket, &global);
         }
         draft.save_quietly(ticket);
         Ok(())

@@ -17,7 +17,7 @@ impl Concierge {
     pub(crate) async fn run_queue(&self) -> Result<Agenda, Error> {
         let mut agenda = Agenda::default();
         agenda.no_later_than(retrying(|| self.end_timed_waits()).await?);
-        agenda.no_later_than(retrying(|| self.follow_climate()).await?);
+        agenda.no_later_than(retrying(|| self.follow_global_state()).await?);
         retrying(|| self.fill_slots()).await?;
         Ok(agenda)
     }
@@ -34,9 +34,9 @@ impl Concierge {
         self.commit(draft).await.map(|()| None)
     }
 
-    async fn follow_climate(&self) -> Result<Option<Timestamp>, Error> {
-        let (store, climate) = (self.store(), self.climate().await?);
-        let state = &climate.standing.state;
+    async fn follow_global_state(&self) -> Result<Option<Timestamp>, Error> {
+        let (store, global) = (self.store(), self.global_state().await?);
+        let state = &global.standing.state;
         let mut draft = self.draft();
         let mut touched = Vec::new();
         if state.ongoing_outage().is_none() {
@@ -45,7 +45,7 @@ impl Concierge {
                 holds::lift(&mut draft, ticket, Hold::Provider);
             }
         }
-        let is_day_spent = allowance::is_day_spent(&self.settings, &climate);
+        let is_day_spent = allowance::is_day_spent(&self.settings, &global);
         // One Change reads each Ticket once, so these wait for the next step.
         if touched.is_empty() && !is_day_spent {
             for mut ticket in store.tickets(TicketQuery::Holding(Hold::Budget), u32::MAX).await? {
@@ -56,16 +56,16 @@ impl Concierge {
         }
         if state.ongoing_outage().is_some() || state.paused_at.is_some() {
             for mut ticket in store.tickets(TicketQuery::Running(self.settings.host.clone()), u32::MAX).await? {
-                holds::put_general(&mut draft, &mut ticket, &climate);
+                holds::put_general(&mut draft, &mut ticket, &global);
             }
         }
-        self.commit_under(draft, &climate).await?;
-        Ok(is_day_spent.then_some(climate.today.end))
+        self.commit_under(draft, &global).await?;
+        Ok(is_day_spent.then_some(global.today.end))
     }
 
     async fn fill_slots(&self) -> Result<(), Error> {
-        let (mut free, climate) = (self.slots().await?.free(), self.climate().await?);
-        let wanted = if holds::is_general(&self.settings, &climate) { AT_ONCE } else { free };
+        let (mut free, global) = (self.slots().await?.free(), self.global_state().await?);
+        let wanted = if holds::is_general(&self.settings, &global) { AT_ONCE } else { free };
         if wanted == 0 {
             return Ok(());
         }
@@ -80,14 +80,14 @@ impl Concierge {
         for mut ticket in
             self.store().tickets(TicketQuery::Ready(self.settings.host.clone(), elsewhere.collect()), wanted).await?
         {
-            holds::put_general(&mut draft, &mut ticket, &climate);
-            budget::enforce(&mut draft, &mut ticket, &climate);
+            holds::put_general(&mut draft, &mut ticket, &global);
+            budget::enforce(&mut draft, &mut ticket, &global);
             if ticket.holds.is_empty() && free > 0 {
                 free -= 1;
                 let background = self.background(&ticket).await?;
                 lifecycle::start(&mut draft, &mut ticket, &background);
             }
         }
-        self.commit_under(draft, &climate).await
+        self.commit_under(draft, &global).await
     }
 }

@@ -57,7 +57,7 @@ impl Concierge {
         if new.state == ReportState::Done
             && ticket.status.is_open()
             && steps::stage(ticket).is_none()
-            && let Some(site) = self.site(ticket)?
+            && let Some(site) = self.clone_site(ticket)?
         {
             let tree = self.ports.repositories.work_tree(site).await;
             findings.work_tree =

@@ -59,7 +59,7 @@ pub struct SourceBrief {
 
 /// `superagent_sources`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Surveyed {
+pub struct SourcesOverview {
     pub sources: Vec<SourceLine>,
     pub triggers: Vec<TriggerLine>,
     pub channels: ChannelSurvey,

@@ -4,12 +4,12 @@ use super::cells::{code, json};
 use super::{Column, FromRow, Row, ToRow, record};
 use crate::records::content::{Blob, Edge, LogEntry, Message};
 use crate::records::host::Host;
-use crate::records::installation::{Alert, Standing};
+use crate::records::installation::{Alert, Installation};
 use crate::records::report::Report;
 use crate::records::router::{AskMemo, Notice, Router, RouterId};
 use crate::records::ticket::{Priority, Subscription, Ticket};
 use crate::records::tokens::Tokens;
-use crate::store::board::Class;
+use crate::store::board::TicketClass;
 use crate::store::effect::Effect;
 use crate::store::error::StoreResult;
 
@@ -279,15 +279,15 @@ impl ToRow for Effect {
     }
 }
 
-record!(Standing in "standing",
+record!(Installation in "standing",
     "revision, state");
-impl FromRow for Standing {
+impl FromRow for Installation {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
         Ok(Self { revision: row.get()?, state: row.json()? })
     }
 }
 
-impl ToRow for Standing {
+impl ToRow for Installation {
     fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
         Ok(vec![Column::revision(self.revision), Column::changing("state", json(&self.state)?)])
     }
@@ -333,7 +333,7 @@ impl FromRow for Tokens {
     }
 }
 
-impl FromRow for Class {
+impl FromRow for TicketClass {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
         Ok(Self { test: row.get()?, status: row.code()?, needy: row.get()? })
     }

@@ -102,17 +102,17 @@ pub struct WorkerRow {
 
 /// What a Ticket's row leaves out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
-pub struct Story {
+pub struct TicketTimeline {
     /// Unset until it has started.
     pub directory: Option<String>,
     /// Oldest first.
-    pub timeline: Vec<Happening>,
+    pub timeline: Vec<TimelineEntry>,
     /// Whether earlier entries were left out.
     pub truncated: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
-pub struct Happening {
+pub struct TimelineEntry {
     pub at: Timestamp,
     /// `request`, `message/<role>`, `report/<state>`, or a kind of the log.
     pub kind: String,
