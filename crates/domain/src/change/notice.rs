@@ -5,11 +5,13 @@ use concierge_ports::records::router::{Notice, Producer, RouterId};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::store::change::Write;
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::change::draft::Draft;
+use crate::change::notice_body::{BlockedLimit, Gist, NoticeBody, WorkerReport};
 use crate::reference::Reference;
-use crate::text::{self, fence};
+use crate::text;
 
 /// How many notices one message takes. The rest wait for the next.
 pub const PER_MESSAGE: u32 = 60;
@@ -37,51 +39,42 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
     draft.write(Write::DropProgress(ticket.id.clone()));
     if report.state == ReportState::Progress {
         let summary = text::summarize(&report.summary, text::SUMMARY_CHARS);
-        let body = json!({"ticket_id": ticket.id, "state": report.state, "summary": summary, "ref": key});
-        return post_outcome(draft, ticket, Producer::Progress, &key, body);
+        let body = NoticeBody::Progress { ticket_id: &ticket.id, state: report.state, summary, reference: key.clone() };
+        return post_outcome(draft, ticket, &key, &body);
     }
-    let evidence: Vec<_> = report.evidence.iter().take(EVIDENCE_SHOWN).map(|name| text::clip(name, 120)).collect();
     let checkout = ticket.state.checkout.as_ref().filter(|_| ticket.status == Status::Done);
     let result = checkout.filter(|checkout| checkout.is_all_collected).and_then(|checkout| checkout.result.as_ref());
-    let body = json!({
-        "kind": "worker_report",
-        "ticket_id": ticket.id,
-        "title": ticket.title,
-        "state": report.state,
-        "summary": report.summary,
-        "next": report.next,
-        "workspace": report.workspace,
-        "evidence": Some(evidence).filter(|names| !names.is_empty()),
-        "read": report.read,
-        "project": checkout.map(|checkout| &checkout.project),
-        "branch": checkout.map(|checkout| &checkout.branch),
-        "commit": result.map(|result| &result.commit),
-        "check": result.map(|result| if result.checked { "passed" } else { "the project has none" }),
-        "diffstat": result.map(|result| if result.diffstat.is_empty() { "no change" } else { &result.diffstat }),
-        "pull_request": checkout.and_then(|checkout| Some(&checkout.pull_request.as_ref()?.url)),
-        "retry_after_s": report.retry_after_s,
-        "ticket_status": ticket.status,
-        "note": unread_message.then_some("The worker wrote this before it had read the latest follow-up."),
-        "ref": key,
-    });
-    let producer = if ticket.status.is_open() { Producer::Decision } else { Producer::Terminal };
-    post_outcome(draft, ticket, producer, &key, body);
+    let body = WorkerReport {
+        subject: ticket.into(),
+        state: report.state,
+        summary: &report.summary,
+        next: report.next.as_deref(),
+        workspace: report.workspace.as_deref(),
+        evidence: report.evidence.iter().take(EVIDENCE_SHOWN).map(|name| text::clip(name, 120)).collect(),
+        read: report.read.as_deref(),
+        project: checkout.map(|checkout| checkout.project.as_str()),
+        branch: checkout.map(|checkout| checkout.branch.as_str()),
+        commit: result.map(|result| result.commit.as_str()),
+        check: result.map(|result| if result.checked { "passed" } else { "the project has none" }),
+        diffstat: result.map(|result| if result.diffstat.is_empty() { "no change" } else { &result.diffstat }),
+        pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.as_str())),
+        retry_after_s: report.retry_after_s,
+        ticket_status: ticket.status,
+        note: unread_message.then_some("The worker wrote this before it had read the latest follow-up."),
+        reference: key.clone(),
+    };
+    post_outcome(draft, ticket, &key, &NoticeBody::WorkerReport(Box::new(body)));
 }
 
-/// `more` is an object of further fields.
-pub fn failed(draft: &mut Draft, ticket: &Ticket, more: Value) {
-    let mut body =
-        json!({"kind": "ticket_failed", "ticket_id": ticket.id, "title": ticket.title, "error": ticket.failure});
-    if let (Some(body), Value::Object(more)) = (body.as_object_mut(), more) {
-        body.extend(more);
-    }
-    post_outcome(draft, ticket, Producer::Terminal, &format!("ending:{}", ticket.id), body);
+pub fn failed(draft: &mut Draft, ticket: &Ticket, blocked: Option<BlockedLimit>) {
+    let body = NoticeBody::TicketFailed { subject: ticket.into(), error: ticket.failure.as_deref(), blocked };
+    post_outcome(draft, ticket, &format!("ending:{}", ticket.id), &body);
 }
 
 /// What a Thread hears of its Ticket is no matter for a Router that did not ask.
-fn post_outcome(draft: &mut Draft, ticket: &Ticket, producer: Producer, key: &str, body: Value) {
+fn post_outcome(draft: &mut Draft, ticket: &Ticket, key: &str, body: &NoticeBody) {
     if ticket.state.reply_to.is_none() || !ticket.state.filers.is_empty() {
-        post(draft, ticket, producer, key, body);
+        post(draft, ticket, key, body);
     }
 }
 
@@ -90,27 +83,27 @@ pub fn audience(settings: &Settings, ticket: &Ticket) -> Vec<RouterId> {
     if ticket.state.filers.is_empty() { vec![fallback(settings)] } else { ticket.state.filers.clone() }
 }
 
-pub fn post(draft: &mut Draft, ticket: &Ticket, producer: Producer, key: &str, mut body: Value) {
-    body["title_note"] = json!(fence::title_note(ticket).filter(|_| body.get("title").is_some()));
-    post_to(draft, &audience(draft.settings, ticket), producer, key, body);
+pub fn post(draft: &mut Draft, ticket: &Ticket, key: &str, body: &NoticeBody) {
+    post_to(draft, &audience(draft.settings, ticket), key, body);
 }
 
 /// Tells of an ending that one Router has brought about itself.
-pub fn post_to_others(draft: &mut Draft, ticket: &Ticket, by: Option<&RouterId>, producer: Producer, mut body: Value) {
-    body["title_note"] = json!(fence::title_note(ticket));
+pub fn post_to_others(draft: &mut Draft, ticket: &Ticket, by: Option<&RouterId>, body: &NoticeBody) {
     let others: Vec<_> = ticket.state.filers.iter().filter(|filer| Some(*filer) != by).cloned().collect();
-    post_to(draft, &others, producer, &format!("ending:{}", ticket.id), body);
+    post_to(draft, &others, &format!("ending:{}", ticket.id), body);
 }
 
-/// Null fields are left out.
-pub fn post_to(draft: &mut Draft, routers: &[RouterId], producer: Producer, key: &str, mut body: Value) {
-    if let Some(fields) = body.as_object_mut() {
-        fields.retain(|_, value| !value.is_null());
-    }
+pub fn post_to(draft: &mut Draft, routers: &[RouterId], key: &str, body: &NoticeBody) {
     for to in routers.iter().cloned() {
-        let ticket_id = body["ticket_id"].as_str().map(Into::into);
-        let (key, body, created_at) = (key.into(), body.clone(), draft.now);
-        draft.write(Write::PostNotice(Notice { to, key, producer, ticket_id, body, created_at }));
+        let (key, producer, ticket_id) = (key.into(), body.producer(), body.ticket_id().cloned());
+        draft.write(Write::PostNotice(Notice {
+            to,
+            key,
+            producer,
+            ticket_id,
+            body: body.to_json(),
+            created_at: draft.now,
+        }));
     }
 }
 
@@ -152,12 +145,11 @@ fn within_caps(notices: &[Notice]) -> (Vec<Value>, Vec<Value>) {
 }
 
 fn fold(notice: &Notice) -> Value {
-    let first_of = |keys: &[&str]| keys.iter().find_map(|key| notice.body.get(key)?.as_str());
-    let ticket = notice.ticket_id.as_ref().map(|id| Reference::ticket(id).to_string());
+    let gist = Gist::deserialize(&notice.body).unwrap_or_default();
     json!({
         "ticket_id": notice.ticket_id,
-        "state": first_of(&["state", "kind"]),
-        "summary": text::summarize(first_of(&["summary", "error", "note"]).unwrap_or_default(), 80),
-        "ref": first_of(&["ref"]).or(ticket.as_deref()),
+        "state": gist.state.or(gist.kind),
+        "summary": text::summarize(&gist.summary.or(gist.error).or(gist.note).unwrap_or_default(), 80),
+        "ref": gist.reference.or(notice.ticket_id.as_ref().map(|id| Reference::ticket(id).to_string())),
     })
 }

@@ -2,7 +2,7 @@
 
 use concierge_ports::records::channel::{Outbound, ReplyTo};
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::ticket::Ticket;
 
 use crate::change::draft::Draft;
 
@@ -18,19 +18,6 @@ pub fn say(draft: &mut Draft, ticket: &Ticket, purpose: &str, text: &str) {
 pub fn say_fixed(draft: &mut Draft, ticket: &Ticket, purpose: &str, [english, chinese]: [&str; 2]) {
     let is_chinese = ticket.state.reply_to.as_ref().is_some_and(|to| to.chinese);
     say(draft, ticket, purpose, if is_chinese { chinese } else { english });
-}
-
-/// The reason may tell of this machine, so the Thread gets one fixed line. A successor answers in a Ticket's place.
-pub fn unfinished(draft: &mut Draft, ticket: &Ticket) {
-    let line = match ticket.status {
-        _ if ticket.state.reopened_as.is_some() => return,
-        Status::Failed => {
-            ["This could not be completed. The operator can see why.", "这项任务未能完成，管理员可以查看原因。"]
-        }
-        Status::Cancelled => ["This was cancelled.", "这项任务已取消。"],
-        Status::Queued | Status::Running | Status::Done => return,
-    };
-    say_fixed(draft, ticket, "ending", line);
 }
 
 pub fn post(draft: &mut Draft, to: &ReplyTo, ticket: &TicketId, purpose: &str, text: &str) {

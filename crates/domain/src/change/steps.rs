@@ -2,7 +2,7 @@
 
 use concierge_ports::records::checkout::{Checkout, Claim, Stage};
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
 
@@ -16,16 +16,6 @@ pub fn stage(ticket: &Ticket) -> Option<Stage> {
         Checkout { is_set_up: false, .. } => Some(Stage::Setup),
         Checkout { claim, .. } => claim.as_ref().map(|claim| claim.stage),
     }
-}
-
-/// The step that is under way.
-pub fn waits_for(ticket: &Ticket) -> Option<Stage> {
-    stage(ticket).filter(|_| ticket.status == Status::Running || is_publishing(ticket))
-}
-
-/// Any other hold, such as a pause, stops a push as it stops a worker.
-pub fn is_publishing(ticket: &Ticket) -> bool {
-    ticket.holds.iter().eq([&Hold::Publish])
 }
 
 /// A push needs no worker, so no stop of one may overtake it.

@@ -10,6 +10,7 @@ use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
 
 use crate::panel::lists;
 use crate::panel::redactor::Redactor;
+use crate::ticket::phase::Phase;
 use crate::ticket::{reports, view};
 
 const SUMMARY_CHARS: usize = 1_000;
@@ -103,15 +104,11 @@ pub fn worker(
     seen: Option<Observation>,
 ) -> WorkerRow {
     let row = row(settings, redactor, ticket);
-    let doing = match &seen {
-        _ if row.waits_for.is_some() => Doing::Stage,
-        _ if ticket.status != Status::Running => Doing::Stopping,
-        None => Doing::Unknown,
-        Some(Observation { presence: Presence::Gone | Presence::Unloaded, .. }) => Doing::Starting,
-        Some(seen) if seen.activity.tool.is_some() => Doing::Tool,
-        Some(seen) if seen.presence == Presence::Busy => Doing::Thinking,
-        Some(seen) if seen.activity.background.is_some() => Doing::Background,
-        Some(_) => Doing::Idle,
+    let doing = match (Phase::of(ticket), &seen) {
+        (Phase::Step(_) | Phase::Publishing(_), _) => Doing::Stage,
+        (Phase::Queued | Phase::Held | Phase::Ended, _) => Doing::Stopping,
+        (Phase::Working, None) => Doing::Unknown,
+        (Phase::Working, Some(seen)) => doing(seen),
     };
     WorkerRow {
         id: row.id,
@@ -124,5 +121,15 @@ pub fn worker(
         stage: row.waits_for,
         active_at: row.active_at.unwrap_or(ticket.updated_at),
         tokens: row.tokens,
+    }
+}
+
+fn doing(seen: &Observation) -> Doing {
+    match seen.presence {
+        Presence::Gone | Presence::Unloaded => Doing::Starting,
+        _ if seen.activity.tool.is_some() => Doing::Tool,
+        Presence::Busy => Doing::Thinking,
+        Presence::Idle if seen.activity.background.is_some() => Doing::Background,
+        Presence::Idle => Doing::Idle,
     }
 }

@@ -8,6 +8,7 @@ use concierge_ports::store::traits::Followers;
 use crate::change::draft::Draft;
 use crate::change::steps;
 use crate::projects::project;
+use crate::ticket::phase;
 
 /// Whether its commits go to that pull request. A Ticket that only quoted the URL follows the Thread too.
 pub fn pushes_to(ticket: &Ticket, thread: &ThreadKey) -> bool {
@@ -25,7 +26,7 @@ pub fn stands_in_for_last(Followers { thread, last, .. }: &Followers) -> Option<
 pub fn of(ticket: &Ticket) -> Option<Lineage> {
     let checkout = ticket.state.checkout.as_ref()?;
     let commit = checkout.result.as_ref().filter(|_| checkout.is_all_collected).map(|result| result.commit.clone());
-    if checkout.base.is_some() && ticket.state.prompts.brief > 0 {
+    if checkout.base.is_some() && phase::has_been_briefed(ticket) {
         Some(Lineage { ticket: ticket.id.clone(), commit })
     } else {
         checkout.from.clone()

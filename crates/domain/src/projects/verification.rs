@@ -9,10 +9,11 @@ use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};
 use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
-use crate::change::{notice, reply, steps};
+use crate::change::steps;
 use crate::text;
+use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::messages::{self, CONCIERGE};
-use crate::ticket::{ending, filing, holds, reports, run_time};
+use crate::ticket::{filing, holds, reports, run_time};
 
 /// The `done` that is sent back for the third time fails its Ticket.
 const TRIES: u32 = 3;
@@ -129,10 +130,5 @@ fn finish(draft: &mut Draft, ticket: &mut Ticket) {
         return draft.save(ticket);
     }
     ticket.state.checkout.iter_mut().for_each(|checkout| checkout.is_all_collected = true);
-    ending::close(draft, ticket, Status::Done, None, StopManner::AtOnce);
-    notice::reported(draft, ticket, &done, false);
-    let pull_request = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref());
-    // The link goes first, where shortening cannot take it.
-    let text = pull_request.map_or(claim.summary.clone(), |opened| format!("{}\n\n{}", opened.url, claim.summary));
-    reply::say(draft, ticket, "ending", &text);
+    ending::end(draft, ticket, TicketEnding::Delivered { report: &done, summary: &claim.summary });
 }

@@ -3,16 +3,15 @@
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::installation::Installation;
-use concierge_ports::records::router::{Producer, RouterId};
+use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
-use serde_json::json;
 
 use crate::change::draft::Draft;
-use crate::change::notice;
 use crate::supervision::budget;
 use crate::text;
 use crate::ticket::allowance::GlobalState;
-use crate::ticket::{ending, holds, lifecycle};
+use crate::ticket::ending::{self, TicketEnding};
+use crate::ticket::{holds, lifecycle};
 use crate::work::after;
 
 /// The Router that cancels learns of it from its call, and any other filer from a notice.
@@ -25,12 +24,7 @@ pub fn cancel(
     if ticket.status != Status::Cancelled {
         lifecycle::require_open(ticket)?;
         let reason = reason.map(|reason| text::summarize(reason, 300)).filter(|reason| !reason.is_empty());
-        ending::close(draft, ticket, Status::Cancelled, reason, StopManner::AtOnce);
-        let body = json!({
-            "kind": "ticket_cancelled", "ticket_id": ticket.id, "title": ticket.title, "state": ticket.status,
-            "summary": ticket.failure.as_deref().unwrap_or("It was cancelled on purpose."),
-        });
-        notice::post_to_others(draft, ticket, by, Producer::Terminal, body);
+        ending::end(draft, ticket, TicketEnding::Cancelled { by, reason: reason.as_deref() });
     }
     Ok(format!("{} is cancelled.", ticket.id))
 }

@@ -2,21 +2,17 @@
 
 use std::time::Duration;
 
-use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::report::{Report, ReportState};
-use concierge_ports::records::router::Producer;
-use concierge_ports::records::ticket::Status;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Followers;
-use serde_json::json;
 
 use crate::change::draft::Draft;
-use crate::change::{notice, reply};
 use crate::projects::lineage;
 use crate::sources::instance;
-use crate::ticket::{ending, reports};
+use crate::ticket::ending::{self, TicketEnding};
+use crate::ticket::reports;
 
 /// Closures are timed to the second.
 const PRECISION: Duration = Duration::from_secs(1);
@@ -41,22 +37,10 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
             ClosureOutcome::Merged => {
                 let done = Report { state: ReportState::Done, summary: summary.clone(), ..Report::default() };
                 let done = reports::record(draft, ticket, done);
-                ending::close(draft, ticket, Status::Done, None, StopManner::AtOnce);
-                notice::reported(draft, ticket, &done, false);
-                reply::say_fixed(
-                    draft,
-                    ticket,
-                    "ending",
-                    ["This was merged, so the work on it has ended.", "已合并，相关工作到此结束。"],
-                );
+                ending::end(draft, ticket, TicketEnding::Merged(&done));
             }
             ClosureOutcome::Closed => {
-                ending::close(draft, ticket, Status::Cancelled, Some(summary.clone()), StopManner::AtOnce);
-                let body = json!({
-                    "kind": "ticket_cancelled", "ticket_id": ticket.id, "title": ticket.title, "state": ticket.status,
-                    "summary": summary,
-                });
-                notice::post_to_others(draft, ticket, None, Producer::Terminal, body);
+                ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some(&summary) })
             }
         }
     }

@@ -2,13 +2,12 @@
 
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::{HostId, SessionId};
-use concierge_ports::records::router::Producer;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::records::tokens::Tokens;
 use concierge_ports::store::change::Write;
-use serde_json::json;
 
 use crate::change::draft::Draft;
+use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, prompts};
 use crate::ticket::allowance::{self, Allowance, GlobalState};
 use crate::ticket::holds;
@@ -73,13 +72,10 @@ pub fn enforce(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
     }
     let note =
         format!("It is held: {what} is used up. Ask the operator whether to resume it, which grants that again.");
-    let body = json!({
-        "kind": "budget_hold", "ticket_id": ticket.id, "title": ticket.title, "note": note,
-        "tokens": ticket.state.spend.tokens.counted(),
-    });
+    let body = NoticeBody::BudgetHold { subject: (&*ticket).into(), note, tokens: ticket.state.spend.tokens.counted() };
     // The day's budget is one question, however many Tickets it holds.
     let key = if allowance::is_own_spent(draft.settings, ticket) { format!("{}:{key}", ticket.id) } else { key };
-    notice::post(draft, ticket, Producer::Decision, &format!("budget:{key}"), body);
+    notice::post(draft, ticket, &format!("budget:{key}"), &body);
 }
 
 /// Grants again whatever the Ticket has used up.

@@ -2,13 +2,12 @@
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::sessions::{Observation, Presence};
-use concierge_ports::records::router::Producer;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::watch::Rescue;
-use serde_json::json;
 
 use crate::change::draft::Draft;
+use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, prompts};
 use crate::ticket::lifecycle;
 
@@ -91,6 +90,6 @@ pub fn remind(draft: &mut Draft, ticket: &mut Ticket, seen: &Observation) -> Opt
 }
 
 fn announce(draft: &mut Draft, ticket: &Ticket, step: &str, note: &str) {
-    let body = json!({"kind": "lost_worker", "ticket_id": ticket.id, "step": step, "note": note});
-    notice::post(draft, ticket, Producer::Decision, &format!("rescue:{}:{}", ticket.id, ticket.revision), body);
+    let body = NoticeBody::LostWorker { ticket_id: &ticket.id, step, note };
+    notice::post(draft, ticket, &format!("rescue:{}:{}", ticket.id, ticket.revision), &body);
 }

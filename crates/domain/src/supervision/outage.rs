@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use concierge_ports::outbound::model::ModelCall;
 use concierge_ports::records::installation::{Installation, Outage};
-use concierge_ports::records::router::{Producer, RouterId};
+use concierge_ports::records::router::RouterId;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
-use serde_json::json;
 
 use crate::backoff::Backoff;
 use crate::change::draft::Draft;
 use crate::change::notice;
+use crate::change::notice_body::NoticeBody;
 use crate::text;
 
 const TRIALS: Backoff = Backoff::seconds(5, 300);
@@ -48,8 +48,8 @@ pub fn strike(
     let asked = asked.map(|asked| if relapse.is_some() { asked.max(TRIALS.after(failures)) } else { asked });
     let note = schedule(draft, standing, since, failures, detail, asked);
     if relapse.is_none() {
-        let body = json!({"kind": "provider_hold", "note": note});
-        notice::post_to(draft, audience, Producer::Decision, &format!("provider:{}", draft.hex(16)), body);
+        let body = NoticeBody::ProviderHold { note };
+        notice::post_to(draft, audience, &format!("provider:{}", draft.hex(16)), &body);
     }
 }
 

@@ -7,9 +7,9 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::watch::{Demand, Marks, Rescue, Watch};
-use serde_json::{Value, json};
 
 use crate::change::draft::Draft;
+use crate::change::notice_body::Finding;
 use crate::change::prompts;
 use crate::ticket::{ending, run_time};
 
@@ -96,9 +96,9 @@ pub fn carry_out(draft: &mut Draft, ticket: &mut Ticket, verdict: &Verdict) {
     }
 }
 
-pub fn finding(ticket: &Ticket) -> Value {
-    let why = ticket.state.watch.demand.as_ref().map(|demand| &demand.why);
-    json!({"ticket_id": ticket.id, "verdict": "nudged", "detail": why})
+pub fn finding(ticket: &Ticket) -> Finding<'_> {
+    let detail = ticket.state.watch.demand.as_ref().map(|demand| demand.why.as_str());
+    Finding { ticket_id: &ticket.id, verdict: "nudged", detail }
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::reference::Reference;
 use crate::text::{self, fence};
-use crate::ticket::{filing, reports};
+use crate::ticket::{filing, phase, reports};
 
 /// How many of the latest messages a brief lists.
 pub const MESSAGES: u32 = 50;
@@ -101,8 +101,6 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
         Some(_) => (ticket.title.clone(), Some(Reference::Message(request))),
         None => (ticket.intent.clone(), None),
     };
-    // On a project, a round begins with the clone, before any brief.
-    let was_briefed = if ticket.state.checkout.is_some() { ticket.state.prompts.brief > 0 } else { ticket.rounds > 0 };
     let brief = Brief {
         ticket_id: &ticket.id,
         title: &ticket.title,
@@ -110,7 +108,7 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
         working_directory: &background.directory,
         task,
         task_ref: task_ref.map(|reference| reference.to_string()),
-        resumption: was_briefed.then(|| {
+        resumption: phase::has_been_briefed(ticket).then(|| {
             let state = ticket.last_report_state.map_or("unknown", Into::into);
             json!({"resumed": true, "note": RESUMED, "previous_report_state": state, "rounds_so_far": ticket.rounds})
         }),

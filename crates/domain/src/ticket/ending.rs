@@ -1,10 +1,14 @@
-//! The end of a Ticket.
+//! The one way in which a Ticket ends. Each ending has to say what its Thread and its Routers hear.
 
 use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::Report;
+use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::store::change::Write;
 
 use crate::change::draft::Draft;
+use crate::change::notice_body::{BlockedLimit, NoticeBody};
 use crate::change::{notice, outbox, prompts, reply, steps};
 use crate::text;
 use crate::ticket::run_time;
@@ -12,17 +16,65 @@ use crate::ticket::run_time;
 /// Launch and model errors after which a Ticket is tried again.
 const RETRIES: u32 = 2;
 
-/// Ends the Ticket. The caller tells its Routers, and gives its Thread the result if it is done.
-pub fn close(draft: &mut Draft, ticket: &mut Ticket, status: Status, failure: Option<String>, manner: StopManner) {
+pub enum TicketEnding<'a> {
+    /// The worker's own `done`. `summary` is whole, where the report may have only its beginning.
+    Done { report: &'a Report, summary: &'a str, unread_message: bool },
+    /// The worker's own `failed`.
+    GivenUp { report: &'a Report, unread_message: bool },
+    /// A `done` on a project, whose commit has been checked and handed over.
+    Delivered { report: &'a Report, summary: &'a str },
+    /// With the last `blocked` report.
+    BlockedTooOften(&'a Report),
+    /// For a reason of ours rather than the worker's.
+    Failed(&'a str),
+    /// The Router that cancels learns of it from its call.
+    Cancelled { by: Option<&'a RouterId>, reason: Option<&'a str> },
+    /// Its pull request was merged, as this report of ours says.
+    Merged(&'a Report),
+    /// Its worker was lost, and another Ticket does the work.
+    Replaced { by: Option<&'a RouterId>, successor: &'a TicketId },
+}
+
+pub fn end(draft: &mut Draft, ticket: &mut Ticket, ending: TicketEnding) {
+    close(draft, ticket, &ending);
+    tell_thread(draft, ticket, &ending);
+    draft.save(ticket);
+    tell_routers(draft, ticket, &ending);
+}
+
+/// The status, the failure, and how the worker is stopped.
+fn outcome(ticket: &Ticket, ending: &TicketEnding) -> (Status, Option<String>, StopManner) {
+    match *ending {
+        TicketEnding::Done { .. } => (Status::Done, None, StopManner::AfterReport),
+        TicketEnding::Delivered { .. } | TicketEnding::Merged(_) => (Status::Done, None, StopManner::AtOnce),
+        TicketEnding::GivenUp { report, .. } => (Status::Failed, Some(report.summary.clone()), StopManner::AfterReport),
+        TicketEnding::BlockedTooOften(report) => {
+            let (times, reason) = (ticket.blocked_retries, text::summarize(&report.summary, 300));
+            (
+                Status::Failed,
+                Some(format!("blocked {times} times in a row; last reason: {reason}")),
+                StopManner::AfterReport,
+            )
+        }
+        TicketEnding::Failed(error) => (Status::Failed, Some(text::clip(error, 600)), StopManner::AtOnce),
+        TicketEnding::Replaced { successor, .. } => (
+            Status::Failed,
+            Some(format!("reopened as {successor} after the lost-worker procedure")),
+            StopManner::AtOnce,
+        ),
+        TicketEnding::Cancelled { reason, .. } => (Status::Cancelled, reason.map(Into::into), StopManner::AtOnce),
+    }
+}
+
+fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
+    let (status, failure, manner) = outcome(ticket, ending);
     draft.log(&format!("ticket/{status}"), &ticket.id, failure.as_deref().unwrap_or_default());
     run_time::clock_run(draft, ticket);
-    ticket.status = status;
-    ticket.failure = failure;
-    ticket.ended_at = Some(draft.now);
+    (ticket.status, ticket.failure, ticket.ended_at) = (status, failure, Some(draft.now));
     if ticket.holds.contains(&Hold::Publish) {
-        draft.write(Write::VoidLane { host: prompts::host(draft, ticket), lane: steps::publish_lane(ticket) });
-        draft
-            .write(Write::ClearAlert(outbox::stuck_alert(&prompts::host(draft, ticket), &steps::publish_lane(ticket))));
+        let (host, lane) = (prompts::host(draft, ticket), steps::publish_lane(ticket));
+        draft.write(Write::ClearAlert(outbox::stuck_alert(&host, &lane)));
+        draft.write(Write::VoidLane { host, lane });
     }
     steps::wake_dependents(draft, ticket);
     ticket.holds.clear();
@@ -31,14 +83,60 @@ pub fn close(draft: &mut Draft, ticket: &mut Ticket, status: Status, failure: Op
     draft.write(Write::SetArtefactKeys { ticket: ticket.id.clone(), keys: Vec::new() });
     draft.write(Write::DropProgress(ticket.id.clone()));
     prompts::stop(draft, ticket, manner);
-    reply::unfinished(draft, ticket);
-    draft.save(ticket);
 }
 
-/// Fails the Ticket for a reason of ours rather than the worker's.
+fn tell_thread(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
+    let fixed_line = match *ending {
+        TicketEnding::Done { report, summary, .. } => {
+            return reply::say(draft, ticket, &format!("report/{}", report.number), summary);
+        }
+        TicketEnding::Delivered { summary, .. } => {
+            let pull_request = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref());
+            // The link goes first, where shortening cannot take it.
+            let text = pull_request.map_or(summary.into(), |opened| format!("{}\n\n{summary}", opened.url));
+            return reply::say(draft, ticket, "ending", &text);
+        }
+        // Its successor answers in its place.
+        TicketEnding::Replaced { .. } => return,
+        // The reason may tell of this machine.
+        TicketEnding::GivenUp { .. } | TicketEnding::BlockedTooOften(_) | TicketEnding::Failed(_) => {
+            ["This could not be completed. The operator can see why.", "这项任务未能完成，管理员可以查看原因。"]
+        }
+        TicketEnding::Cancelled { .. } => ["This was cancelled.", "这项任务已取消。"],
+        TicketEnding::Merged(_) => ["This was merged, so the work on it has ended.", "已合并，相关工作到此结束。"],
+    };
+    reply::say_fixed(draft, ticket, "ending", fixed_line);
+}
+
+fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
+    match *ending {
+        TicketEnding::Done { report, unread_message, .. } | TicketEnding::GivenUp { report, unread_message } => {
+            notice::reported(draft, ticket, report, unread_message);
+        }
+        TicketEnding::Delivered { report, .. } | TicketEnding::Merged(report) => {
+            notice::reported(draft, ticket, report, false)
+        }
+        TicketEnding::BlockedTooOften(_) => {
+            let (blocked_retries, limit) = (ticket.blocked_retries, draft.settings.blocked_retries);
+            let note = "The worker could not get past this. Tell the operator what it needs.";
+            notice::failed(draft, ticket, Some(BlockedLimit { blocked_retries, limit, note }));
+        }
+        TicketEnding::Failed(_) => notice::failed(draft, ticket, None),
+        TicketEnding::Cancelled { by, reason } => {
+            let summary = reason.unwrap_or("It was cancelled on purpose.");
+            let body = NoticeBody::TicketCancelled { subject: ticket.into(), state: ticket.status, summary };
+            notice::post_to_others(draft, ticket, by, &body);
+        }
+        TicketEnding::Replaced { by, .. } => {
+            let body =
+                NoticeBody::TicketFailed { subject: ticket.into(), error: ticket.failure.as_deref(), blocked: None };
+            notice::post_to_others(draft, ticket, by, &body);
+        }
+    }
+}
+
 pub fn fail(draft: &mut Draft, ticket: &mut Ticket, error: &str) {
-    close(draft, ticket, Status::Failed, Some(text::clip(error, 600)), StopManner::AtOnce);
-    notice::failed(draft, ticket, serde_json::json!({}));
+    end(draft, ticket, TicketEnding::Failed(error));
 }
 
 /// Counts a launch or model error. Returns whether to try again; if not, the Ticket has failed.

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::sessions::StopManner;
-use concierge_ports::records::router::{Producer, RouterId};
+use concierge_ports::records::router::RouterId;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
-use serde_json::json;
 
 use crate::change::draft::Draft;
+use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, steps};
 use crate::ticket::allowance::{self, GlobalState};
+use crate::ticket::phase::Phase;
 use crate::ticket::{lifecycle, view};
 
 const STALE_LISTED: usize = 12;
@@ -33,7 +34,7 @@ pub fn lift(draft: &mut Draft, ticket: &mut Ticket, hold: Hold) -> bool {
     if had {
         ticket.wake_at = ticket.wake_at.filter(|_| hold != Hold::Answer);
         draft.log("ticket/released", &ticket.id, hold.into());
-        if steps::is_publishing(ticket) {
+        if let Phase::Publishing(_) = Phase::of(ticket) {
             steps::take_next_step(draft, ticket);
         }
         draft.save(ticket);
@@ -88,12 +89,11 @@ pub fn put_stale(draft: &mut Draft, tickets: &mut [Ticket]) {
         }
     }
     for (router, lines) in by_router {
-        let body = json!({
-            "kind": "stale_tickets",
-            "count": lines.len(),
-            "tickets": lines.iter().take(STALE_LISTED).collect::<Vec<_>>(),
-            "note": "These were idle for too long before a restart. Ask the operator whether to resume or cancel them.",
-        });
-        notice::post_to(draft, &[router], Producer::Decision, &format!("stale:{}", draft.hex(16)), body);
+        let body = NoticeBody::StaleTickets {
+            count: lines.len(),
+            tickets: &lines[..lines.len().min(STALE_LISTED)],
+            note: "These were idle for too long before a restart. Ask the operator whether to resume or cancel them.",
+        };
+        notice::post_to(draft, &[router], &format!("stale:{}", draft.hex(16)), &body);
     }
 }

@@ -8,6 +8,7 @@ pub mod filing;
 pub mod holds;
 pub mod lifecycle;
 pub mod messages;
+pub mod phase;
 pub mod reports;
 pub mod run_time;
 pub mod view;

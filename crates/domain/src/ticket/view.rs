@@ -6,13 +6,13 @@ use concierge_ports::records::report::ReportState;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::{Status, Ticket};
 
-use crate::change::steps;
 use crate::text::{self, fence};
+use crate::ticket::phase::Phase;
 
 pub fn ticket(ticket: &Ticket) -> TicketView {
     let last_report = ticket.last_report.as_deref().unwrap_or_default();
     let digest = text::digest(&format!("{}|{last_report}|{}", ticket.status, ticket.rounds));
-    let (waits_for, checkout) = (steps::waits_for(ticket), ticket.state.checkout.as_ref());
+    let (waits_for, checkout) = (Phase::of(ticket).step(), ticket.state.checkout.as_ref());
     let title_note = fence::title_note(ticket);
     let ticket = ticket.clone();
     TicketView {

@@ -2,11 +2,10 @@
 
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::router::Producer;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
-use serde_json::json;
 
 use crate::change::draft::Draft;
+use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, steps};
 use crate::projects::{lineage, project};
 use crate::reference::Reference;
@@ -37,8 +36,8 @@ pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
              or to cancel {0}.",
             ticket.id
         );
-        let body = json!({"kind": "dependency_failed", "ticket_id": ticket.id, "title": ticket.title, "after": id, "note": note});
-        notice::post(draft, ticket, Producer::Decision, &format!("after:{}:{id}", ticket.id), body);
+        let body = NoticeBody::DependencyFailed { subject: (&*ticket).into(), after: id, note };
+        notice::post(draft, ticket, &format!("after:{}:{id}", ticket.id), &body);
         draft.save(ticket);
     }
     if earlier.iter().all(|each| each.status == Status::Done) {

@@ -8,14 +8,15 @@ use concierge_ports::inbound::tools::NewReport;
 use concierge_ports::outbound::repositories::WorkTree;
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::report::{Report, ReportState};
-use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::ticket::{Hold, Ticket};
 use serde_json::json;
 
 use crate::change::draft::Draft;
 use crate::change::{notice, reply, steps};
 use crate::projects::verification;
 use crate::reference::Reference;
-use crate::ticket::{ending, holds, lifecycle, reports, run_time};
+use crate::ticket::ending::{self, TicketEnding};
+use crate::ticket::{holds, lifecycle, reports, run_time};
 use crate::{limits, text};
 
 const NEXT_CHARS: usize = 400;
@@ -74,30 +75,40 @@ pub fn apply(
         verification::claim(draft, ticket, &tree.commit, &new.summary);
         return Ok(None);
     }
-    match report.state {
-        // Workers are told to open with `progress`, so after an unanswered wait that one proves nothing.
-        ReportState::Progress if is_opening && ticket.state.resumed_unanswered => {}
-        ReportState::Progress => ticket.blocked_retries = 0,
-        ReportState::Done => ending::close(draft, ticket, Status::Done, None, StopManner::AfterReport),
-        ReportState::Failed => {
-            ending::close(draft, ticket, Status::Failed, Some(report.summary.clone()), StopManner::AfterReport);
-        }
+    let (report, unread_message) = (&report, findings.unread_message);
+    let ending = match report.state {
+        ReportState::Done => TicketEnding::Done { report, summary: &new.summary, unread_message },
+        ReportState::Failed => TicketEnding::GivenUp { report, unread_message },
         ReportState::Blocked => {
             ticket.blocked_retries += 1;
-            if ticket.blocked_retries >= draft.settings.blocked_retries {
-                give_up(draft, ticket, &report);
-                return Ok(Some("blocked-limit"));
+            if ticket.blocked_retries < draft.settings.blocked_retries {
+                block(draft, ticket, report, findings);
+                pass_on(draft, ticket, report, &new.summary, unread_message);
+                return Ok(None);
             }
-            block(draft, ticket, &report, findings);
+            draft.log("ticket/blocked-limit", &ticket.id, "");
+            TicketEnding::BlockedTooOften(report)
         }
-    }
-    let is_question = report.state == ReportState::Blocked && report.retry_after_s.is_none();
-    if is_question || report.state == ReportState::Done {
-        reply::say(draft, ticket, &format!("report/{}", report.number), &new.summary);
+        ReportState::Progress => {
+            // Workers are told to open with `progress`, so after an unanswered wait that one proves nothing.
+            if !(is_opening && ticket.state.resumed_unanswered) {
+                ticket.blocked_retries = 0;
+            }
+            pass_on(draft, ticket, report, &new.summary, unread_message);
+            return Ok(None);
+        }
+    };
+    ending::end(draft, ticket, ending);
+    Ok((report.state == ReportState::Blocked).then_some("blocked-limit"))
+}
+
+/// For a report that leaves its Ticket open.
+fn pass_on(draft: &mut Draft, ticket: &mut Ticket, report: &Report, whole_summary: &str, unread_message: bool) {
+    if report.state == ReportState::Blocked && report.retry_after_s.is_none() {
+        reply::say(draft, ticket, &format!("report/{}", report.number), whole_summary);
     }
     draft.save(ticket);
-    notice::reported(draft, ticket, &report, findings.unread_message);
-    Ok(None)
+    notice::reported(draft, ticket, report, unread_message);
 }
 
 fn note_news(draft: &Draft, ticket: &mut Ticket, new: &NewReport) {
@@ -120,15 +131,6 @@ fn block(draft: &mut Draft, ticket: &mut Ticket, report: &Report, findings: &Fin
     ticket.wake_at = report.retry_after_s.map(|seconds| draft.now + Duration::from_secs(seconds));
     ticket.state.timed_waits += u32::from(ticket.wake_at.is_some());
     holds::put(draft, ticket, Hold::Answer, StopManner::AfterReport);
-}
-
-fn give_up(draft: &mut Draft, ticket: &mut Ticket, report: &Report) {
-    let (times, limit) = (ticket.blocked_retries, draft.settings.blocked_retries);
-    let failure = format!("blocked {times} times in a row; last reason: {}", text::summarize(&report.summary, 300));
-    draft.log("ticket/blocked-limit", &ticket.id, "");
-    ending::close(draft, ticket, Status::Failed, Some(failure), StopManner::AfterReport);
-    let note = "The worker could not get past this. Tell the operator what it needs.";
-    notice::failed(draft, ticket, json!({"blocked_retries": times, "limit": limit, "note": note}));
 }
 
 fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -> Result<(), Refusal> {

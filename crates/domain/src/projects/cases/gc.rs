@@ -13,6 +13,7 @@ use concierge_ports::store::traits::TicketQuery;
 
 use crate::concierge::Concierge;
 use crate::projects::project;
+use crate::ticket::phase;
 
 impl Concierge {
     /// The directories of Tickets that ended at least `age` ago. With `remove`, those that are not spared are removed.
@@ -58,7 +59,7 @@ impl Concierge {
         if extent.changed_at > ended_at + grace {
             return Some("it was changed after its Ticket ended");
         }
-        let checkout = ticket.state.checkout.as_ref().filter(|_| ticket.state.prompts.brief > 0)?;
+        let checkout = ticket.state.checkout.as_ref().filter(|_| phase::has_been_briefed(ticket))?;
         let result = checkout.result.as_ref().filter(|_| checkout.is_all_collected);
         let Some(result) = result else { return Some("it may hold work that never reached a branch") };
         let is_kept = match project::named(&self.settings.projects, &checkout.project) {

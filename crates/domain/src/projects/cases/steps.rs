@@ -16,6 +16,7 @@ use crate::change::{outbox, prompts, steps};
 use crate::concierge::{Concierge, retrying};
 use crate::projects::{lineage, project, verification};
 use crate::text::{self, scrub};
+use crate::ticket::phase::Phase;
 use crate::ticket::{brief, ending};
 
 const TITLE_CHARS: usize = 200;
@@ -70,7 +71,7 @@ impl Concierge {
         let waiting = async || {
             let ticket = self.ticket(id).await?;
             Ok::<_, Error>(
-                Some(ticket).filter(|ticket| ticket.rounds == round && steps::waits_for(ticket) == Some(stage)),
+                Some(ticket).filter(|ticket| ticket.rounds == round && Phase::of(ticket).step() == Some(stage)),
             )
         };
         let mut outcome = match waiting().await? {

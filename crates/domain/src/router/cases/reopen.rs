@@ -4,18 +4,17 @@ use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::Reopen;
 use concierge_ports::inbound::views::answers::{Reopened, StatusRequested};
-use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::router::{Producer, RouterId};
-use concierge_ports::records::ticket::{Status, Ticket};
-use serde_json::json;
+use concierge_ports::records::router::RouterId;
+use concierge_ports::records::ticket::Ticket;
 
-use crate::change::{notice, prompts, steps};
+use crate::change::{prompts, steps};
 use crate::concierge::{Concierge, retrying};
 use crate::limits;
 use crate::router::handover::{self, Handover};
 use crate::supervision::lost_worker;
-use crate::ticket::{ending, run_time};
+use crate::ticket::ending::{self, TicketEnding};
+use crate::ticket::run_time;
 
 impl Concierge {
     pub(crate) async fn ask_worker(&self, caller: &Caller, id: &TicketId) -> Result<StatusRequested, Error> {
@@ -91,10 +90,7 @@ impl Concierge {
         draft.save(&mut new);
         old.state.reopened_as = Some(new.id.clone());
         if old.status.is_open() {
-            let failure = format!("reopened as {} after the lost-worker procedure", new.id);
-            let body = json!({"kind": "ticket_failed", "ticket_id": old.id, "title": old.title, "error": failure});
-            ending::close(&mut draft, &mut old, Status::Failed, Some(failure), StopManner::AtOnce);
-            notice::post_to_others(&mut draft, &old, by, Producer::Terminal, body);
+            ending::end(&mut draft, &mut old, TicketEnding::Replaced { by, successor: &new.id });
         } else {
             steps::wake_dependents(&mut draft, &old);
         }

@@ -1,19 +1,23 @@
 //! The watchdog's look at the database and the Sources.
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::installation::Pulse;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use serde_json::{Value, json};
 
+use crate::change::notice_body::DatabaseHealth;
 use crate::concierge::Concierge;
 use crate::supervision::watchdog;
 
 impl Concierge {
-    pub(crate) async fn health(&self) -> Value {
+    pub(crate) async fn health(&self) -> DatabaseHealth {
         match self.store().ping().await {
-            Ok(pulse) => json!({"ok": true, "integrity": "ok", "tickets": pulse.tickets, "dbPath": pulse.location}),
-            Err(error) => json!({"ok": false, "integrity": error.to_string()}),
+            Ok(Pulse { tickets, location }) => {
+                DatabaseHealth { ok: true, integrity: "ok".into(), tickets: Some(tickets), db_path: Some(location) }
+            }
+            Err(error) => DatabaseHealth { ok: false, integrity: error.to_string(), tickets: None, db_path: None },
         }
     }
 
@@ -34,13 +38,13 @@ impl Concierge {
             return Ok(due);
         }
         let (health, alert) = (self.health().await, format!("database:{}", self.settings.host));
-        if health["ok"] == true {
+        if health.ok {
             draft.write(Write::ClearAlert(alert));
         } else {
             draft.raise(
                 alert,
                 "unhealthy",
-                format!("The database check failed: {}. Run `concierge doctor`.", health["integrity"]),
+                format!("The database check failed: {:?}. Run `concierge doctor`.", health.integrity),
             );
         }
         self.check_sources(&mut draft).await?;

@@ -2,13 +2,13 @@
 
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::records::ticket::Status;
+use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::tokens::Tokens;
 
-use crate::change::steps;
 use crate::concierge::caller::Role;
 use crate::concierge::{Concierge, retrying};
 use crate::supervision::budget;
+use crate::ticket::phase::Phase;
 
 impl Concierge {
     /// Returns whether the caller may call the model. A budget is enforced only `before_a_call`, so that the call which
@@ -28,13 +28,13 @@ impl Concierge {
                 budget::warn(&mut draft, &mut ticket, &global);
             }
             // What a worker changed while its `done` is checked would pass or fail the check, and be in no commit.
-            let is_at_work = is_ours && steps::stage(&ticket).is_none();
-            if before_a_call && is_at_work && ticket.status == Status::Running {
+            let is_at_work = |ticket: &Ticket| is_ours && Phase::of(ticket) == Phase::Working;
+            if before_a_call && is_at_work(&ticket) {
                 budget::enforce(&mut draft, &mut ticket, &global);
             }
             self.commit(draft).await?;
             // The operator may talk to any worker, also one that has finished.
-            Ok(is_at_work && ticket.status == Status::Running || caller.is_attended())
+            Ok(is_at_work(&ticket) || caller.is_attended())
         })
         .await
     }

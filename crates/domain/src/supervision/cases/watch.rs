@@ -5,15 +5,14 @@ use std::time::Duration;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::sessions::{Observation, StopManner};
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::router::Producer;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
 use concierge_ports::store::traits::TicketQuery;
-use serde_json::json;
 
 use crate::change::draft::Draft;
+use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, prompts};
 use crate::concierge::agenda::Agenda;
 use crate::concierge::{Concierge, retrying};
@@ -114,15 +113,14 @@ impl Concierge {
             let verdict = watchdog::judge(&self.settings, &mut ticket.state.watch, &probe, awake, draft.now);
             watchdog::carry_out(draft, ticket, &verdict);
             if let Verdict::Demand(_) = verdict {
-                let body = json!({
-                    "kind": "watchdog",
-                    "health": self.health().await,
-                    "problems": [watchdog::finding(ticket)],
-                    "slots": self.slots().await?,
-                    "note": format!("A report was demanded of {}. Do nothing: you will hear if it fails.", ticket.id),
-                });
+                let body = NoticeBody::Watchdog {
+                    health: self.health().await,
+                    problems: vec![watchdog::finding(ticket)],
+                    slots: self.slots().await?,
+                    note: format!("A report was demanded of {}. Do nothing: you will hear if it fails.", ticket.id),
+                };
                 let key = format!("watchdog:{}:{}", ticket.id, ticket.revision);
-                notice::post_to(draft, &[notice::fallback(&self.settings)], Producer::Watchdog, &key, body);
+                notice::post_to(draft, &[notice::fallback(&self.settings)], &key, &body);
             }
             budget::warn(draft, ticket, &global);
         }

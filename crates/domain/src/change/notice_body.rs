@@ -1,0 +1,196 @@
+//! The JSON of each kind of notice. Routers' prompts rely on these keys.
+
+use concierge_ports::inbound::views::answers::{Slots, TicketLine};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::router::Producer;
+use concierge_ports::records::ticket::{Status, Ticket};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::text::fence;
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum NoticeBody<'a> {
+    WorkerReport(Box<WorkerReport<'a>>),
+    TicketFailed {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        error: Option<&'a str>,
+        #[serde(flatten)]
+        blocked: Option<BlockedLimit>,
+    },
+    TicketCancelled {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        state: Status,
+        summary: &'a str,
+    },
+    BudgetHold {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        note: String,
+        tokens: u64,
+    },
+    DependencyFailed {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        after: &'a TicketId,
+        note: String,
+    },
+    LostWorker {
+        ticket_id: &'a TicketId,
+        step: &'a str,
+        note: &'a str,
+    },
+    StaleTickets {
+        count: usize,
+        tickets: &'a [TicketLine],
+        note: &'a str,
+    },
+    ProviderHold {
+        note: String,
+    },
+    Watchdog {
+        health: DatabaseHealth,
+        problems: Vec<Finding<'a>>,
+        slots: Slots,
+        note: String,
+    },
+    /// It only rides along with other messages, so it has no `kind`.
+    #[serde(untagged)]
+    Progress {
+        ticket_id: &'a TicketId,
+        state: ReportState,
+        summary: String,
+        #[serde(rename = "ref")]
+        reference: String,
+    },
+}
+
+impl NoticeBody<'_> {
+    pub fn producer(&self) -> Producer {
+        match self {
+            Self::Progress { .. } => Producer::Progress,
+            Self::Watchdog { .. } => Producer::Watchdog,
+            Self::WorkerReport(report) if report.ticket_status.is_open() => Producer::Decision,
+            Self::WorkerReport(_) | Self::TicketFailed { .. } | Self::TicketCancelled { .. } => Producer::Terminal,
+            Self::BudgetHold { .. }
+            | Self::DependencyFailed { .. }
+            | Self::LostWorker { .. }
+            | Self::StaleTickets { .. }
+            | Self::ProviderHold { .. } => Producer::Decision,
+        }
+    }
+
+    fn subject(&self) -> Option<&Subject<'_>> {
+        match self {
+            Self::WorkerReport(report) => Some(&report.subject),
+            Self::TicketFailed { subject, .. }
+            | Self::TicketCancelled { subject, .. }
+            | Self::BudgetHold { subject, .. }
+            | Self::DependencyFailed { subject, .. } => Some(subject),
+            Self::LostWorker { .. }
+            | Self::StaleTickets { .. }
+            | Self::ProviderHold { .. }
+            | Self::Watchdog { .. }
+            | Self::Progress { .. } => None,
+        }
+    }
+
+    pub fn ticket_id(&self) -> Option<&TicketId> {
+        match self {
+            Self::LostWorker { ticket_id, .. } | Self::Progress { ticket_id, .. } => Some(ticket_id),
+            _ => self.subject().map(|subject| subject.ticket_id),
+        }
+    }
+
+    /// A title from outside gets its marker, as the last key.
+    pub fn to_json(&self) -> Value {
+        let mut body = json!(self);
+        if let Some(marker) = self.subject().and_then(|subject| subject.title_note) {
+            body["title_note"] = marker.into();
+        }
+        body
+    }
+}
+
+/// The Ticket that a notice is about.
+#[derive(Serialize)]
+pub struct Subject<'a> {
+    ticket_id: &'a TicketId,
+    title: &'a str,
+    #[serde(skip)]
+    title_note: Option<&'static str>,
+}
+
+impl<'a> From<&'a Ticket> for Subject<'a> {
+    fn from(ticket: &'a Ticket) -> Self {
+        Self { ticket_id: &ticket.id, title: &ticket.title, title_note: fence::title_note(ticket) }
+    }
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+pub struct WorkerReport<'a> {
+    #[serde(flatten)]
+    pub subject: Subject<'a>,
+    pub state: ReportState,
+    pub summary: &'a str,
+    pub next: Option<&'a str>,
+    pub workspace: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<String>,
+    pub read: Option<&'a str>,
+    pub project: Option<&'a str>,
+    pub branch: Option<&'a str>,
+    pub commit: Option<&'a str>,
+    pub check: Option<&'a str>,
+    pub diffstat: Option<&'a str>,
+    pub pull_request: Option<&'a str>,
+    pub retry_after_s: Option<u64>,
+    pub ticket_status: Status,
+    pub note: Option<&'a str>,
+    #[serde(rename = "ref")]
+    pub reference: String,
+}
+
+#[derive(Serialize)]
+pub struct BlockedLimit {
+    pub blocked_retries: u32,
+    pub limit: u32,
+    pub note: &'static str,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DatabaseHealth {
+    pub ok: bool,
+    /// `ok`, or the error.
+    pub integrity: String,
+    pub tickets: Option<u64>,
+    pub db_path: Option<String>,
+}
+
+/// A Ticket of which the watchdog has demanded a report.
+#[derive(Serialize)]
+pub struct Finding<'a> {
+    pub ticket_id: &'a TicketId,
+    pub verdict: &'static str,
+    pub detail: Option<&'a str>,
+}
+
+/// What is read back from a stored body, which an earlier release may have written, to fold it into one line.
+#[derive(Default, Deserialize)]
+pub struct Gist {
+    pub kind: Option<String>,
+    pub state: Option<String>,
+    pub summary: Option<String>,
+    pub error: Option<String>,
+    pub note: Option<String>,
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+}

@@ -1,0 +1,47 @@
+//! Where a Ticket is on its way. It is derived from the row each time, so it cannot disagree with it.
+
+use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::ticket::{Hold, Status, Ticket};
+
+use crate::change::steps;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// It waits for a slot and for nothing else.
+    Queued,
+    Held,
+    /// It has a slot, in which code takes a step on its project while the worker rests.
+    Step(Stage),
+    /// Its worker may call the model.
+    Working,
+    /// The work is finished, and its branch is on its way with no slot.
+    Publishing(Stage),
+    Ended,
+}
+
+impl Phase {
+    pub fn of(ticket: &Ticket) -> Self {
+        match (ticket.status, steps::stage(ticket)) {
+            (Status::Done | Status::Failed | Status::Cancelled, _) => Self::Ended,
+            (Status::Running, Some(stage)) => Self::Step(stage),
+            (Status::Running, None) => Self::Working,
+            // Any other hold, such as a pause, stops a push as it stops a worker.
+            (Status::Queued, Some(stage)) if ticket.holds.iter().eq([&Hold::Publish]) => Self::Publishing(stage),
+            (Status::Queued, _) if ticket.holds.is_empty() => Self::Queued,
+            (Status::Queued, _) => Self::Held,
+        }
+    }
+
+    /// The slow step that is under way.
+    pub fn step(self) -> Option<Stage> {
+        match self {
+            Self::Step(stage) | Self::Publishing(stage) => Some(stage),
+            Self::Queued | Self::Held | Self::Working | Self::Ended => None,
+        }
+    }
+}
+
+/// On a project, a round begins with the clone, before any brief.
+pub fn has_been_briefed(ticket: &Ticket) -> bool {
+    if ticket.state.checkout.is_some() { ticket.state.prompts.brief > 0 } else { ticket.rounds > 0 }
+}
