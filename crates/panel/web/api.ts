@@ -161,15 +161,6 @@ export type FlowDay = {
   failed: number,
 };
 
-export type Happening = {
-  at: Timestamp,
-  /**
-   * `request`, `message/<role>`, `report/<state>`, or a kind of the log.
-   */
-  kind: string,
-  text: string | null,
-};
-
 export type Health = {
   state: HealthState,
   detail: string,
@@ -293,21 +284,6 @@ export type Stage = "clone" | "setup" | "check" | "push" | "pull_request";
 
 export type Status = "queued" | "running" | "done" | "failed" | "cancelled";
 
-export type Story = {
-  /**
-   * Unset until it has started.
-   */
-  directory: string | null,
-  /**
-   * Oldest first.
-   */
-  timeline: Array<Happening>,
-  /**
-   * Whether earlier entries were left out.
-   */
-  truncated: boolean,
-};
-
 export type TicketId = string;
 
 export type TicketRow = {
@@ -366,6 +342,30 @@ export type TicketRow = {
    * What may be done to it here. Empty while the panel is read-only.
    */
   actions: Array<PanelAction>,
+};
+
+export type TicketTimeline = {
+  /**
+   * Unset until it has started.
+   */
+  directory: string | null,
+  /**
+   * Oldest first.
+   */
+  timeline: Array<TimelineEntry>,
+  /**
+   * Whether earlier entries were left out.
+   */
+  truncated: boolean,
+};
+
+export type TimelineEntry = {
+  at: Timestamp,
+  /**
+   * `request`, `message/<role>`, `report/<state>`, or a kind of the log.
+   */
+  kind: string,
+  text: string | null,
 };
 
 export type Timestamp = number;
