@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::error::Error as _;
 
-use concierge_ports::rows::{Cell, FromRow, Row};
+use concierge_ports::rows::{self, Cell, FromRow, Row};
 use concierge_ports::{StoreError, StoreResult, Timestamp};
 use deadpool_postgres::GenericClient;
 use serde::Serialize;
@@ -82,6 +82,16 @@ bind! {
     TEXT_ARRAY: Vec<String> => |texts| texts.iter().map(|text| escape(text)).collect::<Vec<_>>();
     INT8_ARRAY: Vec<u64> => |numbers| numbers.iter().map(|number| number.cast_signed()).collect::<Vec<_>>();
     BOOL_ARRAY: Vec<bool> => |truths| truths.clone();
+}
+
+impl Bind for rows::Value<'_> {
+    fn value(&self) -> Value {
+        match self {
+            Self::Bool(truth) => truth.value(),
+            Self::Int(number) => Value(Type::INT8, Box::new(*number)),
+            Self::Text(text) => text.as_deref().value(),
+        }
+    }
 }
 
 /// An enum's stored code.

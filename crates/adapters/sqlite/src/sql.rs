@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use concierge_ports::StoreError;
 use concierge_ports::rows::{self, Cell, FromRow, Record};
-use concierge_ports::{StoreError, Timestamp};
 use rusqlite::types::{FromSqlError, ToSqlOutput, ValueRef};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Result, Row, ToSql, ffi};
 use serde::Serialize;
@@ -103,10 +103,6 @@ impl fmt::Display for Select {
 /// An enum's stored code.
 pub fn code(value: impl Into<&'static str>) -> &'static str {
     value.into()
-}
-
-pub fn millis(at: Option<Timestamp>) -> Option<i64> {
-    at.map(|at| at.0)
 }
 
 /// The bounds of the texts that start with `prefix`, for `BETWEEN`, which an index can serve.

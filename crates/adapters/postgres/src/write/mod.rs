@@ -1,13 +1,13 @@
 //! Each write as SQL.
 
 mod outside;
+mod record;
 mod ticket;
 
-use concierge_ports::{
-    Alert, AskMemo, Blob, Edge, Effect, Host, LogEntry, Message, Notice, Policy, Router, StoreResult, Subscription,
-    Thread, Write,
-};
+use concierge_ports::rows::Record;
+use concierge_ports::{Alert, AskMemo, Edge, StoreResult, Ticket, Write};
 
+use self::record::{insert, insert_cells, put, update, update_cells};
 pub use self::ticket::derived;
 use crate::locks;
 use crate::sql::{Bind, Statement, code, json, last_with};
@@ -45,17 +45,13 @@ pub fn plan(writes: &[Write]) -> StoreResult<Vec<Step>> {
 /// A write of several statements adds all but its last to `before`.
 fn step(write: &Write, before: &mut Vec<Step>) -> StoreResult<Step> {
     Ok(match write {
-        Write::InsertTicket(ticket) => ticket::insert(ticket)?,
-        Write::UpdateTicket(ticket) => ticket::update(ticket)?,
+        Write::InsertTicket(ticket) => insert_cells(Ticket::TABLE, ticket::cells(ticket)?),
+        Write::UpdateTicket(ticket) => update_cells(Ticket::TABLE, ticket::cells(ticket)?),
         Write::SetArtefactKeys { ticket, keys } => {
             before.push(plain("DELETE FROM artefact WHERE ticket_id = $1", &[ticket]));
             plain("INSERT INTO artefact SELECT DISTINCT unnest($2), $1", &[ticket, keys])
         }
-        Write::Subscribe(Subscription { ticket_id, thread_key, origin, created_at }) => plain(
-            "INSERT INTO subscription (ticket_id, thread_key, origin, created_at) VALUES ($1, $2, $3, $4)
-             ON CONFLICT DO NOTHING",
-            &[ticket_id, thread_key, &code(origin), created_at],
-        ),
+        Write::Subscribe(subscription) => Step { is_guard: false, ..insert(subscription)? },
 
         Write::TakeSlot { host, ticket, round, limit } => guarded(
             "INSERT INTO slot (ticket_id, host, round) SELECT $1, $2, $3
@@ -66,15 +62,8 @@ fn step(write: &Write, before: &mut Vec<Step>) -> StoreResult<Step> {
             plain("DELETE FROM slot WHERE ticket_id = $1 AND round <= $2", &[ticket, round])
         }
 
-        Write::InsertMessage(Message { id, ticket_id, role, text, blob_id, request_id, created_at }) => guarded(
-            "INSERT INTO message (id, ticket_id, role, text, blob_id, request_id, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
-            &[id, ticket_id, role, text, blob_id, request_id, created_at],
-        ),
-        Write::InsertBlob(Blob { id, content, summary, created_at }) => guarded(
-            "INSERT INTO blob VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-            &[id, content, summary, &content.len(), created_at],
-        ),
+        Write::InsertMessage(message) => insert(message)?,
+        Write::InsertBlob(blob) => insert(blob)?,
         Write::InsertReport { ticket, report } => guarded(
             "INSERT INTO report VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
             &[ticket, &report.number, &json(report)?],
@@ -83,20 +72,9 @@ fn step(write: &Write, before: &mut Vec<Step>) -> StoreResult<Step> {
             "INSERT INTO ref_edge (from_ref, to_ref, kind, created_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
             &[from, to, kind, created_at],
         ),
-        Write::Log(LogEntry { at, kind, ticket_id, detail }) => plain(
-            "INSERT INTO route_log (at, kind, ticket_id, detail) VALUES ($1, $2, $3, $4)",
-            &[at, kind, ticket_id, detail],
-        ),
+        Write::Log(entry) => insert(entry)?,
 
-        Write::PutRouter(Router { id, revision, owes_answer, state }) => guarded(
-            if *revision == 1 {
-                "INSERT INTO router VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING"
-            } else {
-                "UPDATE router SET revision = $3, owes_answer = $4, state = $5
-                 WHERE host = $1 AND session = $2 AND revision = $3 - 1"
-            },
-            &[&id.host, &id.session, revision, owes_answer, &json(state)?],
-        ),
+        Write::PutRouter(router) => put(router, router.revision)?,
         Write::RememberAsk(AskMemo { router, digest, ticket_id, at }) => plain(
             "INSERT INTO ask_memo VALUES ($1, $2, $3, $4, $5)
              ON CONFLICT (host, session, digest) DO UPDATE SET ticket_id = $4, at = $5",
@@ -106,11 +84,7 @@ fn step(write: &Write, before: &mut Vec<Step>) -> StoreResult<Step> {
             "DELETE FROM ask_memo WHERE host = $1 AND session = $2 AND at < $3",
             &[&router.host, &router.session, before],
         ),
-        Write::PostNotice(Notice { to, key, producer, ticket_id, body, created_at }) => plain(
-            "INSERT INTO notice (host, session, key, producer, ticket_id, body, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
-            &[&to.host, &to.session, key, &code(producer), ticket_id, &json(body)?, created_at],
-        ),
+        Write::PostNotice(notice) => Step { is_guard: false, ..insert(notice)? },
         Write::DropProgress(ticket) => plain(
             "UPDATE notice SET body = NULL WHERE ticket_id = $1 AND body IS NOT NULL AND producer = 'progress'",
             &[ticket],
@@ -120,11 +94,7 @@ fn step(write: &Write, before: &mut Vec<Step>) -> StoreResult<Step> {
             &[&to.host, &to.session, key],
         ),
 
-        Write::Enqueue(Effect { id, host, lane, action, attempts, due_at, last_error, created_at }) => guarded(
-            "INSERT INTO effect (id, host, lane, action, attempts, due_at, last_error, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING",
-            &[id, host, lane, &json(action)?, attempts, due_at, last_error, created_at],
-        ),
+        Write::Enqueue(effect) => insert(effect)?,
         Write::VoidLane { host, lane } => plain("DELETE FROM effect WHERE host = $1 AND lane = $2", &[host, lane]),
         Write::SettleEffect(id) => guarded("DELETE FROM effect WHERE id = $1", &[id]),
         Write::DeferEffect { id, due_at, error } => guarded(
@@ -148,45 +118,25 @@ fn step(write: &Write, before: &mut Vec<Step>) -> StoreResult<Step> {
         Write::MoveSource { id, cursor, health, polling } => {
             outside::move_source(id, cursor, health.as_ref(), polling.as_ref())?
         }
-        Write::InsertTrigger(trigger) => outside::insert_trigger(trigger)?,
-        Write::PutThread(Thread { key, revision, watched, state }) => guarded(
-            if *revision == 1 {
-                "INSERT INTO thread VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING"
-            } else {
-                "UPDATE thread SET revision = $2, watched = $3, state = $4 WHERE key = $1 AND revision = $2 - 1"
-            },
-            &[key, revision, watched, &json(state)?],
-        ),
+        Write::InsertTrigger(trigger) => insert(&**trigger)?,
+        Write::PutThread(thread) => put(thread, thread.revision)?,
         Write::CloseThread { key, outcome, at, now } => plain(
             "INSERT INTO thread_closure VALUES ($1, $2, $3, $4)
              ON CONFLICT (thread_key) DO UPDATE SET outcome = $2, at = $3, created_at = $4",
             &[key, &code(outcome), at, now],
         ),
-        Write::PutDecision(decision) => outside::put_decision(decision)?,
-        Write::InsertPolicy(Policy { revision, text, origin, created_at }) => guarded(
-            "INSERT INTO policy_version VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-            &[revision, text, origin, created_at],
-        ),
+        Write::PutDecision(decision) => put(&**decision, decision.revision)?,
+        Write::InsertPolicy(policy) => insert(policy)?,
         Write::QueueOutbound { message, unless_raised } => outside::queue(message, unless_raised)?,
-        Write::UpdateOutbound(message) => outside::update_outbound(message),
+        Write::UpdateOutbound(message) => update(&**message)?,
         Write::Count { host, tally } => plain(
             "INSERT INTO tally VALUES ($1, $2, 1) ON CONFLICT (host, name) DO UPDATE SET count = tally.count + 1",
             &[host, &code(tally)],
         ),
         Write::ResetTallies(host) => plain("DELETE FROM tally WHERE host = $1", &[host]),
 
-        Write::PutHost(Host { id, revision, state }) => guarded(
-            if *revision == 1 {
-                "INSERT INTO host VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
-            } else {
-                "UPDATE host SET revision = $2, state = $3 WHERE id = $1 AND revision = $2 - 1"
-            },
-            &[id, revision, &json(state)?],
-        ),
-        Write::PutStanding(standing) => guarded(
-            "UPDATE standing SET revision = $1, state = $2 WHERE revision = $1 - 1",
-            &[&standing.revision, &json(&standing.state)?],
-        ),
+        Write::PutHost(host) => put(host, host.revision)?,
+        Write::PutStanding(standing) => update(standing)?,
         Write::CheckStanding(revision) => guarded("SELECT FROM standing WHERE revision = $1", &[revision]),
         Write::AddDailySpend { day, tokens } => plain(
             "INSERT INTO daily_spend AS spent VALUES ($1, $2, $3, $4) ON CONFLICT (day) DO UPDATE

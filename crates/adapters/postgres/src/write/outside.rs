@@ -1,9 +1,9 @@
-//! Writing Sources, Triggers, decisions and outbound messages.
+//! Writing Sources and outbound messages.
 
-use concierge_ports::{Decision, Health, Outbound, Polling, Source, SourceId, StoreResult, Trigger};
+use concierge_ports::{Health, Outbound, Polling, Source, SourceId, StoreResult};
 
 use super::{Step, guarded, plain};
-use crate::sql::{code, json};
+use crate::sql::json;
 
 /// A config that could not be read is left as it is.
 pub fn put_source(source: &Source) -> StoreResult<Step> {
@@ -31,61 +31,6 @@ pub fn move_source(
     ))
 }
 
-pub fn insert_trigger(trigger: &Trigger) -> StoreResult<Step> {
-    Ok(guarded(
-        "INSERT INTO trigger_event (id, source, thread_key, actor, human, addressed, text, meta, channel, url,
-           disposition, reason, at, created_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT DO NOTHING",
-        &[
-            &trigger.id,
-            &trigger.source,
-            &trigger.thread_key,
-            &trigger.actor,
-            &trigger.human,
-            &trigger.addressed.map(code),
-            &trigger.text,
-            &json(&trigger.meta)?,
-            &trigger.channel.as_ref().map(json).transpose()?,
-            &trigger.url,
-            &code(trigger.disposition),
-            &trigger.reason,
-            &trigger.at,
-            &trigger.created_at,
-        ],
-    ))
-}
-
-pub fn put_decision(decision: &Decision) -> StoreResult<Step> {
-    Ok(guarded(
-        if decision.revision == 1 {
-            "INSERT INTO semantic_decision (id, revision, state, verdict, reason, policy_rev, context, background,
-               deferrals, next_at, updated_at, trigger_id, source, thread_key, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) ON CONFLICT DO NOTHING"
-        } else {
-            "UPDATE semantic_decision SET revision = $2, state = $3, verdict = $4, reason = $5, policy_rev = $6,
-               context = $7, background = $8, deferrals = $9, next_at = $10, updated_at = $11
-             WHERE id = $1 AND revision = $2 - 1"
-        },
-        &[
-            &decision.id,
-            &decision.revision,
-            &code(decision.state),
-            &decision.verdict.map(code),
-            &decision.reason,
-            &decision.policy_revision,
-            &json(&decision.context)?,
-            &json(&decision.background)?,
-            &decision.deferrals,
-            &decision.next_at,
-            &decision.updated_at,
-            &decision.trigger_id,
-            &decision.source,
-            &decision.thread_key,
-            &decision.created_at,
-        ],
-    ))
-}
-
 pub fn queue(message: &Outbound, unless_raised: &Option<String>) -> StoreResult<Step> {
     let Outbound { id, ticket_id, channel, thread, address, text, next_at, created_at, updated_at, .. } = message;
     Ok(plain(
@@ -94,13 +39,4 @@ pub fn queue(message: &Outbound, unless_raised: &Option<String>) -> StoreResult<
          ON CONFLICT DO NOTHING",
         &[id, ticket_id, channel, thread, &json(address)?, text, next_at, created_at, updated_at, unless_raised],
     ))
-}
-
-pub fn update_outbound(message: &Outbound) -> Step {
-    let Outbound { id, revision, state, attempts, next_at, reason, updated_at, dismissed, .. } = message;
-    guarded(
-        "UPDATE channel_message SET revision = $2, state = $3, attempts = $4, next_at = $5, reason = $6,
-           updated_at = $7, dismissed = $8 WHERE id = $1 AND revision = $2 - 1",
-        &[id, revision, &code(state), attempts, next_at, reason, updated_at, dismissed],
-    )
 }
