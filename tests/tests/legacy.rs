@@ -9,7 +9,7 @@ use std::time::Duration;
 use concierge_ports::{
     Ask, Change, Commits, Origin, Routed, Settings, StandingStore, TicketQuery, TicketStore, Timestamp, Write,
 };
-use concierge_sqlite::{EngineLock, SqliteStore};
+use concierge_sqlite::{EngineLock, FORMAT, SqliteStore};
 use concierge_tests::{ROUTER, World, session};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
@@ -165,11 +165,11 @@ async fn opening_again_changes_nothing() {
 }
 
 #[tokio::test]
-async fn a_new_file_is_at_version_six_and_has_no_backup() {
+async fn a_new_file_is_at_the_latest_format_and_has_no_backup() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("状态 dir/concierge.sqlite");
     SqliteStore::open(&path).await.unwrap();
-    assert_eq!(dump(&path)["pragma_user_version"][0]["user_version"], Value::Integer(6));
+    assert_eq!(dump(&path)["pragma_user_version"][0]["user_version"], Value::Integer(FORMAT));
     assert!(!path.with_file_name(BACKUP).exists());
 }
 
@@ -185,11 +185,12 @@ async fn assert_refused(path: &Path, cause: &str) {
 
 #[tokio::test]
 async fn a_newer_file_is_refused_untouched() {
-    let (_folder, path) = database(&(script(5) + "PRAGMA user_version = 7"));
+    let newer = format!("PRAGMA user_version = {}", FORMAT + 1);
+    let (_folder, path) = database(&(script(5) + &newer));
     assert_refused(&path, "newer").await;
 
     let (_folder, path) = database(&script(5));
-    write_and_die(&path, "PRAGMA user_version = 7");
+    write_and_die(&path, &newer);
     assert_refused(&path, "newer").await;
 }
 

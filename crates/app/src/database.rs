@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 use std::{fs, io};
 
 use anyhow::{Context, anyhow};
+use concierge_ports::rows::NewerFormat;
 use concierge_ports::{Commits, DatabaseClock, HostId, SecretPlace, Secrets, Store};
 use concierge_postgres::{Address, PostgresStore};
 use concierge_sqlite::SqliteStore;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch::Receiver;
+use tokio::time::sleep;
 
 use crate::secrets::LocalSecrets;
 use crate::{whole_file, wiring};
@@ -17,6 +20,8 @@ use crate::{whole_file, wiring};
 /// In the state directory. Without it, the database is the SQLite file there.
 const POINTER: &str = "database.json";
 const MARK: &str = "host-mark";
+/// Under a flood of commits, the format is looked at no more often than this.
+const FORMAT_REST: Duration = Duration::from_secs(1);
 
 /// A PostgreSQL database, and who we are on it. It holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -132,6 +137,23 @@ impl Database {
         match self {
             Self::Sqlite(_) => std::future::pending().await,
             Self::Postgres(store) => match store.listen().await {},
+        }
+    }
+
+    /// Returns once a newer build has migrated the database.
+    pub async fn outgrown(&self) -> NewerFormat {
+        let mut changes = self.changes();
+        loop {
+            let newer = match self {
+                Self::Sqlite(store) => store.newer_format().await,
+                Self::Postgres(store) => store.newer_format().await,
+            };
+            match newer {
+                Ok(Some(newer)) => return newer,
+                // The sender lives as long as we do.
+                Ok(None) => drop(tokio::join!(changes.changed(), sleep(FORMAT_REST))),
+                Err(_) => sleep(FORMAT_REST).await,
+            }
         }
     }
 

@@ -52,15 +52,11 @@ pub async fn serve() -> anyhow::Result<()> {
     };
 
     let work = async {
-        let started = keep_trying(&bridge, welcome, || start(&bridge, &state_dir, &reading, &hello.config)).await;
-        let mut duties = JoinSet::new();
-        duties.spawn(started.store.clone().listen());
-        duties.spawn(endpoints::publish(started.core.clone(), bridge.clone(), started.store.changes()));
-        duties.spawn(panel::announce_changes(bridge.clone(), started.store.changes()));
-        duties.spawn(lease::work(started.core.clone(), bridge.clone(), started.store.clone(), started.safe_until));
-        // A duty ends only by a panic. The shim then starts a new engine, which loses nothing.
-        duties.join_next().await.transpose().context("a duty stopped")?;
-        bail!("a duty stopped")
+        let mut welcome = Some(welcome);
+        loop {
+            let attempt = || start(&bridge, &state_dir, &reading, &hello.config);
+            run(&bridge, keep_trying(&bridge, welcome.take(), attempt).await).await?;
+        }
     };
     let outcome = tokio::select! {
         outcome = work => outcome,
@@ -70,14 +66,38 @@ pub async fn serve() -> anyhow::Result<()> {
     outcome
 }
 
+/// Returns once a newer build has migrated the database, and our workers are stopped.
+async fn run(bridge: &Bridge, started: Started) -> anyhow::Result<()> {
+    let mut duties = JoinSet::new();
+    duties.spawn(started.store.clone().listen());
+    duties.spawn(endpoints::publish(started.core.clone(), bridge.clone(), started.store.changes()));
+    duties.spawn(panel::announce_changes(bridge.clone(), started.store.changes()));
+    duties.spawn(lease::work(started.core.clone(), bridge.clone(), started.store.clone(), started.safe_until));
+    let newer = tokio::select! {
+        newer = started.store.outgrown() => newer,
+        // A duty ends only by a panic. The shim then starts a new engine, which loses nothing.
+        ended = duties.join_next() => {
+            ended.transpose().context("a duty stopped")?;
+            bail!("a duty stopped")
+        }
+    };
+    duties.shutdown().await;
+    let news = format!("the engine has stopped, and stops its workers: {newer}");
+    tracing::warn!("{news}");
+    bridge.say(&news);
+    bridge.set_core(Err(format!("dsh-concierge: {news}")));
+    bridge.panel_changed();
+    bridge.stop_workers().await;
+    Ok(())
+}
+
 /// While the engine cannot start, every tool call fails with the reason. A lock or a full disk may yet go away.
 async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
     bridge: &Bridge,
-    welcome: Welcome,
+    mut welcome: Option<Welcome>,
     attempt: impl Fn() -> F,
 ) -> Started {
     let mut outcome = attempt().await;
-    let mut welcome = Some(welcome);
     let mut told = None;
     loop {
         let problem = outcome.as_ref().err().map(|error| format!("the engine cannot start: {error:#}"));

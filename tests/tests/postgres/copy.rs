@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use concierge_ports::rows::{Page, RowCounts, TABLES};
+use concierge_ports::rows::{Page, RowCounts, tables};
 use concierge_ports::{
     BoardQuery, Class, Listing, Order, ReportState, Settings, Slice, Status, Store, StoreResult, TicketQuery, Window,
 };
@@ -58,9 +58,9 @@ async fn a_copy_reads_as_its_source_and_work_goes_on() {
         "INSERT INTO ref_edge (from_ref, to_ref, kind, created_at) VALUES ('a', 'b', 'c', 1.5), ('a', 'b', 'c', 2)";
     let world = World::over(folder, Settings { concurrency: 9, ..Settings::default() }).await;
     file.execute_batch(twice).unwrap();
-    let tables = "SELECT group_concat(name, ' ' ORDER BY name) FROM sqlite_schema
+    let names = "SELECT group_concat(name, ' ' ORDER BY name) FROM sqlite_schema
         WHERE type = 'table' AND name NOT IN ('census', 'sqlite_sequence')";
-    assert_eq!(file.query_row(tables, [], |row| row.get(0)), Ok(TABLES.join(" ")), "every table is copied");
+    assert_eq!(file.query_row(names, [], |row| row.get(0)), Ok(tables().join(" ")), "every table is copied");
 
     world.core.keep_lease().await.unwrap();
     world.core.recover().await.unwrap();

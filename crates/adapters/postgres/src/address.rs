@@ -11,9 +11,10 @@ use url::Url;
 use crate::tls::{Proof, Tls};
 
 /// A host that freezes inside a transaction loses it, and its locks, before anyone's wait for them runs out.
+/// `schema::fence` reads the first setting and the last.
 const SESSION: &str = "-c search_path=concierge -c synchronous_commit=on -c jit=off \
     -c default_transaction_isolation=read\\ committed -c idle_in_transaction_session_timeout=5s -c lock_timeout=10s \
-    -c statement_timeout=15s -c tcp_keepalives_idle=30";
+    -c statement_timeout=15s -c tcp_keepalives_idle=30 -c concierge.checks_format=on";
 const NETWORK_LIMIT: Duration = Duration::from_secs(10);
 const HAS_PASSWORD: &str = "it must not hold a password. Use databasePasswordFile or databasePasswordEnv";
 

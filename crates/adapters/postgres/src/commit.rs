@@ -3,11 +3,12 @@
 use async_trait::async_trait;
 use concierge_ports::{Change, Commits, StoreError, StoreResult};
 use deadpool_postgres::Client;
-use futures_util::future::{MaybeDone, join, maybe_done};
+use futures_util::future::{MaybeDone, join, join3, maybe_done};
 use futures_util::poll;
 use tokio::time::timeout;
 
 use crate::listen::CHANNEL;
+use crate::schema::READ_FORMAT;
 use crate::sql::{failed, failure};
 use crate::write::{self, Step};
 use crate::{CALL_LIMIT, PostgresStore, discard, silent};
@@ -30,6 +31,7 @@ impl Commits for PostgresStore {
 
 impl PostgresStore {
     async fn transact(&self, client: &Client, steps: &[Step]) -> StoreResult<()> {
+        let read_format = client.prepare_cached(READ_FORMAT).await.map_err(failure)?;
         let mut prepared = Vec::new();
         for step in steps {
             prepared.push(step.statement.prepare(client).await?);
@@ -40,9 +42,10 @@ impl PostgresStore {
         });
         let writes: Vec<_> = writes.collect();
         // The driver sends a statement when its future is first polled, and `join` polls from left to right.
-        let (begun, written) = join(client.batch_execute("BEGIN"), pipeline(writes)).await;
+        let (begun, format, written) =
+            join3(client.batch_execute("BEGIN"), self.guard_format(client, &read_format), pipeline(writes)).await;
         begun.map_err(failure)?;
-        if let Err(error) = written {
+        if let Err(error) = format.and(written) {
             client.batch_execute("ROLLBACK").await.map_err(failure)?;
             return Err(error);
         }

@@ -1,11 +1,12 @@
 //! Taking in the whole history of another store.
 
 use concierge_ports::StoreResult;
-use concierge_ports::rows::{Cell, Page, RowCounts, TABLES};
+use concierge_ports::rows::{Cell, Page, RowCounts, tables};
 use deadpool_postgres::{Client, ClientWrapper};
 use serde_json::{Map, Value};
 
 use crate::PostgresStore;
+use crate::schema::READ_FORMAT;
 use crate::sql::{escape, failed, failure, json};
 use crate::write::derived;
 
@@ -18,10 +19,11 @@ impl PostgresStore {
         let import = Import(Client::take(self.connection().await?));
         let begin = format!(
             "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; BEGIN;
-             LOCK {} IN EXCLUSIVE MODE; DELETE FROM standing WHERE revision = 0",
-            TABLES.join(", ")
+             LOCK schema_version IN ACCESS SHARE MODE; LOCK {} IN EXCLUSIVE MODE; DELETE FROM standing WHERE revision = 0",
+            tables().join(", ")
         );
         import.0.batch_execute(&begin).await.map_err(failure)?;
+        self.guard_format(&import.0, READ_FORMAT).await?;
         match import.counts().await?.into_iter().find(|(_, rows)| *rows > 0) {
             None => Ok(import),
             Some((table, _)) => Err(failed(format!(
@@ -61,13 +63,14 @@ impl Import {
                 return Err(failed(format!("table {table} got {rows} rows of {wanted}, so nothing was copied")));
             }
         }
-        self.0.batch_execute(&format!("ANALYZE {}; COMMIT", TABLES.join(", "))).await.map_err(failure)
+        self.0.batch_execute(&format!("ANALYZE {}; COMMIT", tables().join(", "))).await.map_err(failure)
     }
 
     async fn counts(&self) -> StoreResult<RowCounts> {
-        let counts = TABLES.map(|table| format!("(SELECT count(*) FROM {table})")).join(", ");
+        let counts =
+            tables().iter().map(|table| format!("(SELECT count(*) FROM {table})")).collect::<Vec<_>>().join(", ");
         let row = self.0.query_one(&format!("SELECT {counts}"), &[]).await.map_err(failure)?;
-        Ok(TABLES.into_iter().enumerate().map(|(at, table)| (table, row.get::<_, i64>(at).unsigned_abs())).collect())
+        Ok(tables().into_iter().enumerate().map(|(at, table)| (table, row.get::<_, i64>(at).unsigned_abs())).collect())
     }
 }
 

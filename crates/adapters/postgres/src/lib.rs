@@ -5,6 +5,7 @@ mod commit;
 mod import;
 mod listen;
 mod locks;
+mod migrations;
 mod read;
 mod schema;
 mod sql;
@@ -20,11 +21,15 @@ use concierge_ports::rows::{FromRow, Record};
 use concierge_ports::{DatabaseClock, StoreError, StoreResult, Timestamp};
 use deadpool_postgres::{Client, Manager, Pool, PoolError};
 pub use import::Import;
+pub use migrations::MIGRATIONS;
 use secrecy::SecretString;
 use sql::{Bind, Statement, failed, failure};
 use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_postgres_rustls::MakeRustlsConnect;
+
+/// The format that this build writes.
+pub const FORMAT: i64 = schema::format_after(MIGRATIONS);
 
 const CONNECTIONS: usize = 8;
 /// Longer than the server's own limits, so that it ends only a call that the server will never answer.
@@ -41,11 +46,21 @@ struct Shared {
     /// Tells our notifications from those of others.
     name: String,
     changes: watch::Sender<()>,
+    format: i64,
 }
 
 impl PostgresStore {
     /// Creates the tables, or migrates them, if need be.
     pub async fn open(address: &Address, password: Option<&SecretString>) -> StoreResult<Self> {
+        Self::open_with(address, password, MIGRATIONS).await
+    }
+
+    /// As a build with these migrations would.
+    pub async fn open_with(
+        address: &Address,
+        password: Option<&SecretString>,
+        migrations: &[&str],
+    ) -> StoreResult<Self> {
         let open = async {
             let (config, tls) = (address.config(password), address.tls.connector().map_err(failed)?);
             let pool = Pool::builder(Manager::new(config.clone(), tls.clone())).max_size(CONNECTIONS).build();
@@ -56,8 +71,15 @@ impl PostgresStore {
                 location: address.to_string(),
                 name: fastrand::u64(..).to_string(),
                 changes: watch::Sender::new(()),
+                format: schema::format_after(migrations),
             }));
-            schema::prepare(&store).await.map(|()| store)
+            loop {
+                match schema::prepare(&store, migrations).await {
+                    // A deadlock with a running host, which has undone the migration.
+                    Err(StoreError::Conflict) => {}
+                    outcome => return outcome.map(|()| store),
+                }
+            }
         };
         open.await.map_err(|error| match error {
             StoreError::Failed(why) => failed(format!("{address}: {why}")),

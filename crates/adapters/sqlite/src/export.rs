@@ -1,7 +1,7 @@
 //! Reading out the whole history.
 
 use concierge_ports::StoreResult;
-use concierge_ports::rows::{Cell, Page, RowCounts, TABLES};
+use concierge_ports::rows::{Cell, Page, RowCounts, tables};
 use rusqlite::{Connection, Result};
 use tokio::sync::mpsc::Sender;
 
@@ -16,7 +16,7 @@ impl SqliteStore {
     pub async fn export(&self, pages: Sender<Page>) -> StoreResult<RowCounts> {
         self.read(move |db| {
             let moment = db.unchecked_transaction()?;
-            TABLES.into_iter().map(|table| Ok((table, export(&moment, table, &pages)?))).collect()
+            tables().into_iter().map(|table| Ok((table, export(&moment, table, &pages)?))).collect()
         })
         .await
     }

@@ -3,6 +3,7 @@
 mod backup;
 mod export;
 mod lock;
+mod migrations;
 mod open;
 mod read;
 mod schema;
@@ -15,12 +16,17 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use async_trait::async_trait;
 pub use backup::back_up;
+use concierge_ports::rows::NewerFormat;
 use concierge_ports::{Change, Commits, StoreError, StoreResult};
 use deadpool_sqlite::{Config, Manager, Pool, Runtime};
 pub use lock::EngineLock;
+pub use migrations::MIGRATIONS;
 pub use open::OpenError;
 use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
+
+/// The format that this build writes.
+pub const FORMAT: i64 = schema::format_after(MIGRATIONS);
 
 const READERS: usize = 4;
 /// One for each thread of the runtime.
@@ -30,6 +36,7 @@ const AT_HAND: usize = 2;
 pub struct SqliteStore {
     connections: Connections,
     changes: watch::Sender<()>,
+    format: i64,
 }
 
 #[derive(Clone)]
@@ -45,16 +52,22 @@ fn failed(error: impl ToString) -> StoreError {
 impl SqliteStore {
     /// Creates the file, or migrates it, if need be.
     pub async fn open(path: &Path) -> Result<Self, OpenError> {
+        Self::open_with(path, MIGRATIONS).await
+    }
+
+    /// As a build with these migrations would.
+    pub async fn open_with(path: &Path, migrations: &'static [&'static str]) -> Result<Self, OpenError> {
         let store = async {
-            let file = path.to_owned();
-            let db =
-                tokio::task::spawn_blocking(move || open::writable(&file)).await.map_err(std::io::Error::other)??;
+            let (file, format) = (path.to_owned(), schema::format_after(migrations));
+            let db = tokio::task::spawn_blocking(move || open::writable(&file, migrations))
+                .await
+                .map_err(std::io::Error::other)??;
             let manager = Manager::from_config(&Config::new(path), Runtime::Tokio1);
             let readers = Pool::builder(manager).max_size(READERS).build().map_err(std::io::Error::other)?;
             let at_hand = (0..AT_HAND).map(|_| open::reader(path).map(Mutex::new)).collect::<Result<_, _>>()?;
             let changes = watch::Sender::new(());
-            let writer = writer::spawn(db, changes.clone())?;
-            Ok(Self { connections: Connections::File { readers, at_hand, writer }, changes })
+            let writer = writer::spawn(db, format, changes.clone())?;
+            Ok(Self { connections: Connections::File { readers, at_hand, writer }, changes, format })
         };
         store.await.map_err(|cause| OpenError { path: path.to_owned(), cause })
     }
@@ -62,14 +75,23 @@ impl SqliteStore {
     /// The same schema and statements with no file and no threads, so that a seeded run repeats exactly.
     pub fn in_memory() -> StoreResult<Self> {
         let mut db = Connection::open_in_memory().map_err(sql::failure)?;
-        schema::migrate(&mut db).map_err(sql::failure)?;
+        schema::migrate(&mut db, MIGRATIONS).map_err(sql::failure)?;
         open::tune(&db);
-        Ok(Self { connections: Connections::Memory(Arc::new(Mutex::new(db))), changes: watch::Sender::new(()) })
+        Ok(Self {
+            connections: Connections::Memory(Arc::new(Mutex::new(db))),
+            changes: watch::Sender::new(()),
+            format: FORMAT,
+        })
     }
 
     /// Ticks before a commit of ours returns, and within a quarter of a second of one by another process.
     pub fn changes(&self) -> watch::Receiver<()> {
         self.changes.subscribe()
+    }
+
+    /// Whether a newer build has migrated the file since we opened it. Every commit then fails.
+    pub async fn newer_format(&self) -> StoreResult<Option<NewerFormat>> {
+        Ok(NewerFormat::check(self.look_up(schema::format).await?, self.format).err())
     }
 
     /// Reads the whole file.
@@ -116,7 +138,7 @@ impl Commits for SqliteStore {
         match &self.connections {
             Connections::Memory(db) => {
                 let db = db.lock().unwrap_or_else(PoisonError::into_inner);
-                writer::commit(&db, &[change], &self.changes).into_iter().collect()
+                writer::commit(&db, self.format, &[change], &self.changes).into_iter().collect()
             }
             Connections::File { writer, .. } => {
                 let (caller, outcome) = oneshot::channel();

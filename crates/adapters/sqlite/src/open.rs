@@ -4,9 +4,11 @@ use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use concierge_ports::rows::NewerFormat;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
-use rusqlite::{Connection, ErrorCode, MAIN_DB};
+use rusqlite::{Connection, ErrorCode};
 
+use crate::backup::copy_snapshot;
 use crate::schema::{self, Found};
 
 /// More than the store has statements, so that none is parsed twice.
@@ -24,11 +26,8 @@ pub struct OpenError {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Cause {
-    #[error(
-        "a newer dsh-concierge wrote this database (format {0}; this one reads up to {known}). Upgrade the plugin",
-        known = schema::VERSION
-    )]
-    Newer(i64),
+    #[error("{0}")]
+    Newer(#[from] NewerFormat),
     #[error("this database is not one of dsh-concierge. Move it away, or choose another stateDir")]
     Foreign,
     #[error("the database is corrupt ({0}) and was left untouched. Restore a backup, or move it away to start afresh")]
@@ -67,7 +66,7 @@ pub fn reader(path: &Path) -> rusqlite::Result<Connection> {
 }
 
 /// The connection that writes, on a file that has the current schema.
-pub fn writable(path: &Path) -> Result<Connection, Cause> {
+pub fn writable(path: &Path, migrations: &[&str]) -> Result<Connection, Cause> {
     path.parent().map(make_private_directory).transpose()?;
     let mut db = Connection::open(path)?;
     // Closing would otherwise fold the WAL into a file that we refuse.
@@ -75,10 +74,11 @@ pub fn writable(path: &Path) -> Result<Connection, Cause> {
     db.pragma_update(None, "synchronous", "FULL")?;
     // On macOS a plain fsync leaves the data in the drive's cache.
     db.pragma_update(None, "fullfsync", true)?;
-    if accepted(&db)? != Found::Current {
+    let known = schema::format_after(migrations);
+    if accepted(&db, known)? != Found::Format(known) {
         let turn = File::create(path.with_file_name("migration.lock"))?;
         turn.lock()?;
-        upgrade(&mut db, path)?;
+        upgrade(&mut db, path, migrations)?;
     }
     db.pragma_update(None, "journal_mode", "WAL")?;
     db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
@@ -86,32 +86,35 @@ pub fn writable(path: &Path) -> Result<Connection, Cause> {
     db.pragma_update(None, "temp_store", "MEMORY")?;
     db.pragma_update(None, "cache_size", -WRITER_CACHE_KIB)?;
     db.pragma_update(None, "wal_autocheckpoint", WAL_PAGES)?;
-    db.pragma_update(None, "journal_size_limit", 2 * WAL_PAGES * 4096)?;
+    db.pragma_update(None, "journal_size_limit", schema::JOURNAL_SIZE_LIMIT)?;
     tune(&db);
     Ok(db)
 }
 
-fn accepted(db: &Connection) -> Result<Found, Cause> {
-    match schema::identify(db)? {
-        Found::Newer(version) => Err(Cause::Newer(version)),
+fn accepted(db: &Connection, known: i64) -> Result<Found, Cause> {
+    match schema::identify(db, known)? {
+        Found::Format(found) if found > known => Err(NewerFormat { found, known }.into()),
         Found::Foreign => Err(Cause::Foreign),
         found => Ok(found),
     }
 }
 
-fn upgrade(db: &mut Connection, path: &Path) -> Result<(), Cause> {
-    let found = accepted(db)?;
-    if found == Found::Original {
+fn upgrade(db: &mut Connection, path: &Path, migrations: &[&str]) -> Result<(), Cause> {
+    let known = schema::format_after(migrations);
+    let next = match accepted(db, known)? {
+        Found::Format(found) if found == known => return Ok(()),
+        Found::Format(found) => Some(found + 1),
+        Found::Original => Some(schema::RELEASED),
+        Found::Empty | Found::Foreign => None,
+    };
+    if let Some(next) = next {
         if let Some(damage) = damage(db)? {
             return Err(Cause::Corrupt(damage));
         }
-        back_up(db, &path.with_added_extension(format!("before-v{}", schema::VERSION)))?;
+        back_up(db, &path.with_added_extension(format!("before-v{next}")))?;
     }
-    if found != Found::Current {
-        db.pragma_update(None, "journal_mode", "WAL")?;
-        schema::migrate(db)?;
-    }
-    Ok(())
+    db.pragma_update(None, "journal_mode", "WAL")?;
+    Ok(schema::migrate(db, migrations)?)
 }
 
 /// Reads the whole file, and returns the first thing that is wrong with it.
@@ -124,6 +127,6 @@ pub fn damage(db: &Connection) -> rusqlite::Result<Option<String>> {
 fn back_up(db: &Connection, to: &Path) -> Result<(), Cause> {
     let partial = to.with_added_extension("partial");
     File::create(&partial)?;
-    db.backup(MAIN_DB, &partial, None)?;
+    copy_snapshot(db, &mut Connection::open(&partial)?)?;
     Ok(fs::rename(partial, to)?)
 }

@@ -3,12 +3,13 @@
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
+use concierge_ports::rows::NewerFormat;
 use concierge_ports::{Change, StoreError, StoreResult};
 use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
 
 use crate::sql::{Sql, failure};
-use crate::write;
+use crate::{schema, write};
 
 /// How often an idle writer looks for commits by another process.
 const FOREIGN_POLL: Duration = Duration::from_millis(250);
@@ -18,9 +19,9 @@ const LARGEST_GROUP: usize = 512;
 pub type Job = (Change, oneshot::Sender<StoreResult<()>>);
 
 /// The thread runs until the last sender is gone.
-pub fn spawn(db: Connection, changes: watch::Sender<()>) -> std::io::Result<Sender<Job>> {
+pub fn spawn(db: Connection, format: i64, changes: watch::Sender<()>) -> std::io::Result<Sender<Job>> {
     let ((sender, jobs), seen) = (channel(), data_version(&db));
-    std::thread::Builder::new().name("sqlite-writer".into()).spawn(move || run(&db, &jobs, &changes, seen))?;
+    std::thread::Builder::new().name("sqlite-writer".into()).spawn(move || run(&db, format, &jobs, &changes, seen))?;
     Ok(sender)
 }
 
@@ -28,7 +29,7 @@ fn data_version(db: &Connection) -> Option<i64> {
     db.one("PRAGMA data_version", [], |row| row.get(0)).ok()
 }
 
-fn run(db: &Connection, jobs: &Receiver<Job>, changes: &watch::Sender<()>, mut seen: Option<i64>) {
+fn run(db: &Connection, format: i64, jobs: &Receiver<Job>, changes: &watch::Sender<()>, mut seen: Option<i64>) {
     loop {
         let now = data_version(db);
         if std::mem::replace(&mut seen, now) != now {
@@ -40,7 +41,7 @@ fn run(db: &Connection, jobs: &Receiver<Job>, changes: &watch::Sender<()>, mut s
             Err(RecvTimeoutError::Disconnected) => return,
         };
         let (group, callers): (Vec<_>, Vec<_>) = [first].into_iter().chain(jobs.try_iter()).take(LARGEST_GROUP).unzip();
-        for (caller, outcome) in callers.into_iter().zip(commit(db, &group, changes)) {
+        for (caller, outcome) in callers.into_iter().zip(commit(db, format, &group, changes)) {
             // A caller that stopped waiting has its Change all the same.
             let _ = caller.send(outcome);
         }
@@ -48,8 +49,8 @@ fn run(db: &Connection, jobs: &Receiver<Job>, changes: &watch::Sender<()>, mut s
 }
 
 /// One outcome for each Change.
-pub fn commit(db: &Connection, group: &[Change], changes: &watch::Sender<()>) -> Vec<StoreResult<()>> {
-    let outcomes = transact(db, group).unwrap_or_else(|error| {
+pub fn commit(db: &Connection, format: i64, group: &[Change], changes: &watch::Sender<()>) -> Vec<StoreResult<()>> {
+    let outcomes = transact(db, format, group).unwrap_or_else(|error| {
         if !db.is_autocommit() {
             let _ = db.run("ROLLBACK", []);
         }
@@ -61,14 +62,14 @@ pub fn commit(db: &Connection, group: &[Change], changes: &watch::Sender<()>) ->
     outcomes
 }
 
-fn transact(db: &Connection, group: &[Change]) -> StoreResult<Vec<StoreResult<()>>> {
+fn transact(db: &Connection, format: i64, group: &[Change]) -> StoreResult<Vec<StoreResult<()>>> {
     let run = |sql| db.run(sql, []).map_err(failure);
     // A savepoint copies each page that it touches, so they are used only once a Change has failed.
-    run("BEGIN IMMEDIATE")?;
+    begin(db, format)?;
     let mut outcomes = vec![Ok(()); group.len()];
     if attempt(db, group)?.is_err() {
         run("ROLLBACK")?;
-        run("BEGIN IMMEDIATE")?;
+        begin(db, format)?;
         for (change, outcome) in group.chunks(1).zip(&mut outcomes) {
             run("SAVEPOINT change")?;
             *outcome = attempt(db, change)?;
@@ -80,6 +81,12 @@ fn transact(db: &Connection, group: &[Change]) -> StoreResult<Vec<StoreResult<()
     }
     run("COMMIT")?;
     Ok(outcomes)
+}
+
+/// A migration needs the same lock, so the format stays as it is until the transaction ends.
+fn begin(db: &Connection, known: i64) -> StoreResult<()> {
+    db.run("BEGIN IMMEDIATE", []).map_err(failure)?;
+    Ok(NewerFormat::check(schema::format(db).map_err(failure)?, known)?)
 }
 
 /// Stops at the first write that fails. The outer error means that the transaction is gone, as on a full disk.

@@ -1,9 +1,14 @@
 //! The tables, and how an older file gets them. Migrations only add.
 
+mod fence;
+
 use rusqlite::{Connection, TransactionBehavior};
 
-/// The JavaScript plugin had versions 2 to 5, and recorded none of them.
-pub const VERSION: i64 = 6;
+pub use self::fence::JOURNAL_SIZE_LIMIT;
+use crate::sql::Sql;
+
+/// The format of version 1.0.0. The JavaScript plugin had 2 to 5, and recorded none of them.
+pub const RELEASED: i64 = 6;
 
 const ORIGINAL: &str = include_str!("original.sql");
 
@@ -24,12 +29,16 @@ const LATER_COLUMNS: [(&str, &str, &str); 9] = [
 pub enum Found {
     Empty,
     Original,
-    Current,
-    Newer(i64),
+    Format(i64),
     Foreign,
 }
 
-pub fn identify(db: &Connection) -> rusqlite::Result<Found> {
+/// The format of a file that has had these migrations.
+pub const fn format_after(migrations: &[&str]) -> i64 {
+    RELEASED + migrations.len() as i64
+}
+
+pub fn identify(db: &Connection, known: i64) -> rusqlite::Result<Found> {
     // One statement, so that it sees a migration by another process whole or not at all.
     let facts = "SELECT user_version, EXISTS (SELECT 1 FROM sqlite_schema),
         (SELECT count(*) = 15 FROM pragma_table_info('ticket') WHERE name IN ('id', 'title', 'status', 'thread_key',
@@ -37,24 +46,43 @@ pub fn identify(db: &Connection) -> rusqlite::Result<Found> {
           'last_report', 'last_report_state', 'failure'))
         FROM pragma_user_version";
     Ok(match db.query_row(facts, [], |row| row.try_into())? {
-        (version, _, _) if version > VERSION => Found::Newer(version),
+        (version, _, _) if version > known => Found::Format(version),
         (0, false, _) => Found::Empty,
         (0, _, true) => Found::Original,
-        (VERSION, _, true) => Found::Current,
+        (version @ RELEASED.., _, true) => Found::Format(version),
         _ => Found::Foreign,
     })
 }
 
-/// Brings an empty file, or one of the JavaScript plugin, to this version in one transaction.
-pub fn migrate(db: &mut Connection) -> rusqlite::Result<()> {
+pub fn format(db: &Connection) -> rusqlite::Result<i64> {
+    db.one("PRAGMA user_version", [], |row| row.get(0))
+}
+
+/// Brings an empty file, one of the JavaScript plugin or an older one of ours up to date, in one transaction.
+pub fn migrate(db: &mut Connection, migrations: &[&str]) -> rusqlite::Result<()> {
     let migration = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    migration.execute_batch(ORIGINAL)?;
+    let found = format(&migration)?;
+    if found < RELEASED {
+        create_released(&migration)?;
+    }
+    for (sql, format) in migrations.iter().zip(RELEASED + 1..).filter(|(_, format)| *format > found) {
+        migration.execute_batch(sql)?;
+        migration.pragma_update(None, "user_version", format)?;
+    }
+    // No other process can reach a database in memory.
+    if !migrations.is_empty() && migration.path() != Some("") {
+        fence::put_up(&migration)?;
+    }
+    migration.commit()
+}
+
+fn create_released(db: &Connection) -> rusqlite::Result<()> {
+    db.execute_batch(ORIGINAL)?;
     for (table, column, definition) in LATER_COLUMNS {
-        if !migration.column_exists(None, table, column)? {
-            migration.execute_batch(&format!("ALTER TABLE {table} ADD COLUMN {column} {definition}"))?;
+        if !db.column_exists(None, table, column)? {
+            db.execute_batch(&format!("ALTER TABLE {table} ADD COLUMN {column} {definition}"))?;
         }
     }
-    migration.execute_batch(include_str!("v6.sql"))?;
-    migration.pragma_update(None, "user_version", VERSION)?;
-    migration.commit()
+    db.execute_batch(include_str!("v6.sql"))?;
+    db.pragma_update(None, "user_version", RELEASED)
 }
