@@ -15,7 +15,7 @@ use tokio::sync::watch::Receiver;
 use tokio::time::sleep;
 
 use crate::secrets::LocalSecrets;
-use crate::{whole_file, wiring};
+use crate::whole_file;
 
 /// In the state directory. Without it, the database is the SQLite file there.
 const POINTER: &str = "database.json";
@@ -63,6 +63,10 @@ impl Server {
     }
 }
 
+pub fn sqlite_file(state_dir: &Path) -> PathBuf {
+    state_dir.join("concierge.sqlite")
+}
+
 /// Names this installation. Two machines can have one name and one path, so a random mark goes with them.
 pub fn home(state_dir: &Path) -> io::Result<String> {
     if !state_dir.join(MARK).exists() {
@@ -103,7 +107,7 @@ impl Database {
     pub async fn open(state_dir: &Path, server: Option<&Server>) -> anyhow::Result<Self> {
         Ok(match server {
             Some(server) => Self::Postgres(server.open().await?),
-            None => Self::Sqlite(SqliteStore::open(&wiring::sqlite_file(state_dir)).await?),
+            None => Self::Sqlite(SqliteStore::open(&sqlite_file(state_dir)).await?),
         })
     }
 

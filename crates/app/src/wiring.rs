@@ -1,7 +1,7 @@
 //! Puts the core together with its adapters.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -22,10 +22,6 @@ use crate::system::System;
 /// The key under which the engine stores its config for the CLI.
 pub fn stored_config(host: &HostId) -> String {
     format!("config:{host}")
-}
-
-pub fn sqlite_file(state_dir: &Path) -> PathBuf {
-    state_dir.join("concierge.sqlite")
 }
 
 pub async fn assemble(

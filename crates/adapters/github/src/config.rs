@@ -7,7 +7,7 @@ use concierge_ports::{Flag, Flags, KindConfig, Source};
 use reqwest::Url;
 use serde_json::{Map, Value, json};
 
-use crate::place::{is_name, is_repository};
+use crate::names::{is_name, is_repository};
 
 pub const FLAGS: &[Flag] = &[
     Flag { name: "account", help: "The login that the token belongs to", repeatable: false },

@@ -2,6 +2,7 @@
 
 mod api;
 mod config;
+mod names;
 mod place;
 mod poll;
 mod read;

@@ -9,6 +9,7 @@ use reqwest::Url;
 use serde_json::Value;
 
 use crate::config::Config;
+use crate::names::is_repository;
 
 pub const ISSUE: &str = "Issue";
 pub const PULL_REQUEST: &str = "PullRequest";
@@ -66,17 +67,6 @@ impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}#{}", self.repository, self.number)
     }
-}
-
-/// Whether it can be a login, or one half of a repository's name.
-pub fn is_name(name: &str) -> bool {
-    (1..=100).contains(&name.len())
-        && !matches!(name, "." | "..")
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
-}
-
-pub fn is_repository(name: &str) -> bool {
-    name.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name))
 }
 
 /// The keys of the Threads in scope to which the text links, each once.

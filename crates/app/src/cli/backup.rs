@@ -6,13 +6,12 @@ use anyhow::{Context, ensure};
 use serde_json::json;
 
 use super::output::Output;
-use crate::database::Place;
-use crate::wiring;
+use crate::database::{Place, sqlite_file};
 
 /// The file appears whole or not at all, only its owner can read it, and it replaces nothing.
 pub fn run(Place { state_dir, server }: &Place, file: &Path, output: Output) -> anyhow::Result<()> {
     ensure!(server.is_none(), "this installation uses PostgreSQL. Back that up with pg_dump --schema=concierge");
-    let (database, file) = (wiring::sqlite_file(state_dir), std::path::absolute(file)?);
+    let (database, file) = (sqlite_file(state_dir), std::path::absolute(file)?);
     ensure!(database.exists(), "there is no database at {}", database.display());
     ensure!(file.symlink_metadata().is_err(), "{} exists already. Name a new file", file.display());
     let folder = file.with_file_name("");

@@ -10,8 +10,7 @@ use serde_json::json;
 
 use super::Installation;
 use super::output::{Output, table};
-use crate::database::{self, Place, Server};
-use crate::wiring;
+use crate::database::{self, Place, Server, sqlite_file};
 
 /// As with PostgreSQL's own programs.
 const PASSWORD_VARIABLE: &str = "PGPASSWORD";
@@ -83,7 +82,7 @@ pub async fn run(Place { state_dir, server }: Place, command: Command, output: O
 
 /// No engine can start on it while the lock is held.
 async fn open_source(state_dir: &Path) -> anyhow::Result<(SqliteStore, EngineLock)> {
-    let file = wiring::sqlite_file(state_dir);
+    let file = sqlite_file(state_dir);
     ensure!(file.exists(), "there is no database at {}", file.display());
     ensure!(!EngineLock::is_held(state_dir), "the engine is running, and what it stores would be lost. Stop it first");
     let lock = EngineLock::acquire(state_dir)?;

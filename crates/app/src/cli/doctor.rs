@@ -11,9 +11,9 @@ use serde::Serialize;
 
 use super::Installation;
 use super::output::{Output, table};
-use crate::database::Place;
+use crate::database::{Place, sqlite_file};
 use crate::last_start::LastStart;
-use crate::{logging, wiring};
+use crate::logging;
 
 #[derive(Clone, Copy, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -68,7 +68,7 @@ pub async fn run(place: &Place, output: Output) -> anyhow::Result<ExitCode> {
 }
 
 async fn examine(place: &Place, last_start: Option<&LastStart>, findings: &mut Findings) -> anyhow::Result<()> {
-    let database = wiring::sqlite_file(&place.state_dir);
+    let database = sqlite_file(&place.state_dir);
     let advice = "Start the Harness with the plugin once, or pass --state-dir";
     anyhow::ensure!(place.server.is_some() || database.exists(), "there is none at {}. {advice}", database.display());
     let installation = Installation::open(place).await?;
