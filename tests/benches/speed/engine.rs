@@ -10,11 +10,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use concierge_ports::WORKER_PREFIX;
-use concierge_testkit::package;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, Command};
+use tokio::process::Child;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::rig;
@@ -47,16 +46,10 @@ struct Frame {
     error: Option<Value>,
 }
 
-pub fn command(home: &Path) -> Result<Command> {
-    let mut command = Command::new(package::engine_in(&package::under_test()?));
-    command.env("DSH_HOME", home).kill_on_drop(true);
-    Ok(command)
-}
-
 impl Engine {
     /// Returns once it has started.
     pub async fn start(home: &Path, config: Value, work_time: Option<Duration>) -> Result<Self> {
-        let mut child = command(home)?.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut child = rig::command(home)?.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (mut input, output) = child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
         let (lines, mut queued) = mpsc::unbounded_channel::<String>();
         let shim = Arc::new(Shim {

@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use concierge_testkit::{Harness, Model, paths};
+use concierge_testkit::{Harness, Model, package, paths};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
-
-use crate::engine;
+use tokio::process::Command;
 
 pub const ENDPOINT: &str = "/concierge/webhook/bench";
 pub const REQUEST: &str = "Rotate the staging key, and tell me which services had to be restarted for it.";
@@ -38,10 +37,16 @@ pub async fn baseline(harness: &Harness, path: &str) -> Result<Value> {
         .await?)
 }
 
+pub fn command(home: &Path) -> Result<Command> {
+    let mut command = Command::new(package::engine_in(&package::under_test()?));
+    command.env("DSH_HOME", home).kill_on_drop(true);
+    Ok(command)
+}
+
 pub async fn add_source(dsh_home: &Path) -> Result<()> {
     let flags = ["--id", "bench", "--endpoint", ENDPOINT, "--reply", "http://127.0.0.1:9/", "--token", TOKEN];
     let more = ["--allow", "alice", "--listen", "ops=all", "--rate", "0"];
-    let added = engine::command(dsh_home)?.args(["source", "add"]).args(flags).args(more).output().await?;
+    let added = command(dsh_home)?.args(["source", "add"]).args(flags).args(more).output().await?;
     ensure!(added.status.success(), "{}", String::from_utf8_lossy(&added.stderr));
     Ok(())
 }

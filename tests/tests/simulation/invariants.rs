@@ -10,8 +10,8 @@ use concierge_tests::unbatched;
 use serde_json::Value;
 
 use crate::World;
+use crate::cast::ROUTERS;
 use crate::engine::{Task, now};
-use crate::run::ROUTERS;
 use crate::source_invariants::SourceChecker;
 
 /// What callers were told is stored.

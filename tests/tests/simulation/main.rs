@@ -2,8 +2,10 @@
 //! `cargo xtask sim --from N --seeds 1` replays one and prints what happened.
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
+mod cast;
 mod engine;
 mod far;
+mod host;
 mod hosts;
 mod invariants;
 mod operator;

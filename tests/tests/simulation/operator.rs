@@ -3,8 +3,9 @@
 use concierge_ports::{Ask, Caller, Control, ControlAction, Desk, Hold, Need, Reopen, Routed, TicketId};
 use concierge_tests::{session, unattended};
 
+use crate::cast::ROUTERS;
 use crate::projects::PROJECT;
-use crate::run::{ROUTERS, Sim};
+use crate::run::Sim;
 
 impl Sim {
     pub fn operator_acts(&mut self) {

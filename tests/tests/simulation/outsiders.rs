@@ -3,11 +3,10 @@
 use concierge_ports::{Caller, Clock, Closure, ClosureOutcome, ControlAction, Event, Intake, OutboundState};
 use concierge_tests::{mention, new_source, remark};
 
+use crate::cast::{CHAT, FEED};
 use crate::engine::now;
 use crate::run::Sim;
 
-pub const CHAT: &str = "team";
-pub const FEED: &str = "hub";
 const THREADS: [&str; 3] = ["ops:1", "ops:2", "quiet:1"];
 
 impl Sim {

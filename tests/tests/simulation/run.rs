@@ -11,14 +11,13 @@ use tokio::sync::watch::Receiver;
 
 use crate::World;
 use crate::engine::{Engine, now};
-use crate::hosts::{Host, LEASE, ServerClock};
+use crate::host::{Host, LEASE, ServerClock};
 use crate::invariants::{Checker, Promises};
 use crate::ports::{Sabotage, Unreliable};
 use crate::projects::{PROJECT, project};
 
 const STORM_STEPS: usize = 1200;
 const CALM_ROUNDS: u32 = 400;
-pub const ROUTERS: [&str; 2] = ["router", "second"];
 
 pub struct Sim {
     pub rng: fastrand::Rng,

@@ -8,8 +8,8 @@ use concierge_ports::{
 };
 
 use crate::World;
+use crate::cast::FEED;
 use crate::engine::now;
-use crate::outsiders::FEED;
 
 #[derive(Default)]
 pub struct SourceChecker {

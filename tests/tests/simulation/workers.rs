@@ -5,8 +5,9 @@ use concierge_ports::{
 };
 use concierge_tests::{FakeSession, worker};
 
+use crate::cast::ROUTERS;
 use crate::projects::BROKEN;
-use crate::run::{ROUTERS, Sim};
+use crate::run::Sim;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Temper {
