@@ -25,6 +25,7 @@ pub fn serve(bridge: &Bridge, reading: &Reading, dsh_home: &Path, state_dir: &Pa
     };
     let cause = if reading.errors.is_empty() { Cause::Start } else { Cause::Config };
     let engine = bridge.clone();
+    bridge.set_panel_routes(concierge_panel::routes(), concierge_panel::BODY_BYTES);
     bridge.set_panel(concierge_panel::router(move || {
         let conflict = engine.preset_problem();
         let plain = |problem: String| problem.trim_start_matches("dsh-concierge: ").to_owned();

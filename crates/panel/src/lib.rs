@@ -9,17 +9,17 @@ use std::sync::Arc;
 
 use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::extract::{DefaultBodyLimit, Query, State};
-use axum::http::{HeaderValue, header};
+use axum::http::{HeaderValue, Method, header};
 use axum::response::Response;
-use axum::routing::{get, post};
+use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router, middleware};
 use concierge_ports::{Act, Panel, Story};
 use query::{StoryParams, ViewParams};
 use wire::{Answer, Done, Failure};
 pub use wire::{Cause, Preset, Setup};
 
-/// As in the shim, which refuses a longer body before it gets here.
-const BODY_BYTES: usize = 1_000_000;
+/// The longest body that a route takes.
+pub const BODY_BYTES: usize = 1_000_000;
 
 /// The engine at this moment. The panel answers whether or not its core could start.
 pub struct Engine {
@@ -31,11 +31,23 @@ pub struct Engine {
 
 type Look = Arc<dyn Fn() -> Engine + Send + Sync>;
 
+fn table() -> [(Method, &'static str, MethodRouter<Look>); 3] {
+    [
+        (Method::GET, "/api/concierge/panel", get(view)),
+        (Method::GET, "/api/concierge/panel/ticket", get(story)),
+        (Method::POST, "/api/concierge/panel/action", post(act)),
+    ]
+}
+
+/// The method and the path of each route in [`router`].
+pub fn routes() -> impl Iterator<Item = (Method, &'static str)> {
+    table().into_iter().map(|(method, path, _)| (method, path))
+}
+
 pub fn router(look: impl Fn() -> Engine + Send + Sync + 'static) -> Router {
-    Router::new()
-        .route("/api/concierge/panel", get(view))
-        .route("/api/concierge/panel/ticket", get(story))
-        .route("/api/concierge/panel/action", post(act))
+    table()
+        .into_iter()
+        .fold(Router::new(), |router, (_, path, handler)| router.route(path, handler))
         .layer(DefaultBodyLimit::max(BODY_BYTES))
         .layer(middleware::map_response(async |mut response: Response| {
             response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));

@@ -2,34 +2,28 @@
 
 use axum::Router;
 use axum::body::{Body, to_bytes};
-use axum::http::Request;
+use axum::http::{Method, Request};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Deserialize;
-use serde_json::json;
 use tower::ServiceExt;
 
 use crate::Bridge;
-use crate::requests::Outcome;
+use crate::wire::Outcome;
+use crate::wire::handshake::{PanelRoutes, Route};
+use crate::wire::to_engine::{HttpRequest, HttpResponse};
+use crate::wire::to_shim::{Listen, PanelChanged};
 
-#[derive(Deserialize)]
-pub(crate) struct WireRequest {
-    method: String,
-    /// The path and the query.
-    url: String,
-    headers: Vec<(String, String)>,
-    /// In base64, because a signature is over the very bytes.
-    body: String,
-}
-
-pub(crate) async fn answer(router: Router, WireRequest { method, url, headers, body }: WireRequest) -> Outcome {
+pub(crate) async fn answer(
+    router: Router,
+    HttpRequest { method, url, headers, body }: HttpRequest,
+) -> Outcome<HttpResponse> {
     // Node reads a header's bytes as Latin-1.
     let bytes = |value: &str| value.chars().map(|letter| letter as u8).collect::<Vec<_>>();
     let request = Request::builder().method(method.as_str()).uri(url);
     let request = headers.iter().fold(request, |request, (name, value)| request.header(name, bytes(value)));
     let (head, body) = router.oneshot(request.body(Body::from(BASE64_STANDARD.decode(body)?))?).await?.into_parts();
-    let headers = head.headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
+    let headers = head.headers.iter().filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.into())));
     let body = to_bytes(body, usize::MAX).await?;
-    Ok(json!({"status": head.status.as_u16(), "headers": headers.collect::<Vec<_>>(), "body": str::from_utf8(&body)?}))
+    Ok(HttpResponse { status: head.status.as_u16(), headers: headers.collect(), body: str::from_utf8(&body)?.into() })
 }
 
 impl Bridge {
@@ -38,9 +32,15 @@ impl Bridge {
         self.0.panel.get_or_init(|| router);
     }
 
+    /// Names the routes that the Harness is to open for the panel. Call it before [`welcome`](Self::welcome).
+    pub fn set_panel_routes<'a>(&self, routes: impl Iterator<Item = (Method, &'a str)>, body_bytes: usize) {
+        let routes = routes.map(|(method, path)| Route { method: method.to_string(), path: path.into() }).collect();
+        self.0.panel_routes.get_or_init(|| PanelRoutes { routes, body_bytes });
+    }
+
     /// Has every open panel ask again.
     pub fn panel_changed(&self) {
-        self.0.peer.tell("panel_changed", json!(null));
+        self.0.peer.tell(PanelChanged);
     }
 
     /// Why the Router preset is not installed, if it is not.
@@ -50,10 +50,6 @@ impl Bridge {
 
     /// Has the Harness hand us the requests under these paths, and no others. An error says which it would not.
     pub async fn listen(&self, paths: &[String], body_bytes: usize) -> Result<(), String> {
-        self.0
-            .peer
-            .call("listen", json!({"paths": paths, "body_bytes": body_bytes}))
-            .await
-            .map_err(|fault| fault.message)
+        self.0.peer.call(Listen { paths: paths.to_vec(), body_bytes }).await.map_err(|fault| fault.message)
     }
 }

@@ -10,32 +10,25 @@ mod requests;
 mod sessions;
 mod shell;
 mod tools;
+mod welcome;
+mod wire;
 
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use concierge_ports::{Desk, HarnessSignals, Panel, WORKER_PREFIX};
+use concierge_ports::{Desk, HarnessSignals, Panel};
 use futures_util::StreamExt;
-use peer::{Frame, Peer};
+use peer::Peer;
 pub use preset::VERSION as PRESET_VERSION;
-use serde::Deserialize;
-use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::watch;
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 use tokio_util::sync::CancellationToken;
-
-const NO_DIALOG_HINT: &str = "Refused: nobody is here to approve or answer. If you cannot go on without it, call \
-    superagent_report with state \"blocked\" and say what you need.";
-
-/// The shim's first message.
-#[derive(Debug, Deserialize)]
-pub struct Hello {
-    pub config: Value,
-    pub dsh_home: PathBuf,
-    pub harness_version: Option<String>,
-}
+use wire::Frame;
+pub use wire::handshake::Hello;
+use wire::handshake::PanelRoutes;
+use wire::to_shim::Say;
 
 pub struct Welcome {
     pub router_preset_id: String,
@@ -68,6 +61,7 @@ struct Shared {
     /// The core, or why there is none.
     core: watch::Sender<Result<Core, String>>,
     panel: OnceLock<axum::Router>,
+    panel_routes: OnceLock<PanelRoutes>,
     preset_problem: watch::Sender<Option<String>>,
     router_directory: OnceLock<PathBuf>,
     session_changes: watch::Sender<()>,
@@ -84,12 +78,13 @@ impl Bridge {
         let mut lines = FramedRead::with_capacity(input, codec, 1 << 16);
         let first = lines.next().await.ok_or(io::ErrorKind::UnexpectedEof)?.map_err(io::Error::other)?;
         let first: Frame = serde_json::from_slice(&first)?;
-        let hello = peer::parse(first.params.as_deref())?;
+        let hello = wire::parse(first.params.as_deref())?;
         let bridge = Self(Arc::new(Shared {
             peer: Peer::new(output),
             hello_id: first.id.unwrap_or_default(),
             core: watch::Sender::new(Err("dsh-concierge: the engine is starting".into())),
             panel: OnceLock::new(),
+            panel_routes: OnceLock::new(),
             preset_problem: watch::Sender::new(None),
             router_directory: OnceLock::new(),
             session_changes: watch::Sender::new(()),
@@ -113,26 +108,9 @@ impl Bridge {
         drop(self.0.core.send_replace(core));
     }
 
-    /// Answers the hello. The Harness waits for this.
-    pub fn welcome(
-        &self,
-        Welcome { router_preset_id, projects, router_directory, workers_directory, messages }: Welcome,
-    ) {
-        self.0.router_directory.get_or_init(|| router_directory);
-        let welcome = json!({
-            "tools": tools::described(),
-            "preset": preset::router(&router_preset_id, &projects),
-            "worker_prefix": WORKER_PREFIX,
-            "workers_directory": workers_directory.to_string_lossy(),
-            "no_dialog_hint": NO_DIALOG_HINT,
-            "messages": messages,
-        });
-        self.0.peer.answer(self.0.hello_id, Ok(welcome));
-    }
-
     /// Prints on the Harness's console.
     pub fn say(&self, text: &str) {
-        self.0.peer.tell("say", text.into());
+        self.0.peer.tell(Say(text.into()));
     }
 
     /// Ticks when a Session starts or ends a turn, or is unloaded.

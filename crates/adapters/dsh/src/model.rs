@@ -3,27 +3,10 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use concierge_ports::{Completion, Model, ModelCall, ModelError, Tokens};
-use serde::Deserialize;
-use serde_json::json;
+use concierge_ports::{Completion, Model, ModelCall, ModelError};
 
 use crate::Bridge;
-
-#[derive(Deserialize)]
-struct Answer {
-    text: String,
-    tokens: Tokens,
-    failure: Option<ModelFailure>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct ModelFailure {
-    message: String,
-    code: String,
-    status: Option<u16>,
-    provider_retry_after_ms: Option<f64>,
-}
+use crate::wire::to_shim::{self, Complete, ModelFailure};
 
 impl From<ModelFailure> for ModelError {
     fn from(ModelFailure { message, code, status, provider_retry_after_ms }: ModelFailure) -> Self {
@@ -47,10 +30,10 @@ impl Model for Bridge {
     ) -> Result<Completion, ModelError> {
         // The shim's own limit only frees the connection, so it comes a moment after ours.
         let timeout_ms = timeout.as_millis().saturating_add(1000).min(i32::MAX as u128);
-        let params = json!({"system": system, "text": text, "max_tokens": max_tokens, "timeout_ms": timeout_ms});
-        let answer = tokio::time::timeout(*timeout, self.0.peer.call("complete", params)).await;
+        let params = Complete { system: system.clone(), text: text.clone(), max_tokens: *max_tokens, timeout_ms };
+        let answer = tokio::time::timeout(*timeout, self.0.peer.call(params)).await;
         let answer = answer.map_err(|_| ModelError::TimedOut)?;
-        let Answer { text, tokens, failure } = answer.map_err(|fault| ModelError::Other(fault.message))?;
+        let to_shim::Completion { text, tokens, failure } = answer.map_err(|fault| ModelError::Other(fault.message))?;
         failure.map_or(Ok(Completion { text, tokens }), |failure| Err(failure.into()))
     }
 }

@@ -4,36 +4,16 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::{mpsc, oneshot};
 
+use crate::wire::{Fault, Frame, Message, parse};
+
 /// The largest valid report fits, even if all of it is escaped. The shim refuses to send what is longer.
 pub const LONGEST_FRAME: usize = 16 << 20;
-
-/// Any message. Its payload is parsed later, so that a bad one fails only its own call.
-#[derive(Debug, Deserialize)]
-pub struct Frame {
-    pub id: Option<u64>,
-    pub method: Option<String>,
-    pub params: Option<Box<RawValue>>,
-    result: Option<Box<RawValue>>,
-    error: Option<Fault>,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Fault {
-    pub code: i64,
-    pub message: String,
-}
-
-impl Fault {
-    pub const OTHER: i64 = 0;
-    pub const GONE: i64 = 1;
-    pub const NOT_YET: i64 = 2;
-}
 
 type Reply = Result<Option<Box<RawValue>>, Fault>;
 
@@ -41,10 +21,6 @@ pub struct Peer {
     lines: mpsc::UnboundedSender<String>,
     pending: Mutex<HashMap<u64, oneshot::Sender<Reply>>>,
     last_id: AtomicU64,
-}
-
-pub fn parse<'a, T: Deserialize<'a>>(payload: Option<&'a RawValue>) -> serde_json::Result<T> {
-    serde_json::from_str(payload.map_or("null", RawValue::get))
 }
 
 impl Peer {
@@ -58,8 +34,8 @@ impl Peer {
         self.last_id.fetch_add(1, Ordering::Relaxed)
     }
 
-    pub async fn call<T: for<'a> Deserialize<'a>>(&self, method: &str, params: Value) -> Result<T, Fault> {
-        let id = self.next_id();
+    pub async fn call<M: Message>(&self, params: M) -> Result<M::Answer, Fault> {
+        let (id, method) = (self.next_id(), M::METHOD);
         let (sender, reply) = oneshot::channel();
         {
             let mut pending = self.pending();
@@ -72,8 +48,8 @@ impl Peer {
         parse(result.as_deref()).map_err(|error| Fault { code: Fault::OTHER, message: format!("{method}: {error}") })
     }
 
-    pub fn tell(&self, method: &str, params: Value) {
-        self.send(json!({"method": method, "params": params}));
+    pub fn tell<M: Message>(&self, params: M) {
+        self.send(json!({"method": M::METHOD, "params": params}));
     }
 
     pub fn answer(&self, id: u64, outcome: Result<impl Serialize, String>) {

@@ -2,10 +2,10 @@
 
 use async_trait::async_trait;
 use concierge_ports::{Ran, Shell, ShellCall};
-use serde_json::json;
 
 use crate::Bridge;
 use crate::peer::Peer;
+use crate::wire::to_shim::{CommandResult, EndCommand, RunCommand};
 
 /// Ends the command when nobody waits for it any more.
 struct Running<'a> {
@@ -15,7 +15,7 @@ struct Running<'a> {
 
 impl Drop for Running<'_> {
     fn drop(&mut self) {
-        self.peer.tell("end_command", json!({"id": self.id}));
+        self.peer.tell(EndCommand { id: self.id });
     }
 }
 
@@ -26,10 +26,16 @@ impl Shell for Bridge {
         ShellCall { command, directory, permission, environment, limit }: &ShellCall,
     ) -> Result<Ran, String> {
         let running = Running { peer: &self.0.peer, id: self.0.peer.next_id() };
-        let params = json!({
-            "id": running.id, "command": command, "directory": directory, "permission": permission,
-            "environment": environment, "limit_ms": limit.as_millis().min(i32::MAX as u128),
-        });
-        running.peer.call("run_command", params).await.map_err(|fault| fault.message)
+        let params = RunCommand {
+            id: running.id,
+            command: command.clone(),
+            directory: directory.clone(),
+            permission: *permission,
+            environment: environment.clone(),
+            limit_ms: limit.as_millis().min(i32::MAX as u128),
+        };
+        let CommandResult { exit_code, timed_out, stdout, stderr } =
+            running.peer.call(params).await.map_err(|fault| fault.message)?;
+        Ok(Ran { exit_code, timed_out, stdout, stderr })
     }
 }

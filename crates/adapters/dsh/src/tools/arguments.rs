@@ -1,0 +1,43 @@
+//! Reading a call's arguments. The Harness checks none of them.
+
+use concierge_ports::json::{MOST_VALUES, count_values};
+use concierge_ports::{Error, TicketId};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::wire;
+
+/// Serde quotes a wrong value in its message, and that may be huge.
+const MESSAGE_CHARS: usize = 400;
+
+pub fn read<T: DeserializeOwned>(arguments: Option<&RawValue>) -> Result<T, Error> {
+    let invalid = |why: String| Error::Invalid(why.chars().take(MESSAGE_CHARS).collect());
+    if arguments.is_some_and(|raw| count_values(raw.get().as_bytes()) > MOST_VALUES) {
+        return Err(invalid(format!("the arguments are too many: the limit is {MOST_VALUES} values")));
+    }
+    let arguments: Value = wire::parse(arguments).map_err(|error| invalid(format!("bad arguments: {error}")))?;
+    if !arguments.is_object() {
+        return Err(invalid("the arguments must be a JSON object".into()));
+    }
+    serde_path_to_error::deserialize(arguments).map_err(|error| {
+        let why = error.inner().to_string();
+        match why.strip_prefix("missing field `").and_then(|rest| rest.strip_suffix('`')) {
+            Some(name) => invalid(format!("{name} is required")),
+            None => invalid(format!("{}: {why}", error.path())),
+        }
+    })
+}
+
+/// Models fill optional parameters with empty strings.
+pub fn ticket(id: Option<String>) -> Option<TicketId> {
+    id.as_deref().map(str::trim).filter(|id| !id.is_empty()).map(Into::into)
+}
+
+pub fn positive(number: Option<f64>) -> Option<u64> {
+    number.filter(|number| *number > 0.0).map(|number| number.ceil() as u64)
+}
+
+pub fn filled(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}

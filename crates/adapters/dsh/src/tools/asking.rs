@@ -1,0 +1,72 @@
+//! The tools that give a worker something to do.
+
+use concierge_ports::{Ask, Audience, Caller, Desk, Error, Priority};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use strum::VariantNames;
+
+use super::arguments::{filled, positive, ticket};
+use super::tool::{Entry, Tool};
+use crate::wire::to_engine::ToolOutcome;
+
+pub const TOOLS: &[Entry] = &[Entry::of::<AskTool>(), Entry::of::<SendTool>()];
+
+/// Hand a request to a worker. It opens a Ticket, or joins the open one about the same file or issue. The result comes later, as a notice.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct AskTool {
+    /// The whole request.
+    text: String,
+    title: Option<String>,
+    /// Join this open Ticket.
+    ticket_id: Option<String>,
+    /// Always open a new Ticket.
+    new: Option<bool>,
+    /// Start from the files and reports of this closed Ticket.
+    continues: Option<String>,
+    /// Hold the Ticket after this many tokens. Only if the operator names a budget.
+    budget_tokens: Option<f64>,
+    /// Work in a clone of this repository. The overview lists the names.
+    project: Option<String>,
+    /// Start only when these Tickets are done, from their results.
+    after: Option<Vec<String>>,
+    #[schemars(with = "Option<String>", extend("enum" = Priority::VARIANTS))]
+    priority: Option<Priority>,
+}
+
+impl Tool for AskTool {
+    const NAME: &str = "superagent_ask";
+    const AUDIENCE: Audience = Audience::Routers;
+
+    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+        let ask = Ask {
+            text: self.text,
+            title: self.title,
+            ticket_id: ticket(self.ticket_id),
+            new: self.new.unwrap_or_default(),
+            continues: ticket(self.continues),
+            budget_tokens: positive(self.budget_tokens),
+            project: filled(self.project).map(|name| name.trim().into()),
+            after: self.after.into_iter().flatten().filter_map(|id| ticket(Some(id))).collect(),
+            priority: self.priority,
+        };
+        Ok(ToolOutcome::plain(desk.ask(caller, ask).await?))
+    }
+}
+
+/// Send a follow-up, or the answer to its question, to the worker of an open Ticket.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SendTool {
+    ticket_id: String,
+    text: String,
+}
+
+impl Tool for SendTool {
+    const NAME: &str = "superagent_send";
+    const AUDIENCE: Audience = Audience::Routers;
+
+    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+        Ok(ToolOutcome::ok(desk.send(caller, &self.ticket_id.trim().into(), &self.text).await?))
+    }
+}

@@ -1,0 +1,42 @@
+//! The tools that read what is stored.
+
+use concierge_ports::{Audience, Caller, Desk, Error, Read};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::tool::{Entry, Tool};
+use crate::wire::to_engine::ToolOutcome;
+
+pub const TOOLS: &[Entry] = &[Entry::of::<ReadTool>()];
+
+/// Read the text behind a reference. A long one comes in pages: go on from next_offset.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ReadTool {
+    /// ticket:<id>, report:<ticket id>, msg:<id>, blob:<id>, trigger:<id> or thread:<key>
+    #[serde(rename = "ref")]
+    reference: String,
+    /// In characters.
+    offset: Option<f64>,
+    /// In characters.
+    limit: Option<f64>,
+    /// Also list what it was derived from.
+    follow: Option<bool>,
+    /// How far to follow, 1 to 4.
+    hops: Option<f64>,
+}
+
+impl Tool for ReadTool {
+    const NAME: &str = "superagent_read";
+    const AUDIENCE: Audience = Audience::Everyone;
+
+    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+        let read = Read {
+            reference: self.reference,
+            offset: self.offset.unwrap_or_default() as usize,
+            limit: self.limit.map(|limit| limit.max(1.0) as usize),
+            follow: self.follow.unwrap_or_default().then(|| self.hops.unwrap_or(1.0) as usize),
+        };
+        Ok(ToolOutcome::plain(desk.read(caller, read).await?))
+    }
+}

@@ -1,0 +1,51 @@
+//! The tools by which a worker says how its Ticket stands.
+
+use concierge_ports::{Audience, Caller, Desk, Error, NewReport, ReportState};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use strum::VariantNames;
+
+use super::arguments::{filled, positive};
+use super::tool::{Entry, Tool};
+use crate::wire::to_engine::ToolOutcome;
+
+pub const TOOLS: &[Entry] = &[Entry::of::<ReportTool>()];
+
+/// Report on your Ticket. Send "progress" first. "done", "failed" and "blocked" end your turn.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ReportTool {
+    ticket_id: String,
+    /// What happened, in short. With "blocked", your question.
+    summary: String,
+    #[schemars(with = "Option<String>", extend("enum" = ReportState::VARIANTS))]
+    state: Option<ReportState>,
+    /// What should happen next.
+    next: Option<String>,
+    /// Where the work is.
+    workspace: Option<String>,
+    /// Files in your working directory that show the result. With "done" they must exist.
+    evidence: Option<Vec<String>>,
+    /// With "blocked", if you wait for something mechanical: resume me after this many seconds, 60 or more.
+    retry_after_s: Option<f64>,
+}
+
+impl Tool for ReportTool {
+    const NAME: &str = "superagent_report";
+    const AUDIENCE: Audience = Audience::Workers;
+    const IS_REPORT: bool = true;
+
+    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+        let report = NewReport {
+            ticket_id: self.ticket_id.trim().into(),
+            state: self.state.unwrap_or_default(),
+            summary: self.summary,
+            next: filled(self.next),
+            workspace: filled(self.workspace),
+            evidence: self.evidence.unwrap_or_default(),
+            retry_after_s: positive(self.retry_after_s),
+        };
+        let concludes_turn = report.state != ReportState::Progress;
+        Ok(ToolOutcome { concludes_turn, ..ToolOutcome::ok(desk.report(caller, report).await?) })
+    }
+}

@@ -1,0 +1,38 @@
+//! The tools about Sources.
+
+use concierge_ports::{Audience, Caller, Desk, Disposition, Error, Survey};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use strum::VariantNames;
+
+use super::arguments::filled;
+use super::tool::{Entry, Tool};
+use crate::wire::to_engine::ToolOutcome;
+
+pub const TOOLS: &[Entry] = &[Entry::of::<SourcesTool>()];
+
+/// See the Sources, the messages that came through them, why one started no work, and what is undelivered.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SourcesTool {
+    /// Only this Source's messages.
+    source: Option<String>,
+    #[schemars(with = "Option<String>", extend("enum" = Disposition::VARIANTS))]
+    disposition: Option<Disposition>,
+    /// 1 to 50.
+    limit: Option<f64>,
+}
+
+impl Tool for SourcesTool {
+    const NAME: &str = "superagent_sources";
+    const AUDIENCE: Audience = Audience::Routers;
+
+    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+        let query = Survey {
+            source: filled(self.source).map(|id| id.trim().into()),
+            disposition: self.disposition,
+            limit: self.limit.unwrap_or(10.0) as u32,
+        };
+        Ok(ToolOutcome::plain(desk.survey(caller, query).await?))
+    }
+}

@@ -1,0 +1,72 @@
+//! The tools that step in on a Ticket.
+
+use concierge_ports::{Audience, Caller, Control, ControlAction, Desk, Error, Reopen};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use strum::VariantNames;
+
+use super::arguments::{filled, ticket};
+use super::tool::{Entry, Tool};
+use crate::wire::to_engine::ToolOutcome;
+
+pub const TOOLS: &[Entry] = &[Entry::of::<StatusTool>(), Entry::of::<ReopenTool>(), Entry::of::<ControlTool>()];
+
+/// Ask a running worker that seems lost to report now. This is step (a); a notice tells you when the next is due.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct StatusTool {
+    ticket_id: String,
+}
+
+impl Tool for StatusTool {
+    const NAME: &str = "superagent_status";
+    const AUDIENCE: Audience = Audience::Routers;
+
+    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+        Ok(ToolOutcome::ok(desk.request_status(caller, &self.ticket_id.trim().into()).await?))
+    }
+}
+
+/// Give a failed or cancelled Ticket to a fresh worker. A running one first needs superagent_status, then superagent_send.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ReopenTool {
+    ticket_id: String,
+    /// Your guesses about what went wrong. The worker is told that they are unverified.
+    #[schemars(with = "Option<Vec<String>>")]
+    leads: Option<Vec<serde_json::Value>>,
+    /// Replaces the original request.
+    task: Option<String>,
+}
+
+impl Tool for ReopenTool {
+    const NAME: &str = "superagent_reopen";
+    const AUDIENCE: Audience = Audience::Routers;
+
+    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+        let leads = self.leads.iter().flatten().filter_map(|lead| lead.as_str().map(Into::into)).collect();
+        let reopen = Reopen { ticket_id: self.ticket_id.trim().into(), leads, task: filled(self.task) };
+        Ok(ToolOutcome::ok(desk.reopen(caller, reopen).await?))
+    }
+}
+
+/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming one that is held for its budget grants that budget again.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ControlTool {
+    #[schemars(with = "String", extend("enum" = ControlAction::VARIANTS))]
+    action: ControlAction,
+    /// Leave it out to pause or resume all work.
+    ticket_id: Option<String>,
+    reason: Option<String>,
+}
+
+impl Tool for ControlTool {
+    const NAME: &str = "superagent_control";
+    const AUDIENCE: Audience = Audience::Routers;
+
+    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+        let control = Control { action: self.action, ticket_id: ticket(self.ticket_id), reason: filled(self.reason) };
+        Ok(ToolOutcome::ok(desk.control(caller, control).await?))
+    }
+}

@@ -1,0 +1,93 @@
+//! What a tool is, and what every call goes through.
+
+use concierge_ports::{Audience, Caller, Desk, Error};
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::{arguments, schema};
+use crate::wire::handshake::{self, Role};
+use crate::wire::to_engine::ToolOutcome;
+
+/// The type's fields are the tool's parameters. Its doc comments become the descriptions, so a model reads them.
+pub trait Tool: DeserializeOwned + JsonSchema + Send {
+    const NAME: &str;
+    const AUDIENCE: Audience;
+    /// A report is no sign of work to the watchdog.
+    const IS_REPORT: bool = false;
+
+    fn call(self, desk: &dyn Desk, caller: &Caller) -> impl Future<Output = Result<ToolOutcome, Error>> + Send;
+}
+
+type Run = for<'a> fn(&'a dyn Desk, &'a Caller, Option<&'a RawValue>) -> BoxFuture<'a, Result<ToolOutcome, Error>>;
+
+/// A [`Tool`] without its type, to be kept in a list.
+pub struct Entry {
+    pub name: &'static str,
+    pub audience: Audience,
+    pub is_report: bool,
+    schema: fn() -> (Value, Value),
+    run: Run,
+}
+
+impl Entry {
+    pub const fn of<T: Tool>() -> Self {
+        Self {
+            name: T::NAME,
+            audience: T::AUDIENCE,
+            is_report: T::IS_REPORT,
+            schema: schema::of::<T>,
+            run: |desk, caller, raw| Box::pin(async move { arguments::read::<T>(raw)?.call(desk, caller).await }),
+        }
+    }
+
+    pub fn describe(&self) -> handshake::Tool {
+        let (description, parameters) = (self.schema)();
+        let shown_to = match self.audience {
+            Audience::Routers => vec![Role::Router],
+            Audience::Workers => vec![Role::Worker],
+            Audience::Everyone => vec![Role::Router, Role::Worker, Role::Helper],
+        };
+        handshake::Tool { name: self.name, description, parameters, shown_to }
+    }
+
+    pub async fn call(
+        &self,
+        desk: &dyn Desk,
+        caller: &Caller,
+        arguments: Option<&RawValue>,
+    ) -> Result<ToolOutcome, Error> {
+        desk.admit(caller, self.audience).await?;
+        let mut outcome = match (self.run)(desk, caller, arguments).await {
+            Err(Error::Refused(refusal)) => ToolOutcome::plain(WithOk { ok: false, fields: refusal }),
+            outcome => outcome?,
+        };
+        // The call has had its effect, so a failure to fetch the news must not make it look failed.
+        let progress = desk.take_progress(caller).await.unwrap_or_default();
+        if !progress.is_empty() {
+            outcome.value["progress"] = progress.into();
+        }
+        Ok(outcome)
+    }
+}
+
+#[derive(Serialize)]
+struct WithOk<T> {
+    ok: bool,
+    #[serde(flatten)]
+    fields: T,
+}
+
+impl ToolOutcome {
+    pub fn plain(fields: impl Serialize) -> Self {
+        Self { value: json!(fields), concludes_turn: false }
+    }
+
+    /// The fields, after `"ok": true`.
+    pub fn ok(fields: impl Serialize) -> Self {
+        Self::plain(WithOk { ok: true, fields })
+    }
+}

@@ -1,0 +1,40 @@
+//! The policy that the shim applies for the engine, where it cannot wait for an answer each time.
+
+use concierge_ports::WORKER_PREFIX;
+
+use crate::wire::handshake::{self, Ids, Role, RoleRule};
+use crate::{Bridge, Welcome, preset, tools};
+
+const DIALOG_TOOLS: [&str; 2] = ["ask_user_question", "exit_plan_mode"];
+const NO_DIALOG_HINT: &str = "Refused: nobody is here to approve or answer. If you cannot go on without it, call \
+    superagent_report with state \"blocked\" and say what you need.";
+
+/// These settle only which tools a Session is shown. The core checks each call for itself.
+const ROLES: [RoleRule; 3] = [
+    RoleRule { role: Role::Worker, ids: Ids::Own, prefix: WORKER_PREFIX },
+    RoleRule { role: Role::Helper, ids: Ids::Ancestors, prefix: WORKER_PREFIX },
+    RoleRule { role: Role::Router, ids: Ids::Own, prefix: "" },
+];
+
+impl Bridge {
+    /// Answers the hello. The Harness waits for this.
+    pub fn welcome(
+        &self,
+        Welcome { router_preset_id, projects, router_directory, workers_directory, messages }: Welcome,
+    ) {
+        self.0.router_directory.get_or_init(|| router_directory);
+        let welcome = handshake::Welcome {
+            tools: tools::described(),
+            preset: preset::router(&router_preset_id, &projects),
+            worker_prefix: WORKER_PREFIX,
+            workers_directory: workers_directory.to_string_lossy().into(),
+            no_dialog_hint: NO_DIALOG_HINT,
+            messages,
+            dialog_tools: DIALOG_TOOLS.into(),
+            report_tools: tools::of_reports(),
+            roles: ROLES.into(),
+            panel: self.0.panel_routes.get().cloned(),
+        };
+        self.0.peer.answer(self.0.hello_id, Ok(welcome));
+    }
+}

@@ -1,0 +1,97 @@
+//! The first exchange. The shim says hello, and the answer holds all that it must know of the engine's policy.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+/// The shim's first message.
+#[derive(Debug, Deserialize, TS)]
+pub struct Hello {
+    #[ts(type = "unknown")]
+    pub config: Value,
+    /// The engine does not start in a Harness that names none.
+    #[ts(type = "string | undefined")]
+    pub dsh_home: PathBuf,
+    pub harness_version: Option<String>,
+}
+
+/// After an upgrade, the old shim reads this until the Harness restarts. So fields are only added.
+#[derive(Serialize, TS)]
+pub struct Welcome {
+    pub tools: Vec<Tool>,
+    pub preset: Preset,
+    pub worker_prefix: &'static str,
+    pub workers_directory: String,
+    /// What a worker gets instead of a person's answer.
+    pub no_dialog_hint: &'static str,
+    pub messages: Vec<String>,
+    /// The Harness's tools that wait for a person, which a worker may not call.
+    pub dialog_tools: Vec<&'static str>,
+    /// The tools whose calls are no sign of work.
+    pub report_tools: Vec<&'static str>,
+    /// A Session has the role of the first rule that fits it.
+    pub roles: Vec<RoleRule>,
+    pub panel: Option<PanelRoutes>,
+}
+
+#[derive(Serialize, TS)]
+pub struct Tool {
+    pub name: &'static str,
+    #[ts(type = "string")]
+    pub description: Value,
+    #[ts(type = "object")]
+    pub parameters: Value,
+    pub shown_to: Vec<Role>,
+}
+
+/// To the shim a role is only a name.
+#[derive(Clone, Copy, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Router,
+    Worker,
+    /// A worker's subagent or fork.
+    Helper,
+}
+
+#[derive(Serialize, TS)]
+pub struct RoleRule {
+    pub role: Role,
+    /// It fits if one of these ids has the prefix.
+    pub ids: Ids,
+    pub prefix: &'static str,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Ids {
+    Own,
+    Ancestors,
+}
+
+/// As the Harness registers it.
+#[derive(Serialize, TS)]
+pub struct Preset {
+    pub id: String,
+    pub name: &'static str,
+    pub description: &'static str,
+    pub order: u32,
+    pub version: u32,
+    #[ts(type = "object[]")]
+    pub plugins: Value,
+}
+
+#[derive(Clone, Serialize, TS)]
+pub struct PanelRoutes {
+    pub routes: Vec<Route>,
+    /// The shim refuses a longer body.
+    pub body_bytes: usize,
+}
+
+#[derive(Clone, Serialize, TS)]
+pub struct Route {
+    pub method: String,
+    pub path: String,
+}

@@ -1,0 +1,79 @@
+//! What the shim asks of the engine, or tells it.
+
+use concierge_ports::{Condition, SessionId, Tokens};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use ts_rs::TS;
+
+super::messages_to_engine! {
+    tool(ToolCall) -> ToolOutcome;
+    /// Fails with the refusal that a call of the tool would get.
+    admit(Admission) -> ();
+    /// A request to a Source's endpoint.
+    endpoint(HttpRequest) -> HttpResponse;
+    panel(HttpRequest) -> HttpResponse;
+    spent(Meter) -> ();
+    may_call_model(Meter) -> bool;
+    condition(ConditionReport) -> ();
+    /// A Session has started or ended a turn, or was unloaded.
+    sessions_changed(()) -> ();
+}
+
+#[derive(Deserialize, TS)]
+pub struct Caller {
+    pub id: SessionId,
+    pub ancestors: Vec<SessionId>,
+    pub operator_turn: bool,
+}
+
+#[derive(Deserialize, TS)]
+pub struct ToolCall {
+    pub name: String,
+    pub caller: Caller,
+    #[ts(type = "unknown")]
+    pub arguments: Option<Box<RawValue>>,
+}
+
+#[derive(Serialize, TS)]
+pub struct ToolOutcome {
+    #[ts(type = "unknown")]
+    pub value: Value,
+    pub concludes_turn: bool,
+}
+
+#[derive(Deserialize, TS)]
+pub struct Admission {
+    pub name: String,
+    pub caller: Caller,
+}
+
+#[derive(Deserialize, TS)]
+pub struct HttpRequest {
+    pub method: String,
+    /// The path and the query.
+    pub url: String,
+    pub headers: Vec<(String, String)>,
+    /// In base64, because a signature is over the very bytes.
+    pub body: String,
+}
+
+#[derive(Serialize, TS)]
+pub struct HttpResponse {
+    pub status: u16,
+    pub headers: Vec<(String, String)>,
+    pub body: String,
+}
+
+#[derive(Deserialize, TS)]
+pub struct Meter {
+    pub caller: Caller,
+    /// All that the Session has spent so far.
+    pub tokens: Tokens,
+}
+
+#[derive(Deserialize, TS)]
+pub struct ConditionReport {
+    pub condition: Condition,
+    pub problem: Option<String>,
+}
