@@ -22,23 +22,29 @@ export const inject = [
 /** @param {Harness.Context} ctx @param {unknown} config */
 export async function apply(ctx, config) {
   const hello = { config: config ?? null, dsh_home: ctx.get('dshHomePath')?.(), harness_version: harnessVersion(ctx) }
+  /** Unset until an engine has answered. @type {Sessions | undefined} */
+  let sessions
   /** @type {Engine} */
   const engine = new Engine(hello, welcome => {
+    sessions = new Sessions(ctx, welcome.report_tools, () => engine.tell('sessions_changed', null))
+    if (welcome.panel) panel.open(ctx, welcome.panel)
     panel.followWorkers(ctx, welcome.worker_prefix)
     return install(ctx, engine, sessions, welcome)
   })
-  const sessions = new Sessions(ctx, () => engine.tell('sessions_changed', null))
-  const lease = new LeaseGuard(() => void sessions.stopAll())
-  engine.atOnce.lease_renewed = async params => lease.leaseRenewed(params)
+  const lease = new LeaseGuard(() => void sessions?.stopAll())
   engine.onEnd.push(() => lease.engineEnded())
   const endpoints = new Endpoints(ctx, engine)
-  engine.atOnce.listen = params => endpoints.listen(params)
   const panel = new Panel(ctx, engine)
   engine.onTrouble = () => panel.changed()
-  engine.atOnce.panel_changed = async () => panel.changed()
+  engine.serveEarly({
+    say: async text => say(text),
+    lease_renewed: async params => lease.leaseRenewed(params),
+    listen: params => endpoints.listen(params),
+    panel_changed: async () => panel.changed(),
+  })
   ctx.effect(() => async () => {
     await engine.stop()
-    await sessions.stopAll()
+    await sessions?.stopAll()
   })
   await engine.start().catch(error => say(`the plugin is not running: ${reason(error)}`))
 }

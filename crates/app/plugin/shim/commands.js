@@ -27,7 +27,7 @@ export class Commands {
     })
   }
 
-  /** @param {Wire.Command} params */
+  /** @param {Wire.RunCommand} params @returns {Promise<Wire.CommandResult>} */
   async run({ id, command, directory, permission, environment, limit_ms }) {
     const shell = this.#ctx.get('shell')
     if (!shell) throw new Error('this profile of the Harness has no shell')
@@ -50,7 +50,7 @@ export class Commands {
     }
   }
 
-  /** @param {{ id: number }} params */
+  /** @param {Wire.EndCommand} params */
   async end({ id }) {
     this.#running.get(id)?.abort()
   }

@@ -30,7 +30,7 @@ export class Endpoints {
     ctx.effect(() => () => this.#routes.forEach(close => close()))
   }
 
-  /** @param {{ paths: string[], body_bytes: number }} params */
+  /** @param {Wire.Listen} params */
   async listen({ paths, body_bytes }) {
     const server = await this.#server.promise
     this.#bodyBytes = body_bytes
@@ -90,9 +90,10 @@ export class Endpoints {
 
   /** @param {Incoming} req @param {Outgoing} res @param {Buffer} body */
   async #forward(req, res, body) {
+    /** @type {Wire.HttpRequest['headers']} */
     const headers = Object.entries(req.headers).map(([name, value]) => [name, String(value)])
-    const request = { method: req.method, url: new URL(req.url ?? '/', 'http://localhost').pathname, headers, body: body.toString('base64') }
-    const response = /** @type {Wire.Response} */ (await this.#engine.call('endpoint', request))
+    const request = { method: req.method ?? '', url: new URL(req.url ?? '/', 'http://localhost').pathname, headers, body: body.toString('base64') }
+    const response = await this.#engine.call('endpoint', request)
     res.writeHead(response.status, response.headers.flat()).end(response.body)
   }
 }

@@ -13,6 +13,10 @@ const EXIT_PATIENCE_MS = 2000
 /** Elsewhere the engine leads a process group, so that what it started, such as a stuck `git fetch`, ends with it. */
 const IS_WINDOWS = process.platform === 'win32'
 
+/** @typedef {{ [M in keyof Wire.ToShim]: (params: Wire.ToShim[M]['params']) => Promise<Wire.ToShim[M]['answer']> }} Handlers */
+/** @typedef {'say' | 'lease_renewed' | 'listen' | 'panel_changed'} Early The requests that need not wait for the Harness to boot. */
+/** @typedef {Record<string, (params: any) => Promise<unknown>>} ByMethod */
+
 /** @param {string} text */
 export const say = text => console.log(`dsh-concierge: ${text}`)
 
@@ -37,11 +41,10 @@ function endGroup(leader) {
 export class Engine {
   /** @type {Peer | undefined} */ #peer
   /** @type {PromiseWithResolvers<void>} */ #up = Promise.withResolvers()
-  /** @type {PromiseWithResolvers<Wire.Handlers>} */ #handlers = Promise.withResolvers()
-  /** @type {Map<string, string | null>} */ #conditions = new Map()
+  /** @type {PromiseWithResolvers<ByMethod>} */ #handlers = Promise.withResolvers()
+  /** @type {Map<Wire.Condition, string | null>} */ #conditions = new Map()
   /** @type {() => Promise<void>} */ #end = async () => {}
-  /** Requests that need not wait for the Harness to boot. @type {Wire.Handlers} */
-  atOnce = { say: async text => say(String(text)) }
+  /** @type {ByMethod} */ #early = {}
   /** These run each time that an engine has ended. @type {(() => void)[]} */
   onEnd = []
   /** Why there is no engine, while there is none. @type {string | undefined} */
@@ -53,7 +56,7 @@ export class Engine {
   #hello
   #install
 
-  /** @param {object} hello @param {(welcome: Wire.Welcome) => Promise<void>} install Runs once, for the first engine that answers. */
+  /** @param {Wire.Hello} hello @param {(welcome: Wire.Welcome) => Promise<void>} install Runs once, for the first engine that answers. */
   constructor(hello, install) {
     this.#hello = hello
     this.#install = install
@@ -75,7 +78,7 @@ export class Engine {
       child.kill('SIGKILL')
       await closed
     }
-    const welcome = /** @type {Wire.Welcome} */ (await peer.call('hello', this.#hello))
+    const welcome = await peer.call('hello', this.#hello)
     welcome.messages.forEach(say)
     this.#peer = peer
     this.#setTrouble(undefined)
@@ -104,24 +107,29 @@ export class Engine {
     this.onTrouble()
   }
 
-  /** Until this is called, the engine's requests wait. @param {Wire.Handlers} handlers */
+  /** Call it before `start`. @param {Pick<Handlers, Early>} handlers */
+  serveEarly(handlers) {
+    this.#early = handlers
+  }
+
+  /** Until this is called, the engine's other requests wait. @param {Omit<Handlers, Early>} handlers */
   serve(handlers) {
     this.#handlers.resolve(handlers)
   }
 
-  /** @param {string} method @param {unknown} params */
+  /** @template {keyof Wire.ToEngine} M @param {M} method @param {Wire.ToEngine[M]['params']} params */
   async call(method, params) {
     if (!this.#peer && !this.#stopped) await atMost(this.#up.promise, CALL_PATIENCE_MS)
     if (!this.#peer) throw new Error('dsh-concierge: the engine is not running; the reason is on the console of the Harness')
     return this.#peer.call(method, params)
   }
 
-  /** @param {string} method @param {unknown} params */
+  /** @template {keyof Wire.ToEngine} M @param {M} method @param {Wire.ToEngine[M]['params']} params */
   tell(method, params) {
     this.#peer?.tell(method, params)
   }
 
-  /** Each new engine is told again. @param {string} condition @param {string | null} problem */
+  /** Each new engine is told again. @param {Wire.Condition} condition @param {string | null} problem */
   reportCondition(condition, problem) {
     this.#conditions.set(condition, problem)
     this.tell('condition', { condition, problem })
@@ -129,7 +137,7 @@ export class Engine {
 
   /** @param {string} method @param {unknown} params */
   async #answer(method, params) {
-    const handler = this.atOnce[method] ?? (await this.#handlers.promise)[method]
+    const handler = this.#early[method] ?? (await this.#handlers.promise)[method]
     if (!handler) throw new Error(`the shim has no method ${method}; restart the Harness after an upgrade`)
     return handler(params)
   }

@@ -7,9 +7,10 @@ declare namespace Harness {
   type Message = { id: string; role: 'user'; content: Block[]; source: { kind: string } }
   type Header = { parentSession?: string; origin?: string }
   type Usage = { inputTokens: number; outputTokens: number; cacheReadTokens?: number; cacheWriteTokens?: number }
+  type Failure = { message: string; code: string; status?: number; providerRetryAfterMs?: number }
   type Event =
     | { type: 'turn/start'; data: unknown }
-    | { type: 'turn/end'; data: { turn: number; reason: { kind: string } } }
+    | { type: 'turn/end'; data: { turn: number; reason: { kind: string; reason?: { kind: string }; error?: Failure } } }
     | { type: 'user/message'; data: Message }
     | { type: 'assistant/message'; data: { usage?: Usage } }
     | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
@@ -18,7 +19,7 @@ declare namespace Harness {
   type Chunk =
     | { type: 'text-delta'; text: string }
     | { type: 'usage'; usage: Usage }
-    | { type: 'finish'; reason: { failure?: unknown } }
+    | { type: 'finish'; reason: { failure?: Failure } }
 
   interface Session {
     id: string

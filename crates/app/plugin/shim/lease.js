@@ -10,7 +10,7 @@ export class LeaseGuard {
     this.#stopWorkers = stopWorkers
   }
 
-  /** @param {{ safe_for_ms: number | null }} params */
+  /** @param {Wire.LeaseRenewed} params */
   leaseRenewed({ safe_for_ms }) {
     clearTimeout(this.#timer)
     this.#safeUntil = safe_for_ms === null ? undefined : performance.now() + safe_for_ms

@@ -2,7 +2,7 @@
 
 import { addUsage } from './trail.js'
 
-/** @param {Harness.Context} ctx @param {{ system: string, text: string, max_tokens: number, timeout_ms: number }} call */
+/** @param {Harness.Context} ctx @param {Wire.Complete} call */
 export async function complete(ctx, { system, text, max_tokens, timeout_ms }) {
   const selection = ctx.agentDefaultModel.currentSelection()
   const chunks = ctx.llm.stream({
@@ -14,7 +14,7 @@ export async function complete(ctx, { system, text, max_tokens, timeout_ms }) {
     signal: AbortSignal.timeout(timeout_ms),
     messages: [{ role: 'user', content: [{ type: 'text', text }] }],
   })
-  /** @type {{ text: string, tokens: Wire.Tokens, failure?: unknown }} */
+  /** @type {Wire.Completion} */
   const answer = { text: '', tokens: { input: 0, output: 0, cacheRead: 0 } }
   for await (const chunk of chunks) {
     if (chunk.type === 'text-delta') answer.text += chunk.text

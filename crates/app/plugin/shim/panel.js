@@ -3,7 +3,11 @@
 import { reason } from './engine.js'
 
 const ROOT = '/api/concierge/panel'
-const BODY_BYTES = 1_000_000
+/** These are promised to say why no engine has answered, so they cannot wait for one. A new route goes in the engine's table only. */
+const WITHOUT_ENGINE = {
+  routes: [{ method: 'GET', path: ROOT }, { method: 'GET', path: `${ROOT}/ticket` }, { method: 'POST', path: `${ROOT}/action` }],
+  body_bytes: 1_000_000,
+}
 /** However much happens, a page is told no more often than this. */
 const REST_MS = 500
 const CHANGED = new TextEncoder().encode('data: changed\n\n')
@@ -12,25 +16,36 @@ const NO_STORE = { 'cache-control': 'no-store' }
 /** @param {number} status @param {string} code @param {string} cause @param {string} message */
 const failure = (status, code, cause, message) => Response.json({ ok: false, error: { code, cause, message } }, { status, headers: NO_STORE })
 
+/** @param {Harness.Context} ctx @param {Wire.Route} where @param {(request: Request) => Promise<Response>} fetch */
+function route(ctx, { method, path }, fetch) {
+  ctx.inject(['connection'], scope => {
+    scope.effect(() => scope.connection.fetch.register({ path, methods: [method], requestBody: 'buffered', fetch }))
+  })
+}
+
 export class Panel {
   /** @type {Set<ReadableStreamDefaultController<Uint8Array>>} */ #streams = new Set()
+  /** @type {Set<string>} */ #openPaths = new Set()
   #isResting = false
   #isStale = false
+  #bodyBytes = 0
   #engine
 
   /** @param {Harness.Context} ctx @param {import('./engine.js').Engine} engine */
   constructor(ctx, engine) {
     this.#engine = engine
-    ctx.inject(['connection'], scope => {
-      /** @param {string} path @param {string} method @param {(request: Request) => Promise<Response>} fetch */
-      const route = (path, method, fetch) =>
-        scope.effect(() => scope.connection.fetch.register({ path: ROOT + path, methods: [method], requestBody: 'buffered', fetch }))
-      route('', 'GET', request => this.#forward(request))
-      route('/ticket', 'GET', request => this.#forward(request))
-      route('/action', 'POST', request => this.#forward(request))
-      route('/stream', 'GET', async request => this.#stream(request))
-      scope.effect(() => () => this.#streams.forEach(stream => this.#close(stream)))
-    })
+    this.open(ctx, WITHOUT_ENGINE)
+    route(ctx, { method: 'GET', path: `${ROOT}/stream` }, async request => this.#stream(request))
+    ctx.inject(['connection'], scope => void scope.effect(() => () => this.#streams.forEach(stream => this.#close(stream))))
+  }
+
+  /** @param {Harness.Context} ctx @param {Wire.PanelRoutes} panel */
+  open(ctx, { routes, body_bytes }) {
+    this.#bodyBytes = body_bytes
+    for (const each of routes) {
+      if (!this.#openPaths.has(each.path)) route(ctx, each, request => this.#forward(request))
+      this.#openPaths.add(each.path)
+    }
   }
 
   /** What a worker is doing changes with no commit. @param {Harness.Context} ctx @param {string} prefix */
@@ -78,14 +93,15 @@ export class Panel {
   async #forward(request) {
     try {
       const body = Buffer.from(await request.arrayBuffer())
-      if (body.length > BODY_BYTES) return failure(413, 'concierge/bad-request', 'bad-request', `the limit is ${BODY_BYTES} bytes`)
+      if (body.length > this.#bodyBytes) return failure(413, 'concierge/bad-request', 'bad-request', `the limit is ${this.#bodyBytes} bytes`)
       // A page would rather be told than wait for the next engine.
       if (this.#engine.trouble) throw new Error(this.#engine.trouble)
       const { pathname, search } = new URL(request.url)
       // The login's cookie stays here.
+      /** @type {Wire.HttpRequest['headers']} */
       const headers = [['content-type', request.headers.get('content-type') ?? '']]
       const call = { method: request.method, url: pathname + search, headers, body: body.toString('base64') }
-      const response = /** @type {Wire.Response} */ (await this.#engine.call('panel', call))
+      const response = await this.#engine.call('panel', call)
       return new Response(response.body, response)
     } catch (error) {
       return failure(500, 'concierge/panel-failed', 'stopped', reason(error))

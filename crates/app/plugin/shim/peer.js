@@ -5,8 +5,8 @@ const LONGEST_FRAME = 16_000_000
 
 /** An error that tells the engine what may follow. */
 export class Fault extends Error {
-  static GONE = 1
-  static NOT_YET = 2
+  /** @type {Wire.FaultCodes['gone']} */ static GONE = 1
+  /** @type {Wire.FaultCodes['not_yet']} */ static NOT_YET = 2
 
   /** @param {number} code @param {string} message */
   constructor(code, message) {
@@ -41,15 +41,18 @@ export class Peer {
     })
   }
 
-  /** @param {string} method @param {unknown} params @returns {Promise<unknown>} */
+  /**
+   * @template {keyof Wire.ToEngine} M
+   * @param {M} method @param {Wire.ToEngine[M]['params']} params @returns {Promise<Wire.ToEngine[M]['answer']>}
+   */
   async call(method, params) {
     const [id, call] = [++this.#lastId, Promise.withResolvers()]
     this.#send({ id, method, params })
     this.#pending.set(id, call)
-    return call.promise
+    return /** @type {Promise<Wire.ToEngine[M]['answer']>} */ (call.promise)
   }
 
-  /** @param {string} method @param {unknown} params */
+  /** @template {keyof Wire.ToEngine} M @param {M} method @param {Wire.ToEngine[M]['params']} params */
   tell(method, params) {
     this.#send({ method, params })
   }

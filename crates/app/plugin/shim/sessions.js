@@ -4,7 +4,7 @@ import { EventEmitter, on } from 'node:events'
 import { mkdir } from 'node:fs/promises'
 import { atMost } from './engine.js'
 import { Fault } from './peer.js'
-import { OURS, Trail, trailOf } from './trail.js'
+import { OURS, Trail } from './trail.js'
 
 const LOGGED_PATIENCE_MS = 20_000
 const LAST_TURN_MS = 1000
@@ -18,15 +18,18 @@ export class Sessions {
   #handles = new Map()
   /** @type {Map<string, Promise<unknown>>} */ #queues = new Map()
   /** @type {WeakMap<Harness.Agent, number>} */ #chunks = new WeakMap()
-  /** @type {WeakMap<Harness.Agent, Wire.Environment>} */ #environments = new WeakMap()
+  /** @type {WeakMap<Harness.Agent, Wire.Worker['environment']>} */ #environments = new WeakMap()
+  /** @type {WeakMap<Harness.Session, Trail>} */ #trails = new WeakMap()
   /** Workers in the middle of a stop, which must start no step. @type {Set<string>} */
   stopping = new Set()
   #moves = new EventEmitter().setMaxListeners(0)
   #ctx
+  #reportTools
 
-  /** @param {Harness.Context} ctx @param {() => void} changed */
-  constructor(ctx, changed) {
+  /** @param {Harness.Context} ctx @param {string[]} reportTools @param {() => void} changed */
+  constructor(ctx, reportTools, changed) {
     this.#ctx = ctx
+    this.#reportTools = reportTools
     const moved = (/** @type {{ agent: Harness.Agent }} */ { agent }) => {
       this.#moves.emit(`:${agent.id}`)
       changed()
@@ -35,6 +38,13 @@ export class Sessions {
     ctx.on('agent/disposed', moved)
     ctx.on('session/event', (session, { type }) => void (type === 'user/message' && this.#moves.emit(`:${session.id}`)))
     ctx.on('agent/assistant-stream', ({ agent }) => void this.#chunks.set(agent, (this.#chunks.get(agent) ?? 0) + 1))
+  }
+
+  /** Folds only what is new since the last call. @param {Harness.Agent} agent */
+  trailOf({ session }) {
+    const trail = this.#trails.get(session) ?? new Trail(this.#reportTools)
+    this.#trails.set(session, trail)
+    return trail.extend(session.snapshotEvents(trail.length), session.inheritedEventCount)
   }
 
   /** Its parent, that one's parent, and so on. @param {Harness.Agent} agent */
@@ -50,7 +60,7 @@ export class Sessions {
 
   /** @param {Harness.Agent} agent @returns {Promise<Wire.Caller>} */
   async caller(agent) {
-    const operator_turn = agent.session.header.origin !== 'subagent' && trailOf(agent).operatorTurn
+    const operator_turn = agent.session.header.origin !== 'subagent' && this.trailOf(agent).operatorTurn
     return { id: agent.id, ancestors: await this.ancestors(agent), operator_turn }
   }
 
@@ -60,26 +70,26 @@ export class Sessions {
     return line.map(each => this.#environments.get(each)).find(Boolean) ?? {}
   }
 
-  /** @param {{ worker: Wire.Worker, prompt: Wire.Prompt }} params */
+  /** @param {Wire.PromptWorker} params */
   promptWorker({ worker, prompt }) {
     return this.#inOrder(worker.session, async () => {
       if (this.#isArchived(worker.session)) throw new Fault(Fault.GONE, 'it was archived')
       const agent = this.#ctx.agents.get(worker.session) ?? (await this.#loadWorker(worker))
       this.#environments.set(agent, worker.environment)
       this.#ctx.permissionPresets.set(agent.session, worker.permission)
-      hand(agent, prompt, 'steer')
+      this.#hand(agent, prompt, 'steer')
       await this.#ctx.sessions.flush(agent.session)
     })
   }
 
-  /** @param {{ session: string, prompt: Wire.Prompt, create: Wire.NewRouter | null }} params @param {string} preset */
+  /** @param {Wire.Notify} params @param {string} preset */
   notify({ session, prompt, create }, preset) {
     return this.#inOrder(session, async () => {
       const agent = await this.#loadRouter(session, create, preset)
       const moves = on(this.#moves, `:${session}`)
-      const isLogged = () => trailOf(agent).read.has(prompt.id)
+      const isLogged = () => this.trailOf(agent).read.has(prompt.id)
       const settled = async () => {
-        hand(agent, prompt, 'followup')
+        this.#hand(agent, prompt, 'followup')
         while (!isLogged() && agent.status !== 'idle' && !(await moves.next()).done);
       }
       await atMost(settled(), LOGGED_PATIENCE_MS).finally(() => moves.return?.())
@@ -88,7 +98,7 @@ export class Sessions {
     })
   }
 
-  /** @param {{ session: string, manner: string }} params */
+  /** @param {Wire.StopWorker} params */
   stopWorker({ session, manner }) {
     return this.#inOrder(session, async () => {
       this.stopping.add(session)
@@ -115,11 +125,11 @@ export class Sessions {
     await Promise.allSettled([...this.#handles.keys()].map(session => this.stopWorker({ session, manner: 'at_once' })))
   }
 
-  /** @param {{ session: string }} params */
+  /** @param {Wire.Observe} params @returns {Promise<Wire.Observation>} */
   async observe({ session }) {
     const stored = this.#ctx.agents.get(session) ? undefined : await this.#inspect(session)
     const agent = this.#ctx.agents.get(session)
-    const trail = agent ? trailOf(agent) : new Trail().extend(stored?.events ?? [], 0)
+    const trail = agent ? this.trailOf(agent) : new Trail(this.#reportTools).extend(stored?.events ?? [], 0)
     const family = this.#family(session)
     const jobs = family.flatMap(({ id }) => this.#ctx.get('jobs')?.list(id).filter(job => job.owner === id && job.status === 'running') ?? [])
     const background = [...jobs, ...family.filter(each => each !== agent && each.status === 'running')].map(({ id }) => id)
@@ -138,6 +148,17 @@ export class Sessions {
         background: background[0] ?? null,
       },
     }
+  }
+
+  /** Gives a Session a message unless it has it. @param {Harness.Agent} agent @param {Wire.Prompt} prompt @param {'steer' | 'followup'} how */
+  #hand(agent, { id, text }, how) {
+    const given = handedOver.get(agent) ?? new Set()
+    handedOver.set(agent, given)
+    if (this.trailOf(agent).read.has(id) || (given.has(id) && agent.status === 'running')) return
+    // One that was parked in the inbox by a failed turn wakes nobody, so it is sent afresh.
+    agent.inbox.remove(id)
+    given.add(id)
+    agent[how]({ id, role: 'user', content: [{ type: 'text', text }], source: { kind: OURS } })
   }
 
   /** @template T @param {string} session @param {() => Promise<T>} work */
@@ -208,15 +229,4 @@ export class Sessions {
     await sessionController.rename({ sessionId, title: create.title })
     return this.#loadRouter(sessionId, null, agentPreset)
   }
-}
-
-/** Gives a Session a message unless it has it. @param {Harness.Agent} agent @param {Wire.Prompt} prompt @param {'steer' | 'followup'} how */
-function hand(agent, { id, text }, how) {
-  const given = handedOver.get(agent) ?? new Set()
-  handedOver.set(agent, given)
-  if (trailOf(agent).read.has(id) || (given.has(id) && agent.status === 'running')) return
-  // One that was parked in the inbox by a failed turn wakes nobody, so it is sent afresh.
-  agent.inbox.remove(id)
-  given.add(id)
-  agent[how]({ id, role: 'user', content: [{ type: 'text', text }], source: { kind: OURS } })
 }

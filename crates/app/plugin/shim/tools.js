@@ -8,11 +8,11 @@ import { reason } from './engine.js'
  * @param {import('./sessions.js').Sessions} sessions
  * @param {Wire.Welcome} welcome
  */
-export async function installTools(ctx, engine, sessions, { tools, worker_prefix }) {
+export async function installTools(ctx, engine, sessions, { tools, roles }) {
   /** @param {Harness.Execution} exec */
   const run = async ({ name, arguments: args, agent }) => {
     const caller = agent ? await sessions.caller(agent) : { id: '', ancestors: [], operator_turn: false }
-    return /** @type {Wire.ToolOutcome} */ (await engine.call('tool', { name, caller, arguments: args ?? {} }))
+    return engine.call('tool', { name, caller, arguments: args ?? {} })
   }
   for (const { name, description, parameters } of tools) {
     ctx.effect(() => ctx.tools.register({
@@ -26,13 +26,19 @@ export async function installTools(ctx, engine, sessions, { tools, worker_prefix
     }))
   }
 
+  /** @param {Harness.Agent} agent */
+  const roleOf = async agent => {
+    for (const { role, ids, prefix } of roles) {
+      if ((ids === 'own' ? [agent.id] : await sessions.ancestors(agent)).some(id => id.startsWith(prefix))) return role
+    }
+    return undefined
+  }
   /** @type {Map<Harness.Agent, { hidden: string[], show: () => void }>} */
   const hiding = new Map()
   /** @param {{ agent: Harness.Agent }} event */
   const hide = async ({ agent }) => {
-    const isWorker = (/** @type {string} */ id) => id.startsWith(worker_prefix)
-    const role = isWorker(agent.id) ? 'worker' : (await sessions.ancestors(agent)).some(isWorker) ? 'helper' : 'router'
-    const hidden = tools.filter(tool => !tool.shown_to.includes(role)).map(tool => tool.name)
+    const role = await roleOf(agent)
+    const hidden = tools.filter(tool => !role || !tool.shown_to.includes(role)).map(tool => tool.name)
     if (!hiding.has(agent)) hiding.set(agent, { hidden, show: agent.ctx.tools.restrict({ deny: hidden }) })
   }
   // A failure here would fail the Session's creation, and the engine checks each call anyway.

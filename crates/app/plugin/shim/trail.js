@@ -4,7 +4,6 @@ import { hash } from 'node:crypto'
 
 /** The `source.kind` of our messages. */
 export const OURS = 'concierge'
-const REPORT_TOOL = 'superagent_report'
 
 /** @param {Wire.Tokens} tokens @param {Harness.Usage | undefined} usage */
 export function addUsage(tokens, usage) {
@@ -17,7 +16,7 @@ export class Trail {
   /** The ids of our messages that the model has seen. @type {Set<string>} */
   read = new Set()
   /** @type {string | null} */ lastRead = null
-  /** The data of the latest `turn/end` since `lastRead`. @type {unknown} */
+  /** The data of the latest `turn/end` since `lastRead`. @type {Wire.TurnEnd | null} */
   ended = null
   answered = false
   operatorTurn = false
@@ -31,6 +30,12 @@ export class Trail {
   /** How many events have been folded. */
   length = 0
   #last = { call: '', result: '' }
+  #reportTools
+
+  /** @param {readonly string[]} reportTools */
+  constructor(reportTools) {
+    this.#reportTools = reportTools
+  }
 
   /** @param {readonly Harness.Event[]} events @param {number} inherited Events copied from a parent cost nothing again. */
   extend(events, inherited) {
@@ -66,22 +71,13 @@ export class Trail {
 
   /** @param {{ toolCallId: string, content: unknown }} message */
   #foldResult({ toolCallId, content }) {
-    const { name, call = '' } = this.calls.get(toolCallId) ?? {}
+    const { name = '', call = '' } = this.calls.get(toolCallId) ?? {}
     this.calls.delete(toolCallId)
+    const isReport = this.#reportTools.includes(name)
     // A report's result holds the time, so the same report never has the same result.
-    const result = name === REPORT_TOOL ? '' : hash('sha1', JSON.stringify(content ?? null))
-    if (name !== REPORT_TOOL) this.work++
+    const result = isReport ? '' : hash('sha1', JSON.stringify(content ?? null))
+    if (!isReport) this.work++
     this.repeats = call === this.#last.call && result === this.#last.result ? this.repeats + 1 : 1
     this.#last = { call, result }
   }
-}
-
-/** @type {WeakMap<Harness.Session, Trail>} */
-const trails = new WeakMap()
-
-/** Folds only what is new since the last call. @param {Harness.Agent} agent */
-export function trailOf({ session }) {
-  const trail = trails.get(session) ?? new Trail()
-  trails.set(session, trail)
-  return trail.extend(session.snapshotEvents(trail.length), session.inheritedEventCount)
 }

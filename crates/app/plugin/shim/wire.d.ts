@@ -1,17 +1,80 @@
-// What crosses the bridge. The engine's side is crates/adapters/dsh.
+// Generated from crates/adapters/dsh/src/wire by `UPDATE_TYPES=1 cargo test --workspace --lib typescript`.
 
 declare namespace Wire {
-  type Handlers = Record<string, (params: any) => Promise<unknown>>
-  type Caller = { id: string; ancestors: string[]; operator_turn: boolean }
-  type Tokens = { input: number; output: number; cacheRead: number }
-  type Prompt = { id: string; text: string }
-  type Worker = { session: string; title: string; directory: string; preset: string; permission: string; environment: Environment }
-  type Environment = Record<string, string>
-  type Command = { id: number; command: string; directory: string; permission: string; environment: Environment; limit_ms: number }
-  type NewRouter = { directory: string; title: string }
-  type Preset = { id: string; version: number }
-  type Tool = { name: string; description: string; parameters: object; shown_to: string[] }
-  type Response = { status: number; headers: [string, string][]; body: string }
-  type ToolOutcome = { value: unknown; concludes_turn: boolean }
-  type Welcome = { tools: Tool[]; preset: Preset; worker_prefix: string; workers_directory: string; no_dialog_hint: string; messages: string[] }
+  interface ToEngine {
+    hello: { params: Hello, answer: Welcome };
+    tool: { params: ToolCall, answer: ToolOutcome };
+    admit: { params: Admission, answer: void };
+    endpoint: { params: HttpRequest, answer: HttpResponse };
+    panel: { params: HttpRequest, answer: HttpResponse };
+    spent: { params: Meter, answer: void };
+    may_call_model: { params: Meter, answer: boolean };
+    condition: { params: ConditionReport, answer: void };
+    sessions_changed: { params: null, answer: void };
+  }
+
+  interface ToShim {
+    say: { params: Say, answer: void };
+    panel_changed: { params: PanelChanged, answer: void };
+    listen: { params: Listen, answer: void };
+    lease_renewed: { params: LeaseRenewed, answer: void };
+    prompt_worker: { params: PromptWorker, answer: void };
+    stop_worker: { params: StopWorker, answer: void };
+    stop_workers: { params: StopWorkers, answer: void };
+    notify: { params: Notify, answer: void };
+    observe: { params: Observe, answer: Observation };
+    complete: { params: Complete, answer: Completion };
+    run_command: { params: RunCommand, answer: CommandResult };
+    end_command: { params: EndCommand, answer: void };
+  }
+
+  type FaultCodes = { gone: 1, not_yet: 2 };
+
+  type Activity = { work: number, output: number, repeats: number, call: string | null, tool: string | null, background: string | null };
+  type Admission = { name: string, caller: Caller };
+  type Caller = { id: SessionId, ancestors: Array<SessionId>, operator_turn: boolean };
+  type CancelCause = { kind: string };
+  type CommandResult = { exit_code: number | null, timed_out: boolean, stdout: string, stderr: string };
+  type Complete = { system: string, text: string, max_tokens: number, timeout_ms: number };
+  type Completion = { text: string, tokens: Tokens, failure?: ModelFailure };
+  type Condition = "preset" | "sandbox" | "endpoint";
+  type ConditionReport = { condition: Condition, problem: string | null };
+  type EndCommand = { id: number };
+  type EndReason = { kind: string, reason?: CancelCause, error?: ModelFailure };
+  type Hello = { config: unknown, dsh_home: string | undefined, harness_version: string | null };
+  type HttpRequest = { method: string, url: string, headers: Array<[string, string]>, body: string };
+  type HttpResponse = { status: number, headers: Array<[string, string]>, body: string };
+  type Ids = "own" | "ancestors";
+  type LeaseRenewed = { safe_for_ms: number | null };
+  type Listen = { paths: Array<string>, body_bytes: number };
+  type Meter = { caller: Caller, tokens: Tokens };
+  type ModelFailure = { message: string, code: string, status?: number, providerRetryAfterMs?: number };
+  type NewRouter = { directory: string, title: string };
+  type Notify = { session: SessionId, prompt: Prompt, create: NewRouter | null };
+  type Observation = { presence: Presence, last_read: PromptId | null, ended: TurnEnd | null, answered: boolean, activity: Activity };
+  type Observe = { session: SessionId };
+  type PanelChanged = null;
+  type PanelRoutes = { routes: Array<Route>, body_bytes: number };
+  type Permission = "read-only" | "workspace-write" | "danger-full-access";
+  type Presence = "gone" | "unloaded" | "idle" | "busy";
+  type Preset = { id: string, name: string, description: string, order: number, version: number, plugins: object[] };
+  type Prompt = { id: PromptId, text: string };
+  type PromptId = string;
+  type PromptWorker = { worker: Worker, prompt: Prompt };
+  type Role = "router" | "worker" | "helper";
+  type RoleRule = { role: Role, ids: Ids, prefix: string };
+  type Route = { method: string, path: string };
+  type RunCommand = { id: number, command: string, directory: string, permission: Permission, environment: { [key in string]: string }, limit_ms: number };
+  type Say = string;
+  type SessionId = string;
+  type StopManner = "after_report" | "at_once";
+  type StopWorker = { session: SessionId, manner: StopManner };
+  type StopWorkers = null;
+  type Tokens = { input: number, output: number, cacheRead: number };
+  type Tool = { name: string, description: string, parameters: object, shown_to: Array<Role> };
+  type ToolCall = { name: string, caller: Caller, arguments: unknown };
+  type ToolOutcome = { value: unknown, concludes_turn: boolean };
+  type TurnEnd = { reason: EndReason };
+  type Welcome = { tools: Array<Tool>, preset: Preset, worker_prefix: string, workers_directory: string, no_dialog_hint: string, messages: Array<string>, dialog_tools: Array<string>, report_tools: Array<string>, roles: Array<RoleRule>, panel: PanelRoutes | null };
+  type Worker = { session: SessionId, title: string, directory: string, preset: string, permission: Permission, environment: { [key in string]: string } };
 }

@@ -1,8 +1,5 @@
 // Nobody watches a worker. What would wait for a person is refused, and the engine meters each model call.
 
-import { trailOf } from './trail.js'
-
-const DIALOG_TOOLS = new Set(['ask_user_question', 'exit_plan_mode'])
 const FIRST = { prepend: true }
 
 /**
@@ -11,14 +8,14 @@ const FIRST = { prepend: true }
  * @param {import('./sessions.js').Sessions} sessions
  * @param {Wire.Welcome} welcome
  */
-export function superviseWorkers(ctx, engine, sessions, { worker_prefix, no_dialog_hint: hint }) {
+export function superviseWorkers(ctx, engine, sessions, { worker_prefix, dialog_tools, no_dialog_hint: hint }) {
   /** @param {Harness.Agent | undefined} agent */
   const isWorker = agent => agent?.id.startsWith(worker_prefix) ?? false
   /** The calls whose request for approval was refused. @type {Set<string | undefined>} */
   const refused = new Set()
 
   ctx.on('tools/pre-execute', async ({ name, agent }, next) =>
-    isWorker(agent) && DIALOG_TOOLS.has(name) ? { kind: 'deny', reason: hint } : next())
+    isWorker(agent) && dialog_tools.includes(name) ? { kind: 'deny', reason: hint } : next())
   ctx.on('user-questions/request', async ({ agent, questions }, next) =>
     isWorker(agent) ? { answers: questions.map(({ id }) => ({ id, selected: [], custom: hint })) } : next(), FIRST)
   ctx.on('approval/request', async ({ agent, callId }, next) => {
@@ -33,7 +30,7 @@ export function superviseWorkers(ctx, engine, sessions, { worker_prefix, no_dial
   const meterOf = async agent => {
     const caller = await sessions.caller(agent)
     const line = [agent.id, ...caller.ancestors]
-    return line.some(id => id.startsWith(worker_prefix)) ? { caller, line, tokens: trailOf(agent).tokens } : undefined
+    return line.some(id => id.startsWith(worker_prefix)) ? { caller, line, tokens: sessions.trailOf(agent).tokens } : undefined
   }
   ctx.on('session/event', ({ id }, { type }) => {
     const agent = type === 'assistant/message' && ctx.agents.get(id)

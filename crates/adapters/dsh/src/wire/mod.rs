@@ -5,6 +5,8 @@ mod frame;
 pub mod handshake;
 pub mod to_engine;
 pub mod to_shim;
+#[cfg(test)]
+mod typescript;
 
 pub use frame::{Fault, Frame, parse};
 use serde::Serialize;
@@ -18,6 +20,12 @@ pub trait Message: Serialize {
     type Answer: DeserializeOwned;
 }
 
+/// Is shown each row of a table.
+#[cfg(test)]
+trait Rows {
+    fn row<Params: ts_rs::TS + 'static, Answer: ts_rs::TS + 'static>(&mut self, method: &str);
+}
+
 /// Makes each row's parameters a [`Message`].
 macro_rules! messages_to_shim {
     ($($method:ident($params:ty) -> $answer:ty;)*) => {
@@ -25,6 +33,11 @@ macro_rules! messages_to_shim {
             const METHOD: &str = stringify!($method);
             type Answer = $answer;
         })*
+
+        #[cfg(test)]
+        pub(super) fn list(rows: &mut impl super::Rows) {
+            $(rows.row::<$params, $answer>(stringify!($method));)*
+        }
     };
 }
 use messages_to_shim;
@@ -50,6 +63,11 @@ macro_rules! messages_to_engine {
                 })*
                 _ => Err(format!("the engine has no method {method}").into()),
             }
+        }
+
+        #[cfg(test)]
+        pub(super) fn list(rows: &mut impl super::Rows) {
+            $(rows.row::<$params, $answer>(stringify!($method));)*
         }
     };
 }
