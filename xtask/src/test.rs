@@ -34,6 +34,7 @@ pub fn test(profile: Profile) -> Result<()> {
     step("JavaScript tools", || npm(&["ci", "--no-audit", "--no-fund"]))?;
     step("JavaScript lint", || npm(&["run", "lint"]))?;
     step("JavaScript types", || npm(&["run", "typecheck"]))?;
+    step("JavaScript tests", || npm(&["test"]))?;
     step("Clippy", || {
         run(cargo().args(["clippy", "--locked", "--workspace", "--all-targets", CONTAINERS, "--", "-D", "warnings"]))
     })?;
