@@ -16,6 +16,8 @@ pub struct FakeRepositories {
     pub failing: Mutex<BTreeMap<String, String>>,
     /// While set, every push fails with it.
     pub push_error: Mutex<Option<RepositoryError>>,
+    /// The projects, by path, whose remote is away.
+    pub unreachable: Mutex<Vec<String>>,
     /// The remote's commit, by branch.
     pub pushed: Arc<Mutex<BTreeMap<String, String>>>,
     /// While set, that step does not end.
@@ -43,8 +45,9 @@ impl Repositories for FakeRepositories {
         Environment::new()
     }
 
-    async fn check_out(&self, Site { ticket, checkout, .. }: Site<'_>) -> Result<Base, RepositoryError> {
+    async fn check_out(&self, Site { ticket, checkout, project, .. }: Site<'_>) -> Result<Base, RepositoryError> {
         self.take_time(Stage::Clone).await;
+        self.reach(project).await?;
         let mut trees = self.trees.lock().unwrap();
         let inherited = checkout.from.as_ref().and_then(|from| Some(trees.get(&from.ticket)?.commit.clone()));
         if let Some(from) = checkout.from.as_ref().filter(|from| inherited.is_none() && from.commit.is_some()) {
@@ -72,9 +75,15 @@ impl Repositories for FakeRepositories {
 
     async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
         self.take_time(Stage::Push).await;
+        self.reach(site.project).await?;
         self.push_error.lock().unwrap().clone().map_or(Ok(()), Err)?;
         self.pushed.lock().unwrap().insert(site.checkout.branch.clone(), commit.into());
         Ok(())
+    }
+
+    async fn reach(&self, project: &Project) -> Result<(), RepositoryError> {
+        let is_away = self.unreachable.lock().unwrap().contains(&project.path);
+        if is_away { Err(RepositoryError::Unreachable("Could not resolve host".into())) } else { Ok(()) }
     }
 
     async fn keeps(&self, _: &Project, _: &str) -> bool {

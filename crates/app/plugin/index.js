@@ -5,7 +5,7 @@ import { Commands } from './shim/commands.js'
 import { Endpoints } from './shim/endpoints.js'
 import { Engine, reason, say } from './shim/engine.js'
 import { LeaseGuard } from './shim/lease.js'
-import { complete } from './shim/model.js'
+import { complete, nameModel } from './shim/model.js'
 import { Panel } from './shim/panel.js'
 import { harnessVersion, installPreset, probeSandbox } from './shim/setup.js'
 import { Sessions } from './shim/sessions.js'
@@ -73,6 +73,7 @@ async function install(ctx, engine, sessions, welcome) {
       notify: params => sessions.notify(params, welcome.preset.id),
       observe: params => sessions.observe(params),
       complete: params => complete(ctx, params),
+      name_model: async () => nameModel(ctx),
       run_command: params => commands.run(params),
       end_command: params => commands.end(params),
     })

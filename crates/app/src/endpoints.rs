@@ -15,8 +15,8 @@ use tokio::sync::watch::Receiver;
 use tokio::time::sleep;
 use tower::ServiceExt;
 
+use crate::failures::AFTER_FAILURE;
 use crate::kinds::Kind;
-use crate::runner::AFTER_FAILURE;
 
 /// Under a flood of commits, the Sources are looked at no more often than this.
 const REST: Duration = Duration::from_millis(100);

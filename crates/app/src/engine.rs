@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use crate::config::{self, Reading};
 use crate::database::{self, Database, Server};
 use crate::last_start::LastStart;
-use crate::{endpoints, launcher, lease, logging, panel, runner, wiring};
+use crate::{endpoints, failures, launcher, lease, logging, panel, wiring};
 
 struct Started {
     core: Arc<Concierge>,
@@ -122,7 +122,7 @@ async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
         if let Ok(started) = outcome {
             return started;
         }
-        sleep(runner::AFTER_FAILURE).await;
+        sleep(failures::AFTER_FAILURE).await;
         outcome = attempt().await;
     }
 }

@@ -22,5 +22,9 @@ pub fn start(state_dir: &Path) -> anyhow::Result<()> {
         .max_log_files(DAYS_KEPT)
         .build(directory(state_dir))?;
     tracing_subscriber::fmt().with_ansi(false).with_target(false).log_internal_errors(false).with_writer(files).init();
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!("{panic}");
+        eprintln!("{panic}");
+    }));
     Ok(())
 }

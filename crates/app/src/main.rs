@@ -5,6 +5,7 @@ mod config;
 mod database;
 mod endpoints;
 mod engine;
+mod failures;
 mod kinds;
 mod last_start;
 mod launcher;

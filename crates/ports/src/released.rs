@@ -50,8 +50,9 @@ pub use crate::records::host::{Host, HostState, ProjectNames, owner_of};
 pub use crate::records::ids::{
     BlobId, EffectId, HostId, MessageId, OutboundId, PromptId, SessionId, SourceId, ThreadKey, TicketId, TriggerId,
 };
+pub use crate::records::incident::Outage;
 pub use crate::records::installation::{
-    Alert, Installation as Standing, InstallationState as StandingState, Outage, Pulse, Tally,
+    Alert, Installation as Standing, InstallationState as StandingState, Pulse, Tally,
 };
 pub use crate::records::report::{Report, ReportState};
 pub use crate::records::router::{AskBatch, AskMemo, Notice, Producer, Router, RouterId, RouterState, Unanswered};

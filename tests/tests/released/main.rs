@@ -4,3 +4,4 @@
 mod databases;
 mod fixture;
 mod migrations;
+mod paths;

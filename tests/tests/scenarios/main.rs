@@ -8,6 +8,7 @@ mod hosts;
 mod kpis;
 mod notice_bodies;
 mod notices;
+mod outages;
 mod panel;
 mod projects;
 mod reading;

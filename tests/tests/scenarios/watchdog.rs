@@ -183,14 +183,15 @@ async fn an_outage_holds_everything_with_one_notice_and_few_calls() {
     assert_eq!(world.model.calls.lock().unwrap().len(), 16, "after 5, 10, … 160 s, then every 5 minutes");
     assert_eq!(world.messages_to(ROUTER).len(), 1);
 
-    // A relapse is the same outage.
+    // A Ticket that fails again so soon rests for as long as the last trial did, while the others go on.
     *world.model.error.lock().unwrap() = None;
     world.control(&unattended(ROUTER), ControlAction::Resume, None).await.unwrap();
     end_turn(&world, &tickets[0], Ending::Failed(down)).await;
     world.pass(minutes(4)).await;
     assert_eq!(world.state(&tickets[0]).await, "provider");
     world.pass(minutes(2)).await;
+    world.report(&tickets[1], ReportState::Done, "Done").await.unwrap();
     assert_eq!(world.state(&tickets[0]).await, "running");
-    assert_eq!(world.kinds_heard(ROUTER).await, ["provider_hold", "wake"]);
+    assert_eq!(world.kinds_heard(ROUTER).await, ["provider_hold", "wake", "worker_report"]);
     assert_eq!(world.core.situation().await.unwrap().alerts, []);
 }

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use concierge_ports::{Completion, Model, ModelCall, ModelError};
 
 use crate::Bridge;
-use crate::wire::to_shim::{self, Complete, ModelFailure};
+use crate::wire::to_shim::{self, Complete, ModelFailure, NameModel};
 
 impl From<ModelFailure> for ModelError {
     fn from(ModelFailure { message, code, status, provider_retry_after_ms }: ModelFailure) -> Self {
@@ -24,6 +24,10 @@ impl From<ModelFailure> for ModelError {
 
 #[async_trait]
 impl Model for Bridge {
+    async fn name(&self) -> Result<String, ModelError> {
+        let answer = tokio::time::timeout(Duration::from_secs(10), self.0.peer.call(NameModel)).await;
+        answer.map_err(|_| ModelError::TimedOut)?.map_err(|fault| ModelError::Other(fault.message))
+    }
     async fn complete(
         &self,
         ModelCall { system, text, max_tokens, timeout }: &ModelCall,

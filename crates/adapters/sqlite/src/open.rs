@@ -5,10 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use concierge_ports::rows::NewerFormat;
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode};
 
-use crate::backup::copy_snapshot;
 use crate::schema::{self, Found};
 
 /// More than the store has statements, so that none is parsed twice.
@@ -129,4 +129,12 @@ fn back_up(db: &Connection, to: &Path) -> Result<(), Cause> {
     File::create(&partial)?;
     copy_snapshot(db, &mut Connection::open(&partial)?)?;
     Ok(fs::rename(partial, to)?)
+}
+
+pub(crate) fn copy_snapshot(from: &Connection, to: &mut Connection) -> Result<(), Cause> {
+    // One step reads one snapshot. In several, each commit of a busy engine would start the copy again.
+    match Backup::new(from, to)?.step(-1)? {
+        StepResult::Done => Ok(()),
+        _ => Err(io::Error::other("the database is locked; try again").into()),
+    }
 }

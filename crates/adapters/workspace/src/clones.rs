@@ -168,6 +168,7 @@ impl Repositories for Clones {
         if output.status.success() {
             return Ok(());
         }
+        self.reach(site.project).await?;
         let is_behind = printed(&output).lines().any(|line| line.starts_with('!') && line.contains("\t[rejected]"));
         let theirs = if is_behind { git.fetch(branch).await? } else { None };
         let theirs = theirs.ok_or_else(|| failed(complaint(&output)))?;
@@ -176,6 +177,14 @@ impl Repositories for Clones {
             .await?
             .map(drop)
             .ok_or(RepositoryError::Diverged(theirs))
+    }
+
+    async fn reach(&self, project: &Project) -> Result<(), RepositoryError> {
+        let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(1) };
+        if git.ask(&["remote", "get-url", "origin"]).await?.is_none() {
+            return Ok(());
+        }
+        git.ask_origin(&["ls-remote", "origin", "HEAD"]).await.map(drop)
     }
 
     async fn keeps(&self, project: &Project, commit: &str) -> bool {

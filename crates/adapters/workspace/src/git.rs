@@ -56,6 +56,14 @@ impl Git<'_> {
         if output.status.success() { Ok(printed(&output)) } else { Err(failed(complaint(&output))) }
     }
 
+    /// As `run`, for a command that fails when a remote is away.
+    pub async fn ask_origin(self, args: &[&str]) -> Result<String, RepositoryError> {
+        self.run(args).await.map_err(|error| match error {
+            RepositoryError::Failed(why) => RepositoryError::Unreachable(why),
+            other => other,
+        })
+    }
+
     pub async fn commit(self, name: &str) -> Result<Option<String>, RepositoryError> {
         self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]).await
     }
@@ -63,12 +71,12 @@ impl Git<'_> {
     /// Brings a branch of `origin` to a ref of ours and returns that, or `None` if there is no such branch.
     pub async fn fetch(self, branch: &str) -> Result<Option<String>, RepositoryError> {
         let (theirs, ours) = (format!("refs/heads/{branch}"), format!("refs/concierge/origin/{branch}"));
-        let listed = self.run(&["ls-remote", "origin", &theirs]).await?;
+        let listed = self.ask_origin(&["ls-remote", "origin", &theirs]).await?;
         let Some(tip) = listed.lines().find_map(|line| line.strip_suffix(&theirs)?.strip_suffix('\t')) else {
             return Ok(None);
         };
         let refspec = format!("+{theirs}:{ours}");
-        let fetched = self.run(&[&FETCH[..], &["origin", &refspec]].concat()).await;
+        let fetched = self.ask_origin(&[&FETCH[..], &["origin", &refspec]].concat()).await;
         // Another Ticket may have fetched the same branch at the same moment.
         if self.commit(&ours).await?.as_deref() != Some(tip) {
             fetched?;

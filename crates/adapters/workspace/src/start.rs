@@ -49,7 +49,8 @@ pub async fn base(git: Git<'_>, project: &Project) -> Result<Base, RepositoryErr
 }
 
 async fn default_branch(git: Git<'_>, of_origin: bool) -> Result<String, RepositoryError> {
-    let listed = if of_origin { git.run(&["ls-remote", "--symref", "origin", "HEAD"]).await? } else { String::new() };
+    let listed =
+        if of_origin { git.ask_origin(&["ls-remote", "--symref", "origin", "HEAD"]).await? } else { String::new() };
     let theirs = listed.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
     let ours = git.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await?;
     Ok(theirs.map(Into::into).or(ours).unwrap_or_else(|| "HEAD".into()))

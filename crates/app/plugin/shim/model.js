@@ -23,3 +23,9 @@ export async function complete(ctx, { system, text, max_tokens, timeout_ms }) {
   }
   return answer
 }
+
+/** @param {Harness.Context} ctx */
+export function nameModel(ctx) {
+  const { provider, model } = ctx.agentDefaultModel.currentSelection()
+  return `${provider}/${model}`
+}

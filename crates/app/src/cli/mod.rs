@@ -68,7 +68,7 @@ enum Command {
     Dismiss { id: String },
     /// Hold one Ticket, or all work
     Pause { id: Option<String> },
-    /// Let one Ticket go on, granting its budget again, or lift every pause and try the provider now
+    /// Let one Ticket go on, granting its budget again, or lift every pause and try what is away now
     Resume { id: Option<String> },
     /// Show the engine, the slots, the queue and what needs you
     Status,

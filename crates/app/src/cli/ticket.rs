@@ -172,6 +172,7 @@ fn detail(TicketDetail { ticket, directory, reports, log, .. }: &TicketDetail) -
         ("Ticket", ticket.id.to_string()),
         ("Title", ticket.title.clone()),
         ("Status", state(ticket)),
+        ("Held because", listed(&ticket.held_because)),
         ("Request", ticket.intent.clone()),
         ("Project", listed(&ticket.project)),
         ("Branch", listed(&ticket.branch)),

@@ -10,7 +10,7 @@ pub fn need(ticket: &Ticket) -> Option<Need> {
             Hold::Budget => Some(Need::Budget),
             Hold::Stale => Some(Need::Stale),
             Hold::Dependency => (!ticket.state.stuck_on.is_empty()).then_some(Need::Dependency),
-            Hold::Provider | Hold::Paused | Hold::Publish => None,
+            Hold::Provider | Hold::Project | Hold::Paused | Hold::Publish => None,
         }),
         Status::Running | Status::Done | Status::Cancelled => None,
     }

@@ -91,6 +91,10 @@ impl<'a> Draft<'a> {
         self.write(Write::PutStanding(standing.clone()));
     }
 
+    pub fn saves_standing(&self) -> bool {
+        self.writes.iter().any(|write| matches!(write, Write::PutStanding(_)))
+    }
+
     pub fn save_thread(&mut self, thread: &mut Thread) {
         thread.revision += 1;
         self.write(Write::PutThread(thread.clone()));

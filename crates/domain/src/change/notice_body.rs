@@ -53,6 +53,10 @@ pub enum NoticeBody<'a> {
     ProviderHold {
         note: String,
     },
+    ProjectHold {
+        project: &'a str,
+        note: String,
+    },
     Watchdog {
         health: DatabaseHealth,
         problems: Vec<Finding<'a>>,
@@ -81,7 +85,8 @@ impl NoticeBody<'_> {
             | Self::DependencyFailed { .. }
             | Self::LostWorker { .. }
             | Self::StaleTickets { .. }
-            | Self::ProviderHold { .. } => Producer::Decision,
+            | Self::ProviderHold { .. }
+            | Self::ProjectHold { .. } => Producer::Decision,
         }
     }
 
@@ -95,6 +100,7 @@ impl NoticeBody<'_> {
             Self::LostWorker { .. }
             | Self::StaleTickets { .. }
             | Self::ProviderHold { .. }
+            | Self::ProjectHold { .. }
             | Self::Watchdog { .. }
             | Self::Progress { .. } => None,
         }

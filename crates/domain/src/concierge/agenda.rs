@@ -2,6 +2,7 @@
 
 use concierge_ports::records::assessment::Decision;
 use concierge_ports::records::channel::Outbound;
+use concierge_ports::records::incident::Service;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::effect::Effect;
@@ -54,7 +55,7 @@ impl From<Effect> for Job {
 #[derive(Clone, Debug)]
 pub(crate) enum Work {
     Effect(Box<Effect>),
-    Trial,
+    Trial(Service),
     Poll(Box<Source>),
     Assess(Box<Decision>),
     Post(Box<Outbound>),

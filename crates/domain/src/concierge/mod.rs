@@ -89,7 +89,7 @@ impl Concierge {
 
     /// Commits a decision that rests on the global state, unless that has changed meanwhile.
     pub(crate) async fn commit_under(&self, mut draft: Draft<'_>, global: &GlobalState) -> Result<(), Error> {
-        if !draft.is_empty() {
+        if !draft.is_empty() && !draft.saves_standing() {
             draft.write(Write::CheckStanding(global.standing.revision));
         }
         self.commit(draft).await

@@ -15,6 +15,11 @@ pub fn leader(hosts: &[Host]) -> Option<&HostId> {
     hosts.iter().filter(|host| !host.state.is_dead).min_by_key(|host| host.state.joined_at).map(|host| &host.id)
 }
 
+/// Whether no other host is alive to take a Ticket.
+pub fn is_alone(settings: &Settings, hosts: &[Host]) -> bool {
+    hosts.iter().all(|host| host.id == settings.host || host.state.is_dead)
+}
+
 pub fn own_projects(settings: &Settings) -> ProjectNames {
     settings.projects.iter().map(|(name, project)| (name.clone(), project.github.clone())).collect()
 }

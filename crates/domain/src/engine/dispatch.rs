@@ -74,6 +74,7 @@ impl Concierge {
             && let Some(mut ticket) = self.in_round(ticket, *round).await?
         {
             ticket.state.watch.probed_at = draft.now;
+            ticket.state.model = self.default_model().await.ok();
             draft.save_quietly(&mut ticket);
         }
         Ok(())

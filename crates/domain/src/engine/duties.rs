@@ -1,9 +1,17 @@
 //! The engine's standing duties. Whoever runs them only sleeps until the next deadline, or until something changes.
 
-use concierge_ports::inbound::refusal::Error;
+use std::fmt::Display;
+use std::time::Duration;
 
-use crate::concierge::Concierge;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::router::RouterId;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::TicketQuery;
+
 use crate::concierge::agenda::{Agenda, Job, Work};
+use crate::concierge::{Concierge, retrying};
+use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Duty {
@@ -13,7 +21,7 @@ pub enum Duty {
     Outbox,
     /// Turn waiting notices into messages for Routers.
     Mail,
-    /// Supervise running Tickets, and try a provider that is down.
+    /// Supervise running Tickets, and try what is away.
     Watch,
     /// Read the Sources that are polled.
     Poll,
@@ -28,25 +36,118 @@ impl Duty {
         [Self::Queue, Self::Outbox, Self::Mail, Self::Watch, Self::Poll, Self::Assess, Self::Post];
 }
 
-impl Concierge {
-    pub async fn step(&self, duty: Duty) -> Result<Agenda, Error> {
-        match duty {
-            Duty::Queue => self.run_queue().await,
-            Duty::Watch => self.supervise().await,
-            Duty::Outbox => self.due_effects().await,
-            Duty::Mail => self.attend_routers().await,
-            Duty::Poll | Duty::Assess | Duty::Post if !self.leads().await? => Ok(Agenda::default()),
-            Duty::Poll => self.due_polls().await,
-            Duty::Assess => self.due_assessments().await,
-            Duty::Post => self.due_deliveries().await,
+/// How long `step` leaves a Session that the Harness could not show us.
+const UNOBSERVED: Duration = Duration::from_secs(2);
+
+/// A share of a duty that can be stepped beside the others, so that a slow or failing one holds up no other.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Part(Share);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Share {
+    Queue,
+    Outbox,
+    Router(RouterId),
+    Trials,
+    Worker(TicketId),
+    Health,
+    Poll,
+    Assess,
+    Post,
+}
+
+impl Display for Part {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.0 {
+            Share::Queue => write!(out, "starting queued Tickets"),
+            Share::Outbox => write!(out, "reaching workers and Routers"),
+            Share::Router(router) => write!(out, "telling Router {}", router.session),
+            Share::Trials => write!(out, "trying what is away"),
+            Share::Worker(ticket) => write!(out, "watching {ticket}"),
+            Share::Health => write!(out, "checking the database"),
+            Share::Poll => write!(out, "polling Sources"),
+            Share::Assess => write!(out, "assessing messages"),
+            Share::Post => write!(out, "sending replies"),
         }
+    }
+}
+
+impl Concierge {
+    /// The duty's parts at this moment. They change only with a commit.
+    pub async fn parts(&self, duty: Duty) -> Result<Vec<Part>, Error> {
+        let host = &self.settings.host;
+        let shares = match duty {
+            Duty::Queue => vec![Share::Queue],
+            Duty::Outbox => vec![Share::Outbox],
+            Duty::Mail => self.store().routers_with_mail(host).await?.into_iter().map(Share::Router).collect(),
+            Duty::Watch => {
+                let running = self.store().tickets(TicketQuery::Running(host.clone()), u32::MAX).await?;
+                let workers = running.into_iter().map(|ticket| Share::Worker(ticket.id));
+                [Share::Trials].into_iter().chain(workers).chain([Share::Health]).collect()
+            }
+            Duty::Poll => vec![Share::Poll],
+            Duty::Assess => vec![Share::Assess],
+            Duty::Post => vec![Share::Post],
+        };
+        Ok(shares.into_iter().map(Part).collect())
+    }
+
+    pub async fn step_part(&self, Part(share): &Part) -> Result<Agenda, Error> {
+        let until = |next| Agenda { jobs: Vec::new(), next };
+        match share {
+            Share::Queue => self.run_queue().await,
+            Share::Outbox => self.due_effects().await,
+            Share::Router(router) => retrying(|| self.attend(router)).await.map(until),
+            Share::Trials => retrying(|| self.due_trials()).await,
+            Share::Worker(ticket) => retrying(|| self.watch(ticket)).await.map(until),
+            Share::Health => self.check_health().await.map(Some).map(until),
+            Share::Poll | Share::Assess | Share::Post if !self.leads().await? => Ok(Agenda::default()),
+            Share::Poll => self.due_polls().await,
+            Share::Assess => self.due_assessments().await,
+            Share::Post => self.due_deliveries().await,
+        }
+    }
+
+    /// Steps all of the duty's parts, one after another.
+    pub async fn step(&self, duty: Duty) -> Result<Agenda, Error> {
+        let mut all = Agenda::default();
+        for part in self.parts(duty).await? {
+            match self.step_part(&part).await {
+                Ok(Agenda { jobs, next }) => {
+                    all.jobs.extend(jobs);
+                    all.no_later_than(next);
+                }
+                Err(Error::Unavailable(_)) => all.no_later_than(Some(self.ports.clock.now() + UNOBSERVED)),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(all)
+    }
+
+    /// Shows the operator what keeps failing in a duty, or with `None` that nothing does.
+    pub async fn duty_fails(&self, duty: Duty, problem: Option<&str>) -> Result<(), Error> {
+        let id = format!("duty:{}:{}", self.settings.host, format!("{duty:?}").to_lowercase());
+        let mut draft = self.draft();
+        match problem {
+            Some(problem) => {
+                let problem = text::summarize(&self.without_secrets(problem).await?, 400);
+                draft.raise(
+                    id,
+                    "duty-failing",
+                    format!("The engine keeps failing at {problem}. It goes on trying. Run `concierge doctor`."),
+                );
+            }
+            None if self.store().alert(&id).await?.is_some() => draft.write(Write::ClearAlert(id)),
+            None => {}
+        }
+        self.commit(draft).await
     }
 
     /// An error means that the outcome could not be stored. The job is then listed again.
     pub async fn perform(&self, job: &Job) -> Result<(), Error> {
         match &job.work {
             Work::Effect(effect) => self.dispatch(effect).await,
-            Work::Trial => self.try_provider().await,
+            Work::Trial(service) => self.try_service(service).await,
             Work::Poll(source) => self.poll(source).await,
             Work::Assess(decision) => self.assess(decision).await,
             Work::Post(message) => self.deliver(message).await,

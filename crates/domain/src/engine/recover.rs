@@ -2,11 +2,13 @@
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::incident::{Certainty, Service};
 use concierge_ports::records::ticket::Status;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TicketQuery;
 
 use crate::concierge::{Concierge, retrying};
+use crate::outages::{incident, waiting};
 use crate::supervision::budget;
 use crate::ticket::{filing, holds, lifecycle};
 
@@ -34,13 +36,15 @@ impl Concierge {
     /// Briefs again the workers that were running when the engine last stopped. Run it before the duties.
     pub async fn recover(&self) -> Result<(), Error> {
         retrying(|| async {
-            let (host, global) = (&self.settings.host, self.global_state().await?);
+            let (host, mut global) = (&self.settings.host, self.global_state().await?);
             let slots = self.store().slots(host).await?;
             let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
             open.retain(|ticket| ticket.host.as_ref().is_none_or(|own| own == host));
             let mut draft = self.draft();
             draft.write(Write::ResetTallies(host.clone()));
             self.check_sources(&mut draft).await?;
+            incident::forget_nameless(&mut draft, &mut global.standing);
+            incident::end_for_returned_projects(&mut draft, &mut global.standing);
             // The time for which the engine was down is no running time.
             open.iter_mut().for_each(|ticket| ticket.state.watch.probed_at = draft.now);
             let (mut stale, fresh): (Vec<_>, Vec<_>) =
@@ -52,6 +56,13 @@ impl Concierge {
                 ticket.state.errors = 0;
                 holds::put_general(&mut draft, &mut ticket, &global);
                 budget::enforce(&mut draft, &mut ticket, &global);
+                let model = Service::Model(ticket.state.model.clone().unwrap_or_default());
+                if !waiting::if_project_is_missing(&mut draft, &mut global.standing, &mut ticket)
+                    && let Some(incident) = waiting::in_the_way(&global.standing, host, &model, &ticket)
+                    && incident.certainty == Certainty::Certain
+                {
+                    waiting::join(&mut draft, &mut ticket, incident);
+                }
                 // The worker may have outlived the engine, so it keeps its slot instead of queueing for one.
                 if ticket.holds.is_empty() && slots.contains(&ticket.id) && resumed < self.settings.concurrency {
                     resumed += 1;

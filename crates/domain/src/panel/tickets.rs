@@ -67,6 +67,7 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         ended_at: seen.ended_at,
         active_at: seen.started_at.map(|at| at.max(ticket.state.watch.active_at)).max(report.map(|report| report.at)),
         holds: seen.holds.into_iter().collect(),
+        held_because: redactor.maybe_line(seen.held_because.as_ref()),
         waits_for: seen.waits_for,
         resumes_at: seen.resumes_at,
         after: seen.after,

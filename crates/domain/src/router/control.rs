@@ -7,6 +7,7 @@ use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 
 use crate::change::draft::Draft;
+use crate::outages::{incident, waiting};
 use crate::supervision::budget;
 use crate::text;
 use crate::ticket::allowance::GlobalState;
@@ -54,6 +55,10 @@ pub fn resume(
         holds::require_operator(is_attended, "let a ticket go on without one that it comes after")?;
         after::waive(draft, ticket);
     }
+    // A trial may be refused where the work is not, so the operator can have the work itself tried.
+    if is_attended {
+        waiting::release(draft, ticket);
+    }
     for hold in [Hold::Budget, Hold::Paused, Hold::Stale] {
         holds::lift(draft, ticket, hold);
     }
@@ -88,11 +93,7 @@ pub fn resume_all(
         let lifted = [Hold::Paused, Hold::Stale].map(|hold| holds::lift(draft, ticket, hold));
         resumed += usize::from(lifted.contains(&true));
     }
-    let outage = standing.state.outage.as_mut().filter(|outage| outage.ended_at.is_none());
-    let trial = outage.map_or("", |outage| {
-        outage.trial_at = draft.now;
-        " The provider is tried now."
-    });
+    let trial = if incident::hurry(draft, standing) { " What is away is tried now." } else { "" };
     draft.save_standing(standing);
     Ok(format!("Resumed: {resumed}.{trial}"))
 }

@@ -3,6 +3,6 @@
 pub mod budget;
 pub mod cases;
 pub mod lost_worker;
-pub mod outage;
+
 pub mod turn_end;
 pub mod watchdog;

@@ -1,7 +1,5 @@
 //! What follows when a running Ticket's worker is not in a turn and has made no closing report.
 
-use std::time::Duration;
-
 use concierge_ports::outbound::model::ModelError;
 use concierge_ports::outbound::sessions::{Observation, Presence, TurnEnding};
 use concierge_ports::records::settings::Settings;
@@ -15,10 +13,7 @@ pub const NUDGE: &str = "Your turn ended without a closing report, so nobody kno
 pub enum AfterTurn {
     Nudge,
     Pause,
-    Outage {
-        detail: String,
-        retry_after: Option<Duration>,
-    },
+    Refused(ModelError),
     /// Brief it again, unless this error is one too many.
     Retry(String),
     Fail(&'static str),
@@ -36,12 +31,19 @@ pub fn after_turn(settings: &Settings, ticket: &Ticket, seen: &Observation) -> O
             return (seen.activity.background.is_none() && has_worked && !is_looping).then_some(AfterTurn::Nudge);
         }
         (Presence::Idle, Some(TurnEnding::StoppedByOperator)) => AfterTurn::Pause,
-        (Presence::Idle, Some(TurnEnding::Failed(ModelError::Provider { detail, retry_after }))) => {
-            AfterTurn::Outage { detail: detail.clone(), retry_after: *retry_after }
-        }
-        (Presence::Idle, Some(TurnEnding::Failed(error))) => {
-            AfterTurn::Retry(format!("the model call failed: {error}"))
-        }
+        (Presence::Idle, Some(TurnEnding::Failed(error))) => AfterTurn::Refused(error.clone()),
         (Presence::Idle | Presence::Unloaded, _) => AfterTurn::Retry("the worker's turn was interrupted".into()),
     })
+}
+
+/// Errors count in a row, so work since the last one starts the count again.
+pub fn forgive_errors_before_work(ticket: &mut Ticket, seen: &Observation) {
+    if std::mem::replace(&mut ticket.state.errors_at_work, seen.activity.work) != seen.activity.work {
+        ticket.state.errors = 0;
+    }
+}
+
+/// Whether stopping the worker now would cut nothing short but a model call.
+pub fn is_between_commands(seen: &Observation) -> bool {
+    seen.activity.call.is_none() && seen.activity.background.is_none()
 }

@@ -14,7 +14,7 @@ use crate::text;
 use crate::ticket::run_time;
 
 /// Launch and model errors after which a Ticket is tried again.
-const RETRIES: u32 = 2;
+pub const RETRIES: u32 = 2;
 
 pub enum TicketEnding<'a> {
     /// The worker's own `done`. `summary` is whole, where the report may have only its beginning.
@@ -78,7 +78,7 @@ fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
     }
     steps::wake_dependents(draft, ticket);
     ticket.holds.clear();
-    ticket.wake_at = None;
+    (ticket.wake_at, ticket.state.wait) = (None, None);
     ticket.state.artefacts.clear();
     draft.write(Write::SetArtefactKeys { ticket: ticket.id.clone(), keys: Vec::new() });
     draft.write(Write::DropProgress(ticket.id.clone()));
@@ -141,9 +141,13 @@ pub fn fail(draft: &mut Draft, ticket: &mut Ticket, error: &str) {
 
 /// Counts a launch or model error. Returns whether to try again; if not, the Ticket has failed.
 pub fn survives_error(draft: &mut Draft, ticket: &mut Ticket, error: &str) -> bool {
+    survives_up_to(draft, ticket, error, RETRIES)
+}
+
+pub fn survives_up_to(draft: &mut Draft, ticket: &mut Ticket, error: &str, retries: u32) -> bool {
     ticket.state.errors += 1;
     draft.log("worker/error", &ticket.id, error);
-    if ticket.state.errors > RETRIES {
+    if ticket.state.errors > retries {
         fail(draft, ticket, &format!("{error} (tried {} times)", ticket.state.errors));
     }
     draft.save(ticket);

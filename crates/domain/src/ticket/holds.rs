@@ -53,15 +53,13 @@ pub fn require_operator(is_attended: bool, to: &str) -> Result<(), Refusal> {
 /// Whether anything holds all work.
 pub fn is_general(settings: &Settings, global: &GlobalState) -> bool {
     let state = &global.standing.state;
-    state.paused_at.is_some() || state.ongoing_outage().is_some() || allowance::is_day_spent(settings, global)
+    state.paused_at.is_some() || allowance::is_day_spent(settings, global)
 }
 
-/// Applies the outage and the pause of all work.
+/// Applies the pause of all work.
 pub fn put_general(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
     let state = &global.standing.state;
-    if state.ongoing_outage().is_some() {
-        put(draft, ticket, Hold::Provider, StopManner::AtOnce);
-    }
+
     if state.paused_at.is_some() && state.paused_at != ticket.state.excused_from_pause {
         put(draft, ticket, Hold::Paused, StopManner::AtOnce);
     }
@@ -73,7 +71,7 @@ pub fn is_stale(settings: &Settings, ticket: &Ticket, now: Timestamp) -> bool {
         Hold::Answer => ticket.wake_at.is_none(),
         Hold::Budget => allowance::is_own_spent(settings, ticket),
         Hold::Paused | Hold::Stale | Hold::Dependency | Hold::Publish => true,
-        Hold::Provider => false,
+        Hold::Provider | Hold::Project => false,
     });
     let last_active = ticket.updated_at.max(ticket.state.watch.active_at).max(ticket.wake_at.unwrap_or_default());
     !starts_nothing && now.since(last_active) > settings.resume_max_age

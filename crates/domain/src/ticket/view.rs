@@ -40,6 +40,7 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
         reopened_from: ticket.reopened_from,
         digest,
         holds: ticket.holds,
+        held_because: ticket.state.wait.map(|wait| wait.why),
         needs: ticket.needs,
         continues: ticket.state.continues,
         permission: ticket.state.permission,

@@ -38,6 +38,7 @@ export function Ticket({ ticket }: { ticket: TicketRow }) {
           {waits.map(wait => <Tag key={wait}>{wait}</Tag>)}
         </div>
         <p className="cg-summary cg-clamp">{ticket.failure ?? ticket.summary ?? t.tickets.noReport}</p>
+        {ticket.heldBecause && <p className="cg-quiet cg-clamp">{ticket.heldBecause}</p>}
         {needs && !canAct && <p className="cg-quiet">{t.remedy[needs]}</p>}
         <Relations ticket={ticket} />
         <div className="cg-row-foot">

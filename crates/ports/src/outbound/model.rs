@@ -22,7 +22,7 @@ pub struct Completion {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ModelError {
-    /// 401, 402, 429, 5xx or the network: no call will work for a while.
+    /// 401, 402, 429, 5xx or the network. Only a trial shows whether other calls fail too.
     #[error("{detail}")]
     Provider { detail: String, retry_after: Option<Duration> },
     #[error("the model did not answer in time")]
@@ -34,4 +34,9 @@ pub enum ModelError {
 #[async_trait]
 pub trait Model: Send + Sync {
     async fn complete(&self, call: &ModelCall) -> Result<Completion, ModelError>;
+
+    /// `provider/model`: where a call would go now, and with which a worker would be loaded.
+    async fn name(&self) -> Result<String, ModelError> {
+        Ok(String::new())
+    }
 }

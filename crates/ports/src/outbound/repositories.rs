@@ -39,6 +39,9 @@ pub enum RepositoryError {
     /// The remote branch has commits that ours lacks. They are in the project's repository, under this ref.
     #[error("the remote branch has moved")]
     Diverged(String),
+    /// A remote does not answer, or refuses to be read.
+    #[error("{0}")]
+    Unreachable(String),
     #[error("{0}")]
     Failed(String),
 }
@@ -59,4 +62,9 @@ pub trait Repositories: Send + Sync {
     async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError>;
     /// Whether a ref of the project's repository still leads to the commit.
     async fn keeps(&self, project: &Project, commit: &str) -> bool;
+
+    /// Whether the project's `origin` answers. It ends within a minute.
+    async fn reach(&self, _project: &Project) -> Result<(), RepositoryError> {
+        Ok(())
+    }
 }

@@ -43,8 +43,21 @@ pub type ProjectNames = BTreeMap<String, Option<String>>;
 
 /// The host that owns an alert or a remembered text, whose name is then `<what>:<host>`, with or without more after it.
 pub fn owner_of(name: &str) -> Option<&str> {
-    const OF_A_HOST: [&str; 9] =
-        ["config", "database", "endpoint", "host-down", "preset", "router-silent", "sandbox", "stuck", "watchdog"];
+    const OF_A_HOST: &[&str] = &[
+        "duty",
+        "project",
+        "provider",
+        "remote",
+        "config",
+        "database",
+        "endpoint",
+        "host-down",
+        "preset",
+        "router-silent",
+        "sandbox",
+        "stuck",
+        "watchdog",
+    ];
     let mut parts = name.split(':');
     parts.next().filter(|what| OF_A_HOST.contains(what)).and(parts.next())
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::codes;
 use crate::records::ids::HostId;
+use crate::records::incident::{Incident, Outage, Service};
 use crate::records::time::Timestamp;
 
 /// One row. Before its first write it reads as the default, with revision zero.
@@ -19,29 +20,26 @@ pub struct Installation {
 pub struct InstallationState {
     /// Since when the operator has paused all work.
     pub paused_at: Option<Timestamp>,
-    /// The latest one, which may be over.
+    /// Only version 1.0.0 wrote this.
     pub outage: Option<Outage>,
+    /// The latest of each service on each host, which may be over.
+    pub incidents: Vec<Incident>,
     /// A day, by its start, and what had been spent on it when the operator granted more.
     pub daily_forgiven: Option<(Timestamp, u64)>,
 }
 
 impl InstallationState {
+    /// Of any model, on any host.
     pub fn ongoing_outage(&self) -> Option<&Outage> {
-        self.outage.as_ref().filter(|outage| outage.ended_at.is_none())
+        let of_models = self.incidents.iter().filter(|incident| matches!(incident.service, Service::Model(_)));
+        of_models.map(|incident| &incident.outage).chain(&self.outage).find(|outage| outage.ended_at.is_none())
     }
-}
 
-/// A time in which the model's provider takes no calls.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Outage {
-    pub since: Timestamp,
-    /// Where a call last failed. Hosts have keys of their own, so only a trial there can end it.
-    pub host: HostId,
-    /// How many calls have failed, which sets the backoff.
-    pub failures: u32,
-    pub failed_at: Timestamp,
-    pub trial_at: Timestamp,
-    pub ended_at: Option<Timestamp>,
+    pub fn ongoing_on<'a>(&'a self, host: &'a HostId) -> impl Iterator<Item = &'a Incident> {
+        self.incidents
+            .iter()
+            .filter(move |incident| incident.outage.host == *host && incident.outage.ended_at.is_none())
+    }
 }
 
 /// Something other than a Ticket that needs the operator. It stands until its cause is gone.

@@ -6,6 +6,7 @@ pub mod checkout;
 pub mod content;
 pub mod host;
 pub mod ids;
+pub mod incident;
 pub mod installation;
 pub mod report;
 pub mod router;

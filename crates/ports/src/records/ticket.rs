@@ -8,6 +8,7 @@ use crate::codes;
 use crate::records::channel::ReplyTo;
 use crate::records::checkout::Checkout;
 use crate::records::ids::{BlobId, HostId, SessionId, ThreadKey, TicketId};
+use crate::records::incident::Wait;
 use crate::records::report::ReportState;
 use crate::records::router::RouterId;
 use crate::records::time::Timestamp;
@@ -25,8 +26,9 @@ impl Status {
 
 codes! { "snake_case",
     /// Why a queued Ticket may not start. Each hold is lifted only by its own cause.
-    /// With `Publish`, the work is finished, and its branch is on its way to a pull request.
-    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale, Publish }
+    /// With `Publish`, the work is finished, and its branch is on its way to a pull request. With `Project`, its
+    /// project is missing from the config, or its remote cannot be reached.
+    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project }
 }
 
 codes! { "snake_case",
@@ -144,6 +146,9 @@ pub struct TicketState {
     pub directory: Option<String>,
     /// What stayed on a host that was lost, in words for its next worker.
     pub left_behind: Option<String>,
+    /// The model with which its worker was last loaded, as `provider/model`.
+    pub model: Option<String>,
+    pub wait: Option<Wait>,
     /// The fields that a newer build has added. They are written back as they were read.
     #[serde(flatten)]
     pub unknown: serde_json::Map<String, serde_json::Value>,

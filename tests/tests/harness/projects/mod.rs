@@ -3,6 +3,7 @@
 mod bad_input;
 mod branches;
 mod confinement;
+mod outages;
 mod pull_requests;
 
 use std::collections::BTreeMap;

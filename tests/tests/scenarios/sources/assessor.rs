@@ -97,6 +97,7 @@ async fn the_model_sees_a_bounded_context_and_the_current_policy() {
 async fn a_failed_assessment_is_deferred_on_a_stored_schedule_and_then_needs_the_operator() {
     let mut world = world(Settings::default()).await;
     says(&world, "perhaps");
+    *world.model.spares_trials.lock().unwrap() = true;
     world.post(CHAT, remark("1", "ops:1", "alice", "The key is old")).await;
     for (error, wait) in [(ModelError::TimedOut, 15), (ModelError::Other("INVALID_REQUEST".into()), 30)] {
         *world.model.error.lock().unwrap() = Some(error);

@@ -15,6 +15,7 @@ super::messages_to_shim! {
     notify(Notify) -> ();
     observe(Observe) -> Observation;
     complete(Complete) -> Completion;
+    name_model(NameModel) -> String;
     run_command(RunCommand) -> CommandResult;
     end_command(EndCommand) -> ();
 }
@@ -68,6 +69,10 @@ pub struct StopWorker {
 
 #[derive(Serialize, TS)]
 pub struct StopWorkers;
+
+/// Is answered with the default model, as `provider/model`.
+#[derive(Serialize, TS)]
+pub struct NameModel;
 
 #[derive(Serialize, TS)]
 pub struct Notify {

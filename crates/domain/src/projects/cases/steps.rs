@@ -7,6 +7,7 @@ use concierge_ports::outbound::source_kind::{NewPullRequest, SourceKind};
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::checkout::{Base, Collected, Project, PullRequest, Stage};
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::incident::{Service, Setback};
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
@@ -14,6 +15,7 @@ use concierge_ports::store::effect::Effect;
 use crate::change::draft::Draft;
 use crate::change::{outbox, prompts, steps};
 use crate::concierge::{Concierge, retrying};
+use crate::outages::waiting;
 use crate::projects::{lineage, project, verification};
 use crate::text::{self, scrub};
 use crate::ticket::phase::Phase;
@@ -68,13 +70,17 @@ impl Concierge {
         round: u32,
         stage: Stage,
     ) -> Result<(), Error> {
-        let waiting = async || {
+        let awaited = async || {
             let ticket = self.ticket(id).await?;
             Ok::<_, Error>(
                 Some(ticket).filter(|ticket| ticket.rounds == round && Phase::of(ticket).step() == Some(stage)),
             )
         };
-        let mut outcome = match waiting().await? {
+        let mut outcome = match awaited().await? {
+            // The config has changed under a Ticket that holds no slot.
+            Some(ticket) if self.clone_site(&ticket).is_err() => {
+                return retrying(|| self.wait_for_project(effect, id)).await;
+            }
             Some(ticket) => Some(self.attempt(&ticket, stage, effect.attempts).await),
             None => None,
         };
@@ -85,7 +91,7 @@ impl Concierge {
         retrying(|| async {
             let mut draft = self.draft();
             if self.is_next(effect).await? {
-                match waiting().await?.zip(outcome.as_ref()) {
+                match awaited().await?.zip(outcome.as_ref()) {
                     Some((mut ticket, outcome)) => {
                         self.absorb_step(&mut draft, effect, &mut ticket, stage, outcome).await?
                     }
@@ -205,6 +211,7 @@ impl Concierge {
         match outcome {
             Ok(StepOutcome::Cloned(base)) => {
                 draft.log("project/cloned", &ticket.id, &base.name);
+                ticket.state.errors = 0;
                 ticket.state.checkout.iter_mut().for_each(|checkout| checkout.base = Some(base.clone()));
                 steps::take_next_step(draft, ticket);
             }
@@ -242,6 +249,18 @@ impl Concierge {
                 ending::fail(draft, ticket, &format!("{stage} failed: {error}"));
             }
             Err(RepositoryError::Unusable(why)) => ending::fail(draft, ticket, &format!("{stage} failed: {why}")),
+            Err(RepositoryError::Unreachable(why)) => {
+                let remote = Service::Remote(project::name(ticket).unwrap_or_default().into());
+                let (mut installation, why) = (self.store().standing().await?, self.without_secrets(why).await?);
+                waiting::refused(
+                    draft,
+                    &mut installation,
+                    ticket,
+                    &remote,
+                    &why,
+                    Setback::Congested { retry_after: None },
+                );
+            }
             // The work is finished and holds no slot, so it waits for the remote for as long as that takes.
             Err(RepositoryError::Failed(_)) if stage >= Stage::Push => return Ok(()),
             Err(RepositoryError::Failed(why)) => {
@@ -250,5 +269,15 @@ impl Concierge {
         }
         draft.save(ticket);
         Ok(())
+    }
+
+    async fn wait_for_project(&self, effect: &Effect, id: &TicketId) -> Result<(), Error> {
+        let (mut ticket, mut installation, mut draft) =
+            (self.ticket(id).await?, self.store().standing().await?, self.draft());
+        if self.is_next(effect).await? {
+            outbox::settle(&mut draft, effect);
+            waiting::if_project_is_missing(&mut draft, &mut installation, &mut ticket);
+        }
+        self.commit(draft).await
     }
 }

@@ -1,42 +1,27 @@
 //! Getting notices to Routers.
 
-use std::time::Duration;
-
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::time::Timestamp;
 
 use crate::change::notice;
-use crate::concierge::agenda::Agenda;
 use crate::concierge::caller::Role;
 use crate::concierge::{Concierge, retrying};
+use crate::outages::incident;
 use crate::router::mail::{self, Mailbox};
 
-/// How long to leave a Router that the Harness could not show us.
-const UNOBSERVED: Duration = Duration::from_secs(2);
-
 impl Concierge {
-    pub(crate) async fn attend_routers(&self) -> Result<Agenda, Error> {
-        let mut agenda = Agenda::default();
-        for router in self.store().routers_with_mail(&self.settings.host).await? {
-            agenda.no_later_than(retrying(|| self.attend(&router)).await?);
-        }
-        Ok(agenda)
-    }
-
-    async fn attend(&self, id: &RouterId) -> Result<Option<Timestamp>, Error> {
+    pub(crate) async fn attend(&self, id: &RouterId) -> Result<Option<Timestamp>, Error> {
         let mut router = self.router(id).await?;
         if self.store().lane_head(&id.host, &mail::lane(id)).await?.is_some() {
             return Ok(None);
         }
-        let Ok(seen) = self.ports.sessions.observe(&id.session).await else {
-            return Ok(Some(self.ports.clock.now() + UNOBSERVED));
-        };
+        let seen = self.ports.sessions.observe(&id.session).await?;
         let mailbox = Mailbox {
             notices: self.store().waiting_notices(id, notice::PER_MESSAGE).await?,
             progress: self.store().waiting_progress(id, notice::PROGRESS_PER_MESSAGE).await?,
-            provider_is_down: self.store().standing().await?.state.ongoing_outage().is_some(),
+            provider_is_down: incident::is_model_away(&self.store().standing().await?, &self.settings.host),
         };
         let mut draft = self.draft();
         let next = mail::attend(&mut draft, &mut router, &mailbox, &seen);

@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::assessor::{Opinion, Question};
 use concierge_ports::outbound::model::ModelError;
 use concierge_ports::records::assessment::{Decision, Verdict};
+use concierge_ports::records::incident::Service;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::tokens::Tokens;
 use concierge_ports::records::trigger::Trigger;
@@ -15,9 +16,9 @@ use crate::change::draft::Draft;
 use crate::change::notice;
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
+use crate::outages::incident::{self, Failure};
 use crate::sources::assessment;
 use crate::sources::gate::{self, Admitted};
-use crate::supervision::outage;
 use crate::text;
 use crate::ticket::{allowance, holds};
 
@@ -33,6 +34,8 @@ struct AssessorCall {
     policy_revision: u32,
     context: Value,
     opinion: Result<Opinion, ModelError>,
+    /// Set if a trial has failed too, so that the failure says nothing of this message.
+    outage: Option<(Service, Failure)>,
 }
 
 impl Concierge {
@@ -43,7 +46,8 @@ impl Concierge {
             return Ok(agenda);
         }
         let (global, now) = (self.global_state().await?, self.ports.clock.now());
-        if holds::is_general(&self.settings, &global) {
+        if holds::is_general(&self.settings, &global) || incident::is_model_away(&global.standing, &self.settings.host)
+        {
             agenda.next = allowance::is_day_spent(&self.settings, &global).then_some(global.today.end);
             return Ok(agenda);
         }
@@ -110,11 +114,14 @@ impl Concierge {
             chinese: text::wants_chinese(self.settings.language, &admitted.trigger().text),
             timeout: self.settings.assessor_timeout,
         };
-        Ok(Some(AssessorCall {
-            policy_revision: policy.revision,
-            context,
-            opinion: self.ports.assessor.assess(&question).await,
-        }))
+        let opinion = self.ports.assessor.assess(&question).await;
+        let mut outage = None;
+        if let Err(ModelError::Provider { .. } | ModelError::Other(_)) = opinion {
+            let model = Service::Model(self.default_model().await?);
+            // The assessor's call is much like a trial, so the two failing together leave no doubt.
+            outage = self.trial(&model).await?.map(|failure| (model, Failure { is_doubtful: false, ..failure }));
+        }
+        Ok(Some(AssessorCall { policy_revision: policy.revision, context, opinion, outage }))
     }
 
     async fn conclude(
@@ -123,7 +130,7 @@ impl Concierge {
         mut decision: Decision,
         call: Option<&AssessorCall>,
     ) -> Result<(), Error> {
-        if let Some(AssessorCall { policy_revision, context, opinion }) = call {
+        if let Some(AssessorCall { policy_revision, context, opinion, .. }) = call {
             (decision.policy_revision, decision.context) = (Some(*policy_revision), context.clone());
             let tokens = opinion.as_ref().map_or(Tokens::default(), |opinion| opinion.tokens);
             draft.write(Write::AddDailySpend { day: self.ports.clock.day_of(draft.now).start, tokens });
@@ -145,9 +152,16 @@ impl Concierge {
                 Ok((*verdict, assessment::short_reason(reason)))
             }
             Some(Ok(Opinion { answer: Err(answer), .. })) => Err(format!("assessor answered unusably: {answer}")),
-            Some(Err(ModelError::Provider { detail, retry_after })) => {
-                let mut standing = self.store().standing().await?;
-                outage::strike(draft, &mut standing, detail, *retry_after, &[notice::fallback(&self.settings)]);
+            Some(Err(_)) if let Some((model, failure)) = call.and_then(|call| call.outage.as_ref()) => {
+                let mut installation = self.store().standing().await?;
+                incident::strike(
+                    draft,
+                    &mut installation,
+                    model,
+                    &failure.detail,
+                    vec![notice::fallback(&self.settings)],
+                );
+                incident::trial_failed(draft, &mut installation, model, failure);
                 return Ok(());
             }
             Some(Err(error)) => Err(format!("assessor failed: {error}")),

@@ -2,9 +2,9 @@
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::installation::Pulse;
-use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::TicketQuery;
 use serde_json::{Value, json};
 
 use crate::change::notice_body::DatabaseHealth;
@@ -30,7 +30,7 @@ impl Concierge {
     }
 
     /// The watchdog's look at the database. Returns when the next is due.
-    pub(crate) async fn check_health(&self, running: &[Ticket]) -> Result<Timestamp, Error> {
+    pub(crate) async fn check_health(&self) -> Result<Timestamp, Error> {
         let last = self.last_watchdog().await?.and_then(|last| last["at"].as_i64()).unwrap_or_default();
         let mut draft = self.draft();
         let due = watchdog::due(&self.settings, Timestamp(last), draft.now);
@@ -48,6 +48,7 @@ impl Concierge {
             );
         }
         self.check_sources(&mut draft).await?;
+        let running = self.store().tickets(TicketQuery::Running(self.settings.host.clone()), u32::MAX).await?;
         let demanded = running.iter().filter(|ticket| ticket.state.watch.demand.is_some());
         let findings: Vec<_> = demanded.take(2).map(watchdog::finding).collect();
         let value = json!({"at": draft.now, "health": health, "findings": findings, "slots": self.slots().await?});

@@ -2,7 +2,8 @@
 
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::incident::Service;
+use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::tokens::Tokens;
 
 use crate::concierge::caller::Role;
@@ -19,10 +20,16 @@ impl Concierge {
         else {
             return Ok(true);
         };
-        retrying(|| async {
+        let (is_allowed, answered_by) = retrying(|| async {
             let (mut ticket, mut global) = (self.ticket(&id).await?, self.global_state().await?);
             let mut draft = self.draft();
+            let before = ticket.state.spend.tokens;
             budget::record(&mut draft, &mut ticket, &mut global, session, total);
+            let is_in_question = global.standing.state.ongoing_on(&self.settings.host).next().is_some();
+            let answered_by =
+                ticket.state.model.clone().filter(|_| {
+                    is_in_question && ticket.status == Status::Running && ticket.state.spend.tokens != before
+                });
             let is_ours = ticket.host.as_ref() == Some(&self.settings.host);
             if is_ours {
                 budget::warn(&mut draft, &mut ticket, &global);
@@ -34,8 +41,12 @@ impl Concierge {
             }
             self.commit(draft).await?;
             // The operator may talk to any worker, also one that has finished.
-            Ok(is_at_work(&ticket) || caller.is_attended())
+            Ok((is_at_work(&ticket) || caller.is_attended(), answered_by))
         })
-        .await
+        .await?;
+        if let Some(model) = answered_by {
+            self.model_answered(&Service::Model(model)).await?;
+        }
+        Ok(is_allowed)
     }
 }

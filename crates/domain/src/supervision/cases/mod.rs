@@ -2,5 +2,5 @@
 
 mod health;
 mod meter;
-mod provider_trial;
+
 mod watch;

@@ -1,42 +1,26 @@
 //! Supervision of running Tickets: the ends of their turns, and the watchdog's probes.
 
-use std::time::Duration;
-
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::sessions::{Observation, StopManner};
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::incident::{Certainty, Incident, Service};
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
-use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
-use concierge_ports::store::traits::TicketQuery;
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, prompts};
-use crate::concierge::agenda::Agenda;
-use crate::concierge::{Concierge, retrying};
+use crate::concierge::Concierge;
+use crate::outages::{incident, waiting};
 use crate::supervision::turn_end::{self, AfterTurn};
 use crate::supervision::watchdog::{self, Probe, Verdict};
-use crate::supervision::{budget, lost_worker, outage};
+use crate::supervision::{budget, lost_worker};
 use crate::ticket::{ending, holds, lifecycle, run_time};
 
-/// How long to leave a worker that the Harness could not show us.
-const UNOBSERVED: Duration = Duration::from_secs(2);
-
 impl Concierge {
-    pub(crate) async fn supervise(&self) -> Result<Agenda, Error> {
-        let mut agenda = self.due_trial().await?;
-        let running = self.store().tickets(TicketQuery::Running(self.settings.host.clone()), u32::MAX).await?;
-        for ticket in &running {
-            agenda.no_later_than(retrying(|| self.watch(&ticket.id)).await?);
-        }
-        agenda.no_later_than(Some(self.check_health(&running).await?));
-        Ok(agenda)
-    }
-
     /// Returns when to look again.
-    async fn watch(&self, id: &TicketId) -> Result<Option<Timestamp>, Error> {
+    pub(crate) async fn watch(&self, id: &TicketId) -> Result<Option<Timestamp>, Error> {
         let mut ticket = self.ticket(id).await?;
         if ticket.status != Status::Running || self.is_elsewhere(&ticket) {
             return Ok(None);
@@ -49,14 +33,14 @@ impl Concierge {
         if is_setting_up {
             return Ok(None);
         }
-        let Ok(seen) = self.ports.sessions.observe(&prompts::session(id)).await else {
-            return Ok(Some(self.ports.clock.now() + UNOBSERVED));
-        };
+        let seen = self.ports.sessions.observe(&prompts::session(id)).await?;
         let mut draft = self.draft();
         let mut next = None;
         if let Some(after_turn) = turn_end::after_turn(&self.settings, &ticket, &seen).filter(|_| on_its_way.is_none())
         {
             self.follow_turn(&mut draft, &mut ticket, &seen, after_turn).await?;
+        } else if let Some(incident) = self.outage_ahead(&ticket, &seen).await? {
+            waiting::join(&mut draft, &mut ticket, &incident);
         } else if watchdog::due(&self.settings, ticket.state.watch.probed_at, draft.now) <= draft.now {
             self.probe(&mut draft, &mut ticket, &seen).await?;
         } else if on_its_way.is_none() {
@@ -81,17 +65,15 @@ impl Concierge {
                 prompts::urge(draft, ticket, turn_end::NUDGE.into());
             }
             AfterTurn::Pause => drop(holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce)),
-            AfterTurn::Outage { detail, retry_after } => {
-                let (mut standing, audience) =
-                    (self.store().standing().await?, notice::audience(&self.settings, ticket));
-                draft.write(Write::CheckStanding(standing.revision));
-                outage::strike(draft, &mut standing, &detail, retry_after, &audience);
-                holds::put(draft, ticket, Hold::Provider, StopManner::AtOnce);
+            AfterTurn::Refused(error) => {
+                turn_end::forgive_errors_before_work(ticket, seen);
+                let (mut installation, words) =
+                    (self.store().standing().await?, self.without_secrets(&error.to_string()).await?);
+                let model = self.model_of(ticket).await?;
+                waiting::refused(draft, &mut installation, ticket, &model, &words, waiting::setback_of(&error));
             }
             AfterTurn::Retry(error) => {
-                if std::mem::replace(&mut ticket.state.errors_at_work, seen.activity.work) != seen.activity.work {
-                    ticket.state.errors = 0;
-                }
+                turn_end::forgive_errors_before_work(ticket, seen);
                 if ending::survives_error(draft, ticket, &error) {
                     let background = self.background(ticket).await?;
                     run_time::clock_run(draft, ticket);
@@ -126,5 +108,22 @@ impl Concierge {
         }
         draft.save_quietly(ticket);
         Ok(())
+    }
+
+    pub(crate) async fn model_of(&self, ticket: &Ticket) -> Result<Service, Error> {
+        Ok(Service::Model(match &ticket.state.model {
+            Some(name) => name.clone(),
+            None => self.default_model().await?,
+        }))
+    }
+
+    /// The outage of the model that this worker is waiting for. It may finish a command first.
+    async fn outage_ahead(&self, ticket: &Ticket, seen: &Observation) -> Result<Option<Incident>, Error> {
+        let installation = self.store().standing().await?;
+        if !turn_end::is_between_commands(seen) || !incident::is_model_away(&installation, &self.settings.host) {
+            return Ok(None);
+        }
+        let ongoing = incident::ongoing(&installation, &self.settings.host, &self.model_of(ticket).await?);
+        Ok(ongoing.filter(|incident| incident.certainty == Certainty::Certain).cloned())
     }
 }

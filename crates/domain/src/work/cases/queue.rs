@@ -1,12 +1,14 @@
 //! The queue: holds follow their causes, and ready Tickets take free slots.
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::incident::{Certainty, Service};
 use concierge_ports::records::ticket::Hold;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::traits::TicketQuery;
 
 use crate::concierge::agenda::Agenda;
 use crate::concierge::{Concierge, peers, retrying};
+use crate::outages::waiting;
 use crate::supervision::budget;
 use crate::ticket::{allowance, holds, lifecycle};
 
@@ -17,6 +19,7 @@ impl Concierge {
     pub(crate) async fn run_queue(&self) -> Result<Agenda, Error> {
         let mut agenda = Agenda::default();
         agenda.no_later_than(retrying(|| self.end_timed_waits()).await?);
+        agenda.no_later_than(retrying(|| self.end_waits()).await?);
         agenda.no_later_than(retrying(|| self.follow_global_state()).await?);
         retrying(|| self.fill_slots()).await?;
         Ok(agenda)
@@ -38,23 +41,15 @@ impl Concierge {
         let (store, global) = (self.store(), self.global_state().await?);
         let state = &global.standing.state;
         let mut draft = self.draft();
-        let mut touched = Vec::new();
-        if state.ongoing_outage().is_none() {
-            touched.extend(store.tickets(TicketQuery::Holding(Hold::Provider), AT_ONCE).await?);
-            for ticket in &mut touched {
-                holds::lift(&mut draft, ticket, Hold::Provider);
-            }
-        }
         let is_day_spent = allowance::is_day_spent(&self.settings, &global);
-        // One Change reads each Ticket once, so these wait for the next step.
-        if touched.is_empty() && !is_day_spent {
+        if !is_day_spent {
             for mut ticket in store.tickets(TicketQuery::Holding(Hold::Budget), u32::MAX).await? {
                 if !allowance::is_own_spent(&self.settings, &ticket) {
                     holds::lift(&mut draft, &mut ticket, Hold::Budget);
                 }
             }
         }
-        if state.ongoing_outage().is_some() || state.paused_at.is_some() {
+        if state.paused_at.is_some() {
             for mut ticket in store.tickets(TicketQuery::Running(self.settings.host.clone()), u32::MAX).await? {
                 holds::put_general(&mut draft, &mut ticket, &global);
             }
@@ -64,28 +59,43 @@ impl Concierge {
     }
 
     async fn fill_slots(&self) -> Result<(), Error> {
-        let (mut free, global) = (self.slots().await?.free(), self.global_state().await?);
-        let wanted = if holds::is_general(&self.settings, &global) { AT_ONCE } else { free };
+        let (mut free, mut global, host) =
+            (self.slots().await?.free(), self.global_state().await?, &self.settings.host);
+        let incidents: Vec<_> =
+            global.standing.state.ongoing_on(host).map(|incident| incident.service.clone()).collect();
+        let wanted = if holds::is_general(&self.settings, &global) || !incidents.is_empty() { AT_ONCE } else { free };
         if wanted == 0 {
             return Ok(());
         }
-        let mut draft = self.draft();
         let hosts = self.store().hosts().await?;
-        if hosts.iter().any(|host| host.id == self.settings.host && host.state.is_dead) {
+        if hosts.iter().any(|each| each.id == *host && each.state.is_dead) {
             return Ok(());
         }
-        let elsewhere = peers::all_projects(&self.settings, &hosts)
-            .into_keys()
-            .filter(|name| !self.settings.projects.contains_key(name));
-        for mut ticket in
-            self.store().tickets(TicketQuery::Ready(self.settings.host.clone(), elsewhere.collect()), wanted).await?
-        {
+        let is_alone = peers::is_alone(&self.settings, &hosts);
+        let is_for_others = |name: &String| {
+            !self.settings.projects.contains_key(name)
+                || !is_alone && incidents.contains(&Service::Remote(name.clone()))
+        };
+        let for_others = peers::all_projects(&self.settings, &hosts).into_keys().filter(is_for_others).collect();
+        let is_model_in_question = incidents.iter().any(|service| matches!(service, Service::Model(_)));
+        let model = Service::Model(if is_model_in_question { self.default_model().await? } else { String::new() });
+        let mut draft = self.draft();
+        for mut ticket in self.store().tickets(TicketQuery::Ready(host.clone(), for_others), wanted).await? {
             holds::put_general(&mut draft, &mut ticket, &global);
             budget::enforce(&mut draft, &mut ticket, &global);
-            if ticket.holds.is_empty() && free > 0 {
-                free -= 1;
-                let background = self.background(&ticket).await?;
-                lifecycle::start(&mut draft, &mut ticket, &background);
+            if waiting::if_project_is_missing(&mut draft, &mut global.standing, &mut ticket) {
+                continue;
+            }
+            match waiting::in_the_way(&global.standing, host, &model, &ticket) {
+                // A first trial is soon over, and another host may be able to take a Ticket that is bound to none.
+                Some(incident) if incident.certainty == Certainty::Undecided || ticket.host.is_none() && !is_alone => {}
+                Some(incident) => waiting::join(&mut draft, &mut ticket, incident),
+                None if ticket.holds.is_empty() && free > 0 => {
+                    free -= 1;
+                    let background = self.background(&ticket).await?;
+                    lifecycle::start(&mut draft, &mut ticket, &background);
+                }
+                None => {}
             }
         }
         self.commit_under(draft, &global).await

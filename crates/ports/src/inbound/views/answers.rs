@@ -45,6 +45,8 @@ pub struct TicketView {
     pub reopened_from: Option<TicketId>,
     pub digest: String,
     pub holds: BTreeSet<Hold>,
+    /// For the holds `provider` and `project`: what is away, in its own words.
+    pub held_because: Option<String>,
     pub needs: Option<Need>,
     pub continues: Option<TicketId>,
     pub permission: Option<Permission>,

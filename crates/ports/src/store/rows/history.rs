@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use super::{Cell, damaged};
 use crate::records::host::owner_of;
 use crate::records::ids::HostId;
+use crate::records::installation::InstallationState;
 use crate::records::ticket::TicketState;
 use crate::store::effect::Action;
 use crate::store::error::StoreResult;
@@ -80,6 +81,9 @@ impl Page {
                 }
                 ("ticket", "state") => edit(text, |state: &mut TicketState| {
                     state.filers.iter_mut().for_each(|filer| rename(&mut filer.host));
+                })?,
+                ("standing", "state") => edit(text, |state: &mut InstallationState| {
+                    state.incidents.iter_mut().for_each(|incident| rename(&mut incident.outage.host));
                 })?,
                 ("effect", "action") => edit(text, |action| {
                     if let Action::Notify { router, .. } = action {

@@ -43,6 +43,7 @@ pub struct TicketRow {
     /// When its worker was last seen to advance.
     pub active_at: Option<Timestamp>,
     pub holds: Vec<Hold>,
+    pub held_because: Option<String>,
     pub waits_for: Option<Stage>,
     pub resumes_at: Option<Timestamp>,
     pub after: Vec<TicketId>,

@@ -1,0 +1,168 @@
+//! Trials, and the release of the Tickets that waited for them.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::incident::{Certainty, Service};
+use concierge_ports::records::installation::Installation;
+use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::traits::TicketQuery;
+
+use crate::change::draft::Draft;
+use crate::concierge::agenda::{Agenda, Job, Work};
+use crate::concierge::{Concierge, peers, retrying};
+use crate::outages::incident::{self, Failure};
+use crate::outages::waiting;
+use crate::text::scrub;
+
+/// How many Tickets one step releases. Its commit brings on the next step.
+const AT_ONCE: usize = 200;
+
+impl Concierge {
+    /// The model with which a worker would be loaded now.
+    pub(crate) async fn default_model(&self) -> Result<String, Error> {
+        self.ports
+            .model
+            .name()
+            .await
+            .map_err(|error| Error::Unavailable(format!("the Harness names no model: {error}")))
+    }
+
+    pub(crate) async fn due_trials(&self) -> Result<Agenda, Error> {
+        let (mut installation, mut agenda) = (self.store().standing().await?, Agenda::default());
+        let mut draft = self.draft();
+        for each in installation.state.ongoing_on(&self.settings.host).cloned().collect::<Vec<_>>() {
+            match incident::due(&each.outage, draft.now) {
+                due if due > draft.now => agenda.no_later_than(Some(due)),
+                _ => {
+                    let attempt = format!("{}/{}", each.outage.failed_at.0, each.outage.failures);
+                    agenda.jobs.push(Job::new(
+                        &format!("trial:{:?}", each.service),
+                        attempt,
+                        Work::Trial(each.service.clone()),
+                    ));
+                }
+            }
+            match incident::slow_at(&each, draft.now) {
+                Some(at) if at <= draft.now => incident::trial_is_slow(&mut draft, &mut installation, &each.service),
+                later => agenda.no_later_than(later),
+            }
+        }
+        self.commit(draft).await.map(|()| agenda)
+    }
+
+    pub(crate) async fn try_service(&self, service: &Service) -> Result<(), Error> {
+        let is_needed = match service {
+            Service::Model(name) => *name == self.default_model().await?,
+            Service::Remote(_) | Service::Project(_) => !self.waiting_for(service).await?.is_empty(),
+        };
+        let failure = if is_needed { self.trial(service).await? } else { None };
+        retrying(|| async {
+            let (mut installation, mut draft) = (self.store().standing().await?, self.draft());
+            let Some(ongoing) = incident::ongoing(&installation, &self.settings.host, service) else { return Ok(()) };
+            let was_no_outage = is_needed && ongoing.certainty == Certainty::Undecided;
+            match &failure {
+                Some(failure) => incident::trial_failed(&mut draft, &mut installation, service, failure),
+                None => self.end_incident(&mut draft, &mut installation, service, was_no_outage).await?,
+            }
+            self.commit(draft).await
+        })
+        .await
+    }
+
+    pub(crate) async fn trial(&self, service: &Service) -> Result<Option<Failure>, Error> {
+        let certain = |detail| Failure { detail, retry_after: None, is_doubtful: false };
+        let mut failure = match service {
+            Service::Model(_) => {
+                self.ports.model.complete(&incident::trial_call()).await.as_ref().err().map(Failure::from)
+            }
+            Service::Remote(name) => {
+                match self.settings.projects.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
+                    Some((_, project)) => {
+                        self.ports.repositories.reach(project).await.err().map(|error| certain(error.to_string()))
+                    }
+                    None => None,
+                }
+            }
+            Service::Project(name) => (!incident::has_project(&self.settings, name)).then(|| certain(String::new())),
+        };
+        if let Some(failure) = &mut failure {
+            failure.detail = self.without_secrets(&failure.detail).await?;
+        }
+        Ok(failure)
+    }
+
+    /// A service may quote what it was sent.
+    pub(crate) async fn without_secrets(&self, words: &str) -> Result<String, Error> {
+        let mut words = words.to_owned();
+        scrub::secrets(&self.known_secrets().await?, &mut words);
+        Ok(words)
+    }
+
+    /// A worker's call was answered, which outweighs a trial that was refused in doubtful words.
+    pub(crate) async fn model_answered(&self, model: &Service) -> Result<(), Error> {
+        retrying(|| async {
+            let (mut installation, mut draft) = (self.store().standing().await?, self.draft());
+            let ongoing = incident::ongoing(&installation, &self.settings.host, model);
+            if ongoing.is_some_and(|incident| incident.certainty == Certainty::Doubted) {
+                self.end_incident(&mut draft, &mut installation, model, true).await?;
+            }
+            self.commit(draft).await
+        })
+        .await
+    }
+
+    async fn end_incident(
+        &self,
+        draft: &mut Draft<'_>,
+        installation: &mut Installation,
+        service: &Service,
+        was_no_outage: bool,
+    ) -> Result<(), Error> {
+        let failed_trials =
+            incident::ongoing(installation, &self.settings.host, service).map_or(0, |it| it.outage.failures);
+        if was_no_outage {
+            for mut ticket in self.waiting_for(service).await? {
+                if ticket.state.wait.as_ref().is_some_and(|wait| wait.setback.is_some()) {
+                    waiting::blame(draft, &mut ticket, failed_trials);
+                }
+            }
+        }
+        incident::end(draft, installation, service);
+        Ok(())
+    }
+
+    async fn waiting_for(&self, service: &Service) -> Result<Vec<Ticket>, Error> {
+        let mut held = self.store().tickets(TicketQuery::Holding(waiting::hold_for(service)), u32::MAX).await?;
+        held.retain(|ticket| {
+            !self.is_elsewhere(ticket) && ticket.state.wait.as_ref().is_some_and(|wait| wait.service == *service)
+        });
+        Ok(held)
+    }
+
+    /// Returns when the next rest ends.
+    pub(crate) async fn end_waits(&self) -> Result<Option<Timestamp>, Error> {
+        let mut held = self.store().tickets(TicketQuery::Holding(Hold::Provider), u32::MAX).await?;
+        held.extend(self.store().tickets(TicketQuery::Holding(Hold::Project), u32::MAX).await?);
+        held.retain(|ticket| !self.is_elsewhere(ticket));
+        if held.is_empty() {
+            return Ok(None);
+        }
+        let (global, hosts, mut draft) = (self.global_state().await?, self.store().hosts().await?, self.draft());
+        let (projects, is_alone, now) =
+            (peers::all_projects(&self.settings, &hosts), peers::is_alone(&self.settings, &hosts), draft.now);
+        let is_away = |ticket: &Ticket| match (ticket.state.wait.as_ref().map(|wait| &wait.service), &ticket.host) {
+            (None, _) => false,
+            (Some(Service::Project(name)), None) => !projects.keys().any(|known| known.eq_ignore_ascii_case(name)),
+            (Some(Service::Project(name)), Some(_)) => !incident::has_project(&self.settings, name),
+            // Another host may be able to take it.
+            (Some(_), None) if !is_alone => false,
+            (Some(service), _) => incident::ongoing(&global.standing, &self.settings.host, service).is_some(),
+        };
+        held.retain(|ticket| !is_away(ticket));
+        for ticket in held.iter_mut().filter(|ticket| waiting::rests_until(ticket, now).is_none()).take(AT_ONCE) {
+            waiting::release(&mut draft, ticket);
+        }
+        self.commit_under(draft, &global).await?;
+        Ok(held.iter().filter_map(|ticket| waiting::rests_until(ticket, now)).min())
+    }
+}

@@ -1,0 +1,226 @@
+//! The course of an incident: from a failed call, through its trials, to its end.
+
+use std::time::Duration;
+
+use concierge_ports::outbound::model::{ModelCall, ModelError};
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::incident::{Certainty, Incident, Outage, Service};
+use concierge_ports::records::installation::Installation;
+use concierge_ports::records::router::RouterId;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+
+use crate::backoff::Backoff;
+use crate::change::draft::Draft;
+use crate::change::notice;
+use crate::change::notice_body::NoticeBody;
+use crate::text;
+
+pub const TRIALS: Backoff = Backoff::seconds(5, 300);
+pub const ASKED_WAIT: (Duration, Duration) = (Duration::from_secs(1), Duration::from_hours(6));
+/// A failure this soon after an outage is the same outage.
+const RELAPSE: Duration = Duration::from_mins(15);
+/// Work waits for the first trial, so one that takes longer than this is shown like an outage.
+const SLOW_TRIAL: Duration = Duration::from_secs(5);
+/// Once this many Tickets were refused too, a refused trial was not about the trial.
+const WITNESSES: u32 = 3;
+
+pub struct Failure {
+    pub detail: String,
+    pub retry_after: Option<Duration>,
+    /// Whether the words may be about the one request.
+    pub is_doubtful: bool,
+}
+
+impl From<&ModelError> for Failure {
+    fn from(error: &ModelError) -> Self {
+        let retry_after = if let ModelError::Provider { retry_after, .. } = error { *retry_after } else { None };
+        Self { detail: error.to_string(), retry_after, is_doubtful: matches!(error, ModelError::Other(_)) }
+    }
+}
+
+/// Some providers refuse a very small limit, and a one-word answer does not use this one.
+pub fn trial_call() -> ModelCall {
+    ModelCall {
+        system: "Answer with one word.".into(),
+        text: "Ready?".into(),
+        max_tokens: 64,
+        timeout: Duration::from_mins(1),
+    }
+}
+
+pub fn ongoing<'a>(installation: &'a Installation, host: &'a HostId, service: &Service) -> Option<&'a Incident> {
+    installation.state.ongoing_on(host).find(|incident| incident.service == *service)
+}
+
+/// Whether a call to a model, any Session's or our own, is better left until a trial has passed.
+pub fn is_model_away(installation: &Installation, host: &HostId) -> bool {
+    let mut incidents = installation.state.ongoing_on(host);
+    incidents.any(|incident| matches!(incident.service, Service::Model(_)) && incident.certainty != Certainty::Doubted)
+}
+
+/// Changes this host's incident of that service, which may be over, or a new one that is.
+fn change<T>(
+    draft: &mut Draft,
+    installation: &mut Installation,
+    service: &Service,
+    rule: impl FnOnce(&mut Draft, &mut Incident) -> T,
+) -> T {
+    let (incidents, host, now) = (&mut installation.state.incidents, draft.settings.host.clone(), draft.now);
+    incidents.retain(|incident| incident.outage.ended_at.is_none_or(|at| now.since(at) < RELAPSE));
+    let known =
+        incidents.extract_if(.., |incident| incident.service == *service && incident.outage.host == host).next();
+    let mut incident = known.unwrap_or_else(|| Incident {
+        service: service.clone(),
+        outage: Outage { since: now, host, failures: 0, failed_at: now, trial_at: now, ended_at: Some(now) },
+        certainty: Certainty::Undecided,
+        detail: String::new(),
+        witnesses: 0,
+        audience: Vec::new(),
+        is_shown: false,
+    });
+    let outcome = rule(draft, &mut incident);
+    incidents.push(incident);
+    draft.save_standing(installation);
+    outcome
+}
+
+/// A call has failed, so a trial is due at once. `audience` hears of it only if it proves to be a new outage.
+pub fn strike(
+    draft: &mut Draft,
+    installation: &mut Installation,
+    service: &Service,
+    detail: &str,
+    audience: Vec<RouterId>,
+) -> Certainty {
+    change(draft, installation, service, |draft, incident| {
+        if incident.outage.ended_at.take().is_some() {
+            (incident.outage.failed_at, incident.outage.trial_at) = (draft.now, draft.now);
+            (incident.certainty, incident.witnesses) = (Certainty::Undecided, 0);
+            incident.detail = text::summarize(detail, 200);
+            incident.audience = if incident.outage.failures == 0 { audience } else { Vec::new() };
+        }
+        incident.witnesses += 1;
+        if incident.certainty == Certainty::Doubted && incident.witnesses >= WITNESSES {
+            incident.certainty = Certainty::Certain;
+        }
+        incident.certainty
+    })
+}
+
+pub fn trial_failed(draft: &mut Draft, installation: &mut Installation, service: &Service, failure: &Failure) {
+    change(draft, installation, service, |draft, incident| {
+        let outage = &mut incident.outage;
+        outage.failures += 1;
+        let asked = failure.retry_after.map(|asked| asked.clamp(ASKED_WAIT.0, ASKED_WAIT.1));
+        (outage.failed_at, outage.trial_at) = (draft.now, draft.now + asked.unwrap_or(TRIALS.after(outage.failures)));
+        let is_doubted = failure.is_doubtful && incident.witnesses < WITNESSES;
+        incident.certainty = if is_doubted { Certainty::Doubted } else { Certainty::Certain };
+        incident.detail = text::summarize(&failure.detail, 200);
+        show(draft, incident);
+    });
+}
+
+/// When a first trial that has not answered is shown. That is now if the clock was set back.
+pub fn slow_at(incident: &Incident, now: Timestamp) -> Option<Timestamp> {
+    let failed_at = incident.outage.failed_at;
+    (!incident.is_shown).then(|| if now < failed_at { now } else { failed_at + SLOW_TRIAL })
+}
+
+pub fn trial_is_slow(draft: &mut Draft, installation: &mut Installation, service: &Service) {
+    change(draft, installation, service, show);
+}
+
+/// What is away, and what it said.
+pub fn describe(service: &Service, detail: &str) -> String {
+    match service {
+        Service::Model(_) => format!("the model call failed: {detail}"),
+        Service::Remote(project) => format!("a remote of project {project} cannot be reached: {detail}"),
+        Service::Project(project) => format!("project {project} is not in the config"),
+    }
+}
+
+fn alert(host: &HostId, service: &Service) -> (String, &'static str) {
+    match service {
+        Service::Model(name) => (format!("provider:{host}:{name}"), "provider"),
+        Service::Remote(project) => (format!("remote:{host}:{project}"), "remote"),
+        Service::Project(project) => (format!("project:{host}:{project}"), "project-missing"),
+    }
+}
+
+fn show(draft: &mut Draft, incident: &mut Incident) {
+    let host = &draft.settings.host;
+    let place = if *host == Settings::default().host { String::new() } else { format!("on host {host}, ") };
+    let (id, why) = alert(host, &incident.service);
+    let detail = &incident.detail;
+    let note = match &incident.service {
+        Service::Model(name) => {
+            let model = if name.is_empty() { String::new() } else { format!("{name}: ") };
+            format!(
+                "The model's provider refused a call ({place}{model}{detail}). Work waits, and goes on by itself once it answers."
+            )
+        }
+        Service::Remote(project) => {
+            format!(
+                "The origin of project {project} cannot be reached ({place}{detail}). Tickets that need it wait, and go on by themselves once it answers."
+            )
+        }
+        Service::Project(project) => {
+            format!("Tickets wait because {place}project {project} is not in the config. Put it back, or cancel them.")
+        }
+    };
+    draft.raise(id, why, note.clone());
+    let body = match &incident.service {
+        Service::Model(_) => NoticeBody::ProviderHold { note },
+        Service::Remote(project) | Service::Project(project) => NoticeBody::ProjectHold { project, note },
+    };
+    let audience = std::mem::take(&mut incident.audience);
+    if !audience.is_empty() {
+        notice::post_to(draft, &audience, &format!("{why}:{}", draft.hex(16)), &body);
+    }
+    incident.is_shown = true;
+}
+
+pub fn end(draft: &mut Draft, installation: &mut Installation, service: &Service) {
+    change(draft, installation, service, |draft, incident| {
+        (incident.outage.ended_at, incident.is_shown) = (Some(draft.now), false);
+        draft.write(Write::ClearAlert(alert(&incident.outage.host, service).0));
+    });
+}
+
+/// When the next trial is due. That is now if the clock was set back.
+pub fn due(outage: &Outage, now: Timestamp) -> Timestamp {
+    if now < outage.failed_at { now } else { outage.trial_at }
+}
+
+/// Has every service tried now. Returns whether there is any.
+pub fn hurry(draft: &Draft, installation: &mut Installation) -> bool {
+    let mut is_any = false;
+    for incident in installation.state.incidents.iter_mut().filter(|incident| incident.outage.ended_at.is_none()) {
+        (incident.outage.trial_at, is_any) = (draft.now, true);
+    }
+    is_any
+}
+
+/// The outage that version 1.0.0 has stored names no model. If it still goes on, the next call finds it again.
+pub fn forget_nameless(draft: &mut Draft, installation: &mut Installation) {
+    if installation.state.outage.take().is_some() {
+        draft.write(Write::ClearAlert("provider".into()));
+        draft.save_standing(installation);
+    }
+}
+
+pub fn has_project(settings: &Settings, name: &str) -> bool {
+    settings.projects.keys().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// The config changes only with a start of the engine.
+pub fn end_for_returned_projects(draft: &mut Draft, installation: &mut Installation) {
+    let settings = draft.settings;
+    for Incident { service, .. } in installation.state.ongoing_on(&settings.host).cloned().collect::<Vec<_>>() {
+        if matches!(&service, Service::Project(name) if has_project(settings, name)) {
+            end(draft, installation, &service);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! A Ticket's wait for a service, and what follows when the failure was its own.
+
+use std::time::Duration;
+
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::incident::{Certainty, Incident, Service, Setback, Wait};
+use concierge_ports::records::installation::Installation;
+use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::records::time::Timestamp;
+
+use crate::change::draft::Draft;
+use crate::change::{notice, steps};
+use crate::outages::incident::{self, ASKED_WAIT, TRIALS};
+use crate::text;
+use crate::ticket::{ending, holds};
+
+/// Each wait is three times the last, from five seconds.
+const LONGEST_REST: Duration = Duration::from_mins(5);
+
+pub fn hold_for(service: &Service) -> Hold {
+    match service {
+        Service::Model(_) => Hold::Provider,
+        Service::Remote(_) | Service::Project(_) => Hold::Project,
+    }
+}
+
+pub fn setback_of(error: &ModelError) -> Setback {
+    match error {
+        ModelError::Provider { detail, retry_after } if retry_after.is_some() || detail.starts_with("RATE_LIMIT") => {
+            Setback::Congested { retry_after: *retry_after }
+        }
+        ModelError::Provider { .. } | ModelError::TimedOut => Setback::Unavailable,
+        ModelError::Other(_) => Setback::Rejected,
+    }
+}
+
+/// A Ticket waits for one service at a time, and meets any other when it goes on.
+fn put(draft: &mut Draft, ticket: &mut Ticket, service: &Service, detail: &str, setback: Option<Setback>) {
+    let why = incident::describe(service, &text::summarize(detail, 400));
+    ticket.state.wait = Some(Wait { service: service.clone(), why, setback, rest: None });
+    holds::put(draft, ticket, hold_for(service), StopManner::AtOnce);
+    draft.save(ticket);
+}
+
+/// The Ticket's own call has failed. It alone is held, and a trial decides what that means.
+pub fn refused(
+    draft: &mut Draft,
+    installation: &mut Installation,
+    ticket: &mut Ticket,
+    service: &Service,
+    detail: &str,
+    setback: Setback,
+) {
+    let certainty = incident::strike(draft, installation, service, detail, notice::audience(draft.settings, ticket));
+    put(draft, ticket, service, detail, (certainty != Certainty::Certain).then_some(setback));
+}
+
+/// Holds a Ticket that has not tried the service itself.
+pub fn join(draft: &mut Draft, ticket: &mut Ticket, incident: &Incident) {
+    put(draft, ticket, &incident.service, &incident.detail, None);
+}
+
+/// Holds a Ticket whose project this host no longer has. Returns whether it did.
+pub fn if_project_is_missing(draft: &mut Draft, installation: &mut Installation, ticket: &mut Ticket) -> bool {
+    let name = ticket.state.checkout.as_ref().map(|checkout| &checkout.project);
+    let Some(name) = name.filter(|name| !incident::has_project(draft.settings, name)) else { return false };
+    let service = Service::Project(name.clone());
+    incident::strike(draft, installation, &service, "", notice::audience(draft.settings, ticket));
+    put(draft, ticket, &service, "", None);
+    true
+}
+
+/// The incident that keeps a Ticket from starting on this host, where its worker would be loaded with `model`.
+pub fn in_the_way<'a>(
+    installation: &'a Installation,
+    host: &'a HostId,
+    model: &Service,
+    ticket: &Ticket,
+) -> Option<&'a Incident> {
+    let needs = |service: &Service| match (service, steps::stage(ticket)) {
+        (Service::Model(_), stage) => service == model && stage < Some(Stage::Check),
+        (Service::Remote(name), Some(Stage::Clone)) => {
+            ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.project == *name)
+        }
+        (Service::Remote(_) | Service::Project(_), _) => false,
+    };
+    installation
+        .state
+        .ongoing_on(host)
+        .find(|incident| incident.certainty != Certainty::Doubted && needs(&incident.service))
+}
+
+/// The service answers others, so the failure was this Ticket's own. After an outage with that many failed trials it
+/// may still be shaky, so the rest is no shorter than the wait for a trial was.
+pub fn blame(draft: &mut Draft, ticket: &mut Ticket, failed_trials: u32) {
+    let Some(mut wait) = ticket.state.wait.take() else { return };
+    let own = Duration::from_secs(5).saturating_mul(3_u32.saturating_pow(ticket.state.errors)).min(LONGEST_REST);
+    let own = if failed_trials > 0 { own.max(TRIALS.after(failed_trials)) } else { own };
+    let (retries, rest) = match wait.setback.take() {
+        Some(Setback::Rejected) | None => (ending::RETRIES, Duration::ZERO),
+        Some(Setback::Unavailable) => (3, own),
+        Some(Setback::Congested { retry_after }) => (9, own.max(retry_after.unwrap_or_default().min(ASKED_WAIT.1))),
+    };
+    // Finished work is never given up for a remote.
+    let retries = if ticket.holds.contains(&Hold::Publish) { u32::MAX } else { retries };
+    if ending::survives_up_to(draft, ticket, &wait.why, retries) {
+        ticket.state.wait = Some(Wait { rest: Some((draft.now, draft.now + rest)), ..wait });
+        draft.save_quietly(ticket);
+    }
+}
+
+/// Until when it rests after a failure of its own. That is over if the clock was set back.
+pub fn rests_until(ticket: &Ticket, now: Timestamp) -> Option<Timestamp> {
+    let (from, until) = ticket.state.wait.as_ref()?.rest?;
+    (from..until).contains(&now).then_some(until)
+}
+
+pub fn release(draft: &mut Draft, ticket: &mut Ticket) {
+    ticket.state.wait = None;
+    for hold in [Hold::Provider, Hold::Project] {
+        holds::lift(draft, ticket, hold);
+    }
+}
