@@ -6,8 +6,11 @@ use std::time::Duration;
 use std::{fs, io};
 
 use anyhow::{Context, anyhow};
-use concierge_ports::rows::NewerFormat;
-use concierge_ports::{Commits, DatabaseClock, HostId, SecretPlace, Secrets, Store};
+use concierge_ports::outbound::secrets::Secrets;
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::source::SecretPlace;
+use concierge_ports::store::rows::NewerFormat;
+use concierge_ports::store::traits::{Commits, DatabaseClock, Store};
 use concierge_postgres::{Address, PostgresStore};
 use concierge_sqlite::SqliteStore;
 use serde::{Deserialize, Serialize};

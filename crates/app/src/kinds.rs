@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use axum::Router;
-use concierge_ports::{Intake, SourceKind};
+use concierge_ports::inbound::intake::Intake;
+use concierge_ports::outbound::source_kind::SourceKind;
 
 /// Makes the router for a kind's endpoints.
 type Routes = fn(Arc<dyn Intake>) -> Router;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use concierge_domain::{Concierge, Duty};
 use concierge_dsh::Bridge;
-use concierge_ports::Error;
+use concierge_ports::inbound::refusal::Error;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use async_trait::async_trait;
-use concierge_ports::Secrets;
+use concierge_ports::outbound::secrets::Secrets;
 use secrecy::SecretString;
 
 use crate::{user_file, whole_file};

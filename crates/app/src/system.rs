@@ -1,6 +1,7 @@
 //! The real clock and real randomness.
 
-use concierge_ports::{Clock, Entropy, Timestamp};
+use concierge_ports::outbound::clock::{Clock, Entropy};
+use concierge_ports::records::time::Timestamp;
 use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 

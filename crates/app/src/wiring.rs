@@ -7,10 +7,11 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use concierge_assessor::ModelAssessor;
 use concierge_domain::{Concierge, Ports};
-use concierge_ports::{
-    Completion, HostId, IfMissing, Model, ModelCall, ModelError, Observation, Prompt, Ran, SessionError, SessionId,
-    Sessions, Settings, Shell, ShellCall, StopManner, Worker,
-};
+use concierge_ports::outbound::model::{Completion, Model, ModelCall, ModelError};
+use concierge_ports::outbound::sessions::{IfMissing, Observation, Prompt, SessionError, Sessions, StopManner, Worker};
+use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
+use concierge_ports::records::ids::{HostId, SessionId};
+use concierge_ports::records::settings::Settings;
 use concierge_webhook::Webhook;
 use concierge_workspace::{Clones, Directories};
 
@@ -90,7 +91,7 @@ impl Model for NoHarness {
 
 #[async_trait]
 impl Shell for NoHarness {
-    async fn run(&self, _: &ShellCall) -> Result<Ran, String> {
+    async fn run(&self, _: &ShellCall) -> Result<CommandOutput, String> {
         Err("only the engine reaches the sandbox".into())
     }
 }

@@ -13,7 +13,9 @@ use axum::http::{HeaderValue, Method, header};
 use axum::response::Response;
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router, middleware};
-use concierge_ports::{Act, Panel, Story};
+use concierge_ports::inbound::panel::Panel;
+use concierge_ports::inbound::panel_query::Act;
+use concierge_ports::inbound::views::panel::tickets::TicketTimeline;
 use query::{StoryParams, ViewParams};
 use wire::{Answer, Done, Failure};
 pub use wire::{Cause, Preset, Setup};
@@ -77,7 +79,7 @@ async fn view(
 async fn story(
     State(look): State<Look>,
     params: Result<Query<StoryParams>, QueryRejection>,
-) -> Result<Json<Story>, Failure> {
+) -> Result<Json<TicketTimeline>, Failure> {
     Ok(Json(look().core()?.story(&params?.id).await?))
 }
 

@@ -1,6 +1,7 @@
 //! Query strings.
 
-use concierge_ports::{List, PanelQuery, TicketId};
+use concierge_ports::inbound::panel_query::{List, PanelQuery};
+use concierge_ports::records::ids::TicketId;
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -9,7 +10,7 @@ use ts_rs::TS;
 #[ts(optional_fields)]
 pub struct ViewParams {
     /// An unknown one means `all`.
-    #[ts(as = "Option<concierge_ports::Range>", optional)]
+    #[ts(as = "Option<concierge_ports::inbound::panel_query::Range>", optional)]
     range: Option<String>,
     list: Option<List>,
     q: Option<String>,

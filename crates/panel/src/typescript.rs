@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::{env, fs};
 
-use concierge_ports::{Act, Story};
+use concierge_ports::inbound::panel_query::Act;
+use concierge_ports::inbound::views::panel::tickets::TicketTimeline;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::query::ViewParams;
@@ -42,7 +43,7 @@ fn tidy(declaration: &str) -> String {
 #[test]
 fn the_browsers_types_are_those_of_the_server() {
     let mut types = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
-    <(Answer, Failure, Story, Act, ViewParams)>::visit_generics(&mut types);
+    <(Answer, Failure, TicketTimeline, Act, ViewParams)>::visit_generics(&mut types);
     let declarations: Vec<_> = types.1.values().map(|declaration| tidy(declaration)).collect();
     let generated = format!("// Generated from the Rust types by `{REGENERATE}`.\n\n{}", declarations.join("\n"));
     if env::var_os("UPDATE_TYPES").is_some() {

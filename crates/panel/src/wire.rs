@@ -4,7 +4,9 @@ use axum::Json;
 use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use concierge_ports::{Error, Language, PanelView, Reason};
+use concierge_ports::inbound::refusal::{Error, Reason};
+use concierge_ports::inbound::views::panel::page::PanelView;
+use concierge_ports::records::settings::Language;
 use serde::Serialize;
 use ts_rs::TS;
 

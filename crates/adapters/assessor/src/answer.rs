@@ -1,6 +1,6 @@
 //! Reading the model's answer. A guess could start work, so whatever is ambiguous is no answer.
 
-use concierge_ports::Verdict;
+use concierge_ports::records::assessment::Verdict;
 use serde::Deserialize;
 
 /// Far more than the call's token limit allows.

@@ -5,7 +5,8 @@ mod answer;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use concierge_ports::{Assessor, Model, ModelCall, ModelError, Opinion, Question};
+use concierge_ports::outbound::assessor::{Assessor, Opinion, Question};
+use concierge_ports::outbound::model::{Model, ModelCall, ModelError};
 
 const MAX_TOKENS: u32 = 300;
 

@@ -17,7 +17,9 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use concierge_ports::{Desk, HarnessSignals, Panel};
+use concierge_ports::inbound::panel::Panel;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::Tools;
 use futures_util::StreamExt;
 use peer::Peer;
 pub use preset::VERSION as PRESET_VERSION;
@@ -45,7 +47,7 @@ pub struct Welcome {
 /// What the Harness drives.
 #[derive(Clone)]
 pub struct Core {
-    pub desk: Arc<dyn Desk>,
+    pub desk: Arc<dyn Tools>,
     pub signals: Arc<dyn HarnessSignals>,
     pub panel: Arc<dyn Panel>,
     /// Serves the Sources' endpoints, which need no login.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use concierge_ports::{Completion, Model, ModelCall, ModelError};
+use concierge_ports::outbound::model::{Completion, Model, ModelCall, ModelError};
 
 use crate::Bridge;
 use crate::wire::to_shim::{self, Complete, ModelFailure, NameModel};

@@ -1,6 +1,7 @@
 //! Answers the shim. Each request runs in a task of its own.
 
-use concierge_ports::{Caller, Condition};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::signals::Condition;
 
 use crate::wire::to_engine::{
     self, Admission, ConditionReport, Handler, HttpRequest, HttpResponse, Meter, ToolCall, ToolOutcome,

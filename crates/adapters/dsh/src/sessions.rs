@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use concierge_ports::{
-    Activity, Ending, IfMissing, Observation, Prompt, SessionError, SessionId, Sessions, StopManner, Worker,
+use concierge_ports::outbound::sessions::{
+    Activity, IfMissing, Observation, Prompt, SessionError, Sessions, StopManner, TurnEnding, Worker,
 };
+use concierge_ports::records::ids::SessionId;
 
 use crate::wire::to_shim::{
     self, EndReason, LeaseRenewed, NewRouter, Notify, Observe, PromptWorker, StopWorker, StopWorkers,
@@ -29,7 +30,7 @@ impl From<to_shim::Activity> for Activity {
     }
 }
 
-impl From<EndReason> for Ending {
+impl From<EndReason> for TurnEnding {
     fn from(EndReason { kind, reason, error }: EndReason) -> Self {
         match (kind.as_str(), error) {
             ("completed" | "max-tokens", _) => Self::Completed,

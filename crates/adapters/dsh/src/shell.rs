@@ -1,7 +1,7 @@
 //! The Shell port, over the shim.
 
 use async_trait::async_trait;
-use concierge_ports::{Ran, Shell, ShellCall};
+use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
 
 use crate::Bridge;
 use crate::peer::Peer;
@@ -24,7 +24,7 @@ impl Shell for Bridge {
     async fn run(
         &self,
         ShellCall { command, directory, permission, environment, limit }: &ShellCall,
-    ) -> Result<Ran, String> {
+    ) -> Result<CommandOutput, String> {
         let running = Running { peer: &self.0.peer, id: self.0.peer.next_id() };
         let params = RunCommand {
             id: running.id,
@@ -36,6 +36,6 @@ impl Shell for Bridge {
         };
         let CommandResult { exit_code, timed_out, stdout, stderr } =
             running.peer.call(params).await.map_err(|fault| fault.message)?;
-        Ok(Ran { exit_code, timed_out, stdout, stderr })
+        Ok(CommandOutput { exit_code, timed_out, stdout, stderr })
     }
 }

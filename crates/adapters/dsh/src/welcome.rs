@@ -1,6 +1,6 @@
 //! The policy that the shim applies for the engine, where it cannot wait for an answer each time.
 
-use concierge_ports::WORKER_PREFIX;
+use concierge_ports::outbound::sessions::WORKER_PREFIX;
 
 use crate::wire::handshake::{self, Ids, Role, RoleRule};
 use crate::{Bridge, Welcome, preset, tools};

@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use concierge_ports::{Flag, Flags, KindConfig, Source};
+use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig};
+use concierge_ports::records::source::Source;
 use reqwest::Url;
 use serde_json::{Map, Value, json};
 

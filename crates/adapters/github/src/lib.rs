@@ -13,10 +13,11 @@ mod write;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use concierge_ports::{
-    Access, Flag, Flags, Followed, KindConfig, NewPullRequest, OpenedPullRequest, Outbound, Round, Scope, SendFailure,
-    Source, SourceKind,
+use concierge_ports::outbound::source_kind::{
+    Flag, Flags, Followed, KindConfig, NewPullRequest, OpenedPullRequest, Round, Scope, SourceKind,
 };
+use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::source::{Access, Source};
 use serde_json::Value;
 
 use crate::api::{Accounts, Api};

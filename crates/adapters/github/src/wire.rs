@@ -1,6 +1,6 @@
 //! The parts of GitHub's answers that we read.
 
-use concierge_ports::Timestamp;
+use concierge_ports::records::time::Timestamp;
 use serde::{Deserialize, Deserializer};
 
 /// A time in an answer. GitHub gives whole seconds.

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use concierge_ports::{NewPullRequest, OpenedPullRequest, Outbound, OutboundId};
+use concierge_ports::outbound::source_kind::{NewPullRequest, OpenedPullRequest};
+use concierge_ports::records::channel::Outbound;
+use concierge_ports::records::ids::OutboundId;
 use reqwest::StatusCode;
 use serde_json::json;
 use sha2::{Digest, Sha256};

@@ -1,7 +1,9 @@
 //! A Change as one transaction, in two round trips: all its statements, and then the verdict.
 
 use async_trait::async_trait;
-use concierge_ports::{Change, Commits, StoreError, StoreResult};
+use concierge_ports::store::change::Change;
+use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::traits::Commits;
 use deadpool_postgres::Client;
 use futures_util::future::{MaybeDone, join, join3, maybe_done};
 use futures_util::poll;

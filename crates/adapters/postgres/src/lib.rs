@@ -17,8 +17,10 @@ use std::time::Duration;
 
 pub use address::Address;
 use async_trait::async_trait;
-use concierge_ports::rows::{FromRow, Record};
-use concierge_ports::{DatabaseClock, StoreError, StoreResult, Timestamp};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::rows::{FromRow, Record};
+use concierge_ports::store::traits::DatabaseClock;
 use deadpool_postgres::{Client, Manager, Pool, PoolError};
 pub use import::Import;
 pub use migrations::MIGRATIONS;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use concierge_ports::Write;
+use concierge_ports::store::change::Write;
 
 use crate::sql::Statement;
 

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::error::Error as _;
 
-use concierge_ports::rows::{self, Cell, FromRow, Row};
-use concierge_ports::{StoreError, StoreResult, Timestamp};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::rows::{self, Cell, FromRow, Row};
 use deadpool_postgres::GenericClient;
 use serde::Serialize;
 use tokio_postgres::Error;
@@ -76,9 +77,9 @@ bind! {
     INT8: u64, usize => |number| i64::try_from(*number).unwrap_or(i64::MAX);
     INT8: Timestamp => |at| at.0;
     TEXT: String, &str => |text| escape(text);
-    TEXT: concierge_ports::TicketId, concierge_ports::SessionId, concierge_ports::MessageId, concierge_ports::BlobId,
-        concierge_ports::ThreadKey, concierge_ports::EffectId, concierge_ports::SourceId, concierge_ports::TriggerId,
-        concierge_ports::OutboundId, concierge_ports::HostId => |id| escape(id.as_str());
+    TEXT: concierge_ports::records::ids::TicketId, concierge_ports::records::ids::SessionId, concierge_ports::records::ids::MessageId, concierge_ports::records::ids::BlobId,
+        concierge_ports::records::ids::ThreadKey, concierge_ports::records::ids::EffectId, concierge_ports::records::ids::SourceId, concierge_ports::records::ids::TriggerId,
+        concierge_ports::records::ids::OutboundId, concierge_ports::records::ids::HostId => |id| escape(id.as_str());
     TEXT_ARRAY: Vec<String> => |texts| texts.iter().map(|text| escape(text)).collect::<Vec<_>>();
     INT8_ARRAY: Vec<u64> => |numbers| numbers.iter().map(|number| number.cast_signed()).collect::<Vec<_>>();
     BOOL_ARRAY: Vec<bool> => |truths| truths.clone();

@@ -16,8 +16,10 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use async_trait::async_trait;
 pub use backup::back_up;
-use concierge_ports::rows::NewerFormat;
-use concierge_ports::{Change, Commits, StoreError, StoreResult};
+use concierge_ports::store::change::Change;
+use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::rows::NewerFormat;
+use concierge_ports::store::traits::Commits;
 use deadpool_sqlite::{Config, Manager, Pool, Runtime};
 pub use lock::EngineLock;
 pub use migrations::MIGRATIONS;

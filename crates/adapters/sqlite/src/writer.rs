@@ -3,8 +3,9 @@
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
-use concierge_ports::rows::NewerFormat;
-use concierge_ports::{Change, StoreError, StoreResult};
+use concierge_ports::store::change::Change;
+use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::rows::NewerFormat;
 use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use concierge_ports::{Flag, Flags, KindConfig, Scope, Source};
+use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig, Scope};
+use concierge_ports::records::source::Source;
 use reqwest::Url;
 use serde::Deserialize;
 use serde_json::{Map, json};

@@ -3,7 +3,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use concierge_ports::json::{MOST_VALUES, count_values};
-use concierge_ports::{Addressed, Event, OWN_MESSAGE, SourceId, Timestamp, UNMODELLED};
+use concierge_ports::records::ids::SourceId;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{Addressed, Event, OWN_MESSAGE, UNMODELLED};
 use serde_json::{Value, json};
 
 /// For an id, a conversation, a sender, a thread or a `seq`, which all become keys.

@@ -8,7 +8,10 @@ mod rate;
 mod route;
 
 use async_trait::async_trait;
-use concierge_ports::{Access, Flag, Flags, KindConfig, Notifier, Outbound, Scope, SendFailure, Source, SourceKind};
+use concierge_ports::outbound::notifier::Notifier;
+use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig, Scope, SourceKind};
+use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::source::{Access, Source};
 use config::Config;
 pub use route::router;
 use serde_json::{Value, json};

@@ -3,7 +3,8 @@
 use std::error::Error;
 use std::time::Duration;
 
-use concierge_ports::{OutboundId, SendFailure};
+use concierge_ports::records::channel::SendFailure;
+use concierge_ports::records::ids::OutboundId;
 use jiff::fmt::rfc2822::DateTimeParser;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::{RequestBuilder, Response};

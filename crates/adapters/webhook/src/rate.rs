@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use concierge_ports::SourceId;
+use concierge_ports::records::ids::SourceId;
 
 const WINDOW: Duration = Duration::from_mins(1);
 

@@ -8,7 +8,10 @@ use axum::extract::{Request, State};
 use axum::http::header::{ALLOW, CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use concierge_ports::{EVENT_BYTES, Error, Intake, IntakeOutcome, Receipt, UNMODELLED};
+use concierge_ports::inbound::intake::{Intake, IntakeOutcome, Receipt};
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::source_kind::EVENT_BYTES;
+use concierge_ports::records::trigger::UNMODELLED;
 use serde_json::{Value, json};
 
 use crate::config::Config;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use concierge_ports::Environment;
+use concierge_ports::outbound::shell::Environment;
 
 use crate::copy;
 

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use concierge_ports::{Base, Project, RepositoryError};
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::checkout::{Base, Project};
 
 use crate::git::Git;
 use crate::start;

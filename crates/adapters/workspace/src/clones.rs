@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use concierge_ports::{
-    Base, Environment, Lineage, Project, Ran, Repositories, RepositoryError, Shell, Site, TicketId, WorkTree, branch_of,
-};
+use concierge_ports::outbound::repositories::{CloneSite, Repositories, RepositoryError, WorkTree};
+use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell};
+use concierge_ports::records::checkout::{Base, Lineage, Project, branch_of};
+use concierge_ports::records::ids::TicketId;
 
 use crate::git::{FETCH, Git, complaint, failed, printed};
 use crate::inside::Inside;
@@ -21,7 +22,7 @@ pub struct Clones {
     shell: Arc<dyn Shell>,
 }
 
-fn git_of<'a>(site: Site<'a>) -> Git<'a> {
+fn git_of<'a>(site: CloneSite<'a>) -> Git<'a> {
     Git { directory: Path::new(&site.project.path), limit: site.limit }
 }
 
@@ -30,14 +31,14 @@ impl Clones {
         Self { directories: Directories::new(state_dir), shell }
     }
 
-    fn inside<'a>(&'a self, ticket: &TicketId, site: Site<'a>) -> Inside<'a> {
+    fn inside<'a>(&'a self, ticket: &TicketId, site: CloneSite<'a>) -> Inside<'a> {
         Inside { shell: &*self.shell, directory: self.directories.path(ticket), site }
     }
 
     /// An earlier Ticket's last commit, brought into the project's repository. `None` if it is nowhere on this host.
     async fn commit_of(
         &self,
-        site: Site<'_>,
+        site: CloneSite<'_>,
         base: &Base,
         Lineage { ticket, commit }: &Lineage,
     ) -> Result<Option<String>, RepositoryError> {
@@ -57,7 +58,7 @@ impl Clones {
     }
 
     /// Points the Ticket's branch at the commit. A branch that the operator has checked out or added to stays as it is.
-    async fn move_branch(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
+    async fn move_branch(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
         let (git, branch) = (git_of(site), branch_of(site.ticket));
         match git.commit(&format!("refs/heads/{branch}")).await? {
             Some(tip) if tip == commit => Ok(()),
@@ -71,7 +72,7 @@ impl Clones {
 }
 
 /// The last commit that was pushed to that branch, by anyone.
-async fn pushed(site: Site<'_>, branch: &str) -> Result<Option<String>, RepositoryError> {
+async fn pushed(site: CloneSite<'_>, branch: &str) -> Result<Option<String>, RepositoryError> {
     let reference = if site.project.pull_requests { git_of(site).fetch(branch).await? } else { None };
     match reference {
         Some(reference) => git_of(site).commit(&reference).await,
@@ -85,7 +86,7 @@ impl Repositories for Clones {
         caches::environment(&self.directories.path(ticket))
     }
 
-    async fn check_out(&self, site: Site<'_>) -> Result<Base, RepositoryError> {
+    async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
         let (directory, git, checkout) = (self.directories.path(site.ticket), git_of(site), site.checkout);
         if let Some(base) = start::recorded(&directory) {
             return Ok(base);
@@ -132,15 +133,15 @@ impl Repositories for Clones {
         std::fs::rename(partial.path(), directory).map(|()| base).map_err(failed)
     }
 
-    async fn run(&self, site: Site<'_>, command: &str) -> Result<Ran, RepositoryError> {
+    async fn run(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
         self.inside(site.ticket, site).run(command).await
     }
 
-    async fn work_tree(&self, site: Site<'_>) -> Result<WorkTree, RepositoryError> {
+    async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError> {
         self.inside(site.ticket, site).work_tree().await
     }
 
-    async fn collect(&self, site: Site<'_>, commit: &str) -> Result<String, RepositoryError> {
+    async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
         let (git, base) = (git_of(site), site.checkout.base.as_ref().map_or("", |base| &base.commit));
         if self.inside(site.ticket, site).export(git, base).await? != commit {
             return Err(failed("the check has moved the branch"));
@@ -159,7 +160,7 @@ impl Repositories for Clones {
         git.run(&[&DIFFSTAT[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await
     }
 
-    async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
+    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
         let (git, branch) = (git_of(site), &site.checkout.branch);
         let refspec = format!("{commit}:refs/heads/{branch}");
         let output = git

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
-use concierge_ports::RepositoryError;
+use concierge_ports::outbound::repositories::RepositoryError;
 use tokio::process::Command;
 
 /// A hooks path may lead into the files that were checked out, which a worker may have committed.

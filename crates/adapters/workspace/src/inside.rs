@@ -4,7 +4,10 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use concierge_ports::{Permission, Ran, RepositoryError, Shell, ShellCall, Site, WorkTree, branch_of};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
+use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
+use concierge_ports::records::checkout::branch_of;
+use concierge_ports::records::ticket::Permission;
 
 use crate::caches;
 use crate::git::{Git, failed, is_commit_name};
@@ -19,15 +22,15 @@ const STATUS: &str = "--no-optional-locks -c core.quotePath=false status --porce
 pub struct Inside<'a> {
     pub shell: &'a dyn Shell,
     pub directory: PathBuf,
-    pub site: Site<'a>,
+    pub site: CloneSite<'a>,
 }
 
 impl Inside<'_> {
-    pub async fn run(&self, command: &str) -> Result<Ran, RepositoryError> {
+    pub async fn run(&self, command: &str) -> Result<CommandOutput, RepositoryError> {
         self.run_with(self.site.permission, command).await
     }
 
-    async fn run_with(&self, permission: Permission, command: &str) -> Result<Ran, RepositoryError> {
+    async fn run_with(&self, permission: Permission, command: &str) -> Result<CommandOutput, RepositoryError> {
         let call = ShellCall {
             command: command.into(),
             directory: self.directory.to_string_lossy().into_owned(),

@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 pub use checkup::{base_of, git_version};
 pub use clones::Clones;
-use concierge_ports::{Extent, TicketId, Workspace, WorkspaceError};
+use concierge_ports::outbound::workspace::{Extent, Workspace, WorkspaceError};
+use concierge_ports::records::ids::TicketId;
 
 const CLONING: &str = ".cloning-";
 const COLLECTING: &str = ".collecting-";

@@ -7,7 +7,8 @@ use std::io;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use concierge_ports::{Extent, Timestamp};
+use concierge_ports::outbound::workspace::Extent;
+use concierge_ports::records::time::Timestamp;
 use walkdir::WalkDir;
 
 const MOST_ENTRIES: usize = 20_000;

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use concierge_ports::{Base, Project, RepositoryError};
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::checkout::{Base, Project};
 use tempfile::TempDir;
 
 use crate::caches;

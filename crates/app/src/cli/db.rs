@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use clap::{Args, Subcommand};
-use concierge_ports::{HostId, SecretPlace, Settings, SourceStore};
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::source::SecretPlace;
+use concierge_ports::store::traits::SourceStore;
 use concierge_sqlite::{EngineLock, SqliteStore};
 use serde_json::json;
 
@@ -62,7 +65,7 @@ pub async fn run(Place { state_dir, server }: Place, command: Command, output: O
     let (source, _lock) = open_source(&state_dir).await?;
     let import = server.open().await?.import().await?;
 
-    let (sender, mut pages) = tokio::sync::mpsc::channel::<concierge_ports::rows::Page>(2);
+    let (sender, mut pages) = tokio::sync::mpsc::channel::<concierge_ports::store::rows::Page>(2);
     let take = async {
         while let Some(mut page) = pages.recv().await {
             page.rename_host(&Settings::default().host, &host_id)?;

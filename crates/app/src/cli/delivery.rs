@@ -1,7 +1,7 @@
 //! `concierge delivery`.
 
 use clap::Subcommand;
-use concierge_ports::{Outbound, OutboundState};
+use concierge_ports::records::channel::{Outbound, OutboundState};
 
 use super::output::{Output, listed, table, time};
 use super::{Installation, code};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use concierge_ports::Leftover;
+use concierge_ports::inbound::views::answers::Leftover;
 use serde::Serialize;
 
 use super::Installation;

@@ -22,7 +22,8 @@ use std::sync::Arc;
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 use concierge_domain::{Concierge, acting_host};
-use concierge_ports::{ControlAction, Settings};
+use concierge_ports::inbound::tools::ControlAction;
+use concierge_ports::records::settings::Settings;
 use output::Output;
 use strum::VariantNames;
 

@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use comfy_table::{ContentArrangement, Table, presets};
-use concierge_ports::{Timestamp, Tokens};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::tokens::Tokens;
 use serde::Serialize;
 
 use crate::system;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Subcommand;
 use concierge_domain::limits;
-use concierge_ports::Policy;
+use concierge_ports::records::assessment::Policy;
 
 use super::Installation;
 use super::output::{Output, listed, table, time};

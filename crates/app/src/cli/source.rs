@@ -3,7 +3,9 @@
 mod add;
 
 use clap::Subcommand;
-use concierge_ports::{SourceDetail, SourceId, SourceView, Trigger};
+use concierge_ports::inbound::views::sources::{SourceDetail, SourceView};
+use concierge_ports::records::ids::SourceId;
+use concierge_ports::records::trigger::Trigger;
 use serde_json::json;
 
 use super::Installation;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use concierge_ports::{HostLine, Situation};
+use concierge_ports::inbound::views::answers::{HostLine, Situation};
 use concierge_sqlite::EngineLock;
 use serde::Serialize;
 

@@ -3,10 +3,10 @@
 use anyhow::{Context, bail};
 use clap::Subcommand;
 use concierge_domain::limits;
-use concierge_ports::{
-    Ask, Caller, Control, ControlAction, Desk, Hold, Permission, Priority, Reopen, Routed, Status, TicketDetail,
-    TicketView,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen, Tools};
+use concierge_ports::inbound::views::answers::{Routed, TicketDetail, TicketView};
+use concierge_ports::records::ticket::{Hold, Permission, Priority, Status};
 use concierge_sqlite::EngineLock;
 
 use super::output::{Output, fields, listed, table, time, tokens};

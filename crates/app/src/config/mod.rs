@@ -6,7 +6,9 @@ mod values;
 
 use std::path::PathBuf;
 
-use concierge_ports::{HostId, SecretPlace, Settings};
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::source::SecretPlace;
 use keys::KEYS;
 use serde_json::Value;
 
@@ -117,7 +119,7 @@ pub fn known_part(raw: &Value) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use concierge_ports::Permission;
+    use concierge_ports::records::ticket::Permission;
     use serde_json::json;
 
     use super::*;

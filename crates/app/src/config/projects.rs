@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use concierge_ports::Project;
+use concierge_ports::records::checkout::Project;
 use serde_json::Value;
 
 use super::values::{flag, path, text};

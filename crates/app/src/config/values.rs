@@ -65,6 +65,6 @@ pub fn variable(value: &Value) -> Result<String, String> {
     text(value).ok().filter(is_name).ok_or_else(|| "the name of an environment variable".into())
 }
 
-pub fn host_id(value: &Value) -> Result<concierge_ports::HostId, String> {
+pub fn host_id(value: &Value) -> Result<concierge_ports::records::ids::HostId, String> {
     crate::database::host_id(&text(value).unwrap_or_default())
 }

@@ -52,7 +52,7 @@ pub fn by_artefact<'a>(wanted: &[Artefact], project: Option<&str>, candidates: &
 
 #[cfg(test)]
 mod tests {
-    use concierge_ports::Timestamp;
+    use concierge_ports::records::time::Timestamp;
 
     use super::*;
 

@@ -1,7 +1,8 @@
 //! Reading a call's arguments. The Harness checks none of them.
 
+use concierge_ports::inbound::refusal::Error;
 use concierge_ports::json::{MOST_VALUES, count_values};
-use concierge_ports::{Error, TicketId};
+use concierge_ports::records::ids::TicketId;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;

@@ -1,6 +1,9 @@
 //! The tools that give a worker something to do.
 
-use concierge_ports::{Ask, Audience, Caller, Desk, Error, Priority};
+use concierge_ports::inbound::caller::{Audience, Caller};
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{Ask, Tools};
+use concierge_ports::records::ticket::Priority;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::VariantNames;
@@ -38,7 +41,7 @@ impl Tool for AskTool {
     const NAME: &str = "superagent_ask";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let ask = Ask {
             text: self.text,
             title: self.title,
@@ -66,7 +69,7 @@ impl Tool for SendTool {
     const NAME: &str = "superagent_send";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         Ok(ToolOutcome::ok(desk.send(caller, &self.ticket_id.trim().into(), &self.text).await?))
     }
 }

@@ -9,7 +9,7 @@ mod sources;
 mod steering;
 mod tool;
 
-use concierge_ports::Audience;
+use concierge_ports::inbound::caller::Audience;
 use tool::Entry;
 
 use crate::wire::handshake;

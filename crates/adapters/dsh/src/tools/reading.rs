@@ -1,6 +1,8 @@
 //! The tools that read what is stored.
 
-use concierge_ports::{Audience, Caller, Desk, Error, Read};
+use concierge_ports::inbound::caller::{Audience, Caller};
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{ReadRequest, Tools};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -30,8 +32,8 @@ impl Tool for ReadTool {
     const NAME: &str = "superagent_read";
     const AUDIENCE: Audience = Audience::Everyone;
 
-    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
-        let read = Read {
+    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+        let read = ReadRequest {
             reference: self.reference,
             offset: self.offset.unwrap_or_default() as usize,
             limit: self.limit.map(|limit| limit.max(1.0) as usize),

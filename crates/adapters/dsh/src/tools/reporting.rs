@@ -1,6 +1,9 @@
 //! The tools by which a worker says how its Ticket stands.
 
-use concierge_ports::{Audience, Caller, Desk, Error, NewReport, ReportState};
+use concierge_ports::inbound::caller::{Audience, Caller};
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{NewReport, Tools};
+use concierge_ports::records::report::ReportState;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::VariantNames;
@@ -35,7 +38,7 @@ impl Tool for ReportTool {
     const AUDIENCE: Audience = Audience::Workers;
     const IS_REPORT: bool = true;
 
-    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let report = NewReport {
             ticket_id: self.ticket_id.trim().into(),
             state: self.state.unwrap_or_default(),

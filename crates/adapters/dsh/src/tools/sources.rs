@@ -1,6 +1,9 @@
 //! The tools about Sources.
 
-use concierge_ports::{Audience, Caller, Desk, Disposition, Error, Survey};
+use concierge_ports::inbound::caller::{Audience, Caller};
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{SourcesQuery, Tools};
+use concierge_ports::records::trigger::Disposition;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::VariantNames;
@@ -27,8 +30,8 @@ impl Tool for SourcesTool {
     const NAME: &str = "superagent_sources";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
-        let query = Survey {
+    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+        let query = SourcesQuery {
             source: filled(self.source).map(|id| id.trim().into()),
             disposition: self.disposition,
             limit: self.limit.unwrap_or(10.0) as u32,

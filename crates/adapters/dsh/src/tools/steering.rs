@@ -1,6 +1,8 @@
 //! The tools that step in on a Ticket.
 
-use concierge_ports::{Audience, Caller, Control, ControlAction, Desk, Error, Reopen};
+use concierge_ports::inbound::caller::{Audience, Caller};
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{Control, ControlAction, Reopen, Tools};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::VariantNames;
@@ -22,7 +24,7 @@ impl Tool for StatusTool {
     const NAME: &str = "superagent_status";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         Ok(ToolOutcome::ok(desk.request_status(caller, &self.ticket_id.trim().into()).await?))
     }
 }
@@ -43,7 +45,7 @@ impl Tool for ReopenTool {
     const NAME: &str = "superagent_reopen";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let leads = self.leads.iter().flatten().filter_map(|lead| lead.as_str().map(Into::into)).collect();
         let reopen = Reopen { ticket_id: self.ticket_id.trim().into(), leads, task: filled(self.task) };
         Ok(ToolOutcome::ok(desk.reopen(caller, reopen).await?))
@@ -65,7 +67,7 @@ impl Tool for ControlTool {
     const NAME: &str = "superagent_control";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Desk, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let control = Control { action: self.action, ticket_id: ticket(self.ticket_id), reason: filled(self.reason) };
         Ok(ToolOutcome::ok(desk.control(caller, control).await?))
     }

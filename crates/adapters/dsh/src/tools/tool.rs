@@ -1,6 +1,8 @@
 //! What a tool is, and what every call goes through.
 
-use concierge_ports::{Audience, Caller, Desk, Error};
+use concierge_ports::inbound::caller::{Audience, Caller};
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::Tools;
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -19,10 +21,10 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send {
     /// A report is no sign of work to the watchdog.
     const IS_REPORT: bool = false;
 
-    fn call(self, desk: &dyn Desk, caller: &Caller) -> impl Future<Output = Result<ToolOutcome, Error>> + Send;
+    fn call(self, desk: &dyn Tools, caller: &Caller) -> impl Future<Output = Result<ToolOutcome, Error>> + Send;
 }
 
-type Run = for<'a> fn(&'a dyn Desk, &'a Caller, Option<&'a RawValue>) -> BoxFuture<'a, Result<ToolOutcome, Error>>;
+type Run = for<'a> fn(&'a dyn Tools, &'a Caller, Option<&'a RawValue>) -> BoxFuture<'a, Result<ToolOutcome, Error>>;
 
 /// A [`Tool`] without its type, to be kept in a list.
 pub struct Entry {
@@ -56,7 +58,7 @@ impl Entry {
 
     pub async fn call(
         &self,
-        desk: &dyn Desk,
+        desk: &dyn Tools,
         caller: &Caller,
         arguments: Option<&RawValue>,
     ) -> Result<ToolOutcome, Error> {

@@ -1,6 +1,8 @@
 //! What the shim asks of the engine, or tells it.
 
-use concierge_ports::{Condition, SessionId, Tokens};
+use concierge_ports::inbound::signals::Condition;
+use concierge_ports::records::ids::SessionId;
+use concierge_ports::records::tokens::Tokens;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;

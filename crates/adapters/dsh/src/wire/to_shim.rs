@@ -1,6 +1,10 @@
 //! What the engine asks of the shim, or tells it.
 
-use concierge_ports::{Environment, Permission, Presence, PromptId, SessionId, StopManner, Tokens};
+use concierge_ports::outbound::sessions::{Presence, StopManner};
+use concierge_ports::outbound::shell::Environment;
+use concierge_ports::records::ids::{PromptId, SessionId};
+use concierge_ports::records::ticket::Permission;
+use concierge_ports::records::tokens::Tokens;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 

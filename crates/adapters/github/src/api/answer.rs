@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use concierge_ports::Timestamp;
+use concierge_ports::records::time::Timestamp;
 use reqwest::header::HeaderMap;
 use reqwest::{Response, StatusCode, Url};
 use serde::de::DeserializeOwned;

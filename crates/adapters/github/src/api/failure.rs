@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use concierge_ports::SendFailure;
+use concierge_ports::records::channel::SendFailure;
 use reqwest::StatusCode;
 use serde_json::Value;
 

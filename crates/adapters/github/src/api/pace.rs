@@ -81,7 +81,7 @@ impl Pace {
 
 #[cfg(test)]
 mod tests {
-    use concierge_ports::Timestamp;
+    use concierge_ports::records::time::Timestamp;
 
     use super::*;
 

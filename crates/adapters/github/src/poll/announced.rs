@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use concierge_ports::{Event, UNMODELLED};
+use concierge_ports::records::trigger::{Event, UNMODELLED};
 use reqwest::StatusCode;
 
 use super::Poll;

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use concierge_ports::{ClosureOutcome, Source, Timestamp};
+use concierge_ports::records::source::Source;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::ClosureOutcome;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

@@ -1,6 +1,8 @@
 //! Reading the Threads that we follow, announced or not.
 
-use concierge_ports::{Closure, Followed, Timestamp};
+use concierge_ports::outbound::source_kind::Followed;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::Closure;
 
 use super::Poll;
 use super::checkpoint::{Following, NOTIFICATION_LAG};

@@ -10,7 +10,9 @@ mod notifications;
 
 use std::time::{Duration, Instant};
 
-use concierge_ports::{Followed, Round, Source, Timestamp};
+use concierge_ports::outbound::source_kind::{Followed, Round};
+use concierge_ports::records::source::Source;
+use concierge_ports::records::time::Timestamp;
 
 use self::checkpoint::Checkpoint;
 use crate::api::{Api, Failure};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use concierge_ports::Timestamp;
+use concierge_ports::records::time::Timestamp;
 use reqwest::header::IF_MODIFIED_SINCE;
 
 use super::Poll;

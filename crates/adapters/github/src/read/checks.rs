@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use concierge_ports::{Event, Nature, Timestamp};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{Event, Nature};
 
 use super::Frame;
 use crate::api::{Answer, Api, Failure, Validator};

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{Event, OWN_MESSAGE, Remark, Source, Timestamp};
+use concierge_ports::records::source::Source;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{Event, OWN_MESSAGE, Remark};
 use serde_json::{Value, json};
 
 use super::Conversation;

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use concierge_ports::{Addressed, Nature, Timestamp};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{Addressed, Nature};
 
 use super::Conversation;
 use crate::config::Config;

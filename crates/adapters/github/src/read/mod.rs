@@ -4,7 +4,8 @@ pub mod checks;
 mod events;
 mod items;
 
-use concierge_ports::{ClosureOutcome, Timestamp};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::ClosureOutcome;
 
 pub use self::events::Frame;
 use crate::api::{Api, Failure, Validator};

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-use concierge_ports::rows::Record;
-use concierge_ports::{
-    Board, BoardQuery, Census, Class, Listing, Moment, Order, Outbound, OutboundState, Paged, PanelStore, Slice,
-    StoreResult, Ticket, Timestamp, Window,
+use concierge_ports::records::channel::{Outbound, OutboundState};
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::board::{
+    Board, BoardQuery, Census, Listing, Moment, Order, Paged, PanelStore, Slice, TicketClass, Window,
 };
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::rows::Record;
 use deadpool_postgres::{Client, Transaction};
 use tokio::time::timeout;
 use tokio_postgres::IsolationLevel;
@@ -48,7 +51,7 @@ async fn census(db: &Transaction<'_>, window: Window) -> StoreResult<Census> {
     );
     let [a, b, c, d, e, f] = bounds.map(Timestamp);
     let statement = Statement::new(sql, &[&moment, &a, &b, &c, &d, &e, &f]);
-    statement.rows::<(Class, u64)>(db).await.map(Census::from_iter)
+    statement.rows::<(TicketClass, u64)>(db).await.map(Census::from_iter)
 }
 
 /// For the class `c`: the places of its first `c.wanted` Tickets in the window from `$5` until `$6`, or of all that

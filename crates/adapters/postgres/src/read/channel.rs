@@ -1,10 +1,11 @@
 //! Outbound messages, and the assessor's decisions and policies.
 
 use async_trait::async_trait;
-use concierge_ports::{
-    ChannelStore, Decision, DecisionStore, Outbound, OutboundId, OutboundState, Policy, SourceId, StoreResult,
-    TriggerId,
-};
+use concierge_ports::records::assessment::{Decision, Policy};
+use concierge_ports::records::channel::{Outbound, OutboundState};
+use concierge_ports::records::ids::{OutboundId, SourceId, TriggerId};
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::{ChannelStore, DecisionStore};
 
 use crate::PostgresStore;
 use crate::sql::code;

@@ -1,9 +1,11 @@
 //! Messages, reports, blobs, edges and the log.
 
 use async_trait::async_trait;
-use concierge_ports::{
-    Blob, BlobId, ContentStore, Edge, LogEntry, Message, MessageId, Report, StoreResult, ThreadKey, TicketId,
-};
+use concierge_ports::records::content::{Blob, Edge, LogEntry, Message};
+use concierge_ports::records::ids::{BlobId, MessageId, ThreadKey, TicketId};
+use concierge_ports::records::report::Report;
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::ContentStore;
 
 use crate::PostgresStore;
 

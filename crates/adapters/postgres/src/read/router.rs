@@ -1,7 +1,11 @@
 //! Routers, their notices, and the effects that wait.
 
 use async_trait::async_trait;
-use concierge_ports::{AskMemo, Effect, HostId, Notice, OutboxStore, Router, RouterId, RouterStore, StoreResult};
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::router::{AskMemo, Notice, Router, RouterId};
+use concierge_ports::store::effect::Effect;
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::{OutboxStore, RouterStore};
 
 use crate::PostgresStore;
 

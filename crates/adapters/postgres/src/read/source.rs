@@ -1,10 +1,13 @@
 //! Sources, Triggers and Threads.
 
 use async_trait::async_trait;
-use concierge_ports::rows::Record;
-use concierge_ports::{
-    Followers, Source, SourceStore, StoreResult, Thread, ThreadKey, Ticket, Trigger, TriggerId, TriggerQuery,
-};
+use concierge_ports::records::ids::{ThreadKey, TriggerId};
+use concierge_ports::records::source::Source;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::trigger::{Thread, Trigger};
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::rows::Record;
+use concierge_ports::store::traits::{Followers, SourceStore, TriggerQuery};
 
 use crate::PostgresStore;
 use crate::sql::{Bind, code, last_with};

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-use concierge_ports::{
-    ALERTS_LISTED, Alert, Host, Pulse, Standing, StandingStore, StoreResult, Tally, Timestamp, Tokens,
-};
+use concierge_ports::records::host::Host;
+use concierge_ports::records::installation::{Alert, Installation, Pulse, Tally};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::tokens::Tokens;
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::{ALERTS_LISTED, InstallationStore};
 
 use crate::PostgresStore;
 
 #[async_trait]
-impl StandingStore for PostgresStore {
-    async fn standing(&self) -> StoreResult<Standing> {
+impl InstallationStore for PostgresStore {
+    async fn standing(&self) -> StoreResult<Installation> {
         Ok(self.find("", &[]).await?.unwrap_or_default())
     }
 

@@ -1,7 +1,10 @@
 //! Tickets, slots and subscriptions.
 
 use async_trait::async_trait;
-use concierge_ports::{HostId, OpenCounts, StoreResult, Subscription, Ticket, TicketId, TicketQuery, TicketStore};
+use concierge_ports::records::ids::{HostId, TicketId};
+use concierge_ports::records::ticket::{Subscription, Ticket};
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::{OpenCounts, TicketQuery, TicketStore};
 
 use crate::PostgresStore;
 use crate::sql::{Bind, code, json};

@@ -4,8 +4,13 @@ mod outside;
 mod record;
 mod ticket;
 
-use concierge_ports::rows::Record;
-use concierge_ports::{Alert, AskMemo, Edge, StoreResult, Ticket, Write};
+use concierge_ports::records::content::Edge;
+use concierge_ports::records::installation::Alert;
+use concierge_ports::records::router::AskMemo;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::rows::Record;
 
 use self::record::{insert, insert_cells, put, update, update_cells};
 pub use self::ticket::derived;

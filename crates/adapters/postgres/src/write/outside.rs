@@ -1,6 +1,9 @@
 //! Writing Sources and outbound messages.
 
-use concierge_ports::{Health, Outbound, Polling, Source, SourceId, StoreResult};
+use concierge_ports::records::channel::Outbound;
+use concierge_ports::records::ids::SourceId;
+use concierge_ports::records::source::{Health, Polling, Source};
+use concierge_ports::store::error::StoreResult;
 
 use super::{Step, guarded, plain};
 use crate::sql::json;

@@ -1,7 +1,8 @@
 //! The columns of a Ticket's row that only this store has.
 
-use concierge_ports::rows::{Cell, Column, ToRow};
-use concierge_ports::{StoreResult, Ticket, TicketState};
+use concierge_ports::records::ticket::{Ticket, TicketState};
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::rows::{Cell, Column, ToRow};
 
 /// The cells that every store writes, and ours.
 pub fn cells(ticket: &Ticket) -> StoreResult<Vec<Column<'_>>> {

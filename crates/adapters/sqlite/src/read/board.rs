@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use async_trait::async_trait;
-use concierge_ports::{
-    Board, BoardQuery, Census, Class, Listing, Order, Outbound, OutboundState, Paged, PanelStore, Slice, StoreResult,
-    Ticket, Timestamp,
-};
+use concierge_ports::records::channel::{Outbound, OutboundState};
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::board::{Board, BoardQuery, Census, Listing, Order, Paged, PanelStore, Slice, TicketClass};
+use concierge_ports::store::error::StoreResult;
 use rusqlite::{Connection, Result, params};
 
 use super::census::{self, column, rows_by};
@@ -23,7 +24,7 @@ fn order_column(listing: &Listing) -> &'static str {
 }
 
 /// The first `wanted` of one class. The class has at least that many in the window.
-fn leading(db: &Connection, listing: &Listing, class: Class, wanted: u64) -> Result<Vec<Place>> {
+fn leading(db: &Connection, listing: &Listing, class: TicketClass, wanted: u64) -> Result<Vec<Place>> {
     let (order, moment, window) = (order_column(listing), column(listing.window.moment), listing.window);
     let find = |by: &str, until: i64, also: &str, limit: u64| {
         let sql =
@@ -43,7 +44,7 @@ fn leading(db: &Connection, listing: &Listing, class: Class, wanted: u64) -> Res
     Ok(places)
 }
 
-fn matching(db: &Connection, listing: &Listing, class: Class, text: &str) -> Result<Vec<Place>> {
+fn matching(db: &Connection, listing: &Listing, class: TicketClass, text: &str) -> Result<Vec<Place>> {
     let summary = "iif(json_valid(last_report), last_report ->> 'summary', NULL)";
     let holds = ["id", "title", "intent", "failure", summary].map(|field| format!("instr(lower({field}), ?6)"));
     let (order, window) = (order_column(listing), listing.window);

@@ -1,6 +1,6 @@
 //! Counting Tickets without walking them: whole quarters of an hour come from `census`, and only the edges from rows.
 
-use concierge_ports::{Census, Class, Moment, Window};
+use concierge_ports::store::board::{Census, Moment, TicketClass, Window};
 use rusqlite::{Connection, Result, params};
 
 use crate::sql::{Sql, code, record};
@@ -55,7 +55,7 @@ fn stored(db: &Connection, moment: &str, first: i64, end: i64) -> Result<Census>
     let sql = "SELECT test, status, needy, count FROM census WHERE moment = ? AND quarter >= ? AND quarter < ?";
     let mut census = Census::new();
     db.all(sql, params![moment, first, end], |row| {
-        let (class, count): (Class, u64) = record(row)?;
+        let (class, count): (TicketClass, u64) = record(row)?;
         *census.entry(class).or_default() += count;
         Ok(())
     })?;

@@ -1,7 +1,10 @@
 //! Outbound messages.
 
 use async_trait::async_trait;
-use concierge_ports::{ChannelStore, Outbound, OutboundId, OutboundState, SourceId, StoreResult};
+use concierge_ports::records::channel::{Outbound, OutboundState};
+use concierge_ports::records::ids::{OutboundId, SourceId};
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::ChannelStore;
 
 use crate::SqliteStore;
 use crate::sql::{Select, Sql, code, record};

@@ -1,7 +1,10 @@
 //! The assessor's decisions and policies.
 
 use async_trait::async_trait;
-use concierge_ports::{Decision, DecisionStore, Policy, StoreResult, TriggerId};
+use concierge_ports::records::assessment::{Decision, Policy};
+use concierge_ports::records::ids::TriggerId;
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::DecisionStore;
 
 use crate::SqliteStore;
 use crate::sql::{Select, Sql, record};

@@ -1,7 +1,10 @@
 //! The effects that wait.
 
 use async_trait::async_trait;
-use concierge_ports::{Effect, HostId, OutboxStore, StoreResult};
+use concierge_ports::records::ids::HostId;
+use concierge_ports::store::effect::Effect;
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::OutboxStore;
 
 use crate::SqliteStore;
 use crate::sql::{Select, Sql, record};

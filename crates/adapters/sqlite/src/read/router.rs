@@ -1,7 +1,10 @@
 //! Routers and their notices.
 
 use async_trait::async_trait;
-use concierge_ports::{AskMemo, HostId, Notice, Router, RouterId, RouterStore, StoreResult};
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::router::{AskMemo, Notice, Router, RouterId};
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::RouterStore;
 
 use crate::SqliteStore;
 use crate::sql::{Select, Sql, record};

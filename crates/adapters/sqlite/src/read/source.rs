@@ -1,9 +1,12 @@
 //! Sources, Triggers and Threads.
 
 use async_trait::async_trait;
-use concierge_ports::{
-    Followers, Origin, Source, SourceStore, StoreResult, Thread, ThreadKey, Trigger, TriggerId, TriggerQuery,
-};
+use concierge_ports::records::ids::{ThreadKey, TriggerId};
+use concierge_ports::records::source::Source;
+use concierge_ports::records::ticket::Origin;
+use concierge_ports::records::trigger::{Thread, Trigger};
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::{Followers, SourceStore, TriggerQuery};
 use rusqlite::{Connection, Result, ToSql, params};
 
 use super::ticket;

@@ -3,21 +3,24 @@
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-use concierge_ports::{
-    ALERTS_LISTED, Alert, Host, Pulse, Standing, StandingStore, StoreResult, Tally, Timestamp, Tokens,
-};
+use concierge_ports::records::host::Host;
+use concierge_ports::records::installation::{Alert, Installation, Pulse, Tally};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::tokens::Tokens;
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::{ALERTS_LISTED, InstallationStore};
 
 use crate::SqliteStore;
 use crate::sql::{Select, Sql, record};
 
-const STANDING: Select = Select::of::<Standing>();
+const STANDING: Select = Select::of::<Installation>();
 const HOST: Select = Select::of::<Host>();
 const ALERT: Select = Select::of::<Alert>();
 const TOKENS: Select = Select::of::<Tokens>();
 
 #[async_trait]
-impl StandingStore for SqliteStore {
-    async fn standing(&self) -> StoreResult<Standing> {
+impl InstallationStore for SqliteStore {
+    async fn standing(&self) -> StoreResult<Installation> {
         self.look_up(|db| db.one(&STANDING.to_string(), [], record)).await
     }
 

@@ -3,7 +3,10 @@
 mod outside;
 mod record;
 
-use concierge_ports::{Alert, AskMemo, Edge, Write};
+use concierge_ports::records::content::Edge;
+use concierge_ports::records::installation::Alert;
+use concierge_ports::records::router::AskMemo;
+use concierge_ports::store::change::Write;
 use rusqlite::{Connection, Result, params};
 
 use self::record::{insert, put, update};

@@ -1,6 +1,8 @@
 //! Writing Sources and outbound messages.
 
-use concierge_ports::{Outbound, Source, SourceId};
+use concierge_ports::records::channel::Outbound;
+use concierge_ports::records::ids::SourceId;
+use concierge_ports::records::source::Source;
 use rusqlite::{Connection, Result, params};
 
 use crate::sql::{Json, Sql, starting_with};

@@ -1,6 +1,6 @@
 //! The Harness and the config, as the engine last found them.
 
-use concierge_ports::Alert;
+use concierge_ports::records::installation::Alert;
 
 use super::{Findings, Level};
 use crate::last_start::LastStart;

@@ -1,7 +1,7 @@
 //! Git, and each project.
 
 use concierge_domain::Concierge;
-use concierge_ports::Base;
+use concierge_ports::records::checkout::Base;
 
 use super::{Findings, Level};
 

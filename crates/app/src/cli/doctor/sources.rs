@@ -1,7 +1,9 @@
 //! Each enabled Source's token.
 
 use concierge_domain::{Concierge, problem_alert};
-use concierge_ports::{Alert, CommonConfig, SourceView};
+use concierge_ports::inbound::views::sources::SourceView;
+use concierge_ports::records::installation::Alert;
+use concierge_ports::records::source::CommonConfig;
 use serde::Deserialize;
 
 use super::{Findings, Level};

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use concierge_domain::NewSource;
-use concierge_ports::{AllowList, CommonConfig, Flag, Flags, Listed, SourceId, SourceKind};
+use concierge_ports::outbound::source_kind::{Flag, Flags, SourceKind};
+use concierge_ports::records::ids::SourceId;
+use concierge_ports::records::source::{AllowList, CommonConfig, Listed};
 use serde_json::json;
 
 use super::Which;
