@@ -6,6 +6,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
+use concierge_domain::{Concierge, Duty};
 use futures_util::FutureExt;
 use tokio::sync::watch::Sender;
 use tokio::time::sleep;
@@ -32,11 +33,11 @@ impl Failures {
     }
 
     /// Keeps the alert true. It also clears one that an earlier engine has left.
-    pub async fn show<E>(&self, alert: impl AsyncFn(Option<&str>) -> Result<(), E>) {
+    pub async fn show(&self, core: &Concierge, duty: Duty) {
         let mut failing = self.0.subscribe();
         loop {
             let first = failing.borrow_and_update().first_key_value().map(|(what, error)| format!("{what}: {error}"));
-            match alert(first.as_deref()).await.is_ok() {
+            match core.duty_fails(duty, first.as_deref()).await.is_ok() {
                 true => drop(failing.changed().await),
                 false => sleep(AFTER_FAILURE).await,
             }

@@ -39,7 +39,7 @@ struct Runner {
 pub async fn run(core: Arc<Concierge>, duty: Duty, commits: Receiver<()>, sessions: Receiver<()>) {
     let failures = Failures::default();
     let runner = Runner { core: core.clone(), duty, failures: failures.clone(), commits, sessions };
-    tokio::join!(runner.follow_parts(), failures.show(async |problem| core.duty_fails(duty, problem).await));
+    tokio::join!(runner.follow_parts(), failures.show(&core, duty));
 }
 
 impl Runner {

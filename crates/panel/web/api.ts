@@ -173,7 +173,7 @@ export type Health = {
 
 export type HealthState = "ready" | "working" | "error";
 
-export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish";
+export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project";
 
 export type HostId = string;
 
@@ -321,6 +321,7 @@ export type TicketRow = {
    */
   activeAt: Timestamp | null,
   holds: Array<Hold>,
+  heldBecause: string | null,
   waitsFor: Stage | null,
   resumesAt: Timestamp | null,
   after: Array<TicketId>,

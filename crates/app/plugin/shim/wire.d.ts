@@ -24,6 +24,7 @@ declare namespace Wire {
     notify: { params: Notify, answer: void };
     observe: { params: Observe, answer: Observation };
     complete: { params: Complete, answer: Completion };
+    name_model: { params: NameModel, answer: string };
     run_command: { params: RunCommand, answer: CommandResult };
     end_command: { params: EndCommand, answer: void };
   }
@@ -49,6 +50,7 @@ declare namespace Wire {
   type Listen = { paths: Array<string>, body_bytes: number };
   type Meter = { caller: Caller, tokens: Tokens };
   type ModelFailure = { message: string, code: string, status?: number, providerRetryAfterMs?: number };
+  type NameModel = null;
   type NewRouter = { directory: string, title: string };
   type Notify = { session: SessionId, prompt: Prompt, create: NewRouter | null };
   type Observation = { presence: Presence, last_read: PromptId | null, ended: TurnEnd | null, answered: boolean, activity: Activity };
