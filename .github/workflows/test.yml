@@ -21,8 +21,18 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+          cache: npm
       - name: Install Rust
         run: rustup default 1.95 && rustup component add clippy rustfmt
+      - uses: Swatinem/rust-cache@v2
+        with:
+          # A pull request reads main's cache, and would only crowd it out with one of its own.
+          save-if: ${{ github.ref == 'refs/heads/main' }}
+      - name: Cache the Harness's wheel
+        uses: actions/cache@v4
+        with:
+          path: ~/.cache/pip
+          key: harness-${{ runner.os }}-${{ hashFiles('tests/kit/src/runtime.rs') }}
       - name: Install system packages
         run: |
           sudo apt-get update

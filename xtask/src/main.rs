@@ -2,9 +2,12 @@
 
 mod demo;
 mod git_install;
+mod linted;
 mod run;
 mod sample;
+mod skips;
 mod stage;
+mod suites;
 mod system;
 mod test;
 

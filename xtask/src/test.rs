@@ -1,103 +1,58 @@
-//! `cargo xtask test`: every check, cheapest first.
+//! `cargo xtask test`: every check.
 
 use std::process::Command;
+use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use concierge_testkit::package::{PREBUILT_VARIABLE, Profile};
-use concierge_testkit::process::{cargo, output, run};
-use concierge_testkit::{chromium, paths, postgres, runtime};
+use concierge_testkit::package::{self, Profile};
+use concierge_testkit::process::{cargo, run};
+use concierge_testkit::{paths, postgres, runtime};
 
+use crate::linted::Build;
+use crate::skips::{self, Skip};
+use crate::suites::{Runner, all, join};
 use crate::system;
-
-const CONTAINERS: &str = "--features=concierge-testkit/containers";
-
-/// Tests that this machine cannot run.
-struct Skip {
-    suite: &'static str,
-    /// How their names begin.
-    prefix: &'static str,
-    reason: &'static str,
-}
 
 pub fn test(profile: Profile) -> Result<()> {
     let has_server = std::env::var_os(postgres::SERVER_VARIABLE).is_some();
     let has_docker = !has_server && system::works(&["docker", "version"]);
-    let skips = skips(has_server || has_docker)?;
-    ensure!(
-        skips.is_empty() || std::env::var_os("CI").is_none(),
-        "CI may skip nothing, but it would skip {}",
-        skips.iter().map(|skip| skip.reason).collect::<Vec<_>>().join("; ")
-    );
 
     step("Rust formatting", || run(cargo().args(["fmt", "--all", "--check"])))?;
-    step("JavaScript tools", || npm(&["ci", "--no-audit", "--no-fund"]))?;
-    step("JavaScript lint", || npm(&["run", "lint"]))?;
-    step("JavaScript types", || npm(&["run", "typecheck"]))?;
-    step("JavaScript tests", || npm(&["test"]))?;
-    step("Clippy", || {
-        run(cargo().args(["clippy", "--locked", "--workspace", "--all-targets", CONTAINERS, "--", "-D", "warnings"]))
+    let (build, skips) = thread::scope(|scope| {
+        let skips = scope.spawn(|| check_javascript().and_then(|()| provide(has_server || has_docker)));
+        (step("Build with Clippy", || Build::new(has_docker)), join(skips))
+    });
+    let (build, skips) = (build?, skips?);
+    let packed = step("Package", || match profile {
+        Profile::Debug => package::pack_engine(&build.engine, &paths::target().join("pack")),
+        Profile::Release => crate::pack(profile),
     })?;
-    step("Harness", runtime::dsh)?;
-    let packed = step("Package", || crate::pack(profile))?;
-    step("Tests", || {
-        run(cargo()
-            .args(["test", "--locked", "--workspace", "--no-fail-fast"])
-            .args(has_docker.then_some(CONTAINERS))
-            .args(["--", "--exact"])
-            .args(skipped_tests(&skips)?.iter().flat_map(|name| ["--skip", name]))
-            .env(PREBUILT_VARIABLE, &packed.dir))
-    })?;
+    let runner = Runner { build: &build, package: &packed.dir, skips: &skips };
+    all([step("Tests", || runner.run_without_harness()), step("Tests in the Harness", || runner.run_in_harness())])?;
 
     skips.chunk_by(|a, b| a.reason == b.reason).for_each(|same| println!("Skipped {}.", same[0].reason));
     println!("{}", if skips.is_empty() { "All checks passed." } else { "All other checks passed." });
     Ok(())
 }
 
-fn skips(has_database: bool) -> Result<Vec<Skip>> {
-    let mut skips = Vec::new();
-    if !system::provide(&[system::SANDBOX, system::PROCESS_TOOLS])?.is_empty() {
-        skips.push(Skip {
-            suite: "harness",
-            prefix: "",
-            reason: "the tests in the real Harness, for want of system packages",
-        });
-    }
-    if chromium().is_none() {
-        system::provide(&[system::BROWSER])?;
-    }
-    if chromium().is_none() {
-        skips.push(Skip {
-            suite: "harness",
-            prefix: "panel::",
-            reason: "the browser tests, for want of Chromium on PATH",
-        });
-    }
-    if !system::works(&["unshare", "--map-root-user", "--mount", "true"]) {
-        skips.push(Skip {
-            suite: "harness",
-            prefix: "full_disk::",
-            reason: "the full-disk test, which needs a mount namespace",
-        });
-    }
-    if !system::provide(&[system::POSTGRES])?.is_empty() || postgres::binaries().is_none() {
-        let reason = "tests that need PostgreSQL's binaries";
-        let always = [("harness", "hosts::"), ("postgres", "own_server::")];
-        let others = [("contracts", "postgres::"), ("simulation", "postgres::"), ("postgres", "")];
-        let all = always.into_iter().chain(others.into_iter().filter(|_| !has_database));
-        skips.extend(all.map(|(suite, prefix)| Skip { suite, prefix, reason }));
-    }
-    Ok(skips)
+fn check_javascript() -> Result<()> {
+    step("JavaScript tools", || npm(&["ci", "--no-audit", "--no-fund"]))?;
+    step("JavaScript lint", || npm(&["run", "lint"]))?;
+    step("JavaScript types", || npm(&["run", "typecheck"]))?;
+    step("JavaScript tests", || npm(&["test"]))?;
+    Ok(())
 }
 
-fn skipped_tests(skips: &[Skip]) -> Result<Vec<String>> {
-    let mut skipped = Vec::new();
-    for skip in skips {
-        let list = output(cargo().args(["test", "--workspace", "--test", skip.suite, "--", "--list"]))?;
-        let names = list.lines().filter_map(|line| line.strip_suffix(": test"));
-        skipped.extend(names.filter(|name| name.starts_with(skip.prefix)).map(str::to_owned));
-    }
-    Ok(skipped)
+fn provide(has_database: bool) -> Result<Vec<Skip>> {
+    let skips = step("System packages", || skips::after_installing(has_database))?;
+    ensure!(
+        skips.is_empty() || std::env::var_os("CI").is_none(),
+        "CI may skip nothing, but it would skip {}",
+        skips.iter().map(|skip| skip.reason).collect::<Vec<_>>().join("; ")
+    );
+    step("Harness", runtime::dsh)?;
+    Ok(skips)
 }
 
 fn step<T>(name: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {

@@ -29,11 +29,15 @@ pub struct Packed {
 
 /// Builds the engine, and leaves the package in `out` both as a directory and as a tarball.
 pub fn pack(profile: Profile, out: &Path) -> Result<Packed> {
-    let binary = build(profile)?;
-    pack_around(out, |stage| paths::copy(&binary, &engine_in(stage)))
+    pack_engine(&build(profile)?, out)
 }
 
-/// The same with engines that are built already: `<platform>/concierge` in `engines`, this platform's among them.
+/// The same with this platform's engine built already.
+pub fn pack_engine(binary: &Path, out: &Path) -> Result<Packed> {
+    pack_around(out, |stage| paths::copy(binary, &engine_in(stage)))
+}
+
+/// The same with several engines: `<platform>/concierge` in `engines`, this platform's among them.
 pub fn pack_engines(engines: &Path, out: &Path) -> Result<Packed> {
     pack_around(out, |stage| {
         let bin = stage.join("bin");

@@ -7,7 +7,8 @@ use tokio::sync::watch;
 
 /// Long enough for a Harness to boot on a busy two-core machine. Only a failing test waits it out.
 const PATIENCE: Duration = Duration::from_secs(90);
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
 /// Polls until `probe` finds something. `what` completes "waiting for …" in the error.
 pub async fn eventually<T>(what: &str, probe: impl AsyncFnMut() -> Result<Option<T>>) -> Result<T> {
@@ -22,11 +23,13 @@ pub async fn eventually_within<T>(
 ) -> Result<T> {
     let start = Instant::now();
     loop {
+        let asked_at = Instant::now();
         if let Some(found) = probe().await.with_context(|| format!("while waiting for {what}"))? {
             return Ok(found);
         }
         ensure!(start.elapsed() < limit, "gave up after {limit:?} of waiting for {what}");
-        tokio::time::sleep(POLL_INTERVAL).await;
+        // A costly probe is made less often, or it would take the processor from the work that it waits for.
+        tokio::time::sleep((asked_at.elapsed() * 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)).await;
     }
 }
 

@@ -74,6 +74,8 @@ impl Harness {
         if let Some(model) = &self.model {
             command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
             command.env("HOME", &self.home.root).env("LANG", "C.UTF-8").env("DEEPSEEK_API_KEY", "scripted");
+            // The Harness would otherwise unpack 80 MB of native modules into each home.
+            command.env("PKG_NATIVE_CACHE_PATH", paths::target().join("harness/native"));
             for name in ["DEEPSEEK_BASE_URL", "DEEPSEEK_SEARCH_BASE_URL", "DEEPSEEK_WEB_API_BASE_URL"] {
                 command.env(name, model.url());
             }

@@ -1,0 +1,57 @@
+//! Tests that this machine cannot run.
+
+use anyhow::Result;
+use concierge_testkit::{chromium, postgres};
+
+use crate::suites::HARNESS;
+use crate::system;
+
+pub struct Skip {
+    suite: &'static str,
+    /// How their names begin.
+    prefix: &'static str,
+    pub reason: &'static str,
+}
+
+impl Skip {
+    pub fn covers(&self, suite: &str, test: &str) -> bool {
+        self.suite == suite && test.starts_with(self.prefix)
+    }
+}
+
+/// Installs the system packages that it can, and returns what still cannot run.
+pub fn after_installing(has_database: bool) -> Result<Vec<Skip>> {
+    let mut skips = Vec::new();
+    if !system::provide(&[system::SANDBOX, system::PROCESS_TOOLS])?.is_empty() {
+        skips.push(Skip {
+            suite: HARNESS,
+            prefix: "",
+            reason: "the tests in the real Harness, for want of system packages",
+        });
+    }
+    if chromium().is_none() {
+        system::provide(&[system::BROWSER])?;
+    }
+    if chromium().is_none() {
+        skips.push(Skip {
+            suite: HARNESS,
+            prefix: "panel::",
+            reason: "the browser tests, for want of Chromium on PATH",
+        });
+    }
+    if !system::works(&["unshare", "--map-root-user", "--mount", "true"]) {
+        skips.push(Skip {
+            suite: HARNESS,
+            prefix: "full_disk::",
+            reason: "the full-disk test, which needs a mount namespace",
+        });
+    }
+    if !system::provide(&[system::POSTGRES])?.is_empty() || postgres::binaries().is_none() {
+        let reason = "tests that need PostgreSQL's binaries";
+        let always = [(HARNESS, "hosts::"), ("postgres", "own_server::")];
+        let others = [("contracts", "postgres::"), ("simulation", "postgres::"), ("postgres", "")];
+        let all = always.into_iter().chain(others.into_iter().filter(|_| !has_database));
+        skips.extend(all.map(|(suite, prefix)| Skip { suite, prefix, reason }));
+    }
+    Ok(skips)
+}

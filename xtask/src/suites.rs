@@ -1,0 +1,117 @@
+//! Runs the built tests, so that the cores stay busy while some of them wait.
+
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, io, thread};
+
+use anyhow::{Context, Result, ensure};
+use concierge_testkit::package::PREBUILT_VARIABLE;
+use concierge_testkit::process;
+
+use crate::linted::{Build, Suite};
+use crate::skips::Skip;
+
+pub const HARNESS: &str = "harness";
+
+/// How the names begin of the Harness tests that allow something only a few seconds. They run one at a time, and the
+/// others yield the processor to them.
+const TIMED: [&str; 6] = [
+    "hosts::",
+    "limits::outside::",
+    "panel::live::",
+    "projects::bad_input::",
+    "sources::conversation::",
+    "supervision::stopping::",
+];
+
+pub struct Runner<'a> {
+    pub build: &'a Build,
+    pub package: &'a Path,
+    pub skips: &'a [Skip],
+}
+
+impl Runner<'_> {
+    /// Every suite but the Harness's, and the doctests, one to a core.
+    pub fn run_without_harness(&self) -> Result<()> {
+        let suites: Vec<_> = self.build.suites.iter().filter(|suite| suite.name != HARNESS).collect();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let own = std::iter::from_fn(|| suites.get(next.fetch_add(1, Ordering::Relaxed)));
+            own.map(|suite| self.run_whole(suite)).collect::<Vec<_>>()
+        };
+        let cores = thread::available_parallelism()?.get();
+        let outcomes: Vec<_> = thread::scope(|scope| {
+            let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+            workers.into_iter().flat_map(join).collect()
+        });
+        all(outcomes.into_iter().chain([run_captured("doctests", self.build.doctests())]))
+    }
+
+    pub fn run_in_harness(&self) -> Result<()> {
+        let suite = self.build.suites.iter().find(|suite| suite.name == HARNESS).context("no Harness suite")?;
+        let names = list(suite)?;
+        for prefix in TIMED {
+            ensure!(names.iter().any(|name| name.starts_with(prefix)), "TIMED has {prefix}, which names no test");
+        }
+        let is_timed = |name: &str| TIMED.iter().any(|prefix| name.starts_with(prefix));
+
+        let mut timed = self.select(Command::new(&suite.executable), suite, is_timed)?;
+        timed.arg("--test-threads=1");
+        let mut nice = Command::new("nice");
+        nice.args(["-n", "5"]).arg(&suite.executable);
+        let mut others = self.select(nice, suite, |name| !is_timed(name))?;
+        others.arg(format!("--test-threads={}", thread::available_parallelism()?.get() + 1));
+        thread::scope(|scope| {
+            let timed = scope.spawn(|| run_captured("harness, timed", timed));
+            all([succeeded(HARNESS, others.status()), join(timed)])
+        })
+    }
+
+    fn run_whole(&self, suite: &Suite) -> Result<()> {
+        run_captured(&suite.name, self.select(Command::new(&suite.executable), suite, |_| true)?)
+    }
+
+    /// Completes the command that starts a suite, so that it runs the wanted tests that this machine can run.
+    fn select(&self, mut command: Command, suite: &Suite, is_wanted: impl Fn(&str) -> bool) -> Result<Command> {
+        command.current_dir(&suite.dir).env("CARGO_MANIFEST_DIR", &suite.dir).env(PREBUILT_VARIABLE, self.package);
+        command.arg("--exact");
+        for name in list(suite)? {
+            if !is_wanted(&name) || self.skips.iter().any(|skip| skip.covers(&suite.name, &name)) {
+                command.args(["--skip", &name]);
+            }
+        }
+        Ok(command)
+    }
+}
+
+fn list(suite: &Suite) -> Result<Vec<String>> {
+    let list = process::output(Command::new(&suite.executable).arg("--list"))?;
+    Ok(list.lines().filter_map(|line| line.strip_suffix(": test")).map(str::to_owned).collect())
+}
+
+/// Prints all of a command's output at its end, so that no other's is mixed into it.
+fn run_captured(name: &str, mut command: Command) -> Result<()> {
+    // A pipe would stay open for as long as any process that a test left behind.
+    let log = tempfile::NamedTempFile::new()?;
+    let status = command.stdout(log.as_file().try_clone()?).stderr(log.as_file().try_clone()?).status();
+    print!("--- {name}{}", String::from_utf8_lossy(&fs::read(&log)?));
+    succeeded(name, status)
+}
+
+fn succeeded(name: &str, status: io::Result<ExitStatus>) -> Result<()> {
+    let status = status.with_context(|| format!("cannot run {name}"))?;
+    ensure!(status.success(), "{name} failed ({status})");
+    Ok(())
+}
+
+/// Names every failure, not only the first.
+pub fn all(outcomes: impl IntoIterator<Item = Result<()>>) -> Result<()> {
+    let failures: Vec<_> = outcomes.into_iter().filter_map(Result::err).map(|error| format!("{error:#}")).collect();
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
+    Ok(())
+}
+
+pub fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
