@@ -1,4 +1,5 @@
 //! Who may know whom.
+#![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
