@@ -32,6 +32,7 @@ fn crates_depend_only_inwards() {
         "strum",
         "thiserror",
         "ts-rs",
+        "unicode-segmentation",
     ];
 
     let mut checked = 0;
@@ -101,7 +102,8 @@ fn the_product_uses_no_path_that_is_only_kept_for_released_programs() {
     for directory in product_crates() {
         for (module, code) in modules(&directory) {
             for path in paths(&code, "concierge_ports") {
-                let is_current = ["json", "records", "outbound", "store", "inbound"].contains(&path[1].as_str());
+                let is_current =
+                    ["json", "text", "records", "outbound", "store", "inbound"].contains(&path[1].as_str());
                 assert!(is_current, "{module} in {} uses {}", directory.display(), path.join("::"));
             }
         }

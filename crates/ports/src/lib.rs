@@ -6,6 +6,7 @@ pub mod outbound;
 pub mod records;
 mod released;
 pub mod store;
+pub mod text;
 
 #[doc(hidden)]
 pub use released::*;

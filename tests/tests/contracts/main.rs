@@ -8,6 +8,7 @@ mod content;
 mod decisions;
 mod hosts;
 mod outbox;
+mod pruning;
 mod records;
 mod routers;
 mod slots;
@@ -58,6 +59,7 @@ macro_rules! contract {
                 long_keys_are_kept_and_a_race_makes_one_edge,
             ]
             outbox: [lanes_keep_the_order_of_commits, deferring_keeps_the_place, voiding_empties_one_lane]
+            pruning: [a_filtered_trigger_keeps_only_its_id, the_log_of_a_ticket_that_still_matters_stays]
             routers: [router_rows, ask_memos, waiting_notices, a_key_is_posted_once, dropping_progress, routers_with_mail]
             slots: [each_host_has_its_own_limit, an_earlier_round_frees_nothing, a_race_never_exceeds_the_limit]
             sources: [

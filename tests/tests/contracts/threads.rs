@@ -31,7 +31,7 @@ pub fn subscribe(ticket: &str, key: &str) -> Write {
     subscribe_as(Origin::Source, ticket, key)
 }
 
-fn trigger(id: &str) -> Trigger {
+pub fn trigger(id: &str) -> Trigger {
     Trigger {
         id: id.into(),
         source: "a".into(),
@@ -50,7 +50,7 @@ fn trigger(id: &str) -> Trigger {
     }
 }
 
-fn store_trigger(trigger: Trigger) -> Write {
+pub fn store_trigger(trigger: Trigger) -> Write {
     Write::InsertTrigger(Box::new(trigger))
 }
 

@@ -81,7 +81,40 @@ async fn a_blocked_ticket_frees_its_slot_and_waits_for_an_answer() -> Result<()>
     let resumed = worker.request().await?;
     assert_mentions(&resumed.new_texts.concat(), &["Ochre, please"]);
     assert_eq!(resumed.results[0].input["summary"], "Which colour?", "the same Session goes on");
+
+    // The next answer is typed in the worker's own Session.
+    worker.answer(stock::report(&blocked, "blocked", "The gate too?")).await?;
+    let session = harness.session(&worker_session(&blocked));
+    until("the worker to be unloaded", async || Ok(!session.is_loaded().await?)).await?;
+    session.prompt("Only the fence").await?;
+    harness.cli().reaches(&blocked, "running").await?;
+    assert_mentions(&worker.request().await?.texts.concat(), &["Only the fence"]);
+    let is_briefed = async || Ok(worker.request().await?.texts.iter().any(|text| text.contains("The gate too?")));
+    until("a brief with the question", async || worker.bash("true").await.and(is_briefed().await)).await?;
+
+    // The third question in a row, and a model that repeats its call.
+    worker.answer(stock::report(&blocked, "blocked", "How many coats?")).await?;
+    // A Session that the operator has opened stays loaded.
+    until("its turn to end", async || Ok(session.turns().await?.iter().all(|turn| turn.end.is_some()))).await?;
+    assert_eq!(harness.cli().show(&blocked).await?["ticket"]["status"], "queued");
+    harness.session(DESK).prompt("Two.").await?;
+    for text in ["Two coats", "Two coats", "Thin ones"] {
+        desk.answer(Reply::SameCall("superagent_send".into(), json!({ "ticket_id": blocked, "text": text }))).await?;
+    }
+    desk.request().await?;
+    let messages = harness.cli().show(&blocked).await?["messages"].take();
+    let texts: Vec<_> = messages.as_array().unwrap().iter().map(|message| &message["text"]).collect();
+    assert_eq!(texts, ["Paint the fence", "Ochre, please", "Only the fence", "Two coats", "Thin ones"]);
+    until("the worker to read them", async || {
+        worker.bash("true").await?;
+        Ok(worker.request().await?.texts.iter().any(|text| text.contains("Thin ones")))
+    })
+    .await?;
     worker.answer(stock::report(&blocked, "done", "Painted ochre")).await?;
     router.hears(&blocked, "done").await?;
+
+    let pruned = harness.cli().run(&["gc", "--older-than", "0", "--yes"]).await?;
+    assert!(pruned["rows"]["logRows"].as_u64() > Some(0), "{pruned}");
+    assert_eq!(harness.cli().show(&blocked).await?["log"], json!([]));
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use anyhow::Result;
-use concierge_testkit::{Harness, stock};
+use concierge_testkit::{Harness, Reply, stock, until, worker_session};
 use serde_json::json;
 
 use crate::support::*;
@@ -22,6 +22,10 @@ async fn calls_are_refused_while_it_is_full_and_nothing_is_lost() -> Result<()> 
     let router = harness.create_router(OPERATOR).await?;
     let (ticket, worker) = hire(&model, &router, "Paint the fence").await?;
     let desk = open_desk(&harness, &model).await?;
+    let limited = json!({ "text": "Rake the leaves", "budget_tokens": 1000 });
+    let budgeted = string(&desk.call("superagent_ask", limited).await?.json()?["ticket_id"])?;
+    let budgeted_worker = model.puppet(&worker_session(&budgeted));
+    budgeted_worker.request().await?;
     let engine = harness.engine_pid()?;
 
     let as_harness_sees = format!("/proc/{}/root{}", harness.pid()?, harness.state_dir().display());
@@ -36,13 +40,21 @@ async fn calls_are_refused_while_it_is_full_and_nothing_is_lost() -> Result<()> 
     assert_mentions(worker.call("superagent_report", done).await?.refusal()?, &["disk is full"]);
     assert_mentions(&desk.read(&format!("ticket:{ticket}")).await?, &["running"]);
 
+    // Its spend cannot be stored, so the worker that has a budget makes no further call.
+    let budgeted_session = harness.session(&worker_session(&budgeted));
+    budgeted_worker.answer(Reply::bash("true")).await?;
+    until("its turn to end", async || Ok(budgeted_session.turns().await?.iter().all(|turn| turn.end.is_some())))
+        .await?;
+    assert_eq!(model.requests_from(budgeted_session.id()).len(), 1);
+
     fs::remove_file(filler)?;
+    budgeted_worker.request().await?;
     worker.answer(stock::report(&ticket, "done", "Painted")).await?;
     router.hears(&ticket, "done").await?;
     assert_eq!(router.notices().await?.len(), 1);
     let accepted = desk.call("superagent_ask", ask).await?.json()?;
     assert_eq!(accepted["routed"], "new-ticket");
-    assert_eq!(accepted["overview"]["open"].as_array().unwrap().len(), 1, "the refused ask left nothing behind");
+    assert_eq!(accepted["overview"]["open"].as_array().unwrap().len(), 2, "the refused ask left nothing behind");
     assert_eq!(harness.engine_pid()?, engine);
     Ok(())
 }

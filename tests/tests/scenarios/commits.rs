@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use concierge_domain::{Concierge, Ports};
-use concierge_ports::{Ask, Caller, Change, Commits, Desk, Error, StoreError, StoreResult};
-use concierge_tests::World;
+use concierge_ports::{
+    Ask, Caller, Change, Clock, Commits, Desk, Error, HarnessSignals, Settings, StoreError, StoreResult, Tokens,
+};
+use concierge_tests::{World, worker};
 use mockall::{Sequence, mock};
 
 mock! {
@@ -36,4 +38,26 @@ async fn a_lost_race_is_decided_again() {
 async fn any_other_failure_reaches_the_caller_at_once() {
     let full = StoreError::Full;
     assert_eq!(ask_meeting(vec![Err(StoreError::Conflict), Err(full.clone())]).await, Err(Error::Store(full)));
+}
+
+#[tokio::test]
+async fn while_spend_cannot_be_stored_no_budget_can_be_passed() {
+    let none = Settings::default;
+    for (settings, own_budget, hours, may_call) in [
+        (none(), None, 0, true),
+        (none(), None, 4, false),
+        (none(), Some(1000), 0, false),
+        (Settings { ticket_token_budget: 1000, ..none() }, None, 0, false),
+        (Settings { daily_token_budget: 1000, ..none() }, None, 0, false),
+    ] {
+        let (world, mut commits) = (World::with(settings).await, MockCommits::new());
+        let ask = Ask { text: "Paint".into(), budget_tokens: own_budget, ..Ask::default() };
+        let ticket = world.open(&Caller::Operator, ask).await;
+        commits.expect_commit().returning(|_| Err(StoreError::Full));
+        let full = Concierge::new(Ports { commits: Arc::new(commits), ..world.ports.clone() }, world.settings.clone());
+        world.clock.set(world.clock.now() + crate::minutes(60 * hours));
+        let total = Tokens { input: 10, ..Tokens::default() };
+        assert_eq!(full.may_call_model(&worker(&ticket), total).await, Ok(may_call));
+        assert_eq!(world.core.may_call_model(&worker(&ticket), total).await, Ok(true), "once there is room");
+    }
 }

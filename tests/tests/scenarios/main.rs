@@ -1,6 +1,7 @@
 //! The use cases over the real store, under a virtual clock.
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
+mod answers;
 mod budgets;
 mod commits;
 mod control;
@@ -12,8 +13,11 @@ mod outages;
 mod panel;
 mod projects;
 mod reading;
+mod repeats;
 mod routing;
+mod secrets;
 mod sources;
+mod test_markers;
 mod tickets;
 mod watchdog;
 

@@ -2,9 +2,10 @@
 
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::signals::Condition;
+use serde_json::value::RawValue;
 
 use crate::wire::to_engine::{
-    self, Admission, ConditionReport, Handler, HttpRequest, HttpResponse, Meter, ToolCall, ToolOutcome,
+    self, Admission, ConditionReport, Handler, HttpRequest, HttpResponse, Meter, ToolCall, ToolOutcome, TypedMessage,
 };
 use crate::wire::{Frame, Outcome};
 use crate::{Bridge, Core, http, tools};
@@ -36,9 +37,12 @@ impl Bridge {
 }
 
 impl Handler for Bridge {
-    async fn tool(&self, ToolCall { name, caller, arguments }: ToolCall) -> Outcome<ToolOutcome> {
-        let tool = tools::named(&name)?;
-        Ok(tool.call(&*self.core()?.desk, &caller.into(), arguments.as_deref()).await?)
+    async fn tool(&self, ToolCall { name, caller, call_id, arguments }: ToolCall) -> Outcome<ToolOutcome> {
+        let (tool, desk) = (tools::named(&name)?, self.core()?.desk);
+        // Some providers count their ids from zero in each turn, so the id alone does not make a repeat.
+        let written = arguments.as_deref().map_or("", RawValue::get);
+        let once = call_id.and_then(|id| desk.for_call(&format!("{} {id} {name} {written}", caller.id)));
+        Ok(tool.call(once.as_deref().unwrap_or(&*desk), &caller.into(), arguments.as_deref()).await?)
     }
 
     async fn admit(&self, Admission { name, caller }: Admission) -> Outcome<()> {
@@ -60,6 +64,10 @@ impl Handler for Bridge {
 
     async fn may_call_model(&self, Meter { caller, tokens }: Meter) -> Outcome<bool> {
         Ok(self.core()?.signals.may_call_model(&caller.into(), tokens).await?)
+    }
+
+    async fn operator_typed(&self, TypedMessage { caller, id, text }: TypedMessage) -> Outcome<()> {
+        Ok(self.core()?.signals.operator_typed(&caller.into(), &id, &text).await?)
     }
 
     async fn condition(&self, ConditionReport { condition, problem }: ConditionReport) -> Outcome<()> {

@@ -1,4 +1,4 @@
-//! Reading and cutting what people write.
+//! Reading what people write.
 
 use std::sync::LazyLock;
 
@@ -41,14 +41,6 @@ fn names(text: &str, login: &str) -> bool {
         let is_glued = before.last().is_some_and(|byte| is_word(byte) || *byte == b'/');
         name.eq_ignore_ascii_case(login.as_bytes()) && !is_glued && !goes_on
     })
-}
-
-/// At most `limit` characters, the last an ellipsis if any were left out.
-pub fn clip(text: &str, limit: usize) -> String {
-    if text.chars().nth(limit).is_none() {
-        return text.to_owned();
-    }
-    text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
 }
 
 /// The parts that are not blank, with an empty line between them.
@@ -101,10 +93,5 @@ mod tests {
         ];
         calls.iter().for_each(|text| assert!(mentions(text, "bot"), "{text:?}"));
         others.iter().for_each(|text| assert!(!mentions(text, "bot"), "{text:?}"));
-    }
-
-    #[test]
-    fn a_cut_counts_characters() {
-        assert_eq!([clip("部署失败了", 3), clip("部署", 2)], ["部署…", "部署"]);
     }
 }

@@ -5,13 +5,13 @@ use std::time::Duration;
 use concierge_ports::outbound::source_kind::{NewPullRequest, OpenedPullRequest};
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::ids::OutboundId;
+use concierge_ports::text::clip;
 use reqwest::StatusCode;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::api::{Api, Failure};
 use crate::place::Place;
-use crate::text::clip;
 use crate::wire::{Comment, PullRequest, iso, login_of};
 
 const BODY_CHARS: usize = 65_536;

@@ -1,8 +1,10 @@
 //! A Change as one transaction, in two round trips: all its statements, and then the verdict.
 
 use async_trait::async_trait;
+use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Change;
 use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::pruning::{FILTERED_TRIGGERS, LOG_ROWS, Pruned};
 use concierge_ports::store::traits::Commits;
 use deadpool_postgres::Client;
 use futures_util::future::{MaybeDone, join, join3, maybe_done};
@@ -18,7 +20,20 @@ use crate::{CALL_LIMIT, PostgresStore, discard, silent};
 #[async_trait]
 impl Commits for PostgresStore {
     async fn commit(&self, change: Change) -> StoreResult<()> {
-        let (steps, client, store) = (write::plan(&change.writes)?, self.connection().await?, self.clone());
+        self.run(write::plan(&change.writes)?).await
+    }
+
+    async fn prune(&self, until: Timestamp, remove: bool) -> StoreResult<Pruned> {
+        Ok(Pruned {
+            filtered_triggers: self.sweep(&FILTERED_TRIGGERS, until, remove).await?,
+            log_rows: self.sweep(&LOG_ROWS, until, remove).await?,
+        })
+    }
+}
+
+impl PostgresStore {
+    pub(crate) async fn run(&self, steps: Vec<Step>) -> StoreResult<()> {
+        let (client, store) = (self.connection().await?, self.clone());
         // On a task of its own, so that a caller who stops waiting leaves no open transaction in the pool.
         let transaction = tokio::spawn(async move {
             let outcome = timeout(CALL_LIMIT, store.transact(&client, &steps)).await.map_err(silent).flatten();
@@ -29,9 +44,7 @@ impl Commits for PostgresStore {
         });
         transaction.await.map_err(failed)?
     }
-}
 
-impl PostgresStore {
     async fn transact(&self, client: &Client, steps: &[Step]) -> StoreResult<()> {
         let read_format = client.prepare_cached(READ_FORMAT).await.map_err(failure)?;
         let mut prepared = Vec::new();

@@ -6,6 +6,7 @@ mod import;
 mod listen;
 mod locks;
 mod migrations;
+mod prune;
 mod read;
 mod schema;
 mod sql;

@@ -5,6 +5,7 @@ mod export;
 mod lock;
 mod migrations;
 mod open;
+mod prune;
 mod read;
 mod schema;
 mod sql;
@@ -16,8 +17,10 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use async_trait::async_trait;
 pub use backup::back_up;
+use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Change;
 use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::pruning::{FILTERED_TRIGGERS, LOG_ROWS, Pruned};
 use concierge_ports::store::rows::NewerFormat;
 use concierge_ports::store::traits::Commits;
 use deadpool_sqlite::{Config, Manager, Pool, Runtime};
@@ -148,5 +151,12 @@ impl Commits for SqliteStore {
                 outcome.await.map_err(failed)?
             }
         }
+    }
+
+    async fn prune(&self, until: Timestamp, remove: bool) -> StoreResult<Pruned> {
+        Ok(Pruned {
+            filtered_triggers: self.sweep(&FILTERED_TRIGGERS, until, remove).await?,
+            log_rows: self.sweep(&LOG_ROWS, until, remove).await?,
+        })
     }
 }

@@ -8,6 +8,7 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, WorkTr
 use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
 use concierge_ports::records::checkout::branch_of;
 use concierge_ports::records::ticket::Permission;
+use concierge_ports::text::clip_words;
 
 use crate::caches;
 use crate::git::{Git, failed, is_commit_name};
@@ -50,7 +51,7 @@ impl Inside<'_> {
         } else if ran.timed_out {
             Err(failed("git did not end in time"))
         } else {
-            Err(failed(format!("git says: {}", ran.stderr.trim().chars().take(400).collect::<String>())))
+            Err(failed(format!("git says: {}", clip_words(ran.stderr.trim(), 400))))
         }
     }
 

@@ -3,7 +3,7 @@
 declare namespace Harness {
   type Off = () => void
   type Next = () => Promise<unknown>
-  type Block = { type: 'text'; text: string }
+  type Block = { type: 'text'; text: string } | { type: 'file' | 'image' }
   type Message = { id: string; role: 'user'; content: Block[]; source: { kind: string } }
   type Header = { parentSession?: string; origin?: string }
   type Usage = { inputTokens: number; outputTokens: number; cacheReadTokens?: number; cacheWriteTokens?: number }

@@ -10,9 +10,9 @@ import { reason } from './engine.js'
  */
 export async function installTools(ctx, engine, sessions, { tools, roles }) {
   /** @param {Harness.Execution} exec */
-  const run = async ({ name, arguments: args, agent }) => {
+  const run = async ({ name, callId, arguments: args, agent }) => {
     const caller = agent ? await sessions.caller(agent) : { id: '', ancestors: [], operator_turn: false }
-    return engine.call('tool', { name, caller, arguments: args ?? {} })
+    return engine.call('tool', { name, caller, call_id: callId, arguments: args ?? {} })
   }
   for (const { name, description, parameters } of tools) {
     ctx.effect(() => ctx.tools.register({

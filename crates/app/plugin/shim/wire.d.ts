@@ -9,6 +9,7 @@ declare namespace Wire {
     panel: { params: HttpRequest, answer: HttpResponse };
     spent: { params: Meter, answer: void };
     may_call_model: { params: Meter, answer: boolean };
+    operator_typed: { params: TypedMessage, answer: void };
     condition: { params: ConditionReport, answer: void };
     sessions_changed: { params: null, answer: void };
   }
@@ -74,9 +75,10 @@ declare namespace Wire {
   type StopWorkers = null;
   type Tokens = { input: number, output: number, cacheRead: number };
   type Tool = { name: string, description: string, parameters: object, shown_to: Array<Role> };
-  type ToolCall = { name: string, caller: Caller, arguments: unknown };
+  type ToolCall = { name: string, caller: Caller, call_id: string | null, arguments: unknown };
   type ToolOutcome = { value: unknown, concludes_turn: boolean };
   type TurnEnd = { reason: EndReason };
+  type TypedMessage = { caller: Caller, id: string, text: string };
   type Welcome = { tools: Array<Tool>, preset: Preset, worker_prefix: string, workers_directory: string, no_dialog_hint: string, messages: Array<string>, dialog_tools: Array<string>, report_tools: Array<string>, roles: Array<RoleRule>, panel: PanelRoutes | null };
   type Worker = { session: SessionId, title: string, directory: string, preset: string, permission: Permission, environment: { [key in string]: string } };
 }

@@ -40,7 +40,13 @@ export function superviseWorkers(ctx, engine, sessions, { worker_prefix, dialog_
   ctx.on('agent/pre-step', async ({ agent, messages }, next) => {
     const meter = await meterOf(agent)
     if (!meter) return next()
-    meter.caller.operator_turn ||= agent.session.header.origin !== 'subagent' && messages.some(({ source }) => source.kind === 'user')
+    const typed = agent.session.header.origin === 'subagent' ? [] : messages.filter(({ source }) => source.kind === 'user')
+    meter.caller.operator_turn ||= typed.length > 0
+    for (const { id, content } of typed) {
+      const text = content.map(block => (block.type === 'text' ? block.text : `[${block.type}]`)).join('\n')
+      // If it cannot be stored, the worker still reads it, and its question stays on the operator's list.
+      await engine.call('operator_typed', { caller: meter.caller, id, text }).catch(() => {})
+    }
     // An engine that cannot answer stops no work that it has started.
     const isAllowed = await engine.call('may_call_model', meter).catch(() => true)
     return isAllowed && !meter.line.some(id => sessions.stopping.has(id)) ? next() : { kind: 'reject' }

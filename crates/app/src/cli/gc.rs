@@ -5,6 +5,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use concierge_ports::inbound::views::answers::Leftover;
+use concierge_ports::store::pruning::Pruned;
 use serde::Serialize;
 
 use super::Installation;
@@ -33,6 +34,7 @@ struct Collection {
     directories: Vec<Leftover>,
     /// Old logs, and what an interrupted copy has left.
     files: Vec<PathBuf>,
+    rows: Pruned,
 }
 
 fn older_in(folder: &Path, prefixes: &[&str], age: Duration) -> Vec<PathBuf> {
@@ -60,11 +62,12 @@ pub async fn run(
     if yes {
         files.iter().try_for_each(remove)?;
     }
-    output.print(&Collection { removed: yes, directories, files }, as_text)
+    let rows = core.prune_history(age, yes).await?;
+    output.print(&Collection { removed: yes, directories, files, rows }, as_text)
 }
 
-fn as_text(Collection { removed, directories, files }: &Collection) -> String {
-    if directories.is_empty() && files.is_empty() {
+fn as_text(Collection { removed, directories, files, rows }: &Collection) -> String {
+    if directories.is_empty() && files.is_empty() && *rows == Pruned::default() {
         return "Nothing is old enough.".into();
     }
     let (fate, hint) =
@@ -77,5 +80,8 @@ fn as_text(Collection { removed, directories, files }: &Collection) -> String {
         ]
     };
     let files = files.iter().map(|path| [path.display().to_string(), String::new(), fate.into()]);
-    table(["PATH", "SIZE", ""], directories.iter().map(row).chain(files)) + hint
+    let rows = [("the text of filtered Triggers", rows.filtered_triggers), ("the database's log", rows.log_rows)];
+    let rows = rows.into_iter().filter(|(_, count)| *count > 0);
+    let rows = rows.map(|(what, count)| [what.into(), format!("{count} rows"), fate.into()]);
+    table(["WHAT", "SIZE", ""], directories.iter().map(row).chain(files).chain(rows)) + hint
 }

@@ -6,6 +6,7 @@ use clap::Subcommand;
 use concierge_ports::inbound::views::sources::{SourceDetail, SourceView};
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::trigger::Trigger;
+use concierge_ports::text::clip;
 use serde_json::json;
 
 use super::Installation;
@@ -102,7 +103,7 @@ fn detail(SourceDetail { source, subscriptions, triggers, problem }: &SourceDeta
     ]);
     let row = |trigger: &Trigger| {
         let outcome = trigger.reason.clone().unwrap_or_else(|| "admitted".into());
-        [time(trigger.at), listed(&trigger.actor), outcome, trigger.text.chars().take(80).collect()]
+        [time(trigger.at), listed(&trigger.actor), outcome, clip(&trigger.text, 80)]
     };
     format!("{head}\n\n{}", table(["TIME", "FROM", "OUTCOME", "TEXT"], triggers.iter().map(row)))
 }

@@ -1,5 +1,7 @@
 //! A Change in the making, with what every rule needs to add to it: the time, the settings and fresh ids.
 
+use std::sync::Arc;
+
 use concierge_ports::outbound::clock::Entropy;
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::content::{Blob, Edge, LogEntry};
@@ -16,7 +18,8 @@ use serde_json::json;
 
 use crate::change::attention;
 use crate::reference::Reference;
-use crate::text;
+use crate::text::secrets::KnownSecrets;
+use crate::text::{self, scrub};
 
 /// The kind of the edge from a blob to the thing whose text it is.
 pub const SPILLED_FROM: &str = "spilled-from";
@@ -28,12 +31,13 @@ pub struct Draft<'a> {
     pub now: Timestamp,
     pub settings: &'a Settings,
     entropy: &'a dyn Entropy,
+    pub secrets: Arc<KnownSecrets>,
     writes: Vec<Write>,
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(now: Timestamp, settings: &'a Settings, entropy: &'a dyn Entropy) -> Self {
-        Self { now, settings, entropy, writes: Vec::new() }
+    pub fn new(now: Timestamp, settings: &'a Settings, entropy: &'a dyn Entropy, secrets: Arc<KnownSecrets>) -> Self {
+        Self { now, settings, entropy, secrets, writes: Vec::new() }
     }
 
     pub fn finish(self) -> Change {
@@ -46,6 +50,11 @@ impl<'a> Draft<'a> {
 
     pub fn write(&mut self, write: Write) {
         self.writes.push(write);
+    }
+
+    /// For the words of a provider, of git or of the Harness, before they are cut or stored.
+    pub fn scrubbed(&self, text: &str) -> String {
+        scrub::without_secrets(&self.secrets, text)
     }
 
     /// Up to sixteen random hex digits.
@@ -62,7 +71,8 @@ impl<'a> Draft<'a> {
     pub fn save_quietly(&mut self, ticket: &mut Ticket) {
         let before = ticket.needs;
         ticket.needs = attention::need(ticket);
-        if let Some(need) = ticket.needs.filter(|need| before != Some(*need) && !ticket.test) {
+        let is_shown = attention::is_shown(ticket.test, ticket.status);
+        if let Some(need) = ticket.needs.filter(|need| before != Some(*need) && is_shown) {
             self.announce("ticket", ticket.id.as_str(), need.into(), &ticket.title);
         }
         let earlier = self.writes.iter_mut().rev().find_map(|write| match write {
@@ -106,7 +116,7 @@ impl<'a> Draft<'a> {
 
     /// An empty id stands for no Ticket.
     pub fn log(&mut self, kind: &str, ticket: &TicketId, detail: &str) {
-        let detail = Some(text::summarize(detail, 300)).filter(|detail| !detail.is_empty());
+        let detail = Some(text::summarize(&self.scrubbed(detail), 300)).filter(|detail| !detail.is_empty());
         let ticket_id = Some(ticket.clone()).filter(|id| !id.as_str().is_empty());
         self.write(Write::Log(LogEntry { at: self.now, kind: kind.into(), ticket_id, detail }));
     }
@@ -149,6 +159,7 @@ impl<'a> Draft<'a> {
 
     /// Does not tell `notifyUrl`.
     pub fn raise_quietly(&mut self, id: String, why: &str, detail: String) {
+        let detail = self.scrubbed(&detail);
         self.write(Write::RaiseAlert(Alert { id, why: why.into(), detail, raised_at: self.now }));
     }
 
@@ -170,7 +181,7 @@ impl<'a> Draft<'a> {
             channel: NOTIFY.into(),
             thread: id.into(),
             address: json!({"kind": kind, "id": id, "why": why}),
-            text: title.into(),
+            text: self.scrubbed(title),
             ..Outbound::default()
         };
         self.queue_outbound(message, &self.hex(16), (!is_ticket).then_some(id));

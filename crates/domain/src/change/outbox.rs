@@ -31,7 +31,7 @@ pub fn settle(draft: &mut Draft, effect: &Effect) {
 
 pub fn defer(draft: &mut Draft, effect: &Effect, error: &impl Display) {
     let due_at = draft.now + RETRIES.after(effect.attempts);
-    draft.write(Write::DeferEffect { id: effect.id.clone(), due_at, error: error.to_string() });
+    draft.write(Write::DeferEffect { id: effect.id.clone(), due_at, error: draft.scrubbed(&error.to_string()) });
     if effect.attempts + 1 >= FAILURES_BEFORE_ALERT {
         let detail = format!("{} cannot be reached, and is being tried again: {error}", effect.lane);
         draft.raise(alert_id(effect), "stuck-effect", detail);

@@ -19,6 +19,13 @@ impl Concierge {
         for blob in filing::spilled_intent(ticket).iter().chain(spilled.collect::<Vec<_>>()) {
             background.summaries.extend(store.blob_summary(blob).await?.map(|summary| (blob.clone(), summary)));
         }
+        for message in &background.messages {
+            if let Some((asker, number)) = brief::question_of(message) {
+                background
+                    .questions
+                    .extend(store.report(&asker, number).await?.map(|asked| (message.id.clone(), asked)));
+            }
+        }
         if let Some(id) = &ticket.state.continues {
             background.predecessor = store.ticket(id).await?.zip(Some(store.reports(id, brief::REPORTS).await?));
         }

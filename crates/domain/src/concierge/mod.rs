@@ -31,6 +31,7 @@ use concierge_ports::store::error::StoreError;
 use concierge_ports::store::traits::{Commits, DatabaseClock, Store};
 
 use crate::change::draft::Draft;
+use crate::concierge::secrets::SecretMemory;
 use crate::ticket::allowance::GlobalState;
 use crate::ticket::lifecycle;
 
@@ -56,15 +57,18 @@ pub struct Ports {
     pub entropy: Arc<dyn Entropy>,
 }
 
-/// The core. It keeps nothing between calls, so any number of them can share a store.
+/// The core. It keeps nothing between calls but the secrets that it has read, so any number of them can share a store.
 pub struct Concierge {
     pub(crate) ports: Ports,
     pub(crate) settings: Settings,
+    pub(crate) secret_memory: SecretMemory,
+    /// The digest of the one tool call that this core serves, if it was made for one.
+    pub(crate) call: Option<String>,
 }
 
 impl Concierge {
     pub fn new(ports: Ports, settings: Settings) -> Self {
-        Self { ports, settings }
+        Self { ports, settings, secret_memory: SecretMemory::default(), call: None }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -76,7 +80,7 @@ impl Concierge {
     }
 
     pub(crate) fn draft(&self) -> Draft<'_> {
-        Draft::new(self.ports.clock.now(), &self.settings, &*self.ports.entropy)
+        Draft::new(self.ports.clock.now(), &self.settings, &*self.ports.entropy, self.secret_memory.recall())
     }
 
     pub(crate) async fn commit(&self, draft: Draft<'_>) -> Result<(), Error> {

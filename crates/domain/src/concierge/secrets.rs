@@ -1,48 +1,94 @@
 //! The secrets that this host knows, and keeping them out of what it says.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::records::ids::{SourceId, TicketId};
-use concierge_ports::records::source::Source;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::source::{Access, Source};
 use secrecy::SecretString;
 
 use crate::concierge::Concierge;
 use crate::text::scrub;
+use crate::text::secrets::KnownSecrets;
+
+/// What this process has read, so that a secret stays hidden while its file cannot be read.
+#[derive(Clone, Default)]
+pub struct SecretMemory(Arc<Mutex<Arc<KnownSecrets>>>);
+
+impl SecretMemory {
+    fn lock(&self) -> MutexGuard<'_, Arc<KnownSecrets>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn recall(&self) -> Arc<KnownSecrets> {
+        self.lock().clone()
+    }
+
+    fn learn(&self, place: String, secret: SecretString) {
+        Arc::make_mut(&mut self.lock()).learn(place, secret);
+    }
+}
+
+fn place_of(source: &Source) -> String {
+    format!("source:{}", source.id)
+}
 
 impl Concierge {
     pub(crate) async fn secret(&self, source: &Source) -> Result<Option<SecretString>, String> {
         let config = source.common();
-        match (config.token_file, config.token_env) {
-            (Some(path), _) => self.ports.secrets.in_file(&path).await.map(Some),
-            (None, Some(name)) => self.ports.secrets.in_variable(&name).await.map(Some),
-            (None, None) => Ok(None),
-        }
+        let secret = match (config.token_file, config.token_env) {
+            (Some(path), _) => self.ports.secrets.in_file(&path).await?,
+            (None, Some(name)) => self.ports.secrets.in_variable(&name).await?,
+            (None, None) => return Ok(None),
+        };
+        self.secret_memory.learn(place_of(source), secret.clone());
+        Ok(Some(secret))
     }
 
-    /// Every configured secret that can be read.
-    pub(crate) async fn known_secrets(&self) -> Result<Vec<SecretString>, Error> {
-        self.secrets_but(None).await
+    /// Reads every configured secret afresh.
+    pub(crate) async fn known_secrets(&self) -> Result<Arc<KnownSecrets>, Error> {
+        self.known_secrets_after(None).await
     }
 
-    /// The same without that of one Source, which the caller has already.
-    pub(crate) async fn secrets_but(&self, own: Option<&SourceId>) -> Result<Vec<SecretString>, Error> {
-        let mut known: Vec<SecretString> = self.settings.notify_url.iter().map(|url| url.as_str().into()).collect();
-        if let Some(place) = &self.settings.database_password {
-            known.extend(self.ports.secrets.at(place).await);
+    /// The same for a caller that has just read the secret of one Source.
+    pub(crate) async fn known_secrets_after(&self, read: Option<&Access>) -> Result<Arc<KnownSecrets>, Error> {
+        let memory = &self.secret_memory;
+        if let Some(url) = &self.settings.notify_url {
+            memory.learn("notifyUrl".into(), url.as_str().into());
         }
-        for source in self.store().sources().await?.into_iter().filter(|source| Some(&source.id) != own) {
-            known.extend(self.secret(&source).await.ok().flatten());
-            known.extend(source.config["token"].as_str().map(Into::into));
+        if let Some(place) = &self.settings.database_password
+            && let Ok(password) = self.ports.secrets.at(place).await
+        {
+            memory.learn("database".into(), password);
         }
-        Ok(known)
+        let mut unreadable = Vec::new();
+        for source in self.store().sources().await? {
+            if let Some(token) = source.config["token"].as_str() {
+                memory.learn(format!("stored:{}", source.id), token.into());
+            }
+            if let Some(access) = read.filter(|access| access.source.id == source.id) {
+                access.secret.iter().for_each(|secret| memory.learn(place_of(&source), secret.clone()));
+            } else if self.secret(&source).await.is_err() {
+                unreadable.extend(source.token_fingerprint);
+            }
+        }
+        Arc::make_mut(&mut memory.lock()).fingerprints = unreadable;
+        Ok(memory.recall())
+    }
+
+    /// Every text that a caller hands in passes here before anything is made of it.
+    pub(crate) async fn scrub<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) -> Result<(), Error> {
+        let known = self.known_secrets().await?;
+        texts.into_iter().for_each(|text| scrub::secrets(&known, text));
+        Ok(())
+    }
+
+    pub(crate) async fn scrubbed(&self, text: &str) -> Result<String, Error> {
+        Ok(scrub::without_secrets(&*self.known_secrets().await?, text))
     }
 
     /// The text without secrets and without any host's paths: the one that sends it need not be the one that wrote it.
-    pub(crate) async fn for_outside(
-        &self,
-        secrets: &[SecretString],
-        id: &TicketId,
-        text: &str,
-    ) -> Result<String, Error> {
+    pub(crate) async fn for_outside(&self, secrets: &KnownSecrets, id: &TicketId, text: &str) -> Result<String, Error> {
         let of_hosts = self.store().hosts().await?.into_iter().flat_map(|host| host.state.local_paths);
         let paths: Vec<_> = of_hosts.chain(self.settings.local_paths.iter().cloned()).collect();
         let directory = self.store().ticket(id).await?.and_then(|ticket| ticket.state.directory);

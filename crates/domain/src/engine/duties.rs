@@ -130,7 +130,7 @@ impl Concierge {
         let mut draft = self.draft();
         match problem {
             Some(problem) => {
-                let problem = text::summarize(&self.without_secrets(problem).await?, 400);
+                let problem = text::summarize(&self.scrubbed(problem).await?, 400);
                 draft.raise(
                     id,
                     "duty-failing",

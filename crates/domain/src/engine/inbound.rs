@@ -13,9 +13,15 @@ use concierge_ports::records::tokens::Tokens;
 use concierge_ports::store::change::Write;
 
 use crate::concierge::Concierge;
+use crate::text;
 
 #[async_trait]
 impl Tools for Concierge {
+    fn for_call(&self, key: &str) -> Option<Box<dyn Tools>> {
+        let (ports, settings, secret_memory) = (self.ports.clone(), self.settings.clone(), self.secret_memory.clone());
+        Some(Box::new(Self { ports, settings, secret_memory, call: Some(text::digest(key)) }))
+    }
+
     async fn admit(&self, caller: &Caller, audience: Audience) -> Result<(), Error> {
         self.check_audience(caller, audience).await
     }
@@ -65,6 +71,10 @@ impl HarnessSignals for Concierge {
 
     async fn may_call_model(&self, caller: &Caller, total: Tokens) -> Result<bool, Error> {
         self.meter(caller, total, true).await
+    }
+
+    async fn operator_typed(&self, caller: &Caller, message_id: &str, text: &str) -> Result<(), Error> {
+        self.take_typed(caller, message_id, text).await
     }
 
     async fn condition(&self, condition: Condition, problem: Option<String>) -> Result<(), Error> {

@@ -12,7 +12,6 @@ use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, peers, retrying};
 use crate::outages::incident::{self, Failure};
 use crate::outages::waiting;
-use crate::text::scrub;
 
 /// How many Tickets one step releases. Its commit brings on the next step.
 const AT_ONCE: usize = 200;
@@ -85,17 +84,11 @@ impl Concierge {
             }
             Service::Project(name) => (!incident::has_project(&self.settings, name)).then(|| certain(String::new())),
         };
+        // A service may quote what it was sent.
         if let Some(failure) = &mut failure {
-            failure.detail = self.without_secrets(&failure.detail).await?;
+            failure.detail = self.scrubbed(&failure.detail).await?;
         }
         Ok(failure)
-    }
-
-    /// A service may quote what it was sent.
-    pub(crate) async fn without_secrets(&self, words: &str) -> Result<String, Error> {
-        let mut words = words.to_owned();
-        scrub::secrets(&self.known_secrets().await?, &mut words);
-        Ok(words)
     }
 
     /// A worker's call was answered, which outweighs a trial that was refused in doubtful words.

@@ -98,7 +98,7 @@ pub fn strike(
         if incident.outage.ended_at.take().is_some() {
             (incident.outage.failed_at, incident.outage.trial_at) = (draft.now, draft.now);
             (incident.certainty, incident.witnesses) = (Certainty::Undecided, 0);
-            incident.detail = text::summarize(detail, 200);
+            incident.detail = text::summarize(&draft.scrubbed(detail), 200);
             incident.audience = if incident.outage.failures == 0 { audience } else { Vec::new() };
         }
         incident.witnesses += 1;

@@ -11,6 +11,8 @@ use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::{Day, Timestamp};
 use concierge_ports::store::board::{Board, BoardQuery, Census, Listing, Moment, Order, Slice, TicketClass, Window};
 
+use crate::change::attention;
+
 const FLOW_DAYS: usize = 7;
 const PAGE_SIZE: u32 = 50;
 const LARGEST_PAGE: u32 = 500;
@@ -21,9 +23,9 @@ const DECISIONS_COUNTED: u32 = 200;
 fn has(list: List, TicketClass { test, status, needy }: TicketClass) -> bool {
     match list {
         List::Test => test,
+        List::Attention => needy && attention::is_shown(test, status),
         _ if test => false,
         List::All => true,
-        List::Attention => needy,
         List::Queued => status == Status::Queued,
         List::DoneToday => status == Status::Done,
         List::FailedToday => status == Status::Failed,
@@ -40,11 +42,13 @@ pub fn bucket(status: Status) -> &'static str {
     if status == Status::Done { "completed" } else { status.into() }
 }
 
-fn classes(list: Option<List>) -> Vec<TicketClass> {
+/// A search finds the tests that the list leaves out.
+fn classes(list: Option<List>, is_searched: bool) -> Vec<TicketClass> {
     let statuses = [Status::Queued, Status::Running, Status::Done, Status::Failed, Status::Cancelled];
     let flags = [(false, false), (false, true), (true, false), (true, true)];
     let all = statuses.into_iter().flat_map(|status| flags.map(|(test, needy)| TicketClass { test, status, needy }));
-    all.filter(|class| list.is_none_or(|list| has(list, *class))).collect()
+    let is_in = |list, class| has(list, class) || is_searched && has(list, TicketClass { test: false, ..class });
+    all.filter(|class| list.is_none_or(|list| is_in(list, *class))).collect()
 }
 
 fn count(census: &Census, counts: impl Fn(TicketClass) -> bool) -> u64 {
@@ -84,18 +88,19 @@ impl Plan {
             Range::Week => Window::touched_since(now - Duration::from_hours(168)),
             Range::All => Window::EVER,
         };
+        let search = Some(asked.search.trim().to_owned()).filter(|search| !search.is_empty());
         let page = Listing {
-            classes: classes(asked.list),
+            classes: classes(asked.list, search.is_some()),
             // What ended today is in every range.
             window: match asked.list {
                 Some(List::DoneToday | List::FailedToday) => during(Moment::Ended, today),
                 _ => range,
             },
-            search: Some(asked.search.trim().to_owned()).filter(|search| !search.is_empty()),
+            search,
             order: Order::Created,
             slice: slice(asked.page, asked.page_size.unwrap_or(PAGE_SIZE).clamp(1, LARGEST_PAGE)),
         };
-        let (classes, latest) = (classes(Some(List::Attention)), slice(1, ATTENTION_LISTED));
+        let (classes, latest) = (classes(Some(List::Attention), false), slice(1, ATTENTION_LISTED));
         let attention = Listing { classes, window: range, search: None, order: Order::Moment, slice: latest };
         let daily = days.iter().flat_map(|day| [during(Moment::Created, *day), during(Moment::Ended, *day)]);
         let query = BoardQuery {

@@ -1,20 +1,21 @@
 //! Keeping secrets out of what the panel shows.
 
-use secrecy::SecretString;
+use std::sync::Arc;
 
+use crate::text::secrets::KnownSecrets;
 use crate::text::{self, scrub};
 
 /// A line's worth of text.
 const LINE_CHARS: usize = 300;
 
 /// The secrets that no text on the panel may hold.
-pub struct Redactor(pub Vec<SecretString>);
+pub struct Redactor(pub Arc<KnownSecrets>);
 
 impl Redactor {
     /// Scrubs before it cuts, since half a secret would no longer be found.
     pub fn clip(&self, text: &str, max: usize) -> String {
-        let mut text = text.to_owned();
-        scrub::secrets(&self.0, &mut text);
+        let mut text = scrub::without_secrets(&self.0, text);
+        self.0.blank_stump(&mut text);
         text::clip(&text, max)
     }
 

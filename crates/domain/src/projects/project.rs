@@ -10,6 +10,7 @@ use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::trigger::Trigger;
 
 use crate::text;
+use crate::ticket::test_markers;
 
 pub fn named<'a, T>(projects: &'a BTreeMap<String, T>, name: &str) -> Result<(&'a String, &'a T), Error> {
     let found = projects.get_key_value(name);
@@ -37,6 +38,7 @@ pub fn repository(trigger: &Trigger) -> Option<&str> {
 }
 
 pub fn assign(ticket: &mut Ticket, project: String) {
+    test_markers::presume_real(ticket);
     ticket.state.checkout = Some(Checkout { project, branch: branch_of(&ticket.id), ..Checkout::default() });
 }
 

@@ -3,8 +3,8 @@
 use concierge_ports::inbound::tools::ReadRequest;
 use concierge_ports::inbound::views::answers::{Excerpt, Page};
 
-use crate::limits;
 use crate::text::fence::MARKER;
+use crate::{limits, text};
 
 /// The most that a character takes inside a JSON string.
 fn encoded_bytes(letter: char) -> usize {
@@ -16,16 +16,19 @@ fn encoded_bytes(letter: char) -> usize {
 }
 
 pub fn page(read: &ReadRequest, whole: &str) -> Excerpt {
-    let mut rest = whole.chars().skip(read.offset).peekable();
-    let (mut content, mut returned, mut bytes) = (String::new(), 0, 0);
-    while let Some(letter) =
-        rest.next_if(|letter| read.limit != Some(returned) && bytes + encoded_bytes(*letter) <= limits::PAGE_BYTES)
-    {
-        content.push(letter);
-        returned += 1;
-        bytes += encoded_bytes(letter);
-    }
-    let truncated = rest.peek().is_some();
+    let rest = whole.char_indices().nth(read.offset).map_or("", |(at, _)| whole.split_at(at).1);
+    let mut bytes = 0;
+    let fits = |letter: &char| {
+        bytes += encoded_bytes(*letter);
+        bytes <= limits::PAGE_BYTES
+    };
+    let most = rest.chars().take(read.limit.unwrap_or(usize::MAX)).take_while(fits).count();
+    let content: String = match text::head(rest, most) {
+        // A grapheme that is longer than the page has to be split, or reading would never get past it.
+        "" => rest.chars().take(most).collect(),
+        whole_graphemes => whole_graphemes.into(),
+    };
+    let (returned, truncated) = (content.chars().count(), content.len() < rest.len());
     let next_offset = truncated.then(|| read.offset + returned);
     let page = Page { offset: read.offset, returned, truncated, next_offset };
     Excerpt {
@@ -54,6 +57,12 @@ mod tests {
             read.offset = next;
         }
         assert_eq!(joined, whole);
+    }
+
+    #[test]
+    fn a_page_ends_between_graphemes_if_it_can() {
+        let first = |limit| page(&ReadRequest { limit: Some(limit), ..ReadRequest::default() }, "🇨🇳🇨🇳").content;
+        assert_eq!([first(3), first(1)], ["🇨🇳", "🇨"]);
     }
 
     #[test]

@@ -2,12 +2,13 @@
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::Delivery;
+use concierge_ports::records::ids::MessageId;
 use concierge_ports::records::ticket::{Hold, Permission, Ticket};
 
 use crate::change::draft::Draft;
 use crate::supervision::lost_worker;
 use crate::ticket::messages::{self, CONCIERGE, OPERATOR};
-use crate::ticket::{filing, holds, lifecycle};
+use crate::ticket::{answers, filing, holds, lifecycle};
 
 /// The operator's follow-up, which is also the answer to any question that the worker asked.
 pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: bool) -> Result<Delivery, Error> {
@@ -15,12 +16,19 @@ pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: boo
     if ticket.holds.contains(&Hold::Answer) {
         holds::require_operator(is_attended, "answer a worker's question")?;
     }
-    holds::lift(draft, ticket, Hold::Answer);
-    ticket.state.resumed_unanswered = false;
+    let question = if is_attended { answers::take(draft, ticket) } else { None };
     lost_worker::sent(draft, ticket);
     filing::grant_citations(draft, &ticket.id, text);
     draft.log("router/follow-up", &ticket.id, text);
-    Ok(messages::tell(draft, ticket, OPERATOR, text))
+    Ok(messages::tell_in_answer(draft, ticket, OPERATOR, text, question))
+}
+
+/// What the operator typed in the worker's own Session. The worker has it already, so it is only kept for later briefs.
+pub fn typed(draft: &mut Draft, ticket: &mut Ticket, id: MessageId, text: &str) {
+    let question = answers::take(draft, ticket);
+    filing::grant_citations(draft, &ticket.id, text);
+    messages::store_as(draft, ticket, id, OPERATOR, text, question);
+    draft.save(ticket);
 }
 
 pub fn grant(draft: &mut Draft, ticket: &mut Ticket, permission: Permission) -> Result<(), Error> {

@@ -13,7 +13,7 @@ use crate::projects::lineage;
 use crate::reference::Reference;
 use crate::text;
 use crate::ticket::filing::{self, Request};
-use crate::ticket::{holds, messages};
+use crate::ticket::{brief, holds, messages};
 use crate::work::after;
 
 const FILES_LISTED: usize = 20;
@@ -97,6 +97,9 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     for message in handover.messages.iter().filter(|message| message.id != first) {
         if let Some(blob) = &message.blob_id {
             draft.link(&Reference::ticket(&ticket.id), &Reference::Blob(blob.clone()), "body");
+        }
+        if let Some((asker, number)) = brief::question_of(message) {
+            draft.link(&Reference::ticket(&ticket.id), &Reference::Report(asker, Some(number)), "cited");
         }
         if message.role == messages::OPERATOR {
             filing::grant_citations(draft, &ticket.id, message.text.as_deref().unwrap_or_default());

@@ -146,7 +146,7 @@ pub fn short_reason(reason: &str) -> String {
 }
 
 pub fn defer(draft: &mut Draft, decision: &mut Decision, why: &str) {
-    let (why, settings) = (text::summarize(why, 120), draft.settings);
+    let (why, settings) = (text::summarize(&draft.scrubbed(why), 120), draft.settings);
     decision.deferrals += 1;
     let is_retried = decision.deferrals < settings.max_deferrals;
     let kind = if is_retried { "decision/deferred" } else { "decision/escalated" };

@@ -8,9 +8,10 @@ use concierge_ports::store::traits::Followers;
 use crate::projects::lineage;
 
 /// After this many messages from bots alone, a Thread is muted until a person writes.
-const BOT_EXCHANGES: u32 = 5;
+pub const BOT_EXCHANGES: u32 = 5;
 /// How many Tickets the reviews and failed checks of one pull request may open.
 const FOLLOW_UPS: u32 = 5;
+pub const THREAD_MUTED: &str = "thread_muted";
 pub const FOLLOW_UP_LIMIT: &str = "follow_up_limit";
 
 /// A Trigger that has passed the gate. Nothing else makes one, and nothing from outside starts work without one.
@@ -87,7 +88,7 @@ pub fn admit_new<'a>(
     let Followers { thread: Thread { key, watched, state, .. }, live, .. } = followers;
     if !admitted.is_check {
         if !trigger.human && state.bot_streak >= BOT_EXCHANGES {
-            return Err("thread_muted");
+            return Err(THREAD_MUTED);
         }
         state.bot_streak = if trigger.human { 0 } else { state.bot_streak + 1 };
     }

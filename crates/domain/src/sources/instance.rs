@@ -74,7 +74,7 @@ pub fn end_round(draft: &mut Draft, source: &Source, round: &Round, stored: usiz
     let failures = round.problem.as_ref().map_or(0, |_| source.health.as_ref().map_or(0, |last| last.failures) + 1);
     let (seen, closed) = (round.notifications, round.closures.len());
     let counts = format!("{seen} notifications, {stored} stored, {filtered} filtered, {closed} threads closed");
-    let detail = round.problem.as_ref().map_or(counts, |problem| text::summarize(problem, 300));
+    let detail = round.problem.as_ref().map_or(counts, |problem| text::summarize(&draft.scrubbed(problem), 300));
     let state = match (failures, stored) {
         (FAILED_ROUNDS.., _) => HealthState::Error,
         (_, 0) => HealthState::Ready,

@@ -5,5 +5,6 @@ pub mod cases;
 pub mod delivery;
 pub mod gate;
 pub mod instance;
+pub mod muting;
 pub mod pull_request_end;
 pub mod to_ticket;

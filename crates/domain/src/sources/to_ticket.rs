@@ -4,7 +4,7 @@ use concierge_ports::records::channel::ReplyTo;
 use concierge_ports::records::host::ProjectNames;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::source::{AllowList, Source};
-use concierge_ports::records::ticket::{Hold, Origin, Ticket};
+use concierge_ports::records::ticket::{Origin, Ticket};
 use concierge_ports::records::trigger::{Remark, Trigger};
 use concierge_ports::store::traits::Followers;
 use serde_json::json;
@@ -13,10 +13,11 @@ use crate::change::draft::Draft;
 use crate::projects::project;
 use crate::reference::Reference;
 use crate::sources::gate::{self, Admitted};
-use crate::text;
 use crate::text::fence::{self, MARKER};
+use crate::text::secrets::KnownSecrets;
+use crate::text::{self, scrub};
 use crate::ticket::filing::{self, Request};
-use crate::ticket::{holds, messages};
+use crate::ticket::{answers, messages};
 
 /// The role of a message that holds outside text.
 const SOURCE: &str = "source";
@@ -29,10 +30,10 @@ pub fn nearest(background: &[Remark], later: usize) -> impl Iterator<Item = &Rem
     background.iter().take(1).chain(background.iter().skip(background.len().saturating_sub(later).max(1)))
 }
 
-pub fn bounded(background: &[Remark]) -> Vec<Remark> {
+pub fn bounded(secrets: &KnownSecrets, background: &[Remark]) -> Vec<Remark> {
     let clipped = |Remark { author, text, at }: &Remark| Remark {
-        author: author.clone(),
-        text: text::clip(text, REMARK_CHARS),
+        author: author.as_ref().map(|author| scrub::without_secrets(secrets, author)),
+        text: text::clip(&scrub::without_secrets(secrets, text), REMARK_CHARS),
         at: *at,
     };
     nearest(background, REMARKS_KEPT).map(clipped).collect()
@@ -89,17 +90,14 @@ pub fn fan_out(draft: &mut Draft, admitted: &Admitted, followers: &mut Followers
     }
     let message = message.to_string();
     for (ticket, origin) in &mut followers.live {
-        if trigger.human {
-            holds::lift(draft, ticket, Hold::Answer);
-            ticket.state.resumed_unanswered = false;
-        }
+        let question = if trigger.human { answers::take(draft, ticket) } else { None };
         // A Ticket that carries on a Source's work answers whoever writes to it there.
         if *origin == Origin::Source && ticket.state.reply_to.is_none() {
             ticket.state.reply_to = reply_to(draft, trigger);
         }
         draft.link(&Reference::ticket(&ticket.id), &Reference::Trigger(trigger.id.clone()), "follow-up");
         draft.log("trigger/fanned-out", &ticket.id, trigger.id.as_str());
-        messages::tell(draft, ticket, SOURCE, &message);
+        messages::tell_in_answer(draft, ticket, SOURCE, &message, question);
     }
     followers.live.iter().map(|(ticket, _)| ticket.id.clone()).collect()
 }

@@ -2,7 +2,9 @@
 
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::{HostId, SessionId};
+use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::tokens::Tokens;
 use concierge_ports::store::change::Write;
 
@@ -76,6 +78,15 @@ pub fn enforce(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
     // The day's budget is one question, however many Tickets it holds.
     let key = if allowance::is_own_spent(draft.settings, ticket) { format!("{}:{key}", ticket.id) } else { key };
     notice::post(draft, ticket, &format!("budget:{key}"), &body);
+}
+
+/// Whether a worker may go on while the store takes no writes. Under a budget of tokens it may not, since each
+/// Session would have all that is left to itself. Its time is counted here, as no probe can be stored.
+pub fn allows_unrecorded(settings: &Settings, ticket: &Ticket, now: Timestamp) -> bool {
+    let mut ticket = ticket.clone();
+    ticket.state.spend.ran_for += now.since(ticket.state.watch.probed_at);
+    let own_tokens = ticket.state.spend.token_budget.unwrap_or(settings.ticket_token_budget);
+    own_tokens == 0 && settings.daily_token_budget == 0 && !allowance::is_own_spent(settings, &ticket)
 }
 
 /// Grants again whatever the Ticket has used up.

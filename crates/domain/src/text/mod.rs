@@ -1,27 +1,15 @@
-//! The one place where text is cut. Limits count characters.
+//! Shortening, fencing and scrubbing text. Limits count characters.
 
 pub mod fence;
 pub mod scrub;
+pub mod secrets;
 
 use concierge_ports::records::settings::Language;
+pub use concierge_ports::text::{clip, exceeds, head, tail};
 use regex::Regex;
 use sha1::{Digest, Sha1};
 
 pub const SUMMARY_CHARS: usize = 160;
-
-pub fn exceeds(text: &str, max: usize) -> bool {
-    text.chars().nth(max).is_some()
-}
-
-/// At most `max` characters, the last of them `…` if anything was left out.
-pub fn clip(text: &str, max: usize) -> String {
-    if exceeds(text, max) { text.chars().take(max.saturating_sub(1)).chain(['…']).collect() } else { text.to_owned() }
-}
-
-/// The last `max` characters at most, the first of them `…` if anything was left out.
-pub fn tail(text: &str, max: usize) -> String {
-    clip(&text.chars().rev().take(max + 1).collect::<String>(), max).chars().rev().collect()
-}
 
 /// One line of at most `max` characters.
 pub fn summarize(text: &str, max: usize) -> String {

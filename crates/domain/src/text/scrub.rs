@@ -3,37 +3,25 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use crate::text;
+use crate::text::secrets::KnownSecrets;
 
-const SECRET: &str = "[secret]";
 const PATH: &str = "[local path]";
-/// A shorter secret occurs in any text by chance, and blanking it would only give it away.
-const SHORTEST: usize = 4;
-/// The leading characters of a shorter secret are too much of it to show.
-const SHOWN_FROM: usize = 16;
 
-pub fn fingerprint(secret: &SecretString) -> String {
-    let secret = secret.expose_secret();
-    let shown = if text::exceeds(secret, SHOWN_FROM - 1) { 4 } else { 0 };
-    format!("{}…{}", secret.chars().take(shown).collect::<String>(), hex::encode(&Sha256::digest(secret)[..4]))
+/// Call it before any cut, since half a secret is not found.
+pub fn secrets(known: &KnownSecrets, text: &mut String) {
+    known.blank(text);
 }
 
-pub fn secrets(secrets: &[SecretString], text: &mut String) {
-    for secret in secrets.iter().map(ExposeSecret::expose_secret) {
-        // A signing key is as good without its prefix.
-        for form in [secret, secret.trim_start_matches("whsec_")] {
-            if form.len() >= SHORTEST && text.contains(form) {
-                *text = text.replace(form, SECRET);
-            }
-        }
-    }
+pub fn without_secrets(known: &KnownSecrets, text: &str) -> String {
+    let mut text = text.to_owned();
+    known.blank(&mut text);
+    text
 }
 
-pub fn secrets_in_json(known: &[SecretString], value: &mut Value) {
+pub fn secrets_in_json(known: &KnownSecrets, value: &mut Value) {
     match value {
         Value::String(text) => secrets(known, text),
         Value::Array(items) => items.iter_mut().for_each(|item| secrets_in_json(known, item)),
@@ -68,12 +56,6 @@ fn without_root(text: &str, root: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_a_long_secret_shows_its_beginning() {
-        assert_eq!(fingerprint(&"s3cret".into()), "…1ec1c26b");
-        assert!(fingerprint(&"0123456789abcdef".into()).starts_with("0123…"));
-    }
 
     #[test]
     fn paths_go_and_links_stay() {

@@ -21,6 +21,7 @@ pub const MESSAGES: u32 = 50;
 pub const REPORTS: u32 = 3;
 const RECENT: usize = 6;
 const RECENT_CHARS: usize = 400;
+const EARLIER_CHARS: usize = 80;
 
 const RULES: [&str; 8] = [
     "Do this one task, in working_directory. Nobody reads your chat, so do not address the operator.",
@@ -50,6 +51,8 @@ pub struct Background {
     pub messages: Vec<Message>,
     /// The summaries of the spilled request and messages.
     pub summaries: BTreeMap<BlobId, String>,
+    /// The report that asked, for each message that is an answer.
+    pub questions: BTreeMap<MessageId, Report>,
     pub predecessor: Option<(Ticket, Vec<Report>)>,
     /// The Tickets that it comes after, each with its directory.
     pub after: Vec<(Ticket, String)>,
@@ -85,6 +88,7 @@ struct Line<'a> {
     id: &'a MessageId,
     role: &'a str,
     at: Timestamp,
+    in_answer_to: Option<Value>,
     text: Option<String>,
     summary: Option<String>,
     read: Option<String>,
@@ -209,19 +213,30 @@ impl Background {
             None if newest || !text::exceeds(whole, RECENT_CHARS) => (whole.to_owned(), None),
             None => (text::clip(whole, RECENT_CHARS), Some(Reference::Message(message.id.clone()))),
         };
-        Line { text: Some(text), read: read.map(|reference| reference.to_string()), ..Line::of(message) }
+        Line { text: Some(text), read: read.map(|reference| reference.to_string()), ..self.line(message, RECENT_CHARS) }
     }
 
     fn earlier_line<'a>(&self, message: &'a Message) -> Line<'a> {
         let spilled = message.blob_id.as_ref().and_then(|blob| self.summaries.get(blob));
-        let summary = text::summarize(spilled.or(message.text.as_ref()).map_or("", String::as_str), 80);
+        let summary = text::summarize(spilled.or(message.text.as_ref()).map_or("", String::as_str), EARLIER_CHARS);
         let read = Reference::Message(message.id.clone()).to_string();
-        Line { summary: Some(summary), read: Some(read), ..Line::of(message) }
+        Line { summary: Some(summary), read: Some(read), ..self.line(message, EARLIER_CHARS) }
+    }
+
+    /// A worker that has not asked the question itself could make nothing of "the second one".
+    fn line<'a>(&self, message: &'a Message, question_chars: usize) -> Line<'a> {
+        let in_answer_to = self.questions.get(&message.id).map(
+            |question| json!({"question": text::clip(&question.summary, question_chars), "read": message.request_id}),
+        );
+        let Message { id, role, created_at, .. } = message;
+        Line { id, role, at: *created_at, in_answer_to, text: None, summary: None, read: None }
     }
 }
 
-impl<'a> Line<'a> {
-    fn of(message: &'a Message) -> Self {
-        Self { id: &message.id, role: &message.role, at: message.created_at, text: None, summary: None, read: None }
+/// The report whose question that message answers.
+pub fn question_of(message: &Message) -> Option<(TicketId, u32)> {
+    match message.request_id.as_ref()?.parse() {
+        Ok(Reference::Report(ticket, Some(number))) => Some((ticket, number)),
+        _ => None,
     }
 }

@@ -43,7 +43,7 @@ pub fn end(draft: &mut Draft, ticket: &mut Ticket, ending: TicketEnding) {
 }
 
 /// The status, the failure, and how the worker is stopped.
-fn outcome(ticket: &Ticket, ending: &TicketEnding) -> (Status, Option<String>, StopManner) {
+fn outcome(draft: &Draft, ticket: &Ticket, ending: &TicketEnding) -> (Status, Option<String>, StopManner) {
     match *ending {
         TicketEnding::Done { .. } => (Status::Done, None, StopManner::AfterReport),
         TicketEnding::Delivered { .. } | TicketEnding::Merged(_) => (Status::Done, None, StopManner::AtOnce),
@@ -56,7 +56,9 @@ fn outcome(ticket: &Ticket, ending: &TicketEnding) -> (Status, Option<String>, S
                 StopManner::AfterReport,
             )
         }
-        TicketEnding::Failed(error) => (Status::Failed, Some(text::clip(error, 600)), StopManner::AtOnce),
+        TicketEnding::Failed(error) => {
+            (Status::Failed, Some(text::clip(&draft.scrubbed(error), 600)), StopManner::AtOnce)
+        }
         TicketEnding::Replaced { successor, .. } => (
             Status::Failed,
             Some(format!("reopened as {successor} after the lost-worker procedure")),
@@ -67,7 +69,7 @@ fn outcome(ticket: &Ticket, ending: &TicketEnding) -> (Status, Option<String>, S
 }
 
 fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
-    let (status, failure, manner) = outcome(ticket, ending);
+    let (status, failure, manner) = outcome(draft, ticket, ending);
     draft.log(&format!("ticket/{status}"), &ticket.id, failure.as_deref().unwrap_or_default());
     run_time::clock_run(draft, ticket);
     (ticket.status, ticket.failure, ticket.ended_at) = (status, failure, Some(draft.now));

@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use concierge_ports::records::content::Message;
 use concierge_ports::records::ids::{BlobId, HostId, MessageId, ThreadKey, TicketId};
 use concierge_ports::records::router::RouterId;
-use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Origin, Priority, Status, Subscription, Ticket, TicketState};
 use concierge_ports::store::change::Write;
 
 use crate::change::draft::Draft;
 use crate::reference::Reference;
-use crate::ticket::artefact;
+use crate::ticket::{artefact, test_markers};
 use crate::{limits, text};
 
 const SPILLED_INTENT: &str = "blob:";
@@ -155,8 +154,7 @@ pub fn adopt(draft: &mut Draft, ticket: &mut Ticket, request: &str, messages: &[
 }
 
 fn classify(draft: &mut Draft, ticket: &mut Ticket, request: &str) {
-    ticket.test =
-        ticket.origin == Origin::Test || [&ticket.title, request].iter().any(|text| marks_test(draft.settings, text));
+    test_markers::classify(draft.settings, ticket, request);
     if ticket.status.is_open() && ticket.origin != Origin::Source {
         // A shortened title may end in half a name, and `#12…` is not `#12`.
         let title = if ticket.title.ends_with('…') { "" } else { &ticket.title };
@@ -165,9 +163,4 @@ fn classify(draft: &mut Draft, ticket: &mut Ticket, request: &str) {
         draft.write(Write::SetArtefactKeys { ticket: ticket.id.clone(), keys });
         grant_citations(draft, &ticket.id, request);
     }
-}
-
-fn marks_test(settings: &Settings, text: &str) -> bool {
-    let text = text.to_lowercase();
-    settings.test_markers.iter().any(|marker| text.contains(&marker.to_lowercase()))
 }

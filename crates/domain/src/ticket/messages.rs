@@ -17,22 +17,50 @@ pub const CONCIERGE: &str = "concierge";
 
 /// Stores a message that the worker must read before it is done, and steers it in if the worker is running.
 pub fn tell(draft: &mut Draft, ticket: &mut Ticket, role: &str, text: &str) -> Delivery {
+    tell_in_answer(draft, ticket, role, text, None)
+}
+
+/// As `tell`, for a message that may answer a question.
+pub fn tell_in_answer(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    role: &str,
+    text: &str,
+    question: Option<Reference>,
+) -> Delivery {
     steps::interrupt(draft, ticket);
-    let inline = store(draft, ticket, role, text);
+    let inline = store_as(draft, ticket, fresh_id(draft, ticket), role, text, question);
     // For a queued Ticket the next prompt is its brief.
     ticket.state.prompts.must_read = ticket.state.prompts.sent + 1;
     ticket.state.prompts.last_message = ticket.state.prompts.must_read;
-    let running = ticket.status == Status::Running;
-    if running {
+    if ticket.status == Status::Running {
         prompts::steer(draft, ticket, inline);
     }
     draft.save(ticket);
-    if running { Delivery::Delivered } else { Delivery::Queued }
+    delivery(ticket)
+}
+
+pub fn delivery(ticket: &Ticket) -> Delivery {
+    if ticket.status == Status::Running { Delivery::Delivered } else { Delivery::Queued }
+}
+
+fn fresh_id(draft: &Draft, ticket: &Ticket) -> MessageId {
+    format!("{}-m{}", ticket.id, draft.hex(6)).into()
+}
+
+pub fn store(draft: &mut Draft, ticket: &Ticket, role: &str, text: &str) {
+    store_as(draft, ticket, fresh_id(draft, ticket), role, text, None);
 }
 
 /// Returns the text as it is passed inline.
-pub fn store(draft: &mut Draft, ticket: &Ticket, role: &str, text: &str) -> String {
-    let id = MessageId(format!("{}-m{}", ticket.id, draft.hex(6)));
+pub fn store_as(
+    draft: &mut Draft,
+    ticket: &Ticket,
+    id: MessageId,
+    role: &str,
+    text: &str,
+    question: Option<Reference>,
+) -> String {
     let source = Reference::Message(id.clone());
     let blob_id = text::exceeds(text, draft.settings.inline_chars).then(|| draft.spill(&source, text));
     let inline = match &blob_id {
@@ -48,7 +76,7 @@ pub fn store(draft: &mut Draft, ticket: &Ticket, role: &str, text: &str) -> Stri
         role: role.into(),
         text: blob_id.is_none().then(|| text.to_owned()),
         blob_id,
-        request_id: None,
+        request_id: question.map(|question| question.to_string()),
         created_at: draft.now,
     }));
     draft.log("message", &ticket.id, role);

@@ -1,6 +1,7 @@
 //! One Ticket, from its filing to its end.
 
 pub mod allowance;
+pub mod answers;
 pub mod artefact;
 pub mod brief;
 pub mod ending;
@@ -9,6 +10,8 @@ pub mod holds;
 pub mod lifecycle;
 pub mod messages;
 pub mod phase;
+pub mod repeats;
 pub mod reports;
 pub mod run_time;
+pub mod test_markers;
 pub mod view;

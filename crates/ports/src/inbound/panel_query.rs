@@ -21,7 +21,7 @@ codes! { "snake_case",
 }
 
 codes! { "camelCase",
-    /// Only `Test` has test Tickets.
+    /// Test Tickets are in `Test`, in `Attention` while they wait for the operator, and in any that is searched.
     pub enum List { Attention, All, Test, Queued, DoneToday, FailedToday }
 }
 

@@ -27,4 +27,8 @@ pub trait HarnessSignals: Send + Sync {
     async fn spent(&self, caller: &Caller, total: Tokens) -> Result<(), Error>;
     /// As `spent`, just before a model call. Returns whether the call may be made.
     async fn may_call_model(&self, caller: &Caller, total: Tokens) -> Result<bool, Error>;
+    /// The operator has typed a message in the caller's own Session. A repeat of its id adds nothing.
+    async fn operator_typed(&self, _caller: &Caller, _message_id: &str, _text: &str) -> Result<(), Error> {
+        Ok(())
+    }
 }

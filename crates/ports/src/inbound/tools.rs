@@ -78,6 +78,11 @@ pub struct SourcesQuery {
 /// Every method checks its caller, refuses blank or oversized text, and returns only once its Change is on disk.
 #[async_trait]
 pub trait Tools: Send + Sync {
+    /// The same tools for one call, which `key` tells from all others. If that call is made again within ten minutes,
+    /// it is answered and changes nothing. `None` if repeats are not recognised.
+    fn for_call(&self, _key: &str) -> Option<Box<dyn Tools>> {
+        None
+    }
     /// The caller check alone, so that a caller gets its refusal code before any complaint about its arguments.
     async fn admit(&self, caller: &Caller, audience: Audience) -> Result<(), Error>;
     async fn ask(&self, caller: &Caller, ask: Ask) -> Result<Asked, Error>;

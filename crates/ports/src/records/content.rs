@@ -15,6 +15,7 @@ pub struct Message {
     /// Either this or `blob_id` is set.
     pub text: Option<String>,
     pub blob_id: Option<BlobId>,
+    /// For an answer: the reference of the report that asked. The JavaScript plugin kept the id of an ask here.
     pub request_id: Option<String>,
     pub created_at: Timestamp,
 }

@@ -9,6 +9,8 @@ use crate::records::ids::{HostId, SessionId};
 use crate::records::source::SecretPlace;
 use crate::records::ticket::Permission;
 
+pub const DEFAULT_TEST_MARKERS: [&str; 4] = ["probe/", "smoke", "冒烟", "测试"];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub host: HostId,
@@ -69,7 +71,7 @@ impl Default for Settings {
             router_session: "concierge-router".into(),
             worker_preset: None,
             worker_permission: Permission::WorkspaceWrite,
-            test_markers: ["probe/", "smoke", "冒烟", "测试"].map(String::from).into(),
+            test_markers: DEFAULT_TEST_MARKERS.map(String::from).into(),
             blocked_retries: 3,
             loop_repeat_limit: 3,
             watchdog_interval: Duration::from_secs(5 * 60),

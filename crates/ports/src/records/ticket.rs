@@ -133,6 +133,12 @@ pub struct TicketState {
     /// The Ticket as which this one was reopened.
     pub reopened_as: Option<TicketId>,
     pub dismissed: bool,
+    /// Digests of the latest tool calls that changed it, each with its time.
+    pub calls: Vec<(String, Timestamp)>,
+    /// Whether nothing but a default marker makes it a test.
+    pub is_presumed_test: bool,
+    /// The ends of pull requests that it only quotes, of which its worker was told.
+    pub ends_told: Vec<String>,
     /// The Thread that filed it, and so hears its questions and its ending.
     pub reply_to: Option<ReplyTo>,
     pub checkout: Option<Checkout>,

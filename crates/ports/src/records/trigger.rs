@@ -111,7 +111,7 @@ pub struct Thread {
 pub struct ThreadState {
     /// Whether we have asked for context, and nothing was admitted since.
     pub has_open_question: bool,
-    /// How many messages from bots were admitted since the last from a person.
+    /// How many messages from bots were admitted since the last from a person, and one more once any was refused.
     pub bot_streak: u32,
     /// On a pull request of ours: the commit that we last pushed.
     pub head: Option<String>,

@@ -4,5 +4,6 @@ pub mod board;
 pub mod change;
 pub mod effect;
 pub mod error;
+pub mod pruning;
 pub mod rows;
 pub mod traits;

@@ -21,6 +21,7 @@ use crate::store::board::PanelStore;
 use crate::store::change::Change;
 use crate::store::effect::Effect;
 use crate::store::error::StoreResult;
+use crate::store::pruning::Pruned;
 
 pub const ALERTS_LISTED: u32 = 200;
 
@@ -28,6 +29,11 @@ pub const ALERTS_LISTED: u32 = 200;
 pub trait Commits: Send + Sync {
     /// Returns once the Change is on disk.
     async fn commit(&self, change: Change) -> StoreResult<()>;
+    /// Counts the filtered Triggers and log rows from that time or before, and with `remove` prunes them. It may take
+    /// many transactions, and can be run again if it is cut short.
+    async fn prune(&self, _until: Timestamp, _remove: bool) -> StoreResult<Pruned> {
+        Ok(Pruned::default())
+    }
 }
 
 /// Each of these costs what it returns, however long the history is.

@@ -132,6 +132,9 @@ async fn answer(State(shared): State<Arc<Shared>>, headers: HeaderMap, Json(body
             Reply::Message { text, calls, usage } => {
                 break reply::message_response(&format!("{}_{number}", shared.epoch), text.as_deref(), calls, *usage);
             }
+            Reply::SameCall(tool, input) => {
+                break reply::message_response("same", None, &[(tool.clone(), input.clone())], reply::NOMINAL_USAGE);
+            }
             Reply::Error { status, retry_after_s } => break reply::error_response(*status, *retry_after_s),
             Reply::Hold => {
                 let (answer, answered) = oneshot::channel();

@@ -13,6 +13,8 @@ pub enum Reply {
         calls: Vec<(String, Value)>,
         usage: Usage,
     },
+    /// One call, which has the same id whenever this is the reply.
+    SameCall(String, Value),
     Error {
         status: u16,
         retry_after_s: Option<u64>,
@@ -29,7 +31,7 @@ pub struct Usage {
     pub cache_read: u64,
 }
 
-const NOMINAL_USAGE: Usage = Usage { input: 10, output: 5, cache_read: 0 };
+pub(super) const NOMINAL_USAGE: Usage = Usage { input: 10, output: 5, cache_read: 0 };
 
 impl Reply {
     pub fn text(text: impl Into<String>) -> Self {

@@ -126,3 +126,38 @@ async fn bots_alone_are_muted_until_a_listed_person_writes() {
         assert_eq!(fate(world.post(CHAT, mention(id, thread, actor, "And?")).await), expected, "{id}");
     }
 }
+
+#[tokio::test]
+async fn the_operator_is_told_once_of_each_muting() {
+    let world = world(Settings { notify_url: Some("https://example.com/k".into()), ..Settings::default() }).await;
+    let ids = std::cell::Cell::new(0);
+    let write = async |actor, times| {
+        for _ in 0..times {
+            world.post(CHAT, mention(&ids.replace(ids.get() + 1).to_string(), "ops:1", actor, "And?")).await;
+        }
+        world.alerts().await
+    };
+    assert_eq!(write("robot", 5).await, [""; 0]);
+    assert_eq!(write("robot", 2).await, ["thread-muted"]);
+    assert_eq!(write("mallory", 1).await, ["thread-muted"]);
+    assert_eq!(write("alice", 1).await, [""; 0]);
+    assert_eq!(write("robot", 6).await, ["thread-muted"]);
+    let alert = world.core.situation().await.unwrap().alerts.remove(0);
+    assert!(alert.detail.contains("chat:team:ops:1"), "{}", alert.detail);
+    world.control(&session(ROUTER), concierge_ports::ControlAction::Dismiss, Some(&alert.id.into())).await.unwrap();
+    assert_eq!(write("robot", 1).await, [""; 0]);
+    assert_eq!(world.outside.notified.lock().unwrap().len(), 2);
+}
+
+#[tokio::test]
+async fn a_pruned_event_starts_nothing_even_once_its_sender_is_listed() {
+    let world = world(Settings::default()).await;
+    let event = mention("1", "ops:1", "carol", "A stranger's words");
+    let id = world.post(CHAT, event.clone()).await.trigger_id;
+    assert_eq!(world.core.prune_history(minutes(1), true).await.unwrap().filtered_triggers, 0);
+    world.pass(minutes(1)).await;
+    assert_eq!(world.core.prune_history(minutes(1), true).await.unwrap().filtered_triggers, 1);
+    assert!(!world.read(&session(ROUTER), &format!("trigger:{id}")).await.unwrap().contains("stranger"));
+    world.add_source("chat", CHAT, &["carol"]).await;
+    assert_eq!((fate(world.post(CHAT, event).await), tickets(&world).await), ("duplicate".into(), vec![]));
+}

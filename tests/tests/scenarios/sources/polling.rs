@@ -56,18 +56,38 @@ async fn a_merge_is_done_and_any_other_end_is_cancelled_and_each_filer_is_told()
     ] {
         let world = polled().await;
         let (asked, other) = (request(&world, "1", "ops:1").await, request(&world, "2", "ops:12").await);
-        let following = world.file("Watch feed://ops:1").await;
+        world.ask("The same, on feed:hub:ops:1").await;
         close(&world, "ops:1", outcome);
         world.pass(2 * POLL_INTERVAL).await;
 
-        for ticket in [&asked, &following] {
-            assert_eq!(world.state(ticket).await, status);
-            assert_eq!(world.worker(ticket, |session| session.presence), Presence::Unloaded);
-        }
+        assert_eq!(world.state(&asked).await, status);
+        assert_eq!(world.worker(&asked, |session| session.presence), Presence::Unloaded);
         assert_eq!(world.state(&other).await, "running");
         assert_eq!(world.feed.posted_texts(), [reply]);
         assert_eq!(world.kinds_heard(ROUTER).await, [notice]);
         assert_eq!(world.feed.far().followed.iter().map(|each| &each.thread).collect::<Vec<_>>(), ["ops:12"]);
+    }
+}
+
+#[tokio::test]
+async fn a_ticket_that_only_quotes_a_pull_request_is_told_of_its_end_once_and_goes_on() {
+    for outcome in [ClosureOutcome::Merged, ClosureOutcome::Closed] {
+        let mut world = World::with(Settings { concurrency: 1, ..Settings::default() }).await;
+        world.add_source("feed", "hub", &["alice"]).await;
+        let backport = concierge_ports::Ask { text: "Backport feed://ops:1".into(), new: true, ..Default::default() };
+        let router = concierge_tests::session(ROUTER);
+        let (running, queued) = (world.open(&router, backport.clone()).await, world.open(&router, backport).await);
+        close(&world, "ops:1", outcome);
+        world.pass(3 * POLL_INTERVAL).await;
+        assert_eq!([world.state(&running).await, world.state(&queued).await], ["running", "queued"]);
+        let news = format!("Pull request ops:1, which your task quotes, was {outcome}. Your task goes on.");
+        assert_eq!(world.told(&running, &news), 1);
+
+        world.restart().await;
+        world.pass(2 * POLL_INTERVAL).await;
+        report(&world, &running, ReportState::Done, "Backported").await;
+        let messages = world.brief(&queued)["recent_messages"].take();
+        assert_eq!((messages.as_array().unwrap().len(), &messages[0]["text"]), (1, &news.into()));
     }
 }
 

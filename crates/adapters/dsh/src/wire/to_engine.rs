@@ -17,6 +17,8 @@ super::messages_to_engine! {
     panel(HttpRequest) -> HttpResponse;
     spent(Meter) -> ();
     may_call_model(Meter) -> bool;
+    /// The operator has typed a message in a worker's own Session.
+    operator_typed(TypedMessage) -> ();
     condition(ConditionReport) -> ();
     /// A Session has started or ended a turn, or was unloaded.
     sessions_changed(()) -> ();
@@ -33,6 +35,8 @@ pub struct Caller {
 pub struct ToolCall {
     pub name: String,
     pub caller: Caller,
+    /// The model's id for the call.
+    pub call_id: Option<String>,
     #[ts(type = "unknown")]
     pub arguments: Option<Box<RawValue>>,
 }
@@ -72,6 +76,13 @@ pub struct Meter {
     pub caller: Caller,
     /// All that the Session has spent so far.
     pub tokens: Tokens,
+}
+
+#[derive(Deserialize, TS)]
+pub struct TypedMessage {
+    pub caller: Caller,
+    pub id: String,
+    pub text: String,
 }
 
 #[derive(Deserialize, TS)]

@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use concierge_ports::records::channel::SendFailure;
+use concierge_ports::text::clip_words;
 use reqwest::StatusCode;
 use serde_json::Value;
-
-use crate::text::clip;
 
 const MESSAGE_CHARS: usize = 300;
 
@@ -79,5 +78,5 @@ pub fn explanation(body: &[u8], token: &str) -> String {
     let details = details.filter_map(|each| each["message"].as_str().or(each["code"].as_str()).or(each.as_str()));
     let said: String = error["message"].as_str().into_iter().chain(details).map(|part| format!(": {part}")).collect();
     let words: Vec<_> = said.split_whitespace().filter(|word| !word.contains("://") && !word.contains(token)).collect();
-    clip(&words.join(" "), MESSAGE_CHARS)
+    clip_words(&words.join(" "), MESSAGE_CHARS)
 }

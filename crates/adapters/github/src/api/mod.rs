@@ -7,6 +7,7 @@ mod pace;
 use std::sync::Arc;
 use std::time::Duration;
 
+use concierge_ports::text::clip;
 use reqwest::header::{ACCEPT, HeaderName, IF_NONE_MATCH, USER_AGENT};
 use reqwest::{Client, Method, StatusCode, Url};
 use secrecy::{ExposeSecret, SecretString};
@@ -20,7 +21,6 @@ pub use self::failure::Failure;
 use self::pace::Pace;
 pub use self::pace::{Accounts, LONGEST_WAIT};
 use crate::config::Config;
-use crate::text::clip;
 use crate::wire::User;
 
 const PAGE_SIZE: usize = 100;

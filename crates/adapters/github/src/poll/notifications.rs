@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::text::clip_words;
 use reqwest::header::IF_MODIFIED_SINCE;
 
 use super::Poll;
 use super::checkpoint::{Pending, Sweep};
 use crate::api::{Answer, Failure, LONGEST_WAIT};
-use crate::text::clip;
 use crate::wire::{Notification, iso, whole_second};
 
 /// A notification can appear with a time that is already past.
@@ -87,7 +87,7 @@ impl Poll<'_> {
             repository: repository.map(|repository| repository.full_name).unwrap_or_default(),
             number: subject.url.and_then(|url| url.rsplit('/').next()?.parse().ok()),
             kind: subject.kind.unwrap_or_default(),
-            title: clip(&subject.title.unwrap_or_default(), TITLE_CHARS),
+            title: clip_words(&subject.title.unwrap_or_default(), TITLE_CHARS),
             reason: reason.unwrap_or_else(|| "subscribed".into()),
             unread,
             updated_at,

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Event, Nature};
+use concierge_ports::text::clip_words;
 
 use super::Frame;
 use crate::api::{Answer, Api, Failure, Validator};
-use crate::text::{clip, paragraphs};
+use crate::text::paragraphs;
 use crate::wire::{CheckRun, CheckRuns};
 
 /// A commit gives one Event, so a failure waits for the other runs, but not for one that never ends.
@@ -50,8 +51,8 @@ fn describe(commit: &str, failed: &[&CheckRun]) -> String {
     let details = failed.iter().take(DETAILED_RUNS).map(|CheckRun { name, conclusion, html_url, output, .. }| {
         let heading = format!("## {name}: {}", conclusion.as_deref().unwrap_or_default());
         let parts = [html_url, &output.title, &output.summary, &output.text].into_iter().flatten();
-        clip(&paragraphs([&heading].into_iter().chain(parts).map(String::as_str)), OUTPUT_CHARS)
+        clip_words(&paragraphs([&heading].into_iter().chain(parts).map(String::as_str)), OUTPUT_CHARS)
     });
-    let summary = clip(&format!("Checks failed on commit {commit}: {}", names.join(", ")), OUTPUT_CHARS);
+    let summary = clip_words(&format!("Checks failed on commit {commit}: {}", names.join(", ")), OUTPUT_CHARS);
     [summary].into_iter().chain(details).collect::<Vec<_>>().join("\n\n")
 }

@@ -1,4 +1,4 @@
-//! `concierge gc`: which old directories may go. In doubt, one stays.
+//! `concierge gc`: which old directories and rows may go. In doubt, one stays.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -9,6 +9,7 @@ use concierge_ports::outbound::workspace::Extent;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::pruning::Pruned;
 use concierge_ports::store::traits::TicketQuery;
 
 use crate::concierge::Concierge;
@@ -47,6 +48,11 @@ impl Concierge {
             });
         }
         Ok(leftovers)
+    }
+
+    /// The filtered Triggers and log rows of at least that age. With `remove`, they are pruned.
+    pub async fn prune_history(&self, age: Duration, remove: bool) -> Result<Pruned, Error> {
+        Ok(self.ports.commits.prune(self.ports.clock.now() - age, remove).await?)
     }
 
     /// Git cannot be asked here, outside the sandbox. A `done` has shown that all was committed, and the rest is times.

@@ -251,7 +251,7 @@ impl Concierge {
             Err(RepositoryError::Unusable(why)) => ending::fail(draft, ticket, &format!("{stage} failed: {why}")),
             Err(RepositoryError::Unreachable(why)) => {
                 let remote = Service::Remote(project::name(ticket).unwrap_or_default().into());
-                let (mut installation, why) = (self.store().standing().await?, self.without_secrets(why).await?);
+                let (mut installation, why) = (self.store().standing().await?, self.scrubbed(why).await?);
                 waiting::refused(
                     draft,
                     &mut installation,

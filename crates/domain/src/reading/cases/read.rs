@@ -38,7 +38,8 @@ impl Concierge {
         {
             return Err(foreign(format!("{reference} does not belong to your ticket {own}")));
         }
-        let mut excerpt = excerpt::page(read, &self.content(&reference).await?);
+        // The text may be older than the secret's place in the config.
+        let mut excerpt = excerpt::page(read, &self.scrubbed(&self.content(&reference).await?).await?);
         if let Some(hops) = read.follow {
             excerpt.chain = Some(self.chain(&reference, hops.clamp(1, limits::HOPS), reader.as_ref()).await?);
         }

@@ -1,7 +1,5 @@
 //! `superagent_ask`: a request joins an open Ticket or opens one.
 
-use std::time::Duration;
-
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::tools::Ask;
@@ -17,12 +15,10 @@ use crate::concierge::{Concierge, retrying};
 use crate::projects::project;
 use crate::router::{follow_up, handover, routing};
 use crate::ticket::filing::{self, Request};
-use crate::ticket::{artefact, view};
+use crate::ticket::{artefact, repeats, view};
 use crate::work::after;
 use crate::{limits, text};
 
-/// Within this time, the same ask from the same Session is a repeat.
-const REPEAT_WINDOW: Duration = Duration::from_secs(10 * 60);
 const NEAR_MATCHES: usize = 5;
 /// Of those in one Source that a request links to.
 const THREADS_FOLLOWED: usize = 10;
@@ -45,6 +41,7 @@ impl Concierge {
             return Err(Error::Invalid(format!("after may name at most {} tickets", limits::AFTER)));
         }
         let mut ask = ask.clone();
+        self.scrub([&mut ask.text].into_iter().chain(&mut ask.title)).await?;
         if let Some(name) = &mut ask.project {
             *name = project::named(&self.projects().await?, name)?.0.clone();
         }
@@ -97,25 +94,30 @@ impl Concierge {
             }
         };
         if let Some(filer) = filer {
-            draft.write(Write::ForgetAsks { router: filer.clone(), before: draft.now - REPEAT_WINDOW });
-            let memo = AskMemo { router: filer.clone(), digest: fingerprint(ask), ticket_id, at: draft.now };
-            draft.write(Write::RememberAsk(memo));
+            draft.write(Write::ForgetAsks { router: filer.clone(), before: draft.now - repeats::WINDOW });
+            for digest in [fingerprint(ask)].into_iter().chain(self.call.clone()) {
+                let memo = AskMemo { router: filer.clone(), digest, ticket_id: ticket_id.clone(), at: draft.now };
+                draft.write(Write::RememberAsk(memo));
+            }
         }
         self.commit(draft).await?;
         Ok((routed, batch))
     }
 
     async fn destination(&self, filer: Option<&RouterId>, ask: &Ask) -> Result<Destination, Error> {
+        if let Some((filer, call)) = filer.zip(self.call.as_deref())
+            && let Some(id) = self.just_asked(filer, call).await?
+        {
+            return Ok(Destination::Repeat(self.ticket(&id).await?));
+        }
         if let Some(id) = &ask.ticket_id {
             return Ok(Destination::Join(self.ticket(id).await?));
         }
-        if let Some(filer) = filer.filter(|_| !ask.new) {
-            let memo = self.store().ask_memo(filer, &fingerprint(ask)).await?;
-            if let Some(memo) = memo.filter(|memo| self.ports.clock.now().since(memo.at) < REPEAT_WINDOW)
-                && let Some(ticket) = self.if_open(&memo.ticket_id).await?
-            {
-                return Ok(Destination::Repeat(ticket));
-            }
+        if let Some(filer) = filer.filter(|_| !ask.new)
+            && let Some(id) = self.just_asked(filer, &fingerprint(ask)).await?
+            && let Some(ticket) = self.if_open(&id).await?
+        {
+            return Ok(Destination::Repeat(ticket));
         }
         if never_joins(ask) {
             return Ok(Destination::New { near: Vec::new() });
@@ -129,6 +131,12 @@ impl Concierge {
         Ok(routing::by_artefact(&wanted, ask.project.as_deref(), &near)
             .cloned()
             .map_or(Destination::New { near }, Destination::Join))
+    }
+
+    /// The Ticket that the ask or the call with that digest has just led to.
+    async fn just_asked(&self, filer: &RouterId, digest: &str) -> Result<Option<TicketId>, Error> {
+        let memo = self.store().ask_memo(filer, digest).await?;
+        Ok(memo.filter(|memo| self.ports.clock.now().since(memo.at) < repeats::WINDOW).map(|memo| memo.ticket_id))
     }
 
     async fn by_quoted_thread(&self, text: &str) -> Result<Option<Ticket>, Error> {

@@ -11,11 +11,14 @@ use concierge_ports::store::traits::TicketQuery;
 
 use crate::concierge::{Concierge, retrying};
 use crate::router::control;
-use crate::ticket::{holds, view};
+use crate::ticket::{holds, repeats, view};
 
 impl Concierge {
     pub(crate) async fn take_control(&self, caller: &Caller, control: &Control) -> Result<Controlled, Error> {
         let by = self.as_router(caller).await?;
+        let mut control = control.clone();
+        self.scrub(&mut control.reason).await?;
+        let control = &control;
         let message = match (&control.ticket_id, control.action) {
             (Some(id), ControlAction::Dismiss) if self.store().alert(id.as_str()).await?.is_some() => {
                 holds::require_operator(caller.is_attended(), "dismiss an alert")?;
@@ -43,12 +46,13 @@ impl Concierge {
     ) -> Result<Controlled, Error> {
         let (mut ticket, mut global) = (self.ticket(id).await?, self.global_state().await?);
         let mut draft = self.draft();
-        let message = match action {
-            ControlAction::Cancel => control::cancel(&mut draft, &mut ticket, reason.as_deref(), by),
-            ControlAction::Pause => control::pause(&mut draft, &mut ticket),
-            ControlAction::Resume => control::resume(&mut draft, &mut ticket, &mut global, is_attended),
-            ControlAction::Dismiss => control::dismiss(&mut draft, &mut ticket),
-        }?;
+        let message = repeats::once(&mut draft, &mut ticket, self.call.as_deref(), |draft, ticket| match action {
+            ControlAction::Cancel => control::cancel(draft, ticket, reason.as_deref(), by),
+            ControlAction::Pause => control::pause(draft, ticket),
+            ControlAction::Resume => control::resume(draft, ticket, &mut global, is_attended),
+            ControlAction::Dismiss => control::dismiss(draft, ticket),
+        })?;
+        let message = message.unwrap_or_else(|| "This call was carried out already.".into());
         self.commit(draft).await?;
         Ok(Controlled { message, ticket: Some(view::ticket(&ticket)) })
     }

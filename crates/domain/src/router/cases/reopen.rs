@@ -14,12 +14,14 @@ use crate::limits;
 use crate::router::handover::{self, Handover};
 use crate::supervision::lost_worker;
 use crate::ticket::ending::{self, TicketEnding};
-use crate::ticket::run_time;
+use crate::ticket::{repeats, run_time};
 
 impl Concierge {
     pub(crate) async fn ask_worker(&self, caller: &Caller, id: &TicketId) -> Result<StatusRequested, Error> {
         self.as_router(caller).await?;
-        let (ticket, ()) = self.change_ticket(id, |draft, ticket| Ok(lost_worker::ask(draft, ticket)?)).await?;
+        let call = self.call.as_deref();
+        let (ticket, _) =
+            self.change_ticket(id, |draft, ticket| Ok(repeats::once(draft, ticket, call, lost_worker::ask)?)).await?;
         Ok(StatusRequested {
             ticket_id: ticket.id,
             nudged: true,
@@ -38,7 +40,8 @@ impl Concierge {
         }
         reopen.leads.iter().try_for_each(|lead| limits::at_most("a lead", lead, limits::LEAD_CHARS))?;
         reopen.task.iter().try_for_each(|task| limits::required_text("task", task))?;
-        let artifacts = self.ports.workspace.names(&self.ticket(&reopen.ticket_id).await?.id).await?;
+        let mut artifacts = self.ports.workspace.names(&self.ticket(&reopen.ticket_id).await?.id).await?;
+        self.scrub(reopen.leads.iter_mut().chain(&mut reopen.task).chain(&mut artifacts)).await?;
         let new = retrying(|| self.replace(&reopen, &artifacts, by.as_ref(), caller.is_attended())).await?;
         Ok(Reopened {
             message: format!("{} is reopened as {}.", reopen.ticket_id, new.id),
@@ -77,7 +80,7 @@ impl Concierge {
             (None, None) => self.request_of(&old).await?,
         };
         let handover = Handover {
-            task: &task,
+            task: &draft.scrubbed(&task),
             directory: &self.directory_of(&old),
             files,
             leads: &reopen.leads,

@@ -17,8 +17,9 @@ use crate::change::draft::Draft;
 use crate::concierge::{Concierge, endpoint, retrying};
 use crate::projects::{lineage, project};
 use crate::sources::gate::{self, Admitted};
-use crate::sources::{assessment, instance, to_ticket};
+use crate::sources::{assessment, instance, muting, to_ticket};
 use crate::text::scrub;
+use crate::text::secrets::KnownSecrets;
 
 #[async_trait]
 impl Intake for Concierge {
@@ -34,17 +35,17 @@ impl Intake for Concierge {
     }
 
     async fn receive(&self, access: &Access, mut event: Event, mut cursor: Option<String>) -> Result<Receipt, Error> {
-        // Names come back in the answer, where blanking another Source's secret would confirm a guess at it.
-        let own = access.secret.as_slice();
-        let names = [&mut event.id, &mut event.thread].into_iter().chain(&mut event.actor).chain(&mut cursor);
-        names.chain(&mut event.url).for_each(|name| scrub::secrets(own, name));
-        scrub::secrets_in_json(own, &mut event.meta);
-        scrub::secrets_in_json(own, &mut event.address);
-        let all = [own, &self.secrets_but(Some(&access.source.id)).await?].concat();
-        let mut background = to_ticket::bounded(&event.background);
-        let texts = background.iter_mut().map(|remark| &mut remark.text).chain([&mut event.text]);
+        // These come back in the answer and in replies, where blanking another Source's secret would confirm a guess.
+        let own = KnownSecrets::only(access.secret.as_ref());
+        let names = [&mut event.id, &mut event.thread].into_iter().chain(&mut cursor);
+        names.for_each(|name| scrub::secrets(&own, name));
+        scrub::secrets_in_json(&own, &mut event.address);
+
+        let all = self.known_secrets_after(Some(access)).await?;
+        let texts = [&mut event.text].into_iter().chain(&mut event.actor).chain(&mut event.url);
         texts.for_each(|text| scrub::secrets(&all, text));
-        event.background = background.into();
+        scrub::secrets_in_json(&all, &mut event.meta);
+        event.background = to_ticket::bounded(&all, &event.background).into();
 
         match self.take_in(&access.source, &event, cursor.as_ref()).await {
             Err(Error::Store(StoreError::Conflict)) => {}
@@ -89,6 +90,7 @@ impl Concierge {
         let earlier = self.store().trigger(&trigger.id).await?.map(|earlier| earlier.disposition);
         let mut followers = self.store().followers(&trigger.thread_key).await?;
         let scope = self.scope(source, &event.address);
+        let was_told_muted = muting::is_told(&followers.thread);
         let gated = event.refusal.map_or_else(
             || gate::admit_new(&source.common().policy, scope, &trigger, &event.nature, &mut followers),
             Err,
@@ -96,6 +98,9 @@ impl Concierge {
         let refusal = gated.as_ref().err().copied().filter(|_| earlier != Some(Disposition::Stored));
         let mut ticket_ids = Vec::new();
         if let (None, Ok(admitted)) = (earlier, &gated) {
+            if was_told_muted && !muting::is_told(&followers.thread) {
+                muting::withdraw(&mut draft, &followers.thread);
+            }
             ticket_ids = self.follow_from(&mut draft, admitted, source, event, &mut followers).await?;
         }
         let outcome = match (refusal, earlier) {
@@ -114,6 +119,9 @@ impl Concierge {
                 } else {
                     Tally::Filtered
                 });
+            }
+            if refusal == Some(gate::THREAD_MUTED) {
+                muting::tell(&mut draft, &mut followers.thread);
             }
             if refusal == Some(gate::FOLLOW_UP_LIMIT) {
                 let key = &trigger.thread_key;
@@ -200,6 +208,6 @@ impl Concierge {
         let mut remarks: Vec<_> =
             others.map(|other| Remark { author: other.actor, text: other.text, at: other.at }).collect();
         remarks.reverse();
-        Ok(to_ticket::bounded(&remarks))
+        Ok(to_ticket::bounded(&self.secret_memory.recall(), &remarks))
     }
 }

@@ -13,7 +13,7 @@ use crate::change::draft::Draft;
 use crate::concierge::{Concierge, credentials, endpoint, retrying};
 use crate::projects::project;
 use crate::sources::instance;
-use crate::text::scrub;
+use crate::text::{scrub, secrets};
 use crate::ticket::view;
 
 const TRIGGERS_SHOWN: u32 = 10;
@@ -80,7 +80,7 @@ impl Concierge {
         retrying(|| async {
             let access = self.access(self.plan_source(new).await?).await.map_err(Error::Invalid)?;
             let mut source =
-                Source { token_fingerprint: access.secret.as_ref().map(scrub::fingerprint), ..access.source };
+                Source { token_fingerprint: access.secret.as_ref().map(secrets::fingerprint), ..access.source };
             self.store_source(&mut source, "source/upserted").await?;
             Ok(view::source(&source))
         })
@@ -149,7 +149,7 @@ impl Concierge {
         for mut source in self.store().sources().await?.into_iter().filter(|source| source.revision == 0) {
             // The old fingerprint shows four characters of any secret, however short.
             let secret = source.config["token"].as_str().map(Into::into).or(self.secret(&source).await.ok().flatten());
-            source.token_fingerprint = secret.as_ref().map(scrub::fingerprint).or(source.token_fingerprint);
+            source.token_fingerprint = secret.as_ref().map(secrets::fingerprint).or(source.token_fingerprint);
             instance::adopt(&mut draft, &mut source);
         }
         self.commit(draft).await

@@ -12,9 +12,9 @@ use concierge_ports::records::installation::Tally;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::trigger::Trigger;
 use concierge_ports::store::traits::TriggerQuery;
-use secrecy::SecretString;
 
 use crate::concierge::Concierge;
+use crate::text::secrets::KnownSecrets;
 use crate::text::{self, fence, scrub};
 
 impl Concierge {
@@ -59,7 +59,7 @@ fn source_line(Source { id, kind, enabled, cursor, health, token_fingerprint, ..
     SourceLine { id, kind, enabled, cursor, health, token: token_fingerprint }
 }
 
-fn trigger_line(trigger: &Trigger, secrets: &[SecretString]) -> TriggerLine {
+fn trigger_line(trigger: &Trigger, secrets: &KnownSecrets) -> TriggerLine {
     let mut id = trigger.id.clone();
     scrub::secrets(secrets, &mut id.0);
     TriggerLine {
@@ -71,7 +71,7 @@ fn trigger_line(trigger: &Trigger, secrets: &[SecretString]) -> TriggerLine {
         addressed: trigger.addressed,
         disposition: trigger.disposition,
         reason: trigger.reason.clone(),
-        text: fence::trigger(trigger, &text::summarize(&trigger.text, 120)),
+        text: fence::trigger(trigger, &text::summarize(&scrub::without_secrets(secrets, &trigger.text), 120)),
     }
 }
 

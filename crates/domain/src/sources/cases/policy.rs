@@ -23,6 +23,8 @@ impl Concierge {
     pub async fn set_policy(&self, text: &str, origin: &str) -> Result<Policy, Error> {
         limits::required_text("the policy's text", text)?;
         limits::at_most("the policy", text, limits::POLICY_CHARS)?;
+        let text = self.scrubbed(text).await?;
+        let text = text.as_str();
         retrying(|| async {
             let mut policy = self.policy().await?;
             let mut draft = self.draft();

@@ -13,7 +13,6 @@ use concierge_ports::store::error::StoreError;
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
 use crate::sources::{instance, pull_request_end};
-use crate::text::scrub;
 
 /// How long to leave a Source that cannot be used.
 const UNUSABLE: Duration = Duration::from_mins(1);
@@ -46,7 +45,6 @@ impl Concierge {
             }
             Ok(access) => {
                 let mut round = kind.poll(&access, &self.followed(source).await?).await;
-                round.problem.iter_mut().for_each(|problem| scrub::secrets(access.secret.as_slice(), problem));
                 (stored, filtered) = self.take_round(&access, &mut round).await?;
                 round
             }

@@ -5,6 +5,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::incident::Service;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::tokens::Tokens;
+use concierge_ports::store::error::StoreError;
 
 use crate::concierge::caller::Role;
 use crate::concierge::{Concierge, retrying};
@@ -39,9 +40,15 @@ impl Concierge {
             if before_a_call && is_at_work(&ticket) {
                 budget::enforce(&mut draft, &mut ticket, &global);
             }
-            self.commit(draft).await?;
+            // The shim takes an error for a yes, so nothing more is tried on a store that has just failed.
+            let (may_spend, answered_by) = match self.commit(draft).await {
+                Err(Error::Store(error)) if before_a_call && error != StoreError::Conflict => {
+                    (budget::allows_unrecorded(&self.settings, &ticket, self.ports.clock.now()), None)
+                }
+                outcome => outcome.map(|()| (true, answered_by))?,
+            };
             // The operator may talk to any worker, also one that has finished.
-            Ok((is_at_work(&ticket) || caller.is_attended(), answered_by))
+            Ok((may_spend && is_at_work(&ticket) || caller.is_attended(), answered_by))
         })
         .await?;
         if let Some(model) = answered_by {

@@ -68,7 +68,7 @@ impl Concierge {
             AfterTurn::Refused(error) => {
                 turn_end::forgive_errors_before_work(ticket, seen);
                 let (mut installation, words) =
-                    (self.store().standing().await?, self.without_secrets(&error.to_string()).await?);
+                    (self.store().standing().await?, self.scrubbed(&error.to_string()).await?);
                 let model = self.model_of(ticket).await?;
                 waiting::refused(draft, &mut installation, ticket, &model, &words, waiting::setback_of(&error));
             }

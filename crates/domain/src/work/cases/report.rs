@@ -7,11 +7,12 @@ use concierge_ports::inbound::views::answers::Reported;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::Ticket;
 
+use crate::change::draft::Draft;
 use crate::change::{prompts, steps};
 use crate::concierge::{Concierge, retrying};
 use crate::reference::Reference;
-use crate::text::{self, scrub};
-use crate::ticket::view;
+use crate::text;
+use crate::ticket::{repeats, view};
 use crate::work::report::{self, Findings};
 
 impl Concierge {
@@ -24,16 +25,18 @@ impl Concierge {
         }
         report::validate(new)?;
         // A worker can read a token file, but what it says of one is not kept.
-        let (secrets, mut new) = (self.known_secrets().await?, new.clone());
+        let mut new = new.clone();
         let texts =
             [&mut new.summary].into_iter().chain(&mut new.next).chain(&mut new.workspace).chain(&mut new.evidence);
-        texts.for_each(|text| scrub::secrets(&secrets, text));
+        self.scrub(texts).await?;
         let new = &new;
         let (ticket, closed_by) = retrying(|| async {
             let mut ticket = self.ticket(&own).await?;
             let findings = Findings { is_attended: caller.is_attended(), ..self.look_into(&ticket, new).await? };
             let mut draft = self.draft();
-            let closed_by = report::apply(&mut draft, &mut ticket, new, &findings)?;
+            let apply = |draft: &mut Draft, ticket: &mut Ticket| report::apply(draft, ticket, new, &findings);
+            let call = self.call.as_deref().map(|call| repeats::of_worker(&ticket, call));
+            let closed_by = repeats::once(&mut draft, &mut ticket, call.as_deref(), apply)?.flatten();
             self.commit(draft).await?;
             Ok((ticket, closed_by))
         })

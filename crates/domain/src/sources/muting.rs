@@ -1,0 +1,33 @@
+//! Telling the operator that a Thread takes no more messages from bots.
+
+use concierge_ports::records::trigger::Thread;
+use concierge_ports::store::change::Write;
+
+use crate::change::draft::Draft;
+use crate::sources::gate::BOT_EXCHANGES;
+
+fn alert_id(thread: &Thread) -> String {
+    format!("muted:{}", thread.key)
+}
+
+pub fn is_told(thread: &Thread) -> bool {
+    thread.state.bot_streak > BOT_EXCHANGES
+}
+
+/// Once for each muting, so that a bot that goes on cannot bring back an alert that was dismissed.
+pub fn tell(draft: &mut Draft, thread: &mut Thread) {
+    if !is_told(thread) {
+        thread.state.bot_streak += 1;
+        let detail = format!(
+            "Thread {} is muted for bots, since only bots have written there for a while. What they write starts \
+             nothing until a listed person writes there.",
+            thread.key
+        );
+        draft.raise(alert_id(thread), "thread-muted", detail);
+        draft.save_thread(thread);
+    }
+}
+
+pub fn withdraw(draft: &mut Draft, thread: &Thread) {
+    draft.write(Write::ClearAlert(alert_id(thread)));
+}
