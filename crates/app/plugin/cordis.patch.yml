@@ -1,3 +1,5 @@
 - insert:
     - id: concierge
       name: dsh-concierge
+    - id: concierge-stand-in
+      name: dsh-concierge/stand-in

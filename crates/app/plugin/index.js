@@ -6,26 +6,25 @@ import { Endpoints } from './shim/endpoints.js'
 import { Engine, reason, say } from './shim/engine.js'
 import { LeaseGuard } from './shim/lease.js'
 import { complete, nameModel } from './shim/model.js'
+import { missingFromAgent, missingFromServices, SERVICES, whenBooted } from './shim/needs.js'
 import { Panel } from './shim/panel.js'
-import { harnessVersion, installPreset, probeSandbox } from './shim/setup.js'
+import { helloFrom, installPreset, probeSandbox } from './shim/setup.js'
 import { Sessions } from './shim/sessions.js'
 import { keepGitOutOf } from './shim/snapshots.js'
 import { installTools } from './shim/tools.js'
 import { superviseWorkers } from './shim/workers.js'
+import { dismissStandIn } from './stand-in.js'
 
 export const name = 'dsh-concierge'
-export const inject = [
-  'tools', 'agents', 'sessions', 'sessionController', 'agentPresets', 'agentDefaultModel', 'permissionPresets',
-  'workspaceRegistry', 'llm',
-]
+export const inject = SERVICES
 
 /** @param {Harness.Context} ctx @param {unknown} config */
 export async function apply(ctx, config) {
-  const hello = { config: config ?? null, dsh_home: ctx.get('dshHomePath')?.(), harness_version: harnessVersion(ctx) }
+  await dismissStandIn()
   /** Unset until an engine has answered. @type {Sessions | undefined} */
   let sessions
   /** @type {Engine} */
-  const engine = new Engine(hello, welcome => {
+  const engine = new Engine(helloFrom(ctx, config), welcome => {
     sessions = new Sessions(ctx, welcome.report_tools, () => engine.tell('sessions_changed', null))
     if (welcome.panel) panel.open(ctx, welcome.panel)
     panel.followWorkers(ctx, welcome.worker_prefix)
@@ -64,8 +63,12 @@ async function install(ctx, engine, sessions, welcome) {
   const commands = new Commands(ctx, sessions)
   // The next engine takes the same steps again.
   engine.onEnd.push(() => commands.endAll())
+  /** @param {string[]} missing */
+  const refuseFor = missing => void (engine.reportMissing(missing) && sessions.stopAll())
+  ctx.on('agent/created', ({ agent }) => refuseFor(missingFromAgent(agent)))
   // No Session is touched until every plugin has loaded, since a worker needs their presets and providers.
   whenBooted(ctx, () => {
+    refuseFor([...missingFromServices(ctx), ...ctx.agents.list().flatMap(missingFromAgent)])
     engine.serve({
       prompt_worker: params => sessions.promptWorker(params),
       stop_worker: params => sessions.stopWorker(params),
@@ -79,13 +82,6 @@ async function install(ctx, engine, sessions, welcome) {
     })
     void probeSandbox(ctx).then(problem => engine.reportCondition('sandbox', problem))
   })
-}
-
-/** @param {Harness.Context} ctx @param {() => void} then */
-function whenBooted(ctx, then) {
-  const boot = ctx.get('appReady')
-  if (boot) ctx.effect(() => boot.onReady(then))
-  else then()
 }
 
 export default { name, inject, apply }

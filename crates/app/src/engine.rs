@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use concierge_domain::Concierge;
-use concierge_dsh::{Bridge, Core, Welcome};
+use concierge_dsh::{Bridge, Core, Hello, Welcome};
 use concierge_sqlite::EngineLock;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
 use crate::config::{self, Reading};
 use crate::database::{self, Database, Server};
-use crate::last_start::LastStart;
+use crate::last_start::{LastStart, unfit_harness};
 use crate::{endpoints, failures, launcher, lease, logging, panel, wiring};
 
 struct Started {
@@ -33,16 +33,17 @@ pub async fn serve() -> anyhow::Result<()> {
     }
     tracing::info!(version = env!("CARGO_PKG_VERSION"), harness = hello.harness_version, "starting");
     reading.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    // With a wrong config the state directory may be the wrong one, so the launcher keeps its aim.
-    let aim = launcher::aim(&hello.dsh_home).filter(|_| !reading.errors.is_empty()).unwrap_or(state_dir.clone());
-    if let Err(error) = LastStart::new(hello.harness_version.clone(), &reading).save(&aim) {
+    // With a wrong config, or the stand-in's empty one, the state directory may be wrong. So the launcher keeps its aim.
+    let is_refused = !reading.errors.is_empty() || !hello.missing.is_empty();
+    let aim = launcher::aim(&hello.dsh_home).filter(|_| is_refused).unwrap_or(state_dir.clone());
+    if let Err(error) = LastStart::new(&hello, &reading).save(&aim) {
         tracing::warn!(%error, "`concierge doctor` will not know of this start");
     }
     messages.push(match launcher::leave(&hello.dsh_home, &aim) {
         Ok(launcher) => format!("command line: {}", launcher.display()),
         Err(error) => format!("the launcher for the command line could not be written: {error}"),
     });
-    panel::serve(&bridge, &reading, &hello.dsh_home, &state_dir);
+    panel::serve(&bridge, &reading, &hello, &state_dir);
     let welcome = Welcome {
         router_preset_id: reading.config.router_preset_id.clone(),
         projects: reading.config.settings.projects.keys().cloned().collect(),
@@ -54,7 +55,7 @@ pub async fn serve() -> anyhow::Result<()> {
     let work = async {
         let mut welcome = Some(welcome);
         loop {
-            let attempt = || start(&bridge, &state_dir, &reading, &hello.config);
+            let attempt = || start(&bridge, &state_dir, &reading, &hello);
             run(&bridge, keep_trying(&bridge, welcome.take(), attempt).await).await?;
         }
     };
@@ -131,8 +132,11 @@ async fn start(
     bridge: &Bridge,
     state_dir: &Path,
     reading: &Reading,
-    raw: &serde_json::Value,
+    hello: &Hello,
 ) -> anyhow::Result<Started> {
+    if let Some(problem) = unfit_harness(&hello.missing) {
+        bail!(problem);
+    }
     if !reading.errors.is_empty() {
         bail!("{}. Correct the row `concierge` in the profile's cordis.patch.yml", reading.errors.join("; "));
     }
@@ -146,7 +150,7 @@ async fn start(
     let (store, key) = (Database::open(state_dir, server.as_ref()).await?, wiring::stored_config(&settings.host));
     let (core, kinds) = wiring::assemble(state_dir, &store, Arc::new(bridge.clone()), settings).await?;
     let safe_until = lease::renew(&core, bridge).await?.1;
-    core.remember(&key, config::known_part(raw).to_string()).await?;
+    core.remember(&key, config::known_part(&hello.config).to_string()).await?;
     core.recover().await?;
     Ok(Started { endpoints: endpoints::router(&core, &kinds), core, store, safe_until, _lock: lock })
 }

@@ -4,17 +4,27 @@
 use std::path::Path;
 use std::{env, fs, io};
 
+use concierge_dsh::Hello;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Reading;
 use crate::whole_file;
 
 const FILE: &str = "last-start.json";
+/// The version that the tests run in.
+pub const TESTED_HARNESS: &str = "0.2.1-rc.2";
+
+/// Why nothing may run in a Harness that lacks these, if it lacks any.
+pub fn unfit_harness(missing: &[String]) -> Option<String> {
+    let advice = format!("Upgrade the plugin, or use DeepSeek Harness {TESTED_HARNESS} with the profile `web`");
+    (!missing.is_empty()).then(|| format!("this Harness lacks {}. {advice}", missing.join(", ")))
+}
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct LastStart {
     pub harness_version: Option<String>,
+    pub missing_from_harness: Vec<String>,
     pub config_errors: Vec<String>,
     pub config_warnings: Vec<String>,
     /// Only the names. The Harness's environment, where `tokenEnv` is looked up, is not the command line's.
@@ -22,10 +32,11 @@ pub struct LastStart {
 }
 
 impl LastStart {
-    pub fn new(harness_version: Option<String>, reading: &Reading) -> Self {
+    pub fn new(hello: &Hello, reading: &Reading) -> Self {
         let filled = env::vars_os().filter(|(_, value)| !value.is_empty());
         Self {
-            harness_version,
+            harness_version: hello.harness_version.clone(),
+            missing_from_harness: hello.missing.clone(),
             config_errors: reading.errors.clone(),
             config_warnings: reading.warnings.clone(),
             variables: filled.filter_map(|(name, _)| name.into_string().ok()).collect(),

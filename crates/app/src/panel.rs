@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use concierge_dsh::{Bridge, PRESET_VERSION};
+use concierge_dsh::{Bridge, Hello, PRESET_VERSION};
 use concierge_panel::{Cause, Engine, Preset, Setup};
 use tokio::sync::watch::Receiver;
 use tokio::time::sleep;
@@ -15,15 +15,19 @@ use crate::launcher;
 const REST: Duration = Duration::from_millis(250);
 
 /// Call it before the core is started, so that the panel can say why that fails.
-pub fn serve(bridge: &Bridge, reading: &Reading, dsh_home: &Path, state_dir: &Path) {
+pub fn serve(bridge: &Bridge, reading: &Reading, hello: &Hello, state_dir: &Path) {
     let setup = Setup {
         language: reading.config.settings.language,
         actions: reading.config.settings.panel_actions,
-        launcher: launcher::command(dsh_home),
+        launcher: launcher::command(&hello.dsh_home),
         logs: state_dir.join("logs").display().to_string(),
         warnings: reading.warnings.clone(),
     };
-    let cause = if reading.errors.is_empty() { Cause::Start } else { Cause::Config };
+    let cause = match (hello.missing.is_empty(), reading.errors.is_empty()) {
+        (false, _) => Cause::Harness,
+        (true, false) => Cause::Config,
+        (true, true) => Cause::Start,
+    };
     let engine = bridge.clone();
     bridge.set_panel_routes(concierge_panel::routes(), concierge_panel::BODY_BYTES);
     bridge.set_panel(concierge_panel::router(move || {

@@ -51,6 +51,8 @@ pub struct Setup {
 pub enum Cause {
     /// The config has a wrong value.
     Config,
+    /// The Harness lacks something that the plugin relies on.
+    Harness,
     /// The engine cannot start for another reason, and keeps trying.
     Start,
     /// The engine's process is not there. Only the shim says this.
@@ -88,7 +90,7 @@ pub struct Failure {
 impl Failure {
     pub fn new(cause: Cause, message: impl ToString) -> Self {
         let (status, code) = match cause {
-            Cause::Config | Cause::Start | Cause::Stopped | Cause::Failed => {
+            Cause::Config | Cause::Harness | Cause::Start | Cause::Stopped | Cause::Failed => {
                 (StatusCode::INTERNAL_SERVER_ERROR, "concierge/panel-failed")
             }
             Cause::ReadOnly => (StatusCode::FORBIDDEN, "concierge/read-only"),

@@ -22,7 +22,7 @@ async fn findings(doctor: &mut tokio::process::Command) -> Result<Vec<String>> {
 }
 
 /// Waits for a check that starts so, and wants the words in it.
-async fn finds(harness: &Harness, start: &str, words: &[&str]) -> Result<()> {
+pub async fn finds(harness: &Harness, start: &str, words: &[&str]) -> Result<()> {
     let found = eventually(&format!("doctor to say {start:?}"), async || {
         Ok(findings(&mut harness.cli().command()).await?.into_iter().find(|line| line.starts_with(start)))
     })

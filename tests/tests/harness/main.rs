@@ -12,6 +12,7 @@ mod identity;
 mod install;
 mod limits;
 mod main_job;
+mod needs;
 mod panel;
 mod projects;
 mod recovery;

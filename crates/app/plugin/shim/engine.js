@@ -135,6 +135,15 @@ export class Engine {
     this.tell('condition', { condition, problem })
   }
 
+  /** If this is news, the engine is ended, and the next refuses to work. Returns whether it is. @param {string[]} missing */
+  reportMissing(missing) {
+    const known = this.#hello.missing
+    if (missing.every(name => known.includes(name))) return false
+    this.#hello = { ...this.#hello, missing: [...new Set([...known, ...missing])] }
+    void this.#end()
+    return true
+  }
+
   /** @param {string} method @param {unknown} params */
   async #answer(method, params) {
     const handler = this.#early[method] ?? (await this.#handlers.promise)[method]

@@ -1,4 +1,5 @@
 // The part of DeepSeek Harness 0.2.1 that the shim uses. Its wheel ships no declarations.
+// `needs.js` looks for each of these members at start.
 
 declare namespace Harness {
   type Off = () => void
@@ -42,6 +43,7 @@ declare namespace Harness {
 
   type Stream = { text: string; spillPath?: string }
   type Ran = { exitCode: number | null; stdout: Stream; stderr: Stream }
+  type Fiber = { dispose(): Promise<void> }
   type AgentHandle = { agent: Agent; dispose(): Promise<void> }
   type Execution = { name: string; callId: string; arguments: unknown; agent?: Agent; concludeTurn(): void }
 
@@ -98,12 +100,18 @@ declare namespace Harness {
     }
   }
 
-  interface Context {
+  interface Context extends Services {
+    plugin(apply: (scope: Context) => unknown): Fiber
     inject<K extends keyof Injected>(names: K[], then: (scope: Context & Pick<Injected, K>) => unknown): void
     effect(setup: () => () => unknown): void
     on<K extends keyof Events>(name: K, listener: (...args: Events[K]) => unknown, options?: { prepend: boolean }): Off
     parallel(name: 'workspace/session-stop', request: { sessionId: string }): Promise<void>
     get<K extends keyof Optional>(name: K): Optional[K] | undefined
+    get(name: string): unknown
+  }
+
+  /** The plugin starts only once the Harness has all of these. */
+  interface Services {
     tools: { register(tool: Tool): Off; restrict(rule: { allow?: string[]; deny?: string[] }): Off }
     agents: {
       get(id: string): Agent | undefined
@@ -116,8 +124,8 @@ declare namespace Harness {
       create(request: { sessionId: string; cwd: string; agentPreset: string }): Promise<unknown>
       rename(request: { sessionId: string; title: string }): Promise<unknown>
       resolveAgent(id: string): Promise<{ agent?: Agent; error?: { code: string; message: string } }>
-      inspect(id: string): Promise<{ meta: Header; events: Event[] }>
     }
+    sessionQuery: { readSession(id: string): Promise<{ session: Header; events: Event[] }> }
     agentPresets: {
       register(preset: object): Promise<Off>
       list(): Promise<{ id: string; broken?: unknown }[]>

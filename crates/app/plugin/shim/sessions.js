@@ -20,6 +20,8 @@ export class Sessions {
   /** @type {WeakMap<Harness.Agent, number>} */ #chunks = new WeakMap()
   /** @type {WeakMap<Harness.Agent, Wire.Worker['environment']>} */ #environments = new WeakMap()
   /** @type {WeakMap<Harness.Session, Trail>} */ #trails = new WeakMap()
+  /** Those of unloaded Sessions. To read one, the Harness lists them all. @type {Map<string, string | undefined>} */
+  #parents = new Map()
   /** Workers in the middle of a stop, which must start no step. @type {Set<string>} */
   stopping = new Set()
   #moves = new EventEmitter().setMaxListeners(0)
@@ -53,7 +55,7 @@ export class Sessions {
     const line = []
     for (let id = agent.session.header.parentSession; id && !line.includes(id); ) {
       line.push(id)
-      id = (this.#ctx.agents.get(id)?.session.header ?? (await this.#inspect(id))?.meta)?.parentSession
+      id = await this.#parentOf(id)
     }
     return line
   }
@@ -127,7 +129,7 @@ export class Sessions {
 
   /** @param {Wire.Observe} params @returns {Promise<Wire.Observation>} */
   async observe({ session }) {
-    const stored = this.#ctx.agents.get(session) ? undefined : await this.#inspect(session)
+    const stored = this.#ctx.agents.get(session) ? undefined : await this.#read(session)
     const agent = this.#ctx.agents.get(session)
     const trail = agent ? this.trailOf(agent) : new Trail(this.#reportTools).extend(stored?.events ?? [], 0)
     const family = this.#family(session)
@@ -158,7 +160,13 @@ export class Sessions {
     // One that was parked in the inbox by a failed turn wakes nobody, so it is sent afresh.
     agent.inbox.remove(id)
     given.add(id)
-    agent[how]({ id, role: 'user', content: [{ type: 'text', text }], source: { kind: OURS } })
+    try {
+      agent[how]({ id, role: 'user', content: [{ type: 'text', text }], source: { kind: OURS } })
+    } catch (error) {
+      given.delete(id)
+      // From version 0.2.2, an Agent that is being unloaded refuses. The next attempt loads it again.
+      throw Object(error).code === 'AGENT_CLOSED' ? new Fault(Fault.NOT_YET, 'the Session is being unloaded') : error
+    }
   }
 
   /** @template T @param {string} session @param {() => Promise<T>} work */
@@ -189,11 +197,19 @@ export class Sessions {
   }
 
   /** @param {string} session */
-  #inspect(session) {
-    return this.#ctx.sessionController.inspect(session).catch(error => {
-      if (error?.constructor?.name !== 'ApiSessionNotFound') throw error
+  #read(session) {
+    return this.#ctx.sessionQuery.readSession(session).catch(error => {
+      if (error?.code !== 'SESSION_QUERY_SESSION_NOT_FOUND') throw error
       return undefined
     })
+  }
+
+  /** @param {string} session */
+  async #parentOf(session) {
+    const loaded = this.#ctx.agents.get(session)
+    if (loaded) return loaded.session.header.parentSession
+    if (!this.#parents.has(session)) this.#parents.set(session, (await this.#read(session))?.session.parentSession)
+    return this.#parents.get(session)
   }
 
   /** @param {Wire.Worker} worker */

@@ -3,6 +3,12 @@
 import { readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { reason, say } from './engine.js'
+import { missingFromServices } from './needs.js'
+
+/** @param {Harness.Context} ctx @param {unknown} config @returns {Wire.Hello} */
+export function helloFrom(ctx, config) {
+  return { config: config ?? null, dsh_home: ctx.get('dshHomePath')?.(), harness_version: harnessVersion(ctx), missing: missingFromServices(ctx) }
+}
 
 /** @param {Harness.Context} ctx @param {Wire.Preset} preset */
 export async function installPreset(ctx, preset) {
@@ -33,7 +39,7 @@ export async function probeSandbox(ctx) {
 }
 
 /** No service gives the version, but the profile knows where the Harness's manifest is. @param {Harness.Context} ctx */
-export function harnessVersion(ctx) {
+function harnessVersion(ctx) {
   try {
     return String(JSON.parse(readFileSync(ctx.get('profileContext')?.installAnchor ?? '', 'utf8')).version)
   } catch {

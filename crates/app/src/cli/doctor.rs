@@ -75,7 +75,7 @@ async fn examine(place: &Place, last_start: Option<&LastStart>, findings: &mut F
     findings.add("database", Level::Ok, installation.store.check().await?);
 
     let mut alerts = installation.core.situation().await?.alerts;
-    if last_start.is_some_and(|start| start.config_errors.is_empty()) {
+    if last_start.is_some_and(|start| start.config_errors.is_empty() && start.missing_from_harness.is_empty()) {
         harness::check_conditions(&alerts, findings);
     }
     sources::check(&installation.core, last_start, &mut alerts, findings).await?;

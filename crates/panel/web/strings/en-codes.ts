@@ -130,6 +130,7 @@ export const enCodes: typeof zhCodes = {
   },
   trouble: {
     config: ['The config is wrong, so the engine cannot start', "Correct the row `concierge` in the profile's `cordis.patch.yml`. The plugin reloads when you save it."],
+    harness: ['This Harness lacks something that the plugin needs', 'No work starts, and no Ticket is lost. Upgrade the plugin, or use the version of the Harness that the message names.'],
     start: ['The engine cannot start', 'Do as the message says. The engine tries again every few seconds, and `concierge doctor` can help.'],
     stopped: ['The engine is not running', "It is restarted when it ends, and no Ticket is lost. If this stays, look at the Harness's console and the logs."],
     failed: ['The data could not be read', 'It is tried again shortly. If this stays, run `concierge doctor`.'],

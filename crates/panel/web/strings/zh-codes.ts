@@ -134,6 +134,7 @@ export const zhCodes = {
   /** What is wrong, and what to do next. */
   trouble: each<Trouble['cause'], [string, string]>({
     config: ['配置有误，引擎无法启动', '在 profile 的 `cordis.patch.yml` 中改正 `concierge` 一行。保存后插件会自动重新加载。'],
+    harness: ['当前的 Harness 缺少插件所需的功能', '不会开始任何工作，工单也不会丢失。请升级插件，或改用下面说明中的 Harness 版本。'],
     start: ['引擎无法启动', '按下面的说明处理。引擎每隔几秒会自动重试，也可以运行 `concierge doctor`。'],
     stopped: ['引擎没有在运行', '它退出后会被自动重启，工单不会丢失。如果一直如此，请查看 Harness 的控制台和日志。'],
     failed: ['无法读取数据', '稍后会自动重试。如果一直如此，请运行 `concierge doctor`。'],

@@ -15,6 +15,9 @@ pub struct Hello {
     #[ts(type = "string | undefined")]
     pub dsh_home: PathBuf,
     pub harness_version: Option<String>,
+    /// What the shim relies on and this Harness lacks, such as `sessionQuery.readSession`.
+    #[serde(default)]
+    pub missing: Vec<String>,
 }
 
 /// After an upgrade, the old shim reads this until the Harness restarts. So fields are only added.

@@ -3,19 +3,19 @@
 use concierge_ports::records::installation::Alert;
 
 use super::{Findings, Level};
-use crate::last_start::LastStart;
-
-/// The version that the tests run in.
-const TESTED: &str = "0.2.1-rc.2";
+use crate::last_start::{LastStart, TESTED_HARNESS as TESTED, unfit_harness};
 
 pub fn check_start(last_start: Option<&LastStart>, findings: &mut Findings) {
-    let Some(LastStart { harness_version, config_errors, config_warnings, .. }) = last_start else {
+    let Some(LastStart { harness_version, missing_from_harness, config_errors, config_warnings, .. }) = last_start else {
         let advice = format!(
             "no Harness has started the plugin here, so the config, the preset and the sandbox are unchecked. Install \
              it in DeepSeek Harness {TESTED}, start that, and look for `dsh-concierge:` on its console"
         );
         return findings.add("harness", Level::Warning, advice);
     };
+    if let Some(problem) = unfit_harness(missing_from_harness) {
+        return findings.add("harness", Level::Problem, problem);
+    }
     match harness_version.as_deref().unwrap_or("an unknown version") {
         TESTED => findings.add("harness", Level::Ok, TESTED),
         other => {
