@@ -9,6 +9,7 @@ import { complete, nameModel } from './shim/model.js'
 import { missingFromAgent, missingFromServices, SERVICES, whenBooted } from './shim/needs.js'
 import { Panel } from './shim/panel.js'
 import { helloFrom, installPreset, probeSandbox } from './shim/setup.js'
+import { Rounds } from './shim/rounds.js'
 import { Sessions } from './shim/sessions.js'
 import { keepGitOutOf } from './shim/snapshots.js'
 import { installTools } from './shim/tools.js'
@@ -21,11 +22,13 @@ export const inject = SERVICES
 /** @param {Harness.Context} ctx @param {unknown} config */
 export async function apply(ctx, config) {
   await dismissStandIn()
+  const hello = helloFrom(ctx, config)
   /** Unset until an engine has answered. @type {Sessions | undefined} */
   let sessions
   /** @type {Engine} */
-  const engine = new Engine(helloFrom(ctx, config), welcome => {
-    sessions = new Sessions(ctx, welcome.report_tools, () => engine.tell('sessions_changed', null))
+  const engine = new Engine(hello, welcome => {
+    const rounds = new Rounds(hello.run, welcome.worker_prefix)
+    sessions = new Sessions(ctx, rounds, welcome.report_tools, () => engine.tell('sessions_changed', null))
     if (welcome.panel) panel.open(ctx, welcome.panel)
     panel.followWorkers(ctx, welcome.worker_prefix)
     return install(ctx, engine, sessions, welcome)
@@ -59,6 +62,7 @@ async function install(ctx, engine, sessions, welcome) {
   keepGitOutOf(ctx, welcome.workers_directory)
   await installTools(ctx, engine, sessions, welcome)
   superviseWorkers(ctx, engine, sessions, welcome)
+  sessions.rounds.markCommands(ctx)
   engine.reportCondition('preset', await installPreset(ctx, welcome.preset))
   const commands = new Commands(ctx, sessions)
   // The next engine takes the same steps again.

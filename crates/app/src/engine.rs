@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use crate::config::{self, Reading};
 use crate::database::{self, Database, Server};
 use crate::last_start::{LastStart, unfit_harness};
-use crate::{endpoints, failures, launcher, lease, logging, panel, wiring};
+use crate::{endpoints, failures, launcher, lease, leftovers, logging, panel, wiring};
 
 struct Started {
     core: Arc<Concierge>,
@@ -63,6 +63,10 @@ pub async fn serve() -> anyhow::Result<()> {
         outcome = work => outcome,
         () = bridge.closed() => Ok(()),
     };
+    // The plugin is unloaded or the Harness was killed. After a failure of ours, the workers go on.
+    if let (Ok(()), Some(run)) = (&outcome, &hello.run) {
+        leftovers::end_or_warn(run).await;
+    }
     tracing::info!(?outcome, "stopping");
     outcome
 }
@@ -141,6 +145,9 @@ async fn start(
         bail!("{}. Correct the row `concierge` in the profile's cordis.patch.yml", reading.errors.join("; "));
     }
     let lock = EngineLock::acquire(state_dir)?;
+    if let Some(run) = &hello.run {
+        leftovers::take_over(state_dir, run).await;
+    }
     let (server, mut settings) = (reading.config.server(), reading.config.settings.clone());
     Server::remember(server.as_ref(), state_dir).context("the command line could not be told of the database")?;
     // With SQLite, the lock tells two engines apart.

@@ -10,6 +10,7 @@ mod kinds;
 mod last_start;
 mod launcher;
 mod lease;
+mod leftovers;
 mod logging;
 mod panel;
 mod runner;

@@ -11,10 +11,12 @@ const EXPORT = {
 export class Commands {
   /** @type {Map<number, AbortController>} */ #running = new Map()
   #ctx
+  #rounds
 
   /** @param {Harness.Context} ctx @param {import('./sessions.js').Sessions} sessions */
   constructor(ctx, sessions) {
     this.#ctx = ctx
+    this.#rounds = sessions.rounds
     ctx.effect(() => () => this.endAll())
     // The Harness lets a plugin add only variables named DSH_*, so the others go in front of the command.
     ctx.on('tools/execute', async (exec, next) => {
@@ -35,7 +37,7 @@ export class Commands {
     this.#running.set(id, ended)
     try {
       const spec = shell.resolve({
-        command, workdir: directory, env: environment,
+        command, workdir: directory, env: { ...environment, ...this.#rounds.markFor(directory) },
         // The Harness's own limit is ten minutes at most.
         onExpiry: 'none', signal: AbortSignal.any([ended.signal, limit]),
         sandboxPolicy: { mode: permission, workspaceRoot: directory },

@@ -134,6 +134,9 @@ declare namespace Harness {
     agentDefaultModel: { currentSelection(): { provider: string; model: string } }
     llm: { stream(request: object): AsyncIterable<Chunk> }
     permissionPresets: { set(session: Session, name: string): void }
+    shellEnv: {
+      register(contributor: { name: string; variables: object; resolve(exec: Execution): Record<string, string> }): Off
+    }
     workspaceRegistry: { archivedSessionIds: readonly string[]; unarchiveSession(id: string): Promise<void> }
   }
 }

@@ -15,6 +15,7 @@ const REQUIRED = {
   agentDefaultModel: { currentSelection: 1 },
   llm: { stream: 1 },
   permissionPresets: { set: 1 },
+  shellEnv: { register: 1 },
   workspaceRegistry: { archivedSessionIds: 1, unarchiveSession: 1 },
 }
 

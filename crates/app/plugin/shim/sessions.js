@@ -25,11 +25,13 @@ export class Sessions {
   /** Workers in the middle of a stop, which must start no step. @type {Set<string>} */
   stopping = new Set()
   #moves = new EventEmitter().setMaxListeners(0)
+  rounds
   #ctx
   #reportTools
 
-  /** @param {Harness.Context} ctx @param {string[]} reportTools @param {() => void} changed */
-  constructor(ctx, reportTools, changed) {
+  /** @param {Harness.Context} ctx @param {import('./rounds.js').Rounds} rounds @param {string[]} reportTools @param {() => void} changed */
+  constructor(ctx, rounds, reportTools, changed) {
+    this.rounds = rounds
     this.#ctx = ctx
     this.#reportTools = reportTools
     const moved = (/** @type {{ agent: Harness.Agent }} */ { agent }) => {
@@ -76,6 +78,7 @@ export class Sessions {
   promptWorker({ worker, prompt }) {
     return this.#inOrder(worker.session, async () => {
       if (this.#isArchived(worker.session)) throw new Fault(Fault.GONE, 'it was archived')
+      this.rounds.open.add(worker.session)
       const agent = this.#ctx.agents.get(worker.session) ?? (await this.#loadWorker(worker))
       this.#environments.set(agent, worker.environment)
       this.#ctx.permissionPresets.set(agent.session, worker.permission)
@@ -117,14 +120,16 @@ export class Sessions {
         await this.#handles.get(session)?.dispose()
         this.#handles.delete(session)
       } finally {
+        await this.rounds.end(session)
         this.stopping.delete(session)
       }
     })
   }
 
-  /** A reload unloads the workers anyway, but would leave their subagents running. */
+  /** Also those that the Harness has loaded. A reload unloads ours anyway, but would leave their subagents running. */
   async stopAll() {
-    await Promise.allSettled([...this.#handles.keys()].map(session => this.stopWorker({ session, manner: 'at_once' })))
+    const workers = new Set([...this.#handles.keys(), ...this.rounds.active()])
+    await Promise.allSettled([...workers].map(session => this.stopWorker({ session, manner: 'at_once' })))
   }
 
   /** @param {Wire.Observe} params @returns {Promise<Wire.Observation>} */

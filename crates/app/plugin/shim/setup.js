@@ -1,13 +1,20 @@
 // What the Harness must provide. Each async function returns what is wrong, or null.
 
+import { randomUUID } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { reason, say } from './engine.js'
 import { missingFromServices } from './needs.js'
 
-/** @param {Harness.Context} ctx @param {unknown} config @returns {Wire.Hello} */
+/** @param {Harness.Context} ctx @param {unknown} config @returns {Wire.Hello & { run: string }} */
 export function helloFrom(ctx, config) {
-  return { config: config ?? null, dsh_home: ctx.get('dshHomePath')?.(), harness_version: harnessVersion(ctx), missing: missingFromServices(ctx) }
+  return {
+    config: config ?? null,
+    dsh_home: ctx.get('dshHomePath')?.(),
+    harness_version: harnessVersion(ctx),
+    missing: missingFromServices(ctx),
+    run: randomUUID(),
+  }
 }
 
 /** @param {Harness.Context} ctx @param {Wire.Preset} preset */

@@ -29,7 +29,7 @@ use strum::VariantNames;
 
 use crate::database::{Database, Place};
 use crate::wiring::{self, NoHarness};
-use crate::{config, engine, launcher};
+use crate::{config, engine, launcher, leftovers};
 
 /// Hand work to DeepSeek Harness and walk away.
 #[derive(Parser)]
@@ -88,6 +88,9 @@ enum Command {
     /// Run as the engine. The Harness does this.
     #[command(hide = true)]
     Serve,
+    /// End the processes that a worker's round has left running. The Harness does this.
+    #[command(hide = true)]
+    EndCommands { round: String },
 }
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -103,6 +106,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let open = async || Installation::open(&place()?).await;
     match arguments.command {
         Command::Serve => engine::serve().await?,
+        Command::EndCommands { round } => leftovers::end(round).await?,
         Command::Doctor => return doctor::run(&place()?, output).await,
         Command::Db(command) => db::run(place()?, command, output).await?,
         Command::Host(command) => host::run(&open().await?, command, output).await?,

@@ -1,5 +1,6 @@
 //! What happens while nobody watches. Approvals and dialogs are in `command_line`, and `blocked` in `follow_ups`.
 
+mod leftovers;
 mod spending;
 mod stopping;
 

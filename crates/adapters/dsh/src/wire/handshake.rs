@@ -18,6 +18,8 @@ pub struct Hello {
     /// What the shim relies on and this Harness lacks, such as `sessionQuery.readSession`.
     #[serde(default)]
     pub missing: Vec<String>,
+    /// Random, and the same for each engine of one load of the shim. Version 1.0.0 sends none.
+    pub run: Option<String>,
 }
 
 /// After an upgrade, the old shim reads this until the Harness restarts. So fields are only added.
