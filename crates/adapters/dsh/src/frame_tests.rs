@@ -1,5 +1,7 @@
 //! Whatever comes down the pipe, and however it is cut, each sound message has its effect.
 
+use std::time::Duration;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -23,6 +25,24 @@ async fn answers(lines: &[Vec<u8>], chunk: usize, expected: usize) -> Vec<Value>
     }
     answers.sort_by_key(|answer| answer["id"].as_u64());
     answers
+}
+
+#[tokio::test]
+async fn a_request_that_panics_is_answered() {
+    async fn panics() {
+        panic!("on purpose")
+    }
+    let ((mut shim_writes, input), (output, shim_reads)) = (duplex(1 << 10), duplex(1 << 10));
+    shim_writes.write_all(&[HELLO, b"\n"].concat()).await.unwrap();
+    let bridge = Bridge::accept(input, output).await.unwrap().0;
+    bridge.set_panel(axum::Router::new().fallback(panics));
+
+    let call = json!({"id": 7, "method": "panel", "params": {"method": "GET", "url": "/", "headers": [], "body": ""}});
+    shim_writes.write_all(format!("{call}\n").as_bytes()).await.unwrap();
+    let mut written = BufReader::new(shim_reads).lines();
+    let line = tokio::time::timeout(Duration::from_secs(30), written.next_line()).await.unwrap().unwrap().unwrap();
+    let answer: Value = serde_json::from_str(&line).unwrap();
+    assert!(answer["id"] == 7 && answer["error"]["message"].to_string().contains("panicked"), "{answer}");
 }
 
 /// Bytes of any kind, scraps of JSON, a reply that nobody waits for, and nesting past the parser's limit.

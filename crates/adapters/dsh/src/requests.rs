@@ -1,7 +1,10 @@
 //! Answers the shim. Each request runs in a task of its own.
 
+use std::panic::AssertUnwindSafe;
+
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::signals::Condition;
+use futures_util::FutureExt;
 use serde_json::value::RawValue;
 
 use crate::wire::to_engine::{
@@ -9,6 +12,8 @@ use crate::wire::to_engine::{
 };
 use crate::wire::{Frame, Outcome};
 use crate::{Bridge, Core, http, tools};
+
+const PANICKED: &str = "dsh-concierge: the call panicked, which is a bug. Check whether it took effect";
 
 impl From<to_engine::Caller> for Caller {
     fn from(to_engine::Caller { id, ancestors, operator_turn }: to_engine::Caller) -> Self {
@@ -21,7 +26,11 @@ impl Bridge {
         let Some(method) = frame.method.take() else { return self.0.peer.settle(frame) };
         let bridge = self.clone();
         tokio::spawn(async move {
-            let outcome = to_engine::dispatch(&bridge, &method, frame.params).await;
+            let outcome = AssertUnwindSafe(to_engine::dispatch(&bridge, &method, frame.params)).catch_unwind().await;
+            let outcome = outcome.unwrap_or_else(|_| {
+                tracing::error!(method, "a request from the Harness panicked");
+                Err(PANICKED.into())
+            });
             match (frame.id, outcome.map_err(|error| error.to_string())) {
                 (Some(id), outcome) => bridge.0.peer.answer(id, outcome),
                 (None, Err(error)) => tracing::warn!(method, error, "a signal from the Harness was not stored"),
