@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { Trail } from '../../crates/app/plugin/shim/trail.js'
-import { answer, call, end, log, message, result, retry, start, step } from './events.mjs'
+import { answer, call, compaction, end, log, message, result, retry, start, step } from './events.mjs'
 
 const REPORT = 'superagent_report'
 const EMPTY = {
@@ -52,6 +52,7 @@ const ROWS = [
 
   ['tokens add up', [answer(USAGE), answer(USAGE)], { tokens: { input: 22, output: 14, cacheRead: 6 } }],
   ['writing the cache counts as input', [answer({ inputTokens: 1, outputTokens: 2, cacheWriteTokens: 40, totalTokens: 43 })], { tokens: { input: 41, output: 2, cacheRead: 0 } }],
+  ['compaction costs tokens too', [answer(USAGE), compaction(USAGE), compaction(undefined)], { tokens: { input: 22, output: 14, cacheRead: 6 } }],
   ['an answer with no usage costs nothing', [answer(undefined)], {}],
   ['a fork pays only for its own answers', [ours('a'), answer(USAGE), answer(USAGE)], { ...hasRead('a'), tokens: { input: 11, output: 7, cacheRead: 3 } }, 2],
 

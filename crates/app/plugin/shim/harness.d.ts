@@ -14,6 +14,7 @@ declare namespace Harness {
     | { type: 'turn/end'; data: { turn: number; reason: { kind: string; reason?: { kind: string }; error?: Failure } } }
     | { type: 'user/message'; data: Message }
     | { type: 'assistant/message'; data: { usage?: Usage } }
+    | { type: 'compaction/summary'; data: { usage?: Usage } }
     | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
     | { type: 'tool/result'; data: { message: { toolCallId: string; content: unknown } } }
 

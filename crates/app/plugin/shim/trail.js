@@ -12,6 +12,9 @@ export function addUsage(tokens, usage) {
   tokens.cacheRead += usage?.cacheReadTokens ?? 0
 }
 
+/** Compaction calls the model too. @param {Harness.Event} event */
+export const isModelCall = event => event.type === 'assistant/message' || event.type === 'compaction/summary'
+
 export class Trail {
   /** The ids of our messages that the model has seen. @type {Set<string>} */
   read = new Set()
@@ -44,7 +47,8 @@ export class Trail {
   }
 
   /** @param {Harness.Event} event @param {boolean} isOwn */
-  #fold({ type, data }, isOwn) {
+  #fold(event, isOwn) {
+    const { type, data } = event
     if (type === 'turn/start') {
       this.operatorTurn = false
     } else if (type === 'user/message' && data.source.kind === OURS) {
@@ -54,8 +58,8 @@ export class Trail {
       this.answered = false
     } else if (type === 'user/message') {
       this.operatorTurn ||= data.source.kind === 'user'
-    } else if (type === 'assistant/message' && isOwn) {
-      addUsage(this.tokens, data.usage)
+    } else if (isModelCall(event) && isOwn) {
+      addUsage(this.tokens, event.data.usage)
     } else if (type === 'tool/call') {
       const call = hash('sha1', data.name + data.arguments)
       if (call !== this.#last.call) this.repeats = 0

@@ -1,5 +1,7 @@
 // Nobody watches a worker. What would wait for a person is refused, and the engine meters each model call.
 
+import { isModelCall } from './trail.js'
+
 const FIRST = { prepend: true }
 
 /**
@@ -32,8 +34,8 @@ export function superviseWorkers(ctx, engine, sessions, { worker_prefix, dialog_
     const line = [agent.id, ...caller.ancestors]
     return line.some(id => id.startsWith(worker_prefix)) ? { caller, line, tokens: sessions.trailOf(agent).tokens } : undefined
   }
-  ctx.on('session/event', ({ id }, { type }) => {
-    const agent = type === 'assistant/message' && ctx.agents.get(id)
+  ctx.on('session/event', ({ id }, event) => {
+    const agent = isModelCall(event) && ctx.agents.get(id)
     // The totals are running ones, so the next makes up for one that is lost.
     if (agent) meterOf(agent).then(meter => meter && engine.tell('spent', meter)).catch(() => {})
   })
