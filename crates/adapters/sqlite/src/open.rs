@@ -34,6 +34,8 @@ pub(crate) enum Cause {
     Corrupt(String),
     #[error("another engine is using this state directory. Stop the other Harness, or give this one its own stateDir")]
     Locked,
+    #[error("SQLite cannot use WAL mode on this file system, only `{0}`. Choose a stateDir on a local disk")]
+    NoWal(String),
     #[error("{0}")]
     Sqlite(rusqlite::Error),
     #[error("{0}")]
@@ -80,7 +82,7 @@ pub fn writable(path: &Path, migrations: &[&str]) -> Result<Connection, Cause> {
         turn.lock()?;
         upgrade(&mut db, path, migrations)?;
     }
-    db.pragma_update(None, "journal_mode", "WAL")?;
+    use_wal(&db)?;
     db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     // Each Change's savepoint would otherwise be journalled to a temporary file.
     db.pragma_update(None, "temp_store", "MEMORY")?;
@@ -89,6 +91,12 @@ pub fn writable(path: &Path, migrations: &[&str]) -> Result<Connection, Cause> {
     db.pragma_update(None, "journal_size_limit", schema::JOURNAL_SIZE_LIMIT)?;
     tune(&db);
     Ok(db)
+}
+
+/// SQLite keeps its old mode, with no error, where it has no shared memory. Readers would then block the writer.
+fn use_wal(db: &Connection) -> Result<(), Cause> {
+    let mode: String = db.pragma_update_and_check(None, "journal_mode", "WAL", |row| row.get(0))?;
+    if mode == "wal" { Ok(()) } else { Err(Cause::NoWal(mode)) }
 }
 
 fn accepted(db: &Connection, known: i64) -> Result<Found, Cause> {
@@ -113,7 +121,7 @@ fn upgrade(db: &mut Connection, path: &Path, migrations: &[&str]) -> Result<(), 
         }
         back_up(db, &path.with_added_extension(format!("before-v{next}")))?;
     }
-    db.pragma_update(None, "journal_mode", "WAL")?;
+    use_wal(db)?;
     Ok(schema::migrate(db, migrations)?)
 }
 
@@ -136,5 +144,20 @@ pub(crate) fn copy_snapshot(from: &Connection, to: &mut Connection) -> Result<()
     match Backup::new(from, to)?.step(-1)? {
         StepResult::Done => Ok(()),
         _ => Err(io::Error::other("the database is locked; try again").into()),
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_cannot_have_wal_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = |vfs| Connection::open(format!("file:{}/{vfs}?vfs={vfs}", folder.path().display())).unwrap();
+        assert!(use_wal(&open("unix")).is_ok());
+        // This is how SQLite locks a file on a file system that has no locks of its own.
+        let refusal = use_wal(&open("unix-dotfile")).unwrap_err().to_string();
+        assert!(refusal.contains("cannot use WAL mode") && refusal.contains("local disk"), "{refusal}");
     }
 }
