@@ -53,5 +53,8 @@ pub fn after_installing(has_database: bool) -> Result<Vec<Skip>> {
         let all = always.into_iter().chain(others.into_iter().filter(|_| !has_database));
         skips.extend(all.map(|(suite, prefix)| Skip { suite, prefix, reason }));
     }
+    if !system::provide(&[system::POOLER])?.is_empty() || postgres::binaries().is_none() || !cfg!(target_os = "linux") {
+        skips.push(Skip { suite: "postgres", prefix: "pooler::", reason: "the test that needs Debian's PgBouncer" });
+    }
     Ok(skips)
 }

@@ -16,6 +16,7 @@ pub struct Need {
 pub const SANDBOX: Need = Need { package: "bubblewrap", probe: &["bwrap", "--version"] };
 pub const POSTGRES: Need =
     Need { package: "postgresql", probe: &["sh", "-c", "command -v initdb || ls /usr/lib/postgresql/*/bin/initdb"] };
+pub const POOLER: Need = Need { package: "pgbouncer", probe: &["/usr/sbin/pgbouncer", "--version"] };
 pub const PROCESS_TOOLS: Need = Need { package: "procps", probe: &["ps", "--version"] };
 pub const BROWSER: Need = Need { package: "chromium", probe: &["chromium", "--version"] };
 

@@ -126,7 +126,7 @@ impl Server {
 
     /// From the installed binaries. Only such a server can be stopped and started.
     pub fn local() -> Result<Self> {
-        let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+        let port = free_port()?;
         let server = Self { url: url_on("127.0.0.1", port)?, local: Some(Local::create(port)?), _container: None };
         server.start().map(|()| server)
     }
@@ -148,11 +148,43 @@ impl Server {
         output(local.command("install").args(["-m", "600", "upload"]).arg(Path::new("data").join(name))).map(drop)
     }
 
+    /// Starts Debian's PgBouncer in front of the server, with these lines in its settings.
+    pub fn pooler(&self, settings: &str) -> Result<Pooler> {
+        let local = self.local.as_ref().context("this server is not ours")?;
+        let (port, server) = (free_port()?, self.url.port().context("the server has no port")?);
+        let config = format!(
+            "[databases]\n* = host=127.0.0.1 port={server}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\n\
+             unix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users.txt\n{settings}\n"
+        );
+        let file = local.folder.path().join(format!("pgbouncer-{port}.ini"));
+        fs::write(&file, config)?;
+        fs::write(local.folder.path().join("users.txt"), format!("\"postgres\" \"{PASSWORD}\"\n"))?;
+        let mut keeper = local.command("sh");
+        keeper.args(["-c", r#"/usr/sbin/pgbouncer -q "$0" & read -r _; kill -9 $!"#]).arg(file);
+        Ok(Pooler { port, keeper: keeper.stdin(Stdio::piped()).spawn()? })
+    }
+
     fn control(&self, args: &[&str]) -> Result<()> {
         let local = self.local.as_ref().context("this server is not ours")?;
         let log = || fs::read_to_string(local.folder.path().join("log")).unwrap_or_default();
         output(local.command(local.binaries.join("pg_ctl")).args(["-D", "data"]).args(args)).map(drop).with_context(log)
     }
+}
+
+pub struct Pooler {
+    pub port: u16,
+    /// Stops it once its input closes.
+    keeper: Child,
+}
+
+impl Drop for Pooler {
+    fn drop(&mut self) {
+        drop(self.keeper.wait());
+    }
+}
+
+fn free_port() -> Result<u16> {
+    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
 }
 
 struct Local {

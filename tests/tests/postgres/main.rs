@@ -3,6 +3,7 @@
 
 mod copy;
 mod own_server;
+mod pooler;
 
 use std::time::{Duration, Instant};
 

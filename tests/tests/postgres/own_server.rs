@@ -14,7 +14,7 @@ use tokio::net::{TcpListener, TcpStream};
 
 use crate::remember;
 
-async fn open(database: &Database, url: &str) -> Result<PostgresStore, String> {
+pub async fn open(database: &Database, url: &str) -> Result<PostgresStore, String> {
     let password = database.password.as_deref().map(Into::into);
     PostgresStore::open(&url.parse()?, password.as_ref()).await.map_err(|error| error.to_string())
 }
@@ -64,6 +64,39 @@ async fn sslmode_is_honoured_and_a_restart_is_survived() {
         assert_eq!(error.is_some(), refusal.is_some(), "{url}: {error:?}");
         assert!(error.iter().zip(refusal).all(|(error, words)| error.contains(words)), "{url}: {error:?}");
     }
+
+    // With no extensions it is X.509 v1, as in PostgreSQL's manual. OpenSSL 3.2 and later make that only when asked.
+    let sign = "openssl req -new -key server.key -subj /CN=db.example -out server.csr
+        old='openssl req -in server.csr -CA ours.crt -CAkey ours.key -config /dev/null -out server.crt'
+        $old -x509v1 || $old
+        openssl x509 -in server.crt -noout -text";
+    assert!(output(Command::new("sh").args(["-ec", sign]).current_dir(&folder)).unwrap().contains("Version: 1 "));
+    server.put("server.crt", &std::fs::read(folder.path().join("server.crt")).unwrap()).unwrap();
+    for protocol in ["TLSv1.2", "TLSv1.3"] {
+        let settings = format!("ssl = on\nssl_max_protocol_version = '{protocol}'\n");
+        server.put("postgresql.auto.conf", settings.as_bytes()).unwrap();
+        server.stop().and_then(|()| server.start()).unwrap();
+        for query in ["", "?sslmode=require"] {
+            assert_eq!(open(&database, &format!("{url}{query}")).await.err(), None, "{protocol} {query}");
+        }
+        let error = open(&database, &format!("{url}?sslmode=require&sslrootcert={other}")).await.err().unwrap();
+        assert!(error.contains("invalid peer certificate"), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn of_several_servers_it_uses_the_one_that_takes_writes() {
+    let [first, second] = [(); 2].map(|()| Database::on(Arc::new(Server::local().unwrap())).unwrap());
+    let [one, two] = [&first, &second].map(|database| database.url.parse::<reqwest::Url>().unwrap());
+    let name = two.path().trim_start_matches('/');
+    first.execute(&format!("CREATE DATABASE {name}")).unwrap();
+    first.execute(&format!("ALTER DATABASE {name} SET default_transaction_read_only = on")).unwrap();
+    let url = format!("postgres://{},127.0.0.1:{}/{name}", one.authority(), two.port().unwrap());
+
+    remember(&open(&second, &url).await.unwrap(), &["past a standby"]).await.unwrap();
+    first.server.stop().unwrap();
+    remember(&open(&second, &url).await.unwrap(), &["past a dead server"]).await.unwrap();
+    assert_eq!(second.execute("SELECT count(*) FROM concierge.kv WHERE key LIKE 'past %'").unwrap(), ["2"]);
 }
 
 #[tokio::test]

@@ -5,22 +5,23 @@ use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
 use tokio_postgres::Config;
-use tokio_postgres::config::SslMode;
-use url::Url;
+use tokio_postgres::config::{SslMode, TargetSessionAttrs};
+use url::{Position, Url};
 
 use crate::tls::{Proof, Tls};
 
 /// A host that freezes inside a transaction loses it, and its locks, before anyone's wait for them runs out.
-/// `schema::fence` reads the first setting and the last.
-const SESSION: &str = "-c search_path=concierge -c synchronous_commit=on -c jit=off \
-    -c default_transaction_isolation=read\\ committed -c idle_in_transaction_session_timeout=5s -c lock_timeout=10s \
-    -c statement_timeout=15s -c tcp_keepalives_idle=30 -c concierge.checks_format=on";
+/// `schema::fence` reads the first setting and the last. These are no startup options, which PgBouncer refuses.
+pub const SESSION: &str = "SET search_path = concierge; SET synchronous_commit = on; SET jit = off;
+    SET default_transaction_isolation = 'read committed'; SET idle_in_transaction_session_timeout = '5s';
+    SET lock_timeout = '10s'; SET statement_timeout = '15s'; SET tcp_keepalives_idle = 30;
+    SET concierge.checks_format = 'on'";
 const NETWORK_LIMIT: Duration = Duration::from_secs(10);
 const HAS_PASSWORD: &str = "it must not hold a password. Use databasePasswordFile or databasePasswordEnv";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
-    url: Url,
+    url: String,
     config: Box<Config>,
     pub(crate) tls: Tls,
 }
@@ -30,8 +31,13 @@ impl FromStr for Address {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let url = Url::parse(text.trim()).ok().filter(|url| ["postgres", "postgresql"].contains(&url.scheme()));
+        let (text, servers) = without_server_list(text.trim());
+        let url = Url::parse(&text).ok().filter(|url| ["postgres", "postgresql"].contains(&url.scheme()));
         let url = url.ok_or("it must be a URL like postgres://user@server:5432/name")?;
+        let written = |url: &Url| match servers {
+            Some(servers) => format!("{}{servers}{}", &url[..Position::BeforeHost], &url[Position::AfterPort..]),
+            None => url.to_string(),
+        };
         if url.password().is_some() || url.query_pairs().any(|(key, _)| key.to_lowercase().contains("password")) {
             return Err(HAS_PASSWORD.into());
         }
@@ -53,7 +59,7 @@ impl FromStr for Address {
         let others = url.query().unwrap_or_default().split('&').filter(|pair| !is_ours(pair)).collect::<Vec<_>>();
         let mut plain = url.clone();
         plain.set_query(Some(others.join("&").as_str()).filter(|query| !query.is_empty()));
-        let mut config = Config::from_str(plain.as_str()).map_err(|error| crate::sql::explain(&error))?;
+        let mut config = Config::from_str(&written(&plain)).map_err(|error| crate::sql::explain(&error))?;
         // With a slash or a `#` in a password, the URL can parse as something else.
         if config.get_password().is_some() || url.path().contains('@') || url.fragment().is_some() {
             return Err(HAS_PASSWORD.into());
@@ -62,8 +68,16 @@ impl FromStr for Address {
             return Err("it names no server".into());
         }
         config.ssl_mode(mode);
-        Ok(Self { url, config: Box::new(config), tls: Tls { proof, roots } })
+        Ok(Self { url: written(&url), config: Box::new(config), tls: Tls { proof, roots } })
     }
+}
+
+/// `Url` takes one server, where libpq takes a list. Returns the text with one name in the list's place, and the list.
+fn without_server_list(text: &str) -> (String, Option<&str>) {
+    let Some((scheme, rest)) = text.split_once("://") else { return (text.into(), None) };
+    let (authority, tail) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+    let (user, servers) = authority.split_at(authority.rfind('@').map_or(0, |at| at + 1));
+    if servers.contains(',') { (format!("{scheme}://{user}servers{tail}"), Some(servers)) } else { (text.into(), None) }
 }
 
 impl std::fmt::Display for Address {
@@ -75,10 +89,14 @@ impl std::fmt::Display for Address {
 impl Address {
     pub(crate) fn config(&self, password: Option<&SecretString>) -> Config {
         let (given, mut config) = (&self.config, Config::clone(&self.config));
+        // They are tried in turn, all within the time that one call may take. A standby is of no use to us.
+        let servers = given.get_hosts().len().max(given.get_hostaddrs().len());
+        if servers > 1 && given.get_target_session_attrs() == TargetSessionAttrs::Any {
+            config.target_session_attrs(TargetSessionAttrs::ReadWrite);
+        }
         config
-            .options(format!("{} {SESSION}", given.get_options().unwrap_or_default()))
             .application_name(given.get_application_name().unwrap_or("dsh-concierge"))
-            .connect_timeout(*given.get_connect_timeout().unwrap_or(&NETWORK_LIMIT))
+            .connect_timeout(*given.get_connect_timeout().unwrap_or(&NETWORK_LIMIT.div_f32(servers as f32)))
             .tcp_user_timeout(*given.get_tcp_user_timeout().unwrap_or(&NETWORK_LIMIT))
             .keepalives_idle(given.get_keepalives_idle().min(NETWORK_LIMIT));
         if let Some(password) = password {
@@ -101,10 +119,20 @@ mod tests {
             "postgres://me:12/hunter2@db/name",
             "postgres://me:12#hunter2@db/name",
             "postgres://me:hunter2/x@db/name",
+            "postgres://me:hunter2@one:5432,two:5432/name",
+            "postgres://me:1,hunter2/x@db/name",
             "host=db password=hunter2",
         ] {
             assert!(!url.parse::<Address>().unwrap_err().contains("hunter2"), "{url}");
         }
+    }
+
+    #[test]
+    fn several_servers_are_kept_in_order() {
+        let url = "postgres://me@one:5433,[::1]:5434,three/name?sslmode=require";
+        let address: Address = url.parse().unwrap();
+        assert_eq!((address.to_string().as_str(), address.config.get_ports()), (url, &[5433, 5434, 5432][..]));
+        assert_eq!((address.config.get_user(), address.config.get_dbname()), (Some("me"), Some("name")));
     }
 
     #[test]

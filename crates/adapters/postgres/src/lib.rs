@@ -22,7 +22,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::error::{StoreError, StoreResult};
 use concierge_ports::store::rows::{FromRow, Record};
 use concierge_ports::store::traits::DatabaseClock;
-use deadpool_postgres::{Client, Manager, Pool, PoolError};
+use deadpool_postgres::{Client, Hook, HookError, Manager, Pool, PoolError};
 pub use import::Import;
 pub use migrations::MIGRATIONS;
 use secrecy::SecretString;
@@ -66,9 +66,12 @@ impl PostgresStore {
     ) -> StoreResult<Self> {
         let open = async {
             let (config, tls) = (address.config(password), address.tls.connector().map_err(failed)?);
-            let pool = Pool::builder(Manager::new(config.clone(), tls.clone())).max_size(CONNECTIONS).build();
+            let pool = Pool::builder(Manager::new(config.clone(), tls.clone())).max_size(CONNECTIONS);
+            let pool = pool.post_create(Hook::async_fn(|client, _| {
+                Box::pin(async { client.batch_execute(address::SESSION).await.map_err(HookError::Backend) })
+            }));
             let store = Self(Arc::new(Shared {
-                pool: pool.map_err(failed)?,
+                pool: pool.build().map_err(failed)?,
                 config,
                 tls,
                 location: address.to_string(),
@@ -97,7 +100,7 @@ impl PostgresStore {
 
     async fn connection(&self) -> StoreResult<Client> {
         timeout(CALL_LIMIT, self.0.pool.get()).await.map_err(silent)?.map_err(|error| match error {
-            PoolError::Backend(error) => failure(error),
+            PoolError::Backend(error) | PoolError::PostCreateHook(HookError::Backend(error)) => failure(error),
             other => failed(other),
         })
     }

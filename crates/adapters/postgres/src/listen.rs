@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::time::{sleep, timeout};
 use tokio_postgres::AsyncMessage;
 
+use crate::address::SESSION;
 use crate::{CALL_LIMIT, PostgresStore};
 
 pub const CHANNEL: &str = "concierge";
@@ -51,6 +52,7 @@ impl PostgresStore {
         // Saying it again changes nothing, and shows that the connection still lives.
         let (listen, mut is_new) = (format!("LISTEN {CHANNEL}"), true);
         let ask = async {
+            let Ok(Ok(())) = timeout(CALL_LIMIT, client.batch_execute(SESSION)).await else { return };
             while let Ok(Ok(())) = timeout(CALL_LIMIT, client.batch_execute(&listen)).await {
                 if std::mem::take(&mut is_new) {
                     shared.changes.send_replace(());

@@ -16,7 +16,8 @@ pub const READ_FORMAT: &str = "SELECT version FROM schema_version";
 const FACTS: &str = "SELECT current_setting('server_encoding'),
     EXISTS (SELECT FROM pg_namespace WHERE nspname = 'concierge'),
     EXISTS (SELECT FROM pg_tables WHERE schemaname = 'concierge'),
-    EXISTS (SELECT FROM pg_tables WHERE schemaname = 'concierge' AND tablename = 'schema_version')";
+    EXISTS (SELECT FROM pg_tables WHERE schemaname = 'concierge' AND tablename = 'schema_version'),
+    current_setting('search_path') = 'concierge'";
 
 /// The format of a database that has had these migrations.
 pub const fn format_after(migrations: &[&str]) -> i64 {
@@ -33,6 +34,9 @@ pub async fn prepare(store: &PostgresStore, migrations: &[&str]) -> StoreResult<
     let facts = turn.query_one(FACTS, &[]).await.map_err(failure)?;
     let (encoding, has_schema, has_tables, is_ours): (&str, bool, bool, bool) =
         (facts.get(0), facts.get(1), facts.get(2), facts.get(3));
+    if !facts.get::<_, bool>(4) {
+        return Err(failed("the connection has lost its settings. A pooler must be in session mode"));
+    }
     if encoding != "UTF8" {
         return Err(failed(format!("its encoding is {encoding}. Create the database with ENCODING 'UTF8'")));
     }

@@ -5,13 +5,19 @@ use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::verify_server_cert_signed_by_trust_anchor;
-use rustls::crypto::{WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{
+    WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature,
+    verify_tls13_signature_with_raw_key,
+};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio_postgres_rustls::MakeRustlsConnect;
+use x509_cert::der::{Decode, Encode};
+use x509_cert::spki::SubjectPublicKeyInfoOwned;
+use x509_cert::{Certificate, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Proof {
@@ -54,6 +60,12 @@ fn read(path: &str) -> Result<RootCertStore, Box<dyn Error>> {
     if roots.is_empty() { Err("it holds no certificate".into()) } else { Ok(roots) }
 }
 
+/// rustls reads only X.509 v3, but `openssl x509 -req` before 3.2 makes v1. The handshake needs no more than its key.
+fn key_of_v1(certificate: &CertificateDer) -> Option<SubjectPublicKeyInfoOwned> {
+    let content = Certificate::from_der(certificate).ok()?.tbs_certificate;
+    (content.version == Version::V1).then_some(content.subject_public_key_info)
+}
+
 /// Accepts a certificate for any name, and without roots one from any issuer.
 #[derive(Debug)]
 struct AnyName {
@@ -83,7 +95,15 @@ impl ServerCertVerifier for AnyName {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls12_signature(message, certificate, signature, &self.algorithms)
+        let Some(key) = key_of_v1(certificate) else {
+            return verify_tls12_signature(message, certificate, signature, &self.algorithms);
+        };
+        // For TLS 1.2, rustls has no check against a bare key.
+        let of_scheme = self.algorithms.mapping.iter().filter(|(scheme, _)| *scheme == signature.scheme);
+        let is_valid = of_scheme.flat_map(|(_, algorithms)| *algorithms).any(|algorithm| {
+            algorithm.verify_signature(key.subject_public_key.raw_bytes(), message, signature.signature()).is_ok()
+        });
+        if is_valid { Ok(HandshakeSignatureValid::assertion()) } else { Err(CertificateError::BadSignature.into()) }
     }
 
     fn verify_tls13_signature(
@@ -92,7 +112,10 @@ impl ServerCertVerifier for AnyName {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls13_signature(message, certificate, signature, &self.algorithms)
+        match key_of_v1(certificate).and_then(|key| key.to_der().ok()) {
+            Some(key) => verify_tls13_signature_with_raw_key(message, &key.into(), signature, &self.algorithms),
+            None => verify_tls13_signature(message, certificate, signature, &self.algorithms),
+        }
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

@@ -6,7 +6,8 @@ use super::{Findings, Level};
 use crate::last_start::{LastStart, TESTED_HARNESS as TESTED, unfit_harness};
 
 pub fn check_start(last_start: Option<&LastStart>, findings: &mut Findings) {
-    let Some(LastStart { harness_version, missing_from_harness, config_errors, config_warnings, .. }) = last_start else {
+    let Some(LastStart { harness_version, missing_from_harness, config_errors, config_warnings, .. }) = last_start
+    else {
         let advice = format!(
             "no Harness has started the plugin here, so the config, the preset and the sandbox are unchecked. Install \
              it in DeepSeek Harness {TESTED}, start that, and look for `dsh-concierge:` on its console"
