@@ -34,7 +34,8 @@ impl Model for Bridge {
     ) -> Result<Completion, ModelError> {
         // The shim's own limit only frees the connection, so it comes a moment after ours.
         let timeout_ms = timeout.as_millis().saturating_add(1000).min(i32::MAX as u128);
-        let params = Complete { system: system.clone(), text: text.clone(), max_tokens: *max_tokens, timeout_ms };
+        let max_tokens = Some(*max_tokens).filter(|limit| *limit != u32::MAX);
+        let params = Complete { system: system.clone(), text: text.clone(), max_tokens, timeout_ms };
         let answer = tokio::time::timeout(*timeout, self.0.peer.call(params)).await;
         let answer = answer.map_err(|_| ModelError::TimedOut)?;
         let to_shim::Completion { text, tokens, failure } = answer.map_err(|fault| ModelError::Other(fault.message))?;

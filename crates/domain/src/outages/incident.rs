@@ -40,12 +40,12 @@ impl From<&ModelError> for Failure {
     }
 }
 
-/// Some providers refuse a very small limit, and a one-word answer does not use this one.
+/// It allows as long an answer as a worker's call does, since some providers want credit for all of that.
 pub fn trial_call() -> ModelCall {
     ModelCall {
         system: "Answer with one word.".into(),
         text: "Ready?".into(),
-        max_tokens: 64,
+        max_tokens: u32::MAX,
         timeout: Duration::from_mins(1),
     }
 }

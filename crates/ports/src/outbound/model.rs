@@ -10,6 +10,7 @@ use crate::records::tokens::Tokens;
 pub struct ModelCall {
     pub system: String,
     pub text: String,
+    /// `u32::MAX` asks for the limit that a Session's calls have. Only the start of such an answer is returned.
     pub max_tokens: u32,
     pub timeout: Duration,
 }

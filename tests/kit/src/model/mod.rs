@@ -1,5 +1,6 @@
-//! A scripted model on loopback, which speaks the protocol of the Harness's default provider.
+//! A scripted model on loopback, which speaks the protocol of the Harness's default provider, and OpenAI's.
 
+mod openai;
 mod puppet;
 mod reply;
 mod request;
@@ -70,7 +71,10 @@ impl Model {
             exchanges: Mutex::default(),
             held: Mutex::default(),
         });
-        let routes = Router::new().route("/v1/messages", post(answer)).layer(DefaultBodyLimit::disable());
+        let routes = Router::new()
+            .route("/v1/messages", post(messages))
+            .route("/v1/chat/completions", post(chat))
+            .layer(DefaultBodyLimit::disable());
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let url = format!("http://{}", listener.local_addr()?);
         let server = tokio::spawn(axum::serve(listener, routes.with_state(shared.clone())).into_future());
@@ -119,8 +123,21 @@ impl Drop for StopOnDrop {
     }
 }
 
-async fn answer(State(shared): State<Arc<Shared>>, headers: HeaderMap, Json(body): Json<Value>) -> Response {
-    let request = Arc::new(Request::parse(&headers, body));
+async fn messages(State(shared): State<Arc<Shared>>, headers: HeaderMap, Json(body): Json<Value>) -> Response {
+    answer(&shared, Request::parse(&headers, body), reply::message_response, reply::error_response).await
+}
+
+async fn chat(State(shared): State<Arc<Shared>>, Json(body): Json<Value>) -> Response {
+    answer(&shared, openai::parse(body), openai::message_response, |status, _| openai::error_response(status)).await
+}
+
+async fn answer(
+    shared: &Shared,
+    request: Request,
+    message: impl Fn(&str, Option<&str>, &[(String, Value)], Usage) -> Response,
+    error: impl Fn(u16, Option<u64>) -> Response,
+) -> Response {
+    let request = Arc::new(request);
     let number = {
         let mut exchanges = locked(&shared.exchanges);
         exchanges.push(Exchange { request: request.clone(), asked_at: Instant::now(), answer: None });
@@ -130,12 +147,12 @@ async fn answer(State(shared): State<Arc<Shared>>, headers: HeaderMap, Json(body
     let response = loop {
         match &reply {
             Reply::Message { text, calls, usage } => {
-                break reply::message_response(&format!("{}_{number}", shared.epoch), text.as_deref(), calls, *usage);
+                break message(&format!("{}_{number}", shared.epoch), text.as_deref(), calls, *usage);
             }
             Reply::SameCall(tool, input) => {
-                break reply::message_response("same", None, &[(tool.clone(), input.clone())], reply::NOMINAL_USAGE);
+                break message("same", None, &[(tool.clone(), input.clone())], reply::NOMINAL_USAGE);
             }
-            Reply::Error { status, retry_after_s } => break reply::error_response(*status, *retry_after_s),
+            Reply::Error { status, retry_after_s } => break error(*status, *retry_after_s),
             Reply::Hold => {
                 let (answer, answered) = oneshot::channel();
                 locked(&shared.held).push(Held { request: request.clone(), answer });

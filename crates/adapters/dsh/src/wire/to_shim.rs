@@ -151,7 +151,8 @@ pub struct ModelFailure {
 pub struct Complete {
     pub system: String,
     pub text: String,
-    pub max_tokens: u32,
+    /// With none, the request has the model's usual limit, and only the start of its answer is read.
+    pub max_tokens: Option<u32>,
     pub timeout_ms: u128,
 }
 
