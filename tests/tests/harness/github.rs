@@ -107,7 +107,7 @@ async fn a_merge_closes_a_ticket_and_a_404_does_not(scene: &Scene) -> Result<()>
     scene.poll().await?;
     let (merged_ticket, hidden_ticket) = (scene.worker_on(&merged).await?.0, scene.worker_on(&hidden).await?.0);
     let router = scene.harness.create_router(OPERATOR).await?;
-    let (asked, _) = hire(&scene.model, &router, &format!("Review {}", github.url(&quoted))).await?;
+    let (asked, reviewer) = hire(&scene.model, &router, &format!("Review {}", github.url(&quoted))).await?;
 
     github.hide(&hidden);
     github.merge(&merged, "alice");
@@ -119,7 +119,15 @@ async fn a_merge_closes_a_ticket_and_a_404_does_not(scene: &Scene) -> Result<()>
         &string(&cli.run(&["source", "show", "gh"]).await?["source"]["health"]["detail"])?,
         &[&hidden, "404"],
     );
-    assert_mentions(&router.hears(&asked, "cancelled").await?.summary, &[&quoted, "closed"]);
+    assert_eq!(cli.show(&asked).await?["ticket"]["status"], "running", "it only quotes the pull request");
+    let news = format!("Pull request {quoted}, which your task quotes, was closed");
+    until("its worker to be told", async || {
+        reviewer.bash("true").await?;
+        Ok(reviewer.request().await?.texts.iter().any(|text| text.contains(&news)))
+    })
+    .await?;
+    reviewer.answer(stock::report(&asked, "done", "Reviewed")).await?;
+    router.hears(&asked, "done").await?;
     until("the ending to be posted", async || Ok(github.replies(&merged).len() == 1)).await?;
     assert_eq!(github.replies(&quoted), [""; 0], "an ask only follows");
     Ok(())
