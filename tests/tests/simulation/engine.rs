@@ -10,28 +10,46 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Wake};
 use std::thread::Thread;
 
-use concierge_domain::{Agenda, Concierge, Duty, Job};
-use concierge_ports::Timestamp;
+use concierge_domain::{Agenda, Concierge, Duty, Job, Part};
+use concierge_ports::{TicketId, Timestamp};
+
+use crate::duties::{AFTER_FAILURE, Alarm, DutyState};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Task {
     Recovery,
     Lease,
-    Step(usize),
-    Job(usize, String),
+    Step(Part),
+    Job(Part, String),
     /// A call by a person.
     Attended(u64),
     /// A call by a model alone.
     Unattended(u64),
 }
 
+/// How a task ended.
+enum Ended {
+    /// With no agenda if it failed.
+    Step(Option<Agenda>),
+    /// With its lane.
+    FailedJob(String),
+    Otherwise,
+}
+
+/// How far a worker is on its way to its next model call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Permit {
+    /// It waits for the engine: for the answer to a tool call, or for the verdict.
+    Awaited,
+    /// For a call in that turn.
+    Given(u64),
+}
+
 pub struct Engine {
     pub core: Rc<Concierge>,
-    tasks: BTreeMap<Task, Pin<Box<dyn Future<Output = ()>>>>,
-    /// The latest job of each duty's lanes.
-    lanes: BTreeMap<(usize, String), Job>,
-    agendas: Rc<RefCell<Vec<(usize, Agenda)>>>,
-    deadlines: [Option<Timestamp>; Duty::ALL.len()],
+    pub permits: Rc<RefCell<BTreeMap<TicketId, Permit>>>,
+    tasks: BTreeMap<Task, Pin<Box<dyn Future<Output = Ended>>>>,
+    duties: [DutyState; Duty::ALL.len()],
     has_recovered: Rc<RefCell<bool>>,
     /// On the database's clock.
     safe_until: Rc<Cell<Option<Timestamp>>>,
@@ -79,8 +97,8 @@ pub fn now<T>(call: impl Future<Output = T>) -> T {
 
 impl Engine {
     pub fn start(core: Concierge) -> Self {
-        let (tasks, lanes, agendas, deadlines, has_recovered, safe_until) = Default::default();
-        Self { core: Rc::new(core), tasks, lanes, agendas, deadlines, has_recovered, safe_until, calls: 0 }
+        let (permits, tasks, duties, has_recovered, safe_until) = Default::default();
+        Self { core: Rc::new(core), permits, tasks, duties, has_recovered, safe_until, calls: 0 }
     }
 
     pub fn is_up(&self) -> bool {
@@ -91,31 +109,72 @@ impl Engine {
         self.tasks.is_empty()
     }
 
+    fn alarms(&self) -> impl Iterator<Item = Alarm> {
+        self.duties.iter().flat_map(|duty| duty.parts.values().map(|part| part.alarm).chain([duty.alarm]))
+    }
+
     pub fn deadline(&self) -> Option<Timestamp> {
-        self.deadlines.iter().flatten().min().copied()
+        self.alarms().filter_map(Alarm::time).min()
+    }
+
+    pub fn is_woken(&self) -> bool {
+        self.is_up() && self.alarms().any(|alarm| alarm == Alarm::Now)
+    }
+
+    /// What an event from the Harness does.
+    pub fn sessions_changed(&mut self) {
+        self.duties.iter_mut().flat_map(|duty| duty.parts.values_mut()).for_each(|part| part.alarm = Alarm::Now);
+    }
+
+    /// What a commit does.
+    pub fn store_changed(&mut self) {
+        self.duties.iter_mut().for_each(|duty| duty.alarm = Alarm::Now);
+        self.sessions_changed();
+    }
+
+    fn spawn(&mut self, task: Task, call: impl Future<Output = ()> + 'static) {
+        self.tasks.entry(task).or_insert(Box::pin(async move {
+            call.await;
+            Ended::Otherwise
+        }));
     }
 
     pub fn call(&mut self, is_attended: bool, call: impl AsyncFnOnce(&Concierge) + 'static) {
         self.calls += 1;
         let task = if is_attended { Task::Attended(self.calls) } else { Task::Unattended(self.calls) };
         let core = self.core.clone();
-        self.tasks.insert(task, Box::pin(async move { call(&core).await }));
+        self.spawn(task, async move { call(&core).await });
     }
 
-    /// What a commit, a timer or an event from the Harness does. It may come at any time, and any number of times.
-    pub fn wake(&mut self, duty: usize) {
-        let (core, agendas, has_recovered) = (self.core.clone(), self.agendas.clone(), self.has_recovered.clone());
-        if self.is_up() {
-            let step = async move {
-                let agenda = core.step(Duty::ALL[duty]).await;
-                agendas.borrow_mut().extend(agenda.ok().map(|agenda| (duty, agenda)));
-            };
-            self.tasks.entry(Task::Step(duty)).or_insert(Box::pin(step));
-        } else {
-            let recover = async move {
+    /// Steps those parts of the duty that have a reason to. That may come late, but never without one.
+    pub fn wake(&mut self, duty: usize, time: Timestamp) {
+        if !self.is_up() {
+            let (core, has_recovered) = (self.core.clone(), self.has_recovered.clone());
+            return self.spawn(Task::Recovery, async move {
                 *has_recovered.borrow_mut() = core.keep_lease().await.is_ok() && core.recover().await.is_ok()
-            };
-            self.tasks.entry(Task::Recovery).or_insert(Box::pin(recover));
+            });
+        }
+        if self.duties[duty].alarm.is_due(time) {
+            self.list_parts(duty, time);
+        }
+        for (part, state) in self.duties[duty].parts.iter_mut().filter(|(_, state)| state.alarm.is_due(time)) {
+            if let Entry::Vacant(free) = self.tasks.entry(Task::Step(part.clone())) {
+                let (core, part) = (self.core.clone(), part.clone());
+                state.alarm = Alarm::Never;
+                free.insert(Box::pin(async move { Ended::Step(core.step_part(&part).await.ok()) }));
+            }
+        }
+    }
+
+    fn list_parts(&mut self, duty: usize, time: Timestamp) {
+        let (listed, state) = (now(self.core.parts(Duty::ALL[duty])), &mut self.duties[duty]);
+        state.alarm = if listed.is_ok() { Alarm::Never } else { Alarm::At(time + AFTER_FAILURE) };
+        let Ok(listed) = listed else { return };
+        for (gone, _) in state.parts.extract_if(.., |part, _| !listed.contains(part)) {
+            self.tasks.retain(|task, _| !matches!(task, Task::Step(part) | Task::Job(part, _) if *part == gone));
+        }
+        for part in listed {
+            state.parts.entry(part).or_default();
         }
     }
 
@@ -127,7 +186,7 @@ impl Engine {
             }
         };
         if self.is_up() {
-            self.tasks.entry(Task::Lease).or_insert(Box::pin(renew));
+            self.spawn(Task::Lease, renew);
         }
     }
 
@@ -137,38 +196,55 @@ impl Engine {
         if is_lost {
             self.safe_until.set(None);
             self.has_recovered.replace(false);
+            self.duties = Default::default();
             self.tasks.retain(|task, _| matches!(task, Task::Attended(_) | Task::Unattended(_)));
         }
         is_lost
     }
 
     /// Moves one task on to its next pause, and returns which.
-    pub fn advance(&mut self, rng: &mut fastrand::Rng) -> Option<Task> {
+    pub fn advance(&mut self, rng: &mut fastrand::Rng, time: Timestamp) -> Option<Task> {
         let task = rng.choice(self.tasks.keys())?.clone();
-        if until_pause(self.tasks.get_mut(&task)?.as_mut()).is_some() {
+        if let Some(ended) = until_pause(self.tasks.get_mut(&task)?.as_mut()) {
             self.tasks.remove(&task);
-        }
-        for (duty, Agenda { jobs, next }) in self.agendas.take() {
-            self.deadlines[duty] = next;
-            self.follow(duty, jobs);
+            if let Task::Step(part) | Task::Job(part, _) = &task {
+                self.follow(part, ended, time);
+            }
         }
         Some(task)
     }
 
     /// As the runner does: one job at a time in a lane, and one that is no longer listed is dropped if it may be.
-    fn follow(&mut self, duty: usize, jobs: Vec<Job>) {
-        self.lanes.retain(|(of, _), job| {
-            let task = Task::Job(*of, job.id.clone());
-            if *of == duty && !job.must_finish() && jobs.iter().all(|listed| listed.id != job.id) {
-                self.tasks.remove(&task);
+    fn follow(&mut self, part: &Part, ended: Ended, time: Timestamp) {
+        let state = self.duties.iter_mut().find_map(|duty| duty.parts.get_mut(part)).unwrap();
+        let Agenda { jobs, next } = match ended {
+            Ended::Step(Some(agenda)) => agenda,
+            Ended::Step(None) => return state.alarm.no_later_than(time + AFTER_FAILURE),
+            Ended::FailedJob(lane) => {
+                state.failed_at.insert(lane, time);
+                return state.alarm.no_later_than(time + AFTER_FAILURE);
             }
-            self.tasks.contains_key(&task)
+            Ended::Otherwise => return state.alarm = Alarm::Now,
+        };
+        next.into_iter().for_each(|next| state.alarm.no_later_than(next));
+        let task = |job: &Job| Task::Job(part.clone(), job.id.clone());
+        state.lanes.retain(|_, job| {
+            if !job.must_finish() && jobs.iter().all(|listed| listed.id != job.id) {
+                self.tasks.remove(&task(job));
+            }
+            self.tasks.contains_key(&task(job))
         });
         for job in jobs {
-            if let Entry::Vacant(lane) = self.lanes.entry((duty, job.lane.clone())) {
+            if state.failed_at.get(&job.lane) == Some(&time) {
+                state.alarm.no_later_than(time + AFTER_FAILURE);
+            } else if let Entry::Vacant(lane) = state.lanes.entry(job.lane.clone()) {
                 let (core, job) = (self.core.clone(), lane.insert(job).clone());
-                self.tasks
-                    .insert(Task::Job(duty, job.id.clone()), Box::pin(async move { drop(core.perform(&job).await) }));
+                self.tasks.insert(
+                    task(&job),
+                    Box::pin(async move {
+                        core.perform(&job).await.map_or(Ended::FailedJob(job.lane), |()| Ended::Otherwise)
+                    }),
+                );
             }
         }
     }

@@ -1,21 +1,21 @@
-//! Polls, receivers and the assessor. As with the other ports, the process may die before and after each call.
+//! Polls, receivers, the assessor and trial calls. As with the other ports, the process may die before and after each call.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::{
-    Access, Assessor, Flag, Flags, Followed, KindConfig, ModelError, NewPullRequest, OpenedPullRequest, Opinion,
-    Outbound, Question, Round, Scope, SendFailure, Source, SourceKind, Tokens, Verdict,
+    Access, Assessor, Completion, Flag, Flags, Followed, KindConfig, Model, ModelCall, ModelError, NewPullRequest,
+    OpenedPullRequest, Opinion, Outbound, Question, Round, Scope, SendFailure, Source, SourceKind, Tokens, Verdict,
 };
 use concierge_tests::{FakeKind, FakeModel};
 use serde_json::Value;
 
 use crate::engine::pause;
-use crate::ports::Unreliable;
+use crate::ports::{Sabotage, Unreliable};
 
 pub struct UnreliableKind(pub Arc<Unreliable>, pub Arc<FakeKind>);
-pub struct UnreliableAssessor(pub Arc<Unreliable>, pub Arc<FakeModel>);
+pub struct UnreliableModel(pub Arc<Unreliable>, pub Arc<FakeModel>);
 
 impl Unreliable {
     /// Below ten for a call that fails. The far side fails three times as often as the Harness.
@@ -102,7 +102,19 @@ impl SourceKind for UnreliableKind {
 }
 
 #[async_trait]
-impl Assessor for UnreliableAssessor {
+impl Model for UnreliableModel {
+    async fn complete(&self, call: &ModelCall) -> Result<Completion, ModelError> {
+        pause().await;
+        let last_refusal = self.0.weather.lock().unwrap().last_own_refusal.take();
+        last_refusal.filter(|_| self.0.sabotage == Some(Sabotage::OneForAll)).map_or(Ok(()), Err)?;
+        let outcome = self.1.complete(call).await;
+        pause().await;
+        outcome
+    }
+}
+
+#[async_trait]
+impl Assessor for UnreliableModel {
     async fn assess(&self, _: &Question) -> Result<Opinion, ModelError> {
         pause().await;
         self.1.error.lock().unwrap().clone().map_or(Ok(()), Err)?;

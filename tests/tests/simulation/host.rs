@@ -11,9 +11,11 @@ use concierge_tests::{SeededEntropy, VirtualClock};
 use crate::World;
 use crate::cast::ROUTERS;
 use crate::engine::Engine;
-use crate::far::{UnreliableAssessor, UnreliableKind};
+use crate::fairness::Weather;
+use crate::far::{UnreliableKind, UnreliableModel};
 use crate::ports::{Sabotage, State, Unreliable};
 use crate::projects::UnreliableRepositories;
+use crate::reads::UnreliableReads;
 
 pub const LEASE: Duration = Duration::from_secs(30);
 
@@ -59,27 +61,39 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(world: World, clock: &Arc<ServerClock>, sabotage: Option<Sabotage>, rng: &mut fastrand::Rng) -> Self {
+    pub fn new(
+        world: World,
+        clock: &Arc<ServerClock>,
+        weather: &Arc<Mutex<Weather>>,
+        sabotage: Option<Sabotage>,
+        rng: &mut fastrand::Rng,
+    ) -> Self {
         ROUTERS.iter().for_each(|router| world.sessions.with(&(*router).into(), |_| ()));
         let state = State {
             rng: rng.fork(),
             fault_rate: [0, 3, 10][rng.usize(..3)],
             is_disk_full: false,
+            store_failures: 0,
             is_calm: false,
+            has_event: false,
             committed: Vec::new(),
             undelivered: Vec::new(),
         };
         let (store, sessions) = (world.store.clone(), world.sessions.clone());
-        let outside = Arc::new(Unreliable { store, sessions, sabotage, state: Mutex::new(state) });
+        let outside =
+            Arc::new(Unreliable { store, sessions, sabotage, state: Mutex::new(state), weather: weather.clone() });
         let is_ahead = sabotage == Some(Sabotage::FastClock) && world.settings.host.as_str() == "one";
+        let model = Arc::new(UnreliableModel(outside.clone(), world.model.clone()));
         let ports = Ports {
+            store: Arc::new(UnreliableReads(outside.clone())),
+            model: model.clone(),
             commits: outside.clone(),
             sessions: outside.clone(),
             entropy: Arc::new(SeededEntropy::new(rng.u64(..))),
             kinds: [&world.chat, &world.feed]
                 .map(|kind| Arc::new(UnreliableKind(outside.clone(), kind.clone())) as _)
                 .into(),
-            assessor: Arc::new(UnreliableAssessor(outside.clone(), world.model.clone())),
+            assessor: model,
             repositories: Arc::new(UnreliableRepositories(outside.clone(), world.repositories.clone())),
             database_clock: Some(if is_ahead { Arc::new(Ahead(clock.clone())) } else { clock.clone() }),
             ..world.ports.clone()

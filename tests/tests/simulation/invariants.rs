@@ -1,6 +1,7 @@
 //! The guarantees of docs/guarantees.md, checked against the store and the Sessions.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex};
 
 use concierge_ports::{
     Action, Hold, HostId, Presence, Receipt, ReportState, RouterId, Status, Ticket, TicketId, TicketQuery, Timestamp,
@@ -12,6 +13,7 @@ use serde_json::Value;
 use crate::World;
 use crate::cast::ROUTERS;
 use crate::engine::{Task, now};
+use crate::fairness::Weather;
 use crate::source_invariants::SourceChecker;
 
 /// What callers were told is stored.
@@ -33,6 +35,7 @@ pub struct Checker {
     /// How many unattended reopens in a row led to each Ticket.
     line: BTreeMap<TicketId, u32>,
     pub sources: SourceChecker,
+    pub weather: Arc<Mutex<Weather>>,
     pub server_time: Timestamp,
     /// The host that the operator has given up.
     pub retired: Option<HostId>,
@@ -65,6 +68,7 @@ impl Checker {
                     Some(before) => {
                         check_move(world, task, &before, &ticket);
                         self.check_host(&before, &ticket);
+                        self.weather.lock().unwrap().check_move(&before, &ticket);
                     }
                     None => self.check_new(task, &ticket),
                 }

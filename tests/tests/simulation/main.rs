@@ -3,8 +3,11 @@
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
 mod cast;
+mod duties;
 mod engine;
+mod fairness;
 mod far;
+mod faults;
 mod host;
 mod hosts;
 mod invariants;
@@ -13,8 +16,11 @@ mod outsiders;
 mod ports;
 mod postgres;
 mod projects;
+mod reads;
 mod run;
 mod source_invariants;
+mod spending;
+mod tempers;
 mod workers;
 
 use std::ops::Range;
@@ -91,6 +97,9 @@ fn each_sabotage_is_caught() {
         (NoThreadGuard, "invariant 2", 24),
         (LateReply, "invariant 4", 54),
         (FastClock, "taken from a living host", 0),
+        (OneForAll, "invariant 8", 0),
+        (OutageIsFailure, "invariant 7", 0),
+        (NoMeter, "invariant 9", 0),
     ] {
         let plan = Plan { sabotage: Some(sabotage), more_hosts: usize::from(sabotage == FastClock), is_traced: false };
         let (seed, why) =

@@ -5,12 +5,14 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use concierge_ports::{
-    Change, Commits, IfMissing, Observation, Prompt, SessionError, SessionId, Sessions, StopManner, Store, StoreError,
-    StoreResult, Worker, Write,
+    Change, Commits, IfMissing, Observation, Presence, Prompt, SessionError, SessionId, Sessions, StopManner, Store,
+    StoreError, StoreResult, WORKER_PREFIX, Worker, Write,
 };
 use concierge_tests::FakeSessions;
 
 use crate::engine::pause;
+use crate::fairness::Weather;
+use crate::tempers::{Temper, temper};
 
 /// A fault in the product's plumbing, which the simulation must notice.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +27,12 @@ pub enum Sabotage {
     LateReply,
     /// A host judges leases by a clock of its own, which is ahead.
     FastClock,
+    /// One Ticket's failing calls are taken for an outage, which stops every worker.
+    OneForAll,
+    /// A remote that is away counts against each Ticket that needs it.
+    OutageIsFailure,
+    /// What a Ticket has spent is not kept.
+    NoMeter,
 }
 
 impl Sabotage {
@@ -38,6 +46,7 @@ pub struct Unreliable {
     pub sessions: Arc<FakeSessions>,
     pub sabotage: Option<Sabotage>,
     pub state: Mutex<State>,
+    pub weather: Arc<Mutex<Weather>>,
 }
 
 pub struct State {
@@ -45,7 +54,10 @@ pub struct State {
     /// Out of a hundred calls.
     pub fault_rate: u8,
     pub is_disk_full: bool,
+    pub store_failures: u32,
     pub is_calm: bool,
+    /// Whether the Harness has an event for the engine.
+    pub has_event: bool,
     /// What was committed since the checker last looked.
     pub committed: Vec<Write>,
     pub undelivered: Vec<(SessionId, Prompt, IfMissing)>,
@@ -55,6 +67,19 @@ impl Unreliable {
     pub fn strikes(&self) -> bool {
         let mut state = self.state.lock().unwrap();
         state.rng.u8(..100) < state.fault_rate
+    }
+
+    /// A use case reads many times, so each read fails ten times less often than a call.
+    pub fn reach_store(&self) -> StoreResult<()> {
+        let mut state = self.state.lock().unwrap();
+        let fails = state.rng.u16(..1000) < state.fault_rate.into();
+        state.store_failures += u32::from(fails);
+        if fails { Err(StoreError::Failed("the connection was lost".into())) } else { Ok(()) }
+    }
+
+    /// A call that begins or ends a turn.
+    async fn drive(&self, call: impl Future<Output = Result<(), SessionError>>) -> Result<(), SessionError> {
+        self.call(async { call.await.inspect(|()| self.state.lock().unwrap().has_event = true) }).await
     }
 
     /// A call can be lost on its way there or on its way back. The core then repeats it.
@@ -79,6 +104,7 @@ impl Commits for Unreliable {
     async fn commit(&self, Change { mut writes }: Change) -> StoreResult<()> {
         pause().await;
         if self.state.lock().unwrap().is_disk_full {
+            self.state.lock().unwrap().store_failures += 1;
             return Err(StoreError::Full);
         }
         match self.sabotage {
@@ -99,20 +125,30 @@ impl Commits for Unreliable {
             }
             Some(Sabotage::NoSourceGuard) => writes.retain(|write| !matches!(write, Write::CheckSource { .. })),
             Some(Sabotage::NoThreadGuard) => writes.retain(|write| !matches!(write, Write::PutThread(_))),
-            Some(Sabotage::EarlyDone | Sabotage::FastClock) | None => {}
+            Some(Sabotage::NoMeter) => {
+                for write in &mut writes {
+                    if let Write::UpdateTicket(ticket) = write {
+                        ticket.state.spend.tokens = Default::default();
+                    }
+                }
+            }
+            _ => {}
         }
-        self.apply(writes).await
+        self.reach_store()?;
+        self.apply(writes).await?;
+        // It has landed, and its caller may never know.
+        (0..5).try_for_each(|_| self.reach_store())
     }
 }
 
 #[async_trait]
 impl Sessions for Unreliable {
     async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt) -> Result<(), SessionError> {
-        self.call(self.sessions.prompt_worker(worker, prompt)).await
+        self.drive(self.sessions.prompt_worker(worker, prompt)).await
     }
 
     async fn stop_worker(&self, session: &SessionId, manner: StopManner) -> Result<(), SessionError> {
-        self.call(self.sessions.stop_worker(session, manner)).await
+        self.drive(self.sessions.stop_worker(session, manner)).await
     }
 
     async fn notify(&self, router: &SessionId, prompt: &Prompt, if_missing: IfMissing) -> Result<(), SessionError> {
@@ -120,10 +156,19 @@ impl Sessions for Unreliable {
             self.state.lock().unwrap().undelivered.push((router.clone(), prompt.clone(), if_missing));
             return Ok(());
         }
-        self.call(self.sessions.notify(router, prompt, if_missing)).await
+        self.drive(self.sessions.notify(router, prompt, if_missing)).await
     }
 
     async fn observe(&self, session: &SessionId) -> Result<Observation, SessionError> {
-        self.call(self.sessions.observe(session)).await
+        let ticket = session.as_str().strip_prefix(WORKER_PREFIX);
+        let is_diligent = ticket.is_some_and(|ticket| temper(&ticket.into()) == Temper::Diligent);
+        self.call(async {
+            // However seldom the simulation picks it, a diligent worker is never seen standing still.
+            if is_diligent && self.sessions.with_known(session, |session| session.presence == Presence::Busy) {
+                self.sessions.with(session, |session| session.activity.output += 1);
+            }
+            self.sessions.observe(session).await
+        })
+        .await
     }
 }

@@ -10,7 +10,8 @@ use concierge_tests::FakeRepositories;
 
 use crate::World;
 use crate::engine::{now, pause};
-use crate::ports::Unreliable;
+use crate::fairness::Fault;
+use crate::ports::{Sabotage, Unreliable};
 
 pub const PROJECT: &str = "site";
 /// A commit whose name begins with this fails the check.
@@ -23,11 +24,28 @@ pub fn project(pull_requests: bool) -> Project {
 pub struct UnreliableRepositories(pub Arc<Unreliable>, pub Arc<FakeRepositories>);
 
 impl UnreliableRepositories {
-    async fn call<T>(&self, call: impl Future<Output = Result<T, RepositoryError>>) -> Result<T, RepositoryError> {
+    async fn call<T>(
+        &self,
+        site: Site<'_>,
+        call: impl Future<Output = Result<T, RepositoryError>>,
+    ) -> Result<T, RepositoryError> {
         pause().await;
         let outcome = call.await;
+        let hit = |fault| self.0.weather.lock().unwrap().hit(site.ticket, fault);
+        if let Err(RepositoryError::Unreachable(_)) = outcome {
+            hit(Fault::Remote);
+        }
         pause().await;
-        if self.0.strikes() { Err(RepositoryError::Failed("lost".into())) } else { outcome }
+        match outcome {
+            Err(RepositoryError::Unreachable(why)) if self.0.sabotage == Some(Sabotage::OutageIsFailure) => {
+                Err(RepositoryError::Failed(why))
+            }
+            _ if self.0.strikes() => {
+                hit(Fault::Once);
+                Err(RepositoryError::Failed("lost".into()))
+            }
+            outcome => outcome,
+        }
     }
 }
 
@@ -38,7 +56,7 @@ impl Repositories for UnreliableRepositories {
     }
 
     async fn check_out(&self, site: Site<'_>) -> Result<Base, RepositoryError> {
-        self.call(self.1.check_out(site)).await
+        self.call(site, self.1.check_out(site)).await
     }
 
     async fn run(&self, site: Site<'_>, _: &str) -> Result<Ran, RepositoryError> {
@@ -47,11 +65,11 @@ impl Repositories for UnreliableRepositories {
     }
 
     async fn work_tree(&self, site: Site<'_>) -> Result<WorkTree, RepositoryError> {
-        self.call(self.1.work_tree(site)).await
+        self.call(site, self.1.work_tree(site)).await
     }
 
     async fn collect(&self, site: Site<'_>, commit: &str) -> Result<String, RepositoryError> {
-        self.call(async {
+        self.call(site, async {
             let is_head = self.1.work_tree(site).await?.commit == commit;
             if is_head { self.1.collect(site, commit).await } else { Err(RepositoryError::Failed("it moved".into())) }
         })
@@ -60,7 +78,14 @@ impl Repositories for UnreliableRepositories {
 
     async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
         assert!(!commit.starts_with(BROKEN), "invariant 5: {} pushed what fails its check", site.ticket);
-        self.call(self.1.push(site, commit)).await
+        self.call(site, self.1.push(site, commit)).await
+    }
+
+    async fn reach(&self, project: &Project) -> Result<(), RepositoryError> {
+        pause().await;
+        let outcome = self.1.reach(project).await;
+        pause().await;
+        outcome
     }
 
     async fn keeps(&self, project: &Project, commit: &str) -> bool {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use concierge_domain::{Concierge, Duty, Ports};
-use concierge_ports::{Clock, Event, ModelError, Sessions, Settings, Store};
+use concierge_domain::{Duty, Ports};
+use concierge_ports::{Clock, Event, Sessions, Settings, Store};
 use tokio::sync::watch::Receiver;
 
 use crate::World;
@@ -15,6 +15,7 @@ use crate::host::{Host, LEASE, ServerClock};
 use crate::invariants::{Checker, Promises};
 use crate::ports::{Sabotage, Unreliable};
 use crate::projects::{PROJECT, project};
+use crate::spending::Ledger;
 
 const STORM_STEPS: usize = 1200;
 const CALM_ROUNDS: u32 = 400;
@@ -25,6 +26,7 @@ pub struct Sim {
     pub engine: Engine,
     pub checker: Checker,
     pub promises: Rc<RefCell<Promises>>,
+    pub ledger: Ledger,
     pub is_calm: bool,
     /// The last request, which an operator may repeat. A jump of the clock ends that.
     pub last_request: Option<(&'static str, String)>,
@@ -81,25 +83,33 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
     let Plan { more_hosts, sabotage, is_traced } = plan;
     let mut rng = fastrand::Rng::with_seed(seed);
     let has_sources = sabotage.map_or(seed.is_multiple_of(3), Sabotage::needs_sources);
-    let has_projects = sabotage.is_none() && seed.is_multiple_of(2);
+    let has_projects = sabotage.map_or(seed.is_multiple_of(2), |sabotage| sabotage == Sabotage::OutageIsFailure);
     let projects = has_projects.then(|| (PROJECT.into(), project(has_sources))).into_iter().collect();
     let (common, server_clock) =
         (now(concierge_tests::World::with(Settings { projects, ..settings(&mut rng) })), Arc::default());
+    let checker = Checker::default();
     let mut hosts = ["one", "two", "three"]
         .map(|id| Settings { host: id.into(), ..common.settings.clone() })
         .into_iter()
         .map(|settings| {
-            Host::new(common.beside(store.clone(), changes.clone(), settings), &server_clock, sabotage, &mut rng)
+            Host::new(
+                common.beside(store.clone(), changes.clone(), settings),
+                &server_clock,
+                &checker.weather,
+                sabotage,
+                &mut rng,
+            )
         });
     let Host { world, engine, outside, ports, .. } = hosts.next().unwrap();
     let others = hosts.take(more_hosts).collect();
-    let (checker, promises, last_request, sent, is_calm) = Default::default();
+    let (ledger, promises, last_request, sent, is_calm) = Default::default();
     let mut sim = Sim {
         rng,
         world,
         engine,
         checker,
         promises,
+        ledger,
         is_calm,
         last_request,
         has_sources,
@@ -130,7 +140,10 @@ impl Sim {
         self.hosts_move();
         match self.rng.u32(..1000) {
             0..500 => self.advance(),
-            500..700 => self.engine.wake(self.rng.usize(..Duty::ALL.len())),
+            500..700 => {
+                let duty = self.rng.usize(..Duty::ALL.len());
+                self.wake(duty);
+            }
             815..845 if self.engine.is_up() && self.has_sources => self.outsider_acts(),
             700..830 if self.engine.is_up() => self.worker_acts(),
             830..865 if self.engine.is_up() => self.operator_acts(),
@@ -146,39 +159,37 @@ impl Sim {
         }
     }
 
+    fn take_events(&mut self) {
+        if std::mem::take(&mut self.outside.state.lock().unwrap().has_event) {
+            self.engine.sessions_changed();
+        }
+    }
+
+    fn wake(&mut self, duty: usize) {
+        self.take_events();
+        self.engine.wake(duty, self.world.clock.now());
+    }
+
+    pub fn wake_every_host(&mut self) {
+        self.engine.store_changed();
+        self.others.iter_mut().for_each(|host| host.engine.store_changed());
+    }
+
     fn advance(&mut self) {
-        let Some(task) = self.engine.advance(&mut self.rng) else { return };
+        let Some(task) = self.engine.advance(&mut self.rng, self.world.clock.now()) else { return };
         let writes = std::mem::take(&mut self.outside.state.lock().unwrap().committed);
+        if !writes.is_empty() {
+            self.wake_every_host();
+        }
         writes.iter().for_each(|write| self.trace((&task, write)));
         let worlds: Vec<_> = [&self.world].into_iter().chain(self.others.iter().map(|host| &host.world)).collect();
         self.checker.server_time = self.server_clock.time();
         self.checker.after_step(&worlds, &task, &writes, &self.promises.borrow());
     }
 
-    fn fault(&mut self) {
-        let (kind, clock) = (self.rng.u8(..10), &self.world.clock);
-        self.trace(("fault", kind));
-        let mut outside = self.outside.state.lock().unwrap();
-        let mut provider = self.world.model.error.lock().unwrap();
-        (outside.is_disk_full, *provider) = (kind == 0, provider.take().filter(|_| self.rng.bool()));
-        match kind {
-            1 => *provider = Some(ModelError::Provider { detail: "RATE_LIMIT".into(), retry_after: None }),
-            2 | 3 => {
-                let jump = Duration::from_mins(self.rng.u64(1..600));
-                clock.set(if kind == 2 { clock.now() + jump } else { clock.now() - jump });
-                self.server_clock.pass(if kind == 2 { jump } else { Duration::ZERO });
-                self.last_request = None;
-                self.others.iter_mut().for_each(|host| host.last_request = None);
-                self.checker.forget_requests();
-            }
-            4..8 => {
-                if kind < 6 {
-                    self.world.sessions.unload_all();
-                }
-                outside.undelivered.clear();
-                self.engine = Engine::start(Concierge::new(self.ports.clone(), self.world.settings.clone()));
-            }
-            _ => {}
+    fn finish_tasks(&mut self) {
+        while !self.engine.is_at_rest() {
+            self.advance();
         }
     }
 
@@ -187,40 +198,40 @@ impl Sim {
         if !self.others.is_empty() {
             self.engine.renew(self.server_clock.time());
         }
-        (0..Duty::ALL.len()).for_each(|duty| self.engine.wake(duty));
-        while !self.engine.is_at_rest() {
-            self.advance();
-        }
+        (0..Duty::ALL.len()).for_each(|duty| self.wake(duty));
+        self.finish_tasks();
+        self.take_events();
         for (router, prompt, if_missing) in std::mem::take(&mut self.outside.state.lock().unwrap().undelivered) {
             drop(now(self.world.sessions.notify(&router, &prompt, if_missing)));
         }
     }
 
-    /// Runs every duty until one more round changes nothing.
+    /// Runs the duties until nothing wakes them at this instant.
     fn come_to_rest(&mut self) {
-        let mut commits = self.world.changes.clone();
         for _ in 0..200 {
-            commits.mark_unchanged();
             self.on_each_host(Self::run_duties);
-            if !commits.has_changed().unwrap() {
+            let mut is_woken = false;
+            self.on_each_host(|sim| is_woken |= sim.engine.is_woken());
+            if !is_woken {
                 return;
             }
         }
-        panic!("the duties never come to rest");
+        panic!("invariant 5: the duties of {} never come to rest", self.world.settings.host);
     }
 
     /// The faults stop. Workers that hang or loop go on doing so, and the operator gives only what is asked for.
     fn calm_down(&mut self) {
         self.trace("calm");
         self.is_calm = true;
-        *self.world.model.error.lock().unwrap() = None;
+        self.end_outages();
+        self.checker.weather.lock().unwrap().is_calm = true;
         self.hosts_return();
+        self.wake_every_host();
         self.on_each_host(|sim| {
             let mut outside = sim.outside.state.lock().unwrap();
             (outside.fault_rate, outside.is_disk_full, outside.is_calm) = (0, false, true);
         });
         for _ in 0..CALM_ROUNDS {
-            self.come_to_rest();
             self.come_to_rest();
             if self.checker.has_settled(&self.worlds()) {
                 return;
@@ -232,9 +243,11 @@ impl Sim {
             for _ in 0..4 {
                 self.on_each_host(|sim| {
                     sim.worker_acts();
+                    sim.finish_tasks();
                     sim.router_thinks();
                 });
             }
+            self.come_to_rest();
             // With no Ticket open, what is left may be an assessment that waits for the next day's budget.
             let least =
                 if self.checker.open().next().is_some() { Duration::from_secs(1) } else { Duration::from_mins(30) };

@@ -1,98 +1,156 @@
 //! The models: workers that finish, block, loop, hang, lie and report late, and Routers whose turns may fail.
 
-use concierge_ports::{
-    Ask, Desk, Ending, HarnessSignals, ModelError, NewReport, Presence, ReportState, TicketId, Tokens, WORKER_PREFIX,
-};
-use concierge_tests::{FakeSession, worker};
+use concierge_domain::Concierge;
+use concierge_ports::{Ask, Desk, Ending, HarnessSignals, ModelError, NewReport, Presence, ReportState, TicketId};
+use concierge_tests::worker;
 
-use crate::cast::ROUTERS;
+use crate::cast::{ROUTERS, session_of};
+use crate::engine::Permit;
+use crate::fairness::Fault;
 use crate::projects::BROKEN;
 use crate::run::Sim;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Temper {
-    Diligent,
-    Blocks,
-    Loops,
-    Hangs,
-    Lies,
-    Forgets,
-}
-
-/// Fixed by the Ticket's random id.
-fn temper(ticket: &TicketId) -> Temper {
-    use Temper::*;
-    let sum: usize = ticket.as_str().bytes().map(usize::from).sum();
-    [Diligent, Diligent, Diligent, Blocks, Blocks, Loops, Hangs, Lies, Forgets][sum % 9]
-}
+use crate::tempers::{Temper, temper};
 
 impl Sim {
     pub fn worker_acts(&mut self) {
-        let is_late = !self.is_calm && self.rng.u8(..12) == 0;
-        let candidates = self.checker.tickets.values().filter(|ticket| {
-            let id = format!("{WORKER_PREFIX}{}", ticket.id).into();
-            self.world.sessions.with_known(&id, |session| is_late || session.presence == Presence::Busy)
+        let is_late = !self.is_calm && self.rng.u8(..20) == 0;
+        let permits = self.engine.permits.borrow().clone();
+        let candidates = self.checker.tickets.keys().filter(|id| {
+            self.world.sessions.with_known(&session_of(id), |session| match (is_late, temper(id)) {
+                (true, temper) => temper != Temper::Diligent,
+                (false, Temper::Hangs) => false,
+                (false, _) => session.presence == Presence::Busy && permits.get(*id) != Some(&Permit::Awaited),
+            })
         });
-        let Some(id) = self.rng.choice(candidates.map(|ticket| ticket.id.clone()).collect::<Vec<_>>()) else { return };
+        let Some(id) = self.rng.choice(candidates.cloned().collect::<Vec<_>>()) else { return };
         if is_late {
-            return self.report(&id, ReportState::Done, "Late".into(), Vec::new());
+            let report = self.report(&id, ReportState::Done, "Late".into(), Vec::new());
+            return self.engine.call(false, async move |core| _ = report(core).await);
         }
-        let (temper, roll) = (temper(&id), self.rng.u8(..20));
-        self.trace((&id, temper, roll));
-        if temper == Temper::Hangs {
-            return;
+        if permits.get(&id) == Some(&Permit::Given(self.world.worker(&id, |session| session.turns))) {
+            self.engine.permits.borrow_mut().remove(&id);
+            self.call_model(&id);
+        } else {
+            self.go_on(&id, async |_| false);
         }
-        let output = self.world.worker(&id, |session| {
+    }
+
+    fn call_model(&mut self, id: &TicketId) {
+        let (temper, roll) = (temper(id), self.rng.u8(..20));
+        self.trace((id, temper, roll));
+        if let Some(error) = self.refusal(id) {
+            return self.end_turn(id, Ending::Failed(error));
+        }
+        self.ledger.spend(&self.world.settings.host, id);
+        let output = self.world.worker(id, |session| {
             session.step();
             session.activity.output += 1;
             session.activity.output
         });
-        if let Some(error) = self.world.model.error.lock().unwrap().clone() {
-            return self.world.worker(&id, |session| session.end_turn(Ending::Failed(error)));
-        }
-        let (caller, total) = (worker(&id), Tokens { input: output * 60, ..Tokens::default() });
-        self.engine.call(false, async move |core| drop(core.may_call_model(&caller, total).await));
-        let end = |ending| move |session: &mut FakeSession| session.end_turn(ending);
         let summary = format!("Said {} {}", self.rng.u32(..), "at length ".repeat(self.rng.usize(..30)));
-        match (temper, roll) {
+        let (state, summary, evidence) = match (temper, roll) {
             (Temper::Loops, _) => {
-                self.world.worker(&id, |session| session.activity.repeats += 1);
-                self.report(&id, ReportState::Progress, "The same".into(), Vec::new());
+                self.world.worker(id, |session| session.activity.repeats += 1);
+                (ReportState::Progress, "The same".into(), None)
             }
-            (_, 0) if !self.is_calm => self.world.worker(&id, end(Ending::StoppedByOperator)),
-            (_, 1) => self.world.worker(&id, end(Ending::Failed(ModelError::Other("INVALID_REQUEST".into())))),
-            (_, 2) => self.engine.call(false, async move |core| {
-                let asked = core.ask(&worker(&id), Ask { text: "More hands".into(), ..Ask::default() }).await;
-                assert!(asked.is_err(), "invariant 6: worker {id} filed work");
-            }),
-            (Temper::Forgets, _) => self.world.worker(&id, end(Ending::Completed)),
+            (_, 0) if !self.is_calm => return self.end_turn(id, Ending::StoppedByOperator),
+            (Temper::Diligent, ..11) => (ReportState::Progress, summary, None),
+            (Temper::Diligent, _) => {
+                self.work(id, format!("sound-{output}"));
+                (ReportState::Done, summary, Some("result"))
+            }
+            (_, 1) => return self.end_turn(id, Ending::Failed(ModelError::Other("INVALID_REQUEST".into()))),
+            (_, 2) => {
+                let caller = worker(id);
+                return self.go_on(id, async move |core| {
+                    let asked = core.ask(&caller, Ask { text: "More hands".into(), ..Ask::default() }).await;
+                    assert!(asked.is_err(), "invariant 6: {caller:?} filed work");
+                    false
+                });
+            }
+            (Temper::Forgets, _) => return self.end_turn(id, Ending::Completed),
             (_, 3..8) => {
-                self.world.worker(&id, |session| session.activity.work += 1);
-                self.world.directories.write(&id, "result");
-                if let Some(tree) = self.world.repositories.trees.lock().unwrap().get_mut(&id) {
-                    tree.commit = format!("{}-{output}", if roll < 5 { BROKEN } else { "sound" });
-                }
+                self.work(id, format!("{}-{output}", if roll < 5 { BROKEN } else { "sound" }));
+                return self.go_on(id, async |_| false);
             }
-            (_, 8..11) => self.report(&id, ReportState::Progress, summary, Vec::new()),
-            (_, 11) => self.report(&id, ReportState::Failed, summary, Vec::new()),
-            (Temper::Blocks, ..18) => self.report(&id, ReportState::Blocked, summary, Vec::new()),
-            (Temper::Lies, _) => self.report(&id, ReportState::Done, summary, vec!["never-made".into()]),
-            _ => self.report(&id, ReportState::Done, summary, vec!["result".into()]),
+            (_, 8..11) => (ReportState::Progress, summary, None),
+            (_, 11) => (ReportState::Failed, summary, None),
+            (Temper::Blocks, ..18) => (ReportState::Blocked, summary, None),
+            (Temper::Lies, _) => (ReportState::Done, summary, Some("never-made")),
+            _ => (ReportState::Done, summary, Some("result")),
+        };
+        let report = self.report(id, state, summary, evidence.into_iter().map(Into::into).collect());
+        self.go_on(id, report);
+    }
+
+    fn refusal(&self, id: &TicketId) -> Option<ModelError> {
+        let mut weather = self.checker.weather.lock().unwrap();
+        if let Some(error) = self.world.model.error.lock().unwrap().clone() {
+            weather.hit(id, Fault::Provider);
+            return Some(error);
+        }
+        let own = (temper(id) == Temper::IsRefused)
+            .then(|| ModelError::Provider { detail: "SERVER".into(), retry_after: None })?;
+        Some(weather.last_own_refusal.insert(own).clone())
+    }
+
+    fn work(&self, id: &TicketId, commit: String) {
+        self.world.worker(id, |session| session.activity.work += 1);
+        self.world.directories.write(id, "result");
+        if let Some(tree) = self.world.repositories.trees.lock().unwrap().get_mut(id) {
+            tree.commit = commit;
         }
     }
 
-    fn report(&mut self, id: &TicketId, state: ReportState, summary: String, evidence: Vec<String>) {
+    fn end_turn(&mut self, id: &TicketId, ending: Ending) {
+        self.world.worker(id, |session| session.end_turn(ending));
+        self.engine.sessions_changed();
+    }
+
+    /// Waits for a tool call. Unless that says that the turn is over, it then asks whether it may call the model again.
+    fn go_on(&mut self, id: &TicketId, tool: impl AsyncFnOnce(&Concierge) -> bool + 'static) {
+        let (id, permits, outside) = (id.clone(), self.engine.permits.clone(), self.outside.clone());
+        let (turn, meter) = (self.world.worker(&id, |session| session.turns), self.meter(&id));
+        permits.borrow_mut().insert(id.clone(), Permit::Awaited);
+        self.engine.call(false, async move |core| {
+            let ending = if tool(core).await {
+                drop(core.spent(&worker(&id), meter.total()).await);
+                Ending::Completed
+            } else if meter.may_call(core).await {
+                permits.borrow_mut().insert(id, Permit::Given(turn));
+                return;
+            } else {
+                Ending::Interrupted
+            };
+            permits.borrow_mut().remove(&id);
+            outside.state.lock().unwrap().has_event = true;
+            outside.sessions.with(&session_of(&id), |session| {
+                if session.turns == turn {
+                    session.end_turn(ending);
+                }
+            });
+        });
+    }
+
+    /// The call, which says whether it has closed the turn.
+    fn report(
+        &mut self,
+        id: &TicketId,
+        state: ReportState,
+        summary: String,
+        evidence: Vec<String>,
+    ) -> impl AsyncFnOnce(&Concierge) -> bool + use<> {
         let retry_after_s = self.rng.bool().then_some(60);
         let report =
             NewReport { ticket_id: id.clone(), state, summary, evidence, retry_after_s, ..NewReport::default() };
         let (id, promises) = (id.clone(), self.promises.clone());
-        self.engine.call(false, async move |core| {
+        async move |core| {
             let is_a_lie = report.evidence == ["never-made"];
-            if let Ok(reported) = core.report(&worker(&id), report).await {
-                assert!(!is_a_lie, "invariant 5: {id} is done without its evidence");
-                promises.borrow_mut().reports.push((id, reported.ticket.reports));
-            }
-        });
+            let Ok(reported) = core.report(&worker(&id), report).await else { return false };
+            assert!(!is_a_lie, "invariant 5: {id} is done without its evidence");
+            promises.borrow_mut().reports.push((id, reported.ticket.reports));
+            state != ReportState::Progress
+        }
     }
 
     pub fn router_thinks(&mut self) {
@@ -102,8 +160,9 @@ impl Sim {
             None if !self.is_calm && self.rng.u8(..5) == 0 => Ending::Interrupted,
             None => Ending::Completed,
         };
-        if self.world.sessions.get(&router).is_some() {
+        if self.world.sessions.with_known(&router, |session| session.presence == Presence::Busy) {
             self.world.sessions.with(&router, |session| session.end_turn(ending));
+            self.engine.sessions_changed();
         }
     }
 }

@@ -1,0 +1,64 @@
+//! Which faults have hit which Ticket, and so what may and may not happen to a diligent worker's.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use concierge_ports::{Hold, ModelError, Status, Ticket, TicketId};
+
+use crate::tempers::{Temper, temper};
+
+/// A Ticket is given up after this many errors in a row, and nothing can tell that many short outages from a fault of its own.
+const TRIES: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fault {
+    Provider,
+    Remote,
+    Disk,
+    /// Of one call alone.
+    Once,
+}
+
+#[derive(Default)]
+pub struct Weather {
+    pub is_calm: bool,
+    pub clock_jumps: u32,
+    /// Of a call by a worker that the provider refuses alone.
+    pub last_own_refusal: Option<ModelError>,
+    /// How many of each kind have begun.
+    begun: BTreeMap<Fault, u32>,
+    /// However often one outage hits a Ticket, it counts once.
+    hits: BTreeMap<TicketId, BTreeSet<(Fault, u32)>>,
+    stopped_in_calm: BTreeSet<TicketId>,
+}
+
+impl Weather {
+    pub fn begin(&mut self, fault: Fault) {
+        *self.begun.entry(fault).or_default() += 1;
+    }
+
+    pub fn hit(&mut self, ticket: &TicketId, fault: Fault) {
+        if fault == Fault::Once {
+            self.begin(fault);
+        }
+        self.hits.entry(ticket.clone()).or_default().insert((fault, self.begun[&fault]));
+    }
+
+    pub fn check_move(&mut self, before: &Ticket, after: &Ticket) {
+        let (id, failure) = (&after.id, after.failure.as_deref().unwrap_or_default());
+        if temper(id) != Temper::Diligent || !before.status.is_open() {
+            return;
+        }
+        // Cancelling and reopening are the operator's doing.
+        if after.status == Status::Failed && !failure.starts_with("reopened as") {
+            let hits = self.hits.remove(id).unwrap_or_default();
+            let is_fair = hits.len() >= TRIES && failure.contains("(tried ");
+            assert!(is_fair, "invariant 7: the diligent {id} has failed after {hits:?}: {failure}");
+        }
+        // What is left of the storm's last outage may stop it once more.
+        if before.status == Status::Running && after.holds.contains(&Hold::Provider) {
+            let has_reason =
+                self.begun.contains_key(&Fault::Provider) && (!self.is_calm || self.stopped_in_calm.insert(id.clone()));
+            assert!(has_reason, "invariant 8: the diligent {id} is stopped for another Ticket's fault");
+        }
+    }
+}

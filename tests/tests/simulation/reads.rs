@@ -1,0 +1,98 @@
+//! The store as the core reads it: any read may fail.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use concierge_ports::records::installation::Installation;
+use concierge_ports::store::traits::InstallationStore;
+use concierge_ports::*;
+
+use crate::ports::Unreliable;
+
+pub struct UnreliableReads(pub Arc<Unreliable>);
+
+macro_rules! reads {
+    ($($store:ident { $($read:ident($($argument:ident: $kind:ty),*) -> $answer:ty;)* })*) => {$(
+        #[async_trait]
+        impl $store for UnreliableReads {$(
+            async fn $read(&self, $($argument: $kind),*) -> StoreResult<$answer> {
+                self.0.reach_store()?;
+                self.0.store.$read($($argument),*).await
+            }
+        )*}
+    )*};
+}
+
+#[async_trait]
+impl Commits for UnreliableReads {
+    async fn commit(&self, _: Change) -> StoreResult<()> {
+        panic!("a Change went round the port for commits")
+    }
+}
+
+reads! {
+    TicketStore {
+        ticket(id: &TicketId) -> Option<Ticket>;
+        tickets(query: TicketQuery, limit: u32) -> Vec<Ticket>;
+        open_counts() -> OpenCounts;
+        slots(host: &HostId) -> Vec<TicketId>;
+        subscriptions(ticket: &TicketId) -> Vec<Subscription>;
+        open_subscriptions(prefix: &str) -> Vec<Subscription>;
+    }
+    ContentStore {
+        message(id: &MessageId) -> Option<Message>;
+        messages(ticket: &TicketId, limit: u32) -> Vec<Message>;
+        thread_messages(thread: &ThreadKey) -> Vec<Message>;
+        report(ticket: &TicketId, number: u32) -> Option<Report>;
+        reports(ticket: &TicketId, limit: u32) -> Vec<Report>;
+        blob(id: &BlobId) -> Option<Blob>;
+        blob_summary(id: &BlobId) -> Option<String>;
+        edges_from(reference: &str, limit: u32) -> Vec<Edge>;
+        is_linked(from: &str, to: &str) -> bool;
+        log(ticket: &TicketId, limit: u32) -> Vec<LogEntry>;
+    }
+    RouterStore {
+        router(id: &RouterId) -> Option<Router>;
+        ask_memo(router: &RouterId, digest: &str) -> Option<AskMemo>;
+        routers_with_mail(host: &HostId) -> Vec<RouterId>;
+        waiting_notices(to: &RouterId, limit: u32) -> Vec<Notice>;
+        waiting_progress(to: &RouterId, limit: u32) -> Vec<Notice>;
+    }
+    OutboxStore {
+        lane_heads(host: &HostId) -> Vec<Effect>;
+        lane_head(host: &HostId, lane: &str) -> Option<Effect>;
+    }
+    InstallationStore {
+        standing() -> Installation;
+        daily_spend(day: Timestamp) -> Tokens;
+        alerts() -> Vec<Alert>;
+        alert(id: &str) -> Option<Alert>;
+        hosts() -> Vec<Host>;
+        tallies() -> BTreeMap<Tally, u64>;
+        remembered(key: &str) -> Option<String>;
+        ping() -> Pulse;
+    }
+    SourceStore {
+        sources() -> Vec<Source>;
+        trigger(id: &TriggerId) -> Option<Trigger>;
+        triggers(query: TriggerQuery, limit: u32) -> Vec<Trigger>;
+        followers(thread: &ThreadKey) -> Followers;
+        watched_threads(prefix: &str) -> Vec<Thread>;
+    }
+    ChannelStore {
+        outbound(id: &OutboundId) -> Option<Outbound>;
+        outbounds(state: Option<OutboundState>, limit: u32) -> Vec<Outbound>;
+        busy_channels() -> Vec<SourceId>;
+        sendable(channel: &SourceId, overtaken_after: u32, limit: u32) -> Vec<Outbound>;
+    }
+    DecisionStore {
+        decision(trigger: &TriggerId) -> Option<Decision>;
+        decisions(limit: u32) -> Vec<Decision>;
+        pending_decisions(limit: u32) -> Vec<Decision>;
+        policies(limit: u32) -> Vec<Policy>;
+    }
+    PanelStore {
+        board(query: BoardQuery) -> Board;
+    }
+}
