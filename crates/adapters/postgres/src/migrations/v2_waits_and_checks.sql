@@ -1,0 +1,2 @@
+-- No table changes. Tickets and effects have holds, steps and waits that version 1.0.0 would misread, and the format is
+-- what keeps it out.
