@@ -29,6 +29,10 @@ pub fn after_installing(has_database: bool) -> Result<Vec<Skip>> {
             reason: "the tests in the real Harness, for want of system packages",
         });
     }
+    if !system::provide(&[system::GIT_LFS])?.is_empty() || !system::works(&["git", "lfs", "version"]) {
+        let all = [("clones", "large_files::"), (HARNESS, "projects::large_files::")];
+        skips.extend(all.map(|(suite, prefix)| Skip { suite, prefix, reason: "tests that need git-lfs" }));
+    }
     if chromium().is_none() {
         system::provide(&[system::BROWSER])?;
     }

@@ -18,6 +18,7 @@ pub const POSTGRES: Need =
     Need { package: "postgresql", probe: &["sh", "-c", "command -v initdb || ls /usr/lib/postgresql/*/bin/initdb"] };
 pub const POOLER: Need = Need { package: "pgbouncer", probe: &["/usr/sbin/pgbouncer", "--version"] };
 pub const PROCESS_TOOLS: Need = Need { package: "procps", probe: &["ps", "--version"] };
+pub const GIT_LFS: Need = Need { package: "git-lfs", probe: &["git", "lfs", "version"] };
 pub const BROWSER: Need = Need { package: "chromium", probe: &["chromium", "--version"] };
 
 /// Installs what is missing when run as root. Otherwise prints the line that would, and returns what is missing.

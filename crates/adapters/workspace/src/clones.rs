@@ -12,7 +12,8 @@ use concierge_ports::records::ids::TicketId;
 
 use crate::git::{FETCH, Git, complaint, failed, printed};
 use crate::inside::Inside;
-use crate::{Directories, caches, start};
+use crate::working_copy::{self, Start, layers};
+use crate::{Directories, after_setup, caches, lfs, start, undeliverable};
 
 const DIFFSTAT: [&str; 7] =
     ["-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat=80,50,10"];
@@ -29,6 +30,19 @@ fn git_of<'a>(site: CloneSite<'a>) -> Git<'a> {
 impl Clones {
     pub fn new(state_dir: &Path, shell: Arc<dyn Shell>) -> Self {
         Self { directories: Directories::new(state_dir), shell }
+    }
+
+    /// Makes a whole working copy of the project, detached at one of its commits: with submodules, large files, the
+    /// operator's settings and the files of `copy`. It appears whole or not at all, and `directory` must not exist.
+    pub async fn make_copy(&self, site: CloneSite<'_>, directory: &Path, commit: &str) -> Result<(), RepositoryError> {
+        working_copy::make(&Inside { shell: &*self.shell, directory: directory.into(), site }, &Start::at(commit)).await
+    }
+
+    /// Turns such a copy into one of another commit, whatever has run in it. Ignored files and package caches stay, and
+    /// files that are right already keep their times. If it is interrupted, it can be repeated.
+    pub async fn move_copy(&self, site: CloneSite<'_>, directory: &Path, commit: &str) -> Result<(), RepositoryError> {
+        working_copy::renew(&Inside { shell: &*self.shell, directory: directory.into(), site }, &Start::at(commit))
+            .await
     }
 
     fn inside<'a>(&'a self, ticket: &TicketId, site: CloneSite<'a>) -> Inside<'a> {
@@ -91,7 +105,7 @@ impl Repositories for Clones {
         if let Some(base) = start::recorded(&directory) {
             return Ok(base);
         }
-        let base = start::base(git, site.project).await?;
+        let base = start::base(git, site.project, checkout).await?;
         let inherited = match &checkout.from {
             Some(from) => self.commit_of(site, &base, from).await?,
             None => None,
@@ -114,7 +128,7 @@ impl Repositories for Clones {
             (ours, theirs) => ours.or(theirs).unwrap_or_else(|| base.commit.clone()),
         };
         let head_of = |ticket| format!("refs/heads/{}", branch_of(ticket));
-        let mut refs = vec![(head_of(site.ticket), first)];
+        let mut refs = Vec::new();
         for other in &checkout.beside {
             match self.commit_of(site, &base, other).await? {
                 Some(commit) => refs.push((head_of(&other.ticket), commit)),
@@ -128,13 +142,27 @@ impl Repositories for Clones {
                 ["heads", "remotes/origin"].map(|kind| (format!("refs/{kind}/{}", base.name), base.commit.clone())),
             );
         }
-        let partial = start::clone(git, &directory, &base, &refs).await?;
-        Inside { directory: partial.path().into(), ..self.inside(site.ticket, site) }.fill().await?;
-        std::fs::rename(partial.path(), directory).map(|()| base).map_err(failed)
+        let start = Start { commit: &first, branch: Some(&branch_of(site.ticket)), refs, base: Some(&base) };
+        working_copy::make(&self.inside(site.ticket, site), &start).await?;
+        Ok(base)
     }
 
     async fn run(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
         self.inside(site.ticket, site).run(command).await
+    }
+
+    async fn set_aside_setup(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+        if site.project.setup.is_none() {
+            return Ok(Vec::new());
+        }
+        let inside = self.inside(site.ticket, site);
+        let changed = after_setup::set_aside(&inside).await?;
+        after_setup::hand_on_caches(&inside).await;
+        Ok(changed)
+    }
+
+    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+        undeliverable::all(&self.inside(site.ticket, site)).await
     }
 
     async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError> {
@@ -143,6 +171,9 @@ impl Repositories for Clones {
 
     async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
         let (git, base) = (git_of(site), site.checkout.base.as_ref().map_or("", |base| &base.commit));
+        if let Some(why) = undeliverable::copied_files(&self.inside(site.ticket, site), commit).await?.pop() {
+            return Err(failed(why));
+        }
         if self.inside(site.ticket, site).export(git, base).await? != commit {
             return Err(failed("the check has moved the branch"));
         }
@@ -162,6 +193,9 @@ impl Repositories for Clones {
 
     async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
         let (git, branch) = (git_of(site), &site.checkout.branch);
+        if let Err(error) = lfs::push(git, commit).await {
+            return self.reach(site.project).await.and(Err(error));
+        }
         let refspec = format!("{commit}:refs/heads/{branch}");
         let output = git
             .output(&["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "origin", &refspec])
@@ -181,8 +215,9 @@ impl Repositories for Clones {
     }
 
     async fn reach(&self, project: &Project) -> Result<(), RepositoryError> {
-        let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(1) };
-        if git.ask(&["remote", "get-url", "origin"]).await?.is_none() {
+        let git = Git { directory: Path::new(&project.path), limit: Duration::from_secs(30) };
+        let was_another = layers::try_again(git, &self.directories.root).await?;
+        if was_another && !project.pull_requests || git.ask(&["remote", "get-url", "origin"]).await?.is_none() {
             return Ok(());
         }
         git.ask_origin(&["ls-remote", "origin", "HEAD"]).await.map(drop)

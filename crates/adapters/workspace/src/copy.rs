@@ -1,12 +1,24 @@
-//! Copying a worker's directory for its successor.
+//! Copying a worker's directory for its successor, or a cache for a new clone.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use walkdir::WalkDir;
 
 /// `to` appears whole or not at all. Links stay links, so a worker cannot have us copy what lies outside.
 pub fn whole(from: &Path, to: &Path) -> io::Result<()> {
+    with_links(from, to, |_, target| target)
+}
+
+/// The same, but a link that names something in `from` by its whole path leads to the copy of that.
+pub fn self_contained(from: &Path, to: &Path) -> io::Result<()> {
+    with_links(from, to, |depth, target| match target.strip_prefix(from) {
+        Ok(inside) => Path::new(&"../".repeat(depth - 1)).join(inside),
+        Err(_) => target,
+    })
+}
+
+fn with_links(from: &Path, to: &Path, lead: impl Fn(usize, PathBuf) -> PathBuf) -> io::Result<()> {
     let partial = tempfile::Builder::new().prefix(crate::COPYING).tempdir_in(to.parent().unwrap_or(to))?;
     for entry in WalkDir::new(from).follow_root_links(false).min_depth(1) {
         let entry = entry?;
@@ -14,7 +26,7 @@ pub fn whole(from: &Path, to: &Path) -> io::Result<()> {
         match entry.file_type() {
             kind if kind.is_dir() => fs::create_dir(copy)?,
             kind if kind.is_file() => drop(fs::copy(entry.path(), copy)?),
-            kind if kind.is_symlink() => link(&fs::read_link(entry.path())?, &copy)?,
+            kind if kind.is_symlink() => link(&lead(entry.depth(), fs::read_link(entry.path())?), &copy)?,
             // Sockets and pipes mean nothing without their process.
             _ => {}
         }

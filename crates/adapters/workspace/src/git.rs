@@ -1,5 +1,5 @@
-//! The `git` program, outside the sandbox. It runs only in the operator's repository, and in a clone that no worker
-//! has had yet.
+//! The `git` program, outside the sandbox. It runs only in the operator's repositories, and in ours that no worker
+//! can write.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -7,6 +7,8 @@ use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::text::clip_words;
+use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 /// A hooks path may lead into the files that were checked out, which a worker may have committed.
@@ -28,21 +30,52 @@ pub fn failed(why: impl ToString) -> RepositoryError {
     RepositoryError::Failed(why.to_string())
 }
 
+pub fn out_of_reach(why: String) -> RepositoryError {
+    RepositoryError::Unreachable(why)
+}
+
+pub fn unusable(why: impl ToString) -> RepositoryError {
+    RepositoryError::Unusable(why.to_string())
+}
+
 /// What a worker says of a commit goes into commands, so it must be nothing but an object's name.
 pub fn is_commit_name(text: &str) -> bool {
     [40, 64].contains(&text.len()) && text.chars().all(|letter| letter.is_ascii_hexdigit())
 }
 
 impl Git<'_> {
-    pub async fn output(self, args: &[impl AsRef<OsStr>]) -> Result<Output, RepositoryError> {
+    pub fn command(self, args: &[impl AsRef<OsStr>]) -> Command {
         let mut git = Command::new("git");
         git.arg("-C").arg(self.directory).args(INERT).args(args).env("GIT_TERMINAL_PROMPT", "0");
         // A folder inside a repository is not that repository.
         git.envs(self.directory.parent().map(|parent| ("GIT_CEILING_DIRECTORIES", parent)));
-        REDIRECTS.iter().fold(&mut git, |git, name| git.env_remove(name)).stdin(Stdio::null()).kill_on_drop(true);
-        let output =
-            tokio::time::timeout(self.limit, git.output()).await.map_err(|_| failed("git did not end in time"))?;
-        output.map_err(|error| RepositoryError::Unusable(format!("git cannot be run: {error}")))
+        REDIRECTS.iter().fold(&mut git, |git, name| git.env_remove(name)).kill_on_drop(true);
+        git
+    }
+
+    pub async fn finish(self, git: &mut Command, input: &[u8]) -> Result<Output, RepositoryError> {
+        let started = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = started.map_err(|error| unusable(format!("git cannot be run: {error}")))?;
+        let stdin = child.stdin.take();
+        // If git stops reading, its status says why.
+        let write = async { stdin?.write_all(input).await.ok() };
+        let ended = tokio::time::timeout(self.limit, async { tokio::join!(write, child.wait_with_output()).1 });
+        ended.await.map_err(|_| failed("git did not end in time"))?.map_err(failed)
+    }
+
+    pub async fn output(self, args: &[impl AsRef<OsStr>]) -> Result<Output, RepositoryError> {
+        self.finish(&mut self.command(args), &[]).await
+    }
+
+    /// All that it printed for these lines of input.
+    pub async fn feed(self, args: &[&str], lines: &[impl AsRef<str>]) -> Result<Vec<u8>, RepositoryError> {
+        let input: String = lines.iter().flat_map(|line| [line.as_ref(), "\n"]).collect();
+        succeeded(self.finish(&mut self.command(args), input.as_bytes()).await?)
+    }
+
+    /// The records of a command that ends each with a NUL.
+    pub async fn records(self, args: &[impl AsRef<OsStr>]) -> Result<Vec<String>, RepositoryError> {
+        Ok(records(&succeeded(self.output(args).await?)?))
     }
 
     /// What it printed, or `None` if it failed.
@@ -83,16 +116,42 @@ impl Git<'_> {
         }
         Ok(Some(ours))
     }
+
+    /// The commit of a tag that `origin` has. Nothing is fetched.
+    pub async fn origins_tag(self, name: &str) -> Result<Option<String>, RepositoryError> {
+        let tag = format!("refs/tags/{name}");
+        let listed = self.ask_origin(&["ls-remote", "origin", &tag, &format!("{tag}^{{}}")]).await?;
+        Ok(listed.lines().last().and_then(|line| line.split('\t').next()).map(Into::into))
+    }
+}
+
+pub fn succeeded(output: Output) -> Result<Vec<u8>, RepositoryError> {
+    if output.status.success() { Ok(output.stdout) } else { Err(failed(complaint(&output))) }
+}
+
+pub fn records(printed: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(printed).split_terminator('\0').map(Into::into).collect()
 }
 
 pub fn printed(output: &Output) -> String {
     String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
 }
 
-/// A remote's URL may hold a token, so words with a user in a URL are left out.
 pub fn complaint(output: &Output) -> String {
-    let said = String::from_utf8_lossy(&output.stderr);
+    said(&String::from_utf8_lossy(&output.stderr))
+}
+
+/// A remote's URL may hold a token, so words with a user in a URL are left out.
+pub fn said(said: &str) -> String {
     let words =
         said.split_whitespace().map(|word| if word.contains("://") && word.contains('@') { "[remote]" } else { word });
-    format!("git says: {}", words.take(80).collect::<Vec<_>>().join(" "))
+    format!("git says: {}", clip_words(&words.take(80).collect::<Vec<_>>().join(" "), 800))
+}
+
+/// A token may stand for the user as well as for the password.
+pub fn without_credentials(url: &str) -> String {
+    let parts = url.split_once("://").filter(|(scheme, _)| scheme.starts_with("http"));
+    let Some((scheme, rest)) = parts else { return url.into() };
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    format!("{scheme}://{}{path}", authority.rsplit('@').next().unwrap_or(authority))
 }

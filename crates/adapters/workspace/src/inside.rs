@@ -1,17 +1,16 @@
 //! What runs inside a clone that a worker could write. All of it runs in that worker's sandbox.
 
 use std::fs;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
 use concierge_ports::records::checkout::branch_of;
 use concierge_ports::records::ticket::Permission;
-use concierge_ports::text::clip_words;
+use tempfile::TempDir;
 
 use crate::caches;
-use crate::git::{Git, failed, is_commit_name};
+use crate::git::{failed, is_commit_name, said};
 
 /// Left to search, git would take a repository around the state directory for a clone that has lost its own. A
 /// hook could do no harm here, but it could make the command fail.
@@ -19,6 +18,14 @@ const GIT: &str = "git --git-dir=.git --work-tree=. -c core.hooksPath=/dev/null"
 /// The flags overrule settings with which files could be hidden by accident.
 const STATUS: &str = "--no-optional-locks -c core.quotePath=false status --porcelain=v2 --branch --show-stash \
     --untracked-files=normal --ignore-submodules=none";
+
+/// The Harness's shell may be PowerShell, but git always has an `sh`.
+const SCRIPT: &str = r#"git --git-dir=.git/none -c 'alias.concierge=!eval "$CONCIERGE_SCRIPT"' concierge"#;
+
+/// The text as one word of a script.
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
 
 pub struct Inside<'a> {
     pub shell: &'a dyn Shell,
@@ -28,36 +35,44 @@ pub struct Inside<'a> {
 
 impl Inside<'_> {
     pub async fn run(&self, command: &str) -> Result<CommandOutput, RepositoryError> {
-        self.run_with(self.site.permission, command).await
+        self.shell.run(&self.call(self.site.permission, command)).await.map_err(failed)
     }
 
-    async fn run_with(&self, permission: Permission, command: &str) -> Result<CommandOutput, RepositoryError> {
-        let call = ShellCall {
+    fn call(&self, permission: Permission, command: &str) -> ShellCall {
+        ShellCall {
             command: command.into(),
             directory: self.directory.to_string_lossy().into_owned(),
             permission,
             environment: caches::environment(&self.directory),
             limit: self.site.limit,
-        };
-        self.shell.run(&call).await.map_err(failed)
+        }
     }
 
-    /// Writing a bundle takes more than a read-only worker may do.
-    async fn git(&self, arguments: &str) -> Result<String, RepositoryError> {
-        let ran =
-            self.run_with(self.site.permission.max(Permission::WorkspaceWrite), &format!("{GIT} {arguments}")).await?;
+    /// Our own commands, such as writing a bundle, take more than a read-only worker may do.
+    fn own_call(&self, command: &str) -> ShellCall {
+        self.call(self.site.permission.max(Permission::WorkspaceWrite), command)
+    }
+
+    async fn printed(&self, call: &ShellCall) -> Result<String, RepositoryError> {
+        let ran = self.shell.run(call).await.map_err(failed)?;
         if ran.succeeded() {
             Ok(ran.stdout)
         } else if ran.timed_out {
             Err(failed("git did not end in time"))
         } else {
-            Err(failed(format!("git says: {}", clip_words(ran.stderr.trim(), 400))))
+            Err(failed(said(&ran.stderr)))
         }
     }
 
-    /// Writes the files of a new clone. An earlier worker's `.gitattributes` decides which filters that runs.
-    pub async fn fill(&self) -> Result<(), RepositoryError> {
-        self.git("reset --quiet --hard --no-recurse-submodules").await.map(drop)
+    pub async fn git(&self, arguments: &str) -> Result<String, RepositoryError> {
+        self.printed(&self.own_call(&format!("{GIT} {arguments}"))).await
+    }
+
+    /// Runs a script for `sh`, after `scripts/prelude.sh`, and returns what it printed.
+    pub async fn script(&self, script: &str) -> Result<String, RepositoryError> {
+        let mut call = self.own_call(SCRIPT);
+        call.environment.insert("CONCIERGE_SCRIPT".into(), [include_str!("scripts/prelude.sh"), script].concat());
+        self.printed(&call).await
     }
 
     pub async fn has(&self, commit: &str) -> bool {
@@ -73,35 +88,26 @@ impl Inside<'_> {
         }
     }
 
-    /// Brings the commits of `HEAD` into the project's repository, under no ref. Git does not read the clone for that:
-    /// they come as a file. `known` is a commit of the project's, which is left out if the clone has it.
-    pub async fn export(&self, project: Git<'_>, known: &str) -> Result<String, RepositoryError> {
-        let head = self.git("rev-parse --verify HEAD").await?.trim().to_owned();
-        if !is_commit_name(&head) || !is_commit_name(known) {
-            return Err(failed("its branch has no commit"));
+    /// Has a script write a file, at the path that it is given, and moves that out of the worker's reach.
+    pub async fn hand_over(&self, kind: &str, script: impl FnOnce(&str) -> String) -> Result<Handed, RepositoryError> {
+        let folder = tempfile::Builder::new().prefix(crate::COLLECTING).tempdir_in(self.directory.with_file_name(""));
+        let folder = folder.map_err(failed)?;
+        // A fresh name meets no lock of an attempt that was killed, and nothing that a worker has put there.
+        let made = format!(".git/{kind}{}", folder.path().file_name().unwrap_or_default().display());
+        self.script(&script(&made)).await?;
+        let path = folder.path().join(kind);
+        fs::rename(self.directory.join(made), &path).map_err(failed)?;
+        if !fs::symlink_metadata(&path).map_err(failed)?.is_file() {
+            return Err(failed(format!("the {kind} is not a file")));
         }
-        // An earlier attempt may have left the commit without all that it leads to.
-        let is_whole = async || project.run(&["rev-list", "--quiet", "--objects", &head, "--not", "--all"]).await;
-        if is_whole().await.is_err() {
-            let private =
-                tempfile::Builder::new().prefix(crate::COLLECTING).tempdir_in(self.directory.with_file_name(""));
-            let private = private.map_err(failed)?;
-            // A fresh name meets no lock of an attempt that was killed, and nothing that a worker has put there.
-            let made = format!(".git/bundle{}", private.path().file_name().unwrap_or_default().display());
-            self.git(&format!("bundle create --quiet {made} --ignore-missing HEAD --not {known}")).await?;
-            let bundle = private.path().join("bundle");
-            take(&self.directory.join(made), &bundle).map_err(failed)?;
-            project.run(&["bundle".as_ref(), "unbundle".as_ref(), bundle.as_os_str()]).await?;
-            is_whole().await?;
-        }
-        Ok(head)
+        Ok(Handed { path, _folder: folder })
     }
 }
 
-/// Moves a bundle out of the worker's reach, and makes sure that it is no link or pipe.
-fn take(from: &Path, to: &Path) -> io::Result<()> {
-    fs::rename(from, to)?;
-    if fs::symlink_metadata(to)?.is_file() { Ok(()) } else { Err(io::Error::other("the bundle is not a file")) }
+/// A file from a clone, which is no link or pipe. It is removed when this is dropped.
+pub struct Handed {
+    pub path: PathBuf,
+    _folder: TempDir,
 }
 
 /// A very long status has lost its headers. It is full of uncommitted files, which is what matters.

@@ -1,20 +1,27 @@
 //! Worker directories, under `<stateDir>/agent`.
 
+mod after_setup;
+mod borrowed;
 mod caches;
 mod checkup;
 mod clones;
 mod copy;
+mod export;
 mod git;
 mod inside;
+mod lfs;
 mod remove;
 mod scan;
+mod source;
 mod start;
+mod undeliverable;
+mod working_copy;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-pub use checkup::{base_of, git_version};
+pub use checkup::{Lack, base_of, git_version, lacks};
 pub use clones::Clones;
 use concierge_ports::outbound::workspace::{Extent, Workspace, WorkspaceError};
 use concierge_ports::records::ids::TicketId;
@@ -28,6 +35,16 @@ pub const PARTIAL_PREFIXES: [&str; 3] = [CLONING, COLLECTING, COPYING];
 /// The folder of all workers' directories.
 pub fn root(state_dir: &Path) -> PathBuf {
     state_dir.join("agent")
+}
+
+/// Removes a directory, and what it has borrowed if it is a working copy.
+pub fn remove_copy(directory: &Path) -> io::Result<()> {
+    remove::whole(directory)?;
+    borrowed::give_back(directory)
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> io::Result<T> + Send + 'static) -> io::Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(io::Error::other).flatten()
 }
 
 pub struct Directories {
@@ -50,9 +67,7 @@ impl Directories {
         work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
     ) -> Result<T, WorkspaceError> {
         let directory = self.path(ticket);
-        let outcome = tokio::task::spawn_blocking(move || work(&directory)).await;
-        let outcome = outcome.map_err(io::Error::other).flatten();
-        outcome.map_err(|error| match error.kind() {
+        blocking(move || work(&directory)).await.map_err(|error| match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => WorkspaceError::Full(self.directory(ticket)),
             _ => WorkspaceError::Failed(format!("{}: {error}", self.directory(ticket))),
         })
@@ -83,7 +98,10 @@ impl Workspace for Directories {
     }
 
     async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError> {
-        self.within(&"".into(), |root| Ok(scan::names(root).into_iter().map(Into::into).collect())).await
+        self.within(&"".into(), |root| {
+            Ok(scan::names(root).into_iter().filter(|name| name != borrowed::FOLDER).map(Into::into).collect())
+        })
+        .await
     }
 
     async fn measure(&self, ticket: &TicketId) -> Result<Extent, WorkspaceError> {
@@ -91,7 +109,7 @@ impl Workspace for Directories {
     }
 
     async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError> {
-        self.within(ticket, remove::whole).await
+        self.within(ticket, remove_copy).await
     }
 
     async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError> {

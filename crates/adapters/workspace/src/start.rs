@@ -1,26 +1,48 @@
-//! Making a Ticket's clone.
+//! What a Ticket's clone starts from.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use concierge_ports::outbound::repositories::RepositoryError;
-use concierge_ports::records::checkout::{Base, Project};
-use tempfile::TempDir;
+use concierge_ports::records::checkout::{Base, Checkout, Project};
 
 use crate::caches;
-use crate::git::{Git, complaint, failed, printed};
+use crate::git::{Git, complaint, printed, unusable};
 
-const IDENTITY: [(&str, &str); 2] = [("user.name", "Concierge Worker"), ("user.email", "concierge@localhost")];
 /// A worker can replace the record of its base with anything.
 const RECORD_BYTES: u64 = 4096;
 
-fn unusable(why: String) -> RepositoryError {
-    RepositoryError::Unusable(why)
+/// Where a Ticket's base is now: the one that its ask chose, or else the project's.
+pub async fn base(git: Git<'_>, project: &Project, checkout: &Checkout) -> Result<Base, RepositoryError> {
+    require_usable(git, project).await?;
+    let Some(name) = &checkout.asked_base else { return usual(git, project).await };
+    if let Some(base) = named(git, project, name).await? {
+        return Ok(base);
+    }
+    if !project.pull_requests {
+        return Err(missing(project, name));
+    }
+    let usual = usual(git, project).await?;
+    // GitHub gives an open pull request another base when its own is merged and deleted.
+    if checkout.pull_request.is_some() {
+        return Ok(usual);
+    }
+    // A pull request can go to no tag or commit, so it goes to the usual branch, and must bring nothing else there.
+    let is_branch = git.ask(&["show-ref", "--verify", &format!("refs/heads/{name}")]).await?.is_some();
+    let commit = match git.commit(name).await? {
+        None => git.origins_tag(name).await?,
+        found => found.filter(|_| !is_branch),
+    };
+    let commit = commit.ok_or_else(|| missing(project, name))?;
+    if git.ask(&["merge-base", "--is-ancestor", &commit, &usual.commit]).await?.is_none() {
+        let advice = "so a pull request would bring other commits along. Choose a branch of origin as the base";
+        return Err(unusable(format!("the base {name:?} is not part of origin's {}, {advice}", usual.name)));
+    }
+    Ok(Base { commit, ..usual })
 }
 
-/// A pull request starts from the remote's branch, so that it never carries commits that the operator has not pushed.
-pub async fn base(git: Git<'_>, project: &Project) -> Result<Base, RepositoryError> {
+async fn require_usable(git: Git<'_>, project: &Project) -> Result<(), RepositoryError> {
     let path = &project.path;
     let found = git.output(&["rev-parse", "--show-cdup"]).await?;
     if !found.status.success() || !printed(&found).is_empty() {
@@ -38,15 +60,37 @@ pub async fn base(git: Git<'_>, project: &Project) -> Result<Base, RepositoryErr
     if project.pull_requests && git.ask(&["remote", "get-url", "origin"]).await?.is_none() {
         return Err(unusable(format!("pullRequests needs a remote called origin in {path}")));
     }
+    Ok(())
+}
+
+async fn usual(git: Git<'_>, project: &Project) -> Result<Base, RepositoryError> {
     let name = match &project.base {
         Some(base) => base.clone(),
         None => default_branch(git, project.pull_requests).await?,
     };
-    let (reference, place) =
-        if project.pull_requests { (git.fetch(&name).await?, "the origin of ") } else { (Some(name.clone()), "") };
-    let missing = || unusable(format!("there is no base {name:?} in {place}{path}"));
-    let commit = git.commit(&reference.ok_or_else(missing)?).await?.ok_or_else(missing)?;
-    Ok(Base { name, commit })
+    named(git, project, &name).await?.ok_or_else(|| missing(project, &name))
+}
+
+/// A pull request starts from the remote's branch, so that it never carries commits that the operator has not pushed.
+async fn named(git: Git<'_>, project: &Project, name: &str) -> Result<Option<Base>, RepositoryError> {
+    let (name, references) = if project.pull_requests {
+        let branch = name.strip_prefix("origin/").unwrap_or(name);
+        (branch, Vec::from_iter(git.fetch(branch).await?))
+    } else {
+        // As with `git switch`, a branch that was only fetched needs no `origin/`.
+        (name, vec![name.into(), format!("refs/remotes/origin/{name}")])
+    };
+    for reference in references {
+        if let Some(commit) = git.commit(&reference).await? {
+            return Ok(Some(Base { name: name.into(), commit }));
+        }
+    }
+    Ok(None)
+}
+
+fn missing(project: &Project, name: &str) -> RepositoryError {
+    let place = if project.pull_requests { "the origin of " } else { "" };
+    unusable(format!("there is no base {name:?} in {place}{}", project.path))
 }
 
 async fn default_branch(git: Git<'_>, of_origin: bool) -> Result<String, RepositoryError> {
@@ -61,50 +105,4 @@ async fn default_branch(git: Git<'_>, of_origin: bool) -> Result<String, Reposit
 pub fn recorded(clone: &Path) -> Option<Base> {
     let record = clone.join(caches::FOLDER).join("base.json");
     record.is_file().then(|| serde_json::from_reader(File::open(record).ok()?.take(RECORD_BYTES)).ok())?
-}
-
-/// A clone with no files yet, in a folder beside `to`. `refs` are names with their commits, and the first is `HEAD`.
-pub async fn clone(
-    project: Git<'_>,
-    to: &Path,
-    base: &Base,
-    refs: &[(String, String)],
-) -> Result<TempDir, RepositoryError> {
-    let root = to.with_file_name("");
-    fs::create_dir_all(&root).map_err(failed)?;
-    let partial = tempfile::Builder::new().prefix(crate::CLONING).tempdir_in(root).map_err(failed)?;
-    let git = Git { directory: partial.path(), ..project };
-    // With hard links, a worker could damage the operator's objects.
-    let source = project.directory.to_string_lossy();
-    git.run(&[
-        "clone",
-        "--quiet",
-        "--no-hardlinks",
-        "--no-checkout",
-        "--template=",
-        "--origin=origin",
-        "--",
-        &source,
-        ".",
-    ])
-    .await?;
-    for (index, (name, commit)) in refs.iter().enumerate() {
-        // The clone of a shallow repository has only what its branches lead to.
-        if git.commit(commit).await?.is_none() {
-            git.run(&["fetch", "--quiet", "--update-shallow", "origin", commit]).await?;
-        }
-        git.run(&["update-ref", name, commit]).await?;
-        if index == 0 {
-            git.run(&["symbolic-ref", "HEAD", name]).await?;
-        }
-    }
-    for (key, fallback) in IDENTITY {
-        git.run(&["config", "--", key, project.ask(&["config", key]).await?.as_deref().unwrap_or(fallback)]).await?;
-    }
-    // Nobody is there to unlock a key.
-    git.run(&["config", "commit.gpgSign", "false"]).await?;
-    caches::prepare(partial.path()).map_err(failed)?;
-    let record = serde_json::to_string(base).map_err(failed)?;
-    fs::write(partial.path().join(caches::FOLDER).join("base.json"), record).map_err(failed)?;
-    Ok(partial)
 }

@@ -30,6 +30,9 @@ pub enum Command {
         /// Work in a clone of this project
         #[arg(long, value_name = "NAME")]
         project: Option<String>,
+        /// Start from this branch, tag or commit of the project
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
         /// Start only when this Ticket is done. Repeat it for more
         #[arg(long, value_name = "ID")]
         after: Vec<String>,
@@ -92,7 +95,7 @@ fn text_or_input(text: String) -> anyhow::Result<String> {
 pub async fn run(installation: &Installation, command: Command, output: Output) -> anyhow::Result<()> {
     let core = &installation.core;
     match command {
-        Command::Add { text, title, continues, budget_tokens, project, after, priority } => {
+        Command::Add { text, title, continues, budget_tokens, project, base, after, priority } => {
             let after = after.into_iter().map(Into::into).collect();
             let continues = continues.map(Into::into);
             let ask = Ask {
@@ -102,6 +105,7 @@ pub async fn run(installation: &Installation, command: Command, output: Output) 
                 continues,
                 budget_tokens,
                 project,
+                base,
                 after,
                 priority,
                 ticket_id: None,

@@ -33,8 +33,9 @@ fn project(value: &Value) -> Result<Project, String> {
             "check" => filled().map(|command| project.check = command),
             "github" => repository(value).map(|name| project.github = Some(name)),
             "pullRequests" => flag(value).map(|on| project.pull_requests = on),
+            "copy" => globs(value).map(|globs| project.copy = globs),
             // A mistyped `check` would let unchecked work through.
-            _ => Err("one of path, base, setup, check, github, pullRequests".into()),
+            _ => Err("one of path, base, setup, check, github, pullRequests, copy".into()),
         }
         .map_err(|allowed| format!("{key} must be {allowed}"))?;
     }
@@ -43,6 +44,13 @@ fn project(value: &Value) -> Result<Project, String> {
         Project { pull_requests: true, github: None, .. } => Err("pullRequests needs github: owner/name".into()),
         project => Ok(project),
     }
+}
+
+fn globs(value: &Value) -> Result<Vec<String>, String> {
+    let is_inside = |glob: &&str| glob.trim_end_matches('/').split('/').all(|part| !["", ".."].contains(&part));
+    let glob = |value: &Value| value.as_str().filter(is_inside).map(Into::into);
+    let globs = value.as_array().and_then(|values| values.iter().map(glob).collect());
+    globs.ok_or_else(|| "a list of globs that start at the top of the repository, such as [.env, config/*.key]".into())
 }
 
 fn repository(value: &Value) -> Result<String, String> {
@@ -61,6 +69,9 @@ mod tests {
 
     use super::*;
 
+    const NO_GLOBS: &str =
+        "copy must be a list of globs that start at the top of the repository, such as [.env, config/*.key]";
+
     #[test]
     fn a_wrong_project_is_named_with_its_key() {
         let here = std::env::temp_dir();
@@ -69,8 +80,11 @@ mod tests {
             (json!({"path": "repo"}), "path must be an absolute path, or one that starts with ~/"),
             (
                 json!({"path": here, "chek": "make"}),
-                "chek must be one of path, base, setup, check, github, pullRequests",
+                "chek must be one of path, base, setup, check, github, pullRequests, copy",
             ),
+            (json!({"path": here, "copy": ".env"}), NO_GLOBS),
+            (json!({"path": here, "copy": ["../.env"]}), NO_GLOBS),
+            (json!({"path": here, "copy": ["/etc/*"]}), NO_GLOBS),
             (json!({"path": here, "github": "https://github.com/o/r"}), "github must be owner/name"),
             (json!({"path": here, "pullRequests": true}), "pullRequests needs github: owner/name"),
         ] {

@@ -7,7 +7,7 @@ use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
 use crate::change::steps;
-use crate::projects::project;
+use crate::projects::{base, project};
 use crate::ticket::phase;
 
 /// Whether its commits go to that pull request. A Ticket that only quoted the URL follows the Thread too.
@@ -34,7 +34,7 @@ pub fn of(ticket: &Ticket) -> Option<Lineage> {
 }
 
 /// Has a successor start from its predecessor's commits, and carry on its pull request. After one that has ended,
-/// the base has all that was wanted of it.
+/// the base has all that was wanted of it. On another base, it only has those commits at hand.
 pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended: bool) {
     if let Some(earlier) = &predecessor.state.checkout {
         // Several projects may be in one repository, so a Thread alone does not say whose pull request it is.
@@ -48,7 +48,10 @@ pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended
     let earlier = predecessor.state.checkout.as_ref().filter(|earlier| earlier.project == checkout.project);
     // Another project may be on another host.
     ticket.host = ticket.host.take().filter(|_| earlier.is_some());
-    if let Some(earlier) = earlier.filter(|_| !pull_request_has_ended) {
+    let Some(earlier) = earlier else { return };
+    if !base::follow(checkout, earlier) {
+        checkout.beside.extend(of(predecessor).filter(|_| !pull_request_has_ended));
+    } else if !pull_request_has_ended {
         checkout.from = of(predecessor);
         if earlier.pull_request.is_some() {
             (checkout.branch, checkout.pull_request) = (earlier.branch.clone(), earlier.pull_request.clone());

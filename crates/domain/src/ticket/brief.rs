@@ -41,6 +41,9 @@ const PROJECT: &str = "working_directory is your own clone. Commit all your work
     \"done\" is refused while anything is uncommitted. It runs the project's check, and comes back to you if that fails. \
     A message that arrives during the check ends it, so report again afterwards.";
 
+const CHANGED_BY_SETUP: &str = "These are not your changes, so git ignores the new ones, and the others until you change \
+    them. If the task needs one committed as it is, stage it with `git adopt PATH`.";
+
 const LEADS: &str = "These are guesses, not facts. Reproduce one before you rely on it.";
 
 /// What a brief needs beyond the Ticket's row.
@@ -158,7 +161,12 @@ fn project(ticket: &TicketId, checkout: &Checkout) -> Value {
             format!("the commits of {}; what it left uncommitted is only in its own directory", from.ticket).into();
     }
     if !checkout.beside.is_empty() {
-        project["branches_to_merge"] = checkout.beside.iter().map(|each| branch_of(&each.ticket)).collect();
+        // Merging a branch from another base would bring all of that base along.
+        let key = if checkout.from.is_some() { "branches_to_merge" } else { "earlier_branches_on_another_base" };
+        project[key] = checkout.beside.iter().map(|each| branch_of(&each.ticket)).collect();
+    }
+    if !checkout.changed_by_setup.is_empty() {
+        project["changed_by_setup"] = json!({"files": checkout.changed_by_setup, "note": CHANGED_BY_SETUP});
     }
     if let Some(opened) = &checkout.pull_request {
         project["pull_request"] = format!("Your commits are added to {}. Rewrite none that it has.", opened.url).into();

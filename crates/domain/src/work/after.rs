@@ -7,7 +7,7 @@ use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, steps};
-use crate::projects::{lineage, project};
+use crate::projects::{base, lineage, project};
 use crate::reference::Reference;
 use crate::ticket::holds;
 
@@ -47,16 +47,18 @@ pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
     draft.save_quietly(ticket);
 }
 
-/// The first of the same project is the branch to start from, unless the Ticket has one.
+/// The first of the same project and base is the branch to start from, unless the Ticket has one.
 fn take_over(draft: &mut Draft, ticket: &mut Ticket, done: &Ticket) {
     draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(&done.id), "after");
     if project::name(ticket).is_none_or(|name| project::name(done) == Some(name)) {
         ticket.host = ticket.host.take().or_else(|| done.host.clone());
     }
     let checkout = ticket.state.checkout.as_mut().filter(|checkout| project::name(done) == Some(&checkout.project));
-    match checkout.zip(lineage::of(done)) {
-        Some((checkout, lineage)) if checkout.from.is_none() => checkout.from = Some(lineage),
-        Some((checkout, lineage)) if checkout.from.as_ref() != Some(&lineage) => checkout.beside.push(lineage),
+    let Some((checkout, earlier)) = checkout.zip(done.state.checkout.as_ref()) else { return };
+    let has_same_base = base::follow(checkout, earlier);
+    match lineage::of(done) {
+        Some(lineage) if checkout.from.is_none() && has_same_base => checkout.from = Some(lineage),
+        Some(lineage) if checkout.from.as_ref() != Some(&lineage) => checkout.beside.push(lineage),
         Some(_) | None => {}
     }
 }

@@ -36,6 +36,8 @@ pub struct Findings {
     pub cited: BTreeSet<Reference>,
     /// For `done` on a project.
     pub work_tree: Option<WorkTree>,
+    /// What in the clone cannot be delivered, and why.
+    pub undeliverable: Vec<String>,
     /// Whether the operator started this turn, in the worker's own Session.
     pub is_attended: bool,
 }
@@ -159,6 +161,10 @@ fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -
         let message =
             format!("not in your working directory: {missing}. Make them or correct evidence, then report again");
         return Err(Refusal::new(Reason::MissingEvidence, message));
+    }
+    if !findings.undeliverable.is_empty() {
+        let message = format!("{} Then report again", text::clip(&findings.undeliverable.join(" "), 1_500));
+        return Err(Refusal::new(Reason::UncommittedWork, message));
     }
     findings.work_tree.as_ref().map_or(Ok(()), |tree| verification::require_committed(ticket, tree))
 }

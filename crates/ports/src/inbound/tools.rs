@@ -21,6 +21,8 @@ pub struct Ask {
     pub continues: Option<TicketId>,
     pub budget_tokens: Option<u64>,
     pub project: Option<String>,
+    /// A branch, tag or commit of that project.
+    pub base: Option<String>,
     pub after: Vec<TicketId>,
     pub priority: Option<Priority>,
 }

@@ -63,7 +63,17 @@ pub trait Repositories: Send + Sync {
     /// Whether a ref of the project's repository still leads to the commit.
     async fn keeps(&self, project: &Project, commit: &str) -> bool;
 
-    /// Whether the project's `origin` answers. It ends within a minute.
+    /// Called when `setup` has passed, so that what it changed does not count as the worker's. Returns some of those files.
+    async fn set_aside_setup(&self, _site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+        Ok(Vec::new())
+    }
+
+    /// What in the clone cannot be delivered, committed or not. Each is a sentence with the reason and the remedy.
+    async fn undeliverable(&self, _site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+        Ok(Vec::new())
+    }
+
+    /// Whether the project's remotes answer. It ends within a minute.
     async fn reach(&self, _project: &Project) -> Result<(), RepositoryError> {
         Ok(())
     }

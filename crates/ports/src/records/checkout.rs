@@ -15,6 +15,8 @@ pub struct Project {
     /// `owner/name`.
     pub github: Option<String>,
     pub pull_requests: bool,
+    /// Globs of ignored files that each working copy gets from the operator's.
+    pub copy: Vec<String>,
 }
 
 codes! { "snake_case",
@@ -34,9 +36,15 @@ pub struct Checkout {
     pub from: Option<Lineage>,
     /// Further Tickets that it comes after, whose branches its clone has too.
     pub beside: Vec<Lineage>,
+    /// The branch, tag or commit that its ask chose instead of the project's base.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked_base: Option<String>,
     /// Set once the clone is there.
     pub base: Option<Base>,
     pub is_set_up: bool,
+    /// Some of the files that `setup` changed or made, which git takes for unchanged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changed_by_setup: Vec<String>,
     pub claim: Option<Claim>,
     /// How often a `done` was sent back.
     pub rejections: u32,

@@ -17,7 +17,7 @@ const PLANT: &str = r#"mark="$PWD/.git/mark"; mkdir -p .git/hooks .hooks
         cp "$mark" .git/hooks/$hook; cp "$mark" .hooks/$hook
     done
     printf 'page filter=own diff=own\nstyle filter=usual\n' > .gitattributes; echo blue >> page; echo blue > style
-    echo "$other/.git/objects" > .git/objects/info/alternates
+    echo "$other/.git/objects" >> .git/objects/info/alternates
     git cat-file blob "$(echo borrowed | git hash-object --stdin)" > borrowed
     git config filter.own.clean "'$mark' clean; cat"; git config filter.own.smudge "'$mark' smudge; cat"
     git config core.hooksPath .hooks; git config core.fsmonitor "'$mark' monitor; false"

@@ -1,5 +1,6 @@
 //! Work on repositories, with clones and pull requests in memory.
 
+mod bases;
 mod order;
 mod pull_requests;
 mod steps;

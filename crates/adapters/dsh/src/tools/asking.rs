@@ -31,6 +31,8 @@ struct AskTool {
     budget_tokens: Option<f64>,
     /// Work in a clone of this repository. The overview lists the names.
     project: Option<String>,
+    /// The project's branch, tag or commit to start from. Only if the operator names one.
+    base: Option<String>,
     /// Start only when these Tickets are done, from their results.
     after: Option<Vec<String>>,
     #[schemars(with = "Option<String>", extend("enum" = Priority::VARIANTS))]
@@ -50,6 +52,7 @@ impl Tool for AskTool {
             continues: ticket(self.continues),
             budget_tokens: positive(self.budget_tokens),
             project: filled(self.project).map(|name| name.trim().into()),
+            base: filled(self.base).map(|name| name.trim().into()),
             after: self.after.into_iter().flatten().filter_map(|id| ticket(Some(id))).collect(),
             priority: self.priority,
         };

@@ -71,7 +71,7 @@ async fn a_bundle_that_is_a_link_or_a_pipe_is_not_opened() {
     assert_eq!(scene.operator("git branch --list 'concierge/*'"), "");
     scene.shell.meddling.lock().unwrap().clear();
     scene.collect(&work).await.unwrap();
-    assert_eq!(work.sh("ls -A .."), "t-1", "no attempt leaves anything behind");
+    assert_eq!(work.sh("ls -A .. | grep -vx .borrowed"), "t-1", "no attempt leaves anything behind");
 }
 
 #[tokio::test]

@@ -2,9 +2,16 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
+mod bases;
 mod collecting;
+mod history;
+mod large_files;
+mod manners;
+mod moving;
 mod remote;
+mod setup;
 mod starting;
+mod submodules;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,15 +21,15 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::{
-    Checkout, Lineage, Permission, Project, Ran, Repositories, RepositoryError, Shell, ShellCall, Site, TicketId,
-    branch_of,
+    Checkout, Environment, Lineage, Permission, Project, Ran, Repositories, RepositoryError, Shell, ShellCall, Site,
+    TicketId, branch_of,
 };
 use concierge_workspace::Clones;
 use tempfile::TempDir;
 
-fn shell(directory: &Path, script: &str) -> Ran {
+fn shell(directory: &Path, script: &str, environment: &Environment) -> Ran {
     let mut command = Command::new("sh");
-    command.args(["-ec", script]).current_dir(directory).env("GIT_CONFIG_GLOBAL", "/dev/null");
+    command.args(["-ec", script]).current_dir(directory).envs(environment).env("GIT_CONFIG_GLOBAL", "/dev/null");
     for role in ["AUTHOR", "COMMITTER"] {
         command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@localhost");
     }
@@ -31,11 +38,12 @@ fn shell(directory: &Path, script: &str) -> Ran {
     Ran { exit_code: output.status.code(), timed_out: false, stdout, stderr }
 }
 
-/// In the script, `add NAME` commits a new file.
+/// In the script, `add NAME` commits a new file, and `submodule` takes local URLs.
 #[track_caller]
 fn sh(directory: impl AsRef<Path>, script: &str) -> String {
-    let add = r#"add() { echo "$1" > "./$1"; git add -A; git commit -qm "$1"; }"#;
-    let ran = shell(directory.as_ref(), &format!("{add}; {script}"));
+    let add = r#"add() { echo "$1" > "./$1"; git add -A; git commit -qm "$1"; }
+        submodule() { git -c protocol.file.allow=always submodule -q "$@"; }"#;
+    let ran = shell(directory.as_ref(), &format!("{add}; {script}"), &Environment::new());
     assert!(ran.succeeded(), "{script}: {ran:?}");
     ran.stdout.trim().into()
 }
@@ -49,8 +57,8 @@ struct PlainShell {
 #[async_trait]
 impl Shell for PlainShell {
     async fn run(&self, call: &ShellCall) -> Result<Ran, String> {
-        let ran = shell(call.directory.as_ref(), &call.command);
-        shell(call.directory.as_ref(), &self.meddling.lock().unwrap());
+        let ran = shell(call.directory.as_ref(), &call.command, &call.environment);
+        shell(call.directory.as_ref(), &self.meddling.lock().unwrap(), &call.environment);
         Ok(ran)
     }
 }
@@ -72,7 +80,12 @@ struct Work {
 impl Scene {
     /// The script finds a repository `first` with the files `a` and `b`, and leaves the project at `path`.
     fn new(path: &str, script: &str) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        // In the temp directory, a clone would borrow nothing.
+        Self::within("/var/tmp", path, script)
+    }
+
+    fn within(place: &str, path: &str, script: &str) -> Self {
+        let folder = tempfile::tempdir_in(place).unwrap();
         sh(&folder, "git init -qb main first; cd first; add a; add b");
         sh(&folder, script);
         let project = Project { path: folder.path().join(path).display().to_string(), ..Project::default() };
@@ -108,6 +121,18 @@ impl Scene {
         self.try_start(id, Checkout::default()).await.unwrap()
     }
 
+    async fn refusal(&self, id: &str) -> RepositoryError {
+        self.try_start(id, Checkout::default()).await.map(|work| work.ticket).unwrap_err()
+    }
+
+    async fn uncommitted(&self, work: &Work) -> Vec<String> {
+        self.clones.work_tree(self.site(work)).await.unwrap().uncommitted
+    }
+
+    async fn undeliverable(&self, work: &Work) -> String {
+        self.clones.undeliverable(self.site(work)).await.unwrap().join("\n")
+    }
+
     async fn collect(&self, work: &Work) -> Result<String, RepositoryError> {
         self.clones.collect(self.site(work), &work.head()).await
     }
@@ -126,6 +151,14 @@ impl Work {
     #[track_caller]
     fn sh(&self, script: &str) -> String {
         sh(&self.directory, script)
+    }
+
+    /// What a script that must fail complains of.
+    #[track_caller]
+    fn fails(&self, script: &str) -> String {
+        let ran = shell(&self.directory, script, &Environment::new());
+        assert!(!ran.succeeded(), "{script}: {ran:?}");
+        ran.stderr
     }
 
     fn head(&self) -> String {

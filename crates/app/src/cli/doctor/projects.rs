@@ -1,7 +1,8 @@
 //! Git, and each project.
 
 use concierge_domain::Concierge;
-use concierge_ports::records::checkout::Base;
+use concierge_ports::records::checkout::{Base, Project};
+use concierge_workspace::Lack;
 
 use super::{Findings, Level};
 
@@ -17,7 +18,8 @@ pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<
     }
     for (name, project) in projects {
         let no_forge = if project.pull_requests { core.forge_of(project).await?.err() } else { None };
-        let (level, detail) = match (concierge_workspace::base_of(project).await, no_forge) {
+        let base = concierge_workspace::base_of(project).await;
+        let (level, detail) = match (&base, no_forge) {
             (Err(error), _) => {
                 (Level::Problem, format!("{error}. Mend the repository, or projects.{name} in the config"))
             }
@@ -25,6 +27,20 @@ pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<
             (Ok(Base { name: base, .. }), None) => (Level::Ok, format!("work starts from {base} in {}", project.path)),
         };
         findings.add(&format!("project {name}"), level, detail);
+        if let Ok(base) = base {
+            name_lacks(name, project, &base, findings).await;
+        }
     }
     Ok(())
+}
+
+async fn name_lacks(name: &str, project: &Project, base: &Base, findings: &mut Findings) {
+    let lacks = concierge_workspace::lacks(project, &base.commit).await;
+    for lack in lacks.unwrap_or_else(|error| vec![Lack::Fatal(error.to_string())]) {
+        let (level, detail) = match lack {
+            Lack::Fatal(detail) => (Level::Problem, detail),
+            Lack::Partial(detail) => (Level::Warning, detail),
+        };
+        findings.add(&format!("clones of {name}"), level, detail);
+    }
 }

@@ -26,7 +26,8 @@ const BODY_CHARS: usize = 60_000;
 
 enum StepOutcome {
     Cloned(Base),
-    SetUp,
+    /// With the files that it changed.
+    SetUp(Vec<String>),
     SetupFailed(CommandOutput),
     /// The clone is no longer what was reported.
     Changed,
@@ -123,7 +124,10 @@ impl Concierge {
                 let site = CloneSite { permission: self.settings.worker_permission, ..site };
                 StepOutcome::Cloned(repositories.check_out(site).await?)
             }
-            Stage::Setup => failure_of(&site.project.setup).await?.map_or(StepOutcome::SetUp, StepOutcome::SetupFailed),
+            Stage::Setup => match failure_of(&site.project.setup).await? {
+                Some(ran) => StepOutcome::SetupFailed(ran),
+                None => StepOutcome::SetUp(repositories.set_aside_setup(site).await?),
+            },
             Stage::Check => {
                 // What an earlier run of the check has left behind is not the worker's to commit.
                 let is_first =
@@ -215,8 +219,10 @@ impl Concierge {
                 ticket.state.checkout.iter_mut().for_each(|checkout| checkout.base = Some(base.clone()));
                 steps::take_next_step(draft, ticket);
             }
-            Ok(StepOutcome::SetUp) => {
-                ticket.state.checkout.iter_mut().for_each(|checkout| checkout.is_set_up = true);
+            Ok(StepOutcome::SetUp(changed)) => {
+                if let Some(checkout) = &mut ticket.state.checkout {
+                    (checkout.is_set_up, checkout.changed_by_setup) = (true, changed.clone());
+                }
                 let brief = brief::compose(ticket, &self.background(ticket).await?);
                 prompts::launch(draft, ticket, brief);
             }

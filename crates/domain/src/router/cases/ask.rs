@@ -12,7 +12,7 @@ use concierge_ports::store::traits::TicketQuery;
 
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
-use crate::projects::project;
+use crate::projects::{base, project};
 use crate::router::{follow_up, handover, routing};
 use crate::ticket::filing::{self, Request};
 use crate::ticket::{artefact, repeats, view};
@@ -40,6 +40,7 @@ impl Concierge {
         if ask.after.len() > limits::AFTER {
             return Err(Error::Invalid(format!("after may name at most {} tickets", limits::AFTER)));
         }
+        base::validate(ask)?;
         let mut ask = ask.clone();
         self.scrub([&mut ask.text].into_iter().chain(&mut ask.title)).await?;
         if let Some(name) = &mut ask.project {
@@ -111,7 +112,11 @@ impl Concierge {
             return Ok(Destination::Repeat(self.ticket(&id).await?));
         }
         if let Some(id) = &ask.ticket_id {
-            return Ok(Destination::Join(self.ticket(id).await?));
+            let ticket = self.ticket(id).await?;
+            if !base::suits(&ticket, ask) {
+                return Err(Error::Invalid(format!("the base of {id} cannot change; give ticket_id or base")));
+            }
+            return Ok(Destination::Join(ticket));
         }
         if let Some(filer) = filer.filter(|_| !ask.new)
             && let Some(id) = self.just_asked(filer, &fingerprint(ask)).await?
@@ -122,13 +127,14 @@ impl Concierge {
         if never_joins(ask) {
             return Ok(Destination::New { near: Vec::new() });
         }
-        if let Some(ticket) = self.by_quoted_thread(&ask.text).await? {
+        if let Some(ticket) = self.by_quoted_thread(&ask.text).await?.filter(|ticket| base::suits(ticket, ask)) {
             return Ok(Destination::Join(ticket));
         }
         let wanted = artefact::named_in(&ask.text);
         let query = TicketQuery::WithArtefact(artefact::keys(&wanted));
         let near = self.store().tickets(query, routing::CANDIDATES).await?;
         Ok(routing::by_artefact(&wanted, ask.project.as_deref(), &near)
+            .filter(|ticket| base::asked(ticket) == ask.base.as_deref())
             .cloned()
             .map_or(Destination::New { near }, Destination::Join))
     }
@@ -169,9 +175,13 @@ impl Concierge {
             let earlier = self.ticket(id).await?;
             project = project.or_else(|| project::name(&earlier).filter(|_| ask.continues.is_none()).map(Into::into));
         }
+        if let Some(id) = ask.continues.as_ref().filter(|_| project.is_none() && ask.base.is_some()) {
+            project = project::name(&self.ticket(id).await?).map(Into::into);
+        }
         if let Some(name) = project {
             project::assign(&mut ticket, name);
         }
+        base::choose(&mut ticket, ask.base.as_deref())?;
         after::wait_for(draft, &mut ticket, ask.after.clone());
         if let Some(id) = &ask.continues {
             let predecessor = self.ticket(id).await?;
@@ -203,11 +213,10 @@ fn never_joins(ask: &Ask) -> bool {
     ask.new || ask.continues.is_some() || !ask.after.is_empty()
 }
 
-/// The same words about another Ticket or project are another ask.
+/// The same words about another Ticket, project or base are another ask.
 fn fingerprint(ask: &Ask) -> String {
-    text::digest(
-        &serde_json::json!([ask.text.trim(), ask.ticket_id, ask.continues, ask.project, ask.after]).to_string(),
-    )
+    let parts = serde_json::json!([ask.text.trim(), ask.ticket_id, ask.continues, ask.project, ask.after]);
+    text::digest(&format!("{parts}{}", ask.base.as_deref().unwrap_or_default()))
 }
 
 fn join_batch(draft: &mut Draft, router: &mut Router) -> AskBatch {

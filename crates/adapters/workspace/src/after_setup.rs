@@ -1,0 +1,25 @@
+//! What `setup` leaves in a clone: changes that are not the worker's, and caches for the next clone.
+
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::checkout::Checkout;
+
+use crate::caches;
+use crate::inside::Inside;
+
+/// How many changed files a worker is told of.
+const NAMED: usize = 20;
+
+/// Has git pass over what is changed in the working copy now, until it changes again. Returns the first of those files.
+pub async fn set_aside(inside: &Inside<'_>) -> Result<Vec<String>, RepositoryError> {
+    let script = format!("most={NAMED}\n{}", include_str!("scripts/set_aside.sh"));
+    Ok(inside.script(&script).await?.lines().map(Into::into).collect())
+}
+
+/// Only from the project's own base. On any other commit, `setup` may have run what a worker wrote.
+pub async fn hand_on_caches(inside: &Inside<'_>) {
+    if let Checkout { from: None, asked_base: None, pull_request: None, .. } = inside.site.checkout {
+        let (clone, project) = (inside.directory.clone(), inside.site.project.path.clone());
+        // Without them, the next clone is only slower.
+        crate::blocking(move || caches::hand_on(&clone, &project)).await.ok();
+    }
+}

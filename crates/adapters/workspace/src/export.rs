@@ -1,0 +1,48 @@
+//! The way of a clone's commits into the project's repository.
+
+use concierge_ports::outbound::repositories::RepositoryError;
+
+use crate::git::{Git, failed, is_commit_name};
+use crate::inside::Inside;
+use crate::lfs;
+
+const RECENT_COMMITS: [&str; 7] = [
+    "for-each-ref",
+    "--count=50",
+    "--sort=-committerdate",
+    "--format=%(objectname)",
+    "refs/heads/",
+    "refs/remotes/",
+    "refs/concierge/",
+];
+
+impl Inside<'_> {
+    /// Brings the commits of `HEAD` into the project's repository, under no ref. Git does not read the clone for that:
+    /// they come as a file. `known` is a commit of the project's, which is left out if the clone has it.
+    pub async fn export(&self, project: Git<'_>, known: &str) -> Result<String, RepositoryError> {
+        let head = self.git("rev-parse --verify HEAD").await?.trim().to_owned();
+        if !is_commit_name(&head) || !is_commit_name(known) {
+            return Err(failed("its branch has no commit"));
+        }
+        // An earlier attempt may have left a commit without all that it leads to.
+        let is_whole = async |commit: &str| {
+            // With this flag a partial clone asks no remote for the commit, but git may then pass over its absence.
+            let list = ["rev-list", "--missing=allow-promisor", commit];
+            let found = project.run(&[&list[..], &["--no-walk"]].concat()).await?;
+            project.run(&[&list[..], &["--quiet", "--objects", "--not", "--all"]].concat()).await?;
+            if found == commit { Ok(()) } else { Err(failed("its last commit did not arrive")) }
+        };
+        if is_whole(&head).await.is_err() {
+            // The operator may have deleted the base since, and run `git gc`.
+            let base = if is_whole(known).await.is_ok() { known } else { "" };
+            let recent = project.run(&RECENT_COMMITS).await?.replace('\n', " ");
+            let script =
+                |to: &str| format!("git bundle create --quiet {to} --ignore-missing HEAD --not {base} {recent}");
+            let bundle = self.hand_over("bundle", script).await?;
+            project.run(&["bundle".as_ref(), "unbundle".as_ref(), bundle.path.as_os_str()]).await?;
+            is_whole(&head).await?;
+        }
+        lfs::collect(self, project, &head, known).await?;
+        Ok(head)
+    }
+}

@@ -1,0 +1,38 @@
+# Prints a kind and a path for each piece of work that the branch would not carry, or would carry wrongly.
+
+is_declared() {
+    git config -z --file .gitmodules --get-regexp '^submodule\..*\.path$' 2> /dev/null | tr '\0' '\n' | grep -Fxq -- "$1"
+}
+
+# Where the submodules in it stand is a change of its own. What lies in those is found when their turn comes.
+has_work() (
+    cd "./$1"
+    [ -n "$(
+        git --no-optional-locks status --porcelain --untracked-files=normal --ignore-submodules=dirty
+        git rev-list --max-count=1 --ignore-missing HEAD --branches refs/stash --not --remotes
+    )" ]
+)
+
+inspect() {
+    gitlinks | while IFS= read -r link; do
+        if [ ! -e "./$link/.git" ]; then
+            [ -z "$(ls -A "./$link" 2> /dev/null)" ] || printf 'submodule %s\n' "$at$link"
+        elif ! is_declared "$link"; then
+            printf 'repository %s\n' "$at$link"
+        elif has_work "$link"; then
+            printf 'submodule %s\n' "$at$link"
+        fi
+    done
+}
+
+in_each_repository inspect
+
+if git grep -Eq "filter=($ciphers)" -- .gitattributes '*/.gitattributes'; then
+    git log -z --format= --name-only --no-renames --diff-filter=AM --ignore-missing HEAD --not "$base" --remotes |
+        git check-attr --stdin -z filter | tr '\0' '\n' |
+        while IFS= read -r path && read -r _ && read -r filter; do
+            if echo "$filter" | grep -Eq "^($ciphers)(-.*)?$"; then
+                printf 'unencrypted %s\n' "$path"
+            fi
+        done
+fi

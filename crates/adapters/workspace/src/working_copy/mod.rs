@@ -1,0 +1,122 @@
+//! A working copy that behaves like the operator's own.
+//!
+//! Outside the sandbox, a kit is put together: a whole new `.git`, and the files of `copy`. One script then unpacks it
+//! in the sandbox, where git writes the files. So nothing outside ever writes into a directory that a worker has had,
+//! or runs the filters that a worker's `.gitattributes` chooses.
+
+mod git_dir;
+pub mod layers;
+pub mod settings;
+pub mod submodules;
+pub mod untracked;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use concierge_ports::outbound::repositories::RepositoryError;
+use tempfile::TempDir;
+
+pub use self::git_dir::Start;
+use self::layers::{Layer, depth};
+use self::untracked::Untracked;
+use crate::git::{Git, failed};
+use crate::inside::{Inside, quoted};
+use crate::{borrowed, caches};
+
+/// The copy appears whole or not at all.
+pub async fn make(inside: &Inside<'_>, start: &Start<'_>) -> Result<(), RepositoryError> {
+    let directory = &inside.directory;
+    if fs::read_dir(directory).is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(failed(format!("{} is in the way", directory.display())));
+    }
+    let partial = scratch(directory)?;
+    let kit = Kit::assemble(inside, start).await?;
+    let (beside, git_dir, project) = (directory.clone(), kit.git_dir(), inside.site.project.path.clone());
+    crate::blocking(move || {
+        borrowed::sweep(&beside.with_file_name(""));
+        caches::prepare(&git_dir, &beside, &project)
+    })
+    .await
+    .map_err(failed)?;
+    if let Some(base) = start.base {
+        fs::write(kit.git_dir().join("concierge/base.json"), serde_json::to_string(base).map_err(failed)?)
+            .map_err(failed)?;
+    }
+    kit.unpack(&Inside { directory: partial.path().into(), ..*inside }).await?;
+    fs::rename(partial.path(), directory).map_err(failed)
+}
+
+/// Gives a copy that exists a new `.git`, and the files of another commit.
+pub async fn renew(inside: &Inside<'_>, start: &Start<'_>) -> Result<(), RepositoryError> {
+    Kit::assemble(inside, start).await?.unpack(inside).await
+}
+
+fn scratch(beside: &Path) -> Result<TempDir, RepositoryError> {
+    let folder = beside.with_file_name("");
+    fs::create_dir_all(&folder).map_err(failed)?;
+    tempfile::Builder::new().prefix(crate::CLONING).tempdir_in(folder).map_err(failed)
+}
+
+struct Kit {
+    folder: TempDir,
+    /// The project, and then its submodules, each after the one that holds it.
+    layers: Vec<Layer>,
+    is_shared: bool,
+}
+
+impl Kit {
+    async fn assemble(inside: &Inside<'_>, start: &Start<'_>) -> Result<Self, RepositoryError> {
+        let (directory, project) = (&inside.directory, inside.site.project);
+        let git = Git { directory: Path::new(&project.path), limit: inside.site.limit };
+        let (folder, loans) = (scratch(directory)?, scratch(directory)?);
+        let layers = layers::all(git, start.commit, directory).await?;
+        let kit = Self { is_shared: borrowed::can_be_shared(folder.path()), folder, layers };
+        let files = kit.folder.path().join("files");
+        fs::create_dir(&files).map_err(failed)?;
+        for layer in &kit.layers {
+            let (is_top, own) = (layer.path.is_empty(), Start::at(&layer.commit));
+            let untracked = Untracked::find(layer, if is_top { &project.copy } else { &[] }).await?;
+            let places = git_dir::Places {
+                git_dir: kit.git_dir().join(&layer.git_dir),
+                directory,
+                loans: kit.is_shared.then_some(loans.path()),
+            };
+            git_dir::write(layer, if is_top { start } else { &own }, &untracked, &places).await?;
+            if is_top {
+                untracked.record(&layer.source, loans.path()).await?;
+            }
+            let (from, to) = (layer.source.directory.clone(), files.join(&layer.path));
+            crate::blocking(move || untracked.bring(&from, &to)).await.map_err(failed)?;
+        }
+        let (directory, kept) = (directory.clone(), borrowed::of(directory));
+        crate::blocking(move || {
+            borrowed::give_back(&directory)?;
+            fs::create_dir_all(kept.with_file_name(""))?;
+            fs::rename(loans.path(), kept).inspect(|()| drop(loans))
+        })
+        .await
+        .map_err(failed)?;
+        Ok(kit)
+    }
+
+    fn git_dir(&self) -> PathBuf {
+        self.folder.path().join("git")
+    }
+
+    async fn unpack(self, inside: &Inside<'_>) -> Result<(), RepositoryError> {
+        let name = self.folder.path().file_name().unwrap_or_default();
+        fs::rename(self.folder.path(), inside.directory.join(name)).map_err(failed)?;
+        let each = |function: &str| -> String {
+            let call = |(number, layer): (usize, &Layer)| {
+                let [git_dir, path, up] =
+                    [&layer.git_dir, &layer.path, &"../".repeat(depth(&layer.path))].map(|text| quoted(text));
+                format!("{function} {number} {git_dir} {path} {up}\n")
+            };
+            self.layers.iter().enumerate().map(call).collect()
+        };
+        let variables = format!("kit={} is_shared={}\n", quoted(&name.to_string_lossy()), self.is_shared);
+        let script =
+            [&variables, include_str!("../scripts/unpack.sh"), &each("remember"), "swap\n", &each("fill"), "finish\n"];
+        inside.script(&script.concat()).await.map(drop)
+    }
+}

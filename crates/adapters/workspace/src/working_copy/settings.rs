@@ -1,0 +1,129 @@
+//! The git settings of a working copy.
+
+use super::layers::{Layer, depth};
+use crate::git::without_credentials;
+use crate::lfs;
+
+/// What decides how files are written and commits are made. Nothing here is a way to a remote, or a credential.
+const CARRIED: [&str; 27] = [
+    "user.name",
+    "user.email",
+    "author.",
+    "committer.",
+    "commit.cleanup",
+    "i18n.",
+    "core.autocrlf",
+    "core.eol",
+    "core.safecrlf",
+    "core.whitespace",
+    "core.commentchar",
+    "core.longpaths",
+    "core.checkroundtripencoding",
+    "core.attributesfile",
+    "core.hookspath",
+    "core.sparsecheckout",
+    "apply.",
+    "diff.",
+    "merge.",
+    "filter.",
+    "hook.",
+    "hooks.",
+    "secrets.",
+    "trailer.",
+    "lfs.url",
+    "lfs.fetchinclude",
+    "lfs.fetchexclude",
+];
+/// The filters of git-crypt and transcrypt.
+pub const CIPHERS: [&str; 2] = ["git-crypt", "crypt"];
+const DEFAULTS: [(&str, &str); 2] = [("user.name", "Concierge Worker"), ("user.email", "concierge@localhost")];
+/// How the keys end that may have several values.
+const LISTS: [&str; 4] = [".event", "secrets.patterns", "secrets.allowed", "secrets.providers"];
+const FIXED: [(&str, &str); 5] = [
+    ("core.logallrefupdates", "true"),
+    ("remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*"),
+    // Nobody is there to unlock a key.
+    ("commit.gpgsign", "false"),
+    ("tag.gpgsign", "false"),
+    // It would repack nothing but the worker's few commits.
+    ("gc.auto", "0"),
+];
+/// Makes `git add` fail for a file with the attribute `filter=copied`.
+const COPIED: [(&str, &str); 2] = [
+    ("filter.copied.clean", "echo %f \"was brought in by the project's copy, and can never be committed\" >&2; false"),
+    ("filter.copied.required", "true"),
+];
+
+/// Such a filter needs keys or content that lie in the operator's `.git`. Its files stay as they are committed.
+pub fn is_left_out(filter: &str) -> bool {
+    CIPHERS
+        .iter()
+        .chain(&["annex"])
+        .any(|name| filter.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '.'])))
+}
+
+fn is_carried(key: &str) -> bool {
+    CARRIED.iter().any(|start| key.starts_with(start))
+        && !key.split_once('.').is_some_and(|(_, driver)| is_left_out(driver))
+}
+
+/// The text to add to the config that `git init` has written.
+pub fn text(layer: &Layer) -> String {
+    let (source, mut entries) = (&layer.source, Vec::<(String, String)>::new());
+    // `git config KEY VALUE` fails for a key that is there twice.
+    let mut set = |key: &str, value: &str| {
+        entries.retain(|(known, _)| known != key || LISTS.iter().any(|ending| key.ends_with(ending)));
+        entries.push((key.into(), without_credentials(value)));
+    };
+    let carried =
+        source.settings.iter().map(|(key, value)| (key.as_str(), value.as_str())).filter(|(key, _)| is_carried(key));
+    let large_files = lfs::FILTER.into_iter().filter(|_| layer.uses_lfs());
+    DEFAULTS
+        .into_iter()
+        .chain(carried)
+        .chain(FIXED)
+        .chain(COPIED)
+        .chain(large_files)
+        .for_each(|(key, value)| set(key, value));
+    // No working copy has what such a path leads to, so it leads to the operator's.
+    if let Some(hooks) =
+        source.setting("core.hookspath").filter(|path| path.starts_with("../") || path.starts_with(".git/"))
+    {
+        let place =
+            if hooks.trim_end_matches('/') == ".git/hooks" { hooks.into() } else { source.directory.join(hooks) };
+        set("core.hookspath", &place.to_string_lossy());
+    }
+    let (here, upstream) = (source.directory.to_string_lossy(), source.upstream());
+    if layer.path.is_empty() {
+        set("remote.origin.url", &here);
+    } else {
+        set("remote.origin.url", upstream.as_deref().unwrap_or(&here));
+        set(
+            "core.worktree",
+            &format!("{}{}", "../".repeat(depth(&layer.git_dir) + 1), layer.path.trim_end_matches('/')),
+        );
+    }
+    // Old versions of files that the operator lacks too are fetched when they are read.
+    if let Some(upstream) = upstream.filter(|_| source.promisor().is_some() || layer.uses_lfs()) {
+        set("remote.upstream.url", &upstream);
+        set("remote.upstream.pushurl", "no pushes");
+        set("remote.upstream.skipfetchall", "true");
+        set("remote.lfsdefault", "upstream");
+        if source.promisor().is_some() {
+            set("remote.upstream.promisor", "true");
+            set("remote.upstream.partialclonefilter", "blob:none");
+        }
+    }
+    for submodule in &layer.submodules {
+        set(&format!("submodule.{}.url", submodule.name), &submodule.url);
+        set(&format!("submodule.{}.active", submodule.name), "true");
+    }
+    entries.iter().map(|(key, value)| entry(key, value)).collect()
+}
+
+fn entry(key: &str, value: &str) -> String {
+    let quoted = |text: &str| format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"));
+    let (section, name) = key.rsplit_once('.').unwrap_or_default();
+    let section = section.split_once('.').map_or(section.into(), |(section, sub)| format!("{section} {}", quoted(sub)));
+    format!("[{section}]\n\t{name} = {}\n", quoted(value))
+}

@@ -1,0 +1,52 @@
+//! A base that an ask has chosen.
+
+use concierge_ports::Checkout;
+
+use crate::Scene;
+
+/// `origin` has the branch `release` and the tags `v1` on `main` and `v2` on `release`. `draft` was never pushed.
+fn scene(pull_requests: bool) -> Scene {
+    let script = "cd first; git tag -am One v1; add c; git checkout -qb release; add r; git tag v2; git checkout -q main
+        git clone -q . ../mine; git tag -am Late late HEAD~; cd ../mine; git checkout -qb draft; add d; git checkout -q main";
+    let mut scene = Scene::new("mine", script);
+    scene.project.pull_requests = pull_requests;
+    scene
+}
+
+/// The name of its base and its files, or why it cannot start.
+async fn start(scene: &Scene, base: &str) -> String {
+    let checkout = Checkout { asked_base: Some(base.into()), ..Checkout::default() };
+    match scene.try_start(&format!("t-{}", base.replace(['/', '~'], "-")), checkout).await {
+        Ok(work) => format!("{}: {}", work.checkout.base.as_ref().unwrap().name, work.files()),
+        Err(error) => error.to_string(),
+    }
+}
+
+#[tokio::test]
+async fn it_is_any_branch_tag_or_commit() {
+    let scene = scene(false);
+    let commit = scene.operator("git rev-parse --short HEAD~2");
+    for (base, files) in
+        [("draft", "a b c d"), ("release", "a b c r"), ("origin/release", "a b c r"), ("v1", "a b"), (&commit, "a")]
+    {
+        assert_eq!(start(&scene, base).await, format!("{base}: {files}"));
+    }
+    assert!(start(&scene, "none").await.starts_with("there is no base \"none\""));
+}
+
+#[tokio::test]
+async fn a_pull_request_brings_only_the_workers_commits() {
+    let scene = scene(true);
+    for (base, expected) in [
+        ("release", "release: a b c r"),
+        ("origin/release", "release: a b c r"),
+        ("v1", "main: a b"),
+        ("late", "main: a b"),
+        ("main~2", "main: a"),
+        ("v2", "the base \"v2\" is not part of origin's main"),
+        ("draft", "there is no base \"draft\" in the origin of"),
+    ] {
+        let found = start(&scene, base).await;
+        assert!(found == expected || expected.contains('"') && found.starts_with(expected), "{base}: {found}");
+    }
+}
