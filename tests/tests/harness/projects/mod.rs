@@ -2,7 +2,9 @@
 
 mod bad_input;
 mod branches;
+mod clones;
 mod confinement;
+mod large_files;
 mod outages;
 mod pull_requests;
 
