@@ -1,6 +1,7 @@
 //! `cargo xtask bench`. Each figure is a ratio to a baseline from the same run. docs/performance.md has the method.
 #![allow(clippy::unwrap_used, reason = "a benchmark is test code")]
 
+mod clones;
 mod cycles;
 mod engine;
 mod figures;
@@ -14,7 +15,7 @@ mod rig;
 
 use anyhow::{Result, ensure};
 
-const PARTS: [&str; 6] = ["latency", "intake", "history", "cycles", "hosts", "heap"];
+const PARTS: [&str; 7] = ["latency", "intake", "history", "cycles", "hosts", "clones", "heap"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -28,6 +29,7 @@ async fn main() -> Result<()> {
             "history" => history::measure().await,
             "cycles" => cycles::measure().await,
             "hosts" => hosts::measure().await,
+            "clones" => clones::measure().await,
             _ => heap::measure().await,
         }?;
     }
