@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
 use concierge_ports::{
     Base, Environment, Project, Ran, Repositories, RepositoryError, Site, Stage, TicketId, WorkTree, branch_of,
 };
@@ -22,6 +23,20 @@ pub struct FakeRepositories {
     pub pushed: Arc<Mutex<BTreeMap<String, String>>>,
     /// While set, that step does not end.
     pub slow: Mutex<Option<Stage>>,
+    /// With these, the check fails on that commit in that place. An emptied tree counts as a tree.
+    pub red: Mutex<Vec<(String, CheckPlace)>>,
+    /// Each run of the check that has begun.
+    pub checks: Mutex<Vec<(String, CheckPlace)>>,
+    /// Whether the clones hold ignored files.
+    pub has_installs: Mutex<bool>,
+    /// The tracked files that the check changes.
+    pub rewritten: Mutex<Vec<String>>,
+    /// By commit.
+    pub withheld: Mutex<BTreeMap<String, Withheld>>,
+    /// Where the base is, once it has left `base`.
+    pub moved_base: Mutex<Option<String>>,
+    /// The commits that conflict with a base that has moved.
+    pub conflicting: Mutex<Vec<String>>,
     /// Tells the world to go on without a slow step, which it takes up again at its next round.
     pub(crate) hangs: Notify,
 }
@@ -84,6 +99,52 @@ impl Repositories for FakeRepositories {
     async fn reach(&self, project: &Project) -> Result<(), RepositoryError> {
         let is_away = self.unreachable.lock().unwrap().contains(&project.path);
         if is_away { Err(RepositoryError::Unreachable("Could not resolve host".into())) } else { Ok(()) }
+    }
+
+    async fn admit(&self, site: Site<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
+        let head = self.trees.lock().unwrap().get(site.ticket).map(|tree| tree.commit.clone());
+        Ok(head.and_then(|head| self.withheld.lock().unwrap().get(&head).cloned()).into_iter().collect())
+    }
+
+    async fn check(
+        &self,
+        site: Site<'_>,
+        commit: &str,
+        place: CheckPlace,
+        _: &SharedFinder,
+    ) -> Result<Option<CheckRun>, RepositoryError> {
+        if place == CheckPlace::CopyOfClone && !*self.has_installs.lock().unwrap() {
+            return Ok(None);
+        }
+        self.checks.lock().unwrap().push((commit.into(), place));
+        let is_claimed = site.checkout.claim.as_ref().is_some_and(|claim| claim.commit == commit);
+        let place = if place == CheckPlace::EmptiedTree { CheckPlace::Tree } else { place };
+        let output = match &site.project.check {
+            _ if self.red.lock().unwrap().contains(&(commit.into(), place)) => {
+                Ran { exit_code: Some(1), stdout: format!("{commit} is red"), ..Ran::default() }
+            }
+            Some(command) if is_claimed => self.run(site, command).await?,
+            _ => Ran { exit_code: Some(0), ..Ran::default() },
+        };
+        Ok(Some(CheckRun { output, rewritten: self.rewritten.lock().unwrap().clone(), ..CheckRun::default() }))
+    }
+
+    /// Every commit touches every protected file.
+    async fn protected(&self, site: Site<'_>, _: &str) -> Result<Vec<String>, RepositoryError> {
+        Ok(site.project.protect.clone())
+    }
+
+    async fn current_base(&self, _: Site<'_>) -> Result<Base, RepositoryError> {
+        Ok(Base { name: "main".into(), commit: self.moved_base.lock().unwrap().clone().unwrap_or("base".into()) })
+    }
+
+    async fn merge_base(&self, site: Site<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+        let conflicts = self.conflicting.lock().unwrap().iter().any(|commit| commit == own);
+        Ok((!conflicts).then(|| format!("{own}+{}", base.commit)).inspect(|merge| self.commit(site.ticket, merge)))
+    }
+
+    async fn keep_unchecked(&self, site: Site<'_>) -> Result<Option<String>, RepositoryError> {
+        Ok(self.trees.lock().unwrap().get(site.ticket).map(|tree| tree.commit.clone()).filter(|head| head != "base"))
     }
 
     async fn keeps(&self, _: &Project, _: &str) -> bool {

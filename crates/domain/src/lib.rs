@@ -28,6 +28,7 @@ pub use concierge::{Concierge, Ports};
 pub use engine::duties::{Duty, Part};
 pub use hosts::cases::lease::LeaseTerm;
 pub use hosts::lease::acting_host;
+pub use projects::cases::trial::{ProjectTrial, TrialStep};
 pub use sources::cases::manage::NewSource;
 pub use sources::instance::UPGRADED;
 

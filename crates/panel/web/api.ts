@@ -173,7 +173,7 @@ export type Health = {
 
 export type HealthState = "ready" | "working" | "error";
 
-export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project";
+export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project" | "check" | "red_base";
 
 export type HostId = string;
 
@@ -204,7 +204,7 @@ export type Language = "auto" | "zh" | "en";
 
 export type List = "attention" | "all" | "test" | "queued" | "doneToday" | "failedToday";
 
-export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency";
+export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base";
 
 export type OutboundId = string;
 
@@ -328,6 +328,9 @@ export type TicketRow = {
   priority: Priority,
   project: string | null,
   branch: string | null,
+  unchecked: string | null,
+  protected: Array<string>,
+  checkedInClone: boolean,
   pullRequest: string | null,
   host: HostId | null,
   /**

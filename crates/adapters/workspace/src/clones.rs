@@ -5,15 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
 use concierge_ports::outbound::repositories::{CloneSite, Repositories, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell};
-use concierge_ports::records::checkout::{Base, Lineage, Project, branch_of};
+use concierge_ports::records::checkout::{Base, Checkout, Lineage, Project, branch_of, unchecked_of};
 use concierge_ports::records::ids::TicketId;
 
-use crate::git::{FETCH, Git, complaint, failed, printed};
-use crate::inside::Inside;
+use crate::checks::trees::Trees;
+use crate::git::{FETCH, Git, complaint, failed, is_commit_name, printed};
+use crate::inside::{Inside, quoted};
 use crate::working_copy::{self, Start, layers};
-use crate::{Directories, after_setup, caches, lfs, start, undeliverable};
+use crate::{Directories, after_setup, caches, checks, lfs, port_ranges, screening, start, undeliverable};
 
 const DIFFSTAT: [&str; 7] =
     ["-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat=80,50,10"];
@@ -21,15 +23,24 @@ const DIFFSTAT: [&str; 7] =
 pub struct Clones {
     directories: Directories,
     shell: Arc<dyn Shell>,
+    trees: Trees,
 }
 
 fn git_of<'a>(site: CloneSite<'a>) -> Git<'a> {
     Git { directory: Path::new(&site.project.path), limit: site.limit }
 }
 
+fn base_commit(site: CloneSite<'_>) -> &str {
+    site.checkout.base.as_ref().map_or("", |base| &base.commit)
+}
+
+fn unchecked_ref(ticket: &TicketId) -> String {
+    format!("refs/{}", unchecked_of(ticket))
+}
+
 impl Clones {
     pub fn new(state_dir: &Path, shell: Arc<dyn Shell>) -> Self {
-        Self { directories: Directories::new(state_dir), shell }
+        Self { directories: Directories::new(state_dir), shell, trees: Trees::default() }
     }
 
     /// Makes a whole working copy of the project, detached at one of its commits: with submodules, large files, the
@@ -67,7 +78,7 @@ impl Clones {
             return pushed(site, &branch_of(ticket)).await;
         }
         let head = earlier.export(git, &start::recorded(&earlier.directory).as_ref().unwrap_or(base).commit).await?;
-        git.run(&["update-ref", &format!("refs/concierge/unchecked/{ticket}"), &head]).await?;
+        git.run(&["update-ref", &unchecked_ref(ticket), &head]).await?;
         Ok(Some(head))
     }
 
@@ -97,7 +108,8 @@ async fn pushed(site: CloneSite<'_>, branch: &str) -> Result<Option<String>, Rep
 #[async_trait]
 impl Repositories for Clones {
     fn environment(&self, ticket: &TicketId) -> Environment {
-        caches::environment(&self.directories.path(ticket))
+        let directory = self.directories.path(ticket);
+        caches::environment(&directory).into_iter().chain(port_ranges::environment(&directory)).collect()
     }
 
     async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
@@ -170,7 +182,7 @@ impl Repositories for Clones {
     }
 
     async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
-        let (git, base) = (git_of(site), site.checkout.base.as_ref().map_or("", |base| &base.commit));
+        let (git, base) = (git_of(site), base_commit(site));
         if let Some(why) = undeliverable::copied_files(&self.inside(site.ticket, site), commit).await?.pop() {
             return Err(failed(why));
         }
@@ -186,6 +198,9 @@ impl Repositories for Clones {
         if site.checkout.branch != branch_of(site.ticket) {
             let refspec = format!("{commit}:refs/heads/{}", site.checkout.branch);
             git.ask(&[&FETCH[..], &[".", &refspec]].concat()).await?;
+        }
+        if site.checkout.unchecked.is_some() {
+            git.run(&["update-ref", "-d", &unchecked_ref(site.ticket)]).await?;
         }
         let fork = git.ask(&["merge-base", base, commit]).await?;
         git.run(&[&DIFFSTAT[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await
@@ -221,6 +236,69 @@ impl Repositories for Clones {
             return Ok(());
         }
         git.ask_origin(&["ls-remote", "origin", "HEAD"]).await.map(drop)
+    }
+
+    async fn admit(&self, site: CloneSite<'_>, secrets: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
+        let clone = self.inside(site.ticket, site);
+        if !clone.directory.join(".git").exists() {
+            return Ok(Vec::new());
+        }
+        let base = match site.checkout.base.clone().or_else(|| start::recorded(&clone.directory)) {
+            Some(base) => base,
+            None => self.current_base(site).await?,
+        };
+        screening::admit(&clone, git_of(site), &base.commit, secrets).await
+    }
+
+    async fn check(
+        &self,
+        site: CloneSite<'_>,
+        commit: &str,
+        place: CheckPlace,
+        secrets: &SharedFinder,
+    ) -> Result<Option<CheckRun>, RepositoryError> {
+        checks::run(&self.trees, self.inside(site.ticket, site), commit, place, secrets).await
+    }
+
+    async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
+        if site.project.protect.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (git, base) = (git_of(site), base_commit(site));
+        let fork = git.ask(&["merge-base", base, commit]).await?;
+        let diff =
+            ["diff-tree", "-r", "-z", "--name-only", "--no-renames", fork.as_deref().unwrap_or(base), commit, "--"];
+        let globs = site.project.protect.iter().map(|glob| format!(":(glob){glob}"));
+        git.records(&diff.map(String::from).into_iter().chain(globs).collect::<Vec<_>>()).await
+    }
+
+    async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
+        // The operator may have checked out another branch since.
+        let name = site.checkout.base.as_ref().map(|base| base.name.clone());
+        let checkout = Checkout { asked_base: site.checkout.asked_base.clone().or(name), ..site.checkout.clone() };
+        start::base(git_of(site), site.project, &checkout).await
+    }
+
+    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+        let subject = format!("Merge {} into {}", base.name, branch_of(site.ticket));
+        let [own, base, subject] = [own, &base.commit, &subject].map(quoted);
+        let script = format!("own={own} base={base} subject={subject}\n{}", include_str!("scripts/merge_base.sh"));
+        let merged = self.inside(site.ticket, site).script(&script).await?.trim().to_owned();
+        Ok(is_commit_name(&merged).then_some(merged))
+    }
+
+    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        let (git, clone) = (git_of(site), self.inside(site.ticket, site));
+        if !clone.directory.join(".git").exists() {
+            return Ok(None);
+        }
+        let head = clone.script("git rev-parse --verify HEAD").await?.trim().to_owned();
+        if !is_commit_name(&head)
+            || git.ask(&["merge-base", "--is-ancestor", &head, base_commit(site)]).await?.is_some()
+        {
+            return Ok(None);
+        }
+        git.run(&["update-ref", &unchecked_ref(site.ticket), &head]).await.map(|_| Some(head))
     }
 
     async fn keeps(&self, project: &Project, commit: &str) -> bool {

@@ -1,7 +1,7 @@
 //! What runs inside a clone that a worker could write. All of it runs in that worker's sandbox.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
@@ -9,8 +9,8 @@ use concierge_ports::records::checkout::branch_of;
 use concierge_ports::records::ticket::Permission;
 use tempfile::TempDir;
 
-use crate::caches;
 use crate::git::{failed, is_commit_name, said};
+use crate::{caches, port_ranges};
 
 /// Left to search, git would take a repository around the state directory for a clone that has lost its own. A
 /// hook could do no harm here, but it could make the command fail.
@@ -35,7 +35,13 @@ pub struct Inside<'a> {
 
 impl Inside<'_> {
     pub async fn run(&self, command: &str) -> Result<CommandOutput, RepositoryError> {
-        self.shell.run(&self.call(self.site.permission, command)).await.map_err(failed)
+        self.run_with_ports_of(&self.directory, command).await
+    }
+
+    pub async fn run_with_ports_of(&self, owner: &Path, command: &str) -> Result<CommandOutput, RepositoryError> {
+        let mut call = self.call(self.site.permission, command);
+        call.environment.extend(port_ranges::environment(owner));
+        self.shell.run(&call).await.map_err(failed)
     }
 
     fn call(&self, permission: Permission, command: &str) -> ShellCall {

@@ -3,6 +3,7 @@
 mod after_setup;
 mod borrowed;
 mod caches;
+mod checks;
 mod checkup;
 mod clones;
 mod copy;
@@ -10,8 +11,10 @@ mod export;
 mod git;
 mod inside;
 mod lfs;
+mod port_ranges;
 mod remove;
 mod scan;
+mod screening;
 mod source;
 mod start;
 mod undeliverable;
@@ -21,6 +24,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
+pub use checks::trees::PREFIX as CHECK_TREE_PREFIX;
 pub use checkup::{Lack, base_of, git_version, lacks};
 pub use clones::Clones;
 use concierge_ports::outbound::workspace::{Extent, Workspace, WorkspaceError};
@@ -99,7 +103,8 @@ impl Workspace for Directories {
 
     async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError> {
         self.within(&"".into(), |root| {
-            Ok(scan::names(root).into_iter().filter(|name| name != borrowed::FOLDER).map(Into::into).collect())
+            let is_tickets = |name: &String| name != borrowed::FOLDER && !name.starts_with(CHECK_TREE_PREFIX);
+            Ok(scan::names(root).into_iter().filter(is_tickets).map(Into::into).collect())
         })
         .await
     }

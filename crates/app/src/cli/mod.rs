@@ -10,6 +10,7 @@ mod host;
 mod manual;
 mod output;
 mod policy;
+mod project;
 mod source;
 mod status;
 mod ticket;
@@ -52,6 +53,9 @@ enum Command {
     /// File, list and steer Tickets
     #[command(subcommand)]
     Ticket(ticket::Command),
+    /// Try a project's commands
+    #[command(subcommand)]
+    Project(project::Command),
     /// Add and manage the Sources through which work arrives
     Source {
         #[command(subcommand)]
@@ -108,6 +112,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Serve => engine::serve().await?,
         Command::EndCommands { round } => leftovers::end(round).await?,
         Command::Doctor => return doctor::run(&place()?, output).await,
+        Command::Project(command) => return project::run(&open().await?, command, output).await,
         Command::Db(command) => db::run(place()?, command, output).await?,
         Command::Host(command) => host::run(&open().await?, command, output).await?,
         Command::Backup { file } => backup::run(&place()?, &file, output)?,

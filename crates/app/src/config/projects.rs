@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use concierge_ports::records::checkout::Project;
 use serde_json::Value;
 
-use super::values::{flag, path, text};
+use super::values::{count, flag, number, path, text};
+
+const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, parallelChecks, maxFileBytes, allow, protect";
 
 pub fn projects(value: &Value) -> Result<BTreeMap<String, Project>, String> {
     let named = value.as_object().ok_or("a mapping of names to projects")?;
@@ -34,8 +36,12 @@ fn project(value: &Value) -> Result<Project, String> {
             "github" => repository(value).map(|name| project.github = Some(name)),
             "pullRequests" => flag(value).map(|on| project.pull_requests = on),
             "copy" => globs(value).map(|globs| project.copy = globs),
+            "parallelChecks" => count(value, 1).map(|count| project.parallel_checks = Some(count)),
+            "maxFileBytes" => number(value, 1).map(|bytes| project.max_file_bytes = Some(bytes)),
+            "allow" => globs(value).map(|globs| project.allow = globs),
+            "protect" => globs(value).map(|globs| project.protect = globs),
             // A mistyped `check` would let unchecked work through.
-            _ => Err("one of path, base, setup, check, github, pullRequests, copy".into()),
+            _ => Err(format!("one of {KEYS}")),
         }
         .map_err(|allowed| format!("{key} must be {allowed}"))?;
     }
@@ -80,8 +86,11 @@ mod tests {
             (json!({"path": "repo"}), "path must be an absolute path, or one that starts with ~/"),
             (
                 json!({"path": here, "chek": "make"}),
-                "chek must be one of path, base, setup, check, github, pullRequests, copy",
+                "chek must be one of path, base, setup, check, github, pullRequests, copy, parallelChecks, maxFileBytes, \
+                 allow, protect",
             ),
+            (json!({"path": here, "parallelChecks": 0}), "parallelChecks must be a number of at least 1"),
+            (json!({"path": here, "maxFileBytes": "100 MB"}), "maxFileBytes must be a number of at least 1"),
             (json!({"path": here, "copy": ".env"}), NO_GLOBS),
             (json!({"path": here, "copy": ["../.env"]}), NO_GLOBS),
             (json!({"path": here, "copy": ["/etc/*"]}), NO_GLOBS),

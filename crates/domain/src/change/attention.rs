@@ -10,7 +10,8 @@ pub fn need(ticket: &Ticket) -> Option<Need> {
             Hold::Budget => Some(Need::Budget),
             Hold::Stale => Some(Need::Stale),
             Hold::Dependency => (!ticket.state.stuck_on.is_empty()).then_some(Need::Dependency),
-            Hold::Provider | Hold::Project | Hold::Paused | Hold::Publish => None,
+            Hold::RedBase => Some(Need::RedBase),
+            Hold::Provider | Hold::Project | Hold::Paused | Hold::Publish | Hold::Check => None,
         }),
         Status::Running | Status::Done | Status::Cancelled => None,
     }

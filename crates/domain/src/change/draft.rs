@@ -110,6 +110,10 @@ impl<'a> Draft<'a> {
         self.write(Write::PutThread(thread.clone()));
     }
 
+    pub fn remember(&mut self, key: String, value: String) {
+        self.write(Write::Remember { key, value });
+    }
+
     pub fn count(&mut self, tally: Tally) {
         self.write(Write::Count { host: self.settings.host.clone(), tally });
     }

@@ -7,4 +7,5 @@ pub mod notice_body;
 pub mod outbox;
 pub mod prompts;
 pub mod reply;
+pub mod result;
 pub mod steps;

@@ -10,6 +10,7 @@ use serde_json::{Map, Value, json};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::{BlockedLimit, Gist, NoticeBody, WorkerReport};
+use crate::change::result;
 use crate::reference::Reference;
 use crate::text;
 
@@ -18,6 +19,8 @@ pub const PER_MESSAGE: u32 = 60;
 /// How many Tickets' progress rides along at once.
 pub const PROGRESS_PER_MESSAGE: u32 = 20;
 const EVIDENCE_SHOWN: usize = 10;
+const IN_CLONE: &str = "the worker's clone, with what the worker installed there. The check fails in a fresh copy, \
+    on the base too. Tell the operator that the project's `setup` has to install what it needs.";
 
 /// How many of a producer's latest notices are given in full.
 fn cap(producer: Producer) -> usize {
@@ -44,18 +47,28 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
     }
     let checkout = ticket.state.checkout.as_ref().filter(|_| ticket.status == Status::Done);
     let result = checkout.filter(|checkout| checkout.is_all_collected).and_then(|checkout| checkout.result.as_ref());
+    let remarks = result::remarks(ticket);
+    let is_no_change = remarks.is_some_and(|remarks| remarks.is_no_change);
     let body = WorkerReport {
         subject: ticket.into(),
         state: report.state,
-        summary: &report.summary,
+        summary: result::with_warning(ticket, &report.summary),
         next: report.next.as_deref(),
         workspace: report.workspace.as_deref(),
         evidence: report.evidence.iter().take(EVIDENCE_SHOWN).map(|name| text::clip(name, 120)).collect(),
         read: report.read.as_deref(),
         project: checkout.map(|checkout| checkout.project.as_str()),
-        branch: checkout.map(|checkout| checkout.branch.as_str()),
-        commit: result.map(|result| result.commit.as_str()),
-        check: result.map(|result| if result.checked { "passed" } else { "the project has none" }),
+        branch: checkout.and(result::branch(ticket)),
+        commit: result.filter(|_| !is_no_change).map(|result| result.commit.as_str()),
+        check: result.map(|result| match (is_no_change, result.checked) {
+            (true, _) => "not run: there is no commit",
+            (false, true) => "passed",
+            (false, false) => "the project has none",
+        }),
+        checked_in: remarks.is_some_and(|remarks| remarks.is_checked_in_clone).then_some(IN_CLONE),
+        protected: remarks.map(|remarks| &remarks.protected[..]).filter(|names| !names.is_empty()),
+        unchecked: result::where_unchecked(ticket),
+        files: result::files_for_operator(ticket, report),
         diffstat: result.map(|result| if result.diffstat.is_empty() { "no change" } else { &result.diffstat }),
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.as_str())),
         retry_after_s: report.retry_after_s,
@@ -67,7 +80,8 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
 }
 
 pub fn failed(draft: &mut Draft, ticket: &Ticket, blocked: Option<BlockedLimit>) {
-    let body = NoticeBody::TicketFailed { subject: ticket.into(), error: ticket.failure.as_deref(), blocked };
+    let (error, unchecked) = (ticket.failure.as_deref(), result::where_unchecked(ticket));
+    let body = NoticeBody::TicketFailed { subject: ticket.into(), error, blocked, unchecked };
     post_outcome(draft, ticket, &format!("ending:{}", ticket.id), &body);
 }
 

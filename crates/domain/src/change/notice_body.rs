@@ -21,6 +21,19 @@ pub enum NoticeBody<'a> {
         error: Option<&'a str>,
         #[serde(flatten)]
         blocked: Option<BlockedLimit>,
+        unchecked: Option<String>,
+    },
+    RedBase {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        note: String,
+        /// The worker's.
+        summary: String,
+        read: Option<String>,
+        project: &'a str,
+        commit: &'a str,
+        unchecked: Option<String>,
+        log: Option<&'a str>,
     },
     TicketCancelled {
         #[serde(flatten)]
@@ -86,6 +99,7 @@ impl NoticeBody<'_> {
             | Self::LostWorker { .. }
             | Self::StaleTickets { .. }
             | Self::ProviderHold { .. }
+            | Self::RedBase { .. }
             | Self::ProjectHold { .. } => Producer::Decision,
         }
     }
@@ -95,6 +109,7 @@ impl NoticeBody<'_> {
             Self::WorkerReport(report) => Some(&report.subject),
             Self::TicketFailed { subject, .. }
             | Self::TicketCancelled { subject, .. }
+            | Self::RedBase { subject, .. }
             | Self::BudgetHold { subject, .. }
             | Self::DependencyFailed { subject, .. } => Some(subject),
             Self::LostWorker { .. }
@@ -144,7 +159,7 @@ pub struct WorkerReport<'a> {
     #[serde(flatten)]
     pub subject: Subject<'a>,
     pub state: ReportState,
-    pub summary: &'a str,
+    pub summary: String,
     pub next: Option<&'a str>,
     pub workspace: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -154,6 +169,10 @@ pub struct WorkerReport<'a> {
     pub branch: Option<&'a str>,
     pub commit: Option<&'a str>,
     pub check: Option<&'a str>,
+    pub checked_in: Option<&'static str>,
+    pub protected: Option<&'a [String]>,
+    pub unchecked: Option<String>,
+    pub files: Option<String>,
     pub diffstat: Option<&'a str>,
     pub pull_request: Option<&'a str>,
     pub retry_after_s: Option<u64>,

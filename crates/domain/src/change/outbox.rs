@@ -25,7 +25,13 @@ pub fn settle(draft: &mut Draft, effect: &Effect) {
     match &effect.action {
         Action::Launch { ticket, .. } => draft.log("worker/launched", ticket, prompts::session(ticket).as_str()),
         Action::Stop { ticket, round, .. } => draft.write(Write::FreeSlot { ticket: ticket.clone(), round: *round }),
-        Action::Steer { .. } | Action::Notify { .. } | Action::Step { .. } | Action::Release { .. } => {}
+        Action::Steer { .. }
+        | Action::Notify { .. }
+        | Action::Step { .. }
+        | Action::WatchBase { .. }
+        | Action::KeepUnchecked { .. }
+        | Action::TryProject { .. }
+        | Action::Release { .. } => {}
     }
 }
 

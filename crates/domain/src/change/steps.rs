@@ -2,7 +2,7 @@
 
 use concierge_ports::records::checkout::{Checkout, Claim, Stage};
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
 
@@ -18,7 +18,10 @@ pub fn stage(ticket: &Ticket) -> Option<Stage> {
     }
 }
 
-/// A push needs no worker, so no stop of one may overtake it.
+/// With each of these, the worker has reported `done`, and what follows needs no slot.
+pub const WITHOUT_SLOT: [Hold; 3] = [Hold::Publish, Hold::Check, Hold::RedBase];
+
+/// For all that needs no worker, so that no stop of one overtakes it.
 pub fn publish_lane(ticket: &Ticket) -> String {
     format!("publish:{}", ticket.id)
 }
@@ -27,14 +30,30 @@ pub fn publish_lane(ticket: &Ticket) -> String {
 pub fn take_next_step(draft: &mut Draft, ticket: &Ticket) -> bool {
     let Some(stage) = stage(ticket) else { return false };
     let action = Action::Step { ticket: ticket.id.clone(), round: ticket.rounds, stage };
-    match stage {
-        Stage::Clone | Stage::Setup | Stage::Check => prompts::overtake(draft, ticket, action),
-        Stage::Push | Stage::PullRequest => {
-            draft.write(Write::VoidLane { host: prompts::host(draft, ticket), lane: publish_lane(ticket) });
-            draft.enqueue(prompts::host(draft, ticket), publish_lane(ticket), action);
-        }
+    if stage >= Stage::Push || ticket.holds.contains(&Hold::Check) {
+        go_on_without_slot(draft, ticket, action);
+    } else {
+        prompts::overtake(draft, ticket, action);
     }
     true
+}
+
+pub fn go_on_without_slot(draft: &mut Draft, ticket: &Ticket, action: Action) {
+    stop_without_slot(draft, ticket);
+    draft.enqueue(prompts::host(draft, ticket), publish_lane(ticket), action);
+}
+
+pub fn stop_without_slot(draft: &mut Draft, ticket: &Ticket) {
+    let (host, lane) = (prompts::host(draft, ticket), publish_lane(ticket));
+    draft.write(Write::VoidLane { host, lane });
+}
+
+/// Ends a check that has no slot, and the wait for one or for the base.
+pub fn leave_checks(draft: &mut Draft, ticket: &mut Ticket) {
+    ticket.state.checkout.iter_mut().for_each(|checkout| checkout.checks.red_base = None);
+    if [Hold::Check, Hold::RedBase].map(|hold| ticket.holds.remove(&hold)).contains(&true) {
+        stop_without_slot(draft, ticket);
+    }
 }
 
 pub fn take_claim(ticket: &mut Ticket) -> Option<Claim> {
@@ -43,7 +62,12 @@ pub fn take_claim(ticket: &mut Ticket) -> Option<Claim> {
 
 /// A new message means more work, so a check of the old is of no use.
 pub fn interrupt(draft: &mut Draft, ticket: &mut Ticket) {
-    if stage(ticket) == Some(Stage::Check) && take_claim(ticket).is_some() && ticket.status == Status::Running {
+    if stage(ticket) != Some(Stage::Check) {
+        return;
+    }
+    take_claim(ticket);
+    leave_checks(draft, ticket);
+    if ticket.status == Status::Running {
         draft.write(Write::VoidLane { host: prompts::host(draft, ticket), lane: prompts::lane(&ticket.id) });
         ticket.state.watch.probed_at = draft.now;
     }

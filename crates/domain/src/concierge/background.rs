@@ -1,6 +1,7 @@
 //! Loading what a brief needs beyond the Ticket's row.
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::checkout::Project;
 use concierge_ports::records::ticket::Ticket;
 
 use crate::concierge::Concierge;
@@ -13,6 +14,7 @@ impl Concierge {
         let mut background = Background {
             directory: self.ports.workspace.directory(&ticket.id),
             messages: store.messages(&ticket.id, brief::MESSAGES).await?,
+            project: self.project_to_show(ticket).await?,
             ..Background::default()
         };
         let spilled = background.messages.iter().filter_map(|message| message.blob_id.as_ref());
@@ -36,5 +38,13 @@ impl Concierge {
             }));
         }
         Ok(background)
+    }
+
+    async fn project_to_show(&self, ticket: &Ticket) -> Result<Option<Project>, Error> {
+        let Some(checkout) = &ticket.state.checkout else { return Ok(None) };
+        let found = self.settings.projects.iter().find(|(name, _)| name.eq_ignore_ascii_case(&checkout.project));
+        let Some(mut project) = found.map(|(_, project)| project.clone()) else { return Ok(None) };
+        self.scrub(project.setup.iter_mut().chain(&mut project.check)).await?;
+        Ok(Some(project))
     }
 }

@@ -17,7 +17,8 @@ use crate::ticket::ending;
 impl Concierge {
     pub(crate) async fn due_effects(&self) -> Result<Agenda, Error> {
         let mut agenda = Agenda::default();
-        let heads = self.store().lane_heads(&self.settings.host).await?;
+        let heads =
+            retrying(|| async { self.in_turn(self.store().lane_heads(&self.settings.host).await?).await }).await?;
         let now = self.ports.clock.now();
         for effect in heads {
             // No wait is longer than its backoff, even if the clock has been set back.
@@ -43,6 +44,9 @@ impl Concierge {
                 }
             }
             Action::Step { ticket, round, stage } => return self.take_step(effect, ticket, *round, *stage).await,
+            Action::WatchBase { ticket } => return self.watch_base(effect, ticket).await,
+            Action::KeepUnchecked { ticket } => return self.keep_unchecked(effect, ticket).await,
+            Action::TryProject { project, request } => return self.try_project(effect, project, request).await,
             Action::Release { ticket } => return retrying(|| self.release(effect, ticket)).await,
             Action::Stop { session, manner, .. } => sessions.stop_worker(session, *manner).await,
             Action::Notify { router, prompt } => {

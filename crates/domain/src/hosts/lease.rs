@@ -106,6 +106,7 @@ pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
     for lane in [steps::publish_lane(ticket), prompts::lane(&ticket.id)] {
         draft.write(Write::ClearAlert(outbox::stuck_alert(dead, &lane)));
     }
+    steps::leave_checks(draft, ticket);
     holds::lift(draft, ticket, Hold::Publish);
     if ticket.status == Status::Running {
         lifecycle::requeue(draft, ticket, StopManner::AtOnce);
@@ -126,6 +127,7 @@ pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
     (ticket.host, ticket.state.left_behind, ticket.state.errors) = (None, Some(note), 0);
     if let Some(checkout) = &mut ticket.state.checkout {
         (checkout.base, checkout.is_set_up, checkout.claim, checkout.result) = (None, false, None, None);
+        (checkout.checks, checkout.remarks, checkout.unchecked) = Default::default();
         checkout.from.iter_mut().chain(&mut checkout.beside).for_each(|lineage| lineage.commit = None);
     }
     draft.save(ticket);

@@ -21,7 +21,8 @@ fn local_session(settings: &Settings, ticket: &Ticket) -> Option<SessionId> {
 
 fn actions(ticket: &Ticket) -> Vec<PanelAction> {
     let (is_open, is_paused) = (ticket.status.is_open(), ticket.holds.contains(&Hold::Paused));
-    let is_resumable = [Hold::Paused, Hold::Budget, Hold::Stale].iter().any(|hold| ticket.holds.contains(hold));
+    let is_resumable =
+        [Hold::Paused, Hold::Budget, Hold::Stale, Hold::RedBase].iter().any(|hold| ticket.holds.contains(hold));
     let is_unfinished = matches!(ticket.status, Status::Failed | Status::Cancelled);
     let offered = [
         (PanelAction::Answer, is_open),
@@ -74,6 +75,9 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         priority: seen.priority,
         project: seen.project,
         branch: seen.branch,
+        unchecked: seen.unchecked,
+        protected: seen.protected.iter().map(|name| redactor.line(name)).collect(),
+        checked_in_clone: seen.checked_in_clone,
         pull_request: seen.pull_request,
         host: seen.host,
         source: seen.source_origin,
@@ -106,7 +110,7 @@ pub fn worker(
 ) -> WorkerRow {
     let row = row(settings, redactor, ticket);
     let doing = match (Phase::of(ticket), &seen) {
-        (Phase::Step(_) | Phase::Publishing(_), _) => Doing::Stage,
+        (Phase::Step(_) | Phase::Checking | Phase::Publishing(_), _) => Doing::Stage,
         (Phase::Queued | Phase::Held | Phase::Ended, _) => Doing::Stopping,
         (Phase::Working, None) => Doing::Unknown,
         (Phase::Working, Some(seen)) => doing(seen),

@@ -22,11 +22,12 @@ pub fn stands_in_for_last(Followers { thread, last, .. }: &Followers) -> Option<
     thread.state.pushed_by.as_ref().filter(|_| !last_will_do)
 }
 
-/// Where a Ticket's commits are. One that never had a worker passes on what it would have started from.
+/// Where a Ticket's commits are. One that never had a worker, or made no commit, passes on what it started from.
 pub fn of(ticket: &Ticket) -> Option<Lineage> {
     let checkout = ticket.state.checkout.as_ref()?;
     let commit = checkout.result.as_ref().filter(|_| checkout.is_all_collected).map(|result| result.commit.clone());
-    if checkout.base.is_some() && phase::has_been_briefed(ticket) {
+    let is_no_change = checkout.is_all_collected && checkout.remarks.is_no_change;
+    if checkout.base.is_some() && phase::has_been_briefed(ticket) && !is_no_change {
         Some(Lineage { ticket: ticket.id.clone(), commit })
     } else {
         checkout.from.clone()
@@ -73,6 +74,15 @@ pub fn leave_pull_request(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread
         steps::take_next_step(draft, ticket);
     }
     draft.save(ticket);
+}
+
+/// Has a Ticket start without commits that may not leave the clone in which they are.
+pub fn do_without(ticket: &mut Ticket, earlier: &TicketId, directory: &str, why: &str) {
+    forget_lineage(ticket, earlier);
+    ticket.state.checkout.iter_mut().for_each(|checkout| checkout.beside.retain(|each| each.ticket != *earlier));
+    ticket.state.left_behind = Some(format!(
+        "You start without the commits of {earlier}, because {why}. Take the rest of its work from {directory}."
+    ));
 }
 
 /// Its successors would otherwise all ask for the same commits, and fail too.

@@ -2,6 +2,11 @@
 
 pub mod base;
 pub mod cases;
+pub mod contraband;
 pub mod lineage;
+pub mod memory;
 pub mod project;
+pub mod red_base;
+pub mod turns;
+pub mod verdict;
 pub mod verification;

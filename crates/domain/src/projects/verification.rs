@@ -1,15 +1,17 @@
 //! From a worker's `done` to a Ticket that is done: the check, the branch and the pull request.
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
+use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::outbound::repositories::WorkTree;
 use concierge_ports::outbound::sessions::StopManner;
-use concierge_ports::outbound::shell::CommandOutput;
-use concierge_ports::records::checkout::{Claim, Collected, PullRequest, Stage, branch_of};
+use concierge_ports::records::checkout::{Checkout, Claim, Collected, FOR_OPERATOR, PullRequest, Stage, branch_of};
 use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};
 use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
 use crate::change::steps;
+use crate::projects::red_base;
+use crate::projects::verdict::Verdict;
 use crate::text;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::messages::{self, CONCIERGE};
@@ -17,7 +19,6 @@ use crate::ticket::{filing, holds, reports, run_time};
 
 /// The `done` that is sent back for the third time fails its Ticket.
 const TRIES: u32 = 3;
-const OUTPUT_CHARS: usize = 1_800;
 /// The most that any Thread takes.
 const SUMMARY_CHARS: usize = 65_000;
 
@@ -27,7 +28,8 @@ pub fn require_committed(ticket: &Ticket, tree: &WorkTree) -> Result<(), Refusal
     let message = if tree.branch != own {
         format!("you are on {}, but only {own} counts. Bring your work there", text::clip(&tree.branch, 100))
     } else if !tree.uncommitted.is_empty() {
-        format!("not committed: {}. Commit, remove or ignore each", text::clip(&tree.uncommitted.join(", "), 600))
+        let names = text::clip(&tree.uncommitted.join(", "), 600);
+        format!("not committed: {names}. Commit, remove or ignore each, or move it to {FOR_OPERATOR}/")
     } else {
         return Ok(());
     };
@@ -52,31 +54,57 @@ pub fn claim(draft: &mut Draft, ticket: &mut Ticket, commit: &str, summary: &str
     draft.save(ticket);
 }
 
-/// How a command ended, and the end of what it printed.
-pub fn describe(ran: &CommandOutput, chars: usize) -> String {
-    let ending = match ran.exit_code {
-        _ if ran.timed_out => "was stopped at its time limit".into(),
-        Some(code) => format!("exited with {code}"),
-        None => "was killed".into(),
-    };
-    let streams: Vec<_> =
-        [ran.stdout.trim(), ran.stderr.trim()].into_iter().filter(|stream| !stream.is_empty()).collect();
-    let tails: Vec<_> = streams.iter().map(|stream| text::tail(stream, chars / streams.len())).collect();
-    if tails.is_empty() {
-        format!("{ending}, and printed nothing")
-    } else {
-        format!("{ending}. Its output ends:\n{}", tails.join("\n"))
-    }
+/// The last try, and a second look at one commit, are not left to what earlier checks have built.
+pub fn place(checkout: &Checkout, commit: &str) -> CheckPlace {
+    let is_again = checkout.checks.failed.as_deref() == Some(commit);
+    if is_again || checkout.rejections + 1 >= TRIES { CheckPlace::EmptiedTree } else { CheckPlace::Tree }
 }
 
-pub fn check_failed(draft: &mut Draft, ticket: &mut Ticket, ran: &CommandOutput) {
-    let [long, short] = [OUTPUT_CHARS, 400].map(|chars| format!("the project's check {}", describe(ran, chars)));
-    send_back(draft, ticket, &long, &short);
+pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &Verdict) {
+    let Some(checkout) = &mut ticket.state.checkout else { return };
+    if let Verdict::Failed(_) | Verdict::RedBase { .. } = verdict {
+        checkout.checks.failed = checkout.claim.as_ref().map(|claim| claim.commit.clone());
+    }
+    match verdict {
+        Verdict::Passed { result, remarks, pull_requests } => {
+            (checkout.remarks, checkout.unchecked) = (remarks.clone(), None);
+            passed(draft, ticket, result.clone(), *pull_requests);
+        }
+        Verdict::Changed => {
+            let why = "the clone has changed since the report";
+            send_back(draft, ticket, why, why);
+        }
+        Verdict::Withheld(what) => {
+            let why = format!(
+                "{what}. That may not leave your clone, in any commit, so a later commit that removes it is not \
+                 enough: rewrite your commits without it. If it has to be there, as a test's fixture may, report \
+                 \"blocked\" and ask the operator to add the file to the project's `allow`."
+            );
+            send_back(draft, ticket, &why, &format!("its commits stay in its clone: {what}"));
+        }
+        Verdict::Rewrote(files) => {
+            let what = format!("the project's check changes tracked files: {}", text::clip(&files.join(", "), 600));
+            let why = format!("{what}. So it did not judge your commit. Run it, and commit what it changes.");
+            send_back(draft, ticket, &why, &what);
+        }
+        Verdict::Failed(failure) => {
+            let has_waited = checkout.checks.red_base.is_some();
+            let note = if has_waited { "\nThe base passes now, and your branch has it." } else { "" };
+            send_back(draft, ticket, &(failure.for_worker() + note), &failure.short());
+        }
+        Verdict::RedBase { failure, commands, unchecked } => {
+            checkout.unchecked = unchecked.clone().or(checkout.unchecked.take());
+            red_base::found(draft, ticket, failure, commands);
+        }
+        Verdict::CaughtUp { base, commit } => red_base::caught_up(draft, ticket, base, commit),
+        Verdict::Conflict(base) => red_base::conflict(draft, ticket, base),
+    }
 }
 
 /// The worker is told `why`. At the last try, its filer is told `failure`.
 pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, failure: &str) {
     steps::take_claim(ticket);
+    steps::leave_checks(draft, ticket);
     let Some(checkout) = &mut ticket.state.checkout else { return };
     checkout.rejections += 1;
     let tries = checkout.rejections;
@@ -91,9 +119,12 @@ pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, failure: &st
     messages::tell(draft, ticket, CONCIERGE, &text);
 }
 
-pub fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pull_requests: bool) {
-    draft.log("project/collected", &ticket.id, &result.commit);
+fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pull_requests: bool) {
+    steps::leave_checks(draft, ticket);
     let Some(checkout) = &mut ticket.state.checkout else { return };
+    if !checkout.remarks.is_no_change {
+        draft.log("project/collected", &ticket.id, &result.commit);
+    }
     let publishes = pull_requests && (checkout.pull_request.is_some() || !result.diffstat.is_empty());
     checkout.result = Some(result);
     if !publishes {

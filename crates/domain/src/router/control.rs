@@ -8,6 +8,7 @@ use concierge_ports::records::ticket::{Hold, Status, Ticket};
 
 use crate::change::draft::Draft;
 use crate::outages::{incident, waiting};
+use crate::projects::red_base;
 use crate::supervision::budget;
 use crate::text;
 use crate::ticket::allowance::GlobalState;
@@ -55,6 +56,10 @@ pub fn resume(
         holds::require_operator(is_attended, "let a ticket go on without one that it comes after")?;
         after::waive(draft, ticket);
     }
+    if ticket.holds.contains(&Hold::RedBase) {
+        holds::require_operator(is_attended, "have a red base tried again")?;
+        red_base::doubt(draft, ticket);
+    }
     // A trial may be refused where the work is not, so the operator can have the work itself tried.
     if is_attended {
         waiting::release(draft, ticket);
@@ -66,6 +71,7 @@ pub fn resume(
         None => format!("{} goes on.", ticket.id),
         Some(Hold::Answer) => format!("{} still waits for an answer; send it one.", ticket.id),
         Some(Hold::Dependency) => format!("{} starts once the tickets that it still comes after are done.", ticket.id),
+        Some(Hold::Check) => format!("{} is checked again.", ticket.id),
         Some(hold) => format!("{} is still held: {hold}.", ticket.id),
     })
 }

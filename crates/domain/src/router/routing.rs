@@ -41,7 +41,13 @@ pub fn by_artefact<'a>(wanted: &[Artefact], project: Option<&str>, candidates: &
         return None;
     }
     let names = |ticket: &Ticket, one: &Artefact| ticket.state.artefacts.iter().any(|had| artefact::covers(had, one));
-    let concrete: Vec<_> = wanted.iter().filter(|one| !matches!(one, Artefact::Directory(_))).collect();
+    let is_concrete = |one: &&Artefact| match one {
+        Artefact::Item(_) => true,
+        // Each job on a project has a clone and a branch of its own, so many can change one file.
+        Artefact::File(_) => project.is_none(),
+        Artefact::Directory(_) => false,
+    };
+    let concrete: Vec<_> = wanted.iter().filter(is_concrete).collect();
     let mut touched = candidates
         .iter()
         .filter(|ticket| ticket.origin != Origin::Source && project::name(ticket) == project)

@@ -40,7 +40,7 @@ impl KnownSecrets {
         self.values.insert(place, secret);
     }
 
-    fn forms(&self) -> impl Iterator<Item = &str> {
+    pub fn forms(&self) -> impl Iterator<Item = &str> {
         let secrets = self.values.values().map(ExposeSecret::expose_secret);
         // A signing key is as good without its prefix.
         secrets.flat_map(|secret| [secret, secret.trim_start_matches("whsec_")]).filter(|form| form.len() >= SHORTEST)

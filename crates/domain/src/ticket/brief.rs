@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use concierge_ports::records::checkout::{Checkout, branch_of};
+use concierge_ports::records::checkout::{Checkout, FOR_OPERATOR, Project, branch_of};
 use concierge_ports::records::content::Message;
 use concierge_ports::records::ids::{BlobId, MessageId, TicketId};
 use concierge_ports::records::report::Report;
@@ -11,6 +11,7 @@ use concierge_ports::records::time::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::change::result;
 use crate::reference::Reference;
 use crate::text::{self, fence};
 use crate::ticket::{filing, phase, reports};
@@ -38,8 +39,18 @@ const RESUMED: &str = "You have worked on this Ticket before, and may have been 
     Check what you already did before you repeat anything, then go on.";
 
 const PROJECT: &str = "working_directory is your own clone. Commit all your work on this branch, and do not push. \
-    \"done\" is refused while anything is uncommitted. It runs the project's check, and comes back to you if that fails. \
-    A message that arrives during the check ends it, so report again afterwards.";
+    \"done\" is refused while anything is uncommitted. If the task needs no change, commit nothing. \
+    Commit no secret, not even for a moment. \
+    A message that arrives after \"done\" ends its check, so report again afterwards.";
+
+const CHECK: &str = "\"done\" runs this on your last commit in a fresh copy, which has none of your ignored files, \
+    and comes back to you if it fails or changes a tracked file. Run it yourself first.";
+
+const SETUP: &str = "This has run in your clone already. It runs again before each check, so whatever you install must \
+    be recorded in files that it reads.";
+
+const PORTS: &str =
+    "Other workers share this machine. The ports from $CONCIERGE_PORT to $CONCIERGE_LAST_PORT are yours.";
 
 const CHANGED_BY_SETUP: &str = "These are not your changes, so git ignores the new ones, and the others until you change \
     them. If the task needs one committed as it is, stage it with `git adopt PATH`.";
@@ -59,6 +70,7 @@ pub struct Background {
     pub predecessor: Option<(Ticket, Vec<Report>)>,
     /// The Tickets that it comes after, each with its directory.
     pub after: Vec<(Ticket, String)>,
+    pub project: Option<Project>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -125,7 +137,7 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
             .map(|(predecessor, reports)| continues(ticket, predecessor, reports)),
         left_behind: ticket.state.left_behind.as_deref(),
         after: (!background.after.is_empty()).then(|| background.after.iter().map(earlier_work).collect()),
-        project: ticket.state.checkout.as_ref().map(|checkout| project(&ticket.id, checkout)),
+        project: ticket.state.checkout.as_ref().map(|checkout| project(&ticket.id, checkout, background)),
         reopening: ticket.reopened_from.as_ref().map(|old| match ticket.leads.as_slice() {
             [] => json!({"reopened_from": old}),
             leads => json!({"reopened_from": old, "unverified_leads": leads, "leads_note": LEADS}),
@@ -153,9 +165,26 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
     format!("{brief:#}")
 }
 
-fn project(ticket: &TicketId, checkout: &Checkout) -> Value {
+fn project(ticket: &TicketId, checkout: &Checkout, background: &Background) -> Value {
     let base = checkout.base.as_ref().map(|base| &base.name);
     let mut project = json!({"name": checkout.project, "branch": branch_of(ticket), "base": base, "note": PROJECT});
+    if let Some(config) = &background.project {
+        for (key, command, note) in [("setup", &config.setup, SETUP), ("check", &config.check, CHECK)] {
+            if let Some(command) = command {
+                project[key] = json!({"command": command, "note": note});
+            }
+        }
+        if !config.protect.is_empty() {
+            let note = "These judge your work. If you change one, the operator is warned.";
+            project["protected"] = json!({"files": config.protect, "note": note});
+        }
+    }
+    project["for_operator"] = format!(
+        "Put files that are for the operator and not for the repository, such as a report, into the folder \
+         {FOR_OPERATOR}/, which git ignores, and name them in `evidence`."
+    )
+    .into();
+    project["ports"] = PORTS.into();
     if let Some(from) = &checkout.from {
         project["starts_from"] =
             format!("the commits of {}; what it left uncommitted is only in its own directory", from.ticket).into();
@@ -180,7 +209,7 @@ fn earlier_work((ticket, directory): &(Ticket, String)) -> Value {
         "report": reports::last(ticket).map(|report| text::clip(&report.summary, RECENT_CHARS)),
         "read": Reference::Report(ticket.id.clone(), None).to_string(),
         "directory": directory,
-        "branch": ticket.state.checkout.as_ref().map(|_| branch_of(&ticket.id)),
+        "branch": result::branch(ticket).map(|_| branch_of(&ticket.id)),
     })
 }
 

@@ -4,12 +4,13 @@ use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::Report;
 use concierge_ports::records::router::RouterId;
-use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::store::change::Write;
+use concierge_ports::store::effect::Action;
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::{BlockedLimit, NoticeBody};
-use crate::change::{notice, outbox, prompts, reply, steps};
+use crate::change::{notice, outbox, prompts, reply, result, steps};
 use crate::text;
 use crate::ticket::run_time;
 
@@ -73,7 +74,7 @@ fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
     draft.log(&format!("ticket/{status}"), &ticket.id, failure.as_deref().unwrap_or_default());
     run_time::clock_run(draft, ticket);
     (ticket.status, ticket.failure, ticket.ended_at) = (status, failure, Some(draft.now));
-    if ticket.holds.contains(&Hold::Publish) {
+    if steps::WITHOUT_SLOT.iter().any(|hold| ticket.holds.contains(hold)) {
         let (host, lane) = (prompts::host(draft, ticket), steps::publish_lane(ticket));
         draft.write(Write::ClearAlert(outbox::stuck_alert(&host, &lane)));
         draft.write(Write::VoidLane { host, lane });
@@ -85,6 +86,11 @@ fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
     draft.write(Write::SetArtefactKeys { ticket: ticket.id.clone(), keys: Vec::new() });
     draft.write(Write::DropProgress(ticket.id.clone()));
     prompts::stop(draft, ticket, manner);
+    // It comes after the stop, when the worker can add nothing.
+    if result::may_have_unchecked(ticket) {
+        let action = Action::KeepUnchecked { ticket: ticket.id.clone() };
+        draft.enqueue(prompts::host(draft, ticket), prompts::lane(&ticket.id), action);
+    }
 }
 
 fn tell_thread(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
@@ -93,9 +99,10 @@ fn tell_thread(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
             return reply::say(draft, ticket, &format!("report/{}", report.number), summary);
         }
         TicketEnding::Delivered { summary, .. } => {
+            let summary = result::with_warning(ticket, summary);
             let pull_request = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref());
             // The link goes first, where shortening cannot take it.
-            let text = pull_request.map_or(summary.into(), |opened| format!("{}\n\n{summary}", opened.url));
+            let text = pull_request.map_or(summary.clone(), |opened| format!("{}\n\n{summary}", opened.url));
             return reply::say(draft, ticket, "ending", &text);
         }
         // Its successor answers in its place.
@@ -130,8 +137,8 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
             notice::post_to_others(draft, ticket, by, &body);
         }
         TicketEnding::Replaced { by, .. } => {
-            let body =
-                NoticeBody::TicketFailed { subject: ticket.into(), error: ticket.failure.as_deref(), blocked: None };
+            let (error, blocked, unchecked) = (ticket.failure.as_deref(), None, None);
+            let body = NoticeBody::TicketFailed { subject: ticket.into(), error, blocked, unchecked };
             notice::post_to_others(draft, ticket, by, &body);
         }
     }

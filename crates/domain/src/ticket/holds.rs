@@ -23,6 +23,9 @@ pub fn put(draft: &mut Draft, ticket: &mut Ticket, hold: Hold, manner: StopManne
     let is_new = ticket.holds.insert(hold);
     if is_new {
         draft.log("ticket/held", &ticket.id, hold.into());
+        if ticket.holds.contains(&Hold::Check) {
+            steps::stop_without_slot(draft, ticket);
+        }
         lifecycle::requeue(draft, ticket, manner);
     }
     is_new
@@ -34,7 +37,7 @@ pub fn lift(draft: &mut Draft, ticket: &mut Ticket, hold: Hold) -> bool {
     if had {
         ticket.wake_at = ticket.wake_at.filter(|_| hold != Hold::Answer);
         draft.log("ticket/released", &ticket.id, hold.into());
-        if let Phase::Publishing(_) = Phase::of(ticket) {
+        if let Phase::Checking | Phase::Publishing(_) = Phase::of(ticket) {
             steps::take_next_step(draft, ticket);
         }
         draft.save(ticket);
@@ -70,7 +73,7 @@ pub fn is_stale(settings: &Settings, ticket: &Ticket, now: Timestamp) -> bool {
     let starts_nothing = ticket.holds.iter().any(|hold| match hold {
         Hold::Answer => ticket.wake_at.is_none(),
         Hold::Budget => allowance::is_own_spent(settings, ticket),
-        Hold::Paused | Hold::Stale | Hold::Dependency | Hold::Publish => true,
+        Hold::Paused | Hold::Stale | Hold::Dependency | Hold::Publish | Hold::Check | Hold::RedBase => true,
         Hold::Provider | Hold::Project => false,
     });
     let last_active = ticket.updated_at.max(ticket.state.watch.active_at).max(ticket.wake_at.unwrap_or_default());

@@ -14,6 +14,8 @@ pub enum Phase {
     Step(Stage),
     /// Its worker may call the model.
     Working,
+    /// Its `done` is in line for the check, or has had its turn come, with no slot.
+    Checking,
     /// The work is finished, and its branch is on its way with no slot.
     Publishing(Stage),
     Ended,
@@ -27,6 +29,7 @@ impl Phase {
             (Status::Running, None) => Self::Working,
             // Any other hold, such as a pause, stops a push as it stops a worker.
             (Status::Queued, Some(stage)) if ticket.holds.iter().eq([&Hold::Publish]) => Self::Publishing(stage),
+            (Status::Queued, Some(Stage::Check)) if ticket.holds.iter().eq([&Hold::Check]) => Self::Checking,
             (Status::Queued, _) if ticket.holds.is_empty() => Self::Queued,
             (Status::Queued, _) => Self::Held,
         }
@@ -36,6 +39,7 @@ impl Phase {
     pub fn step(self) -> Option<Stage> {
         match self {
             Self::Step(stage) | Self::Publishing(stage) => Some(stage),
+            Self::Checking => Some(Stage::Check),
             Self::Queued | Self::Held | Self::Working | Self::Ended => None,
         }
     }

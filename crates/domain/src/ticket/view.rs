@@ -4,8 +4,9 @@ use concierge_ports::inbound::views::answers::{TicketLine, TicketView};
 use concierge_ports::inbound::views::sources::SourceView;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::source::Source;
-use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::ticket::{Hold, Status, Ticket};
 
+use crate::change::result;
 use crate::text::{self, fence};
 use crate::ticket::phase::Phase;
 
@@ -14,6 +15,10 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
     let digest = text::digest(&format!("{}|{last_report}|{}", ticket.status, ticket.rounds));
     let (waits_for, checkout) = (Phase::of(ticket).step(), ticket.state.checkout.as_ref());
     let title_note = fence::title_note(ticket);
+    let (branch, unchecked) = (result::branch(ticket).map(Into::into), result::unchecked(ticket));
+    let remarks = result::remarks(ticket).cloned().unwrap_or_default();
+    let red_base = checkout.and_then(|checkout| checkout.checks.red_base.as_ref());
+    let red_base = red_base.filter(|_| ticket.holds.contains(&Hold::RedBase)).map(|red| red.why.clone());
     let ticket = ticket.clone();
     TicketView {
         id: ticket.id,
@@ -40,7 +45,7 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
         reopened_from: ticket.reopened_from,
         digest,
         holds: ticket.holds,
-        held_because: ticket.state.wait.map(|wait| wait.why),
+        held_because: ticket.state.wait.map(|wait| wait.why).or(red_base),
         needs: ticket.needs,
         continues: ticket.state.continues,
         permission: ticket.state.permission,
@@ -51,7 +56,10 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
         priority: ticket.priority,
         after: ticket.state.after,
         project: checkout.map(|checkout| checkout.project.clone()),
-        branch: checkout.map(|checkout| checkout.branch.clone()),
+        branch,
+        unchecked,
+        protected: remarks.protected,
+        checked_in_clone: remarks.is_checked_in_clone,
         waits_for,
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.clone())),
         host: ticket.host,

@@ -17,6 +17,7 @@ export function Detail({ ticket }: { ticket: TicketRow }) {
   const { detail: report, tokens, leads } = ticket
   const words = t.detail
   const facts: [string, ReactNode][] = [
+    [words.protected, code(ticket.protected.join('\n'))],
     [words.id, code(ticket.id)],
     [words.status, t.status[ticket.status]],
     [words.waitsFor, waiting(t, now, ticket).join(' · ')],
@@ -35,6 +36,8 @@ export function Detail({ ticket }: { ticket: TicketRow }) {
     [words.priority, ticket.priority !== 'normal' && t.priority[ticket.priority]],
     [words.project, ticket.project],
     [words.branch, code(ticket.branch)],
+    [words.unchecked, code(ticket.unchecked)],
+    [words.check, ticket.checkedInClone && words.checkedInClone],
     [words.pullRequest, ticket.pullRequest && <PullRequest url={ticket.pullRequest}>{ticket.pullRequest}</PullRequest>],
     [words.host, hasHosts && ticket.host],
     [words.kind, ticket.test && words.test],

@@ -12,12 +12,14 @@ export function PullRequest({ url, children }: { url: string; children: string }
 
 export function Relations({ ticket }: { ticket: TicketRow }) {
   const { t } = useScene()
-  const { evidence, leads, reopenedFrom, reopenedAs, continues, branch, pullRequest } = ticket
+  const { evidence, leads, reopenedFrom, reopenedAs, continues, branch, unchecked, checkedInClone, pullRequest } = ticket
   return (
     <p className="cg-tags cg-quiet">
       {evidence.slice(0, FILES_SHOWN).map((name, index) => <code key={index} className="cg-token">{name}</code>)}
       {evidence.length > FILES_SHOWN && <span>+{evidence.length - FILES_SHOWN}</span>}
       {branch && <span>{t.detail.branch} <code>{branch}</code></span>}
+      {unchecked && <span>{t.detail.unchecked} <code>{unchecked}</code></span>}
+      {checkedInClone && <span>{t.detail.checkedInClone}</span>}
       {pullRequest && <PullRequest url={pullRequest}>{t.detail.pullRequest}</PullRequest>}
       {leads.length > 0 && <span>{t.tickets.leads(leads.length)}</span>}
       {reopenedFrom && <span>{t.tickets.reopenedFrom} <code>{reopenedFrom}</code></span>}

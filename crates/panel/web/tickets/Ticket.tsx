@@ -35,6 +35,7 @@ export function Ticket({ ticket }: { ticket: TicketRow }) {
           <h3 className="cg-title">{ticket.title}</h3>
           <Tag tone={tone}>{t.status[status]}</Tag>
           {needs && <Tag tone="warning">{t.needs[needs]}</Tag>}
+          {ticket.protected.length > 0 && <Tag tone="warning">{t.detail.protected}</Tag>}
           {waits.map(wait => <Tag key={wait}>{wait}</Tag>)}
         </div>
         <p className="cg-summary cg-clamp">{ticket.failure ?? ticket.summary ?? t.tickets.noReport}</p>

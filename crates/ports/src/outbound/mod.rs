@@ -1,6 +1,7 @@
 //! What the core asks of the outside. Each adapter implements some of these traits.
 
 pub mod assessor;
+pub mod checks;
 pub mod clock;
 pub mod model;
 pub mod notifier;

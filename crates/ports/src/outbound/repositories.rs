@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+use crate::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
 use crate::outbound::shell::{CommandOutput, Environment};
 use crate::records::checkout::{Base, Checkout, Project};
 use crate::records::ids::TicketId;
@@ -76,5 +77,52 @@ pub trait Repositories: Send + Sync {
     /// Whether the project's remotes answer. It ends within a minute.
     async fn reach(&self, _project: &Project) -> Result<(), RepositoryError> {
         Ok(())
+    }
+
+    /// Brings the clone's commits into the project's repository, under no ref. If any of them holds something that
+    /// may not leave the clone, none is brought, and that is returned. With no clone, it does nothing.
+    async fn admit(&self, _site: CloneSite<'_>, _secrets: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
+        Ok(Vec::new())
+    }
+
+    /// Runs the project's check on a commit of its repository, waiting for a free tree if need be. `None` if there
+    /// is no such place, as with a clone that holds nothing but its commits for a copy to keep.
+    async fn check(
+        &self,
+        site: CloneSite<'_>,
+        commit: &str,
+        place: CheckPlace,
+        _secrets: &SharedFinder,
+    ) -> Result<Option<CheckRun>, RepositoryError> {
+        let is_claimed = site.checkout.claim.as_ref().is_some_and(|claim| claim.commit == commit);
+        match site.project.check.as_ref().filter(|_| is_claimed && place != CheckPlace::CopyOfClone) {
+            Some(command) => Ok(Some(CheckRun { output: self.run(site, command).await?, ..CheckRun::default() })),
+            None => Ok(None),
+        }
+    }
+
+    /// The `protect`ed files in which an admitted commit differs from the base.
+    async fn protected(&self, _site: CloneSite<'_>, _commit: &str) -> Result<Vec<String>, RepositoryError> {
+        Ok(Vec::new())
+    }
+
+    /// Where the Ticket's base is now. For a Ticket that has none yet, where the project's is.
+    async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
+        site.checkout.base.clone().ok_or_else(|| RepositoryError::Unusable("its base cannot be looked up".into()))
+    }
+
+    /// Puts the clone's branch at the merge of `own` and the base, and returns that. `None` if it takes a worker.
+    async fn merge_base(
+        &self,
+        _site: CloneSite<'_>,
+        _own: &str,
+        _base: &Base,
+    ) -> Result<Option<String>, RepositoryError> {
+        Ok(None)
+    }
+
+    /// Keeps the clone's admitted commits for review, and returns the last. `None` if the base has them all.
+    async fn keep_unchecked(&self, _site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        Ok(None)
     }
 }

@@ -17,6 +17,24 @@ pub struct Project {
     pub pull_requests: bool,
     /// Globs of ignored files that each working copy gets from the operator's.
     pub copy: Vec<String>,
+    /// How many of its checks may run at once on one host.
+    pub parallel_checks: Option<u32>,
+    pub max_file_bytes: Option<u64>,
+    /// Globs of files that may leave a clone whatever they hold.
+    pub allow: Vec<String>,
+    /// Globs of files that judge the work.
+    pub protect: Vec<String>,
+}
+
+impl Project {
+    pub fn checks_at_once(&self) -> usize {
+        self.parallel_checks.unwrap_or(1).max(1) as usize
+    }
+
+    /// In bytes. GitHub takes no larger file.
+    pub fn largest_file(&self) -> u64 {
+        self.max_file_bytes.unwrap_or(100_000_000)
+    }
 }
 
 codes! { "snake_case",
@@ -53,6 +71,46 @@ pub struct Checkout {
     /// Whether the Ticket ended with that commit, rather than by a merge in the middle of more work.
     pub is_all_collected: bool,
     pub pull_request: Option<PullRequest>,
+    pub checks: Checks,
+    /// What there is to say about `result`.
+    pub remarks: Remarks,
+    /// The commit under [`unchecked_of`] in the project's repository.
+    pub unchecked: Option<String>,
+}
+
+/// What a Ticket's checks have led to so far.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checks {
+    /// The commit that failed last.
+    pub failed: Option<String>,
+    /// Whether the worker has been told that the base fails too.
+    pub has_heard_of_red_base: bool,
+    /// Set from when the claim waits for a red base until its worker has it again.
+    pub red_base: Option<RedBase>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RedBase {
+    /// A digest of the config with which it failed.
+    pub commands: String,
+    /// The worker's last commit, into which a newer base is merged.
+    pub own_commit: String,
+    pub why: String,
+    /// Whether the operator has asked for everything to be tried again.
+    pub is_doubted: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Remarks {
+    /// The Ticket made no commit, so it had no check and has no branch.
+    pub is_no_change: bool,
+    /// The check passed only in the worker's clone.
+    pub is_checked_in_clone: bool,
+    /// The first of the `protect`ed files that it touches.
+    pub protected: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,3 +156,11 @@ pub struct PullRequest {
 pub fn branch_of(ticket: &TicketId) -> String {
     format!("concierge/{ticket}")
 }
+
+/// Where commits that have passed no check can be reviewed. It is a ref below `refs/`, and no branch.
+pub fn unchecked_of(ticket: &TicketId) -> String {
+    format!("concierge/unchecked/{ticket}")
+}
+
+/// A folder in each clone that git ignores, for files that are meant for the operator.
+pub const FOR_OPERATOR: &str = ".for-operator";

@@ -27,8 +27,9 @@ impl Status {
 codes! { "snake_case",
     /// Why a queued Ticket may not start. Each hold is lifted only by its own cause.
     /// With `Publish`, the work is finished, and its branch is on its way to a pull request. With `Project`, its
-    /// project is missing from the config, or its remote cannot be reached.
-    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project }
+    /// project is missing from the config, or its remote cannot be reached. With `Check`, its `done` waits for its turn
+    /// to be checked, or is being checked after such a wait. With `RedBase`, the check fails on the base as well.
+    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase }
 }
 
 codes! { "snake_case",
@@ -44,7 +45,7 @@ codes! { "snake_case",
 
 codes! { "snake_case",
     /// Why a Ticket is on the attention list.
-    pub enum Need { Failed, Blocked, Budget, Stale, Dependency }
+    pub enum Need { Failed, Blocked, Budget, Stale, Dependency, RedBase }
 }
 
 codes! { "kebab-case",

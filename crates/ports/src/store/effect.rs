@@ -51,6 +51,19 @@ pub enum Action {
         round: u32,
         stage: Stage,
     },
+    /// Look whether the red base for which the Ticket waits has moved. It is put off until that is so.
+    WatchBase {
+        ticket: TicketId,
+    },
+    /// Bring a failed Ticket's commits into its project's repository.
+    KeepUnchecked {
+        ticket: TicketId,
+    },
+    /// Run the project's `setup` and `check` on its base, and store the outcome with the name of this request.
+    TryProject {
+        project: String,
+        request: String,
+    },
     /// Look again at what the Ticket comes after.
     Release {
         ticket: TicketId,

@@ -57,7 +57,7 @@ async fn each_gives_a_clear_result_and_loses_nothing() -> Result<()> {
     // A shutdown and a reload each end a run of this check, and cost the worker no try.
     worker.commit("echo 'trap \"\" TERM; echo waiting; touch .git/hanging; sleep 600' > check").await?;
     worker.claim().await?;
-    let hanging = scene.harness.worker_dir(&worker.ticket).join(".git/hanging");
+    let hanging = scene.check_tree("site").join(".git/hanging");
     scene.appears(&hanging).await?;
     scene.harness.stop().await?;
     fs::remove_file(&hanging)?;

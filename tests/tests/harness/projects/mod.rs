@@ -2,11 +2,14 @@
 
 mod bad_input;
 mod branches;
+mod checks;
 mod clones;
 mod confinement;
+mod contraband;
 mod large_files;
 mod outages;
 mod pull_requests;
+mod red_base;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -111,6 +114,11 @@ impl Scene {
         worker.claim().await?;
         self.harness.cli().reaches(&worker.ticket, "done").await?;
         Ok(self.router.hears(&worker.ticket, "done").await?.raw)
+    }
+
+    /// Where the project's checks run.
+    fn check_tree(&self, project: &str) -> PathBuf {
+        self.harness.worker_dir(&format!("check.{project}.1"))
     }
 
     async fn appears(&self, path: &Path) -> Result<()> {

@@ -1,8 +1,10 @@
 //! Work on repositories, with clones and pull requests in memory.
 
 mod bases;
+mod checks;
 mod order;
 mod pull_requests;
+mod red_base;
 mod steps;
 
 use concierge_ports::{Ask, Project, ReportState, Settings, Stage, TicketId};

@@ -100,11 +100,11 @@ async fn the_queue_goes_by_priority_and_then_by_age() {
 #[tokio::test]
 async fn an_artefact_joins_only_within_one_project() {
     let world = world(3).await;
-    let text = "Mend src/door.rs";
+    let text = "Mend #12";
     let [site, tool] = [file(&world, on("site", text)).await, file(&world, on("tool", text)).await];
     let outside = world.file(text).await;
     for (project, expected) in [(Some("SITE"), site), (Some("tool"), tool), (None, outside)] {
-        let ask = Ask { text: "Oil src/door.rs too".into(), project: project.map(Into::into), ..Ask::default() };
+        let ask = Ask { text: "Test #12 too".into(), project: project.map(Into::into), ..Ask::default() };
         let routed = world.route(&session(ROUTER), ask).await;
         assert!(matches!(&routed, Routed::Thread { ticket_id, .. } if *ticket_id == expected), "{routed:?}");
     }

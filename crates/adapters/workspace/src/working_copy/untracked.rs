@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Component, Path};
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::checkout::FOR_OPERATOR;
 
 use super::layers::{Layer, depth};
 use crate::git::failed;
@@ -70,7 +71,8 @@ impl Untracked {
 
     /// A worker may change `.gitignore`.
     pub fn excludes(&self) -> String {
-        self.copied.iter().chain(&self.hooks).map(|path| pattern(path) + "\n").collect()
+        let paths = self.copied.iter().chain(&self.hooks).map(String::as_str).chain([FOR_OPERATOR]);
+        paths.map(|path| pattern(path) + "\n").collect()
     }
 
     pub fn attributes(&self) -> String {

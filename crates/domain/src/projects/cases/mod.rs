@@ -1,4 +1,9 @@
 //! The use cases over this folder's rules.
 
+mod check;
 mod gc;
+mod red_base;
 mod steps;
+pub mod trial;
+mod turns;
+mod unchecked;

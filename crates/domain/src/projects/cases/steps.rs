@@ -5,7 +5,7 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::outbound::source_kind::{NewPullRequest, SourceKind};
 use concierge_ports::records::channel::SendFailure;
-use concierge_ports::records::checkout::{Base, Collected, Project, PullRequest, Stage};
+use concierge_ports::records::checkout::{Base, Project, PullRequest, Stage};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::incident::{Service, Setback};
 use concierge_ports::records::source::{Access, Source};
@@ -13,9 +13,10 @@ use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
 
 use crate::change::draft::Draft;
-use crate::change::{outbox, prompts, steps};
+use crate::change::{outbox, prompts, result, steps};
 use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
+use crate::projects::verdict::{self, Verdict};
 use crate::projects::{lineage, project, verification};
 use crate::text::{self, scrub};
 use crate::ticket::phase::Phase;
@@ -26,16 +27,12 @@ const BODY_CHARS: usize = 60_000;
 
 enum StepOutcome {
     Cloned(Base),
+    /// It would start from that Ticket's commits, which may not leave their clone for that reason.
+    Withheld(TicketId, String),
     /// With the files that it changed.
     SetUp(Vec<String>),
     SetupFailed(CommandOutput),
-    /// The clone is no longer what was reported.
-    Changed,
-    CheckFailed(CommandOutput),
-    Passed {
-        result: Collected,
-        pull_requests: bool,
-    },
+    Judged(Box<Verdict>),
     Pushed,
     Published(PullRequest),
 }
@@ -85,7 +82,7 @@ impl Concierge {
             Some(ticket) => Some(self.attempt(&ticket, stage, effect.attempts).await),
             None => None,
         };
-        if let Some(Ok(StepOutcome::SetupFailed(ran) | StepOutcome::CheckFailed(ran))) = &mut outcome {
+        if let Some(Ok(StepOutcome::SetupFailed(ran))) = &mut outcome {
             let secrets = self.known_secrets().await?;
             [&mut ran.stdout, &mut ran.stderr].into_iter().for_each(|output| scrub::secrets(&secrets, output));
         }
@@ -122,27 +119,16 @@ impl Concierge {
                 }
                 // It reads the clones of earlier workers, who never had this Ticket's grant.
                 let site = CloneSite { permission: self.settings.worker_permission, ..site };
-                StepOutcome::Cloned(repositories.check_out(site).await?)
+                match self.withheld_lineage(site).await? {
+                    Some((earlier, why)) => StepOutcome::Withheld(earlier, why),
+                    None => StepOutcome::Cloned(repositories.check_out(site).await?),
+                }
             }
             Stage::Setup => match failure_of(&site.project.setup).await? {
                 Some(ran) => StepOutcome::SetupFailed(ran),
                 None => StepOutcome::SetUp(repositories.set_aside_setup(site).await?),
             },
-            Stage::Check => {
-                // What an earlier run of the check has left behind is not the worker's to commit.
-                let is_first =
-                    attempts == 0 && site.checkout.claim.as_ref().is_some_and(|claim| claim.round == ticket.rounds);
-                let tree = repositories.work_tree(site).await?;
-                if tree.commit != commit || is_first && !tree.uncommitted.is_empty() {
-                    StepOutcome::Changed
-                } else if let Some(ran) = failure_of(&site.project.check).await? {
-                    StepOutcome::CheckFailed(ran)
-                } else {
-                    let diffstat = repositories.collect(site, commit).await?;
-                    let result = Collected { commit: commit.into(), diffstat, checked: site.project.check.is_some() };
-                    StepOutcome::Passed { result, pull_requests: site.project.pull_requests }
-                }
-            }
+            Stage::Check => StepOutcome::Judged(Box::new(self.judge(ticket, site, attempts).await?)),
             Stage::Push => repositories.push(site, commit).await.map(|()| StepOutcome::Pushed)?,
             Stage::PullRequest => StepOutcome::Published(self.open_pull_request(ticket, site).await?),
         })
@@ -180,7 +166,8 @@ impl Concierge {
         let secrets = self.known_secrets().await.map_err(failed)?;
         let title = self.for_outside(&secrets, &ticket.id, &ticket.title).await.map_err(failed)?;
         let summary = checkout.claim.as_ref().map_or("", |claim| &claim.summary);
-        let body = self.for_outside(&secrets, &ticket.id, summary).await.map_err(failed)?;
+        let body =
+            self.for_outside(&secrets, &ticket.id, &result::with_warning(ticket, summary)).await.map_err(failed)?;
         let new = NewPullRequest {
             repository: site.project.github.clone().unwrap_or_default(),
             branch: checkout.branch.clone(),
@@ -219,6 +206,11 @@ impl Concierge {
                 ticket.state.checkout.iter_mut().for_each(|checkout| checkout.base = Some(base.clone()));
                 steps::take_next_step(draft, ticket);
             }
+            Ok(StepOutcome::Withheld(earlier, why)) => {
+                lineage::do_without(ticket, earlier, &self.ports.workspace.directory(earlier), why);
+                draft.log("project/withheld", &ticket.id, &format!("{earlier}: {why}"));
+                steps::take_next_step(draft, ticket);
+            }
             Ok(StepOutcome::SetUp(changed)) => {
                 if let Some(checkout) = &mut ticket.state.checkout {
                     (checkout.is_set_up, checkout.changed_by_setup) = (true, changed.clone());
@@ -227,16 +219,9 @@ impl Concierge {
                 prompts::launch(draft, ticket, brief);
             }
             Ok(StepOutcome::SetupFailed(ran)) => {
-                ending::fail(draft, ticket, &format!("the project's setup {}", verification::describe(ran, 450)))
+                ending::fail(draft, ticket, &format!("the project's setup {}", verdict::describe(ran, 450)))
             }
-            Ok(StepOutcome::Changed) => {
-                let why = "the clone has changed since the report";
-                verification::send_back(draft, ticket, why, why);
-            }
-            Ok(StepOutcome::CheckFailed(ran)) => verification::check_failed(draft, ticket, ran),
-            Ok(StepOutcome::Passed { result, pull_requests }) => {
-                verification::passed(draft, ticket, result.clone(), *pull_requests)
-            }
+            Ok(StepOutcome::Judged(verdict)) => verification::judged(draft, ticket, verdict),
             Ok(StepOutcome::Pushed) => verification::advance(draft, ticket, Stage::PullRequest),
             Ok(StepOutcome::Published(opened)) => {
                 verification::published(

@@ -45,7 +45,7 @@ pub struct TicketView {
     pub reopened_from: Option<TicketId>,
     pub digest: String,
     pub holds: BTreeSet<Hold>,
-    /// For the holds `provider` and `project`: what is away, in its own words.
+    /// For the holds `provider`, `project` and `red_base`: what is wrong, in its own words.
     pub held_because: Option<String>,
     pub needs: Option<Need>,
     pub continues: Option<TicketId>,
@@ -58,7 +58,16 @@ pub struct TicketView {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<TicketId>,
     pub project: Option<String>,
+    /// Unset once it is known that there is none to look at.
     pub branch: Option<String>,
+    /// The ref in the project's repository of commits that have passed no check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchecked: Option<String>,
+    /// The `protect`ed files that its result touches.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub protected: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub checked_in_clone: bool,
     /// The slow step that is under way.
     pub waits_for: Option<Stage>,
     /// Its URL.

@@ -50,6 +50,9 @@ pub struct TicketRow {
     pub priority: Priority,
     pub project: Option<String>,
     pub branch: Option<String>,
+    pub unchecked: Option<String>,
+    pub protected: Vec<String>,
+    pub checked_in_clone: bool,
     pub pull_request: Option<String>,
     pub host: Option<HostId>,
     /// The Source through which it came.

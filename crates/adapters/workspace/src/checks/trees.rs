@@ -1,0 +1,112 @@
+//! A project's check trees: working copies that no worker writes, and that keep their build outputs.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, UNIX_EPOCH};
+use std::{fs, io};
+
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::records::ticket::Permission;
+use tokio::sync::Notify;
+
+use crate::git::failed;
+use crate::inside::Inside;
+use crate::working_copy::{self, Start};
+use crate::{borrowed, remove};
+
+/// How the name of each begins. They lie among the workers' directories, and so start with the same caches.
+pub const PREFIX: &str = "check.";
+
+#[derive(Default)]
+pub struct Trees {
+    taken: Mutex<BTreeSet<PathBuf>>,
+    freed: Notify,
+}
+
+/// The sole use of one of a project's trees.
+pub struct Turn<'a> {
+    trees: &'a Trees,
+    pub name: PathBuf,
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.trees.taken.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.name);
+        self.trees.freed.notify_waiters();
+    }
+}
+
+impl Trees {
+    /// Takes the first that is free, which is the warmest.
+    pub async fn take(&self, root: &Path, site: CloneSite<'_>) -> Turn<'_> {
+        let project = site.checkout.project.to_lowercase();
+        loop {
+            let freed = self.freed.notified();
+            let mut names = (1..=site.project.checks_at_once()).map(|at| root.join(format!("{PREFIX}{project}.{at}")));
+            let found =
+                names.find(|name| self.taken.lock().unwrap_or_else(PoisonError::into_inner).insert(name.clone()));
+            match found {
+                Some(name) => return Turn { trees: self, name },
+                None => freed.await,
+            }
+        }
+    }
+}
+
+impl Turn<'_> {
+    /// What one commit has built in the sandbox must not run outside it for another.
+    pub fn directory(&self, permission: Permission) -> PathBuf {
+        let unconfined = permission == Permission::DangerFullAccess;
+        if unconfined { self.name.with_added_extension("unconfined") } else { self.name.clone() }
+    }
+}
+
+/// It is there only while the tree is known to be whole: from the end of one `setup` until the next change. A crash
+/// in between may leave half an installation, which no later `setup` would mend.
+fn seal(tree: &Path) -> PathBuf {
+    borrowed::of(tree).join("whole")
+}
+
+fn recipe(site: CloneSite<'_>) -> String {
+    borrowed::key(&format!("{:?}", (&site.project.path, &site.project.setup, &site.project.copy)))
+}
+
+pub fn set_up(tree: &Inside<'_>) -> Result<(), RepositoryError> {
+    fs::write(seal(&tree.directory), recipe(tree.site)).map_err(failed)
+}
+
+/// Gives the tree the files of that commit. Returns whether it has kept its build outputs.
+pub async fn reset(tree: &Inside<'_>, commit: &str, may_keep: bool) -> Result<bool, RepositoryError> {
+    let seal = seal(&tree.directory);
+    let is_whole = fs::read_to_string(&seal).is_ok_and(|sealed| sealed == recipe(tree.site));
+    if is_whole {
+        next_second(&seal).await;
+        fs::remove_file(&seal).map_err(failed)?;
+        if may_keep && working_copy::renew(tree, &Start::at(commit)).await.is_ok() {
+            return Ok(true);
+        }
+    }
+    discard(&tree.directory).await.map_err(failed)?;
+    working_copy::make(tree, &Start::at(commit)).await.map(|()| false)
+}
+
+/// Python, for one, takes a file of the same size from the same second for unchanged.
+async fn next_second(seal: &Path) {
+    let Ok(sealed_at) = seal.metadata().and_then(|file| file.modified()) else { return };
+    let fraction = Duration::from_nanos(sealed_at.duration_since(UNIX_EPOCH).unwrap_or_default().subsec_nanos().into());
+    // A file's time lags behind the clock by a tick.
+    let rest = Duration::from_millis(1_020) - fraction;
+    tokio::time::sleep(rest.saturating_sub(sealed_at.elapsed().unwrap_or_default())).await;
+}
+
+/// It is moved away first, since the removal goes on even if this check is given up and the next begins.
+pub async fn discard(directory: &Path) -> io::Result<()> {
+    if fs::symlink_metadata(directory).is_err() {
+        return Ok(());
+    }
+    let away = tempfile::Builder::new().prefix(crate::CLONING).tempdir_in(directory.with_file_name(""))?.keep();
+    fs::rename(directory, away.join("old"))?;
+    // What cannot be removed now is left to `concierge gc`.
+    crate::blocking(move || remove::whole(&away)).await.or(Ok(()))
+}

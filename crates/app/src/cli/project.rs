@@ -1,0 +1,48 @@
+//! `concierge project`.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Subcommand;
+use concierge_domain::{ProjectTrial, TrialStep};
+use concierge_sqlite::EngineLock;
+
+use super::Installation;
+use super::output::Output;
+
+const LOOK_AGAIN: Duration = Duration::from_millis(100);
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the clone, `setup` and `check` on the base, in the sandbox and with no model, and say what to mend
+    Try { name: String },
+}
+
+/// Fails if a step does.
+pub async fn run(installation: &Installation, command: Command, output: Output) -> anyhow::Result<ExitCode> {
+    let (Command::Try { name }, Installation { core, state_dir, .. }) = (command, installation);
+    let require_engine = || {
+        let advice = "only the engine reaches the sandbox, and it is not running here. Start the Harness";
+        EngineLock::is_held(state_dir).then_some(()).ok_or_else(|| anyhow::anyhow!(advice))
+    };
+    require_engine()?;
+    let asked = core.ask_for_trial(&name).await?;
+    let trial = loop {
+        if let Some(trial) = core.finished_trial(&asked).await? {
+            break trial;
+        }
+        require_engine()?;
+        tokio::time::sleep(LOOK_AGAIN).await;
+    };
+    output.print(&trial, as_text)?;
+    Ok(if trial.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn as_text(ProjectTrial { steps, advice, log, .. }: &ProjectTrial) -> String {
+    let line = |TrialStep { step, ok, ms, detail }: &TrialStep| {
+        format!("{:<8}{step:<7}{:>7.1} s  {detail}", if *ok { "ok" } else { "failed" }, *ms as f64 / 1e3)
+    };
+    let steps = steps.iter().map(line).collect::<Vec<_>>().join("\n");
+    let log = log.as_ref().map(|log| format!("The whole log is {log}"));
+    [steps].into_iter().chain(log).chain(advice.clone()).collect::<Vec<_>>().join("\n\n")
+}

@@ -1,0 +1,56 @@
+//! What is said of a Ticket's result on a project, wherever that is shown.
+
+use concierge_ports::records::checkout::{Checkout, FOR_OPERATOR, Remarks, unchecked_of};
+use concierge_ports::records::report::Report;
+use concierge_ports::records::ticket::{Hold, Status, Ticket};
+
+use crate::text;
+
+const NAMES_CHARS: usize = 400;
+
+/// Those on the result with which the Ticket has ended, or which is being published.
+pub fn remarks(ticket: &Ticket) -> Option<&Remarks> {
+    let is_final = |checkout: &&Checkout| checkout.is_all_collected || ticket.holds.contains(&Hold::Publish);
+    ticket.state.checkout.as_ref().filter(is_final).map(|checkout| &checkout.remarks)
+}
+
+pub fn with_warning(ticket: &Ticket, summary: &str) -> String {
+    let Some(Remarks { protected, .. }) = remarks(ticket).filter(|remarks| !remarks.protected.is_empty()) else {
+        return summary.into();
+    };
+    let names = text::summarize(&protected.join(", "), NAMES_CHARS);
+    format!("Warning: this changes protected files, which judge the work: {names}.\n\n{summary}")
+}
+
+fn has_branch(checkout: &Checkout) -> bool {
+    checkout.pull_request.is_some() || checkout.result.is_some() && !checkout.remarks.is_no_change
+}
+
+/// The branch that is there, or that the work under way will go to.
+pub fn branch(ticket: &Ticket) -> Option<&str> {
+    let checkout = ticket.state.checkout.as_ref()?;
+    let is_coming = ticket.status.is_open() && !ticket.holds.contains(&Hold::RedBase);
+    (is_coming || has_branch(checkout)).then_some(&checkout.branch)
+}
+
+pub fn unchecked(ticket: &Ticket) -> Option<String> {
+    ticket.state.checkout.as_ref()?.unchecked.as_ref().map(|_| unchecked_of(&ticket.id))
+}
+
+pub fn may_have_unchecked(ticket: &Ticket) -> bool {
+    let has_clone = ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.is_set_up);
+    ticket.status == Status::Failed && has_clone
+}
+
+/// The commits are fetched only after the Ticket has failed, so it is not known yet whether there are any.
+pub fn where_unchecked(ticket: &Ticket) -> Option<String> {
+    may_have_unchecked(ticket).then(|| {
+        format!("Any commits that may leave its clone can be reviewed, unchecked, at {}", unchecked_of(&ticket.id))
+    })
+}
+
+/// The folder of the files that no branch has.
+pub fn files_for_operator(ticket: &Ticket, report: &Report) -> Option<String> {
+    let has_any = ticket.state.checkout.is_some() && report.evidence.iter().any(|name| name.contains(FOR_OPERATOR));
+    ticket.state.directory.as_ref().filter(|_| has_any).map(|directory| format!("{directory}/{FOR_OPERATOR}"))
+}

@@ -1,0 +1,211 @@
+//! Judging a claim: what may leave the clone, the check, and whose fault a failure is.
+
+use std::sync::Arc;
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::records::checkout::{Collected, Project, Remarks};
+use concierge_ports::records::ticket::{Status, Ticket};
+use serde_json::json;
+
+use crate::concierge::Concierge;
+use crate::projects::contraband::{self, Finder};
+use crate::projects::memory::{self, CheckMemory, Outcome, Tried, Works};
+use crate::projects::verdict::{Failure, Verdict};
+use crate::projects::{turns, verification};
+
+const PROTECTED_NAMED: usize = 20;
+
+/// For what may work the next time.
+fn failed(why: Error) -> RepositoryError {
+    RepositoryError::Failed(why.to_string())
+}
+
+/// One claim on its way through the check.
+struct Judge<'a> {
+    core: &'a Concierge,
+    site: CloneSite<'a>,
+    commit: &'a str,
+    secrets: SharedFinder,
+}
+
+impl Concierge {
+    pub(crate) async fn secret_finder(&self) -> Result<SharedFinder, RepositoryError> {
+        Ok(Arc::new(Finder(self.known_secrets().await.map_err(failed)?)))
+    }
+
+    /// Brings a clone's commits into the project's repository, or says why they stay.
+    pub(crate) async fn let_in(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        let secrets = self.secret_finder().await?;
+        let withheld = self.ports.repositories.admit(site, &secrets).await?;
+        let mut why = contraband::describe(&withheld, site.project.largest_file());
+        secrets.scrub(&mut why);
+        Ok((!withheld.is_empty()).then_some(why))
+    }
+
+    /// Whether this host checks the project in workers' clones, because its check fails in a fresh copy.
+    /// The CLI does not know the commands, so new ones count only once they have run.
+    pub async fn is_checked_in_clone(&self, name: &str) -> Result<bool, Error> {
+        let stored = self.store().remembered(&memory::key(&self.settings.host, name)).await?;
+        Ok(CheckMemory::as_stored(stored.as_deref()).works == Works::OnlyInClone)
+    }
+
+    async fn check_memory(&self, name: &str, project: &Project) -> Result<CheckMemory, Error> {
+        let stored = self.store().remembered(&memory::key(&self.settings.host, name)).await?;
+        Ok(CheckMemory::read(stored.as_deref(), project))
+    }
+
+    /// Of two checks that end at the same moment one may be forgotten, which costs a run at most.
+    pub(crate) async fn learn(
+        &self,
+        site: CloneSite<'_>,
+        lesson: impl FnOnce(&mut CheckMemory),
+    ) -> Result<(), RepositoryError> {
+        let name = &site.checkout.project;
+        let mut memory = self.check_memory(name, site.project).await.map_err(failed)?;
+        lesson(&mut memory);
+        let mut draft = self.draft();
+        draft.remember(memory::key(&self.settings.host, name), json!(memory).to_string());
+        self.commit(draft).await.map_err(failed)
+    }
+
+    pub(crate) async fn judge(
+        &self,
+        ticket: &Ticket,
+        site: CloneSite<'_>,
+        attempts: u32,
+    ) -> Result<Verdict, RepositoryError> {
+        let (repositories, checkout) = (&self.ports.repositories, site.checkout);
+        let Some(claim) = &checkout.claim else { return Ok(Verdict::Changed) };
+        if let Some(red) = &checkout.checks.red_base
+            && let Some(base) = self.moved_base(site).await
+        {
+            return Ok(match repositories.merge_base(site, &red.own_commit, &base).await? {
+                Some(commit) => Verdict::CaughtUp { base, commit },
+                None => Verdict::Conflict(base),
+            });
+        }
+        // What an earlier run of the check has left in the clone is not the worker's to commit.
+        let is_first = attempts == 0 && claim.round == ticket.rounds && ticket.status == Status::Running;
+        let tree = repositories.work_tree(site).await?;
+        if tree.commit != claim.commit || is_first && !tree.uncommitted.is_empty() {
+            return Ok(Verdict::Changed);
+        }
+        if turns::is_no_change(checkout) {
+            let result = Collected { commit: tree.commit, diffstat: String::new(), checked: false };
+            let remarks = Remarks { is_no_change: true, ..Remarks::default() };
+            return Ok(Verdict::Passed { result, remarks, pull_requests: site.project.pull_requests });
+        }
+        if let Some(why) = self.let_in(site).await? {
+            return Ok(Verdict::Withheld(why));
+        }
+        Judge { core: self, site, commit: &claim.commit, secrets: self.secret_finder().await? }.verdict().await
+    }
+}
+
+impl Judge<'_> {
+    async fn run(&self, commit: &str, place: CheckPlace) -> Result<Option<CheckRun>, RepositoryError> {
+        let mut run = self.core.ports.repositories.check(self.site, commit, place, &self.secrets).await?;
+        for output in run.iter_mut().flat_map(|run| [&mut run.output.stdout, &mut run.output.stderr]) {
+            self.secrets.scrub(output);
+        }
+        Ok(run)
+    }
+
+    async fn run_claim(&self, place: CheckPlace) -> Result<CheckRun, RepositoryError> {
+        let run = self.run(self.commit, place).await?;
+        run.ok_or_else(|| RepositoryError::Failed("there is no place to run the check".into()))
+    }
+
+    async fn memory(&self) -> Result<CheckMemory, RepositoryError> {
+        self.core.check_memory(&self.site.checkout.project, self.site.project).await.map_err(failed)
+    }
+
+    async fn verdict(&self) -> Result<Verdict, RepositoryError> {
+        if self.site.project.check.is_none() {
+            return self.collect(false).await;
+        }
+        let place = verification::place(self.site.checkout, self.commit);
+        let run = self.run_claim(place).await?;
+        if !run.output.succeeded() {
+            return self.blame(Failure { run, place }).await;
+        }
+        if !run.rewritten.is_empty() {
+            return Ok(Verdict::Rewrote(run.rewritten));
+        }
+        self.core.learn(self.site, |memory| memory.commit_passed(self.commit)).await?;
+        self.collect(false).await
+    }
+
+    async fn blame(&self, failure: Failure) -> Result<Verdict, RepositoryError> {
+        let base = self.base().await?.filter(|base| base.in_tree != Outcome::Green);
+        let Some(mut base) = base else { return Ok(Verdict::Failed(failure)) };
+        // The base may fail only because nobody has installed in the tree what the worker has in its clone.
+        let works = self.memory().await?.works;
+        if works == Works::InTree || works == Works::Unknown && !self.do_installs_matter(&mut base).await? {
+            return self.red_base(failure).await;
+        }
+        let run = self.run_claim(CheckPlace::Clone).await?;
+        if !run.output.succeeded() {
+            if works == Works::OnlyInClone {
+                self.do_installs_matter(&mut base).await?;
+            }
+            let failure = Failure { run, place: CheckPlace::Clone };
+            return if base.passes_with_installs { Ok(Verdict::Failed(failure)) } else { self.red_base(failure).await };
+        }
+        if !run.rewritten.is_empty() {
+            return Ok(Verdict::Rewrote(run.rewritten));
+        }
+        self.core.learn(self.site, |memory| memory.works = Works::OnlyInClone).await?;
+        self.collect(true).await
+    }
+
+    /// How the base does in a fresh copy. Each commit is tried once.
+    async fn base(&self) -> Result<Option<Tried>, RepositoryError> {
+        let Some(commit) = self.site.checkout.base.as_ref().map(|base| &base.commit) else { return Ok(None) };
+        let is_doubted = self.site.checkout.checks.red_base.as_ref().is_some_and(|red| red.is_doubted);
+        if let Some(known) = self.memory().await?.of(commit).filter(|_| !is_doubted) {
+            return Ok(Some(known.clone()));
+        }
+        let Some(run) = self.run(commit, CheckPlace::EmptiedTree).await? else { return Ok(None) };
+        let tried = Tried { commit: commit.clone(), in_tree: Outcome::of(&run), passes_with_installs: false };
+        // A registry that is away for a minute says nothing about the commit.
+        if !run.has_setup_failed {
+            self.core.learn(self.site, |memory| memory.base_was_tried(tried.clone())).await?;
+        }
+        Ok(Some(tried))
+    }
+
+    /// Whether the worker's ignored files make a difference to the base. If only the worker's commit needs them, it
+    /// has forgotten to commit something.
+    async fn do_installs_matter(&self, base: &mut Tried) -> Result<bool, RepositoryError> {
+        if base.passes_with_installs {
+            return Ok(true);
+        }
+        let Some(run) = self.run(&base.commit, CheckPlace::CopyOfClone).await? else { return Ok(false) };
+        if run.output.succeeded() {
+            base.passes_with_installs = true;
+            self.core.learn(self.site, |memory| memory.base_was_tried(base.clone())).await?;
+        }
+        Ok(Outcome::of(&run) != base.in_tree)
+    }
+
+    async fn red_base(&self, failure: Failure) -> Result<Verdict, RepositoryError> {
+        let will_wait = self.site.checkout.checks.has_heard_of_red_base;
+        let unchecked = if will_wait { self.core.ports.repositories.keep_unchecked(self.site).await? } else { None };
+        Ok(Verdict::RedBase { failure, commands: memory::commands(self.site.project), unchecked })
+    }
+
+    async fn collect(&self, is_checked_in_clone: bool) -> Result<Verdict, RepositoryError> {
+        let (repositories, project) = (&self.core.ports.repositories, self.site.project);
+        let mut protected = repositories.protected(self.site, self.commit).await?;
+        protected.truncate(PROTECTED_NAMED);
+        let diffstat = repositories.collect(self.site, self.commit).await?;
+        Ok(Verdict::Passed {
+            result: Collected { commit: self.commit.into(), diffstat, checked: project.check.is_some() },
+            remarks: Remarks { is_no_change: false, is_checked_in_clone, protected },
+            pull_requests: project.pull_requests,
+        })
+    }
+}

@@ -1,0 +1,50 @@
+//! Watching the red base for which a Ticket waits.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::repositories::CloneSite;
+use concierge_ports::records::checkout::Base;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Hold;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::effect::Effect;
+
+use crate::change::outbox;
+use crate::concierge::{Concierge, retrying};
+use crate::projects::{memory, red_base};
+
+impl Concierge {
+    pub(crate) async fn watch_base(&self, effect: &Effect, id: &TicketId) -> Result<(), Error> {
+        let waiting = self.ticket(id).await?;
+        let has_changed = match self.clone_site(&waiting) {
+            Ok(Some(site)) => has_new_commands(site) || self.moved_base(site).await.is_some(),
+            _ => false,
+        };
+        retrying(|| async {
+            let (mut ticket, mut draft) = (self.ticket(id).await?, self.draft());
+            if !self.is_next(effect).await? {
+                return Ok(());
+            }
+            if !ticket.holds.contains(&Hold::RedBase) {
+                outbox::settle(&mut draft, effect);
+            } else if has_changed {
+                outbox::settle(&mut draft, effect);
+                red_base::check_again(&mut draft, &mut ticket);
+            } else {
+                let due_at = draft.now + outbox::RETRIES.after(effect.attempts);
+                draft.write(Write::DeferEffect { id: effect.id.clone(), due_at, error: "it has not moved".into() });
+            }
+            self.commit(draft).await
+        })
+        .await
+    }
+
+    /// The operator has been asked for already, so a base that cannot be read is only looked at again.
+    pub(crate) async fn moved_base(&self, site: CloneSite<'_>) -> Option<Base> {
+        let now = self.ports.repositories.current_base(site).await.ok()?;
+        (site.checkout.base.as_ref()?.commit != now.commit).then_some(now)
+    }
+}
+
+fn has_new_commands(site: CloneSite<'_>) -> bool {
+    site.checkout.checks.red_base.as_ref().is_some_and(|red| red.commands != memory::commands(site.project))
+}

@@ -1,0 +1,150 @@
+//! `concierge project try`: a project's `setup` and `check` on its base, with no Ticket and no model.
+//!
+//! Only the engine reaches the sandbox, so the CLI asks for it with an effect, and reads what that stores.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::records::checkout::{Base, Checkout, Project, Stage};
+use concierge_ports::records::ids::HostId;
+use concierge_ports::store::effect::{Action, Effect};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::change::outbox;
+use crate::concierge::Concierge;
+use crate::projects::memory::{Outcome, Tried};
+use crate::projects::{project, verdict};
+
+const OUTPUT_CHARS: usize = 3_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProjectTrial {
+    pub request: String,
+    pub project: String,
+    pub ok: bool,
+    /// Up to the first that failed.
+    pub steps: Vec<TrialStep>,
+    /// What to mend.
+    pub advice: Option<String>,
+    /// The path of all that a failed command printed.
+    pub log: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TrialStep {
+    pub step: Stage,
+    pub ok: bool,
+    pub ms: u128,
+    pub detail: String,
+}
+
+fn key(host: &HostId, project: &str) -> String {
+    format!("trial:{host}:{project}")
+}
+
+impl Concierge {
+    /// Returns the trial with nothing but its names, for [`Self::finished_trial`].
+    pub async fn ask_for_trial(&self, name: &str) -> Result<ProjectTrial, Error> {
+        let (project, mut draft) = (project::named(&self.settings.projects, name)?.0.clone(), self.draft());
+        let trial = ProjectTrial { request: draft.hex(16), project: project.clone(), ..ProjectTrial::default() };
+        let lane = format!("try:{project}");
+        draft.enqueue(self.settings.host.clone(), lane, Action::TryProject { project, request: trial.request.clone() });
+        self.commit(draft).await.map(|()| trial)
+    }
+
+    pub async fn finished_trial(&self, asked: &ProjectTrial) -> Result<Option<ProjectTrial>, Error> {
+        let host = &self.settings.host;
+        let is_over = self.store().lane_head(host, &format!("try:{}", asked.project)).await?.is_none();
+        let stored = self.store().remembered(&key(host, &asked.project)).await?;
+        let stored = stored.and_then(|text| serde_json::from_str::<ProjectTrial>(&text).ok());
+        // A later trial may have replaced it, and is as good.
+        Ok(stored.filter(|stored| is_over || stored.request == asked.request))
+    }
+
+    pub(crate) async fn try_project(&self, effect: &Effect, name: &str, request: &str) -> Result<(), Error> {
+        let mut trial = ProjectTrial { request: request.into(), project: name.into(), ..ProjectTrial::default() };
+        let tried = match project::named(&self.settings.projects, name) {
+            Ok((_, project)) => self.run_trial(name, project).await.map(|(base, run)| (project, base, run)),
+            Err(error) => Err(RepositoryError::Unusable(error.to_string())),
+        };
+        match tried {
+            Ok((project, base, run)) => fill_in(&mut trial, project, &base, run),
+            Err(error) => {
+                let detail = self.scrubbed(&error.to_string()).await?;
+                trial.steps.push(TrialStep { step: Stage::Clone, ok: false, ms: 0, detail });
+                trial.advice = Some(format!("Mend the repository, or projects.{name} in the config."));
+            }
+        }
+        let mut draft = self.draft();
+        if self.is_next(effect).await? {
+            outbox::settle(&mut draft, effect);
+            draft.remember(key(&self.settings.host, name), json!(trial).to_string());
+        }
+        self.commit(draft).await
+    }
+
+    async fn run_trial(&self, name: &str, project: &Project) -> Result<(Base, CheckRun), RepositoryError> {
+        let site = CloneSite {
+            ticket: &format!("try.{name}").into(),
+            project,
+            checkout: &Checkout { project: name.into(), ..Checkout::default() },
+            permission: self.settings.worker_permission,
+            limit: self.settings.command_limit,
+        };
+        let (repositories, secrets) = (&self.ports.repositories, self.secret_finder().await?);
+        let base = repositories.current_base(site).await?;
+        let run = repositories.check(site, &base.commit, CheckPlace::EmptiedTree, &secrets).await?;
+        let mut run = run.ok_or_else(|| RepositoryError::Unusable("there is no place to run the check".into()))?;
+        [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| secrets.scrub(output));
+        if !run.has_setup_failed {
+            let tried = Tried { commit: base.commit.clone(), in_tree: Outcome::of(&run), passes_with_installs: false };
+            self.learn(site, |memory| memory.base_was_tried(tried)).await?;
+        }
+        Ok((base, run))
+    }
+}
+
+fn fill_in(trial: &mut ProjectTrial, project: &Project, base: &Base, run: CheckRun) {
+    let detail = format!("{} at {}", base.name, base.commit.chars().take(12).collect::<String>());
+    trial.steps.push(TrialStep { step: Stage::Clone, ok: true, ms: run.times.files.as_millis(), detail });
+    let last = if run.has_setup_failed { Stage::Setup } else { Stage::Check };
+    let commands = [(Stage::Setup, &project.setup, run.times.setup), (Stage::Check, &project.check, run.times.check)];
+    for (step, command, took) in commands.into_iter().filter(|(step, ..)| *step <= last) {
+        // This is stored, and a command may have a secret written into it.
+        let (ok, detail) = if command.is_none() {
+            (true, "the project has none".into())
+        } else if step == last && !run.output.succeeded() {
+            (false, format!("it {}", verdict::describe(&run.output, OUTPUT_CHARS)))
+        } else if step == Stage::Check && !run.rewritten.is_empty() {
+            (false, format!("it changes tracked files: {}", run.rewritten.join(", ")))
+        } else {
+            (true, String::new())
+        };
+        trial.steps.push(TrialStep { step, ok, ms: took.as_millis(), detail });
+    }
+    trial.ok = trial.steps.iter().all(|step| step.ok);
+    (trial.advice, trial.log) = (advice(project, &run).map(Into::into), run.log);
+}
+
+fn advice(project: &Project, run: &CheckRun) -> Option<&'static str> {
+    let output = &run.output;
+    let says = |words: &str| output.stdout.contains(words) || output.stderr.contains(words);
+    Some(match () {
+        () if output.succeeded() && !run.rewritten.is_empty() => {
+            "Commit what the check changes, or make it change nothing, such as with `--check` in place of `--fix`."
+        }
+        () if output.succeeded() => return project.check.is_none().then_some("Add a `check`, or no work is checked."),
+        () if output.timed_out => "Make it end by itself, as a watch mode does not, or raise `commandLimitMs`.",
+        () if says("Read-only file system") || says("EROFS") => {
+            "The sandbox lets it write only in the working copy and the temp directory. Have it install and write there."
+        }
+        () if output.exit_code == Some(127) => "Have `setup` install that program, or put it on the Harness's PATH.",
+        () if run.has_setup_failed => "Mend `setup`. If it needs an ignored file of yours, name that in `copy`.",
+        () => {
+            "If the check passes for you, it needs something that is not committed: have `setup` make it, or name it \
+             in `copy`. If not, mend the base."
+        }
+    })
+}

@@ -1,0 +1,44 @@
+//! Which checks have their turn. The outbox is the line, so it outlives a crash.
+
+use std::collections::BTreeMap;
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::store::effect::{Action, Effect};
+
+use crate::concierge::Concierge;
+use crate::projects::turns;
+use crate::ticket::phase::Phase;
+
+fn checked(effect: &Effect) -> Option<&TicketId> {
+    if let Action::Step { ticket, stage: Stage::Check, .. } = &effect.action { Some(ticket) } else { None }
+}
+
+impl Concierge {
+    /// Leaves out the checks that have to wait, and has those give up their slots. `heads` are oldest first.
+    pub(crate) async fn in_turn(&self, heads: Vec<Effect>) -> Result<Vec<Effect>, Error> {
+        if heads.iter().filter_map(checked).count() < 2 {
+            return Ok(heads);
+        }
+        let (mut due, mut in_line, mut draft) = (Vec::new(), BTreeMap::<_, usize>::new(), self.draft());
+        for effect in heads {
+            if let Some(id) = checked(&effect) {
+                let mut ticket = self.ticket(id).await?;
+                let site = self.clone_site(&ticket).ok().flatten();
+                if let Some(site) = site.filter(|site| turns::needs_turn(site.project, site.checkout)) {
+                    let place = in_line.entry(site.checkout.project.to_lowercase()).or_default();
+                    *place += 1;
+                    if *place > site.project.checks_at_once() {
+                        if Phase::of(&ticket) == Phase::Step(Stage::Check) {
+                            turns::wait(&mut draft, &mut ticket);
+                        }
+                        continue;
+                    }
+                }
+            }
+            due.push(effect);
+        }
+        self.commit(draft).await.map(|()| due)
+    }
+}

@@ -1,0 +1,62 @@
+//! Commits that have passed no check: those of a failed Ticket, and those that a successor starts from.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::effect::Effect;
+
+use crate::change::outbox;
+use crate::concierge::{Concierge, retrying};
+use crate::ticket::ending;
+
+impl Concierge {
+    pub(crate) async fn keep_unchecked(&self, effect: &Effect, id: &TicketId) -> Result<(), Error> {
+        let kept = self.fetch_unchecked(&self.ticket(id).await?).await;
+        retrying(|| async {
+            let (mut ticket, mut draft) = (self.ticket(id).await?, self.draft());
+            if !self.is_next(effect).await? {
+                return Ok(());
+            }
+            match &kept {
+                Err(error @ RepositoryError::Failed(_)) if effect.attempts < ending::RETRIES => {
+                    outbox::defer(&mut draft, effect, error);
+                    return self.commit(draft).await;
+                }
+                Err(why) => draft.log("project/withheld", id, &why.to_string()),
+                Ok(Some(commit)) => {
+                    ticket.state.checkout.iter_mut().for_each(|checkout| checkout.unchecked = Some(commit.clone()));
+                    draft.log("project/unchecked", id, commit);
+                    draft.save_quietly(&mut ticket);
+                }
+                Ok(None) => {}
+            }
+            outbox::settle(&mut draft, effect);
+            self.commit(draft).await
+        })
+        .await
+    }
+
+    async fn fetch_unchecked(&self, ticket: &Ticket) -> Result<Option<String>, RepositoryError> {
+        let site = self.clone_site(ticket).map_err(|error| RepositoryError::Unusable(error.to_string()))?;
+        let Some(site) = site else { return Ok(None) };
+        match self.let_in(site).await? {
+            Some(why) => Err(RepositoryError::Unusable(why)),
+            None => self.ports.repositories.keep_unchecked(site).await,
+        }
+    }
+
+    /// The first earlier Ticket whose commits a new clone may not have, and why.
+    pub(crate) async fn withheld_lineage(
+        &self,
+        site: CloneSite<'_>,
+    ) -> Result<Option<(TicketId, String)>, RepositoryError> {
+        let lineages = site.checkout.from.iter().chain(&site.checkout.beside);
+        for earlier in lineages.filter(|lineage| lineage.commit.is_none()).map(|lineage| &lineage.ticket) {
+            if let Some(why) = self.let_in(CloneSite { ticket: earlier, ..site }).await? {
+                return Ok(Some((earlier.clone(), why)));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,93 @@
+//! What the check of a claim has found, and the words for it.
+
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun};
+use concierge_ports::outbound::shell::CommandOutput;
+use concierge_ports::records::checkout::{Base, Collected, Remarks};
+
+use crate::text;
+
+/// With the words around it, a message stays short enough to be passed whole.
+const OUTPUT_CHARS: usize = 1_300;
+const FAILURE_CHARS: usize = 400;
+
+pub enum Verdict {
+    Passed {
+        result: Collected,
+        remarks: Remarks,
+        pull_requests: bool,
+    },
+    /// The clone is no longer what was reported.
+    Changed,
+    /// With what may not leave the clone, in words.
+    Withheld(String),
+    /// The check has passed, but on files that it changed.
+    Rewrote(Vec<String>),
+    Failed(Failure),
+    /// With the digest of the project's commands, and the commit that was kept for review.
+    RedBase {
+        failure: Failure,
+        commands: String,
+        unchecked: Option<String>,
+    },
+    /// The base has moved, and this commit has it merged in.
+    CaughtUp {
+        base: Base,
+        commit: String,
+    },
+    /// The base has moved, and it takes a worker to merge it.
+    Conflict(Base),
+}
+
+pub struct Failure {
+    pub run: CheckRun,
+    pub place: CheckPlace,
+}
+
+impl Failure {
+    /// For the operator.
+    pub fn short(&self) -> String {
+        self.describe(FAILURE_CHARS)
+    }
+
+    pub fn for_worker(&self) -> String {
+        let place = match self.place {
+            CheckPlace::Clone | CheckPlace::CopyOfClone => "It ran in your clone.",
+            CheckPlace::EmptiedTree => "It ran in a fresh copy of your commit, without your ignored files.",
+            CheckPlace::Tree => {
+                "It ran in a copy of your commit, without your ignored files. If you suspect the build outputs of \
+                 earlier checks there, report the same commit again, and it is checked without them."
+            }
+        };
+        let log = self.run.log.as_ref().map(|log| format!(" Its whole log is {log}")).unwrap_or_default();
+        format!("{}\n{place}{log}", self.describe(OUTPUT_CHARS))
+    }
+
+    fn describe(&self, chars: usize) -> String {
+        let command = if self.run.has_setup_failed { "setup" } else { "check" };
+        format!("the project's {command} {}", describe(&self.run.output, chars))
+    }
+}
+
+/// How a command ended, and the end of what it printed.
+pub fn describe(ran: &CommandOutput, chars: usize) -> String {
+    let ending = match ran.exit_code {
+        _ if ran.timed_out => "was stopped at its time limit".into(),
+        Some(code) => format!("exited with {code}"),
+        None => "was killed".into(),
+    };
+    let streams = [&ran.stdout, &ran.stderr].map(|stream| without_progress(stream));
+    let streams: Vec<_> = streams.iter().map(|stream| stream.trim()).filter(|stream| !stream.is_empty()).collect();
+    let tails: Vec<_> = streams.iter().map(|stream| text::tail(stream, chars / streams.len())).collect();
+    if tails.is_empty() {
+        format!("{ending}, and printed nothing")
+    } else {
+        format!("{ending}. Its output ends:\n{}", tails.join("\n"))
+    }
+}
+
+/// Rows of dots would crowd out the line that says what failed.
+fn without_progress(output: &str) -> String {
+    let is_progress =
+        |line: &&str| line.contains("....") && line.chars().all(|letter| ". []%/()0123456789".contains(letter));
+    output.lines().filter(|line| !is_progress(line)).collect::<Vec<_>>().join("\n")
+}

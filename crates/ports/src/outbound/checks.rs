@@ -1,0 +1,74 @@
+//! What crosses the Repositories port when a commit is judged.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::outbound::shell::CommandOutput;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckPlace {
+    /// One of the project's check trees, which has the build outputs of earlier checks.
+    Tree,
+    /// The same without those.
+    EmptiedTree,
+    /// The Ticket's clone as it is. `setup` does not run.
+    Clone,
+    /// A copy of that, with the ignored files that the worker has left, and the tracked ones of another commit.
+    CopyOfClone,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CheckRun {
+    /// Of the last command that ran.
+    pub output: CommandOutput,
+    /// That command was `setup`.
+    pub has_setup_failed: bool,
+    /// The first of the tracked files that the check has changed.
+    pub rewritten: Vec<String>,
+    /// The path of all that a failed command printed. The Ticket's worker can read it.
+    pub log: Option<String>,
+    pub times: CheckTimes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CheckTimes {
+    pub files: Duration,
+    pub setup: Duration,
+    pub check: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Contraband {
+    ConfiguredSecret,
+    PrivateKey,
+    /// One that the project's `copy` has brought in.
+    CopiedFile,
+    /// With whose it is.
+    Token(&'static str),
+    /// With its size in bytes.
+    LargeFile(u64),
+}
+
+/// Something in a commit that may not leave the clone.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Withheld {
+    /// Unset for a commit's message.
+    pub file: Option<String>,
+    pub what: Contraband,
+}
+
+/// A secret in a text. It has no `Debug`, so that it cannot reach a log.
+pub struct Sighting {
+    pub what: Contraband,
+    /// The secret itself.
+    pub lines: Vec<String>,
+}
+
+/// Knows secrets when it sees them.
+pub trait SecretFinder: Send + Sync {
+    fn find(&self, text: &str) -> Vec<Sighting>;
+    /// Blanks the configured ones.
+    fn scrub(&self, text: &mut String);
+}
+
+pub type SharedFinder = Arc<dyn SecretFinder>;
