@@ -5,8 +5,10 @@ use std::time::Duration;
 use concierge_domain::Concierge;
 use concierge_ports::{Clock, ModelError};
 
+use crate::World;
 use crate::engine::Engine;
 use crate::fairness::Fault;
+use crate::projects::RED;
 use crate::run::Sim;
 
 impl Sim {
@@ -23,6 +25,7 @@ impl Sim {
             2 | 3 => self.clock_jumps(kind == 2),
             4..8 => self.crash(kind < 6),
             8 | 9 => self.remote_goes(),
+            10 => self.base_moves(RED),
             _ => {}
         }
     }
@@ -30,6 +33,15 @@ impl Sim {
     pub fn end_outages(&mut self) {
         *self.world.model.error.lock().unwrap() = None;
         self.worlds().iter().for_each(|world| world.repositories.unreachable.lock().unwrap().clear());
+        let is_red = |world: &&World| world.repositories.moved_base.lock().unwrap().iter().any(|it| it.starts_with(RED));
+        if self.worlds().iter().any(is_red) {
+            self.base_moves("mended");
+        }
+    }
+
+    fn base_moves(&mut self, name: &str) {
+        let commit = format!("{name}-{}", self.rng.u32(..));
+        self.worlds().iter().for_each(|world| *world.repositories.moved_base.lock().unwrap() = Some(commit.clone()));
     }
 
     fn provider_goes(&mut self) {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SharedFinder, Withheld};
 use concierge_ports::{
-    Base, Environment, Hold, Project, Ran, Repositories, RepositoryError, Site, Status, Ticket, TicketId, WorkTree,
+    Base, Checkout, Environment, Hold, Project, Ran, Repositories, RepositoryError, Site, Status, Ticket, TicketId, WorkTree,
 };
 use concierge_tests::FakeRepositories;
 
@@ -16,6 +17,18 @@ use crate::ports::{Sabotage, Unreliable};
 pub const PROJECT: &str = "site";
 /// A commit whose name begins with this fails the check.
 pub const BROKEN: &str = "broken";
+/// Such a commit holds a private key.
+pub const LEAKY: &str = "leaky";
+/// Such a base fails the check, and so does all that is built on it.
+pub const RED: &str = "red";
+
+fn is_on_red_base(checkout: &Checkout) -> bool {
+    checkout.base.as_ref().is_some_and(|base| base.commit.starts_with(RED))
+}
+
+fn is_deliverable(commit: &str) -> bool {
+    !commit.starts_with(BROKEN) && !commit.starts_with(LEAKY)
+}
 
 pub fn project(pull_requests: bool) -> Project {
     Project { check: Some("check".into()), github: Some("acme/site".into()), pull_requests, ..Project::default() }
@@ -56,12 +69,52 @@ impl Repositories for UnreliableRepositories {
     }
 
     async fn check_out(&self, site: Site<'_>) -> Result<Base, RepositoryError> {
-        self.call(site, self.1.check_out(site)).await
+        self.call(site, async {
+            let (first, base) = (self.1.check_out(site).await?, self.1.current_base(site).await?);
+            if self.1.work_tree(site).await?.commit == first.commit {
+                self.1.commit(site.ticket, &base.commit);
+            }
+            Ok(base)
+        })
+        .await
     }
 
-    async fn run(&self, site: Site<'_>, _: &str) -> Result<Ran, RepositoryError> {
-        let is_broken = self.work_tree(site).await?.commit.starts_with(BROKEN);
-        Ok(Ran { exit_code: Some(is_broken.into()), ..Ran::default() })
+    async fn run(&self, site: Site<'_>, command: &str) -> Result<Ran, RepositoryError> {
+        self.call(site, self.1.run(site, command)).await
+    }
+
+    async fn admit(&self, site: Site<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
+        self.call(site, async {
+            let is_leaky = self.1.trees.lock().unwrap().get(site.ticket).is_some_and(|it| it.commit.starts_with(LEAKY));
+            Ok(is_leaky.then(|| Withheld { file: Some("key".into()), what: Contraband::PrivateKey }).into_iter().collect())
+        })
+        .await
+    }
+
+    async fn check(
+        &self,
+        site: Site<'_>,
+        commit: &str,
+        place: CheckPlace,
+        _: &SharedFinder,
+    ) -> Result<Option<CheckRun>, RepositoryError> {
+        assert!(!commit.starts_with(LEAKY), "invariant 5: a key has left the clone of {}", site.ticket);
+        let is_red = commit.starts_with(BROKEN) || is_on_red_base(site.checkout);
+        let run = CheckRun { output: Ran { exit_code: Some(is_red.into()), ..Ran::default() }, ..CheckRun::default() };
+        self.call(site, async { Ok((place != CheckPlace::CopyOfClone).then_some(run)) }).await
+    }
+
+    async fn current_base(&self, site: Site<'_>) -> Result<Base, RepositoryError> {
+        self.call(site, self.1.current_base(site)).await
+    }
+
+    async fn merge_base(&self, site: Site<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+        let conflicts = own.ends_with(['0', '5']);
+        self.call(site, async { if conflicts { Ok(None) } else { self.1.merge_base(site, own, base).await } }).await
+    }
+
+    async fn keep_unchecked(&self, site: Site<'_>) -> Result<Option<String>, RepositoryError> {
+        self.call(site, self.1.keep_unchecked(site)).await
     }
 
     async fn work_tree(&self, site: Site<'_>) -> Result<WorkTree, RepositoryError> {
@@ -77,7 +130,7 @@ impl Repositories for UnreliableRepositories {
     }
 
     async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
-        assert!(!commit.starts_with(BROKEN), "invariant 5: {} pushed what fails its check", site.ticket);
+        assert!(is_deliverable(commit), "invariant 5: {} pushed what fails its check", site.ticket);
         self.call(site, self.1.push(site, commit)).await
     }
 
@@ -101,7 +154,8 @@ pub fn check_move(world: &World, before: &Ticket, after: &Ticket, was_merged: bo
     }
     let has_finished = before.status.is_open() && after.status == Status::Done && !was_merged;
     let Some(checkout) = after.state.checkout.as_ref().filter(|_| has_finished) else { return };
-    let result = checkout.result.as_ref().filter(|result| !result.commit.starts_with(BROKEN));
+    let result = checkout.result.as_ref().filter(|result| is_deliverable(&result.commit));
+    let result = result.filter(|result| checkout.remarks.is_no_change || result.checked && !is_on_red_base(checkout));
     let result = result.unwrap_or_else(|| panic!("invariant 5: {id} is done with no checked commit"));
     if world.settings.projects[PROJECT].pull_requests && !result.diffstat.is_empty() {
         let is_pushed = world.repositories.pushed.lock().unwrap().contains_key(&checkout.branch);

@@ -7,7 +7,7 @@ use concierge_tests::worker;
 use crate::cast::{ROUTERS, session_of};
 use crate::engine::Permit;
 use crate::fairness::Fault;
-use crate::projects::BROKEN;
+use crate::projects::{BROKEN, LEAKY};
 use crate::run::Sim;
 use crate::tempers::{Temper, temper};
 
@@ -70,7 +70,7 @@ impl Sim {
             }
             (Temper::Forgets, _) => return self.end_turn(id, Ending::Completed),
             (_, 3..8) => {
-                self.work(id, format!("{}-{output}", if roll < 5 { BROKEN } else { "sound" }));
+                self.work(id, format!("{}-{output}", [BROKEN, BROKEN, LEAKY, "sound", "sound"][usize::from(roll - 3)]));
                 return self.go_on(id, async |_| false);
             }
             (_, 8..11) => (ReportState::Progress, summary, None),
