@@ -74,7 +74,7 @@ export type AttentionItem = {
 
 export type AttentionKind = "ticket" | "channel" | "infrastructure" | "alert";
 
-export type Cause = "config" | "start" | "stopped" | "failed" | "read-only" | "refused" | "bad-request";
+export type Cause = "config" | "harness" | "start" | "stopped" | "failed" | "read-only" | "refused" | "bad-request";
 
 export type Channels = {
   pending: Array<DeliveryRow>,

@@ -10,7 +10,7 @@ use concierge_testkit::{Harness, Model, Reply, process, stock, worker_session};
 use serde_json::json;
 
 use crate::figures::{Samples, Target, ratio};
-use crate::rig;
+use crate::rig::{self, sh};
 
 const FILES: usize = 10_000;
 const FILE_BYTES: usize = 2_000;
@@ -92,10 +92,4 @@ fn megabytes(folders: &[&Path]) -> Result<f64> {
     let printed = process::output(Command::new("du").arg("-skc").args(folders))?;
     let total = printed.lines().last().and_then(|line| line.split('\t').next()).context("du printed nothing")?;
     Ok(total.parse::<f64>()? * 1024.0 / 1e6)
-}
-
-fn sh(directory: &Path, script: &str) -> Result<String> {
-    process::output(
-        Command::new("sh").args(["-ec", script]).current_dir(directory).env("GIT_CONFIG_GLOBAL", "/dev/null"),
-    )
 }

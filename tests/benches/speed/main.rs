@@ -1,6 +1,7 @@
 //! `cargo xtask bench`. Each figure is a ratio to a baseline from the same run. docs/performance.md has the method.
 #![allow(clippy::unwrap_used, reason = "a benchmark is test code")]
 
+mod checks;
 mod clones;
 mod cycles;
 mod engine;
@@ -15,7 +16,7 @@ mod rig;
 
 use anyhow::{Result, ensure};
 
-const PARTS: [&str; 7] = ["latency", "intake", "history", "cycles", "hosts", "clones", "heap"];
+const PARTS: [&str; 8] = ["latency", "intake", "history", "cycles", "hosts", "clones", "checks", "heap"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -30,6 +31,7 @@ async fn main() -> Result<()> {
             "cycles" => cycles::measure().await,
             "hosts" => hosts::measure().await,
             "clones" => clones::measure().await,
+            "checks" => checks::measure().await,
             _ => heap::measure().await,
         }?;
     }

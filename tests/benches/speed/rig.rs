@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use concierge_testkit::{Harness, Model, package, paths};
+use concierge_testkit::{Harness, Model, package, paths, process};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -84,4 +84,9 @@ impl Traffic {
             r#"{{"id":"{id:x}","conversation":"ops","sender":"{sender}","text":"{REQUEST}","mentions":{mentions},"token":"{TOKEN}"}}"#
         )
     }
+}
+
+pub fn sh(directory: &Path, script: &str) -> Result<String> {
+    let mut shell = std::process::Command::new("sh");
+    process::output(shell.args(["-ec", script]).current_dir(directory).env("GIT_CONFIG_GLOBAL", "/dev/null"))
 }

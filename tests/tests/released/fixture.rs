@@ -112,7 +112,7 @@ impl Fixture {
             check: Some("check".into()),
             github: Some("acme/site".into()),
             pull_requests: true,
-            base: None,
+            ..Project::default()
         };
         let projects = [("site".into(), site)].into();
         let settings =

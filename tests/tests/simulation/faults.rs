@@ -33,7 +33,8 @@ impl Sim {
     pub fn end_outages(&mut self) {
         *self.world.model.error.lock().unwrap() = None;
         self.worlds().iter().for_each(|world| world.repositories.unreachable.lock().unwrap().clear());
-        let is_red = |world: &&World| world.repositories.moved_base.lock().unwrap().iter().any(|it| it.starts_with(RED));
+        let is_red =
+            |world: &&World| world.repositories.moved_base.lock().unwrap().iter().any(|it| it.starts_with(RED));
         if self.worlds().iter().any(is_red) {
             self.base_moves("mended");
         }

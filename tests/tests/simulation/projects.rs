@@ -5,7 +5,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SharedFinder, Withheld};
 use concierge_ports::{
-    Base, Checkout, Environment, Hold, Project, Ran, Repositories, RepositoryError, Site, Status, Ticket, TicketId, WorkTree,
+    Base, Checkout, Environment, Hold, Project, Ran, Repositories, RepositoryError, Site, Status, Ticket, TicketId,
+    WorkTree,
 };
 use concierge_tests::FakeRepositories;
 
@@ -86,7 +87,10 @@ impl Repositories for UnreliableRepositories {
     async fn admit(&self, site: Site<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
         self.call(site, async {
             let is_leaky = self.1.trees.lock().unwrap().get(site.ticket).is_some_and(|it| it.commit.starts_with(LEAKY));
-            Ok(is_leaky.then(|| Withheld { file: Some("key".into()), what: Contraband::PrivateKey }).into_iter().collect())
+            Ok(is_leaky
+                .then(|| Withheld { file: Some("key".into()), what: Contraband::PrivateKey })
+                .into_iter()
+                .collect())
         })
         .await
     }

@@ -37,13 +37,13 @@ declare namespace Wire {
   type Caller = { id: SessionId, ancestors: Array<SessionId>, operator_turn: boolean };
   type CancelCause = { kind: string };
   type CommandResult = { exit_code: number | null, timed_out: boolean, stdout: string, stderr: string };
-  type Complete = { system: string, text: string, max_tokens: number, timeout_ms: number };
+  type Complete = { system: string, text: string, max_tokens: number | null, timeout_ms: number };
   type Completion = { text: string, tokens: Tokens, failure?: ModelFailure };
   type Condition = "preset" | "sandbox" | "endpoint";
   type ConditionReport = { condition: Condition, problem: string | null };
   type EndCommand = { id: number };
   type EndReason = { kind: string, reason?: CancelCause, error?: ModelFailure };
-  type Hello = { config: unknown, dsh_home: string | undefined, harness_version: string | null };
+  type Hello = { config: unknown, dsh_home: string | undefined, harness_version: string | null, missing: Array<string>, run: string | null };
   type HttpRequest = { method: string, url: string, headers: Array<[string, string]>, body: string };
   type HttpResponse = { status: number, headers: Array<[string, string]>, body: string };
   type Ids = "own" | "ancestors";
