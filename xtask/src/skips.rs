@@ -3,8 +3,10 @@
 use anyhow::Result;
 use concierge_testkit::{chromium, postgres};
 
-use crate::suites::HARNESS;
 use crate::system;
+
+/// The suite that runs in the real Harness.
+pub const HARNESS: &str = "harness";
 
 pub struct Skip {
     suite: &'static str,

@@ -10,9 +10,7 @@ use concierge_testkit::package::PREBUILT_VARIABLE;
 use concierge_testkit::process;
 
 use crate::linted::{Build, Suite};
-use crate::skips::Skip;
-
-pub const HARNESS: &str = "harness";
+use crate::skips::{HARNESS, Skip};
 
 /// How the names begin of the Harness tests that allow something only a few seconds. They run one at a time, and the
 /// others yield the processor to them.

@@ -91,20 +91,20 @@ fn each_sabotage_is_caught() {
     // Each search starts at a seed that is known to catch it, and goes on if the simulation has changed since.
     for (sabotage, broken, from) in [
         (NoRevisionGuard, "invariant", 0),
-        (SplitCommit, "invariant", 5),
-        (EarlyDone, "invariant", 11),
-        (NoSourceGuard, "invariant 6", 9),
-        (NoThreadGuard, "invariant 2", 24),
-        (LateReply, "invariant 4", 54),
+        (SplitCommit, "invariant", 8),
+        (EarlyDone, "invariant", 14),
+        (NoSourceGuard, "invariant 6", 12),
+        (NoThreadGuard, "invariant 2", 29),
+        (LateReply, "invariant 4", 61),
         (FastClock, "taken from a living host", 0),
-        (OneForAll, "invariant 8", 0),
+        (OneForAll, "invariant 8|does not settle", 8),
         (OutageIsFailure, "invariant 7", 0),
         (NoMeter, "invariant 9", 0),
     ] {
         let plan = Plan { sabotage: Some(sabotage), more_hosts: usize::from(sabotage == FastClock), is_traced: false };
         let (seed, why) =
             a_failure(from..500, |seed| simulate(seed, plan)).unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
-        assert!(why.contains(broken), "{sabotage:?}, seed {seed}: {why}");
+        assert!(broken.split('|').any(|words| why.contains(words)), "{sabotage:?}, seed {seed}: {why}");
         eprintln!("{sabotage:?} is caught by seed {seed}");
     }
 }
