@@ -3,7 +3,7 @@
 use concierge_ports::outbound::repositories::RepositoryError;
 
 use crate::git::{Git, failed, is_commit_name};
-use crate::inside::Inside;
+use crate::inside::{Handed, Inside};
 use crate::lfs;
 
 const RECENT_COMMITS: [&str; 7] = [
@@ -24,25 +24,30 @@ impl Inside<'_> {
         if !is_commit_name(&head) || !is_commit_name(known) {
             return Err(failed("its branch has no commit"));
         }
-        // An earlier attempt may have left a commit without all that it leads to.
-        let is_whole = async |commit: &str| {
-            // With this flag a partial clone asks no remote for the commit, but git may then pass over its absence.
-            let list = ["rev-list", "--missing=allow-promisor", commit];
-            let found = project.run(&[&list[..], &["--no-walk"]].concat()).await?;
-            project.run(&[&list[..], &["--quiet", "--objects", "--not", "--all"]].concat()).await?;
-            if found == commit { Ok(()) } else { Err(failed("its last commit did not arrive")) }
-        };
-        if is_whole(&head).await.is_err() {
-            // The operator may have deleted the base since, and run `git gc`.
-            let base = if is_whole(known).await.is_ok() { known } else { "" };
-            let recent = project.run(&RECENT_COMMITS).await?.replace('\n', " ");
-            let script =
-                |to: &str| format!("git bundle create --quiet {to} --ignore-missing HEAD --not {base} {recent}");
-            let bundle = self.hand_over("bundle", script).await?;
+        if require_whole(project, &head).await.is_err() {
+            let bundle = self.bundle(project, known).await?;
             project.run(&["bundle".as_ref(), "unbundle".as_ref(), bundle.path.as_os_str()]).await?;
-            is_whole(&head).await?;
+            require_whole(project, &head).await?;
         }
         lfs::collect(self, project, &head, known).await?;
         Ok(head)
     }
+
+    /// The commits of `HEAD` that the project's repository may lack.
+    pub async fn bundle(&self, project: Git<'_>, known: &str) -> Result<Handed, RepositoryError> {
+        // The operator may have deleted the base since, and run `git gc`.
+        let base = if require_whole(project, known).await.is_ok() { known } else { "" };
+        let recent = project.run(&RECENT_COMMITS).await?.replace('\n', " ");
+        let script = |to: &str| format!("git bundle create --quiet {to} --ignore-missing HEAD --not {base} {recent}");
+        self.hand_over("bundle", script).await
+    }
+}
+
+/// An earlier attempt may have left a commit without all that it leads to.
+pub async fn require_whole(project: Git<'_>, commit: &str) -> Result<(), RepositoryError> {
+    // With this flag a partial clone asks no remote for the commit, but git may then pass over its absence.
+    let list = ["rev-list", "--missing=allow-promisor", commit];
+    let found = project.run(&[&list[..], &["--no-walk"]].concat()).await?;
+    project.run(&[&list[..], &["--quiet", "--objects", "--not", "--all"]].concat()).await?;
+    if found == commit { Ok(()) } else { Err(failed("its last commit did not arrive")) }
 }

@@ -10,6 +10,7 @@ use std::path::Path;
 use concierge_ports::outbound::checks::{Contraband, SharedFinder, Sighting, Withheld};
 use concierge_ports::outbound::repositories::RepositoryError;
 
+use crate::export;
 use crate::git::{Git, failed, is_commit_name, records, succeeded};
 use crate::inside::Inside;
 use crate::working_copy::untracked;
@@ -54,10 +55,8 @@ pub async fn admit(
     fs::write(folder.path().join("info/alternates"), objects).map_err(failed)?;
     let quarantine = Quarantine { project, objects: folder.path() };
 
-    let is_there =
-        project.ask(&["rev-list", "--missing=allow-promisor", &head, "--no-walk"]).await? == Some(head.clone());
-    let script = |to: &str| format!("git bundle create --quiet {to} --ignore-missing HEAD --not {known}");
-    let bundle = if is_there { None } else { Some(clone.hand_over("bundle", script).await?) };
+    let is_there = export::require_whole(project, &head).await.is_ok();
+    let bundle = if is_there { None } else { Some(clone.bundle(project, known).await?) };
     let path = bundle.as_ref().map(|bundle| bundle.path.to_string_lossy());
     if let Some(path) = &path {
         quarantine.git(&["bundle", "unbundle", path], "").await?;

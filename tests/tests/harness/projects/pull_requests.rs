@@ -166,9 +166,11 @@ impl Forge {
 
     async fn kill_during(&self, worker: &Worker, step: &str) -> Result<()> {
         let Scene { harness, folder, .. } = &self.scene;
-        let is_sandboxed = matches!(step, "setup" | "check");
-        let arrived =
-            if is_sandboxed { harness.worker_dir(&worker.ticket).join(".git").join(step) } else { folder.at(step) };
+        let arrived = match step {
+            "setup" => harness.worker_dir(&worker.ticket).join(".git/setup"),
+            "check" => self.scene.check_tree("site").join(".git/check"),
+            _ => folder.at(step),
+        };
         self.scene.appears(&arrived).await?;
         assert_eq!(self.scene.ticket(worker).await?["waitsFor"], step);
         harness.kill_engine().await?;

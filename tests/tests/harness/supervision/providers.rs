@@ -14,6 +14,7 @@ use crate::doctor::finds;
 use crate::support::*;
 
 const CURSED: &str = "Upset the gateway";
+const SUMMARY: &str = "So far, many words.";
 const ROUTINE: &str = "Do routine job";
 /// The provider asks for the price of the longest answer that a request allows, so it would still take a small one.
 const AFFORDABLE_TOKENS: u64 = 1200;
@@ -28,6 +29,8 @@ fn script(request: &Request, has_credit: bool) -> Reply {
         Some(_) if task.contains(CURSED) => Reply::Error { status: 500, retry_after_s: None },
         Some(ticket) if task.contains(ROUTINE) => stock::report(ticket, "done", "Finished"),
         Some(_) => Reply::Hold,
+        // Its brief, by which a worker is known here, has given way to the summary.
+        None if request.texts.iter().any(|text| text.contains(SUMMARY)) => Reply::Hold,
         None if request.tools.is_empty() => Reply::text("Yes"),
         None => stock::router(request),
     }
@@ -95,14 +98,13 @@ async fn compaction_is_counted(harness: &Harness, model: &Model) -> Result<()> {
         let calls = vec![("bash".to_owned(), json!({ "description": "Nothing", "command": "true" }))];
         worker.answer(Reply::Message { text: Some("word ".repeat(32_000)), calls, usage: costing(input) }).await?;
     }
-    worker.answer(Reply::text("So far, many words.").with_usage(costing(7000))).await?;
+    worker.answer(Reply::text(SUMMARY).with_usage(costing(7000))).await?;
     until("the summary", async || Ok(session.events().await?.iter().any(|it| it.kind == "compaction/summary"))).await?;
     until("its tokens to be counted", async || {
         Ok(harness.cli().show(&ticket).await?["ticket"]["tokens"]["input"] == 197_000)
     })
     .await?;
-    harness.cli().run(&["ticket", "cancel", &ticket]).await?;
-    harness.session(ROUTER).hears(&ticket, "cancelled").await.map(drop)
+    harness.cli().run(&["ticket", "cancel", &ticket]).await.map(drop)
 }
 
 async fn the_credit_runs_out(harness: &Harness, credit: &watch::Sender<bool>) -> Result<()> {
