@@ -76,6 +76,20 @@ pub struct Checkout {
     pub remarks: Remarks,
     /// The commit under [`unchecked_of`] in the project's repository.
     pub unchecked: Option<String>,
+    /// Whether `result` was to have a second opinion.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub needs_approval: bool,
+    /// The commit that a reviewer has approved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved: Option<String>,
+}
+
+impl Checkout {
+    /// Whether a review was wanted and did not approve the final commit. Only the operator may land such a result.
+    pub fn is_held_by_review(&self) -> bool {
+        let is_approved = self.result.as_ref().is_some_and(|result| self.approved.as_ref() == Some(&result.commit));
+        self.needs_approval && !is_approved
+    }
 }
 
 /// What a Ticket's checks have led to so far.

@@ -9,6 +9,7 @@ pub mod ids;
 pub mod incident;
 pub mod installation;
 pub mod report;
+pub mod review;
 pub mod router;
 pub mod settings;
 pub mod source;

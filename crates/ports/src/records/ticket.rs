@@ -10,6 +10,7 @@ use crate::records::checkout::Checkout;
 use crate::records::ids::{BlobId, HostId, SessionId, ThreadKey, TicketId};
 use crate::records::incident::Wait;
 use crate::records::report::ReportState;
+use crate::records::review::Review;
 use crate::records::router::RouterId;
 use crate::records::time::Timestamp;
 use crate::records::watch::{Spend, Watch};
@@ -156,6 +157,8 @@ pub struct TicketState {
     /// The model with which its worker was last loaded, as `provider/model`.
     pub model: Option<String>,
     pub wait: Option<Wait>,
+    #[serde(skip_serializing_if = "Review::is_unused")]
+    pub review: Review,
     /// The fields that a newer build has added. They are written back as they were read.
     #[serde(flatten)]
     pub unknown: serde_json::Map<String, serde_json::Value>,
