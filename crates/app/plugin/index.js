@@ -83,6 +83,7 @@ async function install(ctx, engine, sessions, welcome) {
       name_model: async () => nameModel(ctx),
       run_command: params => commands.run(params),
       end_command: params => commands.end(params),
+      end_leftovers: ({ directory }) => sessions.rounds.endIn(directory),
     })
     void probeSandbox(ctx).then(problem => engine.reportCondition('sandbox', problem))
   })

@@ -5,7 +5,7 @@ use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
 
 use crate::Bridge;
 use crate::peer::Peer;
-use crate::wire::to_shim::{CommandResult, EndCommand, RunCommand};
+use crate::wire::to_shim::{CommandResult, EndCommand, EndLeftovers, RunCommand};
 
 /// Ends the command when nobody waits for it any more.
 struct Running<'a> {
@@ -37,5 +37,10 @@ impl Shell for Bridge {
         let CommandResult { exit_code, timed_out, stdout, stderr } =
             running.peer.call(params).await.map_err(|fault| fault.message)?;
         Ok(CommandOutput { exit_code, timed_out, stdout, stderr })
+    }
+
+    async fn end_leftovers(&self, directory: &str) {
+        // The shim itself says what would not end. If it is gone, all of its commands are ended.
+        drop(self.0.peer.call(EndLeftovers { directory: directory.into() }).await);
     }
 }

@@ -44,6 +44,13 @@ impl Inside<'_> {
         self.shell.run(&call).await.map_err(failed)
     }
 
+    /// For a directory that is no worker's, since no round ends there. A sandbox leaves nothing running.
+    pub async fn end_leftovers(&self) {
+        if self.site.permission == Permission::DangerFullAccess {
+            self.shell.end_leftovers(&self.directory.to_string_lossy()).await;
+        }
+    }
+
     fn call(&self, permission: Permission, command: &str) -> ShellCall {
         ShellCall {
             command: command.into(),

@@ -35,9 +35,11 @@ export class Commands {
     if (!shell) throw new Error('this profile of the Harness has no shell')
     const [ended, limit] = [new AbortController(), AbortSignal.timeout(limit_ms)]
     this.#running.set(id, ended)
+    // A sandbox ends all that was started in it.
+    const mark = permission === 'danger-full-access' ? this.#rounds.markFor(directory) : {}
     try {
       const spec = shell.resolve({
-        command, workdir: directory, env: { ...environment, ...this.#rounds.markFor(directory) },
+        command, workdir: directory, env: { ...environment, ...mark },
         // The Harness's own limit is ten minutes at most.
         onExpiry: 'none', signal: AbortSignal.any([ended.signal, limit]),
         sandboxPolicy: { mode: permission, workspaceRoot: directory },

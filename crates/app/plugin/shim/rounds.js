@@ -39,9 +39,14 @@ export class Rounds {
     }))
   }
 
-  /** For a command of the engine's, such as a project's `setup`. @param {string} directory That of a Ticket, which has its id. */
+  /** For a command of the engine's, such as a project's `setup`. @param {string} directory A Ticket's is named by its id. */
   markFor(directory) {
     return this.#mark(this.#workerPrefix + basename(directory))
+  }
+
+  /** @param {string} directory */
+  endIn(directory) {
+    return this.end(this.#workerPrefix + basename(directory))
   }
 
   /** In a process of its own, because a worker must also be stopped while there is no engine. @param {string} session */

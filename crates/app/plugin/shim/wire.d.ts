@@ -28,6 +28,7 @@ declare namespace Wire {
     name_model: { params: NameModel, answer: string };
     run_command: { params: RunCommand, answer: CommandResult };
     end_command: { params: EndCommand, answer: void };
+    end_leftovers: { params: EndLeftovers, answer: void };
   }
 
   type FaultCodes = { gone: 1, not_yet: 2 };
@@ -42,6 +43,7 @@ declare namespace Wire {
   type Condition = "preset" | "sandbox" | "endpoint";
   type ConditionReport = { condition: Condition, problem: string | null };
   type EndCommand = { id: number };
+  type EndLeftovers = { directory: string };
   type EndReason = { kind: string, reason?: CancelCause, error?: ModelFailure };
   type Hello = { config: unknown, dsh_home: string | undefined, harness_version: string | null, missing: Array<string>, run: string | null };
   type HttpRequest = { method: string, url: string, headers: Array<[string, string]>, body: string };

@@ -40,4 +40,7 @@ impl CommandOutput {
 pub trait Shell: Send + Sync {
     /// An error means that it could not be started. Dropping the future kills the command.
     async fn run(&self, call: &ShellCall) -> Result<CommandOutput, String>;
+
+    /// Ends what unconfined commands have left running in a directory that is no worker's.
+    async fn end_leftovers(&self, _directory: &str) {}
 }

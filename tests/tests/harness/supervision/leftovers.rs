@@ -1,10 +1,12 @@
 //! With no sandbox, what a worker starts still ends with its round, and nothing else does.
 
 use std::fs;
+use std::path::Path;
+use std::process::Command;
 
 use anyhow::Result;
-use concierge_testkit::process::is_alive;
-use concierge_testkit::{Harness, Model, Puppet, Reply, eventually, stock, until, worker_session};
+use concierge_testkit::process::{self, is_alive};
+use concierge_testkit::{Harness, Model, Puppet, Reply, eventually, paths, stock, until, worker_session};
 use serde_json::json;
 
 use super::held;
@@ -28,10 +30,14 @@ async fn ends(process: u32) -> Result<()> {
 #[tokio::test]
 async fn unconfined_commands_end_with_their_round() -> Result<()> {
     let (model, permission) = (puppet_workers().await?, "danger-full-access");
-    let builder = Harness::scripted(&model).config(json!({ "workerPermission": permission }));
+    let project = tempfile::tempdir_in(paths::scratch()?)?;
+    let check = format!("nohup {} >/dev/null 2>&1 & echo $! > '{}/pid'", lasting(), project.path().display());
+    let projects = json!({ "site": { "path": project.path(), "check": check } });
+    let builder = Harness::scripted(&model).config(json!({ "workerPermission": permission, "projects": projects }));
     let mut harness = builder.env("DSH_PERMISSION_MODE", permission).start().await?;
     let (cli, router) = (harness.cli(), harness.create_router(OPERATOR).await?);
     let operators = leave_behind(&open_desk(&harness, &model).await?).await?;
+    in_a_check(&harness, &model, project.path()).await?;
     let (short, finisher) = hire(&model, &router, "Paint the fence").await?;
     let (long, worker) = hire(&model, &router, "Mow the lawn").await?;
 
@@ -75,6 +81,19 @@ async fn unconfined_commands_end_with_their_round() -> Result<()> {
 
     in_a_session_that_the_harness_loaded(&harness, &model, &long).await?;
     assert!(is_alive(operators)?);
+    Ok(())
+}
+
+async fn in_a_check(harness: &Harness, model: &Model, project: &Path) -> Result<()> {
+    let commit = "git -c user.name=Tester -c user.email=tester@localhost commit -q --allow-empty -m Work";
+    process::output(Command::new("sh").args(["-ec", &format!("git init -qb main; {commit}")]).current_dir(project))?;
+    let added = harness.cli().run(&["ticket", "add", "Tend the site", "--project", "site"]).await?;
+    let ticket = string(&added["ticket_id"])?;
+    let worker = model.puppet(&worker_session(&ticket));
+    worker.bash(&format!("touch page; git add page; {commit}")).await?;
+    worker.answer(stock::report(&ticket, "done", "Tended")).await?;
+    harness.cli().reaches(&ticket, "done").await?;
+    assert!(!is_alive(fs::read_to_string(project.join("pid"))?.trim().parse()?)?, "it ends with the check");
     Ok(())
 }
 

@@ -22,6 +22,7 @@ super::messages_to_shim! {
     name_model(NameModel) -> String;
     run_command(RunCommand) -> CommandResult;
     end_command(EndCommand) -> ();
+    end_leftovers(EndLeftovers) -> ();
 }
 
 /// A line for the Harness's console.
@@ -186,4 +187,9 @@ pub struct CommandResult {
 #[derive(Serialize, TS)]
 pub struct EndCommand {
     pub id: u64,
+}
+
+#[derive(Serialize, TS)]
+pub struct EndLeftovers {
+    pub directory: String,
 }

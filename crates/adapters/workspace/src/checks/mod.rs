@@ -51,7 +51,11 @@ pub async fn run(
     match place {
         CheckPlace::Tree | CheckPlace::EmptiedTree => {
             let tree = Inside { directory: turn.directory(site.permission), ..clone };
-            checker.in_tree(&tree, place == CheckPlace::Tree).await.map(Some)
+            // The last check here may have been given up half-way.
+            tree.end_leftovers().await;
+            let run = checker.in_tree(&tree, place == CheckPlace::Tree).await;
+            tree.end_leftovers().await;
+            run.map(Some)
         }
         CheckPlace::Clone => checker.check(&clone, CheckRun::default()).await.map(Some),
         CheckPlace::CopyOfClone => Checker { log: None, ..checker }.in_copy(&clone).await,
@@ -91,6 +95,7 @@ impl Checker<'_> {
         let copy = Inside { directory: folder.path().into(), ..*clone };
         copy.script(&format!("rm -f .git/index.lock; git reset --quiet --hard {}", self.commit)).await?;
         let run = self.check(&copy, CheckRun::default()).await;
+        copy.end_leftovers().await;
         trees::discard(folder.path()).await.map_err(failed)?;
         run.map(Some)
     }

@@ -42,7 +42,10 @@ pub async fn make(inside: &Inside<'_>, start: &Start<'_>) -> Result<(), Reposito
         fs::write(kit.git_dir().join("concierge/base.json"), serde_json::to_string(base).map_err(failed)?)
             .map_err(failed)?;
     }
-    kit.unpack(&Inside { directory: partial.path().into(), ..*inside }).await?;
+    let unfinished = Inside { directory: partial.path().into(), ..*inside };
+    let unpacked = kit.unpack(&unfinished).await;
+    unfinished.end_leftovers().await;
+    unpacked?;
     fs::rename(partial.path(), directory).map_err(failed)
 }
 
