@@ -26,6 +26,8 @@ const TOKENS: [(&str, &[&str], &str); 13] = [
 ];
 /// A placeholder such as `ghp_xxxx…` has fewer different characters.
 const LEAST_VARIETY: usize = 6;
+/// No more of a token is read, or a file of nothing but beginnings would take quadratic time.
+const LONGEST_REST: usize = 512;
 /// A shorter configured secret occurs in code by chance, as does a password such as `postgres`.
 const SHORTEST: usize = 8;
 const SHORTEST_WORD: usize = 16;
@@ -70,14 +72,20 @@ fn tokens(text: &str) -> impl Iterator<Item = Sighting> {
     TOKENS.iter().zip(&*RESTS).flat_map(move |((owner, beginnings, _), rest)| {
         beginnings.iter().flat_map(|beginning| text.match_indices(beginning)).filter_map(move |(at, beginning)| {
             let (before, after) = (text.get(..at)?, text.get(at + beginning.len()..)?);
-            // Encoded data has every short word in it somewhere.
-            let is_inside_word = before.ends_with(|last: char| last.is_ascii_alphanumeric() || "+/".contains(last));
-            let rest = rest.find(after).filter(|_| !is_inside_word)?.as_str();
+            let after = after.get(..after.floor_char_boundary(LONGEST_REST))?;
+            let rest = rest.find(after).filter(|_| !is_inside_word(before, beginning))?.as_str();
             let variety = rest.chars().collect::<std::collections::BTreeSet<_>>().len();
             (variety >= LEAST_VARIETY && !rest.contains("EXAMPLE"))
                 .then(|| Sighting { what: Contraband::Token(owner), lines: vec![format!("{beginning}{rest}")] })
         })
     })
+}
+
+/// Base64 has every short word of letters in it somewhere. A token may follow a URL's `//`, or an escaped line end.
+fn is_inside_word(before: &str, beginning: &str) -> bool {
+    let may_be_base64 = beginning.chars().all(|letter| letter.is_ascii_alphanumeric());
+    before.ends_with(|last: char| last.is_ascii_alphanumeric() || may_be_base64 && "+/".contains(last))
+        && !["://", "\\n", "\\t"].iter().any(|ending| before.ends_with(ending))
 }
 
 /// Names each file, and never what is in it.
@@ -130,7 +138,8 @@ mod tests {
             ("OpenAI", format!("sk-proj-{}", rest(80))),
             ("DeepSeek or OpenAI", format!("sk-{}", rest(32).to_lowercase())),
         ] {
-            for text in [format!("KEY={token}\n"), format!("密钥\"{token}\""), format!("https://me:{token}@host")] {
+            for around in ["KEY=*\n", "密钥\"*\"", "https://me:*@host", "https://*@host", r"one\n*\n"] {
+                let text = around.replace('*', &token);
                 assert_eq!(found(&text), [Contraband::Token(owner)], "{text}");
             }
         }
