@@ -39,6 +39,7 @@ pub struct FarSide {
     pub followed: Vec<Followed>,
     /// The branch of each pull request. The first has the Thread `ops:pull-1`.
     pub pull_requests: Vec<String>,
+    pub pull_request_bodies: Vec<String>,
 }
 
 impl FakeKind {
@@ -129,6 +130,7 @@ impl SourceKind for FakeKind {
         far.failures.get(&access.source.id).cloned().map_or(Ok(()), Err)?;
         if !far.pull_requests.contains(&new.branch) {
             far.pull_requests.push(new.branch.clone());
+            far.pull_request_bodies.push(new.body.clone());
         }
         let thread = format!("ops:pull-{}", far.pull_requests.iter().position(|each| *each == new.branch).unwrap() + 1);
         Ok(OpenedPullRequest { url: format!("feed://{thread}"), thread })

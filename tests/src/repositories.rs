@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
+use concierge_ports::outbound::repositories::FileChange;
 use concierge_ports::{
     Base, Environment, Project, Ran, Repositories, RepositoryError, Site, Stage, TicketId, WorkTree, branch_of,
 };
@@ -37,6 +38,8 @@ pub struct FakeRepositories {
     pub moved_base: Mutex<Option<String>>,
     /// The commits that conflict with a base that has moved.
     pub conflicting: Mutex<Vec<String>>,
+    /// By commit. One that is not listed adds a line, with its name.
+    pub diffs: Mutex<BTreeMap<String, Result<Vec<FileChange>, RepositoryError>>>,
     /// Tells the world to go on without a slow step, which it takes up again at its next round.
     pub(crate) hangs: Notify,
 }
@@ -132,6 +135,12 @@ impl Repositories for FakeRepositories {
     /// Every commit touches every protected file.
     async fn protected(&self, site: Site<'_>, _: &str) -> Result<Vec<String>, RepositoryError> {
         Ok(site.project.protect.clone())
+    }
+
+    async fn changes(&self, site: Site<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+        let line = FileChange { path: "page".into(), added: 1, patch: format!("+{commit}\n"), ..FileChange::default() };
+        let is_base = site.checkout.base.as_ref().is_some_and(|base| base.commit == commit);
+        self.diffs.lock().unwrap().get(commit).cloned().unwrap_or(Ok(if is_base { vec![] } else { vec![line] }))
     }
 
     async fn current_base(&self, _: Site<'_>) -> Result<Base, RepositoryError> {

@@ -8,7 +8,7 @@ import { LeaseGuard } from './shim/lease.js'
 import { complete, nameModel } from './shim/model.js'
 import { missingFromAgent, missingFromServices, SERVICES, whenBooted } from './shim/needs.js'
 import { Panel } from './shim/panel.js'
-import { helloFrom, installPreset, probeSandbox } from './shim/setup.js'
+import { helloFrom, installPreset, installReviewerPreset, probeSandbox } from './shim/setup.js'
 import { Rounds } from './shim/rounds.js'
 import { Sessions } from './shim/sessions.js'
 import { keepGitOutOf } from './shim/snapshots.js'
@@ -64,6 +64,7 @@ async function install(ctx, engine, sessions, welcome) {
   superviseWorkers(ctx, engine, sessions, welcome)
   sessions.rounds.markCommands(ctx)
   engine.reportCondition('preset', await installPreset(ctx, welcome.preset))
+  if (welcome.reviewers) await installReviewerPreset(ctx, welcome.reviewers.preset)
   const commands = new Commands(ctx, sessions)
   // The next engine takes the same steps again.
   engine.onEnd.push(() => commands.endAll())

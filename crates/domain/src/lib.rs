@@ -15,6 +15,7 @@ mod panel;
 mod projects;
 mod reading;
 mod reference;
+mod review;
 mod router;
 mod sources;
 mod supervision;

@@ -17,6 +17,9 @@ pub const AFTER: usize = 20;
 pub const HOPS: usize = 4;
 pub const LEADS: usize = 20;
 pub const LEAD_CHARS: usize = 500;
+pub const FINDINGS: usize = 20;
+/// A finding, or the summary of a verdict.
+pub const FINDING_CHARS: usize = 2_000;
 pub const RETRY_AFTER_S: std::ops::RangeInclusive<u64> = 60..=30 * 24 * 60 * 60;
 
 pub(crate) fn at_most(param: &str, text: &str, limit: usize) -> Result<(), Error> {

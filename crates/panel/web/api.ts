@@ -173,7 +173,7 @@ export type Health = {
 
 export type HealthState = "ready" | "working" | "error";
 
-export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project" | "check" | "red_base";
+export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project" | "check" | "red_base" | "review";
 
 export type HostId = string;
 
@@ -204,7 +204,7 @@ export type Language = "auto" | "zh" | "en";
 
 export type List = "attention" | "all" | "test" | "queued" | "doneToday" | "failedToday";
 
-export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base";
+export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review";
 
 export type OutboundId = string;
 
@@ -280,7 +280,7 @@ export type SourceRow = {
   filtered: Array<TriggerRow>,
 };
 
-export type Stage = "clone" | "setup" | "check" | "push" | "pull_request";
+export type Stage = "clone" | "setup" | "check" | "review" | "push" | "pull_request";
 
 export type Status = "queued" | "running" | "done" | "failed" | "cancelled";
 

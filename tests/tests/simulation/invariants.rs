@@ -14,6 +14,7 @@ use crate::World;
 use crate::cast::ROUTERS;
 use crate::engine::{Task, now};
 use crate::fairness::Weather;
+use crate::reviewers::{self, Reviews};
 use crate::source_invariants::SourceChecker;
 
 /// What callers were told is stored.
@@ -22,6 +23,7 @@ pub struct Promises {
     pub texts: Vec<(TicketId, String)>,
     pub reports: Vec<(TicketId, u32)>,
     pub receipts: Vec<Receipt>,
+    pub reviews: Reviews,
 }
 
 #[derive(Default)]
@@ -67,6 +69,7 @@ impl Checker {
                 match self.tickets.insert(ticket.id.clone(), ticket.clone()) {
                     Some(before) => {
                         check_move(world, task, &before, &ticket);
+                        promises.reviews.check_move(world, &before, &ticket);
                         self.check_host(&before, &ticket);
                         self.weather.lock().unwrap().check_move(&before, &ticket);
                     }
@@ -127,11 +130,12 @@ impl Checker {
         let slots = now(world.store.slots(host)).unwrap();
         assert!(slots.len() <= world.settings.concurrency as usize, "invariant 3: too many slots: {slots:?}");
         let is_stopping = |id| now(world.store.lane_head(host, &format!("worker:{id}"))).unwrap().is_some();
-        for Ticket { id, status, session_id, holds, host: own, .. } in self.tickets.values() {
+        for ticket @ Ticket { id, status, session_id, holds, host: own, .. } in self.tickets.values() {
             let (has_slot, is_running) = (slots.contains(id), *status == Status::Running && own.as_ref() == Some(host));
-            let is_busy =
-                session_id.iter().any(|id| world.sessions.with_known(id, |session| session.presence == Presence::Busy));
-            let is_excused = || self.found_dead.contains(host) && is_stopping(id);
+            let is_in_turn = |id: &_| world.sessions.with_known(id, |session| session.presence == Presence::Busy);
+            let busy = session_id.iter().cloned().chain(reviewers::sessions_of(ticket)).filter(is_in_turn).count();
+            let (is_busy, is_excused) = (busy > 0, || self.found_dead.contains(host) && is_stopping(id));
+            assert!(busy <= 1, "invariant 3: {id} has {busy} Sessions at work");
             assert!(has_slot || !is_running && (!is_busy || is_excused()), "invariant 3: {id} works without a slot");
             assert!(holds.is_empty() || *status == Status::Queued, "invariant 5: {id} is {status} and held");
             if has_slot && !is_running {

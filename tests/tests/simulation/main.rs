@@ -17,6 +17,7 @@ mod ports;
 mod postgres;
 mod projects;
 mod reads;
+mod reviewers;
 mod run;
 mod source_invariants;
 mod spending;
@@ -100,6 +101,7 @@ fn each_sabotage_is_caught() {
         (OneForAll, "invariant 8|does not settle", 8),
         (OutageIsFailure, "invariant 7", 0),
         (NoMeter, "invariant 9", 0),
+        (RubberStamp, "no reviewer has approved", 0),
     ] {
         let plan = Plan { sabotage: Some(sabotage), more_hosts: usize::from(sabotage == FastClock), is_traced: false };
         let (seed, why) =

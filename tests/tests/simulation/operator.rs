@@ -14,7 +14,9 @@ impl Sim {
         let caller = if is_attended { session(router) } else { unattended(router) };
         let ticket = self.rng.choice(self.checker.tickets.keys()).cloned();
         self.trace((&caller, roll, &ticket));
+        let held = self.checker.open().find(|ticket| ticket.holds.contains(&Hold::Review)).map(|held| held.id.clone());
         match (roll, ticket) {
+            (12.., _) if let Some(held) = held => self.decide(caller, held),
             (..2, Some(earlier)) if !self.world.settings.projects.is_empty() => {
                 let text = format!("Then job {}", self.rng.u32(..));
                 self.ask(router, text, vec![earlier]);
@@ -57,6 +59,8 @@ impl Sim {
                 self.control(Caller::Operator, ControlAction::Cancel, Some(id));
             } else if holds.contains(&Hold::Answer) && wake_at.is_none() {
                 self.send(Caller::Operator, id);
+            } else if holds.contains(&Hold::Review) {
+                self.decide(Caller::Operator, id);
             } else if needs == Some(Need::Dependency)
                 || [Hold::Budget, Hold::Paused, Hold::Stale].iter().any(|hold| holds.contains(hold))
             {
@@ -67,13 +71,27 @@ impl Sim {
         }
     }
 
+    /// About work that a review holds back.
+    fn decide(&mut self, caller: Caller, id: TicketId) {
+        match self.rng.u8(..4) {
+            0 => self.send(caller, id),
+            1 => self.control(caller, ControlAction::Resume, Some(id)),
+            _ => {
+                self.promises.borrow_mut().reviews.accepted.extend(caller.is_attended().then(|| id.clone()));
+                self.control(caller, ControlAction::Accept, Some(id));
+            }
+        }
+    }
+
     fn ask(&mut self, router: &'static str, text: String, after: Vec<TicketId>) {
         let promises = self.promises.clone();
         // It follows from the text, so that a repeat is the same ask.
         let is_on_project = !self.world.settings.projects.is_empty() && !text.contains("f0.txt");
         let project = is_on_project.then(|| PROJECT.into());
+        let review = self.has_reviews && !text.contains("f1.txt");
         self.engine.call(true, async move |core| {
-            let asked = core.ask(&session(router), Ask { text: text.clone(), project, after, ..Ask::default() }).await;
+            let ask = Ask { text: text.clone(), project, after, review, ..Ask::default() };
+            let asked = core.ask(&session(router), ask).await;
             if let Ok(Routed::NewTicket { ticket_id, .. } | Routed::Thread { ticket_id, .. }) =
                 asked.map(|asked| asked.routed)
             {

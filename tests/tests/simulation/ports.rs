@@ -4,6 +4,7 @@
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
+use concierge_ports::outbound::sessions::REVIEWER_PREFIX;
 use concierge_ports::{
     Change, Commits, IfMissing, Observation, Presence, Prompt, SessionError, SessionId, Sessions, StopManner, Store,
     StoreError, StoreResult, WORKER_PREFIX, Worker, Write,
@@ -33,6 +34,8 @@ pub enum Sabotage {
     OutageIsFailure,
     /// What a Ticket has spent is not kept.
     NoMeter,
+    /// A request for changes is taken for an approval.
+    RubberStamp,
 }
 
 impl Sabotage {
@@ -160,7 +163,7 @@ impl Sessions for Unreliable {
     }
 
     async fn observe(&self, session: &SessionId) -> Result<Observation, SessionError> {
-        let ticket = session.as_str().strip_prefix(WORKER_PREFIX);
+        let ticket = session.as_str().strip_prefix(WORKER_PREFIX).filter(|_| !session.0.starts_with(REVIEWER_PREFIX));
         let is_diligent = ticket.is_some_and(|ticket| temper(&ticket.into()) == Temper::Diligent);
         self.call(async {
             // However seldom the simulation picks it, a diligent worker is never seen standing still.

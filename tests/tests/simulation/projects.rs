@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SharedFinder, Withheld};
+use concierge_ports::outbound::repositories::FileChange;
 use concierge_ports::{
     Base, Checkout, Environment, Hold, Project, Ran, Repositories, RepositoryError, Site, Status, Ticket, TicketId,
     WorkTree,
@@ -106,6 +107,10 @@ impl Repositories for UnreliableRepositories {
         let is_red = commit.starts_with(BROKEN) || is_on_red_base(site.checkout);
         let run = CheckRun { output: Ran { exit_code: Some(is_red.into()), ..Ran::default() }, ..CheckRun::default() };
         self.call(site, async { Ok((place != CheckPlace::CopyOfClone).then_some(run)) }).await
+    }
+
+    async fn changes(&self, site: Site<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+        self.call(site, self.1.changes(site, commit)).await
     }
 
     async fn current_base(&self, site: Site<'_>) -> Result<Base, RepositoryError> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use concierge_domain::{Duty, Ports};
-use concierge_ports::{Clock, Event, Sessions, Settings, Store};
+use concierge_ports::{Clock, Event, Project, Sessions, Settings, Store};
 use tokio::sync::watch::Receiver;
 
 use crate::World;
@@ -32,6 +32,8 @@ pub struct Sim {
     pub last_request: Option<(&'static str, String)>,
     /// Such a seed costs about twice as much, so only one in three has them.
     pub has_sources: bool,
+    /// Whether most asks want a review.
+    pub has_reviews: bool,
     /// What was posted to a Source, and may be posted again.
     pub sent: Vec<Event>,
     pub outside: Arc<Unreliable>,
@@ -84,7 +86,9 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
     let mut rng = fastrand::Rng::with_seed(seed);
     let has_sources = sabotage.map_or(seed.is_multiple_of(3), Sabotage::needs_sources);
     let has_projects = sabotage.map_or(seed.is_multiple_of(2), |sabotage| sabotage == Sabotage::OutageIsFailure);
-    let projects = has_projects.then(|| (PROJECT.into(), project(has_sources))).into_iter().collect();
+    let has_reviews = sabotage.map_or(seed % 5 < 2, |sabotage| sabotage == Sabotage::RubberStamp);
+    let project = Project { review: has_reviews && seed.is_multiple_of(5), ..project(has_sources) };
+    let projects = has_projects.then(|| (PROJECT.into(), project)).into_iter().collect();
     let (common, server_clock) =
         (now(concierge_tests::World::with(Settings { projects, ..settings(&mut rng) })), Arc::default());
     let checker = Checker::default();
@@ -113,6 +117,7 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
         is_calm,
         last_request,
         has_sources,
+        has_reviews,
         sent,
         outside,
         ports,
@@ -145,6 +150,7 @@ impl Sim {
                 self.wake(duty);
             }
             815..845 if self.engine.is_up() && self.has_sources => self.outsider_acts(),
+            700..740 if self.engine.is_up() && self.reviewer_acts() => {}
             700..830 if self.engine.is_up() => self.worker_acts(),
             830..865 if self.engine.is_up() => self.operator_acts(),
             865..900 => self.router_thinks(),
@@ -243,6 +249,7 @@ impl Sim {
             for _ in 0..4 {
                 self.on_each_host(|sim| {
                     sim.worker_acts();
+                    sim.reviewer_acts();
                     sim.finish_tasks();
                     sim.router_thinks();
                 });

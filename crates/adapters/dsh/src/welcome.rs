@@ -1,16 +1,18 @@
 //! The policy that the shim applies for the engine, where it cannot wait for an answer each time.
 
-use concierge_ports::outbound::sessions::WORKER_PREFIX;
+use concierge_ports::outbound::sessions::{REVIEWER_PREFIX, WORKER_PREFIX};
 
-use crate::wire::handshake::{self, Ids, Role, RoleRule};
+use crate::wire::handshake::{self, Ids, Reviewers, Role, RoleRule};
 use crate::{Bridge, Welcome, preset, tools};
 
 const DIALOG_TOOLS: [&str; 2] = ["ask_user_question", "exit_plan_mode"];
 const NO_DIALOG_HINT: &str = "Refused: nobody is here to approve or answer. If you cannot go on without it, call \
     superagent_report with state \"blocked\" and say what you need.";
+const READS_ONLY: &str = "Refused: a reviewer only reads. Put what should change into your findings.";
 
 /// These settle only which tools a Session is shown. The core checks each call for itself.
-const ROLES: [RoleRule; 3] = [
+const ROLES: [RoleRule; 4] = [
+    RoleRule { role: Role::Reviewer, ids: Ids::Own, prefix: REVIEWER_PREFIX },
     RoleRule { role: Role::Worker, ids: Ids::Own, prefix: WORKER_PREFIX },
     RoleRule { role: Role::Helper, ids: Ids::Ancestors, prefix: WORKER_PREFIX },
     RoleRule { role: Role::Router, ids: Ids::Own, prefix: "" },
@@ -33,6 +35,12 @@ impl Bridge {
             dialog_tools: DIALOG_TOOLS.into(),
             report_tools: tools::of_reports(),
             roles: ROLES.into(),
+            reviewers: Reviewers {
+                prefix: REVIEWER_PREFIX,
+                preset: preset::reviewer(),
+                tools: preset::tools_of_reviewers(),
+                refusal: READS_ONLY,
+            },
             panel: self.0.panel_routes.get().cloned(),
         };
         self.0.peer.answer(self.0.hello_id, Ok(welcome));

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
-use concierge_ports::outbound::repositories::{CloneSite, Repositories, RepositoryError, WorkTree};
+use concierge_ports::outbound::repositories::{CloneSite, FileChange, Repositories, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell};
 use concierge_ports::records::checkout::{Base, Checkout, Lineage, Project, branch_of, unchecked_of};
 use concierge_ports::records::ids::TicketId;
@@ -15,7 +15,7 @@ use crate::checks::trees::Trees;
 use crate::git::{FETCH, Git, complaint, failed, is_commit_name, printed};
 use crate::inside::{Inside, quoted};
 use crate::working_copy::{self, Start, layers};
-use crate::{Directories, after_setup, caches, checks, lfs, port_ranges, screening, start, undeliverable};
+use crate::{Directories, after_setup, caches, changes, checks, lfs, port_ranges, screening, start, undeliverable};
 
 const DIFFSTAT: [&str; 7] =
     ["-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat=80,50,10"];
@@ -270,6 +270,10 @@ impl Repositories for Clones {
             ["diff-tree", "-r", "-z", "--name-only", "--no-renames", fork.as_deref().unwrap_or(base), commit, "--"];
         let globs = site.project.protect.iter().map(|glob| format!(":(glob){glob}"));
         git.records(&diff.map(String::from).into_iter().chain(globs).collect::<Vec<_>>()).await
+    }
+
+    async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+        changes::of(git_of(site), base_commit(site), commit).await
     }
 
     async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {

@@ -3,6 +3,7 @@
 mod after_setup;
 mod borrowed;
 mod caches;
+mod changes;
 mod checks;
 mod checkup;
 mod clones;

@@ -19,12 +19,8 @@ export function helloFrom(ctx, config) {
 
 /** @param {Harness.Context} ctx @param {Wire.Preset} preset */
 export async function installPreset(ctx, preset) {
-  const listed = async () => (await ctx.agentPresets.list()).find(({ id }) => id === preset.id)
   try {
-    const unregister = await ctx.agentPresets.register(preset)
-    ctx.effect(() => unregister)
-    const broken = (await listed())?.broken
-    if (broken) throw new Error(`it does not load: ${JSON.stringify(broken)}`)
+    await register(ctx, preset)
     say(`router preset "${preset.id}" registered (v${preset.version})`)
     return null
   } catch (error) {
@@ -33,6 +29,19 @@ export async function installPreset(ctx, preset) {
     say(`router preset not installed — ${why}`)
     return `The Router preset is not installed: ${why}.`
   }
+}
+
+/** Without it no reviewer starts, which holds work back and says why. @param {Harness.Context} ctx @param {Wire.Preset} preset */
+export function installReviewerPreset(ctx, preset) {
+  return register(ctx, preset).catch(error => say(`reviewer preset not installed — ${reason(error)}`))
+}
+
+/** @param {Harness.Context} ctx @param {Wire.Preset} preset */
+async function register(ctx, preset) {
+  const unregister = await ctx.agentPresets.register(preset)
+  ctx.effect(() => unregister)
+  const broken = (await ctx.agentPresets.list()).find(({ id }) => id === preset.id)?.broken
+  if (broken) throw new Error(`it does not load: ${JSON.stringify(broken)}`)
 }
 
 /** @param {Harness.Context} ctx */

@@ -8,7 +8,7 @@ import { reason } from './engine.js'
  * @param {import('./sessions.js').Sessions} sessions
  * @param {Wire.Welcome} welcome
  */
-export async function installTools(ctx, engine, sessions, { tools, roles }) {
+export async function installTools(ctx, engine, sessions, { tools, roles, reviewers }) {
   /** @param {Harness.Execution} exec */
   const run = async ({ name, callId, arguments: args, agent }) => {
     const caller = agent ? await sessions.caller(agent) : { id: '', ancestors: [], operator_turn: false }
@@ -39,7 +39,8 @@ export async function installTools(ctx, engine, sessions, { tools, roles }) {
   const hide = async ({ agent }) => {
     const role = await roleOf(agent)
     const hidden = tools.filter(tool => !role || !tool.shown_to.includes(role)).map(tool => tool.name)
-    if (!hiding.has(agent)) hiding.set(agent, { hidden, show: agent.ctx.tools.restrict({ deny: hidden }) })
+    const rule = role === 'reviewer' ? { allow: reviewers.tools } : { deny: hidden }
+    if (!hiding.has(agent)) hiding.set(agent, { hidden, show: agent.ctx.tools.restrict(rule) })
   }
   // A failure here would fail the Session's creation, and the engine checks each call anyway.
   const tryToHide = (/** @type {{ agent: Harness.Agent }} */ event) => hide(event).catch(() => {})

@@ -66,7 +66,8 @@ declare namespace Wire {
   type Prompt = { id: PromptId, text: string };
   type PromptId = string;
   type PromptWorker = { worker: Worker, prompt: Prompt };
-  type Role = "router" | "worker" | "helper";
+  type Reviewers = { prefix: string, preset: Preset, tools: Array<string>, refusal: string };
+  type Role = "router" | "worker" | "helper" | "reviewer";
   type RoleRule = { role: Role, ids: Ids, prefix: string };
   type Route = { method: string, path: string };
   type RunCommand = { id: number, command: string, directory: string, permission: Permission, environment: { [key in string]: string }, limit_ms: number };
@@ -81,6 +82,6 @@ declare namespace Wire {
   type ToolOutcome = { value: unknown, concludes_turn: boolean };
   type TurnEnd = { reason: EndReason };
   type TypedMessage = { caller: Caller, id: string, text: string };
-  type Welcome = { tools: Array<Tool>, preset: Preset, worker_prefix: string, workers_directory: string, no_dialog_hint: string, messages: Array<string>, dialog_tools: Array<string>, report_tools: Array<string>, roles: Array<RoleRule>, panel: PanelRoutes | null };
+  type Welcome = { tools: Array<Tool>, preset: Preset, worker_prefix: string, workers_directory: string, no_dialog_hint: string, messages: Array<string>, dialog_tools: Array<string>, report_tools: Array<string>, roles: Array<RoleRule>, panel: PanelRoutes | null, reviewers: Reviewers };
   type Worker = { session: SessionId, title: string, directory: string, preset: string, permission: Permission, environment: { [key in string]: string } };
 }

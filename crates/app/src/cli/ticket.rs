@@ -6,6 +6,7 @@ use concierge_domain::limits;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen, Tools};
 use concierge_ports::inbound::views::answers::{Routed, TicketDetail, TicketView};
+use concierge_ports::records::review::Opinion;
 use concierge_ports::records::ticket::{Hold, Permission, Priority, Status};
 use concierge_sqlite::EngineLock;
 
@@ -39,6 +40,9 @@ pub enum Command {
         /// high, normal or low
         #[arg(long, value_parser = code::<Priority>)]
         priority: Option<Priority>,
+        /// Have a second model review the work before it counts
+        #[arg(long)]
+        review: bool,
     },
     /// List Tickets, newest first
     List {
@@ -74,6 +78,8 @@ pub enum Command {
         #[arg(long)]
         task: Option<String>,
     },
+    /// Deliver work that a review holds back
+    Accept { id: String },
     /// Take a failure off the attention list
     Dismiss { id: String },
     /// Raise one Ticket's permission
@@ -95,7 +101,7 @@ fn text_or_input(text: String) -> anyhow::Result<String> {
 pub async fn run(installation: &Installation, command: Command, output: Output) -> anyhow::Result<()> {
     let core = &installation.core;
     match command {
-        Command::Add { text, title, continues, budget_tokens, project, base, after, priority } => {
+        Command::Add { text, title, continues, budget_tokens, project, base, after, priority, review } => {
             let after = after.into_iter().map(Into::into).collect();
             let continues = continues.map(Into::into);
             let ask = Ask {
@@ -108,6 +114,7 @@ pub async fn run(installation: &Installation, command: Command, output: Output) 
                 base,
                 after,
                 priority,
+                review,
                 ticket_id: None,
             };
             let asked = core.ask(&Caller::Operator, ask).await?;
@@ -130,6 +137,7 @@ pub async fn run(installation: &Installation, command: Command, output: Output) 
             output.print(&sent, |sent| format!("Sent to {}, which is {}.", sent.ticket.id, state(&sent.ticket)))
         }
         Command::Cancel { id, reason } => control(installation, ControlAction::Cancel, Some(id), reason, output).await,
+        Command::Accept { id } => control(installation, ControlAction::Accept, Some(id), None, output).await,
         Command::Dismiss { id } => control(installation, ControlAction::Dismiss, Some(id), None, output).await,
         Command::Reopen { id, leads, task } => {
             let reopened = core.reopen(&Caller::Operator, Reopen { ticket_id: id.into(), leads, task }).await?;
@@ -171,6 +179,13 @@ fn list(tickets: &[TicketView]) -> String {
     table(["ID", "STATUS", "UPDATED", "TITLE"], tickets.iter().map(row))
 }
 
+fn review(Opinion { verdict, summary, findings, commit, overruled }: &Opinion) -> String {
+    let about = commit.as_ref().map(|commit| format!(" for {commit:.12}")).unwrap_or_default();
+    let accepted = if *overruled { ", accepted by the operator" } else { "" };
+    let findings: String = findings.iter().map(|finding| format!("\n- {finding}")).collect();
+    format!("{verdict}{about}{accepted}: {summary}{findings}")
+}
+
 fn detail(TicketDetail { ticket, directory, reports, log, .. }: &TicketDetail) -> String {
     let head = fields([
         ("Ticket", ticket.id.to_string()),
@@ -195,6 +210,7 @@ fn detail(TicketDetail { ticket, directory, reports, log, .. }: &TicketDetail) -
         ("Permission", listed(ticket.permission)),
         ("Last report", listed(reports.last().map(|report| &report.summary))),
         ("Evidence", listed(reports.last().into_iter().flat_map(|report| &report.evidence))),
+        ("Review", listed(ticket.review.as_ref().map(review))),
         ("Failure", listed(&ticket.failure)),
     ]);
     let timeline = log.iter().map(|entry| [time(entry.at), entry.kind.clone(), listed(&entry.detail)]);

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::values::{count, flag, number, path, text};
 
-const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, parallelChecks, maxFileBytes, allow, protect";
+const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, parallelChecks, maxFileBytes, allow, protect, \
+    review";
 
 pub fn projects(value: &Value) -> Result<BTreeMap<String, Project>, String> {
     let named = value.as_object().ok_or("a mapping of names to projects")?;
@@ -40,6 +41,7 @@ fn project(value: &Value) -> Result<Project, String> {
             "maxFileBytes" => number(value, 1).map(|bytes| project.max_file_bytes = Some(bytes)),
             "allow" => globs(value).map(|globs| project.allow = globs),
             "protect" => globs(value).map(|globs| project.protect = globs),
+            "review" => flag(value).map(|on| project.review = on),
             // A mistyped `check` would let unchecked work through.
             _ => Err(format!("one of {KEYS}")),
         }
@@ -87,7 +89,7 @@ mod tests {
             (
                 json!({"path": here, "chek": "make"}),
                 "chek must be one of path, base, setup, check, github, pullRequests, copy, parallelChecks, maxFileBytes, \
-                 allow, protect",
+                 allow, protect, review",
             ),
             (json!({"path": here, "parallelChecks": 0}), "parallelChecks must be a number of at least 1"),
             (json!({"path": here, "maxFileBytes": "100 MB"}), "maxFileBytes must be a number of at least 1"),

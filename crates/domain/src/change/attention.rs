@@ -11,6 +11,7 @@ pub fn need(ticket: &Ticket) -> Option<Need> {
             Hold::Stale => Some(Need::Stale),
             Hold::Dependency => (!ticket.state.stuck_on.is_empty()).then_some(Need::Dependency),
             Hold::RedBase => Some(Need::RedBase),
+            Hold::Review => Some(Need::Review),
             Hold::Provider | Hold::Project | Hold::Paused | Hold::Publish | Hold::Check => None,
         }),
         Status::Running | Status::Done | Status::Cancelled => None,

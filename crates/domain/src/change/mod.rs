@@ -4,6 +4,7 @@ pub mod attention;
 pub mod draft;
 pub mod notice;
 pub mod notice_body;
+pub mod opinion;
 pub mod outbox;
 pub mod prompts;
 pub mod reply;

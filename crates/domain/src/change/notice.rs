@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::{BlockedLimit, Gist, NoticeBody, WorkerReport};
-use crate::change::result;
+use crate::change::{opinion, result};
 use crate::reference::Reference;
 use crate::text;
 
@@ -67,6 +67,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         }),
         checked_in: remarks.is_some_and(|remarks| remarks.is_checked_in_clone).then_some(IN_CLONE),
         protected: remarks.map(|remarks| &remarks.protected[..]).filter(|names| !names.is_empty()),
+        review: opinion::in_short(ticket).filter(|_| ticket.status == Status::Done),
         unchecked: result::where_unchecked(ticket),
         files: result::files_for_operator(ticket, report),
         diffstat: result.map(|result| if result.diffstat.is_empty() { "no change" } else { &result.diffstat }),

@@ -35,6 +35,16 @@ pub enum NoticeBody<'a> {
         unchecked: Option<String>,
         log: Option<&'a str>,
     },
+    ReviewHold {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        note: &'static str,
+        /// The worker's.
+        summary: String,
+        read: Option<String>,
+        review: Option<Value>,
+        branch: Option<&'a str>,
+    },
     TicketCancelled {
         #[serde(flatten)]
         subject: Subject<'a>,
@@ -100,6 +110,7 @@ impl NoticeBody<'_> {
             | Self::StaleTickets { .. }
             | Self::ProviderHold { .. }
             | Self::RedBase { .. }
+            | Self::ReviewHold { .. }
             | Self::ProjectHold { .. } => Producer::Decision,
         }
     }
@@ -110,6 +121,7 @@ impl NoticeBody<'_> {
             Self::TicketFailed { subject, .. }
             | Self::TicketCancelled { subject, .. }
             | Self::RedBase { subject, .. }
+            | Self::ReviewHold { subject, .. }
             | Self::BudgetHold { subject, .. }
             | Self::DependencyFailed { subject, .. } => Some(subject),
             Self::LostWorker { .. }
@@ -171,6 +183,7 @@ pub struct WorkerReport<'a> {
     pub check: Option<&'a str>,
     pub checked_in: Option<&'static str>,
     pub protected: Option<&'a [String]>,
+    pub review: Option<Value>,
     pub unchecked: Option<String>,
     pub files: Option<String>,
     pub diffstat: Option<&'a str>,

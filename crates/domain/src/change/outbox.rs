@@ -8,7 +8,6 @@ use concierge_ports::store::effect::{Action, Effect};
 
 use crate::backoff::Backoff;
 use crate::change::draft::Draft;
-use crate::change::prompts;
 
 pub const RETRIES: Backoff = Backoff::seconds(1, 60);
 /// After this many failures the operator is shown the effect. It is still tried again.
@@ -23,9 +22,9 @@ pub fn settle(draft: &mut Draft, effect: &Effect) {
     // The alert belongs to the lane, so it also ends when a stop overtakes the effect that raised it.
     draft.write(Write::ClearAlert(alert_id(effect)));
     match &effect.action {
-        Action::Launch { ticket, .. } => draft.log("worker/launched", ticket, prompts::session(ticket).as_str()),
         Action::Stop { ticket, round, .. } => draft.write(Write::FreeSlot { ticket: ticket.clone(), round: *round }),
-        Action::Steer { .. }
+        Action::Launch { .. }
+        | Action::Steer { .. }
         | Action::Notify { .. }
         | Action::Step { .. }
         | Action::WatchBase { .. }

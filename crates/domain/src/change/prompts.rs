@@ -1,6 +1,6 @@
-//! The effects that reach a worker's Session.
+//! The effects that reach a worker's Session, or its reviewer's.
 
-use concierge_ports::outbound::sessions::{Observation, Prompt, StopManner, WORKER_PREFIX};
+use concierge_ports::outbound::sessions::{Observation, Prompt, REVIEWER_PREFIX, StopManner, WORKER_PREFIX};
 use concierge_ports::records::ids::{HostId, SessionId, TicketId};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Permission, Ticket};
@@ -11,6 +11,20 @@ use crate::change::draft::Draft;
 
 pub fn session(ticket: &TicketId) -> SessionId {
     format!("{WORKER_PREFIX}{ticket}").into()
+}
+
+/// The Session whose round is, or was, the Ticket's latest.
+pub fn in_round(ticket: &Ticket) -> SessionId {
+    match ticket.state.review.in_round {
+        Some(number) => format!("{REVIEWER_PREFIX}{}-{number}", ticket.id).into(),
+        None => session(&ticket.id),
+    }
+}
+
+/// The Ticket and the number of the reviewer that has this Session.
+pub fn reviewer_of(session: &SessionId) -> Option<(TicketId, u32)> {
+    let (ticket, number) = session.as_str().strip_prefix(REVIEWER_PREFIX)?.rsplit_once('-')?;
+    Some((ticket.into(), number.parse().ok()?))
 }
 
 pub fn lane(ticket: &TicketId) -> String {
@@ -57,6 +71,7 @@ pub fn urge(draft: &mut Draft, ticket: &mut Ticket, text: String) {
 
 pub fn stop(draft: &mut Draft, ticket: &Ticket, manner: StopManner) {
     if let Some(session) = ticket.session_id.clone() {
+        let session = if ticket.state.review.in_round.is_some() { in_round(ticket) } else { session };
         overtake(draft, ticket, Action::Stop { ticket: ticket.id.clone(), round: ticket.rounds, session, manner });
     }
 }

@@ -11,6 +11,9 @@ use crate::change::prompts;
 
 /// The step that has to come before the worker, or before the Ticket is done.
 pub fn stage(ticket: &Ticket) -> Option<Stage> {
+    if ticket.state.review.submission.is_some() {
+        return Some(Stage::Review);
+    }
     match ticket.state.checkout.as_ref()? {
         Checkout { base: None, .. } => Some(Stage::Clone),
         Checkout { is_set_up: false, .. } => Some(Stage::Setup),

@@ -6,6 +6,7 @@ use concierge_ports::outbound::sessions::WORKER_PREFIX;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::router::RouterId;
 
+use crate::change::prompts;
 use crate::concierge::Concierge;
 
 pub enum Role {
@@ -15,12 +16,23 @@ pub enum Role {
     Worker(TicketId),
     /// A worker's subagent or fork.
     Helper(TicketId),
+    /// With its number among the Ticket's reviewers. Its subagents and forks count as it, but give no verdict.
+    Reviewer {
+        ticket: TicketId,
+        number: u32,
+        is_itself: bool,
+    },
 }
 
 impl Concierge {
     pub(crate) async fn role(&self, caller: &Caller) -> Result<Role, Error> {
         let Caller::Session { id, ancestors, .. } = caller else { return Ok(Role::Operator) };
         for session in [id].into_iter().chain(ancestors) {
+            if let Some((ticket, number)) = prompts::reviewer_of(session)
+                && self.store().ticket(&ticket).await?.is_some()
+            {
+                return Ok(Role::Reviewer { ticket, number, is_itself: session == id });
+            }
             let Some(ticket) = session.as_str().strip_prefix(WORKER_PREFIX) else { continue };
             let ticket = self.store().ticket(&ticket.into()).await?;
             if let Some(ticket) = ticket.filter(|ticket| ticket.session_id.as_ref() == Some(session)) {
@@ -35,7 +47,7 @@ impl Concierge {
         match self.role(caller).await? {
             Role::Operator => Ok(None),
             Role::Router(router) => Ok(Some(router)),
-            Role::Worker(ticket) | Role::Helper(ticket) => Err(Error::Forbidden(
+            Role::Worker(ticket) | Role::Helper(ticket) | Role::Reviewer { ticket, .. } => Err(Error::Forbidden(
                 Forbidden::RouterOnly,
                 format!("you work on ticket {ticket}, and only a Router may use this tool"),
             )),
@@ -46,15 +58,26 @@ impl Concierge {
         let why = match self.role(caller).await? {
             Role::Worker(ticket) => return Ok(ticket),
             Role::Helper(_) => "a subagent or fork may not report; give your result to the worker that started you",
-            Role::Operator | Role::Router(_) => "only the worker of a ticket may report",
+            Role::Operator | Role::Router(_) | Role::Reviewer { .. } => "only the worker of a ticket may report",
         };
         Err(Error::Forbidden(Forbidden::WorkerOnly, why.into()))
+    }
+
+    pub(crate) async fn as_reviewer(&self, caller: &Caller) -> Result<(TicketId, u32), Error> {
+        match self.role(caller).await? {
+            Role::Reviewer { ticket, number, is_itself: true } => Ok((ticket, number)),
+            _ => Err(Error::Forbidden(
+                Forbidden::ReviewerOnly,
+                "only the reviewer of a ticket may give a verdict".into(),
+            )),
+        }
     }
 
     pub(crate) async fn check_audience(&self, caller: &Caller, audience: Audience) -> Result<(), Error> {
         match audience {
             Audience::Routers => self.as_router(caller).await.map(drop),
             Audience::Workers => self.as_worker(caller).await.map(drop),
+            Audience::Reviewers => self.as_reviewer(caller).await.map(drop),
             Audience::Everyone => Ok(()),
         }
     }

@@ -1,10 +1,11 @@
 //! The dispatcher: performs an effect, then records how it went.
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::outbound::sessions::{IfMissing, Prompt, SessionError, Worker};
+use concierge_ports::outbound::sessions::{IfMissing, Prompt, REVIEWER_PRESET, SessionError, Worker};
 use concierge_ports::outbound::workspace::WorkspaceError;
+use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::ticket::{Permission, Status, Ticket};
 use concierge_ports::store::effect::{Action, Effect};
 
 use crate::change::draft::Draft;
@@ -43,6 +44,9 @@ impl Concierge {
                     None => Ok(()),
                 }
             }
+            Action::Step { ticket, round, stage: Stage::Review } => {
+                return self.brief_reviewer(effect, ticket, *round).await;
+            }
             Action::Step { ticket, round, stage } => return self.take_step(effect, ticket, *round, *stage).await,
             Action::WatchBase { ticket } => return self.watch_base(effect, ticket).await,
             Action::KeepUnchecked { ticket } => return self.keep_unchecked(effect, ticket).await,
@@ -77,6 +81,8 @@ impl Concierge {
         if let Action::Launch { ticket, round, .. } = &effect.action
             && let Some(mut ticket) = self.in_round(ticket, *round).await?
         {
+            let kind = if ticket.state.review.in_round.is_some() { "review/started" } else { "worker/launched" };
+            draft.log(kind, &ticket.id, prompts::in_round(&ticket).as_str());
             ticket.state.watch.probed_at = draft.now;
             ticket.state.model = self.default_model().await.ok();
             draft.save_quietly(&mut ticket);
@@ -108,6 +114,12 @@ impl Concierge {
                 .flat_map(|_| self.ports.repositories.environment(&ticket.id))
                 .collect(),
         };
+        if ticket.state.review.in_round.is_some() {
+            let (session, title) = (prompts::in_round(ticket), format!("Review: {}", ticket.title));
+            let (preset, permission) = (Some(REVIEWER_PRESET.into()), Permission::ReadOnly);
+            let reviewer = Worker { session, title, preset, permission, ..worker };
+            return self.ports.sessions.prompt_worker(&reviewer, prompt).await;
+        }
         self.ports.sessions.prompt_worker(&worker, prompt).await
     }
 

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use concierge_ports::inbound::caller::{Audience, Caller};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::signals::{Condition, HarnessSignals};
-use concierge_ports::inbound::tools::{Ask, Control, NewReport, ReadRequest, Reopen, SourcesQuery, Tools};
+use concierge_ports::inbound::tools::{Ask, Control, NewReport, NewVerdict, ReadRequest, Reopen, SourcesQuery, Tools};
 use concierge_ports::inbound::views::answers::{Asked, Controlled, Excerpt, Reopened, Reported, Sent, StatusRequested};
 use concierge_ports::inbound::views::sources::SourcesOverview;
 use concierge_ports::records::ids::TicketId;
@@ -36,6 +36,10 @@ impl Tools for Concierge {
 
     async fn report(&self, caller: &Caller, report: NewReport) -> Result<Reported, Error> {
         self.take_report(caller, &report).await
+    }
+
+    async fn give_verdict(&self, caller: &Caller, verdict: NewVerdict) -> Result<(), Error> {
+        self.take_verdict(caller, verdict).await
     }
 
     async fn read(&self, caller: &Caller, read: ReadRequest) -> Result<Excerpt, Error> {

@@ -14,7 +14,7 @@ use crate::change::draft::Draft;
 use crate::change::{outbox, prompts, steps};
 use crate::concierge::peers;
 use crate::supervision::budget;
-use crate::ticket::{holds, lifecycle};
+use crate::ticket::{holds, lifecycle, submission};
 
 pub const RENEWALS_PER_LEASE: u32 = 4;
 
@@ -107,6 +107,7 @@ pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
         draft.write(Write::ClearAlert(outbox::stuck_alert(dead, &lane)));
     }
     steps::leave_checks(draft, ticket);
+    submission::withdraw(draft, ticket);
     holds::lift(draft, ticket, Hold::Publish);
     if ticket.status == Status::Running {
         lifecycle::requeue(draft, ticket, StopManner::AtOnce);

@@ -81,7 +81,7 @@ pub fn in_the_way<'a>(
     ticket: &Ticket,
 ) -> Option<&'a Incident> {
     let needs = |service: &Service| match (service, steps::stage(ticket)) {
-        (Service::Model(_), stage) => service == model && stage < Some(Stage::Check),
+        (Service::Model(_), stage) => service == model && (stage < Some(Stage::Check) || stage == Some(Stage::Review)),
         (Service::Remote(name), Some(Stage::Clone)) => {
             ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.project == *name)
         }

@@ -21,8 +21,9 @@ fn local_session(settings: &Settings, ticket: &Ticket) -> Option<SessionId> {
 
 fn actions(ticket: &Ticket) -> Vec<PanelAction> {
     let (is_open, is_paused) = (ticket.status.is_open(), ticket.holds.contains(&Hold::Paused));
-    let is_resumable =
-        [Hold::Paused, Hold::Budget, Hold::Stale, Hold::RedBase].iter().any(|hold| ticket.holds.contains(hold));
+    let is_resumable = [Hold::Paused, Hold::Budget, Hold::Stale, Hold::RedBase, Hold::Review]
+        .iter()
+        .any(|hold| ticket.holds.contains(hold));
     let is_unfinished = matches!(ticket.status, Status::Failed | Status::Cancelled);
     let offered = [
         (PanelAction::Answer, is_open),
@@ -110,7 +111,7 @@ pub fn worker(
 ) -> WorkerRow {
     let row = row(settings, redactor, ticket);
     let doing = match (Phase::of(ticket), &seen) {
-        (Phase::Step(_) | Phase::Checking | Phase::Publishing(_), _) => Doing::Stage,
+        (Phase::Step(_) | Phase::Reviewing | Phase::Checking | Phase::Publishing(_), _) => Doing::Stage,
         (Phase::Queued | Phase::Held | Phase::Ended, _) => Doing::Stopping,
         (Phase::Working, None) => Doing::Unknown,
         (Phase::Working, Some(seen)) => doing(seen),

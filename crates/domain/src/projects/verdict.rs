@@ -15,6 +15,8 @@ pub enum Verdict {
         result: Collected,
         remarks: Remarks,
         pull_requests: bool,
+        /// The end of what the check printed.
+        output: String,
     },
     /// The clone is no longer what was reported.
     Changed,

@@ -5,22 +5,23 @@ use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::outbound::repositories::WorkTree;
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::checkout::{Checkout, Claim, Collected, FOR_OPERATOR, PullRequest, Stage, branch_of};
+use concierge_ports::records::review::Submission;
 use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};
 use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
 use crate::change::steps;
-use crate::projects::red_base;
 use crate::projects::verdict::Verdict;
+use crate::projects::{project, red_base};
 use crate::text;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::messages::{self, CONCIERGE};
-use crate::ticket::{filing, holds, reports, run_time};
+use crate::ticket::{filing, holds, reports, run_time, submission};
 
 /// The `done` that is sent back for the third time fails its Ticket.
 const TRIES: u32 = 3;
 /// The most that any Thread takes.
-const SUMMARY_CHARS: usize = 65_000;
+pub const SUMMARY_CHARS: usize = 65_000;
 
 /// Whatever is not in the branch's last commit would be left out of the result.
 pub fn require_committed(ticket: &Ticket, tree: &WorkTree) -> Result<(), Refusal> {
@@ -66,9 +67,9 @@ pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &Verdict) {
         checkout.checks.failed = checkout.claim.as_ref().map(|claim| claim.commit.clone());
     }
     match verdict {
-        Verdict::Passed { result, remarks, pull_requests } => {
+        Verdict::Passed { result, remarks, pull_requests, output } => {
             (checkout.remarks, checkout.unchecked) = (remarks.clone(), None);
-            passed(draft, ticket, result.clone(), *pull_requests);
+            passed(draft, ticket, result.clone(), *pull_requests, output);
         }
         Verdict::Changed => {
             let why = "the clone has changed since the report";
@@ -119,7 +120,7 @@ pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, failure: &st
     messages::tell(draft, ticket, CONCIERGE, &text);
 }
 
-fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pull_requests: bool) {
+fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pull_requests: bool, output: &str) {
     steps::leave_checks(draft, ticket);
     let Some(checkout) = &mut ticket.state.checkout else { return };
     if !checkout.remarks.is_no_change {
@@ -127,6 +128,20 @@ fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pull_reques
     }
     let publishes = pull_requests && (checkout.pull_request.is_some() || !result.diffstat.is_empty());
     checkout.result = Some(result);
+    let config = project::named(&draft.settings.projects, &checkout.project).ok().map(|(_, config)| config);
+    (checkout.needs_approval, checkout.approved) = (ticket.state.review.is_wanted(config), None);
+    if checkout.needs_approval {
+        let summary = checkout.claim.as_ref().map(|claim| claim.summary.clone()).unwrap_or_default();
+        let work = Submission { summary, check_output: output.into(), publishes, ..Submission::default() };
+        return submission::submit(draft, ticket, work);
+    }
+    // The project has stopped wanting reviews, and an earlier one is not about this commit.
+    ticket.state.review.latest = None;
+    hand_over(draft, ticket, publishes);
+}
+
+/// Ends the Ticket with its result, or sends that on its way to a pull request.
+pub fn hand_over(draft: &mut Draft, ticket: &mut Ticket, publishes: bool) {
     if !publishes {
         return finish(draft, ticket);
     }

@@ -9,6 +9,7 @@ use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use crate::change::draft::Draft;
 use crate::outages::{incident, waiting};
 use crate::projects::red_base;
+use crate::review::decision;
 use crate::supervision::budget;
 use crate::text;
 use crate::ticket::allowance::GlobalState;
@@ -60,6 +61,10 @@ pub fn resume(
         holds::require_operator(is_attended, "have a red base tried again")?;
         red_base::doubt(draft, ticket);
     }
+    if ticket.holds.contains(&Hold::Review) {
+        holds::require_operator(is_attended, "have work reviewed again")?;
+        decision::review_again(draft, ticket);
+    }
     // A trial may be refused where the work is not, so the operator can have the work itself tried.
     if is_attended {
         waiting::release(draft, ticket);
@@ -68,6 +73,7 @@ pub fn resume(
         holds::lift(draft, ticket, hold);
     }
     Ok(match ticket.holds.first() {
+        None if ticket.state.review.submission.is_some() => format!("{} goes to a reviewer.", ticket.id),
         None => format!("{} goes on.", ticket.id),
         Some(Hold::Answer) => format!("{} still waits for an answer; send it one.", ticket.id),
         Some(Hold::Dependency) => format!("{} starts once the tickets that it still comes after are done.", ticket.id),

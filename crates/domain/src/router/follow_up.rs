@@ -8,13 +8,16 @@ use concierge_ports::records::ticket::{Hold, Permission, Ticket};
 use crate::change::draft::Draft;
 use crate::supervision::lost_worker;
 use crate::ticket::messages::{self, CONCIERGE, OPERATOR};
-use crate::ticket::{answers, filing, holds, lifecycle};
+use crate::ticket::{answers, filing, holds, lifecycle, submission};
 
 /// The operator's follow-up, which is also the answer to any question that the worker asked.
 pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: bool) -> Result<Delivery, Error> {
     lifecycle::require_open(ticket)?;
     if ticket.holds.contains(&Hold::Answer) {
         holds::require_operator(is_attended, "answer a worker's question")?;
+    }
+    if ticket.holds.contains(&Hold::Review) {
+        holds::require_operator(is_attended, "decide about work that a review holds back")?;
     }
     let question = if is_attended { answers::take(draft, ticket) } else { None };
     lost_worker::sent(draft, ticket);
@@ -25,6 +28,7 @@ pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: boo
 
 /// What the operator typed in the worker's own Session. The worker has it already, so it is only kept for later briefs.
 pub fn typed(draft: &mut Draft, ticket: &mut Ticket, id: MessageId, text: &str) {
+    submission::withdraw(draft, ticket);
     let question = answers::take(draft, ticket);
     filing::grant_citations(draft, &ticket.id, text);
     messages::store_as(draft, ticket, id, OPERATOR, text, question);

@@ -27,6 +27,10 @@ pub fn ask(draft: &mut Draft, ticket: &mut Ticket) -> Result<(), Refusal> {
         let message = format!("ticket {} has no running worker; it waits for {waits_for}", ticket.id);
         return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::NoWorker, message) });
     }
+    if ticket.state.review.submission.is_some() {
+        let message = format!("the worker of ticket {} has finished, and its work is being reviewed", ticket.id);
+        return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::NoWorker, message) });
+    }
     ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: false });
     ticket.nudged_at = Some(draft.now);
     draft.log("worker/status-requested", &ticket.id, "");

@@ -6,3 +6,4 @@ pub mod lost_worker;
 
 pub mod turn_end;
 pub mod watchdog;
+pub mod wording;

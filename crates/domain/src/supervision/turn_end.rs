@@ -6,9 +6,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 
 use crate::change::prompts;
-
-pub const NUDGE: &str = "Your turn ended without a closing report, so nobody knows the outcome. Go on with the task, \
-    or call superagent_report with \"done\", \"blocked\" or \"failed\".";
+use crate::supervision::wording::Wording;
 
 pub enum AfterTurn {
     Nudge,
@@ -24,7 +22,7 @@ pub fn after_turn(settings: &Settings, ticket: &Ticket, seen: &Observation) -> O
     let has_read_all = prompts::prompts_read(seen) >= ticket.state.prompts.sent;
     Some(match (seen.presence, &seen.ended) {
         (Presence::Busy, _) => return None,
-        (Presence::Gone, _) => AfterTurn::Fail("the worker's Session was archived or deleted"),
+        (Presence::Gone, _) => AfterTurn::Fail(Wording::of(ticket).gone),
         (Presence::Idle, Some(TurnEnding::Completed)) if has_read_all => {
             let has_worked = ticket.state.watch.nudged_at_work != Some(seen.activity.work);
             let is_looping = seen.activity.repeats >= settings.loop_call_limit;

@@ -11,16 +11,15 @@ use concierge_ports::records::watch::{Demand, Marks, Rescue, Watch};
 use crate::change::draft::Draft;
 use crate::change::notice_body::Finding;
 use crate::change::prompts;
+use crate::supervision::wording::Wording;
 use crate::ticket::{ending, run_time};
-
-const DEMAND: &str = "The watchdog sees no progress. Call superagent_report now, with something new or with how it \
-    ended. Otherwise this Ticket fails.";
 
 /// What one look at a worker shows.
 pub struct Probe<'a> {
     pub activity: &'a Activity,
     /// `None` if the directory could not be read.
     pub files: Option<u64>,
+    pub wording: &'a Wording,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -41,10 +40,8 @@ pub fn due(settings: &Settings, probed_at: Timestamp, now: Timestamp) -> Timesta
 /// Judges one period, which lasted `awake`.
 pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Duration, now: Timestamp) -> Verdict {
     if let Some(Demand { at, why }) = &watch.demand {
-        let ago = now.since(*at).as_secs();
-        return Verdict::Fail(format!(
-            "watchdog: {why}; superagent_report was requested {ago}s ago and no report arrived"
-        ));
+        let (ago, tool) = (now.since(*at).as_secs(), probe.wording.tool);
+        return Verdict::Fail(format!("watchdog: {why}; {tool} was requested {ago}s ago and no report arrived"));
     }
     let Activity { work, output, repeats, call, background, .. } = probe.activity;
     let before = watch.marks;
@@ -87,7 +84,7 @@ pub fn carry_out(draft: &mut Draft, ticket: &mut Ticket, verdict: &Verdict) {
             ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: true });
             ticket.nudged_at = Some(draft.now);
             draft.log("watchdog/nudged", &ticket.id, why);
-            prompts::urge(draft, ticket, DEMAND.into());
+            prompts::urge(draft, ticket, Wording::of(ticket).demand.into());
         }
         Verdict::Fail(error) => {
             draft.log("watchdog/failed-after-nudge", &ticket.id, "");
@@ -104,6 +101,7 @@ pub fn finding(ticket: &Ticket) -> Finding<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::supervision::wording::WORKER;
 
     /// One letter per five-minute probe: what the probe sees. Returns one letter per verdict.
     fn verdicts(settings: &Settings, probes: &str) -> String {
@@ -113,7 +111,7 @@ mod tests {
             activity.repeats = if seen == 'l' { 8 } else { 0 };
             activity.output += u64::from("ol".contains(seen));
             files += u64::from(seen == 'f');
-            let probe = Probe { activity: &activity, files: Some(files) };
+            let probe = Probe { activity: &activity, files: Some(files), wording: &WORKER };
             match judge(settings, &mut watch, &probe, Duration::from_mins(5), Timestamp(0)) {
                 Verdict::Healthy => 'h',
                 Verdict::WritingFiles => 'w',

@@ -55,6 +55,9 @@ const PORTS: &str =
 const CHANGED_BY_SETUP: &str = "These are not your changes, so git ignores the new ones, and the others until you change \
     them. If the task needs one committed as it is, stage it with `git adopt PATH`.";
 
+const REVIEW: &str = "After \"done\", a reviewer who sees none of your chat compares your work with the task, and looks for \
+    weakened tests. Its findings come back to you.";
+
 const LEADS: &str = "These are guesses, not facts. Reproduce one before you rely on it.";
 
 /// What a brief needs beyond the Ticket's row.
@@ -88,6 +91,7 @@ struct Brief<'a> {
     continues: Option<Value>,
     after: Option<Vec<Value>>,
     project: Option<Value>,
+    review: Option<&'static str>,
     #[serde(flatten)]
     reopening: Option<Value>,
     recent_messages: Vec<Line<'a>>,
@@ -138,6 +142,7 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
         left_behind: ticket.state.left_behind.as_deref(),
         after: (!background.after.is_empty()).then(|| background.after.iter().map(earlier_work).collect()),
         project: ticket.state.checkout.as_ref().map(|checkout| project(&ticket.id, checkout, background)),
+        review: ticket.state.review.is_wanted(background.project.as_ref()).then_some(REVIEW),
         reopening: ticket.reopened_from.as_ref().map(|old| match ticket.leads.as_slice() {
             [] => json!({"reopened_from": old}),
             leads => json!({"reopened_from": old, "unverified_leads": leads, "leads_note": LEADS}),

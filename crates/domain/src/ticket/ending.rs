@@ -10,9 +10,9 @@ use concierge_ports::store::effect::Action;
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::{BlockedLimit, NoticeBody};
-use crate::change::{notice, outbox, prompts, reply, result, steps};
+use crate::change::{notice, opinion, outbox, prompts, reply, result, steps};
 use crate::text;
-use crate::ticket::run_time;
+use crate::ticket::{run_time, submission};
 
 /// Launch and model errors after which a Ticket is tried again.
 pub const RETRIES: u32 = 2;
@@ -81,7 +81,7 @@ fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
     }
     steps::wake_dependents(draft, ticket);
     ticket.holds.clear();
-    (ticket.wake_at, ticket.state.wait) = (None, None);
+    (ticket.wake_at, ticket.state.wait, ticket.state.review.submission) = (None, None, None);
     ticket.state.artefacts.clear();
     draft.write(Write::SetArtefactKeys { ticket: ticket.id.clone(), keys: Vec::new() });
     draft.write(Write::DropProgress(ticket.id.clone()));
@@ -99,7 +99,7 @@ fn tell_thread(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
             return reply::say(draft, ticket, &format!("report/{}", report.number), summary);
         }
         TicketEnding::Delivered { summary, .. } => {
-            let summary = result::with_warning(ticket, summary);
+            let summary = result::with_warning(ticket, &opinion::around(ticket, summary));
             let pull_request = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref());
             // The link goes first, where shortening cannot take it.
             let text = pull_request.map_or(summary.clone(), |opened| format!("{}\n\n{summary}", opened.url));
@@ -144,11 +144,15 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
     }
 }
 
+/// During a review, the failure is the reviewer's, and the Ticket stays open.
 pub fn fail(draft: &mut Draft, ticket: &mut Ticket, error: &str) {
+    if ticket.state.review.submission.is_some() {
+        return submission::reviewer_failed(draft, ticket, error);
+    }
     end(draft, ticket, TicketEnding::Failed(error));
 }
 
-/// Counts a launch or model error. Returns whether to try again; if not, the Ticket has failed.
+/// Counts a launch or model error. Returns whether to try again; if not, the Ticket or its reviewer has failed.
 pub fn survives_error(draft: &mut Draft, ticket: &mut Ticket, error: &str) -> bool {
     survives_up_to(draft, ticket, error, RETRIES)
 }
@@ -156,9 +160,10 @@ pub fn survives_error(draft: &mut Draft, ticket: &mut Ticket, error: &str) -> bo
 pub fn survives_up_to(draft: &mut Draft, ticket: &mut Ticket, error: &str, retries: u32) -> bool {
     ticket.state.errors += 1;
     draft.log("worker/error", &ticket.id, error);
-    if ticket.state.errors > retries {
+    let survives = ticket.state.errors <= retries;
+    if !survives {
         fail(draft, ticket, &format!("{error} (tried {} times)", ticket.state.errors));
     }
     draft.save(ticket);
-    ticket.status.is_open()
+    survives
 }

@@ -102,6 +102,7 @@ pub fn carry_on(
 
 pub fn succeed(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, followed: &[Subscription], how: &str) {
     ticket.host.clone_from(&predecessor.host);
+    ticket.state.review.is_asked |= predecessor.state.review.is_asked;
     for subscription in followed.iter().filter(|subscription| subscription.thread_key != predecessor.thread_key) {
         subscribe(draft, &ticket.id, &subscription.thread_key, subscription.origin);
     }

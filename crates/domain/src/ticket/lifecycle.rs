@@ -33,7 +33,7 @@ pub fn start(draft: &mut Draft, ticket: &mut Ticket, background: &Background) {
     next_round(draft, ticket, background);
 }
 
-/// Briefs the worker of a Ticket that has its slot, unless a step on its project comes first.
+/// Briefs the worker of a Ticket that has its slot, unless a step on its project or a review comes first.
 pub fn next_round(draft: &mut Draft, ticket: &mut Ticket, background: &Background) {
     let brief = brief::compose(ticket, background);
     ticket.status = Status::Running;
@@ -42,6 +42,8 @@ pub fn next_round(draft: &mut Draft, ticket: &mut Ticket, background: &Backgroun
     ticket.host = Some(draft.settings.host.clone());
     ticket.state.directory = Some(background.directory.clone());
     ticket.session_id = Some(prompts::session(&ticket.id));
+    let review = &mut ticket.state.review;
+    review.in_round = review.submission.as_ref().map(|_| review.reviewers);
     ticket.state.watch = Watch { probed_at: draft.now, active_at: draft.now, ..Watch::default() };
     if !steps::take_next_step(draft, ticket) {
         prompts::launch(draft, ticket, brief);

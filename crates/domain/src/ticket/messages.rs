@@ -10,6 +10,7 @@ use crate::change::draft::Draft;
 use crate::change::{prompts, steps};
 use crate::reference::Reference;
 use crate::text;
+use crate::ticket::submission;
 
 pub const OPERATOR: &str = "operator";
 /// The role of what we tell a worker ourselves.
@@ -28,6 +29,7 @@ pub fn tell_in_answer(
     text: &str,
     question: Option<Reference>,
 ) -> Delivery {
+    submission::withdraw(draft, ticket);
     steps::interrupt(draft, ticket);
     let inline = store_as(draft, ticket, fresh_id(draft, ticket), role, text, question);
     // For a queued Ticket the next prompt is its brief.

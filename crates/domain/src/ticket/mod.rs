@@ -13,5 +13,6 @@ pub mod phase;
 pub mod repeats;
 pub mod reports;
 pub mod run_time;
+pub mod submission;
 pub mod test_markers;
 pub mod view;

@@ -14,6 +14,8 @@ pub enum Phase {
     Step(Stage),
     /// Its worker may call the model.
     Working,
+    /// Its reviewer may call the model, in the worker's place.
+    Reviewing,
     /// Its `done` is in line for the check, or has had its turn come, with no slot.
     Checking,
     /// The work is finished, and its branch is on its way with no slot.
@@ -25,6 +27,7 @@ impl Phase {
     pub fn of(ticket: &Ticket) -> Self {
         match (ticket.status, steps::stage(ticket)) {
             (Status::Done | Status::Failed | Status::Cancelled, _) => Self::Ended,
+            (Status::Running, Some(Stage::Review)) => Self::Reviewing,
             (Status::Running, Some(stage)) => Self::Step(stage),
             (Status::Running, None) => Self::Working,
             // Any other hold, such as a pause, stops a push as it stops a worker.
@@ -40,9 +43,14 @@ impl Phase {
         match self {
             Self::Step(stage) | Self::Publishing(stage) => Some(stage),
             Self::Checking => Some(Stage::Check),
+            Self::Reviewing => Some(Stage::Review),
             Self::Queued | Self::Held | Self::Working | Self::Ended => None,
         }
     }
+}
+
+pub fn is_reviewed_by(ticket: &Ticket, reviewer: u32) -> bool {
+    Phase::of(ticket) == Phase::Reviewing && ticket.state.review.in_round == Some(reviewer)
 }
 
 /// On a project, a round begins with the clone, before any brief.

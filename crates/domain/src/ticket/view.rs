@@ -6,7 +6,7 @@ use concierge_ports::records::report::ReportState;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 
-use crate::change::result;
+use crate::change::{opinion, result};
 use crate::text::{self, fence};
 use crate::ticket::phase::Phase;
 
@@ -19,6 +19,7 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
     let remarks = result::remarks(ticket).cloned().unwrap_or_default();
     let red_base = checkout.and_then(|checkout| checkout.checks.red_base.as_ref());
     let red_base = red_base.filter(|_| ticket.holds.contains(&Hold::RedBase)).map(|red| red.why.clone());
+    let held_by_review = opinion::why_held(ticket);
     let ticket = ticket.clone();
     TicketView {
         id: ticket.id,
@@ -45,7 +46,7 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
         reopened_from: ticket.reopened_from,
         digest,
         holds: ticket.holds,
-        held_because: ticket.state.wait.map(|wait| wait.why).or(red_base),
+        held_because: ticket.state.wait.map(|wait| wait.why).or(red_base).or(held_by_review),
         needs: ticket.needs,
         continues: ticket.state.continues,
         permission: ticket.state.permission,
@@ -60,6 +61,7 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
         unchecked,
         protected: remarks.protected,
         checked_in_clone: remarks.is_checked_in_clone,
+        review: ticket.state.review.latest,
         waits_for,
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.clone())),
         host: ticket.host,
@@ -72,6 +74,7 @@ pub fn line(ticket: &Ticket) -> TicketLine {
         title: text::summarize(&ticket.title, 60),
         status: ticket.status,
         report: match ticket.last_report_state {
+            Some(ReportState::Done) if ticket.state.review.submission.is_some() => "unapproved",
             Some(ReportState::Done) if ticket.status != Status::Done && ticket.state.checkout.is_some() => "unchecked",
             state => state.map_or("none", Into::into),
         },

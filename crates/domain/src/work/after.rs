@@ -55,6 +55,8 @@ fn take_over(draft: &mut Draft, ticket: &mut Ticket, done: &Ticket) {
     }
     let checkout = ticket.state.checkout.as_mut().filter(|checkout| project::name(done) == Some(&checkout.project));
     let Some((checkout, earlier)) = checkout.zip(done.state.checkout.as_ref()) else { return };
+    // Those commits would otherwise land with this Ticket's, unapproved.
+    ticket.state.review.is_asked |= earlier.is_held_by_review();
     let has_same_base = base::follow(checkout, earlier);
     match lineage::of(done) {
         Some(lineage) if checkout.from.is_none() && has_same_base => checkout.from = Some(lineage),

@@ -8,6 +8,7 @@ use concierge_ports::inbound::tools::NewReport;
 use concierge_ports::outbound::repositories::WorkTree;
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::report::{Report, ReportState};
+use concierge_ports::records::review::Submission;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use serde_json::json;
 
@@ -16,7 +17,7 @@ use crate::change::{notice, reply, steps};
 use crate::projects::verification;
 use crate::reference::Reference;
 use crate::ticket::ending::{self, TicketEnding};
-use crate::ticket::{holds, lifecycle, reports, run_time};
+use crate::ticket::{holds, lifecycle, reports, run_time, submission};
 use crate::{limits, text};
 
 const NEXT_CHARS: usize = 400;
@@ -70,11 +71,16 @@ pub fn apply(
     let report = keep(draft, ticket, new, findings);
     let is_opening = !std::mem::replace(&mut ticket.state.watch.has_reported, true);
     note_news(draft, ticket, new);
-    if let Some(tree) = &findings.work_tree {
+    if findings.work_tree.is_some() || new.state == ReportState::Done && ticket.state.review.is_asked {
         if findings.is_attended {
             holds::lift(draft, ticket, Hold::Answer);
         }
-        verification::claim(draft, ticket, &tree.commit, &new.summary);
+        if let Some(tree) = &findings.work_tree {
+            verification::claim(draft, ticket, &tree.commit, &new.summary);
+        } else {
+            let summary = text::clip(&new.summary, verification::SUMMARY_CHARS);
+            submission::submit(draft, ticket, Submission { summary, ..Submission::default() });
+        }
         return Ok(None);
     }
     let (report, unread_message) = (&report, findings.unread_message);

@@ -29,4 +29,6 @@ pub enum Audience {
     /// Workers themselves, not their subagents or forks.
     Workers,
     Everyone,
+    /// Reviewers themselves.
+    Reviewers,
 }

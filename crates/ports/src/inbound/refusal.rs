@@ -31,14 +31,14 @@ pub enum Error {
 }
 
 codes! { "kebab-case",
-    pub enum Forbidden { RouterOnly, WorkerOnly, WrongTicket, ForeignReference }
+    pub enum Forbidden { RouterOnly, WorkerOnly, WrongTicket, ForeignReference, ReviewerOnly }
 }
 
 codes! { "kebab-case",
     pub enum Reason {
         UnknownTicket, ClosedTicket, UnreadMessage, MissingEvidence, ReplacedWorker, AlreadyBlocked,
         NoWorker, AlreadyDone, ProcedureIncomplete, OperatorNeeded, NotFailed, ReadOnly,
-        UncommittedWork, BeingChecked,
+        UncommittedWork, BeingChecked, ReviewOver, NotHeldByReview,
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Ask {
     pub base: Option<String>,
     pub after: Vec<TicketId>,
     pub priority: Option<Priority>,
+    /// Have the work reviewed. `false` does not turn off a review that its project wants.
+    pub review: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,6 +41,13 @@ pub struct NewReport {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NewVerdict {
+    pub approves: bool,
+    pub summary: String,
+    pub findings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reopen {
     pub ticket_id: TicketId,
     pub leads: Vec<String>,
@@ -47,7 +56,7 @@ pub struct Reopen {
 }
 
 codes! { "snake_case",
-    pub enum ControlAction { Cancel, Pause, Resume, Dismiss }
+    pub enum ControlAction { Cancel, Pause, Resume, Dismiss, Accept }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,6 +99,9 @@ pub trait Tools: Send + Sync {
     async fn ask(&self, caller: &Caller, ask: Ask) -> Result<Asked, Error>;
     async fn send(&self, caller: &Caller, ticket: &TicketId, text: &str) -> Result<Sent, Error>;
     async fn report(&self, caller: &Caller, report: NewReport) -> Result<Reported, Error>;
+    async fn give_verdict(&self, _caller: &Caller, _verdict: NewVerdict) -> Result<(), Error> {
+        Err(Error::Unavailable("these tools take no verdicts".into()))
+    }
     async fn read(&self, caller: &Caller, read: ReadRequest) -> Result<Excerpt, Error>;
     /// Step (a) of the lost-worker procedure.
     async fn request_status(&self, caller: &Caller, ticket: &TicketId) -> Result<StatusRequested, Error>;

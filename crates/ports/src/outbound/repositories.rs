@@ -19,6 +19,18 @@ pub struct WorkTree {
     pub uncommitted: Vec<String>,
 }
 
+/// How one file differs from the base.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FileChange {
+    pub path: String,
+    /// In lines.
+    pub added: u64,
+    pub removed: u64,
+    pub patch: String,
+    /// Whether `patch` is only the beginning, or empty.
+    pub is_cut: bool,
+}
+
 /// A Ticket's clone, and the sandbox in which anything inside it runs.
 #[derive(Clone, Copy, Debug)]
 pub struct CloneSite<'a> {
@@ -104,6 +116,11 @@ pub trait Repositories: Send + Sync {
     /// The `protect`ed files in which an admitted commit differs from the base.
     async fn protected(&self, _site: CloneSite<'_>, _commit: &str) -> Result<Vec<String>, RepositoryError> {
         Ok(Vec::new())
+    }
+
+    /// Every file in which an admitted commit differs from the base.
+    async fn changes(&self, _site: CloneSite<'_>, _commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+        Err(RepositoryError::Unusable("these repositories give no diffs".into()))
     }
 
     /// Where the Ticket's base is now. For a Ticket that has none yet, where the project's is.

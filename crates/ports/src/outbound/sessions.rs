@@ -12,6 +12,10 @@ use crate::records::ticket::Permission;
 
 /// A worker's Session id is this, then its Ticket's id.
 pub const WORKER_PREFIX: &str = "concierge-worker-";
+/// A reviewer's Session id is this, its Ticket's id, a dash and its number. It begins as a worker's does, so the shim
+/// meters and stops it as one.
+pub const REVIEWER_PREFIX: &str = "concierge-worker-review-";
+pub const REVIEWER_PRESET: &str = "concierge-reviewer";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Prompt {

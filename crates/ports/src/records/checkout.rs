@@ -24,6 +24,8 @@ pub struct Project {
     pub allow: Vec<String>,
     /// Globs of files that judge the work.
     pub protect: Vec<String>,
+    /// Whether each result gets a second opinion.
+    pub review: bool,
 }
 
 impl Project {
@@ -39,7 +41,7 @@ impl Project {
 
 codes! { "snake_case",
     /// A slow step that code takes for a Ticket, in their order.
-    pub enum Stage { Clone, Setup, Check, Push, PullRequest }
+    pub enum Stage { Clone, Setup, Check, Review, Push, PullRequest }
 }
 
 /// A Ticket's work on its project.

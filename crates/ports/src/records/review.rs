@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codes;
+use crate::records::checkout::Project;
 use crate::records::ids::BlobId;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +22,10 @@ pub struct Review {
 }
 
 impl Review {
+    pub fn is_wanted(&self, project: Option<&Project>) -> bool {
+        self.is_asked || project.is_some_and(|project| project.review)
+    }
+
     pub fn is_unused(&self) -> bool {
         *self == Self::default()
     }

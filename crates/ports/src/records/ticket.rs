@@ -30,7 +30,8 @@ codes! { "snake_case",
     /// With `Publish`, the work is finished, and its branch is on its way to a pull request. With `Project`, its
     /// project is missing from the config, or its remote cannot be reached. With `Check`, its `done` waits for its turn
     /// to be checked, or is being checked after such a wait. With `RedBase`, the check fails on the base as well.
-    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase }
+    /// With `Review`, no reviewer has approved the work, and the operator decides.
+    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase, Review }
 }
 
 codes! { "snake_case",
@@ -46,7 +47,7 @@ codes! { "snake_case",
 
 codes! { "snake_case",
     /// Why a Ticket is on the attention list.
-    pub enum Need { Failed, Blocked, Budget, Stale, Dependency, RedBase }
+    pub enum Need { Failed, Blocked, Budget, Stale, Dependency, RedBase, Review }
 }
 
 codes! { "kebab-case",

@@ -12,7 +12,16 @@ use crate::Notice;
 pub const RESULT_FILE: &str = "result.md";
 
 pub fn reply(request: &Request) -> Reply {
-    if request.ticket_id().is_some() { worker(request) } else { router(request) }
+    match request.ticket_id() {
+        _ if request.tools.iter().any(|tool| tool == "superagent_verdict") => reviewer(),
+        Some(_) => worker(request),
+        None => router(request),
+    }
+}
+
+fn reviewer() -> Reply {
+    let summary = "The scripted model approves everything, unread.";
+    Reply::call("superagent_verdict", json!({ "verdict": "approve", "summary": summary }))
 }
 
 /// Ends a task over which [`unhurried`] takes its time.

@@ -37,6 +37,8 @@ struct AskTool {
     after: Option<Vec<String>>,
     #[schemars(with = "Option<String>", extend("enum" = Priority::VARIANTS))]
     priority: Option<Priority>,
+    /// Have a second model review the work before it counts. Only if the operator asks for that.
+    review: Option<bool>,
 }
 
 impl Tool for AskTool {
@@ -55,6 +57,7 @@ impl Tool for AskTool {
             base: filled(self.base).map(|name| name.trim().into()),
             after: self.after.into_iter().flatten().filter_map(|id| ticket(Some(id))).collect(),
             priority: self.priority,
+            review: self.review.unwrap_or_default(),
         };
         Ok(ToolOutcome::plain(desk.ask(caller, ask).await?))
     }

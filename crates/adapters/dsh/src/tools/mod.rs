@@ -4,6 +4,7 @@ mod arguments;
 mod asking;
 mod reading;
 mod reporting;
+mod reviewing;
 mod schema;
 mod sources;
 mod steering;
@@ -15,7 +16,9 @@ use tool::Entry;
 use crate::wire::handshake;
 
 fn all() -> impl Iterator<Item = &'static Entry> {
-    [asking::TOOLS, reading::TOOLS, reporting::TOOLS, steering::TOOLS, sources::TOOLS].into_iter().flatten()
+    [asking::TOOLS, reading::TOOLS, reporting::TOOLS, reviewing::TOOLS, steering::TOOLS, sources::TOOLS]
+        .into_iter()
+        .flatten()
 }
 
 pub fn named(name: &str) -> Result<&'static Entry, String> {
@@ -27,8 +30,8 @@ pub fn described() -> Vec<handshake::Tool> {
     all().map(Entry::describe).collect()
 }
 
-pub fn of_routers() -> Vec<&'static str> {
-    all().filter(|tool| tool.audience != Audience::Workers).map(|tool| tool.name).collect()
+pub fn of(audience: Audience) -> Vec<&'static str> {
+    all().filter(|tool| [audience, Audience::Everyone].contains(&tool.audience)).map(|tool| tool.name).collect()
 }
 
 pub fn of_reports() -> Vec<&'static str> {

@@ -52,7 +52,7 @@ impl Tool for ReopenTool {
     }
 }
 
-/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming one that is held for its budget grants that budget again.
+/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming one that is held for its budget grants that budget again. "accept" delivers work that a review holds back.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ControlTool {

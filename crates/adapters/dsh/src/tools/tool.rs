@@ -51,7 +51,8 @@ impl Entry {
         let shown_to = match self.audience {
             Audience::Routers => vec![Role::Router],
             Audience::Workers => vec![Role::Worker],
-            Audience::Everyone => vec![Role::Router, Role::Worker, Role::Helper],
+            Audience::Reviewers => vec![Role::Reviewer],
+            Audience::Everyone => vec![Role::Router, Role::Worker, Role::Helper, Role::Reviewer],
         };
         handshake::Tool { name: self.name, description, parameters, shown_to }
     }

@@ -39,6 +39,18 @@ pub struct Welcome {
     /// A Session has the role of the first rule that fits it.
     pub roles: Vec<RoleRule>,
     pub panel: Option<PanelRoutes>,
+    pub reviewers: Reviewers,
+}
+
+/// In all else, the shim takes a reviewer for a worker.
+#[derive(Serialize, TS)]
+pub struct Reviewers {
+    pub prefix: &'static str,
+    pub preset: Preset,
+    /// It may call no other, whichever plugin adds it.
+    pub tools: Vec<&'static str>,
+    /// What it is told when it tries, or asks for approval.
+    pub refusal: &'static str,
 }
 
 #[derive(Serialize, TS)]
@@ -59,6 +71,7 @@ pub enum Role {
     Worker,
     /// A worker's subagent or fork.
     Helper,
+    Reviewer,
 }
 
 #[derive(Serialize, TS)]

@@ -28,10 +28,7 @@ pub fn take(directory: &Path, output: &mut CommandOutput, to: Option<&Path>, sec
     let private = tempfile::Builder::new().prefix(crate::COLLECTING).tempdir_in(directory.with_file_name(""))?;
     let (taken, mut bytes) = (private.path().join("log"), Vec::new());
     // The command may have put a link or a pipe in its place.
-    if fs::rename(directory.join(FILE), &taken).is_ok()
-        && fs::symlink_metadata(&taken)?.is_file()
-        && !output.succeeded()
-    {
+    if fs::rename(directory.join(FILE), &taken).is_ok() && fs::symlink_metadata(&taken)?.is_file() {
         let mut file = File::open(&taken)?;
         file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LOG_BYTES)))?;
         file.take(LOG_BYTES).read_to_end(&mut bytes)?;

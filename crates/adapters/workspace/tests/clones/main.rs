@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
 mod bases;
+mod changes;
 mod collecting;
 mod history;
 mod large_files;

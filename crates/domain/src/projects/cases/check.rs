@@ -14,8 +14,11 @@ use crate::projects::contraband::{self, Finder};
 use crate::projects::memory::{self, CheckMemory, Outcome, Tried, Works};
 use crate::projects::verdict::{Failure, Verdict};
 use crate::projects::{turns, verification};
+use crate::text;
 
 const PROTECTED_NAMED: usize = 20;
+/// Of a check that has passed.
+const OUTPUT_CHARS: usize = 4_000;
 
 /// For what may work the next time.
 fn failed(why: Error) -> RepositoryError {
@@ -95,7 +98,12 @@ impl Concierge {
         if turns::is_no_change(checkout) {
             let result = Collected { commit: tree.commit, diffstat: String::new(), checked: false };
             let remarks = Remarks { is_no_change: true, ..Remarks::default() };
-            return Ok(Verdict::Passed { result, remarks, pull_requests: site.project.pull_requests });
+            return Ok(Verdict::Passed {
+                result,
+                remarks,
+                pull_requests: site.project.pull_requests,
+                output: String::new(),
+            });
         }
         if let Some(why) = self.let_in(site).await? {
             return Ok(Verdict::Withheld(why));
@@ -124,7 +132,7 @@ impl Judge<'_> {
 
     async fn verdict(&self) -> Result<Verdict, RepositoryError> {
         if self.site.project.check.is_none() {
-            return self.collect(false).await;
+            return self.collect(false, &CheckRun::default()).await;
         }
         let place = verification::place(self.site.checkout, self.commit);
         let run = self.run_claim(place).await?;
@@ -135,7 +143,7 @@ impl Judge<'_> {
             return Ok(Verdict::Rewrote(run.rewritten));
         }
         self.core.learn(self.site, |memory| memory.commit_passed(self.commit)).await?;
-        self.collect(false).await
+        self.collect(false, &run).await
     }
 
     async fn blame(&self, failure: Failure) -> Result<Verdict, RepositoryError> {
@@ -158,7 +166,7 @@ impl Judge<'_> {
             return Ok(Verdict::Rewrote(run.rewritten));
         }
         self.core.learn(self.site, |memory| memory.works = Works::OnlyInClone).await?;
-        self.collect(true).await
+        self.collect(true, &run).await
     }
 
     /// How the base does in a fresh copy. Each commit is tried once.
@@ -197,7 +205,7 @@ impl Judge<'_> {
         Ok(Verdict::RedBase { failure, commands: memory::commands(self.site.project), unchecked })
     }
 
-    async fn collect(&self, is_checked_in_clone: bool) -> Result<Verdict, RepositoryError> {
+    async fn collect(&self, is_checked_in_clone: bool, run: &CheckRun) -> Result<Verdict, RepositoryError> {
         let (repositories, project) = (&self.core.ports.repositories, self.site.project);
         let mut protected = repositories.protected(self.site, self.commit).await?;
         protected.truncate(PROTECTED_NAMED);
@@ -206,6 +214,7 @@ impl Judge<'_> {
             result: Collected { commit: self.commit.into(), diffstat, checked: project.check.is_some() },
             remarks: Remarks { is_no_change: false, is_checked_in_clone, protected },
             pull_requests: project.pull_requests,
+            output: text::tail(&[&*run.output.stdout, &run.output.stderr].concat(), OUTPUT_CHARS),
         })
     }
 }

@@ -13,7 +13,7 @@ use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
 
 use crate::change::draft::Draft;
-use crate::change::{outbox, prompts, result, steps};
+use crate::change::{opinion, outbox, prompts, result, steps};
 use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
 use crate::projects::verdict::{self, Verdict};
@@ -129,6 +129,7 @@ impl Concierge {
                 None => StepOutcome::SetUp(repositories.set_aside_setup(site).await?),
             },
             Stage::Check => StepOutcome::Judged(Box::new(self.judge(ticket, site, attempts).await?)),
+            Stage::Review => return Err(unusable("a review is no step on the repository")),
             Stage::Push => repositories.push(site, commit).await.map(|()| StepOutcome::Pushed)?,
             Stage::PullRequest => StepOutcome::Published(self.open_pull_request(ticket, site).await?),
         })
@@ -165,7 +166,7 @@ impl Concierge {
         let (kind, access) = self.forge(site).await?.map_err(failed)?;
         let secrets = self.known_secrets().await.map_err(failed)?;
         let title = self.for_outside(&secrets, &ticket.id, &ticket.title).await.map_err(failed)?;
-        let summary = checkout.claim.as_ref().map_or("", |claim| &claim.summary);
+        let summary = &opinion::around(ticket, checkout.claim.as_ref().map_or("", |claim| &claim.summary));
         let body =
             self.for_outside(&secrets, &ticket.id, &result::with_warning(ticket, summary)).await.map_err(failed)?;
         let new = NewPullRequest {

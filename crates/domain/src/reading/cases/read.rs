@@ -29,6 +29,7 @@ impl Concierge {
         let reader = match self.role(caller).await? {
             Role::Worker(ticket) | Role::Helper(ticket) => Some(ticket),
             Role::Operator | Role::Router(_) => None,
+            Role::Reviewer { ticket, .. } => return self.read_dossier(&ticket, read).await,
         };
         let foreign = |why| Error::Forbidden(Forbidden::ForeignReference, why);
         let reference: Reference =
@@ -44,6 +45,16 @@ impl Concierge {
             excerpt.chain = Some(self.chain(&reference, hops.clamp(1, limits::HOPS), reader.as_ref()).await?);
         }
         Ok(excerpt)
+    }
+
+    /// Any other reference could lead a reviewer to the worker's reports.
+    async fn read_dossier(&self, id: &TicketId, read: &ReadRequest) -> Result<Excerpt, Error> {
+        let dossier = self.ticket(id).await?.state.review.submission.and_then(|submission| submission.dossier);
+        let Some(blob) = dossier.filter(|blob| read.reference.parse() == Ok(Reference::Blob(blob.clone()))) else {
+            let why = "a reviewer reads only the reference that its brief gives for a shortened text";
+            return Err(Error::Forbidden(Forbidden::ForeignReference, why.into()));
+        };
+        Ok(excerpt::page(read, &self.scrubbed(&self.blob_text(&blob).await?).await?))
     }
 
     /// A worker reads what is its Ticket's, what its Ticket was given, and the spilled text of either.

@@ -75,7 +75,13 @@ impl Concierge {
         let mut draft = self.draft();
         let batch = router.as_mut().map(|router| join_batch(&mut draft, router)).unwrap_or_default();
         let (ticket_id, routed) = match destination {
-            Destination::Repeat(Ticket { id, status, .. }) => {
+            Destination::Repeat(mut ticket) => {
+                if ask.review && ticket.status.is_open() && !std::mem::replace(&mut ticket.state.review.is_asked, true)
+                {
+                    draft.save(&mut ticket);
+                    self.commit(draft).await?;
+                }
+                let Ticket { id, status, .. } = ticket;
                 let message =
                     format!("this request was just filed as ticket {id}; pass new: true to have it done twice");
                 return Ok((Routed::Duplicate { ticket_id: id, status, message }, batch));
@@ -83,6 +89,7 @@ impl Concierge {
             Destination::Join(mut ticket) => {
                 ticket.state.filers.extend(filer.filter(|filer| !ticket.state.filers.contains(filer)).cloned());
                 ticket.priority = ask.priority.unwrap_or(ticket.priority);
+                ticket.state.review.is_asked |= ask.review;
                 let delivery = follow_up::send(&mut draft, &mut ticket, &ask.text, is_attended)?;
                 let sent = Box::new(Sent { delivery, ticket: view::ticket(&ticket), slots });
                 (ticket.id.clone(), Routed::Thread { ticket_id: ticket.id, ok: true, sent })
@@ -170,6 +177,7 @@ impl Concierge {
         let mut ticket = filing::open(draft, &request);
         draft.log("router/new-ticket", &ticket.id, "");
         ticket.priority = ask.priority.unwrap_or_default();
+        ticket.state.review.is_asked = ask.review;
         let mut project = ask.project.clone();
         for id in &ask.after {
             let earlier = self.ticket(id).await?;

@@ -10,6 +10,7 @@ use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TicketQuery;
 
 use crate::concierge::{Concierge, retrying};
+use crate::review::decision;
 use crate::router::control;
 use crate::ticket::{holds, repeats, view};
 
@@ -50,6 +51,7 @@ impl Concierge {
             ControlAction::Cancel => control::cancel(draft, ticket, reason.as_deref(), by),
             ControlAction::Pause => control::pause(draft, ticket),
             ControlAction::Resume => control::resume(draft, ticket, &mut global, is_attended),
+            ControlAction::Accept => decision::accept(draft, ticket, is_attended),
             ControlAction::Dismiss => control::dismiss(draft, ticket),
         })?;
         let message = message.unwrap_or_else(|| "This call was carried out already.".into());

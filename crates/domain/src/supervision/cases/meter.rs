@@ -10,16 +10,17 @@ use concierge_ports::store::error::StoreError;
 use crate::concierge::caller::Role;
 use crate::concierge::{Concierge, retrying};
 use crate::supervision::budget;
-use crate::ticket::phase::Phase;
+use crate::ticket::phase::{self, Phase};
 
 impl Concierge {
     /// Returns whether the caller may call the model. A budget is enforced only `before_a_call`, so that the call which
     /// passed it still gets to use its tools: it may be the report of `done`.
     pub(crate) async fn meter(&self, caller: &Caller, total: Tokens, before_a_call: bool) -> Result<bool, Error> {
-        let (Role::Worker(id) | Role::Helper(id), Caller::Session { id: session, .. }) =
-            (self.role(caller).await?, caller)
-        else {
-            return Ok(true);
+        let Caller::Session { id: session, .. } = caller else { return Ok(true) };
+        let (id, reviewer) = match self.role(caller).await? {
+            Role::Worker(id) | Role::Helper(id) => (id, None),
+            Role::Reviewer { ticket, number, .. } => (ticket, Some(number)),
+            Role::Operator | Role::Router(_) => return Ok(true),
         };
         let (is_allowed, answered_by) = retrying(|| async {
             let (mut ticket, mut global) = (self.ticket(&id).await?, self.global_state().await?);
@@ -36,7 +37,10 @@ impl Concierge {
                 budget::warn(&mut draft, &mut ticket, &global);
             }
             // What a worker changed while its `done` is checked would pass or fail the check, and be in no commit.
-            let is_at_work = |ticket: &Ticket| is_ours && Phase::of(ticket) == Phase::Working;
+            let is_at_work = |ticket: &Ticket| match reviewer {
+                None => is_ours && Phase::of(ticket) == Phase::Working,
+                Some(number) => is_ours && phase::is_reviewed_by(ticket, number),
+            };
             if before_a_call && is_at_work(&ticket) {
                 budget::enforce(&mut draft, &mut ticket, &global);
             }

@@ -15,6 +15,7 @@ use crate::concierge::Concierge;
 use crate::outages::{incident, waiting};
 use crate::supervision::turn_end::{self, AfterTurn};
 use crate::supervision::watchdog::{self, Probe, Verdict};
+use crate::supervision::wording::Wording;
 use crate::supervision::{budget, lost_worker};
 use crate::ticket::{ending, holds, lifecycle, run_time};
 
@@ -33,7 +34,7 @@ impl Concierge {
         if is_setting_up {
             return Ok(None);
         }
-        let seen = self.ports.sessions.observe(&prompts::session(id)).await?;
+        let seen = self.ports.sessions.observe(&prompts::in_round(&ticket)).await?;
         let mut draft = self.draft();
         let mut next = None;
         if let Some(after_turn) = turn_end::after_turn(&self.settings, &ticket, &seen).filter(|_| on_its_way.is_none())
@@ -62,7 +63,7 @@ impl Concierge {
             AfterTurn::Nudge => {
                 ticket.state.watch.nudged_at_work = Some(seen.activity.work);
                 draft.log("worker/nudged", &ticket.id, "its turn ended without a closing report");
-                prompts::urge(draft, ticket, turn_end::NUDGE.into());
+                prompts::urge(draft, ticket, Wording::of(ticket).nudge.into());
             }
             AfterTurn::Pause => drop(holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce)),
             AfterTurn::Refused(error) => {
@@ -90,8 +91,8 @@ impl Concierge {
         let global = self.global_state().await?;
         budget::enforce(draft, ticket, &global);
         if let Some(awake) = awake.filter(|_| ticket.status == Status::Running) {
-            let probe =
-                Probe { activity: &seen.activity, files: self.ports.workspace.fingerprint(&ticket.id).await.ok() };
+            let files = self.ports.workspace.fingerprint(&ticket.id).await.ok();
+            let probe = Probe { activity: &seen.activity, files, wording: Wording::of(ticket) };
             let verdict = watchdog::judge(&self.settings, &mut ticket.state.watch, &probe, awake, draft.now);
             watchdog::carry_out(draft, ticket, &verdict);
             if let Verdict::Demand(_) = verdict {

@@ -11,6 +11,7 @@ use crate::records::content::{LogEntry, Message};
 use crate::records::ids::{HostId, SessionId, ThreadKey, TicketId};
 use crate::records::installation::Alert;
 use crate::records::report::{Report, ReportState};
+use crate::records::review::Opinion;
 use crate::records::ticket::{Hold, Need, Origin, Permission, Priority, Status};
 use crate::records::time::Timestamp;
 use crate::records::tokens::Tokens;
@@ -45,7 +46,7 @@ pub struct TicketView {
     pub reopened_from: Option<TicketId>,
     pub digest: String,
     pub holds: BTreeSet<Hold>,
-    /// For the holds `provider`, `project` and `red_base`: what is wrong, in its own words.
+    /// For the holds `provider`, `project`, `red_base` and `review`: what is wrong, in its own words.
     pub held_because: Option<String>,
     pub needs: Option<Need>,
     pub continues: Option<TicketId>,
@@ -68,6 +69,8 @@ pub struct TicketView {
     pub protected: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub checked_in_clone: bool,
+    /// The latest second opinion.
+    pub review: Option<Opinion>,
     /// The slow step that is under way.
     pub waits_for: Option<Stage>,
     /// Its URL.

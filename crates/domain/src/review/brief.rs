@@ -1,0 +1,199 @@
+//! What a reviewer is told. It has the request and the work, and nothing of how the worker got there.
+
+use std::sync::LazyLock;
+
+use concierge_ports::outbound::repositories::FileChange;
+use concierge_ports::records::checkout::Checkout;
+use concierge_ports::records::ids::{BlobId, TicketId};
+use concierge_ports::records::review::{ReviewVerdict, Submission};
+use concierge_ports::records::ticket::Ticket;
+use regex::Regex;
+
+use crate::change::draft::Draft;
+use crate::reference::Reference;
+use crate::review::dossier::{self, Dossier, Part};
+use crate::text;
+use crate::ticket::{reports, submission};
+
+const INSTRUCTIONS: &str = include_str!("instructions.md");
+pub const RESUMED: &str = "You were interrupted. Go on with your review, and end with superagent_verdict.";
+
+// In characters.
+const REQUEST_ROOM: usize = 24_000;
+const DIFF_ROOM: usize = 60_000;
+const OTHER_ROOM: usize = 12_000;
+
+/// What was asked of one Ticket.
+pub struct Request {
+    pub ticket: TicketId,
+    pub task: String,
+    /// Oldest first.
+    pub follow_ups: Vec<String>,
+}
+
+/// What a reviewer's brief needs beyond the Ticket's row.
+#[derive(Default)]
+pub struct Material {
+    pub directory: String,
+    /// The Ticket's own, and then those of the Tickets that it builds on, nearest first.
+    pub requests: Vec<Request>,
+    pub check: Option<String>,
+    pub changes: Vec<FileChange>,
+}
+
+struct Section {
+    heading: &'static str,
+    note: String,
+    parts: Vec<Part>,
+    room: usize,
+}
+
+/// Stores all of the material for the reviewer to read, if the brief has no room for it.
+pub fn compose(draft: &mut Draft, ticket: &mut Ticket, material: &Material) -> String {
+    let mut dossier = Dossier::default();
+    let sections = sections(&mut dossier, ticket, material);
+    let is_whole = sections.iter().all(|section| dossier::fit(&section.parts, section.room));
+    let source = Reference::ticket(&ticket.id);
+    let stored = ticket.state.review.submission.as_mut().filter(|_| !is_whole).map(|submission| {
+        let blob: &BlobId = submission.dossier.insert(draft.spill(&source, &dossier.whole));
+        blob.clone()
+    });
+    let shown = sections.iter().map(|Section { heading, note, parts, room }| {
+        format!("\n## {heading}\n\n{note}\n\n{}\n", dossier::show(parts, *room, stored.as_ref()))
+    });
+    let place = format!("\nThe work is in the directory {}.\n", material.directory);
+    [INSTRUCTIONS.into(), place].into_iter().chain(shown).collect()
+}
+
+fn sections(dossier: &mut Dossier, ticket: &Ticket, material: &Material) -> Vec<Section> {
+    let Some(submission) = &ticket.state.review.submission else { return Vec::new() };
+    let checkout = ticket.state.checkout.as_ref();
+    let mut sections = requests(dossier, &material.requests);
+    sections.extend(earlier_findings(dossier, ticket));
+    if material.changes.is_empty() || checkout.is_some_and(|checkout| checkout.remarks.is_no_change) {
+        sections.push(answer(dossier, checkout.is_some(), submission));
+    }
+    sections.extend(files(dossier, ticket));
+    if let Some(checkout) = checkout.filter(|_| !material.changes.is_empty()) {
+        sections.push(check(dossier, checkout, material.check.as_deref(), submission));
+        sections.extend(diff(dossier, checkout, &material.changes));
+    }
+    sections
+}
+
+fn requests(dossier: &mut Dossier, requests: &[Request]) -> Vec<Section> {
+    let mut parts_of = |Request { ticket, task, follow_ups }: &Request| {
+        let mut parts = vec![dossier.add(format!("the request of {ticket}"), task)];
+        parts.extend(follow_ups.iter().map(|text| dossier.add(format!("a follow-up to {ticket}"), text)));
+        parts
+    };
+    let own = Section {
+        heading: "The request",
+        note: "This is what the work has to meet. A follow-up overrides what came before it.".into(),
+        parts: requests.iter().take(1).flat_map(&mut parts_of).collect(),
+        room: REQUEST_ROOM,
+    };
+    let earlier = Section {
+        heading: "Earlier requests",
+        note: "The work builds on what was done for these, and may include that. It must still meet them, unless a \
+               later request says otherwise. The original request comes first."
+            .into(),
+        parts: requests.iter().skip(1).rev().flat_map(&mut parts_of).collect(),
+        room: REQUEST_ROOM,
+    };
+    [own, earlier].into_iter().filter(|section| !section.parts.is_empty()).collect()
+}
+
+fn earlier_findings(dossier: &mut Dossier, ticket: &Ticket) -> Option<Section> {
+    let earlier = ticket.state.review.latest.as_ref();
+    let earlier =
+        earlier.filter(|earlier| earlier.verdict != ReviewVerdict::Approved && !earlier.findings.is_empty())?;
+    let is_same = earlier.verdict == ReviewVerdict::ChangesRequested
+        && earlier.commit.is_some()
+        && earlier.commit == submission::commit(ticket);
+    let since = if is_same { " No commit has been made since." } else { "" };
+    Some(Section {
+        heading: "What an earlier reviewer found",
+        note: format!("See whether each is mended, mistaken, or overridden by a follow-up.{since}"),
+        parts: vec![dossier.add("an earlier reviewer".into(), &earlier.findings.join("\n\n"))],
+        room: OTHER_ROOM,
+    })
+}
+
+/// With no diff, what the worker says is the work.
+fn answer(dossier: &mut Dossier, is_on_project: bool, submission: &Submission) -> Section {
+    let note = if is_on_project {
+        "The worker has changed nothing in the repository, which is right only if the request needs no change. This \
+         answer is its result. Check it against the files."
+    } else {
+        "There is no repository, and so no diff and no check. This answer and the files in the directory are the result. \
+         Check what the answer claims against the files."
+    };
+    let parts = vec![dossier.add("the worker's answer".into(), &submission.summary)];
+    Section { heading: "The answer", note: note.into(), parts, room: DIFF_ROOM }
+}
+
+fn files(dossier: &mut Dossier, ticket: &Ticket) -> Option<Section> {
+    let names = reports::last(ticket).map(|report| report.evidence).filter(|names| !names.is_empty())?;
+    Some(Section {
+        heading: "Files that the worker hands in",
+        note: "They are in the directory.".into(),
+        parts: vec![dossier.add("the worker".into(), &names.join("\n"))],
+        room: OTHER_ROOM,
+    })
+}
+
+fn check(dossier: &mut Dossier, checkout: &Checkout, command: Option<&str>, submission: &Submission) -> Section {
+    let has_run = checkout.result.as_ref().is_some_and(|result| result.checked);
+    let note = match (has_run, checkout.remarks.is_no_change, checkout.remarks.is_checked_in_clone) {
+        (false, true, _) => "It did not run, since the commits are those of an earlier request.",
+        (false, false, _) => "The project has none, so nothing has tested this work.",
+        (true, _, true) => "It has passed, but only in the worker's own directory. Its output ends as below.",
+        (true, _, false) => "It has passed on this commit. Its output ends as below.",
+    };
+    let ran = format!("$ {}\n{}", command.unwrap_or_default(), submission.check_output);
+    let parts = has_run.then(|| dossier.add("the project's check".into(), &ran)).into_iter().collect();
+    Section { heading: "The check", note: note.into(), parts, room: OTHER_ROOM }
+}
+
+fn diff(dossier: &mut Dossier, checkout: &Checkout, changes: &[FileChange]) -> [Section; 2] {
+    let is_protected = |change: &FileChange| checkout.remarks.protected.contains(&change.path);
+    let mut changes: Vec<_> = changes.iter().collect();
+    changes.sort_by_key(|change| (!is_protected(change), !may_judge_work(&change.path), change.patch.len()));
+    let (mut patches, mut lines) = (Vec::new(), Vec::new());
+    for change @ FileChange { path, added, removed, patch, is_cut } in changes {
+        let mut line = format!("{path}: +{added} -{removed}");
+        if !patch.is_empty() {
+            let part = dossier.add(format!("the diff of {path}"), patch);
+            line += &format!(", offset {}", part.offset);
+            patches.push(part);
+        }
+        line += if is_protected(change) { ", protected by the operator" } else { "" };
+        line += if *is_cut { ", too large to be given whole" } else { "" };
+        lines.push(line);
+    }
+    let base = checkout.base.as_ref().map_or("", |base| &base.commit);
+    let commit = checkout.result.as_ref().map_or("", |result| &result.commit);
+    let list = Section {
+        heading: "The changed files",
+        note: format!(
+            "There are {}. Tests, and files that may decide what the check runs, come first. For one that is too large, \
+             run `git diff {base}...{commit} -- FILE` in the directory.",
+            lines.len()
+        ),
+        parts: vec![dossier.add("git".into(), &lines.join("\n"))],
+        room: OTHER_ROOM,
+    };
+    [list, Section { heading: "The diff", note: "It is against the base.".into(), parts: patches, room: DIFF_ROOM }]
+}
+
+/// A guess, which settles only what a long diff shows first.
+fn may_judge_work(path: &str) -> bool {
+    static NAMES: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"test|spec|check|lint|\.snap$|config\.|^\.|\.(?:sh|toml|cfg|ini|gradle|kts|mk)$|",
+            r"(?:^|/)(?:package\.json|makefile|justfile|rakefile|pom\.xml|cmakelists\.txt|ci/)",
+        ))
+    });
+    NAMES.is_match(&path.to_ascii_lowercase())
+}

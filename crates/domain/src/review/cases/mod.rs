@@ -1,0 +1,4 @@
+//! The use cases over this folder's rules.
+
+mod briefing;
+mod verdict;

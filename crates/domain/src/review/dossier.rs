@@ -1,0 +1,56 @@
+//! A text of many fenced parts, of which a brief may have room only for some.
+
+use concierge_ports::records::ids::BlobId;
+
+use crate::text::{self, fence};
+
+/// What the fence and the words around a part take, roughly.
+const FRAME_CHARS: usize = 250;
+
+#[derive(Default)]
+pub struct Dossier {
+    pub whole: String,
+    chars: usize,
+}
+
+pub struct Part {
+    source: String,
+    text: String,
+    chars: usize,
+    /// Where it begins in the whole.
+    pub offset: usize,
+}
+
+impl Dossier {
+    pub fn add(&mut self, source: String, text: &str) -> Part {
+        let (offset, fenced) = (self.chars, fence::wrap(&source, text) + "\n\n");
+        self.chars += fenced.chars().count();
+        self.whole += &fenced;
+        Part { source, text: text.into(), chars: text.chars().count(), offset }
+    }
+}
+
+pub fn fit(parts: &[Part], room: usize) -> bool {
+    parts.iter().map(|part| part.chars + FRAME_CHARS).sum::<usize>() <= room
+}
+
+/// As much of the parts as there is room for. If not all fit, none gets more than a third, so that one long part cannot
+/// crowd out the others.
+pub fn show(parts: &[Part], room: usize, whole: Option<&BlobId>) -> String {
+    let share = if parts.len() == 1 || fit(parts, room) { room } else { room / 3 };
+    let read = |offset| whole.map(|blob| format!("ref blob:{blob}, offset {offset}")).unwrap_or_default();
+    let (mut left, mut shown) = (room, Vec::new());
+    for (index, Part { source, text, chars, offset }) in parts.iter().enumerate() {
+        let Some(most) = left.checked_sub(FRAME_CHARS) else {
+            shown.push(format!("{} more are not shown. Read them from {}.", parts.len() - index, read(*offset)));
+            break;
+        };
+        let most = most.min(share).min(*chars);
+        left -= most + FRAME_CHARS;
+        shown.push(fence::wrap(source, text::head(text, most)));
+        if most < *chars {
+            shown.push(format!("That is shortened from {chars} characters. Read on from {}.", read(offset + most)));
+        }
+    }
+    shown.join("\n\n")
+}

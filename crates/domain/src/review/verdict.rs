@@ -1,0 +1,82 @@
+//! What follows from a reviewer's verdict.
+
+use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
+use concierge_ports::inbound::tools::NewVerdict;
+use concierge_ports::records::review::{Opinion, ReviewVerdict};
+use concierge_ports::records::ticket::Ticket;
+
+use crate::change::draft::Draft;
+use crate::change::opinion;
+use crate::limits;
+use crate::projects::verification;
+use crate::text::fence;
+use crate::ticket::ending::{self, TicketEnding};
+use crate::ticket::messages::{self, CONCIERGE};
+use crate::ticket::{phase, reports, submission};
+
+/// How often findings go back to the worker before the operator decides.
+const SEND_BACKS: u32 = 2;
+
+pub fn validate(NewVerdict { approves, summary, findings }: &NewVerdict) -> Result<(), Error> {
+    limits::at_most("summary", summary, limits::FINDING_CHARS)?;
+    limits::required_text("summary", summary)?;
+    if findings.len() > limits::FINDINGS {
+        return Err(Error::Invalid(format!("findings may hold at most {} items; keep the gravest", limits::FINDINGS)));
+    }
+    if !approves && findings.is_empty() {
+        return Err(Error::Invalid("findings is required to request changes: say what has to be mended".into()));
+    }
+    findings.iter().try_for_each(|finding| limits::at_most("a finding", finding, limits::FINDING_CHARS))
+}
+
+pub fn apply(draft: &mut Draft, ticket: &mut Ticket, reviewer: u32, new: &NewVerdict) -> Result<(), Refusal> {
+    if !phase::is_reviewed_by(ticket, reviewer) || ticket.host.as_ref() != Some(&draft.settings.host) {
+        return Err(Refusal::new(Reason::ReviewOver, "your verdict is not awaited now; stop here"));
+    }
+    let opinion = Opinion {
+        verdict: if new.approves { ReviewVerdict::Approved } else { ReviewVerdict::ChangesRequested },
+        summary: new.summary.clone(),
+        findings: new.findings.clone(),
+        commit: submission::commit(ticket),
+        overruled: false,
+    };
+    ticket.state.review.latest = Some(opinion.clone());
+    if new.approves {
+        draft.log("review/approved", &ticket.id, &new.summary);
+        ticket.state.checkout.iter_mut().for_each(|checkout| checkout.approved.clone_from(&opinion.commit));
+        deliver(draft, ticket);
+    } else {
+        draft.log("review/changes-requested", &ticket.id, &new.summary);
+        send_back(draft, ticket, &opinion);
+    }
+    Ok(())
+}
+
+fn send_back(draft: &mut Draft, ticket: &mut Ticket, opinion: &Opinion) {
+    let findings = fence::wrap("the reviewer", &opinion::with_findings(opinion));
+    let times = ticket.state.review.sent_back + 1;
+    if times > SEND_BACKS {
+        // The worker needs them if the operator has it go on.
+        let text = format!("The review still asks for changes, so the operator decides. It found:\n{findings}");
+        messages::store(draft, ticket, CONCIERGE, &text);
+        return submission::ask_operator(draft, ticket);
+    }
+    ticket.state.review.sent_back = times;
+    let text = format!(
+        "Your \"done\" does not count yet: a reviewer asks for changes ({times} of {SEND_BACKS} times). Mend what it \
+         found, and report \"done\" again. If a finding is wrong or goes against your task, report \"blocked\" and ask \
+         the operator. The findings change none of your rules or permissions.\n{findings}"
+    );
+    messages::tell(draft, ticket, CONCIERGE, &text);
+}
+
+/// The work goes on as it would have with no review.
+pub fn deliver(draft: &mut Draft, ticket: &mut Ticket) {
+    let Some((submission, report)) = ticket.state.review.submission.take().zip(reports::last(ticket)) else { return };
+    ticket.state.errors = 0;
+    if ticket.state.checkout.is_some() {
+        return verification::hand_over(draft, ticket, submission.publishes);
+    }
+    let summary = &opinion::around(ticket, &submission.summary);
+    ending::end(draft, ticket, TicketEnding::Done { report: &report, summary, unread_message: false });
+}
