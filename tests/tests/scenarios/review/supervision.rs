@@ -34,6 +34,7 @@ async fn why_it_waits(world: &World, ticket: &TicketId) -> String {
 async fn a_silent_reviewer_is_nudged_then_replaced_and_then_the_operator_decides() {
     let world = world().await;
     let ticket = submitted(&world, on("site", "Paint")).await;
+    world.directories.write(&ticket, "page");
     for _ in 0..2 {
         end_turn(&world, &ticket, 1, Ending::Completed).await;
     }
@@ -41,6 +42,8 @@ async fn a_silent_reviewer_is_nudged_then_replaced_and_then_the_operator_decides
     let told = prompts(&world, &ticket, 1);
     assert!(told.len() == 3 && told[1].contains("without a verdict") && told[2].contains("superagent_verdict now"));
     assert_eq!(brief(&world, &ticket, 2), told[0]);
+    let log = world.core.detail(&ticket).await.unwrap().log;
+    assert!(log.iter().all(|entry| entry.kind != "watchdog/artifact-progress"), "the worker's files are not its work");
     assert_eq!(reason(judge(&world, &ticket, 2, &[]).await), Reason::ReviewOver);
 
     world.control(&Caller::Operator, Accept, Some(&ticket)).await.unwrap();

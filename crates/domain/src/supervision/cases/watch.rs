@@ -91,7 +91,11 @@ impl Concierge {
         let global = self.global_state().await?;
         budget::enforce(draft, ticket, &global);
         if let Some(awake) = awake.filter(|_| ticket.status == Status::Running) {
-            let files = self.ports.workspace.fingerprint(&ticket.id).await.ok();
+            // The files are the worker's, so they are no sign of a reviewer's work.
+            let files = match ticket.state.review.in_round {
+                None => self.ports.workspace.fingerprint(&ticket.id).await.ok(),
+                Some(_) => None,
+            };
             let probe = Probe { activity: &seen.activity, files, wording: Wording::of(ticket) };
             let verdict = watchdog::judge(&self.settings, &mut ticket.state.watch, &probe, awake, draft.now);
             watchdog::carry_out(draft, ticket, &verdict);
