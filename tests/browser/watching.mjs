@@ -1,6 +1,7 @@
 // Steps of an operator who watches while things happen.
 
 import assert from 'node:assert/strict'
+import { soon } from './tab.mjs'
 
 export const choose = (tab, list) => tab.choose(list)
 
@@ -45,4 +46,19 @@ export async function findsTheRouterPreset(tab, { newSession, standard }) {
   await tab.page.getByRole('button', { name: standard }).click()
   await tab.page.getByRole('menu').getByText('Concierge Router').click()
   await tab.enter()
+}
+
+/** In a Router's chat, the card of a result's file leads to its text. */
+export async function opensCard(tab, { session, file, text }) {
+  const { page } = tab
+  const link = page.getByText(session, { exact: true }).first()
+  // The sidebar may show the workspace folded.
+  await soon(async () => {
+    if (!(await link.isVisible())) await page.getByText('workspace', { exact: true }).first().click()
+    await link.click({ timeout: 3000 })
+  })
+  const card = page.locator('[data-presented-file]', { hasText: file }).last()
+  await card.getByRole('button').first().click()
+  await page.getByRole('heading', { name: text, exact: true }).waitFor()
+  await tab.photograph('file-card')
 }

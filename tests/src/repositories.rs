@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
+use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
 use concierge_ports::outbound::repositories::FileChange;
+use concierge_ports::records::result::{Changes, Commit};
 use concierge_ports::{
     Base, Environment, Project, Ran, Repositories, RepositoryError, Site, Stage, TicketId, WorkTree, branch_of,
 };
@@ -20,6 +22,8 @@ pub struct FakeRepositories {
     pub push_error: Mutex<Option<RepositoryError>>,
     /// The projects, by path, whose remote is away.
     pub unreachable: Mutex<Vec<String>>,
+    /// Those whose repository gives no diff.
+    pub unreadable: Mutex<Vec<String>>,
     /// The remote's commit, by branch.
     pub pushed: Arc<Mutex<BTreeMap<String, String>>>,
     /// While set, that step does not end.
@@ -154,6 +158,27 @@ impl Repositories for FakeRepositories {
 
     async fn keep_unchecked(&self, site: Site<'_>) -> Result<Option<String>, RepositoryError> {
         Ok(self.trees.lock().unwrap().get(site.ticket).map(|tree| tree.commit.clone()).filter(|head| head != "base"))
+    }
+
+    async fn history(
+        &self,
+        project: &Project,
+        base: &str,
+        commit: &str,
+        _: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
+        if self.unreadable.lock().unwrap().contains(&project.path) {
+            return Err(RepositoryError::Failed("git says: bad object".into()));
+        }
+        let commits = vec![Commit { id: commit.into(), author: "Worker".into(), message: format!("Make {commit}") }];
+        let changes =
+            Changes { from: base.into(), commit: commit.into(), commits, commits_total: 1, ..Changes::default() };
+        Ok((changes, format!("-{base}\n+{commit}\n").into()))
+    }
+
+    async fn check_log(&self, _: &TicketId, commit: &str, _: u64) -> Result<Option<LogEnd>, RepositoryError> {
+        let has_run = self.checks.lock().unwrap().iter().any(|(checked, _)| checked == commit);
+        Ok(has_run.then(|| LogEnd { content: format!("Testing {commit}\n").into(), is_cut: false }))
     }
 
     async fn keeps(&self, _: &Project, _: &str) -> bool {

@@ -15,6 +15,7 @@ mod panel;
 mod projects;
 mod reading;
 mod reference;
+mod results;
 mod review;
 mod router;
 mod sources;
@@ -30,6 +31,7 @@ pub use engine::duties::{Duty, Part};
 pub use hosts::cases::lease::LeaseTerm;
 pub use hosts::lease::acting_host;
 pub use projects::cases::trial::{ProjectTrial, TrialStep};
+pub use results::words as result_words;
 pub use sources::cases::manage::NewSource;
 pub use sources::instance::UPGRADED;
 

@@ -14,6 +14,17 @@ pub const PAGE_BYTES: usize = 32_000;
 pub const POLICY_CHARS: usize = 20_000;
 /// The Tickets that one comes after.
 pub const AFTER: usize = 20;
+/// One file of a result. A larger one is only named.
+pub const RESULT_FILE_BYTES: u64 = 20_000_000;
+/// All the files of one result.
+pub const RESULT_BYTES: u64 = 50_000_000;
+/// How many files a result lists, and how many that its commits change.
+pub const RESULT_FILES: usize = 1_000;
+pub const RESULT_COMMITS: usize = 200;
+/// Of a longer diff, the beginning is kept.
+pub const RESULT_DIFF_BYTES: u64 = 10_000_000;
+/// Of a longer log, the end is kept.
+pub const RESULT_LOG_BYTES: u64 = 2_000_000;
 pub const HOPS: usize = 4;
 pub const LEADS: usize = 20;
 pub const LEAD_CHARS: usize = 500;

@@ -8,17 +8,23 @@ use std::sync::LazyLock;
 use concierge_ports::records::ids::{BlobId, MessageId, ThreadKey, TicketId, TriggerId};
 use regex::Regex;
 
-use crate::text;
+use crate::{limits, text};
 
 /// How many references one text can cite.
 const CITATIONS: usize = 50;
-const KINDS: &str = "ticket:<id>, report:<ticket id>, msg:<id>, blob:<id>, trigger:<id> or thread:<key>";
+const KINDS: &str = "ticket:<id>, report:<ticket id>, file:<ticket id>/<path>, diff:<ticket id>, \
+    check:<ticket id>, msg:<id>, blob:<id>, trigger:<id> or thread:<key>";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reference {
     Ticket(TicketId),
     /// The report of that number, or the latest.
     Report(TicketId, Option<u32>),
+    /// A file or folder of that Ticket's result, or the list of them all.
+    File(TicketId, Option<String>),
+    Diff(TicketId),
+    /// The log of that Ticket's check.
+    Check(TicketId),
     Message(MessageId),
     Blob(BlobId),
     Thread(ThreadKey),
@@ -33,9 +39,15 @@ impl Reference {
     /// The references that a text mentions.
     pub fn cited_in(text: &str) -> BTreeSet<Self> {
         static CITATION: LazyLock<Regex> = LazyLock::new(|| {
-            text::pattern(r"(?-u:\b)(?:(?:ticket|report|msg):t-|blob:blob-)[A-Za-z0-9-]{1,40}(?:/[0-9]{1,9})?")
+            let id = "[A-Za-z0-9-]{1,40}";
+            // A path ends at a space or at punctuation, and the full stop after it is the sentence's.
+            let path = r#"[^\s"'`<>()\[\],;:!?，。；：！？、（）“”「」]"#;
+            let file = format!(r"file:t-{id}(?:/(?:{path}*[{path}&&[^.]])?)?");
+            let other = format!("(?:(?:ticket|report|msg):t-|blob:blob-){id}(?:/[0-9]{{1,9}})?");
+            text::pattern(&format!(r"(?-u:\b)(?:{file}|(?:diff|check):t-{id}|{other})"))
         });
-        let distinct: BTreeSet<_> = CITATION.find_iter(text).filter_map(|found| found.as_str().parse().ok()).collect();
+        let found = CITATION.find_iter(text).filter(|found| !text::exceeds(found.as_str(), limits::NAME_CHARS));
+        let distinct: BTreeSet<_> = found.filter_map(|found| found.as_str().parse().ok()).collect();
         distinct.into_iter().take(CITATIONS).collect()
     }
 }
@@ -53,6 +65,13 @@ impl FromStr for Reference {
                 Some((id, number)) => Self::Report(id.into(), Some(number)),
                 None => Self::Report(key.into(), None),
             },
+            "file" => {
+                let (id, path) = key.split_once('/').unwrap_or((key, ""));
+                let path = path.trim_end_matches(|letter: char| letter == '/' || letter.is_whitespace());
+                Self::File(id.trim_end().into(), Some(path.into()).filter(|_| !path.is_empty()))
+            }
+            "diff" => Self::Diff(key.into()),
+            "check" => Self::Check(key.into()),
             "msg" => Self::Message(key.into()),
             "blob" => Self::Blob(key.into()),
             "thread" => Self::Thread(key.into()),
@@ -68,6 +87,10 @@ impl fmt::Display for Reference {
             Self::Ticket(id) => write!(out, "ticket:{id}"),
             Self::Report(id, None) => write!(out, "report:{id}"),
             Self::Report(id, Some(number)) => write!(out, "report:{id}/{number}"),
+            Self::File(id, None) => write!(out, "file:{id}"),
+            Self::File(id, Some(path)) => write!(out, "file:{id}/{path}"),
+            Self::Diff(id) => write!(out, "diff:{id}"),
+            Self::Check(id) => write!(out, "check:{id}"),
             Self::Message(id) => write!(out, "msg:{id}"),
             Self::Blob(id) => write!(out, "blob:{id}"),
             Self::Thread(key) => write!(out, "thread:{key}"),
@@ -96,11 +119,18 @@ mod tests {
         assert_eq!(cited, expected.into());
     }
 
+    #[test]
+    fn a_cited_path_ends_where_the_prose_goes_on() {
+        let text = "See file:t-1/out/a.v2.md. 见file:t-2/报告.md，和(file:t-3/), diff:t-4, check:t-5. Not file:///t-6.";
+        let cited: Vec<_> = Reference::cited_in(text).iter().map(ToString::to_string).collect();
+        assert_eq!(cited, ["file:t-1/out/a.v2.md", "file:t-2/报告.md", "file:t-3", "diff:t-4", "check:t-5"]);
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn what_parses_prints_to_the_same_reference(written in r"(ticket|report|msg|blob|thread|trigger|x)?:?\PC{0,12}(/[0-9]{1,11})?") {
+        fn what_parses_prints_to_the_same_reference(written in r"(ticket|report|file|diff|check|msg|blob|thread|trigger|x)?:?\PC{0,12}(/[0-9]{1,11})?") {
             if let Ok(reference) = written.parse::<Reference>() {
                 prop_assert_eq!(reference.to_string().parse(), Ok(reference));
             }

@@ -10,6 +10,7 @@ mod hosts;
 mod outbox;
 mod pruning;
 mod records;
+mod results;
 mod routers;
 mod slots;
 mod sources;
@@ -60,6 +61,11 @@ macro_rules! contract {
             ]
             outbox: [lanes_keep_the_order_of_commits, deferring_keeps_the_place, voiding_empties_one_lane]
             pruning: [a_filtered_trigger_keeps_only_its_id, the_log_of_a_ticket_that_still_matters_stays]
+            results: [
+                every_field_of_a_result_comes_back,
+                revisions_guard_a_result,
+                a_part_keeps_its_bytes_until_it_is_replaced,
+            ]
             routers: [router_rows, ask_memos, waiting_notices, a_key_is_posted_once, dropping_progress, routers_with_mail]
             slots: [each_host_has_its_own_limit, an_earlier_round_frees_nothing, a_race_never_exceeds_the_limit]
             sources: [

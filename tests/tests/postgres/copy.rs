@@ -69,6 +69,7 @@ async fn a_copy_reads_as_its_source_and_work_goes_on() {
     let event = mention("1", "ops:1", "alice", "A NUL \0 and a \x01");
     concierge_ports::Intake::receive(&world.core, &access, event, None).await.unwrap();
     let (done, open) = (world.file(&"长\0".repeat(400_000)).await, world.file("Mow the lawn").await);
+    world.directories.put(&done, "photo", Vec::from_iter(0..=255));
     world.report(&done, ReportState::Done, "Painted \0 it").await.unwrap();
     world.report(&open, ReportState::Progress, "Half").await.unwrap();
 
@@ -84,6 +85,7 @@ async fn a_copy_reads_as_its_source_and_work_goes_on() {
     let mut moved = world.beside(Arc::new(target.clone()), target.changes(), settings);
     moved.core.keep_lease().await.unwrap();
     moved.restart().await;
+    assert_eq!(moved.core.result_file(&done, "photo").await.unwrap().content, Vec::from_iter(0..=255));
     moved.report(&open, ReportState::Done, "Mown").await.unwrap();
     assert!(moved.heard(ROUTER).await.iter().any(|notice| notice["summary"] == "Mown"));
 }

@@ -11,7 +11,7 @@ use crate::{reason, seconds};
 
 type Host = World<Arc<dyn Store>>;
 
-async fn two_hosts() -> (Host, Host) {
+pub async fn two_hosts() -> (Host, Host) {
     let common = World::new().await;
     let host = |id: &str| {
         let settings = Settings { host: id.into(), home: format!("{id}'s"), ..Settings::default() };
@@ -24,7 +24,7 @@ async fn two_hosts() -> (Host, Host) {
 }
 
 /// Lets time pass, with only this host renewing its lease.
-async fn alone_for(host: &Host, time: u64) {
+pub async fn alone_for(host: &Host, time: u64) {
     for _ in 0..time / 5 {
         host.clock.set(host.clock.now() + seconds(5));
         while host.core.keep_lease().await.unwrap().next_in.is_zero() {}

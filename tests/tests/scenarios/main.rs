@@ -14,6 +14,7 @@ mod panel;
 mod projects;
 mod reading;
 mod repeats;
+mod results;
 mod review;
 mod routing;
 mod secrets;

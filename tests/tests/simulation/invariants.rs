@@ -78,6 +78,7 @@ impl Checker {
             }
         }
         self.check_promises(world, promises);
+        crate::results::after_step(world, writes);
         self.sources.after_step(world, writes, &promises.receipts);
         if !writes.is_empty() || matches!(task, Task::Job(..)) {
             worlds.iter().for_each(|world| self.check_slots(world));
@@ -148,7 +149,14 @@ impl Checker {
         let is_done = |world: &&World| {
             let (host, is_retired) = (&world.settings.host, self.retired.as_ref() == Some(&world.settings.host));
             let effects = now(world.store.lane_heads(host)).unwrap();
-            effects.iter().all(|effect| is_retired && matches!(effect.action, Action::Stop { .. }))
+            // These wait for a retired host in case it comes back, and the result has a stand-in meanwhile.
+            let may_wait = |action: &Action| match action {
+                Action::Stop { ticket, .. } | Action::KeepUnchecked { ticket } | Action::StoreResult { ticket } => {
+                    now(world.store.result(ticket)).unwrap().is_some()
+                }
+                _ => false,
+            };
+            effects.iter().all(|effect| is_retired && may_wait(&effect.action))
                 && now(world.store.routers_with_mail(host)).unwrap().is_empty()
                 && now(world.store.slots(host)).unwrap().is_empty()
         };
@@ -165,6 +173,7 @@ impl Checker {
         );
         Self { tickets: self.tickets.clone(), ..Self::default() }.check_promises(world, promises);
         self.sources.at_the_end(world, &stored);
+        crate::results::at_the_end(worlds, &stored, self.retired.as_ref());
         let alerts = now(world.store.alerts()).unwrap();
         assert!(alerts.iter().all(|alert| alert.why != "host-down"), "invariant 5: {alerts:?}");
         let fallbacks = worlds.iter().flat_map(|world| world.messages_to("concierge-router"));

@@ -17,6 +17,7 @@ mod ports;
 mod postgres;
 mod projects;
 mod reads;
+mod results;
 mod reviewers;
 mod run;
 mod source_invariants;
@@ -90,11 +91,11 @@ fn a_seed_replays_exactly() {
 fn each_sabotage_is_caught() {
     use Sabotage::*;
     // Each search starts at a seed that is known to catch it, and goes on if the simulation has changed since.
-    for (sabotage, broken, from) in [
+    for (sabotage, broken, mut from) in [
         (NoRevisionGuard, "invariant", 0),
         (SplitCommit, "invariant", 8),
         (EarlyDone, "invariant", 14),
-        (NoSourceGuard, "invariant 6", 12),
+        (NoSourceGuard, "invariant 6", 29),
         (NoThreadGuard, "invariant 2", 29),
         (LateReply, "invariant 4", 61),
         (FastClock, "taken from a living host", 0),
@@ -102,11 +103,15 @@ fn each_sabotage_is_caught() {
         (OutageIsFailure, "invariant 7", 0),
         (NoMeter, "invariant 9", 0),
         (RubberStamp, "no reviewer has approved", 0),
+        (LateResult, "invariant 10", 0),
     ] {
         let plan = Plan { sabotage: Some(sabotage), more_hosts: usize::from(sabotage == FastClock), is_traced: false };
-        let (seed, why) =
-            a_failure(from..500, |seed| simulate(seed, plan)).unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
-        assert!(broken.split('|').any(|words| why.contains(words)), "{sabotage:?}, seed {seed}: {why}");
+        // In some seeds, a sabotage breaks something else first.
+        let mut failures = std::iter::from_fn(|| {
+            a_failure(from..500, |seed| simulate(seed, plan)).inspect(|(seed, _)| from = seed + 1)
+        });
+        let caught = failures.find(|(_, why)| why.contains(broken));
+        let (seed, _) = caught.unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
         eprintln!("{sabotage:?} is caught by seed {seed}");
     }
 }

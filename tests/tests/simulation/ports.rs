@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use concierge_ports::outbound::sessions::REVIEWER_PREFIX;
 use concierge_ports::{
-    Change, Commits, IfMissing, Observation, Presence, Prompt, SessionError, SessionId, Sessions, StopManner, Store,
-    StoreError, StoreResult, WORKER_PREFIX, Worker, Write,
+    Action, Change, Commits, IfMissing, Observation, Presence, Prompt, SessionError, SessionId, Sessions, StopManner,
+    Store, StoreError, StoreResult, WORKER_PREFIX, Worker, Write,
 };
 use concierge_tests::FakeSessions;
 
@@ -36,6 +36,8 @@ pub enum Sabotage {
     NoMeter,
     /// A request for changes is taken for an approval.
     RubberStamp,
+    /// The order to store a result is committed after the ending.
+    LateResult,
 }
 
 impl Sabotage {
@@ -125,6 +127,11 @@ impl Commits for Unreliable {
             Some(Sabotage::LateReply) => {
                 let replies = writes.extract_if(.., |write| matches!(write, Write::QueueOutbound { .. })).collect();
                 self.apply(std::mem::replace(&mut writes, replies)).await?;
+            }
+            Some(Sabotage::LateResult) => {
+                let is_order = |write: &mut Write| matches!(write, Write::Enqueue(effect) if matches!(effect.action, Action::StoreResult { .. }));
+                let orders = writes.extract_if(.., is_order).collect();
+                self.apply(std::mem::replace(&mut writes, orders)).await?;
             }
             Some(Sabotage::NoSourceGuard) => writes.retain(|write| !matches!(write, Write::CheckSource { .. })),
             Some(Sabotage::NoThreadGuard) => writes.retain(|write| !matches!(write, Write::PutThread(_))),

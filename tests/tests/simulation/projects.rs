@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SharedFinder, Withheld};
+use concierge_ports::outbound::gathering::DiffLimits;
 use concierge_ports::outbound::repositories::FileChange;
+use concierge_ports::records::result::Changes;
 use concierge_ports::{
     Base, Checkout, Environment, Hold, Project, Ran, Repositories, RepositoryError, Site, Status, Ticket, TicketId,
     WorkTree,
@@ -148,6 +150,21 @@ impl Repositories for UnreliableRepositories {
         let outcome = self.1.reach(project).await;
         pause().await;
         outcome
+    }
+
+    async fn history(
+        &self,
+        project: &Project,
+        base: &str,
+        commit: &str,
+        limits: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
+        pause().await;
+        if self.0.strikes() {
+            Err(RepositoryError::Failed("lost".into()))
+        } else {
+            self.1.history(project, base, commit, limits).await
+        }
     }
 
     async fn keeps(&self, project: &Project, commit: &str) -> bool {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use concierge_ports::records::installation::Installation;
+use concierge_ports::records::result::{ResultPart, StoredResult};
 use concierge_ports::store::traits::InstallationStore;
 use concierge_ports::*;
 
@@ -48,6 +49,8 @@ reads! {
         reports(ticket: &TicketId, limit: u32) -> Vec<Report>;
         blob(id: &BlobId) -> Option<Blob>;
         blob_summary(id: &BlobId) -> Option<String>;
+        result(ticket: &TicketId) -> Option<StoredResult>;
+        result_part(ticket: &TicketId, part: &ResultPart) -> Option<Vec<u8>>;
         edges_from(reference: &str, limit: u32) -> Vec<Edge>;
         is_linked(from: &str, to: &str) -> bool;
         log(ticket: &TicketId, limit: u32) -> Vec<LogEntry>;

@@ -111,6 +111,13 @@ impl PostgresStore {
         rows.inspect_err(|_| discard(client)).map_err(silent)?
     }
 
+    /// For a query of one column of bytes, in at most one row.
+    async fn bytes(&self, sql: &str, params: &[&dyn Bind]) -> StoreResult<Option<Vec<u8>>> {
+        let client = self.connection().await?;
+        let bytes = timeout(CALL_LIMIT, Statement::new(sql, params).bytes(&client)).await;
+        bytes.inspect_err(|_| discard(client)).map_err(silent)?
+    }
+
     async fn maybe<T: FromRow>(&self, sql: &str, params: &[&dyn Bind]) -> StoreResult<Option<T>> {
         Ok(self.all(sql, params).await?.pop())
     }

@@ -82,6 +82,7 @@ bind! {
         concierge_ports::records::ids::OutboundId, concierge_ports::records::ids::HostId => |id| escape(id.as_str());
     TEXT_ARRAY: Vec<String> => |texts| texts.iter().map(|text| escape(text)).collect::<Vec<_>>();
     INT8_ARRAY: Vec<u64> => |numbers| numbers.iter().map(|number| number.cast_signed()).collect::<Vec<_>>();
+    BYTEA: Vec<u8> => |bytes| bytes.clone();
     BOOL_ARRAY: Vec<bool> => |truths| truths.clone();
 }
 
@@ -122,6 +123,11 @@ impl<'a> Statement<'a> {
 
     pub fn params(&self) -> Vec<&(dyn ToSql + Sync)> {
         self.values.iter().map(|value| &*value.1 as _).collect()
+    }
+
+    pub async fn bytes(self, client: &impl GenericClient) -> StoreResult<Option<Vec<u8>>> {
+        let row = client.query_opt(&self.prepare(client).await?, &self.params()).await.map_err(failure)?;
+        row.map(|row| row.try_get(0)).transpose().map_err(failure)
     }
 
     pub async fn rows<T: FromRow>(self, client: &impl GenericClient) -> StoreResult<Vec<T>> {

@@ -32,7 +32,13 @@ fn export(db: &Connection, table: &'static str, pages: &Sender<Page>) -> Result<
         "ref_edge" => "ref_edge WHERE id IN (SELECT min(id) FROM ref_edge GROUP BY from_ref, to_ref, kind)",
         table => table,
     };
-    let mut statement = db.prepare(&format!("SELECT \"{}\" FROM {source} {order}", columns.join("\", \"")))?;
+    let cell = |column: &String| match (table, column.as_str()) {
+        // A cell holds no bytes, so they travel in the text form that PostgreSQL has for them.
+        ("result_part", "content") => r"'\x' || hex(content)".into(),
+        _ => format!("\"{column}\""),
+    };
+    let selected = columns.iter().map(cell).collect::<Vec<_>>().join(", ");
+    let mut statement = db.prepare(&format!("SELECT {selected} FROM {source} {order}"))?;
     let mut rows = statement.query_map([], cells)?.peekable();
     while rows.peek().is_some() {
         let (mut page, mut bytes) = (Page { table, columns: columns.clone(), rows: Vec::new() }, 0);

@@ -6,16 +6,20 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
+use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
 use concierge_ports::outbound::repositories::{CloneSite, FileChange, Repositories, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell};
 use concierge_ports::records::checkout::{Base, Checkout, Lineage, Project, branch_of, unchecked_of};
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::result::Changes;
 
 use crate::checks::trees::Trees;
 use crate::git::{FETCH, Git, complaint, failed, is_commit_name, printed};
 use crate::inside::{Inside, quoted};
 use crate::working_copy::{self, Start, layers};
-use crate::{Directories, after_setup, caches, changes, checks, lfs, port_ranges, screening, start, undeliverable};
+use crate::{
+    Directories, after_setup, caches, changes, checks, history, lfs, port_ranges, screening, start, undeliverable,
+};
 
 const DIFFSTAT: [&str; 7] =
     ["-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat=80,50,10"];
@@ -303,6 +307,25 @@ impl Repositories for Clones {
             return Ok(None);
         }
         git.run(&["update-ref", &unchecked_ref(site.ticket), &head]).await.map(|_| Some(head))
+    }
+
+    async fn history(
+        &self,
+        project: &Project,
+        base: &str,
+        commit: &str,
+        limits: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
+        let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(5) };
+        history::between(git, base, commit, limits).await
+    }
+
+    async fn check_log(&self, ticket: &TicketId, commit: &str, bytes: u64) -> Result<Option<LogEnd>, RepositoryError> {
+        if !is_commit_name(commit) {
+            return Ok(None);
+        }
+        let (clone, commit) = (self.directories.path(ticket), commit.to_owned());
+        crate::blocking(move || checks::kept_log::end(&clone, &commit, bytes)).await.map_err(failed)
     }
 
     async fn keeps(&self, project: &Project, commit: &str) -> bool {

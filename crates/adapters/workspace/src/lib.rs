@@ -8,14 +8,17 @@ mod checks;
 mod checkup;
 mod clones;
 mod copy;
+mod evidence;
 mod export;
 mod git;
+mod history;
 mod inside;
 mod lfs;
 mod port_ranges;
 mod remove;
 mod scan;
 mod screening;
+mod shown;
 mod source;
 mod start;
 mod undeliverable;
@@ -28,8 +31,10 @@ use async_trait::async_trait;
 pub use checks::trees::PREFIX as CHECK_TREE_PREFIX;
 pub use checkup::{Lack, base_of, git_version, lacks};
 pub use clones::Clones;
+use concierge_ports::outbound::gathering::{FileLimits, FoundFiles};
 use concierge_ports::outbound::workspace::{Extent, Workspace, WorkspaceError};
 use concierge_ports::records::ids::TicketId;
+pub use shown::root as shown_root;
 
 const CLONING: &str = ".cloning-";
 const COLLECTING: &str = ".collecting-";
@@ -54,11 +59,12 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> io::Result<T> + Send
 
 pub struct Directories {
     root: PathBuf,
+    shown: PathBuf,
 }
 
 impl Directories {
     pub fn new(state_dir: &Path) -> Self {
-        Self { root: root(state_dir) }
+        Self { root: root(state_dir), shown: shown::root(state_dir) }
     }
 
     fn path(&self, ticket: &TicketId) -> PathBuf {
@@ -116,6 +122,21 @@ impl Workspace for Directories {
 
     async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError> {
         self.within(ticket, remove_copy).await
+    }
+
+    async fn read_files(
+        &self,
+        ticket: &TicketId,
+        names: &[String],
+        limits: FileLimits,
+    ) -> Result<FoundFiles, WorkspaceError> {
+        let names = names.to_vec();
+        self.within(ticket, move |directory| evidence::gather(directory, &names, limits)).await
+    }
+
+    async fn put_on_show(&self, ticket: &TicketId, name: &str, content: &[u8]) -> Result<String, WorkspaceError> {
+        let (folder, name, content) = (self.shown.join(ticket.as_str()), name.to_owned(), content.to_vec());
+        self.within(ticket, move |_| Ok(shown::write(&folder, &name, &content)?.to_string_lossy().into())).await
     }
 
     async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError> {

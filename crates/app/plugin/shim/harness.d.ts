@@ -10,7 +10,7 @@ declare namespace Harness {
   type Usage = { inputTokens: number; outputTokens: number; cacheReadTokens?: number; cacheWriteTokens?: number }
   type Failure = { message: string; code: string; status?: number; providerRetryAfterMs?: number }
   type Event =
-    | { type: 'turn/start'; data: unknown }
+    | { type: 'turn/start'; data: { turn: number } }
     | { type: 'turn/end'; data: { turn: number; reason: { kind: string; reason?: { kind: string }; error?: Failure } } }
     | { type: 'user/message'; data: Message }
     | { type: 'assistant/message'; data: { usage?: Usage } }
@@ -28,6 +28,11 @@ declare namespace Harness {
     header: Header
     inheritedEventCount: number
     snapshotEvents(from: number): readonly Event[]
+  }
+
+  /** The one thing that a Session may lack, so `needs.js` does not look for it. */
+  interface Presenting {
+    append(type: 'deliverables/presented', data: { turn: number; callId: string; files: Wire.FileCard[] }): unknown
   }
 
   interface Agent {

@@ -1,6 +1,20 @@
 // The engine's tools: registered for every Session, and hidden from those that may not use them.
 
-import { reason } from './engine.js'
+import { reason, say } from './engine.js'
+
+/**
+ * Writes the event of the Harness's tool `present`. The text is the answer, so a Harness that refuses the event costs only the card.
+ * @param {import('./sessions.js').Sessions} sessions @param {Harness.Execution} exec @param {Wire.FileCard[]} files
+ */
+function present(sessions, { agent, callId }, files) {
+  if (!agent) return
+  try {
+    const session = /** @type {Harness.Session & Harness.Presenting} */ (agent.session)
+    session.append('deliverables/presented', { turn: sessions.trailOf(agent).turn, callId, files })
+  } catch (error) {
+    say(`a file card was not shown: ${reason(error)}`)
+  }
+}
 
 /**
  * @param {Harness.Context} ctx
@@ -19,7 +33,8 @@ export async function installTools(ctx, engine, sessions, { tools, roles, review
       name, description, parameters,
       output: { schema: {}, render: (_, value) => [{ type: 'text', text: JSON.stringify(value, null, 2) }] },
       async execute(_, exec) {
-        const { value, concludes_turn } = await run(exec)
+        const { value, concludes_turn, cards } = await run(exec)
+        if (cards?.length) present(sessions, exec, cards)
         if (concludes_turn) exec.concludeTurn()
         return value
       },

@@ -23,6 +23,8 @@ export class Trail {
   ended = null
   answered = false
   operatorTurn = false
+  /** The number of the latest turn. */
+  turn = 0
   /** Tool results other than those of reports. */
   work = 0
   /** How many times running the latest call has had the same result. */
@@ -51,6 +53,7 @@ export class Trail {
     const { type, data } = event
     if (type === 'turn/start') {
       this.operatorTurn = false
+      this.turn = data.turn
     } else if (type === 'user/message' && data.source.kind === OURS) {
       this.read.add(data.id)
       this.lastRead = data.id

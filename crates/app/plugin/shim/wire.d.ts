@@ -45,6 +45,7 @@ declare namespace Wire {
   type EndCommand = { id: number };
   type EndLeftovers = { directory: string };
   type EndReason = { kind: string, reason?: CancelCause, error?: ModelFailure };
+  type FileCard = { path: string, description: string };
   type Hello = { config: unknown, dsh_home: string | undefined, harness_version: string | null, missing: Array<string>, run: string | null };
   type HttpRequest = { method: string, url: string, headers: Array<[string, string]>, body: string };
   type HttpResponse = { status: number, headers: Array<[string, string]>, body: string };
@@ -79,7 +80,7 @@ declare namespace Wire {
   type Tokens = { input: number, output: number, cacheRead: number };
   type Tool = { name: string, description: string, parameters: object, shown_to: Array<Role> };
   type ToolCall = { name: string, caller: Caller, call_id: string | null, arguments: unknown };
-  type ToolOutcome = { value: unknown, concludes_turn: boolean };
+  type ToolOutcome = { value: unknown, concludes_turn: boolean, cards: Array<FileCard> };
   type TurnEnd = { reason: EndReason };
   type TypedMessage = { caller: Caller, id: string, text: string };
   type Welcome = { tools: Array<Tool>, preset: Preset, worker_prefix: string, workers_directory: string, no_dialog_hint: string, messages: Array<string>, dialog_tools: Array<string>, report_tools: Array<string>, roles: Array<RoleRule>, panel: PanelRoutes | null, reviewers: Reviewers };

@@ -32,7 +32,7 @@ pub struct Arguments {
 struct Collection {
     removed: bool,
     directories: Vec<Leftover>,
-    /// Old logs, unused check trees, and what an interrupted copy has left.
+    /// Old logs, unused check trees, the copies behind file cards, and what an interrupted copy has left.
     files: Vec<PathBuf>,
     rows: Pruned,
 }
@@ -59,6 +59,7 @@ pub async fn run(
     let directories = core.collect_garbage(age, yes).await?;
     let mut files = older_in(&logging::directory(state_dir), &["concierge."], age.max(IN_USE));
     files.extend(older_in(&concierge_workspace::root(state_dir), &concierge_workspace::PARTIAL_PREFIXES, IN_USE));
+    files.extend(older_in(&concierge_workspace::shown_root(state_dir), &[""], age));
     // Each check gives its tree a new `.git`, so a tree's time is that of its last use.
     let trees =
         older_in(&concierge_workspace::root(state_dir), &[concierge_workspace::CHECK_TREE_PREFIX], age.max(IN_USE));

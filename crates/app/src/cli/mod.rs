@@ -11,6 +11,7 @@ mod manual;
 mod output;
 mod policy;
 mod project;
+mod result;
 mod source;
 mod status;
 mod ticket;

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use comfy_table::{ContentArrangement, Table, presets};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::tokens::Tokens;
@@ -15,24 +16,54 @@ const WIDTH: u16 = 120;
 #[derive(Clone, Copy)]
 pub enum Output {
     Json,
+    /// JSON too, but the content of a file goes as it is.
+    Pipe,
     Text,
 }
 
 impl Output {
     pub fn choose(json: bool) -> Self {
-        if json || !io::stdout().is_terminal() { Self::Json } else { Self::Text }
+        match (json, io::stdout().is_terminal()) {
+            (true, _) => Self::Json,
+            (false, false) => Self::Pipe,
+            (false, true) => Self::Text,
+        }
     }
 
     pub fn print<T: Serialize>(self, value: &T, as_text: impl FnOnce(&T) -> String) -> anyhow::Result<()> {
         let text = match self {
-            Self::Json => serde_json::to_string_pretty(value)?,
+            Self::Json | Self::Pipe => serde_json::to_string_pretty(value)?,
             // A title or a report must not be able to drive the terminal.
             Self::Text => as_text(value).replace(|letter: char| letter.is_control() && letter != '\n', " "),
         };
-        match writeln!(io::stdout(), "{text}") {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            written => Ok(written?),
+        write(format!("{text}\n").as_bytes())
+    }
+
+    /// With `--json`, the content is a field beside those of `about`: `content`, or `base64` unless it is text.
+    pub fn print_content(self, about: &impl Serialize, content: &[u8], is_text: bool) -> anyhow::Result<()> {
+        match self {
+            Self::Pipe => write(content),
+            Self::Text => {
+                let text = String::from_utf8_lossy(content).replace("\r\n", "\n");
+                let text = text.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), " ");
+                write(format!("{}\n", text.strip_suffix('\n').unwrap_or(&text)).as_bytes())
+            }
+            Self::Json => {
+                let mut value = serde_json::to_value(about)?;
+                match str::from_utf8(content).ok().filter(|_| is_text) {
+                    Some(text) => value["content"] = text.into(),
+                    None => value["base64"] = BASE64_STANDARD.encode(content).into(),
+                }
+                self.print(&value, ToString::to_string)
+            }
         }
+    }
+}
+
+fn write(bytes: &[u8]) -> anyhow::Result<()> {
+    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
     }
 }
 

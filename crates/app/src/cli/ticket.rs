@@ -11,7 +11,7 @@ use concierge_ports::records::ticket::{Hold, Permission, Priority, Status};
 use concierge_sqlite::EngineLock;
 
 use super::output::{Output, fields, listed, table, time, tokens};
-use super::{Installation, code};
+use super::{Installation, code, result};
 use crate::user_file;
 
 #[derive(Subcommand)]
@@ -56,6 +56,8 @@ pub enum Command {
     },
     /// Show a Ticket with its reports, messages and timeline
     Show { id: String },
+    #[command(flatten)]
+    Result(result::Command),
     /// Send a follow-up, or the answer to a worker's question
     Send {
         id: String,
@@ -132,6 +134,7 @@ pub async fn run(installation: &Installation, command: Command, output: Output) 
             output.print(&core.list(status, offset, limit).await?, |tickets| list(tickets))
         }
         Command::Show { id } => output.print(&core.detail(&id.into()).await?, detail),
+        Command::Result(command) => result::run(core, command, output).await,
         Command::Send { id, text } => {
             let sent = core.send(&Caller::Operator, &id.into(), &text_or_input(text)?).await?;
             output.print(&sent, |sent| format!("Sent to {}, which is {}.", sent.ticket.id, state(&sent.ticket)))
@@ -186,7 +189,7 @@ fn review(Opinion { verdict, summary, findings, commit, overruled }: &Opinion) -
     format!("{verdict}{about}{accepted}: {summary}{findings}")
 }
 
-fn detail(TicketDetail { ticket, directory, reports, log, .. }: &TicketDetail) -> String {
+fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -> String {
     let head = fields([
         ("Ticket", ticket.id.to_string()),
         ("Title", ticket.title.clone()),
@@ -208,11 +211,9 @@ fn detail(TicketDetail { ticket, directory, reports, log, .. }: &TicketDetail) -
         ("Host", listed(&ticket.host)),
         ("Directory", directory.clone()),
         ("Permission", listed(ticket.permission)),
-        ("Last report", listed(reports.last().map(|report| &report.summary))),
-        ("Evidence", listed(reports.last().into_iter().flat_map(|report| &report.evidence))),
         ("Review", listed(ticket.review.as_ref().map(review))),
         ("Failure", listed(&ticket.failure)),
     ]);
     let timeline = log.iter().map(|entry| [time(entry.at), entry.kind.clone(), listed(&entry.detail)]);
-    format!("{head}\n\n{}", table(["TIME", "EVENT", "DETAIL"], timeline))
+    [vec![head], result::sections(detail), vec![table(["TIME", "EVENT", "DETAIL"], timeline)]].concat().join("\n\n")
 }

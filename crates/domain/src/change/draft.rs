@@ -5,7 +5,7 @@ use std::sync::Arc;
 use concierge_ports::outbound::clock::Entropy;
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::content::{Blob, Edge, LogEntry};
-use concierge_ports::records::ids::{BlobId, HostId, TicketId};
+use concierge_ports::records::ids::{BlobId, EffectId, HostId, TicketId};
 use concierge_ports::records::installation::{Alert, Installation, Tally};
 use concierge_ports::records::router::Router;
 use concierge_ports::records::settings::Settings;
@@ -142,7 +142,10 @@ impl<'a> Draft<'a> {
     }
 
     pub fn enqueue(&mut self, host: HostId, lane: String, action: Action) {
-        let id = format!("e-{}", self.hex(16)).into();
+        self.enqueue_as(format!("e-{}", self.hex(16)).into(), host, lane, action);
+    }
+
+    pub fn enqueue_as(&mut self, id: EffectId, host: HostId, lane: String, action: Action) {
         let (due_at, created_at) = (self.now, self.now);
         self.write(Write::Enqueue(Effect {
             id,

@@ -2,6 +2,7 @@
 
 pub mod attention;
 pub mod draft;
+pub mod keeping;
 pub mod notice;
 pub mod notice_body;
 pub mod opinion;

@@ -22,6 +22,8 @@ pub enum NoticeBody<'a> {
         #[serde(flatten)]
         blocked: Option<BlockedLimit>,
         unchecked: Option<String>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        result: Vec<String>,
     },
     RedBase {
         #[serde(flatten)]
@@ -186,6 +188,9 @@ pub struct WorkerReport<'a> {
     pub review: Option<Value>,
     pub unchecked: Option<String>,
     pub files: Option<String>,
+    /// The references of its files, its diff and its check's log.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub result: Vec<String>,
     pub diffstat: Option<&'a str>,
     pub pull_request: Option<&'a str>,
     pub retry_after_s: Option<u64>,

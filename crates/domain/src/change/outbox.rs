@@ -29,6 +29,7 @@ pub fn settle(draft: &mut Draft, effect: &Effect) {
         | Action::Step { .. }
         | Action::WatchBase { .. }
         | Action::KeepUnchecked { .. }
+        | Action::StoreResult { .. }
         | Action::TryProject { .. }
         | Action::Release { .. } => {}
     }

@@ -49,8 +49,11 @@ pub fn where_unchecked(ticket: &Ticket) -> Option<String> {
     })
 }
 
-/// The folder of the files that no branch has.
+/// The folder of the files that the report names and no branch has.
 pub fn files_for_operator(ticket: &Ticket, report: &Report) -> Option<String> {
-    let has_any = ticket.state.checkout.is_some() && report.evidence.iter().any(|name| name.contains(FOR_OPERATOR));
-    ticket.state.directory.as_ref().filter(|_| has_any).map(|directory| format!("{directory}/{FOR_OPERATOR}"))
+    let directory = ticket.state.directory.as_ref().filter(|_| !report.evidence.is_empty())?;
+    if ticket.state.checkout.is_none() {
+        return Some(directory.clone());
+    }
+    report.evidence.iter().any(|name| name.contains(FOR_OPERATOR)).then(|| format!("{directory}/{FOR_OPERATOR}"))
 }

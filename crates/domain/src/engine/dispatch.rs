@@ -50,6 +50,7 @@ impl Concierge {
             Action::Step { ticket, round, stage } => return self.take_step(effect, ticket, *round, *stage).await,
             Action::WatchBase { ticket } => return self.watch_base(effect, ticket).await,
             Action::KeepUnchecked { ticket } => return self.keep_unchecked(effect, ticket).await,
+            Action::StoreResult { ticket } => return self.store_result(effect, ticket).await,
             Action::TryProject { project, request } => return self.try_project(effect, project, request).await,
             Action::Release { ticket } => return retrying(|| self.release(effect, ticket)).await,
             Action::Stop { session, manner, .. } => sessions.stop_worker(session, *manner).await,

@@ -18,7 +18,7 @@ use crate::ticket::{holds, lifecycle, submission};
 
 pub const RENEWALS_PER_LEASE: u32 = 4;
 
-fn alert_id(host: &HostId) -> String {
+pub fn alert_id(host: &HostId) -> String {
     format!("host-down:{host}")
 }
 
@@ -55,9 +55,8 @@ pub fn renew(draft: &mut Draft, own: &mut Host, now: Timestamp) -> Result<(), Er
         concurrency: settings.concurrency,
         projects: peers::own_projects(settings),
     };
-    if is_new {
-        draft.write(Write::ClearAlert(alert_id(&own.id)));
-    }
+    // An eviction that failed raises it too, though the host was never declared dead.
+    draft.write(Write::ClearAlert(alert_id(&own.id)));
     save(draft, own);
     Ok(())
 }

@@ -38,6 +38,7 @@ pub fn page(read: &ReadRequest, whole: &str) -> Excerpt {
         note: (read.offset > 0 && whole.contains(MARKER)).then_some(MARKER),
         content,
         chain: None,
+        shown_to_operator: Vec::new(),
     }
 }
 

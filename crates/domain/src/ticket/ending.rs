@@ -10,7 +10,7 @@ use concierge_ports::store::effect::Action;
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::{BlockedLimit, NoticeBody};
-use crate::change::{notice, opinion, outbox, prompts, reply, result, steps};
+use crate::change::{keeping, notice, opinion, outbox, prompts, reply, result, steps};
 use crate::text;
 use crate::ticket::{run_time, submission};
 
@@ -91,6 +91,7 @@ fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
         let action = Action::KeepUnchecked { ticket: ticket.id.clone() };
         draft.enqueue(prompts::host(draft, ticket), prompts::lane(&ticket.id), action);
     }
+    keeping::store_result(draft, ticket);
 }
 
 fn tell_thread(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
@@ -138,7 +139,8 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
         }
         TicketEnding::Replaced { by, .. } => {
             let (error, blocked, unchecked) = (ticket.failure.as_deref(), None, None);
-            let body = NoticeBody::TicketFailed { subject: ticket.into(), error, blocked, unchecked };
+            let body =
+                NoticeBody::TicketFailed { subject: ticket.into(), error, blocked, unchecked, result: Vec::new() };
             notice::post_to_others(draft, ticket, by, &body);
         }
     }

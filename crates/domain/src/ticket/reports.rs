@@ -19,6 +19,11 @@ pub fn last(ticket: &Ticket) -> Option<Report> {
     }))
 }
 
+/// All that a report says, as one text.
+pub fn whole(summary: &str, next: Option<&str>) -> String {
+    next.map_or_else(|| summary.into(), |next| format!("{summary}\n\nNext: {next}"))
+}
+
 /// Numbers and dates the report, and makes it the Ticket's latest.
 pub fn record(draft: &mut Draft, ticket: &mut Ticket, report: Report) -> Report {
     ticket.state.reports += 1;

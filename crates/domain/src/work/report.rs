@@ -189,8 +189,7 @@ fn keep(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Find
             .filter(|_| new.state == ReportState::Blocked && ticket.state.timed_waits < TIMED_WAITS),
         ..Report::default()
     };
-    let whole =
-        new.next.as_ref().map_or_else(|| new.summary.clone(), |next| format!("{}\n\nNext: {next}", new.summary));
+    let whole = reports::whole(&new.summary, new.next.as_deref());
     if text::exceeds(&whole, draft.settings.inline_chars) {
         report.read = Some(Reference::Blob(draft.spill(&this, &whole)).to_string());
         report.summary = text::summarize(&new.summary, text::SUMMARY_CHARS);

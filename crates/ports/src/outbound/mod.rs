@@ -3,6 +3,7 @@
 pub mod assessor;
 pub mod checks;
 pub mod clock;
+pub mod gathering;
 pub mod model;
 pub mod notifier;
 pub mod repositories;

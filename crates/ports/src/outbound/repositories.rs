@@ -5,9 +5,11 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use crate::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
+use crate::outbound::gathering::{DiffLimits, LogEnd};
 use crate::outbound::shell::{CommandOutput, Environment};
 use crate::records::checkout::{Base, Checkout, Project};
 use crate::records::ids::TicketId;
+use crate::records::result::Changes;
 use crate::records::ticket::Permission;
 
 /// What a clone holds at this moment.
@@ -84,6 +86,27 @@ pub trait Repositories: Send + Sync {
     /// What in the clone cannot be delivered, committed or not. Each is a sentence with the reason and the remedy.
     async fn undeliverable(&self, _site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
         Ok(Vec::new())
+    }
+
+    /// What a commit of the project's repository has that `base` lacks, and the diff. It needs no sandbox.
+    async fn history(
+        &self,
+        _project: &Project,
+        _base: &str,
+        _commit: &str,
+        _limits: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
+        Err(RepositoryError::Unusable("its repository cannot be read".into()))
+    }
+
+    /// At most that many bytes of what the Ticket's last check of that commit printed. It needs no sandbox.
+    async fn check_log(
+        &self,
+        _ticket: &TicketId,
+        _commit: &str,
+        _bytes: u64,
+    ) -> Result<Option<LogEnd>, RepositoryError> {
+        Ok(None)
     }
 
     /// Whether the project's remotes answer. It ends within a minute.

@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 
+use crate::outbound::gathering::{FileLimits, FoundFiles};
 use crate::records::ids::TicketId;
 use crate::records::time::Timestamp;
 
@@ -39,4 +40,20 @@ pub trait Workspace: Send + Sync {
     /// Reads the whole directory.
     async fn measure(&self, ticket: &TicketId) -> Result<Extent, WorkspaceError>;
     async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError>;
+
+    /// The files of those names, and then those in the folders of those names. Only a regular file inside the Ticket's
+    /// directory is ever read, whatever happens to the directory meanwhile.
+    async fn read_files(
+        &self,
+        _ticket: &TicketId,
+        _names: &[String],
+        _limits: FileLimits,
+    ) -> Result<FoundFiles, WorkspaceError> {
+        Ok(FoundFiles::default())
+    }
+
+    /// Writes a part of the Ticket's result where no worker can change it, and returns the absolute path.
+    async fn put_on_show(&self, _ticket: &TicketId, _name: &str, _content: &[u8]) -> Result<String, WorkspaceError> {
+        Err(WorkspaceError::Failed("there is no place for copies".into()))
+    }
 }

@@ -7,6 +7,7 @@ use crate::records::host::Host;
 use crate::records::ids::{EffectId, HostId, SourceId, ThreadKey, TicketId};
 use crate::records::installation::{Alert, Installation, Tally};
 use crate::records::report::Report;
+use crate::records::result::{ResultPart, StoredResult};
 use crate::records::router::{AskMemo, Notice, Router, RouterId};
 use crate::records::source::{Health, Polling, Source};
 use crate::records::ticket::{Subscription, Ticket};
@@ -61,6 +62,14 @@ pub enum Write {
     /// Does nothing if an edge of that kind joins the two already.
     Link(Edge),
     Log(LogEntry),
+    /// Guard: the stored revision is one below this one, a missing row counting as zero.
+    PutResult(Box<StoredResult>),
+    /// Replaces that part of that Ticket's result.
+    PutResultPart {
+        ticket: TicketId,
+        part: ResultPart,
+        content: Vec<u8>,
+    },
 
     /// Guard: the stored revision is one below this one, a missing row counting as zero.
     PutRouter(Router),

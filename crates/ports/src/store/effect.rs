@@ -59,6 +59,10 @@ pub enum Action {
     KeepUnchecked {
         ticket: TicketId,
     },
+    /// Store the files, the diff and the check's log of a Ticket that has ended.
+    StoreResult {
+        ticket: TicketId,
+    },
     /// Run the project's `setup` and `check` on its base, and store the outcome with the name of this request.
     TryProject {
         project: String,

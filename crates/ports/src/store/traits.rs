@@ -11,6 +11,7 @@ use crate::records::host::Host;
 use crate::records::ids::{BlobId, HostId, MessageId, OutboundId, SourceId, ThreadKey, TicketId, TriggerId};
 use crate::records::installation::{Alert, Installation, Pulse, Tally};
 use crate::records::report::Report;
+use crate::records::result::{ResultPart, StoredResult};
 use crate::records::router::{AskMemo, Notice, Router, RouterId};
 use crate::records::source::Source;
 use crate::records::ticket::{Hold, Origin, Status, Subscription, Ticket};
@@ -100,6 +101,14 @@ pub trait ContentStore: Send + Sync {
     async fn is_linked(&self, from: &str, to: &str) -> StoreResult<bool>;
     /// In the order of their commits, whatever the clock did.
     async fn log(&self, ticket: &TicketId, limit: u32) -> StoreResult<Vec<LogEntry>>;
+
+    async fn result(&self, _ticket: &TicketId) -> StoreResult<Option<StoredResult>> {
+        Ok(None)
+    }
+
+    async fn result_part(&self, _ticket: &TicketId, _part: &ResultPart) -> StoreResult<Option<Vec<u8>>> {
+        Ok(None)
+    }
 }
 
 #[async_trait]

@@ -10,6 +10,7 @@ mod large_files;
 mod outages;
 mod pull_requests;
 mod red_base;
+mod results;
 mod review;
 
 use std::collections::BTreeMap;

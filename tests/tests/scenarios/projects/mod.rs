@@ -5,6 +5,7 @@ mod checks;
 mod order;
 mod pull_requests;
 mod red_base;
+mod results;
 mod steps;
 
 use concierge_ports::{Ask, Project, ReportState, Settings, Stage, TicketId};

@@ -15,7 +15,7 @@ pub const TOOLS: &[Entry] = &[Entry::of::<ReadTool>()];
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ReadTool {
-    /// ticket:<id>, report:<ticket id>, msg:<id>, blob:<id>, trigger:<id> or thread:<key>
+    /// ticket:<id>, report:<ticket id>, file:<ticket id> (lists its result), file:<ticket id>/<path>, diff:<ticket id>, check:<ticket id>, msg:<id>, blob:<id>, trigger:<id> or thread:<key>
     #[serde(rename = "ref")]
     reference: String,
     /// In characters.
@@ -39,6 +39,7 @@ impl Tool for ReadTool {
             limit: self.limit.map(|limit| limit.max(1.0) as usize),
             follow: self.follow.unwrap_or_default().then(|| self.hops.unwrap_or(1.0) as usize),
         };
-        Ok(ToolOutcome::plain(desk.read(caller, read).await?))
+        let excerpt = desk.read(caller, read).await?;
+        Ok(ToolOutcome { cards: excerpt.shown_to_operator.clone(), ..ToolOutcome::plain(excerpt) })
     }
 }

@@ -27,7 +27,7 @@ struct ReportTool {
     next: Option<String>,
     /// Where the work is.
     workspace: Option<String>,
-    /// Files in your working directory that show the result. With "done" they must exist.
+    /// Files or folders in your working directory that are or show the result. They are kept for the operator. With "done" they must exist.
     evidence: Option<Vec<String>>,
     /// With "blocked", if you wait for something mechanical: resume me after this many seconds, 60 or more.
     retry_after_s: Option<f64>,

@@ -86,7 +86,7 @@ struct WithOk<T> {
 
 impl ToolOutcome {
     pub fn plain(fields: impl Serialize) -> Self {
-        Self { value: json!(fields), concludes_turn: false }
+        Self { value: json!(fields), concludes_turn: false, cards: Vec::new() }
     }
 
     /// The fields, after `"ok": true`.

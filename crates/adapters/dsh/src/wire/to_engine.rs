@@ -1,6 +1,7 @@
 //! What the shim asks of the engine, or tells it.
 
 use concierge_ports::inbound::signals::Condition;
+use concierge_ports::inbound::views::results::FileCard;
 use concierge_ports::records::ids::SessionId;
 use concierge_ports::records::tokens::Tokens;
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,8 @@ pub struct ToolOutcome {
     #[ts(type = "unknown")]
     pub value: Value,
     pub concludes_turn: bool,
+    /// To show in the caller's chat.
+    pub cards: Vec<FileCard>,
 }
 
 #[derive(Deserialize, TS)]

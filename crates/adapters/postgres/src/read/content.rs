@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use concierge_ports::records::content::{Blob, Edge, LogEntry, Message};
 use concierge_ports::records::ids::{BlobId, MessageId, ThreadKey, TicketId};
 use concierge_ports::records::report::Report;
+use concierge_ports::records::result::{ResultPart, StoredResult};
 use concierge_ports::store::error::StoreResult;
 use concierge_ports::store::traits::ContentStore;
 
@@ -38,6 +39,14 @@ impl ContentStore for PostgresStore {
 
     async fn blob_summary(&self, id: &BlobId) -> StoreResult<Option<String>> {
         self.maybe("SELECT summary FROM blob WHERE id = $1", &[id]).await
+    }
+
+    async fn result(&self, ticket: &TicketId) -> StoreResult<Option<StoredResult>> {
+        self.find("WHERE ticket_id = $1", &[ticket]).await
+    }
+
+    async fn result_part(&self, ticket: &TicketId, part: &ResultPart) -> StoreResult<Option<Vec<u8>>> {
+        self.bytes("SELECT content FROM result_part WHERE ticket_id = $1 AND name = $2", &[ticket, &part.name()]).await
     }
 
     async fn edges_from(&self, reference: &str, limit: u32) -> StoreResult<Vec<Edge>> {

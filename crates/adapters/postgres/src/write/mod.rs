@@ -78,6 +78,11 @@ fn step(write: &Write, before: &mut Vec<Step>) -> StoreResult<Step> {
             &[from, to, kind, created_at],
         ),
         Write::Log(entry) => insert(entry)?,
+        Write::PutResult(result) => put(&**result, result.revision)?,
+        Write::PutResultPart { ticket, part, content } => plain(
+            "INSERT INTO result_part VALUES ($1, $2, $3) ON CONFLICT (ticket_id, name) DO UPDATE SET content = $3",
+            &[ticket, &part.name(), content],
+        ),
 
         Write::PutRouter(router) => put(router, router.revision)?,
         Write::RememberAsk(AskMemo { router, digest, ticket_id, at }) => plain(

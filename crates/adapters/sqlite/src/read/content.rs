@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use concierge_ports::records::content::{Blob, Edge, LogEntry, Message};
 use concierge_ports::records::ids::{BlobId, MessageId, ThreadKey, TicketId};
 use concierge_ports::records::report::Report;
+use concierge_ports::records::result::{ResultPart, StoredResult};
 use concierge_ports::store::error::StoreResult;
 use concierge_ports::store::traits::ContentStore;
 
@@ -14,6 +15,7 @@ const BLOB: Select = Select::of::<Blob>();
 const EDGE: Select = Select::of::<Edge>();
 const LOG_ENTRY: Select = Select::of::<LogEntry>();
 const REPORT: Select = Select::of::<Report>();
+const RESULT: Select = Select::of::<StoredResult>();
 const MESSAGE: Select = Select::of::<Message>();
 
 #[async_trait]
@@ -56,6 +58,17 @@ impl ContentStore for SqliteStore {
     async fn blob_summary(&self, id: &BlobId) -> StoreResult<Option<String>> {
         let params = [id.0.clone()];
         self.look_up(move |db| db.maybe("SELECT summary FROM blob WHERE id = ?", params, |row| row.get(0))).await
+    }
+
+    async fn result(&self, ticket: &TicketId) -> StoreResult<Option<StoredResult>> {
+        let (sql, params) = (format!("{RESULT} WHERE ticket_id = ?"), [ticket.0.clone()]);
+        self.look_up(move |db| db.maybe(&sql, params, record)).await
+    }
+
+    async fn result_part(&self, ticket: &TicketId, part: &ResultPart) -> StoreResult<Option<Vec<u8>>> {
+        let sql = "SELECT content FROM result_part WHERE ticket_id = ? AND name = ?";
+        let params = [ticket.0.clone(), part.name()];
+        self.read(move |db| db.maybe(sql, params, |row| row.get(0))).await
     }
 
     async fn edges_from(&self, reference: &str, limit: u32) -> StoreResult<Vec<Edge>> {

@@ -46,6 +46,10 @@ pub fn apply(db: &Connection, write: &Write) -> Result<bool> {
             params![from, to, kind, created_at.0],
         ),
         Write::Log(entry) => insert(db, entry),
+        Write::PutResult(result) => put(db, &**result, result.revision),
+        Write::PutResultPart { ticket, part, content } => {
+            plain("REPLACE INTO result_part VALUES (?, ?, ?)", params![ticket.0, part.name(), content])
+        }
 
         Write::PutRouter(router) => put(db, router, router.revision),
         Write::RememberAsk(AskMemo { router, digest, ticket_id, at }) => plain(

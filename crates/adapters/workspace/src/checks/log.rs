@@ -23,7 +23,7 @@ pub fn writing(command: &str) -> String {
     if cfg!(unix) { format!("{start}\n{command}") } else { command.into() }
 }
 
-/// Takes the log out of the directory, and puts its end into `output`. That of a failure is kept at `to`.
+/// Takes the log out of the directory, and puts its end into `output`. The whole is kept at `to`.
 pub fn take(directory: &Path, output: &mut CommandOutput, to: Option<&Path>, secrets: &SharedFinder) -> io::Result<()> {
     let private = tempfile::Builder::new().prefix(crate::COLLECTING).tempdir_in(directory.with_file_name(""))?;
     let (taken, mut bytes) = (private.path().join("log"), Vec::new());
@@ -38,7 +38,7 @@ pub fn take(directory: &Path, output: &mut CommandOutput, to: Option<&Path>, sec
     // A path in the tree would lead the worker away from its own files.
     let place = directory.to_string_lossy();
     let log = log.replace(&format!("{place}/"), "").replace(&*place, ".");
-    if let Some(to) = to.filter(|_| !output.succeeded()) {
+    if let Some(to) = to {
         fs::create_dir_all(to.with_file_name(""))?;
         fs::write(to, &log)?;
     }

@@ -1,5 +1,6 @@
 //! Running a project's `setup` and `check` on one commit, in the sandbox.
 
+pub mod kept_log;
 mod log;
 pub mod trees;
 
@@ -15,7 +16,7 @@ use concierge_ports::records::ticket::Permission;
 use self::trees::Trees;
 use crate::git::{failed, is_commit_name};
 use crate::inside::Inside;
-use crate::{borrowed, copy, port_ranges};
+use crate::{copy, port_ranges};
 
 /// Prints a name for the tracked files as they are, whatever has been staged or committed since.
 const SNAPSHOT: &str = r#"export GIT_INDEX_FILE="$PWD/.git/concierge-index"
@@ -45,8 +46,7 @@ pub async fn run(
     let clone = Inside { site, ..clone };
     let turn = trees.take(&clone.directory.with_file_name(""), site).await;
     port_ranges::give_back(&turn.name);
-    // There the worker can read it, and it goes with the clone.
-    let log = borrowed::of(&clone.directory).join(format!("check-{commit:.12}.log"));
+    let log = kept_log::path(&clone.directory, commit);
     let checker = Checker { commit, secrets, owner: &turn.name, log: Some(log) };
     match place {
         CheckPlace::Tree | CheckPlace::EmptiedTree => {

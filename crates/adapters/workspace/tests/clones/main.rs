@@ -10,6 +10,7 @@ mod large_files;
 mod manners;
 mod moving;
 mod remote;
+mod results;
 mod setup;
 mod starting;
 mod submodules;

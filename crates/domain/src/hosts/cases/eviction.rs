@@ -49,9 +49,20 @@ impl Concierge {
                 draft.write(Write::VoidLane { host: dead.id.clone(), lane: effect.lane.clone() });
                 steps::look_again(&mut draft, ticket);
             }
+            // Its effects stay, so that it stores the real result if it ever comes back.
+            if let Action::Stop { ticket, .. } | Action::KeepUnchecked { ticket } | Action::StoreResult { ticket } =
+                &effect.action
+                && dead.state.is_forgotten
+            {
+                self.put_stand_in(&mut draft, ticket, &dead.id).await?;
+            }
         }
         if dead.state.is_forgotten && self.leads().await? {
             self.inherit_mail(&mut draft, &dead.id).await?;
+        }
+        // An earlier try that failed has raised it again.
+        if dead.state.is_forgotten && self.store().alert(&lease::alert_id(&dead.id)).await?.is_some() {
+            draft.write(Write::ClearAlert(lease::alert_id(&dead.id)));
         }
         if draft.is_empty() && dead.state.is_dead {
             return Ok(false);

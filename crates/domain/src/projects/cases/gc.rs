@@ -38,6 +38,9 @@ impl Concierge {
                 Ok(extent) => self.unsaved(&ticket, ended_at, extent).await.map(Into::into),
             };
             if remove && spared.is_none() {
+                spared = self.secure_result(&ticket).await.err().map(|why| format!("its result is not stored: {why}"));
+            }
+            if remove && spared.is_none() {
                 spared = workspace.remove(&id).await.err().map(|error| error.to_string());
             }
             leftovers.push(Leftover {

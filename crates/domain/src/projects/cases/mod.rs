@@ -3,6 +3,7 @@
 mod check;
 mod gc;
 mod red_base;
+mod result;
 mod steps;
 pub mod trial;
 mod turns;

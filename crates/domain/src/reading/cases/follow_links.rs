@@ -64,6 +64,9 @@ impl Concierge {
         if let Reference::Report(ticket, _) = from {
             found.push((Reference::ticket(ticket), "reports-on".into()));
         }
+        if let Reference::File(ticket, _) | Reference::Diff(ticket) | Reference::Check(ticket) = from {
+            found.push((Reference::ticket(ticket), "result-of".into()));
+        }
         Ok(found)
     }
 
@@ -90,7 +93,7 @@ impl Concierge {
                 let actor = store.trigger(id).await?.and_then(|trigger| trigger.actor);
                 (actor.map(|actor| format!("a message from {actor:?}")), 80)
             }
-            Reference::Thread(_) => (None, 0),
+            Reference::Thread(_) | Reference::File(..) | Reference::Diff(_) | Reference::Check(_) => (None, 0),
         };
         Ok(text::summarize(&text.unwrap_or_default(), chars))
     }

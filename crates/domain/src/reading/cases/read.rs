@@ -17,16 +17,21 @@ use crate::concierge::caller::Role;
 use crate::limits;
 use crate::reading::excerpt;
 use crate::reference::Reference;
+use crate::results::words;
 use crate::text::{self, fence};
 use crate::ticket::{filing, view};
 
 /// How many of its latest Triggers a Thread shows.
 const THREAD_TRIGGERS: u32 = 200;
+/// How deep in a result a folder may lie for its citation to open its files.
+const FOLDERS_DEEP: usize = 16;
 
 impl Concierge {
     pub(crate) async fn read_reference(&self, caller: &Caller, read: &ReadRequest) -> Result<Excerpt, Error> {
         limits::at_most("ref", &read.reference, limits::NAME_CHARS)?;
-        let reader = match self.role(caller).await? {
+        let role = self.role(caller).await?;
+        let is_router = matches!(role, Role::Router(_));
+        let reader = match role {
             Role::Worker(ticket) | Role::Helper(ticket) => Some(ticket),
             Role::Operator | Role::Router(_) => None,
             Role::Reviewer { ticket, .. } => return self.read_dossier(&ticket, read).await,
@@ -41,6 +46,9 @@ impl Concierge {
         }
         // The text may be older than the secret's place in the config.
         let mut excerpt = excerpt::page(read, &self.scrubbed(&self.content(&reference).await?).await?);
+        if is_router && read.offset == 0 {
+            excerpt.shown_to_operator = self.cards(&reference).await?;
+        }
         if let Some(hops) = read.follow {
             excerpt.chain = Some(self.chain(&reference, hops.clamp(1, limits::HOPS), reader.as_ref()).await?);
         }
@@ -57,7 +65,8 @@ impl Concierge {
         Ok(excerpt::page(read, &self.scrubbed(&self.blob_text(&blob).await?).await?))
     }
 
-    /// A worker reads what is its Ticket's, what its Ticket was given, and the spilled text of either.
+    /// A worker reads what is its Ticket's, what its Ticket was given, the spilled text of either, and what is in a
+    /// folder that it was given.
     pub(crate) async fn may_read(&self, own: &TicketId, reference: &Reference) -> Result<bool, Error> {
         if self.was_given(own, reference).await? {
             return Ok(true);
@@ -69,6 +78,15 @@ impl Concierge {
                 return self.was_given(own, &source).await;
             }
         }
+        if let Reference::File(id, Some(path)) = reference {
+            // A path is looked up in the result's list as it is written, so `..` leads nowhere.
+            let folders = path.match_indices('/').map(|(at, _)| Some(path.split_at(at).0.to_owned()));
+            for folder in folders.take(FOLDERS_DEEP).chain([None]) {
+                if self.was_given(own, &Reference::File(id.clone(), folder)).await? {
+                    return Ok(true);
+                }
+            }
+        }
         Ok(false)
     }
 
@@ -76,7 +94,7 @@ impl Concierge {
         let from = Reference::ticket(own).to_string();
         let is_own = match reference {
             Reference::Ticket(id) => id == own,
-            Reference::Report(id, _) => {
+            Reference::Report(id, _) | Reference::File(id, _) | Reference::Diff(id) | Reference::Check(id) => {
                 id == own || self.store().is_linked(&from, &Reference::ticket(id).to_string()).await?
             }
             Reference::Message(id) => self.store().message(id).await?.is_some_and(|message| message.ticket_id == *own),
@@ -105,6 +123,9 @@ impl Concierge {
                 let report = self.store().report(id, *number).await?;
                 json!(report.ok_or_else(|| missing("report", &format!("{id}/{number}")))?).to_string()
             }
+            Reference::File(id, path) => self.file_as_text(&ticket(id).await?.id, path.as_deref()).await?,
+            Reference::Diff(id) => words::diff(&self.result_diff(&ticket(id).await?.id).await?),
+            Reference::Check(id) => words::check_log(&self.result_check_log(&ticket(id).await?.id).await?),
             Reference::Message(id) => {
                 let message = self.store().message(id).await?.ok_or_else(|| missing("message", id.as_str()))?;
                 self.whole_text(&message).await?

@@ -62,6 +62,8 @@ impl Concierge {
         Ok(TicketDetail {
             ticket: view::ticket(&ticket),
             directory: self.directory_of(&ticket),
+            summary: self.whole_summary(&ticket).await?,
+            result: self.stored_result(&ticket).await?,
             reports: self.store().reports(id, DETAIL_ROWS).await?,
             messages: self.store().messages(id, DETAIL_ROWS).await?,
             log: self.store().log(id, DETAIL_ROWS).await?,

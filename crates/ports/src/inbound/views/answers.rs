@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::codes;
+use crate::inbound::views::results::{FileCard, ResultView};
 use crate::inbound::views::sources::SourceBrief;
 use crate::records::checkout::Stage;
 use crate::records::content::{LogEntry, Message};
@@ -188,6 +189,9 @@ pub struct Excerpt {
     pub note: Option<&'static str>,
     pub content: String,
     pub chain: Option<Vec<Hop>>,
+    /// The cards that the caller's chat gets with this.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shown_to_operator: Vec<FileCard>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -274,6 +278,12 @@ pub struct Overview {
 pub struct TicketDetail {
     pub ticket: TicketView,
     pub directory: String,
+    /// All that the latest report says, however long.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    /// Set once it is stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<ResultView>,
     pub reports: Vec<Report>,
     pub messages: Vec<Message>,
     pub log: Vec<LogEntry>,

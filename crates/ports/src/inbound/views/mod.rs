@@ -2,4 +2,5 @@
 
 pub mod answers;
 pub mod panel;
+pub mod results;
 pub mod sources;

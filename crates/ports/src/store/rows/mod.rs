@@ -6,6 +6,7 @@ mod history;
 mod ids;
 mod outside;
 mod records;
+mod results;
 
 use std::str::FromStr;
 

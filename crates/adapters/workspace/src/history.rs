@@ -1,0 +1,74 @@
+//! The commits of a result and their diff, read in the project's repository.
+
+use std::process::Stdio;
+
+use concierge_ports::outbound::gathering::DiffLimits;
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::result::{ChangedFile, Changes, Commit};
+use tokio::io::AsyncReadExt;
+
+use crate::git::{Git, complaint, failed, is_commit_name, unusable};
+
+/// Unlike `git diff`, this heeds none of the operator's settings, so that `git apply` takes what it prints.
+const DIFF: [&str; 7] = ["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv"];
+
+pub async fn between(
+    git: Git<'_>,
+    base: &str,
+    commit: &str,
+    limits: DiffLimits,
+) -> Result<(Changes, Vec<u8>), RepositoryError> {
+    for name in [base, commit] {
+        if !is_commit_name(name) || git.commit(name).await?.is_none() {
+            return Err(unusable(format!("commit {name:.12} is not in {}", git.directory.display())));
+        }
+    }
+    let from = git.ask(&["merge-base", base, commit]).await?.unwrap_or_else(|| base.into());
+    let (range, most) = (format!("{from}..{commit}"), format!("--max-count={}", limits.commits));
+    let log = ["rev-list", "--reverse", "--no-commit-header", "--format=%H%x00%an%x00%B%x00", &most, &range, "--"];
+    let commit_of = |[id, author, message]: &[String; 3]| Commit {
+        id: id.trim().into(),
+        author: author.clone(),
+        message: message.trim_end().into(),
+    };
+    let commits = git.records(&log).await?.as_chunks().0.iter().map(commit_of).collect();
+    let commits_total = git.run(&["rev-list", "--count", &range, "--"]).await?.parse().map_err(failed)?;
+    let mut files = changed(git.records(&[&DIFF[..], &["-z", "--numstat", &from, commit]].concat()).await?);
+    let files_total = files.len() as u64;
+    files.truncate(limits.files);
+    let (diff, is_cut) = beginning(git, &[&DIFF[..], &["--patch", &from, commit]].concat(), limits.bytes).await?;
+    Ok((Changes { from, commit: commit.into(), commits, commits_total, files, files_total, is_cut }, diff))
+}
+
+/// A rename has no path in its own record, and two more records for its old and its new one.
+fn changed(records: Vec<String>) -> Vec<ChangedFile> {
+    let (mut records, mut files) = (records.into_iter(), Vec::new());
+    while let Some(record) = records.next() {
+        let mut fields = record.splitn(3, '\t');
+        let [added, removed] = [fields.next(), fields.next()].map(|lines| lines?.parse().ok());
+        let (renamed_from, path) = match fields.next().unwrap_or_default() {
+            "" => (records.next(), records.next().unwrap_or_default()),
+            path => (None, path.into()),
+        };
+        files.push(ChangedFile { path, renamed_from, added, removed });
+    }
+    files
+}
+
+/// The whole lines among the first `most` bytes that git prints, and whether it had more.
+async fn beginning(git: Git<'_>, arguments: &[&str], most: u64) -> Result<(Vec<u8>, bool), RepositoryError> {
+    let started = git.command(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = started.map_err(failed)?;
+    let read = async move {
+        let (stdout, mut printed) = (child.stdout.take().ok_or_else(|| failed("git has no output"))?, Vec::new());
+        stdout.take(most + 1).read_to_end(&mut printed).await.map_err(failed)?;
+        if printed.len() as u64 > most {
+            printed.pop();
+            printed.truncate(printed.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1));
+            return Ok((printed, true));
+        }
+        let ended = child.wait_with_output().await.map_err(failed)?;
+        if ended.status.success() { Ok((printed, false)) } else { Err(failed(complaint(&ended))) }
+    };
+    tokio::time::timeout(git.limit, read).await.map_err(|_| failed("git did not end in time"))?
+}

@@ -1,0 +1,27 @@
+//! Copies of results for the Harness's file cards, which show only what is on this host's disk.
+
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+/// The folder of all such copies. No worker can write it.
+pub fn root(state_dir: &Path) -> PathBuf {
+    state_dir.join("shown")
+}
+
+pub fn write(folder: &Path, name: &str, content: &[u8]) -> io::Result<PathBuf> {
+    let mut path = folder.to_owned();
+    for part in Path::new(name).components() {
+        match part {
+            // An editor that opens the copy would run git there, with the worker's settings.
+            Component::Normal(part) if part.eq_ignore_ascii_case(".git") => path.push("dot-git"),
+            Component::Normal(part) => path.push(part),
+            _ => return Err(io::Error::other(format!("{name} is not a plain path"))),
+        }
+    }
+    std::fs::create_dir_all(path.with_file_name(""))?;
+    // Made at the top of the folder, it also gives that the time of its last use, which `gc` goes by.
+    let mut copy = tempfile::NamedTempFile::new_in(folder)?;
+    copy.write_all(content)?;
+    copy.persist(&path)?;
+    Ok(path)
+}

@@ -1,0 +1,81 @@
+//! Storing the result of a Ticket that has ended. Unless it ended with a checked commit, its clone is asked first.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::effect::Effect;
+
+use crate::change::outbox;
+use crate::concierge::{Concierge, retrying};
+use crate::results::gathered::Gathered;
+use crate::text;
+use crate::ticket::ending;
+
+/// What the clone of an unfinished Ticket holds.
+#[derive(Default)]
+struct Remains {
+    /// Its last commit, which is now in the project's repository.
+    head: Option<String>,
+    gaps: Vec<String>,
+}
+
+impl Concierge {
+    pub(crate) async fn store_result(&self, effect: &Effect, id: &TicketId) -> Result<(), Error> {
+        let (mut manifest, mut setback) = (None, None);
+        if !self.has_result(id).await? {
+            let gathered = self.gather_with_remains(&self.ticket(id).await?).await?;
+            setback = gathered.setback.clone().filter(|_| effect.attempts < ending::RETRIES);
+            if setback.is_none() {
+                manifest = Some(self.store_parts(id, gathered).await?);
+            }
+        }
+        retrying(|| async {
+            let mut draft = self.draft();
+            if !self.is_next(effect).await? {
+                return Ok(());
+            }
+            match &setback {
+                Some(why) => outbox::defer(&mut draft, effect, why),
+                None => outbox::settle(&mut draft, effect),
+            }
+            if let Some(manifest) = &manifest {
+                self.put_manifest(&mut draft, id, manifest).await?;
+            }
+            self.commit(draft).await
+        })
+        .await
+    }
+
+    async fn gather_with_remains(&self, ticket: &Ticket) -> Result<Gathered, Error> {
+        let remains = self.remains(ticket).await;
+        let mut gathered =
+            self.gather(ticket, remains.as_ref().ok().and_then(|remains| remains.head.as_deref())).await?;
+        match remains {
+            Ok(remains) => remains.gaps.into_iter().for_each(|gap| gathered.add_gap(gap)),
+            Err(error) => gathered.add_setback(format!("Its clone could not be read: {error}.")),
+        }
+        Ok(gathered)
+    }
+
+    async fn remains(&self, ticket: &Ticket) -> Result<Remains, RepositoryError> {
+        let site = self.clone_site(ticket).ok().flatten();
+        let Some(site) = site.filter(|site| site.checkout.is_set_up && !site.checkout.is_all_collected) else {
+            return Ok(Remains::default());
+        };
+        let (tree, directory) = (self.ports.repositories.work_tree(site).await?, self.directory_of(ticket));
+        let mut remains = Remains::default();
+        if !tree.uncommitted.is_empty() {
+            let mut names = tree.uncommitted.join(", ");
+            self.secret_finder().await?.scrub(&mut names);
+            remains.gaps.push(format!("Not committed, and so only in {directory}: {}.", text::clip(&names, 600)));
+        }
+        if site.checkout.base.as_ref().is_some_and(|base| base.commit != tree.commit) {
+            match self.let_in(site).await? {
+                Some(why) => remains.gaps.push(format!("Its last commits stay in {directory}: {why}.")),
+                None => remains.head = Some(tree.commit),
+            }
+        }
+        Ok(remains)
+    }
+}

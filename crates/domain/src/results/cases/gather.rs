@@ -1,0 +1,98 @@
+//! Gathering a result from a Ticket's directory and its project's repository. It needs no sandbox, so the CLI can too.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::gathering::{DiffLimits, FileLimits};
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::checkout::Checkout;
+use concierge_ports::records::result::{LeftOut, ResultFile};
+use concierge_ports::records::ticket::Ticket;
+
+use crate::concierge::Concierge;
+use crate::limits;
+use crate::results::gathered::Gathered;
+use crate::results::selection::{self, Selection};
+use crate::results::view::Place;
+
+/// How many of the latest reports have their evidence kept.
+const REPORTS: u32 = 100;
+const FILES: FileLimits = FileLimits {
+    file_bytes: limits::RESULT_FILE_BYTES,
+    total_bytes: limits::RESULT_BYTES,
+    files: limits::RESULT_FILES,
+};
+const DIFF: DiffLimits =
+    DiffLimits { bytes: limits::RESULT_DIFF_BYTES, commits: limits::RESULT_COMMITS, files: limits::RESULT_FILES };
+
+impl Concierge {
+    pub(crate) fn place_of(&self, ticket: &Ticket) -> Place {
+        let other_host = ticket.host.as_ref().filter(|_| self.is_elsewhere(ticket)).map(ToString::to_string);
+        let there = ticket.state.directory.clone().filter(|_| other_host.is_some());
+        let directory = there.unwrap_or_else(|| self.ports.workspace.directory(&ticket.id));
+        Place { ticket: ticket.id.clone(), directory, other_host }
+    }
+
+    /// `head` is its clone's last commit, if that was brought into the repository without the Ticket's row knowing.
+    pub(crate) async fn gather(&self, ticket: &Ticket, head: Option<&str>) -> Result<Gathered, Error> {
+        let (place, reports) = (self.place_of(ticket), self.store().reports(&ticket.id, REPORTS).await?);
+        let selection = Selection::of(ticket, &reports, &place.directory);
+        let mut gathered = Gathered::new(self.known_secrets().await?);
+        if let Some(host) = place.other_host.filter(|_| ticket.rounds > 0) {
+            for path in selection.promised().cloned() {
+                let file = ResultFile { path, bytes: None, kind: None, left_out: Some(LeftOut::Elsewhere) };
+                gathered.add_file(file, Vec::new());
+            }
+            gathered.add_gap(format!("Host {host} has not stored this result. It is there, in {}.", place.directory));
+            return Ok(gathered);
+        }
+        self.gather_files(&mut gathered, ticket, &selection, &place.directory).await;
+        if let Some(checkout) = &ticket.state.checkout {
+            let head = head.or(selection::last_commit(checkout));
+            self.gather_changes(&mut gathered, checkout, head).await;
+            self.gather_check(&mut gathered, ticket, checkout, head).await;
+        }
+        Ok(gathered)
+    }
+
+    async fn gather_files(&self, gathered: &mut Gathered, ticket: &Ticket, selection: &Selection, directory: &str) {
+        let found = match self.ports.workspace.read_files(&ticket.id, &selection.names, FILES).await {
+            Ok(found) => found,
+            Err(error) => return gathered.add_setback(format!("Its files could not be read: {error}.")),
+        };
+        for (file, content) in found.files {
+            if file.left_out != Some(LeftOut::Missing) || selection.is_promised(&file.path) {
+                gathered.add_file(file, content);
+            }
+        }
+        if found.has_more {
+            gathered.add_gap(format!("A result lists at most {} files. The others are in {directory}.", FILES.files));
+        }
+    }
+
+    async fn gather_changes(&self, gathered: &mut Gathered, checkout: &Checkout, head: Option<&str>) {
+        let Some((base, head)) = checkout.base.as_ref().zip(head).filter(|(base, head)| base.commit != *head) else {
+            return;
+        };
+        let found = self.settings.projects.iter().find(|(name, _)| name.eq_ignore_ascii_case(&checkout.project));
+        let Some((_, project)) = found else {
+            return gathered
+                .add_gap(format!("There is no diff, since the config has no project {}.", checkout.project));
+        };
+        match self.ports.repositories.history(project, &base.commit, head, DIFF).await {
+            Ok((changes, diff)) => gathered.add_changes(changes, diff),
+            Err(RepositoryError::Unusable(why)) => gathered.add_gap(format!("There is no diff: {why}.")),
+            Err(error) => gathered.add_setback(format!("There is no diff: {error}.")),
+        }
+    }
+
+    async fn gather_check(&self, gathered: &mut Gathered, ticket: &Ticket, checkout: &Checkout, head: Option<&str>) {
+        for commit in selection::checked_commits(checkout, head) {
+            let passed = checkout.result.as_ref().is_some_and(|result| result.checked && result.commit == commit);
+            match self.ports.repositories.check_log(&ticket.id, commit, limits::RESULT_LOG_BYTES).await {
+                Ok(Some(log)) => return gathered.add_check(commit, passed, log),
+                Ok(None) if passed => return gathered.add_gap("The check passed, and its log was not kept."),
+                Ok(None) => {}
+                Err(error) => return gathered.add_setback(format!("The check's log could not be read: {error}.")),
+            }
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The use cases over this folder's rules.
+
+mod cards;
+mod gather;
+mod open;
+mod store;

@@ -1,0 +1,147 @@
+//! Reading a result. One that is not in the store is read from where it lies, under the same rules: that of an open
+//! Ticket, of one that ended a moment ago, or of one that ended before results were stored.
+
+use std::collections::BTreeMap;
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::views::results::{FileView, Opened, ResultView};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::Report;
+use concierge_ports::records::result::{Changes, CheckLog, Manifest, ResultPart};
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::error::StoreError;
+
+use crate::concierge::Concierge;
+use crate::reference::Reference;
+use crate::results::{gathered, selection, view, words};
+use crate::text;
+use crate::ticket::reports;
+
+/// How many files an error names.
+const SUGGESTED: usize = 10;
+
+pub struct Found {
+    pub ticket: Ticket,
+    pub manifest: Manifest,
+    /// Unset if they are in the store.
+    parts: Option<BTreeMap<ResultPart, Vec<u8>>>,
+}
+
+impl Found {
+    fn lacks(&self, what: &str, why: &str) -> Error {
+        let why = if self.manifest.gaps.is_empty() { why.into() } else { self.manifest.gaps.join(" ") };
+        Error::Invalid(format!("ticket {} has no {what}. {why}", self.ticket.id))
+    }
+
+    fn lacks_on_project(&self, what: &str, if_open: &str, if_closed: &str) -> Error {
+        match (&self.ticket.state.checkout, self.ticket.status.is_open()) {
+            (None, _) => self.lacks(what, "It has no project, so its result is its files."),
+            (Some(_), true) => self.lacks(what, if_open),
+            (Some(_), false) => self.lacks(what, if_closed),
+        }
+    }
+}
+
+impl Concierge {
+    /// The list of its files, its commits, and how its check went.
+    pub async fn result(&self, id: &TicketId) -> Result<ResultView, Error> {
+        let found = self.find_result(id).await?;
+        Ok(view::result(&self.place_of(&found.ticket), found.manifest))
+    }
+
+    /// The content is empty if the file was left out.
+    pub async fn result_file(&self, id: &TicketId, path: &str) -> Result<Opened<FileView>, Error> {
+        self.open_file(&mut self.find_result(id).await?, path).await
+    }
+
+    pub async fn result_diff(&self, id: &TicketId) -> Result<Opened<Changes>, Error> {
+        let mut found = self.find_result(id).await?;
+        let Some(about) = found.manifest.changes.take() else {
+            return Err(found.lacks_on_project(
+                "diff",
+                "No commit of its has passed the check yet.",
+                "It made no commit.",
+            ));
+        };
+        Ok(Opened { about, content: self.open_text(&mut found, ResultPart::Diff).await? })
+    }
+
+    pub async fn result_check_log(&self, id: &TicketId) -> Result<Opened<CheckLog>, Error> {
+        let mut found = self.find_result(id).await?;
+        let Some(about) = found.manifest.check.take() else {
+            return Err(found.lacks_on_project("check log", "No check has ended yet.", "No check ran on its commits."));
+        };
+        Ok(Opened { about, content: self.open_text(&mut found, ResultPart::CheckLog).await? })
+    }
+
+    pub(crate) async fn stored_result(&self, ticket: &Ticket) -> Result<Option<ResultView>, Error> {
+        let stored = self.store().result(&ticket.id).await?;
+        Ok(stored.map(|stored| view::result(&self.place_of(ticket), stored.manifest)))
+    }
+
+    /// All that the latest report says, however long.
+    pub(crate) async fn whole_summary(&self, ticket: &Ticket) -> Result<Option<String>, Error> {
+        let Some(Report { summary, next, read, .. }) = reports::last(ticket) else { return Ok(None) };
+        let spilled = match read.and_then(|read| read.parse().ok()) {
+            Some(Reference::Blob(id)) => self.store().blob(&id).await?,
+            _ => None,
+        };
+        let whole = spilled.map_or_else(|| reports::whole(&summary, next.as_deref()), |blob| blob.content);
+        self.scrubbed(&whole).await.map(Some)
+    }
+
+    /// The text behind `file:`. With no path, or that of a folder, it is a list.
+    pub(crate) async fn file_as_text(&self, id: &TicketId, path: Option<&str>) -> Result<String, Error> {
+        let mut found = self.find_result(id).await?;
+        let place = self.place_of(&found.ticket);
+        if let Some(path) = path {
+            let (path, mut files) = (selection::relative(path, &place.directory), found.manifest.files.clone());
+            files.retain(|file| selection::is_within(&file.path, &path));
+            if files.iter().all(|file| file.path == path) {
+                return Ok(words::file(id.as_str(), &self.open_file(&mut found, &path).await?));
+            }
+            found.manifest = Manifest { files, ..Manifest::default() };
+        }
+        Ok(words::listing(&view::result(&place, found.manifest)))
+    }
+
+    pub(super) async fn find_result(&self, id: &TicketId) -> Result<Found, Error> {
+        let ticket = self.ticket(id).await?;
+        if let Some(stored) = self.store().result(id).await? {
+            return Ok(Found { ticket, manifest: stored.manifest, parts: None });
+        }
+        let gathered = self.gather(&ticket, None).await?;
+        Ok(Found { ticket, manifest: gathered.manifest, parts: Some(gathered.parts) })
+    }
+
+    pub(super) async fn open_file(&self, found: &mut Found, path: &str) -> Result<Opened<FileView>, Error> {
+        let (place, files) = (self.place_of(&found.ticket), &found.manifest.files);
+        let path = selection::relative(path, &place.directory);
+        let Some(mut file) = files.iter().find(|file| file.path == path).cloned() else {
+            let mut names: Vec<_> = files.iter().take(SUGGESTED).map(|file| text::clip(&file.path, 80)).collect();
+            names.extend((files.len() > SUGGESTED).then(|| format!("and {} more", files.len() - SUGGESTED)));
+            let names = if names.is_empty() { "none".into() } else { names.join(", ") };
+            let what = format!("file {:?} in its result, which has: {names}", text::clip(&path, 200));
+            return Err(found.lacks(&what, &format!("Its directory: {}", self.directory_of(&found.ticket))));
+        };
+        let mut content = Vec::new();
+        if file.left_out.is_none() {
+            let stored = self.open_part(found, ResultPart::File(path)).await?;
+            // The result may be older than the secret's place in the config.
+            content = gathered::without_secrets(&*self.known_secrets().await?, &mut file, stored);
+        }
+        Ok(Opened { about: view::file(&place, file), content })
+    }
+
+    pub(super) async fn open_text(&self, found: &mut Found, part: ResultPart) -> Result<Vec<u8>, Error> {
+        Ok(gathered::blanked(&*self.known_secrets().await?, self.open_part(found, part).await?))
+    }
+
+    async fn open_part(&self, Found { ticket, parts, .. }: &mut Found, part: ResultPart) -> Result<Vec<u8>, Error> {
+        let content = match parts {
+            Some(parts) => parts.remove(&part),
+            None => self.store().result_part(&ticket.id, &part).await?,
+        };
+        Ok(content.ok_or_else(|| StoreError::Failed(format!("the result of {} lacks {}", ticket.id, part.name())))?)
+    }
+}

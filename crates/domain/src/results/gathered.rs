@@ -1,0 +1,88 @@
+//! A result in the making. Nothing gets into it with a configured secret.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::sync::Arc;
+
+use concierge_ports::outbound::gathering::LogEnd;
+use concierge_ports::records::result::{Changes, CheckLog, LeftOut, Manifest, ResultFile, ResultPart};
+
+use crate::text::secrets::KnownSecrets;
+use crate::text::{self, scrub};
+
+const MESSAGE_CHARS: usize = 4_000;
+const GAP_CHARS: usize = 1_000;
+
+pub struct Gathered {
+    pub manifest: Manifest,
+    pub parts: BTreeMap<ResultPart, Vec<u8>>,
+    /// The first failure that another try may not meet.
+    pub setback: Option<String>,
+    secrets: Arc<KnownSecrets>,
+}
+
+/// A text without its secrets. It keeps its encoding unless it has one.
+pub fn blanked(secrets: &KnownSecrets, content: Vec<u8>) -> Vec<u8> {
+    let text = String::from_utf8_lossy(&content);
+    let clean = scrub::without_secrets(secrets, &text);
+    if clean == text { content } else { clean.into_bytes() }
+}
+
+/// The file as it may be stored or shown. A blank would damage a binary file, so one with a secret is left out.
+pub fn without_secrets(secrets: &KnownSecrets, file: &mut ResultFile, content: Vec<u8>) -> Vec<u8> {
+    if file.is_text() {
+        let content = blanked(secrets, content);
+        file.bytes = Some(content.len() as u64);
+        return content;
+    }
+    // Without its NULs, UTF-16 is searched too.
+    let text = String::from_utf8_lossy(&content).replace('\0', "");
+    if scrub::without_secrets(secrets, &text) == text {
+        return content;
+    }
+    file.left_out = Some(LeftOut::Secret);
+    Vec::new()
+}
+
+impl Gathered {
+    pub fn new(secrets: Arc<KnownSecrets>) -> Self {
+        Self { manifest: Manifest::default(), parts: BTreeMap::new(), setback: None, secrets }
+    }
+
+    pub fn add_file(&mut self, mut file: ResultFile, content: Vec<u8>) {
+        scrub::secrets(&self.secrets, &mut file.path);
+        if self.manifest.files.iter().any(|listed| listed.path == file.path) {
+            return;
+        }
+        let content = without_secrets(&self.secrets, &mut file, content);
+        if file.left_out.is_none() {
+            self.parts.insert(ResultPart::File(file.path.clone()), content);
+        }
+        self.manifest.files.push(file);
+    }
+
+    pub fn add_changes(&mut self, mut changes: Changes, diff: Vec<u8>) {
+        let paths = changes.files.iter_mut().flat_map(|file| file.renamed_from.iter_mut().chain([&mut file.path]));
+        paths.for_each(|path| scrub::secrets(&self.secrets, path));
+        for words in changes.commits.iter_mut().flat_map(|commit| [&mut commit.author, &mut commit.message]) {
+            *words = text::clip(&scrub::without_secrets(&self.secrets, words), MESSAGE_CHARS);
+        }
+        self.manifest.changes = Some(changes);
+        self.parts.insert(ResultPart::Diff, blanked(&self.secrets, diff));
+    }
+
+    pub fn add_check(&mut self, commit: &str, passed: bool, LogEnd { content, is_cut }: LogEnd) {
+        self.manifest.check = Some(CheckLog { commit: commit.into(), passed, is_cut });
+        self.parts.insert(ResultPart::CheckLog, blanked(&self.secrets, content));
+    }
+
+    pub fn add_gap(&mut self, sentence: impl Display) {
+        self.manifest.gaps.push(text::clip(&scrub::without_secrets(&self.secrets, &sentence.to_string()), GAP_CHARS));
+    }
+
+    /// A gap that another try may close.
+    pub fn add_setback(&mut self, sentence: String) {
+        self.add_gap(&sentence);
+        self.setback.get_or_insert(sentence);
+    }
+}

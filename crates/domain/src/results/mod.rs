@@ -1,0 +1,7 @@
+//! Results: what a Ticket leaves behind, gathered from its directory and kept in the store.
+
+pub mod cases;
+pub mod gathered;
+pub mod selection;
+pub mod view;
+pub mod words;

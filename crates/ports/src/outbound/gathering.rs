@@ -1,0 +1,33 @@
+//! What crosses the Workspace and Repositories ports when a result is gathered.
+
+use crate::records::result::ResultFile;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileLimits {
+    pub file_bytes: u64,
+    pub total_bytes: u64,
+    /// How many are listed, read or not.
+    pub files: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FoundFiles {
+    /// Each with its content, which is empty if it is left out.
+    pub files: Vec<(ResultFile, Vec<u8>)>,
+    /// Whether there were more than may be listed.
+    pub has_more: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DiffLimits {
+    pub bytes: u64,
+    pub commits: usize,
+    pub files: usize,
+}
+
+/// The end of what a command printed. It begins with a whole line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LogEnd {
+    pub content: Vec<u8>,
+    pub is_cut: bool,
+}
