@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use concierge_ports::outbound::source_kind::{MergeRequest, Mergeability, PullRequestState};
 use concierge_ports::{
-    Access, Clock, Closure, Event, Flag, Flags, Followed, KindConfig, NewPullRequest, OpenedPullRequest, Outbound,
-    Round, Scope, SendFailure, Source, SourceId, SourceKind, Timestamp,
+    Access, Clock, Closure, ClosureOutcome, Event, Flag, Flags, Followed, KindConfig, NewPullRequest,
+    OpenedPullRequest, Outbound, Round, Scope, SendFailure, Source, SourceId, SourceKind, Timestamp,
 };
 use serde_json::{Map, Value, json};
 
@@ -40,6 +41,18 @@ pub struct FarSide {
     /// The branch of each pull request. The first has the Thread `ops:pull-1`.
     pub pull_requests: Vec<String>,
     pub pull_request_bodies: Vec<String>,
+    /// The commit of each branch.
+    pub heads: Arc<Mutex<BTreeMap<String, String>>>,
+    /// Of every pull request, if merging is not simply allowed.
+    pub mergeability: Option<Mergeability>,
+    /// The Thread and the commit of each pull request that was merged on our request.
+    pub merges: Vec<(String, String)>,
+}
+
+impl FarSide {
+    pub fn branch_of(&self, pull_request: &str) -> &str {
+        &self.pull_requests[pull_request.strip_prefix("ops:pull-").unwrap().parse::<usize>().unwrap() - 1]
+    }
 }
 
 impl FakeKind {
@@ -134,6 +147,33 @@ impl SourceKind for FakeKind {
         }
         let thread = format!("ops:pull-{}", far.pull_requests.iter().position(|each| *each == new.branch).unwrap() + 1);
         Ok(OpenedPullRequest { url: format!("feed://{thread}"), thread })
+    }
+
+    async fn pull_request_state(&self, access: &Access, thread: &str) -> Result<PullRequestState, SendFailure> {
+        let far = self.far();
+        far.failures.get(&access.source.id).cloned().map_or(Ok(()), Err)?;
+        let head = far.heads.lock().unwrap()[far.branch_of(thread)].clone();
+        let mergeability = far.mergeability.clone().unwrap_or(Mergeability::Allowed);
+        Ok(match far.closures.iter().find(|closure| closure.thread == thread).map(|closure| closure.outcome) {
+            Some(ClosureOutcome::Merged) => PullRequestState::Merged { commit: Some(format!("merged-{head}")) },
+            Some(ClosureOutcome::Closed) => PullRequestState::Closed,
+            None => PullRequestState::Open { head, base: "main".into(), mergeability, can_rebase: true },
+        })
+    }
+
+    async fn merge_pull_request(
+        &self,
+        access: &Access,
+        &MergeRequest { thread, head: wanted, .. }: &MergeRequest<'_>,
+    ) -> Result<Result<String, String>, SendFailure> {
+        match self.pull_request_state(access, thread).await? {
+            PullRequestState::Open { head, mergeability: Mergeability::Allowed, .. } if head == wanted => {}
+            _ => return Ok(Err("it is not mergeable".into())),
+        }
+        let mut far = self.far();
+        far.merges.push((thread.into(), wanted.into()));
+        far.closures.push(Closure { thread: thread.into(), outcome: ClosureOutcome::Merged, at: self.clock.now() });
+        Ok(Ok(format!("merged-{wanted}")))
     }
 
     fn threads_in(&self, _: &Source, text: &str) -> Vec<String> {

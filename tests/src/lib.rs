@@ -20,6 +20,7 @@ pub use model::FakeModel;
 pub use outside::FakeOutside;
 pub use postgres::open_postgres;
 pub use repositories::FakeRepositories;
+pub use repositories::landings::{FakeBase, is_candidate};
 pub use sessions::{FakeSession, FakeSessions};
 pub use sources::{TOKEN, mention, new_source, remark};
 pub use world::{ROUTER, World, session, unattended, unbatched, worker};

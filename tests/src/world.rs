@@ -75,6 +75,7 @@ impl World {
         let outside = Arc::new(FakeOutside::default());
         let repositories = Arc::new(FakeRepositories::default());
         let (chat, feed) = (FakeKind::new("chat", &clock), FakeKind::new("feed", &clock));
+        feed.far().heads = repositories.pushed.clone();
         let ports = Ports {
             repositories: repositories.clone(),
             kinds: vec![chat.clone(), feed.clone()],

@@ -9,6 +9,7 @@ mod change;
 mod concierge;
 mod engine;
 mod hosts;
+mod landing;
 pub mod limits;
 mod outages;
 mod panel;

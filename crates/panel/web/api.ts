@@ -204,7 +204,7 @@ export type Language = "auto" | "zh" | "en";
 
 export type List = "attention" | "all" | "test" | "queued" | "doneToday" | "failedToday";
 
-export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review";
+export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing";
 
 export type OutboundId = string;
 

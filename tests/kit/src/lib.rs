@@ -19,7 +19,7 @@ pub mod runtime;
 mod wait;
 
 pub use browser::{Browser, chromium};
-pub use github::{Call, GitHubMock, PullRequest};
+pub use github::{Call, GitHubMock, PullRequest, Rules};
 pub use harness::{Api, Builder, Cli, Event, Harness, Session, Turn};
 pub use model::{Exchange, Model, Puppet, Reply, Request, ToolResult, Usage, stock};
 pub use notice::Notice;

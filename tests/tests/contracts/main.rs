@@ -94,6 +94,7 @@ macro_rules! contract {
                 ties_go_by_insertion,
                 queries_follow_updates,
                 artefact_keys_are_replaced,
+                results_are_found_by_their_state,
                 subscriptions,
             ]
         }

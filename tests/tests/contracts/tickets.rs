@@ -202,6 +202,22 @@ pub async fn artefact_keys_are_replaced(store: Arc<dyn Store>) {
     check(&store, &[(with_artefact(&["old"]), "b"), (with_artefact(&["文档/a.md"]), "a")]).await;
 }
 
+pub async fn results_are_found_by_their_state(store: Arc<dyn Store>) {
+    use concierge_ports::records::landing::LandingState::{Landed, Landing, Waiting};
+    let with = |state, mut ticket: Ticket| {
+        ticket.state.landing.get_or_insert_default().state = state;
+        ticket
+    };
+    let [late, early, none] =
+        [("late", 9), ("early", 5), ("none", 1)].map(|(id, end)| closed(id, 0, Status::Done, end));
+    commit(&store, [with(Waiting, late.clone()), with(Waiting, early), none].map(insert)).await;
+    check(&store, &[(TicketQuery::Landing(Waiting), "early late"), (TicketQuery::Landing(Landing), "")]).await;
+    let landed = with(Landed, Ticket { revision: late.revision + 1, ..late });
+    commit(&store, [Write::UpdateTicket(landed.clone().into())]).await;
+    check(&store, &[(TicketQuery::Landing(Waiting), "early")]).await;
+    assert_eq!(store.tickets(TicketQuery::Landing(Landed), 5).await, Ok(vec![landed]));
+}
+
 pub async fn subscriptions(store: Arc<dyn Store>) {
     let follow = |ticket: &str, thread: &str, at| Subscription {
         ticket_id: ticket.into(),

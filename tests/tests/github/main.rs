@@ -4,6 +4,7 @@ mod config;
 mod events;
 mod following;
 mod limits;
+mod merging;
 mod polling;
 mod sending;
 mod support;

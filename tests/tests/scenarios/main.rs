@@ -7,6 +7,7 @@ mod commits;
 mod control;
 mod hosts;
 mod kpis;
+mod landing;
 mod notice_bodies;
 mod notices;
 mod outages;

@@ -17,6 +17,7 @@ pub fn router(id: &str, projects: &[String]) -> Preset {
     let mut prompt = include_str!("router_prompt.md").to_owned();
     if !projects.is_empty() {
         prompt += &format!("- For work on one of these repositories, pass it as `project`: {}.\n", projects.join(", "));
+        prompt += include_str!("landing_prompt.md");
     }
     let persona = json!({"prefix": prompt, "complete": true});
     Preset {

@@ -2,6 +2,7 @@
 
 mod api;
 mod config;
+mod merge;
 mod names;
 mod place;
 mod poll;
@@ -14,7 +15,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::source_kind::{
-    Flag, Flags, Followed, KindConfig, NewPullRequest, OpenedPullRequest, Round, Scope, SourceKind,
+    Flag, Flags, Followed, KindConfig, MergeRequest, NewPullRequest, OpenedPullRequest, PullRequestState, Round, Scope,
+    SourceKind,
 };
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::source::{Access, Source};
@@ -107,5 +109,17 @@ impl SourceKind for GitHub {
     async fn open_pull_request(&self, access: &Access, new: &NewPullRequest) -> Result<OpenedPullRequest, SendFailure> {
         let api = self.api(access).map_err(SendFailure::Rejected)?;
         Ok(write::pull_request(&api, new).await?)
+    }
+
+    async fn pull_request_state(&self, access: &Access, thread: &str) -> Result<PullRequestState, SendFailure> {
+        Ok(merge::state(&self.api(access).map_err(SendFailure::Rejected)?, thread).await?)
+    }
+
+    async fn merge_pull_request(
+        &self,
+        access: &Access,
+        request: &MergeRequest<'_>,
+    ) -> Result<Result<String, String>, SendFailure> {
+        Ok(merge::merge(&self.api(access).map_err(SendFailure::Rejected)?, request).await?)
     }
 }

@@ -7,7 +7,9 @@ use std::time::Duration;
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
-use concierge_ports::outbound::repositories::{CloneSite, FileChange, Repositories, RepositoryError, WorkTree};
+use concierge_ports::outbound::repositories::{
+    CloneSite, FileChange, Landings, Repositories, RepositoryError, WorkTree,
+};
 use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell};
 use concierge_ports::records::checkout::{Base, Checkout, Lineage, Project, branch_of, unchecked_of};
 use concierge_ports::records::ids::TicketId;
@@ -16,6 +18,7 @@ use concierge_ports::records::result::Changes;
 use crate::checks::trees::Trees;
 use crate::git::{FETCH, Git, complaint, failed, is_commit_name, printed};
 use crate::inside::{Inside, quoted};
+use crate::landing::Lander;
 use crate::working_copy::{self, Start, layers};
 use crate::{
     Directories, after_setup, caches, changes, checks, history, lfs, port_ranges, screening, start, undeliverable,
@@ -27,7 +30,8 @@ const DIFFSTAT: [&str; 7] =
 pub struct Clones {
     directories: Directories,
     shell: Arc<dyn Shell>,
-    trees: Trees,
+    trees: Arc<Trees>,
+    lander: Lander,
 }
 
 fn git_of<'a>(site: CloneSite<'a>) -> Git<'a> {
@@ -44,7 +48,9 @@ fn unchecked_ref(ticket: &TicketId) -> String {
 
 impl Clones {
     pub fn new(state_dir: &Path, shell: Arc<dyn Shell>) -> Self {
-        Self { directories: Directories::new(state_dir), shell, trees: Trees::default() }
+        let trees = Arc::<Trees>::default();
+        let lander = Lander { root: crate::root(state_dir), shell: shell.clone(), trees: trees.clone() };
+        Self { directories: Directories::new(state_dir), shell, trees, lander }
     }
 
     /// Makes a whole working copy of the project, detached at one of its commits: with submodules, large files, the
@@ -114,6 +120,10 @@ impl Repositories for Clones {
     fn environment(&self, ticket: &TicketId) -> Environment {
         let directory = self.directories.path(ticket);
         caches::environment(&directory).into_iter().chain(port_ranges::environment(&directory)).collect()
+    }
+
+    fn landings(&self) -> Option<&dyn Landings> {
+        Some(&self.lander)
     }
 
     async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {

@@ -101,6 +101,11 @@ impl Git<'_> {
         self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]).await
     }
 
+    /// Whether `commit` is `tip` or among its ancestors.
+    pub async fn contains(self, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
+        Ok(self.ask(&["merge-base", "--is-ancestor", "--end-of-options", commit, tip]).await?.is_some())
+    }
+
     /// Brings a branch of `origin` to a ref of ours and returns that, or `None` if there is no such branch.
     pub async fn fetch(self, branch: &str) -> Result<Option<String>, RepositoryError> {
         let (theirs, ours) = (format!("refs/heads/{branch}"), format!("refs/concierge/origin/{branch}"));

@@ -13,6 +13,7 @@ mod export;
 mod git;
 mod history;
 mod inside;
+mod landing;
 mod lfs;
 mod port_ranges;
 mod remove;

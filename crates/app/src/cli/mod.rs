@@ -6,6 +6,7 @@ mod delivery;
 mod doctor;
 mod gc;
 mod host;
+mod landing;
 #[cfg(test)]
 mod manual;
 mod output;

@@ -6,8 +6,8 @@ use concierge_ports::inbound::views::answers::{HostLine, Situation};
 use concierge_sqlite::EngineLock;
 use serde::Serialize;
 
-use super::Installation;
 use super::output::{Output, fields, listed, table, tokens};
+use super::{Installation, landing};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,7 +24,7 @@ pub async fn run(Installation { state_dir, core, .. }: &Installation, output: Ou
 }
 
 fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
-    let Situation { slots, hosts, tickets, paused, tokens_today, attention, alerts } = situation;
+    let Situation { slots, hosts, tickets, paused, tokens_today, attention, alerts, merge_queues } = situation;
     let head = fields([
         ("Engine", (*engine).to_owned()),
         ("State", state_dir.display().to_string()),
@@ -33,13 +33,19 @@ fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
         ("Paused", if *paused { "all work, until `concierge resume`" } else { "" }.to_owned()),
         ("Tokens today", tokens(*tokens_today)),
     ]);
-    let needy = attention.iter().map(|ticket| {
+    // The results that need the operator are listed with the others.
+    let needy = attention.iter().filter(|ticket| ticket.landing.is_none()).map(|ticket| {
         let why = if ticket.holds.is_empty() { ticket.status.to_string() } else { listed(&ticket.holds) };
         [ticket.id.to_string(), why, ticket.title.clone()]
     });
     let rows: Vec<_> =
         needy.chain(alerts.iter().map(|alert| [alert.id.clone(), alert.why.clone(), alert.detail.clone()])).collect();
-    let tail = if rows.is_empty() { "Nothing needs you.".into() } else { table(["NEEDS YOU", "WHY", "WHAT"], rows) };
+    let needs = if rows.is_empty() {
+        (!landing::needs_operator(merge_queues)).then(|| "Nothing needs you.".into())
+    } else {
+        Some(table(["NEEDS YOU", "WHY", "WHAT"], rows))
+    };
+    let tail = Vec::from_iter(landing::list(merge_queues).into_iter().chain(needs)).join("\n\n");
     let host = |HostLine { id, alive, leads, slots, tickets, .. }: &HostLine| {
         let state = if !alive {
             "down"

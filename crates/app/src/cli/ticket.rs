@@ -11,7 +11,7 @@ use concierge_ports::records::ticket::{Hold, Permission, Priority, Status};
 use concierge_sqlite::EngineLock;
 
 use super::output::{Output, fields, listed, table, time, tokens};
-use super::{Installation, code, result};
+use super::{Installation, code, landing, result};
 use crate::user_file;
 
 #[derive(Subcommand)]
@@ -82,6 +82,14 @@ pub enum Command {
     },
     /// Deliver work that a review holds back
     Accept { id: String },
+    /// Put a Ticket's result on its base, through the project's merge queue
+    Land { id: String },
+    /// Give a Ticket's result up. Its branch stays
+    Discard {
+        id: String,
+        #[arg(long)]
+        reason: Option<String>,
+    },
     /// Take a failure off the attention list
     Dismiss { id: String },
     /// Raise one Ticket's permission
@@ -141,6 +149,14 @@ pub async fn run(installation: &Installation, command: Command, output: Output) 
         }
         Command::Cancel { id, reason } => control(installation, ControlAction::Cancel, Some(id), reason, output).await,
         Command::Accept { id } => control(installation, ControlAction::Accept, Some(id), None, output).await,
+        Command::Land { id } => {
+            let queued = core.land(&Caller::Operator, &id.into()).await?;
+            let when = if EngineLock::is_held(&installation.state_dir) { "" } else { " The Harness is not running." };
+            output.print(&queued, |queued| format!("{}{when}", queued.message))
+        }
+        Command::Discard { id, reason } => {
+            control(installation, ControlAction::Discard, Some(id), reason, output).await
+        }
         Command::Dismiss { id } => control(installation, ControlAction::Dismiss, Some(id), None, output).await,
         Command::Reopen { id, leads, task } => {
             let reopened = core.reopen(&Caller::Operator, Reopen { ticket_id: id.into(), leads, task }).await?;
@@ -168,6 +184,7 @@ pub async fn control(
 fn state(ticket: &TicketView) -> String {
     match ticket.waits_for {
         Some(stage) => format!("waiting for {stage}"),
+        None if let Some(landing) = &ticket.landing => format!("{}, {}", ticket.status, landing.state),
         None if ticket.holds.is_empty() => ticket.status.to_string(),
         None => format!("held ({})", listed(&ticket.holds)),
     }
@@ -202,6 +219,8 @@ fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -
         ("Unchecked commits", listed(&ticket.unchecked)),
         ("Checked in", if ticket.checked_in_clone { "the worker's clone; see `concierge doctor`" } else { "" }.into()),
         ("Pull request", listed(&ticket.pull_request)),
+        ("Landing", listed(ticket.landing.as_ref().map(landing::describe))),
+        ("Brings up to date", listed(&ticket.resolves)),
         ("After", listed(&ticket.after)),
         ("Continues", listed(&ticket.continues)),
         ("Reopened from", listed(&ticket.reopened_from)),

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use concierge_ports::records::checkout::Project;
 use serde_json::Value;
 
-use super::values::{count, flag, number, path, text};
+use super::values::{code, count, flag, number, path, text};
 
 const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, parallelChecks, maxFileBytes, allow, protect, \
-    review";
+    review, land, landAs";
 
 pub fn projects(value: &Value) -> Result<BTreeMap<String, Project>, String> {
     let named = value.as_object().ok_or("a mapping of names to projects")?;
@@ -42,6 +42,8 @@ fn project(value: &Value) -> Result<Project, String> {
             "allow" => globs(value).map(|globs| project.allow = globs),
             "protect" => globs(value).map(|globs| project.protect = globs),
             "review" => flag(value).map(|on| project.review = on),
+            "land" => code(value).map(|policy| project.land = policy),
+            "landAs" => code(value).map(|way| project.land_as = way),
             // A mistyped `check` would let unchecked work through.
             _ => Err(format!("one of {KEYS}")),
         }
@@ -89,8 +91,10 @@ mod tests {
             (
                 json!({"path": here, "chek": "make"}),
                 "chek must be one of path, base, setup, check, github, pullRequests, copy, parallelChecks, maxFileBytes, \
-                 allow, protect, review",
+                 allow, protect, review, land, landAs",
             ),
+            (json!({"path": here, "land": true}), "land must be one of manual, auto"),
+            (json!({"path": here, "landAs": "ff"}), "landAs must be one of squash, merge, rebase"),
             (json!({"path": here, "parallelChecks": 0}), "parallelChecks must be a number of at least 1"),
             (json!({"path": here, "maxFileBytes": "100 MB"}), "maxFileBytes must be a number of at least 1"),
             (json!({"path": here, "copy": ".env"}), NO_GLOBS),

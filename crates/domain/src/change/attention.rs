@@ -14,7 +14,8 @@ pub fn need(ticket: &Ticket) -> Option<Need> {
             Hold::Review => Some(Need::Review),
             Hold::Provider | Hold::Project | Hold::Paused | Hold::Publish | Hold::Check => None,
         }),
-        Status::Running | Status::Done | Status::Cancelled => None,
+        Status::Done => ticket.state.landing.as_ref().filter(|landing| landing.needs_operator).map(|_| Need::Landing),
+        Status::Running | Status::Cancelled => None,
     }
 }
 

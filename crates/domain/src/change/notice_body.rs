@@ -2,6 +2,7 @@
 
 use concierge_ports::inbound::views::answers::{Slots, TicketLine};
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::router::Producer;
 use concierge_ports::records::ticket::{Status, Ticket};
@@ -46,6 +47,23 @@ pub enum NoticeBody<'a> {
         read: Option<String>,
         review: Option<Value>,
         branch: Option<&'a str>,
+    },
+    Landed {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        state: LandingState,
+        summary: String,
+        project: &'a str,
+        base: &'a str,
+        commit: Option<&'a str>,
+        /// The earlier results that it has brought along.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        with: Vec<&'a TicketId>,
+    },
+    NotLanded {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        note: String,
     },
     TicketCancelled {
         #[serde(flatten)]
@@ -106,7 +124,9 @@ impl NoticeBody<'_> {
             Self::Watchdog { .. } => Producer::Watchdog,
             Self::WorkerReport(report) if report.ticket_status.is_open() => Producer::Decision,
             Self::WorkerReport(_) | Self::TicketFailed { .. } | Self::TicketCancelled { .. } => Producer::Terminal,
+            Self::Landed { .. } => Producer::Terminal,
             Self::BudgetHold { .. }
+            | Self::NotLanded { .. }
             | Self::DependencyFailed { .. }
             | Self::LostWorker { .. }
             | Self::StaleTickets { .. }
@@ -124,6 +144,8 @@ impl NoticeBody<'_> {
             | Self::TicketCancelled { subject, .. }
             | Self::RedBase { subject, .. }
             | Self::ReviewHold { subject, .. }
+            | Self::Landed { subject, .. }
+            | Self::NotLanded { subject, .. }
             | Self::BudgetHold { subject, .. }
             | Self::DependencyFailed { subject, .. } => Some(subject),
             Self::LostWorker { .. }
@@ -193,6 +215,7 @@ pub struct WorkerReport<'a> {
     pub result: Vec<String>,
     pub diffstat: Option<&'a str>,
     pub pull_request: Option<&'a str>,
+    pub landing: Option<String>,
     pub retry_after_s: Option<u64>,
     pub ticket_status: Status,
     pub note: Option<&'a str>,

@@ -31,6 +31,7 @@ pub fn settle(draft: &mut Draft, effect: &Effect) {
         | Action::KeepUnchecked { .. }
         | Action::StoreResult { .. }
         | Action::TryProject { .. }
+        | Action::Land { .. }
         | Action::Release { .. } => {}
     }
 }

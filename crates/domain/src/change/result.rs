@@ -1,6 +1,7 @@
 //! What is said of a Ticket's result on a project, wherever that is shown.
 
 use concierge_ports::records::checkout::{Checkout, FOR_OPERATOR, Remarks, unchecked_of};
+use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::report::Report;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 
@@ -31,6 +32,26 @@ pub fn branch(ticket: &Ticket) -> Option<&str> {
     let checkout = ticket.state.checkout.as_ref()?;
     let is_coming = ticket.status.is_open() && !ticket.holds.contains(&Hold::RedBase);
     (is_coming || has_branch(checkout)).then_some(&checkout.branch)
+}
+
+pub fn base_name(ticket: &Ticket) -> Option<&str> {
+    Some(&ticket.state.checkout.as_ref()?.base.as_ref()?.name)
+}
+
+pub fn landing_state(ticket: &Ticket) -> Option<LandingState> {
+    ticket.state.landing.as_ref().map(|landing| landing.state)
+}
+
+/// For the notice of a Ticket's end. Nothing is said of a result that simply waits.
+pub fn landing_note(ticket: &Ticket) -> Option<String> {
+    if let Some(first) = ticket.state.resolves.as_ref().filter(|_| ticket.status == Status::Done) {
+        return Some(format!("This was work on {first} for the merge queue. A notice follows when that has landed."));
+    }
+    let landing = ticket.state.landing.as_ref()?;
+    match landing.state {
+        LandingState::Landing => Some("It is in the merge queue. A notice follows when it has landed.".into()),
+        _ => landing.why.as_ref().map(|why| format!("{why} The operator can land it or discard it.")),
+    }
 }
 
 pub fn unchecked(ticket: &Ticket) -> Option<String> {

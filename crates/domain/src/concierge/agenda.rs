@@ -45,7 +45,8 @@ impl Job {
 impl From<Effect> for Job {
     fn from(effect: Effect) -> Self {
         Self {
-            id: format!("{}/{}", effect.id, effect.attempts),
+            // The turns of a merge queue all have one id.
+            id: format!("{}/{}/{}", effect.id, effect.created_at.0, effect.attempts),
             lane: effect.lane.clone(),
             work: Work::Effect(Box::new(effect)),
         }
@@ -56,6 +57,7 @@ impl From<Effect> for Job {
 pub(crate) enum Work {
     Effect(Box<Effect>),
     Trial(Service),
+    LookAtBases,
     Poll(Box<Source>),
     Assess(Box<Decision>),
     Post(Box<Outbound>),

@@ -52,6 +52,7 @@ impl Concierge {
             Action::KeepUnchecked { ticket } => return self.keep_unchecked(effect, ticket).await,
             Action::StoreResult { ticket } => return self.store_result(effect, ticket).await,
             Action::TryProject { project, request } => return self.try_project(effect, project, request).await,
+            Action::Land { ticket, turn } => return self.take_turn_to_land(ticket, *turn).await,
             Action::Release { ticket } => return retrying(|| self.release(effect, ticket)).await,
             Action::Stop { session, manner, .. } => sessions.stop_worker(session, *manner).await,
             Action::Notify { router, prompt } => {

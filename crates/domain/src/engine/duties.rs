@@ -15,7 +15,7 @@ use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Duty {
-    /// Start queued Tickets in free slots.
+    /// Start queued Tickets in free slots, and keep the merge queues going.
     Queue,
     /// Perform effects.
     Outbox,
@@ -46,6 +46,7 @@ pub struct Part(Share);
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Share {
     Queue,
+    MergeQueues,
     Outbox,
     Router(RouterId),
     Trials,
@@ -60,6 +61,7 @@ impl Display for Part {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.0 {
             Share::Queue => write!(out, "starting queued Tickets"),
+            Share::MergeQueues => write!(out, "landing results"),
             Share::Outbox => write!(out, "reaching workers and Routers"),
             Share::Router(router) => write!(out, "telling Router {}", router.session),
             Share::Trials => write!(out, "trying what is away"),
@@ -77,7 +79,8 @@ impl Concierge {
     pub async fn parts(&self, duty: Duty) -> Result<Vec<Part>, Error> {
         let host = &self.settings.host;
         let shares = match duty {
-            Duty::Queue => vec![Share::Queue],
+            Duty::Queue if self.settings.projects.is_empty() => vec![Share::Queue],
+            Duty::Queue => vec![Share::Queue, Share::MergeQueues],
             Duty::Outbox => vec![Share::Outbox],
             Duty::Mail => self.store().routers_with_mail(host).await?.into_iter().map(Share::Router).collect(),
             Duty::Watch => {
@@ -96,6 +99,7 @@ impl Concierge {
         let until = |next| Agenda { jobs: Vec::new(), next };
         match share {
             Share::Queue => self.run_queue().await,
+            Share::MergeQueues => self.run_merge_queues().await,
             Share::Outbox => self.due_effects().await,
             Share::Router(router) => retrying(|| self.attend(router)).await.map(until),
             Share::Trials => retrying(|| self.due_trials()).await,
@@ -148,6 +152,7 @@ impl Concierge {
         match &job.work {
             Work::Effect(effect) => self.dispatch(effect).await,
             Work::Trial(service) => self.try_service(service).await,
+            Work::LookAtBases => self.look_at_bases().await,
             Work::Poll(source) => self.poll(source).await,
             Work::Assess(decision) => self.assess(decision).await,
             Work::Post(message) => self.deliver(message).await,

@@ -2,11 +2,12 @@
 
 use concierge_ports::records::checkout::{Lineage, Stage, branch_of};
 use concierge_ports::records::ids::{ThreadKey, TicketId};
+use concierge_ports::records::landing::{LandingState, Offer};
 use concierge_ports::records::ticket::{Origin, Ticket};
 use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
-use crate::change::steps;
+use crate::change::{result, steps};
 use crate::projects::{base, project};
 use crate::ticket::phase;
 
@@ -23,7 +24,12 @@ pub fn stands_in_for_last(Followers { thread, last, .. }: &Followers) -> Option<
 }
 
 /// Where a Ticket's commits are. One that never had a worker, or made no commit, passes on what it started from.
+/// Once they have landed, the base has them.
 pub fn of(ticket: &Ticket) -> Option<Lineage> {
+    if let Some(landing) = &ticket.state.landing {
+        let Offer { ticket, commit, .. } = landing.offer.clone();
+        return (landing.state != LandingState::Landed).then_some(Lineage { ticket, commit: Some(commit) });
+    }
     let checkout = ticket.state.checkout.as_ref()?;
     let commit = checkout.result.as_ref().filter(|_| checkout.is_all_collected).map(|result| result.commit.clone());
     let is_no_change = checkout.is_all_collected && checkout.remarks.is_no_change;
@@ -37,6 +43,9 @@ pub fn of(ticket: &Ticket) -> Option<Lineage> {
 /// Has a successor start from its predecessor's commits, and carry on its pull request. After one that has ended,
 /// the base has all that was wanted of it. On another base, it only has those commits at hand.
 pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended: bool) {
+    // We know of our own merge before a poll shows it.
+    let pull_request_has_ended =
+        pull_request_has_ended || result::landing_state(predecessor) == Some(LandingState::Landed);
     if let Some(earlier) = &predecessor.state.checkout {
         // Several projects may be in one repository, so a Thread alone does not say whose pull request it is.
         let follows_up = ticket.origin == Origin::Source && earlier.pull_request.is_some() && !pull_request_has_ended;

@@ -5,6 +5,7 @@ pub mod cases;
 pub mod contraband;
 pub mod lineage;
 pub mod memory;
+pub mod offer;
 pub mod project;
 pub mod red_base;
 pub mod turns;

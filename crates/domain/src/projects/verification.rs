@@ -12,7 +12,7 @@ use concierge_ports::store::traits::Followers;
 use crate::change::draft::Draft;
 use crate::change::steps;
 use crate::projects::verdict::Verdict;
-use crate::projects::{project, red_base};
+use crate::projects::{offer, project, red_base};
 use crate::text;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::messages::{self, CONCIERGE};
@@ -176,5 +176,6 @@ fn finish(draft: &mut Draft, ticket: &mut Ticket) {
         return draft.save(ticket);
     }
     ticket.state.checkout.iter_mut().for_each(|checkout| checkout.is_all_collected = true);
+    offer::make(draft, ticket);
     ending::end(draft, ticket, TicketEnding::Delivered { report: &done, summary: &claim.summary });
 }

@@ -9,6 +9,7 @@ use concierge_ports::records::watch::Spend;
 use concierge_ports::store::change::Write;
 
 use crate::change::draft::Draft;
+use crate::landing::resolver;
 use crate::projects::lineage;
 use crate::reference::Reference;
 use crate::text;
@@ -84,6 +85,8 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     };
     let mut ticket = filing::open(draft, &request);
     ticket.priority = old.priority;
+    ticket.state.lands_when_done = old.state.lands_when_done;
+    ticket.state.resolves = old.state.resolves.clone().filter(|_| resolver::is_awaited(old));
     // It is asked for anew, so a pull request that ended before now does not end it.
     ticket.state.reply_to = old.state.reply_to.clone().map(|to| ReplyTo { asked_at: draft.now, ..to });
     ticket.state.filers.extend(old.state.filers.iter().filter(|filer| Some(*filer) != request.filer).cloned());

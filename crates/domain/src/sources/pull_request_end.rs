@@ -11,6 +11,7 @@ use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
+use crate::landing::standing;
 use crate::projects::lineage;
 use crate::sources::{instance, muting};
 use crate::ticket::ending::{self, TicketEnding};
@@ -52,6 +53,9 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
         }
     }
     if is_news {
+        if followers.thread.state.pushed_by.is_some() {
+            draft.remember(standing::end_key(&followers.thread.key), outcome.to_string());
+        }
         draft.write(Write::ClearAlert(instance::follow_up_alert(&followers.thread.key)));
         muting::withdraw(draft, &followers.thread);
         draft.log("thread/closed", &"".into(), &format!("{} ({outcome})", followers.thread.key));

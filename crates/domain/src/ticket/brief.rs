@@ -43,6 +43,10 @@ const PROJECT: &str = "working_directory is your own clone. Commit all your work
     Commit no secret, not even for a moment. \
     A message that arrives after \"done\" ends its check, so report again afterwards.";
 
+const LANDING: &str = "You cannot merge into the base: nothing that you do in your clone moves it. The operator has \
+    your branch landed after \"done\". Never say that your work is merged or landed. If merging it is all that you were \
+    asked for, report \"failed\" and say that the operator has to land the Ticket.";
+
 const CHECK: &str = "\"done\" runs this on your last commit in a fresh copy, which has none of your ignored files, \
     and comes back to you if it fails or changes a tracked file. Run it yourself first.";
 
@@ -141,7 +145,7 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
             .map(|(predecessor, reports)| continues(ticket, predecessor, reports)),
         left_behind: ticket.state.left_behind.as_deref(),
         after: (!background.after.is_empty()).then(|| background.after.iter().map(earlier_work).collect()),
-        project: ticket.state.checkout.as_ref().map(|checkout| project(&ticket.id, checkout, background)),
+        project: ticket.state.checkout.as_ref().map(|checkout| project(ticket, checkout, background)),
         review: ticket.state.review.is_wanted(background.project.as_ref()).then_some(REVIEW),
         reopening: ticket.reopened_from.as_ref().map(|old| match ticket.leads.as_slice() {
             [] => json!({"reopened_from": old}),
@@ -170,9 +174,9 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
     format!("{brief:#}")
 }
 
-fn project(ticket: &TicketId, checkout: &Checkout, background: &Background) -> Value {
+fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Value {
     let base = checkout.base.as_ref().map(|base| &base.name);
-    let mut project = json!({"name": checkout.project, "branch": branch_of(ticket), "base": base, "note": PROJECT});
+    let mut project = json!({"name": checkout.project, "branch": branch_of(&ticket.id), "base": base, "note": PROJECT});
     if let Some(config) = &background.project {
         for (key, command, note) in [("setup", &config.setup, SETUP), ("check", &config.check, CHECK)] {
             if let Some(command) = command {
@@ -190,6 +194,10 @@ fn project(ticket: &TicketId, checkout: &Checkout, background: &Background) -> V
     )
     .into();
     project["ports"] = PORTS.into();
+    project["landing"] = LANDING.into();
+    if let Some(base) = checkout.base.as_ref().filter(|_| ticket.state.resolves.is_some()) {
+        project["merge_base_with"] = format!("git pull --no-rebase --no-edit origin {}", base.commit).into();
+    }
     if let Some(from) = &checkout.from {
         project["starts_from"] =
             format!("the commits of {}; what it left uncommitted is only in its own directory", from.ticket).into();

@@ -1,6 +1,7 @@
 //! Tickets and Sources as callers see them.
 
 use concierge_ports::inbound::views::answers::{TicketLine, TicketView};
+use concierge_ports::inbound::views::landing::{LandingView, ResultLine};
 use concierge_ports::inbound::views::sources::SourceView;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::source::Source;
@@ -20,7 +21,7 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
     let red_base = checkout.and_then(|checkout| checkout.checks.red_base.as_ref());
     let red_base = red_base.filter(|_| ticket.holds.contains(&Hold::RedBase)).map(|red| red.why.clone());
     let held_by_review = opinion::why_held(ticket);
-    let ticket = ticket.clone();
+    let (landing, ticket) = (landing(ticket), ticket.clone());
     TicketView {
         id: ticket.id,
         title: ticket.title,
@@ -64,6 +65,8 @@ pub fn ticket(ticket: &Ticket) -> TicketView {
         review: ticket.state.review.latest,
         waits_for,
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.clone())),
+        landing,
+        resolves: ticket.state.resolves,
         host: ticket.host,
     }
 }
@@ -78,9 +81,29 @@ pub fn line(ticket: &Ticket) -> TicketLine {
             Some(ReportState::Done) if ticket.status != Status::Done && ticket.state.checkout.is_some() => "unchecked",
             state => state.map_or("none", Into::into),
         },
+        landing: result::landing_state(ticket),
         holds: ticket.holds.clone(),
         title_note: fence::title_note(ticket),
     }
+}
+
+fn landing(ticket: &Ticket) -> Option<LandingView> {
+    let landing = *ticket.state.landing.clone()?;
+    Some(LandingView {
+        state: landing.state,
+        since: landing.since,
+        base: result::base_name(ticket).map(Into::into),
+        why: landing.why,
+        with_worker: landing.resolver,
+        rounds: landing.rounds,
+        commit: landing.landed_at,
+    })
+}
+
+pub fn result_line(ticket: &Ticket) -> Option<ResultLine> {
+    let (TicketLine { id, title, title_note, .. }, record) = (line(ticket), ticket.state.landing.as_ref()?);
+    let (has_turn, needs_operator) = (record.turn_on.is_some(), record.needs_operator);
+    Some(ResultLine { id, title, title_note, has_turn, needs_operator, landing: landing(ticket)? })
 }
 
 pub fn source(source: &Source) -> SourceView {

@@ -2,11 +2,12 @@
 
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
-use crate::change::{notice, steps};
+use crate::change::{notice, result, steps};
 use crate::projects::{base, lineage, project};
 use crate::reference::Reference;
 use crate::ticket::holds;
@@ -19,20 +20,35 @@ pub fn wait_for(draft: &mut Draft, ticket: &mut Ticket, earlier: Vec<TicketId>) 
     }
 }
 
+/// What has become of a Ticket that nothing can build on, and what would mend that.
+fn setback(ticket: &Ticket) -> Option<(&'static str, &'static str)> {
+    match ticket.status {
+        Status::Failed | Status::Cancelled => Some((ticket.status.into(), "reopen")),
+        _ => (result::landing_state(ticket) == Some(LandingState::Discarded)).then_some(("discarded", "land")),
+    }
+}
+
+/// A result in the merge queue is waited for, so that what follows starts from the base, unless it is stuck there.
+fn is_ready(ticket: &Ticket) -> bool {
+    let is_on_its_way = result::landing_state(ticket) == Some(LandingState::Landing) && ticket.needs.is_none();
+    ticket.status == Status::Done && !is_on_its_way && setback(ticket).is_none()
+}
+
 /// `earlier` is what the Ticket comes after, each reopened one replaced by its successor.
 pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
     ticket.state.after = earlier.iter().map(|each| each.id.clone()).collect();
-    for each in earlier.iter_mut().filter(|each| each.status != Status::Done) {
+    for each in earlier.iter_mut().filter(|each| !is_ready(each)) {
         if !each.state.dependents.contains(&ticket.id) {
             each.state.dependents.push(ticket.id.clone());
             draft.save_quietly(each);
         }
     }
-    let unfinished = earlier.iter().filter(|each| matches!(each.status, Status::Failed | Status::Cancelled));
+    let unfinished = earlier.iter().filter(|each| setback(each).is_some());
     let known = std::mem::replace(&mut ticket.state.stuck_on, unfinished.clone().map(|each| each.id.clone()).collect());
-    for Ticket { id, status, .. } in unfinished.filter(|each| !known.contains(&each.id)) {
+    for each in unfinished.filter(|each| !known.contains(&each.id)) {
+        let (id, (status, remedy)) = (&each.id, setback(each).unwrap_or_default());
         let note = format!(
-            "It comes after {id}, which is {status}. Ask the operator whether to reopen {id}, to resume {0} without it, \
+            "It comes after {id}, which is {status}. Ask the operator whether to {remedy} {id}, to resume {0} without it, \
              or to cancel {0}.",
             ticket.id
         );
@@ -40,7 +56,7 @@ pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
         notice::post(draft, ticket, &format!("after:{}:{id}", ticket.id), &body);
         draft.save(ticket);
     }
-    if earlier.iter().all(|each| each.status == Status::Done) {
+    if earlier.iter().all(is_ready) {
         earlier.iter().for_each(|done| take_over(draft, ticket, done));
         holds::lift(draft, ticket, Hold::Dependency);
     }

@@ -56,7 +56,7 @@ pub struct Reopen {
 }
 
 codes! { "snake_case",
-    pub enum ControlAction { Cancel, Pause, Resume, Dismiss, Accept }
+    pub enum ControlAction { Cancel, Pause, Resume, Dismiss, Accept, Land, Discard }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

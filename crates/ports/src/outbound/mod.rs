@@ -4,6 +4,7 @@ pub mod assessor;
 pub mod checks;
 pub mod clock;
 pub mod gathering;
+pub mod landings;
 pub mod model;
 pub mod notifier;
 pub mod repositories;

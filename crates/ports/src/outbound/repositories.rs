@@ -6,6 +6,7 @@ use async_trait::async_trait;
 
 use crate::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
 use crate::outbound::gathering::{DiffLimits, LogEnd};
+use crate::outbound::landings::{Advance, Combined, Sides};
 use crate::outbound::shell::{CommandOutput, Environment};
 use crate::records::checkout::{Base, Checkout, Project};
 use crate::records::ids::TicketId;
@@ -77,6 +78,11 @@ pub trait Repositories: Send + Sync {
     async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError>;
     /// Whether a ref of the project's repository still leads to the commit.
     async fn keeps(&self, project: &Project, commit: &str) -> bool;
+
+    /// The one way to the operator's branches. With none, no result can land.
+    fn landings(&self) -> Option<&dyn Landings> {
+        None
+    }
 
     /// Called when `setup` has passed, so that what it changed does not count as the worker's. Returns some of those files.
     async fn set_aside_setup(&self, _site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
@@ -165,4 +171,30 @@ pub trait Repositories: Send + Sync {
     async fn keep_unchecked(&self, _site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
         Ok(None)
     }
+}
+
+/// Putting a result on its base. Every call may be repeated. For a site with a pull request, the branches are those of
+/// `origin`.
+#[async_trait]
+pub trait Landings: Send + Sync {
+    /// Where that branch is now.
+    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<String, RepositoryError>;
+    /// The commit to land for the site's result: `commit`, or what the operator has made of its branch since.
+    async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError>;
+    /// Whether `commit` is `tip` or among its ancestors.
+    async fn contains(&self, site: CloneSite<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError>;
+    /// Whether somebody has brought the result into the base: merged, squashed or rebased.
+    async fn is_merged(&self, site: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError>;
+    /// Puts the result on the base, as the project's `landAs` says. For a pull request, it merges the base into it.
+    async fn combine(
+        &self,
+        site: CloneSite<'_>,
+        sides: &Sides,
+        ticket: &str,
+        title: &str,
+    ) -> Result<Combined, RepositoryError>;
+    /// The latest of the base's commits that the result lacks, a line each.
+    async fn news(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError>;
+    /// Moves a local base forward to that commit, with the working tree in which it is checked out. No hook runs.
+    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError>;
 }

@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value};
 
 use crate::records::channel::{Outbound, SendFailure};
+use crate::records::landing::LandAs;
 use crate::records::source::{Access, Source};
 use crate::records::trigger::{Closure, Event};
 
@@ -97,6 +98,40 @@ pub struct OpenedPullRequest {
     pub url: String,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PullRequestState {
+    /// With its last commit, and the name of the branch to which it goes.
+    Open {
+        head: String,
+        base: String,
+        mergeability: Mergeability,
+        can_rebase: bool,
+    },
+    Merged {
+        commit: Option<String>,
+    },
+    Closed,
+}
+
+/// What the forge's rules say of merging a pull request now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Mergeability {
+    Allowed,
+    /// The base has to be merged into its branch first.
+    NeedsBase,
+    /// With a sentence for the operator.
+    Forbidden(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MergeRequest<'a> {
+    /// The pull request's Thread, without the Source's prefix.
+    pub thread: &'a str,
+    /// It is merged only if this is its last commit.
+    pub head: &'a str,
+    pub method: LandAs,
+}
+
 #[async_trait]
 pub trait SourceKind: Send + Sync {
     /// The value of `--kind`.
@@ -154,5 +189,19 @@ pub trait SourceKind: Send + Sync {
         _new: &NewPullRequest,
     ) -> Result<OpenedPullRequest, SendFailure> {
         Err(SendFailure::Gone("this kind of Source has no pull requests".into()))
+    }
+
+    /// `thread` is without the Source's prefix.
+    async fn pull_request_state(&self, _access: &Access, _thread: &str) -> Result<PullRequestState, SendFailure> {
+        Err(SendFailure::Gone("This kind of Source cannot merge pull requests.".into()))
+    }
+
+    /// Returns the base's new commit, or else the words with which the forge refuses for now.
+    async fn merge_pull_request(
+        &self,
+        _access: &Access,
+        _request: &MergeRequest<'_>,
+    ) -> Result<Result<String, String>, SendFailure> {
+        Err(SendFailure::Gone("This kind of Source cannot merge pull requests.".into()))
     }
 }

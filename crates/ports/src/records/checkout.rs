@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::codes;
 use crate::records::ids::{ThreadKey, TicketId};
+use crate::records::landing::{LandAs, LandPolicy};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Project {
@@ -26,6 +27,8 @@ pub struct Project {
     pub protect: Vec<String>,
     /// Whether each result gets a second opinion.
     pub review: bool,
+    pub land: LandPolicy,
+    pub land_as: LandAs,
 }
 
 impl Project {

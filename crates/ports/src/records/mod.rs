@@ -8,6 +8,7 @@ pub mod host;
 pub mod ids;
 pub mod incident;
 pub mod installation;
+pub mod landing;
 pub mod report;
 pub mod result;
 pub mod review;

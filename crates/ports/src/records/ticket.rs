@@ -9,6 +9,7 @@ use crate::records::channel::ReplyTo;
 use crate::records::checkout::Checkout;
 use crate::records::ids::{BlobId, HostId, SessionId, ThreadKey, TicketId};
 use crate::records::incident::Wait;
+use crate::records::landing::Landing;
 use crate::records::report::ReportState;
 use crate::records::review::Review;
 use crate::records::router::RouterId;
@@ -47,7 +48,7 @@ codes! { "snake_case",
 
 codes! { "snake_case",
     /// Why a Ticket is on the attention list.
-    pub enum Need { Failed, Blocked, Budget, Stale, Dependency, RedBase, Review }
+    pub enum Need { Failed, Blocked, Budget, Stale, Dependency, RedBase, Review, Landing }
 }
 
 codes! { "kebab-case",
@@ -100,7 +101,8 @@ pub struct Ticket {
     pub state: TicketState,
 }
 
-/// The part of a Ticket that a store keeps as one JSON document. Queries filter on nothing here but the project.
+/// The part of a Ticket that a store keeps as one JSON document. Queries filter on nothing here but the project
+/// and the landing's state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TicketState {
@@ -145,6 +147,15 @@ pub struct TicketState {
     /// The Thread that filed it, and so hears its questions and its ending.
     pub reply_to: Option<ReplyTo>,
     pub checkout: Option<Checkout>,
+    /// What has become of its result on a project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub landing: Option<Box<Landing>>,
+    /// Whether the operator has said `land` while it was open.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lands_when_done: bool,
+    /// The Ticket whose result this one brings up to date for the merge queue.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resolves: Option<TicketId>,
     /// The Tickets that must be done first.
     pub after: Vec<TicketId>,
     /// Those of them that have failed or were cancelled.

@@ -68,6 +68,11 @@ pub enum Action {
         project: String,
         request: String,
     },
+    /// Take that turn of the Ticket's result in its project's merge queue.
+    Land {
+        ticket: TicketId,
+        turn: u32,
+    },
     /// Look again at what the Ticket comes after.
     Release {
         ticket: TicketId,

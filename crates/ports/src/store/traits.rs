@@ -10,6 +10,7 @@ use crate::records::content::{Blob, Edge, LogEntry, Message};
 use crate::records::host::Host;
 use crate::records::ids::{BlobId, HostId, MessageId, OutboundId, SourceId, ThreadKey, TicketId, TriggerId};
 use crate::records::installation::{Alert, Installation, Pulse, Tally};
+use crate::records::landing::LandingState;
 use crate::records::report::Report;
 use crate::records::result::{ResultPart, StoredResult};
 use crate::records::router::{AskMemo, Notice, Router, RouterId};
@@ -61,6 +62,8 @@ pub enum TicketQuery {
     NeedingAttention,
     /// Open and filed under any of these artefact keys, oldest first.
     WithArtefact(Vec<String>),
+    /// With a result in that state, earliest `ended_at` first.
+    Landing(LandingState),
     /// With revision zero, in any order.
     Unadopted,
 }

@@ -6,6 +6,7 @@
 #![allow(clippy::expect_used, reason = "a test that names what does not exist should fail on the spot")]
 
 mod faults;
+mod merging;
 mod people;
 mod routes;
 mod serve;
@@ -19,6 +20,7 @@ use wiremock::{Mock, MockServer, Request};
 
 pub use self::faults::Call;
 use self::faults::Faults;
+pub use self::state::Rules;
 use self::state::{Kind, State};
 
 /// Clones share one server.

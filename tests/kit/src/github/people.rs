@@ -29,7 +29,7 @@ impl GitHubMock {
 
     /// Returns its key. Its base is `main`.
     pub fn open_pull_request(&self, repository: &str, author: &str, branch: &str, title: &str, body: &str) -> String {
-        let pull = Pull { branch: branch.to_owned(), base: "main".into(), is_merged: false };
+        let pull = Pull { branch: branch.to_owned(), base: "main".into(), ..Pull::default() };
         self.open(repository, author, title, body, Some(pull))
     }
 

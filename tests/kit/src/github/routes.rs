@@ -82,6 +82,7 @@ impl State {
             ("GET", "issues", ["events"]) => list(|kind| matches!(kind, Kind::Event { .. })),
             ("GET", "pulls", ["comments"]) => list(|kind| matches!(kind, Kind::Inline { .. })),
             ("GET", "pulls", ["reviews"]) => list(|kind| matches!(kind, Kind::Review { .. })),
+            ("PUT", "pulls", ["merge"]) => self.merge(index, &request.body_json().ok()?)?,
             ("POST", "issues", ["comments"]) => self.create_comment(index, &request.body_json().ok()?)?,
             _ => return None,
         })
@@ -119,7 +120,7 @@ impl State {
         if open.filter_map(|issue| issue.pull.as_ref()).any(|pull| pull.branch == branch) {
             return Some(invalid("PullRequest", &format!("A pull request already exists for {branch}.")));
         }
-        let pull = Pull { branch: branch.to_owned(), base: base.to_owned(), is_merged: false };
+        let pull = Pull { branch: branch.to_owned(), base: base.to_owned(), ..Pull::default() };
         let index = self.open(repository, GitHubMock::ACCOUNT, title, body, Some(pull));
         Some(Answer::new(201, self.pull(&self.issues[index], true)?))
     }

@@ -60,7 +60,10 @@ impl Shared {
             .with("x-ratelimit-remaining", faults.remaining)
             .with("x-ratelimit-used", HOURLY_QUOTA.saturating_sub(faults.remaining))
             .with("x-ratelimit-reset", faults.reset_at);
-        let delay = faults.post_delay.take_if(|_| status == 201).unwrap_or_default();
+        let delay = faults
+            .post_delay
+            .take_if(|_| status == 201 || status == 200 && request.method == "PUT")
+            .unwrap_or_default();
         let response = ResponseTemplate::new(status).append_headers(answer.headers).set_delay(delay);
         if status == 304 { response } else { response.set_body_json(answer.body) }
     }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::state::{CheckRun, Issue, Kind, Notification, Post, State, Subject};
 
-/// The mock knows no git, so every branch is at this commit.
+/// Every branch is at this commit, unless a real repository backs the mock.
 const COMMIT: &str = "4b1d0c9a7e5f3d2c1b0a99887766554433221100";
 
 impl State {
@@ -87,14 +87,20 @@ impl State {
         let (pull, repo) = (issue.pull.as_ref()?, self.repository_shape(issue.repository));
         let branch = |name: &str| {
             let label = format!("{}:{name}", repo["owner"]["login"].as_str().unwrap_or_default());
-            json!({ "label": label, "ref": name, "sha": COMMIT, "user": repo["owner"], "repo": repo })
+            let sha = self.commit_of(issue, name).unwrap_or(COMMIT.into());
+            json!({ "label": label, "ref": name, "sha": sha, "user": repo["owner"], "repo": repo })
         };
         let mut shape = self.issue_or_pull(issue, "pulls");
         shape["merged_at"] = issue.closed_at.filter(|_| pull.is_merged).map(iso).into();
-        shape["merge_commit_sha"] = COMMIT.into();
+        shape["merge_commit_sha"] = pull.merge_commit.as_deref().unwrap_or(COMMIT).into();
+        shape["draft"] = false.into();
         (shape["head"], shape["base"]) = (branch(&pull.branch), branch(&pull.base));
         if whole {
             shape["merged"] = pull.is_merged.into();
+            let state = self.obstacle(issue, pull).map_or("clean", |(state, _)| state);
+            let mergeable = issue.closed_at.is_none().then_some(state != "dirty");
+            shape["mergeable_state"] = mergeable.map_or("unknown", |_| state).into();
+            (shape["mergeable"], shape["rebaseable"]) = (mergeable.into(), mergeable.into());
         }
         Some(shape)
     }

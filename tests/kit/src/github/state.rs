@@ -21,6 +21,20 @@ pub struct Repository {
     pub name: String,
     pub former_names: Vec<String>,
     pub is_watched: bool,
+    /// The bare repository that has its commits.
+    pub git_dir: Option<std::path::PathBuf>,
+    pub rules: Rules,
+}
+
+/// The protection of every branch of a repository.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub needs_approval: bool,
+    /// A check run of this name has to succeed on the head.
+    pub required_check: Option<String>,
+    /// The head has to have the base's newest commit.
+    pub is_strict: bool,
+    pub forbids_squash: bool,
 }
 
 #[derive(Default)]
@@ -47,6 +61,7 @@ pub struct Pull {
     pub branch: String,
     pub base: String,
     pub is_merged: bool,
+    pub merge_commit: Option<String>,
 }
 
 pub struct Post {

@@ -72,7 +72,7 @@ impl Api {
     }
 
     pub async fn get_if(&self, target: &str, condition: Option<(HeaderName, &str)>) -> Result<Answer, Failure> {
-        self.call(target, condition, None).await
+        self.call(Method::GET, target, condition, None).await
     }
 
     /// Asks whether it still holds. A yes costs no quota.
@@ -114,19 +114,24 @@ impl Api {
     }
 
     pub async fn create(&self, path: &str, body: &Value) -> Result<Answer, Failure> {
-        self.call(path, None, Some(body)).await
+        self.call(Method::POST, path, None, Some(body)).await
+    }
+
+    pub async fn put(&self, path: &str, body: &Value) -> Result<Answer, Failure> {
+        self.call(Method::PUT, path, None, Some(body)).await
     }
 
     async fn call(
         &self,
+        method: Method,
         target: &str,
         condition: Option<(HeaderName, &str)>,
         body: Option<&Value>,
     ) -> Result<Answer, Failure> {
         let mut url = self.resolve(&self.config.api_base, target)?;
-        let expected = if body.is_some() { StatusCode::CREATED } else { StatusCode::OK };
+        let expected = if method == Method::POST { StatusCode::CREATED } else { StatusCode::OK };
         for _ in 0..=REDIRECT_LIMIT {
-            let answer = self.exchange(url, condition.clone(), body).await?;
+            let answer = self.exchange(method.clone(), url, condition.clone(), body).await?;
             if answer.status == expected || answer.is_unchanged() && condition.is_some() {
                 return Ok(answer);
             }
@@ -144,11 +149,12 @@ impl Api {
 
     async fn exchange(
         &self,
+        method: Method,
         url: Url,
         condition: Option<(HeaderName, &str)>,
         body: Option<&Value>,
     ) -> Result<Answer, Failure> {
-        let mut request = (self.client.request(if body.is_some() { Method::POST } else { Method::GET }, url))
+        let mut request = (self.client.request(method, url))
             .timeout(self.config.timeout)
             .bearer_auth(self.token.expose_secret())
             .header(ACCEPT, "application/vnd.github+json")

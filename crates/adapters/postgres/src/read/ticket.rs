@@ -50,6 +50,7 @@ impl TicketStore for PostgresStore {
                  AND status IN ('queued', 'running') ORDER BY created_at + 0, seq",
                 &[keys],
             ),
+            TicketQuery::Landing(state) => ("WHERE landing = $2 ORDER BY ended_at, seq", &[&code(state)]),
             TicketQuery::Unadopted => ("WHERE revision = 0", &[]),
         };
         self.select(&format!("{clauses} LIMIT $1"), &[&[&limit as &dyn Bind], params].concat()).await

@@ -64,6 +64,9 @@ fn find(db: &Connection, query: &TicketQuery, limit: u32) -> Result<Vec<Ticket>>
              AND +status IN ('queued', 'running') ORDER BY +created_at, rowid",
             params![Json(keys)],
         ),
+        TicketQuery::Landing(state) => {
+            ("INDEXED BY ticket_landing WHERE landing = ? ORDER BY ended_at, rowid", params![code(state)])
+        }
         TicketQuery::Unadopted => ("INDEXED BY ticket_unadopted WHERE revision = 0", &[]),
     };
     select(db, &format!("{clauses} LIMIT ?"), &[params, params![limit]].concat())

@@ -93,7 +93,9 @@ impl Checker<'_> {
         let (from, to) = (clone.directory.clone(), folder.path().to_owned());
         crate::blocking(move || copy::self_contained(&from, &to)).await.map_err(failed)?;
         let copy = Inside { directory: folder.path().into(), ..*clone };
-        copy.script(&format!("rm -f .git/index.lock; git reset --quiet --hard {}", self.commit)).await?;
+        // A commit that the merge queue has made is only in the project's repository.
+        let fetch = format!("git cat-file -e {0} || git fetch --quiet --no-tags origin {0}", self.commit);
+        copy.script(&format!("rm -f .git/index.lock; {fetch}; git reset --quiet --hard {}", self.commit)).await?;
         let run = self.check(&copy, CheckRun::default()).await;
         copy.end_leftovers().await;
         trees::discard(folder.path()).await.map_err(failed)?;

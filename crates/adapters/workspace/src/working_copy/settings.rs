@@ -36,7 +36,7 @@ const CARRIED: [&str; 27] = [
 ];
 /// The filters of git-crypt and transcrypt.
 pub const CIPHERS: [&str; 2] = ["git-crypt", "crypt"];
-const DEFAULTS: [(&str, &str); 2] = [("user.name", "Concierge Worker"), ("user.email", "concierge@localhost")];
+pub const DEFAULTS: [(&str, &str); 2] = [("user.name", "Concierge Worker"), ("user.email", "concierge@localhost")];
 /// How the keys end that may have several values.
 const LISTS: [&str; 4] = [".event", "secrets.patterns", "secrets.allowed", "secrets.providers"];
 const FIXED: [(&str, &str); 5] = [

@@ -6,6 +6,7 @@ mod bases;
 mod changes;
 mod collecting;
 mod history;
+mod landing;
 mod large_files;
 mod manners;
 mod moving;

@@ -54,7 +54,7 @@ impl Concierge {
         Ok(CheckMemory::as_stored(stored.as_deref()).works == Works::OnlyInClone)
     }
 
-    async fn check_memory(&self, name: &str, project: &Project) -> Result<CheckMemory, Error> {
+    pub(crate) async fn check_memory(&self, name: &str, project: &Project) -> Result<CheckMemory, Error> {
         let stored = self.store().remembered(&memory::key(&self.settings.host, name)).await?;
         Ok(CheckMemory::read(stored.as_deref(), project))
     }

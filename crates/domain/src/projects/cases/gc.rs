@@ -7,11 +7,13 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::Leftover;
 use concierge_ports::outbound::workspace::Extent;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::pruning::Pruned;
 use concierge_ports::store::traits::TicketQuery;
 
+use crate::change::result;
 use crate::concierge::Concierge;
 use crate::projects::project;
 use crate::ticket::phase;
@@ -75,6 +77,9 @@ impl Concierge {
             Ok((_, project)) => self.ports.repositories.keeps(project, &result.commit).await,
             Err(_) => false,
         };
+        // The operator may well delete a branch that was squashed onto the base, or that they do not want.
+        let is_kept =
+            is_kept || matches!(result::landing_state(ticket), Some(LandingState::Landed | LandingState::Discarded));
         (!is_kept && checkout.pull_request.is_none()).then_some("its commits are no longer in the project's repository")
     }
 }

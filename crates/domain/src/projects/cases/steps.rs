@@ -136,7 +136,10 @@ impl Concierge {
     }
 
     /// The Source through which the project's pull requests are opened and followed, or why there is none.
-    async fn forge(&self, site: CloneSite<'_>) -> Result<Result<(&dyn SourceKind, Access), String>, RepositoryError> {
+    pub(crate) async fn forge(
+        &self,
+        site: CloneSite<'_>,
+    ) -> Result<Result<(&dyn SourceKind, Access), String>, RepositoryError> {
         Ok(match self.forge_of(site.project).await.map_err(failed)? {
             Ok((kind, source)) => self.access(source).await.map(|access| (kind, access)),
             Err(why) => Err(why),

@@ -12,11 +12,15 @@ use crate::projects::turns;
 use crate::ticket::phase::Phase;
 
 fn checked(effect: &Effect) -> Option<&TicketId> {
-    if let Action::Step { ticket, stage: Stage::Check, .. } = &effect.action { Some(ticket) } else { None }
+    match &effect.action {
+        Action::Step { ticket, stage: Stage::Check, .. } | Action::Land { ticket, .. } => Some(ticket),
+        _ => None,
+    }
 }
 
 impl Concierge {
-    /// Leaves out the checks that have to wait, and has those give up their slots. `heads` are oldest first.
+    /// Leaves out the checks that have to wait, and has those give up their slots. A turn in the merge queue counts as
+    /// a check. `heads` are oldest first.
     pub(crate) async fn in_turn(&self, heads: Vec<Effect>) -> Result<Vec<Effect>, Error> {
         if heads.iter().filter_map(checked).count() < 2 {
             return Ok(heads);

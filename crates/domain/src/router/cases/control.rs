@@ -28,6 +28,8 @@ impl Concierge {
                 self.commit(draft).await?;
                 format!("{id} is off the attention list. It comes back if its cause does.")
             }
+            (Some(id), ControlAction::Land) => return self.land(caller, id).await,
+            (Some(id), ControlAction::Discard) => return self.discard(caller, id, control.reason.as_deref()).await,
             (Some(id), _) => {
                 return retrying(|| self.control_ticket(id, control, by.as_ref(), caller.is_attended())).await;
             }
@@ -53,6 +55,7 @@ impl Concierge {
             ControlAction::Resume => control::resume(draft, ticket, &mut global, is_attended),
             ControlAction::Accept => decision::accept(draft, ticket, is_attended),
             ControlAction::Dismiss => control::dismiss(draft, ticket),
+            ControlAction::Land | ControlAction::Discard => unreachable!("each has a use case of its own"),
         })?;
         let message = message.unwrap_or_else(|| "This call was carried out already.".into());
         self.commit(draft).await?;

@@ -80,6 +80,7 @@ impl Concierge {
             tokens_today: self.store().daily_spend(self.ports.clock.day_of(self.ports.clock.now()).start).await?,
             attention: needy.iter().map(view::line).collect(),
             alerts: self.store().alerts().await?,
+            merge_queues: self.merge_queues().await?,
         })
     }
 }

@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::codes;
+use crate::inbound::views::landing::{LandingView, MergeQueue};
 use crate::inbound::views::results::{FileCard, ResultView};
 use crate::inbound::views::sources::SourceBrief;
 use crate::records::checkout::Stage;
 use crate::records::content::{LogEntry, Message};
 use crate::records::ids::{HostId, SessionId, ThreadKey, TicketId};
 use crate::records::installation::Alert;
+use crate::records::landing::LandingState;
 use crate::records::report::{Report, ReportState};
 use crate::records::review::Opinion;
 use crate::records::ticket::{Hold, Need, Origin, Permission, Priority, Status};
@@ -76,6 +78,9 @@ pub struct TicketView {
     pub waits_for: Option<Stage>,
     /// Its URL.
     pub pull_request: Option<String>,
+    pub landing: Option<LandingView>,
+    /// The Ticket whose result it brings up to date for the merge queue.
+    pub resolves: Option<TicketId>,
     pub host: Option<HostId>,
 }
 
@@ -238,6 +243,8 @@ pub struct TicketLine {
     pub status: Status,
     /// The last report's state, or `none`.
     pub report: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub landing: Option<LandingState>,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub holds: BTreeSet<Hold>,
     /// The marker sentence, if the title came from outside.
@@ -314,6 +321,7 @@ pub struct Situation {
     pub tokens_today: Tokens,
     pub attention: Vec<TicketLine>,
     pub alerts: Vec<Alert>,
+    pub merge_queues: Vec<MergeQueue>,
 }
 
 /// What `concierge gc` makes of one old directory.

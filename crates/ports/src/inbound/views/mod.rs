@@ -1,6 +1,7 @@
 //! What the core answers.
 
 pub mod answers;
+pub mod landing;
 pub mod panel;
 pub mod results;
 pub mod sources;

@@ -88,6 +88,7 @@ impl ToRow for Ticket {
             Column::changing("host", self.host.as_ref()),
             Column::changing("needs", self.needs.map(code)),
             Column::changing("test", self.test),
+            Column::changing("landing", self.state.landing.as_ref().map(|landing| code(landing.state))),
             Column::changing("state", json(&self.state)?),
         ])
     }

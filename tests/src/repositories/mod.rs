@@ -1,17 +1,21 @@
 //! Clones in memory, each with one commit that the test sets.
 
+pub mod landings;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
-use concierge_ports::outbound::repositories::FileChange;
+use concierge_ports::outbound::repositories::{FileChange, Landings};
 use concierge_ports::records::result::{Changes, Commit};
 use concierge_ports::{
     Base, Environment, Project, Ran, Repositories, RepositoryError, Site, Stage, TicketId, WorkTree, branch_of,
 };
 use tokio::sync::Notify;
+
+use self::landings::{FakeBase, is_candidate};
 
 #[derive(Default)]
 pub struct FakeRepositories {
@@ -44,6 +48,7 @@ pub struct FakeRepositories {
     pub conflicting: Mutex<Vec<String>>,
     /// By commit. One that is not listed adds a line, with its name.
     pub diffs: Mutex<BTreeMap<String, Result<Vec<FileChange>, RepositoryError>>>,
+    pub base: Mutex<FakeBase>,
     /// Tells the world to go on without a slow step, which it takes up again at its next round.
     pub(crate) hangs: Notify,
 }
@@ -54,7 +59,12 @@ impl FakeRepositories {
     }
 
     async fn take_time(&self, stage: Stage) {
-        if *self.slow.lock().unwrap() == Some(stage) {
+        let is_slow = *self.slow.lock().unwrap() == Some(stage);
+        self.hang_if(is_slow).await;
+    }
+
+    async fn hang_if(&self, is_slow: bool) {
+        if is_slow {
             self.hangs.notify_one();
             std::future::pending().await
         }
@@ -65,6 +75,10 @@ impl FakeRepositories {
 impl Repositories for FakeRepositories {
     fn environment(&self, _: &TicketId) -> Environment {
         Environment::new()
+    }
+
+    fn landings(&self) -> Option<&dyn Landings> {
+        Some(self)
     }
 
     async fn check_out(&self, Site { ticket, checkout, project, .. }: Site<'_>) -> Result<Base, RepositoryError> {
@@ -123,6 +137,8 @@ impl Repositories for FakeRepositories {
         if place == CheckPlace::CopyOfClone && !*self.has_installs.lock().unwrap() {
             return Ok(None);
         }
+        let is_slow = is_candidate(commit) && self.base.lock().unwrap().is_check_slow;
+        self.hang_if(is_slow).await;
         self.checks.lock().unwrap().push((commit.into(), place));
         let is_claimed = site.checkout.claim.as_ref().is_some_and(|claim| claim.commit == commit);
         let place = if place == CheckPlace::EmptiedTree { CheckPlace::Tree } else { place };

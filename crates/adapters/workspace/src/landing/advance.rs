@@ -1,0 +1,55 @@
+//! Moving one of the operator's branches forward, and never any other way.
+
+use std::path::Path;
+use std::process::Output;
+
+use concierge_ports::outbound::landings::Advance;
+use concierge_ports::outbound::repositories::RepositoryError;
+
+use crate::git::{FETCH, Git, complaint, failed};
+
+/// The flags overrule settings with which git would stash, squash or overwrite. An ignored file may be unsaved work too.
+const MERGE: [&str; 8] =
+    ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-squash", "--no-overwrite-ignore", "--no-stat", "--"];
+
+pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result<Advance, RepositoryError> {
+    let listed = git.run(&["worktree", "list", "--porcelain"]).await?;
+    let has_it = |entry: &&str| entry.lines().any(|line| line.strip_prefix("branch ") == Some(branch));
+    let working_tree =
+        listed.split("\n\n").find(has_it).and_then(|entry| entry.lines().next()?.strip_prefix("worktree "));
+    // Git cannot name the working tree of a repository whose git directory lies elsewhere.
+    let is_here = git.ask(&["symbolic-ref", "--quiet", "HEAD"]).await?.as_deref() == Some(branch);
+    let working_tree = working_tree.map(|listed| if is_here { git.directory } else { Path::new(listed) });
+    if git.commit(to).await?.is_none() || git.commit(branch).await?.as_deref() != Some(from) {
+        return Ok(Advance::Stale);
+    }
+    let output = match working_tree {
+        Some(directory) => to_the_end(Git { directory, ..git }, &[&MERGE[..], &[to]].concat()).await?,
+        // Unlike `update-ref`, this refuses a branch that is being rebased or bisected.
+        None => to_the_end(git, &[&FETCH[..], &[".", &format!("{to}:{branch}")]].concat()).await?,
+    };
+    let now = git.commit(branch).await?.unwrap_or_default();
+    if git.contains(&now, to).await? {
+        return Ok(Advance::Done);
+    }
+    let (said, name) = (complaint(&output), branch.trim_start_matches("refs/heads/"));
+    match working_tree {
+        _ if now != from => Ok(Advance::Stale),
+        // An editor's git takes the lock for a moment.
+        _ if said.contains(".lock") => Err(failed(said)),
+        Some(directory) => Ok(Advance::Refused(format!(
+            "{name} is checked out in {}, and cannot be updated without touching your work there; {said}",
+            directory.display()
+        ))),
+        None => Ok(Advance::Refused(format!("{name} cannot be moved; {said}"))),
+    }
+}
+
+/// Git goes on even if we are killed, since half an update would leave the operator with a lock and mixed files.
+async fn to_the_end(git: Git<'_>, args: &[&str]) -> Result<Output, RepositoryError> {
+    let mut command = git.command(args);
+    command.kill_on_drop(false).env("GIT_REFLOG_ACTION", "concierge land");
+    #[cfg(unix)]
+    command.process_group(0);
+    git.finish(&mut command, &[]).await
+}

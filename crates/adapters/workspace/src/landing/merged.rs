@@ -1,0 +1,63 @@
+//! Whether a base has a result that somebody else has brought in. Only plumbing runs, so no driver or filter does.
+
+use std::collections::BTreeSet;
+
+use concierge_ports::outbound::landings::Sides;
+use concierge_ports::outbound::repositories::RepositoryError;
+
+use crate::git::{Git, succeeded};
+
+/// How many of the base's commits are compared.
+const COMMITS: &str = "--max-count=500";
+/// With more files than this, a command line would grow too long, and whole commits are compared.
+const MOST_PATHS: usize = 200;
+/// Git merges no two changes to lines next to each other, so one line of context is the same on both sides.
+const PATCHES: [&str; 8] =
+    ["--literal-pathspecs", "diff-tree", "--stdin", "-r", "--patch", "--unified=1", "--full-index", "--no-renames"];
+
+pub async fn is_merged(git: Git<'_>, Sides { tip, result, landed, .. }: &Sides) -> Result<bool, RepositoryError> {
+    if git.contains(tip, result).await? {
+        return Ok(true);
+    }
+    let others = [tip].into_iter().chain(landed).map(String::as_str);
+    let Some(fork) = git.ask(&Vec::from_iter(["merge-base", result].into_iter().chain(others))).await? else {
+        return Ok(false);
+    };
+    let differing = async |from: &str| {
+        let names = git.records(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, result]).await?;
+        Ok::<_, RepositoryError>(BTreeSet::from_iter(names))
+    };
+    let changed = differing(&fork).await?;
+    if changed.is_disjoint(&differing(tip).await?) {
+        return Ok(true);
+    }
+    // `git merge --squash` lists the commits in its message, also when a conflict had to be resolved.
+    let named = format!("--grep=^commit {result}$");
+    if !git.run(&["rev-list", "--max-count=1", &named, tip, "--not", &fork]).await?.is_empty() {
+        return Ok(true);
+    }
+    let paths: Vec<_> = changed.iter().map(String::as_str).filter(|_| changed.len() <= MOST_PATHS).collect();
+    let commits = async |tip: &str| {
+        let list = ["--literal-pathspecs", "rev-list", "--no-merges", "--full-history", COMMITS, tip, "--not", &fork];
+        git.run(&[&list[..], &["--"], &paths].concat()).await
+    };
+    let theirs = patch_ids(git, &commits(tip).await?, &paths).await?;
+    if theirs.is_empty() {
+        return Ok(false);
+    }
+    // As one change, or commit by commit.
+    for ours in [format!("{result} {fork}"), commits(result).await?] {
+        let ours = patch_ids(git, &ours, &paths).await?;
+        if !ours.is_empty() && ours.is_subset(&theirs) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Each line is a commit, with the one to compare it with if that is not its parent.
+async fn patch_ids(git: Git<'_>, lines: &str, paths: &[&str]) -> Result<BTreeSet<String>, RepositoryError> {
+    let patches = git.feed(&[&PATCHES[..], &["--"], paths].concat(), &Vec::from_iter(lines.lines())).await?;
+    let ids = succeeded(git.finish(&mut git.command(&["patch-id", "--stable"]), &patches).await?)?;
+    Ok(String::from_utf8_lossy(&ids).lines().filter_map(|line| line.split(' ').next()).map(Into::into).collect())
+}

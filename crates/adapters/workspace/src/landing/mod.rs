@@ -1,0 +1,95 @@
+//! The Landings port: putting a result on its base, and moving that.
+
+mod advance;
+mod combine;
+mod merged;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use concierge_ports::outbound::landings::{Advance, Combined, Sides};
+use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
+use concierge_ports::outbound::shell::Shell;
+use concierge_ports::records::checkout::branch_of;
+
+use crate::checks::trees::Trees;
+use crate::git::{Git, unusable};
+use crate::inside::Inside;
+
+/// How many of the base's commits a worker is told of.
+const NEWS: &str = "--max-count=30";
+
+/// What landing shares with the clones.
+pub struct Lander {
+    pub root: PathBuf,
+    pub shell: Arc<dyn Shell>,
+    pub trees: Arc<Trees>,
+}
+
+fn git_of<'a>(site: CloneSite<'a>) -> Git<'a> {
+    Git { directory: site.project.path.as_ref(), limit: site.limit }
+}
+
+fn local_ref(branch: &str) -> String {
+    format!("refs/heads/{}", branch.strip_prefix("refs/heads/").unwrap_or(branch))
+}
+
+#[async_trait]
+impl Landings for Lander {
+    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<String, RepositoryError> {
+        let (git, path) = (git_of(site), &site.project.path);
+        let (reference, place) = match site.checkout.pull_request {
+            Some(_) => (git.fetch(branch).await?, format!("the origin of {path}")),
+            None => (Some(local_ref(branch)), path.clone()),
+        };
+        let tip = match reference {
+            Some(reference) => git.ask(&["show-ref", "--verify", "--hash", &reference]).await?,
+            None => None,
+        };
+        tip.ok_or_else(|| unusable(format!("its base {branch:?} is not a branch in {place}")))
+    }
+
+    async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
+        let (git, own) = (git_of(site), branch_of(site.ticket));
+        if site.checkout.pull_request.is_none() {
+            if let Some(tip) = git.commit(&local_ref(&own)).await? {
+                return Ok(tip);
+            }
+        } else if git.commit(commit).await?.is_none() {
+            // Another host has pushed it.
+            git.fetch(&site.checkout.branch).await?;
+        }
+        let gone = || unusable(format!("{own} and its commits are no longer in {}", site.project.path));
+        git.commit(commit).await?.ok_or_else(gone)
+    }
+
+    async fn contains(&self, site: CloneSite<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
+        git_of(site).contains(tip, commit).await
+    }
+
+    async fn is_merged(&self, site: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError> {
+        merged::is_merged(git_of(site), sides).await
+    }
+
+    async fn combine(
+        &self,
+        site: CloneSite<'_>,
+        sides: &Sides,
+        ticket: &str,
+        title: &str,
+    ) -> Result<Combined, RepositoryError> {
+        let clone = Inside { shell: &*self.shell, directory: self.root.join(site.ticket.as_str()), site };
+        combine::combine(&self.trees, clone, sides, ticket, title).await
+    }
+
+    async fn news(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError> {
+        let list = ["rev-list", NEWS, "--first-parent", "--no-commit-header", "--format=%h %<(100,trunc)%s"];
+        let listed = git_of(site).run(&[&list[..], &[&sides.tip, "--not", &sides.result]].concat()).await?;
+        Ok(listed.lines().map(|line| line.trim_end().into()).collect())
+    }
+
+    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
+        advance::advance(git_of(site), &local_ref(&sides.branch), &sides.tip, to).await
+    }
+}

@@ -1,0 +1,31 @@
+# Merges $result into $tip, which is checked out. It prints `conflict` and the files, or leaves HEAD at the outcome and
+# prints `rebased` or `merged`.
+
+# A squashed commit is not in the base's history, so its changes would count twice. $landed names those as parents.
+start=$tip
+if [ -n "$landed" ]; then
+    start=$(git commit-tree -p "$tip" $landed -m Base "$tip^{tree}")
+    git reset --quiet --soft "$start"
+fi
+
+if ! git -c rerere.enabled=false merge --quiet --no-ff --no-edit --no-autostash --no-verify-signatures -m Merge "$result" >&2; then
+    conflicts=$(git diff --name-only --diff-filter=U | head -n 50)
+    [ -n "$conflicts" ] || exit 1
+    git merge --abort || :
+    echo conflict
+    printf '%s\n' "$conflicts"
+    exit 0
+fi
+
+# A rebase loses what was done in a merge commit, such as resolving a conflict. The result is then squashed.
+if $rebases; then
+    merged=$(git rev-parse HEAD)
+    if git rebase --quiet --no-autostash --no-autosquash --onto "$tip" "$start" "$result" >&2 &&
+        git diff-tree --quiet -r "$merged" HEAD; then
+        echo rebased
+        exit 0
+    fi
+    git rebase --abort 2> /dev/null || :
+    git reset --quiet --hard "$merged"
+fi
+echo merged

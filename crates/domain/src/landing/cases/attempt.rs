@@ -1,0 +1,201 @@
+//! Putting a result on the newest base, checking that, and moving a local base to it.
+
+use std::time::Duration;
+
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun};
+use concierge_ports::outbound::landings::{Advance, Combined, Sides};
+use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::{Candidate, Landing, LandingState};
+use concierge_ports::records::ticket::Ticket;
+use serde_json::json;
+
+use crate::concierge::Concierge;
+use crate::landing::cases::history::{Halt, History};
+use crate::landing::outcome::{self, Clash, Outcome, Trouble};
+use crate::landing::{queue, resolver, standing};
+use crate::projects::memory::{self, Tried};
+use crate::projects::verdict::Failure;
+use crate::text;
+
+/// The cause of a red base may lie outside the repository, so one that has not moved is tried again after this.
+const RED_BASE_REST: Duration = Duration::from_mins(30);
+const TITLE_CHARS: usize = 100;
+
+/// One turn of one result.
+pub struct Attempt<'a> {
+    pub core: &'a Concierge,
+    pub git: &'a dyn Landings,
+    /// That of the Ticket whose commit is on offer.
+    pub site: CloneSite<'a>,
+    pub ticket: &'a Ticket,
+    /// As it was when the turn began.
+    pub landing: &'a Landing,
+    pub turn: u32,
+    pub result: String,
+    pub history: History,
+}
+
+impl Attempt<'_> {
+    pub async fn move_base(&self) -> Result<Outcome, Halt> {
+        let sides = self.sides(standing::base_name(self.ticket)).await?;
+        // An earlier turn may have moved it, and not lived to say so.
+        if let Some(Candidate { commit, .. }) = &self.landing.candidate
+            && self.git.contains(self.site, &sides.tip, commit).await?
+        {
+            return Ok(Outcome::Landed { commit: Some(commit.clone()), how: None });
+        }
+        if self.git.is_merged(self.site, &sides).await? {
+            return Ok(Outcome::Landed { commit: Some(sides.tip), how: Some(outcome::BY_HAND) });
+        }
+        let candidate = match self.candidate(&sides).await? {
+            Ok(candidate) => candidate,
+            Err(outcome) => return Ok(outcome),
+        };
+        if !self.may_move(&candidate).await? {
+            return Ok(Outcome::Again);
+        }
+        Ok(match self.git.advance(self.site, &sides, &candidate.commit).await? {
+            Advance::Done => Outcome::Landed { commit: Some(candidate.commit), how: None },
+            Advance::Stale => Outcome::Again,
+            Advance::Refused(why) => Outcome::blocked(why),
+        })
+    }
+
+    pub async fn sides(&self, branch: &str) -> Result<Sides, Halt> {
+        Ok(self.history.sides(branch, self.git.tip(self.site, branch).await?, self.result.clone()))
+    }
+
+    /// Changes the record, unless the turn has been taken away. Returns whether it has.
+    pub async fn note(&self, change: impl Fn(&mut Landing)) -> Result<bool, Halt> {
+        let noted = self.core.change_ticket(&self.ticket.id, |draft, ticket| {
+            let has_turn = queue::has_turn(ticket, self.turn);
+            if has_turn {
+                standing::edit(draft, ticket, &change);
+            }
+            Ok(has_turn)
+        });
+        Ok(noted.await?.1)
+    }
+
+    /// Stores what is about to be done, so that the next turn can tell whether it was, and no `discard` comes between.
+    pub async fn may_move(&self, candidate: &Candidate) -> Result<bool, Halt> {
+        let standing = self.core.store().standing().await.map_err(|error| Halt::Store(error.into()))?;
+        let intend = |landing: &mut Landing| (landing.candidate, landing.is_moving) = (Some(candidate.clone()), true);
+        Ok(standing.state.paused_at.is_none() && self.note(intend).await?)
+    }
+
+    pub fn recipe(&self, sides: &Sides) -> String {
+        let project = self.site.project;
+        text::digest(&json!([sides.tip, sides.result, memory::commands(project), project.land_as]).to_string())
+    }
+
+    /// The result on top of the base, once that has passed the check. Or else what comes of the turn.
+    pub async fn candidate(&self, sides: &Sides) -> Result<Result<Candidate, Outcome>, Halt> {
+        if let Some(outcome) = self.held_by_earlier_work() {
+            return Ok(Err(outcome));
+        }
+        let recipe = self.recipe(sides);
+        if let Some(candidate) = self.landing.candidate.clone().filter(|candidate| candidate.recipe == recipe) {
+            return Ok(Ok(candidate));
+        }
+        let is_fresh = |at| self.core.ports.clock.now().since(at) < RED_BASE_REST;
+        if self.landing.red_base.as_ref().is_some_and(|(tried, at)| *tried == recipe && is_fresh(*at)) {
+            return Ok(Err(Outcome::blocked(red_base(sides))));
+        }
+        let (id, secrets) = (&self.ticket.id, self.core.known_secrets().await?);
+        let title = text::summarize(&self.core.for_outside(&secrets, id, &self.ticket.title).await?, TITLE_CHARS);
+        let commit = match self.git.combine(self.site, sides, id.as_str(), &title).await? {
+            Combined::Commit(commit) => commit,
+            Combined::Conflict(files) => return self.clash(sides, Trouble::Conflict(files)).await.map(Err),
+            Combined::NothingNew => {
+                return Ok(Err(Outcome::Landed { commit: Some(sides.tip.clone()), how: Some(outcome::NOTHING_NEW) }));
+            }
+        };
+        Ok(self.check(sides, &commit).await?.map_or(Ok(Candidate { commit, recipe }), Err))
+    }
+
+    /// A result brings along the ones that it builds on, which `land: auto` must not slip past the operator.
+    fn held_by_earlier_work(&self) -> Option<Outcome> {
+        let earlier = self.history.carried.iter().filter(|each| each.id != self.ticket.id);
+        earlier.filter_map(|each| Some((each, each.state.landing.as_ref()?))).find_map(|(each, landing)| {
+            let id = &each.id;
+            let is_carried = |id: &&TicketId| self.history.carried.iter().any(|known| known.id == **id);
+            if let Some(worker) = landing.resolver.as_ref().filter(|worker| !is_carried(worker)) {
+                return Some(Outcome::pending(format!("It builds on {id}, which {worker} is bringing up to date.")));
+            }
+            let why = format!("It would bring along {id}, which was discarded, so it does not land by itself.");
+            (landing.state == LandingState::Discarded && !self.landing.is_ordered)
+                .then_some(Outcome::GivenBack { why, needs_operator: true })
+        })
+    }
+
+    /// What stands in the way of that commit, if anything.
+    async fn check(&self, sides: &Sides, commit: &str) -> Result<Option<Outcome>, Halt> {
+        if self.site.project.check.is_none() {
+            return Ok(None);
+        }
+        // The last round, and a second look at one result, are not left to what earlier checks have built.
+        let is_cold = self.landing.failed.as_ref() == Some(&sides.result) || self.landing.rounds >= resolver::ROUNDS;
+        let (run, place) = self.run(commit, if is_cold { CheckPlace::EmptiedTree } else { CheckPlace::Tree }).await?;
+        if !run.output.succeeded() {
+            return match self.fault_of_base(sides).await? {
+                Some(outcome) => Ok(Some(outcome)),
+                None => self.clash(sides, Trouble::Fails(Failure { run, place })).await.map(Some),
+            };
+        }
+        if !run.rewritten.is_empty() {
+            return self.clash(sides, Trouble::Rewrites(run.rewritten)).await.map(Some);
+        }
+        if place != CheckPlace::CopyOfClone {
+            self.core.learn(self.site, |memory| memory.commit_passed(commit)).await?;
+        }
+        Ok(None)
+    }
+
+    /// A project that passes only with what a worker has installed is checked with that here too.
+    async fn run(&self, commit: &str, in_tree: CheckPlace) -> Result<(CheckRun, CheckPlace), RepositoryError> {
+        let secrets = self.core.secret_finder().await?;
+        let with_installs = self.site.checkout.remarks.is_checked_in_clone.then_some(CheckPlace::CopyOfClone);
+        for place in with_installs.into_iter().chain([in_tree]) {
+            if let Some(mut run) = self.core.ports.repositories.check(self.site, commit, place, &secrets).await? {
+                [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| secrets.scrub(output));
+                return Ok((run, place));
+            }
+        }
+        Err(RepositoryError::Failed("there is no place to run the check".into()))
+    }
+
+    /// No worker is troubled with a base that fails by itself.
+    async fn fault_of_base(&self, sides: &Sides) -> Result<Option<Outcome>, Halt> {
+        let known = self.core.check_memory(&self.site.checkout.project, self.site.project).await?;
+        if known.of(&sides.tip).is_some_and(|tried| tried.in_tree == memory::Outcome::Green) {
+            return Ok(None);
+        }
+        let (run, place) = self.run(&sides.tip, CheckPlace::EmptiedTree).await?;
+        if run.has_setup_failed {
+            let failure = Failure { run, place }.short();
+            return Ok(Some(Outcome::hitch(format!("On {} itself, {failure}", sides.branch))));
+        }
+        if place != CheckPlace::CopyOfClone {
+            let in_tree = memory::Outcome::of(&run);
+            let tried = Tried { commit: sides.tip.clone(), in_tree, passes_with_installs: false };
+            self.core.learn(self.site, |memory| memory.base_was_tried(tried)).await?;
+        }
+        if run.output.succeeded() {
+            return Ok(None);
+        }
+        let tried = (self.recipe(sides), self.core.ports.clock.now());
+        self.note(|landing| landing.red_base = Some(tried.clone())).await?;
+        Ok(Some(Outcome::blocked(red_base(sides))))
+    }
+
+    async fn clash(&self, sides: &Sides, trouble: Trouble) -> Result<Outcome, Halt> {
+        let news = self.git.news(self.site, sides).await?;
+        Ok(Outcome::Clash(Box::new(Clash { sides: sides.clone(), news, trouble })))
+    }
+}
+
+fn red_base(Sides { branch, .. }: &Sides) -> String {
+    format!("The check fails on {branch} itself, and still does with this result. Mend {branch}.")
+}

@@ -1,0 +1,147 @@
+//! Noticing the results that somebody else has merged.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::ClosureOutcome;
+use concierge_ports::store::traits::TicketQuery;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::concierge::agenda::{Agenda, Job, Work};
+use crate::concierge::{Concierge, retrying};
+use crate::landing::cases::history::{Halt, History};
+use crate::landing::{outcome, standing};
+use crate::projects::project;
+
+const INTERVAL: Duration = Duration::from_secs(30);
+const UNLANDED: [LandingState; 2] = [LandingState::Landing, LandingState::Waiting];
+
+/// The commit of each base that has been looked up, by its project and its name.
+type Tips = BTreeMap<(String, String), String>;
+
+/// A host's last look.
+#[derive(Default, Serialize, Deserialize)]
+struct Look {
+    at: Timestamp,
+    /// The base's commit that did not have each result.
+    seen: BTreeMap<TicketId, String>,
+}
+
+enum Finding {
+    Nothing,
+    NotIn(String),
+    Landed { commit: Option<String>, how: &'static str, history: History },
+    Closed,
+}
+
+impl Concierge {
+    fn look_key(&self) -> String {
+        format!("bases:{}", self.settings.host)
+    }
+
+    async fn last_look(&self) -> Result<Look, Error> {
+        let stored = self.store().remembered(&self.look_key()).await?;
+        Ok(stored.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
+    }
+
+    pub(crate) async fn due_look_at_bases(&self) -> Result<Agenda, Error> {
+        let mut agenda = Agenda::default();
+        for state in UNLANDED {
+            if !self.store().tickets(TicketQuery::Landing(state), 1).await?.is_empty() {
+                let (last, now) = (self.last_look().await?.at, self.ports.clock.now());
+                if (last..last + INTERVAL).contains(&now) {
+                    agenda.next = Some(last + INTERVAL);
+                } else {
+                    agenda.jobs.push(Job::new("bases", last.0, Work::LookAtBases));
+                }
+                break;
+            }
+        }
+        Ok(agenda)
+    }
+
+    /// Marks as landed what was merged by hand.
+    pub(crate) async fn look_at_bases(&self) -> Result<(), Error> {
+        let mut unlanded = Vec::new();
+        for state in UNLANDED {
+            unlanded.extend(self.store().tickets(TicketQuery::Landing(state), u32::MAX).await?);
+        }
+        if unlanded.is_empty() {
+            return Ok(());
+        }
+        // The latest first, so that one notice names those that it has brought along.
+        unlanded.sort_by_key(|ticket| ticket.ended_at);
+        let (last, mut seen, mut tips) = (self.last_look().await?, BTreeMap::new(), Tips::new());
+        for ticket in unlanded.iter().rev() {
+            match self.look_for(ticket, last.seen.get(&ticket.id), &mut tips).await {
+                Ok(Finding::NotIn(tip)) => drop(seen.insert(ticket.id.clone(), tip)),
+                // A repository that cannot be read is looked at again, and a `land` would say what is wrong.
+                Ok(Finding::Nothing) | Err(Halt::Repository(_)) => {}
+                Ok(finding) => retrying(|| self.record_finding(ticket, &finding)).await?,
+                Err(Halt::Store(error)) => return Err(error),
+            }
+        }
+        let mut draft = self.draft();
+        draft.remember(self.look_key(), json!(Look { at: draft.now, seen }).to_string());
+        self.commit(draft).await
+    }
+
+    async fn look_for(&self, ticket: &Ticket, seen: Option<&String>, tips: &mut Tips) -> Result<Finding, Halt> {
+        let Some(landing) = &ticket.state.landing else { return Ok(Finding::Nothing) };
+        let is_waiting = landing.state == LandingState::Waiting;
+        if let Some(opened) = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref()) {
+            let end = self.store().remembered(&standing::end_key(&opened.thread)).await.map_err(Error::from)?;
+            return Ok(match end.and_then(|end| end.parse().ok()).filter(|_| is_waiting) {
+                Some(ClosureOutcome::Merged) => {
+                    let history = self.history_of(&self.author_of(ticket).await?, None).await?;
+                    Finding::Landed { commit: None, how: outcome::MERGED_THERE, history }
+                }
+                Some(ClosureOutcome::Closed) => Finding::Closed,
+                None => Finding::Nothing,
+            });
+        }
+        // One in the queue finds out in its turn.
+        if landing.offer.host != self.settings.host || !is_waiting && landing.resolver.is_none() {
+            return Ok(Finding::Nothing);
+        }
+        let (git, branch) = (self.landings()?, standing::base_name(ticket));
+        let base = (project::name(ticket).unwrap_or_default().to_owned(), branch.to_owned());
+        let tip = match tips.get(&base) {
+            Some(tip) => tip.clone(),
+            None => git.tip(self.landing_site(ticket)?, branch).await?,
+        };
+        tips.insert(base, tip.clone());
+        if seen == Some(&tip) {
+            return Ok(Finding::NotIn(tip));
+        }
+        let author = self.author_of(ticket).await?;
+        let site = self.landing_site(&author)?;
+        let result = git.result(site, &landing.offer.commit).await?;
+        let history = self.history_of(&author, Some(&result)).await?;
+        Ok(if git.is_merged(site, &history.sides(branch, tip.clone(), result)).await? {
+            Finding::Landed { commit: Some(tip), how: outcome::BY_HAND, history }
+        } else {
+            Finding::NotIn(tip)
+        })
+    }
+
+    async fn record_finding(&self, found: &Ticket, finding: &Finding) -> Result<(), Error> {
+        let (mut ticket, mut draft) = (self.ticket(&found.id).await?, self.draft());
+        match finding {
+            _ if ticket.state.landing != found.state.landing || !standing::is_unlanded(&ticket) => {}
+            Finding::Landed { commit, how, history } => {
+                let carried: Vec<_> = history.carried.iter().map(|each| each.id.clone()).collect();
+                self.record_landing(&mut draft, &mut ticket, &carried, commit.as_deref(), Some(how)).await?;
+            }
+            Finding::Closed => standing::discard(&mut draft, &mut ticket, Some(outcome::CLOSED_THERE)),
+            Finding::Nothing | Finding::NotIn(_) => {}
+        }
+        self.commit(draft).await
+    }
+}

@@ -1,0 +1,131 @@
+//! Landing by merging a pull request. The forge makes the commit, so the queue checks a merge with the same files.
+
+use concierge_ports::outbound::landings::Sides;
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::outbound::source_kind::{MergeRequest, Mergeability, PullRequestState};
+use concierge_ports::records::channel::SendFailure;
+use concierge_ports::records::checkout::PullRequest;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::{Candidate, LandAs, LandingState};
+
+use crate::concierge::retrying;
+use crate::landing::cases::attempt::Attempt;
+use crate::landing::cases::history::Halt;
+use crate::landing::outcome::{self, Outcome};
+use crate::landing::{queue, standing};
+use crate::projects::lineage;
+
+fn unanswered(failure: SendFailure) -> Outcome {
+    match failure {
+        SendFailure::Gone(why) => Outcome::GivenBack { why, needs_operator: true },
+        SendFailure::Rejected(why) => Outcome::blocked(format!("Its pull request cannot be merged: {why}")),
+        SendFailure::Later { why, .. } => Outcome::hitch(format!("Its pull request cannot be reached: {why}")),
+    }
+}
+
+impl Attempt<'_> {
+    pub async fn merge_pull_request(&self, opened: &PullRequest) -> Result<Outcome, Halt> {
+        let (kind, access) = self.core.forge(self.site).await?.map_err(RepositoryError::Failed)?;
+        let Some(thread) = opened.thread.as_str().strip_prefix(&access.source.prefix()) else {
+            return Err(RepositoryError::Unusable("the Source that opened its pull request is gone".into()).into());
+        };
+        let state = kind.pull_request_state(&access, thread).await;
+        let (head, base, mergeability, can_rebase) = match state {
+            Ok(PullRequestState::Open { head, base, mergeability, can_rebase }) => {
+                (head, base, mergeability, can_rebase)
+            }
+            Ok(PullRequestState::Merged { commit }) => {
+                // An earlier turn may have merged it, and not lived to say so.
+                return Ok(Outcome::Landed { commit, how: (!self.landing.is_moving).then_some(outcome::MERGED_THERE) });
+            }
+            Ok(PullRequestState::Closed) => return Ok(Outcome::Closed),
+            Err(failure) => return Ok(unanswered(failure)),
+        };
+        if let Some(outcome) = self.other_work_on(opened, &head).await? {
+            return Ok(outcome);
+        }
+        // A token that may bypass the rules would not be refused.
+        if let Mergeability::Forbidden(why) = &mergeability {
+            return Ok(Outcome::pending(why.clone()));
+        }
+        let sides = self.sides(&base).await?;
+        let candidate = match self.candidate(&sides).await? {
+            Ok(candidate) => candidate,
+            Err(outcome) => return Ok(outcome),
+        };
+        if self.git.tip(self.site, &base).await? != sides.tip || !self.may_move(&candidate).await? {
+            return Ok(Outcome::Again);
+        }
+        if mergeability == Mergeability::NeedsBase && candidate.commit != self.result {
+            return self.push_base(opened, &sides, candidate).await;
+        }
+        // A check takes long enough for the rules to have changed their mind.
+        let state = kind.pull_request_state(&access, thread).await;
+        match state {
+            Ok(PullRequestState::Open { mergeability: Mergeability::Allowed, base: now, .. }) if now == base => {}
+            Ok(_) => return Ok(Outcome::pending("GitHub is not ready to merge its pull request.".into())),
+            Err(failure) => return Ok(unanswered(failure)),
+        }
+        let method = self.site.project.land_as;
+        let method = if method == LandAs::Rebase && !can_rebase { LandAs::Squash } else { method };
+        Ok(match kind.merge_pull_request(&access, &MergeRequest { thread, head: &self.result, method }).await {
+            Ok(Ok(commit)) => Outcome::Landed { commit: Some(commit), how: None },
+            Ok(Err(why)) => Outcome::pending(format!("Its pull request may not be merged: {why}")),
+            Err(failure) => unanswered(failure),
+        })
+    }
+
+    /// Only the commit that was checked is merged, and not while a worker is adding to it.
+    async fn other_work_on(&self, opened: &PullRequest, head: &str) -> Result<Option<Outcome>, Halt> {
+        let followers = self.core.store().followers(&opened.thread).await.map_err(|error| Halt::Store(error.into()))?;
+        if let Some((open, _)) = followers.live.iter().find(|(open, _)| lineage::pushes_to(open, &opened.thread)) {
+            return Ok(Some(Outcome::pending(format!("{} is working on its pull request.", open.id))));
+        }
+        if head == self.result {
+            return Ok(None);
+        }
+        if let Some(pushed) = self.landing.candidate.clone().filter(|candidate| candidate.commit == head) {
+            return self.adopt(opened, pushed).await.map(Some);
+        }
+        let is_known = |id: &TicketId| self.history.carried.iter().any(|known| known.id == *id);
+        Ok(Some(match followers.thread.state.pushed_by.as_ref().filter(|id| !is_known(id)) {
+            Some(later) => Outcome::GivenBack {
+                why: format!("{later} has added to its pull request, and it lands when that does."),
+                needs_operator: standing::is_in(&self.core.ticket(later).await?, LandingState::Waiting),
+            },
+            // It may also be that the forge has not seen our last push yet.
+            None => Outcome::hitch(format!(
+                "Its pull request is at {head:.12}, which is not the commit that was checked. Merge it there, or ask \
+                 for a Ticket that continues this one."
+            )),
+        }))
+    }
+
+    /// For a forge that merges only a branch which has the newest base.
+    async fn push_base(&self, opened: &PullRequest, sides: &Sides, candidate: Candidate) -> Result<Outcome, Halt> {
+        self.core.ports.repositories.push(self.site, &candidate.commit).await?;
+        let recipe = self.recipe(&Sides { result: candidate.commit.clone(), ..sides.clone() });
+        self.adopt(opened, Candidate { recipe, ..candidate }).await
+    }
+
+    /// The pull request's new head is on offer from now on, and its check runs are followed.
+    async fn adopt(&self, opened: &PullRequest, pushed: Candidate) -> Result<Outcome, Halt> {
+        let core = self.core;
+        retrying(|| async {
+            let (mut ticket, mut draft) = (core.ticket(&self.ticket.id).await?, core.draft());
+            if queue::has_turn(&ticket, self.turn) {
+                let mut thread = core.store().followers(&opened.thread).await?.thread;
+                thread.state.head = Some(pushed.commit.clone());
+                draft.save_thread(&mut thread);
+                draft.log("project/base-merged", &ticket.id, &pushed.commit);
+                standing::edit(&mut draft, &mut ticket, |landing| {
+                    (landing.offer.commit, landing.candidate) = (pushed.commit.clone(), Some(pushed.clone()));
+                    landing.delay = None;
+                });
+            }
+            core.commit(draft).await
+        })
+        .await?;
+        Ok(Outcome::pending("The base was merged into its pull request, whose checks run again.".into()))
+    }
+}

@@ -1,0 +1,40 @@
+//! Keeping the merge queues going.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::traits::TicketQuery;
+
+use crate::concierge::agenda::Agenda;
+use crate::concierge::{Concierge, retrying};
+use crate::landing::{queue, resolver, standing};
+
+impl Concierge {
+    pub(crate) async fn run_merge_queues(&self) -> Result<Agenda, Error> {
+        let next = retrying(|| self.give_turns()).await?;
+        let mut agenda = self.due_look_at_bases().await?;
+        agenda.no_later_than(next);
+        Ok(agenda)
+    }
+
+    async fn give_turns(&self) -> Result<Option<Timestamp>, Error> {
+        let mut queued = self.store().tickets(TicketQuery::Landing(LandingState::Landing), u32::MAX).await?;
+        if queued.is_empty() {
+            return Ok(None);
+        }
+        let is_paused = self.store().standing().await?.state.paused_at.is_some();
+        let (hosts, mut draft) = (self.store().hosts().await?, self.draft());
+        for ticket in &mut queued {
+            if let Some(worker) = self.resolver_of(ticket).await? {
+                resolver::follow(&mut draft, ticket, &worker);
+            }
+            if standing::is_in(ticket, LandingState::Landing) {
+                queue::pass_over_lost_host(&mut draft, &hosts, ticket);
+            }
+        }
+        queued.retain(|ticket| standing::is_in(ticket, LandingState::Landing) && !is_paused);
+        queue::sort(&mut queued);
+        let next = queue::give_turns(&mut draft, &hosts, &mut queued);
+        self.commit(draft).await.map(|()| next)
+    }
+}

@@ -1,0 +1,91 @@
+//! The operator's `land` and `discard`. Each returns what it did, in a sentence.
+
+use concierge_ports::inbound::refusal::{Reason, Refusal};
+use concierge_ports::records::landing::{Landing, LandingState};
+use concierge_ports::records::router::RouterId;
+use concierge_ports::records::ticket::Ticket;
+
+use crate::change::draft::Draft;
+use crate::landing::{resolver, standing};
+use crate::projects::offer;
+
+fn refusal(ticket: &Ticket, reason: Reason, message: String) -> Refusal {
+    Refusal { ticket_status: Some(ticket.status), ..Refusal::new(reason, message) }
+}
+
+/// A result from before there was a queue gets its record now.
+fn record(draft: &Draft, ticket: &mut Ticket) -> Result<Landing, Refusal> {
+    if ticket.state.landing.is_none() {
+        let fresh = offer::of(draft, ticket).map(|offer| Landing { offer, ..Landing::default() });
+        ticket.state.landing = fresh.map(Into::into);
+    }
+    ticket.state.landing.as_deref().cloned().ok_or_else(|| {
+        let why = match &ticket.state.checkout {
+            None => "it is on no project".into(),
+            Some(_) if ticket.status.is_open() => format!("it is {}; cancel it to stop its work", ticket.status),
+            Some(checkout) if checkout.is_all_collected => "it changed nothing".into(),
+            Some(_) => format!("it is {}, with no checked commit", ticket.status),
+        };
+        refusal(ticket, Reason::NoResult, format!("ticket {} has no result to land or discard: {why}", ticket.id))
+    })
+}
+
+/// `worker` is the Ticket that has the result for the queue.
+pub fn land(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    worker: Option<&mut Ticket>,
+    through: Option<&RouterId>,
+) -> Result<String, Refusal> {
+    let id = ticket.id.clone();
+    if ticket.status.is_open() && ticket.state.checkout.is_some() {
+        ticket.state.lands_when_done = true;
+        draft.log("landing/when-done", &id, "");
+        draft.save(ticket);
+        return Ok(format!(
+            "{id} is not done yet. It enters the merge queue when it is, unless it changes a protected file or its \
+             review holds it back."
+        ));
+    }
+    let (landing, base) = (record(draft, ticket)?, standing::base_name(ticket).to_owned());
+    match (landing.state, worker) {
+        (LandingState::Landed, _) => return Ok(format!("{id} has landed on {base} already.")),
+        (LandingState::Landing, Some(worker)) if resolver::has_given_up(worker) => {
+            resolver::call_off(draft, worker, through, "The operator has queued the result again.");
+            standing::enqueue(draft, ticket, through);
+        }
+        (LandingState::Landing, _) => standing::edit(draft, ticket, |landing| {
+            (landing.is_ordered, landing.red_base, landing.delay) = (true, None, None);
+            landing.ordered_through = through.cloned().or(landing.ordered_through.take());
+        }),
+        (LandingState::Waiting | LandingState::Discarded, _) => standing::enqueue(draft, ticket, through),
+    }
+    Ok(format!("{id} is in the merge queue for {base}. It has not landed yet; the Router is told when it has."))
+}
+
+pub fn discard(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    worker: Option<&mut Ticket>,
+    through: Option<&RouterId>,
+    reason: Option<&str>,
+) -> Result<String, Refusal> {
+    let (landing, id, base) = (record(draft, ticket)?, ticket.id.clone(), standing::base_name(ticket));
+    if landing.state == LandingState::Landed {
+        let message = format!("ticket {id} has landed on {base}; to undo that, file a request to revert it");
+        return Err(refusal(ticket, Reason::AlreadyLanded, message));
+    }
+    // An answer that was lost leaves this open until the next turn. If that cannot find out either, the operator may.
+    if landing.is_moving && (landing.turn_on.is_some() || !landing.needs_operator) {
+        let message = format!("{base} is being moved to the result of ticket {id} at this moment; look again shortly");
+        return Err(refusal(ticket, Reason::BeingLanded, message));
+    }
+    if landing.state != LandingState::Discarded {
+        if let Some(worker) = worker {
+            resolver::call_off(draft, worker, through, &format!("The result of {id} was discarded."));
+        }
+        standing::discard(draft, ticket, reason);
+    }
+    let kept = if standing::has_pull_request(ticket) { "Its pull request stays open" } else { "Its branch stays" };
+    Ok(format!("The result of {id} is discarded. {kept}."))
+}

@@ -1,0 +1,99 @@
+//! What can come of a turn in the merge queue.
+
+use std::time::Duration;
+
+use concierge_ports::outbound::landings::Sides;
+use concierge_ports::records::landing::Delay;
+use concierge_ports::records::ticket::Ticket;
+
+use crate::change::draft::Draft;
+use crate::change::steps;
+use crate::landing::{queue, standing};
+use crate::projects::verdict::Failure;
+
+pub const BY_HAND: &str = "It was merged by hand.";
+pub const NOTHING_NEW: &str = "The base had its changes already.";
+pub const MERGED_THERE: &str = "Its pull request was merged.";
+pub const CLOSED_THERE: &str = "Its pull request was closed.";
+
+pub enum Outcome {
+    Landed {
+        commit: Option<String>,
+        /// Unset for the queue's own doing.
+        how: Option<&'static str>,
+    },
+    /// The base has moved, or all work is paused.
+    Again,
+    /// It stays in the queue, and others go first.
+    Delayed(Obstacle),
+    Clash(Box<Clash>),
+    /// It leaves the queue.
+    GivenBack {
+        why: String,
+        needs_operator: bool,
+    },
+    Closed,
+}
+
+pub struct Obstacle {
+    pub why: String,
+    /// How long it may last before the operator is told.
+    pub patience: Duration,
+    /// Whether an attempt to move the base may have got through.
+    pub leaves_doubt: bool,
+}
+
+impl Outcome {
+    /// For what only the operator can remove.
+    pub fn blocked(why: String) -> Self {
+        Self::Delayed(Obstacle { why, patience: Duration::ZERO, leaves_doubt: false })
+    }
+
+    /// For a failure that is likely to pass.
+    pub fn hitch(why: String) -> Self {
+        Self::Delayed(Obstacle { why, patience: Duration::from_mins(2), leaves_doubt: true })
+    }
+
+    /// For what takes its time when all is well, such as CI.
+    pub fn pending(why: String) -> Self {
+        Self::Delayed(Obstacle { why, patience: Duration::from_mins(30), leaves_doubt: false })
+    }
+}
+
+/// A result and a base that do not go together.
+pub struct Clash {
+    pub sides: Sides,
+    /// The base's commits that the result lacks.
+    pub news: Vec<String>,
+    pub trouble: Trouble,
+}
+
+pub enum Trouble {
+    Conflict(Vec<String>),
+    Fails(Failure),
+    /// The check passes, but changes these files.
+    Rewrites(Vec<String>),
+}
+
+pub fn delay(draft: &mut Draft, ticket: &mut Ticket, obstacle: &Obstacle) {
+    let Some(landing) = ticket.state.landing.clone() else { return };
+    let (why, now) = (standing::in_words(draft, &obstacle.why), draft.now);
+    // One error after a long wait for CI has its own time to pass.
+    let (patience, earlier) = (obstacle.patience, landing.delay.filter(|delay| delay.patience == obstacle.patience));
+    let (since, tries) = earlier.map_or((now, 0), |delay| (delay.since, delay.tries + 1));
+    let needs_operator = now.since(since) >= patience;
+    // An error's words may differ each time.
+    let is_news = landing.why.as_ref() != Some(&why) && (tries == 0 || !obstacle.leaves_doubt);
+    if is_news {
+        draft.log("landing/delayed", &ticket.id, &why);
+    }
+    if needs_operator && (is_news || !landing.needs_operator) {
+        standing::tell_of_wait(draft, ticket, &why, "It stays in the merge queue, and goes on by itself when it can.");
+        steps::wake_dependents(draft, ticket);
+    }
+    standing::edit(draft, ticket, |landing| {
+        landing.delay = Some(Delay { since, patience, tries, until: now + queue::RETRIES.after(tries) });
+        (landing.why, landing.needs_operator) = (Some(why), needs_operator);
+        landing.is_moving &= obstacle.leaves_doubt;
+    });
+}

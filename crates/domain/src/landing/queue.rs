@@ -1,0 +1,100 @@
+//! Whose turn it is. A project has one queue for all hosts, and one result in it has the turn.
+
+use concierge_ports::records::host::Host;
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::landing::Landing;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::effect::{Action, Effect};
+
+use crate::backoff::Backoff;
+use crate::change::draft::Draft;
+use crate::landing::standing;
+use crate::projects::project;
+
+/// Between the turns of a result that cannot land yet.
+pub const RETRIES: Backoff = Backoff::seconds(2, 60);
+
+fn queue_of(ticket: &Ticket) -> String {
+    project::name(ticket).unwrap_or_default().to_lowercase()
+}
+
+/// By project, and then in the order in which they entered. One that is back from a worker has kept its place.
+pub fn sort(queued: &mut [Ticket]) {
+    queued.sort_by_cached_key(|ticket| (queue_of(ticket), ticket.state.landing.as_ref().map(|landing| landing.since)));
+}
+
+fn is_alive(settings: &Settings, hosts: &[Host], id: &HostId) -> bool {
+    hosts.iter().find(|host| host.id == *id).map_or(*id == settings.host, |host| !host.state.is_dead)
+}
+
+/// A local result can land only where it is. Any host that has the project can merge a pull request.
+fn host_for<'a>(settings: &Settings, hosts: &'a [Host], ticket: &Ticket, landing: &'a Landing) -> Option<&'a HostId> {
+    let has_project = |host: &&Host| project::name(ticket).is_some_and(|name| host.state.projects.contains_key(name));
+    let others = hosts.iter().filter(has_project).filter(|_| standing::has_pull_request(ticket));
+    [&landing.offer.host].into_iter().chain(others.map(|host| &host.id)).find(|id| is_alive(settings, hosts, id))
+}
+
+/// A host that has lost its lease holds up no queue.
+pub fn pass_over_lost_host(draft: &mut Draft, hosts: &[Host], ticket: &mut Ticket) {
+    let Some(landing) = ticket.state.landing.clone() else { return };
+    let host = &landing.offer.host;
+    if landing.turn_on.as_ref().is_some_and(|host| !is_alive(draft.settings, hosts, host)) {
+        standing::end_turn(draft, ticket);
+    }
+    let is_gone = hosts.iter().find(|each| each.id == *host).is_none_or(|each| each.state.is_forgotten);
+    if is_gone && landing.resolver.is_none() && host_for(draft.settings, hosts, ticket, &landing).is_none() {
+        standing::give_back(draft, ticket, &format!("Its commits are on host {host}, which is gone."), true);
+    }
+}
+
+/// Gives each project's turn to the first result that can use it, if that is this host's. `queued` is sorted.
+/// Returns when to look again.
+pub fn give_turns(draft: &mut Draft, hosts: &[Host], queued: &mut [Ticket]) -> Option<Timestamp> {
+    let (settings, now, mut deadlines) = (draft.settings, draft.now, Vec::new());
+    for queue in queued.chunk_by_mut(|one, other| queue_of(one) == queue_of(other)) {
+        if queue.iter().flat_map(|ticket| &ticket.state.landing).any(|landing| landing.turn_on.is_some()) {
+            continue;
+        }
+        for ticket in queue {
+            let Some(landing) = ticket.state.landing.as_ref().filter(|own| own.resolver.is_none()) else { continue };
+            let Some(host) = host_for(settings, hosts, ticket, landing) else { continue };
+            // No wait is longer than its backoff, even if the clock has been set back.
+            match landing.delay.map(|delay| delay.until).filter(|until| now < *until && *until <= now + RETRIES.longest)
+            {
+                Some(until) => deadlines.push(until),
+                None if *host == settings.host => {
+                    take_turn(draft, ticket);
+                    break;
+                }
+                None => break,
+            }
+        }
+    }
+    deadlines.into_iter().min()
+}
+
+/// The effect's id is the project's. No two effects have one id, so no two hosts get the turn.
+fn take_turn(draft: &mut Draft, ticket: &mut Ticket) {
+    let (host, mut turn) = (draft.settings.host.clone(), 0);
+    standing::edit(draft, ticket, |landing| {
+        turn = landing.turns + 1;
+        (landing.turns, landing.turn_on) = (turn, Some(host.clone()));
+    });
+    draft.write(Write::Enqueue(Effect {
+        id: format!("land:{}", queue_of(ticket)).into(),
+        host,
+        lane: standing::lane(ticket),
+        action: Action::Land { ticket: ticket.id.clone(), turn },
+        attempts: 0,
+        due_at: draft.now,
+        last_error: None,
+        created_at: draft.now,
+    }));
+}
+
+pub fn has_turn(ticket: &Ticket, turn: u32) -> bool {
+    ticket.state.landing.as_ref().is_some_and(|landing| landing.turn_on.is_some() && landing.turns == turn)
+}

@@ -1,0 +1,139 @@
+//! A result that does not go with the base is given to a worker, whose commit then takes its place in the queue.
+
+use concierge_ports::records::checkout::Lineage;
+use concierge_ports::records::router::RouterId;
+use concierge_ports::records::ticket::{Origin, Priority, Status, Ticket};
+use concierge_ports::store::change::Write;
+
+use crate::change::draft::Draft;
+use crate::landing::outcome::{Clash, Trouble};
+use crate::landing::standing;
+use crate::projects::offer;
+use crate::text::{self, fence};
+use crate::ticket::ending::{self, TicketEnding};
+use crate::ticket::filing::{self, Request};
+
+/// How often one result goes to a worker before it needs the operator.
+pub const ROUNDS: u32 = 3;
+const NAMES_CHARS: usize = 400;
+
+fn names(files: &[String]) -> String {
+    text::summarize(&files.join(", "), NAMES_CHARS)
+}
+
+/// For the operator.
+pub fn describe(Clash { sides, trouble, .. }: &Clash) -> String {
+    let base = &sides.branch;
+    match trouble {
+        Trouble::Conflict(files) => format!("It conflicts with {base} in {}.", names(files)),
+        Trouble::Fails(failure) => format!("It passes alone, but on top of {base} {}", failure.short()),
+        Trouble::Rewrites(files) => format!("On top of {base}, the check changes {}.", names(files)),
+    }
+}
+
+fn task(first: &Ticket, request: &str, clash: &Clash) -> String {
+    let (id, base) = (&first.id, &clash.sides.branch);
+    let trouble = match &clash.trouble {
+        Trouble::Fails(failure) => format!("Each passes alone, but together {}", failure.for_worker()),
+        Trouble::Conflict(_) | Trouble::Rewrites(_) => describe(clash),
+    };
+    format!(
+        "The finished work of {id} cannot land on {base}. {trouble}\n\n\
+         Your branch has that work. Merge {base} into it with the command in project.merge_base_with, and make the two \
+         go together. Keep what each side was for: drop neither side's change, and weaken no test. If they cannot both \
+         hold, report \"blocked\" and ask. Commit, run the check, and report \"done\".\n\n\
+         ## What {base} has gained (see each with `git show`)\n{}\n\n\
+         ## What {id} was asked for, and has done\n{request}",
+        fence::wrap("git log", &clash.news.join("\n")),
+    )
+}
+
+/// The caller has it carry on `first`, and then calls [`hand_over`].
+pub fn open(draft: &mut Draft, first: &Ticket, request: &str, clash: &Clash) -> Ticket {
+    // A title from outside is marked as such only on a Ticket of that origin.
+    let origin = if first.origin == Origin::Source { Origin::Source } else { Origin::Router };
+    let title = format!("Bring {} up to date: {}", first.id, first.title);
+    let request = Request {
+        text: &draft.scrubbed(&task(first, request, clash)),
+        subject: Some(""),
+        title: Some(&title),
+        origin,
+        source_origin: first.source_origin.clone(),
+        filer: first.state.filers.first(),
+        reopens: None,
+    };
+    let mut worker = filing::open(draft, &request);
+    // No other request is to join it.
+    worker.state.artefacts.clear();
+    draft.write(Write::SetArtefactKeys { ticket: worker.id.clone(), keys: Vec::new() });
+    worker
+}
+
+pub fn hand_over(draft: &mut Draft, first: &mut Ticket, worker: &mut Ticket, clash: &Clash) {
+    let Some(landing) = &first.state.landing else { return };
+    worker.state.resolves = Some(first.id.clone());
+    worker.state.filers.clone_from(&first.state.filers);
+    worker.state.spend.token_budget = first.state.spend.token_budget;
+    // The longer it waits, the further the base moves on.
+    (worker.priority, worker.host) = (Priority::High, Some(draft.settings.host.clone()));
+    if let Some(checkout) = &mut worker.state.checkout {
+        checkout.asked_base = Some(clash.sides.branch.clone());
+        checkout.from =
+            Some(Lineage { ticket: landing.offer.ticket.clone(), commit: Some(clash.sides.result.clone()) });
+    }
+    draft.save(worker);
+    let why = standing::in_words(draft, &describe(clash));
+    draft.log("landing/to-worker", &first.id, &format!("{}: {why}", worker.id));
+    standing::edit(draft, first, |landing| {
+        (landing.resolver, landing.rounds, landing.why) = (Some(worker.id.clone()), landing.rounds + 1, Some(why));
+        landing.failed = matches!(clash.trouble, Trouble::Fails(_)).then(|| clash.sides.result.clone());
+        (landing.delay, landing.needs_operator, landing.is_moving) = (None, false, false);
+    });
+}
+
+pub fn has_given_up(worker: &Ticket) -> bool {
+    matches!(worker.status, Status::Failed | Status::Cancelled)
+}
+
+/// Whether the result still waits for that worker. A failure is on the attention list, and may be reopened.
+pub fn is_awaited(worker: &Ticket) -> bool {
+    worker.status.is_open() || worker.status == Status::Failed && !worker.state.dismissed
+}
+
+/// Takes the result back from its worker, if that has ended.
+pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
+    if let Some(successor) = worker.state.reopened_as.as_ref().filter(|_| is_awaited(worker)) {
+        return standing::edit(draft, first, |landing| landing.resolver = Some(successor.clone()));
+    }
+    if is_awaited(worker) {
+        return;
+    }
+    if has_given_up(worker) {
+        let why = format!("{} was to bring it up to date, and is {}.", worker.id, worker.status);
+        return standing::give_back(draft, first, &why, false);
+    }
+    let (offer, mut is_ordered) = (offer::of(draft, worker), false);
+    let objection = offer.as_ref().and(worker.state.checkout.as_ref()).and_then(offer::objection);
+    standing::edit(draft, first, |landing| {
+        (landing.resolver, landing.why, is_ordered) = (None, None, landing.is_ordered);
+        if let Some(offer) = offer {
+            landing.offer = offer;
+        }
+    });
+    match objection.filter(|_| !is_ordered) {
+        Some(why) => {
+            standing::give_back(draft, first, &format!("{} has brought it up to date. {why}", worker.id), true)
+        }
+        None => draft.log("landing/queued", &first.id, worker.id.as_str()),
+    }
+}
+
+/// Its work is no longer needed.
+pub fn call_off(draft: &mut Draft, worker: &mut Ticket, by: Option<&RouterId>, reason: &str) {
+    if worker.status.is_open() {
+        ending::end(draft, worker, TicketEnding::Cancelled { by, reason: Some(reason) });
+    } else if is_awaited(worker) {
+        worker.state.dismissed = true;
+        draft.save_quietly(worker);
+    }
+}

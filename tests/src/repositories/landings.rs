@@ -1,0 +1,87 @@
+//! A base in memory. The commit that puts a result on it is called `<result>@<how many have landed>`.
+
+use async_trait::async_trait;
+use concierge_ports::outbound::landings::{Advance, Combined, Sides};
+use concierge_ports::outbound::repositories::Landings;
+use concierge_ports::{RepositoryError, Site};
+
+use super::FakeRepositories;
+
+#[derive(Default)]
+pub struct FakeBase {
+    /// The commits to which the queue has moved it.
+    pub line: Vec<String>,
+    /// The results that the operator has merged.
+    pub by_hand: Vec<String>,
+    /// The results that conflict with it.
+    pub conflicting: Vec<String>,
+    /// While set, it cannot be moved.
+    pub refusal: Option<String>,
+    /// While set, a move gets through and never returns.
+    pub hangs_after_move: bool,
+    /// While set, the check of a commit that the queue has made does not end.
+    pub is_check_slow: bool,
+    /// What each call to `combine` was given.
+    pub combined: Vec<Sides>,
+}
+
+pub fn is_candidate(commit: &str) -> bool {
+    commit.contains('@')
+}
+
+impl FakeRepositories {
+    pub fn base_commit(&self) -> String {
+        self.moved_base.lock().unwrap().clone().unwrap_or("base".into())
+    }
+}
+
+#[async_trait]
+impl Landings for FakeRepositories {
+    async fn tip(&self, _: Site<'_>, _: &str) -> Result<String, RepositoryError> {
+        Ok(self.base_commit())
+    }
+
+    async fn result(&self, _: Site<'_>, commit: &str) -> Result<String, RepositoryError> {
+        Ok(commit.into())
+    }
+
+    /// A result has every earlier one that it is asked about.
+    async fn contains(&self, _: Site<'_>, _: &str, commit: &str) -> Result<bool, RepositoryError> {
+        Ok(!is_candidate(commit) || self.base.lock().unwrap().line.iter().any(|landed| landed == commit))
+    }
+
+    async fn is_merged(&self, _: Site<'_>, sides: &Sides) -> Result<bool, RepositoryError> {
+        Ok(self.base.lock().unwrap().by_hand.contains(&sides.result))
+    }
+
+    async fn combine(&self, _: Site<'_>, sides: &Sides, _: &str, _: &str) -> Result<Combined, RepositoryError> {
+        let mut base = self.base.lock().unwrap();
+        base.combined.push(sides.clone());
+        Ok(if base.conflicting.contains(&sides.result) {
+            Combined::Conflict(vec!["page".into()])
+        } else {
+            Combined::Commit(format!("{}@{}", sides.result, base.line.len()))
+        })
+    }
+
+    async fn news(&self, _: Site<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
+        Ok(self.base.lock().unwrap().line.clone())
+    }
+
+    async fn advance(&self, _: Site<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
+        let hangs = {
+            let mut base = self.base.lock().unwrap();
+            if self.base_commit() != sides.tip {
+                return Ok(Advance::Stale);
+            }
+            if let Some(why) = &base.refusal {
+                return Ok(Advance::Refused(why.clone()));
+            }
+            base.line.push(to.into());
+            *self.moved_base.lock().unwrap() = Some(to.into());
+            base.hangs_after_move
+        };
+        self.hang_if(hangs).await;
+        Ok(Advance::Done)
+    }
+}

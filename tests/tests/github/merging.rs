@@ -1,0 +1,55 @@
+//! Merging a pull request.
+
+use std::process::Command;
+
+use anyhow::Result;
+use concierge_ports::outbound::source_kind::{MergeRequest, Mergeability, PullRequestState};
+use concierge_ports::records::landing::LandAs;
+use concierge_ports::{SendFailure, SourceKind};
+use concierge_testkit::{Rules, process};
+
+use crate::support::*;
+
+#[tokio::test]
+async fn only_the_named_commit_is_merged_and_only_as_the_rules_allow() -> Result<()> {
+    let (github, Instance { kind, access, .. }) = start(&[("repo", REPO)]).await?;
+    let folder = tempfile::tempdir()?;
+    let sh = |script: &str| {
+        let add = r#"add() { echo "$2" > "$1"; git add -A; git -c user.name=A -c user.email=a@b commit -qm "$1"; }"#;
+        let mut command = Command::new("sh");
+        command.args(["-ec", &format!("{add}; {script}")]).current_dir(&folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
+        process::output(&mut command).map(|printed| printed.trim().to_owned())
+    };
+    let head = sh("git init -qb main; add a 1; git switch -qc work; add b 1; git rev-parse HEAD")?;
+    github.back_with(REPO, &folder.path().join(".git"));
+    let rules = Rules { needs_approval: true, forbids_squash: true, is_strict: true, ..Rules::default() };
+    github.protect(REPO, rules.clone());
+    let thread = &github.open_pull_request(REPO, US, "work", "Work", "");
+    let mergeability = async || match kind.pull_request_state(&access, thread).await {
+        Ok(PullRequestState::Open { head: seen, mergeability, .. }) if seen == head => mergeability,
+        other => panic!("{other:?}"),
+    };
+    let merge =
+        async |head: &str, method| kind.merge_pull_request(&access, &MergeRequest { thread, head, method }).await;
+    let refusal = async |head: &str, method| merge(head, method).await.ok().and_then(Result::err).unwrap_or_default();
+
+    assert!(matches!(mergeability().await, Mergeability::Forbidden(_)));
+    assert_holds(&refusal(&head, LandAs::Merge).await, "405: At least 1 approving review");
+    github.review(thread, "alice", "APPROVED", "");
+    sh("git switch -q main; add c 1; git switch -q --detach")?;
+    assert_eq!(mergeability().await, Mergeability::NeedsBase);
+    github.protect(REPO, Rules { is_strict: false, ..rules });
+    assert_eq!(mergeability().await, Mergeability::Allowed);
+    assert_holds(&refusal(&"0".repeat(40), LandAs::Merge).await, "409: Head branch was modified");
+    assert_holds(&refusal(&head, LandAs::Squash).await, "Squash merges are not allowed");
+
+    let (merged, commit) = (merge(&head, LandAs::Merge).await, sh("git rev-parse main")?);
+    assert_eq!((merged, sh("git rev-parse main^2")?), (Ok(Ok(commit.clone())), head));
+    assert_eq!(kind.pull_request_state(&access, thread).await, Ok(PullRequestState::Merged { commit: Some(commit) }));
+
+    let closed = github.open_pull_request(REPO, US, "other", "Other", "");
+    github.close(&closed, "alice");
+    assert_eq!(kind.pull_request_state(&access, &closed).await, Ok(PullRequestState::Closed));
+    assert!(matches!(kind.pull_request_state(&access, "acme/unwatched#1").await, Err(SendFailure::Rejected(_))));
+    Ok(())
+}

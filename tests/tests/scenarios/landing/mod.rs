@@ -1,0 +1,93 @@
+//! From a checked branch to the base, with git in memory.
+
+mod clashes;
+mod orders;
+mod pull_requests;
+mod queue;
+mod stacks;
+
+use std::sync::MutexGuard;
+
+use concierge_ports::outbound::checks::CheckPlace;
+use concierge_ports::records::landing::LandPolicy;
+use concierge_ports::{Ask, ControlAction, Project, ReportState, Settings, TicketId};
+use concierge_tests::{FakeBase, ROUTER, World, session};
+use serde_json::Value;
+
+/// Each project is named after how it lands.
+fn settings() -> Settings {
+    let manual = Project { check: Some("check".into()), ..Project::default() };
+    let auto = Project { land: LandPolicy::Auto, ..manual.clone() };
+    let guarded = Project { protect: vec!["Makefile".into()], ..auto.clone() };
+    let forge = Project { github: Some("acme/site".into()), pull_requests: true, ..manual.clone() };
+    let projects = [("manual", manual), ("auto", auto), ("guarded", guarded), ("forge", forge)];
+    Settings { projects: projects.map(|(name, project)| (name.into(), project)).into(), ..Settings::default() }
+}
+
+async fn world() -> World {
+    World::with(settings()).await
+}
+
+fn on(project: &str, text: &str) -> Ask {
+    Ask { text: text.into(), project: Some(project.into()), new: true, ..Ask::default() }
+}
+
+async fn file<S>(world: &World<S>, ask: Ask) -> TicketId {
+    world.open(&session(ROUTER), ask).await
+}
+
+async fn claim<S>(world: &World<S>, ticket: &TicketId, commit: &str) {
+    world.worker(ticket, |session| session.step());
+    world.repositories.commit(ticket, commit);
+    world.report(ticket, ReportState::Done, "Finished").await.unwrap();
+}
+
+/// A Ticket that is done with that commit.
+async fn finished<S>(world: &World<S>, project: &str, commit: &str) -> TicketId {
+    let ticket = file(world, on(project, &format!("Make {commit}"))).await;
+    claim(world, &ticket, commit).await;
+    ticket
+}
+
+async fn order<S>(world: &World<S>, action: ControlAction, ticket: &TicketId) -> String {
+    world.control(&session(ROUTER), action, Some(ticket)).await.unwrap().message
+}
+
+/// The state of its result, with a `!` if that needs the operator.
+async fn state<S>(world: &World<S>, ticket: &TicketId) -> String {
+    let ticket = world.ticket(ticket).await;
+    let state = ticket.state.landing.map_or("none".into(), |landing| landing.state.to_string());
+    state + if ticket.needs.is_some() { "!" } else { "" }
+}
+
+async fn why<S>(world: &World<S>, ticket: &TicketId) -> String {
+    world.ticket(ticket).await.state.landing.unwrap().why.unwrap()
+}
+
+async fn resolver<S>(world: &World<S>, ticket: &TicketId) -> TicketId {
+    world.ticket(ticket).await.state.landing.unwrap().resolver.unwrap()
+}
+
+async fn heard<S>(world: &World<S>, kind: &str) -> Vec<Value> {
+    world.heard(ROUTER).await.into_iter().filter(|notice| notice["kind"] == kind).collect()
+}
+
+fn base<S>(world: &World<S>) -> MutexGuard<'_, FakeBase> {
+    world.repositories.base.lock().unwrap()
+}
+
+fn move_base(world: &World, commit: &str) {
+    *world.repositories.moved_base.lock().unwrap() = Some(commit.into());
+}
+
+fn make_red(world: &World, commit: &str) {
+    world.repositories.red.lock().unwrap().push((commit.into(), CheckPlace::Tree));
+}
+
+fn checked(world: &World) -> Vec<String> {
+    world.repositories.checks.lock().unwrap().iter().map(|(commit, _)| commit.clone()).collect()
+}
+
+fn head(world: &World, ticket: &TicketId) -> String {
+    world.repositories.trees.lock().unwrap()[ticket].commit.clone()
+}

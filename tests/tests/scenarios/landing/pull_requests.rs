@@ -1,0 +1,102 @@
+//! Landing by merging a pull request.
+
+use concierge_ports::ControlAction::Land;
+use concierge_ports::outbound::source_kind::Mergeability;
+use concierge_ports::{Clock, Closure, ClosureOutcome, Event, Nature, TicketQuery, TicketStore};
+use concierge_tests::remark;
+
+use super::*;
+use crate::minutes;
+
+const PULL: &str = "ops:pull-1";
+
+async fn published() -> (World, TicketId) {
+    let world = world().await;
+    world.add_source("feed", "forge", &["alice"]).await;
+    let ticket = finished(&world, "forge", "a").await;
+    (world, ticket)
+}
+
+fn rule(world: &World, mergeability: Option<Mergeability>) {
+    world.feed.far().mergeability = mergeability;
+}
+
+fn merged(world: &World) -> Vec<String> {
+    world.feed.far().merges.iter().map(|(_, head)| head.clone()).collect()
+}
+
+#[tokio::test]
+async fn it_waits_while_the_rules_forbid_it_and_then_merges_the_checked_commit() {
+    let (world, ticket) = published().await;
+    rule(&world, Some(Mergeability::Forbidden("A review is missing.".into())));
+    order(&world, Land, &ticket).await;
+    world.pass(minutes(10)).await;
+    assert_eq!([state(&world, &ticket).await, why(&world, &ticket).await], ["landing", "A review is missing."]);
+    world.pass(minutes(60)).await;
+    assert_eq!((state(&world, &ticket).await, heard(&world, "not_landed").await.len()), ("landing!".into(), 1));
+    assert_eq!(checked(&world), ["a"]);
+
+    rule(&world, None);
+    world.pass(minutes(5)).await;
+    assert_eq!((merged(&world), checked(&world)), (vec!["a".into()], vec!["a".into(), "a@0".into()]));
+    assert_eq!((state(&world, &ticket).await, heard(&world, "landed").await.len()), ("landed".into(), 1));
+    assert!(base(&world).line.is_empty() && world.feed.far().followed.is_empty());
+}
+
+#[tokio::test]
+async fn a_branch_that_has_to_have_the_base_gets_the_checked_merge() {
+    let (world, ticket) = published().await;
+    rule(&world, Some(Mergeability::NeedsBase));
+    order(&world, Land, &ticket).await;
+    rule(&world, None);
+    world.pass(minutes(2)).await;
+    assert_eq!((merged(&world), checked(&world)), (vec!["a@0".into()], vec!["a".into(), "a@0".into()]));
+}
+
+#[tokio::test]
+async fn a_commit_that_somebody_else_has_pushed_is_not_merged() {
+    let (world, ticket) = published().await;
+    world.repositories.pushed.lock().unwrap().insert(format!("concierge/{ticket}"), "theirs".into());
+    order(&world, Land, &ticket).await;
+    world.pass(minutes(5)).await;
+    assert!(why(&world, &ticket).await.contains("not the commit that was checked") && merged(&world).is_empty());
+    assert_eq!(state(&world, &ticket).await, "landing!");
+}
+
+#[tokio::test]
+async fn the_word_for_one_commit_is_not_the_word_for_what_a_review_adds() {
+    let (world, first) = published().await;
+    let mut review = Event { nature: Nature::Review, ..remark("r", PULL, "alice", "Darker") };
+    review.address["repository"] = "acme/site".into();
+    world.feed.far().events.push(review);
+    world.pass(minutes(1)).await;
+    let second = world.store.tickets(TicketQuery::Open, 1).await.unwrap().remove(0).id;
+    order(&world, Land, &first).await;
+    assert!(why(&world, &first).await.contains("is working on its pull request"));
+    claim(&world, &second, "b").await;
+    world.pass(minutes(2)).await;
+    assert_eq!((state(&world, &first).await, merged(&world)), ("waiting!".into(), Vec::new()));
+    order(&world, Land, &second).await;
+    assert_eq!((state(&world, &first).await, merged(&world)), ("landed".into(), vec!["b".into()]));
+}
+
+#[tokio::test]
+async fn a_conflict_is_resolved_on_the_same_pull_request() {
+    let (world, ticket) = published().await;
+    base(&world).conflicting.push("a".into());
+    rule(&world, Some(Mergeability::NeedsBase));
+    order(&world, Land, &ticket).await;
+    rule(&world, None);
+    claim(&world, &resolver(&world, &ticket).await, "a2").await;
+    assert_eq!((merged(&world), world.feed.far().pull_requests.len()), (vec!["a2".into()], 1));
+}
+
+#[tokio::test]
+async fn its_end_on_the_forge_is_the_end_of_the_result() {
+    for (outcome, expected) in [(ClosureOutcome::Merged, "landed"), (ClosureOutcome::Closed, "discarded")] {
+        let (world, ticket) = published().await;
+        world.feed.far().closures.push(Closure { thread: PULL.into(), outcome, at: world.clock.now() });
+        world.pass(minutes(3)).await;
+        assert_eq!(state(&world, &ticket).await, expected);
+    }
+}
