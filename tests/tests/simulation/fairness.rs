@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use concierge_ports::{Hold, ModelError, Status, Ticket, TicketId};
 
+use crate::landing::Merges;
 use crate::tempers::{Temper, temper};
 
 /// A Ticket is given up after this many errors in a row, and nothing can tell that many short outages from a fault of its own.
@@ -24,6 +25,7 @@ pub struct Weather {
     pub clock_jumps: u32,
     /// Of a call by a worker that the provider refuses alone.
     pub last_own_refusal: Option<ModelError>,
+    pub merges: Merges,
     /// How many of each kind have begun.
     begun: BTreeMap<Fault, u32>,
     /// However often one outage hits a Ticket, it counts once.

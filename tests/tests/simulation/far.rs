@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use concierge_ports::outbound::source_kind::{MergeRequest, PullRequestState};
 use concierge_ports::{
     Access, Assessor, Completion, Flag, Flags, Followed, KindConfig, Model, ModelCall, ModelError, NewPullRequest,
     OpenedPullRequest, Opinion, Outbound, Question, Round, Scope, SendFailure, Source, SourceKind, Tokens, Verdict,
@@ -72,6 +73,29 @@ impl SourceKind for UnreliableKind {
         let opened = self.1.open_pull_request(access, new).await;
         pause().await;
         if self.0.far_fault() < 10 { Err(SendFailure::Rejected("the answer was lost".into())) } else { opened }
+    }
+
+    async fn pull_request_state(&self, access: &Access, thread: &str) -> Result<PullRequestState, SendFailure> {
+        pause().await;
+        let state = self.1.pull_request_state(access, thread).await;
+        pause().await;
+        state
+    }
+
+    async fn merge_pull_request(
+        &self,
+        access: &Access,
+        request: &MergeRequest<'_>,
+    ) -> Result<Result<String, String>, SendFailure> {
+        pause().await;
+        let merged = self.1.merge_pull_request(access, request).await;
+        if let Ok(Ok(_)) = merged {
+            let branch = self.1.far().branch_of(request.thread).to_owned();
+            self.0.weather.lock().unwrap().merges.pull_request_merged(&branch, request.head);
+        }
+        pause().await;
+        let lost = SendFailure::Later { why: "the answer was lost".into(), retry_after: None };
+        if self.0.far_fault() < 10 { Err(lost) } else { merged }
     }
 
     async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
+use concierge_ports::records::landing::{Landing, LandingState};
 use concierge_ports::{
     Action, Hold, HostId, Presence, Receipt, ReportState, RouterId, Status, Ticket, TicketId, TicketQuery, Timestamp,
     Write,
@@ -50,6 +51,12 @@ pub struct Checker {
 impl Checker {
     pub fn open(&self) -> impl Iterator<Item = &Ticket> {
         self.tickets.values().filter(|ticket| ticket.status.is_open())
+    }
+
+    /// Those whose results are in a merge queue.
+    pub fn landing(&self) -> impl Iterator<Item = (&TicketId, &Landing)> {
+        let results = self.tickets.iter().filter_map(|(id, ticket)| Some((id, ticket.state.landing.as_deref()?)));
+        results.filter(|(_, landing)| landing.state == LandingState::Landing)
     }
 
     pub fn forget_requests(&mut self) {
@@ -160,7 +167,11 @@ impl Checker {
                 && now(world.store.routers_with_mail(host)).unwrap().is_empty()
                 && now(world.store.slots(host)).unwrap().is_empty()
         };
-        self.open().next().is_none() && worlds.iter().all(is_done) && self.sources.unsettled(worlds[0]).is_none()
+        let is_landing = self.landing().next().is_some();
+        self.open().next().is_none()
+            && !is_landing
+            && worlds.iter().all(is_done)
+            && self.sources.unsettled(worlds[0]).is_none()
     }
 
     pub fn at_the_end(&self, worlds: &[&World], promises: &Promises) -> String {
@@ -174,6 +185,7 @@ impl Checker {
         Self { tickets: self.tickets.clone(), ..Self::default() }.check_promises(world, promises);
         self.sources.at_the_end(world, &stored);
         crate::results::at_the_end(worlds, &stored, self.retired.as_ref());
+        self.weather.lock().unwrap().merges.at_the_end(worlds, &stored, self.retired.is_some());
         let alerts = now(world.store.alerts()).unwrap();
         assert!(alerts.iter().all(|alert| alert.why != "host-down"), "invariant 5: {alerts:?}");
         let fallbacks = worlds.iter().flat_map(|world| world.messages_to("concierge-router"));
@@ -203,6 +215,11 @@ fn check_move(world: &World, task: &Task, before: &Ticket, after: &Ticket) {
     if matches!(task, Task::Unattended(_)) && after.status.is_open() {
         let mut lifted = before.holds.difference(&after.holds);
         assert!(lifted.all(|hold| *hold == Hold::Stale), "invariant 6: a model alone lifted a hold of {id}");
+    }
+    let state = |ticket: &Ticket| ticket.state.landing.as_ref().map(|landing| landing.state);
+    if state(before).is_some() && state(before) != state(after) {
+        assert!(state(before) != Some(LandingState::Landed), "invariant 12: {id} is no longer landed");
+        assert!(!matches!(task, Task::Unattended(_)), "invariant 6: a model alone decided on the result of {id}");
     }
     let was_merged = after.last_report.as_ref().is_some_and(|report| report.contains("Thread closed"));
     crate::projects::check_move(world, before, after, was_merged);

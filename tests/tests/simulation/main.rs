@@ -11,6 +11,7 @@ mod faults;
 mod host;
 mod hosts;
 mod invariants;
+mod landing;
 mod operator;
 mod outsiders;
 mod ports;
@@ -93,12 +94,12 @@ fn each_sabotage_is_caught() {
     // Each search starts at a seed that is known to catch it, and goes on if the simulation has changed since.
     for (sabotage, broken, mut from) in [
         (NoRevisionGuard, "invariant", 0),
-        (SplitCommit, "invariant", 8),
-        (EarlyDone, "invariant", 14),
+        (SplitCommit, "invariant", 16),
+        (EarlyDone, "invariant", 34),
         (NoSourceGuard, "invariant 6", 29),
         (NoThreadGuard, "invariant 2", 29),
         (LateReply, "invariant 4", 61),
-        (FastClock, "taken from a living host", 0),
+        (FastClock, "taken from a living host", 2),
         (OneForAll, "invariant 8|does not settle", 8),
         (OutageIsFailure, "invariant 7", 0),
         (NoMeter, "invariant 9", 0),

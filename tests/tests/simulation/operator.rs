@@ -4,6 +4,7 @@ use concierge_ports::{Ask, Caller, Control, ControlAction, Desk, Hold, Need, Reo
 use concierge_tests::{session, unattended};
 
 use crate::cast::ROUTERS;
+use crate::engine::now;
 use crate::projects::PROJECT;
 use crate::run::Sim;
 
@@ -38,6 +39,13 @@ impl Sim {
             (16..19, Some(ticket_id)) => self.engine.call(is_attended, async move |core| {
                 drop(core.reopen(&caller, Reopen { ticket_id, ..Reopen::default() }).await);
             }),
+            (19..22, Some(ticket)) if self.checker.tickets[&ticket].state.landing.is_some() => {
+                self.control(
+                    caller,
+                    if roll < 21 { ControlAction::Land } else { ControlAction::Discard },
+                    Some(ticket),
+                );
+            }
             (_, ticket) => {
                 use ControlAction::*;
                 let action = self.rng.choice([Cancel, Pause, Resume, Resume, Resume, Dismiss]).unwrap();
@@ -49,6 +57,20 @@ impl Sim {
 
     /// Answers each question, and resumes what only a person can, but pays for no Ticket without end.
     pub fn operator_unblocks(&mut self) {
+        if self.checker.landing().next().is_some()
+            && now(self.world.store.standing()).unwrap().state.paused_at.is_some()
+        {
+            self.control(Caller::Operator, ControlAction::Resume, None);
+        }
+        // A result is given up if its worker has failed, or if it is still stuck after a turn in the calm.
+        let has_failed = |worker: &TicketId| self.checker.tickets[worker].needs == Some(Need::Failed);
+        let stuck = self.checker.landing().filter(|(_, landing)| {
+            let is_stuck = landing.needs_operator && landing.delay.is_some_and(|delay| delay.tries > 20);
+            is_stuck || landing.resolver.as_ref().is_some_and(has_failed)
+        });
+        for id in Vec::from_iter(stuck.map(|(id, _)| id.clone())) {
+            self.control(Caller::Operator, ControlAction::Discard, Some(id));
+        }
         let held: Vec<_> = self
             .checker
             .open()

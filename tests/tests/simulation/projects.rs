@@ -5,7 +5,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::DiffLimits;
-use concierge_ports::outbound::repositories::FileChange;
+use concierge_ports::outbound::repositories::{FileChange, Landings};
+use concierge_ports::records::landing::LandPolicy;
 use concierge_ports::records::result::Changes;
 use concierge_ports::{
     Base, Checkout, Environment, Hold, Project, Ran, Repositories, RepositoryError, Site, Status, Ticket, TicketId,
@@ -34,14 +35,15 @@ fn is_deliverable(commit: &str) -> bool {
     !commit.starts_with(BROKEN) && !commit.starts_with(LEAKY)
 }
 
-pub fn project(pull_requests: bool) -> Project {
-    Project { check: Some("check".into()), github: Some("acme/site".into()), pull_requests, ..Project::default() }
+pub fn project(pull_requests: bool, lands_by_itself: bool) -> Project {
+    let land = if lands_by_itself { LandPolicy::Auto } else { LandPolicy::Manual };
+    Project { check: Some("check".into()), github: Some("acme/site".into()), pull_requests, land, ..Project::default() }
 }
 
 pub struct UnreliableRepositories(pub Arc<Unreliable>, pub Arc<FakeRepositories>);
 
 impl UnreliableRepositories {
-    async fn call<T>(
+    pub async fn call<T>(
         &self,
         site: Site<'_>,
         call: impl Future<Output = Result<T, RepositoryError>>,
@@ -70,6 +72,10 @@ impl UnreliableRepositories {
 impl Repositories for UnreliableRepositories {
     fn environment(&self, ticket: &TicketId) -> Environment {
         self.1.environment(ticket)
+    }
+
+    fn landings(&self) -> Option<&dyn Landings> {
+        Some(self)
     }
 
     async fn check_out(&self, site: Site<'_>) -> Result<Base, RepositoryError> {
@@ -106,7 +112,8 @@ impl Repositories for UnreliableRepositories {
         _: &SharedFinder,
     ) -> Result<Option<CheckRun>, RepositoryError> {
         assert!(!commit.starts_with(LEAKY), "invariant 5: a key has left the clone of {}", site.ticket);
-        let is_red = commit.starts_with(BROKEN) || is_on_red_base(site.checkout);
+        let is_red = commit.starts_with(BROKEN) || commit.starts_with(RED) || is_on_red_base(site.checkout);
+        let is_red = self.0.weather.lock().unwrap().merges.check(commit).unwrap_or(is_red);
         let run = CheckRun { output: Ran { exit_code: Some(is_red.into()), ..Ran::default() }, ..CheckRun::default() };
         self.call(site, async { Ok((place != CheckPlace::CopyOfClone).then_some(run)) }).await
     }

@@ -87,7 +87,7 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
     let has_sources = sabotage.map_or(seed.is_multiple_of(3), Sabotage::needs_sources);
     let has_projects = sabotage.map_or(seed.is_multiple_of(2), |sabotage| sabotage == Sabotage::OutageIsFailure);
     let has_reviews = sabotage.map_or(seed % 5 < 2, |sabotage| sabotage == Sabotage::RubberStamp);
-    let project = Project { review: has_reviews && seed.is_multiple_of(5), ..project(has_sources) };
+    let project = Project { review: has_reviews && seed.is_multiple_of(5), ..project(has_sources, seed % 8 != 2) };
     let projects = has_projects.then(|| (PROJECT.into(), project)).into_iter().collect();
     let (common, server_clock) =
         (now(concierge_tests::World::with(Settings { projects, ..settings(&mut rng) })), Arc::default());
