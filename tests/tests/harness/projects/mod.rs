@@ -6,6 +6,7 @@ mod checks;
 mod clones;
 mod confinement;
 mod contraband;
+mod landing;
 mod large_files;
 mod outages;
 mod pull_requests;

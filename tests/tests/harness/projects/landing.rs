@@ -1,0 +1,242 @@
+//! Results on their way to the base of a real repository.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use concierge_testkit::{
+    GitHubMock, Harness, Model, Reply, Request, Rules, eventually, eventually_within, stock, until,
+};
+use serde_json::{Value, json};
+
+use super::{Folder, Scene, Worker};
+use crate::support::*;
+
+/// Ten clones and some twenty-five checks, on a machine that runs other tests too.
+const PATIENCE: Duration = Duration::from_mins(8);
+/// Each `*.uses` names a file that has to be there.
+const CHECK: &str = r#"! grep -q '^<<<<' greeting && for name in $(cat *.uses); do test -e "$name" || { echo "$name is missing"; exit 1; }; done"#;
+/// Whichever side comes second, these make the two go together.
+const RESOLVE: &str = "echo 'Hello and Howdy' > greeting";
+const MEND: &str = "echo new-name > page.uses";
+
+fn tasks() -> Vec<String> {
+    let clashing =
+        ["echo Hello > greeting", "echo Howdy > greeting", "mv old-name new-name", "echo old-name > page.uses"];
+    clashing
+        .map(String::from)
+        .into_iter()
+        .chain((1..=6).map(|number| format!("echo {number} > file-{number}")))
+        .collect()
+}
+
+/// Runs its task as a script, or merges the base in. After a restart it does so again.
+fn scripted_worker(request: &Request) -> Reply {
+    let (brief, id) = (request.brief().unwrap_or_default(), request.ticket_id().unwrap_or_default());
+    match request.last_result().filter(|_| request.new_texts.is_empty()) {
+        Some(last) if last.tool == "bash" => stock::report(id, "done", "I have merged it into main."),
+        Some(last) if last.refusal().is_err() => Reply::text("Reported."),
+        _ => {
+            let task = brief["task"].as_str().unwrap_or_default();
+            let script = match brief["project"]["merge_base_with"].as_str() {
+                Some(merge) if task.contains("conflicts with") => format!("{merge}; {RESOLVE}"),
+                Some(merge) => format!("{merge}; {MEND}"),
+                None => task.into(),
+            };
+            Reply::bash(&format!("rm -f .git/*.lock; {script}; git add -A; git commit -qm 'Work of {id}'"))
+        }
+    }
+}
+
+#[tokio::test]
+async fn ten_tickets_land_once_each_through_three_kills() -> Result<()> {
+    let folder = Folder::new()?;
+    let path = folder.repository("site", "echo Hi > greeting; touch old-name first.uses; echo Draft > notes")?;
+    folder.sh("site", "echo Unsaved >> notes; mkdir -p .git/hooks")?;
+    let hook = format!("#!/bin/sh\ntouch {}", folder.word("hooked"));
+    folder.sh("site", &format!("cat > .git/hooks/post-merge <<'END'\n{hook}\nEND\nchmod +x .git/hooks/post-merge"))?;
+    let gate = concierge_testkit::Gate::default();
+    let model = Model::start({
+        let gate = gate.clone();
+        move |request| {
+            let gate = gate.clone();
+            async move {
+                if request.ticket_id().is_none() {
+                    return stock::router(&request);
+                }
+                gate.pass().await;
+                scripted_worker(&request)
+            }
+        }
+    })
+    .await?;
+    let config = json!({"concurrency": 10, "projects": {"site": {"path": path, "check": CHECK, "land": "auto"}}});
+    let mut harness =
+        Harness::scripted(&model).config(config).env("GIT_CONFIG_GLOBAL", folder.at("gitconfig")).start().await?;
+    let (cli, mut tickets) = (harness.cli(), Vec::new());
+    for task in tasks() {
+        tickets.push(string(&cli.run(&["ticket", "add", &task, "--project", "site"]).await?["ticket_id"])?);
+    }
+    // All ten work at once, on the first commit.
+    let is_briefed = |id: &String| !model.requests_from(&concierge_testkit::worker_session(id)).is_empty();
+    eventually_within(PATIENCE, "ten workers", async || Ok(tickets.iter().all(is_briefed).then_some(()))).await?;
+    gate.open();
+
+    let commits = || Ok::<usize, anyhow::Error>(folder.sh("site", "git rev-list --count main")?.parse()?);
+    for landed in [1, 4, 7] {
+        eventually_within(PATIENCE, "the base to move", async || Ok((commits()? > landed).then_some(()))).await?;
+        harness.kill().await?;
+        harness.start().await?;
+    }
+    let router = harness.session(concierge_testkit::ROUTER);
+    let mut heard = eventually_within(PATIENCE, "ten landings", async || {
+        let status = cli.run(&["status"]).await?;
+        ensure!(status["attention"] == json!([]), "{status}");
+        if status["mergeQueues"] != json!([]) || status["tickets"]["queued"] != 0 || status["tickets"]["running"] != 0 {
+            return Ok(None);
+        }
+        let landed = router.notices().await?.into_iter().filter(|notice| notice.state == "landed");
+        Ok(Some(Vec::from_iter(landed.map(|notice| notice.ticket_id))).filter(|heard| heard.len() >= 10))
+    })
+    .await?;
+    heard.sort();
+    tickets.sort();
+    assert_eq!(heard, tickets);
+
+    let trailers =
+        folder.sh("site", "git log --first-parent --format='%(trailers:key=Ticket,valueonly)' main | grep . | sort")?;
+    assert_eq!((Vec::from_iter(trailers.lines().map(String::from)), commits()?), (tickets, 11));
+    folder.sh(".", "git clone -q site judge")?;
+    for commit in folder.sh("judge", "git rev-list --first-parent main")?.lines() {
+        folder.sh("judge", &format!("git checkout -q {commit}; {CHECK} || exit 1"))?;
+    }
+    assert_eq!(folder.sh("site", "cat greeting page.uses file-*")?, "Hello and Howdy\nnew-name\n1\n2\n3\n4\n5\n6");
+    assert_eq!(folder.sh("site", "git status --porcelain; cat notes")?, "M notes\nDraft\nUnsaved");
+    assert!(!folder.at("hooked").exists());
+    let resolvers: Vec<_> = cli.tickets().await?.into_iter().filter(|ticket| ticket["resolves"].is_string()).collect();
+    let troubles = ["conflicts with main in greeting", "old-name is missing"];
+    let told = resolvers.iter().filter_map(|ticket| {
+        let requests = model.requests_from(ticket["sessionId"].as_str()?);
+        let task = requests.first()?.brief()?["task"].to_string();
+        troubles.into_iter().find(|trouble| task.contains(trouble))
+    });
+    assert_eq!((BTreeSet::from_iter(told), resolvers.len()), (troubles.into(), 2));
+    Ok(())
+}
+
+const REPO: &str = "acme/widgets";
+
+#[tokio::test]
+async fn the_operator_lands_discards_and_merges_by_hand() -> Result<()> {
+    let folder = Folder::new()?;
+    let local = folder.repository("local", "echo Hello > page; echo deps > .gitignore")?;
+    let site = folder.repository("site", "echo Hello > page")?;
+    folder.sh(".", "git clone -q --bare site remote.git; git -C site remote add origin ../remote.git")?;
+    let projects = json!({
+        // It passes only with what its worker has installed.
+        "local": {"path": local, "check": "test -e deps"},
+        "site": {"path": site, "check": "test -e page", "github": REPO, "pullRequests": true, "land": "auto"},
+    });
+    let model = Model::start(async |request| {
+        let mut typed = request.new_texts.iter().filter_map(|text| serde_json::from_str::<Value>(text).ok());
+        // It is eager: whenever a result is done, it tries to land it.
+        let done = request.new_notices().into_iter().find(|notice| notice.state == "done");
+        match (typed.find(|typed| typed.get("kind").is_none()), done) {
+            _ if request.ticket_id().is_some() => Reply::Hold,
+            (Some(control), _) if control["action"].is_string() => Reply::call("superagent_control", control),
+            (Some(ask), _) => Reply::call("superagent_ask", ask),
+            (None, Some(done)) => {
+                Reply::call("superagent_control", json!({"action": "land", "ticket_id": done.ticket_id}))
+            }
+            (None, None) => stock::router(&request),
+        }
+    })
+    .await?;
+    let builder = Harness::scripted(&model).config(json!({"projects": projects}));
+    let builder = builder.env("GIT_CONFIG_GLOBAL", folder.at("gitconfig"));
+    let scene = &Scene::start(folder, (model, builder)).await?;
+    on_a_local_base(scene).await?;
+    through_a_pull_request(scene).await
+}
+
+async fn finished(scene: &Scene, project: &str, script: &str) -> Result<Worker> {
+    let worker = scene.file(json!({"text": script, "project": project, "new": true})).await?;
+    worker.commit(script).await?;
+    scene.finish(&worker).await.map(|_| worker)
+}
+
+async fn landing(scene: &Scene, worker: &Worker, key: &str, words: &str) -> Result<Value> {
+    eventually(&format!("{words:?} in the landing's {key}"), async || {
+        let landing = scene.ticket(worker).await?["landing"].take();
+        Ok(landing[key].as_str().is_some_and(|text| text.contains(words)).then_some(landing))
+    })
+    .await
+}
+
+async fn on_a_local_base(scene: &Scene) -> Result<()> {
+    let cli = scene.harness.cli();
+    let mut workers = Vec::new();
+    for script in ["echo Howdy > page", "touch style", "touch script"] {
+        workers.push(finished(scene, "local", &format!("touch deps; {script}")).await?);
+    }
+    let [landed, by_hand, discarded] = &workers[..] else { unreachable!() };
+    let request = scene.model.requests_from(OPERATOR).pop().context("the Router was not called")?;
+    assert_mentions(&request.system, &["`land`", "`landed` notice"]);
+    let alone = request.results.iter().find(|result| result.tool == "superagent_control").context("it did not try")?;
+    assert_mentions(alone.refusal()?, &["operator-needed"]);
+    let waiting = cli.run(&["status"]).await?["mergeQueues"][0]["waiting"].take();
+    assert_eq!(waiting.as_array().map(Vec::len), Some(3));
+
+    let squash = format!("git merge -q --squash concierge/{}; git commit -qm Mine", by_hand.ticket);
+    scene.folder.sh("local", &format!("{squash}; echo Unsaved >> page"))?;
+    scene.ask(json!({"action": "land", "ticket_id": landed.ticket})).await?.json()?;
+    landing(scene, landed, "why", "would be overwritten").await?;
+    assert_eq!(scene.folder.sh("local", "cat page; git checkout -q page")?, "Hello\nUnsaved");
+    assert_eq!(
+        scene.router.hears(&landed.ticket, "landed").await?.raw["commit"],
+        scene.folder.sh("local", "git rev-parse main")?
+    );
+
+    cli.run(&["ticket", "discard", &discarded.ticket, "--reason", "Not now"]).await?;
+    assert_mentions(&cli.failure(&["ticket", "discard", &landed.ticket]).await?, &["has landed on main"]);
+    assert_mentions(&scene.router.hears(&by_hand.ticket, "landed").await?.summary, &["by hand"]);
+    assert_eq!(cli.run(&["status"]).await?["mergeQueues"], json!([]));
+    cli.run(&["ticket", "land", &discarded.ticket]).await?;
+    scene.router.hears(&discarded.ticket, "landed").await?;
+    assert_eq!(scene.folder.sh("local", "echo *; cat page; git status --porcelain")?, "page script style\nHowdy");
+    Ok(())
+}
+
+async fn through_a_pull_request(scene: &Scene) -> Result<()> {
+    let (github, folder) = (GitHubMock::start().await, &scene.folder);
+    github.back_with(REPO, &folder.at("remote.git"));
+    github.protect(REPO, Rules { required_check: Some("ci".into()), is_strict: true, ..Rules::default() });
+    fs::write(folder.at("token"), GitHubMock::TOKEN)?;
+    let (api_base, token) = (github.api_base(), folder.at("token").display().to_string());
+    let mut args = vec!["source", "add", "--kind", "github", "--id", "gh", "--account", GitHubMock::ACCOUNT];
+    args.extend(["--repo", REPO, "--allow", "alice", "--api-base", &api_base, "--token-file", &token]);
+    scene.harness.cli().run(&args).await?;
+
+    let worker = finished(scene, "site", "touch style").await?;
+    landing(scene, &worker, "why", "rules forbid").await?;
+    let head = || folder.sh("remote.git", &format!("git rev-parse concierge/{}", worker.ticket));
+    let first = head()?;
+    folder.sh("site", "touch theirs; git add theirs; git commit -qm Theirs; git push -q origin main")?;
+    until("the base to be merged into the branch", async || Ok(head()? != first)).await?;
+
+    // GitHub has merged it, and the engine has not heard so.
+    github.stall_next_post();
+    github.check_run(&head()?, "ci", Some("success"), "");
+    until("the merge", async || Ok(folder.sh("remote.git", "git rev-list --count main")? == "3")).await?;
+    scene.harness.kill_engine().await?;
+    let notice = scene.router.hears(&worker.ticket, "landed").await?;
+    assert_eq!(notice.raw["commit"], folder.sh("remote.git", "git rev-parse main")?);
+    assert_eq!(notice.summary, "It has landed on main.");
+    assert_eq!(
+        folder.sh("remote.git", &format!("git diff main {}; git ls-tree --name-only main", head()?))?,
+        "page\nstyle\ntheirs"
+    );
+    assert_eq!(github.calls().iter().filter(|call| call.method == "PUT").count(), 1);
+    Ok(())
+}
