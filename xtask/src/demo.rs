@@ -1,11 +1,14 @@
 //! `cargo xtask demo`: the main job, unattended.
 
 use std::fs;
+use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use concierge_testkit::package::Packed;
-use concierge_testkit::{Harness, Session, Turn, eventually_within, paths};
+use concierge_testkit::{Harness, Session, Turn, eventually_within, paths, process};
+use serde_json::json;
 
 use crate::stage;
 
@@ -19,6 +22,13 @@ const ROUNDS: [&[&str]; 2] = [
     &["Now add a closing line to the file that was finished last."],
 ];
 
+/// The first gets a checked branch, and the second puts that on the base.
+const ON_REPOSITORY: [&str; 2] = ["In notes, write down in result.md that the queue is open.", "Merge it."];
+/// A small repository, whose check wants something in every note.
+const REPOSITORY: &str = r#"git init -q -b main; git config user.name Operator; git config user.email operator@localhost
+    echo '# Notes' > README.md; echo 'for note in *.md; do test -s "$note" || exit 1; done' > check.sh
+    git add -A; git -c commit.gpgsign=false commit -qm 'Begin the notes'"#;
+
 /// A real model may think for minutes.
 const ROUND_LIMIT: Duration = Duration::from_secs(600);
 
@@ -27,15 +37,23 @@ pub async fn demo(packed: Packed) -> Result<()> {
     if dir.exists() {
         fs::remove_dir_all(&dir)?;
     }
-    let mut harness = stage::start(packed, &dir).await?;
-    let outcome = perform(&harness).await;
+    let repository = dir.join("notes");
+    fs::create_dir_all(&repository)?;
+    sh(&repository, REPOSITORY)?;
+    let config = json!({"projects": {"notes": {"path": repository, "check": "sh check.sh"}}});
+    let mut harness = stage::start(packed, &dir, config).await?;
+    let outcome = perform(&harness, &repository).await;
     if outcome.is_err() {
         eprintln!("\nThe Harness printed:\n{}\nThe engine logged:\n{}", harness.console(), harness.engine_log());
     }
     outcome.and(harness.stop().await)
 }
 
-async fn perform(harness: &Harness) -> Result<()> {
+fn sh(directory: &Path, script: &str) -> Result<String> {
+    process::output(Command::new("sh").args(["-ec", script]).current_dir(directory))
+}
+
+async fn perform(harness: &Harness, repository: &Path) -> Result<()> {
     let mut conversation = Conversation { router: stage::open_router(harness).await?, shown: 0 };
     let mut filed = 0;
     for requests in ROUNDS {
@@ -58,6 +76,28 @@ async fn perform(harness: &Harness) -> Result<()> {
     let done = harness.cli().ids("done").await?;
     ensure!(announced == done, "{done:?} are done, but the Router heard of {announced:?}");
     println!("\n{filed} requests, {} Tickets done, each announced once.", done.len());
+    land_a_change(&mut conversation, repository, filed).await
+}
+
+/// `answered` is how many notices the Router has had so far.
+async fn land_a_change(conversation: &mut Conversation, repository: &Path, answered: usize) -> Result<()> {
+    for (request, notices) in ON_REPOSITORY.into_iter().zip(answered + 1..) {
+        ensure!(
+            sh(repository, "git rev-list --count main")?.trim() == "1",
+            "main has moved before the operator's word"
+        );
+        conversation.router.converse(request).await?;
+        eventually_within(ROUND_LIMIT, "the Router to pass on the outcome", async || {
+            Ok((conversation.show_new_turns().await? >= notices).then_some(()))
+        })
+        .await?;
+    }
+    let landed = conversation.router.notices().await?.pop().context("the Router has heard nothing")?;
+    let head = sh(repository, "sh check.sh; git rev-parse main")?;
+    ensure!(landed.state == "landed" && landed.raw["commit"] == head.trim(), "main is at {head}, after {}", landed.raw);
+    println!("\n{}", repository.display());
+    show("", &sh(repository, "git log --oneline main; git show --format= main")?);
+    println!("\nThe change was checked on its branch and again on top of main, and has landed once.");
     Ok(())
 }
 
@@ -81,7 +121,7 @@ fn show_turn(turn: &Turn) -> Result<()> {
     turn.typed.iter().for_each(|text| show("Operator", text));
     for notice in &turn.notices {
         show("Notice", &format!("{} {}: {}", notice.ticket_id, notice.state, notice.summary));
-        ensure!(notice.state == "done", "Ticket {} did not get done", notice.ticket_id);
+        ensure!(["done", "landed"].contains(&notice.state.as_str()), "Ticket {} did not get done", notice.ticket_id);
     }
     show("Router", &turn.answer);
     let end = turn.end.as_deref().unwrap_or_default();

@@ -6,13 +6,14 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use anyhow::{Context, Result};
 use concierge_testkit::package::Packed;
 use concierge_testkit::{Harness, Model, Session, runtime};
+use serde_json::Value;
 
 use crate::system;
 
 pub const ROUTER_TITLE: &str = "Concierge";
 
 /// Starts a Harness under `dir`, on the real model if there is an API key and otherwise on the scripted one.
-pub async fn start(packed: Packed, dir: &Path) -> Result<Harness> {
+pub async fn start(packed: Packed, dir: &Path, config: Value) -> Result<Harness> {
     if !system::provide(&[system::SANDBOX, system::PROCESS_TOOLS])?.is_empty() {
         println!("Until then, a worker's shell commands may be refused.");
     }
@@ -23,7 +24,7 @@ pub async fn start(packed: Packed, dir: &Path) -> Result<Harness> {
         println!("DEEPSEEK_API_KEY is not set, so the model is scripted: each worker writes its request to a file.");
         Harness::scripted(&Model::stock().await?).home(dir.join("scripted"))
     };
-    let mut harness = builder.package(packed.dir).install()?;
+    let mut harness = builder.config(config).package(packed.dir).install()?;
     println!("Starting DeepSeek Harness {}", runtime::VERSION);
     harness.start().await?;
     Ok(harness)

@@ -38,11 +38,12 @@ pub fn unhurried(request: &Request) -> Reply {
 }
 
 /// Files what the operator typed, and answers results and notices in a sentence each. A request that begins with
-/// "now" continues the Ticket that finished last.
+/// "now" continues the Ticket that finished last, and "Merge it" lands that. One that begins with "In <project>," is on
+/// that project.
 pub fn router(request: &Request) -> Reply {
     let typed: Vec<_> = request.new_texts.iter().filter(|text| Notice::all_in(text).is_none()).collect();
     if !typed.is_empty() {
-        return Reply::calls(typed.into_iter().map(|text| ("superagent_ask", ask(request, text))));
+        return Reply::calls(typed.into_iter().map(|text| call_for(request, text)));
     }
     let news = request
         .new_notices()
@@ -60,12 +61,14 @@ pub fn worker(request: &Request) -> Reply {
         return report(ticket_id, "progress", "Started.");
     };
     if let Some(follow_up) = request.new_texts.last() {
-        return append(follow_up);
+        return append(request, follow_up);
     }
     match (last.tool.as_str(), last.input["state"].as_str()) {
         ("bash", _) if last.is_error => report(ticket_id, "failed", &last.text),
         ("bash", _) => done(ticket_id, &format!("Wrote {RESULT_FILE}."), &[RESULT_FILE]),
-        (_, Some("progress")) => append(request.brief().unwrap_or_default()["task"].as_str().unwrap_or_default()),
+        (_, Some("progress")) => {
+            append(request, request.brief().unwrap_or_default()["task"].as_str().unwrap_or_default())
+        }
         (_, Some("done")) if last.refusal().is_ok() => report(ticket_id, "failed", &last.text),
         _ => Reply::text("Reported."),
     }
@@ -80,25 +83,40 @@ pub fn done(ticket_id: &str, summary: &str, evidence: &[&str]) -> Reply {
     Reply::call("superagent_report", input)
 }
 
-fn ask(request: &Request, text: &str) -> Value {
+fn call_for(request: &Request, text: &str) -> (&'static str, Value) {
     let first_word = text.trim_start().split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
     let notices = request.texts.iter().filter_map(|text| Notice::all_in(text)).flatten();
-    match notices.rev().find(|notice| notice.state == "done") {
-        Some(finished) if first_word.eq_ignore_ascii_case("now") => {
-            json!({ "text": text, "continues": finished.ticket_id })
+    let named = text.strip_prefix("In ").and_then(|rest| Some(rest.split_once(',')?.0));
+    let project = named.filter(|name| request.system.contains(&format!("`project`: {name}")));
+    match (notices.rev().find(|notice| notice.state == "done"), project) {
+        (Some(finished), _) if text.starts_with("Merge it") => {
+            ("superagent_control", json!({ "action": "land", "ticket_id": finished.ticket_id }))
         }
-        _ => json!({ "text": text }),
+        (Some(finished), _) if first_word.eq_ignore_ascii_case("now") => {
+            ("superagent_ask", json!({ "text": text, "continues": finished.ticket_id }))
+        }
+        (_, Some(project)) => ("superagent_ask", json!({ "text": text, "project": project })),
+        _ => ("superagent_ask", json!({ "text": text })),
     }
 }
 
 fn acknowledge(result: &ToolResult) -> String {
-    match result.json().unwrap_or_default()["ticket_id"].as_str() {
+    let answer = result.json().unwrap_or_default();
+    match answer["ticket_id"].as_str() {
+        None if answer["ticket"]["landing"]["state"] == "landing" => "That is in the merge queue.".into(),
         Some(ticket_id) => format!("That is with a worker, as Ticket {ticket_id}."),
         None => format!("I could not file that. {}", result.text),
     }
 }
 
-fn append(line: &str) -> Reply {
+/// On a project, it commits that.
+fn append(request: &Request, line: &str) -> Reply {
+    let is_on_project = request.brief().is_some_and(|brief| brief["project"].is_object());
+    let commit = if is_on_project {
+        format!(" && git add {RESULT_FILE} && git commit -qm 'Note the request'")
+    } else {
+        String::new()
+    };
     let quoted = line.replace('\'', r"'\''");
-    Reply::bash(&format!(r"printf '%s\n' '{quoted}' >> {RESULT_FILE}"))
+    Reply::bash(&format!(r"printf '%s\n' '{quoted}' >> {RESULT_FILE}{commit}"))
 }
