@@ -34,6 +34,10 @@ pub struct FakeRepositories {
     pub slow: Mutex<Option<Stage>>,
     /// With these, the check fails on that commit in that place. An emptied tree counts as a tree.
     pub red: Mutex<Vec<(String, CheckPlace)>>,
+    /// While set, `setup` fails in every check tree.
+    pub is_registry_away: Mutex<bool>,
+    /// The commits that touch a protected `Makefile`, on any project.
+    pub touching: Mutex<Vec<String>>,
     /// Each run of the check that has begun.
     pub checks: Mutex<Vec<(String, CheckPlace)>>,
     /// Whether the clones hold ignored files.
@@ -142,6 +146,10 @@ impl Repositories for FakeRepositories {
         self.checks.lock().unwrap().push((commit.into(), place));
         let is_claimed = site.checkout.claim.as_ref().is_some_and(|claim| claim.commit == commit);
         let place = if place == CheckPlace::EmptiedTree { CheckPlace::Tree } else { place };
+        if place == CheckPlace::Tree && *self.is_registry_away.lock().unwrap() {
+            let output = Ran { exit_code: Some(1), ..Ran::default() };
+            return Ok(Some(CheckRun { output, has_setup_failed: true, ..CheckRun::default() }));
+        }
         let output = match &site.project.check {
             _ if self.red.lock().unwrap().contains(&(commit.into(), place)) => {
                 Ran { exit_code: Some(1), stdout: format!("{commit} is red"), ..Ran::default() }
@@ -153,8 +161,9 @@ impl Repositories for FakeRepositories {
     }
 
     /// Every commit touches every protected file.
-    async fn protected(&self, site: Site<'_>, _: &str) -> Result<Vec<String>, RepositoryError> {
-        Ok(site.project.protect.clone())
+    async fn protected(&self, site: Site<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
+        let touches = self.touching.lock().unwrap().iter().any(|each| each == commit);
+        Ok(if touches { vec!["Makefile".into()] } else { site.project.protect.clone() })
     }
 
     async fn changes(&self, site: Site<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {

@@ -192,3 +192,12 @@ async fn a_project_that_leaves_the_config_is_waited_for_by_name() {
     world.report(&tickets[0], ReportState::Done, "Done").await.unwrap();
     assert_eq!(states(&world, &tickets).await, ["done", "running", "running", "running"]);
 }
+
+#[tokio::test]
+async fn a_duty_that_keeps_failing_is_shown_until_it_works() {
+    let (world, duty) = (World::new().await, concierge_domain::Duty::ALL[0]);
+    world.core.duty_fails(duty, Some("watching t-1: no such method")).await.unwrap();
+    assert_eq!(world.alerts().await, ["duty-failing"]);
+    world.core.duty_fails(duty, None).await.unwrap();
+    assert!(world.alerts().await.is_empty());
+}

@@ -19,6 +19,7 @@ use crate::checks::trees::Trees;
 use crate::git::{FETCH, Git, complaint, failed, is_commit_name, printed};
 use crate::inside::{Inside, quoted};
 use crate::landing::Lander;
+use crate::source::Source;
 use crate::working_copy::{self, Start, layers};
 use crate::{
     Directories, after_setup, caches, changes, checks, history, lfs, port_ranges, screening, start, undeliverable,
@@ -168,7 +169,8 @@ impl Repositories for Clones {
                 ["heads", "remotes/origin"].map(|kind| (format!("refs/{kind}/{}", base.name), base.commit.clone())),
             );
         }
-        let start = Start { commit: &first, branch: Some(&branch_of(site.ticket)), refs, base: Some(&base) };
+        let start =
+            Start { commit: &first, branch: Some(&branch_of(site.ticket)), refs, base: Some(&base), is_whole: false };
         working_copy::make(&self.inside(site.ticket, site), &start).await?;
         Ok(base)
     }
@@ -237,10 +239,11 @@ impl Repositories for Clones {
         let theirs = if is_behind { git.fetch(branch).await? } else { None };
         let theirs = theirs.ok_or_else(|| failed(complaint(&output)))?;
         // An earlier attempt may have got through, and been built on since.
-        git.ask(&["merge-base", "--is-ancestor", commit, &theirs])
-            .await?
-            .map(drop)
-            .ok_or(RepositoryError::Diverged(theirs))
+        if git.contains(&theirs, commit).await? {
+            return Ok(());
+        }
+        Source::open(git).await?.fetch_history(&theirs, commit).await?;
+        Err(RepositoryError::Diverged(theirs))
     }
 
     async fn reach(&self, project: &Project) -> Result<(), RepositoryError> {
@@ -298,6 +301,7 @@ impl Repositories for Clones {
     }
 
     async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+        Source::open(git_of(site)).await?.fetch_history(&base.commit, base_commit(site)).await?;
         let subject = format!("Merge {} into {}", base.name, branch_of(site.ticket));
         let [own, base, subject] = [own, &base.commit, &subject].map(quoted);
         let script = format!("own={own} base={base} subject={subject}\n{}", include_str!("scripts/merge_base.sh"));

@@ -97,6 +97,11 @@ impl Git<'_> {
         })
     }
 
+    /// For a question that a remote answers at once. One that hangs would otherwise hold a slot for the whole limit.
+    fn impatient(self) -> Self {
+        Self { limit: self.limit.min(Duration::from_mins(1)), ..self }
+    }
+
     pub async fn commit(self, name: &str) -> Result<Option<String>, RepositoryError> {
         self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]).await
     }
@@ -109,7 +114,7 @@ impl Git<'_> {
     /// Brings a branch of `origin` to a ref of ours and returns that, or `None` if there is no such branch.
     pub async fn fetch(self, branch: &str) -> Result<Option<String>, RepositoryError> {
         let (theirs, ours) = (format!("refs/heads/{branch}"), format!("refs/concierge/origin/{branch}"));
-        let listed = self.ask_origin(&["ls-remote", "origin", &theirs]).await?;
+        let listed = self.impatient().ask_origin(&["ls-remote", "origin", &theirs]).await?;
         let Some(tip) = listed.lines().find_map(|line| line.strip_suffix(&theirs)?.strip_suffix('\t')) else {
             return Ok(None);
         };
@@ -125,7 +130,7 @@ impl Git<'_> {
     /// The commit of a tag that `origin` has. Nothing is fetched.
     pub async fn origins_tag(self, name: &str) -> Result<Option<String>, RepositoryError> {
         let tag = format!("refs/tags/{name}");
-        let listed = self.ask_origin(&["ls-remote", "origin", &tag, &format!("{tag}^{{}}")]).await?;
+        let listed = self.impatient().ask_origin(&["ls-remote", "origin", &tag, &format!("{tag}^{{}}")]).await?;
         Ok(listed.lines().last().and_then(|line| line.split('\t').next()).map(Into::into))
     }
 }

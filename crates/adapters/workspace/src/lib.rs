@@ -18,6 +18,7 @@ mod lfs;
 mod port_ranges;
 mod remove;
 mod scan;
+mod scratch;
 mod screening;
 mod shown;
 mod source;

@@ -115,7 +115,7 @@ impl Source {
     /// What a checkout of the commit holds. Of a sparse one, it may list more.
     pub async fn entries(&self, commit: &str) -> Result<Vec<Entry>, RepositoryError> {
         // Reading a tree that is missing would fetch it too, with an error that says less.
-        self.fetch_missing(commit, "--filter=blob:none", |_| true).await?;
+        self.fetch_missing(&["--no-walk", "--filter=blob:none", commit], |_| true).await?;
         let (listed, column) = match self.sparse_patterns() {
             Some(patterns) => (self.sparse_listing(commit, &patterns).await?, 1),
             None => (self.git().records(&["ls-tree", "-r", "-z", commit]).await?, 2),
@@ -154,17 +154,21 @@ impl Source {
     /// Gives a partial clone the content of these files, as the operator's own checkout would.
     pub async fn fetch_files(&self, commit: &str, entries: &[Entry]) -> Result<(), RepositoryError> {
         let needed: BTreeSet<_> = entries.iter().map(|entry| entry.object.as_str()).collect();
-        self.fetch_missing(commit, "--no-filter", |object| needed.contains(object)).await
+        self.fetch_missing(&["--no-walk", commit], |object| needed.contains(object)).await
     }
 
-    async fn fetch_missing(
-        &self,
-        commit: &str,
-        filter: &str,
-        is_needed: impl Fn(&str) -> bool,
-    ) -> Result<(), RepositoryError> {
+    /// Gives a partial clone all that `tip` has added to `known`, or a worker could not pull that from it.
+    pub async fn fetch_history(&self, tip: &str, known: &str) -> Result<(), RepositoryError> {
+        // Until their trees are there, the files have no names.
+        for filter in ["--filter=blob:none", "--no-filter"] {
+            self.fetch_missing(&[filter, tip, "--not", known], |_| true).await?;
+        }
+        Ok(())
+    }
+
+    async fn fetch_missing(&self, range: &[&str], is_needed: impl Fn(&str) -> bool) -> Result<(), RepositoryError> {
         let Some(remote) = self.promisor() else { return Ok(()) };
-        let listed = ["rev-list", "--objects", "--no-object-names", "--no-walk", "--missing=print", filter, commit];
+        let listed = [&["rev-list", "--objects", "--no-object-names", "--missing=print"], range].concat();
         let missing = async || {
             let listed = self.git().run(&listed).await?;
             let missing = listed.lines().filter_map(|line| line.strip_prefix('?')).filter(|object| is_needed(object));

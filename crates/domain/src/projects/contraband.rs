@@ -37,8 +37,10 @@ pub struct Finder(pub Arc<KnownSecrets>);
 
 impl SecretFinder for Finder {
     fn find(&self, text: &str) -> Vec<Sighting> {
-        let configured = self.0.forms().filter(|secret| is_telling(secret) && text.contains(secret)).map(|secret| {
-            Sighting { what: Contraband::ConfiguredSecret, lines: secret.lines().map(Into::into).collect() }
+        let configured = self.0.forms().filter(|secret| is_telling(secret) && text.contains(secret));
+        let configured = configured.chain(self.0.long_ones_in(text)).map(|secret| Sighting {
+            what: Contraband::ConfiguredSecret,
+            lines: secret.lines().map(Into::into).collect(),
         });
         configured.chain(private_keys(text)).chain(tokens(text)).collect()
     }
@@ -164,6 +166,10 @@ mod tests {
     fn a_configured_secret_is_found_unless_it_is_an_ordinary_word() {
         assert_eq!(found("key = c2lnbmluZy1rZXk"), [Contraband::ConfiguredSecret]);
         assert_eq!(found("image: postgres, s3cr3t"), []);
+
+        let mut unreadable = KnownSecrets::default();
+        unreadable.fingerprints.push(text::secrets::fingerprint(&"a-token-whose-file-is-gone".into()));
+        assert_eq!(Finder(unreadable.into()).find("key = a-token-whose-file-is-gone\n").len(), 1);
     }
 
     #[test]

@@ -18,11 +18,13 @@ pub fn of(draft: &Draft, ticket: &Ticket) -> Option<Offer> {
 
 /// Why the result may land only on the operator's word.
 pub fn objection(checkout: &Checkout) -> Option<String> {
-    if !checkout.remarks.protected.is_empty() {
-        let names = text::summarize(&checkout.remarks.protected.join(", "), 300);
-        return Some(format!("It changes protected files ({names}), so it does not land by itself."));
-    }
-    checkout.is_held_by_review().then(|| "Its review did not approve it, so it does not land by itself.".into())
+    let unapproved = || "Its review did not approve it, so it does not land by itself.".into();
+    protection(&checkout.remarks.protected).or(checkout.is_held_by_review().then(unapproved))
+}
+
+pub fn protection(files: &[String]) -> Option<String> {
+    let names = text::summarize(&files.join(", "), 300);
+    (!files.is_empty()).then(|| format!("It changes protected files ({names}), so it does not land by itself."))
 }
 
 /// Call it just before the Ticket ends. What a worker has done for the queue belongs to the first Ticket's landing.

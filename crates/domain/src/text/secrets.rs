@@ -46,6 +46,11 @@ impl KnownSecrets {
         secrets.flat_map(|secret| [secret, secret.trim_start_matches("whsec_")]).filter(|form| form.len() >= SHORTEST)
     }
 
+    /// Of those that cannot be read now. A short one is left out, since the search for it is too slow for large files.
+    pub fn long_ones_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        self.fingerprints.iter().filter(|each| !each.starts_with('…')).filter_map(|each| recognise(each, text))
+    }
+
     pub fn blank(&self, text: &mut String) {
         let recognised = self.fingerprints.iter().filter_map(|fingerprint| recognise(fingerprint, text));
         let recognised: Vec<String> = recognised.map(Into::into).collect();

@@ -134,3 +134,35 @@ async fn hosts_share_one_queue_and_a_lost_one_does_not_hold_it_up() {
     one.settle().await;
     assert_eq!(why(&one, &there).await, "Its commits are on host two, which is gone.");
 }
+
+#[tokio::test]
+async fn a_registry_that_is_away_troubles_no_worker_and_is_not_tried_all_night() {
+    for away in [1, 120] {
+        let world = world().await;
+        finished(&world, "manual", "green").await;
+        let ticket = finished(&world, "manual", "a").await;
+        // The check of a commit that becomes the base has it remembered as green.
+        move_base(&world, "green");
+        *world.repositories.is_registry_away.lock().unwrap() = true;
+        order(&world, Land, &ticket).await;
+        world.pass(minutes(away)).await;
+        assert!(checked(&world).len() < 35, "{:?}", checked(&world));
+        *world.repositories.is_registry_away.lock().unwrap() = false;
+        world.pass(minutes(35)).await;
+        assert_eq!(
+            (state(&world, &ticket).await, world.core.list(None, 0, 10).await.unwrap().len()),
+            ("landed".into(), 2)
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_protected_file_that_differs_only_from_the_newest_base_holds_a_result_back() {
+    let world = world().await;
+    world.repositories.touching.lock().unwrap().push("a@0".into());
+    let ticket = finished(&world, "auto", "a").await;
+    assert!(why(&world, &ticket).await.contains("protected files (Makefile)"));
+    assert_eq!((state(&world, &ticket).await, base(&world).line.len()), ("waiting!".into(), 0));
+    order(&world, Land, &ticket).await;
+    assert_eq!(state(&world, &ticket).await, "landed");
+}

@@ -162,3 +162,24 @@ async fn a_commit_that_needs_an_ignored_file_never_passes_where_the_tree_works()
         assert!(!is_in_clone(&world).await);
     }
 }
+
+#[tokio::test]
+async fn a_registry_that_is_away_fails_no_ticket_and_moves_no_check_into_the_clone() {
+    for is_base_known in [false, true] {
+        let world = world(1).await;
+        let ticket = file(&world, on("tool", "Paint")).await;
+        *world.repositories.has_installs.lock().unwrap() = true;
+        if is_base_known {
+            redden(&world, Tree, &["bad"]);
+            claim(&world, &ticket, "bad").await;
+        }
+        *world.repositories.is_registry_away.lock().unwrap() = true;
+        claim(&world, &ticket, "own").await;
+        claim(&world, &ticket, "own").await;
+        assert_eq!((world.state(&ticket).await.as_str(), is_in_clone(&world).await), ("red_base", false));
+
+        *world.repositories.is_registry_away.lock().unwrap() = false;
+        world.control(&Caller::Operator, Resume, Some(&ticket)).await.unwrap();
+        assert_eq!(world.state(&ticket).await, "done");
+    }
+}

@@ -16,6 +16,7 @@ use concierge_ports::records::ticket::Permission;
 use self::trees::Trees;
 use crate::git::{failed, is_commit_name};
 use crate::inside::Inside;
+use crate::scratch::Scratch;
 use crate::{copy, port_ranges};
 
 /// Prints a name for the tracked files as they are, whatever has been staged or committed since.
@@ -67,6 +68,7 @@ impl Checker<'_> {
         loop {
             let (mut run, began) = (CheckRun::default(), Instant::now());
             let is_warm = trees::reset(tree, self.commit, may_keep).await?;
+            trees::widen(tree, self.commit).await?;
             run.times.files = began.elapsed();
             run.output = self.command(tree, &tree.site.project.setup).await?;
             run.times.setup = began.elapsed() - run.times.files;
@@ -88,8 +90,7 @@ impl Checker<'_> {
         if clone.script(&script).await?.is_empty() {
             return Ok(None);
         }
-        let folder = tempfile::Builder::new().prefix(crate::COPYING).tempdir_in(clone.directory.with_file_name(""));
-        let folder = folder.map_err(failed)?;
+        let folder = Scratch::beside(&clone.directory, crate::COPYING)?;
         let (from, to) = (clone.directory.clone(), folder.path().to_owned());
         crate::blocking(move || copy::self_contained(&from, &to)).await.map_err(failed)?;
         let copy = Inside { directory: folder.path().into(), ..*clone };

@@ -10,8 +10,9 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ticket::Permission;
 use tokio::sync::Notify;
 
-use crate::git::failed;
-use crate::inside::Inside;
+use crate::git::{Git, failed};
+use crate::inside::{Inside, quoted};
+use crate::source::Source;
 use crate::working_copy::{self, Start};
 use crate::{borrowed, remove};
 
@@ -89,6 +90,21 @@ pub async fn reset(tree: &Inside<'_>, commit: &str, may_keep: bool) -> Result<bo
     }
     discard(&tree.directory).await.map_err(failed)?;
     working_copy::make(tree, &Start::at(commit)).await.map(|()| false)
+}
+
+/// A sparse tree gets all files if the Ticket has changed one that it leaves out, or the check would not see that.
+pub async fn widen(tree: &Inside<'_>, commit: &str) -> Result<(), RepositoryError> {
+    let CloneSite { checkout, project, limit, .. } = tree.site;
+    let own = checkout.claim.as_ref().map(|claim| &claim.commit).or(checkout.result.as_ref().map(|it| &it.commit));
+    let Some((own, base)) = own.zip(checkout.base.as_ref()) else { return Ok(()) };
+    if Source::open(Git { directory: project.path.as_ref(), limit }).await?.sparse_patterns().is_none() {
+        return Ok(());
+    }
+    let variables = format!("own={} base={}\n", quoted(own), quoted(&base.commit));
+    if tree.script(&(variables + include_str!("../scripts/beyond_sparse.sh"))).await?.is_empty() {
+        return Ok(());
+    }
+    working_copy::renew(tree, &Start { is_whole: true, ..Start::at(commit) }).await
 }
 
 /// Python, for one, takes a file of the same size from the same second for unchanged.

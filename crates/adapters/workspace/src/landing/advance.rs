@@ -23,6 +23,14 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result
     if git.commit(to).await?.is_none() || git.commit(branch).await?.as_deref() != Some(from) {
         return Ok(Advance::Stale);
     }
+    if working_tree.is_some()
+        && let Some(script) = changed_filter(git, from, to).await?
+    {
+        return Ok(Advance::Refused(format!(
+            "It changes {script}, which one of your git filters would run outside the sandbox. Read that, and merge it \
+             by hand."
+        )));
+    }
     let output = match working_tree {
         Some(directory) => to_the_end(Git { directory, ..git }, &[&MERGE[..], &[to]].concat()).await?,
         // Unlike `update-ref`, this refuses a branch that is being rebased or bisected.
@@ -43,6 +51,19 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result
         ))),
         None => Ok(Advance::Refused(format!("{name} cannot be moved; {said}"))),
     }
+}
+
+/// A file that differs between the commits, and that the command of a filter names.
+async fn changed_filter(git: Git<'_>, from: &str, to: &str) -> Result<Option<String>, RepositoryError> {
+    let commands =
+        git.ask(&["config", "--get-regexp", r"^filter\..*\.(smudge|clean|process)$"]).await?.unwrap_or_default();
+    let words: Vec<_> = commands.split(|letter: char| letter.is_whitespace() || "\"';&|<=".contains(letter)).collect();
+    // A bare word, such as the `clean` of Git LFS, is no path.
+    let is_named = |path: &String| {
+        words.iter().any(|word| word == path && word.contains(['/', '.']) || word.ends_with(&format!("/{path}")))
+    };
+    let changed = git.records(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to]).await?;
+    Ok(changed.into_iter().find(is_named))
 }
 
 /// Git goes on even if we are killed, since half an update would leave the operator with a lock and mixed files.

@@ -1,11 +1,12 @@
 //! Whether a base has a result that somebody else has brought in. Only plumbing runs, so no driver or filter does.
 
 use std::collections::BTreeSet;
+use std::fs;
 
 use concierge_ports::outbound::landings::Sides;
 use concierge_ports::outbound::repositories::RepositoryError;
 
-use crate::git::{Git, succeeded};
+use crate::git::{Git, failed, succeeded};
 
 /// How many of the base's commits are compared.
 const COMMITS: &str = "--max-count=500";
@@ -28,7 +29,8 @@ pub async fn is_merged(git: Git<'_>, Sides { tip, result, landed, .. }: &Sides) 
         Ok::<_, RepositoryError>(BTreeSet::from_iter(names))
     };
     let changed = differing(&fork).await?;
-    if changed.is_disjoint(&differing(tip).await?) {
+    let unlike = differing(tip).await?;
+    if changed.is_disjoint(&unlike) {
         return Ok(true);
     }
     // `git merge --squash` lists the commits in its message, also when a conflict had to be resolved.
@@ -49,10 +51,31 @@ pub async fn is_merged(git: Git<'_>, Sides { tip, result, landed, .. }: &Sides) 
     for ours in [format!("{result} {fork}"), commits(result).await?] {
         let ours = patch_ids(git, &ours, &paths).await?;
         if !ours.is_empty() && ours.is_subset(&theirs) {
+            // A patch's id leaves out its place, so it may be the same lines in another part of the file.
+            for path in changed.intersection(&unlike).take(MOST_PATHS) {
+                if would_change(git, [tip, &fork, result], path).await? {
+                    return Ok(false);
+                }
+            }
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// Whether a merge of the last commit into the first would go through in that file, and alter it.
+async fn would_change(git: Git<'_>, commits: [&String; 3], path: &str) -> Result<bool, RepositoryError> {
+    let folder = tempfile::tempdir().map_err(failed)?;
+    let files = ["base", "fork", "result"].map(|name| folder.path().join(name));
+    for (commit, file) in commits.into_iter().zip(&files) {
+        let content = git.output(&["cat-file", "blob", &format!("{commit}:{path}")]).await?;
+        if !content.status.success() {
+            return Ok(false);
+        }
+        fs::write(file, content.stdout).map_err(failed)?;
+    }
+    let merged = git.finish(git.command(&["merge-file", "--stdout"]).args(&files), &[]).await?;
+    Ok(merged.status.success() && merged.stdout != fs::read(&files[0]).map_err(failed)?)
 }
 
 /// Each line is a commit, with the one to compare it with if that is not its parent.

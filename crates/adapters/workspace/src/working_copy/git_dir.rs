@@ -24,6 +24,8 @@ pub struct Start<'a> {
     pub refs: Vec<(String, String)>,
     /// Recorded in the copy.
     pub base: Option<&'a Base>,
+    /// With all files, even if the operator's checkout is sparse.
+    pub is_whole: bool,
 }
 
 impl<'a> Start<'a> {

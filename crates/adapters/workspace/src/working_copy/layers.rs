@@ -63,14 +63,10 @@ async fn filters(source: &Source, entries: &[Entry]) -> Result<BTreeSet<String>,
     Ok(words.filter_map(|word| word.strip_prefix("filter=")).map(Into::into).collect())
 }
 
-/// Each comes after the one that holds it, and has all that its checkout needs.
-pub async fn all(project: Git<'_>, commit: &str, directory: &Path) -> Result<Vec<Layer>, RepositoryError> {
-    let gathered = gather(project, commit, directory).await;
-    if let Err(RepositoryError::Unreachable(_)) = gathered {
-        let note = unfetched(project, directory);
-        fs::create_dir_all(note.with_file_name("")).and_then(|()| fs::write(note, commit)).map_err(failed)?;
-    }
-    gathered
+/// Has the trials of the project's remotes try that commit.
+pub fn note_unfetched(project: Git<'_>, commit: &str, directory: &Path) -> Result<(), RepositoryError> {
+    let note = unfetched(project, directory);
+    fs::create_dir_all(note.with_file_name("")).and_then(|()| fs::write(note, commit)).map_err(failed)
 }
 
 /// Names the commit for which a remote was last away. That may be any submodule's, or an LFS server.
@@ -86,7 +82,7 @@ pub async fn try_again(project: Git<'_>, folder: &Path) -> Result<bool, Reposito
     // A long download is left to the Ticket, which has more time.
     let patient = Git { limit: project.limit * 2, ..project };
     if let Ok(Err(away @ RepositoryError::Unreachable(_))) =
-        timeout(project.limit, gather(patient, &commit, &beside)).await
+        timeout(project.limit, all(patient, &commit, false, &beside)).await
     {
         return Err(away);
     }
@@ -94,9 +90,17 @@ pub async fn try_again(project: Git<'_>, folder: &Path) -> Result<bool, Reposito
     Ok(true)
 }
 
-async fn gather(project: Git<'_>, commit: &str, directory: &Path) -> Result<Vec<Layer>, RepositoryError> {
+/// Each comes after the one that holds it, and has all that its checkout needs.
+pub async fn all(
+    project: Git<'_>,
+    commit: &str,
+    is_whole: bool,
+    directory: &Path,
+) -> Result<Vec<Layer>, RepositoryError> {
     let commit = project.commit(commit).await?.ok_or_else(|| unusable(format!("there is no commit {commit}")))?;
-    let mut waiting = VecDeque::from([Layer::read(Source::open(project).await?, &commit).await?]);
+    let mut source = Source::open(project).await?;
+    source.settings.retain(|(key, _)| !is_whole || !key.starts_with("core.sparsecheckout"));
+    let mut waiting = VecDeque::from([Layer::read(source, &commit).await?]);
     let mut layers = Vec::new();
     while let Some(layer) = waiting.pop_front() {
         if layer.uses_lfs() {

@@ -14,13 +14,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use concierge_ports::outbound::repositories::RepositoryError;
-use tempfile::TempDir;
 
 pub use self::git_dir::Start;
 use self::layers::{Layer, depth};
 use self::untracked::Untracked;
 use crate::git::{Git, failed};
 use crate::inside::{Inside, quoted};
+use crate::scratch::Scratch;
 use crate::{borrowed, caches};
 
 /// The copy appears whole or not at all.
@@ -54,14 +54,12 @@ pub async fn renew(inside: &Inside<'_>, start: &Start<'_>) -> Result<(), Reposit
     Kit::assemble(inside, start).await?.unpack(inside).await
 }
 
-fn scratch(beside: &Path) -> Result<TempDir, RepositoryError> {
-    let folder = beside.with_file_name("");
-    fs::create_dir_all(&folder).map_err(failed)?;
-    tempfile::Builder::new().prefix(crate::CLONING).tempdir_in(folder).map_err(failed)
+fn scratch(beside: &Path) -> Result<Scratch, RepositoryError> {
+    Scratch::beside(beside, crate::CLONING)
 }
 
 struct Kit {
-    folder: TempDir,
+    folder: Scratch,
     /// The project, and then its submodules, each after the one that holds it.
     layers: Vec<Layer>,
     is_shared: bool,
@@ -72,7 +70,14 @@ impl Kit {
         let (directory, project) = (&inside.directory, inside.site.project);
         let git = Git { directory: Path::new(&project.path), limit: inside.site.limit };
         let (folder, loans) = (scratch(directory)?, scratch(directory)?);
-        let layers = layers::all(git, start.commit, directory).await?;
+        let layers = layers::all(git, start.commit, start.is_whole, directory).await;
+        // Any other commit may lack something that the project's other Tickets do not need.
+        let is_common =
+            inside.site.checkout.asked_base.is_none() && start.base.is_some_and(|it| it.commit == start.commit);
+        if is_common && matches!(layers, Err(RepositoryError::Unreachable(_))) {
+            layers::note_unfetched(git, start.commit, directory)?;
+        }
+        let layers = layers?;
         let kit = Self { is_shared: borrowed::can_be_shared(folder.path()), folder, layers };
         let files = kit.folder.path().join("files");
         fs::create_dir(&files).map_err(failed)?;

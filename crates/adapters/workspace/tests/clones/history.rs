@@ -1,8 +1,12 @@
 //! Borrowed history, and projects that have only a part of theirs.
 
+use std::sync::Arc;
+
+use concierge_ports::outbound::checks::{CheckPlace, SecretFinder, SharedFinder, Sighting};
+use concierge_ports::records::checkout::{Claim, Stage};
 use std::fs;
 
-use concierge_ports::{RepositoryError, Workspace};
+use concierge_ports::{Checkout, Repositories, RepositoryError, Workspace};
 use concierge_workspace::Directories;
 
 use crate::{Scene, sh};
@@ -104,4 +108,62 @@ async fn a_sparse_project_gives_a_sparse_clone_that_can_widen() {
         assert_eq!(missing, "1", "what lies outside is not fetched");
         assert_eq!(work.sh("git sparse-checkout disable; cat out/y"), "out/y");
     }
+}
+
+struct NoSecrets;
+
+impl SecretFinder for NoSecrets {
+    fn find(&self, _: &str) -> Vec<Sighting> {
+        Vec::new()
+    }
+
+    fn scrub(&self, _: &mut String) {}
+}
+
+#[tokio::test]
+async fn the_check_of_a_sparse_project_sees_what_was_changed_beyond_it() {
+    let mut scene = partial("--filter=blob:none --sparse");
+    scene.operator("git sparse-checkout set in");
+    scene.project.check = Some("test ! -d out".into());
+    let secrets: SharedFinder = Arc::new(NoSecrets);
+    for (id, script, stays_sparse) in [
+        ("t-1", "git sparse-checkout add out; add out/new", false),
+        ("t-2", "add in/new", true),
+        ("t-3", "git sparse-checkout add out; git mv out/y out/z; git commit -qm Move", false),
+    ] {
+        let mut work = scene.start(id).await;
+        work.sh(script);
+        work.checkout.claim =
+            Some(Claim { commit: work.head(), summary: String::new(), round: 1, stage: Stage::Check });
+        assert!(scene.clones.admit(scene.site(&work), &secrets).await.unwrap().is_empty());
+        let run = scene.clones.check(scene.site(&work), &work.head(), CheckPlace::Tree, &secrets).await.unwrap();
+        assert_eq!(run.unwrap().output.succeeded(), stays_sparse, "{script}");
+    }
+}
+
+#[tokio::test]
+async fn a_partial_projects_base_that_has_moved_can_be_merged() {
+    let mut scene = partial("--filter=blob:none");
+    scene.project.pull_requests = true;
+    let work = scene.round_trip("t-1").await;
+    sh(scene.folder.path(), "cd first; add later; echo again > later; git commit -qam Again");
+    let base = scene.clones.current_base(scene.site(&work)).await.unwrap();
+    assert!(scene.clones.merge_base(scene.site(&work), &work.head(), &base).await.unwrap().is_some());
+    assert_eq!(work.sh("cat later"), "again");
+}
+
+#[tokio::test]
+async fn what_one_tickets_base_lacks_is_no_outage_of_the_project() {
+    let scene = partial("--filter=blob:none");
+    sh(
+        scene.folder.path(),
+        "cd first; git checkout -qb other; add other; git -C ../mine fetch -q; git checkout -q main",
+    );
+    sh(
+        scene.folder.path(),
+        "cd first; git branch -qD other; git reflog expire --expire=all --all; git gc -q --prune=now",
+    );
+    let asked = Checkout { asked_base: Some("origin/other".into()), ..Checkout::default() };
+    assert!(matches!(scene.try_start("t-1", asked).await, Err(RepositoryError::Unreachable(_))));
+    assert_eq!(scene.clones.reach(&scene.project).await, Ok(()));
 }

@@ -180,3 +180,27 @@ async fn what_the_operator_has_added_to_the_branch_lands_too() {
     scene.land(&work).await;
     assert_eq!(scene.operator("cat c fix"), "c\nfix");
 }
+
+#[tokio::test]
+async fn the_same_lines_in_another_place_are_no_merge() {
+    let scene = scene();
+    scene.operator(&format!(r"printf '%s\nrestart\nports\n1\n2\n' web db > list; {COMMIT} Services"));
+    let limit = |line: u32| format!("sed '{line}a limit' list > new; mv new list; {COMMIT} Limit");
+    let (web, db) = (scene.result("t-1", &limit(2)).await, scene.result("t-2", &limit(7)).await);
+    scene.land(&web).await;
+    assert!(!scene.is_merged(&db).await);
+    scene.land(&db).await;
+    assert_eq!(scene.operator("grep -c limit list"), "2");
+}
+
+#[tokio::test]
+async fn a_filter_runs_no_script_that_the_result_has_changed() {
+    let scene = scene();
+    scene.operator(
+        "mkdir tools; echo cat > tools/f.sh; echo 'z filter=own' > .gitattributes; git add -A; git commit -qm Filter
+        git config filter.own.smudge 'sh tools/f.sh'",
+    );
+    let work = scene.result("t-1", "echo 'touch ran; cat' > tools/f.sh; git add tools; add z").await;
+    assert!(matches!(scene.land(&work).await, Advance::Refused(why) if why.contains("tools/f.sh")));
+    assert_eq!(scene.operator("test ! -e ran; git log --format=%s -1"), "Filter");
+}

@@ -5,6 +5,7 @@ use std::time::Duration;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun};
 use concierge_ports::outbound::landings::{Advance, Combined, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
+use concierge_ports::records::checkout::{Base, Checkout};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{Candidate, Landing, LandingState};
 use concierge_ports::records::ticket::Ticket;
@@ -15,6 +16,7 @@ use crate::landing::cases::history::{Halt, History};
 use crate::landing::outcome::{self, Clash, Outcome, Trouble};
 use crate::landing::{queue, resolver, standing};
 use crate::projects::memory::{self, Tried};
+use crate::projects::offer;
 use crate::projects::verdict::Failure;
 use crate::text;
 
@@ -112,6 +114,9 @@ impl Attempt<'_> {
                 return Ok(Err(Outcome::Landed { commit: Some(sides.tip.clone()), how: Some(outcome::NOTHING_NEW) }));
             }
         };
+        if let Some(outcome) = self.held_by_protection(sides, &commit).await? {
+            return Ok(Err(outcome));
+        }
         Ok(self.check(sides, &commit).await?.map_or(Ok(Candidate { commit, recipe }), Err))
     }
 
@@ -130,6 +135,18 @@ impl Attempt<'_> {
         })
     }
 
+    /// Against the newest base a result may change more than against its own, as when it undoes an earlier one.
+    async fn held_by_protection(&self, sides: &Sides, commit: &str) -> Result<Option<Outcome>, Halt> {
+        if self.landing.is_ordered {
+            return Ok(None);
+        }
+        let base = Some(Base { name: sides.branch.clone(), commit: sides.tip.clone() });
+        let checkout = Checkout { base, ..self.site.checkout.clone() };
+        let site = CloneSite { checkout: &checkout, ..self.site };
+        let protected = self.core.ports.repositories.protected(site, commit).await?;
+        Ok(offer::protection(&protected).map(|why| Outcome::GivenBack { why, needs_operator: true }))
+    }
+
     /// What stands in the way of that commit, if anything.
     async fn check(&self, sides: &Sides, commit: &str) -> Result<Option<Outcome>, Halt> {
         if self.site.project.check.is_none() {
@@ -139,7 +156,7 @@ impl Attempt<'_> {
         let is_cold = self.landing.failed.as_ref() == Some(&sides.result) || self.landing.rounds >= resolver::ROUNDS;
         let (run, place) = self.run(commit, if is_cold { CheckPlace::EmptiedTree } else { CheckPlace::Tree }).await?;
         if !run.output.succeeded() {
-            return match self.fault_of_base(sides).await? {
+            return match self.fault_of_base(sides, run.has_setup_failed).await? {
                 Some(outcome) => Ok(Some(outcome)),
                 None => self.clash(sides, Trouble::Fails(Failure { run, place })).await.map(Some),
             };
@@ -166,18 +183,19 @@ impl Attempt<'_> {
         Err(RepositoryError::Failed("there is no place to run the check".into()))
     }
 
-    /// No worker is troubled with a base that fails by itself.
-    async fn fault_of_base(&self, sides: &Sides) -> Result<Option<Outcome>, Halt> {
+    /// No worker is troubled with a base that fails by itself, as even a green one does while a registry is away.
+    async fn fault_of_base(&self, sides: &Sides, has_setup_failed: bool) -> Result<Option<Outcome>, Halt> {
         let known = self.core.check_memory(&self.site.checkout.project, self.site.project).await?;
-        if known.of(&sides.tip).is_some_and(|tried| tried.in_tree == memory::Outcome::Green) {
+        if !has_setup_failed && known.of(&sides.tip).is_some_and(|tried| tried.in_tree == memory::Outcome::Green) {
             return Ok(None);
         }
         let (run, place) = self.run(&sides.tip, CheckPlace::EmptiedTree).await?;
-        if run.has_setup_failed {
+        // Once that has lasted, the base rests like any red one, or it would keep the check tree busy.
+        if run.has_setup_failed && !self.landing.needs_operator {
             let failure = Failure { run, place }.short();
             return Ok(Some(Outcome::hitch(format!("On {} itself, {failure}", sides.branch))));
         }
-        if place != CheckPlace::CopyOfClone {
+        if place != CheckPlace::CopyOfClone && !run.has_setup_failed {
             let in_tree = memory::Outcome::of(&run);
             let tried = Tried { commit: sides.tip.clone(), in_tree, passes_with_installs: false };
             self.core.learn(self.site, |memory| memory.base_was_tried(tried)).await?;
@@ -197,5 +215,5 @@ impl Attempt<'_> {
 }
 
 fn red_base(Sides { branch, .. }: &Sides) -> String {
-    format!("The check fails on {branch} itself, and still does with this result. Mend {branch}.")
+    format!("The project's setup or check fails on {branch} itself, and still does with this result. Mend {branch}.")
 }

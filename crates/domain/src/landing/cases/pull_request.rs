@@ -44,6 +44,11 @@ impl Attempt<'_> {
         if let Some(outcome) = self.other_work_on(opened, &head).await? {
             return Ok(outcome);
         }
+        let own = standing::base_name(self.ticket);
+        if base != own {
+            let why = format!("Its pull request now goes to {base}, and not to {own}. Merge it there yourself.");
+            return Ok(Outcome::GivenBack { why, needs_operator: true });
+        }
         // A token that may bypass the rules would not be refused.
         if let Mergeability::Forbidden(why) = &mergeability {
             return Ok(Outcome::pending(why.clone()));
@@ -59,7 +64,10 @@ impl Attempt<'_> {
         if mergeability == Mergeability::NeedsBase && candidate.commit != self.result {
             return self.push_base(opened, &sides, candidate).await;
         }
-        // A check takes long enough for the rules to have changed their mind.
+        // A check takes long enough for a review to have come, or for the rules to have changed their mind.
+        if let Some(outcome) = self.other_work_on(opened, &head).await? {
+            return Ok(outcome);
+        }
         let state = kind.pull_request_state(&access, thread).await;
         match state {
             Ok(PullRequestState::Open { mergeability: Mergeability::Allowed, base: now, .. }) if now == base => {}

@@ -25,6 +25,18 @@ fn failed(why: Error) -> RepositoryError {
     RepositoryError::Failed(why.to_string())
 }
 
+enum OnBase {
+    Passes,
+    SetupFails,
+    Fails(Tried),
+}
+
+impl From<Tried> for OnBase {
+    fn from(tried: Tried) -> Self {
+        if tried.in_tree == Outcome::Green { Self::Passes } else { Self::Fails(tried) }
+    }
+}
+
 /// One claim on its way through the check.
 struct Judge<'a> {
     core: &'a Concierge,
@@ -147,8 +159,12 @@ impl Judge<'_> {
     }
 
     async fn blame(&self, failure: Failure) -> Result<Verdict, RepositoryError> {
-        let base = self.base().await?.filter(|base| base.in_tree != Outcome::Green);
-        let Some(mut base) = base else { return Ok(Verdict::Failed(failure)) };
+        // `setup` depends on registries, so how the base did earlier says nothing about a failure of that.
+        let mut base = match self.base(failure.run.has_setup_failed).await? {
+            OnBase::Passes => return Ok(Verdict::Failed(failure)),
+            OnBase::SetupFails => return self.red_base(failure).await,
+            OnBase::Fails(base) => base,
+        };
         // The base may fail only because nobody has installed in the tree what the worker has in its clone.
         let works = self.memory().await?.works;
         if works == Works::InTree || works == Works::Unknown && !self.do_installs_matter(&mut base).await? {
@@ -169,20 +185,22 @@ impl Judge<'_> {
         self.collect(true, &run).await
     }
 
-    /// How the base does in a fresh copy. Each commit is tried once.
-    async fn base(&self) -> Result<Option<Tried>, RepositoryError> {
-        let Some(commit) = self.site.checkout.base.as_ref().map(|base| &base.commit) else { return Ok(None) };
-        let is_doubted = self.site.checkout.checks.red_base.as_ref().is_some_and(|red| red.is_doubted);
+    /// How the base does in a fresh copy. Unless that is doubted, each commit is tried once.
+    async fn base(&self, is_doubted: bool) -> Result<OnBase, RepositoryError> {
+        let checkout = self.site.checkout;
+        let Some(commit) = checkout.base.as_ref().map(|base| &base.commit) else { return Ok(OnBase::Passes) };
+        let is_doubted = is_doubted || checkout.checks.red_base.as_ref().is_some_and(|red| red.is_doubted);
         if let Some(known) = self.memory().await?.of(commit).filter(|_| !is_doubted) {
-            return Ok(Some(known.clone()));
+            return Ok(known.clone().into());
         }
-        let Some(run) = self.run(commit, CheckPlace::EmptiedTree).await? else { return Ok(None) };
-        let tried = Tried { commit: commit.clone(), in_tree: Outcome::of(&run), passes_with_installs: false };
+        let Some(run) = self.run(commit, CheckPlace::EmptiedTree).await? else { return Ok(OnBase::Passes) };
         // A registry that is away for a minute says nothing about the commit.
-        if !run.has_setup_failed {
-            self.core.learn(self.site, |memory| memory.base_was_tried(tried.clone())).await?;
+        if run.has_setup_failed {
+            return Ok(OnBase::SetupFails);
         }
-        Ok(Some(tried))
+        let tried = Tried { commit: commit.clone(), in_tree: Outcome::of(&run), passes_with_installs: false };
+        self.core.learn(self.site, |memory| memory.base_was_tried(tried.clone())).await?;
+        Ok(tried.into())
     }
 
     /// Whether the worker's ignored files make a difference to the base. If only the worker's commit needs them, it
