@@ -60,6 +60,9 @@ pub enum RepositoryError {
     Unreachable(String),
     #[error("{0}")]
     Failed(String),
+    /// Our own database has failed on the way, which is no fault of the Ticket's.
+    #[error("{0}")]
+    Store(String),
 }
 
 /// Every call may be repeated. None touches the operator's working tree or branches, or lets anything that a worker

@@ -20,9 +20,8 @@ const PROTECTED_NAMED: usize = 20;
 /// Of a check that has passed.
 const OUTPUT_CHARS: usize = 4_000;
 
-/// For what may work the next time.
-fn failed(why: Error) -> RepositoryError {
-    RepositoryError::Failed(why.to_string())
+pub(super) fn in_store(why: Error) -> RepositoryError {
+    RepositoryError::Store(why.to_string())
 }
 
 enum OnBase {
@@ -47,7 +46,7 @@ struct Judge<'a> {
 
 impl Concierge {
     pub(crate) async fn secret_finder(&self) -> Result<SharedFinder, RepositoryError> {
-        Ok(Arc::new(Finder(self.known_secrets().await.map_err(failed)?)))
+        Ok(Arc::new(Finder(self.known_secrets().await.map_err(in_store)?)))
     }
 
     /// Brings a clone's commits into the project's repository, or says why they stay.
@@ -78,11 +77,11 @@ impl Concierge {
         lesson: impl FnOnce(&mut CheckMemory),
     ) -> Result<(), RepositoryError> {
         let name = &site.checkout.project;
-        let mut memory = self.check_memory(name, site.project).await.map_err(failed)?;
+        let mut memory = self.check_memory(name, site.project).await.map_err(in_store)?;
         lesson(&mut memory);
         let mut draft = self.draft();
         draft.remember(memory::key(&self.settings.host, name), json!(memory).to_string());
-        self.commit(draft).await.map_err(failed)
+        self.commit(draft).await.map_err(in_store)
     }
 
     pub(crate) async fn judge(
@@ -139,7 +138,7 @@ impl Judge<'_> {
     }
 
     async fn memory(&self) -> Result<CheckMemory, RepositoryError> {
-        self.core.check_memory(&self.site.checkout.project, self.site.project).await.map_err(failed)
+        self.core.check_memory(&self.site.checkout.project, self.site.project).await.map_err(in_store)
     }
 
     async fn verdict(&self) -> Result<Verdict, RepositoryError> {

@@ -16,6 +16,7 @@ use crate::change::draft::Draft;
 use crate::change::{opinion, outbox, prompts, result, steps};
 use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
+use crate::projects::cases::check::in_store;
 use crate::projects::verdict::{self, Verdict};
 use crate::projects::{lineage, project, verification};
 use crate::text::{self, scrub};
@@ -79,7 +80,10 @@ impl Concierge {
             Some(ticket) if self.clone_site(&ticket).is_err() => {
                 return retrying(|| self.wait_for_project(effect, id)).await;
             }
-            Some(ticket) => Some(self.attempt(&ticket, stage, effect.attempts).await),
+            Some(ticket) => match self.attempt(&ticket, stage, effect.attempts).await {
+                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why)),
+                outcome => Some(outcome),
+            },
             None => None,
         };
         if let Some(Ok(StepOutcome::SetupFailed(ran))) = &mut outcome {
@@ -140,7 +144,7 @@ impl Concierge {
         &self,
         site: CloneSite<'_>,
     ) -> Result<Result<(&dyn SourceKind, Access), String>, RepositoryError> {
-        Ok(match self.forge_of(site.project).await.map_err(failed)? {
+        Ok(match self.forge_of(site.project).await.map_err(in_store)? {
             Ok((kind, source)) => self.access(source).await.map(|access| (kind, access)),
             Err(why) => Err(why),
         })
@@ -167,11 +171,11 @@ impl Concierge {
             return Ok(opened.clone());
         }
         let (kind, access) = self.forge(site).await?.map_err(failed)?;
-        let secrets = self.known_secrets().await.map_err(failed)?;
-        let title = self.for_outside(&secrets, &ticket.id, &ticket.title).await.map_err(failed)?;
+        let secrets = self.known_secrets().await.map_err(in_store)?;
+        let title = self.for_outside(&secrets, &ticket.id, &ticket.title).await.map_err(in_store)?;
         let summary = &opinion::around(ticket, checkout.claim.as_ref().map_or("", |claim| &claim.summary));
         let body =
-            self.for_outside(&secrets, &ticket.id, &result::with_warning(ticket, summary)).await.map_err(failed)?;
+            self.for_outside(&secrets, &ticket.id, &result::with_warning(ticket, summary)).await.map_err(in_store)?;
         let new = NewPullRequest {
             repository: site.project.github.clone().unwrap_or_default(),
             branch: checkout.branch.clone(),
@@ -258,7 +262,7 @@ impl Concierge {
             }
             // The work is finished and holds no slot, so it waits for the remote for as long as that takes.
             Err(RepositoryError::Failed(_)) if stage >= Stage::Push => return Ok(()),
-            Err(RepositoryError::Failed(why)) => {
+            Err(RepositoryError::Failed(why) | RepositoryError::Store(why)) => {
                 ending::survives_error(draft, ticket, &format!("{stage} failed: {why}"));
             }
         }

@@ -19,6 +19,7 @@ impl Concierge {
                 return Ok(());
             }
             match &kept {
+                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why.clone())),
                 Err(error @ RepositoryError::Failed(_)) if effect.attempts < ending::RETRIES => {
                     outbox::defer(&mut draft, effect, error);
                     return self.commit(draft).await;
