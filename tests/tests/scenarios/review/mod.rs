@@ -1,6 +1,7 @@
 //! A second opinion, with the test playing the reviewer.
 
 mod brief;
+mod landing;
 mod supervision;
 mod verdicts;
 
