@@ -92,7 +92,7 @@ fn a_seed_replays_exactly() {
 fn each_sabotage_is_caught() {
     use Sabotage::*;
     // Each search starts at a seed that is known to catch it, and goes on if the simulation has changed since.
-    for (sabotage, broken, mut from) in [
+    for (sabotage, broken, from) in [
         (NoRevisionGuard, "invariant", 0),
         (SplitCommit, "invariant", 16),
         (EarlyDone, "invariant", 34),
@@ -100,19 +100,16 @@ fn each_sabotage_is_caught() {
         (NoThreadGuard, "invariant 2", 29),
         (LateReply, "invariant 4", 61),
         (FastClock, "taken from a living host", 2),
-        (OneForAll, "invariant 8|does not settle", 8),
-        (OutageIsFailure, "invariant 7", 0),
-        (NoMeter, "invariant 9", 0),
+        (OneForAll, "invariant 8|does not settle", 9),
+        (OutageIsFailure, "invariant 7", 12),
+        (NoMeter, "invariant 9", 1),
         (RubberStamp, "no reviewer has approved", 0),
-        (LateResult, "invariant 10", 0),
+        (LateResult, "invariant 10", 6),
     ] {
         let plan = Plan { sabotage: Some(sabotage), more_hosts: usize::from(sabotage == FastClock), is_traced: false };
-        // In some seeds, a sabotage breaks something else first.
-        let mut failures = std::iter::from_fn(|| {
-            a_failure(from..500, |seed| simulate(seed, plan)).inspect(|(seed, _)| from = seed + 1)
-        });
-        let caught = failures.find(|(_, why)| why.contains(broken));
-        let (seed, _) = caught.unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
+        let (seed, why) =
+            a_failure(from..500, |seed| simulate(seed, plan)).unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
+        assert!(broken.split('|').any(|words| why.contains(words)), "{sabotage:?}, seed {seed}: {why}");
         eprintln!("{sabotage:?} is caught by seed {seed}");
     }
 }
