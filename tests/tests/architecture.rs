@@ -1,9 +1,11 @@
 //! Who may know whom.
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::rc::Rc;
 
 use regex::Regex;
 use serde_json::Value;
@@ -110,8 +112,11 @@ fn the_product_uses_no_path_that_is_only_kept_for_released_programs() {
     }
 }
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).unwrap()
+/// Each is compiled once, since that takes longer than searching a file.
+fn pattern(source: &str) -> Rc<Regex> {
+    thread_local!(static COMPILED: RefCell<BTreeMap<String, Rc<Regex>>> = RefCell::default());
+    let compile = || Regex::new(source).unwrap().into();
+    COMPILED.with_borrow_mut(|compiled| compiled.entry(source.into()).or_insert_with(compile).clone())
 }
 
 fn crate_dir(name: &str) -> PathBuf {

@@ -7,10 +7,9 @@ use anyhow::{Context, Result, ensure};
 use concierge_testkit::{Harness, Model, Reply, eventually_within, stock, worker_session};
 use serde_json::{Map, json};
 
-use crate::figures::{Samples, Target, ratio};
+use crate::figures::{Target, ratio};
 use crate::rig::{self, sh};
 
-const WARM_ROUNDS: usize = 3;
 const PATIENCE: Duration = Duration::from_mins(15);
 /// Parts of the names of variables that tell package managers how to reach their registries.
 const PASSED_ON: [&str; 6] = ["CERT", "CA_BUNDLE", "PROXY", "PIP_", "NPM_CONFIG", "RUSTUP"];
@@ -28,7 +27,7 @@ struct Sample {
 const SAMPLES: [Sample; 3] = [
     Sample {
         name: "schema",
-        fetch: "pip download -q --no-deps --no-binary schema schema==0.7.7; tar xf schema-*.gz; mv schema-0.7.7 schema
+        fetch: "pip download -q --no-deps --no-binary schema schema==0.7.7; tar xof schema-*.gz; mv schema-0.7.7 schema
             printf '.venv\\n__pycache__\\n' > schema/.gitignore",
         setup: "python3 -m venv .venv && .venv/bin/pip install -q pytest mock -r requirements.txt",
         check: ".venv/bin/python -m pytest -q",
@@ -37,16 +36,18 @@ const SAMPLES: [Sample; 3] = [
     },
     Sample {
         name: "minimist",
-        fetch: "npm pack -s minimist@1.2.8; tar xf minimist-*.tgz; mv package minimist; cd minimist
+        fetch: "npm pack -s minimist@1.2.8; tar xof minimist-*.tgz; mv package minimist; cd minimist
             printf 'node_modules\\n.nyc_output\\ncoverage\\n' > .gitignore; npm install -s --package-lock-only --ignore-scripts",
         setup: "npm ci --ignore-scripts",
-        check: "npm run tests-only",
+        // Its own script adds a coverage tool that writes to the home directory, which the sandbox refuses.
+        check: "npx tape 'test/**/*.js'",
         work: r#"npm install -s --ignore-scripts is-number
             echo "require('tape')('number', (t) => { t.ok(require('is-number')(1)); t.end(); });" > test/number.js"#,
     },
     Sample {
         name: "semver",
-        fetch: r#"cargo new -q --vcs none fetcher; cd fetcher; printf 'semver = "=1.0.26"\n[workspace]\n' >> Cargo.toml
+        fetch: r#"mkdir -p fetcher/src; cd fetcher; touch src/lib.rs
+            printf '[package]\nname = "fetcher"\n[dependencies]\nsemver = "=1.0.26"\n[workspace]\n' > Cargo.toml
             cargo vendor -q; mv vendor/semver ..; cd ../semver; printf '\n[workspace]\n' >> Cargo.toml; echo target > .gitignore"#,
         setup: "cargo fetch",
         check: "cargo test --locked --features serde",
@@ -75,13 +76,8 @@ pub async fn measure() -> Result<()> {
     let harness = variables.fold(builder, |builder, (name, value)| builder.env(name, value)).start().await?;
 
     for sample in &SAMPLES {
-        let (mut cold, mut warm) = (Samples::default(), Samples::default());
-        cold.0.push(deliver(&harness, &model, sample, 0).await?);
-        for round in 1..=WARM_ROUNDS {
-            warm.0.push(deliver(&harness, &model, sample, round).await?);
-        }
-        let what = format!("A warm check of {} (p50)", sample.name);
-        ratio(&what, warm.percentile(50), cold.percentile(50), "ms", Target::None);
+        let (cold, warm) = (deliver(&harness, &model, sample, 0).await?, deliver(&harness, &model, sample, 1).await?);
+        ratio(&format!("A warm check of {}", sample.name), warm.as_secs_f64(), cold.as_secs_f64(), "s", Target::None);
     }
     Ok(())
 }

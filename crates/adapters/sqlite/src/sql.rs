@@ -1,4 +1,6 @@
 //! Running statements, and getting records in and out of columns.
+//!
+//! A limit is written `LIMIT +?`. With a bare parameter there, SQLite compiles the statement again for each call.
 
 use std::fmt;
 

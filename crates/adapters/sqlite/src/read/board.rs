@@ -28,7 +28,7 @@ fn leading(db: &Connection, listing: &Listing, class: TicketClass, wanted: u64) 
     let (order, moment, window) = (order_column(listing), column(listing.window.moment), listing.window);
     let find = |by: &str, until: i64, also: &str, limit: u64| {
         let sql =
-            format!("SELECT {order}, rowid {} AND {also} ORDER BY {order} DESC, rowid DESC LIMIT ?7", rows_by(by));
+            format!("SELECT {order}, rowid {} AND {also} ORDER BY {order} DESC, rowid DESC LIMIT +?7", rows_by(by));
         let params = params![class.test, code(class.status), class.needy, window.from.0, until, window.until.0, limit];
         db.all(&sql, params, record)
     };
@@ -74,7 +74,7 @@ fn list(db: &Connection, listing: &Listing, mut census: Census) -> Result<Paged<
 
 fn backlog(db: &Connection, state: OutboundState, Slice { offset, limit }: Slice) -> Result<Paged<Outbound>> {
     let filter = "INDEXED BY channel_state WHERE state = ? AND NOT dismissed";
-    let page = format!("{OUTBOUND} {filter} ORDER BY rowid DESC LIMIT ? OFFSET ?");
+    let page = format!("{OUTBOUND} {filter} ORDER BY rowid DESC LIMIT +? OFFSET ?");
     Ok(Paged {
         items: db.all(&page, (code(state), limit, offset), record)?,
         total: db.one(&format!("SELECT count(*) FROM channel_message {filter}"), [code(state)], |row| row.get(0))?,
@@ -96,7 +96,7 @@ fn board(db: &Connection, query: &BoardQuery) -> Result<Board> {
         slots.extend(ticket::select(db, "WHERE id = ?", params![id])?.pop().map(|ticket| (host.into(), ticket)));
     }
     let mut verdicts = std::collections::BTreeMap::new();
-    db.all("SELECT verdict FROM semantic_decision ORDER BY rowid DESC LIMIT ?", [query.decisions], |row| {
+    db.all("SELECT verdict FROM semantic_decision ORDER BY rowid DESC LIMIT +?", [query.decisions], |row| {
         *verdicts.entry(row.get::<_, Option<String>>(0)?.and_then(|code| code.parse().ok())).or_default() += 1;
         Ok(())
     })?;

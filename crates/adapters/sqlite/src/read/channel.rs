@@ -20,7 +20,7 @@ impl ChannelStore for SqliteStore {
 
     async fn outbounds(&self, state: Option<OutboundState>, limit: u32) -> StoreResult<Vec<Outbound>> {
         let filter = state.map_or("", |_| "INDEXED BY channel_state WHERE state = ?1 AND NOT dismissed");
-        let sql = format!("{OUTBOUND} {filter} ORDER BY rowid DESC LIMIT ?2");
+        let sql = format!("{OUTBOUND} {filter} ORDER BY rowid DESC LIMIT +?2");
         self.read(move |db| db.all(&sql, (state.map(code), limit), record)).await
     }
 
@@ -39,7 +39,7 @@ impl ChannelStore for SqliteStore {
             "{OUTBOUND} m INDEXED BY channel_due WHERE state = 'pending' AND channel = ?1 AND NOT EXISTS (
                SELECT 1 FROM channel_message earlier INDEXED BY channel_thread WHERE state = 'pending' AND channel = ?1
                AND thread = m.thread AND earlier.rowid < m.rowid AND attempts < ?2)
-             ORDER BY next_at, rowid LIMIT ?3"
+             ORDER BY next_at, rowid LIMIT +?3"
         );
         let params = (channel.0.clone(), overtaken_after, limit);
         self.read(move |db| db.all(&sql, params, record)).await

@@ -26,7 +26,7 @@ impl ContentStore for SqliteStore {
     }
 
     async fn messages(&self, ticket: &TicketId, limit: u32) -> StoreResult<Vec<Message>> {
-        let sql = format!("{MESSAGE} WHERE ticket_id = ? ORDER BY created_at DESC, rowid DESC LIMIT ?");
+        let sql = format!("{MESSAGE} WHERE ticket_id = ? ORDER BY created_at DESC, rowid DESC LIMIT +?");
         let params = (ticket.0.clone(), limit);
         self.read(move |db| db.reversed(&sql, params, record)).await
     }
@@ -45,7 +45,7 @@ impl ContentStore for SqliteStore {
     }
 
     async fn reports(&self, ticket: &TicketId, limit: u32) -> StoreResult<Vec<Report>> {
-        let sql = format!("{REPORT} WHERE ticket_id = ? ORDER BY number DESC LIMIT ?");
+        let sql = format!("{REPORT} WHERE ticket_id = ? ORDER BY number DESC LIMIT +?");
         let params = (ticket.0.clone(), limit);
         self.read(move |db| db.reversed(&sql, params, record)).await
     }
@@ -72,7 +72,7 @@ impl ContentStore for SqliteStore {
     }
 
     async fn edges_from(&self, reference: &str, limit: u32) -> StoreResult<Vec<Edge>> {
-        let sql = format!("{EDGE} WHERE from_ref = ? ORDER BY created_at DESC, id DESC LIMIT ?");
+        let sql = format!("{EDGE} WHERE from_ref = ? ORDER BY created_at DESC, id DESC LIMIT +?");
         let params = (reference.to_owned(), limit);
         self.read(move |db| db.reversed(&sql, params, record)).await
     }
@@ -84,7 +84,7 @@ impl ContentStore for SqliteStore {
     }
 
     async fn log(&self, ticket: &TicketId, limit: u32) -> StoreResult<Vec<LogEntry>> {
-        let sql = format!("{LOG_ENTRY} WHERE ticket_id = ? ORDER BY id DESC LIMIT ?");
+        let sql = format!("{LOG_ENTRY} WHERE ticket_id = ? ORDER BY id DESC LIMIT +?");
         let params = (ticket.0.clone(), limit);
         self.read(move |db| db.reversed(&sql, params, record)).await
     }

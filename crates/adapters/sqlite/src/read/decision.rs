@@ -20,18 +20,18 @@ impl DecisionStore for SqliteStore {
     }
 
     async fn decisions(&self, limit: u32) -> StoreResult<Vec<Decision>> {
-        self.read(move |db| db.all(&format!("{DECISION} ORDER BY rowid DESC LIMIT ?"), [limit], record)).await
+        self.read(move |db| db.all(&format!("{DECISION} ORDER BY rowid DESC LIMIT +?"), [limit], record)).await
     }
 
     async fn pending_decisions(&self, limit: u32) -> StoreResult<Vec<Decision>> {
         let sql = format!(
-            "{DECISION} INDEXED BY decision_due WHERE state = 'pending' AND revision > 0 ORDER BY next_at, rowid LIMIT ?"
+            "{DECISION} INDEXED BY decision_due WHERE state = 'pending' AND revision > 0 ORDER BY next_at, rowid LIMIT +?"
         );
         self.look_up(move |db| db.all(&sql, [limit], record)).await
     }
 
     async fn policies(&self, limit: u32) -> StoreResult<Vec<Policy>> {
-        let sql = format!("{POLICY} ORDER BY revision DESC LIMIT ?");
+        let sql = format!("{POLICY} ORDER BY revision DESC LIMIT +?");
         self.read(move |db| db.all(&sql, [limit], record)).await
     }
 }

@@ -15,7 +15,7 @@ const NOTICE: Select = Select::of::<Notice>();
 
 impl SqliteStore {
     async fn notices(&self, which: &str, to: &RouterId, limit: u32) -> StoreResult<Vec<Notice>> {
-        let sql = format!("{NOTICE} {which} AND body IS NOT NULL AND host = ? AND session = ? ORDER BY seq LIMIT ?");
+        let sql = format!("{NOTICE} {which} AND body IS NOT NULL AND host = ? AND session = ? ORDER BY seq LIMIT +?");
         let params = (to.host.0.clone(), to.session.0.clone(), limit);
         self.look_up(move |db| db.all(&sql, params, record)).await
     }

@@ -36,7 +36,7 @@ fn triggers(db: &Connection, query: &TriggerQuery, limit: u32) -> Result<Vec<Tri
                  FROM each WHERE source IS NOT NULL)
                SELECT latest.rowid FROM each CROSS JOIN trigger_event latest WHERE latest.rowid IN (
                  SELECT rowid FROM trigger_event WHERE disposition = ?1 AND source = each.source
-                 ORDER BY created_at DESC, rowid DESC LIMIT ?2))
+                 ORDER BY created_at DESC, rowid DESC LIMIT +?2))
              ORDER BY",
             params![code(disposition), limit],
         ),
@@ -45,7 +45,7 @@ fn triggers(db: &Connection, query: &TriggerQuery, limit: u32) -> Result<Vec<Tri
             params![thread.0],
         ),
     };
-    db.all(&format!("{TRIGGER} {clauses} rowid DESC LIMIT ?"), &*[params, params![limit]].concat(), record)
+    db.all(&format!("{TRIGGER} {clauses} rowid DESC LIMIT +?"), &*[params, params![limit]].concat(), record)
 }
 
 fn followers(db: &Connection, key: ThreadKey) -> Result<Followers> {

@@ -30,7 +30,7 @@ impl InstallationStore for SqliteStore {
     }
 
     async fn alerts(&self) -> StoreResult<Vec<Alert>> {
-        let sql = format!("{ALERT} ORDER BY raised_at DESC, rowid DESC LIMIT ?");
+        let sql = format!("{ALERT} ORDER BY raised_at DESC, rowid DESC LIMIT +?");
         self.look_up(move |db| db.reversed(&sql, [ALERTS_LISTED], record)).await
     }
 

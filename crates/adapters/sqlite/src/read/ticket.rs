@@ -30,10 +30,10 @@ fn find(db: &Connection, query: &TicketQuery, limit: u32) -> Result<Vec<Ticket>>
             &[],
         ),
         TicketQuery::Newest { status: None, offset } => {
-            return select(db, "ORDER BY created_at DESC, rowid DESC LIMIT ? OFFSET ?", params![limit, offset]);
+            return select(db, "ORDER BY created_at DESC, rowid DESC LIMIT +? OFFSET ?", params![limit, offset]);
         }
         TicketQuery::Newest { status: Some(status), offset } => {
-            let clauses = "WHERE status = ? ORDER BY created_at DESC, rowid DESC LIMIT ? OFFSET ?";
+            let clauses = "WHERE status = ? ORDER BY created_at DESC, rowid DESC LIMIT +? OFFSET ?";
             return select(db, clauses, params![code(status), limit, offset]);
         }
         TicketQuery::Running(host) => (
@@ -69,7 +69,7 @@ fn find(db: &Connection, query: &TicketQuery, limit: u32) -> Result<Vec<Ticket>>
         }
         TicketQuery::Unadopted => ("INDEXED BY ticket_unadopted WHERE revision = 0", &[]),
     };
-    select(db, &format!("{clauses} LIMIT ?"), &[params, params![limit]].concat())
+    select(db, &format!("{clauses} LIMIT +?"), &[params, params![limit]].concat())
 }
 
 #[async_trait]

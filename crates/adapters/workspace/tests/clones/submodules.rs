@@ -51,7 +51,8 @@ async fn a_submodule_that_cannot_be_had_is_named_and_can_be_left_out() {
     sh(scene.folder.path(), "if grep -r hunter2 st*; then false; fi");
 
     let trial = scene.clones.reach(&scene.project).await;
-    assert_eq!(trial, Err(RepositoryError::Unreachable(why)), "although origin answers");
+    let names_it = |why: &str| why.contains("the submodule third party/lib cannot be fetched");
+    assert!(matches!(&trial, Err(RepositoryError::Unreachable(why)) if names_it(why)), "although origin answers");
 
     scene.operator("git config \"submodule.it's a lib.update\" none");
     scene.clones.reach(&scene.project).await.unwrap();
