@@ -35,10 +35,6 @@ pub struct Clones {
     lander: Lander,
 }
 
-fn git_of<'a>(site: CloneSite<'a>) -> Git<'a> {
-    Git { directory: Path::new(&site.project.path), limit: site.limit }
-}
-
 fn base_commit(site: CloneSite<'_>) -> &str {
     site.checkout.base.as_ref().map_or("", |base| &base.commit)
 }
@@ -78,7 +74,7 @@ impl Clones {
         base: &Base,
         Lineage { ticket, commit }: &Lineage,
     ) -> Result<Option<String>, RepositoryError> {
-        let git = git_of(site);
+        let git = Git::of(site);
         if let Some(commit) = commit
             && let Some(found) = git.commit(commit).await?
         {
@@ -95,7 +91,7 @@ impl Clones {
 
     /// Points the Ticket's branch at the commit. A branch that the operator has checked out or added to stays as it is.
     async fn move_branch(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
-        let (git, branch) = (git_of(site), branch_of(site.ticket));
+        let (git, branch) = (Git::of(site), branch_of(site.ticket));
         match git.commit(&format!("refs/heads/{branch}")).await? {
             Some(tip) if tip == commit => Ok(()),
             Some(tip) if !self.inside(site.ticket, site).has(&tip).await => {
@@ -109,9 +105,9 @@ impl Clones {
 
 /// The last commit that was pushed to that branch, by anyone.
 async fn pushed(site: CloneSite<'_>, branch: &str) -> Result<Option<String>, RepositoryError> {
-    let reference = if site.project.pull_requests { git_of(site).fetch(branch).await? } else { None };
+    let reference = if site.project.pull_requests { Git::of(site).fetch(branch).await? } else { None };
     match reference {
-        Some(reference) => git_of(site).commit(&reference).await,
+        Some(reference) => Git::of(site).commit(&reference).await,
         None => Ok(None),
     }
 }
@@ -128,7 +124,7 @@ impl Repositories for Clones {
     }
 
     async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
-        let (directory, git, checkout) = (self.directories.path(site.ticket), git_of(site), site.checkout);
+        let (directory, git, checkout) = (self.directories.path(site.ticket), Git::of(site), site.checkout);
         if let Some(base) = start::recorded(&directory) {
             return Ok(base);
         }
@@ -139,13 +135,12 @@ impl Repositories for Clones {
         };
         let first = match (inherited, pushed(site, &checkout.branch).await?) {
             (Some(ours), Some(theirs)) => {
-                let contains = async |tip, commit| git.ask(&["merge-base", "--is-ancestor", commit, tip]).await;
                 // Commits that were pushed are the remote's to rewrite. Others are kept, and the worker merges later.
                 let was_pushed = checkout.from.as_ref().is_some_and(|from| from.commit.is_some());
                 let keeps_ours = if was_pushed {
-                    contains(&ours, &theirs).await?.is_some()
+                    git.contains(&ours, &theirs).await?
                 } else {
-                    contains(&theirs, &ours).await?.is_none()
+                    !git.contains(&theirs, &ours).await?
                 };
                 if keeps_ours { ours } else { theirs }
             }
@@ -198,7 +193,7 @@ impl Repositories for Clones {
     }
 
     async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
-        let (git, base) = (git_of(site), base_commit(site));
+        let (git, base) = (Git::of(site), base_commit(site));
         if let Some(why) = undeliverable::copied_files(&self.inside(site.ticket, site), commit).await?.pop() {
             return Err(failed(why));
         }
@@ -223,7 +218,7 @@ impl Repositories for Clones {
     }
 
     async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
-        let (git, branch) = (git_of(site), &site.checkout.branch);
+        let (git, branch) = (Git::of(site), &site.checkout.branch);
         if let Err(error) = lfs::push(git, commit).await {
             return self.reach(site.project).await.and(Err(error));
         }
@@ -264,7 +259,7 @@ impl Repositories for Clones {
             Some(base) => base,
             None => self.current_base(site).await?,
         };
-        screening::admit(&clone, git_of(site), &base.commit, secrets).await
+        screening::admit(&clone, Git::of(site), &base.commit, secrets).await
     }
 
     async fn check(
@@ -281,7 +276,7 @@ impl Repositories for Clones {
         if site.project.protect.is_empty() {
             return Ok(Vec::new());
         }
-        let (git, base) = (git_of(site), base_commit(site));
+        let (git, base) = (Git::of(site), base_commit(site));
         let fork = git.ask(&["merge-base", base, commit]).await?;
         let diff =
             ["diff-tree", "-r", "-z", "--name-only", "--no-renames", fork.as_deref().unwrap_or(base), commit, "--"];
@@ -290,18 +285,18 @@ impl Repositories for Clones {
     }
 
     async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
-        changes::of(git_of(site), base_commit(site), commit).await
+        changes::of(Git::of(site), base_commit(site), commit).await
     }
 
     async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
         // The operator may have checked out another branch since.
         let name = site.checkout.base.as_ref().map(|base| base.name.clone());
         let checkout = Checkout { asked_base: site.checkout.asked_base.clone().or(name), ..site.checkout.clone() };
-        start::base(git_of(site), site.project, &checkout).await
+        start::base(Git::of(site), site.project, &checkout).await
     }
 
     async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
-        Source::open(git_of(site)).await?.fetch_history(&base.commit, base_commit(site)).await?;
+        Source::open(Git::of(site)).await?.fetch_history(&base.commit, base_commit(site)).await?;
         let subject = format!("Merge {} into {}", base.name, branch_of(site.ticket));
         let [own, base, subject] = [own, &base.commit, &subject].map(quoted);
         let script = format!("own={own} base={base} subject={subject}\n{}", include_str!("scripts/merge_base.sh"));
@@ -310,14 +305,12 @@ impl Repositories for Clones {
     }
 
     async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
-        let (git, clone) = (git_of(site), self.inside(site.ticket, site));
+        let (git, clone) = (Git::of(site), self.inside(site.ticket, site));
         if !clone.directory.join(".git").exists() {
             return Ok(None);
         }
         let head = clone.script("git rev-parse --verify HEAD").await?.trim().to_owned();
-        if !is_commit_name(&head)
-            || git.ask(&["merge-base", "--is-ancestor", &head, base_commit(site)]).await?.is_some()
-        {
+        if !is_commit_name(&head) || git.contains(base_commit(site), &head).await? {
             return Ok(None);
         }
         git.run(&["update-ref", &unchecked_ref(site.ticket), &head]).await.map(|_| Some(head))

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
-use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::text::clip_words;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
@@ -43,7 +43,12 @@ pub fn is_commit_name(text: &str) -> bool {
     [40, 64].contains(&text.len()) && text.chars().all(|letter| letter.is_ascii_hexdigit())
 }
 
-impl Git<'_> {
+impl<'a> Git<'a> {
+    /// In the project's repository.
+    pub fn of(site: CloneSite<'a>) -> Self {
+        Self { directory: site.project.path.as_ref(), limit: site.limit }
+    }
+
     pub fn command(self, args: &[impl AsRef<OsStr>]) -> Command {
         let mut git = Command::new("git");
         git.arg("-C").arg(self.directory).args(INERT).args(args).env("GIT_TERMINAL_PROMPT", "0");

@@ -35,7 +35,7 @@ pub async fn base(git: Git<'_>, project: &Project, checkout: &Checkout) -> Resul
         found => found.filter(|_| !is_branch),
     };
     let commit = commit.ok_or_else(|| missing(project, name))?;
-    if git.ask(&["merge-base", "--is-ancestor", &commit, &usual.commit]).await?.is_none() {
+    if !git.contains(&usual.commit, &commit).await? {
         let advice = "so a pull request would bring other commits along. Choose a branch of origin as the base";
         return Err(unusable(format!("the base {name:?} is not part of origin's {}, {advice}", usual.name)));
     }

@@ -33,7 +33,7 @@ pub async fn combine(
     if ![tip, result].into_iter().chain(landed).all(|commit| is_commit_name(commit)) {
         return Err(failed("its branch has no commit"));
     }
-    let git = Git { directory: site.project.path.as_ref(), limit: site.limit };
+    let git = Git::of(site);
     let land_as = site.checkout.pull_request.is_none().then_some(site.project.land_as);
     let (rebases, has_base) = (land_as == Some(LandAs::Rebase), git.contains(result, tip).await?);
     let merged = match (has_base, rebases) {

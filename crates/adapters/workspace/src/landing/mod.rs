@@ -27,10 +27,6 @@ pub struct Lander {
     pub trees: Arc<Trees>,
 }
 
-fn git_of<'a>(site: CloneSite<'a>) -> Git<'a> {
-    Git { directory: site.project.path.as_ref(), limit: site.limit }
-}
-
 fn local_ref(branch: &str) -> String {
     format!("refs/heads/{}", branch.strip_prefix("refs/heads/").unwrap_or(branch))
 }
@@ -38,7 +34,7 @@ fn local_ref(branch: &str) -> String {
 #[async_trait]
 impl Landings for Lander {
     async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<String, RepositoryError> {
-        let (git, path) = (git_of(site), &site.project.path);
+        let (git, path) = (Git::of(site), &site.project.path);
         let (reference, place) = match site.checkout.pull_request {
             Some(_) => (git.fetch(branch).await?, format!("the origin of {path}")),
             None => (Some(local_ref(branch)), path.clone()),
@@ -51,7 +47,7 @@ impl Landings for Lander {
     }
 
     async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
-        let (git, own) = (git_of(site), branch_of(site.ticket));
+        let (git, own) = (Git::of(site), branch_of(site.ticket));
         if site.checkout.pull_request.is_none() {
             if let Some(tip) = git.commit(&local_ref(&own)).await? {
                 return Ok(tip);
@@ -65,11 +61,11 @@ impl Landings for Lander {
     }
 
     async fn contains(&self, site: CloneSite<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
-        git_of(site).contains(tip, commit).await
+        Git::of(site).contains(tip, commit).await
     }
 
     async fn is_merged(&self, site: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError> {
-        merged::is_merged(git_of(site), sides).await
+        merged::is_merged(Git::of(site), sides).await
     }
 
     async fn combine(
@@ -85,11 +81,11 @@ impl Landings for Lander {
 
     async fn news(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError> {
         let list = ["rev-list", NEWS, "--first-parent", "--no-commit-header", "--format=%h %<(100,trunc)%s"];
-        let listed = git_of(site).run(&[&list[..], &[&sides.tip, "--not", &sides.result]].concat()).await?;
+        let listed = Git::of(site).run(&[&list[..], &[&sides.tip, "--not", &sides.result]].concat()).await?;
         Ok(listed.lines().map(|line| line.trim_end().into()).collect())
     }
 
     async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
-        advance::advance(git_of(site), &local_ref(&sides.branch), &sides.tip, to).await
+        advance::advance(Git::of(site), &local_ref(&sides.branch), &sides.tip, to).await
     }
 }

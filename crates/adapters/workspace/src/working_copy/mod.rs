@@ -68,7 +68,7 @@ struct Kit {
 impl Kit {
     async fn assemble(inside: &Inside<'_>, start: &Start<'_>) -> Result<Self, RepositoryError> {
         let (directory, project) = (&inside.directory, inside.site.project);
-        let git = Git { directory: Path::new(&project.path), limit: inside.site.limit };
+        let git = Git::of(inside.site);
         let (folder, loans) = (scratch(directory)?, scratch(directory)?);
         let layers = layers::all(git, start.commit, start.is_whole, directory).await;
         // Any other commit may lack something that the project's other Tickets do not need.
