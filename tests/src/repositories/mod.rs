@@ -20,8 +20,6 @@ use self::landings::{FakeBase, is_candidate};
 #[derive(Default)]
 pub struct FakeRepositories {
     pub trees: Mutex<BTreeMap<TicketId, WorkTree>>,
-    /// The base that each clone was made from, for a test that moves it before a clone is made.
-    pub started_from: Mutex<BTreeMap<TicketId, Base>>,
     /// A command that is listed here fails with that output.
     pub failing: Mutex<BTreeMap<String, String>>,
     /// While set, every push fails with it.

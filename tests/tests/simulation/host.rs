@@ -1,5 +1,6 @@
 //! One host's parts, and the database's clock.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -78,6 +79,7 @@ impl Host {
             has_event: false,
             committed: Vec::new(),
             undelivered: Vec::new(),
+            started_from: BTreeMap::new(),
         };
         let (store, sessions) = (world.store.clone(), world.sessions.clone());
         let outside =

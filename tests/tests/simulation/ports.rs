@@ -1,13 +1,14 @@
 //! The core's way out. Before and after each commit and each call, it stops, so that something else may happen first
 //! or the process may die there.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use concierge_ports::outbound::sessions::REVIEWER_PREFIX;
 use concierge_ports::{
-    Action, Change, Commits, IfMissing, Observation, Presence, Prompt, SessionError, SessionId, Sessions, StopManner,
-    Store, StoreError, StoreResult, WORKER_PREFIX, Worker, Write,
+    Action, Base, Change, Commits, IfMissing, Observation, Presence, Prompt, SessionError, SessionId, Sessions,
+    StopManner, Store, StoreError, StoreResult, TicketId, WORKER_PREFIX, Worker, Write,
 };
 use concierge_tests::FakeSessions;
 
@@ -70,6 +71,8 @@ pub struct State {
     /// What was committed since the checker last looked.
     pub committed: Vec<Write>,
     pub undelivered: Vec<(SessionId, Prompt, IfMissing)>,
+    /// The base that each of this host's clones was made from.
+    pub started_from: BTreeMap<TicketId, Base>,
 }
 
 impl Unreliable {

@@ -84,7 +84,7 @@ impl Repositories for UnreliableRepositories {
         self.call(site, async {
             let (first, base) = (self.1.check_out(site).await?, self.1.current_base(site).await?);
             // A real clone keeps its base when the step is repeated.
-            let base = self.1.started_from.lock().unwrap().entry(site.ticket.clone()).or_insert(base).clone();
+            let base = self.0.state.lock().unwrap().started_from.entry(site.ticket.clone()).or_insert(base).clone();
             if self.1.work_tree(site).await?.commit == first.commit {
                 self.1.commit(site.ticket, &base.commit);
             }
