@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use concierge_testkit::stock::RESULT_FILE;
-use concierge_testkit::{Gate, Harness, until, worker_session};
+use concierge_testkit::{Gate, Harness, Reply, until, worker_session};
 use serde_json::json;
 
 use crate::support::*;
@@ -79,6 +79,31 @@ async fn after_the_engine_is_killed() -> Result<()> {
 #[tokio::test]
 async fn after_the_config_changes() -> Result<()> {
     check(false, async |harness| harness.reload(json!({ "concurrency": 3, "inlineChars": 3000 })).await).await
+}
+
+#[tokio::test]
+async fn a_router_finishes_its_turn_and_then_knows_the_projects_of_a_new_config() -> Result<()> {
+    let model = stock_workers().await?;
+    let mut harness = Harness::scripted(&model).start().await?;
+    let (router, puppet) = (harness.create_router(DESK).await?, model.puppet(DESK));
+    let project = |name: &str| json!({"projects": {name: {"path": harness.workspace()}}});
+    for (config, name) in [(project("shop"), "shop"), (project("site"), "site")] {
+        router.prompt("Think it over").await?;
+        let tools = puppet.request().await?.tools.clone();
+        let registered = harness.console().matches("registered").count();
+        harness.reload(config).await?;
+        until("the new preset", async || Ok(harness.console().matches("registered").count() > registered)).await?;
+        puppet.answer(Reply::text("Done.")).await?;
+        until("the turn to end", async || Ok(router.turns().await?.iter().all(|turn| turn.end.is_some()))).await?;
+
+        router.prompt("And now?").await?;
+        let request = puppet.request().await?;
+        assert_mentions(&request.system, &[&format!("`project`: {name}."), "`land`"]);
+        assert_eq!(request.tools, tools);
+        assert!(!puppet.call("superagent_list", json!({})).await?.is_error);
+        puppet.answer(Reply::text("Nothing.")).await?;
+    }
+    Ok(())
 }
 
 #[tokio::test]

@@ -33,6 +33,11 @@ declare namespace Harness {
     snapshotEvents(from: number): readonly Event[]
   }
 
+  /** Without it, an open Router keeps its prompt until a restart. So `needs.js` does not look for it. */
+  interface Composing {
+    composedPreset(scope: Context): string | undefined
+  }
+
   /** The one thing that a Session may lack, so `needs.js` does not look for it. */
   interface Presenting {
     append(type: 'deliverables/presented', data: { turn: number; callId: string; files: Wire.FileCard[] }): unknown

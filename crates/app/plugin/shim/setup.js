@@ -22,6 +22,9 @@ export async function installPreset(ctx, preset) {
   try {
     await register(ctx, preset)
     say(`router preset "${preset.id}" registered (v${preset.version})`)
+    for (const agent of ctx.agents.list()) {
+      renewPreset(ctx, agent, preset.id).catch(error => say(`${agent.id} may keep its old prompt: ${reason(error)}`))
+    }
     return null
   } catch (error) {
     const isTaken = reason(error).startsWith('Duplicate agent preset')
@@ -29,6 +32,18 @@ export async function installPreset(ctx, preset) {
     say(`router preset not installed — ${why}`)
     return `The Router preset is not installed: ${why}.`
   }
+}
+
+/**
+ * A loaded Session stays on the revision of the preset that it began with, whose prompt names the projects of an earlier config.
+ * @param {Harness.Context} ctx @param {Harness.Agent} agent @param {string} presetId
+ */
+async function renewPreset(ctx, agent, presetId) {
+  const presets = /** @type {Harness.Services['agentPresets'] & Harness.Composing} */ (ctx.agentPresets)
+  if (presets.composedPreset(agent.ctx) !== presetId) return
+  // The old revision's compaction ends with it, so a turn under way finishes first.
+  await agent.whenIdle()
+  await presets.mount(agent.ctx, presetId)
 }
 
 /** Without it no reviewer starts, which holds work back and says why. @param {Harness.Context} ctx @param {Wire.Preset} preset */

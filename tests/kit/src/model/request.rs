@@ -16,6 +16,7 @@ const HARNESS_CONTEXT: [&str; 5] =
 pub struct Request {
     /// `None` for a call that belongs to no Session, such as an assessment.
     pub session: Option<String>,
+    /// The latest. The Harness puts a changed one among the messages, which keeps the provider's cache.
     pub system: String,
     pub tools: Vec<String>,
     /// Everything said to the model in this conversation, oldest first, without the Harness's own context blocks.
@@ -53,6 +54,8 @@ impl Request {
                 calls = items(&message["content"]).map(|block| (string(&block["id"]), block)).collect();
                 request.new_texts.clear();
                 request.new_results.clear();
+            } else if message["role"] == "system" && !text_of(&message["content"]).is_empty() {
+                request.system = text_of(&message["content"]);
             } else {
                 items(&message["content"]).for_each(|block| request.hear(block, &calls));
             }
