@@ -1,13 +1,10 @@
-//! `cargo xtask git-install`: the plugin, installed from a git URL and built by `prepare`, runs the main job.
+//! `cargo xtask git-install`: the plugin, installed from a git URL and built by `prepare`, lands a change.
 
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
-use concierge_testkit::stock::RESULT_FILE;
+use anyhow::{Result, ensure};
 use concierge_testkit::{Harness, Model, package, paths, process};
-
-const REQUEST: &str = "Write a haiku about git";
 
 pub async fn check() -> Result<()> {
     println!("==> Install from git");
@@ -25,15 +22,9 @@ pub async fn check() -> Result<()> {
 
     ensure!(harness.plugin_dir().join("client.js").exists(), "`prepare` did not bundle the panel");
     harness.start().await?;
-    let router = harness.create_router("operator").await?;
-    router.converse(REQUEST).await?;
-    let tickets = harness.cli().tickets().await?;
-    let ticket = tickets.first().and_then(|ticket| ticket["id"].as_str()).context("the Router filed no Ticket")?;
-    router.hears(ticket, "done").await?;
-    ensure!(harness.worker_file(ticket, RESULT_FILE)?.trim() == REQUEST, "the worker's file is wrong");
-    harness.cli().run(&["doctor"]).await?;
+    harness.follow_the_guide().await?;
     harness.stop().await?;
-    println!("The plugin installed from git, and ran a request.");
+    println!("The plugin installed from git, and landed a change.");
     Ok(())
 }
 

@@ -51,7 +51,7 @@ enum Task {
         #[arg(long)]
         install: bool,
     },
-    /// Install this checkout into a fresh Harness home as a git URL, and run a request there. It builds a release.
+    /// Install this checkout into a fresh Harness home as a git URL, and land a change there. It builds a release.
     GitInstall,
     /// Leave the installable package in target/pack, as a directory and as a tarball.
     Pack {

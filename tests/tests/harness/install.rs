@@ -43,14 +43,11 @@ fn leave_original_state(harness: &Harness, reply_url: &str) -> Result<()> {
 }
 
 #[tokio::test]
-async fn the_tarball_runs_the_main_job_in_a_fresh_home() -> Result<()> {
-    let model = stock_workers().await?;
+async fn from_the_tarball_a_newcomer_gets_to_a_landed_change() -> Result<()> {
+    let model = Model::stock().await?;
     let mut harness = with_tarball(&model)?;
     harness.start().await?;
-    let router = harness.create_router(OPERATOR).await?;
-    let ticket = file(&model, &router, "Paint the fence").await?;
-    router.hears(&ticket, "done").await?;
-    assert_eq!(harness.worker_file(&ticket, RESULT_FILE)?, "Paint the fence\n");
+    harness.follow_the_guide().await?;
 
     let launcher = |argument| process::output(Command::new(harness.state_dir().join("concierge")).arg(argument));
     let manifest: serde_json::Value = serde_json::from_slice(&fs::read(harness.plugin_dir().join("package.json"))?)?;

@@ -58,6 +58,11 @@ impl Home {
         self.profile().join("node_modules").join(package::NAME)
     }
 
+    /// The user's config.
+    pub fn patch(&self) -> PathBuf {
+        self.profile().join("cordis.patch.yml")
+    }
+
     fn profile(&self) -> PathBuf {
         self.dsh_home().join("profiles/web")
     }
@@ -93,7 +98,7 @@ impl Home {
     pub fn configure(&self, config: Option<&Value>) -> Result<()> {
         let welcomed = json!({ "id": "ui-settings-general", "config": { "welcomeNoticeVersion": "2026-09-28.1" } });
         let plugin = config.map(|config| json!({ "id": "concierge", "config": config }));
-        write_json(&self.profile().join("cordis.patch.yml"), &std::iter::once(welcomed).chain(plugin).collect())
+        write_json(&self.patch(), &std::iter::once(welcomed).chain(plugin).collect())
     }
 }
 

@@ -3,6 +3,7 @@
 mod api;
 mod builder;
 mod cli;
+mod first_steps;
 mod home;
 mod plugins;
 mod session;
