@@ -93,12 +93,18 @@ async fn a_router_finishes_its_turn_and_then_knows_the_projects_of_a_new_config(
         let registered = harness.console().matches("registered").count();
         harness.reload(config).await?;
         until("the new preset", async || Ok(harness.console().matches("registered").count() > registered)).await?;
+        assert!(!puppet.call("superagent_list", json!({})).await?.is_error);
+        let naming = format!("`project`: {name}.");
+        assert!(!puppet.request().await?.system.contains(&naming), "the preset changed in the middle of a turn");
         puppet.answer(Reply::text("Done.")).await?;
-        until("the turn to end", async || Ok(router.turns().await?.iter().all(|turn| turn.end.is_some()))).await?;
+        until("the turn to be completed", async || {
+            Ok(router.turns().await?.iter().all(|turn| turn.end.as_deref() == Some("completed")))
+        })
+        .await?;
 
         router.prompt("And now?").await?;
         let request = puppet.request().await?;
-        assert_mentions(&request.system, &[&format!("`project`: {name}."), "`land`"]);
+        assert_mentions(&request.system, &[&naming, "`land`"]);
         assert_eq!(request.tools, tools);
         assert!(!puppet.call("superagent_list", json!({})).await?.is_error);
         puppet.answer(Reply::text("Nothing.")).await?;
