@@ -79,7 +79,7 @@ impl Checker {
                 let ticket = now(world.ticket(&written.id));
                 match self.tickets.insert(ticket.id.clone(), ticket.clone()) {
                     Some(before) => {
-                        check_move(world, task, &before, &ticket);
+                        check_move(worlds, task, &before, &ticket);
                         promises.reviews.check_move(world, &before, &ticket);
                         schedules::check_move(task, &before, &ticket);
                         self.check_host(&before, &ticket);
@@ -221,8 +221,8 @@ impl Checker {
     }
 }
 
-fn check_move(world: &World, task: &Task, before: &Ticket, after: &Ticket) {
-    let id = &after.id;
+fn check_move(worlds: &[&World], task: &Task, before: &Ticket, after: &Ticket) {
+    let (world, id) = (worlds[0], &after.id);
     let record = |ticket: &Ticket| (ticket.status, ticket.last_report.clone(), ticket.failure.clone(), ticket.ended_at);
     assert!(before.status.is_open() || record(before) == record(after), "invariant 5: closed {id} changed");
     assert!(before.state.reports <= after.state.reports, "invariant 1: {id} lost a report");
@@ -248,7 +248,9 @@ fn check_move(world: &World, task: &Task, before: &Ticket, after: &Ticket) {
     let is_own = before.host.as_ref() == Some(&world.settings.host);
     assert!(is_own || was_merged || before.state.reports == after.state.reports, "invariant 3: {id} has two workers");
     if before.status.is_open() && after.status == Status::Done && !was_merged {
-        let read = world.worker(id, |session| session.log.iter().map(|prompt| prompt.text.clone()).collect::<String>());
+        // The operator may overrule a review from any host, but the worker's Session is on the Ticket's.
+        let home = worlds.iter().find(|world| before.host.as_ref() == Some(&world.settings.host)).unwrap_or(&world);
+        let read = home.worker(id, |session| session.log.iter().map(|prompt| prompt.text.clone()).collect::<String>());
         let messages = now(world.store.messages(id, u32::MAX)).unwrap();
         let mut follow_ups = messages.iter().filter(|message| message.role == "operator");
         // A brief has them as JSON, and of all but the latest six only the start, with where to read the rest.

@@ -92,6 +92,12 @@ fn the_invariants_hold_on_three_hosts() {
 }
 
 #[test]
+fn a_review_may_be_overruled_from_another_host() {
+    let endings = simulate(70, THREE_HOSTS);
+    assert!(endings.contains(" done "), "{endings}");
+}
+
+#[test]
 fn a_seed_replays_exactly() {
     for (seed, plan) in [(6, Plan::default()), (7, THREE_HOSTS)] {
         assert_eq!(simulate(seed, plan), simulate(seed, plan));
