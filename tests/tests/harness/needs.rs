@@ -39,7 +39,7 @@ async fn what_is_missing_is_named_and_the_work_waits_for_it() -> Result<()> {
     let hidden = ["concierge", "concierge-stand-in"].map(|id| json!({"id": id, "isolate": {"sessionQuery": true}}));
     let welcomed = json!({"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}});
     let rows: Value = hidden.into_iter().chain([welcomed]).collect();
-    fs::write(harness.dsh_home().join("profiles/web/cordis.patch.yml"), rows.to_string())?;
+    fs::write(harness.patch_file(), rows.to_string())?;
     harness.start().await?;
     assert_named(&harness, "sessionQuery").await?;
     if chromium().is_some() {

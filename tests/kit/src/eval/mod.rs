@@ -55,7 +55,7 @@ impl Stage {
         let builder = builder.row(dry_run).row(json!({"id": "concierge", "config": self.config}));
         let mut harness = builder.home(self.home.clone()).package(self.package.clone()).install()?;
         if let Some(patch) = patch {
-            let own = harness.dsh_home().join("profiles/web/cordis.patch.yml");
+            let own = harness.patch_file();
             fs::copy(patch, own).with_context(|| format!("cannot read {}", patch.display()))?;
         }
         harness.start().await?;

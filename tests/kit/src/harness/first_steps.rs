@@ -27,7 +27,7 @@ impl Harness {
         process::run(Command::new("sh").args(["-ec", REPOSITORY]).current_dir(&repository))?;
         let proposal = cli.run(&["project", "add", &repository.to_string_lossy()]).await?;
         ensure!(proposal["check"] == "npm run test", "`project add` proposed {proposal}");
-        fs::write(self.home.patch(), proposal["yaml"].as_str().context("`project add` printed no YAML")?)?;
+        fs::write(self.patch_file(), proposal["yaml"].as_str().context("`project add` printed no YAML")?)?;
         until("the Harness to load the config", async || {
             Ok(cli.run(&["doctor"]).await.is_ok_and(|checks| checks.to_string().contains("my-shop")))
         })

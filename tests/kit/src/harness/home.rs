@@ -58,7 +58,6 @@ impl Home {
         self.profile().join("node_modules").join(package::NAME)
     }
 
-    /// The user's config.
     pub fn patch(&self) -> PathBuf {
         self.profile().join("cordis.patch.yml")
     }

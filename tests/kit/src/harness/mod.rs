@@ -201,6 +201,11 @@ impl Harness {
         self.home.plugin()
     }
 
+    /// The user's config.
+    pub fn patch_file(&self) -> PathBuf {
+        self.home.patch()
+    }
+
     pub fn workspace(&self) -> PathBuf {
         self.home.workspace()
     }

@@ -25,7 +25,7 @@ async fn pick_default(harness: &Harness, listed: &Value) -> Result<()> {
     let choice = json!({ "sessionId": OPERATOR, "provider": provider, "model": model });
     harness.api().request("session/selectModel", choice).await?;
     // The Harness saves it in the background.
-    let profile = harness.dsh_home().join("profiles/web/cordis.patch.yml");
+    let profile = harness.patch_file();
     until("the new default", async || Ok(std::fs::read_to_string(&profile)?.contains("agent-default-model"))).await
 }
 
