@@ -20,7 +20,7 @@ impl Harness {
     pub async fn follow_the_guide(&self) -> Result<()> {
         let (cli, router) = (self.cli(), self.create_router("newcomer").await?);
         let ticket = self.have_done(&router, PLAIN).await?;
-        ensure!(self.worker_file(&ticket, RESULT_FILE)?.trim() == PLAIN, "the worker's file is wrong");
+        ensure!(self.worker_file(&ticket, RESULT_FILE)? == format!("{PLAIN}\n"), "the worker's file is wrong");
 
         let repository = self.home.root.join("my shop");
         fs::create_dir(&repository)?;
@@ -38,7 +38,7 @@ impl Harness {
         ensure!(!note.exists(), "the change is in the working tree before the operator's word");
         router.converse("Merge it").await?;
         router.hears(&ticket, "landed").await?;
-        ensure!(fs::read_to_string(note)?.trim() == CHANGE, "the landed file is wrong");
+        ensure!(fs::read_to_string(note)? == format!("{CHANGE}\n"), "the landed file is wrong");
         cli.run(&["doctor"]).await.map(drop)
     }
 
