@@ -35,6 +35,13 @@ pub fn after_installing(has_database: bool) -> Result<Vec<Skip>> {
         let all = [("clones", "large_files::"), (HARNESS, "projects::large_files::")];
         skips.extend(all.map(|(suite, prefix)| Skip { suite, prefix, reason: "tests that need git-lfs" }));
     }
+    if !system::provide_new_git() {
+        skips.push(Skip {
+            suite: "clones",
+            prefix: "new_git::",
+            reason: "the test that needs git 2.54 or later, or micromamba to install it",
+        });
+    }
     if !system::provide(&[system::ALERTMANAGER])?.is_empty() || !cfg!(target_os = "linux") {
         skips.push(Skip {
             suite: HARNESS,

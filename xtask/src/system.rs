@@ -5,6 +5,8 @@ use std::process::Command;
 use anyhow::Result;
 use concierge_testkit::process;
 
+use crate::cross::tools::from_conda;
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Need {
     /// Debian's name for it.
@@ -44,6 +46,14 @@ pub fn provide(needs: &[Need]) -> Result<Vec<Need>> {
     process::run(apt_get().arg("update"))?;
     process::run(apt_get().args(["install", "--yes", "--no-install-recommends"]).args(packages))?;
     Ok(Vec::new())
+}
+
+/// Whether there is a git that takes hooks from its config. The tests look for it under `target/cross`, and else use
+/// the one on `PATH`. Version 2.54 is the hardest case, since it can switch such hooks off only by name.
+pub fn provide_new_git() -> bool {
+    let knows_them = |printed: String| printed.lines().any(|key| key.starts_with("hook.") && key.ends_with(".event"));
+    process::output(Command::new("git").args(["help", "--config"])).is_ok_and(knows_them)
+        || from_conda("git", &["git=2.54.0"]).inspect_err(|error| println!("No git 2.54: {error:#}")).is_ok()
 }
 
 pub fn works(command: &[&str]) -> bool {

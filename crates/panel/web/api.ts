@@ -8,7 +8,7 @@ export type Act = {
    */
   id?: string,
   /**
-   * The answer, the changes that are wanted, or the reason to cancel or discard.
+   * The answer, the changes that are wanted, the reason to cancel or discard, or the commit to accept.
    */
   text?: string,
 };
@@ -286,7 +286,7 @@ export type Health = {
 
 export type HealthState = "ready" | "working" | "error";
 
-export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project" | "check" | "red_base" | "review" | "not_before";
+export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project" | "check" | "red_base" | "review" | "not_before" | "ci_change";
 
 export type HostId = string;
 
@@ -343,7 +343,7 @@ export type LeftOut = "too_large" | "no_room" | "outside" | "not_a_file" | "skip
 
 export type List = "attention" | "all" | "test" | "queued" | "doneToday" | "failedToday";
 
-export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing";
+export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing" | "ci_change";
 
 export type OutboundId = string;
 
@@ -543,6 +543,7 @@ export type TicketRow = {
   activeAt: Timestamp | null,
   holds: Array<Hold>,
   heldBecause: string | null,
+  commitToAccept: string | null,
   waitsFor: Stage | null,
   resumesAt: Timestamp | null,
   after: Array<TicketId>,

@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 use concierge_ports::outbound::landings::{Advance, Combined, Sides};
 use concierge_ports::outbound::repositories::Landings;
+use concierge_ports::records::ci::FileVersion;
 use concierge_ports::{RepositoryError, Site};
 
 use super::FakeRepositories;
@@ -66,6 +67,16 @@ impl Landings for FakeRepositories {
 
     async fn news(&self, _: Site<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
         Ok(self.base.lock().unwrap().line.clone())
+    }
+
+    async fn new_versions(
+        &self,
+        _: Site<'_>,
+        sides: &Sides,
+        commit: &str,
+    ) -> Result<Vec<FileVersion>, RepositoryError> {
+        let versions = self.versions.lock().unwrap();
+        Ok(versions.get(commit).or(versions.get(&sides.result)).cloned().unwrap_or_default())
     }
 
     async fn advance(&self, _: Site<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {

@@ -2,13 +2,14 @@
 
 pub mod landings;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
 use concierge_ports::outbound::repositories::{FileChange, Landings};
+use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::result::{Changes, Commit};
 use concierge_ports::{
     Base, Environment, Project, Ran, Repositories, RepositoryError, Site, Stage, TicketId, WorkTree, branch_of,
@@ -52,6 +53,10 @@ pub struct FakeRepositories {
     pub conflicting: Mutex<Vec<String>>,
     /// By commit. One that is not listed adds a line, with its name.
     pub diffs: Mutex<BTreeMap<String, Result<Vec<FileChange>, RepositoryError>>>,
+    /// By commit: what its push would bring. A commit of the queue that is not listed brings what its result does.
+    pub versions: Mutex<BTreeMap<String, Vec<FileVersion>>>,
+    /// The Tickets whose clones have their hooks and settings put away.
+    pub stopped: Mutex<BTreeSet<TicketId>>,
     pub base: Mutex<FakeBase>,
     /// Tells the world to go on without a slow step, which it takes up again at its next round.
     pub(crate) hangs: Notify,
@@ -60,6 +65,12 @@ pub struct FakeRepositories {
 impl FakeRepositories {
     pub fn commit(&self, ticket: &TicketId, commit: &str) {
         self.trees.lock().unwrap().get_mut(ticket).expect("it has a clone").commit = commit.into();
+    }
+
+    /// Has that commit give a file that content.
+    pub fn change(&self, commit: &str, path: &str, object: &str) {
+        let version = FileVersion { path: path.into(), object: object.into() };
+        self.versions.lock().unwrap().entry(commit.into()).or_default().push(version);
     }
 
     async fn take_time(&self, stage: Stage) {
@@ -111,6 +122,20 @@ impl Repositories for FakeRepositories {
 
     async fn collect(&self, _: Site<'_>, commit: &str) -> Result<String, RepositoryError> {
         Ok(if commit == "base" { "" } else { "1 file changed" }.into())
+    }
+
+    async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        self.stopped.lock().unwrap().insert(ticket.clone());
+        Ok(())
+    }
+
+    async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        self.stopped.lock().unwrap().remove(ticket);
+        Ok(())
+    }
+
+    async fn unpushed_versions(&self, _: Site<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
+        Ok(self.versions.lock().unwrap().get(commit).cloned().unwrap_or_default())
     }
 
     async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {

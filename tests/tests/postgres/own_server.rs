@@ -24,6 +24,11 @@ async fn sslmode_is_honoured_and_a_restart_is_survived() {
     let database = Database::on(Arc::new(Server::local().unwrap())).unwrap();
     let (url, server) = (&database.url, &database.server);
     assert!(open(&database, &format!("{url}?sslmode=require")).await.err().unwrap().contains("does not support TLS"));
+    // `hostaddr` is where it connects, so the name is only what the certificate must show.
+    let named = format!("{}?hostaddr=127.0.0.1&", url.replace("127.0.0.1", "db.example"));
+    let error = open(&database, &named).await.err().unwrap();
+    assert!(error.contains("does not support TLS") && error.contains("sslmode=disable"), "{error}");
+    assert_eq!(open(&database, &format!("{named}sslmode=disable")).await.err(), None);
     let wrong = PostgresStore::open(&url.parse().unwrap(), Some(&"hunter2".into())).await.err().unwrap().to_string();
     assert!(wrong.contains("password authentication failed") && !wrong.contains("hunter2"), "{wrong}");
     let store = open_postgres(&database).await.unwrap();
@@ -49,9 +54,11 @@ async fn sslmode_is_honoured_and_a_restart_is_survived() {
     server.start().unwrap();
     until("the store to go on", async || Ok(store.remembered("before").await == Ok(Some("it".into())))).await.unwrap();
 
-    // `hostaddr` is where it connects, so the name is only what the certificate must show.
-    let named = format!("{}?hostaddr=127.0.0.1&", url.replace("127.0.0.1", "db.example"));
     for (url, refusal) in [
+        (named.clone(), Some("add sslrootcert=FILE")),
+        (format!("{named}sslrootcert={other}"), Some("UnknownIssuer")),
+        (format!("{named}sslrootcert={ours}"), None),
+        (format!("{named}sslmode=require"), None),
         (format!("{url}?sslmode=require"), None),
         (format!("{url}?sslmode=verify-ca&sslrootcert={ours}"), None),
         (format!("{named}sslmode=verify-full&sslrootcert={ours}"), None),

@@ -145,7 +145,10 @@ async fn resume_under_a_clock_that_is_ahead_puts_no_trial_off() {
     world.clock.set(time + minutes(180));
     world
         .core
-        .control(&Caller::Operator, Control { action: ControlAction::Resume, ticket_id: None, reason: None })
+        .control(
+            &Caller::Operator,
+            Control { action: ControlAction::Resume, ticket_id: None, reason: None, commit: None },
+        )
         .await
         .unwrap();
     world.clock.set(time);

@@ -53,7 +53,12 @@ async fn try_every_way_in(world: &World, folder: &Path) {
     world.core.operator_typed(&own_session, "1", &across(300)).await.unwrap();
     world.report(&ticket, ReportState::Progress, &across(120)).await.unwrap();
     assert_not_stored(folder, "a follow-up");
-    let cancel = Control { action: ControlAction::Cancel, ticket_id: Some(ticket.clone()), reason: Some(across(300)) };
+    let cancel = Control {
+        action: ControlAction::Cancel,
+        ticket_id: Some(ticket.clone()),
+        reason: Some(across(300)),
+        commit: None,
+    };
     world.core.control(operator, cancel).await.unwrap();
     world.directories.write(&ticket, SECRET);
     let reopen = Reopen { ticket_id: ticket, leads: vec![across(300)], task: Some(across(300)) };

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use concierge_ports::{Checkout, Hold, ModelError, Status, Ticket, TicketId};
 
+use crate::ci_changes::Accepted;
 use crate::landing::Merges;
 use crate::tempers::{Temper, temper};
 
@@ -27,6 +28,7 @@ pub struct Weather {
     /// Of a call by a worker that the provider refuses alone.
     pub last_own_refusal: Option<ModelError>,
     pub merges: Merges,
+    pub accepted: Accepted,
     /// How many of each kind have begun.
     begun: BTreeMap<Fault, u32>,
     /// However often one outage hits a Ticket, it counts once.

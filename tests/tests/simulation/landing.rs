@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use async_trait::async_trait;
 use concierge_ports::outbound::landings::{Advance, Combined, Sides};
 use concierge_ports::outbound::repositories::Landings;
+use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::{RepositoryError, Site, Ticket, TicketId};
 use concierge_tests::unbatched;
@@ -112,6 +113,10 @@ impl Landings for UnreliableRepositories {
 
     async fn news(&self, _: Site<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
         Ok(Vec::new())
+    }
+
+    async fn new_versions(&self, site: Site<'_>, sides: &Sides, _: &str) -> Result<Vec<FileVersion>, RepositoryError> {
+        self.call(site, async { Ok(crate::ci_changes::versions(&sides.result)) }).await
     }
 
     async fn advance(&self, site: Site<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {

@@ -4,6 +4,7 @@
 
 mod attachments;
 mod cast;
+mod ci_changes;
 mod duties;
 mod engine;
 mod fairness;
@@ -121,6 +122,7 @@ fn each_sabotage_is_caught() {
         (NoMeter, "invariant 9", 1),
         (FreeModels, "invariant 9", 0),
         (RubberStamp, "no reviewer has approved", 0),
+        (BlindToCi, "a change to CI", 0),
         (LateResult, "invariant 10", 6),
         (NoScheduleGuard, "invariant 13", 2),
     ] {

@@ -18,6 +18,7 @@ impl Sim {
         let held = self.checker.open().find(|ticket| ticket.holds.contains(&Hold::Review)).map(|held| held.id.clone());
         match (roll, ticket) {
             (12.., _) if let Some(held) = held => self.decide(caller, held),
+            (14.., _) if let Some(held) = self.held_for_ci() => self.accept_ci_change(caller, held),
             (..2, Some(earlier)) if !self.world.settings.projects.is_empty() => {
                 let text = format!("Then job {}", self.rng.u32(..));
                 self.ask(router, text, vec![earlier]);
@@ -83,6 +84,8 @@ impl Sim {
                 self.send(Caller::Operator, id);
             } else if holds.contains(&Hold::Review) {
                 self.decide(Caller::Operator, id);
+            } else if holds.contains(&Hold::CiChange) {
+                self.accept_ci_change(Caller::Operator, id);
             } else if needs == Some(Need::Dependency)
                 || [Hold::Budget, Hold::Paused, Hold::Stale].iter().any(|hold| holds.contains(hold))
             {
@@ -139,7 +142,7 @@ impl Sim {
 
     pub fn control(&mut self, caller: Caller, action: ControlAction, ticket_id: Option<TicketId>) {
         self.engine.call(caller.is_attended(), async move |core| {
-            drop(core.control(&caller, Control { action, ticket_id, reason: None }).await);
+            drop(core.control(&caller, Control { action, ticket_id, reason: None, commit: None }).await);
         });
     }
 }

@@ -39,6 +39,8 @@ pub enum Sabotage {
     FreeModels,
     /// A request for changes is taken for an approval.
     RubberStamp,
+    /// The repository reports no change to CI definitions.
+    BlindToCi,
     /// The order to store a result is committed after the ending.
     LateResult,
     /// A schedule's row is written whatever has happened to it meanwhile.

@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::DiffLimits;
 use concierge_ports::outbound::repositories::{FileChange, Landings};
+use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::landing::LandPolicy;
 use concierge_ports::records::result::Changes;
 use concierge_ports::{
@@ -14,10 +15,10 @@ use concierge_ports::{
 };
 use concierge_tests::FakeRepositories;
 
-use crate::World;
 use crate::engine::{now, pause};
 use crate::fairness::{self, Fault};
 use crate::ports::{Sabotage, Unreliable};
+use crate::{World, ci_changes};
 
 pub const PROJECT: &str = "site";
 /// A commit whose name begins with this fails the check.
@@ -151,8 +152,23 @@ impl Repositories for UnreliableRepositories {
         .await
     }
 
+    async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        pause().await;
+        self.1.stop_clone(ticket).await
+    }
+
+    async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        self.1.resume_clone(ticket).await
+    }
+
+    async fn unpushed_versions(&self, site: Site<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
+        let is_blind = self.0.sabotage == Some(Sabotage::BlindToCi);
+        self.call(site, async { Ok(if is_blind { Vec::new() } else { ci_changes::versions(commit) }) }).await
+    }
+
     async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
         assert!(is_deliverable(commit), "invariant 5: {} pushed what fails its check", site.ticket);
+        self.0.weather.lock().unwrap().accepted.check_push(site.ticket, commit);
         self.call(site, self.1.push(site, commit)).await
     }
 

@@ -47,6 +47,8 @@ impl Sim {
             session.activity.output += 1;
             session.activity.output
         });
+        let is_stopped = self.world.repositories.stopped.lock().unwrap().contains(id);
+        assert!(!is_stopped, "invariant 3: the worker of {id} is at work in a stopped clone");
         crate::attachments::check_at_hand(&self.world, &self.checker.tickets[id]);
         let summary = format!("Said {} {}", self.rng.u32(..), "at length ".repeat(self.rng.usize(..30)));
         let (state, summary, evidence) = match (temper, roll) {

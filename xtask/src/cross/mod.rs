@@ -2,7 +2,7 @@
 
 mod glibc;
 mod platform;
-mod tools;
+pub mod tools;
 mod trials;
 
 use std::fs;

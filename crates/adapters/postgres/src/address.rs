@@ -1,11 +1,12 @@
 //! A `postgres://` URL without a password, and the session that it leads to.
 
+use std::net::IpAddr;
 use std::str::FromStr;
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
 use tokio_postgres::Config;
-use tokio_postgres::config::{SslMode, TargetSessionAttrs};
+use tokio_postgres::config::{Host, SslMode, TargetSessionAttrs};
 use url::{Position, Url};
 
 use crate::tls::{Proof, Tls};
@@ -43,16 +44,6 @@ impl FromStr for Address {
         }
         let value = |name| url.query_pairs().filter(|(key, _)| key == name).last().map(|(_, value)| value.into_owned());
         let roots = value("sslrootcert").filter(|roots| roots != "system");
-        let default_mode = if roots.is_none() && value("sslrootcert").is_some() { "verify-full" } else { "prefer" };
-        let (mode, proof) = match value("sslmode").as_deref().unwrap_or(default_mode) {
-            "disable" => (SslMode::Disable, Proof::None),
-            "allow" | "prefer" => (SslMode::Prefer, Proof::None),
-            "require" if roots.is_none() => (SslMode::Require, Proof::None),
-            "verify-ca" if roots.is_none() => return Err("sslmode=verify-ca needs sslrootcert=FILE".into()),
-            "require" | "verify-ca" => (SslMode::Require, Proof::Issuer),
-            "verify-full" => (SslMode::Require, Proof::Name),
-            _ => return Err("sslmode must be disable, allow, prefer, require, verify-ca or verify-full".into()),
-        };
 
         // The driver knows neither of those two in full.
         let is_ours = |pair: &&str| pair.starts_with("sslmode=") || pair.starts_with("sslrootcert=");
@@ -67,9 +58,33 @@ impl FromStr for Address {
         if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
             return Err("it names no server".into());
         }
+        let is_remote = !is_on_this_machine(&config);
+        let wants_system_roots = roots.is_none() && value("sslrootcert").is_some();
+        let default_mode = if is_remote || wants_system_roots { "verify-full" } else { "prefer" };
+        let (mode, proof) = match value("sslmode").as_deref().unwrap_or(default_mode) {
+            "disable" => (SslMode::Disable, Proof::None),
+            "allow" | "prefer" => (SslMode::Prefer, Proof::None),
+            "require" if roots.is_none() => (SslMode::Require, Proof::None),
+            "verify-ca" if roots.is_none() => return Err("sslmode=verify-ca needs sslrootcert=FILE".into()),
+            "require" | "verify-ca" => (SslMode::Require, Proof::Issuer),
+            "verify-full" => (SslMode::Require, Proof::Name),
+            _ => return Err("sslmode must be disable, allow, prefer, require, verify-ca or verify-full".into()),
+        };
         config.ssl_mode(mode);
-        Ok(Self { url: written(&url), config: Box::new(config), tls: Tls { proof, roots } })
+        let is_implied = is_remote && value("sslmode").is_none();
+        Ok(Self { url: written(&url), config: Box::new(config), tls: Tls { proof, roots, is_implied } })
     }
+}
+
+/// Whether every server is a Unix socket or on loopback, both by its name and by its address.
+fn is_on_this_machine(config: &Config) -> bool {
+    let is_loopback = |address: &IpAddr| address.to_canonical().is_loopback();
+    let is_local = |host: &Host| match host {
+        Host::Tcp(name) => name.eq_ignore_ascii_case("localhost") || name.parse().is_ok_and(|it| is_loopback(&it)),
+        #[cfg(unix)]
+        Host::Unix(_) => true,
+    };
+    config.get_hosts().iter().all(is_local) && config.get_hostaddrs().iter().all(is_loopback)
 }
 
 /// `Url` takes one server, where libpq takes a list. Returns the text with one name in the list's place, and the list.
@@ -136,9 +151,30 @@ mod tests {
     }
 
     #[test]
+    fn only_a_server_on_this_machine_is_unchecked_by_default() {
+        let (checked, unchecked) = ((SslMode::Require, Proof::Name), (SslMode::Prefer, Proof::None));
+        for (rest, expected) in [
+            ("db/name", checked),
+            ("192.0.2.1/name", checked),
+            ("localhost.example/name", checked),
+            ("localhost,db/name", checked),
+            ("localhost/name?host=db", checked),
+            ("localhost/name?hostaddr=192.0.2.1", checked),
+            ("db/name?sslrootcert=/ca.pem", checked),
+            ("localhost/name", unchecked),
+            ("127.0.0.2:5433,[::1]/name", unchecked),
+            #[cfg(unix)]
+            ("%2Frun%2Fpostgresql/name", unchecked),
+        ] {
+            let address: Address = format!("postgres://me@{rest}").parse().unwrap();
+            assert_eq!((address.config.get_ssl_mode(), address.tls.proof), expected, "{rest}");
+        }
+    }
+
+    #[test]
     fn sslmode_means_what_it_does_to_libpq() {
         for (query, mode, proof) in [
-            ("", SslMode::Prefer, Proof::None),
+            ("?sslmode=prefer", SslMode::Prefer, Proof::None),
             ("?sslmode=disable", SslMode::Disable, Proof::None),
             ("?sslmode=require&connect_timeout=3", SslMode::Require, Proof::None),
             ("?sslmode=require&sslrootcert=/ca.pem", SslMode::Require, Proof::Issuer),

@@ -45,6 +45,7 @@ struct Shared {
     pool: Pool,
     config: tokio_postgres::Config,
     tls: MakeRustlsConnect,
+    proof: tls::Tls,
     location: String,
     /// Tells our notifications from those of others.
     name: String,
@@ -74,6 +75,7 @@ impl PostgresStore {
                 pool: pool.build().map_err(failed)?,
                 config,
                 tls,
+                proof: address.tls.clone(),
                 location: address.to_string(),
                 name: fastrand::u64(..).to_string(),
                 changes: watch::Sender::new(()),
@@ -100,6 +102,9 @@ impl PostgresStore {
 
     async fn connection(&self) -> StoreResult<Client> {
         timeout(CALL_LIMIT, self.0.pool.get()).await.map_err(silent)?.map_err(|error| match error {
+            PoolError::Backend(error) if let Some(advice) = self.0.proof.advice(&error) => {
+                failed(format!("{}. {advice}", sql::explain(&error)))
+            }
             PoolError::Backend(error) | PoolError::PostCreateHook(HookError::Backend(error)) => failure(error),
             other => failed(other),
         })

@@ -1,6 +1,7 @@
 //! What a server must prove about itself, as libpq's `sslmode` has it.
 
 use std::error::Error;
+use std::io;
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -19,6 +20,10 @@ use x509_cert::der::{Decode, Encode};
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
 use x509_cert::{Certificate, Version};
 
+const ADVICE: &str = "A server on another machine must show a certificate for its name. If that comes from an authority of \
+    your own or of your provider, add sslrootcert=FILE to the URL. To do without the check, add sslmode=require, or \
+    sslmode=disable for a server with no TLS";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Proof {
     /// The traffic is encrypted, but the server could be anyone.
@@ -34,9 +39,19 @@ pub struct Tls {
     pub proof: Proof,
     /// A PEM file, in place of the system's roots.
     pub roots: Option<String>,
+    /// Whether the URL has no `sslmode`, and the proof is asked for because the server is on another machine.
+    pub is_implied: bool,
 }
 
 impl Tls {
+    /// What to do about a failure to connect, if a proof that the operator did not ask for may be its cause.
+    pub fn advice(&self, error: &tokio_postgres::Error) -> Option<&'static str> {
+        let cause = error.source().filter(|_| self.is_implied && error.as_db_error().is_none())?;
+        // The driver gives a server's lack of TLS no type of its own, but every failure of the network is an `io::Error`.
+        let is_of_tls = |error: &io::Error| error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>());
+        cause.downcast_ref().is_none_or(is_of_tls).then_some(ADVICE)
+    }
+
     pub fn connector(&self) -> Result<MakeRustlsConnect, Box<dyn Error>> {
         let provider = aws_lc_rs::default_provider();
         let algorithms = provider.signature_verification_algorithms;

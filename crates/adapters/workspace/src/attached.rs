@@ -84,7 +84,7 @@ fn has(folder: &Dir, name: &OsStr, content: &[u8]) -> io::Result<bool> {
     Ok(there == content)
 }
 
-fn move_aside(folder: &Dir, name: &OsStr) -> io::Result<()> {
+pub fn move_aside(folder: &Dir, name: &OsStr) -> io::Result<()> {
     let exists = |name: &OsStr| folder.symlink_metadata(name).is_ok();
     if !exists(name) {
         return Ok(());

@@ -20,7 +20,7 @@ const HEADER: &str = "diff --git ";
 pub async fn of(git: Git<'_>, base: &str, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
     let fork = git.ask(&["merge-base", base, commit]).await?;
     let diff = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--ignore-submodules=none"];
-    let mut command = git.command(&[&diff[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat());
+    let mut command = git.command(&[&diff[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await?;
     let started = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = started.map_err(failed)?;
     let printed = BufReader::new(child.stdout.take().ok_or_else(|| failed("git has no output"))?);

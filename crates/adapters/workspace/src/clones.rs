@@ -12,6 +12,7 @@ use concierge_ports::outbound::repositories::{
 };
 use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell};
 use concierge_ports::records::checkout::{Base, Checkout, Lineage, Project, Pushed, branch_of, unchecked_of};
+use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::result::Changes;
 
@@ -23,7 +24,7 @@ use crate::source::Source;
 use crate::working_copy::{self, Start, layers};
 use crate::{
     Directories, after_setup, caches, changes, checks, history, port_ranges, publish, remote, screening, start,
-    undeliverable,
+    stopped, undeliverable, unpushed,
 };
 
 const DIFFSTAT: [&str; 7] =
@@ -180,6 +181,14 @@ impl Repositories for Clones {
         self.inside(site.ticket, site).run(command).await
     }
 
+    async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        stopped::stop(self.directories.path(ticket)).await
+    }
+
+    async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        stopped::resume(self.directories.path(ticket)).await
+    }
+
     async fn set_aside_setup(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
         if site.project.setup.is_none() {
             return Ok(Vec::new());
@@ -221,6 +230,10 @@ impl Repositories for Clones {
         }
         let fork = git.ask(&["merge-base", base, commit]).await?;
         git.run(&[&DIFFSTAT[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await
+    }
+
+    async fn unpushed_versions(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
+        unpushed::versions(Git::of(site), commit, &unpushed::on_remote(site).await?).await
     }
 
     async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {

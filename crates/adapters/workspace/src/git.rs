@@ -11,8 +11,10 @@ use concierge_ports::text::clip_words;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
+use crate::hooks;
+
 /// A hooks path may lead into the files that were checked out, which a worker may have committed.
-const INERT: [&str; 6] =
+pub const INERT: [&str; 6] =
     ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false"];
 /// With these inherited, git would work on another repository.
 const REDIRECTS: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
@@ -49,9 +51,18 @@ impl<'a> Git<'a> {
         Self { directory: site.project.path.as_ref(), limit: site.limit }
     }
 
-    pub fn command(self, args: &[impl AsRef<OsStr>]) -> Command {
+    /// A command that runs no hook.
+    pub async fn command(self, args: &[impl AsRef<OsStr>]) -> Result<Command, RepositoryError> {
+        let options = hooks::switched_off(self, args.first().map(AsRef::as_ref)).await?;
+        let mut git = self.program();
+        git.args(options).args(args).env(hooks::OFF.0, hooks::OFF.1);
+        Ok(git)
+    }
+
+    /// Git with the hooks of the config still on. It is for reading that config alone.
+    pub fn program(self) -> Command {
         let mut git = Command::new("git");
-        git.arg("-C").arg(self.directory).args(INERT).args(args).env("GIT_TERMINAL_PROMPT", "0");
+        git.arg("-C").arg(self.directory).args(INERT).env("GIT_TERMINAL_PROMPT", "0");
         // A folder inside a repository is not that repository.
         git.envs(self.directory.parent().map(|parent| ("GIT_CEILING_DIRECTORIES", parent)));
         REDIRECTS.iter().fold(&mut git, |git, name| git.env_remove(name)).kill_on_drop(true);
@@ -69,13 +80,13 @@ impl<'a> Git<'a> {
     }
 
     pub async fn output(self, args: &[impl AsRef<OsStr>]) -> Result<Output, RepositoryError> {
-        self.finish(&mut self.command(args), &[]).await
+        self.finish(&mut self.command(args).await?, &[]).await
     }
 
     /// All that it printed for these lines of input.
     pub async fn feed(self, args: &[&str], lines: &[impl AsRef<str>]) -> Result<Vec<u8>, RepositoryError> {
         let input: String = lines.iter().flat_map(|line| [line.as_ref(), "\n"]).collect();
-        succeeded(self.finish(&mut self.command(args), input.as_bytes()).await?)
+        succeeded(self.finish(&mut self.command(args).await?, input.as_bytes()).await?)
     }
 
     /// The records of a command that ends each with a NUL.

@@ -57,7 +57,8 @@ fn changed(records: Vec<String>) -> Vec<ChangedFile> {
 
 /// The whole lines among the first `most` bytes that git prints, and whether it had more.
 async fn beginning(git: Git<'_>, arguments: &[&str], most: u64) -> Result<(Vec<u8>, bool), RepositoryError> {
-    let started = git.command(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut command = git.command(arguments).await?;
+    let started = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = started.map_err(failed)?;
     let read = async move {
         let (stdout, mut printed) = (child.stdout.take().ok_or_else(|| failed("git has no output"))?, Vec::new());

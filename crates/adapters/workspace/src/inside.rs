@@ -10,6 +10,7 @@ use concierge_ports::records::ticket::Permission;
 use tempfile::TempDir;
 
 use crate::git::{failed, is_commit_name, said};
+use crate::stopped::Visit;
 use crate::{caches, port_ranges};
 
 /// Left to search, git would take a repository around the state directory for a clone that has lost its own. A
@@ -43,7 +44,13 @@ impl Inside<'_> {
     pub async fn run_with_ports_of(&self, owner: &Path, command: &str) -> Result<CommandOutput, RepositoryError> {
         let mut call = self.call(self.site.permission, command);
         call.environment.extend(port_ranges::environment(owner));
-        self.shell.run(&call).await.map_err(failed)
+        self.visit(&call).await
+    }
+
+    async fn visit(&self, call: &ShellCall) -> Result<CommandOutput, RepositoryError> {
+        let visit = Visit::begin(&self.directory).await?;
+        let ran = self.shell.run(call).await.map_err(failed);
+        visit.end().await.and(ran)
     }
 
     /// For a directory that is no worker's, since no round ends there. Only Linux's sandbox leaves nothing running.
@@ -69,7 +76,7 @@ impl Inside<'_> {
     }
 
     async fn printed(&self, call: &ShellCall) -> Result<String, RepositoryError> {
-        let ran = self.shell.run(call).await.map_err(failed)?;
+        let ran = self.visit(call).await?;
         if ran.succeeded() {
             Ok(ran.stdout)
         } else if ran.timed_out {

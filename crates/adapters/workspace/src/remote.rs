@@ -6,8 +6,9 @@ use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::{Project, TheirPullRequest};
 
 use crate::git::{Git, complaint, failed, printed, said, without_credentials};
+use crate::local_remote;
 
-const PUSH: [&str; 5] = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--"];
+const PUSH: [&str; 4] = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
 /// What forges answer an account that may read but not write. They do so before any ref is looked at.
 const NO_RIGHT: [&str; 5] = ["permission", "error: 403", "not allowed to", "access denied", "authentication failed"];
 
@@ -48,7 +49,10 @@ pub async fn fetch_base(git: Git<'_>, project: &Project, branch: &str) -> Result
 }
 
 pub async fn push(git: Git<'_>, remote: &str, commit: &str, branch: &str) -> Result<Push, RepositoryError> {
-    outcome(&git.output(&[&PUSH[..], &[remote, &format!("{commit}:refs/heads/{branch}")]].concat()).await?)
+    let receiver = local_remote::receiver(git, remote).await?;
+    let refspec = format!("{commit}:refs/heads/{branch}");
+    let args: Vec<_> = PUSH.into_iter().chain(receiver.as_deref()).chain(["--", remote, &refspec]).collect();
+    outcome(&git.output(&args).await?)
 }
 
 /// A fork is reached as [`home`] is, under its own name.
@@ -65,7 +69,7 @@ pub async fn push_to_theirs(
     // The URL may hold a token, so it is no argument.
     let (remote, refspec) = ("concierge-fork", format!("{commit}:refs/heads/{}", theirs.branch));
     let named = format!("--config-env=remote.{remote}.url=CONCIERGE_FORK");
-    let mut command = git.command(&[&[named.as_str()], &PUSH[..], &[remote, &refspec]].concat());
+    let mut command = git.command(&[&[named.as_str()], &PUSH[..], &["--", remote, &refspec]].concat()).await?;
     outcome(&git.finish(command.env("CONCIERGE_FORK", format!("{site}{fork}.git")), &[]).await?)
 }
 

@@ -74,7 +74,7 @@ pub async fn admit(
 
 impl Quarantine<'_> {
     async fn git(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>, RepositoryError> {
-        let mut git = self.project.command(arguments);
+        let mut git = self.project.command(arguments).await?;
         succeeded(self.project.finish(git.env("GIT_OBJECT_DIRECTORY", self.objects), input.as_bytes()).await?)
     }
 
@@ -171,7 +171,8 @@ impl Quarantine<'_> {
 
     /// A worker that edits or moves a file with the operator's own test key in it gives nothing away.
     async fn has_already(&self, known: &str, lines: &[String]) -> Result<bool, RepositoryError> {
-        let mut grep = self.project.command(&["grep", "--quiet", "--all-match", "--fixed-strings", "-f", "-", known]);
+        let mut grep =
+            self.project.command(&["grep", "--quiet", "--all-match", "--fixed-strings", "-f", "-", known]).await?;
         Ok(self.project.finish(&mut grep, lines.join("\n").as_bytes()).await?.status.success())
     }
 }

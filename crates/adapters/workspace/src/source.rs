@@ -144,7 +144,7 @@ impl Source {
     async fn with_index_of(&self, commit: &str, args: &[&str], input: &str) -> Result<Vec<String>, RepositoryError> {
         let (git, scratch) = (self.git(), tempfile::tempdir().map_err(failed)?);
         let run = async |args: &[&str], input: &str| {
-            let mut command = git.command(&[&WHOLE_INDEX[..], args].concat());
+            let mut command = git.command(&[&WHOLE_INDEX[..], args].concat()).await?;
             succeeded(git.finish(command.env("GIT_INDEX_FILE", scratch.path().join("index")), input.as_bytes()).await?)
         };
         run(&["read-tree", commit], "").await?;

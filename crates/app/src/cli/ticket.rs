@@ -117,8 +117,12 @@ pub enum Command {
     },
     /// Have an open Ticket go on with another model
     Model { id: String, name: String },
-    /// Deliver work that a review holds back
-    Accept { id: String },
+    /// Deliver work that a review holds back, or that changes CI definitions
+    Accept {
+        id: String,
+        /// For a change to CI definitions: the commit that you have read
+        commit: Option<String>,
+    },
     /// Put a Ticket's result on its base, through the project's merge queue
     Land { id: String },
     /// Give a Ticket's result up. Its branch stays
@@ -157,7 +161,7 @@ impl Command {
             | Self::Cancel { id, .. }
             | Self::Reopen { id, .. }
             | Self::Model { id, .. }
-            | Self::Accept { id }
+            | Self::Accept { id, .. }
             | Self::Land { id }
             | Self::Discard { id, .. }
             | Self::Dismiss { id }
@@ -253,7 +257,10 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
         Command::Model { id, name } => {
             output.print(&core.change_model(&id.into(), &name).await?, |done| done.message.clone())
         }
-        Command::Accept { id } => control(installation, ControlAction::Accept, Some(id), None, output).await,
+        Command::Accept { id, commit } => {
+            let accept = Control { action: ControlAction::Accept, ticket_id: Some(id.into()), reason: None, commit };
+            output.print(&core.control(&Caller::Operator, accept).await?, |done| done.message.clone())
+        }
         Command::Land { id } => {
             let queued = core.land(&Caller::Operator, &id.into()).await?;
             let when = if EngineLock::is_held(&installation.state_dir) { "" } else { " The Harness is not running." };
@@ -283,7 +290,7 @@ pub async fn control(
     reason: Option<String>,
     output: Output,
 ) -> anyhow::Result<()> {
-    let mut control = Control { action, ticket_id: None, reason };
+    let mut control = Control { action, ticket_id: None, reason, commit: None };
     if let Some(id) = id {
         control.ticket_id = Some(installation.core.complete_id(&id).await?);
     }
@@ -319,11 +326,13 @@ fn review(Opinion { verdict, summary, findings, commit, overruled }: &Opinion) -
 }
 
 fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -> String {
+    let accept = |commit| format!("concierge ticket accept {} {commit:.12}", ticket.id);
     let head = fields([
         ("Ticket", ticket.id.to_string()),
         ("Title", ticket.title.clone()),
         ("Status", state(ticket)),
         ("Held because", listed(&ticket.held_because)),
+        ("To push it", listed(ticket.commit_to_accept.as_ref().map(accept))),
         ("Changes protected files", listed(&ticket.protected)),
         ("Request", ticket.intent.clone()),
         ("Attached", listed(&ticket.attachments)),

@@ -1,6 +1,7 @@
 //! A Change in the making, and what any rule may add to it: prompts, steps, notices and replies.
 
 pub mod attention;
+pub mod ci_change;
 pub mod draft;
 pub mod keeping;
 pub mod news;

@@ -48,6 +48,18 @@ pub enum NoticeBody<'a> {
         review: Option<Value>,
         branch: Option<&'a str>,
     },
+    CiChange {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        note: &'static str,
+        /// The worker's.
+        summary: String,
+        read: Option<String>,
+        branch: &'a str,
+        commit: &'a str,
+        files: Vec<String>,
+        files_total: usize,
+    },
     Landed {
         #[serde(flatten)]
         subject: Subject<'a>,
@@ -137,6 +149,7 @@ impl NoticeBody<'_> {
             | Self::ProviderHold { .. }
             | Self::RedBase { .. }
             | Self::ReviewHold { .. }
+            | Self::CiChange { .. }
             | Self::ScheduleStopped { .. }
             | Self::ProjectHold { .. } => Producer::Decision,
         }
@@ -149,6 +162,7 @@ impl NoticeBody<'_> {
             | Self::TicketCancelled { subject, .. }
             | Self::RedBase { subject, .. }
             | Self::ReviewHold { subject, .. }
+            | Self::CiChange { subject, .. }
             | Self::Landed { subject, .. }
             | Self::NotLanded { subject, .. }
             | Self::BudgetHold { subject, .. }

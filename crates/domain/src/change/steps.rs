@@ -66,12 +66,15 @@ pub fn refusal(ticket: &Ticket) -> Option<&String> {
 pub fn take_claim(ticket: &mut Ticket) -> Option<Claim> {
     let checkout = ticket.state.checkout.as_mut()?;
     checkout.refusal = None;
+    checkout.ci.shown.clear();
+    ticket.holds.remove(&Hold::CiChange);
     checkout.claim.take()
 }
 
-/// A new message means more work, so a check of the old is of no use, and neither is offering what is refused.
+/// A new message means more work, so a check of the old is of no use, and neither is offering what is refused or
+/// what waits for its change to CI definitions.
 pub fn interrupt(draft: &mut Draft, ticket: &mut Ticket) {
-    if refusal(ticket).is_some() {
+    if refusal(ticket).is_some() || ticket.holds.contains(&Hold::CiChange) {
         take_claim(ticket);
         ticket.holds.remove(&Hold::Publish);
         draft.write(Write::ClearAlert(outbox::stuck_alert(&prompts::host(draft, ticket), &publish_lane(ticket))));

@@ -54,7 +54,7 @@ impl Concierge {
             Action::TryProject { project, request } => return self.try_project(effect, project, request).await,
             Action::Land { ticket, turn } => return self.take_turn_to_land(ticket, *turn).await,
             Action::Release { ticket } => return retrying(|| self.release(effect, ticket)).await,
-            Action::Stop { session, manner, .. } => sessions.stop_worker(session, *manner).await,
+            Action::Stop { ticket, session, manner, .. } => self.stop_with_clone(ticket, session, *manner).await?,
             Action::Notify { router, prompt } => {
                 let is_ours = *router == notice::fallback(&self.settings);
                 sessions
@@ -103,6 +103,7 @@ impl Concierge {
     async fn prompt_worker(&self, ticket: &Ticket, prompt: &Prompt) -> Result<(), SessionError> {
         let workspace = &self.ports.workspace;
         workspace.prepare(&ticket.id, ticket.state.files_from.as_ref()).await?;
+        self.resume_clone(ticket).await?;
         let pictures = self.hand_over(ticket, prompt).await?;
         let worker = Worker {
             session: prompts::session(&ticket.id),

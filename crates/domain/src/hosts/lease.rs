@@ -108,6 +108,7 @@ pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
     steps::leave_checks(draft, ticket);
     submission::withdraw(draft, ticket);
     holds::lift(draft, ticket, Hold::Publish);
+    steps::take_claim(ticket);
     if ticket.status == Status::Running {
         lifecycle::requeue(draft, ticket, StopManner::AtOnce);
     } else {

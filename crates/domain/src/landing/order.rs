@@ -7,7 +7,7 @@ use concierge_ports::records::ticket::Ticket;
 
 use crate::change::draft::Draft;
 use crate::landing::{resolver, standing};
-use crate::projects::offer;
+use crate::projects::{ci_hold, offer};
 
 fn refusal(ticket: &Ticket, reason: Reason, message: String) -> Refusal {
     Refusal { ticket_status: Some(ticket.status), ..Refusal::new(reason, message) }
@@ -59,7 +59,10 @@ pub fn land(
             (landing.is_ordered, landing.red_base, landing.delay) = (true, None, None);
             landing.ordered_through = through.cloned().or(landing.ordered_through.take());
         }),
-        (LandingState::Waiting | LandingState::Discarded, _) => standing::enqueue(draft, ticket, through),
+        (LandingState::Waiting | LandingState::Discarded, _) => {
+            ci_hold::accept_shown(ticket);
+            standing::enqueue(draft, ticket, through);
+        }
     }
     Ok(format!("{id} is in the merge queue for {base}. It has not landed yet; the Router is told when it has."))
 }

@@ -1,8 +1,10 @@
 //! What can come of a turn in the merge queue.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use concierge_ports::outbound::landings::Sides;
+use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::landing::Delay;
 use concierge_ports::records::ticket::Ticket;
 
@@ -32,6 +34,8 @@ pub enum Outcome {
         why: String,
         needs_operator: bool,
     },
+    /// It leaves the queue, because the remote's base would get these CI definitions.
+    ChangesCi(BTreeSet<FileVersion>),
     Closed,
 }
 

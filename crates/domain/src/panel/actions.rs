@@ -26,7 +26,8 @@ impl Concierge {
         let named = || id.clone().ok_or_else(|| Error::Invalid(format!("id is required to {action}")));
         let words = text.clone().unwrap_or_default();
         let control = async |action| {
-            let control = Control { action, ticket_id: id.clone().map(Into::into), reason: text.clone() };
+            let commit = text.clone().filter(|_| action == ControlAction::Accept);
+            let control = Control { action, ticket_id: id.clone().map(Into::into), reason: text.clone(), commit };
             self.take_control(&Caller::Operator, &control).await.map(drop)
         };
         let schedule = async |action| {

@@ -2,6 +2,8 @@
 
 pub mod base;
 pub mod cases;
+pub mod ci_files;
+pub mod ci_hold;
 pub mod contraband;
 pub mod description;
 pub mod lineage;

@@ -9,7 +9,7 @@ use concierge_ports::records::ticket::{Hold, Status, Ticket};
 
 use crate::change::draft::Draft;
 use crate::outages::{incident, waiting};
-use crate::projects::red_base;
+use crate::projects::{ci_hold, red_base};
 use crate::review::decision;
 use crate::supervision::budget;
 use crate::text;
@@ -91,6 +91,21 @@ pub fn resume(
         }
         Some(hold) => format!("{} is still held: {hold}.", ticket.id),
     })
+}
+
+/// A commit is named only for a change to CI definitions, so the word for one kind of hold never lifts the other.
+pub fn accept(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    commit: Option<&str>,
+    is_attended: bool,
+) -> Result<String, Refusal> {
+    lifecycle::require_open(ticket)?;
+    if commit.is_some() || ticket.holds.contains(&Hold::CiChange) {
+        ci_hold::accept(draft, ticket, commit, is_attended)
+    } else {
+        decision::accept(draft, ticket, is_attended)
+    }
 }
 
 /// A Session takes its model when it is loaded, so a worker at work is stopped and briefed again.

@@ -11,9 +11,10 @@ use crate::ticket::messages::{self, CONCIERGE, OPERATOR};
 use crate::ticket::{answers, filing, holds, lifecycle, submission};
 
 /// The holds that a message ends, and that wait for a person. A Router that could end one would meet it again, without end.
-const OPERATORS_OWN: [(Hold, &str); 3] = [
+const OPERATORS_OWN: [(Hold, &str); 4] = [
     (Hold::Answer, "answer a worker's question"),
     (Hold::Review, "decide about work that a review holds back"),
+    (Hold::CiChange, "decide about a change to CI definitions"),
     (Hold::RedBase, "decide about work that waits for its base"),
 ];
 

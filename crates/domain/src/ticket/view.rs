@@ -8,7 +8,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 
-use crate::change::{opinion, result, steps};
+use crate::change::{ci_change, opinion, result, steps};
 use crate::text::{self, fence};
 use crate::ticket::phase::{self, Phase};
 use crate::ticket::{attached, cost};
@@ -23,6 +23,8 @@ pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
     let red_base = checkout.and_then(|checkout| checkout.checks.red_base.as_ref());
     let red_base = red_base.filter(|_| ticket.holds.contains(&Hold::RedBase)).map(|red| red.why.clone());
     let held_by_review = opinion::why_held(ticket).or(steps::refusal(ticket).cloned());
+    let held_for_ci = ci_change::why_held(ticket);
+    let commit_to_accept = ci_change::commit(ticket).map(Into::into);
     let cost = cost::of_ticket(settings, ticket);
     let not_before = phase::awaited_time(ticket).map(Into::into);
     let (landing, ticket) = (landing(ticket), ticket.clone());
@@ -52,7 +54,8 @@ pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
         reopened_from: ticket.reopened_from,
         digest,
         holds: ticket.holds,
-        held_because: ticket.state.wait.map(|wait| wait.why).or(red_base).or(held_by_review),
+        held_because: ticket.state.wait.map(|wait| wait.why).or(red_base).or(held_by_review).or(held_for_ci),
+        commit_to_accept,
         needs: ticket.needs,
         continues: ticket.state.continues,
         permission: ticket.state.permission,

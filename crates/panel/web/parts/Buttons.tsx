@@ -8,10 +8,10 @@ const UNDONE_BY: Partial<Record<PanelAction, PanelAction>> = { dismiss: 'restore
 type Props = Pick<Wording, 'about' | 'sequel'> & { id?: string; undoneBy?: PanelAction }
 
 /** An action that takes one click. While the panel is read-only, it says how else to do it. */
-export function ActionButton({ action, id, label, undoneBy, ...wording }: Props & { action: PanelAction; label?: string }) {
+export function ActionButton({ action, id, label, text, undoneBy, ...wording }: Props & { action: PanelAction; label?: string; text?: string }) {
   const { t, act, isBusy } = useScene()
   const undoing = (action === 'drop' && undoneBy) || UNDONE_BY[action]
-  const onClick = () => act({ action, id }, { ...wording, undo: undoing && { action: undoing, id } })
+  const onClick = () => act({ action, id, text }, { ...wording, undo: undoing && { action: undoing, id } })
   // A disabled button would drop the keyboard's focus.
   return <Button variant={action === 'land' ? 'primary' : 'outline'} size="sm" aria-disabled={isBusy} onClick={onClick}>{label ?? t.action[action]}</Button>
 }

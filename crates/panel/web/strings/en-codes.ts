@@ -18,7 +18,7 @@ export const enCodes: typeof zhCodes = {
   status: { queued: 'Queued', running: 'Running', done: 'Done', failed: 'Failed', cancelled: 'Cancelled' },
   bucket: { queued: 'Queued', running: 'Running', completed: 'Done', failed: 'Failed', cancelled: 'Cancelled' },
   report: { progress: 'Progress', done: 'Done', blocked: 'Blocked', failed: 'Failed' },
-  needs: { failed: 'Needs you', blocked: 'Needs your answer', budget: 'Out of budget', stale: 'Idle too long', dependency: 'A prerequisite failed', red_base: 'The base fails the check', review: 'The review did not approve it', landing: 'Has not landed' },
+  needs: { failed: 'Needs you', blocked: 'Needs your answer', budget: 'Out of budget', stale: 'Idle too long', dependency: 'A prerequisite failed', red_base: 'The base fails the check', review: 'The review did not approve it', landing: 'Has not landed', ci_change: 'Changes CI definitions' },
   remedy: {
     failed: 'Ask the Router to reopen it, or to dismiss the failure.',
     blocked: 'Answer in the Router Session or on its thread, and it goes on.',
@@ -27,6 +27,7 @@ export const enCodes: typeof zhCodes = {
     dependency: 'Reopen the Ticket that it comes after, or ask the Router to resume it without that.',
     red_base: 'Mend the base, and it is checked again by itself. If the cause lay elsewhere, ask the Router to resume it.',
     review: 'Ask the Router to accept it as it is, to tell its worker what to mend, or to resume it for another review.',
+    ci_change: 'Read what it changes in CI. Then ask the Router to accept that commit, or to tell its worker what to mend.',
     landing: 'Its page says why. Remove the cause, or ask the Router to land it or to discard it.',
   },
   hold: {
@@ -42,6 +43,7 @@ export const enCodes: typeof zhCodes = {
     red_base: 'Waiting for the base to pass the check',
     review: 'Waiting for your decision on the review',
     not_before: 'Waiting for its time',
+    ci_change: 'Waiting for you to accept its change to CI',
   },
   freeSlot: 'Waiting for a free slot',
   stage: { clone: 'Cloning', setup: 'Setting up', check: 'Running the check', review: 'Being reviewed', push: 'Pushing the branch', pull_request: 'Opening a pull request' },
@@ -166,6 +168,7 @@ export const enCodes: typeof zhCodes = {
     'landing/landed': 'Landed',
     'landing/discarded': 'Result discarded',
     'project/collected': 'Branch collected',
+    'project/ci-accepted': 'Change to CI accepted',
     'project/pushed': 'Branch pushed',
     'project/refused': 'Refused by the remote',
     'project/withdrawn': 'Pull request closed',

@@ -62,6 +62,7 @@ export const en: Strings = {
     from: source => `from ${source}`,
     on: host => `on ${host}`,
     startsAt: time => `Starts ${time}`,
+    acceptAndPush: 'Accept and push',
     startNow: 'Start now',
     resumes: when => `Resumes ${when}`,
     openSession: "Open worker's Session",

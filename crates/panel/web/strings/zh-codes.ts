@@ -19,7 +19,7 @@ export const zhCodes = {
   status: each<Status>({ queued: '排队', running: '进行中', done: '已完成', failed: '失败', cancelled: '已取消' }),
   bucket: { queued: '排队', running: '进行中', completed: '完成', failed: '失败', cancelled: '取消' },
   report: each<ReportState>({ progress: '进展', done: '已完成', blocked: '受阻', failed: '失败' }),
-  needs: each<Need>({ failed: '需要你处理', blocked: '等你回复', budget: '预算已用完', stale: '搁置已久', dependency: '前置工单未完成', red_base: '基准未通过检查', review: '审查未通过', landing: '尚未合入' }),
+  needs: each<Need>({ failed: '需要你处理', blocked: '等你回复', budget: '预算已用完', stale: '搁置已久', dependency: '前置工单未完成', red_base: '基准未通过检查', review: '审查未通过', landing: '尚未合入', ci_change: '改动了 CI 配置' }),
   remedy: each<Need>({
     failed: '让 Router 重开它，或忽略这次失败。',
     blocked: '在 Router 会话或原对话里回复，它就会继续。',
@@ -28,6 +28,7 @@ export const zhCodes = {
     dependency: '重开前置工单，或让 Router 恢复它，不再等待。',
     red_base: '修好基准后会自动重新检查。如果原因在别处，让 Router 恢复它。',
     review: '让 Router 按现状接受它、告诉 worker 要改什么，或恢复它再审查一次。',
+    ci_change: '先阅读它对 CI 的改动，再让 Router 接受该提交，或告诉 worker 要改什么。',
     landing: '工单页面写有原因。排除原因，或让 Router 合入或弃用它。',
   }),
   hold: each<Hold>({
@@ -43,6 +44,7 @@ export const zhCodes = {
     red_base: '等待基准通过检查',
     review: '等你对审查结果做决定',
     not_before: '等待预定的时间',
+    ci_change: '等你接受它对 CI 的改动',
   }),
   freeSlot: '等待空闲的执行槽',
   stage: each<Stage>({ clone: '正在克隆仓库', setup: '正在准备环境', check: '正在运行检查', review: '正在审查', push: '正在推送分支', pull_request: '正在创建拉取请求' }),
@@ -167,6 +169,7 @@ export const zhCodes = {
     'landing/landed': '已合入',
     'landing/discarded': '成果已弃用',
     'project/collected': '已取回分支',
+    'project/ci-accepted': '已接受对 CI 的改动',
     'project/pushed': '已推送分支',
     'project/refused': '被远程仓库拒绝',
     'project/withdrawn': '已关闭拉取请求',

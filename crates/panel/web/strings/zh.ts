@@ -62,6 +62,7 @@ export const zh = {
     from: (source: string) => `来自 ${source}`,
     on: (host: string) => `在 ${host} 上`,
     startsAt: (time: string) => `${time} 开始`,
+    acceptAndPush: '接受并推送',
     startNow: '立即开始',
     resumes: (when: string) => `${when}自动继续`,
     openSession: '打开 worker 会话',

@@ -22,7 +22,7 @@ export function State({ ticket }: { ticket: TicketRow }) {
   const [label, tone] = stateOf(t, now, ticket)
   const { check, verdict, needs, holds, status } = ticket
   const waits = waiting(t, now, ticket)
-  const more = needs ? (holds.length > 1 ? waits : []) : waits.slice(1)
+  const more = needs ? (holds.length > 1 && waits.length > 1 ? waits : []) : waits.slice(1)
   const isAtWork = check === 'waiting' && (status === 'queued' || status === 'running')
   return (
     <>

@@ -4,7 +4,7 @@ import type { Strings } from '../strings/zh'
 
 /** Why an open Ticket's worker is not simply working. */
 export function waiting(t: Strings, now: number, { status, holds, waitsFor, resumesAt }: TicketRow): string[] {
-  const held = holds.filter(hold => hold !== 'publish' || !waitsFor)
+  const held = holds.filter(hold => hold !== 'publish' || !(waitsFor || holds.includes('ci_change')))
   const reason = (hold: Hold) => {
     if (hold === 'not_before' && resumesAt !== null) return t.tickets.startsAt(clock(t, resumesAt))
     return hold === 'answer' && resumesAt !== null ? t.tickets.resumes(ahead(t, now, resumesAt)) : t.hold[hold]

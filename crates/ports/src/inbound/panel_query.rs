@@ -56,7 +56,7 @@ pub struct Act {
     /// about all work.
     #[ts(optional)]
     pub id: Option<String>,
-    /// The answer, the changes that are wanted, or the reason to cancel or discard.
+    /// The answer, the changes that are wanted, the reason to cancel or discard, or the commit to accept.
     #[ts(optional)]
     pub text: Option<String>,
 }

@@ -38,7 +38,7 @@ codes! { "kebab-case",
     pub enum Reason {
         UnknownTicket, ClosedTicket, UnreadMessage, MissingEvidence, ReplacedWorker, AlreadyBlocked,
         NoWorker, AlreadyDone, ProcedureIncomplete, OperatorNeeded, NotFailed, ReadOnly,
-        UncommittedWork, BeingChecked, ReviewOver, NotHeldByReview, NoResult, AlreadyLanded, BeingLanded,
+        UncommittedWork, BeingChecked, ReviewOver, NotHeldByReview, NoResult, AlreadyLanded, BeingLanded, OtherCommit,
         RunOpen,
     }
 }

@@ -78,6 +78,8 @@ pub struct Control {
     /// With none, `Pause` and `Resume` are about all work.
     pub ticket_id: Option<TicketId>,
     pub reason: Option<String>,
+    /// To `Accept` a change to CI definitions: the commit that the operator was shown, or its beginning.
+    pub commit: Option<String>,
 }
 
 codes! { "snake_case",

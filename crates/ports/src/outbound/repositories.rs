@@ -9,6 +9,7 @@ use crate::outbound::gathering::{DiffLimits, LogEnd};
 use crate::outbound::landings::{Advance, Combined, Sides};
 use crate::outbound::shell::{CommandOutput, Environment};
 use crate::records::checkout::{Base, Checkout, Project, Pushed};
+use crate::records::ci::FileVersion;
 use crate::records::ids::TicketId;
 use crate::records::result::Changes;
 use crate::records::ticket::Permission;
@@ -80,6 +81,12 @@ pub trait Repositories: Send + Sync {
     async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError>;
     /// Brings the commit into the project's repository, as `concierge/<ticket id>`. Returns the diffstat.
     async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError>;
+    /// Leaves no hook or git setting of the worker's active in its clone, until `resume_clone`. Other calls still work.
+    async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError>;
+    /// Gives the clone its hooks and settings back.
+    async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError>;
+    /// Each content that a file gets in any commit that a push of this one would bring to the remote.
+    async fn unpushed_versions(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError>;
     /// To the project's `origin`, never by force.
     async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError>;
     /// Whether a ref of the project's repository still leads to the commit.
@@ -216,6 +223,13 @@ pub trait Landings: Send + Sync {
     ) -> Result<Combined, RepositoryError>;
     /// The latest of the base's commits that the result lacks, a line each.
     async fn news(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError>;
+    /// Each content that a file gets in any commit that the base would gain with this one.
+    async fn new_versions(
+        &self,
+        site: CloneSite<'_>,
+        sides: &Sides,
+        commit: &str,
+    ) -> Result<Vec<FileVersion>, RepositoryError>;
     /// Moves the base forward to that commit: on `origin` with `push`, or else with the working tree in which it is
     /// checked out. No hook runs.
     async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError>;

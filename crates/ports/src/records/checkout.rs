@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codes;
+use crate::records::ci::CiChanges;
 use crate::records::ids::{ThreadKey, TicketId};
 use crate::records::landing::{LandAs, LandPolicy};
 
@@ -117,6 +118,8 @@ pub struct Checkout {
     /// What the remote or the forge refuses its claim with, while only the operator can mend that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub refusal: Option<String>,
+    #[serde(skip_serializing_if = "CiChanges::is_empty")]
+    pub ci: CiChanges,
 }
 
 /// Somebody else's pull request, on which a request was made.

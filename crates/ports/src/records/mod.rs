@@ -5,6 +5,7 @@ pub mod assessment;
 pub mod attachment;
 pub mod channel;
 pub mod checkout;
+pub mod ci;
 pub mod content;
 pub mod destination;
 pub mod host;

@@ -34,7 +34,8 @@ codes! { "snake_case",
     /// project is missing from the config, or its remote cannot be reached. With `Check`, its `done` waits for its turn
     /// to be checked, or is being checked after such a wait. With `RedBase`, the check fails on the base as well.
     /// With `Review`, no reviewer has approved the work, and the operator decides. With `NotBefore`, its time has not come.
-    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase, Review, NotBefore }
+    /// With `CiChange`, the commits change CI definitions, and are pushed only on the operator's word.
+    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase, Review, NotBefore, CiChange }
 }
 
 codes! { "snake_case",
@@ -50,7 +51,7 @@ codes! { "snake_case",
 
 codes! { "snake_case",
     /// Why a Ticket is on the attention list.
-    pub enum Need { Failed, Blocked, Budget, Stale, Dependency, RedBase, Review, Landing }
+    pub enum Need { Failed, Blocked, Budget, Stale, Dependency, RedBase, Review, Landing, CiChange }
 }
 
 codes! { "kebab-case",

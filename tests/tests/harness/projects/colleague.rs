@@ -256,5 +256,42 @@ async fn requests_are_taken_back_and_pushes_are_refused() -> Result<()> {
     cli.run(&["ticket", "land", &plain.ticket]).await?;
     until("it to land", async || Ok(scene.ticket(&plain).await?["landing"]["state"] == "landed")).await?;
     assert_eq!(forge.on(SERVER, "show main:pushed main:meanwhile")?, "x\ny");
+    a_change_to_ci_waits_for_the_operator(&forge).await?;
     github.validate_answers().map(drop)
+}
+
+async fn a_change_to_ci_waits_for_the_operator(forge: &Forge) -> Result<()> {
+    const WORKFLOW: &str = ".github/workflows/test.yml";
+    let (scene, cli) = (&forge.scene, forge.scene.harness.cli());
+    let worker = scene.file(json!({"text": "Add CI", "project": "plain"})).await?;
+    let waiting_commit = async || {
+        worker.claim().await?;
+        eventually("the hold", async || Ok(scene.ticket(&worker).await?["commitToAccept"].as_str().map(String::from)))
+            .await
+    };
+    worker
+        .commit(&format!("git config alias.mine status; mkdir .github/workflows; echo 'on: push' > {WORKFLOW}"))
+        .await?;
+    let first = waiting_commit().await?;
+    let notice = eventually("the notice", async || {
+        Ok(scene.router.notices().await?.into_iter().find(|notice| notice.raw["kind"] == "ci_change"))
+    });
+    assert_eq!(notice.await?.raw["files"], json!([WORKFLOW]));
+    let config = scene.harness.worker_dir(&worker.ticket).join(".git/config");
+    until("the clone to be stopped", async || Ok(fs::read_to_string(&config).is_ok_and(|it| !it.contains("mine"))))
+        .await?;
+
+    cli.run(&["ticket", "send", &worker.ticket, "Take it out again"]).await?;
+    worker.commit(&format!("git mine; git rm -q {WORKFLOW}; echo x > instead")).await?;
+    let second = waiting_commit().await?;
+    assert_eq!(scene.ticket(&worker).await?["needs"], "ci_change");
+    assert_mentions(
+        &cli.failure(&["ticket", "accept", &worker.ticket, &first]).await?,
+        &[WORKFLOW, &format!("{second:.12}")],
+    );
+    assert_eq!(forge.on(SERVER, &format!("branch --list concierge/{}", worker.ticket))?, "");
+    cli.run(&["ticket", "accept", &worker.ticket, &format!("{second:.12}")]).await?;
+    cli.reaches(&worker.ticket, "done").await?;
+    assert_eq!(forge.on(SERVER, &format!("rev-parse concierge/{}", worker.ticket))?, second);
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! From a checked branch to the base, with git in memory.
 
+mod ci_changes;
 mod clashes;
 mod orders;
 mod pull_requests;

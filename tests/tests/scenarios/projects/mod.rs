@@ -8,6 +8,7 @@ mod pull_requests;
 mod red_base;
 mod results;
 mod steps;
+mod stopping;
 
 use concierge_ports::{Ask, Project, ReportState, Settings, Stage, TicketId};
 use concierge_tests::{ROUTER, World, session};

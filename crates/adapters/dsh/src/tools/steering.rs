@@ -52,7 +52,7 @@ impl Tool for ReopenTool {
     }
 }
 
-/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming one that is held for its budget grants that budget again, and one that waits for not_before starts now. "accept" delivers work that a review holds back. "land" merges a result into its project's base, and "discard" gives it up.
+/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming one that is held for its budget grants that budget again, and one that waits for not_before starts now. "accept" delivers work that a review or a CI change holds back. "land" merges a result into its project's base, and "discard" gives it up.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ControlTool {
@@ -61,6 +61,8 @@ struct ControlTool {
     /// Leave it out to pause or resume all work.
     ticket_id: Option<String>,
     reason: Option<String>,
+    /// To accept a CI change: the commit that the operator was shown.
+    commit: Option<String>,
 }
 
 impl Tool for ControlTool {
@@ -68,7 +70,12 @@ impl Tool for ControlTool {
     const AUDIENCE: Audience = Audience::Routers;
 
     async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
-        let control = Control { action: self.action, ticket_id: ticket(self.ticket_id), reason: filled(self.reason) };
+        let control = Control {
+            action: self.action,
+            ticket_id: ticket(self.ticket_id),
+            reason: filled(self.reason),
+            commit: filled(self.commit),
+        };
         Ok(ToolOutcome::ok(desk.control(caller, control).await?))
     }
 }

@@ -6,6 +6,7 @@ use std::process::Output;
 use concierge_ports::outbound::landings::Advance;
 use concierge_ports::outbound::repositories::RepositoryError;
 
+use super::live_files;
 use crate::git::{FETCH, Git, complaint, failed};
 
 /// The flags overrule settings with which git would stash, squash or overwrite. An ignored file may be unsaved work too.
@@ -23,13 +24,10 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result
     if git.commit(to).await?.is_none() || git.commit(branch).await?.as_deref() != Some(from) {
         return Ok(Advance::Stale);
     }
-    if working_tree.is_some()
-        && let Some(script) = changed_filter(git, from, to).await?
+    if let Some(directory) = working_tree
+        && let Some(why) = live_files::objection(Git { directory, ..git }, git, from, to).await?
     {
-        return Ok(Advance::Refused(format!(
-            "It changes {script}, which one of your git filters would run outside the sandbox. Read that, and merge it \
-             by hand."
-        )));
+        return Ok(Advance::Refused(why));
     }
     let output = match working_tree {
         Some(directory) => to_the_end(Git { directory, ..git }, &[&MERGE[..], &[to]].concat()).await?,
@@ -53,22 +51,9 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result
     }
 }
 
-/// A file that differs between the commits, and that the command of a filter names.
-async fn changed_filter(git: Git<'_>, from: &str, to: &str) -> Result<Option<String>, RepositoryError> {
-    let commands =
-        git.ask(&["config", "--get-regexp", r"^filter\..*\.(smudge|clean|process)$"]).await?.unwrap_or_default();
-    let words: Vec<_> = commands.split(|letter: char| letter.is_whitespace() || "\"';&|<=".contains(letter)).collect();
-    // A bare word, such as the `clean` of Git LFS, is no path.
-    let is_named = |path: &String| {
-        words.iter().any(|word| word == path && word.contains(['/', '.']) || word.ends_with(&format!("/{path}")))
-    };
-    let changed = git.records(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to]).await?;
-    Ok(changed.into_iter().find(is_named))
-}
-
 /// Git goes on even if we are killed, since half an update would leave the operator with a lock and mixed files.
 async fn to_the_end(git: Git<'_>, args: &[&str]) -> Result<Output, RepositoryError> {
-    let mut command = git.command(args);
+    let mut command = git.command(args).await?;
     command.kill_on_drop(false).env("GIT_REFLOG_ACTION", "concierge land");
     #[cfg(unix)]
     command.process_group(0);

@@ -114,7 +114,7 @@ async fn commit(
     args.extend(["commit-tree".into(), "--no-gpg-sign".into(), files.to_owned()]);
     args.extend(parents.iter().flat_map(|parent| ["-p".into(), (*parent).clone()]));
     let message = format!("{}\n\nTicket: {ticket}\n", message.trim_end());
-    let output = git.finish(&mut git.command(&args), message.as_bytes()).await?;
+    let output = git.finish(&mut git.command(&args).await?, message.as_bytes()).await?;
     let made = printed(&output);
     succeeded(output).map(|_| made)
 }

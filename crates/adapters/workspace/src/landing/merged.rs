@@ -74,13 +74,13 @@ async fn would_change(git: Git<'_>, commits: [&String; 3], path: &str) -> Result
         }
         fs::write(file, content.stdout).map_err(failed)?;
     }
-    let merged = git.finish(git.command(&["merge-file", "--stdout"]).args(&files), &[]).await?;
+    let merged = git.finish(git.command(&["merge-file", "--stdout"]).await?.args(&files), &[]).await?;
     Ok(merged.status.success() && merged.stdout != fs::read(&files[0]).map_err(failed)?)
 }
 
 /// Each line is a commit, with the one to compare it with if that is not its parent.
 async fn patch_ids(git: Git<'_>, lines: &str, paths: &[&str]) -> Result<BTreeSet<String>, RepositoryError> {
     let patches = git.feed(&[&PATCHES[..], &["--"], paths].concat(), &Vec::from_iter(lines.lines())).await?;
-    let ids = succeeded(git.finish(&mut git.command(&["patch-id", "--stable"]), &patches).await?)?;
+    let ids = succeeded(git.finish(&mut git.command(&["patch-id", "--stable"]).await?, &patches).await?)?;
     Ok(String::from_utf8_lossy(&ids).lines().filter_map(|line| line.split(' ').next()).map(Into::into).collect())
 }

@@ -2,6 +2,7 @@
 
 mod advance;
 mod combine;
+mod live_files;
 mod merged;
 
 use std::path::PathBuf;
@@ -12,11 +13,13 @@ use concierge_ports::outbound::landings::{Advance, Combined, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
 use concierge_ports::outbound::shell::Shell;
 use concierge_ports::records::checkout::branch_of;
+use concierge_ports::records::ci::FileVersion;
 
 use crate::checks::trees::Trees;
 use crate::git::{Git, unusable};
 use crate::inside::Inside;
 use crate::remote::{self, Push};
+use crate::{local_remote, unpushed};
 
 /// How many of the base's commits a worker is told of.
 const NEWS: &str = "--max-count=30";
@@ -86,6 +89,16 @@ impl Landings for Lander {
         Ok(listed.lines().map(|line| line.trim_end().into()).collect())
     }
 
+    async fn new_versions(
+        &self,
+        site: CloneSite<'_>,
+        sides: &Sides,
+        commit: &str,
+    ) -> Result<Vec<FileVersion>, RepositoryError> {
+        let known: Vec<_> = [&sides.tip].into_iter().chain(&sides.landed).cloned().collect();
+        unpushed::versions(Git::of(site), commit, &known).await
+    }
+
     async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
         let git = Git::of(site);
         if !site.project.push {
@@ -94,7 +107,14 @@ impl Landings for Lander {
         if git.commit(to).await?.is_none() {
             return Ok(Advance::Stale);
         }
-        match remote::push(git, &remote::home(git, site.project).await?, to, &sides.branch).await {
+        let home = remote::home(git, site.project).await?;
+        for local in local_remote::all(git, &home).await?.iter().filter(|local| local.checks_out) {
+            let tree = Git { directory: &local.directory, ..git };
+            if let Some(why) = live_files::objection(tree, git, &sides.tip, to).await? {
+                return Ok(Advance::Refused(why));
+            }
+        }
+        match remote::push(git, &home, to, &sides.branch).await {
             Ok(Push::Done(_)) => Ok(Advance::Done),
             Ok(Push::Behind) => Ok(Advance::Stale),
             Err(RepositoryError::Refused(why)) => {

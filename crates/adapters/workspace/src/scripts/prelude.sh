@@ -3,10 +3,32 @@ set -eu
 unset CONCIERGE_ALIAS CONCIERGE_SCRIPT CDPATH GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_LFS_SKIP_SMUDGE
 
 # Left to search, git would take a repository further up for one that has lost its own `.git`.
-# A hook could do no harm here, but it could make a command fail.
 git() {
-    command git --git-dir=.git --work-tree=. -c core.hooksPath=/dev/null -c core.quotePath=false "$@"
+    command git --git-dir=.git --work-tree=. -c core.quotePath=false "$@"
 }
+
+# Gives a setting to every git that the script starts from here on.
+configure() {
+    count=${GIT_CONFIG_COUNT:-0}
+    export "GIT_CONFIG_KEY_$count=$1" "GIT_CONFIG_VALUE_$count=$2" "GIT_CONFIG_COUNT=$((count + 1))"
+}
+
+# A hook could do no harm here, but it could make a command fail. Those of the config are switched off by name, so
+# this is called again in each other repository.
+switch_off_hooks() {
+    configure core.hooksPath /dev/null
+    keys=$(git config --name-only --get-regexp '^hook\..*\.event$' 2> /dev/null) || return 0
+    newline='
+'
+    keys=$keys$newline
+    while [ -n "$keys" ]; do
+        key=${keys%%"$newline"*}
+        configure "${key%.event}.enabled" false
+        keys=${keys#*"$newline"}
+    done
+}
+
+switch_off_hooks
 
 # Calls a function in the working copy, and then in each repository that one of them tracks, with its path in $at.
 in_each_repository() (
@@ -14,7 +36,7 @@ in_each_repository() (
     "$1"
     gitlinks | while IFS= read -r link; do
         if [ -e "./$link/.git" ]; then
-            (cd "./$link" && in_each_repository "$1" "$at$link/" < /dev/null)
+            (cd "./$link" && switch_off_hooks && in_each_repository "$1" "$at$link/" < /dev/null)
         fi
     done
 )

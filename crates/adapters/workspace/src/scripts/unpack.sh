@@ -27,6 +27,7 @@ fill() (
         rm -rf .git
         printf 'gitdir: %s\n' "$4.git/${2%/}" > .git
     fi
+    switch_off_hooks
     if [ -s "$4$kit/tracked-$1" ]; then
         git update-index -z --index-info < "$4$kit/tracked-$1"
         # Compares contents, so that a file which is right keeps its time.

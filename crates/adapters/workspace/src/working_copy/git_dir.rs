@@ -51,7 +51,8 @@ pub async fn write(
     let (source, git_dir) = (&layer.source, &places.git_dir);
     fs::create_dir_all(git_dir.join("info")).map_err(failed)?;
     let git = Git { directory: git_dir, limit: source.limit };
-    let mut init = git.command(&["init", "--quiet", "--bare", "--template=", "--object-format", &source.object_format]);
+    let mut init =
+        git.command(&["init", "--quiet", "--bare", "--template=", "--object-format", &source.object_format]).await?;
     init.env("GIT_DEFAULT_REF_FORMAT", "files");
     // Refs are read before objects are taken, so that none leads to an object which came later.
     let (made, refs, excludes) = tokio::try_join!(git.finish(&mut init, &[]), refs(layer, start), excludes(source))?;

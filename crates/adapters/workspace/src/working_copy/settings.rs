@@ -121,7 +121,7 @@ pub fn text(layer: &Layer) -> String {
     entries.iter().map(|(key, value)| entry(key, value)).collect()
 }
 
-fn entry(key: &str, value: &str) -> String {
+pub fn entry(key: &str, value: &str) -> String {
     let quoted = |text: &str| format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"));
     let (section, name) = key.rsplit_once('.').unwrap_or_default();
     let section = section.split_once('.').map_or(section.into(), |(section, sub)| format!("{section} {}", quoted(sub)));

@@ -123,7 +123,7 @@ impl Submodule {
         let means = parent.settings.iter().filter(|(key, _)| means.iter().any(|start| key.starts_with(start)));
         let mut settings: Vec<_> = means.map(|(key, value)| (key.as_str(), value.as_str())).collect();
         settings.push(("remote.wanted.url", &self.url));
-        let mut command = git.command(args);
+        let mut command = git.command(args).await?;
         if !self.is_chosen {
             command.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git");
         }

@@ -13,18 +13,18 @@ fn scene() -> Scene {
 }
 
 impl Scene {
-    fn git(&self) -> &dyn Landings {
+    pub fn git(&self) -> &dyn Landings {
         self.clones.landings().unwrap()
     }
 
-    async fn result(&self, id: &str, script: &str) -> Work {
+    pub async fn result(&self, id: &str, script: &str) -> Work {
         let work = self.start(id).await;
         work.sh(script);
         self.collect(&work).await.unwrap();
         work
     }
 
-    async fn sides(&self, work: &Work) -> Sides {
+    pub async fn sides(&self, work: &Work) -> Sides {
         let tip = self.git().tip(self.site(work), "main").await.unwrap();
         let result = self.git().result(self.site(work), &work.head()).await.unwrap();
         Sides { branch: "main".into(), tip, result, landed: Vec::new() }
@@ -39,7 +39,7 @@ impl Scene {
         self.git().advance(self.site(work), &sides, &commit).await.unwrap()
     }
 
-    async fn land(&self, work: &Work) -> Advance {
+    pub async fn land(&self, work: &Work) -> Advance {
         self.land_with(work, self.sides(work).await).await
     }
 
@@ -203,4 +203,36 @@ async fn a_filter_runs_no_script_that_the_result_has_changed() {
     let work = scene.result("t-1", "echo 'touch ran; cat' > tools/f.sh; git add tools; add z").await;
     assert!(matches!(scene.land(&work).await, Advance::Refused(why) if why.contains("tools/f.sh")));
     assert_eq!(scene.operator("test ! -e ran; git log --format=%s -1"), "Filter");
+}
+
+#[tokio::test]
+async fn landing_waits_for_any_file_that_the_operators_git_would_run_or_obey() {
+    let files = r#"mkdir tools lib; echo cat > smudge; echo 'sh "$(dirname "$0")/inner.sh"' > tools/outer.sh
+        echo cat > tools/inner.sh; echo > lib/codec.py; echo > shared; echo '{}' > package.json; add clean"#;
+    for (setting, changed, waits) in [
+        ("git config filter.own.smudge 'sh smudge'", "smudge", true),
+        ("git config filter.own.process 'sh tools/outer.sh'", "tools/inner.sh", true),
+        ("git config filter.own.smudge '(cd tools && sh new.sh)'", "tools/new.sh", true),
+        ("git config filter.own.smudge 'python3 -m lib.codec'", "lib/codec.py", true),
+        ("git config filter.own.smudge 'npm run decode'", "package.json", true),
+        (r#"ln -s "$PWD/smudge" ../link; git config filter.own.smudge "sh $PWD/../link""#, "smudge", true),
+        ("git config include.path ../shared", "shared", true),
+        ("git config includeIf.onbranch:other.path ../not-yet", "not-yet", true),
+        ("git config core.sshCommand ./tools/inner.sh", "tools/inner.sh", true),
+        (
+            "git config extensions.worktreeConfig true; git switch -qc other; git worktree add -q ../second main
+            git -C ../second config --worktree filter.own.smudge 'sh tools/inner.sh'",
+            "tools/inner.sh",
+            true,
+        ),
+        ("git config filter.own.smudge 'sh tools/outer.sh'", "tools/other.sh", false),
+        ("git config filter.lfs.clean 'git-lfs clean -- %f'", "clean", false),
+    ] {
+        let mut scene = Scene::new("first", &format!("cd first; {files}; {setting}"));
+        scene.project.base = Some("main".into());
+        let work = scene.result("t-1", &format!("echo '# More' >> {changed}; git add -A; {COMMIT} More")).await;
+        let outcome = scene.land(&work).await;
+        let has_waited = matches!(&outcome, Advance::Refused(why) if why.contains(changed));
+        assert!(if waits { has_waited } else { outcome == Advance::Done }, "{setting}: {outcome:?}");
+    }
 }

@@ -16,8 +16,8 @@ use crate::landing::cases::history::{Halt, History};
 use crate::landing::outcome::{self, Clash, Outcome, Trouble};
 use crate::landing::{queue, resolver, standing};
 use crate::projects::memory::{self, Tried};
-use crate::projects::offer;
 use crate::projects::verdict::Failure;
+use crate::projects::{ci_hold, offer};
 use crate::text;
 
 /// The cause of a red base may lie outside the repository, so one that has not moved is tried again after this.
@@ -89,7 +89,8 @@ impl Attempt<'_> {
 
     pub fn recipe(&self, sides: &Sides) -> String {
         let project = self.site.project;
-        text::digest(&json!([sides.tip, sides.result, memory::commands(project), project.land_as]).to_string())
+        let parts = json!([sides.tip, sides.result, memory::commands(project), project.land_as, project.pushes()]);
+        text::digest(&parts.to_string())
     }
 
     /// The result on top of the base, once that has passed the check. Or else what comes of the turn.
@@ -115,6 +116,9 @@ impl Attempt<'_> {
             }
         };
         if let Some(outcome) = self.held_by_protection(sides, &commit).await? {
+            return Ok(Err(outcome));
+        }
+        if let Some(outcome) = self.held_by_ci(sides, &commit).await? {
             return Ok(Err(outcome));
         }
         Ok(self.check(sides, &commit).await?.map_or(Ok(Candidate { commit, recipe }), Err))
@@ -145,6 +149,17 @@ impl Attempt<'_> {
         let site = CloneSite { checkout: &checkout, ..self.site };
         let protected = self.core.ports.repositories.protected(site, commit).await?;
         Ok(offer::protection(&protected).map(|why| Outcome::GivenBack { why, needs_operator: true }))
+    }
+
+    /// A merge can make CI definitions that no branch has had. Even `land` counts only for those that were shown.
+    async fn held_by_ci(&self, sides: &Sides, commit: &str) -> Result<Option<Outcome>, Halt> {
+        if !self.site.project.push && self.site.checkout.pull_request.is_none() {
+            return Ok(None);
+        }
+        let tickets = self.history.carried.iter().chain([self.ticket]);
+        let checkouts: Vec<_> = tickets.filter_map(|ticket| ticket.state.checkout.as_ref()).collect();
+        let versions = ci_hold::unaccepted(self.git.new_versions(self.site, sides, commit).await?, &checkouts);
+        Ok((!versions.is_empty()).then_some(Outcome::ChangesCi(versions)))
     }
 
     /// What stands in the way of that commit, if anything.

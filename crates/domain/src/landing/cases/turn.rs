@@ -11,6 +11,7 @@ use crate::landing::cases::attempt::Attempt;
 use crate::landing::cases::history::Halt;
 use crate::landing::outcome::{self, Clash, Outcome};
 use crate::landing::{queue, resolver, standing};
+use crate::projects::ci_hold;
 
 impl Concierge {
     pub(crate) async fn take_turn_to_land(&self, id: &TicketId, turn: u32) -> Result<(), Error> {
@@ -71,6 +72,10 @@ impl Concierge {
             Outcome::Delayed(obstacle) => outcome::delay(draft, ticket, obstacle),
             Outcome::Clash(clash) => self.give_to_worker(draft, ticket, clash).await?,
             Outcome::GivenBack { why, needs_operator } => standing::give_back(draft, ticket, why, *needs_operator),
+            Outcome::ChangesCi(versions) => {
+                ci_hold::show(ticket, versions);
+                standing::give_back(draft, ticket, &ci_hold::why_not_landed(versions), true);
+            }
             Outcome::Closed => {
                 standing::tell_of_wait(draft, ticket, outcome::CLOSED_THERE, "It counts as discarded.");
                 standing::discard(draft, ticket, Some(outcome::CLOSED_THERE));

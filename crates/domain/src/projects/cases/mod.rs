@@ -6,6 +6,7 @@ pub mod proposal;
 mod red_base;
 mod result;
 mod steps;
+mod stopping;
 pub mod trial;
 mod turns;
 mod unchecked;

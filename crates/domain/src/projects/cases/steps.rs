@@ -1,9 +1,12 @@
 //! The slow steps on a project. Each is an effect: it is taken, and then its outcome is committed.
 
+use std::collections::BTreeSet;
+
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::checkout::{Base, PullRequest, Pushed, Stage};
+use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::incident::{Service, Setback};
 use concierge_ports::records::ticket::Ticket;
@@ -14,7 +17,7 @@ use crate::change::{outbox, prompts, steps};
 use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
 use crate::projects::verdict::{self, Verdict};
-use crate::projects::{lineage, project, refusal, verification};
+use crate::projects::{ci_hold, lineage, project, refusal, verification};
 use crate::text::scrub;
 use crate::ticket::phase::Phase;
 use crate::ticket::{brief, ending};
@@ -27,6 +30,8 @@ enum StepOutcome {
     SetUp(Vec<String>),
     SetupFailed(CommandOutput),
     Judged(Box<Verdict>),
+    /// It was not pushed, because of these CI definitions.
+    ChangesCi(BTreeSet<FileVersion>),
     Pushed(Pushed),
     Published(PullRequest),
 }
@@ -122,7 +127,15 @@ impl Concierge {
             },
             Stage::Check => StepOutcome::Judged(Box::new(self.judge(ticket, site, attempts).await?)),
             Stage::Review => return Err(unusable("a review is no step on the repository")),
-            Stage::Push => StepOutcome::Pushed(self.publish(site, commit).await?),
+            Stage::Push => {
+                let versions =
+                    ci_hold::unaccepted(repositories.unpushed_versions(site, commit).await?, &[site.checkout]);
+                if versions.is_empty() {
+                    StepOutcome::Pushed(self.publish(site, commit).await?)
+                } else {
+                    StepOutcome::ChangesCi(versions)
+                }
+            }
             Stage::PullRequest => StepOutcome::Published(self.open_pull_request(ticket, site).await?),
         })
     }
@@ -169,6 +182,7 @@ impl Concierge {
                 ending::fail(draft, ticket, &format!("the project's setup {}", verdict::describe(ran, 450)))
             }
             Ok(StepOutcome::Judged(verdict)) => verification::judged(draft, ticket, verdict),
+            Ok(StepOutcome::ChangesCi(versions)) => ci_hold::hold(draft, ticket, versions),
             Ok(StepOutcome::Pushed(pushed)) => verification::pushed(draft, ticket, pushed),
             Ok(StepOutcome::Published(opened)) => {
                 verification::published(

@@ -11,7 +11,6 @@ use concierge_ports::store::traits::TicketQuery;
 use serde_json::json;
 
 use crate::concierge::{Concierge, retrying};
-use crate::review::decision;
 use crate::router::control;
 use crate::ticket::{holds, repeats, view};
 
@@ -58,7 +57,7 @@ impl Concierge {
     async fn control_ticket(
         &self,
         id: &TicketId,
-        Control { action, reason, .. }: &Control,
+        Control { action, reason, commit, .. }: &Control,
         by: Option<&RouterId>,
         is_attended: bool,
     ) -> Result<Controlled, Error> {
@@ -68,7 +67,7 @@ impl Concierge {
             ControlAction::Cancel => control::cancel(draft, ticket, reason.as_deref(), by),
             ControlAction::Pause => control::pause(draft, ticket),
             ControlAction::Resume => control::resume(draft, ticket, &mut global, is_attended),
-            ControlAction::Accept => decision::accept(draft, ticket, is_attended),
+            ControlAction::Accept => control::accept(draft, ticket, commit.as_deref(), is_attended),
             ControlAction::Dismiss => control::dismiss(draft, ticket),
             ControlAction::Land | ControlAction::Discard => unreachable!("each has a use case of its own"),
         })?;

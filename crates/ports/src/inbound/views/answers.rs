@@ -53,8 +53,11 @@ pub struct TicketView {
     pub reopened_from: Option<TicketId>,
     pub digest: String,
     pub holds: BTreeSet<Hold>,
-    /// For the holds `provider`, `project`, `red_base` and `review`: what is wrong, in its own words.
+    /// For the holds `provider`, `project`, `red_base`, `review` and `ci_change`: what is wrong, in its own words.
     pub held_because: Option<String>,
+    /// With the hold `ci_change`: the commit that `accept` has to name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit_to_accept: Option<String>,
     pub needs: Option<Need>,
     pub continues: Option<TicketId>,
     pub permission: Option<Permission>,

@@ -47,6 +47,7 @@ pub struct TicketRow {
     pub active_at: Option<Timestamp>,
     pub holds: Vec<Hold>,
     pub held_because: Option<String>,
+    pub commit_to_accept: Option<String>,
     pub waits_for: Option<Stage>,
     pub resumes_at: Option<Timestamp>,
     pub after: Vec<TicketId>,

@@ -1,0 +1,90 @@
+//! Switching off the hooks that git 2.54 and later take from the config, which `core.hooksPath` does not reach.
+//!
+//! Git 2.54 can switch them off only by name, so the names are looked up before a command. Later versions can also do it
+//! by event, which reaches the repositories that a command enters by itself.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use concierge_ports::outbound::repositories::RepositoryError;
+
+use crate::git::{Git, complaint, failed, unusable};
+
+/// The variable from which the options of [`options`] take their value, and that value.
+pub const OFF: (&str, &str) = ("CONCIERGE_HOOK_ENABLED", "false");
+/// Those of a repository in which somebody works, and not of one that receives a push.
+pub const EVENTS: [&str; 17] = [
+    "applypatch-msg",
+    "commit-msg",
+    "post-applypatch",
+    "post-checkout",
+    "post-commit",
+    "post-index-change",
+    "post-merge",
+    "post-rewrite",
+    "pre-applypatch",
+    "pre-auto-gc",
+    "pre-commit",
+    "pre-merge-commit",
+    "pre-push",
+    "pre-rebase",
+    "prepare-commit-msg",
+    "reference-transaction",
+    "sendemail-validate",
+];
+/// Commands that come in long runs, and that run a hook only when a partial clone fetches an object for them.
+const READERS: [&str; 8] =
+    ["cat-file", "config", "diff-tree", "for-each-ref", "ls-tree", "merge-base", "rev-list", "rev-parse"];
+/// For this long, [`READERS`] reuse the last look-up, which would otherwise double their cost.
+const REUSED_FOR: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub struct Hook {
+    pub name: String,
+    /// Whether it comes from the repository's own config, and not from the user's or the system's.
+    pub is_local: bool,
+}
+
+/// All that the config defines there, included files too.
+pub async fn configured(git: Git<'_>) -> Result<Vec<Hook>, RepositoryError> {
+    let list = ["config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^hook\..*\.event$"];
+    let output = git.finish(git.program().args(list), &[]).await?;
+    // With an exit code, there is either no hook or a config with which no other command runs.
+    if output.status.code().is_none() {
+        return Err(failed(complaint(&output)));
+    }
+    let unreadable = |_| unusable("the name of a hook in your git config is not UTF-8, so it cannot be switched off");
+    let listed = String::from_utf8(output.stdout).map_err(unreadable)?;
+    let records: Vec<_> = listed.split_terminator('\0').collect();
+    let hook = |[scope, key]: &[&str; 2]| {
+        let name = key.strip_prefix("hook.")?.strip_suffix(".event")?;
+        Some(Hook { name: name.into(), is_local: ["local", "worktree"].contains(scope) })
+    };
+    Ok(records.as_chunks().0.iter().filter_map(hook).collect())
+}
+
+/// Git's options that switch these hooks or events off. Unlike `-c`, they take a name with a `=` in it.
+pub fn options<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let names = BTreeSet::from_iter(names);
+    names.iter().map(|name| format!("--config-env=hook.{name}.enabled={}", OFF.0)).collect()
+}
+
+/// The options with which that command runs no hook of the config.
+pub async fn switched_off(git: Git<'_>, command: Option<&OsStr>) -> Result<Vec<String>, RepositoryError> {
+    static LAST: Mutex<Option<(PathBuf, Instant, Vec<String>)>> = Mutex::new(None);
+    let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    if command.is_some_and(|command| READERS.iter().any(|reader| command == *reader))
+        && let Some((directory, at, options)) = &*last()
+        && directory == git.directory
+        && at.elapsed() < REUSED_FOR
+    {
+        return Ok(options.clone());
+    }
+    let hooks = configured(git).await?;
+    let options = options(hooks.iter().map(|hook| hook.name.as_str()).chain(EVENTS));
+    *last() = Some((git.directory.into(), Instant::now(), options.clone()));
+    Ok(options)
+}

@@ -1,0 +1,52 @@
+//! What a push would bring to the remote, file by file. Only plumbing runs, so no driver or filter does.
+
+use std::collections::BTreeSet;
+
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::records::ci::FileVersion;
+
+use crate::git::{Git, failed, records};
+
+/// With `-c`, a merge lists only the files in which it differs from all its parents.
+const DIFF: [&str; 9] =
+    ["diff-tree", "--stdin", "-r", "-z", "-c", "--root", "--no-commit-id", "--no-renames", "--ignore-submodules=none"];
+
+/// The commits that branches of the remote are known to have. The head of a pull request from a fork is not among
+/// them: it has run without the repository's secrets, and would get them on a branch of ours.
+pub async fn on_remote(site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+    let pushed_by_us = format!("refs/remotes/origin/{}", site.project.branch_of(&"*".into()));
+    let fetched_by_us = ["refs/concierge/origin/", "refs/concierge/remotes/*/heads/**"];
+    let list = [&["for-each-ref", "--format=%(objectname)", &pushed_by_us][..], &fetched_by_us].concat();
+    let listed = Git::of(site).run(&list).await?;
+    let is_from_fork = site.checkout.theirs.as_ref().is_some_and(|theirs| theirs.fork.is_some());
+    let base = site.checkout.base.as_ref().filter(|_| !is_from_fork).map(|base| base.commit.as_str());
+    Ok(listed.lines().chain(base).map(Into::into).collect())
+}
+
+/// Each content that a file gets in the commits which lead to `commit` and to none of `known`.
+pub async fn versions(git: Git<'_>, commit: &str, known: &[String]) -> Result<Vec<FileVersion>, RepositoryError> {
+    let range: Vec<_> = known.iter().map(|known| format!("^{known}")).chain([commit.into()]).collect();
+    let listed = git.feed(&["rev-list", "--boundary", "--stdin"], &range).await?;
+    let listed = String::from_utf8_lossy(&listed);
+    let (boundary, new): (Vec<_>, Vec<_>) = listed.lines().partition(|line| line.starts_with('-'));
+    let mut versions = changes(git, &new).await?;
+    // A merge can undo a change by taking one parent's file, which shows only against the latest known commits.
+    if !boundary.is_empty() {
+        let starts = boundary.iter().map(|line| line.trim_start_matches('-'));
+        let latest = git.run(&Vec::from_iter(["merge-base", "--independent"].into_iter().chain(starts))).await?;
+        versions.extend(changes(git, &[&format!("{commit} {}", latest.replace('\n', " "))]).await?);
+    }
+    Ok(versions.into_iter().collect())
+}
+
+/// Each line is a commit, with those to compare it with if they are not its parents.
+async fn changes(git: Git<'_>, lines: &[&str]) -> Result<BTreeSet<FileVersion>, RepositoryError> {
+    let records = records(&git.feed(&DIFF, lines).await?);
+    let (pairs, rest) = records.as_chunks();
+    let version = |[change, path]: &[String; 2]| {
+        let object = change.strip_prefix(':')?.rsplit(' ').nth(1)?;
+        Some(FileVersion { path: path.clone(), object: object.into() })
+    };
+    let versions = pairs.iter().map(version).collect::<Option<_>>().filter(|_| rest.is_empty());
+    versions.ok_or_else(|| failed("git did not list the changed files"))
+}

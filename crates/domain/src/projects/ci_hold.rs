@@ -1,0 +1,100 @@
+//! A change to CI definitions runs with the repository's secrets as soon as it is pushed, so it waits for the operator.
+
+use std::collections::BTreeSet;
+
+use concierge_ports::inbound::refusal::{Reason, Refusal};
+use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::checkout::Checkout;
+use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::ticket::{Hold, Ticket};
+
+use crate::change::draft::Draft;
+use crate::change::notice_body::NoticeBody;
+use crate::change::{ci_change, notice, steps};
+use crate::projects::ci_files;
+use crate::text;
+use crate::ticket::{holds, reports};
+
+/// The fewest characters that name a commit, as git shortens it.
+const SHORTEST_NAME: usize = 7;
+const FILES_LISTED: usize = 20;
+const NOTE: &str = "The work is finished, but it changes CI definitions, which would run with the repository's secrets. \
+    Nothing of it is pushed. Tell the operator the files, the branch and the commit, and ask whether to accept that \
+    commit, to send its worker a message, or to cancel it.";
+
+/// The CI definitions among the versions that the operator has let go for none of these Tickets.
+pub fn unaccepted(versions: Vec<FileVersion>, checkouts: &[&Checkout]) -> BTreeSet<FileVersion> {
+    let is_accepted = |version: &FileVersion| checkouts.iter().any(|checkout| checkout.ci.accepted.contains(version));
+    versions.into_iter().filter(|version| ci_files::is_definition(&version.path) && !is_accepted(version)).collect()
+}
+
+/// Notes what the operator is asked about.
+pub fn show(ticket: &mut Ticket, versions: &BTreeSet<FileVersion>) {
+    if let Some(checkout) = &mut ticket.state.checkout {
+        checkout.ci.shown.clone_from(versions);
+    }
+}
+
+/// Call it only on the operator's word.
+pub fn accept_shown(ticket: &mut Ticket) {
+    if let Some(checkout) = &mut ticket.state.checkout {
+        checkout.ci.accepted.append(&mut checkout.ci.shown);
+    }
+}
+
+/// Holds a Ticket in place of its push.
+pub fn hold(draft: &mut Draft, ticket: &mut Ticket, versions: &BTreeSet<FileVersion>) {
+    // A message came while the files were read, so these are not the worker's last commits.
+    if ticket.state.prompts.last_message > ticket.state.prompts.sent {
+        steps::take_claim(ticket);
+        holds::lift(draft, ticket, Hold::Publish);
+        return;
+    }
+    show(ticket, versions);
+    holds::put(draft, ticket, Hold::CiChange, StopManner::AtOnce);
+    let Some((checkout, commit)) = ticket.state.checkout.as_ref().zip(ci_change::commit(ticket)) else { return };
+    let (report, paths) = (reports::last(ticket).unwrap_or_default(), ci_change::paths(versions));
+    let body = NoticeBody::CiChange {
+        subject: (&*ticket).into(),
+        note: NOTE,
+        summary: report.summary,
+        read: report.read,
+        branch: &checkout.branch,
+        commit,
+        files: paths.iter().take(FILES_LISTED).map(|path| text::clip(&draft.scrubbed(path), 200)).collect(),
+        files_total: paths.len(),
+    };
+    notice::post(draft, ticket, &format!("ci-change:{}:{}", ticket.id, ticket.state.reports), &body);
+}
+
+/// The worker may have made other commits since the operator looked, so their word has to name the commit.
+pub fn accept(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    named: Option<&str>,
+    is_attended: bool,
+) -> Result<String, Refusal> {
+    holds::require_operator(is_attended, "accept a change to CI definitions")?;
+    let id = ticket.id.clone();
+    let refusal =
+        |message| Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::OtherCommit, message) };
+    let Some((commit, why)) = ci_change::commit(ticket).zip(ci_change::why_held(ticket)) else {
+        return Err(refusal(format!("no commit of ticket {id} waits for a change to CI definitions")));
+    };
+    if !named.is_some_and(|named| named == commit || named.len() >= SHORTEST_NAME && commit.starts_with(named)) {
+        let why = draft.scrubbed(&why);
+        return Err(refusal(format!(
+            "name the commit that waits. {why} Once you have read them: `concierge ticket accept {id} {commit:.12}`"
+        )));
+    }
+    draft.log("project/ci-accepted", &id, commit);
+    accept_shown(ticket);
+    holds::lift(draft, ticket, Hold::CiChange);
+    Ok(format!("The change to CI definitions is accepted, and {id} goes on to its push."))
+}
+
+/// Why a result leaves the merge queue.
+pub fn why_not_landed(versions: &BTreeSet<FileVersion>) -> String {
+    let names = ci_change::names(versions);
+    format!("It would give the base CI definitions that you have not accepted ({names}). Read them before you land it.")
+}
