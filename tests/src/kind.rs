@@ -7,6 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use concierge_ports::outbound::conversation::{Conversation, SharedFile};
 use concierge_ports::outbound::forge::{Forge, MergeRequest, Mergeability, Proposal, PullRequestState};
+use concierge_ports::outbound::source_kind::OpenPlace;
 use concierge_ports::{
     Access, Clock, Closure, ClosureOutcome, Event, Flag, Flags, Followed, KindConfig, NewPullRequest,
     OpenedPullRequest, Outbound, Round, Scope, SendFailure, Source, SourceId, SourceKind, TicketId, Timestamp,
@@ -48,6 +49,9 @@ pub struct FarSide {
     pub mergeability: Option<Mergeability>,
     /// The Thread and the commit of each pull request that was merged on our request.
     pub merges: Vec<(String, String)>,
+    /// Those that outsiders can read.
+    pub open_rooms: Vec<&'static str>,
+    pub pull_request_titles: Vec<String>,
     /// Whether it shows statuses and takes files.
     pub converses: bool,
     /// Each text that a Ticket's status has had, and when.
@@ -100,6 +104,11 @@ impl SourceKind for FakeKind {
         }
     }
 
+    async fn open_place(&self, _: &Access, address: &Value) -> Result<Option<OpenPlace>, SendFailure> {
+        let room = address["room"].as_str().filter(|room| self.far().open_rooms.contains(room));
+        Ok(room.map(|room| OpenPlace { name: room.into(), why: format!("anyone can read {room}") }))
+    }
+
     fn text_limit(&self) -> usize {
         TEXT_LIMIT
     }
@@ -148,6 +157,7 @@ impl SourceKind for FakeKind {
         far.failures.get(&access.source.id).cloned().map_or(Ok(()), Err)?;
         if !far.pull_requests.contains(&new.branch) {
             far.pull_requests.push(new.branch.clone());
+            far.pull_request_titles.push(new.title.clone());
             far.pull_request_bodies.push(new.body.clone());
         }
         let thread = format!("ops:pull-{}", far.pull_requests.iter().position(|each| *each == new.branch).unwrap() + 1);

@@ -5,13 +5,16 @@ use std::sync::Mutex;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::notifier::{Bulletin, Recipient};
-use concierge_ports::{Notifier, Outbound, Secrets, SendFailure};
+use concierge_ports::outbound::secrets::CopiedFile;
+use concierge_ports::{Notifier, Outbound, Project, Secrets, SendFailure};
 use secrecy::{ExposeSecret, SecretString};
 
 #[derive(Default)]
 pub struct FakeOutside {
     /// By the name of their file or variable.
     pub secrets: Mutex<BTreeMap<String, String>>,
+    /// The content of each file of `copy`, by the project's path or the clone's directory, and then by its name.
+    pub copied: Mutex<BTreeMap<(String, String), String>>,
     pub notified: Mutex<Vec<Outbound>>,
     /// Each with its URL.
     pub bulletins: Mutex<Vec<(String, Bulletin)>>,
@@ -27,6 +30,18 @@ impl Secrets for FakeOutside {
 
     async fn in_variable(&self, name: &str) -> Result<SecretString, String> {
         self.in_file(name).await
+    }
+
+    async fn copied_from(&self, project: &Project) -> Result<Vec<CopiedFile>, String> {
+        self.copied_into(&project.path).await
+    }
+
+    async fn copied_into(&self, directory: &str) -> Result<Vec<CopiedFile>, String> {
+        let copied = self.copied.lock().unwrap();
+        let there = copied.iter().filter(|((place, _), _)| place == directory);
+        Ok(there
+            .map(|((_, path), content)| CopiedFile { path: path.clone(), content: content.clone().into() })
+            .collect())
     }
 }
 

@@ -5,7 +5,9 @@ use std::io;
 use std::path::Path;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::secrets::Secrets;
+use concierge_ports::outbound::secrets::{CopiedFile, Secrets};
+use concierge_ports::records::checkout::Project;
+use concierge_workspace::copied_files;
 use secrecy::SecretString;
 
 use crate::{user_file, whole_file};
@@ -33,6 +35,10 @@ fn read(path: &str) -> io::Result<SecretString> {
     one_line(&user_file::read(File::open(path)?, FILE_BYTES)?).map_err(io::Error::other)
 }
 
+fn unreadable_copy(directory: &str, error: &io::Error) -> String {
+    format!("cannot read the `copy` files in {directory}: {error}")
+}
+
 #[async_trait]
 impl Secrets for LocalSecrets {
     async fn in_file(&self, path: &str) -> Result<SecretString, String> {
@@ -42,6 +48,14 @@ impl Secrets for LocalSecrets {
     async fn in_variable(&self, name: &str) -> Result<SecretString, String> {
         let value = std::env::var(name).map_err(|_| format!("environment variable {name} is not set"))?;
         one_line(&value).map_err(|why| format!("environment variable {name} cannot be used: {why}"))
+    }
+
+    async fn copied_from(&self, project: &Project) -> Result<Vec<CopiedFile>, String> {
+        copied_files::in_project(project).await.map_err(|error| unreadable_copy(&project.path, &error))
+    }
+
+    async fn copied_into(&self, directory: &str) -> Result<Vec<CopiedFile>, String> {
+        copied_files::in_working_copy(directory.into()).await.map_err(|error| unreadable_copy(directory, &error))
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use async_trait::async_trait;
 use concierge_domain::{Concierge, NewSource};
+use concierge_ports::outbound::source_kind::OpenPlace;
 use concierge_ports::{
     Access, Addressed, AllowList, CommonConfig, Event, Flag, Flags, Intake, KindConfig, Listed, Outbound, Receipt,
     ReportState, Scope, SendFailure, Source, SourceKind,
@@ -43,6 +44,10 @@ impl SourceKind for Rehearsed {
 
     fn scope(&self, source: &Source, address: &Value) -> Scope {
         self.0.scope(source, address)
+    }
+
+    async fn open_place(&self, access: &Access, address: &Value) -> Result<Option<OpenPlace>, SendFailure> {
+        self.0.open_place(access, address).await
     }
 
     fn text_limit(&self) -> usize {

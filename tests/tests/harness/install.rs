@@ -36,6 +36,11 @@ fn leave_original_state(harness: &Harness, reply_url: &str) -> Result<()> {
         "INSERT INTO source (id, kind, config, updated_at) VALUES ('ops', 'webhook', ?, 1)",
         [config.to_string()],
     )?;
+    let open = json!({"endpoint": "/concierge/webhook/open", "replyUrl": reply_url, "policy": config["policy"]});
+    db.execute(
+        "INSERT INTO source (id, kind, config, updated_at) VALUES ('open', 'webhook', ?, 1)",
+        [open.to_string()],
+    )?;
     Ok(db.execute_batch(
         "INSERT INTO trigger_event (id, source, thread_key, actor, text, disposition, at, created_at)
          VALUES ('webhook:ops:old', 'ops', 'webhook:ops:ops:old', 'alice', 'Long ago', 'stored', 1, 1)",
@@ -116,6 +121,7 @@ async fn installing_over_the_original_keeps_its_history_and_sources() -> Result<
     assert_eq!(cli.show("t-failed").await?["ticket"]["failure"], "No ladder");
     cli.reaches("t-queued", "done").await?;
     assert_eq!(cli.run(&["source", "show", "ops"]).await?["triggers"][0]["text"], "Long ago");
+    assert_eq!(cli.run(&["source", "show", "open"]).await?["source"]["enabled"], false);
 
     let post = async |id: &str, token: &str| {
         let event = json!({"id": id, "conversation": "ops", "sender": "alice", "text": "Oil it", "mentions": true});

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use concierge_ports::outbound::source_kind::OpenPlace;
 use concierge_ports::{
     Access, Addressed, Event, Flag, Flags, Followed, KindConfig, OWN_MESSAGE, Outbound, Round, Scope, SendFailure,
     Source, SourceKind, Timestamp,
@@ -74,6 +75,11 @@ impl SourceKind for Board {
     fn scope(&self, source: &Source, address: &Value) -> Scope {
         let is_watched = source.config["boards"].as_array().is_some_and(|boards| boards.contains(&address["board"]));
         if is_watched { Scope::All } else { Scope::Out("board_not_listed") }
+    }
+
+    /// The operator has named each board that is watched.
+    async fn open_place(&self, _: &Access, _: &Value) -> Result<Option<OpenPlace>, SendFailure> {
+        Ok(None)
     }
 
     fn text_limit(&self) -> usize {

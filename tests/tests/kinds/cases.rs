@@ -7,8 +7,20 @@ use crate::rig::{Rig, flags};
 use crate::{FarSide, Place};
 
 const ODD_TEXT: &str = "部署 \"it\" <b>now</b> & 100% \\ 🙂";
-const COMMON_FLAGS: [&str; 11] =
-    ["id", "kind", "allow", "bot-allow", "token-file", "token-env", "token", "no-auth", "project", "json", "state-dir"];
+const COMMON_FLAGS: [&str; 12] = [
+    "id",
+    "kind",
+    "allow",
+    "bot-allow",
+    "token-file",
+    "token-env",
+    "token",
+    "no-auth",
+    "project",
+    "answer-in",
+    "json",
+    "state-dir",
+];
 
 async fn access<F: FarSide>(rig: &Rig<F>) -> Access {
     Access { source: rig.world.store.sources().await.unwrap().remove(0), secret: Some(rig.far.secret().into()) }

@@ -6,6 +6,7 @@ mod board_side;
 mod cases;
 mod formats;
 mod github_side;
+mod open_places;
 mod rig;
 mod slack_side;
 mod webhook_side;

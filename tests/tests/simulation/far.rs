@@ -8,6 +8,7 @@ use concierge_ports::outbound::conversation::{Conversation, SharedFile};
 use concierge_ports::outbound::forge::{Forge, MergeRequest, Proposal, PullRequestState};
 use concierge_ports::outbound::model::OfferedModel;
 use concierge_ports::outbound::notifier::{Bulletin, Notifier, Recipient};
+use concierge_ports::outbound::source_kind::OpenPlace;
 use concierge_ports::{
     Access, Assessor, Completion, Flag, Flags, Followed, KindConfig, Model, ModelCall, ModelError, OpenedPullRequest,
     Opinion, Outbound, Question, Round, Scope, SendFailure, Source, SourceKind, Tokens, Verdict,
@@ -16,6 +17,7 @@ use concierge_tests::{FakeKind, FakeModel, FakeOutside};
 use serde_json::Value;
 
 use crate::engine::pause;
+use crate::leaks;
 use crate::ports::{Sabotage, Unreliable};
 
 pub struct UnreliableKind(pub Arc<Unreliable>, pub Arc<FakeKind>);
@@ -52,6 +54,14 @@ impl SourceKind for UnreliableKind {
         self.1.scope(source, address)
     }
 
+    async fn open_place(&self, access: &Access, address: &Value) -> Result<Option<OpenPlace>, SendFailure> {
+        let place = self.1.open_place(access, address).await?;
+        if place.is_some() {
+            pause().await;
+        }
+        Ok(place)
+    }
+
     fn text_limit(&self) -> usize {
         self.1.text_limit()
     }
@@ -81,6 +91,7 @@ impl SourceKind for UnreliableKind {
     }
 
     async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure> {
+        leaks::check_place(&self.1, access, message);
         let later = |why: &str, retry_after| Err(SendFailure::Later { why: why.into(), retry_after });
         pause().await;
         let outcome = match self.0.far_fault() {

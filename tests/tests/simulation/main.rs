@@ -14,6 +14,7 @@ mod host;
 mod hosts;
 mod invariants;
 mod landing;
+mod leaks;
 mod operator;
 mod outsiders;
 mod ports;

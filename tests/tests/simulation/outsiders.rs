@@ -5,6 +5,7 @@ use concierge_tests::{mention, new_source, remark};
 
 use crate::cast::{CHAT, FEED};
 use crate::engine::now;
+use crate::leaks;
 use crate::run::Sim;
 
 const THREADS: [&str; 3] = ["ops:1", "ops:2", "quiet:1"];
@@ -81,8 +82,12 @@ impl Sim {
         if now(self.world.store.standing()).unwrap().state.paused_at.is_some() {
             self.control(Caller::Operator, ControlAction::Resume, None);
         }
-        self.engine.call(true, async |core| {
+        let has_open_room = leaks::is_prepared(&self.world);
+        self.engine.call(true, async move |core| {
             drop(core.enable_source(&CHAT.into(), true).await);
+            if has_open_room {
+                drop(core.answer_in(&CHAT.into(), leaks::OPEN_ROOM).await);
+            }
             for message in core.deliveries(Some(OutboundState::Dropped), u32::MAX).await.unwrap() {
                 drop(core.retry_delivery(&message.id).await);
             }

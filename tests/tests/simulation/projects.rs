@@ -38,7 +38,8 @@ fn is_deliverable(commit: &str) -> bool {
 
 pub fn project(pull_requests: bool, lands_by_itself: bool) -> Project {
     let land = if lands_by_itself { LandPolicy::Auto } else { LandPolicy::Manual };
-    Project { check: Some("check".into()), github: Some("acme/site".into()), pull_requests, land, ..Project::default() }
+    let (check, github, copy) = (Some("check".into()), Some("acme/site".into()), vec![".env".into()]);
+    Project { check, github, copy, pull_requests, land, ..Project::default() }
 }
 
 pub struct UnreliableRepositories(pub Arc<Unreliable>, pub Arc<FakeRepositories>);

@@ -109,6 +109,9 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
     if has_money {
         common.model.offer(&MODELS);
     }
+    if sabotage.is_none() && seed % 9 == 3 {
+        crate::leaks::prepare(&common);
+    }
     let checker = Checker::default();
     let has_schedules = sabotage.map_or(seed % 3 == 1, |sabotage| sabotage == Sabotage::NoScheduleGuard);
     checker.weather.lock().unwrap().has_schedules = has_schedules;

@@ -107,6 +107,7 @@ impl SourceChecker {
     }
 
     pub fn at_the_end(&self, world: &World, tickets: &[Ticket]) {
+        crate::leaks::check_nothing_left(world);
         let mut heard: BTreeMap<OutboundId, Outbound> = BTreeMap::new();
         for message in [&world.chat, &world.feed].iter().flat_map(|kind| kind.far().posted.clone()) {
             let first = heard.entry(message.id.clone()).or_insert(message.clone());

@@ -51,6 +51,7 @@ impl Sim {
         assert!(!is_stopped, "invariant 3: the worker of {id} is at work in a stopped clone");
         crate::attachments::check_at_hand(&self.world, &self.checker.tickets[id]);
         let summary = format!("Said {} {}", self.rng.u32(..), "at length ".repeat(self.rng.usize(..30)));
+        let summary = summary + &crate::leaks::quotation(&self.world, roll);
         let (state, summary, evidence) = match (temper, roll) {
             (Temper::Loops, _) => {
                 self.world.worker(id, |session| session.activity.repeats += 1);

@@ -1,6 +1,7 @@
 //! The GitHub kind of Source: it polls an account's notifications or its repositories, and answers in comments.
 
 mod api;
+mod audience;
 mod config;
 mod merge;
 mod names;
@@ -20,7 +21,7 @@ use concierge_ports::outbound::conversation::{Conversation, SharedFile};
 use concierge_ports::outbound::forge::{
     Forge, MergeRequest, NewPullRequest, OpenedPullRequest, Proposal, PullRequestState,
 };
-use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, Round, Scope, SourceKind};
+use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
 use concierge_ports::records::address::REPOSITORY;
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::source::{Access, Source};
@@ -80,6 +81,10 @@ impl SourceKind for GitHub {
             Some(repository) if self.hosts_repository(source, repository) => Scope::All,
             _ => Scope::Out(REPOSITORY_NOT_LISTED),
         }
+    }
+
+    async fn open_place(&self, access: &Access, address: &Value) -> Result<Option<OpenPlace>, SendFailure> {
+        Ok(audience::open_place(&self.to_send(access)?, address).await?)
     }
 
     fn text_limit(&self) -> usize {

@@ -25,7 +25,7 @@ pub const TEXT_LIMIT: usize = BODY_CHARS - MARKER_START.len() - KEY_CHARS - MARK
 /// How far our clock may be ahead of GitHub's.
 const CLOCK_ERROR: Duration = Duration::from_secs(7 * 24 * 3600);
 
-async fn place_of(api: &Api, address: &Value) -> Result<Place, Failure> {
+pub async fn place_of(api: &Api, address: &Value) -> Result<Place, Failure> {
     let place = Place::of_address(address)
         .ok_or_else(|| Failure::Unusable("the address names no repository and number".into()))?;
     api.confirm_account().await.map(|()| place)

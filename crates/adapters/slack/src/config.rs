@@ -55,6 +55,10 @@ impl Config {
             .map_err(|_| "its config is damaged. Add it again with `concierge source add`".into())
     }
 
+    pub fn lists(&self, channel: &str) -> bool {
+        self.channels.contains_key(channel)
+    }
+
     pub fn scope(&self, channel: &str) -> Option<Scope> {
         match self.channels.get(channel) {
             _ if is_direct(channel) => Some(Scope::All),

@@ -1,6 +1,7 @@
 //! The Slack kind of Source: events come over Socket Mode, and replies go through the Web API.
 
 mod api;
+mod audience;
 mod catch_up;
 mod config;
 mod files;
@@ -17,7 +18,7 @@ use api::Api;
 use async_trait::async_trait;
 use concierge_ports::outbound::conversation::{Conversation, OfferedFile, SharedFile};
 use concierge_ports::outbound::listener::{Inbox, Listener};
-use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, Round, Scope, SourceKind};
+use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::source::{Access, SecretPlace, Source};
@@ -93,6 +94,10 @@ impl SourceKind for Slack {
     fn scope(&self, source: &Source, address: &Value) -> Scope {
         let listed = Config::of(source).ok().zip(address["conversation"].as_str());
         listed.and_then(|(config, channel)| config.scope(channel)).unwrap_or(Scope::Out("conversation_not_listed"))
+    }
+
+    async fn open_place(&self, access: &Access, address: &Value) -> Result<Option<OpenPlace>, SendFailure> {
+        self.enter(access).await?.open_place(address).await
     }
 
     fn text_limit(&self) -> usize {

@@ -13,7 +13,7 @@ mod route;
 use async_trait::async_trait;
 use axum::http::HeaderMap;
 use concierge_ports::outbound::notifier::{Bulletin, Notifier, Recipient};
-use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig, Scope, SourceKind};
+use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig, OpenPlace, Scope, SourceKind};
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::trigger::Event;
@@ -89,6 +89,11 @@ impl SourceKind for Webhook {
         let conversation = address["conversation"].as_str().unwrap_or_default();
         let listed = Config::of(source).ok().and_then(|config| config.scope(conversation));
         listed.unwrap_or(Scope::Out("conversation_not_listed"))
+    }
+
+    /// Each reply goes to the URL that the operator has given.
+    async fn open_place(&self, _: &Access, _: &Value) -> Result<Option<OpenPlace>, SendFailure> {
+        Ok(None)
     }
 
     fn text_limit(&self) -> usize {

@@ -8,6 +8,7 @@ mod changes;
 mod checks;
 mod checkup;
 mod clones;
+pub mod copied_files;
 mod copy;
 mod evidence;
 mod export;

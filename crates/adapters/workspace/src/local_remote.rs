@@ -1,6 +1,6 @@
 //! A remote that is a folder on this machine. The git that receives our push there inherits none of our options.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use concierge_ports::outbound::repositories::RepositoryError;
 
@@ -19,7 +19,7 @@ pub async fn all(git: Git<'_>, remote: &str) -> Result<Vec<LocalRemote>, Reposit
     let urls = git.ask(&["remote", "get-url", "--push", "--all", "--", remote]).await?.unwrap_or_default();
     let mut found = Vec::new();
     for url in urls.lines() {
-        let path = git.directory.join(url.strip_prefix("file://").unwrap_or(url));
+        let Some(path) = path_of(url).map(|path| git.directory.join(path)) else { return Ok(Vec::new()) };
         let places = [path.clone(), path.with_added_extension("git")];
         let Some(place) = places.iter().find_map(|place| place.canonicalize().ok()) else { return Ok(Vec::new()) };
         // Windows' git takes no canonical path, so that is used only to find out what the folder is.
@@ -30,6 +30,12 @@ pub async fn all(git: Git<'_>, remote: &str) -> Result<Vec<LocalRemote>, Reposit
         found.push(LocalRemote { checks_out: checks_out && directory.join(".git").exists(), directory });
     }
     Ok(found)
+}
+
+/// To git, a colon before the first slash means another machine, even if a result has made a folder of that name.
+fn path_of(url: &str) -> Option<&str> {
+    let names_host = !Path::new(url).is_absolute() && url.split('/').next().is_some_and(|start| start.contains(':'));
+    url.strip_prefix("file://").or((!names_host).then_some(url))
 }
 
 /// The option of `git push` that keeps the user's hooks out of such a remote. Its own hooks are its rules, as on any

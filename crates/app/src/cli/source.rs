@@ -23,6 +23,12 @@ pub enum Command {
     Show(Which),
     /// Show what a sample body would do, and store nothing
     Try(sample::Arguments),
+    /// Let a Source answer in a public repository or a shared channel, and post what was kept from there
+    AnswerIn {
+        id: String,
+        /// A repository's owner/name, or a channel's id
+        place: String,
+    },
     /// Take events again, from now on
     Enable(Which),
     /// Take no events and hold its replies
@@ -59,6 +65,12 @@ pub async fn run(installation: &Installation, command: Option<Command>, output: 
         Command::Try(arguments) => sample::run(installation, arguments, output).await,
         Command::List => output.print(&core.sources().await?, |sources| list(sources)),
         Command::Show(which) => output.print(&core.source_detail(&which.id()?).await?, detail),
+        Command::AnswerIn { id, place } => {
+            let (id, place) = (id.trim().into(), place.trim());
+            let released = core.answer_in(&id, place).await?;
+            let text = format!("{id} may answer in {place}. Messages that are posted now: {}.", released.len());
+            output.print(&json!({"ok": true, "id": id, "place": place, "released": released}), |_| text)
+        }
         Command::Enable(which) => enable(which.id()?, true).await,
         Command::Disable(which) => enable(which.id()?, false).await,
         Command::Remove(which) => {

@@ -77,6 +77,15 @@ pub enum NoticeBody<'a> {
         subject: Subject<'a>,
         note: String,
     },
+    NotPosted {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        state: Status,
+        /// What the Thread would have been told.
+        summary: String,
+        read: Option<String>,
+        note: String,
+    },
     TicketCancelled {
         #[serde(flatten)]
         subject: Subject<'a>,
@@ -143,6 +152,7 @@ impl NoticeBody<'_> {
             Self::Landed { .. } => Producer::Terminal,
             Self::BudgetHold { .. }
             | Self::NotLanded { .. }
+            | Self::NotPosted { .. }
             | Self::DependencyFailed { .. }
             | Self::LostWorker { .. }
             | Self::StaleTickets { .. }
@@ -165,6 +175,7 @@ impl NoticeBody<'_> {
             | Self::CiChange { subject, .. }
             | Self::Landed { subject, .. }
             | Self::NotLanded { subject, .. }
+            | Self::NotPosted { subject, .. }
             | Self::BudgetHold { subject, .. }
             | Self::DependencyFailed { subject, .. } => Some(subject),
             Self::LostWorker { .. }

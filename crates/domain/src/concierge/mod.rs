@@ -6,6 +6,7 @@ pub mod caller;
 pub mod credentials;
 pub mod days;
 pub mod endpoint;
+pub mod outgoing;
 pub mod peers;
 pub mod secrets;
 

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::source::{Access, SecretPlace, Source};
 use secrecy::SecretString;
 
@@ -102,15 +101,5 @@ impl Concierge {
 
     pub(crate) async fn scrubbed(&self, text: &str) -> Result<String, Error> {
         Ok(scrub::without_secrets(&*self.known_secrets().await?, text))
-    }
-
-    /// The text without secrets and without any host's paths: the one that sends it need not be the one that wrote it.
-    pub(crate) async fn for_outside(&self, secrets: &KnownSecrets, id: &TicketId, text: &str) -> Result<String, Error> {
-        let of_hosts = self.store().hosts().await?.into_iter().flat_map(|host| host.state.local_paths);
-        let paths: Vec<_> = of_hosts.chain(self.settings.local_paths.iter().cloned()).collect();
-        let directory = self.store().ticket(id).await?.and_then(|ticket| ticket.state.directory);
-        let (mut text, directory) = (text.to_owned(), directory.unwrap_or_else(|| self.ports.workspace.directory(id)));
-        scrub::secrets(secrets, &mut text);
-        Ok(scrub::paths(directory.trim_end_matches(['/', '\\']), &paths, &text))
     }
 }

@@ -58,7 +58,7 @@ pub fn source(
 
 pub fn decision(redactor: &Redactor, decision: Decision, about: Option<&Trigger>) -> DecisionRow {
     DecisionRow {
-        trigger: decision.trigger_id,
+        trigger: redactor.clip(decision.trigger_id.as_str(), usize::MAX).into(),
         state: decision.state,
         verdict: decision.verdict,
         reason: decision.reason.map(|reason| redactor.clip(&reason, 1_000)),

@@ -1,52 +1,33 @@
 //! What never leaves a clone: how a secret is known, and how the worker is told without being shown it.
 
-use std::sync::{Arc, LazyLock};
-
 use concierge_ports::outbound::checks::{Contraband, SecretFinder, Sighting, Withheld};
-use regex::Regex;
 
-use crate::text::secrets::KnownSecrets;
-use crate::text::{self, scrub};
+use crate::text;
+use crate::text::forms::{self, PrivateKey};
+use crate::text::screen::Screen;
 
-/// Whose it is, how it begins, and what follows. A fixed beginning is found at the speed of a plain search.
-const TOKENS: [(&str, &[&str], &str); 13] = [
-    ("GitHub", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], "[A-Za-z0-9]{36,}"),
-    ("GitHub", &["github_pat_"], "[A-Za-z0-9_]{60,}"),
-    ("GitLab", &["glpat-"], "[A-Za-z0-9_-]{20,}"),
-    ("AWS", &["AKIA", "ASIA"], r"[A-Z0-9]{16}(?-u:\b)"),
-    ("Google", &["AIza"], r"[A-Za-z0-9_-]{35}"),
-    ("Slack", &["xoxb-", "xoxp-", "xoxa-", "xapp-"], "[0-9]+-[A-Za-z0-9-]{20,}"),
-    ("Stripe", &["sk_live_", "rk_live_"], "[A-Za-z0-9]{24,}"),
-    ("npm", &["npm_"], r"[A-Za-z0-9]{36}(?-u:\b)"),
-    ("PyPI", &["pypi-AgE"], "[A-Za-z0-9_-]{50,}"),
-    ("Hugging Face", &["hf_"], r"[A-Za-z]{34}(?-u:\b)"),
-    ("Anthropic", &["sk-ant-"], "[A-Za-z0-9_-]{40,}"),
-    ("OpenAI", &["sk-proj-", "sk-svcacct-"], "[A-Za-z0-9_-]{40,}"),
-    ("DeepSeek or OpenAI", &["sk-"], r"(?:[0-9a-f]{32}|[A-Za-z0-9]{48})(?-u:\b)"),
-];
-/// A placeholder such as `ghp_xxxx…` has fewer different characters.
-const LEAST_VARIETY: usize = 6;
-/// No more of a token is read, or a file of nothing but beginnings would take quadratic time.
-const LONGEST_REST: usize = 512;
 /// A shorter configured secret occurs in code by chance, as does a password such as `postgres`.
 const SHORTEST: usize = 8;
 const SHORTEST_WORD: usize = 16;
 const NAMED: usize = 10;
 
-pub struct Finder(pub Arc<KnownSecrets>);
+pub struct Finder(pub Screen);
 
 impl SecretFinder for Finder {
     fn find(&self, text: &str) -> Vec<Sighting> {
-        let configured = self.0.forms().filter(|secret| is_telling(secret) && text.contains(secret));
-        let configured = configured.chain(self.0.long_ones_in(text)).map(|secret| Sighting {
-            what: Contraband::ConfiguredSecret,
-            lines: secret.lines().map(Into::into).collect(),
-        });
-        configured.chain(private_keys(text)).chain(tokens(text)).collect()
+        let Screen { configured, copied } = &self.0;
+        let sighting = |what, secret: &str| Sighting { what, lines: secret.lines().map(Into::into).collect() };
+        let known = configured.forms().filter(|secret| is_telling(secret) && text.contains(secret));
+        let known = known.chain(configured.long_ones_in(text)).map(|it| sighting(Contraband::ConfiguredSecret, it));
+        let tokens =
+            forms::tokens(text).filter_map(|(span, owner)| Some(sighting(Contraband::Token(owner), text.get(span)?)));
+        let copied = copied.find(text).into_iter().filter_map(|(span, _)| text.get(span));
+        let copied = copied.filter(|value| is_telling(value)).map(|value| sighting(Contraband::CopiedValue, value));
+        known.chain(private_keys(text)).chain(tokens).chain(copied).collect()
     }
 
     fn scrub(&self, text: &mut String) {
-        scrub::secrets(&self.0, text);
+        self.0.blank(text);
     }
 }
 
@@ -54,40 +35,12 @@ fn is_telling(secret: &str) -> bool {
     secret.len() >= if secret.chars().all(|letter| letter.is_ascii_lowercase()) { SHORTEST_WORD } else { SHORTEST }
 }
 
-/// Code that only names the first line of a key holds none. A key in a string has its line ends escaped.
 fn private_keys(text: &str) -> impl Iterator<Item = Sighting> {
-    static KEY: LazyLock<Regex> = LazyLock::new(|| {
-        let (gap, header) = (r#"(?:\\[rn]|[\s"',+\\])"#, r"[A-Za-z-]+: [^\n\\]*");
-        text::pattern(&format!(r"^(?: BLOCK)?-----(?:{gap}|{header})*((?:[A-Za-z0-9+/=]{{32,}}{gap}*)+)"))
-    });
-    static LINE: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"(?:\\[rn])*([A-Za-z0-9+/=]{32,})"));
-    text.match_indices("PRIVATE KEY").filter_map(|(at, words)| {
-        let body = KEY.captures(text.get(at + words.len()..)?)?.get(1)?.as_str();
-        let lines = LINE.captures_iter(body).filter_map(|line| Some(line.get(1)?.as_str().into()));
-        Some(Sighting { what: Contraband::PrivateKey, lines: lines.collect() })
-    })
-}
-
-fn tokens(text: &str) -> impl Iterator<Item = Sighting> {
-    static RESTS: LazyLock<[Regex; TOKENS.len()]> =
-        LazyLock::new(|| TOKENS.map(|(_, _, rest)| text::pattern(&format!("^{rest}"))));
-    TOKENS.iter().zip(&*RESTS).flat_map(move |((owner, beginnings, _), rest)| {
-        beginnings.iter().flat_map(|beginning| text.match_indices(beginning)).filter_map(move |(at, beginning)| {
-            let (before, after) = (text.get(..at)?, text.get(at + beginning.len()..)?);
-            let after = after.get(..after.floor_char_boundary(LONGEST_REST))?;
-            let rest = rest.find(after).filter(|_| !is_inside_word(before, beginning))?.as_str();
-            let variety = rest.chars().collect::<std::collections::BTreeSet<_>>().len();
-            (variety >= LEAST_VARIETY && !rest.contains("EXAMPLE"))
-                .then(|| Sighting { what: Contraband::Token(owner), lines: vec![format!("{beginning}{rest}")] })
-        })
-    })
-}
-
-/// Base64 has every short word of letters in it somewhere. A token may follow a URL's `//`, or an escaped line end.
-fn is_inside_word(before: &str, beginning: &str) -> bool {
-    let may_be_base64 = beginning.chars().all(|letter| letter.is_ascii_alphanumeric());
-    before.ends_with(|last: char| last.is_ascii_alphanumeric() || may_be_base64 && "+/".contains(last))
-        && !["://", "\\n", "\\t"].iter().any(|ending| before.ends_with(ending))
+    let sighting = |key: PrivateKey| Sighting {
+        what: Contraband::PrivateKey,
+        lines: key.lines.into_iter().map(Into::into).collect(),
+    };
+    forms::private_keys(text).map(sighting)
 }
 
 /// Names each file, and never what is in it.
@@ -98,6 +51,7 @@ pub fn describe(withheld: &[Withheld], largest_file: u64) -> String {
             Contraband::ConfiguredSecret => format!("{file} holds a secret from the config"),
             Contraband::PrivateKey => format!("{file} holds a private key"),
             Contraband::CopiedFile => format!("{file} is an ignored file of the operator's"),
+            Contraband::CopiedValue => format!("{file} holds a value from an ignored file of the operator's"),
             Contraband::Attachment => format!("{file} is in the folder of the operator's attachments"),
             Contraband::Token(owner) => format!("{file} holds a token for {owner}"),
             Contraband::LargeFile(bytes) => format!("{file} has {bytes} bytes, and maxFileBytes is {largest_file}"),
@@ -110,6 +64,11 @@ pub fn describe(withheld: &[Withheld], largest_file: u64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::text::secrets::KnownSecrets;
+
+    fn finder(known: KnownSecrets) -> Finder {
+        Finder(Screen { configured: known.into(), ..Screen::default() })
+    }
 
     const BODY: &str = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtz";
 
@@ -118,7 +77,7 @@ mod tests {
         for secret in ["whsec_c2lnbmluZy1rZXk", "postgres", "s3cr3t"] {
             known.learn(secret.into(), secret.into());
         }
-        Finder(known.into()).find(text).into_iter().map(|sighting| sighting.what).collect()
+        finder(known).find(text).into_iter().map(|sighting| sighting.what).collect()
     }
 
     /// They are put together here, so that no scanner takes this file for a leak.
@@ -170,7 +129,7 @@ mod tests {
 
         let mut unreadable = KnownSecrets::default();
         unreadable.fingerprints.push(text::secrets::fingerprint(&"a-token-whose-file-is-gone".into()));
-        assert_eq!(Finder(unreadable.into()).find("key = a-token-whose-file-is-gone\n").len(), 1);
+        assert_eq!(finder(unreadable).find("key = a-token-whose-file-is-gone\n").len(), 1);
     }
 
     #[test]

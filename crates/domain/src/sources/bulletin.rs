@@ -80,14 +80,15 @@ pub fn link(settings: &Settings, ticket: &str) -> Option<String> {
     Some(page.trim_end_matches('/').into())
 }
 
-/// `title` and `said` are fit to leave this machine.
-pub fn news(settings: &Settings, message: &Outbound, title: String, said: String) -> News {
+/// `message` and `said` are fit to leave this machine.
+pub fn news(settings: &Settings, message: Outbound, said: String) -> News {
+    let title = message.text.clone();
     let [id, why] = ["id", "why"].map(|key| message.address[key].as_str().unwrap_or_default());
-    let heading = heading(occasion(message), why)[usize::from(text::wants_chinese(settings.language, &title))];
+    let heading = heading(occasion(&message), why)[usize::from(text::wants_chinese(settings.language, &title))];
     // An alert is one long sentence.
     let (title, text) = if message.ticket_id.as_str().is_empty() { (why.into(), title) } else { (title, said) };
     let url = link(settings, message.ticket_id.as_str());
-    let (key, event) = (message.id.to_string(), occasion(message));
+    let (key, event) = (message.id.to_string(), occasion(&message));
     News { key, event, id: id.into(), why: why.into(), heading: heading.into(), title, text, url }
 }
 

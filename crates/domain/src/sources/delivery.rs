@@ -26,7 +26,7 @@ pub fn due(message: &Outbound, now: Timestamp) -> Timestamp {
     if now < message.updated_at { now } else { message.next_at }
 }
 
-fn alert_id(id: &OutboundId) -> String {
+pub fn alert_id(id: &OutboundId) -> String {
     format!("delivery:{id}")
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::source_kind::Round;
 use concierge_ports::records::ids::{SourceId, ThreadKey};
-use concierge_ports::records::source::{Health, HealthState, Polling, Source};
+use concierge_ports::records::source::{CommonConfig, Health, HealthState, Polling, Source};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 
@@ -14,6 +14,7 @@ use crate::text;
 
 /// After this many failed rounds in a row, a Source is unhealthy.
 const FAILED_ROUNDS: u32 = 3;
+const PLACE_CHARS: usize = 200;
 const SHORTEST_WAIT: Duration = Duration::from_secs(1);
 
 pub fn unknown(id: &SourceId) -> Error {
@@ -31,6 +32,27 @@ pub fn check_id(id: &SourceId) -> Result<(), Error> {
 pub fn save(draft: &mut Draft, source: &mut Source) {
     source.revision += 1;
     draft.write(Write::PutSource(Box::new(source.clone())));
+}
+
+/// The name of a repository or a channel, as the operator wrote it. An error leaves it out, as a URL may hold a token.
+pub fn place(written: &str) -> Result<String, Error> {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '.' | '/');
+    let place = written.trim();
+    if (1..=PLACE_CHARS).contains(&place.len()) && place.chars().all(is_plain) {
+        return Ok(place.into());
+    }
+    Err(Error::Invalid("a place to answer in is a repository's owner/name, or a channel's id such as C0123ABCD".into()))
+}
+
+pub fn allow_place(draft: &mut Draft, source: &mut Source, place: &str) -> Result<(), Error> {
+    let mut places = source.common().answer_in;
+    places.push(place.into());
+    let damaged = || Error::Invalid("its config is damaged. Add it again with `concierge source add`".into());
+    source.config.as_object_mut().ok_or_else(damaged)?.insert("answerIn".into(), places.into());
+    source.updated_at = draft.now;
+    save(draft, source);
+    draft.log("source/place-allowed", &"".into(), &format!("{}: {place}", source.id));
+    Ok(())
 }
 
 /// The alert that its polls fail.
@@ -54,16 +76,32 @@ pub fn follow_up_alert(thread: &ThreadKey) -> String {
     format!("follow-ups:{thread}")
 }
 
-pub fn adopt(draft: &mut Draft, source: &mut Source) {
+/// Whether its row names no secret, so that it takes whatever is posted to it.
+fn has_no_secret(source: &Source) -> bool {
+    let CommonConfig { token_file, token_env, has_token, .. } = source.common();
+    token_file.is_none() && token_env.is_none() && !has_token && source.config["token"].is_null()
+}
+
+/// The JavaScript plugin's Sources started no work, so nobody has yet chosen to let anyone start it.
+pub fn adopt(draft: &mut Draft, source: &mut Source, is_posted_to: bool) {
+    let (was_enabled, is_open) = (source.enabled, is_posted_to && has_no_secret(source));
     source.since = draft.now;
+    source.enabled = was_enabled && !is_open;
     save(draft, source);
+    let (id, alert) = (&source.id, upgrade_alert(&source.id));
     if source.enabled {
-        let (id, alert) = (&source.id, upgrade_alert(&source.id));
         let detail = format!(
             "Source {id} now starts work and posts replies, for events from now on. Check who it allows with \
              `concierge source show --id {id}`, then run `concierge dismiss {alert}`."
         );
         draft.raise(alert, UPGRADED, detail);
+    } else if was_enabled {
+        let detail = format!(
+            "Source {id} has no token, so anyone who can reach it could now start work. It was imported disabled. Add \
+             it again with `concierge source add` and --token-file, or open it as it is with `concierge source enable \
+             --id {id}`."
+        );
+        draft.raise(alert, "source-disabled", detail);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Work from outside: the gate, the assessor, and the replies.
 
 pub mod assessment;
+pub mod audience;
 pub mod bulletin;
 pub mod cases;
 pub mod delivery;
@@ -8,6 +9,7 @@ pub mod gate;
 pub mod instance;
 pub mod muting;
 pub mod pull_request_end;
+pub mod shown;
 pub mod status;
 pub mod storm;
 pub mod to_ticket;

@@ -6,8 +6,9 @@ use concierge_ports::store::change::Write;
 use crate::change::draft::Draft;
 use crate::sources::gate::BOT_EXCHANGES;
 
-fn alert_id(thread: &Thread) -> String {
-    format!("muted:{}", thread.key)
+/// An alert's id is shown, and a sender may have put a secret into the Thread's key.
+fn alert_id(draft: &Draft, thread: &Thread) -> String {
+    format!("muted:{}", draft.scrubbed(thread.key.as_str()))
 }
 
 pub fn is_told(thread: &Thread) -> bool {
@@ -23,11 +24,11 @@ pub fn tell(draft: &mut Draft, thread: &mut Thread) {
              nothing until a listed person writes there.",
             thread.key
         );
-        draft.raise(alert_id(thread), "thread-muted", detail);
+        draft.raise(alert_id(draft, thread), "thread-muted", detail);
         draft.save_thread(thread);
     }
 }
 
 pub fn withdraw(draft: &mut Draft, thread: &Thread) {
-    draft.write(Write::ClearAlert(alert_id(thread)));
+    draft.write(Write::ClearAlert(alert_id(draft, thread)));
 }

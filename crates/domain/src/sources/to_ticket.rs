@@ -134,7 +134,7 @@ fn standing_of(admitted: &Admitted) -> String {
 }
 
 /// What a worker that is under way gets.
-fn as_message(admitted: &Admitted) -> String {
+fn as_message(draft: &Draft, admitted: &Admitted) -> String {
     let (trigger, mut meta) = (admitted.trigger(), admitted.trigger().meta.clone());
     // These are outside text, which belongs in the fence.
     if let Some(meta) = meta.as_object_mut() {
@@ -164,6 +164,7 @@ fn as_message(admitted: &Admitted) -> String {
     if let Some(url) = &trigger.url {
         message["url"] = json!(url);
     }
+    scrub::secrets_in_json(&draft.secrets, &mut message);
     message.to_string()
 }
 
@@ -173,15 +174,15 @@ pub fn mention_to(draft: &mut Draft, admitted: &Admitted, ticket: &mut Ticket) {
         ticket.state.review.submission.is_some() || ticket.state.checkout.as_ref().is_some_and(|it| it.claim.is_some());
     draft.log("trigger/fanned-out", &ticket.id, admitted.trigger().id.as_str());
     if is_handed_in {
-        messages::store(draft, ticket, SOURCE, &as_message(admitted));
+        messages::store(draft, ticket, SOURCE, &as_message(draft, admitted));
     } else {
-        messages::tell_in_answer(draft, ticket, SOURCE, &as_message(admitted), None);
+        messages::tell_in_answer(draft, ticket, SOURCE, &as_message(draft, admitted), None);
     }
 }
 
 /// Hands the message to each open Ticket that follows its Thread. Only a person's message answers a question.
 pub fn fan_out(draft: &mut Draft, admitted: &Admitted, followers: &mut Followers) -> Vec<TicketId> {
-    let (trigger, message) = (admitted.trigger(), as_message(admitted));
+    let (trigger, message) = (admitted.trigger(), as_message(draft, admitted));
     for (ticket, origin) in &mut followers.live {
         let question = if trigger.human { answers::take(draft, ticket) } else { None };
         let mut message = message.clone();
@@ -235,10 +236,11 @@ pub fn open(
     };
     let text = format!("{task}{reader}{notes}\n{}", fence::trigger(trigger, &trigger.text));
     let title = fence::defuse(&text::summarize(trigger.meta["title"].as_str().unwrap_or(&trigger.text), 60));
+    let title = if title.is_empty() { draft.scrubbed(trigger.id.as_str()) } else { title };
     let request = Request {
         text: &text,
         subject: Some(&trigger.text),
-        title: Some(if title.is_empty() { trigger.id.as_str() } else { &title }),
+        title: Some(&title),
         origin: Origin::Source,
         source_origin: Some(source.id.to_string()),
         ..Request::default()
@@ -263,7 +265,7 @@ pub fn open(
             fence::defuse(trigger.url.as_deref().unwrap_or(&format!("thread:{}", trigger.thread_key))),
             remarks.join("\n"),
         );
-        messages::store(draft, &ticket, SOURCE, &told);
+        messages::store(draft, &ticket, SOURCE, &draft.scrubbed(&told));
     }
     draft.save(&mut ticket);
     ticket

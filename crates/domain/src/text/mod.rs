@@ -1,7 +1,11 @@
 //! Shortening, fencing and scrubbing text. Limits count characters.
 
+mod copy_syntax;
+pub mod copy_values;
 pub mod fence;
+pub mod forms;
 pub mod redactor;
+pub mod screen;
 pub mod scrub;
 pub mod secrets;
 pub mod time;

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use crate::text;
 
-const BLANK: &str = "[secret]";
+pub const BLANK: &str = "[secret]";
 /// A shorter secret occurs in any text by chance, and blanking it would only give it away.
 const SHORTEST: usize = 4;
 /// The leading characters of a shorter secret are too much of it to show.
@@ -51,15 +51,18 @@ impl KnownSecrets {
         self.fingerprints.iter().filter(|each| !each.starts_with('…')).filter_map(|each| recognise(each, text))
     }
 
-    pub fn blank(&self, text: &mut String) {
+    /// Each that the text has.
+    pub fn found_in<'a>(&'a self, text: &'a str) -> Vec<&'a str> {
         let recognised = self.fingerprints.iter().filter_map(|fingerprint| recognise(fingerprint, text));
-        let recognised: Vec<String> = recognised.map(Into::into).collect();
-        let mut found: Vec<_> =
-            self.forms().filter(|form| text.contains(form)).chain(recognised.iter().map(String::as_str)).collect();
+        self.forms().filter(|form| text.contains(form)).chain(recognised).collect()
+    }
+
+    pub fn blank(&self, text: &mut String) {
+        let mut found: Vec<String> = self.found_in(text).into_iter().map(Into::into).collect();
         // One secret may hold another, as a URL holds a token.
         found.sort_by_key(|form| std::cmp::Reverse(form.len()));
         for form in found {
-            *text = text.replace(form, BLANK);
+            *text = text.replace(&form, BLANK);
         }
     }
 

@@ -43,6 +43,8 @@ pub enum Contraband {
     PrivateKey,
     /// One that the project's `copy` has brought in.
     CopiedFile,
+    /// A secret out of such a file.
+    CopiedValue,
     /// One in the folder of attachments.
     Attachment,
     /// With whose it is.
@@ -69,7 +71,7 @@ pub struct Sighting {
 /// Knows secrets when it sees them.
 pub trait SecretFinder: Send + Sync {
     fn find(&self, text: &str) -> Vec<Sighting>;
-    /// Blanks the configured ones.
+    /// Blanks them.
     fn scrub(&self, text: &mut String);
 }
 

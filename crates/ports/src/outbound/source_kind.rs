@@ -66,6 +66,15 @@ pub enum Scope {
     Out(&'static str),
 }
 
+/// A place that outsiders can read, such as a public repository or a channel that is shared with another company.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OpenPlace {
+    /// As the operator writes it after `--answer-in`.
+    pub name: String,
+    /// A clause for the operator, such as "acme/site is a public repository".
+    pub why: String,
+}
+
 /// A Thread that is read whatever else the Source's config says.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Followed {
@@ -103,6 +112,9 @@ pub trait SourceKind: Send + Sync {
     fn check(&self, source: &Source) -> Result<(), String>;
     /// `address` is that of one of the kind's events. A config that cannot be read puts everything out of scope.
     fn scope(&self, source: &Source, address: &Value) -> Scope;
+    /// The place of that address, if outsiders can read it now and the Source's own flags do not name it. The core
+    /// posts there only if it is the repository of a project, or the operator has allowed it.
+    async fn open_place(&self, access: &Access, address: &Value) -> Result<Option<OpenPlace>, SendFailure>;
     /// The most characters that one message may have.
     fn text_limit(&self) -> usize;
     /// May be called again for a message that has arrived, so it must carry `message.id` as its key.

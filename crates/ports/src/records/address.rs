@@ -21,3 +21,5 @@ pub const REVIEWED_COMMIT: &str = "reviewedCommit";
 pub const IS_GIST: &str = "isGist";
 /// Set by the core if the result's files go with the message.
 pub const WITH_FILES: &str = "withFiles";
+/// Set by the core: the digests of the paths of those files that hold a secret, and stay behind.
+pub const WITHHELD_FILES: &str = "withheldFiles";

@@ -75,6 +75,9 @@ pub struct CommonConfig {
     pub project: Option<String>,
     /// The model that they work with, as `provider/model`.
     pub model: Option<String>,
+    /// The places in which it may answer although outsiders can read them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub answer_in: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -14,6 +14,13 @@ impl GitHubMock {
         state.repositories[id].is_watched = true;
     }
 
+    /// A repository is public until this says otherwise.
+    pub fn set_private(&self, repository: &str, is_private: bool) {
+        let state = &mut self.shared().state;
+        let id = state.repository(repository);
+        state.repositories[id].is_private = is_private;
+    }
+
     /// The old name redirects from now on.
     pub fn rename(&self, repository: &str, new_name: &str) {
         let state = &mut self.shared().state;

@@ -50,7 +50,7 @@ impl State {
         merged(
             links(&self.url(id, ""), REPOSITORY_LINKS),
             json!({
-                "id": id, "node_id": node(id as u64), "name": name, "full_name": full_name, "owner": self.user(owner), "private": false,
+                "id": id, "node_id": node(id as u64), "name": name, "full_name": full_name, "owner": self.user(owner), "private": self.repositories[id].is_private,
                 "fork": self.repositories[id].is_fork, "description": null, "html_url": format!("{}/{full_name}", self.site),
                 "url": self.url(id, ""),
             }),

@@ -29,6 +29,7 @@ pub struct Repository {
     pub git_dir: Option<std::path::PathBuf>,
     pub rules: Rules,
     pub is_fork: bool,
+    pub is_private: bool,
 }
 
 /// The protection of every branch of a repository.

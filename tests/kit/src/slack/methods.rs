@@ -78,6 +78,7 @@ impl State {
                     arguments,
                 )
             }
+            "conversations.info" => json!({"channel": self.conversation(need("channel")?)}),
             "conversations.history" => {
                 let roots = in_channel().rev().filter(|it| it["thread_ts"].is_null() || it["thread_ts"] == it["ts"]);
                 page("messages", roots.collect(), arguments)

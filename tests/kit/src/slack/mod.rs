@@ -170,6 +170,11 @@ impl SlackMock {
         }
     }
 
+    /// Sets those fields of the channel's conversation object, such as `is_ext_shared`.
+    pub fn share(&self, channel: &str, fields: &[&'static str]) {
+        self.shared.lock().sharing.insert(channel.into(), fields.into());
+    }
+
     pub fn limit_reads(&self, count: Option<u32>) {
         self.shared.lock().reads_left = count;
     }

@@ -16,6 +16,8 @@ pub struct State {
     pub messages: Vec<(String, Value)>,
     /// By id: the name and the content.
     pub files: BTreeMap<String, (String, Vec<u8>)>,
+    /// By channel: the fields of its conversation object that are true, such as `is_ext_shared`.
+    pub sharing: BTreeMap<String, Vec<&'static str>>,
     pub reactions: BTreeSet<String>,
     pub socket: Option<UnboundedSender<Value>>,
     pub refuses_sockets: bool,
@@ -59,6 +61,24 @@ impl State {
 
     pub fn find(&mut self, channel: &str, ts: &str) -> Option<&mut Value> {
         self.messages.iter_mut().find(|(at, message)| at == channel && message["ts"] == ts).map(|(_, message)| message)
+    }
+
+    /// Slack's conversation object. That of a direct message has fewer fields.
+    pub fn conversation(&self, id: &str) -> Value {
+        let mut conversation = match id.starts_with('D') {
+            true => json!({
+                "id": id, "created": 1_700_000_000, "is_archived": false, "is_im": true, "is_org_shared": false,
+                "context_team_id": "T0TEAM", "user": "ALICE", "is_open": true, "priority": 0,
+            }),
+            false => json!({
+                "id": id, "name": id.to_lowercase(), "created": 1_700_000_000, "creator": "ALICE", "is_channel": true,
+                "is_group": false, "is_im": false, "is_mpim": false, "is_private": false, "is_archived": false,
+                "is_member": true, "is_shared": false, "is_org_shared": false, "is_ext_shared": false,
+                "is_pending_ext_shared": false, "context_team_id": "T0TEAM",
+            }),
+        };
+        self.sharing.get(id).into_iter().flatten().for_each(|field| conversation[field] = true.into());
+        conversation
     }
 
     /// With no connection, the event is lost.

@@ -7,7 +7,7 @@ use concierge_testkit::{GitHubMock, Reply, eventually, stock, until};
 use serde_json::{Value, json};
 
 use super::forge::{Forge, REPO};
-use super::{Folder, Scene, Worker};
+use super::{Folder, Scene, Worker, leaks};
 use crate::support::*;
 
 const SERVER: &str = "acme/widgets.git";
@@ -21,7 +21,8 @@ echo "To create a merge request, visit:"; echo "  https://git.example/new?branch
 async fn start() -> Result<Forge> {
     let folder = Folder::new()?;
     let template = r"mkdir .github; printf '## Why\n\n- [ ] Tested\n' > .github/PULL_REQUEST_TEMPLATE.md";
-    let site = folder.repository("site", &format!("echo Hello > page; {template}"))?;
+    let site = folder.repository("site", &format!("echo Hello > page; echo .env > .gitignore; {template}"))?;
+    fs::write(site.join(".env"), leaks::ENV_FILE)?;
     folder.sh(".", "for name in acme/widgets alice/widgets mallory/widgets acme/upstream us/upstream; do git clone -q --bare site $name.git; done")?;
     folder.sh(
         ".",
@@ -43,7 +44,7 @@ async fn start() -> Result<Forge> {
         .iter()
         .for_each(|name| github.fork(name, &folder.at(&format!("{name}.git"))));
     let projects = json!({
-        "site": {"path": site, "check": "true", "github": REPO, "pullRequests": true, "branchPrefix": "bot/"},
+        "site": {"path": site, "check": "true", "github": REPO, "pullRequests": true, "branchPrefix": "bot/", "copy": [".env"]},
         "forked": {"path": folder.at("forked"), "github": "acme/upstream", "pullRequests": true, "draft": true},
         "plain": {"path": folder.at("plain"), "push": true},
     });
@@ -143,6 +144,8 @@ async fn a_mention_goes_through_a_red_run_a_conflict_and_a_review_to_a_merge() -
     assert_eq!((scene.harness.cli().tickets().await?.len(), github.pull_requests().len()), (4, 1));
 
     on_pull_requests_of_others(&forge).await?;
+    leaks::no_secret_reaches_a_thread_or_a_pull_request(&forge).await?;
+    leaks::a_strangers_repository_is_answered_once_the_operator_allows_it(&forge).await?;
     let seen = github.validate_answers()?;
     assert!(seen.len() >= 20, "{seen:?}");
     Ok(())

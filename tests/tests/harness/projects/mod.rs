@@ -11,6 +11,7 @@ mod contraband;
 mod forge;
 mod landing;
 mod large_files;
+mod leaks;
 mod outages;
 mod pull_requests;
 mod red_base;

@@ -4,8 +4,10 @@ mod assessor;
 mod channels;
 mod fencing;
 mod gate;
+mod leaks;
 mod notifications;
 mod polling;
+mod secret_ids;
 mod threads;
 mod upgrade;
 

@@ -65,13 +65,27 @@ async fn only_later_events_start_work_and_the_operator_is_told_once() {
 #[tokio::test]
 async fn a_row_whose_secret_is_in_doubt_refuses_everyone_and_says_how_to_mend_it() {
     let plain = json!({"token": "s3cret", "tokenEnv": "CHAT_TOKEN"});
-    let world = upgraded(&[("chat", plain), ("lost", json!({"hasToken": true})), ("open", json!({}))]).await;
+    let world = upgraded(&[("chat", plain), ("lost", json!({"hasToken": true}))]).await;
     for id in ["chat", "lost"] {
         let refusal = world.core.door("webhook", &format!("/hook/{id}")).await;
         assert!(matches!(&refusal, Err(Error::Invalid(why)) if why.contains("--token-file")), "{refusal:?}");
     }
     assert_eq!(world.alerts().await.iter().filter(|why| *why == "source-unusable").count(), 2);
-    assert!(world.core.door("webhook", "/hook/open").await.unwrap().unwrap().secret.is_none());
     let shown = json!(world.core.source_detail(&"chat".into()).await.unwrap()).to_string();
     assert!(!shown.contains("s3cr") && shown.contains("…1ec1c26b"), "{shown}");
+}
+
+#[tokio::test]
+async fn a_webhook_with_no_token_stays_shut_until_the_operator_enables_it() {
+    let mut world = upgraded(&[("chat", json!({})), ("open", json!({"hasToken": false}))]).await;
+    assert_eq!(world.core.endpoints().await.unwrap(), [""; 0]);
+    assert!(world.core.door("webhook", "/hook/open").await.unwrap().is_none());
+    let alerts = world.core.situation().await.unwrap().alerts;
+    assert!(alerts.iter().any(|alert| alert.detail.contains("`concierge source enable --id open`")), "{alerts:?}");
+
+    world.core.enable_source(&"open".into(), true).await.unwrap();
+    world.core.adopt().await.unwrap();
+    world.restart().await;
+    assert!(world.core.door("webhook", "/hook/open").await.unwrap().unwrap().secret.is_none());
+    assert_eq!(world.alerts().await, ["source-disabled"]);
 }

@@ -8,4 +8,5 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("v10_spending.sql"),
     include_str!("v11_schedules.sql"),
     include_str!("v12_search.sql"),
+    include_str!("v13_ci_changes.sql"),
 ];

@@ -34,6 +34,9 @@ const RUNNERS: [(&[&str], &[&str]); 3] = [
     (&["make"], &["GNUmakefile", "makefile", "Makefile"]),
     (&["just"], &["justfile", "Justfile"]),
 ];
+/// With one of these in a command, any word of it may name a folder or a module.
+const INTERPRETERS: [&str; 12] =
+    ["cd", "sh", "bash", "dash", "zsh", "python", "node", "deno", "bun", "ruby", "perl", "php"];
 const MOST_SCRIPTS: usize = 200;
 const SCRIPT_BYTES: u64 = 200_000;
 
@@ -109,8 +112,12 @@ impl LiveFiles {
         }
         let top = self.top.clone();
         let on_path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+        let is_interpreted = words(command).any(is_interpreter);
         for word in words(command) {
-            self.add_word(&top, word, true);
+            // Other words are mostly subcommands, such as the `auth` of `gh auth git-credential`.
+            if is_interpreted || is_path(word) || top.join(word).is_file() {
+                self.add_word(&top, word, true);
+            }
             for folder in &on_path {
                 let program = top.join(folder).join(word);
                 if program.is_file() {
@@ -131,7 +138,10 @@ impl LiveFiles {
             return;
         }
         let folders = [self.top.clone(), script.with_file_name("")];
-        for word in BTreeSet::from_iter(words(&String::from_utf8_lossy(&content))) {
+        // A script from elsewhere imports no module of this tree.
+        let is_in_tree = self.below_top(script).is_some();
+        let text = String::from_utf8_lossy(&content);
+        for word in BTreeSet::from_iter(words(&text).filter(|word| is_in_tree || is_path(word))) {
             folders.iter().for_each(|folder| self.add_word(folder, word, false));
         }
     }
@@ -189,6 +199,15 @@ impl LiveFiles {
         let below = plain.strip_prefix(&self.top).ok()?.to_string_lossy().to_lowercase();
         (!below.is_empty()).then(|| below.into())
     }
+}
+
+fn is_interpreter(word: &str) -> bool {
+    let program = word.rsplit(['/', '\\']).next().unwrap_or(word).trim_end_matches(".exe");
+    INTERPRETERS.contains(&program.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.'))
+}
+
+fn is_path(word: &str) -> bool {
+    word.contains(['/', '.'])
 }
 
 fn anchored(folder: &Path, path: &str) -> PathBuf {

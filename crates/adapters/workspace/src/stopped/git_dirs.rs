@@ -91,7 +91,11 @@ fn each_folder(clone: &Path, visit: impl Fn(&Folder) -> io::Result<()>) -> io::R
             }
             folder.names.push(name.to_string_lossy().to_ascii_lowercase());
         }
-        visit(&folder)?;
+        match visit(&folder) {
+            // Git does not trust it either, and an error would keep the Ticket's slot taken for good.
+            Err(_) if is_another_users(&folder.handle, &top) => {}
+            visited => visited?,
+        }
     }
     Ok(())
 }
@@ -121,6 +125,17 @@ fn unlock(parent: &Dir, path: &Path) -> io::Result<()> {
 #[cfg(not(unix))]
 fn unlock(_: &Dir, _: &Path) -> io::Result<()> {
     Ok(())
+}
+
+#[cfg(unix)]
+fn is_another_users(folder: &Dir, clone: &Dir) -> bool {
+    let owner = |folder: &Dir| folder.dir_metadata().ok().map(|it| cap_std::fs::MetadataExt::uid(&it));
+    owner(folder).zip(owner(clone)).is_some_and(|(theirs, ours)| theirs != ours)
+}
+
+#[cfg(not(unix))]
+fn is_another_users(_: &Dir, _: &Dir) -> bool {
+    false
 }
 
 struct Folder<'a> {

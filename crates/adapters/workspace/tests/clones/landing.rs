@@ -207,7 +207,7 @@ async fn a_filter_runs_no_script_that_the_result_has_changed() {
 
 #[tokio::test]
 async fn landing_waits_for_any_file_that_the_operators_git_would_run_or_obey() {
-    let files = r#"mkdir tools lib; echo cat > smudge; echo 'sh "$(dirname "$0")/inner.sh"' > tools/outer.sh
+    let files = r#"mkdir tools lib store; echo cat > smudge; echo 'sh "$(dirname "$0")/inner.sh"' > tools/outer.sh
         echo cat > tools/inner.sh; echo > lib/codec.py; echo > shared; echo '{}' > package.json; add clean"#;
     for (setting, changed, waits) in [
         ("git config filter.own.smudge 'sh smudge'", "smudge", true),
@@ -227,6 +227,8 @@ async fn landing_waits_for_any_file_that_the_operators_git_would_run_or_obey() {
         ),
         ("git config filter.own.smudge 'sh tools/outer.sh'", "tools/other.sh", false),
         ("git config filter.lfs.clean 'git-lfs clean -- %f'", "clean", false),
+        ("git config credential.helper '!gh auth git-credential'", "auth.py", false),
+        ("git config credential.helper store", "store/cart.js", false),
     ] {
         let mut scene = Scene::new("first", &format!("cd first; {files}; {setting}"));
         scene.project.base = Some("main".into());

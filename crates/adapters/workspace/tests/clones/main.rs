@@ -5,6 +5,7 @@
 mod bases;
 mod changes;
 mod collecting;
+mod copied_files;
 mod history;
 mod hooks;
 mod landing;

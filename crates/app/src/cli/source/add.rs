@@ -48,6 +48,9 @@ pub struct Arguments {
     /// The model that its Tickets work with
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
+    /// A public repository or a shared channel in which it may answer. Repeat it for more
+    #[arg(long, value_name = "PLACE")]
+    answer_in: Vec<String>,
     #[command(flatten)]
     flags: KindFlags,
 }
@@ -119,8 +122,20 @@ pub async fn run(
     arguments: Arguments,
     output: Output,
 ) -> anyhow::Result<()> {
-    let Arguments { which, kind, allow, bot_allow, token_file, token_env, token, no_auth, project, model, flags } =
-        arguments;
+    let Arguments {
+        which,
+        kind,
+        allow,
+        bot_allow,
+        token_file,
+        token_env,
+        token,
+        no_auth,
+        project,
+        model,
+        answer_in,
+        flags,
+    } = arguments;
     let (id, kind, KindFlags(mut flags)) = (which.id()?, kind.trim().to_lowercase(), flags);
     let of_kind = core.kind(&kind).map_err(anyhow::Error::msg)?;
     if let Some(foreign) = flags.0.keys().find(|name| !of_kind.flags().iter().any(|flag| flag.name == *name)) {
@@ -148,6 +163,7 @@ pub async fn run(
         policy: AllowList { allowed: listed(of_kind, &allow), bots: listed(of_kind, &bot_allow) },
         project,
         model,
+        answer_in,
     };
     let new = NewSource { id, kind, common, flags };
     core.plan_source(&new).await?;

@@ -106,8 +106,8 @@ impl Attempt<'_> {
         if self.landing.red_base.as_ref().is_some_and(|(tried, at)| *tried == recipe && is_fresh(*at)) {
             return Ok(Err(Outcome::blocked(red_base(sides))));
         }
-        let (id, secrets) = (&self.ticket.id, self.core.known_secrets().await?);
-        let title = text::summarize(&self.core.for_outside(&secrets, id, &self.ticket.title).await?, TITLE_CHARS);
+        let (id, secrets) = (&self.ticket.id, self.core.screen().await?);
+        let title = text::summarize(&self.core.title_for_outside(&secrets, id, &self.ticket.title).await?, TITLE_CHARS);
         let commit = match self.git.combine(self.site, sides, id.as_str(), &title).await? {
             Combined::Commit(commit) => commit,
             Combined::Conflict(files) => return self.clash(sides, Trouble::Conflict(files)).await.map(Err),

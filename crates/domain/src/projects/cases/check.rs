@@ -46,7 +46,7 @@ struct Judge<'a> {
 
 impl Concierge {
     pub(crate) async fn secret_finder(&self) -> Result<SharedFinder, RepositoryError> {
-        Ok(Arc::new(Finder(self.known_secrets().await.map_err(in_store)?)))
+        Ok(Arc::new(Finder(self.screen().await.map_err(in_store)?)))
     }
 
     /// Brings a clone's commits into the project's repository, or says why they stay.

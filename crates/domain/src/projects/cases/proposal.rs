@@ -87,15 +87,16 @@ impl Concierge {
         site: CloneSite<'_>,
         source: &Source,
     ) -> Result<Proposal, RepositoryError> {
-        let (secrets, git) = (self.known_secrets().await.map_err(in_store)?, &self.ports.repositories);
-        let outside = async |text: String| self.for_outside(&secrets, &ticket.id, &text).await.map_err(in_store);
+        let (id, git) = (&ticket.id, &self.ports.repositories);
+        let screen = self.screen_for(id).await.map_err(in_store)?;
+        let title = self.title_for_outside(&screen, id, &description::title(ticket)).await.map_err(in_store)?;
         let body = description::body(ticket, site.checkout, git.template(site).await?.as_deref());
         let new = NewPullRequest {
             repository: site.project.github.clone().unwrap_or_default(),
             branch: site.checkout.branch.clone(),
             base: site.checkout.base.as_ref().map(|base| base.name.clone()).unwrap_or_default(),
-            title: text::summarize(&outside(description::title(ticket)).await?, TITLE_CHARS),
-            body: text::clip(&outside(body).await?, BODY_CHARS),
+            title: text::summarize(&title, TITLE_CHARS),
+            body: text::clip(&self.for_outside(&screen, id, &body).await.map_err(in_store)?, BODY_CHARS),
         };
         let answers = ticket.state.reply_to.as_ref().filter(|to| to.source == source.id).map(|to| to.address.clone());
         Ok(Proposal { new, origin: git.origin_name(site).await?, is_draft: site.project.draft, answers })

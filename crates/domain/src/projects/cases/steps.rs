@@ -18,7 +18,6 @@ use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
 use crate::projects::verdict::{self, Verdict};
 use crate::projects::{ci_hold, lineage, project, refusal, verification};
-use crate::text::scrub;
 use crate::ticket::phase::Phase;
 use crate::ticket::{brief, ending};
 
@@ -80,8 +79,8 @@ impl Concierge {
             None => None,
         };
         if let Some(Ok(StepOutcome::SetupFailed(ran))) = &mut outcome {
-            let secrets = self.known_secrets().await?;
-            [&mut ran.stdout, &mut ran.stderr].into_iter().for_each(|output| scrub::secrets(&secrets, output));
+            let screen = self.screen_for(id).await?;
+            [&mut ran.stdout, &mut ran.stderr].into_iter().for_each(|output| drop(screen.blank(output)));
         }
         retrying(|| async {
             let mut draft = self.draft();
@@ -121,10 +120,14 @@ impl Concierge {
                     None => StepOutcome::Cloned(repositories.check_out(site).await?),
                 }
             }
-            Stage::Setup => match failure_of(&site.project.setup).await? {
-                Some(ran) => StepOutcome::SetupFailed(ran),
-                None => StepOutcome::SetUp(repositories.set_aside_setup(site).await?),
-            },
+            Stage::Setup => {
+                // After a pause, the repositories that `setup` downloads would be handed on with their settings put away.
+                repositories.resume_clone(&ticket.id).await?;
+                match failure_of(&site.project.setup).await? {
+                    Some(ran) => StepOutcome::SetupFailed(ran),
+                    None => StepOutcome::SetUp(repositories.set_aside_setup(site).await?),
+                }
+            }
             Stage::Check => StepOutcome::Judged(Box::new(self.judge(ticket, site, attempts).await?)),
             Stage::Review => return Err(unusable("a review is no step on the repository")),
             Stage::Push => {

@@ -39,7 +39,10 @@ impl Concierge {
                         continue;
                     }
                     let summary = self.summary(&pinned).await?;
-                    refs.push(Derivation { from: from.to_string(), reference: to.to_string(), kind, summary });
+                    // A sender may have put a secret into the id of a Trigger.
+                    let (from, reference) =
+                        (self.scrubbed(&from.to_string()).await?, self.scrubbed(&to.to_string()).await?);
+                    refs.push(Derivation { from, reference, kind, summary });
                     frontier.push(pinned);
                 }
             }

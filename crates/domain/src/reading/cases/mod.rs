@@ -2,3 +2,4 @@
 
 mod follow_links;
 mod read;
+mod title;

@@ -1,18 +1,21 @@
 //! A result's files on the Thread that asked for it.
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::views::results::Opened;
 use concierge_ports::outbound::conversation::SharedFile;
-use concierge_ports::records::address::WITH_FILES;
-use concierge_ports::records::channel::ReplyTo;
+use concierge_ports::records::address::{WITH_FILES, WITHHELD_FILES};
+use concierge_ports::records::channel::{Outbound, ReplyTo};
 use concierge_ports::records::checkout::FOR_OPERATOR;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::result::{Manifest, ResultFile};
+use concierge_ports::records::result::{LeftOut, Manifest, ResultFile, ResultPart};
 use concierge_ports::records::ticket::{Status, Ticket};
 
 use crate::change::draft::Draft;
-use crate::change::reply;
+use crate::change::{leak, reply};
 use crate::concierge::Concierge;
 use crate::results::selection;
+use crate::text;
+use crate::text::screen::Screen;
 use crate::ticket::reports;
 
 const SHARED: usize = 10;
@@ -27,6 +30,10 @@ fn shared<'a>(ticket: &'a Ticket, manifest: &'a Manifest) -> impl Iterator<Item 
     };
     let is_apart = |file: &&ResultFile| ticket.state.checkout.is_none() || file.path.starts_with(FOR_OPERATOR);
     manifest.files.iter().filter(|file| file.left_out.is_none()).filter(is_apart).filter(is_named)
+}
+
+fn holds_secret(screen: &Screen, path: &str, content: &[u8]) -> bool {
+    screen.finds_any_in(path.as_bytes()) || screen.finds_any_in(content)
 }
 
 impl Concierge {
@@ -50,8 +57,11 @@ impl Concierge {
                     format!("成果的文件。管理员那里还有 {more} 个。"),
                 ],
             };
-            let mut address = to.address.clone();
-            address.as_object_mut().map(|address| address.insert(WITH_FILES.into(), true.into()));
+            let (mut address, withheld) = (to.address.clone(), self.files_with_secrets(&ticket, manifest).await?);
+            if let Some(address) = address.as_object_mut() {
+                address.insert(WITH_FILES.into(), true.into());
+                address.extend((!withheld.is_empty()).then(|| (WITHHELD_FILES.into(), withheld.into())));
+            }
             reply::post(
                 draft,
                 &ReplyTo { address, ..to.clone() },
@@ -63,18 +73,53 @@ impl Concierge {
         Ok(())
     }
 
-    pub(crate) async fn files_to_share(&self, id: &TicketId) -> Result<Vec<SharedFile>, Error> {
-        let (mut found, secrets, mut files) = (self.find_result(id).await?, self.known_secrets().await?, Vec::new());
+    /// The digests of their paths. The Ticket's own host looks, since the one that posts may lack its `copy` files.
+    async fn files_with_secrets(&self, ticket: &Ticket, manifest: &Manifest) -> Result<Vec<String>, Error> {
+        let (screen, mut digests) = (self.screen_for(&ticket.id).await?, Vec::new());
+        for ResultFile { path, .. } in shared(ticket, manifest).take(SHARED) {
+            let content = self.store().result_part(&ticket.id, &ResultPart::File(path.clone())).await?;
+            if holds_secret(&screen, path, &content.unwrap_or_default()) {
+                digests.push(text::digest(path));
+            }
+        }
+        Ok(digests)
+    }
+
+    /// The files that may go with the message, whose text then counts those that may not.
+    pub(crate) async fn files_to_share(
+        &self,
+        screen: &Screen,
+        message: &mut Outbound,
+    ) -> Result<Vec<SharedFile>, Error> {
+        let id = &message.ticket_id;
+        let marked = message.address[WITHHELD_FILES].as_array().cloned().unwrap_or_default();
+        let (mut found, mut files, mut withheld) = (self.find_result(id).await?, Vec::new(), Vec::new());
         let paths: Vec<_> = shared(&found.ticket, &found.manifest).take(SHARED).map(|file| file.path.clone()).collect();
-        for path in paths {
-            let opened = self.open_file(&mut found, &path).await?;
+        for mut path in paths {
+            let Opened { about, content } = self.open_file(&mut found, &path).await?;
+            let is_marked = marked.contains(&text::digest(&path).into());
+            if is_marked || about.file.left_out == Some(LeftOut::Secret) || holds_secret(screen, &path, &content) {
+                screen.blank(&mut path);
+                withheld.push(path);
+                continue;
+            }
             let (name, is_text) =
-                (path.trim_start_matches(FOR_OPERATOR).trim_start_matches('/').into(), opened.about.file.is_text());
+                (path.trim_start_matches(FOR_OPERATOR).trim_start_matches('/').into(), about.file.is_text());
             let content = match is_text {
-                true => self.for_outside(&secrets, id, &String::from_utf8_lossy(&opened.content)).await?.into_bytes(),
-                false => opened.content,
+                true => self.for_outside(screen, id, &String::from_utf8_lossy(&content)).await?.into_bytes(),
+                false => content,
             };
-            files.extend(opened.about.why.is_none().then_some(SharedFile { name, is_text, content }));
+            files.extend(about.why.is_none().then_some(SharedFile { name, is_text, content }));
+        }
+        if !withheld.is_empty() {
+            self.tell_once(&leak::files_alert(id), |draft| leak::raise_withheld(draft, id, &withheld)).await?;
+            let count = withheld.len();
+            let words = [
+                format!("Files withheld because they hold a secret: {count}. The operator has them."),
+                format!("有 {count} 个文件含有密钥，没有发出。管理员那里有这些文件。"),
+            ];
+            let note = reply::in_their_language(&found.ticket, words);
+            message.text = if files.is_empty() { note } else { format!("{note}\n\n{}", message.text) };
         }
         Ok(files)
     }

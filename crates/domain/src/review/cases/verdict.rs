@@ -14,7 +14,7 @@ impl Concierge {
         let (id, reviewer) = self.as_reviewer(caller).await?;
         new.findings.retain(|finding| !finding.trim().is_empty());
         verdict::validate(&new)?;
-        self.scrub([&mut new.summary].into_iter().chain(&mut new.findings)).await?;
+        self.screen_words(&id, [&mut new.summary].into_iter().chain(&mut new.findings)).await?;
         let apply = |draft: &mut Draft, ticket: &mut _| verdict::apply(draft, ticket, reviewer, &new);
         let call = self.call.as_deref();
         self.change_ticket(&id, |draft, ticket| Ok(repeats::once(draft, ticket, call, apply)?)).await.map(drop)

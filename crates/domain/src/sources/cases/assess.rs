@@ -19,7 +19,7 @@ use crate::concierge::{Concierge, retrying};
 use crate::outages::incident::{self, Failure};
 use crate::sources::assessment;
 use crate::sources::gate::{self, Admitted};
-use crate::text;
+use crate::text::{self, scrub};
 use crate::ticket::{allowance, cost, holds};
 
 /// A pending decision's surroundings, as they are now.
@@ -106,7 +106,8 @@ impl Concierge {
         let gated = self.gate_again(&case).ok().filter(|_| self.settings.semantic_assessment);
         let Some((admitted, source)) = gated else { return Ok(None) };
         let around = self.around(admitted.trigger(), &decision.background, &case.followers).await?;
-        let context = assessment::context(&admitted, decision, &source.common().policy, &around, &case.followers);
+        let mut context = assessment::context(&admitted, decision, &source.common().policy, &around, &case.followers);
+        scrub::secrets_in_json(&*self.known_secrets().await?, &mut context);
         let policy = self.policy().await?;
         let question = Question {
             policy: policy.text,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::source_kind::OpenPlace;
 use concierge_ports::records::address::WITH_FILES;
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::ids::OutboundId;
@@ -11,12 +12,18 @@ use crate::change::draft::Draft;
 use crate::change::news::NOTIFY;
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
-use crate::sources::delivery;
+use crate::sources::{delivery, shown};
 use crate::text;
 
 /// How many messages go to one destination at once.
 const AT_ONCE: u32 = 4;
 const NOTIFY_CHARS: usize = 2_000;
+
+enum Attempt {
+    Made(Result<(), SendFailure>),
+    /// We may not answer there.
+    Barred(OpenPlace),
+}
 
 impl Concierge {
     pub(crate) async fn due_deliveries(&self) -> Result<Agenda, Error> {
@@ -36,8 +43,9 @@ impl Concierge {
                 match delivery::due(&message, now) {
                     due if due > now => agenda.no_later_than(Some(due.min(now + self.settings.channel_tick))),
                     _ if threads.insert(message.thread.clone()) => {
-                        let (lane, attempt) =
-                            (format!("post:{id}:{}", message.thread), format!("{}/{}", message.id, message.revision));
+                        // A lane's name is logged, and a sender may have put a secret into the Thread's key.
+                        let lane = format!("post:{id}:{}", text::digest(message.thread.as_str()));
+                        let attempt = format!("{}/{}", message.id, message.revision);
                         agenda.jobs.push(Job::new(&lane, attempt, Work::Post(Box::new(message))));
                     }
                     _ => {}
@@ -53,11 +61,10 @@ impl Concierge {
         {
             return Ok(());
         }
-        let secrets = self.known_secrets().await?;
-
-        let message =
-            Outbound { text: self.for_outside(&secrets, &listed.ticket_id, &listed.text).await?, ..listed.clone() };
-        let outcome = self.post(message).await?;
+        let outcome = match self.post(listed).await? {
+            Attempt::Made(outcome) => outcome,
+            Attempt::Barred(place) => return self.keep_from(&place, listed).await,
+        };
         let record = |draft: &mut Draft, stored: &mut Outbound| {
             // What the operator has settled meanwhile stays settled, unless it has arrived after all.
             if stored.revision == listed.revision || outcome.is_ok() && stored.state != OutboundState::Sent {
@@ -68,41 +75,56 @@ impl Concierge {
         self.change_outbound(&listed.id, record).await.map(drop)
     }
 
-    async fn post(&self, mut message: Outbound) -> Result<Result<(), SendFailure>, Error> {
-        let gone = |why: &str| Ok(Err(SendFailure::Gone(why.into())));
-        if message.channel.as_str() == NOTIFY {
-            let Some(url) = &self.settings.notify_url else { return gone("notifyUrl is no longer set") };
+    async fn post(&self, stored: &Outbound) -> Result<Attempt, Error> {
+        let failed = |failure| Ok(Attempt::Made(Err(failure)));
+        if stored.channel.as_str() == NOTIFY {
+            let Some(url) = &self.settings.notify_url else {
+                return failed(SendFailure::Gone("notifyUrl is no longer set".into()));
+            };
+            let mut message = self.notification_for_outside(&self.screen().await?, stored).await?;
             message.text = text::clip(&message.text, NOTIFY_CHARS);
-            return Ok(self.ports.notifier.notify(url, &message).await);
+            return Ok(Attempt::Made(self.ports.notifier.notify(url, &message).await));
         }
-        let source = self.source(&message.channel).await?;
+        let source = self.source(&stored.channel).await?;
         let Some((kind, source)) = source.and_then(|source| Some((self.kind(&source.kind).ok()?, source))) else {
-            return gone(&format!("no channel implementation for \"{}\"", message.channel));
+            return failed(SendFailure::Gone(format!("no channel implementation for \"{}\"", stored.channel)));
         };
-        message.text = text::clip(&message.text, kind.text_limit());
-        match self.access(source).await {
-            Err(why) => Ok(Err(SendFailure::Later { why, retry_after: None })),
-            Ok(access) if !self.is_in_scope(&access.source, &message.address) => gone(delivery::NOT_ALLOWED),
-            Ok(access) => Ok(match kind.conversation().filter(|_| message.address[WITH_FILES] == true) {
-                Some(thread) => thread.share(&access, &message, &self.files_to_share(&message.ticket_id).await?).await,
-                None => kind.send(&access, &message).await,
-            }),
+        let access = match self.access(source).await {
+            Ok(access) if self.is_in_scope(&access.source, &stored.address) => access,
+            Ok(_) => return failed(SendFailure::Gone(delivery::NOT_ALLOWED.into())),
+            Err(why) => return failed(SendFailure::Later { why, retry_after: None }),
+        };
+        match self.barred_place(kind, &access, &stored.address).await? {
+            Ok(None) => {}
+            Ok(Some(place)) => return Ok(Attempt::Barred(place)),
+            Err(failure) => return failed(failure),
         }
+        let (screen, mut message) = (self.screen_for(&stored.ticket_id).await?, stored.clone());
+        message.text =
+            text::clip(&self.for_outside(&screen, &stored.ticket_id, &stored.text).await?, kind.text_limit());
+        if let Some(thread) = kind.conversation().filter(|_| stored.address[WITH_FILES] == true) {
+            let files = self.files_to_share(&screen, &mut message).await?;
+            if !files.is_empty() {
+                return Ok(Attempt::Made(thread.share(&access, &message, &files).await));
+            }
+        }
+        Ok(Attempt::Made(kind.send(&access, &message).await))
     }
 
     /// Newest first.
     pub async fn deliveries(&self, state: Option<OutboundState>, limit: u32) -> Result<Vec<Outbound>, Error> {
-        Ok(self.store().outbounds(state, limit).await?)
+        let (messages, secrets) = (self.store().outbounds(state, limit).await?, self.known_secrets().await?);
+        Ok(messages.into_iter().map(|message| shown::outbound(&secrets, message)).collect())
     }
 
     /// Has a pending or dropped message tried now.
     pub async fn retry_delivery(&self, id: &OutboundId) -> Result<Outbound, Error> {
-        self.change_outbound(id, delivery::retry).await
+        Ok(shown::outbound(&*self.known_secrets().await?, self.change_outbound(id, delivery::retry).await?))
     }
 
     /// Gives a message up, and takes it off the attention list.
     pub async fn drop_delivery(&self, id: &OutboundId) -> Result<Outbound, Error> {
-        self.change_outbound(id, delivery::give_up).await
+        Ok(shown::outbound(&*self.known_secrets().await?, self.change_outbound(id, delivery::give_up).await?))
     }
 
     pub(crate) async fn change_outbound(

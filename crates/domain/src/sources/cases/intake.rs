@@ -101,12 +101,12 @@ impl Concierge {
     ) -> Result<(), Error> {
         // These come back in the answer and in replies, where blanking another Source's secret would confirm a guess.
         let own = KnownSecrets::only(access.secret.as_ref());
-        let names = [&mut event.id, &mut event.thread].into_iter().chain(cursor);
-        names.for_each(|name| scrub::secrets(&own, name));
+        scrub::secrets(&own, &mut event.id);
+        scrub::secrets(&own, &mut event.thread);
         scrub::secrets_in_json(&own, &mut event.address);
 
         let all = self.known_secrets_after(Some(access)).await?;
-        let texts = [&mut event.text].into_iter().chain(&mut event.actor).chain(&mut event.url);
+        let texts = [&mut event.text].into_iter().chain(&mut event.actor).chain(&mut event.url).chain(cursor);
         texts.for_each(|text| scrub::secrets(&all, text));
         scrub::secrets_in_json(&all, &mut event.meta);
         event.background = to_ticket::bounded(&all, &event.background).into();

@@ -5,6 +5,7 @@ use concierge_ports::inbound::views::sources::{Following, SourceDetail, SourceVi
 use concierge_ports::outbound::source_kind::{Flags, KindConfig};
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::source::{CommonConfig, Listed, Polling, Source};
+use concierge_ports::records::ticket::Subscription;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TriggerQuery;
 use serde_json::{Value, json};
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, credentials, endpoint, retrying};
 use crate::projects::project;
-use crate::sources::{instance, storm};
+use crate::sources::{instance, shown, storm};
 use crate::text::{scrub, secrets};
 use crate::ticket::view;
 
@@ -49,6 +50,7 @@ impl Concierge {
         if let Some(name) = &mut common.model {
             *name = self.choose_model(name).await?;
         }
+        common.answer_in = common.answer_in.iter().map(|place| instance::place(place)).collect::<Result<_, _>>()?;
         let kind = self.kind(&new.kind).map_err(Error::Invalid)?;
         let KindConfig { mut config, bot_id } = kind.configure(&new.flags).map_err(Error::Invalid)?;
         common.policy.bots.extend(kind.implied_bots(&new.flags).into_iter().map(|id| Listed { id }));
@@ -136,23 +138,23 @@ impl Concierge {
     }
 
     pub async fn sources(&self) -> Result<Vec<SourceView>, Error> {
-        Ok(self.store().sources().await?.iter().map(view::source).collect())
+        let secrets = self.known_secrets().await?;
+        Ok(self.store().sources().await?.into_iter().map(|it| view::source(&shown::source(&secrets, it))).collect())
     }
 
     pub async fn source_detail(&self, id: &SourceId) -> Result<SourceDetail, Error> {
         let source = self.source(id).await?.ok_or_else(|| instance::unknown(id))?;
         let followed = self.store().open_subscriptions(&source.prefix()).await?.into_iter();
         let query = TriggerQuery::Of { source: Some(id.clone()), disposition: None };
-        let mut triggers = self.store().triggers(query, TRIGGERS_SHOWN).await?;
-        // The JavaScript plugin named a malformed event by its first characters, token and all.
-        let secrets = self.known_secrets().await?;
-        triggers.iter_mut().for_each(|trigger| scrub::secrets(&secrets, &mut trigger.id.0));
+        let (triggers, secrets) = (self.store().triggers(query, TRIGGERS_SHOWN).await?, self.known_secrets().await?);
+        let following = |each: Subscription| Following {
+            ticket_id: each.ticket_id,
+            thread_key: scrub::without_secrets(&secrets, each.thread_key.as_str()).into(),
+        };
         Ok(SourceDetail {
-            source: view::source(&source),
-            subscriptions: followed
-                .map(|each| Following { ticket_id: each.ticket_id, thread_key: each.thread_key })
-                .collect(),
-            triggers,
+            source: view::source(&shown::source(&secrets, source.clone())),
+            subscriptions: followed.map(following).collect(),
+            triggers: triggers.into_iter().map(|trigger| shown::trigger(&secrets, trigger)).collect(),
             problem: self.access(source).await.err(),
         })
     }
@@ -163,7 +165,9 @@ impl Concierge {
             // The old fingerprint shows four characters of any secret, however short.
             let secret = source.config["token"].as_str().map(Into::into).or(self.secret(&source).await.ok().flatten());
             source.token_fingerprint = secret.as_ref().map(secrets::fingerprint).or(source.token_fingerprint);
-            instance::adopt(&mut draft, &mut source);
+            // A kind that this version lacks may be one that is posted to.
+            let is_posted_to = self.kind(&source.kind).ok().is_none_or(|kind| kind.endpoint(&source).is_some());
+            instance::adopt(&mut draft, &mut source, is_posted_to);
         }
         self.commit(draft).await
     }

@@ -1,6 +1,7 @@
 //! The use cases over this folder's rules.
 
 mod assess;
+mod audience;
 mod deliver;
 mod files;
 mod intake;

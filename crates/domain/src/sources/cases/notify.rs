@@ -8,12 +8,14 @@ use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::settings::Language;
 use concierge_ports::records::time::Timestamp;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::change::news::{self, NOTIFY};
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
 use crate::sources::{bulletin, delivery};
 use crate::text;
+use crate::text::screen::Screen;
 
 #[derive(Debug, Serialize)]
 pub struct TestedDestination {
@@ -87,20 +89,25 @@ impl Concierge {
         if batch.is_empty() {
             return Ok(());
         }
-        let (secrets, mut items) = (self.known_secrets().await?, Vec::new());
+        let (screen, mut items) = (self.screen().await?, Vec::new());
         for message in &batch {
             let id = &message.ticket_id;
             let said = self.store().ticket(id).await?.and_then(|ticket| bulletin::said(&ticket, message));
-            let said = self.for_outside(&secrets, id, &said.unwrap_or_default()).await?;
-            items.push(bulletin::news(
-                &self.settings,
-                message,
-                self.for_outside(&secrets, id, &message.text).await?,
-                said,
-            ));
+            let said = self.for_outside(&screen, id, &said.unwrap_or_default()).await?;
+            items.push(bulletin::news(&self.settings, self.notification_for_outside(&screen, message).await?, said));
         }
         let outcome = self.send_bulletin(channel, items).await.map(drop);
         retrying(|| self.record_bulletin(channel, &batch, &outcome)).await
+    }
+
+    /// Its text is a Ticket's title or an alert. The id of an alert may hold a Thread's key, which a sender chose.
+    pub(super) async fn notification_for_outside(&self, screen: &Screen, stored: &Outbound) -> Result<Outbound, Error> {
+        let mut message = stored.clone();
+        message.text = self.title_for_outside(screen, &stored.ticket_id, &stored.text).await?;
+        if let Some(Value::String(id)) = message.address.get_mut("id") {
+            screen.blank(id);
+        }
+        Ok(message)
     }
 
     async fn record_bulletin(

@@ -14,8 +14,8 @@ use concierge_ports::records::trigger::Trigger;
 use concierge_ports::store::traits::TriggerQuery;
 
 use crate::concierge::Concierge;
-use crate::text::secrets::KnownSecrets;
-use crate::text::{self, fence, scrub};
+use crate::sources::shown;
+use crate::text::{self, fence};
 
 impl Concierge {
     pub(crate) async fn survey_sources(&self, caller: &Caller, survey: SourcesQuery) -> Result<SourcesOverview, Error> {
@@ -26,15 +26,15 @@ impl Concierge {
         let in_state = async |state| store.outbounds(Some(state), limit).await;
         let dropped =
             |message: Outbound| DroppedLine { id: message.id, ticket: message.ticket_id, reason: message.reason };
-        let shortened = |message: Outbound| Outbound { text: text::summarize(&message.text, 120), ..message };
+        let shortened = |message| {
+            let message = shown::outbound(&secrets, message);
+            Outbound { text: text::summarize(&message.text, 120), ..message }
+        };
+        let (sources, decisions) = (store.sources().await?, store.decisions(limit).await?);
+        let triggers = store.triggers(query, limit).await?;
         Ok(SourcesOverview {
-            sources: store.sources().await?.into_iter().map(source_line).collect(),
-            triggers: store
-                .triggers(query, limit)
-                .await?
-                .iter()
-                .map(|trigger| trigger_line(trigger, &secrets))
-                .collect(),
+            sources: sources.into_iter().map(|source| source_line(shown::source(&secrets, source))).collect(),
+            triggers: triggers.into_iter().map(|trigger| trigger_line(&shown::trigger(&secrets, trigger))).collect(),
             channels: ChannelSurvey {
                 pending: in_state(OutboundState::Pending).await?.len(),
                 sent: in_state(OutboundState::Sent).await?.len(),
@@ -42,7 +42,10 @@ impl Concierge {
                 recent: store.outbounds(None, limit).await?.into_iter().map(shortened).collect(),
             },
             intake: self.intake_counts().await?,
-            decisions: store.decisions(limit).await?.into_iter().map(decision_line).collect(),
+            decisions: decisions
+                .into_iter()
+                .map(|decision| decision_line(shown::decision(&secrets, decision)))
+                .collect(),
             policy: PolicyLine { revision: policy.revision, origin: policy.origin },
         })
     }
@@ -59,11 +62,9 @@ fn source_line(Source { id, kind, enabled, cursor, health, token_fingerprint, ..
     SourceLine { id, kind, enabled, cursor, health, token: token_fingerprint }
 }
 
-fn trigger_line(trigger: &Trigger, secrets: &KnownSecrets) -> TriggerLine {
-    let mut id = trigger.id.clone();
-    scrub::secrets(secrets, &mut id.0);
+fn trigger_line(trigger: &Trigger) -> TriggerLine {
     TriggerLine {
-        id,
+        id: trigger.id.clone(),
         source: trigger.source.clone(),
         thread: trigger.thread_key.clone(),
         actor: trigger.actor.as_ref().map(|actor| fence::defuse(&text::summarize(actor, 60))),
@@ -71,7 +72,7 @@ fn trigger_line(trigger: &Trigger, secrets: &KnownSecrets) -> TriggerLine {
         addressed: trigger.addressed,
         disposition: trigger.disposition,
         reason: trigger.reason.clone(),
-        text: fence::trigger(trigger, &text::summarize(&scrub::without_secrets(secrets, &trigger.text), 120)),
+        text: fence::trigger(trigger, &text::summarize(&trigger.text, 120)),
     }
 }
 

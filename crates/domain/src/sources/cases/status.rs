@@ -84,11 +84,17 @@ impl Concierge {
         shown: &Shown,
         words: &str,
     ) -> Result<Result<String, SendFailure>, Error> {
-        let conversation = self.kind(&source.kind).ok().and_then(|kind| kind.conversation());
+        let kind = self.kind(&source.kind).ok().and_then(|kind| Some((kind, kind.conversation()?)));
         let to = ticket.state.reply_to.as_ref().filter(|to| self.is_in_scope(source, &to.address));
-        let (Some(conversation), Some(to), Ok(access)) = (conversation, to, self.access(source.clone()).await) else {
+        let (Some((kind, conversation)), Some(to), Ok(access)) = (kind, to, self.access(source.clone()).await) else {
             return Ok(Err(SendFailure::Rejected("the Source cannot be used for it".into())));
         };
+        match self.barred_place(kind, &access, &to.address).await? {
+            Ok(None) => {}
+            // The operator hears of it with the Ticket's question or its ending.
+            Ok(Some(_)) => return Ok(Err(SendFailure::Rejected("we may not answer there".into()))),
+            Err(failure) => return Ok(Err(failure)),
+        }
         if shown.posted.is_none() {
             // A token that may not react can still say how things stand.
             conversation.acknowledge(&access, &to.address).await.ok();
@@ -99,7 +105,7 @@ impl Concierge {
             channel: source.id.clone(),
             thread: to.thread.clone(),
             address: to.address.clone(),
-            text: self.for_outside(&*self.known_secrets().await?, &ticket.id, words).await?,
+            text: self.for_outside(&self.screen_for(&ticket.id).await?, &ticket.id, words).await?,
             created_at: ticket.created_at,
             ..Outbound::default()
         };

@@ -26,9 +26,8 @@ impl Concierge {
         report::validate(new)?;
         // A worker can read a token file, but what it says of one is not kept.
         let mut new = new.clone();
-        let texts =
-            [&mut new.summary].into_iter().chain(&mut new.next).chain(&mut new.workspace).chain(&mut new.evidence);
-        self.scrub(texts.chain(&mut new.title)).await?;
+        self.scrub(new.workspace.iter_mut().chain(&mut new.evidence)).await?;
+        self.screen_words(&own, [&mut new.summary].into_iter().chain(&mut new.next).chain(&mut new.title)).await?;
         let new = &new;
         let (ticket, closed_by) = retrying(|| async {
             let mut ticket = self.ticket(&own).await?;

@@ -1,0 +1,25 @@
+//! Who can read a repository that the Source does not list.
+
+use concierge_ports::outbound::source_kind::OpenPlace;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::api::{Api, Failure};
+use crate::write;
+
+#[derive(Deserialize)]
+struct Visibility {
+    /// Also for one that is internal to an enterprise.
+    private: bool,
+}
+
+/// The account sees a private repository only as a member, and we accept no invitation. So somebody on our side has
+/// let it in.
+pub async fn open_place(api: &Api, address: &Value) -> Result<Option<OpenPlace>, Failure> {
+    if !api.config.repositories.is_empty() {
+        return Ok(None);
+    }
+    let name = write::place_of(api, address).await?.repository().to_owned();
+    let Visibility { private } = api.get(&format!("repos/{name}")).await?.json()?;
+    Ok((!private).then(|| OpenPlace { why: format!("{name} is a public repository with no project of yours"), name }))
+}

@@ -1,0 +1,1 @@
+-- The format keeps out an engine that does not know the hold `ci_change`, and would push what waits with it.

@@ -1,0 +1,95 @@
+//! The one way out for text: replies, statuses, files, pull requests, merge commits and notifications.
+//!
+//! What a model says is screened twice. The first time is as it comes in, because nothing has been cut yet, and because
+//! only the Ticket's own host has its `copy` files. The second is as it leaves, whoever wrote it and whenever.
+
+use std::collections::BTreeSet;
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::ids::TicketId;
+
+use crate::change::draft::Draft;
+use crate::change::leak;
+use crate::concierge::Concierge;
+use crate::text::screen::Screen;
+use crate::text::scrub;
+
+impl Concierge {
+    /// Reads the configured secrets, and the `copy` files of all of this host's projects, afresh. None of it is kept.
+    pub(crate) async fn screen(&self) -> Result<Screen, Error> {
+        let mut screen = Screen { configured: self.known_secrets().await?, ..Screen::default() };
+        for project in self.settings.projects.values().filter(|project| !project.copy.is_empty()) {
+            let files = self.ports.secrets.copied_from(project).await.map_err(Error::Unavailable)?;
+            files.iter().for_each(|file| screen.copied.learn(file));
+        }
+        Ok(screen)
+    }
+
+    /// The same with the files in the Ticket's clone, since the operator's may have changed after they were copied.
+    pub(crate) async fn screen_for(&self, id: &TicketId) -> Result<Screen, Error> {
+        let mut screen = self.screen().await?;
+        if !id.as_str().is_empty() {
+            let directory = self.ports.workspace.directory(id);
+            let files = self.ports.secrets.copied_into(&directory).await.map_err(Error::Unavailable)?;
+            files.iter().for_each(|file| screen.copied.learn(file));
+        }
+        Ok(screen)
+    }
+
+    /// For what a Ticket's worker or reviewer hands in. The operator is alerted if the Ticket's words can leave.
+    pub(crate) async fn screen_words<'a>(
+        &self,
+        id: &TicketId,
+        texts: impl IntoIterator<Item = &'a mut String>,
+    ) -> Result<(), Error> {
+        let screen = self.screen_for(id).await?;
+        let kinds: BTreeSet<_> = texts.into_iter().flat_map(|text| screen.blank(text)).collect();
+        if kinds.is_empty() {
+            return Ok(());
+        }
+        let (state, mut draft) = (self.ticket(id).await?.state, self.draft());
+        let project = state.checkout.and_then(|checkout| self.settings.projects.get(&checkout.project));
+        let can_leave = state.reply_to.is_some()
+            || project.is_some_and(|project| project.pull_requests)
+            || !self.settings.notify.is_empty()
+            || self.settings.notify_url.is_some();
+        for kind in &kinds {
+            leak::log_blanked(&mut draft, id, kind);
+            if can_leave {
+                leak::raise_blanked(&mut draft, id, kind);
+            }
+        }
+        self.commit(draft).await
+    }
+
+    /// The text without secrets and without any host's paths: the one that sends it need not be the one that wrote it.
+    /// The operator is told of a secret before the text goes. An empty id stands for no Ticket.
+    pub(crate) async fn for_outside(&self, screen: &Screen, id: &TicketId, text: &str) -> Result<String, Error> {
+        let mut text = text.to_owned();
+        // A text with no Ticket is one of our own alerts or questions.
+        for kind in screen.blank(&mut text).iter().filter(|_| !id.as_str().is_empty()) {
+            let tell = |draft: &mut Draft| {
+                leak::log_blanked(draft, id, kind);
+                leak::raise_blanked(draft, id, kind);
+            };
+            self.tell_once(&leak::blanked_alert(id, kind), tell).await?;
+        }
+        let of_hosts = self.store().hosts().await?.into_iter().flat_map(|host| host.state.local_paths);
+        let paths: Vec<_> = of_hosts.chain(self.settings.local_paths.iter().cloned()).collect();
+        let directory = self.store().ticket(id).await?.and_then(|ticket| ticket.state.directory);
+        let directory = directory.unwrap_or_else(|| self.ports.workspace.directory(id));
+        Ok(scrub::paths(directory.trim_end_matches(['/', '\\']), &paths, &text))
+    }
+
+    /// Each attempt to send finds the secret again, and must not bring back an alert that was dismissed.
+    pub(crate) async fn tell_once(&self, alert: &str, tell: impl FnOnce(&mut Draft)) -> Result<(), Error> {
+        let key = format!("told:{alert}");
+        if self.store().remembered(&key).await?.is_some() {
+            return Ok(());
+        }
+        let mut draft = self.draft();
+        tell(&mut draft);
+        draft.remember(key, draft.now.0.to_string());
+        self.commit(draft).await
+    }
+}

@@ -1,0 +1,70 @@
+//! Where we may answer: where the operator has a project or has listed the place, and where only our own side reads.
+
+use concierge_ports::outbound::source_kind::OpenPlace;
+use concierge_ports::records::address::{IS_GIST, REPOSITORY, WITH_FILES};
+use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::host::ProjectNames;
+use concierge_ports::records::ids::OutboundId;
+use concierge_ports::records::source::Source;
+use concierge_ports::records::ticket::Ticket;
+use serde_json::Value;
+
+use crate::change::draft::Draft;
+use crate::change::notice;
+use crate::change::notice_body::NoticeBody;
+use crate::reference::Reference;
+use crate::sources::delivery;
+use crate::text;
+
+/// The rest of the alert has to fit into a notification too.
+const ALERT_CHARS: usize = 500;
+
+pub fn is_of_a_project(projects: &ProjectNames, address: &Value) -> bool {
+    let Some(repository) = address[REPOSITORY].as_str() else { return false };
+    projects.values().flatten().any(|github| github.eq_ignore_ascii_case(repository))
+}
+
+pub fn is_allowed(source: &Source, place: &str) -> bool {
+    source.common().answer_in.iter().any(|allowed| allowed.eq_ignore_ascii_case(place))
+}
+
+/// Under this key is the place from which the message was kept.
+pub fn place_key(message: &OutboundId) -> String {
+    format!("barred:{message}")
+}
+
+/// Drops the message, and gives the operator its text, the reason, and the command that sends it after all.
+pub fn keep_from(draft: &mut Draft, place: &OpenPlace, message: &mut Outbound, ticket: Option<&Ticket>) {
+    let OpenPlace { name, why } = place;
+    delivery::record_quietly(draft, message, &SendFailure::Gone(why.clone()));
+    draft.remember(place_key(&message.id), name.clone());
+    draft.log("channel/dropped", &message.ticket_id, why);
+
+    let (source, said) = (&message.channel, draft.scrubbed(&message.text));
+    let about = ticket.map_or_else(|| draft.scrubbed(message.thread.as_str()), |ticket| ticket.id.to_string());
+    let command = format!("concierge source answer-in {source} {name}");
+    let gist = text::summarize(&said, ALERT_CHARS);
+    let detail = format!(
+        "The answer for {about} was not posted, since {why}. To post it, and answer there from now on, run \
+         `{command}`. It says: {gist}"
+    );
+    let alert = delivery::alert_id(&message.id);
+    // These only accompany a result, of which the operator has been told.
+    if message.address[WITH_FILES] == true || message.address[IS_GIST] == true {
+        return draft.raise_quietly(alert, "not-posted", detail);
+    }
+    draft.raise(alert, "not-posted", detail);
+    let Some(ticket) = ticket else { return };
+    let note = format!(
+        "This was not posted on its Thread, since {why}. Tell the operator what it says, and that `{command}` posts it."
+    );
+    let read = text::exceeds(&said, draft.settings.inline_chars).then(|| Reference::Report(ticket.id.clone(), None));
+    let body = NoticeBody::NotPosted {
+        subject: ticket.into(),
+        state: ticket.status,
+        summary: text::clip(&said, draft.settings.inline_chars),
+        read: read.map(|read| read.to_string()),
+        note,
+    };
+    notice::post(draft, ticket, &format!("not-posted:{}", message.id), &body);
+}

@@ -1,0 +1,66 @@
+//! Finding out whether we may answer in a place, and `concierge source answer-in`.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::source_kind::{OpenPlace, SourceKind};
+use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
+use concierge_ports::records::ids::{OutboundId, SourceId};
+use concierge_ports::records::source::Access;
+use serde_json::Value;
+
+use crate::change::draft::Draft;
+use crate::concierge::{Concierge, retrying};
+use crate::sources::{audience, delivery, instance};
+
+impl Concierge {
+    /// The place of that address, if we may not answer there. It is asked before each post, since a repository can be
+    /// made public, or a channel shared, while the work goes on.
+    pub(super) async fn barred_place(
+        &self,
+        kind: &dyn SourceKind,
+        access: &Access,
+        address: &Value,
+    ) -> Result<Result<Option<OpenPlace>, SendFailure>, Error> {
+        if audience::is_of_a_project(&self.projects().await?, address) {
+            return Ok(Ok(None));
+        }
+        let place = kind.open_place(access, address).await;
+        Ok(place.map(|place| place.filter(|place| !audience::is_allowed(&access.source, &place.name))))
+    }
+
+    pub(super) async fn keep_from(&self, place: &OpenPlace, listed: &Outbound) -> Result<(), Error> {
+        let (ticket, source) = (self.store().ticket(&listed.ticket_id).await?, self.source(&listed.channel).await?);
+        // The operator has allowed the place while it was looked up, so the message stays due.
+        if source.is_some_and(|source| audience::is_allowed(&source, &place.name)) {
+            return Ok(());
+        }
+        let keep = |draft: &mut Draft, stored: &mut Outbound| {
+            if stored.revision == listed.revision {
+                audience::keep_from(draft, place, stored, ticket.as_ref());
+            }
+            Ok(())
+        };
+        self.change_outbound(&listed.id, keep).await.map(drop)
+    }
+
+    /// Lets the Source answer in that place, and returns the messages that had been kept from it and now go.
+    pub async fn answer_in(&self, id: &SourceId, place: &str) -> Result<Vec<OutboundId>, Error> {
+        let place = instance::place(place)?;
+        retrying(|| async {
+            let mut source = self.source(id).await?.ok_or_else(|| instance::unknown(id))?;
+            let (mut draft, mut released) = (self.draft(), Vec::new());
+            if !audience::is_allowed(&source, &place) {
+                instance::allow_place(&mut draft, &mut source, &place)?;
+            }
+            let dropped = self.store().outbounds(Some(OutboundState::Dropped), u32::MAX).await?;
+            for mut message in dropped.into_iter().rev().filter(|it| it.channel == *id && !it.dismissed) {
+                let barred = self.store().remembered(&audience::place_key(&message.id)).await?;
+                if barred.is_some_and(|barred| barred.eq_ignore_ascii_case(&place)) {
+                    delivery::retry(&mut draft, &mut message)?;
+                    released.push(message.id);
+                }
+            }
+            self.commit(draft).await.map(|()| released)
+        })
+        .await
+    }
+}
