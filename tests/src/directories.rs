@@ -64,6 +64,10 @@ impl Workspace for FakeDirectories {
         format!("/state/agent/{ticket}")
     }
 
+    fn annex(&self, ticket: &TicketId) -> String {
+        format!("/state/agent/.borrowed/{ticket}")
+    }
+
     async fn prepare(&self, ticket: &TicketId, from: Option<&TicketId>) -> Result<(), WorkspaceError> {
         let copied = from.map(|from| self.contents(from)).unwrap_or_default();
         self.0.lock().unwrap().entry(ticket.clone()).or_insert(copied);

@@ -1,6 +1,7 @@
 //! The real core and the real store, in a world whose clock, Sessions and directories are under a test's control.
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "this crate is test code")]
 
+mod canaries;
 mod clock;
 mod directories;
 mod kind;
@@ -14,6 +15,7 @@ mod sessions;
 mod sources;
 mod world;
 
+pub use canaries::FakeCanaries;
 pub use clock::{SeededEntropy, VirtualClock};
 pub use directories::{FakeDirectories, PNG};
 pub use kind::{FakeKind, FarSide, POLL_INTERVAL, TEXT_LIMIT};

@@ -15,8 +15,8 @@ use tempfile::TempDir;
 use tokio::sync::watch::Receiver;
 
 use crate::{
-    FakeDirectories, FakeKind, FakeModel, FakeOutside, FakeRepositories, FakeSession, FakeSessions, SeededEntropy,
-    VirtualClock,
+    FakeCanaries, FakeDirectories, FakeKind, FakeModel, FakeOutside, FakeRepositories, FakeSession, FakeSessions,
+    SeededEntropy, VirtualClock,
 };
 
 pub const ROUTER: &str = "router";
@@ -45,6 +45,7 @@ pub struct World<S = SqliteStore> {
     pub sessions: Arc<FakeSessions>,
     pub directories: Arc<FakeDirectories>,
     pub model: Arc<FakeModel>,
+    pub canaries: Arc<FakeCanaries>,
     pub repositories: Arc<FakeRepositories>,
     pub outside: Arc<FakeOutside>,
     pub chat: Arc<FakeKind>,
@@ -72,6 +73,7 @@ impl World {
             Default::default();
         sessions.with(&ROUTER.into(), |_| ());
         let model = Arc::new(FakeModel::default());
+        let canaries = Arc::new(FakeCanaries::default());
         let outside = Arc::new(FakeOutside::default());
         let repositories = Arc::new(FakeRepositories::default());
         let (chat, feed) = (FakeKind::new("chat", &clock), FakeKind::new("feed", &clock));
@@ -84,6 +86,7 @@ impl World {
             assessor: Arc::new(ModelAssessor(model.clone())),
             commits: Arc::new(store.clone()),
             model: model.clone(),
+            canaries: canaries.clone(),
             store: Arc::new(store.clone()),
             sessions: sessions.clone(),
             workspace: directories.clone(),
@@ -103,6 +106,7 @@ impl World {
             sessions,
             directories,
             model,
+            canaries,
             outside,
             repositories,
             chat,
@@ -138,6 +142,7 @@ impl<S> World<S> {
             directories,
             clock: self.clock.clone(),
             model: self.model.clone(),
+            canaries: self.canaries.clone(),
             repositories,
             outside: self.outside.clone(),
             chat: self.chat.clone(),

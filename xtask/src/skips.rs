@@ -24,7 +24,7 @@ impl Skip {
 /// Installs the system packages that it can, and returns what still cannot run.
 pub fn after_installing(has_database: bool) -> Result<Vec<Skip>> {
     let mut skips = Vec::new();
-    if !system::provide(&[system::SANDBOX, system::PROCESS_TOOLS])?.is_empty() {
+    if !system::provide(&[system::SANDBOX, system::PROCESS_TOOLS, system::CURL])?.is_empty() {
         skips.push(Skip {
             suite: HARNESS,
             prefix: "",

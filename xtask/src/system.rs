@@ -20,6 +20,7 @@ pub const POSTGRES: Need =
     Need { package: "postgresql", probe: &["sh", "-c", "command -v initdb || ls /usr/lib/postgresql/*/bin/initdb"] };
 pub const POOLER: Need = Need { package: "pgbouncer", probe: &["/usr/sbin/pgbouncer", "--version"] };
 pub const PROCESS_TOOLS: Need = Need { package: "procps", probe: &["ps", "--version"] };
+pub const CURL: Need = Need { package: "curl", probe: &["curl", "--version"] };
 pub const GIT_LFS: Need = Need { package: "git-lfs", probe: &["git", "lfs", "version"] };
 pub const ALERTMANAGER: Need =
     Need { package: "prometheus-alertmanager", probe: &["prometheus-alertmanager", "--version"] };

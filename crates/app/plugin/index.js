@@ -4,6 +4,8 @@
 import { Commands } from './shim/commands.js'
 import { Endpoints } from './shim/endpoints.js'
 import { Engine, reason, say } from './shim/engine.js'
+import { Boxes } from './shim/isolation/boxes.js'
+import { isolateWorkers, wrapServices } from './shim/isolation/index.js'
 import { LeaseGuard } from './shim/lease.js'
 import { complete, listModels, nameModel } from './shim/model.js'
 import { missingFromAgent, missingFromServices, SERVICES, whenBooted } from './shim/needs.js'
@@ -28,7 +30,8 @@ export async function apply(ctx, config) {
   /** @type {Engine} */
   const engine = new Engine(hello, welcome => {
     const rounds = new Rounds(hello.run, welcome.worker_prefix)
-    sessions = new Sessions(ctx, rounds, welcome.report_tools, () => engine.tell('sessions_changed', null))
+    const boxes = new Boxes(ctx, engine, welcome.workers_directory)
+    sessions = new Sessions(ctx, rounds, boxes, welcome.report_tools, () => engine.tell('sessions_changed', null))
     if (welcome.panel) panel.open(ctx, welcome.panel)
     panel.followWorkers(ctx, welcome.worker_prefix)
     return install(ctx, engine, sessions, welcome)
@@ -47,6 +50,7 @@ export async function apply(ctx, config) {
   ctx.effect(() => async () => {
     await engine.stop()
     await sessions?.stopAll()
+    sessions?.boxes.closeAll()
   })
   await engine.start().catch(error => say(`the plugin is not running: ${reason(error)}`))
 }
@@ -62,6 +66,7 @@ async function install(ctx, engine, sessions, welcome) {
   keepGitOutOf(ctx, welcome.workers_directory)
   await installTools(ctx, engine, sessions, welcome)
   superviseWorkers(ctx, engine, sessions, welcome)
+  isolateWorkers(ctx, sessions, welcome.worker_prefix)
   sessions.rounds.markCommands(ctx)
   engine.reportCondition('preset', await installPreset(ctx, welcome.preset))
   if (welcome.reviewers) await installReviewerPreset(ctx, welcome.reviewers.preset)
@@ -74,6 +79,7 @@ async function install(ctx, engine, sessions, welcome) {
   // No Session is touched until every plugin has loaded, since a worker needs their presets and providers.
   whenBooted(ctx, () => {
     refuseFor([...missingFromServices(ctx), ...ctx.agents.list().flatMap(missingFromAgent)])
+    wrapServices(ctx, sessions.boxes)
     engine.serve({
       prompt_worker: params => sessions.promptWorker(params),
       stop_worker: params => sessions.stopWorker(params),

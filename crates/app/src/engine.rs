@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use crate::config::{self, Reading};
 use crate::database::{self, Database, Server};
 use crate::last_start::{LastStart, unfit_harness};
-use crate::{endpoints, failures, launcher, lease, leftovers, logging, panel, wiring};
+use crate::{endpoints, failures, launcher, lease, leftovers, logging, own_places, panel, wiring};
 
 struct Started {
     core: Arc<Concierge>,
@@ -139,11 +139,16 @@ async fn start(bridge: &Bridge, state_dir: &Path, reading: &Reading, hello: &Hel
     if !reading.errors.is_empty() {
         bail!("{}. Correct the row `concierge` in the profile's cordis.patch.yml", reading.errors.join("; "));
     }
+    if !hello.isolates {
+        bail!("the plugin was upgraded while the Harness ran, and cannot isolate workers yet. Restart the Harness");
+    }
+    own_places::refuse_if_writable(state_dir)?;
     let lock = EngineLock::acquire(state_dir)?;
     if let Some(run) = &hello.run {
         leftovers::take_over(state_dir, run).await;
     }
     let (server, mut settings) = (reading.config.server(), reading.config.settings.clone());
+    settings.own_places = own_places::of(&reading.config, &hello.dsh_home, state_dir);
     Server::remember(server.as_ref(), state_dir).context("the command line could not be told of the database")?;
     // With SQLite, the lock tells two engines apart.
     if server.is_some() {
@@ -153,6 +158,7 @@ async fn start(bridge: &Bridge, state_dir: &Path, reading: &Reading, hello: &Hel
     let (core, kinds) = wiring::assemble(state_dir, &store, Arc::new(bridge.clone()), settings).await?;
     let safe_until = lease::renew(&core, bridge).await?.1;
     core.remember(&key, config::known_part(&hello.config).to_string()).await?;
+    core.ask_for_canaries().await?;
     core.recover().await?;
     Ok(Started { endpoints: endpoints::router(&core, &kinds), core, store, safe_until, _lock: lock })
 }

@@ -13,6 +13,7 @@ mod lease;
 mod leftovers;
 mod listening;
 mod logging;
+mod own_places;
 mod panel;
 mod runner;
 #[cfg(test)]
@@ -28,6 +29,9 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
+    if let Some(status) = concierge_sandbox::run_own_command() {
+        return status;
+    }
     let arguments = cli::Arguments::parse();
     let outcome = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map(|runtime| {
         let outcome = runtime.block_on(cli::run(arguments));

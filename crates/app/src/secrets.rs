@@ -73,8 +73,3 @@ pub fn is_shared(path: &str) -> bool {
     #[cfg(not(unix))]
     false
 }
-
-/// The Harness keeps a variable from workers' shells only if its name has one of these words.
-pub fn reaches_workers(variable: &str) -> bool {
-    !["KEY", "PASSWORD", "SECRET", "TOKEN"].iter().any(|word| variable.to_uppercase().contains(word))
-}

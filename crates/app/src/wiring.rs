@@ -12,6 +12,7 @@ use concierge_ports::outbound::sessions::{IfMissing, Observation, Prompt, Sessio
 use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
 use concierge_ports::records::ids::{HostId, SessionId};
 use concierge_ports::records::settings::Settings;
+use concierge_sandbox::ShellCanaries;
 use concierge_webhook::Webhook;
 use concierge_workspace::{Clones, Directories};
 
@@ -42,6 +43,7 @@ pub async fn assemble(
         sessions: harness.clone(),
         repositories: Arc::new(Clones::new(state_dir, harness.clone())),
         assessor: Arc::new(ModelAssessor(harness.clone())),
+        canaries: Arc::new(ShellCanaries { shell: harness.clone(), folder: state_dir.join("canaries") }),
         model: harness,
         kinds: kinds.iter().map(|each| each.kind.clone()).collect(),
         secrets: Arc::new(LocalSecrets),

@@ -11,6 +11,7 @@ mod concierge;
 mod costs;
 mod engine;
 mod hosts;
+mod isolation;
 mod landing;
 pub mod limits;
 mod models;
@@ -36,6 +37,7 @@ pub use costs::cases::CostQuery;
 pub use engine::duties::{Duty, Part};
 pub use hosts::cases::lease::LeaseTerm;
 pub use hosts::lease::acting_host;
+pub use isolation::verdict::Isolation;
 pub use projects::cases::trial::{ProjectTrial, TrialStep};
 pub use results::words as result_words;
 pub use router::cases::find::{TicketFilter, awaitable};
@@ -43,6 +45,7 @@ pub use sources::cases::manage::NewSource;
 pub use sources::cases::notify::TestedDestination;
 pub use sources::cases::sample::Prospect;
 pub use sources::instance::UPGRADED;
+pub use ticket::grants::parse as parse_grant;
 
 /// The name that version 1.0.0 had for it.
 #[doc(hidden)]

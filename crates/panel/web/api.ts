@@ -286,7 +286,7 @@ export type Health = {
 
 export type HealthState = "ready" | "working" | "error";
 
-export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project" | "check" | "red_base" | "review" | "not_before" | "ci_change";
+export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project" | "check" | "red_base" | "review" | "not_before" | "ci_change" | "isolation";
 
 export type HostId = string;
 
@@ -343,7 +343,7 @@ export type LeftOut = "too_large" | "no_room" | "outside" | "not_a_file" | "skip
 
 export type List = "attention" | "all" | "test" | "queued" | "doneToday" | "failedToday";
 
-export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing" | "ci_change";
+export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing" | "ci_change" | "isolation";
 
 export type OutboundId = string;
 
@@ -491,6 +491,11 @@ export type TicketAnswer = {
    * Whether its result is in the store, and so will not change.
    */
   isStored: boolean,
+  /**
+   * As in [`TicketView`](crate::inbound::views::answers::TicketView).
+   */
+  outside: boolean,
+  refused: Array<string>,
   /**
    * Unset until it has started.
    */

@@ -1,5 +1,5 @@
-//! A Ticket that adds a dependency to a real project, in the real Harness, and a warm check's time against a cold one.
-//! The sources and packages come from the registries.
+//! Tickets that add a dependency to a real project, from the operator and from a webhook, and a warm check's time
+//! against a cold one. The sources and packages come from the registries.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -8,11 +8,9 @@ use concierge_testkit::{Harness, Model, Reply, eventually_within, stock, worker_
 use serde_json::{Map, json};
 
 use crate::figures::{Target, ratio};
-use crate::rig::{self, sh};
+use crate::rig::{self, Traffic, sh};
 
 const PATIENCE: Duration = Duration::from_mins(15);
-/// Parts of the names of variables that tell package managers how to reach their registries.
-const PASSED_ON: [&str; 6] = ["CERT", "CA_BUNDLE", "PROXY", "PIP_", "NPM_CONFIG", "RUSTUP"];
 
 struct Sample {
     name: &'static str,
@@ -20,8 +18,10 @@ struct Sample {
     fetch: &'static str,
     setup: &'static str,
     check: &'static str,
-    /// Adds a dependency, and a test that needs it.
+    /// Adds the dependency `$new`, and a test that needs it.
     work: &'static str,
+    /// One for each Ticket, so that no cache has it.
+    dependencies: [&'static str; 3],
 }
 
 const SAMPLES: [Sample; 3] = [
@@ -31,18 +31,19 @@ const SAMPLES: [Sample; 3] = [
             printf '.venv\\n__pycache__\\n' > schema/.gitignore",
         setup: "python3 -m venv .venv && .venv/bin/pip install -q pytest mock -r requirements.txt",
         check: ".venv/bin/python -m pytest -q",
-        work: "printf '\\nsix\\n' >> requirements.txt; .venv/bin/pip install -q -r requirements.txt
-            printf 'import six\\ndef test_six():\\n    assert six.PY3\\n' > test_six.py",
+        work: r#"printf '\n%s\n' $new >> requirements.txt; .venv/bin/pip install -q -r requirements.txt
+            printf 'def test_it():\n    import %s\n' $new > test_$new.py"#,
+        dependencies: ["six", "idna", "toml"],
     },
     Sample {
         name: "minimist",
         fetch: "npm pack -s minimist@1.2.8; tar xof minimist-*.tgz; mv package minimist; cd minimist
             printf 'node_modules\\n.nyc_output\\ncoverage\\n' > .gitignore; npm install -s --package-lock-only --ignore-scripts",
         setup: "npm ci --ignore-scripts",
-        // Its own script adds a coverage tool that writes to the home directory, which the sandbox refuses.
-        check: "npx tape 'test/**/*.js'",
-        work: r#"npm install -s --ignore-scripts is-number
-            echo "require('tape')('number', (t) => { t.ok(require('is-number')(1)); t.end(); });" > test/number.js"#,
+        check: "npm run tests-only",
+        work: r#"npm install -s --ignore-scripts $new
+            echo "require('tape')('$new', (t) => { t.ok(require('$new')); t.end(); });" > test/$new.js"#,
+        dependencies: ["is-number", "left-pad", "is-odd"],
     },
     Sample {
         name: "semver",
@@ -51,8 +52,8 @@ const SAMPLES: [Sample; 3] = [
             cargo vendor -q; mv vendor/semver ..; cd ../semver; printf '\n[workspace]\n' >> Cargo.toml; echo target > .gitignore"#,
         setup: "cargo fetch",
         check: "cargo test --locked --features serde",
-        work: r#"cargo add -q itoa; cargo fetch -q
-            echo '#[test] fn prints() { assert_eq!(itoa::Buffer::new().format(1), "1"); }' > tests/test_itoa.rs"#,
+        work: r#"cargo add -q $new; cargo fetch -q; echo "extern crate $new;" > tests/test_$new.rs"#,
+        dependencies: ["itoa", "fnv", "either"],
     },
 ];
 
@@ -63,33 +64,37 @@ pub async fn measure() -> Result<()> {
         sh(folder.path(), fetch)?;
         sh(&path, "git init -qb main; git config user.name Bench; git config user.email bench@localhost")?;
         sh(&path, "git add -A; git commit -qm Sources")?;
-        projects.insert(name.into(), json!({"path": path, "setup": setup, "check": check}));
+        projects.insert(name.into(), json!({"path": path, "setup": setup, "check": check, "land": "auto"}));
     }
     let model = Model::start(async |request| match request.ticket_id() {
         Some(_) => Reply::Hold,
         None => stock::router(&request),
     })
     .await?;
-    let builder = Harness::scripted(&model).home(home.path().into()).config(json!({"projects": projects}));
-    let is_passed_on = |name: &str| name == "HOME" || PASSED_ON.iter().any(|part| name.to_uppercase().contains(part));
-    let variables = std::env::vars().filter(|(name, _)| is_passed_on(name));
-    let harness = variables.fold(builder, |builder, (name, value)| builder.env(name, value)).start().await?;
+    let harness = rig::in_own_home(&model, home.path()).config(json!({"projects": projects})).start().await?;
 
     for sample in &SAMPLES {
-        let (cold, warm) = (deliver(&harness, &model, sample, 0).await?, deliver(&harness, &model, sample, 1).await?);
+        let [first, second, third] = sample.dependencies;
+        let file = async |new: &str| {
+            let added = harness.cli().run(&["ticket", "add", &format!("Add {new}"), "--project", sample.name]).await?;
+            added["ticket_id"].as_str().map(str::to_owned).context("no Ticket")
+        };
+        let cold = deliver(&harness, &model, sample, &file(first).await?, first).await?;
+        let warm = deliver(&harness, &model, sample, &file(second).await?, second).await?;
+        rig::add_source(&harness.dsh_home(), &["--project", sample.name]).await?;
+        deliver(&harness, &model, sample, &rig::request(&harness, &Traffic::Requests.event()).await?, third).await?;
         ratio(&format!("A warm check of {}", sample.name), warm.as_secs_f64(), cold.as_secs_f64(), "s", Target::None);
     }
     Ok(())
 }
 
-/// Returns the time from the worker's `done` to its checked branch.
-async fn deliver(harness: &Harness, model: &Model, sample: &Sample, round: usize) -> Result<Duration> {
+/// Waits until it has landed. Returns the time from the worker's `done` to its checked branch.
+async fn deliver(harness: &Harness, model: &Model, sample: &Sample, ticket: &str, new: &str) -> Result<Duration> {
     let (cli, Sample { name, work, .. }) = (harness.cli(), sample);
-    let added = cli.run(&["ticket", "add", &format!("Add dependency {round} to {name}"), "--project", name]).await?;
-    let ticket = added["ticket_id"].as_str().context("no Ticket")?;
     let worker = model.puppet(&worker_session(ticket));
-    let said =
-        worker.bash(&format!("set -e; {work}\ngit add -A; git commit -qm 'Round {round}'; echo went well")).await?;
+    let said = worker
+        .bash(&format!("set -e; new={new}; {work}\ngit add -A; git commit -qm 'Add {new}'; echo went well"))
+        .await?;
     ensure!(said.text.contains("went well"), "{name}: {}", said.text);
 
     let reported = SystemTime::now().duration_since(UNIX_EPOCH)?;
@@ -103,5 +108,7 @@ async fn deliver(harness: &Harness, model: &Model, sample: &Sample, round: usize
     .await?;
     let shown = cli.reaches(ticket, "done").await?;
     ensure!(!shown.to_string().contains("\"checkedInClone\":true"), "{name} was checked in the clone");
+    let has_landed = async || Ok((cli.show(ticket).await?["ticket"]["landing"]["state"] == "landed").then_some(()));
+    eventually_within(PATIENCE, "the landing", has_landed).await?;
     Ok(Duration::from_millis(collected) - reported)
 }

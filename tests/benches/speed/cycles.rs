@@ -22,7 +22,7 @@ const IDLE: Duration = Duration::from_secs(20);
 
 pub async fn measure() -> Result<()> {
     let home = rig::folder()?;
-    rig::add_source(home.path()).await?;
+    rig::add_source(home.path(), &[]).await?;
     let engine = Engine::start(home.path(), json!({"concurrency": 16}), Some(Duration::ZERO)).await?;
     tokio::time::sleep(Duration::from_secs(1)).await;
     let before = engine.cpu_time()?;

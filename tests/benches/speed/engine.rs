@@ -72,7 +72,7 @@ impl Engine {
                 reader.receive(serde_json::from_str(&line).unwrap());
             }
         });
-        shim.call("hello", &json!({"config": config, "dsh_home": home}).to_string()).await?;
+        shim.call("hello", &json!({"config": config, "dsh_home": home, "isolates": true}).to_string()).await?;
         Ok(Self { child, shim })
     }
 

@@ -79,7 +79,7 @@ async fn site(tickets: u32) -> Result<Site> {
     let mut site = Site { home: rig::folder()?, samples: Default::default() };
     let database = site.home.path().join("dsh-concierge/concierge.sqlite");
     fill(&database, tickets).await?;
-    rig::add_source(site.home.path()).await?;
+    rig::add_source(site.home.path(), &[]).await?;
     site.probe(&database).await?;
     Ok(site)
 }

@@ -17,7 +17,7 @@ pub async fn measure() -> Result<()> {
     let baseline = one_row_per_transaction()?;
     for traffic in Traffic::ALL {
         let home = rig::folder()?;
-        rig::add_source(home.path()).await?;
+        rig::add_source(home.path(), &[]).await?;
         let engine = Engine::start(home.path(), json!({}), None).await?;
         let ours = flood(&engine, traffic).await?;
         ratio(&format!("Intake straight into the engine: {}", traffic.name()), ours, baseline, "/s", Target::None);
@@ -53,7 +53,7 @@ async fn through_the_harness() -> Result<()> {
     // The one worker never ends, so the Tickets queue, and no Session is measured with them.
     let (model, folder) = (Model::start(async |_| Reply::Hold).await?, rig::folder()?);
     let harness = rig::harness(&model, folder.path(), json!({"concurrency": 1})).await?;
-    rig::add_source(&harness.dsh_home()).await?;
+    rig::add_source(&harness.dsh_home(), &[]).await?;
     until("the endpoint", async || Ok(harness.api().anonymous(Method::POST, ENDPOINT)?.send().await?.status() == 401))
         .await?;
     let port = harness.api().login_url()?.port().context("no port")?;

@@ -10,6 +10,7 @@ mod heap;
 mod history;
 mod hosts;
 mod intake;
+mod isolation;
 mod landing;
 mod latency;
 mod load;
@@ -18,8 +19,8 @@ mod tokens;
 
 use anyhow::{Result, ensure};
 
-const PARTS: [&str; 10] =
-    ["latency", "tokens", "intake", "history", "cycles", "hosts", "landing", "clones", "checks", "heap"];
+const PARTS: [&str; 11] =
+    ["latency", "tokens", "intake", "history", "cycles", "hosts", "landing", "clones", "checks", "isolation", "heap"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -37,6 +38,7 @@ async fn main() -> Result<()> {
             "landing" => landing::measure().await,
             "clones" => clones::measure().await,
             "checks" => checks::measure().await,
+            "isolation" => isolation::measure().await,
             _ => heap::measure().await,
         }?;
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use concierge_testkit::{Harness, Model, package, paths, process};
+use concierge_testkit::{Builder, Harness, Model, eventually, package, paths, process};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -11,6 +11,8 @@ use tokio::process::Command;
 
 pub const ENDPOINT: &str = "/concierge/webhook/bench";
 pub const REQUEST: &str = "Rotate the staging key, and tell me which services had to be restarted for it.";
+/// Parts of the names of variables that tell package managers how to reach their registries.
+const PASSED_ON: [&str; 6] = ["CERT", "CA_BUNDLE", "PROXY", "PIP_", "NPM_CONFIG", "RUSTUP"];
 const TOKEN: &str = "a-token-for-the-benchmark";
 
 /// On the checkout's disk, because the temporary directory may be in memory.
@@ -23,6 +25,23 @@ pub async fn harness(model: &Model, folder: &Path, config: Value) -> Result<Harn
     let baseline = paths::root().join("tests/benches/speed/baseline.mjs");
     let row = json!({"insert": [{"id": "baseline", "name": baseline}]});
     Harness::scripted(model).home(folder.to_owned()).config(config).row(row).start().await
+}
+
+/// One that finds the toolchains and registries of whoever runs the benchmark.
+pub fn in_own_home(model: &Model, folder: &Path) -> Builder {
+    let is_passed_on = |name: &str| name == "HOME" || PASSED_ON.iter().any(|part| name.to_uppercase().contains(part));
+    let variables = std::env::vars().filter(|(name, _)| is_passed_on(name));
+    variables.fold(Harness::scripted(model).home(folder.into()), |builder, (name, value)| builder.env(name, value))
+}
+
+/// Posts an event once the Source is served, and returns its Ticket.
+pub async fn request(harness: &Harness, event: &str) -> Result<String> {
+    eventually("the Source to take an event", async || {
+        let post = harness.api().anonymous(Method::POST, ENDPOINT)?.header("content-type", "application/json");
+        let answer: Value = post.body(event.to_owned()).send().await?.json().await.unwrap_or_default();
+        Ok(answer["ticket_ids"][0].as_str().map(str::to_owned))
+    })
+    .await
 }
 
 /// Calls a route of `baseline.mjs`.
@@ -43,10 +62,10 @@ pub fn command(home: &Path) -> Result<Command> {
     Ok(command)
 }
 
-pub async fn add_source(dsh_home: &Path) -> Result<()> {
+pub async fn add_source(dsh_home: &Path, own: &[&str]) -> Result<()> {
     let flags = ["--id", "bench", "--endpoint", ENDPOINT, "--reply", "http://127.0.0.1:9/", "--token", TOKEN];
     let more = ["--allow", "alice", "--listen", "ops=all", "--rate", "0"];
-    let added = command(dsh_home)?.args(["source", "add"]).args(flags).args(more).output().await?;
+    let added = command(dsh_home)?.args(["source", "add"]).args(flags).args(more).args(own).output().await?;
     ensure!(added.status.success(), "{}", String::from_utf8_lossy(&added.stderr));
     Ok(())
 }

@@ -46,9 +46,12 @@ pub fn is_alive(pid: u32) -> Result<bool> {
     Ok(living()?.iter().any(|process| process.pid == pid))
 }
 
-/// The live child of `parent` that runs `program`. Going by parentage keeps other people's processes out of reach.
-pub(crate) fn child_named(parent: u32, program: &str) -> Result<Option<u32>> {
-    Ok(living()?.iter().find(|process| process.parent == parent && process.program == program).map(|child| child.pid))
+/// The live child of `parent` whose command line has this ending. Going by parentage keeps other people's processes out
+/// of reach.
+pub(crate) fn child_running(parent: u32, ending: &str) -> Result<Option<u32>> {
+    let table = output(Command::new("ps").args(["-Aww", "-o", "pid=", "-o", "ppid=", "-o", "stat=", "-o", "args="]))?;
+    let mut running = table.lines().filter(|row| row.trim_end().ends_with(ending)).filter_map(parse_living);
+    Ok(running.find(|process| process.parent == parent).map(|child| child.pid))
 }
 
 pub(crate) fn descendants(ancestor: u32) -> Result<Vec<(u32, String)>> {

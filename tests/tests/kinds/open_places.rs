@@ -39,7 +39,8 @@ async fn is_kept_until_allowed<F: FarSide>(rig: &mut Rig<F>, thread: &str, place
     assert!(refusal.contains("owner/name") && !refusal.contains("hunter2"), "{refusal}");
     assert_eq!(rig.world.core.answer_in(&ID.into(), &place.to_lowercase()).await.unwrap().len(), 1);
     rig.world.settle().await;
-    assert_eq!((rig.far.replies(thread), rig.world.alerts().await), (vec!["The answer".into()], vec![]));
+    assert!(matches!(&rig.far.replies(thread)[..], [only] if only.starts_with("The answer")));
+    assert_eq!(rig.world.alerts().await, [""; 0]);
 }
 
 #[tokio::test]

@@ -9,6 +9,7 @@ mod control;
 mod costs;
 mod finding;
 mod hosts;
+mod isolation;
 mod kpis;
 mod landing;
 mod listing;

@@ -82,6 +82,7 @@ impl Checker {
                         check_move(worlds, task, &before, &ticket);
                         promises.reviews.check_move(world, &before, &ticket);
                         schedules::check_move(task, &before, &ticket);
+                        crate::isolation::check_move(world, &self.tickets, &before, &ticket);
                         self.check_host(&before, &ticket);
                         self.weather.lock().unwrap().check_move(&before, &ticket);
                     }

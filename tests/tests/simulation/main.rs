@@ -13,6 +13,7 @@ mod faults;
 mod host;
 mod hosts;
 mod invariants;
+mod isolation;
 mod landing;
 mod leaks;
 mod operator;

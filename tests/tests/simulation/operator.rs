@@ -19,6 +19,7 @@ impl Sim {
         match (roll, ticket) {
             (12.., _) if let Some(held) = held => self.decide(caller, held),
             (14.., _) if let Some(held) = self.held_for_ci() => self.accept_ci_change(caller, held),
+            (22.., _) if self.is_held_for_isolation() => self.accept_isolation(),
             (..2, Some(earlier)) if !self.world.settings.projects.is_empty() => {
                 let text = format!("Then job {}", self.rng.u32(..));
                 self.ask(router, text, vec![earlier]);
@@ -84,6 +85,8 @@ impl Sim {
                 self.send(Caller::Operator, id);
             } else if holds.contains(&Hold::Review) {
                 self.decide(Caller::Operator, id);
+            } else if holds.contains(&Hold::Isolation) {
+                self.on_each_host(Self::accept_isolation);
             } else if holds.contains(&Hold::CiChange) {
                 self.accept_ci_change(Caller::Operator, id);
             } else if needs == Some(Need::Dependency)

@@ -49,7 +49,7 @@ pub enum Sabotage {
 
 impl Sabotage {
     pub fn needs_sources(self) -> bool {
-        matches!(self, Self::NoSourceGuard | Self::NoThreadGuard | Self::LateReply)
+        matches!(self, Self::NoSourceGuard | Self::NoThreadGuard | Self::LateReply | Self::BlindToCi)
     }
 }
 

@@ -4,11 +4,13 @@ use std::panic::AssertUnwindSafe;
 
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::signals::Condition;
+use concierge_ports::outbound::sandbox::{Sandbox, Subject};
 use futures_util::FutureExt;
 use serde_json::value::RawValue;
 
 use crate::wire::to_engine::{
-    self, Admission, ConditionReport, Handler, HttpRequest, HttpResponse, Meter, ToolCall, ToolOutcome, TypedMessage,
+    self, Admission, ConditionReport, Denials, Handler, HttpRequest, HttpResponse, Meter, ToolCall, ToolOutcome,
+    TypedMessage,
 };
 use crate::wire::{Frame, Outcome};
 use crate::{Bridge, Core, http, tools};
@@ -92,6 +94,14 @@ impl Handler for Bridge {
         // This is said once, so it waits for an engine that could not start yet.
         self.0.core.subscribe().wait_for(Result::is_ok).await?;
         Ok(self.core()?.signals.condition(condition, problem).await?)
+    }
+
+    async fn sandbox(&self, subject: Subject) -> Outcome<Sandbox> {
+        Ok(self.core()?.signals.sandbox(&subject).await?)
+    }
+
+    async fn denied(&self, Denials { ticket, denials }: Denials) -> Outcome<()> {
+        Ok(self.core()?.signals.denied(&ticket, &denials).await?)
     }
 
     async fn sessions_changed(&self, (): ()) -> Outcome<()> {

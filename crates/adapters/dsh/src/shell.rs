@@ -23,8 +23,10 @@ impl Drop for Running<'_> {
 impl Shell for Bridge {
     async fn run(
         &self,
-        ShellCall { command, directory, permission, environment, limit }: &ShellCall,
+        ShellCall { command, directory, permission, environment, limit, subject }: &ShellCall,
     ) -> Result<CommandOutput, String> {
+        let signals = self.core()?.signals;
+        let sandbox = signals.sandbox(subject).await.map_err(|error| error.to_string())?;
         let running = Running { peer: &self.0.peer, id: self.0.peer.next_id() };
         let params = RunCommand {
             id: running.id,
@@ -33,10 +35,16 @@ impl Shell for Bridge {
             permission: *permission,
             environment: environment.clone(),
             limit_ms: limit.as_millis().min(i32::MAX as u128),
+            sandbox,
         };
-        let CommandResult { exit_code, timed_out, stdout, stderr } =
+        let CommandResult { exit_code, timed_out, stdout, stderr, reached, denied } =
             running.peer.call(params).await.map_err(|fault| fault.message)?;
-        Ok(CommandOutput { exit_code, timed_out, stdout, stderr })
+        if !denied.is_empty()
+            && let Err(error) = signals.denied(&subject.ticket, &denied).await
+        {
+            tracing::warn!(%error, "what the sandbox refused was not stored");
+        }
+        Ok(CommandOutput { exit_code, timed_out, stdout, stderr, reached, denied })
     }
 
     async fn end_leftovers(&self, directory: &str) {

@@ -12,8 +12,9 @@ const READS_ONLY: &str = "Refused: a reviewer only reads. Put what should change
 
 /// Schedules and goals would start turns that belong to no round, and end with the Session. A workflow is for a user
 /// who asks for one, nobody sees what is presented, and the Ticket's directory is where its result is looked for.
-const UNFIT_TOOLS: [&str; 10] = [
+const UNFIT_TOOLS: [&str; 12] = [
     "schedule_create",
+    "schedule_edit",
     "schedule_list",
     "schedule_update",
     "schedule_delete",
@@ -23,6 +24,7 @@ const UNFIT_TOOLS: [&str; 10] = [
     "workflow",
     "present",
     "working_directory",
+    "enter_worktree",
 ];
 /// About those tools, about showing results in the last message, and about the Harness's own page and source.
 const UNFIT_SECTIONS: [&str; 6] = [

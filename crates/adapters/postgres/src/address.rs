@@ -102,6 +102,25 @@ impl std::fmt::Display for Address {
 }
 
 impl Address {
+    /// Each as `host:port`. A server on a Unix socket usually listens on that port of this machine too.
+    pub fn servers(&self) -> Vec<String> {
+        let named = self.config.get_hosts().iter().map(|host| match host {
+            Host::Tcp(name) => name.clone(),
+            #[cfg(unix)]
+            Host::Unix(_) => "localhost".into(),
+        });
+        let ports = self.config.get_ports();
+        let with_port = |(index, host): (usize, String)| {
+            let port = ports.get(index).or(ports.first()).unwrap_or(&5432);
+            if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
+        };
+        named
+            .enumerate()
+            .chain(self.config.get_hostaddrs().iter().map(IpAddr::to_string).enumerate())
+            .map(with_port)
+            .collect()
+    }
+
     pub(crate) fn config(&self, password: Option<&SecretString>) -> Config {
         let (given, mut config) = (&self.config, Config::clone(&self.config));
         // They are tried in turn, all within the time that one call may take. A standby is of no use to us.

@@ -1,7 +1,6 @@
 //! What `setup` leaves in a clone: changes that are not the worker's, and caches for the next clone.
 
-use concierge_ports::outbound::repositories::RepositoryError;
-use concierge_ports::records::checkout::Checkout;
+use concierge_ports::outbound::repositories::{RepositoryError, Trust};
 
 use crate::caches;
 use crate::inside::Inside;
@@ -17,7 +16,7 @@ pub async fn set_aside(inside: &Inside<'_>) -> Result<Vec<String>, RepositoryErr
 
 /// Only from the project's own base. On any other commit, `setup` may have run what a worker wrote.
 pub async fn hand_on_caches(inside: &Inside<'_>) {
-    if let Checkout { from: None, asked_base: None, pull_request: None, .. } = inside.site.checkout {
+    if inside.site.trust == Trust::Base {
         let (clone, project) = (inside.directory.clone(), inside.site.project.path.clone());
         // Without them, the next clone is only slower.
         crate::blocking(move || caches::hand_on(&clone, &project)).await.ok();

@@ -12,6 +12,8 @@ use std::{env, fs, io};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
+use crate::remove;
+
 pub const FOLDER: &str = ".borrowed";
 /// Until then, a folder with no working copy may be waiting for one.
 const ABANDONED: Duration = Duration::from_hours(25);
@@ -39,7 +41,7 @@ pub fn can_be_shared(folder: &Path) -> bool {
 }
 
 pub fn give_back(directory: &Path) -> io::Result<()> {
-    fs::remove_dir_all(of(directory)).or_else(|error| if error.kind() == NotFound { Ok(()) } else { Err(error) })
+    remove::whole(&of(directory)).or_else(|error| if error.kind() == NotFound { Ok(()) } else { Err(error) })
 }
 
 /// Gives back what was borrowed for working copies that the operator has deleted by hand.
@@ -50,7 +52,7 @@ pub fn sweep(folder: &Path) {
         let is_gone = || fs::symlink_metadata(folder.join(&name)).is_err_and(|error| error.kind() == NotFound);
         if is_old && !name.to_string_lossy().starts_with('.') && is_gone() {
             // It is tried again with the next clone.
-            fs::remove_dir_all(entry.path()).ok();
+            remove::whole(&entry.path()).ok();
         }
     }
 }

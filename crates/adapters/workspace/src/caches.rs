@@ -29,7 +29,7 @@ const VARIABLES: [(&str, &str); 10] = [
 /// It names its own folders by their whole paths.
 const NOT_HANDED_ON: &str = "pre-commit";
 /// A file in a seed, as old as the seed's first download.
-const BEGUN: &str = "begun";
+const BEGUN: &str = "since";
 /// Caches only grow, so a seed is begun again after this.
 const SEED_LIFE: Duration = Duration::from_hours(14 * 24);
 
@@ -53,13 +53,15 @@ fn handed_on() -> impl Iterator<Item = &'static str> {
     VARIABLES.into_iter().map(|(_, cache)| cache).filter(|cache| *cache != NOT_HANDED_ON)
 }
 
-/// Fills the caches in what becomes the `.git` of `clone`.
-pub fn prepare(git_dir: &Path, clone: &Path, project: &str) -> io::Result<()> {
-    let (folder, seed) = (git_dir.join("concierge"), seed(clone, project));
+/// Fills the caches in what becomes the `.git` of `clone`, from the seed of `project` if that is set.
+pub fn prepare(git_dir: &Path, clone: &Path, project: Option<&str>) -> io::Result<()> {
+    let folder = git_dir.join("concierge");
     fs::create_dir_all(&folder)?;
     let reading = SEEDS.read().unwrap_or_else(PoisonError::into_inner);
-    for cache in handed_on().filter(|cache| seed.join(cache).is_dir() && is_young(&seed)) {
-        copy::self_contained(&seed.join(cache), &folder.join(cache))?;
+    if let Some(seed) = project.map(|project| seed(clone, project)).filter(|seed| is_young(seed)) {
+        for cache in handed_on().filter(|cache| seed.join(cache).is_dir()) {
+            copy::self_contained(&seed.join(cache), &folder.join(cache))?;
+        }
     }
     drop(reading);
     // Cargo keeps its config in its cache, so the operator's is linked, for its mirrors and proxies. Credentials are not.

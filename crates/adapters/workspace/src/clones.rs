@@ -11,7 +11,7 @@ use concierge_ports::outbound::repositories::{
     CloneSite, FileChange, Landings, Repositories, RepositoryError, WorkTree,
 };
 use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell};
-use concierge_ports::records::checkout::{Base, Checkout, Lineage, Project, Pushed, branch_of, unchecked_of};
+use concierge_ports::records::checkout::{Base, Checkout, Lineage, Project, Pushed, Stage, branch_of, unchecked_of};
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::result::Changes;
@@ -55,18 +55,25 @@ impl Clones {
     /// Makes a whole working copy of the project, detached at one of its commits: with submodules, large files, the
     /// operator's settings and the files of `copy`. It appears whole or not at all, and `directory` must not exist.
     pub async fn make_copy(&self, site: CloneSite<'_>, directory: &Path, commit: &str) -> Result<(), RepositoryError> {
-        working_copy::make(&Inside { shell: &*self.shell, directory: directory.into(), site }, &Start::at(commit)).await
+        working_copy::make(
+            &Inside { shell: &*self.shell, directory: directory.into(), site, borrows_as: None },
+            &Start::at(commit),
+        )
+        .await
     }
 
     /// Turns such a copy into one of another commit, whatever has run in it. Ignored files and package caches stay, and
     /// files that are right already keep their times. If it is interrupted, it can be repeated.
     pub async fn move_copy(&self, site: CloneSite<'_>, directory: &Path, commit: &str) -> Result<(), RepositoryError> {
-        working_copy::renew(&Inside { shell: &*self.shell, directory: directory.into(), site }, &Start::at(commit))
-            .await
+        working_copy::renew(
+            &Inside { shell: &*self.shell, directory: directory.into(), site, borrows_as: None },
+            &Start::at(commit),
+        )
+        .await
     }
 
     fn inside<'a>(&'a self, ticket: &TicketId, site: CloneSite<'a>) -> Inside<'a> {
-        Inside { shell: &*self.shell, directory: self.directories.path(ticket), site }
+        Inside { shell: &*self.shell, directory: self.directories.path(ticket), site, borrows_as: None }
     }
 
     /// An earlier Ticket's last commit, brought into the project's repository. `None` if it is nowhere on this host.
@@ -82,7 +89,8 @@ impl Clones {
         {
             return Ok(Some(found));
         }
-        let earlier = self.inside(ticket, site);
+        // Git runs what that Ticket's worker has set up, so it gets that Ticket's sandbox.
+        let earlier = self.inside(ticket, CloneSite { ticket, ..site });
         if !earlier.directory.join(".git").exists() {
             return pushed(site, &site.project.branch_of(ticket)).await;
         }
@@ -127,10 +135,10 @@ impl Repositories for Clones {
 
     async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
         let (directory, git, checkout) = (self.directories.path(site.ticket), Git::of(site), site.checkout);
-        if let Some(base) = start::recorded(&directory) {
-            return Ok(base);
-        }
         let base = start::base(git, site.project, checkout).await?;
+        if let Some(recorded) = start::recorded(&directory) {
+            return start::within(git, base, &recorded.commit).await;
+        }
         let inherited = match &checkout.from {
             Some(from) => self.commit_of(site, &base, from).await?,
             None => None,
@@ -178,7 +186,8 @@ impl Repositories for Clones {
     }
 
     async fn run(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
-        self.inside(site.ticket, site).run(command).await
+        let clone = self.inside(site.ticket, site);
+        clone.run(Stage::Setup, &clone.directory, command).await
     }
 
     async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {

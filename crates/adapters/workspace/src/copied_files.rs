@@ -1,8 +1,10 @@
 //! Reading the files of a project's `copy`, so that their values can be kept out of what leaves this machine.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use cap_fs_ext::{DirExt, OpenOptionsSyncExt};
@@ -20,14 +22,21 @@ const FILE_BYTES: u64 = 256_000;
 const TOTAL_BYTES: u64 = 2_000_000;
 const GIT_TIME: Duration = Duration::from_secs(30);
 
-/// As they are in the operator's working tree. A project whose files git cannot list has none, as it gives no
-/// clone. An error would hold back the reports and notifications of every other project.
+/// As they are in the operator's working tree. While git cannot list them, the last list counts. An error would hold
+/// back the reports and notifications of every other project.
 pub async fn in_project(project: &Project) -> io::Result<Vec<CopiedFile>> {
-    let Ok(source) = Source::open(Git { directory: project.path.as_ref(), limit: GIT_TIME }).await else {
-        return Ok(Vec::new());
+    static LISTED: Mutex<BTreeMap<String, (PathBuf, Vec<String>)>> = Mutex::new(BTreeMap::new());
+    let list = async {
+        let source = Source::open(Git { directory: project.path.as_ref(), limit: GIT_TIME }).await.ok()?;
+        let paths = untracked::matching(&source, &project.copy).await.ok()?;
+        Some((source.directory, Vec::from_iter(paths)))
     };
-    let paths = untracked::matching(&source, &project.copy).await.unwrap_or_default();
-    let top = source.directory;
+    let fresh = list.await;
+    let (top, paths) = {
+        let mut listed = LISTED.lock().unwrap_or_else(PoisonError::into_inner);
+        listed.extend(fresh.map(|fresh| (project.path.clone(), fresh)));
+        listed.get(&project.path).cloned().unwrap_or_default()
+    };
     crate::blocking(move || {
         let size = |path: &str| fs::metadata(top.join(path)).ok().filter(|it| it.is_file()).map(|it| it.len());
         read(paths, size, |path| File::open(top.join(path)))

@@ -3,15 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, Trust, WorkTree};
+use concierge_ports::outbound::sandbox::{CommandSubject, Subject};
 use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
-use concierge_ports::records::checkout::branch_of;
+use concierge_ports::records::checkout::{Stage, branch_of};
 use concierge_ports::records::ticket::Permission;
 use tempfile::TempDir;
 
 use crate::git::{failed, is_commit_name, said};
 use crate::stopped::Visit;
-use crate::{caches, port_ranges};
+use crate::{borrowed, caches, port_ranges};
 
 /// Left to search, git would take a repository around the state directory for a clone that has lost its own. A
 /// hook could do no harm here, but it could make the command fail.
@@ -34,15 +35,14 @@ pub struct Inside<'a> {
     pub shell: &'a dyn Shell,
     pub directory: PathBuf,
     pub site: CloneSite<'a>,
+    /// The working copy whose borrowed history it reads, if that is another.
+    pub borrows_as: Option<&'a Path>,
 }
 
 impl Inside<'_> {
-    pub async fn run(&self, command: &str) -> Result<CommandOutput, RepositoryError> {
-        self.run_with_ports_of(&self.directory, command).await
-    }
-
-    pub async fn run_with_ports_of(&self, owner: &Path, command: &str) -> Result<CommandOutput, RepositoryError> {
-        let mut call = self.call(self.site.permission, command);
+    /// Runs the project's `setup` or `check`, with the range of ports of `owner`.
+    pub async fn run(&self, stage: Stage, owner: &Path, command: &str) -> Result<CommandOutput, RepositoryError> {
+        let mut call = self.call(self.site.permission, command, stage == Stage::Setup);
         call.environment.extend(port_ranges::environment(owner));
         self.visit(&call).await
     }
@@ -60,19 +60,27 @@ impl Inside<'_> {
         }
     }
 
-    fn call(&self, permission: Permission, command: &str) -> ShellCall {
+    fn call(&self, permission: Permission, command: &str, is_setup: bool) -> ShellCall {
+        let subject = CommandSubject {
+            project: Some(self.site.checkout.project.clone()),
+            directory: self.directory.to_string_lossy().into_owned(),
+            annex: borrowed::of(self.borrows_as.unwrap_or(&self.directory)).to_string_lossy().into_owned(),
+            is_on_base: self.site.trust == Trust::Base,
+            is_setup,
+        };
         ShellCall {
             command: command.into(),
             directory: self.directory.to_string_lossy().into_owned(),
             permission,
             environment: caches::environment(&self.directory),
             limit: self.site.limit,
+            subject: Subject { ticket: self.site.ticket.clone(), command: Some(subject) },
         }
     }
 
     /// Our own commands, such as writing a bundle, take more than a read-only worker may do.
     fn own_call(&self, command: &str) -> ShellCall {
-        self.call(self.site.permission.max(Permission::WorkspaceWrite), command)
+        self.call(self.site.permission.max(Permission::WorkspaceWrite), command, false)
     }
 
     async fn printed(&self, call: &ShellCall) -> Result<String, RepositoryError> {

@@ -14,7 +14,6 @@ mod evidence;
 mod export;
 mod git;
 mod history;
-mod hooks;
 mod inside;
 mod landing;
 mod lfs;
@@ -100,6 +99,10 @@ impl Directories {
 impl Workspace for Directories {
     fn directory(&self, ticket: &TicketId) -> String {
         self.path(ticket).to_string_lossy().into_owned()
+    }
+
+    fn annex(&self, ticket: &TicketId) -> String {
+        borrowed::of(&self.path(ticket)).to_string_lossy().into_owned()
     }
 
     async fn prepare(&self, ticket: &TicketId, from: Option<&TicketId>) -> Result<(), WorkspaceError> {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use concierge_ports::outbound::repositories::RepositoryError;
 
+use crate::git::hooks;
 use crate::git::{Git, INERT};
-use crate::hooks;
 use crate::inside::quoted;
 
 pub struct LocalRemote {

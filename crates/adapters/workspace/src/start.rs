@@ -7,7 +7,7 @@ use std::path::Path;
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::{Base, Checkout, Project};
 
-use crate::git::{Git, complaint, printed, unusable};
+use crate::git::{Git, complaint, is_commit_name, printed, unusable};
 use crate::{caches, remote};
 
 /// A worker can replace the record of its base with anything.
@@ -112,4 +112,13 @@ async fn default_branch(git: Git<'_>, project: &Project) -> Result<String, Repos
 pub fn recorded(clone: &Path) -> Option<Base> {
     let record = clone.join(caches::FOLDER).join("base.json");
     record.is_file().then(|| serde_json::from_reader(File::open(record).ok()?.take(RECORD_BYTES)).ok())?
+}
+
+/// A worker can rewrite the record in its clone, so the record can only say how far back in the real base it began.
+pub async fn within(git: Git<'_>, base: Base, recorded: &str) -> Result<Base, RepositoryError> {
+    let began = match is_commit_name(recorded) && git.commit(recorded).await?.is_some() {
+        true => git.ask(&["merge-base", recorded, &base.commit]).await?,
+        false => None,
+    };
+    Ok(Base { commit: began.unwrap_or(base.commit), ..base })
 }

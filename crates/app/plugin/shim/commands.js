@@ -1,6 +1,7 @@
 // Shell commands: the engine's own, which run in a worker's sandbox, and the environment of a worker's.
 
 import { rm } from 'node:fs/promises'
+import { BOX } from './isolation/processes.js'
 
 /** @type {Record<string, (name: string, value: string) => string>} */
 const EXPORT = {
@@ -13,11 +14,13 @@ export class Commands {
   /** @type {Map<number, AbortController>} */ #running = new Map()
   #ctx
   #rounds
+  #boxes
 
   /** @param {Harness.Context} ctx @param {import('./sessions.js').Sessions} sessions */
   constructor(ctx, sessions) {
     this.#ctx = ctx
     this.#rounds = sessions.rounds
+    this.#boxes = sessions.boxes
     ctx.effect(() => () => this.endAll())
     // The Harness lets a plugin add only variables named DSH_*, so the others go in front of the command.
     ctx.on('tools/execute', async (exec, next) => {
@@ -31,25 +34,27 @@ export class Commands {
   }
 
   /** @param {Wire.RunCommand} params @returns {Promise<Wire.CommandResult>} */
-  async run({ id, command, directory, permission, environment, limit_ms }) {
+  async run({ id, command, directory, permission, environment, limit_ms, sandbox }) {
     const shell = this.#ctx.get('shell')
     if (!shell) throw new Error('this profile of the Harness has no shell')
     const [ended, limit] = [new AbortController(), AbortSignal.timeout(limit_ms)]
     this.#running.set(id, ended)
+    const box = permission === 'danger-full-access' ? undefined : this.#boxes.ofCommand(sandbox)
     // Only Linux's sandbox ends all that was started in it.
-    const mark = permission === 'danger-full-access' || process.platform !== 'linux' ? this.#rounds.markFor(directory) : {}
+    const mark = !box || process.platform !== 'linux' ? this.#rounds.markFor(directory) : {}
     try {
       const spec = shell.resolve({
-        command, workdir: directory, env: { ...environment, ...mark },
+        command, workdir: directory, env: { ...sandbox.variables.set, ...environment, ...mark },
         // The Harness's own limit is ten minutes at most.
         onExpiry: 'none', signal: AbortSignal.any([ended.signal, limit]),
-        sandboxPolicy: { mode: permission, workspaceRoot: directory },
+        sandboxPolicy: { mode: permission, workspaceRoot: directory, [BOX]: box },
       })
       const { exitCode, stdout, stderr } = await (await shell.execute(spec)).result()
       await Promise.allSettled([stdout, stderr].map(({ spillPath }) => spillPath && rm(spillPath)))
       // A command that a shutdown has ended says nothing about the work.
       if (ended.signal.aborted) throw new Error('the command was interrupted')
-      return { exit_code: exitCode, timed_out: limit.aborted, stdout: stdout.text, stderr: stderr.text }
+      const { reached = [], denied = [] } = (await box?.take(exitCode ? `${stdout.text}\n${stderr.text}` : null)) ?? {}
+      return { exit_code: exitCode, timed_out: limit.aborted, stdout: stdout.text, stderr: stderr.text, reached, denied }
     } finally {
       if (this.#running.get(id) === ended) this.#running.delete(id)
     }

@@ -29,6 +29,11 @@ export async function atMost(promise, ms) {
   await Promise.race([promise, delay(ms, null, { signal: timer.signal })]).finally(() => timer.abort())
 }
 
+/** Our processes read tokens and settings from the environment, but have no use for the model's key. */
+export function environmentOfChildren() {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.toUpperCase().startsWith('DEEPSEEK_')))
+}
+
 /** @param {number} leader */
 function endGroup(leader) {
   try {
@@ -39,7 +44,7 @@ function endGroup(leader) {
 }
 
 export class Engine {
-  /** @type {Peer | undefined} */ #peer
+  /** @type {Peer<Wire.ToEngine> | undefined} */ #peer
   /** @type {PromiseWithResolvers<void>} */ #up = Promise.withResolvers()
   /** @type {PromiseWithResolvers<ByMethod>} */ #handlers = Promise.withResolvers()
   /** @type {Map<Wire.Condition, string | null>} */ #conditions = new Map()
@@ -63,10 +68,10 @@ export class Engine {
   }
 
   async start() {
-    // The engine reads Sources' tokens from the environment, but has no use for the model's key.
-    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.toUpperCase().startsWith('DEEPSEEK_')))
+    const env = environmentOfChildren()
     const child = spawn(this.#binary(), ['serve'], { env, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true, detached: !IS_WINDOWS })
     child.on('exit', () => child.pid && !IS_WINDOWS && endGroup(child.pid))
+    /** @type {Peer<Wire.ToEngine>} */
     const peer = new Peer(child.stdout, child.stdin, (method, params) => this.#answer(method, params))
     const startedAt = Date.now()
     child.on('error', error => say(`the engine could not be run: ${error.message}`))
@@ -151,7 +156,7 @@ export class Engine {
     return handler(params)
   }
 
-  /** @param {Peer} peer @param {unknown} cause @param {number} livedMs */
+  /** @param {Peer<Wire.ToEngine>} peer @param {unknown} cause @param {number} livedMs */
   async #restart(peer, cause, livedMs) {
     if (this.#peer) this.#up = Promise.withResolvers()
     this.#peer = undefined

@@ -56,9 +56,13 @@ declare namespace Harness {
   }
 
   type PromptPart = { name: string; text: string }
-  type Assembly = { sections: PromptPart[]; contexts: PromptPart[] }
+  type Assembly = { sections: PromptPart[]; contexts: PromptPart[]; tools: { name: string }[] }
   type Stream = { text: string; spillPath?: string }
   type Ran = { exitCode: number | null; stdout: Stream; stderr: Stream }
+  type Confined = { argv: string[]; runnerFailureRules: object[] }
+  type Spawn = { argv: string[]; cwd: string; env?: object; terminalType?: string }
+  type Process = { done: Promise<unknown>; terminate(): unknown }
+  type Target = { targetKey: string; displayPath: string }
   type Fiber = { dispose(): Promise<void> }
   type AgentHandle = { agent: Agent; dispose(): Promise<void> }
   type Execution = { name: string; callId: string; arguments: unknown; agent?: Agent; concludeTurn(): void }
@@ -84,7 +88,7 @@ declare namespace Harness {
     'system-prompt/assemble': [Assembly, { agent?: Agent }, () => Promise<Assembly>]
     'tools/pre-execute': [Execution, Next]
     'tools/execute': [Execution, Next]
-    'tools/post-execute': [Execution, unknown, Next]
+    'tools/post-execute': [Execution, { content: Block[]; value?: unknown }, () => Promise<{ kind: string; content?: Block[] }>]
     'user-questions/request': [{ agent?: Agent; questions: { id: string }[] }, Next]
   }
 
@@ -99,10 +103,11 @@ declare namespace Harness {
     profileContext: { installAnchor: string }
     jobs: { list(owner: string): { id: string; owner?: string; status: string }[] }
     shell: { resolve(request: object): object; execute(spec: object): Promise<{ result(): Promise<Ran> }> }
-    sandbox: { confine(argv: string[], policy: object): Promise<unknown> }
+    sandboxPolicy: { resolve(request: { session: Session }): { mode: string } }
   }
 
   interface WebServer {
+    port: number
     register(route: {
       kind: 'prefix'
       path: string
@@ -110,14 +115,22 @@ declare namespace Harness {
     }): Off
   }
 
-  interface Subprocess {
-    spawn(spec: { argv: string[]; cwd: string; env?: object }): unknown
-    [ours: symbol]: Set<string> | undefined
+  interface Files {
+    resolve: unknown
+    readText: unknown
+    readBytes: unknown
+    readByteRange: unknown
+    streamText: unknown
+    editText: unknown
+    stat(target: Target): Promise<{ type: string; version: string } | undefined>
+    writeText(target: Target, text: string, expected: object, signal: unknown, policy: unknown): Promise<{ version: string }>
   }
 
   /** Services that a profile may lack. */
   interface Injected {
-    subprocess: Subprocess
+    fs: Files
+    sandbox: { confine(argv: string[], policy: object): Promise<Confined> }
+    subprocess: { spawn(spec: Spawn): Process; spawnTerminal(spec: Spawn): Promise<Process> }
     webServer: WebServer
     connection: {
       fetch: { register(route: { path: string; methods: string[]; requestBody: 'buffered'; fetch(request: Request): Promise<Response> }): Off }
@@ -131,6 +144,7 @@ declare namespace Harness {
     on<K extends keyof Events>(name: K, listener: (...args: Events[K]) => unknown, options?: { prepend: boolean }): Off
     parallel(name: 'workspace/session-stop', request: { sessionId: string }): Promise<void>
     get<K extends keyof Optional>(name: K): Optional[K] | undefined
+    get<K extends keyof Injected>(name: K): Injected[K] | undefined
     get(name: string): unknown
   }
 

@@ -29,8 +29,11 @@ const OPTIONAL = {
   jobs: { list: 1 },
   shell: { resolve: 1, execute: 1 },
   sandbox: { confine: 1 },
-  subprocess: { spawn: 1 },
-  webServer: { register: 1 },
+  sandboxPolicy: { resolve: 1 },
+  fs: { resolve: 1, readText: 1, readBytes: 1, readByteRange: 1, streamText: 1, editText: 1, stat: 1, writeText: 1 },
+  subprocess: { spawn: 1, spawnTerminal: 1 },
+  // It has no port until it listens.
+  webServer: /** @type {never} */ ({ register: 1 }),
   connection: { fetch: 1 },
 }
 

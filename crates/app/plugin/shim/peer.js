@@ -15,6 +15,7 @@ export class Fault extends Error {
   }
 }
 
+/** @template {{ [M in keyof Calls]: { params: unknown, answer: unknown } }} Calls */
 export class Peer {
   /** @type {Map<number, PromiseWithResolvers<unknown>>} */ #pending = new Map()
   #lastId = 0
@@ -42,17 +43,17 @@ export class Peer {
   }
 
   /**
-   * @template {keyof Wire.ToEngine} M
-   * @param {M} method @param {Wire.ToEngine[M]['params']} params @returns {Promise<Wire.ToEngine[M]['answer']>}
+   * @template {keyof Calls} M
+   * @param {M} method @param {Calls[M]['params']} params @returns {Promise<Calls[M]['answer']>}
    */
   async call(method, params) {
     const [id, call] = [++this.#lastId, Promise.withResolvers()]
     this.#send({ id, method, params })
     this.#pending.set(id, call)
-    return /** @type {Promise<Wire.ToEngine[M]['answer']>} */ (call.promise)
+    return /** @type {Promise<Calls[M]['answer']>} */ (call.promise)
   }
 
-  /** @template {keyof Wire.ToEngine} M @param {M} method @param {Wire.ToEngine[M]['params']} params */
+  /** @template {keyof Calls} M @param {M} method @param {Calls[M]['params']} params */
   tell(method, params) {
     this.#send({ method, params })
   }

@@ -30,12 +30,20 @@ export class Sessions {
   stopping = new Set()
   #moves = new EventEmitter().setMaxListeners(0)
   rounds
+  boxes
   #ctx
   #reportTools
 
-  /** @param {Harness.Context} ctx @param {import('./rounds.js').Rounds} rounds @param {string[]} reportTools @param {() => void} changed */
-  constructor(ctx, rounds, reportTools, changed) {
+  /**
+   * @param {Harness.Context} ctx
+   * @param {import('./rounds.js').Rounds} rounds
+   * @param {import('./isolation/boxes.js').Boxes} boxes
+   * @param {string[]} reportTools
+   * @param {() => void} changed
+   */
+  constructor(ctx, rounds, boxes, reportTools, changed) {
     this.rounds = rounds
+    this.boxes = boxes
     this.#ctx = ctx
     this.#reportTools = reportTools
     const moved = (/** @type {{ agent: Harness.Agent }} */ { agent }) => {
@@ -88,9 +96,11 @@ export class Sessions {
     return this.#inOrder(worker.session, async () => {
       if (this.#isArchived(worker.session)) throw new Fault(Fault.GONE, 'it was archived')
       const blocks = await pictureBlocks(this.#ctx, pictures)
+      const { variables } = await this.boxes.renew(worker)
       this.rounds.open.add(worker.session)
       const agent = this.#ctx.agents.get(worker.session) ?? (await this.#loadWorker(worker))
-      this.#environments.set(agent, worker.environment)
+      // A sandbox sets the config's variables itself, out of the command line that other users can read.
+      this.#environments.set(agent, { ...(worker.permission === 'danger-full-access' ? variables.set : {}), ...worker.environment })
       if (this.#handles.get(worker.session)?.agent !== agent) this.#models.set(agent, worker.model)
       this.#ctx.permissionPresets.set(agent.session, worker.permission)
       this.#hand(agent, prompt, 'steer', blocks)
@@ -130,6 +140,7 @@ export class Sessions {
         cancel()
         await this.#handles.get(session)?.dispose()
         this.#handles.delete(session)
+        this.boxes.close(agent?.session.header.cwd)
       } finally {
         await this.rounds.end(session)
         this.stopping.delete(session)

@@ -14,6 +14,7 @@ export function helloFrom(ctx, config) {
     harness_version: harnessVersion(ctx),
     missing: missingFromServices(ctx),
     run: randomUUID(),
+    isolates: true,
   }
 }
 

@@ -13,6 +13,8 @@ declare namespace Wire {
     models_changed: { params: null, answer: void };
     condition: { params: ConditionReport, answer: void };
     sessions_changed: { params: null, answer: void };
+    sandbox: { params: Subject, answer: Sandbox };
+    denied: { params: Denials, answer: void };
   }
 
   interface ToShim {
@@ -41,16 +43,23 @@ declare namespace Wire {
   type CancelCause = { kind: string };
   type ChatFile = { id: string, name: string | null, media_type: string | null, path: string | null, is_current: boolean };
   type ChatFiles = { folder: string | null, attached: Array<ChatFile> };
-  type CommandResult = { exit_code: number | null, timed_out: boolean, stdout: string, stderr: string };
+  type CommandResult = { exit_code: number | null, timed_out: boolean, stdout: string, stderr: string, reached: Array<Grant>, denied: Array<Denial> };
+  type CommandSubject = { project: string | null, directory: string, annex: string, is_on_base: boolean, is_setup: boolean };
   type Complete = { model: string | null, system: string, text: string, max_tokens: number | null, timeout_ms: number };
   type Completion = { text: string, tokens: Tokens, failure?: ModelFailure };
   type Condition = "preset" | "sandbox" | "endpoint";
   type ConditionReport = { condition: Condition, problem: string | null };
+  type Denial = { wanted: Grant, is_grantable: boolean };
+  type Denials = { ticket: TicketId, denials: Array<Denial> };
   type EndCommand = { id: number };
   type EndLeftovers = { directory: string };
   type EndReason = { kind: string, reason?: CancelCause, error?: ModelFailure };
+  type FileAccess = "read" | "read_unless_link" | "given" | "hidden" | "secret" | "sealed";
   type FileCard = { path: string, description: string };
-  type Hello = { config: unknown, dsh_home: string | undefined, harness_version: string | null, missing: Array<string>, run: string | null };
+  type FileRule = { path: string, access: FileAccess };
+  type Grant = { kind: GrantKind, what: string };
+  type GrantKind = "read" | "hosts" | "ports" | "sockets" | "env" | "tools";
+  type Hello = { config: unknown, dsh_home: string | undefined, harness_version: string | null, missing: Array<string>, run: string | null, isolates: boolean };
   type HttpRequest = { method: string, url: string, headers: Array<[string, string]>, body: string };
   type HttpResponse = { status: number, headers: Array<[string, string]>, body: string, is_base64: boolean };
   type Ids = "own" | "ancestors";
@@ -60,6 +69,7 @@ declare namespace Wire {
   type Meter = { caller: Caller, tokens: Tokens, model: string | null };
   type ModelFailure = { message: string, code: string, status?: number, providerRetryAfterMs?: number };
   type NameModel = null;
+  type Network = { reach: Reach, hosts: Array<string>, closed: Array<string> };
   type NewRouter = { directory: string, title: string };
   type Notify = { session: SessionId, prompt: Prompt, create: NewRouter | null };
   type Observation = { presence: Presence, last_read: PromptId | null, ended: TurnEnd | null, answered: boolean, activity: Activity };
@@ -74,16 +84,20 @@ declare namespace Wire {
   type Prompt = { id: PromptId, text: string };
   type PromptId = string;
   type PromptWorker = { worker: Worker, prompt: Prompt, pictures: Array<Picture> };
+  type Reach = "listed" | "public" | "private";
   type Reviewers = { prefix: string, preset: Preset, tools: Array<string>, refusal: string };
   type Role = "router" | "worker" | "helper" | "reviewer";
   type RoleRule = { role: Role, ids: Ids, prefix: string };
   type Route = { method: string, path: string };
-  type RunCommand = { id: number, command: string, directory: string, permission: Permission, environment: { [key in string]: string }, limit_ms: number };
+  type RunCommand = { id: number, command: string, directory: string, permission: Permission, environment: { [key in string]: string }, limit_ms: number, sandbox: Sandbox };
+  type Sandbox = { is_outside: boolean, needs_full_isolation: boolean, directory: string, home: string, files: Array<FileRule>, repository: string | null, open_repositories: Array<string>, sockets: Array<string>, network: Network, variables: Variables, tools: Array<string> };
   type Say = string;
   type SessionId = string;
   type StopManner = "after_report" | "at_once";
   type StopWorker = { session: SessionId, manner: StopManner };
   type StopWorkers = null;
+  type Subject = { ticket: TicketId, command: CommandSubject | null };
+  type TicketId = string;
   type Tokens = { input: number, output: number, cacheRead: number };
   type Tool = { name: string, description: string, parameters: object, shown_to: Array<Role> };
   type ToolCall = { name: string, caller: Caller, call_id: string | null, arguments: unknown, files: ChatFiles };
@@ -91,6 +105,7 @@ declare namespace Wire {
   type Trim = { role: Role, tools: Array<string>, sections: Array<string>, prompt: string | null };
   type TurnEnd = { reason: EndReason };
   type TypedMessage = { caller: Caller, id: string, text: string };
+  type Variables = { allowed: Array<string>, secret: Array<string>, granted: Array<string>, set: { [key in string]: string } };
   type Welcome = { tools: Array<Tool>, preset: Preset, worker_prefix: string, workers_directory: string, no_dialog_hint: string, messages: Array<string>, dialog_tools: Array<string>, report_tools: Array<string>, roles: Array<RoleRule>, panel: PanelRoutes | null, reviewers: Reviewers, trims: Array<Trim> };
   type Worker = { session: SessionId, title: string, directory: string, preset: string, permission: Permission, environment: { [key in string]: string }, model: string | null };
 }

@@ -1,6 +1,7 @@
 //! `concierge doctor`: what goes wrong in practice, and how to mend it.
 
 mod harness;
+mod isolation;
 mod platform;
 mod projects;
 mod sources;
@@ -78,6 +79,7 @@ async fn examine(place: &Place, last_start: Option<&LastStart>, findings: &mut F
     let mut alerts = installation.core.situation().await?.alerts;
     if last_start.is_some_and(|start| start.config_errors.is_empty() && start.missing_from_harness.is_empty()) {
         harness::check_conditions(&alerts, findings);
+        isolation::check(&installation, findings).await?;
     }
     sources::check(&installation.core, last_start, &mut alerts, findings).await?;
     platform::check(std::env::consts::OS, installation.core.settings(), findings);

@@ -8,6 +8,7 @@ mod doctor;
 mod follow;
 mod gc;
 mod host;
+mod isolation;
 mod landing;
 #[cfg(test)]
 mod manual;
@@ -105,6 +106,8 @@ enum Command {
     Host(host::Command),
     /// Check the installation, and say how to mend what is wrong
     Doctor,
+    /// Let Tickets from outside run on a machine that cannot isolate them in full
+    AcceptIsolation,
     /// Print the script that completes these commands in your shell
     Completions { shell: clap_complete::Shell },
     /// Run as the engine. The Harness does this.
@@ -130,6 +133,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Serve => engine::serve().await?,
         Command::EndCommands { round } => leftovers::end(round).await?,
         Command::Doctor => return doctor::run(&place()?, output).await,
+        Command::AcceptIsolation => isolation::accept(&open().await?, output).await?,
         Command::Project(command) => return project::run(open(), command, output).await,
         Command::Notify(command) => return notify::run(&open().await?, command, output).await,
         Command::Db(command) => db::run(place()?, command, output).await?,

@@ -58,11 +58,21 @@ async fn try_out(
     Ok(if trial.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn as_text(ProjectTrial { steps, advice, log, .. }: &ProjectTrial) -> String {
+fn as_text(ProjectTrial { steps, advice, log, hosts, refused, refused_outside, .. }: &ProjectTrial) -> String {
     let line = |TrialStep { step, ok, ms, detail }: &TrialStep| {
         format!("{:<8}{step:<7}{:>7.1} s  {detail}", if *ok { "ok" } else { "failed" }, *ms as f64 / 1e3)
     };
     let steps = steps.iter().map(line).collect::<Vec<_>>().join("\n");
     let log = log.as_ref().map(|log| format!("The whole log is {log}"));
-    [steps].into_iter().chain(log).chain(advice.clone()).collect::<Vec<_>>().join("\n\n")
+    let access = [
+        ("Every Ticket of the project may reach what its setup has reached:", hosts),
+        ("The sandbox has refused some things. If they are needed, add this to the config:", refused),
+        (
+            "The check reaches more than a Ticket from outside may. To allow that, add this to the config:",
+            refused_outside,
+        ),
+    ];
+    let access = access.into_iter().filter(|(_, lines)| !lines.is_empty());
+    let access = access.map(|(heading, lines)| format!("{heading}\n  {}", lines.join("\n  ")));
+    [steps].into_iter().chain(access).chain(log).chain(advice.clone()).collect::<Vec<_>>().join("\n\n")
 }

@@ -12,12 +12,12 @@ use concierge_ports::inbound::views::answers::{Routed, TicketDetail, TicketView}
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::review::Opinion;
-use concierge_ports::records::ticket::{Hold, Permission, Priority, Status};
+use concierge_ports::records::ticket::{Permission, Priority, Status};
 use concierge_ports::store::board::Slice;
 use concierge_sqlite::EngineLock;
 
 use super::output::{Output, cost, fields, listed, table, time, tokens};
-use super::{Installation, code, follow, landing, result};
+use super::{Installation, code, follow, isolation, landing, result};
 use crate::user_file;
 
 #[derive(Subcommand)]
@@ -133,12 +133,14 @@ pub enum Command {
     },
     /// Take a failure off the attention list
     Dismiss { id: String },
-    /// Raise one Ticket's permission
+    /// Raise one Ticket's permission, or let it reach more than its sandbox does
     Grant {
         id: String,
         /// workspace-write or danger-full-access
         #[arg(value_parser = code::<Permission>)]
-        permission: Permission,
+        permission: Option<Permission>,
+        #[command(flatten)]
+        grants: isolation::Grants,
     },
 }
 
@@ -274,11 +276,9 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
             let reopened = core.reopen(&Caller::Operator, Reopen { ticket_id: id.into(), leads, task }).await?;
             output.print(&reopened, |reopened| reopened.message.clone())
         }
-        Command::Grant { id, permission } => output.print(&core.grant(&id.into(), permission).await?, |ticket| {
-            let hint =
-                if ticket.holds.contains(&Hold::Answer) { " It goes on once you send it an answer." } else { "" };
-            format!("{} now has {permission}.{hint}", ticket.id)
-        }),
+        Command::Grant { id, permission, grants } => {
+            isolation::give(core, &id.into(), permission, grants, output).await
+        }
     };
     outcome.map(|()| ExitCode::SUCCESS)
 }
@@ -356,6 +356,9 @@ fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -
         ("Host", listed(&ticket.host)),
         ("Directory", directory.clone()),
         ("Permission", listed(ticket.permission)),
+        ("Sandbox", if ticket.outside { "that of work from outside" } else { "" }.into()),
+        ("Granted", listed(ticket.grants.iter().map(isolation::in_words))),
+        ("Refused; to grant it", ticket.refused.join("\n")),
         ("Review", listed(ticket.review.as_ref().map(review))),
         ("Failure", listed(&ticket.failure)),
     ]);

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Config;
+use super::grants::grants;
 use super::notify::destinations;
 use super::prices::{currency, money, prices};
 use super::projects::projects;
@@ -39,6 +40,7 @@ pub const KEYS: &[Key] = keys! { config;
     "routerSessionId": text().map(Into::into) => config.settings.router_session,
     "workerPreset": text().map(Some) => config.settings.worker_preset,
     "workerPermission": code() => config.settings.worker_permission,
+    "grant": grants() => config.settings.grants,
     "workerModel": text().map(Some) => config.settings.worker_model,
     "reviewModel": text().map(Some) => config.settings.review_model,
     "prices": prices() => config.settings.prices,

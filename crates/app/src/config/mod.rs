@@ -1,5 +1,6 @@
 //! The plugin's config: every key is optional, a wrong value is an error, and an unknown key is a warning.
 
+mod grants;
 mod keys;
 mod notify;
 mod prices;
@@ -15,7 +16,6 @@ use keys::KEYS;
 use serde_json::Value;
 
 use crate::database::{Server, machine_name};
-use crate::secrets;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
@@ -77,13 +77,6 @@ pub fn read(raw: &Value) -> Reading {
         }
     }
     choose_database(&mut reading);
-    for place in reading.config.settings.notify.iter().flat_map(|each| each.secret.iter().chain([&each.url])) {
-        if matches!(place, SecretPlace::Variable(name) if secrets::reaches_workers(name)) {
-            reading
-                .warnings
-                .push("workers can read a variable that notify names; put TOKEN or SECRET in its name".into());
-        }
-    }
     reading
 }
 
@@ -97,9 +90,6 @@ fn choose_database(Reading { config, errors, warnings }: &mut Reading) {
     }
     if in_file.is_some() && config.password_variable.is_some() {
         errors.push("config keys databasePasswordFile and databasePasswordEnv must not both be set".into());
-    }
-    if config.password_variable.as_deref().is_some_and(secrets::reaches_workers) {
-        warnings.push("workers can read the variable in databasePasswordEnv; put PASSWORD in its name".into());
     }
     config.settings.database_password = in_file.or(config.password_variable.clone().map(SecretPlace::Variable));
     config.settings.host = config.host_id.clone().unwrap_or_else(|| machine_name().into());
@@ -117,9 +107,11 @@ pub fn known_part(raw: &Value) -> Value {
     // The CLI runs no project's commands, and one may have a secret written into it.
     let projects =
         known.get_mut("projects").and_then(Value::as_object_mut).into_iter().flat_map(|all| all.values_mut());
-    projects
-        .filter_map(Value::as_object_mut)
-        .for_each(|project| project.retain(|key, _| key != "setup" && key != "check"));
+    for project in projects {
+        grants::withhold_values(project);
+        project.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| key != "setup" && key != "check"));
+    }
+    grants::withhold_values(&mut known);
     if read(&known).config.settings.notify_url.is_some() {
         known["notifyUrl"] = "https://withheld.invalid/".into();
     }

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use concierge_ports::records::checkout::Project;
 use serde_json::Value;
 
+use super::grants::grants;
 use super::values::{code, count, flag, number, path, text};
 
 const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, parallelChecks, maxFileBytes, allow, protect, \
-    review, land, landAs, model, push, draft, branchPrefix";
+    review, land, landAs, model, push, draft, branchPrefix, grant";
 
 pub fn projects(value: &Value) -> Result<BTreeMap<String, Project>, String> {
     let named = value.as_object().ok_or("a mapping of names to projects")?;
@@ -48,6 +49,7 @@ fn project(value: &Value) -> Result<Project, String> {
             "land" => code(value).map(|policy| project.land = policy),
             "landAs" => code(value).map(|way| project.land_as = way),
             "model" => filled().map(|name| project.model = name),
+            "grant" => grants(value).map(|grants| project.grants = grants),
             // A mistyped `check` would let unchecked work through.
             _ => Err(format!("one of {KEYS}")),
         }
@@ -104,7 +106,7 @@ mod tests {
             (
                 json!({"path": here, "chek": "make"}),
                 "chek must be one of path, base, setup, check, github, pullRequests, copy, parallelChecks, maxFileBytes, \
-                 allow, protect, review, land, landAs, model, push, draft, branchPrefix",
+                 allow, protect, review, land, landAs, model, push, draft, branchPrefix, grant",
             ),
             (
                 json!({"path": here, "branchPrefix": "a//"}),

@@ -13,6 +13,7 @@ pub fn need(ticket: &Ticket) -> Option<Need> {
             Hold::RedBase => Some(Need::RedBase),
             Hold::Review => Some(Need::Review),
             Hold::CiChange => Some(Need::CiChange),
+            Hold::Isolation => Some(Need::Isolation),
             Hold::Provider | Hold::Project | Hold::Paused | Hold::Publish | Hold::Check | Hold::NotBefore => None,
         }),
         Status::Done => ticket.state.landing.as_ref().filter(|landing| landing.needs_operator).map(|_| Need::Landing),

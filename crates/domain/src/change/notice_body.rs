@@ -60,6 +60,11 @@ pub enum NoticeBody<'a> {
         files: Vec<String>,
         files_total: usize,
     },
+    IsolationIncomplete {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        note: &'static str,
+    },
     Landed {
         #[serde(flatten)]
         subject: Subject<'a>,
@@ -160,6 +165,7 @@ impl NoticeBody<'_> {
             | Self::RedBase { .. }
             | Self::ReviewHold { .. }
             | Self::CiChange { .. }
+            | Self::IsolationIncomplete { .. }
             | Self::ScheduleStopped { .. }
             | Self::ProjectHold { .. } => Producer::Decision,
         }
@@ -173,6 +179,7 @@ impl NoticeBody<'_> {
             | Self::RedBase { subject, .. }
             | Self::ReviewHold { subject, .. }
             | Self::CiChange { subject, .. }
+            | Self::IsolationIncomplete { subject, .. }
             | Self::Landed { subject, .. }
             | Self::NotLanded { subject, .. }
             | Self::NotPosted { subject, .. }

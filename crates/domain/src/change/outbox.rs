@@ -33,6 +33,7 @@ pub fn settle(draft: &mut Draft, effect: &Effect) {
         | Action::Withdraw { .. }
         | Action::StoreResult { .. }
         | Action::TryProject { .. }
+        | Action::TryCanaries
         | Action::Land { .. }
         | Action::Release { .. } => {}
     }

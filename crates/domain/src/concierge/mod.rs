@@ -21,6 +21,7 @@ use concierge_ports::outbound::clock::{Clock, Entropy};
 use concierge_ports::outbound::model::Model;
 use concierge_ports::outbound::notifier::Notifier;
 use concierge_ports::outbound::repositories::Repositories;
+use concierge_ports::outbound::sandbox::Canaries;
 use concierge_ports::outbound::secrets::Secrets;
 use concierge_ports::outbound::sessions::Sessions;
 use concierge_ports::outbound::source_kind::SourceKind;
@@ -54,6 +55,7 @@ pub struct Ports {
     pub sessions: Arc<dyn Sessions>,
     pub workspace: Arc<dyn Workspace>,
     pub repositories: Arc<dyn Repositories>,
+    pub canaries: Arc<dyn Canaries>,
     pub kinds: Vec<Arc<dyn SourceKind>>,
     pub secrets: Arc<dyn Secrets>,
     pub assessor: Arc<dyn Assessor>,

@@ -49,6 +49,19 @@ impl Concierge {
         self.kind(&source.kind).map(|kind| kind.secrets(source)).unwrap_or_default()
     }
 
+    /// Every file and variable that holds a configured secret.
+    pub(crate) fn secret_places(&self, sources: &[Source]) -> Vec<SecretPlace> {
+        let of_destinations = self.settings.notify.iter().flat_map(|each| each.secret.iter().chain([&each.url]));
+        let mut places: Vec<_> = of_destinations.chain(&self.settings.database_password).cloned().collect();
+        for source in sources {
+            let config = source.common();
+            places.extend(config.token_file.map(SecretPlace::File));
+            places.extend(config.token_env.map(SecretPlace::Variable));
+            places.extend(self.further_secrets(source).into_iter().map(|(_, place)| place));
+        }
+        places
+    }
+
     /// Those that a Source has besides its token.
     pub(crate) async fn named_secrets(&self, source: &Source) -> Result<BTreeMap<&'static str, SecretString>, String> {
         let mut secrets = BTreeMap::new();

@@ -52,6 +52,7 @@ impl Concierge {
             Action::Withdraw { ticket } => return self.withdraw(effect, ticket).await,
             Action::StoreResult { ticket } => return self.store_result(effect, ticket).await,
             Action::TryProject { project, request } => return self.try_project(effect, project, request).await,
+            Action::TryCanaries => return self.try_canaries(effect).await,
             Action::Land { ticket, turn } => return self.take_turn_to_land(ticket, *turn).await,
             Action::Release { ticket } => return retrying(|| self.release(effect, ticket)).await,
             Action::Stop { ticket, session, manner, .. } => self.stop_with_clone(ticket, session, *manner).await?,

@@ -11,7 +11,9 @@ use concierge_ports::inbound::views::answers::{Asked, Controlled, Excerpt, Reope
 use concierge_ports::inbound::views::listing::Listed;
 use concierge_ports::inbound::views::schedules::Scheduled;
 use concierge_ports::inbound::views::sources::SourcesOverview;
+use concierge_ports::outbound::sandbox::{Sandbox, Subject};
 use concierge_ports::records::attachment::FileSource;
+use concierge_ports::records::grant::Denial;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::records::tokens::Tokens;
@@ -92,6 +94,14 @@ impl Tools for Concierge {
 
 #[async_trait]
 impl HarnessSignals for Concierge {
+    async fn sandbox(&self, subject: &Subject) -> Result<Sandbox, Error> {
+        self.sandbox_of(subject).await
+    }
+
+    async fn denied(&self, ticket: &TicketId, denials: &[Denial]) -> Result<(), Error> {
+        self.record_denials(ticket, denials).await
+    }
+
     async fn spent(&self, caller: &Caller, total: Tokens) -> Result<(), Error> {
         self.spent_on(caller, total, None).await
     }

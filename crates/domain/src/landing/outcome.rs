@@ -35,7 +35,10 @@ pub enum Outcome {
         needs_operator: bool,
     },
     /// It leaves the queue, because the remote's base would get these CI definitions.
-    ChangesCi(BTreeSet<FileVersion>),
+    ChangesCi {
+        versions: BTreeSet<FileVersion>,
+        commit: String,
+    },
     Closed,
 }
 
@@ -74,7 +77,7 @@ pub struct Clash {
 
 pub enum Trouble {
     Conflict(Vec<String>),
-    Fails(Failure),
+    Fails(Box<Failure>),
     /// The check passes, but changes these files.
     Rewrites(Vec<String>),
 }

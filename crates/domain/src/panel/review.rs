@@ -25,7 +25,7 @@ use crate::limits;
 use crate::panel::{outside, tickets, timeline};
 use crate::projects::project;
 use crate::text::redactor::Redactor;
-use crate::ticket::attached;
+use crate::ticket::{attached, grants};
 
 const RESULTS_LISTED: usize = 50;
 const TRIGGERS_A_PAGE: u32 = 20;
@@ -54,6 +54,8 @@ impl Reviewing for Concierge {
             review,
             continued_as: successor.map(|later| later.id),
             is_stored: self.store().result(id).await?.is_some(),
+            outside: crate::ticket::outside::is_outside(&ticket),
+            refused: grants::lines(&self.settings, &ticket).iter().map(whole).collect(),
         })
     }
 

@@ -94,7 +94,10 @@ pub fn accept(
 }
 
 /// Why a result leaves the merge queue.
-pub fn why_not_landed(versions: &BTreeSet<FileVersion>) -> String {
+pub fn why_not_landed(versions: &BTreeSet<FileVersion>, commit: &str) -> String {
     let names = ci_change::names(versions);
-    format!("It would give the base CI definitions that you have not accepted ({names}). Read them before you land it.")
+    format!(
+        "It would give the base CI definitions that you have not accepted ({names}). Read them in \
+        your repository, in the commit {commit:.12}, before you land it."
+    )
 }

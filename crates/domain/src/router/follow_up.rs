@@ -6,6 +6,7 @@ use concierge_ports::records::ids::MessageId;
 use concierge_ports::records::ticket::{Hold, Permission, Ticket};
 
 use crate::change::draft::Draft;
+use crate::change::steps;
 use crate::supervision::lost_worker;
 use crate::ticket::messages::{self, CONCIERGE, OPERATOR};
 use crate::ticket::{answers, filing, holds, lifecycle, submission};
@@ -34,6 +35,9 @@ pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: boo
 /// What the operator typed in the worker's own Session. The worker has it already, so it is only kept for later briefs.
 pub fn typed(draft: &mut Draft, ticket: &mut Ticket, id: MessageId, text: &str) {
     submission::withdraw(draft, ticket);
+    if ticket.holds.contains(&Hold::CiChange) {
+        steps::interrupt(draft, ticket);
+    }
     let question = answers::take(draft, ticket);
     filing::grant_citations(draft, &ticket.id, text);
     messages::store_as(draft, ticket, id, OPERATOR, text, question);
@@ -48,6 +52,9 @@ pub fn grant(draft: &mut Draft, ticket: &mut Ticket, permission: Permission) -> 
     }
     ticket.state.permission = Some(permission);
     draft.log("ticket/granted", &ticket.id, permission.into());
+    if permission == Permission::DangerFullAccess {
+        holds::lift(draft, ticket, Hold::Isolation);
+    }
     messages::tell(draft, ticket, CONCIERGE, &format!("The operator has set your permission to {permission}."));
     Ok(())
 }

@@ -56,6 +56,7 @@ fn heading(occasion: Occasion, why: &str) -> [&'static str; 2] {
         (Occasion::NeedsYou, "red_base") => ["The base fails the check", "基准未通过检查"],
         (Occasion::NeedsYou, "review") => ["The review did not approve it", "审查未通过"],
         (Occasion::NeedsYou, "ci_change") => ["Changes CI definitions", "改动了 CI 配置"],
+        (Occasion::NeedsYou, "isolation") => ["Cannot be isolated in full", "无法完全隔离"],
         (Occasion::NeedsYou, "landing") => ["Has not landed", "尚未合入"],
         (Occasion::NeedsYou, _) => ["Needs you", "需要你处理"],
         (Occasion::ReadyToReview, _) => ["Ready to review", "待审阅"],
@@ -69,6 +70,7 @@ pub fn said(ticket: &Ticket, message: &Outbound) -> Option<String> {
     match message.address["why"].as_str()? {
         "failed" => ticket.failure.clone(),
         "ci_change" => crate::change::ci_change::why_held(ticket),
+        "isolation" => Some(crate::ticket::view::UNACCEPTED_ISOLATION.into()),
         "landing" => ticket.state.landing.as_ref()?.why.clone(),
         "blocked" => reports::last(ticket).filter(|last| last.state == ReportState::Blocked).map(|last| last.summary),
         _ => reports::last(ticket).filter(|_| ticket.status == Status::Done).map(|last| last.summary),

@@ -23,10 +23,9 @@ use crate::text::fence::{self, MARKER};
 use crate::text::secrets::KnownSecrets;
 use crate::text::{self, scrub};
 use crate::ticket::filing::{self, Request};
-use crate::ticket::{answers, attached, messages, model};
+use crate::ticket::messages::{self, SOURCE};
+use crate::ticket::{answers, attached, model, outside};
 
-/// The role of a message that holds outside text.
-const SOURCE: &str = "source";
 /// The key in a Trigger's `meta` under which the core keeps the files that it has fetched.
 pub const ATTACHED: &str = "attached";
 /// Likewise, for the mark that its Source has a standing task.
@@ -173,8 +172,10 @@ pub fn mention_to(draft: &mut Draft, admitted: &Admitted, ticket: &mut Ticket) {
     let is_handed_in =
         ticket.state.review.submission.is_some() || ticket.state.checkout.as_ref().is_some_and(|it| it.claim.is_some());
     draft.log("trigger/fanned-out", &ticket.id, admitted.trigger().id.as_str());
+    outside::mark(ticket);
     if is_handed_in {
         messages::store(draft, ticket, SOURCE, &as_message(draft, admitted));
+        draft.save_quietly(ticket);
     } else {
         messages::tell_in_answer(draft, ticket, SOURCE, &as_message(draft, admitted), None);
     }
@@ -200,6 +201,7 @@ pub fn fan_out(draft: &mut Draft, admitted: &Admitted, followers: &mut Followers
         draft.link(&Reference::ticket(&ticket.id), &Reference::Trigger(trigger.id.clone()), "follow-up");
         draft.log("trigger/fanned-out", &ticket.id, trigger.id.as_str());
         let message = with_files(ticket, trigger, &message);
+        outside::mark(ticket);
         messages::tell_in_answer(draft, ticket, SOURCE, &message, question);
     }
     followers.live.iter().map(|(ticket, _)| ticket.id.clone()).collect()

@@ -88,11 +88,12 @@ fn in_lines(text: &str, entries: &mut Vec<Entry>) {
 fn pairs_in(line: &str) -> Vec<Entry> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         let forms = [
+            // The first that fits counts, and the next one would take `key` for the name.
+            r#"(?:key|name)="([^"]+)"\s+(?:value|connectionString)="#,
             // `A=1`, `a: 1`, `"a": 1`, `'a' => 1` and `c['a'] = 1`
             r#"([A-Za-z_][A-Za-z0-9_.-]*)["']?\]?\s*(?:=>|:=|=|:)\s*"#,
             r"<([A-Za-z_][A-Za-z0-9_.-]*)>",
             r#"define\(\s*["']([A-Za-z0-9_]+)["']\s*,\s*"#,
-            r#"(?:key|name)="([^"]+)"\s+(?:value|connectionString)="#,
             // `.netrc`
             r"(?:^|login\s+\S+\s+)(password)\s+(?:[=:]\s*)?",
         ];
@@ -152,7 +153,9 @@ fn in_url(url: &str, entries: &mut Vec<Entry>) {
     let mut add = |name: &str, written: &str| entries.extend([entry(name, written), entry(name, &unescape(written))]);
     if let Some(login) = login {
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
+        // It may be a token, or a name that the password only repeats.
         add("", user);
+        add("user", user);
         add("password", password);
     }
     let place = login.and_then(|login| rest.get(login.len()..)).unwrap_or(rest);

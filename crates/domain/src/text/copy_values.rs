@@ -262,6 +262,7 @@ mod tests {
             REQUIRE_PASSWORD=false\nPASSWORD_MIN_LENGTH=1000\nAUTH_PROVIDER=keycloak\nSMTP_PASSWORD=\nTZ=Europe/Berlin
             MAIL_FROM=noreply@example.com\nHANDLER=useTheNewCheckoutFlowForEveryone\n# Set the password before you start";
         assert_eq!(found(file.as_bytes(), file), [""; 0]);
+        assert_eq!(found(b"URL=postgres://widgets:widgets@localhost/widgets", "acme/widgets"), [""; 0]);
         assert_eq!(found(b"PIN=4821", "Lines 14821 and 48210"), [""; 0]);
         assert_eq!(found(b"\0PASSWORD=swordfish", "swordfish"), [""; 0]);
     }

@@ -40,7 +40,7 @@ pub fn private_keys(text: &str) -> impl Iterator<Item = PrivateKey<'_>> {
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
         let (gap, header) = (r#"(?:\\[rn]|[\s"',+\\>`])"#, r"[A-Za-z-]+: [^\n\\]*");
         let (line, short) = ("[A-Za-z0-9+/=]{32,}", "[A-Za-z0-9+/=]{1,31}");
-        let end = format!("(?:((?:{gap}+{short}){{1,2}}){gap}*-----END)?");
+        let end = format!("(?:((?:{gap}+{short}){{1,2}}?){gap}*-----END)?");
         text::pattern(&format!(r"^(?: BLOCK)?-----(?:{gap}|{header})*({line}(?:{gap}*{line})*){end}"))
     });
     static LINE: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"(?:\\[rn])*([A-Za-z0-9+/=]{32,})"));

@@ -15,6 +15,8 @@ use crate::ticket::submission;
 pub const OPERATOR: &str = "operator";
 /// The role of what we tell a worker ourselves.
 pub const CONCIERGE: &str = "concierge";
+/// The role of a message that holds outside text.
+pub const SOURCE: &str = "source";
 
 /// Stores a message that the worker must read before it is done, and steers it in if the worker is running.
 pub fn tell(draft: &mut Draft, ticket: &mut Ticket, role: &str, text: &str) -> Delivery {

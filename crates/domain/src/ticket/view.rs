@@ -11,7 +11,10 @@ use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use crate::change::{ci_change, opinion, result, steps};
 use crate::text::{self, fence};
 use crate::ticket::phase::{self, Phase};
-use crate::ticket::{attached, cost};
+use crate::ticket::{attached, cost, grants, outside};
+
+pub const UNACCEPTED_ISOLATION: &str = "This Ticket is from outside, and this machine cannot isolate its worker in full. \
+    `concierge doctor` says what is missing, and `concierge accept-isolation` lets such Tickets run all the same.";
 
 pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
     let last_report = ticket.last_report.as_deref().unwrap_or_default();
@@ -27,6 +30,9 @@ pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
     let commit_to_accept = ci_change::commit(ticket).map(Into::into);
     let cost = cost::of_ticket(settings, ticket);
     let not_before = phase::awaited_time(ticket).map(Into::into);
+    let unaccepted = ticket.holds.contains(&Hold::Isolation).then(|| UNACCEPTED_ISOLATION.into());
+    let outside = outside::is_outside(ticket);
+    let refused = grants::lines(settings, ticket);
     let (landing, ticket) = (landing(ticket), ticket.clone());
     TicketView {
         id: ticket.id,
@@ -54,11 +60,21 @@ pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
         reopened_from: ticket.reopened_from,
         digest,
         holds: ticket.holds,
-        held_because: ticket.state.wait.map(|wait| wait.why).or(red_base).or(held_by_review).or(held_for_ci),
+        held_because: ticket
+            .state
+            .wait
+            .map(|wait| wait.why)
+            .or(red_base)
+            .or(held_by_review)
+            .or(held_for_ci)
+            .or(unaccepted),
         commit_to_accept,
         needs: ticket.needs,
         continues: ticket.state.continues,
         permission: ticket.state.permission,
+        outside,
+        grants: ticket.state.grants,
+        refused,
         reports: ticket.state.reports,
         tokens: ticket.state.spend.tokens,
         cost,

@@ -8,7 +8,7 @@ import { waiting } from '../tickets/waiting'
 
 const code = (text?: string | null) => text && <code>{text}</code>
 
-export function Facts({ page: { ticket, directory } }: { page: TicketAnswer }) {
+export function Facts({ page: { ticket, directory, outside, refused } }: { page: TicketAnswer }) {
   const { t, now } = useScene()
   const { detail: report, tokens, cost } = ticket
   const words = t.detail
@@ -24,6 +24,8 @@ export function Facts({ page: { ticket, directory } }: { page: TicketAnswer }) {
     [words.blocks, String(ticket.blockedRetries)],
     [words.evidence, code(ticket.evidence.join('\n'))],
     [words.workspace, code(report?.workspace ?? directory)],
+    [words.sandbox, outside && words.outside],
+    [words.refused, code(refused.join('\n'))],
     [words.model, code(ticket.model)],
     [words.tokens, words.usage(number(t, tokens.input), number(t, tokens.output), number(t, tokens.cacheRead))],
     [words.cost, cost && money(t, cost) + (unpriced ? ` · ${t.cost.lacks(unpriced)}` : '')],

@@ -5,6 +5,9 @@ use async_trait::async_trait;
 use crate::codes;
 use crate::inbound::caller::Caller;
 use crate::inbound::refusal::Error;
+use crate::outbound::sandbox::{Sandbox, Subject};
+use crate::records::grant::Denial;
+use crate::records::ids::TicketId;
 use crate::records::tokens::Tokens;
 
 codes! { "snake_case",
@@ -23,6 +26,10 @@ codes! { "snake_case",
 pub trait HarnessSignals: Send + Sync {
     /// Records what is wrong and how to mend it, or with `None` that all is well.
     async fn condition(&self, condition: Condition, problem: Option<String>) -> Result<(), Error>;
+    /// What the subject may reach.
+    async fn sandbox(&self, subject: &Subject) -> Result<Sandbox, Error>;
+    /// Records what the sandbox has refused a Ticket's worker or command. A repeat adds nothing.
+    async fn denied(&self, ticket: &TicketId, denials: &[Denial]) -> Result<(), Error>;
     /// Records all that a Session has spent so far. A repeat, or an older total, adds nothing.
     async fn spent(&self, caller: &Caller, total: Tokens) -> Result<(), Error>;
     /// As `spent`, just before a model call. Returns whether the call may be made.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::outbound::shell::CommandOutput;
+use crate::records::grant::Grant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CheckPlace {
@@ -21,6 +22,8 @@ pub enum CheckPlace {
 pub struct CheckRun {
     /// Of the last command that ran.
     pub output: CommandOutput,
+    /// The hosts and local ports that `setup` has reached.
+    pub reached_by_setup: Vec<Grant>,
     /// That command was `setup`.
     pub has_setup_failed: bool,
     /// The first of the tracked files that the check has changed.

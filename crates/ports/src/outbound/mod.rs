@@ -11,6 +11,7 @@ pub mod listener;
 pub mod model;
 pub mod notifier;
 pub mod repositories;
+pub mod sandbox;
 pub mod secrets;
 pub mod sessions;
 pub mod shell;

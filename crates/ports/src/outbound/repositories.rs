@@ -35,6 +35,17 @@ pub struct FileChange {
     pub is_cut: bool,
 }
 
+/// Whose code runs in a working copy. Copies of different trust share no build outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    /// Nothing but the project's own base.
+    Base,
+    Operator,
+    Outside,
+    /// That of a Ticket with grants of its own, which no other Ticket's code may come to use.
+    Granted,
+}
+
 /// A Ticket's clone, and the sandbox in which anything inside it runs.
 #[derive(Clone, Copy, Debug)]
 pub struct CloneSite<'a> {
@@ -42,6 +53,7 @@ pub struct CloneSite<'a> {
     pub project: &'a Project,
     pub checkout: &'a Checkout,
     pub permission: Permission,
+    pub trust: Trust,
     /// For each command.
     pub limit: Duration,
 }

@@ -6,6 +6,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde::Deserialize;
 
+use crate::outbound::sandbox::Subject;
+use crate::records::grant::{Denial, Grant};
 use crate::records::ticket::Permission;
 
 pub type Environment = BTreeMap<String, String>;
@@ -18,6 +20,7 @@ pub struct ShellCall {
     pub permission: Permission,
     pub environment: Environment,
     pub limit: Duration,
+    pub subject: Subject,
 }
 
 /// Each stream holds only its last 64 kB.
@@ -28,6 +31,9 @@ pub struct CommandOutput {
     pub timed_out: bool,
     pub stdout: String,
     pub stderr: String,
+    /// The hosts and local ports to which it has connected.
+    pub reached: Vec<Grant>,
+    pub denied: Vec<Denial>,
 }
 
 impl CommandOutput {

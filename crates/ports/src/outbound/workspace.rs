@@ -38,6 +38,9 @@ impl From<WorkspaceError> for SessionError {
 pub trait Workspace: Send + Sync {
     /// The absolute path of the Ticket's directory, whether or not it exists.
     fn directory(&self, ticket: &TicketId) -> String;
+    /// The folder that is kept beside it and goes with it. It has a clone's borrowed history, the logs of its checks,
+    /// and its worker's home.
+    fn annex(&self, ticket: &TicketId) -> String;
     /// Makes the directory, as a copy of that of `from` if there is one. It appears whole or not at all, and one that
     /// exists is left alone.
     async fn prepare(&self, ticket: &TicketId, from: Option<&TicketId>) -> Result<(), WorkspaceError>;

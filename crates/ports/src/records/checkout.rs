@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::codes;
 use crate::records::ci::CiChanges;
+use crate::records::grant::Grant;
 use crate::records::ids::{ThreadKey, TicketId};
 use crate::records::landing::{LandAs, LandPolicy};
 
@@ -38,6 +39,7 @@ pub struct Project {
     pub draft: bool,
     /// In place of `concierge/`, for the branches that are pushed.
     pub branch_prefix: Option<String>,
+    pub grants: Vec<Grant>,
 }
 
 impl Project {

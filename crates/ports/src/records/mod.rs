@@ -8,6 +8,7 @@ pub mod checkout;
 pub mod ci;
 pub mod content;
 pub mod destination;
+pub mod grant;
 pub mod host;
 pub mod ids;
 pub mod incident;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::codes;
 use crate::records::checkout::Project;
 use crate::records::destination::Destination;
+use crate::records::grant::Grant;
 use crate::records::ids::{HostId, SessionId};
 use crate::records::money::{Money, Prices};
 use crate::records::source::SecretPlace;
@@ -28,6 +29,9 @@ pub struct Settings {
     pub router_session: SessionId,
     pub worker_preset: Option<String>,
     pub worker_permission: Permission,
+    /// For every Ticket.
+    pub grants: Vec<Grant>,
+    pub own_places: OwnPlaces,
     /// As the operator wrote them. Unset, they are the Harness's default.
     pub worker_model: Option<String>,
     pub review_model: Option<String>,
@@ -71,6 +75,15 @@ pub struct Settings {
     pub command_limit: Duration,
 }
 
+/// What belongs to the Harness or to us, and is kept from every worker.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct OwnPlaces {
+    pub harness_home: String,
+    pub state_dir: String,
+    /// The database's servers and the Harness's public address, each as `host:port`.
+    pub servers: Vec<String>,
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -84,6 +97,8 @@ impl Default for Settings {
             router_session: "concierge-router".into(),
             worker_preset: None,
             worker_permission: Permission::WorkspaceWrite,
+            grants: Vec::new(),
+            own_places: OwnPlaces::default(),
             worker_model: None,
             review_model: None,
             prices: Prices::default(),

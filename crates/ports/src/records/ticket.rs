@@ -8,6 +8,7 @@ use crate::codes;
 use crate::records::attachment::Attachment;
 use crate::records::channel::ReplyTo;
 use crate::records::checkout::Checkout;
+use crate::records::grant::Grant;
 use crate::records::ids::{BlobId, HostId, SessionId, ThreadKey, TicketId};
 use crate::records::incident::Wait;
 use crate::records::landing::Landing;
@@ -35,7 +36,11 @@ codes! { "snake_case",
     /// to be checked, or is being checked after such a wait. With `RedBase`, the check fails on the base as well.
     /// With `Review`, no reviewer has approved the work, and the operator decides. With `NotBefore`, its time has not come.
     /// With `CiChange`, the commits change CI definitions, and are pushed only on the operator's word.
-    pub enum Hold { Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase, Review, NotBefore, CiChange }
+    /// With `Isolation`, it is from outside, and the operator has not accepted this machine's incomplete sandbox.
+    pub enum Hold {
+        Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase, Review, NotBefore, CiChange,
+        Isolation,
+    }
 }
 
 codes! { "snake_case",
@@ -51,7 +56,7 @@ codes! { "snake_case",
 
 codes! { "snake_case",
     /// Why a Ticket is on the attention list.
-    pub enum Need { Failed, Blocked, Budget, Stale, Dependency, RedBase, Review, Landing, CiChange }
+    pub enum Need { Failed, Blocked, Budget, Stale, Dependency, RedBase, Review, Landing, CiChange, Isolation }
 }
 
 codes! { "kebab-case",
@@ -120,6 +125,15 @@ pub struct TicketState {
     pub attachments: Vec<Attachment>,
     /// Set by `concierge ticket grant`.
     pub permission: Option<Permission>,
+    /// Likewise.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub grants: Vec<Grant>,
+    /// The latest of what the sandbox has refused it, and a grant would open.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub denied: Vec<Grant>,
+    /// Whether a Source has opened or steered it, or a Ticket on which it builds. Unset until that has been worked out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub is_outside: Option<bool>,
     pub reports: u32,
     pub prompts: PromptCount,
     /// Launch and model errors since the worker last got anywhere.

@@ -72,6 +72,8 @@ pub enum Action {
         project: String,
         request: String,
     },
+    /// Try the sandbox against the canaries, and store the outcome.
+    TryCanaries,
     /// Take that turn of the Ticket's result in its project's merge queue.
     Land {
         ticket: TicketId,

@@ -62,7 +62,7 @@ impl Builder {
 
     /// A stopped Harness with no profile yet, outside the checkout. [`Harness::manage_plugins`] installs into it.
     pub fn without_plugin(self) -> Result<Harness> {
-        self.build(Home::throwaway_in(&std::env::temp_dir())?)
+        self.build(Home::throwaway_in("/var/tmp".as_ref())?)
     }
 
     fn build(self, home: Home) -> Result<Harness> {

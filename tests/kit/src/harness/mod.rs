@@ -157,7 +157,7 @@ impl Harness {
     }
 
     pub fn engine_pid(&self) -> Result<Option<u32>> {
-        process::child_named(self.pid()?, "concierge")
+        process::child_running(self.pid()?, "concierge serve")
     }
 
     pub fn api(&self) -> &Api {

@@ -22,7 +22,9 @@ impl Engine {
         let mut process = capped(harness).arg("serve").stderr(Stdio::inherit()).spawn()?;
         let (input, output) = process.stdin.take().zip(process.stdout.take()).context("no pipes")?;
         let mut engine = Self { process, input, output: BufReader::new(output).lines() };
-        engine.call("hello", &json!({"config": null, "dsh_home": harness.dsh_home()}).to_string()).await?;
+        engine
+            .call("hello", &json!({"config": null, "dsh_home": harness.dsh_home(), "isolates": true}).to_string())
+            .await?;
         Ok(engine)
     }
 

@@ -17,8 +17,10 @@ const KEY: &str = r#"key() { node -p 'crypto.generateKeyPairSync("ed25519").priv
 async fn secrets_and_large_files_stay_and_other_failed_work_can_be_reviewed() -> Result<()> {
     let folder = Folder::new()?;
     let path = folder.repository("site", &format!("{KEY}; mkdir fixtures; key old.pem"))?;
-    fs::write(folder.at("token"), SECRET)?;
-    let check = format!("test ! -e broken || {{ cat {}; false; }}", folder.word("token"));
+    // No worker can read the Source's own file.
+    ["token", "copied"].iter().try_for_each(|name| fs::write(folder.at(name), SECRET))?;
+    let copied = folder.word("copied");
+    let check = format!("test ! -e broken || {{ cat {copied}; false; }}");
     let site = json!({"path": path, "check": check, "maxFileBytes": 100_000, "allow": ["fixtures/**"]});
     let harness = folder.harness(json!({"projects": {"site": site}})).await?;
     let scene = Scene::start(folder, harness).await?;
@@ -30,12 +32,12 @@ async fn secrets_and_large_files_stay_and_other_failed_work_can_be_reviewed() ->
 
     let worker = scene.file(json!({"text": "Deploy it", "project": "site"})).await?;
     let leak = format!(
-        "{KEY}; key deploy.pem; mkdir -p fixtures; cp deploy.pem fixtures/; cp '{token}' settings; head -c 100001 /dev/zero > dump
+        "{KEY}; key deploy.pem; mkdir -p fixtures; cp deploy.pem fixtures/; cp {copied} settings; head -c 100001 /dev/zero > dump
         printf 'TOKEN=gh%s_%s\n' p $(git rev-parse HEAD) > '部署 env'"
     );
     worker.commit(&leak).await?;
     worker
-        .sh(&format!("git rm -q deploy.pem settings dump '部署 env'; git commit -qm \"Drop $(cat '{token}')\""))
+        .sh(&format!("git rm -q deploy.pem settings dump '部署 env'; git commit -qm \"Drop $(cat {copied})\""))
         .await?;
     worker.claim().await?;
     let news = worker.news().await?;

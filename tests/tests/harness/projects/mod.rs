@@ -9,6 +9,7 @@ mod colleague;
 mod confinement;
 mod contraband;
 mod forge;
+mod isolation;
 mod landing;
 mod large_files;
 mod leaks;
@@ -31,6 +32,9 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::support::*;
+
+/// In the prompt of a subagent that the test plays.
+const HELPER: &str = "Help, as the test says";
 
 /// The operator's repositories.
 struct Folder(TempDir);
@@ -70,6 +74,7 @@ impl Folder {
             let mut typed = request.new_texts.iter().filter_map(|text| serde_json::from_str::<Value>(text).ok());
             match typed.find(|typed| typed.get("kind").is_none()) {
                 _ if request.ticket_id().is_some() || request.is_from(DESK) => Reply::Hold,
+                _ if request.texts.iter().any(|text| text.starts_with(HELPER)) => Reply::Hold,
                 Some(ask) => Reply::call("superagent_ask", ask),
                 None => stock::router(&request),
             }

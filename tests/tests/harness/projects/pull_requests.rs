@@ -33,7 +33,8 @@ async fn a_mention_becomes_one_pull_request_whatever_is_killed() -> Result<()> {
     fs::write(folder.at("token"), GitHubMock::TOKEN)?;
     let [setup, check] = ["setup", "check"].map(|step| gate(&folder, step, &format!(".git/{step}; env >> .git/env")));
     let project = json!({"path": path, "setup": setup, "check": check, "github": REPO, "pullRequests": true});
-    let (model, builder) = folder.harness(json!({"projects": {"site": project}})).await?;
+    let config = json!({"projects": {"site": project}, "grant": {"read": [folder.at("")]}});
+    let (model, builder) = folder.harness(config).await?;
     let builder = builder.env("GIT_TRACE", folder.at("commands"));
     let mut forge = Forge { scene: Scene::start(folder, (model, builder)).await?, github: GitHubMock::start().await };
 
@@ -142,7 +143,7 @@ impl Forge {
         let Scene { harness, folder, .. } = &self.scene;
         let arrived = match step {
             "setup" => harness.worker_dir(&worker.ticket).join(".git/setup"),
-            "check" => self.scene.check_tree("site").join(".git/check"),
+            "check" => self.scene.check_tree("site").with_added_extension("outside").join(".git/check"),
             _ => folder.at(step),
         };
         self.scene.appears(&arrived).await?;

@@ -39,8 +39,9 @@ async fn read(scene: &Scene, reference: &str) -> Result<Value> {
 async fn a_result_outlives_a_crash_and_gc_and_reaches_the_chat_and_the_terminal() -> Result<()> {
     let folder = Folder::new()?;
     let path = folder.repository("site", "echo old > page; echo .env > .gitignore; echo KEY=1 > .env")?;
-    fs::write(folder.at("token"), SECRET)?;
-    let check = format!("echo '3 tests ran'; cat {}; test ! -e broken", folder.word("token"));
+    // No worker can read the Source's own file.
+    ["token", "copied"].iter().try_for_each(|name| fs::write(folder.at(name), SECRET))?;
+    let check = format!("echo '3 tests ran'; cat {}; test ! -e broken", folder.word("copied"));
     let config = json!({"projects": {"site": {"path": path, "check": check, "copy": [".env"]}}});
     let model = Model::start(async |request| {
         let mut typed = request.new_texts.iter().filter_map(|text| serde_json::from_str::<Value>(text).ok());
@@ -80,7 +81,7 @@ async fn a_result_outlives_a_crash_and_gc_and_reaches_the_chat_and_the_terminal(
 }
 
 async fn files_of_a_worker_that_misbehaves(scene: &Scene) -> Result<String> {
-    let (cli, token) = (scene.harness.cli(), scene.folder.word("token"));
+    let (cli, token) = (scene.harness.cli(), scene.folder.word("copied"));
     let worker = scene.file(json!({"text": "Research it"})).await?;
     let script = format!(
         r"mkdir out; {{ echo '# Findings'; cat {token}; }} > report.md; cd out; printf '\211PNG\r\n\032\n\0\377' > chart.png

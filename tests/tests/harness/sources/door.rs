@@ -151,8 +151,8 @@ async fn wrong_flags(harness: &Harness) -> Result<String> {
         assert_mentions(&refusal, &[words]);
         printed += &refusal;
     }
-    let leaky = harness.cli().command().env("HOOK", TOKEN).args(&usual).args(["--token-env", "HOOK"]).output().await?;
-    assert_mentions(str::from_utf8(&leaky.stderr)?, &["passes HOOK on to workers"]);
+    let added = harness.cli().command().env("HOOK", TOKEN).args(&usual).args(["--token-env", "HOOK"]).output().await?;
+    assert!(added.status.success());
     let on_github = "source add --kind github --id gh --account bot --repo a/b.git";
     let api_base = receiver.url();
     let on_github: Vec<_> =
@@ -163,7 +163,7 @@ async fn wrong_flags(harness: &Harness) -> Result<String> {
     for _ in 0..2 {
         assert_eq!(harness.cli().run(&["source", "remove", "gh"]).await?, json!({"ok": true, "removed": "gh"}));
     }
-    Ok(printed + str::from_utf8(&leaky.stdout)?)
+    Ok(printed + str::from_utf8(&added.stdout)?)
 }
 
 async fn assert_no_secret(harness: &Harness, model: &Model, desk: &Puppet, refusals: String) -> Result<()> {

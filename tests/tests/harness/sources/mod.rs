@@ -78,7 +78,7 @@ fn add_arguments(name: &str, reply: &str) -> Vec<String> {
 }
 
 /// Adds a Source with [`TOKEN`], and waits until it is served.
-async fn add(harness: &Harness, name: &str, reply: &str, more: &[&str]) -> Result<Value> {
+pub async fn add(harness: &Harness, name: &str, reply: &str, more: &[&str]) -> Result<Value> {
     let file = saved(harness, "token", TOKEN)?;
     add_with(harness, name, reply, &[&["--token-file", &file], more].concat()).await
 }
@@ -111,14 +111,14 @@ async fn post(harness: &Harness, name: &str, event: &Value) -> Result<(u16, Valu
 }
 
 /// Posts what must open or reach a Ticket, and returns its id.
-async fn request(harness: &Harness, name: &str, event: &Value) -> Result<String> {
+pub async fn request(harness: &Harness, name: &str, event: &Value) -> Result<String> {
     let (status, body) = post(harness, name, event).await?;
     ensure!(status == 202, "{status} {body}");
     string(&body["ticket_ids"][0])
 }
 
 /// alice addresses us in `ops`.
-fn mention(id: &str, text: &str) -> Value {
+pub fn mention(id: &str, text: &str) -> Value {
     json!({"id": id, "conversation": "ops", "sender": "alice", "text": text, "mentions": true, "token": TOKEN})
 }
 

@@ -123,3 +123,13 @@ async fn a_message_that_comes_before_the_hold_goes_to_the_worker() {
     let ticket = world.ticket(&ticket).await;
     assert!(ticket.status == Status::Running && !ticket.holds.contains(&Hold::CiChange), "{:?}", ticket.holds);
 }
+
+#[tokio::test]
+async fn words_typed_in_the_workers_session_end_the_wait() {
+    let world = world().await;
+    let ticket = finished(&world, "forge", "a").await;
+    world.core.operator_typed(&session(&format!("concierge-worker-{ticket}")), "1", "Leave CI alone").await.unwrap();
+    world.settle().await;
+    assert_eq!((world.ticket(&ticket).await.needs, pushed(&world).len()), (None, 0));
+    assert!(!world.repositories.stopped.lock().unwrap().contains(&ticket), "the worker has its clone again");
+}

@@ -49,12 +49,13 @@ async fn many_endings_are_one_message_and_each_question_has_room() {
     }
     for (number, ticket) in tickets.iter().enumerate() {
         let state = if number < 21 { ReportState::Done } else { ReportState::Blocked };
-        report(&world, ticket, state, &format!("Said {number} to https://urgent")).await;
+        let listener = if number == 24 { "https://urgent" } else { "nobody" };
+        report(&world, ticket, state, &format!("Said {number} to {listener}")).await;
     }
     world.restart().await;
     world.pass(A_WHILE).await;
-    assert_eq!(summaries(&world, "all"), ["Question × 3, Done × 21", "Question × 1"]);
-    assert_eq!(summaries(&world, "urgent"), ["Question × 3", "Question × 1"]);
+    assert_eq!(summaries(&world, "all"), ["Question × 3, Needs you × 1, Done × 21", "Question × 1"]);
+    assert_eq!(summaries(&world, "urgent"), ["Question × 3, Needs you × 1", "Question × 1"]);
     let last = heard(&world, "all").remove(1).items.remove(0);
     assert_eq!([last.title, last.text], ["Job 24", "Said 24 to [secret]"]);
     assert_eq!(last.url, Some(format!("https://dsh.example/#concierge/{}", tickets[24])));

@@ -20,6 +20,9 @@ pub struct Hello {
     pub missing: Vec<String>,
     /// Random, and the same for each engine of one load of the shim. Version 1.0.0 sends none.
     pub run: Option<String>,
+    /// Unset in a shim from before an upgrade, which would start workers with no sandbox of ours.
+    #[serde(default)]
+    pub isolates: bool,
 }
 
 /// After an upgrade, the old shim reads this until the Harness restarts. So fields are only added.

@@ -2,7 +2,9 @@
 
 use concierge_ports::inbound::signals::Condition;
 use concierge_ports::inbound::views::results::FileCard;
-use concierge_ports::records::ids::SessionId;
+use concierge_ports::outbound::sandbox::{Sandbox, Subject};
+use concierge_ports::records::grant::Denial;
+use concierge_ports::records::ids::{SessionId, TicketId};
 use concierge_ports::records::tokens::Tokens;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -25,6 +27,9 @@ super::messages_to_engine! {
     condition(ConditionReport) -> ();
     /// A Session has started or ended a turn, or was unloaded.
     sessions_changed(()) -> ();
+    sandbox(Subject) -> Sandbox;
+    /// The sandbox has refused a worker something.
+    denied(Denials) -> ();
 }
 
 #[derive(Deserialize, TS)]
@@ -122,4 +127,10 @@ pub struct TypedMessage {
 pub struct ConditionReport {
     pub condition: Condition,
     pub problem: Option<String>,
+}
+
+#[derive(Deserialize, TS)]
+pub struct Denials {
+    pub ticket: TicketId,
+    pub denials: Vec<Denial>,
 }

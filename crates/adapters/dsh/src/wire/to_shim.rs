@@ -1,8 +1,10 @@
 //! What the engine asks of the shim, or tells it.
 
 use concierge_ports::outbound::model::OfferedModel;
+use concierge_ports::outbound::sandbox::Sandbox;
 use concierge_ports::outbound::sessions::{Picture, Presence, StopManner};
 use concierge_ports::outbound::shell::Environment;
+use concierge_ports::records::grant::{Denial, Grant};
 use concierge_ports::records::ids::{PromptId, SessionId};
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::records::tokens::Tokens;
@@ -184,6 +186,7 @@ pub struct RunCommand {
     pub permission: Permission,
     pub environment: Environment,
     pub limit_ms: u128,
+    pub sandbox: Sandbox,
 }
 
 #[derive(Deserialize, TS)]
@@ -192,6 +195,8 @@ pub struct CommandResult {
     pub timed_out: bool,
     pub stdout: String,
     pub stderr: String,
+    pub reached: Vec<Grant>,
+    pub denied: Vec<Denial>,
 }
 
 #[derive(Serialize, TS)]

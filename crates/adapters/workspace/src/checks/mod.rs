@@ -11,7 +11,7 @@ use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::attachment::ATTACHED;
-use concierge_ports::records::checkout::FOR_OPERATOR;
+use concierge_ports::records::checkout::{FOR_OPERATOR, Stage};
 use concierge_ports::records::ticket::Permission;
 
 use self::trees::Trees;
@@ -52,7 +52,7 @@ pub async fn run(
     let checker = Checker { commit, secrets, owner: &turn.name, log: Some(log) };
     match place {
         CheckPlace::Tree | CheckPlace::EmptiedTree => {
-            let tree = Inside { directory: turn.directory(site.permission), ..clone };
+            let tree = Inside { directory: turn.directory(site), ..clone };
             // The last check here may have been given up half-way.
             tree.end_leftovers().await;
             let run = checker.in_tree(&tree, place == CheckPlace::Tree).await;
@@ -71,7 +71,8 @@ impl Checker<'_> {
             let is_warm = trees::reset(tree, self.commit, may_keep).await?;
             trees::widen(tree, self.commit).await?;
             run.times.files = began.elapsed();
-            run.output = self.command(tree, &tree.site.project.setup).await?;
+            run.output = self.command(tree, Stage::Setup, &tree.site.project.setup).await?;
+            run.reached_by_setup.clone_from(&run.output.reached);
             run.times.setup = began.elapsed() - run.times.files;
             if run.output.succeeded() {
                 trees::set_up(tree)?;
@@ -94,7 +95,7 @@ impl Checker<'_> {
         let folder = Scratch::beside(&clone.directory, crate::COPYING)?;
         let (from, to) = (clone.directory.clone(), folder.path().to_owned());
         crate::blocking(move || copy::self_contained(&from, &to)).await.map_err(failed)?;
-        let copy = Inside { directory: folder.path().into(), ..*clone };
+        let copy = Inside { directory: folder.path().into(), borrows_as: Some(&clone.directory), ..*clone };
         // A commit that the merge queue has made is only in the project's repository.
         let fetch = format!("git cat-file -e {0} || git fetch --quiet --no-tags origin {0}", self.commit);
         copy.script(&format!("rm -f .git/index.lock; {fetch}; git reset --quiet --hard {}", self.commit)).await?;
@@ -111,7 +112,7 @@ impl Checker<'_> {
             return Err(failed("git did not name the files"));
         }
         let began = Instant::now();
-        run.output = self.command(place, &place.site.project.check).await?;
+        run.output = self.command(place, Stage::Check, &place.site.project.check).await?;
         run.times.check = began.elapsed();
         if !run.output.succeeded() {
             return Ok(CheckRun { log: self.log_path(), ..run });
@@ -121,11 +122,16 @@ impl Checker<'_> {
         Ok(CheckRun { rewritten: changed.lines().map(Into::into).collect(), ..run })
     }
 
-    async fn command(&self, place: &Inside<'_>, command: &Option<String>) -> Result<CommandOutput, RepositoryError> {
+    async fn command(
+        &self,
+        place: &Inside<'_>,
+        stage: Stage,
+        command: &Option<String>,
+    ) -> Result<CommandOutput, RepositoryError> {
         let Some(command) = command else {
             return Ok(CommandOutput { exit_code: Some(0), ..CommandOutput::default() });
         };
-        let mut output = place.run_with_ports_of(self.owner, &log::writing(command)).await?;
+        let mut output = place.run(stage, self.owner, &log::writing(command)).await?;
         let (directory, to, secrets) = (place.directory.clone(), self.log.clone(), self.secrets.clone());
         let taken =
             crate::blocking(move || log::take(&directory, &mut output, to.as_deref(), &secrets).map(|()| output));

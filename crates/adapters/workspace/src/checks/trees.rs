@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, io};
 
-use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, Trust};
 use concierge_ports::records::ticket::Permission;
 use tokio::sync::Notify;
 
@@ -56,10 +56,14 @@ impl Trees {
 }
 
 impl Turn<'_> {
-    /// What one commit has built in the sandbox must not run outside it for another.
-    pub fn directory(&self, permission: Permission) -> PathBuf {
-        let unconfined = permission == Permission::DangerFullAccess;
-        if unconfined { self.name.with_added_extension("unconfined") } else { self.name.clone() }
+    /// What one commit has built must not run for another that may reach more.
+    pub fn directory(&self, site: CloneSite<'_>) -> PathBuf {
+        match (site.permission, site.trust) {
+            (Permission::DangerFullAccess, _) => self.name.with_added_extension("unconfined"),
+            (_, Trust::Outside) => self.name.with_added_extension("outside"),
+            (_, Trust::Granted) => self.name.with_added_extension("granted"),
+            (_, Trust::Base | Trust::Operator) => self.name.clone(),
+        }
     }
 }
 
@@ -70,7 +74,9 @@ fn seal(tree: &Path) -> PathBuf {
 }
 
 fn recipe(site: CloneSite<'_>) -> String {
-    borrowed::key(&format!("{:?}", (&site.project.path, &site.project.setup, &site.project.copy)))
+    // Tickets with grants of their own share one tree, and nothing in it.
+    let owner = (site.trust == Trust::Granted).then_some(site.ticket);
+    borrowed::key(&format!("{:?}", (&site.project.path, &site.project.setup, &site.project.copy, owner)))
 }
 
 pub fn set_up(tree: &Inside<'_>) -> Result<(), RepositoryError> {

@@ -69,7 +69,7 @@ async fn in_check_tree(
 ) -> Result<Merged, RepositoryError> {
     let site = CloneSite { permission: clone.site.permission.max(Permission::WorkspaceWrite), ..clone.site };
     let turn = trees.take(&clone.directory.with_file_name(""), site).await;
-    let tree = Inside { directory: turn.directory(site.permission), site, ..clone };
+    let tree = Inside { directory: turn.directory(site), site, ..clone };
     trees::reset(&tree, tip, true).await?;
     let landed: String = landed.iter().map(|commit| format!(" -p {commit}")).collect();
     let variables = format!("tip={tip} result={result} landed='{landed}' rebases={rebases}\n");

@@ -79,7 +79,8 @@ impl Landings for Lander {
         ticket: &str,
         title: &str,
     ) -> Result<Combined, RepositoryError> {
-        let clone = Inside { shell: &*self.shell, directory: self.root.join(site.ticket.as_str()), site };
+        let clone =
+            Inside { shell: &*self.shell, directory: self.root.join(site.ticket.as_str()), site, borrows_as: None };
         combine::combine(&self.trees, clone, sides, ticket, title).await
     }
 

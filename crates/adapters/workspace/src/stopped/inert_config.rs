@@ -1,6 +1,6 @@
 //! The config of a stopped clone's repositories: enough to read them, and nothing that runs.
 
-use crate::hooks::{EVENTS, Hook};
+use crate::git::hooks::{EVENTS, Hook};
 use crate::working_copy::settings::entry;
 
 pub const HEADER: &str =

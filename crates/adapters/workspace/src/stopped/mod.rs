@@ -15,8 +15,9 @@ use std::{fs, io};
 
 use concierge_ports::outbound::repositories::RepositoryError;
 
+use crate::git::hooks;
 use crate::git::{Git, failed};
-use crate::{blocking, borrowed, hooks};
+use crate::{blocking, borrowed};
 
 /// It exists while the clone is stopped, where no worker can write. It holds the config that switches hooks off.
 fn marker(clone: &Path) -> PathBuf {

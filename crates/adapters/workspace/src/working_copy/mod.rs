@@ -14,6 +14,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::outbound::repositories::Trust;
 
 pub use self::git_dir::Start;
 use self::layers::{Layer, depth};
@@ -31,10 +32,12 @@ pub async fn make(inside: &Inside<'_>, start: &Start<'_>) -> Result<(), Reposito
     }
     let partial = scratch(directory)?;
     let kit = Kit::assemble(inside, start).await?;
-    let (beside, git_dir, project) = (directory.clone(), kit.git_dir(), inside.site.project.path.clone());
+    // A copy that is made to try the base shows which hosts `setup` needs, so it starts with no downloads.
+    let project = (inside.site.trust != Trust::Base).then(|| inside.site.project.path.clone());
+    let (beside, git_dir) = (directory.clone(), kit.git_dir());
     crate::blocking(move || {
         borrowed::sweep(&beside.with_file_name(""));
-        caches::prepare(&git_dir, &beside, &project)
+        caches::prepare(&git_dir, &beside, project.as_deref())
     })
     .await
     .map_err(failed)?;
@@ -42,7 +45,7 @@ pub async fn make(inside: &Inside<'_>, start: &Start<'_>) -> Result<(), Reposito
         fs::write(kit.git_dir().join("concierge/base.json"), serde_json::to_string(base).map_err(failed)?)
             .map_err(failed)?;
     }
-    let unfinished = Inside { directory: partial.path().into(), ..*inside };
+    let unfinished = Inside { directory: partial.path().into(), borrows_as: Some(directory), ..*inside };
     let unpacked = kit.unpack(&unfinished).await;
     unfinished.end_leftovers().await;
     unpacked?;

@@ -60,7 +60,9 @@ async fn a_hook_that_refuses_messages_binds_the_worker_and_not_our_merges() {
             "cd first; hook lint 'echo Refused; false' commit-msg prepare-commit-msg pre-rebase post-checkout",
         );
         assert_eq!(scene.land(&work).await, Advance::Done);
-        assert_eq!(scene.start("t-2").await.fails("git commit -q --allow-empty -m Mine").trim(), "Refused");
+        // A git that knows both ways to define it runs it twice.
+        let said = scene.start("t-2").await.fails("git commit -q --allow-empty -m Mine");
+        assert_eq!(said.lines().next(), Some("Refused"));
     }
 }
 

@@ -208,7 +208,7 @@ async fn a_filter_runs_no_script_that_the_result_has_changed() {
 #[tokio::test]
 async fn landing_waits_for_any_file_that_the_operators_git_would_run_or_obey() {
     let files = r#"mkdir tools lib store; echo cat > smudge; echo 'sh "$(dirname "$0")/inner.sh"' > tools/outer.sh
-        echo cat > tools/inner.sh; echo > lib/codec.py; echo > shared; echo '{}' > package.json; add clean"#;
+        echo cat > tools/inner.sh; echo > lib/codec.py; echo > store/cart.js; echo > shared; echo '{}' > package.json; add clean"#;
     for (setting, changed, waits) in [
         ("git config filter.own.smudge 'sh smudge'", "smudge", true),
         ("git config filter.own.process 'sh tools/outer.sh'", "tools/inner.sh", true),

@@ -28,6 +28,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use concierge_ports::outbound::repositories::Trust;
 use concierge_ports::{
     Checkout, Environment, Lineage, Permission, Project, Ran, Repositories, RepositoryError, Shell, ShellCall, Site,
     TicketId, branch_of,
@@ -43,7 +44,7 @@ fn shell(directory: &Path, script: &str, environment: &Environment) -> Ran {
     }
     let output = command.output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Ran { exit_code: output.status.code(), timed_out: false, stdout, stderr }
+    Ran { exit_code: output.status.code(), stdout, stderr, ..Ran::default() }
 }
 
 /// In the script, `add NAME` commits a new file, and `submodule` takes local URLs.
@@ -112,7 +113,7 @@ impl Scene {
 
     fn site<'a>(&'a self, Work { ticket, checkout, .. }: &'a Work) -> Site<'a> {
         let (project, limit) = (&self.project, Duration::from_mins(1));
-        Site { ticket, project, checkout, permission: Permission::WorkspaceWrite, limit }
+        Site { ticket, project, checkout, permission: Permission::WorkspaceWrite, limit, trust: Trust::Operator }
     }
 
     async fn try_start(&self, id: &str, checkout: Checkout) -> Result<Work, RepositoryError> {

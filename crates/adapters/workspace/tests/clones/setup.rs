@@ -1,13 +1,15 @@
 //! What `setup` has changed is not the worker's change.
 
-use concierge_ports::Repositories;
+use concierge_ports::outbound::repositories::Trust;
+use concierge_ports::{Repositories, Site};
 
 use crate::submodules::nested;
 use crate::{Scene, Work, from};
 
 async fn set_up(scene: &Scene, work: &Work, script: &str) -> Vec<String> {
     work.sh(script);
-    scene.clones.set_aside_setup(scene.site(work)).await.unwrap()
+    let trust = if work.checkout.from.is_none() { Trust::Base } else { Trust::Operator };
+    scene.clones.set_aside_setup(Site { trust, ..scene.site(work) }).await.unwrap()
 }
 
 /// The files that `git add -A` commits after the script.

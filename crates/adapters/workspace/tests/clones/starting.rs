@@ -53,9 +53,11 @@ async fn a_clone_starts_at_its_base_and_is_then_left_alone() {
     scene.project.base = Some("v1".into());
     let work = scene.start("t-1").await;
     work.sh("touch draft");
-    scene.project.base = None;
     assert_eq!(scene.clones.check_out(scene.site(&work)).await.ok(), work.checkout.base);
     assert_eq!(work.files(), "a draft");
+    work.sh(r#"printf '{"name": "release", "commit": "--all"}' > .git/concierge/base.json"#);
+    assert_eq!(scene.clones.check_out(scene.site(&work)).await.ok(), work.checkout.base, "the worker chooses no base");
+    scene.project.base = None;
     assert_eq!(scene.start("t-2").await.sh("cat *"), "a\nb", "what the operator has not committed is not cloned");
 }
 

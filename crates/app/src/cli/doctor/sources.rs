@@ -50,10 +50,6 @@ fn judge_usable(source: &SourceView, config: &CommonConfig) -> (Level, String) {
             (Level::Warning, format!("other users may read its token. Run chmod 600 {path}"))
         }
         (Some(path), _) => (Level::Ok, format!("its token is in {path}")),
-        (None, Some(name)) if secrets::reaches_workers(name) => (
-            Level::Warning,
-            format!("the Harness passes {name} on to workers. Use a name with TOKEN, SECRET, KEY or PASSWORD in it"),
-        ),
         (None, Some(name)) => (Level::Ok, format!("its token is in the variable {name}")),
         (None, None) => (Level::Warning, "anyone may post to it. Add it again with --token-file to close it".into()),
     }

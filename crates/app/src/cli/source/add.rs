@@ -183,13 +183,7 @@ pub async fn run(
     output.print(&json!({"ok": true, "source": source, "token": token}), |_| format!("{} is enabled.", source.id))
 }
 
-fn warn(kind: &dyn SourceKind, NewSource { flags, common: CommonConfig { token_env, policy, .. }, .. }: &NewSource) {
-    let variables = flags.0.iter().filter(|(flag, _)| flag.ends_with("-env")).flat_map(|(_, names)| names);
-    for name in variables.chain(token_env).filter(|name| secrets::reaches_workers(name)) {
-        eprintln!(
-            "warning: the Harness passes {name} on to workers. Use a name with TOKEN, SECRET, KEY or PASSWORD in it"
-        );
-    }
+fn warn(kind: &dyn SourceKind, NewSource { flags, common: CommonConfig { policy, .. }, .. }: &NewSource) {
     if policy.allowed.is_empty() && policy.bots.is_empty() && kind.implied_bots(flags).is_empty() {
         eprintln!("warning: with no --allow, every event is filtered");
     }

@@ -159,7 +159,7 @@ impl Attempt<'_> {
         let tickets = self.history.carried.iter().chain([self.ticket]);
         let checkouts: Vec<_> = tickets.filter_map(|ticket| ticket.state.checkout.as_ref()).collect();
         let versions = ci_hold::unaccepted(self.git.new_versions(self.site, sides, commit).await?, &checkouts);
-        Ok((!versions.is_empty()).then_some(Outcome::ChangesCi(versions)))
+        Ok((!versions.is_empty()).then_some(Outcome::ChangesCi { versions, commit: commit.into() }))
     }
 
     /// What stands in the way of that commit, if anything.
@@ -173,7 +173,7 @@ impl Attempt<'_> {
         if !run.output.succeeded() {
             return match self.fault_of_base(sides, run.has_setup_failed).await? {
                 Some(outcome) => Ok(Some(outcome)),
-                None => self.clash(sides, Trouble::Fails(Failure { run, place })).await.map(Some),
+                None => self.clash(sides, Trouble::Fails(Box::new(Failure { run, place }))).await.map(Some),
             };
         }
         if !run.rewritten.is_empty() {
@@ -187,7 +187,7 @@ impl Attempt<'_> {
 
     /// A project that passes only with what a worker has installed is checked with that here too.
     async fn run(&self, commit: &str, in_tree: CheckPlace) -> Result<(CheckRun, CheckPlace), RepositoryError> {
-        let secrets = self.core.secret_finder().await?;
+        let secrets = self.core.secret_finder(&self.ticket.id).await?;
         let with_installs = self.site.checkout.remarks.is_checked_in_clone.then_some(CheckPlace::CopyOfClone);
         for place in with_installs.into_iter().chain([in_tree]) {
             if let Some(mut run) = self.core.ports.repositories.check(self.site, commit, place, &secrets).await? {

@@ -72,9 +72,9 @@ impl Concierge {
             Outcome::Delayed(obstacle) => outcome::delay(draft, ticket, obstacle),
             Outcome::Clash(clash) => self.give_to_worker(draft, ticket, clash).await?,
             Outcome::GivenBack { why, needs_operator } => standing::give_back(draft, ticket, why, *needs_operator),
-            Outcome::ChangesCi(versions) => {
+            Outcome::ChangesCi { versions, commit } => {
                 ci_hold::show(ticket, versions);
-                standing::give_back(draft, ticket, &ci_hold::why_not_landed(versions), true);
+                standing::give_back(draft, ticket, &ci_hold::why_not_landed(versions, commit), true);
             }
             Outcome::Closed => {
                 standing::tell_of_wait(draft, ticket, outcome::CLOSED_THERE, "It counts as discarded.");

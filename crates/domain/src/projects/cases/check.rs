@@ -6,6 +6,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Collected, Project, Remarks};
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::{Status, Ticket};
 use serde_json::json;
 
@@ -45,13 +46,13 @@ struct Judge<'a> {
 }
 
 impl Concierge {
-    pub(crate) async fn secret_finder(&self) -> Result<SharedFinder, RepositoryError> {
-        Ok(Arc::new(Finder(self.screen().await.map_err(in_store)?)))
+    pub(crate) async fn secret_finder(&self, id: &TicketId) -> Result<SharedFinder, RepositoryError> {
+        Ok(Arc::new(Finder(self.screen_for(id).await.map_err(in_store)?)))
     }
 
     /// Brings a clone's commits into the project's repository, or says why they stay.
     pub(crate) async fn let_in(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
-        let secrets = self.secret_finder().await?;
+        let secrets = self.secret_finder(site.ticket).await?;
         let withheld = self.ports.repositories.admit(site, &secrets).await?;
         let mut why = contraband::describe(&withheld, site.project.largest_file());
         secrets.scrub(&mut why);
@@ -114,7 +115,9 @@ impl Concierge {
         if let Some(why) = self.let_in(site).await? {
             return Ok(Verdict::Withheld(why));
         }
-        Judge { core: self, site, commit: &claim.commit, secrets: self.secret_finder().await? }.verdict().await
+        Judge { core: self, site, commit: &claim.commit, secrets: self.secret_finder(site.ticket).await? }
+            .verdict()
+            .await
     }
 }
 
@@ -140,6 +143,7 @@ impl Judge<'_> {
         if self.site.project.check.is_none() {
             return self.collect(false, &CheckRun::default()).await;
         }
+        self.core.learn_setup_hosts(self.site).await?;
         let place = verification::place(self.site.checkout, self.commit);
         let run = self.run_claim(place).await?;
         if !run.output.succeeded() {

@@ -5,6 +5,7 @@ mod gc;
 pub mod proposal;
 mod red_base;
 mod result;
+mod setup;
 mod steps;
 mod stopping;
 pub mod trial;

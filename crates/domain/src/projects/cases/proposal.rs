@@ -85,7 +85,8 @@ impl Concierge {
         &self,
         ticket: &Ticket,
         site: CloneSite<'_>,
-        source: &Source,
+        kind: &dyn SourceKind,
+        access: &Access,
     ) -> Result<Proposal, RepositoryError> {
         let (id, git) = (&ticket.id, &self.ports.repositories);
         let screen = self.screen_for(id).await.map_err(in_store)?;
@@ -98,7 +99,16 @@ impl Concierge {
             title: text::summarize(&title, TITLE_CHARS),
             body: text::clip(&self.for_outside(&screen, id, &body).await.map_err(in_store)?, BODY_CHARS),
         };
-        let answers = ticket.state.reply_to.as_ref().filter(|to| to.source == source.id).map(|to| to.address.clone());
+        let mut answers =
+            ticket.state.reply_to.as_ref().filter(|to| to.source == access.source.id).map(|to| to.address.clone());
+        // The issue that a pull request closes shows that pull request to its own readers.
+        if let Some(address) = &answers {
+            match self.barred_place(kind, access, address).await.map_err(in_store)? {
+                Ok(None) => {}
+                Err(SendFailure::Later { why, .. }) => return Err(RepositoryError::Failed(why)),
+                _ => answers = None,
+            }
+        }
         Ok(Proposal { new, origin: git.origin_name(site).await?, is_draft: site.project.draft, answers })
     }
 
@@ -111,7 +121,7 @@ impl Concierge {
             return Ok(opened.clone());
         }
         let (kind, access) = self.forge(site).await?.map_err(RepositoryError::Failed)?;
-        let proposal = self.proposal(ticket, site, &access.source).await?;
+        let proposal = self.proposal(ticket, site, kind, &access).await?;
         let opened = match kind.forge() {
             Some(forge) => forge.propose(&access, &proposal).await,
             None => kind.open_pull_request(&access, &proposal.new).await,
@@ -129,7 +139,7 @@ impl Concierge {
         let Ok(Some(site)) = self.clone_site(ticket) else { return Ok(None) };
         let Ok((kind, access)) = self.forge(site).await? else { return Ok(None) };
         let Some(forge) = kind.forge() else { return Ok(None) };
-        match forge.withdraw(&access, &self.proposal(ticket, site, &access.source).await?).await {
+        match forge.withdraw(&access, &self.proposal(ticket, site, kind, &access).await?).await {
             Ok(closed) => Ok(closed.map(|closed| closed.url)),
             // What would not let us open one has none to close.
             Err(SendFailure::Gone(_) | SendFailure::Rejected(_)) => Ok(None),

@@ -68,7 +68,7 @@ impl Concierge {
         let mut remains = Remains::default();
         if !tree.uncommitted.is_empty() {
             let mut names = tree.uncommitted.join(", ");
-            self.secret_finder().await?.scrub(&mut names);
+            self.secret_finder(site.ticket).await?.scrub(&mut names);
             remains.gaps.push(format!("Not committed, and so only in {directory}: {}.", text::clip(&names, 600)));
         }
         if site.checkout.base.as_ref().is_some_and(|base| base.commit != tree.commit) {

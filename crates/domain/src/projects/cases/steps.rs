@@ -17,7 +17,7 @@ use crate::change::{outbox, prompts, steps};
 use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
 use crate::projects::verdict::{self, Verdict};
-use crate::projects::{ci_hold, lineage, project, refusal, verification};
+use crate::projects::{ci_hold, lineage, project, refusal, trust, verification};
 use crate::ticket::phase::Phase;
 use crate::ticket::{brief, ending};
 
@@ -44,7 +44,7 @@ impl Concierge {
         let Some(checkout) = &ticket.state.checkout else { return Ok(None) };
         let (_, project) = project::named(&self.settings.projects, &checkout.project)?;
         let (permission, limit) = (prompts::permission(&self.settings, ticket), self.settings.command_limit);
-        Ok(Some(CloneSite { ticket: &ticket.id, project, checkout, permission, limit }))
+        Ok(Some(CloneSite { ticket: &ticket.id, project, checkout, permission, trust: trust::of(ticket), limit }))
     }
 
     pub(crate) async fn pull_request_has_ended(&self, ticket: &Ticket) -> Result<bool, Error> {
@@ -101,12 +101,6 @@ impl Concierge {
         let site = self.clone_site(ticket).map_err(unusable)?.ok_or_else(|| unusable("it has no project"))?;
         let repositories = &self.ports.repositories;
         let commit = site.checkout.claim.as_ref().map_or("", |claim| &claim.commit);
-        let failure_of = async |command: &Option<String>| match command {
-            Some(command) => {
-                Ok::<_, RepositoryError>(Some(repositories.run(site, command).await?).filter(|ran| !ran.succeeded()))
-            }
-            None => Ok(None),
-        };
         Ok(match stage {
             Stage::Clone => {
                 // Found out now, this costs no work.
@@ -123,9 +117,9 @@ impl Concierge {
             Stage::Setup => {
                 // After a pause, the repositories that `setup` downloads would be handed on with their settings put away.
                 repositories.resume_clone(&ticket.id).await?;
-                match failure_of(&site.project.setup).await? {
-                    Some(ran) => StepOutcome::SetupFailed(ran),
-                    None => StepOutcome::SetUp(repositories.set_aside_setup(site).await?),
+                match self.set_up(ticket, site).await? {
+                    Ok(changed) => StepOutcome::SetUp(changed),
+                    Err(ran) => StepOutcome::SetupFailed(ran),
                 }
             }
             Stage::Check => StepOutcome::Judged(Box::new(self.judge(ticket, site, attempts).await?)),

@@ -4,8 +4,9 @@
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun};
-use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, Trust};
 use concierge_ports::records::checkout::{Base, Checkout, Project, Stage};
+use concierge_ports::records::grant::Grant;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::store::effect::{Action, Effect};
 use serde::{Deserialize, Serialize};
@@ -15,11 +16,12 @@ use crate::change::outbox;
 use crate::concierge::Concierge;
 use crate::projects::memory::{Outcome, Tried};
 use crate::projects::{project, verdict};
+use crate::ticket::grants;
 
 const OUTPUT_CHARS: usize = 3_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct ProjectTrial {
     pub request: String,
     pub project: String,
@@ -30,6 +32,12 @@ pub struct ProjectTrial {
     pub advice: Option<String>,
     /// The path of all that a failed command printed.
     pub log: Option<String>,
+    /// The hosts and local ports that `setup` has reached on the base so far. Every Ticket of the project may reach them.
+    pub hosts: Vec<String>,
+    /// For each thing that the sandbox has refused, the line of config that grants it.
+    pub refused: Vec<String>,
+    /// The same for what the check has reached, and a Ticket from outside would be refused.
+    pub refused_outside: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,7 +78,10 @@ impl Concierge {
             Err(error) => Err(RepositoryError::Unusable(error.to_string())),
         };
         match tried {
-            Ok((project, base, run)) => fill_in(&mut trial, project, &base, run),
+            Ok((project, base, run)) => {
+                self.fill_in_access(&mut trial, &run).await?;
+                fill_in(&mut trial, project, &base, run);
+            }
             Err(error) => {
                 let detail = self.scrubbed(&error.to_string()).await?;
                 trial.steps.push(TrialStep { step: Stage::Clone, ok: false, ms: 0, detail });
@@ -85,15 +96,34 @@ impl Concierge {
         self.commit(draft).await
     }
 
+    async fn fill_in_access(&self, trial: &mut ProjectTrial, run: &CheckRun) -> Result<(), Error> {
+        let name = trial.project.as_str();
+        let known = match run.has_setup_failed {
+            true => self.setup_hosts(name).await?.unwrap_or_default(),
+            false => self.add_setup_hosts(name, &run.reached_by_setup).await?,
+        };
+        let line = |wanted: &Grant| grants::config_line(Some(name), wanted);
+        let grantable = run.output.denied.iter().filter(|denial| denial.is_grantable);
+        trial.refused = grantable.map(|denial| line(&denial.wanted)).collect();
+        let is_open = |wanted: &Grant| {
+            known.iter().chain(grants::configured(&self.settings, Some(name))).any(|it| grants::covers(it, wanted))
+        };
+        let by_check = run.output.reached.iter().filter(|_| !run.has_setup_failed);
+        trial.refused_outside = by_check.filter(|reached| !is_open(reached)).map(line).collect();
+        trial.hosts = known.iter().map(grants::endpoint).collect();
+        Ok(())
+    }
+
     async fn run_trial(&self, name: &str, project: &Project) -> Result<(Base, CheckRun), RepositoryError> {
         let site = CloneSite {
             ticket: &format!("try.{name}").into(),
             project,
             checkout: &Checkout { project: name.into(), ..Checkout::default() },
             permission: self.settings.worker_permission,
+            trust: Trust::Base,
             limit: self.settings.command_limit,
         };
-        let (repositories, secrets) = (&self.ports.repositories, self.secret_finder().await?);
+        let (repositories, secrets) = (&self.ports.repositories, self.secret_finder(site.ticket).await?);
         let base = repositories.current_base(site).await?;
         let run = repositories.check(site, &base.commit, CheckPlace::EmptiedTree, &secrets).await?;
         let mut run = run.ok_or_else(|| RepositoryError::Unusable("there is no place to run the check".into()))?;
@@ -137,8 +167,11 @@ fn advice(project: &Project, run: &CheckRun) -> Option<&'static str> {
         }
         () if output.succeeded() => return project.check.is_none().then_some("Add a `check`, or no work is checked."),
         () if output.timed_out => "Make it end by itself, as a watch mode does not, or raise `commandLimitMs`.",
+        () if output.denied.iter().any(|denial| denial.is_grantable) => {
+            "The sandbox has refused it something. If it needs that, add the line above to the config."
+        }
         () if says("Read-only file system") || says("EROFS") => {
-            "The sandbox lets it write only in the working copy and the temp directory. Have it install and write there."
+            "The sandbox lets it write only in the working copy, its own home and the temp directory. Have it install and write there."
         }
         () if output.exit_code == Some(127) => "Have `setup` install that program, or put it on the Harness's PATH.",
         () if run.has_setup_failed => "Mend `setup`. If it needs an ignored file of yours, name that in `copy`.",

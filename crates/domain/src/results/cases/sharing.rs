@@ -29,7 +29,12 @@ fn shared<'a>(ticket: &'a Ticket, manifest: &'a Manifest) -> impl Iterator<Item 
         named.iter().any(|name| file.path == *name || file.path.starts_with(&format!("{name}/")))
     };
     let is_apart = |file: &&ResultFile| ticket.state.checkout.is_none() || file.path.starts_with(FOR_OPERATOR);
-    manifest.files.iter().filter(|file| file.left_out.is_none()).filter(is_apart).filter(is_named)
+    manifest
+        .files
+        .iter()
+        .filter(|file| matches!(file.left_out, None | Some(LeftOut::Secret)))
+        .filter(is_apart)
+        .filter(is_named)
 }
 
 fn holds_secret(screen: &Screen, path: &str, content: &[u8]) -> bool {

@@ -48,7 +48,13 @@ impl Concierge {
             }
             self.commit(draft).await
         })
-        .await
+        .await?;
+        // The worker's turn begins now, however long its next round has to wait for a slot.
+        let ticket = self.ticket(&id).await?;
+        if ticket.status.is_open() && ticket.holds.is_empty() && !self.is_elsewhere(&ticket) {
+            self.resume_clone(&ticket).await.map_err(|error| Error::Unavailable(error.to_string()))?;
+        }
+        Ok(())
     }
 
     /// Deliberately not on the `Tools`, so that no tool can reach it.

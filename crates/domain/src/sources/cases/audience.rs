@@ -14,7 +14,7 @@ use crate::sources::{audience, delivery, instance};
 impl Concierge {
     /// The place of that address, if we may not answer there. It is asked before each post, since a repository can be
     /// made public, or a channel shared, while the work goes on.
-    pub(super) async fn barred_place(
+    pub(crate) async fn barred_place(
         &self,
         kind: &dyn SourceKind,
         access: &Access,

@@ -57,9 +57,12 @@ impl Concierge {
                 }
             }
         }
-        if state.paused_at.is_some() {
+        let isolation = self.isolation().await?;
+        if state.paused_at.is_some() || isolation.holds_outside_work() {
             for mut ticket in store.tickets(TicketQuery::Running(self.settings.host.clone()), u32::MAX).await? {
                 holds::put_general(&mut draft, &mut ticket, &global);
+                // A Source may have steered it since it started.
+                self.admit_to_sandbox(&mut draft, &mut ticket, &isolation).await?;
             }
         }
         self.commit_under(draft, &global).await?;
@@ -88,11 +91,15 @@ impl Concierge {
         let is_model_in_question = incidents.iter().any(|service| matches!(service, Service::Model(_)));
         let ready = self.ready_here(TicketQuery::Ready(host.clone(), for_others), wanted, &hosts).await?;
         let (mut draft, mut looked_up) = (self.draft(), BTreeMap::new());
+        let isolation = self.isolation().await?;
         for mut ticket in ready {
             holds::put_general(&mut draft, &mut ticket, &global);
             budget::enforce(&mut draft, &mut ticket, &global);
             if waiting::if_project_is_missing(&mut draft, &mut global.standing, &mut ticket) {
                 continue;
+            }
+            if ticket.holds.is_empty() && free > 0 {
+                self.admit_to_sandbox(&mut draft, &mut ticket, &isolation).await?;
             }
             let may_start = ticket.holds.is_empty() && free > 0;
             let name = match model::kept(&ticket) {

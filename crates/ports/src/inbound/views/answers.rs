@@ -11,6 +11,7 @@ use crate::inbound::views::results::{FileCard, ResultView};
 use crate::inbound::views::sources::SourceBrief;
 use crate::records::checkout::Stage;
 use crate::records::content::{LogEntry, Message};
+use crate::records::grant::Grant;
 use crate::records::ids::{HostId, ScheduleId, SessionId, ThreadKey, TicketId};
 use crate::records::installation::Alert;
 use crate::records::landing::LandingState;
@@ -61,6 +62,14 @@ pub struct TicketView {
     pub needs: Option<Need>,
     pub continues: Option<TicketId>,
     pub permission: Option<Permission>,
+    /// Whether it has the narrower sandbox of work from outside.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub outside: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub grants: Vec<Grant>,
+    /// For each thing that the sandbox has refused, the command or the line of config that grants it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refused: Vec<String>,
     pub reports: u32,
     pub tokens: Tokens,
     pub cost: Option<Cost>,

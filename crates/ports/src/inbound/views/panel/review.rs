@@ -28,6 +28,9 @@ pub struct TicketPage {
     pub continued_as: Option<TicketId>,
     /// Whether its result is in the store, and so will not change.
     pub is_stored: bool,
+    /// As in [`TicketView`](crate::inbound::views::answers::TicketView).
+    pub outside: bool,
+    pub refused: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]

@@ -1,6 +1,8 @@
 //! The `git` program, outside the sandbox. It runs only in the operator's repositories, and in ours that no worker
 //! can write.
 
+pub mod hooks;
+
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Output, Stdio};
@@ -10,8 +12,6 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::text::clip_words;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
-
-use crate::hooks;
 
 /// A hooks path may lead into the files that were checked out, which a worker may have committed.
 pub const INERT: [&str; 6] =

@@ -1,0 +1,79 @@
+//! A view as the changes that make it from the machine's files, in the order in which they apply.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::view::{Access, OF_THE_KERNEL, View};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Step {
+    Hide(PathBuf),
+    Show(PathBuf),
+    Replace(PathBuf, String),
+    Link { path: PathBuf, target: PathBuf },
+}
+
+impl Step {
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Hide(path) | Self::Show(path) | Self::Replace(path, _) | Self::Link { path, .. } => path,
+        }
+    }
+}
+
+pub fn steps(view: &View) -> Vec<Step> {
+    // Nothing can be mounted over the root, so each of its entries is hidden instead.
+    let is_root = |path: &Path| path.parent().is_none();
+    let is_shown = |folder: &Path| is_root(folder) || view.access(folder).is_readable();
+    let is_in_shown = |path: &Path| path.parent().is_some_and(is_shown);
+    let mut steps = Vec::new();
+    if !view.access(Path::new("/")).is_readable() {
+        let has_no_rule =
+            |path: &PathBuf| !view.rules.contains_key(path) && !OF_THE_KERNEL.iter().any(|it| path == Path::new(it));
+        steps.extend(entries(Path::new("/")).filter(has_no_rule).map(Step::Hide));
+    }
+    for (path, access) in view.rules.iter().filter(|(path, _)| !is_root(path)) {
+        // JSON cannot carry any other name. It stays as its folder is.
+        if path.to_str().is_some() {
+            steps.extend(match access {
+                Access::Replaced(text) => Some(Step::Replace(path.clone(), text.clone())),
+                Access::Read | Access::Given => (!is_in_shown(path)).then(|| Step::Show(path.clone())),
+                _ => is_in_shown(path).then(|| Step::Hide(path.clone())),
+            });
+        }
+    }
+    let missing =
+        view.links.iter().filter(|(path, target)| !is_in_shown(path) && path.to_str().and(target.to_str()).is_some());
+    steps.extend(missing.map(|(path, target)| Step::Link { path: path.clone(), target: target.clone() }));
+    steps
+}
+
+/// The fewest paths that hold all that is readable and nothing else, for a mechanism that can only allow.
+pub fn readable(view: &View) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for (path, _) in view.rules.iter().filter(|(_, access)| access.is_readable()) {
+        if !path.parent().is_some_and(|parent| view.access(parent).is_readable()) {
+            cover(view, path, &mut found);
+        }
+    }
+    found.retain(|path| path.to_str().is_some());
+    found
+}
+
+fn cover(view: &View, path: &Path, found: &mut Vec<PathBuf>) {
+    let mut below = view.rules.range(path.to_owned()..).take_while(|(each, _)| each.starts_with(path));
+    if below.all(|(_, access)| access.is_readable()) {
+        return found.push(path.into());
+    }
+    for entry in entries(path).filter(|entry| view.access(entry).is_readable()) {
+        cover(view, &entry, found);
+    }
+}
+
+/// Links are left out, since what they lead to has a rule of its own.
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let all = fs::read_dir(folder).into_iter().flatten().flatten();
+    all.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink())).map(|entry| entry.path())
+}

@@ -1,0 +1,7 @@
+//! Namespaces: the one mechanism that enforces all of a sandbox.
+
+pub mod mounts;
+mod names;
+pub mod namespaces;
+mod ports;
+pub mod relay;

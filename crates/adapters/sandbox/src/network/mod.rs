@@ -1,0 +1,11 @@
+//! A sandbox's only way out.
+
+pub mod certificates;
+pub mod gate;
+mod parent;
+pub mod proxy;
+#[cfg(test)]
+mod proxy_tests;
+pub mod rules;
+#[cfg(test)]
+mod rules_tests;

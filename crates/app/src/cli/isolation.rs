@@ -1,0 +1,125 @@
+//! `concierge accept-isolation`, `concierge ticket grant`, and the words for what the canaries have shown.
+
+use std::time::Duration;
+
+use anyhow::Context;
+use concierge_domain::{Concierge, Isolation, parse_grant};
+use concierge_ports::outbound::sandbox::{Canary, CanaryRun, Mechanism};
+use concierge_ports::records::grant::{Grant, GrantKind};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::{Hold, Permission};
+use concierge_sqlite::EngineLock;
+use tokio::time::{sleep, timeout};
+
+use super::Installation;
+use super::output::{Output, listed};
+
+const LOOK_AGAIN: Duration = Duration::from_millis(20);
+const PATIENCE: Duration = Duration::from_secs(15);
+
+#[derive(clap::Args)]
+pub struct Grants {
+    /// Let it read this file or folder. Repeat any of these flags for more
+    #[arg(long, value_name = "PATH", value_parser = path(GrantKind::Read))]
+    read: Vec<Grant>,
+    /// Let it reach this host, such as example.com, *.example.com or db.internal:5432
+    #[arg(long, value_name = "HOST", value_parser = grant(GrantKind::Hosts), value_delimiter = ',')]
+    hosts: Vec<Grant>,
+    /// Let it reach this port of this machine
+    #[arg(long, value_name = "PORT", value_parser = grant(GrantKind::Ports), value_delimiter = ',')]
+    ports: Vec<Grant>,
+    /// Let it use this Unix socket
+    #[arg(long, value_name = "PATH", value_parser = path(GrantKind::Sockets))]
+    sockets: Vec<Grant>,
+    /// Pass this variable of the Harness on to it
+    #[arg(long, value_name = "NAME", value_parser = grant(GrantKind::Env), value_delimiter = ',')]
+    env: Vec<Grant>,
+    /// Let it call this tool
+    #[arg(long, value_name = "NAME", value_parser = grant(GrantKind::Tools), value_delimiter = ',')]
+    tools: Vec<Grant>,
+}
+
+pub async fn give(
+    core: &Concierge,
+    id: &TicketId,
+    permission: Option<Permission>,
+    Grants { read, hosts, ports, sockets, env, tools }: Grants,
+    output: Output,
+) -> anyhow::Result<()> {
+    let grants = [read, hosts, ports, sockets, env, tools].concat();
+    let mut ticket = if grants.is_empty() { None } else { Some(core.grant_access(id, &grants).await?) };
+    if let Some(permission) = permission {
+        ticket = Some(core.grant(id, permission).await?);
+    }
+    output.print(&ticket.context("name a permission, or what to grant, such as --hosts example.com")?, |ticket| {
+        let given = listed(permission.iter().map(Permission::to_string).chain(grants.iter().map(in_words)));
+        let hint = if ticket.holds.contains(&Hold::Answer) { " It goes on once you send it an answer." } else { "" };
+        format!("{} now has {given}.{hint}", ticket.id)
+    })
+}
+
+pub fn in_words(Grant { kind, what }: &Grant) -> String {
+    format!("{kind} {what}")
+}
+
+fn grant(kind: GrantKind) -> impl Fn(&str) -> Result<Grant, String> + Clone {
+    move |written| parse_grant(kind, written).map_err(|form| format!("it must be {form}"))
+}
+
+/// One that is relative begins where the operator stands.
+fn path(kind: GrantKind) -> impl Fn(&str) -> Result<Grant, String> + Clone {
+    move |written| match std::path::absolute(written) {
+        Ok(whole) if !written.starts_with('~') => grant(kind)(&whole.to_string_lossy()),
+        _ => grant(kind)(written),
+    }
+}
+
+/// Has the engine try the canaries. Returns the latest that is known, and whether it is from just now.
+pub async fn try_now(Installation { core, state_dir, .. }: &Installation) -> anyhow::Result<(Isolation, bool)> {
+    let tried = async {
+        core.ask_for_canaries().await?;
+        while core.are_canaries_pending().await? {
+            sleep(LOOK_AGAIN).await;
+        }
+        anyhow::Ok(())
+    };
+    let is_fresh = EngineLock::is_held(state_dir) && timeout(PATIENCE, tried).await.ok().transpose()?.is_some();
+    Ok((core.isolation().await?, is_fresh))
+}
+
+pub async fn accept(installation: &Installation, output: Output) -> anyhow::Result<()> {
+    let accepted = installation.core.accept_isolation().await?.accepted;
+    let said = accepted.as_ref().map(describe).unwrap_or_default();
+    output.print(&serde_json::json!({"ok": true, "accepted": accepted}), |_| {
+        format!("Tickets from outside may now run on this machine. {said}")
+    })
+}
+
+pub fn describe(CanaryRun { mechanism, hidden, reached }: &CanaryRun) -> String {
+    let (means, gaps) = match mechanism {
+        Mechanism::Namespaces => ("bubblewrap", ""),
+        Mechanism::Landlock => (
+            "Landlock",
+            " Landlock hides files and variables, but leaves the network, Unix sockets and /tmp open. To close those, \
+            install bubblewrap and allow it user namespaces.",
+        ),
+        Mechanism::Seatbelt => (
+            "sandbox-exec",
+            " On macOS, all local ports but the Harness's and the database's stay open, as do the temporary folders.",
+        ),
+        Mechanism::ToolChecks => (
+            "the Harness's restricted token",
+            " On Windows, only variables and the file tools are held back. A command can read any file and reach any \
+            host. To close those, run the Harness in WSL 2.",
+        ),
+    };
+    let name = |canary: &Canary| match canary {
+        Canary::File => "a file in the state directory",
+        Canary::Variable => "a variable",
+        Canary::Port => "a local port",
+        Canary::Socket => "a Unix socket",
+    };
+    let outcomes = [("did not reach", hidden), ("reached", reached)].into_iter().filter(|(_, all)| !all.is_empty());
+    let outcomes: Vec<_> = outcomes.map(|(verb, all)| format!("{verb} {}", listed(all.iter().map(name)))).collect();
+    format!("A command that ran through {means} {}.{gaps}", outcomes.join(". It "))
+}

@@ -1,0 +1,37 @@
+//! What belongs to the Harness or to us, and so must be out of every worker's reach.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use concierge_ports::records::settings::OwnPlaces;
+use concierge_postgres::Address;
+use reqwest::Url;
+
+use crate::config::Config;
+
+pub fn of(config: &Config, harness_home: &Path, state_dir: &Path) -> OwnPlaces {
+    let database = config.server().and_then(|server| server.url.parse::<Address>().ok());
+    let public = config.settings.public_url.as_deref().and_then(|url| Url::parse(url).ok());
+    let public = public.and_then(|url| Some(format!("{}:{}", url.host_str()?, url.port_or_known_default()?)));
+    OwnPlaces {
+        harness_home: harness_home.to_string_lossy().into(),
+        state_dir: state_dir.to_string_lossy().into(),
+        servers: database.iter().flat_map(Address::servers).chain(public).collect(),
+    }
+}
+
+/// The Harness lets every worker write to the temporary folders. There one could rewrite our database.
+pub fn refuse_if_writable(state_dir: &Path) -> anyhow::Result<()> {
+    let temporary = [env::temp_dir(), "/tmp".into()].into_iter().filter_map(|folder| folder.canonicalize().ok());
+    // A link on the way could be replaced as well.
+    let on_the_way: Vec<PathBuf> = state_dir.ancestors().filter_map(|folder| folder.canonicalize().ok()).collect();
+    for folder in temporary {
+        anyhow::ensure!(
+            on_the_way.iter().all(|each| !each.starts_with(&folder)),
+            "the state directory {} lies in {}, where workers can write. Move it elsewhere, and set stateDir to that",
+            state_dir.display(),
+            folder.display()
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,132 @@
+//! What a worker or a command may reach. The domain decides it, and the sandbox adapter enforces it.
+//!
+//! In the names of variables and tools, a `*` at the end stands for any ending.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::codes;
+use crate::outbound::shell::Environment;
+use crate::records::ids::TicketId;
+
+/// Whose sandbox is wanted.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Subject {
+    /// One that does not exist gets the least that any Ticket does, unless its command runs on the base.
+    pub ticket: TicketId,
+    /// Unset for the Ticket's worker, its subagents and its reviewer.
+    pub command: Option<CommandSubject>,
+}
+
+/// One of the engine's own commands.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct CommandSubject {
+    pub project: Option<String>,
+    pub directory: String,
+    /// As [`Workspace::annex`](crate::outbound::workspace::Workspace::annex).
+    pub annex: String,
+    /// Whether the directory has held nothing but the project's own base.
+    pub is_on_base: bool,
+    pub is_setup: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Sandbox {
+    pub is_outside: bool,
+    /// Whether nothing may run on a machine that cannot enforce all of this.
+    pub needs_full_isolation: bool,
+    /// What it may write, as far as its permission allows: its working directory, and a home of its own.
+    pub directory: String,
+    pub home: String,
+    /// The rule with the longest path decides. Of two for one path, the later does.
+    pub files: Vec<FileRule>,
+    /// The operator's repository, from which the clone fetches.
+    pub repository: Option<String>,
+    /// The operator's repositories that lie open as ordinary folders. Their git settings may hold credentials.
+    pub open_repositories: Vec<String>,
+    /// The host's Unix sockets that it may use.
+    pub sockets: Vec<String>,
+    pub network: Network,
+    pub variables: Variables,
+    pub tools: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct FileRule {
+    /// Absolute and literal, or a glob that begins with `~` or with a variable such as `$GOROOT`.
+    pub path: String,
+    pub access: FileAccess,
+}
+
+codes! { "snake_case",
+    pub enum FileAccess {
+        Read,
+        /// As `Read`, but a link among these opens nothing.
+        ReadUnlessLink,
+        /// Readable even inside a sealed folder.
+        Given,
+        Hidden,
+        /// Hidden, and never proposed as a grant.
+        Secret,
+        /// Secret, and no `Read` inside it counts.
+        Sealed,
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Network {
+    pub reach: Reach,
+    /// Each is `host`, `*.domain` or either with `:port`. A local port is `localhost:port`.
+    pub hosts: Vec<String>,
+    /// Each is `host:port`. Nothing opens these.
+    pub closed: Vec<String>,
+}
+
+codes! { "snake_case",
+    /// What is open besides the listed hosts and the indexes in the user's package settings.
+    #[derive(Default)]
+    pub enum Reach {
+        #[default]
+        Listed,
+        /// Public addresses and this machine's ports.
+        Public,
+        /// Private addresses too.
+        Private,
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Variables {
+    /// Passed on without the credentials in a URL, unless the name is that of a secret.
+    pub allowed: Vec<String>,
+    /// Those that hold our own secrets. They are never passed on.
+    pub secret: Vec<String>,
+    /// Passed on as they are.
+    pub granted: Vec<String>,
+    pub set: Environment,
+}
+
+codes! { "snake_case",
+    /// The means by which a machine isolates commands. Only the first enforces everything.
+    pub enum Mechanism { Namespaces, Landlock, Seatbelt, ToolChecks }
+}
+
+codes! { "snake_case",
+    /// Something made up that a command in the sandbox tries to reach.
+    pub enum Canary { File, Variable, Port, Socket }
+}
+
+/// What came of running a command against the canaries.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CanaryRun {
+    pub mechanism: Mechanism,
+    pub hidden: Vec<Canary>,
+    pub reached: Vec<Canary>,
+}
+
+#[async_trait]
+pub trait Canaries: Send + Sync {
+    /// An error says why no command could be run.
+    async fn run(&self) -> Result<CanaryRun, String>;
+}
