@@ -1,7 +1,7 @@
 //! A change to CI definitions is pushed only on the operator's word.
 
 use concierge_ports::ControlAction::{Accept, Land, Pause, Resume};
-use concierge_ports::{Caller, Control, Desk, Error, Hold, Need, Reason, Stage, Status};
+use concierge_ports::{Caller, Control, Desk, Error, HarnessSignals, Hold, Need, Reason, Stage, Status};
 use concierge_tests::unattended;
 
 use super::*;

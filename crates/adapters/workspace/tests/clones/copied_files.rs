@@ -22,7 +22,7 @@ async fn they_are_read_in_the_project_and_in_a_clone_whatever_a_worker_has_put_t
     assert_eq!(shown(in_project(&scene.project).await), ["a.env 5", "b.env 2", "c.env 3"]);
     assert_eq!(shown(in_working_copy(work.directory.clone()).await), ["a.env 1", "d.env 4"]);
     scene.operator("echo damaged > .git/index");
-    assert!(shown(in_project(&scene.project).await).is_empty());
+    assert_eq!(shown(in_project(&scene.project).await), ["a.env 5", "b.env 2", "c.env 3"], "the last list counts");
     work.remove();
     scene.project.path += "/gone";
     assert!(
