@@ -89,7 +89,7 @@ export const zhSentences: [string, string][] = [
   ['Its review did not approve it, so it does not land by itself.', '审查未通过，因此不会自动合入。'],
   ['It changes protected files ({}), so it does not land by itself.', '它改动了受保护的文件（{0}），因此不会自动合入。'],
   ["Its commits up to {} change CI definitions ({}), which would run with the repository's secrets. They are pushed once you accept them.", '它截至 {0} 的提交改动了 CI 配置（{1}），这些配置会带着仓库的密钥运行。你接受后才会推送。'],
-  ['It would give the base CI definitions that you have not accepted ({}). Read them before you land it.', '它会给基准带来你尚未接受的 CI 配置（{0}）。请先阅读，再合入。'],
+  ['It would give the base CI definitions that you have not accepted ({}). Read them in your repository, in the commit {}, before you land it.', '它会给基准带来你尚未接受的 CI 配置（{0}）。请先在你的仓库里阅读提交 {1} 中的这些配置，再合入。'],
   ['name the commit that waits. {} Once you have read them: `concierge ticket accept {} {}`', '请指明正在等待的提交。{0}阅读之后运行：`concierge ticket accept {1} {2}`'],
   ['no commit of ticket {} waits for a change to CI definitions', '工单 {0} 没有因改动 CI 配置而等待的提交'],
   ['It changes {}, which your git filters or settings would run outside the sandbox. Read that, and merge it by hand.', '它改动了 {0}，而你的 git 过滤器或设置会在沙箱之外运行它。请先阅读，再手动合并。'],
