@@ -8,6 +8,7 @@ pub mod days;
 pub mod endpoint;
 pub mod outgoing;
 pub mod peers;
+pub mod places;
 pub mod secrets;
 
 use std::collections::BTreeMap;

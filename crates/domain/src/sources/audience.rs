@@ -1,13 +1,10 @@
-//! Where we may answer: where the operator has a project or has listed the place, and where only our own side reads.
+//! What becomes of a message for a place in which we may not answer.
 
 use concierge_ports::outbound::source_kind::OpenPlace;
-use concierge_ports::records::address::{IS_GIST, REPOSITORY, WITH_FILES};
+use concierge_ports::records::address::{IS_GIST, WITH_FILES};
 use concierge_ports::records::channel::{Outbound, SendFailure};
-use concierge_ports::records::host::ProjectNames;
 use concierge_ports::records::ids::OutboundId;
-use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::Ticket;
-use serde_json::Value;
 
 use crate::change::draft::Draft;
 use crate::change::notice;
@@ -18,15 +15,6 @@ use crate::text;
 
 /// The rest of the alert has to fit into a notification too.
 const ALERT_CHARS: usize = 500;
-
-pub fn is_of_a_project(projects: &ProjectNames, address: &Value) -> bool {
-    let Some(repository) = address[REPOSITORY].as_str() else { return false };
-    projects.values().flatten().any(|github| github.eq_ignore_ascii_case(repository))
-}
-
-pub fn is_allowed(source: &Source, place: &str) -> bool {
-    source.common().answer_in.iter().any(|allowed| allowed.eq_ignore_ascii_case(place))
-}
 
 /// Under this key is the place from which the message was kept.
 pub fn place_key(message: &OutboundId) -> String {

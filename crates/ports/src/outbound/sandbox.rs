@@ -2,12 +2,13 @@
 //!
 //! In the names of variables and tools, a `*` at the end stands for any ending.
 
+use std::collections::BTreeMap;
+
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::codes;
-use crate::outbound::shell::Environment;
 use crate::records::ids::TicketId;
 
 /// Whose sandbox is wanted.
@@ -104,7 +105,7 @@ pub struct Variables {
     pub secret: Vec<String>,
     /// Passed on as they are.
     pub granted: Vec<String>,
-    pub set: Environment,
+    pub set: BTreeMap<String, String>,
 }
 
 codes! { "snake_case",

@@ -1,36 +1,20 @@
-//! Finding out whether we may answer in a place, and `concierge source answer-in`.
+//! Keeping a message from a place in which we may not answer, and `concierge source answer-in`.
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::outbound::source_kind::{OpenPlace, SourceKind};
-use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
+use concierge_ports::outbound::source_kind::OpenPlace;
+use concierge_ports::records::channel::{Outbound, OutboundState};
 use concierge_ports::records::ids::{OutboundId, SourceId};
-use concierge_ports::records::source::Access;
-use serde_json::Value;
 
 use crate::change::draft::Draft;
+use crate::concierge::places::is_allowed;
 use crate::concierge::{Concierge, retrying};
 use crate::sources::{audience, delivery, instance};
 
 impl Concierge {
-    /// The place of that address, if we may not answer there. It is asked before each post, since a repository can be
-    /// made public, or a channel shared, while the work goes on.
-    pub(crate) async fn barred_place(
-        &self,
-        kind: &dyn SourceKind,
-        access: &Access,
-        address: &Value,
-    ) -> Result<Result<Option<OpenPlace>, SendFailure>, Error> {
-        if audience::is_of_a_project(&self.projects().await?, address) {
-            return Ok(Ok(None));
-        }
-        let place = kind.open_place(access, address).await;
-        Ok(place.map(|place| place.filter(|place| !audience::is_allowed(&access.source, &place.name))))
-    }
-
     pub(super) async fn keep_from(&self, place: &OpenPlace, listed: &Outbound) -> Result<(), Error> {
         let (ticket, source) = (self.store().ticket(&listed.ticket_id).await?, self.source(&listed.channel).await?);
         // The operator has allowed the place while it was looked up, so the message stays due.
-        if source.is_some_and(|source| audience::is_allowed(&source, &place.name)) {
+        if source.is_some_and(|source| is_allowed(&source, &place.name)) {
             return Ok(());
         }
         let keep = |draft: &mut Draft, stored: &mut Outbound| {
@@ -48,7 +32,7 @@ impl Concierge {
         retrying(|| async {
             let mut source = self.source(id).await?.ok_or_else(|| instance::unknown(id))?;
             let (mut draft, mut released) = (self.draft(), Vec::new());
-            if !audience::is_allowed(&source, &place) {
+            if !is_allowed(&source, &place) {
                 instance::allow_place(&mut draft, &mut source, &place)?;
             }
             let dropped = self.store().outbounds(Some(OutboundState::Dropped), u32::MAX).await?;
