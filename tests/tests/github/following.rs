@@ -140,6 +140,21 @@ async fn a_failed_commit_is_one_event_that_names_each_failed_run() -> Result<()>
 }
 
 #[tokio::test]
+async fn a_workflow_that_fails_to_start_is_a_failed_check() -> Result<()> {
+    let (github, mut instance) = start(&[]).await?;
+    let key = github.open_pull_request(REPO, US, "oil", "Oil", "");
+    for (commit, conclusion) in [(FIRST, "startup_failure"), (SECOND, "failure")] {
+        instance.follow(&key, Some(commit));
+        instance.events().await;
+        github.jobless_run(commit, 7, Some(conclusion));
+        let [event] = instance.events().await.try_into().unwrap();
+        assert_eq!(event.nature, Nature::FailedCheck { commit: commit.into() });
+        assert_holds(&event.text, ".github/workflows/ci.yml has run no job");
+    }
+    Ok(())
+}
+
+#[tokio::test]
 async fn checks_that_cannot_be_read_do_not_hold_back_comments() -> Result<()> {
     let (github, mut instance) = start(&[]).await?;
     let key = github.open_pull_request(REPO, "alice", "oil", "Oil", "");

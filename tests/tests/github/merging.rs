@@ -1,25 +1,28 @@
 //! Merging a pull request.
 
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 use concierge_ports::SendFailure;
 use concierge_ports::outbound::forge::{Forge, MergeRequest, Mergeability, PullRequestState};
 use concierge_ports::records::landing::LandAs;
-use concierge_testkit::{Rules, process};
+use concierge_testkit::{GitHubMock, Rules, process};
 
 use crate::support::*;
+
+fn sh(folder: &Path, script: &str) -> Result<String> {
+    let add = r#"add() { echo "$2" > "$1"; git add -A; git -c user.name=A -c user.email=a@b commit -qm "$1"; }"#;
+    let mut command = Command::new("sh");
+    command.args(["-ec", &format!("{add}; {script}")]).current_dir(folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
+    process::output(&mut command).map(|printed| printed.trim().to_owned())
+}
 
 #[tokio::test]
 async fn only_the_named_commit_is_merged_and_only_as_the_rules_allow() -> Result<()> {
     let (github, Instance { kind, access, .. }) = start(&[("repo", REPO)]).await?;
     let folder = tempfile::tempdir()?;
-    let sh = |script: &str| {
-        let add = r#"add() { echo "$2" > "$1"; git add -A; git -c user.name=A -c user.email=a@b commit -qm "$1"; }"#;
-        let mut command = Command::new("sh");
-        command.args(["-ec", &format!("{add}; {script}")]).current_dir(&folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
-        process::output(&mut command).map(|printed| printed.trim().to_owned())
-    };
+    let sh = |script: &str| sh(folder.path(), script);
     let head = sh("git init -qb main; add a 1; git switch -qc work; add b 1; git rev-parse HEAD")?;
     github.back_with(REPO, &folder.path().join(".git"));
     let rules = Rules { needs_approval: true, forbids_squash: true, is_strict: true, ..Rules::default() };
@@ -51,5 +54,44 @@ async fn only_the_named_commit_is_merged_and_only_as_the_rules_allow() -> Result
     github.close(&closed, "alice");
     assert_eq!(kind.pull_request_state(&access, &closed).await, Ok(PullRequestState::Closed));
     assert!(matches!(kind.pull_request_state(&access, "acme/unwatched#1").await, Err(SendFailure::Rejected(_))));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_check_that_no_rule_requires_is_waited_for() -> Result<()> {
+    let (github, Instance { kind, access, .. }) = start(&[("repo", REPO)]).await?;
+    let folder = tempfile::tempdir()?;
+    let head = &sh(folder.path(), "git init -qb main; add a 1; git switch -qc work; add b 1; git rev-parse HEAD")?;
+    github.back_with(REPO, &folder.path().join(".git"));
+    let thread = &github.open_pull_request(REPO, US, "work", "Work", "");
+    let why = async || match kind.pull_request_state(&access, thread).await {
+        Ok(PullRequestState::Open { mergeability: Mergeability::Forbidden(why), .. }) => why,
+        Ok(PullRequestState::Open { mergeability: Mergeability::Allowed, .. }) => "allowed".into(),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(why().await, "allowed", "this repository has no CI");
+
+    github.check_run(&sh(folder.path(), "git rev-parse main")?, "lint", Some("success"), "");
+    assert_holds(&why().await, "have not begun");
+    github.shift_clock(180);
+    assert_eq!(why().await, "allowed", "no workflow may be for these files");
+
+    type Step<'a> = &'a dyn Fn(&GitHubMock);
+    let steps: [(Step, &str); 10] = [
+        (&|github| github.check_run(head, "lint", None, ""), "still running: lint"),
+        (&|github| github.check_run(head, "lint", Some("failure"), ""), "not passed: lint"),
+        (&|github| github.check_run(head, "lint", Some("cancelled"), ""), "not passed: lint"),
+        (&|github| github.check_run(head, "lint", Some("skipped"), ""), "allowed"),
+        (&|github| github.commit_status(head, "deploy", "pending", ""), "still running: deploy"),
+        (&|github| github.commit_status(head, "deploy", "error", ""), "not passed: deploy"),
+        (&|github| github.commit_status(head, "deploy", "success", ""), "allowed"),
+        (&|github| github.jobless_run(head, 7, None), "still running: CI"),
+        (&|github| github.jobless_run(head, 7, Some("startup_failure")), "not passed: CI"),
+        (&|github| github.jobless_run(head, 7, Some("success")), "allowed"),
+    ];
+    for (step, expected) in steps {
+        step(&github);
+        assert_holds(&why().await, expected);
+    }
     Ok(())
 }

@@ -18,13 +18,20 @@ impl GitHubMock {
     fn new_run(&self, commit: &str, name: &str, conclusion: Option<&str>, summary: &str) -> CheckRun {
         let state = &mut self.shared().state;
         let (id, at, conclusion) = (state.next_id(), state.now(), conclusion.map(Into::into));
-        CheckRun { id, commit: commit.into(), name: name.into(), conclusion, summary: summary.into(), job: None, at }
+        let (commit, name, summary) = (commit.into(), name.into(), summary.into());
+        CheckRun { id, commit, name, conclusion, summary, job: None, jobless_run_of: None, at }
     }
 
     /// Adds an App's check run to a commit, or replaces the one of that name. With no conclusion it is still running.
     pub fn check_run(&self, commit: &str, name: &str, conclusion: Option<&str>, summary: &str) {
         let run = self.new_run(commit, name, conclusion, summary);
         replace(&mut self.shared().state.check_runs, run);
+    }
+
+    /// A run of that workflow which has no job, because it waits or has failed to start. Earlier runs stay listed.
+    pub fn jobless_run(&self, commit: &str, workflow: u64, conclusion: Option<&str>) {
+        let run = CheckRun { jobless_run_of: Some(workflow), ..self.new_run(commit, "CI", conclusion, "") };
+        self.shared().state.check_runs.push(run);
     }
 
     /// A job that has failed in its second step, which printed `output`. As on GitHub, it has no summary.
@@ -68,7 +75,7 @@ impl State {
                 "title": null, "summary": Some(&run.summary).filter(|summary| !summary.is_empty()), "text": null,
                 "annotations_count": u8::from(run.job.is_some()), "annotations_url": format!("{url}/annotations"),
             },
-            "check_suite": { "id": 1 }, "pull_requests": [],
+            "check_suite": { "id": run.id }, "pull_requests": [],
             "app": self.app(if run.job.is_some() { "github-actions" } else { "other-ci" }),
         })
     }
@@ -98,11 +105,12 @@ impl State {
     }
 
     /// Each job is a run of its own, with the same id.
-    pub fn workflow_runs(&self, repository: usize, commit: &str) -> Answer {
+    pub fn workflow_runs(&self, repository: usize, commit: Option<&str>) -> Answer {
         let shape = |run: &CheckRun| {
             let mut shape = json!({
                 "id": run.id, "name": "CI", "node_id": node(run.id), "head_branch": null, "head_sha": run.commit, "path": ".github/workflows/ci.yml",
-                "run_number": 1, "event": "pull_request", "status": "completed", "conclusion": run.conclusion, "workflow_id": 1,
+                "run_number": 1, "event": "pull_request", "status": if run.conclusion.is_some() { "completed" } else { "queued" },
+                "conclusion": run.conclusion, "workflow_id": run.jobless_run_of.unwrap_or(run.id), "check_suite_id": run.id,
                 "pull_requests": [], "created_at": iso(run.at), "updated_at": iso(run.at), "head_commit": null, "display_title": "CI",
                 "repository": self.minimal_repository(repository), "head_repository": self.minimal_repository(repository),
             });
@@ -112,13 +120,16 @@ impl State {
             }
             shape
         };
-        let runs: Vec<_> =
-            self.check_runs.iter().filter(|run| run.commit == commit && run.job.is_some()).map(shape).collect();
+        let runs = self.check_runs.iter().rev().filter(|run| run.job.is_some() || run.jobless_run_of.is_some());
+        let runs: Vec<_> = runs.filter(|run| commit.is_none_or(|commit| run.commit == commit)).map(shape).collect();
         Answer::new(200, json!({"total_count": runs.len(), "workflow_runs": runs}))
     }
 
     pub fn jobs(&self, repository: usize, id: &str) -> Option<Answer> {
         let run = self.check_runs.iter().find(|run| run.id.to_string() == id)?;
+        if run.jobless_run_of.is_some() {
+            return Some(Answer::new(200, json!({"total_count": 0, "jobs": []})));
+        }
         let url = self.url(repository, &format!("/actions/jobs/{id}"));
         let job = json!({
             "id": run.id, "run_id": run.id, "run_url": url, "node_id": node(run.id), "head_sha": run.commit, "url": url, "html_url": url,

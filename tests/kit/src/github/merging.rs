@@ -86,6 +86,18 @@ impl State {
         })
     }
 
+    /// The `mergeable_state` where no rule is in the way. A run with no job does not count for it.
+    pub fn unhindered(&self, issue: &Issue) -> &'static str {
+        let head = self.head_of(issue).unwrap_or_default();
+        let runs = self.check_runs.iter().chain(&self.statuses);
+        let mut runs = runs.filter(|run| run.commit == head && run.jobless_run_of.is_none());
+        if runs.all(|run| matches!(run.conclusion.as_deref(), Some("success" | "neutral" | "skipped"))) {
+            "clean"
+        } else {
+            "unstable"
+        }
+    }
+
     pub fn merge(&mut self, index: usize, input: &Value) -> Option<Answer> {
         let issue = &self.issues[index];
         let (pull, method) = (issue.pull.as_ref()?, input["merge_method"].as_str().unwrap_or("merge"));

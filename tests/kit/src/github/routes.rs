@@ -55,7 +55,8 @@ impl State {
             ("GET", ["commits", commit, "status"]) => Some(self.combined_status(id, commit)),
             ("GET", ["check-runs", run, "annotations"]) => self.annotations(run),
             ("GET", ["actions", "runs"]) => {
-                Some(self.workflow_runs(id, &request.url.query_pairs().find(|(name, _)| name == "head_sha")?.1))
+                let commit = request.url.query_pairs().find(|(name, _)| name == "head_sha");
+                Some(self.workflow_runs(id, commit.as_ref().map(|(_, commit)| &**commit)))
             }
             ("GET", ["actions", "runs", run, "jobs"]) => self.jobs(id, run),
             ("GET", ["actions", "jobs", job, "logs"]) => self.log(job),
@@ -64,7 +65,7 @@ impl State {
             ("GET", ["pulls"]) => Some(page(request, &url, self.list_pulls(request, id), 100)),
             ("POST", ["pulls"]) => self.create_pull(id, &request.body_json().ok()?),
             ("GET", ["commits", commit, "check-runs"]) => {
-                let runs = self.check_runs.iter().filter(|run| run.commit == *commit);
+                let runs = self.check_runs.iter().filter(|run| run.commit == *commit && run.jobless_run_of.is_none());
                 let runs: Vec<_> = runs.map(|run| self.check_run(id, run)).collect();
                 let (total_count, answer) = (runs.len(), page(request, &url, runs, 100));
                 Some(Answer { body: json!({ "total_count": total_count, "check_runs": answer.body }), ..answer })

@@ -148,7 +148,7 @@ impl State {
                 .for_each(|count| shape[count] = 0.into());
             (shape["merged_by"], shape["maintainer_can_modify"]) = (Value::Null, pull.maintainer_can_modify.into());
             shape["merged"] = pull.is_merged.into();
-            let state = self.obstacle(issue, pull).map_or("clean", |(state, _)| state);
+            let state = self.obstacle(issue, pull).map_or_else(|| self.unhindered(issue), |(state, _)| state);
             let mergeable = issue.closed_at.is_none().then_some(state != "dirty");
             shape["mergeable_state"] = mergeable.map_or("unknown", |_| state).into();
             (shape["mergeable"], shape["rebaseable"]) = (mergeable.into(), mergeable.into());

@@ -114,6 +114,8 @@ pub struct CheckRun {
     pub summary: String,
     /// For a job of GitHub Actions: the message of its annotation, and where its log is.
     pub job: Option<(String, String)>,
+    /// The workflow, if this is a run of one that has no job. GitHub then lists no check run.
+    pub jobless_run_of: Option<u64>,
     pub at: i64,
 }
 

@@ -18,6 +18,7 @@ mod pull_requests;
 mod red_base;
 mod results;
 mod review;
+mod second_thoughts;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -5,6 +5,7 @@ mod clashes;
 mod orders;
 mod pull_requests;
 mod queue;
+mod second_thoughts;
 mod stacks;
 
 use std::sync::MutexGuard;
@@ -21,7 +22,9 @@ fn settings() -> Settings {
     let auto = Project { land: LandPolicy::Auto, ..manual.clone() };
     let guarded = Project { protect: vec!["Makefile".into()], ..auto.clone() };
     let forge = Project { github: Some("acme/site".into()), pull_requests: true, ..manual.clone() };
-    let projects = [("manual", manual), ("auto", auto), ("guarded", guarded), ("forge", forge)];
+    let unchecked = Project { check: None, ..auto.clone() };
+    let projects =
+        [("manual", manual), ("auto", auto), ("guarded", guarded), ("forge", forge), ("unchecked", unchecked)];
     Settings { projects: projects.map(|(name, project)| (name.into(), project)).into(), ..Settings::default() }
 }
 

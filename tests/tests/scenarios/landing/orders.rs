@@ -62,7 +62,7 @@ async fn what_has_no_result_is_refused() {
     let world = world().await;
     let (plain, unchanged) = (world.file("Mow").await, finished(&world, "auto", "base").await);
     let failed = file(&world, on("auto", "Paint")).await;
-    assert_eq!(refusal(&world, Discard, &failed).await, Reason::NoResult);
+    assert_eq!(refusal(&world, Discard, &plain).await, Reason::NoResult);
     world.report(&failed, ReportState::Failed, "No paint").await.unwrap();
     for ticket in [plain, unchanged, failed] {
         assert_eq!(refusal(&world, Land, &ticket).await, Reason::NoResult);

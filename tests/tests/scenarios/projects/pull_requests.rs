@@ -108,6 +108,30 @@ async fn work_asked_for_after_the_merge_gets_a_pull_request_of_its_own() {
 }
 
 #[tokio::test]
+async fn work_on_a_review_goes_on_after_the_merge_and_gets_a_pull_request_of_its_own() {
+    // The step that it is in when a poll shows us the merge.
+    for stage in [None, Some(Stage::Check), Some(Stage::Push)] {
+        let (world, _) = published().await;
+        let next = after(&world, review("r", "alice")).await.remove(0);
+        slow_down(&world, stage);
+        if stage.is_some() {
+            claim(&world, &next, "darker").await;
+        }
+        end(&world, ClosureOutcome::Merged);
+        world.pass(minutes(3)).await;
+        slow_down(&world, None);
+        world.settle().await;
+        if stage.is_none() {
+            assert_eq!((world.state(&next).await, world.told(&next, "was merged")), ("running".into(), 1));
+            claim(&world, &next, "darker").await;
+        }
+        assert_eq!(world.state(&next).await, "done", "{stage:?}");
+        assert_eq!(world.feed.far().pull_requests[1..], [format!("concierge/{next}")]);
+        assert_eq!(world.repositories.pushed.lock().unwrap()[&format!("concierge/{next}")], "darker");
+    }
+}
+
+#[tokio::test]
 async fn no_change_opens_none_and_no_source_costs_no_work() {
     let world = world(3).await;
     let ticket = file(&world, on("site", "Is it blue?")).await;
@@ -144,7 +168,7 @@ async fn a_request_that_one_poll_brings_with_the_merge_before_it_is_new_work() {
     let request = Event { at: Some(world.clock.now() + seconds(5)), ..mention("next", PULL, "alice", "Now the door") };
     let next = after(&world, request).await.remove(0);
     world.pass(minutes(2)).await;
-    assert_eq!([world.state(&earlier).await, world.state(&next).await], ["done", "running"]);
+    assert_eq!([world.state(&earlier).await, world.state(&next).await], ["running", "running"]);
     assert_eq!((head(&world, &next), world.told(&next, "Now the door")), ("base".into(), 1));
 }
 

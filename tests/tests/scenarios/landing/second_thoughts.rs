@@ -1,0 +1,89 @@
+//! An operator who changes their mind before a result has landed.
+
+use concierge_ports::ControlAction::{Cancel, Discard, Land};
+use concierge_ports::{HarnessSignals, Stage};
+use concierge_tests::worker;
+
+use super::*;
+use crate::minutes;
+
+#[tokio::test]
+async fn words_typed_during_the_check_or_the_push_give_the_work_back_to_its_worker() {
+    for (project, stage) in [("auto", Stage::Check), ("forge", Stage::Push)] {
+        let world = world().await;
+        world.add_source("feed", "forge", &["alice"]).await;
+        let ticket = file(&world, on(project, "Tidy up")).await;
+        *world.repositories.slow.lock().unwrap() = Some(stage);
+        claim(&world, &ticket, "a").await;
+        world.core.operator_typed(&worker(&ticket), "1", "Stop, keep a.txt").await.unwrap();
+        *world.repositories.slow.lock().unwrap() = None;
+        world.pass(minutes(1)).await;
+        assert_eq!([world.state(&ticket).await, state(&world, &ticket).await], ["running", "none"], "{stage}");
+        claim(&world, &ticket, "b").await;
+        assert_eq!(world.ticket(&ticket).await.state.landing.unwrap().offer.commit, "b");
+    }
+}
+
+#[tokio::test]
+async fn an_open_ticket_that_is_discarded_does_not_land() {
+    for (orders, expected) in
+        [(&[Discard][..], "discarded"), (&[Land, Discard], "discarded"), (&[Discard, Land], "landed")]
+    {
+        let world = world().await;
+        let ticket = file(&world, on("auto", "Paint")).await;
+        for action in orders {
+            order(&world, *action, &ticket).await;
+        }
+        claim(&world, &ticket, "a").await;
+        assert_eq!(state(&world, &ticket).await, expected);
+        assert_eq!(base(&world).line.len(), usize::from(expected == "landed"));
+    }
+}
+
+#[tokio::test]
+async fn nor_does_it_land_with_the_work_that_carries_it_on() {
+    for is_reopened in [true, false] {
+        let world = world().await;
+        let first = file(&world, on("auto", "Paint")).await;
+        order(&world, Discard, &first).await;
+        world.repositories.commit(&first, "a");
+        world.report(&first, ReportState::Failed, "No paint").await.unwrap();
+        let second = match is_reopened {
+            true => world.reopen(&session(ROUTER), &first).await.unwrap(),
+            false => file(&world, Ask { continues: Some(first), ..on("auto", "Go on") }).await,
+        };
+        claim(&world, &second, "b").await;
+        assert_eq!(state(&world, &second).await, if is_reopened { "discarded" } else { "waiting!" });
+        assert!(base(&world).line.is_empty());
+    }
+}
+
+#[tokio::test]
+async fn cancelling_takes_a_result_out_of_the_queue() {
+    let world = world().await;
+    base(&world).is_check_slow = true;
+    let ticket = finished(&world, "auto", "a").await;
+    order(&world, Cancel, &ticket).await;
+    base(&world).is_check_slow = false;
+    world.pass(minutes(5)).await;
+    assert_eq!((state(&world, &ticket).await, base(&world).line.len()), ("discarded".into(), 0));
+}
+
+#[tokio::test]
+async fn what_nothing_has_judged_lands_only_on_the_operators_word() {
+    let world = world().await;
+    let ticket = finished(&world, "unchecked", "a").await;
+    assert_eq!((state(&world, &ticket).await, base(&world).line.len()), ("waiting!".into(), 0));
+    assert!(why(&world, &ticket).await.contains("unchecked"));
+    assert!(heard(&world, "worker_report").await[0]["check"].as_str().unwrap().contains("unchecked"));
+    order(&world, Land, &ticket).await;
+    assert_eq!(heard(&world, "landed").await[0]["summary"], "It has landed on main. It is unchecked.");
+
+    // Their word may come first, and it holds for the worker who resolves a conflict.
+    let ticket = file(&world, on("unchecked", "Paint")).await;
+    order(&world, Land, &ticket).await;
+    base(&world).conflicting.push("b".into());
+    claim(&world, &ticket, "b").await;
+    claim(&world, &resolver(&world, &ticket).await, "b2").await;
+    assert_eq!(state(&world, &ticket).await, "landed");
+}
