@@ -22,6 +22,7 @@ pub struct FakeSession {
     pub turns: u64,
     pub ended: Option<Ending>,
     pub answered: bool,
+    pub has_typed_message: bool,
     pub activity: Activity,
     pub permission: Option<Permission>,
     /// With which it was last loaded.
@@ -38,6 +39,7 @@ impl Default for FakeSession {
             turns: 0,
             ended: None,
             answered: false,
+            has_typed_message: false,
             activity: Activity::default(),
             permission: None,
             model: None,
@@ -176,6 +178,7 @@ impl Sessions for FakeSessions {
             last_read: session.log.last().map(|prompt| prompt.id.clone()),
             ended: session.ended,
             answered: session.answered,
+            has_typed_message: session.has_typed_message,
             activity: session.activity,
         })
     }

@@ -16,6 +16,8 @@ pub struct FakeBase {
     pub by_hand: Vec<String>,
     /// The results that conflict with it.
     pub conflicting: Vec<String>,
+    /// The commits that it had, and has no more. Each result has them, except one whose name ends in `-rebased`.
+    pub dropped: Vec<String>,
     /// While set, it cannot be moved.
     pub refusal: Option<String>,
     /// While set, a move gets through and never returns.
@@ -49,6 +51,17 @@ impl Landings for FakeRepositories {
     /// A result has every earlier one that it is asked about.
     async fn contains(&self, _: Site<'_>, _: &str, commit: &str) -> Result<bool, RepositoryError> {
         Ok(!is_candidate(commit) || self.base.lock().unwrap().line.iter().any(|landed| landed == commit))
+    }
+
+    async fn dropped(
+        &self,
+        _: Site<'_>,
+        _: &str,
+        result: &str,
+        former: &[String],
+    ) -> Result<Vec<String>, RepositoryError> {
+        let dropped = self.base.lock().unwrap().dropped.clone();
+        Ok(dropped.into_iter().filter(|commit| former.contains(commit) && !result.ends_with("-rebased")).collect())
     }
 
     async fn is_merged(&self, _: Site<'_>, sides: &Sides) -> Result<bool, RepositoryError> {

@@ -20,7 +20,7 @@ async fn a_followed_thread_is_read_unannounced_and_costs_no_quota_while_it_is_qu
 
     github.take_calls();
     assert_eq!(instance.events().await, []);
-    assert_eq!(github.take_calls().iter().map(|call| call.status).collect::<Vec<_>>(), [304; 7]);
+    assert_eq!(github.take_calls().iter().map(|call| call.status).collect::<Vec<_>>(), [304; 8]);
 
     github.comment(&unlisted, "alice", "A comment");
     assert_eq!(lines(&instance.events().await), ["alice: A comment"]);

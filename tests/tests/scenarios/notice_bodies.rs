@@ -1,5 +1,7 @@
 //! What Routers read, byte for byte. Their prompts and users' presets rely on these keys.
 
+use std::pin::Pin;
+
 use std::time::Duration;
 
 use concierge_ports::ControlAction::Cancel;
@@ -125,9 +127,20 @@ async fn a_crowd() -> String {
 
 #[tokio::test]
 async fn every_kind_of_notice_keeps_its_json() {
-    let parts =
-        [reports().await, projects().await, holds().await, outage().await, silent_workers().await, a_crowd().await];
-    let (heard, pinned) = (parts.join("\n"), include_str!("notice_bodies.jsonl"));
+    // In one future, they would not fit on a test's stack.
+    let parts: [Pin<Box<dyn Future<Output = String>>>; 6] = [
+        Box::pin(reports()),
+        Box::pin(projects()),
+        Box::pin(holds()),
+        Box::pin(outage()),
+        Box::pin(silent_workers()),
+        Box::pin(a_crowd()),
+    ];
+    let mut heard = Vec::new();
+    for part in parts {
+        heard.push(part.await);
+    }
+    let (heard, pinned) = (heard.join("\n"), include_str!("notice_bodies.jsonl"));
     heard.lines().zip(pinned.lines()).for_each(|(heard, pinned)| assert_eq!(heard, pinned));
     assert_eq!(heard.lines().count(), pinned.lines().count());
 }

@@ -25,8 +25,8 @@ impl Sim {
             2 | 3 => self.clock_jumps(kind == 2),
             4..8 => self.crash(kind < 6),
             8 | 9 => self.remote_goes(),
-            10 => self.base_moves(RED),
-            _ => {}
+            10 => self.base_moves(RED, false),
+            _ => self.base_moves("amended", true),
         }
     }
 
@@ -36,13 +36,18 @@ impl Sim {
         let is_red =
             |world: &&World| world.repositories.moved_base.lock().unwrap().iter().any(|it| it.starts_with(RED));
         if self.worlds().iter().any(is_red) {
-            self.base_moves("mended");
+            self.base_moves("mended", false);
         }
     }
 
-    fn base_moves(&mut self, name: &str) {
+    fn base_moves(&mut self, name: &str, is_amended: bool) {
         let commit = format!("{name}-{}", self.rng.u32(..));
-        self.worlds().iter().for_each(|world| *world.repositories.moved_base.lock().unwrap() = Some(commit.clone()));
+        // Each host has a repository of its own.
+        for (number, world) in self.worlds().iter().enumerate() {
+            let (tip, commit) = (world.repositories.base_commit(), format!("{commit}-{number}x"));
+            self.checker.weather.lock().unwrap().merges.ancestry.base_moved(&tip, &commit, is_amended);
+            *world.repositories.moved_base.lock().unwrap() = Some(commit);
+        }
     }
 
     fn provider_goes(&mut self) {

@@ -80,6 +80,7 @@ impl Host {
             committed: Vec::new(),
             undelivered: Vec::new(),
             started_from: BTreeMap::new(),
+            from_bases: BTreeMap::new(),
         };
         let (store, sessions) = (world.store.clone(), world.sessions.clone());
         let outside =

@@ -12,7 +12,9 @@ use concierge_tests::unbatched;
 
 use crate::World;
 use crate::cast::ROUTERS;
+use crate::ports::Sabotage;
 use crate::projects::{RED, UnreliableRepositories};
+use crate::rewrites::Ancestry;
 
 /// What has really happened in the repositories and on the forge, whatever the store says.
 #[derive(Default)]
@@ -21,6 +23,7 @@ pub struct Merges {
     made: BTreeMap<String, Made>,
     /// The Tickets whose results a base has got.
     landed: BTreeSet<TicketId>,
+    pub ancestry: Ancestry,
 }
 
 struct Made {
@@ -42,6 +45,8 @@ impl Merges {
         let made = self.made.get(to).filter(|made| made.has_passed && made.sides.tip == from);
         let made = made.unwrap_or_else(|| panic!("invariant 11: the base has moved from {from} to the unchecked {to}"));
         assert!(self.landed.insert(made.ticket.clone()), "invariant 12: {} has landed twice", made.ticket);
+        self.ancestry.check_landing(&made.sides);
+        self.ancestry.base_moved(from, to, false);
     }
 
     pub fn pull_request_merged(&mut self, branch: &str, head: &str) {
@@ -88,6 +93,17 @@ impl Landings for UnreliableRepositories {
 
     async fn contains(&self, site: Site<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
         self.1.contains(site, tip, commit).await
+    }
+
+    async fn dropped(
+        &self,
+        _: Site<'_>,
+        tip: &str,
+        result: &str,
+        former: &[String],
+    ) -> Result<Vec<String>, RepositoryError> {
+        let former = if self.0.sabotage == Some(Sabotage::BlindToRewrite) { &[] } else { former };
+        Ok(self.0.weather.lock().unwrap().merges.ancestry.dropped(tip, result, former))
     }
 
     /// Git would often know a result that has landed by its changes. Here nothing hides a second landing.

@@ -24,6 +24,7 @@ mod projects;
 mod reads;
 mod results;
 mod reviewers;
+mod rewrites;
 mod run;
 mod schedules;
 mod source_invariants;
@@ -125,6 +126,7 @@ fn each_sabotage_is_caught() {
         (FreeModels, "invariant 9", 0),
         (RubberStamp, "no reviewer has approved", 0),
         (BlindToCi, "a change to CI", 0),
+        (BlindToRewrite, "invariant 16", 0),
         (LateResult, "invariant 10", 6),
         (NoScheduleGuard, "invariant 13", 2),
     ] {

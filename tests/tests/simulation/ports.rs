@@ -1,7 +1,7 @@
 //! The core's way out. Before and after each commit and each call, it stops, so that something else may happen first
 //! or the process may die there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
@@ -41,6 +41,8 @@ pub enum Sabotage {
     RubberStamp,
     /// The repository reports no change to CI definitions.
     BlindToCi,
+    /// Nor does it report what the base has dropped.
+    BlindToRewrite,
     /// The order to store a result is committed after the ending.
     LateResult,
     /// A schedule's row is written whatever has happened to it meanwhile.
@@ -75,6 +77,8 @@ pub struct State {
     pub undelivered: Vec<(SessionId, Prompt, IfMissing)>,
     /// The base that each of this host's clones was made from.
     pub started_from: BTreeMap<TicketId, Base>,
+    /// The commits of a base that each of those has in its history.
+    pub from_bases: BTreeMap<TicketId, BTreeSet<String>>,
 }
 
 impl Unreliable {

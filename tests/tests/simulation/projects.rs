@@ -1,5 +1,6 @@
 //! Clones, checks and pushes, around which the process may die too, and what must hold of them and of `after`.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -45,6 +46,26 @@ pub fn project(pull_requests: bool, lands_by_itself: bool) -> Project {
 pub struct UnreliableRepositories(pub Arc<Unreliable>, pub Arc<FakeRepositories>);
 
 impl UnreliableRepositories {
+    fn bases_in(&self, commit: &str) -> BTreeSet<String> {
+        self.0.weather.lock().unwrap().merges.ancestry.of(commit)
+    }
+
+    /// Each worker rebases when it is asked to, and merges a red base that has moved.
+    fn note_history(&self, Site { ticket, checkout, .. }: Site<'_>, commit: &str) {
+        let base = self.bases_in(&checkout.base.as_ref().unwrap().commit);
+        let history = {
+            let mut state = self.0.state.lock().unwrap();
+            let history = state.from_bases.entry(ticket.clone()).or_default();
+            if checkout.rebases_from.is_some() {
+                *history = base;
+            } else if checkout.checks.has_heard_of_red_base {
+                history.extend(base);
+            }
+            history.clone()
+        };
+        self.0.weather.lock().unwrap().merges.ancestry.collected(commit, history);
+    }
+
     pub async fn call<T>(
         &self,
         site: Site<'_>,
@@ -90,6 +111,9 @@ impl Repositories for UnreliableRepositories {
             if self.1.work_tree(site).await?.commit == first.commit {
                 self.1.commit(site.ticket, &base.commit);
             }
+            let (own, clones) = (self.bases_in(&base.commit), &mut self.0.state.lock().unwrap().from_bases);
+            let inherited = site.checkout.from.as_ref().and_then(|from| clones.get(&from.ticket)).cloned();
+            clones.entry(site.ticket.clone()).or_insert(inherited.unwrap_or(own));
             Ok(base)
         })
         .await
@@ -148,6 +172,7 @@ impl Repositories for UnreliableRepositories {
     async fn collect(&self, site: Site<'_>, commit: &str) -> Result<String, RepositoryError> {
         self.call(site, async {
             let is_head = self.1.work_tree(site).await?.commit == commit;
+            self.note_history(site, commit);
             if is_head { self.1.collect(site, commit).await } else { Err(RepositoryError::Failed("it moved".into())) }
         })
         .await

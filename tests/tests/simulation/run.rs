@@ -92,8 +92,9 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
     let Plan { more_hosts, sabotage, is_traced } = plan;
     let mut rng = fastrand::Rng::with_seed(seed);
     let has_sources = sabotage.map_or(seed.is_multiple_of(3), Sabotage::needs_sources);
-    let has_projects =
-        sabotage.map_or(seed.is_multiple_of(2), |it| matches!(it, Sabotage::OutageIsFailure | Sabotage::BlindToCi));
+    let has_projects = sabotage.map_or(seed.is_multiple_of(2), |it| {
+        matches!(it, Sabotage::OutageIsFailure | Sabotage::BlindToCi | Sabotage::BlindToRewrite)
+    });
     let has_reviews = sabotage.map_or(seed % 5 < 2, |sabotage| sabotage == Sabotage::RubberStamp);
     let project = Project { review: has_reviews && seed.is_multiple_of(5), ..project(has_sources, seed % 8 != 2) };
     let projects = has_projects.then(|| (PROJECT.into(), project)).into_iter().collect();

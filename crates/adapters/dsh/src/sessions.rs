@@ -94,9 +94,9 @@ impl Sessions for Bridge {
     }
 
     async fn observe(&self, session: &SessionId) -> Result<Observation, SessionError> {
-        let to_shim::Observation { presence, last_read, ended, answered, activity } =
+        let to_shim::Observation { presence, last_read, ended, answered, has_typed_message, activity } =
             self.about_session(Observe { session: session.clone() }).await?;
         let ended = ended.map(|end| end.reason.into());
-        Ok(Observation { presence, last_read, ended, answered, activity: activity.into() })
+        Ok(Observation { presence, last_read, ended, answered, has_typed_message, activity: activity.into() })
     }
 }

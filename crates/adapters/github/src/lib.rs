@@ -2,6 +2,7 @@
 
 mod api;
 mod audience;
+mod ci;
 mod config;
 mod merge;
 mod names;

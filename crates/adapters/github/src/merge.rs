@@ -1,13 +1,22 @@
 //! Merging a pull request, under the repository's rules.
 
+use std::time::Duration;
+
 use concierge_ports::outbound::forge::{MergeRequest, Mergeability, PullRequestState};
+use concierge_ports::records::time::Timestamp;
 use concierge_ports::text::clip;
 use reqwest::StatusCode;
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::api::{Api, Failure};
+use crate::ci;
 use crate::place::Place;
+use crate::wire::Time;
+
+/// For this long after a push, a commit with no checks may still get some.
+const TIME_TO_BEGIN: Duration = Duration::from_mins(2);
+const NAMES_CHARS: usize = 300;
 
 #[derive(Deserialize)]
 struct PullRequest {
@@ -18,6 +27,7 @@ struct PullRequest {
     draft: bool,
     mergeable_state: String,
     rebaseable: Option<bool>,
+    updated_at: Time,
     head: Branch,
     base: Branch,
 }
@@ -40,7 +50,9 @@ fn place(api: &Api, thread: &str) -> Result<Place, Failure> {
 }
 
 pub async fn state(api: &Api, thread: &str) -> Result<PullRequestState, Failure> {
-    let pull: PullRequest = api.get(&place(api, thread)?.as_pull("")).await?.json()?;
+    let place = place(api, thread)?;
+    let answer = api.get(&place.as_pull("")).await?;
+    let pull: PullRequest = answer.json()?;
     if pull.merged {
         return Ok(PullRequestState::Merged { commit: pull.merge_commit_sha });
     }
@@ -50,8 +62,10 @@ pub async fn state(api: &Api, thread: &str) -> Result<PullRequestState, Failure>
     let forbidden = |why: &str| Mergeability::Forbidden(why.into());
     let mergeability = match pull.mergeable_state.as_str() {
         _ if pull.draft => forbidden("Its pull request is a draft."),
-        // With `unstable`, a check that no rule requires has not passed.
-        "clean" | "has_hooks" | "unstable" => Mergeability::Allowed,
+        "clean" | "has_hooks" | "unstable" => {
+            let why = held_by_checks(api, place.repository(), &pull, answer.date).await?;
+            why.map_or(Mergeability::Allowed, Mergeability::Forbidden)
+        }
         "behind" | "dirty" => Mergeability::NeedsBase,
         "blocked" => {
             forbidden("GitHub's rules forbid merging its pull request: a required review or check is missing.")
@@ -60,6 +74,30 @@ pub async fn state(api: &Api, thread: &str) -> Result<PullRequestState, Failure>
     };
     let can_rebase = pull.rebaseable != Some(false);
     Ok(PullRequestState::Open { head: pull.head.sha, base: pull.base.name, mergeability, can_rebase })
+}
+
+/// GitHub would merge past a check that no rule requires.
+async fn held_by_checks(
+    api: &Api,
+    repository: &str,
+    pull: &PullRequest,
+    now: Timestamp,
+) -> Result<Option<String>, Failure> {
+    let checks = ci::read(api, repository, &pull.head.sha).await?;
+    let [unpassed, running] = [checks.unpassed(), checks.running()].map(|names| clip(&names.join(", "), NAMES_CHARS));
+    let is_early = checks.is_empty() && now.since(pull.updated_at.0) < TIME_TO_BEGIN;
+    Ok(if !unpassed.is_empty() {
+        Some(format!("These checks of its pull request have not passed: {unpassed}."))
+    } else if !running.is_empty() {
+        Some(format!("These checks of its pull request are still running: {running}."))
+    } else if pull.mergeable_state == "unstable" {
+        // The token may not see that check.
+        Some("GitHub says that a check of its pull request has not passed.".into())
+    } else if is_early && ci::is_expected(api, repository, &pull.base.sha).await? {
+        Some("The checks of its pull request have not begun.".into())
+    } else {
+        None
+    })
 }
 
 /// GitHub answers 405 for what its rules forbid, and 409 if the head is not that commit.

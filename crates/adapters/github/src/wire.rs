@@ -190,10 +190,13 @@ pub struct CheckRuns {
 pub struct CheckRun {
     pub id: u64,
     pub app: Option<App>,
+    pub check_suite: Option<CheckSuite>,
     #[serde(default, deserialize_with = "null_as_default")]
     pub name: String,
     pub status: String,
     pub conclusion: Option<String>,
+    /// A run of a workflow has only the time of its last change.
+    #[serde(alias = "updated_at")]
     pub completed_at: Option<Time>,
     pub html_url: Option<String>,
     /// A job or a run of a workflow has none, and is otherwise read as this.
@@ -203,7 +206,23 @@ pub struct CheckRun {
 
 #[derive(Deserialize)]
 pub struct WorkflowRuns {
-    pub workflow_runs: Vec<CheckRun>,
+    pub workflow_runs: Vec<WorkflowRun>,
+}
+
+#[derive(Deserialize)]
+pub struct WorkflowRun {
+    #[serde(flatten)]
+    pub run: CheckRun,
+    pub workflow_id: u64,
+    pub event: String,
+    /// The workflow's file.
+    pub path: String,
+    pub check_suite_id: Option<u64>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct CheckSuite {
+    pub id: u64,
 }
 
 #[derive(Deserialize)]

@@ -49,9 +49,29 @@ pub async fn fetch_base(git: Git<'_>, project: &Project, branch: &str) -> Result
 }
 
 pub async fn push(git: Git<'_>, remote: &str, commit: &str, branch: &str) -> Result<Push, RepositoryError> {
+    send(git, remote, commit, branch, None).await
+}
+
+/// Moves the branch forward from exactly `from`. A plain push would also go through if the branch has been wound
+/// back, and would undo that.
+pub async fn advance(git: Git<'_>, remote: &str, branch: &str, from: &str, to: &str) -> Result<Push, RepositoryError> {
+    if !git.contains(to, from).await? {
+        return Err(failed("the commit to land does not have the base"));
+    }
+    send(git, remote, to, branch, Some(&format!("--force-with-lease=refs/heads/{branch}:{from}"))).await
+}
+
+async fn send(
+    git: Git<'_>,
+    remote: &str,
+    commit: &str,
+    branch: &str,
+    lease: Option<&str>,
+) -> Result<Push, RepositoryError> {
     let receiver = local_remote::receiver(git, remote).await?;
     let refspec = format!("{commit}:refs/heads/{branch}");
-    let args: Vec<_> = PUSH.into_iter().chain(receiver.as_deref()).chain(["--", remote, &refspec]).collect();
+    let options = PUSH.into_iter().chain(lease).chain(receiver.as_deref());
+    let args: Vec<_> = options.chain(["--", remote, &refspec]).collect();
     outcome(&git.output(&args).await?)
 }
 

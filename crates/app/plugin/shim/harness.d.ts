@@ -48,7 +48,7 @@ declare namespace Harness {
     status: 'idle' | 'running'
     session: Session
     ctx: Context
-    inbox: { remove(id: string): unknown }
+    inbox: { nextStep: readonly Message[]; nextTurn: readonly Message[]; remove(id: string): unknown }
     steer(message: Message): void
     followup(message: Message): void
     cancel(cause: { kind: 'hook'; reason: string }): void

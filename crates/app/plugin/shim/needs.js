@@ -40,7 +40,7 @@ const OPTIONAL = {
 /** @type {Members<Harness.Agent>} */
 const AGENT = { id: 1, status: 1, session: 1, ctx: 1, inbox: 1, steer: 1, followup: 1, cancel: 1, whenIdle: 1 }
 /** @type {Members<Harness.Agent['inbox']>} */
-const INBOX = { remove: 1 }
+const INBOX = { nextStep: 1, nextTurn: 1, remove: 1 }
 /** @type {Members<Harness.Session>} */
 const SESSION = { id: 1, header: 1, inheritedEventCount: 1, snapshotEvents: 1 }
 

@@ -168,6 +168,7 @@ export class Sessions {
       last_read: trail.lastRead,
       ended: trail.ended,
       answered: trail.answered,
+      has_typed_message: agent ? [...agent.inbox.nextStep, ...agent.inbox.nextTurn].some(({ source }) => source.kind === 'user') : false,
       activity: {
         work: trail.work,
         output: family.reduce((sum, each) => sum + (this.#chunks.get(each) ?? 0), 0),

@@ -72,7 +72,7 @@ declare namespace Wire {
   type Network = { reach: Reach, hosts: Array<string>, closed: Array<string> };
   type NewRouter = { directory: string, title: string };
   type Notify = { session: SessionId, prompt: Prompt, create: NewRouter | null };
-  type Observation = { presence: Presence, last_read: PromptId | null, ended: TurnEnd | null, answered: boolean, activity: Activity };
+  type Observation = { presence: Presence, last_read: PromptId | null, ended: TurnEnd | null, answered: boolean, has_typed_message: boolean, activity: Activity };
   type Observe = { session: SessionId };
   type OfferedModel = { name: string, description?: string };
   type PanelChanged = null;

@@ -8,7 +8,7 @@ use super::output::table;
 /// Of each project's results that wait, the latest so many are listed.
 const WAITING_LISTED: usize = 30;
 
-pub fn describe(LandingView { state, base, why, with_worker, commit, .. }: &LandingView) -> String {
+pub fn describe(LandingView { state, base, why, with_worker, commit, unchecked, .. }: &LandingView) -> String {
     let base = base.as_deref().unwrap_or_default();
     let state = match (state, with_worker, commit) {
         (LandingState::Waiting, ..) => format!("Waits for `ticket land` to put it on {base}."),
@@ -18,6 +18,7 @@ pub fn describe(LandingView { state, base, why, with_worker, commit, .. }: &Land
         (LandingState::Landed, _, None) => format!("On {base}."),
         (LandingState::Discarded, ..) => "Discarded.".into(),
     };
+    let state = if *unchecked { format!("Unchecked. {state}") } else { state };
     why.as_ref().map_or(state.clone(), |why| format!("{state} {why}"))
 }
 
@@ -26,13 +27,14 @@ pub fn needs_operator(queues: &[MergeQueue]) -> bool {
 }
 
 fn state(result: &ResultLine) -> String {
-    match (&result.landing.with_worker, result.landing.state) {
+    let state = match (&result.landing.with_worker, result.landing.state) {
         (Some(worker), _) => format!("with {worker}"),
         (None, LandingState::Waiting) => "waits for you".into(),
         _ if result.needs_operator => "stuck".into(),
         _ if result.has_turn => "landing".into(),
         _ => "queued".into(),
-    }
+    };
+    if result.landing.unchecked { format!("{state}, unchecked") } else { state }
 }
 
 pub fn list(queues: &[MergeQueue]) -> Option<String> {

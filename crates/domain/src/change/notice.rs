@@ -63,7 +63,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         check: result.map(|result| match (is_no_change, result.checked) {
             (true, _) => "not run: there is no commit",
             (false, true) => "passed",
-            (false, false) => "the project has none",
+            (false, false) => "unchecked: the project has none",
         }),
         checked_in: remarks.is_some_and(|remarks| remarks.is_checked_in_clone).then_some(IN_CLONE),
         protected: remarks.map(|remarks| &remarks.protected[..]).filter(|names| !names.is_empty()),

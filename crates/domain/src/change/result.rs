@@ -38,6 +38,10 @@ pub fn base_name(ticket: &Ticket) -> Option<&str> {
     Some(&ticket.state.checkout.as_ref()?.base.as_ref()?.name)
 }
 
+pub fn is_unchecked(ticket: &Ticket) -> bool {
+    ticket.state.checkout.as_ref().is_some_and(Checkout::is_unchecked)
+}
+
 pub fn landing_state(ticket: &Ticket) -> Option<LandingState> {
     ticket.state.landing.as_ref().map(|landing| landing.state)
 }
@@ -50,6 +54,7 @@ pub fn landing_note(ticket: &Ticket) -> Option<String> {
     let landing = ticket.state.landing.as_ref()?;
     match landing.state {
         LandingState::Landing => Some("It is in the merge queue. A notice follows when it has landed.".into()),
+        LandingState::Discarded => Some("The operator has discarded it, so it does not land.".into()),
         _ => landing.why.as_ref().map(|why| format!("{why} The operator can land it or discard it.")),
     }
 }

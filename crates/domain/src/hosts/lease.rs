@@ -127,7 +127,8 @@ pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
     draft.log("ticket/host-lost", &ticket.id, &note);
     (ticket.host, ticket.state.left_behind, ticket.state.errors) = (None, Some(note), 0);
     if let Some(checkout) = &mut ticket.state.checkout {
-        (checkout.base, checkout.is_set_up, checkout.claim, checkout.result) = (None, false, None, None);
+        checkout.move_base(None);
+        (checkout.is_set_up, checkout.claim, checkout.result) = (false, None, None);
         (checkout.checks, checkout.remarks, checkout.unchecked) = Default::default();
         checkout.from.iter_mut().chain(&mut checkout.beside).for_each(|lineage| lineage.commit = None);
     }

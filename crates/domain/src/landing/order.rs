@@ -22,7 +22,6 @@ fn record(draft: &Draft, ticket: &mut Ticket) -> Result<Landing, Refusal> {
     ticket.state.landing.as_deref().cloned().ok_or_else(|| {
         let why = match &ticket.state.checkout {
             None => "it is on no project".into(),
-            Some(_) if ticket.status.is_open() => format!("it is {}; cancel it to stop its work", ticket.status),
             Some(checkout) if checkout.theirs.is_some() => "it worked on somebody else's pull request".into(),
             Some(checkout) if checkout.is_all_collected => "it changed nothing".into(),
             Some(_) => format!("it is {}, with no checked commit", ticket.status),
@@ -40,7 +39,7 @@ pub fn land(
 ) -> Result<String, Refusal> {
     let id = ticket.id.clone();
     if ticket.status.is_open() && ticket.state.checkout.is_some() {
-        ticket.state.lands_when_done = true;
+        (ticket.state.lands_when_done, ticket.state.is_given_up) = (true, false);
         draft.log("landing/when-done", &id, "");
         draft.save(ticket);
         return Ok(format!(
@@ -74,6 +73,12 @@ pub fn discard(
     through: Option<&RouterId>,
     reason: Option<&str>,
 ) -> Result<String, Refusal> {
+    if ticket.status.is_open() && ticket.state.checkout.is_some() {
+        (ticket.state.lands_when_done, ticket.state.is_given_up) = (false, true);
+        draft.log("landing/discarded", &ticket.id, &standing::in_words(draft, reason.unwrap_or_default()));
+        draft.save(ticket);
+        return Ok(format!("{} will not land. Its worker goes on; cancel it to stop the work too.", ticket.id));
+    }
     let (landing, id, base) = (record(draft, ticket)?, ticket.id.clone(), standing::base_name(ticket));
     if landing.state == LandingState::Landed {
         let message = format!("ticket {id} has landed on {base}; to undo that, file a request to revert it");

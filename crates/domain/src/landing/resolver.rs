@@ -9,6 +9,7 @@ use crate::change::draft::Draft;
 use crate::landing::outcome::{Clash, Trouble};
 use crate::landing::standing;
 use crate::projects::offer;
+use crate::projects::rewritten_base::KEEP_OUT;
 use crate::text::{self, fence};
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::filing::{self, Request};
@@ -37,9 +38,13 @@ fn task(first: &Ticket, request: &str, clash: &Clash) -> String {
         Trouble::Fails(failure) => format!("Each passes alone, but together {}", failure.for_worker()),
         Trouble::Conflict(_) | Trouble::Rewrites(_) => describe(clash),
     };
+    let how = match clash.sides.dropped.is_empty() {
+        true => format!("Merge {base} into it"),
+        false => format!("It also has commits that are no longer on {base}. {KEEP_OUT} Rebase the work on {base}"),
+    };
     format!(
         "The finished work of {id} cannot land on {base}. {trouble}\n\n\
-         Your branch has that work. Merge {base} into it with the command in project.merge_base_with, and make the two \
+         Your branch has that work. {how} with the command in project.merge_base_with, and make the two \
          go together. Keep what each side was for: drop neither side's change, and weaken no test. If they cannot both \
          hold, report \"blocked\" and ask. Commit, run the check, and report \"done\".\n\n\
          ## What {base} has gained (see each with `git show`)\n{}\n\n\
@@ -78,6 +83,7 @@ pub fn hand_over(draft: &mut Draft, first: &mut Ticket, worker: &mut Ticket, cla
     (worker.priority, worker.host) = (Priority::High, Some(draft.settings.host.clone()));
     if let Some(checkout) = &mut worker.state.checkout {
         checkout.asked_base = Some(clash.sides.branch.clone());
+        checkout.rebases_from = clash.sides.dropped.first().cloned();
         checkout.from =
             Some(Lineage { ticket: landing.offer.ticket.clone(), commit: Some(clash.sides.result.clone()) });
     }
@@ -113,7 +119,8 @@ pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
         return standing::give_back(draft, first, &why, false);
     }
     let (offer, mut is_ordered) = (offer::of(draft, worker), false);
-    let objection = offer.as_ref().and(worker.state.checkout.as_ref()).and_then(offer::objection);
+    let checkout = offer.as_ref().and(worker.state.checkout.as_ref());
+    let objection = checkout.and_then(|checkout| offer::objection(first, checkout));
     standing::edit(draft, first, |landing| {
         (landing.resolver, landing.why, is_ordered) = (None, None, landing.is_ordered);
         if let Some(offer) = offer {

@@ -128,10 +128,11 @@ pub fn tell_of_wait(draft: &mut Draft, ticket: &Ticket, why: &str, then: &str) {
 /// Call it before the record is changed. `with` are the earlier results that it has brought along.
 pub fn tell_of_landing(draft: &mut Draft, ticket: &Ticket, commit: Option<&str>, how: Option<&str>, with: &[&Ticket]) {
     let base = base_name(ticket);
+    let summary = how.map_or(format!("It has landed on {base}."), |how| format!("It is on {base}. {how}"));
     let body = NoticeBody::Landed {
         subject: ticket.into(),
         state: LandingState::Landed,
-        summary: how.map_or(format!("It has landed on {base}."), |how| format!("It is on {base}. {how}")),
+        summary: summary + if result::is_unchecked(ticket) { " It is unchecked." } else { "" },
         project: project::name(ticket).unwrap_or_default(),
         base,
         commit,

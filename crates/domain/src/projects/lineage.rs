@@ -4,6 +4,7 @@ use concierge_ports::records::checkout::{Lineage, Stage, branch_of};
 use concierge_ports::records::ids::{ThreadKey, TicketId};
 use concierge_ports::records::landing::{LandingState, Offer};
 use concierge_ports::records::ticket::{Origin, Ticket};
+use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
@@ -70,11 +71,16 @@ pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended
     }
 }
 
-/// For work that was asked for after its pull request had ended, but before we knew. Nobody would see more commits
-/// there, so it gets a pull request of its own.
-pub fn leave_pull_request(draft: &mut Draft, ticket: &mut Ticket, ended: &ThreadKey) {
+/// For work that goes on after its pull request has ended. Nobody would see more commits there, so it goes to the
+/// base, with a pull request of its own. It counts from the head of the one that ended, which may have been squashed.
+pub fn leave_pull_request(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread, was_merged: bool) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
-    if checkout.pull_request.take_if(|opened| opened.thread == *ended).is_none() {
+    if checkout.pull_request.take_if(|opened| opened.thread == ended.key).is_some() {
+        ended.state.head.iter().for_each(|head| checkout.add_former_base(head.clone()));
+    } else if let Some(theirs) = checkout.theirs.take_if(|it| was_merged && it.thread == ended.key && !it.is_review) {
+        checkout.base.iter_mut().for_each(|base| base.name.clone_from(&theirs.base));
+        (checkout.asked_base, checkout.pushed) = (Some(theirs.base), None);
+    } else {
         return;
     }
     checkout.branch = branch_of(&ticket.id);

@@ -12,6 +12,7 @@ pub mod offer;
 pub mod project;
 pub mod red_base;
 pub mod refusal;
+pub mod rewritten_base;
 pub mod trust;
 pub mod turns;
 pub mod verdict;

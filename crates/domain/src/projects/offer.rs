@@ -9,6 +9,9 @@ use crate::change::prompts;
 use crate::projects::project;
 use crate::text;
 
+pub const UNCHECKED: &str =
+    "It is unchecked, as the project has no check and no review, so it does not land by itself.";
+
 /// The commit with which the Ticket has ended, if that changes anything.
 pub fn of(draft: &Draft, ticket: &Ticket) -> Option<Offer> {
     let checkout = ticket.state.checkout.as_ref().filter(|own| own.is_all_collected && !own.remarks.is_no_change)?;
@@ -17,10 +20,11 @@ pub fn of(draft: &Draft, ticket: &Ticket) -> Option<Offer> {
     Some(Offer { ticket: ticket.id.clone(), commit: result.commit.clone(), host: prompts::host(draft, ticket) })
 }
 
-/// Why the result may land only on the operator's word.
-pub fn objection(checkout: &Checkout) -> Option<String> {
+/// Why the Ticket's result, which is in `checkout`, may land only on the operator's word.
+pub fn objection(ticket: &Ticket, checkout: &Checkout) -> Option<String> {
     let unapproved = || "Its review did not approve it, so it does not land by itself.".into();
-    protection(&checkout.remarks.protected).or(checkout.is_held_by_review().then(unapproved))
+    let unchecked = (checkout.is_unchecked() && !ticket.state.lands_when_done).then(|| UNCHECKED.into());
+    protection(&checkout.remarks.protected).or(checkout.is_held_by_review().then(unapproved)).or(unchecked)
 }
 
 pub fn protection(files: &[String]) -> Option<String> {
@@ -33,9 +37,13 @@ pub fn make(draft: &mut Draft, ticket: &mut Ticket) {
     let offer = of(draft, ticket).filter(|_| ticket.state.resolves.is_none());
     let Some((offer, checkout)) = offer.zip(ticket.state.checkout.as_ref()) else { return };
     let policy = project::named(&draft.settings.projects, &checkout.project).map(|(_, project)| project.land);
-    let is_wanted = ticket.state.lands_when_done || policy == Ok(LandPolicy::Auto);
-    let why = objection(checkout).filter(|_| is_wanted);
-    let state = if is_wanted && why.is_none() { LandingState::Landing } else { LandingState::Waiting };
+    let is_wanted = !ticket.state.is_given_up && (ticket.state.lands_when_done || policy == Ok(LandPolicy::Auto));
+    let why = objection(ticket, checkout).filter(|_| is_wanted);
+    let state = match is_wanted && why.is_none() {
+        true => LandingState::Landing,
+        false if ticket.state.is_given_up => LandingState::Discarded,
+        false => LandingState::Waiting,
+    };
     if is_wanted {
         let kind = if why.is_some() { "landing/waits" } else { "landing/queued" };
         draft.log(kind, &ticket.id, why.as_deref().unwrap_or_default());

@@ -81,14 +81,14 @@ pub fn doubt(draft: &mut Draft, ticket: &mut Ticket) {
 /// The merge is checked as if the worker had made it.
 pub fn caught_up(draft: &mut Draft, ticket: &mut Ticket, base: &Base, commit: &str) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
-    checkout.base = Some(base.clone());
+    checkout.move_base(Some(base.clone()));
     checkout.claim.iter_mut().for_each(|claim| claim.commit = commit.into());
     draft.log("project/base-merged", &ticket.id, &base.commit);
     steps::take_next_step(draft, ticket);
 }
 
 pub fn conflict(draft: &mut Draft, ticket: &mut Ticket, base: &Base) {
-    ticket.state.checkout.iter_mut().for_each(|checkout| checkout.base = Some(base.clone()));
+    ticket.state.checkout.iter_mut().for_each(|checkout| checkout.move_base(Some(base.clone())));
     draft.log("project/sent-back", &ticket.id, "the base has moved, and does not merge by itself");
     let text = format!(
         "The base {} has moved, and does not merge into your branch by itself. Merge it with \

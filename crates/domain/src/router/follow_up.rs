@@ -2,6 +2,7 @@
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::Delivery;
+use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::MessageId;
 use concierge_ports::records::ticket::{Hold, Permission, Ticket};
 
@@ -35,8 +36,10 @@ pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: boo
 /// What the operator typed in the worker's own Session. The worker has it already, so it is only kept for later briefs.
 pub fn typed(draft: &mut Draft, ticket: &mut Ticket, id: MessageId, text: &str) {
     submission::withdraw(draft, ticket);
-    if ticket.holds.contains(&Hold::CiChange) {
-        steps::interrupt(draft, ticket);
+    steps::interrupt(draft, ticket);
+    // A push that is under way cannot be called back, so the worker has its Ticket again after that.
+    if steps::stage(ticket) >= Some(Stage::Push) {
+        messages::await_reading(ticket);
     }
     let question = answers::take(draft, ticket);
     filing::grant_citations(draft, &ticket.id, text);

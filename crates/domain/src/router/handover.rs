@@ -87,7 +87,7 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     let mut ticket = filing::open(draft, &request);
     ticket.priority = old.priority;
     (ticket.state.model, ticket.state.is_model_chosen) = (old.state.model.clone(), old.state.is_model_chosen);
-    ticket.state.lands_when_done = old.state.lands_when_done;
+    (ticket.state.lands_when_done, ticket.state.is_given_up) = (old.state.lands_when_done, old.state.is_given_up);
     ticket.state.resolves = old.state.resolves.clone().filter(|_| resolver::is_awaited(old));
     // It is asked for anew, so a pull request that ended before now does not end it.
     ticket.state.reply_to = old.state.reply_to.clone().map(|to| ReplyTo { asked_at: draft.now, ..to });

@@ -11,6 +11,7 @@ use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use serde::Deserialize;
 
+use crate::change::result;
 use crate::sources::delivery;
 use crate::text;
 use crate::ticket::reports;
@@ -83,15 +84,18 @@ pub fn link(settings: &Settings, ticket: &str) -> Option<String> {
 }
 
 /// `message` and `said` are fit to leave this machine.
-pub fn news(settings: &Settings, message: Outbound, said: String) -> News {
+pub fn news(settings: &Settings, message: Outbound, ticket: Option<&Ticket>, said: String) -> News {
     let title = message.text.clone();
     let [id, why] = ["id", "why"].map(|key| message.address[key].as_str().unwrap_or_default());
-    let heading = heading(occasion(&message), why)[usize::from(text::wants_chinese(settings.language, &title))];
+    let language = usize::from(text::wants_chinese(settings.language, &title));
+    let is_unchecked = ticket.is_some_and(|ticket| ticket.status == Status::Done && result::is_unchecked(ticket));
+    let label = if is_unchecked { [" (unchecked)", "（未经检查）"][language] } else { "" };
+    let heading = format!("{}{label}", heading(occasion(&message), why)[language]);
     // An alert is one long sentence.
     let (title, text) = if message.ticket_id.as_str().is_empty() { (why.into(), title) } else { (title, said) };
     let url = link(settings, message.ticket_id.as_str());
     let (key, event) = (message.id.to_string(), occasion(&message));
-    News { key, event, id: id.into(), why: why.into(), heading: heading.into(), title, text, url }
+    News { key, event, id: id.into(), why: why.into(), heading, title, text, url }
 }
 
 pub fn of(items: Vec<News>) -> Bulletin {

@@ -1,16 +1,18 @@
-//! A pull request has ended, and with it the work on it.
+//! A pull request has ended. What was asked on it ends too, unless it is a change that the base can still get.
 
 use std::time::Duration;
 
+use concierge_ports::records::checkout::{Checkout, Stage};
 use concierge_ports::records::ids::ThreadKey;
 use concierge_ports::records::report::{Report, ReportState};
-use concierge_ports::records::ticket::{Origin, Ticket};
+use concierge_ports::records::ticket::{Origin, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
-use concierge_ports::records::trigger::{Closure, ClosureOutcome};
+use concierge_ports::records::trigger::{Closure, ClosureOutcome, Thread};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
+use crate::change::steps;
 use crate::landing::standing;
 use crate::projects::lineage;
 use crate::sources::{instance, muting};
@@ -29,14 +31,23 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
     let Closure { thread, outcome, at } = closure;
     let summary = format!("Thread closed: {thread} was {outcome}.");
     let mut is_news = std::mem::take(&mut followers.thread.watched);
+    let was_merged = *outcome == ClosureOutcome::Merged;
     for (ticket, origin) in &mut followers.live {
+        // A clone that is being made would come back with the old base. The next poll reports the end again.
+        if was_merged && is_cloning_theirs(ticket) {
+            continue;
+        }
         // What was asked on a pull request that had ended already is new work.
         if precedes(closure, ticket.state.reply_to.as_ref().map_or(ticket.created_at, |to| to.asked_at)) {
-            lineage::leave_pull_request(draft, ticket, &followers.thread.key);
+            lineage::leave_pull_request(draft, ticket, &followers.thread, was_merged);
             continue;
         }
         if *origin != Origin::Source && !lineage::pushes_to(ticket, &followers.thread.key) {
             is_news |= tell_onlooker(draft, ticket, &followers.thread.key, closure);
+            continue;
+        }
+        if was_merged && ticket.state.checkout.as_ref().is_some_and(outlives_merge) && ticket.state.resolves.is_none() {
+            is_news |= go_on(draft, ticket, &followers.thread, closure);
             continue;
         }
         is_news = true;
@@ -69,13 +80,43 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
     }
 }
 
-/// A Ticket that only quotes the pull request may have been waiting for this. Returns whether it is news, since each
-/// poll reports the end again.
-fn tell_onlooker(draft: &mut Draft, ticket: &mut Ticket, thread: &ThreadKey, closure: &Closure) -> bool {
+fn is_cloning_theirs(ticket: &Ticket) -> bool {
+    let is_theirs = ticket.state.checkout.as_ref().is_some_and(|it| it.theirs.is_some() && it.base.is_none());
+    is_theirs && ticket.status == Status::Running
+}
+
+/// A merge leaves nothing to do for a review of the pull request, or for a merge of the base into it.
+fn outlives_merge(checkout: &Checkout) -> bool {
+    !checkout.merges_base && checkout.theirs.as_ref().is_none_or(|theirs| !theirs.is_review)
+}
+
+/// Returns whether the end is news to the Ticket, since each poll reports it again.
+fn note_end(ticket: &mut Ticket, thread: &ThreadKey, closure: &Closure) -> bool {
     let end = format!("{thread} {} {}", closure.outcome, closure.at.0);
     let is_news = !ticket.state.ends_told.contains(&end);
+    ticket.state.ends_told.extend(is_news.then_some(end));
+    is_news
+}
+
+fn go_on(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread, closure: &Closure) -> bool {
+    if !note_end(ticket, &ended.key, closure) {
+        return false;
+    }
+    lineage::leave_pull_request(draft, ticket, ended, true);
+    // A message would end the check or the review of work that is finished.
+    if steps::stage(ticket) < Some(Stage::Check) {
+        let text =
+            format!("Pull request {} was merged. Your task goes on, and its commits go to the base.", closure.thread);
+        messages::tell(draft, ticket, CONCIERGE, &text);
+    }
+    draft.save(ticket);
+    true
+}
+
+/// A Ticket that only quotes the pull request may have been waiting for this. Returns whether it is news.
+fn tell_onlooker(draft: &mut Draft, ticket: &mut Ticket, thread: &ThreadKey, closure: &Closure) -> bool {
+    let is_news = note_end(ticket, thread, closure);
     if is_news {
-        ticket.state.ends_told.push(end);
         let Closure { thread, outcome, .. } = closure;
         let text = format!("Pull request {thread}, which your task quotes, was {outcome}. Your task goes on.");
         messages::tell(draft, ticket, CONCIERGE, &text);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use concierge_ports::records::attachment::Attachment;
-use concierge_ports::records::checkout::{Checkout, FOR_OPERATOR, Project, branch_of};
+use concierge_ports::records::checkout::{Base, Checkout, FOR_OPERATOR, Project, branch_of};
 use concierge_ports::records::content::Message;
 use concierge_ports::records::ids::{BlobId, MessageId, TicketId};
 use concierge_ports::records::report::Report;
@@ -186,6 +186,11 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
     format!("{brief:#}")
 }
 
+/// Puts the commits that follow `dropped` on the base.
+pub fn rebase_command(base: &Base, dropped: &str) -> String {
+    format!("git fetch origin {0} && git rebase --onto {0} {dropped}", base.commit)
+}
+
 fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Value {
     let base = checkout.base.as_ref().map(|base| &base.name);
     let mut project = json!({"name": checkout.project, "branch": branch_of(&ticket.id), "base": base, "note": PROJECT});
@@ -208,7 +213,10 @@ fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Val
     project["ports"] = PORTS.into();
     project["landing"] = LANDING.into();
     if let Some(base) = checkout.base.as_ref().filter(|_| ticket.state.resolves.is_some() || checkout.merges_base) {
-        project["merge_base_with"] = format!("git pull --no-rebase --no-edit origin {}", base.commit).into();
+        project["merge_base_with"] = match &checkout.rebases_from {
+            Some(dropped) => rebase_command(base, dropped).into(),
+            None => format!("git pull --no-rebase --no-edit origin {}", base.commit).into(),
+        };
     }
     if let Some(from) = &checkout.from {
         project["starts_from"] =

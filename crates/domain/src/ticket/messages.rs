@@ -34,14 +34,18 @@ pub fn tell_in_answer(
     submission::withdraw(draft, ticket);
     steps::interrupt(draft, ticket);
     let inline = store_as(draft, ticket, fresh_id(draft, ticket), role, text, question);
-    // For a queued Ticket the next prompt is its brief.
-    ticket.state.prompts.must_read = ticket.state.prompts.sent + 1;
-    ticket.state.prompts.last_message = ticket.state.prompts.must_read;
+    await_reading(ticket);
     if ticket.status == Status::Running {
         prompts::steer(draft, ticket, inline);
     }
     draft.save(ticket);
     delivery(ticket)
+}
+
+/// No `done` counts before the worker has read its next prompt. For a queued Ticket that is its brief.
+pub fn await_reading(ticket: &mut Ticket) {
+    ticket.state.prompts.must_read = ticket.state.prompts.sent + 1;
+    ticket.state.prompts.last_message = ticket.state.prompts.must_read;
 }
 
 pub fn delivery(ticket: &Ticket) -> Delivery {

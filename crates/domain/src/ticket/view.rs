@@ -127,6 +127,7 @@ fn landing(ticket: &Ticket) -> Option<LandingView> {
         with_worker: landing.resolver,
         rounds: landing.rounds,
         commit: landing.landed_at,
+        unchecked: result::is_unchecked(ticket),
     })
 }
 

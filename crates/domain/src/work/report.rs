@@ -32,6 +32,8 @@ pub struct Findings {
     pub unread_message: bool,
     /// A message, a demand or a warning.
     pub unread_prompt: bool,
+    /// The Harness keeps what is typed during a turn for the next, which a stopped worker would never have.
+    pub has_typed_message: bool,
     pub missing_evidence: Vec<String>,
     /// What the report refers to and its worker may read.
     pub cited: BTreeSet<Reference>,
@@ -161,6 +163,11 @@ fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -
     }
     if new.state == ReportState::Blocked && ticket.holds.contains(&Hold::Answer) {
         return Err(Refusal::new(Reason::AlreadyBlocked, "your question is with the operator already; stop here"));
+    }
+    if findings.has_typed_message {
+        let message = "the operator has typed a message that you have not seen yet; end your turn so that it reaches \
+                       you, act on it, then report again";
+        return Err(Refusal::new(Reason::UnreadMessage, message));
     }
     if new.state == ReportState::Done && findings.unread_prompt {
         let message = "a message for you has arrived that you have not seen yet; read it, act on it, then report again";

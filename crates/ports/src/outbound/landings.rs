@@ -10,6 +10,15 @@ pub struct Sides {
     pub result: String,
     /// Commits in the result's history whose changes the base has, though perhaps squashed.
     pub landed: Vec<String>,
+    /// The latest commits in the result's history that the base had, and has no more. They must not come back.
+    pub dropped: Vec<String>,
+}
+
+impl Sides {
+    /// The commits up to which the result's history is not its own change.
+    pub fn left_out(&self) -> impl Iterator<Item = &String> {
+        self.landed.iter().chain(&self.dropped)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

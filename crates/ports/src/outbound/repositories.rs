@@ -223,6 +223,14 @@ pub trait Landings: Send + Sync {
     async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError>;
     /// Whether `commit` is `tip` or among its ancestors.
     async fn contains(&self, site: CloneSite<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError>;
+    /// The latest commits that the histories of `result` and of any `former` commit share, and that `tip` lacks.
+    async fn dropped(
+        &self,
+        site: CloneSite<'_>,
+        tip: &str,
+        result: &str,
+        former: &[String],
+    ) -> Result<Vec<String>, RepositoryError>;
     /// Whether somebody has brought the result into the base: merged, squashed or rebased.
     async fn is_merged(&self, site: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError>;
     /// Puts the result on the base, as the project's `landAs` says. For a pull request, it merges the base into it.

@@ -83,6 +83,8 @@ pub struct Observation {
     pub ended: Option<TurnEnding>,
     /// Whether any turn ended normally after `last_read` was logged.
     pub answered: bool,
+    /// Whether a message that the operator has typed waits in its inbox.
+    pub has_typed_message: bool,
     pub activity: Activity,
 }
 

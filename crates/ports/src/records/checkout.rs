@@ -85,6 +85,12 @@ pub struct Checkout {
     pub asked_base: Option<String>,
     /// Set once the clone is there.
     pub base: Option<Base>,
+    /// Other commits that were on its base, and that its branch may have. Its own change begins after them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub former_bases: Vec<String>,
+    /// A commit that the base has dropped, and that its worker was asked to leave behind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rebases_from: Option<String>,
     pub is_set_up: bool,
     /// Some of the files that `setup` changed or made, which git takes for unchanged.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -155,6 +161,29 @@ pub struct Pushed {
 }
 
 impl Checkout {
+    pub fn move_base(&mut self, base: Option<Base>) {
+        if let Some(former) = std::mem::replace(&mut self.base, base) {
+            self.add_former_base(former.commit);
+        }
+    }
+
+    pub fn add_former_base(&mut self, commit: String) {
+        if !self.former_bases.contains(&commit) {
+            self.former_bases.push(commit);
+        }
+    }
+
+    /// Every commit at which its base is known to have been.
+    pub fn bases(&self) -> impl Iterator<Item = &String> {
+        self.former_bases.iter().chain(self.base.as_ref().map(|base| &base.commit))
+    }
+
+    /// Whether its result has commits that neither a check nor a reviewer has passed.
+    pub fn is_unchecked(&self) -> bool {
+        let is_unchecked = |result: &Collected| !result.checked && self.approved.as_ref() != Some(&result.commit);
+        !self.remarks.is_no_change && self.result.as_ref().is_some_and(is_unchecked)
+    }
+
     /// Whether a review was wanted and did not approve the final commit. Only the operator may land such a result.
     pub fn is_held_by_review(&self) -> bool {
         let is_approved = self.result.as_ref().is_some_and(|result| self.approved.as_ref() == Some(&result.commit));

@@ -172,6 +172,9 @@ pub struct TicketState {
     /// Whether the operator has said `land` while it was open.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lands_when_done: bool,
+    /// Whether their last word while it was open was `discard`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_given_up: bool,
     /// The Ticket whose result this one brings up to date for the merge queue.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resolves: Option<TicketId>,

@@ -65,14 +65,7 @@ async fn what_the_operator_has_dropped_from_the_base_stays_out() -> Result<()> {
     worker.commit("echo Iron > gate").await?;
     sh("pushed", &format!("{DROP}; git push -qf"))?;
     worker.claim().await?;
-    let told = eventually("the worker to hear of it", async || {
-        let news = worker.news().await?;
-        if !news.contains("git rebase") {
-            worker.puppet.answer(Reply::text("Reported.")).await?;
-        }
-        Ok(news.contains("git rebase").then_some(news))
-    });
-    worker.sh(rebase_in(&told.await?)).await?;
+    worker.sh(rebase_in(&worker.news().await?)).await?;
     worker.claim().await?;
     scene.lands(&worker).await?;
     assert_eq!(sh("origin.git", "git log --all --format= --name-only | sort -u | xargs")?, "gate page");
@@ -99,7 +92,6 @@ async fn words_typed_in_the_workers_session_come_before_its_result() -> Result<(
     assert_mentions(&worker.news().await?, &["Remove b.txt too"]);
     worker.commit("rm b.txt").await?;
     worker.claim().await?;
-    worker.puppet.answer(Reply::text("Reported.")).await?;
 
     scene.appears(&scene.check_tree("site").join("checking")).await?;
     session.prompt("Stop, keep a.txt").await?;

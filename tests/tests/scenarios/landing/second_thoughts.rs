@@ -87,3 +87,53 @@ async fn what_nothing_has_judged_lands_only_on_the_operators_word() {
     claim(&world, &resolver(&world, &ticket).await, "b2").await;
     assert_eq!(state(&world, &ticket).await, "landed");
 }
+
+fn drop_from_base(world: &World, commit: &str) {
+    base(world).dropped.push(commit.into());
+    move_base(world, "amended");
+}
+
+#[tokio::test]
+async fn a_result_counts_from_each_commit_at_which_its_base_was_seen() {
+    let world = world().await;
+    let ticket = file(&world, on("manual", "Paint")).await;
+    move_base(&world, "pulled");
+    claim(&world, &ticket, "a").await;
+    ["base", "pulled"].into_iter().for_each(|commit| drop_from_base(&world, commit));
+    order(&world, Land, &ticket).await;
+    assert_eq!(base(&world).combined[0].dropped, ["base", "pulled"]);
+}
+
+#[tokio::test]
+async fn a_branch_with_dropped_commits_is_neither_pushed_nor_merged() {
+    let world = world().await;
+    world.add_source("feed", "forge", &["alice"]).await;
+    let opened = finished(&world, "forge", "a").await;
+    let [willing, deaf] = [file(&world, on("forge", "Paint")).await, file(&world, on("forge", "Mow")).await];
+    drop_from_base(&world, "base");
+    order(&world, Land, &opened).await;
+    assert_eq!(state(&world, &opened).await, "waiting!");
+    assert!(why(&world, &opened).await.contains("would bring back base") && world.feed.far().merges.is_empty());
+
+    claim(&world, &willing, "b").await;
+    assert_eq!(world.told(&willing, "git rebase --onto amended base"), 1);
+    claim(&world, &willing, "b-rebased").await;
+    for _ in 0..4 {
+        claim(&world, &deaf, "c").await;
+    }
+    assert_eq!([world.state(&willing).await, world.state(&deaf).await], ["done", "failed"]);
+    let mut pushed = Vec::from_iter(world.repositories.pushed.lock().unwrap().values().cloned());
+    pushed.sort();
+    assert_eq!(pushed, ["a", "b-rebased"]);
+}
+
+#[tokio::test]
+async fn no_report_stops_a_worker_for_whom_typed_words_wait() {
+    let world = world().await;
+    let ticket = world.file("Mow").await;
+    world.worker(&ticket, |session| session.has_typed_message = true);
+    for state in [ReportState::Done, ReportState::Failed, ReportState::Blocked] {
+        assert!(world.report(&ticket, state, "Mown").await.unwrap_err().to_string().contains("has typed a message"));
+    }
+    assert_eq!(world.state(&ticket).await, "running");
+}

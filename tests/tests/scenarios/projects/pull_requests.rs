@@ -161,15 +161,21 @@ async fn a_ticket_that_only_quotes_the_pull_request_does_not_take_it_over() {
 }
 
 #[tokio::test]
-async fn a_request_that_one_poll_brings_with_the_merge_before_it_is_new_work() {
-    let (world, _) = published().await;
-    let earlier = after(&world, review("r", "alice")).await.remove(0);
-    end(&world, ClosureOutcome::Merged);
-    let request = Event { at: Some(world.clock.now() + seconds(5)), ..mention("next", PULL, "alice", "Now the door") };
-    let next = after(&world, request).await.remove(0);
-    world.pass(minutes(2)).await;
-    assert_eq!([world.state(&earlier).await, world.state(&next).await], ["running", "running"]);
-    assert_eq!((head(&world, &next), world.told(&next, "Now the door")), ("base".into(), 1));
+async fn a_request_that_one_poll_brings_with_the_merge_before_it_is_not_lost() {
+    // A Ticket that is at work there gets it. Otherwise it is new work, on the base.
+    for (is_at_work, start) in [(false, "base"), (true, "c0")] {
+        let (world, _) = published().await;
+        if is_at_work {
+            after(&world, review("r", "alice")).await;
+        }
+        end(&world, ClosureOutcome::Merged);
+        let at = Some(world.clock.now() + seconds(5));
+        let request = Event { at, ..mention("next", PULL, "alice", "Now the door") };
+        let [next] = after(&world, request).await.try_into().unwrap();
+        world.pass(minutes(2)).await;
+        assert_eq!(world.state(&next).await, "running");
+        assert_eq!((head(&world, &next), world.told(&next, "Now the door")), (start.into(), 1));
+    }
 }
 
 #[tokio::test]

@@ -114,6 +114,7 @@ pub struct Observation {
     pub last_read: Option<PromptId>,
     pub ended: Option<TurnEnd>,
     pub answered: bool,
+    pub has_typed_message: bool,
     pub activity: Activity,
 }
 

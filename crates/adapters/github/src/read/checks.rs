@@ -1,16 +1,16 @@
-//! The check runs and the statuses of a commit that we pushed.
+//! The Event for a commit that we pushed, and whose checks have failed.
 
 use std::time::Duration;
 
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Event, Nature};
 use concierge_ports::text::{clip, clip_words};
-use reqwest::StatusCode;
 
 use super::{Frame, log};
-use crate::api::{Answer, Api, Failure, List, Validator};
+use crate::api::{Api, Failure, Validator};
+use crate::ci::{self, ACTIONS, Checks, if_allowed};
 use crate::text::paragraphs;
-use crate::wire::{Annotation, App, CheckRun, CheckRuns, CombinedStatus, CommitStatus, Jobs, WorkflowRuns};
+use crate::wire::{Annotation, CheckRun, CommitStatus};
 
 /// A commit gives one Event, so a failure waits for the other runs, but not for one that never ends.
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
@@ -18,7 +18,6 @@ const OUTPUT_CHARS: usize = 4000;
 const DETAILED_RUNS: usize = 10;
 /// A matrix of jobs mostly fails in one way.
 const LOGS: usize = 3;
-const ACTIONS: &str = "github-actions";
 
 pub enum Verdict {
     Failed(Box<Event>),
@@ -26,57 +25,10 @@ pub enum Verdict {
     NotFailed(Vec<Validator>),
 }
 
-/// `None` if the token may not see that, which is no reason to hold back the rest.
-fn if_allowed<T>(outcome: Result<T, Failure>) -> Result<Option<T>, Failure> {
-    match outcome {
-        Err(failure) if !failure.is_passing() && !failure.stops_everything() => Ok(None),
-        outcome => outcome.map(Some),
-    }
-}
-
-/// A fine-grained token may read no check runs, but it may read Actions. A run that has failed is given as its jobs.
-async fn jobs(api: &Api, repository: &str, commit: &str) -> Result<List<CheckRun>, Failure> {
-    let path = format!("repos/{repository}/actions/runs");
-    let mut list = api
-        .list_with(&path, &[("head_sha", commit)], |answer: &Answer| Ok(answer.json::<WorkflowRuns>()?.workflow_runs))
-        .await?;
-    for run in list.items.extract_if(.., |run| run.has_failed()).collect::<Vec<_>>() {
-        let jobs = api
-            .list_with(&format!("{path}/{}/jobs", run.id), &[], |answer: &Answer| Ok(answer.json::<Jobs>()?.jobs))
-            .await?;
-        list.items.extend(
-            jobs.items.into_iter().map(|job| CheckRun { app: Some(App { slug: Some(ACTIONS.into()) }), ..job }),
-        );
-    }
-    Ok(list)
-}
-
-impl CheckRun {
-    fn has_failed(&self) -> bool {
-        matches!(self.conclusion.as_deref(), Some("failure" | "timed_out"))
-    }
-}
-
 pub async fn judge(api: &Api, frame: &Frame<'_>, commit: &str, now: Timestamp) -> Result<Verdict, Failure> {
-    if commit.is_empty() || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err(Failure::Unusable("its head is not the id of a commit".into()));
-    }
-    let [runs, statuses] =
-        ["check-runs", "status"].map(|part| format!("repos/{}/commits/{commit}/{part}", frame.repository));
-    let runs = match api.list_with(&runs, &[], |answer: &Answer| Ok(answer.json::<CheckRuns>()?.check_runs)).await {
-        Err(failure)
-            if api.is_fine_grained() && failure.has_status(StatusCode::FORBIDDEN) && !failure.stops_everything() =>
-        {
-            jobs(api, frame.repository, commit).await?
-        }
-        runs => runs?,
-    };
-    let statuses = if_allowed(
-        api.list_with(&statuses, &[], |answer: &Answer| Ok(answer.json::<CombinedStatus>()?.statuses)).await,
-    )?;
-    let validators = [runs.whole()].into_iter().chain(statuses.as_ref().map(List::whole)).collect::<Option<_>>();
-    let (runs, statuses) = (runs.items, statuses.map(|list| list.items).unwrap_or_default());
-
+    let checks = ci::read(api, frame.repository, commit).await?;
+    let has_ended = checks.running().is_empty();
+    let Checks { runs, statuses, validators } = checks;
     let failed: Vec<_> = runs.iter().filter(|run| run.has_failed()).collect();
     let red: Vec<_> = statuses.iter().filter(|status| ["failure", "error"].contains(&status.state.as_str())).collect();
     let ends = || {
@@ -88,8 +40,6 @@ pub async fn judge(api: &Api, frame: &Frame<'_>, commit: &str, now: Timestamp) -
     let (Some(first), Some(last)) = (ends().min(), ends().max()) else {
         return Ok(Verdict::NotFailed(validators.unwrap_or_default()));
     };
-    let has_ended =
-        runs.iter().all(|run| run.status == "completed") && statuses.iter().all(|status| status.state != "pending");
     let Some(event) =
         frame.event(format!("check-{commit}"), last).filter(|_| has_ended || now.since(first) >= PATIENCE)
     else {

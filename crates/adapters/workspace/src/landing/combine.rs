@@ -29,13 +29,20 @@ pub async fn combine(
     ticket: &str,
     title: &str,
 ) -> Result<Combined, RepositoryError> {
-    let (site, Sides { branch, tip, result, landed }) = (clone.site, sides);
-    if ![tip, result].into_iter().chain(landed).all(|commit| is_commit_name(commit)) {
+    let (site, Sides { branch, tip, result, dropped, .. }) = (clone.site, sides);
+    if ![tip, result].into_iter().chain(sides.left_out()).all(|commit| is_commit_name(commit)) {
         return Err(failed("its branch has no commit"));
     }
     let git = Git::of(site);
-    let land_as = site.checkout.pull_request.is_none().then_some(site.project.land_as);
-    let (rebases, has_base) = (land_as == Some(LandAs::Rebase), git.contains(result, tip).await?);
+    let mut land_as = site.checkout.pull_request.is_none().then_some(site.project.land_as);
+    // A merge commit would put what the base lacks of those into its history.
+    for commit in sides.left_out() {
+        if land_as == Some(LandAs::Merge) && !git.contains(tip, commit).await? {
+            land_as = Some(LandAs::Squash);
+        }
+    }
+    let rebases = land_as == Some(LandAs::Rebase);
+    let has_base = dropped.is_empty() && git.contains(result, tip).await?;
     let merged = match (has_base, rebases) {
         (true, false) => Merged::Files(result.clone()),
         (true, true) if git.run(&["rev-list", "--merges", result, "--not", tip]).await?.is_empty() => {
@@ -64,15 +71,15 @@ async fn in_check_tree(
     trees: &Trees,
     clone: Inside<'_>,
     git: Git<'_>,
-    Sides { tip, result, landed, .. }: &Sides,
+    sides @ Sides { tip, result, .. }: &Sides,
     rebases: bool,
 ) -> Result<Merged, RepositoryError> {
     let site = CloneSite { permission: clone.site.permission.max(Permission::WorkspaceWrite), ..clone.site };
     let turn = trees.take(&clone.directory.with_file_name(""), site).await;
     let tree = Inside { directory: turn.directory(site), site, ..clone };
     trees::reset(&tree, tip, true).await?;
-    let landed: String = landed.iter().map(|commit| format!(" -p {commit}")).collect();
-    let variables = format!("tip={tip} result={result} landed='{landed}' rebases={rebases}\n");
+    let left_out: String = sides.left_out().map(|commit| format!(" -p {commit}")).collect();
+    let variables = format!("tip={tip} result={result} left_out='{left_out}' rebases={rebases}\n");
     let said = tree.script(&(variables + include_str!("../scripts/combine.sh"))).await?;
     // No `setup` has been cut short, so the check that follows may keep the build outputs.
     trees::set_up(&tree)?;
@@ -88,7 +95,7 @@ async fn in_check_tree(
 async fn squashed_message(git: Git<'_>, sides: &Sides, title: &str) -> Result<String, RepositoryError> {
     let list =
         ["rev-list", "--no-merges", "--reverse", "--no-commit-header", "--format=%B%x00", &sides.result, "--not"];
-    let others = [&sides.tip].into_iter().chain(&sides.landed).map(String::as_str);
+    let others = [&sides.tip].into_iter().chain(sides.left_out()).map(String::as_str);
     let listed = git.run(&Vec::from_iter(list.into_iter().chain(others))).await?;
     let messages: Vec<_> = listed.split('\0').map(str::trim).filter(|message| !message.is_empty()).collect();
     if let [only] = messages[..] {

@@ -16,11 +16,11 @@ const MOST_PATHS: usize = 200;
 const PATCHES: [&str; 8] =
     ["--literal-pathspecs", "diff-tree", "--stdin", "-r", "--patch", "--unified=1", "--full-index", "--no-renames"];
 
-pub async fn is_merged(git: Git<'_>, Sides { tip, result, landed, .. }: &Sides) -> Result<bool, RepositoryError> {
+pub async fn is_merged(git: Git<'_>, sides @ Sides { tip, result, .. }: &Sides) -> Result<bool, RepositoryError> {
     if git.contains(tip, result).await? {
         return Ok(true);
     }
-    let others = [tip].into_iter().chain(landed).map(String::as_str);
+    let others = [tip].into_iter().chain(sides.left_out()).map(String::as_str);
     let Some(fork) = git.ask(&Vec::from_iter(["merge-base", result].into_iter().chain(others))).await? else {
         return Ok(false);
     };

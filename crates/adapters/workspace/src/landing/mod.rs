@@ -2,6 +2,7 @@
 
 mod advance;
 mod combine;
+mod dropped;
 mod live_files;
 mod merged;
 
@@ -68,6 +69,16 @@ impl Landings for Lander {
         Git::of(site).contains(tip, commit).await
     }
 
+    async fn dropped(
+        &self,
+        site: CloneSite<'_>,
+        tip: &str,
+        result: &str,
+        former: &[String],
+    ) -> Result<Vec<String>, RepositoryError> {
+        dropped::latest(Git::of(site), tip, result, former).await
+    }
+
     async fn is_merged(&self, site: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError> {
         merged::is_merged(Git::of(site), sides).await
     }
@@ -115,7 +126,7 @@ impl Landings for Lander {
                 return Ok(Advance::Refused(why));
             }
         }
-        match remote::push(git, &home, to, &sides.branch).await {
+        match remote::advance(git, &home, &sides.branch, &sides.tip, to).await {
             Ok(Push::Done(_)) => Ok(Advance::Done),
             Ok(Push::Behind) => Ok(Advance::Stale),
             Err(RepositoryError::Refused(why)) => {

@@ -1,10 +1,11 @@
 # Merges $result into $tip, which is checked out. It prints `conflict` and the files, or leaves HEAD at the outcome and
 # prints `rebased` or `merged`.
 
-# A squashed commit is not in the base's history, so its changes would count twice. $landed names those as parents.
+# A commit that was squashed or dropped is not in the base's history, so its changes would count as the result's own.
+# $left_out names those as parents.
 start=$tip
-if [ -n "$landed" ]; then
-    start=$(git commit-tree -p "$tip" $landed -m Base "$tip^{tree}")
+if [ -n "$left_out" ]; then
+    start=$(git commit-tree -p "$tip" $left_out -m Base "$tip^{tree}")
     git reset --quiet --soft "$start"
 fi
 

@@ -27,14 +27,14 @@ impl Scene {
     pub async fn sides(&self, work: &Work) -> Sides {
         let tip = self.git().tip(self.site(work), "main").await.unwrap();
         let result = self.git().result(self.site(work), &work.head()).await.unwrap();
-        Sides { branch: "main".into(), tip, result, landed: Vec::new() }
+        Sides { branch: "main".into(), tip, result, landed: Vec::new(), dropped: Vec::new() }
     }
 
-    async fn combine(&self, work: &Work, sides: &Sides) -> Combined {
+    pub async fn combine(&self, work: &Work, sides: &Sides) -> Combined {
         self.git().combine(self.site(work), sides, work.ticket.as_str(), "The title").await.unwrap()
     }
 
-    async fn land_with(&self, work: &Work, sides: Sides) -> Advance {
+    pub async fn land_with(&self, work: &Work, sides: Sides) -> Advance {
         let Combined::Commit(commit) = self.combine(work, &sides).await else { panic!("it does not combine") };
         self.git().advance(self.site(work), &sides, &commit).await.unwrap()
     }

@@ -15,6 +15,7 @@ mod moving;
 mod new_git;
 mod remote;
 mod results;
+mod rewritten_base;
 mod setup;
 mod starting;
 mod stopped;

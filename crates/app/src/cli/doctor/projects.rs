@@ -2,6 +2,7 @@
 
 use concierge_domain::Concierge;
 use concierge_ports::records::checkout::{Base, Project};
+use concierge_ports::records::landing::LandPolicy;
 use concierge_workspace::Lack;
 
 use super::{Findings, Level};
@@ -27,6 +28,13 @@ pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<
             (Ok(Base { name: base, .. }), None) => (Level::Ok, format!("work starts from {base} in {}", project.path)),
         };
         findings.add(&format!("project {name}"), level, detail);
+        if project.land == LandPolicy::Auto && project.check.is_none() && !project.review {
+            let advice = format!(
+                "with no check and no review its results are unchecked, so they wait for you despite `land: auto`. \
+                 Set projects.{name}.check, or `review: true`"
+            );
+            findings.add(&format!("landing of {name}"), Level::Warning, advice);
+        }
         if let Ok(base) = base {
             name_lacks(name, project, &base, findings).await;
         }

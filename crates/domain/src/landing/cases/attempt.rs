@@ -12,9 +12,9 @@ use concierge_ports::records::ticket::Ticket;
 use serde_json::json;
 
 use crate::concierge::Concierge;
-use crate::landing::cases::history::{Halt, History};
 use crate::landing::outcome::{self, Clash, Outcome, Trouble};
 use crate::landing::{queue, resolver, standing};
+use crate::projects::cases::history::{Halt, History};
 use crate::projects::memory::{self, Tried};
 use crate::projects::verdict::Failure;
 use crate::projects::{ci_hold, offer};
@@ -65,7 +65,8 @@ impl Attempt<'_> {
     }
 
     pub async fn sides(&self, branch: &str) -> Result<Sides, Halt> {
-        Ok(self.history.sides(branch, self.git.tip(self.site, branch).await?, self.result.clone()))
+        let base = Base { name: branch.into(), commit: self.git.tip(self.site, branch).await? };
+        Ok(self.history.sides(self.git, self.site, base, self.result.clone()).await?)
     }
 
     /// Changes the record, unless the turn has been taken away. Returns whether it has.
@@ -89,13 +90,14 @@ impl Attempt<'_> {
 
     pub fn recipe(&self, sides: &Sides) -> String {
         let project = self.site.project;
-        let parts = json!([sides.tip, sides.result, memory::commands(project), project.land_as, project.pushes()]);
+        let commits = json!([sides.tip, sides.result, sides.dropped]);
+        let parts = json!([commits, memory::commands(project), project.land_as, project.pushes()]);
         text::digest(&parts.to_string())
     }
 
     /// The result on top of the base, once that has passed the check. Or else what comes of the turn.
     pub async fn candidate(&self, sides: &Sides) -> Result<Result<Candidate, Outcome>, Halt> {
-        if let Some(outcome) = self.held_by_earlier_work() {
+        if let Some(outcome) = self.held_by_earlier_work().or_else(|| self.held_as_unchecked()) {
             return Ok(Err(outcome));
         }
         let recipe = self.recipe(sides);
@@ -126,17 +128,25 @@ impl Attempt<'_> {
 
     /// A result brings along the ones that it builds on, which `land: auto` must not slip past the operator.
     fn held_by_earlier_work(&self) -> Option<Outcome> {
-        let earlier = self.history.carried.iter().filter(|each| each.id != self.ticket.id);
-        earlier.filter_map(|each| Some((each, each.state.landing.as_ref()?))).find_map(|(each, landing)| {
-            let id = &each.id;
+        self.history.carried.iter().filter(|each| each.id != self.ticket.id).find_map(|each| {
+            let (id, landing) = (&each.id, each.state.landing.as_ref());
             let is_carried = |id: &&TicketId| self.history.carried.iter().any(|known| known.id == **id);
-            if let Some(worker) = landing.resolver.as_ref().filter(|worker| !is_carried(worker)) {
+            if let Some(worker) = landing.and_then(|it| it.resolver.as_ref()).filter(|worker| !is_carried(worker)) {
                 return Some(Outcome::pending(format!("It builds on {id}, which {worker} is bringing up to date.")));
             }
             let why = format!("It would bring along {id}, which was discarded, so it does not land by itself.");
-            (landing.state == LandingState::Discarded && !self.landing.is_ordered)
-                .then_some(Outcome::GivenBack { why, needs_operator: true })
+            // One that was reopened has passed the operator's word on to its successor.
+            let is_given_up = each.state.is_given_up && each.state.reopened_as.is_none();
+            let is_discarded = landing.map_or(is_given_up, |landing| landing.state == LandingState::Discarded);
+            (is_discarded && !self.landing.is_ordered).then_some(Outcome::GivenBack { why, needs_operator: true })
         })
+    }
+
+    /// The project may have lost its check since the result entered the queue.
+    fn held_as_unchecked(&self) -> Option<Outcome> {
+        let is_judged = self.site.project.check.is_some() || self.site.checkout.needs_approval;
+        let is_ordered = self.landing.is_ordered || self.ticket.state.lands_when_done;
+        (!is_judged && !is_ordered).then(|| Outcome::GivenBack { why: offer::UNCHECKED.into(), needs_operator: true })
     }
 
     /// Against the newest base a result may change more than against its own, as when it undoes an earlier one.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::checkout::Base;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::ticket::Ticket;
@@ -15,8 +16,8 @@ use serde_json::json;
 
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
-use crate::landing::cases::history::{Halt, History};
 use crate::landing::{outcome, standing};
+use crate::projects::cases::history::{Halt, History};
 use crate::projects::project;
 
 const INTERVAL: Duration = Duration::from_secs(30);
@@ -124,7 +125,8 @@ impl Concierge {
         let site = self.landing_site(&author)?;
         let result = git.result(site, &landing.offer.commit).await?;
         let history = self.history_of(&author, Some(&result)).await?;
-        Ok(if git.is_merged(site, &history.sides(branch, tip.clone(), result)).await? {
+        let sides = history.sides(git, site, Base { name: branch.into(), commit: tip.clone() }, result).await?;
+        Ok(if git.is_merged(site, &sides).await? {
             Finding::Landed { commit: Some(tip), how: outcome::BY_HAND, history }
         } else {
             Finding::NotIn(tip)

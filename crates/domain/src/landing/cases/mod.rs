@@ -2,7 +2,7 @@
 
 mod attempt;
 mod hand_merges;
-mod history;
+mod landed;
 mod order;
 mod pull_request;
 mod queue;

@@ -10,9 +10,9 @@ use concierge_ports::records::landing::{Candidate, LandAs, LandingState};
 
 use crate::concierge::retrying;
 use crate::landing::cases::attempt::Attempt;
-use crate::landing::cases::history::Halt;
 use crate::landing::outcome::{self, Outcome};
 use crate::landing::{queue, standing};
+use crate::projects::cases::history::Halt;
 use crate::projects::lineage;
 
 fn unanswered(failure: SendFailure) -> Outcome {
@@ -56,6 +56,14 @@ impl Attempt<'_> {
             return Ok(Outcome::pending(why.clone()));
         }
         let sides = self.sides(&base).await?;
+        // The forge merges all of a branch, and we never push by force.
+        if let Some(dropped) = sides.dropped.first() {
+            let why = format!(
+                "Its pull request would bring back {dropped:.12}, which is no longer on {base}. Rebase its branch and \
+                 merge it there, or close it and ask for the work again."
+            );
+            return Ok(Outcome::GivenBack { why, needs_operator: true });
+        }
         let candidate = match self.candidate(&sides).await? {
             Ok(candidate) => candidate,
             Err(outcome) => return Ok(outcome),

@@ -8,9 +8,9 @@ use concierge_ports::records::ticket::Ticket;
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
 use crate::landing::cases::attempt::Attempt;
-use crate::landing::cases::history::Halt;
 use crate::landing::outcome::{self, Clash, Outcome};
 use crate::landing::{queue, resolver, standing};
+use crate::projects::cases::history::Halt;
 use crate::projects::ci_hold;
 
 impl Concierge {

@@ -2,6 +2,7 @@
 
 mod check;
 mod gc;
+pub mod history;
 pub mod proposal;
 mod red_base;
 mod result;

@@ -17,7 +17,7 @@ use crate::change::{outbox, prompts, steps};
 use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
 use crate::projects::verdict::{self, Verdict};
-use crate::projects::{ci_hold, lineage, project, refusal, trust, verification};
+use crate::projects::{ci_hold, lineage, project, refusal, rewritten_base, trust, verification};
 use crate::ticket::phase::Phase;
 use crate::ticket::{brief, ending};
 
@@ -28,7 +28,10 @@ enum StepOutcome {
     /// With the files that it changed.
     SetUp(Vec<String>),
     SetupFailed(CommandOutput),
-    Judged(Box<Verdict>),
+    /// With where the base is now, if it has moved.
+    Judged(Box<Verdict>, Option<Base>),
+    /// It was not pushed, because it has this commit, which that base has dropped.
+    BaseRewritten(Base, String),
     /// It was not pushed, because of these CI definitions.
     ChangesCi(BTreeSet<FileVersion>),
     Pushed(Pushed),
@@ -122,9 +125,17 @@ impl Concierge {
                     Err(ran) => StepOutcome::SetupFailed(ran),
                 }
             }
-            Stage::Check => StepOutcome::Judged(Box::new(self.judge(ticket, site, attempts).await?)),
+            Stage::Check => {
+                let verdict = self.judge(ticket, site, attempts).await?;
+                // The worker may have pulled the newer commits of a local base, which can be dropped like any other.
+                let may_have_pulled = matches!(verdict, Verdict::Passed { pushes: false, .. });
+                StepOutcome::Judged(verdict.into(), if may_have_pulled { self.moved_base(site).await } else { None })
+            }
             Stage::Review => return Err(unusable("a review is no step on the repository")),
             Stage::Push => {
+                if let Some((base, dropped)) = self.dropped_from_base(ticket, site, commit).await? {
+                    return Ok(StepOutcome::BaseRewritten(base, dropped));
+                }
                 let versions =
                     ci_hold::unaccepted(repositories.unpushed_versions(site, commit).await?, &[site.checkout]);
                 if versions.is_empty() {
@@ -135,6 +146,26 @@ impl Concierge {
             }
             Stage::PullRequest => StepOutcome::Published(self.open_pull_request(ticket, site).await?),
         })
+    }
+
+    /// A branch that was pushed before cannot be rewritten, and the remote has its commits anyway.
+    async fn dropped_from_base(
+        &self,
+        ticket: &Ticket,
+        site: CloneSite<'_>,
+        commit: &str,
+    ) -> Result<Option<(Base, String)>, RepositoryError> {
+        if site.checkout.pull_request.is_some() || site.checkout.pushed.is_some() {
+            return Ok(None);
+        }
+        let base = match self.ports.repositories.current_base(site).await {
+            // A base that was deleted says nothing about its commits.
+            Err(RepositoryError::Unusable(_)) => return Ok(None),
+            base => base?,
+        };
+        let history = self.history_of(ticket, Some(commit)).await?;
+        let sides = history.sides(self.landings()?, site, base.clone(), commit.into()).await?;
+        Ok(sides.dropped.into_iter().next().map(|dropped| (base, dropped)))
     }
 
     async fn absorb_step(
@@ -178,7 +209,13 @@ impl Concierge {
             Ok(StepOutcome::SetupFailed(ran)) => {
                 ending::fail(draft, ticket, &format!("the project's setup {}", verdict::describe(ran, 450)))
             }
-            Ok(StepOutcome::Judged(verdict)) => verification::judged(draft, ticket, verdict),
+            Ok(StepOutcome::Judged(verdict, moved)) => {
+                if let Some((checkout, moved)) = ticket.state.checkout.as_mut().zip(moved.clone()) {
+                    checkout.add_former_base(moved.commit);
+                }
+                verification::judged(draft, ticket, verdict)
+            }
+            Ok(StepOutcome::BaseRewritten(base, dropped)) => rewritten_base::send_back(draft, ticket, base, dropped),
             Ok(StepOutcome::ChangesCi(versions)) => ci_hold::hold(draft, ticket, versions),
             Ok(StepOutcome::Pushed(pushed)) => verification::pushed(draft, ticket, pushed),
             Ok(StepOutcome::Published(opened)) => {

@@ -5,12 +5,14 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::{Control, ControlAction};
 use concierge_ports::inbound::views::answers::Controlled;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TicketQuery;
 use serde_json::json;
 
 use crate::concierge::{Concierge, retrying};
+use crate::landing::standing;
 use crate::router::control;
 use crate::ticket::{holds, repeats, view};
 
@@ -34,6 +36,10 @@ impl Concierge {
             }
             (Some(id), ControlAction::Land) => return self.land(caller, id).await,
             (Some(id), ControlAction::Discard) => return self.discard(caller, id, control.reason.as_deref()).await,
+            // Its Ticket is done, so all that is left to stop is its landing.
+            (Some(id), ControlAction::Cancel) if standing::is_in(&self.ticket(id).await?, LandingState::Landing) => {
+                return self.discard(caller, id, control.reason.as_deref()).await;
+            }
             (Some(id), _) => {
                 return retrying(|| self.control_ticket(id, control, by.as_ref(), caller.is_attended())).await;
             }

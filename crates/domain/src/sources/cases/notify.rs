@@ -92,9 +92,11 @@ impl Concierge {
         let (screen, mut items) = (self.screen().await?, Vec::new());
         for message in &batch {
             let id = &message.ticket_id;
-            let said = self.store().ticket(id).await?.and_then(|ticket| bulletin::said(&ticket, message));
+            let ticket = self.store().ticket(id).await?;
+            let said = ticket.as_ref().and_then(|ticket| bulletin::said(ticket, message));
             let said = self.for_outside(&screen, id, &said.unwrap_or_default()).await?;
-            items.push(bulletin::news(&self.settings, self.notification_for_outside(&screen, message).await?, said));
+            let message = self.notification_for_outside(&screen, message).await?;
+            items.push(bulletin::news(&self.settings, message, ticket.as_ref(), said));
         }
         let outcome = self.send_bulletin(channel, items).await.map(drop);
         retrying(|| self.record_bulletin(channel, &batch, &outcome)).await

@@ -48,8 +48,9 @@ impl Concierge {
         if ticket.host.as_ref() != Some(&self.settings.host) {
             return Ok(findings);
         }
-        if new.state != ReportState::Progress && ticket.state.prompts.must_read > 0 {
+        if new.state != ReportState::Progress {
             let seen = self.ports.sessions.observe(&prompts::session(&ticket.id)).await?;
+            findings.has_typed_message = seen.has_typed_message;
             findings.unread_prompt = prompts::prompts_read(&seen) < ticket.state.prompts.must_read;
             findings.unread_message = prompts::prompts_read(&seen) < ticket.state.prompts.last_message;
         }

@@ -22,6 +22,8 @@ pub struct LandingView {
     pub rounds: u32,
     /// The base's commit that has it.
     pub commit: Option<String>,
+    /// Whether neither a check nor a reviewer has passed it.
+    pub unchecked: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

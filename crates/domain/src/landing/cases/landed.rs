@@ -1,0 +1,64 @@
+//! The Tickets that have a part in one result, and recording that it has landed.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::{Landing, LandingState};
+use concierge_ports::records::ticket::{Status, Ticket};
+
+use crate::change::draft::Draft;
+use crate::change::reply;
+use crate::concierge::Concierge;
+use crate::landing::{resolver, standing};
+
+impl Concierge {
+    pub(crate) async fn resolver_of(&self, ticket: &Ticket) -> Result<Option<Ticket>, Error> {
+        match ticket.state.landing.as_ref().and_then(|landing| landing.resolver.as_ref()) {
+            Some(id) => self.ticket(id).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// The Ticket whose commit is on offer.
+    pub(crate) async fn author_of(&self, ticket: &Ticket) -> Result<Ticket, Error> {
+        match ticket.state.landing.as_ref().map(|landing| &landing.offer.ticket).filter(|id| **id != ticket.id) {
+            Some(id) => self.ticket(id).await,
+            None => Ok(ticket.clone()),
+        }
+    }
+
+    /// Records that the result is on the base, with those that it has brought along, and tells the operator.
+    pub(crate) async fn record_landing(
+        &self,
+        draft: &mut Draft<'_>,
+        ticket: &mut Ticket,
+        carried: &[TicketId],
+        commit: Option<&str>,
+        how: Option<&str>,
+    ) -> Result<(), Error> {
+        let mut others = Vec::new();
+        for id in carried.iter().filter(|id| **id != ticket.id) {
+            let other = self.ticket(id).await?;
+            if other.status == Status::Done && !standing::is_in(&other, LandingState::Landed) {
+                others.push(other);
+            }
+        }
+        let with: Vec<_> = others.iter().filter(|other| other.state.landing.is_some()).collect();
+        standing::tell_of_landing(draft, ticket, commit, how, &with);
+        let along = format!("It landed as part of {}.", ticket.id);
+        let own = ticket.state.landing.clone();
+        for (each, how) in [(ticket, how)].into_iter().chain(others.iter_mut().map(|other| (other, Some(&*along)))) {
+            if let Some(mut worker) = self.resolver_of(each).await?.filter(resolver::is_awaited) {
+                resolver::call_off(draft, &mut worker, None, &format!("{} has landed without it.", each.id));
+            }
+            // A pull request shows that by itself.
+            if each.state.landing.is_some() && !standing::has_pull_request(each) {
+                reply::say_fixed(draft, each, "landed", ["This has been merged.", "已合并。"]);
+            }
+            // Whoever builds on a worker for the queue starts from the base too.
+            let blank = own.clone().map(|own| Box::new(Landing { offer: own.offer, ..Default::default() }));
+            each.state.landing = each.state.landing.take().or(blank);
+            standing::mark_landed(draft, each, commit, how);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! What a result builds on: earlier results, and the commits of its base.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::landings::Sides;
+use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
+use concierge_ports::records::checkout::{Base, Checkout, Lineage};
+use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::ticket::Ticket;
+
+use crate::change::result;
+use crate::concierge::Concierge;
+
+/// How many earlier Tickets are looked at.
+const FARTHEST: usize = 200;
+
+/// Why work on a result came to no outcome.
+pub enum Halt {
+    Store(Error),
+    Repository(RepositoryError),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Store(error)
+    }
+}
+
+impl From<RepositoryError> for Halt {
+    fn from(error: RepositoryError) -> Self {
+        Self::Repository(error)
+    }
+}
+
+impl From<Halt> for RepositoryError {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Store(error) => Self::Store(error.to_string()),
+            Halt::Repository(error) => error,
+        }
+    }
+}
+
+/// What a result builds on.
+#[derive(Default)]
+pub struct History {
+    /// The commits of those that have landed, each with the base's commit that got it.
+    pub landed: Vec<(String, Option<String>)>,
+    /// The commits at which the base has been, for any of them.
+    pub former: Vec<String>,
+    /// The others, latest first, with the workers that have had the result itself.
+    pub carried: Vec<Ticket>,
+}
+
+impl History {
+    pub async fn sides(
+        &self,
+        git: &dyn Landings,
+        site: CloneSite<'_>,
+        Base { name: branch, commit: tip }: Base,
+        result: String,
+    ) -> Result<Sides, RepositoryError> {
+        let mut former = self.former.clone();
+        for (commit, landed_at) in &self.landed {
+            if let Some(landed_at) = landed_at
+                && !git.contains(site, &tip, landed_at).await?
+            {
+                former.push(commit.clone());
+            }
+        }
+        let dropped = git.dropped(site, &tip, &result, &former).await?;
+        let landed = self.landed.iter().map(|(commit, _)| commit.clone()).collect();
+        Ok(Sides { branch, tip, result, landed, dropped })
+    }
+
+    fn add_bases_of(&mut self, ticket: &Ticket) {
+        self.former.extend(ticket.state.checkout.iter().flat_map(Checkout::bases).cloned());
+    }
+}
+
+/// Each with whether the Ticket started from it. The others it has only if its worker has merged them.
+fn earlier(ticket: &Ticket) -> Vec<(Lineage, bool)> {
+    let Some(checkout) = &ticket.state.checkout else { return Vec::new() };
+    let beside = checkout.beside.iter().map(|lineage| (lineage.clone(), false));
+    beside.chain(checkout.from.clone().map(|lineage| (lineage, true))).collect()
+}
+
+impl Concierge {
+    pub(crate) fn landings(&self) -> Result<&dyn Landings, RepositoryError> {
+        self.ports.repositories.landings().ok_or_else(|| RepositoryError::Unusable("nothing can land here".into()))
+    }
+
+    pub(crate) fn landing_site<'a>(&'a self, author: &'a Ticket) -> Result<CloneSite<'a>, RepositoryError> {
+        let site = self.clone_site(author).map_err(|error| RepositoryError::Failed(error.to_string()))?;
+        site.ok_or_else(|| RepositoryError::Unusable("it has no project".into()))
+    }
+
+    /// `result` is the author's commit. With none, git is not asked, and only what each started from counts.
+    pub(crate) async fn history_of(&self, author: &Ticket, result: Option<&str>) -> Result<History, Halt> {
+        let has = async |commit: &Option<String>| match commit.as_deref().zip(result) {
+            Some((commit, result)) => self.landings()?.contains(self.landing_site(author)?, result, commit).await,
+            None => Ok(false),
+        };
+        let mut history = History { carried: vec![author.clone()], ..History::default() };
+        history.add_bases_of(author);
+        let mut open = earlier(author);
+        while let Some((lineage, is_start)) = open.pop().filter(|_| history.carried.len() < FARTHEST) {
+            if history.carried.iter().any(|known| known.id == lineage.ticket) {
+                continue;
+            }
+            let ticket = self.ticket(&lineage.ticket).await?;
+            // What has landed on another base is not on this one.
+            if result::base_name(&ticket) != result::base_name(author) {
+                continue;
+            }
+            if result::landing_state(&ticket) == Some(LandingState::Landed) {
+                if has(&lineage.commit).await? {
+                    let landed_at = ticket.state.landing.as_ref().and_then(|landing| landing.landed_at.clone());
+                    history.landed.extend(lineage.commit.map(|commit| (commit, landed_at)));
+                    history.add_bases_of(&ticket);
+                }
+            } else if is_start || has(&lineage.commit).await? {
+                open.extend(earlier(&ticket));
+                history.add_bases_of(&ticket);
+                history.carried.push(ticket);
+            }
+        }
+        Ok(history)
+    }
+}

@@ -1,0 +1,34 @@
+//! A base that has lost commits which a Ticket's branch still has. The operator may have removed a leaked file.
+
+use concierge_ports::records::checkout::Base;
+use concierge_ports::records::ticket::{Hold, Ticket};
+
+use crate::change::draft::Draft;
+use crate::change::steps;
+use crate::projects::verification;
+use crate::ticket::messages::{self, CONCIERGE};
+use crate::ticket::{brief, holds};
+
+/// What a worker is told whose commits have to leave those behind.
+pub const KEEP_OUT: &str = "What those commits brought was removed on purpose, or is on the base in another form, so \
+    do not merge them or bring any of it back.";
+
+/// A push would put the dropped commits on the remote again. Only a worker who ignores this loses a try.
+pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, base: &Base, dropped: &str) {
+    let Some(checkout) = &mut ticket.state.checkout else { return };
+    let has_heard = checkout.rebases_from.replace(dropped.into()).is_some_and(|told| told == dropped);
+    checkout.move_base(Some(base.clone()));
+    let what = format!("its branch has commits that are no longer on {}", base.name);
+    let why = format!(
+        "Your branch has commits that are no longer on {}. {KEEP_OUT} Move your own commits with `{}`.",
+        base.name,
+        brief::rebase_command(base, dropped)
+    );
+    if has_heard {
+        return verification::send_back(draft, ticket, &why, &what);
+    }
+    steps::take_claim(ticket);
+    draft.log("project/sent-back", &ticket.id, &what);
+    holds::lift(draft, ticket, Hold::Publish);
+    messages::tell(draft, ticket, CONCIERGE, &format!("{why} Then report \"done\" again. This costs you no try."));
+}
