@@ -49,7 +49,7 @@ async fn a_commit_is_checked_as_a_colleague_would_get_it() -> Result<()> {
 
     ignored_files_and_fixes_do_not_count(&scene).await?;
     the_whole_log_can_be_read(&scene).await?;
-    a_project_that_needs_the_workers_installs_keeps_working(&scene).await?;
+    a_project_that_needs_the_workers_installs_waits_for_a_setup(&scene).await?;
     a_project_can_be_tried(&scene).await?;
     checks_take_turns_across_a_crash(&mut scene).await
 }
@@ -101,22 +101,22 @@ async fn the_whole_log_can_be_read(scene: &Scene) -> Result<()> {
     Ok(())
 }
 
-async fn a_project_that_needs_the_workers_installs_keeps_working(scene: &Scene) -> Result<()> {
+async fn a_project_that_needs_the_workers_installs_waits_for_a_setup(scene: &Scene) -> Result<()> {
     let worker = scene.file(json!({"text": "Count higher", "project": "bare"})).await?;
-    worker.commit("mkdir vendor; echo 'test $(cat count) -lt 10' > vendor/judge; echo 12 > count").await?;
+    worker.commit("mkdir vendor; echo 'test $(cat count) -lt 10' > vendor/judge; echo 9 > count").await?;
     worker.claim().await?;
-    assert_mentions(&worker.news().await?, &["try 1 of 3", "It ran in your clone"]);
-    worker.commit("echo 9 > count").await?;
-    let notice = scene.finish(&worker).await?;
-    assert_mentions(&string(&notice["checked_in"])?, &["the worker's clone", "setup"]);
-    assert_eq!(scene.ticket(&worker).await?["checkedInClone"], true);
-
-    let findings = scene.harness.cli().run(&["doctor"]).await?["checks"].take();
-    let mut warned =
-        findings.as_array().into_iter().flatten().filter(|each| each["name"].to_string().contains("check of"));
-    assert_mentions(&warned.next().context("no warning")?.to_string(), &["check of bare", "worker's clone"]);
-    assert_eq!(warned.next(), None);
-    Ok(())
+    until("the check to end", async || {
+        let log = scene.harness.cli().show(&worker.ticket).await?["log"].to_string();
+        anyhow::ensure!(!log.contains("project/collected"), "it has passed with what its worker installed");
+        Ok(log.contains("sent-back"))
+    })
+    .await?;
+    assert_mentions(&worker.news().await?, &["fails on the base as well", "`setup` must install"]);
+    worker.claim().await?;
+    until("it to wait", async || Ok(scene.ticket(&worker).await?["needs"] == "red_base")).await?;
+    let why = string(&scene.ticket(&worker).await?["heldBecause"])?;
+    assert_mentions(&why, &["`setup` must install", "concierge project try bare"]);
+    scene.harness.cli().run(&["ticket", "cancel", &worker.ticket]).await.map(drop)
 }
 
 async fn a_project_can_be_tried(scene: &Scene) -> Result<()> {

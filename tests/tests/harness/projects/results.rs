@@ -68,6 +68,13 @@ async fn a_result_outlives_a_crash_and_gc_and_reaches_the_chat_and_the_terminal(
     cancelled_work(&scene).await?;
 
     scene.harness.cli().run(&["gc", "--older-than", "0", "--yes"]).await?;
+    // Each holds a file that its result has only the name of.
+    for (ticket, file) in [(&research, "out/dump"), (&change, ".for-operator/env")] {
+        let shown = scene.harness.cli().run(&["gc", "--older-than", "0"]).await?.to_string();
+        assert_mentions(&shown, &[&format!("the only copy of {file}")]);
+        fs::remove_file(scene.harness.worker_dir(ticket).join(file))?;
+    }
+    scene.harness.cli().run(&["gc", "--older-than", "0", "--yes"]).await?;
     assert!(!scene.harness.worker_dir(&change).exists() && !scene.harness.worker_dir(&research).exists());
     scene.folder.sh("site", &format!("git branch -qD concierge/{change}; git gc -q --prune=now"))?;
     assert_eq!(printed(&scene, &["cat", &research, "out/chart.png"]).await?, PNG);

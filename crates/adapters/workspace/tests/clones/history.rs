@@ -1,11 +1,8 @@
 //! Borrowed history, and projects that have only a part of theirs.
 
-use std::sync::Arc;
-
-use concierge_ports::outbound::checks::{CheckPlace, SecretFinder, SharedFinder, Sighting};
-use concierge_ports::records::checkout::{Claim, Stage};
 use std::fs;
 
+use concierge_ports::records::checkout::{Claim, Stage};
 use concierge_ports::{Checkout, Repositories, RepositoryError, Workspace};
 use concierge_workspace::Directories;
 
@@ -110,22 +107,11 @@ async fn a_sparse_project_gives_a_sparse_clone_that_can_widen() {
     }
 }
 
-struct NoSecrets;
-
-impl SecretFinder for NoSecrets {
-    fn find(&self, _: &str) -> Vec<Sighting> {
-        Vec::new()
-    }
-
-    fn scrub(&self, _: &mut String) {}
-}
-
 #[tokio::test]
 async fn the_check_of_a_sparse_project_sees_what_was_changed_beyond_it() {
     let mut scene = partial("--filter=blob:none --sparse");
     scene.operator("git sparse-checkout set in");
     scene.project.check = Some("test ! -d out".into());
-    let secrets: SharedFinder = Arc::new(NoSecrets);
     for (id, script, stays_sparse) in [
         ("t-1", "git sparse-checkout add out; add out/new", false),
         ("t-2", "add in/new", true),
@@ -135,9 +121,8 @@ async fn the_check_of_a_sparse_project_sees_what_was_changed_beyond_it() {
         work.sh(script);
         work.checkout.claim =
             Some(Claim { commit: work.head(), summary: String::new(), round: 1, stage: Stage::Check });
-        assert!(scene.clones.admit(scene.site(&work), &secrets).await.unwrap().is_empty());
-        let run = scene.clones.check(scene.site(&work), &work.head(), CheckPlace::Tree, &secrets).await.unwrap();
-        assert_eq!(run.unwrap().output.succeeded(), stays_sparse, "{script}");
+        scene.admit(&work).await;
+        assert_eq!(scene.check(&work).await.output.succeeded(), stays_sparse, "{script}");
     }
 }
 

@@ -4,15 +4,18 @@
 
 mod bases;
 mod changes;
+mod checks;
 mod collecting;
 mod copied_files;
 mod history;
 mod hooks;
 mod landing;
 mod large_files;
+mod line_endings;
 mod manners;
 mod moving;
 mod new_git;
+mod protection;
 mod remote;
 mod results;
 mod rewritten_base;
@@ -29,6 +32,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SecretFinder, SharedFinder, Sighting};
 use concierge_ports::outbound::repositories::Trust;
 use concierge_ports::{
     Checkout, Environment, Lineage, Permission, Project, Ran, Repositories, RepositoryError, Shell, ShellCall, Site,
@@ -67,10 +71,21 @@ struct PlainShell {
 #[async_trait]
 impl Shell for PlainShell {
     async fn run(&self, call: &ShellCall) -> Result<Ran, String> {
-        let ran = shell(call.directory.as_ref(), &call.command, &call.environment);
+        // The Harness's shell goes on after a line that fails.
+        let ran = shell(call.directory.as_ref(), &format!("set +e; {}", call.command), &call.environment);
         shell(call.directory.as_ref(), &self.meddling.lock().unwrap(), &call.environment);
         Ok(ran)
     }
+}
+
+struct NoSecrets;
+
+impl SecretFinder for NoSecrets {
+    fn find(&self, _: &str) -> Vec<Sighting> {
+        Vec::new()
+    }
+
+    fn scrub(&self, _: &mut String) {}
 }
 
 struct Scene {
@@ -145,6 +160,16 @@ impl Scene {
 
     async fn collect(&self, work: &Work) -> Result<String, RepositoryError> {
         self.clones.collect(self.site(work), &work.head()).await
+    }
+
+    async fn admit(&self, work: &Work) {
+        let secrets: SharedFinder = Arc::new(NoSecrets);
+        assert_eq!(self.clones.admit(self.site(work), &secrets).await.unwrap(), []);
+    }
+
+    async fn check(&self, work: &Work) -> CheckRun {
+        let secrets: SharedFinder = Arc::new(NoSecrets);
+        self.clones.check(self.site(work), &work.head(), CheckPlace::Tree, &secrets).await.unwrap().unwrap()
     }
 
     /// Has a Ticket add a file, and checks that just that reaches its branch.

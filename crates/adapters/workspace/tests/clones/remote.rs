@@ -1,5 +1,6 @@
 //! Projects with pull requests, whose `origin` is a bare repository beside them.
 
+use concierge_ports::outbound::landings::Advance;
 use concierge_ports::{Checkout, Repositories, RepositoryError};
 
 use crate::{Scene, Work, from, sh};
@@ -105,4 +106,40 @@ async fn a_refusal_by_the_remote_is_told_without_its_credentials() {
 
     scene.operator("git remote remove origin");
     assert!(matches!(scene.try_start("t-2", Checkout::default()).await, Err(RepositoryError::Unusable(_))));
+}
+
+#[tokio::test]
+async fn what_a_hook_prints_decides_nothing() {
+    let scene = scene("");
+    let work = scene.round_trip("t-1").await;
+    for words in ["src/permissions.rs: lint failed", "tests/refs.rs: cannot lock ref"] {
+        let hook = format!("echo 'echo {words}; exit 1' > pre-receive; chmod +x pre-receive");
+        sh(scene.folder.path().join("remote.git"), &format!("mkdir -p hooks; cd hooks; {hook}"));
+        let outcome = format!("{:?}", scene.clones.publish(scene.site(&work), &work.head()).await);
+        assert!(outcome.starts_with("Err(Declined(") && outcome.contains(words), "{outcome}");
+    }
+}
+
+#[tokio::test]
+async fn a_remote_that_can_be_read_and_not_written_is_for_the_operator_in_any_language() {
+    let scene = scene("");
+    let work = scene.round_trip("t-1").await;
+    scene.operator("git config remote.origin.receivepack 'echo 没有写入的权利 >&2; false'");
+    let outcome = scene.clones.publish(scene.site(&work), &work.head()).await;
+    assert!(matches!(&outcome, Err(RepositoryError::Refused(why)) if why.contains("权利")), "{outcome:?}");
+
+    // A connection that breaks once is neither the worker's fault nor the operator's.
+    let once = "test -e .git/broke || { touch .git/broke; echo permission >&2; exit 1; }; git receive-pack";
+    scene.operator(&format!("git config remote.origin.receivepack '{once}'"));
+    let outcome = scene.clones.publish(scene.site(&work), &work.head()).await;
+    assert!(matches!(outcome, Err(RepositoryError::Failed(_))), "{outcome:?}");
+    scene.clones.publish(scene.site(&work), &work.head()).await.unwrap();
+}
+
+#[tokio::test]
+async fn unsaved_work_in_a_lockfile_is_not_taken_for_a_lock_of_gits() {
+    let scene = Scene::new("first", "cd first; add Cargo.lock");
+    let work = scene.result("t-1", "echo theirs > Cargo.lock; git commit -qam Update").await;
+    scene.operator("echo mine > Cargo.lock");
+    assert!(matches!(scene.land(&work).await, Advance::Refused(why) if why.contains("Cargo.lock")));
 }

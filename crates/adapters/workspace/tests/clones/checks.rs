@@ -1,0 +1,86 @@
+//! How `setup` and `check` run, and what a check tree holds when they begin.
+
+use concierge_ports::Repositories;
+
+use crate::submodules::nested;
+use crate::{Scene, Work};
+
+impl Scene {
+    async fn passes(&mut self, work: &Work, check: &str) -> bool {
+        self.project.check = Some(check.into());
+        self.check(work).await.output.succeeded()
+    }
+}
+
+#[tokio::test]
+async fn any_line_or_pipe_that_fails_fails_the_command() {
+    let mut scene = Scene::plain();
+    let work = scene.start("t-1").await;
+    for script in [
+        "false\ntrue",
+        "false | tee log",
+        "false; true",
+        "false && echo never\ntrue",
+        "! test -e a\ntrue",
+        "for each in a nothing b; do\n  test -e $each\ndone",
+        "test -e a &&\n  test -e nothing\ntrue\n",
+        "yes | head -n 1",
+        "echo 'never closed\ntrue",
+    ] {
+        assert!(!scene.passes(&work, script).await, "{script}");
+        assert!(!scene.clones.run(scene.site(&work), script).await.unwrap().succeeded(), "as setup: {script}");
+    }
+    scene.project.setup = Some("false\ntrue".into());
+    assert!(scene.check(&work).await.has_setup_failed);
+}
+
+#[tokio::test]
+async fn the_lines_of_a_block_are_one_script() {
+    let mut scene = Scene::plain();
+    let work = scene.start("t-1").await;
+    for script in [
+        "# It's a comment\nname=a\n\nmkdir -p in; cd in\ntest -e ../$name",
+        "cat > note <<'END'\nfalse\nit's }\nEND\ngrep -q false note",
+        "test -e \\\n  a\nif false; then\n  false\nfi\nhas() {\n  test -e $1\n}\nhas b",
+        "echo 'one\nfalse' |\n  grep -c one",
+        "false || true\n{ yes || true; } | head -n 1",
+        "set +e\nsh -c 'exit 3'\ntest $? = 3",
+        "cat > /dev/null\nexit 0\nfalse",
+    ] {
+        assert!(scene.passes(&work, script).await, "{script}");
+    }
+}
+
+/// Each is left by one check, and none is in the commit.
+const LITTER: &str = r#"mkdir -p out/deep locked; touch out/deep/built locked/file 'third party/lib/out'
+    touch 'third party/lib/deep/out' unfilled/file; git init -q out/repository; git init -q vendor; git init -q src"#;
+const LISTING: &str = r"find . -path ./.git -prune -o -print | sort";
+
+fn littered() -> Scene {
+    nested(
+        "submodule update --init --recursive; echo out > ../ignore; printf 'out\\nlocked\\nvendor\\n' > .gitignore
+        (cd third*/lib; git config core.excludesFile \"$PWD/../../../ignore\"
+            git -C deep config core.excludesFile \"$PWD/../../../ignore\")
+        mkdir src unfilled; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),unfilled; add src/main",
+    )
+}
+
+#[tokio::test]
+async fn a_check_starts_with_no_ignored_files_and_with_its_caches() {
+    let mut scene = littered();
+    let work = scene.start("t-1").await;
+    scene.project.check = Some(format!("{LISTING}; {LITTER}; mkdir -p $GOCACHE; echo run >> $GOCACHE/runs"));
+    let first = scene.check(&work).await.output;
+    assert!(first.succeeded(), "{first:?}");
+    assert_eq!(scene.check(&work).await.output, first);
+    assert!(scene.passes(&work, "test $(wc -l < $GOCACHE/runs) = 2").await);
+}
+
+#[tokio::test]
+async fn a_file_that_the_check_changes_in_a_submodule_is_noticed() {
+    let mut scene = nested("submodule update --init --recursive");
+    let work = scene.start("t-1").await;
+    scene.project.setup = Some("echo patched >> 'third party/lib/lib.txt'".into());
+    scene.project.check = Some("echo fixed >> 'third party/lib/deep/deep.txt'; echo fixed >> a".into());
+    assert_eq!(scene.check(&work).await.rewritten, ["a", "third party/lib/deep/deep.txt"]);
+}
