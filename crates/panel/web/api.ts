@@ -557,7 +557,6 @@ export type TicketRow = {
   branch: string | null,
   unchecked: string | null,
   protected: Array<string>,
-  checkedInClone: boolean,
   pullRequest: string | null,
   link: string | null,
   host: HostId | null,

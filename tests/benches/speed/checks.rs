@@ -18,6 +18,7 @@ struct Sample {
     fetch: &'static str,
     setup: &'static str,
     check: &'static str,
+    keep: &'static [&'static str],
     /// Adds the dependency `$new`, and a test that needs it.
     work: &'static str,
     /// One for each Ticket, so that no cache has it.
@@ -31,6 +32,7 @@ const SAMPLES: [Sample; 3] = [
             printf '.venv\\n__pycache__\\n' > schema/.gitignore",
         setup: "python3 -m venv .venv && .venv/bin/pip install -q pytest mock -r requirements.txt",
         check: ".venv/bin/python -m pytest -q",
+        keep: &[".venv"],
         work: r#"printf '\n%s\n' $new >> requirements.txt; .venv/bin/pip install -q -r requirements.txt
             printf 'def test_it():\n    import %s\n' $new > test_$new.py"#,
         dependencies: ["six", "idna", "toml"],
@@ -41,6 +43,7 @@ const SAMPLES: [Sample; 3] = [
             printf 'node_modules\\n.nyc_output\\ncoverage\\n' > .gitignore; npm install -s --package-lock-only --ignore-scripts",
         setup: "npm ci --ignore-scripts",
         check: "npm run tests-only",
+        keep: &[],
         work: r#"npm install -s --ignore-scripts $new
             echo "require('tape')('$new', (t) => { t.ok(require('$new')); t.end(); });" > test/$new.js"#,
         dependencies: ["is-number", "left-pad", "is-odd"],
@@ -52,6 +55,7 @@ const SAMPLES: [Sample; 3] = [
             cargo vendor -q; mv vendor/semver ..; cd ../semver; printf '\n[workspace]\n' >> Cargo.toml; echo target > .gitignore"#,
         setup: "cargo fetch",
         check: "cargo test --locked --features serde",
+        keep: &["target"],
         work: r#"cargo add -q $new; cargo fetch -q; echo "extern crate $new;" > tests/test_$new.rs"#,
         dependencies: ["itoa", "fnv", "either"],
     },
@@ -59,12 +63,13 @@ const SAMPLES: [Sample; 3] = [
 
 pub async fn measure() -> Result<()> {
     let (folder, home, mut projects) = (rig::folder()?, rig::folder()?, Map::new());
-    for Sample { name, fetch, setup, check, .. } in SAMPLES {
+    for Sample { name, fetch, setup, check, keep, .. } in SAMPLES {
         let path = folder.path().join(name);
         sh(folder.path(), fetch)?;
         sh(&path, "git init -qb main; git config user.name Bench; git config user.email bench@localhost")?;
         sh(&path, "git add -A; git commit -qm Sources")?;
-        projects.insert(name.into(), json!({"path": path, "setup": setup, "check": check, "land": "auto"}));
+        projects
+            .insert(name.into(), json!({"path": path, "setup": setup, "check": check, "keep": keep, "land": "auto"}));
     }
     let model = Model::start(async |request| match request.ticket_id() {
         Some(_) => Reply::Hold,
@@ -106,8 +111,7 @@ async fn deliver(harness: &Harness, model: &Model, sample: &Sample, ticket: &str
         Ok(entry("project/collected").and_then(|entry| entry["at"].as_u64()))
     })
     .await?;
-    let shown = cli.reaches(ticket, "done").await?;
-    ensure!(!shown.to_string().contains("\"checkedInClone\":true"), "{name} was checked in the clone");
+    cli.reaches(ticket, "done").await?;
     let has_landed = async || Ok((cli.show(ticket).await?["ticket"]["landing"]["state"] == "landed").then_some(()));
     eventually_within(PATIENCE, "the landing", has_landed).await?;
     Ok(Duration::from_millis(collected) - reported)

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
-use concierge_ports::outbound::repositories::{FileChange, Landings};
+use concierge_ports::outbound::repositories::{FileChange, Landings, Protection};
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::result::{Changes, Commit};
 use concierge_ports::{
@@ -33,16 +33,14 @@ pub struct FakeRepositories {
     pub pushed: Arc<Mutex<BTreeMap<String, String>>>,
     /// While set, that step does not end.
     pub slow: Mutex<Option<Stage>>,
-    /// With these, the check fails on that commit in that place. An emptied tree counts as a tree.
-    pub red: Mutex<Vec<(String, CheckPlace)>>,
+    /// The commits on which the check fails.
+    pub red: Mutex<Vec<String>>,
     /// While set, `setup` fails in every check tree.
     pub is_registry_away: Mutex<bool>,
     /// The commits that touch a protected `Makefile`, on any project.
     pub touching: Mutex<Vec<String>>,
     /// Each run of the check that has begun.
     pub checks: Mutex<Vec<(String, CheckPlace)>>,
-    /// Whether the clones hold ignored files.
-    pub has_installs: Mutex<bool>,
     /// The tracked files that the check changes.
     pub rewritten: Mutex<Vec<String>>,
     /// By commit.
@@ -162,33 +160,33 @@ impl Repositories for FakeRepositories {
         commit: &str,
         place: CheckPlace,
         _: &SharedFinder,
-    ) -> Result<Option<CheckRun>, RepositoryError> {
-        if place == CheckPlace::CopyOfClone && !*self.has_installs.lock().unwrap() {
-            return Ok(None);
-        }
+    ) -> Result<CheckRun, RepositoryError> {
         let is_slow = is_candidate(commit) && self.base.lock().unwrap().is_check_slow;
         self.hang_if(is_slow).await;
         self.checks.lock().unwrap().push((commit.into(), place));
         let is_claimed = site.checkout.claim.as_ref().is_some_and(|claim| claim.commit == commit);
-        let place = if place == CheckPlace::EmptiedTree { CheckPlace::Tree } else { place };
-        if place == CheckPlace::Tree && *self.is_registry_away.lock().unwrap() {
+        if *self.is_registry_away.lock().unwrap() {
             let output = Ran { exit_code: Some(1), ..Ran::default() };
-            return Ok(Some(CheckRun { output, has_setup_failed: true, ..CheckRun::default() }));
+            return Ok(CheckRun { output, has_setup_failed: true, ..CheckRun::default() });
         }
         let output = match &site.project.check {
-            _ if self.red.lock().unwrap().contains(&(commit.into(), place)) => {
+            _ if self.red.lock().unwrap().iter().any(|red| red == commit) => {
                 Ran { exit_code: Some(1), stdout: format!("{commit} is red"), ..Ran::default() }
             }
             Some(command) if is_claimed => self.run(site, command).await?,
             _ => Ran { exit_code: Some(0), ..Ran::default() },
         };
-        Ok(Some(CheckRun { output, rewritten: self.rewritten.lock().unwrap().clone(), ..CheckRun::default() }))
+        Ok(CheckRun { output, rewritten: self.rewritten.lock().unwrap().clone(), ..CheckRun::default() })
     }
 
     /// Every commit touches every protected file.
     async fn protected(&self, site: Site<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
         let touches = self.touching.lock().unwrap().iter().any(|each| each == commit);
         Ok(if touches { vec!["Makefile".into()] } else { site.project.protect.clone() })
+    }
+
+    async fn protection(&self, _: Site<'_>, _: &str) -> Result<Protection, RepositoryError> {
+        Ok(Protection::default())
     }
 
     async fn changes(&self, site: Site<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
@@ -233,5 +231,9 @@ impl Repositories for FakeRepositories {
 
     async fn keeps(&self, _: &Project, _: &str) -> bool {
         true
+    }
+
+    async fn side_work(&self, _: Site<'_>) -> Result<Option<String>, RepositoryError> {
+        Ok(None)
     }
 }

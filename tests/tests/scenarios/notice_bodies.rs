@@ -1,7 +1,5 @@
 //! What Routers read, byte for byte. Their prompts and users' presets rely on these keys.
 
-use std::pin::Pin;
-
 use std::time::Duration;
 
 use concierge_ports::ControlAction::Cancel;
@@ -127,20 +125,16 @@ async fn a_crowd() -> String {
 
 #[tokio::test]
 async fn every_kind_of_notice_keeps_its_json() {
-    // In one future, they would not fit on a test's stack.
-    let parts: [Pin<Box<dyn Future<Output = String>>>; 6] = [
-        Box::pin(reports()),
-        Box::pin(projects()),
-        Box::pin(holds()),
-        Box::pin(outage()),
-        Box::pin(silent_workers()),
-        Box::pin(a_crowd()),
+    // In a debug build, these futures together would fill a test's stack.
+    let parts = [
+        Box::pin(reports()).await,
+        Box::pin(projects()).await,
+        Box::pin(holds()).await,
+        Box::pin(outage()).await,
+        Box::pin(silent_workers()).await,
+        Box::pin(a_crowd()).await,
     ];
-    let mut heard = Vec::new();
-    for part in parts {
-        heard.push(part.await);
-    }
-    let (heard, pinned) = (heard.join("\n"), include_str!("notice_bodies.jsonl"));
+    let (heard, pinned) = (parts.join("\n"), include_str!("notice_bodies.jsonl"));
     heard.lines().zip(pinned.lines()).for_each(|(heard, pinned)| assert_eq!(heard, pinned));
     assert_eq!(heard.lines().count(), pinned.lines().count());
 }

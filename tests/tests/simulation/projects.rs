@@ -6,6 +6,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::DiffLimits;
+use concierge_ports::outbound::repositories::Protection;
 use concierge_ports::outbound::repositories::{FileChange, Landings};
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::landing::LandPolicy;
@@ -138,14 +139,22 @@ impl Repositories for UnreliableRepositories {
         &self,
         site: Site<'_>,
         commit: &str,
-        place: CheckPlace,
+        _: CheckPlace,
         _: &SharedFinder,
-    ) -> Result<Option<CheckRun>, RepositoryError> {
+    ) -> Result<CheckRun, RepositoryError> {
         assert!(!commit.starts_with(LEAKY), "invariant 5: a key has left the clone of {}", site.ticket);
         let is_red = commit.starts_with(BROKEN) || commit.starts_with(RED) || is_on_red_base(site.checkout);
         let is_red = self.0.weather.lock().unwrap().merges.check(commit).unwrap_or(is_red);
         let run = CheckRun { output: Ran { exit_code: Some(is_red.into()), ..Ran::default() }, ..CheckRun::default() };
-        self.call(site, async { Ok((place != CheckPlace::CopyOfClone).then_some(run)) }).await
+        self.call(site, async { Ok(run) }).await
+    }
+
+    async fn protection(&self, site: Site<'_>, commit: &str) -> Result<Protection, RepositoryError> {
+        self.1.protection(site, commit).await
+    }
+
+    async fn side_work(&self, site: Site<'_>) -> Result<Option<String>, RepositoryError> {
+        self.1.side_work(site).await
     }
 
     async fn changes(&self, site: Site<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
@@ -195,6 +204,9 @@ impl Repositories for UnreliableRepositories {
     async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
         assert!(is_deliverable(commit), "invariant 5: {} pushed what fails its check", site.ticket);
         self.0.weather.lock().unwrap().accepted.check_push(site.ticket, commit);
+        if self.0.strikes() {
+            return self.call(site, async { Err(RepositoryError::Declined("a hook says no".into())) }).await;
+        }
         self.call(site, self.1.push(site, commit)).await
     }
 

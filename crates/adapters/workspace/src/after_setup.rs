@@ -5,12 +5,14 @@ use concierge_ports::outbound::repositories::{RepositoryError, Trust};
 use crate::caches;
 use crate::inside::Inside;
 
+/// The functions with which a script has git pass over changes that are not the worker's.
+pub const PASS_OVER: &str = concat!(include_str!("scripts/pass_over.sh"), include_str!("scripts/as_checked_out.sh"));
 /// How many changed files a worker is told of.
 const NAMED: usize = 20;
 
 /// Has git pass over what is changed in the working copy now, until it changes again. Returns the first of those files.
 pub async fn set_aside(inside: &Inside<'_>) -> Result<Vec<String>, RepositoryError> {
-    let script = format!("most={NAMED}\n{}", include_str!("scripts/set_aside.sh"));
+    let script = format!("most={NAMED}\n{PASS_OVER}{}", include_str!("scripts/set_aside.sh"));
     Ok(inside.script(&script).await?.lines().map(Into::into).collect())
 }
 

@@ -1,4 +1,4 @@
-//! Package caches inside a clone's `.git`, where the sandbox lets a worker write and git does not look.
+//! Package and compiler caches inside a clone's `.git`, where the sandbox lets a worker write and git does not look.
 //!
 //! A clone starts with a copy of what `setup` has downloaded before, so no Ticket can spoil another's.
 
@@ -14,7 +14,7 @@ use crate::{borrowed, copy, scan};
 /// Ours, relative to a clone.
 pub const FOLDER: &str = ".git/concierge";
 const CARGO: &str = "cargo";
-const VARIABLES: [(&str, &str); 10] = [
+const VARIABLES: [(&str, &str); 12] = [
     ("CARGO_HOME", CARGO),
     ("npm_config_cache", "npm"),
     ("pnpm_config_store_dir", "pnpm"),
@@ -24,6 +24,8 @@ const VARIABLES: [(&str, &str); 10] = [
     ("GOMODCACHE", "go-mod"),
     ("GOCACHE", "go-build"),
     ("GRADLE_USER_HOME", "gradle"),
+    ("CCACHE_DIR", "ccache"),
+    ("SCCACHE_DIR", "sccache"),
     ("PRE_COMMIT_HOME", "pre-commit"),
 ];
 /// It names its own folders by their whole paths.

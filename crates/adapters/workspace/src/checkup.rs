@@ -11,7 +11,7 @@ use crate::git::Git;
 use crate::source::{Source, is_true};
 use crate::working_copy::layers::Layer;
 use crate::working_copy::{settings, untracked};
-use crate::{lfs, start};
+use crate::{lfs, protection, start};
 
 /// The first whose `git status` shows stashes to a program.
 const OLDEST_GIT: [u32; 2] = [2, 35];
@@ -50,6 +50,10 @@ pub async fn lacks(project: &Project, commit: &str) -> Result<Vec<Lack>, Reposit
             let why = "copy takes only files that git ignores, and none in a submodule";
             lacks.insert(Lack::Partial(format!("copy has {glob}, which matches nothing: {why}")));
         }
+    }
+    for glob in protection::unmatched(source.git(), project, commit).await? {
+        let why = "a glob starts at the top of the repository, and `**/` matches in any folder";
+        lacks.insert(Lack::Partial(format!("protect has {glob}, which matches nothing: {why}")));
     }
     if source.setting("commit.gpgsign").is_some_and(is_true) {
         lacks.insert(Lack::Partial("you sign commits, but a worker's are not signed".into()));

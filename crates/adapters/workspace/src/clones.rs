@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
 use concierge_ports::outbound::repositories::{
-    CloneSite, FileChange, Landings, Repositories, RepositoryError, WorkTree,
+    CloneSite, FileChange, Landings, Protection, Repositories, RepositoryError, WorkTree,
 };
 use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell};
 use concierge_ports::records::checkout::{Base, Checkout, Lineage, Project, Pushed, Stage, branch_of, unchecked_of};
@@ -23,8 +23,8 @@ use crate::landing::Lander;
 use crate::source::Source;
 use crate::working_copy::{self, Start, layers};
 use crate::{
-    Directories, after_setup, caches, changes, checks, history, port_ranges, publish, remote, screening, start,
-    stopped, undeliverable, unpushed,
+    Directories, after_setup, caches, changes, checks, history, port_ranges, protection, publish, remote, screening,
+    side_work, start, stopped, undeliverable, unpushed,
 };
 
 const DIFFSTAT: [&str; 7] =
@@ -62,8 +62,8 @@ impl Clones {
         .await
     }
 
-    /// Turns such a copy into one of another commit, whatever has run in it. Ignored files and package caches stay, and
-    /// files that are right already keep their times. If it is interrupted, it can be repeated.
+    /// Turns such a copy into one of another commit, whatever has run in it. The files of `keep` and the caches stay,
+    /// and files that are right already keep their times. If it is interrupted, it can be repeated.
     pub async fn move_copy(&self, site: CloneSite<'_>, directory: &Path, commit: &str) -> Result<(), RepositoryError> {
         working_copy::renew(
             &Inside { shell: &*self.shell, directory: directory.into(), site, borrows_as: None },
@@ -187,7 +187,7 @@ impl Repositories for Clones {
 
     async fn run(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
         let clone = self.inside(site.ticket, site);
-        clone.run(Stage::Setup, &clone.directory, command).await
+        clone.run(Stage::Setup, &clone.directory, &checks::strict::command(command)).await
     }
 
     async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
@@ -248,7 +248,7 @@ impl Repositories for Clones {
     async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
         // Version 1.0.0 had no error for a refusal.
         match self.publish(site, commit).await {
-            Err(RepositoryError::Refused(why)) => Err(RepositoryError::Failed(why)),
+            Err(RepositoryError::Refused(why) | RepositoryError::Declined(why)) => Err(RepositoryError::Failed(why)),
             outcome => outcome.map(drop),
         }
     }
@@ -297,20 +297,20 @@ impl Repositories for Clones {
         commit: &str,
         place: CheckPlace,
         secrets: &SharedFinder,
-    ) -> Result<Option<CheckRun>, RepositoryError> {
+    ) -> Result<CheckRun, RepositoryError> {
         checks::run(&self.trees, self.inside(site.ticket, site), commit, place, secrets).await
     }
 
     async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
-        if site.project.protect.is_empty() {
-            return Ok(Vec::new());
-        }
         let (git, base) = (Git::of(site), base_commit(site));
         let fork = git.ask(&["merge-base", base, commit]).await?;
-        let diff =
-            ["diff-tree", "-r", "-z", "--name-only", "--no-renames", fork.as_deref().unwrap_or(base), commit, "--"];
-        let globs = site.project.protect.iter().map(|glob| format!(":(glob){glob}"));
-        git.records(&diff.map(String::from).into_iter().chain(globs).collect::<Vec<_>>()).await
+        protection::changed(git, site.project, fork.as_deref().unwrap_or(base), commit).await
+    }
+
+    async fn protection(&self, site: CloneSite<'_>, commit: &str) -> Result<Protection, RepositoryError> {
+        let (git, project) = (Git::of(site), site.project);
+        let by_default = protection::listed(git, project, commit).await?;
+        Ok(Protection { by_default, unmatched: protection::unmatched(git, project, commit).await? })
     }
 
     async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
@@ -366,6 +366,10 @@ impl Repositories for Clones {
 
     async fn keeps(&self, project: &Project, commit: &str) -> bool {
         let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(1) };
-        git.run(&["for-each-ref", "--count=1", "--contains", commit]).await.is_ok_and(|found| !found.is_empty())
+        git.keeps(commit).await
+    }
+
+    async fn side_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        side_work::first(&self.directories.path(site.ticket), site).await
     }
 }

@@ -6,6 +6,7 @@ use std::io::{BufRead, BufReader};
 
 use concierge_ports::outbound::repositories::RepositoryError;
 
+use crate::after_setup::PASS_OVER;
 use crate::git::failed;
 use crate::inside::{Inside, quoted};
 use crate::working_copy::settings::CIPHERS;
@@ -17,7 +18,7 @@ const REWRITE: &str = "Take it out of every commit, not only the last.";
 pub async fn all(inside: &Inside<'_>) -> Result<Vec<String>, RepositoryError> {
     let base = quoted(inside.site.checkout.base.as_ref().map_or("HEAD", |base| &base.commit));
     let variables = format!("base={base} ciphers={}\n", quoted(&CIPHERS.join("|")));
-    let script = [&variables, include_str!("scripts/release.sh"), include_str!("scripts/undeliverable.sh")];
+    let script = [&variables, PASS_OVER, include_str!("scripts/release.sh"), include_str!("scripts/undeliverable.sh")];
     let printed = inside.script(&script.concat()).await?;
     let found: BTreeSet<_> = printed.lines().filter_map(|line| line.split_once(' ')).collect();
     let explained = found.into_iter().map(|(kind, path)| match kind {

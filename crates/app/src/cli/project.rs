@@ -8,7 +8,10 @@ use std::time::Duration;
 
 use clap::Subcommand;
 use concierge_domain::{ProjectTrial, TrialStep};
+use concierge_ports::records::checkout::Stage;
 use concierge_sqlite::EngineLock;
+use serde::Serialize;
+use serde_json::json;
 
 use super::Installation;
 use super::output::Output;
@@ -35,6 +38,15 @@ pub async fn run(
     }
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Outcome {
+    #[serde(flatten)]
+    trial: ProjectTrial,
+    /// For a check that has failed, what the repository's files suggest.
+    proposed_setup: Option<String>,
+}
+
 /// Fails if a step does.
 async fn try_out(
     Installation { core, state_dir, .. }: &Installation,
@@ -54,17 +66,26 @@ async fn try_out(
         require_engine()?;
         tokio::time::sleep(LOOK_AGAIN).await;
     };
-    output.print(&trial, as_text)?;
-    Ok(if trial.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let has_check_failed = trial.steps.iter().any(|step| step.step == Stage::Check && !step.ok);
+    let project = core.settings().projects.get(&trial.project).filter(|_| has_check_failed);
+    let guessed = project.and_then(|project| commands::guess(project.path.as_ref()).ok());
+    let proposed_setup = guessed.map(|guessed| guessed.setup.join(" && ")).filter(|setup| !setup.is_empty());
+    let code = if trial.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    output.print(&Outcome { trial, proposed_setup }, as_text).map(|()| code)
 }
 
-fn as_text(ProjectTrial { steps, advice, log, hosts, refused, refused_outside, .. }: &ProjectTrial) -> String {
+fn as_text(Outcome { trial, proposed_setup }: &Outcome) -> String {
+    let ProjectTrial { steps, advice, log, hosts, refused, refused_outside, protected, unmatched, .. } = trial;
+    let proposal =
+        proposed_setup.as_ref().map(|setup| format!("The repository's files suggest:\n  setup: {}", json!(setup)));
     let line = |TrialStep { step, ok, ms, detail }: &TrialStep| {
         format!("{:<8}{step:<7}{:>7.1} s  {detail}", if *ok { "ok" } else { "failed" }, *ms as f64 / 1e3)
     };
     let steps = steps.iter().map(line).collect::<Vec<_>>().join("\n");
     let log = log.as_ref().map(|log| format!("The whole log is {log}"));
-    let access = [
+    let lists = [
+        ("These are protected, because setup or check runs them:", protected),
+        ("These globs of `protect` match nothing:", unmatched),
         ("Every Ticket of the project may reach what its setup has reached:", hosts),
         ("The sandbox has refused some things. If they are needed, add this to the config:", refused),
         (
@@ -72,7 +93,7 @@ fn as_text(ProjectTrial { steps, advice, log, hosts, refused, refused_outside, .
             refused_outside,
         ),
     ];
-    let access = access.into_iter().filter(|(_, lines)| !lines.is_empty());
-    let access = access.map(|(heading, lines)| format!("{heading}\n  {}", lines.join("\n  ")));
-    [steps].into_iter().chain(access).chain(log).chain(advice.clone()).collect::<Vec<_>>().join("\n\n")
+    let lists = lists.into_iter().filter(|(_, lines)| !lines.is_empty());
+    let lists = lists.map(|(heading, lines)| format!("{heading}\n  {}", lines.join("\n  ")));
+    [steps].into_iter().chain(lists).chain(log).chain(advice.clone()).chain(proposal).collect::<Vec<_>>().join("\n\n")
 }

@@ -339,7 +339,6 @@ fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -
         ("Project", listed(&ticket.project)),
         ("Branch", listed(&ticket.branch)),
         ("Unchecked commits", listed(&ticket.unchecked)),
-        ("Checked in", if ticket.checked_in_clone { "the worker's clone; see `concierge doctor`" } else { "" }.into()),
         ("Pull request", listed(&ticket.pull_request)),
         ("Link", listed(&ticket.link)),
         ("Landing", listed(ticket.landing.as_ref().map(landing::describe))),

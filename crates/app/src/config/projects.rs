@@ -1,6 +1,6 @@
 //! The `projects` key. An error completes the sentence "… must be".
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use concierge_ports::records::checkout::Project;
 use serde_json::Value;
@@ -8,8 +8,10 @@ use serde_json::Value;
 use super::grants::grants;
 use super::values::{code, count, flag, number, path, text};
 
-const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, parallelChecks, maxFileBytes, allow, protect, \
-    review, land, landAs, model, push, draft, branchPrefix, grant";
+/// What the braces of one glob may stand for.
+const MOST_ALTERNATIVES: usize = 200;
+const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, keep, parallelChecks, maxFileBytes, allow, \
+    protect, review, land, landAs, model, push, draft, branchPrefix, grant";
 
 pub fn projects(value: &Value) -> Result<BTreeMap<String, Project>, String> {
     let named = value.as_object().ok_or("a mapping of names to projects")?;
@@ -41,6 +43,7 @@ fn project(value: &Value) -> Result<Project, String> {
             "draft" => flag(value).map(|on| project.draft = on),
             "branchPrefix" => prefix(value).map(|prefix| project.branch_prefix = Some(prefix)),
             "copy" => globs(value).map(|globs| project.copy = globs),
+            "keep" => globs(value).map(|globs| project.keep = globs),
             "parallelChecks" => count(value, 1).map(|count| project.parallel_checks = Some(count)),
             "maxFileBytes" => number(value, 1).map(|bytes| project.max_file_bytes = Some(bytes)),
             "allow" => globs(value).map(|globs| project.allow = globs),
@@ -62,11 +65,49 @@ fn project(value: &Value) -> Result<Project, String> {
     }
 }
 
+/// Git knows no braces, so each alternative of `{a,b}` becomes a glob of its own.
 fn globs(value: &Value) -> Result<Vec<String>, String> {
-    let is_inside = |glob: &&str| glob.trim_end_matches('/').split('/').all(|part| !["", ".."].contains(&part));
-    let glob = |value: &Value| value.as_str().filter(is_inside).map(Into::into);
-    let globs = value.as_array().and_then(|values| values.iter().map(glob).collect());
-    globs.ok_or_else(|| "a list of globs that start at the top of the repository, such as [.env, config/*.key]".into())
+    let wrong = || "a list of globs that start at the top of the repository, such as [.env, config/*.key]".to_owned();
+    let is_inside = |glob: &str| glob.trim_end_matches('/').split('/').all(|part| !["", ".."].contains(&part));
+    let mut globs = Vec::new();
+    for written in value.as_array().ok_or_else(wrong)? {
+        let (mut waiting, start) = (vec![written.as_str().ok_or_else(wrong)?.to_owned()], globs.len());
+        while let Some(glob) = waiting.pop() {
+            match alternatives(&glob) {
+                _ if globs.len() - start >= MOST_ALTERNATIVES => {
+                    return Err(format!("globs with at most {MOST_ALTERNATIVES} alternatives each, unlike {written}"));
+                }
+                Some(alternatives) => waiting.extend(alternatives.into_iter().rev()),
+                None if is_inside(glob.strip_prefix('!').unwrap_or(&glob)) => globs.push(glob),
+                None => return Err(wrong()),
+            }
+        }
+    }
+    let mut seen = BTreeSet::new();
+    globs.retain(|glob| seen.insert(glob.clone()));
+    Ok(globs)
+}
+
+/// Those of the first braces that close around a comma. As in a shell, other braces are plain characters.
+fn alternatives(glob: &str) -> Option<Vec<String>> {
+    let (mut open, mut letters) = (Vec::<Vec<usize>>::new(), glob.char_indices());
+    while let Some((at, letter)) = letters.next() {
+        match letter {
+            '\\' => drop(letters.next()),
+            '{' => open.push(vec![at]),
+            ',' => open.last_mut().into_iter().for_each(|marks| marks.push(at)),
+            '}' if let Some(mut marks) = open.pop().filter(|marks| marks.len() > 1) => {
+                marks.push(at);
+                let (before, after) = (glob.get(..marks[0])?, glob.get(at + 1..)?);
+                return marks
+                    .windows(2)
+                    .map(|pair| Some([before, glob.get(pair[0] + 1..pair[1])?, after].concat()))
+                    .collect();
+            }
+            _ => {}
+        }
+    }
+    None
 }
 
 fn prefix(value: &Value) -> Result<String, String> {
@@ -98,6 +139,15 @@ mod tests {
         "copy must be a list of globs that start at the top of the repository, such as [.env, config/*.key]";
 
     #[test]
+    fn braces_stand_for_each_of_their_alternatives() {
+        let written = json!(["{src,ci/{a,b}}/*.{js,ts}", "!x{,.sh}", "{{name}}/{y", r"\{a,b}"]);
+        let expected = r"src/*.js src/*.ts ci/a/*.js ci/a/*.ts ci/b/*.js ci/b/*.ts !x !x.sh {{name}}/{y \{a,b}";
+        assert_eq!(globs(&written).unwrap().join(" "), expected);
+        assert!(globs(&json!(["{a,..}/b"])).is_err());
+        assert!(globs(&json!(["{a,b}".repeat(40)])).unwrap_err().contains("at most 200 alternatives"));
+    }
+
+    #[test]
     fn a_wrong_project_is_named_with_its_key() {
         let here = std::env::temp_dir();
         for (wrong, expected) in [
@@ -105,7 +155,7 @@ mod tests {
             (json!({"path": "repo"}), "path must be an absolute path, or one that starts with ~/"),
             (
                 json!({"path": here, "chek": "make"}),
-                "chek must be one of path, base, setup, check, github, pullRequests, copy, parallelChecks, maxFileBytes, \
+                "chek must be one of path, base, setup, check, github, pullRequests, copy, keep, parallelChecks, maxFileBytes, \
                  allow, protect, review, land, landAs, model, push, draft, branchPrefix, grant",
             ),
             (

@@ -19,8 +19,6 @@ pub const PER_MESSAGE: u32 = 60;
 /// How many Tickets' progress rides along at once.
 pub const PROGRESS_PER_MESSAGE: u32 = 20;
 const EVIDENCE_SHOWN: usize = 10;
-const IN_CLONE: &str = "the worker's clone, with what the worker installed there. The check fails in a fresh copy, \
-    on the base too. Tell the operator that the project's `setup` has to install what it needs.";
 
 /// How many of a producer's latest notices are given in full.
 fn cap(producer: Producer) -> usize {
@@ -65,7 +63,6 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
             (false, true) => "passed",
             (false, false) => "unchecked: the project has none",
         }),
-        checked_in: remarks.is_some_and(|remarks| remarks.is_checked_in_clone).then_some(IN_CLONE),
         protected: remarks.map(|remarks| &remarks.protected[..]).filter(|names| !names.is_empty()),
         review: opinion::in_short(ticket).filter(|_| ticket.status == Status::Done),
         unchecked: result::where_unchecked(ticket),

@@ -243,7 +243,6 @@ pub struct WorkerReport<'a> {
     pub branch: Option<&'a str>,
     pub commit: Option<&'a str>,
     pub check: Option<&'a str>,
-    pub checked_in: Option<&'static str>,
     pub protected: Option<&'a [String]>,
     pub review: Option<Value>,
     pub unchecked: Option<String>,

@@ -106,7 +106,6 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         branch: seen.branch,
         unchecked: seen.unchecked,
         protected: seen.protected.iter().map(|name| redactor.line(name)).collect(),
-        checked_in_clone: seen.checked_in_clone,
         pull_request: seen.pull_request,
         link: seen.link,
         host: seen.host,

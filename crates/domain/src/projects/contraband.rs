@@ -1,5 +1,7 @@
 //! What never leaves a clone: how a secret is known, and how the worker is told without being shown it.
 
+use std::ops::Range;
+
 use concierge_ports::outbound::checks::{Contraband, SecretFinder, Sighting, Withheld};
 
 use crate::text;
@@ -28,6 +30,10 @@ impl SecretFinder for Finder {
 
     fn scrub(&self, text: &mut String) {
         self.0.blank(text);
+    }
+
+    fn scrubbed_part(&self, text: &str, part: Range<usize>) -> String {
+        self.0.blanked_part(text, part)
     }
 }
 

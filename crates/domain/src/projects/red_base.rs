@@ -15,7 +15,8 @@ use crate::ticket::{holds, reports};
 
 const TOLD: &str = "Your \"done\" does not count yet. The check fails on the base as well, so this may not be your \
     doing, and it costs you no try. Mend what your work has broken, and the rest only if it is part of your task. Then \
-    report \"done\" again, also if you change nothing: if it still fails, your work waits for the operator.";
+    report \"done\" again, also if you change nothing: if it still fails, your work waits for the operator. \
+    What you have installed does not count there: the project's `setup` must install it, so say in your summary what it lacks.";
 
 pub fn found(draft: &mut Draft, ticket: &mut Ticket, failure: &Failure, commands: &str) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
@@ -30,6 +31,10 @@ fn wait(draft: &mut Draft, ticket: &mut Ticket, failure: &Failure, commands: &st
     let Some(checkout) = &mut ticket.state.checkout else { return };
     let Some((claim, base)) = checkout.claim.as_ref().zip(checkout.base.as_ref()) else { return };
     let why = format!("The check fails on {} as well. On this Ticket's commit, {}", base.name, failure.short());
+    let why = format!(
+        "{why}\nIf it passes in your own checkout, `setup` must install what it needs: `concierge project try {}` proposes how.",
+        checkout.project
+    );
     let earlier = checkout.checks.red_base.take();
     // Each commit to a base that stays red would otherwise wake the Router.
     let is_news = earlier.as_ref().is_none_or(|earlier| earlier.is_doubted);

@@ -1,6 +1,5 @@
 //! The remote or the forge has refused finished work: by a rule that the worker can meet, or one for the operator.
 
-use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
 
@@ -10,32 +9,31 @@ use crate::change::{notice, outbox, steps};
 use crate::projects::{project, verification};
 use crate::text::{self, fence};
 
-/// Words of refusals that are about the account or the branch, so that no other commit would fare better.
-const FOR_OPERATOR: [&str; 11] = [
-    "permission",
-    "error: 403",
-    "not allowed to",
-    "access denied",
-    "authentication failed",
-    "protected branch",
-    "creations being restricted",
-    "branch name",
-    "verified signatures",
-    "read-only",
-    "archived",
-];
+const WORDS_CHARS: usize = 900;
 
-pub fn absorb(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, stage: Stage, words: &str) {
-    let words = text::clip(&draft.scrubbed(words), 900);
-    if stage == Stage::Push && !FOR_OPERATOR.iter().any(|known| words.to_lowercase().contains(known)) {
-        outbox::settle(draft, effect);
-        let why = format!(
-            "the remote refuses your commits. You may rewrite those that it does not have yet. If no commit could meet \
-             its rule, report \"blocked\" and say what the operator has to change.\n{}",
-            fence::wrap("the remote", &words)
-        );
-        return verification::send_back(draft, ticket, &why, &format!("the remote refuses the push: {words}"));
+/// Only a reader can tell what a hook's words mean, so the worker gets them first. If it reports the same commit again, it
+/// has found nothing to mend, and the operator gets them.
+pub fn declined(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: &str) {
+    let Some(checkout) = &mut ticket.state.checkout else { return };
+    let commit = checkout.claim.as_ref().map(|claim| claim.commit.clone());
+    let is_again = std::mem::replace(&mut checkout.checks.declined, commit.clone()) == commit;
+    // The work has passed its check, and the rule may be one that no worker can meet, so it does not fail the Ticket.
+    if is_again || verification::is_last_try(checkout) {
+        return refused(draft, effect, ticket, words);
     }
+    let words = text::clip(&draft.scrubbed(words), WORDS_CHARS);
+    outbox::settle(draft, effect);
+    let why = format!(
+        "the remote refuses your commits. You may rewrite those that it does not have yet. If no commit could meet its \
+         rule, report \"done\" again with the same commit, and the operator is asked.\n{}",
+        fence::wrap("the remote", &words)
+    );
+    verification::send_back(draft, ticket, &why, &format!("the remote refuses the push: {words}"));
+}
+
+/// The work waits for the operator, and is tried again meanwhile.
+pub fn refused(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: &str) {
+    let words = text::clip(&draft.scrubbed(words), WORDS_CHARS);
     let Some(checkout) = &mut ticket.state.checkout else { return };
     let is_news = checkout.refusal.replace(words.clone()).is_none();
     let id = ticket.id.clone();

@@ -1,6 +1,6 @@
 //! What the check of a claim has found, and the words for it.
 
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun};
+use concierge_ports::outbound::checks::CheckRun;
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::checkout::{Base, Collected, Remarks};
 
@@ -9,6 +9,10 @@ use crate::text;
 /// With the words around it, a message stays short enough to be passed whole.
 const OUTPUT_CHARS: usize = 1_300;
 const FAILURE_CHARS: usize = 400;
+/// How a shell reports a command that was ended by SIGPIPE. Such a command prints nothing that says so.
+pub const BROKEN_PIPE: i32 = 141;
+pub const BROKEN_PIPE_ADVICE: &str = "Status 141 means that a pipe was closed early, as `| head` and `| grep -q` do. Write the \
+    output to a file first, or allow it with `{ command || true; } | head`.";
 
 pub enum Verdict {
     Passed {
@@ -42,7 +46,6 @@ pub enum Verdict {
 
 pub struct Failure {
     pub run: CheckRun,
-    pub place: CheckPlace,
 }
 
 impl Failure {
@@ -52,16 +55,15 @@ impl Failure {
     }
 
     pub fn for_worker(&self) -> String {
-        let place = match self.place {
-            CheckPlace::Clone | CheckPlace::CopyOfClone => "It ran in your clone.",
-            CheckPlace::EmptiedTree => "It ran in a fresh copy of your commit, without your ignored files.",
-            CheckPlace::Tree => {
-                "It ran in a copy of your commit, without your ignored files. If you suspect the build outputs of \
-                 earlier checks there, report the same commit again, and it is checked without them."
-            }
+        let place = if self.run.has_kept_files {
+            "It ran in a copy of your commit, without your ignored files. If you suspect the build outputs of earlier \
+             checks there, report the same commit again, and it is checked without them."
+        } else {
+            "It ran in a fresh copy of your commit, without your ignored files."
         };
         let log = self.run.log.as_ref().map(|log| format!(" Its whole log is {log}")).unwrap_or_default();
-        format!("{}\n{place}{log}", self.describe(OUTPUT_CHARS))
+        let pipe = (self.run.output.exit_code == Some(BROKEN_PIPE)).then(|| format!("{BROKEN_PIPE_ADVICE}\n"));
+        format!("{}\n{}{place}{log}", self.describe(OUTPUT_CHARS), pipe.unwrap_or_default())
     }
 
     fn describe(&self, chars: usize) -> String {

@@ -57,10 +57,14 @@ pub fn claim(draft: &mut Draft, ticket: &mut Ticket, commit: &str, summary: &str
     draft.save(ticket);
 }
 
-/// The last try, and a second look at one commit, are not left to what earlier checks have built.
+pub fn is_last_try(checkout: &Checkout) -> bool {
+    checkout.rejections + 1 >= TRIES
+}
+
+/// The last try, and a second look at one commit, are not left to the caches and kept files of earlier checks.
 pub fn place(checkout: &Checkout, commit: &str) -> CheckPlace {
     let is_again = checkout.checks.failed.as_deref() == Some(commit);
-    if is_again || checkout.rejections + 1 >= TRIES { CheckPlace::EmptiedTree } else { CheckPlace::Tree }
+    if is_again || is_last_try(checkout) { CheckPlace::EmptiedTree } else { CheckPlace::Tree }
 }
 
 pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &Verdict) {

@@ -149,11 +149,10 @@ fn files(dossier: &mut Dossier, ticket: &Ticket) -> Option<Section> {
 
 fn check(dossier: &mut Dossier, checkout: &Checkout, command: Option<&str>, submission: &Submission) -> Section {
     let has_run = checkout.result.as_ref().is_some_and(|result| result.checked);
-    let note = match (has_run, checkout.remarks.is_no_change, checkout.remarks.is_checked_in_clone) {
-        (false, true, _) => "It did not run, since the commits are those of an earlier request.",
-        (false, false, _) => "The project has none, so nothing has tested this work.",
-        (true, _, true) => "It has passed, but only in the worker's own directory. Its output ends as below.",
-        (true, _, false) => "It has passed on this commit. Its output ends as below.",
+    let note = match (has_run, checkout.remarks.is_no_change) {
+        (false, true) => "It did not run, since the commits are those of an earlier request.",
+        (false, false) => "The project has none, so nothing has tested this work.",
+        (true, _) => "It has passed on this commit. Its output ends as below.",
     };
     let ran = format!("$ {}\n{}", command.unwrap_or_default(), submission.check_output);
     let parts = has_run.then(|| dossier.add("the project's check".into(), &ran)).into_iter().collect();

@@ -57,6 +57,18 @@ impl Screen {
         kinds
     }
 
+    /// That part of a text that is blanked piece by piece. A secret leaves its blank in the part in which it begins.
+    pub fn blanked_part(&self, text: &str, part: Range<usize>) -> String {
+        let (mut blanked, mut done) = (String::new(), part.start);
+        for (span, _) in self.find(text).into_iter().take_while(|(span, _)| span.start < part.end) {
+            if let Some(before) = text.get(done..span.start) {
+                blanked.extend([before, BLANK]);
+            }
+            done = done.max(span.end);
+        }
+        blanked + text.get(done..part.end).unwrap_or_default()
+    }
+
     /// For a file of any kind. Without its NULs, UTF-16 is searched too.
     pub fn finds_any_in(&self, content: &[u8]) -> bool {
         !self.find(&String::from_utf8_lossy(content).replace('\0', "")).is_empty()
@@ -93,6 +105,16 @@ mod tests {
         let kinds = vec![SecretKind::Copied(".env".into())];
         assert_eq!(blanked(&screen, "one-big-sword-fish-and-chips!"), ("[secret]!".into(), kinds));
         assert_eq!(blanked(&screen, "[secret]!"), ("[secret]!".into(), vec![]));
+    }
+
+    #[test]
+    fn a_secret_goes_whole_wherever_its_text_is_cut() {
+        let screen = Screen { configured: KnownSecrets::only(Some(&"sword-fish".into())).into(), ..Screen::default() };
+        let text = "a sword-fish, sword-fish";
+        for cut in 0..=text.len() {
+            let parts = [0..cut, cut..text.len()].map(|part| screen.blanked_part(text, part));
+            assert_eq!(parts.concat(), "a [secret], [secret]");
+        }
     }
 
     #[test]

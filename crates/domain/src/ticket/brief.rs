@@ -52,7 +52,11 @@ const LANDING: &str = "You cannot merge into the base: nothing that you do in yo
     asked for, report \"failed\" and say that the operator has to land the Ticket.";
 
 const CHECK: &str = "\"done\" runs this on your last commit in a fresh copy, which has none of your ignored files, \
-    and comes back to you if it fails or changes a tracked file. Run it yourself first.";
+    and comes back to you if any line or pipe of it fails, or it changes a tracked file. Run it yourself first, as \
+    `set -eo pipefail` would.";
+
+const PROTECTED: &str = "These files judge your work, as do the scripts that setup and check run and their entries in a \
+    manifest. If you change one, the operator is warned, and has to land your work.";
 
 const SETUP: &str = "This has run in your clone already. It runs again before each check, so whatever you install must \
     be recorded in files that it reads.";
@@ -200,9 +204,8 @@ fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Val
                 project[key] = json!({"command": command, "note": note});
             }
         }
-        if !config.protect.is_empty() {
-            let note = "These judge your work. If you change one, the operator is warned.";
-            project["protected"] = json!({"files": config.protect, "note": note});
+        if !config.protect.is_empty() || config.setup.is_some() || config.check.is_some() {
+            project["protected"] = json!({"files": config.protect, "note": PROTECTED});
         }
     }
     project["for_operator"] = format!(

@@ -88,7 +88,6 @@ pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
         branch,
         unchecked,
         protected: remarks.protected,
-        checked_in_clone: remarks.is_checked_in_clone,
         review: ticket.state.review.latest,
         waits_for,
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.clone())),

@@ -33,7 +33,6 @@ export function Evidence({ page: { ticket, review }, log }: { page: TicketAnswer
       {check && (
         <section aria-label={t.detail.check}>
           <p><Tag tone={CHECK[check]}>{t.check[check]}</Tag> {t.checkMeans[check]} {log && <code>{log.commit.slice(0, 8)}</code>}</p>
-          {ticket.checkedInClone && <p className="cg-quiet">{t.detail.checkedInClone}</p>}
           {log && <Log ticket={id} log={log} />}
         </section>
       )}

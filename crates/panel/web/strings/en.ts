@@ -92,7 +92,6 @@ export const en: Strings = {
     unchecked: 'Unchecked commits',
     protected: 'Changes protected files',
     check: 'Check',
-    checkedInClone: "Checked in the worker's clone, not in a fresh copy",
     pullRequest: 'Pull request', link: 'Link from the remote',
     host: 'Host',
     kind: 'Class',

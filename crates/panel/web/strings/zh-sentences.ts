@@ -69,6 +69,7 @@ export const zhSentences: [string, string][] = [
   ['asks for changes', '要求修改'],
   ['done was refused {} times; last, {}', '“完成”被退回 {0} 次；最近一次：{1}'],
   ['the base fails too; {}', '基准同样未通过；{0}'],
+  ['{}If it passes in your own checkout, `setup` must install what it needs: `concierge project try {}` proposes how.', '{0}如果检查在你自己的检出中能通过，就需要让 `setup` 安装它所需的内容：`concierge project try {1}` 会给出建议。'],
   ["The check fails on {} as well. On this Ticket's commit, {}", '检查在 {0} 上同样失败。在本工单的提交上，{1}'],
   ['the base has moved, and does not merge by itself', '基准已更新，且无法自动合并'],
   ["the project's check changes tracked files: {}", '项目的检查改动了受跟踪的文件：{0}'],

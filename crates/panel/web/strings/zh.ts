@@ -92,7 +92,6 @@ export const zh = {
     unchecked: '未通过检查的提交',
     protected: '改动了受保护的文件',
     check: '检查',
-    checkedInClone: '检查在 worker 的克隆中运行，而非全新副本',
     pullRequest: '拉取请求', link: '远程仓库给出的链接',
     host: '主机',
     kind: '分类',

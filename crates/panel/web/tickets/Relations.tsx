@@ -8,14 +8,13 @@ const FILES_SHOWN = 4
 
 export function Relations({ ticket }: { ticket: TicketRow }) {
   const { t } = useScene()
-  const { evidence, leads, reopenedFrom, reopenedAs, continues, branch, unchecked, checkedInClone, pullRequest } = ticket
+  const { evidence, leads, reopenedFrom, reopenedAs, continues, branch, unchecked, pullRequest } = ticket
   return (
     <p className="cg-tags cg-quiet">
       {evidence.slice(0, FILES_SHOWN).map((name, index) => <code key={index} className="cg-token">{name}</code>)}
       {evidence.length > FILES_SHOWN && <span>+{evidence.length - FILES_SHOWN}</span>}
       {branch && <span>{t.detail.branch} <code>{branch}</code></span>}
       {unchecked && <span>{t.detail.unchecked} <code>{unchecked}</code></span>}
-      {checkedInClone && <span>{t.detail.checkedInClone}</span>}
       {pullRequest && <WebLink url={pullRequest}>{t.detail.pullRequest}</WebLink>}
       {leads.length > 0 && <span>{t.tickets.leads(leads.length)}</span>}
       {reopenedFrom && <span>{t.tickets.reopenedFrom} <TicketLink id={reopenedFrom} /></span>}

@@ -1,5 +1,6 @@
 //! What crosses the Repositories port when a commit is judged.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,14 +9,10 @@ use crate::records::grant::Grant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CheckPlace {
-    /// One of the project's check trees, which has the build outputs of earlier checks.
+    /// One of the project's check trees, with the caches and the files of `keep` that earlier checks have left.
     Tree,
-    /// The same without those.
+    /// The same, made anew.
     EmptiedTree,
-    /// The Ticket's clone as it is. `setup` does not run.
-    Clone,
-    /// A copy of that, with the ignored files that the worker has left, and the tracked ones of another commit.
-    CopyOfClone,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -26,6 +23,8 @@ pub struct CheckRun {
     pub reached_by_setup: Vec<Grant>,
     /// That command was `setup`.
     pub has_setup_failed: bool,
+    /// Whether it began with the files of `keep` that an earlier check had left.
+    pub has_kept_files: bool,
     /// The first of the tracked files that the check has changed.
     pub rewritten: Vec<String>,
     /// The path of all that a failed command printed. The Ticket's worker can read it.
@@ -76,6 +75,8 @@ pub trait SecretFinder: Send + Sync {
     fn find(&self, text: &str) -> Vec<Sighting>;
     /// Blanks them.
     fn scrub(&self, text: &mut String);
+    /// That part of the text with its secrets blanked, including those that begin or end outside it.
+    fn scrubbed_part(&self, text: &str, part: Range<usize>) -> String;
 }
 
 pub type SharedFinder = Arc<dyn SecretFinder>;

@@ -35,6 +35,15 @@ pub struct FileChange {
     pub is_cut: bool,
 }
 
+/// What judges the work on a project, as of one commit.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Protection {
+    /// The scripts and the entries of manifests that `setup` and `check` run.
+    pub by_default: Vec<String>,
+    /// The globs of `protect` that match no file.
+    pub unmatched: Vec<String>,
+}
+
 /// Whose code runs in a working copy. Copies of different trust share no build outputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trust {
@@ -73,7 +82,10 @@ pub enum RepositoryError {
     Unreachable(String),
     #[error("{0}")]
     Failed(String),
-    /// The remote has declined a push, in these words.
+    /// A hook or a rule of the remote has declined the commits, in these words. Other commits may fare better.
+    #[error("{0}")]
+    Declined(String),
+    /// The remote or the forge refuses us whatever the commits are, in these words.
     #[error("{0}")]
     Refused(String),
     /// Our own database has failed on the way, which is no fault of the Ticket's.
@@ -103,6 +115,8 @@ pub trait Repositories: Send + Sync {
     async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError>;
     /// Whether a ref of the project's repository still leads to the commit.
     async fn keeps(&self, project: &Project, commit: &str) -> bool;
+    /// Names a branch or a nested repository of a finished clone whose commits are nowhere else. It needs no sandbox.
+    async fn side_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError>;
 
     /// The one way to the operator's branches. With none, no result can land.
     fn landings(&self) -> Option<&dyn Landings> {
@@ -166,26 +180,21 @@ pub trait Repositories: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// Runs the project's check on a commit of its repository, waiting for a free tree if need be. `None` if there
-    /// is no such place, as with a clone that holds nothing but its commits for a copy to keep.
+    /// Runs the project's `setup` and `check` on a commit of its repository, waiting for a free tree if need be.
     async fn check(
         &self,
         site: CloneSite<'_>,
         commit: &str,
         place: CheckPlace,
-        _secrets: &SharedFinder,
-    ) -> Result<Option<CheckRun>, RepositoryError> {
-        let is_claimed = site.checkout.claim.as_ref().is_some_and(|claim| claim.commit == commit);
-        match site.project.check.as_ref().filter(|_| is_claimed && place != CheckPlace::CopyOfClone) {
-            Some(command) => Ok(Some(CheckRun { output: self.run(site, command).await?, ..CheckRun::default() })),
-            None => Ok(None),
-        }
-    }
+        secrets: &SharedFinder,
+    ) -> Result<CheckRun, RepositoryError>;
 
-    /// The `protect`ed files in which an admitted commit differs from the base.
+    /// The protected files in which an admitted commit differs from the base.
     async fn protected(&self, _site: CloneSite<'_>, _commit: &str) -> Result<Vec<String>, RepositoryError> {
         Ok(Vec::new())
     }
+
+    async fn protection(&self, site: CloneSite<'_>, commit: &str) -> Result<Protection, RepositoryError>;
 
     /// Every file in which an admitted commit differs from the base.
     async fn changes(&self, _site: CloneSite<'_>, _commit: &str) -> Result<Vec<FileChange>, RepositoryError> {

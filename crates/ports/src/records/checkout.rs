@@ -20,12 +20,14 @@ pub struct Project {
     pub pull_requests: bool,
     /// Globs of ignored files that each working copy gets from the operator's.
     pub copy: Vec<String>,
+    /// Globs of files that stay in a check tree from one check to the next.
+    pub keep: Vec<String>,
     /// How many of its checks may run at once on one host.
     pub parallel_checks: Option<u32>,
     pub max_file_bytes: Option<u64>,
     /// Globs of files that may leave a clone whatever they hold.
     pub allow: Vec<String>,
-    /// Globs of files that judge the work.
+    /// Globs of files that judge the work, besides what `setup` and `check` run. One that begins with `!` exempts files.
     pub protect: Vec<String>,
     /// Whether each result gets a second opinion.
     pub review: bool,
@@ -197,6 +199,9 @@ impl Checkout {
 pub struct Checks {
     /// The commit that failed last.
     pub failed: Option<String>,
+    /// The commit that a hook or a rule of the remote declined last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub declined: Option<String>,
     /// Whether the worker has been told that the base fails too.
     pub has_heard_of_red_base: bool,
     /// Set from when the claim waits for a red base until its worker has it again.
@@ -220,9 +225,7 @@ pub struct RedBase {
 pub struct Remarks {
     /// The Ticket made no commit, so it had no check and has no branch.
     pub is_no_change: bool,
-    /// The check passed only in the worker's clone.
-    pub is_checked_in_clone: bool,
-    /// The first of the `protect`ed files that it touches.
+    /// The first of the protected files that it touches.
     pub protected: Vec<String>,
 }
 

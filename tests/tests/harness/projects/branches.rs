@@ -30,9 +30,10 @@ fn with_registries(builder: Builder) -> Result<Builder> {
 async fn tickets_leave_checked_branches_and_nothing_else() -> Result<()> {
     let folder = Folder::new()?;
     let check = r#"node -e 'process.exit(require("is-number")(process.argv[1]) ? 0 : 1)' "$(cargo run -q)""#;
+    let setup = "cargo fetch\nnpm install --no-audit --no-fund --no-package-lock";
     let projects = json!({
         "site": {"path": folder.repository("site", SITE)?, "setup": "touch built", "check": "sh -e check"},
-        "tool": {"path": folder.repository("tool", TOOL)?, "setup": "cargo fetch", "check": check},
+        "tool": {"path": folder.repository("tool", TOOL)?, "setup": setup, "check": check},
     });
     folder
         .sh("site", "echo x >> page; git stash -q; echo staged >> page; git add page; echo 99 > count; touch notes")?;

@@ -25,7 +25,7 @@ const SERVER: &str = r#"cat > check.js <<'END'
         setInterval(() => fs.existsSync(gate) && process.exit(0), 20)
     })
 END"#;
-const BARE: &str = "echo vendor > .gitignore; echo 1 > count";
+const BARE: &str = "echo vendor > .gitignore; echo 1 > count; echo {} > package.json";
 
 #[tokio::test]
 async fn a_commit_is_checked_as_a_colleague_would_get_it() -> Result<()> {
@@ -37,11 +37,12 @@ async fn a_commit_is_checked_as_a_colleague_would_get_it() -> Result<()> {
             "copy": [".env"],
             "setup": "mkdir -p out; touch out/installed; echo 2 > lock",
             "check": "sh -e check",
-            "protect": ["check"],
+            "keep": ["{out,cache}"],
+            "protect": ["{lock,locks/**}"],
         },
         "server": {"path": folder.repository("server", SERVER)?, "check": format!("node check.js {port} {}", folder.word("gate"))},
         "bare": {"path": folder.repository("bare", BARE)?, "check": "sh vendor/judge"},
-        "once": {"path": folder.at("bare"), "setup": "mkdir vendor", "check": "test -d vendor"},
+        "once": {"path": folder.at("bare"), "setup": "mkdir vendor", "check": "test -d vendor", "keep": ["vendor"]},
         "unready": {"path": folder.at("bare"), "setup": "touch ../elsewhere", "check": "true"},
     }});
     let harness = folder.harness(config).await?;
@@ -69,10 +70,7 @@ async fn ignored_files_and_fixes_do_not_count(scene: &Scene) -> Result<()> {
     assert_eq!(scene.folder.sh("app", "git branch --list 'concierge/*'")?, "");
     worker.commit("sh -e check; echo true >> check").await?;
     let notice = scene.finish(&worker).await?;
-    assert_eq!(
-        [&notice["check"], &notice["checked_in"], &notice["protected"]],
-        [&json!("passed"), &Value::Null, &json!(["check"])]
-    );
+    assert_eq!([&notice["check"], &notice["protected"]], [&json!("passed"), &json!(["check"])]);
     assert!(string(&notice["summary"])?.starts_with("Warning: this changes protected files"));
 
     let next = scene.file(json!({"text": "In a second branch, add to index.js", "project": "app"})).await?;
@@ -126,18 +124,22 @@ async fn a_project_can_be_tried(scene: &Scene) -> Result<()> {
         trial["steps"].as_array().into_iter().flatten().map(|step| [&step["step"], &step["ok"]]).collect();
     assert_eq!(json!(steps), json!([["clone", true], ["setup", true], ["check", true]]));
     for (project, words) in [
-        ("bare", ["vendor/judge", "`setup`"]),
+        ("bare", ["vendor/judge", "`setup` must install"]),
+        ("bare", ["setup", "npm install --no-package-lock"]),
         ("unready", ["Read-only file system", "only in the working copy"]),
         ("sight", ["no project", "app, bare"]),
     ] {
         assert_mentions(&cli.failure(&["project", "try", project]).await?, &words);
     }
+    let trial = cli.run(&["project", "try", "app"]).await?;
+    assert_eq!([&trial["protected"], &trial["unmatched"]], [&json!(["check"]), &json!(["locks/**"])]);
+    assert_mentions(&cli.run(&["doctor"]).await?.to_string(), &["protect has locks/**, which matches nothing"]);
     assert_eq!(cli.tickets().await?.len(), tickets);
 
     // Its `setup` fails in the tree that the trial has left.
     let worker = scene.file(json!({"text": "Count on", "project": "once"})).await?;
     worker.commit("echo 2 > count").await?;
-    assert_eq!(scene.finish(&worker).await?["checked_in"], Value::Null);
+    assert_eq!(scene.finish(&worker).await?["check"], "passed");
     Ok(())
 }
 

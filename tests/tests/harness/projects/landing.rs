@@ -134,8 +134,7 @@ async fn the_operator_lands_discards_and_merges_by_hand() -> Result<()> {
     let site = folder.repository("site", "echo Hello > page")?;
     folder.sh(".", "git clone -q --bare site remote.git; git -C site remote add origin ../remote.git")?;
     let projects = json!({
-        // It passes only with what its worker has installed.
-        "local": {"path": local, "check": "test -e deps"},
+        "local": {"path": local, "setup": "touch deps", "check": "test -e deps"},
         "site": {"path": site, "check": "test -e page", "github": REPO, "pullRequests": true, "land": "auto"},
     });
     let model = Model::start(async |request| {
@@ -178,7 +177,7 @@ async fn on_a_local_base(scene: &Scene) -> Result<()> {
     let cli = scene.harness.cli();
     let mut workers = Vec::new();
     for script in ["echo Howdy > page", "touch style", "touch script"] {
-        workers.push(finished(scene, "local", &format!("touch deps; {script}")).await?);
+        workers.push(finished(scene, "local", script).await?);
     }
     let [landed, by_hand, discarded] = &workers[..] else { unreachable!() };
     let request = scene.model.requests_from(OPERATOR).pop().context("the Router was not called")?;

@@ -10,7 +10,6 @@ mod stacks;
 
 use std::sync::MutexGuard;
 
-use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::records::landing::LandPolicy;
 use concierge_ports::{Ask, ControlAction, Project, ReportState, Settings, TicketId};
 use concierge_tests::{FakeBase, ROUTER, World, session};
@@ -85,7 +84,7 @@ fn move_base(world: &World, commit: &str) {
 }
 
 fn make_red(world: &World, commit: &str) {
-    world.repositories.red.lock().unwrap().push((commit.into(), CheckPlace::Tree));
+    world.repositories.red.lock().unwrap().push(commit.into());
 }
 
 fn checked(world: &World) -> Vec<String> {

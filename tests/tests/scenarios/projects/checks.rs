@@ -87,7 +87,7 @@ async fn a_ticket_in_line_can_be_paused_cancelled_and_told_more() {
     world.settle().await;
     assert_eq!(begun(&world), [""; 0]);
 
-    world.repositories.red.lock().unwrap().push(("b".into(), CheckPlace::Tree));
+    world.repositories.red.lock().unwrap().push("b".into());
     world.control(&Caller::Operator, Resume, Some(&second)).await.unwrap();
     assert_eq!((world.state(&second).await.as_str(), world.told(&second, "b is red")), ("running", 1));
     claim(&world, &second, "mended").await;
@@ -98,7 +98,7 @@ async fn a_ticket_in_line_can_be_paused_cancelled_and_told_more() {
 async fn the_base_is_tried_once_and_a_repeated_or_last_try_has_no_build_outputs() {
     use CheckPlace::{EmptiedTree, Tree};
     let world = world(3).await;
-    world.repositories.red.lock().unwrap().extend(["a", "b", "c", "d"].map(|commit| (commit.into(), Tree)));
+    world.repositories.red.lock().unwrap().extend(["a", "b", "c", "d"].map(Into::into));
     let [first, second] = [file(&world, on("tool", "Paint")).await, file(&world, on("tool", "Mow")).await];
     for (ticket, commit) in [(&first, "a"), (&first, "a"), (&second, "b"), (&second, "c"), (&second, "d")] {
         claim(&world, ticket, commit).await;

@@ -1,17 +1,15 @@
-//! A check that fails on the base too: because the base is broken, or because only a clone has what it needs.
+//! A check that fails on the base too: because the base is broken, or because `setup` installs too little.
 
 use concierge_ports::ControlAction::{Cancel, Pause, Resume};
 use concierge_ports::Desk;
-use concierge_ports::outbound::checks::CheckPlace::{self, Clone, CopyOfClone, Tree};
 use concierge_ports::{Caller, Need, OutboxStore, Reason, TicketId};
 use concierge_tests::{ROUTER, World, unattended};
-use serde_json::Value;
 
 use super::{claim, file, on, world};
 use crate::{minutes, reason};
 
-fn redden(world: &World, place: CheckPlace, commits: &[&str]) {
-    world.repositories.red.lock().unwrap().extend(commits.iter().map(|commit| (commit.to_string(), place)));
+fn redden(world: &World, commits: &[&str]) {
+    world.repositories.red.lock().unwrap().extend(commits.iter().map(ToString::to_string));
 }
 
 async fn move_base(world: &World, to: &str) {
@@ -23,14 +21,10 @@ fn runs_on(world: &World, commit: &str) -> usize {
     world.repositories.checks.lock().unwrap().iter().filter(|(checked, _)| checked == commit).count()
 }
 
-async fn is_in_clone(world: &World) -> bool {
-    world.core.is_checked_in_clone("tool").await.unwrap()
-}
-
 /// Its commit is `own`.
 async fn waiting() -> (World, TicketId) {
     let world = world(1).await;
-    redden(&world, Tree, &["base", "own"]);
+    redden(&world, &["base", "own"]);
     let ticket = file(&world, on("tool", "Paint")).await;
     claim(&world, &ticket, "own").await;
     assert_eq!((world.state(&ticket).await.as_str(), world.told(&ticket, "on the base as well")), ("running", 1));
@@ -52,7 +46,7 @@ async fn it_waits_with_its_summary_and_commits_until_the_base_is_mended() {
     assert_eq!(world.state(&world.file("Sweep").await).await, "running", "it holds no slot");
 
     world.restart().await;
-    redden(&world, Tree, &["still", "own+still"]);
+    redden(&world, &["still", "own+still"]);
     move_base(&world, "still").await;
     assert_eq!((world.state(&ticket).await.as_str(), world.kinds_heard(ROUTER).await.len()), ("red_base", 1));
     assert_eq!([runs_on(&world, "base"), runs_on(&world, "still")], [1, 1]);
@@ -75,7 +69,7 @@ async fn the_worker_gets_a_conflict_or_a_failure_of_its_own() {
     assert_eq!(world.state(&ticket).await, "done");
 
     let (world, ticket) = waiting().await;
-    redden(&world, Tree, &["own+mended"]);
+    redden(&world, &["own+mended"]);
     move_base(&world, "mended").await;
     assert_eq!([world.told(&ticket, "try 1 of 3"), world.told(&ticket, "The base passes now")], [1, 1]);
 }
@@ -124,61 +118,26 @@ async fn it_can_be_paused_told_more_and_cancelled() {
 }
 
 #[tokio::test]
-async fn a_project_that_needs_what_the_worker_installed_is_checked_in_the_clone() {
-    let world = world(1).await;
-    *world.repositories.has_installs.lock().unwrap() = true;
-    redden(&world, Tree, &["base", "broken", "good"]);
-    redden(&world, Clone, &["broken"]);
-    let ticket = file(&world, on("tool", "Paint")).await;
-    claim(&world, &ticket, "broken").await;
-    assert_eq!([world.told(&ticket, "try 1 of 3"), world.told(&ticket, "It ran in your clone")], [1, 1]);
-    claim(&world, &ticket, "good").await;
-    let notice = world.heard(ROUTER).await.remove(0);
-    assert_eq!(notice["check"], "passed");
-    assert!(notice["checked_in"].as_str().unwrap().starts_with("the worker's clone") && is_in_clone(&world).await);
-
-    // A commit that needs nothing does not take the fall-back away from the next.
-    for (commit, is_in_tree) in [("modest", true), ("good", false)] {
-        claim(&world, &file(&world, on("tool", commit)).await, commit).await;
-        assert_eq!(world.heard(ROUTER).await.pop().unwrap()["checked_in"] == Value::Null, is_in_tree);
-    }
-    assert_eq!(runs_on(&world, "base"), 2, "once in the tree, and once with the worker's files");
+async fn the_worker_and_the_operator_hear_that_setup_must_install_what_the_check_needs() {
+    let (world, ticket) = waiting().await;
+    assert_eq!(world.told(&ticket, "`setup` must install"), 1);
+    let note = world.heard(ROUTER).await.remove(0)["note"].to_string();
+    assert!(note.contains("`setup` must install") && note.contains("concierge project try tool"), "{note}");
 }
 
 #[tokio::test]
-async fn a_commit_that_needs_an_ignored_file_never_passes_where_the_tree_works() {
-    // The base passes; or an earlier commit has; or the ignored files make no difference to the base.
-    for (is_base_red, has_passed) in [(false, false), (true, true), (true, false)] {
-        let world = world(1).await;
-        *world.repositories.has_installs.lock().unwrap() = true;
-        if has_passed {
-            claim(&world, &file(&world, on("tool", "Mow")).await, "earlier").await;
-        }
-        redden(&world, Tree, if is_base_red { &["base", "needy"] } else { &["needy"] });
-        redden(&world, CopyOfClone, if has_passed { &[] } else { &["base"] });
-        let ticket = file(&world, on("tool", "Paint")).await;
-        for _ in 0..2 {
-            claim(&world, &ticket, "needy").await;
-        }
-        assert_eq!(world.state(&ticket).await, if is_base_red { "red_base" } else { "running" });
-        assert!(!is_in_clone(&world).await);
-    }
-}
-
-#[tokio::test]
-async fn a_registry_that_is_away_fails_no_ticket_and_moves_no_check_into_the_clone() {
+async fn a_registry_that_is_away_fails_no_ticket() {
     for is_base_known in [false, true] {
         let world = world(1).await;
         let ticket = file(&world, on("tool", "Paint")).await;
-        *world.repositories.has_installs.lock().unwrap() = true;
         if is_base_known {
-            redden(&world, Tree, &["bad"]);
+            redden(&world, &["bad"]);
             claim(&world, &ticket, "bad").await;
         }
         *world.repositories.is_registry_away.lock().unwrap() = true;
         claim(&world, &ticket, "own").await;
         claim(&world, &ticket, "own").await;
-        assert_eq!((world.state(&ticket).await.as_str(), is_in_clone(&world).await), ("red_base", false));
+        assert_eq!(world.state(&ticket).await, "red_base");
 
         *world.repositories.is_registry_away.lock().unwrap() = false;
         world.control(&Caller::Operator, Resume, Some(&ticket)).await.unwrap();

@@ -1,11 +1,13 @@
 //! All that a command prints. The Harness keeps only the end, so the command itself writes it to a file.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use concierge_ports::outbound::checks::SharedFinder;
 use concierge_ports::outbound::shell::CommandOutput;
+
+use crate::pieces::{self, CONTEXT_BYTES};
 
 const FILE: &str = ".git/concierge-output";
 /// Of a longer log, the end is kept.
@@ -23,26 +25,37 @@ pub fn writing(command: &str) -> String {
     if cfg!(unix) { format!("{start}\n{command}") } else { command.into() }
 }
 
-/// Takes the log out of the directory, and puts its end into `output`. The whole is kept at `to`.
-pub fn take(directory: &Path, output: &mut CommandOutput, to: Option<&Path>, secrets: &SharedFinder) -> io::Result<()> {
+/// Takes the log out of the directory, and puts its end into `output`. The whole is kept at `to`. Only a few pieces of it
+/// are in memory at a time.
+pub fn take(directory: &Path, output: &mut CommandOutput, to: &Path, secrets: &SharedFinder) -> io::Result<()> {
     let private = tempfile::Builder::new().prefix(crate::COLLECTING).tempdir_in(directory.with_file_name(""))?;
-    let (taken, mut bytes) = (private.path().join("log"), Vec::new());
+    let (taken, blanked) = (private.path().join("log"), private.path().join("blanked"));
     // The command may have put a link or a pipe in its place.
-    if fs::rename(directory.join(FILE), &taken).is_ok() && fs::symlink_metadata(&taken)?.is_file() {
-        let mut file = File::open(&taken)?;
-        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LOG_BYTES)))?;
-        file.take(LOG_BYTES).read_to_end(&mut bytes)?;
-    }
-    let mut log = [&String::from_utf8_lossy(&bytes), &*output.stdout, &output.stderr].concat();
-    secrets.scrub(&mut log);
-    // A path in the tree would lead the worker away from its own files.
-    let place = directory.to_string_lossy();
-    let log = log.replace(&format!("{place}/"), "").replace(&*place, ".");
-    if let Some(to) = to {
-        fs::create_dir_all(to.with_file_name(""))?;
-        fs::write(to, &log)?;
-    }
-    let tail = log.get(log.ceil_char_boundary(log.len().saturating_sub(TAIL_BYTES))..).unwrap_or_default();
-    (output.stdout, output.stderr) = (tail.into(), String::new());
+    let is_there = fs::rename(directory.join(FILE), &taken).is_ok() && fs::symlink_metadata(&taken)?.is_file();
+    let (before, written) = if is_there { end_of(&taken)? } else { (String::new(), Box::new(io::empty()) as _) };
+    let whole = written.chain(output.stdout.as_bytes()).chain(output.stderr.as_bytes());
+
+    let (mut kept, mut tail, place) = (File::create(&blanked)?, String::new(), directory.to_string_lossy());
+    pieces::each(before, whole, |window, piece| {
+        // A path in the tree would lead the worker away from its own files.
+        let piece = secrets.scrubbed_part(window, piece).replace(&format!("{place}/"), "").replace(&*place, ".");
+        tail += &piece;
+        tail.drain(..tail.ceil_char_boundary(tail.len().saturating_sub(TAIL_BYTES)));
+        kept.write_all(piece.as_bytes())
+    })?;
+    drop(kept);
+    fs::create_dir_all(to.with_file_name(""))?;
+    fs::rename(blanked, to)?;
+    (output.stdout, output.stderr) = (tail, String::new());
     Ok(())
+}
+
+/// What comes just before the end that is kept, since a secret may begin there, and that end.
+fn end_of(log: &Path) -> io::Result<(String, Box<dyn BufRead>)> {
+    let (mut file, mut before) = (File::open(log)?, Vec::new());
+    let start = file.metadata()?.len().saturating_sub(LOG_BYTES);
+    let context = start.min(CONTEXT_BYTES as u64);
+    file.seek(SeekFrom::Start(start - context))?;
+    (&mut file).take(context).read_to_end(&mut before)?;
+    Ok((String::from_utf8_lossy(&before).into_owned(), Box::new(BufReader::new(file.take(LOG_BYTES)))))
 }

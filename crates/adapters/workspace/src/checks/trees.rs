@@ -1,4 +1,4 @@
-//! A project's check trees: working copies that no worker writes, and that keep their build outputs.
+//! A project's check trees: working copies that no worker writes, and that keep their caches and the files of `keep`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -83,12 +83,14 @@ pub fn set_up(tree: &Inside<'_>) -> Result<(), RepositoryError> {
     fs::write(seal(&tree.directory), recipe(tree.site)).map_err(failed)
 }
 
-/// Gives the tree the files of that commit. Returns whether it has kept its build outputs.
+/// Gives the tree the files of that commit. Returns whether it has kept its caches and the files of `keep`.
 pub async fn reset(tree: &Inside<'_>, commit: &str, may_keep: bool) -> Result<bool, RepositoryError> {
     let seal = seal(&tree.directory);
     let is_whole = fs::read_to_string(&seal).is_ok_and(|sealed| sealed == recipe(tree.site));
     if is_whole {
-        next_second(&seal).await;
+        if !tree.site.project.keep.is_empty() {
+            next_second(&seal).await;
+        }
         fs::remove_file(&seal).map_err(failed)?;
         if may_keep && working_copy::renew(tree, &Start::at(commit)).await.is_ok() {
             return Ok(true);

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::text::clip_words;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
 /// A hooks path may lead into the files that were checked out, which a worker may have committed.
@@ -21,6 +21,8 @@ const REDIRECTS: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT
 /// Writes the one ref that it is given, whatever the operator's settings say.
 pub const FETCH: [&str; 6] =
     ["fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap="];
+/// Of what git complains of, this much is kept. A remote's hook may print without end.
+const STDERR_BYTES: u64 = 1_000_000;
 
 #[derive(Clone, Copy)]
 pub struct Git<'a> {
@@ -63,6 +65,8 @@ impl<'a> Git<'a> {
     pub fn program(self) -> Command {
         let mut git = Command::new("git");
         git.arg("-C").arg(self.directory).args(INERT).env("GIT_TERMINAL_PROMPT", "0");
+        // What git prints is read, so it must not depend on the operator's language.
+        git.env("LC_ALL", "C");
         // A folder inside a repository is not that repository.
         git.envs(self.directory.parent().map(|parent| ("GIT_CEILING_DIRECTORIES", parent)));
         REDIRECTS.iter().fold(&mut git, |git, name| git.env_remove(name)).kill_on_drop(true);
@@ -70,13 +74,24 @@ impl<'a> Git<'a> {
     }
 
     pub async fn finish(self, git: &mut Command, input: &[u8]) -> Result<Output, RepositoryError> {
-        let started = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        self.finish_into(git, input, Stdio::piped()).await
+    }
+
+    /// For an output that is too large to hold.
+    pub async fn finish_into(self, git: &mut Command, input: &[u8], stdout: Stdio) -> Result<Output, RepositoryError> {
+        let started = git.stdin(Stdio::piped()).stdout(stdout).stderr(Stdio::piped()).spawn();
         let mut child = started.map_err(|error| unusable(format!("git cannot be run: {error}")))?;
-        let stdin = child.stdin.take();
+        let (stdin, stderr) = (child.stdin.take(), child.stderr.take());
         // If git stops reading, its status says why.
         let write = async { stdin?.write_all(input).await.ok() };
-        let ended = tokio::time::timeout(self.limit, async { tokio::join!(write, child.wait_with_output()).1 });
-        ended.await.map_err(|_| failed("git did not end in time"))?.map_err(failed)
+        let listen = async {
+            let (mut stderr, mut kept) = (stderr?, Vec::new());
+            (&mut stderr).take(STDERR_BYTES).read_to_end(&mut kept).await.ok()?;
+            tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await.ok().map(|_| kept)
+        };
+        let ended = tokio::time::timeout(self.limit, async { tokio::join!(write, listen, child.wait_with_output()) });
+        let (_, stderr, output) = ended.await.map_err(|_| failed("git did not end in time"))?;
+        Ok(Output { stderr: stderr.unwrap_or_default(), ..output.map_err(failed)? })
     }
 
     pub async fn output(self, args: &[impl AsRef<OsStr>]) -> Result<Output, RepositoryError> {
@@ -114,7 +129,7 @@ impl<'a> Git<'a> {
     }
 
     /// For a question that a remote answers at once. One that hangs would otherwise hold a slot for the whole limit.
-    fn impatient(self) -> Self {
+    pub fn impatient(self) -> Self {
         Self { limit: self.limit.min(Duration::from_mins(1)), ..self }
     }
 
@@ -125,6 +140,11 @@ impl<'a> Git<'a> {
     /// Whether `commit` is `tip` or among its ancestors.
     pub async fn contains(self, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
         Ok(self.ask(&["merge-base", "--is-ancestor", "--end-of-options", commit, tip]).await?.is_some())
+    }
+
+    /// Whether a ref leads to the commit.
+    pub async fn keeps(self, commit: &str) -> bool {
+        self.run(&["for-each-ref", "--count=1", "--contains", commit]).await.is_ok_and(|found| !found.is_empty())
     }
 
     /// Brings a branch of `origin` to a ref of ours and returns that, or `None` if there is no such branch.

@@ -5,11 +5,14 @@
 
 use std::collections::BTreeSet;
 use std::io::Read;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use concierge_ports::outbound::repositories::RepositoryError;
 
+use crate::commands::programs::{Program, is_interpreter};
+use crate::commands::syntax::words;
+use crate::commands::{after_variable, plain};
 use crate::git::{Git, failed};
 use crate::source::setting;
 
@@ -28,15 +31,6 @@ const COMMANDS: [(&str, &str); 12] = [
     ("lfs.customtransfer.", ""),
     ("lfs.extension.", ""),
 ];
-/// Programs that run what a file says, without its name being in the command.
-const RUNNERS: [(&[&str], &[&str]); 3] = [
-    (&["npm", "npx", "pnpm", "yarn", "bun"], &["package.json"]),
-    (&["make"], &["GNUmakefile", "makefile", "Makefile"]),
-    (&["just"], &["justfile", "Justfile"]),
-];
-/// With one of these in a command, any word of it may name a folder or a module.
-const INTERPRETERS: [&str; 12] =
-    ["cd", "sh", "bash", "dash", "zsh", "python", "node", "deno", "bun", "ruby", "perl", "php"];
 const MOST_SCRIPTS: usize = 200;
 const SCRIPT_BYTES: u64 = 200_000;
 
@@ -112,7 +106,8 @@ impl LiveFiles {
         }
         let top = self.top.clone();
         let on_path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-        let is_interpreted = words(command).any(is_interpreter);
+        // Any word may then name a folder or a module.
+        let is_interpreted = words(command).any(|word| word == "cd" || is_interpreter(word));
         for word in words(command) {
             // Other words are mostly subcommands, such as the `auth` of `gh auth git-credential`.
             if is_interpreted || is_path(word) || top.join(word).is_file() {
@@ -124,8 +119,8 @@ impl LiveFiles {
                     self.add_script(&program);
                 }
             }
-            for (_, files) in RUNNERS.iter().filter(|(programs, _)| programs.contains(&word)) {
-                files.iter().for_each(|file| self.add_script(&top.join(file)));
+            for file in Program::of(word).into_iter().flat_map(Program::files) {
+                self.add_script(&top.join(file));
             }
         }
     }
@@ -147,10 +142,8 @@ impl LiveFiles {
     }
 
     fn add_word(&mut self, folder: &Path, word: &str, may_be_folder: bool) {
-        // What comes before a slash may be a variable or a command that names the folder.
-        let after_variable = word.strip_prefix('$').and_then(|rest| Some(rest.split_once('/')?.1));
         let module = word.replace('.', "/");
-        let forms = [Some(word), word.strip_prefix('/'), after_variable, Some(module.as_str())];
+        let forms = [Some(word), word.strip_prefix('/'), after_variable(word), Some(module.as_str())];
         let at_home = word.strip_prefix("$HOME").map(|rest| format!("~{rest}"));
         for form in forms.into_iter().chain([at_home.as_deref()]).flatten() {
             let path = anchored(folder, form);
@@ -189,21 +182,9 @@ impl LiveFiles {
     }
 
     fn below_top(&self, path: &Path) -> Option<PathBuf> {
-        let mut plain = PathBuf::new();
-        for part in path.components() {
-            match part {
-                Component::ParentDir => drop(plain.pop()),
-                other => plain.push(other),
-            }
-        }
-        let below = plain.strip_prefix(&self.top).ok()?.to_string_lossy().to_lowercase();
+        let below = plain(path).strip_prefix(&self.top).ok()?.to_string_lossy().to_lowercase();
         (!below.is_empty()).then(|| below.into())
     }
-}
-
-fn is_interpreter(word: &str) -> bool {
-    let program = word.rsplit(['/', '\\']).next().unwrap_or(word).trim_end_matches(".exe");
-    INTERPRETERS.contains(&program.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.'))
 }
 
 fn is_path(word: &str) -> bool {
@@ -215,11 +196,4 @@ fn anchored(folder: &Path, path: &str) -> PathBuf {
         Some((rest, home)) => home.join(rest),
         None => folder.join(path),
     }
-}
-
-/// Those between quotes count whole too, since a path may have a space in it.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let plain = text.split(|letter: char| letter.is_whitespace() || "\"'`;&|<>=(){},!".contains(letter));
-    let quoted = text.split(['"', '\'']).skip(1).step_by(2).filter(|word| word.contains('/') && !word.contains('\n'));
-    plain.chain(quoted).filter(|word| !word.is_empty())
 }

@@ -1,4 +1,4 @@
-# Has git see again what `set_aside.sh` marked as unchanged, if it has been changed since.
+# Has git see again what `pass_over.sh` marked as unchanged, if it has been changed since.
 
 release() {
     states=$(git rev-parse --absolute-git-dir)/concierge-setup/states

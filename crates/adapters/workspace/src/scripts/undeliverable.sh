@@ -25,6 +25,7 @@ inspect() {
     done
 }
 
+pass_over_untouched
 in_each_repository inspect
 
 if git grep -Eq "filter=($ciphers)" -- .gitattributes '*/.gitattributes'; then

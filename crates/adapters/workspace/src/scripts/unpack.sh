@@ -1,5 +1,6 @@
 # Unpacks the folder $kit. `remember` and `fill` are called for the project and for each submodule, with its number,
-# its place in `.git`, its place in the working copy, and the way up from there.
+# its place in `.git`, its place in the working copy, and the way up from there. The options of `git clean` for what
+# is to be kept follow. $is_used says whether anything has run in the working copy.
 
 # Notes which files were tracked, so that those which the new commit lacks are removed even if they are ignored.
 remember() {
@@ -34,14 +35,35 @@ fill() (
         git update-index -q --ignore-submodules --unmerged --refresh > /dev/null 2>&1 || :
     fi
     git -c checkout.workers=0 reset --quiet --hard --no-recurse-submodules
-    git clean --quiet -ffd --exclude="/$kit"
+    large_files=$4.git/${2}lfs/objects
+    shift 4
+    if $is_used; then
+        # `git clean` does not see a repository in a tracked folder. A submodule gets its `.git` when its turn comes.
+        git ls-tree -r -d -z --name-only HEAD | lines | while IFS= read -r folder; do
+            [ ! -e "./$folder/.git" ] || rm -rf "./$folder/.git"
+        done
+        git clean --quiet -ffdx --exclude="/$kit" "$@"
+    fi
+    pass_over_all
     if $is_shared; then
         # They are among what it has borrowed.
-        rm -rf "$4.git/${2}lfs/objects"
+        rm -rf "$large_files"
     fi
 )
 
+# Nor does `git clean` look into a submodule that is left out.
+empty_unfilled() {
+    gitlinks | while IFS= read -r link; do
+        if [ -d "./$link" ] && [ ! -e "./$link/.git" ]; then
+            rm -rf "./$link" && mkdir "./$link"
+        fi
+    done
+}
+
 finish() {
+    if $is_used; then
+        in_each_repository empty_unfilled
+    fi
     find "$kit/files" -mindepth 1 -maxdepth 1 -exec sh -c 'cp -RPpf "$@" .' sh {} +
     rm -rf "$kit"
 }

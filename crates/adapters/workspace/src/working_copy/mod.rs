@@ -5,6 +5,7 @@
 //! or runs the filters that a worker's `.gitattributes` chooses.
 
 mod git_dir;
+mod kept;
 pub mod layers;
 pub mod settings;
 pub mod submodules;
@@ -19,6 +20,7 @@ use concierge_ports::outbound::repositories::Trust;
 pub use self::git_dir::Start;
 use self::layers::{Layer, depth};
 use self::untracked::Untracked;
+use crate::after_setup::PASS_OVER;
 use crate::git::{Git, failed};
 use crate::inside::{Inside, quoted};
 use crate::scratch::Scratch;
@@ -46,15 +48,15 @@ pub async fn make(inside: &Inside<'_>, start: &Start<'_>) -> Result<(), Reposito
             .map_err(failed)?;
     }
     let unfinished = Inside { directory: partial.path().into(), borrows_as: Some(directory), ..*inside };
-    let unpacked = kit.unpack(&unfinished).await;
+    let unpacked = kit.unpack(&unfinished, false).await;
     unfinished.end_leftovers().await;
     unpacked?;
     fs::rename(partial.path(), directory).map_err(failed)
 }
 
-/// Gives a copy that exists a new `.git`, and the files of another commit.
+/// Gives a copy that exists a new `.git`, and the files of another commit. Of its other files, only those of `keep` stay.
 pub async fn renew(inside: &Inside<'_>, start: &Start<'_>) -> Result<(), RepositoryError> {
-    Kit::assemble(inside, start).await?.unpack(inside).await
+    Kit::assemble(inside, start).await?.unpack(inside, true).await
 }
 
 fn scratch(beside: &Path) -> Result<Scratch, RepositoryError> {
@@ -114,20 +116,30 @@ impl Kit {
         self.folder.path().join("git")
     }
 
-    async fn unpack(self, inside: &Inside<'_>) -> Result<(), RepositoryError> {
+    async fn unpack(self, inside: &Inside<'_>, is_used: bool) -> Result<(), RepositoryError> {
         let name = self.folder.path().file_name().unwrap_or_default();
         fs::rename(self.folder.path(), inside.directory.join(name)).map_err(failed)?;
         let each = |function: &str| -> String {
             let call = |(number, layer): (usize, &Layer)| {
                 let [git_dir, path, up] =
                     [&layer.git_dir, &layer.path, &"../".repeat(depth(&layer.path))].map(|text| quoted(text));
-                format!("{function} {number} {git_dir} {path} {up}\n")
+                let kept = kept::patterns(&inside.site.project.keep, &layer.path);
+                let kept: String = kept.iter().map(|pattern| format!(" --exclude={}", quoted(pattern))).collect();
+                format!("{function} {number} {git_dir} {path} {up}{kept}\n")
             };
             self.layers.iter().enumerate().map(call).collect()
         };
-        let variables = format!("kit={} is_shared={}\n", quoted(&name.to_string_lossy()), self.is_shared);
-        let script =
-            [&variables, include_str!("../scripts/unpack.sh"), &each("remember"), "swap\n", &each("fill"), "finish\n"];
+        let variables =
+            format!("kit={} is_shared={} is_used={is_used}\n", quoted(&name.to_string_lossy()), self.is_shared);
+        let script = [
+            &variables,
+            PASS_OVER,
+            include_str!("../scripts/unpack.sh"),
+            &each("remember"),
+            "swap\n",
+            &each("fill"),
+            "finish\n",
+        ];
         inside.script(&script.concat()).await.map(drop)
     }
 }

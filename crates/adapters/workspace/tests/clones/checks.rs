@@ -69,11 +69,11 @@ fn littered() -> Scene {
 async fn a_check_starts_with_no_ignored_files_and_with_its_caches() {
     let mut scene = littered();
     let work = scene.start("t-1").await;
-    scene.project.check = Some(format!("{LISTING}; {LITTER}; mkdir -p $GOCACHE; echo run >> $GOCACHE/runs"));
+    scene.project.check = Some(format!("{LISTING}; {LITTER}; mkdir -p \"$GOCACHE\"; echo run >> \"$GOCACHE/runs\""));
     let first = scene.check(&work).await.output;
     assert!(first.succeeded(), "{first:?}");
     assert_eq!(scene.check(&work).await.output, first);
-    assert!(scene.passes(&work, "test $(wc -l < $GOCACHE/runs) = 2").await);
+    assert!(scene.passes(&work, "test $(wc -l < \"$GOCACHE/runs\") = 2").await);
 }
 
 #[tokio::test]
@@ -83,4 +83,16 @@ async fn a_file_that_the_check_changes_in_a_submodule_is_noticed() {
     scene.project.setup = Some("echo patched >> 'third party/lib/lib.txt'".into());
     scene.project.check = Some("echo fixed >> 'third party/lib/deep/deep.txt'; echo fixed >> a".into());
     assert_eq!(scene.check(&work).await.rewritten, ["a", "third party/lib/deep/deep.txt"]);
+}
+
+#[tokio::test]
+async fn only_the_files_of_keep_stay_also_in_a_submodule() {
+    let mut scene = littered();
+    scene.project.keep = ["out/deep", "third*/**/deep/out"].map(Into::into).into();
+    let work = scene.start("t-1").await;
+    assert!(scene.passes(&work, LITTER).await);
+    scene.project.check = Some("find . -path ./.git -prune -o -path '*out*' -print | sort".into());
+    let run = scene.check(&work).await;
+    assert_eq!(run.output.stdout, "./out\n./out/deep\n./out/deep/built\n./third party/lib/deep/out\n");
+    assert!(run.has_kept_files);
 }

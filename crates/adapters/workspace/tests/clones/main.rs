@@ -32,7 +32,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SecretFinder, SharedFinder, Sighting};
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SecretFinder, SharedFinder, Sighting};
 use concierge_ports::outbound::repositories::Trust;
 use concierge_ports::{
     Checkout, Environment, Lineage, Permission, Project, Ran, Repositories, RepositoryError, Shell, ShellCall, Site,
@@ -78,14 +78,20 @@ impl Shell for PlainShell {
     }
 }
 
-struct NoSecrets;
+const SECRET: &str = "sword-fish";
 
-impl SecretFinder for NoSecrets {
-    fn find(&self, _: &str) -> Vec<Sighting> {
-        Vec::new()
+struct OneSecret;
+
+impl SecretFinder for OneSecret {
+    fn find(&self, text: &str) -> Vec<Sighting> {
+        text.matches(SECRET).map(|it| Sighting { what: Contraband::ConfiguredSecret, lines: vec![it.into()] }).collect()
     }
 
     fn scrub(&self, _: &mut String) {}
+
+    fn scrubbed_part(&self, text: &str, part: std::ops::Range<usize>) -> String {
+        text.get(part).unwrap().into()
+    }
 }
 
 struct Scene {
@@ -162,14 +168,19 @@ impl Scene {
         self.clones.collect(self.site(work), &work.head()).await
     }
 
+    async fn withheld(&self, work: &Work) -> Vec<(String, Contraband)> {
+        let secrets: SharedFinder = Arc::new(OneSecret);
+        let withheld = self.clones.admit(self.site(work), &secrets).await.unwrap();
+        withheld.into_iter().map(|each| (each.file.unwrap_or_default(), each.what)).collect()
+    }
+
     async fn admit(&self, work: &Work) {
-        let secrets: SharedFinder = Arc::new(NoSecrets);
-        assert_eq!(self.clones.admit(self.site(work), &secrets).await.unwrap(), []);
+        assert_eq!(self.withheld(work).await, []);
     }
 
     async fn check(&self, work: &Work) -> CheckRun {
-        let secrets: SharedFinder = Arc::new(NoSecrets);
-        self.clones.check(self.site(work), &work.head(), CheckPlace::Tree, &secrets).await.unwrap().unwrap()
+        let secrets: SharedFinder = Arc::new(OneSecret);
+        self.clones.check(self.site(work), &work.head(), CheckPlace::Tree, &secrets).await.unwrap()
     }
 
     /// Has a Ticket add a file, and checks that just that reaches its branch.

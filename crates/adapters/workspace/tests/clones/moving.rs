@@ -4,11 +4,11 @@ use crate::submodules::nested;
 use crate::{Scene, sh};
 
 #[tokio::test]
-async fn a_moved_copy_is_the_commit_and_keeps_its_build_outputs() {
+async fn a_moved_copy_is_the_commit_and_has_what_it_is_to_keep() {
     let mut scene = nested(
         "submodule update --init --recursive; printf 'out\\n.env\\nforced\\n' > .gitignore; echo 1 > .env; add c",
     );
-    scene.project.copy = vec![".env".into()];
+    (scene.project.copy, scene.project.keep) = (vec![".env".into()], vec!["out".into()]);
     let [without, with] = ["HEAD~2", "HEAD"].map(|name| scene.operator(&format!("git rev-parse {name}")));
     let work = scene.start("t-1").await;
     work.sh("git rm -q c; touch forced; git add -f forced; echo changed > b; add d");
@@ -31,7 +31,7 @@ async fn a_moved_copy_is_the_commit_and_keeps_its_build_outputs() {
     assert_eq!(sh(&tree, &format!("test -e .git/concierge/cargo/crate; {times}")), before);
 
     scene.clones.move_copy(site, &tree, &without).await.unwrap();
-    assert_eq!(sh(&tree, "echo *; git status --short; git fsck --no-dangling"), "a b");
+    assert_eq!(sh(&tree, "rm out; echo *; git status --short; git fsck --no-dangling"), "a b");
     concierge_workspace::remove_copy(&tree).unwrap();
     assert_eq!(sh(scene.folder.path(), "find trees -type f"), "");
 }

@@ -79,3 +79,15 @@ async fn a_file_of_copy_is_no_evidence_under_any_name() {
     let read: Vec<_> = found.files.into_iter().map(|(file, content)| (file.left_out, content)).collect();
     assert_eq!(read, [secret(), secret(), secret(), (None, b"a\n".into())]);
 }
+
+#[tokio::test]
+async fn commits_that_only_the_clone_has_are_named_until_they_are_saved() {
+    let scene = Scene::new("first", "cd first; echo vendor > .gitignore; add c");
+    let work = scene.result("t-1", "git branch start; add new; git branch same; git clone -q . vendor/copy").await;
+    let named = async || scene.clones.side_work(scene.site(&work)).await.unwrap();
+    assert_eq!(named().await, None);
+    work.sh("git checkout -qb my/idea; add idea; git checkout -q -; git pack-refs --all; cd vendor/copy; add patch");
+    assert_eq!(named().await.unwrap(), "the branch my/idea");
+    scene.operator("git fetch -q ../st*/agent/t-1 my/idea:idea");
+    assert_eq!(named().await.unwrap(), "the repository vendor/copy");
+}

@@ -38,13 +38,6 @@ pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<
         if let Ok(base) = base {
             name_lacks(name, project, &base, findings).await;
         }
-        if core.is_checked_in_clone(name).await? {
-            let advice = format!(
-                "its work is checked in the worker's clone, where ignored files count, because the check fails in a \
-                 fresh copy. Have `setup` install what it needs, and run `concierge project try {name}`"
-            );
-            findings.add(&format!("check of {name}"), Level::Warning, advice);
-        }
     }
     Ok(())
 }

@@ -29,13 +29,16 @@ pub async fn run(Arguments { path, name }: Arguments, output: Output) -> Result<
         ..Project::default()
     };
     let base = concierge_workspace::base_of(&project).await?.name;
-    let Commands { setup, check, found } = commands::guess(&path)?;
+    let Commands { setup, check, keep, found } = commands::guess(&path)?;
     let [setup, check] = [setup, check].map(|steps| Some(steps.join(" && ")).filter(|line| !line.is_empty()));
 
     // A string in JSON is one in YAML too.
     let keys = [("path", Some(&project.path)), ("setup", setup.as_ref()), ("check", check.as_ref())];
-    let lines: String =
+    let mut lines: String =
         keys.into_iter().filter_map(|(key, value)| Some(format!("\n        {key}: {}", json!(value?)))).collect();
+    if !keep.is_empty() {
+        lines += &format!("\n        keep: {}", json!(keep));
+    }
     let yaml = format!("- id: concierge\n  config:\n    projects:\n      {}:{lines}", json!(name));
     let grounds = match check {
         Some(_) => format!("The commands are guessed from {}.", found.join(", ")),
@@ -46,5 +49,8 @@ pub async fn run(Arguments { path, name }: Arguments, output: Output) -> Result<
          {grounds} Work starts from {base}, as long as that is checked out.\n\
          With the Harness running, try it: concierge project try {name}"
     );
-    output.print(&json!({"name": name, "path": project.path, "setup": setup, "check": check, "yaml": yaml}), |_| text)
+    output.print(
+        &json!({"name": name, "path": project.path, "setup": setup, "check": check, "keep": keep, "yaml": yaml}),
+        |_| text,
+    )
 }

@@ -14,6 +14,8 @@ const MANIFEST_BYTES: u64 = 1_000_000;
 pub struct Commands {
     pub setup: Vec<String>,
     pub check: Vec<String>,
+    /// Only the outputs of tools that know by themselves which of them are stale.
+    pub keep: Vec<&'static str>,
     /// The files from which they were guessed.
     pub found: Vec<&'static str>,
 }
@@ -34,17 +36,18 @@ pub fn guess(repository: &Path) -> Result<Commands> {
     let (folder, mut commands) = (Folder(repository), Commands::default());
     commands.node(&folder)?;
     commands.python(&folder)?;
-    for (files, setup, check) in [
-        (&["Cargo.toml"][..], Some("cargo fetch"), "cargo test --workspace"),
-        (&["go.mod"], Some("go mod download"), "go vet ./... && go test ./..."),
-        (&["gradlew"], None, "./gradlew --no-daemon check"),
-        // The sandbox lets nothing write to the home directory.
-        (&["pom.xml"], None, "mvn --batch-mode -Dmaven.repo.local=.git/maven verify"),
+    for (files, setup, check, keep) in [
+        (&["Cargo.toml"][..], Some("cargo fetch"), "cargo test --workspace", &["target"][..]),
+        (&["go.mod"], Some("go mod download"), "go vet ./... && go test ./...", &[]),
+        (&["gradlew"], None, "./gradlew --no-daemon check", &[".gradle", "**/build"]),
+        // In that folder, the downloads stay from one check to the next.
+        (&["pom.xml"], None, "mvn --batch-mode -Dmaven.repo.local=.git/concierge/maven verify", &[]),
     ] {
         if let Some(file) = folder.first_of(files) {
             commands.found.push(file);
             commands.setup.extend(setup.map(Into::into));
             commands.check.push(check.into());
+            commands.keep.extend(keep);
         }
     }
     if let Some(file) = folder.first_of(&["Makefile", "makefile", "GNUmakefile"]).filter(|_| commands.check.is_empty())
@@ -91,6 +94,7 @@ impl Commands {
         if file == "uv.lock" {
             self.setup.push("uv sync --frozen".into());
             self.check.push("uv run --frozen --with pytest pytest".into());
+            self.keep.push(".venv");
             return Ok(());
         }
         let is_package = folder.first_of(&["setup.py"]).is_some()
@@ -111,10 +115,21 @@ impl Commands {
 mod tests {
     use super::*;
 
-    fn of(files: &[(&str, &str)]) -> Result<[String; 2]> {
+    fn guessed(files: &[(&str, &str)]) -> Result<Commands> {
         let folder = tempfile::tempdir()?;
         files.iter().try_for_each(|(name, text)| std::fs::write(folder.path().join(name), text))?;
-        guess(folder.path()).map(|Commands { setup, check, .. }| [setup.join("; "), check.join("; ")])
+        guess(folder.path())
+    }
+
+    fn of(files: &[(&str, &str)]) -> Result<[String; 2]> {
+        guessed(files).map(|Commands { setup, check, .. }| [setup.join("; "), check.join("; ")])
+    }
+
+    #[test]
+    fn only_a_tool_that_tracks_staleness_keeps_its_outputs() {
+        let files =
+            [("Cargo.toml", ""), ("uv.lock", ""), ("package.json", "{}"), ("pom.xml", ""), ("Makefile", "test:")];
+        assert_eq!(guessed(&files).unwrap().keep, [".venv", "target"]);
     }
 
     #[test]

@@ -15,9 +15,8 @@ use crate::concierge::Concierge;
 use crate::landing::outcome::{self, Clash, Outcome, Trouble};
 use crate::landing::{queue, resolver, standing};
 use crate::projects::cases::history::{Halt, History};
-use crate::projects::memory::{self, Tried};
 use crate::projects::verdict::Failure;
-use crate::projects::{ci_hold, offer};
+use crate::projects::{ci_hold, memory, offer};
 use crate::text;
 
 /// The cause of a red base may lie outside the repository, so one that has not moved is tried again after this.
@@ -179,51 +178,41 @@ impl Attempt<'_> {
         }
         // The last round, and a second look at one result, are not left to what earlier checks have built.
         let is_cold = self.landing.failed.as_ref() == Some(&sides.result) || self.landing.rounds >= resolver::ROUNDS;
-        let (run, place) = self.run(commit, if is_cold { CheckPlace::EmptiedTree } else { CheckPlace::Tree }).await?;
+        let run = self.run(commit, if is_cold { CheckPlace::EmptiedTree } else { CheckPlace::Tree }).await?;
         if !run.output.succeeded() {
             return match self.fault_of_base(sides, run.has_setup_failed).await? {
                 Some(outcome) => Ok(Some(outcome)),
-                None => self.clash(sides, Trouble::Fails(Box::new(Failure { run, place }))).await.map(Some),
+                None => self.clash(sides, Trouble::Fails(Box::new(Failure { run }))).await.map(Some),
             };
         }
         if !run.rewritten.is_empty() {
             return self.clash(sides, Trouble::Rewrites(run.rewritten)).await.map(Some);
         }
-        if place != CheckPlace::CopyOfClone {
-            self.core.learn(self.site, |memory| memory.commit_passed(commit)).await?;
-        }
+        self.core.learn(self.site, |memory| memory.note(commit, true)).await?;
         Ok(None)
     }
 
-    /// A project that passes only with what a worker has installed is checked with that here too.
-    async fn run(&self, commit: &str, in_tree: CheckPlace) -> Result<(CheckRun, CheckPlace), RepositoryError> {
+    async fn run(&self, commit: &str, place: CheckPlace) -> Result<CheckRun, RepositoryError> {
         let secrets = self.core.secret_finder(&self.ticket.id).await?;
-        let with_installs = self.site.checkout.remarks.is_checked_in_clone.then_some(CheckPlace::CopyOfClone);
-        for place in with_installs.into_iter().chain([in_tree]) {
-            if let Some(mut run) = self.core.ports.repositories.check(self.site, commit, place, &secrets).await? {
-                [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| secrets.scrub(output));
-                return Ok((run, place));
-            }
-        }
-        Err(RepositoryError::Failed("there is no place to run the check".into()))
+        let mut run = self.core.ports.repositories.check(self.site, commit, place, &secrets).await?;
+        [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| secrets.scrub(output));
+        Ok(run)
     }
 
     /// No worker is troubled with a base that fails by itself, as even a green one does while a registry is away.
     async fn fault_of_base(&self, sides: &Sides, has_setup_failed: bool) -> Result<Option<Outcome>, Halt> {
         let known = self.core.check_memory(&self.site.checkout.project, self.site.project).await?;
-        if !has_setup_failed && known.of(&sides.tip).is_some_and(|tried| tried.in_tree == memory::Outcome::Green) {
+        if !has_setup_failed && known.has_passed(&sides.tip) == Some(true) {
             return Ok(None);
         }
-        let (run, place) = self.run(&sides.tip, CheckPlace::EmptiedTree).await?;
+        let run = self.run(&sides.tip, CheckPlace::EmptiedTree).await?;
         // Once that has lasted, the base rests like any red one, or it would keep the check tree busy.
         if run.has_setup_failed && !self.landing.needs_operator {
-            let failure = Failure { run, place }.short();
+            let failure = Failure { run }.short();
             return Ok(Some(Outcome::hitch(format!("On {} itself, {failure}", sides.branch))));
         }
-        if place != CheckPlace::CopyOfClone && !run.has_setup_failed {
-            let in_tree = memory::Outcome::of(&run);
-            let tried = Tried { commit: sides.tip.clone(), in_tree, passes_with_installs: false };
-            self.core.learn(self.site, |memory| memory.base_was_tried(tried)).await?;
+        if !run.has_setup_failed {
+            self.core.learn(self.site, |memory| memory.note(&sides.tip, run.output.succeeded())).await?;
         }
         if run.output.succeeded() {
             return Ok(None);

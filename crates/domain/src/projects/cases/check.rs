@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::concierge::Concierge;
 use crate::projects::contraband::{self, Finder};
-use crate::projects::memory::{self, CheckMemory, Outcome, Tried, Works};
+use crate::projects::memory::{self, CheckMemory};
 use crate::projects::verdict::{Failure, Verdict};
 use crate::projects::{turns, verification};
 use crate::text;
@@ -23,18 +23,6 @@ const OUTPUT_CHARS: usize = 4_000;
 
 pub(super) fn in_store(why: Error) -> RepositoryError {
     RepositoryError::Store(why.to_string())
-}
-
-enum OnBase {
-    Passes,
-    SetupFails,
-    Fails(Tried),
-}
-
-impl From<Tried> for OnBase {
-    fn from(tried: Tried) -> Self {
-        if tried.in_tree == Outcome::Green { Self::Passes } else { Self::Fails(tried) }
-    }
 }
 
 /// One claim on its way through the check.
@@ -57,13 +45,6 @@ impl Concierge {
         let mut why = contraband::describe(&withheld, site.project.largest_file());
         secrets.scrub(&mut why);
         Ok((!withheld.is_empty()).then_some(why))
-    }
-
-    /// Whether this host checks the project in workers' clones, because its check fails in a fresh copy.
-    /// The CLI does not know the commands, so new ones count only once they have run.
-    pub async fn is_checked_in_clone(&self, name: &str) -> Result<bool, Error> {
-        let stored = self.store().remembered(&memory::key(&self.settings.host, name)).await?;
-        Ok(CheckMemory::as_stored(stored.as_deref()).works == Works::OnlyInClone)
     }
 
     pub(crate) async fn check_memory(&self, name: &str, project: &Project) -> Result<CheckMemory, Error> {
@@ -122,17 +103,10 @@ impl Concierge {
 }
 
 impl Judge<'_> {
-    async fn run(&self, commit: &str, place: CheckPlace) -> Result<Option<CheckRun>, RepositoryError> {
+    async fn run(&self, commit: &str, place: CheckPlace) -> Result<CheckRun, RepositoryError> {
         let mut run = self.core.ports.repositories.check(self.site, commit, place, &self.secrets).await?;
-        for output in run.iter_mut().flat_map(|run| [&mut run.output.stdout, &mut run.output.stderr]) {
-            self.secrets.scrub(output);
-        }
+        [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| self.secrets.scrub(output));
         Ok(run)
-    }
-
-    async fn run_claim(&self, place: CheckPlace) -> Result<CheckRun, RepositoryError> {
-        let run = self.run(self.commit, place).await?;
-        run.ok_or_else(|| RepositoryError::Failed("there is no place to run the check".into()))
     }
 
     async fn memory(&self) -> Result<CheckMemory, RepositoryError> {
@@ -141,78 +115,44 @@ impl Judge<'_> {
 
     async fn verdict(&self) -> Result<Verdict, RepositoryError> {
         if self.site.project.check.is_none() {
-            return self.collect(false, &CheckRun::default()).await;
+            return self.collect(&CheckRun::default()).await;
         }
         self.core.learn_setup_hosts(self.site).await?;
         let place = verification::place(self.site.checkout, self.commit);
-        let run = self.run_claim(place).await?;
+        let run = self.run(self.commit, place).await?;
         if !run.output.succeeded() {
-            return self.blame(Failure { run, place }).await;
+            return self.blame(Failure { run }).await;
         }
         if !run.rewritten.is_empty() {
             return Ok(Verdict::Rewrote(run.rewritten));
         }
-        self.core.learn(self.site, |memory| memory.commit_passed(self.commit)).await?;
-        self.collect(false, &run).await
+        self.core.learn(self.site, |memory| memory.note(self.commit, true)).await?;
+        self.collect(&run).await
     }
 
     async fn blame(&self, failure: Failure) -> Result<Verdict, RepositoryError> {
         // `setup` depends on registries, so how the base did earlier says nothing about a failure of that.
-        let mut base = match self.base(failure.run.has_setup_failed).await? {
-            OnBase::Passes => return Ok(Verdict::Failed(failure)),
-            OnBase::SetupFails => return self.red_base(failure).await,
-            OnBase::Fails(base) => base,
-        };
-        // The base may fail only because nobody has installed in the tree what the worker has in its clone.
-        let works = self.memory().await?.works;
-        if works == Works::InTree || works == Works::Unknown && !self.do_installs_matter(&mut base).await? {
-            return self.red_base(failure).await;
+        if self.does_base_pass(failure.run.has_setup_failed).await? {
+            Ok(Verdict::Failed(failure))
+        } else {
+            self.red_base(failure).await
         }
-        let run = self.run_claim(CheckPlace::Clone).await?;
-        if !run.output.succeeded() {
-            if works == Works::OnlyInClone {
-                self.do_installs_matter(&mut base).await?;
-            }
-            let failure = Failure { run, place: CheckPlace::Clone };
-            return if base.passes_with_installs { Ok(Verdict::Failed(failure)) } else { self.red_base(failure).await };
-        }
-        if !run.rewritten.is_empty() {
-            return Ok(Verdict::Rewrote(run.rewritten));
-        }
-        self.core.learn(self.site, |memory| memory.works = Works::OnlyInClone).await?;
-        self.collect(true, &run).await
     }
 
-    /// How the base does in a fresh copy. Unless that is doubted, each commit is tried once.
-    async fn base(&self, is_doubted: bool) -> Result<OnBase, RepositoryError> {
+    /// In a fresh copy. Unless that is doubted, each commit is tried once.
+    async fn does_base_pass(&self, is_doubted: bool) -> Result<bool, RepositoryError> {
         let checkout = self.site.checkout;
-        let Some(commit) = checkout.base.as_ref().map(|base| &base.commit) else { return Ok(OnBase::Passes) };
+        let Some(commit) = checkout.base.as_ref().map(|base| &base.commit) else { return Ok(true) };
         let is_doubted = is_doubted || checkout.checks.red_base.as_ref().is_some_and(|red| red.is_doubted);
-        if let Some(known) = self.memory().await?.of(commit).filter(|_| !is_doubted) {
-            return Ok(known.clone().into());
+        if let Some(known) = self.memory().await?.has_passed(commit).filter(|_| !is_doubted) {
+            return Ok(known);
         }
-        let Some(run) = self.run(commit, CheckPlace::EmptiedTree).await? else { return Ok(OnBase::Passes) };
+        let run = self.run(commit, CheckPlace::EmptiedTree).await?;
         // A registry that is away for a minute says nothing about the commit.
-        if run.has_setup_failed {
-            return Ok(OnBase::SetupFails);
+        if !run.has_setup_failed {
+            self.core.learn(self.site, |memory| memory.note(commit, run.output.succeeded())).await?;
         }
-        let tried = Tried { commit: commit.clone(), in_tree: Outcome::of(&run), passes_with_installs: false };
-        self.core.learn(self.site, |memory| memory.base_was_tried(tried.clone())).await?;
-        Ok(tried.into())
-    }
-
-    /// Whether the worker's ignored files make a difference to the base. If only the worker's commit needs them, it
-    /// has forgotten to commit something.
-    async fn do_installs_matter(&self, base: &mut Tried) -> Result<bool, RepositoryError> {
-        if base.passes_with_installs {
-            return Ok(true);
-        }
-        let Some(run) = self.run(&base.commit, CheckPlace::CopyOfClone).await? else { return Ok(false) };
-        if run.output.succeeded() {
-            base.passes_with_installs = true;
-            self.core.learn(self.site, |memory| memory.base_was_tried(base.clone())).await?;
-        }
-        Ok(Outcome::of(&run) != base.in_tree)
+        Ok(run.output.succeeded())
     }
 
     async fn red_base(&self, failure: Failure) -> Result<Verdict, RepositoryError> {
@@ -221,14 +161,14 @@ impl Judge<'_> {
         Ok(Verdict::RedBase { failure, commands: memory::commands(self.site.project), unchecked })
     }
 
-    async fn collect(&self, is_checked_in_clone: bool, run: &CheckRun) -> Result<Verdict, RepositoryError> {
+    async fn collect(&self, run: &CheckRun) -> Result<Verdict, RepositoryError> {
         let (repositories, project) = (&self.core.ports.repositories, self.site.project);
         let mut protected = repositories.protected(self.site, self.commit).await?;
         protected.truncate(PROTECTED_NAMED);
         let diffstat = repositories.collect(self.site, self.commit).await?;
         Ok(Verdict::Passed {
             result: Collected { commit: self.commit.into(), diffstat, checked: project.check.is_some() },
-            remarks: Remarks { is_no_change: false, is_checked_in_clone, protected },
+            remarks: Remarks { is_no_change: false, protected },
             pushes: project.pushes(),
             output: text::tail(&[&*run.output.stdout, &run.output.stderr].concat(), OUTPUT_CHARS),
         })

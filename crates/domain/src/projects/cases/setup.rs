@@ -52,7 +52,7 @@ impl Concierge {
         let run = repositories
             .check(site, &base.commit, CheckPlace::EmptiedTree, &self.secret_finder(site.ticket).await?)
             .await?;
-        if let Some(run) = run.filter(|run| !run.has_setup_failed) {
+        if !run.has_setup_failed {
             self.add_setup_hosts(name, &run.reached_by_setup).await.map_err(in_store)?;
         }
         Ok(())

@@ -178,7 +178,11 @@ impl Concierge {
     ) -> Result<(), Error> {
         match outcome {
             Err(RepositoryError::Refused(words)) if stage >= Stage::Push => {
-                refusal::absorb(draft, effect, ticket, stage, words);
+                refusal::refused(draft, effect, ticket, words);
+                return Ok(());
+            }
+            Err(RepositoryError::Declined(words)) if stage >= Stage::Push => {
+                refusal::declined(draft, effect, ticket, words);
                 return Ok(());
             }
             Err(error @ RepositoryError::Failed(_)) => outbox::defer(draft, effect, error),
@@ -249,7 +253,12 @@ impl Concierge {
             }
             // The work is finished and holds no slot, so it waits for the remote for as long as that takes.
             Err(RepositoryError::Failed(_)) if stage >= Stage::Push => return Ok(()),
-            Err(RepositoryError::Failed(why) | RepositoryError::Store(why) | RepositoryError::Refused(why)) => {
+            Err(
+                RepositoryError::Failed(why)
+                | RepositoryError::Store(why)
+                | RepositoryError::Refused(why)
+                | RepositoryError::Declined(why),
+            ) => {
                 ending::survives_error(draft, ticket, &format!("{stage} failed: {why}"));
             }
         }

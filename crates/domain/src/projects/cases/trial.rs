@@ -4,7 +4,7 @@
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun};
-use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, Trust};
+use concierge_ports::outbound::repositories::{CloneSite, Protection, RepositoryError, Trust};
 use concierge_ports::records::checkout::{Base, Checkout, Project, Stage};
 use concierge_ports::records::grant::Grant;
 use concierge_ports::records::ids::HostId;
@@ -14,7 +14,6 @@ use serde_json::json;
 
 use crate::change::outbox;
 use crate::concierge::Concierge;
-use crate::projects::memory::{Outcome, Tried};
 use crate::projects::{project, verdict};
 use crate::ticket::grants;
 
@@ -38,6 +37,10 @@ pub struct ProjectTrial {
     pub refused: Vec<String>,
     /// The same for what the check has reached, and a Ticket from outside would be refused.
     pub refused_outside: Vec<String>,
+    /// The scripts and the entries of manifests that are protected because `setup` and `check` run them.
+    pub protected: Vec<String>,
+    /// The globs of `protect` that match no file.
+    pub unmatched: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,11 +77,12 @@ impl Concierge {
     pub(crate) async fn try_project(&self, effect: &Effect, name: &str, request: &str) -> Result<(), Error> {
         let mut trial = ProjectTrial { request: request.into(), project: name.into(), ..ProjectTrial::default() };
         let tried = match project::named(&self.settings.projects, name) {
-            Ok((_, project)) => self.run_trial(name, project).await.map(|(base, run)| (project, base, run)),
+            Ok((_, project)) => self.run_trial(name, project).await.map(|tried| (project, tried)),
             Err(error) => Err(RepositoryError::Unusable(error.to_string())),
         };
         match tried {
-            Ok((project, base, run)) => {
+            Ok((project, (base, run, protection))) => {
+                (trial.protected, trial.unmatched) = (protection.by_default, protection.unmatched);
                 self.fill_in_access(&mut trial, &run).await?;
                 fill_in(&mut trial, project, &base, run);
             }
@@ -114,7 +118,7 @@ impl Concierge {
         Ok(())
     }
 
-    async fn run_trial(&self, name: &str, project: &Project) -> Result<(Base, CheckRun), RepositoryError> {
+    async fn run_trial(&self, name: &str, project: &Project) -> Result<(Base, CheckRun, Protection), RepositoryError> {
         let site = CloneSite {
             ticket: &format!("try.{name}").into(),
             project,
@@ -125,14 +129,13 @@ impl Concierge {
         };
         let (repositories, secrets) = (&self.ports.repositories, self.secret_finder(site.ticket).await?);
         let base = repositories.current_base(site).await?;
-        let run = repositories.check(site, &base.commit, CheckPlace::EmptiedTree, &secrets).await?;
-        let mut run = run.ok_or_else(|| RepositoryError::Unusable("there is no place to run the check".into()))?;
+        let mut run = repositories.check(site, &base.commit, CheckPlace::EmptiedTree, &secrets).await?;
         [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| secrets.scrub(output));
         if !run.has_setup_failed {
-            let tried = Tried { commit: base.commit.clone(), in_tree: Outcome::of(&run), passes_with_installs: false };
-            self.learn(site, |memory| memory.base_was_tried(tried)).await?;
+            self.learn(site, |memory| memory.note(&base.commit, run.output.succeeded())).await?;
         }
-        Ok((base, run))
+        let protection = repositories.protection(site, &base.commit).await?;
+        Ok((base, run, protection))
     }
 }
 
@@ -173,11 +176,12 @@ fn advice(project: &Project, run: &CheckRun) -> Option<&'static str> {
         () if says("Read-only file system") || says("EROFS") => {
             "The sandbox lets it write only in the working copy, its own home and the temp directory. Have it install and write there."
         }
+        () if output.exit_code == Some(verdict::BROKEN_PIPE) => verdict::BROKEN_PIPE_ADVICE,
         () if output.exit_code == Some(127) => "Have `setup` install that program, or put it on the Harness's PATH.",
         () if run.has_setup_failed => "Mend `setup`. If it needs an ignored file of yours, name that in `copy`.",
         () => {
-            "If the check passes for you, it needs something that is not committed: have `setup` make it, or name it \
-             in `copy`. If not, mend the base."
+            "If the check passes for you, it needs something that is not committed. `setup` must install that, or \
+             `copy` name it. If not, mend the base."
         }
     })
 }

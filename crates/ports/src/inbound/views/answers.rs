@@ -88,11 +88,9 @@ pub struct TicketView {
     /// The ref in the project's repository of commits that have passed no check.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unchecked: Option<String>,
-    /// The `protect`ed files that its result touches.
+    /// The protected files that its result touches.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub protected: Vec<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub checked_in_clone: bool,
     /// The latest second opinion.
     pub review: Option<Opinion>,
     /// The slow step that is under way.

@@ -56,7 +56,6 @@ pub struct TicketRow {
     pub branch: Option<String>,
     pub unchecked: Option<String>,
     pub protected: Vec<String>,
-    pub checked_in_clone: bool,
     pub pull_request: Option<String>,
     pub link: Option<String>,
     pub host: Option<HostId>,

@@ -1,0 +1,26 @@
+# Names the tracked files of a repository as they are, whatever has been staged or committed since.
+snapshot() (
+    git_dir=$(git rev-parse --absolute-git-dir)
+    export GIT_INDEX_FILE="$git_dir/concierge-index"
+    rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
+    cp -p "$git_dir/index" "$GIT_INDEX_FILE"
+    git add --update
+    git write-tree
+    rm "$GIT_INDEX_FILE"
+)
+
+print_snapshot() {
+    now=$(snapshot)
+    printf '%s %s\n' "$now" "$at"
+}
+
+# $earlier is what `print_snapshot` has printed.
+print_changes() {
+    now=$(snapshot)
+    printf '%s\n' "$earlier" | while IFS= read -r line; do
+        if [ "${line#* }" = "$at" ]; then
+            git diff-tree -r --name-only "${line%% *}" "$now" | while IFS= read -r path; do printf '%s\n' "$at$path"; done
+        fi
+    done
+}
+

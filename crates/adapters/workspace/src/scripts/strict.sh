@@ -1,0 +1,30 @@
+# Runs $concierge_lines, a project's `setup` or `check`, so that any line or pipe that fails ends it.
+
+if (set -o pipefail) 2> /dev/null; then
+    set -o pipefail
+elif printf '%s\n' "$concierge_lines" | sed 's/||//g' | grep -q '|'; then
+    echo "The command has a pipe, and this machine's sh cannot tell when a part of one fails. Install bash." >&2
+    exit 127
+fi
+
+# `set -e` passes over a line such as `a && b` or `! a`, but not over an `eval` of it. So each whole command, which may
+# span lines, gets its own. The shell's parser says where one ends.
+concierge_lines=$(
+    printf '%s\n' "$concierge_lines" | {
+        quote() { printf "eval '%s'\n" "$(printf '%s' "$whole" | sed "s/'/'\\\\''/g")"; }
+        whole=
+        while IFS= read -r line; do
+            whole="$whole$line
+"
+            if "$0" -n -c "{ :
+$whole}" 2> /dev/null; then
+                quote
+                whole=
+            fi
+        done
+        [ -z "$whole" ] || quote
+    }
+) || exit
+set -e
+eval "unset concierge_lines
+$concierge_lines"
