@@ -26,6 +26,7 @@ pub async fn publish(site: CloneSite<'_>, commit: &str) -> Result<Pushed, Reposi
     }
     match remote::push(git, "origin", commit, branch).await? {
         Push::Done(link) => Ok(Pushed { is_on_theirs: false, link }),
+        Push::Declined(words) => Err(RepositoryError::Declined(words)),
         Push::Behind => require_in(git, git.fetch(branch).await?, commit).await.map(|()| Pushed::default()),
     }
 }
@@ -42,7 +43,7 @@ async fn add_to(site: CloneSite<'_>, theirs: &TheirPullRequest, commit: &str) ->
     match remote::push_to_theirs(git, site.project, theirs, commit).await {
         Ok(Push::Done(_)) => Ok(true),
         Ok(Push::Behind) => require_in(git, Some(head), commit).await.map(|()| true),
-        Err(RepositoryError::Refused(_)) => Ok(false),
+        Ok(Push::Declined(_)) | Err(RepositoryError::Refused(_)) => Ok(false),
         // Our credentials need not reach a fork at all.
         Err(_) if theirs.fork.is_some() => Ok(false),
         Err(error) => Err(error),

@@ -9,14 +9,24 @@ use crate::git::{Git, complaint, failed, printed, said, without_credentials};
 use crate::local_remote;
 
 const PUSH: [&str; 4] = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
-/// What forges answer an account that may read but not write. They do so before any ref is looked at.
-const NO_RIGHT: [&str; 5] = ["permission", "error: 403", "not allowed to", "access denied", "authentication failed"];
+/// How the reason in git's report on a ref begins if the remote could not write it, as with two pushes at one moment.
+/// The reason is git's own field. What a hook prints never gets there.
+const NOT_WRITTEN: [&str; 6] = [
+    "failed to update ref",
+    "failed to lock",
+    "cannot lock ref",
+    "reference already exists",
+    "incorrect old value provided",
+    "atomic transaction failed",
+];
 
 pub enum Push {
     /// With the first link that the remote printed.
     Done(Option<String>),
     /// The branch has commits that ours lacks.
     Behind,
+    /// A hook or a rule of the remote has declined the commits, in these words.
+    Declined(String),
 }
 
 /// The URL before the `owner/name` that it ends in, and that.
@@ -72,7 +82,16 @@ async fn send(
     let refspec = format!("{commit}:refs/heads/{branch}");
     let options = PUSH.into_iter().chain(lease).chain(receiver.as_deref());
     let args: Vec<_> = options.chain(["--", remote, &refspec]).collect();
-    outcome(&git.output(&args).await?)
+    let output = git.output(&args).await?;
+    if let Some(outcome) = outcome(&output) {
+        return outcome;
+    }
+    // It has ended before any ref was looked at. If the remote can be read, and even a push that sends nothing ends
+    // so, the account may not write there.
+    let (git, rehearsal) = (git.impatient(), [&PUSH[..], &["--dry-run", "--", remote, &refspec]].concat());
+    let is_denied = git.ask(&["ls-remote", "--", remote, "HEAD"]).await?.is_some()
+        && outcome(&git.output(&rehearsal).await?).is_none();
+    Err(if is_denied { RepositoryError::Refused(complaint(&output)) } else { failed(complaint(&output)) })
 }
 
 /// A fork is reached as [`home`] is, under its own name.
@@ -90,29 +109,28 @@ pub async fn push_to_theirs(
     let (remote, refspec) = ("concierge-fork", format!("{commit}:refs/heads/{}", theirs.branch));
     let named = format!("--config-env=remote.{remote}.url=CONCIERGE_FORK");
     let mut command = git.command(&[&[named.as_str()], &PUSH[..], &["--", remote, &refspec]].concat()).await?;
-    outcome(&git.finish(command.env("CONCIERGE_FORK", format!("{site}{fork}.git")), &[]).await?)
+    let output = git.finish(command.env("CONCIERGE_FORK", format!("{site}{fork}.git")), &[]).await?;
+    outcome(&output).unwrap_or_else(|| Err(failed(complaint(&output))))
 }
 
-fn outcome(output: &Output) -> Result<Push, RepositoryError> {
+/// Read from the porcelain line of the ref. `None` if the push has failed without one.
+fn outcome(output: &Output) -> Option<Result<Push, RepositoryError>> {
     let (told, printed) = (String::from_utf8_lossy(&output.stderr), printed(output));
     let from_remote: Vec<_> = told.lines().filter_map(|line| line.strip_prefix("remote:")).collect();
     if output.status.success() {
         let mut words = from_remote.iter().flat_map(|line| line.split_whitespace());
         let link = words.find(|word| word.starts_with("https://") || word.starts_with("http://"));
-        return Ok(Push::Done(link.map(without_credentials)));
+        return Some(Ok(Push::Done(link.map(without_credentials))));
     }
-    match printed.lines().find(|line| line.starts_with('!')).and_then(|line| line.rsplit('\t').next()) {
-        Some(verdict) if verdict.starts_with("[rejected]") => Ok(Push::Behind),
-        // Two pushes at one moment.
-        Some(_) if told.contains("cannot lock ref") => Err(failed(complaint(output))),
-        Some(verdict) if verdict.starts_with("[remote rejected]") => {
-            Err(RepositoryError::Refused(said(&format!("{verdict} {}", from_remote.join(" ")))))
-        }
-        _ if NO_RIGHT.iter().any(|words| told.to_lowercase().contains(words)) => {
-            Err(RepositoryError::Refused(complaint(output)))
+    let report = printed.lines().find_map(|line| line.strip_prefix("!\t"))?.split_once('\t')?.1;
+    let (summary, reason) = report.split_once(" (").unwrap_or((report, ""));
+    Some(match summary {
+        "[rejected]" => Ok(Push::Behind),
+        "[remote rejected]" if !NOT_WRITTEN.iter().any(|start| reason.starts_with(start)) => {
+            Ok(Push::Declined(said(&format!("{report} {}", from_remote.join(" ")))))
         }
         _ => Err(failed(complaint(output))),
-    }
+    })
 }
 
 #[cfg(test)]

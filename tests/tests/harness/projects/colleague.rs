@@ -218,7 +218,7 @@ async fn requests_are_taken_back_and_pushes_are_refused() -> Result<()> {
     fs::write(scene.folder.at(SERVER).join("deny"), "GH006: Protected branch update failed")?;
     worker.sh("git commit -q --amend -m Colour").await?;
     worker.claim().await?;
-    assert_mentions(&worker.news().await?, &["GH006", "try 2 of 3", "report \"done\" again with the same commit"]);
+    assert_mentions(&worker.news().await?, &["GH006", "try 2 of 3", "again with the same commit"]);
     worker.claim().await?;
     let is_refused = async |words: &str| {
         until(words, async || {

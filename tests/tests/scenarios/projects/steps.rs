@@ -189,3 +189,22 @@ async fn lost_commits_fail_one_ticket_and_not_its_successors() {
     let again = world.reopen(&session(ROUTER), &next).await.unwrap();
     assert_eq!((world.state(&again).await, head(&world, &again)), ("running".into(), "base".into()));
 }
+
+#[tokio::test]
+async fn what_a_hook_declines_goes_to_the_worker_and_then_to_the_operator() {
+    // The same commit again, or the last try.
+    for commits in [&["a", "a"][..], &["a", "b", "c"]] {
+        let world = world(1).await;
+        let words = "src/permissions.rs: lint failed";
+        *world.repositories.push_error.lock().unwrap() = Some(RepositoryError::Declined(words.into()));
+        let ticket = file(&world, on("site", "Paint")).await;
+        for commit in commits {
+            assert!(world.alerts().await.is_empty());
+            claim(&world, &ticket, commit).await;
+        }
+        assert_eq!((world.told(&ticket, words), world.alerts().await.len()), (commits.len() - 1, 1));
+        *world.repositories.push_error.lock().unwrap() = None;
+        world.pass(crate::minutes(10)).await;
+        assert_eq!(world.state(&ticket).await, "done");
+    }
+}

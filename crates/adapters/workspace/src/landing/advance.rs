@@ -29,11 +29,20 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result
     {
         return Ok(Advance::Refused(why));
     }
-    let output = match working_tree {
-        Some(directory) => to_the_end(Git { directory, ..git }, &[&MERGE[..], &[to]].concat()).await?,
+    let attempt = async || match working_tree {
+        Some(directory) => to_the_end(Git { directory, ..git }, &[&MERGE[..], &[to]].concat()).await,
         // Unlike `update-ref`, this refuses a branch that is being rebased or bisected.
-        None => to_the_end(git, &[&FETCH[..], &[".", &format!("{to}:{branch}")]].concat()).await?,
+        None => to_the_end(git, &[&FETCH[..], &[".", &format!("{to}:{branch}")]].concat()).await,
     };
+    let is_locked = async || is_locked(Git { directory: working_tree.unwrap_or(git.directory), ..git }, branch).await;
+    let mut output = attempt().await?;
+    // An editor's git takes a lock for a moment, and may have given it back already.
+    if !output.status.success() && git.commit(branch).await?.as_deref() == Some(from) {
+        if is_locked().await? {
+            return Err(failed(complaint(&output)));
+        }
+        output = attempt().await?;
+    }
     let now = git.commit(branch).await?.unwrap_or_default();
     if git.contains(&now, to).await? {
         return Ok(Advance::Done);
@@ -41,14 +50,21 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result
     let (said, name) = (complaint(&output), branch.trim_start_matches("refs/heads/"));
     match working_tree {
         _ if now != from => Ok(Advance::Stale),
-        // An editor's git takes the lock for a moment.
-        _ if said.contains(".lock") => Err(failed(said)),
+        _ if is_locked().await? => Err(failed(said)),
         Some(directory) => Ok(Advance::Refused(format!(
             "{name} is checked out in {}, and cannot be updated without touching your work there; {said}",
             directory.display()
         ))),
         None => Ok(Advance::Refused(format!("{name} cannot be moved; {said}"))),
     }
+}
+
+/// Whether another git holds a lock that moving the branch needs.
+async fn is_locked(git: Git<'_>, branch: &str) -> Result<bool, RepositoryError> {
+    let locks = ["index", "HEAD", "ORIG_HEAD", "reftable/tables.list", branch].map(|name| format!("{name}.lock"));
+    let asked = locks.iter().flat_map(|lock| ["--git-path", lock]);
+    let paths = git.run(&Vec::from_iter(["rev-parse", "--path-format=absolute"].into_iter().chain(asked))).await?;
+    Ok(paths.lines().any(|path| Path::new(path).exists()))
 }
 
 /// Git goes on even if we are killed, since half an update would leave the operator with a lock and mixed files.

@@ -129,7 +129,7 @@ impl Landings for Lander {
         match remote::advance(git, &home, &sides.branch, &sides.tip, to).await {
             Ok(Push::Done(_)) => Ok(Advance::Done),
             Ok(Push::Behind) => Ok(Advance::Stale),
-            Err(RepositoryError::Refused(why)) => {
+            Ok(Push::Declined(why)) | Err(RepositoryError::Refused(why)) => {
                 Ok(Advance::Refused(format!("The remote refuses to move {}; {why}", sides.branch)))
             }
             Err(error) => Err(error),
