@@ -9,7 +9,7 @@ use concierge_ports::outbound::repositories::RepositoryError;
 use sha2::{Digest, Sha256};
 
 use crate::git::{Git, complaint, failed, is_commit_name, unusable};
-use crate::inside::{Inside, quoted};
+use crate::inside::{Handed, Inside, quoted};
 use crate::source::{Entry, Source};
 
 /// Whether or not the operator has run `git lfs install`, or told it to leave pointers.
@@ -39,6 +39,19 @@ pub async fn require(source: &Source) -> Result<(), RepositoryError> {
     source.git().ask(&["lfs", "version"]).await?.map(drop).ok_or_else(missing)
 }
 
+/// The hash that a file names, if it has the form of a pointer.
+pub fn hash_in(content: &str) -> Option<&str> {
+    let pointer =
+        Some(content).filter(|content| content.len() < POINTER_BYTES && content.starts_with("version https://"));
+    pointer?.lines().find_map(|line| line.strip_prefix("oid sha256:")).filter(|hash| is_commit_name(hash))
+}
+
+/// A copy of the content that a clone has for that hash. It is empty if the clone has none.
+pub async fn content_in(clone: &Inside<'_>, hash: &str) -> Result<Handed, RepositoryError> {
+    let content = format!(".git/lfs/objects/{}", place(hash));
+    clone.hand_over("content", |to| format!("if [ -f {content} ]; then cp {content} {to}; else : > {to}; fi")).await
+}
+
 /// `files` are lines of an object's name and a path. Only those of a pointer's size are read.
 async fn pointers(git: Git<'_>, files: &[String]) -> Result<Pointers, RepositoryError> {
     let sizes =
@@ -56,9 +69,7 @@ async fn pointers(git: Git<'_>, files: &[String]) -> Result<Pointers, Repository
             break;
         };
         let content = String::from_utf8_lossy(rest.get(end + 1..end + 1 + size).unwrap_or_default());
-        let hash =
-            content.lines().find_map(|line| line.strip_prefix("oid sha256:")).filter(|hash| is_commit_name(hash));
-        found.extend(hash.filter(|_| content.starts_with("version https://")).map(|hash| (hash.into(), path.into())));
+        found.extend(hash_in(&content).map(|hash| (hash.into(), path.into())));
         rest = rest.get(end + size + 2..).unwrap_or_default();
     }
     Ok(found)
@@ -88,8 +99,15 @@ pub async fn provide(source: &Source, commit: &str, entries: &[Entry]) -> Result
     let output = source.git().output(&["lfs", "fetch", "--", remote, commit]).await?;
     let Some(path) = lacking().filter(|_| !output.status.success()) else { return Ok(()) };
     let why = format!("the LFS content of {path} cannot be fetched ({})", complaint(&output));
-    let is_lost = ["[404]", "remote missing object"].iter().any(|sign| why.contains(sign));
+    let report = String::from_utf8_lossy(&output.stderr);
+    let is_lost = report.lines().any(|line| pointers.keys().any(|hash| reports_loss(line, hash)));
     Err(if is_lost { unusable(why) } else { crate::git::out_of_reach(why) })
+}
+
+/// Git LFS has no structured output. Its report on an object is known by the hash, since a file may have any name.
+fn reports_loss(line: &str, hash: &str) -> bool {
+    let is_from_server = line.starts_with(&format!("[{hash}]")) && line.contains(": [404]");
+    is_from_server || line.contains(&format!("remote missing object {hash}"))
 }
 
 /// Brings the content of the large files that a clone's commits add into the project's repository.
@@ -118,7 +136,7 @@ pub async fn collect(clone: &Inside<'_>, project: Git<'_>, head: &str, known: &s
 }
 
 /// It is copied, because a worker's job may still have the file open.
-fn keep(handed: &crate::inside::Handed, hash: &str, to: &Path) -> io::Result<()> {
+fn keep(handed: &Handed, hash: &str, to: &Path) -> io::Result<()> {
     let mut content = BufReader::with_capacity(1 << 20, File::open(&handed.path)?);
     if content.fill_buf()?.is_empty() {
         return Ok(());

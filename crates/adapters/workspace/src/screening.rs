@@ -4,19 +4,21 @@
 //! is what would arrive, whatever the clone says of itself.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, BufReader};
 use std::path::Path;
 
 use concierge_ports::outbound::checks::{Contraband, SharedFinder, Sighting, Withheld};
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::attachment::ATTACHED;
+use tokio::process::Command;
 
-use crate::export;
 use crate::git::{Git, failed, is_commit_name, records, succeeded};
 use crate::inside::Inside;
 use crate::working_copy::untracked;
+use crate::{export, lfs, pieces};
 
-/// How much is read at once, unless one file is larger.
+/// How much is read at once. A larger file is read in pieces.
 const BATCH_BYTES: u64 = 16_000_000;
 
 struct Quarantine<'a> {
@@ -30,6 +32,12 @@ struct Object {
     bytes: u64,
     /// Each path under which a commit has it. `None` stands for the commit itself.
     files: BTreeSet<Option<String>>,
+}
+
+struct Findings {
+    sightings: Vec<Sighting>,
+    /// The hash of the content in Git LFS that the object points to.
+    points_to: Option<String>,
 }
 
 impl Object {
@@ -72,10 +80,28 @@ pub async fn admit(
     Ok(withheld.into_iter().collect())
 }
 
+async fn search_file(path: &Path, secrets: &SharedFinder) -> Result<Vec<Sighting>, RepositoryError> {
+    let (path, secrets) = (path.to_owned(), secrets.clone());
+    let search = move || {
+        let mut found = Vec::new();
+        pieces::each(String::new(), BufReader::new(File::open(path)?), |window, _| {
+            found.extend(secrets.find(window));
+            Ok(())
+        })?;
+        Ok(found)
+    };
+    crate::blocking(search).await.map_err(failed)
+}
+
 impl Quarantine<'_> {
-    async fn git(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>, RepositoryError> {
+    async fn command(&self, arguments: &[&str]) -> Result<Command, RepositoryError> {
         let mut git = self.project.command(arguments).await?;
-        succeeded(self.project.finish(git.env("GIT_OBJECT_DIRECTORY", self.objects), input.as_bytes()).await?)
+        git.env("GIT_OBJECT_DIRECTORY", self.objects);
+        Ok(git)
+    }
+
+    async fn git(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>, RepositoryError> {
+        succeeded(self.project.finish(&mut self.command(arguments).await?, input.as_bytes()).await?)
     }
 
     async fn text(&self, arguments: &[&str], input: &str) -> Result<String, RepositoryError> {
@@ -112,7 +138,16 @@ impl Quarantine<'_> {
             };
             let count = rest.iter().take_while(fits).count().max(1);
             let batch: Vec<_> = rest.drain(..count).collect();
-            for (object, sightings) in batch.iter().zip(self.read(&batch, secrets).await?) {
+            for (object, Findings { mut sightings, points_to }) in batch.iter().zip(self.read(&batch, secrets).await?) {
+                if let Some(hash) = points_to {
+                    let content = lfs::content_in(clone, &hash).await?;
+                    sightings.extend(search_file(&content.path, secrets).await?);
+                    let name =
+                        self.text(&["hash-object", "--no-filters", "--", &content.path.to_string_lossy()], "").await?;
+                    if copied.values().any(|copied| copied == name.trim()) {
+                        withheld.extend(object.withheld(Contraband::CopiedFile));
+                    }
+                }
                 for Sighting { what, lines } in sightings {
                     if object.withheld(what).all(|each| withheld.contains(&each)) {
                         continue;
@@ -152,7 +187,12 @@ impl Quarantine<'_> {
         files.into_iter().zip(sizes.lines()).map(object).collect()
     }
 
-    async fn read(&self, batch: &[Object], secrets: &SharedFinder) -> Result<Vec<Vec<Sighting>>, RepositoryError> {
+    async fn read(&self, batch: &[Object], secrets: &SharedFinder) -> Result<Vec<Findings>, RepositoryError> {
+        if let [object] = batch
+            && object.bytes > BATCH_BYTES
+        {
+            return Ok(vec![Findings { sightings: self.read_large(object, secrets).await?, points_to: None }]);
+        }
         let names: String = batch.iter().flat_map(|object| [&object.name, "\n"]).collect();
         // With no header, each content has a line's end before it and one after.
         let printed = self.git(&["cat-file", "--batch="], &names).await?;
@@ -161,12 +201,21 @@ impl Quarantine<'_> {
         let search = move || {
             let mut rest = &printed[..];
             let next = |size| {
-                let content = rest.split_off(..size + 2).ok_or(std::io::ErrorKind::UnexpectedEof)?;
-                Ok(secrets.find(&String::from_utf8_lossy(content)))
+                let content = rest.split_off(..size + 2).ok_or(io::ErrorKind::UnexpectedEof)?;
+                let content = String::from_utf8_lossy(content);
+                let points_to = lfs::hash_in(content.trim()).map(Into::into);
+                Ok(Findings { sightings: secrets.find(&content), points_to })
             };
             sizes.into_iter().map(next).collect()
         };
         crate::blocking(search).await.map_err(failed)
+    }
+
+    async fn read_large(&self, object: &Object, secrets: &SharedFinder) -> Result<Vec<Sighting>, RepositoryError> {
+        let path = self.objects.join("content");
+        let (file, mut git) = (File::create(&path).map_err(failed)?, self.command(&["cat-file", "--batch="]).await?);
+        succeeded(self.project.finish_into(&mut git, object.name.as_bytes(), file.into()).await?)?;
+        search_file(&path, secrets).await
     }
 
     /// A worker that edits or moves a file with the operator's own test key in it gives nothing away.

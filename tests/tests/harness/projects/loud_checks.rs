@@ -1,4 +1,4 @@
-//! A check that prints more than the engine may hold.
+//! A check that prints, and a commit that adds, more than the engine may hold.
 
 use std::fs;
 use std::process::Command;
@@ -30,7 +30,7 @@ async fn a_hundred_megabytes_are_logged_in_little_memory() -> Result<()> {
     process::run(Command::new("prlimit").args(["--data=256000000", "--pid", &engine.to_string()]))?;
 
     let worker = scene.file(json!({"text": "Be loud", "project": "site"})).await?;
-    worker.commit("touch loud").await?;
+    worker.commit("head -c 40000000 /dev/zero > loud").await?;
     let before = peak(engine)?;
     worker.claim().await?;
     let has_heard = async || Ok(scene.harness.cli().show(&worker.ticket).await?.to_string().contains("sent-back"));

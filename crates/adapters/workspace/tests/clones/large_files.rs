@@ -1,8 +1,9 @@
 //! Git LFS. The remote is a bare repository, which git-lfs serves by itself.
 
+use concierge_ports::outbound::checks::Contraband;
 use concierge_ports::{Repositories, RepositoryError};
 
-use crate::{Scene, from, sh};
+use crate::{SECRET, Scene, from, sh};
 
 /// `first` stands for a colleague's clone. The operator's has pointers only, and is set to leave them so.
 fn scene() -> Scene {
@@ -60,4 +61,19 @@ async fn content_that_the_operator_has_needs_no_remote_and_other_content_is_name
         scene.round_trip("t-1").await.sh("cat big.bin; git cat-file --filters HEAD~2:old.bin"),
         "big.bin\nold.bin"
     );
+}
+
+#[tokio::test]
+async fn content_is_screened_like_any_other_file_and_whatever_its_size() {
+    let mut scene = scene();
+    scene.operator("echo .env > .git/info/exclude; echo private > .env");
+    scene.project.copy = vec![".env".into()];
+    let work = scene.start("t-1").await;
+    work.sh(&format!(
+        "echo {SECRET} > key.bin; cp .env env.bin; {{ head -c 17000000 /dev/zero; echo {SECRET}; }} > long; add plain.bin"
+    ));
+    let secret = Contraband::ConfiguredSecret;
+    let expected = [("env.bin".into(), Contraband::CopiedFile), ("key.bin".into(), secret), ("long".into(), secret)];
+    assert_eq!(scene.withheld(&work).await, expected);
+    assert_eq!(scene.operator(&format!("grep -rl -e {SECRET} -e private .git/lfs || :")), "");
 }
