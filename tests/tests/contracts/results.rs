@@ -39,6 +39,7 @@ pub async fn every_field_of_a_result_comes_back(store: Arc<dyn Store>) {
         changes: Some(changes),
         check: Some(CheckLog { commit: "b".into(), passed: true, is_cut: true }),
         gaps: vec![odd()],
+        has_unlisted_files: true,
         is_stand_in: true,
     };
     let full = StoredResult { manifest, ..stored(1, "") };

@@ -3,5 +3,6 @@
 pub mod cases;
 pub mod gathered;
 pub mod selection;
+pub mod unstored;
 pub mod view;
 pub mod words;

@@ -25,6 +25,9 @@ pub struct Manifest {
     pub check: Option<CheckLog>,
     /// What it lacks and why, a sentence each.
     pub gaps: Vec<String>,
+    /// There were more files than it lists, or they could not be read.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_unlisted_files: bool,
     /// Its host was given up before it had stored the result. If that comes back, it replaces this.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_stand_in: bool,

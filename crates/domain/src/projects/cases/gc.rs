@@ -16,6 +16,7 @@ use concierge_ports::store::traits::TicketQuery;
 use crate::change::result;
 use crate::concierge::Concierge;
 use crate::projects::project;
+use crate::results::unstored;
 use crate::ticket::phase;
 
 impl Concierge {
@@ -42,6 +43,9 @@ impl Concierge {
             if remove && spared.is_none() {
                 spared = self.secure_result(&ticket).await.err().map(|why| format!("its result is not stored: {why}"));
             }
+            if spared.is_none() {
+                spared = self.only_here(&ticket).await.unwrap_or_else(|error| Some(error.to_string()));
+            }
             if remove && spared.is_none() {
                 spared = workspace.remove(&id).await.err().map(|error| error.to_string());
             }
@@ -58,6 +62,27 @@ impl Concierge {
     /// The filtered Triggers and log rows of at least that age. With `remove`, they are pruned.
     pub async fn prune_history(&self, age: Duration, remove: bool) -> Result<Pruned, Error> {
         Ok(self.ports.commits.prune(self.ports.clock.now() - age, remove).await?)
+    }
+
+    /// Says what the directory holds that neither the Ticket's result nor its project's repository does.
+    async fn only_here(&self, ticket: &Ticket) -> Result<Option<String>, Error> {
+        let manifest = match self.store().result(&ticket.id).await?.filter(|stored| !stored.manifest.is_stand_in) {
+            Some(stored) => stored.manifest,
+            None => self.gather(ticket, None).await?.manifest,
+        };
+        if unstored::has_unlisted(&manifest) {
+            return Ok(Some("it holds files that its result does not list".into()));
+        }
+        let named = unstored::files(&manifest);
+        let gone = self.ports.workspace.missing(&ticket.id, &named).await;
+        let gone = gone.map_err(|error| Error::Unavailable(error.to_string()))?;
+        if let Some(file) = named.iter().find(|file| !gone.contains(file)) {
+            return Ok(Some(format!("it holds the only copy of {file}, which its result could not store")));
+        }
+        let Some(site) = self.clone_site(ticket).ok().flatten() else { return Ok(None) };
+        let work = self.ports.repositories.side_work(site).await;
+        let work = work.map_err(|error| Error::Unavailable(error.to_string()))?;
+        Ok(work.map(|work| format!("{work} in it has commits that are nowhere else")))
     }
 
     /// Git cannot be asked here, outside the sandbox. A `done` has shown that all was committed, and the rest is times.

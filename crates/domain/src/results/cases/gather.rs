@@ -54,7 +54,9 @@ impl Concierge {
     }
 
     async fn gather_files(&self, gathered: &mut Gathered, ticket: &Ticket, selection: &Selection, directory: &str) {
-        let found = match self.ports.workspace.read_files(&ticket.id, &selection.names, FILES).await {
+        let found = self.ports.workspace.read_files(&ticket.id, &selection.names, FILES).await;
+        gathered.manifest.has_unlisted_files = !found.as_ref().is_ok_and(|found| !found.has_more);
+        let found = match found {
             Ok(found) => found,
             Err(error) => return gathered.add_setback(format!("Its files could not be read: {error}.")),
         };
