@@ -47,6 +47,8 @@ pub struct FarSide {
     pub heads: Arc<Mutex<BTreeMap<String, String>>>,
     /// Of every pull request, if merging is not simply allowed.
     pub mergeability: Option<Mergeability>,
+    /// The head with which somebody has merged a pull request, if its branch may have moved since.
+    pub merged_at: Option<String>,
     /// The Thread and the commit of each pull request that was merged on our request.
     pub merges: Vec<(String, String)>,
     /// Those that outsiders can read.
@@ -222,7 +224,10 @@ impl Forge for FakeKind {
         let head = far.heads.lock().unwrap()[far.branch_of(thread)].clone();
         let mergeability = far.mergeability.clone().unwrap_or(Mergeability::Allowed);
         Ok(match far.closures.iter().find(|closure| closure.thread == thread).map(|closure| closure.outcome) {
-            Some(ClosureOutcome::Merged) => PullRequestState::Merged { commit: Some(format!("merged-{head}")) },
+            Some(ClosureOutcome::Merged) => {
+                let head = far.merged_at.clone().unwrap_or(head);
+                PullRequestState::Merged { commit: Some(format!("merged-{head}")), head }
+            }
             Some(ClosureOutcome::Closed) => PullRequestState::Closed,
             None => PullRequestState::Open { head, base: "main".into(), mergeability, can_rebase: true },
         })

@@ -199,6 +199,10 @@ impl Repositories for FakeRepositories {
         Ok(Base { name: "main".into(), commit: self.moved_base.lock().unwrap().clone().unwrap_or("base".into()) })
     }
 
+    async fn pulled_base(&self, _: Site<'_>, _: &str) -> Result<Option<String>, RepositoryError> {
+        Ok(self.moved_base.lock().unwrap().clone())
+    }
+
     async fn merge_base(&self, site: Site<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
         let conflicts = self.conflicting.lock().unwrap().iter().any(|commit| commit == own);
         Ok((!conflicts).then(|| format!("{own}+{}", base.commit)).inspect(|merge| self.commit(site.ticket, merge)))

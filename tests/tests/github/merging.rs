@@ -47,8 +47,11 @@ async fn only_the_named_commit_is_merged_and_only_as_the_rules_allow() -> Result
     assert_holds(&refusal(&head, LandAs::Squash).await, "Squash merges are not allowed");
 
     let (merged, commit) = (merge(&head, LandAs::Merge).await, sh("git rev-parse main")?);
-    assert_eq!((merged, sh("git rev-parse main^2")?), (Ok(Ok(commit.clone())), head));
-    assert_eq!(kind.pull_request_state(&access, thread).await, Ok(PullRequestState::Merged { commit: Some(commit) }));
+    assert_eq!((merged, sh("git rev-parse main^2")?), (Ok(Ok(commit.clone())), head.clone()));
+    assert_eq!(
+        kind.pull_request_state(&access, thread).await,
+        Ok(PullRequestState::Merged { head, commit: Some(commit) })
+    );
 
     let closed = github.open_pull_request(REPO, US, "other", "Other", "");
     github.close(&closed, "alice");

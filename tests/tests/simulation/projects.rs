@@ -57,7 +57,7 @@ impl UnreliableRepositories {
         let history = {
             let mut state = self.0.state.lock().unwrap();
             let history = state.from_bases.entry(ticket.clone()).or_default();
-            if checkout.rebases_from.is_some() {
+            if !checkout.leaves_behind.is_empty() {
                 *history = base;
             } else if checkout.checks.has_heard_of_red_base {
                 history.extend(base);
@@ -163,6 +163,10 @@ impl Repositories for UnreliableRepositories {
 
     async fn current_base(&self, site: Site<'_>) -> Result<Base, RepositoryError> {
         self.call(site, self.1.current_base(site)).await
+    }
+
+    async fn pulled_base(&self, site: Site<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
+        self.1.pulled_base(site, commit).await
     }
 
     async fn merge_base(&self, site: Site<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {

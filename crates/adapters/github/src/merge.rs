@@ -54,7 +54,7 @@ pub async fn state(api: &Api, thread: &str) -> Result<PullRequestState, Failure>
     let answer = api.get(&place.as_pull("")).await?;
     let pull: PullRequest = answer.json()?;
     if pull.merged {
-        return Ok(PullRequestState::Merged { commit: pull.merge_commit_sha });
+        return Ok(PullRequestState::Merged { head: pull.head.sha, commit: pull.merge_commit_sha });
     }
     if pull.state != "open" {
         return Ok(PullRequestState::Closed);

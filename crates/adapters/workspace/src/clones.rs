@@ -324,6 +324,10 @@ impl Repositories for Clones {
         start::base(Git::of(site), site.project, &checkout).await
     }
 
+    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
+        start::pulled(site, commit).await
+    }
+
     async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
         Source::open(Git::of(site)).await?.fetch_history(&base.commit, base_commit(site)).await?;
         let subject = format!("Merge {} into {}", base.name, branch_of(site.ticket));

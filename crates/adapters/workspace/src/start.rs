@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Base, Checkout, Project};
 
 use crate::git::{Git, complaint, is_commit_name, printed, unusable};
@@ -121,4 +121,23 @@ pub async fn within(git: Git<'_>, base: Base, recorded: &str) -> Result<Base, Re
         false => None,
     };
     Ok(Base { commit: began.unwrap_or(base.commit), ..base })
+}
+
+/// The reflog knows where the branch has been. A bare repository keeps none, and then only the tip counts.
+pub async fn pulled(site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
+    let (git, Some(base)) = (Git::of(site), &site.checkout.base) else { return Ok(None) };
+    let branch = format!("refs/heads/{}", base.name);
+    let fork = match git.ask(&["merge-base", "--fork-point", &branch, commit]).await? {
+        None => git.ask(&["merge-base", &branch, commit]).await?,
+        fork => fork,
+    };
+    let Some(fork) = fork.filter(|fork| *fork != base.commit) else { return Ok(None) };
+    // The operator may have merged a Ticket's branch to try it, and taken that back.
+    let branches = ["for-each-ref", "--points-at", &fork, "refs/heads/concierge/", "refs/concierge/unchecked/"];
+    let is_own = site.checkout.result.as_ref().is_some_and(|result| result.commit == fork);
+    if is_own || !git.run(&branches).await?.is_empty() {
+        return Ok(None);
+    }
+    // The base is on the remote then, and what the operator has not pushed yet was never dropped from it.
+    Ok((!site.project.pushes() || !git.contains(&branch, &fork).await?).then_some(fork))
 }

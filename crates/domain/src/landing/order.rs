@@ -8,6 +8,7 @@ use concierge_ports::records::ticket::Ticket;
 use crate::change::draft::Draft;
 use crate::landing::{resolver, standing};
 use crate::projects::{ci_hold, offer};
+use crate::ticket::ending::{self, TicketEnding};
 
 fn refusal(ticket: &Ticket, reason: Reason, message: String) -> Refusal {
     Refusal { ticket_status: Some(ticket.status), ..Refusal::new(reason, message) }
@@ -73,8 +74,17 @@ pub fn discard(
     through: Option<&RouterId>,
     reason: Option<&str>,
 ) -> Result<String, Refusal> {
-    if ticket.status.is_open() && ticket.state.checkout.is_some() {
+    if let Some(checkout) = ticket.state.checkout.as_ref().filter(|_| ticket.status.is_open()) {
+        let adds_to_pull_request = checkout.pull_request.is_some() || checkout.theirs.is_some();
         (ticket.state.lands_when_done, ticket.state.is_given_up) = (false, true);
+        if adds_to_pull_request {
+            let reason = reason.map(|reason| standing::in_words(draft, reason));
+            ending::end(draft, ticket, TicketEnding::Cancelled { by: through, reason: reason.as_deref() });
+            return Ok(format!(
+                "{} is cancelled, since its commits would go to a pull request that is open.",
+                ticket.id
+            ));
+        }
         draft.log("landing/discarded", &ticket.id, &standing::in_words(draft, reason.unwrap_or_default()));
         draft.save(ticket);
         return Ok(format!("{} will not land. Its worker goes on; cancel it to stop the work too.", ticket.id));

@@ -83,7 +83,7 @@ pub fn hand_over(draft: &mut Draft, first: &mut Ticket, worker: &mut Ticket, cla
     (worker.priority, worker.host) = (Priority::High, Some(draft.settings.host.clone()));
     if let Some(checkout) = &mut worker.state.checkout {
         checkout.asked_base = Some(clash.sides.branch.clone());
-        checkout.rebases_from = clash.sides.dropped.first().cloned();
+        checkout.leaves_behind = clash.sides.left_out().filter(|_| !clash.sides.dropped.is_empty()).cloned().collect();
         checkout.from =
             Some(Lineage { ticket: landing.offer.ticket.clone(), commit: Some(clash.sides.result.clone()) });
     }

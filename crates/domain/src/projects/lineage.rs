@@ -61,6 +61,9 @@ pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended
     ticket.host = ticket.host.take().filter(|_| earlier.is_some());
     let Some(earlier) = earlier else { return };
     checkout.theirs.clone_from(&earlier.theirs);
+    if ticket.state.resolves.is_some() {
+        checkout.leaves_behind.clone_from(&earlier.leaves_behind);
+    }
     if !base::follow(checkout, earlier) {
         checkout.beside.extend(of(predecessor).filter(|_| !pull_request_has_ended));
     } else if !pull_request_has_ended {

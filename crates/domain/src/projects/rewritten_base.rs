@@ -1,5 +1,6 @@
 //! A base that has lost commits which a Ticket's branch still has. The operator may have removed a leaked file.
 
+use concierge_ports::outbound::landings::Sides;
 use concierge_ports::records::checkout::Base;
 use concierge_ports::records::ticket::{Hold, Ticket};
 
@@ -13,21 +14,24 @@ use crate::ticket::{brief, holds};
 pub const KEEP_OUT: &str = "What those commits brought was removed on purpose, or is on the base in another form, so \
     do not merge them or bring any of it back.";
 
-/// A push would put the dropped commits on the remote again. Only a worker who ignores this loses a try.
-pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, base: &Base, dropped: &str) {
+/// For a branch that is to be pushed or checked on the new base. Only a worker who ignores this loses a try.
+pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, sides: &Sides) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
-    let has_heard = checkout.rebases_from.replace(dropped.into()).is_some_and(|told| told == dropped);
+    let has_heard = sides.dropped.iter().all(|commit| checkout.leaves_behind.contains(commit));
+    checkout.leaves_behind = sides.left_out().cloned().collect();
+    let base = Base { name: sides.branch.clone(), commit: sides.tip.clone() };
     checkout.move_base(Some(base.clone()));
     let what = format!("its branch has commits that are no longer on {}", base.name);
     let why = format!(
         "Your branch has commits that are no longer on {}. {KEEP_OUT} Move your own commits with `{}`.",
         base.name,
-        brief::rebase_command(base, dropped)
+        brief::rebase_command(&base, &checkout.leaves_behind)
     );
     if has_heard {
         return verification::send_back(draft, ticket, &why, &what);
     }
     steps::take_claim(ticket);
+    steps::leave_checks(draft, ticket);
     draft.log("project/sent-back", &ticket.id, &what);
     holds::lift(draft, ticket, Hold::Publish);
     messages::tell(draft, ticket, CONCIERGE, &format!("{why} Then report \"done\" again. This costs you no try."));

@@ -190,9 +190,10 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
     format!("{brief:#}")
 }
 
-/// Puts the commits that follow `dropped` on the base.
-pub fn rebase_command(base: &Base, dropped: &str) -> String {
-    format!("git fetch origin {0} && git rebase --onto {0} {dropped}", base.commit)
+/// Puts the commits that follow those on the base. Git takes one commit to start after, so one is made of them all.
+pub fn rebase_command(Base { commit: tip, .. }: &Base, behind: &[String]) -> String {
+    let parents: String = behind.iter().map(|commit| format!(" -p {commit}")).collect();
+    format!("git fetch origin {tip} && git rebase --onto {tip} $(git commit-tree -m Base -p {tip}{parents} {tip}:)")
 }
 
 fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Value {
@@ -216,9 +217,9 @@ fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Val
     project["ports"] = PORTS.into();
     project["landing"] = LANDING.into();
     if let Some(base) = checkout.base.as_ref().filter(|_| ticket.state.resolves.is_some() || checkout.merges_base) {
-        project["merge_base_with"] = match &checkout.rebases_from {
-            Some(dropped) => rebase_command(base, dropped).into(),
-            None => format!("git pull --no-rebase --no-edit origin {}", base.commit).into(),
+        project["merge_base_with"] = match &checkout.leaves_behind[..] {
+            [] => format!("git pull --no-rebase --no-edit origin {}", base.commit).into(),
+            behind => rebase_command(base, behind).into(),
         };
     }
     if let Some(from) = &checkout.from {

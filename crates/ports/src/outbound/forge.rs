@@ -42,7 +42,9 @@ pub enum PullRequestState {
         mergeability: Mergeability,
         can_rebase: bool,
     },
+    /// With the last commit that it had then, and the one that the base got.
     Merged {
+        head: String,
         commit: Option<String>,
     },
     Closed,

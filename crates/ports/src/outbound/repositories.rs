@@ -206,6 +206,10 @@ pub trait Repositories: Send + Sync {
         site.checkout.base.clone().ok_or_else(|| RepositoryError::Unusable("its base cannot be looked up".into()))
     }
 
+    /// The latest commit in the history of `commit` that the operator's own branch of the base has had. A worker can
+    /// pull from that branch, and the operator can drop what it has pulled.
+    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError>;
+
     /// Puts the clone's branch at the merge of `own` and the base, and returns that. `None` if it takes a worker.
     async fn merge_base(
         &self,

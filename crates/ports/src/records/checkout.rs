@@ -90,9 +90,9 @@ pub struct Checkout {
     /// Other commits that were on its base, and that its branch may have. Its own change begins after them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub former_bases: Vec<String>,
-    /// A commit that the base has dropped, and that its worker was asked to leave behind.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub rebases_from: Option<String>,
+    /// The commits that its worker was asked to leave behind by a rebase, because the base has dropped some.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub leaves_behind: Vec<String>,
     pub is_set_up: bool,
     /// Some of the files that `setup` changed or made, which git takes for unchanged.
     #[serde(skip_serializing_if = "Vec::is_empty")]

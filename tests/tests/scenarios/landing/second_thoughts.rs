@@ -1,6 +1,7 @@
 //! An operator who changes their mind before a result has landed.
 
 use concierge_ports::ControlAction::{Cancel, Discard, Land};
+use concierge_ports::outbound::forge::Mergeability;
 use concierge_ports::{HarnessSignals, Stage};
 use concierge_tests::worker;
 
@@ -116,7 +117,10 @@ async fn a_branch_with_dropped_commits_is_neither_pushed_nor_merged() {
     assert!(why(&world, &opened).await.contains("would bring back base") && world.feed.far().merges.is_empty());
 
     claim(&world, &willing, "b").await;
-    assert_eq!(world.told(&willing, "git rebase --onto amended base"), 1);
+    assert_eq!(
+        world.told(&willing, "git rebase --onto amended $(git commit-tree -m Base -p amended -p base amended:)"),
+        1
+    );
     claim(&world, &willing, "b-rebased").await;
     for _ in 0..4 {
         claim(&world, &deaf, "c").await;
@@ -136,4 +140,60 @@ async fn no_report_stops_a_worker_for_whom_typed_words_wait() {
         assert!(world.report(&ticket, state, "Mown").await.unwrap_err().to_string().contains("has typed a message"));
     }
     assert_eq!(world.state(&ticket).await, "running");
+}
+
+#[tokio::test]
+async fn a_result_that_is_discarded_while_a_later_one_is_in_the_queue_does_not_land_with_that() {
+    let world = world().await;
+    let first = finished(&world, "manual", "a").await;
+    let second = file(&world, Ask { continues: Some(first.clone()), ..on("manual", "Go on") }).await;
+    claim(&world, &second, "b").await;
+    base(&world).is_check_slow = true;
+    order(&world, Land, &second).await;
+    world.pass(minutes(1)).await;
+    order(&world, Discard, &first).await;
+    base(&world).is_check_slow = false;
+    world.pass(minutes(5)).await;
+    assert_eq!([state(&world, &first).await, state(&world, &second).await], ["discarded", "waiting!"]);
+    order(&world, Land, &second).await;
+    assert_eq!(state(&world, &first).await, "landed");
+}
+
+#[tokio::test]
+async fn discarded_work_does_not_reach_a_pull_request_that_is_open() {
+    let world = world().await;
+    world.add_source("feed", "forge", &["alice"]).await;
+    let first = finished(&world, "forge", "a").await;
+    let second = file(&world, Ask { continues: Some(first.clone()), ..on("forge", "Go on") }).await;
+    assert!(order(&world, Discard, &second).await.contains("is cancelled"));
+    order(&world, Land, &first).await;
+    assert_eq!([world.state(&second).await, state(&world, &first).await], ["cancelled", "landed"]);
+}
+
+#[tokio::test]
+async fn a_commit_that_the_queue_has_merged_into_a_pull_request_can_be_dropped_too() {
+    let world = world().await;
+    world.add_source("feed", "forge", &["alice"]).await;
+    let ticket = finished(&world, "forge", "a").await;
+    move_base(&world, "leak");
+    world.feed.far().mergeability = Some(Mergeability::NeedsBase);
+    order(&world, Land, &ticket).await;
+    drop_from_base(&world, "leak");
+    world.feed.far().mergeability = None;
+    world.pass(minutes(5)).await;
+    assert!(why(&world, &ticket).await.contains("would bring back leak") && world.feed.far().merges.is_empty());
+}
+
+#[tokio::test]
+async fn a_red_base_that_is_mended_by_dropping_its_commit_costs_the_worker_no_try() {
+    let world = world().await;
+    ["base", "a"].into_iter().for_each(|commit| make_red(&world, commit));
+    let ticket = finished(&world, "manual", "a").await;
+    claim(&world, &ticket, "a").await;
+    drop_from_base(&world, "base");
+    world.pass(minutes(5)).await;
+    assert_eq!((world.state(&ticket).await, world.told(&ticket, "git rebase --onto amended")), ("running".into(), 1));
+    claim(&world, &ticket, "a-rebased").await;
+    let ticket = world.ticket(&ticket).await;
+    assert_eq!((ticket.status.to_string(), ticket.state.checkout.unwrap().rejections), ("done".into(), 0));
 }

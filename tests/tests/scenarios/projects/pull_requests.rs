@@ -132,6 +132,18 @@ async fn work_on_a_review_goes_on_after_the_merge_and_gets_a_pull_request_of_its
 }
 
 #[tokio::test]
+async fn so_does_work_that_is_finished_before_a_poll_has_shown_the_merge() {
+    let (world, _) = published().await;
+    let next = after(&world, review("r", "alice")).await.remove(0);
+    end(&world, ClosureOutcome::Merged);
+    world.feed.far().merged_at = Some("c0".into());
+    claim(&world, &next, "darker").await;
+    world.pass(minutes(3)).await;
+    assert_eq!(world.feed.far().pull_requests[1..], [format!("concierge/{next}")]);
+    assert_eq!(world.ticket(&next).await.state.landing.unwrap().state.to_string(), "waiting");
+}
+
+#[tokio::test]
 async fn no_change_opens_none_and_no_source_costs_no_work() {
     let world = world(3).await;
     let ticket = file(&world, on("site", "Is it blue?")).await;

@@ -62,3 +62,18 @@ async fn a_remote_that_is_wound_back_during_the_check_is_not_moved() {
     assert_eq!(scene.land_with(&work, scene.sides_now(&work).await).await, Advance::Done);
     assert_eq!(scene.operator(&format!("cd ../origin.git; {EVERYTHING}")), "a b c");
 }
+
+#[tokio::test]
+async fn a_commit_that_the_worker_has_pulled_is_the_bases_even_after_it_was_dropped() {
+    let scene = Scene::new("first", "cd first");
+    let work = scene.start("t-1").await;
+    let leak = scene.operator("add leak; git rev-parse HEAD");
+    work.sh("add c; git pull -q --no-rebase --no-edit origin main");
+    scene.operator("git reset -q --hard HEAD~");
+    scene.collect(&work).await.unwrap();
+    let pulled = async || scene.clones.pulled_base(scene.site(&work), &work.head()).await.unwrap();
+    assert_eq!(pulled().await, Some(leak));
+
+    scene.operator("git merge -q --ff-only concierge/t-1; git reset -q --hard ORIG_HEAD");
+    assert_eq!(pulled().await, None, "a result that was only tried stays its Ticket's own change");
+}

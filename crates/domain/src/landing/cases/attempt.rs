@@ -83,6 +83,14 @@ impl Attempt<'_> {
     /// Stores what is about to be done, so that the next turn can tell whether it was, and no `discard` comes between.
     pub async fn may_move(&self, candidate: &Candidate) -> Result<bool, Halt> {
         let standing = self.core.store().standing().await.map_err(|error| Halt::Store(error.into()))?;
+        // The operator may have discarded one of them during the check.
+        let mut carried = Vec::new();
+        for each in &self.history.carried {
+            carried.push(self.core.ticket(&each.id).await?);
+        }
+        if self.held_by_earlier_work(&carried).is_some() {
+            return Ok(false);
+        }
         let intend = |landing: &mut Landing| (landing.candidate, landing.is_moving) = (Some(candidate.clone()), true);
         Ok(standing.state.paused_at.is_none() && self.note(intend).await?)
     }
@@ -96,7 +104,7 @@ impl Attempt<'_> {
 
     /// The result on top of the base, once that has passed the check. Or else what comes of the turn.
     pub async fn candidate(&self, sides: &Sides) -> Result<Result<Candidate, Outcome>, Halt> {
-        if let Some(outcome) = self.held_by_earlier_work().or_else(|| self.held_as_unchecked()) {
+        if let Some(outcome) = self.held_by_earlier_work(&self.history.carried).or_else(|| self.held_as_unchecked()) {
             return Ok(Err(outcome));
         }
         let recipe = self.recipe(sides);
@@ -126,10 +134,10 @@ impl Attempt<'_> {
     }
 
     /// A result brings along the ones that it builds on, which `land: auto` must not slip past the operator.
-    fn held_by_earlier_work(&self) -> Option<Outcome> {
-        self.history.carried.iter().filter(|each| each.id != self.ticket.id).find_map(|each| {
+    fn held_by_earlier_work(&self, carried: &[Ticket]) -> Option<Outcome> {
+        carried.iter().filter(|each| each.id != self.ticket.id).find_map(|each| {
             let (id, landing) = (&each.id, each.state.landing.as_ref());
-            let is_carried = |id: &&TicketId| self.history.carried.iter().any(|known| known.id == **id);
+            let is_carried = |id: &&TicketId| carried.iter().any(|known| known.id == **id);
             if let Some(worker) = landing.and_then(|it| it.resolver.as_ref()).filter(|worker| !is_carried(worker)) {
                 return Some(Outcome::pending(format!("It builds on {id}, which {worker} is bringing up to date.")));
             }
@@ -137,7 +145,8 @@ impl Attempt<'_> {
             // One that was reopened has passed the operator's word on to its successor.
             let is_given_up = each.state.is_given_up && each.state.reopened_as.is_none();
             let is_discarded = landing.map_or(is_given_up, |landing| landing.state == LandingState::Discarded);
-            (is_discarded && !self.landing.is_ordered).then_some(Outcome::GivenBack { why, needs_operator: true })
+            let is_overruled = self.landing.is_ordered && landing.is_none_or(|it| it.since <= self.landing.since);
+            (is_discarded && !is_overruled).then_some(Outcome::GivenBack { why, needs_operator: true })
         })
     }
 

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::forge::PullRequestState;
 use concierge_ports::records::checkout::Base;
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{ThreadKey, TicketId};
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
@@ -101,7 +102,11 @@ impl Concierge {
             return Ok(match end.and_then(|end| end.parse().ok()).filter(|_| is_waiting) {
                 Some(ClosureOutcome::Merged) => {
                     let history = self.history_of(&self.author_of(ticket).await?, None).await?;
-                    Finding::Landed { commit: None, how: outcome::MERGED_THERE, history }
+                    Finding::Landed {
+                        commit: self.merge_commit(ticket, &opened.thread).await,
+                        how: outcome::MERGED_THERE,
+                        history,
+                    }
                 }
                 Some(ClosureOutcome::Closed) => Finding::Closed,
                 None => Finding::Nothing,
@@ -131,6 +136,14 @@ impl Concierge {
         } else {
             Finding::NotIn(tip)
         })
+    }
+
+    /// With it, later work can tell whether the base has kept the merge. It has landed, whether or not this is known.
+    async fn merge_commit(&self, ticket: &Ticket, thread: &ThreadKey) -> Option<String> {
+        match self.pull_request_state(self.landing_site(ticket).ok()?, thread).await.ok()?? {
+            PullRequestState::Merged { commit, .. } => commit,
+            _ => None,
+        }
     }
 
     async fn record_finding(&self, found: &Ticket, finding: &Finding) -> Result<(), Error> {

@@ -36,7 +36,7 @@ impl Attempt<'_> {
             Ok(PullRequestState::Open { head, base, mergeability, can_rebase }) => {
                 (head, base, mergeability, can_rebase)
             }
-            Ok(PullRequestState::Merged { commit }) => {
+            Ok(PullRequestState::Merged { commit, .. }) => {
                 // An earlier turn may have merged it, and not lived to say so.
                 return Ok(Outcome::Landed { commit, how: (!self.landing.is_moving).then_some(outcome::MERGED_THERE) });
             }
@@ -109,7 +109,7 @@ impl Attempt<'_> {
         Ok(Some(match followers.thread.state.pushed_by.as_ref().filter(|id| !is_known(id)) {
             Some(later) => Outcome::GivenBack {
                 why: format!("{later} has added to its pull request, and it lands when that does."),
-                needs_operator: standing::is_in(&self.core.ticket(later).await?, LandingState::Waiting),
+                needs_operator: !standing::is_in(&self.core.ticket(later).await?, LandingState::Landing),
             },
             // It may also be that the forge has not seen our last push yet.
             None => Outcome::hitch(format!(
@@ -121,6 +121,12 @@ impl Attempt<'_> {
 
     /// For a forge that merges only a branch which has the newest base.
     async fn push_base(&self, opened: &PullRequest, sides: &Sides, candidate: Candidate) -> Result<Outcome, Halt> {
+        let noted = self.core.change_ticket(&self.ticket.id, |draft, ticket| {
+            ticket.state.checkout.iter_mut().for_each(|checkout| checkout.add_former_base(sides.tip.clone()));
+            draft.save_quietly(ticket);
+            Ok(())
+        });
+        noted.await?;
         self.core.ports.repositories.push(self.site, &candidate.commit).await?;
         let recipe = self.recipe(&Sides { result: candidate.commit.clone(), ..sides.clone() });
         self.adopt(opened, Candidate { recipe, ..candidate }).await

@@ -8,7 +8,7 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::outbound::source_kind::SourceKind;
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::checkout::{Checkout, Project, PullRequest, Pushed, TheirPullRequest};
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{ThreadKey, TicketId};
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
@@ -56,13 +56,20 @@ impl Concierge {
         if !theirs.may_push || theirs.fork.is_none() && site.project.base.as_ref() == Some(&theirs.branch) {
             return Ok(false);
         }
+        Ok(matches!(self.pull_request_state(site, &theirs.thread).await?, Some(PullRequestState::Open { .. })))
+    }
+
+    /// `None` if the forge cannot say, now or later.
+    pub(crate) async fn pull_request_state(
+        &self,
+        site: CloneSite<'_>,
+        thread: &ThreadKey,
+    ) -> Result<Option<PullRequestState>, RepositoryError> {
         let (kind, access) = self.forge(site).await?.map_err(RepositoryError::Failed)?;
-        let Some((forge, thread)) = kind.forge().zip(Source::thread_name(&theirs.thread)) else {
-            return Ok(false);
-        };
+        let Some((forge, thread)) = kind.forge().zip(Source::thread_name(thread)) else { return Ok(None) };
         match forge.pull_request_state(&access, thread).await {
             Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why)),
-            state => Ok(matches!(state, Ok(PullRequestState::Open { .. }))),
+            state => Ok(state.ok()),
         }
     }
 
@@ -117,9 +124,6 @@ impl Concierge {
         ticket: &Ticket,
         site: CloneSite<'_>,
     ) -> Result<PullRequest, RepositoryError> {
-        if let Some(opened) = &site.checkout.pull_request {
-            return Ok(opened.clone());
-        }
         let (kind, access) = self.forge(site).await?.map_err(RepositoryError::Failed)?;
         let proposal = self.proposal(ticket, site, kind, &access).await?;
         let opened = match kind.forge() {

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::forge::PullRequestState;
+use concierge_ports::outbound::landings::Sides;
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::checkout::{Base, PullRequest, Pushed, Stage};
 use concierge_ports::records::ci::FileVersion;
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{ThreadKey, TicketId};
 use concierge_ports::records::incident::{Service, Setback};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
@@ -28,14 +30,16 @@ enum StepOutcome {
     /// With the files that it changed.
     SetUp(Vec<String>),
     SetupFailed(CommandOutput),
-    /// With where the base is now, if it has moved.
-    Judged(Box<Verdict>, Option<Base>),
-    /// It was not pushed, because it has this commit, which that base has dropped.
-    BaseRewritten(Base, String),
+    /// With the commit of the base that its worker has pulled.
+    Judged(Box<Verdict>, Option<String>),
+    /// The step was not taken, because the branch has commits that the base has dropped.
+    BaseRewritten(Sides),
     /// It was not pushed, because of these CI definitions.
     ChangesCi(BTreeSet<FileVersion>),
     Pushed(Pushed),
     Published(PullRequest),
+    /// That pull request was merged before the push, and no poll has shown it yet.
+    MergedWithout(ThreadKey),
 }
 
 fn unusable(why: impl ToString) -> RepositoryError {
@@ -104,6 +108,12 @@ impl Concierge {
         let site = self.clone_site(ticket).map_err(unusable)?.ok_or_else(|| unusable("it has no project"))?;
         let repositories = &self.ports.repositories;
         let commit = site.checkout.claim.as_ref().map_or("", |claim| &claim.commit);
+        // A red base may have been mended by dropping a commit, which no merge would take out of the branch.
+        if (stage == Stage::Push || stage == Stage::Check && site.checkout.checks.red_base.is_some())
+            && let Some(sides) = self.rewritten_base(ticket, site, commit).await?
+        {
+            return Ok(StepOutcome::BaseRewritten(sides));
+        }
         Ok(match stage {
             Stage::Clone => {
                 // Found out now, this costs no work.
@@ -127,15 +137,12 @@ impl Concierge {
             }
             Stage::Check => {
                 let verdict = self.judge(ticket, site, attempts).await?;
-                // The worker may have pulled the newer commits of a local base, which can be dropped like any other.
-                let may_have_pulled = matches!(verdict, Verdict::Passed { pushes: false, .. });
-                StepOutcome::Judged(verdict.into(), if may_have_pulled { self.moved_base(site).await } else { None })
+                let has_passed = matches!(verdict, Verdict::Passed { .. });
+                let pulled = if has_passed { repositories.pulled_base(site, commit).await? } else { None };
+                StepOutcome::Judged(verdict.into(), pulled)
             }
             Stage::Review => return Err(unusable("a review is no step on the repository")),
             Stage::Push => {
-                if let Some((base, dropped)) = self.dropped_from_base(ticket, site, commit).await? {
-                    return Ok(StepOutcome::BaseRewritten(base, dropped));
-                }
                 let versions =
                     ci_hold::unaccepted(repositories.unpushed_versions(site, commit).await?, &[site.checkout]);
                 if versions.is_empty() {
@@ -144,17 +151,25 @@ impl Concierge {
                     StepOutcome::ChangesCi(versions)
                 }
             }
-            Stage::PullRequest => StepOutcome::Published(self.open_pull_request(ticket, site).await?),
+            Stage::PullRequest => match &site.checkout.pull_request {
+                Some(opened) => match self.pull_request_state(site, &opened.thread).await? {
+                    Some(PullRequestState::Merged { head, .. }) if head != commit => {
+                        StepOutcome::MergedWithout(opened.thread.clone())
+                    }
+                    _ => StepOutcome::Published(opened.clone()),
+                },
+                None => StepOutcome::Published(self.open_pull_request(ticket, site).await?),
+            },
         })
     }
 
     /// A branch that was pushed before cannot be rewritten, and the remote has its commits anyway.
-    async fn dropped_from_base(
+    async fn rewritten_base(
         &self,
         ticket: &Ticket,
         site: CloneSite<'_>,
         commit: &str,
-    ) -> Result<Option<(Base, String)>, RepositoryError> {
+    ) -> Result<Option<Sides>, RepositoryError> {
         if site.checkout.pull_request.is_some() || site.checkout.pushed.is_some() {
             return Ok(None);
         }
@@ -164,8 +179,8 @@ impl Concierge {
             base => base?,
         };
         let history = self.history_of(ticket, Some(commit)).await?;
-        let sides = history.sides(self.landings()?, site, base.clone(), commit.into()).await?;
-        Ok(sides.dropped.into_iter().next().map(|dropped| (base, dropped)))
+        let sides = history.sides(self.landings()?, site, base, commit.into()).await?;
+        Ok(Some(sides).filter(|sides| !sides.dropped.is_empty()))
     }
 
     async fn absorb_step(
@@ -213,13 +228,13 @@ impl Concierge {
             Ok(StepOutcome::SetupFailed(ran)) => {
                 ending::fail(draft, ticket, &format!("the project's setup {}", verdict::describe(ran, 450)))
             }
-            Ok(StepOutcome::Judged(verdict, moved)) => {
-                if let Some((checkout, moved)) = ticket.state.checkout.as_mut().zip(moved.clone()) {
-                    checkout.add_former_base(moved.commit);
+            Ok(StepOutcome::Judged(verdict, pulled)) => {
+                if let Some((checkout, pulled)) = ticket.state.checkout.as_mut().zip(pulled.clone()) {
+                    checkout.add_former_base(pulled);
                 }
                 verification::judged(draft, ticket, verdict)
             }
-            Ok(StepOutcome::BaseRewritten(base, dropped)) => rewritten_base::send_back(draft, ticket, base, dropped),
+            Ok(StepOutcome::BaseRewritten(sides)) => rewritten_base::send_back(draft, ticket, sides),
             Ok(StepOutcome::ChangesCi(versions)) => ci_hold::hold(draft, ticket, versions),
             Ok(StepOutcome::Pushed(pushed)) => verification::pushed(draft, ticket, pushed),
             Ok(StepOutcome::Published(opened)) => {
@@ -229,6 +244,9 @@ impl Concierge {
                     opened.clone(),
                     &mut self.store().followers(&opened.thread).await?,
                 );
+            }
+            Ok(StepOutcome::MergedWithout(thread)) => {
+                lineage::leave_pull_request(draft, ticket, &self.store().followers(thread).await?.thread, true);
             }
             Err(error @ RepositoryError::Diverged(reference)) => {
                 let why = format!("{error}. Merge it with `git pull --no-rebase origin {reference}`");
