@@ -104,6 +104,8 @@ async fn tokens(harness: &Harness) -> Result<()> {
     let add = ["source", "add", "gh", "--kind=github", "--account=bot", "--token-file", &path, "--api-base", &base];
     harness.cli().run(&add).await?;
 
+    adding_again(harness, &add).await?;
+
     finds(harness, "ok source set", &["OPS_TOKEN"]).await?;
     finds(harness, "problem source unset", &["MY_TOKEN is not set where the Harness runs"]).await?;
     finds(harness, "warning source open", &["anyone", "--token-file"]).await?;
@@ -116,6 +118,19 @@ async fn tokens(harness: &Harness) -> Result<()> {
     assert!(!shown.contains("-secret"), "{shown}");
     fs::remove_file(&file)?;
     finds(harness, "problem source file", &["cannot read token file", "source add"]).await
+}
+
+/// `add` has added the Source `gh` with no `--repo`.
+async fn adding_again(harness: &Harness, add: &[&str]) -> Result<()> {
+    let (cli, with) = (harness.cli(), |more: &[&'static str]| [add, more].concat());
+    cli.run(&with(&["--repo", "acme/site", "--allow", "ann"])).await?;
+    assert_mentions(&cli.failure(&with(&["--allow", "ann"])).await?, &["repositories", "--replace"]);
+    let wider = with(&["--repo", "acme/site", "--allow", "bob", "--allow", "ann"]);
+    cli.run(&wider).await?;
+    cli.run(&["source", "disable", "gh"]).await?;
+    assert_mentions(&cli.failure(&wider).await?, &["disabled", "--replace"]);
+    assert_eq!(cli.run(&with(&["--replace"])).await?["source"]["enabled"], true);
+    Ok(())
 }
 
 #[tokio::test]

@@ -6,19 +6,20 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use anyhow::Result;
-use concierge_testkit::{Harness, Reply, stock, until, worker_session};
+use concierge_testkit::{Harness, Reply, process, stock, until, worker_session};
 use serde_json::json;
 
 use crate::support::*;
 
 const MOUNT_AND_RUN: &str =
     r#"mkdir -p "$DSH_HOME/dsh-concierge" && mount -t tmpfs -o size=16m small "$DSH_HOME/dsh-concierge" && exec "$@""#;
+const LAUNCHER: [&str; 7] = ["unshare", "--map-root-user", "--mount", "sh", "-c", MOUNT_AND_RUN, "sh"];
 
 #[tokio::test]
 async fn calls_are_refused_while_it_is_full_and_nothing_is_lost() -> Result<()> {
     let model = puppet_workers().await?;
-    let launcher = ["unshare", "--map-root-user", "--mount", "sh", "-c", MOUNT_AND_RUN, "sh"];
-    let harness = Harness::scripted(&model).launcher(launcher).start().await?;
+    let unlimited = json!({ "ticketTokenBudget": 0, "dailyTokenBudget": 0 });
+    let harness = Harness::scripted(&model).config(unlimited).launcher(LAUNCHER).start().await?;
     let router = harness.create_router(OPERATOR).await?;
     let (ticket, worker) = hire(&model, &router, "Paint the fence").await?;
     let desk = open_desk(&harness, &model).await?;
@@ -57,4 +58,51 @@ async fn calls_are_refused_while_it_is_full_and_nothing_is_lost() -> Result<()> 
     assert_eq!(accepted["overview"]["open"].as_array().unwrap().len(), 2, "the refused ask left nothing behind");
     assert_eq!(harness.engine_pid()?, engine);
     Ok(())
+}
+
+/// Runs the command line where it sees that disk. Returns whether it succeeded, and what it printed.
+async fn cli(harness: &Harness, arguments: &[&str]) -> Result<(bool, String)> {
+    let mut command = tokio::process::Command::new("nsenter");
+    command.args(["--preserve-credentials", "--user", "--mount", "--target", &harness.pid()?.to_string()]);
+    let output = command.arg(harness.state_dir().join("concierge")).args(arguments).output().await?;
+    Ok((output.status.success(), String::from_utf8([output.stdout, output.stderr].concat())?))
+}
+
+#[tokio::test]
+async fn a_low_disk_holds_new_clones_and_the_command_line_says_when_it_is_full() -> Result<()> {
+    let model = puppet_workers().await?;
+    let mut harness = Harness::scripted(&model).launcher(LAUNCHER).install()?;
+    let script = "git init -q -b main && git -c user.name=a -c user.email=a@localhost commit -q --allow-empty -m Start";
+    process::run(std::process::Command::new("sh").args(["-c", script]).current_dir(harness.workspace()))?;
+    harness.configure(json!({"projects": {"site": {"path": harness.workspace()}}}))?;
+    harness.start().await?;
+    let says = async |arguments: &[&str], words: &str| {
+        until(&format!("{arguments:?} to say {words:?}"), async || Ok(cli(&harness, arguments).await?.1.contains(words)))
+            .await
+    };
+    says(&["status"], r#""alerts": []"#).await?;
+
+    let filler = format!("/proc/{}/root{}/filler", harness.pid()?, harness.state_dir().display());
+    let mut file = File::create(&filler)?;
+    let filled = io::copy(&mut io::Read::take(io::repeat(0), 32 << 20), &mut file);
+    assert_eq!(filled.unwrap_err().kind(), ErrorKind::StorageFull);
+    let (is_well, findings) = cli(&harness, &["doctor"]).await?;
+    assert!(!is_well && findings.contains("is full"), "{findings}");
+    assert_mentions(&cli(&harness, &["status"]).await?.1, &["is full", "concierge gc"]);
+
+    // That leaves less than a tenth of it.
+    file.set_len(file.metadata()?.len() - 1_500_000)?;
+    drop(file);
+    let add = async |arguments: &[&str]| {
+        let (_, answer) = cli(&harness, &[&["ticket", "add"], arguments].concat()).await?;
+        string(&serde_json::from_str::<serde_json::Value>(&answer)?["ticket_id"])
+    };
+    let (cloning, plain) = (add(&["Paint the site", "--project", "site"]).await?, add(&["Write a poem"]).await?);
+    model.puppet(&worker_session(&plain)).request().await?;
+    says(&["ticket", "show", &cloning], "\"disk\"").await?;
+    says(&["status"], "New clones wait").await?;
+
+    fs::remove_file(filler)?;
+    model.puppet(&worker_session(&cloning)).request().await?;
+    says(&["status"], r#""alerts": []"#).await
 }

@@ -15,6 +15,7 @@ mod limits;
 mod main_job;
 mod needs;
 mod panel;
+mod patch_file;
 mod projects;
 mod recovery;
 mod schedules;

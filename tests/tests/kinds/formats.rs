@@ -6,11 +6,12 @@ use std::time::Duration;
 use aws_lc_rs::hmac;
 use axum::body::{Body, to_bytes};
 use concierge_domain::{Concierge, NewSource};
+use concierge_ports::store::change::{Change, Write};
 use concierge_ports::{
-    Clock, ReportState, Settings, SourceStore, Ticket, TicketId, TicketQuery, TicketStore, TriggerQuery,
+    Caller, Clock, ControlAction, ReportState, Settings, SourceStore, Ticket, TicketId, TicketQuery, TicketStore, TriggerQuery,
 };
 use concierge_testkit::{ROUTER, http_client};
-use concierge_tests::{FakeSession, TOKEN, World, new_source};
+use concierge_tests::{FakeSession, TOKEN, World, new_source, unattended};
 use concierge_webhook::Webhook;
 use serde_json::{Value, json};
 use tower::ServiceExt;
@@ -61,6 +62,12 @@ impl Door {
         newest.into_iter().rev().collect()
     }
 
+    /// Those that wait their turn, oldest first.
+    async fn waiting(&self) -> Vec<TicketId> {
+        let waits = |ticket: &Ticket| ticket.holds.iter().any(|hold| hold.to_string() == "hourly_limit");
+        self.tickets().await.into_iter().filter(waits).map(|ticket| ticket.id).collect()
+    }
+
     fn task(&self, answer: &Value) -> String {
         self.0.brief(&ticket_in(answer))["task"].as_str().unwrap().into()
     }
@@ -109,18 +116,94 @@ async fn an_alert_is_one_ticket_for_as_long_as_it_fires() {
 }
 
 #[tokio::test]
-async fn a_storm_opens_ten_tickets_an_hour_and_raises_one_alert() {
-    let door = door(&[("format", "alertmanager")]).await;
-    assert_eq!(door.post(&alerts(0..1000, "firing", 1)).await["events"], json!({"stored": 10, "storm": 990}));
-    assert_eq!(door.post(&alerts(0..30, "firing", 1)).await["events"], json!({"duplicate": 10, "storm": 20}));
-    assert_eq!((door.tickets().await.len(), door.0.alerts().await), (10, vec!["storm".into()]));
-    door.0.clock.set(door.0.clock.now() + Duration::from_hours(1));
-    door.post(&alerts(0..11, "firing", 1)).await;
+async fn in_a_storm_ten_alerts_start_in_an_hour_and_the_rest_wait_their_turn() {
+    let mut door = door(&[("format", "alertmanager")]).await;
+    assert_eq!(door.post(&alerts(0..100, "firing", 1)).await["events"], json!({"stored": 100}));
+    assert_eq!(door.post(&alerts(0..30, "firing", 1)).await["events"], json!({"duplicate": 30}));
+    let waiting = door.waiting().await;
+    assert_eq!((waiting.len(), door.0.alerts().await), (90, vec!["storm".into()]));
+
+    door.0.restart().await;
+    door.0.pass(Duration::from_mins(59)).await;
+    assert_eq!(door.waiting().await, waiting);
+    door.0.clock.set(door.0.clock.now() + Duration::from_mins(1));
+    let late = ticket_in(&door.post(&alerts(100..101, "firing", 1)).await);
+    assert_eq!(door.waiting().await, [&waiting[10..], &[late]].concat(), "nothing is sent again, and none jumps ahead");
+
+    let dropped = door.waiting().await;
+    door.post(&alerts(0..101, "resolved", 1)).await;
+    let heard = format!("{:?}", door.0.heard(ROUTER).await);
+    for id in &dropped {
+        let ticket = door.0.ticket(id).await;
+        assert_eq!((ticket.status.to_string(), ticket.rounds), ("cancelled".into(), 0));
+        assert!(!heard.contains(id.as_str()), "no Router is woken for {id}");
+    }
     assert_eq!(door.0.alerts().await, [""; 0], "so that the next storm is told too");
-    assert_eq!(
-        door.post(&alerts(0..30, "firing", 1)).await["events"],
-        json!({"duplicate": 11, "stored": 9, "storm": 10})
-    );
+}
+
+#[tokio::test]
+async fn the_operator_can_start_what_waits_its_turn_or_drop_all_of_it() {
+    let door = door(&[("format", "alertmanager"), ("tickets-per-hour", "1")]).await;
+    door.post(&alerts(0..5, "firing", 1)).await;
+    let waiting = door.waiting().await;
+    assert_eq!(waiting.len(), 4);
+    door.0.control(&unattended(ROUTER), ControlAction::Resume, Some(&waiting[3])).await.unwrap_err();
+    door.0.control(&Caller::Operator, ControlAction::Resume, Some(&waiting[3])).await.unwrap();
+    assert_eq!(door.waiting().await, waiting[..3]);
+
+    door.0.core.add_source(&source(&[("format", "alertmanager"), ("tickets-per-hour", "2")])).await.unwrap();
+    door.0.settle().await;
+    assert_eq!(door.waiting().await, waiting[1..3]);
+    door.0.core.enable_source(&"in".into(), false).await.unwrap();
+    assert_eq!([door.0.state(&waiting[0]).await, door.0.state(&waiting[1]).await], ["queued", "cancelled"]);
+    assert_eq!(door.waiting().await, []);
+}
+
+#[tokio::test]
+async fn a_body_that_cannot_be_mapped_raises_an_alert_also_with_no_task() {
+    let door = door(&[("map", r#"{"id": "{{ body.id }}", "text": "{{ body.text }}", "sender": "{{ body.by }}"}"#)]).await;
+    assert_eq!(door.post(&json!({"text": "Oil it", "by": "alice"})).await["events"], json!({"unmodelled_event": 1}));
+    assert_eq!(door.0.alerts().await, ["unmapped"]);
+}
+
+#[tokio::test]
+async fn a_map_that_could_not_tell_events_apart_or_reads_what_is_not_there_is_refused() {
+    let door = door(&[("format", "alertmanager")]).await;
+    let map = |key: &str, value: &str| {
+        let mut map = json!({"id": "{{ body.id }}", "text": "{{ body.text }}"});
+        map[key] = value.into();
+        map
+    };
+    for (key, value, words) in [
+        ("id", "body.id", "{{ body.id }}"),
+        ("id", "alert", "every event would get the same"),
+        ("id", "{{ thread }}", "every event would get the same"),
+        ("id", "{{ data.id }}", "data is unknown"),
+        ("each", "body.alerts", "does not use item"),
+        ("thread", "body.issue.id", "{{ body.issue.id }}"),
+        ("text", "${body.text}", "{{ body.text }}"),
+        ("when", "action == 'create'", "action is unknown"),
+    ] {
+        let added = door.0.core.add_source(&source(&[("map", &map(key, value).to_string())])).await;
+        assert!(added.as_ref().is_err_and(|why| why.to_string().contains(words)), "{key} {value}: {added:?}");
+    }
+    for (key, value) in [("thread", "ops"), ("text", "{% for n in range(2) %}{{ n }}{% endfor %} Read the body.")] {
+        door.0.core.add_source(&source(&[("map", &map(key, value).to_string())])).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_stored_map_with_one_id_for_all_stops_its_source_and_says_why() {
+    let mut door = door(&[("format", "alertmanager")]).await;
+    let mut stored = door.0.store.sources().await.unwrap().remove(0);
+    stored.config["map"] = json!({"id": "body.id", "text": "{{ body.text }}"});
+    stored.revision += 1;
+    door.0.ports.commits.commit(Change { writes: vec![Write::PutSource(Box::new(stored))] }).await.unwrap();
+    door.0.restart().await;
+    door.0.pass(door.0.settings.watchdog_interval).await;
+    let alerts = door.0.core.situation().await.unwrap().alerts;
+    assert!(matches!(&alerts[..], [only] if only.detail.contains("{{ body.id }}")), "{alerts:?}");
+    assert_eq!(door.post(&json!({"id": 1, "text": "Hot"})).await["error"], "unauthorized");
 }
 
 #[tokio::test]

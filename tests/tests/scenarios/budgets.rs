@@ -72,3 +72,46 @@ async fn four_hours_of_running_hold_a_ticket() {
     }
     assert_eq!((world.state(&ticket).await.as_str(), world.told(&ticket, WARNING)), ("budget", 1));
 }
+
+#[tokio::test]
+async fn both_token_budgets_are_on_by_default_and_zero_turns_one_off() {
+    let world = World::new().await;
+    let (busy, other) = (world.file("Paint").await, world.file("Mow").await);
+    assert!(step(&world, &worker(&busy), 9_999_999).await);
+    assert!(!step(&world, &worker(&busy), 10_000_000).await);
+    assert_eq!([world.state(&busy).await, world.state(&other).await], ["budget", "running"]);
+
+    let world = World::with(Settings { ticket_token_budget: 0, ..Settings::default() }).await;
+    let busy = world.file("Paint").await;
+    assert!(step(&world, &worker(&busy), 49_999_999).await);
+    assert!(!step(&world, &worker(&busy), 50_000_000).await);
+    assert_eq!(world.state(&busy).await, "budget");
+}
+
+#[tokio::test]
+async fn a_routers_tokens_count_towards_the_day_once_and_from_when_it_is_first_seen() {
+    let mut world = World::with(Settings { daily_token_budget: 1000, ..Settings::default() }).await;
+    let today = async |world: &World| world.core.situation().await.unwrap().tokens_today.input;
+    assert!(step(&world, &session(ROUTER), 70_000).await);
+    assert_eq!(today(&world).await, 0, "what an old Session has spent belongs to other days");
+    assert!(step(&world, &session(ROUTER), 70_400).await);
+    world.restart().await;
+    assert!(step(&world, &unattended(ROUTER), 70_400).await);
+    assert_eq!(today(&world).await, 400);
+
+    assert!(step(&world, &session(ROUTER), 71_000).await, "the operator can still talk to it");
+    let ticket = world.file("Paint").await;
+    assert_eq!(world.state(&ticket).await, "budget");
+    world.control(&session(ROUTER), Resume, Some(&ticket)).await.unwrap();
+    assert_eq!(world.state(&ticket).await, "running");
+}
+
+#[tokio::test]
+async fn the_session_of_a_closed_ticket_makes_no_model_call() {
+    let world = World::new().await;
+    let ticket = world.file("Paint").await;
+    let typed_in = session(&format!("{WORKER_PREFIX}{ticket}"));
+    assert!(step(&world, &typed_in, 1).await);
+    world.control(&session(ROUTER), Cancel, Some(&ticket)).await.unwrap();
+    assert!(!step(&world, &typed_in, 1).await);
+}

@@ -78,7 +78,7 @@ async fn no_secret_and_no_fence_is_shown() {
 }
 
 #[tokio::test]
-async fn a_test_ticket_shows_only_that_it_takes_a_slot() {
+async fn a_test_ticket_shows_only_that_it_takes_a_slot_until_it_needs_the_operator() {
     let world = World::new().await;
     let (real, test) = (world.file("Write a poem").await, world.file("smoke: write a line").await);
     world.worker(&real, |session| session.activity.tool = Some("bash".into()));
@@ -88,7 +88,7 @@ async fn a_test_ticket_shows_only_that_it_takes_a_slot() {
 
     world.report(&test, ReportState::Failed, "No").await.unwrap();
     let PanelView { kpi, counts, attention, .. } = view(&world).await;
-    assert_eq!((kpi.needs_attention, kpi.failed_today, counts.test_attention, attention), (0, 0, 1, vec![]));
+    assert_eq!((kpi.needs_attention, kpi.failed_today, counts.test_attention, attention.len()), (1, 0, 1, 1));
 }
 
 #[tokio::test]

@@ -1,7 +1,10 @@
 //! Which Tickets are tests, and what of them still reaches the operator.
 
-use concierge_ports::{Ask, Caller, List, Panel, PanelQuery, Project, ReportState, Settings};
-use concierge_tests::{World, mention};
+use std::time::Duration;
+
+use concierge_ports::records::destination::{Destination, DestinationKind, Occasion};
+use concierge_ports::{Ask, Caller, List, Panel, PanelQuery, Project, ReportState, SecretPlace, Settings};
+use concierge_tests::{ROUTER, World, mention};
 
 #[tokio::test]
 async fn a_latin_marker_is_a_whole_word() {
@@ -40,11 +43,16 @@ async fn only_a_marker_of_the_operators_own_makes_a_test_on_a_project_or_from_a_
 }
 
 #[tokio::test]
-async fn a_tests_question_needs_the_operator_and_a_search_finds_its_failure() {
-    let world = World::with(Settings { notify_url: Some("https://example.com/k".into()), ..Settings::default() }).await;
-    let (asking, failed) = (world.file("给登录页补上单元测试").await, world.file("smoke: write a line").await);
+async fn a_tests_question_failure_and_result_reach_the_operator_as_any_others() {
+    let (kind, url) = (DestinationKind::Webhook, SecretPlace::File("hook".into()));
+    let notify = vec![Destination { kind, url, secret: None, occasions: Occasion::ALL.into() }];
+    let world = World::with(Settings { notify, ..Settings::default() }).await;
+    world.outside.secrets.lock().unwrap().insert("hook".into(), "https://hook.example/".into());
+    let (asking, failed) = (world.file("给登录页补上单元测试").await, world.file("Compare smoke alarms").await);
+    let done = world.file("smoke: write a line").await;
     world.report(&asking, ReportState::Blocked, "哪个登录页？").await.unwrap();
     world.report(&failed, ReportState::Failed, "No").await.unwrap();
+    world.report(&done, ReportState::Done, "Written").await.unwrap();
 
     let view = async |list, search: &str| {
         world.core.view(PanelQuery { list: Some(list), search: search.into(), ..PanelQuery::default() }).await.unwrap()
@@ -52,12 +60,16 @@ async fn a_tests_question_needs_the_operator_and_a_search_finds_its_failure() {
     let listed =
         async |list, search| view(list, search).await.tickets.into_iter().map(|row| row.id).collect::<Vec<_>>();
     let needed = view(List::Attention, "").await;
-    assert_eq!((needed.kpi.needs_attention, needed.attention.len(), needed.counts.test), (1, 1, 2));
-    assert_eq!(listed(List::Attention, "").await, std::slice::from_ref(&asking));
+    assert_eq!((needed.kpi.needs_attention, needed.attention.len(), needed.counts.test), (2, 2, 3));
+    assert_eq!(listed(List::Attention, "").await, [failed.clone(), asking.clone()]);
     assert_eq!(listed(List::All, " ").await, []);
     for list in [List::All, List::Attention, List::FailedToday, List::Test] {
-        assert_eq!(listed(list, "write a").await, std::slice::from_ref(&failed), "{list}");
+        assert_eq!(listed(list, "alarms").await, std::slice::from_ref(&failed), "{list}");
     }
-    let notified = world.outside.notified.lock().unwrap();
-    assert_eq!(notified.iter().map(|message| &message.ticket_id).collect::<Vec<_>>(), [&asking]);
+    assert_eq!(world.heard(ROUTER).await.len(), 3);
+    world.pass(Duration::from_mins(1)).await;
+    let told = format!("{:?}", world.outside.bulletins.lock().unwrap());
+    for ticket in [asking, failed, done] {
+        assert!(told.contains(ticket.as_str()), "{ticket} is missing from {told}");
+    }
 }

@@ -141,3 +141,53 @@ async fn a_busy_worker_is_warned_once_and_held_at_its_budget() -> Result<()> {
     assert_eq!((counted(&held(&cli, &reopened, "budget").await?), calls(&reopened)), (4000, 10));
     Ok(())
 }
+
+#[tokio::test]
+async fn no_session_of_ours_loops_for_ever_and_the_operator_can_still_lift_a_hold() -> Result<()> {
+    const LOOP: &str = "Go round";
+    let model = Model::start(async |request| {
+        let usage = Usage { input: 100, output: 0, cache_read: 0 };
+        let resumed = request.new_texts.iter().find_map(|text| text.strip_prefix("Resume "));
+        let is_looping = request.texts.iter().rev().find(|text| *text == LOOP || text.starts_with("Resume "));
+        match resumed {
+            Some(id) => Reply::calls([("superagent_control", json!({"action": "resume", "ticket_id": id}))]),
+            // The bound lets a failing test end.
+            None if is_looping.is_some_and(|text| text == LOOP) && request.results.len() < 40 => {
+                Reply::calls([("superagent_read", json!({"ref": format!("ticket:t-{}", request.results.len())}))])
+            }
+            None if request.is_from(OPERATOR) || request.is_from(DESK) => Reply::text("Yes"),
+            None => stock::reply(&request),
+        }
+        .with_usage(usage)
+    })
+    .await?;
+    let harness = Harness::scripted(&model).config(json!({ "dailyTokenBudget": 1500 })).start().await?;
+    let (cli, router) = (harness.cli(), harness.create_router(OPERATOR).await?);
+    let calls = |session: &str| model.requests_from(session).len();
+
+    let closed = cli.add("Paint the fence").await?;
+    cli.reaches(&closed, "done").await?;
+    let session = harness.session(&worker_session(&closed));
+    until("the worker to be unloaded", async || Ok(!session.is_loaded().await?)).await?;
+    let (before, turns) = (calls(session.id()), session.turns().await?.len());
+    session.prompt(LOOP).await?;
+    until("its turn to end", async || Ok(session.turns().await?.get(turns).is_some_and(|it| it.end.is_some()))).await?;
+    assert_eq!(calls(session.id()), before, "a closed Ticket's Session calls no model");
+    let ending = session.events().await?.into_iter().rfind(|event| event.kind == "turn/end").unwrap();
+    assert_mentions(&ending.data.to_string(), &[&format!("Ticket {closed} is done"), "--continues"]);
+
+    harness.create_session(DESK, "standard").await?.converse("Hello").await?;
+    router.prompt(LOOP).await?;
+    until("its turn to end", async || Ok(router.turns().await?.first().is_some_and(|it| it.end.is_some()))).await?;
+    assert!((10..=15).contains(&calls(OPERATOR)), "the Router made {} calls", calls(OPERATOR));
+    let ours = || [OPERATOR, concierge_testkit::ROUTER, session.id()].map(calls).iter().sum::<usize>();
+    until("each call but the desk's to be counted", async || {
+        Ok(cli.run(&["status"]).await?["tokensToday"]["input"] == ours() * 100)
+    })
+    .await?;
+
+    let next = cli.add("Mow the lawn").await?;
+    held(&cli, &next, "budget").await?;
+    router.prompt(&format!("Resume {next}")).await?;
+    cli.reaches(&next, "done").await.map(drop)
+}

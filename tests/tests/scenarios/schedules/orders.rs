@@ -2,6 +2,7 @@
 
 use concierge_ports::inbound::tools::ScheduleAction::{Add, Disable, Enable, List, Remove, Run, Update};
 use concierge_ports::inbound::tools::ScheduleOrder;
+use concierge_ports::store::change::{Change, Write};
 use concierge_ports::{Caller, Desk, Error, Reason, ReportState, Settings};
 use concierge_tests::{ROUTER, World, new_schedule, schedule_order, session, unattended, worker};
 
@@ -127,5 +128,42 @@ async fn its_runs_work_with_its_model() {
         let run = next_run(&world).await;
         assert_eq!(world.worker(&run, |session| session.model.clone()).unwrap(), model);
         world.report(&run, ReportState::Done, "Done").await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_step_that_cron_would_not_keep_is_refused() {
+    let world = hourly().await;
+    for (cron, words) in [
+        ("*/90 * * * *", "every 90 minutes"),
+        ("0/45 * * * *", "every 45 minutes"),
+        ("0 */36 * * *", "every 36 hours"),
+        ("0 */5 * * *", "every 5 hours"),
+        ("0 9 */45 * *", "every 45 days"),
+        ("0 9 1 */5 *", "every 5 months"),
+        ("0 9 * * */14", "every 14 days"),
+    ] {
+        for action in [Add, Update] {
+            let outcome = world.order(&session(ROUTER), ScheduleOrder { action, ..new_schedule("hourly", cron) }).await;
+            assert!(matches!(&outcome, Err(Error::Invalid(why)) if why.contains(words)), "{cron}: {outcome:?}");
+        }
+    }
+    for cron in ["*/20 * * * *", "*/60 */24 * * *", "0,45 9-17/5 */2 */3 *"] {
+        world.order(&session(ROUTER), ScheduleOrder { action: Update, ..new_schedule("hourly", cron) }).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_stored_step_runs_on_if_it_is_only_uneven_and_else_stops_with_an_alert() {
+    for (cron, runs, alerts) in [("*/7 * * * *", 1, &[][..]), ("*/90 * * * *", 0, &["schedule-stopped"])] {
+        let mut world = hourly().await;
+        let mut stored = world.ports.store.schedules().await.unwrap().remove(0);
+        stored.state.plan.cron = cron.into();
+        stored.revision += 1;
+        world.ports.commits.commit(Change { writes: vec![Write::PutSchedule(Box::new(stored))] }).await.unwrap();
+        world.restart().await;
+        world.pass(minutes(60)).await;
+        assert_eq!((world.runs().await.len(), only(&world).await.enabled), (runs, runs > 0), "{cron}");
+        assert_eq!(world.alerts().await, alerts);
     }
 }
