@@ -23,8 +23,7 @@ export class Endpoints {
     this.#engine = engine
     ctx.inject(['webServer'], ({ webServer }) => {
       // The Harness answers 405 on a path with no route, which a sender takes as final.
-      const handler = (/** @type {Incoming} */ req, /** @type {Outgoing} */ res) => this.#take(req, res)
-      this.#routes.set(USUAL_ROOT, webServer.register({ kind: 'prefix', path: USUAL_ROOT, handler }))
+      this.#open(webServer, USUAL_ROOT)
       this.#server.resolve(webServer)
     })
     ctx.effect(() => () => this.#routes.forEach(close => close()))
@@ -38,12 +37,18 @@ export class Endpoints {
     const refused = []
     for (const path of paths) {
       try {
-        if (!this.#routes.has(path)) this.#routes.set(path, server.register({ kind: 'prefix', path, handler: (req, res) => this.#take(req, res) }))
+        if (!this.#routes.has(path)) this.#open(server, path)
       } catch (error) {
         refused.push(reason(error))
       }
     }
     if (refused.length > 0) throw new Error(refused.join('; '))
+  }
+
+  /** @param {Harness.WebServer} server @param {string} path */
+  #open(server, path) {
+    // A sender has its Source's secret and no login. From Harness 0.2.2-rc.2, a route needs a login unless it says this.
+    this.#routes.set(path, server.register({ kind: 'prefix', path, auth: 'anonymous', handler: (req, res) => this.#take(req, res) }))
   }
 
   /** @param {Incoming} req @param {Outgoing} res */

@@ -111,6 +111,7 @@ declare namespace Harness {
     register(route: {
       kind: 'prefix'
       path: string
+      auth: 'anonymous'
       handler(req: import('node:http').IncomingMessage, res: import('node:http').ServerResponse): void
     }): Off
   }
