@@ -20,8 +20,3 @@ pub fn need(ticket: &Ticket) -> Option<Need> {
         Status::Running | Status::Cancelled => None,
     }
 }
-
-/// A test's failure is kept out of sight. A test that waits for the operator is not, or it would wait for ever.
-pub fn is_shown(is_test: bool, status: Status) -> bool {
-    !is_test || status.is_open()
-}

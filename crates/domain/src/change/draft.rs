@@ -69,8 +69,7 @@ impl<'a> Draft<'a> {
     pub fn save_quietly(&mut self, ticket: &mut Ticket) {
         let before = ticket.needs;
         ticket.needs = attention::need(ticket);
-        let is_shown = attention::is_shown(ticket.test, ticket.status);
-        if let Some(need) = ticket.needs.filter(|need| before != Some(*need) && is_shown) {
+        if let Some(need) = ticket.needs.filter(|need| before != Some(*need)) {
             self.announce_ticket(&[Occasion::NeedsYou], ticket, need.into());
         }
         let earlier = self.writes.iter_mut().rev().find_map(|write| match write {

@@ -11,8 +11,6 @@ use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::{Day, Timestamp};
 use concierge_ports::store::board::{Board, BoardQuery, Census, Listing, Moment, Order, Slice, TicketClass, Window};
 
-use crate::change::attention;
-
 const FLOW_DAYS: usize = 7;
 const PAGE_SIZE: u32 = 50;
 const LARGEST_PAGE: u32 = 500;
@@ -23,7 +21,7 @@ const DECISIONS_COUNTED: u32 = 200;
 fn has(list: List, TicketClass { test, status, needy }: TicketClass) -> bool {
     match list {
         List::Test => test,
-        List::Attention => needy && attention::is_shown(test, status),
+        List::Attention => needy,
         _ if test => false,
         List::All => true,
         List::Queued => status == Status::Queued,

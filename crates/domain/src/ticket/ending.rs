@@ -50,7 +50,7 @@ pub fn end(draft: &mut Draft, ticket: &mut Ticket, ending: TicketEnding) {
 /// A failure has been told as needing the operator.
 fn tell_destinations(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
     let (TicketEnding::Done { report, .. } | TicketEnding::Delivered { report, .. }) = *ending else { return };
-    if ticket.test || ticket.state.resolves.is_some() || scheduled::has_ended_quietly(ticket, report) {
+    if ticket.state.resolves.is_some() || scheduled::has_ended_quietly(ticket, report) {
         return;
     }
     let occasions: &[_] = match result::landing_state(ticket) {

@@ -1,4 +1,4 @@
-//! Which Tickets are only tests. In doubt one is real work, since a test is kept out of sight.
+//! Which Tickets are only tests. In doubt one is real work, since the list of all Tickets leaves tests out.
 
 use concierge_ports::records::settings::{DEFAULT_TEST_MARKERS, Settings};
 use concierge_ports::records::ticket::{Origin, Ticket};
