@@ -3,5 +3,6 @@
 pub mod cases;
 pub mod plan;
 pub mod runs;
+pub mod steps;
 pub mod times;
 pub mod view;

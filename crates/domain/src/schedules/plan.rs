@@ -9,6 +9,7 @@ use concierge_ports::store::change::Write;
 
 use crate::change::draft::Draft;
 use crate::limits;
+use crate::schedules::steps;
 use crate::schedules::times::Times;
 
 pub fn check_id(id: &ScheduleId) -> Result<(), Error> {
@@ -28,6 +29,8 @@ pub fn amended(clock: &dyn Clock, old: &Plan, order: &ScheduleOrder) -> Result<P
     let cron = order.cron.as_ref().unwrap_or(&old.cron);
     limits::at_most("cron", cron, limits::TIME_CHARS)?;
     limits::required_text("cron", cron)?;
+    // A stored step that is only uneven may stay, since it runs about as often as was meant.
+    order.cron.as_deref().map(steps::check_evenness).transpose().map_err(Error::Invalid)?;
     let zone = match order.zone.as_ref().unwrap_or(&old.zone).trim() {
         "" => own_zone(clock)?,
         name => limits::at_most("tz", name, limits::TIME_CHARS).map(|()| name.to_owned())?,

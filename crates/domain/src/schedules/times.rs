@@ -7,6 +7,8 @@ use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Seconds};
 use jiff::tz::TimeZone;
 
+use crate::schedules::steps;
+
 pub struct Times {
     cron: Cron,
     zone: TimeZone,
@@ -18,6 +20,7 @@ impl Times {
         let zone = clock.zone_named(name).ok_or_else(|| {
             format!("the time zone database (tzdata) has no zone \"{name}\". Name one like Asia/Shanghai or UTC")
         })?;
+        steps::check_length(written)?;
         // A time of day comes once on the day when the clocks change. What is for every hour keeps its rhythm instead.
         let is_hourly = written.eq_ignore_ascii_case("@hourly") || written.split(' ').nth(1) == Some("*");
         let rule = if is_hourly { FixedTimeRule::SingleValue } else { FixedTimeRule::All };
