@@ -70,7 +70,9 @@ impl Config {
         if !self.endpoint.starts_with('/') {
             return Err("endpoint must be an absolute path. Add it again with `concierge source add`".into());
         }
-        self.map().map(drop)
+        // This runs for each request, and the built-in formats are known to be right.
+        let own_map = self.map()?.filter(|_| self.map.as_ref().is_some_and(Value::is_object));
+        own_map.map_or(Ok(()), |map| map.check_stored())
     }
 
     pub fn map(&self) -> Result<Option<Map>, String> {

@@ -1,5 +1,6 @@
 //! A map says where in a sender's own body the parts of an event are. The built-in formats are such maps.
 
+mod mistakes;
 mod render;
 
 use serde::Deserialize;

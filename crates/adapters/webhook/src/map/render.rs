@@ -11,6 +11,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, Error, ErrorKind, Expression, UndefinedBehavior, Value as Data};
 use serde_json::{Value, json};
 
+use super::mistakes::{self, Used};
 use super::{Map, Template};
 use crate::event;
 
@@ -88,7 +89,33 @@ impl Map {
     }
 
     pub fn check(&self) -> Result<(), String> {
-        self.compile(&self.templates()?).map(drop)
+        self.check_templates(|_| true)
+    }
+
+    /// Only for what would lose events. A stored map with a mistake in a title is better used than refused.
+    pub fn check_stored(&self) -> Result<(), String> {
+        self.check_templates(|key| key == "id")
+    }
+
+    fn check_templates(&self, is_checked: impl Fn(&str) -> bool) -> Result<(), String> {
+        let templates = self.templates()?;
+        let compiled = self.compile(&templates)?;
+        let without_functions = |mut used: Used| {
+            used.retain(|name| templates.globals().all(|(function, _)| function != name));
+            used
+        };
+        let used_by = |key: &str| {
+            without_functions(templates.get_template(key).map(|it| it.undeclared_variables(false)).unwrap_or_default())
+        };
+        for (key, expression) in &compiled.expressions {
+            mistakes::unknown_variable(key, &without_functions(expression.undeclared_variables(false)))?;
+        }
+        for (key, template) in templates.templates().filter(|(key, _)| is_checked(key)) {
+            let used = used_by(key);
+            mistakes::unknown_variable(key, &used)?;
+            mistakes::missing_braces(key, template.source(), &used)?;
+        }
+        mistakes::shared_id(&used_by("id"), &used_by("thread"), self.each.is_some())
     }
 
     /// What cannot be mapped becomes one refused event, and holds up none of the others. `us` is our own name there.

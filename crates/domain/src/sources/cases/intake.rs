@@ -197,8 +197,8 @@ impl Concierge {
             if refusal == Some(gate::THREAD_MUTED) {
                 muting::tell(&mut draft, &mut followers.thread);
             }
-            if let Some(problem) = event.meta["problem"].as_str().filter(|_| source.task().is_some()) {
-                // No person is at the other end, who would notice that nothing happens.
+            if let Some(problem) = event.meta["problem"].as_str() {
+                // A program is at the other end, and shows nobody our answer.
                 let detail = format!("Source {} got a body that it cannot map: {problem}", source.id);
                 draft.raise(instance::unmapped_alert(&source.id), "unmapped", detail);
             }
