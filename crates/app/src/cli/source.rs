@@ -15,7 +15,7 @@ use super::output::{Output, fields, listed, table, time};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add a Source, or replace the one with that id
+    /// Add a Source, or add to the one with that id
     Add(Box<add::Arguments>),
     /// List the Sources
     List,

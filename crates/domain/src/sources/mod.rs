@@ -9,6 +9,7 @@ pub mod gate;
 pub mod instance;
 pub mod muting;
 pub mod pull_request_end;
+pub mod replacement;
 pub mod shown;
 pub mod status;
 pub mod storm;

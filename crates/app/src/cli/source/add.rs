@@ -51,6 +51,9 @@ pub struct Arguments {
     /// A public repository or a shared channel in which it may answer. Repeat it for more
     #[arg(long, value_name = "PLACE")]
     answer_in: Vec<String>,
+    /// Replace the Source with that id, even if that drops or changes a setting, or enables it
+    #[arg(long)]
+    replace: bool,
     #[command(flatten)]
     flags: KindFlags,
 }
@@ -134,6 +137,7 @@ pub async fn run(
         project,
         model,
         answer_in,
+        replace,
         flags,
     } = arguments;
     let (id, kind, KindFlags(mut flags)) = (which.id()?, kind.trim().to_lowercase(), flags);
@@ -166,7 +170,10 @@ pub async fn run(
         answer_in,
     };
     let new = NewSource { id, kind, common, flags };
-    core.plan_source(&new).await?;
+    let planned = core.plan_source(&new).await?;
+    if !replace {
+        core.refuse_to_replace(&planned).await?;
+    }
     let place = match (&token, &new.common.token_file, &new.common.token_env) {
         (Some(token), ..) => secrets::keep(&kept, token).context("cannot keep --token").map(|()| "inline".into())?,
         (_, Some(path), _) => format!("file:{path}"),

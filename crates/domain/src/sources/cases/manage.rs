@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, credentials, endpoint, retrying};
 use crate::projects::project;
-use crate::sources::{instance, shown, storm};
+use crate::sources::{instance, replacement, shown, storm};
 use crate::text::{scrub, secrets};
 use crate::ticket::view;
 
@@ -88,6 +88,18 @@ impl Concierge {
             }
         }
         Ok(source)
+    }
+
+    /// Fails if a Source has the planned one's id, and would lose a setting or be enabled by it.
+    pub async fn refuse_to_replace(&self, planned: &Source) -> Result<(), Error> {
+        let id = &planned.id;
+        match self.source(id).await?.and_then(|old| replacement::objection(&old, planned)) {
+            Some(why) => Err(Error::Invalid(format!(
+                "there is a Source {id} already, and {why}. `concierge source show {id}` has its settings. Pass \
+                 --replace to replace it"
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// Replaces a Source with that id, and enables it. One that polls is due at once.
