@@ -15,6 +15,8 @@ pub fn need(ticket: &Ticket) -> Option<Need> {
             Hold::CiChange => Some(Need::CiChange),
             Hold::Isolation => Some(Need::Isolation),
             Hold::Provider | Hold::Project | Hold::Paused | Hold::Publish | Hold::Check | Hold::NotBefore => None,
+            // One alert stands for all the Tickets that have these.
+            Hold::HourlyLimit | Hold::Disk => None,
         }),
         Status::Done => ticket.state.landing.as_ref().filter(|landing| landing.needs_operator).map(|_| Need::Landing),
         Status::Running | Status::Cancelled => None,

@@ -76,7 +76,7 @@ pub fn is_stale(settings: &Settings, ticket: &Ticket, now: Timestamp) -> bool {
         Hold::Budget => allowance::is_own_spent(settings, ticket),
         Hold::Paused | Hold::Stale | Hold::Dependency | Hold::Publish | Hold::Check | Hold::RedBase => true,
         Hold::Review | Hold::CiChange | Hold::Isolation => true,
-        Hold::Provider | Hold::Project | Hold::NotBefore => false,
+        Hold::Provider | Hold::Project | Hold::NotBefore | Hold::HourlyLimit | Hold::Disk => false,
     });
     let last_active = ticket.updated_at.max(ticket.state.watch.active_at).max(ticket.wake_at.unwrap_or_default());
     !starts_nothing && now.since(last_active) > settings.resume_max_age

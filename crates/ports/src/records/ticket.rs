@@ -37,9 +37,10 @@ codes! { "snake_case",
     /// With `Review`, no reviewer has approved the work, and the operator decides. With `NotBefore`, its time has not come.
     /// With `CiChange`, the commits change CI definitions, and are pushed only on the operator's word.
     /// With `Isolation`, it is from outside, and the operator has not accepted this machine's incomplete sandbox.
+    /// With `HourlyLimit`, its Source has started all that it may in an hour. With `Disk`, there is no room for its clone.
     pub enum Hold {
         Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase, Review, NotBefore, CiChange,
-        Isolation,
+        Isolation, HourlyLimit, Disk,
     }
 }
 
