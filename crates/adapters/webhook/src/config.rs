@@ -34,7 +34,7 @@ pub const FLAGS: &[Flag] = &[
     Flag { name: "task", help: "What to do with each event, which is then only data for that", repeatable: false },
     Flag {
         name: "tickets-per-hour",
-        help: "The most that it opens, or 0 for no limit [default: 10 for a machine's events, else 0]",
+        help: "The most that start, while the rest wait; or 0 for no limit [default: 10 for a machine's events, else 0]",
         repeatable: false,
     },
     Flag { name: "listen", help: "A conversation, as NAME=all or NAME=mentions", repeatable: true },

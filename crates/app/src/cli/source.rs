@@ -8,7 +8,7 @@ use concierge_ports::inbound::views::sources::{SourceDetail, SourceView};
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::trigger::Trigger;
 use concierge_ports::text::clip;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Installation;
 use super::output::{Output, fields, listed, table, time};
@@ -56,9 +56,9 @@ impl Which {
 pub async fn run(installation: &Installation, command: Option<Command>, output: Output) -> anyhow::Result<()> {
     let core = &installation.core;
     let enable = async |id: SourceId, enabled| {
-        core.enable_source(&id, enabled).await?;
+        let cancelled = core.enable_source(&id, enabled).await?;
         let text = format!("{id} is {}.", if enabled { "enabled" } else { "disabled" });
-        output.print(&json!({"ok": true, "id": id, "enabled": enabled}), |_| text)
+        print_change(output, json!({"ok": true, "id": id, "enabled": enabled}), text, cancelled)
     };
     match command.unwrap_or(Command::List) {
         Command::Add(arguments) => add::run(installation, *arguments, output).await,
@@ -76,12 +76,20 @@ pub async fn run(installation: &Installation, command: Option<Command>, output: 
         Command::Remove(which) => {
             let id = which.id()?;
             let was_there = core.sources().await?.iter().any(|source| source.id == id);
-            core.remove_source(&id).await?;
+            let cancelled = core.remove_source(&id).await?;
             add::forget_token(&installation.state_dir, &id)?;
             let text = if was_there { format!("{id} is removed.") } else { format!("There was no Source {id}.") };
-            output.print(&json!({"ok": true, "removed": id}), |_| text)
+            print_change(output, json!({"ok": true, "removed": id}), text, cancelled)
         }
     }
+}
+
+fn print_change(output: Output, mut answer: Value, mut text: String, cancelled: usize) -> anyhow::Result<()> {
+    if cancelled > 0 {
+        answer["cancelled"] = cancelled.into();
+        text += &format!(" Tickets that waited their turn and are cancelled: {cancelled}.");
+    }
+    output.print(&answer, |_| text)
 }
 
 fn state(source: &SourceView) -> String {

@@ -48,6 +48,7 @@ pub struct Part(Share);
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Share {
     Queue,
+    HourlyTurns,
     MergeQueues,
     Outbox,
     Router(RouterId),
@@ -65,6 +66,7 @@ impl Display for Part {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.0 {
             Share::Queue => write!(out, "starting queued Tickets"),
+            Share::HourlyTurns => write!(out, "keeping Sources to their hourly limits"),
             Share::MergeQueues => write!(out, "landing results"),
             Share::Outbox => write!(out, "reaching workers and Routers"),
             Share::Router(router) => write!(out, "telling Router {}", router.session),
@@ -85,8 +87,8 @@ impl Concierge {
     pub async fn parts(&self, duty: Duty) -> Result<Vec<Part>, Error> {
         let host = &self.settings.host;
         let shares = match duty {
-            Duty::Queue if self.settings.projects.is_empty() => vec![Share::Queue],
-            Duty::Queue => vec![Share::Queue, Share::MergeQueues],
+            Duty::Queue if self.settings.projects.is_empty() => vec![Share::HourlyTurns, Share::Queue],
+            Duty::Queue => vec![Share::HourlyTurns, Share::Queue, Share::MergeQueues],
             Duty::Outbox => vec![Share::Outbox],
             Duty::Mail => self.store().routers_with_mail(host).await?.into_iter().map(Share::Router).collect(),
             Duty::Watch => {
@@ -106,6 +108,7 @@ impl Concierge {
         let until = |next| Agenda { jobs: Vec::new(), next };
         match share {
             Share::Queue => self.run_queue().await,
+            Share::HourlyTurns => retrying(|| self.give_hourly_turns()).await,
             Share::MergeQueues => self.run_merge_queues().await,
             Share::Outbox => self.due_effects().await,
             Share::Router(router) => retrying(|| self.attend(router)).await.map(until),

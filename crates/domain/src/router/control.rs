@@ -53,6 +53,10 @@ pub fn resume(
         holds::require_operator(is_attended, "start a ticket before its time")?;
         not_before::end(draft, ticket);
     }
+    if ticket.holds.contains(&Hold::HourlyLimit) && !is_stopped {
+        holds::require_operator(is_attended, "start a ticket before its turn")?;
+        holds::lift(draft, ticket, Hold::HourlyLimit);
+    }
     if ticket.holds.contains(&Hold::Budget) {
         holds::require_operator(is_attended, "grant more budget")?;
         budget::grant_again(draft, ticket, global);

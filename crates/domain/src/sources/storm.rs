@@ -1,54 +1,110 @@
-//! The limit on the Tickets that a Source opens in an hour, for senders that can fire a thousand times at once.
+//! The limit on the Tickets that a Source starts in an hour, for senders that can fire a thousand times at once. The
+//! others are held, and take their turns oldest first.
 
 use std::time::Duration;
 
+use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::source::Source;
+use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::change::Write;
+use serde::{Deserialize, Serialize};
 
 use crate::change::draft::Draft;
+use crate::ticket::ending::{self, TicketEnding};
+use crate::ticket::holds;
 
-/// The reason for refusing an event, and the cause of the alert.
-pub const STORM: &str = "storm";
+/// The cause of the alert.
+const STORM: &str = "storm";
 const HOUR: Duration = Duration::from_hours(1);
 
-/// When a Source has lately opened Tickets. The revision of a Thread with the same key puts the openings in one order.
-pub struct Openings {
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    /// When it has lately let a Ticket start, oldest first.
+    started: Vec<Timestamp>,
+    /// Set from when a Ticket is held until none is, so that the held ones are read only then.
+    pub has_waiting: bool,
+}
+
+/// One Source's use of its limit.
+pub struct Quota<'a> {
+    pub source: &'a Source,
+    pub usage: Usage,
+    /// The revision of a Thread with the same key puts the changes in one order.
     pub guard: Thread,
-    pub times: Vec<Timestamp>,
 }
 
 pub fn key(source: &Source) -> String {
-    format!("{STORM}:{}", source.prefix())
+    format!("{STORM}:{}:", source.id)
 }
 
 pub fn alert(id: &SourceId) -> String {
     format!("{STORM}:{id}")
 }
 
-/// Counts one more, unless that is too many.
-pub fn count(draft: &mut Draft, source: &Source, limit: u64, Openings { mut guard, mut times }: Openings) -> bool {
-    times.retain(|at| *at <= draft.now && draft.now.since(*at) < HOUR);
-    if times.len() as u64 >= limit {
-        return false;
+impl Quota<'_> {
+    /// How many more may start now.
+    pub fn room(&mut self, now: Timestamp) -> u64 {
+        self.usage.started.retain(|at| *at <= now && now.since(*at) < HOUR);
+        self.source.hourly_limit().unwrap_or(u64::MAX).saturating_sub(self.usage.started.len() as u64)
     }
-    if times.is_empty() {
-        // The last storm is over, so the next is news.
-        draft.write(Write::ClearAlert(alert(&source.id)));
-    }
-    times.push(draft.now);
-    draft.remember(key(source), serde_json::json!(times).to_string());
-    draft.save_thread(&mut guard);
-    true
-}
 
-pub fn tell(draft: &mut Draft, source: &Source) {
-    let (id, limit) = (&source.id, source.hourly_limit().unwrap_or(0));
-    let detail = format!(
-        "Source {id} has opened {limit} Tickets within an hour, and further events start none. An alert that is sent \
-         again later gets its turn."
-    );
-    draft.raise(alert(id), STORM, detail);
+    /// Call it once `room` has said that there is none.
+    pub fn next_turn(&self) -> Option<Timestamp> {
+        self.usage.started.first().map(|at| *at + HOUR)
+    }
+
+    /// Counts a new Ticket, or holds it.
+    pub fn admit(mut self, draft: &mut Draft, ticket: &mut Ticket) {
+        if !self.usage.has_waiting && self.room(draft.now) > 0 {
+            self.usage.started.push(draft.now);
+            return self.save(draft);
+        }
+        holds::put(draft, ticket, Hold::HourlyLimit, StopManner::AtOnce);
+        if !std::mem::replace(&mut self.usage.has_waiting, true) {
+            let (id, limit) = (&self.source.id, self.source.hourly_limit().unwrap_or(0));
+            let detail = format!(
+                "Source {id} has started {limit} Tickets within an hour, so its further ones wait their turn. Resume one \
+                 to start it now. `concierge source disable {id}` cancels all that wait."
+            );
+            draft.raise(alert(id), STORM, detail);
+        }
+        self.save(draft);
+    }
+
+    /// Lets as many go as there is room for. `waiting` is all of this Source's, oldest first.
+    pub fn release(mut self, draft: &mut Draft, waiting: &mut [Ticket]) {
+        let room = usize::try_from(self.room(draft.now)).unwrap_or(usize::MAX);
+        for ticket in waiting.iter_mut().take(room) {
+            holds::lift(draft, ticket, Hold::HourlyLimit);
+            self.usage.started.push(draft.now);
+        }
+        if waiting.len() <= room {
+            self.end_storm(draft);
+        }
+        self.save(draft);
+    }
+
+    /// For a Source that is to start nothing more.
+    pub fn cancel(mut self, draft: &mut Draft, waiting: &mut [Ticket]) {
+        for ticket in waiting {
+            let reason = Some("Its Source was disabled or removed while it waited its turn.");
+            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason });
+        }
+        self.end_storm(draft);
+        self.save(draft);
+    }
+
+    fn end_storm(&mut self, draft: &mut Draft) {
+        self.usage.has_waiting = false;
+        draft.write(Write::ClearAlert(alert(&self.source.id)));
+    }
+
+    fn save(mut self, draft: &mut Draft) {
+        draft.remember(key(self.source), serde_json::json!(self.usage).to_string());
+        draft.save_thread(&mut self.guard);
+    }
 }

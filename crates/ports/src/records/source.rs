@@ -41,7 +41,7 @@ impl Source {
         self.config["task"].as_str()
     }
 
-    /// How many Tickets it may open in an hour.
+    /// How many Tickets it may start in an hour.
     pub fn hourly_limit(&self) -> Option<u64> {
         self.config["ticketsPerHour"].as_u64().filter(|limit| *limit > 0)
     }

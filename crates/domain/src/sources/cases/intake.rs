@@ -24,7 +24,6 @@ use crate::concierge::{Concierge, endpoint, retrying};
 use crate::landing::standing;
 use crate::projects::{lineage, project};
 use crate::sources::gate::{self, Admitted};
-use crate::sources::storm::{self, Openings};
 use crate::sources::{assessment, instance, muting, to_ticket, withdrawal};
 use crate::text::scrub;
 use crate::text::secrets::KnownSecrets;
@@ -130,24 +129,16 @@ impl Concierge {
         self.commit(draft).await.map(|()| receipt)
     }
 
-    /// Whether the Source may open one more Ticket, which is then counted.
-    async fn has_room(&self, draft: &mut Draft<'_>, source: &Source) -> Result<bool, Error> {
-        let Some(limit) = source.hourly_limit() else { return Ok(true) };
-        let guard = self.store().followers(&storm::key(source).into()).await?.thread;
-        let times = self.store().remembered(&storm::key(source)).await?.and_then(|all| serde_json::from_str(&all).ok());
-        Ok(storm::count(draft, source, limit, Openings { guard, times: times.unwrap_or_default() }))
-    }
-
     /// All that follows from the event, not yet committed.
     pub(super) async fn consider(&self, source: &Source, event: &Event) -> Result<(Draft<'_>, Receipt), Error> {
         let mut draft = self.draft();
         let mut trigger = trigger_of(source, event, draft.now);
-        let mut earlier = self.store().trigger(&trigger.id).await?.map(|earlier| earlier.disposition);
+        let earlier = self.store().trigger(&trigger.id).await?.map(|earlier| earlier.disposition);
         let mut followers = self.store().followers(&trigger.thread_key).await?;
         let scope = self.scope(source, &event.address);
         let was_told_muted = muting::is_told(&followers.thread);
         let (list, mut ticket_ids) = (source.common().policy, Vec::new());
-        let mut gated = match (event.refusal, &event.nature) {
+        let gated = match (event.refusal, &event.nature) {
             (Some(reason), _) => Err(reason),
             (None, Nature::Withdrawal { by_author }) => {
                 gate::may_withdraw(&list, scope, &trigger, *by_author).map(|()| None)
@@ -156,13 +147,6 @@ impl Concierge {
             (None, Nature::Conflict { .. }) if self.is_being_landed(&followers).await? => Err("in_merge_queue"),
             (None, nature) => gate::admit_new(&list, scope, &trigger, nature, &mut followers).map(Some),
         };
-        let opens = earlier.is_none() && event.nature == Nature::Message && followers.live.is_empty();
-        if opens && gated.is_ok() && !self.has_room(&mut draft, source).await? {
-            // Its own id stays free for when it is sent again.
-            (gated, trigger.id) =
-                (Err(storm::STORM), format!("{}{}:{}", source.prefix(), storm::STORM, event.id).into());
-            earlier = self.store().trigger(&trigger.id).await?.map(|earlier| earlier.disposition);
-        }
         let refusal = gated.as_ref().err().copied().filter(|_| earlier != Some(Disposition::Stored));
         match (earlier, &gated) {
             (None, Ok(Some(admitted))) if event.nature == Nature::Resolution => {
@@ -201,9 +185,6 @@ impl Concierge {
                 // A program is at the other end, and shows nobody our answer.
                 let detail = format!("Source {} got a body that it cannot map: {problem}", source.id);
                 draft.raise(instance::unmapped_alert(&source.id), "unmapped", detail);
-            }
-            if refusal == Some(storm::STORM) {
-                storm::tell(&mut draft, source);
             }
             if refusal == Some(gate::FOLLOW_UP_LIMIT) {
                 let key = &trigger.thread_key;
@@ -267,6 +248,9 @@ impl Concierge {
             }
             to_ticket::attach(draft, admitted.trigger(), &mut ticket);
             to_ticket::aim(draft, admitted, source, &projects, &mut ticket);
+            if source.hourly_limit().is_some() {
+                self.quota(source).await?.admit(draft, &mut ticket);
+            }
             vec![ticket.id]
         } else {
             to_ticket::fan_out(draft, admitted, followers)

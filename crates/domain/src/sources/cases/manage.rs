@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, credentials, endpoint, retrying};
 use crate::projects::project;
-use crate::sources::{instance, replacement, shown, storm};
+use crate::sources::{instance, replacement, shown};
 use crate::text::{scrub, secrets};
 use crate::ticket::view;
 
@@ -33,7 +33,6 @@ fn clear_alerts(draft: &mut Draft, id: &SourceId) {
         instance::health_alert(id),
         instance::upgrade_alert(id),
         instance::unmapped_alert(id),
-        storm::alert(id),
     ] {
         draft.write(Write::ClearAlert(alert));
     }
@@ -108,28 +107,31 @@ impl Concierge {
             let access = self.access(self.plan_source(new).await?).await.map_err(Error::Invalid)?;
             let mut source =
                 Source { token_fingerprint: access.secret.as_ref().map(secrets::fingerprint), ..access.source };
-            self.store_source(&mut source, "source/upserted").await?;
+            self.store_source(self.draft(), &mut source, "source/upserted").await?;
             Ok(view::source(&source))
         })
         .await
     }
 
-    /// What happened while a Source was disabled is never acted on.
-    pub async fn enable_source(&self, id: &SourceId, enabled: bool) -> Result<(), Error> {
+    /// What happened while a Source was disabled is never acted on. Returns how many Tickets that waited their turn
+    /// are cancelled.
+    pub async fn enable_source(&self, id: &SourceId, enabled: bool) -> Result<usize, Error> {
         retrying(|| async {
             let old = self.source(id).await?.ok_or_else(|| instance::unknown(id))?;
             if old.enabled == enabled {
-                return Ok(());
+                return Ok(0);
             }
-            let now = self.ports.clock.now();
+            let mut draft = self.draft();
+            let cancelled = if enabled { 0 } else { self.cancel_waiting(&mut draft, &old).await? };
+            let now = draft.now;
             let mut source = Source { enabled, since: now, updated_at: now, polling: Polling::default(), ..old };
-            self.store_source(&mut source, if enabled { "source/enabled" } else { "source/disabled" }).await
+            let event = if enabled { "source/enabled" } else { "source/disabled" };
+            self.store_source(draft, &mut source, event).await.map(|()| cancelled)
         })
         .await
     }
 
-    async fn store_source(&self, source: &mut Source, event: &str) -> Result<(), Error> {
-        let mut draft = self.draft();
+    async fn store_source(&self, mut draft: Draft<'_>, source: &mut Source, event: &str) -> Result<(), Error> {
         instance::save(&mut draft, source);
         let polling = Some(source.polling.clone());
         draft.write(Write::MoveSource { id: source.id.clone(), cursor: None, health: None, polling });
@@ -138,15 +140,19 @@ impl Concierge {
         self.commit(draft).await
     }
 
-    /// Its Tickets and Triggers stay. An unknown id is no error.
-    pub async fn remove_source(&self, id: &SourceId) -> Result<(), Error> {
-        let mut draft = self.draft();
-        if let Some(source) = self.source(id).await? {
+    /// Its Tickets and Triggers stay, and an unknown id is no error. Returns how many Tickets that waited their turn
+    /// are cancelled.
+    pub async fn remove_source(&self, id: &SourceId) -> Result<usize, Error> {
+        retrying(|| async {
+            let Some(source) = self.source(id).await? else { return Ok(0) };
+            let mut draft = self.draft();
+            let cancelled = self.cancel_waiting(&mut draft, &source).await?;
             draft.write(Write::RemoveSource { id: id.clone(), prefix: source.prefix() });
             clear_alerts(&mut draft, id);
             draft.log("source/removed", &"".into(), id.as_str());
-        }
-        self.commit(draft).await
+            self.commit(draft).await.map(|()| cancelled)
+        })
+        .await
     }
 
     pub async fn sources(&self) -> Result<Vec<SourceView>, Error> {

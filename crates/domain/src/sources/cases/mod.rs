@@ -13,3 +13,4 @@ mod policy;
 mod poll;
 pub mod sample;
 pub mod status;
+mod storm;
