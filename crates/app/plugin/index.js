@@ -7,10 +7,11 @@ import { Engine, reason, say } from './shim/engine.js'
 import { Boxes } from './shim/isolation/boxes.js'
 import { isolateWorkers, wrapServices } from './shim/isolation/index.js'
 import { LeaseGuard } from './shim/lease.js'
+import { meterModelCalls } from './shim/meter.js'
 import { complete, listModels, nameModel } from './shim/model.js'
 import { missingFromAgent, missingFromServices, SERVICES, whenBooted } from './shim/needs.js'
 import { Panel } from './shim/panel.js'
-import { helloFrom, installPreset, installReviewerPreset, probeSandbox } from './shim/setup.js'
+import { hasPreset, helloFrom, installPreset, installReviewerPreset, probeSandbox } from './shim/setup.js'
 import { Rounds } from './shim/rounds.js'
 import { Sessions } from './shim/sessions.js'
 import { keepGitOutOf } from './shim/snapshots.js'
@@ -65,10 +66,15 @@ export async function apply(ctx, config) {
 async function install(ctx, engine, sessions, welcome) {
   keepGitOutOf(ctx, welcome.workers_directory)
   await installTools(ctx, engine, sessions, welcome)
-  superviseWorkers(ctx, engine, sessions, welcome)
+  superviseWorkers(ctx, welcome)
+  // If the preset's id is taken, the Sessions that have it are somebody else's.
+  let isPresetOurs = false
+  meterModelCalls(ctx, engine, sessions, welcome.worker_prefix, agent => isPresetOurs && hasPreset(ctx, agent, welcome.preset.id))
   isolateWorkers(ctx, sessions, welcome.worker_prefix)
   sessions.rounds.markCommands(ctx)
-  engine.reportCondition('preset', await installPreset(ctx, welcome.preset))
+  const presetProblem = await installPreset(ctx, welcome.preset)
+  isPresetOurs = presetProblem === null
+  engine.reportCondition('preset', presetProblem)
   if (welcome.reviewers) await installReviewerPreset(ctx, welcome.reviewers.preset)
   const commands = new Commands(ctx, sessions)
   // The next engine takes the same steps again.

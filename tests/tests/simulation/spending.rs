@@ -112,7 +112,7 @@ impl Meter {
         let rows = store.spending(query).await.unwrap();
         let cost_today = rows.iter().map(|row| thousandths(&row.model, row.tokens.input)).sum();
         let failures = self.outside.state.lock().unwrap().store_failures;
-        match core.may_call_after(&worker(id), self.total(), self.model()).await {
+        match core.may_call_after(&worker(id), self.total(), self.model(), 0).await {
             Ok(false) => {
                 // A refusal that could not be stored looks like an interrupted turn.
                 let state = self.outside.state.lock().unwrap();

@@ -69,12 +69,16 @@ impl Handler for Bridge {
         http::answer(self.0.panel.get().cloned().unwrap_or_default(), request).await
     }
 
-    async fn spent(&self, Meter { caller, tokens, model }: Meter) -> Outcome<()> {
+    async fn spent(&self, Meter { caller, tokens, model, .. }: Meter) -> Outcome<()> {
         Ok(self.core()?.signals.spent_on(&caller.into(), tokens, model.as_deref()).await?)
     }
 
-    async fn may_call_model(&self, Meter { caller, tokens, model }: Meter) -> Outcome<bool> {
-        Ok(self.core()?.signals.may_call_after(&caller.into(), tokens, model.as_deref()).await?)
+    async fn may_call_model(&self, Meter { caller, tokens, model, calls }: Meter) -> Outcome<bool> {
+        Ok(self.core()?.signals.may_call_after(&caller.into(), tokens, model.as_deref(), calls).await?)
+    }
+
+    async fn why_refused(&self, caller: to_engine::Caller) -> Outcome<String> {
+        Ok(self.core()?.signals.why_refused(&caller.into()).await?)
     }
 
     async fn models_changed(&self, (): ()) -> Outcome<()> {

@@ -35,16 +35,22 @@ export async function installPreset(ctx, preset) {
   }
 }
 
+/** @param {Harness.Context} ctx @param {Harness.Agent} agent @param {string} presetId */
+export function hasPreset(ctx, agent, presetId) {
+  const presets = /** @type {Harness.Services['agentPresets'] & Partial<Harness.Composing>} */ (ctx.agentPresets)
+  // This is asked before each model call of every Session, where a Harness that lacks the method must break none.
+  return (presets.composedPreset?.(agent.ctx) ?? agent.session.header.agentPreset) === presetId
+}
+
 /**
  * A loaded Session stays on the revision of the preset that it began with, whose prompt names the projects of an earlier config.
  * @param {Harness.Context} ctx @param {Harness.Agent} agent @param {string} presetId
  */
 async function renewPreset(ctx, agent, presetId) {
-  const presets = /** @type {Harness.Services['agentPresets'] & Harness.Composing} */ (ctx.agentPresets)
-  if (presets.composedPreset(agent.ctx) !== presetId) return
+  if (!hasPreset(ctx, agent, presetId)) return
   // The old revision's compaction ends with it, so a turn under way finishes first.
   await agent.whenIdle()
-  await presets.mount(agent.ctx, presetId)
+  await ctx.agentPresets.mount(agent.ctx, presetId)
 }
 
 /** Without it no reviewer starts, which holds work back and says why. @param {Harness.Context} ctx @param {Wire.Preset} preset */

@@ -39,6 +39,8 @@ export class Trail {
   /** Calls with no result yet. @type {Map<string, { name: string, call: string, rides: boolean }>} */
   calls = new Map()
   tokens = { input: 0, output: 0, cacheRead: 0 }
+  /** Model calls since the last message from the operator or from us. */
+  modelCalls = 0
   /** The one that gave the latest answer, as `provider/model`. @type {string | null} */
   model = null
   /** How many events have been folded. */
@@ -70,11 +72,14 @@ export class Trail {
       this.lastRead = data.id
       this.ended = null
       this.answered = false
+      this.modelCalls = 0
     } else if (type === 'user/message') {
+      if (data.source.kind === 'user') this.modelCalls = 0
       this.operatorTurn ||= data.source.kind === 'user'
       if (data.source.kind === 'user') this.attached.push(...data.content.filter(isAttached))
     } else if (isModelCall(event) && isOwn) {
       addUsage(this.tokens, event.data.usage)
+      this.modelCalls++
       const by = event.type === 'assistant/message' ? event.data.message?.source : event.data
       if (by?.provider && by.model) this.model = `${by.provider}/${by.model}`
     } else if (type === 'tool/call') {

@@ -107,15 +107,19 @@ impl HarnessSignals for Concierge {
     }
 
     async fn may_call_model(&self, caller: &Caller, total: Tokens) -> Result<bool, Error> {
-        self.may_call_after(caller, total, None).await
+        self.may_call_after(caller, total, None, 0).await
     }
 
     async fn spent_on(&self, caller: &Caller, total: Tokens, model: Option<&str>) -> Result<(), Error> {
-        self.meter(caller, total, model, false).await.map(drop)
+        self.meter(caller, total, model, None).await.map(drop)
     }
 
-    async fn may_call_after(&self, caller: &Caller, total: Tokens, model: Option<&str>) -> Result<bool, Error> {
-        self.meter(caller, total, model, true).await
+    async fn may_call_after(&self, caller: &Caller, total: Tokens, model: Option<&str>, calls: u32) -> Result<bool, Error> {
+        self.meter(caller, total, model, Some(calls)).await
+    }
+
+    async fn why_refused(&self, caller: &Caller) -> Result<String, Error> {
+        self.explain_refusal(caller).await
     }
 
     async fn models_changed(&self) -> Result<(), Error> {

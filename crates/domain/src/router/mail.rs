@@ -29,6 +29,8 @@ pub struct Mailbox {
     pub notices: Vec<Notice>,
     pub progress: Vec<Notice>,
     pub provider_is_down: bool,
+    /// The end of the day, if its budget is used up.
+    pub day_spent_until: Option<Timestamp>,
 }
 
 pub fn lane(router: &RouterId) -> String {
@@ -59,6 +61,10 @@ pub fn attend(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox, seen: &
         Some(unanswered) if mailbox.provider_is_down => {
             unanswered.wake_at = None;
             None
+        }
+        // Each wake would give a Router that loops its spare calls anew.
+        Some(_) if mailbox.day_spent_until.is_some() && seen.ended == Some(TurnEnding::Interrupted) => {
+            mailbox.day_spent_until
         }
         _ => wake(draft, router, seen),
     };

@@ -2,6 +2,7 @@
 
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::{HostId, SessionId};
+use concierge_ports::records::router::Router;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
@@ -12,6 +13,10 @@ use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, prompts};
 use crate::ticket::allowance::{self, Allowance, GlobalState, Measure};
 use crate::ticket::{cost, holds};
+
+/// With a budget used up, a Router or a worker that the operator talks to may still make this many calls for each
+/// message. That is enough to pass on a question or lift a hold, and ends a loop.
+pub const SPARE_CALLS: u32 = 10;
 
 fn on_host(session: &SessionId, host: &HostId) -> SessionId {
     format!("{session}@{host}").into()
@@ -52,6 +57,19 @@ pub fn record(
         }
         draft.save_quietly(ticket);
     }
+}
+
+/// As `record`. A Session may be older than its first report, which therefore only sets the start.
+pub fn record_router(draft: &mut Draft, router: &mut Router, global: &mut GlobalState, total: Tokens, model: &str) {
+    let more = total.beyond(router.state.metered.unwrap_or(total));
+    if more != Tokens::default() {
+        global.add(model, more);
+        cost::book_for_routers(draft, global.today, model, more);
+    } else if router.state.metered.is_some() {
+        return;
+    }
+    *router.state.metered.get_or_insert(total) += more;
+    draft.save_router(router);
 }
 
 pub fn warn(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {

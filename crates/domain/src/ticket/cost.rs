@@ -6,18 +6,26 @@ use concierge_ports::records::money::Money;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Day;
-use concierge_ports::records::tokens::{Spending, Tokens, TokensByModel};
+use concierge_ports::records::tokens::{ROUTERS, Spending, Tokens, TokensByModel};
 use concierge_ports::store::change::Write;
 
 use crate::change::draft::Draft;
 
 /// Books tokens under their day, Ticket and model. The assessor has no Ticket.
 pub fn book(draft: &mut Draft, day: Day, ticket: Option<&Ticket>, model: &str, tokens: Tokens) {
-    draft.write(Write::AddDailySpend { day: day.start, tokens });
-    if tokens != Tokens::default() {
-        let project = ticket.and_then(|ticket| Some(ticket.state.checkout.as_ref()?.project.clone()));
-        let ticket = ticket.map_or(TicketId::default(), |ticket| ticket.id.clone());
-        draft.write(Write::AddSpending(Spending { day: day.start, ticket, project, model: model.into(), tokens }));
+    let project = ticket.and_then(|ticket| Some(ticket.state.checkout.as_ref()?.project.clone()));
+    let ticket = ticket.map_or(TicketId::default(), |ticket| ticket.id.clone());
+    add(draft, Spending { day: day.start, ticket, project, model: model.into(), tokens });
+}
+
+pub fn book_for_routers(draft: &mut Draft, day: Day, model: &str, tokens: Tokens) {
+    add(draft, Spending { day: day.start, ticket: ROUTERS.into(), project: None, model: model.into(), tokens });
+}
+
+fn add(draft: &mut Draft, spending: Spending) {
+    draft.write(Write::AddDailySpend { day: spending.day, tokens: spending.tokens });
+    if spending.tokens != Tokens::default() {
+        draft.write(Write::AddSpending(spending));
     }
 }
 

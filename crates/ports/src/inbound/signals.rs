@@ -35,13 +35,11 @@ pub trait HarnessSignals: Send + Sync {
     /// As `spent`, just before a model call. Returns whether the call may be made.
     async fn may_call_model(&self, caller: &Caller, total: Tokens) -> Result<bool, Error>;
     /// As `spent`, with the model that gave the Session's latest answer.
-    async fn spent_on(&self, caller: &Caller, total: Tokens, _model: Option<&str>) -> Result<(), Error> {
-        self.spent(caller, total).await
-    }
-    /// As `may_call_model`, likewise.
-    async fn may_call_after(&self, caller: &Caller, total: Tokens, _model: Option<&str>) -> Result<bool, Error> {
-        self.may_call_model(caller, total).await
-    }
+    async fn spent_on(&self, caller: &Caller, total: Tokens, model: Option<&str>) -> Result<(), Error>;
+    /// As `may_call_model`, likewise. The Session has made `calls` calls since its last message.
+    async fn may_call_after(&self, caller: &Caller, total: Tokens, model: Option<&str>, calls: u32) -> Result<bool, Error>;
+    /// Why a call was refused in a turn that the operator started, in words for them.
+    async fn why_refused(&self, caller: &Caller) -> Result<String, Error>;
     /// The Harness has booted, or its providers have changed.
     async fn models_changed(&self) -> Result<(), Error> {
         Ok(())

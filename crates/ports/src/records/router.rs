@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::codes;
 use crate::records::ids::{HostId, SessionId, TicketId};
 use crate::records::time::Timestamp;
+use crate::records::tokens::Tokens;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RouterId {
@@ -30,6 +31,9 @@ pub struct RouterState {
     pub batch: AskBatch,
     pub last_notice_at: Option<Timestamp>,
     pub unanswered: Option<Unanswered>,
+    /// The Session's running total when it was last metered, so that a repeated report adds nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metered: Option<Tokens>,
 }
 
 /// Asks that came close together.

@@ -34,12 +34,15 @@ impl Tokens {
 /// By `provider/model`. The empty name has the tokens whose model was not recorded.
 pub type TokensByModel = BTreeMap<String, Tokens>;
 
+/// Stands in place of a Ticket's id for what Routers have spent.
+pub const ROUTERS: &str = "(routers)";
+
 /// What one Ticket used of one model on one day.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Spending {
     /// The day's start.
     pub day: Timestamp,
-    /// Empty for the assessor.
+    /// Empty for the assessor, and [`ROUTERS`] for those.
     pub ticket: TicketId,
     pub project: Option<String>,
     /// Empty if it was not recorded.

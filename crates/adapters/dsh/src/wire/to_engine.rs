@@ -20,6 +20,8 @@ super::messages_to_engine! {
     panel(HttpRequest) -> HttpResponse;
     spent(Meter) -> ();
     may_call_model(Meter) -> bool;
+    /// For the operator, in whose turn a model call was refused.
+    why_refused(Caller) -> String;
     /// The operator has typed a message in a worker's own Session.
     operator_typed(TypedMessage) -> ();
     /// The Harness has booted, or its providers have changed.
@@ -114,6 +116,9 @@ pub struct Meter {
     pub tokens: Tokens,
     /// The one that gave its latest answer, as `provider/model`.
     pub model: Option<String>,
+    /// How many model calls it has made since its last message.
+    #[serde(default)]
+    pub calls: u32,
 }
 
 #[derive(Deserialize, TS)]

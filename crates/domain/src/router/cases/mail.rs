@@ -9,6 +9,7 @@ use crate::change::notice;
 use crate::concierge::caller::Role;
 use crate::concierge::{Concierge, retrying};
 use crate::router::mail::{self, Mailbox};
+use crate::ticket::allowance;
 
 impl Concierge {
     pub(crate) async fn attend(&self, id: &RouterId) -> Result<Option<Timestamp>, Error> {
@@ -17,10 +18,12 @@ impl Concierge {
             return Ok(None);
         }
         let seen = self.ports.sessions.observe(&id.session).await?;
+        let global = self.global_state().await?;
         let mailbox = Mailbox {
             notices: self.store().waiting_notices(id, notice::PER_MESSAGE).await?,
             progress: self.store().waiting_progress(id, notice::PROGRESS_PER_MESSAGE).await?,
-            provider_is_down: self.is_default_model_away(&self.store().standing().await?).await,
+            provider_is_down: self.is_default_model_away(&global.standing).await,
+            day_spent_until: allowance::is_day_spent(&self.settings, &global).then_some(global.today.end),
         };
         let mut draft = self.draft();
         let next = mail::attend(&mut draft, &mut router, &mailbox, &seen);

@@ -1,8 +1,9 @@
-//! Counting what workers spend, and the gate before each of their model calls.
+//! Counting what workers and Routers spend, and the gate before each of their model calls.
 
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::incident::Service;
+use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::tokens::Tokens;
 use concierge_ports::store::error::StoreError;
@@ -10,24 +11,29 @@ use concierge_ports::store::error::StoreError;
 use crate::concierge::caller::Role;
 use crate::concierge::{Concierge, retrying};
 use crate::outages::incident::Calls;
-use crate::supervision::budget;
+use crate::supervision::{budget, refusals};
+use crate::ticket::allowance;
 use crate::ticket::phase::{self, Phase};
 
 impl Concierge {
-    /// Returns whether the caller may call the model. A budget is enforced only `before_a_call`, so that the call which
-    /// passed it still gets to use its tools: it may be the report of `done`.
+    /// Returns whether the caller may call the model. `calls_made` is set just before a call, to the number of those
+    /// since the Session's last message. A budget is enforced only then, so that the call which passed it still gets to
+    /// use its tools: it may be the report of `done`.
     pub(crate) async fn meter(
         &self,
         caller: &Caller,
         total: Tokens,
         model: Option<&str>,
-        before_a_call: bool,
+        calls_made: Option<u32>,
     ) -> Result<bool, Error> {
+        let before_a_call = calls_made.is_some();
+        let has_spare_call = calls_made.is_none_or(|calls| calls < budget::SPARE_CALLS);
         let Caller::Session { id: session, .. } = caller else { return Ok(true) };
         let (id, reviewer) = match self.role(caller).await? {
             Role::Worker(id) | Role::Helper(id) => (id, None),
             Role::Reviewer { ticket, number, .. } => (ticket, Some(number)),
-            Role::Operator | Role::Router(_) => return Ok(true),
+            Role::Router(router) => return Ok(self.meter_router(&router, total, model).await? || has_spare_call),
+            Role::Operator => return Ok(true),
         };
         let (is_allowed, in_question, was_answered) = retrying(|| async {
             let (mut ticket, mut global) = (self.ticket(&id).await?, self.global_state().await?);
@@ -58,8 +64,10 @@ impl Concierge {
                 }
                 outcome => outcome.map(|()| (true, in_question))?,
             };
-            // The operator may talk to any worker, also one that has finished.
-            let is_allowed = may_spend && is_at_work(&ticket) || caller.is_attended();
+            // The operator may talk to the worker of any open Ticket, also one that is held.
+            let has_budget = may_spend && !allowance::is_spent(&self.settings, &ticket, &global);
+            let may_answer = caller.is_attended() && ticket.status.is_open() && (has_budget || has_spare_call);
+            let is_allowed = may_spend && is_at_work(&ticket) || may_answer;
             Ok((is_allowed, in_question, ticket.state.spend.tokens != before))
         })
         .await?;
@@ -68,5 +76,32 @@ impl Concierge {
             self.weigh_calls(&Service::Model(model), session, calls).await?;
         }
         Ok(is_allowed)
+    }
+
+    /// Returns whether the day's budgets allow more.
+    async fn meter_router(&self, id: &RouterId, total: Tokens, model: Option<&str>) -> Result<bool, Error> {
+        retrying(|| async {
+            let (mut router, mut global) = (self.router(id).await?, self.global_state().await?);
+            let mut draft = self.draft();
+            budget::record_router(&mut draft, &mut router, &mut global, total, model.unwrap_or_default());
+            match self.commit(draft).await {
+                // The total is a running one, so a later report books what could not be stored now.
+                Err(Error::Store(error)) if error != StoreError::Conflict => {}
+                outcome => outcome?,
+            }
+            Ok(!allowance::is_day_spent(&self.settings, &global))
+        })
+        .await
+    }
+
+    /// Why a call was refused in a turn that the operator started, in words for them.
+    pub(crate) async fn explain_refusal(&self, caller: &Caller) -> Result<String, Error> {
+        if let Role::Worker(id) | Role::Helper(id) | Role::Reviewer { ticket: id, .. } = self.role(caller).await? {
+            let status = self.ticket(&id).await?.status;
+            if !status.is_open() {
+                return Ok(refusals::closed_session(self.settings.language, &id, status));
+            }
+        }
+        Ok(refusals::no_spare_call(self.settings.language))
     }
 }
