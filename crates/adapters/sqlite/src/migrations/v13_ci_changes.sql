@@ -1,1 +1,1 @@
--- The format keeps out an engine that does not know the hold `ci_change`, and would push what waits with it.
+-- The format keeps out an engine that does not know the holds `ci_change`, `hourly_limit` and `disk`, and would push or start what waits with them.
