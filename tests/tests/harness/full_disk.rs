@@ -106,3 +106,17 @@ async fn a_low_disk_holds_new_clones_and_the_command_line_says_when_it_is_full()
     model.puppet(&worker_session(&cloning)).request().await?;
     says(&["status"], r#""alerts": []"#).await
 }
+
+#[tokio::test]
+async fn with_no_engine_the_command_line_says_that_too() -> Result<()> {
+    let model = stock_workers().await?;
+    let harness = Harness::scripted(&model).install()?;
+    let script = r#"mount -t tmpfs -o size=4m small "$CONCIERGE_STATE_DIR" && "$0" status >/dev/null || exit
+        head -c 8000000 /dev/zero >"$CONCIERGE_STATE_DIR/filler" 2>/dev/null
+        "$0" doctor && exit; "$0" status 2>&1"#;
+    let mut command = tokio::process::Command::new("unshare");
+    command.args(["--map-root-user", "--mount", "sh", "-c", script]).arg(harness.cli().command().as_std().get_program());
+    let printed = String::from_utf8(command.env("CONCIERGE_STATE_DIR", harness.workspace()).output().await?.stdout)?;
+    assert_eq!(printed.matches("is full").count(), 2, "{printed}");
+    Ok(())
+}

@@ -31,21 +31,24 @@ async fn each_is_named_with_its_file_and_line() -> Result<()> {
     finds(&harness, "ok config", &["valid"]).await?;
 
     fs::write(&file, format!("{good}\tdailyTokenBudget: 9\n"))?;
-    all_say(&harness, &format!("{}, line 4", file.display())).await?;
+    all_say(&harness, &format!("line 4 of {}", file.display())).await?;
     let ticket = harness.cli().add("Work goes on under the old config").await?;
     harness.cli().reaches(&ticket, "done").await?;
     fs::write(&file, good)?;
     until("the alert to go", async || Ok(!panel(&harness).await?.contains("line 4"))).await?;
 
     fs::write(&file, "- id: concierge\n  config:\n  dailyTokenBudget: 9\n")?;
-    all_say(&harness, &format!("{}, line 3", file.display())).await?;
+    all_say(&harness, &format!("line 3 of {}", file.display())).await?;
     until("the engine to refuse", async || Ok(panel(&harness).await?.contains("cannot start"))).await?;
+
+    // That changes no config, so the Harness has no reason to reload the plugin.
+    fs::write(&file, "- id: concierge\n  config:\n")?;
+    harness.cli().reaches(&harness.cli().add("Work goes on with no config").await?, "done").await?;
 
     fs::write(&file, format!("{good}    dailyTokensBudget: 9\n"))?;
     all_say(&harness, "must be spelt dailyTokenBudget").await?;
+    finds(&harness, "problem config", &[&format!("line 4 of {}", file.display())]).await?;
 
     fs::write(&file, good)?;
-    finds(&harness, "ok config", &["valid"]).await?;
-    let ticket = harness.cli().add("Work goes on").await?;
-    harness.cli().reaches(&ticket, "done").await.map(drop)
+    finds(&harness, "ok config", &["valid"]).await
 }

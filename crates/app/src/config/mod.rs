@@ -156,6 +156,26 @@ mod tests {
     }
 
     #[test]
+    fn a_near_miss_of_a_safety_key_is_an_error() {
+        for (written, advice) in [
+            ("dailyTokensBudget", "spelt dailyTokenBudget"),
+            ("ticket_token_budget", "spelt ticketTokenBudget"),
+            ("tokenBudget", "spelt dailyTokenBudget"),
+            ("budget", "spelt dailyCostBudget"),
+            ("ticketRunLimit", "spelt ticketRunLimitMs"),
+            ("permission", "spelt workerPermission"),
+            ("project", "spelt projects"),
+            ("statedir", "spelt stateDir"),
+            ("check", "indented under its project"),
+        ] {
+            assert_eq!(read(&json!({written: 1})).errors, [format!("config key {written:?} must be {advice}")]);
+        }
+        for harmless in ["workerPresets", "colour", "a", "databasePassword"] {
+            assert_eq!(read(&json!({harmless: 1})).errors, [""; 0], "{harmless}");
+        }
+    }
+
+    #[test]
     fn a_host_has_a_name_only_on_postgresql() {
         let url = "postgres://me@db/name";
         let host = |raw: Value| read(&raw).config.settings.host.0;

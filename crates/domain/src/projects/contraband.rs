@@ -133,6 +133,21 @@ mod tests {
     }
 
     #[test]
+    fn a_short_secret_is_found_where_it_is_written_as_a_value() {
+        let mut copied = Finder(Screen::default());
+        let file = concierge_ports::outbound::secrets::CopiedFile { path: ".env".into(), content: b"DB_PASSWORD=swordfish".into() };
+        copied.0.copied.learn(&file);
+        for around in ["PASSWORD=*\n", "connect('app', \"*\")", "pg://app:*@db", "password: *\r\n", "pwd = *", "pwd=*;x=1"] {
+            assert_eq!(found(&around.replace('*', "s3cr3t")), [Contraband::ConfiguredSecret], "{around}");
+            assert_eq!(copied.find(&around.replace('*', "swordfish")).len(), 1, "{around}");
+            assert_eq!(found(&around.replace('*', "postgres")), [], "{around}");
+        }
+        for text in ["The swordfish is a fish.", "let fish = swordfish(1)", "Menu: swordfish and chips", "\"swordfish pie\""] {
+            assert!(copied.find(text).is_empty(), "{text}");
+        }
+    }
+
+    #[test]
     fn look_alikes_are_no_secrets() {
         for text in [
             format!("ghp_{}", "x".repeat(36)),

@@ -137,6 +137,8 @@ async fn a_step_that_cron_would_not_keep_is_refused() {
     for (cron, words) in [
         ("*/90 * * * *", "every 90 minutes"),
         ("0/45 * * * *", "every 45 minutes"),
+        ("45/30 * * * *", "every 30 minutes"),
+        ("0 9-17/12 * * *", "every 12 hours"),
         ("0 */36 * * *", "every 36 hours"),
         ("0 */5 * * *", "every 5 hours"),
         ("0 9 */45 * *", "every 45 days"),

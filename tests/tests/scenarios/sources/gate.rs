@@ -161,3 +161,19 @@ async fn a_pruned_event_starts_nothing_even_once_its_sender_is_listed() {
     world.add_source("chat", CHAT, &["carol"]).await;
     assert_eq!((fate(world.post(CHAT, event).await), tickets(&world).await), ("duplicate".into(), vec![]));
 }
+
+#[tokio::test]
+async fn a_request_that_could_not_be_taken_as_written_raises_an_alert() {
+    let world = world(Settings::default()).await;
+    let edited = |event| Event { refusal: Some("edited"), ..event };
+    world.post(CHAT, edited(mention("1", "ops:1", "mallory", "Paint it"))).await;
+    world.post(CHAT, edited(remark("2", "ops:1", "alice", "Nice weather"))).await;
+    world.request(CHAT, mention("3", "ops:2", "alice", "Mow it")).await;
+    world.post(CHAT, edited(mention("3", "ops:2", "alice", "Mow it well"))).await;
+    assert_eq!(world.alerts().await, [""; 0], "none of these is a request that is lost");
+
+    world.post(CHAT, edited(mention("4", "ops:1", "alice", "Paint it"))).await;
+    world.post(CHAT, Event { refusal: Some("unreadable"), actor: None, ..remark("5", "ops:3", "", "Title") }).await;
+    assert_eq!(world.alerts().await, ["request-skipped"; 2]);
+    assert_eq!(tickets(&world).await.len(), 1);
+}
