@@ -9,27 +9,36 @@ pub fn check_length(cron: &str) -> Result<(), String> {
     check(cron, |Step { size, field_size, .. }| size > field_size)
 }
 
-/// Also refuses a step through a whole field that leaves a shorter gap at its end. Months differ in length, so no step
-/// in days is even, and those pass.
+/// Also refuses a step that is longer than its range, or that goes through a whole field and leaves another gap at its
+/// end. Months differ in length, so no step in days is even, and those pass.
 pub fn check_evenness(cron: &str) -> Result<(), String> {
-    check(cron, |Step { size, field_size, unit, has_end }| {
-        size > field_size || !has_end && unit != "days" && !field_size.is_multiple_of(size)
+    check(cron, |Step { size, field_size, unit, range }| {
+        if size > field_size {
+            return true;
+        }
+        let number = |written: &str| written.parse::<u32>().ok();
+        match range.split_once('-') {
+            Some((first, last)) => number(first).zip(number(last)).is_some_and(|(a, b)| a < b && size > b - a),
+            None if unit == "days" => false,
+            // Months are counted from one.
+            None => !field_size.is_multiple_of(size) || number(range) >= Some(size + u32::from(unit == "months")),
+        }
     })
 }
 
-struct Step {
+struct Step<'a> {
     size: u32,
     field_size: u32,
     unit: &'static str,
-    /// Whether it goes through a range that was written out, as in `9-17/2`.
-    has_end: bool,
+    /// What stands before the slash, such as `*`, `5` or `9-17`.
+    range: &'a str,
 }
 
 fn check(cron: &str, is_wrong: impl Fn(Step) -> bool) -> Result<(), String> {
     for (field, (unit, field_size, cycle)) in cron.split_whitespace().zip(FIELDS) {
         for (range, size) in field.split(',').filter_map(|part| part.split_once('/')) {
             let Some(size) = size.parse().ok().filter(|size| *size > 0) else { continue };
-            if is_wrong(Step { size, field_size, unit, has_end: range.contains('-') }) {
+            if is_wrong(Step { size, field_size, unit, range }) {
                 return Err(format!(
                     "cron \"{cron}\" would not run every {size} {unit}, because a step starts anew each {cycle}. Use a \
                      step that fits evenly, or list the times, as in \"0 0,5,10 * * *\""
