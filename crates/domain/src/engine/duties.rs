@@ -23,7 +23,7 @@ pub enum Duty {
     Mail,
     /// Supervise running Tickets, and try what is away.
     Watch,
-    /// Read the Sources that are polled.
+    /// Read the Sources that are polled, and let in the Tickets that waited for an hourly limit.
     Poll,
     /// Have unaddressed messages assessed.
     Assess,
@@ -48,7 +48,6 @@ pub struct Part(Share);
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Share {
     Queue,
-    HourlyTurns,
     MergeQueues,
     Outbox,
     Router(RouterId),
@@ -56,6 +55,7 @@ enum Share {
     Worker(TicketId),
     Health,
     Poll,
+    HourlyTurns,
     Assess,
     Post,
     Statuses,
@@ -87,8 +87,8 @@ impl Concierge {
     pub async fn parts(&self, duty: Duty) -> Result<Vec<Part>, Error> {
         let host = &self.settings.host;
         let shares = match duty {
-            Duty::Queue if self.settings.projects.is_empty() => vec![Share::HourlyTurns, Share::Queue],
-            Duty::Queue => vec![Share::HourlyTurns, Share::Queue, Share::MergeQueues],
+            Duty::Queue if self.settings.projects.is_empty() => vec![Share::Queue],
+            Duty::Queue => vec![Share::Queue, Share::MergeQueues],
             Duty::Outbox => vec![Share::Outbox],
             Duty::Mail => self.store().routers_with_mail(host).await?.into_iter().map(Share::Router).collect(),
             Duty::Watch => {
@@ -96,7 +96,7 @@ impl Concierge {
                 let workers = running.into_iter().map(|ticket| Share::Worker(ticket.id));
                 [Share::Trials].into_iter().chain(workers).chain([Share::Health]).collect()
             }
-            Duty::Poll => vec![Share::Poll],
+            Duty::Poll => vec![Share::Poll, Share::HourlyTurns],
             Duty::Assess => vec![Share::Assess],
             Duty::Post => vec![Share::Post, Share::Statuses],
             Duty::Schedules => Vec::from_iter(self.store().next_schedule().await?.map(|_| Share::Schedules)),
@@ -108,17 +108,17 @@ impl Concierge {
         let until = |next| Agenda { jobs: Vec::new(), next };
         match share {
             Share::Queue => self.run_queue().await,
-            Share::HourlyTurns => retrying(|| self.give_hourly_turns()).await,
             Share::MergeQueues => self.run_merge_queues().await,
             Share::Outbox => self.due_effects().await,
             Share::Router(router) => retrying(|| self.attend(router)).await.map(until),
             Share::Trials => retrying(|| self.due_trials()).await,
             Share::Worker(ticket) => retrying(|| self.watch(ticket)).await.map(until),
             Share::Health => self.check_health().await.map(Some).map(until),
-            Share::Poll | Share::Assess | Share::Post | Share::Statuses if !self.leads().await? => {
+            Share::Poll | Share::HourlyTurns | Share::Assess | Share::Post | Share::Statuses if !self.leads().await? => {
                 Ok(Agenda::default())
             }
             Share::Poll => self.due_polls().await,
+            Share::HourlyTurns => retrying(|| self.give_hourly_turns()).await,
             Share::Assess => self.due_assessments().await,
             Share::Post => self.due_deliveries().await,
             Share::Statuses => self.due_statuses().await,
