@@ -1,12 +1,15 @@
 //! What never leaves a clone: how a secret is known, and how the worker is told without being shown it.
 
+use std::ops::Range;
+
 use concierge_ports::outbound::checks::{Contraband, SecretFinder, Sighting, Withheld};
 
 use crate::text;
+use crate::text::copy_values;
 use crate::text::forms::{self, PrivateKey};
 use crate::text::screen::Screen;
 
-/// A shorter configured secret occurs in code by chance, as does a password such as `postgres`.
+/// A shorter secret occurs in code and prose by chance, so it counts only where it is written as a value.
 const SHORTEST: usize = 8;
 const SHORTEST_WORD: usize = 16;
 const NAMED: usize = 10;
@@ -17,12 +20,14 @@ impl SecretFinder for Finder {
     fn find(&self, text: &str) -> Vec<Sighting> {
         let Screen { configured, copied } = &self.0;
         let sighting = |what, secret: &str| Sighting { what, lines: secret.lines().map(Into::into).collect() };
-        let known = configured.forms().filter(|secret| is_telling(secret) && text.contains(secret));
+        let known = configured.forms().filter(|secret| {
+            text.match_indices(secret).any(|(at, _)| is_telling(text, at..at + secret.len()))
+        });
         let known = known.chain(configured.long_ones_in(text)).map(|it| sighting(Contraband::ConfiguredSecret, it));
         let tokens =
             forms::tokens(text).filter_map(|(span, owner)| Some(sighting(Contraband::Token(owner), text.get(span)?)));
-        let copied = copied.find(text).into_iter().filter_map(|(span, _)| text.get(span));
-        let copied = copied.filter(|value| is_telling(value)).map(|value| sighting(Contraband::CopiedValue, value));
+        let copied = copied.find(text).into_iter().filter(|(span, _)| is_telling(text, span.clone()));
+        let copied = copied.filter_map(|(span, _)| text.get(span)).map(|value| sighting(Contraband::CopiedValue, value));
         known.chain(private_keys(text)).chain(tokens).chain(copied).collect()
     }
 
@@ -31,8 +36,19 @@ impl SecretFinder for Finder {
     }
 }
 
-fn is_telling(secret: &str) -> bool {
-    secret.len() >= if secret.chars().all(|letter| letter.is_ascii_lowercase()) { SHORTEST_WORD } else { SHORTEST }
+fn is_telling(text: &str, span: Range<usize>) -> bool {
+    let (Some(before), Some(after)) = (text.get(..span.start), text.get(span.end..)) else { return false };
+    let secret = text.get(span).unwrap_or_default();
+    let shortest = if secret.chars().all(|letter| letter.is_ascii_lowercase()) { SHORTEST_WORD } else { SHORTEST };
+    secret.len() >= shortest || encloses_value(before, after) && !copy_values::is_harmless(secret)
+}
+
+/// As in `"…"`, `PASSWORD=…`, `password: …` or `user:…@host`.
+fn encloses_value(before: &str, after: &str) -> bool {
+    let is_quoted = ['"', '\''].into_iter().any(|quote| before.ends_with(quote) && after.starts_with(quote));
+    let is_assigned = before.trim_end_matches(' ').ends_with(['=', ':']);
+    let is_whole = after.is_empty() || after.starts_with(['\r', '\n', '@', ';', '&', '"', '\'']);
+    is_quoted || is_assigned && is_whole
 }
 
 fn private_keys(text: &str) -> impl Iterator<Item = Sighting> {

@@ -83,7 +83,7 @@ fn looks_random(value: &str) -> bool {
 }
 
 /// A word that says nothing, a placeholder, the name of another variable, a path, or a URL, whose parts are judged.
-fn is_harmless(value: &str) -> bool {
+pub fn is_harmless(value: &str) -> bool {
     static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(r"^(?:\$\{.*\}?|\$[A-Z_]+|\{\{.*|<.*>|(?:your|YOUR)[-_ ].*|[xX*.#_-]+|[a-z][a-z0-9+.-]*://.*)$")
     });
