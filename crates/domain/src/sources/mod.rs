@@ -11,6 +11,7 @@ pub mod muting;
 pub mod pull_request_end;
 pub mod replacement;
 pub mod shown;
+pub mod skipped;
 pub mod status;
 pub mod storm;
 pub mod to_ticket;

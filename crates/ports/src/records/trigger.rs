@@ -13,6 +13,10 @@ use crate::records::time::Timestamp;
 pub const OWN_MESSAGE: &str = "own_message";
 /// The reason for refusing what a kind could not translate.
 pub const UNMODELLED: &str = "unmodelled_event";
+/// The reason for refusing a message that somebody other than its author may have changed.
+pub const EDITED: &str = "edited";
+/// The reason for giving up on a Thread that has news for us.
+pub const UNREADABLE: &str = "unreadable";
 
 codes! { "snake_case",
     pub enum Addressed { Mention, Direct }

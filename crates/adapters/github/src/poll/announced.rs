@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use concierge_ports::records::trigger::{Event, Nature, UNMODELLED};
+use concierge_ports::records::trigger::{Event, Nature, UNMODELLED, UNREADABLE};
 use reqwest::StatusCode;
 
 use super::Poll;
@@ -14,7 +14,6 @@ use crate::api::{Failure, LONGEST_WAIT};
 use crate::place::Place;
 use crate::read::{Conversation, Frame};
 
-const UNREADABLE: &str = "unreadable";
 /// After this many failures a Thread is tried less often.
 const PROMPT_TRIES: u32 = 3;
 const FIRST_BACKOFF: Duration = Duration::from_secs(60);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use concierge_ports::records::address::{INLINE, PULL_REQUEST, REPOSITORY, WANTS_REVIEW};
 use concierge_ports::records::source::Source;
 use concierge_ports::records::time::Timestamp;
-use concierge_ports::records::trigger::{Event, OWN_MESSAGE, Remark};
+use concierge_ports::records::trigger::{EDITED, Event, OWN_MESSAGE, Remark};
 use serde_json::{Value, json};
 
 use super::Conversation;
@@ -13,7 +13,6 @@ use super::items::{Item, is_us};
 use crate::config::Config;
 use crate::wire::{login_of, whole_second};
 
-const EDITED: &str = "edited";
 const NOT_ADDRESSED: &str = "not_addressed";
 /// Each Event has its own copy, so without a bound a flood of comments would cost its square.
 const BACKGROUND_BYTES: usize = 100_000;

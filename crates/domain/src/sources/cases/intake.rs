@@ -24,7 +24,7 @@ use crate::concierge::{Concierge, endpoint, retrying};
 use crate::landing::standing;
 use crate::projects::{lineage, project};
 use crate::sources::gate::{self, Admitted};
-use crate::sources::{assessment, instance, muting, to_ticket, withdrawal};
+use crate::sources::{assessment, instance, muting, skipped, to_ticket, withdrawal};
 use crate::text::scrub;
 use crate::text::secrets::KnownSecrets;
 
@@ -177,6 +177,7 @@ impl Concierge {
                 } else {
                     Tally::Filtered
                 });
+                skipped::tell(&mut draft, &list, scope, &trigger, &followers);
             }
             if refusal == Some(gate::THREAD_MUTED) {
                 muting::tell(&mut draft, &mut followers.thread);
