@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::gathering::{FileLimits, FoundFiles};
+use concierge_ports::outbound::workspace::DiskSpace;
 use concierge_ports::records::attachment::{ATTACHED, FileSource};
 use concierge_ports::records::result::{LeftOut, ResultFile, TEXT};
 use concierge_ports::{Extent, TicketId, Workspace, WorkspaceError};
@@ -12,9 +13,11 @@ use concierge_ports::{Extent, TicketId, Workspace, WorkspaceError};
 /// How a picture begins.
 pub const PNG: &[u8] = b"\x89PNG\0";
 
-/// The Tickets' files, and those outside their directories.
+/// The Tickets' files, those outside their directories, and how much of the disk's 100 GB is taken.
 #[derive(Default)]
-pub struct FakeDirectories(Mutex<BTreeMap<TicketId, Files>>, Mutex<Files>);
+pub struct FakeDirectories(Mutex<BTreeMap<TicketId, Files>>, Mutex<Files>, Mutex<u64>);
+
+const DISK_BYTES: u64 = 100_000_000_000;
 
 type Files = BTreeMap<String, Vec<u8>>;
 
@@ -42,6 +45,10 @@ impl FakeDirectories {
         let path = format!("/home/{}", outside.len());
         outside.insert(path.clone(), content.into());
         FileSource::Given { path, name: name.into() }
+    }
+
+    pub fn leave_free(&self, megabytes: u64) {
+        *self.2.lock().unwrap() = DISK_BYTES - megabytes * 1_000_000;
     }
 
     pub fn files(&self, ticket: &TicketId) -> Vec<String> {
@@ -93,6 +100,10 @@ impl Workspace for FakeDirectories {
     async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError> {
         self.0.lock().unwrap().remove(ticket);
         Ok(())
+    }
+
+    async fn disk_space(&self) -> Result<DiskSpace, WorkspaceError> {
+        Ok(DiskSpace { free: DISK_BYTES - *self.2.lock().unwrap(), total: DISK_BYTES })
     }
 
     async fn read_files(

@@ -9,6 +9,7 @@ mod backoff;
 mod change;
 mod concierge;
 mod costs;
+mod disk;
 mod engine;
 mod hosts;
 mod isolation;

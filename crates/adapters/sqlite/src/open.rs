@@ -12,6 +12,7 @@ use rusqlite::{Connection, ErrorCode};
 
 use crate::migrations::MIGRATIONS;
 use crate::schema::{self, Found};
+use crate::sql::is_disk_full;
 
 /// More than the store has statements, so that none is parsed twice.
 const CACHED_STATEMENTS: usize = 256;
@@ -38,6 +39,8 @@ pub(crate) enum Cause {
     Locked,
     #[error("SQLite cannot use WAL mode on this file system, only `{0}`. Choose a stateDir on a local disk")]
     NoWal(String),
+    #[error("the disk is full, so the database cannot be opened. Free some space")]
+    Full,
     #[error("{0}")]
     Sqlite(rusqlite::Error),
     #[error("{0}")]
@@ -48,6 +51,7 @@ impl From<rusqlite::Error> for Cause {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
             Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => Self::Corrupt(error.to_string()),
+            _ if is_disk_full(&error) => Self::Full,
             _ => Self::Sqlite(error),
         }
     }

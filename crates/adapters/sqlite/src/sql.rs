@@ -49,12 +49,12 @@ pub fn snapshot<T>(db: &Connection, read: impl FnOnce() -> Result<T>) -> Result<
 }
 
 pub fn failure(error: rusqlite::Error) -> StoreError {
-    match error.sqlite_error() {
-        Some(cause) if cause.code == ErrorCode::DiskFull || cause.extended_code == ffi::SQLITE_IOERR_SHMSIZE => {
-            StoreError::Full
-        }
-        _ => StoreError::Failed(error.to_string()),
-    }
+    if is_disk_full(&error) { StoreError::Full } else { StoreError::Failed(error.to_string()) }
+}
+
+pub fn is_disk_full(error: &rusqlite::Error) -> bool {
+    let cause = error.sqlite_error();
+    cause.is_some_and(|cause| cause.code == ErrorCode::DiskFull || cause.extended_code == ffi::SQLITE_IOERR_SHMSIZE)
 }
 
 /// A value that is stored as JSON text.

@@ -10,6 +10,7 @@ mod checkup;
 mod clones;
 pub mod copied_files;
 mod copy;
+mod disk;
 mod evidence;
 mod export;
 mod git;
@@ -41,7 +42,7 @@ pub use checks::trees::PREFIX as CHECK_TREE_PREFIX;
 pub use checkup::{Lack, base_of, git_version, lacks};
 pub use clones::Clones;
 use concierge_ports::outbound::gathering::{FileLimits, FoundFiles};
-use concierge_ports::outbound::workspace::{Extent, Workspace, WorkspaceError};
+use concierge_ports::outbound::workspace::{DiskSpace, Extent, Workspace, WorkspaceError};
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::TicketId;
 pub use shown::root as shown_root;
@@ -136,6 +137,10 @@ impl Workspace for Directories {
 
     async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError> {
         self.within(ticket, remove_copy).await
+    }
+
+    async fn disk_space(&self) -> Result<DiskSpace, WorkspaceError> {
+        self.within(&"".into(), disk::space).await
     }
 
     async fn read_files(

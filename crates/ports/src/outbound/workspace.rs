@@ -15,6 +15,13 @@ pub struct Extent {
     pub changed_at: Timestamp,
 }
 
+/// In bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DiskSpace {
+    pub free: u64,
+    pub total: u64,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WorkspaceError {
     /// The same call may work later.
@@ -55,6 +62,9 @@ pub trait Workspace: Send + Sync {
     /// Reads the whole directory.
     async fn measure(&self, ticket: &TicketId) -> Result<Extent, WorkspaceError>;
     async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError>;
+    /// Of the disk that has the directories. It fails with `Full` if that takes no new file, as when a quota or the
+    /// inodes are used up.
+    async fn disk_space(&self) -> Result<DiskSpace, WorkspaceError>;
 
     /// The files of those names, and then those in the folders of those names. Only a regular file inside the Ticket's
     /// directory is ever read, whatever happens to the directory meanwhile.

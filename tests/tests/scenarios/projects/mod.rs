@@ -3,6 +3,7 @@
 mod bases;
 mod blips;
 mod checks;
+mod low_disk;
 mod order;
 mod pull_requests;
 mod red_base;

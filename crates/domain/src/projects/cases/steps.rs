@@ -145,6 +145,16 @@ impl Concierge {
         stage: Stage,
         outcome: &Result<StepOutcome, RepositoryError>,
     ) -> Result<(), Error> {
+        // A clone or a setup that fails while the disk is short has probably failed for that.
+        if matches!(outcome, Ok(StepOutcome::SetupFailed(_)) | Err(RepositoryError::Failed(_)))
+            && stage <= Stage::Setup
+            && let Some(shortage) = self.disk_shortage().await
+        {
+            outbox::settle(draft, effect);
+            ticket.state.watch.probed_at = draft.now;
+            shortage.hold(draft, ticket);
+            return Ok(());
+        }
         match outcome {
             Err(RepositoryError::Refused(words)) if stage >= Stage::Push => {
                 refusal::absorb(draft, effect, ticket, stage, words);

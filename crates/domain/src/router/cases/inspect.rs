@@ -88,7 +88,7 @@ impl Concierge {
             cost_today,
             attention: needy.iter().map(view::line).collect(),
             questions,
-            alerts: self.store().alerts().await?,
+            alerts: self.alerts_with_disk().await?,
             merge_queues: self.merge_queues().await?,
         })
     }

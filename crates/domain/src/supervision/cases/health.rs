@@ -1,4 +1,4 @@
-//! The watchdog's look at the database and the Sources.
+//! The watchdog's look at the database, the disk and the Sources.
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::installation::Pulse;
@@ -47,6 +47,7 @@ impl Concierge {
                 format!("The database check failed: {:?}. Run `concierge doctor`.", health.integrity),
             );
         }
+        self.check_disk(&mut draft).await;
         self.check_sources(&mut draft).await?;
         let running = self.store().tickets(TicketQuery::Running(self.settings.host.clone()), u32::MAX).await?;
         let demanded = running.iter().filter(|ticket| ticket.state.watch.demand.is_some());

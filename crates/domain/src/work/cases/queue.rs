@@ -3,12 +3,14 @@
 use std::collections::btree_map::{BTreeMap, Entry};
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::host::Host;
 use concierge_ports::records::incident::{Certainty, Service};
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::traits::TicketQuery;
 
+use crate::change::steps;
 use crate::concierge::agenda::Agenda;
 use crate::concierge::{Concierge, peers, retrying};
 use crate::models::catalogue::Catalogue;
@@ -24,6 +26,7 @@ impl Concierge {
         let mut agenda = Agenda::default();
         agenda.no_later_than(retrying(|| self.end_timed_waits()).await?);
         agenda.no_later_than(retrying(|| self.end_waits()).await?);
+        agenda.no_later_than(retrying(|| self.end_disk_waits()).await?);
         agenda.no_later_than(retrying(|| self.follow_global_state()).await?);
         retrying(|| self.fill_slots()).await?;
         Ok(agenda)
@@ -89,7 +92,16 @@ impl Concierge {
         };
         let for_others = peers::all_projects(&self.settings, &hosts).into_keys().filter(is_for_others).collect();
         let is_model_in_question = incidents.iter().any(|service| matches!(service, Service::Model(_)));
-        let ready = self.ready_here(TicketQuery::Ready(host.clone(), for_others), wanted, &hosts).await?;
+        let mut ready = self.ready_here(TicketQuery::Ready(host.clone(), for_others), wanted, &hosts).await?;
+        let needs_clone = |ticket: &Ticket| steps::stage(ticket) == Some(Stage::Clone);
+        let shortage = if ready.iter().any(needs_clone) { self.disk_shortage().await } else { None };
+        if shortage.is_some() && !is_alone {
+            // What another host can clone is left to it.
+            let theirs = hosts.iter().filter(|each| each.id != *host && !each.state.is_dead);
+            let theirs = theirs.flat_map(|each| each.state.projects.keys().cloned());
+            let for_others = peers::all_projects(&self.settings, &hosts).into_keys().filter(is_for_others).chain(theirs);
+            ready = self.ready_here(TicketQuery::Ready(host.clone(), for_others.collect()), wanted, &hosts).await?;
+        }
         let (mut draft, mut looked_up) = (self.draft(), BTreeMap::new());
         let isolation = self.isolation().await?;
         for mut ticket in ready {
@@ -100,6 +112,9 @@ impl Concierge {
             }
             if ticket.holds.is_empty() && free > 0 {
                 self.admit_to_sandbox(&mut draft, &mut ticket, &isolation).await?;
+            }
+            if let Some(shortage) = shortage.filter(|_| ticket.holds.is_empty() && needs_clone(&ticket)) {
+                shortage.hold(&mut draft, &mut ticket);
             }
             let may_start = ticket.holds.is_empty() && free > 0;
             let name = match model::kept(&ticket) {

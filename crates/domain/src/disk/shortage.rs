@@ -1,0 +1,65 @@
+//! When a disk counts as low or full, and what follows.
+
+use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::outbound::workspace::{DiskSpace, WorkspaceError};
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::ticket::{Hold, Ticket};
+
+use crate::change::draft::Draft;
+use crate::ticket::holds;
+
+const MEGABYTE: u64 = 1_000_000;
+/// On a small disk, a tenth of it is enough.
+const ENOUGH: u64 = 1000 * MEGABYTE;
+/// The cause of the alert.
+pub const DISK: &str = "disk";
+
+#[derive(Clone, Copy)]
+pub enum Shortage {
+    Low { free: u64, needed: u64 },
+    Full,
+}
+
+pub fn alert_id(host: &HostId) -> String {
+    format!("{DISK}:{host}")
+}
+
+impl Shortage {
+    /// A disk that cannot be measured holds nothing up.
+    pub fn of(space: Result<DiskSpace, WorkspaceError>) -> Option<Self> {
+        match space {
+            Ok(DiskSpace { free, total }) => {
+                let needed = ENOUGH.min(total / 10);
+                (free < needed).then_some(if free < MEGABYTE { Self::Full } else { Self::Low { free, needed } })
+            }
+            Err(WorkspaceError::Full(_)) => Some(Self::Full),
+            Err(WorkspaceError::Failed(_)) => None,
+        }
+    }
+
+    pub fn describe(self, host: &HostId) -> String {
+        match self {
+            Self::Low { free, needed } => {
+                let (free, needed) = (free / MEGABYTE, needed.div_ceil(MEGABYTE));
+                format!(
+                    "The state directory's disk on host {host} has {free} MB left. New clones wait until it has {needed} \
+                     MB. Free some space, as with `concierge gc`."
+                )
+            }
+            Self::Full => format!(
+                "The state directory's disk on host {host} is full, so work cannot go on. Free some space, as with \
+                 `concierge gc`."
+            ),
+        }
+    }
+
+    pub fn raise(self, draft: &mut Draft) {
+        let host = &draft.settings.host;
+        draft.raise(alert_id(host), DISK, self.describe(host));
+    }
+
+    pub fn hold(self, draft: &mut Draft, ticket: &mut Ticket) {
+        holds::put(draft, ticket, Hold::Disk, StopManner::AtOnce);
+        self.raise(draft);
+    }
+}
