@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep};
 use crate::config::{self, Reading};
 use crate::database::{self, Database, Server};
 use crate::last_start::{LastStart, unfit_harness};
+use crate::patch_files::{self, PatchFiles};
 use crate::{endpoints, failures, launcher, lease, leftovers, logging, own_places, panel, wiring};
 
 struct Started {
@@ -25,7 +26,8 @@ struct Started {
 
 pub async fn serve() -> anyhow::Result<()> {
     let (bridge, hello) = Bridge::accept(tokio::io::stdin(), tokio::io::stdout()).await?;
-    let reading = config::read(&hello.config);
+    let files = PatchFiles::of(&hello);
+    let reading = config::read_placed(&hello.config, |key| files.place_of(key));
     let state_dir = reading.config.state_dir.clone().unwrap_or_else(|| launcher::folder(&hello.dsh_home));
     let mut messages = reading.warnings.clone();
     if let Err(error) = logging::start(&state_dir) {
@@ -55,8 +57,8 @@ pub async fn serve() -> anyhow::Result<()> {
     let work = async {
         let mut welcome = Some(welcome);
         loop {
-            let attempt = || start(&bridge, &state_dir, &reading, &hello);
-            run(&bridge, keep_trying(&bridge, welcome.take(), attempt).await).await?;
+            let attempt = || start(&bridge, &state_dir, &reading, &hello, &files);
+            run(&bridge, &files, keep_trying(&bridge, welcome.take(), attempt).await).await?;
         }
     };
     let outcome = tokio::select! {
@@ -72,10 +74,11 @@ pub async fn serve() -> anyhow::Result<()> {
 }
 
 /// Returns once a newer build has migrated the database, and our workers are stopped.
-async fn run(bridge: &Bridge, started: Started) -> anyhow::Result<()> {
+async fn run(bridge: &Bridge, files: &PatchFiles, started: Started) -> anyhow::Result<()> {
     let mut duties = JoinSet::new();
     duties.spawn(started.store.clone().listen());
     duties.spawn(endpoints::publish(started.core.clone(), bridge.clone(), started.store.changes()));
+    duties.spawn(patch_files::watch(files.paths.clone(), started.core.clone(), bridge.clone()));
     duties.spawn(panel::announce_changes(bridge.clone(), started.store.changes()));
     duties.spawn(lease::work(started.core.clone(), bridge.clone(), started.store.clone(), started.safe_until));
     let newer = tokio::select! {
@@ -132,8 +135,11 @@ async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
     }
 }
 
-async fn start(bridge: &Bridge, state_dir: &Path, reading: &Reading, hello: &Hello) -> anyhow::Result<Started> {
+async fn start(bridge: &Bridge, state_dir: &Path, reading: &Reading, hello: &Hello, files: &PatchFiles) -> anyhow::Result<Started> {
     if let Some(problem) = unfit_harness(&hello.missing) {
+        bail!(problem);
+    }
+    if let Some(problem) = files.refusal(!reading.errors.is_empty()) {
         bail!(problem);
     }
     if !reading.errors.is_empty() {

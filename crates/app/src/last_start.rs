@@ -25,6 +25,7 @@ pub fn unfit_harness(missing: &[String]) -> Option<String> {
 pub struct LastStart {
     pub harness_version: Option<String>,
     pub dsh_home: Option<PathBuf>,
+    pub patch_file: Option<PathBuf>,
     pub missing_from_harness: Vec<String>,
     pub config_errors: Vec<String>,
     pub config_warnings: Vec<String>,
@@ -38,6 +39,7 @@ impl LastStart {
         Self {
             harness_version: hello.harness_version.clone(),
             dsh_home: Some(hello.dsh_home.clone()),
+            patch_file: hello.patch_file.clone(),
             missing_from_harness: hello.missing.clone(),
             config_errors: reading.errors.clone(),
             config_warnings: reading.warnings.clone(),

@@ -15,6 +15,7 @@ mod listening;
 mod logging;
 mod own_places;
 mod panel;
+mod patch_files;
 mod runner;
 #[cfg(test)]
 mod runner_tests;

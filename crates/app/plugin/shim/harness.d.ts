@@ -100,7 +100,7 @@ declare namespace Harness {
       saveImage(image: { name: string; mediaType: string; data: Uint8Array }): Promise<AttachmentRef>
     }
     dshHomePath: () => string
-    profileContext: { installAnchor: string }
+    profileContext: { installAnchor: string; patchPath: string }
     jobs: { list(owner: string): { id: string; owner?: string; status: string }[] }
     shell: { resolve(request: object): object; execute(spec: object): Promise<{ result(): Promise<Ran> }> }
     sandboxPolicy: { resolve(request: { session: Session }): { mode: string } }

@@ -24,7 +24,7 @@ const OPTIONAL = {
   appReady: { onReady: 1 },
   attachments: { fileHostPath: 1, imageHostPath: 1, saveImage: 1 },
   dshHomePath: {},
-  // Only the Harness's version comes from it.
+  // Only the Harness's version and the place of the config come from it.
   profileContext: /** @type {never} */ ({}),
   jobs: { list: 1 },
   shell: { resolve: 1, execute: 1 },

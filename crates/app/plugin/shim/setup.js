@@ -11,6 +11,7 @@ export function helloFrom(ctx, config) {
   return {
     config: config ?? null,
     dsh_home: ctx.get('dshHomePath')?.(),
+    patch_file: ctx.get('profileContext')?.patchPath ?? null,
     harness_version: harnessVersion(ctx),
     missing: missingFromServices(ctx),
     run: randomUUID(),

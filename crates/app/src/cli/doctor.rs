@@ -8,6 +8,7 @@ mod sources;
 
 use std::process::ExitCode;
 
+use concierge_ports::inbound::signals::Condition;
 use concierge_sqlite::EngineLock;
 use serde::Serialize;
 
@@ -77,6 +78,9 @@ async fn examine(place: &Place, last_start: Option<&LastStart>, findings: &mut F
     findings.add("database", Level::Ok, installation.store.check().await?);
 
     let mut alerts = installation.core.situation().await?.alerts;
+    // This host's files have just been read anew.
+    let own_config = format!("{}:{}", Condition::Config, installation.core.settings().host);
+    alerts.retain(|alert| alert.id != own_config);
     if last_start.is_some_and(|start| start.config_errors.is_empty() && start.missing_from_harness.is_empty()) {
         harness::check_conditions(&alerts, findings);
         isolation::check(&installation, findings).await?;

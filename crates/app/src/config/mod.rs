@@ -1,10 +1,13 @@
-//! The plugin's config: every key is optional, a wrong value is an error, and an unknown key is a warning.
+//! The plugin's config: every key is optional, and a wrong value is an error. An unknown key is a warning, unless it
+//! was meant to keep work safe.
 
 mod grants;
 mod keys;
 mod notify;
+pub mod patch_file;
 mod prices;
 mod projects;
+mod unknown;
 mod values;
 
 use std::path::PathBuf;
@@ -59,21 +62,36 @@ pub struct Reading {
 }
 
 pub fn read(raw: &Value) -> Reading {
+    read_placed(raw, |_| None)
+}
+
+/// `place_of` gives the file and line of a key.
+pub fn read_placed(raw: &Value, place_of: impl Fn(&str) -> Option<String>) -> Reading {
     let mut reading = Reading::default();
     if !raw.is_null() && !raw.is_object() {
         reading.errors.push("config must be a mapping of keys to values".into());
     }
     let is_blank = |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
     for (name, value) in raw.as_object().into_iter().flatten() {
+        let placed = |remark: String| match place_of(name) {
+            Some(place) => format!("{place}: {remark}"),
+            None => remark,
+        };
         match KEYS.iter().find(|key| key.name == name) {
-            None => reading.warnings.push(format!("unknown config key {name:?}; did you mean {}?", nearest(name))),
+            None => match unknown::correction(name) {
+                Some(advice) => reading.errors.push(placed(format!("config key {name:?} must be {advice}"))),
+                None => {
+                    let nearest = unknown::nearest(name);
+                    reading.warnings.push(placed(format!("unknown config key {name:?}; did you mean {nearest}?")));
+                }
+            },
             Some(_) if is_blank(value) => {}
             // The value is not shown, because a secret may have been put under the wrong key.
-            Some(key) => reading.errors.extend(
-                (key.set)(&mut reading.config, value)
-                    .err()
-                    .map(|allowed| format!("config key {name} must be {allowed}")),
-            ),
+            Some(key) => {
+                if let Err(allowed) = (key.set)(&mut reading.config, value) {
+                    reading.errors.push(placed(format!("config key {name} must be {allowed}")));
+                }
+            }
         }
     }
     choose_database(&mut reading);
@@ -93,11 +111,6 @@ fn choose_database(Reading { config, errors, warnings }: &mut Reading) {
     }
     config.settings.database_password = in_file.or(config.password_variable.clone().map(SecretPlace::Variable));
     config.settings.host = config.host_id.clone().unwrap_or_else(|| machine_name().into());
-}
-
-fn nearest(name: &str) -> &'static str {
-    let distance = |known: &&str| strsim::levenshtein(&known.to_lowercase(), &name.to_lowercase());
-    KEYS.iter().map(|key| key.name).min_by_key(distance).unwrap_or_default()
 }
 
 /// The config without its unknown keys, which could hold anything, and without the secret that a URL may be.

@@ -69,6 +69,10 @@ fn globs(value: &Value) -> Result<Vec<String>, String> {
     globs.ok_or_else(|| "a list of globs that start at the top of the repository, such as [.env, config/*.key]".into())
 }
 
+pub fn is_key(name: &str) -> bool {
+    KEYS.split(", ").any(|key| key == name)
+}
+
 fn prefix(value: &Value) -> Result<String, String> {
     let is_plain = |part: &str| {
         part.starts_with(char::is_alphanumeric)

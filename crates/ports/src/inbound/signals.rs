@@ -19,6 +19,8 @@ codes! { "snake_case",
         Sandbox,
         /// The Harness would not give a Source its endpoint.
         Endpoint,
+        /// The file that holds the config has a mistake, of which the Harness says nothing.
+        Config,
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Hello {
     /// The engine does not start in a Harness that names none.
     #[ts(type = "string | undefined")]
     pub dsh_home: PathBuf,
+    /// The profile's file that holds the config.
+    pub patch_file: Option<PathBuf>,
     pub harness_version: Option<String>,
     /// What the shim relies on and this Harness lacks, such as `sessionQuery.readSession`.
     #[serde(default)]

@@ -7,9 +7,10 @@ use concierge_ports::records::installation::Alert;
 
 use super::{Findings, Level};
 use crate::last_start::{LastStart, TESTED_HARNESS as TESTED, unfit_harness};
+use crate::patch_files;
 
 pub fn check_start(last_start: Option<&LastStart>, findings: &mut Findings) {
-    let Some(LastStart { harness_version, dsh_home, missing_from_harness, config_errors, config_warnings, .. }) =
+    let Some(LastStart { harness_version, dsh_home, patch_file, missing_from_harness, config_errors, config_warnings, .. }) =
         last_start
     else {
         let advice = format!(
@@ -28,12 +29,11 @@ pub fn check_start(last_start: Option<&LastStart>, findings: &mut Findings) {
             findings.add("harness", Level::Warning, advice);
         }
     }
-    let unread: Vec<_> = dsh_home.iter().flat_map(|home| unread_configs(home)).collect();
-    for file in &unread {
-        let advice = format!("the Harness reads nothing after the line `[]` in {}. Delete that line", file.display());
-        findings.add("config", Level::Problem, advice);
+    let mistakes = patch_files::mistakes(&config_files(dsh_home.as_deref(), patch_file.as_ref()));
+    for mistake in &mistakes {
+        findings.add("config", Level::Problem, &mistake.what);
     }
-    if config_errors.is_empty() && config_warnings.is_empty() && unread.is_empty() {
+    if config_errors.is_empty() && config_warnings.is_empty() && mistakes.is_empty() {
         findings.add("config", Level::Ok, "valid");
     }
     for (level, remarks) in [(Level::Problem, config_errors), (Level::Warning, config_warnings)] {
@@ -47,14 +47,14 @@ pub fn check_start(last_start: Option<&LastStart>, findings: &mut Findings) {
     }
 }
 
-/// A new profile's file is an empty list, and the Harness says nothing of rows that were pasted below it.
-fn unread_configs(dsh_home: &Path) -> impl Iterator<Item = PathBuf> {
-    let profiles = fs::read_dir(dsh_home.join("profiles")).into_iter().flatten().flatten();
-    profiles.map(|profile| profile.path().join("cordis.patch.yml")).filter(|file| {
-        let text = fs::read_to_string(file).unwrap_or_default();
-        let lines = text.lines().filter_map(|line| line.split('#').next()).map(str::trim_end);
-        lines.skip_while(|line| *line != "[]").any(|line| line.ends_with("id: concierge"))
-    })
+/// Another profile's counts if it speaks of us, since a Harness that cannot read it never gets to start the plugin.
+fn config_files(dsh_home: Option<&Path>, own: Option<&PathBuf>) -> Vec<PathBuf> {
+    let Some(home) = dsh_home else { return Vec::new() };
+    let profiles = fs::read_dir(home.join("profiles")).into_iter().flatten().flatten();
+    let speaks_of_us = |file: &PathBuf| fs::read_to_string(file).is_ok_and(|text| text.contains("concierge"));
+    let others = profiles.map(|profile| profile.path().join(patch_files::NAME)).filter(speaks_of_us);
+    let others = others.filter(|file| Some(file) != own);
+    own.cloned().into_iter().chain([home.join(patch_files::NAME)]).chain(others).collect()
 }
 
 /// The shim tries both at each start, and a failure is an alert that says how to mend it.

@@ -1,0 +1,48 @@
+//! Keys that the config does not have.
+
+use super::keys::KEYS;
+use super::projects;
+
+/// Without one of these, work would run with less of a limit, in another place, or with nobody told.
+const SAFETY_KEYS: [&str; 11] = [
+    "ticketTokenBudget",
+    "dailyTokenBudget",
+    "ticketCostBudget",
+    "dailyCostBudget",
+    "ticketRunLimitMs",
+    "workerPermission",
+    "projects",
+    "stateDir",
+    "database",
+    "notify",
+    "notifyUrl",
+];
+/// A shorter name may be a part of a key by chance.
+const SHORTEST_PART: usize = 6;
+
+fn plain(name: &str) -> String {
+    name.to_lowercase().replace(['_', '-', ' '], "")
+}
+
+fn distance(known: &str, name: &str) -> usize {
+    strsim::osa_distance(&plain(known), &plain(name))
+}
+
+pub fn is_near(known: &str, name: &str) -> bool {
+    distance(known, name) <= known.len() / 3
+}
+
+pub fn nearest(name: &str) -> &'static str {
+    KEYS.iter().map(|key| key.name).min_by_key(|known| distance(known, name)).unwrap_or_default()
+}
+
+/// Set if going on without the key is unsafe. It completes the sentence "… must be".
+pub fn correction(name: &str) -> Option<String> {
+    if projects::is_key(name) {
+        return Some("indented under its project".into());
+    }
+    let has_as_part = |known: &&str| name.len() >= SHORTEST_PART && plain(known).contains(&plain(name));
+    let misspelt = Some(nearest(name)).filter(|known| is_near(known, name));
+    let meant = misspelt.or(SAFETY_KEYS.into_iter().filter(has_as_part).min_by_key(|known| known.len()))?;
+    SAFETY_KEYS.contains(&meant).then(|| format!("spelt {meant}"))
+}
