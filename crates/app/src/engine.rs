@@ -27,7 +27,7 @@ struct Started {
 pub async fn serve() -> anyhow::Result<()> {
     let (bridge, hello) = Bridge::accept(tokio::io::stdin(), tokio::io::stdout()).await?;
     let files = PatchFiles::of(&hello);
-    let reading = config::read_placed(&hello.config, |key| files.place_of(key));
+    let reading = config::read_placed(&hello.config, |key, remark| files.with_place(key, remark));
     let state_dir = reading.config.state_dir.clone().unwrap_or_else(|| launcher::folder(&hello.dsh_home));
     let mut messages = reading.warnings.clone();
     if let Err(error) = logging::start(&state_dir) {

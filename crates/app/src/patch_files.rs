@@ -21,14 +21,14 @@ fn read(path: &Path) -> PatchFile {
     patch_file::read(&String::from_utf8_lossy(&fs::read(path).unwrap_or_default()))
 }
 
-fn place(path: &Path, line: u64) -> String {
-    format!("line {line} of {}", path.display())
+fn placed(path: &Path, line: u64, remark: &str) -> String {
+    format!("line {line} of {}: {remark}", path.display())
 }
 
 /// Each names its file and line.
 pub fn mistakes(paths: &[PathBuf]) -> Vec<Mistake> {
-    let placed = |path: &Path, it: Mistake| Mistake { what: format!("{}: {}", place(path, it.line), it.what), ..it };
-    paths.iter().flat_map(|path| read(path).mistakes.into_iter().map(move |it| placed(path, it))).collect()
+    let in_file = |path: &Path, it: Mistake| Mistake { what: placed(path, it.line, &it.what), ..it };
+    paths.iter().flat_map(|path| read(path).mistakes.into_iter().map(move |it| in_file(path, it))).collect()
 }
 
 fn joined(mistakes: Vec<Mistake>) -> Option<String> {
@@ -49,8 +49,10 @@ impl PatchFiles {
         Self { paths, refused: Mutex::default() }
     }
 
-    pub fn place_of(&self, key: &str) -> Option<String> {
-        self.paths.iter().rev().find_map(|path| Some(place(path, *read(path).lines.get(key)?)))
+    /// The remark about a key, after that key's file and line if those are known.
+    pub fn with_place(&self, key: &str, remark: String) -> String {
+        let in_file = |path: &PathBuf| Some(placed(path, *read(path).lines.get(key)?, &remark));
+        self.paths.iter().rev().find_map(in_file).unwrap_or(remark)
     }
 
     /// Why the engine may not start. A file that does not parse is no reason by itself, since our config is from before.

@@ -62,21 +62,18 @@ pub struct Reading {
 }
 
 pub fn read(raw: &Value) -> Reading {
-    read_placed(raw, |_| None)
+    read_placed(raw, |_, remark| remark)
 }
 
-/// `place_of` gives the file and line of a key.
-pub fn read_placed(raw: &Value, place_of: impl Fn(&str) -> Option<String>) -> Reading {
+/// `with_place` adds a key's file and line to a remark about it.
+pub fn read_placed(raw: &Value, with_place: impl Fn(&str, String) -> String) -> Reading {
     let mut reading = Reading::default();
     if !raw.is_null() && !raw.is_object() {
         reading.errors.push("config must be a mapping of keys to values".into());
     }
     let is_blank = |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
     for (name, value) in raw.as_object().into_iter().flatten() {
-        let placed = |remark: String| match place_of(name) {
-            Some(place) => format!("{place}: {remark}"),
-            None => remark,
-        };
+        let placed = |remark| with_place(name, remark);
         match KEYS.iter().find(|key| key.name == name) {
             None => match unknown::correction(name) {
                 Some(advice) => reading.errors.push(placed(format!("config key {name:?} must be {advice}"))),

@@ -119,7 +119,7 @@ impl PatchFile {
         for mapping in &all {
             let mut seen = BTreeSet::new();
             for (key, line, _) in mapping.entries().into_iter().filter(|(key, ..)| !seen.insert(*key)) {
-                self.note(line, format!("{key} is given twice"));
+                self.note(line, format!("the key {key} is given twice"));
             }
         }
         let rows = root.items().unwrap_or_default();
@@ -157,9 +157,9 @@ impl PatchFile {
                 }
                 self.lines = value.entries().into_iter().map(|(key, line, _)| (key.into(), line)).collect();
             } else if unknown::is_near("config", key) {
-                self.note_loss(line, format!("{key} must be spelt config"));
+                self.note_loss(line, format!("the key {key} must be spelt config"));
             } else if KEYS.iter().any(|known| known.name == key) || unknown::correction(key).is_some() {
-                self.note_loss(line, format!("{key} must be indented under `config:`"));
+                self.note_loss(line, format!("the key {key} must be indented under `config:`"));
             }
         }
     }
@@ -167,7 +167,7 @@ impl PatchFile {
     fn check_foreign(&mut self, row: Yaml) {
         let entries = row.entries().into_iter().chain(row.get("config").map(Yaml::entries).unwrap_or_default());
         for (key, line, _) in entries.filter(|(key, ..)| ONLY_OURS.contains(key)) {
-            self.note(line, format!("{key} stands in the row of another plugin"));
+            self.note(line, format!("the key {key} stands in the row of another plugin"));
         }
     }
 }

@@ -4,7 +4,9 @@
 import type { Strings } from './zh'
 
 /** Values can be sentences themselves, and a worker's text could nest them without end. */
-const DEPTH = 4
+const DEPTH = 5
+/** Several mistakes in the config come as one text. */
+const BETWEEN_MISTAKES = /; (?=config key |line \d+ of )/
 
 /** The values, if the text is made from that format. */
 function valuesIn(text: string, format: string) {
@@ -26,8 +28,7 @@ function valuesIn(text: string, format: string) {
 /** What fits no format, such as the words of git or of a provider, stays as it is. */
 export function word(t: Pick<Strings, 'sentences'>, text: string, depth = DEPTH): string {
   if (depth === 0) return text
-  // Several mistakes in the config come as one text.
-  if (depth < DEPTH && text.startsWith('config key') && text.includes('; config key')) return text.split(/; (?=config key)/).map(each => word(t, each, depth)).join('；')
+  if (depth < DEPTH && BETWEEN_MISTAKES.test(text)) return text.split(BETWEEN_MISTAKES).map(each => word(t, each, depth)).join('；')
   for (const [format, words] of t.sentences) {
     const values = valuesIn(text, format)
     if (values) return words.replaceAll(/\{(\d)\}/g, (_, index: string) => word(t, values[Number(index)] ?? '', depth - 1))
