@@ -89,7 +89,10 @@ impl SourceKind for FakeKind {
     }
 
     fn configure(&self, flags: &Flags) -> Result<KindConfig, String> {
-        Ok(KindConfig { config: Map::from_iter([("rooms".into(), json!(flags.all("room")))]), bot_id: "us".into() })
+        let mut config = Map::from_iter([("rooms".into(), json!(flags.all("room")))]);
+        let hourly = flags.one("tickets-per-hour").and_then(|limit| limit.parse::<u64>().ok());
+        config.extend(hourly.map(|limit| ("ticketsPerHour".into(), limit.into())));
+        Ok(KindConfig { config, bot_id: "us".into() })
     }
 
     fn check(&self, _: &Source) -> Result<(), String> {

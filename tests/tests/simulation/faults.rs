@@ -26,13 +26,14 @@ impl Sim {
             4..8 => self.crash(kind < 6),
             8 | 9 => self.remote_goes(),
             10 => self.base_moves(RED),
-            _ => {}
+            _ => self.world.directories.leave_free(500),
         }
     }
 
     pub fn end_outages(&mut self) {
         *self.world.model.error.lock().unwrap() = None;
         self.worlds().iter().for_each(|world| world.repositories.unreachable.lock().unwrap().clear());
+        self.worlds().iter().for_each(|world| world.directories.leave_free(5000));
         let is_red =
             |world: &&World| world.repositories.moved_base.lock().unwrap().iter().any(|it| it.starts_with(RED));
         if self.worlds().iter().any(is_red) {

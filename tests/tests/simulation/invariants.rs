@@ -15,6 +15,7 @@ use crate::World;
 use crate::cast::ROUTERS;
 use crate::engine::{Task, now};
 use crate::fairness::Weather;
+use crate::hourly::Turns;
 use crate::reviewers::{self, Reviews};
 use crate::schedules::{self, ScheduleChecker};
 use crate::source_invariants::SourceChecker;
@@ -42,6 +43,7 @@ pub struct Checker {
     line: BTreeMap<TicketId, u32>,
     pub sources: SourceChecker,
     schedules: ScheduleChecker,
+    turns: Turns,
     pub weather: Arc<Mutex<Weather>>,
     pub server_time: Timestamp,
     /// The host that the operator has given up.
@@ -65,6 +67,7 @@ impl Checker {
 
     pub fn forget_requests(&mut self) {
         self.requests.clear();
+        self.turns = Turns::default();
     }
 
     /// The first of the worlds is that of the host which took the step.
@@ -77,6 +80,7 @@ impl Checker {
             }
             if let Write::InsertTicket(written) | Write::UpdateTicket(written) = write {
                 let ticket = now(world.ticket(&written.id));
+                self.turns.check_move(world, task, self.tickets.get(&ticket.id), &ticket);
                 match self.tickets.insert(ticket.id.clone(), ticket.clone()) {
                     Some(before) => {
                         check_move(worlds, task, &before, &ticket);

@@ -12,6 +12,7 @@ mod far;
 mod faults;
 mod host;
 mod hosts;
+mod hourly;
 mod invariants;
 mod isolation;
 mod landing;

@@ -1,7 +1,7 @@
 //! People, strangers and bots who write through two Sources, and the operator who changes those Sources.
 
 use concierge_ports::{Caller, Clock, Closure, ClosureOutcome, ControlAction, Event, Intake, Nature, OutboundState};
-use concierge_tests::{mention, new_source, remark};
+use concierge_tests::{TOKEN, mention, remark};
 
 use crate::cast::{CHAT, FEED};
 use crate::engine::now;
@@ -13,8 +13,10 @@ const THREADS: [&str; 3] = ["ops:1", "ops:2", "quiet:1"];
 impl Sim {
     pub fn add_sources(&self) {
         self.world.feed.far().converses = true;
-        now(self.world.add_source("chat", CHAT, &["alice", "bob"]));
-        now(self.world.add_source("feed", FEED, &["alice", "bob"]));
+        self.world.outside.secrets.lock().unwrap().insert("token".into(), TOKEN.into());
+        for (kind, id) in [("chat", CHAT), ("feed", FEED)] {
+            now(self.world.core.add_source(&self.source(kind, id, &["alice", "bob"]))).unwrap();
+        }
     }
 
     pub fn outsider_acts(&mut self) {
@@ -50,7 +52,8 @@ impl Sim {
                 // The change crosses a message from the person whom it may take off the list.
                 self.post(Event { actor: Some("bob".into()), human: true, ..event });
                 let (kind, id) = if self.rng.u8(..3) > 0 { ("chat", CHAT) } else { ("feed", FEED) };
-                let source = new_source(kind, id, &["alice", "bob"][..self.rng.usize(1..=2)]);
+                let people = &["alice", "bob"][..self.rng.usize(1..=2)];
+                let source = self.source(kind, id, people);
                 self.engine.call(true, async move |core| drop(core.add_source(&source).await));
             }
             _ => {

@@ -14,6 +14,7 @@ use tokio::sync::watch::Receiver;
 use crate::World;
 use crate::engine::{Engine, now};
 use crate::host::{Host, LEASE, ServerClock};
+use crate::hourly;
 use crate::invariants::{Checker, Promises};
 use crate::ports::{Sabotage, Unreliable};
 use crate::projects::{PROJECT, project};
@@ -35,6 +36,7 @@ pub struct Sim {
     pub last_request: Option<(&'static str, String)>,
     /// Such a seed costs about twice as much, so only one in three has them.
     pub has_sources: bool,
+    pub has_hourly_limit: bool,
     /// Whether most asks want a review.
     pub has_reviews: bool,
     /// Set if there are schedules, and asks for later.
@@ -141,6 +143,7 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
         is_calm,
         last_request,
         has_sources,
+        has_hourly_limit: sabotage.is_none() && seed % 5 > 2,
         has_reviews,
         schedules_rng: has_schedules.then(|| fastrand::Rng::with_seed(!seed)),
         has_attachments: sabotage.is_none() && seed % 7 < 4,
@@ -287,9 +290,9 @@ impl Sim {
                 });
             }
             self.come_to_rest();
-            // With no Ticket open, what is left may be an assessment that waits for the next day's budget.
+            // What is left may wait for its Source's next hour, or be an assessment that waits for the next day's budget.
             let least =
-                if self.checker.open().next().is_some() { Duration::from_secs(1) } else { Duration::from_mins(30) };
+                if self.checker.open().all(hourly::waits) { Duration::from_mins(30) } else { Duration::from_secs(1) };
             let soon = self.world.clock.now() + least;
             let mut deadlines = Vec::new();
             self.on_each_host(|sim| deadlines.extend(sim.engine.deadline()));

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use concierge_domain::Concierge;
 use concierge_ports::records::money::{Money, Price};
-use concierge_ports::records::tokens::TokensByModel;
+use concierge_ports::records::tokens::{ROUTERS, TokensByModel};
 use concierge_ports::store::traits::SpendingQuery;
-use concierge_ports::{Clock, Error, HarnessSignals, HostId, Settings, StoreError, TicketId, Tokens};
-use concierge_tests::worker;
+use concierge_ports::{Clock, Error, HarnessSignals, HostId, SessionId, Settings, StoreError, TicketId, Tokens};
+use concierge_tests::{unattended, worker};
 
 use crate::engine::now;
 use crate::fairness::Fault;
@@ -39,12 +39,14 @@ struct Account {
 
 pub struct Ledger {
     accounts: BTreeMap<(HostId, TicketId), Account>,
+    /// Each Router's running total.
+    routers: BTreeMap<(HostId, SessionId), u64>,
     rng: fastrand::Rng,
 }
 
 impl Ledger {
     pub fn new(seed: u64) -> Self {
-        Self { accounts: BTreeMap::new(), rng: fastrand::Rng::with_seed(!seed) }
+        Self { accounts: BTreeMap::new(), routers: BTreeMap::new(), rng: fastrand::Rng::with_seed(!seed) }
     }
 
     pub fn add_prices(&mut self, settings: &mut Settings) {
@@ -82,9 +84,21 @@ impl Sim {
         }
     }
 
+    /// Its total is told twice, as the shim does after a call and before the next.
+    pub fn router_spends(&mut self, router: &SessionId) {
+        let spent = self.ledger.routers.entry((self.world.settings.host.clone(), router.clone())).or_default();
+        *spent += 1;
+        let total = Tokens { input: *spent, ..Tokens::default() };
+        for caller in [unattended(router.as_str()), unattended(router.as_str())] {
+            self.engine.call(false, async move |core| drop(core.spent(&caller, total).await));
+        }
+    }
+
     /// What the reports add up is what the Tickets have counted, however the commits went.
     pub fn check_books(&self) {
         let rows = now(self.world.store.spending(SpendingQuery { by_ticket: true, ..Default::default() })).unwrap();
+        let of_routers: u64 = rows.iter().filter(|row| row.ticket.as_str() == ROUTERS).map(|row| row.tokens.input).sum();
+        assert!(of_routers <= self.ledger.routers.values().sum(), "invariant 9: a Router's token is booked twice");
         for (id, ticket) in &self.checker.tickets {
             let booked: Tokens = rows.iter().filter(|row| row.ticket == *id).map(|row| row.tokens).sum();
             let counted: Tokens = ticket.state.spend.by_session.values().copied().sum();

@@ -166,6 +166,7 @@ impl Sim {
         };
         if self.world.sessions.with_known(&router, |session| session.presence == Presence::Busy) {
             self.world.sessions.with(&router, |session| session.end_turn(ending));
+            self.router_spends(&router);
             self.engine.sessions_changed();
         }
     }
