@@ -135,7 +135,13 @@ async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
     }
 }
 
-async fn start(bridge: &Bridge, state_dir: &Path, reading: &Reading, hello: &Hello, files: &PatchFiles) -> anyhow::Result<Started> {
+async fn start(
+    bridge: &Bridge,
+    state_dir: &Path,
+    reading: &Reading,
+    hello: &Hello,
+    files: &PatchFiles,
+) -> anyhow::Result<Started> {
     if let Some(problem) = unfit_harness(&hello.missing) {
         bail!(problem);
     }

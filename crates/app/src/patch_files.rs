@@ -71,10 +71,14 @@ impl PatchFiles {
 pub async fn watch(paths: Vec<PathBuf>, core: Arc<Concierge>, bridge: Bridge) {
     let (mut last_seen, mut told) = (None, None);
     loop {
-        let problem = joined(mistakes(&paths)).map(|all| format!("{all}. What you wrote has no effect until that is corrected."));
+        let problem =
+            joined(mistakes(&paths)).map(|all| format!("{all}. What you wrote has no effect until that is corrected."));
         // An editor may have been half-way through saving.
         let is_steady = problem.is_none() || problem == last_seen;
-        if is_steady && told.as_ref() != Some(&problem) && core.condition(Condition::Config, problem.clone()).await.is_ok() {
+        if is_steady
+            && told.as_ref() != Some(&problem)
+            && core.condition(Condition::Config, problem.clone()).await.is_ok()
+        {
             if let Some(problem) = &problem {
                 tracing::warn!("{problem}");
                 bridge.say(problem);

@@ -77,8 +77,10 @@ async fn a_low_disk_holds_new_clones_and_the_command_line_says_when_it_is_full()
     harness.configure(json!({"projects": {"site": {"path": harness.workspace()}}}))?;
     harness.start().await?;
     let says = async |arguments: &[&str], words: &str| {
-        until(&format!("{arguments:?} to say {words:?}"), async || Ok(cli(&harness, arguments).await?.1.contains(words)))
-            .await
+        until(&format!("{arguments:?} to say {words:?}"), async || {
+            Ok(cli(&harness, arguments).await?.1.contains(words))
+        })
+        .await
     };
     says(&["status"], r#""alerts": []"#).await?;
 
@@ -115,7 +117,9 @@ async fn with_no_engine_the_command_line_says_that_too() -> Result<()> {
         head -c 8000000 /dev/zero >"$CONCIERGE_STATE_DIR/filler" 2>/dev/null
         "$0" doctor && exit; "$0" status 2>&1"#;
     let mut command = tokio::process::Command::new("unshare");
-    command.args(["--map-root-user", "--mount", "sh", "-c", script]).arg(harness.cli().command().as_std().get_program());
+    command
+        .args(["--map-root-user", "--mount", "sh", "-c", script])
+        .arg(harness.cli().command().as_std().get_program());
     let printed = String::from_utf8(command.env("CONCIERGE_STATE_DIR", harness.workspace()).output().await?.stdout)?;
     assert_eq!(printed.matches("is full").count(), 2, "{printed}");
     Ok(())

@@ -8,7 +8,8 @@ use axum::body::{Body, to_bytes};
 use concierge_domain::{Concierge, NewSource};
 use concierge_ports::store::change::{Change, Write};
 use concierge_ports::{
-    Caller, Clock, ControlAction, ReportState, Settings, SourceStore, Ticket, TicketId, TicketQuery, TicketStore, TriggerQuery,
+    Caller, Clock, ControlAction, ReportState, Settings, SourceStore, Ticket, TicketId, TicketQuery, TicketStore,
+    TriggerQuery,
 };
 use concierge_testkit::{ROUTER, http_client};
 use concierge_tests::{FakeSession, TOKEN, World, new_source, unattended};
@@ -161,7 +162,8 @@ async fn the_operator_can_start_what_waits_its_turn_or_drop_all_of_it() {
 
 #[tokio::test]
 async fn a_body_that_cannot_be_mapped_raises_an_alert_also_with_no_task() {
-    let door = door(&[("map", r#"{"id": "{{ body.id }}", "text": "{{ body.text }}", "sender": "{{ body.by }}"}"#)]).await;
+    let door =
+        door(&[("map", r#"{"id": "{{ body.id }}", "text": "{{ body.text }}", "sender": "{{ body.by }}"}"#)]).await;
     assert_eq!(door.post(&json!({"text": "Oil it", "by": "alice"})).await["events"], json!({"unmodelled_event": 1}));
     assert_eq!(door.0.alerts().await, ["unmapped"]);
 }

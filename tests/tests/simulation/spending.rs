@@ -97,7 +97,8 @@ impl Sim {
     /// What the reports add up is what the Tickets have counted, however the commits went.
     pub fn check_books(&self) {
         let rows = now(self.world.store.spending(SpendingQuery { by_ticket: true, ..Default::default() })).unwrap();
-        let of_routers: u64 = rows.iter().filter(|row| row.ticket.as_str() == ROUTERS).map(|row| row.tokens.input).sum();
+        let of_routers: u64 =
+            rows.iter().filter(|row| row.ticket.as_str() == ROUTERS).map(|row| row.tokens.input).sum();
         assert!(of_routers <= self.ledger.routers.values().sum(), "invariant 9: a Router's token is booked twice");
         for (id, ticket) in &self.checker.tickets {
             let booked: Tokens = rows.iter().filter(|row| row.ticket == *id).map(|row| row.tokens).sum();

@@ -10,8 +10,14 @@ use super::unknown;
 
 const ID: &str = "concierge";
 /// Another plugin is unlikely to have these, while it may well have `concurrency` or `language`.
-const ONLY_OURS: [&str; 6] =
-    ["ticketTokenBudget", "dailyTokenBudget", "ticketCostBudget", "dailyCostBudget", "ticketRunLimitMs", "workerPermission"];
+const ONLY_OURS: [&str; 6] = [
+    "ticketTokenBudget",
+    "dailyTokenBudget",
+    "ticketCostBudget",
+    "dailyCostBudget",
+    "ticketRunLimitMs",
+    "workerPermission",
+];
 
 #[derive(Debug, PartialEq)]
 pub struct Mistake {
@@ -80,7 +86,8 @@ pub fn read(text: &str) -> PatchFile {
 
 fn parse(text: &str) -> Result<Document, (u64, String)> {
     // The Harness's parser allows a tab on a line that has nothing else but a comment, and this one does not.
-    let is_idle = |line: &str| line.contains('\t') && line.split('#').next().is_some_and(|start| start.trim().is_empty());
+    let is_idle =
+        |line: &str| line.contains('\t') && line.split('#').next().is_some_and(|start| start.trim().is_empty());
     let lines: Vec<_> = text.lines().map(|line| if is_idle(line) { "" } else { line }).collect();
     let text = lines.join("\n") + "\n";
     let (mut input, mut parser) = (text.as_bytes(), Parser::new());

@@ -114,7 +114,9 @@ impl Concierge {
             Share::Trials => retrying(|| self.due_trials()).await,
             Share::Worker(ticket) => retrying(|| self.watch(ticket)).await.map(until),
             Share::Health => self.check_health().await.map(Some).map(until),
-            Share::Poll | Share::HourlyTurns | Share::Assess | Share::Post | Share::Statuses if !self.leads().await? => {
+            Share::Poll | Share::HourlyTurns | Share::Assess | Share::Post | Share::Statuses
+                if !self.leads().await? =>
+            {
                 Ok(Agenda::default())
             }
             Share::Poll => self.due_polls().await,

@@ -114,7 +114,13 @@ impl HarnessSignals for Concierge {
         self.meter(caller, total, model, None).await.map(drop)
     }
 
-    async fn may_call_after(&self, caller: &Caller, total: Tokens, model: Option<&str>, calls: u32) -> Result<bool, Error> {
+    async fn may_call_after(
+        &self,
+        caller: &Caller,
+        total: Tokens,
+        model: Option<&str>,
+        calls: u32,
+    ) -> Result<bool, Error> {
         self.meter(caller, total, model, Some(calls)).await
     }
 

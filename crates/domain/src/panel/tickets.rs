@@ -25,9 +25,10 @@ fn local_session(settings: &Settings, ticket: &Ticket) -> Option<SessionId> {
 
 fn actions(ticket: &Ticket) -> Vec<PanelAction> {
     let (is_open, is_paused) = (ticket.status.is_open(), ticket.holds.contains(&Hold::Paused));
-    let is_resumable = [Hold::Paused, Hold::Budget, Hold::Stale, Hold::RedBase, Hold::Review, Hold::NotBefore, Hold::HourlyLimit]
-        .iter()
-        .any(|hold| ticket.holds.contains(hold));
+    let is_resumable =
+        [Hold::Paused, Hold::Budget, Hold::Stale, Hold::RedBase, Hold::Review, Hold::NotBefore, Hold::HourlyLimit]
+            .iter()
+            .any(|hold| ticket.holds.contains(hold));
     let is_unfinished = matches!(ticket.status, Status::Failed | Status::Cancelled);
     let landing = result::landing_state(ticket);
     let is_unlanded = matches!(landing, Some(LandingState::Waiting | LandingState::Landing));

@@ -20,14 +20,15 @@ impl SecretFinder for Finder {
     fn find(&self, text: &str) -> Vec<Sighting> {
         let Screen { configured, copied } = &self.0;
         let sighting = |what, secret: &str| Sighting { what, lines: secret.lines().map(Into::into).collect() };
-        let known = configured.forms().filter(|secret| {
-            text.match_indices(secret).any(|(at, _)| is_telling(text, at..at + secret.len()))
-        });
+        let known = configured
+            .forms()
+            .filter(|secret| text.match_indices(secret).any(|(at, _)| is_telling(text, at..at + secret.len())));
         let known = known.chain(configured.long_ones_in(text)).map(|it| sighting(Contraband::ConfiguredSecret, it));
         let tokens =
             forms::tokens(text).filter_map(|(span, owner)| Some(sighting(Contraband::Token(owner), text.get(span)?)));
         let copied = copied.find(text).into_iter().filter(|(span, _)| is_telling(text, span.clone()));
-        let copied = copied.filter_map(|(span, _)| text.get(span)).map(|value| sighting(Contraband::CopiedValue, value));
+        let copied =
+            copied.filter_map(|(span, _)| text.get(span)).map(|value| sighting(Contraband::CopiedValue, value));
         known.chain(private_keys(text)).chain(tokens).chain(copied).collect()
     }
 
@@ -151,14 +152,21 @@ mod tests {
     #[test]
     fn a_short_secret_is_found_where_it_is_written_as_a_value() {
         let mut copied = Finder(Screen::default());
-        let file = concierge_ports::outbound::secrets::CopiedFile { path: ".env".into(), content: b"DB_PASSWORD=swordfish".into() };
+        let file = concierge_ports::outbound::secrets::CopiedFile {
+            path: ".env".into(),
+            content: b"DB_PASSWORD=swordfish".into(),
+        };
         copied.0.copied.learn(&file);
-        for around in ["PASSWORD=*\n", "connect('app', \"*\")", "pg://app:*@db", "password: *\r\n", "pwd = *", "pwd=*;x=1"] {
+        for around in
+            ["PASSWORD=*\n", "connect('app', \"*\")", "pg://app:*@db", "password: *\r\n", "pwd = *", "pwd=*;x=1"]
+        {
             assert_eq!(found(&around.replace('*', "s3cr3t")), [Contraband::ConfiguredSecret], "{around}");
             assert_eq!(copied.find(&around.replace('*', "swordfish")).len(), 1, "{around}");
             assert_eq!(found(&around.replace('*', "postgres")), [], "{around}");
         }
-        for text in ["The swordfish is a fish.", "let fish = swordfish(1)", "Menu: swordfish and chips", "\"swordfish pie\""] {
+        for text in
+            ["The swordfish is a fish.", "let fish = swordfish(1)", "Menu: swordfish and chips", "\"swordfish pie\""]
+        {
             assert!(copied.find(text).is_empty(), "{text}");
         }
     }

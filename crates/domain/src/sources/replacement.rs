@@ -12,7 +12,8 @@ pub fn objection(old: &Source, new: &Source) -> Option<String> {
     if old.kind != new.kind {
         return Some(format!("it is of the kind {}", old.kind));
     }
-    let settings = old.config.as_object().into_iter().flatten().filter(|(key, _)| !OF_THE_SECRET.contains(&key.as_str()));
+    let settings =
+        old.config.as_object().into_iter().flatten().filter(|(key, _)| !OF_THE_SECRET.contains(&key.as_str()));
     let lost: Vec<_> = settings.flat_map(|(key, value)| lost(key, value, &new.config[key])).collect();
     if !lost.is_empty() {
         return Some(format!("this would drop or change its {}", lost.join(", ")));

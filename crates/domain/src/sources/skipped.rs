@@ -16,7 +16,9 @@ pub fn tell(draft: &mut Draft, list: &AllowList, scope: Scope, trigger: &Trigger
         Some(EDITED) if is_request() => {
             format!("A message on {key} was edited before it was read, so it was not taken. Have it written again.")
         }
-        Some(UNREADABLE) => format!("Thread {key} has news, and could not be read. If it is a request, file it yourself."),
+        Some(UNREADABLE) => {
+            format!("Thread {key} has news, and could not be read. If it is a request, file it yourself.")
+        }
         _ => return,
     };
     draft.raise(format!("skipped:{key}"), "request-skipped", detail);

@@ -12,7 +12,9 @@ pub fn closed_session(language: Language, id: &TicketId, status: Status) -> Stri
         "Ticket {id} is {status}, so this Session takes no more messages. To go on from its work, tell a Router, follow \
          it up in the panel, or run {command}."
     );
-    let chinese = format!("工单 {id} 已结束，这个会话不再接收消息。如需在其成果上继续，请告诉 Router、在面板中跟进，或运行 {command}。");
+    let chinese = format!(
+        "工单 {id} 已结束，这个会话不再接收消息。如需在其成果上继续，请告诉 Router、在面板中跟进，或运行 {command}。"
+    );
     in_language(language, english, chinese)
 }
 
@@ -21,7 +23,9 @@ pub fn no_spare_call(language: Language) -> String {
         "A budget is used up, so each message gets at most {SPARE_CALLS} model calls. Write again to go on. Resuming a \
          held Ticket grants its budget again."
     );
-    let chinese = format!("预算已用完，每条消息最多调用模型 {SPARE_CALLS} 次。再发一条消息即可继续。恢复被挂起的工单会重新授予预算。");
+    let chinese = format!(
+        "预算已用完，每条消息最多调用模型 {SPARE_CALLS} 次。再发一条消息即可继续。恢复被挂起的工单会重新授予预算。"
+    );
     in_language(language, english, chinese)
 }
 

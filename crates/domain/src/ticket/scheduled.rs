@@ -28,7 +28,8 @@ pub fn mark(draft: &mut Draft, ticket: &mut Ticket, run: ScheduledRun) {
 /// Whoever has heard of such a hold, or has put it, waits to hear the end.
 pub fn held(ticket: &mut Ticket, hold: Hold) {
     if let Some(run) = &mut ticket.state.scheduled {
-        run.may_end_quietly &= matches!(hold, Hold::Provider | Hold::Project | Hold::Check | Hold::Publish | Hold::Disk);
+        run.may_end_quietly &=
+            matches!(hold, Hold::Provider | Hold::Project | Hold::Check | Hold::Publish | Hold::Disk);
     }
 }
 

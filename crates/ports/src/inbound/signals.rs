@@ -39,7 +39,13 @@ pub trait HarnessSignals: Send + Sync {
     /// As `spent`, with the model that gave the Session's latest answer.
     async fn spent_on(&self, caller: &Caller, total: Tokens, model: Option<&str>) -> Result<(), Error>;
     /// As `may_call_model`, likewise. The Session has made `calls` calls since its last message.
-    async fn may_call_after(&self, caller: &Caller, total: Tokens, model: Option<&str>, calls: u32) -> Result<bool, Error>;
+    async fn may_call_after(
+        &self,
+        caller: &Caller,
+        total: Tokens,
+        model: Option<&str>,
+        calls: u32,
+    ) -> Result<bool, Error>;
     /// Why a call was refused in a turn that the operator started, in words for them.
     async fn why_refused(&self, caller: &Caller) -> Result<String, Error>;
     /// The Harness has booted, or its providers have changed.

@@ -145,8 +145,8 @@ async fn a_step_that_cron_would_not_keep_is_refused() {
         ("0 9 1 */5 *", "every 5 months"),
         ("0 9 * * */14", "every 14 days"),
     ] {
-        for action in [Add, Update] {
-            let outcome = world.order(&session(ROUTER), ScheduleOrder { action, ..new_schedule("hourly", cron) }).await;
+        for (action, id) in [(Update, "hourly"), (Add, "new")] {
+            let outcome = world.order(&session(ROUTER), ScheduleOrder { action, ..new_schedule(id, cron) }).await;
             assert!(matches!(&outcome, Err(Error::Invalid(why)) if why.contains(words)), "{cron}: {outcome:?}");
         }
     }

@@ -10,8 +10,15 @@ use crate::last_start::{LastStart, TESTED_HARNESS as TESTED, unfit_harness};
 use crate::patch_files;
 
 pub fn check_start(last_start: Option<&LastStart>, findings: &mut Findings) {
-    let Some(LastStart { harness_version, dsh_home, patch_file, missing_from_harness, config_errors, config_warnings, .. }) =
-        last_start
+    let Some(LastStart {
+        harness_version,
+        dsh_home,
+        patch_file,
+        missing_from_harness,
+        config_errors,
+        config_warnings,
+        ..
+    }) = last_start
     else {
         let advice = format!(
             "no Harness has started the plugin here, so the config, the preset and the sandbox are unchecked. Install \

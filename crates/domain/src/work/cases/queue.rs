@@ -99,7 +99,8 @@ impl Concierge {
             // What another host can clone is left to it.
             let theirs = hosts.iter().filter(|each| each.id != *host && !each.state.is_dead);
             let theirs = theirs.flat_map(|each| each.state.projects.keys().cloned());
-            let for_others = peers::all_projects(&self.settings, &hosts).into_keys().filter(is_for_others).chain(theirs);
+            let for_others =
+                peers::all_projects(&self.settings, &hosts).into_keys().filter(is_for_others).chain(theirs);
             ready = self.ready_here(TicketQuery::Ready(host.clone(), for_others.collect()), wanted, &hosts).await?;
         }
         let (mut draft, mut looked_up) = (self.draft(), BTreeMap::new());
