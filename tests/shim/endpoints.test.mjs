@@ -4,6 +4,13 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { Endpoints } from '../../crates/app/plugin/shim/endpoints.js'
 
+// The Harness's own Node has this, and Node 20, which may run these tests, does not.
+Promise.withResolvers ??= () => {
+  const made = {}
+  made.promise = new Promise(resolve => (made.resolve = resolve))
+  return made
+}
+
 test('each route asks for no login, since a sender has none', async () => {
   const routes = []
   const webServer = { register: route => (routes.push(route), () => {}) }

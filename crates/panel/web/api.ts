@@ -286,7 +286,7 @@ export type Health = {
 
 export type HealthState = "ready" | "working" | "error";
 
-export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project" | "check" | "red_base" | "review" | "not_before" | "ci_change" | "isolation";
+export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project" | "check" | "red_base" | "review" | "not_before" | "ci_change" | "isolation" | "hourly_limit" | "disk";
 
 export type HostId = string;
 

@@ -42,10 +42,11 @@ async fn any_other_failure_reaches_the_caller_at_once() {
 
 #[tokio::test]
 async fn while_spend_cannot_be_stored_no_budget_can_be_passed() {
-    let none = Settings::default;
+    let none = || Settings { ticket_token_budget: 0, daily_token_budget: 0, ..Settings::default() };
     for (settings, own_budget, hours, may_call) in [
         (none(), None, 0, true),
         (none(), None, 4, false),
+        (Settings::default(), None, 0, false),
         (none(), Some(1000), 0, false),
         (Settings { ticket_token_budget: 1000, ..none() }, None, 0, false),
         (Settings { daily_token_budget: 1000, ..none() }, None, 0, false),

@@ -85,7 +85,6 @@ async fn check(world: &World, zone: &TimeZone) {
         let view = world.core.view(PanelQuery { range, ..PanelQuery::default() }).await.unwrap();
         let tests = tickets.iter().filter(|ticket| ticket.test && is_in(ticket)).map(|ticket| ticket.id.clone());
         let needy = tickets.iter().filter(|ticket| is_in(ticket) && ticket.needs.is_some());
-        let needy = needy.filter(|ticket| !ticket.test || ticket.status != Status::Failed);
         for (list, figure, expected) in [
             (List::Attention, view.kpi.needs_attention, needy.map(|ticket| ticket.id.clone()).collect()),
             (List::Queued, view.kpi.queued, ids(&|ticket| is_in(ticket) && ticket.status == Status::Queued)),

@@ -40,7 +40,7 @@ export async function installPreset(ctx, preset) {
 export function hasPreset(ctx, agent, presetId) {
   const presets = /** @type {Harness.Services['agentPresets'] & Partial<Harness.Composing>} */ (ctx.agentPresets)
   // This is asked before each model call of every Session, where a Harness that lacks the method must break none.
-  return (presets.composedPreset?.(agent.ctx) ?? agent.session.header.agentPreset) === presetId
+  return presets.composedPreset?.(agent.ctx) === presetId
 }
 
 /**

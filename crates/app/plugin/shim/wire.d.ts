@@ -9,6 +9,7 @@ declare namespace Wire {
     panel: { params: HttpRequest, answer: HttpResponse };
     spent: { params: Meter, answer: void };
     may_call_model: { params: Meter, answer: boolean };
+    why_refused: { params: Caller, answer: string };
     operator_typed: { params: TypedMessage, answer: void };
     models_changed: { params: null, answer: void };
     condition: { params: ConditionReport, answer: void };
@@ -47,7 +48,7 @@ declare namespace Wire {
   type CommandSubject = { project: string | null, directory: string, annex: string, is_on_base: boolean, is_setup: boolean };
   type Complete = { model: string | null, system: string, text: string, max_tokens: number | null, timeout_ms: number };
   type Completion = { text: string, tokens: Tokens, failure?: ModelFailure };
-  type Condition = "preset" | "sandbox" | "endpoint";
+  type Condition = "preset" | "sandbox" | "endpoint" | "config";
   type ConditionReport = { condition: Condition, problem: string | null };
   type Denial = { wanted: Grant, is_grantable: boolean };
   type Denials = { ticket: TicketId, denials: Array<Denial> };
@@ -59,14 +60,14 @@ declare namespace Wire {
   type FileRule = { path: string, access: FileAccess };
   type Grant = { kind: GrantKind, what: string };
   type GrantKind = "read" | "hosts" | "ports" | "sockets" | "env" | "tools";
-  type Hello = { config: unknown, dsh_home: string | undefined, harness_version: string | null, missing: Array<string>, run: string | null, isolates: boolean };
+  type Hello = { config: unknown, dsh_home: string | undefined, patch_file: string | null, harness_version: string | null, missing: Array<string>, run: string | null, isolates: boolean };
   type HttpRequest = { method: string, url: string, headers: Array<[string, string]>, body: string };
   type HttpResponse = { status: number, headers: Array<[string, string]>, body: string, is_base64: boolean };
   type Ids = "own" | "ancestors";
   type LeaseRenewed = { safe_for_ms: number | null };
   type ListModels = null;
   type Listen = { paths: Array<string>, body_bytes: number };
-  type Meter = { caller: Caller, tokens: Tokens, model: string | null };
+  type Meter = { caller: Caller, tokens: Tokens, model: string | null, calls: number };
   type ModelFailure = { message: string, code: string, status?: number, providerRetryAfterMs?: number };
   type NameModel = null;
   type Network = { reach: Reach, hosts: Array<string>, closed: Array<string> };

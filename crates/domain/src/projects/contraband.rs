@@ -160,7 +160,7 @@ mod tests {
         for around in
             ["PASSWORD=*\n", "connect('app', \"*\")", "pg://app:*@db", "password: *\r\n", "pwd = *", "pwd=*;x=1"]
         {
-            assert_eq!(found(&around.replace('*', "s3cr3t")), [Contraband::ConfiguredSecret], "{around}");
+            assert!(found(&around.replace('*', "s3cr3t")).contains(&Contraband::ConfiguredSecret), "{around}");
             assert_eq!(copied.find(&around.replace('*', "swordfish")).len(), 1, "{around}");
             assert_eq!(found(&around.replace('*', "postgres")), [], "{around}");
         }

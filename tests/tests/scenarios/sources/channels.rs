@@ -158,5 +158,5 @@ async fn notify_url_hears_of_each_new_attention_item_once() {
 
     let notified = world.outside.notified.lock().unwrap();
     let whys: Vec<_> = notified.iter().map(|message| &message.address["why"]).collect();
-    assert_eq!(whys, ["blocked", "source-unusable", "failed"]);
+    assert_eq!(whys, ["blocked", "failed", "source-unusable", "failed"]);
 }

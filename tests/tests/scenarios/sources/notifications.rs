@@ -69,7 +69,10 @@ async fn a_destination_that_refuses_has_one_alert_loses_nothing_and_holds_up_no_
         report(&world, &world.file(text).await, ReportState::Failed, "No").await;
     }
     world.pass(minutes(5)).await;
-    assert_eq!((summaries(&world, "urgent"), world.alerts().await), (vec!["失败 × 2".into()], vec!["rejected".into()]));
+    assert_eq!(
+        (summaries(&world, "urgent"), world.alerts().await),
+        (vec!["失败 × 2, Failed × 1".into()], vec!["rejected".into()])
+    );
     let tested = world.core.test_destinations().await.unwrap();
     assert_eq!(
         tested.iter().map(|it| (it.ok, &*it.answer)).collect::<Vec<_>>(),
@@ -78,7 +81,7 @@ async fn a_destination_that_refuses_has_one_alert_loses_nothing_and_holds_up_no_
 
     world.outside.refusals.lock().unwrap().clear();
     world.pass(minutes(6)).await;
-    assert_eq!((summaries(&world, "all"), world.alerts().await), (vec!["失败 × 2".into()], vec![]));
+    assert_eq!((summaries(&world, "all"), world.alerts().await), (vec!["失败 × 2, Failed × 1".into()], vec![]));
 }
 
 #[tokio::test]
