@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict'
 import { soon } from './tab.mjs'
-import { BLOCKED, FAILED, REOPENED, RUNNING, WAITING, WORDS } from './words.mjs'
+import { BLOCKED, FAILED, FAILED_TEST, REOPENED, RUNNING, WAITING, WORDS } from './words.mjs'
 
 const figure = async (tab, name) => Number.parseInt(await tab.kpi(name).locator('strong').innerText())
 
@@ -26,8 +26,8 @@ async function everyPage(tab) {
 
 export async function seesWhatNeedsThem(tab) {
   const words = WORDS[tab.language]
-  await tab.reads(tab.panel, [...words.header, words.banner(3), ...words.bannerParts, words.testAttention])
-  assert.deepEqual(await tab.titles(), [BLOCKED, FAILED])
+  await tab.reads(tab.panel, [...words.header, words.banner(4), ...words.bannerParts, words.testAttention])
+  assert.deepEqual(await tab.titles(), [BLOCKED, FAILED, FAILED_TEST])
   await tab.reads(tab.row(BLOCKED), [...words.blocked, 'billing or shipping'])
   await tab.reads(tab.row(FAILED), [...words.failed, 'answers 403'])
   await tab.reads(tab.section(words.sections[1]), [RUNNING, words.working, 'Copied 7 of 12'])
@@ -65,7 +65,7 @@ export async function followsEachKpi(tab) {
     await tab.kpi(name).press('Enter')
     await tab.settled()
     assert.equal(await behind[index].count(), await figure(tab, name), name)
-    if (index === 0) assert.deepEqual(await tab.titles(), [BLOCKED, FAILED])
+    if (index === 0) assert.deepEqual(await tab.titles(), [BLOCKED, FAILED, FAILED_TEST])
     if (index === 2) await tab.reads(tab.row(WAITING), [waiting])
   }
   await tab.reads(tab.section(sections[4]), deliveries)
@@ -126,5 +126,5 @@ export async function closesTheBanner(tab) {
   await tab.page.reload()
   await tab.enter()
   await tab.row(BLOCKED).waitFor()
-  assert.equal(await tab.panel.getByText(words.banner(3)).count(), 0)
+  assert.equal(await tab.panel.getByText(words.banner(4)).count(), 0)
 }

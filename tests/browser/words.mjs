@@ -13,7 +13,7 @@ export const WORDS = {
     noMatch: '没有匹配的工单',
     pager: ['上一页', '下一页'],
     pauseAll: '全部暂停',
-    bannerParts: ['2 个工单', '1 条提示'],
+    bannerParts: ['3 个工单', '1 条提示'],
     link: '打开 worker 会话',
     gone: '已经没有这个会话',
     blocked: ['等你回复', '分钟前'],
@@ -39,7 +39,7 @@ export const WORDS = {
     noMatch: 'No Ticket matches',
     pager: ['Previous', 'Next'],
     pauseAll: 'Pause all',
-    bannerParts: ['2 Tickets under Needs you, and 1 notice below'],
+    bannerParts: ['3 Tickets under Needs you, and 1 notice below'],
     link: "Open worker's Session",
     gone: 'no longer has that Session',
     blocked: ['Needs your answer', 'minutes ago'],
@@ -57,6 +57,7 @@ export const WORDS = {
 
 export const BLOCKED = 'Merge the duplicate customer records'
 export const FAILED = 'Build the release image for arm64'
+export const FAILED_TEST = 'smoke: upload a large file'
 export const RUNNING = 'Move the image cache to the new bucket'
 export const WAITING = 'Email the merged list to finance'
 export const REOPENED = 'Find why the nightly export is slow'

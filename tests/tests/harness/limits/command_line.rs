@@ -58,7 +58,7 @@ async fn at_each_limit_it_works_and_past_it_the_limit_is_named() -> Result<()> {
     for (seconds, refusal) in [("14", Some("15")), ("15", None), ("3600", None), ("3601", Some("3600"))] {
         let add =
             ["source", "add", "gh", "--kind=github", "--account=bot", "--token=secret", "--poll-seconds", seconds];
-        check(&add, "/dev/null", refusal).await?;
+        check(&[&add[..], &["--replace"]].concat(), "/dev/null", refusal).await?;
     }
     assert_eq!(harness.cli().tickets().await?.len(), 1);
     Ok(())

@@ -47,7 +47,7 @@ async fn a_week_can_be_read_and_acted_on() -> Result<()> {
     browser.step("seesNo", json!("things need you")).await?;
     let waiting = id(&harness, "Email the merged list to finance").await?;
     harness.cli().run(&["ticket", "cancel", &blocked]).await?;
-    sees(&mut browser, &["2 things need you.", "A prerequisite failed"]).await?;
+    sees(&mut browser, &["3 things need you.", "A prerequisite failed"]).await?;
 
     harness.reload(json!({"panelActions": true})).await?;
     browser.step("seesNo", json!("read-only")).await?;

@@ -92,7 +92,7 @@ async fn each_verdict_has_its_effect_and_the_gate_has_the_last_word() -> Result<
 
     say(&harness, "carol", "slow-accept").await?;
     until("the model to be asked", async || Ok(!assessments(&model, "slow-accept").is_empty())).await?;
-    add(&harness, "ops", &receiver.url(), &[]).await?;
+    add(&harness, "ops", &receiver.url(), &["--replace"]).await?;
     slow.open();
     assert_eq!(decision(&desk, "slow-accept").await?["reason"], "gate refused: sender_not_allowlisted");
 
