@@ -13,7 +13,7 @@ use crate::run::Sim;
 
 impl Sim {
     pub fn fault(&mut self) {
-        let kind = self.rng.u8(..12);
+        let kind = self.rng.u8(..13);
         self.trace(("fault", kind));
         self.outside.state.lock().unwrap().is_disk_full = kind == 0;
         if self.rng.bool() {
@@ -26,13 +26,15 @@ impl Sim {
             4..8 => self.crash(kind < 6),
             8 | 9 => self.remote_goes(),
             10 => self.base_moves(RED, false),
-            _ => self.base_moves("amended", true),
+            11 => self.base_moves("amended", true),
+            _ => self.world.directories.leave_free(500),
         }
     }
 
     pub fn end_outages(&mut self) {
         *self.world.model.error.lock().unwrap() = None;
         self.worlds().iter().for_each(|world| world.repositories.unreachable.lock().unwrap().clear());
+        self.worlds().iter().for_each(|world| world.directories.leave_free(5000));
         let is_red =
             |world: &&World| world.repositories.moved_base.lock().unwrap().iter().any(|it| it.starts_with(RED));
         if self.worlds().iter().any(is_red) {

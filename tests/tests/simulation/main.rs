@@ -12,6 +12,7 @@ mod far;
 mod faults;
 mod host;
 mod hosts;
+mod hourly;
 mod invariants;
 mod isolation;
 mod landing;
@@ -114,13 +115,13 @@ fn each_sabotage_is_caught() {
     // Each search starts at a seed that is known to catch it, and goes on if the simulation has changed since.
     for (sabotage, broken, from) in [
         (NoRevisionGuard, "invariant", 0),
-        (SplitCommit, "invariant", 16),
-        (EarlyDone, "invariant", 34),
-        (NoSourceGuard, "invariant 6", 29),
-        (NoThreadGuard, "invariant 2", 29),
-        (LateReply, "invariant 4", 61),
+        (SplitCommit, "invariant", 32),
+        (EarlyDone, "invariant", 66),
+        (NoSourceGuard, "invariant 6", 30),
+        (NoThreadGuard, "invariant 2", 66),
+        (LateReply, "invariant 4", 67),
         (FastClock, "taken from a living host", 2),
-        (OneForAll, "invariant 8|does not settle", 9),
+        (OneForAll, "invariant 8|does not settle", 18),
         (OutageIsFailure, "invariant 7", 12),
         (NoMeter, "invariant 9", 1),
         (FreeModels, "invariant 9", 0),

@@ -34,7 +34,7 @@ pub const FLAGS: &[Flag] = &[
     Flag { name: "task", help: "What to do with each event, which is then only data for that", repeatable: false },
     Flag {
         name: "tickets-per-hour",
-        help: "The most that it opens, or 0 for no limit [default: 10 for a machine's events, else 0]",
+        help: "The most that start, while the rest wait; or 0 for no limit [default: 10 for a machine's events, else 0]",
         repeatable: false,
     },
     Flag { name: "listen", help: "A conversation, as NAME=all or NAME=mentions", repeatable: true },
@@ -70,7 +70,9 @@ impl Config {
         if !self.endpoint.starts_with('/') {
             return Err("endpoint must be an absolute path. Add it again with `concierge source add`".into());
         }
-        self.map().map(drop)
+        // This runs for each request, and the built-in formats are known to be right.
+        let own_map = self.map()?.filter(|_| self.map.as_ref().is_some_and(Value::is_object));
+        own_map.map_or(Ok(()), |map| map.check_stored())
     }
 
     pub fn map(&self) -> Result<Option<Map>, String> {

@@ -11,6 +11,7 @@ mod clones;
 mod commands;
 pub mod copied_files;
 mod copy;
+mod disk;
 mod evidence;
 mod export;
 mod git;
@@ -45,7 +46,7 @@ pub use checks::trees::PREFIX as CHECK_TREE_PREFIX;
 pub use checkup::{Lack, base_of, git_version, lacks};
 pub use clones::Clones;
 use concierge_ports::outbound::gathering::{FileLimits, FoundFiles};
-use concierge_ports::outbound::workspace::{Extent, Workspace, WorkspaceError};
+use concierge_ports::outbound::workspace::{DiskSpace, Extent, Workspace, WorkspaceError};
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::TicketId;
 pub use shown::root as shown_root;
@@ -140,6 +141,10 @@ impl Workspace for Directories {
 
     async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError> {
         self.within(ticket, remove_copy).await
+    }
+
+    async fn disk_space(&self) -> Result<DiskSpace, WorkspaceError> {
+        self.within(&"".into(), disk::space).await
     }
 
     async fn read_files(

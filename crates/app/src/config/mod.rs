@@ -1,10 +1,13 @@
-//! The plugin's config: every key is optional, a wrong value is an error, and an unknown key is a warning.
+//! The plugin's config: every key is optional, and a wrong value is an error. An unknown key is a warning, unless it
+//! was meant to keep work safe.
 
 mod grants;
 mod keys;
 mod notify;
+pub mod patch_file;
 mod prices;
 mod projects;
+mod unknown;
 mod values;
 
 use std::path::PathBuf;
@@ -59,21 +62,33 @@ pub struct Reading {
 }
 
 pub fn read(raw: &Value) -> Reading {
+    read_placed(raw, |_, remark| remark)
+}
+
+/// `with_place` adds a key's file and line to a remark about it.
+pub fn read_placed(raw: &Value, with_place: impl Fn(&str, String) -> String) -> Reading {
     let mut reading = Reading::default();
     if !raw.is_null() && !raw.is_object() {
         reading.errors.push("config must be a mapping of keys to values".into());
     }
     let is_blank = |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
     for (name, value) in raw.as_object().into_iter().flatten() {
+        let placed = |remark| with_place(name, remark);
         match KEYS.iter().find(|key| key.name == name) {
-            None => reading.warnings.push(format!("unknown config key {name:?}; did you mean {}?", nearest(name))),
+            None => match unknown::correction(name) {
+                Some(advice) => reading.errors.push(placed(format!("config key {name:?} must be {advice}"))),
+                None => {
+                    let nearest = unknown::nearest(name);
+                    reading.warnings.push(placed(format!("unknown config key {name:?}; did you mean {nearest}?")));
+                }
+            },
             Some(_) if is_blank(value) => {}
             // The value is not shown, because a secret may have been put under the wrong key.
-            Some(key) => reading.errors.extend(
-                (key.set)(&mut reading.config, value)
-                    .err()
-                    .map(|allowed| format!("config key {name} must be {allowed}")),
-            ),
+            Some(key) => {
+                if let Err(allowed) = (key.set)(&mut reading.config, value) {
+                    reading.errors.push(placed(format!("config key {name} must be {allowed}")));
+                }
+            }
         }
     }
     choose_database(&mut reading);
@@ -93,11 +108,6 @@ fn choose_database(Reading { config, errors, warnings }: &mut Reading) {
     }
     config.settings.database_password = in_file.or(config.password_variable.clone().map(SecretPlace::Variable));
     config.settings.host = config.host_id.clone().unwrap_or_else(|| machine_name().into());
-}
-
-fn nearest(name: &str) -> &'static str {
-    let distance = |known: &&str| strsim::levenshtein(&known.to_lowercase(), &name.to_lowercase());
-    KEYS.iter().map(|key| key.name).min_by_key(distance).unwrap_or_default()
 }
 
 /// The config without its unknown keys, which could hold anything, and without the secret that a URL may be.
@@ -153,6 +163,26 @@ mod tests {
         let raw = json!({"concurency": "s3cret", "inlineChars": 300});
         assert_eq!(read(&raw).warnings, ["unknown config key \"concurency\"; did you mean concurrency?"]);
         assert_eq!(known_part(&raw), json!({"inlineChars": 300}));
+    }
+
+    #[test]
+    fn a_near_miss_of_a_safety_key_is_an_error() {
+        for (written, advice) in [
+            ("dailyTokensBudget", "spelt dailyTokenBudget"),
+            ("ticket_token_budget", "spelt ticketTokenBudget"),
+            ("tokenBudget", "spelt dailyTokenBudget"),
+            ("budget", "spelt dailyCostBudget"),
+            ("ticketRunLimit", "spelt ticketRunLimitMs"),
+            ("permission", "spelt workerPermission"),
+            ("project", "spelt projects"),
+            ("statedir", "spelt stateDir"),
+            ("check", "indented under its project"),
+        ] {
+            assert_eq!(read(&json!({written: 1})).errors, [format!("config key {written:?} must be {advice}")]);
+        }
+        for harmless in ["workerPresets", "colour", "a", "databasePassword"] {
+            assert_eq!(read(&json!({harmless: 1})).errors, [""; 0], "{harmless}");
+        }
     }
 
     #[test]

@@ -110,6 +110,10 @@ fn alternatives(glob: &str) -> Option<Vec<String>> {
     None
 }
 
+pub fn is_key(name: &str) -> bool {
+    KEYS.split(", ").any(|key| key == name)
+}
+
 fn prefix(value: &Value) -> Result<String, String> {
     let is_plain = |part: &str| {
         part.starts_with(char::is_alphanumeric)

@@ -15,13 +15,10 @@ pub fn need(ticket: &Ticket) -> Option<Need> {
             Hold::CiChange => Some(Need::CiChange),
             Hold::Isolation => Some(Need::Isolation),
             Hold::Provider | Hold::Project | Hold::Paused | Hold::Publish | Hold::Check | Hold::NotBefore => None,
+            // One alert stands for all the Tickets that have these.
+            Hold::HourlyLimit | Hold::Disk => None,
         }),
         Status::Done => ticket.state.landing.as_ref().filter(|landing| landing.needs_operator).map(|_| Need::Landing),
         Status::Running | Status::Cancelled => None,
     }
-}
-
-/// A test's failure is kept out of sight. A test that waits for the operator is not, or it would wait for ever.
-pub fn is_shown(is_test: bool, status: Status) -> bool {
-    !is_test || status.is_open()
 }

@@ -23,7 +23,7 @@ pub enum Duty {
     Mail,
     /// Supervise running Tickets, and try what is away.
     Watch,
-    /// Read the Sources that are polled.
+    /// Read the Sources that are polled, and let in the Tickets that waited for an hourly limit.
     Poll,
     /// Have unaddressed messages assessed.
     Assess,
@@ -55,6 +55,7 @@ enum Share {
     Worker(TicketId),
     Health,
     Poll,
+    HourlyTurns,
     Assess,
     Post,
     Statuses,
@@ -65,6 +66,7 @@ impl Display for Part {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.0 {
             Share::Queue => write!(out, "starting queued Tickets"),
+            Share::HourlyTurns => write!(out, "keeping Sources to their hourly limits"),
             Share::MergeQueues => write!(out, "landing results"),
             Share::Outbox => write!(out, "reaching workers and Routers"),
             Share::Router(router) => write!(out, "telling Router {}", router.session),
@@ -94,7 +96,7 @@ impl Concierge {
                 let workers = running.into_iter().map(|ticket| Share::Worker(ticket.id));
                 [Share::Trials].into_iter().chain(workers).chain([Share::Health]).collect()
             }
-            Duty::Poll => vec![Share::Poll],
+            Duty::Poll => vec![Share::Poll, Share::HourlyTurns],
             Duty::Assess => vec![Share::Assess],
             Duty::Post => vec![Share::Post, Share::Statuses],
             Duty::Schedules => Vec::from_iter(self.store().next_schedule().await?.map(|_| Share::Schedules)),
@@ -112,10 +114,13 @@ impl Concierge {
             Share::Trials => retrying(|| self.due_trials()).await,
             Share::Worker(ticket) => retrying(|| self.watch(ticket)).await.map(until),
             Share::Health => self.check_health().await.map(Some).map(until),
-            Share::Poll | Share::Assess | Share::Post | Share::Statuses if !self.leads().await? => {
+            Share::Poll | Share::HourlyTurns | Share::Assess | Share::Post | Share::Statuses
+                if !self.leads().await? =>
+            {
                 Ok(Agenda::default())
             }
             Share::Poll => self.due_polls().await,
+            Share::HourlyTurns => retrying(|| self.give_hourly_turns()).await,
             Share::Assess => self.due_assessments().await,
             Share::Post => self.due_deliveries().await,
             Share::Statuses => self.due_statuses().await,
