@@ -108,3 +108,15 @@ pub fn discard(
     let kept = if standing::has_pull_request(ticket) { "Its pull request stays open" } else { "Its branch stays" };
     Ok(format!("The result of {id} is discarded. {kept}."))
 }
+
+/// The operator has typed in the Session of its closed Ticket. No model reads that, and it may have been "stop".
+pub fn interrupt(draft: &mut Draft, ticket: &mut Ticket, worker: Option<&mut Ticket>) {
+    if ticket.state.landing.as_ref().is_some_and(|landing| landing.state == LandingState::Landing && !landing.is_moving)
+    {
+        let why = "A message was typed in its worker's Session after the work had ended, and no worker has read it.";
+        if let Some(worker) = worker {
+            resolver::call_off(draft, worker, None, why);
+        }
+        standing::give_back(draft, ticket, why, true);
+    }
+}

@@ -118,6 +118,7 @@ export const zhSentences: [string, string][] = [
   ['These checks of its pull request are still running: {}.', '它的拉取请求有这些检查仍在运行：{0}。'],
   ['GitHub says that a check of its pull request has not passed.', 'GitHub 表示它的拉取请求有检查未通过。'],
   ['The checks of its pull request have not begun.', '它的拉取请求的检查尚未开始。'],
+  ["A message was typed in its worker's Session after the work had ended, and no worker has read it.", '工作结束后，有人在它的 worker 会话里输入了消息，没有 worker 读过。'],
   ['It was merged by hand.', '已手动合并。'],
   ['The base had its changes already.', '基准里已经有这些改动。'],
   ['Its pull request was merged.', '它的拉取请求已合并。'],

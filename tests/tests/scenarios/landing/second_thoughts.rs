@@ -26,6 +26,17 @@ async fn words_typed_during_the_check_or_the_push_give_the_work_back_to_its_work
 }
 
 #[tokio::test]
+async fn words_typed_during_the_queues_check_hold_the_result_back() {
+    let world = world().await;
+    base(&world).is_check_slow = true;
+    let ticket = finished(&world, "auto", "a").await;
+    world.core.operator_typed(&worker(&ticket), "1", "Stop, keep a.txt").await.unwrap();
+    base(&world).is_check_slow = false;
+    world.pass(minutes(5)).await;
+    assert_eq!((state(&world, &ticket).await, heard(&world, "not_landed").await.len()), ("waiting!".into(), 1));
+}
+
+#[tokio::test]
 async fn an_open_ticket_that_is_discarded_does_not_land() {
     for (orders, expected) in
         [(&[Discard][..], "discarded"), (&[Land, Discard], "discarded"), (&[Discard, Land], "landed")]

@@ -31,6 +31,14 @@ impl Concierge {
             .await
     }
 
+    pub(crate) async fn interrupt_landing(&self, id: &TicketId) -> Result<(), Error> {
+        let interrupted = self.decide_on(id, |draft, ticket, worker| {
+            order::interrupt(draft, ticket, worker);
+            Ok(String::new())
+        });
+        interrupted.await.map(drop)
+    }
+
     async fn for_operator(&self, caller: &Caller, to: &str) -> Result<Option<RouterId>, Error> {
         let through = self.as_router(caller).await?;
         holds::require_operator(caller.is_attended(), to)?;

@@ -51,7 +51,10 @@ impl Concierge {
         .await?;
         // The worker's turn begins now, however long its next round has to wait for a slot.
         let ticket = self.ticket(&id).await?;
-        if ticket.status.is_open() && ticket.holds.is_empty() && !self.is_elsewhere(&ticket) {
+        if !ticket.status.is_open() {
+            return self.interrupt_landing(&id).await;
+        }
+        if ticket.holds.is_empty() && !self.is_elsewhere(&ticket) {
             self.resume_clone(&ticket).await.map_err(|error| Error::Unavailable(error.to_string()))?;
         }
         Ok(())
