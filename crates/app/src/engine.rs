@@ -36,7 +36,8 @@ pub async fn serve() -> anyhow::Result<()> {
     tracing::info!(version = env!("CARGO_PKG_VERSION"), harness = hello.harness_version, "starting");
     reading.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     // With a wrong config, or the stand-in's empty one, the state directory may be wrong. So the launcher keeps its aim.
-    let is_refused = !reading.errors.is_empty() || !hello.missing.is_empty();
+    let is_lost = patch_files::mistakes(&files.paths).iter().any(|mistake| mistake.loses_config);
+    let is_refused = is_lost || !reading.errors.is_empty() || !hello.missing.is_empty();
     let aim = launcher::aim(&hello.dsh_home).filter(|_| is_refused).unwrap_or(state_dir.clone());
     if let Err(error) = LastStart::new(&hello, &reading).save(&aim) {
         tracing::warn!(%error, "`concierge doctor` will not know of this start");

@@ -335,6 +335,10 @@ export type LandingView = {
    * The base's commit that has it.
    */
   commit?: string,
+  /**
+   * Whether neither a check nor a reviewer has passed it.
+   */
+  unchecked: boolean,
 };
 
 export type Language = "auto" | "zh" | "en";

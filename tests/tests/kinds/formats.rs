@@ -189,7 +189,13 @@ async fn a_map_that_could_not_tell_events_apart_or_reads_what_is_not_there_is_re
         let added = door.0.core.add_source(&source(&[("map", &map(key, value).to_string())])).await;
         assert!(added.as_ref().is_err_and(|why| why.to_string().contains(words)), "{key} {value}: {added:?}");
     }
-    for (key, value) in [("thread", "ops"), ("text", "{% for n in range(2) %}{{ n }}{% endfor %} Read the body.")] {
+    for (key, value) in [
+        ("thread", "ops"),
+        ("text", "{% for n in range(2) %}{{ n }}{% endfor %} Read the body."),
+        ("id", "{{ body.after[:12] }}"),
+        ("title", "{{ body.message[:80] }}"),
+        ("text", "{% if body.a %}{% set word = 'a' %}{% else %}{% set word = 'b' %}{% endif %}{{ word }}"),
+    ] {
         door.0.core.add_source(&source(&[("map", &map(key, value).to_string())])).await.unwrap();
     }
 }

@@ -60,7 +60,7 @@ impl Sim {
             (_, 0) if !self.is_calm => return self.end_turn(id, Ending::StoppedByOperator),
             (Temper::Diligent, ..11) => (ReportState::Progress, summary, None),
             (Temper::Diligent, _) => {
-                self.work(id, format!("sound-{output}"));
+                self.work(id, "sound", output);
                 (ReportState::Done, summary, Some("result"))
             }
             (_, 1) => return self.end_turn(id, Ending::Failed(ModelError::Other("INVALID_REQUEST".into()))),
@@ -74,7 +74,7 @@ impl Sim {
             }
             (Temper::Forgets, _) => return self.end_turn(id, Ending::Completed),
             (_, 3..8) => {
-                self.work(id, format!("{}-{output}", [BROKEN, BROKEN, LEAKY, "sound", "sound"][usize::from(roll - 3)]));
+                self.work(id, [BROKEN, BROKEN, LEAKY, "sound", "sound"][usize::from(roll - 3)], output);
                 return self.go_on(id, async |_| false);
             }
             (_, 8..11) => (ReportState::Progress, summary, None),
@@ -98,11 +98,12 @@ impl Sim {
         Some(weather.last_own_refusal.insert(own).clone())
     }
 
-    fn work(&self, id: &TicketId, commit: String) {
+    fn work(&self, id: &TicketId, kind: &str, number: u64) {
         self.world.worker(id, |session| session.activity.work += 1);
         self.world.directories.write(id, "result");
         if let Some(tree) = self.world.repositories.trees.lock().unwrap().get_mut(id) {
-            tree.commit = commit;
+            // No two commits have one name.
+            tree.commit = format!("{kind}-{id}-{}-{number}", self.world.settings.host);
         }
     }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::installation::Alert;
 use concierge_ports::records::ticket::Hold;
 use concierge_ports::records::time::Timestamp;
@@ -43,7 +44,10 @@ impl Concierge {
     /// Returns when to look again.
     pub(crate) async fn end_disk_waits(&self) -> Result<Option<Timestamp>, Error> {
         let mut held = self.store().tickets(TicketQuery::Holding(Hold::Disk), u32::MAX).await?;
-        held.retain(|ticket| !self.is_elsewhere(ticket));
+        // A host without the project could not have held the Ticket, and its free space is of no use to it.
+        let has_project =
+            |it: &Checkout| self.settings.projects.keys().any(|name| name.eq_ignore_ascii_case(&it.project));
+        held.retain(|ticket| !self.is_elsewhere(ticket) && ticket.state.checkout.as_ref().is_none_or(has_project));
         if held.is_empty() {
             return Ok(None);
         }

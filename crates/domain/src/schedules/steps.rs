@@ -17,6 +17,10 @@ pub fn check_evenness(cron: &str) -> Result<(), String> {
             return true;
         }
         let number = |written: &str| written.parse::<u32>().ok();
+        let is_whole = |(first, last): (&str, &str)| {
+            number(first).zip(number(last)).is_some_and(|(a, b)| b.checked_sub(a) == Some(field_size - 1))
+        };
+        let range = if range.split_once('-').is_some_and(is_whole) { "*" } else { range };
         match range.split_once('-') {
             Some((first, last)) => number(first).zip(number(last)).is_some_and(|(a, b)| a < b && size > b - a),
             None if unit == "days" => false,

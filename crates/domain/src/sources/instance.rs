@@ -98,7 +98,7 @@ pub fn adopt(draft: &mut Draft, source: &mut Source, is_posted_to: bool) {
     } else if was_enabled {
         let detail = format!(
             "Source {id} has no token, so anyone who can reach it could now start work. It was imported disabled. Add \
-             it again with `concierge source add` and --token-file, or open it as it is with `concierge source enable \
+             it again with `concierge source add --replace` and --token-file, or open it as it is with `concierge source enable \
              --id {id}`."
         );
         draft.raise(alert, "source-disabled", detail);

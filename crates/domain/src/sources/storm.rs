@@ -61,6 +61,7 @@ impl Quota<'_> {
     pub fn admit(mut self, draft: &mut Draft, ticket: &mut Ticket) {
         if !self.usage.has_waiting && self.room(draft.now) > 0 {
             self.usage.started.push(draft.now);
+            self.end_storm(draft);
             return self.save(draft);
         }
         holds::put(draft, ticket, Hold::HourlyLimit, StopManner::AtOnce);

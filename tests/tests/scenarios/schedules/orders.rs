@@ -136,6 +136,7 @@ async fn a_step_that_cron_would_not_keep_is_refused() {
     let world = hourly().await;
     for (cron, words) in [
         ("*/90 * * * *", "every 90 minutes"),
+        ("0-59/45 * * * *", "every 45 minutes"),
         ("0/45 * * * *", "every 45 minutes"),
         ("45/30 * * * *", "every 30 minutes"),
         ("0 9-17/12 * * *", "every 12 hours"),

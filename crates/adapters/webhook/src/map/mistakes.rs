@@ -10,6 +10,20 @@ const OF_THE_EVENT: [&str; 3] = ["body", "item", "headers"];
 /// The variables that a template or an expression reads, without Jinja's own functions.
 pub type Used = HashSet<String>;
 
+/// Jinja's own list misses what is sliced, as in `body.id[:8]`, and has names that only a branch sets.
+pub fn corrected(mut used: Used, template: &str) -> Used {
+    for code in template.split("{{").flat_map(|part| part.split("{%")).skip(1) {
+        let code = code.split("}}").flat_map(|part| part.split("%}")).next().unwrap_or_default();
+        let words = code.split(|letter: char| !letter.is_alphanumeric() && !"._".contains(letter));
+        let names: Vec<_> = words.filter_map(|word| word.split('.').next()).filter(|name| !name.is_empty()).collect();
+        if let ["set", name, ..] = names[..] {
+            used.remove(name);
+        }
+        used.extend(names.into_iter().filter(|name| VARIABLES.contains(name)).map(String::from));
+    }
+    used
+}
+
 pub fn unknown_variable(key: &str, used: &Used) -> Result<(), String> {
     match used.iter().filter(|name| !VARIABLES.contains(&name.as_str())).min() {
         Some(name) => Err(format!("the map's {key}: {name} is unknown. For a field of the body, write body.{name}")),

@@ -105,9 +105,11 @@ impl Map {
             used
         };
         let used_by = |key: &str| {
-            without_functions(templates.get_template(key).map(|it| it.undeclared_variables(false)).unwrap_or_default())
+            let used =
+                templates.get_template(key).map(|it| mistakes::corrected(it.undeclared_variables(false), it.source()));
+            without_functions(used.unwrap_or_default())
         };
-        for (key, expression) in &compiled.expressions {
+        for (key, expression) in compiled.expressions.iter().filter(|(key, _)| is_checked(key)) {
             mistakes::unknown_variable(key, &without_functions(expression.undeclared_variables(false)))?;
         }
         for (key, template) in templates.templates().filter(|(key, _)| is_checked(key)) {
