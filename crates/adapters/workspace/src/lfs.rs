@@ -120,10 +120,11 @@ pub async fn collect(clone: &Inside<'_>, project: Git<'_>, head: &str, known: &s
     for (hash, path) in pointers.into_iter().filter(|(hash, _)| !store.join(place(hash)).exists()) {
         let (content, name) = (format!(".git/lfs/objects/{}", place(&hash)), quoted(&path));
         // A file that only looks like a pointer has no content, and is handed over as nothing.
+        // `setup-lfs` is the name that `pass_over.sh` gives the filter.
         let script = |to: &str| {
             format!(
                 "if [ -f {content} ]; then cp {content} {to}; else : > {to}
-                if [ \"$(git check-attr -z filter -- {name} | tr '\\0' '\\n' | tail -n 1)\" = lfs ]; then
+                if git check-attr -z filter -- {name} | tr '\\0' '\\n' | tail -n 1 | grep -Eqx '(setup-)?lfs'; then
                     echo {name} is an LFS pointer whose content is not in the clone >&2; exit 1
                 fi; fi"
             )

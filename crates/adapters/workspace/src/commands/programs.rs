@@ -12,11 +12,13 @@ pub enum Program {
     Rules(&'static [&'static str]),
     /// These files say what it runs, in a form that we do not read.
     Opaque(&'static [&'static str]),
+    /// Like `Opaque`, and so does all that is under this key of a manifest's table.
+    Configured { files: &'static [&'static str], manifest: Manifest, key: &'static str },
     /// It runs the command that follows.
     Wrapper,
 }
 
-/// The name of a JSON or TOML file, and a JSON pointer to its table of commands.
+/// The name of a JSON or TOML file, and a JSON pointer to its table of commands. A `*` there stands for any environment.
 pub type Manifest = (&'static str, &'static str);
 
 const PACKAGE: Manifest = ("package.json", "/scripts");
@@ -45,13 +47,15 @@ impl Program {
             "composer" => entries(&[("composer.json", "/scripts")]),
             "poe" => entries(&[("pyproject.toml", "/tool/poe/tasks")]),
             "pdm" => entries(&[("pyproject.toml", "/tool/pdm/scripts")]),
-            "hatch" => entries(&[("pyproject.toml", "/tool/hatch/envs/default/scripts")]),
+            "hatch" => entries(&[("pyproject.toml", "/tool/hatch/envs/*/scripts"), ("hatch.toml", "/envs/*/scripts")]),
             "pipenv" => entries(&[("Pipfile", "/scripts")]),
             "make" | "gmake" => Self::Rules(&["GNUmakefile", "makefile", "Makefile"]),
             "just" => Self::Rules(&["justfile", "Justfile", ".justfile"]),
             "task" => Self::Opaque(&["Taskfile.yml", "Taskfile.yaml"]),
             "rake" => Self::Opaque(&["Rakefile"]),
-            "tox" => Self::Opaque(&["tox.ini", "tox.toml"]),
+            "tox" => {
+                Self::Configured { files: &["tox.ini", "tox.toml"], manifest: ("pyproject.toml", "/tool"), key: "tox" }
+            }
             "nox" => Self::Opaque(&["noxfile.py"]),
             "pre-commit" => Self::Opaque(&[".pre-commit-config.yaml"]),
             // An alias or a `runner` there takes the place of the tests.
@@ -69,6 +73,7 @@ impl Program {
                 manifests.iter().map(|(file, _)| *file).chain(settings.iter().copied()).collect()
             }
             Self::Rules(files) | Self::Opaque(files) => files.into(),
+            Self::Configured { files, manifest: (file, _), .. } => [files, &[file]].concat(),
             Self::Shell | Self::Interpreter | Self::Wrapper => Vec::new(),
         }
     }

@@ -14,15 +14,26 @@ fn selected(path: &str, wanted: &BTreeSet<Entry>, text: &str) -> Option<BTreeMap
     let manifest: Value = if is_json { serde_json::from_str(text).ok()? } else { toml::from_str(text).ok()? };
     let mut found = BTreeMap::new();
     for (table, name) in wanted {
+        // In Hatch's `test:cov`, the first part is an environment. They inherit entries, so each one counts.
+        let (name, tables) = match table.split_once("/*") {
+            Some((environments, inner)) => {
+                let environments = manifest.pointer(environments).and_then(Value::as_object).into_iter().flatten();
+                let tables = environments.map(|(environment, it)| (format!("{environment}:"), it.pointer(inner)));
+                (name.rsplit(':').next().unwrap_or(name), tables.collect())
+            }
+            None => (name.as_str(), vec![(String::new(), manifest.pointer(table))]),
+        };
         let glob = Pattern::new(&name.replace("**", "*"));
-        let entries = manifest.pointer(table).and_then(Value::as_object).into_iter().flatten();
-        let matching = entries.filter(|(key, _)| *key == name || glob.as_ref().is_ok_and(|glob| glob.matches(key)));
-        found.extend(matching.map(|(key, value)| ((*table, key.clone()), value.clone())));
+        for (prefix, entries) in tables {
+            let entries = entries.and_then(Value::as_object).into_iter().flatten();
+            let matching = entries.filter(|(key, _)| *key == name || glob.as_ref().is_ok_and(|glob| glob.matches(key)));
+            found.extend(matching.map(|(key, value)| ((*table, format!("{prefix}{key}")), value.clone())));
+        }
     }
     Some(found)
 }
 
-/// A manifest that is new, gone or unreadable counts as changed.
+/// A manifest that is new or unreadable counts as changed.
 pub fn differ(path: &str, wanted: &BTreeSet<Entry>, before: Option<&str>, after: Option<&str>) -> bool {
     let [before, after] = [before, after].map(|text| selected(path, wanted, text?));
     before.is_none() || before != after

@@ -40,7 +40,12 @@ pub async fn changed(
         if let Some(wanted) = judges.entries.get(&path).filter(|_| !is_protected) {
             let before = tree.texts.get(&path).cloned().flatten();
             let after = text(git, commit, &path).await?;
-            is_protected = entries::differ(&path, wanted, before.as_deref(), after.as_deref());
+            let is_gone = after.is_none()
+                && git.records(&["--literal-pathspecs", "ls-tree", "-z", commit, "--", &path]).await?.is_empty();
+            is_protected = match before.as_deref() {
+                Some(before) if is_gone => !entries::names(&path, wanted, before).is_empty(),
+                before => entries::differ(&path, wanted, before, after.as_deref()),
+            };
         }
         found.extend(is_protected.then_some(path));
     }

@@ -10,7 +10,7 @@ use crate::commands::{after_variable, plain, syntax};
 
 const KEYWORDS: [&str; 10] = ["if", "then", "elif", "else", "while", "until", "do", "!", "{", "eval"];
 /// With one of these, a manifest's entry is run in every package of the repository.
-const IN_ALL_PACKAGES: [&str; 12] = [
+const IN_ALL_PACKAGES: [&str; 13] = [
     "turbo",
     "lerna",
     "nx",
@@ -23,8 +23,11 @@ const IN_ALL_PACKAGES: [&str; 12] = [
     "-r",
     "--recursive",
     "--filter",
+    "-F",
 ];
 const FOLDER_OPTIONS: [&str; 5] = ["-C", "--directory", "--prefix", "--dir", "--cwd"];
+const PRELOAD_OPTIONS: [&str; 4] = ["-r", "--require", "--import", "--preload"];
+const SCRIPT_FOLDERS: [&str; 5] = ["scripts", "script", "tools", "ci", "bin"];
 const TEST_FOLDERS: [&str; 5] = ["test", "tests", "spec", "__tests__", "e2e"];
 /// Of the folders in which one script may be.
 const MOST_FOLDERS: usize = 50;
@@ -57,16 +60,20 @@ struct Walk<'a> {
     tree: &'a Tree,
     judges: Judges,
     unread: BTreeSet<String>,
-    waiting: Vec<(String, Folders)>,
+    /// Each script with its `is_direct`.
+    waiting: Vec<(String, Folders, bool)>,
+    /// Whether the command at hand is written in `setup` or `check` itself. What that runs is never taken for a test.
+    is_direct: bool,
 }
 
 /// Also returns the files whose text it needs and the tree lacks.
 pub fn from<'a>(tree: &Tree, commands: impl Iterator<Item = &'a str>) -> (Judges, BTreeSet<String>) {
-    let waiting = commands.map(|command| (command.to_owned(), Folders::from([String::new()]))).collect();
+    let waiting = commands.map(|command| (command.to_owned(), Folders::from([String::new()]), true)).collect();
     let (mut walk, mut seen) =
-        (Walk { tree, judges: Judges::default(), unread: BTreeSet::new(), waiting }, BTreeSet::new());
-    while let Some((script, mut folders)) = walk.waiting.pop() {
-        folders.retain(|folder| seen.insert((script.clone(), folder.clone())));
+        (Walk { tree, judges: Judges::default(), unread: BTreeSet::new(), waiting, is_direct: true }, BTreeSet::new());
+    while let Some((script, mut folders, is_direct)) = walk.waiting.pop() {
+        walk.is_direct = is_direct;
+        folders.retain(|folder| seen.insert((script.clone(), folder.clone(), is_direct)));
         if !folders.is_empty() {
             syntax::calls(&script).iter().for_each(|call| walk.call(call, &mut folders));
         }
@@ -97,8 +104,18 @@ fn is_test(path: &str, is_shell: bool) -> bool {
     let parts: Vec<_> = name.split(['.', '_', '-']).collect();
     let is_among_tests = folder.split('/').any(|part| TEST_FOLDERS.contains(&part));
     let says_so = parts.iter().any(|part| ["test", "tests", "spec"].contains(part));
-    let is_runner = parts.iter().any(|part| part.starts_with("run")) || ["scripts", "tools", "ci"].contains(&folder);
+    let is_runner = parts.iter().any(|part| part.starts_with("run"))
+        || folder.split('/').any(|part| SCRIPT_FOLDERS.contains(&part));
     !is_runner && if is_shell { is_among_tests && says_so } else { is_among_tests || says_so }
+}
+
+/// Whether one of the words may be a program, such as a test runner, whose operands the later words are.
+fn has_program(words: &[String]) -> bool {
+    words.iter().enumerate().any(|(at, word)| {
+        let is_value = at > 0 && words[at - 1].starts_with('-') && words[at - 1] != "--";
+        let is_setting = word.starts_with(|first: char| first == '-' || first.is_ascii_digit()) || word.contains('=');
+        !is_value && !is_setting && !["run", "exec"].contains(&word.as_str())
+    })
 }
 
 impl<'a> Walk<'a> {
@@ -127,7 +144,7 @@ impl<'a> Walk<'a> {
         let start = words.iter().position(|word| !KEYWORDS.contains(&word.as_str()) && !word.contains('='));
         let Some([first, arguments @ ..]) = start.and_then(|start| words.get(start..)) else { return };
         if first.contains('/') {
-            self.script(first, folders, false);
+            self.script(first, folders, false, self.is_direct);
         }
         let mut within = folders.clone();
         values(arguments, &FOLDER_OPTIONS).iter().for_each(|folder| self.enter(folder, &mut within));
@@ -139,13 +156,18 @@ impl<'a> Walk<'a> {
             (_, Some(Program::Entries { manifests, settings })) => {
                 self.protect(settings, &within);
                 self.entries(manifests, first, arguments, &within);
-                if programs::is_interpreter(first) && arguments.first().is_some_and(|verb| verb != "test") {
-                    self.interpreted(arguments, folders, false);
-                }
-                self.wrapped(arguments, &mut within, true);
+                let runs_files = !programs::is_interpreter(first) || self.after_verb(arguments, &within);
+                self.wrapped(arguments, &mut within, runs_files);
             }
             (_, Some(Program::Rules(files))) => self.rules(files, arguments, &within),
             (_, Some(Program::Opaque(files))) => self.protect(files, &within),
+            (_, Some(Program::Configured { files, manifest: (file, table), key })) => {
+                self.protect(files, &within);
+                for path in paths(file, &within).into_iter().filter(|path| self.tree.files.contains_key(path)) {
+                    self.text(&path);
+                    self.judges.entries.entry(path).or_default().insert((table, key.into()));
+                }
+            }
             (_, Some(Program::Wrapper)) => self.wrapped(arguments, &mut within, true),
             // Such as `nyc npm test`.
             (_, None) => self.wrapped(arguments, folders, false),
@@ -154,6 +176,20 @@ impl<'a> Walk<'a> {
 
     fn protect(&mut self, files: &[&str], folders: &Folders) {
         self.judges.files.extend(files.iter().flat_map(|file| paths(file, folders)));
+    }
+
+    /// `bun` and `deno` run a file that is their first word or follows `run`. Returns whether a command may follow.
+    fn after_verb(&mut self, arguments: &[String], folders: &Folders) -> bool {
+        let taken = [values(arguments, &FOLDER_OPTIONS), values(arguments, &PRELOAD_OPTIONS)].concat();
+        let verb = arguments.iter().position(|word| !word.starts_with('-') && !taken.contains(&word.as_str()));
+        let Some(at) = verb else { return false };
+        match arguments[at].as_str() {
+            "test" => return false,
+            "x" | "exec" => return true,
+            "run" => self.interpreted(&[&arguments[..at], &arguments[at + 1..]].concat(), folders, false),
+            _ => self.interpreted(&arguments[..=at], folders, false),
+        }
+        arguments[at] == "run"
     }
 
     /// Goes on at the first word that begins a command. Only a known wrapper is taken to run a file that it is given.
@@ -165,12 +201,13 @@ impl<'a> Walk<'a> {
             if is_executable() || !word.contains('/') && Program::of(word).is_some() {
                 // A script of its own is followed without recursion, however many wrappers there are.
                 let rest: Vec<_> = arguments.iter().skip(at).map(|word| crate::inside::quoted(word)).collect();
-                return self.waiting.push((rest.join(" "), folders.clone()));
+                let is_direct = self.is_direct && !(word.contains('/') && has_program(&arguments[..at]));
+                return self.waiting.push((rest.join(" "), folders.clone(), is_direct));
             } else if follows_run && self.has(word, folders, |_| true) {
-                return self.script(word, folders, false);
+                return self.script(word, folders, false, self.is_direct && !has_program(&arguments[..at]));
             } else if runs_files && (word.contains(' ') || word.starts_with("npm:")) {
                 // `concurrently` takes whole commands.
-                self.waiting.push((word.replacen("npm:", "npm run ", 1), folders.clone()));
+                self.waiting.push((word.replacen("npm:", "npm run ", 1), folders.clone(), self.is_direct));
             }
         }
     }
@@ -180,7 +217,7 @@ impl<'a> Walk<'a> {
             let (next, rest) = (arguments.get(at + 1), arguments.get(at + 1..).unwrap_or_default());
             match word.as_str() {
                 flags if is_shell && flags.starts_with('-') && !flags.starts_with("--") && flags.contains('c') => {
-                    return self.waiting.extend(next.map(|script| (script.clone(), folders.clone())));
+                    return self.waiting.extend(next.map(|script| (script.clone(), folders.clone(), self.is_direct)));
                 }
                 "-c" | "-e" | "-p" | "--eval" | "--check" | "--test" if !is_shell => return,
                 "--run" if let Program::Entries { manifests, .. } = PACKAGE_SCRIPTS => {
@@ -188,14 +225,16 @@ impl<'a> Walk<'a> {
                 }
                 "-m" if let Some(module) = next.filter(|_| !is_shell) => {
                     let path = module.replace('.', "/");
-                    [".py", "/__main__.py"].iter().for_each(|end| self.script(&format!("{path}{end}"), folders, false));
+                    [".py", "/__main__.py"]
+                        .iter()
+                        .for_each(|end| self.script(&format!("{path}{end}"), folders, false, self.is_direct));
                     return self.wrapped(arguments.get(at + 1..).unwrap_or_default(), &mut folders.clone(), false);
                 }
                 option if option.starts_with('-') => {}
                 operand => {
-                    self.script(operand, folders, is_shell);
+                    self.script(operand, folders, is_shell, self.is_direct && !has_program(&arguments[..at]));
                     // An option's value may come before the script, and may be a file that is loaded first.
-                    let is_preloaded = at > 0 && ["-r", "--require", "--import"].contains(&arguments[at - 1].as_str());
+                    let is_preloaded = at > 0 && PRELOAD_OPTIONS.contains(&arguments[at - 1].as_str());
                     if !is_preloaded && self.has(operand, folders, |_| true) {
                         return;
                     }
@@ -204,7 +243,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn script(&mut self, word: &str, folders: &Folders, is_shell: bool) {
+    fn script(&mut self, word: &str, folders: &Folders, is_shell: bool, is_direct: bool) {
         let (mut waiting, mut seen) = (Vec::from_iter(paths(word, folders)), BTreeSet::new());
         while let Some(path) = waiting.pop() {
             if path.is_empty() || !seen.insert(path.clone()) {
@@ -223,11 +262,11 @@ impl<'a> Walk<'a> {
                     Some(line) => names_shell(line),
                     None => Path::new(&path).extension().is_none_or(|ending| ending == "sh"),
                 };
-            if is_test(&path, is_shell) {
+            if !is_direct && is_test(&path, is_shell) {
                 continue;
             }
             if is_shell && !text.contains('\0') {
-                self.waiting.push((text.into(), folders | &folder_of(&path)));
+                self.waiting.push((text.into(), folders | &folder_of(&path), false));
             }
             self.judges.files.insert(path);
         }
@@ -263,9 +302,9 @@ impl<'a> Walk<'a> {
                     // Composer and Poe name another entry in place of a command.
                     if !command.contains(char::is_whitespace) {
                         let name = crate::inside::quoted(command.trim_start_matches('@'));
-                        self.waiting.push((format!("{} {name}", programs::name(program)), folder_of(&path)));
+                        self.waiting.push((format!("{} {name}", programs::name(program)), folder_of(&path), false));
                     }
-                    self.waiting.push((command, folder_of(&path)));
+                    self.waiting.push((command, folder_of(&path), false));
                 }
                 self.judges.entries.entry(path).or_default().extend(wanted.iter().cloned());
             }
@@ -287,7 +326,7 @@ impl<'a> Walk<'a> {
                 }
             }
             self.judges.files.append(&mut seen);
-            self.waiting.extend(rules.commands(arguments).into_iter().map(|command| (command, here.clone())));
+            self.waiting.extend(rules.commands(arguments).into_iter().map(|command| (command, here.clone(), false)));
         }
     }
 }

@@ -31,8 +31,10 @@ compare_converted() {
 pass_over_all() {
     compare_converted
     changed_files | while IFS= read -r path; do
-        [ -n "${ours-}" ] || prepare
-        pass_over "$path"
+        if can_be_filtered "$path"; then
+            [ -n "${ours-}" ] || prepare
+            pass_over "$path"
+        fi
     done
 }
 

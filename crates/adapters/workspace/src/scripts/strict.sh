@@ -11,18 +11,26 @@ fi
 # span lines, gets its own. The shell's parser says where one ends.
 concierge_lines=$(
     printf '%s\n' "$concierge_lines" | {
-        quote() { printf "eval '%s'\n" "$(printf '%s' "$whole" | sed "s/'/'\\\\''/g")"; }
-        whole=
+        quote() { [ -z "$1" ] || printf "eval '%s'\n" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")"; }
+        before= whole=
         while IFS= read -r line; do
+            # An `eval` of a comment or a blank line would reset `$?`.
+            case $whole${line#"${line%%[![:space:]]*}"} in '' | '#'*) continue ;; esac
             whole="$whole$line
 "
-            if "$0" -n -c "{ :
-$whole}" 2> /dev/null; then
-                quote
-                whole=
-            fi
+            "$0" -n -c "{ :
+$whole}" 2> /dev/null || continue
+            case $whole in
+                # The end of an `eval` resets PIPESTATUS, so this shares the one before. `case` stands in for `set -e`.
+                *PIPESTATUS*) before="${before}case \$?:\$- in [1-9]*:*e*) exit ;; *)
+$whole;; esac
+" ;;
+                *) quote "$before"; before=$whole ;;
+            esac
+            whole=
         done
-        [ -z "$whole" ] || quote
+        quote "$before"
+        quote "$whole"
     }
 ) || exit
 set -e

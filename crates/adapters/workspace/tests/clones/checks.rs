@@ -25,6 +25,9 @@ async fn any_line_or_pipe_that_fails_fails_the_command() {
         "for each in a nothing b; do\n  test -e $each\ndone",
         "test -e a &&\n  test -e nothing\ntrue\n",
         "yes | head -n 1",
+        "set +e\nfalse\n# keep\n\nrc=$?\nexit $rc",
+        "set +e +o pipefail\nfalse | cat\nexit ${PIPESTATUS[0]}",
+        "false && true\necho ${PIPESTATUS[0]}",
         "echo 'never closed\ntrue",
     ] {
         assert!(!scene.passes(&work, script).await, "{script}");
@@ -45,6 +48,7 @@ async fn the_lines_of_a_block_are_one_script() {
         "echo 'one\nfalse' |\n  grep -c one",
         "false || true\n{ yes || true; } | head -n 1",
         "set +e\nsh -c 'exit 3'\ntest $? = 3",
+        "set +e\nfalse | true\n  # Both\ntest \"$? ${PIPESTATUS[*]}\" = '1 1 0'",
         "cat > /dev/null\nexit 0\nfalse",
     ] {
         assert!(scene.passes(&work, script).await, "{script}");

@@ -37,6 +37,23 @@ async fn content_goes_both_ways_and_is_pushed() {
 }
 
 #[tokio::test]
+async fn an_edit_to_a_file_from_before_lfs_shows_and_goes_into_lfs() {
+    let scene = Scene::new(
+        "first",
+        "cd first; add early.bin; git lfs install --local > /dev/null; echo '*.bin filter=lfs -text' > .gitattributes
+        git add .gitattributes; git commit -qm Attributes",
+    );
+    let work = scene.start("t-1").await;
+    assert_eq!(work.sh("touch -t 202001010000 early.bin; git status --short"), "");
+    assert_eq!(work.sh("echo mine >> early.bin; git stash -q; git stash pop -q; cat early.bin"), "early.bin\nmine");
+    assert!(work.sh("git commit -qam Work; git show HEAD:early.bin").starts_with("version https://git-lfs"));
+    work.sh("mv .git/lfs .git/away");
+    assert!(scene.collect(&work).await.unwrap_err().to_string().contains("early.bin is an LFS pointer whose content"));
+    work.sh("rm -rf .git/lfs; mv .git/away .git/lfs");
+    scene.collect(&work).await.unwrap();
+}
+
+#[tokio::test]
 async fn a_pointer_is_never_delivered_without_its_content() {
     let scene = scene();
     let work = scene.start("t-1").await;

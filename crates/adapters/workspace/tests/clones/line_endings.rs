@@ -47,6 +47,24 @@ async fn they_are_not_the_workers_change_until_it_changes_them() {
 }
 
 #[tokio::test]
+async fn a_workers_edit_to_one_shows_and_outlasts_a_stash() {
+    let mut scene = Scene::new(
+        "first",
+        r#"cd first; printf 'PNG\r\n\0' > logo.png; echo '$Id: old $' > id.c; echo quiet > shout.txt; add c
+        git config filter.shout.clean 'tr a-z A-Z'
+        printf '* text eol=lf\n*.c ident\n*.txt filter=shout\n' > .gitattributes
+        git add .gitattributes; git commit -qm Attributes; git checkout -q --detach"#,
+    );
+    scene.project.base = Some("main".into());
+    let work = scene.start("t-1").await;
+    assert_eq!(work.sh("touch -t 202001010000 *; git status --short"), "");
+    work.sh("echo mine | tee -a logo.png id.c shout.txt");
+    assert_eq!(committed(&work, "git stash -q; git stash pop -q"), "id.c logo.png shout.txt");
+    assert_eq!(work.sh("git show HEAD:shout.txt"), "QUIET\nMINE");
+    assert_eq!(work.sh(r"git show HEAD:logo.png | tr '\r\0' RZ"), "PNGR\nZmine");
+}
+
+#[tokio::test]
 async fn they_fail_no_check_and_stop_no_landing() {
     let mut scene = scene();
     scene.project.check = Some(format!("touch -t 202101010000 {FILES}; git diff --exit-code"));

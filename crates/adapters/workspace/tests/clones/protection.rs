@@ -34,6 +34,8 @@ async fn the_scripts_that_judge_are_protected_and_tests_and_dependencies_are_not
         ("npm ci", "npm test", r#"sed -i 's/left-pad/is-odd/; s/"start"/"serve"/' package.json"#, ""),
         ("", "npm test", "sed -i s/vitest/true/ web/package.json", ""),
         ("", "cd web && npm test", "sed -i s/vitest/true/ web/package.json", "web/package.json"),
+        ("npm ci", "", "git rm -q web/package.json", ""),
+        ("npm ci", "", "git rm -q package.json", "package.json"),
         ("", "", EVERY_FILE, ""),
     ] {
         [scene.project.setup, scene.project.check] = [setup, check].map(|it| (!it.is_empty()).then(|| it.into()));
