@@ -158,12 +158,13 @@ impl<S> World<S> {
             commits.mark_unchanged();
             let mut deadlines = Vec::new();
             for duty in Duty::ALL {
-                let agenda = self.core.step(duty).await.unwrap();
+                // Unboxed, these futures are part of each that a test awaits, and fill its stack in a debug build.
+                let agenda = Box::pin(self.core.step(duty)).await.unwrap();
                 deadlines.extend(agenda.next);
                 for job in &agenda.jobs {
                     tokio::select! {
                         biased;
-                        outcome = self.core.perform(job) => outcome.unwrap(),
+                        outcome = Box::pin(self.core.perform(job)) => outcome.unwrap(),
                         () = self.repositories.hangs.notified() => {}
                     }
                 }
