@@ -22,7 +22,7 @@ async fn floods_and_huge_input_are_refused_while_the_operator_is_served() -> Res
     let mut harness = Harness::scripted(&model).install()?;
     let script = "git init -q && git -c user.name=a -c user.email=a@localhost commit -q --allow-empty -m Start";
     process::run(Command::new("sh").args(["-c", script]).current_dir(harness.workspace()))?;
-    let loud = json!({"path": harness.workspace(), "setup": "yes | head -c 100000000; sleep 600"});
+    let loud = json!({"path": harness.workspace(), "setup": "{ yes || true; } | head -c 100000000; sleep 600"});
     harness.configure(json!({"projects": {"loud": loud}, "commandLimitMs": 5000}))?;
     for (id, rate) in [("open", "0"), ("metered", "100")] {
         let (endpoint, reply) = (format!("/concierge/{id}"), replies.uri());
