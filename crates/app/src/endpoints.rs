@@ -49,8 +49,8 @@ pub async fn publish(core: Arc<Concierge>, bridge: Bridge, mut commits: Receiver
         };
         if published.as_ref() != Some(&doors) {
             let refused = bridge.listen(&doors.0, doors.1).await.err();
-            let problem =
-                refused.map(|why| format!("A Source's endpoint is taken ({why}). Add it again with another, and --replace."));
+            let problem = refused
+                .map(|why| format!("A Source's endpoint is taken ({why}). Add it again with another, and --replace."));
             published = core.condition(Condition::Endpoint, problem).await.ok().map(|()| doors);
         }
         sleep(REST).await;
