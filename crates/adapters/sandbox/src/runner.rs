@@ -47,6 +47,7 @@ pub fn extend(mut runner: Vec<String>, sandbox: &Sandbox, view: &View, steps: &[
         Mechanism::Landlock => {
             let is_writing = runner.iter().filter(|option| *option == "--rw").count() > 1;
             let readable = steps::readable(view).into_iter().chain(["/dev", "/proc", "/sys"].map(Into::into));
+            let readable = readable.chain(git_files_above(Path::new(&sandbox.directory)));
             let mut options: Vec<_> = readable.flat_map(|path| ["--ro".into(), text(&path)]).collect();
             options.extend(["--rw", home].map(String::from).into_iter().filter(|_| is_writing));
             runner.splice(start..(start + 2).min(runner.len()), options);
@@ -58,6 +59,13 @@ pub fn extend(mut runner: Vec<String>, sandbox: &Sandbox, view: &View, steps: &[
         Mechanism::ToolChecks => {}
     }
     Ok(runner)
+}
+
+/// A linked worktree has a file for its `.git`, which holds only a path. A search fails on one that it sees above its
+/// directory and may not read.
+fn git_files_above(directory: &Path) -> impl Iterator<Item = PathBuf> {
+    let candidates = directory.ancestors().skip(1).map(|folder| folder.join(".git"));
+    candidates.filter(|path| path.symlink_metadata().is_ok_and(|found| found.is_file()))
 }
 
 /// Makes one more file readable for a command that only reads.

@@ -53,7 +53,10 @@ pub async fn a_strangers_repository_is_answered_once_the_operator_allows_it(forg
     let (api_base, token) = (github.api_base(), forge.scene.folder.at("token").display().to_string());
     let add =
         format!("source add gh --kind github --account {} --allow alice --api-base {api_base}", GitHubMock::ACCOUNT);
-    cli.run(&add.split(' ').chain(["--token-file", &token, "--answer-in", "acme/docs"]).collect::<Vec<_>>()).await?;
+    cli.run(
+        &add.split(' ').chain(["--token-file", &token, "--answer-in", "acme/docs", "--replace"]).collect::<Vec<_>>(),
+    )
+    .await?;
     until("its Ticket", async || Ok(cli.tickets().await?.iter().any(|ticket| ticket["endedAt"].is_null()))).await?;
     let worker = forge.open_ticket().await?;
     worker.puppet.answer(stock::report(&worker.ticket, "done", "It looks fine.")).await?;
