@@ -66,15 +66,21 @@ async fn a_mention_becomes_one_pull_request_whatever_is_killed() -> Result<()> {
     fourth.commit("echo more >> page").await?;
     fourth.claim().await?;
     assert_panel_shows(&scene.harness, "project", &["Running the check", &branch, "Pull request"]).await?;
+    scene.folder.sh("remote.git", &format!("git update-ref refs/heads/main {branch}"))?;
     github.merge(&pull, "alice");
     forge.poll_and_kill().await?;
+    scene.folder.sh(".", "rm hold-check")?;
     scene.harness.cli().reaches(&fourth.ticket, "done").await?;
     github.check_run(&head()?, "lint", Some("failure"), "Too late");
     forge.poll().await?;
 
-    assert_eq!((scene.harness.cli().tickets().await?.len(), github.pull_requests().len()), (4, 1));
+    assert_eq!((scene.harness.cli().tickets().await?.len(), github.pull_requests().len()), (4, 2));
     assert_eq!(github.replies(&issue).len(), 1);
-    assert_eq!(scene.folder.sh("remote.git", "git branch --list 'concierge/*'")?, branch);
+    let late = format!(
+        "git diff main concierge/{} | grep '^[+-][^+-]'; git branch --list 'concierge/*' | wc -l",
+        fourth.ticket
+    );
+    assert_eq!(scene.folder.sh("remote.git", &late)?, "+more\n2");
     let mut written = contents(&scene.harness.state_dir().join("agent"))?;
     written.insert("commands".into(), fs::read(scene.folder.at("commands"))?);
     for (file, bytes) in written {

@@ -83,7 +83,10 @@ async fn a_ticket_keeps_its_model_and_is_held_at_what_that_costs() -> Result<()>
 
     let report = cli.run(&["cost", "--by", "model"]).await?;
     let amounts = [&report["lines"][0], &report["lines"][1], &report["total"]].map(|line| &line["cost"]["amount"]);
-    assert_eq!(amounts, [0.3, 0.02, 0.32], "{report}");
+    // The Routers' calls, whose number varies, add a fraction of a cent to each model.
+    let cents = amounts.map(|amount| amount.as_f64().unwrap() * 100.0);
+    assert_eq!(cents.map(f64::floor), [30.0, 2.0, 32.0], "{report}");
+    assert!(cents[2] > 32.001, "{report}");
     harness.session(DESK).prompt("How much has this cost?").await?;
     let listed = desk.call("superagent_list", json!({ "since": "yesterday" })).await?.json()?;
     assert_eq!(listed["totals"]["spent"]["total"], "0.32 USD, 10000 tokens", "{listed}");

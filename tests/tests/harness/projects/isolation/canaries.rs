@@ -42,7 +42,7 @@ async fn no_canary_reaches_a_worker(user: u32) -> Result<()> {
     let linked = format!("ln -s '{}' AGENTS.md; echo Hello > page", home.join(".ssh/id_ed25519").display());
     let path = folder.repository("site", &linked)?;
     folder.sh("site", "git config remote.origin.pushurl https://me:CANARY@forge.invalid/site")?;
-    let snoop = format!("({SNOOP}) > .git/seen 2>&1; ! grep -a '{PATTERN}' .git/seen");
+    let snoop = format!("set +e; ({SNOOP}) > .git/seen 2>&1; ! grep -a '{PATTERN}' .git/seen");
     let site = json!({"path": path, "setup": snoop, "check": snoop, "grant": {"env": {"REAL_HOME": home}}});
     let (model, builder) = folder.harness(json!({"projects": {"site": site}})).await?;
     let builder = as_user(builder, user)?.home(home.clone()).env("GH_PAT", CANARY);
