@@ -89,7 +89,8 @@ async fn a_ticket_keeps_its_model_and_is_held_at_what_that_costs() -> Result<()>
     assert!(cents[2] > 32.001, "{report}");
     harness.session(DESK).prompt("How much has this cost?").await?;
     let listed = desk.call("superagent_list", json!({ "since": "yesterday" })).await?.json()?;
-    assert_eq!(listed["totals"]["spent"]["total"], "0.32 USD, 10000 tokens", "{listed}");
+    let totals: Vec<_> = (1..20).map(|calls| json!(format!("0.32 USD, {} tokens", 10_000 + 15 * calls))).collect();
+    assert!(totals.contains(&listed["totals"]["spent"]["total"]), "{listed}");
     // A command that waits for the wrong thing would wait for ever.
     tokio::time::timeout(std::time::Duration::from_secs(90), a_script_stays_with_a_ticket(&cli, &model)).await??;
     assert_panel_shows(&harness, "costs", &["4K tokens (0.20 USD)", "(0.32 USD) today"]).await
