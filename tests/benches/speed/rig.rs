@@ -64,7 +64,7 @@ pub fn command(home: &Path) -> Result<Command> {
 
 pub async fn add_source(dsh_home: &Path, own: &[&str]) -> Result<()> {
     let flags = ["--id", "bench", "--endpoint", ENDPOINT, "--reply", "http://127.0.0.1:9/", "--token", TOKEN];
-    let more = ["--allow", "alice", "--listen", "ops=all", "--rate", "0"];
+    let more = ["--allow", "alice", "--listen", "ops=all", "--rate", "0", "--replace"];
     let added = command(dsh_home)?.args(["source", "add"]).args(flags).args(more).args(own).output().await?;
     ensure!(added.status.success(), "{}", String::from_utf8_lossy(&added.stderr));
     Ok(())
