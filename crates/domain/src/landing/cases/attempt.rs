@@ -203,9 +203,7 @@ impl Attempt<'_> {
 
     async fn run(&self, commit: &str, place: CheckPlace) -> Result<CheckRun, RepositoryError> {
         let secrets = self.core.secret_finder(&self.ticket.id).await?;
-        let mut run = self.core.ports.repositories.check(self.site, commit, place, &secrets).await?;
-        [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| secrets.scrub(output));
-        Ok(run)
+        self.core.run_check(self.site, commit, place, &secrets).await
     }
 
     /// No worker is troubled with a base that fails by itself, as even a green one does while a registry is away.

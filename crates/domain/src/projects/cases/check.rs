@@ -47,6 +47,19 @@ impl Concierge {
         Ok((!withheld.is_empty()).then_some(why))
     }
 
+    /// What it printed comes back with no secret in it.
+    pub(crate) async fn run_check(
+        &self,
+        site: CloneSite<'_>,
+        commit: &str,
+        place: CheckPlace,
+        secrets: &SharedFinder,
+    ) -> Result<CheckRun, RepositoryError> {
+        let mut run = self.ports.repositories.check(site, commit, place, secrets).await?;
+        [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| secrets.scrub(output));
+        Ok(run)
+    }
+
     pub(crate) async fn check_memory(&self, name: &str, project: &Project) -> Result<CheckMemory, Error> {
         let stored = self.store().remembered(&memory::key(&self.settings.host, name)).await?;
         Ok(CheckMemory::read(stored.as_deref(), project))
@@ -104,9 +117,7 @@ impl Concierge {
 
 impl Judge<'_> {
     async fn run(&self, commit: &str, place: CheckPlace) -> Result<CheckRun, RepositoryError> {
-        let mut run = self.core.ports.repositories.check(self.site, commit, place, &self.secrets).await?;
-        [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| self.secrets.scrub(output));
-        Ok(run)
+        self.core.run_check(self.site, commit, place, &self.secrets).await
     }
 
     async fn memory(&self) -> Result<CheckMemory, RepositoryError> {

@@ -129,8 +129,7 @@ impl Concierge {
         };
         let (repositories, secrets) = (&self.ports.repositories, self.secret_finder(site.ticket).await?);
         let base = repositories.current_base(site).await?;
-        let mut run = repositories.check(site, &base.commit, CheckPlace::EmptiedTree, &secrets).await?;
-        [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| secrets.scrub(output));
+        let run = self.run_check(site, &base.commit, CheckPlace::EmptiedTree, &secrets).await?;
         if !run.has_setup_failed {
             self.learn(site, |memory| memory.note(&base.commit, run.output.succeeded())).await?;
         }
