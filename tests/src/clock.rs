@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use concierge_ports::{Clock, Entropy, Timestamp};
+use concierge_ports::outbound::clock::{Clock, Entropy};
+use concierge_ports::records::time::Timestamp;
 use jiff::tz::TimeZone;
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;

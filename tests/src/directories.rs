@@ -5,10 +5,10 @@ use std::sync::Mutex;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::gathering::{FileLimits, FoundFiles};
-use concierge_ports::outbound::workspace::DiskSpace;
+use concierge_ports::outbound::workspace::{DiskSpace, Extent, Workspace, WorkspaceError};
 use concierge_ports::records::attachment::{ATTACHED, FileSource};
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::result::{LeftOut, ResultFile, TEXT};
-use concierge_ports::{Extent, TicketId, Workspace, WorkspaceError};
 
 /// How a picture begins.
 pub const PNG: &[u8] = b"\x89PNG\0";

@@ -5,13 +5,17 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use concierge_ports::outbound::clock::Clock;
 use concierge_ports::outbound::conversation::{Conversation, SharedFile};
-use concierge_ports::outbound::forge::{Forge, MergeRequest, Mergeability, Proposal, PullRequestState};
-use concierge_ports::outbound::source_kind::OpenPlace;
-use concierge_ports::{
-    Access, Clock, Closure, ClosureOutcome, Event, Flag, Flags, Followed, KindConfig, NewPullRequest,
-    OpenedPullRequest, Outbound, Round, Scope, SendFailure, Source, SourceId, SourceKind, TicketId, Timestamp,
+use concierge_ports::outbound::forge::{
+    Forge, MergeRequest, Mergeability, NewPullRequest, OpenedPullRequest, Proposal, PullRequestState,
 };
+use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
+use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::ids::{SourceId, TicketId};
+use concierge_ports::records::source::{Access, Source};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{Closure, ClosureOutcome, Event};
 use serde_json::{Map, Value, json};
 
 use crate::VirtualClock;

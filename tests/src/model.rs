@@ -3,8 +3,7 @@
 use std::sync::Mutex;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::model::OfferedModel;
-use concierge_ports::{Completion, Model, ModelCall, ModelError};
+use concierge_ports::outbound::model::{Completion, Model, ModelCall, ModelError, OfferedModel};
 
 #[derive(Default)]
 pub struct FakeModel {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::notifier::{Bulletin, Recipient};
-use concierge_ports::outbound::secrets::CopiedFile;
-use concierge_ports::{Notifier, Outbound, Project, Secrets, SendFailure};
+use concierge_ports::outbound::notifier::{Bulletin, Notifier, Recipient};
+use concierge_ports::outbound::secrets::{CopiedFile, Secrets};
+use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::checkout::Project;
 use secrecy::{ExposeSecret, SecretString};
 
 #[derive(Default)]

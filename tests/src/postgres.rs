@@ -1,6 +1,6 @@
 //! The PostgreSQL store on a test's database.
 
-use concierge_ports::StoreResult;
+use concierge_ports::store::error::StoreResult;
 use concierge_postgres::PostgresStore;
 use concierge_testkit::postgres::Database;
 

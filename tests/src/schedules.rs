@@ -1,8 +1,11 @@
 //! The words in which scenarios speak of schedules.
 
-use concierge_ports::inbound::tools::{ScheduleAction, ScheduleOrder};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{ScheduleAction, ScheduleOrder, Tools};
 use concierge_ports::inbound::views::schedules::Scheduled;
-use concierge_ports::{Caller, Desk, Error, TicketId, TicketQuery};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::store::traits::TicketQuery;
 
 use crate::world::World;
 

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::sessions::Picture;
-use concierge_ports::{
-    Activity, Ending, IfMissing, Observation, Permission, Presence, Prompt, SessionError, SessionId, Sessions,
-    StopManner, Worker,
+use concierge_ports::outbound::sessions::{
+    Activity, IfMissing, Observation, Picture, Presence, Prompt, SessionError, Sessions, StopManner, TurnEnding, Worker,
 };
+use concierge_ports::records::ids::SessionId;
+use concierge_ports::records::ticket::Permission;
 
 #[derive(Clone, Debug)]
 pub struct FakeSession {
@@ -20,7 +20,7 @@ pub struct FakeSession {
     /// All that it was given with its prompts.
     pub pictures: Vec<Picture>,
     pub turns: u64,
-    pub ended: Option<Ending>,
+    pub ended: Option<TurnEnding>,
     pub answered: bool,
     pub has_typed_message: bool,
     pub activity: Activity,
@@ -62,11 +62,11 @@ impl FakeSession {
         read
     }
 
-    pub fn end_turn(&mut self, ending: Ending) {
+    pub fn end_turn(&mut self, ending: TurnEnding) {
         if self.presence != Presence::Busy {
             return;
         }
-        let completed = ending == Ending::Completed;
+        let completed = ending == TurnEnding::Completed;
         self.answered |= completed;
         self.ended = Some(ending);
         self.presence = Presence::Idle;
@@ -78,7 +78,7 @@ impl FakeSession {
 
     /// What a stop, a shutdown or a crash does.
     pub fn unload(&mut self) {
-        self.end_turn(Ending::Interrupted);
+        self.end_turn(TurnEnding::Interrupted);
         self.inbox.clear();
         self.activity.background = None;
         if self.presence != Presence::Gone {

@@ -1,7 +1,11 @@
 //! The words in which scenarios speak of Sources.
 
 use concierge_domain::NewSource;
-use concierge_ports::{Addressed, AllowList, CommonConfig, Event, Flags, Intake, Listed, Receipt, TicketId};
+use concierge_ports::inbound::intake::{Intake, Receipt};
+use concierge_ports::outbound::source_kind::Flags;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::source::{AllowList, CommonConfig, Listed};
+use concierge_ports::records::trigger::{Addressed, Event};
 use serde_json::json;
 
 use crate::World;

@@ -5,10 +5,18 @@ use std::time::Duration;
 
 use concierge_assessor::ModelAssessor;
 use concierge_domain::{Concierge, Duty, Ports};
-use concierge_ports::{
-    Ask, Caller, Clock, Control, ControlAction, Controlled, Desk, Ending, Error, NewReport, Read, Reopen, ReportState,
-    Reported, Routed, SessionId, Settings, Store, Ticket, TicketId, Timestamp, WORKER_PREFIX,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{Ask, Control, ControlAction, NewReport, ReadRequest, Reopen, Tools};
+use concierge_ports::inbound::views::answers::{Controlled, Reported, Routed};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::sessions::{TurnEnding, WORKER_PREFIX};
+use concierge_ports::records::ids::{SessionId, TicketId};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::traits::Store;
 use concierge_sqlite::SqliteStore;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -271,7 +279,7 @@ impl<S> World<S> {
     }
 
     pub async fn read(&self, caller: &Caller, reference: &str) -> Result<String, Error> {
-        Ok(self.core.read(caller, Read { reference: reference.into(), ..Read::default() }).await?.content)
+        Ok(self.core.read(caller, ReadRequest { reference: reference.into(), ..ReadRequest::default() }).await?.content)
     }
 
     pub async fn ticket(&self, id: &TicketId) -> Ticket {
@@ -300,7 +308,7 @@ impl<S> World<S> {
         loop {
             let seen = self.messages_to(router).len();
             if seen > 0 {
-                self.sessions.with(&router.into(), |session| session.end_turn(Ending::Completed));
+                self.sessions.with(&router.into(), |session| session.end_turn(TurnEnding::Completed));
             }
             self.pass(self.settings.router_batch).await;
             if self.messages_to(router).len() == seen {

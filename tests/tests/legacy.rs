@@ -6,9 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use concierge_ports::{
-    Ask, Change, Commits, Origin, Routed, Settings, StandingStore, TicketQuery, TicketStore, Timestamp, Write,
-};
+use concierge_ports::inbound::tools::Ask;
+use concierge_ports::inbound::views::answers::Routed;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Origin;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::traits::{Commits, InstallationStore, TicketQuery, TicketStore};
 use concierge_sqlite::{EngineLock, FORMAT, SqliteStore};
 use concierge_tests::{ROUTER, World, session};
 use rusqlite::Connection;

@@ -47,7 +47,3 @@ pub use sources::cases::notify::TestedDestination;
 pub use sources::cases::sample::Prospect;
 pub use sources::instance::UPGRADED;
 pub use ticket::grants::parse as parse_grant;
-
-/// The name that version 1.0.0 had for it.
-#[doc(hidden)]
-pub use LeaseTerm as Tenure;

@@ -4,12 +4,8 @@ pub mod inbound;
 pub mod json;
 pub mod outbound;
 pub mod records;
-mod released;
 pub mod store;
 pub mod text;
-
-#[doc(hidden)]
-pub use released::*;
 
 /// Declares an enum whose variants are stored, parsed and shown as fixed English codes.
 macro_rules! codes {

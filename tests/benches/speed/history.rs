@@ -5,10 +5,16 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use concierge_domain::Duty;
-use concierge_ports::{
-    Change, Clock, Commits, ContentStore, Disposition, LogEntry, Message, ReportState, Settings, Subscription, Ticket,
-    TicketId, Timestamp, Trigger, Write,
-};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::content::{LogEntry, Message};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::{Subscription, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{Disposition, Trigger};
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::traits::{Commits, ContentStore};
 use concierge_sqlite::SqliteStore;
 use concierge_tests::World;
 use serde_json::json;

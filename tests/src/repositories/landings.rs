@@ -2,9 +2,8 @@
 
 use async_trait::async_trait;
 use concierge_ports::outbound::landings::{Advance, Combined, Sides};
-use concierge_ports::outbound::repositories::Landings;
+use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
 use concierge_ports::records::ci::FileVersion;
-use concierge_ports::{RepositoryError, Site};
 
 use super::FakeRepositories;
 
@@ -40,22 +39,22 @@ impl FakeRepositories {
 
 #[async_trait]
 impl Landings for FakeRepositories {
-    async fn tip(&self, _: Site<'_>, _: &str) -> Result<String, RepositoryError> {
+    async fn tip(&self, _: CloneSite<'_>, _: &str) -> Result<String, RepositoryError> {
         Ok(self.base_commit())
     }
 
-    async fn result(&self, _: Site<'_>, commit: &str) -> Result<String, RepositoryError> {
+    async fn result(&self, _: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
         Ok(commit.into())
     }
 
     /// A result has every earlier one that it is asked about.
-    async fn contains(&self, _: Site<'_>, _: &str, commit: &str) -> Result<bool, RepositoryError> {
+    async fn contains(&self, _: CloneSite<'_>, _: &str, commit: &str) -> Result<bool, RepositoryError> {
         Ok(!is_candidate(commit) || self.base.lock().unwrap().line.iter().any(|landed| landed == commit))
     }
 
     async fn dropped(
         &self,
-        _: Site<'_>,
+        _: CloneSite<'_>,
         _: &str,
         result: &str,
         former: &[String],
@@ -64,11 +63,11 @@ impl Landings for FakeRepositories {
         Ok(dropped.into_iter().filter(|commit| former.contains(commit) && !result.ends_with("-rebased")).collect())
     }
 
-    async fn is_merged(&self, _: Site<'_>, sides: &Sides) -> Result<bool, RepositoryError> {
+    async fn is_merged(&self, _: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError> {
         Ok(self.base.lock().unwrap().by_hand.contains(&sides.result))
     }
 
-    async fn combine(&self, _: Site<'_>, sides: &Sides, _: &str, _: &str) -> Result<Combined, RepositoryError> {
+    async fn combine(&self, _: CloneSite<'_>, sides: &Sides, _: &str, _: &str) -> Result<Combined, RepositoryError> {
         let mut base = self.base.lock().unwrap();
         base.combined.push(sides.clone());
         Ok(if base.conflicting.contains(&sides.result) {
@@ -78,13 +77,13 @@ impl Landings for FakeRepositories {
         })
     }
 
-    async fn news(&self, _: Site<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
+    async fn news(&self, _: CloneSite<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
         Ok(self.base.lock().unwrap().line.clone())
     }
 
     async fn new_versions(
         &self,
-        _: Site<'_>,
+        _: CloneSite<'_>,
         sides: &Sides,
         commit: &str,
     ) -> Result<Vec<FileVersion>, RepositoryError> {
@@ -92,7 +91,7 @@ impl Landings for FakeRepositories {
         Ok(versions.get(commit).or(versions.get(&sides.result)).cloned().unwrap_or_default())
     }
 
-    async fn advance(&self, _: Site<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
+    async fn advance(&self, _: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
         let hangs = {
             let mut base = self.base.lock().unwrap();
             if self.base_commit() != sides.tip {

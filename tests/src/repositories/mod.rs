@@ -8,12 +8,14 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
-use concierge_ports::outbound::repositories::{FileChange, Landings, Protection};
-use concierge_ports::records::ci::FileVersion;
-use concierge_ports::records::result::{Changes, Commit};
-use concierge_ports::{
-    Base, Environment, Project, Ran, Repositories, RepositoryError, Site, Stage, TicketId, WorkTree, branch_of,
+use concierge_ports::outbound::repositories::{
+    CloneSite, FileChange, Landings, Protection, Repositories, RepositoryError, WorkTree,
 };
+use concierge_ports::outbound::shell::{CommandOutput, Environment};
+use concierge_ports::records::checkout::{Base, Project, Stage, branch_of};
+use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::result::{Changes, Commit};
 use tokio::sync::Notify;
 
 use self::landings::{FakeBase, is_candidate};
@@ -94,7 +96,10 @@ impl Repositories for FakeRepositories {
         Some(self)
     }
 
-    async fn check_out(&self, Site { ticket, checkout, project, .. }: Site<'_>) -> Result<Base, RepositoryError> {
+    async fn check_out(
+        &self,
+        CloneSite { ticket, checkout, project, .. }: CloneSite<'_>,
+    ) -> Result<Base, RepositoryError> {
         self.take_time(Stage::Clone).await;
         self.reach(project).await?;
         let mut trees = self.trees.lock().unwrap();
@@ -108,17 +113,21 @@ impl Repositories for FakeRepositories {
         Ok(Base { name: "main".into(), commit: "base".into() })
     }
 
-    async fn run(&self, site: Site<'_>, command: &str) -> Result<Ran, RepositoryError> {
+    async fn run(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
         self.take_time(if site.checkout.is_set_up { Stage::Check } else { Stage::Setup }).await;
         let failure = self.failing.lock().unwrap().get(command).cloned();
-        Ok(Ran { exit_code: Some(failure.is_some().into()), stdout: failure.unwrap_or_default(), ..Ran::default() })
+        Ok(CommandOutput {
+            exit_code: Some(failure.is_some().into()),
+            stdout: failure.unwrap_or_default(),
+            ..CommandOutput::default()
+        })
     }
 
-    async fn work_tree(&self, site: Site<'_>) -> Result<WorkTree, RepositoryError> {
+    async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError> {
         Ok(self.trees.lock().unwrap()[site.ticket].clone())
     }
 
-    async fn collect(&self, _: Site<'_>, commit: &str) -> Result<String, RepositoryError> {
+    async fn collect(&self, _: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
         Ok(if commit == "base" { "" } else { "1 file changed" }.into())
     }
 
@@ -132,11 +141,11 @@ impl Repositories for FakeRepositories {
         Ok(())
     }
 
-    async fn unpushed_versions(&self, _: Site<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
+    async fn unpushed_versions(&self, _: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
         Ok(self.versions.lock().unwrap().get(commit).cloned().unwrap_or_default())
     }
 
-    async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
+    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
         self.take_time(Stage::Push).await;
         self.reach(site.project).await?;
         self.push_error.lock().unwrap().clone().map_or(Ok(()), Err)?;
@@ -149,14 +158,14 @@ impl Repositories for FakeRepositories {
         if is_away { Err(RepositoryError::Unreachable("Could not resolve host".into())) } else { Ok(()) }
     }
 
-    async fn admit(&self, site: Site<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
+    async fn admit(&self, site: CloneSite<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
         let head = self.trees.lock().unwrap().get(site.ticket).map(|tree| tree.commit.clone());
         Ok(head.and_then(|head| self.withheld.lock().unwrap().get(&head).cloned()).into_iter().collect())
     }
 
     async fn check(
         &self,
-        site: Site<'_>,
+        site: CloneSite<'_>,
         commit: &str,
         place: CheckPlace,
         _: &SharedFinder,
@@ -166,49 +175,49 @@ impl Repositories for FakeRepositories {
         self.checks.lock().unwrap().push((commit.into(), place));
         let is_claimed = site.checkout.claim.as_ref().is_some_and(|claim| claim.commit == commit);
         if *self.is_registry_away.lock().unwrap() {
-            let output = Ran { exit_code: Some(1), ..Ran::default() };
+            let output = CommandOutput { exit_code: Some(1), ..CommandOutput::default() };
             return Ok(CheckRun { output, has_setup_failed: true, ..CheckRun::default() });
         }
         let output = match &site.project.check {
             _ if self.red.lock().unwrap().iter().any(|red| red == commit) => {
-                Ran { exit_code: Some(1), stdout: format!("{commit} is red"), ..Ran::default() }
+                CommandOutput { exit_code: Some(1), stdout: format!("{commit} is red"), ..CommandOutput::default() }
             }
             Some(command) if is_claimed => self.run(site, command).await?,
-            _ => Ran { exit_code: Some(0), ..Ran::default() },
+            _ => CommandOutput { exit_code: Some(0), ..CommandOutput::default() },
         };
         Ok(CheckRun { output, rewritten: self.rewritten.lock().unwrap().clone(), ..CheckRun::default() })
     }
 
     /// Every commit touches every protected file.
-    async fn protected(&self, site: Site<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
+    async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
         let touches = self.touching.lock().unwrap().iter().any(|each| each == commit);
         Ok(if touches { vec!["Makefile".into()] } else { site.project.protect.clone() })
     }
 
-    async fn protection(&self, _: Site<'_>, _: &str) -> Result<Protection, RepositoryError> {
+    async fn protection(&self, _: CloneSite<'_>, _: &str) -> Result<Protection, RepositoryError> {
         Ok(Protection::default())
     }
 
-    async fn changes(&self, site: Site<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+    async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
         let line = FileChange { path: "page".into(), added: 1, patch: format!("+{commit}\n"), ..FileChange::default() };
         let is_base = site.checkout.base.as_ref().is_some_and(|base| base.commit == commit);
         self.diffs.lock().unwrap().get(commit).cloned().unwrap_or(Ok(if is_base { vec![] } else { vec![line] }))
     }
 
-    async fn current_base(&self, _: Site<'_>) -> Result<Base, RepositoryError> {
+    async fn current_base(&self, _: CloneSite<'_>) -> Result<Base, RepositoryError> {
         Ok(Base { name: "main".into(), commit: self.moved_base.lock().unwrap().clone().unwrap_or("base".into()) })
     }
 
-    async fn pulled_base(&self, _: Site<'_>, _: &str) -> Result<Option<String>, RepositoryError> {
+    async fn pulled_base(&self, _: CloneSite<'_>, _: &str) -> Result<Option<String>, RepositoryError> {
         Ok(self.moved_base.lock().unwrap().clone())
     }
 
-    async fn merge_base(&self, site: Site<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
         let conflicts = self.conflicting.lock().unwrap().iter().any(|commit| commit == own);
         Ok((!conflicts).then(|| format!("{own}+{}", base.commit)).inspect(|merge| self.commit(site.ticket, merge)))
     }
 
-    async fn keep_unchecked(&self, site: Site<'_>) -> Result<Option<String>, RepositoryError> {
+    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
         Ok(self.trees.lock().unwrap().get(site.ticket).map(|tree| tree.commit.clone()).filter(|head| head != "base"))
     }
 
@@ -237,7 +246,7 @@ impl Repositories for FakeRepositories {
         true
     }
 
-    async fn side_work(&self, _: Site<'_>) -> Result<Option<String>, RepositoryError> {
+    async fn side_work(&self, _: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
         Ok(None)
     }
 }

@@ -6,11 +6,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use async_trait::async_trait;
 use concierge_domain::{Concierge, NewSource};
-use concierge_ports::outbound::source_kind::OpenPlace;
-use concierge_ports::{
-    Access, Addressed, AllowList, CommonConfig, Event, Flag, Flags, Intake, KindConfig, Listed, Outbound, Receipt,
-    ReportState, Scope, SendFailure, Source, SourceKind,
-};
+use concierge_ports::inbound::intake::{Intake, Receipt};
+use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig, OpenPlace, Scope, SourceKind};
+use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::source::{Access, AllowList, CommonConfig, Listed, Source};
+use concierge_ports::records::trigger::{Addressed, Event};
 use concierge_webhook::Webhook;
 use serde_json::{Value, json};
 
@@ -124,7 +125,9 @@ impl Week {
         for (minutes, text, verdict, reason) in assessed {
             self.world.model.answer.lock().unwrap().text = json!({"verdict": verdict, "reason": reason}).to_string();
             self.arrives(minutes, "ops", LISTED, text).await?;
-            for worker in concierge_ports::TicketStore::slots(&self.world.store, &self.world.settings.host).await? {
+            for worker in
+                concierge_ports::store::traits::TicketStore::slots(&self.world.store, &self.world.settings.host).await?
+            {
                 self.report(&worker, ReportState::Done, "Old build caches take 61 GB of the 80.", &["usage.txt"])
                     .await?;
             }

@@ -8,10 +8,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use concierge_ports::{
-    Ask, Caller, Clock, ControlAction, Desk, HarnessSignals, NewReport, Reopen, ReportState, Settings, TicketId,
-    Timestamp, Tokens,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::{Ask, ControlAction, NewReport, Reopen, Tools};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::tokens::Tokens;
 use concierge_sqlite::SqliteStore;
 use concierge_testkit::stock::LONG_TASK;
 use jiff::tz::TimeZone;

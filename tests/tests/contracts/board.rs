@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use concierge_ports::{
-    BoardQuery, Census, Class, Decision, Listing, Moment, Need, Order, Outbound, OutboundState, Slice, Status, Store,
-    Ticket, Timestamp, Verdict, Window,
-};
+use concierge_ports::records::assessment::{Decision, Verdict};
+use concierge_ports::records::channel::{Outbound, OutboundState};
+use concierge_ports::records::ticket::{Need, Status, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::board::{BoardQuery, Census, Listing, Moment, Order, Slice, TicketClass, Window};
+use concierge_ports::store::traits::Store;
 use fastrand::Rng;
 use serde_json::json;
 
@@ -16,13 +18,13 @@ use crate::{channels, decisions};
 const STATUSES: [Status; 5] = [Status::Queued, Status::Running, Status::Done, Status::Failed, Status::Cancelled];
 const WHOLE: Slice = Slice { offset: 0, limit: ALL };
 
-fn class(ticket: &Ticket) -> Class {
-    Class { test: ticket.test, status: ticket.status, needy: ticket.needs.is_some() }
+fn class(ticket: &Ticket) -> TicketClass {
+    TicketClass { test: ticket.test, status: ticket.status, needy: ticket.needs.is_some() }
 }
 
-fn classes() -> Vec<Class> {
+fn classes() -> Vec<TicketClass> {
     let flags = [(false, false), (false, true), (true, false), (true, true)];
-    STATUSES.into_iter().flat_map(|status| flags.map(|(test, needy)| Class { test, status, needy })).collect()
+    STATUSES.into_iter().flat_map(|status| flags.map(|(test, needy)| TicketClass { test, status, needy })).collect()
 }
 
 fn everything() -> Listing {

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{Alert, Outbound, OutboundState, Store, Timestamp, Write};
+use concierge_ports::records::channel::{Outbound, OutboundState};
+use concierge_ports::records::installation::Alert;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::Store;
 use serde_json::json;
 
 use crate::records::*;

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{Producer, Store, StoreError, Ticket, TicketQuery, Write};
+use concierge_ports::records::router::Producer;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::error::StoreError;
+use concierge_ports::store::traits::{Store, TicketQuery};
 
 use crate::records::*;
 

@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{Edge, LogEntry, Message, Report, ReportState, Store, Ticket, Timestamp, Write};
+use concierge_ports::records::content::{Edge, LogEntry, Message};
+use concierge_ports::records::report::{Report, ReportState};
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::Store;
 
 use crate::records::*;
 

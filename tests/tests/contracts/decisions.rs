@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{Decision, DecisionState, Policy, Remark, Store, Timestamp, Verdict, Write};
+use concierge_ports::records::assessment::{Decision, DecisionState, Policy, Verdict};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::Remark;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::Store;
 use serde_json::json;
 
 use crate::records::*;

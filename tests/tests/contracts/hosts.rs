@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{
-    Checkout, Edge, Hold, Host, HostState, Status, Store, Ticket, TicketQuery, TicketState, Timestamp, Write,
-};
+use concierge_ports::records::checkout::Checkout;
+use concierge_ports::records::content::Edge;
+use concierge_ports::records::host::{Host, HostState};
+use concierge_ports::records::ticket::{Hold, Status, Ticket, TicketState};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::{Store, TicketQuery};
 
 use crate::records::*;
 

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{Effect, Store, Timestamp, Write};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::effect::Effect;
+use concierge_ports::store::traits::Store;
 
 use crate::records::*;
 

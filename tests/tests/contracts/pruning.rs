@@ -2,8 +2,13 @@
 
 use std::sync::Arc;
 
+use concierge_ports::records::ticket::{Need, Status, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{Channel, Disposition, Trigger};
+use concierge_ports::store::change::Write;
+use concierge_ports::store::error::StoreError;
 use concierge_ports::store::pruning::{BATCH, Pruned};
-use concierge_ports::{Channel, Disposition, Need, Status, Store, StoreError, Ticket, Timestamp, Trigger, Write};
+use concierge_ports::store::traits::Store;
 use serde_json::json;
 
 use crate::records::*;

@@ -2,10 +2,17 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{
-    Action, Blob, Change, Effect, LogEntry, Message, Notice, Origin, Priority, Producer, Prompt, Report, Router,
-    RouterId, RouterState, Standing, Status, Store, StoreError, StoreResult, Ticket, TicketState, Timestamp, Write,
-};
+use concierge_ports::outbound::sessions::Prompt;
+use concierge_ports::records::content::{Blob, LogEntry, Message};
+use concierge_ports::records::installation::Installation;
+use concierge_ports::records::report::Report;
+use concierge_ports::records::router::{Notice, Producer, Router, RouterId, RouterState};
+use concierge_ports::records::ticket::{Origin, Priority, Status, Ticket, TicketState};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::effect::{Action, Effect};
+use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::traits::Store;
 use futures_util::future::join_all;
 use serde_json::json;
 
@@ -156,7 +163,7 @@ pub fn defer(id: &str, due_at: i64, error: &str) -> Write {
 }
 
 pub fn put_standing(revision: u64) -> Write {
-    Write::PutStanding(Standing { revision, ..Standing::default() })
+    Write::PutStanding(Installation { revision, ..Installation::default() })
 }
 
 pub fn remember(key: &str, value: &str) -> Write {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use concierge_ports::records::result::{
     ChangedFile, Changes, CheckLog, Commit, LeftOut, Manifest, ResultFile, ResultPart, StoredResult,
 };
-use concierge_ports::{Store, Timestamp, Write};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::Store;
 
 use crate::records::*;
 

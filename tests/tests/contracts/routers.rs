@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{AskMemo, Notice, Producer, Router, RouterId, Store, Timestamp, Write};
+use concierge_ports::records::router::{AskMemo, Notice, Producer, Router, RouterId};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::Store;
 
 use crate::records::*;
 

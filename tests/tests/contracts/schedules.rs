@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use concierge_ports::records::schedule::{Plan, Schedule, ScheduleState};
-use concierge_ports::{Status, Store, Ticket, Timestamp, Write};
+use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::Store;
 
 use crate::records::*;
 

@@ -2,8 +2,14 @@
 
 use std::sync::Arc;
 
+use concierge_ports::records::checkout::Checkout;
+use concierge_ports::records::content::Blob;
+use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::board::Slice;
+use concierge_ports::store::change::Write;
 use concierge_ports::store::search::{Search, SearchOrder};
-use concierge_ports::{Blob, Checkout, Hold, Need, Slice, Status, Store, Ticket, Timestamp, Write};
+use concierge_ports::store::traits::Store;
 use serde_json::json;
 
 use crate::records::*;

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{Store, StoreError, Write};
+use concierge_ports::store::change::Write;
+use concierge_ports::store::error::StoreError;
+use concierge_ports::store::traits::Store;
 
 use crate::records::*;
 

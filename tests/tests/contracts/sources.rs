@@ -3,7 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use concierge_ports::{Health, HealthState, Polling, Source, Store, StoreError, Tally, Thread, Timestamp, Write};
+use concierge_ports::records::installation::Tally;
+use concierge_ports::records::source::{Health, HealthState, Polling, Source};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::Thread;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::error::StoreError;
+use concierge_ports::store::traits::Store;
 use serde_json::{Value, json};
 
 use crate::records::*;

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use concierge_ports::records::tokens::Spending;
-use concierge_ports::store::traits::SpendingQuery;
-use concierge_ports::{Alert, Standing, Store, StoreError, Timestamp, Tokens, Write};
+use concierge_ports::records::installation::{Alert, Installation};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::tokens::{Spending, Tokens};
+use concierge_ports::store::change::Write;
+use concierge_ports::store::error::StoreError;
+use concierge_ports::store::traits::{SpendingQuery, Store};
 
 use crate::records::*;
 
 pub async fn standing_row(store: Arc<dyn Store>) {
     assert_eq!(store.ping().await.map(|pulse| pulse.tickets), Ok(0));
     assert_eq!(attempt(&store, [put_standing(2)]).await, Err(StoreError::Conflict));
-    assert_eq!(store.standing().await, Ok(Standing::default()));
+    assert_eq!(store.standing().await, Ok(Installation::default()));
     for revision in [1, 2] {
         commit(&store, [put_standing(revision)]).await;
         assert_eq!(store.standing().await.unwrap().revision, revision);

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{
-    Addressed, Channel, ClosureOutcome, Disposition, Followers, Origin, Status, Store, Subscription, Thread,
-    ThreadState, Ticket, Timestamp, Trigger, TriggerQuery, Write,
+use concierge_ports::records::ticket::{Origin, Status, Subscription, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{
+    Addressed, Channel, ClosureOutcome, Disposition, Thread, ThreadState, Trigger,
 };
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::{Followers, Store, TriggerQuery};
 use serde_json::{Value, json};
 
 use crate::records::*;

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{
-    Artefact, Hold, Need, OpenCounts, Origin, Permission, Priority, ReportState, Status, Store, Subscription, Ticket,
-    TicketQuery, Timestamp, Write,
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::ticket::{
+    Artefact, Hold, Need, Origin, Permission, Priority, Status, Subscription, Ticket,
 };
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::traits::{OpenCounts, Store, TicketQuery};
 
 use crate::records::*;
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use concierge_github::GitHub;
-use concierge_ports::SendFailure;
+use concierge_ports::records::channel::SendFailure;
 use concierge_testkit::{GitHubMock, http_client};
 
 use crate::support::*;

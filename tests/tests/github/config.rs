@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use concierge_github::GitHub;
-use concierge_ports::{Scope, SourceKind};
+use concierge_ports::outbound::source_kind::{Scope, SourceKind};
 use concierge_testkit::http_client;
 use serde_json::{Value, json};
 

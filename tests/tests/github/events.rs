@@ -1,7 +1,7 @@
 //! What a changed Thread gives.
 
 use anyhow::Result;
-use concierge_ports::{Addressed, Event, Nature};
+use concierge_ports::records::trigger::{Addressed, Event, Nature};
 use serde_json::json;
 
 use crate::support::*;

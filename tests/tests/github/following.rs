@@ -1,7 +1,8 @@
 //! Threads that we follow: their news, their end and their checks.
 
 use anyhow::Result;
-use concierge_ports::{ClosureOutcome, Nature, Scope, SourceKind};
+use concierge_ports::outbound::source_kind::{Scope, SourceKind};
+use concierge_ports::records::trigger::{ClosureOutcome, Nature};
 
 use crate::support::*;
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::Result;
-use concierge_ports::SendFailure;
+use concierge_ports::records::channel::SendFailure;
 use concierge_testkit::until;
 
 use crate::support::*;

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use concierge_ports::SendFailure;
 use concierge_ports::outbound::forge::{Forge, MergeRequest, Mergeability, PullRequestState};
+use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::landing::LandAs;
 use concierge_testkit::{GitHubMock, Rules, process};
 

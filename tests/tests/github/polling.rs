@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::Result;
-use concierge_ports::SourceKind;
+use concierge_ports::outbound::source_kind::SourceKind;
 use serde_json::json;
 
 use crate::support::*;

@@ -1,7 +1,9 @@
 //! Comments and pull requests, each made once.
 
 use anyhow::Result;
-use concierge_ports::{NewPullRequest, OpenedPullRequest, SendFailure, SourceKind};
+use concierge_ports::outbound::forge::{NewPullRequest, OpenedPullRequest};
+use concierge_ports::outbound::source_kind::SourceKind;
+use concierge_ports::records::channel::SendFailure;
 use concierge_testkit::until;
 use serde_json::json;
 use wiremock::matchers::{method, path};

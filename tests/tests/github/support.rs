@@ -4,9 +4,12 @@ use std::collections::HashSet;
 
 use anyhow::{Result, anyhow};
 use concierge_github::GitHub;
-use concierge_ports::{
-    Access, Event, Flags, Followed, NewPullRequest, Outbound, Round, SendFailure, Source, SourceKind, Timestamp,
-};
+use concierge_ports::outbound::forge::NewPullRequest;
+use concierge_ports::outbound::source_kind::{Flags, Followed, Round, SourceKind};
+use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::source::{Access, Source};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::Event;
 use concierge_testkit::{Call, GitHubMock, http_client};
 use serde_json::{Value, json};
 

@@ -1,7 +1,7 @@
 //! The token, and answers that are not as they should be.
 
 use anyhow::Result;
-use concierge_ports::SendFailure;
+use concierge_ports::records::channel::SendFailure;
 use concierge_testkit::GitHubMock;
 use serde_json::json;
 use wiremock::matchers::path;

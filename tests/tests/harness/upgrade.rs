@@ -3,7 +3,8 @@
 use std::fs;
 
 use anyhow::Result;
-use concierge_ports::{Status, TicketQuery, TicketStore};
+use concierge_ports::records::ticket::Status;
+use concierge_ports::store::traits::{TicketQuery, TicketStore};
 use concierge_postgres::PostgresStore;
 use concierge_sqlite::SqliteStore;
 use concierge_testkit::postgres::Database;

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::source_kind::OpenPlace;
-use concierge_ports::{
-    Access, Addressed, Event, Flag, Flags, Followed, KindConfig, OWN_MESSAGE, Outbound, Round, Scope, SendFailure,
-    Source, SourceKind, Timestamp,
-};
+use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
+use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::source::{Access, Source};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{Addressed, Event, OWN_MESSAGE};
 use reqwest::{Client, Method, RequestBuilder, Response, Url};
 use secrecy::ExposeSecret;
 use serde::Deserialize;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use concierge_ports::SourceKind;
+use concierge_ports::outbound::source_kind::SourceKind;
 use concierge_testkit::http_client;
 use serde_json::{Value, json};
 use wiremock::matchers::{bearer_token, path};

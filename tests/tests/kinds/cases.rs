@@ -1,6 +1,10 @@
 //! The contract.
 
-use concierge_ports::{Access, OWN_MESSAGE, OutboundState, Scope, SendFailure, Source, SourceStore, TriggerQuery};
+use concierge_ports::outbound::source_kind::Scope;
+use concierge_ports::records::channel::{OutboundState, SendFailure};
+use concierge_ports::records::source::{Access, Source};
+use concierge_ports::records::trigger::OWN_MESSAGE;
+use concierge_ports::store::traits::{SourceStore, TriggerQuery};
 use serde_json::{Value, json};
 
 use crate::rig::{Rig, flags};

@@ -6,11 +6,15 @@ use std::time::Duration;
 use aws_lc_rs::hmac;
 use axum::body::{Body, to_bytes};
 use concierge_domain::{Concierge, NewSource};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::tools::ControlAction;
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::change::{Change, Write};
-use concierge_ports::{
-    Caller, Clock, ControlAction, ReportState, Settings, SourceStore, Ticket, TicketId, TicketQuery, TicketStore,
-    TriggerQuery,
-};
+use concierge_ports::store::traits::{SourceStore, TicketQuery, TicketStore, TriggerQuery};
 use concierge_testkit::{ROUTER, http_client};
 use concierge_tests::{FakeSession, TOKEN, World, new_source, unattended};
 use concierge_webhook::Webhook;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use concierge_github::GitHub;
-use concierge_ports::SourceKind;
+use concierge_ports::outbound::source_kind::SourceKind;
 use concierge_testkit::{GitHubMock, http_client};
 
 use crate::{FarSide, Place};

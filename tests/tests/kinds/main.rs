@@ -13,7 +13,8 @@ mod webhook_side;
 
 use std::sync::Arc;
 
-use concierge_ports::{Intake, SourceKind};
+use concierge_ports::inbound::intake::Intake;
+use concierge_ports::outbound::source_kind::SourceKind;
 
 /// A new Thread, or one that is there.
 #[derive(Clone, Copy)]

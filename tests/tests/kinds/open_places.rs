@@ -1,7 +1,8 @@
 //! A Source that lists no place answers only where outsiders cannot read, or where the operator has said so.
 
 use concierge_domain::NewSource;
-use concierge_ports::{Project, ReportState};
+use concierge_ports::records::checkout::Project;
+use concierge_ports::records::report::ReportState;
 use concierge_testkit::{GitHubMock, SlackMock};
 use concierge_tests::{FakeSession, new_source};
 

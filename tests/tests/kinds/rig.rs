@@ -3,10 +3,15 @@
 use std::sync::Arc;
 
 use concierge_domain::{Concierge, NewSource};
-use concierge_ports::{
-    Change, Commits, Flags, Outbound, Polling, ReportState, Ticket, TicketId, TicketQuery, TicketStore, Timestamp,
-    Write,
-};
+use concierge_ports::outbound::source_kind::Flags;
+use concierge_ports::records::channel::Outbound;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::source::Polling;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::traits::{Commits, TicketQuery, TicketStore};
 use concierge_tests::{FakeSession, World, new_source};
 
 use crate::{FarSide, Place};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{SourceKind, SourceStore};
+use concierge_ports::outbound::source_kind::SourceKind;
+use concierge_ports::store::traits::SourceStore;
 use concierge_slack::Slack;
 use concierge_testkit::{SlackMock, http_client, until};
 use serde_json::json;

@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use axum::body::Body;
-use concierge_ports::{Intake, SourceKind};
+use concierge_ports::inbound::intake::Intake;
+use concierge_ports::outbound::source_kind::SourceKind;
 use concierge_testkit::http_client;
 use concierge_webhook::Webhook;
 use serde_json::{Value, json};

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Status;
 use concierge_ports::rows::{Page, RowCounts, tables};
-use concierge_ports::{
-    BoardQuery, Class, Listing, Order, ReportState, Settings, Slice, Status, Store, StoreResult, TicketQuery, Window,
-};
+use concierge_ports::store::board::{BoardQuery, Listing, Order, Slice, TicketClass, Window};
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::{Store, TicketQuery};
 use concierge_postgres::PostgresStore;
 use concierge_sqlite::SqliteStore;
 use concierge_testkit::postgres::Database;
@@ -35,7 +38,7 @@ async fn seen(store: &dyn Store, host: &str) -> String {
         seen += &format!("{texts:#?} {:#?}", store.edges_from(&format!("ticket:{id}"), all).await);
     }
     let listing = Listing {
-        classes: vec![Class { test: false, status: Status::Done, needy: false }],
+        classes: vec![TicketClass { test: false, status: Status::Done, needy: false }],
         window: Window::EVER,
         search: Some("PAINTED".into()),
         order: Order::Created,
@@ -65,9 +68,10 @@ async fn a_copy_reads_as_its_source_and_work_goes_on() {
     world.core.keep_lease().await.unwrap();
     world.core.recover().await.unwrap();
     world.add_source("chat", "team", &["alice"]).await;
-    let access = concierge_ports::Intake::door(&world.core, "chat", "/chat/team").await.unwrap().unwrap();
+    let access =
+        concierge_ports::inbound::intake::Intake::door(&world.core, "chat", "/chat/team").await.unwrap().unwrap();
     let event = mention("1", "ops:1", "alice", "A NUL \0 and a \x01");
-    concierge_ports::Intake::receive(&world.core, &access, event, None).await.unwrap();
+    concierge_ports::inbound::intake::Intake::receive(&world.core, &access, event, None).await.unwrap();
     let (done, open) = (world.file(&"长\0".repeat(400_000)).await, world.file("Mow the lawn").await);
     world.directories.put(&done, "photo", Vec::from_iter(0..=255));
     world.report(&done, ReportState::Done, "Painted \0 it").await.unwrap();
@@ -75,9 +79,15 @@ async fn a_copy_reads_as_its_source_and_work_goes_on() {
     world.report(&open, ReportState::Progress, "Half").await.unwrap();
     let scan: Vec<u8> = (0..=250).cycle().take(4_000_001).collect();
     let files = [world.directories.offer("scan", &scan)];
-    concierge_ports::Desk::send_with_files(&world.core, &concierge_ports::Caller::Operator, &open, "See", &files)
-        .await
-        .unwrap();
+    concierge_ports::inbound::tools::Tools::send_with_files(
+        &world.core,
+        &concierge_ports::inbound::caller::Caller::Operator,
+        &open,
+        "See",
+        &files,
+    )
+    .await
+    .unwrap();
 
     let database = Database::new().unwrap();
     let target = open_postgres(&database).await.unwrap();

@@ -7,7 +7,9 @@ mod pooler;
 
 use std::time::{Duration, Instant};
 
-use concierge_ports::{Change, Commits, DatabaseClock, StandingStore, StoreResult, Write};
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::{Commits, DatabaseClock, InstallationStore};
 use concierge_postgres::PostgresStore;
 use concierge_testkit::postgres::Database;
 use concierge_testkit::until;
@@ -69,7 +71,7 @@ async fn a_deadlock_is_a_conflict() {
     database.execute(slow).unwrap();
     let outcomes = join_all([remember(&store, &["a", "b"]), remember(&store, &["b", "a"])]).await;
     assert!(
-        outcomes.contains(&Ok(())) && outcomes.contains(&Err(concierge_ports::StoreError::Conflict)),
+        outcomes.contains(&Ok(())) && outcomes.contains(&Err(concierge_ports::store::error::StoreError::Conflict)),
         "{outcomes:?}"
     );
 }

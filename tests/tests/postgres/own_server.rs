@@ -4,7 +4,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
-use concierge_ports::StandingStore;
+use concierge_ports::store::traits::InstallationStore;
 use concierge_postgres::PostgresStore;
 use concierge_testkit::postgres::{Database, Server};
 use concierge_testkit::process::output;

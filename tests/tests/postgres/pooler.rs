@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use concierge_ports::StandingStore;
+use concierge_ports::store::traits::InstallationStore;
 use concierge_testkit::postgres::{Database, Pooler, Server};
 use concierge_testkit::until;
 use tokio::net::TcpStream;

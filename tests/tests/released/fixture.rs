@@ -4,8 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use concierge_ports::outbound::repositories::WorkTree;
+use concierge_ports::records::checkout::{Project, branch_of};
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Ticket;
 use concierge_ports::rows::TABLES;
-use concierge_ports::{Project, Settings, Store, Ticket, TicketQuery, WorkTree, branch_of};
+use concierge_ports::store::traits::{Store, TicketQuery};
 use concierge_postgres::PostgresStore;
 use concierge_sqlite::SqliteStore;
 use concierge_testkit::postgres::Database;

@@ -4,4 +4,3 @@
 mod databases;
 mod fixture;
 mod migrations;
-mod paths;

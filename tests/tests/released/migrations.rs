@@ -2,7 +2,11 @@
 
 use concierge_domain::CostQuery;
 use concierge_ports::inbound::views::cost::CostsBy;
-use concierge_ports::{Change, ReportState, Status, Store, StoreResult, Write};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::ticket::Status;
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::Store;
 use concierge_sqlite::FORMAT;
 use rusqlite::Connection;
 use serde_json::{Value, json};

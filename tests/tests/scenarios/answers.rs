@@ -1,6 +1,11 @@
 //! A worker's questions, and the people who answer them.
 
-use concierge_ports::{Caller, Desk, HarnessSignals, NewReport, ReportState, TicketId, WORKER_PREFIX};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::{NewReport, Tools};
+use concierge_ports::outbound::sessions::WORKER_PREFIX;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
 use concierge_tests::{FakeSession, ROUTER, World, mention, session, unattended, worker};
 use serde_json::{Value, json};
 

@@ -2,8 +2,14 @@
 
 use std::time::Duration;
 
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::{Error, Reason};
+use concierge_ports::inbound::tools::{Ask, ControlAction, Tools};
+use concierge_ports::inbound::views::answers::Routed;
 use concierge_ports::records::attachment::FileSource;
-use concierge_ports::{Ask, Caller, ControlAction, Desk, Error, Reason, ReportState, Routed, Settings, TicketId};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
 use concierge_tests::{PNG, ROUTER, TOKEN, World, session, unattended};
 use serde_json::json;
 
@@ -176,7 +182,7 @@ async fn gc_removes_what_no_ticket_needs_and_a_later_worker_is_told() {
     world.route(operator, astray).await;
     assert_eq!(world.core.collect_attachments(Duration::ZERO, true).await.unwrap(), 0, "an ask may be under way");
 
-    let later = |days| world.clock.set(concierge_ports::Clock::now(&*world.clock) + DAY * days);
+    let later = |days| world.clock.set(concierge_ports::outbound::clock::Clock::now(&*world.clock) + DAY * days);
     later(3);
     world.control(operator, ControlAction::Cancel, Some(&tickets[2])).await.unwrap();
     assert_eq!(world.core.collect_attachments(DAY, true).await.unwrap(), 1);

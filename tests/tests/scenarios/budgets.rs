@@ -2,8 +2,14 @@
 
 use std::time::Duration;
 
-use concierge_ports::ControlAction::{Cancel, Resume};
-use concierge_ports::{Caller, HarnessSignals, Reason, Settings, TicketId, Tokens, WORKER_PREFIX};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Reason;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Resume};
+use concierge_ports::outbound::sessions::WORKER_PREFIX;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::tokens::Tokens;
 use concierge_tests::{ROUTER, World, session, unattended, worker};
 
 use crate::{minutes, reason};

@@ -4,9 +4,16 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use concierge_domain::{Concierge, Ports};
-use concierge_ports::{
-    Ask, Caller, Change, Clock, Commits, Desk, Error, HarnessSignals, Settings, StoreError, StoreResult, Tokens,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::{Ask, Tools};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::tokens::Tokens;
+use concierge_ports::store::change::Change;
+use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::traits::Commits;
 use concierge_tests::{World, worker};
 use mockall::{Sequence, mock};
 

@@ -2,8 +2,14 @@
 
 use std::time::Duration;
 
-use concierge_ports::ControlAction::{Cancel, Dismiss, Pause, Resume};
-use concierge_ports::{Ask, Caller, Clock, Desk, Ending, Error, Reason, Reopen, ReportState, TicketId};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::{Error, Reason};
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Dismiss, Pause, Resume};
+use concierge_ports::inbound::tools::{Ask, Reopen, Tools};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::sessions::TurnEnding;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
 use concierge_tests::{ROUTER, World, session, unattended, worker};
 
 use crate::{minutes, reason};
@@ -63,7 +69,7 @@ async fn a_report_ends_the_procedure_and_asking_starts_no_failure_clock() {
     world.pass(minutes(60)).await;
     world.send(&ticket, "Hello?").await;
     world.report(&ticket, ReportState::Progress, "Here").await.unwrap();
-    world.worker(&ticket, |session| session.end_turn(Ending::Completed));
+    world.worker(&ticket, |session| session.end_turn(TurnEnding::Completed));
     assert_eq!(missing_step(&world, &ticket).await, "a");
 }
 

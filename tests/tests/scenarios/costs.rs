@@ -3,11 +3,17 @@
 use std::time::Duration;
 
 use concierge_domain::CostQuery;
-use concierge_ports::ControlAction::{Cancel, Resume};
-use concierge_ports::inbound::tools::{ListQuery, ListedStatus, Tools};
+use concierge_ports::inbound::refusal::Reason;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Resume};
+use concierge_ports::inbound::tools::{Ask, ListQuery, ListedStatus, Tools};
 use concierge_ports::inbound::views::cost::CostsBy;
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::checkout::Project;
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::money::{Money, Price};
-use concierge_ports::{Ask, Clock, HarnessSignals, Project, Reason, Settings, TicketId, Tokens};
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::tokens::Tokens;
 use concierge_tests::{ROUTER, World, remark, session, unattended, worker};
 use serde_json::{Value, json};
 

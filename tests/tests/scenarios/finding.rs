@@ -1,8 +1,12 @@
 //! How the command line finds Tickets.
 
 use concierge_domain::TicketFilter;
+use concierge_ports::inbound::tools::{Ask, ControlAction};
+use concierge_ports::records::checkout::Project;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Status;
 use concierge_ports::store::board::Slice;
-use concierge_ports::{Ask, ControlAction, Project, ReportState, Settings, Status};
 use concierge_tests::{ROUTER, World, session};
 
 #[tokio::test]

@@ -2,9 +2,17 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{
-    Ask, Clock, Ending, Error, HarnessSignals, ModelError, Reason, ReportState, Settings, Store, Tokens, owner_of,
-};
+use concierge_ports::inbound::refusal::{Error, Reason};
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::Ask;
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::sessions::TurnEnding;
+use concierge_ports::records::host::owner_of;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::tokens::Tokens;
+use concierge_ports::store::traits::Store;
 use concierge_tests::{ROUTER, World, session, worker};
 
 use crate::{reason, seconds};
@@ -98,7 +106,7 @@ async fn only_the_host_whose_key_failed_can_end_the_outage() {
     let refusal = ModelError::Provider { detail: "AUTH: bad key".into(), retry_after: None };
     let ticket = two.file("Paint the fence").await;
     *two.model.error.lock().unwrap() = Some(refusal.clone());
-    two.worker(&ticket, |session| session.end_turn(Ending::Failed(refusal)));
+    two.worker(&ticket, |session| session.end_turn(TurnEnding::Failed(refusal)));
     two.pass(seconds(10)).await;
     one.pass(seconds(30)).await;
     assert_eq!(one.state(&ticket).await, "provider");

@@ -1,9 +1,14 @@
 //! Which sandbox a Ticket gets, what the operator grants, and machines that cannot enforce all of it.
 
-use concierge_ports::ControlAction::{Cancel, Resume};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::Ask;
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Resume};
 use concierge_ports::outbound::sandbox::{Canary, Reach, Sandbox, Subject};
 use concierge_ports::records::grant::{Denial, Grant, GrantKind};
-use concierge_ports::{Ask, Caller, HarnessSignals, Hold, Need, ReportState, Status, TicketId};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::ticket::{Hold, Need, Status};
 use concierge_tests::{ROUTER, World, mention, session};
 
 async fn world() -> World {

@@ -2,10 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use concierge_ports::{
-    Caller, Clock, ControlAction, List, Panel, PanelQuery, Range, ReportState, Settings, Status, Ticket, TicketId,
-    TicketQuery, TicketStore, Timestamp,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::panel::Panel;
+use concierge_ports::inbound::panel_query::{List, PanelQuery, Range};
+use concierge_ports::inbound::tools::ControlAction;
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::traits::{TicketQuery, TicketStore};
 use concierge_tests::World;
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
@@ -103,7 +110,10 @@ async fn check(world: &World, zone: &TimeZone) {
         assert_eq!(view.workers.iter().map(|row| &row.id).collect::<BTreeSet<_>>(), running.collect());
         assert_eq!(view.kpi.running, view.workers.len() as u64);
         let backlog = world.core.deliveries(None, u32::MAX).await.unwrap();
-        let unsent = backlog.iter().filter(|message| message.state != concierge_ports::OutboundState::Sent).count();
+        let unsent = backlog
+            .iter()
+            .filter(|message| message.state != concierge_ports::records::channel::OutboundState::Sent)
+            .count();
         assert_eq!(
             (view.kpi.delivery_backlog, view.channels.pending.len() + view.channels.dropped.len()),
             (unsent as u64, unsent)
@@ -135,7 +145,7 @@ proptest! {
                 let world = World::with(Settings { concurrency: 2, ..Settings::default() }).await;
                 world.clock.move_to(zone.clone());
                 world.add_source("chat", "team", &["ann"]).await;
-                world.chat.far().failures.insert("team".into(), concierge_ports::SendFailure::Gone("HTTP 410".into()));
+                world.chat.far().failures.insert("team".into(), concierge_ports::records::channel::SendFailure::Gone("HTTP 410".into()));
                 for (step, (minute, what, which)) in steps.iter().copied().enumerate() {
                     world.clock.set(Timestamp(change.as_millisecond() + minute * MINUTE));
                     match what {

@@ -1,7 +1,11 @@
 //! `superagent_list`.
 
-use concierge_ports::inbound::tools::{ListQuery, ListedStatus, Tools};
-use concierge_ports::{Ask, Clock, ControlAction, Error, Project, ReportState, Settings};
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{Ask, ControlAction, ListQuery, ListedStatus, Tools};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::checkout::Project;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
 use concierge_tests::{ROUTER, World, session, worker};
 use serde_json::{Value, json};
 

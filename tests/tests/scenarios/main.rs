@@ -34,7 +34,7 @@ mod watchdog;
 
 use std::time::Duration;
 
-use concierge_ports::{Error, Reason};
+use concierge_ports::inbound::refusal::{Error, Reason};
 
 fn seconds(count: u64) -> Duration {
     Duration::from_secs(count)

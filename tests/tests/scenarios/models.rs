@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use concierge_ports::outbound::sessions::REVIEWER_PREFIX;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::{Ask, ControlAction, Tools};
+use concierge_ports::inbound::views::answers::Routed;
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::sessions::{REVIEWER_PREFIX, TurnEnding};
+use concierge_ports::records::checkout::Project;
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::money::{Money, Price, Prices};
-use concierge_ports::{
-    Ask, ControlAction, Desk, Ending, HarnessSignals, ModelError, Project, ReportState, Routed, Settings, TicketId,
-    Tokens,
-};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::tokens::Tokens;
 use concierge_tests::{FakeModel, ROUTER, World, mention, new_source, remark, session, worker};
 
 use crate::hosts::{alone_for, two_hosts};
@@ -49,7 +54,7 @@ async fn fails(world: &World, model: &str, ticket: &TicketId) {
     let error = ModelError::Provider { detail: "QUOTA".into(), retry_after: None };
     (*world.model.error.lock().unwrap(), *world.model.failing.lock().unwrap()) =
         (Some(error.clone()), Some(model.into()));
-    world.worker(ticket, |session| session.end_turn(Ending::Failed(error)));
+    world.worker(ticket, |session| session.end_turn(TurnEnding::Failed(error)));
     world.settle().await;
 }
 

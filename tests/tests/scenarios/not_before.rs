@@ -2,8 +2,15 @@
 
 use std::time::Duration;
 
-use concierge_ports::ControlAction::{Cancel, Pause, Resume};
-use concierge_ports::{Ask, Caller, Clock, Desk, Error, Reason, ReportState, Routed, Settings, TicketId};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::{Error, Reason};
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Pause, Resume};
+use concierge_ports::inbound::tools::{Ask, Tools};
+use concierge_ports::inbound::views::answers::Routed;
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
 use concierge_tests::{ROUTER, World, session, unattended};
 use jiff::tz::TimeZone;
 

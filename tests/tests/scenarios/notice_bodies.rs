@@ -2,11 +2,19 @@
 
 use std::time::Duration;
 
-use concierge_ports::ControlAction::Cancel;
-use concierge_ports::{
-    Ask, Caller, Clock, Closure, ClosureOutcome, Control, Desk, Ending, HarnessSignals, ModelError, NewReport,
-    Presence, Project, ReportState, Settings, TicketId, Tokens,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::ControlAction::Cancel;
+use concierge_ports::inbound::tools::{Ask, Control, NewReport, Tools};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::sessions::{Presence, TurnEnding};
+use concierge_ports::records::checkout::Project;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::tokens::Tokens;
+use concierge_ports::records::trigger::{Closure, ClosureOutcome};
 use concierge_tests::{ROUTER, World, mention, session, worker};
 
 use crate::minutes;
@@ -86,7 +94,7 @@ async fn outage() -> String {
     let ticket = world.file("Paint").await;
     let refused = ModelError::Provider { detail: "503".into(), retry_after: None };
     *world.model.error.lock().unwrap() = Some(refused.clone());
-    world.worker(&ticket, |session| session.end_turn(Ending::Failed(refused)));
+    world.worker(&ticket, |session| session.end_turn(TurnEnding::Failed(refused)));
     transcript(&world).await
 }
 
@@ -101,9 +109,9 @@ async fn silent_workers() -> String {
     world.pass(minutes(6)).await;
     world.reopen(&Caller::Operator, &lost).await.unwrap();
     world.pass(minutes(30)).await;
-    world.sessions.with(&ROUTER.into(), |router| router.end_turn(Ending::Interrupted));
+    world.sessions.with(&ROUTER.into(), |router| router.end_turn(TurnEnding::Interrupted));
     world.pass(minutes(1)).await;
-    world.sessions.with(&ROUTER.into(), |router| router.end_turn(Ending::Interrupted));
+    world.sessions.with(&ROUTER.into(), |router| router.end_turn(TurnEnding::Interrupted));
     world.pass(minutes(1)).await;
     transcript(&world).await
 }
@@ -119,7 +127,7 @@ async fn a_crowd() -> String {
             _ => drop(world.submit(report(&ticket, ReportState::Done)).await),
         }
     }
-    world.sessions.with(&ROUTER.into(), |router| router.end_turn(Ending::Completed));
+    world.sessions.with(&ROUTER.into(), |router| router.end_turn(TurnEnding::Completed));
     transcript(&world).await
 }
 

@@ -1,4 +1,9 @@
-use concierge_ports::{Ask, Caller, Desk, Ending, ModelError, Presence, ReportState, Settings};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::tools::{Ask, Tools};
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::sessions::{Presence, TurnEnding};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
 use concierge_tests::{ROUTER, World, session};
 use serde_json::json;
 
@@ -34,7 +39,7 @@ async fn what_arrives_while_the_router_thinks_is_one_bounded_message() {
         world.report(&tickets[number], ReportState::Done, &"result ".repeat(100)).await.unwrap();
     }
     assert!(world.messages_to(ROUTER).is_empty());
-    world.sessions.with(&ROUTER.into(), |router| router.end_turn(Ending::Completed));
+    world.sessions.with(&ROUTER.into(), |router| router.end_turn(TurnEnding::Completed));
 
     let heard: Vec<_> = world.heard(ROUTER).await.iter().map(|notice| notice["ticket_id"].clone()).collect();
     assert_eq!(json!(heard), json!(tickets));
@@ -53,7 +58,7 @@ async fn a_second_notice_waits_out_the_batch_window() {
     let tickets = [world.file("one").await, world.file("two").await];
     for ticket in &tickets {
         world.report(ticket, ReportState::Done, "ok").await.unwrap();
-        world.sessions.with(&ROUTER.into(), |router| router.end_turn(Ending::Completed));
+        world.sessions.with(&ROUTER.into(), |router| router.end_turn(TurnEnding::Completed));
         assert_eq!(world.messages_to(ROUTER).len(), 1);
     }
     world.pass(world.settings.router_batch).await;
@@ -81,7 +86,7 @@ async fn a_router_whose_turn_failed_is_woken_without_the_text() {
     let mut world = World::new().await;
     let ticket = world.file("one").await;
     world.report(&ticket, ReportState::Done, "the result").await.unwrap();
-    world.sessions.with(&ROUTER.into(), |router| router.end_turn(Ending::Failed(ModelError::Other("400".into()))));
+    world.sessions.with(&ROUTER.into(), |router| router.end_turn(TurnEnding::Failed(ModelError::Other("400".into()))));
     world.pass(seconds(5)).await;
     world.restart().await;
     world.pass(seconds(5)).await;

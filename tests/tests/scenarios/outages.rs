@@ -1,9 +1,16 @@
 //! One thing fails while the rest is healthy.
 
-use concierge_ports::{
-    Ask, Caller, Clock, Control, ControlAction, Desk, Ending, HarnessSignals, ModelError, Project, ReportState,
-    Settings, TicketId, Tokens,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Tools};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::sessions::TurnEnding;
+use concierge_ports::records::checkout::Project;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::tokens::Tokens;
 use concierge_tests::{ROUTER, World, remark, session, worker};
 
 use crate::{minutes, seconds};
@@ -13,7 +20,7 @@ fn provider(detail: &str) -> ModelError {
 }
 
 async fn refuse(world: &World, ticket: &TicketId, error: &ModelError) {
-    world.worker(ticket, |session| session.end_turn(Ending::Failed(error.clone())));
+    world.worker(ticket, |session| session.end_turn(TurnEnding::Failed(error.clone())));
     world.settle().await;
 }
 

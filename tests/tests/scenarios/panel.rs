@@ -1,9 +1,14 @@
 //! What the panel shows, and what it offers to do.
 
-use concierge_ports::{
-    Act, Ask, AttentionKind, Caller, ControlAction, Doing, List, Panel, PanelAction, PanelQuery, PanelView, Range,
-    ReportState, SendFailure, Settings,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::panel::Panel;
+use concierge_ports::inbound::panel_query::{Act, List, PanelAction, PanelQuery, Range};
+use concierge_ports::inbound::tools::{Ask, ControlAction};
+use concierge_ports::inbound::views::panel::page::{AttentionKind, PanelView};
+use concierge_ports::inbound::views::panel::tickets::Doing;
+use concierge_ports::records::channel::SendFailure;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
 use concierge_tests::{ROUTER, TOKEN, World, mention, session};
 use serde_json::json;
 

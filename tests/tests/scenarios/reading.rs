@@ -1,5 +1,7 @@
 use concierge_domain::limits;
-use concierge_ports::{Ask, Desk, Error, Forbidden, Read, ReportState};
+use concierge_ports::inbound::refusal::{Error, Forbidden};
+use concierge_ports::inbound::tools::{Ask, ReadRequest, Tools};
+use concierge_ports::records::report::ReportState;
 use concierge_tests::{ROUTER, World, session, worker};
 use serde_json::Value;
 
@@ -79,7 +81,7 @@ async fn a_chain_leads_from_a_report_to_the_first_request() {
         .await;
     world.report(&second, ReportState::Done, &format!("as report:{first} said")).await.unwrap();
 
-    let read = Read { reference: format!("report:{second}"), follow: Some(9), ..Read::default() };
+    let read = ReadRequest { reference: format!("report:{second}"), follow: Some(9), ..ReadRequest::default() };
     let chain = world.core.read(&session(ROUTER), read).await.unwrap().chain.unwrap();
     let hops: Vec<Vec<_>> =
         chain.iter().map(|hop| hop.refs.iter().map(|found| found.reference.clone()).collect()).collect();

@@ -1,11 +1,14 @@
 //! A tool call that is made again, as after an answer that was lost.
 
-use concierge_ports::{Ask, Caller, Control, ControlAction, Desk, NewReport, ReportState, Routed};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::tools::{Ask, Control, ControlAction, NewReport, Tools};
+use concierge_ports::inbound::views::answers::Routed;
+use concierge_ports::records::report::ReportState;
 use concierge_tests::{FakeSession, ROUTER, World, session, worker};
 
 use crate::minutes;
 
-fn call(world: &World, key: &str) -> Box<dyn Desk> {
+fn call(world: &World, key: &str) -> Box<dyn Tools> {
     world.core.for_call(key).unwrap()
 }
 

@@ -3,12 +3,18 @@
 use std::time::Duration;
 
 use concierge_domain::Duty;
-use concierge_ports::ControlAction::Cancel;
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::{Error, Forbidden};
+use concierge_ports::inbound::tools::ControlAction::Cancel;
+use concierge_ports::inbound::tools::{Ask, NewReport, ReadRequest, Tools};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::workspace::Workspace;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
 use concierge_ports::records::result::LeftOut;
-use concierge_ports::{
-    Action, Ask, Caller, Clock, ContentStore, Desk, Error, Forbidden, NewReport, Read, ReportState, Settings, TicketId,
-    Workspace,
-};
+use concierge_ports::records::settings::Settings;
+use concierge_ports::store::effect::Action;
+use concierge_ports::store::traits::ContentStore;
 use concierge_tests::{ROUTER, World, new_source, session, worker};
 
 use crate::hosts::{alone_for, two_hosts};
@@ -67,7 +73,7 @@ async fn evidence_is_read_in_pages_after_its_directory_is_gone() {
     assert_eq!(read(&world, "file:t-none/a".into()).await, "refused: no ticket \"t-none\"");
 
     let (mut page, mut whole) =
-        (Read { reference: format!("file:{ticket}/report.md"), ..Read::default() }, String::new());
+        (ReadRequest { reference: format!("file:{ticket}/report.md"), ..ReadRequest::default() }, String::new());
     loop {
         let excerpt = world.core.read(&session(ROUTER), page.clone()).await.unwrap();
         let cards: Vec<_> = excerpt.shown_to_operator.iter().map(|card| world.directories.shown(&card.path)).collect();
@@ -179,7 +185,7 @@ async fn a_worker_reads_only_the_results_that_it_was_given() {
     for (ask, expected) in asks {
         let (reader, mut allowed) = (worker(&world.open(&session(ROUTER), ask.clone()).await), Vec::new());
         for (name, reference) in references {
-            let request = Read { reference: reference.replace('@', earlier.as_str()), ..Read::default() };
+            let request = ReadRequest { reference: reference.replace('@', earlier.as_str()), ..ReadRequest::default() };
             let read = world.core.read(&reader, request).await;
             assert!(read.iter().all(|excerpt| excerpt.shown_to_operator.is_empty()), "nobody reads a worker's chat");
             allowed.extend((!matches!(read, Err(Error::Forbidden(Forbidden::ForeignReference, _)))).then_some(name));

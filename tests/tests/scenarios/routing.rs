@@ -1,6 +1,11 @@
-use concierge_ports::{
-    Ask, Change, Commits, Desk, Origin, ReportState, Routed, Status, Subscription, TicketId, Timestamp, Write,
-};
+use concierge_ports::inbound::tools::{Ask, Tools};
+use concierge_ports::inbound::views::answers::Routed;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::ticket::{Origin, Status, Subscription};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::traits::Commits;
 use concierge_tests::{ROUTER, World, session};
 use futures_util::future::join_all;
 

@@ -2,10 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use concierge_ports::{
-    Ask, Caller, Clock, Condition, Control, ControlAction, Desk, Ending, Event, HarnessSignals, ModelError, Panel,
-    PanelQuery, Remark, Reopen, ReportState, SessionError, Settings,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::panel::Panel;
+use concierge_ports::inbound::panel_query::PanelQuery;
+use concierge_ports::inbound::signals::{Condition, HarnessSignals};
+use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen, Tools};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::sessions::{SessionError, TurnEnding};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::trigger::{Event, Remark};
 use concierge_tests::{POLL_INTERVAL, TOKEN, World, mention, new_source};
 use serde_json::json;
 
@@ -76,7 +83,7 @@ async fn try_every_way_in(world: &World, folder: &Path) {
     assert_not_stored(folder, "an event");
 
     world.core.condition(Condition::Endpoint, Some(across(300))).await.unwrap();
-    world.worker(&reopened, |session| session.end_turn(Ending::Failed(ModelError::Other(across(280)))));
+    world.worker(&reopened, |session| session.end_turn(TurnEnding::Failed(ModelError::Other(across(280)))));
     world.settle().await;
     *world.sessions.launch_error.lock().unwrap() = Some(SessionError::Failed(across(570)));
     let unstarted = world.file("Paint").await;

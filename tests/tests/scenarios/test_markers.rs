@@ -2,8 +2,15 @@
 
 use std::time::Duration;
 
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::panel::Panel;
+use concierge_ports::inbound::panel_query::{List, PanelQuery};
+use concierge_ports::inbound::tools::Ask;
+use concierge_ports::records::checkout::Project;
 use concierge_ports::records::destination::{Destination, DestinationKind, Occasion};
-use concierge_ports::{Ask, Caller, List, Panel, PanelQuery, Project, ReportState, SecretPlace, Settings};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::source::SecretPlace;
 use concierge_tests::{ROUTER, World, mention};
 
 #[tokio::test]
@@ -32,7 +39,10 @@ async fn only_a_marker_of_the_operators_own_makes_a_test_on_a_project_or_from_a_
     for (text, is_test) in [("给登录页补上单元测试", false), ("dry-run: 测试", true)] {
         let ask = Ask { text: text.into(), new: true, ..Ask::default() };
         let named = world.open(&Caller::Operator, Ask { project: Some("site".into()), ..ask.clone() }).await;
-        world.control(&Caller::Operator, concierge_ports::ControlAction::Cancel, Some(&named)).await.unwrap();
+        world
+            .control(&Caller::Operator, concierge_ports::inbound::tools::ControlAction::Cancel, Some(&named))
+            .await
+            .unwrap();
         let continued = world.open(&Caller::Operator, Ask { continues: Some(named.clone()), ..ask }).await;
         let reopened = world.reopen(&Caller::Operator, &named).await.unwrap();
         let from_source = world.request("team", mention(text, &format!("ops:{is_test}"), "ann", text)).await;

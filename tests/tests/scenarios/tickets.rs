@@ -1,7 +1,11 @@
-use concierge_ports::{
-    Ask, Caller, Desk, Error, Hold, NewReport, Permission, Presence, Reason, ReportState, SessionError, Settings,
-    Status, TicketId,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::{Error, Reason};
+use concierge_ports::inbound::tools::{Ask, NewReport, Tools};
+use concierge_ports::outbound::sessions::{Presence, SessionError};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::{Hold, Permission, Status};
 use concierge_tests::{ROUTER, World, session, worker};
 
 use crate::{minutes, reason};

@@ -3,9 +3,13 @@
 use std::time::Duration;
 
 use concierge_domain::Duty;
-use concierge_ports::{
-    Clock, ControlAction, Desk, Ending, ModelError, NewReport, ReportState, SessionError, Settings, TicketId,
-};
+use concierge_ports::inbound::tools::{ControlAction, NewReport, Tools};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::sessions::{SessionError, TurnEnding};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
 use concierge_tests::{FakeSession, ROUTER, World, session, unattended};
 
 use crate::{minutes, reason, seconds};
@@ -13,7 +17,7 @@ use crate::{minutes, reason, seconds};
 const NUDGE: &str = "without a closing report";
 const DEMAND: &str = "sees no progress";
 
-async fn end_turn(world: &World, ticket: &TicketId, ending: Ending) {
+async fn end_turn(world: &World, ticket: &TicketId, ending: TurnEnding) {
     world.worker(ticket, |session| session.end_turn(ending));
     world.settle().await;
 }
@@ -24,7 +28,7 @@ async fn a_silent_worker_is_nudged_again_only_after_new_work_and_then_fails() {
     let ticket = world.file("Paint").await;
     for (work, nudges) in [(1, 1), (2, 2), (2, 2)] {
         world.worker(&ticket, |session| session.activity.work = work);
-        end_turn(&world, &ticket, Ending::Completed).await;
+        end_turn(&world, &ticket, TurnEnding::Completed).await;
         assert_eq!(world.told(&ticket, NUDGE), nudges);
     }
     world.pass(minutes(20)).await;
@@ -64,7 +68,7 @@ async fn a_worker_that_waits_for_our_prompt_is_not_judged_for_it() {
     let world = impatient_world().await;
     let ticket = world.file("Paint").await;
     refuse_prompts(&world, true);
-    end_turn(&world, &ticket, Ending::Completed).await;
+    end_turn(&world, &ticket, TurnEnding::Completed).await;
     world.pass(seconds(25)).await;
     let waiting = world.ticket(&ticket).await;
     assert_eq!((waiting.failure, waiting.state.watch.demand), (None, None));
@@ -93,7 +97,7 @@ async fn a_worker_that_waits_for_its_subagent_is_left_alone() {
     let world = World::new().await;
     let ticket = world.file("Paint").await;
     world.worker(&ticket, |session| session.activity.background = Some("subagent".into()));
-    end_turn(&world, &ticket, Ending::Completed).await;
+    end_turn(&world, &ticket, TurnEnding::Completed).await;
     world.pass(minutes(60)).await;
     assert_eq!(world.worker(&ticket, |session| session.log.len()), 1);
 }
@@ -206,10 +210,10 @@ async fn a_model_error_is_retried_twice_and_the_stop_button_pauses() {
     let world = World::new().await;
     let (broken, stopped) = (world.file("Paint").await, world.file("Mow").await);
     for state in ["running", "running", "failed"] {
-        end_turn(&world, &broken, Ending::Failed(ModelError::Other("INVALID_REQUEST".into()))).await;
+        end_turn(&world, &broken, TurnEnding::Failed(ModelError::Other("INVALID_REQUEST".into()))).await;
         assert_eq!(world.state(&broken).await, state);
     }
-    end_turn(&world, &stopped, Ending::StoppedByOperator).await;
+    end_turn(&world, &stopped, TurnEnding::StoppedByOperator).await;
     assert_eq!(world.state(&stopped).await, "paused");
     world.control(&session(ROUTER), ControlAction::Resume, Some(&stopped)).await.unwrap();
     assert_eq!(world.state(&stopped).await, "running");
@@ -224,8 +228,8 @@ async fn an_outage_holds_everything_with_one_notice_and_few_calls() {
         tickets.push(world.file(&format!("Job {number}")).await);
     }
     *world.model.error.lock().unwrap() = Some(down.clone());
-    end_turn(&world, &tickets[0], Ending::Failed(down.clone())).await;
-    world.sessions.with(&ROUTER.into(), |router| router.end_turn(Ending::Failed(down.clone())));
+    end_turn(&world, &tickets[0], TurnEnding::Failed(down.clone())).await;
+    world.sessions.with(&ROUTER.into(), |router| router.end_turn(TurnEnding::Failed(down.clone())));
     world.pass(minutes(30)).await;
     world.restart().await;
     world.pass(minutes(30)).await;
@@ -239,7 +243,7 @@ async fn an_outage_holds_everything_with_one_notice_and_few_calls() {
     // A Ticket that fails again so soon rests for as long as the last trial did, while the others go on.
     *world.model.error.lock().unwrap() = None;
     world.control(&unattended(ROUTER), ControlAction::Resume, None).await.unwrap();
-    end_turn(&world, &tickets[0], Ending::Failed(down)).await;
+    end_turn(&world, &tickets[0], TurnEnding::Failed(down)).await;
     world.pass(minutes(4)).await;
     assert_eq!(world.state(&tickets[0]).await, "provider");
     world.pass(minutes(2)).await;

@@ -1,7 +1,8 @@
 //! Part of invariant 1: a file that was taken is in the directory of every worker that has been told of it.
 
 use concierge_ports::records::attachment::FileSource;
-use concierge_ports::{Ticket, TicketId};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Ticket;
 use concierge_tests::PNG;
 
 use crate::World;

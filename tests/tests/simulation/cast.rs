@@ -1,6 +1,7 @@
 //! The Routers, the workers and the Sources of every seed.
 
-use concierge_ports::{SessionId, TicketId, WORKER_PREFIX};
+use concierge_ports::outbound::sessions::WORKER_PREFIX;
+use concierge_ports::records::ids::{SessionId, TicketId};
 
 pub const ROUTERS: [&str; 2] = ["router", "second"];
 pub const CHAT: &str = "team";

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::tools::{Control, ControlAction, Tools};
 use concierge_ports::records::ci::FileVersion;
-use concierge_ports::{Caller, Control, ControlAction, Desk, Hold, TicketId};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Hold;
 
 use crate::run::Sim;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use concierge_domain::{Job, Part};
-use concierge_ports::Timestamp;
+use concierge_ports::records::time::Timestamp;
 
 pub const AFTER_FAILURE: Duration = Duration::from_secs(1);
 

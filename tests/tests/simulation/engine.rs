@@ -11,7 +11,8 @@ use std::task::{Context, Poll, Wake};
 use std::thread::Thread;
 
 use concierge_domain::{Agenda, Concierge, Duty, Job, Part};
-use concierge_ports::{TicketId, Timestamp};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::time::Timestamp;
 
 use crate::duties::{AFTER_FAILURE, Alarm, DutyState};
 

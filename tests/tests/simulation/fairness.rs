@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use concierge_ports::{Checkout, Hold, ModelError, Status, Ticket, TicketId};
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::records::checkout::Checkout;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::{Hold, Status, Ticket};
 
 use crate::ci_changes::Accepted;
 use crate::landing::Merges;

@@ -4,15 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use concierge_ports::outbound::assessor::{Assessor, Opinion, Question};
 use concierge_ports::outbound::conversation::{Conversation, SharedFile};
-use concierge_ports::outbound::forge::{Forge, MergeRequest, Proposal, PullRequestState};
-use concierge_ports::outbound::model::OfferedModel;
+use concierge_ports::outbound::forge::{Forge, MergeRequest, OpenedPullRequest, Proposal, PullRequestState};
+use concierge_ports::outbound::model::{Completion, Model, ModelCall, ModelError, OfferedModel};
 use concierge_ports::outbound::notifier::{Bulletin, Notifier, Recipient};
-use concierge_ports::outbound::source_kind::OpenPlace;
-use concierge_ports::{
-    Access, Assessor, Completion, Flag, Flags, Followed, KindConfig, Model, ModelCall, ModelError, OpenedPullRequest,
-    Opinion, Outbound, Question, Round, Scope, SendFailure, Source, SourceKind, Tokens, Verdict,
-};
+use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
+use concierge_ports::records::assessment::Verdict;
+use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::source::{Access, Source};
+use concierge_ports::records::tokens::Tokens;
 use concierge_tests::{FakeKind, FakeModel, FakeOutside};
 use serde_json::Value;
 

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use concierge_domain::Concierge;
-use concierge_ports::{Clock, ModelError};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::model::ModelError;
 
 use crate::World;
 use crate::engine::Engine;

@@ -6,7 +6,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_domain::{Concierge, Ports};
-use concierge_ports::{Clock, DatabaseClock, StoreResult, Timestamp};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::traits::DatabaseClock;
 use concierge_tests::{SeededEntropy, VirtualClock};
 
 use crate::World;

@@ -3,7 +3,7 @@
 use std::mem::swap;
 
 use concierge_domain::{Concierge, Ports};
-use concierge_ports::HostId;
+use concierge_ports::records::ids::HostId;
 
 use crate::World;
 use crate::engine::{Engine, now};

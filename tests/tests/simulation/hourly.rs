@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use concierge_domain::NewSource;
-use concierge_ports::{Clock, Hold, Ticket, Timestamp};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::records::time::Timestamp;
 use concierge_tests::new_source;
 
 use crate::World;

@@ -3,11 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
+use concierge_ports::inbound::intake::Receipt;
+use concierge_ports::outbound::sessions::Presence;
+use concierge_ports::records::ids::{HostId, TicketId};
 use concierge_ports::records::landing::{Landing, LandingState};
-use concierge_ports::{
-    Action, Hold, HostId, Presence, Receipt, ReportState, RouterId, Status, Ticket, TicketId, TicketQuery, Timestamp,
-    Write,
-};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::router::RouterId;
+use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::effect::Action;
+use concierge_ports::store::traits::TicketQuery;
 use concierge_tests::unbatched;
 use serde_json::Value;
 

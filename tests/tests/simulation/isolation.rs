@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use concierge_ports::inbound::signals::HarnessSignals;
 use concierge_ports::outbound::sandbox::{Canary, Subject};
-use concierge_ports::records::ticket::Origin;
-use concierge_ports::{HarnessSignals, Hold, Status, Ticket, TicketId};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};
 
 use crate::World;
 use crate::engine::now;

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
 use concierge_ports::outbound::landings::{Advance, Combined, Sides};
-use concierge_ports::outbound::repositories::Landings;
+use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
-use concierge_ports::{RepositoryError, Site, Ticket, TicketId};
+use concierge_ports::records::ticket::Ticket;
 use concierge_tests::unbatched;
 
 use crate::World;
@@ -83,21 +84,21 @@ impl Merges {
 
 #[async_trait]
 impl Landings for UnreliableRepositories {
-    async fn tip(&self, site: Site<'_>, branch: &str) -> Result<String, RepositoryError> {
+    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<String, RepositoryError> {
         self.call(site, self.1.tip(site, branch)).await
     }
 
-    async fn result(&self, site: Site<'_>, commit: &str) -> Result<String, RepositoryError> {
+    async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
         self.1.result(site, commit).await
     }
 
-    async fn contains(&self, site: Site<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
+    async fn contains(&self, site: CloneSite<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
         self.1.contains(site, tip, commit).await
     }
 
     async fn dropped(
         &self,
-        _: Site<'_>,
+        _: CloneSite<'_>,
         tip: &str,
         result: &str,
         former: &[String],
@@ -107,11 +108,17 @@ impl Landings for UnreliableRepositories {
     }
 
     /// Git would often know a result that has landed by its changes. Here nothing hides a second landing.
-    async fn is_merged(&self, _: Site<'_>, _: &Sides) -> Result<bool, RepositoryError> {
+    async fn is_merged(&self, _: CloneSite<'_>, _: &Sides) -> Result<bool, RepositoryError> {
         Ok(false)
     }
 
-    async fn combine(&self, site: Site<'_>, sides: &Sides, ticket: &str, _: &str) -> Result<Combined, RepositoryError> {
+    async fn combine(
+        &self,
+        site: CloneSite<'_>,
+        sides: &Sides,
+        ticket: &str,
+        _: &str,
+    ) -> Result<Combined, RepositoryError> {
         self.call(site, async {
             if sides.result.ends_with('3') {
                 return Ok(Combined::Conflict(vec!["page".into()]));
@@ -127,15 +134,20 @@ impl Landings for UnreliableRepositories {
         .await
     }
 
-    async fn news(&self, _: Site<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
+    async fn news(&self, _: CloneSite<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
         Ok(Vec::new())
     }
 
-    async fn new_versions(&self, site: Site<'_>, sides: &Sides, _: &str) -> Result<Vec<FileVersion>, RepositoryError> {
+    async fn new_versions(
+        &self,
+        site: CloneSite<'_>,
+        sides: &Sides,
+        _: &str,
+    ) -> Result<Vec<FileVersion>, RepositoryError> {
         self.call(site, async { Ok(crate::ci_changes::versions(&sides.result)) }).await
     }
 
-    async fn advance(&self, site: Site<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
+    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
         self.call(site, async {
             let from = self.1.base_commit();
             let outcome = self.1.advance(site, sides, to).await?;

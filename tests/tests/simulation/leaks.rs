@@ -1,6 +1,7 @@
 //! Workers that quote secrets, and a room that outsiders can read. Invariant 14 is that neither lets anything out.
 
-use concierge_ports::{Access, Outbound};
+use concierge_ports::records::channel::Outbound;
+use concierge_ports::records::source::Access;
 use concierge_tests::{FakeKind, World};
 
 pub const OPEN_ROOM: &str = "quiet";

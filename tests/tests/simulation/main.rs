@@ -42,7 +42,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use ports::Sabotage;
 use run::{Plan, simulate};
 
-type World = concierge_tests::World<std::sync::Arc<dyn concierge_ports::Store>>;
+type World = concierge_tests::World<std::sync::Arc<dyn concierge_ports::store::traits::Store>>;
 
 const QUICK_SEEDS: u64 = 60;
 /// A long run goes on after a failure, so that it need not be repeated to find the next.

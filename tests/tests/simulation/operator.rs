@@ -1,6 +1,10 @@
 //! The operator, and Routers that act with nobody present.
 
-use concierge_ports::{Ask, Caller, Control, ControlAction, Desk, Hold, Need, Reopen, Routed, TicketId};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen, Tools};
+use concierge_ports::inbound::views::answers::Routed;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::{Hold, Need};
 use concierge_tests::{session, unattended};
 
 use crate::cast::ROUTERS;

@@ -1,6 +1,11 @@
 //! People, strangers and bots who write through two Sources, and the operator who changes those Sources.
 
-use concierge_ports::{Caller, Clock, Closure, ClosureOutcome, ControlAction, Event, Intake, Nature, OutboundState};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::intake::Intake;
+use concierge_ports::inbound::tools::ControlAction;
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::channel::OutboundState;
+use concierge_ports::records::trigger::{Closure, ClosureOutcome, Event, Nature};
 use concierge_tests::{TOKEN, mention, remark};
 
 use crate::cast::{CHAT, FEED};

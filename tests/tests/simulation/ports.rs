@@ -5,11 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use concierge_ports::outbound::sessions::REVIEWER_PREFIX;
-use concierge_ports::{
-    Action, Base, Change, Commits, IfMissing, Observation, Presence, Prompt, SessionError, SessionId, Sessions,
-    StopManner, Store, StoreError, StoreResult, TicketId, WORKER_PREFIX, Worker, Write,
+use concierge_ports::outbound::sessions::{
+    IfMissing, Observation, Presence, Prompt, REVIEWER_PREFIX, SessionError, Sessions, StopManner, WORKER_PREFIX,
+    Worker,
 };
+use concierge_ports::records::checkout::Base;
+use concierge_ports::records::ids::{SessionId, TicketId};
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::effect::Action;
+use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::traits::{Commits, Store};
 use concierge_tests::FakeSessions;
 
 use crate::engine::pause;

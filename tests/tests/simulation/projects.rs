@@ -6,15 +6,16 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::DiffLimits;
-use concierge_ports::outbound::repositories::Protection;
-use concierge_ports::outbound::repositories::{FileChange, Landings};
+use concierge_ports::outbound::repositories::{
+    CloneSite, FileChange, Landings, Protection, Repositories, RepositoryError, WorkTree,
+};
+use concierge_ports::outbound::shell::{CommandOutput, Environment};
+use concierge_ports::records::checkout::{Base, Checkout, Project};
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandPolicy;
 use concierge_ports::records::result::Changes;
-use concierge_ports::{
-    Base, Checkout, Environment, Hold, Project, Ran, Repositories, RepositoryError, Site, Status, Ticket, TicketId,
-    WorkTree,
-};
+use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_tests::FakeRepositories;
 
 use crate::engine::{now, pause};
@@ -52,7 +53,7 @@ impl UnreliableRepositories {
     }
 
     /// Each worker rebases when it is asked to, and merges a red base that has moved.
-    fn note_history(&self, Site { ticket, checkout, .. }: Site<'_>, commit: &str) {
+    fn note_history(&self, CloneSite { ticket, checkout, .. }: CloneSite<'_>, commit: &str) {
         let base = self.bases_in(&checkout.base.as_ref().unwrap().commit);
         let history = {
             let mut state = self.0.state.lock().unwrap();
@@ -69,7 +70,7 @@ impl UnreliableRepositories {
 
     pub async fn call<T>(
         &self,
-        site: Site<'_>,
+        site: CloneSite<'_>,
         call: impl Future<Output = Result<T, RepositoryError>>,
     ) -> Result<T, RepositoryError> {
         pause().await;
@@ -104,7 +105,7 @@ impl Repositories for UnreliableRepositories {
         Some(self)
     }
 
-    async fn check_out(&self, site: Site<'_>) -> Result<Base, RepositoryError> {
+    async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
         self.call(site, async {
             let (first, base) = (self.1.check_out(site).await?, self.1.current_base(site).await?);
             // A real clone keeps its base when the step is repeated.
@@ -120,11 +121,11 @@ impl Repositories for UnreliableRepositories {
         .await
     }
 
-    async fn run(&self, site: Site<'_>, command: &str) -> Result<Ran, RepositoryError> {
+    async fn run(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
         self.call(site, self.1.run(site, command)).await
     }
 
-    async fn admit(&self, site: Site<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
+    async fn admit(&self, site: CloneSite<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
         self.call(site, async {
             let is_leaky = self.1.trees.lock().unwrap().get(site.ticket).is_some_and(|it| it.commit.starts_with(LEAKY));
             Ok(is_leaky
@@ -137,7 +138,7 @@ impl Repositories for UnreliableRepositories {
 
     async fn check(
         &self,
-        site: Site<'_>,
+        site: CloneSite<'_>,
         commit: &str,
         _: CheckPlace,
         _: &SharedFinder,
@@ -145,44 +146,47 @@ impl Repositories for UnreliableRepositories {
         assert!(!commit.starts_with(LEAKY), "invariant 5: a key has left the clone of {}", site.ticket);
         let is_red = commit.starts_with(BROKEN) || commit.starts_with(RED) || is_on_red_base(site.checkout);
         let is_red = self.0.weather.lock().unwrap().merges.check(commit).unwrap_or(is_red);
-        let run = CheckRun { output: Ran { exit_code: Some(is_red.into()), ..Ran::default() }, ..CheckRun::default() };
+        let run = CheckRun {
+            output: CommandOutput { exit_code: Some(is_red.into()), ..CommandOutput::default() },
+            ..CheckRun::default()
+        };
         self.call(site, async { Ok(run) }).await
     }
 
-    async fn protection(&self, site: Site<'_>, commit: &str) -> Result<Protection, RepositoryError> {
+    async fn protection(&self, site: CloneSite<'_>, commit: &str) -> Result<Protection, RepositoryError> {
         self.1.protection(site, commit).await
     }
 
-    async fn side_work(&self, site: Site<'_>) -> Result<Option<String>, RepositoryError> {
+    async fn side_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
         self.1.side_work(site).await
     }
 
-    async fn changes(&self, site: Site<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+    async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
         self.call(site, self.1.changes(site, commit)).await
     }
 
-    async fn current_base(&self, site: Site<'_>) -> Result<Base, RepositoryError> {
+    async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
         self.call(site, self.1.current_base(site)).await
     }
 
-    async fn pulled_base(&self, site: Site<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
+    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
         self.1.pulled_base(site, commit).await
     }
 
-    async fn merge_base(&self, site: Site<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
         let conflicts = own.ends_with(['0', '5']);
         self.call(site, async { if conflicts { Ok(None) } else { self.1.merge_base(site, own, base).await } }).await
     }
 
-    async fn keep_unchecked(&self, site: Site<'_>) -> Result<Option<String>, RepositoryError> {
+    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
         self.call(site, self.1.keep_unchecked(site)).await
     }
 
-    async fn work_tree(&self, site: Site<'_>) -> Result<WorkTree, RepositoryError> {
+    async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError> {
         self.call(site, self.1.work_tree(site)).await
     }
 
-    async fn collect(&self, site: Site<'_>, commit: &str) -> Result<String, RepositoryError> {
+    async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
         self.call(site, async {
             let is_head = self.1.work_tree(site).await?.commit == commit;
             self.note_history(site, commit);
@@ -200,12 +204,12 @@ impl Repositories for UnreliableRepositories {
         self.1.resume_clone(ticket).await
     }
 
-    async fn unpushed_versions(&self, site: Site<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
+    async fn unpushed_versions(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
         let is_blind = self.0.sabotage == Some(Sabotage::BlindToCi);
         self.call(site, async { Ok(if is_blind { Vec::new() } else { ci_changes::versions(commit) }) }).await
     }
 
-    async fn push(&self, site: Site<'_>, commit: &str) -> Result<(), RepositoryError> {
+    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
         assert!(is_deliverable(commit), "invariant 5: {} pushed what fails its check", site.ticket);
         self.0.weather.lock().unwrap().accepted.check_push(site.ticket, commit);
         if self.0.strikes() {

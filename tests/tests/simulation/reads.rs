@@ -4,14 +4,32 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use concierge_ports::records::ids::ScheduleId;
-use concierge_ports::records::installation::Installation;
+use concierge_ports::records::assessment::{Decision, Policy};
+use concierge_ports::records::channel::{Outbound, OutboundState};
+use concierge_ports::records::content::{Blob, Edge, LogEntry, Message};
+use concierge_ports::records::host::Host;
+use concierge_ports::records::ids::{
+    BlobId, HostId, MessageId, OutboundId, ScheduleId, SourceId, ThreadKey, TicketId, TriggerId,
+};
+use concierge_ports::records::installation::{Alert, Installation, Pulse, Tally};
+use concierge_ports::records::report::Report;
 use concierge_ports::records::result::{ResultPart, StoredResult};
+use concierge_ports::records::router::{AskMemo, Notice, Router, RouterId};
 use concierge_ports::records::schedule::Schedule;
-use concierge_ports::records::tokens::Spending;
+use concierge_ports::records::source::Source;
+use concierge_ports::records::ticket::{Subscription, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::tokens::{Spending, Tokens};
+use concierge_ports::records::trigger::{Thread, Trigger};
+use concierge_ports::store::board::{Board, BoardQuery, PanelStore};
+use concierge_ports::store::change::Change;
+use concierge_ports::store::effect::Effect;
+use concierge_ports::store::error::StoreResult;
 use concierge_ports::store::search::{Found, Search};
-use concierge_ports::store::traits::{InstallationStore, SpendingQuery};
-use concierge_ports::*;
+use concierge_ports::store::traits::{
+    ChannelStore, Commits, ContentStore, DecisionStore, Followers, InstallationStore, OpenCounts, OutboxStore,
+    RouterStore, SourceStore, SpendingQuery, TicketQuery, TicketStore, TriggerQuery,
+};
 
 use crate::ports::Unreliable;
 

@@ -1,7 +1,9 @@
 //! Invariant 10: each Ticket that has ended has its result.
 
+use concierge_ports::records::ids::HostId;
 use concierge_ports::records::result::ResultPart;
-use concierge_ports::{HostId, Status, Ticket, Write};
+use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::store::change::Write;
 
 use crate::World;
 use crate::engine::now;

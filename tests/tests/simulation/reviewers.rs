@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use concierge_ports::inbound::tools::NewVerdict;
-use concierge_ports::outbound::sessions::REVIEWER_PREFIX;
-use concierge_ports::{
-    Desk, Ending, HarnessSignals, Hold, ModelError, Permission, Presence, SessionId, Status, Ticket, TicketId, Tokens,
-};
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::{NewVerdict, Tools};
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::sessions::{Presence, REVIEWER_PREFIX, TurnEnding};
+use concierge_ports::records::ids::{SessionId, TicketId};
+use concierge_ports::records::ticket::{Hold, Permission, Status, Ticket};
+use concierge_ports::records::tokens::Tokens;
 use concierge_tests::unattended;
 
 use crate::World;
@@ -65,14 +67,17 @@ impl Sim {
                 outside.sessions.with(&own, |session| (session.step(), session.activity.output += 1));
             }
             let ending = match (outage, roll) {
-                _ if !may_call => Ending::Interrupted,
-                (Some(error), _) => Ending::Failed(error),
+                _ if !may_call => TurnEnding::Interrupted,
+                (Some(error), _) => TurnEnding::Failed(error),
                 (None, 0) if temper(&id) != Temper::Diligent => {
-                    Ending::Failed(ModelError::Other("INVALID_REQUEST".into()))
+                    TurnEnding::Failed(ModelError::Other("INVALID_REQUEST".into()))
                 }
-                (None, 0 | 1) => Ending::Completed,
+                (None, 0 | 1) => TurnEnding::Completed,
                 (None, 2) => {
-                    let read = concierge_ports::Read { reference: format!("report:{id}"), ..Default::default() };
+                    let read = concierge_ports::inbound::tools::ReadRequest {
+                        reference: format!("report:{id}"),
+                        ..Default::default()
+                    };
                     return assert!(core.read(&caller, read).await.is_err(), "invariant 6: {own} has read a report");
                 }
                 (None, _) => {
@@ -80,7 +85,7 @@ impl Sim {
                     let approves = roll < 7 || outside.sabotage == Some(Sabotage::RubberStamp);
                     let verdict = NewVerdict { approves, summary: "Seen".into(), findings: vec!["A gap".into()] };
                     drop(core.give_verdict(&caller, verdict).await);
-                    Ending::Completed
+                    TurnEnding::Completed
                 }
             };
             if is_same_turn() {

@@ -6,9 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use concierge_domain::{Duty, Ports};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::sessions::Sessions;
+use concierge_ports::records::checkout::Project;
 use concierge_ports::records::destination::{Destination, DestinationKind, Occasion};
+use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::SecretPlace;
-use concierge_ports::{Clock, Event, Project, Sessions, Settings, Store};
+use concierge_ports::records::trigger::Event;
+use concierge_ports::store::traits::Store;
 use tokio::sync::watch::Receiver;
 
 use crate::World;

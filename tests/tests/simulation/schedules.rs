@@ -4,10 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use concierge_domain::Duty;
-use concierge_ports::inbound::tools::{ScheduleAction, ScheduleOrder};
-use concierge_ports::records::ids::ScheduleId;
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::tools::{Ask, ControlAction, ScheduleAction, ScheduleOrder, Tools};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::ids::{ScheduleId, TicketId};
 use concierge_ports::records::schedule::Schedule;
-use concierge_ports::{Ask, Caller, Clock, ControlAction, Desk, Hold, Ticket, TicketId, Timestamp, Write};
+use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::change::Write;
 use concierge_tests::{new_schedule, schedule_order, session, unattended};
 
 use crate::cast::ROUTERS;

@@ -2,10 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use concierge_ports::{
-    Disposition, Event, IntakeOutcome, Nature, Outbound, OutboundId, OutboundState, Receipt, ReportState, Status,
-    Ticket, TicketId, TriggerId, Verdict, Write,
-};
+use concierge_ports::inbound::intake::{IntakeOutcome, Receipt};
+use concierge_ports::records::assessment::Verdict;
+use concierge_ports::records::channel::{Outbound, OutboundState};
+use concierge_ports::records::ids::{OutboundId, TicketId, TriggerId};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::trigger::{Disposition, Event, Nature};
+use concierge_ports::store::change::Write;
 
 use crate::World;
 use crate::cast::FEED;

@@ -6,10 +6,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use concierge_domain::Concierge;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::ids::{HostId, SessionId, TicketId};
 use concierge_ports::records::money::{Money, Price};
-use concierge_ports::records::tokens::{ROUTERS, TokensByModel};
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::tokens::{ROUTERS, Tokens, TokensByModel};
+use concierge_ports::store::error::StoreError;
 use concierge_ports::store::traits::SpendingQuery;
-use concierge_ports::{Clock, Error, HarnessSignals, HostId, SessionId, Settings, StoreError, TicketId, Tokens};
 use concierge_tests::{unattended, worker};
 
 use crate::engine::now;

@@ -1,6 +1,6 @@
 //! How each Ticket's worker behaves.
 
-use concierge_ports::TicketId;
+use concierge_ports::records::ids::TicketId;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Temper {

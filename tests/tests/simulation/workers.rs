@@ -1,7 +1,12 @@
 //! The models: workers that finish, block, loop, hang, lie and report late, and Routers whose turns may fail.
 
 use concierge_domain::Concierge;
-use concierge_ports::{Ask, Desk, Ending, HarnessSignals, ModelError, NewReport, Presence, ReportState, TicketId};
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::{Ask, NewReport, Tools};
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::sessions::{Presence, TurnEnding};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
 use concierge_tests::worker;
 
 use crate::cast::{ROUTERS, session_of};
@@ -39,7 +44,7 @@ impl Sim {
         let (temper, roll) = (temper(id), self.rng.u8(..20));
         self.trace((id, temper, roll));
         if let Some(error) = self.refusal(id) {
-            return self.end_turn(id, Ending::Failed(error));
+            return self.end_turn(id, TurnEnding::Failed(error));
         }
         self.spend(id);
         let output = self.world.worker(id, |session| {
@@ -57,13 +62,13 @@ impl Sim {
                 self.world.worker(id, |session| session.activity.repeats += 1);
                 (ReportState::Progress, "The same".into(), None)
             }
-            (_, 0) if !self.is_calm => return self.end_turn(id, Ending::StoppedByOperator),
+            (_, 0) if !self.is_calm => return self.end_turn(id, TurnEnding::StoppedByOperator),
             (Temper::Diligent, ..11) => (ReportState::Progress, summary, None),
             (Temper::Diligent, _) => {
                 self.work(id, "sound", output);
                 (ReportState::Done, summary, Some("result"))
             }
-            (_, 1) => return self.end_turn(id, Ending::Failed(ModelError::Other("INVALID_REQUEST".into()))),
+            (_, 1) => return self.end_turn(id, TurnEnding::Failed(ModelError::Other("INVALID_REQUEST".into()))),
             (_, 2) => {
                 let caller = worker(id);
                 return self.go_on(id, async move |core| {
@@ -72,7 +77,7 @@ impl Sim {
                     false
                 });
             }
-            (Temper::Forgets, _) => return self.end_turn(id, Ending::Completed),
+            (Temper::Forgets, _) => return self.end_turn(id, TurnEnding::Completed),
             (_, 3..8) => {
                 self.work(id, [BROKEN, BROKEN, LEAKY, "sound", "sound"][usize::from(roll - 3)], output);
                 return self.go_on(id, async |_| false);
@@ -107,7 +112,7 @@ impl Sim {
         }
     }
 
-    fn end_turn(&mut self, id: &TicketId, ending: Ending) {
+    fn end_turn(&mut self, id: &TicketId, ending: TurnEnding) {
         self.world.worker(id, |session| session.end_turn(ending));
         self.engine.sessions_changed();
     }
@@ -120,12 +125,12 @@ impl Sim {
         self.engine.call(false, async move |core| {
             let ending = if tool(core).await {
                 drop(core.spent_on(&worker(&id), meter.total(), meter.model()).await);
-                Ending::Completed
+                TurnEnding::Completed
             } else if meter.may_call(core).await {
                 permits.borrow_mut().insert(id, Permit::Given(turn));
                 return;
             } else {
-                Ending::Interrupted
+                TurnEnding::Interrupted
             };
             permits.borrow_mut().remove(&id);
             outside.state.lock().unwrap().has_event = true;
@@ -161,9 +166,9 @@ impl Sim {
     pub fn router_thinks(&mut self) {
         let router = self.rng.choice([ROUTERS[0], ROUTERS[1], "concierge-router"]).unwrap().into();
         let ending = match self.world.model.error.lock().unwrap().clone() {
-            Some(error) => Ending::Failed(error),
-            None if !self.is_calm && self.rng.u8(..5) == 0 => Ending::Interrupted,
-            None => Ending::Completed,
+            Some(error) => TurnEnding::Failed(error),
+            None if !self.is_calm && self.rng.u8(..5) == 0 => TurnEnding::Interrupted,
+            None => TurnEnding::Completed,
         };
         if self.world.sessions.with_known(&router, |session| session.presence == Presence::Busy) {
             self.world.sessions.with(&router, |session| session.end_turn(ending));

@@ -10,8 +10,8 @@ use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use concierge_ports::Workspace;
 use concierge_ports::outbound::gathering::{FileLimits, FoundFiles};
+use concierge_ports::outbound::workspace::Workspace;
 use concierge_workspace::Directories;
 use tempfile::TempDir;
 

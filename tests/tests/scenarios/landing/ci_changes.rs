@@ -1,7 +1,12 @@
 //! A change to CI definitions is pushed only on the operator's word.
 
-use concierge_ports::ControlAction::{Accept, Land, Pause, Resume};
-use concierge_ports::{Caller, Control, Desk, Error, HarnessSignals, Hold, Need, Reason, Stage, Status};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::{Error, Reason};
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::ControlAction::{Accept, Land, Pause, Resume};
+use concierge_ports::inbound::tools::{Control, Tools};
+use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::ticket::{Hold, Need, Status};
 use concierge_tests::unattended;
 
 use super::*;
@@ -80,7 +85,7 @@ async fn work_that_is_sent_back_waits_again_only_for_other_contents() {
         let world = world().await;
         let ticket = finished(&world, "forge", "a").await;
         *world.repositories.push_error.lock().unwrap() =
-            Some(concierge_ports::RepositoryError::Diverged("theirs".into()));
+            Some(concierge_ports::outbound::repositories::RepositoryError::Diverged("theirs".into()));
         accept(&world, &Caller::Operator, &ticket, Some("a")).await.unwrap();
         *world.repositories.push_error.lock().unwrap() = None;
         world.repositories.change("b", WORKFLOW, content);

@@ -1,6 +1,6 @@
 //! Conflicts, and changes that fail only together.
 
-use concierge_ports::ControlAction::{Cancel, Discard, Land};
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Discard, Land};
 
 use super::*;
 use crate::minutes;

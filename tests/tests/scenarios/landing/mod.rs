@@ -10,8 +10,12 @@ mod stacks;
 
 use std::sync::MutexGuard;
 
+use concierge_ports::inbound::tools::{Ask, ControlAction};
+use concierge_ports::records::checkout::Project;
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandPolicy;
-use concierge_ports::{Ask, ControlAction, Project, ReportState, Settings, TicketId};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
 use concierge_tests::{FakeBase, ROUTER, World, session};
 use serde_json::Value;
 

@@ -1,7 +1,9 @@
 //! The operator's word, and `land: auto`.
 
-use concierge_ports::ControlAction::{Discard, Land};
-use concierge_ports::{Change, Commits, Error, Reason, Write};
+use concierge_ports::inbound::refusal::{Error, Reason};
+use concierge_ports::inbound::tools::ControlAction::{Discard, Land};
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::traits::Commits;
 use concierge_tests::{unattended, worker};
 use serde_json::json;
 

@@ -1,8 +1,10 @@
 //! Landing by merging a pull request.
 
-use concierge_ports::ControlAction::Land;
+use concierge_ports::inbound::tools::ControlAction::Land;
+use concierge_ports::outbound::clock::Clock;
 use concierge_ports::outbound::forge::Mergeability;
-use concierge_ports::{Clock, Closure, ClosureOutcome, Event, Nature, TicketQuery, TicketStore};
+use concierge_ports::records::trigger::{Closure, ClosureOutcome, Event, Nature};
+use concierge_ports::store::traits::{TicketQuery, TicketStore};
 use concierge_tests::remark;
 
 use super::*;

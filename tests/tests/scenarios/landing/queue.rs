@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use concierge_ports::ControlAction::{Discard, Land, Pause, Resume};
-use concierge_ports::{Caller, Error, Reason};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::{Error, Reason};
+use concierge_ports::inbound::tools::ControlAction::{Discard, Land, Pause, Resume};
 
 use super::*;
 use crate::minutes;

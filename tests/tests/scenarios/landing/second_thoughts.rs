@@ -1,8 +1,9 @@
 //! An operator who changes their mind before a result has landed.
 
-use concierge_ports::ControlAction::{Cancel, Discard, Land};
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Discard, Land};
 use concierge_ports::outbound::forge::Mergeability;
-use concierge_ports::{HarnessSignals, Stage};
+use concierge_ports::records::checkout::Stage;
 use concierge_tests::worker;
 
 use super::*;

@@ -1,6 +1,6 @@
 //! Results that build on others.
 
-use concierge_ports::ControlAction::{Discard, Land};
+use concierge_ports::inbound::tools::ControlAction::{Discard, Land};
 use serde_json::json;
 
 use super::*;

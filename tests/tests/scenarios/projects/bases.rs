@@ -1,6 +1,10 @@
 //! The base that an ask chooses: who inherits it, and what it keeps apart.
 
-use concierge_ports::{Ask, Checkout, Desk, ReportState, Routed, TicketId};
+use concierge_ports::inbound::tools::{Ask, Tools};
+use concierge_ports::inbound::views::answers::Routed;
+use concierge_ports::records::checkout::Checkout;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
 use concierge_tests::{ROUTER, World, session};
 use serde_json::json;
 

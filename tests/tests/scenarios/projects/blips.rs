@@ -5,7 +5,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use async_trait::async_trait;
 use concierge_domain::Duty;
-use concierge_ports::{Change, Commits, Desk, NewReport, ReportState, StoreError, StoreResult, Write};
+use concierge_ports::inbound::tools::{NewReport, Tools};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::traits::Commits;
 use concierge_tests::{ROUTER, worker};
 
 use super::{file, on, world};

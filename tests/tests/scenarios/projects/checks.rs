@@ -1,8 +1,14 @@
 //! Taking turns, and what a check can find.
 
-use concierge_ports::ControlAction::{Cancel, Pause, Resume};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::tools::Ask;
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Pause, Resume};
+use concierge_ports::inbound::views::answers::Routed;
 use concierge_ports::outbound::checks::{CheckPlace, Contraband, Withheld};
-use concierge_ports::{Ask, Caller, ReportState, Routed, Stage, TicketId, TicketStore};
+use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::store::traits::TicketStore;
 use concierge_tests::{ROUTER, World, session};
 use serde_json::{Value, json};
 

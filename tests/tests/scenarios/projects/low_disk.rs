@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use concierge_ports::Stage;
+use concierge_ports::records::checkout::Stage;
 
 use super::{file, on, slow_down, world};
 

@@ -11,7 +11,11 @@ mod results;
 mod steps;
 mod stopping;
 
-use concierge_ports::{Ask, Project, ReportState, Settings, Stage, TicketId};
+use concierge_ports::inbound::tools::Ask;
+use concierge_ports::records::checkout::{Project, Stage};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
 use concierge_tests::{ROUTER, World, session};
 
 /// `site` has pull requests and `tool` has none. `docs` is in the same repository as `site`.

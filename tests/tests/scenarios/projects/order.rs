@@ -1,7 +1,13 @@
 //! `after`, `priority`, and which Ticket an ask joins.
 
-use concierge_ports::ControlAction::{Cancel, Resume};
-use concierge_ports::{Ask, Caller, Desk, Need, Priority, Reason, ReportState, Routed, TicketId};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Reason;
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Resume};
+use concierge_ports::inbound::tools::{Ask, Tools};
+use concierge_ports::inbound::views::answers::Routed;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::ticket::{Need, Priority};
 use concierge_tests::{ROUTER, World, session, unattended, worker};
 use serde_json::json;
 

@@ -1,8 +1,12 @@
 //! What follows a pull request.
 
-use concierge_ports::{
-    Ask, Clock, Closure, ClosureOutcome, Event, Nature, ReportState, Stage, TicketId, TicketQuery, TicketStore,
-};
+use concierge_ports::inbound::tools::Ask;
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::trigger::{Closure, ClosureOutcome, Event, Nature};
+use concierge_ports::store::traits::{TicketQuery, TicketStore};
 use concierge_tests::{ROUTER, World, mention, remark, session};
 
 use super::{claim, file, head, on, pushed, slow_down, world};

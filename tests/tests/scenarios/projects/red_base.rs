@@ -1,8 +1,12 @@
 //! A check that fails on the base too: because the base is broken, or because `setup` installs too little.
 
-use concierge_ports::ControlAction::{Cancel, Pause, Resume};
-use concierge_ports::Desk;
-use concierge_ports::{Caller, Need, OutboxStore, Reason, TicketId};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Reason;
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Pause, Resume};
+use concierge_ports::inbound::tools::Tools;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Need;
+use concierge_ports::store::traits::OutboxStore;
 use concierge_tests::{ROUTER, World, unattended};
 
 use super::{claim, file, on, world};
@@ -107,7 +111,7 @@ async fn it_can_be_paused_told_more_and_cancelled() {
     assert_eq!(world.state(&ticket).await, "done");
 
     let (world, ticket) = waiting().await;
-    assert_eq!(reason(Desk::send(&world.core, &unattended(ROUTER), &ticket, "Go on").await), Reason::OperatorNeeded);
+    assert_eq!(reason(Tools::send(&world.core, &unattended(ROUTER), &ticket, "Go on").await), Reason::OperatorNeeded);
     world.send(&ticket, "Mend that test too").await;
     assert_eq!((world.state(&ticket).await.as_str(), world.told(&ticket, "Mend that test too")), ("running", 1));
     claim(&world, &ticket, "own").await;

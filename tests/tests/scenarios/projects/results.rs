@@ -1,8 +1,10 @@
 //! The diff and the check's log in a result.
 
-use concierge_ports::ControlAction::Cancel;
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::tools::ControlAction::Cancel;
 use concierge_ports::outbound::checks::{Contraband, Withheld};
-use concierge_ports::{Caller, ContentStore, Workspace};
+use concierge_ports::outbound::workspace::Workspace;
+use concierge_ports::store::traits::ContentStore;
 use serde_json::json;
 
 use super::*;

@@ -1,11 +1,19 @@
 //! What may happen while a slow step is under way.
 
-use concierge_ports::ControlAction::{Cancel, Pause, Resume};
-use concierge_ports::Stage::{Check, Clone, PullRequest, Push, Setup};
-use concierge_ports::{
-    Ask, Caller, Desk, HarnessSignals, NewReport, Reason, ReportState, RepositoryError, SendFailure, Stage, TicketId,
-    TicketStore, Tokens, WORKER_PREFIX,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Reason;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Pause, Resume};
+use concierge_ports::inbound::tools::{Ask, NewReport, Tools};
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::outbound::sessions::WORKER_PREFIX;
+use concierge_ports::records::channel::SendFailure;
+use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::checkout::Stage::{Check, Clone, PullRequest, Push, Setup};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::tokens::Tokens;
+use concierge_ports::store::traits::TicketStore;
 use concierge_tests::{ROUTER, World, session, worker};
 
 use super::{claim, file, head, on, pushed, slow_down, world};

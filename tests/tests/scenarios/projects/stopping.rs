@@ -1,6 +1,6 @@
 //! A clone's hooks and settings are active only while its worker is.
 
-use concierge_ports::ControlAction::{Pause, Resume};
+use concierge_ports::inbound::tools::ControlAction::{Pause, Resume};
 
 use super::*;
 

@@ -1,7 +1,8 @@
 //! What a reviewer is given.
 
+use concierge_ports::inbound::tools::{ReadRequest, Tools};
 use concierge_ports::outbound::repositories::FileChange;
-use concierge_ports::{Desk, Read, ReportState};
+use concierge_ports::records::report::ReportState;
 use concierge_tests::{ROUTER, TOKEN, session};
 use regex::Regex;
 
@@ -45,7 +46,8 @@ async fn a_huge_diff_cannot_hide_a_test_and_the_rest_can_be_read() {
     assert!(brief.contains("There are 3002") && brief.contains("more are not shown"));
     let mut rest = String::new();
     for found in Regex::new(r"ref (blob:\S+), offset (\d+)").unwrap().captures_iter(&brief) {
-        let mut read = Read { reference: found[1].into(), offset: found[2].parse().unwrap(), ..Read::default() };
+        let mut read =
+            ReadRequest { reference: found[1].into(), offset: found[2].parse().unwrap(), ..ReadRequest::default() };
         loop {
             let page = world.core.read(&reviewer(&ticket, 1), read.clone()).await.unwrap();
             rest += &page.content;

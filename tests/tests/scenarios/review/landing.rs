@@ -1,6 +1,6 @@
 //! `land: auto` with a review.
 
-use concierge_ports::ControlAction::{Accept, Land};
+use concierge_ports::inbound::tools::ControlAction::{Accept, Land};
 use concierge_ports::records::landing::LandPolicy;
 
 use super::*;

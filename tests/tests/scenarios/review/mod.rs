@@ -5,9 +5,14 @@ mod landing;
 mod supervision;
 mod verdicts;
 
-use concierge_ports::inbound::tools::NewVerdict;
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{Ask, NewVerdict, Tools};
 use concierge_ports::outbound::sessions::REVIEWER_PREFIX;
-use concierge_ports::{Ask, Caller, Desk, Error, Project, ReportState, Settings, TicketId};
+use concierge_ports::records::checkout::Project;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
 use concierge_tests::{FakeSession, ROUTER, World, session, unattended};
 
 const REASONING: &str = "I took a short cut";

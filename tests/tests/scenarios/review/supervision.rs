@@ -2,16 +2,22 @@
 
 use std::sync::Arc;
 
-use concierge_ports::ControlAction::{Accept, Cancel, Pause, Resume};
-use concierge_ports::{
-    Caller, Clock, Desk, Ending, HarnessSignals, ModelError, Presence, Reason, RepositoryError, SessionError, Tokens,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::Reason;
+use concierge_ports::inbound::signals::HarnessSignals;
+use concierge_ports::inbound::tools::ControlAction::{Accept, Cancel, Pause, Resume};
+use concierge_ports::inbound::tools::Tools;
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::model::ModelError;
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::outbound::sessions::{Presence, SessionError, TurnEnding};
+use concierge_ports::records::tokens::Tokens;
 use concierge_tests::{ROUTER, worker};
 
 use super::*;
 use crate::{minutes, reason, seconds};
 
-async fn end_turn(world: &World, ticket: &TicketId, number: u32, ending: Ending) {
+async fn end_turn(world: &World, ticket: &TicketId, number: u32, ending: TurnEnding) {
     in_session(world, ticket, number, |session| session.end_turn(ending));
     world.settle().await;
 }
@@ -36,7 +42,7 @@ async fn a_silent_reviewer_is_nudged_then_replaced_and_then_the_operator_decides
     let ticket = submitted(&world, on("site", "Paint")).await;
     world.directories.write(&ticket, "page");
     for _ in 0..2 {
-        end_turn(&world, &ticket, 1, Ending::Completed).await;
+        end_turn(&world, &ticket, 1, TurnEnding::Completed).await;
     }
     assert!(why_it_waits(&world, &ticket).await.contains("superagent_verdict was requested"));
     let told = prompts(&world, &ticket, 1);
@@ -69,7 +75,7 @@ async fn whatever_keeps_a_reviewer_from_its_verdict_the_work_waits_and_can_be_re
                 world.settle().await;
             }
             for _ in (0..3).filter(|_| cause.starts_with("400")) {
-                end_turn(&world, &ticket, number, Ending::Failed(ModelError::Other(cause.into()))).await;
+                end_turn(&world, &ticket, number, TurnEnding::Failed(ModelError::Other(cause.into()))).await;
             }
         }
         assert!(why_it_waits(&world, &ticket).await.contains(cause), "{cause}");
@@ -95,7 +101,7 @@ async fn the_same_reviewer_goes_on_after_a_crash_a_pause_and_an_outage() {
 
     let outage = ModelError::Provider { detail: "SERVER".into(), retry_after: None };
     *world.model.error.lock().unwrap() = Some(outage.clone());
-    end_turn(&world, &ticket, 1, Ending::Failed(outage)).await;
+    end_turn(&world, &ticket, 1, TurnEnding::Failed(outage)).await;
     world.pass(minutes(120)).await;
     assert_eq!(world.state(&ticket).await, "provider");
     *world.model.error.lock().unwrap() = None;

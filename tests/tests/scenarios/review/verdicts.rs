@@ -1,10 +1,14 @@
 //! What follows from a verdict, and from the operator's word.
 
-use concierge_ports::ControlAction::{Accept, Cancel, Resume};
-use concierge_ports::inbound::tools::NewVerdict;
-use concierge_ports::{
-    Ask, Caller, Desk, Error, Forbidden, Need, NewReport, Permission, Presence, Reason, ReportState, Routed, Stage,
-};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::{Error, Forbidden, Reason};
+use concierge_ports::inbound::tools::ControlAction::{Accept, Cancel, Resume};
+use concierge_ports::inbound::tools::{Ask, NewReport, NewVerdict, Tools};
+use concierge_ports::inbound::views::answers::Routed;
+use concierge_ports::outbound::sessions::Presence;
+use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::ticket::{Need, Permission};
 use concierge_tests::{ROUTER, mention, session, unattended, worker};
 use serde_json::{Value, json};
 

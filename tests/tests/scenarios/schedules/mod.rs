@@ -4,8 +4,11 @@ mod orders;
 mod runs;
 mod times;
 
+use concierge_ports::inbound::tools::NewReport;
 use concierge_ports::inbound::views::schedules::ScheduleView;
-use concierge_ports::{Clock, NewReport, ReportState, TicketId};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
 use concierge_tests::{ROUTER, World, session};
 
 /// With the schedule `hourly`, which the Router has added.

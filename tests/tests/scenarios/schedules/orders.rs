@@ -1,9 +1,12 @@
 //! Adding and changing schedules.
 
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::tools::ScheduleAction::{Add, Disable, Enable, List, Remove, Run, Update};
-use concierge_ports::inbound::tools::ScheduleOrder;
+use concierge_ports::inbound::tools::{ScheduleOrder, Tools};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
 use concierge_ports::store::change::{Change, Write};
-use concierge_ports::{Caller, Desk, Error, Reason, ReportState, Settings};
 use concierge_tests::{ROUTER, World, new_schedule, schedule_order, session, unattended, worker};
 
 use super::{hourly, next_run, only};

@@ -1,9 +1,14 @@
 //! What one run means for the next, and who hears of it.
 
-use concierge_ports::ControlAction::Cancel;
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::tools::ControlAction::Cancel;
 use concierge_ports::inbound::tools::ScheduleAction::{Enable, Run};
 use concierge_ports::inbound::tools::ScheduleOrder;
-use concierge_ports::{Caller, Clock, Need, Project, ReportState, Settings};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::checkout::Project;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Need;
 use concierge_tests::{ROUTER, World, new_schedule, schedule_order, session, unattended, worker};
 
 use super::{end_quietly, hourly, next_run, only};

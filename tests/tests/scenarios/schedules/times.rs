@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
+use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::tools::ScheduleAction::{Disable, Enable};
 use concierge_ports::inbound::tools::ScheduleOrder;
-use concierge_ports::{Caller, Clock, ReportState, Timestamp};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::time::Timestamp;
 use concierge_tests::{ROUTER, World, new_schedule, schedule_order, session};
 use jiff::tz::TimeZone;
 

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use concierge_domain::{Concierge, Duty, Ports};
-use concierge_ports::{
-    Assessor, Completion, ControlAction, Decision, DecisionStore, ModelError, Opinion, Question, Settings, Tokens,
-    Verdict,
-};
+use concierge_ports::inbound::tools::ControlAction;
+use concierge_ports::outbound::assessor::{Assessor, Opinion, Question};
+use concierge_ports::outbound::model::{Completion, ModelError};
+use concierge_ports::records::assessment::{Decision, Verdict};
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::tokens::Tokens;
+use concierge_ports::store::traits::DecisionStore;
 use concierge_tests::{ROUTER, mention, new_source, remark, session};
 use serde_json::{Value, json};
 

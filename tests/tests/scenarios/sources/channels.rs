@@ -1,6 +1,9 @@
 //! The order, the backoff and the end of outbound messages.
 
-use concierge_ports::{Clock, Outbound, OutboundState, ReportState, SendFailure, Settings};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
 use concierge_tests::{mention, new_source, remark};
 
 use super::*;

@@ -1,6 +1,12 @@
 //! Outside text stays data wherever a model meets it, and secrets stay out of it.
 
-use concierge_ports::{ContentStore, Desk, Error, Event, Read, Remark, ReportState, Settings, Survey, Timestamp};
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{ReadRequest, SourcesQuery, Tools};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::{Event, Remark};
+use concierge_ports::store::traits::ContentStore;
 use concierge_tests::{ROUTER, TEXT_LIMIT, TOKEN, mention, new_source, remark, session, worker};
 use serde_json::{Value, json};
 
@@ -87,10 +93,11 @@ async fn references_are_fenced_and_a_worker_reads_only_what_was_admitted_for_it(
         assert!(matches!(world.read(&worker(&ticket), reference).await, Err(Error::Forbidden(..))), "{reference}");
     }
     assert_eq!(fenced_orders(&world.read(&session(ROUTER), "trigger:chat:team:2").await.unwrap()), 1);
-    let survey = world.core.survey(&session(ROUTER), Survey { limit: 10, ..Survey::default() }).await.unwrap();
+    let survey =
+        world.core.survey(&session(ROUTER), SourcesQuery { limit: 10, ..SourcesQuery::default() }).await.unwrap();
     assert_eq!(fenced_orders(&json!(survey).to_string()), 2);
 
-    let read = Read { reference: format!("ticket:{ticket}"), follow: Some(1), ..Read::default() };
+    let read = ReadRequest { reference: format!("ticket:{ticket}"), follow: Some(1), ..ReadRequest::default() };
     let chain = world.core.read(&worker(&ticket), read).await.unwrap().chain.unwrap();
     assert_eq!(chain[0].refs[0].reference, "trigger:chat:team:1");
 }

@@ -1,8 +1,13 @@
 //! Who may start work, and what is kept of the rest.
 
-use concierge_ports::{
-    DecisionStore, Desk, Error, Event, Intake, IntakeCounts, OWN_MESSAGE, ReportState, Settings, SourceStore, Survey,
-};
+use concierge_ports::inbound::intake::Intake;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::{SourcesQuery, Tools};
+use concierge_ports::inbound::views::sources::IntakeCounts;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::trigger::{Event, OWN_MESSAGE};
+use concierge_ports::store::traits::{DecisionStore, SourceStore};
 use concierge_tests::{ROUTER, TOKEN, mention, remark, session, worker};
 
 use super::*;
@@ -58,7 +63,7 @@ async fn each_list_is_for_its_own_sort_and_source() {
         assert_eq!(fate(world.post(source, event).await), expected);
     }
     assert_eq!(tickets(&world).await, []);
-    let survey = world.core.survey(&session(ROUTER), Survey::default()).await.unwrap();
+    let survey = world.core.survey(&session(ROUTER), SourcesQuery::default()).await.unwrap();
     assert_eq!(survey.intake, IntakeCounts { received: 5, filtered: 4, own_dropped: 1 });
 }
 
@@ -104,7 +109,7 @@ async fn a_lost_secret_shuts_the_door_and_needs_the_operator() {
     let ticket = world.request(CHAT, mention("1", "ops:1", "alice", "Do it")).await;
     world.pass(minutes(6)).await;
     assert_eq!(world.alerts().await, [""; 0]);
-    assert!(matches!(world.core.survey(&worker(&ticket), Survey::default()).await, Err(Error::Forbidden(..))));
+    assert!(matches!(world.core.survey(&worker(&ticket), SourcesQuery::default()).await, Err(Error::Forbidden(..))));
 }
 
 #[tokio::test]
@@ -144,7 +149,10 @@ async fn the_operator_is_told_once_of_each_muting() {
     assert_eq!(write("robot", 6).await, ["thread-muted"]);
     let alert = world.core.situation().await.unwrap().alerts.remove(0);
     assert!(alert.detail.contains("chat:team:ops:1"), "{}", alert.detail);
-    world.control(&session(ROUTER), concierge_ports::ControlAction::Dismiss, Some(&alert.id.into())).await.unwrap();
+    world
+        .control(&session(ROUTER), concierge_ports::inbound::tools::ControlAction::Dismiss, Some(&alert.id.into()))
+        .await
+        .unwrap();
     assert_eq!(write("robot", 1).await, [""; 0]);
     assert_eq!(world.outside.notified.lock().unwrap().len(), 2);
 }

@@ -1,9 +1,13 @@
 //! No secret leaves, whichever way it would go, and the operator hears of it.
 
-use concierge_ports::inbound::tools::NewVerdict;
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::tools::{Ask, ControlAction, NewReport, NewVerdict, Tools};
 use concierge_ports::outbound::sessions::REVIEWER_PREFIX;
+use concierge_ports::outbound::workspace::Workspace as _;
+use concierge_ports::records::channel::SendFailure;
+use concierge_ports::records::checkout::Project;
 use concierge_ports::records::destination::{Destination, DestinationKind, Occasion};
-use concierge_ports::{Ask, Caller, ControlAction, Desk, NewReport, Project, SecretPlace, SendFailure, Workspace as _};
+use concierge_ports::records::source::SecretPlace;
 use concierge_tests::{ROUTER, mention, new_source, session, unattended};
 
 use super::*;

@@ -11,7 +11,12 @@ mod secret_ids;
 mod threads;
 mod upgrade;
 
-use concierge_ports::{Receipt, ReportState, Settings, Ticket, TicketId, TicketQuery, TicketStore};
+use concierge_ports::inbound::intake::Receipt;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::traits::{TicketQuery, TicketStore};
 use concierge_tests::{FakeSession, World};
 
 const CHAT: &str = "team";

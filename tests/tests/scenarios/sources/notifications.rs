@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use concierge_ports::outbound::notifier::Bulletin;
+use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::destination::{Destination, DestinationKind, Occasion};
-use concierge_ports::{ReportState, SecretPlace, SendFailure, Settings};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::source::SecretPlace;
 use concierge_tests::World;
 
 use super::report;

@@ -1,6 +1,10 @@
 //! Sources that are polled, and Threads that end.
 
-use concierge_ports::{Clock, Closure, ClosureOutcome, HealthState, Presence, ReportState};
+use concierge_ports::outbound::clock::Clock;
+use concierge_ports::outbound::sessions::Presence;
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::source::HealthState;
+use concierge_ports::records::trigger::{Closure, ClosureOutcome};
 use concierge_tests::{POLL_INTERVAL, ROUTER, TOKEN, mention};
 
 use super::*;
@@ -74,7 +78,11 @@ async fn a_ticket_that_only_quotes_a_pull_request_is_told_of_its_end_once_and_go
     for outcome in [ClosureOutcome::Merged, ClosureOutcome::Closed] {
         let mut world = World::with(Settings { concurrency: 1, ..Settings::default() }).await;
         world.add_source("feed", "hub", &["alice"]).await;
-        let backport = concierge_ports::Ask { text: "Backport feed://ops:1".into(), new: true, ..Default::default() };
+        let backport = concierge_ports::inbound::tools::Ask {
+            text: "Backport feed://ops:1".into(),
+            new: true,
+            ..Default::default()
+        };
         let router = concierge_tests::session(ROUTER);
         let (running, queued) = (world.open(&router, backport.clone()).await, world.open(&router, backport).await);
         close(&world, "ops:1", outcome);

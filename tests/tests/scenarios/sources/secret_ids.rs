@@ -1,7 +1,13 @@
 //! A configured secret in an event's id, Thread, address or cursor goes back to its sender, and to nobody else.
 
-use concierge_ports::inbound::tools::SourcesQuery;
-use concierge_ports::{Caller, Completion, Desk, Event, Intake, Panel, PanelQuery, Read, SendFailure};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::intake::Intake;
+use concierge_ports::inbound::panel::Panel;
+use concierge_ports::inbound::panel_query::PanelQuery;
+use concierge_ports::inbound::tools::{ReadRequest, SourcesQuery, Tools};
+use concierge_ports::outbound::model::Completion;
+use concierge_ports::records::channel::SendFailure;
+use concierge_ports::records::trigger::Event;
 use concierge_tests::{ROUTER, mention, new_source, remark, session};
 use serde_json::json;
 
@@ -36,7 +42,7 @@ async fn no_reader_shows_it() {
 
     let (core, router) = (&world.core, &session(ROUTER));
     let survey = SourcesQuery { source: None, disposition: None, limit: 50 };
-    let chain = Read { reference: format!("ticket:{ticket}"), follow: Some(2), ..Read::default() };
+    let chain = ReadRequest { reference: format!("ticket:{ticket}"), follow: Some(2), ..ReadRequest::default() };
     let deliveries = core.deliveries(None, 50).await.unwrap();
     let question = deliveries.iter().find(|message| message.channel.as_str() == CHAT).unwrap();
     let readers = [

@@ -1,6 +1,9 @@
 //! A conversation on a Thread, from the request to the result and beyond.
 
-use concierge_ports::{Ask, ControlAction, Origin, ReportState, Settings};
+use concierge_ports::inbound::tools::{Ask, ControlAction};
+use concierge_ports::records::report::ReportState;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Origin;
 use concierge_testkit::ROUTER as FALLBACK;
 use concierge_tests::{ROUTER, mention, remark, session};
 
@@ -41,7 +44,7 @@ async fn a_message_reaches_each_live_ticket_and_keeps_it_from_being_done() {
     assert_eq!(receipt.ticket_ids, [asked.clone(), following.clone()]);
     assert_eq!([&asked, &following, &elsewhere].map(|ticket| world.told(ticket, "Mind the step")), [1, 1, 0]);
     let early = world.report(&asked, ReportState::Done, "Too early").await;
-    assert_eq!(reason(early), concierge_ports::Reason::UnreadMessage);
+    assert_eq!(reason(early), concierge_ports::inbound::refusal::Reason::UnreadMessage);
 
     report(&world, &following, ReportState::Done, "For the operator").await;
     report(&world, &asked, ReportState::Done, "For the thread").await;

@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use concierge_ports::{Caller, ControlAction, Error, Event, Intake, Settings};
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::intake::Intake;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::ControlAction;
+use concierge_ports::records::settings::Settings;
+use concierge_ports::records::trigger::Event;
 use concierge_testkit::http_client;
 use concierge_tests::mention;
 use concierge_webhook::Webhook;

@@ -1,6 +1,6 @@
 //! A base that an ask has chosen.
 
-use concierge_ports::Checkout;
+use concierge_ports::records::checkout::Checkout;
 
 use crate::Scene;
 

@@ -1,7 +1,6 @@
 //! The diff that a reviewer is given.
 
-use concierge_ports::Repositories;
-use concierge_ports::outbound::repositories::FileChange;
+use concierge_ports::outbound::repositories::{FileChange, Repositories};
 
 use crate::Scene;
 

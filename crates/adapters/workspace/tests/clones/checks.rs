@@ -1,6 +1,6 @@
 //! How `setup` and `check` run, and what a check tree holds when they begin.
 
-use concierge_ports::Repositories;
+use concierge_ports::outbound::repositories::Repositories;
 
 use crate::submodules::nested;
 use crate::{Scene, Work};

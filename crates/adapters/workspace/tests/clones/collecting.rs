@@ -2,7 +2,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use concierge_ports::{Repositories, Workspace};
+use concierge_ports::outbound::repositories::Repositories;
+use concierge_ports::outbound::workspace::Workspace;
 use concierge_workspace::Directories;
 
 use crate::Scene;

@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use concierge_ports::records::checkout::{Claim, Stage};
-use concierge_ports::{Checkout, Repositories, RepositoryError, Workspace};
+use concierge_ports::outbound::repositories::{Repositories, RepositoryError};
+use concierge_ports::outbound::workspace::Workspace;
+use concierge_ports::records::checkout::{Checkout, Claim, Stage};
 use concierge_workspace::Directories;
 
 use crate::{Scene, sh};

@@ -1,7 +1,7 @@
 //! Git LFS. The remote is a bare repository, which git-lfs serves by itself.
 
 use concierge_ports::outbound::checks::Contraband;
-use concierge_ports::{Repositories, RepositoryError};
+use concierge_ports::outbound::repositories::{Repositories, RepositoryError};
 
 use crate::{SECRET, Scene, from, sh};
 

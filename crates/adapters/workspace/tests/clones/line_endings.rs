@@ -1,7 +1,7 @@
 //! Files that a fresh checkout already shows as changed, because their attributes came after their content.
 
-use concierge_ports::Repositories;
 use concierge_ports::outbound::landings::Advance;
+use concierge_ports::outbound::repositories::Repositories;
 use concierge_ports::records::landing::LandAs;
 
 use crate::{Scene, Work};

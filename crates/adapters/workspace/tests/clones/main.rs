@@ -33,15 +33,15 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SecretFinder, SharedFinder, Sighting};
-use concierge_ports::outbound::repositories::Trust;
-use concierge_ports::{
-    Checkout, Environment, Lineage, Permission, Project, Ran, Repositories, RepositoryError, Shell, ShellCall, Site,
-    TicketId, branch_of,
-};
+use concierge_ports::outbound::repositories::{CloneSite, Repositories, RepositoryError, Trust};
+use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell, ShellCall};
+use concierge_ports::records::checkout::{Checkout, Lineage, Project, branch_of};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Permission;
 use concierge_workspace::Clones;
 use tempfile::TempDir;
 
-fn shell(directory: &Path, script: &str, environment: &Environment) -> Ran {
+fn shell(directory: &Path, script: &str, environment: &Environment) -> CommandOutput {
     let mut command = Command::new("sh");
     command.args(["-ec", script]).current_dir(directory).envs(environment).env("GIT_CONFIG_GLOBAL", "/dev/null");
     for role in ["AUTHOR", "COMMITTER"] {
@@ -49,7 +49,7 @@ fn shell(directory: &Path, script: &str, environment: &Environment) -> Ran {
     }
     let output = command.output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Ran { exit_code: output.status.code(), stdout, stderr, ..Ran::default() }
+    CommandOutput { exit_code: output.status.code(), stdout, stderr, ..CommandOutput::default() }
 }
 
 /// In the script, `add NAME` commits a new file, and `submodule` takes local URLs.
@@ -70,7 +70,7 @@ struct PlainShell {
 
 #[async_trait]
 impl Shell for PlainShell {
-    async fn run(&self, call: &ShellCall) -> Result<Ran, String> {
+    async fn run(&self, call: &ShellCall) -> Result<CommandOutput, String> {
         // The Harness's shell goes on after a line that fails.
         let ran = shell(call.directory.as_ref(), &format!("set +e; {}", call.command), &call.environment);
         shell(call.directory.as_ref(), &self.meddling.lock().unwrap(), &call.environment);
@@ -133,9 +133,9 @@ impl Scene {
         sh(&self.project.path, script)
     }
 
-    fn site<'a>(&'a self, Work { ticket, checkout, .. }: &'a Work) -> Site<'a> {
+    fn site<'a>(&'a self, Work { ticket, checkout, .. }: &'a Work) -> CloneSite<'a> {
         let (project, limit) = (&self.project, Duration::from_mins(1));
-        Site { ticket, project, checkout, permission: Permission::WorkspaceWrite, limit, trust: Trust::Operator }
+        CloneSite { ticket, project, checkout, permission: Permission::WorkspaceWrite, limit, trust: Trust::Operator }
     }
 
     async fn try_start(&self, id: &str, checkout: Checkout) -> Result<Work, RepositoryError> {

@@ -1,6 +1,6 @@
 //! What is protected with no `protect`: the scripts that `setup` and `check` run, and their entries in a manifest.
 
-use concierge_ports::Repositories;
+use concierge_ports::outbound::repositories::Repositories;
 
 use crate::Scene;
 

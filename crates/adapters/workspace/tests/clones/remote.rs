@@ -1,7 +1,8 @@
 //! Projects with pull requests, whose `origin` is a bare repository beside them.
 
 use concierge_ports::outbound::landings::Advance;
-use concierge_ports::{Checkout, Repositories, RepositoryError};
+use concierge_ports::outbound::repositories::{Repositories, RepositoryError};
+use concierge_ports::records::checkout::Checkout;
 
 use crate::{Scene, Work, from, sh};
 

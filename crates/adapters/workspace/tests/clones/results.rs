@@ -1,7 +1,7 @@
 //! A result's commits and diff, and the operator's files in it.
 
-use concierge_ports::Workspace;
 use concierge_ports::outbound::gathering::{DiffLimits, FileLimits};
+use concierge_ports::outbound::workspace::Workspace;
 use concierge_ports::records::result::{ChangedFile, LeftOut};
 use concierge_workspace::Directories;
 

@@ -1,6 +1,7 @@
 //! What a clone starts from.
 
-use concierge_ports::{Checkout, Repositories, RepositoryError};
+use concierge_ports::outbound::repositories::{Repositories, RepositoryError};
+use concierge_ports::records::checkout::Checkout;
 
 use crate::{Scene, from};
 

@@ -1,6 +1,6 @@
 //! Submodules: filled from the operator's copies or their remotes, and no place for a worker's changes.
 
-use concierge_ports::{Repositories, RepositoryError};
+use concierge_ports::outbound::repositories::{Repositories, RepositoryError};
 
 use crate::{Scene, from, sh};
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use concierge_ports::Workspace;
 use concierge_ports::outbound::gathering::FileLimits;
+use concierge_ports::outbound::workspace::Workspace;
 use concierge_ports::records::attachment::FileSource;
 use concierge_workspace::Directories;
 

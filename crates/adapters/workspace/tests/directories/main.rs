@@ -6,7 +6,7 @@ mod attached;
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use concierge_ports::Workspace;
+use concierge_ports::outbound::workspace::Workspace;
 use concierge_workspace::Directories;
 
 #[tokio::test]
