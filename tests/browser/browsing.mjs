@@ -44,9 +44,15 @@ export async function filtersAndPages(tab, { tickets, midnight }) {
   const ids = keep => tickets.filter(keep).map(({ id }) => id)
   await tab.choose(lists[1])
   assert.equal(await tab.rows.count(), 20)
-  assert.deepEqual(await everyPage(tab), ids(ticket => !isTest(ticket)))
+  assert.deepEqual(
+    await everyPage(tab),
+    ids(ticket => !isTest(ticket)),
+  )
   await tab.click(ranges[0], tab.panel, 'tab')
-  assert.deepEqual(await everyPage(tab), ids(ticket => ticket.updatedAt >= midnight))
+  assert.deepEqual(
+    await everyPage(tab),
+    ids(ticket => ticket.updatedAt >= midnight),
+  )
   // The range is a group of tabs, so the arrow keys move it.
   for (const range of ranges.slice(1)) {
     await tab.page.keyboard.press('ArrowRight')
@@ -60,7 +66,14 @@ export async function filtersAndPages(tab, { tickets, midnight }) {
 
 export async function followsEachKpi(tab) {
   const { kpis, sections, waiting, deliveries } = WORDS[tab.language]
-  const behind = [tab.rows, tab.section(sections[1]).locator('li'), tab.rows, tab.rows, tab.rows, tab.section(sections[4]).locator('tbody tr')]
+  const behind = [
+    tab.rows,
+    tab.section(sections[1]).locator('li'),
+    tab.rows,
+    tab.rows,
+    tab.rows,
+    tab.section(sections[4]).locator('tbody tr'),
+  ]
   for (const [index, name] of kpis.entries()) {
     await tab.kpi(name).press('Enter')
     await tab.settled()
@@ -105,14 +118,19 @@ export async function readsChartsAndSections(tab) {
   const [charts, , sources, decisions] = words.sections.map(name => tab.section(name))
   const { flow, verdicts } = (await tab.page.evaluate(async () => (await fetch('api/concierge/panel')).json())).charts
   const legend = async () => (await charts.locator('figure').first().locator('b').allInnerTexts()).map(Number)
-  for (const [index, point] of [[1, 'hover'], [3, 'focus']]) {
+  for (const [index, point] of [
+    [1, 'hover'],
+    [3, 'focus'],
+  ]) {
     await charts.getByRole('img').nth(index)[point]()
     const { created, completed, failed } = flow.days[index]
     await soon(async () => assert.deepEqual(await legend(), [created, completed, failed]))
   }
   const donut = charts.locator('figure').last()
   await donut.locator('li').nth(1).hover()
-  await soon(async () => assert.deepEqual(await donut.locator('text').allTextContents(), [String(verdicts[1].value), '50%']))
+  await soon(async () =>
+    assert.deepEqual(await donut.locator('text').allTextContents(), [String(verdicts[1].value), '50%']),
+  )
   for (const section of [sources, decisions]) await section.getByRole('button', { expanded: false }).click()
   await tab.reads(sources, [...words.sources, 'guest', 'delete the old backups'])
   await sources.getByRole('searchbox').fill('GUEST')

@@ -6,24 +6,45 @@ import axe from 'axe-core'
 import { soon } from './tab.mjs'
 import { WORDS } from './words.mjs'
 
-const LOOKS = [['light', 1280], ['dark', 1280], ['dark', 390], ['light', 390]]
+const LOOKS = [
+  ['light', 1280],
+  ['dark', 1280],
+  ['dark', 390],
+  ['light', 390],
+]
 const RULES = { runOnly: ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'] }
 
 function overflowing(panel) {
   const edge = panel.getBoundingClientRect().right
-  return [...panel.querySelectorAll('*:not(.cg-markdown table *)')].filter(each => each.getBoundingClientRect().right > edge + 1).map(each => each.outerHTML.slice(0, 80))
+  return [...panel.querySelectorAll('*:not(.cg-markdown table *)')]
+    .filter(each => each.getBoundingClientRect().right > edge + 1)
+    .map(each => each.outerHTML.slice(0, 80))
 }
 
 async function violations(page) {
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source)
   // The Harness lays empty layers over the page, beneath which no contrast would be worked out.
-  const alone = await page.addStyleTag({ content: ':has(.cg-page) > :not(.cg-page, :has(.cg-page)) * , :has(.cg-page) > :not(.cg-page, :has(.cg-page)) { visibility: hidden !important }' })
+  const alone = await page.addStyleTag({
+    content:
+      ':has(.cg-page) > :not(.cg-page, :has(.cg-page)) * , :has(.cg-page) > :not(.cg-page, :has(.cg-page)) { visibility: hidden !important }',
+  })
   const found = await page.evaluate(rules => window.axe.run('.cg-page', rules), RULES)
   await alone.evaluate(style => style.remove())
   // A colour that cannot be worked out is no violation, so most must have been.
-  const [measured, unsure] = [found.passes, found.incomplete].map(rules => rules.find(({ id }) => id === 'color-contrast')?.nodes.length ?? 0)
-  assert.ok(measured > unsure, `the contrast of ${unsure} elements is unknown, and of ${measured} known: ${found.incomplete.map(rule => rule.nodes[0]?.any[0]?.message)}`)
-  return found.violations.map(({ id, nodes }) => `${id}: ${nodes.slice(0, 3).map(({ html, failureSummary }) => `${html.slice(0, 120)} ${failureSummary}`).join(' | ')}`)
+  const [measured, unsure] = [found.passes, found.incomplete].map(
+    rules => rules.find(({ id }) => id === 'color-contrast')?.nodes.length ?? 0,
+  )
+  assert.ok(
+    measured > unsure,
+    `the contrast of ${unsure} elements is unknown, and of ${measured} known: ${found.incomplete.map(rule => rule.nodes[0]?.any[0]?.message)}`,
+  )
+  return found.violations.map(
+    ({ id, nodes }) =>
+      `${id}: ${nodes
+        .slice(0, 3)
+        .map(({ html, failureSummary }) => `${html.slice(0, 120)} ${failureSummary}`)
+        .join(' | ')}`,
+  )
 }
 
 /** The rules are checked in English, once in each theme and once at each width. */
@@ -33,7 +54,9 @@ export async function looksRight(tab, name) {
     await page.emulateMedia({ colorScheme })
     await page.setViewportSize({ width, height: 900 })
     await soon(async () => {
-      const lightness = await panel.evaluate(element => Number(getComputedStyle(element).backgroundColor.match(/\d+/)[0]))
+      const lightness = await panel.evaluate(element =>
+        Number(getComputedStyle(element).backgroundColor.match(/\d+/)[0]),
+      )
       assert.equal(lightness > 128, colorScheme === 'light')
       assert.ok((await panel.evaluate(element => element.clientWidth)) > width / 1.5)
       assert.deepEqual(await panel.evaluate(overflowing), [])
@@ -48,7 +71,8 @@ export async function looksRight(tab, name) {
 
 export async function looksRightOpened(tab) {
   const toggle = async () => {
-    for (const name of WORDS[tab.language].sections.slice(2)) await tab.section(name).getByRole('button').first().click()
+    for (const name of WORDS[tab.language].sections.slice(2))
+      await tab.section(name).getByRole('button').first().click()
   }
   await toggle()
   await tab.panel.locator('.cg-messages li').first().waitFor()

@@ -43,7 +43,12 @@ export async function comments(tab, { title, line, text }) {
   await tab.page.keyboard.press('Enter')
   const file = tab.panel.locator('details', { hasText: 'src/cart.js' })
   await tabTo(tab, file.getByRole('button').first())
-  while (!(await file.getByRole('button', { name: `Comment on line ${line}` }).evaluate(button => button === document.activeElement))) await tab.page.keyboard.press('ArrowDown')
+  while (
+    !(await file
+      .getByRole('button', { name: `Comment on line ${line}` })
+      .evaluate(button => button === document.activeElement))
+  )
+    await tab.page.keyboard.press('ArrowDown')
   await tab.page.keyboard.press('Enter')
   await tab.page.keyboard.type(text)
   await tab.page.keyboard.press('Escape')
@@ -96,7 +101,10 @@ export async function opensHostileFiles(tab, { binary }) {
     const href = await panel.getByRole('link', { name: `Download ${name}` }).evaluate(link => link.href)
     await Promise.all([page.waitForEvent('download'), page.evaluate(url => location.assign(url), href)])
   }
-  const [download] = await Promise.all([page.waitForEvent('download'), panel.getByRole('link', { name: 'Download 数据 1.bin' }).click()])
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    panel.getByRole('link', { name: 'Download 数据 1.bin' }).click(),
+  ])
   assert.deepEqual([download.suggestedFilename(), [...(await readFile(await download.path()))]], ['数据 1.bin', binary])
   assert.equal(await page.evaluate(() => localStorage.ran), undefined)
 }

@@ -32,12 +32,22 @@ export class Tab {
   /** Logs in with a fresh profile, and opens the panel from the sidebar. */
   async open({ url, language, hasPanel = true }) {
     await this.page?.context().close()
-    const context = await this.#browser.newContext({ locale: language, viewport: { width: 1600, height: 1000 }, reducedMotion: 'reduce' })
+    const context = await this.#browser.newContext({
+      locale: language,
+      viewport: { width: 1600, height: 1000 },
+      reducedMotion: 'reduce',
+    })
     context.setDefaultTimeout(PATIENCE_MS)
     this.page = await context.newPage()
     this.page.on('pageerror', error => this.#problems.push(error.stack))
     this.page.on('dialog', dialog => this.#problems.push(`a dialog: ${dialog.message()}`) && dialog.dismiss())
-    this.page.on('request', request => request.url().startsWith('http') && new URL(request.url()).origin !== new URL(url).origin && this.#problems.push(request.url()))
+    this.page.on(
+      'request',
+      request =>
+        request.url().startsWith('http') &&
+        new URL(request.url()).origin !== new URL(url).origin &&
+        this.#problems.push(request.url()),
+    )
     this.language = language
     this.panel = this.page.locator('.cg-page')
     this.rows = this.panel.locator('.cg-tickets [data-ticket]')
@@ -116,6 +126,8 @@ export class Tab {
   }
 
   describe(step) {
-    return Promise.resolve().then(async () => `The page is in ${await this.photograph(`failed-${step}`)}`).catch(String)
+    return Promise.resolve()
+      .then(async () => `The page is in ${await this.photograph(`failed-${step}`)}`)
+      .catch(String)
   }
 }

@@ -16,5 +16,11 @@ test('each route asks for no login, since a sender has none', async () => {
   const webServer = { register: route => (routes.push(route), () => {}) }
   const endpoints = new Endpoints({ inject: (_, then) => then({ webServer }), effect: () => {} }, {})
   await endpoints.listen({ paths: ['/hooks/ops'], body_bytes: 1 })
-  assert.deepEqual(routes.map(({ path, auth }) => [path, auth]), [['/concierge', 'anonymous'], ['/hooks/ops', 'anonymous']])
+  assert.deepEqual(
+    routes.map(({ path, auth }) => [path, auth]),
+    [
+      ['/concierge', 'anonymous'],
+      ['/hooks/ops', 'anonymous'],
+    ],
+  )
 })

@@ -24,17 +24,31 @@ function harness() {
 test('the released routes say why no engine has ever answered', async () => {
   const { ask, open } = harness()
   open({ trouble: 'the engine ended (3)' })
-  for (const [method, path] of [['GET', ROOT], ['GET', `${ROOT}/ticket`], ['POST', `${ROOT}/action`]]) {
+  for (const [method, path] of [
+    ['GET', ROOT],
+    ['GET', `${ROOT}/ticket`],
+    ['POST', `${ROOT}/action`],
+  ]) {
     const response = await ask(method, path)
     assert.equal(response.status, 500)
-    assert.deepEqual((await response.json()).error, { code: 'concierge/panel-failed', cause: 'stopped', message: 'the engine ended (3)' })
+    assert.deepEqual((await response.json()).error, {
+      code: 'concierge/panel-failed',
+      cause: 'stopped',
+      message: 'the engine ended (3)',
+    })
   }
 })
 
 test('the handshake adds routes and sets the longest body', async () => {
   const { ctx, ask, open } = harness()
   const panel = open({ call: async (_, { url }) => ({ status: 200, headers: [], body: url }) })
-  panel.open(ctx, { routes: [{ method: 'GET', path: ROOT }, { method: 'POST', path: `${ROOT}/new` }], body_bytes: 3 })
+  panel.open(ctx, {
+    routes: [
+      { method: 'GET', path: ROOT },
+      { method: 'POST', path: `${ROOT}/new` },
+    ],
+    body_bytes: 3,
+  })
   assert.equal(await (await ask('POST', `${ROOT}/new`, 'abc')).text(), `${ROOT}/new`)
   assert.equal((await ask('POST', `${ROOT}/new`, 'abcd')).status, 413)
 })

@@ -69,7 +69,13 @@ async function install(ctx, engine, sessions, welcome) {
   superviseWorkers(ctx, welcome)
   // If the preset's id is taken, the Sessions that have it are somebody else's.
   let isPresetOurs = false
-  meterModelCalls(ctx, engine, sessions, welcome.worker_prefix, agent => isPresetOurs && hasPreset(ctx, agent, welcome.preset.id))
+  meterModelCalls(
+    ctx,
+    engine,
+    sessions,
+    welcome.worker_prefix,
+    agent => isPresetOurs && hasPreset(ctx, agent, welcome.preset.id),
+  )
   isolateWorkers(ctx, sessions, welcome.worker_prefix)
   sessions.rounds.markCommands(ctx)
   const presetProblem = await installPreset(ctx, welcome.preset)

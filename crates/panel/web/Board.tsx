@@ -30,8 +30,18 @@ function reveal(id: string) {
 
 export function Board({ answer, selection, select, isStale, isOfOtherList }: Props) {
   const [ticketsId, workersId, deliveriesId] = [useId(), useId(), useId()]
-  const [opened, setOpened] = useKept('sections', { schedules: true, costs: false, charts: true, sources: false, decisions: false, deliveries: false })
-  const fold = (name: keyof typeof opened) => ({ isOpen: opened[name], toggle: () => setOpened({ ...opened, [name]: !opened[name] }) })
+  const [opened, setOpened] = useKept('sections', {
+    schedules: true,
+    costs: false,
+    charts: true,
+    sources: false,
+    decisions: false,
+    deliveries: false,
+  })
+  const fold = (name: keyof typeof opened) => ({
+    isOpen: opened[name],
+    toggle: () => setOpened({ ...opened, [name]: !opened[name] }),
+  })
   const show = (what: List | 'workers' | 'deliveries') => {
     if (what === 'deliveries') setOpened({ ...opened, deliveries: true })
     else if (what !== 'workers') select({ list: what, q: '' })
@@ -44,12 +54,24 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
       {answer.paused && <PausedNotice />}
       {/* A preset conflict has a notice of its own, which shows even with no answer. */}
       <Alerts alerts={alerts.filter(alert => alert.detail !== answer.preset.conflict)} />
-      <Kpis kpi={answer.kpi} isOfOtherRange={answer.range !== asQuery(selection).range} list={selection.list} show={show} />
+      <Kpis
+        kpi={answer.kpi}
+        isOfOtherRange={answer.range !== asQuery(selection).range}
+        list={selection.list}
+        show={show}
+      />
       {answer.counts.ever === 0 ? (
         <FirstRun />
       ) : (
         <div className="cg-work">
-          <Tickets id={ticketsId} answer={answer} selection={selection} select={select} hasAlerts={alerts.length > 0} isOfOtherList={isOfOtherList} />
+          <Tickets
+            id={ticketsId}
+            answer={answer}
+            selection={selection}
+            select={select}
+            hasAlerts={alerts.length > 0}
+            isOfOtherList={isOfOtherList}
+          />
           <div className="cg-side">
             <ToReview workload={answer.workload} />
             <Workers id={workersId} workers={answer.workers} hosts={answer.hosts} />
@@ -58,12 +80,20 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
         </div>
       )}
       <div>
-        {answer.workload.schedules.length > 0 && <Schedules schedules={answer.workload.schedules} {...fold('schedules')} />}
+        {answer.workload.schedules.length > 0 && (
+          <Schedules schedules={answer.workload.schedules} {...fold('schedules')} />
+        )}
         {answer.counts.ever > 0 && <Charts charts={answer.charts} {...fold('charts')} />}
         {answer.workload.costs.length > 0 && <Costs days={answer.workload.costs} {...fold('costs')} />}
         <Sources sources={answer.sources} intake={answer.intake} {...fold('sources')} />
         <Decisions decisions={answer.decisions} {...fold('decisions')} />
-        <Deliveries id={deliveriesId} channels={answer.channels} sources={answer.sources} turn={deliveryPage => select({ deliveryPage })} {...fold('deliveries')} />
+        <Deliveries
+          id={deliveriesId}
+          channels={answer.channels}
+          sources={answer.sources}
+          turn={deliveryPage => select({ deliveryPage })}
+          {...fold('deliveries')}
+        />
       </div>
     </div>
   )

@@ -22,9 +22,18 @@ import { zh } from './strings/zh'
 
 const isLanguage = (value: unknown): value is Language => value === 'auto' || value === 'zh' || value === 'en'
 
-export function Page({ harnessLanguage, openSession }: { harnessLanguage: 'zh' | 'en'; openSession(id: string): Promise<void> }) {
+export function Page({
+  harnessLanguage,
+  openSession,
+}: {
+  harnessLanguage: 'zh' | 'en'
+  openSession(id: string): Promise<void>
+}) {
   const [id, [selection, select], [version, refresh]] = [useRoute(), useSelection(), useChanges()]
-  const read = useCallback((): Promise<Outcome<Answer | TicketAnswer>> => (id ? readTicket(id) : readPanel(asQuery(selection))), [id, selection])
+  const read = useCallback(
+    (): Promise<Outcome<Answer | TicketAnswer>> => (id ? readTicket(id) : readPanel(asQuery(selection))),
+    [id, selection],
+  )
   const { value, trouble, isCurrent, isOfEarlierRead } = useLive(read, version)
   const answer = !id && value && 'kpi' in value ? value : undefined
   const ticket = value && 'ticket' in value && value.ticket.id === id ? value : undefined
@@ -49,15 +58,42 @@ export function Page({ harnessLanguage, openSession }: { harnessLanguage: 'zh' |
 
   const shown = answer ?? ticket
   return (
-    <SceneContext.Provider value={{ ...acting, t, now: value?.generatedAt ?? Date.now(), version, canAct, hasHosts, refresh, openSession }}>
-      <section className="cg-page" lang={t.locale} aria-label={t.title} aria-busy={!isCurrent} tabIndex={-1} ref={frame}>
+    <SceneContext.Provider
+      value={{ ...acting, t, now: value?.generatedAt ?? Date.now(), version, canAct, hasHosts, refresh, openSession }}
+    >
+      <section
+        className="cg-page"
+        lang={t.locale}
+        aria-label={t.title}
+        aria-busy={!isCurrent}
+        tabIndex={-1}
+        ref={frame}
+      >
         <div className="cg-content">
-          {id ? <a className="cg-link" href={HOME}>← {t.title}</a> : <Header answer={answer} range={selection.range} select={select} />}
+          {id ? (
+            <a className="cg-link" href={HOME}>
+              ← {t.title}
+            </a>
+          ) : (
+            <Header answer={answer} range={selection.range} select={select} />
+          )}
           {trouble && isCurrent && <TroubleNotice trouble={trouble} logs={setup?.logs} staleAt={shown?.generatedAt} />}
           {!id && <SetupNotices warnings={setup?.warnings ?? []} conflict={preset?.conflict} />}
-          {answer && <Board answer={answer} selection={selection} select={select} isStale={Boolean(trouble)} isOfOtherList={isOfEarlierRead} />}
+          {answer && (
+            <Board
+              answer={answer}
+              selection={selection}
+              select={select}
+              isStale={Boolean(trouble)}
+              isOfOtherList={isOfEarlierRead}
+            />
+          )}
           {ticket && <TicketPage key={id} page={ticket} />}
-          {!shown && !trouble && <p className="cg-empty" role="status">{t.loading}</p>}
+          {!shown && !trouble && (
+            <p className="cg-empty" role="status">
+              {t.loading}
+            </p>
+          )}
           {setup && <Footer setup={setup} />}
         </div>
         <Toast />

@@ -11,7 +11,13 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   export type DotState = 'ongoing' | 'done' | 'warning' | 'error' | 'idle'
   type Icon = FC<{ size?: number; className?: string }>
 
-  export const Button: FC<ButtonHTMLAttributes<HTMLButtonElement> & { variant?: 'primary' | 'outline' | 'ghost'; size?: 'sm' | 'md'; icon?: ReactNode }>
+  export const Button: FC<
+    ButtonHTMLAttributes<HTMLButtonElement> & {
+      variant?: 'primary' | 'outline' | 'ghost'
+      size?: 'sm' | 'md'
+      icon?: ReactNode
+    }
+  >
   export const Input: FC<InputHTMLAttributes<HTMLInputElement> & { icon?: ReactNode }>
   export const StateDot: FC<{ state: DotState; size?: number }>
   export function SegmentedControl<T extends string>(props: {
@@ -39,10 +45,16 @@ declare namespace Harness {
     get(name: 'uiWorkspace'): { openSession(id: string): void } | undefined
     get(name: 'sessions'): { refresh(): Promise<unknown> } | undefined
     layout: { selectPanel(key: string): void }
-    locale: { register(space: string, words: Record<string, Record<string, string>>): Off; bind(space: string): Translate }
+    locale: {
+      register(space: string, words: Record<string, Record<string, string>>): Off
+      bind(space: string): Translate
+    }
     slots: {
       inject(name: string, register: () => Off): void
-      register<Props>(entry: { name: string; locale: string } & Record<string, unknown>, view: import('react').FC<Props>): Off
+      register<Props>(
+        entry: { name: string; locale: string } & Record<string, unknown>,
+        view: import('react').FC<Props>,
+      ): Off
     }
   }
 }

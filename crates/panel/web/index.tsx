@@ -19,7 +19,9 @@ export const inject = ['slots', 'locale', 'layout']
 
 export function apply(ctx: Harness.Context) {
   // The config can choose another language than the Harness's, so the page only asks which one that is.
-  ctx.effect(() => ctx.locale.register(LOCALE, { zh: { title: zh.title, language: 'zh' }, en: { title: en.title, language: 'en' } }))
+  ctx.effect(() =>
+    ctx.locale.register(LOCALE, { zh: { title: zh.title, language: 'zh' }, en: { title: en.title, language: 'en' } }),
+  )
   ctx.effect(() => {
     const style = document.head.appendChild(document.createElement('style'))
     style.textContent = [diffView, page, charts, rows, review, diff].join('\n')
@@ -36,7 +38,9 @@ export function apply(ctx: Harness.Context) {
       open()
     }
   }
-  const Main = ({ t }: { t: Harness.Translate }) => <Page harnessLanguage={t('language') === 'zh' ? 'zh' : 'en'} openSession={openSession} />
+  const Main = ({ t }: { t: Harness.Translate }) => (
+    <Page harnessLanguage={t('language') === 'zh' ? 'zh' : 'en'} openSession={openSession} />
+  )
   const followLink = () => void (isOurs(location.hash) && ctx.layout.selectPanel(KEY))
   ctx.slots.inject('main', () => {
     const offs = [ctx.slots.register({ name: 'main', key: KEY, locale: LOCALE }, Main), onMove(followLink)]
@@ -44,6 +48,9 @@ export function apply(ctx: Harness.Context) {
     return () => offs.forEach(off => off())
   })
   ctx.slots.inject('sidebar.panellist', () =>
-    ctx.slots.register({ name: 'sidebar.panellist', id: KEY, order: 60, label: () => translate('title'), locale: LOCALE }, Entry),
+    ctx.slots.register(
+      { name: 'sidebar.panellist', id: KEY, order: 60, label: () => translate('title'), locale: LOCALE },
+      Entry,
+    ),
   )
 }

@@ -28,6 +28,8 @@ function installed(name) {
   try {
     return createRequire(import.meta.url).resolve(`${name}/${FILE}`)
   } catch {
-    throw new Error(`its engine, the optional dependency ${name}, is not installed. Remove the plugin and add it again, or install it ${FROM_GIT}`)
+    throw new Error(
+      `its engine, the optional dependency ${name}, is not installed. Remove the plugin and add it again, or install it ${FROM_GIT}`,
+    )
   }
 }

@@ -44,9 +44,12 @@ export class Commands {
     const mark = !box || process.platform !== 'linux' ? this.#rounds.markFor(directory) : {}
     try {
       const spec = shell.resolve({
-        command, workdir: directory, env: { ...sandbox.variables.set, ...environment, ...mark },
+        command,
+        workdir: directory,
+        env: { ...sandbox.variables.set, ...environment, ...mark },
         // The Harness's own limit is ten minutes at most.
-        onExpiry: 'none', signal: AbortSignal.any([ended.signal, limit]),
+        onExpiry: 'none',
+        signal: AbortSignal.any([ended.signal, limit]),
         sandboxPolicy: { mode: permission, workspaceRoot: directory, [BOX]: box },
       })
       const { exitCode, stdout, stderr } = await (await shell.execute(spec)).result()
@@ -54,7 +57,14 @@ export class Commands {
       // A command that a shutdown has ended says nothing about the work.
       if (ended.signal.aborted) throw new Error('the command was interrupted')
       const { reached = [], denied = [] } = (await box?.take(exitCode ? `${stdout.text}\n${stderr.text}` : null)) ?? {}
-      return { exit_code: exitCode, timed_out: limit.aborted, stdout: stdout.text, stderr: stderr.text, reached, denied }
+      return {
+        exit_code: exitCode,
+        timed_out: limit.aborted,
+        stdout: stdout.text,
+        stderr: stderr.text,
+        reached,
+        denied,
+      }
     } finally {
       if (this.#running.get(id) === ended) this.#running.delete(id)
     }

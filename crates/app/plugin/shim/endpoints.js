@@ -48,7 +48,10 @@ export class Endpoints {
   /** @param {Harness.WebServer} server @param {string} path */
   #open(server, path) {
     // A sender has its Source's secret and no login. From Harness 0.2.2-rc.2, a route needs a login unless it says this.
-    this.#routes.set(path, server.register({ kind: 'prefix', path, auth: 'anonymous', handler: (req, res) => this.#take(req, res) }))
+    this.#routes.set(
+      path,
+      server.register({ kind: 'prefix', path, auth: 'anonymous', handler: (req, res) => this.#take(req, res) }),
+    )
   }
 
   /** @param {Incoming} req @param {Outgoing} res */
@@ -72,7 +75,10 @@ export class Endpoints {
     }
     const tooLarge = () => refuse(413, 'bad-body', `the limit is ${this.#bodyBytes} bytes`)
     const busy = () => refuse(503, 'busy', 'too many requests are under way; send it again')
-    const timer = setTimeout(() => refuse(408, 'bad-body', `the body took more than ${BODY_PATIENCE_MS} ms`), BODY_PATIENCE_MS)
+    const timer = setTimeout(
+      () => refuse(408, 'bad-body', `the body took more than ${BODY_PATIENCE_MS} ms`),
+      BODY_PATIENCE_MS,
+    )
     req.on('error', () => isReading && release())
     req.on('data', (/** @type {Buffer} */ chunk) => {
       if (!isReading) return
@@ -86,7 +92,9 @@ export class Endpoints {
       if (!isReading) return
       isReading = false
       clearTimeout(timer)
-      this.#forward(req, res, Buffer.concat(chunks)).then(release, () => refuse(503, 'intake-failed', 'the engine is not running; send it again'))
+      this.#forward(req, res, Buffer.concat(chunks)).then(release, () =>
+        refuse(503, 'intake-failed', 'the engine is not running; send it again'),
+      )
     })
     if (++this.#held.requests > AT_ONCE.requests) busy()
     else if (this.#bodyBytes === 0) refuse(503, 'intake-failed', 'the engine has not started; send it again')
@@ -97,7 +105,12 @@ export class Endpoints {
   async #forward(req, res, body) {
     /** @type {Wire.HttpRequest['headers']} */
     const headers = Object.entries(req.headers).map(([name, value]) => [name, String(value)])
-    const request = { method: req.method ?? '', url: new URL(req.url ?? '/', 'http://localhost').pathname, headers, body: body.toString('base64') }
+    const request = {
+      method: req.method ?? '',
+      url: new URL(req.url ?? '/', 'http://localhost').pathname,
+      headers,
+      body: body.toString('base64'),
+    }
     const response = await this.#engine.call('endpoint', request)
     res.writeHead(response.status, response.headers.flat()).end(response.body)
   }

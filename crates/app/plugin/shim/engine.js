@@ -69,7 +69,12 @@ export class Engine {
 
   async start() {
     const env = environmentOfChildren()
-    const child = spawn(this.#binary(), ['serve'], { env, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true, detached: !IS_WINDOWS })
+    const child = spawn(this.#binary(), ['serve'], {
+      env,
+      stdio: ['pipe', 'pipe', 'inherit'],
+      windowsHide: true,
+      detached: !IS_WINDOWS,
+    })
     child.on('exit', () => child.pid && !IS_WINDOWS && endGroup(child.pid))
     /** @type {Peer<Wire.ToEngine>} */
     const peer = new Peer(child.stdout, child.stdin, (method, params) => this.#answer(method, params))
@@ -125,7 +130,8 @@ export class Engine {
   /** @template {keyof Wire.ToEngine} M @param {M} method @param {Wire.ToEngine[M]['params']} params */
   async call(method, params) {
     if (!this.#peer && !this.#stopped) await atMost(this.#up.promise, CALL_PATIENCE_MS)
-    if (!this.#peer) throw new Error('dsh-concierge: the engine is not running; the reason is on the console of the Harness')
+    if (!this.#peer)
+      throw new Error('dsh-concierge: the engine is not running; the reason is on the console of the Harness')
     return this.#peer.call(method, params)
   }
 
@@ -161,9 +167,14 @@ export class Engine {
     if (this.#peer) this.#up = Promise.withResolvers()
     this.#peer = undefined
     for (const listener of this.onEnd) listener()
-    peer.fail(new Error('dsh-concierge: the engine stopped during this call. It is restarting. Check whether the call took effect, and if not, make it again'))
+    peer.fail(
+      new Error(
+        'dsh-concierge: the engine stopped during this call. It is restarting. Check whether the call took effect, and if not, make it again',
+      ),
+    )
     if (this.#stopped) return
-    this.#restartMs = livedMs > RESTART_MS.longest ? RESTART_MS.first : Math.min(this.#restartMs * 2, RESTART_MS.longest)
+    this.#restartMs =
+      livedMs > RESTART_MS.longest ? RESTART_MS.first : Math.min(this.#restartMs * 2, RESTART_MS.longest)
     const news = `the engine ended (${cause}) and will be started again`
     say(news)
     this.#setTrouble(news)

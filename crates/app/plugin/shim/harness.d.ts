@@ -88,7 +88,11 @@ declare namespace Harness {
     'system-prompt/assemble': [Assembly, { agent?: Agent }, () => Promise<Assembly>]
     'tools/pre-execute': [Execution, Next]
     'tools/execute': [Execution, Next]
-    'tools/post-execute': [Execution, { content: Block[]; value?: unknown }, () => Promise<{ kind: string; content?: Block[] }>]
+    'tools/post-execute': [
+      Execution,
+      { content: Block[]; value?: unknown },
+      () => Promise<{ kind: string; content?: Block[] }>,
+    ]
     'user-questions/request': [{ agent?: Agent; questions: { id: string }[] }, Next]
   }
 
@@ -124,7 +128,13 @@ declare namespace Harness {
     streamText: unknown
     editText: unknown
     stat(target: Target): Promise<{ type: string; version: string } | undefined>
-    writeText(target: Target, text: string, expected: object, signal: unknown, policy: unknown): Promise<{ version: string }>
+    writeText(
+      target: Target,
+      text: string,
+      expected: object,
+      signal: unknown,
+      policy: unknown,
+    ): Promise<{ version: string }>
   }
 
   /** Services that a profile may lack. */
@@ -134,7 +144,14 @@ declare namespace Harness {
     subprocess: { spawn(spec: Spawn): Process; spawnTerminal(spec: Spawn): Promise<Process> }
     webServer: WebServer
     connection: {
-      fetch: { register(route: { path: string; methods: string[]; requestBody: 'buffered'; fetch(request: Request): Promise<Response> }): Off }
+      fetch: {
+        register(route: {
+          path: string
+          methods: string[]
+          requestBody: 'buffered'
+          fetch(request: Request): Promise<Response>
+        }): Off
+      }
     }
   }
 

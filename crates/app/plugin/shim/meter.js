@@ -22,7 +22,10 @@ export function meterModelCalls(ctx, engine, sessions, workerPrefix, isRouter) {
   ctx.on('session/event', ({ id }, event) => {
     const agent = isModelCall(event) && ctx.agents.get(id)
     // The totals are running ones, so the next makes up for one that is lost.
-    if (agent) meterOf(agent).then(meter => meter && engine.tell('spent', meter)).catch(() => {})
+    if (agent)
+      meterOf(agent)
+        .then(meter => meter && engine.tell('spent', meter))
+        .catch(() => {})
   })
   ctx.on('agent/pre-step', async ({ agent, messages }, next) => {
     const meter = await meterOf(agent)
@@ -31,7 +34,8 @@ export function meterModelCalls(ctx, engine, sessions, workerPrefix, isRouter) {
     // With no engine, a Router is how the operator learns why, so it does not wait for one.
     if (!isWorker && engine.trouble) return next()
     // The step's own messages are not in the log yet.
-    const typed = agent.session.header.origin === 'subagent' ? [] : messages.filter(({ source }) => source.kind === 'user')
+    const typed =
+      agent.session.header.origin === 'subagent' ? [] : messages.filter(({ source }) => source.kind === 'user')
     caller.operator_turn ||= typed.length > 0
     if (typed.length > 0 || messages.some(({ source }) => source.kind === OURS)) meter.calls = 0
     for (const { id, content } of isWorker ? typed : []) {
@@ -45,7 +49,8 @@ export function meterModelCalls(ctx, engine, sessions, workerPrefix, isRouter) {
     if (line.some(id => sessions.stopping.has(id))) return { kind: 'reject' }
     if (isAllowed) return next()
     // The Harness shows an error in the chat, and nothing of a rejected step.
-    if (caller.operator_turn && !sessions.rounds.open.has(agent.id)) throw new Error(await engine.call('why_refused', caller))
+    if (caller.operator_turn && !sessions.rounds.open.has(agent.id))
+      throw new Error(await engine.call('why_refused', caller))
     return { kind: 'reject' }
   })
 }

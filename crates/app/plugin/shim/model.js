@@ -16,11 +16,17 @@ export function selectionOf(ctx, name) {
 
 /** The default comes first, listed or not, and then the others of its provider. @param {Harness.Context} ctx */
 export async function listModels(ctx) {
-  const ids = new Set([ctx.agentDefaultModel.currentSelection().provider, ...ctx.llm.listProviders().map(({ id }) => id)])
+  const ids = new Set([
+    ctx.agentDefaultModel.currentSelection().provider,
+    ...ctx.llm.listProviders().map(({ id }) => id),
+  ])
   /** @type {Map<string, Wire.OfferedModel[]>} */
   const lists = new Map([...ids].map(id => [id, []]))
   const read = async (/** @type {string} */ provider) =>
-    lists.set(provider, (await ctx.llm.listModels(provider)).map(({ id, description }) => ({ name: `${provider}/${id}`, description })))
+    lists.set(
+      provider,
+      (await ctx.llm.listModels(provider)).map(({ id, description }) => ({ name: `${provider}/${id}`, description })),
+    )
   // A provider that fails or hangs must not hide the others.
   await atMost(Promise.allSettled([...ids].map(read)), LISTING_PATIENCE_MS)
   const [all, name] = [[...lists.values()].flat(), nameModel(ctx)]

@@ -49,7 +49,9 @@ export const SERVICES = Object.keys(REQUIRED)
 /** @param {string} name @param {unknown} found @param {object} members */
 function lackOf(name, found, members) {
   if (!found) return [name]
-  return Object.keys(members).filter(member => Reflect.get(found, member) === undefined).map(member => `${name}.${member}`)
+  return Object.keys(members)
+    .filter(member => Reflect.get(found, member) === undefined)
+    .map(member => `${name}.${member}`)
 }
 
 /** @param {Harness.Context} ctx */
@@ -63,7 +65,13 @@ export function missingFromServices(ctx) {
 
 /** These can be seen only once a Session is loaded. @param {Harness.Agent} agent */
 export function missingFromAgent(agent) {
-  return [...new Set([...lackOf('agent', agent, AGENT), ...lackOf('agent.inbox', agent.inbox, INBOX), ...lackOf('agent.session', agent.session, SESSION)])]
+  return [
+    ...new Set([
+      ...lackOf('agent', agent, AGENT),
+      ...lackOf('agent.inbox', agent.inbox, INBOX),
+      ...lackOf('agent.session', agent.session, SESSION),
+    ]),
+  ]
 }
 
 /** @param {Harness.Context} ctx @param {() => void} then */

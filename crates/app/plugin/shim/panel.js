@@ -6,7 +6,11 @@ import { isUpload, withUpload } from './upload.js'
 const ROOT = '/api/concierge/panel'
 /** These are promised to say why no engine has answered, so they cannot wait for one. A new route goes in the engine's table only. */
 const WITHOUT_ENGINE = {
-  routes: [{ method: 'GET', path: ROOT }, { method: 'GET', path: `${ROOT}/ticket` }, { method: 'POST', path: `${ROOT}/action` }],
+  routes: [
+    { method: 'GET', path: ROOT },
+    { method: 'GET', path: `${ROOT}/ticket` },
+    { method: 'POST', path: `${ROOT}/action` },
+  ],
   body_bytes: 1_000_000,
 }
 /** However much happens, a page is told no more often than this. */
@@ -15,7 +19,8 @@ const CHANGED = new TextEncoder().encode('data: changed\n\n')
 const NO_STORE = { 'cache-control': 'no-store' }
 
 /** @param {number} status @param {string} code @param {string} cause @param {string} message */
-const failure = (status, code, cause, message) => Response.json({ ok: false, error: { code, cause, message } }, { status, headers: NO_STORE })
+const failure = (status, code, cause, message) =>
+  Response.json({ ok: false, error: { code, cause, message } }, { status, headers: NO_STORE })
 
 /** @param {Harness.Context} ctx @param {Wire.Route} where @param {(request: Request) => Promise<Response>} fetch */
 function route(ctx, { method, path }, fetch) {
@@ -38,8 +43,13 @@ export class Panel {
     this.open(ctx, WITHOUT_ENGINE)
     route(ctx, { method: 'GET', path: `${ROOT}/stream` }, async request => this.#stream(request))
     // An open page learns from this that the Harness was restarted.
-    route(ctx, { method: 'GET', path: `${ROOT}/boot` }, async () => Response.json(performance.timeOrigin, { headers: NO_STORE }))
-    ctx.inject(['connection'], scope => void scope.effect(() => () => this.#streams.forEach(stream => this.#close(stream))))
+    route(ctx, { method: 'GET', path: `${ROOT}/boot` }, async () =>
+      Response.json(performance.timeOrigin, { headers: NO_STORE }),
+    )
+    ctx.inject(
+      ['connection'],
+      scope => void scope.effect(() => () => this.#streams.forEach(stream => this.#close(stream))),
+    )
   }
 
   /** @param {Harness.Context} ctx @param {Wire.PanelRoutes} panel */
@@ -54,7 +64,10 @@ export class Panel {
   /** What a worker is doing changes with no commit. @param {Harness.Context} ctx @param {string} prefix */
   followWorkers(ctx, prefix) {
     ctx.on('agent/status', ({ agent }) => void (agent.id.startsWith(prefix) && this.changed()))
-    ctx.on('session/event', ({ id }, { type }) => void (type.startsWith('tool/') && id.startsWith(prefix) && this.changed()))
+    ctx.on(
+      'session/event',
+      ({ id }, { type }) => void (type.startsWith('tool/') && id.startsWith(prefix) && this.changed()),
+    )
   }
 
   changed() {
@@ -95,8 +108,13 @@ export class Panel {
   /** @param {Request} request */
   async #forward(request) {
     try {
-      if (isUpload(request)) return await withUpload(request, json => this.#call(request, 'application/json', Buffer.from(json)))
-      return await this.#call(request, request.headers.get('content-type') ?? '', Buffer.from(await request.arrayBuffer()))
+      if (isUpload(request))
+        return await withUpload(request, json => this.#call(request, 'application/json', Buffer.from(json)))
+      return await this.#call(
+        request,
+        request.headers.get('content-type') ?? '',
+        Buffer.from(await request.arrayBuffer()),
+      )
     } catch (error) {
       return failure(500, 'concierge/panel-failed', 'stopped', reason(error))
     }
@@ -104,12 +122,18 @@ export class Panel {
 
   /** @param {Request} request @param {string} type @param {Buffer} body */
   async #call({ method, url }, type, body) {
-    if (body.length > this.#bodyBytes) return failure(413, 'concierge/bad-request', 'bad-request', `the limit is ${this.#bodyBytes} bytes`)
+    if (body.length > this.#bodyBytes)
+      return failure(413, 'concierge/bad-request', 'bad-request', `the limit is ${this.#bodyBytes} bytes`)
     // A page would rather be told than wait for the next engine.
     if (this.#engine.trouble) throw new Error(this.#engine.trouble)
     const { pathname, search } = new URL(url)
     // The login's cookie stays here.
-    const response = await this.#engine.call('panel', { method, url: pathname + search, headers: [['content-type', type]], body: body.toString('base64') })
+    const response = await this.#engine.call('panel', {
+      method,
+      url: pathname + search,
+      headers: [['content-type', type]],
+      body: body.toString('base64'),
+    })
     return new Response(Buffer.from(response.body, response.is_base64 ? 'base64' : 'utf8'), response)
   }
 }

@@ -69,8 +69,10 @@ export class Peer {
     const frame = { jsonrpc: '2.0', ...message }
     let line = JSON.stringify(frame)
     // Half a surrogate pair is valid in JavaScript and nowhere else. It shows as such an escape.
-    if (line.includes('\\ud')) line = JSON.stringify(frame, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value))
-    if (Buffer.byteLength(line) > LONGEST_FRAME) throw new Error(`the call is too large: the limit is ${LONGEST_FRAME} bytes`)
+    if (line.includes('\\ud'))
+      line = JSON.stringify(frame, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value))
+    if (Buffer.byteLength(line) > LONGEST_FRAME)
+      throw new Error(`the call is too large: the limit is ${LONGEST_FRAME} bytes`)
     // What is sent in one round of the event loop leaves in one write.
     if (!this.#output.writableCorked) {
       this.#output.cork()

@@ -12,6 +12,10 @@ export function trimPrompts(ctx, trimOf) {
     if (!trim) return assembly
     const isKept = (/** @type {Harness.PromptPart} */ { name }) => !trim.sections.includes(name)
     const added = trim.prompt ? [{ name: 'concierge:role', text: trim.prompt, interpolate: false }] : []
-    return { ...assembly, sections: [...assembly.sections.filter(isKept), ...added], contexts: assembly.contexts.filter(isKept) }
+    return {
+      ...assembly,
+      sections: [...assembly.sections.filter(isKept), ...added],
+      contexts: assembly.contexts.filter(isKept),
+    }
   })
 }

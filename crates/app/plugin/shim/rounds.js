@@ -32,11 +32,18 @@ export class Rounds {
       const parent = ctx.agents.get(header.parentSession)
       return parent ? ownerOf(parent) : header.parentSession
     }
-    ctx.effect(() => ctx.shellEnv.register({
-      name: 'dsh-concierge',
-      variables: { [MARK]: { description: 'Set for a worker of dsh-concierge. Processes that have it are ended when the worker is stopped.' } },
-      resolve: ({ agent }) => (agent && this.open.has(ownerOf(agent)) ? this.#mark(ownerOf(agent)) : {}),
-    }))
+    ctx.effect(() =>
+      ctx.shellEnv.register({
+        name: 'dsh-concierge',
+        variables: {
+          [MARK]: {
+            description:
+              'Set for a worker of dsh-concierge. Processes that have it are ended when the worker is stopped.',
+          },
+        },
+        resolve: ({ agent }) => (agent && this.open.has(ownerOf(agent)) ? this.#mark(ownerOf(agent)) : {}),
+      }),
+    )
   }
 
   /** For a command of the engine's, such as a project's `setup`. @param {string} directory A Ticket's is named by its id. */
@@ -54,7 +61,10 @@ export class Rounds {
     this.open.delete(session)
     if (!this.#marked.delete(session)) return
     try {
-      await promisify(execFile)(binary(), ['end-commands', `${this.#run}/${session}`], { timeout: END_PATIENCE_MS, windowsHide: true })
+      await promisify(execFile)(binary(), ['end-commands', `${this.#run}/${session}`], {
+        timeout: END_PATIENCE_MS,
+        windowsHide: true,
+      })
     } catch (error) {
       say(`commands of ${session} may still be running: ${reason(error).trim()}`)
     }

@@ -54,11 +54,15 @@ export class Sessions {
     ctx.on('agent/disposed', moved)
     ctx.on('session/event', (session, { type }) => void (type === 'user/message' && this.#moves.emit(`:${session.id}`)))
     ctx.on('agent/assistant-stream', ({ agent }) => void this.#chunks.set(agent, (this.#chunks.get(agent) ?? 0) + 1))
-    ctx.on('agent/request', async ({ agent }, next) => {
-      const [request, name] = [await next(), this.#models.get(agent)]
-      if (!name || name === `${request.provider}/${request.model}`) return request
-      return { ...request, reasoningEffort: undefined, maxTokens: undefined, ...selectionOf(ctx, name) }
-    }, { prepend: true })
+    ctx.on(
+      'agent/request',
+      async ({ agent }, next) => {
+        const [request, name] = [await next(), this.#models.get(agent)]
+        if (!name || name === `${request.provider}/${request.model}`) return request
+        return { ...request, reasoningEffort: undefined, maxTokens: undefined, ...selectionOf(ctx, name) }
+      },
+      { prepend: true },
+    )
   }
 
   /** Folds only what is new since the last call. @param {Harness.Agent} agent */
@@ -72,7 +76,7 @@ export class Sessions {
   async ancestors(agent) {
     /** @type {string[]} */
     const line = []
-    for (let id = agent.session.header.parentSession; id && !line.includes(id); ) {
+    for (let id = agent.session.header.parentSession; id && !line.includes(id);) {
       line.push(id)
       id = await this.#parentOf(id)
     }
@@ -100,7 +104,10 @@ export class Sessions {
       this.rounds.open.add(worker.session)
       const agent = this.#ctx.agents.get(worker.session) ?? (await this.#loadWorker(worker))
       // A sandbox sets the config's variables itself, out of the command line that other users can read.
-      this.#environments.set(agent, { ...(worker.permission === 'danger-full-access' ? variables.set : {}), ...worker.environment })
+      this.#environments.set(agent, {
+        ...(worker.permission === 'danger-full-access' ? variables.set : {}),
+        ...worker.environment,
+      })
       if (this.#handles.get(worker.session)?.agent !== agent) this.#models.set(agent, worker.model)
       this.#ctx.permissionPresets.set(agent.session, worker.permission)
       this.#hand(agent, prompt, 'steer', blocks)
@@ -134,7 +141,11 @@ export class Sessions {
         const family = this.#family(session)
         const cancel = () => family.forEach(each => each.cancel({ kind: 'hook', reason: 'stopped by dsh-concierge' }))
         cancel()
-        await Promise.all([...new Set([session, ...family.map(each => each.id)])].map(sessionId => this.#ctx.parallel('workspace/session-stop', { sessionId })))
+        await Promise.all(
+          [...new Set([session, ...family.map(each => each.id)])].map(sessionId =>
+            this.#ctx.parallel('workspace/session-stop', { sessionId }),
+          ),
+        )
         await atMost(Promise.all(family.map(each => each.whenIdle())), STOP_PATIENCE_MS)
         // A job or a subagent that is stopped leaves a message for its owner.
         cancel()
@@ -160,15 +171,25 @@ export class Sessions {
     const agent = this.#ctx.agents.get(session)
     const trail = agent ? this.trailOf(agent) : new Trail(this.#reportTools).extend(stored?.events ?? [], 0)
     const family = this.#family(session)
-    const jobs = family.flatMap(({ id }) => this.#ctx.get('jobs')?.list(id).filter(job => job.owner === id && job.status === 'running') ?? [])
-    const background = [...jobs, ...family.filter(each => each !== agent && each.status === 'running')].map(({ id }) => id)
+    const jobs = family.flatMap(
+      ({ id }) =>
+        this.#ctx
+          .get('jobs')
+          ?.list(id)
+          .filter(job => job.owner === id && job.status === 'running') ?? [],
+    )
+    const background = [...jobs, ...family.filter(each => each !== agent && each.status === 'running')].map(
+      ({ id }) => id,
+    )
     const loaded = agent?.status === 'running' ? 'busy' : 'idle'
     return {
       presence: this.#isArchived(session) || !(agent ?? stored) ? 'gone' : agent ? loaded : 'unloaded',
       last_read: trail.lastRead,
       ended: trail.ended,
       answered: trail.answered,
-      has_typed_message: agent ? [...agent.inbox.nextStep, ...agent.inbox.nextTurn].some(({ source }) => source.kind === 'user') : false,
+      has_typed_message: agent
+        ? [...agent.inbox.nextStep, ...agent.inbox.nextTurn].some(({ source }) => source.kind === 'user')
+        : false,
       activity: {
         work: trail.work,
         output: family.reduce((sum, each) => sum + (this.#chunks.get(each) ?? 0), 0),
@@ -212,7 +233,10 @@ export class Sessions {
   #family(session) {
     const [ids, agents] = [new Set([session]), this.#ctx.agents.list()]
     for (const id of ids) {
-      for (const { session: { header }, id: child } of agents) {
+      for (const {
+        session: { header },
+        id: child,
+      } of agents) {
         if (header.origin === 'subagent' && header.parentSession === id) ids.add(child)
       }
     }

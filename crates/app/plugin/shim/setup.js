@@ -30,7 +30,9 @@ export async function installPreset(ctx, preset) {
     return null
   } catch (error) {
     const isTaken = reason(error).startsWith('Duplicate agent preset')
-    const why = isTaken ? `a preset "${preset.id}" already exists. Remove that one, or set routerPresetId` : reason(error)
+    const why = isTaken
+      ? `a preset "${preset.id}" already exists. Remove that one, or set routerPresetId`
+      : reason(error)
     say(`router preset not installed — ${why}`)
     return `The Router preset is not installed: ${why}.`
   }

@@ -9,8 +9,10 @@ import { wrap } from './wrap.js'
 
 /** @param {Harness.Context} ctx @param {string} directory That of all workers. */
 export function keepGitOutOf(ctx, directory) {
-  ctx.inject(['subprocess'], ({ subprocess }) => wrap(subprocess, 'spawn', `git ${directory}`, (spawn, /** @type {Harness.Spawn} */ spec) => {
-    const isRefused = parse(spec.argv[0] ?? '').name === 'git' && isInside(real(spec.cwd), real(directory))
-    return spawn(isRefused ? { ...spec, env: { ...spec.env, GIT_DIR: devNull } } : spec)
-  }))
+  ctx.inject(['subprocess'], ({ subprocess }) =>
+    wrap(subprocess, 'spawn', `git ${directory}`, (spawn, /** @type {Harness.Spawn} */ spec) => {
+      const isRefused = parse(spec.argv[0] ?? '').name === 'git' && isInside(real(spec.cwd), real(directory))
+      return spawn(isRefused ? { ...spec, env: { ...spec.env, GIT_DIR: devNull } } : spec)
+    }),
+  )
 }

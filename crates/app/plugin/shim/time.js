@@ -8,10 +8,19 @@ import { randomUUID } from 'node:crypto'
 /** Such as `Sun 2027-01-31T21:05+08:00 Asia/Shanghai`. @param {number} now @param {string | undefined} timeZone */
 export function localTime(now, timeZone) {
   const format = new Intl.DateTimeFormat('en-US', {
-    timeZone, weekday: 'short', year: 'numeric', month: '2-digit', day: '2-digit',
-    hour: '2-digit', minute: '2-digit', hourCycle: 'h23', timeZoneName: 'longOffset',
+    timeZone,
+    weekday: 'short',
+    year: 'numeric',
+    month: '2-digit',
+    day: '2-digit',
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+    timeZoneName: 'longOffset',
   })
-  const { weekday, year, month, day, hour, minute, timeZoneName } = Object.fromEntries(format.formatToParts(now).map(part => [part.type, part.value]))
+  const { weekday, year, month, day, hour, minute, timeZoneName } = Object.fromEntries(
+    format.formatToParts(now).map(part => [part.type, part.value]),
+  )
   const offset = timeZoneName?.slice('GMT'.length) || '+00:00'
   return `${weekday} ${year}-${month}-${day}T${hour}:${minute}${offset} ${format.resolvedOptions().timeZone ?? ''}`.trim()
 }
@@ -24,7 +33,12 @@ export function tellTime(ctx) {
     if (!step.messages || !typed) return step
     // The browser's zone, which the Harness has checked. Without one, it is this machine's.
     const text = `[Now] ${localTime(Date.now(), typed.source.clientTimeZone)}`
-    const time = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'concierge-time' } }
+    const time = {
+      id: randomUUID(),
+      role: 'user',
+      content: [{ type: 'text', text }],
+      source: { kind: 'concierge-time' },
+    }
     return { ...step, messages: [...step.messages, time] }
   })
 }

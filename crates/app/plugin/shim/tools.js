@@ -43,17 +43,24 @@ export async function installTools(ctx, engine, sessions, { tools, roles, review
     return engine.call('tool', { name, caller, call_id: callId, arguments: args ?? {}, files })
   }
   for (const { name, description, parameters } of tools) {
-    ctx.effect(() => ctx.tools.register({
-      name, description, parameters,
-      output: { schema: {}, render: (args, value) => [{ type: 'text', text: texts.get(Object(args)) ?? JSON.stringify(value) }] },
-      async execute(_, exec) {
-        const { value, shown, concludes_turn, cards } = await run(exec)
-        texts.set(Object(exec.arguments), shown)
-        if (cards?.length) present(sessions, exec, cards)
-        if (concludes_turn) exec.concludeTurn()
-        return value
-      },
-    }))
+    ctx.effect(() =>
+      ctx.tools.register({
+        name,
+        description,
+        parameters,
+        output: {
+          schema: {},
+          render: (args, value) => [{ type: 'text', text: texts.get(Object(args)) ?? JSON.stringify(value) }],
+        },
+        async execute(_, exec) {
+          const { value, shown, concludes_turn, cards } = await run(exec)
+          texts.set(Object(exec.arguments), shown)
+          if (cards?.length) present(sessions, exec, cards)
+          if (concludes_turn) exec.concludeTurn()
+          return value
+        },
+      }),
+    )
   }
 
   /** @param {Harness.Agent} agent */

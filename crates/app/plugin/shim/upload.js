@@ -8,7 +8,8 @@ import { join } from 'node:path'
 const PROOF = 'x-concierge'
 
 /** @param {Request} request */
-export const isUpload = ({ headers }) => headers.has(PROOF) && Boolean(headers.get('content-type')?.startsWith('multipart/form-data'))
+export const isUpload = ({ headers }) =>
+  headers.has(PROOF) && Boolean(headers.get('content-type')?.startsWith('multipart/form-data'))
 
 /** Calls `use` with the form as JSON, and then removes the files. @template T @param {Request} request @param {(json: string) => Promise<T>} use */
 export async function withUpload(request, use) {

@@ -12,16 +12,35 @@ export function superviseWorkers(ctx, { worker_prefix, dialog_tools, no_dialog_h
   const refused = new Set()
 
   ctx.on('tools/pre-execute', async ({ name, agent }, next) =>
-    isReviewer(agent) && !reviewers.tools.includes(name) ? { kind: 'deny', reason: reviewers.refusal } : next())
+    isReviewer(agent) && !reviewers.tools.includes(name) ? { kind: 'deny', reason: reviewers.refusal } : next(),
+  )
   ctx.on('tools/pre-execute', async ({ name, agent }, next) =>
-    isWorker(agent) && dialog_tools.includes(name) ? { kind: 'deny', reason: hint } : next())
-  ctx.on('user-questions/request', async ({ agent, questions }, next) =>
-    isWorker(agent) ? { answers: questions.map(({ id }) => ({ id, selected: [], custom: hint })) } : next(), FIRST)
-  ctx.on('approval/request', async ({ agent, callId }, next) => {
-    if (!isWorker(agent)) return next()
-    refused.add(callId)
-    return 'rejected'
-  }, FIRST)
-  ctx.on('tools/post-execute', async ({ callId, agent }, _, next) =>
-    refused.delete(callId) ? { kind: 'block', feedback: [{ type: 'text', text: `Error: ${isReviewer(agent) ? reviewers.refusal : hint}` }] } : next(), FIRST)
+    isWorker(agent) && dialog_tools.includes(name) ? { kind: 'deny', reason: hint } : next(),
+  )
+  ctx.on(
+    'user-questions/request',
+    async ({ agent, questions }, next) =>
+      isWorker(agent) ? { answers: questions.map(({ id }) => ({ id, selected: [], custom: hint })) } : next(),
+    FIRST,
+  )
+  ctx.on(
+    'approval/request',
+    async ({ agent, callId }, next) => {
+      if (!isWorker(agent)) return next()
+      refused.add(callId)
+      return 'rejected'
+    },
+    FIRST,
+  )
+  ctx.on(
+    'tools/post-execute',
+    async ({ callId, agent }, _, next) =>
+      refused.delete(callId)
+        ? {
+            kind: 'block',
+            feedback: [{ type: 'text', text: `Error: ${isReviewer(agent) ? reviewers.refusal : hint}` }],
+          }
+        : next(),
+    FIRST,
+  )
 }

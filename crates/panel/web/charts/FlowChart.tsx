@@ -19,12 +19,26 @@ function Day({ day, peak, showsValues }: { day: FlowDay; peak: number; showsValu
         const left = MARGIN + index * PITCH
         return (
           <g key={key}>
-            <rect className="cg-bar" data-key={key} x={`${left}%`} width={`${BAR}%`} y={FLOOR - height} height={height} rx={2} />
-            {showsValues && peak < 100 && <text x={`${left + BAR / 2}%`} y={FLOOR - height - 4}>{day[key]}</text>}
+            <rect
+              className="cg-bar"
+              data-key={key}
+              x={`${left}%`}
+              width={`${BAR}%`}
+              y={FLOOR - height}
+              height={height}
+              rx={2}
+            />
+            {showsValues && peak < 100 && (
+              <text x={`${left + BAR / 2}%`} y={FLOOR - height - 4}>
+                {day[key]}
+              </text>
+            )}
           </g>
         )
       })}
-      <text x="50%" y={HEIGHT - 4}>{day.label}</text>
+      <text x="50%" y={HEIGHT - 4}>
+        {day.label}
+      </text>
     </>
   )
 }
@@ -43,13 +57,22 @@ export function FlowChart({ days }: { days: FlowDay[] }) {
         <ul className="cg-legend">
           {SERIES.map(key => (
             <li key={key}>
-              <svg width={10} height={10} aria-hidden><rect className="cg-bar" data-key={key} x={0.5} y={0.5} width={9} height={9} rx={2} /></svg>
+              <svg width={10} height={10} aria-hidden>
+                <rect className="cg-bar" data-key={key} x={0.5} y={0.5} width={9} height={9} rx={2} />
+              </svg>
               {t.charts.series[key]} <b>{number(t, value(key))}</b>
             </li>
           ))}
         </ul>
       </figcaption>
-      <svg width="100%" height={HEIGHT} role="group" aria-label={t.charts.flow} onMouseLeave={() => point(undefined)} onBlur={() => point(undefined)}>
+      <svg
+        width="100%"
+        height={HEIGHT}
+        role="group"
+        aria-label={t.charts.flow}
+        onMouseLeave={() => point(undefined)}
+        onBlur={() => point(undefined)}
+      >
         <pattern id="cg-hatch" width={4} height={4} patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
           <rect data-key="failed" width={2.5} height={4} fill="currentColor" />
         </pattern>

@@ -3,7 +3,16 @@ import { useCount } from '../state/count'
 /** The plugin's icon, in the weight of the Harness's own. */
 export function Bell({ size = 16 }: { size?: number }) {
   return (
-    <svg width={size} height={size} viewBox="0 0 16 16" fill="none" stroke="currentColor" strokeLinecap="round" strokeLinejoin="round" aria-hidden>
+    <svg
+      width={size}
+      height={size}
+      viewBox="0 0 16 16"
+      fill="none"
+      stroke="currentColor"
+      strokeLinecap="round"
+      strokeLinejoin="round"
+      aria-hidden
+    >
       <path d="M1.5 13.5h13M2.5 11a5.5 5.5 0 0 1 11 0zM8 5.5V3M6.5 3h3" />
     </svg>
   )
@@ -12,5 +21,9 @@ export function Bell({ size = 16 }: { size?: number }) {
 /** The sidebar lets an entry draw only its icon, so the count sits on that. */
 export function Entry({ size }: { size?: number }) {
   const count = useCount()
-  return <span className="cg-entry" data-count={count > 99 ? '99+' : count || undefined}><Bell size={size} /></span>
+  return (
+    <span className="cg-entry" data-count={count > 99 ? '99+' : count || undefined}>
+      <Bell size={size} />
+    </span>
+  )
 }

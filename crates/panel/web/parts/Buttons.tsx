@@ -3,21 +3,46 @@ import type { PanelAction } from '../api'
 import type { Wording } from '../state/action'
 import { useScene } from '../state/scene'
 
-const UNDONE_BY: Partial<Record<PanelAction, PanelAction>> = { dismiss: 'restore', drop: 'restore', discard: 'restore', pause: 'resume', disable: 'enable' }
+const UNDONE_BY: Partial<Record<PanelAction, PanelAction>> = {
+  dismiss: 'restore',
+  drop: 'restore',
+  discard: 'restore',
+  pause: 'resume',
+  disable: 'enable',
+}
 
 type Props = Pick<Wording, 'about' | 'sequel'> & { id?: string; undoneBy?: PanelAction }
 
 /** An action that takes one click. While the panel is read-only, it says how else to do it. */
-export function ActionButton({ action, id, label, text, undoneBy, ...wording }: Props & { action: PanelAction; label?: string; text?: string }) {
+export function ActionButton({
+  action,
+  id,
+  label,
+  text,
+  undoneBy,
+  ...wording
+}: Props & { action: PanelAction; label?: string; text?: string }) {
   const { t, act, isBusy } = useScene()
   const undoing = (action === 'drop' && undoneBy) || UNDONE_BY[action]
   const onClick = () => act({ action, id, text }, { ...wording, undo: undoing && { action: undoing, id } })
   // A disabled button would drop the keyboard's focus.
-  return <Button variant={action === 'land' ? 'primary' : 'outline'} size="sm" aria-disabled={isBusy} onClick={onClick}>{label ?? t.action[action]}</Button>
+  return (
+    <Button variant={action === 'land' ? 'primary' : 'outline'} size="sm" aria-disabled={isBusy} onClick={onClick}>
+      {label ?? t.action[action]}
+    </Button>
+  )
 }
 
 /** For a row, which has no room for actions that cannot be taken. */
 export function Buttons({ actions, ...props }: Props & { actions: PanelAction[] }) {
   const { canAct } = useScene()
-  return canAct && <div className="cg-actions">{actions.map(action => <ActionButton key={action} action={action} {...props} />)}</div>
+  return (
+    canAct && (
+      <div className="cg-actions">
+        {actions.map(action => (
+          <ActionButton key={action} action={action} {...props} />
+        ))}
+      </div>
+    )
+  )
 }

@@ -1,7 +1,13 @@
 import { IconInfoOutlineRegular, IconWarningOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { ReactNode } from 'react'
 
-type Props = { tone: 'plain' | 'warning' | 'danger'; title: string; role?: 'alert' | 'status'; aside?: ReactNode; children?: ReactNode }
+type Props = {
+  tone: 'plain' | 'warning' | 'danger'
+  title: string
+  role?: 'alert' | 'status'
+  aside?: ReactNode
+  children?: ReactNode
+}
 
 export function Notice({ tone, title, role, aside, children }: Props) {
   const Icon = tone === 'plain' ? IconInfoOutlineRegular : IconWarningOutlineRegular

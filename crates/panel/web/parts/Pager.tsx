@@ -14,8 +14,12 @@ export function Pager({ page, turn }: { page: Paging; turn(to: number): void }) 
   return (
     <div className="cg-pager">
       <span className="cg-quiet">{t.pager.place(number, pages, format(t, total))}</span>
-      <Button variant="outline" size="sm" disabled={number <= 1} onClick={() => turn(number - 1)}>{t.pager.previous}</Button>
-      <Button variant="outline" size="sm" disabled={number >= pages} onClick={() => turn(number + 1)}>{t.pager.next}</Button>
+      <Button variant="outline" size="sm" disabled={number <= 1} onClick={() => turn(number - 1)}>
+        {t.pager.previous}
+      </Button>
+      <Button variant="outline" size="sm" disabled={number >= pages} onClick={() => turn(number + 1)}>
+        {t.pager.next}
+      </Button>
     </div>
   )
 }

@@ -7,8 +7,14 @@ export function SessionLink({ id }: { id: string | null }) {
   if (!id) return null
   return (
     <>
-      <button type="button" className="cg-link" onClick={() => openSession(id).catch(() => setGone(true))}>{t.tickets.openSession}</button>
-      {isGone && <span className="cg-quiet" role="status">{t.tickets.sessionGone}</span>}
+      <button type="button" className="cg-link" onClick={() => openSession(id).catch(() => setGone(true))}>
+        {t.tickets.openSession}
+      </button>
+      {isGone && (
+        <span className="cg-quiet" role="status">
+          {t.tickets.sessionGone}
+        </span>
+      )}
     </>
   )
 }

@@ -12,8 +12,14 @@ export function Toast() {
       {said && (
         <div className="cg-toast" data-problem={said.isProblem}>
           <Prose>{said.text}</Prose>
-          {undo && <Button variant="outline" size="sm" aria-disabled={isBusy} onClick={() => act(undo)}>{t.undo}</Button>}
-          <Button size="sm" aria-label={t.closeToast} onClick={() => say(undefined)}><IconCloseOutlineRegular size={14} /></Button>
+          {undo && (
+            <Button variant="outline" size="sm" aria-disabled={isBusy} onClick={() => act(undo)}>
+              {t.undo}
+            </Button>
+          )}
+          <Button size="sm" aria-label={t.closeToast} onClick={() => say(undefined)}>
+            <IconCloseOutlineRegular size={14} />
+          </Button>
         </div>
       )}
     </div>

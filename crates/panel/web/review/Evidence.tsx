@@ -19,8 +19,18 @@ function Log({ ticket, log }: { ticket: string; log: CheckLog }) {
   const isOpen = choice ?? !log.passed
   return (
     <>
-      <button type="button" className="cg-link" aria-expanded={isOpen} onClick={() => choose(!isOpen)}>{t.page.log}</button>
-      {isOpen && <Loaded ticket={ticket} name="check" moment={log.commit + log.passed}>{text => <Plain label={t.page.log} fromEnd>{text.replaceAll(ESCAPES, '') || t.page.emptyLog}</Plain>}</Loaded>}
+      <button type="button" className="cg-link" aria-expanded={isOpen} onClick={() => choose(!isOpen)}>
+        {t.page.log}
+      </button>
+      {isOpen && (
+        <Loaded ticket={ticket} name="check" moment={log.commit + log.passed}>
+          {text => (
+            <Plain label={t.page.log} fromEnd>
+              {text.replaceAll(ESCAPES, '') || t.page.emptyLog}
+            </Plain>
+          )}
+        </Loaded>
+      )}
     </>
   )
 }
@@ -32,7 +42,10 @@ export function Evidence({ page: { ticket, review }, log }: { page: TicketAnswer
     <div className="cg-evidence">
       {check && (
         <section aria-label={t.detail.check}>
-          <p><Tag tone={CHECK[check]}>{t.check[check]}</Tag> {t.checkMeans[check]} {log && <code>{log.commit.slice(0, 8)}</code>}</p>
+          <p>
+            <Tag tone={CHECK[check]}>{t.check[check]}</Tag> {t.checkMeans[check]}{' '}
+            {log && <code>{log.commit.slice(0, 8)}</code>}
+          </p>
           {log && <Log ticket={id} log={log} />}
         </section>
       )}
@@ -40,15 +53,30 @@ export function Evidence({ page: { ticket, review }, log }: { page: TicketAnswer
         <section aria-label={t.page.reviewer}>
           <p>
             <Tag tone={review.verdict === 'approved' ? 'success' : 'warning'}>{t.reviewVerdict[review.verdict]}</Tag>{' '}
-            <span className="cg-quiet">{review.model} {review.overruled && t.happening['review/overruled']}</span>
+            <span className="cg-quiet">
+              {review.model} {review.overruled && t.happening['review/overruled']}
+            </span>
           </p>
           {review.verdict === 'no_verdict' ? <Told>{review.summary}</Told> : <Markdown>{review.summary}</Markdown>}
-          <ul className="cg-bullets">{review.findings.map((finding, index) => <li key={index}><Markdown>{finding}</Markdown></li>)}</ul>
+          <ul className="cg-bullets">
+            {review.findings.map((finding, index) => (
+              <li key={index}>
+                <Markdown>{finding}</Markdown>
+              </li>
+            ))}
+          </ul>
         </section>
       )}
       {ticket.protected.length > 0 && (
         <section aria-label={t.detail.protected}>
-          <p className="cg-tags"><Tag tone="warning">{t.detail.protected}</Tag>{ticket.protected.map(name => <code key={name} className="cg-token">{name}</code>)}</p>
+          <p className="cg-tags">
+            <Tag tone="warning">{t.detail.protected}</Tag>
+            {ticket.protected.map(name => (
+              <code key={name} className="cg-token">
+                {name}
+              </code>
+            ))}
+          </p>
         </section>
       )}
     </div>

@@ -16,8 +16,25 @@ export function Facts({ page: { ticket, directory, outside, refused } }: { page:
   const facts: [string, ReactNode][] = [
     [words.id, code(ticket.id)],
     [words.waitsFor, waiting(t, now, ticket).join(' · ')],
-    [words.after, ticket.after.length > 0 && ticket.after.map(id => <span key={id}><TicketLink id={id} /> </span>)],
-    [words.report, report ? <>{t.report[report.state]} · <Ago at={report.at} /></> : t.tickets.noReport],
+    [
+      words.after,
+      ticket.after.length > 0 &&
+        ticket.after.map(id => (
+          <span key={id}>
+            <TicketLink id={id} />{' '}
+          </span>
+        )),
+    ],
+    [
+      words.report,
+      report ? (
+        <>
+          {t.report[report.state]} · <Ago at={report.at} />
+        </>
+      ) : (
+        t.tickets.noReport
+      ),
+    ],
     [words.activity, ticket.activeAt && <Ago at={ticket.activeAt} />],
     [words.nudged, ticket.nudgedAt && <Ago at={ticket.nudgedAt} />],
     [words.rounds, String(ticket.rounds)],
@@ -38,5 +55,16 @@ export function Facts({ page: { ticket, directory, outside, refused } }: { page:
     [words.host, ticket.host !== 'local' && ticket.host],
     [words.kind, ticket.test && words.test],
   ]
-  return <dl className="cg-facts-list">{facts.filter(([, value]) => value).map(([name, value]) => <div key={name}><dt>{name}</dt><dd>{value}</dd></div>)}</dl>
+  return (
+    <dl className="cg-facts-list">
+      {facts
+        .filter(([, value]) => value)
+        .map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  )
 }

@@ -11,14 +11,42 @@ import { Loaded, Plain } from './Plain'
 
 const PICTURE = /^image\/(png|jpeg|gif|webp|avif|bmp)$/
 
-function Preview({ ticket, file: { path, kind = '', why, place }, moment }: { ticket: string; file: FileView; moment: string }) {
+function Preview({
+  ticket,
+  file: { path, kind = '', why, place },
+  moment,
+}: {
+  ticket: string
+  file: FileView
+  moment: string
+}) {
   const { t } = useScene()
   const [name, isText] = [`file/${path}`, kind === 'text/plain']
-  if (why) return <><Told className="cg-quiet">{why}</Told><p><code>{place}</code></p></>
-  if (PICTURE.test(kind) || (isText && /\.svg$/i.test(path))) return <img className="cg-picture" src={partUrl(ticket, name)} alt={visible(path)} />
+  if (why)
+    return (
+      <>
+        <Told className="cg-quiet">{why}</Told>
+        <p>
+          <code>{place}</code>
+        </p>
+      </>
+    )
+  if (PICTURE.test(kind) || (isText && /\.svg$/i.test(path)))
+    return <img className="cg-picture" src={partUrl(ticket, name)} alt={visible(path)} />
   if (!isText) return <p className="cg-quiet">{t.files.noPreview}</p>
-  const show = (text: string) => (/\.(md|markdown)$/i.test(path) ? <Markdown ticket={ticket} from={path}>{text}</Markdown> : <Plain label={visible(path)}>{text}</Plain>)
-  return <Loaded ticket={ticket} name={name} moment={moment}>{show}</Loaded>
+  const show = (text: string) =>
+    /\.(md|markdown)$/i.test(path) ? (
+      <Markdown ticket={ticket} from={path}>
+        {text}
+      </Markdown>
+    ) : (
+      <Plain label={visible(path)}>{text}</Plain>
+    )
+  return (
+    <Loaded ticket={ticket} name={name} moment={moment}>
+      {show}
+    </Loaded>
+  )
 }
 
 export function Files({ ticket, files, moment }: { ticket: string; files: FileView[]; moment: string }) {
@@ -30,13 +58,28 @@ export function Files({ ticket, files, moment }: { ticket: string; files: FileVi
       <ul className="cg-file-list">
         {files.map(({ path, bytes, why }) => (
           <li key={path}>
-            <button type="button" aria-pressed={path === file?.path} onClick={() => choose(path)}><code>{visible(path)}</code></button>
+            <button type="button" aria-pressed={path === file?.path} onClick={() => choose(path)}>
+              <code>{visible(path)}</code>
+            </button>
             {bytes !== undefined && <span className="cg-quiet">{size(t, bytes)}</span>}
-            {!why && <a className="cg-link" href={partUrl(ticket, `file/${path}`)} download={path.split('/').pop()} aria-label={`${t.files.download} ${visible(path)}`}>{t.files.download}</a>}
+            {!why && (
+              <a
+                className="cg-link"
+                href={partUrl(ticket, `file/${path}`)}
+                download={path.split('/').pop()}
+                aria-label={`${t.files.download} ${visible(path)}`}
+              >
+                {t.files.download}
+              </a>
+            )}
           </li>
         ))}
       </ul>
-      {file && <div className="cg-preview"><Preview key={file.path} ticket={ticket} file={file} moment={moment} /></div>}
+      {file && (
+        <div className="cg-preview">
+          <Preview key={file.path} ticket={ticket} file={file} moment={moment} />
+        </div>
+      )}
     </>
   )
 }

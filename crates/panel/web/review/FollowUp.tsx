@@ -10,7 +10,13 @@ import { useScene } from '../state/scene'
 import { visible } from '../strings/format'
 import { stillWaits } from '../tickets/Actions'
 
-type Props = { ticket: TicketRow; action: 'answer' | 'revise'; draft: Draft; edit: Edit; box: RefObject<HTMLTextAreaElement> }
+type Props = {
+  ticket: TicketRow
+  action: 'answer' | 'revise'
+  draft: Draft
+  edit: Edit
+  box: RefObject<HTMLTextAreaElement>
+}
 
 export function FollowUp({ ticket: { id, title, holds }, action, draft, edit, box }: Props) {
   const { t, act, canAct, isBusy } = useScene()
@@ -24,13 +30,47 @@ export function FollowUp({ ticket: { id, title, holds }, action, draft, edit, bo
     if (successor) location.hash = linkTo(successor)
   }
   return (
-    <form className="cg-part cg-form" onSubmit={send} onKeyDown={event => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && send(event)}>
-      <h2><label htmlFor={boxId}>{action === 'revise' ? t.page.changesWanted : holds.includes('answer') ? t.page.yourAnswer : t.answer.label}</label></h2>
-      <textarea id={boxId} ref={box} rows={3} value={draft.text} onChange={({ target }) => edit(last => ({ ...last, text: target.value }))} />
-      <ul className="cg-bullets">{comments.map(({ path, key, line, text: said }) => <li key={path + key}><code>{visible(path)}:{line}</code> {said}</li>)}</ul>
+    <form
+      className="cg-part cg-form"
+      onSubmit={send}
+      onKeyDown={event => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && send(event)}
+    >
+      <h2>
+        <label htmlFor={boxId}>
+          {action === 'revise' ? t.page.changesWanted : holds.includes('answer') ? t.page.yourAnswer : t.answer.label}
+        </label>
+      </h2>
+      <textarea
+        id={boxId}
+        ref={box}
+        rows={3}
+        value={draft.text}
+        onChange={({ target }) => edit(last => ({ ...last, text: target.value }))}
+      />
+      <ul className="cg-bullets">
+        {comments.map(({ path, key, line, text: said }) => (
+          <li key={path + key}>
+            <code>
+              {visible(path)}:{line}
+            </code>{' '}
+            {said}
+          </li>
+        ))}
+      </ul>
       <div className="cg-actions">
-        <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy || !text}>{t.page.send(comments.length)}</Button>
-        {!canAct && <Button variant="outline" size="sm" aria-disabled={!text} onClick={() => writeClipboard(`${t.askFor[action](id)}\n\n${text}`)}>{t.page.copyForRouter}</Button>}
+        <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy || !text}>
+          {t.page.send(comments.length)}
+        </Button>
+        {!canAct && (
+          <Button
+            variant="outline"
+            size="sm"
+            aria-disabled={!text}
+            onClick={() => writeClipboard(`${t.askFor[action](id)}\n\n${text}`)}
+          >
+            {t.page.copyForRouter}
+          </Button>
+        )}
         <span className="cg-quiet">{action === 'revise' ? t.page.reviseHint : t.page.draftHint}</span>
       </div>
     </form>

@@ -17,31 +17,59 @@ class OrPlain extends Component<{ text: string; children: ReactNode }, { hasFail
   state = { hasFailed: false }
   static getDerivedStateFromError = () => ({ hasFailed: true })
   render() {
-    return this.state.hasFailed || this.props.text.length > LONGEST ? <Plain>{this.props.text}</Plain> : this.props.children
+    return this.state.hasFailed || this.props.text.length > LONGEST ? (
+      <Plain>{this.props.text}</Plain>
+    ) : (
+      this.props.children
+    )
   }
 }
 
 /** With `ticket`, a relative link leads into its result, from the file `from`. */
-export const Markdown = memo(function Markdown({ ticket, from = '', children }: { ticket?: string; from?: string; children: string }) {
+export const Markdown = memo(function Markdown({
+  ticket,
+  from = '',
+  children,
+}: {
+  ticket?: string
+  from?: string
+  children: string
+}) {
   const fileAt = (url = '') => {
     const target = /^[^#/]/.test(url) ? URL.parse(url, BASE + encodeURI(from)) : null
-    return ticket && target?.href.startsWith(BASE) ? new URLSearchParams(`p=${target.pathname.slice(1).replaceAll('+', '%2B').replaceAll('&', '%26')}`).get('p') : null
+    return ticket && target?.href.startsWith(BASE)
+      ? new URLSearchParams(`p=${target.pathname.slice(1).replaceAll('+', '%2B').replaceAll('&', '%26')}`).get('p')
+      : null
   }
   const components: Components = {
     a({ href = '', children: text }) {
       const path = fileAt(href)
-      return ticket && path ? <a className="cg-link" href={partUrl(ticket, `file/${path}`)} download={path.split('/').pop()}>{text}</a> : <WebLink url={href}>{text}</WebLink>
+      return ticket && path ? (
+        <a className="cg-link" href={partUrl(ticket, `file/${path}`)} download={path.split('/').pop()}>
+          {text}
+        </a>
+      ) : (
+        <WebLink url={href}>{text}</WebLink>
+      )
     },
     img({ src = '', alt = '' }) {
       const path = fileAt(src)
-      return ticket && path ? <img src={partUrl(ticket, `file/${path}`)} alt={alt} /> : <WebLink url={src}>{alt || src}</WebLink>
+      return ticket && path ? (
+        <img src={partUrl(ticket, `file/${path}`)} alt={alt} />
+      ) : (
+        <WebLink url={src}>{alt || src}</WebLink>
+      )
     },
     input: ({ checked }) => (checked ? '☑' : '☐'),
     table: ({ children: rows }) => <table tabIndex={0}>{rows}</table>,
   }
   return (
     <OrPlain text={children}>
-      <div className="cg-markdown"><ReactMarkdown remarkPlugins={PLUGINS} components={components}>{children}</ReactMarkdown></div>
+      <div className="cg-markdown">
+        <ReactMarkdown remarkPlugins={PLUGINS} components={components}>
+          {children}
+        </ReactMarkdown>
+      </div>
     </OrPlain>
   )
 })

@@ -10,9 +10,22 @@ import { useScene } from '../state/scene'
 const AT_A_TIME = 200_000
 
 /** It is read again when `moment` changes. */
-export function Loaded({ ticket, name, moment, children }: { ticket: string; name: string; moment: string; children(text: string): ReactNode }) {
+export function Loaded({
+  ticket,
+  name,
+  moment,
+  children,
+}: {
+  ticket: string
+  name: string
+  moment: string
+  children(text: string): ReactNode
+}) {
   const { t } = useScene()
-  const { value, trouble, isOfEarlierRead } = useLive(useCallback(() => readPart(ticket, name), [ticket, name]), moment)
+  const { value, trouble, isOfEarlierRead } = useLive(
+    useCallback(() => readPart(ticket, name), [ticket, name]),
+    moment,
+  )
   if (value !== undefined && !isOfEarlierRead) return children(value)
   return trouble ? <Told className="cg-problem">{trouble.message}</Told> : <p className="cg-quiet">{t.loading}</p>
 }
@@ -25,8 +38,14 @@ export function Plain({ label, fromEnd, children }: { label?: string; fromEnd?: 
   useLayoutEffect(() => void (fromEnd && box.current?.scrollTo(0, box.current.scrollHeight)), [fromEnd])
   return (
     <>
-      <pre className="cg-plain" tabIndex={0} role="group" aria-label={label} ref={box}>{fromEnd ? children.slice(-length) : children.slice(0, length)}</pre>
-      {children.length > length && <button type="button" className="cg-link" onClick={() => setLength(length * 2)}>{t.files.more}</button>}
+      <pre className="cg-plain" tabIndex={0} role="group" aria-label={label} ref={box}>
+        {fromEnd ? children.slice(-length) : children.slice(0, length)}
+      </pre>
+      {children.length > length && (
+        <button type="button" className="cg-link" onClick={() => setLength(length * 2)}>
+          {t.files.more}
+        </button>
+      )}
     </>
   )
 }

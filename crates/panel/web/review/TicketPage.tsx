@@ -23,7 +23,12 @@ import { FollowUp } from './FollowUp'
 import { Markdown } from './Markdown'
 import { Timeline } from './Timeline'
 
-const Part = ({ title, children }: { title: string; children: ReactNode }) => <section className="cg-part" aria-label={title}><h2>{title}</h2>{children}</section>
+const Part = ({ title, children }: { title: string; children: ReactNode }) => (
+  <section className="cg-part" aria-label={title}>
+    <h2>{title}</h2>
+    {children}
+  </section>
+)
 
 function Lead({ page: { ticket, text } }: { page: TicketAnswer }) {
   const { t } = useScene()
@@ -32,8 +37,16 @@ function Lead({ page: { ticket, text } }: { page: TicketAnswer }) {
   const isPast = report === 'blocked' ? !ticket.holds.includes('answer') : report === 'done' && status !== 'done'
   return (
     <>
-      {failure && !isOwnFailure && <Notice tone={status === 'failed' ? 'danger' : 'plain'} title={t.status[status]}><Told>{failure}</Told></Notice>}
-      {text && report && <Part title={isPast ? t.detail.report : t.page.lead[report]}><Markdown ticket={id}>{text}</Markdown></Part>}
+      {failure && !isOwnFailure && (
+        <Notice tone={status === 'failed' ? 'danger' : 'plain'} title={t.status[status]}>
+          <Told>{failure}</Told>
+        </Notice>
+      )}
+      {text && report && (
+        <Part title={isPast ? t.detail.report : t.page.lead[report]}>
+          <Markdown ticket={id}>{text}</Markdown>
+        </Part>
+      )}
     </>
   )
 }
@@ -45,14 +58,32 @@ function Request({ page: { ticket, request, attachments } }: { page: TicketAnswe
     <>
       <Part title={t.page.request}>
         <Markdown>{request}</Markdown>
-        {attachments.length > 0 && <p className="cg-tags">{attachments.map(name => <code key={name} className="cg-token">{name}</code>)}</p>}
-        {continues && <p className="cg-quiet">{t.tickets.continues} <TicketLink id={continues} /></p>}
+        {attachments.length > 0 && (
+          <p className="cg-tags">
+            {attachments.map(name => (
+              <code key={name} className="cg-token">
+                {name}
+              </code>
+            ))}
+          </p>
+        )}
+        {continues && (
+          <p className="cg-quiet">
+            {t.tickets.continues} <TicketLink id={continues} />
+          </p>
+        )}
       </Part>
       {reopenedFrom && (
         <Part title={t.page.handover}>
-          <p>{t.tickets.reopenedFrom} <TicketLink id={reopenedFrom} /></p>
+          <p>
+            {t.tickets.reopenedFrom} <TicketLink id={reopenedFrom} />
+          </p>
           {leads.length > 0 && <p className="cg-quiet">{t.tickets.leads(leads.length)}</p>}
-          <ul className="cg-bullets">{leads.map(lead => <li key={lead}>{lead}</li>)}</ul>
+          <ul className="cg-bullets">
+            {leads.map(lead => (
+              <li key={lead}>{lead}</li>
+            ))}
+          </ul>
         </Part>
       )}
     </>
@@ -65,7 +96,10 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
   const { id, possible, landing, tokens } = ticket
   // An open Ticket's result is read from its directory, which is too slow for every change.
   const moment = [ticket.status, ticket.detail?.at, ticket.check, ticket.waitsFor, page.isStored].join()
-  const { value: result, trouble } = useLive(useCallback(() => readResult(id), [id]), moment)
+  const { value: result, trouble } = useLive(
+    useCallback(() => readResult(id), [id]),
+    moment,
+  )
   const [draft, edit] = useDraft(id)
   const box = useRef<HTMLTextAreaElement>(null)
   const action = possible.find(each => each === 'answer' || each === 'revise')
@@ -79,35 +113,66 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
         <h1>{ticket.title}</h1>
         <p className="cg-facts">
           <Ago at={Math.max(ticket.updatedAt, ticket.endedAt ?? 0)} />
-          {ticket.project && <span>{ticket.project}{landing?.base && ` → ${landing.base}`}</span>}
+          {ticket.project && (
+            <span>
+              {ticket.project}
+              {landing?.base && ` → ${landing.base}`}
+            </span>
+          )}
           {ticket.model && <span>{ticket.model}</span>}
           {tokens.input + tokens.output > 0 && <span>{spent(t, tokens, ticket.cost)}</span>}
         </p>
       </header>
       <div className="cg-bar-of-actions">
-        <p className="cg-tags"><State ticket={ticket} /></p>
+        <p className="cg-tags">
+          <State ticket={ticket} />
+        </p>
         <div className="cg-actions">
           <Actions ticket={ticket} only={['land', 'accept', 'resume', 'reopen']} />
           {action && !isAsking && (
-            <Button variant="outline" size="sm" onClick={() => box.current?.focus()}>{action === 'revise' ? t.action.revise : t.page.write}{comments > 0 && ` (${comments})`}</Button>
+            <Button variant="outline" size="sm" onClick={() => box.current?.focus()}>
+              {action === 'revise' ? t.action.revise : t.page.write}
+              {comments > 0 && ` (${comments})`}
+            </Button>
           )}
           <Actions ticket={ticket} only={['discard', 'dismiss', 'pause', 'cancel']} />
         </div>
       </div>
       {later && <Notice tone="plain" title={t.page.goesOn} aside={<TicketLink id={later} />} />}
-      {why && <Notice tone={ticket.needs ? 'warning' : 'plain'} title={ticket.needs ? t.needs[ticket.needs] : t.page.why}><Told>{why}</Told></Notice>}
+      {why && (
+        <Notice tone={ticket.needs ? 'warning' : 'plain'} title={ticket.needs ? t.needs[ticket.needs] : t.page.why}>
+          <Told>{why}</Told>
+        </Notice>
+      )}
       <Lead page={page} />
       {isAsking && followUp}
       <Evidence page={page} log={result?.check} />
       {trouble && <Told className="cg-problem">{trouble.message}</Told>}
-      {result?.gaps.map(gap => <Told key={gap} className="cg-quiet">{gap}</Told>)}
-      {result?.changes && <Part title={t.diff.title}><Changes ticket={id} changes={result.changes} comments={draft.comments} edit={action && edit} /></Part>}
-      {result && result.files.length > 0 && <Part title={t.files.title}><Files ticket={id} files={result.files} moment={moment} /></Part>}
+      {result?.gaps.map(gap => (
+        <Told key={gap} className="cg-quiet">
+          {gap}
+        </Told>
+      ))}
+      {result?.changes && (
+        <Part title={t.diff.title}>
+          <Changes ticket={id} changes={result.changes} comments={draft.comments} edit={action && edit} />
+        </Part>
+      )}
+      {result && result.files.length > 0 && (
+        <Part title={t.files.title}>
+          <Files ticket={id} files={result.files} moment={moment} />
+        </Part>
+      )}
       {!isAsking && followUp}
       <Request page={page} />
       <div className="cg-history">
-        <Part title={t.detail.timeline}><Timeline story={page} /></Part>
-        <Part title={t.page.details}><Facts page={page} /><SessionLink id={ticket.sessionId} /></Part>
+        <Part title={t.detail.timeline}>
+          <Timeline story={page} />
+        </Part>
+        <Part title={t.page.details}>
+          <Facts page={page} />
+          <SessionLink id={ticket.sessionId} />
+        </Part>
       </div>
     </article>
   )

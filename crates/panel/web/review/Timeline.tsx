@@ -26,7 +26,9 @@ export function Timeline({ story }: { story: TicketAnswer }) {
         {story.timeline.map((entry, index) => (
           <li key={index}>
             <time title={exact(t, entry.at)}>{clock(t, entry.at)}</time>
-            <p><b>{label(t.happening, entry.kind)}</b> {detail(t, entry)}</p>
+            <p>
+              <b>{label(t.happening, entry.kind)}</b> {detail(t, entry)}
+            </p>
           </li>
         ))}
       </ol>

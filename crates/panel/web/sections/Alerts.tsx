@@ -16,14 +16,27 @@ export function Alerts({ alerts }: { alerts: AttentionItem[] }) {
   const [showsAll, setShowsAll] = useState(false)
   const shown = showsAll ? alerts : alerts.slice(0, AT_FIRST)
   const buttons = ({ kind, id, why, alert }: AttentionItem) =>
-    kind === 'channel' ? <Buttons id={id} about={t.deliveries.message} undoneBy={why === 'rejected' ? 'retry' : undefined} actions={['retry', 'drop']} /> : alert && <Buttons id={alert} about={label(t.alert, why)} actions={['dismiss']} />
+    kind === 'channel' ? (
+      <Buttons
+        id={id}
+        about={t.deliveries.message}
+        undoneBy={why === 'rejected' ? 'retry' : undefined}
+        actions={['retry', 'drop']}
+      />
+    ) : (
+      alert && <Buttons id={alert} about={label(t.alert, why)} actions={['dismiss']} />
+    )
   return (
     <>
       {shown.map(alert => (
-        <Notice key={alert.key} tone="plain" title={label(t.alert, alert.why)} aside={buttons(alert)}><Told>{alert.detail}</Told></Notice>
+        <Notice key={alert.key} tone="plain" title={label(t.alert, alert.why)} aside={buttons(alert)}>
+          <Told>{alert.detail}</Told>
+        </Notice>
       ))}
       {shown.length < alerts.length && (
-        <button type="button" className="cg-link" onClick={() => setShowsAll(true)}>{t.moreAlerts(alerts.length - shown.length)}</button>
+        <button type="button" className="cg-link" onClick={() => setShowsAll(true)}>
+          {t.moreAlerts(alerts.length - shown.length)}
+        </button>
       )}
     </>
   )
@@ -31,5 +44,9 @@ export function Alerts({ alerts }: { alerts: AttentionItem[] }) {
 
 export function PausedNotice() {
   const { t } = useScene()
-  return <Notice tone="plain" title={t.paused.title} aside={<Buttons actions={['resume']} />}><Prose>{t.paused.hint}</Prose></Notice>
+  return (
+    <Notice tone="plain" title={t.paused.title} aside={<Buttons actions={['resume']} />}>
+      <Prose>{t.paused.hint}</Prose>
+    </Notice>
+  )
 }

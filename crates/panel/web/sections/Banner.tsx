@@ -10,7 +10,8 @@ const STORED_AS = 'banner-dismissed'
 /** What was listed when the banner was closed, and the time of the latest of those. */
 type Seen = { keys: string[]; latest: number }
 
-const isSeen = (value: unknown): value is Seen => Array.isArray((value as Seen | null)?.keys) && typeof (value as Seen).latest === 'number'
+const isSeen = (value: unknown): value is Seen =>
+  Array.isArray((value as Seen | null)?.keys) && typeof (value as Seen).latest === 'number'
 
 export function Banner({ items, tickets, alerts }: { items: AttentionItem[]; tickets: number; alerts: number }) {
   const { t } = useScene()
@@ -23,6 +24,15 @@ export function Banner({ items, tickets, alerts }: { items: AttentionItem[]; tic
     remember(STORED_AS, now)
     setSeen(now)
   }
-  const aside = <Button size="sm" className="cg-close" aria-label={t.banner.close} onClick={close}><IconCloseOutlineRegular size={14} /></Button>
-  return <Notice tone="warning" role="status" title={t.banner.text(tickets + alerts)} aside={aside}> {t.banner.parts(tickets, alerts)}</Notice>
+  const aside = (
+    <Button size="sm" className="cg-close" aria-label={t.banner.close} onClick={close}>
+      <IconCloseOutlineRegular size={14} />
+    </Button>
+  )
+  return (
+    <Notice tone="warning" role="status" title={t.banner.text(tickets + alerts)} aside={aside}>
+      {' '}
+      {t.banner.parts(tickets, alerts)}
+    </Notice>
+  )
 }

@@ -11,7 +11,15 @@ export function Costs({ days, ...folding }: Folding & { days: CostLine[] }) {
   return (
     <Fold title={t.costByDay} {...folding}>
       <ul className="cg-costs">
-        {days.map(day => <li key={day.name}><time>{day.name}</time><span><i style={{ width: `${(100 * measure(day)) / peak}%` }} /></span>{spent(t, day.tokens, day.cost ?? null)}</li>)}
+        {days.map(day => (
+          <li key={day.name}>
+            <time>{day.name}</time>
+            <span>
+              <i style={{ width: `${(100 * measure(day)) / peak}%` }} />
+            </span>
+            {spent(t, day.tokens, day.cost ?? null)}
+          </li>
+        ))}
       </ul>
     </Fold>
   )

@@ -13,27 +13,49 @@ import { ahead } from '../strings/format'
 
 function Delivery({ message, isDropped, sources }: { message: DeliveryRow; isDropped: boolean; sources: SourceRow[] }) {
   const { t, now } = useScene()
-  const waits = sources.some(({ id, enabled }) => id === message.channel && !enabled) ? t.deliveries.waitsForSource(message.channel) : undefined
+  const waits = sources.some(({ id, enabled }) => id === message.channel && !enabled)
+    ? t.deliveries.waitsForSource(message.channel)
+    : undefined
   return (
     <tr>
       <td>
         <p className="cg-clamp">{message.text}</p>
-        <p className="cg-facts"><span>{message.channel}</span><span><code>{message.id}</code></span></p>
+        <p className="cg-facts">
+          <span>{message.channel}</span>
+          <span>
+            <code>{message.id}</code>
+          </span>
+        </p>
       </td>
       <td>{message.ticket ? <TicketLink id={message.ticket} /> : '—'}</td>
       <td>
-        <Tag tone={isDropped ? 'danger' : 'warning'}>{isDropped ? t.deliveries.dropped : t.deliveries.pending(message.attempts)}</Tag>
-        {!isDropped && (waits || message.attempts > 0) && <Prose className="cg-quiet">{waits ?? t.deliveries.next(ahead(t, now, message.nextAt))}</Prose>}
+        <Tag tone={isDropped ? 'danger' : 'warning'}>
+          {isDropped ? t.deliveries.dropped : t.deliveries.pending(message.attempts)}
+        </Tag>
+        {!isDropped && (waits || message.attempts > 0) && (
+          <Prose className="cg-quiet">{waits ?? t.deliveries.next(ahead(t, now, message.nextAt))}</Prose>
+        )}
       </td>
       <td>
         <Told>{message.reason ?? '—'}</Told>
-        <Buttons id={message.id} about={t.deliveries.message} undoneBy={isDropped ? undefined : 'retry'} actions={['retry', 'drop']} />
+        <Buttons
+          id={message.id}
+          about={t.deliveries.message}
+          undoneBy={isDropped ? undefined : 'retry'}
+          actions={['retry', 'drop']}
+        />
       </td>
     </tr>
   )
 }
 
-export function Deliveries({ id, channels, sources, turn, ...folding }: Folding & { id: string; channels: Channels; sources: SourceRow[]; turn(to: number): void }) {
+export function Deliveries({
+  id,
+  channels,
+  sources,
+  turn,
+  ...folding
+}: Folding & { id: string; channels: Channels; sources: SourceRow[]; turn(to: number): void }) {
   const { t, canAct } = useScene()
   const { pending, dropped, page } = channels
   return (
@@ -43,8 +65,12 @@ export function Deliveries({ id, channels, sources, turn, ...folding }: Folding 
       ) : (
         <>
           <Table columns={t.deliveries.columns} widths={[34, 18, 23, 25]}>
-            {dropped.map(message => <Delivery key={message.id} message={message} sources={sources} isDropped />)}
-            {pending.map(message => <Delivery key={message.id} message={message} sources={sources} isDropped={false} />)}
+            {dropped.map(message => (
+              <Delivery key={message.id} message={message} sources={sources} isDropped />
+            ))}
+            {pending.map(message => (
+              <Delivery key={message.id} message={message} sources={sources} isDropped={false} />
+            ))}
           </Table>
           {!canAct && <Prose className="cg-quiet">{t.deliveries.hint}</Prose>}
         </>

@@ -7,7 +7,11 @@ export function FirstRun() {
     <div className="cg-empty">
       <Bell size={28} />
       <h2>{t.firstRun.title}</h2>
-      <ol className="cg-steps">{t.firstRun.steps.map(step => <li key={step}>{step}</li>)}</ol>
+      <ol className="cg-steps">
+        {t.firstRun.steps.map(step => (
+          <li key={step}>{step}</li>
+        ))}
+      </ol>
     </div>
   )
 }

@@ -12,7 +12,12 @@ export function Footer({ setup: { launcher, actions } }: { setup: Setup }) {
       {launcher && (
         <p>
           {t.footer.cli} <code>{launcher}</code>{' '}
-          <button type="button" className="cg-link" onClick={() => writeClipboard(launcher).then(setCopied)} onBlur={() => setCopied(false)}>
+          <button
+            type="button"
+            className="cg-link"
+            onClick={() => writeClipboard(launcher).then(setCopied)}
+            onBlur={() => setCopied(false)}
+          >
             {isCopied ? t.footer.copied : t.footer.copy}
           </button>
         </p>

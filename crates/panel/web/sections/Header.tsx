@@ -19,13 +19,23 @@ export function Header({ answer, range, select }: { answer?: Answer; range: Rang
       <h1>{t.title}</h1>
       {answer && (
         <>
-          <SegmentedControl id="cg-range" label={t.header.range} value={range} options={options} onChange={next => select({ range: next })} />
+          <SegmentedControl
+            id="cg-range"
+            label={t.header.range}
+            value={range}
+            options={options}
+            onChange={next => select({ range: next })}
+          />
           <div className="cg-actions">
             {!answer.paused && <ActionButton action="pause" label={t.pauseAll} />}
-            <Button variant="primary" size="sm" aria-expanded={isWriting} onClick={write}>{t.newTicket.title}</Button>
+            <Button variant="primary" size="sm" aria-expanded={isWriting} onClick={write}>
+              {t.newTicket.title}
+            </Button>
           </div>
           <p className="cg-facts">
-            <span>{t.kpi.running} {answer.kpi.running}/{answer.kpi.slotLimit}</span>
+            <span>
+              {t.kpi.running} {answer.kpi.running}/{answer.kpi.slotLimit}
+            </span>
             <span>{t.header.policy(answer.policy.revision)}</span>
             <span>{answer.preset.registered ? t.header.presetReady : t.header.presetMissing}</span>
             <span>{t.header.today(spent(t, answer.tokensToday, answer.costToday))}</span>

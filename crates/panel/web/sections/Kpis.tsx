@@ -12,12 +12,28 @@ const CARDS = [
   ['deliveryBacklog', 'deliveries', undefined],
 ] as const
 
-export function Kpis({ kpi, isOfOtherRange, list, show }: { kpi: Kpi; isOfOtherRange: boolean; list: List; show(what: (typeof CARDS)[number][1]): void }) {
+export function Kpis({
+  kpi,
+  isOfOtherRange,
+  list,
+  show,
+}: {
+  kpi: Kpi
+  isOfOtherRange: boolean
+  list: List
+  show(what: (typeof CARDS)[number][1]): void
+}) {
   const { t } = useScene()
   return (
     <div className="cg-kpis">
       {CARDS.map(([name, behind, tone]) => (
-        <button key={name} type="button" className="cg-kpi" aria-pressed={behind in t.list ? behind === list : undefined} onClick={() => show(behind)}>
+        <button
+          key={name}
+          type="button"
+          className="cg-kpi"
+          aria-pressed={behind in t.list ? behind === list : undefined}
+          onClick={() => show(behind)}
+        >
           <span>{t.kpi[name]}</span>{' '}
           <strong data-hidden={isOfOtherRange} data-tone={kpi[name] > 0 ? tone : undefined}>
             {number(t, kpi[name])}

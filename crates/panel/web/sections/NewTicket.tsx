@@ -7,7 +7,19 @@ import { linkTo } from '../state/route'
 import { useScene } from '../state/scene'
 
 function Choice({ name, label, none, choices }: { name: string; label: string; none: string; choices: string[] }) {
-  return choices.length > 0 && <label>{label}<select name={name}><option value="">{none}</option>{choices.map(choice => <option key={choice}>{choice}</option>)}</select></label>
+  return (
+    choices.length > 0 && (
+      <label>
+        {label}
+        <select name={name}>
+          <option value="">{none}</option>
+          {choices.map(choice => (
+            <option key={choice}>{choice}</option>
+          ))}
+        </select>
+      </label>
+    )
+  )
 }
 
 export function NewTicket({ workload: { projects, models }, close }: { workload: Workload; close(): void }) {
@@ -19,22 +31,43 @@ export function NewTicket({ workload: { projects, models }, close }: { workload:
     const form = new FormData(event.currentTarget)
     // With no file chosen, a form has one without a name.
     if (form.getAll('files').every(file => file instanceof File && !file.name)) form.delete('files')
-    const filed = await attempt(words.ask, () => fileTicket(form), async () => ({ text: words.filed }))
+    const filed = await attempt(
+      words.ask,
+      () => fileTicket(form),
+      async () => ({ text: words.filed }),
+    )
     if (!filed) return
     edit(() => EMPTY)
     location.hash = linkTo(filed.id)
   }
   return (
     <form className="cg-card cg-form" aria-label={words.title} onSubmit={send}>
-      <label>{words.text}<textarea name="text" autoFocus required rows={4} value={draft.text} onChange={({ target }) => edit(last => ({ ...last, text: target.value }))} /></label>
+      <label>
+        {words.text}
+        <textarea
+          name="text"
+          autoFocus
+          required
+          rows={4}
+          value={draft.text}
+          onChange={({ target }) => edit(last => ({ ...last, text: target.value }))}
+        />
+      </label>
       <div className="cg-fields">
         <Choice name="project" label={t.detail.project} none={words.noProject} choices={projects} />
         <Choice name="model" label={t.detail.model} none={words.usualModel} choices={models} />
-        <label>{t.files.title}<input name="files" type="file" multiple /></label>
+        <label>
+          {t.files.title}
+          <input name="files" type="file" multiple />
+        </label>
       </div>
       <div className="cg-actions">
-        <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy}>{words.send}</Button>
-        <Button size="sm" onClick={close}>{t.answer.back}</Button>
+        <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy}>
+          {words.send}
+        </Button>
+        <Button size="sm" onClick={close}>
+          {t.answer.back}
+        </Button>
       </div>
     </form>
   )

@@ -11,10 +11,18 @@ export function ToReview({ workload: { toReview, toReviewTotal, projects } }: { 
   if (projects.length + toReviewTotal === 0) return null
   return (
     <section className="cg-card cg-to-review" aria-label={t.landing.waiting}>
-      <h2>{t.landing.waiting} <span className="cg-quiet">{toReviewTotal}</span></h2>
+      <h2>
+        {t.landing.waiting} <span className="cg-quiet">{toReviewTotal}</span>
+      </h2>
       {toReviewTotal === 0 && <p className="cg-quiet">{t.results.none}</p>}
-      <ul>{toReview.map(ticket => <Ticket key={ticket.id} ticket={ticket} />)}</ul>
-      {toReviewTotal > toReview.length && <Prose className="cg-quiet">{t.results.more(toReviewTotal - toReview.length)}</Prose>}
+      <ul>
+        {toReview.map(ticket => (
+          <Ticket key={ticket.id} ticket={ticket} />
+        ))}
+      </ul>
+      {toReviewTotal > toReview.length && (
+        <Prose className="cg-quiet">{t.results.more(toReviewTotal - toReview.length)}</Prose>
+      )}
     </section>
   )
 }
@@ -25,16 +33,18 @@ export function MergeQueues({ tickets }: { tickets: TicketRow[] }) {
     <section key={project} className="cg-card" aria-label={t.results.queue(project)}>
       <h2>{t.results.queue(project)}</h2>
       <ol>
-        {tickets.filter(ticket => ticket.project === project).map(({ id, title, landing }, index) => (
-          <li key={id} className="cg-row">
-            <span className="cg-glyph cg-quiet">{index + 1}</span>
-            <div className="cg-row-body">
-              <Title id={id}>{title}</Title>
-              {landing?.withWorker && <p className="cg-quiet">{t.happening['landing/to-worker']}</p>}
-              <Told className="cg-quiet">{landing?.why}</Told>
-            </div>
-          </li>
-        ))}
+        {tickets
+          .filter(ticket => ticket.project === project)
+          .map(({ id, title, landing }, index) => (
+            <li key={id} className="cg-row">
+              <span className="cg-glyph cg-quiet">{index + 1}</span>
+              <div className="cg-row-body">
+                <Title id={id}>{title}</Title>
+                {landing?.withWorker && <p className="cg-quiet">{t.happening['landing/to-worker']}</p>}
+                <Told className="cg-quiet">{landing?.why}</Told>
+              </div>
+            </li>
+          ))}
       </ol>
     </section>
   ))

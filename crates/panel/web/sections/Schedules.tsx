@@ -18,14 +18,37 @@ export function Schedules({ schedules, ...folding }: Folding & { schedules: Sche
           <tr key={id}>
             <td>
               <p className="cg-clamp">{text}</p>
-              <p className="cg-facts"><span>{id}</span><code>{cron}</code><span>{tz}</span></p>
+              <p className="cg-facts">
+                <span>{id}</span>
+                <code>{cron}</code>
+                <span>{tz}</span>
+              </p>
             </td>
             <td>
-              {enabled && nextAt !== null ? <>{clock(t, nextAt)} <p className="cg-quiet">{ahead(t, now, nextAt)}</p></> : <Tag tone={stoppedBecause ? 'danger' : 'neutral'}>{t.sources.disabled}</Tag>}
+              {enabled && nextAt !== null ? (
+                <>
+                  {clock(t, nextAt)} <p className="cg-quiet">{ahead(t, now, nextAt)}</p>
+                </>
+              ) : (
+                <Tag tone={stoppedBecause ? 'danger' : 'neutral'}>{t.sources.disabled}</Tag>
+              )}
               <Told className="cg-quiet">{stoppedBecause}</Told>
             </td>
-            <td>{lastRun ? <><TicketLink id={lastRun.ticket}>{t.status[lastRun.status]}</TicketLink> <Ago at={lastRun.at} /></> : '—'}</td>
-            <td><div className="cg-actions"><ActionButton action="run" id={id} /><ActionButton action={enabled ? 'disable' : 'enable'} id={id} /></div></td>
+            <td>
+              {lastRun ? (
+                <>
+                  <TicketLink id={lastRun.ticket}>{t.status[lastRun.status]}</TicketLink> <Ago at={lastRun.at} />
+                </>
+              ) : (
+                '—'
+              )}
+            </td>
+            <td>
+              <div className="cg-actions">
+                <ActionButton action="run" id={id} />
+                <ActionButton action={enabled ? 'disable' : 'enable'} id={id} />
+              </div>
+            </td>
           </tr>
         ))}
       </Table>

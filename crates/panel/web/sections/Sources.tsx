@@ -17,21 +17,36 @@ function Source({ source }: { source: SourceRow }) {
   return (
     <>
       <tr className="cg-joined">
-        <td><span className="cg-title">{source.id}</span> <span className="cg-quiet">{source.kind}</span></td>
+        <td>
+          <span className="cg-title">{source.id}</span> <span className="cg-quiet">{source.kind}</span>
+        </td>
         <td>
           <p className="cg-tags">
             <Tag>{source.enabled ? t.sources.enabled : t.sources.disabled}</Tag>
-            {source.enabled && <Tag tone={isFailing(source) ? 'danger' : 'success'}>{isFailing(source) ? t.sources.unhealthy : t.sources.healthy}</Tag>}
+            {source.enabled && (
+              <Tag tone={isFailing(source) ? 'danger' : 'success'}>
+                {isFailing(source) ? t.sources.unhealthy : t.sources.healthy}
+              </Tag>
+            )}
           </p>
           {isFailing(source) && <Told className="cg-quiet">{source.health?.detail}</Told>}
-          {refused && <p className="cg-facts"><span>{t.sources.refused(refused.count)}</span><Ago at={refused.at} /></p>}
+          {refused && (
+            <p className="cg-facts">
+              <span>{t.sources.refused(refused.count)}</span>
+              <Ago at={refused.at} />
+            </p>
+          )}
           {refused && refused.why !== source.health?.detail && <Told className="cg-quiet">{refused.why}</Told>}
         </td>
-        <td><code>{source.cursor ?? '—'}</code></td>
+        <td>
+          <code>{source.cursor ?? '—'}</code>
+        </td>
         <td>{source.token ? <code>{source.token}</code> : t.sources.noToken}</td>
       </tr>
       <tr>
-        <td colSpan={4}><Triggers source={source.id} /></td>
+        <td colSpan={4}>
+          <Triggers source={source.id} />
+        </td>
       </tr>
     </>
   )
@@ -47,7 +62,11 @@ export function Sources({ sources, intake, ...folding }: Folding & { sources: So
         <Prose className="cg-quiet">{t.sources.none}</Prose>
       ) : (
         <>
-          <Table columns={t.sources.columns} widths={[24, 44, 16, 16]}>{sources.map(source => <Source key={source.id} source={source} />)}</Table>
+          <Table columns={t.sources.columns} widths={[24, 44, 16, 16]}>
+            {sources.map(source => (
+              <Source key={source.id} source={source} />
+            ))}
+          </Table>
           <p className="cg-quiet">{t.sources.intake(intake.received, intake.filtered)}</p>
         </>
       )}

@@ -16,13 +16,27 @@ function Message({ trigger: { disposition, reason, value, actor, at, text, id } 
   const { t } = useScene()
   return (
     <li>
-      <span><Tag tone={disposition === 'stored' ? 'success' : 'neutral'}>{t.disposition[disposition]}</Tag></span>
+      <span>
+        <Tag tone={disposition === 'stored' ? 'success' : 'neutral'}>{t.disposition[disposition]}</Tag>
+      </span>
       <div>
-        <p className="cg-clamp" title={id}>{text || id}</p>
+        <p className="cg-clamp" title={id}>
+          {text || id}
+        </p>
         <p className="cg-facts">
           {actor && <span>{actor}</span>}
           <Ago at={at} />
-          {reason && <span title={reason}>{label(t.reason, reason)}{value && <> <code>{word(t, value)}</code></>}</span>}
+          {reason && (
+            <span title={reason}>
+              {label(t.reason, reason)}
+              {value && (
+                <>
+                  {' '}
+                  <code>{word(t, value)}</code>
+                </>
+              )}
+            </span>
+          )}
         </p>
       </div>
     </li>
@@ -32,19 +46,32 @@ function Message({ trigger: { disposition, reason, value, actor, at, text, id } 
 export function Triggers({ source }: { source: string }) {
   const { t, version } = useScene()
   const [[q, page], choose] = useState<[string, number]>(['', 1])
-  const { value, isOfEarlierRead } = useLive(useCallback(() => readTriggers(source, q, page), [source, q, page]), version)
+  const { value, isOfEarlierRead } = useLive(
+    useCallback(() => readTriggers(source, q, page), [source, q, page]),
+    version,
+  )
   return (
     <>
       <div className="cg-filters">
-        <p className="cg-quiet">{value?.triggers.length === 0 ? (q ? t.sources.noMatch : t.sources.quiet) : t.sources.recent}</p>
+        <p className="cg-quiet">
+          {value?.triggers.length === 0 ? (q ? t.sources.noMatch : t.sources.quiet) : t.sources.recent}
+        </p>
         <Search label={t.sources.search(source)} applied={q} apply={text => choose([text, 1])} />
       </div>
-      <ul className="cg-messages" data-hidden={isOfEarlierRead}>{value?.triggers.map(trigger => <Message key={trigger.id} trigger={trigger} />)}</ul>
+      <ul className="cg-messages" data-hidden={isOfEarlierRead}>
+        {value?.triggers.map(trigger => (
+          <Message key={trigger.id} trigger={trigger} />
+        ))}
+      </ul>
       {(page > 1 || value?.hasMore) && (
         <div className="cg-pager">
           <span />
-          <Button variant="outline" size="sm" disabled={page === 1} onClick={() => choose([q, page - 1])}>{t.sources.newer}</Button>
-          <Button variant="outline" size="sm" disabled={!value?.hasMore} onClick={() => choose([q, page + 1])}>{t.sources.older}</Button>
+          <Button variant="outline" size="sm" disabled={page === 1} onClick={() => choose([q, page - 1])}>
+            {t.sources.newer}
+          </Button>
+          <Button variant="outline" size="sm" disabled={!value?.hasMore} onClick={() => choose([q, page + 1])}>
+            {t.sources.older}
+          </Button>
         </div>
       )}
     </>

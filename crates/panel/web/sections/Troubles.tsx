@@ -12,10 +12,26 @@ export function TroubleNotice({ trouble, logs, staleAt }: { trouble: Trouble; lo
   const { t, refresh } = useScene()
   const [title, remedy] = t.trouble[trouble.cause]
   return (
-    <Notice tone="danger" role="alert" title={title} aside={<Button variant="outline" size="sm" onClick={refresh}>{t.failure.retry}</Button>}>
+    <Notice
+      tone="danger"
+      role="alert"
+      title={title}
+      aside={
+        <Button variant="outline" size="sm" onClick={refresh}>
+          {t.failure.retry}
+        </Button>
+      }
+    >
       <Prose>{remedy}</Prose>
-      <p className="cg-code">{t.failure.prefix}{word(t, trouble.message)}</p>
-      {logs && <p className="cg-quiet">{t.failure.logs} <code>{logs}</code></p>}
+      <p className="cg-code">
+        {t.failure.prefix}
+        {word(t, trouble.message)}
+      </p>
+      {logs && (
+        <p className="cg-quiet">
+          {t.failure.logs} <code>{logs}</code>
+        </p>
+      )}
       {staleAt && <p className="cg-quiet">{t.failure.stale(exact(t, staleAt))}</p>}
     </Notice>
   )
@@ -25,7 +41,11 @@ export function SetupNotices({ warnings, conflict }: { warnings: string[]; confl
   const { t } = useScene()
   return (
     <>
-      {conflict && <Notice tone="danger" title={t.alert.preset}><Told>{conflict}</Told></Notice>}
+      {conflict && (
+        <Notice tone="danger" title={t.alert.preset}>
+          <Told>{conflict}</Told>
+        </Notice>
+      )}
       {warnings.length > 0 && (
         <Notice tone="plain" title={t.warnings.title}>
           <Prose>{t.warnings.hint}</Prose>

@@ -15,10 +15,14 @@ function Worker({ worker }: { worker: WorkerRow }) {
   const { stage, tool, doing } = worker
   return (
     <li className="cg-row">
-      <span className="cg-glyph"><StateDot state="ongoing" /></span>
+      <span className="cg-glyph">
+        <StateDot state="ongoing" />
+      </span>
       <div className="cg-row-body">
         <Title id={worker.id}>{worker.title ?? t.detail.test}</Title>
-        <p className="cg-doing">{stage ? t.stage[stage] : doing === 'tool' && tool ? t.workers.tool(tool) : t.doing[doing]}</p>
+        <p className="cg-doing">
+          {stage ? t.stage[stage] : doing === 'tool' && tool ? t.workers.tool(tool) : t.doing[doing]}
+        </p>
         {worker.summary && <p className="cg-summary cg-clamp">{plain(worker.summary)}</p>}
         <p className="cg-facts">
           <Ago at={worker.activeAt} />
@@ -42,11 +46,22 @@ export function Workers({ id, workers, hosts }: { id: string; workers: WorkerRow
       {hosts.length > 0 && (
         <p className="cg-tags">
           {hosts.map(({ id: host, alive, used, limit }) => (
-            <Tag key={host} tone={alive ? 'outline' : 'danger'}>{host} {used}/{limit}{!alive && ` · ${t.workers.hostDown}`}</Tag>
+            <Tag key={host} tone={alive ? 'outline' : 'danger'}>
+              {host} {used}/{limit}
+              {!alive && ` · ${t.workers.hostDown}`}
+            </Tag>
           ))}
         </p>
       )}
-      {workers.length === 0 ? <p className="cg-quiet">{t.workers.none}</p> : <ul>{workers.map(worker => <Worker key={worker.id} worker={worker} />)}</ul>}
+      {workers.length === 0 ? (
+        <p className="cg-quiet">{t.workers.none}</p>
+      ) : (
+        <ul>
+          {workers.map(worker => (
+            <Worker key={worker.id} worker={worker} />
+          ))}
+        </ul>
+      )}
     </section>
   )
 }

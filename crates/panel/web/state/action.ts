@@ -32,7 +32,10 @@ export function useActing(t: Strings, canAct: boolean, refresh: () => void) {
   }
 
   async function act(action: Act, { about, undo, sequel }: Wording = {}) {
-    const done = async () => ({ text: [t.did[action.action](about ?? action.id ?? t.allWork), await sequel?.()].filter(Boolean).join(' '), undo })
+    const done = async () => ({
+      text: [t.did[action.action](about ?? action.id ?? t.allWork), await sequel?.()].filter(Boolean).join(' '),
+      undo,
+    })
     return (await attempt(t.askFor[action.action](action.id ?? t.allWork), () => perform(action), done)) !== undefined
   }
 

@@ -11,7 +11,8 @@ export type Trouble = Pick<Failure, 'preset' | 'setup'> & { cause: Cause | 'offl
 export type Outcome<T> = { value: T; trouble?: undefined } | { value?: undefined; trouble: Trouble }
 
 /** A path is sent back to the server, so it stays as it is. */
-const parse = <T>(text: string): T => JSON.parse(text, (key, value: unknown) => (typeof value === 'string' && key !== 'path' ? visible(value) : value))
+const parse = <T>(text: string): T =>
+  JSON.parse(text, (key, value: unknown) => (typeof value === 'string' && key !== 'path' ? visible(value) : value))
 
 async function request<T>(path: string, init?: RequestInit, read: (text: string) => T = parse): Promise<Outcome<T>> {
   try {
@@ -19,13 +20,16 @@ async function request<T>(path: string, init?: RequestInit, read: (text: string)
     if (response.ok) return { value: read(await response.text()) }
     const failure: Partial<Failure> | null = await response.json().catch(() => null)
     if (failure?.error?.cause) return { trouble: { ...failure.error, preset: failure.preset, setup: failure.setup } }
-    return { trouble: { cause: response.status === 401 ? 'logged-out' : 'offline', message: `HTTP ${response.status}` } }
+    return {
+      trouble: { cause: response.status === 401 ? 'logged-out' : 'offline', message: `HTTP ${response.status}` },
+    }
   } catch (error) {
     return { trouble: { cause: 'offline', message: error instanceof Error ? error.message : String(error) } }
   }
 }
 
-const query = (params: object) => `?${new URLSearchParams(Object.entries(params).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])))}`
+const query = (params: object) =>
+  `?${new URLSearchParams(Object.entries(params).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])))}`
 
 export const readPanel = (params: ViewParams) => request<Answer>(query(params))
 
@@ -38,12 +42,18 @@ export const readPart = (id: string, name: string) => request(`/part${query({ id
 
 export const partUrl = (id: string, name: string) => `${ROOT}/part${query({ id, name })}`
 
-export const readTriggers = (source: string, q: string, page: number) => request<TriggerPage>(`/triggers${query({ source, q, page })}`)
+export const readTriggers = (source: string, q: string, page: number) =>
+  request<TriggerPage>(`/triggers${query({ source, q, page })}`)
 
 export const readBoot = () => request<number>('/boot')
 
 /** Large files take as long as they take. */
-export const fileTicket = (body: FormData) => request<{ id: string }>('/ask', { method: 'POST', headers: { 'x-concierge': 'form' }, body, signal: null })
+export const fileTicket = (body: FormData) =>
+  request<{ id: string }>('/ask', { method: 'POST', headers: { 'x-concierge': 'form' }, body, signal: null })
 
 export const perform = (act: Act) =>
-  request<unknown>('/action', { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(act) })
+  request<unknown>('/action', {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(act),
+  })

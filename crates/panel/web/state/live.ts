@@ -29,5 +29,10 @@ export function useLive<T>(read: () => Promise<Outcome<T>>, version: unknown): L
   }, [read])
   useEffect(() => void refresh.current(), [read, version])
 
-  return { value: state.value, trouble: state.trouble, isCurrent: state.from === read, isOfEarlierRead: state.valueFrom !== read }
+  return {
+    value: state.value,
+    trouble: state.trouble,
+    isCurrent: state.from === read,
+    isOfEarlierRead: state.valueFrom !== read,
+  }
 }

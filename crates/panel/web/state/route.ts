@@ -18,7 +18,8 @@ export function useRoute() {
   const hash = useSyncExternalStore(onMove, () => location.hash)
   useEffect(() => {
     if (!isOurs(location.hash)) history.replaceState(history.state, '', HOME)
-    return () => void (isOurs(location.hash) && history.replaceState(history.state, '', location.pathname + location.search))
+    return () =>
+      void (isOurs(location.hash) && history.replaceState(history.state, '', location.pathname + location.search))
   }, [])
   return (isOurs(hash) && hash.slice(HOME.length + 1)) || undefined
 }

@@ -15,4 +15,7 @@ export function useSelection(): [Selection, Select] {
 }
 
 /** A search looks at every Ticket, whatever list was open. */
-export const asQuery = (selection: Selection): ViewParams => ({ ...selection, ...(selection.q.trim() && { list: undefined, range: 'all' }) })
+export const asQuery = (selection: Selection): ViewParams => ({
+  ...selection,
+  ...(selection.q.trim() && { list: undefined, range: 'all' }),
+})

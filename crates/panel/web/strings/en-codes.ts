@@ -6,7 +6,14 @@ export const some = (n: number, one: string, many = `${one}s`) => `${n} ${n === 
 
 export const enCodes: typeof zhCodes = {
   range: { today: 'Today', '7d': '7 days', all: 'All time' },
-  list: { attention: 'Needs you', all: 'All', test: 'Tests', queued: 'Queued', doneToday: 'Done today', failedToday: 'Failed today' },
+  list: {
+    attention: 'Needs you',
+    all: 'All',
+    test: 'Tests',
+    queued: 'Queued',
+    doneToday: 'Done today',
+    failedToday: 'Failed today',
+  },
   empty: {
     attention: 'Nothing needs you',
     all: 'No Tickets in this range. Choose another, or hand the Router some work.',
@@ -18,17 +25,32 @@ export const enCodes: typeof zhCodes = {
   status: { queued: 'Queued', running: 'Running', done: 'Done', failed: 'Failed', cancelled: 'Cancelled' },
   bucket: { queued: 'Queued', running: 'Running', completed: 'Done', failed: 'Failed', cancelled: 'Cancelled' },
   report: { progress: 'Progress', done: 'Done', blocked: 'Blocked', failed: 'Failed' },
-  needs: { failed: 'Needs you', blocked: 'Needs your answer', budget: 'Out of budget', stale: 'Idle too long', dependency: 'A prerequisite failed', red_base: 'The base fails the check', review: 'The review did not approve it', landing: 'Has not landed', ci_change: 'Changes CI definitions', isolation: 'Cannot be isolated in full' },
+  needs: {
+    failed: 'Needs you',
+    blocked: 'Needs your answer',
+    budget: 'Out of budget',
+    stale: 'Idle too long',
+    dependency: 'A prerequisite failed',
+    red_base: 'The base fails the check',
+    review: 'The review did not approve it',
+    landing: 'Has not landed',
+    ci_change: 'Changes CI definitions',
+    isolation: 'Cannot be isolated in full',
+  },
   remedy: {
     failed: 'Ask the Router to reopen it, or to dismiss the failure.',
     blocked: 'Answer in the Router Session or on its thread, and it goes on.',
     budget: 'Ask the Router to resume it, which grants the same budget again.',
     stale: 'Ask the Router to resume it, or to cancel it.',
     dependency: 'Reopen the Ticket that it comes after, or ask the Router to resume it without that.',
-    red_base: 'Mend the base, and it is checked again by itself. If the cause lay elsewhere, ask the Router to resume it.',
-    review: 'Ask the Router to accept it as it is, to tell its worker what to mend, or to resume it for another review.',
-    isolation: 'Run concierge doctor to see what this machine cannot enforce. If you accept that, run concierge accept-isolation.',
-    ci_change: 'Read what it changes in CI. Then ask the Router to accept that commit, or to tell its worker what to mend.',
+    red_base:
+      'Mend the base, and it is checked again by itself. If the cause lay elsewhere, ask the Router to resume it.',
+    review:
+      'Ask the Router to accept it as it is, to tell its worker what to mend, or to resume it for another review.',
+    isolation:
+      'Run concierge doctor to see what this machine cannot enforce. If you accept that, run concierge accept-isolation.',
+    ci_change:
+      'Read what it changes in CI. Then ask the Router to accept that commit, or to tell its worker what to mend.',
     landing: 'Its page says why. Remove the cause, or ask the Router to land it or to discard it.',
   },
   hold: {
@@ -50,7 +72,14 @@ export const enCodes: typeof zhCodes = {
     ci_change: 'Waiting for you to accept its change to CI',
   },
   freeSlot: 'Waiting for a free slot',
-  stage: { clone: 'Cloning', setup: 'Setting up', check: 'Running the check', review: 'Being reviewed', push: 'Pushing the branch', pull_request: 'Opening a pull request' },
+  stage: {
+    clone: 'Cloning',
+    setup: 'Setting up',
+    check: 'Running the check',
+    review: 'Being reviewed',
+    push: 'Pushing the branch',
+    pull_request: 'Opening a pull request',
+  },
   doing: {
     starting: 'Starting',
     stage: 'Working on the repository',
@@ -62,7 +91,24 @@ export const enCodes: typeof zhCodes = {
     unknown: 'Running',
   },
   priority: { high: 'High', normal: 'Normal', low: 'Low' },
-  action: { answer: 'Answer', pause: 'Pause', resume: 'Resume', cancel: 'Cancel Ticket', reopen: 'Reopen', dismiss: 'Dismiss', retry: 'Retry', drop: 'Give up', land: 'Land', discard: 'Discard', accept: 'Accept as it is', revise: 'Request changes', restore: 'Undo', run: 'Run now', enable: 'Enable', disable: 'Disable' },
+  action: {
+    answer: 'Answer',
+    pause: 'Pause',
+    resume: 'Resume',
+    cancel: 'Cancel Ticket',
+    reopen: 'Reopen',
+    dismiss: 'Dismiss',
+    retry: 'Retry',
+    drop: 'Give up',
+    land: 'Land',
+    discard: 'Discard',
+    accept: 'Accept as it is',
+    revise: 'Request changes',
+    restore: 'Undo',
+    run: 'Run now',
+    enable: 'Enable',
+    disable: 'Disable',
+  },
   verdict: { accept: 'Accepted', ignore: 'Ignored', need_context: 'Needs context', deferred: 'Deferred' },
   decisionState: { decided: 'Decided', pending: 'Pending', deferred: 'Deferred' },
   disposition: { stored: 'Admitted', filtered: 'Filtered' },
@@ -188,12 +234,27 @@ export const enCodes: typeof zhCodes = {
     'project/pull-request': 'Pull request opened',
   },
   trouble: {
-    config: ['The config is wrong, so the engine cannot start', "Correct the row `concierge` in the profile's `cordis.patch.yml`. The plugin reloads when you save it."],
-    harness: ['This Harness lacks something that the plugin needs', 'No work starts, and no Ticket is lost. Upgrade the plugin, or use the version of the Harness that the message names.'],
-    start: ['The engine cannot start', 'Do as the message says. The engine tries again every few seconds, and `concierge doctor` can help.'],
-    stopped: ['The engine is not running', "It is restarted when it ends, and no Ticket is lost. If this stays, look at the Harness's console and the logs."],
+    config: [
+      'The config is wrong, so the engine cannot start',
+      "Correct the row `concierge` in the profile's `cordis.patch.yml`. The plugin reloads when you save it.",
+    ],
+    harness: [
+      'This Harness lacks something that the plugin needs',
+      'No work starts, and no Ticket is lost. Upgrade the plugin, or use the version of the Harness that the message names.',
+    ],
+    start: [
+      'The engine cannot start',
+      'Do as the message says. The engine tries again every few seconds, and `concierge doctor` can help.',
+    ],
+    stopped: [
+      'The engine is not running',
+      "It is restarted when it ends, and no Ticket is lost. If this stays, look at the Harness's console and the logs.",
+    ],
     failed: ['The data could not be read', 'It is tried again shortly. If this stays, run `concierge doctor`.'],
-    offline: ['The plugin cannot be reached', 'Check that the Harness is running and the plugin is enabled. This page comes back by itself, and reloads if it has to.'],
+    offline: [
+      'The plugin cannot be reached',
+      'Check that the Harness is running and the plugin is enabled. This page comes back by itself, and reloads if it has to.',
+    ],
     'logged-out': ['You are logged out', 'Open the URL that the Harness printed when it started.'],
     'read-only': ['The panel is read-only', 'Set `panelActions: true` in the config.'],
     refused: ['The request was refused', 'Reload the page and try again.'],

@@ -5,7 +5,13 @@ import type { zhReview } from './zh-review'
 
 export const enReview: typeof zhReview = {
   landing: { waiting: 'Ready to review', landing: 'In the merge queue', landed: 'Landed', discarded: 'Discarded' },
-  check: { passed: 'Check passed', failed: 'Check failed', waiting: 'Not checked yet', none: 'Not checked', not_run: 'No check ran' },
+  check: {
+    passed: 'Check passed',
+    failed: 'Check failed',
+    waiting: 'Not checked yet',
+    none: 'Not checked',
+    not_run: 'No check ran',
+  },
   checkMeans: {
     passed: "The project's check passed on this commit.",
     failed: "The project's check failed on this commit.",
@@ -13,7 +19,11 @@ export const enReview: typeof zhReview = {
     none: "This project has no check, so there is only the worker's word.",
     not_run: 'There was no commit to check.',
   },
-  reviewVerdict: { approved: 'Reviewer approved', changes_requested: 'Reviewer wants changes', no_verdict: 'No verdict from the reviewer' },
+  reviewVerdict: {
+    approved: 'Reviewer approved',
+    changes_requested: 'Reviewer wants changes',
+    no_verdict: 'No verdict from the reviewer',
+  },
   page: {
     lead: { blocked: 'Question', done: 'Result', failed: 'Why it failed', progress: 'Latest progress' },
     open: 'Open',
@@ -35,7 +45,12 @@ export const enReview: typeof zhReview = {
     draftHint: 'The draft is kept in this browser.',
     reviseHint: 'A new Ticket carries on from this result.',
   },
-  files: { title: 'Files', download: 'Download', noPreview: 'This kind of file cannot be shown here. Download it.', more: 'Show more' },
+  files: {
+    title: 'Files',
+    download: 'Download',
+    noPreview: 'This kind of file cannot be shown here. Download it.',
+    more: 'Show more',
+  },
   diff: {
     title: 'Changes',
     commits: 'Commits',
@@ -59,7 +74,15 @@ export const enReview: typeof zhReview = {
   },
   schedules: { title: 'Schedules', columns: ['Request', 'Next run', 'Last run', 'Actions'] },
   costByDay: 'Cost by day',
-  newTicket: { title: 'New Ticket', text: 'What is to be done?', noProject: 'None', usualModel: 'The usual', send: 'File it', filed: 'The Ticket is filed.', ask: 'what you want done' },
+  newTicket: {
+    title: 'New Ticket',
+    text: 'What is to be done?',
+    noProject: 'None',
+    usualModel: 'The usual',
+    send: 'File it',
+    filed: 'The Ticket is filed.',
+    ask: 'what you want done',
+  },
   pauseAll: 'Pause all',
   allWork: 'all work',
   undo: 'Undo',

@@ -36,8 +36,22 @@ export const en: Strings = {
     presetMissing: 'Router preset not installed',
     today: tokens => `${tokens} today`,
   },
-  banner: { text: n => `${some(n, 'thing needs', 'things need')} you.`, parts: (tickets, alerts) => [tickets && `${some(tickets, 'Ticket')} under Needs you`, alerts && `${some(alerts, 'notice')} below`].filter(Boolean).join(', and '), close: 'Hide this notice' },
-  kpi: { needsAttention: 'Needs you', running: 'Running', queued: 'Queued', doneToday: 'Done today', failedToday: 'Failed today', deliveryBacklog: 'Undelivered' },
+  banner: {
+    text: n => `${some(n, 'thing needs', 'things need')} you.`,
+    parts: (tickets, alerts) =>
+      [tickets && `${some(tickets, 'Ticket')} under Needs you`, alerts && `${some(alerts, 'notice')} below`]
+        .filter(Boolean)
+        .join(', and '),
+    close: 'Hide this notice',
+  },
+  kpi: {
+    needsAttention: 'Needs you',
+    running: 'Running',
+    queued: 'Queued',
+    doneToday: 'Done today',
+    failedToday: 'Failed today',
+    deliveryBacklog: 'Undelivered',
+  },
   charts: {
     title: 'Trends',
     flow: 'Last 7 days',
@@ -92,19 +106,15 @@ export const en: Strings = {
     unchecked: 'Unchecked commits',
     protected: 'Changes protected files',
     check: 'Check',
-    pullRequest: 'Pull request', link: 'Link from the remote',
+    pullRequest: 'Pull request',
+    link: 'Link from the remote',
     host: 'Host',
     kind: 'Class',
     test: 'Test Ticket',
     timeline: 'Timeline',
     truncated: 'Earlier entries are left out. Run `concierge ticket show` for more.',
   },
-  workers: {
-    title: 'Working now',
-    none: 'No worker is running.',
-    tool: name => `Running ${name}`,
-    hostDown: 'down',
-  },
+  workers: { title: 'Working now', none: 'No worker is running.', tool: name => `Running ${name}`, hostDown: 'down' },
   sources: {
     title: 'Sources',
     none: 'There is no Source. Run `concierge source add` to take work from a webhook or GitHub.',
@@ -152,7 +162,10 @@ export const en: Strings = {
   actionFailed: 'That was not done: ',
   moreAlerts: n => `Show ${n} more`,
   paused: { title: 'All work is paused', hint: 'Ask the Router to resume, or run `concierge resume`.' },
-  warnings: { title: 'The config has unknown keys', hint: "They are ignored. Correct the row `concierge` in the profile's `cordis.patch.yml`." },
+  warnings: {
+    title: 'The config has unknown keys',
+    hint: "They are ignored. Correct the row `concierge` in the profile's `cordis.patch.yml`.",
+  },
   firstRun: {
     title: 'No Tickets yet',
     steps: [
@@ -162,6 +175,16 @@ export const en: Strings = {
       'Say what you want done. Its Ticket appears here, and the Router tells you the result.',
     ],
   },
-  failure: { prefix: 'Could not load: ', retry: 'Try again', logs: 'Logs', stale: when => `What follows is as of ${when}.` },
-  footer: { cli: 'Command line', copy: 'Copy', copied: 'Copied', readOnly: 'The panel is read-only. Set `panelActions: true` in the config to act from here.' },
+  failure: {
+    prefix: 'Could not load: ',
+    retry: 'Try again',
+    logs: 'Logs',
+    stale: when => `What follows is as of ${when}.`,
+  },
+  footer: {
+    cli: 'Command line',
+    copy: 'Copy',
+    copied: 'Copied',
+    readOnly: 'The panel is read-only. Set `panelActions: true` in the config to act from here.',
+  },
 }

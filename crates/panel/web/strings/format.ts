@@ -4,9 +4,15 @@ import type { Cost, Tokens } from '../api'
 import type { Strings } from './zh'
 
 const MINUTE = 60_000
-const UNITS = [['months', 30 * 24 * 60 * MINUTE], ['days', 24 * 60 * MINUTE], ['hours', 60 * MINUTE], ['minutes', MINUTE]] as const
+const UNITS = [
+  ['months', 30 * 24 * 60 * MINUTE],
+  ['days', 24 * 60 * MINUTE],
+  ['hours', 60 * MINUTE],
+  ['minutes', MINUTE],
+] as const
 
-export const known = (labels: Record<string, string>, code: string) => (Object.hasOwn(labels, code) ? labels[code] : undefined)
+export const known = (labels: Record<string, string>, code: string) =>
+  Object.hasOwn(labels, code) ? labels[code] : undefined
 
 /** A code that has no words is shown as it is. */
 export const label = (labels: Record<string, string>, code: string) => known(labels, code) ?? code
@@ -29,14 +35,23 @@ export function ahead(t: Strings, now: number, at: number) {
 export const exact = (t: Strings, at: number) => new Date(at).toLocaleString(t.locale, { hourCycle: 'h23' })
 
 export const clock = (t: Strings, at: number) =>
-  new Date(at).toLocaleString(t.locale, { month: 'numeric', day: 'numeric', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' })
+  new Date(at).toLocaleString(t.locale, {
+    month: 'numeric',
+    day: 'numeric',
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+  })
 
 export const number = (t: Strings, value: number) => value.toLocaleString(t.locale)
 
 /** To the cent, but a small amount keeps two digits and so never reads as nothing. */
 export function money(t: Strings, { amount, currency, unpriced }: Cost) {
   if (amount === undefined) return t.cost.none
-  const digits = amount > 0 && amount < 0.1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 }
+  const digits =
+    amount > 0 && amount < 0.1
+      ? { maximumSignificantDigits: 2 }
+      : { minimumFractionDigits: 2, maximumFractionDigits: 2 }
   const words = amount.toLocaleString(t.locale, digits) + (currency ? ` ${currency}` : '')
   return unpriced ? t.cost.partial(words) : words
 }
@@ -48,7 +63,8 @@ export function spent(t: Strings, { input, output }: Tokens, cost: Cost | null) 
 }
 
 /** Spells out the characters that change the direction of text, with which a title or a line of code can lie. */
-export const visible = (text: string) => text.replaceAll(/[\u202a-\u202e\u2066-\u2069]/g, mark => `[U+${mark.charCodeAt(0).toString(16).toUpperCase()}]`)
+export const visible = (text: string) =>
+  text.replaceAll(/[\u202a-\u202e\u2066-\u2069]/g, mark => `[U+${mark.charCodeAt(0).toString(16).toUpperCase()}]`)
 
 /** The beginning of a report on one line, without the commonest marks of Markdown. */
 export const plain = (markdown: string) => markdown.replaceAll(/^#{1,6} |\*\*|`+/gm, '')

@@ -28,10 +28,15 @@ function valuesIn(text: string, format: string) {
 /** What fits no format, such as the words of git or of a provider, stays as it is. */
 export function word(t: Pick<Strings, 'sentences'>, text: string, depth = DEPTH): string {
   if (depth === 0) return text
-  if (depth < DEPTH && BETWEEN_MISTAKES.test(text)) return text.split(BETWEEN_MISTAKES).map(each => word(t, each, depth)).join('；')
+  if (depth < DEPTH && BETWEEN_MISTAKES.test(text))
+    return text
+      .split(BETWEEN_MISTAKES)
+      .map(each => word(t, each, depth))
+      .join('；')
   for (const [format, words] of t.sentences) {
     const values = valuesIn(text, format)
-    if (values) return words.replaceAll(/\{(\d)\}/g, (_, index: string) => word(t, values[Number(index)] ?? '', depth - 1))
+    if (values)
+      return words.replaceAll(/\{(\d)\}/g, (_, index: string) => word(t, values[Number(index)] ?? '', depth - 1))
   }
   return text
 }

@@ -1,13 +1,33 @@
 // The server's codes in Chinese. Where the codes are a closed set, a missing one is a type error.
 
-import type { DecisionState, Disposition, Doing, Hold, List, Need, PanelAction, Priority, Range, ReportState, Stage, Status } from '../api'
+import type {
+  DecisionState,
+  Disposition,
+  Doing,
+  Hold,
+  List,
+  Need,
+  PanelAction,
+  Priority,
+  Range,
+  ReportState,
+  Stage,
+  Status,
+} from '../api'
 import type { Trouble } from '../state/client'
 
 export const each = <Code extends string, Words = string>(words: Record<Code, Words>) => words
 
 export const zhCodes = {
   range: each<Range>({ today: '今天', '7d': '7 天', all: '全部' }),
-  list: each<List>({ attention: '需要处理', all: '全部', test: '测试', queued: '排队', doneToday: '今日完成', failedToday: '今日失败' }),
+  list: each<List>({
+    attention: '需要处理',
+    all: '全部',
+    test: '测试',
+    queued: '排队',
+    doneToday: '今日完成',
+    failedToday: '今日失败',
+  }),
   empty: each<List>({
     attention: '没有需要你处理的事',
     all: '这段时间没有工单。换个时间范围，或把工作交给 Router。',
@@ -19,7 +39,18 @@ export const zhCodes = {
   status: each<Status>({ queued: '排队', running: '进行中', done: '已完成', failed: '失败', cancelled: '已取消' }),
   bucket: { queued: '排队', running: '进行中', completed: '完成', failed: '失败', cancelled: '取消' },
   report: each<ReportState>({ progress: '进展', done: '已完成', blocked: '受阻', failed: '失败' }),
-  needs: each<Need>({ failed: '需要你处理', blocked: '等你回复', budget: '预算已用完', stale: '搁置已久', dependency: '前置工单未完成', red_base: '基准未通过检查', review: '审查未通过', landing: '尚未合入', ci_change: '改动了 CI 配置', isolation: '无法完全隔离' }),
+  needs: each<Need>({
+    failed: '需要你处理',
+    blocked: '等你回复',
+    budget: '预算已用完',
+    stale: '搁置已久',
+    dependency: '前置工单未完成',
+    red_base: '基准未通过检查',
+    review: '审查未通过',
+    landing: '尚未合入',
+    ci_change: '改动了 CI 配置',
+    isolation: '无法完全隔离',
+  }),
   remedy: each<Need>({
     failed: '让 Router 重开它，或忽略这次失败。',
     blocked: '在 Router 会话或原对话里回复，它就会继续。',
@@ -51,7 +82,14 @@ export const zhCodes = {
     ci_change: '等你接受它对 CI 的改动',
   }),
   freeSlot: '等待空闲的执行槽',
-  stage: each<Stage>({ clone: '正在克隆仓库', setup: '正在准备环境', check: '正在运行检查', review: '正在审查', push: '正在推送分支', pull_request: '正在创建拉取请求' }),
+  stage: each<Stage>({
+    clone: '正在克隆仓库',
+    setup: '正在准备环境',
+    check: '正在运行检查',
+    review: '正在审查',
+    push: '正在推送分支',
+    pull_request: '正在创建拉取请求',
+  }),
   doing: each<Doing>({
     starting: '正在启动',
     stage: '正在处理仓库',
@@ -63,7 +101,24 @@ export const zhCodes = {
     unknown: '进行中',
   }),
   priority: each<Priority>({ high: '高', normal: '普通', low: '低' }),
-  action: each<PanelAction>({ answer: '回复', pause: '暂停', resume: '恢复', cancel: '取消工单', reopen: '重开', dismiss: '忽略', retry: '重试', drop: '放弃', land: '合入', discard: '弃用', accept: '按现状接受', revise: '要求修改', restore: '撤销', run: '立即运行', enable: '启用', disable: '停用' }),
+  action: each<PanelAction>({
+    answer: '回复',
+    pause: '暂停',
+    resume: '恢复',
+    cancel: '取消工单',
+    reopen: '重开',
+    dismiss: '忽略',
+    retry: '重试',
+    drop: '放弃',
+    land: '合入',
+    discard: '弃用',
+    accept: '按现状接受',
+    revise: '要求修改',
+    restore: '撤销',
+    run: '立即运行',
+    enable: '启用',
+    disable: '停用',
+  }),
   verdict: { accept: '接受', ignore: '忽略', need_context: '需补充上下文', deferred: '暂缓' },
   decisionState: each<DecisionState>({ decided: '已判决', pending: '待判决', deferred: '暂缓' }),
   disposition: each<Disposition>({ stored: '已接收', filtered: '已过滤' }),
@@ -190,8 +245,14 @@ export const zhCodes = {
   },
   /** What is wrong, and what to do next. */
   trouble: each<Trouble['cause'], [string, string]>({
-    config: ['配置有误，引擎无法启动', '在 profile 的 `cordis.patch.yml` 中改正 `concierge` 一行。保存后插件会自动重新加载。'],
-    harness: ['当前的 Harness 缺少插件所需的功能', '不会开始任何工作，工单也不会丢失。请升级插件，或改用下面说明中的 Harness 版本。'],
+    config: [
+      '配置有误，引擎无法启动',
+      '在 profile 的 `cordis.patch.yml` 中改正 `concierge` 一行。保存后插件会自动重新加载。',
+    ],
+    harness: [
+      '当前的 Harness 缺少插件所需的功能',
+      '不会开始任何工作，工单也不会丢失。请升级插件，或改用下面说明中的 Harness 版本。',
+    ],
     start: ['引擎无法启动', '按下面的说明处理。引擎每隔几秒会自动重试，也可以运行 `concierge doctor`。'],
     stopped: ['引擎没有在运行', '它退出后会被自动重启，工单不会丢失。如果一直如此，请查看 Harness 的控制台和日志。'],
     failed: ['无法读取数据', '稍后会自动重试。如果一直如此，请运行 `concierge doctor`。'],

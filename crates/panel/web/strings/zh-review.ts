@@ -5,7 +5,13 @@ import { each } from './zh-codes'
 
 export const zhReview = {
   landing: each<LandingState>({ waiting: '待审阅', landing: '在合并队列中', landed: '已合入', discarded: '已弃用' }),
-  check: each<CheckState>({ passed: '检查通过', failed: '检查未通过', waiting: '尚未检查', none: '未经检查', not_run: '未运行检查' }),
+  check: each<CheckState>({
+    passed: '检查通过',
+    failed: '检查未通过',
+    waiting: '尚未检查',
+    none: '未经检查',
+    not_run: '未运行检查',
+  }),
   checkMeans: each<CheckState>({
     passed: '项目的检查已在这个提交上通过。',
     failed: '项目的检查在这个提交上失败。',
@@ -13,7 +19,11 @@ export const zhReview = {
     none: '这个项目没有配置检查，只有 worker 自己的说法。',
     not_run: '没有可检查的提交。',
   }),
-  reviewVerdict: each<ReviewVerdict>({ approved: '审查通过', changes_requested: '审查要求修改', no_verdict: '审查没有结论' }),
+  reviewVerdict: each<ReviewVerdict>({
+    approved: '审查通过',
+    changes_requested: '审查要求修改',
+    no_verdict: '审查没有结论',
+  }),
   page: {
     lead: each<ReportState>({ blocked: '问题', done: '结果', failed: '失败原因', progress: '最新进展' }),
     open: '打开',
@@ -59,7 +69,15 @@ export const zhReview = {
   },
   schedules: { title: '定时任务', columns: ['请求', '下次运行', '上次运行', '操作'] },
   costByDay: '每日花费',
-  newTicket: { title: '新建工单', text: '要做什么？', noProject: '无', usualModel: '默认', send: '提交', filed: '工单已提交。', ask: '你想做的事' },
+  newTicket: {
+    title: '新建工单',
+    text: '要做什么？',
+    noProject: '无',
+    usualModel: '默认',
+    send: '提交',
+    filed: '工单已提交。',
+    ask: '你想做的事',
+  },
   pauseAll: '全部暂停',
   allWork: '所有工作',
   undo: '撤销',

@@ -36,8 +36,22 @@ export const zh = {
     presetMissing: 'Router 预设未安装',
     today: (tokens: string) => `今日 ${tokens}`,
   },
-  banner: { text: (n: number) => `有 ${n} 件事需要你处理。`, parts: (tickets: number, alerts: number) => [tickets && `“需要处理”中的 ${tickets} 个工单`, alerts && `下面的 ${alerts} 条提示`].filter(Boolean).join('，以及'), close: '关闭提示' },
-  kpi: { needsAttention: '需要处理', running: '执行中', queued: '排队', doneToday: '今日完成', failedToday: '今日失败', deliveryBacklog: '投递积压' },
+  banner: {
+    text: (n: number) => `有 ${n} 件事需要你处理。`,
+    parts: (tickets: number, alerts: number) =>
+      [tickets && `“需要处理”中的 ${tickets} 个工单`, alerts && `下面的 ${alerts} 条提示`]
+        .filter(Boolean)
+        .join('，以及'),
+    close: '关闭提示',
+  },
+  kpi: {
+    needsAttention: '需要处理',
+    running: '执行中',
+    queued: '排队',
+    doneToday: '今日完成',
+    failedToday: '今日失败',
+    deliveryBacklog: '投递积压',
+  },
   charts: {
     title: '趋势与分布',
     flow: '近 7 天工单流向',
@@ -92,7 +106,8 @@ export const zh = {
     unchecked: '未通过检查的提交',
     protected: '改动了受保护的文件',
     check: '检查',
-    pullRequest: '拉取请求', link: '远程仓库给出的链接',
+    pullRequest: '拉取请求',
+    link: '远程仓库给出的链接',
     host: '主机',
     kind: '分类',
     test: '测试工单',
@@ -152,13 +167,26 @@ export const zh = {
   actionFailed: '操作未完成：',
   moreAlerts: (n: number) => `显示其余 ${n} 项`,
   paused: { title: '所有工作已暂停', hint: '让 Router 恢复，或运行 `concierge resume`。' },
-  warnings: { title: '配置里有无法识别的键', hint: '这些键已被忽略。请在 profile 的 `cordis.patch.yml` 中修改 `concierge` 一行。' },
+  warnings: {
+    title: '配置里有无法识别的键',
+    hint: '这些键已被忽略。请在 profile 的 `cordis.patch.yml` 中修改 `concierge` 一行。',
+  },
   firstRun: {
     title: '还没有工单',
-    steps: ['在侧边栏点击“新会话”。', '选择一个工作区：任何文件夹都可以。你提到的文件会在那里查找。', '在输入框处把预设换成“Concierge Router”。', '说出你要做的事。工单会出现在这里，做完后 Router 会告诉你。'],
+    steps: [
+      '在侧边栏点击“新会话”。',
+      '选择一个工作区：任何文件夹都可以。你提到的文件会在那里查找。',
+      '在输入框处把预设换成“Concierge Router”。',
+      '说出你要做的事。工单会出现在这里，做完后 Router 会告诉你。',
+    ],
   },
   failure: { prefix: '读取失败：', retry: '重试', logs: '日志', stale: (when: string) => `下面是 ${when} 的数据。` },
-  footer: { cli: '命令行', copy: '复制', copied: '已复制', readOnly: '面板是只读的。在配置中设置 `panelActions: true`，即可在这里操作。' },
+  footer: {
+    cli: '命令行',
+    copy: '复制',
+    copied: '已复制',
+    readOnly: '面板是只读的。在配置中设置 `panelActions: true`，即可在这里操作。',
+  },
 }
 
 export type Strings = typeof zh

@@ -7,7 +7,15 @@ import { number } from '../strings/format'
 
 const ALWAYS: List[] = ['attention', 'all', 'test']
 
-export function Filters({ answer: { kpi, counts }, selection, select }: { answer: Answer; selection: Selection; select: Select }) {
+export function Filters({
+  answer: { kpi, counts },
+  selection,
+  select,
+}: {
+  answer: Answer
+  selection: Selection
+  select: Select
+}) {
   const { t } = useScene()
   const lengths: Record<List, number> = { ...kpi, ...counts, attention: kpi.needsAttention }
   // A list that a KPI has opened gets a chip for as long as it is shown.
@@ -15,9 +23,20 @@ export function Filters({ answer: { kpi, counts }, selection, select }: { answer
   return (
     <div className="cg-filters">
       {lists.map(list => (
-        <button key={list} type="button" className="cg-chip" aria-pressed={list === selection.list && !selection.q.trim()} onClick={() => select({ list, q: '' })}>
+        <button
+          key={list}
+          type="button"
+          className="cg-chip"
+          aria-pressed={list === selection.list && !selection.q.trim()}
+          onClick={() => select({ list, q: '' })}
+        >
           {t.list[list]} <span className="cg-quiet">{number(t, lengths[list])}</span>
-          {list === 'test' && counts.testAttention > 0 && <> <Tag tone="warning">{t.tickets.testAttention(counts.testAttention)}</Tag></>}
+          {list === 'test' && counts.testAttention > 0 && (
+            <>
+              {' '}
+              <Tag tone="warning">{t.tickets.testAttention(counts.testAttention)}</Tag>
+            </>
+          )}
         </button>
       ))}
       <Search label={t.tickets.search} applied={selection.q} apply={q => select({ q })} />

@@ -11,15 +11,39 @@ export function Relations({ ticket }: { ticket: TicketRow }) {
   const { evidence, leads, reopenedFrom, reopenedAs, continues, branch, unchecked, pullRequest } = ticket
   return (
     <p className="cg-tags cg-quiet">
-      {evidence.slice(0, FILES_SHOWN).map((name, index) => <code key={index} className="cg-token">{name}</code>)}
+      {evidence.slice(0, FILES_SHOWN).map((name, index) => (
+        <code key={index} className="cg-token">
+          {name}
+        </code>
+      ))}
       {evidence.length > FILES_SHOWN && <span>+{evidence.length - FILES_SHOWN}</span>}
-      {branch && <span>{t.detail.branch} <code>{branch}</code></span>}
-      {unchecked && <span>{t.detail.unchecked} <code>{unchecked}</code></span>}
+      {branch && (
+        <span>
+          {t.detail.branch} <code>{branch}</code>
+        </span>
+      )}
+      {unchecked && (
+        <span>
+          {t.detail.unchecked} <code>{unchecked}</code>
+        </span>
+      )}
       {pullRequest && <WebLink url={pullRequest}>{t.detail.pullRequest}</WebLink>}
       {leads.length > 0 && <span>{t.tickets.leads(leads.length)}</span>}
-      {reopenedFrom && <span>{t.tickets.reopenedFrom} <TicketLink id={reopenedFrom} /></span>}
-      {reopenedAs && <span>{t.tickets.reopenedAs} <TicketLink id={reopenedAs} /></span>}
-      {continues && <span>{t.tickets.continues} <TicketLink id={continues} /></span>}
+      {reopenedFrom && (
+        <span>
+          {t.tickets.reopenedFrom} <TicketLink id={reopenedFrom} />
+        </span>
+      )}
+      {reopenedAs && (
+        <span>
+          {t.tickets.reopenedAs} <TicketLink id={reopenedAs} />
+        </span>
+      )}
+      {continues && (
+        <span>
+          {t.tickets.continues} <TicketLink id={continues} />
+        </span>
+      )}
     </p>
   )
 }

@@ -6,9 +6,26 @@ import { useScene } from '../state/scene'
 import type { Strings } from '../strings/zh'
 import { waiting } from './waiting'
 
-const STATUS: Record<Status, Tone> = { queued: 'neutral', running: 'info', done: 'success', failed: 'danger', cancelled: 'outline' }
-const LANDING: Record<LandingState, Tone> = { waiting: 'info', landing: 'info', landed: 'success', discarded: 'outline' }
-export const CHECK: Record<CheckState, Tone> = { passed: 'success', failed: 'danger', waiting: 'neutral', none: 'warning', not_run: 'outline' }
+const STATUS: Record<Status, Tone> = {
+  queued: 'neutral',
+  running: 'info',
+  done: 'success',
+  failed: 'danger',
+  cancelled: 'outline',
+}
+const LANDING: Record<LandingState, Tone> = {
+  waiting: 'info',
+  landing: 'info',
+  landed: 'success',
+  discarded: 'outline',
+}
+export const CHECK: Record<CheckState, Tone> = {
+  passed: 'success',
+  failed: 'danger',
+  waiting: 'neutral',
+  none: 'warning',
+  not_run: 'outline',
+}
 
 export function stateOf(t: Strings, now: number, ticket: TicketRow): [string, Tone] {
   const { needs, status, landing } = ticket

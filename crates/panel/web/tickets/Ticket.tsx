@@ -13,7 +13,13 @@ import { Actions } from './Actions'
 import { Relations } from './Relations'
 import { State } from './State'
 
-const DOTS: Record<Status, DotState> = { queued: 'idle', running: 'ongoing', done: 'done', failed: 'error', cancelled: 'idle' }
+const DOTS: Record<Status, DotState> = {
+  queued: 'idle',
+  running: 'ongoing',
+  done: 'done',
+  failed: 'error',
+  cancelled: 'idle',
+}
 /** What can be decided without reading more. */
 const IN_A_ROW: PanelAction[] = ['land', 'resume', 'reopen', 'dismiss']
 
@@ -23,13 +29,17 @@ export function Ticket({ ticket }: { ticket: TicketRow }) {
   const isToDecide = needs || landing?.state === 'waiting'
   return (
     <li className="cg-row" data-ticket={id}>
-      <span className="cg-glyph"><StateDot state={needs && needs !== 'failed' ? 'warning' : DOTS[status]} /></span>
+      <span className="cg-glyph">
+        <StateDot state={needs && needs !== 'failed' ? 'warning' : DOTS[status]} />
+      </span>
       <div className="cg-row-body">
         <div className="cg-row-head">
           <Title id={id}>{ticket.title}</Title>
           <State ticket={ticket} />
         </div>
-        <p className="cg-summary cg-clamp">{failure && failure !== summary ? word(t, failure) : summary ? plain(summary) : t.tickets.noReport}</p>
+        <p className="cg-summary cg-clamp">
+          {failure && failure !== summary ? word(t, failure) : summary ? plain(summary) : t.tickets.noReport}
+        </p>
         <Told className="cg-quiet cg-clamp">{ticket.heldBecause ?? landing?.why}</Told>
         {needs && !canAct && <p className="cg-quiet">{t.remedy[needs]}</p>}
         <Relations ticket={ticket} />
@@ -42,7 +52,9 @@ export function Ticket({ ticket }: { ticket: TicketRow }) {
         </p>
         {isToDecide && (
           <div className="cg-actions">
-            <a className="cg-open" href={linkTo(id)} tabIndex={-1}>{needs === 'blocked' ? t.page.readAndAnswer : landing ? t.page.review : t.page.open} →</a>
+            <a className="cg-open" href={linkTo(id)} tabIndex={-1}>
+              {needs === 'blocked' ? t.page.readAndAnswer : landing ? t.page.review : t.page.open} →
+            </a>
             {canAct && <Actions ticket={ticket} only={IN_A_ROW} />}
           </div>
         )}

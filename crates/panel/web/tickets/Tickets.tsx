@@ -9,7 +9,14 @@ import type { Select, Selection } from '../state/selection'
 import { Filters } from './Filters'
 import { Ticket } from './Ticket'
 
-type Props = { id: string; answer: Answer; selection: Selection; select: Select; hasAlerts: boolean; isOfOtherList: boolean }
+type Props = {
+  id: string
+  answer: Answer
+  selection: Selection
+  select: Select
+  hasAlerts: boolean
+  isOfOtherList: boolean
+}
 
 export function Tickets({ id, answer, selection, select, hasAlerts, isOfOtherList }: Props) {
   const { t } = useScene()
@@ -24,15 +31,27 @@ export function Tickets({ id, answer, selection, select, hasAlerts, isOfOtherLis
     <section className="cg-tickets" id={id} tabIndex={-1} aria-label={t.tickets.title} ref={top}>
       <Filters answer={answer} selection={selection} select={select} />
       {/* Hidden rows keep their room, so that the page does not jump while the next are on their way. */}
-      <ul className="cg-list" data-hidden={isOfOtherList}>{tickets.map(ticket => <Ticket key={ticket.id} ticket={ticket} />)}</ul>
+      <ul className="cg-list" data-hidden={isOfOtherList}>
+        {tickets.map(ticket => (
+          <Ticket key={ticket.id} ticket={ticket} />
+        ))}
+      </ul>
       {page.total === 0 && !isOfOtherList && (
         <div className="cg-empty">
-          <p>{q.trim() ? t.tickets.noMatch : list === 'attention' && hasAlerts ? t.tickets.onlyAlerts : t.empty[list]}</p>
-          {list !== 'all' && !q.trim() && <Button variant="outline" size="sm" onClick={() => select({ list: 'all' })}>{t.tickets.seeAll}</Button>}
+          <p>
+            {q.trim() ? t.tickets.noMatch : list === 'attention' && hasAlerts ? t.tickets.onlyAlerts : t.empty[list]}
+          </p>
+          {list !== 'all' && !q.trim() && (
+            <Button variant="outline" size="sm" onClick={() => select({ list: 'all' })}>
+              {t.tickets.seeAll}
+            </Button>
+          )}
         </div>
       )}
       {list === 'attention' && counts.earlierAttention > 0 && (
-        <button type="button" className="cg-link" onClick={() => select({ range: 'all' })}>{t.tickets.earlier(counts.earlierAttention)}</button>
+        <button type="button" className="cg-link" onClick={() => select({ range: 'all' })}>
+          {t.tickets.earlier(counts.earlierAttention)}
+        </button>
       )}
       <Pager page={page} turn={turn} />
     </section>

@@ -13,5 +13,7 @@ export function apply(ctx, { looking, workers }) {
     if (agent) acted.add(agent)
     return { kind: 'deny', reason: 'This is a dry run.' }
   })
-  ctx.on('agent/pre-step', async ({ agent }, next) => (acted.delete(agent) || agent.id.startsWith(workers) ? { kind: 'reject' } : next()))
+  ctx.on('agent/pre-step', async ({ agent }, next) =>
+    acted.delete(agent) || agent.id.startsWith(workers) ? { kind: 'reject' } : next(),
+  )
 }

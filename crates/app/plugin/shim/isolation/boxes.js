@@ -57,7 +57,9 @@ export class Boxes {
 
   /** @param {Wire.Sandbox} rules */
   ofCommand(rules) {
-    const box = this.#commands.get(rules.directory) ?? this.#make(rules, IDLE_MS.command, () => this.#commands.delete(rules.directory))
+    const box =
+      this.#commands.get(rules.directory) ??
+      this.#make(rules, IDLE_MS.command, () => this.#commands.delete(rules.directory))
     this.#commands.set(rules.directory, box)
     box.rules = this.#withHarnessClosed(rules)
     return box
@@ -96,7 +98,9 @@ export class Boxes {
   /** The engine does not know the Harness's port. @param {Wire.Sandbox} rules @returns {Wire.Sandbox} */
   #withHarnessClosed(rules) {
     const port = this.#ctx.get('webServer')?.port
-    return port ? { ...rules, network: { ...rules.network, closed: [...rules.network.closed, `localhost:${port}`] } } : rules
+    return port
+      ? { ...rules, network: { ...rules.network, closed: [...rules.network.closed, `localhost:${port}`] } }
+      : rules
   }
 
   /** @param {string} ticket @param {Wire.Sandbox} rules */
@@ -124,5 +128,8 @@ export const isOwn = (box, path) => isInside(path + sep, real(box.rules.director
 
 /** @param {string} path A real one. */
 export function isLongOutput(path) {
-  return LONG_OUTPUT.test(relative(real(tmpdir()), path).replaceAll(sep, '/')) && Boolean(lstatSync(path, { throwIfNoEntry: false })?.isFile())
+  return (
+    LONG_OUTPUT.test(relative(real(tmpdir()), path).replaceAll(sep, '/')) &&
+    Boolean(lstatSync(path, { throwIfNoEntry: false })?.isFile())
+  )
 }

@@ -26,7 +26,11 @@ export class Broker {
   /** @param {string[]} runner The Harness's, with its options. */
   constructor(runner) {
     const env = { ...environmentOfChildren(), PWD: process.cwd() }
-    const child = spawn(binary(), ['sandbox-broker', ...runner], { env, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true })
+    const child = spawn(binary(), ['sandbox-broker', ...runner], {
+      env,
+      stdio: ['pipe', 'pipe', 'inherit'],
+      windowsHide: true,
+    })
     this.peer = new Peer(child.stdout, child.stdin, async () => {})
     this.#input = child.stdin
     const ended = () => {

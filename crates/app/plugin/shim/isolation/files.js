@@ -43,7 +43,9 @@ export function isolateFiles(fs, boxes) {
     const target = await resolve(path, options)
     const box = await boxFor(options?.cwd, target.displayPath)
     if (box && boxes.scope.getStore()?.writes && !isOwn(box, target.targetKey)) {
-      throw new Error(`cannot write "${target.displayPath}": file access denied. Your sandbox lets you write only in ${box.rules.directory}`)
+      throw new Error(
+        `cannot write "${target.displayPath}": file access denied. Your sandbox lets you write only in ${box.rules.directory}`,
+      )
     }
     if (box) await check(box, target.targetKey)
     return target
@@ -69,23 +71,32 @@ export function isolateFiles(fs, boxes) {
     })()
   })
   // The Harness finds the file by its name again for an edit, so that is made on a copy of what was checked.
-  wrap(fs, 'editText', boxes.directory, async (edit, /** @type {Harness.Target} */ target, change, expected, signal, policy) => {
-    const box = await boxFor(target.displayPath)
-    const found = box && policy?.mode === 'workspace-write' ? await fs.stat(target) : undefined
-    if (!box || found?.type !== 'file') return edit(target, change, expected, signal, policy)
-    const folder = await mkdtemp(join(tmpdir(), 'concierge-edit-'))
-    const copy = join(folder, 'file')
-    try {
-      const { pinned, close } = await pin(box, target)
-      await writeFile(copy, await readFile(pinned.targetKey).finally(close))
-      const { before, after } = await boxes.scope.run({}, () => edit({ targetKey: copy, displayPath: copy }, change, undefined, signal, policy))
-      const unchanged = { kind: 'replaceIfVersion', version: expected?.version ?? found.version }
-      const { version } = await fs.writeText(target, await readFile(copy, 'utf8'), unchanged, signal, policy)
-      return { version, before, after }
-    } catch (error) {
-      throw error instanceof Error ? Object.assign(error, { message: error.message.replaceAll(copy, () => target.displayPath) }) : error
-    } finally {
-      await rm(folder, { recursive: true })
-    }
-  })
+  wrap(
+    fs,
+    'editText',
+    boxes.directory,
+    async (edit, /** @type {Harness.Target} */ target, change, expected, signal, policy) => {
+      const box = await boxFor(target.displayPath)
+      const found = box && policy?.mode === 'workspace-write' ? await fs.stat(target) : undefined
+      if (!box || found?.type !== 'file') return edit(target, change, expected, signal, policy)
+      const folder = await mkdtemp(join(tmpdir(), 'concierge-edit-'))
+      const copy = join(folder, 'file')
+      try {
+        const { pinned, close } = await pin(box, target)
+        await writeFile(copy, await readFile(pinned.targetKey).finally(close))
+        const { before, after } = await boxes.scope.run({}, () =>
+          edit({ targetKey: copy, displayPath: copy }, change, undefined, signal, policy),
+        )
+        const unchanged = { kind: 'replaceIfVersion', version: expected?.version ?? found.version }
+        const { version } = await fs.writeText(target, await readFile(copy, 'utf8'), unchanged, signal, policy)
+        return { version, before, after }
+      } catch (error) {
+        throw error instanceof Error
+          ? Object.assign(error, { message: error.message.replaceAll(copy, () => target.displayPath) })
+          : error
+      } finally {
+        await rm(folder, { recursive: true })
+      }
+    },
+  )
 }

@@ -32,12 +32,14 @@ function hasTool({ rules }, name) {
 /** @param {Harness.Context} ctx @param {import('../sessions.js').Sessions} sessions @param {string} workerPrefix */
 export function isolateWorkers(ctx, sessions, workerPrefix) {
   const { boxes } = sessions
-  for (const name of /** @type {const} */ (['sandbox', 'subprocess', 'fs'])) ctx.inject([name], () => wrapServices(ctx, boxes))
+  for (const name of /** @type {const} */ (['sandbox', 'subprocess', 'fs']))
+    ctx.inject([name], () => wrapServices(ctx, boxes))
   /** Tools that exist, and that some worker was not shown. @type {Set<string>} */
   const withheld = new Set()
   /** Unset for any other Session, and under full access. @param {Harness.Agent | undefined} agent */
   const boxOf = async agent => {
-    if (!agent || ![agent.id, ...(await sessions.ancestors(agent))].some(id => id.startsWith(workerPrefix))) return undefined
+    if (!agent || ![agent.id, ...(await sessions.ancestors(agent))].some(id => id.startsWith(workerPrefix)))
+      return undefined
     if (ctx.get('sandboxPolicy')?.resolve({ session: agent.session }).mode === 'danger-full-access') return undefined
     const ticket = boxes.ticketAt(agent.session.header.cwd ?? '')
     if (!ticket) throw new Error("dsh-concierge has no sandbox for a worker's Session outside its Ticket's directory")
@@ -47,15 +49,23 @@ export function isolateWorkers(ctx, sessions, workerPrefix) {
   const refusal = async (box, agent, { name, arguments: args }) => {
     const { url, path, cwd } = Object(args)
     const own = box.rules.directory
-    if (!hasTool(box, name)) return withheld.has(name) ? boxes.report(box, await box.call('refuse_tool', name)) : `unknown tool "${name}"`
+    if (!hasTool(box, name))
+      return withheld.has(name) ? boxes.report(box, await box.call('refuse_tool', name)) : `unknown tool "${name}"`
     // A subagent could write wherever it is started.
-    if (name.startsWith('subagent') && cwd && resolve(own, String(cwd)) !== resolve(own)) return `A subagent works in your own directory, ${own}. Leave out cwd.`
+    if (name.startsWith('subagent') && cwd && resolve(own, String(cwd)) !== resolve(own))
+      return `A subagent works in your own directory, ${own}. Leave out cwd.`
     if (name === 'web_fetch') return boxes.report(box, await box.call('check_fetch', String(url)))
-    for (const file of filesOf(ctx, agent, sessions.trailOf(agent)).attached) if (file.path) box.also.add(real(file.path))
-    return SEARCHING.includes(name) && typeof path === 'string' ? boxes.refuseFile(box, real(resolve(own, path))) : undefined
+    for (const file of filesOf(ctx, agent, sessions.trailOf(agent)).attached)
+      if (file.path) box.also.add(real(file.path))
+    return SEARCHING.includes(name) && typeof path === 'string'
+      ? boxes.refuseFile(box, real(resolve(own, path)))
+      : undefined
   }
 
-  ctx.on('agent/created', ({ agent }) => void (boxes.ticketAt(agent.session.header.cwd ?? '') && wrapServices(agent.ctx, boxes)))
+  ctx.on(
+    'agent/created',
+    ({ agent }) => void (boxes.ticketAt(agent.session.header.cwd ?? '') && wrapServices(agent.ctx, boxes)),
+  )
   ctx.on('system-prompt/assemble', async (_, { agent }, next) => {
     const [assembly, box] = [await next(), await boxOf(agent).catch(() => undefined)]
     if (!box) return assembly
@@ -63,23 +73,31 @@ export function isolateWorkers(ctx, sessions, workerPrefix) {
     return { ...assembly, tools: assembly.tools.filter(({ name }) => hasTool(box, name)) }
   })
   ctx.on('tools/pre-execute', async (exec, next) => {
-    const words = await boxOf(exec.agent).then(box => box && exec.agent && refusal(box, exec.agent, exec)).catch(reason)
+    const words = await boxOf(exec.agent)
+      .then(box => box && exec.agent && refusal(box, exec.agent, exec))
+      .catch(reason)
     return words ? { kind: 'deny', reason: words } : next()
   })
   ctx.on('tools/execute', async ({ name, agent, arguments: args }, next) => {
     if (![READING, WRITING, SEARCHING].some(names => names.includes(name))) return next()
     const box = await boxOf(agent)
     const isSearch = box && SEARCHING.includes(name)
-    const search = isSearch ? await box.call('launch', { runner: await boxes.runner(), also: alsoFor(box, String(Object(args).path)) }) : undefined
+    const search = isSearch
+      ? await box.call('launch', { runner: await boxes.runner(), also: alsoFor(box, String(Object(args).path)) })
+      : undefined
     return boxes.scope.run({ box, search, writes: WRITING.includes(name) }, next)
   })
-  ctx.on('tools/post-execute', async ({ name, agent }, { content, value }, next) => {
-    const box = RUNNING.includes(name) ? await boxOf(agent).catch(() => undefined) : undefined
-    const decision = await next()
-    if (!box) return decision
-    const output = content.map(block => (block.type === 'text' ? block.text : '')).join('\n')
-    const words = boxes.report(box, await box.take(Object(value).exitCode ? output.slice(-LAST_CHARS) : null))
-    if (!words || decision.kind !== 'accept' || 'value' in decision) return decision
-    return { ...decision, content: [...(decision.content ?? content), { type: 'text', text: `\n${words}` }] }
-  }, { prepend: true })
+  ctx.on(
+    'tools/post-execute',
+    async ({ name, agent }, { content, value }, next) => {
+      const box = RUNNING.includes(name) ? await boxOf(agent).catch(() => undefined) : undefined
+      const decision = await next()
+      if (!box) return decision
+      const output = content.map(block => (block.type === 'text' ? block.text : '')).join('\n')
+      const words = boxes.report(box, await box.take(Object(value).exitCode ? output.slice(-LAST_CHARS) : null))
+      if (!words || decision.kind !== 'accept' || 'value' in decision) return decision
+      return { ...decision, content: [...(decision.content ?? content), { type: 'text', text: `\n${words}` }] }
+    },
+    { prepend: true },
+  )
 }

@@ -20,8 +20,15 @@ const isFlag = (value: unknown): value is boolean => typeof value === 'boolean'
 function Name({ file: { path, renamedFrom, added, removed } }: { file: ChangedFile }) {
   return (
     <>
-      <code>{renamedFrom && `${renamedFrom} → `}{visible(path)}</code>
-      {added !== undefined && <span className="cg-stat"><ins>+{added}</ins> <del>−{removed}</del></span>}
+      <code>
+        {renamedFrom && `${renamedFrom} → `}
+        {visible(path)}
+      </code>
+      {added !== undefined && (
+        <span className="cg-stat">
+          <ins>+{added}</ins> <del>−{removed}</del>
+        </span>
+      )}
     </>
   )
 }
@@ -35,15 +42,36 @@ function moveByArrows({ key, target, currentTarget, nativeEvent }: KeyboardEvent
   lines[at + step]?.focus()
 }
 
-function File({ id, file, isSplit, comments, edit }: Pick<Props, 'comments' | 'edit'> & { id: string; file: DiffFile; isSplit: boolean }) {
+function File({
+  id,
+  file,
+  isSplit,
+  comments,
+  edit,
+}: Pick<Props, 'comments' | 'edit'> & { id: string; file: DiffFile; isSplit: boolean }) {
   const { t } = useScene()
   const own = comments.filter(({ path }) => path === file.path)
   const on = ({ hunk }: Piece) => own.filter(({ key }) => hunk.changes.some(change => getChangeKey(change) === key))
   return (
     <details className="cg-diff-file" open onKeyDown={moveByArrows}>
-      <summary id={id}><Name file={file} /></summary>
-      {file.pieces.length === 0 && <p className="cg-hunk">{file.added === undefined ? t.diff.binary : t.diff.noLines}</p>}
-      {file.pieces.map((piece, index) => <Lines key={index} t={t} path={file.path} piece={piece} isFirst={index === 0} isSplit={isSplit} comments={on(piece)} edit={edit} />)}
+      <summary id={id}>
+        <Name file={file} />
+      </summary>
+      {file.pieces.length === 0 && (
+        <p className="cg-hunk">{file.added === undefined ? t.diff.binary : t.diff.noLines}</p>
+      )}
+      {file.pieces.map((piece, index) => (
+        <Lines
+          key={index}
+          t={t}
+          path={file.path}
+          piece={piece}
+          isFirst={index === 0}
+          isSplit={isSplit}
+          comments={on(piece)}
+          edit={edit}
+        />
+      ))}
     </details>
   )
 }
@@ -57,8 +85,20 @@ function Diff({ diff, changes, isSplit, ...commenting }: Omit<Props, 'ticket'> &
   }
   return (
     <>
-      {files.length > 1 && <ul className="cg-file-list">{files.map((file, index) => <li key={index}><button type="button" onClick={() => goTo(index)}><Name file={file} /></button></li>)}</ul>}
-      {files.map((file, index) => <File key={index} id={id + index} file={file} isSplit={isSplit} {...commenting} />)}
+      {files.length > 1 && (
+        <ul className="cg-file-list">
+          {files.map((file, index) => (
+            <li key={index}>
+              <button type="button" onClick={() => goTo(index)}>
+                <Name file={file} />
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+      {files.map((file, index) => (
+        <File key={index} id={id + index} file={file} isSplit={isSplit} {...commenting} />
+      ))}
     </>
   )
 }
@@ -73,13 +113,35 @@ export function Changes({ ticket, changes, ...commenting }: Props) {
   return (
     <>
       <div className="cg-filters">
-        <p className="cg-quiet">{t.diff.totals(changes.filesTotal, changes.commitsTotal)} {commenting.edit && t.diff.hint}</p>
-        {[false, true].map(choice => <button key={String(choice)} type="button" className="cg-chip" aria-pressed={choice === isSplit} onClick={() => choose(choice)}>{choice ? t.diff.split : t.diff.unified}</button>)}
-        <a className="cg-link" href={partUrl(ticket, 'diff')} download={`${ticket}.diff`}>{t.diff.download}</a>
+        <p className="cg-quiet">
+          {t.diff.totals(changes.filesTotal, changes.commitsTotal)} {commenting.edit && t.diff.hint}
+        </p>
+        {[false, true].map(choice => (
+          <button
+            key={String(choice)}
+            type="button"
+            className="cg-chip"
+            aria-pressed={choice === isSplit}
+            onClick={() => choose(choice)}
+          >
+            {choice ? t.diff.split : t.diff.unified}
+          </button>
+        ))}
+        <a className="cg-link" href={partUrl(ticket, 'diff')} download={`${ticket}.diff`}>
+          {t.diff.download}
+        </a>
       </div>
-      <ul className="cg-commits" tabIndex={0} aria-label={t.diff.commits}>{changes.commits.map(({ id, message }) => <li key={id}><code>{id.slice(0, 8)}</code> {message.split('\n')[0]}</li>)}</ul>
+      <ul className="cg-commits" tabIndex={0} aria-label={t.diff.commits}>
+        {changes.commits.map(({ id, message }) => (
+          <li key={id}>
+            <code>{id.slice(0, 8)}</code> {message.split('\n')[0]}
+          </li>
+        ))}
+      </ul>
       {changes.isCut && <p className="cg-problem">{t.diff.isCut}</p>}
-      <Loaded key={changes.commit} ticket={ticket} name="diff" moment="">{diff => <Diff diff={diff} changes={changes} isSplit={isSplit} {...commenting} />}</Loaded>
+      <Loaded key={changes.commit} ticket={ticket} name="diff" moment="">
+        {diff => <Diff diff={diff} changes={changes} isSplit={isSplit} {...commenting} />}
+      </Loaded>
     </>
   )
 }

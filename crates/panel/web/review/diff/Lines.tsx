@@ -7,14 +7,23 @@ import type { Strings } from '../../strings/zh'
 import { colour } from './colours'
 import type { Piece } from './pieces'
 
-type Props = { t: Strings; path: string; piece: Piece; isFirst: boolean; isSplit: boolean; comments: Comment[]; edit?: Edit }
+type Props = {
+  t: Strings
+  path: string
+  piece: Piece
+  isFirst: boolean
+  isSplit: boolean
+  comments: Comment[]
+  edit?: Edit
+}
 
 const lineOf = (change: ChangeData) => (change.type === 'normal' ? change.newLineNumber : change.lineNumber)
 const SIGNS = { insert: '+', delete: '−', normal: '' }
 
 function CommentBox({ t, comment, edit }: { t: Strings; comment: Comment; edit: Edit }) {
   const isThis = ({ path, key }: Comment) => path === comment.path && key === comment.key
-  const write = (text: string) => edit(draft => ({ ...draft, comments: draft.comments.map(each => (isThis(each) ? { ...each, text } : each)) }))
+  const write = (text: string) =>
+    edit(draft => ({ ...draft, comments: draft.comments.map(each => (isThis(each) ? { ...each, text } : each)) }))
   const remove = () => edit(draft => ({ ...draft, comments: draft.comments.filter(each => !isThis(each)) }))
   const leave = (box: HTMLElement) => {
     box.closest('tr')?.previousElementSibling?.querySelector('button')?.focus()
@@ -31,31 +40,72 @@ function CommentBox({ t, comment, edit }: { t: Strings; comment: Comment; edit: 
         onChange={event => write(event.target.value)}
         onKeyDown={event => event.key === 'Escape' && !event.nativeEvent.isComposing && leave(event.currentTarget)}
       />
-      <button type="button" className="cg-link" onClick={remove}>{t.diff.remove}</button>
+      <button type="button" className="cg-link" onClick={remove}>
+        {t.diff.remove}
+      </button>
     </div>
   )
 }
 
 function Drawn({ t, path, piece: { hunk }, isFirst, isSplit, comments, edit }: Props) {
   const [hunks, tokens] = useMemo(() => [[hunk], colour(path, hunk)], [path, hunk])
-  const widgets = edit && Object.fromEntries(comments.map(comment => [comment.key, <CommentBox key={comment.key} t={t} comment={comment} edit={edit} />]))
+  const widgets =
+    edit &&
+    Object.fromEntries(
+      comments.map(comment => [comment.key, <CommentBox key={comment.key} t={t} comment={comment} edit={edit} />]),
+    )
   const begin = (change: ChangeData) => {
-    const comment = { path, key: getChangeKey(change), line: lineOf(change), isRemoved: change.type === 'delete', code: change.content, text: '' }
-    edit?.(draft => (draft.comments.some(each => each.path === path && each.key === comment.key) ? draft : { ...draft, comments: [...draft.comments, comment] }))
+    const comment = {
+      path,
+      key: getChangeKey(change),
+      line: lineOf(change),
+      isRemoved: change.type === 'delete',
+      code: change.content,
+      text: '',
+    }
+    edit?.(draft =>
+      draft.comments.some(each => each.path === path && each.key === comment.key)
+        ? draft
+        : { ...draft, comments: [...draft.comments, comment] },
+    )
   }
   const renderGutter = ({ change, side, renderDefault }: GutterOptions) => {
     if (side !== (change.type === 'delete' ? 'old' : 'new')) return renderDefault()
-    const number = <>{renderDefault()}<i>{SIGNS[change.type]}</i></>
+    const number = (
+      <>
+        {renderDefault()}
+        <i>{SIGNS[change.type]}</i>
+      </>
+    )
     // Each file is one stop of the Tab key, and the arrow keys go on from there.
     const tabIndex = isFirst && change === hunk.changes[0] ? 0 : -1
     const label = change.type === 'delete' ? t.diff.commentOnRemoved(lineOf(change)) : t.diff.commentOn(lineOf(change))
-    return edit ? <button type="button" tabIndex={tabIndex} aria-label={label} onClick={() => begin(change)}>{number}</button> : number
+    return edit ? (
+      <button type="button" tabIndex={tabIndex} aria-label={label} onClick={() => begin(change)}>
+        {number}
+      </button>
+    ) : (
+      number
+    )
   }
-  return <Diff diffType="modify" viewType={isSplit ? 'split' : 'unified'} hunks={hunks} tokens={tokens} widgets={widgets} renderGutter={renderGutter} />
+  return (
+    <Diff
+      diffType="modify"
+      viewType={isSplit ? 'split' : 'unified'}
+      hunks={hunks}
+      tokens={tokens}
+      widgets={widgets}
+      renderGutter={renderGutter}
+    />
+  )
 }
 
 const isSame = (a: Props, b: Props) =>
-  a.t === b.t && a.piece === b.piece && a.edit === b.edit && a.comments.length === b.comments.length && a.comments.every((each, index) => each === b.comments[index])
+  a.t === b.t &&
+  a.piece === b.piece &&
+  a.edit === b.edit &&
+  a.comments.length === b.comments.length &&
+  a.comments.every((each, index) => each === b.comments[index])
 
 /** Until it comes near the screen it is plain text, which takes its room and can be searched. */
 export const Lines = memo(function Lines(props: Props) {
@@ -64,7 +114,10 @@ export const Lines = memo(function Lines(props: Props) {
   const frame = useRef<HTMLDivElement>(null)
   useEffect(() => {
     if (isNear || !frame.current) return undefined
-    const observer = new IntersectionObserver(entries => setNear(entries.some(entry => entry.isIntersecting)), { root: frame.current.closest('.cg-page'), rootMargin: '1000px' })
+    const observer = new IntersectionObserver(entries => setNear(entries.some(entry => entry.isIntersecting)), {
+      root: frame.current.closest('.cg-page'),
+      rootMargin: '1000px',
+    })
     observer.observe(frame.current)
     return () => observer.disconnect()
   }, [isNear])

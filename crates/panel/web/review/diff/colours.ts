@@ -27,19 +27,66 @@ import tsx from 'refractor/tsx'
 import typescript from 'refractor/typescript'
 import yaml from 'refractor/yaml'
 
-const SYNTAXES = [bash, c, cpp, csharp, css, go, ini, java, javascript, json, jsx, kotlin, markdown, markup, php, python, ruby, rust, sql, swift, toml, tsx, typescript, yaml]
+const SYNTAXES = [
+  bash,
+  c,
+  cpp,
+  csharp,
+  css,
+  go,
+  ini,
+  java,
+  javascript,
+  json,
+  jsx,
+  kotlin,
+  markdown,
+  markup,
+  php,
+  python,
+  ruby,
+  rust,
+  sql,
+  swift,
+  toml,
+  tsx,
+  typescript,
+  yaml,
+]
 /** The endings that are neither the name of a syntax nor one of its aliases. */
-const ENDINGS = new Map(Object.entries({ rs: 'rust', h: 'c', cc: 'cpp', hpp: 'cpp', mjs: 'js', cjs: 'js', mts: 'ts', vue: 'html', zsh: 'bash', scss: 'css' }))
+const ENDINGS = new Map(
+  Object.entries({
+    rs: 'rust',
+    h: 'c',
+    cc: 'cpp',
+    hpp: 'cpp',
+    mjs: 'js',
+    cjs: 'js',
+    mts: 'ts',
+    vue: 'html',
+    zsh: 'bash',
+    scss: 'css',
+  }),
+)
 /** The library's work grows with a line's length, and with its number. */
 const [LONGEST_LINE, LAST_LINE] = [1000, 100_000]
 
 /** The library expects the children that older versions of refractor returned. */
-const highlighter = { highlight: (text: string, language: string) => refractor.highlight(text, language).children } as unknown as typeof refractor
+const highlighter = {
+  highlight: (text: string, language: string) => refractor.highlight(text, language).children,
+} as unknown as typeof refractor
 
 export function colour(path: string, hunk: HunkData) {
-  if (hunk.newStart + hunk.newLines > LAST_LINE || hunk.changes.some(({ content }) => content.length > LONGEST_LINE)) return undefined
+  if (hunk.newStart + hunk.newLines > LAST_LINE || hunk.changes.some(({ content }) => content.length > LONGEST_LINE))
+    return undefined
   if (!refractor.registered('rust')) SYNTAXES.forEach(syntax => refractor.register(syntax))
   const ending = path.slice(path.lastIndexOf('.') + 1).toLowerCase()
-  const [language, enhancers] = [ENDINGS.get(ending) ?? ending, hunk.changes.length < 40 ? [markEdits([hunk], { type: 'line' })] : []]
-  return tokenize([hunk], refractor.registered(language) ? { highlight: true, refractor: highlighter, language, enhancers } : { enhancers })
+  const [language, enhancers] = [
+    ENDINGS.get(ending) ?? ending,
+    hunk.changes.length < 40 ? [markEdits([hunk], { type: 'line' })] : [],
+  ]
+  return tokenize(
+    [hunk],
+    refractor.registered(language) ? { highlight: true, refractor: highlighter, language, enhancers } : { enhancers },
+  )
 }
