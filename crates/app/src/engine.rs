@@ -112,7 +112,7 @@ async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
         let problem = outcome.as_ref().err().map(|error| format!("the engine cannot start: {error:#}"));
         bridge.set_core(match &outcome {
             Ok(Started { core, endpoints, .. }) => Ok(Core {
-                desk: core.clone(),
+                tools: core.clone(),
                 signals: core.clone(),
                 panel: core.clone(),
                 endpoints: endpoints.clone(),

@@ -6,6 +6,7 @@ pub mod outbound;
 pub mod records;
 pub mod store;
 pub mod text;
+pub mod why;
 
 /// Declares an enum whose variants are stored, parsed and shown as fixed English codes.
 macro_rules! codes {

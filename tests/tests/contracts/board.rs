@@ -65,7 +65,7 @@ pub async fn counts_and_lists_agree_with_the_rows(store: Arc<dyn Store>) {
         changed.revision += 1;
         commit(&store, [update(changed.clone(), changed.revision)]).await;
         // A Change that fails leaves the counts as they were.
-        attempt(&store, [insert(ticket("never", 1)), put_standing(9)]).await.unwrap_err();
+        attempt(&store, [insert(ticket("never", 1)), put_installation(9)]).await.unwrap_err();
 
         let window = match round % 5 {
             0 => Window::EVER,

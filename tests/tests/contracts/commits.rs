@@ -28,8 +28,8 @@ pub async fn a_broken_guard_fails_the_whole_change(store: Arc<dyn Store>) {
         Write::Enqueue(effect("pending", HERE, "lane", 1)),
         Write::Enqueue(effect("settled", HERE, "lane", 1)),
         Write::SettleEffect("settled".into()),
-        put_standing(1),
-        put_standing(2),
+        put_installation(1),
+        put_installation(2),
     ];
     commit(&store, setup).await;
 
@@ -54,9 +54,9 @@ pub async fn a_broken_guard_fails_the_whole_change(store: Arc<dyn Store>) {
         ("an effect's id is taken", Write::Enqueue(effect("pending", THERE, "other", 2))),
         ("the effect to settle is gone", Write::SettleEffect("settled".into())),
         ("the effect to defer is gone", defer("settled", 2, "late")),
-        ("the standing is created twice", put_standing(1)),
-        ("the standing's revision is stale", put_standing(2)),
-        ("the standing's revision skips one", put_standing(4)),
+        ("the standing is created twice", put_installation(1)),
+        ("the standing's revision is stale", put_installation(2)),
+        ("the standing's revision skips one", put_installation(4)),
     ] {
         let writes = [insert(ticket("before", 3)), broken, remember("after", guard)];
         assert_eq!(attempt(&store, writes).await, Err(StoreError::Conflict), "{guard}");

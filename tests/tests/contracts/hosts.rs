@@ -64,12 +64,12 @@ pub async fn a_host_finds_what_is_bound_to_it_or_free_to_take(store: Arc<dyn Sto
     assert_eq!(store.ping().await.map(|pulse| pulse.tickets), Ok(8));
 }
 
-pub async fn a_check_of_the_standing_is_ordered_against_a_change(store: Arc<dyn Store>) {
+pub async fn a_check_of_the_installation_is_ordered_against_a_change(store: Arc<dyn Store>) {
     let logged = |write, kind| vec![Write::Log(entry(Some("order"), kind, 1)), write];
     for revision in 0..10 {
         let change = |n| match n {
-            5 => logged(put_standing(revision + 1), "changed"),
-            _ => logged(Write::CheckStanding(revision), "checked"),
+            5 => logged(put_installation(revision + 1), "changed"),
+            _ => logged(Write::CheckInstallation(revision), "checked"),
         };
         assert_eq!(race(&store, (0..11).map(change)).await[5], Ok(()));
         assert_eq!(words(store.log(&"order".into(), 1).await, |entry| entry.kind), "changed");

@@ -7,6 +7,7 @@ mod commits;
 mod content;
 mod decisions;
 mod hosts;
+mod installation;
 mod outbox;
 mod pruning;
 mod records;
@@ -16,7 +17,6 @@ mod schedules;
 mod search;
 mod slots;
 mod sources;
-mod standing;
 mod threads;
 mod tickets;
 
@@ -58,7 +58,7 @@ macro_rules! contract {
             hosts: [
                 revisions_guard_a_host,
                 a_host_finds_what_is_bound_to_it_or_free_to_take,
-                a_check_of_the_standing_is_ordered_against_a_change,
+                a_check_of_the_installation_is_ordered_against_a_change,
                 long_keys_are_kept_and_a_race_makes_one_edge,
             ]
             outbox: [lanes_keep_the_order_of_commits, deferring_keeps_the_place, voiding_empties_one_lane]
@@ -86,7 +86,7 @@ macro_rules! contract {
                 removing_takes_only_its_own_subscriptions,
                 tallies,
             ]
-            standing: [standing_row, daily_spend, spending, alerts, remembered_texts]
+            installation: [installation_row, daily_spend, spending, alerts, remembered_texts]
             threads: [
                 every_field_of_a_trigger_comes_back,
                 a_race_for_a_trigger_makes_one_ticket,

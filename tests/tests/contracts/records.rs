@@ -162,8 +162,8 @@ pub fn defer(id: &str, due_at: i64, error: &str) -> Write {
     Write::DeferEffect { id: id.into(), due_at: Timestamp(due_at), error: error.into() }
 }
 
-pub fn put_standing(revision: u64) -> Write {
-    Write::PutStanding(Installation { revision, ..Installation::default() })
+pub fn put_installation(revision: u64) -> Write {
+    Write::PutInstallation(Installation { revision, ..Installation::default() })
 }
 
 pub fn remember(key: &str, value: &str) -> Write {

@@ -14,19 +14,19 @@ async fn wrong_tool_arguments_are_explained() -> Result<()> {
     let harness = Harness::scripted(&model).start().await?;
     let router = harness.create_router(OPERATOR).await?;
     let (ticket, worker) = hire(&model, &router, "Paint the fence").await?;
-    let desk = open_desk(&harness, &model).await?;
+    let tools = open_desk(&harness, &model).await?;
     let own = format!("ticket:{ticket}");
 
     let cases: [(&Puppet, &str, _, &[&str]); 12] = [
-        (&desk, "ask", json!({}), &["text"]),
-        (&desk, "ask", json!({ "text": " \n" }), &["text"]),
-        (&desk, "ask", json!({ "text": 7 }), &["text", "string"]),
-        (&desk, "ask", json!({ "text": "Go", "tittle": "Go" }), &["tittle", "title"]),
-        (&desk, "ask", json!({ "text": "Go", "new": "yes" }), &["new", "boolean"]),
-        (&desk, "send", json!({ "text": "Go" }), &["ticket_id"]),
-        (&desk, "send", json!({ "ticket_id": "t-missing", "text": "Go" }), &["unknown-ticket", "t-missing"]),
-        (&desk, "read", json!({ "ref": "nonsense" }), &["nonsense"]),
-        (&desk, "read", json!({ "ref": own, "limit": "many" }), &["limit"]),
+        (&tools, "ask", json!({}), &["text"]),
+        (&tools, "ask", json!({ "text": " \n" }), &["text"]),
+        (&tools, "ask", json!({ "text": 7 }), &["text", "string"]),
+        (&tools, "ask", json!({ "text": "Go", "tittle": "Go" }), &["tittle", "title"]),
+        (&tools, "ask", json!({ "text": "Go", "new": "yes" }), &["new", "boolean"]),
+        (&tools, "send", json!({ "text": "Go" }), &["ticket_id"]),
+        (&tools, "send", json!({ "ticket_id": "t-missing", "text": "Go" }), &["unknown-ticket", "t-missing"]),
+        (&tools, "read", json!({ "ref": "nonsense" }), &["nonsense"]),
+        (&tools, "read", json!({ "ref": own, "limit": "many" }), &["limit"]),
         (&worker, "report", json!({ "ticket_id": ticket, "state": "done" }), &["summary"]),
         (&worker, "report", json!({ "ticket_id": ticket, "summary": "Ok", "state": "finished" }), &["state", "done"]),
         (&worker, "report", json!({ "ticket_id": ticket, "summary": "Ok", "evidence": 3 }), &["evidence"]),
@@ -37,7 +37,7 @@ async fn wrong_tool_arguments_are_explained() -> Result<()> {
 
     assert_eq!(harness.cli().tickets().await?.len(), 1);
     assert_eq!(harness.cli().show(&ticket).await?["reports"], json!([]));
-    assert_mentions(&desk.read(&own).await?, &["running"]);
+    assert_mentions(&tools.read(&own).await?, &["running"]);
     Ok(())
 }
 
@@ -94,8 +94,8 @@ async fn a_second_engine_on_one_state_directory_is_refused() -> Result<()> {
     let (model, second_model) = (stock_workers().await?, stock_workers().await?);
     let first = Harness::scripted(&model).start().await?;
     let second = Harness::scripted(&second_model).config(json!({ "stateDir": first.state_dir() })).start().await?;
-    let desk = open_desk(&second, &second_model).await?;
-    assert_out_of_service(&second, &desk, &["engine", &first.state_dir().to_string_lossy()]).await?;
+    let tools = open_desk(&second, &second_model).await?;
+    assert_out_of_service(&second, &tools, &["engine", &first.state_dir().to_string_lossy()]).await?;
 
     let router = first.create_router(OPERATOR).await?;
     let ticket = file(&model, &router, "Carry on").await?;
@@ -105,7 +105,7 @@ async fn a_second_engine_on_one_state_directory_is_refused() -> Result<()> {
 }
 
 /// The reason is on the console and in each tool's answer, and the rest of the Harness works.
-async fn assert_out_of_service(harness: &Harness, desk: &Puppet, words: &[&str]) -> Result<()> {
+async fn assert_out_of_service(harness: &Harness, tools: &Puppet, words: &[&str]) -> Result<()> {
     let said = eventually("the reason on the console", async || {
         Ok(harness
             .console()
@@ -115,7 +115,7 @@ async fn assert_out_of_service(harness: &Harness, desk: &Puppet, words: &[&str])
     })
     .await?;
     assert_mentions(&said, words);
-    assert_mentions(desk.call("superagent_ask", json!({ "text": "Paint the fence" })).await?.refusal()?, words);
-    assert_mentions(&desk.bash("echo still $((1 + 1))").await?.text, &["still 2"]);
+    assert_mentions(tools.call("superagent_ask", json!({ "text": "Paint the fence" })).await?.refusal()?, words);
+    assert_mentions(&tools.bash("echo still $((1 + 1))").await?.text, &["still 2"]);
     Ok(())
 }

@@ -47,10 +47,10 @@ async fn a_request_after_done_starts_from_the_finished_files() -> Result<()> {
     assert_eq!(harness.worker_file(&second, RESULT_FILE)?, "Draw a banner\nNow make it blue\n");
     assert_eq!(harness.worker_file(&first, RESULT_FILE)?, "Draw a banner\n");
 
-    let desk = open_desk(&harness, &model).await?;
-    let late = desk.call("superagent_send", json!({ "ticket_id": first, "text": "Make it green" })).await?;
+    let tools = open_desk(&harness, &model).await?;
+    let late = tools.call("superagent_send", json!({ "ticket_id": first, "text": "Make it green" })).await?;
     assert_mentions(late.refusal()?, &["closed-ticket", "continues"]);
-    let recalled = desk.call("superagent_read", json!({ "ref": format!("ticket:{second}"), "follow": true })).await?;
+    let recalled = tools.call("superagent_read", json!({ "ref": format!("ticket:{second}"), "follow": true })).await?;
     assert_mentions(&recalled.json()?["chain"].to_string(), &[&format!("ticket:{first}")]);
     Ok(())
 }
@@ -74,10 +74,10 @@ async fn a_blocked_ticket_frees_its_slot_and_waits_for_an_answer() -> Result<()>
     assert_eq!((&held["status"], &held["holds"]), (&json!("queued"), &json!(["answer"])));
     other_worker.answer(stock::report(&younger, "done", "Raked")).await?;
 
-    let desk = open_desk(&harness, &model).await?;
-    let sent = desk.call("superagent_send", json!({ "ticket_id": blocked, "text": "Ochre, please" })).await?;
+    let tools = open_desk(&harness, &model).await?;
+    let sent = tools.call("superagent_send", json!({ "ticket_id": blocked, "text": "Ochre, please" })).await?;
     assert_eq!(sent.json()?["ok"], true);
-    desk.answer(Reply::text("Sent.")).await?;
+    tools.answer(Reply::text("Sent.")).await?;
     let resumed = worker.request().await?;
     assert_mentions(&resumed.new_texts.concat(), &["Ochre, please"]);
     assert_eq!(resumed.results[0].input["summary"], "Which colour?", "the same Session goes on");
@@ -99,9 +99,9 @@ async fn a_blocked_ticket_frees_its_slot_and_waits_for_an_answer() -> Result<()>
     assert_eq!(harness.cli().show(&blocked).await?["ticket"]["status"], "queued");
     harness.session(DESK).prompt("Two.").await?;
     for text in ["Two coats", "Two coats", "Thin ones"] {
-        desk.answer(Reply::SameCall("superagent_send".into(), json!({ "ticket_id": blocked, "text": text }))).await?;
+        tools.answer(Reply::SameCall("superagent_send".into(), json!({ "ticket_id": blocked, "text": text }))).await?;
     }
-    desk.request().await?;
+    tools.request().await?;
     let messages = harness.cli().show(&blocked).await?["messages"].take();
     let texts: Vec<_> = messages.as_array().unwrap().iter().map(|message| &message["text"]).collect();
     assert_eq!(texts, ["Paint the fence", "Ochre, please", "Only the fence", "Two coats", "Thin ones"]);

@@ -22,9 +22,9 @@ async fn calls_are_refused_while_it_is_full_and_nothing_is_lost() -> Result<()> 
     let harness = Harness::scripted(&model).config(unlimited).launcher(LAUNCHER).start().await?;
     let router = harness.create_router(OPERATOR).await?;
     let (ticket, worker) = hire(&model, &router, "Paint the fence").await?;
-    let desk = open_desk(&harness, &model).await?;
+    let tools = open_desk(&harness, &model).await?;
     let limited = json!({ "text": "Rake the leaves", "budget_tokens": 1000 });
-    let budgeted = string(&desk.call("superagent_ask", limited).await?.json()?["ticket_id"])?;
+    let budgeted = string(&tools.call("superagent_ask", limited).await?.json()?["ticket_id"])?;
     let budgeted_worker = model.puppet(&worker_session(&budgeted));
     budgeted_worker.request().await?;
     let engine = harness.engine_pid()?;
@@ -37,9 +37,9 @@ async fn calls_are_refused_while_it_is_full_and_nothing_is_lost() -> Result<()> 
 
     let ask = json!({ "text": "Mow the lawn" });
     let done = json!({ "ticket_id": ticket, "state": "done", "summary": "Painted" });
-    assert_mentions(desk.call("superagent_ask", ask.clone()).await?.refusal()?, &["disk is full"]);
+    assert_mentions(tools.call("superagent_ask", ask.clone()).await?.refusal()?, &["disk is full"]);
     assert_mentions(worker.call("superagent_report", done).await?.refusal()?, &["disk is full"]);
-    assert_mentions(&desk.read(&format!("ticket:{ticket}")).await?, &["running"]);
+    assert_mentions(&tools.read(&format!("ticket:{ticket}")).await?, &["running"]);
 
     // Its spend cannot be stored, so the worker that has a budget makes no further call.
     let budgeted_session = harness.session(&worker_session(&budgeted));
@@ -53,7 +53,7 @@ async fn calls_are_refused_while_it_is_full_and_nothing_is_lost() -> Result<()> 
     worker.answer(stock::report(&ticket, "done", "Painted")).await?;
     router.hears(&ticket, "done").await?;
     assert_eq!(router.notices().await?.len(), 1);
-    let accepted = desk.call("superagent_ask", ask).await?.json()?;
+    let accepted = tools.call("superagent_ask", ask).await?.json()?;
     assert_eq!(accepted["routed"], "new-ticket");
     assert_eq!(accepted["overview"]["open"].as_array().unwrap().len(), 2, "the refused ask left nothing behind");
     assert_eq!(harness.engine_pid()?, engine);

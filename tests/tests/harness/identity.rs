@@ -13,20 +13,20 @@ async fn each_refusal_reaches_its_session_with_its_code() -> Result<()> {
     let router = harness.create_router(OPERATOR).await?;
     let (own, worker) = hire(&model, &router, "Paint the fence").await?;
     let other = file(&model, &router, "Mow the lawn").await?;
-    let desk = open_desk(&harness, &model).await?;
+    let tools = open_desk(&harness, &model).await?;
     let done = |ticket: &str| json!({ "ticket_id": ticket, "state": "done", "summary": "Finished" });
     let read = |ticket: &str| json!({ "ref": format!("ticket:{ticket}") });
     let ask = json!({ "text": "Hire somebody else" });
 
     assert_eq!(plugin_tools(&worker.request().await?.tools), ["superagent_read", "superagent_report"]);
-    assert!(!plugin_tools(&desk.request().await?.tools).contains(&"superagent_report"));
+    assert!(!plugin_tools(&tools.request().await?.tools).contains(&"superagent_report"));
 
     assert_code(worker.call("superagent_ask", ask.clone()).await?, "superagent/router-only");
     assert_code(
         worker.call("superagent_send", json!({ "ticket_id": other, "text": "Stop" })).await?,
         "superagent/router-only",
     );
-    assert_code(desk.call("superagent_report", done(&own)).await?, "superagent/worker-only");
+    assert_code(tools.call("superagent_report", done(&own)).await?, "superagent/worker-only");
     assert_code(worker.call("superagent_report", done(&other)).await?, "superagent/wrong-ticket");
     assert_code(worker.call("superagent_read", read(&other)).await?, "superagent/foreign-reference");
 

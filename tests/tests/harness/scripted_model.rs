@@ -10,7 +10,7 @@ use crate::support::*;
 async fn usage_errors_and_silence_reach_the_harness() -> Result<()> {
     let model = puppet_workers().await?;
     let harness = Harness::scripted(&model).start().await?;
-    let (desk, session) = (open_desk(&harness, &model).await?, harness.session(DESK));
+    let (tools, session) = (open_desk(&harness, &model).await?, harness.session(DESK));
     let nth = async |kind: &str, index: usize| -> Result<Value> {
         eventually(kind, async || {
             Ok(session
@@ -24,17 +24,17 @@ async fn usage_errors_and_silence_reach_the_harness() -> Result<()> {
         .await
     };
 
-    assert_eq!(desk.request().await?.texts, ["Begin."]);
-    desk.answer(Reply::bash("true").with_usage(Usage { input: 120, output: 34, cache_read: 5 })).await?;
+    assert_eq!(tools.request().await?.texts, ["Begin."]);
+    tools.answer(Reply::bash("true").with_usage(Usage { input: 120, output: 34, cache_read: 5 })).await?;
     let usage = nth("assistant/message", 0).await?["usage"].take();
     assert_eq!(json!([usage["inputTokens"], usage["outputTokens"], usage["cacheReadTokens"]]), json!([120, 34, 5]));
 
-    desk.answer(Reply::Error { status: 429, retry_after_s: Some(30) }).await?;
+    tools.answer(Reply::Error { status: 429, retry_after_s: Some(30) }).await?;
     let error = nth("turn/end", 0).await?["reason"]["error"].take();
     assert_eq!(json!([error["code"], error["providerRetryAfterMs"]]), json!(["RATE_LIMIT", 30_000]));
 
     session.prompt("Again.").await?;
-    desk.request().await?;
+    tools.request().await?;
     session.cancel().await?;
     assert_eq!(nth("turn/end", 1).await?["reason"]["kind"], "aborted");
     Ok(())

@@ -32,13 +32,13 @@ async fn open_tickets_are_finished_and_history_stays_readable() -> Result<()> {
     assert_eq!(harness.worker_file("t-running", RESULT_FILE)?, "Paint the fence\n");
     assert_eq!(harness.worker_file("t-queued", RESULT_FILE)?, "修剪草坪\n");
 
-    let desk = open_desk(&harness, &model).await?;
-    assert_mentions(&desk.read("report:t-closed").await?, &["Drew the banner"]);
-    assert_eq!(desk.read("msg:t-closed-m0").await?, "Draw a banner, at length");
+    let tools = open_desk(&harness, &model).await?;
+    assert_mentions(&tools.read("report:t-closed").await?, &["Drew the banner"]);
+    assert_eq!(tools.read("msg:t-closed-m0").await?, "Draw a banner, at length");
     assert_eq!(harness.cli().show("t-failed").await?["ticket"]["failure"], "No ladder");
 
     let ask = json!({ "text": "Make it blue", "continues": "t-closed" });
-    let successor = string(&desk.call("superagent_ask", ask).await?.json()?["ticket_id"])?;
+    let successor = string(&tools.call("superagent_ask", ask).await?.json()?["ticket_id"])?;
     harness.cli().reaches(&successor, "done").await?;
     assert_eq!(harness.worker_file(&successor, RESULT_FILE)?, "An old banner\nMake it blue\n");
     Ok(())
@@ -76,14 +76,14 @@ async fn assert_stops(
 ) -> Result<()> {
     let router = harness.create_router(OPERATOR).await?;
     let (ticket, _) = hire(model, &router, "Paint the fence").await?;
-    let desk = open_desk(harness, model).await?;
+    let tools = open_desk(harness, model).await?;
 
     let newer = migrate.await?;
     until("the engine to say why it stops", async || Ok(harness.console().contains(NEWER))).await?;
     let worker = harness.session(&worker_session(&ticket));
     until("the worker to be stopped", async || Ok(!worker.is_loaded().await?)).await?;
 
-    assert_mentions(desk.call("superagent_ask", json!({ "text": "Mow the lawn" })).await?.refusal()?, &[NEWER]);
+    assert_mentions(tools.call("superagent_ask", json!({ "text": "Mow the lawn" })).await?.refusal()?, &[NEWER]);
     assert_mentions(&harness.cli().failure(&["status"]).await?, &[NEWER]);
     let tickets = newer.tickets(TicketQuery::Newest { status: None, offset: 0 }, 9).await?;
     assert_eq!(tickets.iter().map(|ticket| ticket.status).collect::<Vec<_>>(), [Status::Running]);

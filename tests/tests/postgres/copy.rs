@@ -5,9 +5,9 @@ use std::sync::Arc;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Status;
-use concierge_ports::rows::{Page, RowCounts, tables};
 use concierge_ports::store::board::{BoardQuery, Listing, Order, Slice, TicketClass, Window};
 use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::rows::{Page, RowCounts, tables};
 use concierge_ports::store::traits::{Store, TicketQuery};
 use concierge_postgres::PostgresStore;
 use concierge_sqlite::SqliteStore;
@@ -46,7 +46,8 @@ async fn seen(store: &dyn Store, host: &str) -> String {
     };
     let board = BoardQuery { windows: vec![Window::EVER], listings: vec![listing], ..BoardQuery::default() };
     let own = (store.slots(&host.into()).await, store.lane_heads(&host.into()).await, store.hosts().await);
-    let rest = (store.sources().await, store.outbounds(None, 9).await, store.standing().await, store.tallies().await);
+    let rest =
+        (store.sources().await, store.outbounds(None, 9).await, store.installation().await, store.tallies().await);
     let mail = (store.routers_with_mail(&host.into()).await, store.schedules().await);
     format!("{seen} {own:#?} {rest:#?} {mail:#?} {:#?}", store.board(board).await)
         .replace(&format!("\"{host}\""), "HOST")

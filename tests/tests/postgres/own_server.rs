@@ -127,7 +127,7 @@ async fn a_connection_that_falls_silent_hangs_no_call() {
     tokio::task::yield_now().await;
 
     // One call has the connection that was open, and the other waits for a new one.
-    let calls = async { tokio::join!(remember(&store, &["key"]), store.standing()) };
+    let calls = async { tokio::join!(remember(&store, &["key"]), store.installation()) };
     let (commit, read) = tokio::time::timeout(Duration::from_mins(1), calls).await.unwrap();
     for error in [commit.unwrap_err(), read.unwrap_err()] {
         assert!(error.to_string().contains("did not answer"), "{error}");

@@ -8,7 +8,7 @@ use concierge_ports::outbound::repositories::WorkTree;
 use concierge_ports::records::checkout::{Project, branch_of};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
-use concierge_ports::rows::TABLES;
+use concierge_ports::store::rows::TABLES;
 use concierge_ports::store::traits::{Store, TicketQuery};
 use concierge_postgres::PostgresStore;
 use concierge_sqlite::SqliteStore;

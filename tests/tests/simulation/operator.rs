@@ -64,7 +64,7 @@ impl Sim {
     /// Answers each question, and resumes what only a person can, but pays for no Ticket without end.
     pub fn operator_unblocks(&mut self) {
         if self.checker.landing().next().is_some()
-            && now(self.world.store.standing()).unwrap().state.paused_at.is_some()
+            && now(self.world.store.installation()).unwrap().state.paused_at.is_some()
         {
             self.control(Caller::Operator, ControlAction::Resume, None);
         }

@@ -87,7 +87,7 @@ impl Sim {
 
     /// Enables what is disabled, retries what was dropped, and ends a pause of all work, which holds the assessor too.
     pub fn operator_mends_sources(&mut self) {
-        if now(self.world.store.standing()).unwrap().state.paused_at.is_some() {
+        if now(self.world.store.installation()).unwrap().state.paused_at.is_some() {
             self.control(Caller::Operator, ControlAction::Resume, None);
         }
         let has_open_room = leaks::is_prepared(&self.world);

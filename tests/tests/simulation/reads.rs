@@ -93,7 +93,7 @@ reads! {
         lane_head(host: &HostId, lane: &str) -> Option<Effect>;
     }
     InstallationStore {
-        standing() -> Installation;
+        installation() -> Installation;
         daily_spend(day: Timestamp) -> Tokens;
         spending(query: SpendingQuery) -> Vec<Spending>;
         alerts() -> Vec<Alert>;

@@ -148,13 +148,13 @@ impl Meter {
             Ok(true) | Err(_) => {}
         }
         let is_within = |spent: u64, forgiven: u64, budget: u64| budget == 0 || spent < forgiven + budget;
-        let (spend, standing) =
-            (store.ticket(id).await.unwrap().unwrap().state.spend, store.standing().await.unwrap().state);
+        let (spend, installation) =
+            (store.ticket(id).await.unwrap().unwrap().state.spend, store.installation().await.unwrap().state);
         assert!(
             is_within(self.account.spent, spend.tokens_forgiven, settings.ticket_token_budget),
             "invariant 9: {id} spends past its budget"
         );
-        let forgiven = standing.daily_forgiven.filter(|(of, _)| *of == day.0);
+        let forgiven = installation.daily_forgiven.filter(|(of, _)| *of == day.0);
         let is_allowed = is_within(spent_today, forgiven.map_or(0, |(_, spent)| spent), settings.daily_token_budget);
         assert!(is_allowed || today() != day, "invariant 9: {id} spends past the day's budget");
 
@@ -162,7 +162,8 @@ impl Meter {
         let least = self.account.models.iter().map(|model| thousandths(model, self.account.spent)).min().unwrap_or(0);
         let is_allowed = is_within(least, cost(&spend.cost_forgiven), budget(settings.ticket_cost_budget));
         assert!(is_allowed, "invariant 9: {id} costs more than its budget");
-        let forgiven = standing.daily_cost_forgiven.filter(|(of, _)| *of == day.0).map_or(0, |(_, spent)| cost(&spent));
+        let forgiven =
+            installation.daily_cost_forgiven.filter(|(of, _)| *of == day.0).map_or(0, |(_, spent)| cost(&spent));
         let is_allowed = is_within(cost_today, forgiven, budget(settings.daily_cost_budget));
         assert!(is_allowed || today() != day, "invariant 9: {id} costs more than the day's budget");
         true

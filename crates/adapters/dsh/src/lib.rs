@@ -47,7 +47,7 @@ pub struct Welcome {
 /// What the Harness drives.
 #[derive(Clone)]
 pub struct Core {
-    pub desk: Arc<dyn Tools>,
+    pub tools: Arc<dyn Tools>,
     pub signals: Arc<dyn HarnessSignals>,
     pub panel: Arc<dyn Panel>,
     /// Serves the Sources' endpoints, which need no login.

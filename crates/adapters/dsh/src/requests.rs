@@ -49,16 +49,17 @@ impl Bridge {
 
 impl Handler for Bridge {
     async fn tool(&self, ToolCall { name, caller, call_id, arguments, files }: ToolCall) -> Outcome<ToolOutcome> {
-        let (tool, desk) = (tools::named(&name)?, self.core()?.desk);
+        let (tool, tools) = (tools::named(&name)?, self.core()?.tools);
         // Some providers count their ids from zero in each turn, so the id alone does not make a repeat.
         let written = arguments.as_deref().map_or("", RawValue::get);
-        let once = call_id.and_then(|id| desk.for_call(&format!("{} {id} {name} {written}{}", caller.id, files.key())));
-        Ok(tool.call(once.as_deref().unwrap_or(&*desk), &caller.into(), arguments.as_deref(), &files).await?)
+        let once =
+            call_id.and_then(|id| tools.for_call(&format!("{} {id} {name} {written}{}", caller.id, files.key())));
+        Ok(tool.call(once.as_deref().unwrap_or(&*tools), &caller.into(), arguments.as_deref(), &files).await?)
     }
 
     async fn admit(&self, Admission { name, caller }: Admission) -> Outcome<()> {
         let tool = tools::named(&name)?;
-        Ok(self.core()?.desk.admit(&caller.into(), tool.audience).await?)
+        Ok(self.core()?.tools.admit(&caller.into(), tool.audience).await?)
     }
 
     async fn endpoint(&self, request: HttpRequest) -> Outcome<HttpResponse> {

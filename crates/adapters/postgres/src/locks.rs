@@ -10,8 +10,8 @@ use crate::sql::Statement;
 fn needed_by(write: &Write) -> Option<(String, bool)> {
     Some(match write {
         Write::TakeSlot { host, .. } => (format!("slots of {host}"), true),
-        Write::CheckStanding(_) => ("standing".into(), false),
-        Write::PutStanding(_) => ("standing".into(), true),
+        Write::CheckInstallation(_) => ("standing".into(), false),
+        Write::PutInstallation(_) => ("standing".into(), true),
         Write::CheckSource { id, .. } => (format!("source {id}"), false),
         Write::PutSource(source) => (format!("source {}", source.id), true),
         Write::RemoveSource { id, .. } => (format!("source {id}"), true),

@@ -8,6 +8,7 @@ use concierge_ports::records::content::{Blob, Edge, LogEntry};
 use concierge_ports::records::destination::Occasion;
 use concierge_ports::records::ids::{BlobId, EffectId, HostId, TicketId};
 use concierge_ports::records::installation::{Alert, Installation, Tally};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::Router;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
@@ -15,6 +16,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::change::{Change, Write};
 use concierge_ports::store::effect::{Action, Effect};
+use concierge_ports::why::Why;
 
 use crate::change::attention;
 use crate::change::news::{self, Item};
@@ -91,15 +93,15 @@ impl<'a> Draft<'a> {
     }
 
     /// A second save in one Change replaces the first.
-    pub fn save_standing(&mut self, standing: &mut Installation) {
+    pub fn save_installation(&mut self, installation: &mut Installation) {
         let writes = self.writes.len();
-        self.writes.retain(|write| !matches!(write, Write::PutStanding(_)));
-        standing.revision += u64::from(self.writes.len() == writes);
-        self.write(Write::PutStanding(standing.clone()));
+        self.writes.retain(|write| !matches!(write, Write::PutInstallation(_)));
+        installation.revision += u64::from(self.writes.len() == writes);
+        self.write(Write::PutInstallation(installation.clone()));
     }
 
-    pub fn saves_standing(&self) -> bool {
-        self.writes.iter().any(|write| matches!(write, Write::PutStanding(_)))
+    pub fn saves_installation(&self) -> bool {
+        self.writes.iter().any(|write| matches!(write, Write::PutInstallation(_)))
     }
 
     pub fn save_thread(&mut self, thread: &mut Thread) {
@@ -115,11 +117,23 @@ impl<'a> Draft<'a> {
         self.write(Write::Count { host: self.settings.host.clone(), tally });
     }
 
-    /// An empty id stands for no Ticket.
-    pub fn log(&mut self, kind: &str, ticket: &TicketId, detail: &str) {
-        let detail = Some(text::summarize(&self.scrubbed(detail), 300)).filter(|detail| !detail.is_empty());
-        let ticket_id = Some(ticket.clone()).filter(|id| !id.as_str().is_empty());
-        self.write(Write::Log(LogEntry { at: self.now, kind: kind.into(), ticket_id, detail }));
+    pub fn log(&mut self, kind: LogKind, ticket: &TicketId, detail: impl Into<Why>) {
+        self.log_entry(kind, Some(ticket.clone()), &detail.into());
+    }
+
+    /// Logs an event that concerns no single Ticket.
+    pub fn log_general(&mut self, kind: LogKind, detail: impl Into<Why>) {
+        self.log_entry(kind, None, &detail.into());
+    }
+
+    fn log_entry(&mut self, kind: LogKind, ticket_id: Option<TicketId>, detail: &Why) {
+        let detail = Some(text::summarize(&self.scrubbed(&detail.english()), 300)).filter(|detail| !detail.is_empty());
+        self.write(Write::Log(LogEntry { at: self.now, kind: kind.to_string(), ticket_id, detail }));
+    }
+
+    /// The reason as it may be stored: with no secret, and with each quoted text cut to `chars`.
+    pub fn storable(&self, why: &Why, chars: usize) -> Why {
+        why.map_quotes(&|quote| text::clip(&self.scrubbed(quote), chars))
     }
 
     pub fn link(&mut self, from: &Reference, to: &Reference, kind: &str) {
@@ -156,7 +170,8 @@ impl<'a> Draft<'a> {
         }));
     }
 
-    pub fn raise(&mut self, id: String, why: &str, detail: String) {
+    pub fn raise(&mut self, id: String, why: &str, detail: impl Into<Why>) {
+        let detail = detail.into().english();
         self.announce(&[Occasion::NeedsYou], &Item { kind: "alert", id: &id, why, title: &detail });
         self.raise_quietly(id, why, detail);
     }

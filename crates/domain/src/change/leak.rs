@@ -1,6 +1,7 @@
 //! Telling the operator that a secret was kept from leaving. No word of it holds the secret.
 
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::log::LogKind;
 
 use crate::change::draft::Draft;
 use crate::text;
@@ -23,7 +24,7 @@ pub fn blanked_alert(id: &TicketId, kind: &SecretKind) -> String {
 
 /// For the Ticket's timeline.
 pub fn log_blanked(draft: &mut Draft, id: &TicketId, kind: &SecretKind) {
-    draft.log("secret/blanked", id, &describe(kind));
+    draft.log(LogKind::SecretBlanked, id, describe(kind));
 }
 
 pub fn raise_blanked(draft: &mut Draft, id: &TicketId, kind: &SecretKind) {
@@ -41,7 +42,7 @@ pub fn files_alert(id: &TicketId) -> String {
 
 pub fn raise_withheld(draft: &mut Draft, id: &TicketId, names: &[String]) {
     let (names, alert) = (text::summarize(&names.join(", "), NAMES_CHARS), files_alert(id));
-    draft.log("secret/withheld", id, &names);
+    draft.log(LogKind::SecretWithheld, id, &names);
     let detail = format!(
         "Ticket {id} has files that hold a secret, and were not posted: {names}. Read them with `concierge ticket cat \
          {id} PATH`. Then run `concierge dismiss {alert}`."

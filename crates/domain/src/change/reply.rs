@@ -3,6 +3,7 @@
 use concierge_ports::records::address::{ALSO_INLINE, INLINE, IS_GIST, IS_RESULT, REVIEWED_COMMIT, WANTS_REVIEW};
 use concierge_ports::records::channel::{Outbound, ReplyTo};
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use serde_json::Value;
 
@@ -14,7 +15,7 @@ const MOST_DISCUSSIONS: usize = 50;
 pub fn say(draft: &mut Draft, ticket: &Ticket, purpose: &str, text: &str) {
     if let Some(to) = &ticket.state.reply_to {
         post(draft, to, &ticket.id, purpose, text);
-        draft.log("channel/queued", &ticket.id, purpose);
+        draft.log(LogKind::ChannelQueued, &ticket.id, purpose);
     }
 }
 

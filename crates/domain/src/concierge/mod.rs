@@ -76,15 +76,15 @@ pub struct Concierge {
     /// Anyone can cause these, so they must cost no write.
     pub(crate) refusals: Mutex<BTreeMap<SourceId, Refused>>,
     /// Why each Source that listens has no connection.
-    pub(crate) deaf: Mutex<BTreeMap<SourceId, String>>,
+    pub(crate) disconnected_sources: Mutex<BTreeMap<SourceId, String>>,
     /// The digest of the one tool call that this core serves, if it was made for one.
     pub(crate) call: Option<String>,
 }
 
 impl Concierge {
     pub fn new(ports: Ports, settings: Settings) -> Self {
-        let (secret_memory, refusals, deaf) = Default::default();
-        Self { ports, settings, secret_memory, refusals, deaf, call: None }
+        let (secret_memory, refusals, disconnected_sources) = Default::default();
+        Self { ports, settings, secret_memory, refusals, disconnected_sources, call: None }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -109,8 +109,8 @@ impl Concierge {
 
     /// Commits a decision that rests on the global state, unless that has changed meanwhile.
     pub(crate) async fn commit_under(&self, mut draft: Draft<'_>, global: &GlobalState) -> Result<(), Error> {
-        if !draft.is_empty() && !draft.saves_standing() {
-            draft.write(Write::CheckStanding(global.standing.revision));
+        if !draft.is_empty() && !draft.saves_installation() {
+            draft.write(Write::CheckInstallation(global.installation.revision));
         }
         self.commit(draft).await
     }
@@ -150,7 +150,7 @@ impl Concierge {
             Money::ZERO => TokensByModel::new(),
             _ => self.usage_on(today).await?,
         };
-        Ok(GlobalState { standing: self.store().standing().await?, today, spent_today, today_by_model })
+        Ok(GlobalState { installation: self.store().installation().await?, today, spent_today, today_by_model })
     }
 
     pub(crate) async fn usage_on(&self, Day { start, end }: Day) -> Result<TokensByModel, Error> {

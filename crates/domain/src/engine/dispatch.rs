@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::sessions::{IfMissing, Prompt, REVIEWER_PRESET, SessionError, Worker};
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Permission, Status, Ticket};
 use concierge_ports::store::effect::{Action, Effect};
 
@@ -84,7 +85,8 @@ impl Concierge {
         if let Action::Launch { ticket, round, .. } = &effect.action
             && let Some(mut ticket) = self.in_round(ticket, *round).await?
         {
-            let kind = if ticket.state.review.in_round.is_some() { "review/started" } else { "worker/launched" };
+            let kind =
+                if ticket.state.review.in_round.is_some() { LogKind::ReviewStarted } else { LogKind::WorkerLaunched };
             draft.log(kind, &ticket.id, prompts::in_round(&ticket).as_str());
             ticket.state.watch.probed_at = draft.now;
             // It was already running under an earlier build, or the Harness named no default at its start.

@@ -70,7 +70,7 @@ impl Display for Part {
             Share::MergeQueues => write!(out, "landing results"),
             Share::Outbox => write!(out, "reaching workers and Routers"),
             Share::Router(router) => write!(out, "telling Router {}", router.session),
-            Share::Trials => write!(out, "trying what is away"),
+            Share::Trials => write!(out, "checking whether a provider or a remote is back"),
             Share::Worker(ticket) => write!(out, "watching {ticket}"),
             Share::Health => write!(out, "checking the database"),
             Share::Poll => write!(out, "polling Sources"),

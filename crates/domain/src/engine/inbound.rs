@@ -88,7 +88,7 @@ impl Tools for Concierge {
     }
 
     async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error> {
-        self.ride_along(caller).await
+        self.take_pending_progress(caller).await
     }
 }
 

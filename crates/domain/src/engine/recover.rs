@@ -3,6 +3,7 @@
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::incident::{Certainty, Service};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Status;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TicketQuery;
@@ -43,8 +44,8 @@ impl Concierge {
             let mut draft = self.draft();
             draft.write(Write::ResetTallies(host.clone()));
             self.check_sources(&mut draft).await?;
-            incident::forget_nameless(&mut draft, &mut global.standing);
-            incident::end_for_returned_projects(&mut draft, &mut global.standing);
+            incident::forget_nameless(&mut draft, &mut global.installation);
+            incident::end_for_returned_projects(&mut draft, &mut global.installation);
             // The time for which the engine was down is no running time.
             open.iter_mut().for_each(|ticket| ticket.state.watch.probed_at = draft.now);
             let (mut stale, fresh): (Vec<_>, Vec<_>) =
@@ -52,13 +53,13 @@ impl Concierge {
             holds::put_stale(&mut draft, &mut stale);
             let mut resumed = 0;
             for mut ticket in fresh.into_iter().filter(|ticket| ticket.status == Status::Running) {
-                draft.log("ticket/recovered", &ticket.id, "host restart");
+                draft.log(LogKind::TicketRecovered, &ticket.id, "host restart");
                 ticket.state.errors = 0;
                 holds::put_general(&mut draft, &mut ticket, &global);
                 budget::enforce(&mut draft, &mut ticket, &global);
                 let model = Service::Model(model::kept(&ticket).cloned().unwrap_or_default());
-                if !waiting::if_project_is_missing(&mut draft, &mut global.standing, &mut ticket)
-                    && let Some(incident) = waiting::in_the_way(&global.standing, host, &model, &ticket)
+                if !waiting::if_project_is_missing(&mut draft, &mut global.installation, &mut ticket)
+                    && let Some(incident) = waiting::in_the_way(&global.installation, host, &model, &ticket)
                     && incident.certainty == Certainty::Certain
                 {
                     waiting::join(&mut draft, &mut ticket, incident);

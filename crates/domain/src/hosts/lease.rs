@@ -5,6 +5,7 @@ use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::host::{Host, HostState, owner_of};
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::installation::Alert;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
@@ -124,7 +125,7 @@ pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
          worker's chat. You start without them. Commands with effects outside it may have run already."
     );
     budget::leave_host(ticket, dead);
-    draft.log("ticket/host-lost", &ticket.id, &note);
+    draft.log(LogKind::TicketHostLost, &ticket.id, &note);
     (ticket.host, ticket.state.left_behind, ticket.state.errors) = (None, Some(note), 0);
     if let Some(checkout) = &mut ticket.state.checkout {
         checkout.move_base(None);

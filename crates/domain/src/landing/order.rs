@@ -2,6 +2,7 @@
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::records::landing::{Landing, LandingState};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::Ticket;
 
@@ -41,7 +42,7 @@ pub fn land(
     let id = ticket.id.clone();
     if ticket.status.is_open() && ticket.state.checkout.is_some() {
         (ticket.state.lands_when_done, ticket.state.is_given_up) = (true, false);
-        draft.log("landing/when-done", &id, "");
+        draft.log(LogKind::LandingWhenDone, &id, "");
         draft.save(ticket);
         return Ok(format!(
             "{id} is not done yet. It enters the merge queue when it is, unless it changes a protected file or its \
@@ -85,7 +86,7 @@ pub fn discard(
                 ticket.id
             ));
         }
-        draft.log("landing/discarded", &ticket.id, &standing::in_words(draft, reason.unwrap_or_default()));
+        draft.log(LogKind::LandingDiscarded, &ticket.id, standing::in_words(draft, reason.unwrap_or_default()));
         draft.save(ticket);
         return Ok(format!("{} will not land. Its worker goes on; cancel it to stop the work too.", ticket.id));
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use concierge_ports::outbound::landings::Sides;
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::landing::Delay;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 
 use crate::change::draft::Draft;
@@ -47,23 +48,23 @@ pub struct Obstacle {
     /// How long it may last before the operator is told.
     pub patience: Duration,
     /// Whether an attempt to move the base may have got through.
-    pub leaves_doubt: bool,
+    pub base_may_have_moved: bool,
 }
 
 impl Outcome {
     /// For what only the operator can remove.
     pub fn blocked(why: String) -> Self {
-        Self::Delayed(Obstacle { why, patience: Duration::ZERO, leaves_doubt: false })
+        Self::Delayed(Obstacle { why, patience: Duration::ZERO, base_may_have_moved: false })
     }
 
     /// For a failure that is likely to pass.
-    pub fn hitch(why: String) -> Self {
-        Self::Delayed(Obstacle { why, patience: Duration::from_mins(2), leaves_doubt: true })
+    pub fn transient_failure(why: String) -> Self {
+        Self::Delayed(Obstacle { why, patience: Duration::from_mins(2), base_may_have_moved: true })
     }
 
     /// For what takes its time when all is well, such as CI.
     pub fn pending(why: String) -> Self {
-        Self::Delayed(Obstacle { why, patience: Duration::from_mins(30), leaves_doubt: false })
+        Self::Delayed(Obstacle { why, patience: Duration::from_mins(30), base_may_have_moved: false })
     }
 }
 
@@ -90,9 +91,9 @@ pub fn delay(draft: &mut Draft, ticket: &mut Ticket, obstacle: &Obstacle) {
     let (since, tries) = earlier.map_or((now, 0), |delay| (delay.since, delay.tries + 1));
     let needs_operator = now.since(since) >= patience;
     // An error's words may differ each time.
-    let is_news = landing.why.as_ref() != Some(&why) && (tries == 0 || !obstacle.leaves_doubt);
+    let is_news = landing.why.as_ref() != Some(&why) && (tries == 0 || !obstacle.base_may_have_moved);
     if is_news {
-        draft.log("landing/delayed", &ticket.id, &why);
+        draft.log(LogKind::LandingDelayed, &ticket.id, &why);
     }
     if needs_operator && (is_news || !landing.needs_operator) {
         standing::tell_of_wait(draft, ticket, &why, "It stays in the merge queue, and goes on by itself when it can.");
@@ -101,6 +102,6 @@ pub fn delay(draft: &mut Draft, ticket: &mut Ticket, obstacle: &Obstacle) {
     standing::edit(draft, ticket, |landing| {
         landing.delay = Some(Delay { since, patience, tries, until: now + queue::RETRIES.after(tries) });
         (landing.why, landing.needs_operator) = (Some(why), needs_operator);
-        landing.is_moving &= obstacle.leaves_doubt;
+        landing.is_moving &= obstacle.base_may_have_moved;
     });
 }

@@ -1,6 +1,7 @@
 //! A result that does not go with the base is given to a worker, whose commit then takes its place in the queue.
 
 use concierge_ports::records::checkout::Lineage;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Origin, Priority, Status, Ticket};
 use concierge_ports::store::change::Write;
@@ -89,7 +90,7 @@ pub fn hand_over(draft: &mut Draft, first: &mut Ticket, worker: &mut Ticket, cla
     }
     draft.save(worker);
     let why = standing::in_words(draft, &describe(clash));
-    draft.log("landing/to-worker", &first.id, &format!("{}: {why}", worker.id));
+    draft.log(LogKind::LandingToWorker, &first.id, format!("{}: {why}", worker.id));
     standing::edit(draft, first, |landing| {
         (landing.resolver, landing.rounds, landing.why) = (Some(worker.id.clone()), landing.rounds + 1, Some(why));
         landing.failed = matches!(clash.trouble, Trouble::Fails(_)).then(|| clash.sides.result.clone());
@@ -131,7 +132,7 @@ pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
         Some(why) => {
             standing::give_back(draft, first, &format!("{} has brought it up to date. {why}", worker.id), true)
         }
-        None => draft.log("landing/queued", &first.id, worker.id.as_str()),
+        None => draft.log(LogKind::LandingQueued, &first.id, worker.id.as_str()),
     }
 }
 

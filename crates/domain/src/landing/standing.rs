@@ -3,6 +3,7 @@
 use concierge_ports::records::destination::Occasion;
 use concierge_ports::records::ids::ThreadKey;
 use concierge_ports::records::landing::{Landing, LandingState};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::change::Write;
@@ -73,7 +74,7 @@ pub fn in_words(draft: &Draft, why: &str) -> String {
 
 /// On the operator's word.
 pub fn enqueue(draft: &mut Draft, ticket: &mut Ticket, through: Option<&RouterId>) {
-    draft.log("landing/queued", &ticket.id, "");
+    draft.log(LogKind::LandingQueued, &ticket.id, "");
     enter(draft, ticket, LandingState::Landing, |old, new| {
         (new.is_ordered, new.ordered_through, new.candidate) = (true, through.cloned(), old.candidate);
     });
@@ -82,7 +83,7 @@ pub fn enqueue(draft: &mut Draft, ticket: &mut Ticket, through: Option<&RouterId
 /// Takes it out of the queue. `needs_operator` is false if they have seen to that themselves.
 pub fn give_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, needs_operator: bool) {
     let why = in_words(draft, why);
-    draft.log("landing/waits", &ticket.id, &why);
+    draft.log(LogKind::LandingWaits, &ticket.id, &why);
     if needs_operator {
         tell_of_wait(draft, ticket, &why, "It is out of the merge queue. They can land it again, or discard it.");
     }
@@ -95,14 +96,14 @@ pub fn give_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, needs_operat
 
 pub fn discard(draft: &mut Draft, ticket: &mut Ticket, why: Option<&str>) {
     let why = why.map(|why| in_words(draft, why)).filter(|why| !why.is_empty());
-    draft.log("landing/discarded", &ticket.id, why.as_deref().unwrap_or_default());
+    draft.log(LogKind::LandingDiscarded, &ticket.id, why.as_deref().unwrap_or_default());
     enter(draft, ticket, LandingState::Discarded, |_, new| new.why = why);
 }
 
 /// `how` is unset for the queue's own doing.
 pub fn mark_landed(draft: &mut Draft, ticket: &mut Ticket, commit: Option<&str>, how: Option<&str>) {
     let detail: Vec<_> = commit.into_iter().chain(how).collect();
-    draft.log("landing/landed", &ticket.id, &detail.join(" "));
+    draft.log(LogKind::LandingLanded, &ticket.id, detail.join(" "));
     enter(draft, ticket, LandingState::Landed, |old, new| {
         (new.landed_at, new.why, new.rounds) = (commit.map(Into::into), how.map(Into::into), old.rounds);
     });

@@ -31,7 +31,7 @@ impl Concierge {
     }
 
     pub(crate) async fn due_trials(&self) -> Result<Agenda, Error> {
-        let (mut installation, mut agenda) = (self.store().standing().await?, Agenda::default());
+        let (mut installation, mut agenda) = (self.store().installation().await?, Agenda::default());
         let mut draft = self.draft();
         for each in installation.state.ongoing_on(&self.settings.host).cloned().collect::<Vec<_>>() {
             match incident::due(&each.outage, draft.now) {
@@ -60,7 +60,7 @@ impl Concierge {
         };
         let failure = if is_needed { self.trial(service).await? } else { None };
         retrying(|| async {
-            let (mut installation, mut draft) = (self.store().standing().await?, self.draft());
+            let (mut installation, mut draft) = (self.store().installation().await?, self.draft());
             let Some(ongoing) = incident::ongoing(&installation, &self.settings.host, service) else { return Ok(()) };
             let was_no_outage = is_needed && ongoing.certainty == Certainty::Undecided;
             match &failure {
@@ -134,7 +134,7 @@ impl Concierge {
     /// A call that began after the failure and was answered outweighs a trial that was refused in doubtful words.
     pub(crate) async fn weigh_calls(&self, model: &Service, session: &SessionId, calls: Calls) -> Result<(), Error> {
         retrying(|| async {
-            let (mut installation, mut draft) = (self.store().standing().await?, self.draft());
+            let (mut installation, mut draft) = (self.store().installation().await?, self.draft());
             let Some(ongoing) = incident::ongoing(&installation, &self.settings.host, model) else { return Ok(()) };
             match (ongoing.certainty, ongoing.callers.contains(session)) {
                 (Certainty::Doubted, true) if calls.was_answered => {
@@ -195,7 +195,7 @@ impl Concierge {
             (Some(Service::Project(name)), Some(_)) => !incident::has_project(&self.settings, name),
             // Another host may be able to take it.
             (Some(_), None) if !is_alone => false,
-            (Some(service), _) => incident::ongoing(&global.standing, &self.settings.host, service).is_some(),
+            (Some(service), _) => incident::ongoing(&global.installation, &self.settings.host, service).is_some(),
         };
         held.retain(|ticket| !is_away(ticket));
         for ticket in held.iter_mut().filter(|ticket| waiting::rests_until(ticket, now).is_none()).take(AT_ONCE) {

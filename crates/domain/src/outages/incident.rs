@@ -91,12 +91,12 @@ fn change<T>(
     });
     let outcome = rule(draft, &mut incident);
     incidents.push(incident);
-    draft.save_standing(installation);
+    draft.save_installation(installation);
     outcome
 }
 
 /// A call has failed, so a trial is due at once. `audience` hears of it only if it proves to be a new outage.
-pub fn strike(
+pub fn record_failure(
     draft: &mut Draft,
     installation: &mut Installation,
     service: &Service,
@@ -209,7 +209,7 @@ pub fn due(outage: &Outage, now: Timestamp) -> Timestamp {
 }
 
 /// Has every service tried now. Returns whether there is any.
-pub fn hurry(draft: &Draft, installation: &mut Installation) -> bool {
+pub fn probe_now(draft: &Draft, installation: &mut Installation) -> bool {
     let mut is_any = false;
     for incident in installation.state.incidents.iter_mut().filter(|incident| incident.outage.ended_at.is_none()) {
         // Never later than it was, in case the clock is ahead and will be set back.
@@ -222,7 +222,7 @@ pub fn hurry(draft: &Draft, installation: &mut Installation) -> bool {
 pub fn forget_nameless(draft: &mut Draft, installation: &mut Installation) {
     if installation.state.outage.take().is_some() {
         draft.write(Write::ClearAlert("provider".into()));
-        draft.save_standing(installation);
+        draft.save_installation(installation);
     }
 }
 

@@ -54,7 +54,8 @@ pub fn refused(
     detail: &str,
     setback: Setback,
 ) {
-    let certainty = incident::strike(draft, installation, service, detail, notice::audience(draft.settings, ticket));
+    let certainty =
+        incident::record_failure(draft, installation, service, detail, notice::audience(draft.settings, ticket));
     put(draft, ticket, service, detail, (certainty != Certainty::Certain).then_some(setback));
 }
 
@@ -68,7 +69,7 @@ pub fn if_project_is_missing(draft: &mut Draft, installation: &mut Installation,
     let name = ticket.state.checkout.as_ref().map(|checkout| &checkout.project);
     let Some(name) = name.filter(|name| !incident::has_project(draft.settings, name)) else { return false };
     let service = Service::Project(name.clone());
-    incident::strike(draft, installation, &service, "", notice::audience(draft.settings, ticket));
+    incident::record_failure(draft, installation, &service, "", notice::audience(draft.settings, ticket));
     put(draft, ticket, &service, "", None);
     true
 }
@@ -82,7 +83,7 @@ pub fn for_unknown_model(
     why: &str,
 ) {
     let service = Service::Model(name.into());
-    incident::strike(draft, installation, &service, why, notice::audience(draft.settings, ticket));
+    incident::record_failure(draft, installation, &service, why, notice::audience(draft.settings, ticket));
     put(draft, ticket, &service, why, None);
 }
 

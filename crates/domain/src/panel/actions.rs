@@ -7,6 +7,7 @@ use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen, Sched
 use concierge_ports::inbound::views::answers::Routed;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Origin;
 
 use crate::concierge::Concierge;
@@ -90,7 +91,7 @@ impl Concierge {
             if standing::is_in(ticket, LandingState::Discarded) {
                 standing::give_back(draft, ticket, "", false);
             } else if std::mem::take(&mut ticket.state.dismissed) {
-                draft.log("ticket/restored", &ticket.id, "");
+                draft.log(LogKind::TicketRestored, &ticket.id, "");
                 draft.save_quietly(ticket);
             }
             Ok(())

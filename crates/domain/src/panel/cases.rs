@@ -65,7 +65,7 @@ impl Panel for Concierge {
             page: plan.page(&board),
             workers: self.worker_rows(&redactor, &board).await,
             hosts,
-            paused: store.standing().await?.state.paused_at.is_some(),
+            paused: store.installation().await?.state.paused_at.is_some(),
             tokens_today,
             cost_today,
             sources: self.source_rows(&redactor).await?,

@@ -2,6 +2,7 @@
 
 use concierge_ports::inbound::views::panel::tickets::TimelineEntry;
 use concierge_ports::records::content::{LogEntry, Message};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::report::Report;
 use concierge_ports::records::ticket::{Origin, Ticket};
 use serde_json::Value;
@@ -12,15 +13,15 @@ use crate::ticket::filing;
 
 const TEXT_CHARS: usize = 4_000;
 /// Lines of the log that only say again what a message or the next line says.
-const ECHOES: [&str; 8] = [
-    "message",
-    "ticket/created",
-    "ticket/requeued",
-    "router/new-ticket",
-    "router/follow-up",
-    "trigger/opened",
-    "trigger/fanned-out",
-    "worker/launched",
+const ECHOES: [LogKind; 8] = [
+    LogKind::Message,
+    LogKind::TicketCreated,
+    LogKind::TicketRequeued,
+    LogKind::RouterNewTicket,
+    LogKind::RouterFollowUp,
+    LogKind::TriggerOpened,
+    LogKind::TriggerFannedOut,
+    LogKind::WorkerLaunched,
 ];
 
 /// What a person outside wrote, without the words around it that are meant for a model.
@@ -58,7 +59,7 @@ pub fn timeline(
     let first_report = reports.first().map(|report| report.at);
     let is_echo = |entry: &LogEntry| {
         let is_kept_whole = entry.kind.starts_with("report/") && first_report.is_some_and(|first| first <= entry.at);
-        is_kept_whole || ECHOES.contains(&entry.kind.as_str())
+        is_kept_whole || entry.kind.parse().is_ok_and(|kind| ECHOES.contains(&kind))
     };
     let logged = log.iter().filter(|entry| !is_echo(entry));
     let logged = logged.map(|entry| happening(entry.at, entry.kind.clone(), entry.detail.as_deref()));

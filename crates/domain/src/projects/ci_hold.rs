@@ -6,6 +6,7 @@ use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Hold, Ticket};
 
 use crate::change::draft::Draft;
@@ -87,7 +88,7 @@ pub fn accept(
             "name the commit that waits. {why} Once you have read them: `concierge ticket accept {id} {commit:.12}`"
         )));
     }
-    draft.log("project/ci-accepted", &id, commit);
+    draft.log(LogKind::ProjectCiAccepted, &id, commit);
     accept_shown(ticket);
     holds::lift(draft, ticket, Hold::CiChange);
     Ok(format!("The change to CI definitions is accepted, and {id} goes on to its push."))

@@ -2,6 +2,7 @@
 
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::landing::{LandPolicy, Landing, LandingState, Offer};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 
 use crate::change::draft::Draft;
@@ -45,7 +46,7 @@ pub fn make(draft: &mut Draft, ticket: &mut Ticket) {
         false => LandingState::Waiting,
     };
     if is_wanted {
-        let kind = if why.is_some() { "landing/waits" } else { "landing/queued" };
+        let kind = if why.is_some() { LogKind::LandingWaits } else { LogKind::LandingQueued };
         draft.log(kind, &ticket.id, why.as_deref().unwrap_or_default());
     }
     let landing = Landing { state, since: draft.now, offer, needs_operator: why.is_some(), why, ..Landing::default() };

@@ -2,6 +2,7 @@
 
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::checkout::{Base, RedBase};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::store::effect::Action;
 
@@ -23,7 +24,7 @@ pub fn found(draft: &mut Draft, ticket: &mut Ticket, failure: &Failure, commands
     if std::mem::replace(&mut checkout.checks.has_heard_of_red_base, true) {
         return wait(draft, ticket, failure, commands);
     }
-    draft.log("project/sent-back", &ticket.id, &format!("the base fails too; {}", failure.short()));
+    draft.log(LogKind::ProjectSentBack, &ticket.id, format!("the base fails too; {}", failure.short()));
     messages::tell(draft, ticket, CONCIERGE, &format!("{TOLD} On your commit, {}", failure.for_worker()));
 }
 
@@ -41,7 +42,7 @@ fn wait(draft: &mut Draft, ticket: &mut Ticket, failure: &Failure, commands: &st
     let own_commit = earlier.map_or(claim.commit.clone(), |earlier| earlier.own_commit);
     checkout.checks.red_base =
         Some(RedBase { commands: commands.into(), own_commit, why: why.clone(), is_doubted: false });
-    draft.log("project/red-base", &ticket.id, &why);
+    draft.log(LogKind::ProjectRedBase, &ticket.id, &why);
     ticket.holds.remove(&Hold::Check);
     holds::put(draft, ticket, Hold::RedBase, StopManner::AtOnce);
     steps::go_on_without_slot(draft, ticket, Action::WatchBase { ticket: ticket.id.clone() });
@@ -88,13 +89,13 @@ pub fn caught_up(draft: &mut Draft, ticket: &mut Ticket, base: &Base, commit: &s
     let Some(checkout) = &mut ticket.state.checkout else { return };
     checkout.move_base(Some(base.clone()));
     checkout.claim.iter_mut().for_each(|claim| claim.commit = commit.into());
-    draft.log("project/base-merged", &ticket.id, &base.commit);
+    draft.log(LogKind::ProjectBaseMerged, &ticket.id, &base.commit);
     steps::take_next_step(draft, ticket);
 }
 
 pub fn conflict(draft: &mut Draft, ticket: &mut Ticket, base: &Base) {
     ticket.state.checkout.iter_mut().for_each(|checkout| checkout.move_base(Some(base.clone())));
-    draft.log("project/sent-back", &ticket.id, "the base has moved, and does not merge by itself");
+    draft.log(LogKind::ProjectSentBack, &ticket.id, "the base has moved, and does not merge by itself");
     let text = format!(
         "The base {} has moved, and does not merge into your branch by itself. Merge it with \
          `git pull --no-rebase origin {}`, commit, and report \"done\" again.",

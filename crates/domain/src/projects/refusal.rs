@@ -1,5 +1,6 @@
 //! The remote or the forge has refused finished work: by a rule that the worker can meet, or one for the operator.
 
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
 
@@ -42,7 +43,7 @@ pub fn refused(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: &
     );
     outbox::put_off(draft, effect, outbox::RETRIES.after(effect.attempts));
     if is_news {
-        draft.log("project/refused", &id, &words);
+        draft.log(LogKind::ProjectRefused, &id, &words);
         draft.raise(outbox::stuck_alert(&effect.host, &effect.lane), "publish-refused", note.clone());
         let body = NoticeBody::ProjectHold { project: project::name(ticket).unwrap_or_default(), note };
         notice::post_to(draft, &notice::audience(draft.settings, ticket), &format!("refused:{}", effect.id), &body);

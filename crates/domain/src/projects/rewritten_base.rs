@@ -2,6 +2,7 @@
 
 use concierge_ports::outbound::landings::Sides;
 use concierge_ports::records::checkout::Base;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Hold, Ticket};
 
 use crate::change::draft::Draft;
@@ -32,7 +33,7 @@ pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, sides: &Sides) {
     }
     steps::take_claim(ticket);
     steps::leave_checks(draft, ticket);
-    draft.log("project/sent-back", &ticket.id, &what);
+    draft.log(LogKind::ProjectSentBack, &ticket.id, &what);
     holds::lift(draft, ticket, Hold::Publish);
     messages::tell(draft, ticket, CONCIERGE, &format!("{why} Then report \"done\" again. This costs you no try."));
 }

@@ -7,6 +7,7 @@ use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::checkout::{
     Checkout, Claim, Collected, FOR_OPERATOR, PullRequest, Pushed, Stage, branch_of,
 };
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::review::Submission;
 use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};
 use concierge_ports::store::traits::Followers;
@@ -115,7 +116,7 @@ pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, failure: &st
     let Some(checkout) = &mut ticket.state.checkout else { return };
     checkout.rejections += 1;
     let tries = checkout.rejections;
-    draft.log("project/sent-back", &ticket.id, failure);
+    draft.log(LogKind::ProjectSentBack, &ticket.id, failure);
     if tries >= TRIES {
         return ending::fail(draft, ticket, &format!("done was refused {tries} times; last, {failure}"));
     }
@@ -130,7 +131,7 @@ fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pushes: boo
     steps::leave_checks(draft, ticket);
     let Some(checkout) = &mut ticket.state.checkout else { return };
     if !checkout.remarks.is_no_change {
-        draft.log("project/collected", &ticket.id, &result.commit);
+        draft.log(LogKind::ProjectCollected, &ticket.id, &result.commit);
     }
     let is_only_read = checkout.theirs.as_ref().is_some_and(|theirs| theirs.is_review);
     let publishes = pushes && !is_only_read && (checkout.pull_request.is_some() || !result.diffstat.is_empty());
@@ -163,7 +164,7 @@ pub fn pushed(draft: &mut Draft, ticket: &mut Ticket, pushed: &Pushed) {
         return advance(draft, ticket, Stage::PullRequest);
     }
     checkout.pushed = Some(pushed.clone());
-    draft.log("project/pushed", &ticket.id, pushed.link.as_deref().unwrap_or_default());
+    draft.log(LogKind::ProjectPushed, &ticket.id, pushed.link.as_deref().unwrap_or_default());
     finish(draft, ticket);
 }
 
@@ -176,7 +177,7 @@ fn advance(draft: &mut Draft, ticket: &mut Ticket, stage: Stage) {
 
 /// From now on the pull request's Thread is read, for its reviews, its checks and its end.
 pub fn published(draft: &mut Draft, ticket: &mut Ticket, pull_request: PullRequest, followers: &mut Followers) {
-    draft.log("project/pull-request", &ticket.id, &pull_request.url);
+    draft.log(LogKind::ProjectPullRequest, &ticket.id, &pull_request.url);
     filing::subscribe(draft, &ticket.id, &pull_request.thread, Origin::Source);
     let Some(checkout) = &mut ticket.state.checkout else { return };
     followers.thread.watched = true;

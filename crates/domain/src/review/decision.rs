@@ -1,6 +1,7 @@
 //! The operator's word on work that the review holds back.
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Hold, Ticket};
 
 use crate::change::draft::Draft;
@@ -16,7 +17,7 @@ pub fn accept(draft: &mut Draft, ticket: &mut Ticket, is_attended: bool) -> Resu
     }
     holds::require_operator(is_attended, "accept work that a review holds back")?;
     ticket.state.review.latest.iter_mut().for_each(|opinion| opinion.overruled = true);
-    draft.log("review/overruled", &ticket.id, "");
+    draft.log(LogKind::ReviewOverruled, &ticket.id, "");
     holds::lift(draft, ticket, Hold::Review);
     verdict::deliver(draft, ticket);
     Ok(format!("{} is accepted as it is.", ticket.id))

@@ -2,6 +2,7 @@
 
 use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::tools::NewVerdict;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::review::{Opinion, ReviewVerdict};
 use concierge_ports::records::ticket::Ticket;
 
@@ -42,11 +43,11 @@ pub fn apply(draft: &mut Draft, ticket: &mut Ticket, reviewer: u32, new: &NewVer
     };
     ticket.state.review.latest = Some(opinion.clone());
     if new.approves {
-        draft.log("review/approved", &ticket.id, &new.summary);
+        draft.log(LogKind::ReviewApproved, &ticket.id, &new.summary);
         ticket.state.checkout.iter_mut().for_each(|checkout| checkout.approved.clone_from(&opinion.commit));
         deliver(draft, ticket);
     } else {
-        draft.log("review/changes-requested", &ticket.id, &new.summary);
+        draft.log(LogKind::ReviewChangesRequested, &ticket.id, &new.summary);
         send_back(draft, ticket, &opinion);
     }
     Ok(())

@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::incident::Service;
 use concierge_ports::records::installation::Installation;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 
@@ -63,7 +64,7 @@ pub fn resume(
     }
     if ticket.holds.contains(&Hold::Paused) {
         holds::require_operator(is_attended, "resume paused work")?;
-        ticket.state.excused_from_pause = global.standing.state.paused_at;
+        ticket.state.excused_from_pause = global.installation.state.paused_at;
     }
     if !ticket.state.stuck_on.is_empty() {
         holds::require_operator(is_attended, "let a ticket go on without one that it comes after")?;
@@ -118,7 +119,7 @@ pub fn change_model(draft: &mut Draft, ticket: &mut Ticket, name: &str) -> Resul
     let is_other = ticket.state.model.as_deref() != Some(name);
     model::choose(ticket, name.into());
     if is_other {
-        draft.log("ticket/model", &ticket.id, name);
+        draft.log(LogKind::TicketModel, &ticket.id, name);
         if Phase::of(ticket) == Phase::Working {
             lifecycle::requeue(draft, ticket, StopManner::AtOnce);
         }
@@ -130,9 +131,9 @@ pub fn change_model(draft: &mut Draft, ticket: &mut Ticket, name: &str) -> Resul
     Ok(format!("{} works with {name}.", ticket.id))
 }
 
-pub fn pause_all(draft: &mut Draft, standing: &mut Installation, open: &mut [Ticket]) -> String {
-    standing.state.paused_at = Some(draft.now);
-    draft.save_standing(standing);
+pub fn pause_all(draft: &mut Draft, installation: &mut Installation, open: &mut [Ticket]) -> String {
+    installation.state.paused_at = Some(draft.now);
+    draft.save_installation(installation);
     for ticket in &mut *open {
         holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce);
     }
@@ -141,11 +142,11 @@ pub fn pause_all(draft: &mut Draft, standing: &mut Installation, open: &mut [Tic
 
 pub fn resume_all(
     draft: &mut Draft,
-    standing: &mut Installation,
+    installation: &mut Installation,
     open: &mut [Ticket],
     is_attended: bool,
 ) -> Result<String, Refusal> {
-    if standing.state.paused_at.take().is_some() || open.iter().any(|ticket| ticket.holds.contains(&Hold::Paused)) {
+    if installation.state.paused_at.take().is_some() || open.iter().any(|ticket| ticket.holds.contains(&Hold::Paused)) {
         holds::require_operator(is_attended, "resume paused work")?;
     }
     let mut resumed = 0;
@@ -153,8 +154,12 @@ pub fn resume_all(
         let lifted = [Hold::Paused, Hold::Stale].map(|hold| holds::lift(draft, ticket, hold));
         resumed += usize::from(lifted.contains(&true));
     }
-    let trial = if incident::hurry(draft, standing) { " What is away is tried now." } else { "" };
-    draft.save_standing(standing);
+    let trial = if incident::probe_now(draft, installation) {
+        " Each provider and remote that was not answering is tried now."
+    } else {
+        ""
+    };
+    draft.save_installation(installation);
     Ok(format!("Resumed: {resumed}.{trial}"))
 }
 
@@ -164,7 +169,7 @@ pub fn dismiss(draft: &mut Draft, ticket: &mut Ticket) -> Result<String, Refusal
         return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::NotFailed, message) });
     }
     if !std::mem::replace(&mut ticket.state.dismissed, true) {
-        draft.log("ticket/dismissed", &ticket.id, "");
+        draft.log(LogKind::TicketDismissed, &ticket.id, "");
         draft.save_quietly(ticket);
     }
     Ok(format!("{} is off the attention list.", ticket.id))

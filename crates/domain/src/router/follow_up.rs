@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::Delivery;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::MessageId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Hold, Permission, Ticket};
 
 use crate::change::draft::Draft;
@@ -29,7 +30,7 @@ pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: boo
     let question = if is_attended { answers::take(draft, ticket) } else { None };
     lost_worker::sent(draft, ticket);
     filing::grant_citations(draft, &ticket.id, text);
-    draft.log("router/follow-up", &ticket.id, text);
+    draft.log(LogKind::RouterFollowUp, &ticket.id, text);
     Ok(messages::tell_in_answer(draft, ticket, OPERATOR, text, question))
 }
 
@@ -54,7 +55,7 @@ pub fn grant(draft: &mut Draft, ticket: &mut Ticket, permission: Permission) -> 
         return Err(Error::Invalid(format!("every worker has {least} already, and a grant cannot go below that")));
     }
     ticket.state.permission = Some(permission);
-    draft.log("ticket/granted", &ticket.id, permission.into());
+    draft.log(LogKind::TicketGranted, &ticket.id, permission.to_string());
     if permission == Permission::DangerFullAccess {
         holds::lift(draft, ticket, Hold::Isolation);
     }

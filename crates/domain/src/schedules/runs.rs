@@ -1,6 +1,7 @@
 //! A schedule's runs: opening one, skipping one, and what their ends mean for it.
 
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::schedule::{Schedule, ScheduledRun};
 use concierge_ports::records::ticket::{Status, Ticket};
@@ -57,7 +58,7 @@ pub fn fall_due(draft: &mut Draft, schedule: &mut Schedule, times: &Times, due: 
     schedule.state.skipped += 1;
     // A run may wait for days, and its timeline should not drown in these.
     if schedule.state.skipped == 1 {
-        draft.log("schedule/skipped", last, &times.local(due).shown);
+        draft.log(LogKind::ScheduleSkipped, last, &times.local(due).shown);
     }
 }
 

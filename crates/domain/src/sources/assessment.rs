@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use concierge_ports::records::assessment::{Decision, DecisionState, Policy, Verdict};
 use concierge_ports::records::installation::Tally;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::source::AllowList;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Remark, Thread};
@@ -55,8 +56,8 @@ pub fn queue(draft: &mut Draft, admitted: &Admitted, background: Vec<Remark>) {
         created_at: draft.now,
         updated_at: draft.now,
     };
-    for kind in ["trigger/queued-for-assessment", "decision/queued"] {
-        draft.log(kind, &"".into(), trigger.id.as_str());
+    for kind in [LogKind::TriggerQueuedForAssessment, LogKind::DecisionQueued] {
+        draft.log_general(kind, trigger.id.as_str());
     }
     save(draft, &mut decision);
 }
@@ -137,7 +138,12 @@ pub fn decide(draft: &mut Draft, decision: &mut Decision, verdict: Verdict, reas
         Verdict::Ignore => Tally::Ignored,
         Verdict::NeedContext => Tally::Deferred,
     });
-    draft.log(&format!("decision/{verdict}"), &"".into(), decision.trigger_id.as_str());
+    let kind = match verdict {
+        Verdict::Accept => LogKind::DecisionAccept,
+        Verdict::Ignore => LogKind::DecisionIgnore,
+        Verdict::NeedContext => LogKind::DecisionNeedContext,
+    };
+    draft.log_general(kind, decision.trigger_id.as_str());
     save(draft, decision);
 }
 
@@ -149,8 +155,8 @@ pub fn defer(draft: &mut Draft, decision: &mut Decision, why: &str) {
     let (why, settings) = (text::summarize(&draft.scrubbed(why), 120), draft.settings);
     decision.deferrals += 1;
     let is_retried = decision.deferrals < settings.max_deferrals;
-    let kind = if is_retried { "decision/deferred" } else { "decision/escalated" };
-    draft.log(kind, &"".into(), decision.trigger_id.as_str());
+    let kind = if is_retried { LogKind::DecisionDeferred } else { LogKind::DecisionEscalated };
+    draft.log_general(kind, decision.trigger_id.as_str());
     if is_retried {
         let wait = Backoff { first: settings.defer_base, longest: LONGEST_DEFERRAL }.after(decision.deferrals - 1);
         (decision.next_at, decision.reason) = (Some(draft.now + wait), Some(why));

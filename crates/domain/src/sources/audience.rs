@@ -4,6 +4,7 @@ use concierge_ports::outbound::source_kind::OpenPlace;
 use concierge_ports::records::address::{IS_GIST, WITH_FILES};
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::ids::OutboundId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 
 use crate::change::draft::Draft;
@@ -26,7 +27,7 @@ pub fn keep_from(draft: &mut Draft, place: &OpenPlace, message: &mut Outbound, t
     let OpenPlace { name, why } = place;
     delivery::record_quietly(draft, message, &SendFailure::Gone(why.clone()));
     draft.remember(place_key(&message.id), name.clone());
-    draft.log("channel/dropped", &message.ticket_id, why);
+    draft.log(LogKind::ChannelDropped, &message.ticket_id, why);
 
     let (source, said) = (&message.channel, draft.scrubbed(&message.text));
     let about = ticket.map_or_else(|| draft.scrubbed(message.thread.as_str()), |ticket| ticket.id.to_string());

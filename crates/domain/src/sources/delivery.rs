@@ -5,6 +5,7 @@ use std::time::Duration;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::ids::OutboundId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 
@@ -38,16 +39,16 @@ pub fn alerted(alert: &str) -> Option<OutboundId> {
 pub fn record(draft: &mut Draft, message: &mut Outbound, outcome: &Result<(), SendFailure>) {
     let Err(failure) = outcome else {
         message.state = OutboundState::Sent;
-        return settle(draft, message, "channel/sent");
+        return settle(draft, message, LogKind::ChannelSent);
     };
     record_quietly(draft, message, failure);
     let why = message.reason.clone().unwrap_or_default();
     if !matches!(failure, SendFailure::Gone(_)) {
-        draft.log("channel/retry", &"".into(), &format!("{} ({why})", message.id));
+        draft.log_general(LogKind::ChannelRetry, format!("{} ({why})", message.id));
     }
     match failure {
         SendFailure::Gone(_) => {
-            draft.log("channel/dropped", &message.ticket_id, &why);
+            log(draft, LogKind::ChannelDropped, message, &why);
             raise(draft, message, "dropped", &why);
         }
         SendFailure::Rejected(_) if message.attempts >= PATIENCE => raise(draft, message, "rejected", &why),
@@ -86,7 +87,7 @@ fn raise(draft: &mut Draft, message: &Outbound, code: &str, why: &str) {
 pub fn retry(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
     require_unsent(message)?;
     (message.state, message.dismissed, message.next_at) = (OutboundState::Pending, false, draft.now);
-    settle(draft, message, "channel/retry");
+    settle(draft, message, LogKind::ChannelRetry);
     Ok(())
 }
 
@@ -94,7 +95,7 @@ pub fn give_up(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
     require_unsent(message)?;
     (message.state, message.dismissed) = (OutboundState::Dropped, true);
     message.reason.get_or_insert_with(|| "dropped by the operator".into());
-    settle(draft, message, "channel/dismissed");
+    settle(draft, message, LogKind::ChannelDismissed);
     Ok(())
 }
 
@@ -115,13 +116,20 @@ fn require_unsent(message: &Outbound) -> Result<(), Error> {
     }
 }
 
-fn settle(draft: &mut Draft, message: &mut Outbound, event: &str) {
+fn settle(draft: &mut Draft, message: &mut Outbound, event: LogKind) {
     draft.write(Write::ClearAlert(alert_id(&message.id)));
-    draft.log(event, &message.ticket_id, message.id.as_str());
+    log(draft, event, message, message.id.as_str());
     save(draft, message);
 }
 
 fn save(draft: &mut Draft, message: &mut Outbound) {
     (message.revision, message.updated_at) = (message.revision + 1, draft.now);
     draft.write(Write::UpdateOutbound(Box::new(message.clone())));
+}
+
+fn log(draft: &mut Draft, kind: LogKind, message: &Outbound, detail: &str) {
+    match message.ticket_id.as_str() {
+        "" => draft.log_general(kind, detail),
+        _ => draft.log(kind, &message.ticket_id, detail),
+    }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::source_kind::Round;
 use concierge_ports::records::ids::{SourceId, ThreadKey};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::source::{CommonConfig, Health, HealthState, Polling, Source};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
@@ -51,7 +52,7 @@ pub fn allow_place(draft: &mut Draft, source: &mut Source, place: &str) -> Resul
     source.config.as_object_mut().ok_or_else(damaged)?.insert("answerIn".into(), places.into());
     source.updated_at = draft.now;
     save(draft, source);
-    draft.log("source/place-allowed", &"".into(), &format!("{}: {place}", source.id));
+    draft.log_general(LogKind::SourcePlaceAllowed, format!("{}: {place}", source.id));
     Ok(())
 }
 
@@ -130,7 +131,7 @@ pub fn end_round(draft: &mut Draft, source: &Source, round: &Round, stored: usiz
         HealthState::Ready | HealthState::Working => draft.write(Write::ClearAlert(alert)),
     }
     if let Some(cursor) = round.cursor.as_ref().filter(|_| round.cursor != source.cursor) {
-        draft.log("source/round", &"".into(), &format!("{} -> {cursor}", source.id));
+        draft.log_general(LogKind::SourceRound, format!("{} -> {cursor}", source.id));
     }
     let (due_at, checkpoint) = (draft.now + round.wait.max(SHORTEST_WAIT), round.checkpoint.clone());
     draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use concierge_ports::records::checkout::{Checkout, Stage};
 use concierge_ports::records::ids::ThreadKey;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::ticket::{Origin, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
@@ -51,7 +52,7 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
             continue;
         }
         is_news = true;
-        draft.log("ticket/thread-closed", &ticket.id, &summary);
+        draft.log(LogKind::TicketThreadClosed, &ticket.id, &summary);
         match outcome {
             ClosureOutcome::Merged => {
                 let done = Report { state: ReportState::Done, summary: summary.clone(), ..Report::default() };
@@ -69,7 +70,7 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
         }
         draft.write(Write::ClearAlert(instance::follow_up_alert(&followers.thread.key)));
         muting::withdraw(draft, &followers.thread);
-        draft.log("thread/closed", &"".into(), &format!("{} ({outcome})", followers.thread.key));
+        draft.log_general(LogKind::ThreadClosed, format!("{} ({outcome})", followers.thread.key));
         draft.write(Write::CloseThread {
             key: followers.thread.key.clone(),
             outcome: *outcome,

@@ -6,6 +6,7 @@ use concierge_ports::records::channel::ReplyTo;
 use concierge_ports::records::checkout::{Checkout, TheirPullRequest, branch_of};
 use concierge_ports::records::host::ProjectNames;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::source::{AllowList, Source};
 use concierge_ports::records::ticket::{Origin, Ticket};
 use concierge_ports::records::trigger::{Remark, Trigger};
@@ -171,7 +172,7 @@ fn as_message(draft: &Draft, admitted: &Admitted) -> String {
 pub fn mention_to(draft: &mut Draft, admitted: &Admitted, ticket: &mut Ticket) {
     let is_handed_in =
         ticket.state.review.submission.is_some() || ticket.state.checkout.as_ref().is_some_and(|it| it.claim.is_some());
-    draft.log("trigger/fanned-out", &ticket.id, admitted.trigger().id.as_str());
+    draft.log(LogKind::TriggerFannedOut, &ticket.id, admitted.trigger().id.as_str());
     outside::mark(ticket);
     if is_handed_in {
         messages::store(draft, ticket, SOURCE, &as_message(draft, admitted));
@@ -199,7 +200,7 @@ pub fn fan_out(draft: &mut Draft, admitted: &Admitted, followers: &mut Followers
             ticket.state.reply_to = reply_to(draft, trigger);
         }
         draft.link(&Reference::ticket(&ticket.id), &Reference::Trigger(trigger.id.clone()), "follow-up");
-        draft.log("trigger/fanned-out", &ticket.id, trigger.id.as_str());
+        draft.log(LogKind::TriggerFannedOut, &ticket.id, trigger.id.as_str());
         let message = with_files(ticket, trigger, &message);
         outside::mark(ticket);
         messages::tell_in_answer(draft, ticket, SOURCE, &message, question);
@@ -257,7 +258,7 @@ pub fn open(
     ticket.state.reply_to = reply_to;
     filing::subscribe(draft, &ticket.id, &trigger.thread_key, Origin::Source);
     draft.link(&Reference::ticket(&ticket.id), &Reference::Trigger(trigger.id.clone()), "triggered-by");
-    draft.log("trigger/opened", &ticket.id, trigger.id.as_str());
+    draft.log(LogKind::TriggerOpened, &ticket.id, trigger.id.as_str());
     if !background.is_empty() {
         let list = source.common().policy;
         let remarks: Vec<_> = background.iter().map(|remark| fenced_remark(&list, remark, &remark.text)).collect();

@@ -2,6 +2,7 @@
 
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::{HostId, SessionId};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::Router;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
@@ -80,7 +81,7 @@ pub fn warn(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
         allowance::all(draft.settings, ticket, global).into_iter().filter(|one| one.reached(80))
     {
         if ticket.state.spend.warned.insert(key) {
-            draft.log("budget/warned", &ticket.id, &what);
+            draft.log(LogKind::BudgetWarned, &ticket.id, &what);
             let warning =
                 format!("Budget warning: 80% of {what} is used. At 100% you are stopped, so finish or report soon.");
             prompts::urge(draft, ticket, warning);
@@ -124,19 +125,19 @@ pub fn allows_unrecorded(settings: &Settings, ticket: &Ticket, now: Timestamp) -
 pub fn grant_again(draft: &mut Draft, ticket: &mut Ticket, global: &mut GlobalState) {
     let uncounted: Vec<String> = allowance::uncounted(draft.settings, ticket).into_iter().map(Into::into).collect();
     for spent in allowance::all(draft.settings, ticket, global).iter().filter(|allowance| allowance.reached(100)) {
-        let (spend, standing, day) = (&mut ticket.state.spend, &mut global.standing, global.today.start);
+        let (spend, installation, day) = (&mut ticket.state.spend, &mut global.installation, global.today.start);
         match spent.measure {
             Measure::Tokens => spend.tokens_forgiven = spend.tokens.counted(),
             Measure::Time => spend.time_forgiven = spend.ran_for,
             Measure::Cost => spend.cost_forgiven = spend.by_model.clone(),
             Measure::Unpriced => spend.unpriced_allowed.extend(uncounted.clone()),
             Measure::DailyTokens => {
-                standing.state.daily_forgiven = Some((day, global.spent_today));
-                draft.save_standing(standing);
+                installation.state.daily_forgiven = Some((day, global.spent_today));
+                draft.save_installation(installation);
             }
             Measure::DailyCost => {
-                standing.state.daily_cost_forgiven = Some((day, global.today_by_model.clone()));
-                draft.save_standing(standing);
+                installation.state.daily_cost_forgiven = Some((day, global.today_by_model.clone()));
+                draft.save_installation(installation);
             }
         }
     }

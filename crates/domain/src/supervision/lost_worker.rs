@@ -2,6 +2,7 @@
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::sessions::{Observation, Presence};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::watch::Rescue;
@@ -33,7 +34,7 @@ pub fn ask(draft: &mut Draft, ticket: &mut Ticket) -> Result<(), Refusal> {
     }
     ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: false });
     ticket.nudged_at = Some(draft.now);
-    draft.log("worker/status-requested", &ticket.id, "");
+    draft.log(LogKind::WorkerStatusRequested, &ticket.id, "");
     prompts::urge(draft, ticket, REQUEST.into());
     Ok(())
 }

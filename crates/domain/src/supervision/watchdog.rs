@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use concierge_ports::outbound::sessions::{Activity, Observation, Presence};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
@@ -24,7 +25,7 @@ pub struct Probe<'a> {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Diagnosis {
     Healthy,
     /// Only its files show that it is at work.
     WritingFiles,
@@ -46,10 +47,10 @@ pub fn is_our_delay(ticket: &Ticket, seen: &Observation, prompt: &Effect) -> boo
 }
 
 /// Judges one period, which lasted `awake`.
-pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Duration, now: Timestamp) -> Verdict {
+pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Duration, now: Timestamp) -> Diagnosis {
     if let Some(Demand { at, why }) = &watch.demand {
         let (ago, tool) = (now.since(*at).as_secs(), probe.wording.tool);
-        return Verdict::Fail(format!("watchdog: {why}; {tool} was requested {ago}s ago and no report arrived"));
+        return Diagnosis::Fail(format!("watchdog: {why}; {tool} was requested {ago}s ago and no report arrived"));
     }
     let Activity { work, output, repeats, call, background, .. } = probe.activity;
     let before = watch.marks;
@@ -65,14 +66,14 @@ pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Durat
     let is_healthy = std::mem::take(&mut watch.has_news) || (is_busy && !is_looping);
     if is_healthy || watch.marks.files != before.files {
         run_time::advanced(watch, now);
-        return if is_healthy { Verdict::Healthy } else { Verdict::WritingFiles };
+        return if is_healthy { Diagnosis::Healthy } else { Diagnosis::WritingFiles };
     }
     watch.still_probes += 1;
     watch.silent_for += awake;
     if watch.still_probes < settings.loop_repeat_limit && watch.silent_for < settings.idle_fail {
-        return Verdict::Still;
+        return Diagnosis::Still;
     }
-    Verdict::Demand(match &watch.in_flight {
+    Diagnosis::Demand(match &watch.in_flight {
         _ if is_looping => format!("one call had the same result {repeats} times running"),
         Some((_, lasted)) => format!("a tool call has been running for {}s", lasted.as_secs()),
         None if watch.silent_for >= settings.idle_fail => {
@@ -82,20 +83,20 @@ pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Durat
     })
 }
 
-pub fn carry_out(draft: &mut Draft, ticket: &mut Ticket, verdict: &Verdict) {
-    match verdict {
-        Verdict::Healthy | Verdict::Still => {}
-        Verdict::WritingFiles => draft.log("watchdog/artifact-progress", &ticket.id, ""),
-        Verdict::Demand(why) => {
+pub fn carry_out(draft: &mut Draft, ticket: &mut Ticket, diagnosis: &Diagnosis) {
+    match diagnosis {
+        Diagnosis::Healthy | Diagnosis::Still => {}
+        Diagnosis::WritingFiles => draft.log(LogKind::WatchdogArtifactProgress, &ticket.id, ""),
+        Diagnosis::Demand(why) => {
             ticket.state.watch.demand = Some(Demand { at: draft.now, why: why.clone() });
             // A demand is as good as step (a) of the lost-worker procedure, but has its own ending.
             ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: true });
             ticket.nudged_at = Some(draft.now);
-            draft.log("watchdog/nudged", &ticket.id, why);
+            draft.log(LogKind::WatchdogNudged, &ticket.id, why);
             prompts::urge(draft, ticket, Wording::of(ticket).demand.into());
         }
-        Verdict::Fail(error) => {
-            draft.log("watchdog/failed-after-nudge", &ticket.id, "");
+        Diagnosis::Fail(error) => {
+            draft.log(LogKind::WatchdogFailedAfterNudge, &ticket.id, "");
             ending::fail(draft, ticket, error);
         }
     }
@@ -111,27 +112,27 @@ mod tests {
     use super::*;
     use crate::supervision::wording::WORKER;
 
-    /// One letter per five-minute probe: what the probe sees. Returns one letter per verdict.
+    /// One letter per five-minute probe: what the probe sees. Returns one letter per diagnosis.
     fn verdicts(settings: &Settings, probes: &str) -> String {
         let (mut watch, mut activity, mut files) = (Watch::default(), Activity::default(), 0);
-        let mut verdict = |seen| {
+        let mut diagnosis = |seen| {
             activity.call = (seen == 'c').then(|| "call".into());
             activity.repeats = if seen == 'l' { 8 } else { 0 };
             activity.output += u64::from("ol".contains(seen));
             files += u64::from(seen == 'f');
             let probe = Probe { activity: &activity, files: Some(files), wording: &WORKER };
             match judge(settings, &mut watch, &probe, Duration::from_mins(5), Timestamp(0)) {
-                Verdict::Healthy => 'h',
-                Verdict::WritingFiles => 'w',
-                Verdict::Still => '.',
-                Verdict::Fail(_) => 'F',
-                Verdict::Demand(why) => {
+                Diagnosis::Healthy => 'h',
+                Diagnosis::WritingFiles => 'w',
+                Diagnosis::Still => '.',
+                Diagnosis::Fail(_) => 'F',
+                Diagnosis::Demand(why) => {
                     watch.demand = Some(Demand { at: Timestamp(0), why });
                     'D'
                 }
             }
         };
-        probes.chars().map(&mut verdict).collect()
+        probes.chars().map(&mut diagnosis).collect()
     }
 
     #[test]

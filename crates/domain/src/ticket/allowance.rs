@@ -11,7 +11,7 @@ use crate::ticket::model;
 
 /// What holds for all Tickets at this moment.
 pub struct GlobalState {
-    pub standing: Installation,
+    pub installation: Installation,
     pub today: Day,
     /// Each is read only while its budget is on.
     pub spent_today: u64,
@@ -101,7 +101,7 @@ fn unpriced(settings: &Settings, ticket: &Ticket) -> Allowance {
 
 fn daily_tokens(settings: &Settings, global: &GlobalState) -> Allowance {
     let (day, limit) = (global.today.start, settings.daily_token_budget);
-    let forgiven = global.standing.state.daily_forgiven.filter(|(of, _)| *of == day).map_or(0, |(_, spent)| spent);
+    let forgiven = global.installation.state.daily_forgiven.filter(|(of, _)| *of == day).map_or(0, |(_, spent)| spent);
     Allowance {
         measure: Measure::DailyTokens,
         key: format!("daily:{}:{forgiven}:{limit}", day.0),
@@ -113,7 +113,7 @@ fn daily_tokens(settings: &Settings, global: &GlobalState) -> Allowance {
 
 fn daily_cost(settings: &Settings, global: &GlobalState) -> Allowance {
     let (day, limit) = (global.today.start, settings.daily_cost_budget);
-    let forgiven = global.standing.state.daily_cost_forgiven.as_ref().filter(|(of, _)| *of == day);
+    let forgiven = global.installation.state.daily_cost_forgiven.as_ref().filter(|(of, _)| *of == day);
     let forgiven = forgiven.map_or(0, |(_, spent)| settings.prices.total(spent).0);
     Allowance {
         measure: Measure::DailyCost,

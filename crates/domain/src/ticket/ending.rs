@@ -5,6 +5,7 @@ use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::destination::Occasion;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::report::Report;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Status, Ticket};
@@ -88,7 +89,12 @@ fn outcome(draft: &Draft, ticket: &Ticket, ending: &TicketEnding) -> (Status, Op
 
 fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
     let (status, failure, manner) = outcome(draft, ticket, ending);
-    draft.log(&format!("ticket/{status}"), &ticket.id, failure.as_deref().unwrap_or_default());
+    let kind = match status {
+        Status::Failed => LogKind::TicketFailed,
+        Status::Cancelled => LogKind::TicketCancelled,
+        _ => LogKind::TicketDone,
+    };
+    draft.log(kind, &ticket.id, failure.as_deref().unwrap_or_default());
     run_time::clock_run(draft, ticket);
     (ticket.status, ticket.failure, ticket.ended_at) = (status, failure, Some(draft.now));
     if steps::WITHOUT_SLOT.iter().any(|hold| ticket.holds.contains(hold)) {
@@ -146,7 +152,7 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
         TicketEnding::Done { report, .. } | TicketEnding::Delivered { report, .. }
             if scheduled::has_ended_quietly(ticket, report) =>
         {
-            draft.log("schedule/quiet", &ticket.id, "");
+            draft.log(LogKind::ScheduleQuiet, &ticket.id, "");
         }
         TicketEnding::Done { report, unread_message, .. } | TicketEnding::GivenUp { report, unread_message } => {
             notice::reported(draft, ticket, report, unread_message);
@@ -189,7 +195,7 @@ pub fn survives_error(draft: &mut Draft, ticket: &mut Ticket, error: &str) -> bo
 
 pub fn survives_up_to(draft: &mut Draft, ticket: &mut Ticket, error: &str, retries: u32) -> bool {
     ticket.state.errors += 1;
-    draft.log("worker/error", &ticket.id, error);
+    draft.log(LogKind::WorkerError, &ticket.id, error);
     let survives = ticket.state.errors <= retries;
     if !survives {
         fail(draft, ticket, &format!("{error} (tried {} times)", ticket.state.errors));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use concierge_ports::records::content::Message;
 use concierge_ports::records::ids::{BlobId, HostId, MessageId, ThreadKey, TicketId};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Origin, Priority, Status, Subscription, Ticket, TicketState};
 use concierge_ports::store::change::Write;
@@ -80,7 +81,7 @@ pub fn open(draft: &mut Draft, request: &Request) -> Ticket {
     }));
     subscribe(draft, &ticket.id, &ticket.thread_key, Origin::Router);
     classify(draft, &mut ticket, request.subject.unwrap_or(request.text));
-    draft.log("ticket/created", &ticket.id, &ticket.title);
+    draft.log(LogKind::TicketCreated, &ticket.id, &ticket.title);
     draft.save(&mut ticket);
     ticket
 }
@@ -109,7 +110,8 @@ pub fn succeed(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, fol
         subscribe(draft, &ticket.id, &subscription.thread_key, subscription.origin);
     }
     draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(&predecessor.id), how);
-    draft.log(&format!("ticket/{how}"), &ticket.id, predecessor.id.as_str());
+    let kind = if ticket.reopened_from.is_some() { LogKind::TicketReopened } else { LogKind::TicketContinues };
+    draft.log(kind, &ticket.id, predecessor.id.as_str());
     draft.save(ticket);
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Ticket};
@@ -22,7 +23,7 @@ const STALE_LISTED: usize = 12;
 pub fn put(draft: &mut Draft, ticket: &mut Ticket, hold: Hold, manner: StopManner) -> bool {
     let is_new = ticket.holds.insert(hold);
     if is_new {
-        draft.log("ticket/held", &ticket.id, hold.into());
+        draft.log(LogKind::TicketHeld, &ticket.id, hold.to_string());
         scheduled::held(ticket, hold);
         if ticket.holds.contains(&Hold::Check) {
             steps::stop_without_slot(draft, ticket);
@@ -37,7 +38,7 @@ pub fn lift(draft: &mut Draft, ticket: &mut Ticket, hold: Hold) -> bool {
     let had = ticket.holds.remove(&hold);
     if had {
         ticket.wake_at = ticket.wake_at.filter(|_| hold != Hold::Answer || ticket.holds.contains(&Hold::NotBefore));
-        draft.log("ticket/released", &ticket.id, hold.into());
+        draft.log(LogKind::TicketReleased, &ticket.id, hold.to_string());
         if let Phase::Checking | Phase::Publishing(_) = Phase::of(ticket) {
             steps::take_next_step(draft, ticket);
         }
@@ -56,13 +57,13 @@ pub fn require_operator(is_attended: bool, to: &str) -> Result<(), Refusal> {
 
 /// Whether anything holds all work.
 pub fn is_general(settings: &Settings, global: &GlobalState) -> bool {
-    let state = &global.standing.state;
+    let state = &global.installation.state;
     state.paused_at.is_some() || allowance::is_day_spent(settings, global)
 }
 
 /// Applies the pause of all work.
 pub fn put_general(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
-    let state = &global.standing.state;
+    let state = &global.installation.state;
 
     if state.paused_at.is_some() && state.paused_at != ticket.state.excused_from_pause {
         put(draft, ticket, Hold::Paused, StopManner::AtOnce);

@@ -3,6 +3,7 @@
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::watch::Watch;
 use concierge_ports::store::change::Write;
@@ -29,7 +30,7 @@ pub fn require_open(ticket: &Ticket) -> Result<(), Refusal> {
 pub fn start(draft: &mut Draft, ticket: &mut Ticket, background: &Background) {
     let (host, limit) = (draft.settings.host.clone(), draft.settings.concurrency);
     draft.write(Write::TakeSlot { host, ticket: ticket.id.clone(), round: ticket.rounds + 1, limit });
-    draft.log("ticket/started", &ticket.id, "");
+    draft.log(LogKind::TicketStarted, &ticket.id, "");
     next_round(draft, ticket, background);
 }
 
@@ -57,7 +58,7 @@ pub fn requeue(draft: &mut Draft, ticket: &mut Ticket, manner: StopManner) {
         run_time::clock_run(draft, ticket);
         ticket.status = Status::Queued;
         prompts::stop(draft, ticket, manner);
-        draft.log("ticket/requeued", &ticket.id, "");
+        draft.log(LogKind::TicketRequeued, &ticket.id, "");
     }
     draft.save(ticket);
 }

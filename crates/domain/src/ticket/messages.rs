@@ -3,6 +3,7 @@
 use concierge_ports::inbound::views::answers::Delivery;
 use concierge_ports::records::content::Message;
 use concierge_ports::records::ids::MessageId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::store::change::Write;
 
@@ -87,6 +88,6 @@ pub fn store_as(
         request_id: question.map(|question| question.to_string()),
         created_at: draft.now,
     }));
-    draft.log("message", &ticket.id, role);
+    draft.log(LogKind::Message, &ticket.id, role);
     inline
 }

@@ -1,6 +1,7 @@
 //! The reports that a Ticket has had.
 
-use concierge_ports::records::report::Report;
+use concierge_ports::records::log::LogKind;
+use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::change::Write;
 use serde_json::json;
@@ -29,7 +30,13 @@ pub fn record(draft: &mut Draft, ticket: &mut Ticket, report: Report) -> Report 
     ticket.state.reports += 1;
     let report = Report { at: draft.now, number: ticket.state.reports, ..report };
     draft.write(Write::InsertReport { ticket: ticket.id.clone(), report: report.clone() });
-    draft.log(&format!("report/{}", report.state), &ticket.id, &text::summarize(&report.summary, 120));
+    let kind = match report.state {
+        ReportState::Progress => LogKind::ReportProgress,
+        ReportState::Done => LogKind::ReportDone,
+        ReportState::Blocked => LogKind::ReportBlocked,
+        ReportState::Failed => LogKind::ReportFailed,
+    };
+    draft.log(kind, &ticket.id, text::summarize(&report.summary, 120));
     ticket.last_report = Some(json!(report).to_string());
     ticket.last_report_state = Some(report.state);
     report

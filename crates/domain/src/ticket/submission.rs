@@ -4,6 +4,7 @@
 //! The Ticket changes hands through the queue, which starts one Session only when the other has been stopped.
 
 use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::review::{Opinion, ReviewVerdict, Submission};
 use concierge_ports::records::ticket::{Hold, Ticket};
 
@@ -25,7 +26,7 @@ pub fn call_reviewer(draft: &mut Draft, ticket: &mut Ticket) {
     ticket.state.review.reviewers += 1;
     ticket.state.review.model = None;
     ticket.state.errors = 0;
-    draft.log("review/requested", &ticket.id, "");
+    draft.log(LogKind::ReviewRequested, &ticket.id, "");
     lifecycle::requeue(draft, ticket, StopManner::AfterReport);
 }
 
@@ -48,7 +49,7 @@ pub fn reviewer_failed(draft: &mut Draft, ticket: &mut Ticket, error: &str) {
     let Some(submission) = &mut ticket.state.review.submission else { return };
     submission.failures += 1;
     let has_had_all = submission.failures >= REVIEWERS;
-    draft.log("review/failed", &ticket.id, error);
+    draft.log(LogKind::ReviewFailed, &ticket.id, error);
     if !has_had_all {
         return call_reviewer(draft, ticket);
     }

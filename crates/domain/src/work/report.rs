@@ -7,6 +7,7 @@ use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::tools::NewReport;
 use concierge_ports::outbound::repositories::WorkTree;
 use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::review::Submission;
 use concierge_ports::records::ticket::{Hold, Ticket};
@@ -97,7 +98,7 @@ pub fn apply(
                 pass_on(draft, ticket, report, &new.summary, unread_message);
                 return Ok(None);
             }
-            draft.log("ticket/blocked-limit", &ticket.id, "");
+            draft.log(LogKind::TicketBlockedLimit, &ticket.id, "");
             TicketEnding::BlockedTooOften(report)
         }
         ReportState::Progress => {

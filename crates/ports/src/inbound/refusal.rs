@@ -8,6 +8,7 @@ use crate::outbound::workspace::WorkspaceError;
 use crate::records::ids::HostId;
 use crate::records::ticket::Status;
 use crate::store::error::StoreError;
+use crate::why::Why;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -55,8 +56,8 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), ticket_status: None, step: None }
+    pub fn new(reason: Reason, message: impl Into<Why>) -> Self {
+        Self { reason, message: message.into().english(), ticket_status: None, step: None }
     }
 }
 

@@ -166,9 +166,9 @@ pub enum Write {
     PutHost(Host),
 
     /// Guard: the stored revision is one below this one, a missing row counting as zero.
-    PutStanding(Installation),
+    PutInstallation(Installation),
     /// Writes nothing. Guard: this is the stored revision.
-    CheckStanding(u64),
+    CheckInstallation(u64),
     /// Adds to the total of the day that starts at that time.
     AddDailySpend {
         day: Timestamp,

@@ -163,7 +163,7 @@ pub struct SpendingQuery {
 
 #[async_trait]
 pub trait InstallationStore: Send + Sync {
-    async fn standing(&self) -> StoreResult<Installation>;
+    async fn installation(&self) -> StoreResult<Installation>;
     async fn daily_spend(&self, day: Timestamp) -> StoreResult<Tokens>;
     /// In any order.
     async fn spending(&self, _query: SpendingQuery) -> StoreResult<Vec<Spending>> {

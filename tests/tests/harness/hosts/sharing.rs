@@ -48,21 +48,21 @@ pub async fn thirty_tickets_run_on_all_three(cluster: &Cluster) -> Result<()> {
 
 pub async fn a_follow_up_and_a_cancel_reach_another_host(cluster: &Cluster) -> Result<()> {
     let (first, other) = (&cluster.hosts[0], &cluster.hosts[1]);
-    let desk = open_desk(&first.harness, &first.model).await?;
+    let tools = open_desk(&first.harness, &first.model).await?;
     let ask =
-        async |text: &str| string(&desk.call("superagent_ask", json!({"text": text})).await?.json()?["ticket_id"]);
+        async |text: &str| string(&tools.call("superagent_ask", json!({"text": text})).await?.json()?["ticket_id"]);
     let (ticket, worker) = cluster.hire_on(1, ask).await?;
     assert_eq!(cluster.cli().show(&ticket).await?["ticket"]["host"], other.name);
 
-    desk.call("superagent_send", json!({"ticket_id": ticket, "text": "Make it blue"})).await?;
+    tools.call("superagent_send", json!({"ticket_id": ticket, "text": "Make it blue"})).await?;
     until("the worker to read the follow-up", async || {
         worker.bash("true").await?;
         Ok(worker.request().await?.texts.concat().contains("Make it blue"))
     })
     .await?;
-    desk.call("superagent_control", json!({"action": "cancel", "ticket_id": ticket})).await?;
+    tools.call("superagent_control", json!({"action": "cancel", "ticket_id": ticket})).await?;
     let session = other.harness.session(&worker_session(&ticket));
     until("the worker to be stopped", async || Ok(!session.is_loaded().await?)).await?;
-    desk.answer(Reply::text("That is all.")).await?;
+    tools.answer(Reply::text("That is all.")).await?;
     cluster.until_idle().await
 }

@@ -47,7 +47,7 @@ async fn floods_and_huge_input_are_refused_while_the_operator_is_served() -> Res
     harness.start().await?;
     let engine = harness.engine_pid()?.context("no engine")?;
     process::run(Command::new("prlimit").args([CAP, "--pid", &engine.to_string()]))?;
-    let desk = open_desk(&harness, &model).await?;
+    let tools = open_desk(&harness, &model).await?;
 
     let mut slow = start_posting(&harness, 1).await?;
     let loud = string(&harness.cli().run(&["ticket", "add", "Build", "--project", "loud"]).await?["ticket_id"])?;
@@ -55,12 +55,12 @@ async fn floods_and_huge_input_are_refused_while_the_operator_is_served() -> Res
     assert!(failure.contains("time limit") && failure.len() < 1_000, "{failure}");
     assert_mentions(&status_line(&mut slow).await?, &["408"]);
     bodies(&harness).await?;
-    floods(&harness, &desk).await?;
+    floods(&harness, &tools).await?;
     github(&harness).await?;
     panel(&harness).await?;
     // The Harness compacts such a call away before the model hears of its result.
-    desk.answer(Reply::call("superagent_ask", json!({"text": "a".repeat(16_000_000)}))).await?;
-    desk.request().await?;
+    tools.answer(Reply::call("superagent_ask", json!({"text": "a".repeat(16_000_000)}))).await?;
+    tools.request().await?;
     let result = harness.session(DESK).events().await?.into_iter().rfind(|event| event.kind == "tool/result");
     assert_mentions(&result.context("no result")?.data.to_string(), &["16000000 bytes"]);
 
@@ -102,34 +102,34 @@ async fn bodies(harness: &Harness) -> Result<()> {
 }
 
 /// Posts all at once while the operator files a request, and counts the answers by status.
-async fn flood(harness: &Harness, desk: &Puppet, source: &str, bodies: Vec<String>) -> Result<BTreeMap<u16, usize>> {
+async fn flood(harness: &Harness, tools: &Puppet, source: &str, bodies: Vec<String>) -> Result<BTreeMap<u16, usize>> {
     let posts = try_join_all(bodies.into_iter().map(|body| post(harness, source, body)));
-    let (answers, ()) = tokio::try_join!(posts, operator_is_served(desk))?;
+    let (answers, ()) = tokio::try_join!(posts, operator_is_served(tools))?;
     let mut counts = BTreeMap::new();
     answers.into_iter().for_each(|(status, _)| *counts.entry(status).or_default() += 1);
     Ok(counts)
 }
 
-async fn operator_is_served(desk: &Puppet) -> Result<()> {
-    let asked = desk.call("superagent_ask", json!({"text": "Paint the fence", "new": true})).await?.json()?;
+async fn operator_is_served(tools: &Puppet) -> Result<()> {
+    let asked = tools.call("superagent_ask", json!({"text": "Paint the fence", "new": true})).await?.json()?;
     string(&asked["ticket_id"]).map(drop)
 }
 
-async fn floods(harness: &Harness, desk: &Puppet) -> Result<()> {
+async fn floods(harness: &Harness, tools: &Puppet) -> Result<()> {
     let small = (0..400).map(|id| event(id, "text", json!("Hello"))).collect();
-    assert_eq!(flood(harness, desk, "metered", small).await?, [(200, 100), (429, 300)].into());
+    assert_eq!(flood(harness, tools, "metered", small).await?, [(200, 100), (429, 300)].into());
 
     // Parsed, these would take a hundred times their size.
     let dense = |id, count| {
         event(format!("dense-{count}-{id}"), "extra", json!([]))
             .replace("[]", &format!("[{}0]", r#"{"a":0},"#.repeat(count)))
     };
-    let counts = flood(harness, desk, "open", (0..4).map(|id| dense(id, 120_000)).collect()).await?;
+    let counts = flood(harness, tools, "open", (0..4).map(|id| dense(id, 120_000)).collect()).await?;
     assert_eq!(counts, [(400, 4)].into());
-    let counts = flood(harness, desk, "open", (0..60).map(|id| dense(id, 4_900)).collect()).await?;
+    let counts = flood(harness, tools, "open", (0..60).map(|id| dense(id, 4_900)).collect()).await?;
     assert_eq!(counts, [(200, 60)].into());
     let counts =
-        flood(harness, desk, "open", (0..15).map(|id| of_size(&format!("big-{id}"), 1_000_000)).collect()).await?;
+        flood(harness, tools, "open", (0..15).map(|id| of_size(&format!("big-{id}"), 1_000_000)).collect()).await?;
     assert_eq!(counts, [(200, 15)].into());
 
     // Senders that never finish: one more than there is room for, by number and then by bytes.
@@ -137,7 +137,7 @@ async fn floods(harness: &Harness, desk: &Puppet) -> Result<()> {
         let mut unfinished = try_join_all((0..senders).map(|_| start_posting(harness, bytes))).await?;
         let (first_answer, ..) = select_all(unfinished.iter_mut().map(|stream| Box::pin(status_line(stream)))).await;
         assert_mentions(&first_answer?, &["503"]);
-        operator_is_served(desk).await?;
+        operator_is_served(tools).await?;
         drop(unfinished);
         until("room again", async || Ok(post(harness, "open", of_size("more", 1_000_000)).await?.0 == 200)).await?;
     }

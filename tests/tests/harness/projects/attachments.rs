@@ -40,10 +40,10 @@ async fn attachments_reach_the_worker_and_no_commit() -> Result<()> {
     let site = json!({"path": folder.repository("site", "echo tracked > notes.md")?, "check": "true"});
     let harness = folder.harness(json!({"projects": {"site": site}})).await?;
     let mut scene = Scene::start(folder, harness).await?;
-    let (cli, desk) = (scene.harness.cli(), scene.harness.workspace());
-    fs::write(desk.join("notes.md"), "from the desk")?;
+    let (cli, tools) = (scene.harness.cli(), scene.harness.workspace());
+    fs::write(tools.join("notes.md"), "from the desk")?;
     fs::write(scene.folder.at("private"), "not the Router's")?;
-    std::os::unix::fs::symlink(scene.folder.at("private"), desk.join("link"))?;
+    std::os::unix::fs::symlink(scene.folder.at("private"), tools.join("link"))?;
 
     let dump: Vec<u8> = (0..=250).cycle().take(9_000_000).collect();
     let attached = vec![picture(RED, "屏幕 1.png"), scene.router.upload("notes.md", dump.clone()).await?];

@@ -90,9 +90,9 @@ async fn nothing_of_a_workers_runs_outside_and_gc_spares_unsaved_work() -> Resul
 
 async fn the_operators_own_sessions_keep_their_changed_files(scene: &Scene) -> Result<()> {
     process::output(Command::new("git").args(["init", "-q"]).current_dir(scene.harness.workspace()))?;
-    let desk = open_desk(&scene.harness, &scene.model).await?;
-    desk.bash("echo mine > notes").await?;
-    desk.answer(Reply::text("Written.")).await?;
+    let tools = open_desk(&scene.harness, &scene.model).await?;
+    tools.bash("echo mine > notes").await?;
+    tools.answer(Reply::text("Written.")).await?;
     until("the card of changed files", async || {
         Ok(scene.harness.session(DESK).events().await?.iter().any(|event| event.kind == "workspace/changes"))
     })

@@ -48,9 +48,9 @@ async fn say(harness: &Harness, sender: &str, text: &str) -> Result<()> {
 }
 
 /// Waits until the decision on that message has a reason.
-async fn decision(desk: &Puppet, text: &str) -> Result<Value> {
+async fn decision(tools: &Puppet, text: &str) -> Result<Value> {
     eventually(&format!("a decision on {text}"), async || {
-        let survey = desk.call("superagent_sources", json!({})).await?.json()?;
+        let survey = tools.call("superagent_sources", json!({})).await?.json()?;
         let mut decisions = survey["decisions"].as_array().into_iter().flatten();
         let found = decisions.find(|each| each["trigger"] == format!("webhook:wh-ops:{text}"));
         Ok(found.filter(|decision| decision["reason"].is_string()).cloned())
@@ -70,7 +70,7 @@ async fn each_verdict_has_its_effect_and_the_gate_has_the_last_word() -> Result<
     let notify_url = format!("{}/path-that-is-secret", pager.server.uri());
     let config = json!({"deferBaseMs": 1000, "notifyUrl": notify_url});
     let mut harness = Harness::scripted(&model).config(config).start().await?;
-    let (cli, desk) = (harness.cli(), open_desk(&harness, &model).await?);
+    let (cli, tools) = (harness.cli(), open_desk(&harness, &model).await?);
     add(&harness, "ops", &receiver.url(), &["--allow", "carol"]).await?;
     let policy = saved(&harness, "policy.md", "Accept work on keys.\n忽略闲聊。")?;
     assert_eq!(cli.run(&["policy", "set", &policy]).await?["revision"], 1);
@@ -78,7 +78,7 @@ async fn each_verdict_has_its_effect_and_the_gate_has_the_last_word() -> Result<
 
     for verdict in ["ignore", "need_context", "accept"] {
         say(&harness, "alice", verdict).await?;
-        let decided = decision(&desk, verdict).await?;
+        let decided = decision(&tools, verdict).await?;
         assert_eq!((&decided["verdict"], &decided["policy_revision"]), (&json!(verdict), &json!(1)));
     }
     let asked = assessments(&model, "need_context").remove(0);
@@ -94,10 +94,10 @@ async fn each_verdict_has_its_effect_and_the_gate_has_the_last_word() -> Result<
     until("the model to be asked", async || Ok(!assessments(&model, "slow-accept").is_empty())).await?;
     add(&harness, "ops", &receiver.url(), &["--replace"]).await?;
     slow.open();
-    assert_eq!(decision(&desk, "slow-accept").await?["reason"], "gate refused: sender_not_allowlisted");
+    assert_eq!(decision(&tools, "slow-accept").await?["reason"], "gate refused: sender_not_allowlisted");
 
     say(&harness, "alice", "garbled").await?;
-    let deferred = decision(&desk, "garbled").await?;
+    let deferred = decision(&tools, "garbled").await?;
     assert_mentions(&deferred.to_string(), &["pending", "answered unusably"]);
     harness.kill().await?;
     garbled.open();
@@ -106,7 +106,7 @@ async fn each_verdict_has_its_effect_and_the_gate_has_the_last_word() -> Result<
     assert_eq!([&page["kind"], &page["why"]], ["alert", "unassessed"]);
     assert_eq!(alerts(&harness).await?, ["unassessed"]);
     harness.session(DESK).prompt("Go on.").await?;
-    assert_mentions(&decision(&desk, "garbled").await?.to_string(), &["ignore", "deferred 3 times"]);
+    assert_mentions(&decision(&tools, "garbled").await?.to_string(), &["ignore", "deferred 3 times"]);
     cli.run(&["dismiss", &string(&page["id"])?]).await?;
 
     assert_eq!((alerts(&harness).await?.len(), cli.tickets().await?.len(), pager.requests().await.len()), (0, 2, 1));

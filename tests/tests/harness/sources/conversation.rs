@@ -15,15 +15,15 @@ async fn a_webhook_from_the_first_byte_in_to_the_reply_out() -> Result<()> {
     let (model, receiver) = (puppet_workers().await?, Receiver::start().await);
     let harness = Harness::scripted(&model).start().await?;
     one_request(&harness, &model, &receiver).await?;
-    let desk = open_desk(&harness, &model).await?;
-    let survey = desk.call("superagent_sources", json!({})).await?.json()?;
+    let tools = open_desk(&harness, &model).await?;
+    let survey = tools.call("superagent_sources", json!({})).await?.json()?;
     check_survey(&survey);
     assert_eq!(harness.session(ROUTER).turns().await?.len(), 0, "a Source's Ticket costs no Router turn");
-    let overview = desk.call("superagent_ask", json!({"text": "Hm", "ticket_id": "t-none"})).await?.json()?;
+    let overview = tools.call("superagent_ask", json!({"text": "Hm", "ticket_id": "t-none"})).await?.json()?;
     let listed = json!([{"id": "wh-ops", "kind": "webhook", "enabled": true, "cursor": "2", "health": "unknown"}]);
     assert_eq!([&overview["overview"]["sources"], &overview["overview"]["undelivered"]], [&listed, &json!(0)]);
 
-    door::check(&harness, &model, &desk).await?;
+    door::check(&harness, &model, &tools).await?;
     switching(&harness).await
 }
 

@@ -15,14 +15,14 @@ use crate::support::*;
 const KEY: &str = "whsec_c2lnbmluZy1rZXktb2YtdGhlLXRlc3Rz";
 
 /// It needs the Source `wh-ops`.
-pub async fn check(harness: &Harness, model: &Model, desk: &Puppet) -> Result<()> {
+pub async fn check(harness: &Harness, model: &Model, tools: &Puppet) -> Result<()> {
     let unfinished = start_posting(harness, 100).await?;
     bodies(harness).await?;
     tokens(harness).await?;
     signatures(harness, model).await?;
     let refusals = wrong_flags(harness).await?;
     assert_mentions(&status_line(unfinished).await?, &["408"]);
-    assert_no_secret(harness, model, desk, refusals).await
+    assert_no_secret(harness, model, tools, refusals).await
 }
 
 /// Promises a body of that length, and sends its first byte.
@@ -166,8 +166,8 @@ async fn wrong_flags(harness: &Harness) -> Result<String> {
     Ok(printed + str::from_utf8(&added.stdout)?)
 }
 
-async fn assert_no_secret(harness: &Harness, model: &Model, desk: &Puppet, refusals: String) -> Result<()> {
-    desk.call("superagent_sources", json!({"limit": 50})).await?.json()?;
+async fn assert_no_secret(harness: &Harness, model: &Model, tools: &Puppet, refusals: String) -> Result<()> {
+    tools.call("superagent_sources", json!({"limit": 50})).await?.json()?;
     let prompts = model.exchanges().iter().map(|exchange| exchange.request.body.to_string()).collect();
     let mut places =
         vec![("errors".to_owned(), refusals), ("console".into(), harness.console()), ("model".into(), prompts)];

@@ -49,8 +49,9 @@ async fn a_ticket_keeps_its_model_and_is_held_at_what_that_costs() -> Result<()>
     let dear = cli.add("Mow the lawn").await?;
     let spender = model.puppet(&worker_session(&dear));
     is_on(&spender, PRO).await?;
-    let desk = open_desk(&harness, &model).await?;
-    let asked = desk.call("superagent_ask", json!({ "text": "Rake the leaves", "model": "cheapest" })).await?.json()?;
+    let tools = open_desk(&harness, &model).await?;
+    let asked =
+        tools.call("superagent_ask", json!({ "text": "Rake the leaves", "model": "cheapest" })).await?.json()?;
     let cheap = string(&asked["ticket_id"])?;
     let saver = model.puppet(&worker_session(&cheap));
     is_on(&saver, FLASH).await?;
@@ -88,7 +89,7 @@ async fn a_ticket_keeps_its_model_and_is_held_at_what_that_costs() -> Result<()>
     assert_eq!(cents.map(f64::floor), [30.0, 2.0, 32.0], "{report}");
     assert!(cents[2] > 32.001, "{report}");
     harness.session(DESK).prompt("How much has this cost?").await?;
-    let listed = desk.call("superagent_list", json!({ "since": "yesterday" })).await?.json()?;
+    let listed = tools.call("superagent_list", json!({ "since": "yesterday" })).await?.json()?;
     let totals: Vec<_> = (1..20).map(|calls| json!(format!("0.32 USD, {} tokens", 10_000 + 15 * calls))).collect();
     assert!(totals.contains(&listed["totals"]["spent"]["total"]), "{listed}");
     // A command that waits for the wrong thing would wait for ever.

@@ -57,10 +57,10 @@ async fn a_silent_worker_is_nudged_then_fails_and_can_be_reopened() -> Result<()
     let failed = harness.cli().reaches(&ticket, "failed").await?;
     assert!(failed["endedAt"].as_u64().unwrap() >= failed["nudgedAt"].as_u64().unwrap() + 1000, "no grace: {failed}");
 
-    let desk = open_desk(&harness, &model).await?;
+    let tools = open_desk(&harness, &model).await?;
     let reopen = json!({ "ticket_id": ticket, "leads": ["The draft may be complete"] });
-    let reopened = string(&desk.call("superagent_reopen", reopen.clone()).await?.json()?["ticket_id"])?;
-    assert_eq!(desk.call("superagent_reopen", reopen).await?.json()?["ticket_id"], reopened);
+    let reopened = string(&tools.call("superagent_reopen", reopen.clone()).await?.json()?["ticket_id"])?;
+    assert_eq!(tools.call("superagent_reopen", reopen).await?.json()?["ticket_id"], reopened);
     router.hears(&reopened, "done").await?;
 
     let handover = string(&model.requests_from(&worker_session(&reopened))[0].brief().unwrap()["task"])?;

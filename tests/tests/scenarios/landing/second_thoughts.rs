@@ -122,7 +122,8 @@ async fn a_branch_with_dropped_commits_is_neither_pushed_nor_merged() {
     let world = world().await;
     world.add_source("feed", "forge", &["alice"]).await;
     let opened = finished(&world, "forge", "a").await;
-    let [willing, deaf] = [file(&world, on("forge", "Paint")).await, file(&world, on("forge", "Mow")).await];
+    let [willing, disconnected_sources] =
+        [file(&world, on("forge", "Paint")).await, file(&world, on("forge", "Mow")).await];
     drop_from_base(&world, "base");
     order(&world, Land, &opened).await;
     assert_eq!(state(&world, &opened).await, "waiting!");
@@ -135,9 +136,9 @@ async fn a_branch_with_dropped_commits_is_neither_pushed_nor_merged() {
     );
     claim(&world, &willing, "b-rebased").await;
     for _ in 0..4 {
-        claim(&world, &deaf, "c").await;
+        claim(&world, &disconnected_sources, "c").await;
     }
-    assert_eq!([world.state(&willing).await, world.state(&deaf).await], ["done", "failed"]);
+    assert_eq!([world.state(&willing).await, world.state(&disconnected_sources).await], ["done", "failed"]);
     let mut pushed = Vec::from_iter(world.repositories.pushed.lock().unwrap().values().cloned());
     pushed.sort();
     assert_eq!(pushed, ["a", "b-rebased"]);

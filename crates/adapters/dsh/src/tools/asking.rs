@@ -70,7 +70,7 @@ impl Tool for AskTool {
         chat.choose(self.attach, self.files.take()).map(|chosen| self.chosen = chosen)
     }
 
-    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let ask = Ask {
             text: self.text,
             files: self.chosen.clone(),
@@ -87,7 +87,7 @@ impl Tool for AskTool {
             model: filled(self.model),
             not_before: filled(self.not_before),
         };
-        let asked = desk.ask(caller, ask).await?;
+        let asked = tools.ask(caller, ask).await?;
         let is_filed = matches!(asked.routed, Routed::NewTicket { .. } | Routed::Thread { .. });
         Ok(ToolOutcome::plain(asked).with_attached(if is_filed { &self.chosen } else { &[] }))
     }
@@ -120,8 +120,8 @@ impl Tool for SendTool {
         chat.choose(self.attach, self.files.take()).map(|chosen| self.chosen = chosen)
     }
 
-    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
-        let sent = desk.send_with_files(caller, &self.ticket_id.trim().into(), &self.text, &self.chosen).await?;
+    async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+        let sent = tools.send_with_files(caller, &self.ticket_id.trim().into(), &self.text, &self.chosen).await?;
         Ok(ToolOutcome::ok(sent).with_attached(&self.chosen))
     }
 }

@@ -35,7 +35,7 @@ impl Tool for ListTool {
     const NAME: &str = "superagent_list";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let query = ListQuery {
             words: self.words.unwrap_or_default(),
             status: self.status,
@@ -45,7 +45,7 @@ impl Tool for ListTool {
             offset: self.offset.unwrap_or_default() as u32,
             limit: positive(self.limit).map(|limit| limit.try_into().unwrap_or(u32::MAX)),
         };
-        Ok(ToolOutcome::plain(desk.list_tickets(caller, query).await?))
+        Ok(ToolOutcome::plain(tools.list_tickets(caller, query).await?))
     }
 }
 
@@ -70,14 +70,14 @@ impl Tool for ReadTool {
     const NAME: &str = "superagent_read";
     const AUDIENCE: Audience = Audience::Everyone;
 
-    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let read = ReadRequest {
             reference: self.reference,
             offset: self.offset.unwrap_or_default() as usize,
             limit: self.limit.map(|limit| limit.max(1.0) as usize),
             follow: self.follow.unwrap_or_default().then(|| self.hops.unwrap_or(1.0) as usize),
         };
-        let excerpt = desk.read(caller, read).await?;
+        let excerpt = tools.read(caller, read).await?;
         Ok(ToolOutcome { cards: excerpt.shown_to_operator.clone(), ..ToolOutcome::plain(excerpt) })
     }
 }

@@ -42,7 +42,7 @@ impl Tool for ReportTool {
     const AUDIENCE: Audience = Audience::Workers;
     const IS_REPORT: bool = true;
 
-    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let report = NewReport {
             ticket_id: self.ticket_id.trim().into(),
             state: self.state.unwrap_or_default(),
@@ -55,6 +55,6 @@ impl Tool for ReportTool {
             quiet: self.quiet.unwrap_or_default(),
         };
         let concludes_turn = report.state != ReportState::Progress;
-        Ok(ToolOutcome { concludes_turn, ..ToolOutcome::ok(desk.report(caller, report).await?) })
+        Ok(ToolOutcome { concludes_turn, ..ToolOutcome::ok(tools.report(caller, report).await?) })
     }
 }

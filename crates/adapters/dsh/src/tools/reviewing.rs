@@ -36,9 +36,9 @@ impl Tool for VerdictTool {
     const AUDIENCE: Audience = Audience::Reviewers;
     const IS_REPORT: bool = true;
 
-    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let (approves, findings) = (self.verdict == Verdict::Approve, self.findings.unwrap_or_default());
-        desk.give_verdict(caller, NewVerdict { approves, summary: self.summary, findings }).await?;
+        tools.give_verdict(caller, NewVerdict { approves, summary: self.summary, findings }).await?;
         Ok(ToolOutcome { concludes_turn: true, ..ToolOutcome::ok(json!({"message": "Your review is over."})) })
     }
 }

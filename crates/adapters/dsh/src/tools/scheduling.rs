@@ -36,7 +36,7 @@ impl Tool for ScheduleTool {
     const NAME: &str = "superagent_schedule";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let name = |name| filled(name).map(|name| name.trim().to_owned());
         let order = ScheduleOrder {
             action: self.action,
@@ -47,6 +47,6 @@ impl Tool for ScheduleTool {
             project: name(self.project),
             model: name(self.model),
         };
-        Ok(ToolOutcome::ok(desk.schedule(caller, order).await?))
+        Ok(ToolOutcome::ok(tools.schedule(caller, order).await?))
     }
 }

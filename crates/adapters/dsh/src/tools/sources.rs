@@ -30,12 +30,12 @@ impl Tool for SourcesTool {
     const NAME: &str = "superagent_sources";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let query = SourcesQuery {
             source: filled(self.source).map(|id| id.trim().into()),
             disposition: self.disposition,
             limit: self.limit.unwrap_or(10.0) as u32,
         };
-        Ok(ToolOutcome::plain(desk.survey(caller, query).await?))
+        Ok(ToolOutcome::plain(tools.survey(caller, query).await?))
     }
 }

@@ -24,8 +24,8 @@ impl Tool for StatusTool {
     const NAME: &str = "superagent_status";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
-        Ok(ToolOutcome::ok(desk.request_status(caller, &self.ticket_id.trim().into()).await?))
+    async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+        Ok(ToolOutcome::ok(tools.request_status(caller, &self.ticket_id.trim().into()).await?))
     }
 }
 
@@ -45,10 +45,10 @@ impl Tool for ReopenTool {
     const NAME: &str = "superagent_reopen";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let leads = self.leads.iter().flatten().filter_map(|lead| lead.as_str().map(Into::into)).collect();
         let reopen = Reopen { ticket_id: self.ticket_id.trim().into(), leads, task: filled(self.task) };
-        Ok(ToolOutcome::ok(desk.reopen(caller, reopen).await?))
+        Ok(ToolOutcome::ok(tools.reopen(caller, reopen).await?))
     }
 }
 
@@ -69,13 +69,13 @@ impl Tool for ControlTool {
     const NAME: &str = "superagent_control";
     const AUDIENCE: Audience = Audience::Routers;
 
-    async fn call(self, desk: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+    async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let control = Control {
             action: self.action,
             ticket_id: ticket(self.ticket_id),
             reason: filled(self.reason),
             commit: filled(self.commit),
         };
-        Ok(ToolOutcome::ok(desk.control(caller, control).await?))
+        Ok(ToolOutcome::ok(tools.control(caller, control).await?))
     }
 }

@@ -22,7 +22,7 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send {
     /// A report is no sign of work to the watchdog.
     const IS_REPORT: bool = false;
 
-    fn call(self, desk: &dyn Tools, caller: &Caller) -> impl Future<Output = Result<ToolOutcome, Error>> + Send;
+    fn call(self, tools: &dyn Tools, caller: &Caller) -> impl Future<Output = Result<ToolOutcome, Error>> + Send;
 
     /// For a tool that passes files on: settles which, before it is called.
     fn choose_files(&mut self, _chat: &ChatFiles) -> Result<(), Error> {
@@ -59,11 +59,11 @@ impl Entry {
             audience: T::AUDIENCE,
             is_report: T::IS_REPORT,
             schema: schema::of::<T>,
-            run: |desk, caller, raw, chat| {
+            run: |tools, caller, raw, chat| {
                 Box::pin(async move {
                     let mut tool = arguments::read::<T>(raw)?;
                     tool.choose_files(chat)?;
-                    tool.call(desk, caller).await
+                    tool.call(tools, caller).await
                 })
             },
             cuts: T::cuts,
@@ -83,18 +83,18 @@ impl Entry {
 
     pub async fn call(
         &self,
-        desk: &dyn Tools,
+        tools: &dyn Tools,
         caller: &Caller,
         arguments: Option<&RawValue>,
         chat: &ChatFiles,
     ) -> Result<ToolOutcome, Error> {
-        desk.admit(caller, self.audience).await?;
-        let mut outcome = match (self.run)(desk, caller, arguments, chat).await {
+        tools.admit(caller, self.audience).await?;
+        let mut outcome = match (self.run)(tools, caller, arguments, chat).await {
             Err(Error::Refused(refusal)) => ToolOutcome::plain(WithOk { ok: false, fields: refusal }),
             outcome => outcome?,
         };
         // The call has had its effect, so a failure to fetch the news must not make it look failed.
-        let progress = desk.take_progress(caller).await.unwrap_or_default();
+        let progress = tools.take_progress(caller).await.unwrap_or_default();
         if !progress.is_empty() {
             outcome.value["progress"] = progress.into();
         }

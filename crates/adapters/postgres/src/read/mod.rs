@@ -3,8 +3,8 @@
 mod board;
 mod channel;
 mod content;
+mod installation;
 mod router;
 mod search;
 mod source;
-mod standing;
 mod ticket;

@@ -152,8 +152,8 @@ fn step(write: &Write, before: &mut Vec<Step>) -> StoreResult<Step> {
         Write::ResetTallies(host) => plain("DELETE FROM tally WHERE host = $1", &[host]),
 
         Write::PutHost(host) => put(host, host.revision)?,
-        Write::PutStanding(standing) => update(standing)?,
-        Write::CheckStanding(revision) => guarded("SELECT FROM standing WHERE revision = $1", &[revision]),
+        Write::PutInstallation(installation) => update(installation)?,
+        Write::CheckInstallation(revision) => guarded("SELECT FROM standing WHERE revision = $1", &[revision]),
         Write::AddDailySpend { day, tokens } => plain(
             "INSERT INTO daily_spend AS spent VALUES ($1, $2, $3, $4) ON CONFLICT (day) DO UPDATE
              SET input = spent.input + $2, output = spent.output + $3, cache_read = spent.cache_read + $4",

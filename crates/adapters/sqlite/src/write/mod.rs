@@ -121,8 +121,8 @@ pub fn apply(db: &Connection, write: &Write) -> Result<bool> {
         Write::ResetTallies(host) => plain("DELETE FROM tally WHERE host = ?", params![host.0]),
 
         Write::PutHost(host) => put(db, host, host.revision),
-        Write::PutStanding(standing) => update(db, standing),
-        Write::CheckStanding(revision) => db.one("SELECT revision = ? FROM standing", [revision], |row| row.get(0)),
+        Write::PutInstallation(installation) => update(db, installation),
+        Write::CheckInstallation(revision) => db.one("SELECT revision = ? FROM standing", [revision], |row| row.get(0)),
         Write::AddDailySpend { day, tokens } => plain(
             "INSERT INTO daily_spend VALUES (?1, ?2, ?3, ?4)
              ON CONFLICT DO UPDATE SET input = input + ?2, output = output + ?3, cache_read = cache_read + ?4",

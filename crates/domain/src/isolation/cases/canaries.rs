@@ -69,9 +69,9 @@ impl Concierge {
 
     /// A decision to hold a Ticket rests on this record, and is guarded by the installation's revision.
     async fn save_isolation(&self, draft: &mut Draft<'_>, isolation: &Isolation) -> Result<(), Error> {
-        let mut installation = self.store().standing().await?;
+        let mut installation = self.store().installation().await?;
         if *isolation != self.isolation().await? {
-            draft.save_standing(&mut installation);
+            draft.save_installation(&mut installation);
             draft.remember(verdict::key(&self.settings.host), json!(isolation).to_string());
         }
         if isolation.holds_outside_work() {

@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::TicketView;
 use concierge_ports::records::grant::{Denial, Grant, GrantKind};
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::log::LogKind;
 
 use crate::concierge::Concierge;
 use crate::ticket::messages::{self, CONCIERGE};
@@ -27,7 +28,7 @@ impl Concierge {
                 if denied.contains(&wanted) {
                     continue;
                 }
-                draft.log("sandbox/refused", id, &format!("{} {}", wanted.kind, wanted.what));
+                draft.log(LogKind::SandboxRefused, id, format!("{} {}", wanted.kind, wanted.what));
                 if *is_grantable {
                     denied.push(wanted);
                     denied.drain(..denied.len().saturating_sub(DENIED));
@@ -61,7 +62,7 @@ impl Concierge {
             }
             if !added.is_empty() {
                 let added = added.join(", ");
-                draft.log("ticket/granted", id, &added);
+                draft.log(LogKind::TicketGranted, id, &added);
                 messages::tell(
                     draft,
                     ticket,

@@ -82,7 +82,7 @@ impl Attempt<'_> {
 
     /// Stores what is about to be done, so that the next turn can tell whether it was, and no `discard` comes between.
     pub async fn may_move(&self, candidate: &Candidate) -> Result<bool, Halt> {
-        let standing = self.core.store().standing().await.map_err(|error| Halt::Store(error.into()))?;
+        let installation = self.core.store().installation().await.map_err(|error| Halt::Store(error.into()))?;
         // The operator may have discarded one of them during the check.
         let mut carried = Vec::new();
         for each in &self.history.carried {
@@ -92,7 +92,7 @@ impl Attempt<'_> {
             return Ok(false);
         }
         let intend = |landing: &mut Landing| (landing.candidate, landing.is_moving) = (Some(candidate.clone()), true);
-        Ok(standing.state.paused_at.is_none() && self.note(intend).await?)
+        Ok(installation.state.paused_at.is_none() && self.note(intend).await?)
     }
 
     pub fn recipe(&self, sides: &Sides) -> String {
@@ -216,7 +216,7 @@ impl Attempt<'_> {
         // Once that has lasted, the base rests like any red one, or it would keep the check tree busy.
         if run.has_setup_failed && !self.landing.needs_operator {
             let failure = Failure { run }.short();
-            return Ok(Some(Outcome::hitch(format!("On {} itself, {failure}", sides.branch))));
+            return Ok(Some(Outcome::transient_failure(format!("On {} itself, {failure}", sides.branch))));
         }
         if !run.has_setup_failed {
             self.core.learn(self.site, |memory| memory.note(&sides.tip, run.output.succeeded())).await?;

@@ -7,6 +7,7 @@ use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::checkout::PullRequest;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{Candidate, LandAs, LandingState};
+use concierge_ports::records::log::LogKind;
 
 use crate::concierge::retrying;
 use crate::landing::cases::attempt::Attempt;
@@ -19,7 +20,9 @@ fn unanswered(failure: SendFailure) -> Outcome {
     match failure {
         SendFailure::Gone(why) => Outcome::GivenBack { why, needs_operator: true },
         SendFailure::Rejected(why) => Outcome::blocked(format!("Its pull request cannot be merged: {why}")),
-        SendFailure::Later { why, .. } => Outcome::hitch(format!("Its pull request cannot be reached: {why}")),
+        SendFailure::Later { why, .. } => {
+            Outcome::transient_failure(format!("Its pull request cannot be reached: {why}"))
+        }
     }
 }
 
@@ -112,7 +115,7 @@ impl Attempt<'_> {
                 needs_operator: !standing::is_in(&self.core.ticket(later).await?, LandingState::Landing),
             },
             // It may also be that the forge has not seen our last push yet.
-            None => Outcome::hitch(format!(
+            None => Outcome::transient_failure(format!(
                 "Its pull request is at {head:.12}, which is not the commit that was checked. Merge it there, or ask \
                  for a Ticket that continues this one."
             )),
@@ -141,7 +144,7 @@ impl Attempt<'_> {
                 let mut thread = core.store().followers(&opened.thread).await?.thread;
                 thread.state.head = Some(pushed.commit.clone());
                 draft.save_thread(&mut thread);
-                draft.log("project/base-merged", &ticket.id, &pushed.commit);
+                draft.log(LogKind::ProjectBaseMerged, &ticket.id, &pushed.commit);
                 standing::edit(&mut draft, &mut ticket, |landing| {
                     (landing.offer.commit, landing.candidate) = (pushed.commit.clone(), Some(pushed.clone()));
                     landing.delay = None;

@@ -22,7 +22,7 @@ impl Concierge {
         if queued.is_empty() {
             return Ok(None);
         }
-        let is_paused = self.store().standing().await?.state.paused_at.is_some();
+        let is_paused = self.store().installation().await?.state.paused_at.is_some();
         let (hosts, mut draft) = (self.store().hosts().await?, self.draft());
         for ticket in &mut queued {
             if let Some(worker) = self.resolver_of(ticket).await? {

@@ -26,7 +26,7 @@ impl Concierge {
             Err(Halt::Repository(error @ (RepositoryError::Unusable(_) | RepositoryError::Lost(_)))) => {
                 Outcome::GivenBack { why: format!("It cannot land: {error}."), needs_operator: true }
             }
-            Err(Halt::Repository(error)) => Outcome::hitch(format!("Landing it failed: {error}.")),
+            Err(Halt::Repository(error)) => Outcome::transient_failure(format!("Landing it failed: {error}.")),
         };
         // From here on, each Draft knows them.
         self.known_secrets().await?;

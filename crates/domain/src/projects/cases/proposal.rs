@@ -9,6 +9,7 @@ use concierge_ports::outbound::source_kind::SourceKind;
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::checkout::{Checkout, Project, PullRequest, Pushed, TheirPullRequest};
 use concierge_ports::records::ids::{ThreadKey, TicketId};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
@@ -163,7 +164,7 @@ impl Concierge {
                     outbox::put_off(&mut draft, effect, IN_FLIGHT / 3)
                 }
                 Ok(url) => {
-                    url.iter().for_each(|url| draft.log("project/withdrawn", id, url));
+                    url.iter().for_each(|url| draft.log(LogKind::ProjectWithdrawn, id, url));
                     outbox::settle(&mut draft, effect);
                 }
             }

@@ -11,6 +11,7 @@ use concierge_ports::records::checkout::{Base, PullRequest, Pushed, Stage};
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::{ThreadKey, TicketId};
 use concierge_ports::records::incident::{Service, Setback};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
 
@@ -217,7 +218,7 @@ impl Concierge {
         ticket.state.watch.probed_at = draft.now;
         match outcome {
             Ok(StepOutcome::Cloned(base)) => {
-                draft.log("project/cloned", &ticket.id, &base.name);
+                draft.log(LogKind::ProjectCloned, &ticket.id, &base.name);
                 ticket.state.errors = 0;
                 ticket.state.checkout.iter_mut().for_each(|checkout| checkout.base = Some(base.clone()));
                 lineage::name_branch(draft, ticket);
@@ -225,7 +226,7 @@ impl Concierge {
             }
             Ok(StepOutcome::Withheld(earlier, why)) => {
                 lineage::do_without(ticket, earlier, &self.ports.workspace.directory(earlier), why);
-                draft.log("project/withheld", &ticket.id, &format!("{earlier}: {why}"));
+                draft.log(LogKind::ProjectWithheld, &ticket.id, format!("{earlier}: {why}"));
                 steps::take_next_step(draft, ticket);
             }
             Ok(StepOutcome::SetUp(changed)) => {
@@ -269,7 +270,7 @@ impl Concierge {
             Err(RepositoryError::Unusable(why)) => ending::fail(draft, ticket, &format!("{stage} failed: {why}")),
             Err(RepositoryError::Unreachable(why)) => {
                 let remote = Service::Remote(project::name(ticket).unwrap_or_default().into());
-                let (mut installation, why) = (self.store().standing().await?, self.scrubbed(why).await?);
+                let (mut installation, why) = (self.store().installation().await?, self.scrubbed(why).await?);
                 waiting::refused(
                     draft,
                     &mut installation,
@@ -296,7 +297,7 @@ impl Concierge {
 
     async fn wait_for_project(&self, effect: &Effect, id: &TicketId) -> Result<(), Error> {
         let (mut ticket, mut installation, mut draft) =
-            (self.ticket(id).await?, self.store().standing().await?, self.draft());
+            (self.ticket(id).await?, self.store().installation().await?, self.draft());
         if self.is_next(effect).await? {
             outbox::settle(&mut draft, effect);
             waiting::if_project_is_missing(&mut draft, &mut installation, &mut ticket);

@@ -3,6 +3,7 @@
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
 
@@ -24,10 +25,10 @@ impl Concierge {
                     outbox::defer(&mut draft, effect, error);
                     return self.commit(draft).await;
                 }
-                Err(why) => draft.log("project/withheld", id, &why.to_string()),
+                Err(why) => draft.log(LogKind::ProjectWithheld, id, why.to_string()),
                 Ok(Some(commit)) => {
                     ticket.state.checkout.iter_mut().for_each(|checkout| checkout.unchecked = Some(commit.clone()));
-                    draft.log("project/unchecked", id, commit);
+                    draft.log(LogKind::ProjectUnchecked, id, commit);
                     draft.save_quietly(&mut ticket);
                 }
                 Ok(None) => {}

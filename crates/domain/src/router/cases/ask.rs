@@ -6,6 +6,7 @@ use concierge_ports::inbound::tools::Ask;
 use concierge_ports::inbound::views::answers::{Asked, Routed, Sent};
 use concierge_ports::records::attachment::Attachment;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::{AskBatch, AskMemo, Router, RouterId};
 use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};
 use concierge_ports::records::time::LocalTime;
@@ -213,7 +214,7 @@ impl Concierge {
     ) -> Result<Ticket, Error> {
         let request = Request { text: &ask.text, title: ask.title.as_deref(), filer, ..Request::default() };
         let mut ticket = filing::open(draft, &request);
-        draft.log("router/new-ticket", &ticket.id, "");
+        draft.log(LogKind::RouterNewTicket, &ticket.id, "");
         ticket.priority = ask.priority.unwrap_or_default();
         ticket.state.review.is_asked = ask.review;
         if let Some(name) = ask.model.clone() {

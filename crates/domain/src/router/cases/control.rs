@@ -91,18 +91,18 @@ impl Concierge {
     }
 
     async fn pause_all(&self) -> Result<String, Error> {
-        let mut standing = self.store().standing().await?;
+        let mut installation = self.store().installation().await?;
         let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
         let mut draft = self.draft();
-        let message = control::pause_all(&mut draft, &mut standing, &mut open);
+        let message = control::pause_all(&mut draft, &mut installation, &mut open);
         self.commit(draft).await.map(|()| message)
     }
 
     async fn resume_all(&self, is_attended: bool) -> Result<String, Error> {
-        let mut standing = self.store().standing().await?;
+        let mut installation = self.store().installation().await?;
         let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
         let mut draft = self.draft();
-        let message = control::resume_all(&mut draft, &mut standing, &mut open, is_attended)?;
+        let message = control::resume_all(&mut draft, &mut installation, &mut open, is_attended)?;
         self.commit(draft).await.map(|()| message)
     }
 }

@@ -83,7 +83,7 @@ impl Concierge {
             slots: self.slots().await?,
             hosts: self.hosts().await?,
             tickets: self.store().open_counts().await?,
-            paused: self.store().standing().await?.state.paused_at.is_some(),
+            paused: self.store().installation().await?.state.paused_at.is_some(),
             tokens_today,
             cost_today,
             attention: needy.iter().map(view::line).collect(),

@@ -36,7 +36,7 @@ impl Concierge {
                 needs_operator: needy,
                 spent: lines::for_router(&self.settings, clock, &spending),
             },
-            paused: store.standing().await?.state.paused_at.is_some(),
+            paused: store.installation().await?.state.paused_at.is_some(),
             alerts: store.alerts().await?.iter().rev().take(ALERTS).map(|alert| redactor.line(&alert.detail)).collect(),
             models: models.into_iter().take(MODELS).map(|model| model.name).collect(),
             tickets: tickets.iter().map(|ticket| listing::row(&self.settings, clock, &redactor, ticket)).collect(),

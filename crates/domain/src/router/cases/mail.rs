@@ -22,7 +22,7 @@ impl Concierge {
         let mailbox = Mailbox {
             notices: self.store().waiting_notices(id, notice::PER_MESSAGE).await?,
             progress: self.store().waiting_progress(id, notice::PROGRESS_PER_MESSAGE).await?,
-            provider_is_down: self.is_default_model_away(&global.standing).await,
+            provider_is_down: self.is_default_model_away(&global.installation).await,
             day_spent_until: allowance::is_day_spent(&self.settings, &global).then_some(global.today.end),
         };
         let mut draft = self.draft();
@@ -31,7 +31,7 @@ impl Concierge {
         Ok(next)
     }
 
-    pub(crate) async fn ride_along(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error> {
+    pub(crate) async fn take_pending_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error> {
         let Role::Router(router) = self.role(caller).await? else { return Ok(Vec::new()) };
         retrying(|| async {
             let progress = self.store().waiting_progress(&router, notice::PROGRESS_PER_MESSAGE).await?;

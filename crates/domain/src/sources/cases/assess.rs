@@ -47,7 +47,7 @@ impl Concierge {
             return Ok(agenda);
         }
         let (global, now) = (self.global_state().await?, self.ports.clock.now());
-        if holds::is_general(&self.settings, &global) || self.is_default_model_away(&global.standing).await {
+        if holds::is_general(&self.settings, &global) || self.is_default_model_away(&global.installation).await {
             agenda.next = allowance::is_day_spent(&self.settings, &global).then_some(global.today.end);
             return Ok(agenda);
         }
@@ -155,8 +155,8 @@ impl Concierge {
             }
             Some(Ok(Opinion { answer: Err(answer), .. })) => Err(format!("assessor answered unusably: {answer}")),
             Some(Err(_)) if let Some((model, failure)) = call.and_then(|call| call.outage.as_ref()) => {
-                let mut installation = self.store().standing().await?;
-                incident::strike(
+                let mut installation = self.store().installation().await?;
+                incident::record_failure(
                     draft,
                     &mut installation,
                     model,

@@ -10,6 +10,7 @@ use concierge_ports::records::host::ProjectNames;
 use concierge_ports::records::ids::{SourceId, TicketId};
 use concierge_ports::records::installation::Tally;
 use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{
@@ -194,7 +195,11 @@ impl Concierge {
                 draft.raise(instance::follow_up_alert(key), "follow-up-limit", detail);
             }
             let why = refusal.map(|reason| format!(" ({reason})")).unwrap_or_default();
-            draft.log(&format!("trigger/{}", trigger.disposition), &"".into(), &format!("{}{why}", trigger.id));
+            let kind = match trigger.disposition {
+                Disposition::Stored => LogKind::TriggerStored,
+                Disposition::Filtered => LogKind::TriggerFiltered,
+            };
+            draft.log_general(kind, format!("{}{why}", trigger.id));
             draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });
             draft.write(Write::InsertTrigger(Box::new(trigger)));
         }

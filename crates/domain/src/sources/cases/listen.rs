@@ -26,9 +26,10 @@ impl Line<'_> {
 
     async fn poll(&self, problem: Option<String>) -> Result<(), String> {
         {
-            let mut deaf = self.core.deaf.lock().unwrap_or_else(PoisonError::into_inner);
-            deaf.remove(self.id);
-            deaf.extend(problem.map(|problem| (self.id.clone(), problem)));
+            let mut disconnected_sources =
+                self.core.disconnected_sources.lock().unwrap_or_else(PoisonError::into_inner);
+            disconnected_sources.remove(self.id);
+            disconnected_sources.extend(problem.map(|problem| (self.id.clone(), problem)));
         }
         self.core.poll(&self.source().await?).await.map_err(|error| error.to_string())
     }

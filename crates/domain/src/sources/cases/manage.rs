@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::sources::{Following, SourceDetail, SourceView};
 use concierge_ports::outbound::source_kind::{Flags, KindConfig};
 use concierge_ports::records::ids::SourceId;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::source::{CommonConfig, Listed, Polling, Source};
 use concierge_ports::records::ticket::Subscription;
 use concierge_ports::store::change::Write;
@@ -107,7 +108,7 @@ impl Concierge {
             let access = self.access(self.plan_source(new).await?).await.map_err(Error::Invalid)?;
             let mut source =
                 Source { token_fingerprint: access.secret.as_ref().map(secrets::fingerprint), ..access.source };
-            self.store_source(self.draft(), &mut source, "source/upserted").await?;
+            self.store_source(self.draft(), &mut source, LogKind::SourceUpserted).await?;
             Ok(view::source(&source))
         })
         .await
@@ -125,18 +126,18 @@ impl Concierge {
             let cancelled = if enabled { 0 } else { self.cancel_waiting(&mut draft, &old).await? };
             let now = draft.now;
             let mut source = Source { enabled, since: now, updated_at: now, polling: Polling::default(), ..old };
-            let event = if enabled { "source/enabled" } else { "source/disabled" };
+            let event = if enabled { LogKind::SourceEnabled } else { LogKind::SourceDisabled };
             self.store_source(draft, &mut source, event).await.map(|()| cancelled)
         })
         .await
     }
 
-    async fn store_source(&self, mut draft: Draft<'_>, source: &mut Source, event: &str) -> Result<(), Error> {
+    async fn store_source(&self, mut draft: Draft<'_>, source: &mut Source, event: LogKind) -> Result<(), Error> {
         instance::save(&mut draft, source);
         let polling = Some(source.polling.clone());
         draft.write(Write::MoveSource { id: source.id.clone(), cursor: None, health: None, polling });
         clear_alerts(&mut draft, &source.id);
-        draft.log(event, &"".into(), &format!("{}:{}", source.kind, source.id));
+        draft.log_general(event, format!("{}:{}", source.kind, source.id));
         self.commit(draft).await
     }
 
@@ -149,7 +150,7 @@ impl Concierge {
             let cancelled = self.cancel_waiting(&mut draft, &source).await?;
             draft.write(Write::RemoveSource { id: id.clone(), prefix: source.prefix() });
             clear_alerts(&mut draft, id);
-            draft.log("source/removed", &"".into(), id.as_str());
+            draft.log_general(LogKind::SourceRemoved, id.as_str());
             self.commit(draft).await.map(|()| cancelled)
         })
         .await

@@ -2,6 +2,7 @@
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::assessment::Policy;
+use concierge_ports::records::log::LogKind;
 use concierge_ports::store::change::Write;
 
 use crate::concierge::{Concierge, retrying};
@@ -36,7 +37,7 @@ impl Concierge {
                     created_at: draft.now,
                 };
                 draft.write(Write::InsertPolicy(policy.clone()));
-                draft.log("policy/saved", &"".into(), &policy.revision.to_string());
+                draft.log_general(LogKind::PolicySaved, policy.revision.to_string());
             }
             self.commit(draft).await.map(|()| policy)
         })

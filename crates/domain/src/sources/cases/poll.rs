@@ -47,8 +47,9 @@ impl Concierge {
             Ok(access) => {
                 let mut round = kind.poll(&access, &self.followed(source).await?).await;
                 (stored, filtered) = self.take_round(&access, &mut round).await?;
-                let deaf = self.deaf.lock().unwrap_or_else(PoisonError::into_inner).get(&source.id).cloned();
-                round.problem = round.problem.or(deaf);
+                let disconnected_sources =
+                    self.disconnected_sources.lock().unwrap_or_else(PoisonError::into_inner).get(&source.id).cloned();
+                round.problem = round.problem.or(disconnected_sources);
                 round
             }
         };

@@ -43,7 +43,7 @@ impl Concierge {
             let own = if reviewer.is_some() { &ticket.state.review.model } else { &ticket.state.model };
             let model = model.map(String::from).or(own.clone());
             budget::record(&mut draft, &mut ticket, &mut global, session, total, model.as_deref().unwrap_or_default());
-            let is_in_question = global.standing.state.ongoing_on(&self.settings.host).next().is_some();
+            let is_in_question = global.installation.state.ongoing_on(&self.settings.host).next().is_some();
             let in_question = model.filter(|_| is_in_question && ticket.status == Status::Running);
             let is_ours = ticket.host.as_ref() == Some(&self.settings.host);
             if is_ours {

@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::sessions::{Observation, StopManner};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::incident::{Certainty, Incident, Service};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::effect::Action;
@@ -14,7 +15,7 @@ use crate::change::{notice, prompts};
 use crate::concierge::Concierge;
 use crate::outages::{incident, waiting};
 use crate::supervision::turn_end::{self, AfterTurn};
-use crate::supervision::watchdog::{self, Probe, Verdict};
+use crate::supervision::watchdog::{self, Diagnosis, Probe};
 use crate::supervision::wording::Wording;
 use crate::supervision::{budget, lost_worker};
 use crate::ticket::{ending, holds, lifecycle, run_time};
@@ -64,14 +65,14 @@ impl Concierge {
         match after_turn {
             AfterTurn::Nudge => {
                 ticket.state.watch.nudged_at_work = Some(seen.activity.work);
-                draft.log("worker/nudged", &ticket.id, "its turn ended without a closing report");
+                draft.log(LogKind::WorkerNudged, &ticket.id, "its turn ended without a closing report");
                 prompts::urge(draft, ticket, Wording::of(ticket).nudge.into());
             }
             AfterTurn::Pause => drop(holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce)),
             AfterTurn::Refused(error) => {
                 turn_end::forgive_errors_before_work(ticket, seen);
                 let (mut installation, words) =
-                    (self.store().standing().await?, self.scrubbed(&error.to_string()).await?);
+                    (self.store().installation().await?, self.scrubbed(&error.to_string()).await?);
                 let model = Service::Model(self.model_of(ticket).await?);
                 waiting::refused(draft, &mut installation, ticket, &model, &words, waiting::setback_of(&error));
             }
@@ -99,9 +100,9 @@ impl Concierge {
                 Some(_) => None,
             };
             let probe = Probe { activity: &seen.activity, files, wording: Wording::of(ticket) };
-            let verdict = watchdog::judge(&self.settings, &mut ticket.state.watch, &probe, awake, draft.now);
-            watchdog::carry_out(draft, ticket, &verdict);
-            if let Verdict::Demand(_) = verdict {
+            let diagnosis = watchdog::judge(&self.settings, &mut ticket.state.watch, &probe, awake, draft.now);
+            watchdog::carry_out(draft, ticket, &diagnosis);
+            if let Diagnosis::Demand(_) = diagnosis {
                 let body = NoticeBody::Watchdog {
                     health: self.health().await,
                     problems: vec![watchdog::finding(ticket)],
@@ -119,7 +120,7 @@ impl Concierge {
 
     /// The outage of the model that this worker is waiting for. It may finish a command first.
     async fn outage_ahead(&self, ticket: &Ticket, seen: &Observation) -> Result<Option<Incident>, Error> {
-        let installation = self.store().standing().await?;
+        let installation = self.store().installation().await?;
         if !turn_end::is_between_commands(seen) || !incident::is_model_away(&installation, &self.settings.host) {
             return Ok(None);
         }

@@ -50,7 +50,7 @@ impl Concierge {
 
     async fn follow_global_state(&self) -> Result<Option<Timestamp>, Error> {
         let (store, global) = (self.store(), self.global_state().await?);
-        let state = &global.standing.state;
+        let state = &global.installation.state;
         let mut draft = self.draft();
         let is_day_spent = allowance::is_day_spent(&self.settings, &global);
         if !is_day_spent {
@@ -76,7 +76,7 @@ impl Concierge {
         let (mut free, mut global, host) =
             (self.slots().await?.free(), self.global_state().await?, &self.settings.host);
         let incidents: Vec<_> =
-            global.standing.state.ongoing_on(host).map(|incident| incident.service.clone()).collect();
+            global.installation.state.ongoing_on(host).map(|incident| incident.service.clone()).collect();
         let wanted = if holds::is_general(&self.settings, &global) || !incidents.is_empty() { AT_ONCE } else { free };
         if wanted == 0 {
             return Ok(());
@@ -108,7 +108,7 @@ impl Concierge {
         for mut ticket in ready {
             holds::put_general(&mut draft, &mut ticket, &global);
             budget::enforce(&mut draft, &mut ticket, &global);
-            if waiting::if_project_is_missing(&mut draft, &mut global.standing, &mut ticket) {
+            if waiting::if_project_is_missing(&mut draft, &mut global.installation, &mut ticket) {
                 continue;
             }
             if ticket.holds.is_empty() && free > 0 {
@@ -130,7 +130,7 @@ impl Concierge {
                         Ok(name) => name.clone(),
                         Err(why) => {
                             let written = written.map_or("", String::as_str);
-                            waiting::for_unknown_model(&mut draft, &mut global.standing, &mut ticket, written, why);
+                            waiting::for_unknown_model(&mut draft, &mut global.installation, &mut ticket, written, why);
                             continue;
                         }
                     }
@@ -138,7 +138,7 @@ impl Concierge {
                 None => None,
             };
             let service = Service::Model(name.clone().unwrap_or_default());
-            match waiting::in_the_way(&global.standing, host, &service, &ticket) {
+            match waiting::in_the_way(&global.installation, host, &service, &ticket) {
                 // A first trial is soon over, and another host may be able to take a Ticket that is bound to none.
                 Some(incident) if incident.certainty == Certainty::Undecided || ticket.host.is_none() && !is_alone => {}
                 Some(incident) => waiting::join(&mut draft, &mut ticket, incident),

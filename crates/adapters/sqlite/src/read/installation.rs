@@ -24,7 +24,7 @@ const TOKENS: Select = Select::of::<Tokens>();
 
 #[async_trait]
 impl InstallationStore for SqliteStore {
-    async fn standing(&self) -> StoreResult<Installation> {
+    async fn installation(&self) -> StoreResult<Installation> {
         self.look_up(|db| db.one(&STANDING.to_string(), [], record)).await
     }
 

@@ -17,7 +17,7 @@ use crate::PostgresStore;
 
 #[async_trait]
 impl InstallationStore for PostgresStore {
-    async fn standing(&self) -> StoreResult<Installation> {
+    async fn installation(&self) -> StoreResult<Installation> {
         Ok(self.find("", &[]).await?.unwrap_or_default())
     }
 

@@ -11,16 +11,16 @@ use concierge_ports::store::traits::{SpendingQuery, Store};
 
 use crate::records::*;
 
-pub async fn standing_row(store: Arc<dyn Store>) {
+pub async fn installation_row(store: Arc<dyn Store>) {
     assert_eq!(store.ping().await.map(|pulse| pulse.tickets), Ok(0));
-    assert_eq!(attempt(&store, [put_standing(2)]).await, Err(StoreError::Conflict));
-    assert_eq!(store.standing().await, Ok(Installation::default()));
+    assert_eq!(attempt(&store, [put_installation(2)]).await, Err(StoreError::Conflict));
+    assert_eq!(store.installation().await, Ok(Installation::default()));
     for revision in [1, 2] {
-        commit(&store, [put_standing(revision)]).await;
-        assert_eq!(store.standing().await.unwrap().revision, revision);
+        commit(&store, [put_installation(revision)]).await;
+        assert_eq!(store.installation().await.unwrap().revision, revision);
     }
-    commit(&store, [Write::CheckStanding(2)]).await;
-    assert_each_conflicts(&store, [1, 3].map(Write::CheckStanding)).await;
+    commit(&store, [Write::CheckInstallation(2)]).await;
+    assert_each_conflicts(&store, [1, 3].map(Write::CheckInstallation)).await;
 }
 
 pub async fn daily_spend(store: Arc<dyn Store>) {
