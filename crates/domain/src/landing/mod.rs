@@ -5,4 +5,4 @@ pub mod order;
 pub mod outcome;
 pub mod queue;
 pub mod resolver;
-pub mod standing;
+pub mod record;

@@ -7,7 +7,7 @@ use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::Ticket;
 
 use crate::change::draft::Draft;
-use crate::landing::{resolver, standing};
+use crate::landing::{resolver, record};
 use crate::projects::{ci_hold, offer};
 use crate::ticket::ending::{self, TicketEnding};
 
@@ -16,7 +16,7 @@ fn refusal(ticket: &Ticket, reason: Reason, message: String) -> Refusal {
 }
 
 /// A result from before there was a queue gets its record now.
-fn record(draft: &Draft, ticket: &mut Ticket) -> Result<Landing, Refusal> {
+fn landing_of(draft: &Draft, ticket: &mut Ticket) -> Result<Landing, Refusal> {
     if ticket.state.landing.is_none() {
         let fresh = offer::of(draft, ticket).map(|offer| Landing { offer, ..Landing::default() });
         ticket.state.landing = fresh.map(Into::into);
@@ -49,20 +49,20 @@ pub fn land(
              review holds it back."
         ));
     }
-    let (landing, base) = (record(draft, ticket)?, standing::base_name(ticket).to_owned());
+    let (landing, base) = (landing_of(draft, ticket)?, record::base_name(ticket).to_owned());
     match (landing.state, worker) {
         (LandingState::Landed, _) => return Ok(format!("{id} has landed on {base} already.")),
         (LandingState::Landing, Some(worker)) if resolver::has_given_up(worker) => {
             resolver::call_off(draft, worker, through, "The operator has queued the result again.");
-            standing::enqueue(draft, ticket, through);
+            record::enqueue(draft, ticket, through);
         }
-        (LandingState::Landing, _) => standing::edit(draft, ticket, |landing| {
+        (LandingState::Landing, _) => record::edit(draft, ticket, |landing| {
             (landing.is_ordered, landing.red_base, landing.delay) = (true, None, None);
             landing.ordered_through = through.cloned().or(landing.ordered_through.take());
         }),
         (LandingState::Waiting | LandingState::Discarded, _) => {
             ci_hold::accept_shown(ticket);
-            standing::enqueue(draft, ticket, through);
+            record::enqueue(draft, ticket, through);
         }
     }
     Ok(format!("{id} is in the merge queue for {base}. It has not landed yet; the Router is told when it has."))
@@ -79,18 +79,18 @@ pub fn discard(
         let adds_to_pull_request = checkout.pull_request.is_some() || checkout.theirs.is_some();
         (ticket.state.lands_when_done, ticket.state.is_given_up) = (false, true);
         if adds_to_pull_request {
-            let reason = reason.map(|reason| standing::in_words(draft, reason));
+            let reason = reason.map(|reason| record::in_words(draft, reason));
             ending::end(draft, ticket, TicketEnding::Cancelled { by: through, reason: reason.as_deref() });
             return Ok(format!(
                 "{} is cancelled, since its commits would go to a pull request that is open.",
                 ticket.id
             ));
         }
-        draft.log(LogKind::LandingDiscarded, &ticket.id, standing::in_words(draft, reason.unwrap_or_default()));
+        draft.log(LogKind::LandingDiscarded, &ticket.id, record::in_words(draft, reason.unwrap_or_default()));
         draft.save(ticket);
         return Ok(format!("{} will not land. Its worker goes on; cancel it to stop the work too.", ticket.id));
     }
-    let (landing, id, base) = (record(draft, ticket)?, ticket.id.clone(), standing::base_name(ticket));
+    let (landing, id, base) = (landing_of(draft, ticket)?, ticket.id.clone(), record::base_name(ticket));
     if landing.state == LandingState::Landed {
         let message = format!("ticket {id} has landed on {base}; to undo that, file a request to revert it");
         return Err(refusal(ticket, Reason::AlreadyLanded, message));
@@ -104,9 +104,9 @@ pub fn discard(
         if let Some(worker) = worker {
             resolver::call_off(draft, worker, through, &format!("The result of {id} was discarded."));
         }
-        standing::discard(draft, ticket, reason);
+        record::discard(draft, ticket, reason);
     }
-    let kept = if standing::has_pull_request(ticket) { "Its pull request stays open" } else { "Its branch stays" };
+    let kept = if record::has_pull_request(ticket) { "Its pull request stays open" } else { "Its branch stays" };
     Ok(format!("The result of {id} is discarded. {kept}."))
 }
 
@@ -118,6 +118,6 @@ pub fn interrupt(draft: &mut Draft, ticket: &mut Ticket, worker: Option<&mut Tic
         if let Some(worker) = worker {
             resolver::call_off(draft, worker, None, why);
         }
-        standing::give_back(draft, ticket, why, true);
+        record::give_back(draft, ticket, why, true);
     }
 }

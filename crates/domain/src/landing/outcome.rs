@@ -11,8 +11,8 @@ use concierge_ports::records::ticket::Ticket;
 
 use crate::change::draft::Draft;
 use crate::change::steps;
-use crate::landing::{queue, standing};
-use crate::projects::verdict::Failure;
+use crate::landing::{queue, record};
+use crate::projects::claim_outcome::Failure;
 
 pub const BY_HAND: &str = "It was merged by hand.";
 pub const NOTHING_NEW: &str = "The base had its changes already.";
@@ -85,7 +85,7 @@ pub enum Trouble {
 
 pub fn delay(draft: &mut Draft, ticket: &mut Ticket, obstacle: &Obstacle) {
     let Some(landing) = ticket.state.landing.clone() else { return };
-    let (why, now) = (standing::in_words(draft, &obstacle.why), draft.now);
+    let (why, now) = (record::in_words(draft, &obstacle.why), draft.now);
     // One error after a long wait for CI has its own time to pass.
     let (patience, earlier) = (obstacle.patience, landing.delay.filter(|delay| delay.patience == obstacle.patience));
     let (since, tries) = earlier.map_or((now, 0), |delay| (delay.since, delay.tries + 1));
@@ -96,10 +96,10 @@ pub fn delay(draft: &mut Draft, ticket: &mut Ticket, obstacle: &Obstacle) {
         draft.log(LogKind::LandingDelayed, &ticket.id, &why);
     }
     if needs_operator && (is_news || !landing.needs_operator) {
-        standing::tell_of_wait(draft, ticket, &why, "It stays in the merge queue, and goes on by itself when it can.");
+        record::tell_of_wait(draft, ticket, &why, "It stays in the merge queue, and goes on by itself when it can.");
         steps::wake_dependents(draft, ticket);
     }
-    standing::edit(draft, ticket, |landing| {
+    record::edit(draft, ticket, |landing| {
         landing.delay = Some(Delay { since, patience, tries, until: now + queue::RETRIES.after(tries) });
         (landing.why, landing.needs_operator) = (Some(why), needs_operator);
         landing.is_moving &= obstacle.base_may_have_moved;

@@ -11,7 +11,7 @@ use concierge_ports::store::effect::{Action, Effect};
 
 use crate::backoff::Backoff;
 use crate::change::draft::Draft;
-use crate::landing::standing;
+use crate::landing::record;
 use crate::projects::project;
 
 /// Between the turns of a result that cannot land yet.
@@ -33,7 +33,7 @@ fn is_alive(settings: &Settings, hosts: &[Host], id: &HostId) -> bool {
 /// A local result can land only where it is. Any host that has the project can merge a pull request.
 fn host_for<'a>(settings: &Settings, hosts: &'a [Host], ticket: &Ticket, landing: &'a Landing) -> Option<&'a HostId> {
     let has_project = |host: &&Host| project::name(ticket).is_some_and(|name| host.state.projects.contains_key(name));
-    let others = hosts.iter().filter(has_project).filter(|_| standing::has_pull_request(ticket));
+    let others = hosts.iter().filter(has_project).filter(|_| record::has_pull_request(ticket));
     [&landing.offer.host].into_iter().chain(others.map(|host| &host.id)).find(|id| is_alive(settings, hosts, id))
 }
 
@@ -42,11 +42,11 @@ pub fn pass_over_lost_host(draft: &mut Draft, hosts: &[Host], ticket: &mut Ticke
     let Some(landing) = ticket.state.landing.clone() else { return };
     let host = &landing.offer.host;
     if landing.turn_on.as_ref().is_some_and(|host| !is_alive(draft.settings, hosts, host)) {
-        standing::end_turn(draft, ticket);
+        record::end_turn(draft, ticket);
     }
     let is_gone = hosts.iter().find(|each| each.id == *host).is_none_or(|each| each.state.is_forgotten);
     if is_gone && landing.resolver.is_none() && host_for(draft.settings, hosts, ticket, &landing).is_none() {
-        standing::give_back(draft, ticket, &format!("Its commits are on host {host}, which is gone."), true);
+        record::give_back(draft, ticket, &format!("Its commits are on host {host}, which is gone."), true);
     }
 }
 
@@ -79,14 +79,14 @@ pub fn give_turns(draft: &mut Draft, hosts: &[Host], queued: &mut [Ticket]) -> O
 /// The effect's id is the project's. No two effects have one id, so no two hosts get the turn.
 fn take_turn(draft: &mut Draft, ticket: &mut Ticket) {
     let (host, mut turn) = (draft.settings.host.clone(), 0);
-    standing::edit(draft, ticket, |landing| {
+    record::edit(draft, ticket, |landing| {
         turn = landing.turns + 1;
         (landing.turns, landing.turn_on) = (turn, Some(host.clone()));
     });
     draft.write(Write::Enqueue(Effect {
         id: format!("land:{}", queue_of(ticket)).into(),
         host,
-        lane: standing::lane(ticket),
+        lane: record::lane(ticket),
         action: Action::Land { ticket: ticket.id.clone(), turn },
         attempts: 0,
         due_at: draft.now,

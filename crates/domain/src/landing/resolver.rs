@@ -8,7 +8,7 @@ use concierge_ports::store::change::Write;
 
 use crate::change::draft::Draft;
 use crate::landing::outcome::{Clash, Trouble};
-use crate::landing::standing;
+use crate::landing::record;
 use crate::projects::offer;
 use crate::projects::rewritten_base::KEEP_OUT;
 use crate::text::{self, fence};
@@ -89,9 +89,9 @@ pub fn hand_over(draft: &mut Draft, first: &mut Ticket, worker: &mut Ticket, cla
             Some(Lineage { ticket: landing.offer.ticket.clone(), commit: Some(clash.sides.result.clone()) });
     }
     draft.save(worker);
-    let why = standing::in_words(draft, &describe(clash));
+    let why = record::in_words(draft, &describe(clash));
     draft.log(LogKind::LandingToWorker, &first.id, format!("{}: {why}", worker.id));
-    standing::edit(draft, first, |landing| {
+    record::edit(draft, first, |landing| {
         (landing.resolver, landing.rounds, landing.why) = (Some(worker.id.clone()), landing.rounds + 1, Some(why));
         landing.failed = matches!(clash.trouble, Trouble::Fails(_)).then(|| clash.sides.result.clone());
         (landing.delay, landing.needs_operator, landing.is_moving) = (None, false, false);
@@ -110,19 +110,19 @@ pub fn is_awaited(worker: &Ticket) -> bool {
 /// Takes the result back from its worker, if that has ended.
 pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
     if let Some(successor) = worker.state.reopened_as.as_ref().filter(|_| is_awaited(worker)) {
-        return standing::edit(draft, first, |landing| landing.resolver = Some(successor.clone()));
+        return record::edit(draft, first, |landing| landing.resolver = Some(successor.clone()));
     }
     if is_awaited(worker) {
         return;
     }
     if has_given_up(worker) {
         let why = format!("{} was to bring it up to date, and is {}.", worker.id, worker.status);
-        return standing::give_back(draft, first, &why, false);
+        return record::give_back(draft, first, &why, false);
     }
     let (offer, mut is_ordered) = (offer::of(draft, worker), false);
     let checkout = offer.as_ref().and(worker.state.checkout.as_ref());
     let objection = checkout.and_then(|checkout| offer::objection(first, checkout));
-    standing::edit(draft, first, |landing| {
+    record::edit(draft, first, |landing| {
         (landing.resolver, landing.why, is_ordered) = (None, None, landing.is_ordered);
         if let Some(offer) = offer {
             landing.offer = offer;
@@ -130,7 +130,7 @@ pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
     });
     match objection.filter(|_| !is_ordered) {
         Some(why) => {
-            standing::give_back(draft, first, &format!("{} has brought it up to date. {why}", worker.id), true)
+            record::give_back(draft, first, &format!("{} has brought it up to date. {why}", worker.id), true)
         }
         None => draft.log(LogKind::LandingQueued, &first.id, worker.id.as_str()),
     }

@@ -11,7 +11,7 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Origin;
 
 use crate::concierge::Concierge;
-use crate::landing::standing;
+use crate::landing::record;
 use crate::sources::delivery;
 
 const READ_ONLY: &str =
@@ -88,8 +88,8 @@ impl Concierge {
         }
         let id = id.into();
         let restored = self.change_ticket(&id, |draft, ticket| {
-            if standing::is_in(ticket, LandingState::Discarded) {
-                standing::give_back(draft, ticket, "", false);
+            if record::is_in(ticket, LandingState::Discarded) {
+                record::give_back(draft, ticket, "", false);
             } else if std::mem::take(&mut ticket.state.dismissed) {
                 draft.log(LogKind::TicketRestored, &ticket.id, "");
                 draft.save_quietly(ticket);

@@ -20,7 +20,7 @@ use concierge_ports::store::traits::{SpendingQuery, TicketQuery, TriggerQuery};
 
 use crate::concierge::Concierge;
 use crate::costs::lines;
-use crate::landing::{queue, standing};
+use crate::landing::{queue, record};
 use crate::limits;
 use crate::panel::{outside, tickets, timeline};
 use crate::projects::project;
@@ -120,10 +120,10 @@ impl Concierge {
         // A result that later work builds on is reviewed as part of that.
         let carried_on: BTreeSet<_> = unsettled.iter().filter_map(carries_on).collect();
         let mut waiting: Vec<_> =
-            unsettled.iter().rev().filter(|each| standing::is_in(each, LandingState::Waiting)).collect();
+            unsettled.iter().rev().filter(|each| record::is_in(each, LandingState::Waiting)).collect();
         waiting.retain(|ticket| !carried_on.contains(&ticket.id));
         let mut landing: Vec<_> =
-            unsettled.iter().filter(|each| standing::is_in(each, LandingState::Landing)).cloned().collect();
+            unsettled.iter().filter(|each| record::is_in(each, LandingState::Landing)).cloned().collect();
         queue::sort(&mut landing);
         landing.sort_by_key(|ticket| project::name(ticket).map(str::to_lowercase));
         let spending =

@@ -15,5 +15,5 @@ pub mod refusal;
 pub mod rewritten_base;
 pub mod trust;
 pub mod turns;
-pub mod verdict;
+pub mod claim_outcome;
 pub mod verification;

@@ -9,7 +9,7 @@ use concierge_ports::store::effect::Action;
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, result, steps};
-use crate::projects::verdict::Failure;
+use crate::projects::claim_outcome::Failure;
 use crate::text;
 use crate::ticket::messages::{self, CONCIERGE};
 use crate::ticket::{holds, reports};

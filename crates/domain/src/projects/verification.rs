@@ -14,7 +14,7 @@ use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
 use crate::change::steps;
-use crate::projects::verdict::Verdict;
+use crate::projects::claim_outcome::ClaimOutcome;
 use crate::projects::{offer, project, red_base};
 use crate::text;
 use crate::ticket::ending::{self, TicketEnding};
@@ -68,21 +68,21 @@ pub fn place(checkout: &Checkout, commit: &str) -> CheckPlace {
     if is_again || is_last_try(checkout) { CheckPlace::EmptiedTree } else { CheckPlace::Tree }
 }
 
-pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &Verdict) {
+pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &ClaimOutcome) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
-    if let Verdict::Failed(_) | Verdict::RedBase { .. } = verdict {
+    if let ClaimOutcome::Failed(_) | ClaimOutcome::RedBase { .. } = verdict {
         checkout.checks.failed = checkout.claim.as_ref().map(|claim| claim.commit.clone());
     }
     match verdict {
-        Verdict::Passed { result, remarks, pushes, output } => {
+        ClaimOutcome::Passed { result, remarks, pushes, output } => {
             (checkout.remarks, checkout.unchecked) = (remarks.clone(), None);
             passed(draft, ticket, result.clone(), *pushes, output);
         }
-        Verdict::Changed => {
+        ClaimOutcome::Changed => {
             let why = "the clone has changed since the report";
             send_back(draft, ticket, why, why);
         }
-        Verdict::Withheld(what) => {
+        ClaimOutcome::Withheld(what) => {
             let why = format!(
                 "{what}. That may not leave your clone, in any commit, so a later commit that removes it is not \
                  enough: rewrite your commits without it. If it has to be there, as a test's fixture may, report \
@@ -90,22 +90,22 @@ pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &Verdict) {
             );
             send_back(draft, ticket, &why, &format!("its commits stay in its clone: {what}"));
         }
-        Verdict::Rewrote(files) => {
+        ClaimOutcome::Rewrote(files) => {
             let what = format!("the project's check changes tracked files: {}", text::clip(&files.join(", "), 600));
             let why = format!("{what}. So it did not judge your commit. Run it, and commit what it changes.");
             send_back(draft, ticket, &why, &what);
         }
-        Verdict::Failed(failure) => {
+        ClaimOutcome::Failed(failure) => {
             let has_waited = checkout.checks.red_base.is_some();
             let note = if has_waited { "\nThe base passes now, and your branch has it." } else { "" };
             send_back(draft, ticket, &(failure.for_worker() + note), &failure.short());
         }
-        Verdict::RedBase { failure, commands, unchecked } => {
+        ClaimOutcome::RedBase { failure, commands, unchecked } => {
             checkout.unchecked = unchecked.clone().or(checkout.unchecked.take());
             red_base::found(draft, ticket, failure, commands);
         }
-        Verdict::CaughtUp { base, commit } => red_base::caught_up(draft, ticket, base, commit),
-        Verdict::Conflict(base) => red_base::conflict(draft, ticket, base),
+        ClaimOutcome::CaughtUp { base, commit } => red_base::caught_up(draft, ticket, base, commit),
+        ClaimOutcome::Conflict(base) => red_base::conflict(draft, ticket, base),
     }
 }
 

@@ -14,7 +14,7 @@ use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
 use crate::change::steps;
-use crate::landing::standing;
+use crate::landing::record;
 use crate::projects::lineage;
 use crate::sources::{instance, muting};
 use crate::ticket::ending::{self, TicketEnding};
@@ -66,7 +66,7 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
     }
     if is_news {
         if followers.thread.state.pushed_by.is_some() {
-            draft.remember(standing::end_key(&followers.thread.key), outcome.to_string());
+            draft.remember(record::end_key(&followers.thread.key), outcome.to_string());
         }
         draft.write(Write::ClearAlert(instance::follow_up_alert(&followers.thread.key)));
         muting::withdraw(draft, &followers.thread);

@@ -13,9 +13,9 @@ use serde_json::json;
 
 use crate::concierge::Concierge;
 use crate::landing::outcome::{self, Clash, Outcome, Trouble};
-use crate::landing::{queue, resolver, standing};
+use crate::landing::{queue, resolver, record};
 use crate::projects::cases::history::{Halt, History};
-use crate::projects::verdict::Failure;
+use crate::projects::claim_outcome::Failure;
 use crate::projects::{ci_hold, memory, offer};
 use crate::text;
 
@@ -39,7 +39,7 @@ pub struct Attempt<'a> {
 
 impl Attempt<'_> {
     pub async fn move_base(&self) -> Result<Outcome, Halt> {
-        let sides = self.sides(standing::base_name(self.ticket)).await?;
+        let sides = self.sides(record::base_name(self.ticket)).await?;
         // An earlier turn may have moved it, and not lived to say so.
         if let Some(Candidate { commit, .. }) = &self.landing.candidate
             && self.git.contains(self.site, &sides.tip, commit).await?
@@ -73,7 +73,7 @@ impl Attempt<'_> {
         let noted = self.core.change_ticket(&self.ticket.id, |draft, ticket| {
             let has_turn = queue::has_turn(ticket, self.turn);
             if has_turn {
-                standing::edit(draft, ticket, &change);
+                record::edit(draft, ticket, &change);
             }
             Ok(has_turn)
         });

@@ -17,7 +17,7 @@ use serde_json::json;
 
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
-use crate::landing::{outcome, standing};
+use crate::landing::{outcome, record};
 use crate::projects::cases::history::{Halt, History};
 use crate::projects::project;
 
@@ -98,7 +98,7 @@ impl Concierge {
         let Some(landing) = &ticket.state.landing else { return Ok(Finding::Nothing) };
         let is_waiting = landing.state == LandingState::Waiting;
         if let Some(opened) = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref()) {
-            let end = self.store().remembered(&standing::end_key(&opened.thread)).await.map_err(Error::from)?;
+            let end = self.store().remembered(&record::end_key(&opened.thread)).await.map_err(Error::from)?;
             return Ok(match end.and_then(|end| end.parse().ok()).filter(|_| is_waiting) {
                 Some(ClosureOutcome::Merged) => {
                     let history = self.history_of(&self.author_of(ticket).await?, None).await?;
@@ -116,7 +116,7 @@ impl Concierge {
         if landing.offer.host != self.settings.host || !is_waiting && landing.resolver.is_none() {
             return Ok(Finding::Nothing);
         }
-        let (git, branch) = (self.landings()?, standing::base_name(ticket));
+        let (git, branch) = (self.landings()?, record::base_name(ticket));
         let base = (project::name(ticket).unwrap_or_default().to_owned(), branch.to_owned());
         let tip = match tips.get(&base) {
             Some(tip) => tip.clone(),
@@ -149,12 +149,12 @@ impl Concierge {
     async fn record_finding(&self, found: &Ticket, finding: &Finding) -> Result<(), Error> {
         let (mut ticket, mut draft) = (self.ticket(&found.id).await?, self.draft());
         match finding {
-            _ if ticket.state.landing != found.state.landing || !standing::is_unlanded(&ticket) => {}
+            _ if ticket.state.landing != found.state.landing || !record::is_unlanded(&ticket) => {}
             Finding::Landed { commit, how, history } => {
                 let carried: Vec<_> = history.carried.iter().map(|each| each.id.clone()).collect();
                 self.record_landing(&mut draft, &mut ticket, &carried, commit.as_deref(), Some(how)).await?;
             }
-            Finding::Closed => standing::discard(&mut draft, &mut ticket, Some(outcome::CLOSED_THERE)),
+            Finding::Closed => record::discard(&mut draft, &mut ticket, Some(outcome::CLOSED_THERE)),
             Finding::Nothing | Finding::NotIn(_) => {}
         }
         self.commit(draft).await

@@ -8,7 +8,7 @@ use concierge_ports::records::ticket::{Status, Ticket};
 use crate::change::draft::Draft;
 use crate::change::reply;
 use crate::concierge::Concierge;
-use crate::landing::{resolver, standing};
+use crate::landing::{resolver, record};
 
 impl Concierge {
     pub(crate) async fn resolver_of(&self, ticket: &Ticket) -> Result<Option<Ticket>, Error> {
@@ -38,12 +38,12 @@ impl Concierge {
         let mut others = Vec::new();
         for id in carried.iter().filter(|id| **id != ticket.id) {
             let other = self.ticket(id).await?;
-            if other.status == Status::Done && !standing::is_in(&other, LandingState::Landed) {
+            if other.status == Status::Done && !record::is_in(&other, LandingState::Landed) {
                 others.push(other);
             }
         }
         let with: Vec<_> = others.iter().filter(|other| other.state.landing.is_some()).collect();
-        standing::tell_of_landing(draft, ticket, commit, how, &with);
+        record::tell_of_landing(draft, ticket, commit, how, &with);
         let along = format!("It landed as part of {}.", ticket.id);
         let own = ticket.state.landing.clone();
         for (each, how) in [(ticket, how)].into_iter().chain(others.iter_mut().map(|other| (other, Some(&*along)))) {
@@ -51,13 +51,13 @@ impl Concierge {
                 resolver::call_off(draft, &mut worker, None, &format!("{} has landed without it.", each.id));
             }
             // A pull request shows that by itself.
-            if each.state.landing.is_some() && !standing::has_pull_request(each) {
+            if each.state.landing.is_some() && !record::has_pull_request(each) {
                 reply::say_fixed(draft, each, "landed", ["This has been merged.", "已合并。"]);
             }
             // Whoever builds on a worker for the queue starts from the base too.
             let blank = own.clone().map(|own| Box::new(Landing { offer: own.offer, ..Default::default() }));
             each.state.landing = each.state.landing.take().or(blank);
-            standing::mark_landed(draft, each, commit, how);
+            record::mark_landed(draft, each, commit, how);
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use concierge_ports::records::log::LogKind;
 use crate::concierge::retrying;
 use crate::landing::cases::attempt::Attempt;
 use crate::landing::outcome::{self, Outcome};
-use crate::landing::{queue, standing};
+use crate::landing::{queue, record};
 use crate::projects::cases::history::Halt;
 use crate::projects::lineage;
 
@@ -49,7 +49,7 @@ impl Attempt<'_> {
         if let Some(outcome) = self.other_work_on(opened, &head).await? {
             return Ok(outcome);
         }
-        let own = standing::base_name(self.ticket);
+        let own = record::base_name(self.ticket);
         if base != own {
             let why = format!("Its pull request now goes to {base}, and not to {own}. Merge it there yourself.");
             return Ok(Outcome::GivenBack { why, needs_operator: true });
@@ -112,7 +112,7 @@ impl Attempt<'_> {
         Ok(Some(match followers.thread.state.pushed_by.as_ref().filter(|id| !is_known(id)) {
             Some(later) => Outcome::GivenBack {
                 why: format!("{later} has added to its pull request, and it lands when that does."),
-                needs_operator: !standing::is_in(&self.core.ticket(later).await?, LandingState::Landing),
+                needs_operator: !record::is_in(&self.core.ticket(later).await?, LandingState::Landing),
             },
             // It may also be that the forge has not seen our last push yet.
             None => Outcome::transient_failure(format!(
@@ -145,7 +145,7 @@ impl Attempt<'_> {
                 thread.state.head = Some(pushed.commit.clone());
                 draft.save_thread(&mut thread);
                 draft.log(LogKind::ProjectBaseMerged, &ticket.id, &pushed.commit);
-                standing::edit(&mut draft, &mut ticket, |landing| {
+                record::edit(&mut draft, &mut ticket, |landing| {
                     (landing.offer.commit, landing.candidate) = (pushed.commit.clone(), Some(pushed.clone()));
                     landing.delay = None;
                 });

@@ -7,7 +7,7 @@ use concierge_ports::store::traits::TicketQuery;
 
 use crate::concierge::agenda::Agenda;
 use crate::concierge::{Concierge, retrying};
-use crate::landing::{queue, resolver, standing};
+use crate::landing::{queue, resolver, record};
 
 impl Concierge {
     pub(crate) async fn run_merge_queues(&self) -> Result<Agenda, Error> {
@@ -28,11 +28,11 @@ impl Concierge {
             if let Some(worker) = self.resolver_of(ticket).await? {
                 resolver::follow(&mut draft, ticket, &worker);
             }
-            if standing::is_in(ticket, LandingState::Landing) {
+            if record::is_in(ticket, LandingState::Landing) {
                 queue::pass_over_lost_host(&mut draft, &hosts, ticket);
             }
         }
-        queued.retain(|ticket| standing::is_in(ticket, LandingState::Landing) && !is_paused);
+        queued.retain(|ticket| record::is_in(ticket, LandingState::Landing) && !is_paused);
         queue::sort(&mut queued);
         let next = queue::give_turns(&mut draft, &hosts, &mut queued);
         self.commit(draft).await.map(|()| next)

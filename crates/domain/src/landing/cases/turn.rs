@@ -9,7 +9,7 @@ use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
 use crate::landing::cases::attempt::Attempt;
 use crate::landing::outcome::{self, Clash, Outcome};
-use crate::landing::{queue, resolver, standing};
+use crate::landing::{queue, resolver, record};
 use crate::projects::cases::history::Halt;
 use crate::projects::ci_hold;
 
@@ -33,7 +33,7 @@ impl Concierge {
         retrying(|| async {
             let (mut ticket, mut draft) = (self.ticket(id).await?, self.draft());
             if queue::has_turn(&ticket, turn) {
-                standing::end_turn(&mut draft, &mut ticket);
+                record::end_turn(&mut draft, &mut ticket);
                 self.absorb_turn(&mut draft, &mut ticket, &carried, &outcome).await?;
             }
             self.commit(draft).await
@@ -66,19 +66,19 @@ impl Concierge {
             Outcome::Landed { commit, how } => {
                 self.record_landing(draft, ticket, carried, commit.as_deref(), *how).await?
             }
-            Outcome::Again => standing::edit(draft, ticket, |landing| {
+            Outcome::Again => record::edit(draft, ticket, |landing| {
                 (landing.candidate, landing.is_moving) = (None, false);
             }),
             Outcome::Delayed(obstacle) => outcome::delay(draft, ticket, obstacle),
             Outcome::Clash(clash) => self.give_to_worker(draft, ticket, clash).await?,
-            Outcome::GivenBack { why, needs_operator } => standing::give_back(draft, ticket, why, *needs_operator),
+            Outcome::GivenBack { why, needs_operator } => record::give_back(draft, ticket, why, *needs_operator),
             Outcome::ChangesCi { versions, commit } => {
                 ci_hold::show(ticket, versions);
-                standing::give_back(draft, ticket, &ci_hold::why_not_landed(versions, commit), true);
+                record::give_back(draft, ticket, &ci_hold::why_not_landed(versions, commit), true);
             }
             Outcome::Closed => {
-                standing::tell_of_wait(draft, ticket, outcome::CLOSED_THERE, "It counts as discarded.");
-                standing::discard(draft, ticket, Some(outcome::CLOSED_THERE));
+                record::tell_of_wait(draft, ticket, outcome::CLOSED_THERE, "It counts as discarded.");
+                record::discard(draft, ticket, Some(outcome::CLOSED_THERE));
             }
         }
         Ok(())
@@ -87,7 +87,7 @@ impl Concierge {
     async fn give_to_worker(&self, draft: &mut Draft<'_>, first: &mut Ticket, clash: &Clash) -> Result<(), Error> {
         if first.state.landing.as_ref().is_some_and(|landing| landing.rounds >= resolver::ROUNDS) {
             let why = format!("A worker has had it {} times. {}", resolver::ROUNDS, resolver::describe(clash));
-            standing::give_back(draft, first, &why, true);
+            record::give_back(draft, first, &why, true);
             return Ok(());
         }
         let mut worker = resolver::open(draft, first, &self.request_of(first).await?, clash);

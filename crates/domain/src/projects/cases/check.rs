@@ -13,7 +13,7 @@ use serde_json::json;
 use crate::concierge::Concierge;
 use crate::projects::contraband::{self, Finder};
 use crate::projects::memory::{self, CheckMemory};
-use crate::projects::verdict::{Failure, Verdict};
+use crate::projects::claim_outcome::{Failure, ClaimOutcome};
 use crate::projects::{turns, verification};
 use crate::text;
 
@@ -84,30 +84,30 @@ impl Concierge {
         ticket: &Ticket,
         site: CloneSite<'_>,
         attempts: u32,
-    ) -> Result<Verdict, RepositoryError> {
+    ) -> Result<ClaimOutcome, RepositoryError> {
         let (repositories, checkout) = (&self.ports.repositories, site.checkout);
-        let Some(claim) = &checkout.claim else { return Ok(Verdict::Changed) };
+        let Some(claim) = &checkout.claim else { return Ok(ClaimOutcome::Changed) };
         if let Some(red) = &checkout.checks.red_base
             && let Some(base) = self.moved_base(site).await
         {
             return Ok(match repositories.merge_base(site, &red.own_commit, &base).await? {
-                Some(commit) => Verdict::CaughtUp { base, commit },
-                None => Verdict::Conflict(base),
+                Some(commit) => ClaimOutcome::CaughtUp { base, commit },
+                None => ClaimOutcome::Conflict(base),
             });
         }
         // What an earlier run of the check has left in the clone is not the worker's to commit.
         let is_first = attempts == 0 && claim.round == ticket.rounds && ticket.status == Status::Running;
         let tree = repositories.work_tree(site).await?;
         if tree.commit != claim.commit || is_first && !tree.uncommitted.is_empty() {
-            return Ok(Verdict::Changed);
+            return Ok(ClaimOutcome::Changed);
         }
         if turns::is_no_change(checkout) {
             let result = Collected { commit: tree.commit, diffstat: String::new(), checked: false };
             let remarks = Remarks { is_no_change: true, ..Remarks::default() };
-            return Ok(Verdict::Passed { result, remarks, pushes: site.project.pushes(), output: String::new() });
+            return Ok(ClaimOutcome::Passed { result, remarks, pushes: site.project.pushes(), output: String::new() });
         }
         if let Some(why) = self.let_in(site).await? {
-            return Ok(Verdict::Withheld(why));
+            return Ok(ClaimOutcome::Withheld(why));
         }
         Judge { core: self, site, commit: &claim.commit, secrets: self.secret_finder(site.ticket).await? }
             .verdict()
@@ -124,7 +124,7 @@ impl Judge<'_> {
         self.core.check_memory(&self.site.checkout.project, self.site.project).await.map_err(in_store)
     }
 
-    async fn verdict(&self) -> Result<Verdict, RepositoryError> {
+    async fn verdict(&self) -> Result<ClaimOutcome, RepositoryError> {
         if self.site.project.check.is_none() {
             return self.collect(&CheckRun::default()).await;
         }
@@ -135,16 +135,16 @@ impl Judge<'_> {
             return self.blame(Failure { run }).await;
         }
         if !run.rewritten.is_empty() {
-            return Ok(Verdict::Rewrote(run.rewritten));
+            return Ok(ClaimOutcome::Rewrote(run.rewritten));
         }
         self.core.learn(self.site, |memory| memory.note(self.commit, true)).await?;
         self.collect(&run).await
     }
 
-    async fn blame(&self, failure: Failure) -> Result<Verdict, RepositoryError> {
+    async fn blame(&self, failure: Failure) -> Result<ClaimOutcome, RepositoryError> {
         // `setup` depends on registries, so how the base did earlier says nothing about a failure of that.
         if self.does_base_pass(failure.run.has_setup_failed).await? {
-            Ok(Verdict::Failed(failure))
+            Ok(ClaimOutcome::Failed(failure))
         } else {
             self.red_base(failure).await
         }
@@ -166,18 +166,18 @@ impl Judge<'_> {
         Ok(run.output.succeeded())
     }
 
-    async fn red_base(&self, failure: Failure) -> Result<Verdict, RepositoryError> {
+    async fn red_base(&self, failure: Failure) -> Result<ClaimOutcome, RepositoryError> {
         let will_wait = self.site.checkout.checks.has_heard_of_red_base;
         let unchecked = if will_wait { self.core.ports.repositories.keep_unchecked(self.site).await? } else { None };
-        Ok(Verdict::RedBase { failure, commands: memory::commands(self.site.project), unchecked })
+        Ok(ClaimOutcome::RedBase { failure, commands: memory::commands(self.site.project), unchecked })
     }
 
-    async fn collect(&self, run: &CheckRun) -> Result<Verdict, RepositoryError> {
+    async fn collect(&self, run: &CheckRun) -> Result<ClaimOutcome, RepositoryError> {
         let (repositories, project) = (&self.core.ports.repositories, self.site.project);
         let mut protected = repositories.protected(self.site, self.commit).await?;
         protected.truncate(PROTECTED_NAMED);
         let diffstat = repositories.collect(self.site, self.commit).await?;
-        Ok(Verdict::Passed {
+        Ok(ClaimOutcome::Passed {
             result: Collected { commit: self.commit.into(), diffstat, checked: project.check.is_some() },
             remarks: Remarks { is_no_change: false, protected },
             pushes: project.pushes(),

@@ -19,7 +19,7 @@ use crate::change::draft::Draft;
 use crate::change::{outbox, prompts, steps};
 use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
-use crate::projects::verdict::{self, Verdict};
+use crate::projects::claim_outcome::{self, ClaimOutcome};
 use crate::projects::{ci_hold, lineage, project, refusal, rewritten_base, trust, verification};
 use crate::ticket::phase::Phase;
 use crate::ticket::{brief, ending};
@@ -32,7 +32,7 @@ enum StepOutcome {
     SetUp(Vec<String>),
     SetupFailed(CommandOutput),
     /// With the commit of the base that its worker has pulled.
-    Judged(Box<Verdict>, Option<String>),
+    Judged(Box<ClaimOutcome>, Option<String>),
     /// The step was not taken, because the branch has commits that the base has dropped.
     BaseRewritten(Sides),
     /// It was not pushed, because of these CI definitions.
@@ -138,7 +138,7 @@ impl Concierge {
             }
             Stage::Check => {
                 let verdict = self.judge(ticket, site, attempts).await?;
-                let has_passed = matches!(verdict, Verdict::Passed { .. });
+                let has_passed = matches!(verdict, ClaimOutcome::Passed { .. });
                 let pulled = if has_passed { repositories.pulled_base(site, commit).await? } else { None };
                 StepOutcome::Judged(verdict.into(), pulled)
             }
@@ -237,7 +237,7 @@ impl Concierge {
                 prompts::launch(draft, ticket, brief);
             }
             Ok(StepOutcome::SetupFailed(ran)) => {
-                ending::fail(draft, ticket, &format!("the project's setup {}", verdict::describe(ran, 450)))
+                ending::fail(draft, ticket, &format!("the project's setup {}", claim_outcome::describe(ran, 450)))
             }
             Ok(StepOutcome::Judged(verdict, pulled)) => {
                 if let Some((checkout, pulled)) = ticket.state.checkout.as_mut().zip(pulled.clone()) {

@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::change::outbox;
 use crate::concierge::Concierge;
-use crate::projects::{project, verdict};
+use crate::projects::{project, claim_outcome};
 use crate::ticket::grants;
 
 const OUTPUT_CHARS: usize = 3_000;
@@ -148,7 +148,7 @@ fn fill_in(trial: &mut ProjectTrial, project: &Project, base: &Base, run: CheckR
         let (ok, detail) = if command.is_none() {
             (true, "the project has none".into())
         } else if step == last && !run.output.succeeded() {
-            (false, format!("it {}", verdict::describe(&run.output, OUTPUT_CHARS)))
+            (false, format!("it {}", claim_outcome::describe(&run.output, OUTPUT_CHARS)))
         } else if step == Stage::Check && !run.rewritten.is_empty() {
             (false, format!("it changes tracked files: {}", run.rewritten.join(", ")))
         } else {
@@ -175,7 +175,7 @@ fn advice(project: &Project, run: &CheckRun) -> Option<&'static str> {
         () if says("Read-only file system") || says("EROFS") => {
             "The sandbox lets it write only in the working copy, its own home and the temp directory. Have it install and write there."
         }
-        () if output.exit_code == Some(verdict::BROKEN_PIPE) => verdict::BROKEN_PIPE_ADVICE,
+        () if output.exit_code == Some(claim_outcome::BROKEN_PIPE) => claim_outcome::BROKEN_PIPE_ADVICE,
         () if output.exit_code == Some(127) => "Have `setup` install that program, or put it on the Harness's PATH.",
         () if run.has_setup_failed => "Mend `setup`. If it needs an ignored file of yours, name that in `copy`.",
         () => {

@@ -12,7 +12,7 @@ use concierge_ports::store::traits::TicketQuery;
 use serde_json::json;
 
 use crate::concierge::{Concierge, retrying};
-use crate::landing::standing;
+use crate::landing::record;
 use crate::router::control;
 use crate::ticket::{holds, repeats, view};
 
@@ -37,7 +37,7 @@ impl Concierge {
             (Some(id), ControlAction::Land) => return self.land(caller, id).await,
             (Some(id), ControlAction::Discard) => return self.discard(caller, id, control.reason.as_deref()).await,
             // Its Ticket is done, so all that is left to stop is its landing.
-            (Some(id), ControlAction::Cancel) if standing::is_in(&self.ticket(id).await?, LandingState::Landing) => {
+            (Some(id), ControlAction::Cancel) if record::is_in(&self.ticket(id).await?, LandingState::Landing) => {
                 return self.discard(caller, id, control.reason.as_deref()).await;
             }
             (Some(id), _) => {

@@ -22,7 +22,7 @@ use concierge_ports::store::traits::{Followers, TriggerQuery};
 
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, endpoint, retrying};
-use crate::landing::standing;
+use crate::landing::record;
 use crate::projects::{lineage, project};
 use crate::sources::gate::{self, Admitted};
 use crate::sources::{assessment, instance, muting, skipped, to_ticket, withdrawal};
@@ -210,7 +210,7 @@ impl Concierge {
     async fn is_being_landed(&self, followers: &Followers) -> Result<bool, Error> {
         let Some(id) = &followers.thread.state.pushed_by else { return Ok(false) };
         let ticket = self.ticket(id).await?;
-        Ok(ticket.state.resolves.is_some() || standing::is_in(&ticket, LandingState::Landing))
+        Ok(ticket.state.resolves.is_some() || record::is_in(&ticket, LandingState::Landing))
     }
 
     async fn follow_from(

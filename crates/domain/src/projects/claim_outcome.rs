@@ -14,7 +14,7 @@ pub const BROKEN_PIPE: i32 = 141;
 pub const BROKEN_PIPE_ADVICE: &str = "Status 141 means that a pipe was closed early, as `| head` and `| grep -q` do. Write the \
     output to a file first, or allow it with `{ command || true; } | head`.";
 
-pub enum Verdict {
+pub enum ClaimOutcome {
     Passed {
         result: Collected,
         remarks: Remarks,
