@@ -261,9 +261,9 @@ impl<S> World<S> {
 
     /// The status, or the holds if there are any.
     pub async fn state(&self, id: &TicketId) -> String {
-        let Ticket { status, holds, .. } = self.ticket(id).await;
-        let holds: Vec<&str> = holds.iter().map(Into::into).collect();
-        if holds.is_empty() { status.to_string() } else { holds.join("+") }
+        let ticket = self.ticket(id).await;
+        let holds: Vec<&str> = ticket.holds().into_iter().map(Into::into).collect();
+        if holds.is_empty() { ticket.status().to_string() } else { holds.join("+") }
     }
 
     /// How many prompts to the worker, read or not, hold these words.

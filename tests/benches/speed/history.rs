@@ -8,6 +8,7 @@ use concierge_domain::Duty;
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::content::{LogEntry, Message};
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::life::{Ending, Life};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Subscription, Ticket};
@@ -175,7 +176,7 @@ async fn fill(database: &Path, tickets: u32) -> Result<()> {
             created_at: at,
             updated_at: at,
             started_at,
-            ended_at: started_at,
+            life: Life::Closed { at, ending: Ending::Done },
             ..ticket.clone()
         };
         writes.push(Write::Subscribe(Subscription {

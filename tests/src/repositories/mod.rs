@@ -173,7 +173,7 @@ impl Repositories for FakeRepositories {
         let is_slow = is_candidate(commit) && self.base.lock().unwrap().is_check_slow;
         self.hang_if(is_slow).await;
         self.checks.lock().unwrap().push((commit.into(), place));
-        let is_claimed = site.checkout.claim.as_ref().is_some_and(|claim| claim.commit == commit);
+        let is_claimed = site.claim == Some(commit);
         if *self.is_registry_away.lock().unwrap() {
             let output = CommandOutput { exit_code: Some(1), ..CommandOutput::default() };
             return Ok(CheckRun { output, has_setup_failed: true, ..CheckRun::default() });

@@ -19,7 +19,7 @@ const STATUSES: [Status; 5] = [Status::Queued, Status::Running, Status::Done, St
 const WHOLE: Slice = Slice { offset: 0, limit: ALL };
 
 fn class(ticket: &Ticket) -> TicketClass {
-    TicketClass { test: ticket.test, status: ticket.status, needy: ticket.needs.is_some() }
+    TicketClass { test: ticket.test, status: ticket.status(), needy: ticket.needs.is_some() }
 }
 
 fn classes() -> Vec<TicketClass> {
@@ -40,16 +40,17 @@ fn time(rng: &mut Rng) -> Timestamp {
 fn shuffle(rng: &mut Rng, ticket: &mut Ticket) {
     ticket.updated_at = time(rng);
     if rng.bool() {
-        (ticket.status, ticket.test) = (STATUSES[rng.usize(..5)], rng.u8(..4) == 0);
-        (ticket.needs, ticket.ended_at) = (rng.bool().then_some(Need::Failed), rng.bool().then(|| time(rng)));
+        ticket.life = life(STATUSES[rng.usize(..5)], time(rng));
+        ticket.test = rng.u8(..4) == 0;
+        ticket.needs = rng.bool().then_some(Need::Failed);
     }
 }
 
 fn moment(ticket: &Ticket, window: Window) -> Option<Timestamp> {
     let at = match window.moment {
         Moment::Created => Some(ticket.created_at),
-        Moment::Touched => ticket.ended_at.max(Some(ticket.updated_at)),
-        Moment::Ended => ticket.ended_at,
+        Moment::Touched => ticket.ended_at().max(Some(ticket.updated_at)),
+        Moment::Ended => ticket.ended_at(),
     };
     at.filter(|at| (window.from..window.until).contains(at))
 }
@@ -107,7 +108,7 @@ pub async fn a_search_is_plain_text(store: Arc<dyn Store>) {
     let tickets = [
         Ticket { title: "100% of a_b\\c".into(), ..ticket("a", 1) },
         Ticket { intent: ODD_TEXT.into(), last_report: Some("{not JSON".into()), ..ticket("b", 2) },
-        Ticket { failure: Some("Disk FULL".into()), ..ticket("c", 3) },
+        Ticket { life: failed("Disk FULL"), ..ticket("c", 3) },
         Ticket { last_report: Some(report), ..ticket("d", 4) },
         Ticket { title: "x".into(), intent: "y".into(), ..ticket("t-9f", 5) },
     ];

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::content::Edge;
 use concierge_ports::records::host::{Host, HostState};
-use concierge_ports::records::ticket::{Hold, Status, Ticket, TicketState};
+use concierge_ports::records::life::Blocker;
+use concierge_ports::records::ticket::{Status, Ticket, TicketState};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::{Store, TicketQuery};
@@ -43,9 +44,9 @@ pub async fn a_host_finds_what_is_bound_to_it_or_free_to_take(store: Arc<dyn Sto
         on(None, Some("web"), ticket("web", 2)),
         on(None, Some("api"), ticket("api", 3)),
         on(Some(HERE), Some("web"), ticket("bound", 4)),
-        on(Some(HERE), None, Ticket { holds: [Hold::Answer].into(), ..ticket("held", 5) }),
-        on(Some(HERE), None, Ticket { status: Status::Running, ..ticket("running", 6) }),
-        on(Some(HERE), None, Ticket { status: Status::Done, ..ticket("done", 7) }),
+        on(Some(HERE), None, Ticket { life: blocked([Blocker::Answer(None)]), ..ticket("held", 5) }),
+        on(Some(HERE), None, Ticket { life: life(Status::Running, Timestamp(1)), ..ticket("running", 6) }),
+        on(Some(HERE), None, Ticket { life: life(Status::Done, Timestamp(1)), ..ticket("done", 7) }),
         on(Some(THERE), None, ticket("away", 8)),
     ];
     commit(&store, tickets.into_iter().rev().map(insert)).await;

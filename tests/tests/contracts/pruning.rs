@@ -44,7 +44,7 @@ pub async fn a_filtered_trigger_keeps_only_its_id(store: Arc<dyn Store>) {
 }
 
 pub async fn the_log_of_a_ticket_that_still_matters_stays(store: Arc<dyn Store>) {
-    let ended = |id, at| Ticket { status: Status::Failed, ended_at: Some(Timestamp(at)), ..ticket(id, 1) };
+    let ended = |id, at| Ticket { life: life(Status::Failed, Timestamp(at)), ..ticket(id, 1) };
     let needy = Ticket { needs: Some(Need::Failed), ..ended("needy", 5) };
     commit(&store, [ticket("open", 1), needy, ended("recent", 11), ended("old", 10)].map(insert)).await;
     let ids = ["open", "needy", "recent", "old"];

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use concierge_ports::outbound::sessions::Prompt;
 use concierge_ports::records::content::{Blob, LogEntry, Message};
 use concierge_ports::records::installation::Installation;
+use concierge_ports::records::life::{Blocker, Ending, Life, Step};
 use concierge_ports::records::report::Report;
 use concierge_ports::records::router::{Notice, Producer, Router, RouterId, RouterState};
 use concierge_ports::records::ticket::{Origin, Priority, Status, Ticket, TicketState};
@@ -13,6 +14,7 @@ use concierge_ports::store::change::{Change, Write};
 use concierge_ports::store::effect::{Action, Effect};
 use concierge_ports::store::error::{StoreError, StoreResult};
 use concierge_ports::store::traits::Store;
+use concierge_ports::why::Why;
 use futures_util::future::join_all;
 use serde_json::json;
 
@@ -67,25 +69,40 @@ pub fn ticket(id: &str, at: i64) -> Ticket {
         leads: Vec::new(),
         reopened_from: None,
         created_at: Timestamp(at),
-        status: Status::Queued,
+        life: Life::default(),
         session_id: None,
         updated_at: Timestamp(at),
         started_at: None,
-        ended_at: None,
         rounds: 0,
         last_report: None,
         last_report_state: None,
-        failure: None,
         blocked_retries: 0,
         nudged_at: None,
-        holds: Default::default(),
         priority: Priority::Normal,
-        wake_at: None,
         host: None,
         needs: None,
         test: false,
         state: TicketState::default(),
     }
+}
+
+/// A life with that status. If it is over, it ended at that time.
+pub fn life(status: Status, at: Timestamp) -> Life {
+    match status {
+        Status::Queued => Life::default(),
+        Status::Running => Life::Running(Step::Work),
+        Status::Done => Life::Closed { at, ending: Ending::Done },
+        Status::Failed => Life::Closed { at, ending: Ending::Failed(Why::default()) },
+        Status::Cancelled => Life::Closed { at, ending: Ending::Cancelled(None) },
+    }
+}
+
+pub fn failed(why: &str) -> Life {
+    Life::Closed { at: Timestamp(1), ending: Ending::Failed(Why::quote(why)) }
+}
+
+pub fn blocked(blockers: impl IntoIterator<Item = Blocker>) -> Life {
+    Life::Queued(Step::Work, blockers.into_iter().collect())
 }
 
 pub fn insert(ticket: Ticket) -> Write {

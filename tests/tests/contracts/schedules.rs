@@ -69,7 +69,7 @@ pub async fn revisions_and_the_nonce_guard_a_schedule(store: Arc<dyn Store>) {
 pub async fn the_next_has_an_ended_run_or_the_earliest_time(store: Arc<dyn Store>) {
     let next = async || store.next_schedule().await.unwrap().map(|schedule| schedule.id.0);
     let awaiting = |id: &str, next_at| put(Schedule { awaited: Some(id.into()), ..schedule(id, next_at) });
-    let end = |id: &str| update(Ticket { status: Status::Failed, ..ticket(id, 1) }, 2);
+    let end = |id: &str| update(Ticket { life: life(Status::Failed, Timestamp(1)), ..ticket(id, 1) }, 2);
     commit(&store, [insert(ticket("off", 1)), awaiting("off", None), put(schedule("idle", None))]).await;
     assert_eq!(next().await, None);
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::content::Blob;
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::board::Slice;
@@ -29,11 +30,7 @@ pub async fn each_word_is_plain_text_in_any_field(store: Arc<dyn Store>) {
     let tickets = [
         Ticket { intent: "blob:blob-1".into(), title: "Alpha".into(), ..ticket("a", 1) },
         Ticket { last_report: reported(json!({"summary": "a lo", "read": "blob:blob-2"})), ..ticket("b", 2) },
-        Ticket {
-            last_report: reported(json!({"summary": "alpha_1"})),
-            failure: Some("it's broken".into()),
-            ..ticket("c", 3)
-        },
+        Ticket { last_report: reported(json!({"summary": "alpha_1"})), life: failed("it's broken"), ..ticket("c", 3) },
         Ticket { last_report: Some("{not json".into()), ..ticket("d", 4) },
     ];
     commit(&store, tickets.map(insert)).await;
@@ -61,13 +58,16 @@ pub async fn closed_tickets_are_found_like_open_ones(store: Arc<dyn Store>) {
         (0..50).map(|number| Ticket { title: title(number), ..ticket(&format!("t{number}"), number) }).collect();
     commit(&store, tickets.iter().cloned().map(insert)).await;
     for (number, ticket) in tickets.iter_mut().enumerate().take(45) {
-        (ticket.status, ticket.last_report, ticket.revision) =
-            (Status::Done, Some(json!({"read": format!("blob:b{number}")}).to_string()), ticket.revision + 1);
+        (ticket.life, ticket.last_report, ticket.revision) = (
+            life(Status::Done, Timestamp(1)),
+            Some(json!({"read": format!("blob:b{number}")}).to_string()),
+            ticket.revision + 1,
+        );
         let content = format!("{} kumquat{number}.", "x".repeat(if number == 7 { 200_000 } else { 1 }));
         let report = Write::InsertBlob(Blob { content, ..blob(&format!("b{number}")) });
         commit(&store, [Write::UpdateTicket(Box::new(ticket.clone())), report]).await;
     }
-    let amended = Ticket { failure: Some("Amended".into()), revision: tickets[3].revision + 1, ..tickets[3].clone() };
+    let amended = Ticket { life: failed("Amended"), revision: tickets[3].revision + 1, ..tickets[3].clone() };
     commit(&store, [Write::UpdateTicket(Box::new(amended))]).await;
 
     let search = |text: &str| Search { words: text.split(' ').map(Into::into).collect(), ..everything() };
@@ -89,14 +89,15 @@ pub async fn closed_tickets_are_found_like_open_ones(store: Arc<dyn Store>) {
 }
 
 pub async fn filters_order_and_counts(store: Arc<dyn Store>) {
-    let with = |id, at, status| Ticket { status, updated_at: Timestamp(at), ..ticket(id, at) };
+    let with =
+        |id, at, status| Ticket { life: life(status, Timestamp(at)), updated_at: Timestamp(at), ..ticket(id, at) };
     let mut on_project = with("running", 2, Status::Running);
     on_project.state.checkout = Some(Checkout { project: "site".into(), ..Checkout::default() });
     let tickets = [
         Ticket { needs: Some(Need::Failed), ..with("failed", 1, Status::Failed) },
         on_project,
-        Ticket { holds: [Hold::Paused].into(), ..with("paused", 3, Status::Queued) },
-        Ticket { ended_at: Some(Timestamp(9)), ..with("late", 4, Status::Done) },
+        Ticket { life: blocked([Blocker::Paused]), ..with("paused", 3, Status::Queued) },
+        Ticket { life: life(Status::Done, Timestamp(9)), ..with("late", 4, Status::Done) },
         with("done", 5, Status::Done),
     ];
     commit(&store, tickets.map(insert)).await;

@@ -153,7 +153,7 @@ pub async fn followers_go_by_the_order_of_subscribing(store: Arc<dyn Store>) {
         subscribe_as(Origin::Router, "new", "x"),
     ];
     commit(&store, subscriptions).await;
-    let ended = |ticket: &Ticket, status| Ticket { status, revision: 2, ..ticket.clone() };
+    let ended = |ticket: &Ticket, status| Ticket { life: life(status, Timestamp(1)), revision: 2, ..ticket.clone() };
     commit(&store, [update(ended(&last, Status::Cancelled), 2)]).await;
     let live = vec![(new.clone(), Origin::Source), (old.clone(), Origin::Router)];
     assert_eq!(followers().await, Followers { thread: thread("x", 0), live, last: None });

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use concierge_ports::records::life::{Blocker, Ending, Life};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::{
     Artefact, Hold, Need, Origin, Permission, Priority, Status, Subscription, Ticket,
@@ -9,6 +10,7 @@ use concierge_ports::records::ticket::{
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::{OpenCounts, Store, TicketQuery};
+use concierge_ports::why::Why;
 
 use crate::records::*;
 
@@ -34,20 +36,20 @@ fn with_changing_fields(mut ticket: Ticket) -> Ticket {
     ticket.state.artefacts = vec![Artefact::File("文档/a.md".into())];
     ticket.state.permission = Some(Permission::ReadOnly);
     Ticket {
-        status: Status::Cancelled,
+        life: Life::Closed { at: Timestamp(4), ending: Ending::Cancelled(Some(Why::quote(ODD_TEXT))) },
         session_id: Some("worker".into()),
         updated_at: Timestamp(2),
         started_at: Some(Timestamp(3)),
-        ended_at: Some(Timestamp(4)),
+
         rounds: 5,
         last_report: Some("{not JSON".into()),
         last_report_state: Some(ReportState::Blocked),
-        failure: Some(ODD_TEXT.into()),
+
         blocked_retries: 6,
         nudged_at: Some(Timestamp(7)),
-        holds: [Hold::Answer, Hold::Stale].into(),
+
         priority: Priority::Low,
-        wake_at: Some(Timestamp(8)),
+
         host: Some(THERE.into()),
         needs: Some(Need::Budget),
         test: true,
@@ -56,7 +58,7 @@ fn with_changing_fields(mut ticket: Ticket) -> Ticket {
 }
 
 fn closed(id: &str, at: i64, status: Status, ended_at: i64) -> Ticket {
-    Ticket { status, ended_at: Some(Timestamp(ended_at)), ..ticket(id, at) }
+    Ticket { life: life(status, Timestamp(ended_at)), ..ticket(id, at) }
 }
 
 fn newest(status: Option<Status>, offset: u32) -> TicketQuery {
@@ -79,7 +81,8 @@ async fn check(store: &Arc<dyn Store>, table: &[(TicketQuery, &str)]) {
 }
 
 pub async fn every_field_comes_back(store: Arc<dyn Store>) {
-    for ticket in [ticket("bare", 1), with_fixed_fields(with_changing_fields(ticket("full", 1)))] {
+    let held = Ticket { life: blocked([Blocker::Answer(Some(Timestamp(8))), Blocker::Stale]), ..ticket("held", 1) };
+    for ticket in [ticket("bare", 1), held, with_fixed_fields(with_changing_fields(ticket("full", 1)))] {
         assert_eq!(store.ticket(&ticket.id).await, Ok(None));
         commit(&store, [insert(ticket.clone())]).await;
         assert_eq!(store.ticket(&ticket.id).await, Ok(Some(ticket.clone())));
@@ -104,14 +107,14 @@ pub async fn queries_filter_order_and_limit(store: Arc<dyn Store>) {
         Ticket { priority: Priority::High, ..ticket("high", 4) },
         Ticket { host: there.clone(), ..ticket("away", 5) },
         ticket("slotted", 6),
-        Ticket { holds: [Hold::Answer].into(), wake_at: wake(90), needs: Some(Need::Blocked), ..ticket("asks", 7) },
-        Ticket { holds: [Hold::Answer, Hold::Paused].into(), wake_at: wake(80), ..ticket("paused", 8) },
-        Ticket { status: Status::Running, ..ticket("run", 9) },
-        Ticket { status: Status::Running, host: here, ..ticket("run-here", 10) },
-        Ticket { status: Status::Running, host: there, ..ticket("run-there", 11) },
+        Ticket { life: blocked([Blocker::Answer(wake(90))]), needs: Some(Need::Blocked), ..ticket("asks", 7) },
+        Ticket { life: blocked([Blocker::Answer(wake(80)), Blocker::Paused]), ..ticket("paused", 8) },
+        Ticket { life: life(Status::Running, Timestamp(1)), ..ticket("run", 9) },
+        Ticket { life: life(Status::Running, Timestamp(1)), host: here, ..ticket("run-here", 10) },
+        Ticket { life: life(Status::Running, Timestamp(1)), host: there, ..ticket("run-there", 11) },
         Ticket { revision: 0, ..closed("done", 12, Status::Done, 60) },
         Ticket { needs: Some(Need::Failed), ..closed("failed", 13, Status::Failed, 70) },
-        Ticket { holds: [Hold::Paused].into(), ..closed("cancelled", 14, Status::Cancelled, 50) },
+        closed("cancelled", 14, Status::Cancelled, 50),
     ];
     // Backwards, so that the order of insertion cannot pass for the order in time.
     commit(&store, tickets.into_iter().rev().map(insert)).await;
@@ -148,12 +151,11 @@ pub async fn queries_filter_order_and_limit(store: Arc<dyn Store>) {
 
 pub async fn ties_go_by_insertion(store: Arc<dyn Store>) {
     let held = |id| Ticket {
-        holds: [Hold::Stale].into(),
-        wake_at: Some(Timestamp(9)),
+        life: blocked([Blocker::Stale, Blocker::NotBefore(Timestamp(9))]),
         needs: Some(Need::Stale),
         ..ticket(id, 1)
     };
-    let running = |id| Ticket { status: Status::Running, ..ticket(id, 1) };
+    let running = |id| Ticket { life: life(Status::Running, Timestamp(1)), ..ticket(id, 1) };
     commit(&store, ["r2", "r3", "r1"].map(running).map(insert)).await;
     commit(&store, ["h2", "h3", "h1"].map(held).map(insert)).await;
     commit(&store, ["q2", "q3", "q1"].map(|id| insert(ticket(id, 1)))).await;
@@ -182,7 +184,7 @@ pub async fn queries_follow_updates(store: Arc<dyn Store>) {
     assert_eq!(store.open_counts().await, Ok(OpenCounts::default()));
     commit(&store, [insert(Ticket { revision: 0, ..ticket("a", 1) }), file_under("a", &["x"])]).await;
     let steps = [
-        (Ticket { holds: [Hold::Budget].into(), ..ticket("a", 1) }, ["a", "", "", "a"]),
+        (Ticket { life: blocked([Blocker::Budget]), ..ticket("a", 1) }, ["a", "", "", "a"]),
         (closed("a", 1, Status::Done, 2), ["", "", "a", ""]),
         (ticket("a", 1), ["", "a", "", "a"]),
     ];
@@ -209,7 +211,7 @@ pub async fn artefact_keys_are_replaced(store: Arc<dyn Store>) {
 pub async fn results_are_found_by_their_state(store: Arc<dyn Store>) {
     use concierge_ports::records::landing::LandingState::{Landed, Landing, Waiting};
     let with = |state, mut ticket: Ticket| {
-        ticket.state.landing.get_or_insert_default().state = state;
+        ticket.state.landing = Some(serde_json::from_value(serde_json::json!({"state": state})).unwrap());
         ticket
     };
     let [late, early, none] =

@@ -86,6 +86,6 @@ async fn assert_stops(
     assert_mentions(tools.call("superagent_ask", json!({ "text": "Mow the lawn" })).await?.refusal()?, &[NEWER]);
     assert_mentions(&harness.cli().failure(&["status"]).await?, &[NEWER]);
     let tickets = newer.tickets(TicketQuery::Newest { status: None, offset: 0 }, 9).await?;
-    assert_eq!(tickets.iter().map(|ticket| ticket.status).collect::<Vec<_>>(), [Status::Running]);
+    assert_eq!(tickets.iter().map(|ticket| ticket.status()).collect::<Vec<_>>(), [Status::Running]);
     Ok(())
 }

@@ -69,7 +69,7 @@ impl Door {
 
     /// Those that wait their turn, oldest first.
     async fn waiting(&self) -> Vec<TicketId> {
-        let waits = |ticket: &Ticket| ticket.holds.iter().any(|hold| hold.to_string() == "hourly_limit");
+        let waits = |ticket: &Ticket| ticket.holds().iter().any(|hold| hold.to_string() == "hourly_limit");
         self.tickets().await.into_iter().filter(waits).map(|ticket| ticket.id).collect()
     }
 
@@ -140,7 +140,7 @@ async fn in_a_storm_ten_alerts_start_in_an_hour_and_the_rest_wait_their_turn() {
     let heard = format!("{:?}", door.0.heard(ROUTER).await);
     for id in &dropped {
         let ticket = door.0.ticket(id).await;
-        assert_eq!((ticket.status.to_string(), ticket.rounds), ("cancelled".into(), 0));
+        assert_eq!((ticket.status().to_string(), ticket.rounds), ("cancelled".into(), 0));
         assert!(!heard.contains(id.as_str()), "no Router is woken for {id}");
     }
     assert_eq!(door.0.alerts().await, [""; 0], "so that the next storm is told too");

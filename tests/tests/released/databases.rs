@@ -93,7 +93,7 @@ async fn the_history_reads_as_it_was_written(fixture: Fixture) {
     assert!(read(&format!("report:{}", translated.id)).await.contains("手册已译完"));
     let messages = world.store.messages(&translated.id, 9).await.unwrap();
     assert!(messages.iter().any(|message| message.text.as_deref() == Some(r"Keep the 'quotes' and the \ too")));
-    assert_eq!(tickets[1].failure.as_deref(), Some("No ladder"));
+    assert_eq!(tickets[1].failure().as_deref(), Some("No ladder"));
     assert!(read(&format!("ticket:{}", tickets[3].id)).await.contains("feed://ops:pull-1"));
 
     let (sources, http) = (world.store.sources().await.unwrap(), http_client().unwrap());
@@ -130,7 +130,7 @@ async fn open_work_is_finished(fixture: Fixture) {
     world.post("team", mention("3", "ops:2", "alice", "Count the chairs")).await;
 
     let all = tickets(&*world.store).await;
-    assert!(all.len() == 10 && all.iter().all(|ticket| ticket.ended_at.is_some()), "{all:#?}");
+    assert!(all.len() == 10 && all.iter().all(|ticket| ticket.ended_at().is_some()), "{all:#?}");
     assert_eq!(world.store.slots(&world.settings.host).await, Ok(Vec::new()));
     assert_eq!(world.chat.posted_texts(), ["Twelve chairs"]);
     assert_eq!(world.store.outbounds(Some(OutboundState::Pending), 9).await, Ok(Vec::new()));

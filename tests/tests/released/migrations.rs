@@ -80,7 +80,7 @@ async fn a_rewrite_keeps_unknown_fields_of_the_state(fixture: Fixture) {
     world.restart().await;
     world.report(&id, ReportState::Done, "Mown").await.unwrap();
 
-    assert_eq!(world.ticket(&id).await.status, Status::Done);
+    assert_eq!(world.ticket(&id).await.status(), Status::Done);
     for row in fixture.rows("ticket") {
         let state: Value = serde_json::from_str(row["state"].as_str().unwrap()).unwrap();
         assert_eq!(state["later"], later, "{}", row["title"]);

@@ -47,7 +47,7 @@ async fn a_lost_worker_is_replaced_step_by_step() {
     assert_eq!((reopened.leads, reopened.artifacts), (1, 1));
     assert_eq!(world.reopen(&session(ROUTER), &old).await.unwrap(), new);
     let brief = world.brief(&new);
-    let (facts, leads) = brief["task"].as_str().unwrap().split_once("## 【待核实线索】").unwrap();
+    let (facts, leads) = brief["task"].as_str().unwrap().split_once("## Unverified leads").unwrap();
     assert!(facts.contains("Mend the roof") && facts.contains("- notes.md") && !facts.contains("gutter"));
     assert!(leads.contains("- It may be the gutter"));
     assert_eq!(brief["recent_messages"][1]["text"], "Use slate");

@@ -78,18 +78,18 @@ async fn with_incomplete_isolation_outside_tickets_wait_until_those_gaps_are_acc
     let (own, outside) = (world.file("Paint").await, from_outside(&world, "ops:a").await);
     world.restart().await;
     drop(world.control(&Caller::Operator, Resume, Some(&outside)).await);
-    assert_eq!(world.ticket(&own).await.status, Status::Running);
+    assert_eq!(world.ticket(&own).await.status(), Status::Running);
     assert_eq!(world.ticket(&outside).await.needs, Some(Need::Isolation));
     assert_eq!(world.kinds_heard("concierge-router").await, ["isolation_incomplete"]);
     assert!(sandbox(&world, &outside).await.needs_full_isolation);
 
     world.core.accept_isolation().await.unwrap();
     world.settle().await;
-    assert_eq!(world.ticket(&outside).await.status, Status::Running);
+    assert_eq!(world.ticket(&outside).await.status(), Status::Running);
     assert!(!sandbox(&world, &outside).await.needs_full_isolation);
 
     try_canaries(&world, &[Canary::Port, Canary::File]).await;
-    assert!(world.ticket(&outside).await.holds.contains(&Hold::Isolation));
+    assert!(world.ticket(&outside).await.holds().contains(&Hold::Isolation));
     try_canaries(&world, &[]).await;
-    assert_eq!(world.ticket(&outside).await.status, Status::Running);
+    assert_eq!(world.ticket(&outside).await.status(), Status::Running);
 }

@@ -47,7 +47,7 @@ fn minutes(days: std::ops::Range<i64>) -> impl Strategy<Value = i64> + Clone {
 async fn live(world: &World, step: usize, what: u8, which: usize) {
     let tickets = world.store.tickets(TicketQuery::Newest { status: None, offset: 0 }, u32::MAX).await.unwrap();
     let pick =
-        |status| tickets.iter().filter(|ticket| ticket.status == status).cycle().nth(which).map(|ticket| &ticket.id);
+        |status| tickets.iter().filter(|ticket| ticket.status() == status).cycle().nth(which).map(|ticket| &ticket.id);
     let control = async |action, id| world.control(&Caller::Operator, action, Some(id)).await.map(drop).unwrap();
     match (what, pick(Status::Running), pick(Status::Queued), pick(Status::Failed)) {
         (0 | 1, Some(id), ..) => drop(world.report(id, ReportState::Done, "Done").await),
@@ -82,7 +82,7 @@ async fn check(world: &World, zone: &TimeZone) {
     let ids = |keep: &dyn Fn(&Ticket) -> bool| -> Vec<_> {
         tickets.iter().filter(|ticket| !ticket.test && keep(ticket)).map(|ticket| ticket.id.clone()).collect()
     };
-    let ended = |status, day| ids(&|ticket| ticket.status == status && ticket.ended_at.map(date) == Some(day));
+    let ended = |status, day| ids(&|ticket| ticket.status() == status && ticket.ended_at().map(date) == Some(day));
     for range in [Range::Today, Range::Week, Range::All] {
         let is_in = |ticket: &Ticket| match range {
             Range::Today => date(ticket.updated_at) == date(now),
@@ -94,7 +94,7 @@ async fn check(world: &World, zone: &TimeZone) {
         let needy = tickets.iter().filter(|ticket| is_in(ticket) && ticket.needs.is_some());
         for (list, figure, expected) in [
             (List::Attention, view.kpi.needs_attention, needy.map(|ticket| ticket.id.clone()).collect()),
-            (List::Queued, view.kpi.queued, ids(&|ticket| is_in(ticket) && ticket.status == Status::Queued)),
+            (List::Queued, view.kpi.queued, ids(&|ticket| is_in(ticket) && ticket.status() == Status::Queued)),
             (List::DoneToday, view.kpi.done_today, ended(Status::Done, date(now))),
             (List::FailedToday, view.kpi.failed_today, ended(Status::Failed, date(now))),
             (List::All, view.counts.all, ids(&is_in)),
@@ -106,7 +106,7 @@ async fn check(world: &World, zone: &TimeZone) {
                 "{list} in {range}"
             );
         }
-        let running = tickets.iter().filter(|ticket| ticket.status == Status::Running).map(|ticket| &ticket.id);
+        let running = tickets.iter().filter(|ticket| ticket.status() == Status::Running).map(|ticket| &ticket.id);
         assert_eq!(view.workers.iter().map(|row| &row.id).collect::<BTreeSet<_>>(), running.collect());
         assert_eq!(view.kpi.running, view.workers.len() as u64);
         let backlog = world.core.deliveries(None, u32::MAX).await.unwrap();

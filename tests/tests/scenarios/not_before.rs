@@ -93,7 +93,7 @@ async fn it_takes_no_slot_and_starts_on_time_after_a_week_and_a_restart() {
     world.send(&later, "Keep it short").await;
     world.heard(ROUTER).await;
 
-    world.clock.set(world.ticket(&later).await.wake_at.unwrap() - seconds(1));
+    world.clock.set(world.ticket(&later).await.wake_at().unwrap() - seconds(1));
     world.restart().await;
     assert_eq!((world.state(&later).await, world.ticket(&later).await.needs), ("not_before".into(), None));
     world.pass(seconds(1)).await;
@@ -127,7 +127,7 @@ async fn only_the_operator_starts_it_early_and_lifting_a_pause_does_not() {
     let ticket = world.reopen(&unattended(ROUTER), &ticket).await.unwrap();
     assert_eq!(world.state(&ticket).await, "not_before");
     world.control(&session(ROUTER), Resume, Some(&ticket)).await.unwrap();
-    assert_eq!((world.state(&ticket).await, world.ticket(&ticket).await.wake_at), ("running".into(), None));
+    assert_eq!((world.state(&ticket).await, world.ticket(&ticket).await.wake_at()), ("running".into(), None));
 }
 
 #[tokio::test]

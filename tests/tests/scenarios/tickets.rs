@@ -11,7 +11,7 @@ use concierge_tests::{ROUTER, World, session, worker};
 use crate::{minutes, reason};
 
 async fn statuses(world: &World, tickets: &[TicketId]) -> Vec<Status> {
-    futures_util::future::join_all(tickets.iter().map(async |id| world.ticket(id).await.status)).await
+    futures_util::future::join_all(tickets.iter().map(async |id| world.ticket(id).await.status())).await
 }
 
 #[tokio::test]
@@ -55,7 +55,7 @@ async fn blocked_holds_until_a_send_and_the_brief_carries_the_answer() {
     world.report(&ticket, ReportState::Blocked, "which colour?").await.unwrap();
     world.pass(minutes(600)).await;
     let held = world.ticket(&ticket).await;
-    assert_eq!((held.status, held.holds, held.rounds), (Status::Queued, [Hold::Answer].into(), 1));
+    assert_eq!((held.status(), held.holds(), held.rounds), (Status::Queued, [Hold::Answer].into(), 1));
 
     world.send(&ticket, &"blue ".repeat(100)).await;
     let brief = world.brief(&ticket);
@@ -72,7 +72,7 @@ async fn a_follow_up_that_crosses_a_question_is_not_left_unread() {
     let ticket = world.file("paint it").await;
     world.send(&ticket, "make it blue").await;
     world.report(&ticket, ReportState::Blocked, "which colour?").await.unwrap();
-    assert_eq!(world.ticket(&ticket).await.status, Status::Running);
+    assert_eq!(world.ticket(&ticket).await.status(), Status::Running);
     assert_eq!(world.brief(&ticket)["recent_messages"][0]["text"], "make it blue");
 }
 
@@ -117,7 +117,7 @@ async fn a_launch_error_is_tried_twice_more_but_a_harness_that_is_not_ready_fail
     *world.sessions.launch_error.lock().unwrap() = Some(SessionError::NotYet("starting".into()));
     let ticket = world.file("anything").await;
     world.pass(minutes(2)).await;
-    assert_eq!(world.ticket(&ticket).await.status, Status::Running);
+    assert_eq!(world.ticket(&ticket).await.status(), Status::Running);
     assert_eq!(world.core.situation().await.unwrap().alerts[0].why, "stuck-effect");
 
     *world.sessions.launch_error.lock().unwrap() = Some(SessionError::Failed("no preset \"x\"".into()));

@@ -35,7 +35,7 @@ async fn a_silent_worker_is_nudged_again_only_after_new_work_and_then_fails() {
     assert_eq!((world.told(&ticket, DEMAND), world.state(&ticket).await.as_str()), (1, "running"));
     world.pass(minutes(5)).await;
     assert_eq!(
-        world.ticket(&ticket).await.failure.unwrap(),
+        world.ticket(&ticket).await.failure().unwrap(),
         "watchdog: no state change across 3 idle probes; superagent_report was requested 300s ago and no report arrived"
     );
     assert_eq!(world.kinds_heard(ROUTER).await, ["ticket_failed"]);
@@ -71,7 +71,7 @@ async fn a_worker_that_waits_for_our_prompt_is_not_judged_for_it() {
     end_turn(&world, &ticket, TurnEnding::Completed).await;
     world.pass(seconds(25)).await;
     let waiting = world.ticket(&ticket).await;
-    assert_eq!((waiting.failure, waiting.state.watch.demand), (None, None));
+    assert_eq!((waiting.failure(), waiting.state.watch.demand), (None, None));
 
     refuse_prompts(&world, false);
     world.pass(seconds(7)).await;
@@ -89,7 +89,7 @@ async fn a_demand_that_cannot_be_delivered_is_tried_again_and_in_the_end_fails_t
     assert!(world.ticket(&ticket).await.state.watch.demand.is_some());
     assert_eq!(world.state(&ticket).await, "running");
     world.pass(minutes(1)).await;
-    assert!(world.ticket(&ticket).await.failure.unwrap().starts_with("watchdog: no state change"));
+    assert!(world.ticket(&ticket).await.failure().unwrap().starts_with("watchdog: no state change"));
 }
 
 #[tokio::test]
@@ -135,7 +135,7 @@ async fn fate(each_minute: impl Fn(&mut FakeSession), progress: Option<&str>) ->
         world.pass(minutes(1)).await;
     }
     assert_eq!(world.kinds_heard(ROUTER).await, ["ticket_failed"]);
-    world.ticket(&ticket).await.failure.unwrap()
+    world.ticket(&ticket).await.failure().unwrap()
 }
 
 #[tokio::test]
@@ -182,7 +182,7 @@ async fn three_unanswered_timed_waits_fail_the_ticket() {
         assert_ne!(world.state(&ticket).await, "running");
         world.pass(seconds(1)).await;
     }
-    assert_eq!(world.ticket(&ticket).await.failure.unwrap(), "blocked 3 times in a row; last reason: CI is red");
+    assert_eq!(world.ticket(&ticket).await.failure().unwrap(), "blocked 3 times in a row; last reason: CI is red");
     assert_eq!(world.kinds_heard(ROUTER).await, ["worker_report", "worker_report", "ticket_failed"]);
 }
 

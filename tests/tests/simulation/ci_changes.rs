@@ -30,13 +30,13 @@ pub fn versions(commit: &str) -> Vec<FileVersion> {
 impl Sim {
     /// The first Ticket that waits with such a commit.
     pub fn held_for_ci(&self) -> Option<TicketId> {
-        self.checker.open().find(|ticket| ticket.holds.contains(&Hold::CiChange)).map(|held| held.id.clone())
+        self.checker.open().find(|ticket| ticket.has(Hold::CiChange)).map(|held| held.id.clone())
     }
 
     /// The call may arrive after the worker has made another commit.
     pub fn accept_ci_change(&mut self, caller: Caller, id: TicketId) {
-        let checkout = self.checker.tickets[&id].state.checkout.as_ref().unwrap();
-        let commit = checkout.claim.as_ref().unwrap().commit.clone();
+        let ticket = &self.checker.tickets[&id];
+        let commit = ticket.life.claim().unwrap().commit.clone();
         if caller.is_attended() {
             self.checker.weather.lock().unwrap().accepted.0.insert((id.clone(), commit.clone()));
         }

@@ -62,19 +62,19 @@ impl Weather {
     }
 
     pub fn check_move(&mut self, before: &Ticket, after: &Ticket) {
-        let (id, failure) = (&after.id, after.failure.as_deref().unwrap_or_default());
-        if temper(id) != Temper::Diligent || !before.status.is_open() {
+        let (id, failure) = (&after.id, &*after.failure().unwrap_or_default());
+        if temper(id) != Temper::Diligent || !before.status().is_open() {
             return;
         }
         // Cancelling and reopening are the operator's doing.
-        if after.status == Status::Failed && !failure.starts_with("reopened as") {
+        if after.status() == Status::Failed && !failure.starts_with("reopened as") {
             let names = before.state.checkout.iter().flat_map(earlier).map(heir_of).chain([id.clone()]);
             let hits: BTreeSet<_> = names.filter_map(|name| self.hits.remove(&name)).flatten().collect();
             let is_fair = hits.len() >= TRIES && failure.contains("(tried ");
             assert!(is_fair, "invariant 7: the diligent {id} has failed after {hits:?}: {failure}");
         }
         // What is left of the storm's last outage may stop it once more.
-        if before.status == Status::Running && after.holds.contains(&Hold::Provider) {
+        if before.status() == Status::Running && after.has(Hold::Provider) {
             let has_reason =
                 self.begun.contains_key(&Fault::Provider) && (!self.is_calm || self.stopped_in_calm.insert(id.clone()));
             assert!(has_reason, "invariant 8: the diligent {id} is stopped for another Ticket's fault");

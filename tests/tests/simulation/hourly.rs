@@ -20,7 +20,7 @@ const LIMIT: usize = 2;
 pub struct Turns(BTreeMap<String, Vec<Timestamp>>);
 
 pub fn waits(ticket: &Ticket) -> bool {
-    ticket.holds.contains(&Hold::HourlyLimit)
+    ticket.has(Hold::HourlyLimit)
 }
 
 impl Turns {
@@ -30,7 +30,8 @@ impl Turns {
             Some(before) => waits(before) && matches!(task, Task::Step(_)),
             None => after.reopened_from.is_none() && after.state.filers.is_empty() && after.state.resolves.is_none(),
         };
-        let is_let_in = takes_turn && !waits(after) && after.status.is_open() && after.updated_at <= world.clock.now();
+        let is_let_in =
+            takes_turn && !waits(after) && after.status().is_open() && after.updated_at <= world.clock.now();
         let Some(id) = after.source_origin.as_ref().filter(|_| is_let_in) else { return };
         let sources = now(world.store.sources()).unwrap();
         if sources.iter().any(|source| source.id.as_str() == id && source.hourly_limit().is_some()) {

@@ -62,13 +62,13 @@ pub struct Checker {
 
 impl Checker {
     pub fn open(&self) -> impl Iterator<Item = &Ticket> {
-        self.tickets.values().filter(|ticket| ticket.status.is_open())
+        self.tickets.values().filter(|ticket| ticket.status().is_open())
     }
 
     /// Those whose results are in a merge queue.
     pub fn landing(&self) -> impl Iterator<Item = (&TicketId, &Landing)> {
         let results = self.tickets.iter().filter_map(|(id, ticket)| Some((id, ticket.state.landing.as_deref()?)));
-        results.filter(|(_, landing)| landing.state == LandingState::Landing)
+        results.filter(|(_, landing)| landing.code() == LandingState::Landing)
     }
 
     pub fn forget_requests(&mut self) {
@@ -163,14 +163,15 @@ impl Checker {
         let slots = now(world.store.slots(host)).unwrap();
         assert!(slots.len() <= world.settings.concurrency as usize, "invariant 3: too many slots: {slots:?}");
         let is_stopping = |id| now(world.store.lane_head(host, &format!("worker:{id}"))).unwrap().is_some();
-        for ticket @ Ticket { id, status, session_id, holds, host: own, .. } in self.tickets.values() {
-            let (has_slot, is_running) = (slots.contains(id), *status == Status::Running && own.as_ref() == Some(host));
+        for ticket @ Ticket { id, session_id, host: own, .. } in self.tickets.values() {
+            let status = ticket.status();
+            let (has_slot, is_running) = (slots.contains(id), status == Status::Running && own.as_ref() == Some(host));
             let is_in_turn = |id: &_| world.sessions.with_known(id, |session| session.presence == Presence::Busy);
             let busy = session_id.iter().cloned().chain(reviewers::sessions_of(ticket)).filter(is_in_turn).count();
             let (is_busy, is_excused) = (busy > 0, || self.found_dead.contains(host) && is_stopping(id));
             assert!(busy <= 1, "invariant 3: {id} has {busy} Sessions at work");
             assert!(has_slot || !is_running && (!is_busy || is_excused()), "invariant 3: {id} works without a slot");
-            assert!(holds.is_empty() || *status == Status::Queued, "invariant 5: {id} is {status} and held");
+            assert!(ticket.holds().is_empty() || status == Status::Queued, "invariant 5: {id} is {status} and held");
             if has_slot && !is_running {
                 assert!(is_stopping(id), "invariant 5: nothing stops the worker of {id}");
             }
@@ -228,28 +229,28 @@ impl Checker {
                 }
             }
         }
-        stored.iter().map(|ticket| format!("{} {} {:?}\n", ticket.id, ticket.status, ticket.ended_at)).collect()
+        stored.iter().map(|ticket| format!("{} {} {:?}\n", ticket.id, ticket.status(), ticket.ended_at())).collect()
     }
 }
 
 fn check_move(worlds: &[&World], task: &Task, before: &Ticket, after: &Ticket) {
     let (world, id) = (worlds[0], &after.id);
-    let record = |ticket: &Ticket| (ticket.status, ticket.last_report.clone(), ticket.failure.clone(), ticket.ended_at);
-    assert!(before.status.is_open() || record(before) == record(after), "invariant 5: closed {id} changed");
+    let record = |ticket: &Ticket| (ticket.status(), ticket.last_report.clone(), ticket.failure(), ticket.ended_at());
+    assert!(before.status().is_open() || record(before) == record(after), "invariant 5: closed {id} changed");
     assert!(before.state.reports <= after.state.reports, "invariant 1: {id} lost a report");
     assert!(before.state.prompts.sent <= after.state.prompts.sent, "invariant 1: {id} lost a prompt");
-    if matches!(task, Task::Unattended(_)) && after.status.is_open() {
-        let mut lifted = before.holds.difference(&after.holds);
+    if matches!(task, Task::Unattended(_)) && after.status().is_open() {
+        let mut lifted = before.holds().into_iter().filter(|hold| !after.has(*hold));
         assert!(before.state.attachments == after.state.attachments, "invariant 6: a model alone attached to {id}");
         // A follow-up sends the work back to its worker, and so ends the wait for a check or a push of the old.
-        let is_claimed = after.state.checkout.as_ref().is_some_and(|checkout| checkout.claim.is_some());
+        let is_claimed = after.life.claim().is_some();
         let is_moot = |hold| matches!(hold, Hold::Check | Hold::RedBase | Hold::Publish) && !is_claimed;
         assert!(
-            lifted.all(|hold| *hold == Hold::Stale || is_moot(*hold)),
+            lifted.all(|hold| hold == Hold::Stale || is_moot(hold)),
             "invariant 6: a model alone lifted a hold of {id}"
         );
     }
-    let state = |ticket: &Ticket| ticket.state.landing.as_ref().map(|landing| landing.state);
+    let state = |ticket: &Ticket| ticket.state.landing.as_ref().map(|landing| landing.code());
     if state(before).is_some() && state(before) != state(after) {
         assert!(state(before) != Some(LandingState::Landed), "invariant 12: {id} is no longer landed");
         assert!(!matches!(task, Task::Unattended(_)), "invariant 6: a model alone decided on the result of {id}");
@@ -258,7 +259,7 @@ fn check_move(worlds: &[&World], task: &Task, before: &Ticket, after: &Ticket) {
     crate::projects::check_move(world, before, after, was_merged);
     let is_own = before.host.as_ref() == Some(&world.settings.host);
     assert!(is_own || was_merged || before.state.reports == after.state.reports, "invariant 3: {id} has two workers");
-    if before.status.is_open() && after.status == Status::Done && !was_merged {
+    if before.status().is_open() && after.status() == Status::Done && !was_merged {
         // The operator may overrule a review from any host, but the worker's Session is on the Ticket's.
         let home = worlds.iter().find(|world| before.host.as_ref() == Some(&world.settings.host)).unwrap_or(&world);
         let read = home.worker(id, |session| session.log.iter().map(|prompt| prompt.text.clone()).collect::<String>());
@@ -300,13 +301,13 @@ fn is_ending(notice: &Value) -> bool {
 }
 
 fn check_ending_heard(router: &str, ticket: &Ticket, heard: &[Option<u32>]) {
-    let (id, failure) = (&ticket.id, ticket.failure.as_deref().unwrap_or_default());
-    let may_be_its_own_doing = ticket.status == Status::Cancelled || failure.starts_with("reopened as");
+    let (id, failure) = (&ticket.id, &*ticket.failure().unwrap_or_default());
+    let may_be_its_own_doing = ticket.status() == Status::Cancelled || failure.starts_with("reopened as");
     assert!(may_be_its_own_doing || heard.last() == Some(&None), "invariant 4: {router} never heard that {id} ended");
 }
 
 fn check_told(world: &World, filer: &RouterId, ticket: &Ticket, heard: &[Option<u32>]) {
-    let (id, failure, router) = (&ticket.id, ticket.failure.as_deref().unwrap_or_default(), filer.session.as_str());
+    let (id, failure, router) = (&ticket.id, &*ticket.failure().unwrap_or_default(), filer.session.as_str());
     check_ending_heard(router, ticket, heard);
     // A Router that joined later has missed the earlier questions.
     if ticket.router_session.as_ref() == Some(&filer.session)

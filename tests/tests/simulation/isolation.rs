@@ -16,7 +16,7 @@ pub fn check_move(world: &World, all: &BTreeMap<TicketId, Ticket>, before: &Tick
     let earlier = after.state.after.iter().chain(&after.state.continues).chain(&after.reopened_from);
     let is_outside =
         after.origin == Origin::Source || earlier.filter_map(|id| all.get(id)).any(|it| it.origin == Origin::Source);
-    if is_outside && before.status == Status::Queued && after.status == Status::Running {
+    if is_outside && before.status() == Status::Queued && after.status() == Status::Running {
         let sandbox = now(world.core.sandbox(&Subject { ticket: after.id.clone(), command: None })).unwrap();
         assert!(sandbox.is_outside, "invariant 15: {} has the operator's sandbox", after.id);
         let is_unaccepted = now(world.core.isolation()).unwrap().holds_outside_work();
@@ -32,7 +32,7 @@ impl Sim {
     }
 
     pub fn is_held_for_isolation(&self) -> bool {
-        self.checker.open().any(|ticket| ticket.holds.contains(&Hold::Isolation))
+        self.checker.open().any(|ticket| ticket.has(Hold::Isolation))
     }
 
     /// For the host that is acting.

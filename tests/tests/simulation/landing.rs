@@ -61,10 +61,10 @@ impl Merges {
         for ticket in stored {
             let (id, Some(landing)) = (&ticket.id, &ticket.state.landing) else { continue };
             let is_local = ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.pull_request.is_none());
-            let is_ours = landing.state == LandingState::Landed && landing.why.is_none();
+            let is_ours = landing.code() == LandingState::Landed && landing.why().is_none();
             assert!(!(is_ours && is_local) || self.landed.contains(id), "invariant 12: {id} has only landed on paper");
-            let is_recorded = !self.landed.contains(id) || landing.state == LandingState::Landed;
-            assert!(is_recorded || has_lost_host, "invariant 12: {id} has landed, and is {}", landing.state);
+            let is_recorded = !self.landed.contains(id) || landing.code() == LandingState::Landed;
+            assert!(is_recorded || has_lost_host, "invariant 12: {id} has landed, and is {}", landing.code());
             for (world, router) in worlds.iter().flat_map(|world| ROUTERS.map(|router| (world, router))) {
                 let notices: Vec<_> = world.messages_to(router).iter().flat_map(unbatched).collect();
                 let heard =

@@ -19,7 +19,7 @@ impl Sim {
         let caller = if is_attended { session(router) } else { unattended(router) };
         let ticket = self.rng.choice(self.checker.tickets.keys()).cloned();
         self.trace((&caller, roll, &ticket));
-        let held = self.checker.open().find(|ticket| ticket.holds.contains(&Hold::Review)).map(|held| held.id.clone());
+        let held = self.checker.open().find(|ticket| ticket.has(Hold::Review)).map(|held| held.id.clone());
         match (roll, ticket) {
             (12.., _) if let Some(held) = held => self.decide(caller, held),
             (14.., _) if let Some(held) = self.held_for_ci() => self.accept_ci_change(caller, held),
@@ -71,8 +71,9 @@ impl Sim {
         // A result is given up if its worker has failed, or if it is still stuck after a turn in the calm.
         let has_failed = |worker: &TicketId| self.checker.tickets[worker].needs == Some(Need::Failed);
         let stuck = self.checker.landing().filter(|(_, landing)| {
-            let is_stuck = landing.needs_operator && landing.delay.is_some_and(|delay| delay.tries > 20);
-            is_stuck || landing.resolver.as_ref().is_some_and(has_failed)
+            let is_stuck = landing.is_stuck()
+                && landing.entry().and_then(|entry| entry.delay).is_some_and(|delay| delay.tries > 20);
+            is_stuck || landing.resolver().is_some_and(has_failed)
         });
         for id in Vec::from_iter(stuck.map(|(id, _)| id.clone())) {
             self.control(Caller::Operator, ControlAction::Discard, Some(id));
@@ -80,7 +81,7 @@ impl Sim {
         let held: Vec<_> = self
             .checker
             .open()
-            .map(|ticket| (ticket.id.clone(), ticket.holds.clone(), ticket.wake_at, ticket.rounds, ticket.needs))
+            .map(|ticket| (ticket.id.clone(), ticket.holds(), ticket.wake_at(), ticket.rounds, ticket.needs))
             .collect();
         for (id, holds, wake_at, rounds, needs) in held {
             if holds.contains(&Hold::Budget) && rounds > 10 {

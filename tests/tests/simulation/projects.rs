@@ -247,11 +247,11 @@ impl Repositories for UnreliableRepositories {
 
 pub fn check_move(world: &World, before: &Ticket, after: &Ticket, was_merged: bool) {
     let id = &after.id;
-    if before.holds.contains(&Hold::Dependency) && !after.holds.contains(&Hold::Dependency) && after.status.is_open() {
-        let is_done = |earlier| now(world.ticket(earlier)).status == Status::Done;
+    if before.has(Hold::Dependency) && !after.has(Hold::Dependency) && after.status().is_open() {
+        let is_done = |earlier| now(world.ticket(earlier)).status() == Status::Done;
         assert!(after.state.after.iter().all(is_done), "invariant 5: {id} was released too early");
     }
-    let has_finished = before.status.is_open() && after.status == Status::Done && !was_merged;
+    let has_finished = before.status().is_open() && after.status() == Status::Done && !was_merged;
     let Some(checkout) = after.state.checkout.as_ref().filter(|_| has_finished) else { return };
     let result = checkout.result.as_ref().filter(|result| is_deliverable(&result.commit));
     let result = result.filter(|result| checkout.remarks.is_no_change || result.checked && !is_on_red_base(checkout));

@@ -13,7 +13,7 @@ pub fn after_step(world: &World, writes: &[Write]) {
     for write in writes {
         let Write::PutResult(result) = write else { continue };
         let (id, manifest) = (&result.ticket, &result.manifest);
-        assert!(!now(world.ticket(id)).status.is_open(), "invariant 10: open {id} has a result");
+        assert!(!now(world.ticket(id)).status().is_open(), "invariant 10: open {id} has a result");
         assert!(result.revision == 1 || result.revision == 2 && !manifest.is_stand_in, "invariant 10: {id} has two");
         let files = manifest.files.iter().filter(|file| file.left_out.is_none());
         let files = files.map(|file| ResultPart::File(file.path.clone()));
@@ -24,7 +24,8 @@ pub fn after_step(world: &World, writes: &[Write]) {
 }
 
 pub fn at_the_end(worlds: &[&World], tickets: &[Ticket], retired: Option<&HostId>) {
-    for Ticket { id, host, status, state, .. } in tickets {
+    for ticket @ Ticket { id, host, state, .. } in tickets {
+        let status = &ticket.status();
         let stored = now(worlds[0].store.result(id)).unwrap();
         let manifest = stored.unwrap_or_else(|| panic!("invariant 10: {id} has ended without a result")).manifest;
         if manifest.is_stand_in {

@@ -105,11 +105,11 @@ fn tells_of_reports(brief: &str) -> bool {
 impl Reviews {
     pub fn check_move(&self, world: &World, before: &Ticket, after: &Ticket) {
         let (id, checkout) = (&after.id, after.state.checkout.as_ref());
-        let was_in_review = before.state.review.submission.is_some();
-        assert!(!was_in_review || after.status != Status::Failed, "invariant 7: its reviewer has failed {id}");
+        let was_in_review = before.life.submission().is_some();
+        assert!(!was_in_review || after.status() != Status::Failed, "invariant 7: its reviewer has failed {id}");
         let is_by_project = checkout.is_some_and(|checkout| world.settings.projects[&checkout.project].review);
         let was_merged = after.last_report.as_ref().is_some_and(|report| report.contains("Thread closed"));
-        let has_left = |ticket: &Ticket| ticket.status == Status::Done || ticket.holds.contains(&Hold::Publish);
+        let has_left = |ticket: &Ticket| ticket.status() == Status::Done || ticket.has(Hold::Publish);
         if has_left(before) || !has_left(after) || was_merged || !before.state.review.is_asked && !is_by_project {
             return;
         }
@@ -117,7 +117,7 @@ impl Reviews {
         let base = checkout.and_then(|checkout| checkout.base.as_ref()).map(|base| &base.commit);
         let shows_it = |brief: &String| commit == base || commit.is_some_and(|it| brief.contains(&format!("+{it}\n")));
         let is_approved = sessions_of(after).last().and_then(|own| self.approvals.get(&own)).is_some_and(shows_it);
-        let is_accepted = before.holds.contains(&Hold::Review) && self.accepted.contains(id);
+        let is_accepted = before.has(Hold::Review) && self.accepted.contains(id);
         assert!(is_approved || is_accepted, "invariant 5: {id} is delivered, and no reviewer has approved it");
         let may_land = checkout.is_some_and(|checkout| !checkout.is_held_by_review());
         assert!(

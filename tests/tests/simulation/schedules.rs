@@ -53,7 +53,7 @@ impl Sim {
     /// Disables the schedules, and starts what has hours to wait only because the clock was set back.
     pub fn operator_ends_schedules(&mut self) {
         let latest = Some(self.world.clock.now() + Duration::from_secs(LONGEST_DELAY_S));
-        let far_off = self.checker.open().filter(|it| it.holds.contains(&Hold::NotBefore) && it.wake_at > latest);
+        let far_off = self.checker.open().filter(|it| it.has(Hold::NotBefore) && it.wake_at() > latest);
         for id in Vec::from_iter(far_off.map(|ticket| ticket.id.clone())) {
             self.control(Caller::Operator, ControlAction::Resume, Some(id));
         }
@@ -99,7 +99,10 @@ impl ScheduleChecker {
             assert!(is_first, "invariant 13: {id} has opened two Tickets for {due:?}");
             assert!(due <= Some(tickets[ticket].created_at), "invariant 13: {ticket} is early");
             let last = self.last_runs.insert(row.nonce.clone(), ticket.clone());
-            assert!(last.is_none_or(|last| !tickets[&last].status.is_open()), "invariant 13: two runs of {id} overlap");
+            assert!(
+                last.is_none_or(|last| !tickets[&last].status().is_open()),
+                "invariant 13: two runs of {id} overlap"
+            );
         }
         if let Some(before) = self.rows.insert(id.clone(), (**row).clone())
             && matches!(task, Task::Step(_))
@@ -113,8 +116,8 @@ impl ScheduleChecker {
 }
 
 pub fn check_move(task: &Task, before: &Ticket, after: &Ticket) {
-    let is_released = before.holds.contains(&Hold::NotBefore) && !after.holds.contains(&Hold::NotBefore);
-    if is_released && after.status.is_open() && !matches!(task, Task::Attended(_)) {
+    let is_released = before.has(Hold::NotBefore) && !after.has(Hold::NotBefore);
+    if is_released && after.status().is_open() && !matches!(task, Task::Attended(_)) {
         let time = before.state.not_before.as_ref().unwrap().at;
         assert!(time <= after.updated_at, "invariant 13: {} is let go before its time", after.id);
     }

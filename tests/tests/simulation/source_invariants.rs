@@ -103,7 +103,7 @@ impl SourceChecker {
         let unread = world.feed.far().events.get(self.feed_checked).map(|it| format!("{it:?}"));
         let undecided = now(world.store.pending_decisions(1)).unwrap().pop().map(|it| format!("{it:?}"));
         let is_stale = |id: &TicketId, text: &str| {
-            now(world.store.ticket(id)).unwrap().unwrap().status == Status::Done && !text.starts_with("Done.")
+            now(world.store.ticket(id)).unwrap().unwrap().status() == Status::Done && !text.starts_with("Done.")
         };
         let shown = world.feed.far().statuses.clone();
         let stale = shown.iter().find(|(id, texts)| is_stale(id, &texts.last().unwrap().1)).map(|it| format!("{it:?}"));
@@ -149,14 +149,14 @@ fn check_notified(world: &World, ticket: &Ticket) {
         items.filter(|it| it.id == ticket.id.as_str() && it.why == "done").map(|it| &it.key).collect();
     let is_workers = ticket.last_report.as_ref().is_some_and(|report| report.contains("Said "));
     let is_ordinary = !ticket.test && ticket.state.resolves.is_none() && ticket.state.scheduled.is_none();
-    let is_owed = ticket.status == Status::Done && is_workers && is_ordinary && !world.settings.notify.is_empty();
-    let allowed = usize::from(is_owed)..=usize::from(ticket.status == Status::Done);
+    let is_owed = ticket.status() == Status::Done && is_workers && is_ordinary && !world.settings.notify.is_empty();
+    let allowed = usize::from(is_owed)..=usize::from(ticket.status() == Status::Done);
     assert!(allowed.contains(&keys.len()), "invariant 4: a destination heard {keys:?} of {}", ticket.id);
 }
 
 /// Each question and the ending came under one key each, and nothing else came.
 fn check_answered(world: &World, ticket: &Ticket, heard: Vec<&Outbound>) {
-    let (id, failure) = (&ticket.id, ticket.failure.as_deref().unwrap_or_default());
+    let (id, failure) = (&ticket.id, &*ticket.failure().unwrap_or_default());
     let Some(to) = &ticket.state.reply_to else { return assert!(heard.is_empty(), "invariant 4: {id} has no Thread") };
     let mut reports = now(world.store.reports(id, u32::MAX)).unwrap();
     if failure.starts_with("blocked ") {
@@ -167,12 +167,12 @@ fn check_answered(world: &World, ticket: &Ticket, heard: Vec<&Outbound>) {
         |text: &str| text.split_once("Said ").map_or("ending", |(_, rest)| rest.split(' ').next().unwrap()).to_owned();
     let questions = reports.iter().filter(|it| it.state == ReportState::Blocked && it.retry_after_s.is_none());
     let mut expected: BTreeSet<_> = questions.map(|report| gist(&report.summary)).collect();
-    match ticket.status {
+    match ticket.status() {
         Status::Done => expected.extend(reports.last().map(|report| gist(&report.summary))),
         _ => expected.extend((!failure.starts_with("reopened as")).then(|| gist(""))),
     }
     let (files, heard): (Vec<_>, Vec<&Outbound>) = heard.iter().partition(|it| it.address["withFiles"] == true);
-    assert!(files.len() <= usize::from(ticket.status == Status::Done), "invariant 4: {id} shared {files:?}");
+    assert!(files.len() <= usize::from(ticket.status() == Status::Done), "invariant 4: {id} shared {files:?}");
     let mut said: Vec<_> = heard.iter().filter(|it| it.thread == to.thread).map(|it| gist(&it.text)).collect();
     said.sort();
     assert!(said.iter().eq(&expected), "invariant 4: {id} had {expected:?} to say, and its Thread heard {said:?}");

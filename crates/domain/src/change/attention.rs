@@ -1,24 +1,42 @@
 //! Which Tickets need the operator.
 
-use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
+use concierge_ports::records::landing::{Landing, LandingState};
+use concierge_ports::records::life::{Blocker, Ending, Life};
+use concierge_ports::records::ticket::{Hold, Need, Ticket};
 
 pub fn need(ticket: &Ticket) -> Option<Need> {
-    match ticket.status {
-        Status::Failed => (!ticket.state.dismissed && ticket.state.reopened_as.is_none()).then_some(Need::Failed),
-        Status::Queued => ticket.holds.iter().find_map(|hold| match hold {
-            Hold::Answer => ticket.wake_at.is_none().then_some(Need::Blocked),
-            Hold::Budget => Some(Need::Budget),
-            Hold::Stale => Some(Need::Stale),
-            Hold::Dependency => (!ticket.state.stuck_on.is_empty()).then_some(Need::Dependency),
-            Hold::RedBase => Some(Need::RedBase),
-            Hold::Review => Some(Need::Review),
-            Hold::CiChange => Some(Need::CiChange),
-            Hold::Isolation => Some(Need::Isolation),
-            Hold::Provider | Hold::Project | Hold::Paused | Hold::Publish | Hold::Check | Hold::NotBefore => None,
-            // One alert stands for all the Tickets that have these.
-            Hold::HourlyLimit | Hold::Disk => None,
-        }),
-        Status::Done => ticket.state.landing.as_ref().filter(|landing| landing.needs_operator).map(|_| Need::Landing),
-        Status::Running | Status::Cancelled => None,
+    let state = &ticket.state;
+    match &ticket.life {
+        Life::Queued(..) | Life::Finishing(..) => {
+            ticket.holds().into_iter().find_map(|hold| need_of_hold(ticket, hold))
+        }
+        Life::Closed { ending: Ending::Failed(_), .. } => {
+            (!state.dismissed && state.reopened_as.is_none()).then_some(Need::Failed)
+        }
+        Life::Closed { ending: Ending::Done, .. } => need_of_result(state.landing.as_ref()?),
+        Life::Running(_) | Life::Closed { ending: Ending::Cancelled(_), .. } => None,
     }
+}
+
+fn need_of_hold(ticket: &Ticket, hold: Hold) -> Option<Need> {
+    match hold {
+        Hold::Answer => ticket.life.blockers().contains(&Blocker::Answer(None)).then_some(Need::Blocked),
+        Hold::Budget => Some(Need::Budget),
+        Hold::Stale => Some(Need::Stale),
+        Hold::Dependency => (!ticket.state.stuck_on.is_empty()).then_some(Need::Dependency),
+        Hold::RedBase => Some(Need::RedBase),
+        Hold::Review => Some(Need::Review),
+        Hold::CiChange => Some(Need::CiChange),
+        Hold::Isolation => Some(Need::Isolation),
+        Hold::Provider | Hold::Project | Hold::Paused | Hold::Publish | Hold::Check | Hold::NotBefore => None,
+        // One alert stands for all the Tickets that have these.
+        Hold::HourlyLimit | Hold::Disk => None,
+    }
+}
+
+fn need_of_result(landing: &Landing) -> Option<Need> {
+    if landing.is_stuck() {
+        return Some(Need::Landing);
+    }
+    (landing.code() == LandingState::Waiting).then_some(Need::Result)
 }

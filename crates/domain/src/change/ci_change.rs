@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use concierge_ports::records::ci::FileVersion;
-use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::records::life::FinalStep;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::{self, Why};
 
 use crate::text;
 
@@ -12,8 +14,10 @@ const NAMES_CHARS: usize = 150;
 
 /// The commit that waits.
 pub fn commit(ticket: &Ticket) -> Option<&str> {
-    let claim = ticket.state.checkout.as_ref()?.claim.as_ref()?;
-    ticket.holds.contains(&Hold::CiChange).then_some(&claim.commit)
+    match ticket.life.final_step()? {
+        FinalStep::CiDecision(claim) => Some(&claim.commit),
+        _ => None,
+    }
 }
 
 pub fn paths(versions: &BTreeSet<FileVersion>) -> Vec<&str> {
@@ -31,11 +35,6 @@ pub fn names(versions: &BTreeSet<FileVersion>) -> String {
     }
 }
 
-pub fn why_held(ticket: &Ticket) -> Option<String> {
-    let commit = commit(ticket)?;
-    let names = names(&ticket.state.checkout.as_ref()?.ci.shown);
-    Some(format!(
-        "Its commits up to {commit:.12} change CI definitions ({names}), which would run with the repository's secrets. \
-         They are pushed once you accept them."
-    ))
+pub fn why_held(ticket: &Ticket) -> Option<Why> {
+    Some(why::waits_for_ci_decision(commit(ticket)?, names(&ticket.state.checkout.as_ref()?.ci.shown)))
 }

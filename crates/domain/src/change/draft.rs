@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::clock::Entropy;
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::content::{Blob, Edge, LogEntry};
@@ -11,7 +12,7 @@ use concierge_ports::records::installation::{Alert, Installation, Tally};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::Router;
 use concierge_ports::records::settings::Settings;
-use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::ticket::{Need, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::change::{Change, Write};
@@ -33,15 +34,25 @@ pub struct Draft<'a> {
     entropy: &'a dyn Entropy,
     pub secrets: Arc<KnownSecrets>,
     writes: Vec<Write>,
+    /// The first fault of ours that a rule has met.
+    fault: Option<String>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(now: Timestamp, settings: &'a Settings, entropy: &'a dyn Entropy, secrets: Arc<KnownSecrets>) -> Self {
-        Self { now, settings, entropy, secrets, writes: Vec::new() }
+        Self { now, settings, entropy, secrets, writes: Vec::new(), fault: None }
     }
 
-    pub fn finish(self) -> Change {
-        Change { writes: self.writes }
+    pub fn finish(self) -> Result<Change, Error> {
+        match self.fault {
+            Some(fault) => Err(Error::Unavailable(fault)),
+            None => Ok(Change { writes: self.writes }),
+        }
+    }
+
+    /// Keeps the whole Change from being committed.
+    pub fn abort(&mut self, fault: String) {
+        self.fault.get_or_insert(fault);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -71,7 +82,8 @@ impl<'a> Draft<'a> {
     pub fn save_quietly(&mut self, ticket: &mut Ticket) {
         let before = ticket.needs;
         ticket.needs = attention::need(ticket);
-        if let Some(need) = ticket.needs.filter(|need| before != Some(*need)) {
+        // A result that simply waits is announced when its Ticket ends, under an occasion of its own.
+        if let Some(need) = ticket.needs.filter(|need| before != Some(*need) && *need != Need::Result) {
             self.announce_ticket(&[Occasion::NeedsYou], ticket, need.into());
         }
         let earlier = self.writes.iter_mut().rev().find_map(|write| match write {

@@ -23,7 +23,7 @@ pub fn store_result(draft: &mut Draft, ticket: &Ticket) {
 
 /// The references that are known to lead somewhere before the result has been gathered.
 pub fn references(ticket: &Ticket, has_evidence: bool) -> Vec<String> {
-    let checkout = ticket.state.checkout.as_ref().filter(|_| !ticket.status.is_open());
+    let checkout = ticket.state.checkout.as_ref().filter(|_| !ticket.is_open());
     let passed = checkout.and_then(|checkout| checkout.result.as_ref()).filter(|_| result::branch(ticket).is_some());
     let has_failed_check = checkout.is_some_and(|checkout| checkout.checks.failed.is_some());
     let known = [

@@ -43,7 +43,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         let body = NoticeBody::Progress { ticket_id: &ticket.id, state: report.state, summary, reference: key.clone() };
         return post_outcome(draft, ticket, &key, &body);
     }
-    let checkout = ticket.state.checkout.as_ref().filter(|_| ticket.status == Status::Done);
+    let checkout = ticket.state.checkout.as_ref().filter(|_| ticket.status() == Status::Done);
     let result = checkout.filter(|checkout| checkout.is_all_collected).and_then(|checkout| checkout.result.as_ref());
     let remarks = result::remarks(ticket);
     let is_no_change = remarks.is_some_and(|remarks| remarks.is_no_change);
@@ -64,7 +64,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
             (false, false) => "unchecked: the project has none",
         }),
         protected: remarks.map(|remarks| &remarks.protected[..]).filter(|names| !names.is_empty()),
-        review: opinion::in_short(ticket).filter(|_| ticket.status == Status::Done),
+        review: opinion::in_short(ticket).filter(|_| ticket.status() == Status::Done),
         unchecked: result::where_unchecked(ticket),
         files: result::files_for_operator(ticket, report),
         result: keeping::references(ticket, !report.evidence.is_empty()),
@@ -73,7 +73,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         pushed: result::whereabouts(ticket).map(|[english, _]| english),
         landing: result::landing_note(ticket),
         retry_after_s: report.retry_after_s,
-        ticket_status: ticket.status,
+        ticket_status: ticket.status(),
         note: unread_message.then_some("The worker wrote this before it had read the latest follow-up."),
         reference: key.clone(),
     };
@@ -81,7 +81,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
 }
 
 pub fn failed(draft: &mut Draft, ticket: &Ticket, blocked: Option<BlockedLimit>) {
-    let (error, unchecked) = (ticket.failure.as_deref(), result::where_unchecked(ticket));
+    let (error, unchecked) = (ticket.failure(), result::where_unchecked(ticket));
     let result = keeping::references(ticket, false);
     let body = NoticeBody::TicketFailed { subject: ticket.into(), error, blocked, unchecked, result };
     post_outcome(draft, ticket, &format!("ending:{}", ticket.id), &body);

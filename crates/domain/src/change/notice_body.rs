@@ -19,7 +19,7 @@ pub enum NoticeBody<'a> {
     TicketFailed {
         #[serde(flatten)]
         subject: Subject<'a>,
-        error: Option<&'a str>,
+        error: Option<String>,
         #[serde(flatten)]
         blocked: Option<BlockedLimit>,
         unchecked: Option<String>,
@@ -63,7 +63,7 @@ pub enum NoticeBody<'a> {
     IsolationIncomplete {
         #[serde(flatten)]
         subject: Subject<'a>,
-        note: &'static str,
+        note: String,
     },
     Landed {
         #[serde(flatten)]
@@ -95,7 +95,7 @@ pub enum NoticeBody<'a> {
         #[serde(flatten)]
         subject: Subject<'a>,
         state: Status,
-        summary: &'a str,
+        summary: String,
     },
     BudgetHold {
         #[serde(flatten)]

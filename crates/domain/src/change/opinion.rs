@@ -1,7 +1,8 @@
 //! What is said of a review, wherever that is shown.
 
 use concierge_ports::records::review::{Opinion, ReviewVerdict};
-use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::{self, Why};
 use serde_json::{Value, json};
 
 use crate::reference::Reference;
@@ -59,8 +60,11 @@ pub fn around(ticket: &Ticket, summary: &str) -> String {
     }
 }
 
-pub fn why_held(ticket: &Ticket) -> Option<String> {
-    let opinion = ticket.state.review.latest.as_ref().filter(|_| ticket.holds.contains(&Hold::Review))?;
-    let what = if opinion.verdict == ReviewVerdict::NoVerdict { "gave no verdict" } else { "asks for changes" };
-    Some(format!("The review {what}: {}", text::summarize(&opinion.summary, CHARS_IN_NOTICE)))
+pub fn why_held(ticket: &Ticket) -> Option<Why> {
+    let opinion = ticket.state.review.latest.as_ref()?;
+    let summary = text::summarize(&opinion.summary, CHARS_IN_NOTICE);
+    Some(match opinion.verdict {
+        ReviewVerdict::NoVerdict => why::review_gave_no_verdict(summary),
+        _ => why::review_asks_for_changes(summary),
+    })
 }

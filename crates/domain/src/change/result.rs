@@ -11,7 +11,7 @@ const NAMES_CHARS: usize = 400;
 
 /// Those on the result with which the Ticket has ended, or which is being published.
 pub fn remarks(ticket: &Ticket) -> Option<&Remarks> {
-    let is_final = |checkout: &&Checkout| checkout.is_all_collected || ticket.holds.contains(&Hold::Publish);
+    let is_final = |checkout: &&Checkout| checkout.is_all_collected || ticket.has(Hold::Publish);
     ticket.state.checkout.as_ref().filter(is_final).map(|checkout| &checkout.remarks)
 }
 
@@ -30,7 +30,7 @@ fn has_branch(checkout: &Checkout) -> bool {
 /// The branch that is there, or that the work under way will go to.
 pub fn branch(ticket: &Ticket) -> Option<&str> {
     let checkout = ticket.state.checkout.as_ref()?;
-    let is_coming = ticket.status.is_open() && !ticket.holds.contains(&Hold::RedBase);
+    let is_coming = ticket.is_open() && !ticket.has(Hold::RedBase);
     (is_coming || has_branch(checkout)).then_some(&checkout.branch)
 }
 
@@ -43,19 +43,19 @@ pub fn is_unchecked(ticket: &Ticket) -> bool {
 }
 
 pub fn landing_state(ticket: &Ticket) -> Option<LandingState> {
-    ticket.state.landing.as_ref().map(|landing| landing.state)
+    ticket.state.landing.as_ref().map(|landing| landing.code())
 }
 
 /// For the notice of a Ticket's end. Nothing is said of a result that simply waits.
 pub fn landing_note(ticket: &Ticket) -> Option<String> {
-    if let Some(first) = ticket.state.resolves.as_ref().filter(|_| ticket.status == Status::Done) {
+    if let Some(first) = ticket.state.resolves.as_ref().filter(|_| ticket.status() == Status::Done) {
         return Some(format!("This was work on {first} for the merge queue. A notice follows when that has landed."));
     }
     let landing = ticket.state.landing.as_ref()?;
-    match landing.state {
+    match landing.code() {
         LandingState::Landing => Some("It is in the merge queue. A notice follows when it has landed.".into()),
         LandingState::Discarded => Some("The operator has discarded it, so it does not land.".into()),
-        _ => landing.why.as_ref().map(|why| format!("{why} The operator can land it or discard it.")),
+        _ => landing.why().map(|why| format!("{} The operator can land it or discard it.", why.english())),
     }
 }
 
@@ -92,7 +92,7 @@ pub fn unchecked(ticket: &Ticket) -> Option<String> {
 
 pub fn may_have_unchecked(ticket: &Ticket) -> bool {
     let has_clone = ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.is_set_up);
-    ticket.status == Status::Failed && has_clone
+    ticket.status() == Status::Failed && has_clone
 }
 
 /// The commits are fetched only after the Ticket has failed, so it is not known yet whether there are any.

@@ -14,7 +14,7 @@ pub mod secrets;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::views::answers::Slots;
 use concierge_ports::inbound::views::panel::outside::Refused;
 use concierge_ports::outbound::assessor::Assessor;
@@ -41,8 +41,9 @@ use concierge_ports::store::traits::{Commits, DatabaseClock, SpendingQuery, Stor
 
 use crate::change::draft::Draft;
 use crate::concierge::secrets::SecretMemory;
+use crate::text;
 use crate::ticket::allowance::GlobalState;
-use crate::ticket::{cost, lifecycle};
+use crate::ticket::cost;
 
 /// Each round of a race has a winner, so this is how many callers can want one row at once.
 const ATTEMPTS: u32 = 500;
@@ -100,7 +101,7 @@ impl Concierge {
     }
 
     pub(crate) async fn commit(&self, draft: Draft<'_>) -> Result<(), Error> {
-        let change = draft.finish();
+        let change = draft.finish()?;
         if !change.writes.is_empty() {
             self.ports.commits.commit(change).await?;
         }
@@ -116,7 +117,8 @@ impl Concierge {
     }
 
     pub(crate) async fn ticket(&self, id: &TicketId) -> Result<Ticket, Error> {
-        Ok(self.store().ticket(id).await?.ok_or_else(|| lifecycle::unknown(id))?)
+        let unknown = || Refusal::new(Reason::UnknownTicket, format!("no ticket \"{}\"", text::clip(id.as_str(), 80)));
+        Ok(self.store().ticket(id).await?.ok_or_else(unknown)?)
     }
 
     /// Applies a rule that needs nothing but the Ticket.

@@ -1,9 +1,9 @@
 //! When a disk counts as low or full, and what follows.
 
-use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::outbound::workspace::{DiskSpace, WorkspaceError};
 use concierge_ports::records::ids::HostId;
-use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::records::life::Blocker;
+use concierge_ports::records::ticket::Ticket;
 
 use crate::change::draft::Draft;
 use crate::ticket::holds;
@@ -59,7 +59,7 @@ impl Shortage {
     }
 
     pub fn hold(self, draft: &mut Draft, ticket: &mut Ticket) {
-        holds::put(draft, ticket, Hold::Disk, StopManner::AtOnce);
+        holds::put(draft, ticket, Blocker::Disk);
         self.raise(draft);
     }
 }

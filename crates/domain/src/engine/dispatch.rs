@@ -100,7 +100,7 @@ impl Concierge {
     }
 
     async fn in_round(&self, id: &TicketId, round: u32) -> Result<Option<Ticket>, Error> {
-        Ok(self.store().ticket(id).await?.filter(|ticket| ticket.status == Status::Running && ticket.rounds == round))
+        Ok(self.store().ticket(id).await?.filter(|ticket| ticket.status() == Status::Running && ticket.rounds == round))
     }
 
     async fn prompt_worker(&self, ticket: &Ticket, prompt: &Prompt) -> Result<(), SessionError> {
@@ -155,7 +155,11 @@ impl Concierge {
             ) => {
                 outbox::defer(draft, effect, error);
                 if let Some(mut ticket) = self.in_round(ticket, *round).await? {
-                    ending::survives_error(draft, &mut ticket, &format!("the worker could not be started: {error}"));
+                    ending::survives_error(
+                        draft,
+                        &mut ticket,
+                        &format!("the worker could not be started: {error}").into(),
+                    );
                 }
             }
             _ => outbox::defer(draft, effect, error),

@@ -11,7 +11,8 @@ use concierge_ports::store::traits::TicketQuery;
 use crate::concierge::{Concierge, retrying};
 use crate::outages::{incident, waiting};
 use crate::supervision::budget;
-use crate::ticket::{filing, holds, lifecycle, model};
+use crate::ticket::machine::Event;
+use crate::ticket::{filing, holds, machine, model};
 
 const ADOPTED_AT_ONCE: u32 = 200;
 
@@ -52,7 +53,7 @@ impl Concierge {
                 open.into_iter().partition(|ticket| holds::is_stale(&self.settings, ticket, draft.now));
             holds::put_stale(&mut draft, &mut stale);
             let mut resumed = 0;
-            for mut ticket in fresh.into_iter().filter(|ticket| ticket.status == Status::Running) {
+            for mut ticket in fresh.into_iter().filter(|ticket| ticket.status() == Status::Running) {
                 draft.log(LogKind::TicketRecovered, &ticket.id, "host restart");
                 ticket.state.errors = 0;
                 holds::put_general(&mut draft, &mut ticket, &global);
@@ -65,12 +66,12 @@ impl Concierge {
                     waiting::join(&mut draft, &mut ticket, incident);
                 }
                 // The worker may have outlived the engine, so it keeps its slot instead of queueing for one.
-                if ticket.holds.is_empty() && slots.contains(&ticket.id) && resumed < self.settings.concurrency {
+                if ticket.holds().is_empty() && slots.contains(&ticket.id) && resumed < self.settings.concurrency {
                     resumed += 1;
                     let background = self.background(&ticket).await?;
-                    lifecycle::next_round(&mut draft, &mut ticket, &background);
+                    machine::apply(&mut draft, &mut ticket, Event::Restarted(&background));
                 } else {
-                    lifecycle::requeue(&mut draft, &mut ticket, StopManner::AtOnce);
+                    machine::apply(&mut draft, &mut ticket, Event::Requeued(StopManner::AtOnce));
                 }
             }
             self.commit(draft).await

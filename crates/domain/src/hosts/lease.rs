@@ -1,21 +1,21 @@
 //! Hosts and their leases. A host that is alone renews its lease like any other, and nobody ever takes it away.
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::host::{Host, HostState, owner_of};
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::installation::Alert;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::settings::Settings;
-use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 
 use crate::change::draft::Draft;
-use crate::change::{outbox, prompts, steps};
+use crate::change::{outbox, prompts};
 use crate::concierge::peers;
 use crate::supervision::budget;
-use crate::ticket::{holds, lifecycle, submission};
+use crate::ticket::machine;
+use crate::ticket::machine::Event;
 
 pub const RENEWALS_PER_LEASE: u32 = 4;
 
@@ -102,19 +102,9 @@ pub fn forget(draft: &mut Draft, host: &mut Host, alerts: &[Alert], now: Timesta
 
 /// Frees an open Ticket of its dead host. That host finds a stop waiting, should it come back.
 pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
-    draft.write(Write::VoidLane { host: dead.clone(), lane: steps::publish_lane(ticket) });
-    for lane in [steps::publish_lane(ticket), prompts::lane(&ticket.id)] {
-        draft.write(Write::ClearAlert(outbox::stuck_alert(dead, &lane)));
-    }
-    steps::leave_checks(draft, ticket);
-    submission::withdraw(draft, ticket);
-    holds::lift(draft, ticket, Hold::Publish);
-    steps::take_claim(ticket);
-    if ticket.status == Status::Running {
-        lifecycle::requeue(draft, ticket, StopManner::AtOnce);
-    } else {
-        prompts::stop(draft, ticket, StopManner::AtOnce);
-    }
+    draft.write(Write::ClearAlert(outbox::stuck_alert(dead, &prompts::lane(&ticket.id))));
+    let has_project = ticket.state.checkout.is_some();
+    machine::apply(draft, ticket, Event::HostLost { has_project });
     let place = ticket
         .state
         .directory
@@ -129,7 +119,7 @@ pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
     (ticket.host, ticket.state.left_behind, ticket.state.errors) = (None, Some(note), 0);
     if let Some(checkout) = &mut ticket.state.checkout {
         checkout.move_base(None);
-        (checkout.is_set_up, checkout.claim, checkout.result) = (false, None, None);
+        (checkout.is_set_up, checkout.result) = (false, None);
         (checkout.checks, checkout.remarks, checkout.unchecked) = Default::default();
         checkout.from.iter_mut().chain(&mut checkout.beside).for_each(|lineage| lineage.commit = None);
     }

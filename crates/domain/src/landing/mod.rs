@@ -4,5 +4,5 @@ pub mod cases;
 pub mod order;
 pub mod outcome;
 pub mod queue;
-pub mod resolver;
 pub mod record;
+pub mod resolver;

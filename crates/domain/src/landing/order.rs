@@ -1,24 +1,28 @@
 //! The operator's `land` and `discard`. Each returns what it did, in a sentence.
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
-use concierge_ports::records::landing::{Landing, LandingState};
+use concierge_ports::records::landing::{Landing, LandingState, ResultState};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
-use crate::landing::{resolver, record};
+use crate::landing::{record, resolver};
 use crate::projects::{ci_hold, offer};
 use crate::ticket::ending::{self, TicketEnding};
 
 fn refusal(ticket: &Ticket, reason: Reason, message: String) -> Refusal {
-    Refusal { ticket_status: Some(ticket.status), ..Refusal::new(reason, message) }
+    Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(reason, message) }
 }
 
 /// A result from before there was a queue gets its record now.
 fn landing_of(draft: &Draft, ticket: &mut Ticket) -> Result<Landing, Refusal> {
     if ticket.state.landing.is_none() {
-        let fresh = offer::of(draft, ticket).map(|offer| Landing { offer, ..Landing::default() });
+        let fresh = offer::of(draft, ticket).map(|offer| {
+            Landing::new(ResultState::Waiting { why: None, is_stuck: false }, Timestamp::default(), offer)
+        });
         ticket.state.landing = fresh.map(Into::into);
     }
     ticket.state.landing.as_deref().cloned().ok_or_else(|| {
@@ -26,7 +30,7 @@ fn landing_of(draft: &Draft, ticket: &mut Ticket) -> Result<Landing, Refusal> {
             None => "it is on no project".into(),
             Some(checkout) if checkout.theirs.is_some() => "it worked on somebody else's pull request".into(),
             Some(checkout) if checkout.is_all_collected => "it changed nothing".into(),
-            Some(_) => format!("it is {}, with no checked commit", ticket.status),
+            Some(_) => format!("it is {}, with no checked commit", ticket.status()),
         };
         refusal(ticket, Reason::NoResult, format!("ticket {} has no result to land or discard: {why}", ticket.id))
     })
@@ -40,9 +44,9 @@ pub fn land(
     through: Option<&RouterId>,
 ) -> Result<String, Refusal> {
     let id = ticket.id.clone();
-    if ticket.status.is_open() && ticket.state.checkout.is_some() {
+    if ticket.is_open() && ticket.state.checkout.is_some() {
         (ticket.state.lands_when_done, ticket.state.is_given_up) = (true, false);
-        draft.log(LogKind::LandingWhenDone, &id, "");
+        draft.log(LogKind::LandingWhenDone, &id, Why::default());
         draft.save(ticket);
         return Ok(format!(
             "{id} is not done yet. It enters the merge queue when it is, unless it changes a protected file or its \
@@ -50,15 +54,15 @@ pub fn land(
         ));
     }
     let (landing, base) = (landing_of(draft, ticket)?, record::base_name(ticket).to_owned());
-    match (landing.state, worker) {
+    match (landing.code(), worker) {
         (LandingState::Landed, _) => return Ok(format!("{id} has landed on {base} already.")),
         (LandingState::Landing, Some(worker)) if resolver::has_given_up(worker) => {
-            resolver::call_off(draft, worker, through, "The operator has queued the result again.");
+            resolver::call_off(draft, worker, through, why::queued_again());
             record::enqueue(draft, ticket, through);
         }
-        (LandingState::Landing, _) => record::edit(draft, ticket, |landing| {
-            (landing.is_ordered, landing.red_base, landing.delay) = (true, None, None);
-            landing.ordered_through = through.cloned().or(landing.ordered_through.take());
+        (LandingState::Landing, _) => record::edit_entry(draft, ticket, |entry| {
+            (entry.is_ordered, entry.red_base, entry.delay) = (true, None, None);
+            entry.ordered_through = through.cloned().or(entry.ordered_through.take());
         }),
         (LandingState::Waiting | LandingState::Discarded, _) => {
             ci_hold::accept_shown(ticket);
@@ -75,36 +79,37 @@ pub fn discard(
     through: Option<&RouterId>,
     reason: Option<&str>,
 ) -> Result<String, Refusal> {
-    if let Some(checkout) = ticket.state.checkout.as_ref().filter(|_| ticket.status.is_open()) {
+    let reason = record::storable(draft, &Why::quote(reason.unwrap_or_default()));
+    if let Some(checkout) = ticket.state.checkout.as_ref().filter(|_| ticket.is_open()) {
         let adds_to_pull_request = checkout.pull_request.is_some() || checkout.theirs.is_some();
         (ticket.state.lands_when_done, ticket.state.is_given_up) = (false, true);
         if adds_to_pull_request {
-            let reason = reason.map(|reason| record::in_words(draft, reason));
-            ending::end(draft, ticket, TicketEnding::Cancelled { by: through, reason: reason.as_deref() });
+            let reason = Some(reason).filter(|reason| !reason.is_empty());
+            ending::end(draft, ticket, TicketEnding::Cancelled { by: through, reason });
             return Ok(format!(
                 "{} is cancelled, since its commits would go to a pull request that is open.",
                 ticket.id
             ));
         }
-        draft.log(LogKind::LandingDiscarded, &ticket.id, record::in_words(draft, reason.unwrap_or_default()));
+        draft.log(LogKind::LandingDiscarded, &ticket.id, reason);
         draft.save(ticket);
         return Ok(format!("{} will not land. Its worker goes on; cancel it to stop the work too.", ticket.id));
     }
     let (landing, id, base) = (landing_of(draft, ticket)?, ticket.id.clone(), record::base_name(ticket));
-    if landing.state == LandingState::Landed {
+    if landing.code() == LandingState::Landed {
         let message = format!("ticket {id} has landed on {base}; to undo that, file a request to revert it");
         return Err(refusal(ticket, Reason::AlreadyLanded, message));
     }
     // An answer that was lost leaves this open until the next turn. If that cannot find out either, the operator may.
-    if landing.is_moving && (landing.turn_on.is_some() || !landing.needs_operator) {
+    if landing.entry().is_some_and(|entry| entry.is_moving && (landing.turn_on().is_some() || !entry.is_stuck)) {
         let message = format!("{base} is being moved to the result of ticket {id} at this moment; look again shortly");
         return Err(refusal(ticket, Reason::BeingLanded, message));
     }
-    if landing.state != LandingState::Discarded {
+    if landing.code() != LandingState::Discarded {
         if let Some(worker) = worker {
-            resolver::call_off(draft, worker, through, &format!("The result of {id} was discarded."));
+            resolver::call_off(draft, worker, through, why::result_discarded(&id));
         }
-        record::discard(draft, ticket, reason);
+        record::discard(draft, ticket, &reason);
     }
     let kept = if record::has_pull_request(ticket) { "Its pull request stays open" } else { "Its branch stays" };
     Ok(format!("The result of {id} is discarded. {kept}."))
@@ -112,12 +117,10 @@ pub fn discard(
 
 /// The operator has typed in the Session of its closed Ticket. No model reads that, and it may have been "stop".
 pub fn interrupt(draft: &mut Draft, ticket: &mut Ticket, worker: Option<&mut Ticket>) {
-    if ticket.state.landing.as_ref().is_some_and(|landing| landing.state == LandingState::Landing && !landing.is_moving)
-    {
-        let why = "A message was typed in its worker's Session after the work had ended, and no worker has read it.";
+    if record::entry(ticket).is_some_and(|entry| !entry.is_moving) {
         if let Some(worker) = worker {
-            resolver::call_off(draft, worker, None, why);
+            resolver::call_off(draft, worker, None, why::typed_after_end());
         }
-        record::give_back(draft, ticket, why, true);
+        record::give_back(draft, ticket, &why::typed_after_end(), true);
     }
 }

@@ -8,22 +8,18 @@ use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::landing::Delay;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
 use crate::change::steps;
 use crate::landing::{queue, record};
 use crate::projects::claim_outcome::Failure;
 
-pub const BY_HAND: &str = "It was merged by hand.";
-pub const NOTHING_NEW: &str = "The base had its changes already.";
-pub const MERGED_THERE: &str = "Its pull request was merged.";
-pub const CLOSED_THERE: &str = "Its pull request was closed.";
-
 pub enum Outcome {
     Landed {
         commit: Option<String>,
         /// Unset for the queue's own doing.
-        how: Option<&'static str>,
+        how: Option<Why>,
     },
     /// The base has moved, or all work is paused.
     Again,
@@ -32,8 +28,8 @@ pub enum Outcome {
     Clash(Box<Clash>),
     /// It leaves the queue.
     GivenBack {
-        why: String,
-        needs_operator: bool,
+        why: Why,
+        is_stuck: bool,
     },
     /// It leaves the queue, because the remote's base would get these CI definitions.
     ChangesCi {
@@ -44,7 +40,7 @@ pub enum Outcome {
 }
 
 pub struct Obstacle {
-    pub why: String,
+    pub why: Why,
     /// How long it may last before the operator is told.
     pub patience: Duration,
     /// Whether an attempt to move the base may have got through.
@@ -53,17 +49,17 @@ pub struct Obstacle {
 
 impl Outcome {
     /// For what only the operator can remove.
-    pub fn blocked(why: String) -> Self {
+    pub fn blocked(why: Why) -> Self {
         Self::Delayed(Obstacle { why, patience: Duration::ZERO, base_may_have_moved: false })
     }
 
     /// For a failure that is likely to pass.
-    pub fn transient_failure(why: String) -> Self {
+    pub fn transient_failure(why: Why) -> Self {
         Self::Delayed(Obstacle { why, patience: Duration::from_mins(2), base_may_have_moved: true })
     }
 
     /// For what takes its time when all is well, such as CI.
-    pub fn pending(why: String) -> Self {
+    pub fn pending(why: Why) -> Self {
         Self::Delayed(Obstacle { why, patience: Duration::from_mins(30), base_may_have_moved: false })
     }
 }
@@ -84,24 +80,25 @@ pub enum Trouble {
 }
 
 pub fn delay(draft: &mut Draft, ticket: &mut Ticket, obstacle: &Obstacle) {
-    let Some(landing) = ticket.state.landing.clone() else { return };
-    let (why, now) = (record::in_words(draft, &obstacle.why), draft.now);
+    let Some(entry) = record::entry(ticket).cloned() else { return };
+    let (why, now) = (record::storable(draft, &obstacle.why), draft.now);
     // One error after a long wait for CI has its own time to pass.
-    let (patience, earlier) = (obstacle.patience, landing.delay.filter(|delay| delay.patience == obstacle.patience));
+    let patience = obstacle.patience;
+    let earlier = entry.delay.filter(|delay| delay.patience == patience);
     let (since, tries) = earlier.map_or((now, 0), |delay| (delay.since, delay.tries + 1));
-    let needs_operator = now.since(since) >= patience;
+    let is_stuck = now.since(since) >= patience;
     // An error's words may differ each time.
-    let is_news = landing.why.as_ref() != Some(&why) && (tries == 0 || !obstacle.base_may_have_moved);
+    let is_news = entry.why.as_ref() != Some(&why) && (tries == 0 || !obstacle.base_may_have_moved);
     if is_news {
         draft.log(LogKind::LandingDelayed, &ticket.id, &why);
     }
-    if needs_operator && (is_news || !landing.needs_operator) {
+    if is_stuck && (is_news || !entry.is_stuck) {
         record::tell_of_wait(draft, ticket, &why, "It stays in the merge queue, and goes on by itself when it can.");
         steps::wake_dependents(draft, ticket);
     }
-    record::edit(draft, ticket, |landing| {
-        landing.delay = Some(Delay { since, patience, tries, until: now + queue::RETRIES.after(tries) });
-        (landing.why, landing.needs_operator) = (Some(why), needs_operator);
-        landing.is_moving &= obstacle.base_may_have_moved;
+    record::edit_entry(draft, ticket, |entry| {
+        entry.delay = Some(Delay { since, patience, tries, until: now + queue::RETRIES.after(tries) });
+        (entry.why, entry.is_stuck) = (Some(why), is_stuck);
+        entry.is_moving &= obstacle.base_may_have_moved;
     });
 }

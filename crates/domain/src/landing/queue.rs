@@ -2,12 +2,13 @@
 
 use concierge_ports::records::host::Host;
 use concierge_ports::records::ids::HostId;
-use concierge_ports::records::landing::Landing;
+use concierge_ports::records::landing::{Holder, Landing};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::{Action, Effect};
+use concierge_ports::why;
 
 use crate::backoff::Backoff;
 use crate::change::draft::Draft;
@@ -41,12 +42,12 @@ fn host_for<'a>(settings: &Settings, hosts: &'a [Host], ticket: &Ticket, landing
 pub fn pass_over_lost_host(draft: &mut Draft, hosts: &[Host], ticket: &mut Ticket) {
     let Some(landing) = ticket.state.landing.clone() else { return };
     let host = &landing.offer.host;
-    if landing.turn_on.as_ref().is_some_and(|host| !is_alive(draft.settings, hosts, host)) {
+    if landing.turn_on().is_some_and(|host| !is_alive(draft.settings, hosts, host)) {
         record::end_turn(draft, ticket);
     }
     let is_gone = hosts.iter().find(|each| each.id == *host).is_none_or(|each| each.state.is_forgotten);
-    if is_gone && landing.resolver.is_none() && host_for(draft.settings, hosts, ticket, &landing).is_none() {
-        record::give_back(draft, ticket, &format!("Its commits are on host {host}, which is gone."), true);
+    if is_gone && landing.resolver().is_none() && host_for(draft.settings, hosts, ticket, &landing).is_none() {
+        record::give_back(draft, ticket, &why::result_host_gone(host), true);
     }
 }
 
@@ -55,15 +56,15 @@ pub fn pass_over_lost_host(draft: &mut Draft, hosts: &[Host], ticket: &mut Ticke
 pub fn give_turns(draft: &mut Draft, hosts: &[Host], queued: &mut [Ticket]) -> Option<Timestamp> {
     let (settings, now, mut deadlines) = (draft.settings, draft.now, Vec::new());
     for queue in queued.chunk_by_mut(|one, other| queue_of(one) == queue_of(other)) {
-        if queue.iter().flat_map(|ticket| &ticket.state.landing).any(|landing| landing.turn_on.is_some()) {
+        if queue.iter().flat_map(|ticket| &ticket.state.landing).any(|landing| landing.turn_on().is_some()) {
             continue;
         }
         for ticket in queue {
-            let Some(landing) = ticket.state.landing.as_ref().filter(|own| own.resolver.is_none()) else { continue };
+            let Some(landing) = ticket.state.landing.as_ref().filter(|own| own.resolver().is_none()) else { continue };
             let Some(host) = host_for(settings, hosts, ticket, landing) else { continue };
             // No wait is longer than its backoff, even if the clock has been set back.
-            match landing.delay.map(|delay| delay.until).filter(|until| now < *until && *until <= now + RETRIES.longest)
-            {
+            let until = landing.entry().and_then(|entry| entry.delay).map(|delay| delay.until);
+            match until.filter(|until| now < *until && *until <= now + RETRIES.longest) {
                 Some(until) => deadlines.push(until),
                 None if *host == settings.host => {
                     take_turn(draft, ticket);
@@ -80,9 +81,10 @@ pub fn give_turns(draft: &mut Draft, hosts: &[Host], queued: &mut [Ticket]) -> O
 fn take_turn(draft: &mut Draft, ticket: &mut Ticket) {
     let (host, mut turn) = (draft.settings.host.clone(), 0);
     record::edit(draft, ticket, |landing| {
-        turn = landing.turns + 1;
-        (landing.turns, landing.turn_on) = (turn, Some(host.clone()));
+        landing.turns += 1;
+        turn = landing.turns;
     });
+    record::edit_entry(draft, ticket, |entry| entry.holder = Holder::Host(host.clone()));
     draft.write(Write::Enqueue(Effect {
         id: format!("land:{}", queue_of(ticket)).into(),
         host,
@@ -96,5 +98,5 @@ fn take_turn(draft: &mut Draft, ticket: &mut Ticket) {
 }
 
 pub fn has_turn(ticket: &Ticket, turn: u32) -> bool {
-    ticket.state.landing.as_ref().is_some_and(|landing| landing.turn_on.is_some() && landing.turns == turn)
+    ticket.state.landing.as_ref().is_some_and(|landing| landing.turn_on().is_some() && landing.turns == turn)
 }

@@ -1,12 +1,13 @@
-//! The moves between a result's states, and what the operator hears of each.
+//! The only writer of a result's state once it exists, and what the operator hears of each change.
 
 use concierge_ports::records::destination::Occasion;
 use concierge_ports::records::ids::ThreadKey;
-use concierge_ports::records::landing::{Landing, LandingState};
+use concierge_ports::records::landing::{Entry, Holder, Landing, LandingState, ResultState};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::change::Write;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
@@ -41,7 +42,11 @@ pub fn base_name(ticket: &Ticket) -> &str {
     result::base_name(ticket).unwrap_or_default()
 }
 
-/// Changes the record, and saves the Ticket.
+pub fn entry(ticket: &Ticket) -> Option<&Entry> {
+    ticket.state.landing.as_ref()?.entry()
+}
+
+/// Changes what a result has in any state, and saves the Ticket.
 pub fn edit(draft: &mut Draft, ticket: &mut Ticket, change: impl FnOnce(&mut Landing)) {
     if let Some(landing) = &mut ticket.state.landing {
         change(landing);
@@ -49,87 +54,96 @@ pub fn edit(draft: &mut Draft, ticket: &mut Ticket, change: impl FnOnce(&mut Lan
     }
 }
 
-/// Makes way for the next in the queue. Work that is under way for the turn is given up.
-pub fn end_turn(draft: &mut Draft, ticket: &mut Ticket) {
-    if let Some(host) = ticket.state.landing.as_mut().and_then(|landing| landing.turn_on.take()) {
-        draft.write(Write::VoidLane { host, lane: lane(ticket) });
+/// Changes a result's entry, if it is in the queue, and saves the Ticket.
+pub fn edit_entry(draft: &mut Draft, ticket: &mut Ticket, change: impl FnOnce(&mut Entry)) {
+    if let Some(Landing { state: ResultState::Queued(entry), .. }) = ticket.state.landing.as_deref_mut() {
+        change(entry);
         draft.save_quietly(ticket);
     }
 }
 
-/// Keeps only the offer, the count of turns and what `keep` takes over from the old record.
-fn enter(draft: &mut Draft, ticket: &mut Ticket, state: LandingState, keep: impl FnOnce(Landing, &mut Landing)) {
+/// Makes way for the next in the queue. Work that is under way for the turn is given up.
+pub fn end_turn(draft: &mut Draft, ticket: &mut Ticket) {
+    if let Some(host) = ticket.state.landing.as_ref().and_then(|landing| landing.turn_on()).cloned() {
+        draft.write(Write::VoidLane { host, lane: lane(ticket) });
+        edit_entry(draft, ticket, |entry| entry.holder = Holder::Nobody);
+    }
+}
+
+fn enter(draft: &mut Draft, ticket: &mut Ticket, state: ResultState) {
     end_turn(draft, ticket);
-    let Some(old) = ticket.state.landing.take() else { return };
-    let mut new = Landing { state, since: draft.now, offer: old.offer.clone(), turns: old.turns, ..Landing::default() };
-    keep(*old, &mut new);
-    ticket.state.landing = Some(new.into());
+    let Some(landing) = &mut ticket.state.landing else { return };
+    match state {
+        ResultState::Waiting { .. } => {}
+        ResultState::Queued(_) => landing.rounds = 0,
+        ResultState::Landed { .. } => landing.candidate = None,
+        ResultState::Discarded(_) => (landing.rounds, landing.candidate) = (0, None),
+    }
+    (landing.state, landing.since) = (state, draft.now);
     steps::wake_dependents(draft, ticket);
     draft.save(ticket);
 }
 
-pub fn in_words(draft: &Draft, why: &str) -> String {
-    text::summarize(&draft.scrubbed(why), WHY_CHARS)
+/// The reason as a result stores it.
+pub fn storable(draft: &Draft, why: &Why) -> Why {
+    why.map_quotes(&|quote| text::summarize(&draft.scrubbed(quote), WHY_CHARS))
 }
 
 /// On the operator's word.
 pub fn enqueue(draft: &mut Draft, ticket: &mut Ticket, through: Option<&RouterId>) {
-    draft.log(LogKind::LandingQueued, &ticket.id, "");
-    enter(draft, ticket, LandingState::Landing, |old, new| {
-        (new.is_ordered, new.ordered_through, new.candidate) = (true, through.cloned(), old.candidate);
-    });
+    draft.log(LogKind::LandingQueued, &ticket.id, Why::default());
+    let entry = Entry { is_ordered: true, ordered_through: through.cloned(), ..Entry::default() };
+    enter(draft, ticket, ResultState::Queued(entry));
 }
 
-/// Takes it out of the queue. `needs_operator` is false if they have seen to that themselves.
-pub fn give_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, needs_operator: bool) {
-    let why = in_words(draft, why);
+/// Takes it out of the queue. `is_stuck` is false if the operator has seen to that themselves.
+pub fn give_back(draft: &mut Draft, ticket: &mut Ticket, why: &Why, is_stuck: bool) {
+    let why = storable(draft, why);
     draft.log(LogKind::LandingWaits, &ticket.id, &why);
-    if needs_operator {
+    if is_stuck {
         tell_of_wait(draft, ticket, &why, "It is out of the merge queue. They can land it again, or discard it.");
     }
-    enter(draft, ticket, LandingState::Waiting, |old, new| {
-        (new.why, new.needs_operator, new.rounds) =
-            (Some(why).filter(|why| !why.is_empty()), needs_operator, old.rounds);
-        new.candidate = old.candidate;
-    });
+    enter(draft, ticket, ResultState::Waiting { why: Some(why).filter(|why| !why.is_empty()), is_stuck });
 }
 
-pub fn discard(draft: &mut Draft, ticket: &mut Ticket, why: Option<&str>) {
-    let why = why.map(|why| in_words(draft, why)).filter(|why| !why.is_empty());
-    draft.log(LogKind::LandingDiscarded, &ticket.id, why.as_deref().unwrap_or_default());
-    enter(draft, ticket, LandingState::Discarded, |_, new| new.why = why);
+pub fn discard(draft: &mut Draft, ticket: &mut Ticket, why: &Why) {
+    let why = storable(draft, why);
+    draft.log(LogKind::LandingDiscarded, &ticket.id, &why);
+    enter(draft, ticket, ResultState::Discarded(Some(why).filter(|why| !why.is_empty())));
 }
 
-/// `how` is unset for the queue's own doing.
-pub fn mark_landed(draft: &mut Draft, ticket: &mut Ticket, commit: Option<&str>, how: Option<&str>) {
-    let detail: Vec<_> = commit.into_iter().chain(how).collect();
-    draft.log(LogKind::LandingLanded, &ticket.id, detail.join(" "));
-    enter(draft, ticket, LandingState::Landed, |old, new| {
-        (new.landed_at, new.why, new.rounds) = (commit.map(Into::into), how.map(Into::into), old.rounds);
-    });
+/// `how` is unset if the merge queue has landed it.
+pub fn mark_landed(draft: &mut Draft, ticket: &mut Ticket, commit: Option<&str>, how: Option<&Why>) {
+    let detail = match (commit, how) {
+        (Some(commit), Some(how)) => why::landed_at(commit, how),
+        _ => commit.map(Why::quote).or(how.cloned()).unwrap_or_default(),
+    };
+    draft.log(LogKind::LandingLanded, &ticket.id, detail);
+    enter(draft, ticket, ResultState::Landed { commit: commit.map(Into::into), how: how.cloned() });
 }
 
 /// The filers, and the Router through which the operator has said `land`.
 fn audience(draft: &Draft, ticket: &Ticket) -> Vec<RouterId> {
     let mut routers = ticket.state.filers.clone();
-    let through = ticket.state.landing.as_ref().and_then(|landing| landing.ordered_through.clone());
+    let through = entry(ticket).and_then(|entry| entry.ordered_through.clone());
     routers.extend(through.filter(|router| !routers.contains(router)));
     if routers.is_empty() { notice::audience(draft.settings, ticket) } else { routers }
 }
 
 /// One reason is told once for each time in the queue.
-pub fn tell_of_wait(draft: &mut Draft, ticket: &Ticket, why: &str, then: &str) {
+pub fn tell_of_wait(draft: &mut Draft, ticket: &Ticket, why: &Why, then: &str) {
+    let why = why.english();
     let since = ticket.state.landing.as_ref().map_or(0, |landing| landing.since.0);
-    let key = format!("not-landed:{}:{since}:{}", ticket.id, text::digest(why));
+    let key = format!("not-landed:{}:{since}:{}", ticket.id, text::digest(&why));
     let note = format!("{why} It has not landed. Tell the operator. {then}");
     let body = NoticeBody::NotLanded { subject: ticket.into(), note };
     notice::post_to(draft, &audience(draft, ticket), &key, &body);
 }
 
 /// Call it before the record is changed. `with` are the earlier results that it has brought along.
-pub fn tell_of_landing(draft: &mut Draft, ticket: &Ticket, commit: Option<&str>, how: Option<&str>, with: &[&Ticket]) {
+pub fn tell_of_landing(draft: &mut Draft, ticket: &Ticket, commit: Option<&str>, how: Option<&Why>, with: &[&Ticket]) {
     let base = base_name(ticket);
-    let summary = how.map_or(format!("It has landed on {base}."), |how| format!("It is on {base}. {how}"));
+    let summary = how.map_or(format!("It has landed on {base}."), |how| format!("It is on {base}. {}", how.english()));
     let body = NoticeBody::Landed {
         subject: ticket.into(),
         state: LandingState::Landed,

@@ -1,10 +1,12 @@
 //! A result that does not go with the base is given to a worker, whose commit then takes its place in the queue.
 
 use concierge_ports::records::checkout::Lineage;
+use concierge_ports::records::landing::Holder;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Origin, Priority, Status, Ticket};
 use concierge_ports::store::change::Write;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::landing::outcome::{Clash, Trouble};
@@ -24,12 +26,12 @@ fn names(files: &[String]) -> String {
 }
 
 /// For the operator.
-pub fn describe(Clash { sides, trouble, .. }: &Clash) -> String {
+pub fn describe(Clash { sides, trouble, .. }: &Clash) -> Why {
     let base = &sides.branch;
     match trouble {
-        Trouble::Conflict(files) => format!("It conflicts with {base} in {}.", names(files)),
-        Trouble::Fails(failure) => format!("It passes alone, but on top of {base} {}", failure.short()),
-        Trouble::Rewrites(files) => format!("On top of {base}, the check changes {}.", names(files)),
+        Trouble::Conflict(files) => why::conflicts_with(base, names(files)),
+        Trouble::Fails(failure) => why::fails_on_top_of(base, failure.short()),
+        Trouble::Rewrites(files) => why::rewrites_on_top_of(base, names(files)),
     }
 }
 
@@ -37,7 +39,7 @@ fn task(first: &Ticket, request: &str, clash: &Clash) -> String {
     let (id, base) = (&first.id, &clash.sides.branch);
     let trouble = match &clash.trouble {
         Trouble::Fails(failure) => format!("Each passes alone, but together {}", failure.for_worker()),
-        Trouble::Conflict(_) | Trouble::Rewrites(_) => describe(clash),
+        Trouble::Conflict(_) | Trouble::Rewrites(_) => describe(clash).english(),
     };
     let how = match clash.sides.dropped.is_empty() {
         true => format!("Merge {base} into it"),
@@ -89,56 +91,57 @@ pub fn hand_over(draft: &mut Draft, first: &mut Ticket, worker: &mut Ticket, cla
             Some(Lineage { ticket: landing.offer.ticket.clone(), commit: Some(clash.sides.result.clone()) });
     }
     draft.save(worker);
-    let why = record::in_words(draft, &describe(clash));
-    draft.log(LogKind::LandingToWorker, &first.id, format!("{}: {why}", worker.id));
-    record::edit(draft, first, |landing| {
-        (landing.resolver, landing.rounds, landing.why) = (Some(worker.id.clone()), landing.rounds + 1, Some(why));
-        landing.failed = matches!(clash.trouble, Trouble::Fails(_)).then(|| clash.sides.result.clone());
-        (landing.delay, landing.needs_operator, landing.is_moving) = (None, false, false);
+    let why = record::storable(draft, &describe(clash));
+    draft.log(LogKind::LandingToWorker, &first.id, why::about_ticket(&worker.id, &why));
+    record::edit(draft, first, |landing| landing.rounds += 1);
+    record::edit_entry(draft, first, |entry| {
+        (entry.holder, entry.why) = (Holder::Worker(worker.id.clone()), Some(why));
+        entry.failed = matches!(clash.trouble, Trouble::Fails(_)).then(|| clash.sides.result.clone());
+        (entry.delay, entry.is_stuck, entry.is_moving) = (None, false, false);
     });
 }
 
 pub fn has_given_up(worker: &Ticket) -> bool {
-    matches!(worker.status, Status::Failed | Status::Cancelled)
+    matches!(worker.status(), Status::Failed | Status::Cancelled)
 }
 
 /// Whether the result still waits for that worker. A failure is on the attention list, and may be reopened.
 pub fn is_awaited(worker: &Ticket) -> bool {
-    worker.status.is_open() || worker.status == Status::Failed && !worker.state.dismissed
+    worker.is_open() || worker.status() == Status::Failed && !worker.state.dismissed
 }
 
 /// Takes the result back from its worker, if that has ended.
 pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
     if let Some(successor) = worker.state.reopened_as.as_ref().filter(|_| is_awaited(worker)) {
-        return record::edit(draft, first, |landing| landing.resolver = Some(successor.clone()));
+        return record::edit_entry(draft, first, |entry| entry.holder = Holder::Worker(successor.clone()));
     }
     if is_awaited(worker) {
         return;
     }
     if has_given_up(worker) {
-        let why = format!("{} was to bring it up to date, and is {}.", worker.id, worker.status);
+        let why = match worker.status() {
+            Status::Failed => why::resolver_failed(&worker.id),
+            _ => why::resolver_cancelled(&worker.id),
+        };
         return record::give_back(draft, first, &why, false);
     }
-    let (offer, mut is_ordered) = (offer::of(draft, worker), false);
+    let offer = offer::of(draft, worker);
+    let is_ordered = record::entry(first).is_some_and(|entry| entry.is_ordered);
     let checkout = offer.as_ref().and(worker.state.checkout.as_ref());
     let objection = checkout.and_then(|checkout| offer::objection(first, checkout));
-    record::edit(draft, first, |landing| {
-        (landing.resolver, landing.why, is_ordered) = (None, None, landing.is_ordered);
-        if let Some(offer) = offer {
-            landing.offer = offer;
-        }
-    });
+    record::edit_entry(draft, first, |entry| (entry.holder, entry.why) = (Holder::Nobody, None));
+    if let Some(offer) = offer {
+        record::edit(draft, first, |landing| landing.offer = offer);
+    }
     match objection.filter(|_| !is_ordered) {
-        Some(why) => {
-            record::give_back(draft, first, &format!("{} has brought it up to date. {why}", worker.id), true)
-        }
+        Some(why) => record::give_back(draft, first, &why::resolved_but(&worker.id, why), true),
         None => draft.log(LogKind::LandingQueued, &first.id, worker.id.as_str()),
     }
 }
 
 /// Its work is no longer needed.
-pub fn call_off(draft: &mut Draft, worker: &mut Ticket, by: Option<&RouterId>, reason: &str) {
-    if worker.status.is_open() {
+pub fn call_off(draft: &mut Draft, worker: &mut Ticket, by: Option<&RouterId>, reason: Why) {
+    if worker.is_open() {
         ending::end(draft, worker, TicketEnding::Cancelled { by, reason: Some(reason) });
     } else if is_awaited(worker) {
         worker.state.dismissed = true;

@@ -161,7 +161,7 @@ impl Concierge {
             incident::ongoing(installation, &self.settings.host, service).map_or(0, |it| it.outage.failures);
         if was_no_outage {
             for mut ticket in self.waiting_for(service).await? {
-                if ticket.state.wait.as_ref().is_some_and(|wait| wait.setback.is_some()) {
+                if ticket.life.wait().is_some_and(|wait| wait.setback.is_some()) {
                     waiting::blame(draft, &mut ticket, failed_trials);
                 }
             }
@@ -171,9 +171,9 @@ impl Concierge {
     }
 
     async fn waiting_for(&self, service: &Service) -> Result<Vec<Ticket>, Error> {
-        let mut held = self.store().tickets(TicketQuery::Holding(waiting::hold_for(service)), u32::MAX).await?;
+        let mut held = self.store().tickets(TicketQuery::Holding(service.hold()), u32::MAX).await?;
         held.retain(|ticket| {
-            !self.is_elsewhere(ticket) && ticket.state.wait.as_ref().is_some_and(|wait| wait.service == *service)
+            !self.is_elsewhere(ticket) && ticket.life.wait().is_some_and(|wait| wait.service == *service)
         });
         Ok(held)
     }
@@ -189,7 +189,7 @@ impl Concierge {
         let (global, hosts, mut draft) = (self.global_state().await?, self.store().hosts().await?, self.draft());
         let (projects, is_alone, now) =
             (peers::all_projects(&self.settings, &hosts), peers::is_alone(&self.settings, &hosts), draft.now);
-        let is_away = |ticket: &Ticket| match (ticket.state.wait.as_ref().map(|wait| &wait.service), &ticket.host) {
+        let is_away = |ticket: &Ticket| match (ticket.life.wait().map(|wait| &wait.service), &ticket.host) {
             (None, _) => false,
             (Some(Service::Project(name)), None) => !projects.keys().any(|known| known.eq_ignore_ascii_case(name)),
             (Some(Service::Project(name)), Some(_)) => !incident::has_project(&self.settings, name),

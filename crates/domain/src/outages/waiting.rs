@@ -3,29 +3,22 @@
 use std::time::Duration;
 
 use concierge_ports::outbound::model::ModelError;
-use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::incident::{Certainty, Incident, Service, Setback, Wait};
 use concierge_ports::records::installation::Installation;
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
 
 use crate::change::draft::Draft;
-use crate::change::{notice, steps};
+use crate::change::notice;
 use crate::outages::incident::{self, ASKED_WAIT, TRIALS};
 use crate::text;
 use crate::ticket::{ending, holds};
 
 /// Each wait is three times the last, from five seconds.
 const LONGEST_REST: Duration = Duration::from_mins(5);
-
-pub fn hold_for(service: &Service) -> Hold {
-    match service {
-        Service::Model(_) => Hold::Provider,
-        Service::Remote(_) | Service::Project(_) => Hold::Project,
-    }
-}
 
 pub fn setback_of(error: &ModelError) -> Setback {
     match error {
@@ -39,10 +32,8 @@ pub fn setback_of(error: &ModelError) -> Setback {
 
 /// A Ticket waits for one service at a time, and meets any other when it goes on.
 fn put(draft: &mut Draft, ticket: &mut Ticket, service: &Service, detail: &str, setback: Option<Setback>) {
-    let why = incident::describe(service, &text::summarize(detail, 400));
-    ticket.state.wait = Some(Wait { service: service.clone(), why, setback, rest: None });
-    holds::put(draft, ticket, hold_for(service), StopManner::AtOnce);
-    draft.save(ticket);
+    let why = incident::describe(service, &text::summarize(detail, 400)).into();
+    holds::put(draft, ticket, Blocker::Service(Box::new(Wait { service: service.clone(), why, setback, rest: None })));
 }
 
 /// The Ticket's own call has failed. It alone is held, and a trial decides what that means.
@@ -94,7 +85,7 @@ pub fn in_the_way<'a>(
     model: &Service,
     ticket: &Ticket,
 ) -> Option<&'a Incident> {
-    let needs = |service: &Service| match (service, steps::stage(ticket)) {
+    let needs = |service: &Service| match (service, ticket.life.stage()) {
         (Service::Model(_), stage) => service == model && (stage < Some(Stage::Check) || stage == Some(Stage::Review)),
         (Service::Remote(name), Some(Stage::Clone)) => {
             ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.project == *name)
@@ -110,7 +101,7 @@ pub fn in_the_way<'a>(
 /// The service answers others, so the failure was this Ticket's own. After an outage with that many failed trials it
 /// may still be shaky, so the rest is no shorter than the wait for a trial was.
 pub fn blame(draft: &mut Draft, ticket: &mut Ticket, failed_trials: u32) {
-    let Some(mut wait) = ticket.state.wait.take() else { return };
+    let Some(mut wait) = ticket.life.wait().cloned() else { return };
     let own = Duration::from_secs(5).saturating_mul(3_u32.saturating_pow(ticket.state.errors)).min(LONGEST_REST);
     let own = if failed_trials > 0 { own.max(TRIALS.after(failed_trials)) } else { own };
     let (retries, rest) = match wait.setback.take() {
@@ -119,21 +110,23 @@ pub fn blame(draft: &mut Draft, ticket: &mut Ticket, failed_trials: u32) {
         Some(Setback::Congested { retry_after }) => (9, own.max(retry_after.unwrap_or_default().min(ASKED_WAIT.1))),
     };
     // Finished work is never given up for a remote.
-    let retries = if ticket.holds.contains(&Hold::Publish) { u32::MAX } else { retries };
+    let retries = if ticket.has(Hold::Publish) { u32::MAX } else { retries };
     if ending::survives_up_to(draft, ticket, &wait.why, retries) {
-        ticket.state.wait = Some(Wait { rest: Some((draft.now, draft.now + rest)), ..wait });
-        draft.save_quietly(ticket);
+        let wait = Wait { rest: Some((draft.now, draft.now + rest)), ..wait };
+        holds::put(draft, ticket, Blocker::Service(Box::new(wait)));
+    } else {
+        // If it was the reviewer who failed, the Ticket is still open, and the next reviewer starts at once.
+        release(draft, ticket);
     }
 }
 
 /// Until when it rests after a failure of its own. That is over if the clock was set back.
 pub fn rests_until(ticket: &Ticket, now: Timestamp) -> Option<Timestamp> {
-    let (from, until) = ticket.state.wait.as_ref()?.rest?;
+    let (from, until) = ticket.life.wait()?.rest?;
     (from..until).contains(&now).then_some(until)
 }
 
 pub fn release(draft: &mut Draft, ticket: &mut Ticket) {
-    ticket.state.wait = None;
     for hold in [Hold::Provider, Hold::Project] {
         holds::lift(draft, ticket, hold);
     }

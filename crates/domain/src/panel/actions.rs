@@ -9,6 +9,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Origin;
+use concierge_ports::why::Why;
 
 use crate::concierge::Concierge;
 use crate::landing::record;
@@ -89,9 +90,9 @@ impl Concierge {
         let id = id.into();
         let restored = self.change_ticket(&id, |draft, ticket| {
             if record::is_in(ticket, LandingState::Discarded) {
-                record::give_back(draft, ticket, "", false);
+                record::give_back(draft, ticket, &Why::default(), false);
             } else if std::mem::take(&mut ticket.state.dismissed) {
-                draft.log(LogKind::TicketRestored, &ticket.id, "");
+                draft.log(LogKind::TicketRestored, &ticket.id, Why::default());
                 draft.save_quietly(ticket);
             }
             Ok(())

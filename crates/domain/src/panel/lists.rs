@@ -32,7 +32,7 @@ fn has(list: List, TicketClass { test, status, needy }: TicketClass) -> bool {
 
 /// The lists that do not depend on the time of day.
 pub fn naming(ticket: &Ticket) -> Vec<List> {
-    let class = TicketClass { test: ticket.test, status: ticket.status, needy: ticket.needs.is_some() };
+    let class = TicketClass { test: ticket.test, status: ticket.status(), needy: ticket.needs.is_some() };
     [List::Attention, List::All, List::Test].into_iter().filter(|list| has(*list, class)).collect()
 }
 

@@ -1,7 +1,5 @@
 //! A Ticket's own page, and the results that wait for the operator.
 
-use std::collections::BTreeSet;
-
 use async_trait::async_trait;
 use concierge_ports::inbound::panel::{Panel, Reviewing};
 use concierge_ports::inbound::refusal::Error;
@@ -42,7 +40,7 @@ impl Reviewing for Concierge {
             overruled: opinion.overruled,
             model: ticket.state.review.model.clone(),
         });
-        let unsettled = if ticket.status.is_open() { Vec::new() } else { self.unsettled().await? };
+        let unsettled = if ticket.is_open() { Vec::new() } else { self.unsettled().await? };
         let successor = unsettled.into_iter().rfind(|later| carries_on(later) == Some(id));
         Ok(TicketPage {
             story: self.story(id).await?,
@@ -117,11 +115,9 @@ impl Concierge {
 
     pub(super) async fn workload(&self, redactor: &Redactor, since: Day) -> Result<Workload, Error> {
         let (unsettled, row) = (self.unsettled().await?, |ticket| tickets::row(&self.settings, redactor, ticket));
-        // A result that later work builds on is reviewed as part of that.
-        let carried_on: BTreeSet<_> = unsettled.iter().filter_map(carries_on).collect();
-        let mut waiting: Vec<_> =
+        let waiting: Vec<_> =
             unsettled.iter().rev().filter(|each| record::is_in(each, LandingState::Waiting)).collect();
-        waiting.retain(|ticket| !carried_on.contains(&ticket.id));
+
         let mut landing: Vec<_> =
             unsettled.iter().filter(|each| record::is_in(each, LandingState::Landing)).cloned().collect();
         queue::sort(&mut landing);

@@ -1,67 +1,23 @@
 //! A Ticket's row, and its worker's.
 
-use concierge_ports::inbound::panel_query::{List, PanelAction};
+use concierge_ports::inbound::panel_query::List;
 use concierge_ports::inbound::views::landing::LandingView;
 use concierge_ports::inbound::views::panel::page::{AttentionItem, AttentionKind};
-use concierge_ports::inbound::views::panel::tickets::{CheckState, Doing, ReportDetail, TicketRow, WorkerRow};
+use concierge_ports::inbound::views::panel::tickets::{Doing, ReportDetail, TicketRow, WorkerRow};
+use concierge_ports::inbound::views::state::State;
 use concierge_ports::outbound::sessions::{Observation, Presence};
-use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::{HostId, SessionId};
-use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::settings::Settings;
-use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
+use concierge_ports::records::ticket::Ticket;
 
-use crate::change::result;
 use crate::panel::lists;
 use crate::text::redactor::Redactor;
-use crate::ticket::phase::Phase;
-use crate::ticket::{reports, view};
+use crate::ticket::{reports, state, view};
 
 const SUMMARY_CHARS: usize = 1_000;
 
 fn local_session(settings: &Settings, ticket: &Ticket) -> Option<SessionId> {
     ticket.session_id.clone().filter(|_| ticket.host.as_ref().is_none_or(|host| *host == settings.host))
-}
-
-fn actions(ticket: &Ticket) -> Vec<PanelAction> {
-    let (is_open, is_paused) = (ticket.status.is_open(), ticket.holds.contains(&Hold::Paused));
-    let is_resumable =
-        [Hold::Paused, Hold::Budget, Hold::Stale, Hold::RedBase, Hold::Review, Hold::NotBefore, Hold::HourlyLimit]
-            .iter()
-            .any(|hold| ticket.holds.contains(hold));
-    let is_unfinished = matches!(ticket.status, Status::Failed | Status::Cancelled);
-    let landing = result::landing_state(ticket);
-    let is_unlanded = matches!(landing, Some(LandingState::Waiting | LandingState::Landing));
-    let is_stuck = ticket.needs == Some(Need::Landing);
-    let offered = [
-        (PanelAction::Land, is_stuck || matches!(landing, Some(LandingState::Waiting | LandingState::Discarded))),
-        (PanelAction::Revise, ticket.status == Status::Done),
-        (PanelAction::Discard, is_unlanded),
-        (PanelAction::Accept, ticket.holds.contains(&Hold::Review) || ticket.holds.contains(&Hold::CiChange)),
-        (PanelAction::Answer, is_open),
-        (PanelAction::Resume, is_resumable || ticket.needs == Some(Need::Dependency)),
-        (PanelAction::Pause, is_open && !is_paused),
-        (PanelAction::Cancel, is_open),
-        (PanelAction::Reopen, is_unfinished && ticket.state.reopened_as.is_none()),
-        (PanelAction::Dismiss, ticket.needs == Some(Need::Failed)),
-    ];
-    offered.into_iter().filter_map(|(action, applies)| applies.then_some(action)).collect()
-}
-
-fn check(ticket: &Ticket) -> Option<CheckState> {
-    let checkout = ticket.state.checkout.as_ref()?;
-    let stage = checkout.claim.as_ref().filter(|_| ticket.status.is_open()).map(|claim| claim.stage);
-    // Once its worker goes on, the last commit that passed is no longer what the Ticket stands for.
-    let delivered = checkout.result.as_ref().filter(|_| checkout.is_all_collected || stage > Some(Stage::Check));
-    Some(match delivered {
-        Some(_) if checkout.remarks.is_no_change => CheckState::NotRun,
-        Some(result) if result.checked => CheckState::Passed,
-        Some(_) => CheckState::None,
-        None if stage == Some(Stage::Check) && !ticket.holds.contains(&Hold::RedBase) => CheckState::Waiting,
-        None if checkout.checks.failed.is_some() || ticket.holds.contains(&Hold::RedBase) => CheckState::Failed,
-        None if ticket.status.is_open() => CheckState::Waiting,
-        None => CheckState::NotRun,
-    })
 }
 
 pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketRow {
@@ -70,6 +26,8 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         id: seen.id,
         title: redactor.line(&seen.title),
         status: seen.status,
+        state: seen.state,
+        held_by: state::held_by(ticket),
         bucket: lists::bucket(seen.status),
         report: seen.last_report_state,
         summary: report.as_ref().map(|report| redactor.clip(&report.summary, SUMMARY_CHARS)),
@@ -115,9 +73,9 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         tokens: seen.tokens,
         cost: seen.cost,
         model: seen.model,
-        actions: if settings.panel_actions { actions(ticket) } else { Vec::new() },
-        possible: actions(ticket),
-        check: check(ticket),
+        actions: if settings.panel_actions { seen.actions.clone() } else { Vec::new() },
+        possible: seen.actions,
+        check: seen.check,
         verdict: seen.review.map(|opinion| opinion.verdict),
         landing: seen
             .landing
@@ -147,11 +105,11 @@ pub fn worker(
     seen: Option<Observation>,
 ) -> WorkerRow {
     let row = row(settings, redactor, ticket);
-    let doing = match (Phase::of(ticket), &seen) {
-        (Phase::Step(_) | Phase::Reviewing | Phase::Checking | Phase::Publishing(_), _) => Doing::Stage,
-        (Phase::Queued | Phase::Held | Phase::Ended, _) => Doing::Stopping,
-        (Phase::Working, None) => Doing::Unknown,
-        (Phase::Working, Some(seen)) => doing(seen),
+    let doing = match (row.state, &seen) {
+        (State::Working, None) => Doing::Unknown,
+        (State::Working, Some(seen)) => doing(seen),
+        _ if row.waits_for.is_some() => Doing::Stage,
+        _ => Doing::Stopping,
     };
     WorkerRow {
         id: row.id,

@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
-use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::log::LogKind;
-use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::records::ticket::Ticket;
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
-use crate::change::{ci_change, notice, steps};
+use crate::change::{ci_change, notice};
 use crate::projects::ci_files;
 use crate::text;
-use crate::ticket::{holds, reports};
+use crate::ticket::machine::Event;
+use crate::ticket::{holds, machine, messages, reports};
 
 /// The fewest characters that name a commit, as git shortens it.
 const SHORTEST_NAME: usize = 7;
@@ -46,13 +46,11 @@ pub fn accept_shown(ticket: &mut Ticket) {
 /// Holds a Ticket in place of its push.
 pub fn hold(draft: &mut Draft, ticket: &mut Ticket, versions: &BTreeSet<FileVersion>) {
     // A message came while the files were read, so these are not the worker's last commits.
-    if ticket.state.prompts.last_message > ticket.state.prompts.sent {
-        steps::take_claim(ticket);
-        holds::lift(draft, ticket, Hold::Publish);
-        return;
+    if messages::has_unsent(ticket) {
+        return machine::apply(draft, ticket, Event::SentBack);
     }
     show(ticket, versions);
-    holds::put(draft, ticket, Hold::CiChange, StopManner::AtOnce);
+    machine::apply(draft, ticket, Event::CiChangeFound);
     let Some((checkout, commit)) = ticket.state.checkout.as_ref().zip(ci_change::commit(ticket)) else { return };
     let (report, paths) = (reports::last(ticket).unwrap_or_default(), ci_change::paths(versions));
     let body = NoticeBody::CiChange {
@@ -78,27 +76,18 @@ pub fn accept(
     holds::require_operator(is_attended, "accept a change to CI definitions")?;
     let id = ticket.id.clone();
     let refusal =
-        |message| Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::OtherCommit, message) };
+        |message| Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::OtherCommit, message) };
     let Some((commit, why)) = ci_change::commit(ticket).zip(ci_change::why_held(ticket)) else {
         return Err(refusal(format!("no commit of ticket {id} waits for a change to CI definitions")));
     };
     if !named.is_some_and(|named| named == commit || named.len() >= SHORTEST_NAME && commit.starts_with(named)) {
-        let why = draft.scrubbed(&why);
+        let why = draft.scrubbed(&why.english());
         return Err(refusal(format!(
             "name the commit that waits. {why} Once you have read them: `concierge ticket accept {id} {commit:.12}`"
         )));
     }
     draft.log(LogKind::ProjectCiAccepted, &id, commit);
     accept_shown(ticket);
-    holds::lift(draft, ticket, Hold::CiChange);
+    machine::apply(draft, ticket, Event::CiChangeAccepted);
     Ok(format!("The change to CI definitions is accepted, and {id} goes on to its push."))
-}
-
-/// Why a result leaves the merge queue.
-pub fn why_not_landed(versions: &BTreeSet<FileVersion>, commit: &str) -> String {
-    let names = ci_change::names(versions);
-    format!(
-        "It would give the base CI definitions that you have not accepted ({names}). Read them in \
-        your repository, in the commit {commit:.12}, before you land it."
-    )
 }

@@ -3,6 +3,7 @@
 use concierge_ports::outbound::checks::CheckRun;
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::checkout::{Base, Collected, Remarks};
+use concierge_ports::why::{self, Why};
 
 use crate::text;
 
@@ -50,7 +51,7 @@ pub struct Failure {
 
 impl Failure {
     /// For the operator.
-    pub fn short(&self) -> String {
+    pub fn short(&self) -> Why {
         self.describe(FAILURE_CHARS)
     }
 
@@ -63,30 +64,26 @@ impl Failure {
         };
         let log = self.run.log.as_ref().map(|log| format!(" Its whole log is {log}")).unwrap_or_default();
         let pipe = (self.run.output.exit_code == Some(BROKEN_PIPE)).then(|| format!("{BROKEN_PIPE_ADVICE}\n"));
-        format!("{}\n{}{place}{log}", self.describe(OUTPUT_CHARS), pipe.unwrap_or_default())
+        format!("{}\n{}{place}{log}", self.describe(OUTPUT_CHARS).english(), pipe.unwrap_or_default())
     }
 
-    fn describe(&self, chars: usize) -> String {
-        let command = if self.run.has_setup_failed { "setup" } else { "check" };
-        format!("the project's {command} {}", describe(&self.run.output, chars))
+    fn describe(&self, chars: usize) -> Why {
+        let outcome = describe(&self.run.output, chars);
+        if self.run.has_setup_failed { why::setup_command(outcome) } else { why::check_command(outcome) }
     }
 }
 
 /// How a command ended, and the end of what it printed.
-pub fn describe(ran: &CommandOutput, chars: usize) -> String {
+pub fn describe(ran: &CommandOutput, chars: usize) -> Why {
     let ending = match ran.exit_code {
-        _ if ran.timed_out => "was stopped at its time limit".into(),
-        Some(code) => format!("exited with {code}"),
-        None => "was killed".into(),
+        _ if ran.timed_out => why::command_timed_out(),
+        Some(code) => why::command_exited(code),
+        None => why::command_killed(),
     };
     let streams = [&ran.stdout, &ran.stderr].map(|stream| without_progress(stream));
     let streams: Vec<_> = streams.iter().map(|stream| stream.trim()).filter(|stream| !stream.is_empty()).collect();
     let tails: Vec<_> = streams.iter().map(|stream| text::tail(stream, chars / streams.len())).collect();
-    if tails.is_empty() {
-        format!("{ending}, and printed nothing")
-    } else {
-        format!("{ending}. Its output ends:\n{}", tails.join("\n"))
-    }
+    if tails.is_empty() { why::command_printed_nothing(ending) } else { why::command_printed(ending, tails.join("\n")) }
 }
 
 /// Rows of dots would crowd out the line that says what failed.

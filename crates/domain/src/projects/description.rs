@@ -23,7 +23,7 @@ pub fn title(ticket: &Ticket) -> String {
 
 /// The template follows, unless the worker has written its summary in that form.
 pub fn body(ticket: &Ticket, checkout: &Checkout, template: Option<&str>) -> String {
-    let summary = checkout.claim.as_ref().map_or("", |claim| &claim.summary);
+    let summary = ticket.life.claim().map_or("", |claim| &claim.summary);
     let template = template.map(|template| template.trim_start_matches('\u{feff}').trim());
     let is_filled_in = |template: &&str| {
         let is_landmark = |line: &&str| line.starts_with('#') || line.starts_with("- [");

@@ -1,16 +1,17 @@
 //! From which commits a Ticket starts, and to which pull request its own go.
 
-use concierge_ports::records::checkout::{Lineage, Stage, branch_of};
+use concierge_ports::records::checkout::{Lineage, branch_of};
 use concierge_ports::records::ids::{ThreadKey, TicketId};
 use concierge_ports::records::landing::{LandingState, Offer};
-use concierge_ports::records::ticket::{Origin, Ticket};
+use concierge_ports::records::ticket::{Hold, Origin, Ticket};
 use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
-use crate::change::{result, steps};
+use crate::change::result;
 use crate::projects::{base, project};
-use crate::ticket::phase;
+use crate::ticket::machine::Event;
+use crate::ticket::{brief, machine};
 
 /// Whether its commits go to that pull request. A Ticket that only quoted the URL follows the Thread too.
 pub fn pushes_to(ticket: &Ticket, thread: &ThreadKey) -> bool {
@@ -29,12 +30,12 @@ pub fn stands_in_for_last(Followers { thread, last, .. }: &Followers) -> Option<
 pub fn of(ticket: &Ticket) -> Option<Lineage> {
     if let Some(landing) = &ticket.state.landing {
         let Offer { ticket, commit, .. } = landing.offer.clone();
-        return (landing.state != LandingState::Landed).then_some(Lineage { ticket, commit: Some(commit) });
+        return (landing.code() != LandingState::Landed).then_some(Lineage { ticket, commit: Some(commit) });
     }
     let checkout = ticket.state.checkout.as_ref()?;
     let commit = checkout.result.as_ref().filter(|_| checkout.is_all_collected).map(|result| result.commit.clone());
     let is_no_change = checkout.is_all_collected && checkout.remarks.is_no_change;
-    if checkout.base.is_some() && phase::has_been_briefed(ticket) && !is_no_change {
+    if checkout.base.is_some() && brief::has_been_briefed(ticket) && !is_no_change {
         Some(Lineage { ticket: ticket.id.clone(), commit })
     } else {
         checkout.from.clone()
@@ -43,7 +44,7 @@ pub fn of(ticket: &Ticket) -> Option<Lineage> {
 
 /// Has a successor start from its predecessor's commits, and carry on its pull request. After one that has ended,
 /// the base has all that was wanted of it. On another base, it only has those commits at hand.
-pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended: bool) {
+pub fn inherit(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended: bool) {
     // We know of our own merge before a poll shows it.
     let pull_request_has_ended =
         pull_request_has_ended || result::landing_state(predecessor) == Some(LandingState::Landed);
@@ -51,7 +52,7 @@ pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended
         // Several projects may be in one repository, so a Thread alone does not say whose pull request it is.
         let follows_up = ticket.origin == Origin::Source && earlier.pull_request.is_some() && !pull_request_has_ended;
         if follows_up || project::name(ticket).is_none() {
-            project::assign(ticket, earlier.project.clone());
+            project::assign(draft, ticket, earlier.project.clone());
         }
     }
     let Some(checkout) = &mut ticket.state.checkout else { return };
@@ -88,9 +89,8 @@ pub fn leave_pull_request(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread
     }
     checkout.branch = branch_of(&ticket.id);
     checkout.from.take_if(|_| checkout.base.is_none());
-    if let Some(claim) = checkout.claim.as_mut().filter(|claim| claim.stage >= Stage::Push) {
-        claim.stage = Stage::Push;
-        steps::take_next_step(draft, ticket);
+    if ticket.has(Hold::Publish) && !ticket.has(Hold::CiChange) {
+        machine::apply(draft, ticket, Event::BranchChanged);
     }
     name_branch(draft, ticket);
     draft.save(ticket);

@@ -10,8 +10,10 @@ use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::trigger::Trigger;
 
+use crate::change::draft::Draft;
 use crate::text;
-use crate::ticket::test_markers;
+use crate::ticket::machine::Event;
+use crate::ticket::{machine, test_markers};
 
 pub fn named<'a, T>(projects: &'a BTreeMap<String, T>, name: &str) -> Result<(&'a String, &'a T), Error> {
     let found = projects.get_key_value(name);
@@ -38,9 +40,10 @@ pub fn repository(trigger: &Trigger) -> Option<&str> {
     trigger.channel.as_ref()?.address[REPOSITORY].as_str()
 }
 
-pub fn assign(ticket: &mut Ticket, project: String) {
+pub fn assign(draft: &mut Draft, ticket: &mut Ticket, project: String) {
     test_markers::presume_real(ticket);
     ticket.state.checkout = Some(Checkout { project, branch: branch_of(&ticket.id), ..Checkout::default() });
+    machine::apply(draft, ticket, Event::ProjectAssigned);
 }
 
 pub fn name(ticket: &Ticket) -> Option<&str> {

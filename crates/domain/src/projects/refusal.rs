@@ -3,12 +3,15 @@
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
-use crate::change::{notice, outbox, steps};
+use crate::change::{notice, outbox};
 use crate::projects::{project, verification};
 use crate::text::{self, fence};
+use crate::ticket::machine::Event;
+use crate::ticket::{machine, messages};
 
 const WORDS_CHARS: usize = 900;
 
@@ -16,7 +19,7 @@ const WORDS_CHARS: usize = 900;
 /// has found nothing to mend, and the operator gets them.
 pub fn declined(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: &str) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
-    let commit = checkout.claim.as_ref().map(|claim| claim.commit.clone());
+    let commit = ticket.life.claim().map(|claim| claim.commit.clone());
     let is_again = std::mem::replace(&mut checkout.checks.declined, commit.clone()) == commit;
     // The work has passed its check, and the rule may be one that no worker can meet, so it does not fail the Ticket.
     if is_again || verification::is_last_try(checkout) {
@@ -29,28 +32,29 @@ pub fn declined(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: 
          rule, report \"done\" again with the same commit, and the operator is asked.\n{}",
         fence::wrap("the remote", &words)
     );
-    verification::send_back(draft, ticket, &why, &format!("the remote refuses the push: {words}"));
+    verification::send_back(draft, ticket, &why, &why::push_declined(words));
 }
 
 /// The work waits for the operator, and is tried again meanwhile.
 pub fn refused(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: &str) {
-    let words = text::clip(&draft.scrubbed(words), WORDS_CHARS);
-    let Some(checkout) = &mut ticket.state.checkout else { return };
-    let is_news = checkout.refusal.replace(words.clone()).is_none();
-    let id = ticket.id.clone();
-    let note = format!(
-        "The finished work of {id} is refused: {words}. Mend that and it goes on by itself, or write to its worker."
-    );
+    let words = Why::quote(text::clip(&draft.scrubbed(words), WORDS_CHARS));
+    let is_news = ticket.life.refusal().is_none();
+    let note = why::finished_work_refused(&ticket.id, &words);
     outbox::put_off(draft, effect, outbox::RETRIES.after(effect.attempts));
+    // The first try after a pause raises the alert again, since the pause has cleared it.
+    if is_news || effect.attempts == 0 {
+        draft.raise(outbox::stuck_alert(&effect.host, &effect.lane), "publish-refused", &note);
+    }
     if is_news {
-        draft.log(LogKind::ProjectRefused, &id, &words);
-        draft.raise(outbox::stuck_alert(&effect.host, &effect.lane), "publish-refused", note.clone());
-        let body = NoticeBody::ProjectHold { project: project::name(ticket).unwrap_or_default(), note };
+        draft.log(LogKind::ProjectRefused, &ticket.id, &words);
+        let body = NoticeBody::ProjectHold { project: project::name(ticket).unwrap_or_default(), note: note.english() };
         notice::post_to(draft, &notice::audience(draft.settings, ticket), &format!("refused:{}", effect.id), &body);
     }
-    // A message has come meanwhile, and would wait behind this for as long as the operator takes.
-    if ticket.state.prompts.last_message > ticket.state.prompts.sent {
-        steps::interrupt(draft, ticket);
+    if ticket.life.refusal() != Some(&words) {
+        machine::apply(draft, ticket, Event::Refused(words));
     }
-    draft.save_quietly(ticket);
+    // A message that came during the push would otherwise wait for as long as the operator takes.
+    if messages::has_unsent(ticket) {
+        machine::apply(draft, ticket, Event::SentBack);
+    }
 }

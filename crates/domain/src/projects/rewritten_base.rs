@@ -3,13 +3,14 @@
 use concierge_ports::outbound::landings::Sides;
 use concierge_ports::records::checkout::Base;
 use concierge_ports::records::log::LogKind;
-use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
-use crate::change::steps;
 use crate::projects::verification;
+use crate::ticket::machine::Event;
 use crate::ticket::messages::{self, CONCIERGE};
-use crate::ticket::{brief, holds};
+use crate::ticket::{brief, machine};
 
 /// What a worker is told whose commits have to leave those behind.
 pub const KEEP_OUT: &str = "What those commits brought was removed on purpose, or is on the base in another form, so \
@@ -22,7 +23,7 @@ pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, sides: &Sides) {
     checkout.leaves_behind = sides.left_out().cloned().collect();
     let base = Base { name: sides.branch.clone(), commit: sides.tip.clone() };
     checkout.move_base(Some(base.clone()));
-    let what = format!("its branch has commits that are no longer on {}", base.name);
+    let what = why::has_dropped_commits(&base.name);
     let why = format!(
         "Your branch has commits that are no longer on {}. {KEEP_OUT} Move your own commits with `{}`.",
         base.name,
@@ -31,9 +32,8 @@ pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, sides: &Sides) {
     if has_heard {
         return verification::send_back(draft, ticket, &why, &what);
     }
-    steps::take_claim(ticket);
-    steps::leave_checks(draft, ticket);
+
     draft.log(LogKind::ProjectSentBack, &ticket.id, &what);
-    holds::lift(draft, ticket, Hold::Publish);
+    machine::apply(draft, ticket, Event::SentBack);
     messages::tell(draft, ticket, CONCIERGE, &format!("{why} Then report \"done\" again. This costs you no try."));
 }

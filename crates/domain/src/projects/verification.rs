@@ -3,23 +3,21 @@
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::outbound::repositories::WorkTree;
-use concierge_ports::outbound::sessions::StopManner;
-use concierge_ports::records::checkout::{
-    Checkout, Claim, Collected, FOR_OPERATOR, PullRequest, Pushed, Stage, branch_of,
-};
+use concierge_ports::records::checkout::{Checkout, Claim, Collected, FOR_OPERATOR, PullRequest, Pushed, branch_of};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::review::Submission;
-use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};
+use concierge_ports::records::ticket::{Origin, Ticket};
 use concierge_ports::store::traits::Followers;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
-use crate::change::steps;
 use crate::projects::claim_outcome::ClaimOutcome;
 use crate::projects::{offer, project, red_base};
 use crate::text;
 use crate::ticket::ending::{self, TicketEnding};
+use crate::ticket::machine::Event;
 use crate::ticket::messages::{self, CONCIERGE};
-use crate::ticket::{filing, holds, reports, run_time, submission};
+use crate::ticket::{filing, machine, reports, run_time};
 
 /// The `done` that is sent back for the third time fails its Ticket.
 const TRIES: u32 = 3;
@@ -41,21 +39,11 @@ pub fn require_committed(ticket: &Ticket, tree: &WorkTree) -> Result<(), Refusal
 }
 
 pub fn claim(draft: &mut Draft, ticket: &mut Ticket, commit: &str, summary: &str) {
-    let claim = Claim {
-        commit: commit.into(),
-        summary: text::clip(summary, SUMMARY_CHARS),
-        round: ticket.rounds,
-        stage: Stage::Check,
-    };
-    ticket.state.checkout.iter_mut().for_each(|checkout| checkout.claim = Some(claim.clone()));
-    // Even in the same words as the last one, it answers a demand.
+    // A `done` answers the watchdog's demand, even in the same words as the last one.
     run_time::advanced(&mut ticket.state.watch, draft.now);
-    // One that was held a moment ago is checked when it has a slot again.
-    if ticket.status == Status::Running {
-        run_time::clock_run(draft, ticket);
-        steps::take_next_step(draft, ticket);
-    }
-    draft.save(ticket);
+    run_time::clock_run(draft, ticket);
+    let claim = Claim { commit: commit.into(), summary: text::clip(summary, SUMMARY_CHARS), round: ticket.rounds };
+    machine::apply(draft, ticket, Event::Claimed(claim));
 }
 
 pub fn is_last_try(checkout: &Checkout) -> bool {
@@ -71,7 +59,7 @@ pub fn place(checkout: &Checkout, commit: &str) -> CheckPlace {
 pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &ClaimOutcome) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
     if let ClaimOutcome::Failed(_) | ClaimOutcome::RedBase { .. } = verdict {
-        checkout.checks.failed = checkout.claim.as_ref().map(|claim| claim.commit.clone());
+        checkout.checks.failed = ticket.life.claim().map(|claim| claim.commit.clone());
     }
     match verdict {
         ClaimOutcome::Passed { result, remarks, pushes, output } => {
@@ -79,8 +67,8 @@ pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &ClaimOutcome) {
             passed(draft, ticket, result.clone(), *pushes, output);
         }
         ClaimOutcome::Changed => {
-            let why = "the clone has changed since the report";
-            send_back(draft, ticket, why, why);
+            let why = why::clone_changed();
+            send_back(draft, ticket, &why.english(), &why);
         }
         ClaimOutcome::Withheld(what) => {
             let why = format!(
@@ -88,15 +76,16 @@ pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &ClaimOutcome) {
                  enough: rewrite your commits without it. If it has to be there, as a test's fixture may, report \
                  \"blocked\" and ask the operator to add the file to the project's `allow`."
             );
-            send_back(draft, ticket, &why, &format!("its commits stay in its clone: {what}"));
+            send_back(draft, ticket, &why, &why::commits_withheld(what));
         }
         ClaimOutcome::Rewrote(files) => {
-            let what = format!("the project's check changes tracked files: {}", text::clip(&files.join(", "), 600));
-            let why = format!("{what}. So it did not judge your commit. Run it, and commit what it changes.");
+            let what = why::check_rewrites(text::clip(&files.join(", "), 600));
+            let why =
+                format!("{}. So it did not judge your commit. Run it, and commit what it changes.", what.english());
             send_back(draft, ticket, &why, &what);
         }
         ClaimOutcome::Failed(failure) => {
-            let has_waited = checkout.checks.red_base.is_some();
+            let has_waited = ticket.life.red_base().is_some();
             let note = if has_waited { "\nThe base passes now, and your branch has it." } else { "" };
             send_back(draft, ticket, &(failure.for_worker() + note), &failure.short());
         }
@@ -110,17 +99,15 @@ pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &ClaimOutcome) {
 }
 
 /// The worker is told `why`. At the last try, its filer is told `failure`.
-pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, failure: &str) {
-    steps::take_claim(ticket);
-    steps::leave_checks(draft, ticket);
+pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, failure: &Why) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
     checkout.rejections += 1;
     let tries = checkout.rejections;
     draft.log(LogKind::ProjectSentBack, &ticket.id, failure);
     if tries >= TRIES {
-        return ending::fail(draft, ticket, &format!("done was refused {tries} times; last, {failure}"));
+        return ending::fail(draft, ticket, &why::done_refused_too_often(tries, failure));
     }
-    holds::lift(draft, ticket, Hold::Publish);
+    machine::apply(draft, ticket, Event::SentBack);
     let text = format!(
         "Your \"done\" does not count (try {tries} of {TRIES}). Mend this, commit, and report \"done\" again: {why}"
     );
@@ -128,7 +115,6 @@ pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, failure: &st
 }
 
 fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pushes: bool, output: &str) {
-    steps::leave_checks(draft, ticket);
     let Some(checkout) = &mut ticket.state.checkout else { return };
     if !checkout.remarks.is_no_change {
         draft.log(LogKind::ProjectCollected, &ticket.id, &result.commit);
@@ -139,9 +125,9 @@ fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pushes: boo
     let config = project::named(&draft.settings.projects, &checkout.project).ok().map(|(_, config)| config);
     (checkout.needs_approval, checkout.approved) = (ticket.state.review.is_wanted(config), None);
     if checkout.needs_approval {
-        let summary = checkout.claim.as_ref().map(|claim| claim.summary.clone()).unwrap_or_default();
+        let summary = ticket.life.claim().map(|claim| claim.summary.clone()).unwrap_or_default();
         let work = Submission { summary, check_output: output.into(), publishes, ..Submission::default() };
-        return submission::submit(draft, ticket, work);
+        return machine::apply(draft, ticket, Event::Submitted(work));
     }
     // The project has stopped wanting reviews, and an earlier one is not about this commit.
     ticket.state.review.latest = None;
@@ -153,26 +139,18 @@ pub fn hand_over(draft: &mut Draft, ticket: &mut Ticket, publishes: bool) {
     if !publishes {
         return finish(draft, ticket);
     }
-    holds::put(draft, ticket, Hold::Publish, StopManner::AtOnce);
-    advance(draft, ticket, Stage::Push);
+    machine::apply(draft, ticket, Event::Publish);
 }
 
 pub fn pushed(draft: &mut Draft, ticket: &mut Ticket, pushed: &Pushed) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
     let config = project::named(&draft.settings.projects, &checkout.project).ok();
     if checkout.theirs.is_none() && config.is_none_or(|(_, config)| config.pull_requests) {
-        return advance(draft, ticket, Stage::PullRequest);
+        return machine::apply(draft, ticket, Event::Pushed);
     }
     checkout.pushed = Some(pushed.clone());
     draft.log(LogKind::ProjectPushed, &ticket.id, pushed.link.as_deref().unwrap_or_default());
     finish(draft, ticket);
-}
-
-fn advance(draft: &mut Draft, ticket: &mut Ticket, stage: Stage) {
-    ticket.state.checkout.iter_mut().for_each(|checkout| checkout.refusal = None);
-    ticket.state.checkout.iter_mut().flat_map(|checkout| &mut checkout.claim).for_each(|claim| claim.stage = stage);
-    steps::take_next_step(draft, ticket);
-    draft.save(ticket);
 }
 
 /// From now on the pull request's Thread is read, for its reviews, its checks and its end.
@@ -189,13 +167,14 @@ pub fn published(draft: &mut Draft, ticket: &mut Ticket, pull_request: PullReque
 }
 
 fn finish(draft: &mut Draft, ticket: &mut Ticket) {
-    let Some((claim, done)) = steps::take_claim(ticket).zip(reports::last(ticket)) else { return };
+    let Some((claim, done)) = ticket.life.claim().cloned().zip(reports::last(ticket)) else { return };
     // A message came while the branch was on its way, so the worker has more to do.
-    if ticket.state.prompts.last_message > ticket.state.prompts.sent {
-        holds::lift(draft, ticket, Hold::Publish);
-        return draft.save(ticket);
+    if messages::has_unsent(ticket) {
+        return machine::apply(draft, ticket, Event::SentBack);
     }
-    ticket.state.checkout.iter_mut().for_each(|checkout| checkout.is_all_collected = true);
+    if let Some(checkout) = &mut ticket.state.checkout {
+        checkout.is_all_collected = true;
+    }
     offer::make(draft, ticket);
     ending::end(draft, ticket, TicketEnding::Delivered { report: &done, summary: &claim.summary });
 }

@@ -28,7 +28,7 @@ impl Selection {
         let promised: BTreeSet<_> = reports.last().map(named).unwrap_or_default().into_iter().collect();
         if ticket.state.checkout.is_some() {
             names.push(FOR_OPERATOR.into());
-        } else if promised.is_empty() || ticket.status != Status::Done {
+        } else if promised.is_empty() || ticket.status() != Status::Done {
             // Nobody has said which files matter, and there is no diff to show them.
             names.push(ALL.into());
         }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use concierge_ports::outbound::repositories::FileChange;
 use concierge_ports::records::checkout::Checkout;
-use concierge_ports::records::ids::{BlobId, TicketId};
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::review::{ReviewVerdict, Submission};
 use concierge_ports::records::ticket::Ticket;
 use regex::Regex;
@@ -13,7 +13,8 @@ use crate::change::draft::Draft;
 use crate::reference::Reference;
 use crate::review::dossier::{self, Dossier, Part};
 use crate::text;
-use crate::ticket::{attached, reports, submission};
+use crate::ticket::machine::Event;
+use crate::ticket::{attached, machine, reports, submission};
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 pub const RESUMED: &str = "You were interrupted. Go on with your review, and end with superagent_verdict.";
@@ -54,10 +55,10 @@ pub fn compose(draft: &mut Draft, ticket: &mut Ticket, material: &Material) -> S
     let sections = sections(&mut dossier, ticket, material);
     let is_whole = sections.iter().all(|section| dossier::fit(&section.parts, section.room));
     let source = Reference::ticket(&ticket.id);
-    let stored = ticket.state.review.submission.as_mut().filter(|_| !is_whole).map(|submission| {
-        let blob: &BlobId = submission.dossier.insert(draft.spill(&source, &dossier.whole));
-        blob.clone()
-    });
+    let stored = (!is_whole).then(|| draft.spill(&source, &dossier.whole));
+    if let Some(blob) = &stored {
+        machine::apply(draft, ticket, Event::DossierStored(blob.clone()));
+    }
     let shown = sections.iter().map(|Section { heading, note, parts, room }| {
         format!("\n## {heading}\n\n{note}\n\n{}\n", dossier::show(parts, *room, stored.as_ref()))
     });
@@ -70,7 +71,7 @@ pub fn compose(draft: &mut Draft, ticket: &mut Ticket, material: &Material) -> S
 }
 
 fn sections(dossier: &mut Dossier, ticket: &Ticket, material: &Material) -> Vec<Section> {
-    let Some(submission) = &ticket.state.review.submission else { return Vec::new() };
+    let Some(submission) = ticket.life.submission() else { return Vec::new() };
     let checkout = ticket.state.checkout.as_ref();
     let mut sections = requests(dossier, &material.requests);
     sections.extend(earlier_findings(dossier, ticket));

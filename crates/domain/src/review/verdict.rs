@@ -13,7 +13,7 @@ use crate::projects::verification;
 use crate::text::fence;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::messages::{self, CONCIERGE};
-use crate::ticket::{phase, reports, submission};
+use crate::ticket::{reports, submission};
 
 /// How often findings go back to the worker before the operator decides.
 const SEND_BACKS: u32 = 2;
@@ -31,7 +31,7 @@ pub fn validate(NewVerdict { approves, summary, findings }: &NewVerdict) -> Resu
 }
 
 pub fn apply(draft: &mut Draft, ticket: &mut Ticket, reviewer: u32, new: &NewVerdict) -> Result<(), Refusal> {
-    if !phase::is_reviewed_by(ticket, reviewer) || ticket.host.as_ref() != Some(&draft.settings.host) {
+    if !submission::is_reviewed_by(ticket, reviewer) || ticket.host.as_ref() != Some(&draft.settings.host) {
         return Err(Refusal::new(Reason::ReviewOver, "your verdict is not awaited now; stop here"));
     }
     let opinion = Opinion {
@@ -44,7 +44,9 @@ pub fn apply(draft: &mut Draft, ticket: &mut Ticket, reviewer: u32, new: &NewVer
     ticket.state.review.latest = Some(opinion.clone());
     if new.approves {
         draft.log(LogKind::ReviewApproved, &ticket.id, &new.summary);
-        ticket.state.checkout.iter_mut().for_each(|checkout| checkout.approved.clone_from(&opinion.commit));
+        if let Some(checkout) = &mut ticket.state.checkout {
+            checkout.approved.clone_from(&opinion.commit);
+        }
         deliver(draft, ticket);
     } else {
         draft.log(LogKind::ReviewChangesRequested, &ticket.id, &new.summary);
@@ -73,8 +75,8 @@ fn send_back(draft: &mut Draft, ticket: &mut Ticket, opinion: &Opinion) {
 
 /// The work goes on as it would have with no review.
 pub fn deliver(draft: &mut Draft, ticket: &mut Ticket) {
-    let Some((submission, report)) = ticket.state.review.submission.take().zip(reports::last(ticket)) else { return };
-    ticket.state.errors = 0;
+    let Some((submission, report)) = ticket.life.submission().cloned().zip(reports::last(ticket)) else { return };
+
     if ticket.state.checkout.is_some() {
         return verification::hand_over(draft, ticket, submission.publishes);
     }

@@ -4,20 +4,22 @@ use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::incident::Service;
 use concierge_ports::records::installation::Installation;
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
 use crate::outages::{incident, waiting};
-use crate::projects::{ci_hold, red_base};
+use crate::projects::ci_hold;
 use crate::review::decision;
 use crate::supervision::budget;
 use crate::text;
 use crate::ticket::allowance::GlobalState;
 use crate::ticket::ending::{self, TicketEnding};
-use crate::ticket::phase::{self, Phase};
-use crate::ticket::{holds, lifecycle, model, not_before};
+use crate::ticket::machine::Event;
+use crate::ticket::{holds, machine, model, not_before, state};
 use crate::work::after;
 
 /// The Router that cancels learns of it from its call, and any other filer from a notice.
@@ -27,17 +29,17 @@ pub fn cancel(
     reason: Option<&str>,
     by: Option<&RouterId>,
 ) -> Result<String, Refusal> {
-    if ticket.status != Status::Cancelled {
-        lifecycle::require_open(ticket)?;
+    if ticket.status() != Status::Cancelled {
+        machine::require_open(ticket)?;
         let reason = reason.map(|reason| text::summarize(reason, 300)).filter(|reason| !reason.is_empty());
-        ending::end(draft, ticket, TicketEnding::Cancelled { by, reason: reason.as_deref() });
+        ending::end(draft, ticket, TicketEnding::Cancelled { by, reason: reason.map(Why::Quote) });
     }
     Ok(format!("{} is cancelled.", ticket.id))
 }
 
 pub fn pause(draft: &mut Draft, ticket: &mut Ticket) -> Result<String, Refusal> {
-    lifecycle::require_open(ticket)?;
-    holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce);
+    machine::require_open(ticket)?;
+    holds::put(draft, ticket, Blocker::Paused);
     Ok(format!("{} is paused.", ticket.id))
 }
 
@@ -47,22 +49,22 @@ pub fn resume(
     global: &mut GlobalState,
     is_attended: bool,
 ) -> Result<String, Refusal> {
-    lifecycle::require_open(ticket)?;
+    machine::require_open(ticket)?;
     // Whoever resumes a Ticket that is paused as well means the pause.
-    let is_stopped = [Hold::Budget, Hold::Paused, Hold::Stale].iter().any(|hold| ticket.holds.contains(hold));
-    if ticket.holds.contains(&Hold::NotBefore) && !is_stopped && ticket.state.stuck_on.is_empty() {
+    let is_stopped = [Hold::Budget, Hold::Paused, Hold::Stale].iter().any(|hold| ticket.has(*hold));
+    if ticket.has(Hold::NotBefore) && !is_stopped && ticket.state.stuck_on.is_empty() {
         holds::require_operator(is_attended, "start a ticket before its time")?;
         not_before::end(draft, ticket);
     }
-    if ticket.holds.contains(&Hold::HourlyLimit) && !is_stopped {
+    if ticket.has(Hold::HourlyLimit) && !is_stopped {
         holds::require_operator(is_attended, "start a ticket before its turn")?;
         holds::lift(draft, ticket, Hold::HourlyLimit);
     }
-    if ticket.holds.contains(&Hold::Budget) {
+    if ticket.has(Hold::Budget) {
         holds::require_operator(is_attended, "grant more budget")?;
         budget::grant_again(draft, ticket, global);
     }
-    if ticket.holds.contains(&Hold::Paused) {
+    if ticket.has(Hold::Paused) {
         holds::require_operator(is_attended, "resume paused work")?;
         ticket.state.excused_from_pause = global.installation.state.paused_at;
     }
@@ -70,13 +72,14 @@ pub fn resume(
         holds::require_operator(is_attended, "let a ticket go on without one that it comes after")?;
         after::waive(draft, ticket);
     }
-    if ticket.holds.contains(&Hold::RedBase) {
+    if ticket.has(Hold::RedBase) {
         holds::require_operator(is_attended, "have a red base tried again")?;
-        red_base::doubt(draft, ticket);
+        // The operator may have mended something outside the repository, such as a service that the tests need.
+        machine::apply(draft, ticket, Event::Recheck { force: true });
     }
-    if ticket.holds.contains(&Hold::Review) {
+    if ticket.has(Hold::Review) {
         holds::require_operator(is_attended, "have work reviewed again")?;
-        decision::review_again(draft, ticket);
+        machine::apply(draft, ticket, Event::ReviewAgain);
     }
     // A trial may be refused where the work is not, so the operator can have the work itself tried.
     if is_attended {
@@ -85,13 +88,13 @@ pub fn resume(
     for hold in [Hold::Budget, Hold::Paused, Hold::Stale] {
         holds::lift(draft, ticket, hold);
     }
-    Ok(match ticket.holds.first() {
-        None if ticket.state.review.submission.is_some() => format!("{} goes to a reviewer.", ticket.id),
+    Ok(match ticket.holds().first() {
+        None if ticket.life.submission().is_some() => format!("{} goes to a reviewer.", ticket.id),
         None => format!("{} goes on.", ticket.id),
         Some(Hold::Answer) => format!("{} still waits for an answer; send it one.", ticket.id),
         Some(Hold::Dependency) => format!("{} starts once the tickets that it still comes after are done.", ticket.id),
         Some(Hold::Check) => format!("{} is checked again.", ticket.id),
-        Some(Hold::NotBefore) if let Some(time) = phase::awaited_time(ticket) => {
+        Some(Hold::NotBefore) if let Some(time) = state::awaited_time(ticket) => {
             format!("{} still waits until {time}. Resume it again to start it now.", ticket.id)
         }
         Some(hold) => format!("{} is still held: {hold}.", ticket.id),
@@ -105,8 +108,8 @@ pub fn accept(
     commit: Option<&str>,
     is_attended: bool,
 ) -> Result<String, Refusal> {
-    lifecycle::require_open(ticket)?;
-    if commit.is_some() || ticket.holds.contains(&Hold::CiChange) {
+    machine::require_open(ticket)?;
+    if commit.is_some() || ticket.has(Hold::CiChange) {
         ci_hold::accept(draft, ticket, commit, is_attended)
     } else {
         decision::accept(draft, ticket, is_attended)
@@ -115,15 +118,15 @@ pub fn accept(
 
 /// A Session takes its model when it is loaded, so a worker at work is stopped and briefed again.
 pub fn change_model(draft: &mut Draft, ticket: &mut Ticket, name: &str) -> Result<String, Refusal> {
-    lifecycle::require_open(ticket)?;
+    machine::require_open(ticket)?;
     let is_other = ticket.state.model.as_deref() != Some(name);
     model::choose(ticket, name.into());
     if is_other {
         draft.log(LogKind::TicketModel, &ticket.id, name);
-        if Phase::of(ticket) == Phase::Working {
-            lifecycle::requeue(draft, ticket, StopManner::AtOnce);
+        if ticket.life.is_working() {
+            machine::apply(draft, ticket, Event::Requeued(StopManner::AtOnce));
         }
-        if ticket.state.wait.as_ref().is_some_and(|wait| matches!(wait.service, Service::Model(_))) {
+        if ticket.life.wait().is_some_and(|wait| matches!(wait.service, Service::Model(_))) {
             waiting::release(draft, ticket);
         }
     }
@@ -135,7 +138,7 @@ pub fn pause_all(draft: &mut Draft, installation: &mut Installation, open: &mut 
     installation.state.paused_at = Some(draft.now);
     draft.save_installation(installation);
     for ticket in &mut *open {
-        holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce);
+        holds::put(draft, ticket, Blocker::Paused);
     }
     format!("All work is paused: {} open, and any that is filed until you resume.", open.len())
 }
@@ -146,7 +149,7 @@ pub fn resume_all(
     open: &mut [Ticket],
     is_attended: bool,
 ) -> Result<String, Refusal> {
-    if installation.state.paused_at.take().is_some() || open.iter().any(|ticket| ticket.holds.contains(&Hold::Paused)) {
+    if installation.state.paused_at.take().is_some() || open.iter().any(|ticket| ticket.has(Hold::Paused)) {
         holds::require_operator(is_attended, "resume paused work")?;
     }
     let mut resumed = 0;
@@ -164,12 +167,12 @@ pub fn resume_all(
 }
 
 pub fn dismiss(draft: &mut Draft, ticket: &mut Ticket) -> Result<String, Refusal> {
-    if ticket.status != Status::Failed {
-        let message = format!("only a failure can be dismissed, and ticket {} is {}", ticket.id, ticket.status);
-        return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::NotFailed, message) });
+    if ticket.status() != Status::Failed {
+        let message = format!("only a failure can be dismissed, and ticket {} is {}", ticket.id, ticket.status());
+        return Err(Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::NotFailed, message) });
     }
     if !std::mem::replace(&mut ticket.state.dismissed, true) {
-        draft.log(LogKind::TicketDismissed, &ticket.id, "");
+        draft.log(LogKind::TicketDismissed, &ticket.id, Why::default());
         draft.save_quietly(ticket);
     }
     Ok(format!("{} is off the attention list.", ticket.id))

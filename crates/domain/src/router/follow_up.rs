@@ -8,10 +8,10 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Hold, Permission, Ticket};
 
 use crate::change::draft::Draft;
-use crate::change::steps;
 use crate::supervision::lost_worker;
+use crate::ticket::machine::Event;
 use crate::ticket::messages::{self, CONCIERGE, OPERATOR};
-use crate::ticket::{answers, filing, holds, lifecycle, submission};
+use crate::ticket::{answers, filing, holds, machine};
 
 /// The holds that a message ends, and that wait for a person. A Router that could end one would meet it again, without end.
 const OPERATORS_OWN: [(Hold, &str); 4] = [
@@ -23,8 +23,8 @@ const OPERATORS_OWN: [(Hold, &str); 4] = [
 
 /// The operator's follow-up, which is also the answer to any question that the worker asked.
 pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: bool) -> Result<Delivery, Error> {
-    lifecycle::require_open(ticket)?;
-    for (_, decision) in OPERATORS_OWN.iter().filter(|(hold, _)| ticket.holds.contains(hold)) {
+    machine::require_open(ticket)?;
+    for (_, decision) in OPERATORS_OWN.iter().filter(|(hold, _)| ticket.has(*hold)) {
         holds::require_operator(is_attended, decision)?;
     }
     let question = if is_attended { answers::take(draft, ticket) } else { None };
@@ -36,10 +36,9 @@ pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: boo
 
 /// What the operator typed in the worker's own Session. The worker has it already, so it is only kept for later briefs.
 pub fn typed(draft: &mut Draft, ticket: &mut Ticket, id: MessageId, text: &str) {
-    submission::withdraw(draft, ticket);
-    steps::interrupt(draft, ticket);
+    machine::apply(draft, ticket, Event::Message);
     // A push that is under way cannot be called back, so the worker has its Ticket again after that.
-    if steps::stage(ticket) >= Some(Stage::Push) {
+    if ticket.life.stage() >= Some(Stage::Push) {
         messages::await_reading(ticket);
     }
     let question = answers::take(draft, ticket);
@@ -49,7 +48,7 @@ pub fn typed(draft: &mut Draft, ticket: &mut Ticket, id: MessageId, text: &str) 
 }
 
 pub fn grant(draft: &mut Draft, ticket: &mut Ticket, permission: Permission) -> Result<(), Error> {
-    lifecycle::require_open(ticket)?;
+    machine::require_open(ticket)?;
     let least = draft.settings.worker_permission;
     if permission < least {
         return Err(Error::Invalid(format!("every worker has {least} already, and a grant cannot go below that")));

@@ -8,17 +8,21 @@ use concierge_ports::records::schedule::ScheduledRun;
 use concierge_ports::records::ticket::{Origin, Status, Subscription, Ticket};
 use concierge_ports::records::watch::Spend;
 use concierge_ports::store::change::Write;
+use concierge_ports::why::{self, Locale, Why};
 
 use crate::change::draft::Draft;
 use crate::landing::resolver;
 use crate::projects::lineage;
 use crate::reference::Reference;
-use crate::text;
+use crate::text::{self, fence};
 use crate::ticket::filing::{self, Request};
 use crate::ticket::{attached, brief, holds, messages, not_before, scheduled};
 use crate::work::after;
 
 const FILES_LISTED: usize = 20;
+const REASON_CHARS: usize = 600;
+/// Folders that tools make. Like hidden files, they are not what a worker has produced.
+const INSTALLED: [&str; 3] = ["node_modules", "__pycache__", "venv"];
 /// How often a Router may start one line of Tickets again with no operator present.
 const UNATTENDED_REOPENS: u32 = 2;
 
@@ -37,26 +41,35 @@ fn bullets<'a>(items: impl Iterator<Item = &'a String>) -> String {
     items.map(|item| format!("- {}\n", text::summarize(item, item.len()))).collect()
 }
 
-fn compose(title: &str, Handover { task, directory, files, leads, .. }: &Handover) -> String {
+/// Whether a name at the top of a directory may be the worker's own output.
+pub fn is_output(name: &str) -> bool {
+    !name.starts_with('.') && !INSTALLED.contains(&name)
+}
+
+fn why_stopped(old: &Ticket) -> Why {
+    let unexplained = if old.is_open() { why::went_silent } else { why::was_cancelled };
+    old.life.failure().cloned().unwrap_or_else(unexplained)
+}
+
+fn compose(
+    locale: Locale,
+    title: &str,
+    reason: &Why,
+    Handover { task, directory, files, leads, .. }: &Handover,
+) -> String {
     let title = text::summarize(title, title.len());
-    let listed = bullets(files.iter().take(FILES_LISTED));
-    let rest = files.len().saturating_sub(FILES_LISTED);
-    let rest = if rest > 0 { format!("- 另有 {rest} 个文件\n") } else { String::new() };
-    let leads = if leads.is_empty() { "（无）\n".into() } else { bullets(leads.iter()) };
-    format!(
-        "# 重开工单：{title}\n\n## 任务\n{task}\n\n\
-         ## 上一 worker 的产物（事实）\n- 目录：{directory}\n{listed}{rest}\n\
-         ## 【待核实线索】（不可信，须先复现）\n{leads}\n\
-         ## 【交付约束】\n\
-         1. 上游结论可能错误，动手前先自行复现核实。\n\
-         2. 在你自己的目录里独立完成任务；上面的目录只供查阅。\n\
-         3. 完成后汇报 done，并写明可核对的证据。\n\
-         4. 第一次 progress 随第一步实际操作一起汇报。\n"
-    )
+    // The last worker wrote most reasons, and may have been misled by what it read.
+    let reason = fence::wrap("the last round", &text::summarize(&reason.words(locale), REASON_CHARS));
+    let mut listed = bullets(files.iter().take(FILES_LISTED));
+    if files.len() > FILES_LISTED {
+        listed += &why::handover_more_files(files.len() - FILES_LISTED).words(locale);
+    }
+    let leads = if leads.is_empty() { why::handover_no_leads() } else { Why::quote(bullets(leads.iter())) };
+    why::handover(title, task, reason, directory, listed, leads).words(locale)
 }
 
 pub fn require_unfinished(ticket: &Ticket) -> Result<(), Refusal> {
-    if ticket.status != Status::Done {
+    if ticket.status() != Status::Done {
         return Ok(());
     }
     let message = format!("ticket {0} is done; to build on it, file a request with continues: \"{0}\"", ticket.id);
@@ -74,7 +87,9 @@ pub fn count_restart(old: &Ticket, is_attended: bool) -> Result<u32, Refusal> {
 /// Opens the Ticket that replaces `old`, in a fresh directory. The caller closes `old`.
 pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&RouterId>) -> Ticket {
     // A title from outside must not stand in a heading, with no fence around it.
-    let intent = compose(if old.origin == Origin::Source { old.id.as_str() } else { &old.title }, handover);
+    let title = if old.origin == Origin::Source { old.id.as_str() } else { &old.title };
+    let locale = if text::has_chinese(handover.task) { Locale::Chinese } else { Locale::English };
+    let intent = compose(locale, title, &why_stopped(old), handover);
     let request = Request {
         text: &intent,
         subject: Some(handover.task),
@@ -118,7 +133,7 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     }
     attached::inherit(&mut ticket, old, true);
     filing::succeed(draft, &mut ticket, old, handover.followed, "reopened");
-    lineage::inherit(&mut ticket, old, handover.pull_request_has_ended);
+    lineage::inherit(draft, &mut ticket, old, handover.pull_request_has_ended);
     after::wait_for(draft, &mut ticket, old.state.after.clone());
     if let Some(run) = old.state.scheduled.clone() {
         scheduled::mark(draft, &mut ticket, ScheduledRun { may_end_quietly: false, ..*run });
@@ -146,18 +161,21 @@ mod tests {
             followed: &[],
             pull_request_has_ended: false,
         };
-        let text = compose("Mend\nit", &handover);
+        let text = compose(Locale::Chinese, "Mend\nit", &Why::quote("No\n## 任务"), &handover);
         let headings: Vec<_> = text.lines().filter(|line| line.starts_with('#')).collect();
         assert_eq!(
             headings,
             [
                 "# 重开工单：Mend it",
                 "## 任务",
+                "## 上一 worker 停止的原因",
                 "## 上一 worker 的产物（事实）",
                 "## 【待核实线索】（不可信，须先复现）",
                 "## 【交付约束】"
             ]
         );
         assert!(text.contains("- 29.txt\n- 另有 2 个文件\n"), "{text}");
+        let english = compose(Locale::English, "Mend it", &why::went_silent(), &Handover { leads: &[], ..handover });
+        assert!(!text::has_chinese(&english) && english.contains("It stopped answering."), "{english}");
     }
 }

@@ -15,7 +15,6 @@ use crate::limits;
 use crate::reference::Reference;
 use crate::text::redactor::Redactor;
 use crate::text::{self, SUMMARY_CHARS};
-use crate::ticket::phase::Phase;
 use crate::ticket::{reports, view};
 
 const USUAL_ROWS: u32 = 10;
@@ -49,26 +48,23 @@ pub fn search(clock: &dyn Clock, query: &ListQuery) -> Result<Search, Error> {
 }
 
 pub fn row(settings: &Settings, clock: &dyn Clock, redactor: &Redactor, ticket: &Ticket) -> ListedTicket {
-    let (seen, line, phase) = (view::ticket(settings, ticket), view::line(ticket), Phase::of(ticket));
-    let waits_for = match (phase, phase.step()) {
-        (_, Some(step)) => vec![step.into()],
-        (Phase::Queued, _) => vec!["slot"],
-        (Phase::Held, _) => ticket.holds.iter().map(Into::into).collect(),
-        _ => vec![],
-    };
-    let report = reports::last(ticket).filter(|report| ticket.failure.as_ref() != Some(&report.summary));
-    let room = if ticket.holds.contains(&Hold::Answer) { QUESTION_CHARS } else { SUMMARY_CHARS };
+    let (seen, line) = (view::ticket(settings, ticket), view::line(ticket));
+    let report = reports::last(ticket).filter(|report| seen.failure.as_ref() != Some(&report.summary));
+    let room = if ticket.has(Hold::Answer) { QUESTION_CHARS } else { SUMMARY_CHARS };
     let cut = report.as_ref().filter(|report| report.read.is_some() || text::exceeds(&report.summary, room));
     let until = seen.not_before.map(|time| format!("It starts on {time}."));
     let why = seen.held_because.or(until).or(seen.landing.and_then(|landing| landing.why)).or(seen.failure);
-    let changed_at = ticket.ended_at.map_or(ticket.updated_at, |at| at.max(ticket.updated_at));
+    let changed_at = ticket.ended_at().map_or(ticket.updated_at, |at| at.max(ticket.updated_at));
     ListedTicket {
         title: redactor.clip(&ticket.title, 60),
         title_note: line.title_note,
         status: line.status,
+        state: seen.state,
+        check: seen.check,
+        actions: Vec::from_iter(seen.actions.iter().map(<&str>::from)).join(" "),
         project: seen.project,
         at: changed_at.in_zone(clock.zone()).strftime("%a %F %R").to_string(),
-        waits_for,
+        waits_for: seen.awaits,
         why: why.map(|why| redactor.clip(&why, SUMMARY_CHARS)),
         needs_operator: ticket.needs.is_some(),
         read: cut

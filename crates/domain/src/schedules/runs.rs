@@ -24,10 +24,10 @@ const FAILURES: u32 = 3;
 pub fn follow(draft: &mut Draft, schedule: &mut Schedule, last: &Ticket) {
     let state = &mut schedule.state;
     state.last_run = Some(last.id.clone());
-    schedule.awaited = last.status.is_open().then(|| last.id.clone());
-    if last.status == Status::Done {
+    schedule.awaited = last.is_open().then(|| last.id.clone());
+    if last.status() == Status::Done {
         (state.failures, state.last_done) = (0, Some(last.id.clone()));
-    } else if last.status == Status::Failed && !std::mem::replace(&mut state.is_last_counted, true) {
+    } else if last.status() == Status::Failed && !std::mem::replace(&mut state.is_last_counted, true) {
         state.failures += 1;
         if state.failures >= FAILURES && schedule.next_at.is_some() {
             let why = format!("{} runs in a row have failed, the last as {}", state.failures, last.id);
@@ -70,7 +70,7 @@ pub fn open(draft: &mut Draft, schedule: &mut Schedule, due: Option<LocalTime>, 
     let filer = asker.or(state.filer.as_ref());
     let mut ticket = filing::open(draft, &Request { text: &text, title: Some(&title), filer, ..Request::default() });
     if let Some(name) = &state.plan.project {
-        project::assign(&mut ticket, name.clone());
+        project::assign(draft, &mut ticket, name.clone());
     }
     if let Some(name) = &state.plan.model {
         model::choose(&mut ticket, name.clone());

@@ -26,13 +26,13 @@ pub fn schedule(
     let (state, Plan { cron, zone, text, project, model }) = (&schedule.state, schedule.state.plan.clone());
     let run = |ticket: &Ticket| {
         let report = reports::last(ticket);
-        let said = ticket.failure.as_ref().or(report.as_ref().map(|report| &report.summary));
+        let said = ticket.failure().or(report.as_ref().map(|report| report.summary.clone()));
         RunView {
             ticket_id: ticket.id.clone(),
-            status: ticket.status,
+            status: ticket.status(),
             opened: times.map_or_else(|| ticket.created_at.iso(), |times| times.local(ticket.created_at).shown),
             opened_at: ticket.created_at,
-            summary: said.map(|said| text::summarize(said, text::SUMMARY_CHARS)),
+            summary: said.map(|said| text::summarize(&said, text::SUMMARY_CHARS)),
             quiet: report.as_ref().is_some_and(|report| scheduled::has_ended_quietly(ticket, report)),
             skipped: state.skipped,
         }
@@ -52,7 +52,7 @@ pub fn schedule(
         },
         next_at: schedule.next_at,
         // The row learns of a reopened run's success only at its next time.
-        failures: if last.is_some_and(|last| last.status == Status::Done) { 0 } else { state.failures },
+        failures: if last.is_some_and(|last| last.status() == Status::Done) { 0 } else { state.failures },
         last_run: last.map(run),
         tells: state.filer.as_ref().map_or(&settings.router_session, |filer| &filer.session).clone(),
     }

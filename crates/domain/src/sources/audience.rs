@@ -50,7 +50,7 @@ pub fn keep_from(draft: &mut Draft, place: &OpenPlace, message: &mut Outbound, t
     let read = text::exceeds(&said, draft.settings.inline_chars).then(|| Reference::Report(ticket.id.clone(), None));
     let body = NoticeBody::NotPosted {
         subject: ticket.into(),
-        state: ticket.status,
+        state: ticket.status(),
         summary: text::clip(&said, draft.settings.inline_chars),
         read: read.map(|read| read.to_string()),
         note,

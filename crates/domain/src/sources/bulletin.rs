@@ -9,6 +9,7 @@ use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why::{self, Why};
 use serde::Deserialize;
 
 use crate::change::result;
@@ -69,12 +70,12 @@ fn heading(occasion: Occasion, why: &str) -> [&'static str; 2] {
 /// The result or the question. One that has been answered meanwhile is left out.
 pub fn said(ticket: &Ticket, message: &Outbound) -> Option<String> {
     match message.address["why"].as_str()? {
-        "failed" => ticket.failure.clone(),
-        "ci_change" => crate::change::ci_change::why_held(ticket),
-        "isolation" => Some(crate::ticket::view::UNACCEPTED_ISOLATION.into()),
-        "landing" => ticket.state.landing.as_ref()?.why.clone(),
+        "failed" => ticket.failure(),
+        "ci_change" => crate::change::ci_change::why_held(ticket).map(|why| why.english()),
+        "isolation" => Some(why::isolation_not_accepted().english()),
+        "landing" => ticket.state.landing.as_ref()?.why().map(Why::english),
         "blocked" => reports::last(ticket).filter(|last| last.state == ReportState::Blocked).map(|last| last.summary),
-        _ => reports::last(ticket).filter(|_| ticket.status == Status::Done).map(|last| last.summary),
+        _ => reports::last(ticket).filter(|_| ticket.status() == Status::Done).map(|last| last.summary),
     }
 }
 
@@ -88,7 +89,7 @@ pub fn news(settings: &Settings, message: Outbound, ticket: Option<&Ticket>, sai
     let title = message.text.clone();
     let [id, why] = ["id", "why"].map(|key| message.address[key].as_str().unwrap_or_default());
     let language = usize::from(text::wants_chinese(settings.language, &title));
-    let is_unchecked = ticket.is_some_and(|ticket| ticket.status == Status::Done && result::is_unchecked(ticket));
+    let is_unchecked = ticket.is_some_and(|ticket| ticket.status() == Status::Done && result::is_unchecked(ticket));
     let label = if is_unchecked { [" (unchecked)", "（未经检查）"][language] } else { "" };
     let heading = format!("{}{label}", heading(occasion(&message), why)[language]);
     // An alert is one long sentence.

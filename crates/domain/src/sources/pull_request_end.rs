@@ -13,7 +13,6 @@ use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Followers;
 
 use crate::change::draft::Draft;
-use crate::change::steps;
 use crate::landing::record;
 use crate::projects::lineage;
 use crate::sources::{instance, muting};
@@ -60,7 +59,7 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
                 ending::end(draft, ticket, TicketEnding::Merged(&done));
             }
             ClosureOutcome::Closed => {
-                ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some(&summary) })
+                ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some((&summary).into()) })
             }
         }
     }
@@ -83,7 +82,7 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
 
 fn is_cloning_theirs(ticket: &Ticket) -> bool {
     let is_theirs = ticket.state.checkout.as_ref().is_some_and(|it| it.theirs.is_some() && it.base.is_none());
-    is_theirs && ticket.status == Status::Running
+    is_theirs && ticket.status() == Status::Running
 }
 
 /// A merge leaves nothing to do for a review of the pull request, or for a merge of the base into it.
@@ -105,7 +104,7 @@ fn go_on(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread, closure: &Closu
     }
     lineage::leave_pull_request(draft, ticket, ended, true);
     // A message would end the check or the review of work that is finished.
-    if steps::stage(ticket) < Some(Stage::Check) {
+    if ticket.life.stage() < Some(Stage::Check) {
         let text =
             format!("Pull request {} was merged. Your task goes on, and its commits go to the base.", closure.thread);
         messages::tell(draft, ticket, CONCIERGE, &text);

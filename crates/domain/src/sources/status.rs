@@ -3,18 +3,17 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use concierge_ports::inbound::views::state::State;
 use concierge_ports::records::channel::SendFailure;
-use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
-use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::change::reply;
 use crate::text;
-use crate::ticket::phase::Phase;
-use crate::ticket::reports;
+use crate::ticket::{reports, state};
 
 /// The least time between two edits while the Ticket is open.
 const REST: Duration = Duration::from_secs(20);
@@ -39,7 +38,7 @@ pub struct Shown {
 impl Shown {
     /// Unset if it is up to date.
     pub fn due(&self, ticket: &Ticket, now: Timestamp) -> Option<Timestamp> {
-        let is_urgent = self.failures == 0 && !ticket.status.is_open() || now < self.tried_at;
+        let is_urgent = self.failures == 0 && !ticket.is_open() || now < self.tried_at;
         let due = if is_urgent { now } else { self.tried_at + REST * 2_u32.pow(self.failures) };
         (self.digest != text::digest(&words(ticket))).then_some(due)
     }
@@ -62,19 +61,18 @@ impl Shown {
 
 /// Why it is held may tell of this machine, so that is left out.
 pub fn words(ticket: &Ticket) -> String {
-    let phase = Phase::of(ticket);
-    let [english, chinese] = match (phase, ticket.status) {
-        (_, Status::Done) => ["Done.", "已完成。"],
-        (_, Status::Failed) => ["This has ended without a result.", "已结束，没有结果。"],
-        (_, Status::Cancelled) => ["Cancelled.", "已取消。"],
-        (Phase::Held, _) if ticket.holds.contains(&Hold::Answer) => ["Waiting for an answer.", "等待回复。"],
-        (Phase::Held, _) => ["On hold. The operator can see why.", "已挂起，管理员可以查看原因。"],
-        (Phase::Queued | Phase::Ended, _) => ["Queued.", "排队中。"],
-        (Phase::Step(Stage::Check) | Phase::Checking | Phase::Reviewing, _) => ["Checking the work.", "正在检查。"],
-        (Phase::Publishing(_), _) => ["Pushing the work.", "正在推送。"],
-        (Phase::Working | Phase::Step(_), _) => ["Working on it.", "正在处理。"],
+    let [english, chinese] = match state::name(ticket) {
+        State::Done | State::ReadyToLand | State::Landing | State::Landed | State::Discarded => ["Done.", "已完成。"],
+        State::Failed => ["This has ended without a result.", "已结束，没有结果。"],
+        State::Cancelled => ["Cancelled.", "已取消。"],
+        State::Held if ticket.has(Hold::Answer) => ["Waiting for an answer.", "等待回复。"],
+        State::Held => ["On hold. The operator can see why.", "已挂起，管理员可以查看原因。"],
+        State::Queued => ["Queued.", "排队中。"],
+        State::Checking | State::Reviewing => ["Checking the work.", "正在检查。"],
+        State::Publishing => ["Pushing the work.", "正在推送。"],
+        State::Working | State::Preparing => ["Working on it.", "正在处理。"],
     };
-    let progress = reports::last(ticket).filter(|last| phase == Phase::Working && last.state == ReportState::Progress);
+    let progress = reports::last(ticket).filter(|last| ticket.life.is_working() && last.state == ReportState::Progress);
     let progress = progress.map(|last| format!(" {}", text::summarize(&last.summary, PROGRESS_CHARS)));
     format!("{}{} ({})", reply::in_their_language(ticket, [english, chinese]), progress.unwrap_or_default(), ticket.id)
 }

@@ -3,8 +3,8 @@
 
 use std::time::Duration;
 
-use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::SourceId;
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
@@ -64,7 +64,7 @@ impl Quota<'_> {
             self.end_storm(draft);
             return self.save(draft);
         }
-        holds::put(draft, ticket, Hold::HourlyLimit, StopManner::AtOnce);
+        holds::put(draft, ticket, Blocker::HourlyLimit);
         if !std::mem::replace(&mut self.usage.has_waiting, true) {
             let (id, limit) = (&self.source.id, self.source.hourly_limit().unwrap_or(0));
             let detail = format!(
@@ -93,7 +93,7 @@ impl Quota<'_> {
     pub fn cancel(mut self, draft: &mut Draft, waiting: &mut [Ticket]) {
         for ticket in waiting {
             let reason = Some("Its Source was disabled or removed while it waited its turn.");
-            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason });
+            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: reason.map(Into::into) });
         }
         self.end_storm(draft);
         self.save(draft);

@@ -170,8 +170,7 @@ fn as_message(draft: &Draft, admitted: &Admitted) -> String {
 
 /// For news that answers no question, and is no reason to take up work again that has been handed in.
 pub fn mention_to(draft: &mut Draft, admitted: &Admitted, ticket: &mut Ticket) {
-    let is_handed_in =
-        ticket.state.review.submission.is_some() || ticket.state.checkout.as_ref().is_some_and(|it| it.claim.is_some());
+    let is_handed_in = ticket.life.submission().is_some() || ticket.life.claim().is_some();
     draft.log(LogKind::TriggerFannedOut, &ticket.id, admitted.trigger().id.as_str());
     outside::mark(ticket);
     if is_handed_in {
@@ -250,7 +249,7 @@ pub fn open(
     };
     let mut ticket = filing::open(draft, &request);
     if let Some(name) = project::of_trigger(projects, source, trigger) {
-        project::assign(&mut ticket, name);
+        project::assign(draft, &mut ticket, name);
     }
     if let Some(name) = source.common().model {
         model::choose(&mut ticket, name);

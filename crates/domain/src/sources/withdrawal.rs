@@ -19,7 +19,7 @@ pub fn apply(draft: &mut Draft, trigger: &Trigger, followers: &mut Followers) ->
     for (ticket, _) in &mut followers.live {
         if ticket.state.reply_to.as_ref().is_some_and(|to| to.thread == trigger.thread_key && to.asked_at <= trigger.at)
         {
-            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some(&reason) });
+            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some((&reason).into()) });
             cancelled.push(ticket.id.clone());
         }
     }
@@ -31,7 +31,7 @@ pub fn resolve(draft: &mut Draft, admitted: &Admitted, followers: &mut Followers
     for (ticket, origin) in &mut followers.live {
         if ticket.rounds == 0 && *origin == Origin::Source {
             let reason = Some("It was resolved before the work started.");
-            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason });
+            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: reason.map(Into::into) });
         } else {
             to_ticket::mention_to(draft, admitted, ticket);
         }

@@ -1,11 +1,11 @@
 //! Counting what is spent, warning of a limit, and holding a Ticket that has reached one.
 
-use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::{HostId, SessionId};
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::Router;
 use concierge_ports::records::settings::Settings;
-use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::tokens::Tokens;
 
@@ -53,7 +53,7 @@ pub fn record(
         }
         global.add(model, more);
         cost::book(draft, global.today, Some(ticket), model, more);
-        if ticket.status == Status::Running {
+        if ticket.status() == Status::Running {
             ticket.state.watch.active_at = draft.now;
         }
         draft.save_quietly(ticket);
@@ -74,7 +74,7 @@ pub fn record_router(draft: &mut Draft, router: &mut Router, global: &mut Global
 }
 
 pub fn warn(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
-    if ticket.status != Status::Running || allowance::is_spent(draft.settings, ticket, global) {
+    if ticket.status() != Status::Running || allowance::is_spent(draft.settings, ticket, global) {
         return;
     }
     for Allowance { key, what, .. } in
@@ -92,8 +92,8 @@ pub fn warn(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
 /// Holds an open Ticket that may spend no more, and asks the operator.
 pub fn enforce(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
     let spent = allowance::all(draft.settings, ticket, global).into_iter().find(|allowance| allowance.reached(100));
-    let Some(Allowance { measure, key, what, .. }) = spent.filter(|_| ticket.status.is_open()) else { return };
-    if !holds::put(draft, ticket, Hold::Budget, StopManner::AtOnce) {
+    let Some(Allowance { measure, key, what, .. }) = spent.filter(|_| ticket.is_open()) else { return };
+    if !holds::put(draft, ticket, Blocker::Budget) {
         return;
     }
     let note = match measure {

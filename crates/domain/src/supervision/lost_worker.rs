@@ -6,11 +6,12 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::watch::Rescue;
+use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, prompts};
-use crate::ticket::lifecycle;
+use crate::ticket::machine;
 
 const REQUEST: &str = "The Router asks where you are. Call superagent_report now, then go on.";
 pub const AFTER_ASKING: &str = "The worker was asked to report. End your turn: if it stays silent for a watchdog \
@@ -20,21 +21,21 @@ const REOPEN_NOW: &str = "The worker has had its chance and is still silent. Ste
 
 /// Step (a).
 pub fn ask(draft: &mut Draft, ticket: &mut Ticket) -> Result<(), Refusal> {
-    lifecycle::require_open(ticket)?;
-    if ticket.status != Status::Running {
-        let holds: Vec<&str> = ticket.holds.iter().map(Into::into).collect();
+    machine::require_open(ticket)?;
+    if ticket.status() != Status::Running {
+        let holds: Vec<&str> = ticket.holds().into_iter().map(Into::into).collect();
         let waits_for =
             if holds.is_empty() { "a free slot".into() } else { format!("its holds: {}", holds.join(", ")) };
         let message = format!("ticket {} has no running worker; it waits for {waits_for}", ticket.id);
-        return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::NoWorker, message) });
+        return Err(Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::NoWorker, message) });
     }
-    if ticket.state.review.submission.is_some() {
+    if ticket.life.submission().is_some() {
         let message = format!("the worker of ticket {} has finished, and its work is being reviewed", ticket.id);
-        return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::NoWorker, message) });
+        return Err(Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::NoWorker, message) });
     }
     ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: false });
     ticket.nudged_at = Some(draft.now);
-    draft.log(LogKind::WorkerStatusRequested, &ticket.id, "");
+    draft.log(LogKind::WorkerStatusRequested, &ticket.id, Why::default());
     prompts::urge(draft, ticket, REQUEST.into());
     Ok(())
 }
@@ -56,7 +57,7 @@ fn has_had_its_chance(draft: &Draft, free_since: Option<Timestamp>, seen: Option
 
 /// Whether an open Ticket may be reopened.
 pub fn require_complete(draft: &Draft, ticket: &Ticket, seen: Option<&Observation>) -> Result<(), Refusal> {
-    let (step, message) = match ticket.state.watch.rescue.filter(|_| ticket.status == Status::Running) {
+    let (step, message) = match ticket.state.watch.rescue.filter(|_| ticket.status() == Status::Running) {
         None => ("a", "first call superagent_status. To stop the worker instead, cancel the ticket and then reopen it"),
         Some(Rescue::Asked { .. }) => ("b", "one watchdog period after superagent_status, call superagent_send"),
         Some(Rescue::Sent { free_since, .. }) if has_had_its_chance(draft, free_since, seen) => return Ok(()),

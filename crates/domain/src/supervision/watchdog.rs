@@ -9,6 +9,7 @@ use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::watch::{Demand, Marks, Rescue, Watch};
 use concierge_ports::store::effect::Effect;
+use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::Finding;
@@ -86,7 +87,7 @@ pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Durat
 pub fn carry_out(draft: &mut Draft, ticket: &mut Ticket, diagnosis: &Diagnosis) {
     match diagnosis {
         Diagnosis::Healthy | Diagnosis::Still => {}
-        Diagnosis::WritingFiles => draft.log(LogKind::WatchdogArtifactProgress, &ticket.id, ""),
+        Diagnosis::WritingFiles => draft.log(LogKind::WatchdogArtifactProgress, &ticket.id, Why::default()),
         Diagnosis::Demand(why) => {
             ticket.state.watch.demand = Some(Demand { at: draft.now, why: why.clone() });
             // A demand is as good as step (a) of the lost-worker procedure, but has its own ending.
@@ -96,8 +97,8 @@ pub fn carry_out(draft: &mut Draft, ticket: &mut Ticket, diagnosis: &Diagnosis) 
             prompts::urge(draft, ticket, Wording::of(ticket).demand.into());
         }
         Diagnosis::Fail(error) => {
-            draft.log(LogKind::WatchdogFailedAfterNudge, &ticket.id, "");
-            ending::fail(draft, ticket, error);
+            draft.log(LogKind::WatchdogFailedAfterNudge, &ticket.id, Why::default());
+            ending::fail(draft, ticket, &error.into());
         }
     }
 }

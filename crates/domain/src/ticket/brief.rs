@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use crate::change::result;
 use crate::reference::Reference;
 use crate::text::{self, fence};
-use crate::ticket::{attached, filing, phase, reports, scheduled};
+use crate::ticket::{attached, filing, reports, scheduled};
 
 const NEW_PULL_REQUEST: &str = "With \"done\", `title` names the change, and your summary becomes its description. If the \
     repository has a pull request template, as in .github/, write the summary in that form.";
@@ -131,6 +131,11 @@ struct Line<'a> {
     read: Option<String>,
 }
 
+/// On a project, a round begins with the clone, before any brief.
+pub fn has_been_briefed(ticket: &Ticket) -> bool {
+    if ticket.state.checkout.is_some() { ticket.state.prompts.brief > 0 } else { ticket.rounds > 0 }
+}
+
 pub fn compose(ticket: &Ticket, background: &Background) -> String {
     let request = filing::request_id(&ticket.id);
     let follow_ups: Vec<_> = background.messages.iter().filter(|message| message.id != request).collect();
@@ -150,7 +155,7 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
         task,
         task_ref: task_ref.map(|reference| reference.to_string()),
         attachments: attached::in_brief(ticket, &background.removed_attachments),
-        resumption: phase::has_been_briefed(ticket).then(|| {
+        resumption: has_been_briefed(ticket).then(|| {
             let state = ticket.last_report_state.map_or("unknown", Into::into);
             json!({"resumed": true, "note": RESUMED, "previous_report_state": state, "rounds_so_far": ticket.rounds})
         }),
@@ -271,7 +276,7 @@ fn continues(ticket: &Ticket, predecessor: &Ticket, reports: &[Report]) -> Value
         "ticket_id": predecessor.id,
         "title": predecessor.title,
         "title_note": fence::title_note(predecessor),
-        "status": predecessor.status,
+        "status": predecessor.status(),
         "read": Reference::ticket(&predecessor.id).to_string(),
         "reports": lines,
         "note": match ticket.state.checkout {

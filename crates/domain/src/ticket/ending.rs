@@ -5,18 +5,21 @@ use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::destination::Occasion;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::life::Ending;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::report::Report;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::{BlockedLimit, NoticeBody};
-use crate::change::{keeping, notice, opinion, outbox, prompts, reply, result, steps};
+use crate::change::{keeping, notice, opinion, prompts, reply, result, steps};
 use crate::text;
-use crate::ticket::{run_time, scheduled, submission};
+use crate::ticket::machine::Event;
+use crate::ticket::{machine, scheduled, submission};
 
 /// Launch and model errors after which a Ticket is tried again.
 pub const RETRIES: u32 = 2;
@@ -31,9 +34,9 @@ pub enum TicketEnding<'a> {
     /// With the last `blocked` report.
     BlockedTooOften(&'a Report),
     /// For a reason of ours rather than the worker's.
-    Failed(&'a str),
+    Failed(&'a Why),
     /// The Router that cancels learns of it from its call.
-    Cancelled { by: Option<&'a RouterId>, reason: Option<&'a str> },
+    Cancelled { by: Option<&'a RouterId>, reason: Option<Why> },
     /// Its pull request was merged, as this report of ours says.
     Merged(&'a Report),
     /// Its worker was lost, and another Ticket does the work.
@@ -61,59 +64,43 @@ fn tell_destinations(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) 
     draft.announce_ticket(occasions, ticket, "done");
 }
 
-/// The status, the failure, and how the worker is stopped.
-fn outcome(draft: &Draft, ticket: &Ticket, ending: &TicketEnding) -> (Status, Option<String>, StopManner) {
-    match *ending {
-        TicketEnding::Done { .. } => (Status::Done, None, StopManner::AfterReport),
-        TicketEnding::Delivered { .. } | TicketEnding::Merged(_) => (Status::Done, None, StopManner::AtOnce),
-        TicketEnding::GivenUp { report, .. } => (Status::Failed, Some(report.summary.clone()), StopManner::AfterReport),
+/// How it is recorded, and how the worker is stopped.
+fn outcome(draft: &Draft, ticket: &Ticket, ending: &TicketEnding) -> (Ending, StopManner) {
+    match ending {
+        TicketEnding::Done { .. } => (Ending::Done, StopManner::AfterReport),
+        TicketEnding::Delivered { .. } | TicketEnding::Merged(_) => (Ending::Done, StopManner::AtOnce),
+        TicketEnding::GivenUp { report, .. } => (Ending::Failed(Why::quote(&report.summary)), StopManner::AfterReport),
         TicketEnding::BlockedTooOften(report) => {
-            let (times, reason) = (ticket.blocked_retries, text::summarize(&report.summary, 300));
-            (
-                Status::Failed,
-                Some(format!("blocked {times} times in a row; last reason: {reason}")),
-                StopManner::AfterReport,
-            )
+            let why = why::blocked_too_often(ticket.blocked_retries, text::summarize(&report.summary, 300));
+            (Ending::Failed(why), StopManner::AfterReport)
         }
-        TicketEnding::Failed(error) => {
-            (Status::Failed, Some(text::clip(&draft.scrubbed(error), 600)), StopManner::AtOnce)
+        TicketEnding::Failed(error) => (Ending::Failed(draft.storable(error, 600)), StopManner::AtOnce),
+        TicketEnding::Replaced { successor, .. } => {
+            (Ending::Failed(why::replaced_after_loss(successor)), StopManner::AtOnce)
         }
-        TicketEnding::Replaced { successor, .. } => (
-            Status::Failed,
-            Some(format!("reopened as {successor} after the lost-worker procedure")),
-            StopManner::AtOnce,
-        ),
-        TicketEnding::Cancelled { reason, .. } => (Status::Cancelled, reason.map(Into::into), StopManner::AtOnce),
+        TicketEnding::Cancelled { reason, .. } => (Ending::Cancelled(reason.clone()), StopManner::AtOnce),
     }
 }
 
 fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
-    let (status, failure, manner) = outcome(draft, ticket, ending);
-    let kind = match status {
-        Status::Failed => LogKind::TicketFailed,
-        Status::Cancelled => LogKind::TicketCancelled,
-        _ => LogKind::TicketDone,
+    let (ending, manner) = outcome(draft, ticket, ending);
+    let kind = match ending {
+        Ending::Done => LogKind::TicketDone,
+        Ending::Failed(_) => LogKind::TicketFailed,
+        Ending::Cancelled(_) => LogKind::TicketCancelled,
     };
-    draft.log(kind, &ticket.id, failure.as_deref().unwrap_or_default());
-    run_time::clock_run(draft, ticket);
-    (ticket.status, ticket.failure, ticket.ended_at) = (status, failure, Some(draft.now));
-    if steps::WITHOUT_SLOT.iter().any(|hold| ticket.holds.contains(hold)) {
-        let (host, lane) = (prompts::host(draft, ticket), steps::publish_lane(ticket));
-        draft.write(Write::ClearAlert(outbox::stuck_alert(&host, &lane)));
-        draft.write(Write::VoidLane { host, lane });
-    }
-    let is_unopened = ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.pull_request.is_none());
-    if status == Status::Cancelled && is_unopened && steps::stage(ticket) == Some(Stage::PullRequest) {
-        steps::go_on_without_slot(draft, ticket, Action::Withdraw { ticket: ticket.id.clone() });
+    let has_pull_request = ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.pull_request.is_some());
+    let may_be_opening = !has_pull_request && ticket.life.stage() == Some(Stage::PullRequest);
+    machine::apply(draft, ticket, Event::Ended(ending, manner));
+    draft.log(kind, &ticket.id, ticket.life.failure().cloned().unwrap_or_default());
+    if may_be_opening && ticket.status() == Status::Cancelled {
+        steps::without_slot(draft, ticket, Action::Withdraw { ticket: ticket.id.clone() });
     }
     steps::wake_dependents(draft, ticket);
-    ticket.holds.clear();
-    (ticket.wake_at, ticket.state.wait, ticket.state.review.submission) = (None, None, None);
     ticket.state.artefacts.clear();
     draft.write(Write::SetArtefactKeys { ticket: ticket.id.clone(), keys: Vec::new() });
     draft.write(Write::DropProgress(ticket.id.clone()));
-    prompts::stop(draft, ticket, manner);
-    // It comes after the stop, when the worker can add nothing.
+    // This follows the stop in the same lane, so the worker can add nothing afterwards.
     if result::may_have_unchecked(ticket) {
         let action = Action::KeepUnchecked { ticket: ticket.id.clone() };
         draft.enqueue(prompts::host(draft, ticket), prompts::lane(&ticket.id), action);
@@ -152,7 +139,7 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
         TicketEnding::Done { report, .. } | TicketEnding::Delivered { report, .. }
             if scheduled::has_ended_quietly(ticket, report) =>
         {
-            draft.log(LogKind::ScheduleQuiet, &ticket.id, "");
+            draft.log(LogKind::ScheduleQuiet, &ticket.id, Why::default());
         }
         TicketEnding::Done { report, unread_message, .. } | TicketEnding::GivenUp { report, unread_message } => {
             notice::reported(draft, ticket, report, unread_message);
@@ -166,13 +153,13 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
             notice::failed(draft, ticket, Some(BlockedLimit { blocked_retries, limit, note }));
         }
         TicketEnding::Failed(_) => notice::failed(draft, ticket, None),
-        TicketEnding::Cancelled { by, reason } => {
-            let summary = reason.unwrap_or("It was cancelled on purpose.");
-            let body = NoticeBody::TicketCancelled { subject: ticket.into(), state: ticket.status, summary };
+        TicketEnding::Cancelled { by, .. } => {
+            let summary = ticket.failure().unwrap_or("It was cancelled on purpose.".into());
+            let body = NoticeBody::TicketCancelled { subject: ticket.into(), state: ticket.status(), summary };
             notice::post_to_others(draft, ticket, by, &body);
         }
         TicketEnding::Replaced { by, .. } => {
-            let (error, blocked, unchecked) = (ticket.failure.as_deref(), None, None);
+            let (error, blocked, unchecked) = (ticket.failure(), None, None);
             let body =
                 NoticeBody::TicketFailed { subject: ticket.into(), error, blocked, unchecked, result: Vec::new() };
             notice::post_to_others(draft, ticket, by, &body);
@@ -181,24 +168,24 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
 }
 
 /// During a review, the failure is the reviewer's, and the Ticket stays open.
-pub fn fail(draft: &mut Draft, ticket: &mut Ticket, error: &str) {
-    if ticket.state.review.submission.is_some() {
+pub fn fail(draft: &mut Draft, ticket: &mut Ticket, error: &Why) {
+    if ticket.life.submission().is_some() {
         return submission::reviewer_failed(draft, ticket, error);
     }
     end(draft, ticket, TicketEnding::Failed(error));
 }
 
 /// Counts a launch or model error. Returns whether to try again; if not, the Ticket or its reviewer has failed.
-pub fn survives_error(draft: &mut Draft, ticket: &mut Ticket, error: &str) -> bool {
+pub fn survives_error(draft: &mut Draft, ticket: &mut Ticket, error: &Why) -> bool {
     survives_up_to(draft, ticket, error, RETRIES)
 }
 
-pub fn survives_up_to(draft: &mut Draft, ticket: &mut Ticket, error: &str, retries: u32) -> bool {
+pub fn survives_up_to(draft: &mut Draft, ticket: &mut Ticket, error: &Why, retries: u32) -> bool {
     ticket.state.errors += 1;
     draft.log(LogKind::WorkerError, &ticket.id, error);
     let survives = ticket.state.errors <= retries;
     if !survives {
-        fail(draft, ticket, &format!("{error} (tried {} times)", ticket.state.errors));
+        fail(draft, ticket, &why::tried_times(error, ticket.state.errors));
     }
     draft.save(ticket);
     survives

@@ -1,9 +1,8 @@
 //! Opening a Ticket.
 
-use std::collections::BTreeSet;
-
 use concierge_ports::records::content::Message;
 use concierge_ports::records::ids::{BlobId, HostId, MessageId, ThreadKey, TicketId};
+use concierge_ports::records::life::Life;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Origin, Priority, Status, Subscription, Ticket, TicketState};
@@ -49,20 +48,16 @@ pub fn open(draft: &mut Draft, request: &Request) -> Ticket {
         leads: request.reopens.map(|(_, leads)| leads.to_vec()).unwrap_or_default(),
         reopened_from: request.reopens.map(|(old, _)| old.clone()),
         created_at: draft.now,
-        status: Status::Queued,
+        life: Life::default(),
         session_id: None,
         updated_at: draft.now,
         started_at: None,
-        ended_at: None,
         rounds: 0,
         last_report: None,
         last_report_state: None,
-        failure: None,
         blocked_retries: 0,
         nudged_at: None,
-        holds: BTreeSet::new(),
         priority: Priority::Normal,
-        wake_at: None,
         host: None,
         needs: None,
         test: false,
@@ -143,16 +138,16 @@ pub fn adopt(draft: &mut Draft, ticket: &mut Ticket, request: &str, messages: &[
     ticket.state.filers.extend(filer);
     ticket.host = ticket.session_id.as_ref().map(|_| host.clone());
     // Failures from before the upgrade could never be acknowledged, so they would bury the new ones.
-    ticket.state.dismissed = ticket.status == Status::Failed;
-    let reopened_as =
-        ticket.failure.as_deref().and_then(|failure| failure.strip_prefix("reopened as ")?.split(' ').next());
+    ticket.state.dismissed = ticket.status() == Status::Failed;
+    let failure = ticket.failure();
+    let reopened_as = failure.as_deref().and_then(|failure| failure.strip_prefix("reopened as ")?.split(' ').next());
     ticket.state.reopened_as = reopened_as.map(Into::into);
     classify(draft, ticket, request);
     let spilled = messages.iter().filter_map(|message| message.blob_id.clone());
     for blob in spilled_intent(ticket).into_iter().chain(spilled) {
         draft.link(&Reference::ticket(&ticket.id), &Reference::Blob(blob), "body");
     }
-    for message in messages.iter().filter(|_| ticket.status.is_open()) {
+    for message in messages.iter().filter(|_| ticket.is_open()) {
         grant_citations(draft, &ticket.id, message.text.as_deref().unwrap_or_default());
     }
     draft.save_quietly(ticket);
@@ -160,7 +155,7 @@ pub fn adopt(draft: &mut Draft, ticket: &mut Ticket, request: &str, messages: &[
 
 fn classify(draft: &mut Draft, ticket: &mut Ticket, request: &str) {
     test_markers::classify(draft.settings, ticket, request);
-    if ticket.status.is_open() && ticket.origin != Origin::Source {
+    if ticket.is_open() && ticket.origin != Origin::Source {
         // A shortened title may end in half a name, and `#12…` is not `#12`.
         let title = if ticket.title.ends_with('…') { "" } else { &ticket.title };
         ticket.state.artefacts = artefact::named_in(&format!("{title}\n{request}"));

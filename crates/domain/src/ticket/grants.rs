@@ -69,7 +69,7 @@ pub fn lines(settings: &Settings, ticket: &Ticket) -> Vec<String> {
     let project = ticket.state.checkout.as_ref().map(|checkout| checkout.project.as_str());
     let is_granted =
         |wanted: &Grant| configured(settings, project).chain(&ticket.state.grants).any(|it| covers(it, wanted));
-    let line = |wanted: &Grant| match ticket.status.is_open() {
+    let line = |wanted: &Grant| match ticket.is_open() {
         true => format!("concierge ticket grant {} --{} {}", ticket.id, wanted.kind, shell_word(&wanted.what)),
         false => config_line(project, wanted),
     };

@@ -3,46 +3,35 @@
 use std::collections::BTreeMap;
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
-use concierge_ports::outbound::sessions::StopManner;
-use concierge_ports::records::log::LogKind;
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
 
 use crate::change::draft::Draft;
+use crate::change::notice;
 use crate::change::notice_body::NoticeBody;
-use crate::change::{notice, steps};
 use crate::ticket::allowance::{self, GlobalState};
-use crate::ticket::phase::Phase;
-use crate::ticket::{lifecycle, scheduled, view};
+use crate::ticket::machine::Event;
+use crate::ticket::{machine, view};
 
 const STALE_LISTED: usize = 12;
 
 /// Returns whether the hold is new.
-pub fn put(draft: &mut Draft, ticket: &mut Ticket, hold: Hold, manner: StopManner) -> bool {
-    let is_new = ticket.holds.insert(hold);
-    if is_new {
-        draft.log(LogKind::TicketHeld, &ticket.id, hold.to_string());
-        scheduled::held(ticket, hold);
-        if ticket.holds.contains(&Hold::Check) {
-            steps::stop_without_slot(draft, ticket);
-        }
-        lifecycle::requeue(draft, ticket, manner);
+pub fn put(draft: &mut Draft, ticket: &mut Ticket, blocker: Blocker) -> bool {
+    let is_new = !ticket.has(blocker.hold());
+    if !ticket.life.blockers().contains(&blocker) {
+        machine::apply(draft, ticket, Event::Blocked(blocker));
     }
     is_new
 }
 
-/// Returns whether there was such a hold.
+/// Returns whether the Ticket had a blocker with that hold.
 pub fn lift(draft: &mut Draft, ticket: &mut Ticket, hold: Hold) -> bool {
-    let had = ticket.holds.remove(&hold);
+    let had = ticket.life.blockers().iter().any(|blocker| blocker.hold() == hold);
     if had {
-        ticket.wake_at = ticket.wake_at.filter(|_| hold != Hold::Answer || ticket.holds.contains(&Hold::NotBefore));
-        draft.log(LogKind::TicketReleased, &ticket.id, hold.to_string());
-        if let Phase::Checking | Phase::Publishing(_) = Phase::of(ticket) {
-            steps::take_next_step(draft, ticket);
-        }
-        draft.save(ticket);
+        machine::apply(draft, ticket, Event::Unblocked(hold));
     }
     had
 }
@@ -66,20 +55,21 @@ pub fn put_general(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState)
     let state = &global.installation.state;
 
     if state.paused_at.is_some() && state.paused_at != ticket.state.excused_from_pause {
-        put(draft, ticket, Hold::Paused, StopManner::AtOnce);
+        put(draft, ticket, Blocker::Paused);
     }
 }
 
 /// Whether, after a restart, it would go on by itself although nobody has seen it for too long.
 pub fn is_stale(settings: &Settings, ticket: &Ticket, now: Timestamp) -> bool {
-    let starts_nothing = ticket.holds.iter().any(|hold| match hold {
-        Hold::Answer => ticket.wake_at.is_none(),
-        Hold::Budget => allowance::is_own_spent(settings, ticket),
-        Hold::Paused | Hold::Stale | Hold::Dependency | Hold::Publish | Hold::Check | Hold::RedBase => true,
-        Hold::Review | Hold::CiChange | Hold::Isolation => true,
-        Hold::Provider | Hold::Project | Hold::NotBefore | Hold::HourlyLimit | Hold::Disk => false,
+    let waits_anyway = ticket.life.blockers().iter().any(|blocker| match blocker {
+        Blocker::Answer(until) => until.is_none(),
+        Blocker::Budget => allowance::is_own_spent(settings, ticket),
+        Blocker::Paused | Blocker::Stale | Blocker::Dependency | Blocker::Isolation => true,
+        Blocker::Service(_) | Blocker::NotBefore(_) | Blocker::HourlyLimit | Blocker::Disk => false,
     });
-    let last_active = ticket.updated_at.max(ticket.state.watch.active_at).max(ticket.wake_at.unwrap_or_default());
+    // Finished work starts no worker.
+    let starts_nothing = waits_anyway || ticket.life.final_step().is_some();
+    let last_active = ticket.updated_at.max(ticket.state.watch.active_at).max(ticket.wake_at().unwrap_or_default());
     !starts_nothing && now.since(last_active) > settings.resume_max_age
 }
 
@@ -87,7 +77,7 @@ pub fn is_stale(settings: &Settings, ticket: &Ticket, now: Timestamp) -> bool {
 pub fn put_stale(draft: &mut Draft, tickets: &mut [Ticket]) {
     let mut by_router: BTreeMap<RouterId, Vec<_>> = BTreeMap::new();
     for ticket in tickets {
-        put(draft, ticket, Hold::Stale, StopManner::AtOnce);
+        put(draft, ticket, Blocker::Stale);
         for router in notice::audience(draft.settings, ticket) {
             by_router.entry(router).or_default().push(view::line(ticket));
         }

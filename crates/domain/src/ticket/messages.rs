@@ -8,10 +8,11 @@ use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::store::change::Write;
 
 use crate::change::draft::Draft;
-use crate::change::{prompts, steps};
+use crate::change::prompts;
 use crate::reference::Reference;
 use crate::text;
-use crate::ticket::submission;
+use crate::ticket::machine;
+use crate::ticket::machine::Event;
 
 pub const OPERATOR: &str = "operator";
 /// The role of what we tell a worker ourselves.
@@ -32,11 +33,10 @@ pub fn tell_in_answer(
     text: &str,
     question: Option<Reference>,
 ) -> Delivery {
-    submission::withdraw(draft, ticket);
-    steps::interrupt(draft, ticket);
+    machine::apply(draft, ticket, Event::Message);
     let inline = store_as(draft, ticket, fresh_id(draft, ticket), role, text, question);
     await_reading(ticket);
-    if ticket.status == Status::Running {
+    if ticket.status() == Status::Running {
         prompts::steer(draft, ticket, inline);
     }
     draft.save(ticket);
@@ -49,8 +49,13 @@ pub fn await_reading(ticket: &mut Ticket) {
     ticket.state.prompts.last_message = ticket.state.prompts.must_read;
 }
 
+/// Whether a message has come that its worker has not been sent, as during a push.
+pub fn has_unsent(ticket: &Ticket) -> bool {
+    ticket.state.prompts.last_message > ticket.state.prompts.sent
+}
+
 pub fn delivery(ticket: &Ticket) -> Delivery {
-    if ticket.status == Status::Running { Delivery::Delivered } else { Delivery::Queued }
+    if ticket.status() == Status::Running { Delivery::Delivered } else { Delivery::Queued }
 }
 
 fn fresh_id(draft: &Draft, ticket: &Ticket) -> MessageId {

@@ -4,7 +4,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 
 fn is_reviewers_turn(ticket: &Ticket) -> bool {
-    ticket.state.review.submission.is_some()
+    ticket.life.submission().is_some()
 }
 
 /// That of whoever works on it now, or does next.

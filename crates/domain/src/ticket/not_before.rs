@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::clock::Clock;
-use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::LocalTime;
 
@@ -37,14 +37,14 @@ pub fn wait_until(draft: &mut Draft, ticket: &mut Ticket, time: &LocalTime) {
     if time.at <= draft.now {
         return end(draft, ticket);
     }
-    (ticket.wake_at, ticket.state.not_before) = (Some(time.at), Some(time.clone()));
-    holds::put(draft, ticket, Hold::NotBefore, StopManner::AtOnce);
+    ticket.state.not_before = Some(time.clone());
+    holds::put(draft, ticket, Blocker::NotBefore(time.at));
     draft.save(ticket);
 }
 
 pub fn end(draft: &mut Draft, ticket: &mut Ticket) {
-    if ticket.holds.contains(&Hold::NotBefore) {
-        (ticket.wake_at, ticket.state.not_before) = (None, None);
+    if ticket.has(Hold::NotBefore) {
+        ticket.state.not_before = None;
         holds::lift(draft, ticket, Hold::NotBefore);
     }
 }

@@ -24,9 +24,10 @@ pub fn advanced(watch: &mut Watch, now: Timestamp) {
 
 /// Adds the time since the last probe to a running Ticket's, and returns it. Sleep does not count.
 pub fn clock_run(draft: &Draft, ticket: &mut Ticket) -> Option<Duration> {
+    let is_running = ticket.status() == Status::Running;
     let state = &mut ticket.state;
     let awake = awake_since_probe(draft.settings, &state.watch, draft.now);
-    let awake = awake.filter(|_| ticket.status == Status::Running);
+    let awake = awake.filter(|_| is_running);
     state.spend.ran_for += awake.unwrap_or_default();
     state.watch.probed_at = draft.now;
     awake

@@ -39,7 +39,7 @@ fn may_end_quietly(ticket: &Ticket) -> bool {
 
 /// A commit is always news, whatever its worker says.
 pub fn has_ended_quietly(ticket: &Ticket, report: &Report) -> bool {
-    report.quiet && ticket.status == Status::Done && may_end_quietly(ticket) && result::branch(ticket).is_none()
+    report.quiet && ticket.status() == Status::Done && may_end_quietly(ticket) && result::branch(ticket).is_none()
 }
 
 pub fn for_brief(ticket: &Ticket, earlier: &[Ticket]) -> Option<Value> {
@@ -62,9 +62,9 @@ fn due(ticket: &Ticket) -> &str {
 fn earlier_run(ticket: &Ticket) -> Value {
     let (report, reference) = (reports::last(ticket), Reference::Report(ticket.id.clone(), None).to_string());
     let said = report.as_ref().map(|report| reports::whole(&report.summary, report.next.as_deref()));
-    let mut run = json!({"ticket_id": ticket.id, "due": due(ticket), "status": ticket.status});
-    if let Some(said) = said.as_ref().filter(|_| ticket.status == Status::Done).or(ticket.failure.as_ref()) {
-        run["report"] = fence::wrap(&reference, said).into();
+    let mut run = json!({"ticket_id": ticket.id, "due": due(ticket), "status": ticket.status()});
+    if let Some(said) = said.filter(|_| ticket.status() == Status::Done).or(ticket.failure()) {
+        run["report"] = fence::wrap(&reference, &said).into();
     }
     if let Some(report) = report {
         run["read"] = report.read.unwrap_or(reference).into();

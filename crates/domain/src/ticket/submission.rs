@@ -3,61 +3,41 @@
 //! A reviewer works in a round of the Ticket, as its worker does, so it has the same slot, holds, watchdog and budget.
 //! The Ticket changes hands through the queue, which starts one Session only when the other has been stopped.
 
-use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::log::LogKind;
-use concierge_ports::records::review::{Opinion, ReviewVerdict, Submission};
-use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::records::review::{Opinion, ReviewVerdict};
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
-use crate::change::{notice, opinion, steps};
+use crate::change::{notice, opinion};
 use crate::text;
-use crate::ticket::{holds, lifecycle, reports};
+use crate::ticket::machine::Event;
+use crate::ticket::{machine, reports};
 
 /// After this many reviewers have given no verdict, the operator decides.
 const REVIEWERS: u32 = 2;
 
-pub fn submit(draft: &mut Draft, ticket: &mut Ticket, submission: Submission) {
-    ticket.state.review.submission = Some(submission);
-    call_reviewer(draft, ticket);
+pub fn is_reviewed_by(ticket: &Ticket, reviewer: u32) -> bool {
+    ticket.life.is_reviewing() && ticket.state.review.in_round == Some(reviewer)
 }
 
-pub fn call_reviewer(draft: &mut Draft, ticket: &mut Ticket) {
-    ticket.state.review.reviewers += 1;
-    ticket.state.review.model = None;
-    ticket.state.errors = 0;
-    draft.log(LogKind::ReviewRequested, &ticket.id, "");
-    lifecycle::requeue(draft, ticket, StopManner::AfterReport);
-}
-
-/// Gives the Ticket back to its worker, who has to report again.
-pub fn withdraw(draft: &mut Draft, ticket: &mut Ticket) {
-    if ticket.state.review.submission.take().is_some() {
-        steps::take_claim(ticket);
-        ticket.state.errors = 0;
-        holds::lift(draft, ticket, Hold::Review);
-        lifecycle::requeue(draft, ticket, StopManner::AfterReport);
-    }
-}
-
+/// The commit that is reviewed, on a project.
 pub fn commit(ticket: &Ticket) -> Option<String> {
     Some(ticket.state.checkout.as_ref()?.result.as_ref()?.commit.clone())
 }
 
 /// What would fail a worker's Ticket only holds finished work back.
-pub fn reviewer_failed(draft: &mut Draft, ticket: &mut Ticket, error: &str) {
-    let Some(submission) = &mut ticket.state.review.submission else { return };
-    submission.failures += 1;
-    let has_had_all = submission.failures >= REVIEWERS;
+pub fn reviewer_failed(draft: &mut Draft, ticket: &mut Ticket, error: &Why) {
     draft.log(LogKind::ReviewFailed, &ticket.id, error);
-    if !has_had_all {
-        return call_reviewer(draft, ticket);
+    if ticket.life.submission().is_some_and(|submission| submission.failures + 1 < REVIEWERS) {
+        return machine::apply(draft, ticket, Event::ReviewerFailed);
     }
     // What an earlier reviewer has found may still be there.
     let findings = ticket.state.review.latest.take().map(|earlier| earlier.findings).unwrap_or_default();
     ticket.state.review.latest = Some(Opinion {
         verdict: ReviewVerdict::NoVerdict,
-        summary: text::clip(&draft.scrubbed(error), 600),
+        summary: text::clip(&draft.scrubbed(&error.english()), 600),
         findings,
         commit: commit(ticket),
         overruled: false,
@@ -67,7 +47,7 @@ pub fn reviewer_failed(draft: &mut Draft, ticket: &mut Ticket, error: &str) {
 
 pub fn ask_operator(draft: &mut Draft, ticket: &mut Ticket) {
     ticket.state.review.sent_back = 0;
-    holds::put(draft, ticket, Hold::Review, StopManner::AfterReport);
+    machine::apply(draft, ticket, Event::Unapproved);
     let (report, checkout) = (reports::last(ticket).unwrap_or_default(), ticket.state.checkout.as_ref());
     let body = NoticeBody::ReviewHold {
         subject: (&*ticket).into(),

@@ -6,96 +6,86 @@ use concierge_ports::inbound::views::sources::SourceView;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::Source;
-use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::why::Why;
 
-use crate::change::{ci_change, opinion, result, steps};
+use crate::change::{ci_change, result};
 use crate::text::{self, fence};
-use crate::ticket::phase::{self, Phase};
-use crate::ticket::{attached, cost, grants, outside};
-
-pub const UNACCEPTED_ISOLATION: &str = "This Ticket is from outside, and this machine cannot isolate its worker in full. \
-    `concierge doctor` says what is missing, and `concierge accept-isolation` lets such Tickets run all the same.";
+use crate::ticket::{attached, cost, grants, outside, state};
 
 pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
     let last_report = ticket.last_report.as_deref().unwrap_or_default();
-    let digest = text::digest(&format!("{}|{last_report}|{}", ticket.status, ticket.rounds));
-    let (waits_for, checkout) = (Phase::of(ticket).step(), ticket.state.checkout.as_ref());
+    let digest = text::digest(&format!("{}|{last_report}|{}", ticket.status(), ticket.rounds));
+    let (waits_for, checkout) = (ticket.life.active_stage(), ticket.state.checkout.as_ref());
     let title_note = fence::title_note(ticket);
     let (branch, unchecked) = (result::branch(ticket).map(Into::into), result::unchecked(ticket));
     let remarks = result::remarks(ticket).cloned().unwrap_or_default();
-    let red_base = checkout.and_then(|checkout| checkout.checks.red_base.as_ref());
-    let red_base = red_base.filter(|_| ticket.holds.contains(&Hold::RedBase)).map(|red| red.why.clone());
-    let held_by_review = opinion::why_held(ticket).or(steps::refusal(ticket).cloned());
-    let held_for_ci = ci_change::why_held(ticket);
     let commit_to_accept = ci_change::commit(ticket).map(Into::into);
     let cost = cost::of_ticket(settings, ticket);
-    let not_before = phase::awaited_time(ticket).map(Into::into);
-    let unaccepted = ticket.holds.contains(&Hold::Isolation).then(|| UNACCEPTED_ISOLATION.into());
+    let not_before = state::awaited_time(ticket).map(Into::into);
+
     let outside = outside::is_outside(ticket);
     let refused = grants::lines(settings, ticket);
-    let (landing, ticket) = (landing(ticket), ticket.clone());
+    let own = ticket.clone();
     TicketView {
-        id: ticket.id,
-        title: ticket.title,
-        status: ticket.status,
+        id: own.id,
+        title: own.title,
+        status: ticket.status(),
+        state: state::name(ticket),
+        awaits: state::awaits(ticket),
+        check: state::check(ticket),
+        actions: state::actions(ticket),
         title_note,
-        thread_key: ticket.thread_key,
-        session_id: ticket.session_id,
-        router_session: ticket.router_session,
-        intent: ticket.intent,
-        attachments: attached::listed(ticket.state.attachments.iter()),
-        created_at: ticket.created_at,
-        updated_at: ticket.updated_at,
-        started_at: ticket.started_at,
-        ended_at: ticket.ended_at,
-        rounds: ticket.rounds,
-        last_report: ticket.last_report,
-        last_report_state: ticket.last_report_state,
-        failure: ticket.failure,
-        origin: ticket.origin,
-        source_origin: ticket.source_origin,
-        blocked_retries: ticket.blocked_retries,
-        nudged_at: ticket.nudged_at,
-        leads: ticket.leads,
-        reopened_from: ticket.reopened_from,
+        thread_key: own.thread_key,
+        session_id: own.session_id,
+        router_session: own.router_session,
+        intent: own.intent,
+        attachments: attached::listed(own.state.attachments.iter()),
+        created_at: own.created_at,
+        updated_at: own.updated_at,
+        started_at: own.started_at,
+        ended_at: ticket.ended_at(),
+        rounds: own.rounds,
+        last_report: own.last_report,
+        last_report_state: own.last_report_state,
+        failure: ticket.failure(),
+        origin: own.origin,
+        source_origin: own.source_origin,
+        blocked_retries: own.blocked_retries,
+        nudged_at: own.nudged_at,
+        leads: own.leads,
+        reopened_from: own.reopened_from,
         digest,
-        holds: ticket.holds,
-        held_because: ticket
-            .state
-            .wait
-            .map(|wait| wait.why)
-            .or(red_base)
-            .or(held_by_review)
-            .or(held_for_ci)
-            .or(unaccepted),
+        holds: ticket.holds(),
+        held_because: state::held_because(ticket).map(|why| why.english()),
         commit_to_accept,
-        needs: ticket.needs,
-        continues: ticket.state.continues,
-        permission: ticket.state.permission,
+        needs: own.needs,
+        continues: own.state.continues,
+        permission: own.state.permission,
         outside,
-        grants: ticket.state.grants,
+        grants: own.state.grants,
         refused,
-        reports: ticket.state.reports,
-        tokens: ticket.state.spend.tokens,
+        reports: own.state.reports,
+        tokens: own.state.spend.tokens,
         cost,
-        model: ticket.state.model.filter(|name| !name.is_empty()),
-        resumes_at: ticket.wake_at,
+        model: own.state.model.filter(|name| !name.is_empty()),
+        resumes_at: ticket.wake_at(),
         not_before,
-        reopened_as: ticket.state.reopened_as,
-        priority: ticket.priority,
-        after: ticket.state.after,
+        reopened_as: own.state.reopened_as,
+        priority: own.priority,
+        after: own.state.after,
         project: checkout.map(|checkout| checkout.project.clone()),
         branch,
         unchecked,
         protected: remarks.protected,
-        review: ticket.state.review.latest,
+        review: own.state.review.latest,
         waits_for,
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.clone())),
         link: checkout.and_then(|checkout| checkout.pushed.as_ref()?.link.clone()),
-        landing,
-        resolves: ticket.state.resolves,
-        schedule: ticket.state.scheduled.map(|run| run.schedule),
-        host: ticket.host,
+        landing: landing(ticket),
+        resolves: own.state.resolves,
+        schedule: own.state.scheduled.map(|run| run.schedule),
+        host: own.host,
     }
 }
 
@@ -103,36 +93,39 @@ pub fn line(ticket: &Ticket) -> TicketLine {
     TicketLine {
         id: ticket.id.clone(),
         title: text::summarize(&ticket.title, 60),
-        status: ticket.status,
+        status: ticket.status(),
+        state: state::name(ticket),
         report: match ticket.last_report_state {
-            Some(ReportState::Done) if ticket.state.review.submission.is_some() => "unapproved",
-            Some(ReportState::Done) if ticket.status != Status::Done && ticket.state.checkout.is_some() => "unchecked",
+            Some(ReportState::Done) if ticket.life.submission().is_some() => "unapproved",
+            Some(ReportState::Done) if ticket.status() != Status::Done && ticket.state.checkout.is_some() => {
+                "unchecked"
+            }
             state => state.map_or("none", Into::into),
         },
         landing: result::landing_state(ticket),
-        holds: ticket.holds.clone(),
-        not_before: phase::awaited_time(ticket).map(Into::into),
+        holds: ticket.holds(),
+        not_before: state::awaited_time(ticket).map(Into::into),
         title_note: fence::title_note(ticket),
     }
 }
 
 fn landing(ticket: &Ticket) -> Option<LandingView> {
-    let landing = *ticket.state.landing.clone()?;
+    let landing = ticket.state.landing.as_ref()?;
     Some(LandingView {
-        state: landing.state,
+        state: landing.code(),
         since: landing.since,
         base: result::base_name(ticket).map(Into::into),
-        why: landing.why,
-        with_worker: landing.resolver,
+        why: landing.why().map(Why::english),
+        with_worker: landing.resolver().cloned(),
         rounds: landing.rounds,
-        commit: landing.landed_at,
+        commit: landing.landed_at().cloned(),
         unchecked: result::is_unchecked(ticket),
     })
 }
 
 pub fn result_line(ticket: &Ticket) -> Option<ResultLine> {
     let (TicketLine { id, title, title_note, .. }, record) = (line(ticket), ticket.state.landing.as_ref()?);
-    let (has_turn, needs_operator) = (record.turn_on.is_some(), record.needs_operator);
+    let (has_turn, needs_operator) = (record.turn_on().is_some(), record.is_stuck());
     Some(ResultLine { id, title, title_note, has_turn, needs_operator, landing: landing(ticket)? })
 }
 

@@ -1,8 +1,8 @@
 //! A Ticket that comes after others.
 
-use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 
 use crate::change::draft::Draft;
@@ -15,15 +15,15 @@ use crate::ticket::holds;
 pub fn wait_for(draft: &mut Draft, ticket: &mut Ticket, earlier: Vec<TicketId>) {
     if !earlier.is_empty() {
         ticket.state.after = earlier;
-        holds::put(draft, ticket, Hold::Dependency, StopManner::AtOnce);
+        holds::put(draft, ticket, Blocker::Dependency);
         steps::look_again(draft, &ticket.id);
     }
 }
 
 /// What has become of a Ticket that nothing can build on, and what would mend that.
 fn setback(ticket: &Ticket) -> Option<(&'static str, &'static str)> {
-    match ticket.status {
-        Status::Failed | Status::Cancelled => Some((ticket.status.into(), "reopen")),
+    match ticket.status() {
+        Status::Failed | Status::Cancelled => Some((ticket.status().into(), "reopen")),
         _ => (result::landing_state(ticket) == Some(LandingState::Discarded)).then_some(("discarded", "land")),
     }
 }
@@ -31,7 +31,7 @@ fn setback(ticket: &Ticket) -> Option<(&'static str, &'static str)> {
 /// A result in the merge queue is waited for, so that what follows starts from the base, unless it is stuck there.
 fn is_ready(ticket: &Ticket) -> bool {
     let is_on_its_way = result::landing_state(ticket) == Some(LandingState::Landing) && ticket.needs.is_none();
-    ticket.status == Status::Done && !is_on_its_way && setback(ticket).is_none()
+    ticket.status() == Status::Done && !is_on_its_way && setback(ticket).is_none()
 }
 
 /// `earlier` is what the Ticket comes after, each reopened one replaced by its successor.

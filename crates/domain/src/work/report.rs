@@ -7,18 +7,21 @@ use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::tools::NewReport;
 use concierge_ports::outbound::repositories::WorkTree;
 use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::review::Submission;
 use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::why::Why;
 use serde_json::json;
 
 use crate::change::draft::Draft;
-use crate::change::{notice, reply, steps};
+use crate::change::{notice, reply};
 use crate::projects::verification;
 use crate::reference::Reference;
 use crate::ticket::ending::{self, TicketEnding};
-use crate::ticket::{holds, lifecycle, reports, run_time, submission};
+use crate::ticket::machine::Event;
+use crate::ticket::{holds, machine, reports, run_time};
 use crate::{limits, text};
 
 const NEXT_CHARS: usize = 400;
@@ -83,7 +86,7 @@ pub fn apply(
             verification::claim(draft, ticket, &tree.commit, &new.summary);
         } else {
             let summary = text::clip(&new.summary, verification::SUMMARY_CHARS);
-            submission::submit(draft, ticket, Submission { summary, ..Submission::default() });
+            machine::apply(draft, ticket, Event::Submitted(Submission { summary, ..Submission::default() }));
         }
         return Ok(None);
     }
@@ -98,7 +101,7 @@ pub fn apply(
                 pass_on(draft, ticket, report, &new.summary, unread_message);
                 return Ok(None);
             }
-            draft.log(LogKind::TicketBlockedLimit, &ticket.id, "");
+            draft.log(LogKind::TicketBlockedLimit, &ticket.id, Why::default());
             TicketEnding::BlockedTooOften(report)
         }
         ReportState::Progress => {
@@ -138,31 +141,28 @@ fn note_news(draft: &Draft, ticket: &mut Ticket, new: &NewReport) {
 fn block(draft: &mut Draft, ticket: &mut Ticket, report: &Report, findings: &Findings) {
     // A message that crossed the question may be its answer, so the worker gets to read it first.
     if findings.unread_message {
-        return lifecycle::requeue(draft, ticket, StopManner::AfterReport);
+        return machine::apply(draft, ticket, Event::Requeued(StopManner::AfterReport));
     }
-    // A question may cross the order to wait until a time, and then that keeps the timer.
-    if !ticket.holds.contains(&Hold::NotBefore) {
-        ticket.wake_at = report.retry_after_s.map(|seconds| draft.now + Duration::from_secs(seconds));
-        ticket.state.timed_waits += u32::from(ticket.wake_at.is_some());
-    }
-    holds::put(draft, ticket, Hold::Answer, StopManner::AfterReport);
+    let until = report.retry_after_s.map(|seconds| draft.now + Duration::from_secs(seconds));
+    ticket.state.timed_waits += u32::from(until.is_some());
+    holds::put(draft, ticket, Blocker::Answer(until));
 }
 
 fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -> Result<(), Refusal> {
-    if !ticket.status.is_open() {
-        let message = format!("ticket {} is {} and takes no more reports; stop here", ticket.id, ticket.status);
-        return Err(Refusal { ticket_status: Some(ticket.status), ..Refusal::new(Reason::ClosedTicket, message) });
+    if !ticket.is_open() {
+        let message = format!("ticket {} is {} and takes no more reports; stop here", ticket.id, ticket.status());
+        return Err(Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::ClosedTicket, message) });
     }
     if ticket.host.as_ref() != Some(&draft.settings.host) {
         return Err(Refusal::new(Reason::ReplacedWorker, "another worker has this ticket now; stop here"));
     }
-    if steps::stage(ticket).is_some() {
+    if ticket.life.stage().is_some() {
         return Err(Refusal::new(
             Reason::BeingChecked,
             "your work is being checked; stop here, and you will hear if it fails",
         ));
     }
-    if new.state == ReportState::Blocked && ticket.holds.contains(&Hold::Answer) {
+    if new.state == ReportState::Blocked && ticket.has(Hold::Answer) {
         return Err(Refusal::new(Reason::AlreadyBlocked, "your question is with the operator already; stop here"));
     }
     if findings.has_typed_message {

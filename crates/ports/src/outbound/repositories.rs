@@ -61,6 +61,8 @@ pub struct CloneSite<'a> {
     pub ticket: &'a TicketId,
     pub project: &'a Project,
     pub checkout: &'a Checkout,
+    /// The commit that its worker has reported as done, while that does not count yet.
+    pub claim: Option<&'a str>,
     pub permission: Permission,
     pub trust: Trust,
     /// For each command.

@@ -7,6 +7,7 @@ use crate::records::ci::CiChanges;
 use crate::records::grant::Grant;
 use crate::records::ids::{ThreadKey, TicketId};
 use crate::records::landing::{LandAs, LandPolicy};
+use crate::why::Why;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Project {
@@ -97,7 +98,6 @@ pub struct Checkout {
     /// Some of the files that `setup` changed or made, which git takes for unchanged.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changed_by_setup: Vec<String>,
-    pub claim: Option<Claim>,
     /// How often a `done` was sent back.
     pub rejections: u32,
     /// The latest commit that passed, and is in the project's repository.
@@ -125,9 +125,6 @@ pub struct Checkout {
     /// Set if it was pushed, and has no pull request of ours.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pushed: Option<Pushed>,
-    /// What the remote or the forge refuses its claim with, while only the operator can mend that.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub refusal: Option<String>,
     #[serde(skip_serializing_if = "CiChanges::is_empty")]
     pub ci: CiChanges,
 }
@@ -204,8 +201,6 @@ pub struct Checks {
     pub declined: Option<String>,
     /// Whether the worker has been told that the base fails too.
     pub has_heard_of_red_base: bool,
-    /// Set from when the claim waits for a red base until its worker has it again.
-    pub red_base: Option<RedBase>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -215,9 +210,10 @@ pub struct RedBase {
     pub commands: String,
     /// The worker's last commit, into which a newer base is merged.
     pub own_commit: String,
-    pub why: String,
-    /// Whether the operator has asked for everything to be tried again.
-    pub is_doubted: bool,
+    pub why: Why,
+    /// Whether the operator has asked for the base to be checked again, whatever it did before.
+    #[serde(rename = "is_doubted")]
+    pub force_recheck: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -250,8 +246,6 @@ pub struct Claim {
     pub summary: String,
     /// The round in which it was reported.
     pub round: u32,
-    /// The next step.
-    pub stage: Stage,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,6 +9,7 @@ use crate::codes;
 use crate::records::ids::{HostId, SessionId};
 use crate::records::router::RouterId;
 use crate::records::time::Timestamp;
+use crate::why::Why;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -66,7 +67,7 @@ pub struct Incident {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wait {
     pub service: Service,
-    pub why: String,
+    pub why: Why,
     /// Set while a trial has yet to show whether the failure was the Ticket's own.
     pub setback: Option<Setback>,
     /// For a failure of its own: from when, and until when, it waits.

@@ -14,6 +14,7 @@ pub mod ids;
 pub mod incident;
 pub mod installation;
 pub mod landing;
+pub mod life;
 pub mod log;
 pub mod money;
 pub mod report;

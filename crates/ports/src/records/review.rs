@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codes;
-use crate::records::checkout::Project;
+use crate::records::checkout::{Claim, Project};
 use crate::records::ids::BlobId;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,7 +15,6 @@ pub struct Review {
     pub reviewers: u32,
     /// The reviewer whose round is, or was, the Ticket's latest. Unset if that is the worker's.
     pub in_round: Option<u32>,
-    pub submission: Option<Submission>,
     /// How often findings went back to the worker since the operator last had to decide.
     pub sent_back: u32,
     pub latest: Option<Opinion>,
@@ -38,6 +37,8 @@ impl Review {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Submission {
+    /// Set on a project.
+    pub claim: Option<Claim>,
     /// The worker's.
     pub summary: String,
     /// The end of what the check printed.

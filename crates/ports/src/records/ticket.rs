@@ -10,14 +10,15 @@ use crate::records::channel::ReplyTo;
 use crate::records::checkout::Checkout;
 use crate::records::grant::Grant;
 use crate::records::ids::{BlobId, HostId, SessionId, ThreadKey, TicketId};
-use crate::records::incident::Wait;
 use crate::records::landing::Landing;
+use crate::records::life::Life;
 use crate::records::report::ReportState;
 use crate::records::review::Review;
 use crate::records::router::RouterId;
 use crate::records::schedule::ScheduledRun;
 use crate::records::time::{LocalTime, Timestamp};
 use crate::records::watch::{Spend, Watch};
+use crate::why::Why;
 
 codes! { "snake_case",
     pub enum Status { Queued, Running, Done, Failed, Cancelled }
@@ -30,14 +31,8 @@ impl Status {
 }
 
 codes! { "snake_case",
-    /// Why a queued Ticket may not start. Each hold is lifted only by its own cause.
-    /// With `Publish`, the work is finished, and its branch is on its way to a pull request. With `Project`, its
-    /// project is missing from the config, or its remote cannot be reached. With `Check`, its `done` waits for its turn
-    /// to be checked, or is being checked after such a wait. With `RedBase`, the check fails on the base as well.
-    /// With `Review`, no reviewer has approved the work, and the operator decides. With `NotBefore`, its time has not come.
-    /// With `CiChange`, the commits change CI definitions, and are pushed only on the operator's word.
-    /// With `Isolation`, it is from outside, and the operator has not accepted this machine's incomplete sandbox.
-    /// With `HourlyLimit`, its Source has started all that it may in an hour. With `Disk`, there is no room for its clone.
+    /// The names under which a Ticket that may not take a slot is listed: those of its blockers, and that of a step which
+    /// needs no slot. [`Life`] has the details.
     pub enum Hold {
         Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase, Review, NotBefore, CiChange,
         Isolation, HourlyLimit, Disk,
@@ -57,7 +52,14 @@ codes! { "snake_case",
 
 codes! { "snake_case",
     /// Why a Ticket is on the attention list.
-    pub enum Need { Failed, Blocked, Budget, Stale, Dependency, RedBase, Review, Landing, CiChange, Isolation }
+    pub enum Need {
+        Failed, Blocked, Budget, Stale, Dependency, RedBase, Review,
+        /// Its result was meant to land, and cannot.
+        Landing,
+        /// Its result waits for `land` or `discard`.
+        Result,
+        CiChange, Isolation,
+    }
 }
 
 codes! { "kebab-case",
@@ -83,31 +85,57 @@ pub struct Ticket {
     pub reopened_from: Option<TicketId>,
     pub created_at: Timestamp,
 
-    pub status: Status,
+    pub life: Life,
     pub session_id: Option<SessionId>,
     pub updated_at: Timestamp,
     pub started_at: Option<Timestamp>,
-    pub ended_at: Option<Timestamp>,
     /// How many times its work was started or resumed.
     pub rounds: u32,
     /// The latest report as JSON text. Older rows may hold anything here.
     pub last_report: Option<String>,
     pub last_report_state: Option<ReportState>,
-    pub failure: Option<String>,
     pub blocked_retries: u32,
     pub nudged_at: Option<Timestamp>,
 
     // What queries filter on. The domain computes these; a store only indexes them.
-    pub holds: BTreeSet<Hold>,
     pub priority: Priority,
-    /// When a blocked worker asked to be resumed, or when the hold `NotBefore` ends.
-    pub wake_at: Option<Timestamp>,
     /// Where its Session and directory are, once it has started.
     pub host: Option<HostId>,
     pub needs: Option<Need>,
     pub test: bool,
 
     pub state: TicketState,
+}
+
+impl Ticket {
+    pub fn status(&self) -> Status {
+        self.life.status()
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.status().is_open()
+    }
+
+    pub fn holds(&self) -> BTreeSet<Hold> {
+        self.life.holds()
+    }
+
+    pub fn has(&self, hold: Hold) -> bool {
+        self.holds().contains(&hold)
+    }
+
+    pub fn wake_at(&self) -> Option<Timestamp> {
+        self.life.wake_at()
+    }
+
+    pub fn ended_at(&self) -> Option<Timestamp> {
+        self.life.ended_at()
+    }
+
+    /// Why it failed or was cancelled, in English.
+    pub fn failure(&self) -> Option<String> {
+        self.life.failure().map(Why::english)
+    }
 }
 
 /// The part of a Ticket that a store keeps as one JSON document. Queries filter on nothing here but the project
@@ -199,7 +227,6 @@ pub struct TicketState {
     /// Whether an ask, a schedule or a Source named it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_model_chosen: bool,
-    pub wait: Option<Wait>,
     #[serde(skip_serializing_if = "Review::is_unused")]
     pub review: Review,
     /// The fields that a newer build has added. They are written back as they were read.

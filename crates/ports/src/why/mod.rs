@@ -54,6 +54,9 @@ macro_rules! subjects {
 }
 
 subjects! {
+    handover,
+    landing,
+    projects,
     tickets,
 }
 
@@ -81,7 +84,18 @@ pub enum Why {
     },
 }
 
+impl Default for Why {
+    fn default() -> Self {
+        Self::Quote(String::new())
+    }
+}
+
 impl Why {
+    /// Whether it says nothing.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
     pub fn quote(text: impl Display) -> Self {
         Self::Quote(text.to_string())
     }

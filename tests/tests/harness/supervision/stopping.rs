@@ -36,7 +36,7 @@ fn assert_prompt(what: &str, from: u64, to: u64) {
 #[tokio::test]
 async fn a_silent_worker_is_nudged_then_fails_and_can_be_reopened() -> Result<()> {
     let model = Model::start(async |request| match request.brief() {
-        Some(brief) if brief.to_string().contains("重开工单") => stock::worker(&request),
+        Some(brief) if brief.to_string().contains("Reopened Ticket") => stock::worker(&request),
         Some(_) if request.results.is_empty() => Reply::bash("echo draft > draft.txt"),
         Some(_) => Reply::text("That is all."),
         None if request.is_from(DESK) => Reply::Hold,
@@ -64,7 +64,7 @@ async fn a_silent_worker_is_nudged_then_fails_and_can_be_reopened() -> Result<()
     router.hears(&reopened, "done").await?;
 
     let handover = string(&model.requests_from(&worker_session(&reopened))[0].brief().unwrap()["task"])?;
-    let (facts, leads) = handover.split_once("【待核实线索】").unwrap();
+    let (facts, leads) = handover.split_once("Unverified leads").unwrap();
     assert_mentions(facts, &["Write a draft", "draft.txt"]);
     assert_mentions(leads, &["The draft may be complete"]);
     assert!(!facts.contains("may be complete") && !leads.contains("draft.txt"), "{handover}");

@@ -61,7 +61,7 @@ async fn it_waits_through_a_restart_until_the_operator_names_its_commit() {
     assert!(pushed(&world).is_empty() && world.feed.far().pull_requests.is_empty());
 
     accept(&world, &session(ROUTER), &ticket, Some("a")).await.unwrap();
-    assert_eq!((world.ticket(&ticket).await.status, pushed(&world)), (Status::Done, vec!["a".into()]));
+    assert_eq!((world.ticket(&ticket).await.status(), pushed(&world)), (Status::Done, vec!["a".into()]));
     order(&world, Land, &ticket).await;
     assert_eq!(state(&world, &ticket).await, "landed");
 }
@@ -71,7 +71,7 @@ async fn the_word_for_one_commit_does_not_count_for_the_next() {
     let world = world().await;
     let ticket = finished(&world, "forge", "a").await;
     world.send(&ticket, "Run it on pushes too").await;
-    assert_eq!(world.ticket(&ticket).await.status, Status::Running);
+    assert_eq!(world.ticket(&ticket).await.status(), Status::Running);
     assert_eq!(accept(&world, &Caller::Operator, &ticket, Some("a")).await, Err(Reason::OtherCommit));
     world.repositories.change("b", WORKFLOW, "second");
     claim(&world, &ticket, "b").await;
@@ -126,7 +126,7 @@ async fn a_message_that_comes_before_the_hold_goes_to_the_worker() {
     *world.repositories.slow.lock().unwrap() = None;
     world.pass(minutes(1)).await;
     let ticket = world.ticket(&ticket).await;
-    assert!(ticket.status == Status::Running && !ticket.holds.contains(&Hold::CiChange), "{:?}", ticket.holds);
+    assert!(ticket.status() == Status::Running && !ticket.holds().contains(&Hold::CiChange), "{:?}", ticket.holds());
 }
 
 #[tokio::test]

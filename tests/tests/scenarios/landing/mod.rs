@@ -63,16 +63,16 @@ async fn order<S>(world: &World<S>, action: ControlAction, ticket: &TicketId) ->
 /// The state of its result, with a `!` if that needs the operator.
 async fn state<S>(world: &World<S>, ticket: &TicketId) -> String {
     let ticket = world.ticket(ticket).await;
-    let state = ticket.state.landing.map_or("none".into(), |landing| landing.state.to_string());
+    let state = ticket.state.landing.map_or("none".into(), |landing| landing.code().to_string());
     state + if ticket.needs.is_some() { "!" } else { "" }
 }
 
 async fn why<S>(world: &World<S>, ticket: &TicketId) -> String {
-    world.ticket(ticket).await.state.landing.unwrap().why.unwrap()
+    world.ticket(ticket).await.state.landing.unwrap().why().unwrap().english()
 }
 
 async fn resolver<S>(world: &World<S>, ticket: &TicketId) -> TicketId {
-    world.ticket(ticket).await.state.landing.unwrap().resolver.unwrap()
+    world.ticket(ticket).await.state.landing.unwrap().resolver().unwrap().clone()
 }
 
 async fn heard<S>(world: &World<S>, kind: &str) -> Vec<Value> {

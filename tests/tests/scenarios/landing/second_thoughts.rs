@@ -208,5 +208,5 @@ async fn a_red_base_that_is_mended_by_dropping_its_commit_costs_the_worker_no_tr
     assert_eq!((world.state(&ticket).await, world.told(&ticket, "git rebase --onto amended")), ("running".into(), 1));
     claim(&world, &ticket, "a-rebased").await;
     let ticket = world.ticket(&ticket).await;
-    assert_eq!((ticket.status.to_string(), ticket.state.checkout.unwrap().rejections), ("done".into(), 0));
+    assert_eq!((ticket.status().to_string(), ticket.state.checkout.unwrap().rejections), ("done".into(), 0));
 }

@@ -144,7 +144,7 @@ async fn so_does_work_that_is_finished_before_a_poll_has_shown_the_merge() {
     claim(&world, &next, "darker").await;
     world.pass(minutes(3)).await;
     assert_eq!(world.feed.far().pull_requests[1..], [format!("concierge/{next}")]);
-    assert_eq!(world.ticket(&next).await.state.landing.unwrap().state.to_string(), "waiting");
+    assert_eq!(world.ticket(&next).await.state.landing.unwrap().code().to_string(), "waiting");
 }
 
 #[tokio::test]
@@ -156,7 +156,7 @@ async fn no_change_opens_none_and_no_source_costs_no_work() {
 
     world.core.remove_source(&"forge".into()).await.unwrap();
     let ticket = file(&world, on("site", "Paint")).await;
-    assert!(world.ticket(&ticket).await.failure.unwrap().contains("needs an enabled Source for acme/site"));
+    assert!(world.ticket(&ticket).await.failure().unwrap().contains("needs an enabled Source for acme/site"));
     assert_eq!(world.told(&ticket, "Paint"), 0);
 }
 

@@ -193,7 +193,7 @@ async fn lost_commits_fail_one_ticket_and_not_its_successors() {
     claim(&world, &first, "c0").await;
     world.repositories.trees.lock().unwrap().clear();
     let next = file(&world, Ask { continues: Some(first.clone()), ..on("tool", "Now blue") }).await;
-    assert!(world.ticket(&next).await.failure.unwrap().contains(&format!("the commits of {first}")));
+    assert!(world.ticket(&next).await.failure().unwrap().contains(&format!("the commits of {first}")));
     let again = world.reopen(&session(ROUTER), &next).await.unwrap();
     assert_eq!((world.state(&again).await, head(&world, &again)), ("running".into(), "base".into()));
 }

@@ -37,7 +37,7 @@ async fn the_resolution_of_a_conflict_is_reviewed_against_the_original_request()
     world.repositories.base.lock().unwrap().conflicting.push("c1".into());
     judge(&world, &ticket, 1, &[]).await.unwrap();
 
-    let resolver = world.ticket(&ticket).await.state.landing.unwrap().resolver.unwrap();
+    let resolver = world.ticket(&ticket).await.state.landing.unwrap().resolver().unwrap().clone();
     claim(&world, &resolver, "c2").await;
     assert!(brief(&world, &resolver, 1).contains(&format!("the request of {ticket})\n<<<EXTERNAL\nPaint\n")));
     assert_eq!(landed(&world), ["other@0"]);

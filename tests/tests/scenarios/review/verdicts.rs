@@ -118,7 +118,7 @@ async fn an_ask_turns_it_on_for_its_ticket_and_for_those_that_go_on_from_it() {
     claim(&world, &third, "c2").await;
     let brief = brief(&world, &third, 1);
     assert_eq!(
-        ["\nResolve the conflict\n", "\nPaint\n", "重开工单"].map(|text| brief.matches(text).count()),
+        ["\nResolve the conflict\n", "\nPaint\n", "Reopened Ticket"].map(|text| brief.matches(text).count()),
         [1, 1, 0]
     );
 

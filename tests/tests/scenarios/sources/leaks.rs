@@ -114,7 +114,7 @@ async fn what_setup_prints_is_blanked_before_it_is_cut() {
     world.repositories.failing.lock().unwrap().insert("setup".into(), format!("{PASSWORD} ").repeat(100));
     let ticket = world.request(CHAT, mention("1", "ops:1", "alice", "Mend the login")).await;
     world.pass(minutes(1)).await;
-    let failure = world.ticket(&ticket).await.failure.unwrap();
+    let failure = world.ticket(&ticket).await.failure().unwrap();
     assert!(failure.contains("[secret]") && !failure.contains("three"), "{failure}");
     assert_nothing_left(&world);
 }

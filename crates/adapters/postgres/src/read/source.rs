@@ -61,7 +61,7 @@ impl SourceStore for PostgresStore {
         for (thread, follower) in self.all::<(Thread, Option<(String, Ticket)>)>(&sql, &[key]).await? {
             followers.thread = thread;
             match follower {
-                Some((origin, ticket)) if ticket.status.is_open() => {
+                Some((origin, ticket)) if ticket.status().is_open() => {
                     followers.live.push((ticket, origin.parse().unwrap_or_default()));
                 }
                 Some((_, ticket)) if followers.live.is_empty() => followers.last = Some(ticket),

@@ -103,7 +103,7 @@ pub async fn reset(tree: &Inside<'_>, commit: &str, may_keep: bool) -> Result<bo
 /// A sparse tree gets all files if the Ticket has changed one that it leaves out, or the check would not see that.
 pub async fn widen(tree: &Inside<'_>, commit: &str) -> Result<(), RepositoryError> {
     let checkout = tree.site.checkout;
-    let own = checkout.claim.as_ref().map(|claim| &claim.commit).or(checkout.result.as_ref().map(|it| &it.commit));
+    let own = tree.site.claim.or(checkout.result.as_ref().map(|it| it.commit.as_str()));
     let Some((own, base)) = own.zip(checkout.base.as_ref()) else { return Ok(()) };
     if Source::open(Git::of(tree.site)).await?.sparse_patterns().is_none() {
         return Ok(());

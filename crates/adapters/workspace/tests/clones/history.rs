@@ -4,7 +4,7 @@ use std::fs;
 
 use concierge_ports::outbound::repositories::{Repositories, RepositoryError};
 use concierge_ports::outbound::workspace::Workspace;
-use concierge_ports::records::checkout::{Checkout, Claim, Stage};
+use concierge_ports::records::checkout::Checkout;
 use concierge_workspace::Directories;
 
 use crate::{Scene, sh};
@@ -120,8 +120,7 @@ async fn the_check_of_a_sparse_project_sees_what_was_changed_beyond_it() {
     ] {
         let mut work = scene.start(id).await;
         work.sh(script);
-        work.checkout.claim =
-            Some(Claim { commit: work.head(), summary: String::new(), round: 1, stage: Stage::Check });
+        work.claim = Some(work.head());
         scene.admit(&work).await;
         assert_eq!(scene.check(&work).await.output.succeeded(), stays_sparse, "{script}");
     }

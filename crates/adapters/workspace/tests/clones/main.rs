@@ -105,6 +105,7 @@ struct Scene {
 struct Work {
     ticket: TicketId,
     checkout: Checkout,
+    claim: Option<String>,
     directory: PathBuf,
 }
 
@@ -133,14 +134,22 @@ impl Scene {
         sh(&self.project.path, script)
     }
 
-    fn site<'a>(&'a self, Work { ticket, checkout, .. }: &'a Work) -> CloneSite<'a> {
+    fn site<'a>(&'a self, Work { ticket, checkout, claim, .. }: &'a Work) -> CloneSite<'a> {
         let (project, limit) = (&self.project, Duration::from_mins(1));
-        CloneSite { ticket, project, checkout, permission: Permission::WorkspaceWrite, limit, trust: Trust::Operator }
+        CloneSite {
+            ticket,
+            project,
+            checkout,
+            claim: claim.as_deref(),
+            permission: Permission::WorkspaceWrite,
+            limit,
+            trust: Trust::Operator,
+        }
     }
 
     async fn try_start(&self, id: &str, checkout: Checkout) -> Result<Work, RepositoryError> {
         let directory = self.folder.path().join("st'ate $x/agent").join(id);
-        let mut work = Work { ticket: id.into(), checkout, directory };
+        let mut work = Work { ticket: id.into(), checkout, claim: None, directory };
         if work.checkout.branch.is_empty() {
             work.checkout.branch = branch_of(&work.ticket);
         }

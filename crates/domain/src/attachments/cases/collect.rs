@@ -42,7 +42,7 @@ impl Concierge {
         let mut limit = 1_000_u32;
         loop {
             let mut latest = self.store().tickets(TicketQuery::RecentlyClosed, limit).await?;
-            latest.retain(|ticket| ticket.ended_at > Some(time));
+            latest.retain(|ticket| ticket.ended_at() > Some(time));
             if latest.len() < limit as usize {
                 return Ok(latest);
             }

@@ -38,7 +38,7 @@ impl Concierge {
         for id in self.store().slots(&dead.id).await? {
             let ticket = match tickets.iter().find(|taken| taken.id == id) {
                 Some(taken) => Some(taken.clone()),
-                None => Some(self.ticket(&id).await?).filter(|ticket| !ticket.status.is_open()),
+                None => Some(self.ticket(&id).await?).filter(|ticket| !ticket.is_open()),
             };
             if let Some(ticket) = ticket {
                 draft.write(Write::FreeSlot { ticket: id, round: ticket.rounds });

@@ -3,10 +3,11 @@
 //! Only the engine reaches the sandbox, so `doctor` asks for a run with an effect, and reads what that stores.
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::{Hold, Permission, Ticket};
 use concierge_ports::store::effect::{Action, Effect};
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why;
 use serde_json::json;
 
 use crate::change::draft::Draft;
@@ -14,7 +15,7 @@ use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, outbox, prompts};
 use crate::concierge::{Concierge, retrying};
 use crate::isolation::verdict::{self, Isolation};
-use crate::ticket::{holds, outside, view};
+use crate::ticket::{holds, outside};
 
 const LANE: &str = "canaries";
 
@@ -93,8 +94,11 @@ impl Concierge {
         ticket.state.is_outside = Some(self.is_outside(ticket).await?);
         let is_confined = prompts::permission(&self.settings, ticket) != Permission::DangerFullAccess;
         let must_wait = isolation.holds_outside_work() && outside::is_outside(ticket) && is_confined;
-        if must_wait && holds::put(draft, ticket, Hold::Isolation, StopManner::AtOnce) {
-            let body = NoticeBody::IsolationIncomplete { subject: (&*ticket).into(), note: view::UNACCEPTED_ISOLATION };
+        if must_wait && holds::put(draft, ticket, Blocker::Isolation) {
+            let body = NoticeBody::IsolationIncomplete {
+                subject: (&*ticket).into(),
+                note: why::isolation_not_accepted().english(),
+            };
             notice::post(draft, ticket, &format!("isolation:{}:{}", ticket.id, ticket.revision), &body);
         }
         Ok(())

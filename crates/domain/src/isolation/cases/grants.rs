@@ -8,7 +8,7 @@ use concierge_ports::records::log::LogKind;
 
 use crate::concierge::Concierge;
 use crate::ticket::messages::{self, CONCIERGE};
-use crate::ticket::{grants, lifecycle, view};
+use crate::ticket::{grants, machine, view};
 
 /// How many refusals a Ticket keeps, and how many grants it can have.
 const DENIED: usize = 20;
@@ -49,7 +49,7 @@ impl Concierge {
             return Err(Error::Invalid(advice.into()));
         }
         let granted = self.change_ticket(id, |draft, ticket| {
-            lifecycle::require_open(ticket)?;
+            machine::require_open(ticket)?;
             let mut added = Vec::new();
             for grant in wanted {
                 if !ticket.state.grants.contains(grant) {

@@ -2,18 +2,21 @@
 
 use std::time::Duration;
 
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun};
+use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::outbound::landings::{Advance, Combined, Sides};
-use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
+use concierge_ports::outbound::repositories::{CloneSite, Landings};
 use concierge_ports::records::checkout::{Base, Checkout};
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::landing::{Candidate, Landing, LandingState};
+use concierge_ports::records::landing::{Candidate, Entry, Landing, LandingState};
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why;
 use serde_json::json;
 
+use crate::change::draft::Draft;
 use crate::concierge::Concierge;
-use crate::landing::outcome::{self, Clash, Outcome, Trouble};
-use crate::landing::{queue, resolver, record};
+use crate::landing::outcome::{Clash, Outcome, Trouble};
+use crate::landing::{queue, record, resolver};
+use crate::projects::cases::check::{CheckRequest, Checked};
 use crate::projects::cases::history::{Halt, History};
 use crate::projects::claim_outcome::Failure;
 use crate::projects::{ci_hold, memory, offer};
@@ -32,6 +35,7 @@ pub struct Attempt<'a> {
     pub ticket: &'a Ticket,
     /// As it was when the turn began.
     pub landing: &'a Landing,
+    pub entry: &'a Entry,
     pub turn: u32,
     pub result: String,
     pub history: History,
@@ -47,7 +51,7 @@ impl Attempt<'_> {
             return Ok(Outcome::Landed { commit: Some(commit.clone()), how: None });
         }
         if self.git.is_merged(self.site, &sides).await? {
-            return Ok(Outcome::Landed { commit: Some(sides.tip), how: Some(outcome::BY_HAND) });
+            return Ok(Outcome::Landed { commit: Some(sides.tip), how: Some(why::merged_by_hand()) });
         }
         let candidate = match self.candidate(&sides).await? {
             Ok(candidate) => candidate,
@@ -59,7 +63,7 @@ impl Attempt<'_> {
         Ok(match self.git.advance(self.site, &sides, &candidate.commit).await? {
             Advance::Done => Outcome::Landed { commit: Some(candidate.commit), how: None },
             Advance::Stale => Outcome::Again,
-            Advance::Refused(why) => Outcome::blocked(why),
+            Advance::Refused(why) => Outcome::blocked(why.into()),
         })
     }
 
@@ -69,11 +73,11 @@ impl Attempt<'_> {
     }
 
     /// Changes the record, unless the turn has been taken away. Returns whether it has.
-    pub async fn note(&self, change: impl Fn(&mut Landing)) -> Result<bool, Halt> {
+    pub async fn note(&self, change: impl Fn(&mut Draft, &mut Ticket)) -> Result<bool, Halt> {
         let noted = self.core.change_ticket(&self.ticket.id, |draft, ticket| {
             let has_turn = queue::has_turn(ticket, self.turn);
             if has_turn {
-                record::edit(draft, ticket, &change);
+                change(draft, ticket);
             }
             Ok(has_turn)
         });
@@ -91,7 +95,10 @@ impl Attempt<'_> {
         if self.held_by_earlier_work(&carried).is_some() {
             return Ok(false);
         }
-        let intend = |landing: &mut Landing| (landing.candidate, landing.is_moving) = (Some(candidate.clone()), true);
+        let intend = |draft: &mut Draft, ticket: &mut Ticket| {
+            record::edit(draft, ticket, |landing| landing.candidate = Some(candidate.clone()));
+            record::edit_entry(draft, ticket, |entry| entry.is_moving = true);
+        };
         Ok(installation.state.paused_at.is_none() && self.note(intend).await?)
     }
 
@@ -112,8 +119,8 @@ impl Attempt<'_> {
             return Ok(Ok(candidate));
         }
         let is_fresh = |at| self.core.ports.clock.now().since(at) < RED_BASE_REST;
-        if self.landing.red_base.as_ref().is_some_and(|(tried, at)| *tried == recipe && is_fresh(*at)) {
-            return Ok(Err(Outcome::blocked(red_base(sides))));
+        if self.entry.red_base.as_ref().is_some_and(|(tried, at)| *tried == recipe && is_fresh(*at)) {
+            return Ok(Err(Outcome::blocked(why::base_is_red(&sides.branch))));
         }
         let (id, secrets) = (&self.ticket.id, self.core.screen().await?);
         let title = text::summarize(&self.core.title_for_outside(&secrets, id, &self.ticket.title).await?, TITLE_CHARS);
@@ -121,7 +128,7 @@ impl Attempt<'_> {
             Combined::Commit(commit) => commit,
             Combined::Conflict(files) => return self.clash(sides, Trouble::Conflict(files)).await.map(Err),
             Combined::NothingNew => {
-                return Ok(Err(Outcome::Landed { commit: Some(sides.tip.clone()), how: Some(outcome::NOTHING_NEW) }));
+                return Ok(Err(Outcome::Landed { commit: Some(sides.tip.clone()), how: Some(why::nothing_new()) }));
             }
         };
         if let Some(outcome) = self.held_by_protection(sides, &commit).await? {
@@ -138,35 +145,35 @@ impl Attempt<'_> {
         carried.iter().filter(|each| each.id != self.ticket.id).find_map(|each| {
             let (id, landing) = (&each.id, each.state.landing.as_ref());
             let is_carried = |id: &&TicketId| carried.iter().any(|known| known.id == **id);
-            if let Some(worker) = landing.and_then(|it| it.resolver.as_ref()).filter(|worker| !is_carried(worker)) {
-                return Some(Outcome::pending(format!("It builds on {id}, which {worker} is bringing up to date.")));
+            if let Some(worker) = landing.and_then(|it| it.resolver()).filter(|worker| !is_carried(worker)) {
+                return Some(Outcome::pending(why::builds_on_resolving(id, worker)));
             }
-            let why = format!("It would bring along {id}, which was discarded, so it does not land by itself.");
+            let why = why::brings_discarded(id);
             // One that was reopened has passed the operator's word on to its successor.
             let is_given_up = each.state.is_given_up && each.state.reopened_as.is_none();
-            let is_discarded = landing.map_or(is_given_up, |landing| landing.state == LandingState::Discarded);
-            let is_overruled = self.landing.is_ordered && landing.is_none_or(|it| it.since <= self.landing.since);
-            (is_discarded && !is_overruled).then_some(Outcome::GivenBack { why, needs_operator: true })
+            let is_discarded = landing.map_or(is_given_up, |landing| landing.code() == LandingState::Discarded);
+            let is_overruled = self.entry.is_ordered && landing.is_none_or(|it| it.since <= self.landing.since);
+            (is_discarded && !is_overruled).then_some(Outcome::GivenBack { why, is_stuck: true })
         })
     }
 
     /// The project may have lost its check since the result entered the queue.
     fn held_as_unchecked(&self) -> Option<Outcome> {
         let is_judged = self.site.project.check.is_some() || self.site.checkout.needs_approval;
-        let is_ordered = self.landing.is_ordered || self.ticket.state.lands_when_done;
-        (!is_judged && !is_ordered).then(|| Outcome::GivenBack { why: offer::UNCHECKED.into(), needs_operator: true })
+        let is_ordered = self.entry.is_ordered || self.ticket.state.lands_when_done;
+        (!is_judged && !is_ordered).then(|| Outcome::GivenBack { why: why::unchecked_result(), is_stuck: true })
     }
 
     /// Against the newest base a result may change more than against its own, as when it undoes an earlier one.
     async fn held_by_protection(&self, sides: &Sides, commit: &str) -> Result<Option<Outcome>, Halt> {
-        if self.landing.is_ordered {
+        if self.entry.is_ordered {
             return Ok(None);
         }
         let base = Some(Base { name: sides.branch.clone(), commit: sides.tip.clone() });
         let checkout = Checkout { base, ..self.site.checkout.clone() };
         let site = CloneSite { checkout: &checkout, ..self.site };
         let protected = self.core.ports.repositories.protected(site, commit).await?;
-        Ok(offer::protection(&protected).map(|why| Outcome::GivenBack { why, needs_operator: true }))
+        Ok(offer::protection(&protected).map(|why| Outcome::GivenBack { why, is_stuck: true }))
     }
 
     /// A merge can make CI definitions that no branch has had. Even `land` counts only for those that were shown.
@@ -186,55 +193,32 @@ impl Attempt<'_> {
             return Ok(None);
         }
         // The last round, and a second look at one result, are not left to what earlier checks have built.
-        let is_cold = self.landing.failed.as_ref() == Some(&sides.result) || self.landing.rounds >= resolver::ROUNDS;
-        let run = self.run(commit, if is_cold { CheckPlace::EmptiedTree } else { CheckPlace::Tree }).await?;
-        if !run.output.succeeded() {
-            return match self.fault_of_base(sides, run.has_setup_failed).await? {
-                Some(outcome) => Ok(Some(outcome)),
-                None => self.clash(sides, Trouble::Fails(Box::new(Failure { run }))).await.map(Some),
-            };
-        }
-        if !run.rewritten.is_empty() {
-            return self.clash(sides, Trouble::Rewrites(run.rewritten)).await.map(Some);
-        }
-        self.core.learn(self.site, |memory| memory.note(commit, true)).await?;
-        Ok(None)
+        let is_cold = self.entry.failed.as_ref() == Some(&sides.result) || self.landing.rounds >= resolver::ROUNDS;
+        let place = if is_cold { CheckPlace::EmptiedTree } else { CheckPlace::Tree };
+        let request = CheckRequest { commit, place, base: Some(&sides.tip), force_recheck: true };
+        let trouble = match self.core.check_and_blame(self.site, request).await? {
+            Checked::Passed(_) => return Ok(None),
+            Checked::RedBase { of_base, .. } => return self.wait_for_base(sides, of_base.as_deref()).await.map(Some),
+            Checked::Rewrote(files) => Trouble::Rewrites(files),
+            Checked::Failed(failure) => Trouble::Fails(Box::new(failure)),
+        };
+        self.clash(sides, trouble).await.map(Some)
     }
 
-    async fn run(&self, commit: &str, place: CheckPlace) -> Result<CheckRun, RepositoryError> {
-        let secrets = self.core.secret_finder(&self.ticket.id).await?;
-        self.core.run_check(self.site, commit, place, &secrets).await
-    }
-
-    /// No worker is troubled with a base that fails by itself, as even a green one does while a registry is away.
-    async fn fault_of_base(&self, sides: &Sides, has_setup_failed: bool) -> Result<Option<Outcome>, Halt> {
-        let known = self.core.check_memory(&self.site.checkout.project, self.site.project).await?;
-        if !has_setup_failed && known.has_passed(&sides.tip) == Some(true) {
-            return Ok(None);
-        }
-        let run = self.run(&sides.tip, CheckPlace::EmptiedTree).await?;
-        // Once that has lasted, the base rests like any red one, or it would keep the check tree busy.
-        if run.has_setup_failed && !self.landing.needs_operator {
-            let failure = Failure { run }.short();
-            return Ok(Some(Outcome::transient_failure(format!("On {} itself, {failure}", sides.branch))));
-        }
-        if !run.has_setup_failed {
-            self.core.learn(self.site, |memory| memory.note(&sides.tip, run.output.succeeded())).await?;
-        }
-        if run.output.succeeded() {
-            return Ok(None);
+    /// A base that fails by itself goes to no worker. Even a good one fails while a package registry is away.
+    async fn wait_for_base(&self, sides: &Sides, failure: Option<&Failure>) -> Result<Outcome, Halt> {
+        // Once a failure of `setup` has lasted, the base rests like any red one, or it would keep the check tree busy.
+        if let Some(failure) = failure.filter(|failure| failure.run.has_setup_failed && !self.entry.is_stuck) {
+            return Ok(Outcome::transient_failure(why::setup_fails_on_base(&sides.branch, failure.short())));
         }
         let tried = (self.recipe(sides), self.core.ports.clock.now());
-        self.note(|landing| landing.red_base = Some(tried.clone())).await?;
-        Ok(Some(Outcome::blocked(red_base(sides))))
+        self.note(|draft, ticket| record::edit_entry(draft, ticket, |entry| entry.red_base = Some(tried.clone())))
+            .await?;
+        Ok(Outcome::blocked(why::base_is_red(&sides.branch)))
     }
 
     async fn clash(&self, sides: &Sides, trouble: Trouble) -> Result<Outcome, Halt> {
         let news = self.git.news(self.site, sides).await?;
         Ok(Outcome::Clash(Box::new(Clash { sides: sides.clone(), news, trouble })))
     }
-}
-
-fn red_base(Sides { branch, .. }: &Sides) -> String {
-    format!("The project's setup or check fails on {branch} itself, and still does with this result. Mend {branch}.")
 }

@@ -12,12 +12,13 @@ use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::ClosureOutcome;
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why::{self, Why};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
-use crate::landing::{outcome, record};
+use crate::landing::record;
 use crate::projects::cases::history::{Halt, History};
 use crate::projects::project;
 
@@ -38,7 +39,7 @@ struct Look {
 enum Finding {
     Nothing,
     NotIn(String),
-    Landed { commit: Option<String>, how: &'static str, history: History },
+    Landed { commit: Option<String>, how: Why, history: History },
     Closed,
 }
 
@@ -78,7 +79,7 @@ impl Concierge {
             return Ok(());
         }
         // The latest first, so that one notice names those that it has brought along.
-        unlanded.sort_by_key(|ticket| ticket.ended_at);
+        unlanded.sort_by_key(|ticket| ticket.ended_at());
         let (last, mut seen, mut tips) = (self.last_look().await?, BTreeMap::new(), Tips::new());
         for ticket in unlanded.iter().rev() {
             match self.look_for(ticket, last.seen.get(&ticket.id), &mut tips).await {
@@ -96,7 +97,7 @@ impl Concierge {
 
     async fn look_for(&self, ticket: &Ticket, seen: Option<&String>, tips: &mut Tips) -> Result<Finding, Halt> {
         let Some(landing) = &ticket.state.landing else { return Ok(Finding::Nothing) };
-        let is_waiting = landing.state == LandingState::Waiting;
+        let is_waiting = landing.code() == LandingState::Waiting;
         if let Some(opened) = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref()) {
             let end = self.store().remembered(&record::end_key(&opened.thread)).await.map_err(Error::from)?;
             return Ok(match end.and_then(|end| end.parse().ok()).filter(|_| is_waiting) {
@@ -104,7 +105,7 @@ impl Concierge {
                     let history = self.history_of(&self.author_of(ticket).await?, None).await?;
                     Finding::Landed {
                         commit: self.merge_commit(ticket, &opened.thread).await,
-                        how: outcome::MERGED_THERE,
+                        how: why::pull_request_merged(),
                         history,
                     }
                 }
@@ -113,7 +114,7 @@ impl Concierge {
             });
         }
         // One in the queue finds out in its turn.
-        if landing.offer.host != self.settings.host || !is_waiting && landing.resolver.is_none() {
+        if landing.offer.host != self.settings.host || !is_waiting && landing.resolver().is_none() {
             return Ok(Finding::Nothing);
         }
         let (git, branch) = (self.landings()?, record::base_name(ticket));
@@ -132,7 +133,7 @@ impl Concierge {
         let history = self.history_of(&author, Some(&result)).await?;
         let sides = history.sides(git, site, Base { name: branch.into(), commit: tip.clone() }, result).await?;
         Ok(if git.is_merged(site, &sides).await? {
-            Finding::Landed { commit: Some(tip), how: outcome::BY_HAND, history }
+            Finding::Landed { commit: Some(tip), how: why::merged_by_hand(), history }
         } else {
             Finding::NotIn(tip)
         })
@@ -154,7 +155,7 @@ impl Concierge {
                 let carried: Vec<_> = history.carried.iter().map(|each| each.id.clone()).collect();
                 self.record_landing(&mut draft, &mut ticket, &carried, commit.as_deref(), Some(how)).await?;
             }
-            Finding::Closed => record::discard(&mut draft, &mut ticket, Some(outcome::CLOSED_THERE)),
+            Finding::Closed => record::discard(&mut draft, &mut ticket, &why::pull_request_closed()),
             Finding::Nothing | Finding::NotIn(_) => {}
         }
         self.commit(draft).await

@@ -2,17 +2,18 @@
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::landing::{Landing, LandingState};
+use concierge_ports::records::landing::{Entry, Landing, LandingState, ResultState};
 use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::reply;
 use crate::concierge::Concierge;
-use crate::landing::{resolver, record};
+use crate::landing::{record, resolver};
 
 impl Concierge {
     pub(crate) async fn resolver_of(&self, ticket: &Ticket) -> Result<Option<Ticket>, Error> {
-        match ticket.state.landing.as_ref().and_then(|landing| landing.resolver.as_ref()) {
+        match ticket.state.landing.as_ref().and_then(|landing| landing.resolver()) {
             Some(id) => self.ticket(id).await.map(Some),
             None => Ok(None),
         }
@@ -33,29 +34,31 @@ impl Concierge {
         ticket: &mut Ticket,
         carried: &[TicketId],
         commit: Option<&str>,
-        how: Option<&str>,
+        how: Option<&Why>,
     ) -> Result<(), Error> {
         let mut others = Vec::new();
         for id in carried.iter().filter(|id| **id != ticket.id) {
             let other = self.ticket(id).await?;
-            if other.status == Status::Done && !record::is_in(&other, LandingState::Landed) {
+            if other.status() == Status::Done && !record::is_in(&other, LandingState::Landed) {
                 others.push(other);
             }
         }
         let with: Vec<_> = others.iter().filter(|other| other.state.landing.is_some()).collect();
         record::tell_of_landing(draft, ticket, commit, how, &with);
-        let along = format!("It landed as part of {}.", ticket.id);
+        let along = why::landed_as_part(&ticket.id);
         let own = ticket.state.landing.clone();
-        for (each, how) in [(ticket, how)].into_iter().chain(others.iter_mut().map(|other| (other, Some(&*along)))) {
+        for (each, how) in [(ticket, how)].into_iter().chain(others.iter_mut().map(|other| (other, Some(&along)))) {
             if let Some(mut worker) = self.resolver_of(each).await?.filter(resolver::is_awaited) {
-                resolver::call_off(draft, &mut worker, None, &format!("{} has landed without it.", each.id));
+                resolver::call_off(draft, &mut worker, None, why::landed_without_worker(&each.id));
             }
             // A pull request shows that by itself.
             if each.state.landing.is_some() && !record::has_pull_request(each) {
                 reply::say_fixed(draft, each, "landed", ["This has been merged.", "已合并。"]);
             }
             // Whoever builds on a worker for the queue starts from the base too.
-            let blank = own.clone().map(|own| Box::new(Landing { offer: own.offer, ..Default::default() }));
+            let blank = own
+                .clone()
+                .map(|own| Box::new(Landing::new(ResultState::Queued(Entry::default()), own.since, own.offer)));
             each.state.landing = each.state.landing.take().or(blank);
             record::mark_landed(draft, each, commit, how);
         }

@@ -8,21 +8,20 @@ use concierge_ports::records::checkout::PullRequest;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{Candidate, LandAs, LandingState};
 use concierge_ports::records::log::LogKind;
+use concierge_ports::why;
 
 use crate::concierge::retrying;
 use crate::landing::cases::attempt::Attempt;
-use crate::landing::outcome::{self, Outcome};
+use crate::landing::outcome::Outcome;
 use crate::landing::{queue, record};
 use crate::projects::cases::history::Halt;
 use crate::projects::lineage;
 
 fn unanswered(failure: SendFailure) -> Outcome {
     match failure {
-        SendFailure::Gone(why) => Outcome::GivenBack { why, needs_operator: true },
-        SendFailure::Rejected(why) => Outcome::blocked(format!("Its pull request cannot be merged: {why}")),
-        SendFailure::Later { why, .. } => {
-            Outcome::transient_failure(format!("Its pull request cannot be reached: {why}"))
-        }
+        SendFailure::Gone(why) => Outcome::GivenBack { why: why.into(), is_stuck: true },
+        SendFailure::Rejected(why) => Outcome::blocked(why::pull_request_unmergeable(why)),
+        SendFailure::Later { why, .. } => Outcome::transient_failure(why::pull_request_unreachable(why)),
     }
 }
 
@@ -41,7 +40,7 @@ impl Attempt<'_> {
             }
             Ok(PullRequestState::Merged { commit, .. }) => {
                 // An earlier turn may have merged it, and not lived to say so.
-                return Ok(Outcome::Landed { commit, how: (!self.landing.is_moving).then_some(outcome::MERGED_THERE) });
+                return Ok(Outcome::Landed { commit, how: (!self.entry.is_moving).then(why::pull_request_merged) });
             }
             Ok(PullRequestState::Closed) => return Ok(Outcome::Closed),
             Err(failure) => return Ok(unanswered(failure)),
@@ -51,21 +50,18 @@ impl Attempt<'_> {
         }
         let own = record::base_name(self.ticket);
         if base != own {
-            let why = format!("Its pull request now goes to {base}, and not to {own}. Merge it there yourself.");
-            return Ok(Outcome::GivenBack { why, needs_operator: true });
+            let why = why::pull_request_retargeted(&base, own);
+            return Ok(Outcome::GivenBack { why, is_stuck: true });
         }
         // A token that may bypass the rules would not be refused.
         if let Mergeability::Forbidden(why) = &mergeability {
-            return Ok(Outcome::pending(why.clone()));
+            return Ok(Outcome::pending(why.into()));
         }
         let sides = self.sides(&base).await?;
         // The forge merges all of a branch, and we never push by force.
         if let Some(dropped) = sides.dropped.first() {
-            let why = format!(
-                "Its pull request would bring back {dropped:.12}, which is no longer on {base}. Rebase its branch and \
-                 merge it there, or close it and ask for the work again."
-            );
-            return Ok(Outcome::GivenBack { why, needs_operator: true });
+            let why = why::pull_request_has_dropped(dropped, &base);
+            return Ok(Outcome::GivenBack { why, is_stuck: true });
         }
         let candidate = match self.candidate(&sides).await? {
             Ok(candidate) => candidate,
@@ -84,14 +80,14 @@ impl Attempt<'_> {
         let state = kind.pull_request_state(&access, thread).await;
         match state {
             Ok(PullRequestState::Open { mergeability: Mergeability::Allowed, base: now, .. }) if now == base => {}
-            Ok(_) => return Ok(Outcome::pending("GitHub is not ready to merge its pull request.".into())),
+            Ok(_) => return Ok(Outcome::pending(why::pull_request_not_ready())),
             Err(failure) => return Ok(unanswered(failure)),
         }
         let method = self.site.project.land_as;
         let method = if method == LandAs::Rebase && !can_rebase { LandAs::Squash } else { method };
         Ok(match kind.merge_pull_request(&access, &MergeRequest { thread, head: &self.result, method }).await {
             Ok(Ok(commit)) => Outcome::Landed { commit: Some(commit), how: None },
-            Ok(Err(why)) => Outcome::pending(format!("Its pull request may not be merged: {why}")),
+            Ok(Err(why)) => Outcome::pending(why::pull_request_forbidden(why)),
             Err(failure) => unanswered(failure),
         })
     }
@@ -100,7 +96,7 @@ impl Attempt<'_> {
     async fn other_work_on(&self, opened: &PullRequest, head: &str) -> Result<Option<Outcome>, Halt> {
         let followers = self.core.store().followers(&opened.thread).await.map_err(|error| Halt::Store(error.into()))?;
         if let Some((open, _)) = followers.live.iter().find(|(open, _)| lineage::pushes_to(open, &opened.thread)) {
-            return Ok(Some(Outcome::pending(format!("{} is working on its pull request.", open.id))));
+            return Ok(Some(Outcome::pending(why::pull_request_in_work(&open.id))));
         }
         if head == self.result {
             return Ok(None);
@@ -111,21 +107,20 @@ impl Attempt<'_> {
         let is_known = |id: &TicketId| self.history.carried.iter().any(|known| known.id == *id);
         Ok(Some(match followers.thread.state.pushed_by.as_ref().filter(|id| !is_known(id)) {
             Some(later) => Outcome::GivenBack {
-                why: format!("{later} has added to its pull request, and it lands when that does."),
-                needs_operator: !record::is_in(&self.core.ticket(later).await?, LandingState::Landing),
+                why: why::pull_request_extended(later),
+                is_stuck: !record::is_in(&self.core.ticket(later).await?, LandingState::Landing),
             },
             // It may also be that the forge has not seen our last push yet.
-            None => Outcome::transient_failure(format!(
-                "Its pull request is at {head:.12}, which is not the commit that was checked. Merge it there, or ask \
-                 for a Ticket that continues this one."
-            )),
+            None => Outcome::transient_failure(why::pull_request_at_other_commit(head)),
         }))
     }
 
     /// For a forge that merges only a branch which has the newest base.
     async fn push_base(&self, opened: &PullRequest, sides: &Sides, candidate: Candidate) -> Result<Outcome, Halt> {
         let noted = self.core.change_ticket(&self.ticket.id, |draft, ticket| {
-            ticket.state.checkout.iter_mut().for_each(|checkout| checkout.add_former_base(sides.tip.clone()));
+            if let Some(checkout) = &mut ticket.state.checkout {
+                checkout.add_former_base(sides.tip.clone());
+            }
             draft.save_quietly(ticket);
             Ok(())
         });
@@ -147,12 +142,12 @@ impl Attempt<'_> {
                 draft.log(LogKind::ProjectBaseMerged, &ticket.id, &pushed.commit);
                 record::edit(&mut draft, &mut ticket, |landing| {
                     (landing.offer.commit, landing.candidate) = (pushed.commit.clone(), Some(pushed.clone()));
-                    landing.delay = None;
                 });
+                record::edit_entry(&mut draft, &mut ticket, |entry| entry.delay = None);
             }
             core.commit(draft).await
         })
         .await?;
-        Ok(Outcome::pending("The base was merged into its pull request, whose checks run again.".into()))
+        Ok(Outcome::pending(why::pull_request_updated()))
     }
 }

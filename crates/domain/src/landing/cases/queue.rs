@@ -7,7 +7,7 @@ use concierge_ports::store::traits::TicketQuery;
 
 use crate::concierge::agenda::Agenda;
 use crate::concierge::{Concierge, retrying};
-use crate::landing::{queue, resolver, record};
+use crate::landing::{queue, record, resolver};
 
 impl Concierge {
     pub(crate) async fn run_merge_queues(&self) -> Result<Agenda, Error> {

@@ -4,12 +4,14 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why;
 
+use crate::change::ci_change;
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
 use crate::landing::cases::attempt::Attempt;
 use crate::landing::outcome::{self, Clash, Outcome};
-use crate::landing::{queue, resolver, record};
+use crate::landing::{queue, record, resolver};
 use crate::projects::cases::history::Halt;
 use crate::projects::ci_hold;
 
@@ -24,9 +26,9 @@ impl Concierge {
             Ok(outcome) => outcome,
             Err(Halt::Store(error)) => return Err(error),
             Err(Halt::Repository(error @ (RepositoryError::Unusable(_) | RepositoryError::Lost(_)))) => {
-                Outcome::GivenBack { why: format!("It cannot land: {error}."), needs_operator: true }
+                Outcome::GivenBack { why: why::cannot_land(error), is_stuck: true }
             }
-            Err(Halt::Repository(error)) => Outcome::transient_failure(format!("Landing it failed: {error}.")),
+            Err(Halt::Repository(error)) => Outcome::transient_failure(why::landing_failed(error)),
         };
         // From here on, each Draft knows them.
         self.known_secrets().await?;
@@ -42,13 +44,15 @@ impl Concierge {
     }
 
     async fn attempt_landing(&self, ticket: &Ticket, turn: u32, carried: &mut Vec<TicketId>) -> Result<Outcome, Halt> {
-        let Some(landing) = ticket.state.landing.as_deref() else { return Ok(Outcome::Again) };
+        let Some((landing, entry)) = ticket.state.landing.as_deref().zip(record::entry(ticket)) else {
+            return Ok(Outcome::Again);
+        };
         let author = self.author_of(ticket).await?;
         let (site, git) = (self.landing_site(&author)?, self.landings()?);
         let result = git.result(site, &landing.offer.commit).await?;
         let history = self.history_of(&author, Some(&result)).await?;
         carried.extend(history.carried.iter().map(|each| each.id.clone()));
-        let attempt = Attempt { core: self, git, site, ticket, landing, turn, result, history };
+        let attempt = Attempt { core: self, git, site, ticket, landing, entry, turn, result, history };
         match &site.checkout.pull_request {
             Some(opened) => attempt.merge_pull_request(opened).await,
             None => attempt.move_base().await,
@@ -64,21 +68,22 @@ impl Concierge {
     ) -> Result<(), Error> {
         match outcome {
             Outcome::Landed { commit, how } => {
-                self.record_landing(draft, ticket, carried, commit.as_deref(), *how).await?
+                self.record_landing(draft, ticket, carried, commit.as_deref(), how.as_ref()).await?
             }
-            Outcome::Again => record::edit(draft, ticket, |landing| {
-                (landing.candidate, landing.is_moving) = (None, false);
-            }),
+            Outcome::Again => {
+                record::edit(draft, ticket, |landing| landing.candidate = None);
+                record::edit_entry(draft, ticket, |entry| entry.is_moving = false);
+            }
             Outcome::Delayed(obstacle) => outcome::delay(draft, ticket, obstacle),
             Outcome::Clash(clash) => self.give_to_worker(draft, ticket, clash).await?,
-            Outcome::GivenBack { why, needs_operator } => record::give_back(draft, ticket, why, *needs_operator),
+            Outcome::GivenBack { why, is_stuck } => record::give_back(draft, ticket, why, *is_stuck),
             Outcome::ChangesCi { versions, commit } => {
                 ci_hold::show(ticket, versions);
-                record::give_back(draft, ticket, &ci_hold::why_not_landed(versions, commit), true);
+                record::give_back(draft, ticket, &why::brings_ci_definitions(ci_change::names(versions), commit), true);
             }
             Outcome::Closed => {
-                record::tell_of_wait(draft, ticket, outcome::CLOSED_THERE, "It counts as discarded.");
-                record::discard(draft, ticket, Some(outcome::CLOSED_THERE));
+                record::tell_of_wait(draft, ticket, &why::pull_request_closed(), "It counts as discarded.");
+                record::discard(draft, ticket, &why::pull_request_closed());
             }
         }
         Ok(())
@@ -86,7 +91,7 @@ impl Concierge {
 
     async fn give_to_worker(&self, draft: &mut Draft<'_>, first: &mut Ticket, clash: &Clash) -> Result<(), Error> {
         if first.state.landing.as_ref().is_some_and(|landing| landing.rounds >= resolver::ROUNDS) {
-            let why = format!("A worker has had it {} times. {}", resolver::ROUNDS, resolver::describe(clash));
+            let why = why::resolved_too_often(resolver::ROUNDS, resolver::describe(clash));
             record::give_back(draft, first, &why, true);
             return Ok(());
         }

@@ -11,9 +11,9 @@ use concierge_ports::records::ticket::{Status, Ticket};
 use serde_json::json;
 
 use crate::concierge::Concierge;
+use crate::projects::claim_outcome::{ClaimOutcome, Failure};
 use crate::projects::contraband::{self, Finder};
 use crate::projects::memory::{self, CheckMemory};
-use crate::projects::claim_outcome::{Failure, ClaimOutcome};
 use crate::projects::{turns, verification};
 use crate::text;
 
@@ -25,12 +25,30 @@ pub(super) fn in_store(why: Error) -> RepositoryError {
     RepositoryError::Store(why.to_string())
 }
 
-/// One claim on its way through the check.
-struct Judge<'a> {
-    core: &'a Concierge,
-    site: CloneSite<'a>,
-    commit: &'a str,
-    secrets: SharedFinder,
+/// Says which of a clone's files may not leave it.
+pub struct Withheld(pub String);
+
+/// A commit to check, and the base against which a failure is compared.
+pub struct CheckRequest<'a> {
+    pub commit: &'a str,
+    pub place: CheckPlace,
+    pub base: Option<&'a str>,
+    /// Whether to check a base again that is remembered to fail.
+    pub force_recheck: bool,
+}
+
+/// What a check has found, and whose fault a failure is.
+pub enum Checked {
+    Passed(CheckRun),
+    /// The check has passed, but changed these files.
+    Rewrote(Vec<String>),
+    /// The base passes, so the commit is at fault.
+    Failed(Failure),
+    /// The base fails too. Its own failure is unset if that was only remembered.
+    RedBase {
+        failure: Failure,
+        of_base: Option<Box<Failure>>,
+    },
 }
 
 impl Concierge {
@@ -38,17 +56,17 @@ impl Concierge {
         Ok(Arc::new(Finder(self.screen_for(id).await.map_err(in_store)?)))
     }
 
-    /// Brings a clone's commits into the project's repository, or says why they stay.
-    pub(crate) async fn let_in(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+    /// Brings a clone's commits into the project's repository, unless they hold something that may not leave it.
+    pub(crate) async fn screen_commits(&self, site: CloneSite<'_>) -> Result<Result<(), Withheld>, RepositoryError> {
         let secrets = self.secret_finder(site.ticket).await?;
         let withheld = self.ports.repositories.admit(site, &secrets).await?;
         let mut why = contraband::describe(&withheld, site.project.largest_file());
         secrets.scrub(&mut why);
-        Ok((!withheld.is_empty()).then_some(why))
+        Ok(if withheld.is_empty() { Ok(()) } else { Err(Withheld(why)) })
     }
 
     /// What it printed comes back with no secret in it.
-    pub(crate) async fn run_check(
+    async fn run_check(
         &self,
         site: CloneSite<'_>,
         commit: &str,
@@ -60,17 +78,13 @@ impl Concierge {
         Ok(run)
     }
 
-    pub(crate) async fn check_memory(&self, name: &str, project: &Project) -> Result<CheckMemory, Error> {
+    async fn check_memory(&self, name: &str, project: &Project) -> Result<CheckMemory, Error> {
         let stored = self.store().remembered(&memory::key(&self.settings.host, name)).await?;
         Ok(CheckMemory::read(stored.as_deref(), project))
     }
 
     /// Of two checks that end at the same moment one may be forgotten, which costs a run at most.
-    pub(crate) async fn learn(
-        &self,
-        site: CloneSite<'_>,
-        lesson: impl FnOnce(&mut CheckMemory),
-    ) -> Result<(), RepositoryError> {
+    async fn learn(&self, site: CloneSite<'_>, lesson: impl FnOnce(&mut CheckMemory)) -> Result<(), RepositoryError> {
         let name = &site.checkout.project;
         let mut memory = self.check_memory(name, site.project).await.map_err(in_store)?;
         lesson(&mut memory);
@@ -79,15 +93,63 @@ impl Concierge {
         self.commit(draft).await.map_err(in_store)
     }
 
+    /// Checks a commit of the base in a fresh copy, and remembers how that went.
+    pub(crate) async fn check_base(
+        &self,
+        site: CloneSite<'_>,
+        commit: &str,
+        secrets: &SharedFinder,
+    ) -> Result<CheckRun, RepositoryError> {
+        let run = self.run_check(site, commit, CheckPlace::EmptiedTree, secrets).await?;
+        // A registry that is away for a minute says nothing about the commit.
+        if !run.has_setup_failed {
+            self.learn(site, |memory| memory.note(commit, run.output.succeeded())).await?;
+        }
+        Ok(run)
+    }
+
+    /// The one way to check a commit, for a worker's `done` and for the merge queue.
+    pub(crate) async fn check_and_blame(
+        &self,
+        site: CloneSite<'_>,
+        request: CheckRequest<'_>,
+    ) -> Result<Checked, RepositoryError> {
+        let secrets = self.secret_finder(site.ticket).await?;
+        let run = self.run_check(site, request.commit, request.place, &secrets).await?;
+        if run.output.succeeded() {
+            if !run.rewritten.is_empty() {
+                return Ok(Checked::Rewrote(run.rewritten));
+            }
+            self.learn(site, |memory| memory.note(request.commit, true)).await?;
+            return Ok(Checked::Passed(run));
+        }
+        let failure = Failure { run };
+        let Some(base) = request.base else { return Ok(Checked::Failed(failure)) };
+        let memory = self.check_memory(&site.checkout.project, site.project).await.map_err(in_store)?;
+        // `setup` depends on registries, so how the base did earlier says nothing about a failure of that.
+        match memory.has_passed(base).filter(|_| !failure.run.has_setup_failed) {
+            Some(true) => return Ok(Checked::Failed(failure)),
+            Some(false) if !request.force_recheck => return Ok(Checked::RedBase { failure, of_base: None }),
+            Some(false) | None => {}
+        }
+        let run = self.check_base(site, base, &secrets).await?;
+        Ok(match run.output.succeeded() {
+            true => Checked::Failed(failure),
+            false => Checked::RedBase { failure, of_base: Some(Box::new(Failure { run })) },
+        })
+    }
+
+    /// Decides whether a worker's `done` counts.
     pub(crate) async fn judge(
         &self,
         ticket: &Ticket,
         site: CloneSite<'_>,
         attempts: u32,
     ) -> Result<ClaimOutcome, RepositoryError> {
-        let (repositories, checkout) = (&self.ports.repositories, site.checkout);
-        let Some(claim) = &checkout.claim else { return Ok(ClaimOutcome::Changed) };
-        if let Some(red) = &checkout.checks.red_base
+        let repositories = &self.ports.repositories;
+        let Some(claim) = ticket.life.claim() else { return Ok(ClaimOutcome::Changed) };
+        let red_base = ticket.life.red_base();
+        if let Some(red) = red_base
             && let Some(base) = self.moved_base(site).await
         {
             return Ok(match repositories.merge_base(site, &red.own_commit, &base).await? {
@@ -96,91 +158,56 @@ impl Concierge {
             });
         }
         // What an earlier run of the check has left in the clone is not the worker's to commit.
-        let is_first = attempts == 0 && claim.round == ticket.rounds && ticket.status == Status::Running;
+        let is_first = attempts == 0 && claim.round == ticket.rounds && ticket.status() == Status::Running;
         let tree = repositories.work_tree(site).await?;
         if tree.commit != claim.commit || is_first && !tree.uncommitted.is_empty() {
             return Ok(ClaimOutcome::Changed);
         }
-        if turns::is_no_change(checkout) {
+        if turns::is_no_change(site) {
             let result = Collected { commit: tree.commit, diffstat: String::new(), checked: false };
             let remarks = Remarks { is_no_change: true, ..Remarks::default() };
             return Ok(ClaimOutcome::Passed { result, remarks, pushes: site.project.pushes(), output: String::new() });
         }
-        if let Some(why) = self.let_in(site).await? {
+        if let Err(Withheld(why)) = self.screen_commits(site).await? {
             return Ok(ClaimOutcome::Withheld(why));
         }
-        Judge { core: self, site, commit: &claim.commit, secrets: self.secret_finder(site.ticket).await? }
-            .verdict()
-            .await
-    }
-}
-
-impl Judge<'_> {
-    async fn run(&self, commit: &str, place: CheckPlace) -> Result<CheckRun, RepositoryError> {
-        self.core.run_check(self.site, commit, place, &self.secrets).await
-    }
-
-    async fn memory(&self) -> Result<CheckMemory, RepositoryError> {
-        self.core.check_memory(&self.site.checkout.project, self.site.project).await.map_err(in_store)
-    }
-
-    async fn verdict(&self) -> Result<ClaimOutcome, RepositoryError> {
-        if self.site.project.check.is_none() {
-            return self.collect(&CheckRun::default()).await;
+        if site.project.check.is_none() {
+            return self.collect(site, &claim.commit, &CheckRun::default()).await;
         }
-        self.core.learn_setup_hosts(self.site).await?;
-        let place = verification::place(self.site.checkout, self.commit);
-        let run = self.run(self.commit, place).await?;
-        if !run.output.succeeded() {
-            return self.blame(Failure { run }).await;
-        }
-        if !run.rewritten.is_empty() {
-            return Ok(ClaimOutcome::Rewrote(run.rewritten));
-        }
-        self.core.learn(self.site, |memory| memory.note(self.commit, true)).await?;
-        self.collect(&run).await
+        self.learn_setup_hosts(site).await?;
+        let request = CheckRequest {
+            commit: &claim.commit,
+            place: verification::place(site.checkout, &claim.commit),
+            base: site.checkout.base.as_ref().map(|base| base.commit.as_str()),
+            force_recheck: red_base.is_some_and(|red| red.force_recheck),
+        };
+        Ok(match self.check_and_blame(site, request).await? {
+            Checked::Passed(run) => self.collect(site, &claim.commit, &run).await?,
+            Checked::Rewrote(files) => ClaimOutcome::Rewrote(files),
+            Checked::Failed(failure) => ClaimOutcome::Failed(failure),
+            Checked::RedBase { failure, .. } => {
+                let will_wait = site.checkout.checks.has_heard_of_red_base;
+                let unchecked = if will_wait { repositories.keep_unchecked(site).await? } else { None };
+                ClaimOutcome::RedBase { failure, commands: memory::commands(site.project), unchecked }
+            }
+        })
     }
 
-    async fn blame(&self, failure: Failure) -> Result<ClaimOutcome, RepositoryError> {
-        // `setup` depends on registries, so how the base did earlier says nothing about a failure of that.
-        if self.does_base_pass(failure.run.has_setup_failed).await? {
-            Ok(ClaimOutcome::Failed(failure))
-        } else {
-            self.red_base(failure).await
-        }
-    }
-
-    /// In a fresh copy. Unless that is doubted, each commit is tried once.
-    async fn does_base_pass(&self, is_doubted: bool) -> Result<bool, RepositoryError> {
-        let checkout = self.site.checkout;
-        let Some(commit) = checkout.base.as_ref().map(|base| &base.commit) else { return Ok(true) };
-        let is_doubted = is_doubted || checkout.checks.red_base.as_ref().is_some_and(|red| red.is_doubted);
-        if let Some(known) = self.memory().await?.has_passed(commit).filter(|_| !is_doubted) {
-            return Ok(known);
-        }
-        let run = self.run(commit, CheckPlace::EmptiedTree).await?;
-        // A registry that is away for a minute says nothing about the commit.
-        if !run.has_setup_failed {
-            self.core.learn(self.site, |memory| memory.note(commit, run.output.succeeded())).await?;
-        }
-        Ok(run.output.succeeded())
-    }
-
-    async fn red_base(&self, failure: Failure) -> Result<ClaimOutcome, RepositoryError> {
-        let will_wait = self.site.checkout.checks.has_heard_of_red_base;
-        let unchecked = if will_wait { self.core.ports.repositories.keep_unchecked(self.site).await? } else { None };
-        Ok(ClaimOutcome::RedBase { failure, commands: memory::commands(self.site.project), unchecked })
-    }
-
-    async fn collect(&self, run: &CheckRun) -> Result<ClaimOutcome, RepositoryError> {
-        let (repositories, project) = (&self.core.ports.repositories, self.site.project);
-        let mut protected = repositories.protected(self.site, self.commit).await?;
+    /// Gives a commit that has passed its branch in the project's repository.
+    async fn collect(
+        &self,
+        site: CloneSite<'_>,
+        commit: &str,
+        run: &CheckRun,
+    ) -> Result<ClaimOutcome, RepositoryError> {
+        let repositories = &self.ports.repositories;
+        let mut protected = repositories.protected(site, commit).await?;
         protected.truncate(PROTECTED_NAMED);
-        let diffstat = repositories.collect(self.site, self.commit).await?;
+        let diffstat = repositories.collect(site, commit).await?;
         Ok(ClaimOutcome::Passed {
-            result: Collected { commit: self.commit.into(), diffstat, checked: project.check.is_some() },
+            result: Collected { commit: commit.into(), diffstat, checked: site.project.check.is_some() },
             remarks: Remarks { is_no_change: false, protected },
-            pushes: project.pushes(),
+            pushes: site.project.pushes(),
             output: text::tail(&[&*run.output.stdout, &run.output.stderr].concat(), OUTPUT_CHARS),
         })
     }

@@ -8,7 +8,7 @@ use concierge_ports::inbound::views::answers::Leftover;
 use concierge_ports::outbound::workspace::Extent;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
-use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::ticket::{Need, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::pruning::Pruned;
 use concierge_ports::store::traits::TicketQuery;
@@ -17,7 +17,7 @@ use crate::change::result;
 use crate::concierge::Concierge;
 use crate::projects::project;
 use crate::results::unstored;
-use crate::ticket::phase;
+use crate::ticket::brief;
 
 impl Concierge {
     /// The directories of Tickets that ended at least `age` ago. With `remove`, those that are not spared are removed.
@@ -28,7 +28,7 @@ impl Concierge {
         let mut leftovers = Vec::new();
         for id in workspace.tickets().await? {
             let Some(ticket) = self.store().ticket(&id).await? else { continue };
-            let Some(ended_at) = ticket.ended_at.filter(|at| *at <= before && !ticket.status.is_open()) else {
+            let Some(ended_at) = ticket.ended_at().filter(|at| *at <= before && !ticket.is_open()) else {
                 continue;
             };
             let extent = workspace.measure(&id).await;
@@ -87,15 +87,15 @@ impl Concierge {
 
     /// Git cannot be asked here, outside the sandbox. A `done` has shown that all was committed, and the rest is times.
     async fn unsaved(&self, ticket: &Ticket, ended_at: Timestamp, extent: &Extent) -> Option<&'static str> {
-        if ticket.needs.is_some() {
+        if ticket.needs.is_some_and(|need| need != Need::Result) {
             return Some("its failure has not been dismissed");
         }
         // Its worker is stopped a moment after a Ticket fails or is cancelled.
-        let grace = Duration::from_secs(if ticket.status == Status::Done { 0 } else { 15 });
+        let grace = Duration::from_secs(if ticket.status() == Status::Done { 0 } else { 15 });
         if extent.changed_at > ended_at + grace {
             return Some("it was changed after its Ticket ended");
         }
-        let checkout = ticket.state.checkout.as_ref().filter(|_| phase::has_been_briefed(ticket))?;
+        let checkout = ticket.state.checkout.as_ref().filter(|_| brief::has_been_briefed(ticket))?;
         let result = checkout.result.as_ref().filter(|_| checkout.is_all_collected);
         let Some(result) = result else { return Some("it may hold work that never reached a branch") };
         let is_kept = match project::named(&self.settings.projects, &checkout.project) {

@@ -114,7 +114,7 @@ impl Concierge {
             }
             if result::landing_state(&ticket) == Some(LandingState::Landed) {
                 if has(&lineage.commit).await? {
-                    let landed_at = ticket.state.landing.as_ref().and_then(|landing| landing.landed_at.clone());
+                    let landed_at = ticket.state.landing.as_ref().and_then(|landing| landing.landed_at().cloned());
                     history.landed.extend(lineage.commit.map(|commit| (commit, landed_at)));
                     history.add_bases_of(&ticket);
                 }

@@ -1,6 +1,6 @@
 //! The use cases over this folder's rules.
 
-mod check;
+pub mod check;
 mod gc;
 pub mod history;
 pub mod proposal;

@@ -4,19 +4,21 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::repositories::CloneSite;
 use concierge_ports::records::checkout::Base;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::ticket::Hold;
+use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Effect;
 
 use crate::change::outbox;
 use crate::concierge::{Concierge, retrying};
-use crate::projects::{memory, red_base};
+use crate::projects::memory;
+use crate::ticket::machine;
+use crate::ticket::machine::Event;
 
 impl Concierge {
     pub(crate) async fn watch_base(&self, effect: &Effect, id: &TicketId) -> Result<(), Error> {
         let waiting = self.ticket(id).await?;
         let has_changed = match self.clone_site(&waiting) {
-            Ok(Some(site)) => has_new_commands(site) || self.moved_base(site).await.is_some(),
+            Ok(Some(site)) => has_new_commands(&waiting, site) || self.moved_base(site).await.is_some(),
             _ => false,
         };
         retrying(|| async {
@@ -24,11 +26,11 @@ impl Concierge {
             if !self.is_next(effect).await? {
                 return Ok(());
             }
-            if !ticket.holds.contains(&Hold::RedBase) {
+            if !ticket.has(Hold::RedBase) {
                 outbox::settle(&mut draft, effect);
             } else if has_changed {
                 outbox::settle(&mut draft, effect);
-                red_base::check_again(&mut draft, &mut ticket);
+                machine::apply(&mut draft, &mut ticket, Event::Recheck { force: false });
             } else {
                 let due_at = draft.now + outbox::RETRIES.after(effect.attempts);
                 draft.write(Write::DeferEffect { id: effect.id.clone(), due_at, error: "it has not moved".into() });
@@ -45,6 +47,6 @@ impl Concierge {
     }
 }
 
-fn has_new_commands(site: CloneSite<'_>) -> bool {
-    site.checkout.checks.red_base.as_ref().is_some_and(|red| red.commands != memory::commands(site.project))
+fn has_new_commands(ticket: &Ticket, site: CloneSite<'_>) -> bool {
+    ticket.life.red_base().is_some_and(|red| red.commands != memory::commands(site.project))
 }

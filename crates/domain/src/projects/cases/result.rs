@@ -1,5 +1,6 @@
 //! Storing the result of a Ticket that has ended. Unless it ended with a checked commit, its clone is asked first.
 
+use crate::projects::cases::check::Withheld;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::ids::TicketId;
@@ -72,9 +73,9 @@ impl Concierge {
             remains.gaps.push(format!("Not committed, and so only in {directory}: {}.", text::clip(&names, 600)));
         }
         if site.checkout.base.as_ref().is_some_and(|base| base.commit != tree.commit) {
-            match self.let_in(site).await? {
-                Some(why) => remains.gaps.push(format!("Its last commits stay in {directory}: {why}.")),
-                None => remains.head = Some(tree.commit),
+            match self.screen_commits(site).await? {
+                Err(Withheld(why)) => remains.gaps.push(format!("Its last commits stay in {directory}: {why}.")),
+                Ok(()) => remains.head = Some(tree.commit),
             }
         }
         Ok(remains)

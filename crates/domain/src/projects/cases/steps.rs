@@ -14,15 +14,16 @@ use concierge_ports::records::incident::{Service, Setback};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
+use concierge_ports::why::{self, Argument, Why};
 
 use crate::change::draft::Draft;
-use crate::change::{outbox, prompts, steps};
+use crate::change::{outbox, prompts};
 use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
 use crate::projects::claim_outcome::{self, ClaimOutcome};
 use crate::projects::{ci_hold, lineage, project, refusal, rewritten_base, trust, verification};
-use crate::ticket::phase::Phase;
-use crate::ticket::{brief, ending};
+use crate::ticket::machine::Event;
+use crate::ticket::{ending, machine};
 
 enum StepOutcome {
     Cloned(Base),
@@ -43,6 +44,17 @@ enum StepOutcome {
     MergedWithout(ThreadKey),
 }
 
+fn step_failed(stage: Stage, cause: impl Argument) -> Why {
+    match stage {
+        Stage::Clone => why::clone_failed(cause),
+        Stage::Setup => why::setup_failed(cause),
+        Stage::Check => why::check_failed(cause),
+        Stage::Review => why::review_failed(cause),
+        Stage::Push => why::push_failed(cause),
+        Stage::PullRequest => why::pull_request_failed(cause),
+    }
+}
+
 fn unusable(why: impl ToString) -> RepositoryError {
     RepositoryError::Unusable(why.to_string())
 }
@@ -52,7 +64,16 @@ impl Concierge {
         let Some(checkout) = &ticket.state.checkout else { return Ok(None) };
         let (_, project) = project::named(&self.settings.projects, &checkout.project)?;
         let (permission, limit) = (prompts::permission(&self.settings, ticket), self.settings.command_limit);
-        Ok(Some(CloneSite { ticket: &ticket.id, project, checkout, permission, trust: trust::of(ticket), limit }))
+        let claim = ticket.life.claim().map(|claim| claim.commit.as_str());
+        Ok(Some(CloneSite {
+            ticket: &ticket.id,
+            project,
+            checkout,
+            claim,
+            permission,
+            trust: trust::of(ticket),
+            limit,
+        }))
     }
 
     pub(crate) async fn pull_request_has_ended(&self, ticket: &Ticket) -> Result<bool, Error> {
@@ -72,7 +93,7 @@ impl Concierge {
         let awaited = async || {
             let ticket = self.ticket(id).await?;
             Ok::<_, Error>(
-                Some(ticket).filter(|ticket| ticket.rounds == round && Phase::of(ticket).step() == Some(stage)),
+                Some(ticket).filter(|ticket| ticket.rounds == round && ticket.life.active_stage() == Some(stage)),
             )
         };
         let mut outcome = match awaited().await? {
@@ -108,9 +129,9 @@ impl Concierge {
     async fn attempt(&self, ticket: &Ticket, stage: Stage, attempts: u32) -> Result<StepOutcome, RepositoryError> {
         let site = self.clone_site(ticket).map_err(unusable)?.ok_or_else(|| unusable("it has no project"))?;
         let repositories = &self.ports.repositories;
-        let commit = site.checkout.claim.as_ref().map_or("", |claim| &claim.commit);
+        let commit = site.claim.unwrap_or_default();
         // A red base may have been mended by dropping a commit, which no merge would take out of the branch.
-        if (stage == Stage::Push || stage == Stage::Check && site.checkout.checks.red_base.is_some())
+        if (stage == Stage::Push || stage == Stage::Check && ticket.life.red_base().is_some())
             && let Some(sides) = self.rewritten_base(ticket, site, commit).await?
         {
             return Ok(StepOutcome::BaseRewritten(sides));
@@ -220,24 +241,26 @@ impl Concierge {
             Ok(StepOutcome::Cloned(base)) => {
                 draft.log(LogKind::ProjectCloned, &ticket.id, &base.name);
                 ticket.state.errors = 0;
-                ticket.state.checkout.iter_mut().for_each(|checkout| checkout.base = Some(base.clone()));
+                if let Some(checkout) = &mut ticket.state.checkout {
+                    checkout.base = Some(base.clone());
+                }
                 lineage::name_branch(draft, ticket);
-                steps::take_next_step(draft, ticket);
+                machine::apply(draft, ticket, Event::Cloned);
             }
             Ok(StepOutcome::Withheld(earlier, why)) => {
                 lineage::do_without(ticket, earlier, &self.ports.workspace.directory(earlier), why);
-                draft.log(LogKind::ProjectWithheld, &ticket.id, format!("{earlier}: {why}"));
-                steps::take_next_step(draft, ticket);
+                draft.log(LogKind::ProjectWithheld, &ticket.id, why::about_ticket(earlier, why));
+                machine::apply(draft, ticket, Event::CloneAgain);
             }
             Ok(StepOutcome::SetUp(changed)) => {
                 if let Some(checkout) = &mut ticket.state.checkout {
                     (checkout.is_set_up, checkout.changed_by_setup) = (true, changed.clone());
                 }
-                let brief = brief::compose(ticket, &self.background(ticket).await?);
-                prompts::launch(draft, ticket, brief);
+                let background = self.background(ticket).await?;
+                machine::apply(draft, ticket, Event::SetUp(&background));
             }
             Ok(StepOutcome::SetupFailed(ran)) => {
-                ending::fail(draft, ticket, &format!("the project's setup {}", claim_outcome::describe(ran, 450)))
+                ending::fail(draft, ticket, &why::setup_command(claim_outcome::describe(ran, 450)))
             }
             Ok(StepOutcome::Judged(verdict, pulled)) => {
                 if let Some((checkout, pulled)) = ticket.state.checkout.as_mut().zip(pulled.clone()) {
@@ -261,13 +284,13 @@ impl Concierge {
             }
             Err(error @ RepositoryError::Diverged(reference)) => {
                 let why = format!("{error}. Merge it with `git pull --no-rebase origin {reference}`");
-                verification::send_back(draft, ticket, &why, &error.to_string());
+                verification::send_back(draft, ticket, &why, &Why::quote(error));
             }
             Err(error @ RepositoryError::Lost(earlier)) => {
                 lineage::forget_lineage(ticket, earlier);
-                ending::fail(draft, ticket, &format!("{stage} failed: {error}"));
+                ending::fail(draft, ticket, &step_failed(stage, error));
             }
-            Err(RepositoryError::Unusable(why)) => ending::fail(draft, ticket, &format!("{stage} failed: {why}")),
+            Err(RepositoryError::Unusable(why)) => ending::fail(draft, ticket, &step_failed(stage, why)),
             Err(RepositoryError::Unreachable(why)) => {
                 let remote = Service::Remote(project::name(ticket).unwrap_or_default().into());
                 let (mut installation, why) = (self.store().installation().await?, self.scrubbed(why).await?);
@@ -288,7 +311,7 @@ impl Concierge {
                 | RepositoryError::Refused(why)
                 | RepositoryError::Declined(why),
             ) => {
-                ending::survives_error(draft, ticket, &format!("{stage} failed: {why}"));
+                ending::survives_error(draft, ticket, &step_failed(stage, why));
             }
         }
         draft.save(ticket);

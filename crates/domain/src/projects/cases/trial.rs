@@ -3,7 +3,7 @@
 //! Only the engine reaches the sandbox, so the CLI asks for it with an effect, and reads what that stores.
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun};
+use concierge_ports::outbound::checks::CheckRun;
 use concierge_ports::outbound::repositories::{CloneSite, Protection, RepositoryError, Trust};
 use concierge_ports::records::checkout::{Base, Checkout, Project, Stage};
 use concierge_ports::records::grant::Grant;
@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::change::outbox;
 use crate::concierge::Concierge;
-use crate::projects::{project, claim_outcome};
+use crate::projects::{claim_outcome, project};
 use crate::ticket::grants;
 
 const OUTPUT_CHARS: usize = 3_000;
@@ -125,14 +125,12 @@ impl Concierge {
             checkout: &Checkout { project: name.into(), ..Checkout::default() },
             permission: self.settings.worker_permission,
             trust: Trust::Base,
+            claim: None,
             limit: self.settings.command_limit,
         };
         let (repositories, secrets) = (&self.ports.repositories, self.secret_finder(site.ticket).await?);
         let base = repositories.current_base(site).await?;
-        let run = self.run_check(site, &base.commit, CheckPlace::EmptiedTree, &secrets).await?;
-        if !run.has_setup_failed {
-            self.learn(site, |memory| memory.note(&base.commit, run.output.succeeded())).await?;
-        }
+        let run = self.check_base(site, &base.commit, &secrets).await?;
         let protection = repositories.protection(site, &base.commit).await?;
         Ok((base, run, protection))
     }
@@ -148,7 +146,7 @@ fn fill_in(trial: &mut ProjectTrial, project: &Project, base: &Base, run: CheckR
         let (ok, detail) = if command.is_none() {
             (true, "the project has none".into())
         } else if step == last && !run.output.succeeded() {
-            (false, format!("it {}", claim_outcome::describe(&run.output, OUTPUT_CHARS)))
+            (false, format!("it {}", claim_outcome::describe(&run.output, OUTPUT_CHARS).english()))
         } else if step == Stage::Check && !run.rewritten.is_empty() {
             (false, format!("it changes tracked files: {}", run.rewritten.join(", ")))
         } else {

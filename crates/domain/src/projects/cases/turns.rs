@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::life::{Life, Step};
 use concierge_ports::store::effect::{Action, Effect};
 
 use crate::concierge::Concierge;
 use crate::projects::turns;
-use crate::ticket::phase::Phase;
+use crate::ticket::machine;
+use crate::ticket::machine::Event;
 
 fn checked(effect: &Effect) -> Option<&TicketId> {
     match &effect.action {
@@ -30,12 +32,12 @@ impl Concierge {
             if let Some(id) = checked(&effect) {
                 let mut ticket = self.ticket(id).await?;
                 let site = self.clone_site(&ticket).ok().flatten();
-                if let Some(site) = site.filter(|site| turns::needs_turn(site.project, site.checkout)) {
+                if let Some(site) = site.filter(|site| turns::needs_turn(*site)) {
                     let place = in_line.entry(site.checkout.project.to_lowercase()).or_default();
                     *place += 1;
                     if *place > site.project.checks_at_once() {
-                        if Phase::of(&ticket) == Phase::Step(Stage::Check) {
-                            turns::wait(&mut draft, &mut ticket);
+                        if matches!(ticket.life, Life::Running(Step::Check(_))) {
+                            machine::apply(&mut draft, &mut ticket, Event::CheckQueued);
                         }
                         continue;
                     }

@@ -1,5 +1,6 @@
 //! Commits that have passed no check: those of a failed Ticket, and those that a successor starts from.
 
+use crate::projects::cases::check::Withheld;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ids::TicketId;
@@ -27,7 +28,9 @@ impl Concierge {
                 }
                 Err(why) => draft.log(LogKind::ProjectWithheld, id, why.to_string()),
                 Ok(Some(commit)) => {
-                    ticket.state.checkout.iter_mut().for_each(|checkout| checkout.unchecked = Some(commit.clone()));
+                    if let Some(checkout) = &mut ticket.state.checkout {
+                        checkout.unchecked = Some(commit.clone());
+                    }
                     draft.log(LogKind::ProjectUnchecked, id, commit);
                     draft.save_quietly(&mut ticket);
                 }
@@ -42,9 +45,9 @@ impl Concierge {
     async fn fetch_unchecked(&self, ticket: &Ticket) -> Result<Option<String>, RepositoryError> {
         let site = self.clone_site(ticket).map_err(|error| RepositoryError::Unusable(error.to_string()))?;
         let Some(site) = site else { return Ok(None) };
-        match self.let_in(site).await? {
-            Some(why) => Err(RepositoryError::Unusable(why)),
-            None => self.ports.repositories.keep_unchecked(site).await,
+        match self.screen_commits(site).await? {
+            Err(Withheld(why)) => Err(RepositoryError::Unusable(why)),
+            Ok(()) => self.ports.repositories.keep_unchecked(site).await,
         }
     }
 
@@ -55,7 +58,7 @@ impl Concierge {
     ) -> Result<Option<(TicketId, String)>, RepositoryError> {
         let lineages = site.checkout.from.iter().chain(&site.checkout.beside);
         for earlier in lineages.filter(|lineage| lineage.commit.is_none()).map(|lineage| &lineage.ticket) {
-            if let Some(why) = self.let_in(CloneSite { ticket: earlier, ..site }).await? {
+            if let Err(Withheld(why)) = self.screen_commits(CloneSite { ticket: earlier, ..site }).await? {
                 return Ok(Some((earlier.clone(), why)));
             }
         }

@@ -57,7 +57,7 @@ impl Concierge {
 
     /// Any other reference could lead a reviewer to the worker's reports.
     async fn read_dossier(&self, id: &TicketId, read: &ReadRequest) -> Result<Excerpt, Error> {
-        let dossier = self.ticket(id).await?.state.review.submission.and_then(|submission| submission.dossier);
+        let dossier = self.ticket(id).await?.life.submission().and_then(|submission| submission.dossier.clone());
         let Some(blob) = dossier.filter(|blob| read.reference.parse() == Ok(Reference::Blob(blob.clone()))) else {
             let why = "a reviewer reads only the reference that its brief gives for a shortened text";
             return Err(Error::Forbidden(Forbidden::ForeignReference, why.into()));

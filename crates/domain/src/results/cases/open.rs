@@ -34,7 +34,7 @@ impl Found {
     }
 
     fn lacks_on_project(&self, what: &str, if_open: &str, if_closed: &str) -> Error {
-        match (&self.ticket.state.checkout, self.ticket.status.is_open()) {
+        match (&self.ticket.state.checkout, self.ticket.is_open()) {
             (None, _) => self.lacks(what, "It has no project, so its result is its files."),
             (Some(_), true) => self.lacks(what, if_open),
             (Some(_), false) => self.lacks(what, if_closed),

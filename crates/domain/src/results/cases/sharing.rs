@@ -50,7 +50,7 @@ impl Concierge {
     ) -> Result<(), Error> {
         let ticket = self.ticket(id).await?;
         let count = shared(&ticket, manifest).count();
-        let Some(to) = ticket.state.reply_to.as_ref().filter(|_| ticket.status == Status::Done && count > 0) else {
+        let Some(to) = ticket.state.reply_to.as_ref().filter(|_| ticket.status() == Status::Done && count > 0) else {
             return Ok(());
         };
         let source = self.source(&to.source).await?;

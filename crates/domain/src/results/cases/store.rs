@@ -69,7 +69,7 @@ impl Concierge {
     /// If the Ticket has ended on that host, which was given up, says where its result has stayed.
     pub(crate) async fn put_stand_in(&self, draft: &mut Draft<'_>, id: &TicketId, host: &HostId) -> Result<(), Error> {
         let ticket = self.ticket(id).await?;
-        if !ticket.status.is_open() && ticket.host.as_ref() == Some(host) && self.store().result(id).await?.is_none() {
+        if !ticket.is_open() && ticket.host.as_ref() == Some(host) && self.store().result(id).await?.is_none() {
             let manifest = Manifest { is_stand_in: true, ..self.gather(&ticket, None).await?.manifest };
             self.put_manifest(draft, id, &manifest).await?;
         }

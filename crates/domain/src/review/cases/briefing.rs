@@ -12,7 +12,6 @@ use crate::change::{outbox, prompts};
 use crate::concierge::{Concierge, retrying};
 use crate::review::brief::{self, Material, Request};
 use crate::text;
-use crate::ticket::phase::Phase;
 use crate::ticket::{self, ending, filing, messages, submission};
 
 /// Of the Tickets that the work builds on.
@@ -22,7 +21,7 @@ const QUESTION_CHARS: usize = 400;
 impl Concierge {
     pub(crate) async fn brief_reviewer(&self, effect: &Effect, id: &TicketId, round: u32) -> Result<(), Error> {
         let awaited = async || {
-            let is_due = |ticket: &Ticket| ticket.rounds == round && Phase::of(ticket) == Phase::Reviewing;
+            let is_due = |ticket: &Ticket| ticket.rounds == round && ticket.life.is_reviewing();
             self.ticket(id).await.map(|ticket| Some(ticket).filter(is_due))
         };
         let gathered = match awaited().await? {
@@ -38,7 +37,11 @@ impl Concierge {
                 (None, _) => outbox::settle(&mut draft, effect),
                 (Some(mut ticket), Some(Err(error))) => {
                     outbox::defer(&mut draft, effect, error);
-                    ending::survives_error(&mut draft, &mut ticket, &format!("the diff could not be read: {error}"));
+                    ending::survives_error(
+                        &mut draft,
+                        &mut ticket,
+                        &format!("the diff could not be read: {error}").into(),
+                    );
                 }
                 (Some(mut ticket), gathered) => {
                     outbox::settle(&mut draft, effect);

@@ -12,13 +12,14 @@ use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};
 use concierge_ports::records::time::LocalTime;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
 use crate::projects::{base, project};
 use crate::router::{control, follow_up, handover, routing};
 use crate::ticket::filing::{self, Request};
-use crate::ticket::{artefact, attached, holds, messages, model, not_before, phase, repeats, view};
+use crate::ticket::{artefact, attached, holds, messages, model, not_before, repeats, state, view};
 use crate::work::after;
 use crate::{limits, text};
 
@@ -92,12 +93,11 @@ impl Concierge {
         let batch = router.as_mut().map(|router| join_batch(&mut draft, router)).unwrap_or_default();
         let (ticket_id, routed) = match destination {
             Destination::Repeat(mut ticket) => {
-                if ask.review && ticket.status.is_open() && !std::mem::replace(&mut ticket.state.review.is_asked, true)
-                {
+                if ask.review && ticket.is_open() && !std::mem::replace(&mut ticket.state.review.is_asked, true) {
                     draft.save(&mut ticket);
                     self.commit(draft).await?;
                 }
-                let Ticket { id, status, .. } = ticket;
+                let (status, id) = (ticket.status(), ticket.id);
                 let message =
                     format!("this request was just filed as ticket {id}; pass new: true to have it done twice");
                 return Ok((Routed::Duplicate { ticket_id: id, status, message }, batch));
@@ -112,7 +112,7 @@ impl Concierge {
                 let text = attached::add_to_message(&mut ticket, &ask.text, files)?;
                 let mut delivery = follow_up::send(&mut draft, &mut ticket, &text, is_attended)?;
                 if let Some(start) = start {
-                    if ticket.holds.contains(&Hold::NotBefore) {
+                    if ticket.has(Hold::NotBefore) {
                         holds::require_operator(is_attended, "change a ticket's time")?;
                     }
                     not_before::wait_until(&mut draft, &mut ticket, start);
@@ -126,8 +126,8 @@ impl Concierge {
                 attached::add(&mut ticket, files)?;
                 draft.save(&mut ticket);
                 start.into_iter().for_each(|start| not_before::wait_until(&mut draft, &mut ticket, start));
-                let when = phase::awaited_time(&ticket).map(|time| format!(", to start on {time}")).unwrap_or_default();
-                let Ticket { id, status, .. } = ticket;
+                let when = state::awaited_time(&ticket).map(|time| format!(", to start on {time}")).unwrap_or_default();
+                let (status, id) = (ticket.status(), ticket.id);
                 let near_matches = near.iter().take(NEAR_MATCHES).map(view::line).collect();
                 let (message, batch) = (format!("queued ticket {id}{when}"), batch.number);
                 (id.clone(), Routed::NewTicket { ticket_id: id, status, slots, batch, message, near_matches })
@@ -202,7 +202,7 @@ impl Concierge {
     }
 
     async fn if_open(&self, id: &TicketId) -> Result<Option<Ticket>, Error> {
-        Ok(self.store().ticket(id).await?.filter(|ticket| ticket.status.is_open()))
+        Ok(self.store().ticket(id).await?.filter(|ticket| ticket.is_open()))
     }
 
     async fn open_asked(
@@ -214,7 +214,7 @@ impl Concierge {
     ) -> Result<Ticket, Error> {
         let request = Request { text: &ask.text, title: ask.title.as_deref(), filer, ..Request::default() };
         let mut ticket = filing::open(draft, &request);
-        draft.log(LogKind::RouterNewTicket, &ticket.id, "");
+        draft.log(LogKind::RouterNewTicket, &ticket.id, Why::default());
         ticket.priority = ask.priority.unwrap_or_default();
         ticket.state.review.is_asked = ask.review;
         if let Some(name) = ask.model.clone() {
@@ -229,20 +229,20 @@ impl Concierge {
             project = project::name(&self.ticket(id).await?).map(Into::into);
         }
         if let Some(name) = project {
-            project::assign(&mut ticket, name);
+            project::assign(draft, &mut ticket, name);
         }
         base::choose(&mut ticket, ask.base.as_deref())?;
         after::wait_for(draft, &mut ticket, ask.after.clone());
         if let Some(id) = &ask.continues {
             let predecessor = self.ticket(id).await?;
-            if predecessor.status.is_open() {
-                let status = predecessor.status;
+            if predecessor.is_open() {
+                let status = predecessor.status();
                 let message =
                     format!("continues needs a closed ticket, and {id} is {status}; send it a follow-up instead");
                 return Err(Error::Invalid(message));
             }
             // Continuing a failure is a reopen by another name.
-            if predecessor.status != Status::Done {
+            if predecessor.status() != Status::Done {
                 ticket.state.unattended_reopens = handover::count_restart(&predecessor, is_attended)?;
             }
             self.carry_on(draft, &mut ticket, &predecessor).await?;

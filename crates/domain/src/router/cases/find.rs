@@ -12,13 +12,11 @@ use concierge_ports::store::traits::TicketQuery;
 use strum::VariantNames;
 
 use crate::concierge::Concierge;
-use crate::ticket::phase::Phase;
-use crate::ticket::view;
+use crate::ticket::{state, view};
 
 const ID_PREFIX: &str = "t-";
 const CANDIDATES: usize = 5;
 const OPERATOR: &str = "you";
-const SLOT: &str = "slot";
 
 #[derive(Clone, Debug, Default)]
 pub struct TicketFilter {
@@ -32,13 +30,11 @@ pub struct TicketFilter {
 /// All that a Ticket can wait for.
 pub fn awaitable() -> Vec<&'static str> {
     let steps = Stage::VARIANTS.iter().filter(|step| !Hold::VARIANTS.contains(step));
-    [OPERATOR, SLOT].iter().chain(Hold::VARIANTS).chain(steps).copied().collect()
+    [OPERATOR, state::SLOT].iter().chain(Hold::VARIANTS).chain(steps).copied().collect()
 }
 
 fn waits_for(ticket: &Ticket, what: &str) -> bool {
-    let phase = Phase::of(ticket);
-    let mut awaited = ticket.holds.iter().map(<&str>::from).chain(phase.step().map(Into::into));
-    awaited.any(|it| it == what) || what == SLOT && phase == Phase::Queued
+    state::awaits(ticket).contains(&what) || what.parse().is_ok_and(|hold| ticket.has(hold))
 }
 
 impl Concierge {
@@ -85,7 +81,7 @@ impl Concierge {
                 (search.statuses, search.slice) =
                     (vec![Status::Queued, Status::Running], Slice { offset: 0, limit: u32::MAX });
                 let mut open = self.store().search(search).await?.tickets;
-                open.retain(|ticket| waits_for(ticket, &what) && status.is_none_or(|status| ticket.status == status));
+                open.retain(|ticket| waits_for(ticket, &what) && status.is_none_or(|status| ticket.status() == status));
                 open.into_iter().skip(slice.offset as usize).take(slice.limit as usize).collect()
             }
         };

@@ -75,7 +75,7 @@ impl Concierge {
         let needy = self.store().tickets(TicketQuery::NeedingAttention, ATTENTION_LISTED).await?;
         let (tokens_today, cost_today) = self.spent_on_day(self.ports.clock.day_of(self.ports.clock.now())).await?;
         let mut questions = Vec::new();
-        for ticket in needy.iter().filter(|ticket| ticket.holds.contains(&Hold::Answer)) {
+        for ticket in needy.iter().filter(|ticket| ticket.has(Hold::Answer)) {
             let text = text::clip(&self.whole_summary(ticket).await?.unwrap_or_default(), QUESTION_CHARS);
             questions.push(OpenQuestion { ticket: ticket.id.clone(), text });
         }

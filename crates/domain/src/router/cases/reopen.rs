@@ -23,9 +23,9 @@ impl Concierge {
         let (ticket, _) =
             self.change_ticket(id, |draft, ticket| Ok(repeats::once(draft, ticket, call, lost_worker::ask)?)).await?;
         Ok(StatusRequested {
-            ticket_id: ticket.id,
+            ticket_id: ticket.id.clone(),
             nudged: true,
-            ticket_status: ticket.status,
+            ticket_status: ticket.status(),
             round: ticket.rounds,
             last_report: ticket.last_report_state,
             message: lost_worker::AFTER_ASKING.into(),
@@ -41,6 +41,7 @@ impl Concierge {
         reopen.leads.iter().try_for_each(|lead| limits::at_most("a lead", lead, limits::LEAD_CHARS))?;
         reopen.task.iter().try_for_each(|task| limits::required_text("task", task))?;
         let mut artifacts = self.ports.workspace.names(&self.ticket(&reopen.ticket_id).await?.id).await?;
+        artifacts.retain(|name| handover::is_output(name));
         self.scrub(reopen.leads.iter_mut().chain(&mut reopen.task).chain(&mut artifacts)).await?;
         let new = retrying(|| self.replace(&reopen, &artifacts, by.as_ref(), caller.is_attended())).await?;
         Ok(Reopened {
@@ -65,7 +66,7 @@ impl Concierge {
         }
         handover::require_unfinished(&old)?;
         let mut draft = self.draft();
-        if old.status.is_open() {
+        if old.is_open() {
             let seen = match self.store().lane_head(&self.settings.host, &prompts::lane(&old.id)).await? {
                 None if !self.is_elsewhere(&old) => self.ports.sessions.observe(&prompts::session(&old.id)).await.ok(),
                 _ => None,
@@ -92,7 +93,7 @@ impl Concierge {
         new.state.unattended_reopens = restarts;
         draft.save(&mut new);
         old.state.reopened_as = Some(new.id.clone());
-        if old.status.is_open() {
+        if old.is_open() {
             ending::end(&mut draft, &mut old, TicketEnding::Replaced { by, successor: &new.id });
         } else {
             steps::wake_dependents(&mut draft, &old);

@@ -42,8 +42,7 @@ impl Concierge {
         let text = text::clip(&self.scrubbed(text).await?, limits::TEXT_CHARS);
         retrying(|| async {
             let (mut ticket, mut draft) = (self.ticket(&id).await?, self.draft());
-            if ticket.status.is_open() && !self.is_elsewhere(&ticket) && self.store().message(&message).await?.is_none()
-            {
+            if ticket.is_open() && !self.is_elsewhere(&ticket) && self.store().message(&message).await?.is_none() {
                 follow_up::typed(&mut draft, &mut ticket, message.clone(), &text);
             }
             self.commit(draft).await
@@ -51,10 +50,10 @@ impl Concierge {
         .await?;
         // The worker's turn begins now, however long its next round has to wait for a slot.
         let ticket = self.ticket(&id).await?;
-        if !ticket.status.is_open() {
+        if !ticket.is_open() {
             return self.interrupt_landing(&id).await;
         }
-        if ticket.holds.is_empty() && !self.is_elsewhere(&ticket) {
+        if ticket.holds().is_empty() && !self.is_elsewhere(&ticket) {
             self.resume_clone(&ticket).await.map_err(|error| Error::Unavailable(error.to_string()))?;
         }
         Ok(())

@@ -107,7 +107,7 @@ impl Concierge {
         if order.action != ScheduleAction::Remove {
             last.iter().for_each(|last| runs::follow(&mut draft, &mut schedule, last));
         }
-        let going_on = last.filter(|last| last.status.is_open()).map(|last| format!(" Its run {} goes on.", last.id));
+        let going_on = last.filter(|last| last.is_open()).map(|last| format!(" Its run {} goes on.", last.id));
         let going_on = going_on.unwrap_or_default();
         let said = |message| Scheduled { message, ..Scheduled::default() };
         let answer = match order.action {

@@ -40,9 +40,9 @@ impl Concierge {
         for mut event in events.map_err(Error::Invalid)? {
             self.clean(&access, &mut event, &mut None).await?;
             let (draft, receipt) = self.consider(&access.source, &event).await?;
-            let deed = draft.finish().writes.into_iter().find_map(|write| match write {
+            let deed = draft.finish()?.writes.into_iter().find_map(|write| match write {
                 Write::InsertTicket(ticket) => Some(("opens", Some(ticket.title))),
-                Write::UpdateTicket(ticket) if ticket.status == Status::Cancelled => Some(("cancels", None)),
+                Write::UpdateTicket(ticket) if ticket.status() == Status::Cancelled => Some(("cancels", None)),
                 Write::UpdateTicket(_) => Some(("reaches", None)),
                 Write::PutDecision(_) => Some(("assessed", None)),
                 _ => None,

@@ -42,7 +42,7 @@ impl Concierge {
             match waiting.into_iter().min_by_key(|(due, ..)| *due) {
                 Some((due, ..)) if due > now => agenda.no_later_than(Some(due)),
                 Some((_, tried_at, ticket)) => {
-                    let (lane, attempt) = (key(&source), format!("{}/{}/{}", ticket.id, ticket.status, tried_at.0));
+                    let (lane, attempt) = (key(&source), format!("{}/{}/{}", ticket.id, ticket.status(), tried_at.0));
                     agenda.jobs.push(Job::new(&lane, attempt, Work::Status(Box::new((source, ticket)))));
                 }
                 None => {}
@@ -63,7 +63,7 @@ impl Concierge {
         }
         let words = status::words(&ticket);
         let posted = self.post_status(source, &ticket, &shown, &words).await?;
-        if shown.record(&words, posted, self.ports.clock.now()) && !ticket.status.is_open() {
+        if shown.record(&words, posted, self.ports.clock.now()) && !ticket.is_open() {
             board.remove(&ticket.id);
         } else {
             board.insert(ticket.id.clone(), shown);

@@ -12,8 +12,7 @@ use crate::concierge::caller::Role;
 use crate::concierge::{Concierge, retrying};
 use crate::outages::incident::Calls;
 use crate::supervision::{budget, refusals};
-use crate::ticket::allowance;
-use crate::ticket::phase::{self, Phase};
+use crate::ticket::{allowance, submission};
 
 impl Concierge {
     /// Returns whether the caller may call the model. `calls_made` is set just before a call, to the number of those
@@ -44,15 +43,15 @@ impl Concierge {
             let model = model.map(String::from).or(own.clone());
             budget::record(&mut draft, &mut ticket, &mut global, session, total, model.as_deref().unwrap_or_default());
             let is_in_question = global.installation.state.ongoing_on(&self.settings.host).next().is_some();
-            let in_question = model.filter(|_| is_in_question && ticket.status == Status::Running);
+            let in_question = model.filter(|_| is_in_question && ticket.status() == Status::Running);
             let is_ours = ticket.host.as_ref() == Some(&self.settings.host);
             if is_ours {
                 budget::warn(&mut draft, &mut ticket, &global);
             }
             // What a worker changed while its `done` is checked would pass or fail the check, and be in no commit.
             let is_at_work = |ticket: &Ticket| match reviewer {
-                None => is_ours && Phase::of(ticket) == Phase::Working,
-                Some(number) => is_ours && phase::is_reviewed_by(ticket, number),
+                None => is_ours && ticket.life.is_working(),
+                Some(number) => is_ours && submission::is_reviewed_by(ticket, number),
             };
             if before_a_call && is_at_work(&ticket) {
                 budget::enforce(&mut draft, &mut ticket, &global);
@@ -66,7 +65,7 @@ impl Concierge {
             };
             // The operator may talk to the worker of any open Ticket, also one that is held.
             let has_budget = may_spend && !allowance::is_spent(&self.settings, &ticket, &global);
-            let may_answer = caller.is_attended() && ticket.status.is_open() && (has_budget || has_spare_call);
+            let may_answer = caller.is_attended() && ticket.is_open() && (has_budget || has_spare_call);
             let is_allowed = may_spend && is_at_work(&ticket) || may_answer;
             Ok((is_allowed, in_question, ticket.state.spend.tokens != before))
         })
@@ -97,7 +96,7 @@ impl Concierge {
     /// Why a call was refused in a turn that the operator started, in words for them.
     pub(crate) async fn explain_refusal(&self, caller: &Caller) -> Result<String, Error> {
         if let Role::Worker(id) | Role::Helper(id) | Role::Reviewer { ticket: id, .. } = self.role(caller).await? {
-            let status = self.ticket(&id).await?.status;
+            let status = self.ticket(&id).await?.status();
             if !status.is_open() {
                 return Ok(refusals::closed_session(self.settings.language, &id, status));
             }

@@ -1,11 +1,12 @@
 //! Supervision of running Tickets: the ends of their turns, and the watchdog's probes.
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::outbound::sessions::{Observation, StopManner};
+use concierge_ports::outbound::sessions::Observation;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::incident::{Certainty, Incident, Service};
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::log::LogKind;
-use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::effect::Action;
 
@@ -18,13 +19,14 @@ use crate::supervision::turn_end::{self, AfterTurn};
 use crate::supervision::watchdog::{self, Diagnosis, Probe};
 use crate::supervision::wording::Wording;
 use crate::supervision::{budget, lost_worker};
-use crate::ticket::{ending, holds, lifecycle, run_time};
+use crate::ticket::machine::Event;
+use crate::ticket::{ending, holds, machine, run_time};
 
 impl Concierge {
     /// Returns when to look again.
     pub(crate) async fn watch(&self, id: &TicketId) -> Result<Option<Timestamp>, Error> {
         let mut ticket = self.ticket(id).await?;
-        if ticket.status != Status::Running || self.is_elsewhere(&ticket) {
+        if ticket.status() != Status::Running || self.is_elsewhere(&ticket) {
             return Ok(None);
         }
         // The lane is read first: once it is empty, an idle worker has had its turn on all that was sent.
@@ -68,7 +70,7 @@ impl Concierge {
                 draft.log(LogKind::WorkerNudged, &ticket.id, "its turn ended without a closing report");
                 prompts::urge(draft, ticket, Wording::of(ticket).nudge.into());
             }
-            AfterTurn::Pause => drop(holds::put(draft, ticket, Hold::Paused, StopManner::AtOnce)),
+            AfterTurn::Pause => drop(holds::put(draft, ticket, Blocker::Paused)),
             AfterTurn::Refused(error) => {
                 turn_end::forgive_errors_before_work(ticket, seen);
                 let (mut installation, words) =
@@ -78,13 +80,13 @@ impl Concierge {
             }
             AfterTurn::Retry(error) => {
                 turn_end::forgive_errors_before_work(ticket, seen);
-                if ending::survives_error(draft, ticket, &error) {
+                if ending::survives_error(draft, ticket, &error.into()) {
                     let background = self.background(ticket).await?;
                     run_time::clock_run(draft, ticket);
-                    lifecycle::next_round(draft, ticket, &background);
+                    machine::apply(draft, ticket, Event::Restarted(&background));
                 }
             }
-            AfterTurn::Fail(error) => ending::fail(draft, ticket, error),
+            AfterTurn::Fail(error) => ending::fail(draft, ticket, &error.into()),
         }
         Ok(())
     }
@@ -93,7 +95,7 @@ impl Concierge {
         let awake = run_time::clock_run(draft, ticket);
         let global = self.global_state().await?;
         budget::enforce(draft, ticket, &global);
-        if let Some(awake) = awake.filter(|_| ticket.status == Status::Running) {
+        if let Some(awake) = awake.filter(|_| ticket.status() == Status::Running) {
             // The files are the worker's, so they are no sign of a reviewer's work.
             let files = match ticket.state.review.in_round {
                 None => self.ports.workspace.fingerprint(&ticket.id).await.ok(),

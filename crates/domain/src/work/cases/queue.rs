@@ -6,17 +6,18 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::host::Host;
 use concierge_ports::records::incident::{Certainty, Service};
+use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::traits::TicketQuery;
 
-use crate::change::steps;
 use crate::concierge::agenda::Agenda;
 use crate::concierge::{Concierge, peers, retrying};
 use crate::models::catalogue::Catalogue;
 use crate::outages::waiting;
 use crate::supervision::budget;
-use crate::ticket::{allowance, holds, lifecycle, model, not_before};
+use crate::ticket::machine::Event;
+use crate::ticket::{allowance, holds, machine, model, not_before};
 
 /// How many Tickets one step holds or releases. Its commit brings on the next step.
 const AT_ONCE: u32 = 200;
@@ -36,10 +37,10 @@ impl Concierge {
         let earliest = self.store().tickets(TicketQuery::Waking, 1).await?.pop();
         let mut draft = self.draft();
         let Some(mut ticket) = earliest else { return Ok(None) };
-        if ticket.wake_at > Some(draft.now) {
-            return Ok(ticket.wake_at);
+        if ticket.wake_at() > Some(draft.now) {
+            return Ok(ticket.wake_at());
         }
-        if ticket.holds.contains(&Hold::NotBefore) {
+        if ticket.life.blockers().iter().any(|blocker| matches!(blocker, Blocker::NotBefore(at) if *at <= draft.now)) {
             not_before::end(&mut draft, &mut ticket);
         } else {
             ticket.state.resumed_unanswered = true;
@@ -93,7 +94,7 @@ impl Concierge {
         let for_others = peers::all_projects(&self.settings, &hosts).into_keys().filter(is_for_others).collect();
         let is_model_in_question = incidents.iter().any(|service| matches!(service, Service::Model(_)));
         let mut ready = self.ready_here(TicketQuery::Ready(host.clone(), for_others), wanted, &hosts).await?;
-        let needs_clone = |ticket: &Ticket| steps::stage(ticket) == Some(Stage::Clone);
+        let needs_clone = |ticket: &Ticket| ticket.life.stage() == Some(Stage::Clone);
         let shortage = if ready.iter().any(needs_clone) { self.disk_shortage().await } else { None };
         if shortage.is_some() && !is_alone {
             // What another host can clone is left to it.
@@ -111,13 +112,13 @@ impl Concierge {
             if waiting::if_project_is_missing(&mut draft, &mut global.installation, &mut ticket) {
                 continue;
             }
-            if ticket.holds.is_empty() && free > 0 {
+            if ticket.holds().is_empty() && free > 0 {
                 self.admit_to_sandbox(&mut draft, &mut ticket, &isolation).await?;
             }
-            if let Some(shortage) = shortage.filter(|_| ticket.holds.is_empty() && needs_clone(&ticket)) {
+            if let Some(shortage) = shortage.filter(|_| ticket.holds().is_empty() && needs_clone(&ticket)) {
                 shortage.hold(&mut draft, &mut ticket);
             }
-            let may_start = ticket.holds.is_empty() && free > 0;
+            let may_start = ticket.holds().is_empty() && free > 0;
             let name = match model::kept(&ticket) {
                 Some(name) => Some(name.clone()),
                 None if may_start || is_model_in_question => {
@@ -146,12 +147,12 @@ impl Concierge {
                     model::keep(&mut ticket, name);
                     // Only now is it known whether a budget of money can count it.
                     budget::enforce(&mut draft, &mut ticket, &global);
-                    if !ticket.holds.is_empty() {
+                    if !ticket.holds().is_empty() {
                         continue;
                     }
                     free -= 1;
                     let background = self.background(&ticket).await?;
-                    lifecycle::start(&mut draft, &mut ticket, &background);
+                    machine::apply(&mut draft, &mut ticket, Event::SlotTaken(&background));
                 }
                 None => {}
             }

@@ -17,7 +17,7 @@ impl Concierge {
         let mut ticket = self.ticket(id).await?;
         let mut draft = self.draft();
         outbox::settle(&mut draft, effect);
-        if ticket.holds.contains(&Hold::Dependency) {
+        if ticket.has(Hold::Dependency) {
             let mut earlier: Vec<Ticket> = Vec::new();
             for id in &ticket.state.after {
                 let mut latest = self.ticket(id).await?;

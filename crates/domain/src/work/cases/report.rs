@@ -8,7 +8,7 @@ use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::Ticket;
 
 use crate::change::draft::Draft;
-use crate::change::{prompts, steps};
+use crate::change::prompts;
 use crate::concierge::{Concierge, retrying};
 use crate::reference::Reference;
 use crate::text;
@@ -58,8 +58,8 @@ impl Concierge {
             findings.missing_evidence = self.ports.workspace.missing(&ticket.id, &new.evidence).await?;
         }
         if new.state == ReportState::Done
-            && ticket.status.is_open()
-            && steps::stage(ticket).is_none()
+            && ticket.is_open()
+            && ticket.life.stage().is_none()
             && let Some(site) = self.clone_site(ticket)?
         {
             let unreadable = |error| Error::Unavailable(format!("your clone cannot be read: {error}"));

@@ -22,7 +22,7 @@ impl Concierge {
             !self.ports.workspace.names(&earlier.id).await?.is_empty()
         };
         filing::carry_on(draft, ticket, earlier, &self.store().subscriptions(&earlier.id).await?, has_files);
-        lineage::inherit(ticket, earlier, self.pull_request_has_ended(earlier).await?);
+        lineage::inherit(draft, ticket, earlier, self.pull_request_has_ended(earlier).await?);
         draft.save(ticket);
         // The brief quotes these reports, so its worker may read what their author could.
         for report in self.store().reports(&earlier.id, brief::REPORTS).await? {

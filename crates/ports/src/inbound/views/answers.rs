@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::codes;
+use crate::inbound::panel_query::PanelAction;
 use crate::inbound::views::cost::Cost;
 use crate::inbound::views::landing::{LandingView, MergeQueue};
 use crate::inbound::views::results::{FileCard, ResultView};
 use crate::inbound::views::sources::SourceBrief;
+use crate::inbound::views::state::{CheckState, State};
 use crate::records::checkout::Stage;
 use crate::records::content::{LogEntry, Message};
 use crate::records::grant::Grant;
@@ -29,6 +31,14 @@ pub struct TicketView {
     pub id: TicketId,
     pub title: String,
     pub status: Status,
+    pub state: State,
+    /// What it waits for: `slot`, the step that is under way, or the holds that stop it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub awaits: Vec<&'static str>,
+    /// Unset unless it is on a project.
+    pub check: Option<CheckState>,
+    /// What the operator can do with it.
+    pub actions: Vec<PanelAction>,
     /// The marker sentence, if the title came from outside.
     pub title_note: Option<&'static str>,
     pub thread_key: ThreadKey,
@@ -264,6 +274,7 @@ pub struct TicketLine {
     pub id: TicketId,
     pub title: String,
     pub status: Status,
+    pub state: State,
     /// The last report's state, or `none`.
     pub report: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::inbound::views::state::{CheckState, State};
 use crate::records::ids::TicketId;
 use crate::records::landing::LandingState;
 use crate::records::ticket::Status;
@@ -57,6 +58,11 @@ pub struct ListedTicket {
     /// The marker sentence, if the title came from outside.
     pub title_note: Option<&'static str>,
     pub status: Status,
+    pub state: State,
+    pub check: Option<CheckState>,
+    /// What the operator can do with it, as words.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub actions: String,
     pub project: Option<String>,
     /// When it last changed, in the host's time zone.
     pub at: String,

@@ -8,3 +8,4 @@ pub mod panel;
 pub mod results;
 pub mod schedules;
 pub mod sources;
+pub mod state;

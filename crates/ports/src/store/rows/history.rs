@@ -10,7 +10,6 @@ use crate::records::host::owner_of;
 use crate::records::ids::HostId;
 use crate::records::installation::InstallationState;
 use crate::records::schedule::ScheduleState;
-use crate::records::ticket::TicketState;
 use crate::store::effect::Action;
 use crate::store::error::StoreResult;
 
@@ -80,8 +79,19 @@ impl Page {
                 ("alert", "id") | ("kv", "key") if owner_of(text) == Some(from.as_str()) => {
                     *text = text.replacen(&format!(":{from}"), &format!(":{to}"), 1);
                 }
-                ("ticket", "state") => edit(text, |state: &mut TicketState| {
-                    state.filers.iter_mut().for_each(|filer| rename(&mut filer.host));
+                // This is edited as plain JSON, since a row of an older format has keys that `TicketState` would drop.
+                ("ticket", "state") => edit(text, |state: &mut serde_json::Value| {
+                    let filers = state["filers"].as_array().map_or(0, Vec::len);
+                    let of_filers = (0..filers).map(|index| format!("/filers/{index}/host"));
+                    let of_landing =
+                        ["offer/host", "turn_on", "ordered_through/host"].map(|key| format!("/landing/{key}"));
+                    for pointer in of_filers.chain(of_landing) {
+                        if let Some(host) =
+                            state.pointer_mut(&pointer).filter(|host| host.as_str() == Some(from.as_str()))
+                        {
+                            *host = to.as_str().into();
+                        }
+                    }
                 })?,
                 ("schedule", "state") => edit(text, |state: &mut ScheduleState| {
                     state.filer.iter_mut().for_each(|filer| rename(&mut filer.host));

@@ -4,6 +4,7 @@ mod cells;
 mod format;
 mod history;
 mod ids;
+mod life;
 mod outside;
 mod records;
 mod results;

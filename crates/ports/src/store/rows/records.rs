@@ -12,14 +12,25 @@ use crate::records::tokens::{Spending, Tokens};
 use crate::store::board::TicketClass;
 use crate::store::effect::Effect;
 use crate::store::error::StoreResult;
+use crate::store::rows::life::{self, LifeColumns};
 
 record!(Ticket in "ticket",
-    "id, revision, title, thread_key, router_session, intent, origin, source_origin, leads,
-     reopened_from, created_at, status, session_id, updated_at, started_at, ended_at, rounds, last_report,
-     last_report_state, failure, blocked_retries, nudged_at, holds, priority, wake_at, host, needs, test, state");
+    "status, holds, wake_at, coalesce(ended_at, updated_at), failure, state, id, revision, title, thread_key,
+     router_session, intent, origin, source_origin, leads, reopened_from, created_at, session_id, updated_at, started_at,
+     rounds, last_report, last_report_state, blocked_retries, nudged_at, priority, host, needs, test");
 impl FromRow for Ticket {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
+        let columns = LifeColumns {
+            status: row.code()?,
+            holds: row.json()?,
+            wake_at: row.get()?,
+            ended_at: row.get()?,
+            failure: row.get()?,
+        };
+        let (life, state) = life::read(&row.get::<String>()?, columns)?;
         Ok(Self {
+            life,
+            state,
             id: row.get()?,
             revision: row.get()?,
             title: row.get()?,
@@ -31,32 +42,25 @@ impl FromRow for Ticket {
             leads: row.lenient_json()?,
             reopened_from: row.get()?,
             created_at: row.get()?,
-            status: row.code()?,
             session_id: row.get()?,
             updated_at: row.get()?,
             started_at: row.get()?,
-            ended_at: row.get()?,
             rounds: row.get()?,
             last_report: row.get()?,
             last_report_state: row.maybe_code()?,
-            failure: row.get()?,
             blocked_retries: row.get()?,
             nudged_at: row.get()?,
-            holds: row.json()?,
             priority: match row.get::<i64>()? {
                 0 => Priority::High,
                 1 => Priority::Normal,
                 _ => Priority::Low,
             },
-            wake_at: row.get()?,
             host: row.get()?,
             needs: row.maybe_code()?,
             test: row.get()?,
-            state: row.json()?,
         })
     }
 }
-
 impl ToRow for Ticket {
     fn cells(&self) -> StoreResult<Vec<Column<'_>>> {
         Ok(vec![
@@ -71,25 +75,25 @@ impl ToRow for Ticket {
             Column::fixed("leads", (!self.leads.is_empty()).then(|| json(&self.leads)).transpose()?),
             Column::fixed("reopened_from", self.reopened_from.as_ref()),
             Column::fixed("created_at", self.created_at),
-            Column::changing("status", code(self.status)),
+            Column::changing("status", code(self.status())),
             Column::changing("session_id", self.session_id.as_ref()),
             Column::changing("updated_at", self.updated_at),
             Column::changing("started_at", self.started_at),
-            Column::changing("ended_at", self.ended_at),
+            Column::changing("ended_at", self.ended_at()),
             Column::changing("rounds", self.rounds),
             Column::changing("last_report", self.last_report.as_ref()),
             Column::changing("last_report_state", self.last_report_state.map(code)),
-            Column::changing("failure", self.failure.as_ref()),
+            Column::changing("failure", self.failure()),
             Column::changing("blocked_retries", self.blocked_retries),
             Column::changing("nudged_at", self.nudged_at),
-            Column::changing("holds", json(&self.holds)?),
+            Column::changing("holds", json(&self.holds())?),
             Column::changing("priority", self.priority as u32),
-            Column::changing("wake_at", self.wake_at),
+            Column::changing("wake_at", self.wake_at()),
             Column::changing("host", self.host.as_ref()),
             Column::changing("needs", self.needs.map(code)),
             Column::changing("test", self.test),
-            Column::changing("landing", self.state.landing.as_ref().map(|landing| code(landing.state))),
-            Column::changing("state", json(&self.state)?),
+            Column::changing("landing", self.state.landing.as_ref().map(|landing| code(landing.code()))),
+            Column::changing("state", json(&life::Document::from(self))?),
         ])
     }
 }

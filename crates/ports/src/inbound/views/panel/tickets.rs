@@ -7,6 +7,7 @@ use crate::codes;
 use crate::inbound::panel_query::{List, PanelAction};
 use crate::inbound::views::cost::Cost;
 use crate::inbound::views::landing::LandingView;
+use crate::inbound::views::state::{CheckState, State};
 use crate::records::checkout::Stage;
 use crate::records::ids::{HostId, SessionId, TicketId};
 use crate::records::report::ReportState;
@@ -21,6 +22,9 @@ pub struct TicketRow {
     pub id: TicketId,
     pub title: String,
     pub status: Status,
+    pub state: State,
+    /// The holds that stop it. `holds` also has the name of a step that needs no slot.
+    pub held_by: Vec<Hold>,
     /// The status, with `done` as `completed`.
     pub bucket: &'static str,
     pub report: Option<ReportState>,
@@ -74,19 +78,6 @@ pub struct TicketRow {
     pub check: Option<CheckState>,
     pub verdict: Option<ReviewVerdict>,
     pub landing: Option<LandingView>,
-}
-
-codes! { "snake_case",
-    pub enum CheckState {
-        Passed,
-        Failed,
-        /// It has not run yet, or is running.
-        Waiting,
-        /// The project has none.
-        None,
-        /// The Ticket ended with nothing to check.
-        NotRun,
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]

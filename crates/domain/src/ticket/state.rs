@@ -1,0 +1,108 @@
+//! How a Ticket stands, for every reader: what it is, what it waits for, its check, and what the operator can do.
+
+use concierge_ports::inbound::panel_query::PanelAction;
+use concierge_ports::inbound::views::state::{CheckState, State};
+use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::life::{Blocker, Ending, FinalStep, Life};
+use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
+use concierge_ports::why::{self, Why};
+
+use crate::change::{ci_change, opinion, result};
+
+/// What a Ticket waits for when nothing stops it.
+pub const SLOT: &str = "slot";
+
+pub fn name(ticket: &Ticket) -> State {
+    match (&ticket.life, ticket.life.active_stage()) {
+        (_, Some(Stage::Clone | Stage::Setup)) => State::Preparing,
+        (_, Some(Stage::Check)) => State::Checking,
+        (_, Some(Stage::Review)) => State::Reviewing,
+        (_, Some(Stage::Push | Stage::PullRequest)) => State::Publishing,
+        (Life::Running(_), None) => State::Working,
+        (Life::Queued(_, blockers), None) if blockers.is_empty() => State::Queued,
+        (Life::Queued(..) | Life::Finishing(..), None) => State::Held,
+        (Life::Closed { ending: Ending::Failed(_), .. }, None) => State::Failed,
+        (Life::Closed { ending: Ending::Cancelled(_), .. }, None) => State::Cancelled,
+        (Life::Closed { ending: Ending::Done, .. }, None) => match result::landing_state(ticket) {
+            Some(LandingState::Waiting) => State::ReadyToLand,
+            Some(LandingState::Landing) => State::Landing,
+            Some(LandingState::Landed) => State::Landed,
+            Some(LandingState::Discarded) => State::Discarded,
+            None => State::Done,
+        },
+    }
+}
+
+/// The holds that stop it, without those that only name a step.
+pub fn held_by(ticket: &Ticket) -> Vec<Hold> {
+    let of_step = ticket.life.final_step().and_then(FinalStep::awaited);
+    ticket.life.blockers().iter().map(Blocker::hold).chain(of_step).collect()
+}
+
+/// The step that is under way, or a slot, or the holds that stop it.
+pub fn awaits(ticket: &Ticket) -> Vec<&'static str> {
+    match ticket.life.active_stage() {
+        Some(stage) => vec![stage.into()],
+        None if name(ticket) == State::Queued => vec![SLOT],
+        None => held_by(ticket).into_iter().map(Into::into).collect(),
+    }
+}
+
+/// What is wrong, for the holds that have more to say than their names.
+pub fn held_because(ticket: &Ticket) -> Option<Why> {
+    let of_service = ticket.life.wait().map(|wait| wait.why.clone()).filter(|why| !why.is_empty());
+    let of_step = || match ticket.life.final_step()? {
+        FinalStep::RedBase(_, red_base) => Some(red_base.why.clone()),
+        FinalStep::ReviewDecision(_) => opinion::why_held(ticket),
+        FinalStep::CiDecision(_) => ci_change::why_held(ticket),
+        FinalStep::Push(_, refusal) | FinalStep::OpenPullRequest(_, refusal) => refusal.clone(),
+        FinalStep::Check(..) => None,
+    };
+    of_service.or_else(of_step).or_else(|| ticket.has(Hold::Isolation).then(why::isolation_not_accepted))
+}
+
+/// The local time for which it waits, if it does.
+pub fn awaited_time(ticket: &Ticket) -> Option<&str> {
+    let time = ticket.state.not_before.as_ref().filter(|_| ticket.has(Hold::NotBefore));
+    time.map(|time| time.shown.as_str())
+}
+
+/// Unset unless it is on a project.
+pub fn check(ticket: &Ticket) -> Option<CheckState> {
+    let checkout = ticket.state.checkout.as_ref()?;
+    let stage = ticket.life.stage();
+    // Once its worker goes on, the last commit that passed is no longer what the Ticket stands for.
+    let passed = checkout.result.as_ref().filter(|_| checkout.is_all_collected || stage > Some(Stage::Check));
+    Some(match passed {
+        Some(_) if checkout.remarks.is_no_change => CheckState::NotRun,
+        Some(result) if result.checked => CheckState::Passed,
+        Some(_) => CheckState::None,
+        None if ticket.has(Hold::RedBase) => CheckState::Failed,
+        None if stage == Some(Stage::Check) => CheckState::Waiting,
+        None if checkout.checks.failed.is_some() => CheckState::Failed,
+        None if ticket.is_open() => CheckState::Waiting,
+        None => CheckState::NotRun,
+    })
+}
+
+/// What the operator can do with it.
+pub fn actions(ticket: &Ticket) -> Vec<PanelAction> {
+    const RESUMABLE: [Hold; 7] =
+        [Hold::Paused, Hold::Budget, Hold::Stale, Hold::RedBase, Hold::Review, Hold::NotBefore, Hold::HourlyLimit];
+    let (state, holds, needs) = (name(ticket), held_by(ticket), ticket.needs);
+    let has_any = |wanted: &[Hold]| wanted.iter().any(|hold| holds.contains(hold));
+    let offered = [
+        (PanelAction::Land, needs == Some(Need::Landing) || matches!(state, State::ReadyToLand | State::Discarded)),
+        (PanelAction::Revise, ticket.status() == Status::Done),
+        (PanelAction::Discard, matches!(state, State::ReadyToLand | State::Landing)),
+        (PanelAction::Accept, has_any(&[Hold::Review, Hold::CiChange])),
+        (PanelAction::Answer, ticket.is_open()),
+        (PanelAction::Resume, has_any(&RESUMABLE) || needs == Some(Need::Dependency)),
+        (PanelAction::Pause, ticket.is_open() && !has_any(&[Hold::Paused])),
+        (PanelAction::Cancel, ticket.is_open()),
+        (PanelAction::Reopen, matches!(state, State::Failed | State::Cancelled) && ticket.state.reopened_as.is_none()),
+        (PanelAction::Dismiss, needs == Some(Need::Failed)),
+    ];
+    offered.into_iter().filter_map(|(action, applies)| applies.then_some(action)).collect()
+}
