@@ -150,7 +150,7 @@ impl Workspace for FakeDirectories {
         Ok(())
     }
 
-    async fn put_on_show(&self, ticket: &TicketId, name: &str, content: &[u8]) -> Result<String, WorkspaceError> {
+    async fn write_preview(&self, ticket: &TicketId, name: &str, content: &[u8]) -> Result<String, WorkspaceError> {
         let path = format!("/state/shown/{ticket}/{name}");
         self.1.lock().unwrap().insert(path.clone(), content.into());
         Ok(path)

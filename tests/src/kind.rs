@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::clock::Clock;
-use concierge_ports::outbound::conversation::{Conversation, SharedFile};
+use concierge_ports::outbound::conversation::{Conversation, OfferedFile, SharedFile};
 use concierge_ports::outbound::forge::{
-    Forge, MergeRequest, Mergeability, NewPullRequest, OpenedPullRequest, Proposal, PullRequestState,
+    Forge, MergeRequest, Mergeability, OpenedPullRequest, Proposal, PullRequestState,
 };
 use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
 use concierge_ports::records::channel::{Outbound, SendFailure};
@@ -161,18 +161,6 @@ impl SourceKind for FakeKind {
         self.polls()
     }
 
-    async fn open_pull_request(&self, access: &Access, new: &NewPullRequest) -> Result<OpenedPullRequest, SendFailure> {
-        let mut far = self.far();
-        far.failures.get(&access.source.id).cloned().map_or(Ok(()), Err)?;
-        if !far.pull_requests.contains(&new.branch) {
-            far.pull_requests.push(new.branch.clone());
-            far.pull_request_titles.push(new.title.clone());
-            far.pull_request_bodies.push(new.body.clone());
-        }
-        let thread = format!("ops:pull-{}", far.pull_requests.iter().position(|each| *each == new.branch).unwrap() + 1);
-        Ok(OpenedPullRequest { url: format!("feed://{thread}"), thread })
-    }
-
     fn threads_in(&self, _: &Source, text: &str) -> Vec<String> {
         let link = format!("{}://", self.name);
         text.split_whitespace().filter_map(|word| word.strip_prefix(&link)).map(Into::into).collect()
@@ -204,12 +192,28 @@ impl Conversation for FakeKind {
         let text = files.iter().fold(message.text.clone(), |text, file| format!("{text} {}", file.name));
         self.send(access, &Outbound { text, ..message.clone() }).await
     }
+
+    async fn fetch(&self, _: &Access, _: &OfferedFile, _: u64) -> Result<Vec<u8>, String> {
+        Err("this kind of Source has no files".into())
+    }
 }
 
 #[async_trait]
 impl Forge for FakeKind {
-    async fn propose(&self, access: &Access, proposal: &Proposal) -> Result<OpenedPullRequest, SendFailure> {
-        self.open_pull_request(access, &proposal.new).await
+    async fn propose(
+        &self,
+        access: &Access,
+        Proposal { new, .. }: &Proposal,
+    ) -> Result<OpenedPullRequest, SendFailure> {
+        let mut far = self.far();
+        far.failures.get(&access.source.id).cloned().map_or(Ok(()), Err)?;
+        if !far.pull_requests.contains(&new.branch) {
+            far.pull_requests.push(new.branch.clone());
+            far.pull_request_titles.push(new.title.clone());
+            far.pull_request_bodies.push(new.body.clone());
+        }
+        let thread = format!("ops:pull-{}", far.pull_requests.iter().position(|each| *each == new.branch).unwrap() + 1);
+        Ok(OpenedPullRequest { url: format!("feed://{thread}"), thread })
     }
 
     async fn withdraw(&self, access: &Access, proposal: &Proposal) -> Result<Option<OpenedPullRequest>, SendFailure> {

@@ -26,23 +26,17 @@ impl FakeModel {
         *self.name.lock().unwrap() = names[0].into();
         *self.others.lock().unwrap() = names.iter().map(ToString::to_string).collect();
     }
-
-    fn complete_as(&self, is_healthy: bool, call: &ModelCall) -> Result<Completion, ModelError> {
-        self.calls.lock().unwrap().push(call.clone());
-        let is_spared = is_healthy || *self.spares_trials.lock().unwrap() && call.text == "Ready?";
-        self.error.lock().unwrap().clone().filter(|_| !is_spared).map_or(Ok(self.answer.lock().unwrap().clone()), Err)
-    }
 }
 
 #[async_trait]
 impl Model for FakeModel {
-    async fn complete(&self, call: &ModelCall) -> Result<Completion, ModelError> {
-        self.complete_with(&self.name().await?, call).await
-    }
-
-    async fn complete_with(&self, model: &str, call: &ModelCall) -> Result<Completion, ModelError> {
+    async fn complete(&self, model: Option<&str>, call: &ModelCall) -> Result<Completion, ModelError> {
+        self.calls.lock().unwrap().push(call.clone());
+        let default = self.name().await?;
+        let model = model.unwrap_or(&default);
         let is_healthy = self.failing.lock().unwrap().as_ref().is_some_and(|failing| failing != model);
-        self.complete_as(is_healthy, call)
+        let is_spared = is_healthy || *self.spares_trials.lock().unwrap() && call.text == "Ready?";
+        self.error.lock().unwrap().clone().filter(|_| !is_spared).map_or(Ok(self.answer.lock().unwrap().clone()), Err)
     }
 
     async fn offered(&self) -> Result<Vec<OfferedModel>, ModelError> {

@@ -132,7 +132,7 @@ impl FakeSessions {
 
 #[async_trait]
 impl Sessions for FakeSessions {
-    async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt) -> Result<(), SessionError> {
+    async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt, pictures: &[Picture]) -> Result<(), SessionError> {
         if let Some(error) = self.launch_error.lock().unwrap().clone() {
             return Err(error);
         }
@@ -141,14 +141,10 @@ impl Sessions for FakeSessions {
             if session.model.is_none() || session.presence == Presence::Unloaded {
                 session.model.clone_from(&worker.model);
             }
-            session.take(prompt)
+            session.take(prompt)?;
+            session.pictures.extend_from_slice(pictures);
+            Ok(())
         })
-    }
-
-    async fn show_worker(&self, worker: &Worker, prompt: &Prompt, pictures: &[Picture]) -> Result<(), SessionError> {
-        self.prompt_worker(worker, prompt).await?;
-        self.with(&worker.session, |session| session.pictures.extend_from_slice(pictures));
-        Ok(())
     }
 
     async fn stop_worker(&self, session: &SessionId, _: StopManner) -> Result<(), SessionError> {

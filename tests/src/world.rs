@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use concierge_assessor::ModelAssessor;
-use concierge_domain::{Concierge, Duty, Ports};
+use concierge_domain::{Agenda, Concierge, Duty, Ports};
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::{Ask, Control, ControlAction, NewReport, ReadRequest, Reopen, Tools};
@@ -28,6 +28,8 @@ use crate::{
 };
 
 pub const ROUTER: &str = "router";
+/// How long `step` waits before it looks again at a Session that the Harness could not show.
+const OBSERVE_RETRY: Duration = Duration::from_secs(2);
 
 /// A Session calling in a turn that the operator started.
 pub fn session(id: &str) -> Caller {
@@ -87,7 +89,10 @@ impl World {
         let (chat, feed) = (FakeKind::new("chat", &clock), FakeKind::new("feed", &clock));
         feed.far().heads = repositories.pushed.clone();
         let ports = Ports {
-            repositories: repositories.clone(),
+            clones: repositories.clone(),
+            checks: repositories.clone(),
+            remotes: repositories.clone(),
+            landings: repositories.clone(),
             kinds: vec![chat.clone(), feed.clone()],
             secrets: outside.clone(),
             notifier: outside.clone(),
@@ -132,7 +137,10 @@ impl<S> World<S> {
         let repositories =
             Arc::new(FakeRepositories { pushed: self.repositories.pushed.clone(), ..Default::default() });
         let ports = Ports {
-            repositories: repositories.clone(),
+            clones: repositories.clone(),
+            checks: repositories.clone(),
+            remotes: repositories.clone(),
+            landings: repositories.clone(),
             store: store.clone(),
             commits: store.clone(),
             sessions: sessions.clone(),
@@ -159,6 +167,23 @@ impl<S> World<S> {
         }
     }
 
+    /// Steps all of the duty's parts, one after another.
+    pub async fn step(&self, duty: Duty) -> Result<Agenda, Error> {
+        let mut jobs = Vec::new();
+        let mut deadlines = Vec::new();
+        for part in self.core.parts(duty).await? {
+            match self.core.step_part(&part).await {
+                Ok(agenda) => {
+                    jobs.extend(agenda.jobs);
+                    deadlines.extend(agenda.next);
+                }
+                Err(Error::Unavailable(_)) => deadlines.push(self.ports.clock.now() + OBSERVE_RETRY),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Agenda { jobs, next: deadlines.into_iter().min() })
+    }
+
     /// Runs the duties until nothing more happens at this instant. Returns their next deadline.
     pub async fn settle(&self) -> Option<Timestamp> {
         let mut commits = self.changes.clone();
@@ -167,7 +192,7 @@ impl<S> World<S> {
             let mut deadlines = Vec::new();
             for duty in Duty::ALL {
                 // Unboxed, these futures are part of each that a test awaits, and fill its stack in a debug build.
-                let agenda = Box::pin(self.core.step(duty)).await.unwrap();
+                let agenda = Box::pin(self.step(duty)).await.unwrap();
                 deadlines.extend(agenda.next);
                 for job in &agenda.jobs {
                     tokio::select! {
@@ -226,7 +251,7 @@ impl<S> World<S> {
     }
 
     pub async fn send(&self, ticket: &TicketId, text: &str) {
-        self.core.send(&session(ROUTER), ticket, text).await.unwrap();
+        self.core.send(&session(ROUTER), ticket, text, &[]).await.unwrap();
         self.settle().await;
     }
 

@@ -59,7 +59,11 @@ impl Server {
     pub async fn open(&self) -> anyhow::Result<PostgresStore> {
         let address: Address = self.url.parse().map_err(|why| anyhow!("the database's URL cannot be used: {why}"))?;
         let password = match &self.password {
-            Some(place) => Some(LocalSecrets.at(place).await.map_err(|why| anyhow!("the database's password: {why}"))?),
+            Some(place) => Some(
+                <dyn Secrets>::at(&LocalSecrets, place)
+                    .await
+                    .map_err(|why| anyhow!("the database's password: {why}"))?,
+            ),
             None => None,
         };
         Ok(PostgresStore::open(&address, password.as_ref()).await?)

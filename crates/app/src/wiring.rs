@@ -7,14 +7,16 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use concierge_assessor::ModelAssessor;
 use concierge_domain::{Concierge, Ports};
-use concierge_ports::outbound::model::{Completion, Model, ModelCall, ModelError};
-use concierge_ports::outbound::sessions::{IfMissing, Observation, Prompt, SessionError, Sessions, StopManner, Worker};
+use concierge_ports::outbound::model::{Completion, Model, ModelCall, ModelError, OfferedModel};
+use concierge_ports::outbound::sessions::{
+    IfMissing, Observation, Picture, Prompt, SessionError, Sessions, StopManner, Worker,
+};
 use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
 use concierge_ports::records::ids::{HostId, SessionId};
 use concierge_ports::records::settings::Settings;
 use concierge_sandbox::ShellCanaries;
 use concierge_webhook::Webhook;
-use concierge_workspace::{Clones, Directories};
+use concierge_workspace::{Directories, Repositories};
 
 use crate::database::Database;
 use crate::kinds::{self, Kind};
@@ -37,11 +39,15 @@ pub async fn assemble(
     let local = [Some(state_dir.to_owned()), env::home_dir(), env::var_os("DSH_HOME").map(Into::into)];
     settings.local_paths.extend(local.iter().flatten().map(|path| path.to_string_lossy().into_owned()));
     settings.local_paths.extend(settings.projects.values().map(|project| project.path.clone()));
+    let repositories = Arc::new(Repositories::new(state_dir, harness.clone()));
     let ports = Ports {
         store: database.store(),
         commits: database.commits(),
         sessions: harness.clone(),
-        repositories: Arc::new(Clones::new(state_dir, harness.clone())),
+        clones: repositories.clone(),
+        checks: repositories.clone(),
+        remotes: repositories.clone(),
+        landings: repositories,
         assessor: Arc::new(ModelAssessor(harness.clone())),
         canaries: Arc::new(ShellCanaries { shell: harness.clone(), folder: state_dir.join("canaries") }),
         model: harness,
@@ -67,7 +73,7 @@ fn out_of_reach<T>() -> Result<T, SessionError> {
 
 #[async_trait]
 impl Sessions for NoHarness {
-    async fn prompt_worker(&self, _: &Worker, _: &Prompt) -> Result<(), SessionError> {
+    async fn prompt_worker(&self, _: &Worker, _: &Prompt, _: &[Picture]) -> Result<(), SessionError> {
         out_of_reach()
     }
 
@@ -86,8 +92,18 @@ impl Sessions for NoHarness {
 
 #[async_trait]
 impl Model for NoHarness {
-    async fn complete(&self, _: &ModelCall) -> Result<Completion, ModelError> {
+    async fn complete(&self, _: Option<&str>, _: &ModelCall) -> Result<Completion, ModelError> {
         Err(ModelError::Other("only the engine reaches the model".into()))
+    }
+
+    /// With no models listed, the core uses the list that the engine has stored.
+    async fn offered(&self) -> Result<Vec<OfferedModel>, ModelError> {
+        Ok(Vec::new())
+    }
+
+    /// Only the Harness knows its default model.
+    async fn name(&self) -> Result<String, ModelError> {
+        Ok(String::new())
     }
 }
 
@@ -96,4 +112,7 @@ impl Shell for NoHarness {
     async fn run(&self, _: &ShellCall) -> Result<CommandOutput, String> {
         Err("only the engine reaches the sandbox".into())
     }
+
+    /// This shell starts no command, so it leaves no process behind.
+    async fn end_leftovers(&self, _: &str) {}
 }

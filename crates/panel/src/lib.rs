@@ -11,10 +11,10 @@ use std::sync::Arc;
 use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::{HeaderValue, Method, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router, middleware};
-use concierge_ports::inbound::panel::{Panel, Reviewing};
+use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::Act;
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
@@ -68,10 +68,6 @@ impl Engine {
     fn core(&self) -> Result<&dyn Panel, Failure> {
         self.core.as_deref().map_err(|(cause, message)| Failure::new(*cause, message))
     }
-
-    fn reviewing(&self) -> Result<&dyn Reviewing, Failure> {
-        self.core()?.reviewing().ok_or_else(|| Failure::new(Cause::Failed, "this core has no pages for Tickets"))
-    }
 }
 
 async fn view(State(look): State<Look>, params: Params<ViewParams>) -> Result<Json<Answer>, Failure> {
@@ -85,32 +81,30 @@ async fn view(State(look): State<Look>, params: Params<ViewParams>) -> Result<Js
 
 type Params<T> = Result<Query<T>, QueryRejection>;
 
-async fn ticket(State(look): State<Look>, params: Params<StoryParams>) -> Result<Response, Failure> {
+async fn ticket(State(look): State<Look>, params: Params<StoryParams>) -> Result<Json<TicketAnswer>, Failure> {
     let (engine, id) = (look(), params?.0.id);
-    Ok(match engine.core()?.reviewing() {
-        Some(core) => Json(TicketAnswer { page: core.page(&id).await?, setup: engine.setup.clone() }).into_response(),
-        None => Json(engine.core()?.story(&id).await?).into_response(),
-    })
+    let page = engine.core()?.page(&id).await?;
+    Ok(Json(TicketAnswer { page, setup: engine.setup }))
 }
 
 async fn result(State(look): State<Look>, params: Params<StoryParams>) -> Result<Json<ResultView>, Failure> {
-    Ok(Json(look().reviewing()?.contents(&params?.id).await?))
+    Ok(Json(look().core()?.contents(&params?.id).await?))
 }
 
 async fn part(State(look): State<Look>, params: Params<PartParams>) -> Result<Response, Failure> {
     let (id, part) = params?.0.split()?;
     let name = part.name();
-    let (kind, content) = look().reviewing()?.part(&id, part).await?;
+    let (kind, content) = look().core()?.part(&id, part).await?;
     Ok(download::response(&name, &kind, content))
 }
 
 async fn triggers(State(look): State<Look>, params: Params<TriggerParams>) -> Result<Json<TriggerPage>, Failure> {
     let TriggerParams { source, q, page } = params?.0;
-    Ok(Json(look().reviewing()?.triggers(source, q.unwrap_or_default(), page.unwrap_or(1)).await?))
+    Ok(Json(look().core()?.triggers(source, q.unwrap_or_default(), page.unwrap_or(1)).await?))
 }
 
 async fn ask(State(look): State<Look>, ask: Result<Json<NewTicket>, JsonRejection>) -> Result<Json<Filed>, Failure> {
-    Ok(Json(Filed { ok: true, id: look().reviewing()?.file(ask?.0.into()).await? }))
+    Ok(Json(Filed { ok: true, id: look().core()?.file(ask?.0.into()).await? }))
 }
 
 async fn act(State(look): State<Look>, act: Result<Json<Act>, JsonRejection>) -> Result<Json<Done>, Failure> {

@@ -8,8 +8,10 @@ use anyhow::Result;
 use async_trait::async_trait;
 use concierge_domain::{Concierge, Ports};
 use concierge_ports::records::report::ReportState;
+use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Change;
 use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::pruning::Pruned;
 use concierge_ports::store::traits::Commits;
 use concierge_tests::{ROUTER, World};
 use futures_util::future::try_join_all;
@@ -59,6 +61,10 @@ impl Commits for Counted {
     async fn commit(&self, change: Change) -> StoreResult<()> {
         self.1.fetch_add(1, Ordering::Relaxed);
         self.0.commit(change).await
+    }
+
+    async fn prune(&self, until: Timestamp, remove: bool) -> StoreResult<Pruned> {
+        self.0.prune(until, remove).await
     }
 }
 

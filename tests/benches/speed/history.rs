@@ -134,7 +134,7 @@ impl Site {
         for round in 0..ROUNDS {
             running.iter().for_each(|ticket| world.directories.write(ticket, &round.to_string()));
             world.clock.set(world.clock.now() + world.settings.watchdog_interval);
-            self.samples[3].time(world.core.step(Duty::Watch)).await?;
+            self.samples[3].time(world.step(Duty::Watch)).await?;
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! A base in memory. The commit that puts a result on it is called `<result>@<how many have landed>`.
 
 use async_trait::async_trait;
-use concierge_ports::outbound::landings::{Advance, Combined, Sides};
-use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
+use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ci::FileVersion;
 
 use super::FakeRepositories;
@@ -77,7 +77,7 @@ impl Landings for FakeRepositories {
         })
     }
 
-    async fn news(&self, _: CloneSite<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
+    async fn new_base_commits(&self, _: CloneSite<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
         Ok(self.base.lock().unwrap().line.clone())
     }
 

@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, SharedFinder, Withheld};
+use concierge_ports::outbound::clones::Clones;
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
-use concierge_ports::outbound::repositories::{
-    CloneSite, FileChange, Landings, Protection, Repositories, RepositoryError, WorkTree,
-};
+use concierge_ports::outbound::remotes::Remotes;
+use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Environment};
-use concierge_ports::records::checkout::{Base, Project, Stage, branch_of};
+use concierge_ports::records::checkout::{Base, Project, Pushed, Stage, branch_of};
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::result::{Changes, Commit};
@@ -87,13 +87,13 @@ impl FakeRepositories {
 }
 
 #[async_trait]
-impl Repositories for FakeRepositories {
+impl Clones for FakeRepositories {
     fn environment(&self, _: &TicketId) -> Environment {
         Environment::new()
     }
 
-    fn landings(&self) -> Option<&dyn Landings> {
-        Some(self)
+    async fn current_base(&self, _: CloneSite<'_>) -> Result<Base, RepositoryError> {
+        Ok(Base { name: "main".into(), commit: self.moved_base.lock().unwrap().clone().unwrap_or("base".into()) })
     }
 
     async fn check_out(
@@ -101,7 +101,7 @@ impl Repositories for FakeRepositories {
         CloneSite { ticket, checkout, project, .. }: CloneSite<'_>,
     ) -> Result<Base, RepositoryError> {
         self.take_time(Stage::Clone).await;
-        self.reach(project).await?;
+        self.probe(project).await?;
         let mut trees = self.trees.lock().unwrap();
         let inherited = checkout.from.as_ref().and_then(|from| Some(trees.get(&from.ticket)?.commit.clone()));
         if let Some(from) = checkout.from.as_ref().filter(|from| inherited.is_none() && from.commit.is_some()) {
@@ -113,7 +113,7 @@ impl Repositories for FakeRepositories {
         Ok(Base { name: "main".into(), commit: "base".into() })
     }
 
-    async fn run(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
+    async fn run_setup(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
         self.take_time(if site.checkout.is_set_up { Stage::Check } else { Stage::Setup }).await;
         let failure = self.failing.lock().unwrap().get(command).cloned();
         Ok(CommandOutput {
@@ -121,14 +121,6 @@ impl Repositories for FakeRepositories {
             stdout: failure.unwrap_or_default(),
             ..CommandOutput::default()
         })
-    }
-
-    async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError> {
-        Ok(self.trees.lock().unwrap()[site.ticket].clone())
-    }
-
-    async fn collect(&self, _: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
-        Ok(if commit == "base" { "" } else { "1 file changed" }.into())
     }
 
     async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
@@ -141,24 +133,65 @@ impl Repositories for FakeRepositories {
         Ok(())
     }
 
-    async fn unpushed_versions(&self, _: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
-        Ok(self.versions.lock().unwrap().get(commit).cloned().unwrap_or_default())
+    async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError> {
+        Ok(self.trees.lock().unwrap()[site.ticket].clone())
     }
 
-    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
-        self.take_time(Stage::Push).await;
-        self.reach(site.project).await?;
-        self.push_error.lock().unwrap().clone().map_or(Ok(()), Err)?;
-        self.pushed.lock().unwrap().insert(site.checkout.branch.clone(), commit.into());
-        Ok(())
+    async fn pulled_base(&self, _: CloneSite<'_>, _: &str) -> Result<Option<String>, RepositoryError> {
+        Ok(self.moved_base.lock().unwrap().clone())
     }
 
-    async fn reach(&self, project: &Project) -> Result<(), RepositoryError> {
-        let is_away = self.unreachable.lock().unwrap().contains(&project.path);
-        if is_away { Err(RepositoryError::Unreachable("Could not resolve host".into())) } else { Ok(()) }
+    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+        let conflicts = self.conflicting.lock().unwrap().iter().any(|commit| commit == own);
+        Ok((!conflicts).then(|| format!("{own}+{}", base.commit)).inspect(|merge| self.commit(site.ticket, merge)))
     }
 
-    async fn admit(&self, site: CloneSite<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
+    async fn collect(&self, _: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
+        Ok(if commit == "base" { "" } else { "1 file changed" }.into())
+    }
+
+    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        Ok(self.trees.lock().unwrap().get(site.ticket).map(|tree| tree.commit.clone()).filter(|head| head != "base"))
+    }
+
+    async fn history(
+        &self,
+        project: &Project,
+        base: &str,
+        commit: &str,
+        _: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
+        if self.unreadable.lock().unwrap().contains(&project.path) {
+            return Err(RepositoryError::Failed("git says: bad object".into()));
+        }
+        let commits = vec![Commit { id: commit.into(), author: "Worker".into(), message: format!("Make {commit}") }];
+        let changes =
+            Changes { from: base.into(), commit: commit.into(), commits, commits_total: 1, ..Changes::default() };
+        Ok((changes, format!("-{base}\n+{commit}\n").into()))
+    }
+
+    async fn is_referenced(&self, _: &Project, _: &str) -> bool {
+        true
+    }
+
+    async fn unsaved_work(&self, _: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        Ok(None)
+    }
+
+    /// No command of this fake changes a file.
+    async fn hide_setup_changes(&self, _: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+        Ok(Vec::new())
+    }
+
+    /// These clones have no submodules and no private files.
+    async fn undeliverable(&self, _: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+        Ok(Vec::new())
+    }
+}
+
+#[async_trait]
+impl Checks for FakeRepositories {
+    async fn screen_commits(&self, site: CloneSite<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
         let head = self.trees.lock().unwrap().get(site.ticket).map(|tree| tree.commit.clone());
         Ok(head.and_then(|head| self.withheld.lock().unwrap().get(&head).cloned()).into_iter().collect())
     }
@@ -182,10 +215,15 @@ impl Repositories for FakeRepositories {
             _ if self.red.lock().unwrap().iter().any(|red| red == commit) => {
                 CommandOutput { exit_code: Some(1), stdout: format!("{commit} is red"), ..CommandOutput::default() }
             }
-            Some(command) if is_claimed => self.run(site, command).await?,
+            Some(command) if is_claimed => self.run_setup(site, command).await?,
             _ => CommandOutput { exit_code: Some(0), ..CommandOutput::default() },
         };
         Ok(CheckRun { output, rewritten: self.rewritten.lock().unwrap().clone(), ..CheckRun::default() })
+    }
+
+    async fn check_log(&self, _: &TicketId, commit: &str, _: u64) -> Result<Option<LogEnd>, RepositoryError> {
+        let has_run = self.checks.lock().unwrap().iter().any(|(checked, _)| checked == commit);
+        Ok(has_run.then(|| LogEnd { content: format!("Testing {commit}\n").into(), is_cut: false }))
     }
 
     /// Every commit touches every protected file.
@@ -203,50 +241,34 @@ impl Repositories for FakeRepositories {
         let is_base = site.checkout.base.as_ref().is_some_and(|base| base.commit == commit);
         self.diffs.lock().unwrap().get(commit).cloned().unwrap_or(Ok(if is_base { vec![] } else { vec![line] }))
     }
+}
 
-    async fn current_base(&self, _: CloneSite<'_>) -> Result<Base, RepositoryError> {
-        Ok(Base { name: "main".into(), commit: self.moved_base.lock().unwrap().clone().unwrap_or("base".into()) })
+#[async_trait]
+impl Remotes for FakeRepositories {
+    async fn probe(&self, project: &Project) -> Result<(), RepositoryError> {
+        let is_away = self.unreachable.lock().unwrap().contains(&project.path);
+        if is_away { Err(RepositoryError::Unreachable("Could not resolve host".into())) } else { Ok(()) }
     }
 
-    async fn pulled_base(&self, _: CloneSite<'_>, _: &str) -> Result<Option<String>, RepositoryError> {
-        Ok(self.moved_base.lock().unwrap().clone())
+    async fn unpushed_versions(&self, _: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
+        Ok(self.versions.lock().unwrap().get(commit).cloned().unwrap_or_default())
     }
 
-    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
-        let conflicts = self.conflicting.lock().unwrap().iter().any(|commit| commit == own);
-        Ok((!conflicts).then(|| format!("{own}+{}", base.commit)).inspect(|merge| self.commit(site.ticket, merge)))
+    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<Pushed, RepositoryError> {
+        self.take_time(Stage::Push).await;
+        self.probe(site.project).await?;
+        self.push_error.lock().unwrap().clone().map_or(Ok(()), Err)?;
+        self.pushed.lock().unwrap().insert(site.checkout.branch.clone(), commit.into());
+        Ok(Pushed::default())
     }
 
-    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
-        Ok(self.trees.lock().unwrap().get(site.ticket).map(|tree| tree.commit.clone()).filter(|head| head != "base"))
+    /// The remote is in memory, and has no URL.
+    async fn origin_name(&self, _: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        Ok(None)
     }
 
-    async fn history(
-        &self,
-        project: &Project,
-        base: &str,
-        commit: &str,
-        _: DiffLimits,
-    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
-        if self.unreadable.lock().unwrap().contains(&project.path) {
-            return Err(RepositoryError::Failed("git says: bad object".into()));
-        }
-        let commits = vec![Commit { id: commit.into(), author: "Worker".into(), message: format!("Make {commit}") }];
-        let changes =
-            Changes { from: base.into(), commit: commit.into(), commits, commits_total: 1, ..Changes::default() };
-        Ok((changes, format!("-{base}\n+{commit}\n").into()))
-    }
-
-    async fn check_log(&self, _: &TicketId, commit: &str, _: u64) -> Result<Option<LogEnd>, RepositoryError> {
-        let has_run = self.checks.lock().unwrap().iter().any(|(checked, _)| checked == commit);
-        Ok(has_run.then(|| LogEnd { content: format!("Testing {commit}\n").into(), is_cut: false }))
-    }
-
-    async fn keeps(&self, _: &Project, _: &str) -> bool {
-        true
-    }
-
-    async fn side_work(&self, _: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+    /// The base has no files.
+    async fn pull_request_template(&self, _: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
         Ok(None)
     }
 }

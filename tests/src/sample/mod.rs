@@ -63,7 +63,7 @@ impl Week {
         world.clock.set(world.clock.now() + Duration::from_mins(3));
         let (mut total, size) = (world.ticket(ticket).await.state.spend.tokens, summary.len() as u64);
         total += Tokens { input: 311 * size, output: 37 * size, cache_read: 1_490 * size };
-        world.core.spent(&worker(ticket), total).await?;
+        world.core.spent(&worker(ticket), total, None).await?;
         let directory = self.state_dir.join("agent").join(ticket.as_str());
         fs::create_dir_all(&directory)?;
         for name in files {

@@ -91,7 +91,7 @@ async fn a_branch_gets_one_pull_request_in_any_state() -> Result<()> {
     let (github, instance) = start(&[("repo", REPO)]).await?;
     github.open_pull_request(REPO, "bob", "other", "Another branch", "");
     let new = NewPullRequest { title: "油".repeat(300), ..new_pull_request("concierge/a&b#1") };
-    let open = async || instance.kind.open_pull_request(&instance.access, &new).await;
+    let open = async || instance.propose(&new).await;
     let opened = open().await;
     let expected = Ok(OpenedPullRequest { thread: "acme/widgets#2".into(), url: github.url("acme/widgets#2") });
     assert_eq!([&opened, &open().await], [&expected; 2]);
@@ -101,7 +101,7 @@ async fn a_branch_gets_one_pull_request_in_any_state() -> Result<()> {
     assert_eq!((ours.branch, ours.base, ours.body), (new.branch.clone(), new.base.clone(), new.body.clone()));
 
     let elsewhere = NewPullRequest { repository: "acme/other".into(), ..new };
-    let refused = instance.kind.open_pull_request(&instance.access, &elsewhere).await;
+    let refused = instance.propose(&elsewhere).await;
     assert_eq!(refused, Err(SendFailure::Rejected("this Source does not watch acme/other".into())));
     Ok(())
 }
@@ -116,13 +116,10 @@ async fn a_pull_request_that_appears_after_the_look_is_found_and_another_422_is_
         .up_to_n_times(1)
         .mount(github.server())
         .await;
-    assert_eq!(instance.kind.open_pull_request(&instance.access, &new_pull_request("oil")).await.unwrap().thread, key);
+    assert_eq!(instance.propose(&new_pull_request("oil")).await.unwrap().thread, key);
 
     let untitled = NewPullRequest { title: String::new(), ..new_pull_request("grease") };
     let why = "GitHub answered 422: Validation Failed: A field is missing or too long";
-    assert_eq!(
-        instance.kind.open_pull_request(&instance.access, &untitled).await,
-        Err(SendFailure::Rejected(why.into()))
-    );
+    assert_eq!(instance.propose(&untitled).await, Err(SendFailure::Rejected(why.into())));
     Ok(())
 }

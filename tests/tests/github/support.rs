@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, anyhow};
 use concierge_github::GitHub;
-use concierge_ports::outbound::forge::NewPullRequest;
+use concierge_ports::outbound::forge::{Forge, NewPullRequest, OpenedPullRequest, Proposal};
 use concierge_ports::outbound::source_kind::{Flags, Followed, Round, SourceKind};
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::source::{Access, Source};
@@ -80,6 +80,11 @@ impl Instance {
         let created_at = Timestamp(jiff::Timestamp::now().as_millisecond());
         let message = Outbound { id: id.into(), address, text: text.to_owned(), created_at, ..Outbound::default() };
         self.kind.send(&self.access, &message).await
+    }
+
+    pub async fn propose(&self, new: &NewPullRequest) -> Result<OpenedPullRequest, SendFailure> {
+        let proposal = Proposal { new: new.clone(), origin: None, is_draft: false, answers: None };
+        self.kind.propose(&self.access, &proposal).await
     }
 }
 

@@ -80,7 +80,7 @@ async fn a_copy_reads_as_its_source_and_work_goes_on() {
     world.report(&open, ReportState::Progress, "Half").await.unwrap();
     let scan: Vec<u8> = (0..=250).cycle().take(4_000_001).collect();
     let files = [world.directories.offer("scan", &scan)];
-    concierge_ports::inbound::tools::Tools::send_with_files(
+    concierge_ports::inbound::tools::Tools::send(
         &world.core,
         &concierge_ports::inbound::caller::Caller::Operator,
         &open,

@@ -54,7 +54,7 @@ async fn neither_a_bot_nor_a_router_on_its_own_resets_the_streak() {
     let wait = NewReport { ticket_id: ticket.clone(), state, summary, retry_after_s: Some(60), ..NewReport::default() };
     for round in 1..4 {
         world.request("team", mention(&round.to_string(), "ops:1", "robot", "Still red")).await;
-        world.core.send(&unattended(ROUTER), &ticket, "Try again").await.unwrap();
+        world.core.send(&unattended(ROUTER), &ticket, "Try again", &[]).await.unwrap();
         world.settle().await;
         world.worker(&ticket, FakeSession::step);
         world.submit(wait.clone()).await.unwrap();

@@ -27,7 +27,7 @@ async fn file<S>(world: &World<S>, files: &[FileSource]) -> TicketId {
 }
 
 async fn send<S>(world: &World<S>, ticket: &TicketId, files: &[FileSource]) {
-    world.core.send_with_files(&session(ROUTER), ticket, "And this", files).await.unwrap();
+    world.core.send(&session(ROUTER), ticket, "And this", files).await.unwrap();
     world.settle().await;
 }
 
@@ -102,10 +102,7 @@ async fn nothing_is_attached_without_the_operator_or_past_a_limit() {
     let world = World::new().await;
     let (ticket, files) = (world.file("Mow").await, [world.directories.offer("a", b"a")]);
     assert_eq!(reason(world.core.ask(&unattended(ROUTER), with("Fix", &files)).await), Reason::OperatorNeeded);
-    assert_eq!(
-        reason(world.core.send_with_files(&unattended(ROUTER), &ticket, "Hm", &files).await),
-        Reason::OperatorNeeded
-    );
+    assert_eq!(reason(world.core.send(&unattended(ROUTER), &ticket, "Hm", &files).await), Reason::OperatorNeeded);
 
     let missing = FileSource::Inside { folder: "/desk".into(), path: "nowhere.md".into() };
     for (files, words) in [(vec![files[0].clone(), missing], "nowhere.md"), (vec![files[0].clone(); 501], "500")] {
@@ -118,10 +115,7 @@ async fn nothing_is_attached_without_the_operator_or_past_a_limit() {
     let many: Vec<_> = (0..500).map(|number| world.directories.offer(&format!("{number}"), b"a")).collect();
     send(&world, &ticket, &many).await;
     assert_eq!((world.directories.files(&ticket).len(), world.told(&ticket, "and 470 more")), (500, 1));
-    assert!(matches!(
-        world.core.send_with_files(&Caller::Operator, &ticket, "Hm", &files).await,
-        Err(Error::Invalid(_))
-    ));
+    assert!(matches!(world.core.send(&Caller::Operator, &ticket, "Hm", &files).await, Err(Error::Invalid(_))));
 }
 
 #[tokio::test]

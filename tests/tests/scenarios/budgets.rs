@@ -19,8 +19,8 @@ const WARNING: &str = "Budget warning";
 /// The caller has spent `input` in all. Returns whether it may call the model again.
 async fn step(world: &World, caller: &Caller, input: u64) -> bool {
     let total = Tokens { input, output: 0, cache_read: 5_000 };
-    world.core.spent(caller, total).await.unwrap();
-    let may = world.core.may_call_model(caller, total).await.unwrap();
+    world.core.spent(caller, total, None).await.unwrap();
+    let may = world.core.may_call_model(caller, total, None, 0).await.unwrap();
     world.settle().await;
     may
 }

@@ -10,9 +10,11 @@ use concierge_ports::inbound::signals::HarnessSignals;
 use concierge_ports::inbound::tools::{Ask, Tools};
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::settings::Settings;
+use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::tokens::Tokens;
 use concierge_ports::store::change::Change;
 use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::pruning::Pruned;
 use concierge_ports::store::traits::Commits;
 use concierge_tests::{World, worker};
 use mockall::{Sequence, mock};
@@ -23,6 +25,7 @@ mock! {
     #[async_trait]
     impl Commits for Commits {
         async fn commit(&self, change: Change) -> StoreResult<()>;
+        async fn prune(&self, until: Timestamp, remove: bool) -> StoreResult<Pruned>;
     }
 }
 
@@ -65,7 +68,7 @@ async fn while_spend_cannot_be_stored_no_budget_can_be_passed() {
         let full = Concierge::new(Ports { commits: Arc::new(commits), ..world.ports.clone() }, world.settings.clone());
         world.clock.set(world.clock.now() + crate::minutes(60 * hours));
         let total = Tokens { input: 10, ..Tokens::default() };
-        assert_eq!(full.may_call_model(&worker(&ticket), total).await, Ok(may_call));
-        assert_eq!(world.core.may_call_model(&worker(&ticket), total).await, Ok(true), "once there is room");
+        assert_eq!(full.may_call_model(&worker(&ticket), total, None, 0).await, Ok(may_call));
+        assert_eq!(world.core.may_call_model(&worker(&ticket), total, None, 0).await, Ok(true), "once there is room");
     }
 }

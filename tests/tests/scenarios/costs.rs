@@ -31,7 +31,7 @@ fn after(calls: u64) -> Tokens {
 }
 
 async fn step(world: &World, ticket: &TicketId, calls: u64) -> bool {
-    let may = world.core.may_call_model(&worker(ticket), after(calls)).await.unwrap();
+    let may = world.core.may_call_model(&worker(ticket), after(calls), None, 0).await.unwrap();
     world.settle().await;
     may
 }
@@ -66,7 +66,7 @@ async fn with_no_price_it_says_so_and_a_later_price_covers_the_past() {
     world.settings = priced();
     world.restart().await;
     assert_eq!(cost(&world, &ticket).await, json!({"amount": 0.2, "currency": "USD"}));
-    world.core.spent_on(&worker(&ticket), after(3), Some(LOCAL)).await.unwrap();
+    world.core.spent(&worker(&ticket), after(3), Some(LOCAL)).await.unwrap();
     let note = "partial: the config's `prices` has no price for home/org/tiny";
     let partial = json!({"amount": 0.2, "currency": "USD", "unpriced": [LOCAL], "note": note});
     assert_eq!(cost(&world, &ticket).await, partial);

@@ -45,15 +45,15 @@ async fn a_ticket_moves_when_the_lease_ends_and_both_workers_are_paid_for() {
     let (one, two) = two_hosts().await;
     let ticket = one.file("Paint the fence").await;
     let (caller, total) = (worker(&ticket), |input| Tokens { input, ..Tokens::default() });
-    one.core.spent(&caller, total(1000)).await.unwrap();
+    one.core.spent(&caller, total(1000), None).await.unwrap();
     alone_for(&two, 55).await;
     assert_eq!(two.ticket(&ticket).await.host, Some("one".into()));
     alone_for(&two, 5).await;
     assert!(two.brief(&ticket).to_string().contains("Host one was lost"));
 
     assert_eq!(reason(one.report(&ticket, ReportState::Done, "Late").await), Reason::ReplacedWorker);
-    assert!(!one.core.may_call_model(&caller, total(1100)).await.unwrap());
-    assert!(two.core.may_call_model(&caller, total(30)).await.unwrap());
+    assert!(!one.core.may_call_model(&caller, total(1100), None, 0).await.unwrap());
+    assert!(two.core.may_call_model(&caller, total(30), None, 0).await.unwrap());
     assert_eq!(two.ticket(&ticket).await.state.spend.tokens, total(1130));
 }
 

@@ -170,7 +170,7 @@ async fn the_outage_of_a_chosen_model_holds_its_tickets_and_nothing_else() {
 async fn in_an_outage_only_a_ticket_that_its_model_never_answered_follows_a_new_default() {
     let world = world(Settings::default()).await;
     let (begun, fresh) = (world.file("Paint").await, world.file("Mow").await);
-    world.core.spent(&worker(&begun), Tokens { output: 5, ..Tokens::default() }).await.unwrap();
+    world.core.spent(&worker(&begun), Tokens { output: 5, ..Tokens::default() }, None).await.unwrap();
     fails(&world, PRO, &begun).await;
     world.model.offer(&[FLASH, PRO]);
     world.pass(seconds(10)).await;

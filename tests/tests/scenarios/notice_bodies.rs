@@ -76,7 +76,7 @@ async fn projects() -> String {
 async fn holds() -> String {
     let mut world = World::with(Settings { ticket_token_budget: 10, ..Settings::default() }).await;
     let [dear, first, second] = [world.file("Paint").await, world.file("Mow").await, world.file("Rake").await];
-    world.core.may_call_model(&worker(&dear), Tokens { input: 11, ..Tokens::default() }).await.unwrap();
+    world.core.may_call_model(&worker(&dear), Tokens { input: 11, ..Tokens::default() }, None, 0).await.unwrap();
     world.open(&session(ROUTER), Ask { text: "Water".into(), after: vec![first.clone()], ..Ask::default() }).await;
     world.control(&Caller::Operator, Cancel, Some(&first)).await.unwrap();
     let cancel = Control { action: Cancel, ticket_id: Some(second), reason: Some("It rains".into()), commit: None };
@@ -123,7 +123,9 @@ async fn a_crowd() -> String {
         let ticket = world.file(&format!("Job {number}")).await;
         match number {
             0 => world.worker(&ticket, |session| session.presence = Presence::Gone),
-            1..8 => drop(world.core.may_call_model(&worker(&ticket), Tokens { input: 11, ..Tokens::default() }).await),
+            1..8 => drop(
+                world.core.may_call_model(&worker(&ticket), Tokens { input: 11, ..Tokens::default() }, None, 0).await,
+            ),
             _ => drop(world.submit(report(&ticket, ReportState::Done)).await),
         }
     }

@@ -114,8 +114,8 @@ async fn a_provider_that_refuses_only_the_trial_holds_no_other_ticket() {
     *world.model.error.lock().unwrap() = Some(error.clone());
     refuse(&world, &tickets[0], &error).await;
     assert_eq!(states(&world, &tickets).await, ["provider", "running", "running", "running"]);
-    assert!(world.core.may_call_model(&worker(&tickets[1]), Tokens::default()).await.unwrap());
-    world.core.spent(&worker(&tickets[1]), Tokens { output: 5, ..Tokens::default() }).await.unwrap();
+    assert!(world.core.may_call_model(&worker(&tickets[1]), Tokens::default(), None, 0).await.unwrap());
+    world.core.spent(&worker(&tickets[1]), Tokens { output: 5, ..Tokens::default() }, None).await.unwrap();
     world.settle().await;
     assert_eq!((world.state(&tickets[0]).await, world.alerts().await.len()), ("queued".into(), 0));
 
@@ -133,7 +133,13 @@ async fn answers_from_before_an_outage_do_not_blame_the_ticket_that_met_it() {
     refuse(&world, &tickets[0], &error).await;
     // Each of the others had a call under way when the credit ran out.
     for other in &tickets[1..] {
-        assert!(world.core.may_call_model(&worker(other), Tokens { output: 5, ..Tokens::default() }).await.unwrap());
+        assert!(
+            world
+                .core
+                .may_call_model(&worker(other), Tokens { output: 5, ..Tokens::default() }, None, 0)
+                .await
+                .unwrap()
+        );
         world.settle().await;
         assert_eq!(
             (world.state(&tickets[0]).await, world.ticket(&tickets[0]).await.state.errors),

@@ -1,7 +1,7 @@
 //! What the panel shows, and what it offers to do.
 
 use concierge_ports::inbound::caller::Caller;
-use concierge_ports::inbound::panel::Panel;
+use concierge_ports::inbound::panel::{Panel, Reviewing};
 use concierge_ports::inbound::panel_query::{Act, List, PanelAction, PanelQuery, Range};
 use concierge_ports::inbound::tools::{Ask, ControlAction};
 use concierge_ports::inbound::views::panel::page::{AttentionKind, PanelView};
@@ -72,7 +72,7 @@ async fn no_secret_and_no_fence_is_shown() {
     world.request("team", mention("2", "ops:1", "ann", "And this")).await;
     world.report(&ticket, ReportState::Failed, &format!("The token {TOKEN} is refused")).await.unwrap();
 
-    let story = world.core.story(&ticket).await.unwrap();
+    let story = world.core.page(&ticket).await.unwrap().story;
     let shown = json!([view(&world).await, story]).to_string();
     assert!(!shown.contains(TOKEN) && !shown.contains("EXTERNAL"), "{shown}");
     let said = |kind: &str| story.timeline.iter().find(|each| each.kind == kind).unwrap().text.clone().unwrap();

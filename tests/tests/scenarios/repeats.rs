@@ -9,7 +9,7 @@ use concierge_tests::{FakeSession, ROUTER, World, session, worker};
 use crate::minutes;
 
 fn call(world: &World, key: &str) -> Box<dyn Tools> {
-    world.core.for_call(key).unwrap()
+    world.core.for_call(key)
 }
 
 #[tokio::test]
@@ -17,7 +17,7 @@ async fn a_follow_up_is_stored_once_for_each_call_even_across_a_restart() {
     let (mut world, router) = (World::new().await, session(ROUTER));
     let ticket = world.file("Paint").await;
     let send = async |world: &World, key| {
-        call(world, key).send(&router, &ticket, "Blue").await.unwrap();
+        call(world, key).send(&router, &ticket, "Blue", &[]).await.unwrap();
         world.core.detail(&ticket).await.unwrap().messages.len() - 1
     };
     assert_eq!([send(&world, "a").await, send(&world, "a").await, send(&world, "b").await], [1, 1, 2]);

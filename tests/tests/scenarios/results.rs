@@ -235,7 +235,7 @@ async fn another_host_reads_a_result_and_says_where_a_lost_one_has_stayed() {
 
     // Its worker is stopped, and then the host dies.
     one.core.report(&worker(&lost), report(&lost, ReportState::Done, &["b"])).await.unwrap();
-    for job in one.core.step(Duty::Outbox).await.unwrap().jobs {
+    for job in one.step(Duty::Outbox).await.unwrap().jobs {
         one.core.perform(&job).await.unwrap();
     }
     let waiting = one.store.lane_head(&"one".into(), &format!("worker:{lost}")).await.unwrap().unwrap();

@@ -25,7 +25,7 @@ async fn a_slot_is_reused_only_once_its_worker_has_stopped() {
         ..Default::default()
     };
     world.core.report(&worker(&tickets[0]), done).await.unwrap();
-    world.core.step(concierge_domain::Duty::Queue).await.unwrap();
+    world.step(concierge_domain::Duty::Queue).await.unwrap();
     assert_eq!(statuses(&world, &tickets).await, [Status::Done, Status::Queued, Status::Queued]);
     world.settle().await;
     assert_eq!(statuses(&world, &tickets).await, [Status::Done, Status::Running, Status::Queued]);
@@ -137,7 +137,7 @@ async fn each_caller_gets_its_refusal_code() {
     let report = |id: &TicketId| NewReport { ticket_id: id.clone(), summary: "x".into(), ..NewReport::default() };
     let code = |error: Error| error.to_string().split(':').next().unwrap().to_owned();
 
-    assert_eq!(code(world.core.send(&worker(&mine), &other, "x").await.unwrap_err()), "superagent/router-only");
+    assert_eq!(code(world.core.send(&worker(&mine), &other, "x", &[]).await.unwrap_err()), "superagent/router-only");
     assert_eq!(code(world.core.ask(&subagent, Ask::default()).await.unwrap_err()), "superagent/router-only");
     assert_eq!(code(world.core.report(&session(ROUTER), report(&mine)).await.unwrap_err()), "superagent/worker-only");
     assert_eq!(code(world.core.report(&subagent, report(&mine)).await.unwrap_err()), "superagent/worker-only");

@@ -48,7 +48,7 @@ async fn a_demand_that_has_not_gone_out_fails_nobody() {
     let ticket = world.file("Paint").await;
     for _ in 0..60 {
         world.clock.set(world.clock.now() + minutes(1));
-        world.core.step(Duty::Watch).await.unwrap();
+        world.step(Duty::Watch).await.unwrap();
     }
     assert!(world.ticket(&ticket).await.state.watch.demand.is_some());
     assert_eq!((world.told(&ticket, DEMAND), world.state(&ticket).await.as_str()), (0, "running"));
@@ -197,7 +197,10 @@ async fn only_a_person_answers_a_question() {
             reason(world.report(&ticket, ReportState::Blocked, "Which colour?").await).to_string(),
             "already-blocked"
         );
-        assert_eq!(reason(world.core.send(&unattended(ROUTER), &ticket, "Red").await).to_string(), "operator-needed");
+        assert_eq!(
+            reason(world.core.send(&unattended(ROUTER), &ticket, "Red", &[]).await).to_string(),
+            "operator-needed"
+        );
         world.pass(minutes(600)).await;
         assert_eq!(world.state(&ticket).await, "answer");
         world.send(&ticket, "Red").await;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::assessor::{Assessor, Opinion, Question};
-use concierge_ports::outbound::conversation::{Conversation, SharedFile};
+use concierge_ports::outbound::conversation::{Conversation, OfferedFile, SharedFile};
 use concierge_ports::outbound::forge::{Forge, MergeRequest, OpenedPullRequest, Proposal, PullRequestState};
 use concierge_ports::outbound::model::{Completion, Model, ModelCall, ModelError, OfferedModel};
 use concierge_ports::outbound::notifier::{Bulletin, Notifier, Recipient};
@@ -180,6 +180,10 @@ impl Conversation for UnreliableKind {
     async fn share(&self, access: &Access, message: &Outbound, _: &[SharedFile]) -> Result<(), SendFailure> {
         self.send(access, message).await
     }
+
+    async fn fetch(&self, access: &Access, file: &OfferedFile, most_bytes: u64) -> Result<Vec<u8>, String> {
+        self.1.fetch(access, file, most_bytes).await
+    }
 }
 
 #[async_trait]
@@ -204,11 +208,11 @@ impl Notifier for UnreliableNotifier {
 
 #[async_trait]
 impl Model for UnreliableModel {
-    async fn complete(&self, call: &ModelCall) -> Result<Completion, ModelError> {
+    async fn complete(&self, model: Option<&str>, call: &ModelCall) -> Result<Completion, ModelError> {
         pause().await;
         let last_refusal = self.0.weather.lock().unwrap().last_own_refusal.take();
         last_refusal.filter(|_| self.0.sabotage == Some(Sabotage::OneForAll)).map_or(Ok(()), Err)?;
-        let outcome = self.1.complete(call).await;
+        let outcome = self.1.complete(model, call).await;
         pause().await;
         outcome
     }

@@ -90,6 +90,7 @@ impl Host {
             Arc::new(Unreliable { store, sessions, sabotage, state: Mutex::new(state), weather: weather.clone() });
         let is_ahead = sabotage == Some(Sabotage::FastClock) && world.settings.host.as_str() == "one";
         let model = Arc::new(UnreliableModel(outside.clone(), world.model.clone()));
+        let repositories = Arc::new(UnreliableRepositories(outside.clone(), world.repositories.clone()));
         let ports = Ports {
             store: Arc::new(UnreliableReads(outside.clone())),
             model: model.clone(),
@@ -101,7 +102,10 @@ impl Host {
                 .map(|kind| Arc::new(UnreliableKind(outside.clone(), kind.clone())) as _)
                 .into(),
             assessor: model,
-            repositories: Arc::new(UnreliableRepositories(outside.clone(), world.repositories.clone())),
+            clones: repositories.clone(),
+            checks: repositories.clone(),
+            remotes: repositories.clone(),
+            landings: repositories.clone(),
             database_clock: Some(if is_ahead { Arc::new(Ahead(clock.clone())) } else { clock.clone() }),
             ..world.ports.clone()
         };

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
-use concierge_ports::outbound::landings::{Advance, Combined, Sides};
-use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
+use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
@@ -134,7 +134,7 @@ impl Landings for UnreliableRepositories {
         .await
     }
 
-    async fn news(&self, _: CloneSite<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
+    async fn new_base_commits(&self, _: CloneSite<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
         Ok(Vec::new())
     }
 

@@ -141,7 +141,7 @@ impl Sim {
         let files = self.files_for(&text);
         promises.borrow_mut().with_files.extend(files.first().map(|_| text.clone()));
         self.engine.call(caller.is_attended(), async move |core| {
-            if core.send_with_files(&caller, &ticket, &text, &files).await.is_ok() {
+            if core.send(&caller, &ticket, &text, &files).await.is_ok() {
                 promises.borrow_mut().texts.push((ticket, text));
             }
         });

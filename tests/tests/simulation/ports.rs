@@ -6,14 +6,16 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use concierge_ports::outbound::sessions::{
-    IfMissing, Observation, Presence, Prompt, REVIEWER_PREFIX, SessionError, Sessions, StopManner, WORKER_PREFIX,
-    Worker,
+    IfMissing, Observation, Picture, Presence, Prompt, REVIEWER_PREFIX, SessionError, Sessions, StopManner,
+    WORKER_PREFIX, Worker,
 };
 use concierge_ports::records::checkout::Base;
 use concierge_ports::records::ids::{SessionId, TicketId};
+use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::{Change, Write};
 use concierge_ports::store::effect::Action;
 use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::pruning::Pruned;
 use concierge_ports::store::traits::{Commits, Store};
 use concierge_tests::FakeSessions;
 
@@ -181,12 +183,16 @@ impl Commits for Unreliable {
         // It has landed, and its caller may never know.
         (0..5).try_for_each(|_| self.reach_store())
     }
+
+    async fn prune(&self, until: Timestamp, remove: bool) -> StoreResult<Pruned> {
+        self.store.prune(until, remove).await
+    }
 }
 
 #[async_trait]
 impl Sessions for Unreliable {
-    async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt) -> Result<(), SessionError> {
-        self.drive(self.sessions.prompt_worker(worker, prompt)).await
+    async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt, pictures: &[Picture]) -> Result<(), SessionError> {
+        self.drive(self.sessions.prompt_worker(worker, prompt, pictures)).await
     }
 
     async fn stop_worker(&self, session: &SessionId, manner: StopManner) -> Result<(), SessionError> {

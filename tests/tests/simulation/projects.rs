@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SharedFinder, Withheld};
-use concierge_ports::outbound::gathering::DiffLimits;
-use concierge_ports::outbound::repositories::{
-    CloneSite, FileChange, Landings, Protection, Repositories, RepositoryError, WorkTree,
-};
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, Contraband, SharedFinder, Withheld};
+use concierge_ports::outbound::clones::Clones;
+use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
+use concierge_ports::outbound::remotes::Remotes;
+use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Environment};
-use concierge_ports::records::checkout::{Base, Checkout, Project};
+use concierge_ports::records::checkout::{Base, Checkout, Project, Pushed};
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandPolicy;
@@ -96,13 +96,13 @@ impl UnreliableRepositories {
 }
 
 #[async_trait]
-impl Repositories for UnreliableRepositories {
+impl Clones for UnreliableRepositories {
     fn environment(&self, ticket: &TicketId) -> Environment {
         self.1.environment(ticket)
     }
 
-    fn landings(&self) -> Option<&dyn Landings> {
-        Some(self)
+    async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
+        self.call(site, self.1.current_base(site)).await
     }
 
     async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
@@ -121,11 +121,80 @@ impl Repositories for UnreliableRepositories {
         .await
     }
 
-    async fn run(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
-        self.call(site, self.1.run(site, command)).await
+    async fn run_setup(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
+        self.call(site, self.1.run_setup(site, command)).await
     }
 
-    async fn admit(&self, site: CloneSite<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
+    async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        pause().await;
+        self.1.stop_clone(ticket).await
+    }
+
+    async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        self.1.resume_clone(ticket).await
+    }
+
+    async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError> {
+        self.call(site, self.1.work_tree(site)).await
+    }
+
+    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
+        self.1.pulled_base(site, commit).await
+    }
+
+    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+        let conflicts = own.ends_with(['0', '5']);
+        self.call(site, async { if conflicts { Ok(None) } else { self.1.merge_base(site, own, base).await } }).await
+    }
+
+    async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
+        self.call(site, async {
+            let is_head = self.1.work_tree(site).await?.commit == commit;
+            self.note_history(site, commit);
+            if is_head { self.1.collect(site, commit).await } else { Err(RepositoryError::Failed("it moved".into())) }
+        })
+        .await
+    }
+
+    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        self.call(site, self.1.keep_unchecked(site)).await
+    }
+
+    async fn history(
+        &self,
+        project: &Project,
+        base: &str,
+        commit: &str,
+        limits: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
+        pause().await;
+        if self.0.strikes() {
+            Err(RepositoryError::Failed("lost".into()))
+        } else {
+            self.1.history(project, base, commit, limits).await
+        }
+    }
+
+    async fn is_referenced(&self, project: &Project, commit: &str) -> bool {
+        self.1.is_referenced(project, commit).await
+    }
+
+    async fn unsaved_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        self.1.unsaved_work(site).await
+    }
+
+    async fn hide_setup_changes(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+        self.1.hide_setup_changes(site).await
+    }
+
+    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+        self.1.undeliverable(site).await
+    }
+}
+
+#[async_trait]
+impl Checks for UnreliableRepositories {
+    async fn screen_commits(&self, site: CloneSite<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
         self.call(site, async {
             let is_leaky = self.1.trees.lock().unwrap().get(site.ticket).is_some_and(|it| it.commit.starts_with(LEAKY));
             Ok(is_leaky
@@ -157,51 +226,26 @@ impl Repositories for UnreliableRepositories {
         self.1.protection(site, commit).await
     }
 
-    async fn side_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
-        self.1.side_work(site).await
-    }
-
     async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
         self.call(site, self.1.changes(site, commit)).await
     }
 
-    async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
-        self.call(site, self.1.current_base(site)).await
+    async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
+        self.1.protected(site, commit).await
     }
 
-    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
-        self.1.pulled_base(site, commit).await
+    async fn check_log(&self, ticket: &TicketId, commit: &str, bytes: u64) -> Result<Option<LogEnd>, RepositoryError> {
+        self.1.check_log(ticket, commit, bytes).await
     }
+}
 
-    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
-        let conflicts = own.ends_with(['0', '5']);
-        self.call(site, async { if conflicts { Ok(None) } else { self.1.merge_base(site, own, base).await } }).await
-    }
-
-    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
-        self.call(site, self.1.keep_unchecked(site)).await
-    }
-
-    async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError> {
-        self.call(site, self.1.work_tree(site)).await
-    }
-
-    async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
-        self.call(site, async {
-            let is_head = self.1.work_tree(site).await?.commit == commit;
-            self.note_history(site, commit);
-            if is_head { self.1.collect(site, commit).await } else { Err(RepositoryError::Failed("it moved".into())) }
-        })
-        .await
-    }
-
-    async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+#[async_trait]
+impl Remotes for UnreliableRepositories {
+    async fn probe(&self, project: &Project) -> Result<(), RepositoryError> {
         pause().await;
-        self.1.stop_clone(ticket).await
-    }
-
-    async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
-        self.1.resume_clone(ticket).await
+        let outcome = self.1.probe(project).await;
+        pause().await;
+        outcome
     }
 
     async fn unpushed_versions(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
@@ -209,7 +253,7 @@ impl Repositories for UnreliableRepositories {
         self.call(site, async { Ok(if is_blind { Vec::new() } else { ci_changes::versions(commit) }) }).await
     }
 
-    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
+    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<Pushed, RepositoryError> {
         assert!(is_deliverable(commit), "invariant 5: {} pushed what fails its check", site.ticket);
         self.0.weather.lock().unwrap().accepted.check_push(site.ticket, commit);
         if self.0.strikes() {
@@ -218,30 +262,12 @@ impl Repositories for UnreliableRepositories {
         self.call(site, self.1.push(site, commit)).await
     }
 
-    async fn reach(&self, project: &Project) -> Result<(), RepositoryError> {
-        pause().await;
-        let outcome = self.1.reach(project).await;
-        pause().await;
-        outcome
+    async fn origin_name(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        self.1.origin_name(site).await
     }
 
-    async fn history(
-        &self,
-        project: &Project,
-        base: &str,
-        commit: &str,
-        limits: DiffLimits,
-    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
-        pause().await;
-        if self.0.strikes() {
-            Err(RepositoryError::Failed("lost".into()))
-        } else {
-            self.1.history(project, base, commit, limits).await
-        }
-    }
-
-    async fn keeps(&self, project: &Project, commit: &str) -> bool {
-        self.1.keeps(project, commit).await
+    async fn pull_request_template(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        self.1.pull_request_template(site).await
     }
 }
 

@@ -25,6 +25,7 @@ use concierge_ports::store::board::{Board, BoardQuery, PanelStore};
 use concierge_ports::store::change::Change;
 use concierge_ports::store::effect::Effect;
 use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::pruning::Pruned;
 use concierge_ports::store::search::{Found, Search};
 use concierge_ports::store::traits::{
     ChannelStore, Commits, ContentStore, DecisionStore, Followers, InstallationStore, OpenCounts, OutboxStore,
@@ -55,6 +56,10 @@ impl Commits for UnreliableReads {
     async fn commit(&self, _: Change) -> StoreResult<()> {
         panic!("a Change went round the port for commits")
     }
+
+    async fn prune(&self, _: Timestamp, _: bool) -> StoreResult<Pruned> {
+        panic!("pruning went round the port for commits")
+    }
 }
 
 reads! {
@@ -77,6 +82,7 @@ reads! {
         blob_summary(id: &BlobId) -> Option<String>;
         result(ticket: &TicketId) -> Option<StoredResult>;
         result_part(ticket: &TicketId, part: &ResultPart) -> Option<Vec<u8>>;
+        attached_contents() -> Vec<TicketId>;
         edges_from(reference: &str, limit: u32) -> Vec<Edge>;
         is_linked(from: &str, to: &str) -> bool;
         log(ticket: &TicketId, limit: u32) -> Vec<LogEntry>;

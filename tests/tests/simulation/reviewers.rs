@@ -60,7 +60,8 @@ impl Sim {
         self.engine.call(false, async move |core| {
             let caller = unattended(own.as_str());
             let total = |calls| Tokens { input: calls * TOKENS_PER_CALL, ..Tokens::default() };
-            let may_call = is_late || core.may_call_model(&caller, total(seen.activity.output)).await.unwrap_or(true);
+            let may_call =
+                is_late || core.may_call_model(&caller, total(seen.activity.output), None, 0).await.unwrap_or(true);
             let is_same_turn =
                 || outside.sessions.with(&own, |it| it.presence == Presence::Busy && it.turns == seen.turns);
             if may_call && !is_late && outage.is_none() && is_same_turn() {

@@ -95,7 +95,7 @@ impl Sim {
         *spent += 1;
         let total = Tokens { input: *spent, ..Tokens::default() };
         for caller in [unattended(router.as_str()), unattended(router.as_str())] {
-            self.engine.call(false, async move |core| drop(core.spent(&caller, total).await));
+            self.engine.call(false, async move |core| drop(core.spent(&caller, total, None).await));
         }
     }
 
@@ -124,7 +124,12 @@ impl Meter {
 
     pub async fn may_call(&self, core: &Concierge) -> bool {
         let (id, store, settings) = (&self.ticket, &self.outside.store, core.settings());
-        let today = || (self.clock.day_of(self.clock.now()).start, self.outside.weather.lock().unwrap().clock_jumps);
+        let today = || {
+            (
+                <dyn Clock>::day_of(&*self.clock, self.clock.now()).start,
+                self.outside.weather.lock().unwrap().clock_jumps,
+            )
+        };
         let day = today();
         let spent_today = store.daily_spend(day.0).await.unwrap().counted();
         let query =
@@ -132,7 +137,7 @@ impl Meter {
         let rows = store.spending(query).await.unwrap();
         let cost_today = rows.iter().map(|row| thousandths(&row.model, row.tokens.input)).sum();
         let failures = self.outside.state.lock().unwrap().store_failures;
-        match core.may_call_after(&worker(id), self.total(), self.model(), 0).await {
+        match core.may_call_model(&worker(id), self.total(), self.model(), 0).await {
             Ok(false) => {
                 // A refusal that could not be stored looks like an interrupted turn.
                 let state = self.outside.state.lock().unwrap();

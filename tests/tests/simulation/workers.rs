@@ -124,7 +124,7 @@ impl Sim {
         permits.borrow_mut().insert(id.clone(), Permit::Awaited);
         self.engine.call(false, async move |core| {
             let ending = if tool(core).await {
-                drop(core.spent_on(&worker(&id), meter.total(), meter.model()).await);
+                drop(core.spent(&worker(&id), meter.total(), meter.model()).await);
                 TurnEnding::Completed
             } else if meter.may_call(core).await {
                 permits.borrow_mut().insert(id, Permit::Given(turn));

@@ -18,7 +18,7 @@ impl Assessor for ModelAssessor {
         let reason = if *chinese { "in Chinese, under 30 characters" } else { "in English, under 60 characters" };
         let system = format!(include_str!("prompt.md"), policy = policy, reason = reason);
         let call = ModelCall { system, text: context.clone(), max_tokens: MAX_TOKENS, timeout: *timeout };
-        let completion = self.0.complete(&call).await?;
+        let completion = self.0.complete(None, &call).await?;
         Ok(Opinion { answer: answer::read(&completion.text).ok_or(completion.text), tokens: completion.tokens })
     }
 }

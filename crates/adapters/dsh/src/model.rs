@@ -40,19 +40,15 @@ impl Model for Bridge {
         self.about_models(ListModels).await
     }
 
-    async fn complete(&self, call: &ModelCall) -> Result<Completion, ModelError> {
-        self.complete_with("", call).await
-    }
-
-    async fn complete_with(
+    async fn complete(
         &self,
-        model: &str,
+        model: Option<&str>,
         ModelCall { system, text, max_tokens, timeout }: &ModelCall,
     ) -> Result<Completion, ModelError> {
         // The shim's own limit only frees the connection, so it comes a moment after ours.
         let timeout_ms = timeout.as_millis().saturating_add(1000).min(i32::MAX as u128);
         let max_tokens = Some(*max_tokens).filter(|limit| *limit != u32::MAX);
-        let model = (!model.is_empty()).then(|| model.into());
+        let model = model.filter(|name| !name.is_empty()).map(Into::into);
         let params = Complete { model, system: system.clone(), text: text.clone(), max_tokens, timeout_ms };
         let answer = tokio::time::timeout(*timeout, self.0.peer.call(params)).await;
         let answer = answer.map_err(|_| ModelError::TimedOut)?;

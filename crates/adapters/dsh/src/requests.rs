@@ -52,8 +52,7 @@ impl Handler for Bridge {
         let (tool, tools) = (tools::named(&name)?, self.core()?.tools);
         // Some providers count their ids from zero in each turn, so the id alone does not make a repeat.
         let written = arguments.as_deref().map_or("", RawValue::get);
-        let once =
-            call_id.and_then(|id| tools.for_call(&format!("{} {id} {name} {written}{}", caller.id, files.key())));
+        let once = call_id.map(|id| tools.for_call(&format!("{} {id} {name} {written}{}", caller.id, files.key())));
         Ok(tool.call(once.as_deref().unwrap_or(&*tools), &caller.into(), arguments.as_deref(), &files).await?)
     }
 
@@ -71,11 +70,11 @@ impl Handler for Bridge {
     }
 
     async fn spent(&self, Meter { caller, tokens, model, .. }: Meter) -> Outcome<()> {
-        Ok(self.core()?.signals.spent_on(&caller.into(), tokens, model.as_deref()).await?)
+        Ok(self.core()?.signals.spent(&caller.into(), tokens, model.as_deref()).await?)
     }
 
     async fn may_call_model(&self, Meter { caller, tokens, model, calls }: Meter) -> Outcome<bool> {
-        Ok(self.core()?.signals.may_call_after(&caller.into(), tokens, model.as_deref(), calls).await?)
+        Ok(self.core()?.signals.may_call_model(&caller.into(), tokens, model.as_deref(), calls).await?)
     }
 
     async fn why_refused(&self, caller: to_engine::Caller) -> Outcome<String> {

@@ -68,11 +68,7 @@ impl Bridge {
 
 #[async_trait]
 impl Sessions for Bridge {
-    async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt) -> Result<(), SessionError> {
-        self.show_worker(worker, prompt, &[]).await
-    }
-
-    async fn show_worker(&self, worker: &Worker, prompt: &Prompt, pictures: &[Picture]) -> Result<(), SessionError> {
+    async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt, pictures: &[Picture]) -> Result<(), SessionError> {
         let Worker { session, title, directory, preset, permission, environment, model } = worker.clone();
         tracing::info!(%session, prompt = %prompt.id, "prompting a worker");
         let preset = preset.unwrap_or_else(|| STANDARD_PRESET.into());

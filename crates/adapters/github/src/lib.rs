@@ -18,10 +18,8 @@ mod write;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::conversation::{Conversation, SharedFile};
-use concierge_ports::outbound::forge::{
-    Forge, MergeRequest, NewPullRequest, OpenedPullRequest, Proposal, PullRequestState,
-};
+use concierge_ports::outbound::conversation::{Conversation, OfferedFile, SharedFile};
+use concierge_ports::outbound::forge::{Forge, MergeRequest, OpenedPullRequest, Proposal, PullRequestState};
 use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
 use concierge_ports::records::address::REPOSITORY;
 use concierge_ports::records::channel::{Outbound, SendFailure};
@@ -120,10 +118,6 @@ impl SourceKind for GitHub {
         Config::of(source).is_ok_and(|config| config.watched(repository).is_some())
     }
 
-    async fn open_pull_request(&self, access: &Access, new: &NewPullRequest) -> Result<OpenedPullRequest, SendFailure> {
-        self.propose(access, &Proposal { new: new.clone(), origin: None, is_draft: false, answers: None }).await
-    }
-
     fn forge(&self) -> Option<&dyn Forge> {
         Some(self)
     }
@@ -150,6 +144,10 @@ impl Conversation for GitHub {
 
     async fn share(&self, access: &Access, message: &Outbound, files: &[SharedFile]) -> Result<(), SendFailure> {
         Ok(write::files(&self.to_send(access)?, message, files).await?)
+    }
+
+    async fn fetch(&self, _: &Access, _: &OfferedFile, _: u64) -> Result<Vec<u8>, String> {
+        Err("this kind of Source has no files".into())
     }
 }
 

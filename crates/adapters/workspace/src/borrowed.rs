@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::io::ErrorKind::{AlreadyExists, NotFound};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs, io};
+use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
@@ -32,12 +32,6 @@ pub fn common(directory: &Path, kind: &str, subject: &str) -> PathBuf {
 
 pub fn key(subject: &str) -> String {
     hex::encode(&Sha256::digest(subject)[..8])
-}
-
-/// The sandbox either hides the temp directory or lets workers write it, so nothing can be shared there.
-pub fn can_be_shared(folder: &Path) -> bool {
-    let temporary = [env::temp_dir(), "/tmp".into()].map(fs::canonicalize);
-    folder.canonicalize().is_ok_and(|folder| !temporary.iter().flatten().any(|temp| folder.starts_with(temp)))
 }
 
 pub fn give_back(directory: &Path) -> io::Result<()> {
@@ -68,8 +62,6 @@ pub struct Loan {
     pub objects: PathBuf,
     pub large_files: PathBuf,
     pub to: PathBuf,
-    /// If not, a worker can write `to`, and it gets copies.
-    pub is_shared: bool,
     /// An earlier loan, which has copies of most files if the operator's are on another file system.
     pub earlier: Option<PathBuf>,
 }
@@ -116,7 +108,7 @@ impl Loan {
         let to = self.to.join(name);
         fs::create_dir_all(to.with_file_name(""))?;
         let link = |from: &Path| fs::hard_link(from, &to).map_or_else(|error| error.kind() == AlreadyExists, |()| true);
-        let is_linked = self.is_shared && (link(from) || self.earlier.iter().any(|earlier| link(&earlier.join(name))));
+        let is_linked = link(from) || self.earlier.iter().any(|earlier| link(&earlier.join(name)));
         if is_linked || to.exists() { Ok(()) } else { fs::copy(from, &to).map(drop) }
     }
 }

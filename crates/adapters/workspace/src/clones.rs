@@ -1,81 +1,33 @@
-//! The Repositories port: a clone for each Ticket, and the way of its commits back to the project.
+//! The Clones port: a clone for each Ticket, and bringing its commits into the project's repository.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder, Withheld};
-use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
-use concierge_ports::outbound::repositories::{
-    CloneSite, FileChange, Landings, Protection, Repositories, RepositoryError, WorkTree,
-};
-use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell};
-use concierge_ports::records::checkout::{Base, Checkout, Lineage, Project, Pushed, Stage, branch_of, unchecked_of};
-use concierge_ports::records::ci::FileVersion;
+use concierge_ports::outbound::clones::Clones;
+use concierge_ports::outbound::gathering::DiffLimits;
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
+use concierge_ports::outbound::shell::{CommandOutput, Environment};
+use concierge_ports::records::checkout::{Base, Lineage, Project, Stage, branch_of, unchecked_of};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::result::Changes;
 
-use crate::checks::trees::Trees;
+use crate::checks::strict;
 use crate::git::{FETCH, Git, failed, is_commit_name};
-use crate::inside::{Inside, quoted};
-use crate::landing::Lander;
+use crate::inside::quoted;
+use crate::repositories::Repositories;
 use crate::source::Source;
-use crate::working_copy::{self, Start, layers};
-use crate::{
-    Directories, after_setup, caches, changes, checks, history, port_ranges, protection, publish, remote, screening,
-    side_work, start, stopped, undeliverable, unpushed,
-};
+use crate::working_copy::{self, Start};
+use crate::{after_setup, caches, history, port_ranges, remote, side_work, start, stopped, undeliverable};
 
 const DIFFSTAT: [&str; 7] =
     ["-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat=80,50,10"];
-
-pub struct Clones {
-    directories: Directories,
-    shell: Arc<dyn Shell>,
-    trees: Arc<Trees>,
-    lander: Lander,
-}
-
-fn base_commit(site: CloneSite<'_>) -> &str {
-    site.checkout.base.as_ref().map_or("", |base| &base.commit)
-}
 
 fn unchecked_ref(ticket: &TicketId) -> String {
     format!("refs/{}", unchecked_of(ticket))
 }
 
-impl Clones {
-    pub fn new(state_dir: &Path, shell: Arc<dyn Shell>) -> Self {
-        let trees = Arc::<Trees>::default();
-        let lander = Lander { root: crate::root(state_dir), shell: shell.clone(), trees: trees.clone() };
-        Self { directories: Directories::new(state_dir), shell, trees, lander }
-    }
-
-    /// Makes a whole working copy of the project, detached at one of its commits: with submodules, large files, the
-    /// operator's settings and the files of `copy`. It appears whole or not at all, and `directory` must not exist.
-    pub async fn make_copy(&self, site: CloneSite<'_>, directory: &Path, commit: &str) -> Result<(), RepositoryError> {
-        working_copy::make(
-            &Inside { shell: &*self.shell, directory: directory.into(), site, borrows_as: None },
-            &Start::at(commit),
-        )
-        .await
-    }
-
-    /// Turns such a copy into one of another commit, whatever has run in it. The files of `keep` and the caches stay,
-    /// and files that are right already keep their times. If it is interrupted, it can be repeated.
-    pub async fn move_copy(&self, site: CloneSite<'_>, directory: &Path, commit: &str) -> Result<(), RepositoryError> {
-        working_copy::renew(
-            &Inside { shell: &*self.shell, directory: directory.into(), site, borrows_as: None },
-            &Start::at(commit),
-        )
-        .await
-    }
-
-    fn inside<'a>(&'a self, ticket: &TicketId, site: CloneSite<'a>) -> Inside<'a> {
-        Inside { shell: &*self.shell, directory: self.directories.path(ticket), site, borrows_as: None }
-    }
-
+impl Repositories {
     /// An earlier Ticket's last commit, brought into the project's repository. `None` if it is nowhere on this host.
     async fn commit_of(
         &self,
@@ -90,7 +42,7 @@ impl Clones {
             return Ok(Some(found));
         }
         // Git runs what that Ticket's worker has set up, so it gets that Ticket's sandbox.
-        let earlier = self.inside(ticket, CloneSite { ticket, ..site });
+        let earlier = self.clone_of(CloneSite { ticket, ..site });
         if !earlier.directory.join(".git").exists() {
             return pushed(site, &site.project.branch_of(ticket)).await;
         }
@@ -104,7 +56,7 @@ impl Clones {
         let (git, branch) = (Git::of(site), branch_of(site.ticket));
         match git.commit(&format!("refs/heads/{branch}")).await? {
             Some(tip) if tip == commit => Ok(()),
-            Some(tip) if !self.inside(site.ticket, site).has(&tip).await => {
+            Some(tip) if !self.clone_of(site).has(&tip).await => {
                 Err(failed(format!("{branch} has commits of yours, so it was not moved")))
             }
             // Unlike `update-ref`, this refuses a branch that is checked out.
@@ -123,18 +75,18 @@ async fn pushed(site: CloneSite<'_>, branch: &str) -> Result<Option<String>, Rep
 }
 
 #[async_trait]
-impl Repositories for Clones {
+impl Clones for Repositories {
     fn environment(&self, ticket: &TicketId) -> Environment {
-        let directory = self.directories.path(ticket);
+        let directory = self.directory(ticket);
         caches::environment(&directory).into_iter().chain(port_ranges::environment(&directory)).collect()
     }
 
-    fn landings(&self) -> Option<&dyn Landings> {
-        Some(&self.lander)
+    async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
+        start::current(site).await
     }
 
     async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
-        let (directory, git, checkout) = (self.directories.path(site.ticket), Git::of(site), site.checkout);
+        let (directory, git, checkout) = (self.directory(site.ticket), Git::of(site), site.checkout);
         let base = start::base(git, site.project, checkout).await?;
         if let Some(recorded) = start::recorded(&directory) {
             return start::within(git, base, &recorded.commit).await;
@@ -181,47 +133,60 @@ impl Repositories for Clones {
         }
         let start =
             Start { commit: &first, branch: Some(&branch_of(site.ticket)), refs, base: Some(&base), is_whole: false };
-        working_copy::make(&self.inside(site.ticket, site), &start).await?;
+        working_copy::make(&self.clone_of(site), &start).await?;
         Ok(base)
     }
 
-    async fn run(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
-        let clone = self.inside(site.ticket, site);
-        clone.run(Stage::Setup, &clone.directory, &checks::strict::command(command)).await
+    async fn run_setup(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
+        let clone = self.clone_of(site);
+        clone.run(Stage::Setup, &clone.directory, &strict::command(command)).await
     }
 
-    async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
-        stopped::stop(self.directories.path(ticket)).await
-    }
-
-    async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
-        stopped::resume(self.directories.path(ticket)).await
-    }
-
-    async fn set_aside_setup(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+    async fn hide_setup_changes(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
         if site.project.setup.is_none() {
             return Ok(Vec::new());
         }
-        let inside = self.inside(site.ticket, site);
+        let inside = self.clone_of(site);
         let changed = after_setup::set_aside(&inside).await?;
         after_setup::hand_on_caches(&inside).await;
         Ok(changed)
     }
 
-    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
-        undeliverable::all(&self.inside(site.ticket, site)).await
+    async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        stopped::stop(self.directory(ticket)).await
+    }
+
+    async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        stopped::resume(self.directory(ticket)).await
     }
 
     async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError> {
-        self.inside(site.ticket, site).work_tree().await
+        self.clone_of(site).work_tree().await
+    }
+
+    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+        undeliverable::all(&self.clone_of(site)).await
+    }
+
+    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
+        start::pulled(site, commit).await
+    }
+
+    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+        Source::open(Git::of(site)).await?.fetch_history(&base.commit, start::commit(site)).await?;
+        let subject = format!("Merge {} into {}", base.name, branch_of(site.ticket));
+        let [own, base, subject] = [own, &base.commit, &subject].map(quoted);
+        let script = format!("own={own} base={base} subject={subject}\n{}", include_str!("scripts/merge_base.sh"));
+        let merged = self.clone_of(site).script(&script).await?.trim().to_owned();
+        Ok(is_commit_name(&merged).then_some(merged))
     }
 
     async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
-        let (git, base) = (Git::of(site), base_commit(site));
-        if let Some(why) = undeliverable::copied_files(&self.inside(site.ticket, site), commit).await?.pop() {
+        let (git, base) = (Git::of(site), start::commit(site));
+        if let Some(why) = undeliverable::copied_files(&self.clone_of(site), commit).await?.pop() {
             return Err(failed(why));
         }
-        if self.inside(site.ticket, site).export(git, base).await? != commit {
+        if self.clone_of(site).export(git, base).await? != commit {
             return Err(failed("the check has moved the branch"));
         }
         // With a pull request, the result is on the remote whatever the operator does with the local branches.
@@ -241,109 +206,13 @@ impl Repositories for Clones {
         git.run(&[&DIFFSTAT[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await
     }
 
-    async fn unpushed_versions(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
-        unpushed::versions(Git::of(site), commit, &unpushed::on_remote(site).await?).await
-    }
-
-    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
-        // Version 1.0.0 had no error for a refusal.
-        match self.publish(site, commit).await {
-            Err(RepositoryError::Refused(why) | RepositoryError::Declined(why)) => Err(RepositoryError::Failed(why)),
-            outcome => outcome.map(drop),
-        }
-    }
-
-    async fn publish(&self, site: CloneSite<'_>, commit: &str) -> Result<Pushed, RepositoryError> {
-        match publish::publish(site, commit).await {
-            Err(error @ (RepositoryError::Failed(_) | RepositoryError::Refused(_))) => {
-                self.reach(site.project).await.and(Err(error))
-            }
-            outcome => outcome,
-        }
-    }
-
-    async fn origin_name(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
-        remote::origin_name(Git::of(site)).await
-    }
-
-    async fn template(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
-        publish::template(Git::of(site), base_commit(site)).await
-    }
-
-    async fn reach(&self, project: &Project) -> Result<(), RepositoryError> {
-        let git = Git { directory: Path::new(&project.path), limit: Duration::from_secs(30) };
-        let was_another = layers::try_again(git, &self.directories.root).await?;
-        if was_another && !project.pushes() || git.ask(&["remote", "get-url", "origin"]).await?.is_none() {
-            return Ok(());
-        }
-        git.ask_origin(&["ls-remote", "origin", "HEAD"]).await.map(drop)
-    }
-
-    async fn admit(&self, site: CloneSite<'_>, secrets: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
-        let clone = self.inside(site.ticket, site);
-        if !clone.directory.join(".git").exists() {
-            return Ok(Vec::new());
-        }
-        let base = match site.checkout.base.clone().or_else(|| start::recorded(&clone.directory)) {
-            Some(base) => base,
-            None => self.current_base(site).await?,
-        };
-        screening::admit(&clone, Git::of(site), &base.commit, secrets).await
-    }
-
-    async fn check(
-        &self,
-        site: CloneSite<'_>,
-        commit: &str,
-        place: CheckPlace,
-        secrets: &SharedFinder,
-    ) -> Result<CheckRun, RepositoryError> {
-        checks::run(&self.trees, self.inside(site.ticket, site), commit, place, secrets).await
-    }
-
-    async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
-        let (git, base) = (Git::of(site), base_commit(site));
-        let fork = git.ask(&["merge-base", base, commit]).await?;
-        protection::changed(git, site.project, fork.as_deref().unwrap_or(base), commit).await
-    }
-
-    async fn protection(&self, site: CloneSite<'_>, commit: &str) -> Result<Protection, RepositoryError> {
-        let (git, project) = (Git::of(site), site.project);
-        let by_default = protection::listed(git, project, commit).await?;
-        Ok(Protection { by_default, unmatched: protection::unmatched(git, project, commit).await? })
-    }
-
-    async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
-        changes::of(Git::of(site), base_commit(site), commit).await
-    }
-
-    async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
-        // The operator may have checked out another branch since.
-        let name = site.checkout.base.as_ref().map(|base| base.name.clone());
-        let checkout = Checkout { asked_base: site.checkout.asked_base.clone().or(name), ..site.checkout.clone() };
-        start::base(Git::of(site), site.project, &checkout).await
-    }
-
-    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
-        start::pulled(site, commit).await
-    }
-
-    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
-        Source::open(Git::of(site)).await?.fetch_history(&base.commit, base_commit(site)).await?;
-        let subject = format!("Merge {} into {}", base.name, branch_of(site.ticket));
-        let [own, base, subject] = [own, &base.commit, &subject].map(quoted);
-        let script = format!("own={own} base={base} subject={subject}\n{}", include_str!("scripts/merge_base.sh"));
-        let merged = self.inside(site.ticket, site).script(&script).await?.trim().to_owned();
-        Ok(is_commit_name(&merged).then_some(merged))
-    }
-
     async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
-        let (git, clone) = (Git::of(site), self.inside(site.ticket, site));
+        let (git, clone) = (Git::of(site), self.clone_of(site));
         if !clone.directory.join(".git").exists() {
             return Ok(None);
         }
         let head = clone.script("git rev-parse --verify HEAD").await?.trim().to_owned();
-        if !is_commit_name(&head) || git.contains(base_commit(site), &head).await? {
+        if !is_commit_name(&head) || git.contains(start::commit(site), &head).await? {
             return Ok(None);
         }
         git.run(&["update-ref", &unchecked_ref(site.ticket), &head]).await.map(|_| Some(head))
@@ -360,20 +229,12 @@ impl Repositories for Clones {
         history::between(git, base, commit, limits).await
     }
 
-    async fn check_log(&self, ticket: &TicketId, commit: &str, bytes: u64) -> Result<Option<LogEnd>, RepositoryError> {
-        if !is_commit_name(commit) {
-            return Ok(None);
-        }
-        let (clone, commit) = (self.directories.path(ticket), commit.to_owned());
-        crate::blocking(move || checks::kept_log::end(&clone, &commit, bytes)).await.map_err(failed)
-    }
-
-    async fn keeps(&self, project: &Project, commit: &str) -> bool {
+    async fn is_referenced(&self, project: &Project, commit: &str) -> bool {
         let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(1) };
         git.keeps(commit).await
     }
 
-    async fn side_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
-        side_work::first(&self.directories.path(site.ticket), site).await
+    async fn unsaved_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        side_work::first(&self.directory(site.ticket), site).await
     }
 }

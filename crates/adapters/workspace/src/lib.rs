@@ -25,7 +25,9 @@ mod port_ranges;
 mod protection;
 mod publish;
 mod remote;
+mod remotes;
 mod remove;
+mod repositories;
 mod scan;
 mod scratch;
 mod screening;
@@ -44,11 +46,11 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 pub use checks::trees::PREFIX as CHECK_TREE_PREFIX;
 pub use checkup::{Lack, base_of, git_version, lacks};
-pub use clones::Clones;
 use concierge_ports::outbound::gathering::{FileLimits, FoundFiles};
 use concierge_ports::outbound::workspace::{DiskSpace, Extent, Workspace, WorkspaceError};
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::TicketId;
+pub use repositories::Repositories;
 pub use shown::root as shown_root;
 
 const CLONING: &str = ".cloning-";
@@ -169,7 +171,7 @@ impl Workspace for Directories {
         self.within(ticket, move |directory| attached::write(directory, &name, &content)).await
     }
 
-    async fn put_on_show(&self, ticket: &TicketId, name: &str, content: &[u8]) -> Result<String, WorkspaceError> {
+    async fn write_preview(&self, ticket: &TicketId, name: &str, content: &[u8]) -> Result<String, WorkspaceError> {
         let (folder, name, content) = (self.shown.join(ticket.as_str()), name.to_owned(), content.to_vec());
         self.within(ticket, move |_| Ok(shown::write(&folder, &name, &content)?.to_string_lossy().into())).await
     }

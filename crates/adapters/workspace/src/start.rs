@@ -47,6 +47,18 @@ pub async fn base(git: Git<'_>, project: &Project, checkout: &Checkout) -> Resul
     Ok(Base { commit, ..usual })
 }
 
+/// Returns where the site's base is now. Its stored name counts, since the operator may have checked out another branch.
+pub async fn current(site: CloneSite<'_>) -> Result<Base, RepositoryError> {
+    let name = site.checkout.base.as_ref().map(|base| base.name.clone());
+    let checkout = Checkout { asked_base: site.checkout.asked_base.clone().or(name), ..site.checkout.clone() };
+    base(Git::of(site), site.project, &checkout).await
+}
+
+/// Returns the commit that the site's clone started from, or an empty string if there is no clone yet.
+pub fn commit(site: CloneSite<'_>) -> &str {
+    site.checkout.base.as_ref().map_or("", |base| &base.commit)
+}
+
 async fn require_usable(git: Git<'_>, project: &Project) -> Result<(), RepositoryError> {
     let path = &project.path;
     let found = git.output(&["rev-parse", "--show-cdup"]).await?;

@@ -152,8 +152,8 @@ async fn a_kind_goes_by_the_content() {
 async fn a_copy_on_show_stays_in_its_folder() {
     let scene = Scene::new("");
     let (directories, ticket) = (Directories::new(scene.0.path()), "t".into());
-    let path = directories.put_on_show(&ticket, "files/.git/config", b"x").await.unwrap();
+    let path = directories.write_preview(&ticket, "files/.git/config", b"x").await.unwrap();
     assert_eq!(PathBuf::from(&path), scene.0.path().join("shown/t/files/dot-git/config"));
     assert_eq!(fs::read(path).unwrap(), b"x");
-    assert!(directories.put_on_show(&ticket, "files/../../../private/key", b"x").await.is_err());
+    assert!(directories.write_preview(&ticket, "files/../../../private/key", b"x").await.is_err());
 }

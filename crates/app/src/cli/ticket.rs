@@ -252,7 +252,7 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
         Command::Show { id } => output.print(&core.detail(&id.into()).await?, detail),
         Command::Result(command) => result::run(core, command, output).await,
         Command::Send { id, text, files } => {
-            let sent = core.send_with_files(&Caller::Operator, &id.into(), &text_or_input(text)?, &files).await?;
+            let sent = core.send(&Caller::Operator, &id.into(), &text_or_input(text)?, &files).await?;
             output.print(&sent, |sent| format!("Sent to {}, which is {}.", sent.ticket.id, state(&sent.ticket)))
         }
         Command::Cancel { id, reason } => control(installation, ControlAction::Cancel, Some(id), reason, output).await,

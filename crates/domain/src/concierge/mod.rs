@@ -18,10 +18,13 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::Slots;
 use concierge_ports::inbound::views::panel::outside::Refused;
 use concierge_ports::outbound::assessor::Assessor;
+use concierge_ports::outbound::checks::Checks;
 use concierge_ports::outbound::clock::{Clock, Entropy};
+use concierge_ports::outbound::clones::Clones;
+use concierge_ports::outbound::landings::Landings;
 use concierge_ports::outbound::model::Model;
 use concierge_ports::outbound::notifier::Notifier;
-use concierge_ports::outbound::repositories::Repositories;
+use concierge_ports::outbound::remotes::Remotes;
 use concierge_ports::outbound::sandbox::Canaries;
 use concierge_ports::outbound::secrets::Secrets;
 use concierge_ports::outbound::sessions::Sessions;
@@ -55,7 +58,10 @@ pub struct Ports {
     pub model: Arc<dyn Model>,
     pub sessions: Arc<dyn Sessions>,
     pub workspace: Arc<dyn Workspace>,
-    pub repositories: Arc<dyn Repositories>,
+    pub clones: Arc<dyn Clones>,
+    pub checks: Arc<dyn Checks>,
+    pub remotes: Arc<dyn Remotes>,
+    pub landings: Arc<dyn Landings>,
     pub canaries: Arc<dyn Canaries>,
     pub kinds: Vec<Arc<dyn SourceKind>>,
     pub secrets: Arc<dyn Secrets>,

@@ -114,21 +114,16 @@ impl Concierge {
             directory: workspace.directory(&ticket.id),
             preset: self.settings.worker_preset.clone(),
             permission: prompts::permission(&self.settings, ticket),
-            environment: ticket
-                .state
-                .checkout
-                .iter()
-                .flat_map(|_| self.ports.repositories.environment(&ticket.id))
-                .collect(),
+            environment: ticket.state.checkout.iter().flat_map(|_| self.ports.clones.environment(&ticket.id)).collect(),
             model: self.model_of(ticket).await.ok(),
         };
         if ticket.state.review.in_round.is_some() {
             let (session, title) = (prompts::in_round(ticket), format!("Review: {}", ticket.title));
             let (preset, permission) = (Some(REVIEWER_PRESET.into()), Permission::ReadOnly);
             let reviewer = Worker { session, title, preset, permission, ..worker };
-            return self.ports.sessions.show_worker(&reviewer, prompt, &pictures).await;
+            return self.ports.sessions.prompt_worker(&reviewer, prompt, &pictures).await;
         }
-        self.ports.sessions.show_worker(&worker, prompt, &pictures).await
+        self.ports.sessions.prompt_worker(&worker, prompt, &pictures).await
     }
 
     async fn absorb(&self, draft: &mut Draft<'_>, effect: &Effect, error: &SessionError) -> Result<(), Error> {

@@ -1,7 +1,6 @@
 //! The engine's standing duties. Whoever runs them only sleeps until the next deadline, or until something changes.
 
 use std::fmt::Display;
-use std::time::Duration;
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
@@ -37,9 +36,6 @@ impl Duty {
     pub const ALL: [Self; 8] =
         [Self::Queue, Self::Outbox, Self::Mail, Self::Watch, Self::Poll, Self::Assess, Self::Post, Self::Schedules];
 }
-
-/// How long `step` leaves a Session that the Harness could not show us.
-const UNOBSERVED: Duration = Duration::from_secs(2);
 
 /// A share of a duty that can be stepped beside the others, so that a slow or failing one holds up no other.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,22 +122,6 @@ impl Concierge {
             Share::Statuses => self.due_statuses().await,
             Share::Schedules => retrying(|| self.keep_schedules()).await.map(until),
         }
-    }
-
-    /// Steps all of the duty's parts, one after another.
-    pub async fn step(&self, duty: Duty) -> Result<Agenda, Error> {
-        let mut all = Agenda::default();
-        for part in self.parts(duty).await? {
-            match self.step_part(&part).await {
-                Ok(Agenda { jobs, next }) => {
-                    all.jobs.extend(jobs);
-                    all.no_later_than(next);
-                }
-                Err(Error::Unavailable(_)) => all.no_later_than(Some(self.ports.clock.now() + UNOBSERVED)),
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(all)
     }
 
     /// Shows the operator what keeps failing in a duty, or with `None` that nothing does.

@@ -24,9 +24,9 @@ use crate::text;
 
 #[async_trait]
 impl Tools for Concierge {
-    fn for_call(&self, key: &str) -> Option<Box<dyn Tools>> {
+    fn for_call(&self, key: &str) -> Box<dyn Tools> {
         let (ports, settings, secret_memory) = (self.ports.clone(), self.settings.clone(), self.secret_memory.clone());
-        Some(Box::new(Self { secret_memory, call: Some(text::digest(key)), ..Self::new(ports, settings) }))
+        Box::new(Self { secret_memory, call: Some(text::digest(key)), ..Self::new(ports, settings) })
     }
 
     async fn admit(&self, caller: &Caller, audience: Audience) -> Result<(), Error> {
@@ -37,17 +37,7 @@ impl Tools for Concierge {
         self.file_ask(caller, &ask).await
     }
 
-    async fn send(&self, caller: &Caller, ticket: &TicketId, text: &str) -> Result<Sent, Error> {
-        self.send_follow_up(caller, ticket, text, &[]).await
-    }
-
-    async fn send_with_files(
-        &self,
-        caller: &Caller,
-        ticket: &TicketId,
-        text: &str,
-        files: &[FileSource],
-    ) -> Result<Sent, Error> {
+    async fn send(&self, caller: &Caller, ticket: &TicketId, text: &str, files: &[FileSource]) -> Result<Sent, Error> {
         self.send_follow_up(caller, ticket, text, files).await
     }
 
@@ -102,19 +92,11 @@ impl HarnessSignals for Concierge {
         self.record_denials(ticket, denials).await
     }
 
-    async fn spent(&self, caller: &Caller, total: Tokens) -> Result<(), Error> {
-        self.spent_on(caller, total, None).await
-    }
-
-    async fn may_call_model(&self, caller: &Caller, total: Tokens) -> Result<bool, Error> {
-        self.may_call_after(caller, total, None, 0).await
-    }
-
-    async fn spent_on(&self, caller: &Caller, total: Tokens, model: Option<&str>) -> Result<(), Error> {
+    async fn spent(&self, caller: &Caller, total: Tokens, model: Option<&str>) -> Result<(), Error> {
         self.meter(caller, total, model, None).await.map(drop)
     }
 
-    async fn may_call_after(
+    async fn may_call_model(
         &self,
         caller: &Caller,
         total: Tokens,

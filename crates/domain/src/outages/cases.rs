@@ -102,7 +102,7 @@ impl Concierge {
         {
             return Ok(Some(certain(why)));
         }
-        let Err(error) = self.ports.model.complete_with(name, &incident::trial_call()).await else { return Ok(None) };
+        let Err(error) = self.ports.model.complete(Some(name), &incident::trial_call()).await else { return Ok(None) };
         let offered = Catalogue(self.ports.model.offered().await.unwrap_or_default());
         if offered.0.is_empty() || offered.has(name) {
             return Ok(Some(Failure::from(&error)));
@@ -117,7 +117,7 @@ impl Concierge {
             Service::Remote(name) => {
                 match self.settings.projects.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
                     Some((_, project)) => {
-                        self.ports.repositories.reach(project).await.err().map(|error| certain(error.to_string()))
+                        self.ports.remotes.probe(project).await.err().map(|error| certain(error.to_string()))
                     }
                     None => None,
                 }

@@ -3,7 +3,7 @@
 use std::sync::PoisonError;
 
 use async_trait::async_trait;
-use concierge_ports::inbound::panel::{Panel, Reviewing};
+use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::{Act, PanelQuery};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::panel::outside::{AssessmentCounts, Channels, DecisionRow, SourceRow};
@@ -78,7 +78,13 @@ impl Panel for Concierge {
         })
     }
 
-    async fn story(&self, id: &TicketId) -> Result<TicketTimeline, Error> {
+    async fn act(&self, act: Act) -> Result<(), Error> {
+        self.take_action(act).await
+    }
+}
+
+impl Concierge {
+    pub(super) async fn story(&self, id: &TicketId) -> Result<TicketTimeline, Error> {
         let (store, ticket) = (self.store(), self.ticket(id).await?);
         let mut messages = Vec::new();
         let mut opened = 0;
@@ -102,16 +108,6 @@ impl Panel for Concierge {
         })
     }
 
-    async fn act(&self, act: Act) -> Result<(), Error> {
-        self.take_action(act).await
-    }
-
-    fn reviewing(&self) -> Option<&dyn Reviewing> {
-        Some(self)
-    }
-}
-
-impl Concierge {
     async fn attention_items(&self, redactor: &Redactor, board: &Board) -> Result<Vec<AttentionItem>, Error> {
         let mut items: Vec<_> =
             board.lists[1].items.iter().filter_map(|each| tickets::attention(redactor, each)).collect();

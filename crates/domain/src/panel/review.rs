@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
-use concierge_ports::inbound::panel::{Panel, Reviewing};
+use concierge_ports::inbound::panel::Reviewing;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::Ask;
 use concierge_ports::inbound::views::cost::CostsBy;

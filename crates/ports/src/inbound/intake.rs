@@ -30,5 +30,5 @@ pub trait Intake: Send + Sync {
     /// Returns once the Trigger, all that follows from it and the cursor are on disk.
     async fn receive(&self, access: &Access, event: Event, cursor: Option<String>) -> Result<Receipt, Error>;
     /// Counts a request that was turned away. `why` must hold nothing of it.
-    fn refused(&self, _source: &SourceId, _why: &str) {}
+    fn refused(&self, source: &SourceId, why: &str);
 }

@@ -8,25 +8,19 @@ use crate::inbound::tools::Ask;
 use crate::inbound::views::panel::outside::TriggerPage;
 use crate::inbound::views::panel::page::PanelView;
 use crate::inbound::views::panel::review::TicketPage;
-use crate::inbound::views::panel::tickets::TicketTimeline;
 use crate::inbound::views::results::ResultView;
 use crate::records::ids::{SourceId, TicketId};
 use crate::records::result::ResultPart;
 
 /// Whoever calls these has logged in as the operator.
 #[async_trait]
-pub trait Panel: Send + Sync {
+pub trait Panel: Reviewing {
     async fn view(&self, query: PanelQuery) -> Result<PanelView, Error>;
-    async fn story(&self, ticket: &TicketId) -> Result<TicketTimeline, Error>;
     /// Refused, with [`Reason::ReadOnly`](crate::inbound::refusal::Reason::ReadOnly), unless `panelActions` is on.
     async fn act(&self, act: Act) -> Result<(), Error>;
-
-    /// Unset for a core that has only the three above.
-    fn reviewing(&self) -> Option<&dyn Reviewing> {
-        None
-    }
 }
 
+/// The part of [`Panel`] that serves the pages of single Tickets and Sources.
 #[async_trait]
 pub trait Reviewing: Send + Sync {
     async fn page(&self, ticket: &TicketId) -> Result<TicketPage, Error>;

@@ -32,14 +32,12 @@ pub trait HarnessSignals: Send + Sync {
     async fn sandbox(&self, subject: &Subject) -> Result<Sandbox, Error>;
     /// Records what the sandbox has refused a Ticket's worker or command. A repeat adds nothing.
     async fn denied(&self, ticket: &TicketId, denials: &[Denial]) -> Result<(), Error>;
-    /// Records all that a Session has spent so far. A repeat, or an older total, adds nothing.
-    async fn spent(&self, caller: &Caller, total: Tokens) -> Result<(), Error>;
-    /// As `spent`, just before a model call. Returns whether the call may be made.
-    async fn may_call_model(&self, caller: &Caller, total: Tokens) -> Result<bool, Error>;
-    /// As `spent`, with the model that gave the Session's latest answer.
-    async fn spent_on(&self, caller: &Caller, total: Tokens, model: Option<&str>) -> Result<(), Error>;
-    /// As `may_call_model`, likewise. The Session has made `calls` calls since its last message.
-    async fn may_call_after(
+    /// Records all that a Session has spent so far. `model` gave its latest answer. A repeat, or an older total, adds
+    /// nothing.
+    async fn spent(&self, caller: &Caller, total: Tokens, model: Option<&str>) -> Result<(), Error>;
+    /// Records the spending as `spent` does, just before a model call, and returns whether the call may be made. The
+    /// Session has made `calls` calls since its last message.
+    async fn may_call_model(
         &self,
         caller: &Caller,
         total: Tokens,
@@ -49,11 +47,7 @@ pub trait HarnessSignals: Send + Sync {
     /// Why a call was refused in a turn that the operator started, in words for them.
     async fn why_refused(&self, caller: &Caller) -> Result<String, Error>;
     /// The Harness has booted, or its providers have changed.
-    async fn models_changed(&self) -> Result<(), Error> {
-        Ok(())
-    }
+    async fn models_changed(&self) -> Result<(), Error>;
     /// The operator has typed a message in the caller's own Session. A repeat of its id adds nothing.
-    async fn operator_typed(&self, _caller: &Caller, _message_id: &str, _text: &str) -> Result<(), Error> {
-        Ok(())
-    }
+    async fn operator_typed(&self, caller: &Caller, message_id: &str, text: &str) -> Result<(), Error>;
 }

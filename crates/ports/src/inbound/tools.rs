@@ -142,43 +142,23 @@ pub struct SourcesQuery {
 #[async_trait]
 pub trait Tools: Send + Sync {
     /// The same tools for one call, which `key` tells from all others. If that call is made again within ten minutes,
-    /// it is answered and changes nothing. `None` if repeats are not recognised.
-    fn for_call(&self, _key: &str) -> Option<Box<dyn Tools>> {
-        None
-    }
+    /// it is answered and changes nothing.
+    fn for_call(&self, key: &str) -> Box<dyn Tools>;
     /// The caller check alone, so that a caller gets its refusal code before any complaint about its arguments.
     async fn admit(&self, caller: &Caller, audience: Audience) -> Result<(), Error>;
     async fn ask(&self, caller: &Caller, ask: Ask) -> Result<Asked, Error>;
-    async fn send(&self, caller: &Caller, ticket: &TicketId, text: &str) -> Result<Sent, Error>;
-    /// As `send`, with files for the worker. Only with the operator present.
-    async fn send_with_files(
-        &self,
-        caller: &Caller,
-        ticket: &TicketId,
-        text: &str,
-        files: &[FileSource],
-    ) -> Result<Sent, Error> {
-        if !files.is_empty() {
-            return Err(Error::Unavailable("these tools take no files".into()));
-        }
-        self.send(caller, ticket, text).await
-    }
+    /// Sends a message to the Ticket's worker. `files` are allowed only with the operator present.
+    async fn send(&self, caller: &Caller, ticket: &TicketId, text: &str, files: &[FileSource]) -> Result<Sent, Error>;
     async fn report(&self, caller: &Caller, report: NewReport) -> Result<Reported, Error>;
-    async fn give_verdict(&self, _caller: &Caller, _verdict: NewVerdict) -> Result<(), Error> {
-        Err(Error::Unavailable("these tools take no verdicts".into()))
-    }
+    async fn give_verdict(&self, caller: &Caller, verdict: NewVerdict) -> Result<(), Error>;
     async fn read(&self, caller: &Caller, read: ReadRequest) -> Result<Excerpt, Error>;
-    async fn list_tickets(&self, _caller: &Caller, _query: ListQuery) -> Result<Listed, Error> {
-        Err(Error::Unavailable("these tools list no Tickets".into()))
-    }
+    async fn list_tickets(&self, caller: &Caller, query: ListQuery) -> Result<Listed, Error>;
     /// Step (a) of the lost-worker procedure.
     async fn request_status(&self, caller: &Caller, ticket: &TicketId) -> Result<StatusRequested, Error>;
     async fn reopen(&self, caller: &Caller, reopen: Reopen) -> Result<Reopened, Error>;
     async fn control(&self, caller: &Caller, control: Control) -> Result<Controlled, Error>;
     async fn survey(&self, caller: &Caller, survey: SourcesQuery) -> Result<SourcesOverview, Error>;
-    async fn schedule(&self, _caller: &Caller, _order: ScheduleOrder) -> Result<Scheduled, Error> {
-        Err(Error::Unavailable("these tools keep no schedules".into()))
-    }
+    async fn schedule(&self, caller: &Caller, order: ScheduleOrder) -> Result<Scheduled, Error>;
 
     /// Takes the `progress` that waits for this caller, to ride along with a tool result. Empty for a worker.
     async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error>;

@@ -1,11 +1,43 @@
-//! What crosses the Repositories port when a commit is judged.
+//! Examining a commit: screening it for secrets, running the project's check, and finding what it changes.
 
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
+
+use crate::outbound::gathering::LogEnd;
+use crate::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError};
 use crate::outbound::shell::CommandOutput;
 use crate::records::grant::Grant;
+use crate::records::ids::TicketId;
+
+#[async_trait]
+pub trait Checks: Send + Sync {
+    /// Brings the clone's commits into the project's repository, under no ref. If any commit holds something that may
+    /// not leave the clone, it brings none and returns what it found. It does nothing for a Ticket with no clone.
+    async fn screen_commits(
+        &self,
+        site: CloneSite<'_>,
+        secrets: &SharedFinder,
+    ) -> Result<Vec<Withheld>, RepositoryError>;
+    /// Runs the project's `setup` and `check` on a commit of its repository. It waits until a check tree is free.
+    async fn check(
+        &self,
+        site: CloneSite<'_>,
+        commit: &str,
+        place: CheckPlace,
+        secrets: &SharedFinder,
+    ) -> Result<CheckRun, RepositoryError>;
+    /// Returns the last `bytes` bytes that the Ticket's latest check of the commit printed. It needs no sandbox.
+    async fn check_log(&self, ticket: &TicketId, commit: &str, bytes: u64) -> Result<Option<LogEnd>, RepositoryError>;
+    /// Lists the protected files in which a screened commit differs from the base.
+    async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError>;
+    /// Describes which files of the commit are protected, for the operator to read.
+    async fn protection(&self, site: CloneSite<'_>, commit: &str) -> Result<Protection, RepositoryError>;
+    /// Lists every file in which a screened commit differs from the base, with its patch.
+    async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError>;
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CheckPlace {

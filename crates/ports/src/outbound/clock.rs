@@ -9,13 +9,15 @@ use crate::records::time::{Day, Timestamp};
 pub trait Clock: Send + Sync {
     fn now(&self) -> Timestamp;
     fn zone(&self) -> TimeZone;
+}
 
+impl dyn Clock + '_ {
     /// By its IANA name, if this machine knows it.
-    fn zone_named(&self, name: &str) -> Option<TimeZone> {
+    pub fn zone_named(&self, name: &str) -> Option<TimeZone> {
         TimeZone::get(name).ok().filter(|zone| !zone.is_unknown())
     }
 
-    fn day_of(&self, at: Timestamp) -> Day {
+    pub fn day_of(&self, at: Timestamp) -> Day {
         let start_of = |at: Timestamp| {
             let within = at.in_zone(self.zone());
             Timestamp(within.start_of_day().unwrap_or(within).timestamp().as_millisecond())
@@ -26,13 +28,13 @@ pub trait Clock: Send + Sync {
     }
 
     /// The day of a date such as `2027-03-09`.
-    fn day_on(&self, date: &str) -> Option<Day> {
+    pub fn day_on(&self, date: &str) -> Option<Day> {
         let start = date.parse::<jiff::civil::Date>().ok()?.to_zoned_datetime(self.zone()).ok()?;
         Some(self.day_of(Timestamp(start.timestamp().as_millisecond())))
     }
 
     /// Such as `3/9` for the ninth of March.
-    fn month_and_day(&self, at: Timestamp) -> String {
+    pub fn month_and_day(&self, at: Timestamp) -> String {
         let local = at.in_zone(self.zone());
         format!("{}/{}", local.month(), local.day())
     }

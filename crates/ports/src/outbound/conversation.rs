@@ -42,7 +42,5 @@ pub trait Conversation: Send + Sync {
     async fn share(&self, access: &Access, message: &Outbound, files: &[SharedFile]) -> Result<(), SendFailure>;
 
     /// The content of a file, unless it has more bytes than that. An error says why not.
-    async fn fetch(&self, _access: &Access, _file: &OfferedFile, _most_bytes: u64) -> Result<Vec<u8>, String> {
-        Err("this kind of Source has no files".into())
-    }
+    async fn fetch(&self, access: &Access, file: &OfferedFile, most_bytes: u64) -> Result<Vec<u8>, String>;
 }

@@ -1,4 +1,4 @@
-//! What crosses the Workspace and Repositories ports when a result is gathered.
+//! The limits and the answers of the calls that read a result's files, diff and check log.
 
 use crate::records::result::ResultFile;
 

@@ -1,4 +1,50 @@
-//! What crosses the Landings port when a result is put on its base.
+//! Putting a result on its base. For a site with a pull request or `push`, the branches are those of the remote.
+
+use async_trait::async_trait;
+
+use crate::outbound::repositories::{CloneSite, RepositoryError};
+use crate::records::ci::FileVersion;
+
+#[async_trait]
+pub trait Landings: Send + Sync {
+    /// Returns the commit that the branch points to now.
+    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<String, RepositoryError>;
+    /// Returns the commit to land. That is `commit`, unless the operator has moved the result's branch since.
+    async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError>;
+    /// Whether `commit` is `tip` or among its ancestors.
+    async fn contains(&self, site: CloneSite<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError>;
+    /// Returns the latest commits that `result` shares with any `former` tip of the base, and that `tip` lacks.
+    async fn dropped(
+        &self,
+        site: CloneSite<'_>,
+        tip: &str,
+        result: &str,
+        former: &[String],
+    ) -> Result<Vec<String>, RepositoryError>;
+    /// Whether somebody has brought the result into the base: merged, squashed or rebased.
+    async fn is_merged(&self, site: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError>;
+    /// Makes the commit that puts the result on the base, as the project's `landAs` says. For a pull request, it merges
+    /// the base into the result instead.
+    async fn combine(
+        &self,
+        site: CloneSite<'_>,
+        sides: &Sides,
+        ticket: &str,
+        title: &str,
+    ) -> Result<Combined, RepositoryError>;
+    /// Lists the latest of the base's commits that the result lacks, one line each.
+    async fn new_base_commits(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError>;
+    /// Lists every version of every file in the commits that the base would gain with `commit`.
+    async fn new_versions(
+        &self,
+        site: CloneSite<'_>,
+        sides: &Sides,
+        commit: &str,
+    ) -> Result<Vec<FileVersion>, RepositoryError>;
+    /// Moves the base forward to the commit `to`, and runs no hook. With `push` it moves the remote's branch. Otherwise
+    /// it moves the local branch, and updates the working tree in which that is checked out.
+    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError>;
+}
 
 /// A result and its base, as they are at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]

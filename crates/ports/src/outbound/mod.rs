@@ -3,6 +3,7 @@
 pub mod assessor;
 pub mod checks;
 pub mod clock;
+pub mod clones;
 pub mod conversation;
 pub mod forge;
 pub mod gathering;
@@ -10,6 +11,7 @@ pub mod landings;
 pub mod listener;
 pub mod model;
 pub mod notifier;
+pub mod remotes;
 pub mod repositories;
 pub mod sandbox;
 pub mod secrets;

@@ -46,20 +46,12 @@ pub struct OfferedModel {
 
 #[async_trait]
 pub trait Model: Send + Sync {
-    async fn complete(&self, call: &ModelCall) -> Result<Completion, ModelError>;
-
-    /// As `complete`, with that `provider/model` in place of the default.
-    async fn complete_with(&self, _model: &str, call: &ModelCall) -> Result<Completion, ModelError> {
-        self.complete(call).await
-    }
+    /// Calls the named `provider/model`, or the Harness's default model if none is named.
+    async fn complete(&self, model: Option<&str>, call: &ModelCall) -> Result<Completion, ModelError>;
 
     /// The default first, and then the others of its provider. Empty if that is not known.
-    async fn offered(&self) -> Result<Vec<OfferedModel>, ModelError> {
-        Ok(Vec::new())
-    }
+    async fn offered(&self) -> Result<Vec<OfferedModel>, ModelError>;
 
     /// The default, as `provider/model`.
-    async fn name(&self) -> Result<String, ModelError> {
-        Ok(String::new())
-    }
+    async fn name(&self) -> Result<String, ModelError>;
 }

@@ -45,7 +45,5 @@ pub trait Notifier: Send + Sync {
     async fn notify(&self, url: &str, message: &Outbound) -> Result<(), SendFailure>;
 
     /// Returns the service's answer.
-    async fn tell(&self, _to: &Recipient, _bulletin: &Bulletin) -> Result<String, SendFailure> {
-        Err(SendFailure::Gone("this notifier serves only notifyUrl".into()))
-    }
+    async fn tell(&self, to: &Recipient, bulletin: &Bulletin) -> Result<String, SendFailure>;
 }

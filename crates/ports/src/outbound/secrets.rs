@@ -23,8 +23,10 @@ pub trait Secrets: Send + Sync {
     async fn copied_from(&self, project: &Project) -> Result<Vec<CopiedFile>, String>;
     /// Those that the clone in this directory was given, as they are now. Any other directory has none.
     async fn copied_into(&self, directory: &str) -> Result<Vec<CopiedFile>, String>;
+}
 
-    async fn at(&self, place: &SecretPlace) -> Result<SecretString, String> {
+impl dyn Secrets + '_ {
+    pub async fn at(&self, place: &SecretPlace) -> Result<SecretString, String> {
         match place {
             SecretPlace::File(path) => self.in_file(path).await,
             SecretPlace::Variable(name) => self.in_variable(name).await,

@@ -131,11 +131,7 @@ pub enum SessionError {
 pub trait Sessions: Send + Sync {
     /// Creates or loads the worker, sets its permission, and steers the prompt into its turn, starting one if need be.
     /// Returns once the prompt is on disk, in the Session's inbox or its log.
-    async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt) -> Result<(), SessionError>;
-    /// The same, with pictures for the model beside the prompt's text.
-    async fn show_worker(&self, worker: &Worker, prompt: &Prompt, _pictures: &[Picture]) -> Result<(), SessionError> {
-        self.prompt_worker(worker, prompt).await
-    }
+    async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt, pictures: &[Picture]) -> Result<(), SessionError>;
     /// Ends the turn, the subagents and the jobs, drops the inbox and unloads the Session. A missing one is stopped.
     async fn stop_worker(&self, session: &SessionId, manner: StopManner) -> Result<(), SessionError>;
     /// Loads the Router and has it run a turn on the prompt. Returns once the prompt is on disk in the Session's log.

@@ -48,5 +48,5 @@ pub trait Shell: Send + Sync {
     async fn run(&self, call: &ShellCall) -> Result<CommandOutput, String>;
 
     /// Ends what unconfined commands have left running in a directory that is no worker's.
-    async fn end_leftovers(&self, _directory: &str) {}
+    async fn end_leftovers(&self, directory: &str);
 }

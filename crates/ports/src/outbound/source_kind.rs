@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value};
 
 use crate::outbound::conversation::Conversation;
-use crate::outbound::forge::{Forge, NewPullRequest, OpenedPullRequest};
+use crate::outbound::forge::Forge;
 use crate::outbound::listener::Listener;
 use crate::records::channel::{Outbound, SendFailure};
 use crate::records::source::{Access, SecretPlace, Source};
@@ -177,15 +177,6 @@ pub trait SourceKind: Send + Sync {
     /// Whether the Source watches that `owner/name` and can open pull requests there.
     fn hosts_repository(&self, _source: &Source, _repository: &str) -> bool {
         false
-    }
-
-    /// For a kind with no [`Forge`], as in version 1.0.0. Its pull requests cannot be merged or withdrawn.
-    async fn open_pull_request(
-        &self,
-        _access: &Access,
-        _new: &NewPullRequest,
-    ) -> Result<OpenedPullRequest, SendFailure> {
-        Err(SendFailure::Gone("this kind of Source has no pull requests".into()))
     }
 
     fn forge(&self) -> Option<&dyn Forge> {

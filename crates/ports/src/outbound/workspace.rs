@@ -70,25 +70,17 @@ pub trait Workspace: Send + Sync {
     /// directory is ever read, whatever happens to the directory meanwhile.
     async fn read_files(
         &self,
-        _ticket: &TicketId,
-        _names: &[String],
-        _limits: FileLimits,
-    ) -> Result<FoundFiles, WorkspaceError> {
-        Ok(FoundFiles::default())
-    }
+        ticket: &TicketId,
+        names: &[String],
+        limits: FileLimits,
+    ) -> Result<FoundFiles, WorkspaceError>;
 
     /// The file, or the files in the folder, each under the path that its worker is to know it by.
-    async fn read_source(&self, _source: &FileSource, _limits: FileLimits) -> Result<FoundFiles, WorkspaceError> {
-        Err(WorkspaceError::Failed("files cannot be read here".into()))
-    }
+    async fn read_source(&self, source: &FileSource, limits: FileLimits) -> Result<FoundFiles, WorkspaceError>;
 
     /// Has the Ticket's folder of attachments hold that file. It follows no link, and moves aside what is in the way.
-    async fn attach(&self, _ticket: &TicketId, _name: &str, _content: Vec<u8>) -> Result<(), WorkspaceError> {
-        Err(WorkspaceError::Failed("there is no place for attachments".into()))
-    }
+    async fn attach(&self, ticket: &TicketId, name: &str, content: Vec<u8>) -> Result<(), WorkspaceError>;
 
     /// Writes a part of the Ticket's result where no worker can change it, and returns the absolute path.
-    async fn put_on_show(&self, _ticket: &TicketId, _name: &str, _content: &[u8]) -> Result<String, WorkspaceError> {
-        Err(WorkspaceError::Failed("there is no place for copies".into()))
-    }
+    async fn write_preview(&self, ticket: &TicketId, name: &str, content: &[u8]) -> Result<String, WorkspaceError>;
 }

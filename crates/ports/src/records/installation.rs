@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::codes;
 use crate::records::ids::HostId;
-use crate::records::incident::{Incident, Outage, Service};
+use crate::records::incident::{Incident, Outage};
 use crate::records::time::Timestamp;
 use crate::records::tokens::TokensByModel;
 
@@ -33,12 +33,6 @@ pub struct InstallationState {
 }
 
 impl InstallationState {
-    /// Of any model, on any host.
-    pub fn ongoing_outage(&self) -> Option<&Outage> {
-        let of_models = self.incidents.iter().filter(|incident| matches!(incident.service, Service::Model(_)));
-        of_models.map(|incident| &incident.outage).chain(&self.outage).find(|outage| outage.ended_at.is_none())
-    }
-
     pub fn ongoing_on<'a>(&'a self, host: &'a HostId) -> impl Iterator<Item = &'a Incident> {
         self.incidents
             .iter()

@@ -25,7 +25,7 @@ use crate::records::trigger::{Disposition, Thread, Trigger};
 use crate::store::board::PanelStore;
 use crate::store::change::Change;
 use crate::store::effect::Effect;
-use crate::store::error::{StoreError, StoreResult};
+use crate::store::error::StoreResult;
 use crate::store::pruning::Pruned;
 use crate::store::search::{Found, Search};
 
@@ -37,9 +37,7 @@ pub trait Commits: Send + Sync {
     async fn commit(&self, change: Change) -> StoreResult<()>;
     /// Counts the filtered Triggers and log rows from that time or before, and with `remove` prunes them. It may take
     /// many transactions, and can be run again if it is cut short.
-    async fn prune(&self, _until: Timestamp, _remove: bool) -> StoreResult<Pruned> {
-        Ok(Pruned::default())
-    }
+    async fn prune(&self, until: Timestamp, remove: bool) -> StoreResult<Pruned>;
 }
 
 /// Each of these costs what it returns, however long the history is.
@@ -93,11 +91,8 @@ pub trait TicketStore: Send + Sync {
     async fn subscriptions(&self, ticket: &TicketId) -> StoreResult<Vec<Subscription>>;
     /// Subscriptions of open Tickets to Threads whose key starts with `prefix`, oldest Ticket first.
     async fn open_subscriptions(&self, prefix: &str) -> StoreResult<Vec<Subscription>>;
-
     /// Its cost grows with the number of Tickets.
-    async fn search(&self, _search: Search) -> StoreResult<Found> {
-        Err(StoreError::Failed("this store cannot search".into()))
-    }
+    async fn search(&self, search: Search) -> StoreResult<Found>;
 }
 
 /// Where a method takes a `limit`, it returns the latest that many, oldest first.
@@ -115,19 +110,10 @@ pub trait ContentStore: Send + Sync {
     async fn is_linked(&self, from: &str, to: &str) -> StoreResult<bool>;
     /// In the order of their commits, whatever the clock did.
     async fn log(&self, ticket: &TicketId, limit: u32) -> StoreResult<Vec<LogEntry>>;
-
-    async fn result(&self, _ticket: &TicketId) -> StoreResult<Option<StoredResult>> {
-        Ok(None)
-    }
-
-    async fn result_part(&self, _ticket: &TicketId, _part: &ResultPart) -> StoreResult<Option<Vec<u8>>> {
-        Ok(None)
-    }
-
+    async fn result(&self, ticket: &TicketId) -> StoreResult<Option<StoredResult>>;
+    async fn result_part(&self, ticket: &TicketId, part: &ResultPart) -> StoreResult<Option<Vec<u8>>>;
     /// The keys of parts that begin with [`CONTENT_PREFIX`](crate::records::attachment::CONTENT_PREFIX), each once.
-    async fn attached_contents(&self) -> StoreResult<Vec<TicketId>> {
-        Ok(Vec::new())
-    }
+    async fn attached_contents(&self) -> StoreResult<Vec<TicketId>>;
 }
 
 #[async_trait]
@@ -166,9 +152,7 @@ pub trait InstallationStore: Send + Sync {
     async fn installation(&self) -> StoreResult<Installation>;
     async fn daily_spend(&self, day: Timestamp) -> StoreResult<Tokens>;
     /// In any order.
-    async fn spending(&self, _query: SpendingQuery) -> StoreResult<Vec<Spending>> {
-        Ok(Vec::new())
-    }
+    async fn spending(&self, query: SpendingQuery) -> StoreResult<Vec<Spending>>;
     /// The latest [`ALERTS_LISTED`], oldest first.
     async fn alerts(&self) -> StoreResult<Vec<Alert>>;
     async fn alert(&self, id: &str) -> StoreResult<Option<Alert>>;
@@ -179,20 +163,11 @@ pub trait InstallationStore: Send + Sync {
     async fn remembered(&self, key: &str) -> StoreResult<Option<String>>;
     /// Proves that the database can be read, at a cost that does not grow with it.
     async fn ping(&self) -> StoreResult<Pulse>;
-
-    async fn schedule(&self, _id: &ScheduleId) -> StoreResult<Option<Schedule>> {
-        Ok(None)
-    }
-
+    async fn schedule(&self, id: &ScheduleId) -> StoreResult<Option<Schedule>>;
     /// Ordered by id.
-    async fn schedules(&self) -> StoreResult<Vec<Schedule>> {
-        Ok(Vec::new())
-    }
-
+    async fn schedules(&self) -> StoreResult<Vec<Schedule>>;
     /// One whose `awaited` Ticket has ended, or else the one with the earliest `next_at`, due or not.
-    async fn next_schedule(&self) -> StoreResult<Option<Schedule>> {
-        Ok(None)
-    }
+    async fn next_schedule(&self) -> StoreResult<Option<Schedule>>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

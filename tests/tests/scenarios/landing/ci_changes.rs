@@ -55,7 +55,7 @@ async fn it_waits_through_a_restart_until_the_operator_names_its_commit() {
 
     let alone = unattended(ROUTER);
     assert_eq!(accept(&world, &alone, &ticket, Some("a")).await, Err(Reason::OperatorNeeded));
-    assert!(world.core.send(&alone, &ticket, "Push it").await.is_err());
+    assert!(world.core.send(&alone, &ticket, "Push it", &[]).await.is_err());
     assert_eq!(accept(&world, &Caller::Operator, &ticket, None).await, Err(Reason::OtherCommit));
     assert_eq!(accept(&world, &Caller::Operator, &ticket, Some("")).await, Err(Reason::OtherCommit));
     assert!(pushed(&world).is_empty() && world.feed.far().pull_requests.is_empty());

@@ -41,8 +41,8 @@ async fn it_lands_once_if_the_engine_dies_just_after_the_move() {
     base(&world).hangs_after_move = true;
     world.core.land(&session(ROUTER), &ticket).await.unwrap();
     // Only as far as the move: a second attempt would be the recovery.
-    world.core.step(concierge_domain::Duty::Queue).await.unwrap();
-    let job = world.core.step(concierge_domain::Duty::Outbox).await.unwrap().jobs.remove(0);
+    world.step(concierge_domain::Duty::Queue).await.unwrap();
+    let job = world.step(concierge_domain::Duty::Outbox).await.unwrap().jobs.remove(0);
     let moved = async {
         while base(&world).line.is_empty() {
             tokio::task::yield_now().await;

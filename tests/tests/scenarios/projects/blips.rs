@@ -7,8 +7,10 @@ use async_trait::async_trait;
 use concierge_domain::Duty;
 use concierge_ports::inbound::tools::{NewReport, Tools};
 use concierge_ports::records::report::ReportState;
+use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::{Change, Write};
 use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::pruning::Pruned;
 use concierge_ports::store::traits::Commits;
 use concierge_tests::{ROUTER, worker};
 
@@ -28,6 +30,10 @@ impl Commits for Blips {
         }
         self.0.commit(change).await
     }
+
+    async fn prune(&self, until: Timestamp, remove: bool) -> StoreResult<Pruned> {
+        self.0.prune(until, remove).await
+    }
 }
 
 #[tokio::test]
@@ -46,7 +52,7 @@ async fn they_do_not_count_against_the_ticket_that_is_being_checked() {
     world.core.report(&worker(&ticket), report).await.unwrap();
 
     for blips_left in (0..5).rev() {
-        let check = world.core.step(Duty::Outbox).await.unwrap().jobs.remove(0);
+        let check = world.step(Duty::Outbox).await.unwrap().jobs.remove(0);
         assert!(world.core.perform(&check).await.is_err());
         assert_eq!((left.load(Ordering::SeqCst), world.ticket(&ticket).await.state.errors), (blips_left, 0));
     }

@@ -111,7 +111,10 @@ async fn it_can_be_paused_told_more_and_cancelled() {
     assert_eq!(world.state(&ticket).await, "done");
 
     let (world, ticket) = waiting().await;
-    assert_eq!(reason(Tools::send(&world.core, &unattended(ROUTER), &ticket, "Go on").await), Reason::OperatorNeeded);
+    assert_eq!(
+        reason(Tools::send(&world.core, &unattended(ROUTER), &ticket, "Go on", &[]).await),
+        Reason::OperatorNeeded
+    );
     world.send(&ticket, "Mend that test too").await;
     assert_eq!((world.state(&ticket).await.as_str(), world.told(&ticket, "Mend that test too")), ("running", 1));
     claim(&world, &ticket, "own").await;

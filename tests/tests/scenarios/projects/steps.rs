@@ -147,7 +147,13 @@ async fn a_worker_rests_while_it_is_checked_and_a_push_frees_its_slot() {
     let next = world.file("Sweep").await;
     slow_down(&world, Some(Check));
     claim(&world, &ticket, "first").await;
-    assert!(!world.core.may_call_model(&worker(&ticket), Tokens { input: 200, ..Tokens::default() }).await.unwrap());
+    assert!(
+        !world
+            .core
+            .may_call_model(&worker(&ticket), Tokens { input: 200, ..Tokens::default() }, None, 0)
+            .await
+            .unwrap()
+    );
     assert_eq!(reason(world.report(&ticket, ReportState::Failed, "Or not").await), Reason::BeingChecked);
     assert_eq!([world.state(&ticket).await, world.state(&next).await], ["running", "queued"]);
     let asked = world.core.ask(&session(ROUTER), Ask { text: "Dust".into(), ..Ask::default() }).await.unwrap();

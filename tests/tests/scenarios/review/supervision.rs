@@ -140,7 +140,7 @@ async fn a_reviewer_spends_from_the_tickets_budget() {
     let world = world().await;
     let ticket = submitted(&world, Ask { budget_tokens: Some(1_000), ..on("tool", "Paint") }).await;
     let may_call = async |caller: Caller, input| {
-        let may = world.core.may_call_model(&caller, Tokens { input, ..Tokens::default() }).await.unwrap();
+        let may = world.core.may_call_model(&caller, Tokens { input, ..Tokens::default() }, None, 0).await.unwrap();
         world.settle().await;
         may
     };

@@ -63,7 +63,7 @@ async fn after_two_send_backs_only_the_operator_can_accept_it_and_the_result_say
     for action in [Accept, Resume] {
         assert_eq!(reason(world.control(&unattended(ROUTER), action, Some(&ticket)).await), Reason::OperatorNeeded);
     }
-    assert_eq!(reason(world.core.send(&unattended(ROUTER), &ticket, "Go on").await), Reason::OperatorNeeded);
+    assert_eq!(reason(world.core.send(&unattended(ROUTER), &ticket, "Go on", &[]).await), Reason::OperatorNeeded);
     world.control(&session(ROUTER), Accept, Some(&ticket)).await.unwrap();
     let notice = world.heard(ROUTER).await.remove(1);
     assert_eq!(
@@ -203,7 +203,7 @@ async fn only_the_reviewer_gives_a_verdict_and_it_can_do_nothing_else() {
         assert!(core.give_verdict(&own, wrong).await.unwrap_err().to_string().contains(named));
     }
     for _ in 0..2 {
-        core.for_call("one call").unwrap().give_verdict(&own, approval.clone()).await.unwrap();
+        core.for_call("one call").give_verdict(&own, approval.clone()).await.unwrap();
     }
     assert_eq!(world.kinds_heard(ROUTER).await, ["worker_report"]);
 }

@@ -92,7 +92,7 @@ async fn the_same_schedule_is_added_once_and_there_is_a_limit() {
 async fn it_can_be_run_at_once_updated_disabled_and_removed() {
     let world = hourly().await;
     let order = async |action| world.order(&session(ROUTER), schedule_order(action, "hourly")).await;
-    let call = world.core.for_call("one call").unwrap();
+    let call = world.core.for_call("one call");
     let asker = session("second");
     let run = async || call.schedule(&asker, schedule_order(Run, "hourly")).await.unwrap().ticket_id.unwrap();
     let first = run().await;

@@ -141,7 +141,7 @@ async fn calls_are_capped_and_wait_for_a_pause_and_for_the_days_budget() {
     for id in 0..3 {
         world.receive(CHAT, remark(&id.to_string(), "ops:1", "alice", "Hello")).await;
     }
-    assert_eq!(world.core.step(Duty::Assess).await.unwrap().jobs.len(), 2);
+    assert_eq!(world.step(Duty::Assess).await.unwrap().jobs.len(), 2);
     world.control(&session(ROUTER), ControlAction::Pause, None).await.unwrap();
     assert_eq!(calls(&world), 0);
     world.control(&session(ROUTER), ControlAction::Resume, None).await.unwrap();

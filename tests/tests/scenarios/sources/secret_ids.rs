@@ -2,7 +2,7 @@
 
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::intake::Intake;
-use concierge_ports::inbound::panel::Panel;
+use concierge_ports::inbound::panel::{Panel, Reviewing};
 use concierge_ports::inbound::panel_query::PanelQuery;
 use concierge_ports::inbound::tools::{ReadRequest, SourcesQuery, Tools};
 use concierge_ports::outbound::model::Completion;
@@ -47,7 +47,7 @@ async fn no_reader_shows_it() {
     let question = deliveries.iter().find(|message| message.channel.as_str() == CHAT).unwrap();
     let readers = [
         ("the panel", json!(core.view(PanelQuery::default()).await.unwrap())),
-        ("the timeline", json!(core.story(&ticket).await.unwrap())),
+        ("the timeline", json!(core.page(&ticket).await.unwrap().story)),
         ("superagent_sources", json!(core.survey(router, survey).await.unwrap())),
         ("superagent_read", json!(core.read(&Caller::Operator, chain).await.unwrap())),
         ("source list", json!(core.sources().await.unwrap())),

@@ -121,7 +121,7 @@ impl Tool for SendTool {
     }
 
     async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
-        let sent = tools.send_with_files(caller, &self.ticket_id.trim().into(), &self.text, &self.chosen).await?;
+        let sent = tools.send(caller, &self.ticket_id.trim().into(), &self.text, &self.chosen).await?;
         Ok(ToolOutcome::ok(sent).with_attached(&self.chosen))
     }
 }

@@ -1,110 +1,71 @@
-//! Running a project's `setup` and `check` on one commit, in the sandbox.
+//! The Checks port: screening a commit, running the project's check on it, and finding what it changes.
 
-pub mod kept_log;
+mod kept_log;
 mod log;
+mod runner;
 mod snapshot;
 pub mod strict;
 pub mod trees;
 
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use async_trait::async_trait;
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, SharedFinder, Withheld};
+use concierge_ports::outbound::gathering::LogEnd;
+use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError};
+use concierge_ports::records::ids::TicketId;
 
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder};
-use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
-use concierge_ports::outbound::shell::CommandOutput;
-use concierge_ports::records::checkout::Stage;
-use concierge_ports::records::ticket::Permission;
+use crate::git::{Git, failed, is_commit_name};
+use crate::repositories::Repositories;
+use crate::{changes, protection, screening, start};
 
-use self::snapshot::Snapshot;
-use self::trees::Trees;
-use crate::git::{failed, is_commit_name};
-use crate::inside::Inside;
-use crate::port_ranges;
-
-struct Checker<'a> {
-    commit: &'a str,
-    secrets: &'a SharedFinder,
-    /// Who has the range of ports.
-    owner: &'a Path,
-    log: PathBuf,
-}
-
-pub async fn run(
-    trees: &Trees,
-    clone: Inside<'_>,
-    commit: &str,
-    place: CheckPlace,
-    secrets: &SharedFinder,
-) -> Result<CheckRun, RepositoryError> {
-    if !is_commit_name(commit) {
-        return Err(failed("its branch has no commit"));
-    }
-    // A build writes, even if the worker may not.
-    let site = CloneSite { permission: clone.site.permission.max(Permission::WorkspaceWrite), ..clone.site };
-    let clone = Inside { site, ..clone };
-    let turn = trees.take(&clone.directory.with_file_name(""), site).await;
-    port_ranges::give_back(&turn.name);
-    let log = kept_log::path(&clone.directory, commit);
-    let checker = Checker { commit, secrets, owner: &turn.name, log };
-    let tree = Inside { directory: turn.directory(site), ..clone };
-    // The last check here may have been given up half-way.
-    tree.end_leftovers().await;
-    let run = checker.in_tree(&tree, place == CheckPlace::Tree).await;
-    tree.end_leftovers().await;
-    run
-}
-
-impl Checker<'_> {
-    async fn in_tree(&self, tree: &Inside<'_>, mut may_keep: bool) -> Result<CheckRun, RepositoryError> {
-        loop {
-            let (mut run, began) = (CheckRun::default(), Instant::now());
-            let is_warm = trees::reset(tree, self.commit, may_keep).await?;
-            trees::widen(tree, self.commit).await?;
-            run.has_kept_files = is_warm && !tree.site.project.keep.is_empty();
-            run.times.files = began.elapsed();
-            run.output = self.command(tree, Stage::Setup, &tree.site.project.setup).await?;
-            run.reached_by_setup.clone_from(&run.output.reached);
-            run.times.setup = began.elapsed() - run.times.files;
-            if run.output.succeeded() {
-                trees::set_up(tree)?;
-                return self.check(tree, run).await;
-            }
-            if !is_warm || run.output.timed_out {
-                return Ok(CheckRun { has_setup_failed: true, log: self.log_path(), ..run });
-            }
-            // A cache may be spoilt, or `setup` may fail on a file of `keep`, as a `mkdir` does.
-            may_keep = false;
-        }
-    }
-
-    /// What `setup` has changed before is not the check's doing.
-    async fn check(&self, place: &Inside<'_>, mut run: CheckRun) -> Result<CheckRun, RepositoryError> {
-        let before = Snapshot::take(place).await?;
-        let began = Instant::now();
-        run.output = self.command(place, Stage::Check, &place.site.project.check).await?;
-        run.times.check = began.elapsed();
-        if !run.output.succeeded() {
-            return Ok(CheckRun { log: self.log_path(), ..run });
-        }
-        Ok(CheckRun { rewritten: before.changes(place).await?, ..run })
-    }
-
-    async fn command(
+#[async_trait]
+impl Checks for Repositories {
+    async fn screen_commits(
         &self,
-        place: &Inside<'_>,
-        stage: Stage,
-        command: &Option<String>,
-    ) -> Result<CommandOutput, RepositoryError> {
-        let Some(command) = command else {
-            return Ok(CommandOutput { exit_code: Some(0), ..CommandOutput::default() });
+        site: CloneSite<'_>,
+        secrets: &SharedFinder,
+    ) -> Result<Vec<Withheld>, RepositoryError> {
+        let clone = self.clone_of(site);
+        if !clone.directory.join(".git").exists() {
+            return Ok(Vec::new());
+        }
+        let base = match site.checkout.base.clone().or_else(|| start::recorded(&clone.directory)) {
+            Some(base) => base,
+            None => start::current(site).await?,
         };
-        let mut output = place.run(stage, self.owner, &log::writing(&strict::command(command))).await?;
-        let (directory, to, secrets) = (place.directory.clone(), self.log.clone(), self.secrets.clone());
-        let taken = crate::blocking(move || log::take(&directory, &mut output, &to, &secrets).map(|()| output));
-        taken.await.map_err(failed)
+        screening::admit(&clone, Git::of(site), &base.commit, secrets).await
     }
 
-    fn log_path(&self) -> Option<String> {
-        Some(self.log.to_string_lossy().into_owned())
+    async fn check(
+        &self,
+        site: CloneSite<'_>,
+        commit: &str,
+        place: CheckPlace,
+        secrets: &SharedFinder,
+    ) -> Result<CheckRun, RepositoryError> {
+        runner::run(&self.trees, self.clone_of(site), commit, place, secrets).await
+    }
+
+    async fn check_log(&self, ticket: &TicketId, commit: &str, bytes: u64) -> Result<Option<LogEnd>, RepositoryError> {
+        if !is_commit_name(commit) {
+            return Ok(None);
+        }
+        let (clone, commit) = (self.directory(ticket), commit.to_owned());
+        crate::blocking(move || kept_log::end(&clone, &commit, bytes)).await.map_err(failed)
+    }
+
+    async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
+        let (git, base) = (Git::of(site), start::commit(site));
+        let fork = git.ask(&["merge-base", base, commit]).await?;
+        protection::changed(git, site.project, fork.as_deref().unwrap_or(base), commit).await
+    }
+
+    async fn protection(&self, site: CloneSite<'_>, commit: &str) -> Result<Protection, RepositoryError> {
+        let (git, project) = (Git::of(site), site.project);
+        let by_default = protection::listed(git, project, commit).await?;
+        Ok(Protection { by_default, unmatched: protection::unmatched(git, project, commit).await? })
+    }
+
+    async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+        changes::of(Git::of(site), start::commit(site), commit).await
     }
 }

@@ -6,38 +6,26 @@ mod dropped;
 mod live_files;
 mod merged;
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
 use async_trait::async_trait;
-use concierge_ports::outbound::landings::{Advance, Combined, Sides};
-use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
-use concierge_ports::outbound::shell::Shell;
+use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::branch_of;
 use concierge_ports::records::ci::FileVersion;
 
-use crate::checks::trees::Trees;
 use crate::git::{Git, unusable};
-use crate::inside::Inside;
 use crate::remote::{self, Push};
+use crate::repositories::Repositories;
 use crate::{local_remote, unpushed};
 
 /// How many of the base's commits a worker is told of.
 const NEWS: &str = "--max-count=30";
-
-/// What landing shares with the clones.
-pub struct Lander {
-    pub root: PathBuf,
-    pub shell: Arc<dyn Shell>,
-    pub trees: Arc<Trees>,
-}
 
 fn local_ref(branch: &str) -> String {
     format!("refs/heads/{}", branch.strip_prefix("refs/heads/").unwrap_or(branch))
 }
 
 #[async_trait]
-impl Landings for Lander {
+impl Landings for Repositories {
     async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<String, RepositoryError> {
         let (git, path) = (Git::of(site), &site.project.path);
         let (reference, place) = match site.checkout.pull_request.is_some() || site.project.push {
@@ -90,12 +78,10 @@ impl Landings for Lander {
         ticket: &str,
         title: &str,
     ) -> Result<Combined, RepositoryError> {
-        let clone =
-            Inside { shell: &*self.shell, directory: self.root.join(site.ticket.as_str()), site, borrows_as: None };
-        combine::combine(&self.trees, clone, sides, ticket, title).await
+        combine::combine(&self.trees, self.clone_of(site), sides, ticket, title).await
     }
 
-    async fn news(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError> {
+    async fn new_base_commits(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError> {
         let list = ["rev-list", NEWS, "--first-parent", "--no-commit-header", "--format=%h %<(100,trunc)%s"];
         let listed = Git::of(site).run(&[&list[..], &[&sides.tip, "--not", &sides.result]].concat()).await?;
         Ok(listed.lines().map(|line| line.trim_end().into()).collect())

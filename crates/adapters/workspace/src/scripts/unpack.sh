@@ -45,10 +45,8 @@ fill() (
         git clean --quiet -ffdx --exclude="/$kit" "$@"
     fi
     pass_over_all
-    if $is_shared; then
-        # They are among what it has borrowed.
-        rm -rf "$large_files"
-    fi
+    # The annex has the same large files, as hard links.
+    rm -rf "$large_files"
 )
 
 # Nor does `git clean` look into a submodule that is left out.

@@ -38,8 +38,8 @@ pub struct Places<'a> {
     pub git_dir: PathBuf,
     /// Where the working copy is going to be.
     pub directory: &'a Path,
-    /// What becomes its borrowed folder. With none, it gets objects of its own.
-    pub loans: Option<&'a Path>,
+    /// What becomes its borrowed folder.
+    pub loans: &'a Path,
 }
 
 pub async fn write(
@@ -137,14 +137,10 @@ async fn borrow(layer: &Layer, Places { git_dir, directory, loans }: &Places<'_>
     let loan = Loan {
         objects: layer.source.common_dir.join("objects"),
         large_files: lfs::store(&layer.source),
-        to: loans.map_or(git_dir.clone(), |loans| loans.join(&name)),
-        is_shared: loans.is_some(),
+        to: loans.join(&name),
         earlier: borrowed::newest(&directory.with_file_name(""), &name),
     };
     crate::blocking(move || loan.take()).await?;
-    if loans.is_none() {
-        return Ok(());
-    }
     // A relative path survives a move of the state directory, but git-lfs follows only a whole one.
     let (up, copy) = ("../".repeat(depth(&layer.git_dir) + 3), directory.file_name().unwrap_or_default().display());
     let mut alternates = format!("{up}{}/{copy}/{name}/objects\n", borrowed::FOLDER);

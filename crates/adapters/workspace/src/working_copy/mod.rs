@@ -67,7 +67,6 @@ struct Kit {
     folder: Scratch,
     /// The project, and then its submodules, each after the one that holds it.
     layers: Vec<Layer>,
-    is_shared: bool,
 }
 
 impl Kit {
@@ -83,17 +82,14 @@ impl Kit {
             layers::note_unfetched(git, start.commit, directory)?;
         }
         let layers = layers?;
-        let kit = Self { is_shared: borrowed::can_be_shared(folder.path()), folder, layers };
+        let kit = Self { folder, layers };
         let files = kit.folder.path().join("files");
         fs::create_dir(&files).map_err(failed)?;
         for layer in &kit.layers {
             let (is_top, own) = (layer.path.is_empty(), Start::at(&layer.commit));
             let untracked = Untracked::find(layer, if is_top { &project.copy } else { &[] }).await?;
-            let places = git_dir::Places {
-                git_dir: kit.git_dir().join(&layer.git_dir),
-                directory,
-                loans: kit.is_shared.then_some(loans.path()),
-            };
+            let places =
+                git_dir::Places { git_dir: kit.git_dir().join(&layer.git_dir), directory, loans: loans.path() };
             git_dir::write(layer, if is_top { start } else { &own }, &untracked, &places).await?;
             if is_top {
                 untracked.record(&layer.source, loans.path()).await?;
@@ -129,8 +125,7 @@ impl Kit {
             };
             self.layers.iter().enumerate().map(call).collect()
         };
-        let variables =
-            format!("kit={} is_shared={} is_used={is_used}\n", quoted(&name.to_string_lossy()), self.is_shared);
+        let variables = format!("kit={} is_used={is_used}\n", quoted(&name.to_string_lossy()));
         let script = [
             &variables,
             PASS_OVER,

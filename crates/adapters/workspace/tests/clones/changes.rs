@@ -1,6 +1,7 @@
 //! The diff that a reviewer is given.
 
-use concierge_ports::outbound::repositories::{FileChange, Repositories};
+use concierge_ports::outbound::checks::Checks;
+use concierge_ports::outbound::repositories::FileChange;
 
 use crate::Scene;
 
@@ -10,7 +11,7 @@ async fn changes(script: &str) -> Vec<FileChange> {
     scene.operator("add later; git config diff.noprefix true; git config diff.external false");
     work.sh(&format!("{script}\ngit add -A; git commit -qm Work"));
     scene.collect(&work).await.unwrap();
-    scene.clones.changes(scene.site(&work), &work.head()).await.unwrap()
+    scene.repositories.changes(scene.site(&work), &work.head()).await.unwrap()
 }
 
 #[tokio::test]

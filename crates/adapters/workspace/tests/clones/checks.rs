@@ -1,6 +1,6 @@
 //! How `setup` and `check` run, and what a check tree holds when they begin.
 
-use concierge_ports::outbound::repositories::Repositories;
+use concierge_ports::outbound::clones::Clones;
 
 use crate::submodules::nested;
 use crate::{Scene, Work};
@@ -31,7 +31,10 @@ async fn any_line_or_pipe_that_fails_fails_the_command() {
         "echo 'never closed\ntrue",
     ] {
         assert!(!scene.passes(&work, script).await, "{script}");
-        assert!(!scene.clones.run(scene.site(&work), script).await.unwrap().succeeded(), "as setup: {script}");
+        assert!(
+            !scene.repositories.run_setup(scene.site(&work), script).await.unwrap().succeeded(),
+            "as setup: {script}"
+        );
     }
     scene.project.setup = Some("false\ntrue".into());
     assert!(scene.check(&work).await.has_setup_failed);

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use concierge_ports::outbound::repositories::Repositories;
+use concierge_ports::outbound::clones::Clones;
 use concierge_ports::outbound::workspace::Workspace;
 use concierge_workspace::Directories;
 
@@ -14,7 +14,7 @@ async fn all_that_is_uncommitted_is_listed_whatever_its_name() {
     let work = scene.start("t-1").await;
     work.sh("git config status.showUntrackedFiles no; echo x >> a; git stash -q; git mv a 'a 2'; echo x >> b");
     work.sh("touch -- '# branch.head x' '报告 1.md' \"$(printf 'two\\nlines')\" --force; mkdir .git/concierge/npm");
-    let tree = scene.clones.work_tree(scene.site(&work)).await.unwrap();
+    let tree = scene.repositories.work_tree(scene.site(&work)).await.unwrap();
     assert_eq!((tree.branch.as_str(), &tree.commit), ("concierge/t-1", &work.head()));
     assert_eq!(
         tree.uncommitted,
@@ -22,7 +22,7 @@ async fn all_that_is_uncommitted_is_listed_whatever_its_name() {
     );
 
     work.sh("git stash drop -q; git add -A; git commit -qm All; git checkout -q --detach");
-    let tree = scene.clones.work_tree(scene.site(&work)).await.unwrap();
+    let tree = scene.repositories.work_tree(scene.site(&work)).await.unwrap();
     assert_eq!((tree.branch.as_str(), tree.uncommitted.len()), ("(detached)", 0));
     assert!(scene.collect(&work).await.unwrap().contains("报告 1.md"));
 }

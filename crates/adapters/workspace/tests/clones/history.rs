@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use concierge_ports::outbound::repositories::{Repositories, RepositoryError};
+use concierge_ports::outbound::clones::Clones;
+use concierge_ports::outbound::remotes::Remotes;
+use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::outbound::workspace::Workspace;
 use concierge_ports::records::checkout::{Checkout, Claim, Stage};
 use concierge_workspace::Directories;
@@ -43,13 +45,6 @@ async fn what_a_deleted_clone_borrowed_is_given_back() {
     deleted.remove();
     kept.sh("touch -t 202001010000 ../.borrowed/*");
     assert_eq!(scene.start("t-new").await.sh("ls ../.borrowed | xargs"), "t-kept t-new");
-}
-
-#[tokio::test]
-async fn in_the_temp_directory_a_clone_shares_nothing() {
-    let scene = Scene::within("/tmp", "first", "");
-    let work = scene.round_trip("t-1").await;
-    assert_eq!(work.sh("rm -r ../.borrowed; git fsck --no-dangling; find .. -type f -links +1"), "");
 }
 
 #[cfg(target_os = "linux")]
@@ -133,8 +128,8 @@ async fn a_partial_projects_base_that_has_moved_can_be_merged() {
     scene.project.pull_requests = true;
     let work = scene.round_trip("t-1").await;
     sh(scene.folder.path(), "cd first; add later; echo again > later; git commit -qam Again");
-    let base = scene.clones.current_base(scene.site(&work)).await.unwrap();
-    assert!(scene.clones.merge_base(scene.site(&work), &work.head(), &base).await.unwrap().is_some());
+    let base = scene.repositories.current_base(scene.site(&work)).await.unwrap();
+    assert!(scene.repositories.merge_base(scene.site(&work), &work.head(), &base).await.unwrap().is_some());
     assert_eq!(work.sh("cat later"), "again");
 }
 
@@ -151,5 +146,5 @@ async fn what_one_tickets_base_lacks_is_no_outage_of_the_project() {
     );
     let asked = Checkout { asked_base: Some("origin/other".into()), ..Checkout::default() };
     assert!(matches!(scene.try_start("t-1", asked).await, Err(RepositoryError::Unreachable(_))));
-    assert_eq!(scene.clones.reach(&scene.project).await, Ok(()));
+    assert_eq!(scene.repositories.probe(&scene.project).await, Ok(()));
 }

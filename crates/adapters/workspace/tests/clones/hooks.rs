@@ -2,6 +2,7 @@
 //! the hooks folder and the options that git is given. `new_git` runs them with a later one.
 
 use concierge_ports::outbound::landings::Advance;
+use concierge_ports::outbound::remotes::Remotes;
 use concierge_ports::records::landing::LandAs;
 
 use super::*;
@@ -74,7 +75,7 @@ async fn fetches_and_pushes_run_no_hook_but_the_remotes_own() {
     define(&scene, r#"(cd mine; hook own "$mark" $usual); cd remote; hook rule 'touch asked; :' pre-receive"#);
     // `new_git` gives us a config of the user's, which has a hook for this.
     scene.operator("touch ../remote/watched");
-    scene.clones.push(scene.site(&work), &work.head()).await.unwrap();
+    scene.repositories.push(scene.site(&work), &work.head()).await.unwrap();
     assert_eq!(scene.land(&work).await, Advance::Done);
     assert!(!has_run(&scene));
     assert_eq!(sh(&scene.folder, "cd remote; test -e asked; test -e watched; git show main:c"), "c");

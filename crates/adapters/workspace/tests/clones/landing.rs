@@ -1,7 +1,6 @@
 //! Putting results on the base, moving that, and knowing a merge by hand.
 
-use concierge_ports::outbound::landings::{Advance, Combined, Sides};
-use concierge_ports::outbound::repositories::Landings;
+use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
 use concierge_ports::records::landing::LandAs;
 
 use super::*;
@@ -13,10 +12,6 @@ fn scene() -> Scene {
 }
 
 impl Scene {
-    pub fn git(&self) -> &dyn Landings {
-        self.clones.landings().unwrap()
-    }
-
     pub async fn result(&self, id: &str, script: &str) -> Work {
         let work = self.start(id).await;
         work.sh(script);
@@ -25,18 +20,18 @@ impl Scene {
     }
 
     pub async fn sides(&self, work: &Work) -> Sides {
-        let tip = self.git().tip(self.site(work), "main").await.unwrap();
-        let result = self.git().result(self.site(work), &work.head()).await.unwrap();
+        let tip = self.repositories.tip(self.site(work), "main").await.unwrap();
+        let result = self.repositories.result(self.site(work), &work.head()).await.unwrap();
         Sides { branch: "main".into(), tip, result, landed: Vec::new(), dropped: Vec::new() }
     }
 
     pub async fn combine(&self, work: &Work, sides: &Sides) -> Combined {
-        self.git().combine(self.site(work), sides, work.ticket.as_str(), "The title").await.unwrap()
+        self.repositories.combine(self.site(work), sides, work.ticket.as_str(), "The title").await.unwrap()
     }
 
     pub async fn land_with(&self, work: &Work, sides: Sides) -> Advance {
         let Combined::Commit(commit) = self.combine(work, &sides).await else { panic!("it does not combine") };
-        self.git().advance(self.site(work), &sides, &commit).await.unwrap()
+        self.repositories.advance(self.site(work), &sides, &commit).await.unwrap()
     }
 
     pub async fn land(&self, work: &Work) -> Advance {
@@ -44,7 +39,7 @@ impl Scene {
     }
 
     async fn is_merged(&self, work: &Work) -> bool {
-        self.git().is_merged(self.site(work), &self.sides(work).await).await.unwrap()
+        self.repositories.is_merged(self.site(work), &self.sides(work).await).await.unwrap()
     }
 }
 
@@ -71,7 +66,9 @@ async fn a_conflict_is_named_and_its_resolution_lands_even_where_a_rebase_cannot
     scene.operator(&format!("echo theirs > a; {COMMIT} Theirs"));
     let sides = scene.sides(&work).await;
     assert_eq!(scene.combine(&work, &sides).await, Combined::Conflict(vec!["a".into()]));
-    assert!(scene.git().news(scene.site(&work), &sides).await.unwrap().concat().ends_with(" Theirs"));
+    assert!(
+        scene.repositories.new_base_commits(scene.site(&work), &sides).await.unwrap().concat().ends_with(" Theirs")
+    );
 
     work.sh(&format!("git pull -q --no-rebase origin main || :; echo both > a; {COMMIT} Both"));
     scene.collect(&work).await.unwrap();
@@ -149,7 +146,7 @@ async fn a_base_that_has_moved_or_is_being_rebased_is_left_alone() {
     scene.operator("git rebase -q --exec false HEAD~ || :");
     assert!(matches!(scene.land(&work).await, Advance::Refused(_)));
     scene.operator("git rebase --abort; git tag v1");
-    assert!(matches!(scene.git().tip(scene.site(&work), "v1").await, Err(RepositoryError::Unusable(_))));
+    assert!(matches!(scene.repositories.tip(scene.site(&work), "v1").await, Err(RepositoryError::Unusable(_))));
 }
 
 #[tokio::test]

@@ -1,7 +1,8 @@
 //! Git LFS. The remote is a bare repository, which git-lfs serves by itself.
 
 use concierge_ports::outbound::checks::Contraband;
-use concierge_ports::outbound::repositories::{Repositories, RepositoryError};
+use concierge_ports::outbound::remotes::Remotes;
+use concierge_ports::outbound::repositories::RepositoryError;
 
 use crate::{SECRET, Scene, from, sh};
 
@@ -31,7 +32,7 @@ async fn content_goes_both_ways_and_is_pushed() {
     assert_eq!(next.sh("cat it*"), "it's new.bin");
 
     scene.collect(&next).await.unwrap();
-    scene.clones.push(scene.site(&next), &next.head()).await.unwrap();
+    scene.repositories.push(scene.site(&next), &next.head()).await.unwrap();
     let colleague = sh(scene.folder.path(), "cd first; git fetch -q; git checkout -q concierge/t-2; cat it*");
     assert_eq!(colleague, "it's new.bin");
 }

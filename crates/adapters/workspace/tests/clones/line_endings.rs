@@ -1,7 +1,7 @@
 //! Files that a fresh checkout already shows as changed, because their attributes came after their content.
 
+use concierge_ports::outbound::clones::Clones;
 use concierge_ports::outbound::landings::Advance;
-use concierge_ports::outbound::repositories::Repositories;
 use concierge_ports::records::landing::LandAs;
 
 use crate::{Scene, Work};
@@ -21,7 +21,7 @@ fn scene() -> Scene {
 async fn start(scene: &mut Scene, id: &str) -> Work {
     scene.project.base = Some("main".into());
     let work = scene.start(id).await;
-    scene.clones.set_aside_setup(scene.site(&work)).await.unwrap();
+    scene.repositories.hide_setup_changes(scene.site(&work)).await.unwrap();
     work.sh(&format!("touch -t 202001010000 {FILES}"));
     work
 }

@@ -32,13 +32,16 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Contraband, SecretFinder, SharedFinder, Sighting};
-use concierge_ports::outbound::repositories::{CloneSite, Repositories, RepositoryError, Trust};
+use concierge_ports::outbound::checks::{
+    CheckPlace, CheckRun, Checks, Contraband, SecretFinder, SharedFinder, Sighting,
+};
+use concierge_ports::outbound::clones::Clones;
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, Trust};
 use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell, ShellCall};
 use concierge_ports::records::checkout::{Checkout, Lineage, Project, branch_of};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Permission;
-use concierge_workspace::Clones;
+use concierge_workspace::Repositories;
 use tempfile::TempDir;
 
 fn shell(directory: &Path, script: &str, environment: &Environment) -> CommandOutput {
@@ -76,6 +79,9 @@ impl Shell for PlainShell {
         shell(call.directory.as_ref(), &self.meddling.lock().unwrap(), &call.environment);
         Ok(ran)
     }
+
+    /// Each command of these tests ends before `run` returns, and starts no job.
+    async fn end_leftovers(&self, _: &str) {}
 }
 
 const SECRET: &str = "sword-fish";
@@ -98,7 +104,7 @@ struct Scene {
     folder: TempDir,
     project: Project,
     shell: Arc<PlainShell>,
-    clones: Clones,
+    repositories: Repositories,
 }
 
 /// A Ticket with a clone.
@@ -111,7 +117,7 @@ struct Work {
 impl Scene {
     /// The script finds a repository `first` with the files `a` and `b`, and leaves the project at `path`.
     fn new(path: &str, script: &str) -> Self {
-        // In the temp directory, a clone would borrow nothing.
+        // The product refuses a state directory in the temporary folder, so the tests avoid that folder too.
         Self::within("/var/tmp", path, script)
     }
 
@@ -121,7 +127,12 @@ impl Scene {
         sh(&folder, script);
         let project = Project { path: folder.path().join(path).display().to_string(), ..Project::default() };
         let shell = Arc::new(PlainShell::default());
-        Self { clones: Clones::new(&folder.path().join("st'ate $x"), shell.clone()), folder, project, shell }
+        Self {
+            repositories: Repositories::new(&folder.path().join("st'ate $x"), shell.clone()),
+            folder,
+            project,
+            shell,
+        }
     }
 
     fn plain() -> Self {
@@ -144,7 +155,7 @@ impl Scene {
         if work.checkout.branch.is_empty() {
             work.checkout.branch = branch_of(&work.ticket);
         }
-        work.checkout.base = Some(self.clones.check_out(self.site(&work)).await?);
+        work.checkout.base = Some(self.repositories.check_out(self.site(&work)).await?);
         Ok(work)
     }
 
@@ -157,20 +168,20 @@ impl Scene {
     }
 
     async fn uncommitted(&self, work: &Work) -> Vec<String> {
-        self.clones.work_tree(self.site(work)).await.unwrap().uncommitted
+        self.repositories.work_tree(self.site(work)).await.unwrap().uncommitted
     }
 
     async fn undeliverable(&self, work: &Work) -> String {
-        self.clones.undeliverable(self.site(work)).await.unwrap().join("\n")
+        self.repositories.undeliverable(self.site(work)).await.unwrap().join("\n")
     }
 
     async fn collect(&self, work: &Work) -> Result<String, RepositoryError> {
-        self.clones.collect(self.site(work), &work.head()).await
+        self.repositories.collect(self.site(work), &work.head()).await
     }
 
     async fn withheld(&self, work: &Work) -> Vec<(String, Contraband)> {
         let secrets: SharedFinder = Arc::new(OneSecret);
-        let withheld = self.clones.admit(self.site(work), &secrets).await.unwrap();
+        let withheld = self.repositories.screen_commits(self.site(work), &secrets).await.unwrap();
         withheld.into_iter().map(|each| (each.file.unwrap_or_default(), each.what)).collect()
     }
 
@@ -180,7 +191,7 @@ impl Scene {
 
     async fn check(&self, work: &Work) -> CheckRun {
         let secrets: SharedFinder = Arc::new(OneSecret);
-        self.clones.check(self.site(work), &work.head(), CheckPlace::Tree, &secrets).await.unwrap()
+        self.repositories.check(self.site(work), &work.head(), CheckPlace::Tree, &secrets).await.unwrap()
     }
 
     /// Has a Ticket add a file, and checks that just that reaches its branch.

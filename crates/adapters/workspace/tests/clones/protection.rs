@@ -1,6 +1,6 @@
 //! What is protected with no `protect`: the scripts that `setup` and `check` run, and their entries in a manifest.
 
-use concierge_ports::outbound::repositories::Repositories;
+use concierge_ports::outbound::checks::Checks;
 
 use crate::Scene;
 
@@ -41,7 +41,7 @@ async fn the_scripts_that_judge_are_protected_and_tests_and_dependencies_are_not
         [scene.project.setup, scene.project.check] = [setup, check].map(|it| (!it.is_empty()).then(|| it.into()));
         work.sh(&format!("git reset -q --hard {start}; {change}; git add -A; git commit -qm Work"));
         scene.admit(&work).await;
-        let found = scene.clones.protected(scene.site(&work), &work.head()).await.unwrap();
+        let found = scene.repositories.protected(scene.site(&work), &work.head()).await.unwrap();
         assert_eq!(found.join(" "), expected, "{check}: {change}");
     }
 }
@@ -52,7 +52,7 @@ async fn protect_adds_to_them_and_takes_from_them() {
     scene.project.check = Some("sh scripts/check.sh".into());
     scene.project.protect = ["tests/**", "!tests/*.py", "!scripts/lib.sh", "test/**"].map(Into::into).into();
     let work = scene.result("t-1", &format!("{EVERY_FILE}; git commit -qam Work")).await;
-    let found = scene.clones.protected(scene.site(&work), &work.head()).await.unwrap();
+    let found = scene.repositories.protected(scene.site(&work), &work.head()).await.unwrap();
     assert_eq!(found, ["scripts/check.sh", "tests/app.test.js"]);
 
     let lacks = format!("{:?}", concierge_workspace::lacks(&scene.project, "main").await.unwrap());

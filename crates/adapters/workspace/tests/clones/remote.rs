@@ -1,7 +1,8 @@
 //! Projects with pull requests, whose `origin` is a bare repository beside them.
 
 use concierge_ports::outbound::landings::Advance;
-use concierge_ports::outbound::repositories::{Repositories, RepositoryError};
+use concierge_ports::outbound::remotes::Remotes;
+use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::Checkout;
 
 use crate::{Scene, Work, from, sh};
@@ -23,7 +24,7 @@ fn colleague(scene: &Scene, script: &str) -> String {
 
 async fn publish(scene: &Scene, work: &Work) -> Result<(), RepositoryError> {
     scene.collect(work).await?;
-    scene.clones.push(scene.site(work), &work.head()).await
+    scene.repositories.push(scene.site(work), &work.head()).await.map(drop)
 }
 
 #[tokio::test]
@@ -102,7 +103,7 @@ async fn a_refusal_by_the_remote_is_told_without_its_credentials() {
     let work = scene.round_trip("t-1").await;
     let hook = "echo 'echo Declined: https://me:hunter2@git.invalid/r; exit 1' > pre-receive; chmod +x pre-receive";
     sh(scene.folder.path().join("remote.git"), &format!("mkdir -p hooks; cd hooks; {hook}"));
-    let Err(RepositoryError::Failed(why)) = publish(&scene, &work).await else { panic!("it was not refused") };
+    let Err(RepositoryError::Declined(why)) = publish(&scene, &work).await else { panic!("it was not refused") };
     assert!(why.contains("Declined: [remote]") && !why.contains("hunter2"), "{why}");
 
     scene.operator("git remote remove origin");
@@ -116,7 +117,7 @@ async fn what_a_hook_prints_decides_nothing() {
     for words in ["src/permissions.rs: lint failed", "tests/refs.rs: cannot lock ref"] {
         let hook = format!("echo 'echo {words}; exit 1' > pre-receive; chmod +x pre-receive");
         sh(scene.folder.path().join("remote.git"), &format!("mkdir -p hooks; cd hooks; {hook}"));
-        let outcome = format!("{:?}", scene.clones.publish(scene.site(&work), &work.head()).await);
+        let outcome = format!("{:?}", scene.repositories.push(scene.site(&work), &work.head()).await);
         assert!(outcome.starts_with("Err(Declined(") && outcome.contains(words), "{outcome}");
     }
 }
@@ -126,15 +127,15 @@ async fn a_remote_that_can_be_read_and_not_written_is_for_the_operator_in_any_la
     let scene = scene("");
     let work = scene.round_trip("t-1").await;
     scene.operator("git config remote.origin.receivepack 'echo 没有写入的权利 >&2; false'");
-    let outcome = scene.clones.publish(scene.site(&work), &work.head()).await;
+    let outcome = scene.repositories.push(scene.site(&work), &work.head()).await;
     assert!(matches!(&outcome, Err(RepositoryError::Refused(why)) if why.contains("权利")), "{outcome:?}");
 
     // A connection that breaks once is neither the worker's fault nor the operator's.
     let once = "test -e .git/broke || { touch .git/broke; echo permission >&2; exit 1; }; git receive-pack";
     scene.operator(&format!("git config remote.origin.receivepack '{once}'"));
-    let outcome = scene.clones.publish(scene.site(&work), &work.head()).await;
+    let outcome = scene.repositories.push(scene.site(&work), &work.head()).await;
     assert!(matches!(outcome, Err(RepositoryError::Failed(_))), "{outcome:?}");
-    scene.clones.publish(scene.site(&work), &work.head()).await.unwrap();
+    scene.repositories.push(scene.site(&work), &work.head()).await.unwrap();
 }
 
 #[tokio::test]

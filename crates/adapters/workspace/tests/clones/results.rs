@@ -24,7 +24,7 @@ fn diverged() -> (Scene, String, String) {
 #[tokio::test]
 async fn the_diff_is_the_works_own_and_applies_whatever_the_operators_settings() {
     let (scene, base, commit) = diverged();
-    let (changes, diff) = scene.clones.history(&scene.project, &base, &commit, ROOMY).await.unwrap();
+    let (changes, diff) = scene.repositories.history(&scene.project, &base, &commit, ROOMY).await.unwrap();
 
     assert_eq!((&changes.from, changes.is_cut), (&scene.operator("git rev-parse main~"), false));
     let commits: Vec<_> = changes.commits.iter().map(|commit| [&commit.author, &commit.message]).collect();
@@ -49,17 +49,17 @@ async fn the_diff_is_the_works_own_and_applies_whatever_the_operators_settings()
 #[tokio::test]
 async fn a_long_diff_ends_with_a_whole_line_and_the_totals_stay() {
     let (scene, base, commit) = diverged();
-    let (_, whole) = scene.clones.history(&scene.project, &base, &commit, ROOMY).await.unwrap();
+    let (_, whole) = scene.repositories.history(&scene.project, &base, &commit, ROOMY).await.unwrap();
     let limits = DiffLimits { bytes: 201, commits: 1, files: 1 };
-    let (changes, diff) = scene.clones.history(&scene.project, &base, &commit, limits).await.unwrap();
+    let (changes, diff) = scene.repositories.history(&scene.project, &base, &commit, limits).await.unwrap();
 
     assert!(changes.is_cut && (195..=201).contains(&diff.len()) && diff.ends_with(b"\n") && whole.starts_with(&diff));
     assert_eq!((changes.commits.len(), changes.commits_total, changes.files.len(), changes.files_total), (1, 2, 1, 3));
     assert_eq!(changes.commits[0].id, commit);
     let exact = DiffLimits { bytes: whole.len() as u64, ..ROOMY };
-    assert!(!scene.clones.history(&scene.project, &base, &commit, exact).await.unwrap().0.is_cut);
+    assert!(!scene.repositories.history(&scene.project, &base, &commit, exact).await.unwrap().0.is_cut);
     for absent in ["--output=x", &"1".repeat(40)] {
-        let refused = scene.clones.history(&scene.project, &base, absent, ROOMY).await;
+        let refused = scene.repositories.history(&scene.project, &base, absent, ROOMY).await;
         assert!(matches!(refused, Err(RepositoryError::Unusable(_))), "{refused:?}");
     }
 }
@@ -84,7 +84,7 @@ async fn a_file_of_copy_is_no_evidence_under_any_name() {
 async fn commits_that_only_the_clone_has_are_named_until_they_are_saved() {
     let scene = Scene::new("first", "cd first; echo vendor > .gitignore; add c");
     let work = scene.result("t-1", "git branch start; add new; git branch same; git clone -q . vendor/copy").await;
-    let named = async || scene.clones.side_work(scene.site(&work)).await.unwrap();
+    let named = async || scene.repositories.unsaved_work(scene.site(&work)).await.unwrap();
     assert_eq!(named().await, None);
     work.sh("git checkout -qb my/idea; add idea; git checkout -q -; git pack-refs --all; cd vendor/copy; add patch");
     assert_eq!(named().await.unwrap(), "the branch my/idea");

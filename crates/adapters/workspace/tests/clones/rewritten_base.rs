@@ -1,6 +1,6 @@
 //! Landing on a base from which the operator has dropped commits.
 
-use concierge_ports::outbound::landings::{Advance, Combined, Sides};
+use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
 use concierge_ports::records::landing::LandAs;
 
 use super::*;
@@ -11,7 +11,7 @@ impl Scene {
     async fn sides_now(&self, work: &Work) -> Sides {
         let (site, sides) = (self.site(work), self.sides(work).await);
         let former = [site.checkout.base.clone().unwrap().commit, "f".repeat(40)];
-        Sides { dropped: self.git().dropped(site, &sides.tip, &sides.result, &former).await.unwrap(), ..sides }
+        Sides { dropped: self.repositories.dropped(site, &sides.tip, &sides.result, &former).await.unwrap(), ..sides }
     }
 }
 
@@ -32,11 +32,11 @@ async fn only_what_the_diff_showed_lands_however_the_base_was_rewritten() {
         let work = scene.result("t-1", "add c; add d").await;
         scene.operator(rewrite);
         let sides = scene.sides_now(&work).await;
-        assert!(!scene.git().is_merged(scene.site(&work), &sides).await.unwrap());
+        assert!(!scene.repositories.is_merged(scene.site(&work), &sides).await.unwrap());
         assert_eq!(scene.land_with(&work, sides).await, Advance::Done);
         assert_eq!(scene.operator("git diff --name-only main@{1} main | xargs"), "c d", "{rewrite}, {land_as}");
         assert_eq!(scene.operator(EVERYTHING), files, "{rewrite}, {land_as}");
-        assert!(scene.git().is_merged(scene.site(&work), &scene.sides_now(&work).await).await.unwrap());
+        assert!(scene.repositories.is_merged(scene.site(&work), &scene.sides_now(&work).await).await.unwrap());
     }
 }
 
@@ -71,7 +71,7 @@ async fn a_commit_that_the_worker_has_pulled_is_the_bases_even_after_it_was_drop
     work.sh("add c; git pull -q --no-rebase --no-edit origin main");
     scene.operator("git reset -q --hard HEAD~");
     scene.collect(&work).await.unwrap();
-    let pulled = async || scene.clones.pulled_base(scene.site(&work), &work.head()).await.unwrap();
+    let pulled = async || scene.repositories.pulled_base(scene.site(&work), &work.head()).await.unwrap();
     assert_eq!(pulled().await, Some(leak));
 
     scene.operator("git merge -q --ff-only concierge/t-1; git reset -q --hard ORIG_HEAD");

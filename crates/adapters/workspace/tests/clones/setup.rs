@@ -1,6 +1,7 @@
 //! What `setup` has changed is not the worker's change.
 
-use concierge_ports::outbound::repositories::{CloneSite, Repositories, Trust};
+use concierge_ports::outbound::clones::Clones;
+use concierge_ports::outbound::repositories::{CloneSite, Trust};
 
 use crate::submodules::nested;
 use crate::{Scene, Work, from};
@@ -8,7 +9,7 @@ use crate::{Scene, Work, from};
 async fn set_up(scene: &Scene, work: &Work, script: &str) -> Vec<String> {
     work.sh(script);
     let trust = if work.checkout.from.is_none() { Trust::Base } else { Trust::Operator };
-    scene.clones.set_aside_setup(CloneSite { trust, ..scene.site(work) }).await.unwrap()
+    scene.repositories.hide_setup_changes(CloneSite { trust, ..scene.site(work) }).await.unwrap()
 }
 
 /// The files that `git add -A` commits after the script.

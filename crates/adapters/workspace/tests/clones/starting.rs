@@ -1,6 +1,7 @@
 //! What a clone starts from.
 
-use concierge_ports::outbound::repositories::{Repositories, RepositoryError};
+use concierge_ports::outbound::clones::Clones;
+use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::Checkout;
 
 use crate::{Scene, from};
@@ -54,10 +55,14 @@ async fn a_clone_starts_at_its_base_and_is_then_left_alone() {
     scene.project.base = Some("v1".into());
     let work = scene.start("t-1").await;
     work.sh("touch draft");
-    assert_eq!(scene.clones.check_out(scene.site(&work)).await.ok(), work.checkout.base);
+    assert_eq!(scene.repositories.check_out(scene.site(&work)).await.ok(), work.checkout.base);
     assert_eq!(work.files(), "a draft");
     work.sh(r#"printf '{"name": "release", "commit": "--all"}' > .git/concierge/base.json"#);
-    assert_eq!(scene.clones.check_out(scene.site(&work)).await.ok(), work.checkout.base, "the worker chooses no base");
+    assert_eq!(
+        scene.repositories.check_out(scene.site(&work)).await.ok(),
+        work.checkout.base,
+        "the worker chooses no base"
+    );
     scene.project.base = None;
     assert_eq!(scene.start("t-2").await.sh("cat *"), "a\nb", "what the operator has not committed is not cloned");
 }
@@ -78,7 +83,7 @@ async fn a_successor_finds_commits_wherever_they_are_left() {
     assert_eq!(scene.operator("git branch --list 'concierge/*'"), "concierge/t-done", "unchecked work gets no branch");
 
     scene.operator("git branch -D concierge/t-done; git reflog expire --expire=all --all; git gc -q --prune=now");
-    assert!(!scene.clones.keeps(&scene.project, collected.commit.as_ref().unwrap()).await);
+    assert!(!scene.repositories.is_referenced(&scene.project, collected.commit.as_ref().unwrap()).await);
     for checkout in [from(collected.clone()), Checkout { beside: vec![collected], ..Checkout::default() }] {
         assert_eq!(scene.try_start("t-late", checkout).await.err(), Some(RepositoryError::Lost("t-done".into())));
     }
@@ -89,6 +94,6 @@ async fn a_repository_around_the_state_directory_is_never_taken_for_a_clone() {
     let scene = Scene::new("first", "git init -q .; git commit -q --allow-empty -m Dotfiles");
     let work = scene.start("t-1").await;
     work.sh("rm -rf .git");
-    assert!(scene.clones.work_tree(scene.site(&work)).await.is_err());
+    assert!(scene.repositories.work_tree(scene.site(&work)).await.is_err());
     assert_eq!(scene.try_start("t-2", from(work.uncollected())).await.unwrap().files(), "a b");
 }

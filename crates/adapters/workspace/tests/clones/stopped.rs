@@ -51,10 +51,10 @@ async fn nothing_that_a_worker_has_set_runs_until_it_goes_on() {
         work.sh(&format!("{ARM}\n{plant}"));
         assert!(runs_for_operator(&scene, &work, folder), "it is no trap: {plant}");
         for _ in 0..2 {
-            scene.clones.stop_clone(&work.ticket).await.unwrap();
+            scene.repositories.stop_clone(&work.ticket).await.unwrap();
             assert!(!runs_for_operator(&scene, &work, folder), "{plant}");
         }
-        scene.clones.resume_clone(&work.ticket).await.unwrap();
+        scene.repositories.resume_clone(&work.ticket).await.unwrap();
         assert!(runs_for_operator(&scene, &work, folder), "it has not come back: {plant}");
     }
 }
@@ -69,7 +69,7 @@ async fn the_projects_hooks_and_the_workers_settings_come_back_after_a_restart()
     work.sh("git config alias.mine status; git -C lib config alias.mine status");
     let changed_at = async || Directories::new(&state_dir).measure(&work.ticket).await.unwrap().changed_at;
     let before = changed_at().await;
-    scene.clones.stop_clone(&work.ticket).await.unwrap();
+    scene.repositories.stop_clone(&work.ticket).await.unwrap();
     assert_eq!(changed_at().await, before, "`gc` would take it for the operator's change");
     assert_eq!(
         work.sh("git status --porcelain; git commit -q --allow-empty -m Operator; git log -1 --format=%s"),
@@ -77,8 +77,8 @@ async fn the_projects_hooks_and_the_workers_settings_come_back_after_a_restart()
     );
     work.fails("git -C lib mine");
 
-    scene.clones = Clones::new(&state_dir, scene.shell.clone());
-    scene.clones.resume_clone(&work.ticket).await.unwrap();
+    scene.repositories = Repositories::new(&state_dir, scene.shell.clone());
+    scene.repositories.resume_clone(&work.ticket).await.unwrap();
     assert_eq!(work.fails("git mine; git -C lib mine; git commit -q --allow-empty -m Worker").trim(), "Refused");
     assert_eq!(work.sh("find . -name '*concierge-stopped*'"), "");
 }
@@ -88,9 +88,9 @@ async fn our_commands_in_a_stopped_clone_have_its_settings_and_leave_none_behind
     let scene = Scene::plain();
     let work = scene.start("t-1").await;
     work.sh("git config user.name Worker; add c");
-    scene.clones.stop_clone(&work.ticket).await.unwrap();
+    scene.repositories.stop_clone(&work.ticket).await.unwrap();
     let check = format!("git config user.name; {ARM}\narm");
-    assert_eq!(scene.clones.run(scene.site(&work), &check).await.unwrap().stdout, "Worker\n");
+    assert_eq!(scene.repositories.run_setup(scene.site(&work), &check).await.unwrap().stdout, "Worker\n");
     assert!(!runs_for_operator(&scene, &work, "."));
     scene.collect(&work).await.unwrap();
     assert!(!runs_for_operator(&scene, &work, "."));

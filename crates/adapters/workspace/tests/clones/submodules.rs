@@ -1,6 +1,7 @@
 //! Submodules: filled from the operator's copies or their remotes, and no place for a worker's changes.
 
-use concierge_ports::outbound::repositories::{Repositories, RepositoryError};
+use concierge_ports::outbound::remotes::Remotes;
+use concierge_ports::outbound::repositories::RepositoryError;
 
 use crate::{Scene, from, sh};
 
@@ -50,12 +51,12 @@ async fn a_submodule_that_cannot_be_had_is_named_and_can_be_left_out() {
     assert!(!why.contains("hunter2"), "{why}");
     sh(scene.folder.path(), "if grep -r hunter2 st*; then false; fi");
 
-    let trial = scene.clones.reach(&scene.project).await;
+    let trial = scene.repositories.probe(&scene.project).await;
     let names_it = |why: &str| why.contains("the submodule third party/lib cannot be fetched");
     assert!(matches!(&trial, Err(RepositoryError::Unreachable(why)) if names_it(why)), "although origin answers");
 
     scene.operator("git config \"submodule.it's a lib.update\" none");
-    scene.clones.reach(&scene.project).await.unwrap();
+    scene.repositories.probe(&scene.project).await.unwrap();
     assert_eq!(scene.round_trip("t-1").await.sh("ls -A third*/lib"), "");
 }
 

@@ -1,5 +1,7 @@
 //! Which contents of which files a push would bring to the remote.
 
+use concierge_ports::outbound::landings::Landings;
+use concierge_ports::outbound::remotes::Remotes;
 use concierge_ports::records::checkout::TheirPullRequest;
 
 use super::*;
@@ -14,7 +16,7 @@ fn scene() -> Scene {
 
 async fn unpushed(scene: &Scene, work: &Work) -> String {
     scene.collect(work).await.unwrap();
-    let versions = scene.clones.unpushed_versions(scene.site(work), &work.head()).await.unwrap();
+    let versions = scene.repositories.unpushed_versions(scene.site(work), &work.head()).await.unwrap();
     Vec::from_iter(versions.into_iter().map(|version| version.path)).join(" ")
 }
 
@@ -25,13 +27,13 @@ async fn every_commit_counts_until_it_is_pushed() {
     assert_eq!(unpushed(&scene, &work).await, "");
     work.sh("add brief; git rm -q brief; git mv a 名字; add c");
     assert_eq!(unpushed(&scene, &work).await, "a brief brief c 名字");
-    scene.clones.push(scene.site(&work), &work.head()).await.unwrap();
+    scene.repositories.push(scene.site(&work), &work.head()).await.unwrap();
     let next = scene.try_start("t-2", from(work.collected())).await.unwrap();
     next.sh("add d");
     assert_eq!(unpushed(&scene, &next).await, "d");
 
     let sides = scene.sides(&next).await;
-    let for_base = scene.git().new_versions(scene.site(&next), &sides, &next.head()).await.unwrap();
+    let for_base = scene.repositories.new_versions(scene.site(&next), &sides, &next.head()).await.unwrap();
     assert_eq!(for_base.len(), 6, "the base has none of them: {for_base:?}");
 }
 
@@ -45,7 +47,7 @@ async fn a_merge_counts_for_what_it_changes_or_undoes_and_not_for_what_the_base_
         let scene = scene();
         let work = scene.start("t-1").await;
         sh(&scene.folder, "cd first; add theirs; git push -q origin main");
-        let base = scene.clones.current_base(scene.site(&work)).await.unwrap();
+        let base = scene.repositories.current_base(scene.site(&work)).await.unwrap();
         work.sh(&format!("add c; git fetch -q origin {}; {merge}", base.commit));
         assert_eq!(unpushed(&scene, &work).await, expected, "{merge}");
     }

@@ -36,7 +36,7 @@ impl Concierge {
             let Some(bytes) = self.content_of(attachment).await? else { continue };
             if let Some(media_type) = media_type {
                 // The Harness reads it outside the sandbox, so it gets a copy that the worker cannot swap.
-                let path = workspace.put_on_show(id, &attachment.path(), &bytes).await?;
+                let path = workspace.write_preview(id, &attachment.path(), &bytes).await?;
                 pictures.push(Picture { name: attachment.name.clone(), media_type, path });
             }
             if is_put {

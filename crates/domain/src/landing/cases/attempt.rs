@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun};
-use concierge_ports::outbound::landings::{Advance, Combined, Sides};
-use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
+use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Base, Checkout};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{Candidate, Landing, LandingState};
@@ -165,7 +165,7 @@ impl Attempt<'_> {
         let base = Some(Base { name: sides.branch.clone(), commit: sides.tip.clone() });
         let checkout = Checkout { base, ..self.site.checkout.clone() };
         let site = CloneSite { checkout: &checkout, ..self.site };
-        let protected = self.core.ports.repositories.protected(site, commit).await?;
+        let protected = self.core.ports.checks.protected(site, commit).await?;
         Ok(offer::protection(&protected).map(|why| Outcome::GivenBack { why, needs_operator: true }))
     }
 
@@ -230,7 +230,7 @@ impl Attempt<'_> {
     }
 
     async fn clash(&self, sides: &Sides, trouble: Trouble) -> Result<Outcome, Halt> {
-        let news = self.git.news(self.site, sides).await?;
+        let news = self.git.new_base_commits(self.site, sides).await?;
         Ok(Outcome::Clash(Box::new(Clash { sides: sides.clone(), news, trouble })))
     }
 }

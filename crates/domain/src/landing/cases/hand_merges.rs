@@ -116,7 +116,7 @@ impl Concierge {
         if landing.offer.host != self.settings.host || !is_waiting && landing.resolver.is_none() {
             return Ok(Finding::Nothing);
         }
-        let (git, branch) = (self.landings()?, standing::base_name(ticket));
+        let (git, branch) = (&*self.ports.landings, standing::base_name(ticket));
         let base = (project::name(ticket).unwrap_or_default().to_owned(), branch.to_owned());
         let tip = match tips.get(&base) {
             Some(tip) => tip.clone(),

@@ -130,7 +130,7 @@ impl Attempt<'_> {
             Ok(())
         });
         noted.await?;
-        self.core.ports.repositories.push(self.site, &candidate.commit).await?;
+        self.core.ports.remotes.push(self.site, &candidate.commit).await?;
         let recipe = self.recipe(&Sides { result: candidate.commit.clone(), ..sides.clone() });
         self.adopt(opened, Candidate { recipe, ..candidate }).await
     }

@@ -44,7 +44,7 @@ impl Concierge {
     async fn attempt_landing(&self, ticket: &Ticket, turn: u32, carried: &mut Vec<TicketId>) -> Result<Outcome, Halt> {
         let Some(landing) = ticket.state.landing.as_deref() else { return Ok(Outcome::Again) };
         let author = self.author_of(ticket).await?;
-        let (site, git) = (self.landing_site(&author)?, self.landings()?);
+        let (site, git) = (self.landing_site(&author)?, &*self.ports.landings);
         let result = git.result(site, &landing.offer.commit).await?;
         let history = self.history_of(&author, Some(&result)).await?;
         carried.extend(history.carried.iter().map(|each| each.id.clone()));

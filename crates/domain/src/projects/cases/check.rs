@@ -41,7 +41,7 @@ impl Concierge {
     /// Brings a clone's commits into the project's repository, or says why they stay.
     pub(crate) async fn let_in(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
         let secrets = self.secret_finder(site.ticket).await?;
-        let withheld = self.ports.repositories.admit(site, &secrets).await?;
+        let withheld = self.ports.checks.screen_commits(site, &secrets).await?;
         let mut why = contraband::describe(&withheld, site.project.largest_file());
         secrets.scrub(&mut why);
         Ok((!withheld.is_empty()).then_some(why))
@@ -55,7 +55,7 @@ impl Concierge {
         place: CheckPlace,
         secrets: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError> {
-        let mut run = self.ports.repositories.check(site, commit, place, secrets).await?;
+        let mut run = self.ports.checks.check(site, commit, place, secrets).await?;
         [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| secrets.scrub(output));
         Ok(run)
     }
@@ -85,19 +85,19 @@ impl Concierge {
         site: CloneSite<'_>,
         attempts: u32,
     ) -> Result<Verdict, RepositoryError> {
-        let (repositories, checkout) = (&self.ports.repositories, site.checkout);
+        let checkout = site.checkout;
         let Some(claim) = &checkout.claim else { return Ok(Verdict::Changed) };
         if let Some(red) = &checkout.checks.red_base
             && let Some(base) = self.moved_base(site).await
         {
-            return Ok(match repositories.merge_base(site, &red.own_commit, &base).await? {
+            return Ok(match self.ports.clones.merge_base(site, &red.own_commit, &base).await? {
                 Some(commit) => Verdict::CaughtUp { base, commit },
                 None => Verdict::Conflict(base),
             });
         }
         // What an earlier run of the check has left in the clone is not the worker's to commit.
         let is_first = attempts == 0 && claim.round == ticket.rounds && ticket.status == Status::Running;
-        let tree = repositories.work_tree(site).await?;
+        let tree = self.ports.clones.work_tree(site).await?;
         if tree.commit != claim.commit || is_first && !tree.uncommitted.is_empty() {
             return Ok(Verdict::Changed);
         }
@@ -168,15 +168,15 @@ impl Judge<'_> {
 
     async fn red_base(&self, failure: Failure) -> Result<Verdict, RepositoryError> {
         let will_wait = self.site.checkout.checks.has_heard_of_red_base;
-        let unchecked = if will_wait { self.core.ports.repositories.keep_unchecked(self.site).await? } else { None };
+        let unchecked = if will_wait { self.core.ports.clones.keep_unchecked(self.site).await? } else { None };
         Ok(Verdict::RedBase { failure, commands: memory::commands(self.site.project), unchecked })
     }
 
     async fn collect(&self, run: &CheckRun) -> Result<Verdict, RepositoryError> {
-        let (repositories, project) = (&self.core.ports.repositories, self.site.project);
-        let mut protected = repositories.protected(self.site, self.commit).await?;
+        let project = self.site.project;
+        let mut protected = self.core.ports.checks.protected(self.site, self.commit).await?;
         protected.truncate(PROTECTED_NAMED);
-        let diffstat = repositories.collect(self.site, self.commit).await?;
+        let diffstat = self.core.ports.clones.collect(self.site, self.commit).await?;
         Ok(Verdict::Passed {
             result: Collected { commit: self.commit.into(), diffstat, checked: project.check.is_some() },
             remarks: Remarks { is_no_change: false, protected },

@@ -80,7 +80,7 @@ impl Concierge {
             return Ok(Some(format!("it holds the only copy of {file}, which its result could not store")));
         }
         let Some(site) = self.clone_site(ticket).ok().flatten() else { return Ok(None) };
-        let work = self.ports.repositories.side_work(site).await;
+        let work = self.ports.clones.unsaved_work(site).await;
         let work = work.map_err(|error| Error::Unavailable(error.to_string()))?;
         Ok(work.map(|work| format!("{work} in it has commits that are nowhere else")))
     }
@@ -99,7 +99,7 @@ impl Concierge {
         let result = checkout.result.as_ref().filter(|_| checkout.is_all_collected);
         let Some(result) = result else { return Some("it may hold work that never reached a branch") };
         let is_kept = match project::named(&self.settings.projects, &checkout.project) {
-            Ok((_, project)) => self.ports.repositories.keeps(project, &result.commit).await,
+            Ok((_, project)) => self.ports.clones.is_referenced(project, &result.commit).await,
             Err(_) => false,
         };
         // The operator may well delete a branch that was squashed onto the base, or that they do not want.

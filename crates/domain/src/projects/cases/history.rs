@@ -1,8 +1,8 @@
 //! What a result builds on: earlier results, and the commits of its base.
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::outbound::landings::Sides;
-use concierge_ports::outbound::repositories::{CloneSite, Landings, RepositoryError};
+use concierge_ports::outbound::landings::{Landings, Sides};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Base, Checkout, Lineage};
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::ticket::Ticket;
@@ -85,10 +85,6 @@ fn earlier(ticket: &Ticket) -> Vec<(Lineage, bool)> {
 }
 
 impl Concierge {
-    pub(crate) fn landings(&self) -> Result<&dyn Landings, RepositoryError> {
-        self.ports.repositories.landings().ok_or_else(|| RepositoryError::Unusable("nothing can land here".into()))
-    }
-
     pub(crate) fn landing_site<'a>(&'a self, author: &'a Ticket) -> Result<CloneSite<'a>, RepositoryError> {
         let site = self.clone_site(author).map_err(|error| RepositoryError::Failed(error.to_string()))?;
         site.ok_or_else(|| RepositoryError::Unusable("it has no project".into()))
@@ -97,7 +93,7 @@ impl Concierge {
     /// `result` is the author's commit. With none, git is not asked, and only what each started from counts.
     pub(crate) async fn history_of(&self, author: &Ticket, result: Option<&str>) -> Result<History, Halt> {
         let has = async |commit: &Option<String>| match commit.as_deref().zip(result) {
-            Some((commit, result)) => self.landings()?.contains(self.landing_site(author)?, result, commit).await,
+            Some((commit, result)) => self.ports.landings.contains(self.landing_site(author)?, result, commit).await,
             None => Ok(false),
         };
         let mut history = History { carried: vec![author.clone()], ..History::default() };

@@ -76,11 +76,11 @@ impl Concierge {
 
     /// For commits that may not go to somebody's pull request, the link is the URL from which they can be pulled.
     pub(super) async fn publish(&self, site: CloneSite<'_>, commit: &str) -> Result<Pushed, RepositoryError> {
-        let git = &self.ports.repositories;
-        let Some(theirs) = &site.checkout.theirs else { return git.publish(site, commit).await };
+        let git = &self.ports.remotes;
+        let Some(theirs) = &site.checkout.theirs else { return git.push(site, commit).await };
         let allowed = TheirPullRequest { may_push: self.takes_commits(site, theirs).await?, ..theirs.clone() };
         let checkout = Checkout { theirs: Some(allowed), ..site.checkout.clone() };
-        let is_on_theirs = git.publish(CloneSite { checkout: &checkout, ..site }, commit).await?.is_on_theirs;
+        let is_on_theirs = git.push(CloneSite { checkout: &checkout, ..site }, commit).await?.is_on_theirs;
         // Our branch is on `origin`, which may be a fork.
         let place = theirs.clone_url.rsplitn(3, '/').last().zip(git.origin_name(site).await?);
         Ok(Pushed {
@@ -96,10 +96,10 @@ impl Concierge {
         kind: &dyn SourceKind,
         access: &Access,
     ) -> Result<Proposal, RepositoryError> {
-        let (id, git) = (&ticket.id, &self.ports.repositories);
+        let (id, git) = (&ticket.id, &self.ports.remotes);
         let screen = self.screen_for(id).await.map_err(in_store)?;
         let title = self.title_for_outside(&screen, id, &description::title(ticket)).await.map_err(in_store)?;
-        let body = description::body(ticket, site.checkout, git.template(site).await?.as_deref());
+        let body = description::body(ticket, site.checkout, git.pull_request_template(site).await?.as_deref());
         let new = NewPullRequest {
             repository: site.project.github.clone().unwrap_or_default(),
             branch: site.checkout.branch.clone(),
@@ -126,12 +126,10 @@ impl Concierge {
         site: CloneSite<'_>,
     ) -> Result<PullRequest, RepositoryError> {
         let (kind, access) = self.forge(site).await?.map_err(RepositoryError::Failed)?;
+        let unable = || RepositoryError::Unusable("this kind of Source has no pull requests".into());
+        let forge = kind.forge().ok_or_else(unable)?;
         let proposal = self.proposal(ticket, site, kind, &access).await?;
-        let opened = match kind.forge() {
-            Some(forge) => forge.propose(&access, &proposal).await,
-            None => kind.open_pull_request(&access, &proposal.new).await,
-        };
-        match opened {
+        match forge.propose(&access, &proposal).await {
             Ok(opened) => Ok(PullRequest { thread: access.source.thread_key(&opened.thread), url: opened.url }),
             Err(SendFailure::Gone(why)) => Err(RepositoryError::Unusable(why)),
             Err(SendFailure::Rejected(why)) => Err(RepositoryError::Refused(why)),

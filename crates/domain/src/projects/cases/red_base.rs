@@ -40,7 +40,7 @@ impl Concierge {
 
     /// The operator has been asked for already, so a base that cannot be read is only looked at again.
     pub(crate) async fn moved_base(&self, site: CloneSite<'_>) -> Option<Base> {
-        let now = self.ports.repositories.current_base(site).await.ok()?;
+        let now = self.ports.clones.current_base(site).await.ok()?;
         (site.checkout.base.as_ref()?.commit != now.commit).then_some(now)
     }
 }

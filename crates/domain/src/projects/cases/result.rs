@@ -64,7 +64,7 @@ impl Concierge {
         let Some(site) = site.filter(|site| site.checkout.is_set_up && !site.checkout.is_all_collected) else {
             return Ok(Remains::default());
         };
-        let (tree, directory) = (self.ports.repositories.work_tree(site).await?, self.directory_of(ticket));
+        let (tree, directory) = (self.ports.clones.work_tree(site).await?, self.directory_of(ticket));
         let mut remains = Remains::default();
         if !tree.uncommitted.is_empty() {
             let mut names = tree.uncommitted.join(", ");

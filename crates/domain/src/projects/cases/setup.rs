@@ -17,14 +17,13 @@ impl Concierge {
         ticket: &Ticket,
         mut site: CloneSite<'_>,
     ) -> Result<Result<Vec<String>, CommandOutput>, RepositoryError> {
-        let repositories = &self.ports.repositories;
         if trust::is_on_base(ticket) {
             site.trust = Trust::Base;
         } else {
             self.learn_setup_hosts(site).await?;
         }
         if let Some(command) = &site.project.setup {
-            let ran = repositories.run(site, command).await?;
+            let ran = self.ports.clones.run_setup(site, command).await?;
             if !ran.succeeded() {
                 return Ok(Err(ran));
             }
@@ -33,7 +32,7 @@ impl Concierge {
                 self.add_setup_hosts(&site.checkout.project, &ran.reached).await.map_err(in_store)?;
             }
         }
-        repositories.set_aside_setup(site).await.map(Ok)
+        self.ports.clones.hide_setup_changes(site).await.map(Ok)
     }
 
     /// Runs `setup` on the project's base, unless it has passed there before. Until then, a Ticket from outside could
@@ -47,9 +46,10 @@ impl Concierge {
         let project = Project { check: None, ..site.project.clone() };
         let checkout = Checkout { project: name.clone(), ..Checkout::default() };
         let site = CloneSite { project: &project, checkout: &checkout, trust: Trust::Base, ..site };
-        let repositories = &self.ports.repositories;
-        let base = repositories.current_base(site).await?;
-        let run = repositories
+        let base = self.ports.clones.current_base(site).await?;
+        let run = self
+            .ports
+            .checks
             .check(site, &base.commit, CheckPlace::EmptiedTree, &self.secret_finder(site.ticket).await?)
             .await?;
         if !run.has_setup_failed {

@@ -107,7 +107,6 @@ impl Concierge {
 
     async fn attempt(&self, ticket: &Ticket, stage: Stage, attempts: u32) -> Result<StepOutcome, RepositoryError> {
         let site = self.clone_site(ticket).map_err(unusable)?.ok_or_else(|| unusable("it has no project"))?;
-        let repositories = &self.ports.repositories;
         let commit = site.checkout.claim.as_ref().map_or("", |claim| &claim.commit);
         // A red base may have been mended by dropping a commit, which no merge would take out of the branch.
         if (stage == Stage::Push || stage == Stage::Check && site.checkout.checks.red_base.is_some())
@@ -125,12 +124,12 @@ impl Concierge {
                 let site = CloneSite { permission: self.settings.worker_permission, ..site };
                 match self.withheld_lineage(site).await? {
                     Some((earlier, why)) => StepOutcome::Withheld(earlier, why),
-                    None => StepOutcome::Cloned(repositories.check_out(site).await?),
+                    None => StepOutcome::Cloned(self.ports.clones.check_out(site).await?),
                 }
             }
             Stage::Setup => {
                 // After a pause, the repositories that `setup` downloads would be handed on with their settings put away.
-                repositories.resume_clone(&ticket.id).await?;
+                self.ports.clones.resume_clone(&ticket.id).await?;
                 match self.set_up(ticket, site).await? {
                     Ok(changed) => StepOutcome::SetUp(changed),
                     Err(ran) => StepOutcome::SetupFailed(ran),
@@ -139,13 +138,13 @@ impl Concierge {
             Stage::Check => {
                 let verdict = self.judge(ticket, site, attempts).await?;
                 let has_passed = matches!(verdict, Verdict::Passed { .. });
-                let pulled = if has_passed { repositories.pulled_base(site, commit).await? } else { None };
+                let pulled = if has_passed { self.ports.clones.pulled_base(site, commit).await? } else { None };
                 StepOutcome::Judged(verdict.into(), pulled)
             }
             Stage::Review => return Err(unusable("a review is no step on the repository")),
             Stage::Push => {
                 let versions =
-                    ci_hold::unaccepted(repositories.unpushed_versions(site, commit).await?, &[site.checkout]);
+                    ci_hold::unaccepted(self.ports.remotes.unpushed_versions(site, commit).await?, &[site.checkout]);
                 if versions.is_empty() {
                     StepOutcome::Pushed(self.publish(site, commit).await?)
                 } else {
@@ -174,13 +173,13 @@ impl Concierge {
         if site.checkout.pull_request.is_some() || site.checkout.pushed.is_some() {
             return Ok(None);
         }
-        let base = match self.ports.repositories.current_base(site).await {
+        let base = match self.ports.clones.current_base(site).await {
             // A base that was deleted says nothing about its commits.
             Err(RepositoryError::Unusable(_)) => return Ok(None),
             base => base?,
         };
         let history = self.history_of(ticket, Some(commit)).await?;
-        let sides = history.sides(self.landings()?, site, base, commit.into()).await?;
+        let sides = history.sides(&*self.ports.landings, site, base, commit.into()).await?;
         Ok(Some(sides).filter(|sides| !sides.dropped.is_empty()))
     }
 

@@ -18,7 +18,7 @@ impl Concierge {
         let stopped = self.ports.sessions.stop_worker(session, manner).await;
         if matches!(stopped, Ok(()) | Err(SessionError::Gone(_)))
             && self.store().ticket(id).await?.is_some_and(|ticket| ticket.state.checkout.is_some())
-            && let Err(error) = self.ports.repositories.stop_clone(id).await
+            && let Err(error) = self.ports.clones.stop_clone(id).await
         {
             return Ok(Err(SessionError::Failed(error.to_string())));
         }
@@ -29,6 +29,6 @@ impl Concierge {
         if ticket.state.checkout.is_none() {
             return Ok(());
         }
-        self.ports.repositories.resume_clone(&ticket.id).await.map_err(|error| SessionError::Failed(error.to_string()))
+        self.ports.clones.resume_clone(&ticket.id).await.map_err(|error| SessionError::Failed(error.to_string()))
     }
 }

@@ -127,13 +127,13 @@ impl Concierge {
             trust: Trust::Base,
             limit: self.settings.command_limit,
         };
-        let (repositories, secrets) = (&self.ports.repositories, self.secret_finder(site.ticket).await?);
-        let base = repositories.current_base(site).await?;
+        let secrets = self.secret_finder(site.ticket).await?;
+        let base = self.ports.clones.current_base(site).await?;
         let run = self.run_check(site, &base.commit, CheckPlace::EmptiedTree, &secrets).await?;
         if !run.has_setup_failed {
             self.learn(site, |memory| memory.note(&base.commit, run.output.succeeded())).await?;
         }
-        let protection = repositories.protection(site, &base.commit).await?;
+        let protection = self.ports.checks.protection(site, &base.commit).await?;
         Ok((base, run, protection))
     }
 }

@@ -44,7 +44,7 @@ impl Concierge {
         let Some(site) = site else { return Ok(None) };
         match self.let_in(site).await? {
             Some(why) => Err(RepositoryError::Unusable(why)),
-            None => self.ports.repositories.keep_unchecked(site).await,
+            None => self.ports.clones.keep_unchecked(site).await,
         }
     }
 

@@ -46,7 +46,7 @@ impl Concierge {
 
     /// A copy that cannot be written, as on a full disk, costs the card and not the text.
     async fn card(&self, id: &TicketId, name: &str, content: &[u8], description: String) -> Option<FileCard> {
-        let path = self.ports.workspace.put_on_show(id, name, content).await.ok()?;
+        let path = self.ports.workspace.write_preview(id, name, content).await.ok()?;
         Some(FileCard { path, description })
     }
 }

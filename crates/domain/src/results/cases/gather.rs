@@ -79,7 +79,7 @@ impl Concierge {
             return gathered
                 .add_gap(format!("There is no diff, since the config has no project {}.", checkout.project));
         };
-        match self.ports.repositories.history(project, &base.commit, head, DIFF).await {
+        match self.ports.clones.history(project, &base.commit, head, DIFF).await {
             Ok((changes, diff)) => gathered.add_changes(changes, diff),
             Err(RepositoryError::Unusable(why)) => gathered.add_gap(format!("There is no diff: {why}.")),
             Err(error) => gathered.add_setback(format!("There is no diff: {error}.")),
@@ -89,7 +89,7 @@ impl Concierge {
     async fn gather_check(&self, gathered: &mut Gathered, ticket: &Ticket, checkout: &Checkout, head: Option<&str>) {
         for commit in selection::checked_commits(checkout, head) {
             let passed = checkout.result.as_ref().is_some_and(|result| result.checked && result.commit == commit);
-            match self.ports.repositories.check_log(&ticket.id, commit, limits::RESULT_LOG_BYTES).await {
+            match self.ports.checks.check_log(&ticket.id, commit, limits::RESULT_LOG_BYTES).await {
                 Ok(Some(log)) => return gathered.add_check(commit, passed, log),
                 Ok(None) if passed => return gathered.add_gap("The check passed, and its log was not kept."),
                 Ok(None) => {}

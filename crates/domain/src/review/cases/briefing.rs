@@ -69,7 +69,7 @@ impl Concierge {
         };
         if let Some((site, commit)) = site.zip(submission::commit(ticket)) {
             material.check.clone_from(&site.project.check);
-            match self.ports.repositories.changes(site, &commit).await {
+            match self.ports.checks.changes(site, &commit).await {
                 Ok(changes) => material.changes = changes,
                 Err(error) => return Ok(Err(error)),
             }

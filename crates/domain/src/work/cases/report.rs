@@ -63,8 +63,8 @@ impl Concierge {
             && let Some(site) = self.clone_site(ticket)?
         {
             let unreadable = |error| Error::Unavailable(format!("your clone cannot be read: {error}"));
-            findings.undeliverable = self.ports.repositories.undeliverable(site).await.map_err(unreadable)?;
-            findings.work_tree = Some(self.ports.repositories.work_tree(site).await.map_err(unreadable)?);
+            findings.undeliverable = self.ports.clones.undeliverable(site).await.map_err(unreadable)?;
+            findings.work_tree = Some(self.ports.clones.work_tree(site).await.map_err(unreadable)?);
         }
         for cited in
             [Some(&new.summary), new.next.as_ref()].into_iter().flatten().flat_map(|text| Reference::cited_in(text))

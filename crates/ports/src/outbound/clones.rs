@@ -1,0 +1,60 @@
+//! A Ticket's clone: making it, reading its state, and bringing its commits into the project's repository.
+
+use async_trait::async_trait;
+
+use crate::outbound::gathering::DiffLimits;
+use crate::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
+use crate::outbound::shell::{CommandOutput, Environment};
+use crate::records::checkout::{Base, Project};
+use crate::records::ids::TicketId;
+use crate::records::result::Changes;
+
+#[async_trait]
+pub trait Clones: Send + Sync {
+    /// The variables that give the Ticket's worker its own package caches and its own range of ports.
+    fn environment(&self, ticket: &TicketId) -> Environment;
+    /// Returns where the Ticket's base is now. A Ticket that has no base yet gets the project's.
+    async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError>;
+    /// Makes the clone, on the Ticket's branch. It appears whole or not at all, and an existing clone is left alone.
+    async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError>;
+    /// Runs the project's `setup` command in the clone.
+    async fn run_setup(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError>;
+    /// Hides from git the files that `setup` changed, so that they do not count as the worker's changes. Returns the
+    /// first of those files.
+    async fn hide_setup_changes(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError>;
+
+    /// Disables the worker's hooks and git settings in its clone, until `resume_clone`. All other calls still work.
+    async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError>;
+    /// Restores the hooks and settings that `stop_clone` disabled.
+    async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError>;
+
+    async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError>;
+    /// Lists the work in the clone that cannot be delivered, committed or not. Each item gives the reason and the remedy.
+    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError>;
+    /// Returns the latest ancestor of `commit` that the operator's local base branch has ever had. A worker can pull
+    /// from that branch, and the operator can later drop what was pulled.
+    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError>;
+    /// Moves the clone's branch to the merge of the commit `own` and the base, and returns the merge. Returns `None` if
+    /// a worker has to do the merge.
+    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError>;
+
+    /// Brings the commit into the project's repository, as `concierge/<ticket id>`. Returns the diffstat.
+    async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError>;
+    /// Gives the clone's screened commits a ref in the project's repository, so that the operator can read them.
+    /// Returns the last commit, or `None` if the base has them all.
+    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError>;
+    /// Returns the commits of the project's repository that `commit` has and `base` lacks, and their diff. It needs no
+    /// sandbox.
+    async fn history(
+        &self,
+        project: &Project,
+        base: &str,
+        commit: &str,
+        limits: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError>;
+
+    /// Whether a ref of the project's repository still leads to the commit.
+    async fn is_referenced(&self, project: &Project, commit: &str) -> bool;
+    /// Names a branch or a nested repository whose commits exist only in this finished clone. It needs no sandbox.
+    async fn unsaved_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError>;
+}
