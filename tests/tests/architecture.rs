@@ -48,7 +48,9 @@ fn crates_depend_only_inwards() {
         checked += 1;
         for dependency in package["dependencies"].as_array().unwrap() {
             let needed = dependency["name"].as_str().unwrap();
-            if dependency["path"].is_string() {
+            if needed == "concierge-workdir" {
+                assert!(["concierge-files", "concierge-git"].contains(&name), "{name} may not know {needed}");
+            } else if dependency["path"].is_string() {
                 assert_eq!(needed, "concierge-ports", "{name} may know no crate of ours but the ports");
             } else if dependency["kind"].is_null() && ["concierge-ports", "concierge-domain"].contains(&name) {
                 assert!(pure.contains(&needed), "{name} must stay free of IO, but depends on {needed}");
@@ -114,7 +116,7 @@ fn crate_dir(name: &str) -> PathBuf {
 
 fn product_crates() -> Vec<PathBuf> {
     let adapters = crate_dir("adapters").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    adapters.chain(["ports", "domain", "panel", "app"].map(crate_dir)).collect()
+    adapters.chain(["ports", "domain", "workdir", "panel", "app"].map(crate_dir)).collect()
 }
 
 fn rank(order: &str, module: &str) -> usize {

@@ -51,7 +51,7 @@ pub async fn serve() -> anyhow::Result<()> {
         router_preset_id: reading.config.router_preset_id.clone(),
         projects: reading.config.settings.projects.keys().cloned().collect(),
         router_directory: state_dir.join("router"),
-        workers_directory: concierge_workspace::root(&state_dir),
+        workers_directory: concierge_workdir::layout::root(&state_dir),
         messages,
     };
 

@@ -5,9 +5,9 @@ use std::io;
 use std::path::Path;
 
 use async_trait::async_trait;
+use concierge_git::copied_files;
 use concierge_ports::outbound::secrets::{CopiedFile, Secrets};
 use concierge_ports::records::checkout::Project;
-use concierge_workspace::copied_files;
 use secrecy::SecretString;
 
 use crate::{user_file, whole_file};

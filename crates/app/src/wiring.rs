@@ -7,6 +7,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use concierge_assessor::ModelAssessor;
 use concierge_domain::{Concierge, Ports};
+use concierge_files::Directories;
+use concierge_git::Repositories;
 use concierge_ports::outbound::model::{Completion, Model, ModelCall, ModelError, OfferedModel};
 use concierge_ports::outbound::sessions::{
     IfMissing, Observation, Picture, Prompt, SessionError, Sessions, StopManner, Worker,
@@ -16,7 +18,6 @@ use concierge_ports::records::ids::{HostId, SessionId};
 use concierge_ports::records::settings::Settings;
 use concierge_sandbox::ShellCanaries;
 use concierge_webhook::Webhook;
-use concierge_workspace::{Directories, Repositories};
 
 use crate::database::Database;
 use crate::kinds::{self, Kind};

@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use concierge_ports::inbound::views::answers::Leftover;
 use concierge_ports::store::pruning::Pruned;
+use concierge_workdir::layout;
 use serde::Serialize;
 
 use super::Installation;
@@ -60,14 +61,13 @@ pub async fn run(
     let age = Duration::from_hours(24 * u64::from(older_than));
     let directories = core.collect_garbage(age, yes).await?;
     let mut files = older_in(&logging::directory(state_dir), &["concierge."], age.max(IN_USE));
-    files.extend(older_in(&concierge_workspace::root(state_dir), &concierge_workspace::PARTIAL_PREFIXES, IN_USE));
-    files.extend(older_in(&concierge_workspace::shown_root(state_dir), &[""], age));
+    files.extend(older_in(&layout::root(state_dir), &layout::PARTIAL_PREFIXES, IN_USE));
+    files.extend(older_in(&concierge_files::previews_root(state_dir), &[""], age));
     // Each check gives its tree a new `.git`, so a tree's time is that of its last use.
-    let trees =
-        older_in(&concierge_workspace::root(state_dir), &[concierge_workspace::CHECK_TREE_PREFIX], age.max(IN_USE));
+    let trees = older_in(&layout::root(state_dir), &[layout::CHECK_TREE_PREFIX], age.max(IN_USE));
     if yes {
         files.iter().try_for_each(remove)?;
-        trees.iter().try_for_each(|tree| concierge_workspace::remove_copy(tree))?;
+        trees.iter().try_for_each(|tree| concierge_workdir::remove::with_annex(tree))?;
     }
     files.extend(trees);
     let rows = core.prune_history(age, yes).await?;

@@ -1,15 +1,15 @@
 //! Git, and each project.
 
 use concierge_domain::Concierge;
+use concierge_git::Lack;
 use concierge_ports::records::checkout::{Base, Project};
 use concierge_ports::records::landing::LandPolicy;
-use concierge_workspace::Lack;
 
 use super::{Findings, Level};
 
 pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<()> {
     let projects = &core.settings().projects;
-    match concierge_workspace::git_version().await {
+    match concierge_git::git_version().await {
         Ok(version) => findings.add("git", Level::Ok, version),
         Err(error) => {
             let level = if projects.is_empty() { Level::Warning } else { Level::Problem };
@@ -19,7 +19,7 @@ pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<
     }
     for (name, project) in projects {
         let no_forge = if project.pull_requests { core.forge_of(project).await?.err() } else { None };
-        let base = concierge_workspace::base_of(project).await;
+        let base = concierge_git::base_of(project).await;
         let (level, detail) = match (&base, no_forge) {
             (Err(error), _) => {
                 (Level::Problem, format!("{error}. Mend the repository, or projects.{name} in the config"))
@@ -43,7 +43,7 @@ pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<
 }
 
 async fn name_lacks(name: &str, project: &Project, base: &Base, findings: &mut Findings) {
-    let lacks = concierge_workspace::lacks(project, &base.commit).await;
+    let lacks = concierge_git::lacks(project, &base.commit).await;
     for lack in lacks.unwrap_or_else(|error| vec![Lack::Fatal(error.to_string())]) {
         let (level, detail) = match lack {
             Lack::Fatal(detail) => (Level::Problem, detail),

@@ -28,7 +28,7 @@ pub async fn run(Arguments { path, name }: Arguments, output: Output) -> Result<
         path: std::path::absolute(&path)?.components().collect::<PathBuf>().display().to_string(),
         ..Project::default()
     };
-    let base = concierge_workspace::base_of(&project).await?.name;
+    let base = concierge_git::base_of(&project).await?.name;
     let Commands { setup, check, keep, found } = commands::guess(&path)?;
     let [setup, check] = [setup, check].map(|steps| Some(steps.join(" && ")).filter(|line| !line.is_empty()));
 

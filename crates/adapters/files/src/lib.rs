@@ -1,0 +1,133 @@
+//! The Workspace port: workers' directories as plain files, with their attachments and evidence.
+
+mod attachments;
+mod disk;
+mod evidence;
+mod previews;
+mod scan;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use concierge_ports::outbound::gathering::{FileLimits, FoundFiles};
+use concierge_ports::outbound::workspace::{DiskSpace, Extent, Workspace, WorkspaceError};
+use concierge_ports::records::attachment::FileSource;
+use concierge_ports::records::ids::TicketId;
+use concierge_workdir::layout::{self, ANNEXES, CHECK_TREE_PREFIX};
+use concierge_workdir::{blocking, copy, remove, usage};
+pub use previews::root as previews_root;
+
+pub struct Directories {
+    root: PathBuf,
+    previews: PathBuf,
+}
+
+impl Directories {
+    pub fn new(state_dir: &Path) -> Self {
+        Self { root: layout::root(state_dir), previews: previews::root(state_dir) }
+    }
+
+    fn path(&self, ticket: &TicketId) -> PathBuf {
+        self.root.join(ticket.as_str())
+    }
+
+    /// Does blocking work on the Ticket's directory.
+    async fn within<T: Send + 'static>(
+        &self,
+        ticket: &TicketId,
+        work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
+    ) -> Result<T, WorkspaceError> {
+        let directory = self.path(ticket);
+        blocking(move || work(&directory)).await.map_err(|error| match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => WorkspaceError::Full(self.directory(ticket)),
+            _ => WorkspaceError::Failed(format!("{}: {error}", self.directory(ticket))),
+        })
+    }
+}
+
+#[async_trait]
+impl Workspace for Directories {
+    fn directory(&self, ticket: &TicketId) -> String {
+        self.path(ticket).to_string_lossy().into_owned()
+    }
+
+    fn annex(&self, ticket: &TicketId) -> String {
+        layout::annex(&self.path(ticket)).to_string_lossy().into_owned()
+    }
+
+    async fn prepare(&self, ticket: &TicketId, from: Option<&TicketId>) -> Result<(), WorkspaceError> {
+        let from = from.map(|from| self.path(from));
+        self.within(ticket, move |directory| match from.filter(|from| from.exists() && !directory.exists()) {
+            Some(from) => copy::whole(&from, directory),
+            None => std::fs::create_dir_all(directory),
+        })
+        .await
+    }
+
+    async fn fingerprint(&self, ticket: &TicketId) -> Result<u64, WorkspaceError> {
+        self.within(ticket, |directory| Ok(scan::fingerprint(directory))).await
+    }
+
+    async fn names(&self, ticket: &TicketId) -> Result<Vec<String>, WorkspaceError> {
+        self.within(ticket, |directory| Ok(scan::names(directory))).await
+    }
+
+    async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError> {
+        self.within(&"".into(), |root| {
+            let is_tickets = |name: &String| name != ANNEXES && !name.starts_with(CHECK_TREE_PREFIX);
+            Ok(scan::names(root).into_iter().filter(is_tickets).map(Into::into).collect())
+        })
+        .await
+    }
+
+    async fn measure(&self, ticket: &TicketId) -> Result<Extent, WorkspaceError> {
+        self.within(ticket, usage::measure).await
+    }
+
+    async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError> {
+        self.within(ticket, remove::with_annex).await
+    }
+
+    async fn disk_space(&self) -> Result<DiskSpace, WorkspaceError> {
+        self.within(&"".into(), disk::space).await
+    }
+
+    async fn read_files(
+        &self,
+        ticket: &TicketId,
+        names: &[String],
+        limits: FileLimits,
+    ) -> Result<FoundFiles, WorkspaceError> {
+        let names = names.to_vec();
+        self.within(ticket, move |directory| evidence::gather(directory, &names, limits)).await
+    }
+
+    async fn read_source(&self, source: &FileSource, limits: FileLimits) -> Result<FoundFiles, WorkspaceError> {
+        let source = source.clone();
+        blocking(move || attachments::read(&source, limits))
+            .await
+            .map_err(|error| WorkspaceError::Failed(error.to_string()))
+    }
+
+    async fn attach(&self, ticket: &TicketId, name: &str, content: Vec<u8>) -> Result<(), WorkspaceError> {
+        let name = name.to_owned();
+        self.within(ticket, move |directory| attachments::write(directory, &name, &content)).await
+    }
+
+    async fn write_preview(&self, ticket: &TicketId, name: &str, content: &[u8]) -> Result<String, WorkspaceError> {
+        let (folder, name, content) = (self.previews.join(ticket.as_str()), name.to_owned(), content.to_vec());
+        self.within(ticket, move |_| Ok(previews::write(&folder, &name, &content)?.to_string_lossy().into())).await
+    }
+
+    async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError> {
+        let mut names = names.to_vec();
+        self.within(ticket, move |directory| {
+            let Ok(directory) = directory.canonicalize() else { return Ok(names) };
+            let is_inside = |path: PathBuf| path.starts_with(&directory) && path != directory;
+            names.retain(|name| !directory.join(name).canonicalize().is_ok_and(is_inside));
+            Ok(names)
+        })
+        .await
+    }
+}

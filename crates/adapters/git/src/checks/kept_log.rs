@@ -1,0 +1,27 @@
+//! The log of the last check of each of a clone's commits.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use concierge_ports::outbound::gathering::LogEnd;
+use concierge_workdir::layout;
+
+/// There the worker can read it and not write it, and it goes with the clone.
+pub fn path(clone: &Path, commit: &str) -> PathBuf {
+    layout::annex(clone).join(format!("check-{commit:.12}.log"))
+}
+
+pub fn end(clone: &Path, commit: &str, most: u64) -> io::Result<Option<LogEnd>> {
+    let mut file = match File::open(path(clone, commit)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        opened => opened?,
+    };
+    let (start, mut content) = (file.metadata()?.len().saturating_sub(most), Vec::new());
+    file.seek(SeekFrom::Start(start))?;
+    file.take(most).read_to_end(&mut content)?;
+    if let Some(at) = content.iter().position(|byte| *byte == b'\n').filter(|at| start > 0 && at + 1 < content.len()) {
+        content.drain(..=at);
+    }
+    Ok(Some(LogEnd { content, is_cut: start > 0 }))
+}

@@ -1,0 +1,72 @@
+//! The Checks port: screening a commit, running the project's check on it, and finding what it changes.
+
+mod kept_log;
+mod log;
+mod runner;
+mod snapshot;
+pub mod strict;
+pub mod trees;
+
+use async_trait::async_trait;
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, SharedFinder, Withheld};
+use concierge_ports::outbound::gathering::LogEnd;
+use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError};
+use concierge_ports::records::ids::TicketId;
+use concierge_workdir::blocking;
+
+use crate::git::{Git, failed, is_commit_name};
+use crate::repositories::Repositories;
+use crate::{base, changes, protection, screening};
+
+#[async_trait]
+impl Checks for Repositories {
+    async fn screen_commits(
+        &self,
+        site: CloneSite<'_>,
+        secrets: &SharedFinder,
+    ) -> Result<Vec<Withheld>, RepositoryError> {
+        let clone = self.clone_of(site);
+        if !clone.directory.join(".git").exists() {
+            return Ok(Vec::new());
+        }
+        let base = match site.checkout.base.clone().or_else(|| base::recorded(&clone.directory)) {
+            Some(base) => base,
+            None => base::current(site).await?,
+        };
+        screening::admit(&clone, Git::of(site), &base.commit, secrets).await
+    }
+
+    async fn check(
+        &self,
+        site: CloneSite<'_>,
+        commit: &str,
+        place: CheckPlace,
+        secrets: &SharedFinder,
+    ) -> Result<CheckRun, RepositoryError> {
+        runner::run(&self.trees, self.clone_of(site), commit, place, secrets).await
+    }
+
+    async fn check_log(&self, ticket: &TicketId, commit: &str, bytes: u64) -> Result<Option<LogEnd>, RepositoryError> {
+        if !is_commit_name(commit) {
+            return Ok(None);
+        }
+        let (clone, commit) = (self.directory(ticket), commit.to_owned());
+        blocking(move || kept_log::end(&clone, &commit, bytes)).await.map_err(failed)
+    }
+
+    async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
+        let (git, base) = (Git::of(site), base::commit(site));
+        let fork = git.ask(&["merge-base", base, commit]).await?;
+        protection::changed(git, site.project, fork.as_deref().unwrap_or(base), commit).await
+    }
+
+    async fn protection(&self, site: CloneSite<'_>, commit: &str) -> Result<Protection, RepositoryError> {
+        let (git, project) = (Git::of(site), site.project);
+        let by_default = protection::listed(git, project, commit).await?;
+        Ok(Protection { by_default, unmatched: protection::unmatched(git, project, commit).await? })
+    }
+
+    async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+        changes::of(Git::of(site), base::commit(site), commit).await
+    }
+}

@@ -1,0 +1,106 @@
+//! Running a project's `setup` and `check` on one commit, in the sandbox.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::outbound::shell::CommandOutput;
+use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::ticket::Permission;
+use concierge_workdir::blocking;
+
+use super::snapshot::Snapshot;
+use super::trees::{self, Trees};
+use super::{kept_log, log, strict};
+use crate::git::{failed, is_commit_name};
+use crate::port_ranges;
+use crate::sandboxed::Inside;
+
+struct Checker<'a> {
+    commit: &'a str,
+    secrets: &'a SharedFinder,
+    /// Who has the range of ports.
+    owner: &'a Path,
+    log: PathBuf,
+}
+
+pub async fn run(
+    trees: &Trees,
+    clone: Inside<'_>,
+    commit: &str,
+    place: CheckPlace,
+    secrets: &SharedFinder,
+) -> Result<CheckRun, RepositoryError> {
+    if !is_commit_name(commit) {
+        return Err(failed("its branch has no commit"));
+    }
+    // A build writes, even if the worker may not.
+    let site = CloneSite { permission: clone.site.permission.max(Permission::WorkspaceWrite), ..clone.site };
+    let clone = Inside { site, ..clone };
+    let turn = trees.take(&clone.directory.with_file_name(""), site).await;
+    port_ranges::give_back(&turn.name);
+    let log = kept_log::path(&clone.directory, commit);
+    let checker = Checker { commit, secrets, owner: &turn.name, log };
+    let tree = Inside { directory: turn.directory(site), ..clone };
+    // The last check here may have been given up half-way.
+    tree.end_leftovers().await;
+    let run = checker.in_tree(&tree, place == CheckPlace::Tree).await;
+    tree.end_leftovers().await;
+    run
+}
+
+impl Checker<'_> {
+    async fn in_tree(&self, tree: &Inside<'_>, mut may_keep: bool) -> Result<CheckRun, RepositoryError> {
+        loop {
+            let (mut run, began) = (CheckRun::default(), Instant::now());
+            let is_warm = trees::reset(tree, self.commit, may_keep).await?;
+            trees::widen(tree, self.commit).await?;
+            run.has_kept_files = is_warm && !tree.site.project.keep.is_empty();
+            run.times.files = began.elapsed();
+            run.output = self.command(tree, Stage::Setup, &tree.site.project.setup).await?;
+            run.reached_by_setup.clone_from(&run.output.reached);
+            run.times.setup = began.elapsed() - run.times.files;
+            if run.output.succeeded() {
+                trees::set_up(tree)?;
+                return self.check(tree, run).await;
+            }
+            if !is_warm || run.output.timed_out {
+                return Ok(CheckRun { has_setup_failed: true, log: self.log_path(), ..run });
+            }
+            // A cache may be spoilt, or `setup` may fail on a file of `keep`, as a `mkdir` does.
+            may_keep = false;
+        }
+    }
+
+    /// What `setup` has changed before is not the check's doing.
+    async fn check(&self, place: &Inside<'_>, mut run: CheckRun) -> Result<CheckRun, RepositoryError> {
+        let before = Snapshot::take(place).await?;
+        let began = Instant::now();
+        run.output = self.command(place, Stage::Check, &place.site.project.check).await?;
+        run.times.check = began.elapsed();
+        if !run.output.succeeded() {
+            return Ok(CheckRun { log: self.log_path(), ..run });
+        }
+        Ok(CheckRun { rewritten: before.changes(place).await?, ..run })
+    }
+
+    async fn command(
+        &self,
+        place: &Inside<'_>,
+        stage: Stage,
+        command: &Option<String>,
+    ) -> Result<CommandOutput, RepositoryError> {
+        let Some(command) = command else {
+            return Ok(CommandOutput { exit_code: Some(0), ..CommandOutput::default() });
+        };
+        let mut output = place.run(stage, self.owner, &log::writing(&strict::command(command))).await?;
+        let (directory, to, secrets) = (place.directory.clone(), self.log.clone(), self.secrets.clone());
+        let taken = blocking(move || log::take(&directory, &mut output, &to, &secrets).map(|()| output));
+        taken.await.map_err(failed)
+    }
+
+    fn log_path(&self) -> Option<String> {
+        Some(self.log.to_string_lossy().into_owned())
+    }
+}

@@ -1,0 +1,241 @@
+//! The Clones port: a clone for each Ticket, and bringing its commits into the project's repository.
+
+use std::path::Path;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use concierge_ports::outbound::clones::Clones;
+use concierge_ports::outbound::gathering::DiffLimits;
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
+use concierge_ports::outbound::shell::{CommandOutput, Environment};
+use concierge_ports::records::checkout::{Base, Lineage, Project, Stage, branch_of, unchecked_of};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::result::Changes;
+
+use crate::checks::strict;
+use crate::git::{FETCH, Git, failed, is_commit_name};
+use crate::remotes::remote;
+use crate::repositories::Repositories;
+use crate::sandboxed::quoted;
+use crate::source_repository::Source;
+use crate::working_copy::{self, Start};
+use crate::{after_setup, base, caches, history, port_ranges, stopped, undeliverable, unsaved_work};
+
+const DIFFSTAT: [&str; 7] =
+    ["-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat=80,50,10"];
+
+fn unchecked_ref(ticket: &TicketId) -> String {
+    format!("refs/{}", unchecked_of(ticket))
+}
+
+impl Repositories {
+    /// An earlier Ticket's last commit, brought into the project's repository. `None` if it is nowhere on this host.
+    async fn commit_of(
+        &self,
+        site: CloneSite<'_>,
+        base: &Base,
+        Lineage { ticket, commit }: &Lineage,
+    ) -> Result<Option<String>, RepositoryError> {
+        let git = Git::of(site);
+        if let Some(commit) = commit
+            && let Some(found) = git.commit(commit).await?
+        {
+            return Ok(Some(found));
+        }
+        // Git runs what that Ticket's worker has set up, so it gets that Ticket's sandbox.
+        let earlier = self.clone_of(CloneSite { ticket, ..site });
+        if !earlier.directory.join(".git").exists() {
+            return pushed(site, &site.project.branch_of(ticket)).await;
+        }
+        let head = earlier.export(git, &base::recorded(&earlier.directory).as_ref().unwrap_or(base).commit).await?;
+        git.run(&["update-ref", &unchecked_ref(ticket), &head]).await?;
+        Ok(Some(head))
+    }
+
+    /// Points the Ticket's branch at the commit. A branch that the operator has checked out or added to stays as it is.
+    async fn move_branch(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
+        let (git, branch) = (Git::of(site), branch_of(site.ticket));
+        match git.commit(&format!("refs/heads/{branch}")).await? {
+            Some(tip) if tip == commit => Ok(()),
+            Some(tip) if !self.clone_of(site).has(&tip).await => {
+                Err(failed(format!("{branch} has commits of yours, so it was not moved")))
+            }
+            // Unlike `update-ref`, this refuses a branch that is checked out.
+            _ => git.run(&["branch", "--force", "--no-track", &branch, commit]).await.map(drop),
+        }
+    }
+}
+
+/// The last commit that was pushed to that branch, by anyone.
+async fn pushed(site: CloneSite<'_>, branch: &str) -> Result<Option<String>, RepositoryError> {
+    let reference = if site.project.pushes() { Git::of(site).fetch(branch).await? } else { None };
+    match reference {
+        Some(reference) => Git::of(site).commit(&reference).await,
+        None => Ok(None),
+    }
+}
+
+#[async_trait]
+impl Clones for Repositories {
+    fn environment(&self, ticket: &TicketId) -> Environment {
+        let directory = self.directory(ticket);
+        caches::environment(&directory).into_iter().chain(port_ranges::environment(&directory)).collect()
+    }
+
+    async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
+        base::current(site).await
+    }
+
+    async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
+        let (directory, git, checkout) = (self.directory(site.ticket), Git::of(site), site.checkout);
+        let base = base::resolve(git, site.project, checkout).await?;
+        if let Some(recorded) = base::recorded(&directory) {
+            return base::within(git, base, &recorded.commit).await;
+        }
+        let inherited = match &checkout.from {
+            Some(from) => self.commit_of(site, &base, from).await?,
+            None => None,
+        };
+        let first = match (inherited, pushed(site, &checkout.branch).await?) {
+            (Some(ours), Some(theirs)) => {
+                // Commits that were pushed are the remote's to rewrite. Others are kept, and the worker merges later.
+                let was_pushed = checkout.from.as_ref().is_some_and(|from| from.commit.is_some());
+                let keeps_ours = if was_pushed {
+                    git.contains(&ours, &theirs).await?
+                } else {
+                    !git.contains(&theirs, &ours).await?
+                };
+                if keeps_ours { ours } else { theirs }
+            }
+            (None, None) if let Some(Lineage { ticket, commit: Some(_) }) = &checkout.from => {
+                return Err(RepositoryError::Lost(ticket.clone()));
+            }
+            (ours, theirs) => ours.or(theirs).unwrap_or_else(|| base.commit.clone()),
+        };
+        let head_of = |ticket| format!("refs/heads/{}", branch_of(ticket));
+        let mut refs = Vec::new();
+        for other in &checkout.beside {
+            match self.commit_of(site, &base, other).await? {
+                Some(commit) => refs.push((head_of(&other.ticket), commit)),
+                None if other.commit.is_some() => return Err(RepositoryError::Lost(other.ticket.clone())),
+                None => {}
+            }
+        }
+        // A worker that merges the base must get the remote's, without what the operator has not pushed.
+        if let Some(theirs) = &checkout.theirs {
+            let target = remote::fetch_base(git, site.project, &theirs.base).await?.unwrap_or_default();
+            refs.extend(
+                git.commit(&target).await?.map(|commit| (format!("refs/remotes/origin/{}", theirs.base), commit)),
+            );
+        } else if site.project.pushes() && base.name != "HEAD" {
+            refs.extend(
+                ["heads", "remotes/origin"].map(|kind| (format!("refs/{kind}/{}", base.name), base.commit.clone())),
+            );
+        }
+        let start =
+            Start { commit: &first, branch: Some(&branch_of(site.ticket)), refs, base: Some(&base), is_whole: false };
+        working_copy::make(&self.clone_of(site), &start).await?;
+        Ok(base)
+    }
+
+    async fn run_setup(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
+        let clone = self.clone_of(site);
+        clone.run(Stage::Setup, &clone.directory, &strict::command(command)).await
+    }
+
+    async fn hide_setup_changes(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+        if site.project.setup.is_none() {
+            return Ok(Vec::new());
+        }
+        let inside = self.clone_of(site);
+        let changed = after_setup::set_aside(&inside).await?;
+        after_setup::hand_on_caches(&inside).await;
+        Ok(changed)
+    }
+
+    async fn stop_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        stopped::stop(self.directory(ticket)).await
+    }
+
+    async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError> {
+        stopped::resume(self.directory(ticket)).await
+    }
+
+    async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError> {
+        self.clone_of(site).work_tree().await
+    }
+
+    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+        undeliverable::all(&self.clone_of(site)).await
+    }
+
+    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
+        base::pulled(site, commit).await
+    }
+
+    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+        Source::open(Git::of(site)).await?.fetch_history(&base.commit, base::commit(site)).await?;
+        let subject = format!("Merge {} into {}", base.name, branch_of(site.ticket));
+        let [own, base, subject] = [own, &base.commit, &subject].map(quoted);
+        let script = format!("own={own} base={base} subject={subject}\n{}", include_str!("scripts/merge_base.sh"));
+        let merged = self.clone_of(site).script(&script).await?.trim().to_owned();
+        Ok(is_commit_name(&merged).then_some(merged))
+    }
+
+    async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
+        let (git, base) = (Git::of(site), base::commit(site));
+        if let Some(why) = undeliverable::copied_files(&self.clone_of(site), commit).await?.pop() {
+            return Err(failed(why));
+        }
+        if self.clone_of(site).export(git, base).await? != commit {
+            return Err(failed("the check has moved the branch"));
+        }
+        // With a pull request, the result is on the remote whatever the operator does with the local branches.
+        let moved = self.move_branch(site, commit).await;
+        if !site.project.pushes() {
+            moved?;
+        }
+        // An earlier Ticket's branch follows its pull request, unless the operator has made it their own.
+        if site.checkout.branch != branch_of(site.ticket) {
+            let refspec = format!("{commit}:refs/heads/{}", site.checkout.branch);
+            git.ask(&[&FETCH[..], &[".", &refspec]].concat()).await?;
+        }
+        if site.checkout.unchecked.is_some() {
+            git.run(&["update-ref", "-d", &unchecked_ref(site.ticket)]).await?;
+        }
+        let fork = git.ask(&["merge-base", base, commit]).await?;
+        git.run(&[&DIFFSTAT[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await
+    }
+
+    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        let (git, clone) = (Git::of(site), self.clone_of(site));
+        if !clone.directory.join(".git").exists() {
+            return Ok(None);
+        }
+        let head = clone.script("git rev-parse --verify HEAD").await?.trim().to_owned();
+        if !is_commit_name(&head) || git.contains(base::commit(site), &head).await? {
+            return Ok(None);
+        }
+        git.run(&["update-ref", &unchecked_ref(site.ticket), &head]).await.map(|_| Some(head))
+    }
+
+    async fn history(
+        &self,
+        project: &Project,
+        base: &str,
+        commit: &str,
+        limits: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
+        let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(5) };
+        history::between(git, base, commit, limits).await
+    }
+
+    async fn is_referenced(&self, project: &Project, commit: &str) -> bool {
+        let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(1) };
+        git.keeps(commit).await
+    }
+
+    async fn unsaved_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+        unsaved_work::first(&self.directory(site.ticket), site).await
+    }
+}

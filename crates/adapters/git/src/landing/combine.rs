@@ -1,0 +1,127 @@
+//! Making the commit that the base is to get. Files are merged in the check tree, in the sandbox, since a worker's
+//! `.gitattributes` chooses the drivers and filters that run. The commit around them is made outside.
+
+use concierge_ports::outbound::landings::{Combined, Sides};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::records::landing::LandAs;
+use concierge_ports::records::ticket::Permission;
+
+use crate::checks::trees::{self, Trees};
+use crate::git::{Git, failed, is_commit_name, printed, succeeded};
+use crate::sandboxed::Inside;
+use crate::working_copy::settings::DEFAULTS;
+
+/// How many of a squashed result's commits its message lists.
+const LISTED: usize = 50;
+
+enum Merged {
+    /// A commit with the right files.
+    Files(String),
+    /// The result's commits, on top of the base.
+    Rebased(String),
+    Conflict(Vec<String>),
+}
+
+pub async fn combine(
+    trees: &Trees,
+    clone: Inside<'_>,
+    sides: &Sides,
+    ticket: &str,
+    title: &str,
+) -> Result<Combined, RepositoryError> {
+    let (site, Sides { branch, tip, result, dropped, .. }) = (clone.site, sides);
+    if ![tip, result].into_iter().chain(sides.left_out()).all(|commit| is_commit_name(commit)) {
+        return Err(failed("its branch has no commit"));
+    }
+    let git = Git::of(site);
+    let mut land_as = site.checkout.pull_request.is_none().then_some(site.project.land_as);
+    // A merge commit would put what the base lacks of those into its history.
+    for commit in sides.left_out() {
+        if land_as == Some(LandAs::Merge) && !git.contains(tip, commit).await? {
+            land_as = Some(LandAs::Squash);
+        }
+    }
+    let rebases = land_as == Some(LandAs::Rebase);
+    let has_base = dropped.is_empty() && git.contains(result, tip).await?;
+    let merged = match (has_base, rebases) {
+        (true, false) => Merged::Files(result.clone()),
+        (true, true) if git.run(&["rev-list", "--merges", result, "--not", tip]).await?.is_empty() => {
+            Merged::Rebased(result.clone())
+        }
+        _ => in_check_tree(trees, clone, git, sides, rebases).await?,
+    };
+    let files = match &merged {
+        Merged::Conflict(files) => return Ok(Combined::Conflict(files.clone())),
+        Merged::Files(commit) | Merged::Rebased(commit) => format!("{commit}^{{tree}}"),
+    };
+    if git.run(&["rev-parse", &files]).await? == git.run(&["rev-parse", &format!("{tip}^{{tree}}")]).await? {
+        return Ok(Combined::NothingNew);
+    }
+    let (parents, message) = match (merged, land_as) {
+        (Merged::Rebased(commit), _) if git.contains(&commit, tip).await? => return Ok(Combined::Commit(commit)),
+        (_, None) if has_base => return Ok(Combined::Commit(result.clone())),
+        (_, None) => (vec![result, tip], format!("Merge {branch} into {}", site.checkout.branch)),
+        (_, Some(LandAs::Merge)) => (vec![tip, result], format!("Merge {}\n\n{title}", site.checkout.branch)),
+        (_, Some(LandAs::Squash | LandAs::Rebase)) => (vec![tip], squashed_message(git, sides, title).await?),
+    };
+    commit(git, &files, &parents, &message, ticket).await.map(Combined::Commit)
+}
+
+async fn in_check_tree(
+    trees: &Trees,
+    clone: Inside<'_>,
+    git: Git<'_>,
+    sides @ Sides { tip, result, .. }: &Sides,
+    rebases: bool,
+) -> Result<Merged, RepositoryError> {
+    let site = CloneSite { permission: clone.site.permission.max(Permission::WorkspaceWrite), ..clone.site };
+    let turn = trees.take(&clone.directory.with_file_name(""), site).await;
+    let tree = Inside { directory: turn.directory(site), site, ..clone };
+    trees::reset(&tree, tip, true).await?;
+    let left_out: String = sides.left_out().map(|commit| format!(" -p {commit}")).collect();
+    let variables = format!("tip={tip} result={result} left_out='{left_out}' rebases={rebases}\n");
+    let said = tree.script(&(variables + include_str!("../scripts/combine.sh"))).await?;
+    // No `setup` has been cut short, so the check that follows may keep the build outputs.
+    trees::set_up(&tree)?;
+    let mut lines = said.lines();
+    Ok(match lines.next() {
+        Some("conflict") => Merged::Conflict(lines.map(Into::into).collect()),
+        Some("rebased") => Merged::Rebased(tree.export(git, tip).await?),
+        _ => Merged::Files(tree.export(git, tip).await?),
+    })
+}
+
+/// A single commit keeps its message, which follows the repository's habits better than a Ticket's title.
+async fn squashed_message(git: Git<'_>, sides: &Sides, title: &str) -> Result<String, RepositoryError> {
+    let list =
+        ["rev-list", "--no-merges", "--reverse", "--no-commit-header", "--format=%B%x00", &sides.result, "--not"];
+    let others = [&sides.tip].into_iter().chain(sides.left_out()).map(String::as_str);
+    let listed = git.run(&Vec::from_iter(list.into_iter().chain(others))).await?;
+    let messages: Vec<_> = listed.split('\0').map(str::trim).filter(|message| !message.is_empty()).collect();
+    if let [only] = messages[..] {
+        return Ok(only.into());
+    }
+    let subjects = messages.iter().take(LISTED).filter_map(|message| message.lines().next());
+    Ok(format!("{title}\n\n{}", subjects.map(|subject| format!("* {subject}\n")).collect::<String>()))
+}
+
+async fn commit(
+    git: Git<'_>,
+    files: &str,
+    parents: &[&String],
+    message: &str,
+    ticket: &str,
+) -> Result<String, RepositoryError> {
+    let mut args = Vec::new();
+    for (key, value) in DEFAULTS {
+        if git.ask(&["config", key]).await?.is_none() {
+            args.extend(["-c".into(), format!("{key}={value}")]);
+        }
+    }
+    args.extend(["commit-tree".into(), "--no-gpg-sign".into(), files.to_owned()]);
+    args.extend(parents.iter().flat_map(|parent| ["-p".into(), (*parent).clone()]));
+    let message = format!("{}\n\nTicket: {ticket}\n", message.trim_end());
+    let output = git.finish(&mut git.command(&args).await?, message.as_bytes()).await?;
+    let made = printed(&output);
+    succeeded(output).map(|_| made)
+}

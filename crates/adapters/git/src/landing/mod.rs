@@ -1,0 +1,124 @@
+//! The Landings port: putting a result on its base, and moving that.
+
+mod advance;
+mod combine;
+mod dropped;
+mod live_files;
+mod merged;
+
+use async_trait::async_trait;
+use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::records::checkout::branch_of;
+use concierge_ports::records::ci::FileVersion;
+
+use crate::git::{Git, unusable};
+use crate::remotes::remote::{self, Push};
+use crate::remotes::{local_remote, unpushed};
+use crate::repositories::Repositories;
+
+/// How many of the base's commits a worker is told of.
+const NEWS: &str = "--max-count=30";
+
+fn local_ref(branch: &str) -> String {
+    format!("refs/heads/{}", branch.strip_prefix("refs/heads/").unwrap_or(branch))
+}
+
+#[async_trait]
+impl Landings for Repositories {
+    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<String, RepositoryError> {
+        let (git, path) = (Git::of(site), &site.project.path);
+        let (reference, place) = match site.checkout.pull_request.is_some() || site.project.push {
+            true => (remote::fetch_base(git, site.project, branch).await?, format!("the origin of {path}")),
+            false => (Some(local_ref(branch)), path.clone()),
+        };
+        let tip = match reference {
+            Some(reference) => git.ask(&["show-ref", "--verify", "--hash", &reference]).await?,
+            None => None,
+        };
+        tip.ok_or_else(|| unusable(format!("its base {branch:?} is not a branch in {place}")))
+    }
+
+    async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
+        let (git, own) = (Git::of(site), branch_of(site.ticket));
+        if site.checkout.pull_request.is_none() {
+            if let Some(tip) = git.commit(&local_ref(&own)).await? {
+                return Ok(tip);
+            }
+        } else if git.commit(commit).await?.is_none() {
+            // Another host has pushed it.
+            git.fetch(&site.checkout.branch).await?;
+        }
+        let gone = || unusable(format!("{own} and its commits are no longer in {}", site.project.path));
+        git.commit(commit).await?.ok_or_else(gone)
+    }
+
+    async fn contains(&self, site: CloneSite<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
+        Git::of(site).contains(tip, commit).await
+    }
+
+    async fn dropped(
+        &self,
+        site: CloneSite<'_>,
+        tip: &str,
+        result: &str,
+        former: &[String],
+    ) -> Result<Vec<String>, RepositoryError> {
+        dropped::latest(Git::of(site), tip, result, former).await
+    }
+
+    async fn is_merged(&self, site: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError> {
+        merged::is_merged(Git::of(site), sides).await
+    }
+
+    async fn combine(
+        &self,
+        site: CloneSite<'_>,
+        sides: &Sides,
+        ticket: &str,
+        title: &str,
+    ) -> Result<Combined, RepositoryError> {
+        combine::combine(&self.trees, self.clone_of(site), sides, ticket, title).await
+    }
+
+    async fn new_base_commits(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError> {
+        let list = ["rev-list", NEWS, "--first-parent", "--no-commit-header", "--format=%h %<(100,trunc)%s"];
+        let listed = Git::of(site).run(&[&list[..], &[&sides.tip, "--not", &sides.result]].concat()).await?;
+        Ok(listed.lines().map(|line| line.trim_end().into()).collect())
+    }
+
+    async fn new_versions(
+        &self,
+        site: CloneSite<'_>,
+        sides: &Sides,
+        commit: &str,
+    ) -> Result<Vec<FileVersion>, RepositoryError> {
+        let known: Vec<_> = [&sides.tip].into_iter().chain(&sides.landed).cloned().collect();
+        unpushed::versions(Git::of(site), commit, &known).await
+    }
+
+    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
+        let git = Git::of(site);
+        if !site.project.push {
+            return advance::advance(git, &local_ref(&sides.branch), &sides.tip, to).await;
+        }
+        if git.commit(to).await?.is_none() {
+            return Ok(Advance::Stale);
+        }
+        let home = remote::home(git, site.project).await?;
+        for local in local_remote::all(git, &home).await?.iter().filter(|local| local.checks_out) {
+            let tree = Git { directory: &local.directory, ..git };
+            if let Some(why) = live_files::objection(tree, git, &sides.tip, to).await? {
+                return Ok(Advance::Refused(why));
+            }
+        }
+        match remote::advance(git, &home, &sides.branch, &sides.tip, to).await {
+            Ok(Push::Done(_)) => Ok(Advance::Done),
+            Ok(Push::Behind) => Ok(Advance::Stale),
+            Ok(Push::Declined(why)) | Err(RepositoryError::Refused(why)) => {
+                Ok(Advance::Refused(format!("The remote refuses to move {}; {why}", sides.branch)))
+            }
+            Err(error) => Err(error),
+        }
+    }
+}

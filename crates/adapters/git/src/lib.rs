@@ -1,0 +1,33 @@
+//! Git: the Tickets' clones, the check trees, pushing to remotes, and landing results.
+
+mod after_setup;
+mod base;
+mod borrowed;
+mod caches;
+mod changes;
+mod checks;
+mod chunks;
+mod clones;
+mod commands;
+pub mod copied_files;
+mod export;
+mod git;
+mod history;
+mod landing;
+mod lfs;
+mod port_ranges;
+mod preflight;
+mod protection;
+mod remotes;
+mod repositories;
+mod sandboxed;
+mod scratch;
+mod screening;
+mod source_repository;
+mod stopped;
+mod undeliverable;
+mod unsaved_work;
+mod working_copy;
+
+pub use preflight::{Lack, base_of, git_version, lacks};
+pub use repositories::Repositories;

@@ -1,0 +1,70 @@
+//! A checked commit's way to the remote.
+
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::records::checkout::{Pushed, TheirPullRequest};
+
+use crate::git::{Git, failed};
+use crate::lfs;
+use crate::remotes::remote::{self, Push};
+use crate::source_repository::Source;
+
+/// Where GitHub and GitLab look for one, in lower case.
+const TEMPLATES: [&str; 4] = [
+    ".github/pull_request_template.md",
+    "pull_request_template.md",
+    "docs/pull_request_template.md",
+    ".gitlab/merge_request_templates/default.md",
+];
+
+pub async fn publish(site: CloneSite<'_>, commit: &str) -> Result<Pushed, RepositoryError> {
+    let (git, branch) = (Git::of(site), &site.checkout.branch);
+    lfs::push(git, commit).await?;
+    if let Some(theirs) = site.checkout.theirs.as_ref().filter(|theirs| theirs.may_push)
+        && add_to(site, theirs, commit).await?
+    {
+        return Ok(Pushed { is_on_theirs: true, link: None });
+    }
+    match remote::push(git, "origin", commit, branch).await? {
+        Push::Done(link) => Ok(Pushed { is_on_theirs: false, link }),
+        Push::Declined(words) => Err(RepositoryError::Declined(words)),
+        Push::Behind => require_in(git, git.fetch(branch).await?, commit).await.map(|()| Pushed::default()),
+    }
+}
+
+/// Returns whether we may.
+async fn add_to(site: CloneSite<'_>, theirs: &TheirPullRequest, commit: &str) -> Result<bool, RepositoryError> {
+    let git = Git::of(site);
+    let head = git.fetch_from(&remote::home(git, site.project).await?, &theirs.head_ref).await?;
+    // A push would bring back a branch that was merged and deleted, or commits that its author has dropped.
+    let (Some(head), Some(start)) = (head, &site.checkout.base) else { return Ok(false) };
+    if !git.contains(&head, &start.commit).await? {
+        return Ok(false);
+    }
+    match remote::push_to_theirs(git, site.project, theirs, commit).await {
+        Ok(Push::Done(_)) => Ok(true),
+        Ok(Push::Behind) => require_in(git, Some(head), commit).await.map(|()| true),
+        Ok(Push::Declined(_)) | Err(RepositoryError::Refused(_)) => Ok(false),
+        // Our credentials need not reach a fork at all.
+        Err(_) if theirs.fork.is_some() => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+/// An earlier attempt may have got through, and been built on since.
+async fn require_in(git: Git<'_>, tip: Option<String>, commit: &str) -> Result<(), RepositoryError> {
+    let tip = tip.ok_or_else(|| failed("the remote has rejected the push to a branch that it does not list"))?;
+    if git.contains(&tip, commit).await? {
+        return Ok(());
+    }
+    Source::open(git).await?.fetch_history(&tip, commit).await?;
+    Err(RepositoryError::Diverged(tip))
+}
+
+pub async fn template(git: Git<'_>, base: &str) -> Result<Option<String>, RepositoryError> {
+    let folders = [".", ".github/", "docs/", ".gitlab/merge_request_templates/"];
+    let names = git.records(&[&["ls-tree", "-z", "--name-only", base, "--"][..], &folders].concat()).await?;
+    match TEMPLATES.iter().find_map(|wanted| names.iter().find(|name| name.eq_ignore_ascii_case(wanted))) {
+        Some(name) => git.ask(&["cat-file", "blob", &format!("{base}:{name}")]).await,
+        None => Ok(None),
+    }
+}

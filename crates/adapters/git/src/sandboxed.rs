@@ -1,0 +1,204 @@
+//! What runs inside a clone that a worker could write. All of it runs in that worker's sandbox.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, Trust, WorkTree};
+use concierge_ports::outbound::sandbox::{CommandSubject, Subject};
+use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
+use concierge_ports::records::checkout::{Stage, branch_of};
+use concierge_ports::records::ticket::Permission;
+use concierge_workdir::layout;
+use tempfile::TempDir;
+
+use crate::git::{failed, is_commit_name, said};
+use crate::stopped::Visit;
+use crate::{caches, port_ranges};
+
+/// Left to search, git would take a repository around the state directory for a clone that has lost its own. A
+/// hook could do no harm here, but it could make the command fail.
+const GIT: &str = "git --git-dir=.git --work-tree=. -c core.hooksPath=/dev/null";
+/// The flags overrule settings with which files could be hidden by accident.
+const STATUS: &str = "--no-optional-locks -c core.quotePath=false status --porcelain=v2 --branch --show-stash \
+    --untracked-files=normal --ignore-submodules=none";
+
+/// The Harness's shell may be PowerShell, but git always has an `sh`.
+const SCRIPT: &str = "git --git-dir=.git/none --config-env=alias.concierge=CONCIERGE_ALIAS concierge";
+/// It goes by way of a variable, because PowerShell before 7.3 drops the double quotes in an argument.
+const ALIAS: &str = r#"!eval "$CONCIERGE_SCRIPT""#;
+
+/// The text as one word of a script.
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+pub struct Inside<'a> {
+    pub shell: &'a dyn Shell,
+    pub directory: PathBuf,
+    pub site: CloneSite<'a>,
+    /// The working copy whose borrowed history it reads, if that is another.
+    pub borrows_as: Option<&'a Path>,
+}
+
+impl Inside<'_> {
+    /// Runs the project's `setup` or `check`, with the range of ports of `owner`.
+    pub async fn run(&self, stage: Stage, owner: &Path, command: &str) -> Result<CommandOutput, RepositoryError> {
+        let mut call = self.call(self.site.permission, command, stage == Stage::Setup);
+        call.environment.extend(port_ranges::environment(owner));
+        self.visit(&call).await
+    }
+
+    async fn visit(&self, call: &ShellCall) -> Result<CommandOutput, RepositoryError> {
+        let visit = Visit::begin(&self.directory).await?;
+        let ran = self.shell.run(call).await.map_err(failed);
+        visit.end().await.and(ran)
+    }
+
+    /// For a directory that is no worker's, since no round ends there. Only Linux's sandbox leaves nothing running.
+    pub async fn end_leftovers(&self) {
+        if self.site.permission == Permission::DangerFullAccess || !cfg!(target_os = "linux") {
+            self.shell.end_leftovers(&self.directory.to_string_lossy()).await;
+        }
+    }
+
+    fn call(&self, permission: Permission, command: &str, is_setup: bool) -> ShellCall {
+        let subject = CommandSubject {
+            project: Some(self.site.checkout.project.clone()),
+            directory: self.directory.to_string_lossy().into_owned(),
+            annex: layout::annex(self.borrows_as.unwrap_or(&self.directory)).to_string_lossy().into_owned(),
+            is_on_base: self.site.trust == Trust::Base,
+            is_setup,
+        };
+        ShellCall {
+            command: command.into(),
+            directory: self.directory.to_string_lossy().into_owned(),
+            permission,
+            environment: caches::environment(&self.directory),
+            limit: self.site.limit,
+            subject: Subject { ticket: self.site.ticket.clone(), command: Some(subject) },
+        }
+    }
+
+    /// Our own commands, such as writing a bundle, take more than a read-only worker may do.
+    fn own_call(&self, command: &str) -> ShellCall {
+        self.call(self.site.permission.max(Permission::WorkspaceWrite), command, false)
+    }
+
+    async fn printed(&self, call: &ShellCall) -> Result<String, RepositoryError> {
+        let ran = self.visit(call).await?;
+        if ran.succeeded() {
+            Ok(ran.stdout)
+        } else if ran.timed_out {
+            Err(failed("git did not end in time"))
+        } else {
+            Err(failed(said(&ran.stderr)))
+        }
+    }
+
+    pub async fn git(&self, arguments: &str) -> Result<String, RepositoryError> {
+        self.printed(&self.own_call(&format!("{GIT} {arguments}"))).await
+    }
+
+    /// Runs a script for `sh`, after `scripts/prelude.sh`, and returns what it printed.
+    pub async fn script(&self, script: &str) -> Result<String, RepositoryError> {
+        let mut call = self.own_call(SCRIPT);
+        call.environment.insert("CONCIERGE_ALIAS".into(), ALIAS.into());
+        call.environment.insert("CONCIERGE_SCRIPT".into(), [include_str!("scripts/prelude.sh"), script].concat());
+        self.printed(&call).await
+    }
+
+    pub async fn has(&self, commit: &str) -> bool {
+        is_commit_name(commit) && self.git(&format!("cat-file -e {commit}")).await.is_ok()
+    }
+
+    pub async fn work_tree(&self) -> Result<WorkTree, RepositoryError> {
+        let tree = work_tree(&self.git(STATUS).await?, &branch_of(self.site.ticket));
+        if is_commit_name(&tree.commit) || !tree.uncommitted.is_empty() {
+            Ok(tree)
+        } else {
+            Err(failed("its branch has no commit"))
+        }
+    }
+
+    /// Has a script write a file, at the path that it is given, and moves that out of the worker's reach.
+    pub async fn hand_over(&self, kind: &str, script: impl FnOnce(&str) -> String) -> Result<Handed, RepositoryError> {
+        let folder = tempfile::Builder::new().prefix(layout::COLLECTING).tempdir_in(self.directory.with_file_name(""));
+        let folder = folder.map_err(failed)?;
+        // A fresh name meets no lock of an attempt that was killed, and nothing that a worker has put there.
+        let made = format!(".git/{kind}{}", folder.path().file_name().unwrap_or_default().display());
+        self.script(&script(&made)).await?;
+        let path = folder.path().join(kind);
+        fs::rename(self.directory.join(made), &path).map_err(failed)?;
+        if !fs::symlink_metadata(&path).map_err(failed)?.is_file() {
+            return Err(failed(format!("the {kind} is not a file")));
+        }
+        Ok(Handed { path, _folder: folder })
+    }
+}
+
+/// A file from a clone, which is no link or pipe. It is removed when this is dropped.
+pub struct Handed {
+    pub path: PathBuf,
+    _folder: TempDir,
+}
+
+/// A very long status has lost its headers. It is full of uncommitted files, which is what matters.
+fn work_tree(status: &str, expected_branch: &str) -> WorkTree {
+    let mut tree = WorkTree { branch: expected_branch.into(), ..WorkTree::default() };
+    for line in status.lines().filter(|line| !line.is_empty()) {
+        let after = |fields: usize| line.splitn(fields + 1, ' ').last().unwrap_or(line).to_owned();
+        match line.split(' ').take(2).collect::<Vec<_>>().as_slice() {
+            ["#", "branch.oid"] => tree.commit = after(2),
+            ["#", "branch.head"] => tree.branch = after(2),
+            ["#", "stash"] => tree.uncommitted.push("what is in `git stash`".into()),
+            ["#", ..] => {}
+            ["1", ..] => tree.uncommitted.push(after(8)),
+            ["2", ..] => tree.uncommitted.push(after(9)),
+            ["u", ..] => tree.uncommitted.push(after(10)),
+            _ => tree.uncommitted.push(after(1)),
+        }
+    }
+    tree
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const OID: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+
+    fn entry(kind: usize, name: &str) -> String {
+        match kind {
+            0 => format!("1 .M N... 100644 100644 100644 {OID} {OID} {name}"),
+            1 => format!("2 R. N... 100644 100644 100644 {OID} {OID} R100 {name}"),
+            2 => format!("u UU N... 100644 100644 100644 100644 {OID} {OID} {OID} {name}"),
+            _ => format!("? {name}"),
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn every_changed_file_is_listed_whatever_its_name(
+            files in prop::collection::vec((0..4_usize, r"(\PC|# branch\.oid |[12u?] ){1,6}"), 0..6),
+            branch in "[a-z#/报]{1,8}",
+            ending in "\r?\n",
+            cut in any::<prop::sample::Index>(),
+        ) {
+            let headers = [format!("# branch.oid {OID}"), format!("# branch.head {branch}"), "# branch.ab +1 -0".into()];
+            let lines = headers.into_iter().chain(files.iter().map(|(kind, name)| entry(*kind, name)));
+            let status: String = lines.map(|line| line + &ending).collect();
+            let uncommitted: Vec<_> = files.into_iter().map(|(_, name)| name).collect();
+
+            // The Harness keeps only the end of a long output. Whatever lies after the cut is still found.
+            let tail: String = status.chars().skip(cut.index(status.chars().count())).collect();
+            let whole = tail.lines().count().saturating_sub(1).min(uncommitted.len());
+            prop_assert!(work_tree(&tail, "ours").uncommitted.ends_with(&uncommitted[uncommitted.len() - whole..]));
+            prop_assert_eq!(work_tree(&status, "ours"), WorkTree { branch, commit: OID.into(), uncommitted });
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! A folder beside the working copies, in which one is made or copied.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_workdir::remove;
+use tokio::runtime::{Handle, RuntimeFlavor};
+
+use crate::git::failed;
+
+/// It is removed when it is dropped, unless it has been moved away.
+pub struct Scratch(PathBuf);
+
+impl Scratch {
+    pub fn beside(directory: &Path, prefix: &str) -> Result<Self, RepositoryError> {
+        let folder = directory.with_file_name("");
+        fs::create_dir_all(&folder).map_err(failed)?;
+        Ok(Self(tempfile::Builder::new().prefix(prefix).tempdir_in(folder).map_err(failed)?.keep()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Scratch {
+    /// A cancelled clone may be large, and other tasks must not wait for its removal.
+    fn drop(&mut self) {
+        // What cannot be removed now is left to `concierge gc`.
+        let remove = || drop(remove::whole(&self.0));
+        let has_other_threads = Handle::try_current().is_ok_and(|it| it.runtime_flavor() == RuntimeFlavor::MultiThread);
+        if has_other_threads && self.0.exists() { tokio::task::block_in_place(remove) } else { remove() }
+    }
+}

@@ -1,0 +1,119 @@
+# Has git pass over a change to a tracked file that is not the worker's. The file stays as it is.
+#
+# A rewritten file gets a filter that gives the committed content for just the present content, so a worker's own change
+# shows at once. One that is deleted, or that can have no filter, is marked as unchanged, until
+# `unhide_changes.sh` finds it changed again.
+
+lines() {
+    tr '\0' '\n'
+}
+
+pattern() {
+    sed 's/[][\\*? ]/\\&/g; s|^|/|'
+}
+
+changed_files() {
+    git diff --name-only -z --no-renames --no-ext-diff --ignore-submodules=dirty | lines
+}
+
+filter_of() {
+    git check-attr -z filter -- "$1" | lines | sed -n '$p'
+}
+
+# A filter that this clone lacks keeps its attribute, by which encrypted files are known.
+can_be_filtered() {
+    [ -f "./$1" ] && [ ! -L "./$1" ] &&
+        git -c diff.autoRefreshIndex=false diff-files --raw -- ":(literal)$1" | grep -q '^:\(100...\) \1 ' &&
+        case $(filter_of "$1") in
+            unspecified | unset) ;;
+            *) git config "filter.$(filter_of "$1").clean" || git config "filter.$(filter_of "$1").process" ;;
+        esac > /dev/null
+}
+
+# Takes the filter's name, and the command that cleans any other content than the one to pass over.
+define_filter() {
+    git config "filter.$1.clean" 'f() {
+        ours=$(git rev-parse --git-dir)/concierge-setup
+        got=$(mktemp "$ours/got.XXXXXX" 2> /dev/null) || { otherwise; return; }
+        cat > "$got" && if cmp -s "$got" "$ours/after/$1"; then cat "$ours/before/$1"; else otherwise < "$got"; fi
+        status=$?; rm -f "$got"; return $status
+    }; otherwise() ( '"$2"'
+    ); f %f'
+}
+
+keep_in() {
+    mkdir -p "$(dirname "$ours/$1")"
+    cat > "$ours/$1"
+}
+
+# It is called in a repository before `pass_over`.
+prepare() {
+    git_dir=$(git rev-parse --absolute-git-dir)
+    ours=$git_dir/concierge-setup
+    mkdir -p "$ours" "$git_dir/info"
+    define_filter setup cat
+    git config alias.adopt '!f() {
+        cd "./$GIT_PREFIX"
+        git_dir=$(git rev-parse --absolute-git-dir); ours=$git_dir/concierge-setup
+        for path; do
+            git -c core.quotePath=false ls-files --full-name -- "$path" | while IFS= read -r file; do
+                [ -f "$ours/attributes/$file" ] || continue
+                grep -vxFf "$ours/attributes/$file" "$git_dir/info/attributes" > "$ours/others"
+                mv "$ours/others" "$git_dir/info/attributes"
+            done
+            git ls-files -z -- "$path" | git update-index --no-assume-unchanged -z --stdin
+            git add --force -- "$path" || return
+            git add --renormalize -- "$path" 2> /dev/null || :
+        done
+    }; f'
+}
+
+take_filter() {
+    [ -f "$ours/attributes/$1" ] || return 0
+    grep -vxFf "$ours/attributes/$1" "$git_dir/info/attributes" > "$ours/others" || :
+    mv "$ours/others" "$git_dir/info/attributes"
+    rm "$ours/attributes/$1"
+}
+
+# Fails if git would convert even what the filter gives.
+try_attributes() {
+    printf '"%s" %s\n' "$(printf '%s\n' "$1" | pattern | sed 's/[\\"]/\\&/g')" "$2" | keep_in "attributes/$1"
+    { echo; cat "$ours/attributes/$1"; } >> "$git_dir/info/attributes"
+    git update-index -- "$1" && [ "$(git ls-files --stage -- ":(literal)$1")" = "$entry" ] && return
+    printf '%s\n' "$entry" | git update-index --index-info
+    take_filter "$1"
+    return 1
+}
+
+give_filter() {
+    take_filter "$1"
+    entry=$(git ls-files --stage -- ":(literal)$1")
+    own=$(filter_of "$1") filter=setup
+    if [ "$own" != unspecified ] && [ "$own" != unset ]; then
+        # The file's own filter, such as that of Git LFS, still applies to what the worker writes.
+        filter=setup-$own
+        clean=$(git config "filter.$own.clean") && define_filter "$filter" "$clean" || return
+        for key in smudge required; do
+            if value=$(git config "filter.$own.$key"); then git config "filter.$filter.$key" "$value"; fi
+        done
+    fi
+    git cat-file blob ":0:$1" | keep_in "before/$1" && keep_in "after/$1" < "./$1" || return
+    # With `auto`, git leaves the line endings of a file that was committed with CRLF.
+    text=$(git ls-files --eol -- ":(literal)$1" | sed -nE 's/^i\/(crlf|mixed) .*/ text=auto/p')
+    # No more conversions are switched off than must be.
+    for off in '' ' -ident' ' -text' ' -text -ident !working-tree-encoding'; do
+        try_attributes "$1" "filter=$filter$text$off" && return
+    done
+    return 1
+}
+
+pass_over() {
+    if can_be_filtered "$1"; then
+        # If this fails the file shows as changed. A mark would hide the worker's edits, and `git stash` would lose them.
+        give_filter "$1" || :
+    else
+        state_of "$1" | keep_in "states/$1"
+        git update-index --assume-unchanged -- "$1"
+    fi
+}
+

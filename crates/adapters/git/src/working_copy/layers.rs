@@ -1,0 +1,126 @@
+//! The repositories of which a working copy is made: the project, and its submodules at any depth.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use concierge_ports::outbound::repositories::RepositoryError;
+use tokio::time::timeout;
+
+use super::submodules::{self, Submodule};
+use crate::git::{Git, failed, unusable};
+use crate::source_repository::{Entry, Source};
+use crate::{borrowed, lfs};
+
+const MOST_LAYERS: usize = 300;
+
+pub struct Layer {
+    /// In the working copy. It is empty for the project, and else ends with a slash.
+    pub path: String,
+    /// In `.git`, likewise.
+    pub git_dir: String,
+    pub source: Source,
+    pub commit: String,
+    pub entries: Vec<Entry>,
+    /// The drivers that its attributes name with `filter=`.
+    pub filters: BTreeSet<String>,
+    pub submodules: Vec<Submodule>,
+}
+
+impl Layer {
+    /// Reads what the commit holds, and fetches what of it a partial clone lacks.
+    pub async fn read(source: Source, commit: &str) -> Result<Self, RepositoryError> {
+        let entries = source.entries(commit).await?;
+        source.fetch_files(commit, &entries).await?;
+        let filters = filters(&source, &entries).await?;
+        let submodules = submodules::listed(&source, commit, &entries).await?;
+        Ok(Self {
+            path: String::new(),
+            git_dir: String::new(),
+            source,
+            commit: commit.into(),
+            entries,
+            filters,
+            submodules,
+        })
+    }
+
+    pub fn uses_lfs(&self) -> bool {
+        self.filters.contains("lfs")
+    }
+}
+
+async fn filters(source: &Source, entries: &[Entry]) -> Result<BTreeSet<String>, RepositoryError> {
+    let files = entries.iter().filter(|entry| entry.path.rsplit('/').next() == Some(".gitattributes"));
+    let objects: Vec<_> = files.map(|entry| &entry.object).collect();
+    let mut text = fs::read(source.common_dir.join("info/attributes")).unwrap_or_default();
+    if !objects.is_empty() {
+        text.push(b'\n');
+        text.extend(source.git().feed(&["cat-file", "--batch"], &objects).await?);
+    }
+    let text = String::from_utf8_lossy(&text);
+    let words = text.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(str::split_whitespace);
+    Ok(words.filter_map(|word| word.strip_prefix("filter=")).map(Into::into).collect())
+}
+
+/// Has the trials of the project's remotes try that commit.
+pub fn note_unfetched(project: Git<'_>, commit: &str, directory: &Path) -> Result<(), RepositoryError> {
+    let note = unfetched(project, directory);
+    fs::create_dir_all(note.with_file_name("")).and_then(|()| fs::write(note, commit)).map_err(failed)
+}
+
+/// Names the commit for which a remote was last away. That may be any submodule's, or an LFS server.
+fn unfetched(project: Git<'_>, beside: &Path) -> PathBuf {
+    borrowed::common(beside, "unfetched", &project.directory.to_string_lossy())
+}
+
+/// Fails while what a working copy in `folder` lacked still cannot be fetched. Returns whether one lacked anything.
+pub async fn try_again(project: Git<'_>, folder: &Path) -> Result<bool, RepositoryError> {
+    let beside = folder.join("trial");
+    let note = unfetched(project, &beside);
+    let Ok(commit) = fs::read_to_string(&note) else { return Ok(false) };
+    // A long download is left to the Ticket, which has more time.
+    let patient = Git { limit: project.limit * 2, ..project };
+    if let Ok(Err(away @ RepositoryError::Unreachable(_))) =
+        timeout(project.limit, all(patient, &commit, false, &beside)).await
+    {
+        return Err(away);
+    }
+    fs::remove_file(note).ok();
+    Ok(true)
+}
+
+/// Each comes after the one that holds it, and has all that its checkout needs.
+pub async fn all(
+    project: Git<'_>,
+    commit: &str,
+    is_whole: bool,
+    directory: &Path,
+) -> Result<Vec<Layer>, RepositoryError> {
+    let commit = project.commit(commit).await?.ok_or_else(|| unusable(format!("there is no commit {commit}")))?;
+    let mut source = Source::open(project).await?;
+    source.settings.retain(|(key, _)| !is_whole || !key.starts_with("core.sparsecheckout"));
+    let mut waiting = VecDeque::from([Layer::read(source, &commit).await?]);
+    let mut layers = Vec::new();
+    while let Some(layer) = waiting.pop_front() {
+        if layer.uses_lfs() {
+            lfs::provide(&layer.source, &layer.commit, &layer.entries).await?;
+        }
+        for submodule in &layer.submodules {
+            if layers.len() + waiting.len() >= MOST_LAYERS {
+                return Err(unusable(format!("it has more than {MOST_LAYERS} submodules")));
+            }
+            waiting.push_back(Layer {
+                path: format!("{}{}/", layer.path, submodule.path),
+                git_dir: format!("{}modules/{}/", layer.git_dir, submodule.name),
+                ..Layer::read(submodule.source(&layer.source, directory).await?, &submodule.commit).await?
+            });
+        }
+        layers.push(layer);
+    }
+    Ok(layers)
+}
+
+pub fn depth(path: &str) -> usize {
+    Path::new(path).components().count()
+}

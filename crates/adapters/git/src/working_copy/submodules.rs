@@ -1,0 +1,201 @@
+//! Where a submodule's commit comes from: the operator's copy, or else our mirror of its remote.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use concierge_ports::outbound::repositories::RepositoryError;
+use tokio::sync::Mutex;
+
+use crate::borrowed;
+use crate::git::{FETCH, Git, complaint, failed, records, unusable, without_credentials};
+use crate::source_repository::{Entry, Source, is_true, last, setting};
+
+/// A mirror's setting: whether the operator chose its URL, and so those of its own submodules.
+const CHOSEN: &str = "concierge.chosen";
+
+pub struct Submodule {
+    pub name: String,
+    pub path: String,
+    pub commit: String,
+    pub url: String,
+    /// Whether the URL is the operator's choice. Another may be a worker's, and is never followed to a local path.
+    is_chosen: bool,
+    /// Where the operator has it checked out.
+    usual_path: Option<String>,
+}
+
+async fn declared(source: &Source, commit: &str) -> Result<Vec<(String, String)>, RepositoryError> {
+    let list = ["config", "--list", "-z", "--no-includes", "--blob", &format!("{commit}:.gitmodules")];
+    Ok(records(&source.git().output(&list).await?.stdout).iter().map(|record| setting(record)).collect())
+}
+
+/// Those that `git submodule update --init` would fill.
+pub async fn listed(source: &Source, commit: &str, entries: &[Entry]) -> Result<Vec<Submodule>, RepositoryError> {
+    if !entries.iter().any(|entry| entry.is_submodule) {
+        return Ok(Vec::new());
+    }
+    let (wanted, usual) = tokio::try_join!(declared(source, commit), declared(source, "HEAD"))?;
+    let mut found: Vec<Submodule> = Vec::new();
+    for Entry { path, object, .. } in entries.iter().filter(|entry| entry.is_submodule) {
+        let mut named = wanted.iter().filter(|(_, value)| value == path);
+        let Some(name) = named.find_map(|(key, _)| key.strip_prefix("submodule.")?.strip_suffix(".path")) else {
+            continue;
+        };
+        let [url, update, active, place] =
+            ["url", "update", "active", "path"].map(|key| format!("submodule.{name}.{key}"));
+        if source.setting(&update).or(last(&wanted, &update)) == Some("none")
+            || !source.setting(&active).is_none_or(is_true)
+        {
+            continue;
+        }
+        // A name becomes a path in `.git/modules`.
+        let folder = |name: &str| PathBuf::from(name.to_lowercase());
+        let overlaps = |other: &Submodule| {
+            folder(name).starts_with(folder(&other.name)) || folder(&other.name).starts_with(folder(name))
+        };
+        if !stays_below(name) || !stays_below(path) || found.iter().any(overlaps) {
+            return Err(unusable(format!("the submodule at {path} has a name or path that git would refuse")));
+        }
+        let written = last(&wanted, &url);
+        let is_usual = written == last(&usual, &url);
+        let configured = source.setting(&url).filter(|_| is_usual || last(&usual, &url).is_none());
+        let parent = source.upstream().unwrap_or_else(|| source.directory.to_string_lossy().into_owned());
+        found.push(Submodule {
+            name: name.into(),
+            path: path.clone(),
+            commit: object.clone(),
+            url: configured.map_or_else(|| resolved(&parent, written.unwrap_or_default()), |url| source.anchored(url)),
+            is_chosen: source.setting(CHOSEN).map_or(configured.is_some() || is_usual, is_true),
+            usual_path: last(&usual, &place).filter(|path| stays_below(path)).map(Into::into),
+        });
+    }
+    Ok(found)
+}
+
+fn stays_below(path: &str) -> bool {
+    let is_plain = |part| matches!(part, Component::Normal(_));
+    !path.is_empty() && !path.contains(['\\', '\n']) && Path::new(path).components().all(is_plain)
+}
+
+/// A relative URL is relative to the parent's remote, taken as a folder.
+fn resolved(parent: &str, url: &str) -> String {
+    if !url.starts_with("./") && !url.starts_with("../") {
+        return url.into();
+    }
+    let (mut base, mut rest, mut separator) = (parent.trim_end_matches('/'), url, "/");
+    loop {
+        if let Some(after) = rest.strip_prefix("./") {
+            rest = after;
+        } else if let Some((after, cut)) = rest.strip_prefix("../").zip(base.rfind(['/', '\\', ':'])) {
+            let (kept, dropped) = base.split_at(cut);
+            (base, rest, separator) = (kept, after, if dropped.starts_with(':') { ":" } else { "/" });
+        } else {
+            return format!("{base}{separator}{rest}");
+        }
+    }
+}
+
+impl Submodule {
+    /// A repository that has its commit. `beside` is the working copy.
+    pub async fn source(&self, parent: &Source, beside: &Path) -> Result<Source, RepositoryError> {
+        match self.operators_copy(parent).await? {
+            Some(copy) => Ok(copy),
+            None => self.mirror(parent, beside).await,
+        }
+    }
+
+    pub async fn operators_copy(&self, parent: &Source) -> Result<Option<Source>, RepositoryError> {
+        let checked_out = self.usual_path.iter().map(|path| parent.directory.join(path));
+        let kept = [&parent.git_dir, &parent.common_dir].map(|git_dir| git_dir.join("modules").join(&self.name));
+        let kept = kept.into_iter().filter(|git_dir| git_dir.join("objects").is_dir());
+        for directory in checked_out.filter(|directory| directory.join(".git").exists()).chain(kept) {
+            let git = Git { directory: &directory, limit: parent.limit };
+            if git.commit(&self.commit).await?.is_some() {
+                return Source::open(git).await.map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs a git command that reaches its remote, as `wanted`, with the means by which the parent reaches its own.
+    pub async fn reach(&self, parent: &Source, git: Git<'_>, args: &[&str]) -> Result<(), RepositoryError> {
+        let means = ["url.", "credential.", "http.", "core.sshcommand"];
+        let means = parent.settings.iter().filter(|(key, _)| means.iter().any(|start| key.starts_with(start)));
+        let mut settings: Vec<_> = means.map(|(key, value)| (key.as_str(), value.as_str())).collect();
+        settings.push(("remote.wanted.url", &self.url));
+        let mut command = git.command(args).await?;
+        if !self.is_chosen {
+            command.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git");
+        }
+        // In the environment, a token is neither stored nor shown by `ps`.
+        command.env("GIT_CONFIG_COUNT", settings.len().to_string());
+        for (number, (key, value)) in settings.iter().enumerate() {
+            command.env(format!("GIT_CONFIG_KEY_{number}"), key).env(format!("GIT_CONFIG_VALUE_{number}"), value);
+        }
+        let output = git.finish(&mut command, &[]).await?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let why = format!(
+            "the submodule {} cannot be fetched ({}). Check it out in {}, or leave it out with `git config submodule.{}.update none`",
+            self.path,
+            complaint(&output),
+            parent.directory.display(),
+            self.name
+        );
+        let is_remote = self.url.contains(':') && !self.url.starts_with("file:");
+        Err(match (is_remote, self.is_chosen) {
+            (true, true) => crate::git::out_of_reach(why),
+            (true, false) => failed(why),
+            (false, _) => unusable(why),
+        })
+    }
+
+    async fn mirror(&self, parent: &Source, beside: &Path) -> Result<Source, RepositoryError> {
+        static FETCHING: Mutex<()> = Mutex::const_new(());
+        let url = without_credentials(&self.url);
+        let directory = borrowed::common(beside, "submodules", &format!("{} {url}", self.is_chosen));
+        let git = Git { directory: &directory, limit: parent.limit };
+        // The last ref that a fetch leads to, so that a mirror which has it is whole.
+        let pin = format!("refs/concierge/{}", self.commit);
+        if git.commit(&pin).await?.is_none() {
+            let _turn = FETCHING.lock().await;
+            fs::create_dir_all(&directory).map_err(failed)?;
+            git.run(&["init", "--quiet", "--bare", "--template=", "--object-format", &parent.object_format]).await?;
+            git.run(&["config", "--", "remote.origin.url", &url]).await?;
+            let all = ["wanted", "+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
+            self.reach(parent, git, &[&FETCH[..], &all].concat()).await?;
+            let is_there = git.commit(&self.commit).await?.is_some();
+            if !is_there && self.reach(parent, git, &[&FETCH[..], &["wanted", &self.commit]].concat()).await.is_err() {
+                // It may have gone away between the two fetches.
+                self.reach(parent, git, &["ls-remote", "wanted", "HEAD"]).await?;
+                let Self { path, commit, .. } = self;
+                return Err(unusable(format!("the submodule {path} is at {commit}, which its remote does not have")));
+            }
+            git.run(&["update-ref", &pin, &self.commit]).await?;
+        }
+        let mut mirror = Source::open(git).await?;
+        mirror
+            .settings
+            .extend([("remote.origin.url".into(), self.url.clone()), (CHOSEN.into(), self.is_chosen.to_string())]);
+        Ok(mirror)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_relative_url_is_resolved_as_git_does() {
+        for (parent, url, expected) in [
+            ("https://git.invalid/acme/site.git", "../lib.git", "https://git.invalid/acme/lib.git"),
+            ("https://git.invalid/acme/site/", "../../other/lib", "https://git.invalid/other/lib"),
+            ("git@git.invalid:acme/site.git", "../../other/lib", "git@git.invalid:other/lib"),
+            ("/code/site", "./lib", "/code/site/lib"),
+            ("/code/site", "ssh://git.invalid/lib", "ssh://git.invalid/lib"),
+        ] {
+            assert_eq!(resolved(parent, url), expected);
+        }
+    }
+}

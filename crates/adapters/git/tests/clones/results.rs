@@ -1,0 +1,85 @@
+//! A result's commits and diff, and the operator's files in it.
+
+use concierge_ports::outbound::gathering::DiffLimits;
+use concierge_ports::records::result::ChangedFile;
+use concierge_workdir::copy_record;
+
+use crate::*;
+
+const ROOMY: DiffLimits = DiffLimits { bytes: 100_000, commits: 10, files: 10 };
+
+/// The branch `work` has two commits, and `main` has moved on since they left it.
+fn diverged() -> (Scene, String, String) {
+    let scene = Scene::plain();
+    scene.operator(
+        r"git config diff.noprefix true; git config color.ui always; git config diff.external false
+        git switch -qc work; git mv a '新 a'; printf '\0\1' > image; git add -A; git commit -qm 'Move a' -m 'With a body'
+        seq 100 >> b; git commit -qam 'Count'; git switch -q main; add later",
+    );
+    let (base, commit) = (scene.operator("git rev-parse main"), scene.operator("git rev-parse work"));
+    (scene, base, commit)
+}
+
+#[tokio::test]
+async fn the_diff_is_the_works_own_and_applies_whatever_the_operators_settings() {
+    let (scene, base, commit) = diverged();
+    let (changes, diff) = scene.repositories.history(&scene.project, &base, &commit, ROOMY).await.unwrap();
+
+    assert_eq!((&changes.from, changes.is_cut), (&scene.operator("git rev-parse main~"), false));
+    let commits: Vec<_> = changes.commits.iter().map(|commit| [&commit.author, &commit.message]).collect();
+    assert_eq!(commits, [["Test", "Move a\n\nWith a body"], ["Test", "Count"]]);
+    assert_eq!(changes.commits[1].id, commit);
+    let file = |path: &str, from: Option<&str>, added, removed| ChangedFile {
+        path: path.into(),
+        renamed_from: from.map(Into::into),
+        added,
+        removed,
+    };
+    let files = [
+        file("b", None, Some(100), Some(0)),
+        file("image", None, None, None),
+        file("新 a", Some("a"), Some(0), Some(0)),
+    ];
+    assert_eq!(changes.files, files);
+    fs::write(scene.folder.path().join("patch"), diff).unwrap();
+    assert_eq!(scene.operator("git apply --exclude=image ../patch; tail -qn 1 b '新 a'"), "100\na");
+}
+
+#[tokio::test]
+async fn a_long_diff_ends_with_a_whole_line_and_the_totals_stay() {
+    let (scene, base, commit) = diverged();
+    let (_, whole) = scene.repositories.history(&scene.project, &base, &commit, ROOMY).await.unwrap();
+    let limits = DiffLimits { bytes: 201, commits: 1, files: 1 };
+    let (changes, diff) = scene.repositories.history(&scene.project, &base, &commit, limits).await.unwrap();
+
+    assert!(changes.is_cut && (195..=201).contains(&diff.len()) && diff.ends_with(b"\n") && whole.starts_with(&diff));
+    assert_eq!((changes.commits.len(), changes.commits_total, changes.files.len(), changes.files_total), (1, 2, 1, 3));
+    assert_eq!(changes.commits[0].id, commit);
+    let exact = DiffLimits { bytes: whole.len() as u64, ..ROOMY };
+    assert!(!scene.repositories.history(&scene.project, &base, &commit, exact).await.unwrap().0.is_cut);
+    for absent in ["--output=x", &"1".repeat(40)] {
+        let refused = scene.repositories.history(&scene.project, &base, absent, ROOMY).await;
+        assert!(matches!(refused, Err(RepositoryError::Unusable(_))), "{refused:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_file_of_copy_is_recorded_with_the_id_of_its_content() {
+    let mut scene = Scene::new("first", "cd first; echo .env > .gitignore; add c; echo KEY=1 > .env");
+    scene.project.copy = vec![".env".into()];
+    let work = scene.start("t-1").await;
+    let object = scene.operator("git hash-object .env");
+    assert_eq!(copy_record::read(&work.directory), [(".env".into(), object)].into());
+}
+
+#[tokio::test]
+async fn commits_that_only_the_clone_has_are_named_until_they_are_saved() {
+    let scene = Scene::new("first", "cd first; echo vendor > .gitignore; add c");
+    let work = scene.result("t-1", "git branch start; add new; git branch same; git clone -q . vendor/copy").await;
+    let named = async || scene.repositories.unsaved_work(scene.site(&work)).await.unwrap();
+    assert_eq!(named().await, None);
+    work.sh("git checkout -qb my/idea; add idea; git checkout -q -; git pack-refs --all; cd vendor/copy; add patch");
+    assert_eq!(named().await.unwrap(), "the branch my/idea");
+    scene.operator("git fetch -q ../st*/agent/t-1 my/idea:idea");
+    assert_eq!(named().await.unwrap(), "the repository vendor/copy");
+}
