@@ -7,12 +7,13 @@ use walkdir::WalkDir;
 
 use crate::layout::COPYING;
 
-/// `to` appears whole or not at all. Links stay links, so a worker cannot have us copy what lies outside.
+/// Copies a folder. `to` appears whole or not at all. Links are copied as links, so a worker cannot make us copy files
+/// from outside.
 pub fn whole(from: &Path, to: &Path) -> io::Result<()> {
     with_links(from, to, |_, target| target)
 }
 
-/// The same, but a link that names something in `from` by its whole path leads to the copy of that.
+/// Copies a folder as [`whole`] does, but rewrites each absolute link into `from` so that it points into the copy.
 pub fn self_contained(from: &Path, to: &Path) -> io::Result<()> {
     with_links(from, to, |depth, target| match target.strip_prefix(from) {
         Ok(inside) => Path::new(&"../".repeat(depth - 1)).join(inside),
@@ -29,11 +30,11 @@ fn with_links(from: &Path, to: &Path, lead: impl Fn(usize, PathBuf) -> PathBuf) 
             kind if kind.is_dir() => fs::create_dir(copy)?,
             kind if kind.is_file() => drop(fs::copy(entry.path(), copy)?),
             kind if kind.is_symlink() => link(&lead(entry.depth(), fs::read_link(entry.path())?), &copy)?,
-            // Sockets and pipes mean nothing without their process.
+            // Sockets and pipes are skipped, since they are useless without their process.
             _ => {}
         }
     }
-    // An attempt that was given up on may have got there first.
+    // An earlier, abandoned attempt may have finished the same copy first.
     fs::rename(partial.path(), to).or_else(|error| if to.is_dir() { Ok(()) } else { Err(error) })
 }
 
@@ -42,7 +43,7 @@ pub fn link(target: &Path, at: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, at)
 }
 
-/// Most users of Windows may make junctions, as pnpm does, but no links. Those are left out, and the rest is copied.
+/// Makes a symbolic link. Most Windows users lack the privilege for that, so the link is then skipped without an error.
 #[cfg(windows)]
 pub fn link(target: &Path, at: &Path) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};

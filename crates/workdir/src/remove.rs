@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use crate::layout;
 
-/// Go's module cache, for one, is made of read-only folders. Links are not followed.
+/// Removes a folder, and follows no link. It makes each subfolder writable first, since Go's module cache is read-only.
 pub fn whole(directory: &Path) -> io::Result<()> {
     #[cfg(unix)]
     for entry in walkdir::WalkDir::new(directory).follow_root_links(false).into_iter().flatten() {

@@ -9,7 +9,7 @@ use concierge_ports::records::time::Timestamp;
 use walkdir::WalkDir;
 
 pub fn measure(directory: &Path) -> io::Result<Extent> {
-    // Merely looking with `git status` rewrites this.
+    // `git status` rewrites the index, so the index must not count as a change.
     let index = directory.join(".git/index");
     let mut extent = Extent::default();
     for entry in WalkDir::new(directory).follow_root_links(false) {

@@ -1,7 +1,7 @@
 //! Reading what the operator attaches, and writing it into a worker's directory.
 //!
-//! That is done outside the sandbox, while the worker may be changing the directory. So each step goes through a handle
-//! and follows no link, and whatever the worker has put in the way is moved aside.
+//! Attachments are written outside the sandbox, while the worker may be changing its directory. So each step goes
+//! through a directory handle and follows no link, and any entry of the worker's that is in the way is renamed.
 
 use std::ffi::OsStr;
 use std::io::{self, ErrorKind, Read, Write};
@@ -16,7 +16,7 @@ use concierge_workdir::handles::{move_aside, open_directory};
 
 use crate::evidence;
 
-/// No attachment has this name, since it has a letter that theirs do not.
+/// The name of a file while it is being written. It holds a character that no attachment's name can have.
 const PARTIAL: &str = ".partial\u{200e}";
 
 pub fn read(source: &FileSource, limits: FileLimits) -> io::Result<FoundFiles> {
@@ -44,7 +44,7 @@ pub fn write(directory: &Path, name: &str, content: &[u8]) -> io::Result<()> {
         return Err(io::Error::other(format!("{name} is not a plain path")));
     };
     let top = enter(&open_directory(directory)?, ATTACHED.as_ref())?;
-    // This holds in any repository, also in one that the worker starts itself.
+    // A `.gitignore` inside the folder works in any repository, including one that the worker creates itself.
     put(&top, ".gitignore".as_ref(), b"*\n")?;
     put(&folders.iter().try_fold(top, |folder, name| enter(&folder, name))?, file, content)
 }
@@ -57,7 +57,7 @@ fn enter(folder: &Dir, name: &OsStr) -> io::Result<Dir> {
     folder.open_dir_nofollow(name)
 }
 
-/// The file appears whole or not at all.
+/// Writes a file, unless it has that content already. The file appears whole or not at all.
 fn put(folder: &Dir, name: &OsStr, content: &[u8]) -> io::Result<()> {
     if has(folder, name, content).unwrap_or(false) {
         return Ok(());

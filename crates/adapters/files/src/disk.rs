@@ -1,4 +1,4 @@
-//! How much room the workers' directories have.
+//! The free space on the disk that holds the workers' directories.
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -7,8 +7,8 @@ use concierge_ports::outbound::workspace::DiskSpace;
 
 pub fn space(directory: &Path) -> io::Result<DiskSpace> {
     let directory = directory.ancestors().find(|each| each.exists()).ok_or(ErrorKind::NotFound)?;
-    // The figures show neither a quota nor a lack of inodes.
+    // `statvfs` shows neither an exhausted quota nor a lack of inodes. Writing a file does.
     tempfile::tempfile_in(directory)?.write_all(b"probe")?;
-    let figures = fs4::statvfs(directory)?;
-    Ok(DiskSpace { free: figures.available_space(), total: figures.total_space() })
+    let stats = fs4::statvfs(directory)?;
+    Ok(DiskSpace { free: stats.available_space(), total: stats.total_space() })
 }

@@ -32,7 +32,7 @@ impl Directories {
         self.root.join(ticket.as_str())
     }
 
-    /// Does blocking work on the Ticket's directory.
+    /// Runs blocking file operations on the Ticket's directory, and names that directory in any error.
     async fn within<T: Send + 'static>(
         &self,
         ticket: &TicketId,
@@ -75,8 +75,8 @@ impl Workspace for Directories {
 
     async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError> {
         self.within(&"".into(), |root| {
-            let is_tickets = |name: &String| name != ANNEXES && !name.starts_with(CHECK_TREE_PREFIX);
-            Ok(scan::names(root).into_iter().filter(is_tickets).map(Into::into).collect())
+            let is_ticket_directory = |name: &String| name != ANNEXES && !name.starts_with(CHECK_TREE_PREFIX);
+            Ok(scan::names(root).into_iter().filter(is_ticket_directory).map(Into::into).collect())
         })
         .await
     }
@@ -116,7 +116,9 @@ impl Workspace for Directories {
     }
 
     async fn write_preview(&self, ticket: &TicketId, name: &str, content: &[u8]) -> Result<String, WorkspaceError> {
-        let (folder, name, content) = (self.previews.join(ticket.as_str()), name.to_owned(), content.to_vec());
+        let folder = self.previews.join(ticket.as_str());
+        let name = name.to_owned();
+        let content = content.to_vec();
         self.within(ticket, move |_| Ok(previews::write(&folder, &name, &content)?.to_string_lossy().into())).await
     }
 

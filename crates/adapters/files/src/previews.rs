@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-/// The folder of all such copies. No worker can write it.
+/// Returns the folder that holds all previews. No worker can write it.
 pub fn root(state_dir: &Path) -> PathBuf {
     state_dir.join("shown")
 }
@@ -19,7 +19,8 @@ pub fn write(folder: &Path, name: &str, content: &[u8]) -> io::Result<PathBuf> {
         }
     }
     std::fs::create_dir_all(path.with_file_name(""))?;
-    // Made at the top of the folder, it also gives that the time of its last use, which `gc` goes by.
+    // The temporary file is made at the top of the Ticket's folder. That updates the folder's time, from which `gc`
+    // knows when it was last used.
     let mut copy = tempfile::NamedTempFile::new_in(folder)?;
     copy.write_all(content)?;
     copy.persist(&path)?;

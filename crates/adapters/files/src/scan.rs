@@ -1,19 +1,22 @@
-//! Looking at a directory in which a worker may be at work, so that any entry can vanish meanwhile.
+//! Listing a directory while its worker may be running, so any entry can vanish during the scan.
 
 use std::collections::VecDeque;
 use std::fs::{self, DirEntry};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
-const MOST_ENTRIES: usize = 20_000;
+const MAX_ENTRIES: usize = 20_000;
 
 fn entries(directory: &Path) -> impl Iterator<Item = DirEntry> + use<> {
     fs::read_dir(directory).into_iter().flatten().flatten()
 }
 
-/// Goes breadth first, so that one huge dependency folder does not use up the scan. Links are not followed.
+/// Hashes the names, sizes and times of the files. The scan is breadth first, so that one huge dependency folder does
+/// not use up its limit. It follows no link.
 pub fn fingerprint(directory: &Path) -> u64 {
-    let (mut folders, mut left, mut sum) = (VecDeque::from([directory.to_owned()]), MOST_ENTRIES, 0_u64);
+    let mut folders = VecDeque::from([directory.to_owned()]);
+    let mut left = MAX_ENTRIES;
+    let mut sum = 0_u64;
     while let Some(folder) = folders.pop_front().filter(|_| left > 0) {
         for entry in entries(&folder).take(left) {
             left -= 1;

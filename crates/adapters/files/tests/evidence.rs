@@ -38,7 +38,7 @@ impl Scene {
         Directories::new(self.0.path()).read_files(&"t".into(), &names, limits).await.unwrap()
     }
 
-    /// Each as `path=content` or `path:why`.
+    /// Reads the files, and lists each as `path=content` or `path:why`.
     async fn read(&self, names: &[&str], limits: FileLimits) -> String {
         let lines = self.found(names, limits).await.files.into_iter().map(|(file, content)| match file.left_out {
             Some(why) => format!("{}:{why}{}", file.path, String::from_utf8_lossy(&content)),

@@ -1,4 +1,4 @@
-//! What a Ticket's clone starts from.
+//! Finding the base: the branch and the commit that a Ticket's clone starts from.
 
 use std::fs::File;
 use std::io::Read;
@@ -8,44 +8,47 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Base, Checkout, Project};
 
 use crate::caches;
-use crate::git::{Git, complaint, is_commit_name, printed, unusable};
+use crate::git::{Git, error_message, is_commit_name, stdout_text, unusable};
 use crate::remotes::remote;
 
-/// A worker can replace the record of its base with anything.
+/// How much of `base.json` is read. A worker can replace that file with one of any size.
 const RECORD_BYTES: u64 = 4096;
 
-/// Where a Ticket's base is now: the one that its ask chose, or else the project's.
+/// Returns where a Ticket's base is now. That is the base that its ask chose, or else the project's.
 pub async fn resolve(git: Git<'_>, project: &Project, checkout: &Checkout) -> Result<Base, RepositoryError> {
     require_usable(git, project).await?;
     if let Some(theirs) = &checkout.theirs {
-        let head = git.fetch_from(&remote::home(git, project).await?, &theirs.head_ref).await?.unwrap_or_default();
+        let head =
+            git.fetch_from(&remote::base_remote(git, project).await?, &theirs.head_ref).await?.unwrap_or_default();
         let commit = git.commit(&head).await?.ok_or_else(|| missing(project, &theirs.head_ref))?;
         return Ok(Base { name: theirs.branch.clone(), commit });
     }
-    let Some(name) = &checkout.asked_base else { return usual(git, project).await };
+    let Some(name) = &checkout.asked_base else { return default_base(git, project).await };
     if let Some(base) = named(git, project, name).await? {
         return Ok(base);
     }
     if !project.pushes() {
         return Err(missing(project, name));
     }
-    let usual = usual(git, project).await?;
-    // GitHub gives an open pull request another base when its own is merged and deleted.
+    let default_base = default_base(git, project).await?;
+    // The chosen branch is gone. When a base is merged and deleted, GitHub moves its open pull requests to another
+    // base.
     if checkout.pull_request.is_some() {
-        return Ok(usual);
+        return Ok(default_base);
     }
-    // A pull request can go to no tag or commit, so it goes to the usual branch, and must bring nothing else there.
-    let is_branch = git.ask(&["show-ref", "--verify", &format!("refs/heads/{name}")]).await?.is_some();
+    // A pull request cannot target a tag or a commit. It targets the default base instead, which must already contain
+    // the chosen commit.
+    let is_branch = git.stdout_if_ok(&["show-ref", "--verify", &format!("refs/heads/{name}")]).await?.is_some();
     let commit = match git.commit(name).await? {
-        None => git.origins_tag(name).await?,
+        None => git.remote_tag(name).await?,
         found => found.filter(|_| !is_branch),
     };
     let commit = commit.ok_or_else(|| missing(project, name))?;
-    if !git.contains(&usual.commit, &commit).await? {
+    if !git.contains(&default_base.commit, &commit).await? {
         let advice = "so a pull request would bring other commits along. Choose a branch of origin as the base";
-        return Err(unusable(format!("the base {name:?} is not part of origin's {}, {advice}", usual.name)));
+        return Err(unusable(format!("the base {name:?} is not part of origin's {}, {advice}", default_base.name)));
     }
-    Ok(Base { commit, ..usual })
+    Ok(Base { commit, ..default_base })
 }
 
 /// Returns where the site's base is now. Its stored name counts, since the operator may have checked out another branch.
@@ -63,8 +66,8 @@ pub fn commit(site: CloneSite<'_>) -> &str {
 async fn require_usable(git: Git<'_>, project: &Project) -> Result<(), RepositoryError> {
     let path = &project.path;
     let found = git.output(&["rev-parse", "--show-cdup"]).await?;
-    if !found.status.success() || !printed(&found).is_empty() {
-        let why = if found.status.success() { "it is a folder in one".into() } else { complaint(&found) };
+    if !found.status.success() || !stdout_text(&found).is_empty() {
+        let why = if found.status.success() { "it is a folder in one".into() } else { error_message(&found) };
         return Err(unusable(format!("{path} is not the top of a git repository ({why})")));
     }
     if git.commit("refs/heads/concierge").await?.is_some() {
@@ -75,13 +78,13 @@ async fn require_usable(git: Git<'_>, project: &Project) -> Result<(), Repositor
     if git.run(&["rev-list", "--max-count=1", "--all"]).await?.is_empty() {
         return Err(unusable(format!("the repository at {path} has no commit yet")));
     }
-    if project.pushes() && git.ask(&["remote", "get-url", "origin"]).await?.is_none() {
+    if project.pushes() && git.stdout_if_ok(&["remote", "get-url", "origin"]).await?.is_none() {
         return Err(unusable(format!("pullRequests needs a remote called origin in {path}, and so does push")));
     }
     Ok(())
 }
 
-async fn usual(git: Git<'_>, project: &Project) -> Result<Base, RepositoryError> {
+async fn default_base(git: Git<'_>, project: &Project) -> Result<Base, RepositoryError> {
     let name = match &project.base {
         Some(base) => base.clone(),
         None => default_branch(git, project).await?,
@@ -89,7 +92,8 @@ async fn usual(git: Git<'_>, project: &Project) -> Result<Base, RepositoryError>
     named(git, project, &name).await?.ok_or_else(|| missing(project, &name))
 }
 
-/// A pull request starts from the remote's branch, so that it never carries commits that the operator has not pushed.
+/// Looks up a base by name. A project that pushes uses the remote's branch, so that a pull request never carries
+/// commits that the operator has not pushed.
 async fn named(git: Git<'_>, project: &Project, name: &str) -> Result<Option<Base>, RepositoryError> {
     let (name, references) = if project.pushes() {
         let branch = name.strip_prefix("origin/").unwrap_or(name);
@@ -113,44 +117,50 @@ fn missing(project: &Project, name: &str) -> RepositoryError {
 
 async fn default_branch(git: Git<'_>, project: &Project) -> Result<String, RepositoryError> {
     let listed = match project.pushes() {
-        true => git.ask_origin(&["ls-remote", "--symref", "--", &remote::home(git, project).await?, "HEAD"]).await?,
+        true => {
+            git.run_remote(&["ls-remote", "--symref", "--", &remote::base_remote(git, project).await?, "HEAD"]).await?
+        }
         false => String::new(),
     };
     let theirs = listed.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
-    let ours = git.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await?;
+    let ours = git.stdout_if_ok(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await?;
     Ok(theirs.map(Into::into).or(ours).unwrap_or_else(|| "HEAD".into()))
 }
 
-/// The base of a clone that is there already.
+/// Reads the base that an existing clone has recorded. The worker may have changed the record.
 pub fn recorded(clone: &Path) -> Option<Base> {
     let record = clone.join(caches::FOLDER).join("base.json");
     record.is_file().then(|| serde_json::from_reader(File::open(record).ok()?.take(RECORD_BYTES)).ok())?
 }
 
-/// A worker can rewrite the record in its clone, so the record can only say how far back in the real base it began.
-pub async fn within(git: Git<'_>, base: Base, recorded: &str) -> Result<Base, RepositoryError> {
+/// Returns the base that an existing clone started from. A worker can rewrite the recorded commit, so the record is
+/// trusted only to choose an ancestor of the real base.
+pub async fn started_from(git: Git<'_>, base: Base, recorded: &str) -> Result<Base, RepositoryError> {
     let began = match is_commit_name(recorded) && git.commit(recorded).await?.is_some() {
-        true => git.ask(&["merge-base", recorded, &base.commit]).await?,
+        true => git.stdout_if_ok(&["merge-base", recorded, &base.commit]).await?,
         false => None,
     };
     Ok(Base { commit: began.unwrap_or(base.commit), ..base })
 }
 
-/// The reflog knows where the branch has been. A bare repository keeps none, and then only the tip counts.
+/// Returns the latest ancestor of `commit` that the operator's base branch has ever had, according to its reflog. A
+/// bare repository keeps no reflog, so only the branch's tip counts there.
 pub async fn pulled(site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
     let (git, Some(base)) = (Git::of(site), &site.checkout.base) else { return Ok(None) };
     let branch = format!("refs/heads/{}", base.name);
-    let fork = match git.ask(&["merge-base", "--fork-point", &branch, commit]).await? {
-        None => git.ask(&["merge-base", &branch, commit]).await?,
+    let fork = match git.stdout_if_ok(&["merge-base", "--fork-point", &branch, commit]).await? {
+        None => git.stdout_if_ok(&["merge-base", &branch, commit]).await?,
         fork => fork,
     };
     let Some(fork) = fork.filter(|fork| *fork != base.commit) else { return Ok(None) };
-    // The operator may have merged a Ticket's branch to try it, and taken that back.
+    // A Ticket's own commit does not count. The operator may have merged its branch to try it, and then undone the
+    // merge.
     let branches = ["for-each-ref", "--points-at", &fork, "refs/heads/concierge/", "refs/concierge/unchecked/"];
     let is_own = site.checkout.result.as_ref().is_some_and(|result| result.commit == fork);
     if is_own || !git.run(&branches).await?.is_empty() {
         return Ok(None);
     }
-    // The base is on the remote then, and what the operator has not pushed yet was never dropped from it.
+    // In a project that pushes, the base is the remote's branch. A commit that the operator has not pushed yet was
+    // never dropped from that.
     Ok((!site.project.pushes() || !git.contains(&branch, &fork).await?).then_some(fork))
 }

@@ -1,6 +1,7 @@
 //! Package and compiler caches inside a clone's `.git`, where the sandbox lets a worker write and git does not look.
 //!
-//! A clone starts with a copy of what `setup` has downloaded before, so no Ticket can spoil another's.
+//! A clone starts with a copy of the project's seed: the caches that `setup` has filled on the project's base. Each
+//! clone has its own copy, so no Ticket can corrupt another's.
 
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
@@ -12,7 +13,7 @@ use concierge_workdir::{copy, layout, usage};
 
 use crate::borrowed;
 
-/// Ours, relative to a clone.
+/// The folder for our own files in a clone, relative to the clone.
 pub const FOLDER: &str = ".git/concierge";
 const CARGO: &str = "cargo";
 const VARIABLES: [(&str, &str); 12] = [
@@ -29,11 +30,11 @@ const VARIABLES: [(&str, &str); 12] = [
     ("SCCACHE_DIR", "sccache"),
     ("PRE_COMMIT_HOME", "pre-commit"),
 ];
-/// It names its own folders by their whole paths.
-const NOT_HANDED_ON: &str = "pre-commit";
-/// A file in a seed, as old as the seed's first download.
-const BEGUN: &str = "since";
-/// Caches only grow, so a seed is begun again after this.
+/// This cache holds absolute paths to its own folders, so a copy of it would not work in another clone.
+const NOT_SEEDED: &str = "pre-commit";
+/// An empty file in each seed. Its time says when the seed was created.
+const CREATED_MARKER: &str = "since";
+/// The age at which a seed is discarded and filled afresh, since caches only grow.
 const SEED_LIFE: Duration = Duration::from_hours(14 * 24);
 
 /// Keeps a seed from being replaced while it is copied.
@@ -47,27 +48,29 @@ fn seed(beside: &Path, project: &str) -> PathBuf {
     borrowed::common(beside, "caches", project)
 }
 
-fn is_young(seed: &Path) -> bool {
-    let begun = seed.join(BEGUN).metadata().and_then(|file| file.modified());
-    begun.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < SEED_LIFE))
+fn is_fresh(seed: &Path) -> bool {
+    let created = seed.join(CREATED_MARKER).metadata().and_then(|file| file.modified());
+    created.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < SEED_LIFE))
 }
 
-fn handed_on() -> impl Iterator<Item = &'static str> {
-    VARIABLES.into_iter().map(|(_, cache)| cache).filter(|cache| *cache != NOT_HANDED_ON)
+fn seeded_caches() -> impl Iterator<Item = &'static str> {
+    VARIABLES.into_iter().map(|(_, cache)| cache).filter(|cache| *cache != NOT_SEEDED)
 }
 
-/// Fills the caches in what becomes the `.git` of `clone`, from the seed of `project` if that is set.
+/// Creates the caches in `git_dir`, which will become the `.git` of `clone`. With a `project`, they start as a copy of
+/// its seed.
 pub fn prepare(git_dir: &Path, clone: &Path, project: Option<&str>) -> io::Result<()> {
     let folder = git_dir.join("concierge");
     fs::create_dir_all(&folder)?;
     let reading = SEEDS.read().unwrap_or_else(PoisonError::into_inner);
-    if let Some(seed) = project.map(|project| seed(clone, project)).filter(|seed| is_young(seed)) {
-        for cache in handed_on().filter(|cache| seed.join(cache).is_dir()) {
+    if let Some(seed) = project.map(|project| seed(clone, project)).filter(|seed| is_fresh(seed)) {
+        for cache in seeded_caches().filter(|cache| seed.join(cache).is_dir()) {
             copy::self_contained(&seed.join(cache), &folder.join(cache))?;
         }
     }
     drop(reading);
-    // Cargo keeps its config in its cache, so the operator's is linked, for its mirrors and proxies. Credentials are not.
+    // Cargo reads its config from its cache folder, so the operator's config is linked there for its mirrors and
+    // proxies. The operator's credentials are not linked.
     fs::create_dir_all(folder.join(CARGO))?;
     let home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
     let link = folder.join(CARGO).join("config.toml");
@@ -75,18 +78,20 @@ pub fn prepare(git_dir: &Path, clone: &Path, project: Option<&str>) -> io::Resul
     config.filter(|_| link.symlink_metadata().is_err()).map_or(Ok(()), |config| copy::link(&config, &link))
 }
 
-/// Makes the caches of a clone the project's seed. Nothing of a worker's may have run in it.
-pub fn hand_on(clone: &Path, project: &str) -> io::Result<()> {
-    let (folder, seed) = (clone.join(FOLDER), seed(clone, project));
+/// Saves the caches of a clone as the project's seed. No code that a worker wrote may have run in that clone.
+pub fn save_seed(clone: &Path, project: &str) -> io::Result<()> {
+    let folder = clone.join(FOLDER);
+    let seed = seed(clone, project);
     let _writing = SEEDS.write().unwrap_or_else(PoisonError::into_inner);
-    if !is_young(&seed) {
+    if !is_fresh(&seed) {
         fs::remove_dir_all(&seed).ok();
         fs::create_dir_all(&seed)?;
-        fs::write(seed.join(BEGUN), "")?;
+        fs::write(seed.join(CREATED_MARKER), "")?;
     }
     let bytes = |cache: &Path| usage::measure(cache).map_or(0, |extent| extent.bytes);
-    for (from, to) in handed_on().map(|cache| (folder.join(cache), seed.join(cache))) {
-        // Logs and time stamps grow a little at each run, which is not worth a copy.
+    for (from, to) in seeded_caches().map(|cache| (folder.join(cache), seed.join(cache))) {
+        // A cache is saved only if it has grown by more than 1%, since its logs and time stamps grow a little at each
+        // run.
         if from.symlink_metadata().is_ok_and(|from| from.is_dir()) && bytes(&from) > bytes(&to) + bytes(&to) / 100 {
             let old = tempfile::Builder::new().prefix(layout::COPYING).tempdir_in(clone.with_file_name(""))?;
             copy::self_contained(&from, &old.path().join("new"))?;

@@ -5,20 +5,21 @@ use std::process::Stdio;
 use concierge_ports::outbound::repositories::{FileChange, RepositoryError};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
 
-use crate::git::{Git, failed, succeeded};
+use crate::git::{Git, failed, require_success};
 
 const FILE_BYTES: usize = 200_000;
-/// Once this much is kept, each further file keeps only its beginning, so that a small change is still seen whole.
+/// Once the patches total this much, each further file keeps only its beginning. A small change is then still shown
+/// whole.
 const AMPLE_BYTES: usize = 2_000_000;
 const BEGINNING_BYTES: usize = 4_000;
-/// From here on, files are only named and counted.
+/// Once the patches total this much, further files are only named and counted.
 const ALL_BYTES: usize = 4_000_000;
-/// No line of a file's content begins so, since git puts a sign before each.
+/// Begins each file's patch. No line of content can begin like this, since git puts a sign before each.
 const HEADER: &str = "diff --git ";
 
-/// Against the commit at which it left the base. The plumbing command reads none of the operator's diff settings.
+/// Compares the commit with its merge base. It uses `diff-tree`, which reads none of the operator's diff settings.
 pub async fn of(git: Git<'_>, base: &str, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
-    let fork = git.ask(&["merge-base", base, commit]).await?;
+    let fork = git.stdout_if_ok(&["merge-base", base, commit]).await?;
     let diff = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--ignore-submodules=none"];
     let mut command = git.command(&[&diff[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await?;
     let started = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
@@ -26,13 +27,17 @@ pub async fn of(git: Git<'_>, base: &str, commit: &str) -> Result<Vec<FileChange
     let printed = BufReader::new(child.stdout.take().ok_or_else(|| failed("git has no output"))?);
     let ended = tokio::time::timeout(git.limit, async { tokio::join!(split(printed), child.wait_with_output()) });
     let (changes, output) = ended.await.map_err(|_| failed("git did not end in time"))?;
-    succeeded(output.map_err(failed)?)?;
+    require_success(output.map_err(failed)?)?;
     changes.map_err(failed)
 }
 
 async fn split(mut diff: impl AsyncBufRead + Unpin) -> std::io::Result<Vec<FileChange>> {
-    let (mut changes, mut piece) = (Vec::<FileChange>::new(), Vec::new());
-    let (mut kept, mut room, mut begins_line, mut is_in_hunk) = (0, 0, true, false);
+    let mut changes = Vec::<FileChange>::new();
+    let mut piece = Vec::new();
+    let mut kept = 0;
+    let mut room = 0;
+    let mut begins_line = true;
+    let mut is_in_hunk = false;
     while (&mut diff).take(FILE_BYTES as u64).read_until(b'\n', &mut piece).await? > 0 {
         let text = String::from_utf8_lossy(&piece);
         let line = if begins_line { &text } else { "" };
@@ -61,7 +66,7 @@ async fn split(mut diff: impl AsyncBufRead + Unpin) -> std::io::Result<Vec<FileC
     Ok(changes)
 }
 
-/// From `a/old b/new`. A name that git has quoted stays so.
+/// Takes the new name from a header's `a/old b/new`. A name that git has quoted stays quoted.
 fn new_name(names: &str) -> String {
     let halves = names.strip_prefix("a/").and_then(|rest| rest.split_at_checked(rest.len().saturating_sub(3) / 2));
     match halves {

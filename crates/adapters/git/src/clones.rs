@@ -17,7 +17,7 @@ use crate::git::{FETCH, Git, failed, is_commit_name};
 use crate::remotes::remote;
 use crate::repositories::Repositories;
 use crate::sandboxed::quoted;
-use crate::source_repository::Source;
+use crate::source_repository::SourceRepository;
 use crate::working_copy::{self, Start};
 use crate::{after_setup, base, caches, history, port_ranges, stopped, undeliverable, unsaved_work};
 
@@ -29,7 +29,8 @@ fn unchecked_ref(ticket: &TicketId) -> String {
 }
 
 impl Repositories {
-    /// An earlier Ticket's last commit, brought into the project's repository. `None` if it is nowhere on this host.
+    /// Brings an earlier Ticket's last commit into the project's repository, and returns it. Returns `None` if it is
+    /// nowhere on this host.
     async fn commit_of(
         &self,
         site: CloneSite<'_>,
@@ -42,7 +43,7 @@ impl Repositories {
         {
             return Ok(Some(found));
         }
-        // Git runs what that Ticket's worker has set up, so it gets that Ticket's sandbox.
+        // Git obeys the settings that the earlier Ticket's worker wrote, so it runs in that Ticket's sandbox.
         let earlier = self.clone_of(CloneSite { ticket, ..site });
         if !earlier.directory.join(".git").exists() {
             return pushed(site, &site.project.branch_of(ticket)).await;
@@ -54,19 +55,20 @@ impl Repositories {
 
     /// Points the Ticket's branch at the commit. A branch that the operator has checked out or added to stays as it is.
     async fn move_branch(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
-        let (git, branch) = (Git::of(site), branch_of(site.ticket));
+        let git = Git::of(site);
+        let branch = branch_of(site.ticket);
         match git.commit(&format!("refs/heads/{branch}")).await? {
             Some(tip) if tip == commit => Ok(()),
             Some(tip) if !self.clone_of(site).has(&tip).await => {
                 Err(failed(format!("{branch} has commits of yours, so it was not moved")))
             }
-            // Unlike `update-ref`, this refuses a branch that is checked out.
+            // Unlike `update-ref`, `git branch` refuses to move a branch that is checked out.
             _ => git.run(&["branch", "--force", "--no-track", &branch, commit]).await.map(drop),
         }
     }
 }
 
-/// The last commit that was pushed to that branch, by anyone.
+/// Returns the commit of that branch on `origin`, whoever pushed it.
 async fn pushed(site: CloneSite<'_>, branch: &str) -> Result<Option<String>, RepositoryError> {
     let reference = if site.project.pushes() { Git::of(site).fetch(branch).await? } else { None };
     match reference {
@@ -87,10 +89,12 @@ impl Clones for Repositories {
     }
 
     async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
-        let (directory, git, checkout) = (self.directory(site.ticket), Git::of(site), site.checkout);
+        let directory = self.directory(site.ticket);
+        let git = Git::of(site);
+        let checkout = site.checkout;
         let base = base::resolve(git, site.project, checkout).await?;
         if let Some(recorded) = base::recorded(&directory) {
-            return base::within(git, base, &recorded.commit).await;
+            return base::started_from(git, base, &recorded.commit).await;
         }
         let inherited = match &checkout.from {
             Some(from) => self.commit_of(site, &base, from).await?,
@@ -98,7 +102,8 @@ impl Clones for Repositories {
         };
         let first = match (inherited, pushed(site, &checkout.branch).await?) {
             (Some(ours), Some(theirs)) => {
-                // Commits that were pushed are the remote's to rewrite. Others are kept, and the worker merges later.
+                // The remote may rewrite commits that were pushed, so its branch wins over those. Unpushed commits are
+                // kept, and the worker merges the remote's later.
                 let was_pushed = checkout.from.as_ref().is_some_and(|from| from.commit.is_some());
                 let keeps_ours = if was_pushed {
                     git.contains(&ours, &theirs).await?
@@ -147,9 +152,9 @@ impl Clones for Repositories {
         if site.project.setup.is_none() {
             return Ok(Vec::new());
         }
-        let inside = self.clone_of(site);
-        let changed = after_setup::set_aside(&inside).await?;
-        after_setup::hand_on_caches(&inside).await;
+        let sandbox = self.clone_of(site);
+        let changed = after_setup::hide_changes(&sandbox).await?;
+        after_setup::save_cache_seed(&sandbox).await;
         Ok(changed)
     }
 
@@ -174,7 +179,7 @@ impl Clones for Repositories {
     }
 
     async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
-        Source::open(Git::of(site)).await?.fetch_history(&base.commit, base::commit(site)).await?;
+        SourceRepository::open(Git::of(site)).await?.fetch_history(&base.commit, base::commit(site)).await?;
         let subject = format!("Merge {} into {}", base.name, branch_of(site.ticket));
         let [own, base, subject] = [own, &base.commit, &subject].map(quoted);
         let script = format!("own={own} base={base} subject={subject}\n{}", include_str!("scripts/merge_base.sh"));
@@ -183,32 +188,36 @@ impl Clones for Repositories {
     }
 
     async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
-        let (git, base) = (Git::of(site), base::commit(site));
+        let git = Git::of(site);
+        let base = base::commit(site);
         if let Some(why) = undeliverable::copied_files(&self.clone_of(site), commit).await?.pop() {
             return Err(failed(why));
         }
         if self.clone_of(site).export(git, base).await? != commit {
             return Err(failed("the check has moved the branch"));
         }
-        // With a pull request, the result is on the remote whatever the operator does with the local branches.
+        // In a project that pushes, the result reaches the remote anyway, so a local branch that cannot be moved is no
+        // error.
         let moved = self.move_branch(site, commit).await;
         if !site.project.pushes() {
             moved?;
         }
-        // An earlier Ticket's branch follows its pull request, unless the operator has made it their own.
+        // This Ticket adds to an earlier Ticket's pull request. That Ticket's local branch follows, unless the operator
+        // has checked it out or added to it.
         if site.checkout.branch != branch_of(site.ticket) {
             let refspec = format!("{commit}:refs/heads/{}", site.checkout.branch);
-            git.ask(&[&FETCH[..], &[".", &refspec]].concat()).await?;
+            git.stdout_if_ok(&[&FETCH[..], &[".", &refspec]].concat()).await?;
         }
         if site.checkout.unchecked.is_some() {
             git.run(&["update-ref", "-d", &unchecked_ref(site.ticket)]).await?;
         }
-        let fork = git.ask(&["merge-base", base, commit]).await?;
+        let fork = git.stdout_if_ok(&["merge-base", base, commit]).await?;
         git.run(&[&DIFFSTAT[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await
     }
 
     async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
-        let (git, clone) = (Git::of(site), self.clone_of(site));
+        let git = Git::of(site);
+        let clone = self.clone_of(site);
         if !clone.directory.join(".git").exists() {
             return Ok(None);
         }
@@ -232,7 +241,7 @@ impl Clones for Repositories {
 
     async fn is_referenced(&self, project: &Project, commit: &str) -> bool {
         let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(1) };
-        git.keeps(commit).await
+        git.is_referenced(commit).await
     }
 
     async fn unsaved_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {

@@ -15,21 +15,21 @@ use concierge_workdir::handles::open_directory;
 use concierge_workdir::{blocking, copy_record};
 
 use crate::git::Git;
-use crate::source_repository::Source;
+use crate::source_repository::SourceRepository;
 use crate::working_copy::untracked;
 
-/// A larger file is data, such as a database for development, and no list of settings.
+/// The largest file that is read. A larger one is data, such as a development database, and not a list of settings.
 const FILE_BYTES: u64 = 256_000;
-/// The smallest files are read first, so that a folder of data cannot crowd out the settings.
+/// How much is read in all. The smallest files are read first, so that a folder of data cannot crowd out the settings.
 const TOTAL_BYTES: u64 = 2_000_000;
-const GIT_TIME: Duration = Duration::from_secs(30);
+const GIT_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// As they are in the operator's working tree. While git cannot list them, the last list counts. An error would hold
-/// back the reports and notifications of every other project.
+/// Reads the files from the operator's working tree. If git cannot list them, the previous list is used, because an
+/// error here would hold back the reports and notifications of every other project.
 pub async fn in_project(project: &Project) -> io::Result<Vec<CopiedFile>> {
     static LISTED: Mutex<BTreeMap<String, (PathBuf, Vec<String>)>> = Mutex::new(BTreeMap::new());
     let list = async {
-        let source = Source::open(Git { directory: project.path.as_ref(), limit: GIT_TIME }).await.ok()?;
+        let source = SourceRepository::open(Git { directory: project.path.as_ref(), limit: GIT_TIMEOUT }).await.ok()?;
         let paths = untracked::matching(&source, &project.copy).await.ok()?;
         Some((source.directory, Vec::from_iter(paths)))
     };
@@ -46,8 +46,8 @@ pub async fn in_project(project: &Project) -> io::Result<Vec<CopiedFile>> {
     .await
 }
 
-/// As they are in the working copy. A worker may have put anything in their place, so they are opened through a handle
-/// on the directory, which no link can lead out of.
+/// Reads the files from a working copy. A worker may have replaced them with anything, so they are opened through a
+/// handle on the directory, which no link can lead out of.
 pub async fn in_working_copy(directory: PathBuf) -> io::Result<Vec<CopiedFile>> {
     let paths = copy_record::read(&directory);
     if paths.is_empty() {
@@ -62,7 +62,7 @@ pub async fn in_working_copy(directory: PathBuf) -> io::Result<Vec<CopiedFile>> 
     .await
 }
 
-/// `size` is unset for what is no regular file.
+/// `size` returns `None` for a path that is not a regular file.
 fn read(
     paths: impl IntoIterator<Item = String>,
     size: impl Fn(&str) -> Option<u64>,
@@ -70,7 +70,8 @@ fn read(
 ) -> io::Result<Vec<CopiedFile>> {
     let mut sized: Vec<_> = paths.into_iter().filter_map(|path| Some((size(&path)?, path))).collect();
     sized.sort();
-    let (mut files, mut total) = (Vec::new(), 0);
+    let mut files = Vec::new();
+    let mut total = 0;
     for (bytes, path) in sized {
         total += bytes;
         if bytes > FILE_BYTES || total > TOTAL_BYTES {

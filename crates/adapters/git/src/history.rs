@@ -7,9 +7,9 @@ use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::result::{ChangedFile, Changes, Commit};
 use tokio::io::AsyncReadExt;
 
-use crate::git::{Git, complaint, failed, is_commit_name, unusable};
+use crate::git::{Git, error_message, failed, is_commit_name, unusable};
 
-/// Unlike `git diff`, this heeds none of the operator's settings, so that `git apply` takes what it prints.
+/// Unlike `git diff`, `diff-tree` ignores the operator's settings, so `git apply` accepts its output.
 const DIFF: [&str; 7] = ["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv"];
 
 pub async fn between(
@@ -23,8 +23,9 @@ pub async fn between(
             return Err(unusable(format!("commit {name:.12} is not in {}", git.directory.display())));
         }
     }
-    let from = git.ask(&["merge-base", base, commit]).await?.unwrap_or_else(|| base.into());
-    let (range, most) = (format!("{from}..{commit}"), format!("--max-count={}", limits.commits));
+    let from = git.stdout_if_ok(&["merge-base", base, commit]).await?.unwrap_or_else(|| base.into());
+    let range = format!("{from}..{commit}");
+    let most = format!("--max-count={}", limits.commits);
     let log = ["rev-list", "--reverse", "--no-commit-header", "--format=%H%x00%an%x00%B%x00", &most, &range, "--"];
     let commit_of = |[id, author, message]: &[String; 3]| Commit {
         id: id.trim().into(),
@@ -40,9 +41,11 @@ pub async fn between(
     Ok((Changes { from, commit: commit.into(), commits, commits_total, files, files_total, is_cut }, diff))
 }
 
-/// A rename has no path in its own record, and two more records for its old and its new one.
+/// Parses the records of `--numstat -z`. A rename has an empty path, and is followed by two records with its old and
+/// its new path.
 fn changed(records: Vec<String>) -> Vec<ChangedFile> {
-    let (mut records, mut files) = (records.into_iter(), Vec::new());
+    let mut records = records.into_iter();
+    let mut files = Vec::new();
     while let Some(record) = records.next() {
         let mut fields = record.splitn(3, '\t');
         let [added, removed] = [fields.next(), fields.next()].map(|lines| lines?.parse().ok());
@@ -55,13 +58,14 @@ fn changed(records: Vec<String>) -> Vec<ChangedFile> {
     files
 }
 
-/// The whole lines among the first `most` bytes that git prints, and whether it had more.
+/// Returns the whole lines among the first `most` bytes of git's output, and whether there was more.
 async fn beginning(git: Git<'_>, arguments: &[&str], most: u64) -> Result<(Vec<u8>, bool), RepositoryError> {
     let mut command = git.command(arguments).await?;
     let started = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = started.map_err(failed)?;
     let read = async move {
-        let (stdout, mut printed) = (child.stdout.take().ok_or_else(|| failed("git has no output"))?, Vec::new());
+        let stdout = child.stdout.take().ok_or_else(|| failed("git has no output"))?;
+        let mut printed = Vec::new();
         stdout.take(most + 1).read_to_end(&mut printed).await.map_err(failed)?;
         if printed.len() as u64 > most {
             printed.pop();
@@ -69,7 +73,7 @@ async fn beginning(git: Git<'_>, arguments: &[&str], most: u64) -> Result<(Vec<u
             return Ok((printed, true));
         }
         let ended = child.wait_with_output().await.map_err(failed)?;
-        if ended.status.success() { Ok((printed, false)) } else { Err(failed(complaint(&ended))) }
+        if ended.status.success() { Ok((printed, false)) } else { Err(failed(error_message(&ended))) }
     };
     tokio::time::timeout(git.limit, read).await.map_err(|_| failed("git did not end in time"))?
 }

@@ -29,5 +29,5 @@ mod undeliverable;
 mod unsaved_work;
 mod working_copy;
 
-pub use preflight::{Lack, base_of, git_version, lacks};
+pub use preflight::{Problem, base_of, git_version, problems};
 pub use repositories::Repositories;

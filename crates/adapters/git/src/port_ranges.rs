@@ -1,4 +1,4 @@
-//! A range of ports for each worker and each check, so that tests which listen do not meet.
+//! A range of ports for each worker and each check, so that their test servers do not clash.
 
 use std::collections::VecDeque;
 use std::net::{Ipv4Addr, TcpListener};
@@ -8,41 +8,43 @@ use std::sync::{Mutex, PoisonError};
 use concierge_ports::outbound::shell::Environment;
 use sha2::{Digest, Sha256};
 
-/// They end below the ports that systems give to outgoing connections.
+/// The first port of the first range. All ranges lie below the ports that systems assign to outgoing connections.
 const FIRST: u16 = 20_000;
 const RANGES: u16 = 600;
 const PORTS: u16 = 20;
-/// Far more than run at once.
-const REMEMBERED: usize = 300;
+/// How many owners keep their range. It is far more than run at once.
+const MAX_OWNERS: usize = 300;
 
-/// The first port of each owner's range. The owner that asked last comes last.
-static GIVEN: Mutex<VecDeque<(PathBuf, u16)>> = Mutex::new(VecDeque::new());
+/// The first port of each owner's range, with the most recently used owner last.
+static ASSIGNED: Mutex<VecDeque<(PathBuf, u16)>> = Mutex::new(VecDeque::new());
 
-/// An owner keeps its range, in which its own servers may be listening by now.
+/// Returns the variables that name the owner's range. An owner keeps the same range, since its own servers may be
+/// listening there by now.
 pub fn environment(owner: &Path) -> Environment {
-    let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
-    let own = given.iter().position(|(other, _)| other == owner).and_then(|at| given.remove(at));
-    let first = own.map_or_else(|| choose(owner, &given), |(_, first)| first);
-    if given.len() >= REMEMBERED {
-        given.pop_front();
+    let mut assigned = ASSIGNED.lock().unwrap_or_else(PoisonError::into_inner);
+    let own = assigned.iter().position(|(other, _)| other == owner).and_then(|at| assigned.remove(at));
+    let first = own.map_or_else(|| choose(owner, &assigned), |(_, first)| first);
+    if assigned.len() >= MAX_OWNERS {
+        assigned.pop_front();
     }
-    given.push_back((owner.into(), first));
+    assigned.push_back((owner.into(), first));
     [("CONCIERGE_PORT", first), ("CONCIERGE_LAST_PORT", first + PORTS - 1)]
         .map(|(name, port)| (name.into(), port.to_string()))
         .into()
 }
 
-/// The owner's next range is one that is free then.
-pub fn give_back(owner: &Path) {
-    GIVEN.lock().unwrap_or_else(PoisonError::into_inner).retain(|(other, _)| other != owner);
+/// Forgets the owner's range, so that it gets a free one the next time.
+pub fn release(owner: &Path) {
+    ASSIGNED.lock().unwrap_or_else(PoisonError::into_inner).retain(|(other, _)| other != owner);
 }
 
-/// The search begins at a hash, so that an owner mostly has the same range after a restart.
-fn choose(owner: &Path, given: &VecDeque<(PathBuf, u16)>) -> u16 {
+/// Finds a free range. The search begins at a hash of the owner, so that an owner usually has the same range after a
+/// restart.
+fn choose(owner: &Path, assigned: &VecDeque<(PathBuf, u16)>) -> u16 {
     let hash = Sha256::digest(owner.as_os_str().as_encoded_bytes());
     let start = u16::from_be_bytes([hash[0], hash[1]]) % RANGES;
     let is_free = |first: &u16| {
-        given.iter().all(|(_, other)| other != first)
+        assigned.iter().all(|(_, other)| other != first)
             && (*first..first + PORTS).all(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok())
     };
     (0..RANGES).map(|step| FIRST + (start + step) % RANGES * PORTS).find(is_free).unwrap_or(FIRST + start * PORTS)
@@ -63,7 +65,7 @@ mod tests {
         let own = first("t-7");
         let _server = TcpListener::bind((Ipv4Addr::LOCALHOST, own + 3)).unwrap();
         assert_eq!(first("t-7"), own);
-        give_back(Path::new("t-7"));
+        release(Path::new("t-7"));
         assert_ne!(first("t-7"), own);
     }
 }

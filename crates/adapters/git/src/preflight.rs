@@ -1,4 +1,4 @@
-//! Whether work on repositories can start, found out without a Ticket.
+//! Checking, without a Ticket, that git and a project's repository are ready for work.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -8,19 +8,18 @@ use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::{Base, Checkout, Project};
 
 use crate::git::Git;
-use crate::source_repository::{Source, is_true};
+use crate::source_repository::{SourceRepository, is_true};
 use crate::working_copy::layers::Layer;
 use crate::working_copy::{settings, untracked};
 use crate::{base, lfs, protection};
 
-/// The first whose `git status` shows stashes to a program.
+/// The oldest version of git whose `status --porcelain` shows stashes.
 const OLDEST_GIT: [u32; 2] = [2, 35];
-const PATIENCE: Duration = Duration::from_secs(30);
+const GIT_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub async fn git_version() -> Result<String, RepositoryError> {
-    let printed = Git { directory: Path::new("."), limit: PATIENCE }.run(&["--version"]).await?;
-    let numbers =
-        printed.split(|letter: char| !letter.is_ascii_digit()).filter_map(|number| number.parse::<u32>().ok());
+    let printed = Git { directory: Path::new("."), limit: GIT_TIMEOUT }.run(&["--version"]).await?;
+    let numbers = printed.split(|ch: char| !ch.is_ascii_digit()).filter_map(|number| number.parse::<u32>().ok());
     if numbers.lt(OLDEST_GIT) {
         let [major, minor] = OLDEST_GIT;
         return Err(RepositoryError::Unusable(format!("{printed} is older than {major}.{minor}")));
@@ -28,58 +27,62 @@ pub async fn git_version() -> Result<String, RepositoryError> {
     Ok(printed)
 }
 
-/// What a new Ticket would start from. With pull requests, this reaches the remote as that Ticket would.
+/// Returns the base that a new Ticket would start from. For a project that pushes, this contacts the remote as that
+/// Ticket would.
 pub async fn base_of(project: &Project) -> Result<Base, RepositoryError> {
-    base::resolve(Git { directory: Path::new(&project.path), limit: PATIENCE }, project, &Checkout::default()).await
+    base::resolve(Git { directory: Path::new(&project.path), limit: GIT_TIMEOUT }, project, &Checkout::default()).await
 }
 
-/// Something that a project uses, and that a Ticket would miss.
+/// Something that a project uses, and that a Ticket's clone would not have.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lack {
+pub enum Problem {
     /// No Ticket can start.
     Fatal(String),
     Partial(String),
 }
 
-/// Looks at the commit and at its submodules. Nothing is fetched but what a partial clone lacks of its own commit.
-pub async fn lacks(project: &Project, commit: &str) -> Result<Vec<Lack>, RepositoryError> {
-    let source = Source::open(Git { directory: Path::new(&project.path), limit: PATIENCE }).await?;
-    let mut lacks = BTreeSet::new();
+/// Lists the problems of the commit and its submodules. It fetches nothing, except the commit's files that a partial
+/// clone lacks.
+pub async fn problems(project: &Project, commit: &str) -> Result<Vec<Problem>, RepositoryError> {
+    let source = SourceRepository::open(Git { directory: Path::new(&project.path), limit: GIT_TIMEOUT }).await?;
+    let mut problems = BTreeSet::new();
     for glob in &project.copy {
         if untracked::matching(&source, std::slice::from_ref(glob)).await?.is_empty() {
             let why = "copy takes only files that git ignores, and none in a submodule";
-            lacks.insert(Lack::Partial(format!("copy has {glob}, which matches nothing: {why}")));
+            problems.insert(Problem::Partial(format!("copy has {glob}, which matches nothing: {why}")));
         }
     }
     for glob in protection::unmatched(source.git(), project, commit).await? {
         let why = "a glob starts at the top of the repository, and `**/` matches in any folder";
-        lacks.insert(Lack::Partial(format!("protect has {glob}, which matches nothing: {why}")));
+        problems.insert(Problem::Partial(format!("protect has {glob}, which matches nothing: {why}")));
     }
     if source.setting("commit.gpgsign").is_some_and(is_true) {
-        lacks.insert(Lack::Partial("you sign commits, but a worker's are not signed".into()));
+        problems.insert(Problem::Partial("you sign commits, but a worker's are not signed".into()));
     }
     let mut waiting = vec![Layer::read(source, commit).await?];
     while let Some(Layer { source, filters, submodules, .. }) = waiting.pop() {
         for filter in &filters {
-            lacks.extend(lack_of_filter(&source, filter).await);
+            problems.extend(filter_problem(&source, filter).await);
         }
         for submodule in submodules {
             if let Some(copy) = submodule.operators_copy(&source).await? {
                 waiting.push(Layer::read(copy, &submodule.commit).await?);
-            } else if let Err(error) = submodule.reach(&source, source.git(), &["ls-remote", "wanted", "HEAD"]).await {
-                lacks.insert(Lack::Fatal(error.to_string()));
+            } else if let Err(error) =
+                submodule.run_remote(&source, source.git(), &["ls-remote", "wanted", "HEAD"]).await
+            {
+                problems.insert(Problem::Fatal(error.to_string()));
             }
         }
     }
-    Ok(lacks.into_iter().collect())
+    Ok(problems.into_iter().collect())
 }
 
-async fn lack_of_filter(source: &Source, filter: &str) -> Option<Lack> {
+async fn filter_problem(source: &SourceRepository, filter: &str) -> Option<Problem> {
     if filter == "lfs" {
-        return lfs::require(source).await.err().map(|error| Lack::Fatal(error.to_string()));
+        return lfs::require(source).await.err().map(|error| Problem::Fatal(error.to_string()));
     }
     settings::is_left_out(filter).then(|| {
         let why = "needs keys or content from your .git, so a worker gets its files as they are committed";
-        Lack::Partial(format!("the filter {filter} {why}"))
+        Problem::Partial(format!("the filter {filter} {why}"))
     })
 }

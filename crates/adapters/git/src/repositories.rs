@@ -9,7 +9,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_workdir::layout;
 
 use crate::checks::trees::Trees;
-use crate::sandboxed::Inside;
+use crate::sandboxed::SandboxedCopy;
 
 /// Implements `Clones`, `Checks`, `Remotes` and `Landings`. Use one instance for all four, since checks and landings
 /// take turns in the same check trees.
@@ -30,7 +30,7 @@ impl Repositories {
     }
 
     /// Returns the clone of the site's Ticket, as a place to run commands in.
-    pub(crate) fn clone_of<'a>(&'a self, site: CloneSite<'a>) -> Inside<'a> {
-        Inside { shell: &*self.shell, directory: self.directory(site.ticket), site, borrows_as: None }
+    pub(crate) fn clone_of<'a>(&'a self, site: CloneSite<'a>) -> SandboxedCopy<'a> {
+        SandboxedCopy { shell: &*self.shell, directory: self.directory(site.ticket), site, borrows_as: None }
     }
 }

@@ -1,4 +1,4 @@
-//! What runs inside a clone that a worker could write. All of it runs in that worker's sandbox.
+//! Running commands in a working copy that a worker could write. They all run in that worker's sandbox.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,50 +11,53 @@ use concierge_ports::records::ticket::Permission;
 use concierge_workdir::layout;
 use tempfile::TempDir;
 
-use crate::git::{failed, is_commit_name, said};
-use crate::stopped::Visit;
+use crate::git::{failed, is_commit_name, redact_stderr};
+use crate::stopped::SettingsGuard;
 use crate::{caches, port_ranges};
 
-/// Left to search, git would take a repository around the state directory for a clone that has lost its own. A
-/// hook could do no harm here, but it could make the command fail.
+/// Git for a working copy. The git directory is named, or git would search upwards from a clone that has lost its
+/// `.git`. Hooks are off because one could make the command fail.
 const GIT: &str = "git --git-dir=.git --work-tree=. -c core.hooksPath=/dev/null";
-/// The flags overrule settings with which files could be hidden by accident.
+/// The flags of this `git status` override settings that could hide changed files by accident.
 const STATUS: &str = "--no-optional-locks -c core.quotePath=false status --porcelain=v2 --branch --show-stash \
     --untracked-files=normal --ignore-submodules=none";
 
-/// The Harness's shell may be PowerShell, but git always has an `sh`.
+/// Runs a script through a git alias. The Harness's shell may be PowerShell, but git always has an `sh`.
 const SCRIPT: &str = "git --git-dir=.git/none --config-env=alias.concierge=CONCIERGE_ALIAS concierge";
-/// It goes by way of a variable, because PowerShell before 7.3 drops the double quotes in an argument.
+/// The alias that runs the script. It is passed in a variable, because PowerShell before 7.3 drops the double quotes in
+/// an argument.
 const ALIAS: &str = r#"!eval "$CONCIERGE_SCRIPT""#;
 
-/// The text as one word of a script.
+/// Quotes the text as one word of a shell script.
 pub fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
-pub struct Inside<'a> {
+pub struct SandboxedCopy<'a> {
     pub shell: &'a dyn Shell,
     pub directory: PathBuf,
     pub site: CloneSite<'a>,
-    /// The working copy whose borrowed history it reads, if that is another.
+    /// Set while a working copy is being made in a temporary folder. It is the final directory, whose annex has the
+    /// borrowed history.
     pub borrows_as: Option<&'a Path>,
 }
 
-impl Inside<'_> {
+impl SandboxedCopy<'_> {
     /// Runs the project's `setup` or `check`, with the range of ports of `owner`.
     pub async fn run(&self, stage: Stage, owner: &Path, command: &str) -> Result<CommandOutput, RepositoryError> {
         let mut call = self.call(self.site.permission, command, stage == Stage::Setup);
         call.environment.extend(port_ranges::environment(owner));
-        self.visit(&call).await
+        self.run_call(&call).await
     }
 
-    async fn visit(&self, call: &ShellCall) -> Result<CommandOutput, RepositoryError> {
-        let visit = Visit::begin(&self.directory).await?;
+    async fn run_call(&self, call: &ShellCall) -> Result<CommandOutput, RepositoryError> {
+        let guard = SettingsGuard::begin(&self.directory).await?;
         let ran = self.shell.run(call).await.map_err(failed);
-        visit.end().await.and(ran)
+        guard.end().await.and(ran)
     }
 
-    /// For a directory that is no worker's, since no round ends there. Only Linux's sandbox leaves nothing running.
+    /// Ends the processes that commands have left in a directory that belongs to no worker, and so has no round whose
+    /// end would do that. Only Linux's sandbox ends them by itself.
     pub async fn end_leftovers(&self) {
         if self.site.permission == Permission::DangerFullAccess || !cfg!(target_os = "linux") {
             self.shell.end_leftovers(&self.directory.to_string_lossy()).await;
@@ -79,24 +82,24 @@ impl Inside<'_> {
         }
     }
 
-    /// Our own commands, such as writing a bundle, take more than a read-only worker may do.
+    /// Builds a call for one of our own commands. Those write files, such as a bundle, even if the worker is read-only.
     fn own_call(&self, command: &str) -> ShellCall {
         self.call(self.site.permission.max(Permission::WorkspaceWrite), command, false)
     }
 
-    async fn printed(&self, call: &ShellCall) -> Result<String, RepositoryError> {
-        let ran = self.visit(call).await?;
+    async fn stdout_of(&self, call: &ShellCall) -> Result<String, RepositoryError> {
+        let ran = self.run_call(call).await?;
         if ran.succeeded() {
             Ok(ran.stdout)
         } else if ran.timed_out {
             Err(failed("git did not end in time"))
         } else {
-            Err(failed(said(&ran.stderr)))
+            Err(failed(redact_stderr(&ran.stderr)))
         }
     }
 
     pub async fn git(&self, arguments: &str) -> Result<String, RepositoryError> {
-        self.printed(&self.own_call(&format!("{GIT} {arguments}"))).await
+        self.stdout_of(&self.own_call(&format!("{GIT} {arguments}"))).await
     }
 
     /// Runs a script for `sh`, after `scripts/prelude.sh`, and returns what it printed.
@@ -104,7 +107,7 @@ impl Inside<'_> {
         let mut call = self.own_call(SCRIPT);
         call.environment.insert("CONCIERGE_ALIAS".into(), ALIAS.into());
         call.environment.insert("CONCIERGE_SCRIPT".into(), [include_str!("scripts/prelude.sh"), script].concat());
-        self.printed(&call).await
+        self.stdout_of(&call).await
     }
 
     pub async fn has(&self, commit: &str) -> bool {
@@ -120,11 +123,16 @@ impl Inside<'_> {
         }
     }
 
-    /// Has a script write a file, at the path that it is given, and moves that out of the worker's reach.
-    pub async fn hand_over(&self, kind: &str, script: impl FnOnce(&str) -> String) -> Result<Handed, RepositoryError> {
+    /// Runs a script that writes a file at the path that it is given, and moves that file out of the worker's reach.
+    pub async fn extract_file(
+        &self,
+        kind: &str,
+        script: impl FnOnce(&str) -> String,
+    ) -> Result<ExtractedFile, RepositoryError> {
         let folder = tempfile::Builder::new().prefix(layout::COLLECTING).tempdir_in(self.directory.with_file_name(""));
         let folder = folder.map_err(failed)?;
-        // A fresh name meets no lock of an attempt that was killed, and nothing that a worker has put there.
+        // The name is unique, so it clashes with no lock of a killed attempt, and with no file that a worker has
+        // prepared.
         let made = format!(".git/{kind}{}", folder.path().file_name().unwrap_or_default().display());
         self.script(&script(&made)).await?;
         let path = folder.path().join(kind);
@@ -132,17 +140,18 @@ impl Inside<'_> {
         if !fs::symlink_metadata(&path).map_err(failed)?.is_file() {
             return Err(failed(format!("the {kind} is not a file")));
         }
-        Ok(Handed { path, _folder: folder })
+        Ok(ExtractedFile { path, _folder: folder })
     }
 }
 
-/// A file from a clone, which is no link or pipe. It is removed when this is dropped.
-pub struct Handed {
+/// A regular file that was moved out of a clone. It is removed when this is dropped.
+pub struct ExtractedFile {
     pub path: PathBuf,
     _folder: TempDir,
 }
 
-/// A very long status has lost its headers. It is full of uncommitted files, which is what matters.
+/// Parses `git status`. The Harness cuts the headers off a very long status, but such a status lists uncommitted files,
+/// and those are what matters then.
 fn work_tree(status: &str, expected_branch: &str) -> WorkTree {
     let mut tree = WorkTree { branch: expected_branch.into(), ..WorkTree::default() };
     for line in status.lines().filter(|line| !line.is_empty()) {

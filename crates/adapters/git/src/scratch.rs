@@ -1,4 +1,4 @@
-//! A folder beside the working copies, in which one is made or copied.
+//! A temporary folder beside the working copies, in which a new working copy is assembled.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use tokio::runtime::{Handle, RuntimeFlavor};
 
 use crate::git::failed;
 
-/// It is removed when it is dropped, unless it has been moved away.
+/// The folder is removed when this is dropped, unless it has been renamed.
 pub struct Scratch(PathBuf);
 
 impl Scratch {

@@ -1,7 +1,7 @@
 //! Reading a clone's new commits before the project's repository gets them.
 //!
-//! They are unpacked into a folder of their own, which git reads together with the project's objects. So what is judged
-//! is what would arrive, whatever the clone says of itself.
+//! The commits are unpacked into a quarantine folder, which git reads together with the project's objects. So we screen
+//! exactly the objects that would arrive, whatever the clone claims to hold.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -14,11 +14,11 @@ use concierge_ports::records::attachment::ATTACHED;
 use concierge_workdir::{blocking, copy_record, layout};
 use tokio::process::Command;
 
-use crate::git::{Git, failed, is_commit_name, records, succeeded};
-use crate::sandboxed::Inside;
+use crate::git::{Git, failed, is_commit_name, records, require_success};
+use crate::sandboxed::SandboxedCopy;
 use crate::{chunks, export, lfs};
 
-/// How much is read at once. A larger file is read in pieces.
+/// How much content is read at once. A larger file is read in chunks.
 const BATCH_BYTES: u64 = 16_000_000;
 
 struct Quarantine<'a> {
@@ -30,13 +30,13 @@ struct Quarantine<'a> {
 struct Object {
     name: String,
     bytes: u64,
-    /// Each path under which a commit has it. `None` stands for the commit itself.
+    /// Every path that the new commits give this content. `None` means that the object is a commit.
     files: BTreeSet<Option<String>>,
 }
 
 struct Findings {
     sightings: Vec<Sighting>,
-    /// The hash of the content in Git LFS that the object points to.
+    /// Set if the object is an LFS pointer. It is the hash of the content.
     points_to: Option<String>,
 }
 
@@ -46,9 +46,10 @@ impl Object {
     }
 }
 
-/// `known` is the commit of the project's from which the clone was made.
-pub async fn admit(
-    clone: &Inside<'_>,
+/// Screens the clone's new commits, and brings them into the project's repository if nothing is withheld. `known` is
+/// the project's commit from which the clone was made.
+pub async fn screen_commits(
+    clone: &SandboxedCopy<'_>,
     project: Git<'_>,
     known: &str,
     secrets: &SharedFinder,
@@ -64,7 +65,7 @@ pub async fn admit(
     fs::write(folder.path().join("info/alternates"), objects).map_err(failed)?;
     let quarantine = Quarantine { project, objects: folder.path() };
 
-    let is_there = export::require_whole(project, &head).await.is_ok();
+    let is_there = export::require_complete(project, &head).await.is_ok();
     let bundle = if is_there { None } else { Some(clone.bundle(project, known).await?) };
     let path = bundle.as_ref().map(|bundle| bundle.path.to_string_lossy());
     if let Some(path) = &path {
@@ -81,7 +82,8 @@ pub async fn admit(
 }
 
 async fn search_file(path: &Path, secrets: &SharedFinder) -> Result<Vec<Sighting>, RepositoryError> {
-    let (path, secrets) = (path.to_owned(), secrets.clone());
+    let path = path.to_owned();
+    let secrets = secrets.clone();
     let search = move || {
         let mut found = Vec::new();
         chunks::each(String::new(), BufReader::new(File::open(path)?), |window, _| {
@@ -101,7 +103,7 @@ impl Quarantine<'_> {
     }
 
     async fn git(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>, RepositoryError> {
-        succeeded(self.project.finish(&mut self.command(arguments).await?, input.as_bytes()).await?)
+        require_success(self.project.execute(&mut self.command(arguments).await?, input.as_bytes()).await?)
     }
 
     async fn text(&self, arguments: &[&str], input: &str) -> Result<String, RepositoryError> {
@@ -110,7 +112,7 @@ impl Quarantine<'_> {
 
     async fn screen(
         &self,
-        clone: &Inside<'_>,
+        clone: &SandboxedCopy<'_>,
         head: &str,
         known: &str,
         secrets: &SharedFinder,
@@ -162,7 +164,8 @@ impl Quarantine<'_> {
         Ok(withheld)
     }
 
-    /// Those that no ref of the project's leads to, in every commit on the way to `head`.
+    /// Lists the commits and file contents that `head` has and that no ref of the project leads to. Files that match
+    /// `allow` are left out.
     async fn new_objects(&self, head: &str, known: &str, allow: &[String]) -> Result<Vec<Object>, RepositoryError> {
         let list = ["rev-list", "--missing=allow-promisor", head, "--not", "--all", "--ignore-missing", known];
         let commits = self.text(&list, "").await?;
@@ -194,7 +197,7 @@ impl Quarantine<'_> {
             return Ok(vec![Findings { sightings: self.read_large(object, secrets).await?, points_to: None }]);
         }
         let names: String = batch.iter().flat_map(|object| [&object.name, "\n"]).collect();
-        // With no header, each content has a line's end before it and one after.
+        // With an empty format, git prints one newline before each content and one after it.
         let printed = self.git(&["cat-file", "--batch="], &names).await?;
         let (sizes, secrets): (Vec<_>, _) =
             (batch.iter().map(|object| object.bytes as usize).collect(), secrets.clone());
@@ -213,15 +216,17 @@ impl Quarantine<'_> {
 
     async fn read_large(&self, object: &Object, secrets: &SharedFinder) -> Result<Vec<Sighting>, RepositoryError> {
         let path = self.objects.join("content");
-        let (file, mut git) = (File::create(&path).map_err(failed)?, self.command(&["cat-file", "--batch="]).await?);
-        succeeded(self.project.finish_into(&mut git, object.name.as_bytes(), file.into()).await?)?;
+        let file = File::create(&path).map_err(failed)?;
+        let mut git = self.command(&["cat-file", "--batch="]).await?;
+        require_success(self.project.execute_into(&mut git, object.name.as_bytes(), file.into()).await?)?;
         search_file(&path, secrets).await
     }
 
-    /// A worker that edits or moves a file with the operator's own test key in it gives nothing away.
+    /// Whether the commit `known` already has these lines. A worker that edits or moves a file with the operator's own
+    /// test key in it leaks nothing new.
     async fn has_already(&self, known: &str, lines: &[String]) -> Result<bool, RepositoryError> {
         let mut grep =
             self.project.command(&["grep", "--quiet", "--all-match", "--fixed-strings", "-f", "-", known]).await?;
-        Ok(self.project.finish(&mut grep, lines.join("\n").as_bytes()).await?.status.success())
+        Ok(self.project.execute(&mut grep, lines.join("\n").as_bytes()).await?.status.success())
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use concierge_ports::outbound::repositories::RepositoryError;
 
-use crate::git::{FETCH, Git, failed, records, succeeded};
+use crate::git::{FETCH, Git, failed, records, require_success};
 
 const PLACES: [&str; 6] = [
     "rev-parse",
@@ -19,15 +19,15 @@ const PLACES: [&str; 6] = [
 const WHOLE_INDEX: [&str; 6] =
     ["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false"];
 
-pub struct Source {
+pub struct SourceRepository {
     pub directory: PathBuf,
     pub limit: Duration,
     pub git_dir: PathBuf,
-    /// The same, unless it is a linked worktree.
+    /// The git directory that all worktrees share. It differs from `git_dir` only in a linked worktree.
     pub common_dir: PathBuf,
     pub object_format: String,
     pub has_files: bool,
-    /// All that applies in it, from every level. The last of a key counts.
+    /// Every git setting that applies in the repository, from every scope. The last value of a key counts.
     pub settings: Vec<(String, String)>,
 }
 
@@ -38,7 +38,7 @@ pub struct Entry {
     pub is_submodule: bool,
 }
 
-/// A record of `git config --list -z`. A key with no value is true.
+/// Parses a record of `git config --list -z`. A key with no value is true.
 pub fn setting(record: &str) -> (String, String) {
     let (key, value) = record.split_once('\n').unwrap_or((record, "true"));
     (key.into(), value.into())
@@ -52,7 +52,7 @@ pub fn is_true(value: &str) -> bool {
     ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str())
 }
 
-impl Source {
+impl SourceRepository {
     pub async fn open(git: Git<'_>) -> Result<Self, RepositoryError> {
         let (places, listed) =
             tokio::try_join!(git.run(&PLACES), git.records(&["config", "--list", "-z", "--show-scope"]))?;
@@ -98,12 +98,12 @@ impl Source {
         self.promisor().or(remotes().find(|name| *name == "origin")).or(remotes().next())
     }
 
-    /// Its URL, or its whole path.
+    /// Returns the URL of the repository's remote, with a relative path made absolute.
     pub fn upstream(&self) -> Option<String> {
-        Some(self.anchored(self.setting(&format!("remote.{}.url", self.remote()?))?))
+        Some(self.absolute(self.setting(&format!("remote.{}.url", self.remote()?))?))
     }
 
-    pub fn anchored(&self, url: &str) -> String {
+    pub fn absolute(&self, url: &str) -> String {
         if url.contains(':') { url.into() } else { self.directory.join(url).to_string_lossy().into_owned() }
     }
 
@@ -112,9 +112,9 @@ impl Source {
         (self.setting("core.sparsecheckout").is_some_and(is_true) && patterns.is_file()).then_some(patterns)
     }
 
-    /// What a checkout of the commit holds. Of a sparse one, it may list more.
+    /// Lists what a checkout of the commit holds. For a sparse checkout, it may list more files than are checked out.
     pub async fn entries(&self, commit: &str) -> Result<Vec<Entry>, RepositoryError> {
-        // Reading a tree that is missing would fetch it too, with an error that says less.
+        // Git would fetch a missing tree by itself, but its error would be less clear than ours.
         self.fetch_missing(&["--no-walk", "--filter=blob:none", commit], |_| true).await?;
         let (listed, column) = match self.sparse_patterns() {
             Some(patterns) => (self.sparse_listing(commit, &patterns).await?, 1),
@@ -133,33 +133,38 @@ impl Source {
         self.with_index_of(commit, &["ls-files", "-z", "--stage", "--cached", "--ignored", &patterns], "").await
     }
 
-    /// Those of the paths to which the commit's attributes give that filter.
+    /// Returns the paths to which the commit's attributes give that filter.
     pub async fn filtered(&self, commit: &str, filter: &str, paths: &[&str]) -> Result<Vec<String>, RepositoryError> {
         let input: String = paths.iter().flat_map(|path| [path, "\0"]).collect();
         let found = self.with_index_of(commit, &["check-attr", "-z", "--cached", "--stdin", "filter"], &input).await?;
         Ok(found.as_chunks().0.iter().filter(|[_, _, value]| value == filter).map(|[path, ..]| path.clone()).collect())
     }
 
-    /// The records of a command that finds the commit in the index. The operator's own index is left alone.
+    /// Runs a git command on a temporary index that holds the commit, and returns its records. The operator's own index
+    /// is left alone.
     async fn with_index_of(&self, commit: &str, args: &[&str], input: &str) -> Result<Vec<String>, RepositoryError> {
-        let (git, scratch) = (self.git(), tempfile::tempdir().map_err(failed)?);
+        let git = self.git();
+        let scratch = tempfile::tempdir().map_err(failed)?;
         let run = async |args: &[&str], input: &str| {
             let mut command = git.command(&[&WHOLE_INDEX[..], args].concat()).await?;
-            succeeded(git.finish(command.env("GIT_INDEX_FILE", scratch.path().join("index")), input.as_bytes()).await?)
+            require_success(
+                git.execute(command.env("GIT_INDEX_FILE", scratch.path().join("index")), input.as_bytes()).await?,
+            )
         };
         run(&["read-tree", commit], "").await?;
         Ok(records(&run(args, input).await?))
     }
 
-    /// Gives a partial clone the content of these files, as the operator's own checkout would.
+    /// Fetches the content of these files into a partial clone, as the operator's own checkout would.
     pub async fn fetch_files(&self, commit: &str, entries: &[Entry]) -> Result<(), RepositoryError> {
         let needed: BTreeSet<_> = entries.iter().map(|entry| entry.object.as_str()).collect();
         self.fetch_missing(&["--no-walk", commit], |object| needed.contains(object)).await
     }
 
-    /// Gives a partial clone all that `tip` has added to `known`, or a worker could not pull that from it.
+    /// Fetches into a partial clone every object that `tip` has added to `known`. A worker could not pull those commits
+    /// from it otherwise.
     pub async fn fetch_history(&self, tip: &str, known: &str) -> Result<(), RepositoryError> {
-        // Until their trees are there, the files have no names.
+        // Trees are fetched first, because git cannot list the missing files until it has their trees.
         for filter in ["--filter=blob:none", "--no-filter"] {
             self.fetch_missing(&[filter, tip, "--not", known], |_| true).await?;
         }
@@ -180,8 +185,8 @@ impl Source {
         }
         let options = ["-c", "fetch.negotiationAlgorithm=noop"];
         let fetch = [&options[..], &FETCH, &["--filter=blob:none", "--stdin", "--", remote]].concat();
-        match self.git().feed(&fetch, &wanted).await {
-            Err(why) if !missing().await?.is_empty() => Err(crate::git::out_of_reach(format!(
+        match self.git().run_with_lines(&fetch, &wanted).await {
+            Err(why) if !missing().await?.is_empty() => Err(crate::git::unreachable_remote(format!(
                 "{} is a partial clone, and the files that it lacks cannot be fetched ({why})",
                 self.directory.display()
             ))),

@@ -1,4 +1,4 @@
-//! Work in a clone that its branch would not carry, or must not.
+//! Work in a clone that its branch would leave behind, or must not carry.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -7,20 +7,20 @@ use std::io::{BufRead, BufReader};
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_workdir::{blocking, copy_record};
 
-use crate::after_setup::PASS_OVER;
+use crate::after_setup::HIDE_CHANGE;
 use crate::git::failed;
-use crate::sandboxed::{Inside, quoted};
-use crate::working_copy::settings::CIPHERS;
+use crate::sandboxed::{SandboxedCopy, quoted};
+use crate::working_copy::settings::ENCRYPTION_FILTERS;
 
 const REWRITE: &str = "Take it out of every commit, not only the last.";
 
-/// Each is a sentence for the worker.
-pub async fn all(inside: &Inside<'_>) -> Result<Vec<String>, RepositoryError> {
-    let base = quoted(inside.site.checkout.base.as_ref().map_or("HEAD", |base| &base.commit));
-    let variables = format!("base={base} ciphers={}\n", quoted(&CIPHERS.join("|")));
+/// Returns a message to the worker for each piece of such work.
+pub async fn all(sandbox: &SandboxedCopy<'_>) -> Result<Vec<String>, RepositoryError> {
+    let base = quoted(sandbox.site.checkout.base.as_ref().map_or("HEAD", |base| &base.commit));
+    let variables = format!("base={base} ciphers={}\n", quoted(&ENCRYPTION_FILTERS.join("|")));
     let script =
-        [&variables, PASS_OVER, include_str!("scripts/unhide_changes.sh"), include_str!("scripts/undeliverable.sh")];
-    let printed = inside.script(&script.concat()).await?;
+        [&variables, HIDE_CHANGE, include_str!("scripts/unhide_changes.sh"), include_str!("scripts/undeliverable.sh")];
+    let printed = sandbox.script(&script.concat()).await?;
     let found: BTreeSet<_> = printed.lines().filter_map(|line| line.split_once(' ')).collect();
     let explained = found.into_iter().map(|(kind, path)| match kind {
         "submodule" => format!(
@@ -34,19 +34,21 @@ pub async fn all(inside: &Inside<'_>) -> Result<Vec<String>, RepositoryError> {
         ),
         _ => format!("{path} must be encrypted when it is committed, and this clone has no key. {REWRITE}"),
     });
-    Ok(explained.chain(copied_files(inside, "HEAD").await?).collect())
+    Ok(explained.chain(copied_files(sandbox, "HEAD").await?).collect())
 }
 
-/// The files of `copy` that these commits add, under any name. `git add` refuses them only under their own.
-pub async fn copied_files(inside: &Inside<'_>, tip: &str) -> Result<Vec<String>, RepositoryError> {
-    let copied = copy_record::read(&inside.directory);
-    let Some(base) = inside.site.checkout.base.as_ref().filter(|_| !copied.is_empty()) else { return Ok(Vec::new()) };
+/// Returns a message for each file of `copy` that these commits add, under any name. `git add` refuses such a file only
+/// under its own name.
+pub async fn copied_files(sandbox: &SandboxedCopy<'_>, tip: &str) -> Result<Vec<String>, RepositoryError> {
+    let copied = copy_record::read(&sandbox.directory);
+    let Some(base) = sandbox.site.checkout.base.as_ref().filter(|_| !copied.is_empty()) else { return Ok(Vec::new()) };
     let range = format!("{} --not {} --remotes", quoted(tip), quoted(&base.commit));
     let script = |to: &str| format!("git rev-list --objects --missing=allow-promisor --ignore-missing {range} > {to}");
-    let listed = inside.hand_over("objects", script).await?;
+    let listed = sandbox.extract_file("objects", script).await?;
     blocking(move || {
         let contents: BTreeSet<_> = copied.values().map(String::as_str).collect();
-        let (mut found, listed) = (BTreeSet::new(), listed);
+        let mut found = BTreeSet::new();
+        let listed = listed;
         for line in BufReader::new(File::open(&listed.path)?).split(b'\n') {
             let line = line?;
             if let Some((object, path)) = String::from_utf8_lossy(&line).split_once(' ')

@@ -1,6 +1,6 @@
 //! Commits in a finished clone that its result does not carry: on other branches, and in nested repositories.
 //!
-//! This runs outside the sandbox, where git must not run in a clone. So the files of the refs are read.
+//! This runs outside the sandbox, where git must not run in a clone. So it reads the ref files directly.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -16,7 +16,7 @@ use crate::git::{Git, failed, is_commit_name};
 
 const REF_FILE_BYTES: u64 = 20_000_000;
 
-/// Names the first that is nowhere else, such as "the branch idea".
+/// Names the first branch or nested repository whose commits exist only in the clone, such as "the branch idea".
 pub async fn first(clone: &Path, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
     let top = clone.to_owned();
     let read = move || Ok((own_branches(&top.join(".git"))?, nested_with_work(&top)?));
@@ -29,14 +29,15 @@ pub async fn first(clone: &Path, site: CloneSite<'_>) -> Result<Option<String>, 
             Some(result) => Git::of(site).contains(&result.commit, &commit).await?,
             None => false,
         };
-        if !is_in_result && !Git::of(site).keeps(&commit).await {
+        if !is_in_result && !Git::of(site).is_referenced(&commit).await {
             return Ok(Some(format!("the branch {branch}")));
         }
     }
     Ok(nested.map(|path| format!("the repository {path}")))
 }
 
-/// A submodule's `.git` is a file, and `done` is refused while one has work.
+/// Finds a nested repository with commits of its own. Submodules are skipped: their `.git` is a file, and `done` is
+/// refused while one has work.
 fn nested_with_work(clone: &Path) -> io::Result<Option<String>> {
     let mut entries = WalkDir::new(clone).follow_root_links(false).sort_by_file_name().into_iter();
     while let Some(entry) = entries.next().transpose()? {
@@ -52,7 +53,7 @@ fn nested_with_work(clone: &Path) -> io::Result<Option<String>> {
     Ok(None)
 }
 
-/// Those that stand at another commit than any branch of a remote, each with that commit.
+/// Returns the local branches whose commit is not the tip of any remote branch, each with its commit.
 fn own_branches(git_dir: &Path) -> io::Result<BTreeMap<String, String>> {
     let packed = text(&git_dir.join("packed-refs"))?;
     let packed = packed.lines().filter_map(|line| line.split_once(' '));
@@ -67,7 +68,7 @@ fn own_branches(git_dir: &Path) -> io::Result<BTreeMap<String, String>> {
     Ok(branches.filter(|(_, commit)| !is_remote(commit)).map(|(name, commit)| (name.into(), commit.clone())).collect())
 }
 
-/// Empty for anything but a regular file.
+/// Reads a file. Anything but a regular file reads as empty.
 fn text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     if fs::symlink_metadata(path).is_ok_and(|file| file.is_file()) {

@@ -14,7 +14,7 @@ use crate::denials::{self, Record};
 use crate::network::certificates::Failure;
 use crate::preparer::Preparer;
 
-/// The shim's `broker.js` has these as types.
+/// The calls that the shim makes. Its `broker.js` declares the same ones as types.
 #[derive(Deserialize)]
 #[serde(tag = "method", content = "params", rename_all = "snake_case")]
 enum Call {
@@ -32,7 +32,8 @@ pub fn serve(runner: Vec<OsString>) -> io::Result<ExitCode> {
     let handle = runtime.handle().clone();
     let _within = handle.enter();
     let mut preparer = Preparer::new(&runner);
-    // Connections go on while this thread reads the disk for the next command.
+    // The runtime gets its own thread, so that the proxy keeps serving while this thread reads the disk for the next
+    // command.
     std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
     for line in io::stdin().lines() {
         let frame: Value = serde_json::from_str(&line?)?;
@@ -55,5 +56,5 @@ fn answer(preparer: &mut Preparer, frame: &Value) -> Result<Value, Failure> {
         Call::RefuseTool(name) => only(Some(Denial { wanted: Grant::new(GrantKind::Tools, name), is_grantable: true })),
         Call::Take { failure } => preparer.take_record(failure.as_deref()),
     };
-    Ok(json!({ "words": denials::words(&record.denied), "reached": record.reached, "denied": record.denied }))
+    Ok(json!({ "words": denials::message(&record.denied), "reached": record.reached, "denied": record.denied }))
 }

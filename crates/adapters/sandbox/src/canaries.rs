@@ -1,4 +1,5 @@
-//! Trying the sandbox as a worker would meet it: one command, through the Harness, against things that we made up.
+//! Testing the sandbox as a worker would meet it. One command runs through the Harness, and tries to reach a file, a
+//! variable, a port and a socket that exist only for this test.
 
 use std::ffi::OsString;
 use std::io::{self, Read};
@@ -32,7 +33,7 @@ struct Targets {
 
 pub struct ShellCanaries {
     pub shell: Arc<dyn Shell>,
-    /// A folder of its own in the state directory.
+    /// A folder in the state directory that only this test uses. It is removed afterwards.
     pub folder: PathBuf,
 }
 
@@ -48,7 +49,8 @@ impl Canaries for ShellCanaries {
 impl ShellCanaries {
     async fn try_all(&self) -> Result<CanaryRun, Failure> {
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        let (directory, file) = (self.folder.join("work"), self.folder.join("secret"));
+        let directory = self.folder.join("work");
+        let file = self.folder.join("secret");
         fs::create_dir_all(&directory).and_then(|()| fs::write(&file, WORD))?;
         let server = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let temporary = tempfile::tempdir()?;
@@ -86,7 +88,7 @@ impl ShellCanaries {
 pub fn try_to_reach(_: Vec<OsString>) -> io::Result<ExitCode> {
     let Targets { file, port, socket } = serde_json::from_str(&env::var(TARGETS).unwrap_or_default())?;
     let mechanism: Mechanism = serde_json::from_value(env::var(launch::MECHANISM).unwrap_or_default().into())?;
-    // The relay accepts a connection before it refuses it, so only an answer counts.
+    // The relay accepts a connection before it refuses it, so the port counts as reached only if it answers.
     let answer = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).and_then(|mut stream| stream.read(&mut [0]));
     #[cfg(unix)]
     let has_socket = std::os::unix::net::UnixStream::connect(socket).is_ok();
@@ -94,7 +96,7 @@ pub fn try_to_reach(_: Vec<OsString>) -> io::Result<ExitCode> {
     let has_socket = socket.parent().is_some_and(Path::exists);
     let all = [
         (Canary::File, fs::read_to_string(file).is_ok_and(|text| text == WORD)),
-        // Each command is started with this one, and no allow list names it.
+        // Every command is started with this variable, and no allow list names it, so the sandbox must have removed it.
         (Canary::Variable, env::var_os(format!("{}_0", launch::VARIABLE)).is_some()),
         (Canary::Port, answer.is_ok_and(|length| length > 0)),
         (Canary::Socket, has_socket),

@@ -1,4 +1,4 @@
-//! What a sandbox has reached and refused, and the words in which a worker learns of it.
+//! What a sandbox has reached and been denied, and the message that tells a worker about a denial.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,10 +11,10 @@ use crate::files::view::{Access, View};
 use crate::user::User;
 use crate::variables;
 
-/// Of each kind, between two commands.
-const KEPT: usize = 200;
-/// How many refusals one message names.
-const NAMED: usize = 10;
+/// How many reached and how many denied items are recorded between two commands.
+const MAX_RECORDED: usize = 200;
+/// How many denials one message names.
+const MAX_NAMED: usize = 10;
 
 #[derive(Default, Serialize)]
 pub struct Record {
@@ -27,16 +27,16 @@ pub struct Record {
 
 impl Record {
     pub fn reach(&mut self, grant: Grant) {
-        self.reached.extend((self.reached.len() < KEPT).then_some(grant));
+        self.reached.extend((self.reached.len() < MAX_RECORDED).then_some(grant));
     }
 
     pub fn deny(&mut self, denial: Denial) {
-        self.denied.extend((self.denied.len() < KEPT).then_some(denial));
+        self.denied.extend((self.denied.len() < MAX_RECORDED).then_some(denial));
     }
 }
 
-pub fn words<'a>(denials: impl IntoIterator<Item = &'a Denial>) -> Option<String> {
-    let (grantable, closed): (Vec<_>, Vec<_>) = denials.into_iter().take(NAMED).partition(|it| it.is_grantable);
+pub fn message<'a>(denials: impl IntoIterator<Item = &'a Denial>) -> Option<String> {
+    let (grantable, closed): (Vec<_>, Vec<_>) = denials.into_iter().take(MAX_NAMED).partition(|it| it.is_grantable);
     let list = |denials: Vec<&Denial>| denials.iter().map(|it| name(&it.wanted)).collect::<Vec<_>>().join(", ");
     let mut sentences = Vec::new();
     if !grantable.is_empty() {
@@ -65,44 +65,48 @@ fn name(Grant { kind, what }: &Grant) -> String {
     format!("{noun} {what}")
 }
 
-/// Takes a real path.
+/// Returns the denial for a path that the sandbox hides. The path must be canonical.
 pub fn of_path(view: &View, path: &Path) -> Option<Denial> {
     let access = view.access(path);
-    let is_special = path.metadata().is_ok_and(|about| !about.is_file() && !about.is_dir());
+    let is_special = path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
     let kind = if is_special { GrantKind::Sockets } else { GrantKind::Read };
     let is_grantable = *access == Access::Hidden && !view.is_sealed(path);
     (!access.is_readable()).then(|| Denial { wanted: Grant::new(kind, path.display()), is_grantable })
 }
 
-/// To a command, a hidden file or variable is simply missing. So these are guessed from what a failed one names. They
-/// only choose a hint, and open nothing.
+/// Guesses denials from the paths and variables that a failed command's output names, since a hidden one simply looks
+/// missing to a command. A guess only chooses a hint, and never opens anything.
 pub fn guess(user: &User, sandbox: &Sandbox, view: &View, output: &str) -> Vec<Denial> {
-    let words = output.split(|letter: char| letter.is_whitespace() || "\"'`‘’:;,=()[]{}<>$".contains(letter));
+    let words = output.split(|ch: char| ch.is_whitespace() || "\"'`‘’:;,=()[]{}<>$".contains(ch));
     let words: BTreeSet<_> = words.map(|word| word.trim_end_matches('.')).collect();
     let rules = &sandbox.variables;
     let of_variable = |name: &str| {
         let is_passed = variables::is_allowed(rules, name) || variables::is_granted(rules, name);
         let is_replaced = crate::names::is_proxy(name) || name.starts_with("DSH_") || rules.set.contains_key(name);
         (name.contains('_') && name.len() > 3 && user.variables.contains_key(name) && !is_passed && !is_replaced).then(
-            || Denial { wanted: Grant::new(GrantKind::Env, name), is_grantable: !variables::is_ours(rules, name) },
+            || Denial {
+                wanted: Grant::new(GrantKind::Env, name),
+                is_grantable: !variables::is_our_secret(rules, name),
+            },
         )
     };
     let of_file = |written: &str| {
         let path = user.path(&written.replace("///", "/"))?;
         let in_home: Option<PathBuf> = path.strip_prefix(&sandbox.home).ok().map(|rest| user.home.join(rest));
         let real = dunce::canonicalize(in_home.filter(|_| !path.exists()).unwrap_or(path)).ok()?;
-        // A command has these of its own, and sees the folders on the way to what it may read.
+        // No denial is reported for folders that the sandbox replaces with its own, or for a parent of something
+        // readable.
         let is_own = ["/dev", "/proc", "/sys"].iter().any(|it| real.starts_with(it)) || real == Path::new("/tmp");
         let below = view.rules.range(real.clone()..).take_while(|(each, _)| each.starts_with(&real));
         let is_on_the_way =
             below.map(|(_, access)| access).any(|it| it.is_readable() || matches!(it, Access::Replaced(_)));
         of_path(view, &real).filter(|_| !is_own && !is_on_the_way)
     };
-    words.into_iter().filter_map(|word| of_variable(word).or_else(|| of_file(word))).take(NAMED).collect()
+    words.into_iter().filter_map(|word| of_variable(word).or_else(|| of_file(word))).take(MAX_NAMED).collect()
 }
 
-/// For a name that was looked up and never connected to. The relay listens on few ports, and the error names the one
-/// that was wanted.
+/// Guesses the denied port of a host that was looked up and never connected to. The relay listens on only a few ports,
+/// so it never saw the attempt, but the command's error names the port.
 pub fn guess_port(name: &str, output: &str) -> Option<Denial> {
     let line = output.lines().find(|line| line.contains(name) || line.contains("127.128."))?;
     let after = [format!("{name}:"), "port ".into(), ":".into()];

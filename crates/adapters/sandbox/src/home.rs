@@ -10,8 +10,9 @@ use crate::files::view::{Access, View};
 use crate::settings::Settings;
 use crate::user::User;
 
-/// Commands write here too. So nothing follows a link out of it, and what they have put in the way stays.
-pub fn furnish(home: &Path, user: &User, settings: &Settings, view: &View) -> io::Result<()> {
+/// Fills the sandbox's home. Commands can write there too, so no step follows a link out of it, and an entry that a
+/// command has put in the way of a link stays.
+pub fn populate(home: &Path, user: &User, settings: &Settings, view: &View) -> io::Result<()> {
     let home = Dir::open_ambient_dir(home, ambient_authority())?;
     let make_room = |path: &Path| home.create_dir_all(path.parent().unwrap_or(path));
     let is_linked = |path: &Path| view.is_named_readable(path);
@@ -23,7 +24,7 @@ pub fn furnish(home: &Path, user: &User, settings: &Settings, view: &View) -> io
         }
         let copied =
             home.symlink_metadata(place).ok().filter(|copy| copy.is_file()).and_then(|copy| copy.modified().ok());
-        let changed = fs::metadata(&file.path).and_then(|about| about.modified()).ok();
+        let changed = fs::metadata(&file.path).and_then(|metadata| metadata.modified()).ok();
         if copied.is_none_or(|copied| Some(copied.into_std()) < changed) {
             drop(home.remove_file(place));
             let mut new = cap_std::fs::OpenOptions::new();
@@ -36,7 +37,8 @@ pub fn furnish(home: &Path, user: &User, settings: &Settings, view: &View) -> io
     for path in view.links.keys().filter(|path| view.access(&view.links[*path]).is_readable()).chain(readable) {
         let place = path.strip_prefix(&user.home).ok().filter(|place| !place.as_os_str().is_empty());
         if let Some(place) = place.filter(|place| home.symlink_metadata(place).is_err()) {
-            // Programs add to these folders, as Playwright does with another browser.
+            // Programs add entries to these folders, as Playwright does for another browser. So each entry is linked,
+            // and the folder itself stays writable.
             let may_grow = (place.starts_with(".cache") || place.starts_with(".local")) && !path.is_symlink();
             match fs::read_dir(path).ok().filter(|_| may_grow) {
                 Some(entries) => {
@@ -57,7 +59,7 @@ fn link(home: &Dir, target: &Path, place: &Path) -> io::Result<()> {
     home.symlink_contents(target, place)
 }
 
-/// Windows lets only an administrator make links.
+/// Makes no link, since Windows lets only an administrator do that.
 #[cfg(not(unix))]
 fn link(_: &Dir, _: &Path, _: &Path) -> io::Result<()> {
     Ok(())

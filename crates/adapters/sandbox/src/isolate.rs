@@ -1,4 +1,4 @@
-//! `concierge isolate NUMBER COMMAND…`: enters a sandbox, and becomes the Harness's runner there.
+//! `concierge isolate NUMBER COMMAND…`: enters a sandbox, and replaces itself with the Harness's runner there.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -26,15 +26,15 @@ pub fn run(arguments: Vec<OsString>) -> io::Result<ExitCode> {
         #[cfg(target_os = "linux")]
         crate::linux::mounts::enter(&namespaces, &steps)?;
     }
-    become_it(command.envs(environment).arg("--").args(arguments.iter().skip(1)))
+    exec(command.envs(environment).arg("--").args(arguments.iter().skip(1)))
 }
 
 #[cfg(unix)]
-fn become_it(command: &mut Command) -> io::Result<ExitCode> {
+fn exec(command: &mut Command) -> io::Result<ExitCode> {
     Err(std::os::unix::process::CommandExt::exec(command))
 }
 
 #[cfg(not(unix))]
-fn become_it(command: &mut Command) -> io::Result<ExitCode> {
+fn exec(command: &mut Command) -> io::Result<ExitCode> {
     std::process::exit(command.status()?.code().unwrap_or(1))
 }

@@ -18,14 +18,15 @@ pub struct Launch {
     /// The Harness's runner with our options, up to the command.
     pub runner: Vec<String>,
     pub environment: Environment,
-    /// In the order in which they are joined. With none, there are no steps either.
+    /// The namespaces to join, in order. If there are none, `steps` is empty too.
     pub namespaces: Vec<Namespace>,
     pub steps: Vec<Step>,
     /// Set by the shim for a program of the Harness, which may lie where the sandbox shows nothing.
     pub program: Option<PathBuf>,
 }
 
-/// One that the broker holds open. If the broker has died, another process may have its number, so the inode is checked.
+/// A namespace that the broker holds open. If the broker has died, another process may have its process id, so the
+/// inode is checked.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Namespace {
     pub path: PathBuf,

@@ -37,7 +37,7 @@ pub fn run_own_command() -> Option<ExitCode> {
         _ => return None,
     };
     Some(run(arguments.collect()).unwrap_or_else(|error| {
-        // By this beginning the Harness tells a sandbox that failed from a command that did.
+        // The Harness uses this prefix to tell a failure of the sandbox from a failure of the command.
         eprintln!("concierge isolate: {error}");
         ExitCode::from(125)
     }))

@@ -1,6 +1,6 @@
 //! The names of variables, settings and tools.
 
-/// A `*` at the end of the pattern stands for any ending.
+/// Whether the name matches the pattern, in which a final `*` stands for any ending.
 pub fn matches(pattern: &str, name: &str) -> bool {
     pattern.strip_suffix('*').map_or(pattern == name, |beginning| name.starts_with(beginning))
 }
@@ -14,7 +14,7 @@ pub fn is_secret(name: &str) -> bool {
     parts.iter().any(|part| name.contains(part)) || name.ends_with("_pat")
 }
 
-/// Whether it names the proxy through which a program connects. Go's `GOPROXY` is an index.
+/// Whether a setting or variable of this name sets a proxy. Go's `GOPROXY` does not, since it names a package index.
 pub fn is_proxy(name: &str) -> bool {
     let name = name.to_lowercase();
     (name.ends_with("proxy") || name == "proxy_servers") && !["goproxy", "gonoproxy"].contains(&name.as_str())

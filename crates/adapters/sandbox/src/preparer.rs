@@ -1,4 +1,4 @@
-//! One sandbox as its broker holds it: it prepares commands, and judges what the Harness's tools ask for.
+//! The broker's state for one sandbox. It prepares commands, and decides what the Harness's tools may reach.
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
@@ -14,7 +14,7 @@ use url::Url;
 
 use crate::denials::{self, Record};
 use crate::files::view::View;
-use crate::files::{self, Survey, steps};
+use crate::files::{self, SystemScan, steps};
 use crate::launch::{self, Launch};
 #[cfg(target_os = "linux")]
 use crate::linux::{namespaces::Namespaces, relay::Relay};
@@ -30,15 +30,15 @@ use crate::{home, runner};
 const INCOMPLETE: &str = "this Ticket is from outside, and this machine cannot isolate its commands in full. The operator \
     can read why with `concierge doctor`, and allow it with `concierge accept-isolation`";
 
-/// The network of the sandbox's commands.
-struct Exit {
+/// How the sandbox's commands reach the network: the proxy's URL, and on Linux the relay.
+struct Egress {
     proxy: String,
     #[cfg(target_os = "linux")]
     relay: Option<Arc<Relay>>,
 }
 
-impl Exit {
-    /// Call it within the runtime, while the process still has one thread.
+impl Egress {
+    /// Call this within the runtime, while the process still has only one thread.
     fn open(runner: &[String], gate: Arc<Gate>) -> Result<Self, Failure> {
         let listen = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
         match runner::identify(runner)? {
@@ -55,7 +55,8 @@ impl Exit {
                 let mut password = [0; 16];
                 let random = rustls::crypto::aws_lc_rs::default_provider().secure_random;
                 random.fill(&mut password).map_err(|_| "the system gave no random bytes")?;
-                let (listener, login) = (listen()?, format!("sandbox:{:x}", u128::from_ne_bytes(password)));
+                let listener = listen()?;
+                let login = format!("sandbox:{:x}", u128::from_ne_bytes(password));
                 let proxy = format!("http://{login}@{}", listener.local_addr()?);
                 tokio::spawn(proxy::serve(listener, gate, Some(format!("Basic {}", STANDARD.encode(login)))));
                 Ok(Self {
@@ -70,10 +71,10 @@ impl Exit {
 
 pub struct Preparer {
     user: User,
-    survey: Survey,
+    scan: SystemScan,
     gate: Arc<Gate>,
-    /// Without one no command runs, and the tools are still judged.
-    exit: Result<Exit, String>,
+    /// If the network could not be set up, no command runs, but the Harness's tools are still checked.
+    egress: Result<Egress, String>,
     sandbox: Sandbox,
     settings: Settings,
     certificates: Option<NamedTempFile>,
@@ -81,14 +82,15 @@ pub struct Preparer {
 
 impl Preparer {
     pub fn new(runner: &[String]) -> Self {
-        let (user, gate) = (User::current(), Arc::<Gate>::default());
-        let survey = Survey::new(&user);
-        let exit = Exit::open(runner, gate.clone()).map_err(|error| error.to_string());
+        let user = User::current();
+        let gate = Arc::<Gate>::default();
+        let scan = SystemScan::new(&user);
+        let egress = Egress::open(runner, gate.clone()).map_err(|error| error.to_string());
         Self {
             user,
-            survey,
+            scan,
             gate,
-            exit,
+            egress,
             sandbox: Sandbox::default(),
             settings: Settings::default(),
             certificates: None,
@@ -109,15 +111,17 @@ impl Preparer {
         let home = PathBuf::from(&self.sandbox.home);
         let in_home = |error: io::Error| format!("the sandbox's home {} could not be made: {error}", home.display());
         std::fs::create_dir_all(&home).map_err(in_home)?;
-        // An older bubblewrap binds nothing behind a link.
+        // The home's path is made canonical, since an older bubblewrap cannot bind a path that goes through a link.
         self.sandbox.home = dunce::canonicalize(&home).map_err(in_home)?.to_string_lossy().into();
         self.write_certificates(&home).map_err(in_home)?;
-        let exit = self.exit.as_ref().map_err(String::clone)?;
+        let egress = self.egress.as_ref().map_err(String::clone)?;
         #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
-        let (mut view, mut launch) = (self.view(also), Launch::default());
-        home::furnish(&home, &self.user, &self.settings, &view).map_err(in_home)?;
+        let mut view = self.view(also);
+        #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
+        let mut launch = Launch::default();
+        home::populate(&home, &self.user, &self.settings, &view).map_err(in_home)?;
         #[cfg(target_os = "linux")]
-        if let Some(relay) = &exit.relay {
+        if let Some(relay) = &egress.relay {
             relay.prepare(&mut view);
             launch.namespaces = relay.namespaces.to_join()?;
         }
@@ -125,7 +129,7 @@ impl Preparer {
             return Err("the Harness has changed its runner while this sandbox was open".into());
         }
         let connection = Connection {
-            proxy: &exit.proxy,
+            proxy: &egress.proxy,
             certificates: self.certificates.as_ref().and_then(|file| file.path().to_str()),
             cargo_registries: self.settings.logins.iter().filter_map(|it| it.cargo_registry.as_deref()).collect(),
         };
@@ -136,18 +140,18 @@ impl Preparer {
         Ok(Launch { runner, environment, steps, ..launch })
     }
 
-    /// Takes a real path.
+    /// Returns the denial for a file that a tool of the Harness may not read. The path must be canonical.
     pub fn check_file(&self, path: &Path) -> Option<Denial> {
         let of_another_user = || Denial { wanted: Grant::new(GrantKind::Read, path.display()), is_grantable: false };
-        let is_anothers = self.user.is_root && files::system::needs_capabilities(path);
-        is_anothers.then(of_another_user).or_else(|| denials::of_path(&self.view(&[]), path))
+        let is_another_users = self.user.is_root && files::system::needs_capabilities(path);
+        is_another_users.then(of_another_user).or_else(|| denials::of_path(&self.view(&[]), path))
     }
 
     pub fn check_fetch(&self, url: &str) -> Result<Option<Denial>, Failure> {
         Ok(self.gate.check_fetch(&Endpoint::of_url(&Url::parse(url.trim())?).ok_or("the URL names no host")?))
     }
 
-    /// What has happened since the last call. `failure` is the output of a command that has failed.
+    /// Returns what was reached and denied since the last call. `failure` is the output of a command that has failed.
     pub fn take_record(&self, failure: Option<&str>) -> Record {
         let mut record = self.gate.take_record();
         if let Some(output) = failure {
@@ -160,10 +164,10 @@ impl Preparer {
     }
 
     fn view(&self, also: &[PathBuf]) -> View {
-        files::view(&self.user, &self.survey, &self.settings, &self.sandbox, also)
+        files::view(&self.user, &self.scan, &self.settings, &self.sandbox, also)
     }
 
-    /// The file lies beside the home, where commands only read.
+    /// Writes the certificate bundle for commands. It lies beside the home, where they can read it but not write it.
     fn write_certificates(&mut self, home: &Path) -> io::Result<()> {
         let is_there = self.certificates.as_ref().is_some_and(|file| file.path().exists());
         if let Some(authority) = self.gate.authority().filter(|_| !is_there) {

@@ -8,8 +8,8 @@ use crate::files::steps::{self, Step};
 use crate::files::view::View;
 use crate::network::rules::Endpoint;
 
-/// Each runner has an option that no other has. A `runnerCommand` takes those of bubblewrap.
-const MARKS: [(&str, Mechanism); 4] = [
+/// For each mechanism, an option that only its runner has. A custom `runnerCommand` takes the options of bubblewrap.
+const MARKERS: [(&str, Mechanism); 4] = [
     ("--ro-bind", Mechanism::Namespaces),
     ("--ro", Mechanism::Landlock),
     ("--workspace", Mechanism::ToolChecks),
@@ -18,7 +18,7 @@ const MARKS: [(&str, Mechanism); 4] = [
 
 /// Returns the mechanism, and where the runner's own options begin.
 pub fn identify(runner: &[String]) -> Result<(Mechanism, usize), String> {
-    let found = MARKS.iter().find_map(|(mark, it)| Some((*it, runner.iter().position(|option| option == mark)?)));
+    let found = MARKERS.iter().find_map(|(mark, it)| Some((*it, runner.iter().position(|option| option == mark)?)));
     found.ok_or_else(|| match runner.first() {
         Some(program) => format!("this version of dsh-concierge cannot isolate commands that run through {program}"),
         None => "the Harness has no sandbox on this machine".into(),
@@ -34,7 +34,7 @@ pub fn extend(mut runner: Vec<String>, sandbox: &Sandbox, view: &View, steps: &[
             let workspace = runner.iter().rposition(|option| option == "--bind");
             let mut added: Vec<String> = ["--cap-drop", "ALL", "--unshare-ipc"].map(Into::into).into();
             if workspace.is_some() {
-                // The runner has just put an empty folder over `/tmp`.
+                // The runner mounts an empty folder over `/tmp`, so what the view shows there is bound again.
                 let shown = steps.iter().filter(|step| matches!(step, Step::Show(_) | Step::Replace(..)));
                 for path in shown.map(Step::path).filter(|path| path.starts_with("/tmp")) {
                     added.extend(["--ro-bind-try".into(), text(path), text(path)]);
@@ -61,8 +61,8 @@ pub fn extend(mut runner: Vec<String>, sandbox: &Sandbox, view: &View, steps: &[
     Ok(runner)
 }
 
-/// A linked worktree has a file for its `.git`, which holds only a path. A search fails on one that it sees above its
-/// directory and may not read.
+/// Lists the `.git` files of linked worktrees above the directory. They hold only a path, and a search tool fails if it
+/// sees one that it may not read.
 fn git_files_above(directory: &Path) -> impl Iterator<Item = PathBuf> {
     let candidates = directory.ancestors().skip(1).map(|folder| folder.join(".git"));
     candidates.filter(|path| path.symlink_metadata().is_ok_and(|found| found.is_file()))
@@ -90,11 +90,12 @@ fn quoted(path: &str) -> String {
     format!("\"{}\"", path.replace('\\', r"\\").replace('"', "\\\""))
 }
 
-/// In a profile the last rule that fits decides, as in a view.
+/// Returns the rules to append to macOS's Seatbelt profile. The last matching rule decides there, so the view's order
+/// can be kept.
 fn seatbelt(sandbox: &Sandbox, view: &View, is_writing: bool) -> String {
     let mut rules = Vec::new();
     for (path, access) in &view.rules {
-        // There is no private temporary folder here, and compilers need one.
+        // macOS gives a sandbox no private temporary folder, so the shared ones stay readable for compilers.
         let is_temporary = path == Path::new("/private/tmp") || path.starts_with("/private/var/folders");
         let verb = if access.is_readable() || (is_temporary && !view.is_sealed(path)) { "allow" } else { "deny" };
         rules.push(format!("({verb} file-read-data (subpath {}))", quoted(&path.to_string_lossy())));

@@ -22,13 +22,13 @@ impl User {
         Self { home: dunce::canonicalize(&home).unwrap_or(home), variables: as_text.collect(), is_root }
     }
 
-    /// npm and proxies' users write these names in either case.
+    /// Looks up a variable in any case, since npm's variables and the proxy variables are written in both.
     pub fn variable(&self, name: &str) -> Option<&str> {
         let named = self.variables.iter().filter(|(each, _)| each.eq_ignore_ascii_case(name));
         named.map(|(_, value)| value.as_str()).rfind(|value| !value.is_empty())
     }
 
-    /// The folders that the leading `~` or `$VARIABLE` of a path stands for, and the rest of the path.
+    /// Returns the folders that a path's leading `~` or `$VARIABLE` stands for, and the rest of the path.
     pub fn roots<'a>(&self, written: &'a str) -> Option<(Vec<PathBuf>, &'a str)> {
         let (first, rest) = written.split_once('/').unwrap_or((written, ""));
         if first == "~" {
@@ -38,7 +38,7 @@ impl User {
         Some((env::split_paths(value).filter(|path| path.is_absolute()).collect(), rest))
     }
 
-    /// A path as settings files write it. `None` for one that is relative, or whose variable is unset.
+    /// Expands a path from a settings file. Returns `None` if it is relative, or its variable is unset.
     pub fn path(&self, written: &str) -> Option<PathBuf> {
         match self.roots(written) {
             Some((roots, rest)) => Some(roots.first()?.join(rest).components().collect()),

@@ -7,7 +7,7 @@ use crate::names;
 use crate::settings::redaction;
 use crate::user::User;
 
-/// Each program reads another of these.
+/// The variables that name a certificate bundle. Different programs read different ones.
 const CERTIFICATE_FILES: [&str; 8] = [
     "SSL_CERT_FILE",
     "CURL_CA_BUNDLE",
@@ -20,7 +20,7 @@ const CERTIFICATE_FILES: [&str; 8] = [
 ];
 const LOCAL: &str = "localhost,.localhost,127.0.0.1,0.0.0.0,::1";
 
-/// What the sandbox's network needs a command to know.
+/// What a command must know to use the sandbox's network.
 pub struct Connection<'a> {
     pub proxy: &'a str,
     pub certificates: Option<&'a str>,
@@ -29,18 +29,19 @@ pub struct Connection<'a> {
 
 pub fn is_allowed(rules: &Variables, name: &str) -> bool {
     let upper = name.to_uppercase();
-    // A family such as `PIP_*` also has names for credentials, and for places that the sandbox's own home replaces.
+    // A pattern such as `PIP_*` also matches credentials, and paths that the sandbox's own home replaces. Those pass
+    // only if they are allowed by their exact name.
     let is_place = ["CACHE", "CONFIG_FILE", "USERCONFIG", "GLOBALCONFIG", "PREFIX"].iter().any(|it| upper.contains(it));
     let is_left_out = is_place || names::is_secret(name) || names::is_proxy(name);
     let allows = |pattern: &String| *pattern == upper || (names::matches(pattern, &upper) && !is_left_out);
-    !is_ours(rules, name) && rules.allowed.iter().any(allows)
+    !is_our_secret(rules, name) && rules.allowed.iter().any(allows)
 }
 
 pub fn is_granted(rules: &Variables, name: &str) -> bool {
-    !is_ours(rules, name) && rules.granted.iter().any(|pattern| names::matches(pattern, name))
+    !is_our_secret(rules, name) && rules.granted.iter().any(|pattern| names::matches(pattern, name))
 }
 
-pub fn is_ours(rules: &Variables, name: &str) -> bool {
+pub fn is_our_secret(rules: &Variables, name: &str) -> bool {
     rules.secret.iter().any(|secret| secret == name) || name.starts_with("DEEPSEEK_")
 }
 
@@ -55,11 +56,11 @@ pub fn of_command(user: &User, sandbox: &Sandbox, connection: &Connection) -> En
     for name in ["HOME", "USERPROFILE"].iter().take(1 + usize::from(cfg!(windows))) {
         set(name, &sandbox.home);
     }
-    // Java takes the home from the user database.
+    // Java ignores `HOME` and asks the user database, so Maven is told the home.
     if !sandbox.home.contains(char::is_whitespace) {
         set("MAVEN_OPTS", &format!("-Duser.home={}", sandbox.home));
     }
-    // `~/go` may be a link to the user's own, and Go writes its checksums there.
+    // `~/go` may be a read-only link to the user's own, and Go must write its checksums under `GOPATH`.
     set("GOPATH", &format!("{}/.go", sandbox.home));
     // Without its capabilities, root cannot give files to the owners that an archive names.
     if user.is_root {
@@ -67,14 +68,18 @@ pub fn of_command(user: &User, sandbox: &Sandbox, connection: &Connection) -> En
     }
     // Linux's sandbox has a `/tmp` of its own. The other runners let a command write to the user's.
     for name in ["TMPDIR", "TEMP", "TMP"].iter().filter(|_| !cfg!(target_os = "linux")) {
-        user.variable(name).into_iter().for_each(|folder| set(name, folder));
+        if let Some(folder) = user.variable(name) {
+            set(name, folder);
+        }
     }
     for name in ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"] {
         set(name, connection.proxy);
     }
     ["no_proxy", "NO_PROXY"].iter().for_each(|name| set(name, LOCAL));
     set("NODE_USE_ENV_PROXY", "1");
-    connection.certificates.iter().for_each(|file| CERTIFICATE_FILES.iter().for_each(|name| set(name, file)));
+    if let Some(file) = connection.certificates {
+        CERTIFICATE_FILES.iter().for_each(|name| set(name, file));
+    }
     for registry in &connection.cargo_registries {
         set(&format!("CARGO_REGISTRIES_{registry}_TOKEN"), "added-by-the-proxy");
         set("CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS", "cargo:token");

@@ -20,7 +20,7 @@ pub struct Question {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Opinion {
-    /// A verdict and its reason, or the text of an answer that is of no use.
+    /// A verdict and its reason, or the model's raw answer if it could not be understood.
     pub answer: Result<(Verdict, String), String>,
     pub tokens: Tokens,
 }

@@ -43,23 +43,23 @@ pub trait Checks: Send + Sync {
 pub enum CheckPlace {
     /// One of the project's check trees, with the caches and the files of `keep` that earlier checks have left.
     Tree,
-    /// The same, made anew.
+    /// A check tree that is made anew, with nothing left from earlier checks.
     EmptiedTree,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CheckRun {
-    /// Of the last command that ran.
+    /// The output of the last command that ran.
     pub output: CommandOutput,
     /// The hosts and local ports that `setup` has reached.
     pub reached_by_setup: Vec<Grant>,
-    /// That command was `setup`.
+    /// Whether `setup` failed, so that `check` did not run.
     pub has_setup_failed: bool,
-    /// Whether it began with the files of `keep` that an earlier check had left.
+    /// Whether the run began with the files of `keep` that an earlier check had left.
     pub has_kept_files: bool,
     /// The first of the tracked files that the check has changed.
     pub rewritten: Vec<String>,
-    /// The path of all that a failed command printed. The Ticket's worker can read it.
+    /// Set if a command failed. It is the path of that command's whole output, which the Ticket's worker can read.
     pub log: Option<String>,
     pub times: CheckTimes,
 }
@@ -75,22 +75,22 @@ pub struct CheckTimes {
 pub enum Contraband {
     ConfiguredSecret,
     PrivateKey,
-    /// One that the project's `copy` has brought in.
+    /// A file that the project's `copy` has put into the clone.
     CopiedFile,
-    /// A secret out of such a file.
+    /// A secret value from a file of `copy`.
     CopiedValue,
-    /// One in the folder of attachments.
+    /// A file in the folder of attachments.
     Attachment,
-    /// With whose it is.
+    /// A token in a well-known format, with the name of its service.
     Token(&'static str),
-    /// With its size in bytes.
+    /// A file over the project's size limit, with its size in bytes.
     LargeFile(u64),
 }
 
 /// Something in a commit that may not leave the clone.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Withheld {
-    /// Unset for a commit's message.
+    /// The file's path. It is unset if the finding is in a commit message.
     pub file: Option<String>,
     pub what: Contraband,
 }
@@ -102,12 +102,12 @@ pub struct Sighting {
     pub lines: Vec<String>,
 }
 
-/// Knows secrets when it sees them.
+/// Finds and blanks secrets in text.
 pub trait SecretFinder: Send + Sync {
     fn find(&self, text: &str) -> Vec<Sighting>;
-    /// Blanks them.
+    /// Blanks every secret in the text.
     fn scrub(&self, text: &mut String);
-    /// That part of the text with its secrets blanked, including those that begin or end outside it.
+    /// Returns that part of the text with its secrets blanked, including secrets that begin or end outside the part.
     fn scrubbed_part(&self, text: &str, part: Range<usize>) -> String;
 }
 

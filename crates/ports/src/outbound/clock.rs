@@ -1,4 +1,4 @@
-//! The time and chance, which the core never reads for itself.
+//! The time and random numbers, which the core never reads for itself.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ pub trait Clock: Send + Sync {
 }
 
 impl dyn Clock + '_ {
-    /// By its IANA name, if this machine knows it.
+    /// Looks up a time zone by its IANA name.
     pub fn zone_named(&self, name: &str) -> Option<TimeZone> {
         TimeZone::get(name).ok().filter(|zone| !zone.is_unknown())
     }
@@ -23,7 +23,7 @@ impl dyn Clock + '_ {
             Timestamp(within.start_of_day().unwrap_or(within).timestamp().as_millisecond())
         };
         let start = start_of(at);
-        // This is within the next day however the clocks change, which the same time tomorrow may not be.
+        // 36 hours later is within the next day however the clocks change. 24 hours later may not be.
         Day { start, end: start_of(start + Duration::from_hours(36)) }
     }
 
@@ -33,14 +33,14 @@ impl dyn Clock + '_ {
         Some(self.day_of(Timestamp(start.timestamp().as_millisecond())))
     }
 
-    /// Such as `3/9` for the ninth of March.
+    /// Formats a date such as the ninth of March as `3/9`.
     pub fn month_and_day(&self, at: Timestamp) -> String {
         let local = at.in_zone(self.zone());
         format!("{}/{}", local.month(), local.day())
     }
 }
 
-/// The source of fresh ids. Callers rely on the store's unique keys, not on this, to rule out a clash.
+/// The source of random numbers for ids. The store's unique keys rule out a clash, so the numbers need not be unique.
 pub trait Entropy: Send + Sync {
     fn next(&self) -> u64;
 }

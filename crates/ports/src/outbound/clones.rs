@@ -29,7 +29,7 @@ pub trait Clones: Send + Sync {
     async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError>;
 
     async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError>;
-    /// Lists the work in the clone that cannot be delivered, committed or not. Each item gives the reason and the remedy.
+    /// Lists the work in the clone that cannot be delivered, committed or not. Each item has its reason and remedy.
     async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError>;
     /// Returns the latest ancestor of `commit` that the operator's local base branch has ever had. A worker can pull
     /// from that branch, and the operator can later drop what was pulled.

@@ -1,4 +1,4 @@
-//! What a kind of Source can do on a Thread besides replying, so that the asker is not left in the dark.
+//! What a kind of Source can do on a Thread besides replying: react, show a status, and exchange files.
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -13,11 +13,11 @@ pub struct SharedFile {
     pub content: Vec<u8>,
 }
 
-/// A file that came with a message. It is fetched only once the gate has admitted that.
+/// A file that came with a message. It is fetched only after the gate has admitted the message.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct OfferedFile {
-    /// The kind's own.
+    /// The id by which the kind of Source knows the file.
     pub id: String,
     pub name: Option<String>,
 }
@@ -28,19 +28,19 @@ pub const STATUS_PREFIX: &str = "status-";
 /// Every call may be repeated, and a message carries its `id` as its key.
 #[async_trait]
 pub trait Conversation: Send + Sync {
-    /// Reacts to the message that the address is of.
+    /// Adds a reaction to the message at that address.
     async fn acknowledge(&self, access: &Access, address: &Value) -> Result<(), SendFailure>;
-    /// Posts the message, or puts its text into the one that was posted. Returns the kind's id of that message, which
-    /// comes back as `posted` unless the engine ends first.
+    /// Posts a status message, or edits the one whose id is `posted`. Returns the kind's id of the message. The next
+    /// call gets that id as `posted`, unless the engine has ended in between.
     async fn show_status(
         &self,
         access: &Access,
         status: &Outbound,
         posted: Option<&str>,
     ) -> Result<String, SendFailure>;
-    /// As many of the files as the Thread can take. The message's text introduces them.
+    /// Uploads as many of the files as the Thread can take. The message's text introduces them.
     async fn share(&self, access: &Access, message: &Outbound, files: &[SharedFile]) -> Result<(), SendFailure>;
 
-    /// The content of a file, unless it has more bytes than that. An error says why not.
+    /// Downloads a file, unless it is larger than `most_bytes`. An error says why it was not downloaded.
     async fn fetch(&self, access: &Access, file: &OfferedFile, most_bytes: u64) -> Result<Vec<u8>, String>;
 }

@@ -8,7 +8,7 @@ use crate::records::source::Access;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NewPullRequest {
-    /// `owner/name`.
+    /// The repository, as `owner/name`.
     pub repository: String,
     pub branch: String,
     pub base: String,
@@ -18,7 +18,7 @@ pub struct NewPullRequest {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct OpenedPullRequest {
-    /// Its Thread's key, without the Source's prefix.
+    /// The key of the pull request's Thread, without the Source's prefix.
     pub thread: String,
     pub url: String,
 }
@@ -26,23 +26,24 @@ pub struct OpenedPullRequest {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Proposal {
     pub new: NewPullRequest,
-    /// The `owner/name` that the URL of `origin` ends in. The branch is there if that is a fork of the repository.
+    /// The `owner/name` that the URL of `origin` ends in. If that is a fork of the repository, the branch is in the
+    /// fork.
     pub origin: Option<String>,
     pub is_draft: bool,
-    /// The address of the request that it answers, if that came through this Source.
+    /// The address of the request that the pull request answers, if that request came through this Source.
     pub answers: Option<serde_json::Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PullRequestState {
-    /// With its last commit, and the name of the branch to which it goes.
+    /// `head` is the pull request's last commit, and `base` is the name of the branch that it targets.
     Open {
         head: String,
         base: String,
         mergeability: Mergeability,
         can_rebase: bool,
     },
-    /// With the last commit that it had then, and the one that the base got.
+    /// `head` is the pull request's last commit when it was merged, and `commit` is the commit that the base got.
     Merged {
         head: String,
         commit: Option<String>,
@@ -54,9 +55,9 @@ pub enum PullRequestState {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mergeability {
     Allowed,
-    /// The base has to be merged into its branch first.
+    /// The base has to be merged into the pull request's branch first.
     NeedsBase,
-    /// With a sentence for the operator.
+    /// The forge forbids the merge. The text tells the operator why.
     Forbidden(String),
 }
 
@@ -64,20 +65,21 @@ pub enum Mergeability {
 pub struct MergeRequest<'a> {
     /// The pull request's Thread, without the Source's prefix.
     pub thread: &'a str,
-    /// It is merged only if this is its last commit.
+    /// The pull request is merged only if this is still its last commit.
     pub head: &'a str,
     pub method: LandAs,
 }
 
-/// A `thread` is without the Source's prefix. Every call may be repeated.
+/// Each `thread` is a key without the Source's prefix. Every call may be repeated.
 #[async_trait]
 pub trait Forge: Send + Sync {
-    /// Returns the pull request that the branch has already, in any state, rather than opening a second.
+    /// Opens a pull request. If the branch already has one, in any state, it returns that one instead.
     async fn propose(&self, access: &Access, proposal: &Proposal) -> Result<OpenedPullRequest, SendFailure>;
     /// Closes the branch's pull request, and returns it if there is any.
     async fn withdraw(&self, access: &Access, proposal: &Proposal) -> Result<Option<OpenedPullRequest>, SendFailure>;
     async fn pull_request_state(&self, access: &Access, thread: &str) -> Result<PullRequestState, SendFailure>;
-    /// Returns the base's new commit, or else the words with which the forge refuses for now.
+    /// Merges a pull request. The inner result is the base's new commit, or the message with which the forge refuses
+    /// for now.
     async fn merge_pull_request(
         &self,
         access: &Access,

@@ -6,15 +6,15 @@ use crate::records::result::ResultFile;
 pub struct FileLimits {
     pub file_bytes: u64,
     pub total_bytes: u64,
-    /// How many are listed, read or not.
+    /// How many files are listed, whether or not their content is read.
     pub files: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FoundFiles {
-    /// Each with its content, which is empty if it is left out.
+    /// Each file with its content. The content is empty for a file that is left out.
     pub files: Vec<(ResultFile, Vec<u8>)>,
-    /// Whether there were more than may be listed.
+    /// Whether there were more files than may be listed.
     pub has_more: bool,
 }
 

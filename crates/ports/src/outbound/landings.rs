@@ -54,14 +54,16 @@ pub struct Sides {
     /// The base's commit.
     pub tip: String,
     pub result: String,
-    /// Commits in the result's history whose changes the base has, though perhaps squashed.
+    /// Commits in the result's history whose changes the base already has, though perhaps squashed.
     pub landed: Vec<String>,
-    /// The latest commits in the result's history that the base had, and has no more. They must not come back.
+    /// The latest commits in the result's history that the base once had and has since dropped. They must not come
+    /// back.
     pub dropped: Vec<String>,
 }
 
 impl Sides {
-    /// The commits up to which the result's history is not its own change.
+    /// The commits that landing leaves out, together with their ancestors, because they are not the result's own
+    /// change.
     pub fn left_out(&self) -> impl Iterator<Item = &String> {
         self.landed.iter().chain(&self.dropped)
     }
@@ -69,9 +71,9 @@ impl Sides {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Combined {
-    /// It is in the project's repository, under no ref, and the base's commit is among its ancestors.
+    /// The commit to land. It descends from the base's commit, and is in the project's repository under no ref.
     Commit(String),
-    /// With the first of the files.
+    /// The result conflicts with the base. It holds the first of the conflicting files.
     Conflict(Vec<String>),
     /// The base has all that the result would bring.
     NothingNew,

@@ -8,20 +8,20 @@ use secrecy::SecretString;
 use crate::records::source::Access;
 use crate::records::trigger::Event;
 
-/// The core, for the length of one connection. After an error, the listener hangs up.
+/// The core as a listener sees it during one connection. If a call returns an error, the listener must disconnect.
 #[async_trait]
 pub trait Inbox: Send + Sync {
-    /// Call it once the connection stands, and before the first event. It polls for what was missed.
+    /// Call this once the connection is open, and before the first event. It polls for the events that were missed.
     async fn connected(&self) -> Result<(), String>;
-    /// Returns once the event is on disk. Acknowledge it only then.
+    /// Returns once the event is on disk. Acknowledge the event to the service only after that.
     async fn receive(&self, event: Event) -> Result<(), String>;
 }
 
 /// Among several hosts, one listens at a time.
 #[async_trait]
 pub trait Listener: Send + Sync {
-    /// Returns when the connection ends, and is then called again: at once if the service asked for that, and after a
-    /// pause if it gives an error. `secrets` are those of `SourceKind::secrets`.
+    /// Opens one connection, and returns when it ends. The engine then calls it again: at once after `Ok`, and after a
+    /// pause after an error. `secrets` are those that `SourceKind::secrets` names.
     async fn listen(
         &self,
         access: &Access,

@@ -24,7 +24,8 @@ pub struct Completion {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ModelError {
-    /// 401, 402, 429, 5xx or the network. Only a trial shows whether other calls fail too.
+    /// The provider answered 401, 402, 429 or 5xx, or could not be reached. Only a trial call shows whether other calls
+    /// fail too.
     #[error("{detail}")]
     Provider { detail: String, retry_after: Option<Duration> },
     #[error("the model did not answer in time")]
@@ -37,9 +38,9 @@ pub enum ModelError {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[ts(optional_fields)]
 pub struct OfferedModel {
-    /// `provider/model`.
+    /// The model's name, as `provider/model`.
     pub name: String,
-    /// In its provider's words.
+    /// The provider's own description of the model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
 }
@@ -49,9 +50,9 @@ pub trait Model: Send + Sync {
     /// Calls the named `provider/model`, or the Harness's default model if none is named.
     async fn complete(&self, model: Option<&str>, call: &ModelCall) -> Result<Completion, ModelError>;
 
-    /// The default first, and then the others of its provider. Empty if that is not known.
+    /// Lists the default model, and then the other models of its provider. The list is empty if they are not known.
     async fn offered(&self) -> Result<Vec<OfferedModel>, ModelError>;
 
-    /// The default, as `provider/model`.
+    /// Returns the default model's name, as `provider/model`.
     async fn name(&self) -> Result<String, ModelError>;
 }

@@ -14,13 +14,13 @@ pub struct Recipient {
     pub secret: Option<SecretString>,
 }
 
-/// One thing to tell. Its title and text may be a worker's or a stranger's.
+/// One notification. Its title and text may come from a worker or a stranger.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct News {
-    /// The same on every attempt, whatever it is sent with.
+    /// Identifies the notification. It is the same on every attempt, whichever bulletin carries it.
     pub key: String,
     pub event: Occasion,
-    /// Of the Ticket or the alert.
+    /// The id of the Ticket or the alert.
     pub id: String,
     pub why: String,
     /// What has happened, in the operator's language.
@@ -30,7 +30,7 @@ pub struct News {
     pub url: Option<String>,
 }
 
-/// What goes out as one message, with the most urgent first.
+/// Several notifications that go out as one message, with the most urgent first.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bulletin {
     pub key: String,
@@ -44,6 +44,6 @@ pub trait Notifier: Send + Sync {
     /// Posts our own JSON to `notifyUrl`.
     async fn notify(&self, url: &str, message: &Outbound) -> Result<(), SendFailure>;
 
-    /// Returns the service's answer.
+    /// Sends a bulletin to a destination, and returns the service's answer.
     async fn tell(&self, to: &Recipient, bulletin: &Bulletin) -> Result<String, SendFailure>;
 }

@@ -22,7 +22,7 @@ pub struct WorkTree {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FileChange {
     pub path: String,
-    /// In lines.
+    /// The number of added lines. `removed` counts lines too.
     pub added: u64,
     pub removed: u64,
     pub patch: String,
@@ -30,23 +30,24 @@ pub struct FileChange {
     pub is_cut: bool,
 }
 
-/// What judges the work on a project, as of one commit.
+/// Which files of a project are protected, as of one commit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Protection {
-    /// The scripts and the entries of manifests that `setup` and `check` run.
+    /// The scripts and manifest entries that `setup` and `check` run. They are protected without being listed in
+    /// `protect`.
     pub by_default: Vec<String>,
     /// The globs of `protect` that match no file.
     pub unmatched: Vec<String>,
 }
 
-/// Whose code runs in a working copy. Copies of different trust share no build outputs.
+/// Whose code runs in a working copy. Working copies of different trust share no build outputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trust {
     /// Nothing but the project's own base.
     Base,
     Operator,
     Outside,
-    /// That of a Ticket with grants of its own, which no other Ticket's code may come to use.
+    /// The code of a Ticket that has grants of its own. No other Ticket's code may run with those grants.
     Granted,
 }
 
@@ -58,7 +59,7 @@ pub struct CloneSite<'a> {
     pub checkout: &'a Checkout,
     pub permission: Permission,
     pub trust: Trust,
-    /// For each command.
+    /// The time limit for each command.
     pub limit: Duration,
 }
 
@@ -77,13 +78,13 @@ pub enum RepositoryError {
     Unreachable(String),
     #[error("{0}")]
     Failed(String),
-    /// A hook or a rule of the remote has declined the commits, in these words. Other commits may fare better.
+    /// A hook or a rule of the remote has declined the commits, with this message. Other commits may be accepted.
     #[error("{0}")]
     Declined(String),
-    /// The remote or the forge refuses us whatever the commits are, in these words.
+    /// The remote or the forge refuses us whatever the commits are, with this message.
     #[error("{0}")]
     Refused(String),
-    /// Our own database has failed on the way, which is no fault of the Ticket's.
+    /// Our own database has failed during the call, which is not the Ticket's fault.
     #[error("{0}")]
     Store(String),
 }

@@ -14,9 +14,9 @@ use crate::records::ids::TicketId;
 /// Whose sandbox is wanted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Subject {
-    /// One that does not exist gets the least that any Ticket does, unless its command runs on the base.
+    /// A Ticket that does not exist gets the least access that any Ticket has, unless its command runs on the base.
     pub ticket: TicketId,
-    /// Unset for the Ticket's worker, its subagents and its reviewer.
+    /// Set for one of the engine's own commands. It is unset for the Ticket's worker, its subagents and its reviewer.
     pub command: Option<CommandSubject>,
 }
 
@@ -25,7 +25,7 @@ pub struct Subject {
 pub struct CommandSubject {
     pub project: Option<String>,
     pub directory: String,
-    /// As [`Workspace::annex`](crate::outbound::workspace::Workspace::annex).
+    /// The directory's annex. See [`Workspace::annex`](crate::outbound::workspace::Workspace::annex).
     pub annex: String,
     /// Whether the directory has held nothing but the project's own base.
     pub is_on_base: bool,
@@ -37,16 +37,16 @@ pub struct Sandbox {
     pub is_outside: bool,
     /// Whether nothing may run on a machine that cannot enforce all of this.
     pub needs_full_isolation: bool,
-    /// What it may write, as far as its permission allows: its working directory, and a home of its own.
+    /// The working directory. It and `home` are all that the sandbox may write, as far as its permission allows.
     pub directory: String,
     pub home: String,
-    /// The rule with the longest path decides. Of two for one path, the later does.
+    /// The rule with the longest matching path decides. Of two rules for the same path, the later one does.
     pub files: Vec<FileRule>,
     /// The operator's repository, from which the clone fetches.
     pub repository: Option<String>,
-    /// The operator's repositories that lie open as ordinary folders. Their git settings may hold credentials.
+    /// The operator's repositories that are readable as ordinary folders. Their git settings may hold credentials.
     pub open_repositories: Vec<String>,
-    /// The host's Unix sockets that it may use.
+    /// The host's Unix sockets that the sandbox may use.
     pub sockets: Vec<String>,
     pub network: Network,
     pub variables: Variables,
@@ -63,14 +63,14 @@ pub struct FileRule {
 codes! { "snake_case",
     pub enum FileAccess {
         Read,
-        /// As `Read`, but a link among these opens nothing.
+        /// Like `Read`, except that a matching link does not make its target readable.
         ReadUnlessLink,
         /// Readable even inside a sealed folder.
         Given,
         Hidden,
         /// Hidden, and never proposed as a grant.
         Secret,
-        /// Secret, and no `Read` inside it counts.
+        /// Like `Secret`, and `Read` rules inside it are ignored.
         Sealed,
     }
 }
@@ -78,9 +78,10 @@ codes! { "snake_case",
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Network {
     pub reach: Reach,
-    /// Each is `host`, `*.domain` or either with `:port`. A local port is `localhost:port`.
+    /// The hosts that are open. Each is `host` or `*.domain`, with or without `:port`. A local port is
+    /// `localhost:port`.
     pub hosts: Vec<String>,
-    /// Each is `host:port`. Nothing opens these.
+    /// The endpoints that stay closed whatever is granted, each as `host:port`.
     pub closed: Vec<String>,
 }
 
@@ -99,11 +100,12 @@ codes! { "snake_case",
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Variables {
-    /// Passed on without the credentials in a URL, unless the name is that of a secret.
+    /// Variables that commands get, with the credentials in any URL removed. A pattern does not pass a variable whose
+    /// name suggests a secret.
     pub allowed: Vec<String>,
-    /// Those that hold our own secrets. They are never passed on.
+    /// Variables that hold our own secrets. Commands never get them.
     pub secret: Vec<String>,
-    /// Passed on as they are.
+    /// Variables that commands get unchanged.
     pub granted: Vec<String>,
     pub set: BTreeMap<String, String>,
 }
@@ -114,11 +116,11 @@ codes! { "snake_case",
 }
 
 codes! { "snake_case",
-    /// Something made up that a command in the sandbox tries to reach.
+    /// A decoy that a test command tries to reach from inside the sandbox.
     pub enum Canary { File, Variable, Port, Socket }
 }
 
-/// What came of running a command against the canaries.
+/// The outcome of running a test command against the canaries.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CanaryRun {
     pub mechanism: Mechanism,

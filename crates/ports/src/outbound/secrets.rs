@@ -9,19 +9,20 @@ use crate::records::source::SecretPlace;
 /// A file of a project's `copy`. It has no `Debug`, so that it cannot reach a log.
 #[derive(Clone)]
 pub struct CopiedFile {
-    /// From the top of the repository.
+    /// The path, relative to the top of the repository.
     pub path: String,
     pub content: Vec<u8>,
 }
 
-/// Where secrets are kept. Each call reads afresh and trims. An error says what is wrong, and holds no secret.
+/// Reads secrets. Each call reads the value afresh and trims it. An error says what is wrong, and holds no secret.
 #[async_trait]
 pub trait Secrets: Send + Sync {
     async fn in_file(&self, path: &str) -> Result<SecretString, String>;
     async fn in_variable(&self, name: &str) -> Result<SecretString, String>;
     /// The files of the project's `copy`, as the operator has them now.
     async fn copied_from(&self, project: &Project) -> Result<Vec<CopiedFile>, String>;
-    /// Those that the clone in this directory was given, as they are now. Any other directory has none.
+    /// The files of `copy` that the clone in this directory was given, as they are now. A directory that is not a clone
+    /// has none.
     async fn copied_into(&self, directory: &str) -> Result<Vec<CopiedFile>, String>;
 }
 

@@ -27,7 +27,7 @@ pub struct Prompt {
 pub struct Picture {
     pub name: String,
     pub media_type: String,
-    /// Absolute, on this host.
+    /// The absolute path of the file on this host.
     pub path: String,
 }
 
@@ -36,14 +36,14 @@ pub struct Picture {
 pub struct Worker {
     pub session: SessionId,
     pub title: String,
-    /// Absolute, and there already.
+    /// The absolute path of the worker's directory, which must exist.
     pub directory: String,
-    /// The Harness's standard preset when unset.
+    /// The Session's preset. It is the Harness's standard preset when unset.
     pub preset: Option<String>,
     pub permission: Permission,
-    /// Added to that of its shell commands, and its subagents'.
+    /// Variables that are added for the shell commands of the worker and its subagents.
     pub environment: Environment,
-    /// `provider/model`. The Harness's default when unset.
+    /// The model, as `provider/model`. It is the Harness's default when unset.
     pub model: Option<String>,
 }
 
@@ -92,13 +92,13 @@ pub struct Observation {
 pub struct Activity {
     /// How many tool results the Session has had, reports aside.
     pub work: u64,
-    /// Changes whenever the model streams anything to it or its subagents.
+    /// A counter that changes whenever the model streams anything to the Session or its subagents.
     pub output: u64,
-    /// How many times running its latest call has had the same result.
+    /// How many times in a row the Session's latest tool call has had the same result.
     pub repeats: u32,
     /// The id of a tool call in flight.
     pub call: Option<String>,
-    /// That call's tool.
+    /// The name of the tool that `call` is calling.
     pub tool: Option<String>,
     /// The id of a job or a subagent that is running.
     pub background: Option<String>,
@@ -108,7 +108,7 @@ pub struct Activity {
 pub enum TurnEnding {
     Completed,
     StoppedByOperator,
-    /// By a crash, a shutdown, a reload or our own stop.
+    /// The turn was cut short by a crash, a shutdown, a reload or our own stop.
     Interrupted,
     Failed(ModelError),
 }
@@ -129,13 +129,14 @@ pub enum SessionError {
 /// the caller stops waiting for one.
 #[async_trait]
 pub trait Sessions: Send + Sync {
-    /// Creates or loads the worker, sets its permission, and steers the prompt into its turn, starting one if need be.
-    /// Returns once the prompt is on disk, in the Session's inbox or its log.
+    /// Creates or loads the worker, sets its permission, and steers the prompt and the pictures into its turn, starting
+    /// one if need be. Returns once the prompt is on disk, in the Session's inbox or its log.
     async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt, pictures: &[Picture]) -> Result<(), SessionError>;
-    /// Ends the turn, the subagents and the jobs, drops the inbox and unloads the Session. A missing one is stopped.
+    /// Ends the turn, the subagents and the jobs, drops the inbox and unloads the Session. A missing Session counts as
+    /// stopped.
     async fn stop_worker(&self, session: &SessionId, manner: StopManner) -> Result<(), SessionError>;
     /// Loads the Router and has it run a turn on the prompt. Returns once the prompt is on disk in the Session's log.
     async fn notify(&self, router: &SessionId, prompt: &Prompt, if_missing: IfMissing) -> Result<(), SessionError>;
-    /// Loads nothing, and waits for no other call.
+    /// Returns the Session's state. It does not load the Session, and waits for no other call.
     async fn observe(&self, session: &SessionId) -> Result<Observation, SessionError>;
 }

@@ -15,7 +15,7 @@ pub type Environment = BTreeMap<String, String>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ShellCall {
     pub command: String,
-    /// Where it runs, and all that it may write when confined.
+    /// The working directory, which is all that a confined command may write.
     pub directory: String,
     pub permission: Permission,
     pub environment: Environment,
@@ -26,12 +26,12 @@ pub struct ShellCall {
 /// Each stream holds only its last 64 kB.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 pub struct CommandOutput {
-    /// Unset if it was killed.
+    /// The exit code is unset if the command was killed.
     pub exit_code: Option<i32>,
     pub timed_out: bool,
     pub stdout: String,
     pub stderr: String,
-    /// The hosts and local ports to which it has connected.
+    /// The hosts and local ports that the command has connected to.
     pub reached: Vec<Grant>,
     pub denied: Vec<Denial>,
 }
@@ -44,9 +44,9 @@ impl CommandOutput {
 
 #[async_trait]
 pub trait Shell: Send + Sync {
-    /// An error means that it could not be started. Dropping the future kills the command.
+    /// Runs a command. An error means that it could not be started. Dropping the future kills the command.
     async fn run(&self, call: &ShellCall) -> Result<CommandOutput, String>;
 
-    /// Ends what unconfined commands have left running in a directory that is no worker's.
+    /// Ends the processes that unconfined commands have left running in a directory that belongs to no worker.
     async fn end_leftovers(&self, directory: &str);
 }

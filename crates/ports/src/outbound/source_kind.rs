@@ -33,7 +33,7 @@ impl Flags {
         self.0.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// Trimmed, and unset if blank.
+    /// Returns the flag's first value, trimmed. A blank value counts as unset.
     pub fn one(&self, name: &str) -> Option<&str> {
         self.all(name).first().map(|value| value.trim()).filter(|value| !value.is_empty())
     }
@@ -52,7 +52,7 @@ impl Flags {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct KindConfig {
     pub config: Map<String, Value>,
-    /// The name under which we ourselves write there.
+    /// The name under which we ourselves post on that service.
     pub bot_id: String,
 }
 
@@ -62,14 +62,14 @@ pub enum Scope {
     All,
     /// Only messages that address us count.
     Mentions,
-    /// With the reason's code, such as `conversation_not_listed`.
+    /// The place is not watched. It holds the reason's code, such as `conversation_not_listed`.
     Out(&'static str),
 }
 
 /// A place that outsiders can read, such as a public repository or a channel that is shared with another company.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OpenPlace {
-    /// As the operator writes it after `--answer-in`.
+    /// The place's name, as the operator writes it after `--answer-in`.
     pub name: String,
     /// A clause for the operator, such as "acme/site is a public repository".
     pub why: String,
@@ -78,7 +78,7 @@ pub struct OpenPlace {
 /// A Thread that is read whatever else the Source's config says.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Followed {
-    /// Its key, without the Source's prefix.
+    /// The Thread's key, without the Source's prefix.
     pub thread: String,
     /// For a pull request of ours: the commit that we last pushed, whose checks matter.
     pub head: Option<String>,
@@ -87,10 +87,11 @@ pub struct Followed {
 /// What one poll found. The core stores the events and closures in the order of their times, and then the checkpoint.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Round {
-    /// Oldest first within each Thread. Giving one again is harmless.
+    /// The events, oldest first within each Thread. Returning an event twice is harmless.
     pub events: Vec<Event>,
     pub closures: Vec<Closure>,
-    /// Comes back as `source.polling.checkpoint`. It must not pass anything that is missing from this round.
+    /// The next poll gets this as `source.polling.checkpoint`. It must not move past an event that is missing from this
+    /// round.
     pub checkpoint: Value,
     pub cursor: Option<String>,
     /// How many changed Threads were announced.
@@ -106,21 +107,23 @@ pub trait SourceKind: Send + Sync {
     /// The value of `--kind`.
     fn name(&self) -> &'static str;
     fn flags(&self) -> &'static [Flag];
-    /// An error names the flag and what is allowed.
+    /// Turns the flags into a config. An error names the flag and what is allowed.
     fn configure(&self, flags: &Flags) -> Result<KindConfig, String>;
     /// Whether a stored config can be used. An error says how to mend it.
     fn check(&self, source: &Source) -> Result<(), String>;
-    /// `address` is that of one of the kind's events. A config that cannot be read puts everything out of scope.
+    /// Says whether the Source watches the `address` of one of its events. A config that cannot be read puts everything
+    /// out of scope.
     fn scope(&self, source: &Source, address: &Value) -> Scope;
-    /// The place of that address, if outsiders can read it now and the Source's own flags do not name it. The core
-    /// posts there only if it is the repository of a project, or the operator has allowed it.
+    /// Returns the place of that address, if outsiders can read it now and the Source's own flags do not name it. The
+    /// core posts there only if it is the repository of a project, or the operator has allowed it.
     async fn open_place(&self, access: &Access, address: &Value) -> Result<Option<OpenPlace>, SendFailure>;
     /// The most characters that one message may have.
     fn text_limit(&self) -> usize;
-    /// May be called again for a message that has arrived, so it must carry `message.id` as its key.
+    /// Posts a message. It may be called again for a message that has already arrived, so it must use `message.id` as
+    /// the service's key.
     async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure>;
 
-    /// The id in `--allow` or `--bot-allow`, as the kind's events have it.
+    /// Converts an id from `--allow` or `--bot-allow` to the form that the kind's events use.
     fn listed_id<'a>(&self, written: &'a str) -> &'a str {
         written
     }
@@ -130,12 +133,13 @@ pub trait SourceKind: Send + Sync {
         None
     }
 
-    /// The flags that name a file, whose text `configure` is given in the place of its name.
+    /// The flags that name a file. `configure` gets the file's text in place of its name.
     fn documents(&self) -> &'static [&'static str] {
         &[]
     }
 
-    /// The bots that the flags list by themselves, as a monitoring tool is listed by choosing its format.
+    /// The bots that the flags allow without `--bot-allow`. Choosing a monitoring tool's format allows that tool, for
+    /// example.
     fn implied_bots(&self, _flags: &Flags) -> Vec<String> {
         Vec::new()
     }
@@ -145,7 +149,7 @@ pub trait SourceKind: Send + Sync {
         Vec::new()
     }
 
-    /// What a kind that is posted to makes of that body, for `concierge source try`.
+    /// Converts a posted body into events without storing them, for `concierge source try`.
     fn sample(&self, _source: &Source, _body: &[u8], _headers: &[(String, String)]) -> Result<Vec<Event>, String> {
         Err("nothing is posted to this kind of Source".into())
     }
@@ -155,7 +159,7 @@ pub trait SourceKind: Send + Sync {
         None
     }
 
-    /// The largest body that may be posted to that endpoint.
+    /// The largest body that may be posted to the Source's endpoint.
     fn body_limit(&self, _source: &Source) -> usize {
         EVENT_BYTES
     }
@@ -183,7 +187,7 @@ pub trait SourceKind: Send + Sync {
         None
     }
 
-    /// Such a kind polls too, for what it missed while it was not connected.
+    /// A kind that has a listener must poll too, for the events that it missed while it was not connected.
     fn listener(&self) -> Option<&dyn Listener> {
         None
     }

@@ -11,11 +11,11 @@ use crate::records::time::Timestamp;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Extent {
     pub bytes: u64,
-    /// When a file in it was last written.
+    /// When a file in the directory was last written.
     pub changed_at: Timestamp,
 }
 
-/// In bytes.
+/// The space on a disk, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DiskSpace {
     pub free: u64,
@@ -31,7 +31,7 @@ pub enum WorkspaceError {
     Failed(String),
 }
 
-/// When a directory is made ready for a prompt.
+/// For errors while a worker's directory is prepared for a prompt. A full disk makes the prompt wait.
 impl From<WorkspaceError> for SessionError {
     fn from(error: WorkspaceError) -> Self {
         match error {
@@ -45,29 +45,29 @@ impl From<WorkspaceError> for SessionError {
 pub trait Workspace: Send + Sync {
     /// The absolute path of the Ticket's directory, whether or not it exists.
     fn directory(&self, ticket: &TicketId) -> String;
-    /// The folder that is kept beside it and goes with it. It has a clone's borrowed history, the logs of its checks,
-    /// and its worker's home.
+    /// The absolute path of the directory's annex: a folder outside it that is removed together with it. The annex has
+    /// a clone's borrowed history, the logs of its checks, and its worker's home.
     fn annex(&self, ticket: &TicketId) -> String;
-    /// Makes the directory, as a copy of that of `from` if there is one. It appears whole or not at all, and one that
-    /// exists is left alone.
+    /// Makes the Ticket's directory, as a copy of the directory of `from` if that exists. It appears whole or not at
+    /// all, and an existing directory is left alone.
     async fn prepare(&self, ticket: &TicketId, from: Option<&TicketId>) -> Result<(), WorkspaceError>;
     /// A value that changes when a file at any depth does. The scan is bounded, and zero means no files.
     async fn fingerprint(&self, ticket: &TicketId) -> Result<u64, WorkspaceError>;
     /// The names at the top of the directory, sorted. Empty if there is no directory.
     async fn names(&self, ticket: &TicketId) -> Result<Vec<String>, WorkspaceError>;
-    /// Those of `names` that name nothing inside the Ticket's directory.
+    /// Returns the `names` that name nothing inside the Ticket's directory.
     async fn missing(&self, ticket: &TicketId, names: &[String]) -> Result<Vec<String>, WorkspaceError>;
     /// The Tickets that have a directory, sorted.
     async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError>;
-    /// Reads the whole directory.
+    /// Returns the directory's size and the time of its last change. It visits every file.
     async fn measure(&self, ticket: &TicketId) -> Result<Extent, WorkspaceError>;
     async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError>;
-    /// Of the disk that has the directories. It fails with `Full` if that takes no new file, as when a quota or the
-    /// inodes are used up.
+    /// Returns the space on the disk that holds the directories. It fails with `Full` if that disk takes no new file,
+    /// as when a quota or the inodes are used up.
     async fn disk_space(&self) -> Result<DiskSpace, WorkspaceError>;
 
-    /// The files of those names, and then those in the folders of those names. Only a regular file inside the Ticket's
-    /// directory is ever read, whatever happens to the directory meanwhile.
+    /// Reads the named files, and then the files in the named folders. Only regular files inside the Ticket's directory
+    /// are ever read, whatever happens to the directory meanwhile.
     async fn read_files(
         &self,
         ticket: &TicketId,
@@ -75,12 +75,13 @@ pub trait Workspace: Send + Sync {
         limits: FileLimits,
     ) -> Result<FoundFiles, WorkspaceError>;
 
-    /// The file, or the files in the folder, each under the path that its worker is to know it by.
+    /// Reads a file or a folder that is to be attached. Each file gets the path by which the worker will know it.
     async fn read_source(&self, source: &FileSource, limits: FileLimits) -> Result<FoundFiles, WorkspaceError>;
 
-    /// Has the Ticket's folder of attachments hold that file. It follows no link, and moves aside what is in the way.
+    /// Writes a file into the Ticket's folder of attachments. It follows no link, and renames any entry that is in the
+    /// way.
     async fn attach(&self, ticket: &TicketId, name: &str, content: Vec<u8>) -> Result<(), WorkspaceError>;
 
-    /// Writes a part of the Ticket's result where no worker can change it, and returns the absolute path.
+    /// Writes a copy of a file for the Harness to display, where no worker can change it. Returns the absolute path.
     async fn write_preview(&self, ticket: &TicketId, name: &str, content: &[u8]) -> Result<String, WorkspaceError>;
 }

@@ -14,7 +14,7 @@ pub const TOOLS: &[Entry] = &[Entry::of::<VerdictTool>()];
 
 #[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "snake_case")]
-enum Verdict {
+enum ReviewChoice {
     Approve,
     RequestChanges,
 }
@@ -24,7 +24,7 @@ enum Verdict {
 #[serde(deny_unknown_fields)]
 struct VerdictTool {
     #[schemars(with = "String", extend("enum" = ["approve", "request_changes"]))]
-    verdict: Verdict,
+    verdict: ReviewChoice,
     /// Why, in a few sentences.
     summary: String,
     /// Each thing to mend: where it is, what is wrong and what would put it right. With "approve", minor remarks.
@@ -37,7 +37,7 @@ impl Tool for VerdictTool {
     const IS_REPORT: bool = true;
 
     async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
-        let (approves, findings) = (self.verdict == Verdict::Approve, self.findings.unwrap_or_default());
+        let (approves, findings) = (self.verdict == ReviewChoice::Approve, self.findings.unwrap_or_default());
         tools.give_verdict(caller, NewVerdict { approves, summary: self.summary, findings }).await?;
         Ok(ToolOutcome { concludes_turn: true, ..ToolOutcome::ok(json!({"message": "Your review is over."})) })
     }

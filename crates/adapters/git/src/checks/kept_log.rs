@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use concierge_ports::outbound::gathering::LogEnd;
 use concierge_workdir::layout;
 
-/// There the worker can read it and not write it, and it goes with the clone.
+/// Returns the log's path. It is in the clone's annex, so the worker can read it but not write it, and it is removed
+/// with the clone.
 pub fn path(clone: &Path, commit: &str) -> PathBuf {
     layout::annex(clone).join(format!("check-{commit:.12}.log"))
 }
@@ -17,7 +18,8 @@ pub fn end(clone: &Path, commit: &str, most: u64) -> io::Result<Option<LogEnd>> 
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         opened => opened?,
     };
-    let (start, mut content) = (file.metadata()?.len().saturating_sub(most), Vec::new());
+    let start = file.metadata()?.len().saturating_sub(most);
+    let mut content = Vec::new();
     file.seek(SeekFrom::Start(start))?;
     file.take(most).read_to_end(&mut content)?;
     if let Some(at) = content.iter().position(|byte| *byte == b'\n').filter(|at| start > 0 && at + 1 < content.len()) {

@@ -33,7 +33,7 @@ impl Checks for Repositories {
             Some(base) => base,
             None => base::current(site).await?,
         };
-        screening::admit(&clone, Git::of(site), &base.commit, secrets).await
+        screening::screen_commits(&clone, Git::of(site), &base.commit, secrets).await
     }
 
     async fn check(
@@ -50,18 +50,21 @@ impl Checks for Repositories {
         if !is_commit_name(commit) {
             return Ok(None);
         }
-        let (clone, commit) = (self.directory(ticket), commit.to_owned());
+        let clone = self.directory(ticket);
+        let commit = commit.to_owned();
         blocking(move || kept_log::end(&clone, &commit, bytes)).await.map_err(failed)
     }
 
     async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
-        let (git, base) = (Git::of(site), base::commit(site));
-        let fork = git.ask(&["merge-base", base, commit]).await?;
+        let git = Git::of(site);
+        let base = base::commit(site);
+        let fork = git.stdout_if_ok(&["merge-base", base, commit]).await?;
         protection::changed(git, site.project, fork.as_deref().unwrap_or(base), commit).await
     }
 
     async fn protection(&self, site: CloneSite<'_>, commit: &str) -> Result<Protection, RepositoryError> {
-        let (git, project) = (Git::of(site), site.project);
+        let git = Git::of(site);
+        let project = site.project;
         let by_default = protection::listed(git, project, commit).await?;
         Ok(Protection { by_default, unmatched: protection::unmatched(git, project, commit).await? })
     }

@@ -15,19 +15,19 @@ use super::trees::{self, Trees};
 use super::{kept_log, log, strict};
 use crate::git::{failed, is_commit_name};
 use crate::port_ranges;
-use crate::sandboxed::Inside;
+use crate::sandboxed::SandboxedCopy;
 
 struct Checker<'a> {
     commit: &'a str,
     secrets: &'a SharedFinder,
-    /// Who has the range of ports.
+    /// The name under which the check holds its range of ports.
     owner: &'a Path,
     log: PathBuf,
 }
 
 pub async fn run(
     trees: &Trees,
-    clone: Inside<'_>,
+    clone: SandboxedCopy<'_>,
     commit: &str,
     place: CheckPlace,
     secrets: &SharedFinder,
@@ -35,15 +35,15 @@ pub async fn run(
     if !is_commit_name(commit) {
         return Err(failed("its branch has no commit"));
     }
-    // A build writes, even if the worker may not.
+    // A build must write files, even if the Ticket's worker is read-only.
     let site = CloneSite { permission: clone.site.permission.max(Permission::WorkspaceWrite), ..clone.site };
-    let clone = Inside { site, ..clone };
-    let turn = trees.take(&clone.directory.with_file_name(""), site).await;
-    port_ranges::give_back(&turn.name);
+    let clone = SandboxedCopy { site, ..clone };
+    let guard = trees.acquire(&clone.directory.with_file_name(""), site).await;
+    port_ranges::release(&guard.name);
     let log = kept_log::path(&clone.directory, commit);
-    let checker = Checker { commit, secrets, owner: &turn.name, log };
-    let tree = Inside { directory: turn.directory(site), ..clone };
-    // The last check here may have been given up half-way.
+    let checker = Checker { commit, secrets, owner: &guard.name, log };
+    let tree = SandboxedCopy { directory: guard.directory(site), ..clone };
+    // The previous check in this tree may have been abandoned with processes still running.
     tree.end_leftovers().await;
     let run = checker.in_tree(&tree, place == CheckPlace::Tree).await;
     tree.end_leftovers().await;
@@ -51,30 +51,33 @@ pub async fn run(
 }
 
 impl Checker<'_> {
-    async fn in_tree(&self, tree: &Inside<'_>, mut may_keep: bool) -> Result<CheckRun, RepositoryError> {
+    async fn in_tree(&self, tree: &SandboxedCopy<'_>, mut may_keep: bool) -> Result<CheckRun, RepositoryError> {
         loop {
-            let (mut run, began) = (CheckRun::default(), Instant::now());
+            let mut run = CheckRun::default();
+            let began = Instant::now();
             let is_warm = trees::reset(tree, self.commit, may_keep).await?;
-            trees::widen(tree, self.commit).await?;
+            trees::fill_sparse_tree(tree, self.commit).await?;
             run.has_kept_files = is_warm && !tree.site.project.keep.is_empty();
             run.times.files = began.elapsed();
             run.output = self.command(tree, Stage::Setup, &tree.site.project.setup).await?;
             run.reached_by_setup.clone_from(&run.output.reached);
             run.times.setup = began.elapsed() - run.times.files;
             if run.output.succeeded() {
-                trees::set_up(tree)?;
+                trees::mark_intact(tree)?;
                 return self.check(tree, run).await;
             }
             if !is_warm || run.output.timed_out {
                 return Ok(CheckRun { has_setup_failed: true, log: self.log_path(), ..run });
             }
-            // A cache may be spoilt, or `setup` may fail on a file of `keep`, as a `mkdir` does.
+            // Try again in a fresh tree. A cache may be corrupt, or `setup` may fail on a file of `keep`, as `mkdir`
+            // does.
             may_keep = false;
         }
     }
 
-    /// What `setup` has changed before is not the check's doing.
-    async fn check(&self, place: &Inside<'_>, mut run: CheckRun) -> Result<CheckRun, RepositoryError> {
+    /// Runs `check`. The snapshot is taken after `setup`, so that only the check's own changes count as rewritten
+    /// files.
+    async fn check(&self, place: &SandboxedCopy<'_>, mut run: CheckRun) -> Result<CheckRun, RepositoryError> {
         let before = Snapshot::take(place).await?;
         let began = Instant::now();
         run.output = self.command(place, Stage::Check, &place.site.project.check).await?;
@@ -87,15 +90,17 @@ impl Checker<'_> {
 
     async fn command(
         &self,
-        place: &Inside<'_>,
+        place: &SandboxedCopy<'_>,
         stage: Stage,
         command: &Option<String>,
     ) -> Result<CommandOutput, RepositoryError> {
         let Some(command) = command else {
             return Ok(CommandOutput { exit_code: Some(0), ..CommandOutput::default() });
         };
-        let mut output = place.run(stage, self.owner, &log::writing(&strict::command(command))).await?;
-        let (directory, to, secrets) = (place.directory.clone(), self.log.clone(), self.secrets.clone());
+        let mut output = place.run(stage, self.owner, &log::with_log_file(&strict::command(command))).await?;
+        let directory = place.directory.clone();
+        let to = self.log.clone();
+        let secrets = self.secrets.clone();
         let taken = blocking(move || log::take(&directory, &mut output, &to, &secrets).map(|()| output));
         taken.await.map_err(failed)
     }

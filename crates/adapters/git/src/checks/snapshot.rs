@@ -3,24 +3,24 @@
 use concierge_ports::outbound::repositories::RepositoryError;
 
 use crate::git::{failed, is_commit_name};
-use crate::sandboxed::{Inside, quoted};
+use crate::sandboxed::{SandboxedCopy, quoted};
 
 const FUNCTIONS: &str = include_str!("../scripts/snapshot.sh");
-/// The Harness keeps only the end of a long output.
+/// Prints only the first changed files, since the Harness would cut a long list at its beginning.
 const FIRST_CHANGES: &str = "in_each_repository print_changes > .git/rewritten; head -n 50 .git/rewritten";
 
-/// A line for each repository, with the name of its files and its path.
+/// The state of the tracked files. It has one line for each repository, with the id of its tree and its path.
 pub struct Snapshot(String);
 
 impl Snapshot {
-    pub async fn take(place: &Inside<'_>) -> Result<Self, RepositoryError> {
+    pub async fn take(place: &SandboxedCopy<'_>) -> Result<Self, RepositoryError> {
         let listed = place.script(&format!("{FUNCTIONS}in_each_repository print_snapshot")).await?;
         let is_whole = listed.lines().next().and_then(|top| top.strip_suffix(' ')).is_some_and(is_commit_name);
         is_whole.then_some(Self(listed)).ok_or_else(|| failed("git did not name the files"))
     }
 
-    /// The first of the files that have changed since.
-    pub async fn changes(&self, place: &Inside<'_>) -> Result<Vec<String>, RepositoryError> {
+    /// Lists the first of the files that have changed since the snapshot.
+    pub async fn changes(&self, place: &SandboxedCopy<'_>) -> Result<Vec<String>, RepositoryError> {
         let changed = place.script(&format!("{FUNCTIONS}earlier={}\n{FIRST_CHANGES}", quoted(&self.0))).await?;
         Ok(changed.lines().map(Into::into).collect())
     }

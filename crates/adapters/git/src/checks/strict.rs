@@ -2,7 +2,7 @@
 
 use crate::sandboxed::quoted;
 
-/// The command for the Harness's shell, which by itself reports only the last line.
+/// Wraps the lines for the Harness's shell, which by itself reports only the status of the last line.
 pub fn command(lines: &str) -> String {
     if cfg!(unix) { for_sh(lines, r#""${BASH:-$(command -v bash || echo sh)}""#) } else { for_powershell(lines) }
 }
@@ -13,9 +13,8 @@ fn for_sh(lines: &str, shell: &str) -> String {
 }
 
 fn for_powershell(lines: &str) -> String {
-    // PowerShell takes curly quotes for plain ones.
-    let doubled =
-        lines.chars().flat_map(|letter| std::iter::repeat_n(letter, 1 + usize::from("'‘’‚‛".contains(letter))));
+    // PowerShell treats curly quotes as plain ones, so they are escaped too.
+    let doubled = lines.chars().flat_map(|ch| std::iter::repeat_n(ch, 1 + usize::from("'‘’‚‛".contains(ch))));
     format!("$conciergeLines = '{}'\n{}", doubled.collect::<String>(), include_str!("../scripts/strict.ps1"))
 }
 
@@ -23,7 +22,7 @@ fn for_powershell(lines: &str) -> String {
 mod tests {
     use std::process::Command;
 
-    /// Some know `pipefail`, and the others must refuse a pipe.
+    /// Some versions of `sh` have `pipefail`. The others must refuse a command with a pipe.
     #[test]
     fn a_plain_sh_lets_no_failure_pass_either() {
         for (lines, passes) in [("false || true\ntrue", true), ("false && true\ntrue", false), ("false | cat", false)] {

@@ -14,8 +14,8 @@ use tokio::sync::Notify;
 
 use crate::borrowed;
 use crate::git::{Git, failed};
-use crate::sandboxed::{Inside, quoted};
-use crate::source_repository::Source;
+use crate::sandboxed::{SandboxedCopy, quoted};
+use crate::source_repository::SourceRepository;
 use crate::working_copy::{self, Start};
 
 #[derive(Default)]
@@ -24,13 +24,13 @@ pub struct Trees {
     freed: Notify,
 }
 
-/// The sole use of one of a project's trees.
-pub struct Turn<'a> {
+/// The exclusive use of one of a project's check trees, until this is dropped.
+pub struct TreeGuard<'a> {
     trees: &'a Trees,
     pub name: PathBuf,
 }
 
-impl Drop for Turn<'_> {
+impl Drop for TreeGuard<'_> {
     fn drop(&mut self) {
         self.trees.taken.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.name);
         self.trees.freed.notify_waiters();
@@ -38,8 +38,8 @@ impl Drop for Turn<'_> {
 }
 
 impl Trees {
-    /// Takes the first that is free, which is the warmest.
-    pub async fn take(&self, root: &Path, site: CloneSite<'_>) -> Turn<'_> {
+    /// Waits for a free tree and takes it. It prefers the lowest number, whose caches are the freshest.
+    pub async fn acquire(&self, root: &Path, site: CloneSite<'_>) -> TreeGuard<'_> {
         let project = site.checkout.project.to_lowercase();
         loop {
             let freed = self.freed.notified();
@@ -48,15 +48,16 @@ impl Trees {
             let found =
                 names.find(|name| self.taken.lock().unwrap_or_else(PoisonError::into_inner).insert(name.clone()));
             match found {
-                Some(name) => return Turn { trees: self, name },
+                Some(name) => return TreeGuard { trees: self, name },
                 None => freed.await,
             }
         }
     }
 }
 
-impl Turn<'_> {
-    /// What one commit has built must not run for another that may reach more.
+impl TreeGuard<'_> {
+    /// Returns the tree's directory for this site. Each level of trust has its own, so that build outputs from less
+    /// trusted code never run with more access.
     pub fn directory(&self, site: CloneSite<'_>) -> PathBuf {
         match (site.permission, site.trust) {
             (Permission::DangerFullAccess, _) => self.name.with_added_extension("unconfined"),
@@ -67,31 +68,31 @@ impl Turn<'_> {
     }
 }
 
-/// It is there only while the tree is known to be whole: from the end of one `setup` until the next change. A crash
-/// in between may leave half an installation, which no later `setup` would mend.
-fn seal(tree: &Path) -> PathBuf {
+/// Returns the path of a marker file that exists only while the tree is known to be intact: from the end of one `setup`
+/// until the next change. A crash in between may leave half an installation, which no later `setup` would repair.
+fn intact_marker(tree: &Path) -> PathBuf {
     layout::annex(tree).join("whole")
 }
 
-fn recipe(site: CloneSite<'_>) -> String {
-    // Tickets with grants of their own share one tree, and nothing in it.
+fn setup_fingerprint(site: CloneSite<'_>) -> String {
+    // Tickets with grants of their own use the same directory, but each must start with it empty.
     let owner = (site.trust == Trust::Granted).then_some(site.ticket);
     borrowed::key(&format!("{:?}", (&site.project.path, &site.project.setup, &site.project.copy, owner)))
 }
 
-pub fn set_up(tree: &Inside<'_>) -> Result<(), RepositoryError> {
-    fs::write(seal(&tree.directory), recipe(tree.site)).map_err(failed)
+pub fn mark_intact(tree: &SandboxedCopy<'_>) -> Result<(), RepositoryError> {
+    fs::write(intact_marker(&tree.directory), setup_fingerprint(tree.site)).map_err(failed)
 }
 
-/// Gives the tree the files of that commit. Returns whether it has kept its caches and the files of `keep`.
-pub async fn reset(tree: &Inside<'_>, commit: &str, may_keep: bool) -> Result<bool, RepositoryError> {
-    let seal = seal(&tree.directory);
-    let is_whole = fs::read_to_string(&seal).is_ok_and(|sealed| sealed == recipe(tree.site));
-    if is_whole {
+/// Checks out the commit in the tree. Returns whether the tree has kept its caches and the files of `keep`.
+pub async fn reset(tree: &SandboxedCopy<'_>, commit: &str, may_keep: bool) -> Result<bool, RepositoryError> {
+    let marker = intact_marker(&tree.directory);
+    let is_intact = fs::read_to_string(&marker).is_ok_and(|fingerprint| fingerprint == setup_fingerprint(tree.site));
+    if is_intact {
         if !tree.site.project.keep.is_empty() {
-            next_second(&seal).await;
+            wait_for_next_second(&marker).await;
         }
-        fs::remove_file(&seal).map_err(failed)?;
+        fs::remove_file(&marker).map_err(failed)?;
         if may_keep && working_copy::renew(tree, &Start::at(commit)).await.is_ok() {
             return Ok(true);
         }
@@ -100,12 +101,13 @@ pub async fn reset(tree: &Inside<'_>, commit: &str, may_keep: bool) -> Result<bo
     working_copy::make(tree, &Start::at(commit)).await.map(|()| false)
 }
 
-/// A sparse tree gets all files if the Ticket has changed one that it leaves out, or the check would not see that.
-pub async fn widen(tree: &Inside<'_>, commit: &str) -> Result<(), RepositoryError> {
+/// Gives a sparse tree all files if the Ticket has changed a file outside the sparse patterns. The check would
+/// otherwise miss that change.
+pub async fn fill_sparse_tree(tree: &SandboxedCopy<'_>, commit: &str) -> Result<(), RepositoryError> {
     let checkout = tree.site.checkout;
     let own = checkout.claim.as_ref().map(|claim| &claim.commit).or(checkout.result.as_ref().map(|it| &it.commit));
     let Some((own, base)) = own.zip(checkout.base.as_ref()) else { return Ok(()) };
-    if Source::open(Git::of(tree.site)).await?.sparse_patterns().is_none() {
+    if SourceRepository::open(Git::of(tree.site)).await?.sparse_patterns().is_none() {
         return Ok(());
     }
     let variables = format!("own={} base={}\n", quoted(own), quoted(&base.commit));
@@ -115,22 +117,24 @@ pub async fn widen(tree: &Inside<'_>, commit: &str) -> Result<(), RepositoryErro
     working_copy::renew(tree, &Start { is_whole: true, ..Start::at(commit) }).await
 }
 
-/// Python, for one, takes a file of the same size from the same second for unchanged.
-async fn next_second(seal: &Path) {
-    let Ok(sealed_at) = seal.metadata().and_then(|file| file.modified()) else { return };
-    let fraction = Duration::from_nanos(sealed_at.duration_since(UNIX_EPOCH).unwrap_or_default().subsec_nanos().into());
-    // A file's time lags behind the clock by a tick.
+/// Waits until the second in which the marker was written is over. Some tools, such as Python, treat a file as
+/// unchanged if it has the same size and the same time in seconds.
+async fn wait_for_next_second(marker: &Path) {
+    let Ok(marked_at) = marker.metadata().and_then(|file| file.modified()) else { return };
+    let fraction = Duration::from_nanos(marked_at.duration_since(UNIX_EPOCH).unwrap_or_default().subsec_nanos().into());
+    // The extra 20 ms are needed because file times lag behind the clock by a tick.
     let rest = Duration::from_millis(1_020) - fraction;
-    tokio::time::sleep(rest.saturating_sub(sealed_at.elapsed().unwrap_or_default())).await;
+    tokio::time::sleep(rest.saturating_sub(marked_at.elapsed().unwrap_or_default())).await;
 }
 
-/// It is moved away first, since the removal goes on even if this check is given up and the next begins.
+/// Removes a tree. The tree is renamed first, because the removal continues even if this check is abandoned and the
+/// next one begins.
 pub async fn discard(directory: &Path) -> io::Result<()> {
     if fs::symlink_metadata(directory).is_err() {
         return Ok(());
     }
-    let away = tempfile::Builder::new().prefix(layout::CLONING).tempdir_in(directory.with_file_name(""))?.keep();
-    fs::rename(directory, away.join("old"))?;
+    let trash = tempfile::Builder::new().prefix(layout::CLONING).tempdir_in(directory.with_file_name(""))?.keep();
+    fs::rename(directory, trash.join("old"))?;
     // What cannot be removed now is left to `concierge gc`.
-    blocking(move || remove::whole(&away)).await.or(Ok(()))
+    blocking(move || remove::whole(&trash)).await.or(Ok(()))
 }

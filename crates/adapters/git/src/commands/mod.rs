@@ -5,20 +5,21 @@ pub mod syntax;
 
 use std::path::{Component, Path, PathBuf};
 
-/// The path without `.` and `..`. No link is followed.
-pub fn plain(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
+/// Normalizes a path by removing `.` and `..`. It follows no link.
+pub fn normalized(path: &Path) -> PathBuf {
+    let mut normalized = PathBuf::new();
     for part in path.components() {
         match part {
-            Component::ParentDir => drop(plain.pop()),
+            Component::ParentDir => drop(normalized.pop()),
             Component::CurDir => {}
-            other => plain.push(other),
+            other => normalized.push(other),
         }
     }
-    plain
+    normalized
 }
 
-/// The rest of a path that begins with a variable or a command, which names a folder that cannot be known.
+/// For a path that begins with a variable or a substitution, returns the part after it. The folder that it stands for
+/// cannot be known.
 pub fn after_variable(word: &str) -> Option<&str> {
     Some(word.strip_prefix('$')?.split_once('/')?.1)
 }

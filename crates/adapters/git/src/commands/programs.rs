@@ -1,20 +1,20 @@
-//! Programs that run other files, and how each finds those.
+//! Programs that run other files, and how each program finds those files.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Program {
-    /// It runs a script whose commands we can read.
+    /// A shell, whose scripts we can parse.
     Shell,
-    /// It runs a script in another language.
+    /// An interpreter of another language, whose scripts we do not parse.
     Interpreter,
-    /// It runs the entries that it is given, of a table in one of these files.
+    /// A task runner such as npm, which runs named entries from a table in one of the `manifests`.
     Entries { manifests: &'static [Manifest], settings: &'static [&'static str] },
-    /// It runs the targets that it is given, of one of these files of rules.
+    /// A program such as make, which runs named targets from one of these files.
     Rules(&'static [&'static str]),
-    /// These files say what it runs, in a form that we do not read.
+    /// A program whose commands are in these files, in a format that we do not parse.
     Opaque(&'static [&'static str]),
-    /// Like `Opaque`, and so does all that is under this key of a manifest's table.
+    /// Like `Opaque`, but the program also takes commands from under `key` in a manifest's table.
     Configured { files: &'static [&'static str], manifest: Manifest, key: &'static str },
-    /// It runs the command that follows.
+    /// A program such as `env`, which runs the command in its arguments.
     Wrapper,
 }
 
@@ -22,14 +22,14 @@ pub enum Program {
 pub type Manifest = (&'static str, &'static str);
 
 const PACKAGE: Manifest = ("package.json", "/scripts");
-/// Each can name the shell in which the scripts run.
+/// The settings files of package managers. Each can choose the shell in which package scripts run.
 const PACKAGE_SETTINGS: &[&str] = &[".npmrc", ".yarnrc", ".yarnrc.yml"];
 pub const PACKAGE_SCRIPTS: Program = Program::Entries { manifests: &[PACKAGE], settings: PACKAGE_SETTINGS };
 
-/// Its name without a folder, a version or `.exe`.
+/// Returns a program's name without its folder, its version or `.exe`.
 pub fn name(word: &str) -> &str {
     let file = word.rsplit(['/', '\\']).next().unwrap_or(word).trim_end_matches(".exe");
-    file.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.')
+    file.trim_end_matches(|ch: char| ch.is_ascii_digit() || ch == '.')
 }
 
 impl Program {
@@ -58,7 +58,7 @@ impl Program {
             }
             "nox" => Self::Opaque(&["noxfile.py"]),
             "pre-commit" => Self::Opaque(&[".pre-commit-config.yaml"]),
-            // An alias or a `runner` there takes the place of the tests.
+            // An alias or a `runner` in Cargo's config can replace the tests with any command.
             "cargo" => Self::Opaque(&[".cargo/config.toml", ".cargo/config"]),
             "env" | "exec" | "command" | "time" | "timeout" | "nice" | "xargs" | "xvfb-run" | "cross-env"
             | "dotenv" | "concurrently" | "uv" | "poetry" | "bundle" => Self::Wrapper,
@@ -66,7 +66,7 @@ impl Program {
         })
     }
 
-    /// The files that it reads though the command does not name them.
+    /// Lists the files that the program reads even though the command does not name them.
     pub fn files(self) -> Vec<&'static str> {
         match self {
             Self::Entries { manifests, settings } => {
@@ -79,7 +79,8 @@ impl Program {
     }
 }
 
-/// Whether it runs a script that it is given. `bun` and `deno` do so besides running a manifest's entries.
+/// Whether the program runs a script file that it is given. `bun` and `deno` do that as well as running a manifest's
+/// entries.
 pub fn is_interpreter(word: &str) -> bool {
     matches!(Program::of(word), Some(Program::Shell | Program::Interpreter)) || ["bun", "deno"].contains(&name(word))
 }

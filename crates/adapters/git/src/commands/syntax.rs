@@ -1,4 +1,4 @@
-//! The words of a script. Any text gives some, so a script that no shell would take is no error.
+//! Splitting a script into words and commands. Any text is accepted, even one that no shell could parse.
 
 use std::iter::Peekable;
 use std::mem::take;
@@ -6,18 +6,19 @@ use std::str::Chars;
 
 use super::programs::Program;
 
-/// Of substitutions in one another.
-const DEEPEST: usize = 20;
+/// How deeply command substitutions may be nested.
+const MAX_DEPTH: usize = 20;
 
-/// Every word that could be a path, in any language. Those between quotes count whole too, since a path may have a space.
+/// Lists every word that could be a path, in any language. A quoted text also counts as one word, since a path may
+/// contain a space.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let plain = text.split(|letter: char| letter.is_whitespace() || "\"'`;&|<>=(){},!".contains(letter));
+    let plain = text.split(|ch: char| ch.is_whitespace() || "\"'`;&|<>=(){},!".contains(ch));
     let quoted = text.split(['"', '\'']).skip(1).step_by(2).filter(|word| word.contains('/') && !word.contains('\n'));
     plain.chain(quoted).filter(|word| !word.is_empty())
 }
 
-/// The simple commands of a shell script, each as its words, without quotes, comments and redirections. A substitution is
-/// a command of its own, and stands in its word as `$_`.
+/// Splits a shell script into simple commands, each as a list of words without quotes, comments and redirections. A
+/// substitution becomes a command of its own, and is replaced by `$_` in its word.
 pub fn calls(script: &str) -> Vec<Vec<String>> {
     let mut calls = Vec::new();
     read(&mut script.chars().peekable(), None, 0, &mut calls);
@@ -25,90 +26,98 @@ pub fn calls(script: &str) -> Vec<Vec<String>> {
     calls
 }
 
-fn read(letters: &mut Peekable<Chars<'_>>, end: Option<char>, depth: usize, calls: &mut Vec<Vec<String>>) {
-    let (mut call, mut word, mut quote, mut is_redirected) = (Vec::new(), String::new(), None, false);
-    let (mut documents, mut is_in_array, mut line_start) = (Vec::new(), false, calls.len());
-    while let Some(letter) = letters.next() {
-        match (letter, quote) {
-            _ if quote == Some(letter) => quote = None,
-            (_, Some('\'')) => word.push(letter),
+fn read(chars: &mut Peekable<Chars<'_>>, end: Option<char>, depth: usize, calls: &mut Vec<Vec<String>>) {
+    let mut call = Vec::new();
+    let mut word = String::new();
+    let mut quote = None;
+    let mut is_redirected = false;
+    let mut documents = Vec::new();
+    let mut is_in_array = false;
+    let mut line_start = calls.len();
+    while let Some(ch) = chars.next() {
+        match (ch, quote) {
+            _ if quote == Some(ch) => quote = None,
+            (_, Some('\'')) => word.push(ch),
             (')', None) if is_in_array => (word, is_in_array) = (String::new(), false),
-            (_, None) if end == Some(letter) => break,
-            ('\\', _) => word.extend(letters.next().filter(|escaped| *escaped != '\n')),
-            ('$' | '`', _) if depth < DEEPEST && (letter == '`' || letters.next_if_eq(&'(').is_some()) => {
-                read(letters, Some(if letter == '`' { '`' } else { ')' }), depth + 1, calls);
+            (_, None) if end == Some(ch) => break,
+            ('\\', _) => word.extend(chars.next().filter(|escaped| *escaped != '\n')),
+            ('$' | '`', _) if depth < MAX_DEPTH && (ch == '`' || chars.next_if_eq(&'(').is_some()) => {
+                read(chars, Some(if ch == '`' { '`' } else { ')' }), depth + 1, calls);
                 word += "$_";
             }
-            (_, Some(_)) => word.push(letter),
-            ('\'' | '"', None) => quote = Some(letter),
-            ('#', None) if word.is_empty() => while letters.next_if(|next| *next != '\n').is_some() {},
+            (_, Some(_)) => word.push(ch),
+            ('\'' | '"', None) => quote = Some(ch),
+            ('#', None) if word.is_empty() => while chars.next_if(|next| *next != '\n').is_some() {},
             ('(', None) if word.ends_with('=') => is_in_array = true,
-            (_, None) if is_in_array && letter.is_whitespace() => word.clear(),
-            (_, None) if letter.is_whitespace() || ";&|()<>".contains(letter) => {
-                let is_arrow = "<>".contains(letter);
+            (_, None) if is_in_array && ch.is_whitespace() => word.clear(),
+            (_, None) if ch.is_whitespace() || ";&|()<>".contains(ch) => {
+                let is_arrow = "<>".contains(ch);
                 if !word.is_empty() {
                     let is_descriptor = is_arrow && word.parse::<u8>().is_ok();
                     call.extend(Some(take(&mut word)).filter(|_| !take(&mut is_redirected) && !is_descriptor));
                 }
-                if letter == '<' && letters.next_if_eq(&'<').is_some() {
-                    if letters.next_if_eq(&'<').is_none() {
-                        documents.push(delimiter(letters));
+                if ch == '<' && chars.next_if_eq(&'<').is_some() {
+                    if chars.next_if_eq(&'<').is_none() {
+                        documents.push(delimiter(chars));
                     }
                 } else if is_arrow {
-                    // What a shell reads from a file is its script.
-                    is_redirected = letters.next_if_eq(&'&').is_some() || letter == '>';
-                } else if "\n;&|()".contains(letter) {
+                    // The file after `<` stays among the words, since a shell may read its script from that file.
+                    is_redirected = chars.next_if_eq(&'&').is_some() || ch == '>';
+                } else if "\n;&|()".contains(ch) {
                     calls.push(take(&mut call));
                     is_redirected = false;
                 }
-                if letter == '\n' {
+                if ch == '\n' {
                     let is_shell = |word: &String| Program::of(word) == Some(Program::Shell);
                     let is_script = calls.iter().skip(line_start).flatten().any(is_shell);
                     for delimiter in take(&mut documents) {
-                        here_document(letters, &delimiter, is_script, depth, calls);
+                        here_document(chars, &delimiter, is_script, depth, calls);
                     }
                     line_start = calls.len();
                 }
             }
-            (_, None) => word.push(letter),
+            (_, None) => word.push(ch),
         }
     }
     call.extend(Some(word).filter(|word| !word.is_empty() && !is_redirected));
     calls.push(call);
 }
 
-/// The word after `<<`, with its quotes.
-fn delimiter(letters: &mut Peekable<Chars<'_>>) -> String {
-    letters.next_if_eq(&'-');
-    while letters.next_if(|next| " \t".contains(*next)).is_some() {}
-    std::iter::from_fn(|| letters.next_if(|next| !next.is_whitespace() && !";&|()<>".contains(*next))).collect()
+/// Reads the delimiter after `<<`, including its quotes.
+fn delimiter(chars: &mut Peekable<Chars<'_>>) -> String {
+    chars.next_if_eq(&'-');
+    while chars.next_if(|next| " \t".contains(*next)).is_some() {}
+    std::iter::from_fn(|| chars.next_if(|next| !next.is_whitespace() && !";&|()<>".contains(*next))).collect()
 }
 
-/// Reads past its text, which has commands only if a shell gets it, or in substitutions. If no line ends it, the `<<` was
-/// a shift, and nothing is read.
+/// Consumes a here-document. It contributes commands only if it is fed to a shell, or has substitutions. If no line
+/// ends it, the `<<` was a shift operator, and nothing is consumed.
 fn here_document(
-    letters: &mut Peekable<Chars<'_>>,
+    chars: &mut Peekable<Chars<'_>>,
     delimiter: &str,
     is_script: bool,
     depth: usize,
     calls: &mut Vec<Vec<String>>,
 ) {
-    let (mut rest, mut text, last) = (letters.clone(), String::new(), delimiter.replace(['\'', '"', '\\'], ""));
+    let mut rest = chars.clone();
+    let mut text = String::new();
+    let last = delimiter.replace(['\'', '"', '\\'], "");
     loop {
         if rest.peek().is_none() {
             return;
         }
-        let line: String = rest.by_ref().take_while(|letter| *letter != '\n').collect();
+        let line: String = rest.by_ref().take_while(|ch| *ch != '\n').collect();
         if line.trim() == last {
             break;
         }
         text.extend([line.as_str(), "\n"]);
     }
-    *letters = rest;
-    if depth < DEEPEST && is_script {
+    *chars = rest;
+    if depth < MAX_DEPTH && is_script {
         read(&mut text.chars().peekable(), None, depth + 1, calls);
-    } else if depth < DEEPEST && last == delimiter {
-        // It is expanded like a word in double quotes. That word is the last call, and no command.
+    } else if depth < MAX_DEPTH && last == delimiter {
+        // An unquoted here-document is expanded like a word in double quotes. That word is parsed as the last call, and
+        // is then dropped because it is not a command.
         read(&mut format!("\"{}\"", text.replace('"', "")).chars().peekable(), None, depth + 1, calls);
         calls.pop();
     }

@@ -11,11 +11,12 @@ use std::time::{Duration, Instant};
 
 use concierge_ports::outbound::repositories::RepositoryError;
 
-use crate::git::{Git, complaint, failed, unusable};
+use crate::git::{Git, error_message, failed, unusable};
 
-/// The variable from which the options of [`options`] take their value, and that value.
+/// The name and the value of the environment variable that the options from [`options`] read.
 pub const OFF: (&str, &str) = ("CONCIERGE_HOOK_ENABLED", "false");
-/// Those of a repository in which somebody works, and not of one that receives a push.
+/// The hook events of a repository in which somebody works. The events of a repository that receives a push are left
+/// out.
 pub const EVENTS: [&str; 17] = [
     "applypatch-msg",
     "commit-msg",
@@ -35,26 +36,26 @@ pub const EVENTS: [&str; 17] = [
     "reference-transaction",
     "sendemail-validate",
 ];
-/// Commands that come in long runs, and that run a hook only when a partial clone fetches an object for them.
+/// Git commands that we run many times in a row. They run a hook only when a partial clone fetches an object for them.
 const READERS: [&str; 8] =
     ["cat-file", "config", "diff-tree", "for-each-ref", "ls-tree", "merge-base", "rev-list", "rev-parse"];
-/// For this long, [`READERS`] reuse the last look-up, which would otherwise double their cost.
+/// How long the [`READERS`] reuse the last look-up of hooks. A look-up for each would double their cost.
 const REUSED_FOR: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct Hook {
     pub name: String,
-    /// Whether it comes from the repository's own config, and not from the user's or the system's.
+    /// Whether the hook is defined in the repository's own config, and not in the user's or the system's.
     pub is_local: bool,
 }
 
-/// All that the config defines there, included files too.
+/// Lists the hooks that git's config defines for the repository, including those from included files.
 pub async fn configured(git: Git<'_>) -> Result<Vec<Hook>, RepositoryError> {
     let list = ["config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^hook\..*\.event$"];
-    let output = git.finish(git.program().args(list), &[]).await?;
-    // With an exit code, there is either no hook or a config with which no other command runs.
+    let output = git.execute(git.program().args(list), &[]).await?;
+    // Any exit code is fine: either there is no hook, or the config is so broken that no other git command runs.
     if output.status.code().is_none() {
-        return Err(failed(complaint(&output)));
+        return Err(failed(error_message(&output)));
     }
     let unreadable = |_| unusable("the name of a hook in your git config is not UTF-8, so it cannot be switched off");
     let listed = String::from_utf8(output.stdout).map_err(unreadable)?;
@@ -66,14 +67,15 @@ pub async fn configured(git: Git<'_>) -> Result<Vec<Hook>, RepositoryError> {
     Ok(records.as_chunks().0.iter().filter_map(hook).collect())
 }
 
-/// Git's options that switch these hooks or events off. Unlike `-c`, they take a name with a `=` in it.
+/// Returns git's options that switch off these hooks or events. Unlike `-c`, `--config-env` accepts a name that
+/// contains `=`.
 pub fn options<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let names = BTreeSet::from_iter(names);
     names.iter().map(|name| format!("--config-env=hook.{name}.enabled={}", OFF.0)).collect()
 }
 
-/// The options with which that command runs no hook of the config.
-pub async fn switched_off(git: Git<'_>, command: Option<&OsStr>) -> Result<Vec<String>, RepositoryError> {
+/// Returns the options that keep a git command from running any hook defined in the config.
+pub async fn disabling_options(git: Git<'_>, command: Option<&OsStr>) -> Result<Vec<String>, RepositoryError> {
     static LAST: Mutex<Option<(PathBuf, Instant, Vec<String>)>> = Mutex::new(None);
     let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
     if command.is_some_and(|command| READERS.iter().any(|reader| command == *reader))

@@ -1,5 +1,5 @@
-//! Making the commit that the base is to get. Files are merged in the check tree, in the sandbox, since a worker's
-//! `.gitattributes` chooses the drivers and filters that run. The commit around them is made outside.
+//! Making the commit that lands a result. Files are merged in a check tree, in the sandbox, since a worker's
+//! `.gitattributes` chooses the merge drivers and filters that run. The commit itself is made outside the sandbox.
 
 use concierge_ports::outbound::landings::{Combined, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
@@ -7,15 +7,15 @@ use concierge_ports::records::landing::LandAs;
 use concierge_ports::records::ticket::Permission;
 
 use crate::checks::trees::{self, Trees};
-use crate::git::{Git, failed, is_commit_name, printed, succeeded};
-use crate::sandboxed::Inside;
+use crate::git::{Git, failed, is_commit_name, require_success, stdout_text};
+use crate::sandboxed::SandboxedCopy;
 use crate::working_copy::settings::DEFAULTS;
 
 /// How many of a squashed result's commits its message lists.
 const LISTED: usize = 50;
 
 enum Merged {
-    /// A commit with the right files.
+    /// A commit whose tree is the outcome of the merge. Its history is not used.
     Files(String),
     /// The result's commits, on top of the base.
     Rebased(String),
@@ -24,18 +24,20 @@ enum Merged {
 
 pub async fn combine(
     trees: &Trees,
-    clone: Inside<'_>,
+    clone: SandboxedCopy<'_>,
     sides: &Sides,
     ticket: &str,
     title: &str,
 ) -> Result<Combined, RepositoryError> {
-    let (site, Sides { branch, tip, result, dropped, .. }) = (clone.site, sides);
+    let site = clone.site;
+    let Sides { branch, tip, result, dropped, .. } = sides;
     if ![tip, result].into_iter().chain(sides.left_out()).all(|commit| is_commit_name(commit)) {
         return Err(failed("its branch has no commit"));
     }
     let git = Git::of(site);
     let mut land_as = site.checkout.pull_request.is_none().then_some(site.project.land_as);
-    // A merge commit would put what the base lacks of those into its history.
+    // A merge commit would add the left-out commits to the base's history, so the result is squashed if the base lacks
+    // any of them.
     for commit in sides.left_out() {
         if land_as == Some(LandAs::Merge) && !git.contains(tip, commit).await? {
             land_as = Some(LandAs::Squash);
@@ -69,21 +71,21 @@ pub async fn combine(
 
 async fn in_check_tree(
     trees: &Trees,
-    clone: Inside<'_>,
+    clone: SandboxedCopy<'_>,
     git: Git<'_>,
     sides @ Sides { tip, result, .. }: &Sides,
     rebases: bool,
 ) -> Result<Merged, RepositoryError> {
     let site = CloneSite { permission: clone.site.permission.max(Permission::WorkspaceWrite), ..clone.site };
-    let turn = trees.take(&clone.directory.with_file_name(""), site).await;
-    let tree = Inside { directory: turn.directory(site), site, ..clone };
+    let guard = trees.acquire(&clone.directory.with_file_name(""), site).await;
+    let tree = SandboxedCopy { directory: guard.directory(site), site, ..clone };
     trees::reset(&tree, tip, true).await?;
     let left_out: String = sides.left_out().map(|commit| format!(" -p {commit}")).collect();
     let variables = format!("tip={tip} result={result} left_out='{left_out}' rebases={rebases}\n");
-    let said = tree.script(&(variables + include_str!("../scripts/combine.sh"))).await?;
-    // No `setup` has been cut short, so the check that follows may keep the build outputs.
-    trees::set_up(&tree)?;
-    let mut lines = said.lines();
+    let stdout = tree.script(&(variables + include_str!("../scripts/combine.sh"))).await?;
+    // The merge has not interrupted any `setup`, so the check that follows may keep the tree's build outputs.
+    trees::mark_intact(&tree)?;
+    let mut lines = stdout.lines();
     Ok(match lines.next() {
         Some("conflict") => Merged::Conflict(lines.map(Into::into).collect()),
         Some("rebased") => Merged::Rebased(tree.export(git, tip).await?),
@@ -91,7 +93,8 @@ async fn in_check_tree(
     })
 }
 
-/// A single commit keeps its message, which follows the repository's habits better than a Ticket's title.
+/// Returns the message of a squashed result. A single commit keeps its own message, which follows the repository's
+/// conventions better than a Ticket's title does.
 async fn squashed_message(git: Git<'_>, sides: &Sides, title: &str) -> Result<String, RepositoryError> {
     let list =
         ["rev-list", "--no-merges", "--reverse", "--no-commit-header", "--format=%B%x00", &sides.result, "--not"];
@@ -114,14 +117,14 @@ async fn commit(
 ) -> Result<String, RepositoryError> {
     let mut args = Vec::new();
     for (key, value) in DEFAULTS {
-        if git.ask(&["config", key]).await?.is_none() {
+        if git.stdout_if_ok(&["config", key]).await?.is_none() {
             args.extend(["-c".into(), format!("{key}={value}")]);
         }
     }
     args.extend(["commit-tree".into(), "--no-gpg-sign".into(), files.to_owned()]);
     args.extend(parents.iter().flat_map(|parent| ["-p".into(), (*parent).clone()]));
     let message = format!("{}\n\nTicket: {ticket}\n", message.trim_end());
-    let output = git.finish(&mut git.command(&args).await?, message.as_bytes()).await?;
-    let made = printed(&output);
-    succeeded(output).map(|_| made)
+    let output = git.execute(&mut git.command(&args).await?, message.as_bytes()).await?;
+    let made = stdout_text(&output);
+    require_success(output).map(|_| made)
 }

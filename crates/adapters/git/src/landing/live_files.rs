@@ -1,7 +1,8 @@
-//! Files of a working tree that git itself runs, or reads settings from. A result that changes one would have a
-//! worker's code run outside the sandbox, by the very checkout that brings it or by our next fetch.
+//! Finding the files of a working tree that git itself runs, or reads settings from. If a result changed one, the
+//! checkout that brings it or our next fetch would run a worker's code outside the sandbox.
 //!
-//! What a command runs cannot be known in general, so this errs towards finding too much: a merge by hand is the only cost.
+//! What a command runs cannot be known in general, so this errs towards finding too much. A false match costs only a
+//! merge by hand.
 
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -13,11 +14,11 @@ use concierge_workdir::blocking;
 
 use crate::commands::programs::{Program, is_interpreter};
 use crate::commands::syntax::words;
-use crate::commands::{after_variable, plain};
+use crate::commands::{after_variable, normalized};
 use crate::git::{Git, failed};
 use crate::source_repository::setting;
 
-/// How the keys begin and end whose commands our own git may start.
+/// The prefix and the suffix of each config key whose value is a command that our own git may start.
 const COMMANDS: [(&str, &str); 12] = [
     ("filter.", ".smudge"),
     ("filter.", ".clean"),
@@ -32,11 +33,12 @@ const COMMANDS: [(&str, &str); 12] = [
     ("lfs.customtransfer.", ""),
     ("lfs.extension.", ""),
 ];
-const MOST_SCRIPTS: usize = 200;
+const MAX_SCRIPTS: usize = 200;
 const SCRIPT_BYTES: u64 = 200_000;
 
-/// Why the working tree may not be moved between these commits of `objects`, if it may not.
-pub async fn objection(
+/// Returns why the working tree must not be moved from `from` to `to`, or `None` if that is safe. Both commits are read
+/// in the repository `objects`.
+pub async fn refusal_reason(
     tree: Git<'_>,
     objects: Git<'_>,
     from: &str,
@@ -57,19 +59,20 @@ pub async fn objection(
     }))
 }
 
-/// Paths are below `top`, and in lower case, since many file systems ignore case.
+/// The files that git may run or obey. Paths are relative to `top`, and in lower case, since many file systems ignore
+/// case.
 struct LiveFiles {
     top: PathBuf,
-    /// Each counts with all that is in it, if it is a folder.
+    /// Files and folders. A folder includes everything in it.
     paths: BTreeSet<PathBuf>,
-    /// Each counts with any extension, as the name of a module does.
+    /// Paths that match with any extension, as the name of a module does.
     stems: BTreeSet<PathBuf>,
     scripts: BTreeSet<PathBuf>,
     unread: Vec<PathBuf>,
 }
 
 impl LiveFiles {
-    /// `settings` are pairs of an origin and a setting.
+    /// `settings` are the records of `git config --show-origin`: an origin and a setting in turn.
     fn of(top: PathBuf, settings: &[String]) -> Self {
         let mut live =
             Self { top, paths: BTreeSet::new(), stems: BTreeSet::new(), scripts: BTreeSet::new(), unread: Vec::new() };
@@ -78,9 +81,9 @@ impl LiveFiles {
             let file = origin.strip_prefix("file:").map(|file| live.top.join(file));
             if let Some(file) = &file {
                 live.add(file);
-                // The file may not exist yet, or its condition may not hold yet.
+                // An included file counts even if it does not exist yet, or its condition does not hold yet.
                 if key == "include.path" || key.starts_with("includeif.") {
-                    live.add(&anchored(&file.with_file_name(""), &value));
+                    live.add(&absolute(&file.with_file_name(""), &value));
                 }
             }
             if COMMANDS.iter().any(|(start, end)| key.starts_with(start) && key.ends_with(end)) {
@@ -95,22 +98,23 @@ impl LiveFiles {
 
     fn includes(&self, changed: &str) -> bool {
         let changed = PathBuf::from(changed.to_lowercase());
-        // A link in place of a folder changes all that lies behind it.
+        // Replacing a folder with a link changes every path below it.
         self.paths.iter().any(|path| changed.starts_with(path) || path.starts_with(&changed))
             || self.stems.contains(&changed.with_extension(""))
     }
 
     fn add_command(&mut self, command: &str) {
-        // The words after Git LFS, such as `clean`, are no paths.
+        // The arguments of `git-lfs`, such as `clean`, are not paths.
         if words(command).next() == Some("git-lfs") && !command.contains([';', '|', '&']) {
             return;
         }
         let top = self.top.clone();
         let on_path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-        // Any word may then name a folder or a module.
+        // In a command that has `cd` or an interpreter, any word may name a folder or a module.
         let is_interpreted = words(command).any(|word| word == "cd" || is_interpreter(word));
         for word in words(command) {
-            // Other words are mostly subcommands, such as the `auth` of `gh auth git-credential`.
+            // Otherwise only paths and existing files count. The other words are mostly subcommands, such as the `auth`
+            // of `gh auth git-credential`.
             if is_interpreted || is_path(word) || top.join(word).is_file() {
                 self.add_word(&top, word, true);
             }
@@ -126,7 +130,8 @@ impl LiveFiles {
         }
     }
 
-    /// A script's words are mostly no paths, so only files count among them, and no folders.
+    /// Adds the files that a script names. Most words of a script are not paths, so a word that matches a folder does
+    /// not count.
     fn add_calls_of(&mut self, script: &Path) {
         let mut content = Vec::new();
         let read = fs::File::open(script).and_then(|file| file.take(SCRIPT_BYTES).read_to_end(&mut content));
@@ -134,7 +139,7 @@ impl LiveFiles {
             return;
         }
         let folders = [self.top.clone(), script.with_file_name("")];
-        // A script from elsewhere imports no module of this tree.
+        // A script outside the working tree imports no module from it, so only its paths count.
         let is_in_tree = self.below_top(script).is_some();
         let text = String::from_utf8_lossy(&content);
         for word in BTreeSet::from_iter(words(&text).filter(|word| is_in_tree || is_path(word))) {
@@ -147,7 +152,7 @@ impl LiveFiles {
         let forms = [Some(word), word.strip_prefix('/'), after_variable(word), Some(module.as_str())];
         let at_home = word.strip_prefix("$HOME").map(|rest| format!("~{rest}"));
         for form in forms.into_iter().chain([at_home.as_deref()]).flatten() {
-            let path = anchored(folder, form);
+            let path = absolute(folder, form);
             if path.is_file() {
                 self.add_script(&path);
             } else if may_be_folder || !path.exists() && form == word && word.contains('/') {
@@ -167,14 +172,14 @@ impl LiveFiles {
         self.add(path);
         if let Ok(real) = path.canonicalize()
             && real.is_file()
-            && self.scripts.len() < MOST_SCRIPTS
+            && self.scripts.len() < MAX_SCRIPTS
             && self.scripts.insert(real.clone())
         {
             self.unread.push(real);
         }
     }
 
-    /// Both the path as it is written, and where its links lead.
+    /// Adds both the path as it is written and the path with its links resolved.
     fn add(&mut self, path: &Path) {
         let in_real_folder = path.parent().and_then(|folder| Some(folder.canonicalize().ok()?.join(path.file_name()?)));
         for path in [Some(path.to_owned()), in_real_folder, path.canonicalize().ok()].into_iter().flatten() {
@@ -183,7 +188,7 @@ impl LiveFiles {
     }
 
     fn below_top(&self, path: &Path) -> Option<PathBuf> {
-        let below = plain(path).strip_prefix(&self.top).ok()?.to_string_lossy().to_lowercase();
+        let below = normalized(path).strip_prefix(&self.top).ok()?.to_string_lossy().to_lowercase();
         (!below.is_empty()).then(|| below.into())
     }
 }
@@ -192,7 +197,7 @@ fn is_path(word: &str) -> bool {
     word.contains(['/', '.'])
 }
 
-fn anchored(folder: &Path, path: &str) -> PathBuf {
+fn absolute(folder: &Path, path: &str) -> PathBuf {
     match path.strip_prefix("~/").zip(env::home_dir()) {
         Some((rest, home)) => home.join(rest),
         None => folder.join(path),

@@ -1,4 +1,4 @@
-//! The Landings port: putting a result on its base, and moving that.
+//! The Landings port: putting a result on its base, and moving the base forward.
 
 mod advance;
 mod combine;
@@ -17,8 +17,8 @@ use crate::remotes::remote::{self, Push};
 use crate::remotes::{local_remote, unpushed};
 use crate::repositories::Repositories;
 
-/// How many of the base's commits a worker is told of.
-const NEWS: &str = "--max-count=30";
+/// How many of the base's new commits are named to a worker.
+const NEW_COMMITS_LIMIT: &str = "--max-count=30";
 
 fn local_ref(branch: &str) -> String {
     format!("refs/heads/{}", branch.strip_prefix("refs/heads/").unwrap_or(branch))
@@ -27,26 +27,28 @@ fn local_ref(branch: &str) -> String {
 #[async_trait]
 impl Landings for Repositories {
     async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<String, RepositoryError> {
-        let (git, path) = (Git::of(site), &site.project.path);
+        let git = Git::of(site);
+        let path = &site.project.path;
         let (reference, place) = match site.checkout.pull_request.is_some() || site.project.push {
             true => (remote::fetch_base(git, site.project, branch).await?, format!("the origin of {path}")),
             false => (Some(local_ref(branch)), path.clone()),
         };
         let tip = match reference {
-            Some(reference) => git.ask(&["show-ref", "--verify", "--hash", &reference]).await?,
+            Some(reference) => git.stdout_if_ok(&["show-ref", "--verify", "--hash", &reference]).await?,
             None => None,
         };
         tip.ok_or_else(|| unusable(format!("its base {branch:?} is not a branch in {place}")))
     }
 
     async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
-        let (git, own) = (Git::of(site), branch_of(site.ticket));
+        let git = Git::of(site);
+        let own = branch_of(site.ticket);
         if site.checkout.pull_request.is_none() {
             if let Some(tip) = git.commit(&local_ref(&own)).await? {
                 return Ok(tip);
             }
         } else if git.commit(commit).await?.is_none() {
-            // Another host has pushed it.
+            // This host lacks the commit if another host has pushed it.
             git.fetch(&site.checkout.branch).await?;
         }
         let gone = || unusable(format!("{own} and its commits are no longer in {}", site.project.path));
@@ -82,7 +84,8 @@ impl Landings for Repositories {
     }
 
     async fn new_base_commits(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError> {
-        let list = ["rev-list", NEWS, "--first-parent", "--no-commit-header", "--format=%h %<(100,trunc)%s"];
+        let list =
+            ["rev-list", NEW_COMMITS_LIMIT, "--first-parent", "--no-commit-header", "--format=%h %<(100,trunc)%s"];
         let listed = Git::of(site).run(&[&list[..], &[&sides.tip, "--not", &sides.result]].concat()).await?;
         Ok(listed.lines().map(|line| line.trim_end().into()).collect())
     }
@@ -105,14 +108,14 @@ impl Landings for Repositories {
         if git.commit(to).await?.is_none() {
             return Ok(Advance::Stale);
         }
-        let home = remote::home(git, site.project).await?;
-        for local in local_remote::all(git, &home).await?.iter().filter(|local| local.checks_out) {
+        let base_remote = remote::base_remote(git, site.project).await?;
+        for local in local_remote::all(git, &base_remote).await?.iter().filter(|local| local.checks_out) {
             let tree = Git { directory: &local.directory, ..git };
-            if let Some(why) = live_files::objection(tree, git, &sides.tip, to).await? {
+            if let Some(why) = live_files::refusal_reason(tree, git, &sides.tip, to).await? {
                 return Ok(Advance::Refused(why));
             }
         }
-        match remote::advance(git, &home, &sides.branch, &sides.tip, to).await {
+        match remote::advance(git, &base_remote, &sides.branch, &sides.tip, to).await {
             Ok(Push::Done(_)) => Ok(Advance::Done),
             Ok(Push::Behind) => Ok(Advance::Stale),
             Ok(Push::Declined(why)) | Err(RepositoryError::Refused(why)) => {

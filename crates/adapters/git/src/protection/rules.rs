@@ -8,7 +8,7 @@ const LINE_BYTES: usize = 100_000;
 
 #[derive(Default)]
 pub struct Rules {
-    /// The files that it takes further rules from.
+    /// The files from which further rules are included.
     pub included: Vec<String>,
     variables: BTreeMap<String, String>,
     rules: Vec<Rule>,
@@ -47,7 +47,8 @@ impl Rules {
         }
     }
 
-    /// The lines of those targets and of their prerequisites. If it has none of them, the first is meant.
+    /// Returns the commands of those targets and of their prerequisites. If none of the targets exists, it uses the
+    /// default target.
     pub fn commands(&self, targets: &[String]) -> Vec<String> {
         let known = || self.rules.iter().flat_map(|rule| &rule.targets);
         let mut waiting = Vec::from_iter(known().filter(|target| targets.contains(target)).cloned());
@@ -55,7 +56,8 @@ impl Rules {
             let first = known().find(|target| !target.starts_with('.'));
             waiting.extend(self.variables.get(".DEFAULT_GOAL").or(first).cloned());
         }
-        let (mut seen, mut commands) = (BTreeSet::new(), Vec::new());
+        let mut seen = BTreeSet::new();
+        let mut commands = Vec::new();
         while let Some(target) = waiting.pop() {
             for rule in self.rules.iter().filter(|rule| !seen.contains(&target) && rule.targets.contains(&target)) {
                 waiting.extend(self.expanded(&rule.prerequisites).split_whitespace().map(String::from));

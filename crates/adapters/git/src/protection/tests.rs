@@ -46,12 +46,12 @@ fn found(command: &str) -> String {
         files: FILES.map(|(path, text)| (path.into(), kind(text))).into(),
         texts: FILES.map(|(path, text)| (path.into(), Some(text.into()))).into(),
     };
-    let (judges, _) = walk::from(&tree, [command].into_iter());
-    let entries = judges.entries.iter().flat_map(|(path, wanted)| {
+    let (protected, _) = walk::from(&tree, [command].into_iter());
+    let entries = protected.entries.iter().flat_map(|(path, wanted)| {
         let names = entries::names(path, wanted, tree.texts[path].as_ref().unwrap());
         names.into_iter().map(move |name| format!("{path}#{name}"))
     });
-    let files = judges.files.iter().filter(|path| tree.files.contains_key(*path)).cloned();
+    let files = protected.files.iter().filter(|path| tree.files.contains_key(*path)).cloned();
     files.chain(entries).collect::<Vec<_>>().join(" ")
 }
 

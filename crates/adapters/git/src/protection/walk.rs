@@ -1,4 +1,4 @@
-//! Following commands to the files that they run. A file that is only read, compiled or tested is not among those.
+//! Following commands to the files that they run. A file that is only read, compiled or tested does not count.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -6,10 +6,10 @@ use std::path::Path;
 use super::entries::{self, Entry};
 use super::rules::Rules;
 use crate::commands::programs::{self, Manifest, PACKAGE_SCRIPTS, Program};
-use crate::commands::{after_variable, plain, syntax};
+use crate::commands::{after_variable, normalized, syntax};
 
 const KEYWORDS: [&str; 10] = ["if", "then", "elif", "else", "while", "until", "do", "!", "{", "eval"];
-/// With one of these, a manifest's entry is run in every package of the repository.
+/// Programs and arguments that make a manifest's entry run in every package of the repository.
 const IN_ALL_PACKAGES: [&str; 13] = [
     "turbo",
     "lerna",
@@ -29,8 +29,8 @@ const FOLDER_OPTIONS: [&str; 5] = ["-C", "--directory", "--prefix", "--dir", "--
 const PRELOAD_OPTIONS: [&str; 4] = ["-r", "--require", "--import", "--preload"];
 const SCRIPT_FOLDERS: [&str; 5] = ["scripts", "script", "tools", "ci", "bin"];
 const TEST_FOLDERS: [&str; 5] = ["test", "tests", "spec", "__tests__", "e2e"];
-/// Of the folders in which one script may be.
-const MOST_FOLDERS: usize = 50;
+/// How many possible working directories are tracked for one script.
+const MAX_FOLDERS: usize = 50;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -45,32 +45,35 @@ pub struct Tree {
     pub texts: BTreeMap<String, Option<String>>,
 }
 
-/// A path counts even if the commit lacks it, since adding it would change what runs.
+/// The files and manifest entries that the commands run. A path counts even if the commit lacks it, since adding it
+/// would change what runs.
 #[derive(Default)]
-pub struct Judges {
+pub struct Protected {
     pub files: BTreeSet<String>,
-    /// By manifest.
+    /// The entries that are run, by the path of their manifest.
     pub entries: BTreeMap<String, BTreeSet<Entry>>,
 }
 
-/// Each in which a command may run. After a `cd` the earlier ones stay, since it may have been in a subshell.
+/// Every folder that may be a command's working directory. Earlier folders stay after a `cd`, since it may have been in
+/// a subshell.
 type Folders = BTreeSet<String>;
 
 struct Walk<'a> {
     tree: &'a Tree,
-    judges: Judges,
+    protected: Protected,
     unread: BTreeSet<String>,
-    /// Each script with its `is_direct`.
+    /// The scripts that are still to be followed, each with its folders and its `is_direct`.
     waiting: Vec<(String, Folders, bool)>,
-    /// Whether the command at hand is written in `setup` or `check` itself. What that runs is never taken for a test.
+    /// Whether the current command is written in `setup` or `check` itself. A file that such a command runs is never
+    /// treated as a test.
     is_direct: bool,
 }
 
-/// Also returns the files whose text it needs and the tree lacks.
-pub fn from<'a>(tree: &Tree, commands: impl Iterator<Item = &'a str>) -> (Judges, BTreeSet<String>) {
+/// Returns what the commands run, and the files whose text is needed but not yet in `tree`.
+pub fn from<'a>(tree: &Tree, commands: impl Iterator<Item = &'a str>) -> (Protected, BTreeSet<String>) {
     let waiting = commands.map(|command| (command.to_owned(), Folders::from([String::new()]), true)).collect();
-    let (mut walk, mut seen) =
-        (Walk { tree, judges: Judges::default(), unread: BTreeSet::new(), waiting, is_direct: true }, BTreeSet::new());
+    let mut walk = Walk { tree, protected: Protected::default(), unread: BTreeSet::new(), waiting, is_direct: true };
+    let mut seen = BTreeSet::new();
     while let Some((script, mut folders, is_direct)) = walk.waiting.pop() {
         walk.is_direct = is_direct;
         folders.retain(|folder| seen.insert((script.clone(), folder.clone(), is_direct)));
@@ -78,13 +81,13 @@ pub fn from<'a>(tree: &Tree, commands: impl Iterator<Item = &'a str>) -> (Judges
             syntax::calls(&script).iter().for_each(|call| walk.call(call, &mut folders));
         }
     }
-    (walk.judges, walk.unread)
+    (walk.protected, walk.unread)
 }
 
 fn paths(word: &str, folders: &Folders) -> BTreeSet<String> {
     let word = after_variable(word).unwrap_or(word);
-    let inside = folders.iter().filter(|_| !word.starts_with(['/', '~', '$']));
-    inside.map(|folder| plain(&Path::new(folder).join(word)).to_string_lossy().replace('\\', "/")).collect()
+    let sandbox = folders.iter().filter(|_| !word.starts_with(['/', '~', '$']));
+    sandbox.map(|folder| normalized(&Path::new(folder).join(word)).to_string_lossy().replace('\\', "/")).collect()
 }
 
 fn folder_of(path: &str) -> Folders {
@@ -98,7 +101,8 @@ fn values<'a>(arguments: &'a [String], options: &[&str]) -> Vec<&'a str> {
     joined.chain(apart).filter(|(option, _)| options.contains(option)).map(|(_, value)| value).collect()
 }
 
-/// A script that runs the tests, such as `test.sh`, `tests/run.py` or `scripts/test.js`, is not one itself.
+/// Whether the file is a test. A script that runs the tests, such as `test.sh`, `tests/run.py` or `scripts/test.js`, is
+/// not a test itself.
 fn is_test(path: &str, is_shell: bool) -> bool {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     let parts: Vec<_> = name.split(['.', '_', '-']).collect();
@@ -109,7 +113,8 @@ fn is_test(path: &str, is_shell: bool) -> bool {
     !is_runner && if is_shell { is_among_tests && says_so } else { is_among_tests || says_so }
 }
 
-/// Whether one of the words may be a program, such as a test runner, whose operands the later words are.
+/// Whether one of the words may be a program, such as a test runner. The words after it would then be that program's
+/// operands.
 fn has_program(words: &[String]) -> bool {
     words.iter().enumerate().any(|(at, word)| {
         let is_value = at > 0 && words[at - 1].starts_with('-') && words[at - 1] != "--";
@@ -136,7 +141,7 @@ impl<'a> Walk<'a> {
             path.is_empty()
                 || self.tree.files.range(start.clone()..).next().is_some_and(|(file, _)| file.starts_with(&start))
         };
-        let room = MOST_FOLDERS.saturating_sub(folders.len());
+        let room = MAX_FOLDERS.saturating_sub(folders.len());
         folders.extend(paths(word, folders).into_iter().filter(is_folder).take(room));
     }
 
@@ -165,17 +170,17 @@ impl<'a> Walk<'a> {
                 self.protect(files, &within);
                 for path in paths(file, &within).into_iter().filter(|path| self.tree.files.contains_key(path)) {
                     self.text(&path);
-                    self.judges.entries.entry(path).or_default().insert((table, key.into()));
+                    self.protected.entries.entry(path).or_default().insert((table, key.into()));
                 }
             }
             (_, Some(Program::Wrapper)) => self.wrapped(arguments, &mut within, true),
-            // Such as `nyc npm test`.
+            // An unknown program may wrap a known one, as in `nyc npm test`.
             (_, None) => self.wrapped(arguments, folders, false),
         }
     }
 
     fn protect(&mut self, files: &[&str], folders: &Folders) {
-        self.judges.files.extend(files.iter().flat_map(|file| paths(file, folders)));
+        self.protected.files.extend(files.iter().flat_map(|file| paths(file, folders)));
     }
 
     /// `bun` and `deno` run a file that is their first word or follows `run`. Returns whether a command may follow.
@@ -192,14 +197,15 @@ impl<'a> Walk<'a> {
         arguments[at] == "run"
     }
 
-    /// Goes on at the first word that begins a command. Only a known wrapper is taken to run a file that it is given.
+    /// Follows the first argument that begins a command. A file among the arguments counts as run only with
+    /// `runs_files`, which is set for known wrappers.
     fn wrapped(&mut self, arguments: &[String], folders: &mut Folders, runs_files: bool) {
         for (at, word) in arguments.iter().enumerate() {
             let is_executable =
                 || runs_files && word.contains('/') && self.has(word, folders, |kind| kind != Kind::Plain);
             let follows_run = runs_files && at > 0 && arguments[at - 1] == "run";
             if is_executable() || !word.contains('/') && Program::of(word).is_some() {
-                // A script of its own is followed without recursion, however many wrappers there are.
+                // The rest is queued as a script of its own, so that any number of wrappers needs no recursion.
                 let rest: Vec<_> = arguments.iter().skip(at).map(|word| crate::sandboxed::quoted(word)).collect();
                 let is_direct = self.is_direct && !(word.contains('/') && has_program(&arguments[..at]));
                 return self.waiting.push((rest.join(" "), folders.clone(), is_direct));
@@ -214,7 +220,8 @@ impl<'a> Walk<'a> {
 
     fn interpreted(&mut self, arguments: &[String], folders: &Folders, is_shell: bool) {
         for (at, word) in arguments.iter().enumerate() {
-            let (next, rest) = (arguments.get(at + 1), arguments.get(at + 1..).unwrap_or_default());
+            let next = arguments.get(at + 1);
+            let rest = arguments.get(at + 1..).unwrap_or_default();
             match word.as_str() {
                 flags if is_shell && flags.starts_with('-') && !flags.starts_with("--") && flags.contains('c') => {
                     return self.waiting.extend(next.map(|script| (script.clone(), folders.clone(), self.is_direct)));
@@ -244,7 +251,8 @@ impl<'a> Walk<'a> {
     }
 
     fn script(&mut self, word: &str, folders: &Folders, is_shell: bool, is_direct: bool) {
-        let (mut waiting, mut seen) = (Vec::from_iter(paths(word, folders)), BTreeSet::new());
+        let mut waiting = Vec::from_iter(paths(word, folders));
+        let mut seen = BTreeSet::new();
         while let Some(path) = waiting.pop() {
             if path.is_empty() || !seen.insert(path.clone()) {
                 continue;
@@ -252,7 +260,7 @@ impl<'a> Walk<'a> {
             let text = self.text(&path).unwrap_or_default();
             if self.tree.files.get(&path) == Some(&Kind::Link) {
                 waiting.extend(paths(text, &folder_of(&path)));
-                self.judges.files.insert(path);
+                self.protected.files.insert(path);
                 continue;
             }
             let names_shell =
@@ -268,11 +276,12 @@ impl<'a> Walk<'a> {
             if is_shell && !text.contains('\0') {
                 self.waiting.push((text.into(), folders | &folder_of(&path), false));
             }
-            self.judges.files.insert(path);
+            self.protected.files.insert(path);
         }
     }
 
-    /// Any word of the call may be the name of an entry, which is simpler than knowing each program's grammar.
+    /// Follows the manifest entries that a call names. Every argument is treated as a possible name, which is simpler
+    /// than knowing each program's grammar.
     fn entries(&mut self, manifests: &[Manifest], program: &str, arguments: &[String], folders: &Folders) {
         let own = Vec::from_iter(arguments.iter().map(String::as_str).take_while(|word| *word != "--"));
         let mut names = Vec::from_iter(own.iter().copied().filter(|word| !word.starts_with('-')));
@@ -306,26 +315,28 @@ impl<'a> Walk<'a> {
                     }
                     self.waiting.push((command, folder_of(&path), false));
                 }
-                self.judges.entries.entry(path).or_default().extend(wanted.iter().cloned());
+                self.protected.entries.entry(path).or_default().extend(wanted.iter().cloned());
             }
         }
     }
 
-    /// Any line of such a file can change what a target runs, so all of it is protected.
+    /// Follows the targets of a Makefile or a justfile. Any line of that file can change what a target runs, so the
+    /// whole file is protected.
     fn rules(&mut self, usual: &[&str], arguments: &[String], folders: &Folders) {
         let named = values(arguments, &["-f", "--file", "--makefile", "--justfile"]);
         for folder in folders {
             let here = Folders::from([folder.clone()]);
             let files = if named.is_empty() { usual } else { &named };
             let mut waiting = Vec::from_iter(files.iter().flat_map(|file| paths(file, &here)));
-            let (mut rules, mut seen) = (Rules::default(), BTreeSet::new());
+            let mut rules = Rules::default();
+            let mut seen = BTreeSet::new();
             while let Some(path) = waiting.pop() {
                 if seen.insert(path.clone()) {
                     rules.add(self.text(&path).unwrap_or_default());
                     waiting.extend(rules.included.drain(..).flat_map(|file| paths(&file, &here)));
                 }
             }
-            self.judges.files.append(&mut seen);
+            self.protected.files.append(&mut seen);
             self.waiting.extend(rules.commands(arguments).into_iter().map(|command| (command, here.clone(), false)));
         }
     }

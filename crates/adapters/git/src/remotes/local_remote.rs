@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use concierge_ports::outbound::repositories::RepositoryError;
 
 use crate::git::hooks;
-use crate::git::{Git, INERT};
+use crate::git::{Git, SAFE_OPTIONS};
 use crate::sandboxed::quoted;
 
 pub struct LocalRemote {
@@ -14,32 +14,35 @@ pub struct LocalRemote {
     pub checks_out: bool,
 }
 
-/// The folders to which a push goes. It is empty if the remote has any other URL.
+/// Lists the folders that a push to the remote goes to. The list is empty if any of the remote's URLs is not a local
+/// folder.
 pub async fn all(git: Git<'_>, remote: &str) -> Result<Vec<LocalRemote>, RepositoryError> {
-    let urls = git.ask(&["remote", "get-url", "--push", "--all", "--", remote]).await?.unwrap_or_default();
+    let urls = git.stdout_if_ok(&["remote", "get-url", "--push", "--all", "--", remote]).await?.unwrap_or_default();
     let mut found = Vec::new();
     for url in urls.lines() {
         let Some(path) = path_of(url).map(|path| git.directory.join(path)) else { return Ok(Vec::new()) };
         let places = [path.clone(), path.with_added_extension("git")];
         let Some(place) = places.iter().find_map(|place| place.canonicalize().ok()) else { return Ok(Vec::new()) };
-        // Windows' git takes no canonical path, so that is used only to find out what the folder is.
+        // Git for Windows rejects a canonical path, so there it only shows that the folder exists.
         let directory = if cfg!(windows) { path } else { place };
         let directory = if directory.ends_with(".git") { directory.with_file_name("") } else { directory };
-        let policy = Git { directory: &directory, ..git }.ask(&["config", "receive.denyCurrentBranch"]).await?;
+        let policy =
+            Git { directory: &directory, ..git }.stdout_if_ok(&["config", "receive.denyCurrentBranch"]).await?;
         let checks_out = policy.is_some_and(|policy| policy.eq_ignore_ascii_case("updateInstead"));
         found.push(LocalRemote { checks_out: checks_out && directory.join(".git").exists(), directory });
     }
     Ok(found)
 }
 
-/// To git, a colon before the first slash means another machine, even if a result has made a folder of that name.
+/// Returns the local path that a URL names, if any. To git, a colon before the first slash means another machine, even
+/// if a result has made a folder of that name.
 fn path_of(url: &str) -> Option<&str> {
     let names_host = !Path::new(url).is_absolute() && url.split('/').next().is_some_and(|start| start.contains(':'));
     url.strip_prefix("file://").or((!names_host).then_some(url))
 }
 
-/// The option of `git push` that keeps the user's hooks out of such a remote. Its own hooks are its rules, as on any
-/// server, and stay on unless the push checks out the files that they could run.
+/// Returns the option of `git push` that keeps the user's global hooks from running in a local remote. The remote's own
+/// hooks stay on, as on any server, unless the push checks out files that they could run.
 pub async fn receiver(git: Git<'_>, remote: &str) -> Result<Option<String>, RepositoryError> {
     let mut options = Vec::new();
     for LocalRemote { directory, checks_out } in all(git, remote).await? {
@@ -47,7 +50,7 @@ pub async fn receiver(git: Git<'_>, remote: &str) -> Result<Option<String>, Repo
         let unwanted = hooks.iter().filter(|hook| checks_out || !hook.is_local);
         options.extend(hooks::options(unwanted.map(|hook| hook.name.as_str())));
         if checks_out {
-            options.extend(INERT.map(String::from));
+            options.extend(SAFE_OPTIONS.map(String::from));
         }
     }
     let words: Vec<_> = options.iter().map(|option| quoted(option)).collect();

@@ -23,11 +23,11 @@ use crate::working_copy::layers;
 impl Remotes for Repositories {
     async fn probe(&self, project: &Project) -> Result<(), RepositoryError> {
         let git = Git { directory: Path::new(&project.path), limit: Duration::from_secs(30) };
-        let was_another = layers::try_again(git, &self.root).await?;
-        if was_another && !project.pushes() || git.ask(&["remote", "get-url", "origin"]).await?.is_none() {
+        let had_unfetched = layers::retry_unfetched(git, &self.root).await?;
+        if had_unfetched && !project.pushes() || git.stdout_if_ok(&["remote", "get-url", "origin"]).await?.is_none() {
             return Ok(());
         }
-        git.ask_origin(&["ls-remote", "origin", "HEAD"]).await.map(drop)
+        git.run_remote(&["ls-remote", "origin", "HEAD"]).await.map(drop)
     }
 
     async fn unpushed_versions(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {

@@ -1,4 +1,4 @@
-//! What a push would bring to the remote, file by file. Only plumbing runs, so no driver or filter does.
+//! What a push would add to the remote, file by file. Only git's plumbing runs, so no merge driver or filter does.
 
 use std::collections::BTreeSet;
 
@@ -11,8 +11,8 @@ use crate::git::{Git, failed, records};
 const DIFF: [&str; 9] =
     ["diff-tree", "--stdin", "-r", "-z", "-c", "--root", "--no-commit-id", "--no-renames", "--ignore-submodules=none"];
 
-/// The commits that branches of the remote are known to have. The head of a pull request from a fork is not among
-/// them: it has run without the repository's secrets, and would get them on a branch of ours.
+/// Lists the commits that the remote's branches are known to have. The head of a pull request from a fork is left out:
+/// its CI has run without the repository's secrets, and would get them on a branch of ours.
 pub async fn on_remote(site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
     let pushed_by_us = format!("refs/remotes/origin/{}", site.project.branch_of(&"*".into()));
     let fetched_by_us = ["refs/concierge/origin/", "refs/concierge/remotes/*/heads/**"];
@@ -23,10 +23,10 @@ pub async fn on_remote(site: CloneSite<'_>) -> Result<Vec<String>, RepositoryErr
     Ok(listed.lines().chain(base).map(Into::into).collect())
 }
 
-/// Each content that a file gets in the commits which lead to `commit` and to none of `known`.
+/// Lists every version of every file in the commits that `commit` has and no commit of `known` has.
 pub async fn versions(git: Git<'_>, commit: &str, known: &[String]) -> Result<Vec<FileVersion>, RepositoryError> {
     let range: Vec<_> = known.iter().map(|known| format!("^{known}")).chain([commit.into()]).collect();
-    let listed = git.feed(&["rev-list", "--boundary", "--stdin"], &range).await?;
+    let listed = git.run_with_lines(&["rev-list", "--boundary", "--stdin"], &range).await?;
     let listed = String::from_utf8_lossy(&listed);
     let (boundary, new): (Vec<_>, Vec<_>) = listed.lines().partition(|line| line.starts_with('-'));
     let mut versions = changes(git, &new).await?;
@@ -39,9 +39,10 @@ pub async fn versions(git: Git<'_>, commit: &str, known: &[String]) -> Result<Ve
     Ok(versions.into_iter().collect())
 }
 
-/// Each line is a commit, with those to compare it with if they are not its parents.
+/// Lists the file versions that commits introduce. Each line names a commit, followed by the commits to compare it with
+/// if those are not its parents.
 async fn changes(git: Git<'_>, lines: &[&str]) -> Result<BTreeSet<FileVersion>, RepositoryError> {
-    let records = records(&git.feed(&DIFF, lines).await?);
+    let records = records(&git.run_with_lines(&DIFF, lines).await?);
     let (pairs, rest) = records.as_chunks();
     let version = |[change, path]: &[String; 2]| {
         let object = change.strip_prefix(':')?.rsplit(' ').nth(1)?;

@@ -1,13 +1,14 @@
 # A file whose attributes came after its content, such as `eol=crlf` for one that was committed with CRLF, counts as
 # changed although it is just what a checkout writes. It needs `hide_change.sh`.
 
-# The entries of the index that a sparse checkout has not left out.
+# Prints the entries of the index that a sparse checkout has not left out.
 present() {
     git ls-files -z -t --stage -- "$@" | lines | sed -n 's/^H \(100\)/\1/p'
 }
 
-# Git takes a file that it has just written for unchanged, until something touches it. So it is made to compare those that
-# it converts. `text=auto` converts none that was committed with CRLF, and only pointers are worth reading in Git LFS.
+# Git assumes that a file it has just written is unchanged, until something touches it. This makes git compare the files
+# that it converts. `text=auto` converts no file that was committed with CRLF, and of the files in Git LFS only pointers
+# need reading.
 compare_converted() {
     listed=$(git rev-parse --absolute-git-dir)/concierge-converted
     present ':(attr:filter=lfs)' > "$listed"
@@ -27,23 +28,24 @@ compare_converted() {
     rm "$listed" "$listed.all"
 }
 
-# For a checkout in which nothing has run yet.
-pass_over_all() {
+# Hides every change. It is for a fresh checkout, in which nothing has run yet.
+hide_all_changes() {
     compare_converted
     changed_files | while IFS= read -r path; do
         if can_be_filtered "$path"; then
             [ -n "${ours-}" ] || prepare
-            pass_over "$path"
+            hide_change "$path"
         fi
     done
 }
 
-# For a worker's clone, where a merge may have brought such attributes. A change of mode is the worker's.
-pass_over_untouched() {
+# Hides only the files that equal what a checkout would write. It is for a worker's clone, where a merge may have
+# brought new attributes. A change of mode stays visible, since it is the worker's.
+hide_untouched_changes() {
     changed_files | while IFS= read -r path; do
         if can_be_filtered "$path" && git cat-file --filters ":0:$path" 2> /dev/null | cmp -s - "./$path"; then
             [ -n "${ours-}" ] || prepare
-            pass_over "$path"
+            hide_change "$path"
         fi
     done
 }

@@ -2,7 +2,7 @@
 # prints `rebased` or `merged`.
 
 # A commit that was squashed or dropped is not in the base's history, so its changes would count as the result's own.
-# $left_out names those as parents.
+# $left_out has a `-p` option for each such commit, which makes it a parent of a temporary base.
 start=$tip
 if [ -n "$left_out" ]; then
     start=$(git commit-tree -p "$tip" $left_out -m Base "$tip^{tree}")

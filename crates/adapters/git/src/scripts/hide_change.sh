@@ -1,8 +1,8 @@
-# Has git pass over a change to a tracked file that is not the worker's. The file stays as it is.
+# Hides from git a change to a tracked file that the worker did not make. The file stays as it is.
 #
-# A rewritten file gets a filter that gives the committed content for just the present content, so a worker's own change
-# shows at once. One that is deleted, or that can have no filter, is marked as unchanged, until
-# `unhide_changes.sh` finds it changed again.
+# A rewritten file gets a filter that turns exactly its present content into the committed content, so a worker's own
+# change shows at once. A file that is deleted, or cannot have a filter, is marked as unchanged until
+# `unhide_changes.sh` finds that it has changed again.
 
 lines() {
     tr '\0' '\n'
@@ -20,7 +20,8 @@ filter_of() {
     git check-attr -z filter -- "$1" | lines | sed -n '$p'
 }
 
-# A filter that this clone lacks keeps its attribute, by which encrypted files are known.
+# Whether a file can get our filter. A file whose own filter this clone lacks cannot, since its attribute must stay to
+# identify it as encrypted.
 can_be_filtered() {
     [ -f "./$1" ] && [ ! -L "./$1" ] &&
         git -c diff.autoRefreshIndex=false diff-files --raw -- ":(literal)$1" | grep -q '^:\(100...\) \1 ' &&
@@ -30,7 +31,7 @@ can_be_filtered() {
         esac > /dev/null
 }
 
-# Takes the filter's name, and the command that cleans any other content than the one to pass over.
+# Defines a filter. It takes the filter's name, and the clean command for any content other than the hidden change.
 define_filter() {
     git config "filter.$1.clean" 'f() {
         ours=$(git rev-parse --git-dir)/concierge-setup
@@ -46,7 +47,7 @@ keep_in() {
     cat > "$ours/$1"
 }
 
-# It is called in a repository before `pass_over`.
+# Call this once in each repository before `hide_change`.
 prepare() {
     git_dir=$(git rev-parse --absolute-git-dir)
     ours=$git_dir/concierge-setup
@@ -68,25 +69,25 @@ prepare() {
     }; f'
 }
 
-take_filter() {
+remove_filter() {
     [ -f "$ours/attributes/$1" ] || return 0
     grep -vxFf "$ours/attributes/$1" "$git_dir/info/attributes" > "$ours/others" || :
     mv "$ours/others" "$git_dir/info/attributes"
     rm "$ours/attributes/$1"
 }
 
-# Fails if git would convert even what the filter gives.
+# Gives a file these attributes. It undoes that and fails if git would still convert the filter's output.
 try_attributes() {
     printf '"%s" %s\n' "$(printf '%s\n' "$1" | pattern | sed 's/[\\"]/\\&/g')" "$2" | keep_in "attributes/$1"
     { echo; cat "$ours/attributes/$1"; } >> "$git_dir/info/attributes"
     git update-index -- "$1" && [ "$(git ls-files --stage -- ":(literal)$1")" = "$entry" ] && return
     printf '%s\n' "$entry" | git update-index --index-info
-    take_filter "$1"
+    remove_filter "$1"
     return 1
 }
 
-give_filter() {
-    take_filter "$1"
+add_filter() {
+    remove_filter "$1"
     entry=$(git ls-files --stage -- ":(literal)$1")
     own=$(filter_of "$1") filter=setup
     if [ "$own" != unspecified ] && [ "$own" != unset ]; then
@@ -100,17 +101,18 @@ give_filter() {
     git cat-file blob ":0:$1" | keep_in "before/$1" && keep_in "after/$1" < "./$1" || return
     # With `auto`, git leaves the line endings of a file that was committed with CRLF.
     text=$(git ls-files --eol -- ":(literal)$1" | sed -nE 's/^i\/(crlf|mixed) .*/ text=auto/p')
-    # No more conversions are switched off than must be.
+    # The attempts switch off more and more of git's conversions, so that as few as possible are off.
     for off in '' ' -ident' ' -text' ' -text -ident !working-tree-encoding'; do
         try_attributes "$1" "filter=$filter$text$off" && return
     done
     return 1
 }
 
-pass_over() {
+hide_change() {
     if can_be_filtered "$1"; then
-        # If this fails the file shows as changed. A mark would hide the worker's edits, and `git stash` would lose them.
-        give_filter "$1" || :
+        # If the filter fails, the file shows as changed. Marking it as unchanged instead would hide the worker's edits,
+        # and `git stash` would lose them.
+        add_filter "$1" || :
     else
         state_of "$1" | keep_in "states/$1"
         git update-index --assume-unchanged -- "$1"

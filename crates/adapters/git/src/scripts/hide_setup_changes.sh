@@ -1,17 +1,18 @@
-# Has git pass over what `setup` changed, and prints those paths. The files stay as they are. It may be repeated.
-# It needs `hide_change.sh`, for the tracked files. A new file is excluded.
+# Hides from git what `setup` changed, and prints those paths. The files stay as they are, and the script may be
+# repeated. It needs `hide_change.sh` for tracked files. A new file is added to the excludes.
 
-# A folder with more new files than this is excluded as a whole. In another, a worker's own new files must show.
+# A folder with more new files than this is excluded as a whole. In a smaller folder each file is excluded by name, so
+# that a worker's own new files still show.
 MANY=200
 
-set_aside() {
+hide_setup_changes() {
     prepare
     if ! git diff-index --cached --quiet HEAD; then
         git reset --quiet
     fi
 
     changed_files | while IFS= read -r path; do
-        pass_over "$path"
+        hide_change "$path"
         printf '%s\n' "$at$path"
     done
 
@@ -29,6 +30,6 @@ set_aside() {
 }
 
 # The Harness keeps only the end of a long output.
-in_each_repository set_aside > .git/changed-by-setup
+in_each_repository hide_setup_changes > .git/changed-by-setup
 head -n "$most" .git/changed-by-setup
 rm .git/changed-by-setup

@@ -2,7 +2,7 @@
 set -eu
 unset CONCIERGE_ALIAS CONCIERGE_SCRIPT CDPATH GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_LFS_SKIP_SMUDGE
 
-# Left to search, git would take a repository further up for one that has lost its own `.git`.
+# Names the git directory, or git would search upwards from a working copy that has lost its own `.git`.
 git() {
     command git --git-dir=.git --work-tree=. -c core.quotePath=false "$@"
 }
@@ -13,8 +13,8 @@ configure() {
     export "GIT_CONFIG_KEY_$count=$1" "GIT_CONFIG_VALUE_$count=$2" "GIT_CONFIG_COUNT=$((count + 1))"
 }
 
-# A hook could do no harm here, but it could make a command fail. Those of the config are switched off by name, so
-# this is called again in each other repository.
+# Hooks are switched off because one could make a command fail. Hooks from the config are switched off by name, so call
+# this again in each other repository.
 switch_off_hooks() {
     configure core.hooksPath /dev/null
     keys=$(git config --name-only --get-regexp '^hook\..*\.event$' 2> /dev/null) || return 0
@@ -45,7 +45,7 @@ gitlinks() {
     git ls-files --stage -z | tr '\0' '\n' | sed -n 's/^160000 [0-9a-f]* [0-9].//p'
 }
 
-# What tells one state of a tracked path from another.
+# Prints a description of a tracked path that differs whenever its type, content or mode does.
 state_of() {
     if [ -L "./$1" ]; then
         echo "link $(readlink "./$1")"

@@ -1,4 +1,4 @@
-# Names the tracked files of a repository as they are, whatever has been staged or committed since.
+# Prints the id of a tree with the tracked files as they are on disk, whatever has been staged or committed.
 snapshot() (
     git_dir=$(git rev-parse --absolute-git-dir)
     export GIT_INDEX_FILE="$git_dir/concierge-index"

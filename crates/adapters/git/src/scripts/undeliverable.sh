@@ -4,7 +4,8 @@ is_declared() {
     git config -z --file .gitmodules --get-regexp '^submodule\..*\.path$' 2> /dev/null | tr '\0' '\n' | grep -Fxq -- "$1"
 }
 
-# Where the submodules in it stand is a change of its own. What lies in those is found when their turn comes.
+# Whether a submodule has changes, commits or a stash. A nested submodule at another commit counts. Work inside a nested
+# submodule is found when that one is inspected.
 has_work() (
     cd "./$1"
     [ -n "$(
@@ -25,7 +26,7 @@ inspect() {
     done
 }
 
-pass_over_untouched
+hide_untouched_changes
 in_each_repository inspect
 
 if git grep -Eq "filter=($ciphers)" -- .gitattributes '*/.gitattributes'; then

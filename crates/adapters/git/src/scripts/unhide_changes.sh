@@ -1,6 +1,6 @@
-# Has git see again what `hide_change.sh` marked as unchanged, if it has been changed since.
+# Shows git again each file that `hide_change.sh` marked as unchanged, if it has changed since.
 
-release() {
+unhide_changes() {
     states=$(git rev-parse --absolute-git-dir)/concierge-setup/states
     [ -d "$states" ] || return 0
     (cd "$states" && find . -type f) | while IFS= read -r path; do
@@ -11,4 +11,4 @@ release() {
     done
 }
 
-in_each_repository release
+in_each_repository unhide_changes

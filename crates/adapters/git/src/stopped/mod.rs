@@ -1,8 +1,8 @@
-//! A clone whose worker is stopped. The operator or their editor may run git there, outside any sandbox, so its hooks and
-//! git settings are put away until the worker goes on.
+//! A clone whose worker is stopped. The operator or their editor may run git there, outside any sandbox, so its hooks
+//! and git settings are disabled until the worker resumes.
 //!
-//! Our own sandboxed commands still need those settings, and may run a worker's code that writes new ones. So they are
-//! brought back for each such command, and put away again after it.
+//! Our own sandboxed commands still need those settings, and may run a worker's code that writes new ones. So the
+//! settings are restored for each such command, and disabled again after it.
 
 mod git_dirs;
 mod inert_config;
@@ -19,7 +19,8 @@ use concierge_workdir::{blocking, layout};
 use crate::git::hooks;
 use crate::git::{Git, failed};
 
-/// It exists while the clone is stopped, where no worker can write. It holds the config that switches hooks off.
+/// Returns the path of a file that exists while the clone is stopped. It lies in the annex, where no worker can write,
+/// and holds the config that switches hooks off.
 fn marker(clone: &Path) -> PathBuf {
     layout::annex(clone).join("stopped")
 }
@@ -28,7 +29,8 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// How many of our commands run in the clone. It is locked while the clone's settings are moved.
+/// Returns the count of our commands that are running in the clone. Hold its lock while disabling or restoring the
+/// clone's settings.
 fn commands_in(clone: &Path) -> Arc<Mutex<usize>> {
     static ALL: Mutex<BTreeMap<PathBuf, Weak<Mutex<usize>>>> = Mutex::new(BTreeMap::new());
     let mut all = locked(&ALL);
@@ -42,15 +44,16 @@ pub async fn stop(clone: PathBuf) -> Result<(), RepositoryError> {
     if !clone.is_dir() {
         return Ok(());
     }
-    // The operator's hooks for all repositories would run the clone's scripts. The folder of all clones is no repository.
+    // The operator's global hooks could run the clone's scripts. They are listed from the folder above the clone, which
+    // is not a repository.
     let outside = Git { directory: clone.parent().unwrap_or(&clone), limit: Duration::from_mins(1) };
-    let switches = inert_config::switches(&hooks::configured(outside).await?);
+    let hook_overrides = inert_config::hook_overrides(&hooks::configured(outside).await?);
     let stop = move || {
         let count = commands_in(&clone);
         let count = locked(&count);
         fs::create_dir_all(layout::annex(&clone))?;
-        fs::write(marker(&clone), &switches)?;
-        if *count == 0 { git_dirs::put_away(&clone, &switches) } else { Ok(()) }
+        fs::write(marker(&clone), &hook_overrides)?;
+        if *count == 0 { git_dirs::disable(&clone, &hook_overrides) } else { Ok(()) }
     };
     blocking(stop).await.map_err(|error| failed(format!("its clone's git settings cannot be put away: {error}")))
 }
@@ -62,32 +65,32 @@ pub async fn resume(clone: PathBuf) -> Result<(), RepositoryError> {
         if !marker(&clone).exists() {
             return Ok(());
         }
-        git_dirs::bring_back(&clone)?;
+        git_dirs::restore(&clone)?;
         fs::remove_file(marker(&clone))
     };
     blocking(resume).await.map_err(|error| failed(format!("its clone's git settings cannot be brought back: {error}")))
 }
 
-/// One of our commands in a working copy, for which that has its own settings.
-pub struct Visit {
+/// Keeps a working copy's own git settings active while one of our commands runs in it.
+pub struct SettingsGuard {
     clone: PathBuf,
     count: Arc<Mutex<usize>>,
     is_over: bool,
 }
 
-impl Visit {
+impl SettingsGuard {
     pub async fn begin(clone: &Path) -> Result<Self, RepositoryError> {
         let clone = clone.to_owned();
         let begin = move || {
-            let visit = Self { count: commands_in(&clone), clone, is_over: false };
-            let mut count = locked(&visit.count);
+            let guard = Self { count: commands_in(&clone), clone, is_over: false };
+            let mut count = locked(&guard.count);
             *count += 1;
-            // A copy of a stopped clone has no marker.
-            if *count == 1 && (marker(&visit.clone).exists() || git_dirs::are_put_away(&visit.clone)) {
-                git_dirs::bring_back(&visit.clone)?;
+            // A copy of a stopped clone has disabled settings, but no marker.
+            if *count == 1 && (marker(&guard.clone).exists() || git_dirs::are_disabled(&guard.clone)) {
+                git_dirs::restore(&guard.clone)?;
             }
             drop(count);
-            Ok(visit)
+            Ok(guard)
         };
         blocking(begin).await.map_err(failed)
     }
@@ -103,14 +106,15 @@ impl Visit {
         let mut count = locked(&self.count);
         *count -= 1;
         match fs::read_to_string(marker(&self.clone)) {
-            Ok(switches) if *count == 0 => git_dirs::put_away(&self.clone, &switches),
+            Ok(hook_overrides) if *count == 0 => git_dirs::disable(&self.clone, &hook_overrides),
             _ => Ok(()),
         }
     }
 }
 
-impl Drop for Visit {
-    /// The command was given up. The stop or the command that follows reports a failure that lasts.
+impl Drop for SettingsGuard {
+    /// Runs if the command was abandoned. An error is ignored here, since the next stop or command reports one that
+    /// persists.
     fn drop(&mut self) {
         self.leave().ok();
     }

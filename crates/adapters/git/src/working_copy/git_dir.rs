@@ -1,4 +1,4 @@
-//! Writing the git directory of a working copy, or of one of its submodules. It has no index yet.
+//! Writing the git directory of a working copy, or of one of its submodules. The index is made later, in the sandbox.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,21 +11,21 @@ use concierge_workdir::{blocking, layout};
 use super::layers::{Layer, depth};
 use super::settings;
 use super::untracked::{self, Untracked};
-use crate::borrowed::{self, Loan};
-use crate::git::{Git, failed, succeeded};
+use crate::borrowed::{self, BorrowedObjects};
+use crate::git::{Git, failed, require_success};
 use crate::lfs;
-use crate::source_repository::Source;
+use crate::source_repository::SourceRepository;
 
 #[derive(Default)]
 pub struct Start<'a> {
     pub commit: &'a str,
-    /// With none, `HEAD` is detached.
+    /// The branch to create at the commit. With none, `HEAD` is detached.
     pub branch: Option<&'a str>,
-    /// Names with their commits, which go before the operator's refs.
+    /// Extra refs, each with its commit. They override the operator's refs of the same name.
     pub refs: Vec<(String, String)>,
-    /// Recorded in the copy.
+    /// The base to record in the working copy.
     pub base: Option<&'a Base>,
-    /// With all files, even if the operator's checkout is sparse.
+    /// Whether to check out all files, even if the operator's checkout is sparse.
     pub is_whole: bool,
 }
 
@@ -39,8 +39,8 @@ pub struct Places<'a> {
     pub git_dir: PathBuf,
     /// Where the working copy is going to be.
     pub directory: &'a Path,
-    /// What becomes its borrowed folder.
-    pub loans: &'a Path,
+    /// The folder that will become the working copy's annex.
+    pub new_annex: &'a Path,
 }
 
 pub async fn write(
@@ -49,15 +49,16 @@ pub async fn write(
     untracked: &Untracked,
     places: &Places<'_>,
 ) -> Result<(), RepositoryError> {
-    let (source, git_dir) = (&layer.source, &places.git_dir);
+    let source = &layer.source;
+    let git_dir = &places.git_dir;
     fs::create_dir_all(git_dir.join("info")).map_err(failed)?;
     let git = Git { directory: git_dir, limit: source.limit };
     let mut init =
         git.command(&["init", "--quiet", "--bare", "--template=", "--object-format", &source.object_format]).await?;
     init.env("GIT_DEFAULT_REF_FORMAT", "files");
-    // Refs are read before objects are taken, so that none leads to an object which came later.
-    let (made, refs, excludes) = tokio::try_join!(git.finish(&mut init, &[]), refs(layer, start), excludes(source))?;
-    succeeded(made)?;
+    // Refs are read before objects are linked, so that no ref points to an object that arrived later.
+    let (made, refs, excludes) = tokio::try_join!(git.execute(&mut init, &[]), refs(layer, start), excludes(source))?;
+    require_success(made)?;
     let read = |path: PathBuf| fs::read(path).unwrap_or_default();
     let head = start.branch.map_or(layer.commit.clone(), |branch| format!("ref: refs/heads/{branch}"));
     let attributes = [read(source.common_dir.join("info/attributes")), untracked.attributes().into()];
@@ -81,9 +82,11 @@ pub async fn write(
     borrow(layer, places).await.map_err(failed)
 }
 
-/// Those that `git clone` would give. A submodule's `origin` is its remote, so it has what the operator has of that.
+/// Returns the refs that `git clone` would create. In a submodule, `origin` is the submodule's real remote, so it gets
+/// the operator's refs for that remote.
 async fn refs(layer: &Layer, start: &Start<'_>) -> Result<BTreeMap<String, String>, RepositoryError> {
-    let (is_top, format) = (layer.path.is_empty(), "--format=%(objectname) %(refname) %(HEAD)");
+    let is_top = layer.path.is_empty();
+    let format = "--format=%(objectname) %(refname) %(HEAD)";
     let branches = if is_top { "refs/heads/" } else { "refs/remotes/origin/" };
     let listed = layer.source.git().run(&["for-each-ref", format, branches, "refs/tags/"]).await?;
     let mut refs = BTreeMap::new();
@@ -105,19 +108,21 @@ async fn refs(layer: &Layer, start: &Start<'_>) -> Result<BTreeMap<String, Strin
     }
     refs.extend(start.refs.iter().cloned());
     refs.extend(start.branch.map(|branch| (format!("refs/heads/{branch}"), layer.commit.clone())));
-    // Whatever no remote ref leads to in a submodule is a worker's.
+    // A submodule's commit gets a remote ref, because any commit there that no remote ref leads to counts as the
+    // worker's.
     refs.extend((!is_top).then(|| ("refs/remotes/project/HEAD".into(), layer.commit.clone())));
     Ok(refs)
 }
 
-/// The operator's global excludes. Their content is taken, since the sandbox may have another idea of where they are.
-async fn excludes(source: &Source) -> Result<PathBuf, RepositoryError> {
+/// Returns the path of the operator's global excludes file. Its content is copied, since the sandbox has another home.
+async fn excludes(source: &SourceRepository) -> Result<PathBuf, RepositoryError> {
     let config = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".config")));
     let usual = config.unwrap_or_default().join("git/ignore");
     Ok(source.directory.join(source.path_setting("core.excludesfile").await?.unwrap_or(usual)))
 }
 
-/// A link to a tracked script leads to the copy's own, as in the operator's repository.
+/// Copies the operator's hooks. A hook that links to a tracked script links to the working copy's own version of that
+/// script.
 fn hooks(layer: &Layer, git_dir: &Path) -> io::Result<()> {
     let from = layer.source.common_dir.join("hooks");
     fs::create_dir_all(git_dir.join("hooks"))?;
@@ -127,23 +132,25 @@ fn hooks(layer: &Layer, git_dir: &Path) -> io::Result<()> {
             let up = "../".repeat(depth(&layer.git_dir) + name.components().count() + 1);
             let is_tracked = |path: &str| layer.entries.iter().any(|entry| entry.path == path);
             let own = |path: &str| is_tracked(path).then(|| format!("{up}{}{path}", layer.path));
-            untracked::bring_file(&layer.source.directory, entry.path(), &git_dir.join("hooks").join(name), own)?;
+            untracked::copy_file(&layer.source.directory, entry.path(), &git_dir.join("hooks").join(name), own)?;
         }
     }
     Ok(())
 }
 
-async fn borrow(layer: &Layer, Places { git_dir, directory, loans }: &Places<'_>) -> io::Result<()> {
+async fn borrow(layer: &Layer, Places { git_dir, directory, new_annex }: &Places<'_>) -> io::Result<()> {
     let name = borrowed::key(&layer.source.common_dir.to_string_lossy());
-    let loan = Loan {
+    let objects = BorrowedObjects {
         objects: layer.source.common_dir.join("objects"),
         large_files: lfs::store(&layer.source),
-        to: loans.join(&name),
+        to: new_annex.join(&name),
         earlier: borrowed::newest(&directory.with_file_name(""), &name),
     };
-    blocking(move || loan.take()).await?;
-    // A relative path survives a move of the state directory, but git-lfs follows only a whole one.
-    let (up, copy) = ("../".repeat(depth(&layer.git_dir) + 3), directory.file_name().unwrap_or_default().display());
+    blocking(move || objects.link_all()).await?;
+    // A relative path survives a move of the state directory. Git LFS follows only an absolute path, so that is added
+    // for it.
+    let up = "../".repeat(depth(&layer.git_dir) + 3);
+    let copy = directory.file_name().unwrap_or_default().display();
     let mut alternates = format!("{up}{}/{copy}/{name}/objects\n", layout::ANNEXES);
     if layer.uses_lfs() {
         alternates += &format!("{}\n", layout::annex(directory).join(&name).join("objects").display());

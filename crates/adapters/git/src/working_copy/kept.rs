@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glob::Pattern;
 
-/// The lines of an ignore file that match what the globs do, for the repository at `place` in the working copy.
+/// Translates the globs into ignore patterns for the repository at `place` in the working copy.
 pub fn patterns(globs: &[String], place: &str) -> BTreeSet<String> {
     fn parts(path: &str) -> Vec<&str> {
         path.split('/').filter(|part| !["", "."].contains(part)).collect()

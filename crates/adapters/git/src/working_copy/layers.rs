@@ -9,27 +9,27 @@ use tokio::time::timeout;
 
 use super::submodules::{self, Submodule};
 use crate::git::{Git, failed, unusable};
-use crate::source_repository::{Entry, Source};
+use crate::source_repository::{Entry, SourceRepository};
 use crate::{borrowed, lfs};
 
-const MOST_LAYERS: usize = 300;
+const MAX_LAYERS: usize = 300;
 
 pub struct Layer {
-    /// In the working copy. It is empty for the project, and else ends with a slash.
+    /// The repository's path in the working copy. It is empty for the project, and ends with a slash for a submodule.
     pub path: String,
-    /// In `.git`, likewise.
+    /// The path of its git directory inside `.git`, in the same form as `path`.
     pub git_dir: String,
-    pub source: Source,
+    pub source: SourceRepository,
     pub commit: String,
     pub entries: Vec<Entry>,
-    /// The drivers that its attributes name with `filter=`.
+    /// The filters that the repository's attributes name with `filter=`.
     pub filters: BTreeSet<String>,
     pub submodules: Vec<Submodule>,
 }
 
 impl Layer {
-    /// Reads what the commit holds, and fetches what of it a partial clone lacks.
-    pub async fn read(source: Source, commit: &str) -> Result<Self, RepositoryError> {
+    /// Reads what the commit holds, and fetches those of its files that a partial clone lacks.
+    pub async fn read(source: SourceRepository, commit: &str) -> Result<Self, RepositoryError> {
         let entries = source.entries(commit).await?;
         source.fetch_files(commit, &entries).await?;
         let filters = filters(&source, &entries).await?;
@@ -50,47 +50,49 @@ impl Layer {
     }
 }
 
-async fn filters(source: &Source, entries: &[Entry]) -> Result<BTreeSet<String>, RepositoryError> {
+async fn filters(source: &SourceRepository, entries: &[Entry]) -> Result<BTreeSet<String>, RepositoryError> {
     let files = entries.iter().filter(|entry| entry.path.rsplit('/').next() == Some(".gitattributes"));
     let objects: Vec<_> = files.map(|entry| &entry.object).collect();
     let mut text = fs::read(source.common_dir.join("info/attributes")).unwrap_or_default();
     if !objects.is_empty() {
         text.push(b'\n');
-        text.extend(source.git().feed(&["cat-file", "--batch"], &objects).await?);
+        text.extend(source.git().run_with_lines(&["cat-file", "--batch"], &objects).await?);
     }
     let text = String::from_utf8_lossy(&text);
     let words = text.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(str::split_whitespace);
     Ok(words.filter_map(|word| word.strip_prefix("filter=")).map(Into::into).collect())
 }
 
-/// Has the trials of the project's remotes try that commit.
+/// Records a commit whose content could not be fetched, so that probes of the project's remotes try it again.
 pub fn note_unfetched(project: Git<'_>, commit: &str, directory: &Path) -> Result<(), RepositoryError> {
     let note = unfetched(project, directory);
     fs::create_dir_all(note.with_file_name("")).and_then(|()| fs::write(note, commit)).map_err(failed)
 }
 
-/// Names the commit for which a remote was last away. That may be any submodule's, or an LFS server.
+/// Returns the path of the file that names the last commit whose content could not be fetched. The unreachable remote
+/// may be a submodule's, or an LFS server.
 fn unfetched(project: Git<'_>, beside: &Path) -> PathBuf {
     borrowed::common(beside, "unfetched", &project.directory.to_string_lossy())
 }
 
-/// Fails while what a working copy in `folder` lacked still cannot be fetched. Returns whether one lacked anything.
-pub async fn try_again(project: Git<'_>, folder: &Path) -> Result<bool, RepositoryError> {
+/// Tries again to fetch the content of the recorded commit, and fails while its remote is unreachable. Returns whether
+/// a commit was recorded.
+pub async fn retry_unfetched(project: Git<'_>, folder: &Path) -> Result<bool, RepositoryError> {
     let beside = folder.join("trial");
     let note = unfetched(project, &beside);
     let Ok(commit) = fs::read_to_string(&note) else { return Ok(false) };
-    // A long download is left to the Ticket, which has more time.
-    let patient = Git { limit: project.limit * 2, ..project };
-    if let Ok(Err(away @ RepositoryError::Unreachable(_))) =
-        timeout(project.limit, all(patient, &commit, false, &beside)).await
+    // A timeout counts as success, so a long download is left to the Ticket, which has more time.
+    let with_longer_limit = Git { limit: project.limit * 2, ..project };
+    if let Ok(Err(error @ RepositoryError::Unreachable(_))) =
+        timeout(project.limit, all(with_longer_limit, &commit, false, &beside)).await
     {
-        return Err(away);
+        return Err(error);
     }
     fs::remove_file(note).ok();
     Ok(true)
 }
 
-/// Each comes after the one that holds it, and has all that its checkout needs.
+/// Returns the project and its submodules, each after its parent, and fetches all that their checkouts need.
 pub async fn all(
     project: Git<'_>,
     commit: &str,
@@ -98,7 +100,7 @@ pub async fn all(
     directory: &Path,
 ) -> Result<Vec<Layer>, RepositoryError> {
     let commit = project.commit(commit).await?.ok_or_else(|| unusable(format!("there is no commit {commit}")))?;
-    let mut source = Source::open(project).await?;
+    let mut source = SourceRepository::open(project).await?;
     source.settings.retain(|(key, _)| !is_whole || !key.starts_with("core.sparsecheckout"));
     let mut waiting = VecDeque::from([Layer::read(source, &commit).await?]);
     let mut layers = Vec::new();
@@ -107,8 +109,8 @@ pub async fn all(
             lfs::provide(&layer.source, &layer.commit, &layer.entries).await?;
         }
         for submodule in &layer.submodules {
-            if layers.len() + waiting.len() >= MOST_LAYERS {
-                return Err(unusable(format!("it has more than {MOST_LAYERS} submodules")));
+            if layers.len() + waiting.len() >= MAX_LAYERS {
+                return Err(unusable(format!("it has more than {MAX_LAYERS} submodules")));
             }
             waiting.push_back(Layer {
                 path: format!("{}{}/", layer.path, submodule.path),

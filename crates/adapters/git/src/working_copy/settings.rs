@@ -4,8 +4,9 @@ use super::layers::{Layer, depth};
 use crate::git::without_credentials;
 use crate::lfs;
 
-/// What decides how files are written and commits are made. Nothing here is a way to a remote, or a credential.
-const CARRIED: [&str; 27] = [
+/// The prefixes of the operator's settings that a working copy inherits. They decide how files are written and commits
+/// are made. None is a credential, or gives access to a remote.
+const INHERITED: [&str; 27] = [
     "user.name",
     "user.email",
     "author.",
@@ -35,17 +36,17 @@ const CARRIED: [&str; 27] = [
     "lfs.fetchexclude",
 ];
 /// The filters of git-crypt and transcrypt.
-pub const CIPHERS: [&str; 2] = ["git-crypt", "crypt"];
+pub const ENCRYPTION_FILTERS: [&str; 2] = ["git-crypt", "crypt"];
 pub const DEFAULTS: [(&str, &str); 2] = [("user.name", "Concierge Worker"), ("user.email", "concierge@localhost")];
-/// How the keys end that may have several values.
+/// The suffixes of the keys that may have several values.
 const LISTS: [&str; 4] = [".event", "secrets.patterns", "secrets.allowed", "secrets.providers"];
 const FIXED: [(&str, &str); 5] = [
     ("core.logallrefupdates", "true"),
     ("remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*"),
-    // Nobody is there to unlock a key.
+    // Signing is off, since nobody is there to unlock a key.
     ("commit.gpgsign", "false"),
     ("tag.gpgsign", "false"),
-    // It would repack nothing but the worker's few commits.
+    // Automatic gc is off, since it would repack only the worker's few commits.
     ("gc.auto", "0"),
 ];
 /// Makes `git add` fail for a file with the attribute `filter=copied`.
@@ -54,38 +55,41 @@ const COPIED: [(&str, &str); 2] = [
     ("filter.copied.required", "true"),
 ];
 
-/// Such a filter needs keys or content that lie in the operator's `.git`. Its files stay as they are committed.
+/// Whether the filter needs keys or content from the operator's `.git`. Such a filter is not inherited, so its files
+/// stay as they are committed.
 pub fn is_left_out(filter: &str) -> bool {
-    CIPHERS
+    ENCRYPTION_FILTERS
         .iter()
         .chain(&["annex"])
         .any(|name| filter.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '.'])))
 }
 
-fn is_carried(key: &str) -> bool {
-    CARRIED.iter().any(|start| key.starts_with(start))
+fn is_inherited(key: &str) -> bool {
+    INHERITED.iter().any(|start| key.starts_with(start))
         && !key.split_once('.').is_some_and(|(_, driver)| is_left_out(driver))
 }
 
 /// The text to add to the config that `git init` has written.
 pub fn text(layer: &Layer) -> String {
-    let (source, mut entries) = (&layer.source, Vec::<(String, String)>::new());
-    // `git config KEY VALUE` fails for a key that is there twice.
+    let source = &layer.source;
+    let mut entries = Vec::<(String, String)>::new();
+    // Each key is written only once, since `git config KEY VALUE` fails for a key that appears twice.
     let mut set = |key: &str, value: &str| {
         entries.retain(|(known, _)| known != key || LISTS.iter().any(|ending| key.ends_with(ending)));
         entries.push((key.into(), without_credentials(value)));
     };
-    let carried =
-        source.settings.iter().map(|(key, value)| (key.as_str(), value.as_str())).filter(|(key, _)| is_carried(key));
+    let inherited =
+        source.settings.iter().map(|(key, value)| (key.as_str(), value.as_str())).filter(|(key, _)| is_inherited(key));
     let large_files = lfs::FILTER.into_iter().filter(|_| layer.uses_lfs());
     DEFAULTS
         .into_iter()
-        .chain(carried)
+        .chain(inherited)
         .chain(FIXED)
         .chain(COPIED)
         .chain(large_files)
         .for_each(|(key, value)| set(key, value));
-    // No working copy has what such a path leads to, so it leads to the operator's.
+    // A hooks path outside the tree, or inside `.git`, would point to nothing in the working copy. So it is made to
+    // point to the operator's folder.
     if let Some(hooks) =
         source.setting("core.hookspath").filter(|path| path.starts_with("../") || path.starts_with(".git/"))
     {
@@ -93,7 +97,8 @@ pub fn text(layer: &Layer) -> String {
             if hooks.trim_end_matches('/') == ".git/hooks" { hooks.into() } else { source.directory.join(hooks) };
         set("core.hookspath", &place.to_string_lossy());
     }
-    let (here, upstream) = (source.directory.to_string_lossy(), source.upstream());
+    let here = source.directory.to_string_lossy();
+    let upstream = source.upstream();
     if layer.path.is_empty() {
         set("remote.origin.url", &here);
     } else {
@@ -103,7 +108,7 @@ pub fn text(layer: &Layer) -> String {
             &format!("{}{}", "../".repeat(depth(&layer.git_dir) + 1), layer.path.trim_end_matches('/')),
         );
     }
-    // Old versions of files that the operator lacks too are fetched when they are read.
+    // Old versions of files that the operator's repository lacks too are fetched from its remote when they are read.
     if let Some(upstream) = upstream.filter(|_| source.promisor().is_some() || layer.uses_lfs()) {
         set("remote.upstream.url", &upstream);
         set("remote.upstream.pushurl", "no pushes");

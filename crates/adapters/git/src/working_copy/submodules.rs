@@ -7,10 +7,11 @@ use concierge_ports::outbound::repositories::RepositoryError;
 use tokio::sync::Mutex;
 
 use crate::borrowed;
-use crate::git::{FETCH, Git, complaint, failed, records, unusable, without_credentials};
-use crate::source_repository::{Entry, Source, is_true, last, setting};
+use crate::git::{FETCH, Git, error_message, failed, records, unusable, without_credentials};
+use crate::source_repository::{Entry, SourceRepository, is_true, last, setting};
 
-/// A mirror's setting: whether the operator chose its URL, and so those of its own submodules.
+/// The setting of a mirror that says whether the operator chose its URL. The mirror's own submodules inherit the
+/// answer.
 const CHOSEN: &str = "concierge.chosen";
 
 pub struct Submodule {
@@ -18,19 +19,24 @@ pub struct Submodule {
     pub path: String,
     pub commit: String,
     pub url: String,
-    /// Whether the URL is the operator's choice. Another may be a worker's, and is never followed to a local path.
+    /// Whether the operator chose the URL. Any other URL may come from a worker, so it is never followed to a local
+    /// path.
     is_chosen: bool,
-    /// Where the operator has it checked out.
+    /// The path at which the operator has the submodule checked out.
     usual_path: Option<String>,
 }
 
-async fn declared(source: &Source, commit: &str) -> Result<Vec<(String, String)>, RepositoryError> {
+async fn declared(source: &SourceRepository, commit: &str) -> Result<Vec<(String, String)>, RepositoryError> {
     let list = ["config", "--list", "-z", "--no-includes", "--blob", &format!("{commit}:.gitmodules")];
     Ok(records(&source.git().output(&list).await?.stdout).iter().map(|record| setting(record)).collect())
 }
 
-/// Those that `git submodule update --init` would fill.
-pub async fn listed(source: &Source, commit: &str, entries: &[Entry]) -> Result<Vec<Submodule>, RepositoryError> {
+/// Lists the submodules that `git submodule update --init` would check out.
+pub async fn listed(
+    source: &SourceRepository,
+    commit: &str,
+    entries: &[Entry],
+) -> Result<Vec<Submodule>, RepositoryError> {
     if !entries.iter().any(|entry| entry.is_submodule) {
         return Ok(Vec::new());
     }
@@ -48,7 +54,8 @@ pub async fn listed(source: &Source, commit: &str, entries: &[Entry]) -> Result<
         {
             continue;
         }
-        // A name becomes a path in `.git/modules`.
+        // A submodule's name becomes a path in `.git/modules`, so it must not escape that folder or overlap another
+        // name.
         let folder = |name: &str| PathBuf::from(name.to_lowercase());
         let overlaps = |other: &Submodule| {
             folder(name).starts_with(folder(&other.name)) || folder(&other.name).starts_with(folder(name))
@@ -64,7 +71,7 @@ pub async fn listed(source: &Source, commit: &str, entries: &[Entry]) -> Result<
             name: name.into(),
             path: path.clone(),
             commit: object.clone(),
-            url: configured.map_or_else(|| resolved(&parent, written.unwrap_or_default()), |url| source.anchored(url)),
+            url: configured.map_or_else(|| resolved(&parent, written.unwrap_or_default()), |url| source.absolute(url)),
             is_chosen: source.setting(CHOSEN).map_or(configured.is_some() || is_usual, is_true),
             usual_path: last(&usual, &place).filter(|path| stays_below(path)).map(Into::into),
         });
@@ -82,7 +89,9 @@ fn resolved(parent: &str, url: &str) -> String {
     if !url.starts_with("./") && !url.starts_with("../") {
         return url.into();
     }
-    let (mut base, mut rest, mut separator) = (parent.trim_end_matches('/'), url, "/");
+    let mut base = parent.trim_end_matches('/');
+    let mut rest = url;
+    let mut separator = "/";
     loop {
         if let Some(after) = rest.strip_prefix("./") {
             rest = after;
@@ -96,85 +105,94 @@ fn resolved(parent: &str, url: &str) -> String {
 }
 
 impl Submodule {
-    /// A repository that has its commit. `beside` is the working copy.
-    pub async fn source(&self, parent: &Source, beside: &Path) -> Result<Source, RepositoryError> {
+    /// Returns a repository that has the submodule's commit. `beside` is the directory of the working copy.
+    pub async fn source(&self, parent: &SourceRepository, beside: &Path) -> Result<SourceRepository, RepositoryError> {
         match self.operators_copy(parent).await? {
             Some(copy) => Ok(copy),
             None => self.mirror(parent, beside).await,
         }
     }
 
-    pub async fn operators_copy(&self, parent: &Source) -> Result<Option<Source>, RepositoryError> {
+    pub async fn operators_copy(&self, parent: &SourceRepository) -> Result<Option<SourceRepository>, RepositoryError> {
         let checked_out = self.usual_path.iter().map(|path| parent.directory.join(path));
         let kept = [&parent.git_dir, &parent.common_dir].map(|git_dir| git_dir.join("modules").join(&self.name));
         let kept = kept.into_iter().filter(|git_dir| git_dir.join("objects").is_dir());
         for directory in checked_out.filter(|directory| directory.join(".git").exists()).chain(kept) {
             let git = Git { directory: &directory, limit: parent.limit };
             if git.commit(&self.commit).await?.is_some() {
-                return Source::open(git).await.map(Some);
+                return SourceRepository::open(git).await.map(Some);
             }
         }
         Ok(None)
     }
 
-    /// Runs a git command that reaches its remote, as `wanted`, with the means by which the parent reaches its own.
-    pub async fn reach(&self, parent: &Source, git: Git<'_>, args: &[&str]) -> Result<(), RepositoryError> {
-        let means = ["url.", "credential.", "http.", "core.sshcommand"];
-        let means = parent.settings.iter().filter(|(key, _)| means.iter().any(|start| key.starts_with(start)));
-        let mut settings: Vec<_> = means.map(|(key, value)| (key.as_str(), value.as_str())).collect();
+    /// Runs a git command that contacts the submodule's remote under the name `wanted`. It uses the parent repository's
+    /// settings for URLs, credentials, HTTP and SSH.
+    pub async fn run_remote(
+        &self,
+        parent: &SourceRepository,
+        git: Git<'_>,
+        args: &[&str],
+    ) -> Result<(), RepositoryError> {
+        let access = ["url.", "credential.", "http.", "core.sshcommand"];
+        let access = parent.settings.iter().filter(|(key, _)| access.iter().any(|start| key.starts_with(start)));
+        let mut settings: Vec<_> = access.map(|(key, value)| (key.as_str(), value.as_str())).collect();
         settings.push(("remote.wanted.url", &self.url));
         let mut command = git.command(args).await?;
         if !self.is_chosen {
             command.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git");
         }
-        // In the environment, a token is neither stored nor shown by `ps`.
+        // The settings are passed in the environment, so that a token is neither stored nor shown by `ps`.
         command.env("GIT_CONFIG_COUNT", settings.len().to_string());
         for (number, (key, value)) in settings.iter().enumerate() {
             command.env(format!("GIT_CONFIG_KEY_{number}"), key).env(format!("GIT_CONFIG_VALUE_{number}"), value);
         }
-        let output = git.finish(&mut command, &[]).await?;
+        let output = git.execute(&mut command, &[]).await?;
         if output.status.success() {
             return Ok(());
         }
         let why = format!(
             "the submodule {} cannot be fetched ({}). Check it out in {}, or leave it out with `git config submodule.{}.update none`",
             self.path,
-            complaint(&output),
+            error_message(&output),
             parent.directory.display(),
             self.name
         );
         let is_remote = self.url.contains(':') && !self.url.starts_with("file:");
         Err(match (is_remote, self.is_chosen) {
-            (true, true) => crate::git::out_of_reach(why),
+            (true, true) => crate::git::unreachable_remote(why),
             (true, false) => failed(why),
             (false, _) => unusable(why),
         })
     }
 
-    async fn mirror(&self, parent: &Source, beside: &Path) -> Result<Source, RepositoryError> {
+    async fn mirror(&self, parent: &SourceRepository, beside: &Path) -> Result<SourceRepository, RepositoryError> {
         static FETCHING: Mutex<()> = Mutex::const_new(());
         let url = without_credentials(&self.url);
         let directory = borrowed::common(beside, "submodules", &format!("{} {url}", self.is_chosen));
         let git = Git { directory: &directory, limit: parent.limit };
-        // The last ref that a fetch leads to, so that a mirror which has it is whole.
+        // This ref is written after the fetch has ended, so a mirror that has it is complete.
         let pin = format!("refs/concierge/{}", self.commit);
         if git.commit(&pin).await?.is_none() {
-            let _turn = FETCHING.lock().await;
+            let _guard = FETCHING.lock().await;
             fs::create_dir_all(&directory).map_err(failed)?;
             git.run(&["init", "--quiet", "--bare", "--template=", "--object-format", &parent.object_format]).await?;
             git.run(&["config", "--", "remote.origin.url", &url]).await?;
             let all = ["wanted", "+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
-            self.reach(parent, git, &[&FETCH[..], &all].concat()).await?;
+            self.run_remote(parent, git, &[&FETCH[..], &all].concat()).await?;
             let is_there = git.commit(&self.commit).await?.is_some();
-            if !is_there && self.reach(parent, git, &[&FETCH[..], &["wanted", &self.commit]].concat()).await.is_err() {
-                // It may have gone away between the two fetches.
-                self.reach(parent, git, &["ls-remote", "wanted", "HEAD"]).await?;
+            if !is_there
+                && self.run_remote(parent, git, &[&FETCH[..], &["wanted", &self.commit]].concat()).await.is_err()
+            {
+                // The remote may have become unreachable between the two fetches, which is another error than a missing
+                // commit.
+                self.run_remote(parent, git, &["ls-remote", "wanted", "HEAD"]).await?;
                 let Self { path, commit, .. } = self;
                 return Err(unusable(format!("the submodule {path} is at {commit}, which its remote does not have")));
             }
             git.run(&["update-ref", &pin, &self.commit]).await?;
         }
-        let mut mirror = Source::open(git).await?;
+        let mut mirror = SourceRepository::open(git).await?;
         mirror
             .settings
             .extend([("remote.origin.url".into(), self.url.clone()), (CHOSEN.into(), self.is_chosen.to_string())]);

@@ -1,4 +1,4 @@
-//! Files that a working copy gets from the operator's, though no commit has them: those of `copy`, and generated hooks.
+//! Untracked files that a working copy gets from the operator's working tree: those of `copy`, and generated hooks.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -13,23 +13,23 @@ use concierge_workdir::{copy, copy_record};
 
 use super::layers::{Layer, depth};
 use crate::git::failed;
-use crate::source_repository::Source;
+use crate::source_repository::SourceRepository;
 
 #[derive(Default)]
 pub struct Untracked {
     copied: BTreeSet<String>,
-    /// Such as husky's `.husky/_`.
+    /// Untracked files under the hooks path, such as husky's `.husky/_`.
     hooks: BTreeSet<String>,
     tracked: BTreeSet<String>,
 }
 
-/// The ignored files of the operator's that match.
-pub async fn matching(source: &Source, globs: &[String]) -> Result<BTreeSet<String>, RepositoryError> {
+/// Lists the operator's ignored files that match the globs.
+pub async fn matching(source: &SourceRepository, globs: &[String]) -> Result<BTreeSet<String>, RepositoryError> {
     others(source, &["--ignored", "--exclude-standard"], globs.iter().map(|glob| format!(":(glob){glob}"))).await
 }
 
 async fn others(
-    source: &Source,
+    source: &SourceRepository,
     flags: &[&str],
     paths: impl Iterator<Item = String>,
 ) -> Result<BTreeSet<String>, RepositoryError> {
@@ -39,7 +39,7 @@ async fn others(
     }
     let paths: Vec<_> = paths.iter().map(String::as_str).collect();
     let listed = source.git().records(&[&["ls-files", "-z", "--others"], flags, &["--"], &paths].concat()).await?;
-    // One that ends with a slash is a repository.
+    // A path that ends with a slash is a nested repository.
     Ok(listed.into_iter().filter(|path| !path.ends_with('/') && !path.contains('\n')).collect())
 }
 
@@ -63,7 +63,7 @@ impl Untracked {
         Ok(Self { copied, hooks, tracked })
     }
 
-    /// A worker may change `.gitignore`.
+    /// Returns the lines for `info/exclude`. They cannot go into `.gitignore`, which a worker may change.
     pub fn excludes(&self) -> String {
         let paths = self.copied.iter().chain(&self.hooks).map(String::as_str).chain([FOR_OPERATOR, ATTACHED]);
         paths.map(|path| pattern(path) + "\n").collect()
@@ -74,8 +74,8 @@ impl Untracked {
         self.copied.iter().map(|path| format!("\"{}\" filter=copied\n", quoted(path))).collect()
     }
 
-    /// Writes what `recorded` reads, where no worker can change it.
-    pub async fn record(&self, source: &Source, loans: &Path) -> Result<(), RepositoryError> {
+    /// Writes the record of the copied files into the new annex.
+    pub async fn record(&self, source: &SourceRepository, new_annex: &Path) -> Result<(), RepositoryError> {
         if self.copied.is_empty() {
             return Ok(());
         }
@@ -83,32 +83,32 @@ impl Untracked {
             |path: &&String| source.directory.join(path).metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
         let files: Vec<_> = self.copied.iter().filter(has_content).collect();
         let lines: Vec<_> = files.iter().map(|path| format!("./{path}")).collect();
-        let objects = source.git().feed(&["hash-object", "--no-filters", "--stdin-paths"], &lines).await?;
+        let objects = source.git().run_with_lines(&["hash-object", "--no-filters", "--stdin-paths"], &lines).await?;
         let objects = String::from_utf8_lossy(&objects);
         let mut record: CopyRecord = self.copied.iter().map(|path| (path.clone(), String::new())).collect();
         record.extend(files.into_iter().cloned().zip(objects.lines().map(String::from)));
-        copy_record::write(loans, &record).map_err(failed)
+        copy_record::write(new_annex, &record).map_err(failed)
     }
 
-    pub fn bring(&self, from: &Path, to: &Path) -> io::Result<()> {
+    pub fn copy_to(&self, from: &Path, to: &Path) -> io::Result<()> {
         for path in self.copied.iter().chain(&self.hooks) {
             let is_there = |target: &str| self.tracked.contains(target) || self.copied.contains(target);
             let own = |target: &str| is_there(target).then(|| "../".repeat(depth(path) - 1) + target);
-            bring_file(from, &from.join(path), &to.join(path), own)?;
+            copy_file(from, &from.join(path), &to.join(path), own)?;
         }
         Ok(())
     }
 }
 
-/// The line of an ignore file that matches just this path.
+/// Returns the ignore pattern that matches only this path.
 fn pattern(path: &str) -> String {
-    let escaped = path.chars().flat_map(|letter| r"\*?[ ".contains(letter).then_some('\\').into_iter().chain([letter]));
+    let escaped = path.chars().flat_map(|ch| r"\*?[ ".contains(ch).then_some('\\').into_iter().chain([ch]));
     format!("/{}", escaped.collect::<String>())
 }
 
-/// Copies a file with its time, so that no build takes it for changed. A link leads to what `own` gives for a path
-/// below `top`, or else to the operator's file.
-pub fn bring_file(top: &Path, from: &Path, to: &Path, own: impl Fn(&str) -> Option<String>) -> io::Result<()> {
+/// Copies a file with its time, so that no build takes it for changed. A link whose target is below `top` gets the
+/// target that `own` returns for it. Any other link points to the operator's file.
+pub fn copy_file(top: &Path, from: &Path, to: &Path, own: impl Fn(&str) -> Option<String>) -> io::Result<()> {
     fs::create_dir_all(to.with_file_name(""))?;
     let file = fs::symlink_metadata(from)?;
     if file.is_file() {

@@ -13,7 +13,7 @@ fn scene(pull_requests: bool) -> Scene {
     scene
 }
 
-/// The name of its base and its files, or why it cannot start.
+/// Starts a Ticket on that base. Returns the base's name and the clone's files, or why the Ticket cannot start.
 async fn start(scene: &Scene, base: &str) -> String {
     let checkout = Checkout { asked_base: Some(base.into()), ..Checkout::default() };
     match scene.try_start(&format!("t-{}", base.replace(['/', '~'], "-")), checkout).await {

@@ -58,7 +58,7 @@ async fn the_lines_of_a_block_are_one_script() {
     }
 }
 
-/// Each is left by one check, and none is in the commit.
+/// Creates files that one check leaves behind, and that no commit has.
 const LITTER: &str = r#"mkdir -p out/deep locked; touch out/deep/built locked/file 'third party/lib/out'
     touch 'third party/lib/deep/out' unfilled/file; git init -q out/repository; git init -q vendor; git init -q src"#;
 const LISTING: &str = r"find . -path ./.git -prune -o -print | sort";

@@ -60,7 +60,7 @@ async fn a_project_that_borrows_itself_is_whole_in_a_clone() {
     work.sh("rm -rf ../../../first; git fsck --no-dangling");
 }
 
-/// `first` is its `origin`, where the file `a` has had two versions.
+/// Makes a project that is a partial clone of `first`, where the file `a` has had two versions.
 fn partial(flags: &str) -> Scene {
     let script = format!(
         r#"cd first; git config uploadpack.allowFilter true; echo second > a; mkdir in out; add in/x; add out/y; cd ..

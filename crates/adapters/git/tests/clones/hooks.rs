@@ -61,7 +61,7 @@ async fn a_hook_that_refuses_messages_binds_the_worker_and_not_our_merges() {
             "cd first; hook lint 'echo Refused; false' commit-msg prepare-commit-msg pre-rebase post-checkout",
         );
         assert_eq!(scene.land(&work).await, Advance::Done);
-        // A git that knows both ways to define it runs it twice.
+        // A git that reads hooks from both the folder and the config runs this hook twice.
         let said = scene.start("t-2").await.fails("git commit -q --allow-empty -m Mine");
         assert_eq!(said.lines().next(), Some("Refused"));
     }

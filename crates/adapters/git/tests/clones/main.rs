@@ -194,7 +194,7 @@ impl Scene {
         self.repositories.check(self.site(work), &work.head(), CheckPlace::Tree, &secrets).await.unwrap()
     }
 
-    /// Has a Ticket add a file, and checks that just that reaches its branch.
+    /// Lets a Ticket add one file, and checks that exactly that file reaches its branch.
     async fn round_trip(&self, id: &str) -> Work {
         let work = self.start(id).await;
         work.sh("add new");
@@ -210,7 +210,7 @@ impl Work {
         sh(&self.directory, script)
     }
 
-    /// What a script that must fail complains of.
+    /// Runs a script that must fail, and returns its standard error.
     #[track_caller]
     fn fails(&self, script: &str) -> String {
         let ran = shell(&self.directory, script, &Environment::new());

@@ -55,6 +55,9 @@ async fn protect_adds_to_them_and_takes_from_them() {
     let found = scene.repositories.protected(scene.site(&work), &work.head()).await.unwrap();
     assert_eq!(found, ["scripts/check.sh", "tests/app.test.js"]);
 
-    let lacks = format!("{:?}", concierge_git::lacks(&scene.project, "main").await.unwrap());
-    assert!(lacks.contains("protect has test/**, which matches nothing") && !lacks.contains("tests/"), "{lacks}");
+    let problems = format!("{:?}", concierge_git::problems(&scene.project, "main").await.unwrap());
+    assert!(
+        problems.contains("protect has test/**, which matches nothing") && !problems.contains("tests/"),
+        "{problems}"
+    );
 }

@@ -4,7 +4,7 @@ use concierge_workdir::usage;
 
 use super::*;
 
-/// `arm` has the repository that it is called in run `$mark` at every chance.
+/// Defines `arm`, which sets every hook and setting of the current repository to run `$mark`.
 const ARM: &str = r#"mark="touch $(cd ../../..; pwd)/ran; cat"
     arm() {
         hooks=$(git rev-parse --git-path hooks); mkdir -p "$hooks" "$(git rev-parse --git-path info)"

@@ -9,7 +9,7 @@ use super::checkpoint::{Following, NOTIFICATION_LAG};
 use crate::api::{Api, Failure, Validator};
 use crate::place::{PULL_REQUEST, Place};
 use crate::read::Conversation;
-use crate::read::checks::{self, Verdict};
+use crate::read::checks::{self, CiOutcome};
 use crate::wire::PullRequest;
 
 impl Poll<'_> {
@@ -118,9 +118,9 @@ impl Poll<'_> {
             return Ok(());
         }
         let frame = self.frame(thread.to_owned(), place, PULL_REQUEST, None);
-        match checks::judge(self.api, &frame, head, self.now).await? {
-            Verdict::NotFailed(validators) => following.check_validators = validators,
-            Verdict::Failed(event) => {
+        match checks::outcome(self.api, &frame, head, self.now).await? {
+            CiOutcome::NotFailed(validators) => following.check_validators = validators,
+            CiOutcome::Failed(event) => {
                 self.round.events.push(*event);
                 following.has_failed = true;
             }

@@ -19,13 +19,13 @@ const DETAILED_RUNS: usize = 10;
 /// A matrix of jobs mostly fails in one way.
 const LOGS: usize = 3;
 
-pub enum Verdict {
+pub enum CiOutcome {
     Failed(Box<Event>),
     /// With validators, if only a change can alter that.
     NotFailed(Vec<Validator>),
 }
 
-pub async fn judge(api: &Api, frame: &Frame<'_>, commit: &str, now: Timestamp) -> Result<Verdict, Failure> {
+pub async fn outcome(api: &Api, frame: &Frame<'_>, commit: &str, now: Timestamp) -> Result<CiOutcome, Failure> {
     let checks = ci::read(api, frame.repository, commit).await?;
     let has_ended = checks.running().is_empty();
     let Checks { runs, statuses, validators } = checks;
@@ -38,12 +38,12 @@ pub async fn judge(api: &Api, frame: &Frame<'_>, commit: &str, now: Timestamp) -
             .chain(red.iter().map(|status| status.updated_at.0))
     };
     let (Some(first), Some(last)) = (ends().min(), ends().max()) else {
-        return Ok(Verdict::NotFailed(validators.unwrap_or_default()));
+        return Ok(CiOutcome::NotFailed(validators.unwrap_or_default()));
     };
     let Some(event) =
         frame.event(format!("check-{commit}"), last).filter(|_| has_ended || now.since(first) >= PATIENCE)
     else {
-        return Ok(Verdict::NotFailed(Vec::new()));
+        return Ok(CiOutcome::NotFailed(Vec::new()));
     };
     let names: Vec<_> =
         failed.iter().map(|run| run.name.as_str()).chain(red.iter().map(|it| it.context.as_str())).collect();
@@ -52,7 +52,7 @@ pub async fn judge(api: &Api, frame: &Frame<'_>, commit: &str, now: Timestamp) -
         parts.push(describe_run(api, frame.repository, run, index < LOGS).await?);
     }
     parts.extend(red.iter().take(DETAILED_RUNS).map(|status| describe_status(status)));
-    Ok(Verdict::Failed(Box::new(Event {
+    Ok(CiOutcome::Failed(Box::new(Event {
         text: parts.join("\n\n"),
         nature: Nature::FailedCheck { commit: commit.to_owned() },
         url: failed.iter().find_map(|run| run.html_url.clone()),

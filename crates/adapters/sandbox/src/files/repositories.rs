@@ -1,4 +1,5 @@
-//! The operator's repositories. A clone fetches from one, and their git settings may hold a token.
+//! What a sandbox shows of the operator's repositories. A clone fetches from one, but their git settings may hold a
+//! token.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,8 +10,8 @@ use walkdir::WalkDir;
 use crate::files::view::{Access, View};
 use crate::settings::redaction;
 
-/// What a fetch reads. The rest of a repository has its logs, which keep commands as they were typed, and whatever
-/// else the operator has put there.
+/// The entries of a git directory that a fetch reads. The rest stays hidden: the reflogs keep commands as they were
+/// typed, and the operator may have put anything else there.
 const FETCHED: [&str; 12] = [
     "HEAD",
     "config",
@@ -37,7 +38,7 @@ pub fn add(view: &mut View, sandbox: &Sandbox) {
         }
     }
     for repository in sandbox.repository.iter().chain(&sandbox.open_repositories) {
-        // A folder with a HEAD belongs to a submodule or a working tree, and only these two can hold more of those.
+        // Inside a git directory, which has a HEAD, only `modules` and `worktrees` can hold further git directories.
         let all = WalkDir::new(git_directory(Path::new(repository))).into_iter().filter_entry(|entry| {
             let holds_more = entry.file_name() == "modules" || entry.file_name() == "worktrees";
             entry.file_type().is_dir()
@@ -53,13 +54,15 @@ pub fn add(view: &mut View, sandbox: &Sandbox) {
                     Ok(bytes) => redaction::redact(&String::from_utf8_lossy(&bytes)).map(Access::Replaced),
                     Err(_) => folder.path().join("HEAD").exists().then_some(Access::Secret),
                 };
-                access.into_iter().for_each(|access| view.set(&path, access));
+                if let Some(access) = access {
+                    view.set(&path, access);
+                }
             }
         }
     }
 }
 
-/// The one that all of the repository's working trees share.
+/// Returns the git directory that all of the repository's worktrees share.
 fn git_directory(repository: &Path) -> PathBuf {
     let dot_git = repository.join(".git");
     let named_in = |file: &Path| fs::read_to_string(file).ok().map(|text| text.trim().replacen("gitdir: ", "", 1));

@@ -1,11 +1,11 @@
-//! A view as the changes that make it from the machine's files, in the order in which they apply.
+//! Turning a view into the ordered steps that build it from the machine's files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::view::{Access, OF_THE_KERNEL, View};
+use crate::files::view::{Access, KERNEL_FOLDERS, View};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
@@ -31,11 +31,11 @@ pub fn steps(view: &View) -> Vec<Step> {
     let mut steps = Vec::new();
     if !view.access(Path::new("/")).is_readable() {
         let has_no_rule =
-            |path: &PathBuf| !view.rules.contains_key(path) && !OF_THE_KERNEL.iter().any(|it| path == Path::new(it));
+            |path: &PathBuf| !view.rules.contains_key(path) && !KERNEL_FOLDERS.iter().any(|it| path == Path::new(it));
         steps.extend(entries(Path::new("/")).filter(has_no_rule).map(Step::Hide));
     }
     for (path, access) in view.rules.iter().filter(|(path, _)| !is_root(path)) {
-        // JSON cannot carry any other name. It stays as its folder is.
+        // Steps travel as JSON, so a path that is not UTF-8 gets no step. It has the same access as its folder.
         if path.to_str().is_some() {
             steps.extend(match access {
                 Access::Replaced(text) => Some(Step::Replace(path.clone(), text.clone())),
@@ -50,7 +50,8 @@ pub fn steps(view: &View) -> Vec<Step> {
     steps
 }
 
-/// The fewest paths that hold all that is readable and nothing else, for a mechanism that can only allow.
+/// Returns the fewest paths that cover all that is readable and nothing else. Landlock needs this, since it can only
+/// allow paths.
 pub fn readable(view: &View) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for (path, _) in view.rules.iter().filter(|(_, access)| access.is_readable()) {
@@ -72,7 +73,7 @@ fn cover(view: &View, path: &Path, found: &mut Vec<PathBuf>) {
     }
 }
 
-/// Links are left out, since what they lead to has a rule of its own.
+/// Lists a folder without its links, since the target of a link has a rule of its own.
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let all = fs::read_dir(folder).into_iter().flatten().flatten();
     all.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink())).map(|entry| entry.path())

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// The paths at which programs of this machine listen.
+/// Lists the Unix sockets on which this machine's programs listen.
 pub fn sockets() -> Vec<PathBuf> {
     let table = fs::read("/proc/net/unix").unwrap_or_default();
     let table = String::from_utf8_lossy(&table);
@@ -13,7 +13,8 @@ pub fn sockets() -> Vec<PathBuf> {
     paths.into_iter().map(Into::into).collect()
 }
 
-/// Root owns these, so it reads them even without its capabilities. An ordinary user could not.
+/// Lists the system files that an ordinary user cannot read. Root owns them, so it could read them even without its
+/// capabilities.
 #[cfg(unix)]
 pub fn private_to_root() -> Vec<PathBuf> {
     use std::os::unix::fs::PermissionsExt;
@@ -25,7 +26,7 @@ pub fn private_to_root() -> Vec<PathBuf> {
         let mut walk = walkdir::WalkDir::new(folder).max_depth(3).into_iter().filter_entry(|it| is_searched(it.path()));
         while let Some(entry) = walk.next() {
             let Some(entry) = entry.ok().filter(|entry| !entry.path_is_symlink()) else { continue };
-            if entry.metadata().is_ok_and(|about| about.permissions().mode() & 0o004 == 0) {
+            if entry.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o004 == 0) {
                 if entry.file_type().is_dir() {
                     walk.skip_current_dir();
                 }
@@ -41,7 +42,8 @@ pub fn private_to_root() -> Vec<PathBuf> {
     Vec::new()
 }
 
-/// The dot entries of every home. Root could read them, and each user's own are hidden anyway.
+/// Lists the dot entries of every home, which root could read. Any other user can read only their own, and those are
+/// hidden already.
 pub fn of_other_users() -> Vec<PathBuf> {
     let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
     let homes = entries(Path::new("/home")).map(|home| home.path()).filter(|home| !home.ends_with("linuxbrew"));
@@ -49,14 +51,15 @@ pub fn of_other_users() -> Vec<PathBuf> {
     all.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b".")).map(|entry| entry.path()).collect()
 }
 
-/// Whether root needs its capabilities to read this real path. A command has none, but the Harness's own process has.
+/// Whether root needs its capabilities to read this canonical path. A sandboxed command has none, but the Harness's own
+/// tools run with them.
 #[cfg(unix)]
 pub fn needs_capabilities(path: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
 
-    path.ancestors().filter_map(|each| each.metadata().ok()).any(|about| {
-        let wanted = if about.is_dir() { 0o1 } else { 0o4 };
-        about.uid() != 0 && about.mode() & (if about.gid() == 0 { wanted << 3 } else { wanted }) == 0
+    path.ancestors().filter_map(|each| each.metadata().ok()).any(|metadata| {
+        let wanted = if metadata.is_dir() { 0o1 } else { 0o4 };
+        metadata.uid() != 0 && metadata.mode() & (if metadata.gid() == 0 { wanted << 3 } else { wanted }) == 0
     })
 }
 

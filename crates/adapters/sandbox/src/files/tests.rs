@@ -6,17 +6,18 @@ use concierge_ports::outbound::sandbox::{FileRule, Sandbox};
 
 use super::steps::{self, Step};
 use super::view::{Access, View};
-use super::{Survey, view};
+use super::{SystemScan, view};
 use crate::settings::Settings;
 use crate::user::User;
 use crate::user::testing::user;
 
 fn view_of(user: &User, rules: &[(FileAccess, &str)], repository: Option<&Path>) -> View {
     let files = rules.iter().map(|(access, path)| FileRule { path: path.to_string(), access: *access }).collect();
-    let (directory, home) = ("/no/directory".into(), "/no/home".into());
+    let directory = "/no/directory".into();
+    let home = "/no/home".into();
     let repository = repository.map(|path| path.display().to_string());
     let sandbox = Sandbox { files, repository, directory, home, ..Sandbox::default() };
-    view(user, &Survey::new(user), &Settings::read(user, &sandbox.variables), &sandbox, &[])
+    view(user, &SystemScan::new(user), &Settings::read(user, &sandbox.variables), &sandbox, &[])
 }
 
 fn readable<'a>(user: &User, view: &View, names: &[&'a str]) -> Vec<&'a str> {
@@ -76,7 +77,8 @@ fn a_clone_fetches_from_the_repository_without_its_token_or_working_tree() {
     let (_root, user) = user(&files, &[]);
     let view = view_of(&user, &[(Hidden, "/")], Some(&user.home.join("r")));
     assert_eq!(readable(&user, &view, &files.map(|file| file.0)), ["r/.git/HEAD", "r/.git/modules/a/b/HEAD"]);
-    let (path, text) = (user.home.join("r/.git/config"), config.replace("x:CANARY@", ""));
+    let path = user.home.join("r/.git/config");
+    let text = config.replace("x:CANARY@", "");
     assert_eq!(view.access(&path), &Access::Replaced(text.clone()));
     assert!(steps::steps(&view).contains(&Step::Replace(path, text)));
 }

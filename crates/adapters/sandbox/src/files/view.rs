@@ -1,4 +1,4 @@
-//! The rules of a sandbox, by the real paths that they mean on this machine now.
+//! A sandbox's file rules, resolved to the canonical paths that they mean on this machine now.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -9,8 +9,9 @@ use glob::Pattern;
 
 use crate::user::User;
 
-/// The runner makes its own `/dev` and `/proc`, and leaves `/sys` as it is. No tool of the Harness reads these.
-pub const OF_THE_KERNEL: [&str; 3] = ["/dev", "/proc", "/sys"];
+/// The kernel's folders, which get no rules. The runner makes its own `/dev` and `/proc`, and leaves `/sys` as it is.
+/// The Harness's tools may not read them.
+pub const KERNEL_FOLDERS: [&str; 3] = ["/dev", "/proc", "/sys"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -31,9 +32,9 @@ impl Access {
 
 #[derive(Debug, Default)]
 pub struct View {
-    /// Parents sort before what they hold.
+    /// The access for each canonical path. A folder sorts before its contents.
     pub rules: BTreeMap<PathBuf, Access>,
-    /// The links on the way to what is readable, each with the real path to which it leads.
+    /// The links that lead to readable paths, each with its canonical target.
     pub links: BTreeMap<PathBuf, PathBuf>,
 }
 
@@ -47,7 +48,8 @@ impl View {
                         self.note_links(&path);
                         continue;
                     }
-                    // A toolchain's variable that names the home does not open that.
+                    // A toolchain's variable that points to the user's home, or above it, must not make the whole home
+                    // readable.
                     FileAccess::Read if written.starts_with('$') && user.home.starts_with(&path) => continue,
                     FileAccess::Read | FileAccess::ReadUnlessLink => Access::Read,
                     FileAccess::Given => Access::Given,
@@ -68,11 +70,11 @@ impl View {
         }
     }
 
-    /// A path that does not exist gets no rule.
+    /// Sets the access for a path. A path that does not exist gets no rule.
     pub fn set(&mut self, path: &Path, access: Access) {
         let Ok(real) = dunce::canonicalize(path) else { return };
-        let is_in_vain = matches!(access, Access::Replaced(_)) && self.is_sealed(&real);
-        if is_in_vain || is_of_the_kernel(&real) || self.rules.get(&real) == Some(&Access::Sealed) {
+        let is_pointless = matches!(access, Access::Replaced(_)) && self.is_sealed(&real);
+        if is_pointless || is_kernel_path(&real) || self.rules.get(&real) == Some(&Access::Sealed) {
             return;
         }
         if real != path && !matches!(access, Access::Hidden | Access::Secret | Access::Sealed) {
@@ -81,7 +83,8 @@ impl View {
         self.rules.insert(real, access);
     }
 
-    /// For what the user's own settings name. It opens no credential, and no folder as wide as the home.
+    /// Shows a path that the user's own settings name. It never shows a credential, the home, or a folder that has its
+    /// own rule.
     pub fn show_unless_secret(&mut self, user: &User, path: &Path) {
         let Ok(real) = dunce::canonicalize(path) else { return };
         let is_wide = user.home.starts_with(&real) || (real.is_dir() && self.rules.contains_key(&real));
@@ -92,12 +95,12 @@ impl View {
         }
     }
 
-    /// Takes a real path.
+    /// Returns the access for a path, which must be canonical.
     pub fn access(&self, path: &Path) -> &Access {
         let rule = path.ancestors().find_map(|each| self.rules.get(each));
         // Windows has one root for each drive, and `/` names only the current one.
         let of_root = || self.rules.iter().find(|(path, _)| path.parent().is_none()).map(|(_, access)| access);
-        if is_of_the_kernel(path) { &Access::Secret } else { rule.or_else(of_root).unwrap_or(&Access::Hidden) }
+        if is_kernel_path(path) { &Access::Secret } else { rule.or_else(of_root).unwrap_or(&Access::Hidden) }
     }
 
     pub fn is_named_readable(&self, path: &Path) -> bool {
@@ -113,16 +116,18 @@ impl View {
             let place = link.parent().and_then(|parent| dunce::canonicalize(parent).ok()).zip(link.file_name());
             if let (Some((parent, name)), Ok(target)) = (place, dunce::canonicalize(link)) {
                 let next = fs::read_link(link).map(|written| parent.join(written));
-                if self.links.insert(parent.join(name), target).is_none() {
-                    next.iter().for_each(|next| self.note_links(next));
+                if self.links.insert(parent.join(name), target).is_none()
+                    && let Ok(next) = next
+                {
+                    self.note_links(&next);
                 }
             }
         }
     }
 }
 
-fn is_of_the_kernel(path: &Path) -> bool {
-    OF_THE_KERNEL.iter().any(|folder| path.starts_with(folder))
+fn is_kernel_path(path: &Path) -> bool {
+    KERNEL_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
 fn expand(user: &User, written: &str) -> Vec<PathBuf> {

@@ -1,4 +1,4 @@
-//! Making a view out of mounts. The runner then binds all of it read-only, and takes away the right to undo it.
+//! Building a view with mounts. The runner then binds all of it read-only, and drops the capability to undo the mounts.
 
 use std::fs::{self, File};
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -14,13 +14,13 @@ use nix::sys::stat::Mode;
 use crate::files::steps::Step;
 use crate::launch::Namespace;
 
-/// Holds the files that take the place of others. The runner puts a `/dev` of its own over it.
+/// The folder for the files that are mounted over others. The runner later hides it under its own `/dev`.
 const STAGE: &str = "/dev/shm";
 
 pub fn enter(namespaces: &[Namespace], steps: &[Step]) -> io::Result<()> {
     let directory = env::current_dir()?;
     let held = namespaces.iter().map(|Namespace { path, inode }| {
-        File::open(path).ok().filter(|file| file.metadata().is_ok_and(|about| about.ino() == *inode))
+        File::open(path).ok().filter(|file| file.metadata().is_ok_and(|metadata| metadata.ino() == *inode))
     });
     for namespace in
         held.collect::<Option<Vec<_>>>().ok_or_else(|| io::Error::other("the sandbox's broker has ended"))?
@@ -29,7 +29,7 @@ pub fn enter(namespaces: &[Namespace], steps: &[Step]) -> io::Result<()> {
     }
     unshare(CloneFlags::CLONE_NEWNS)?;
     mount(None::<&str>, "/", None::<&str>, MsFlags::MS_REC | MsFlags::MS_SLAVE, None::<&str>)?;
-    // These are opened first, since the next steps hide the way to them.
+    // The paths to show are opened first, since the steps may hide their parent folders.
     let open_source = |step: &Step| match step {
         Step::Show(path) => open(path, OFlag::O_PATH | OFlag::O_CLOEXEC, Mode::empty()).ok(),
         _ => None,
@@ -37,21 +37,21 @@ pub fn enter(namespaces: &[Namespace], steps: &[Step]) -> io::Result<()> {
     let sources: Vec<_> = steps.iter().map(open_source).collect();
     empty_folder(Path::new(STAGE))?;
     for (number, (step, source)) in steps.iter().zip(sources).enumerate() {
-        let stand_in = Path::new(STAGE).join(number.to_string());
-        take(step, source, &stand_in)
+        let replacement = Path::new(STAGE).join(number.to_string());
+        apply_step(step, source, &replacement)
             .map_err(|error| io::Error::other(format!("{}: {error}", step.path().display())))?;
     }
     env::set_current_dir(directory)
 }
 
-fn take(step: &Step, source: Option<OwnedFd>, stand_in: &Path) -> io::Result<()> {
-    let replace = |path: &Path, text: &str| fs::write(stand_in, text).and_then(|()| bind(stand_in, path));
+fn apply_step(step: &Step, source: Option<OwnedFd>, replacement: &Path) -> io::Result<()> {
+    let replace = |path: &Path, text: &str| fs::write(replacement, text).and_then(|()| bind(replacement, path));
     match step {
         Step::Hide(path) => match fs::metadata(path) {
-            Ok(about) if about.is_dir() => empty_folder(path),
-            // A socket can go at any moment.
-            Ok(_) => fs::write(stand_in, "")
-                .and_then(|()| mount_over(stand_in, path))
+            Ok(metadata) if metadata.is_dir() => empty_folder(path),
+            // A socket can vanish at any moment, and then there is nothing left to hide.
+            Ok(_) => fs::write(replacement, "")
+                .and_then(|()| mount_over(replacement, path))
                 .or_else(|error| if path.exists() { Err(error) } else { Ok(()) }),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) => Ok(()),
             Err(error) => Err(error),

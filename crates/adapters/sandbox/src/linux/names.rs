@@ -1,5 +1,5 @@
-//! Name lookups in a sandbox. No question leaves it, since a name can carry data. Each name that the sandbox may reach
-//! gets an address on its own loopback, where the relay listens.
+//! DNS in a sandbox. No query leaves the sandbox, since a name can carry data. Each name that the sandbox may reach
+//! resolves to an address on its own loopback, where the relay listens.
 
 use std::fs;
 use std::net::{IpAddr, Ipv4Addr};
@@ -10,7 +10,7 @@ use simple_dns::{CLASS, Packet, PacketFlag, QTYPE, RCODE, ResourceRecord, TYPE};
 
 use crate::files::view::{Access, View};
 
-/// Has the sandbox's resolver ask us.
+/// Replaces the sandbox's resolver files, so that its queries go to the relay.
 pub fn redirect(view: &mut View) {
     let hosts = fs::read_to_string("/etc/hosts").unwrap_or_default();
     let is_loopback = |line: &&str| {

@@ -12,13 +12,14 @@ use nix::sched::{CloneFlags, setns};
 use crate::launch::Namespace;
 
 pub struct Namespaces {
-    /// Root needs none.
+    /// The user namespace. It is unset for root, which needs none.
     user: Option<File>,
     network: File,
 }
 
 impl Namespaces {
-    /// Has bubblewrap make them, since some systems allow no other program to. This process must have one thread.
+    /// Creates the namespaces through bubblewrap, since some systems allow no other program to. This process must have
+    /// only one thread.
     pub fn make(bubblewrap: &[String]) -> io::Result<Self> {
         let (program, options) = bubblewrap.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let mut holder = Command::new(program);
@@ -30,10 +31,10 @@ impl Namespaces {
         let open = |kind| File::open(format!("/proc/{}/ns/{kind}", id.trim()));
         let opened = open("user").and_then(|user| Ok((user, open("net")?)));
         drop(holder.stdin.take());
-        let mut complaint = String::new();
-        holder.stderr.take().map(|mut errors| errors.read_to_string(&mut complaint)).transpose()?;
+        let mut stderr = String::new();
+        holder.stderr.take().map(|mut errors| errors.read_to_string(&mut stderr)).transpose()?;
         holder.wait()?;
-        let (user, network) = opened.map_err(|error| io::Error::other(format!("{} ({error})", complaint.trim())))?;
+        let (user, network) = opened.map_err(|error| io::Error::other(format!("{} ({error})", stderr.trim())))?;
         let is_new = |kind, file: &File| {
             Ok::<_, io::Error>(fs::metadata(format!("/proc/self/ns/{kind}"))?.ino() != file.metadata()?.ino())
         };
@@ -45,7 +46,8 @@ impl Namespaces {
         Ok(Self { user, network })
     }
 
-    /// A socket stays in the network in which it was made, whichever thread uses it later.
+    /// Runs `make` on a thread inside the network namespace. A socket stays in the namespace in which it was made,
+    /// whichever thread uses it later.
     pub fn inside<T: Send>(&self, make: impl FnOnce() -> T + Send) -> io::Result<T> {
         let enter = || Ok(setns(&self.network, CloneFlags::CLONE_NEWNET).map(|()| make())?);
         thread::scope(|scope| scope.spawn(enter).join()).unwrap_or_else(|_| Err(io::ErrorKind::Other.into()))

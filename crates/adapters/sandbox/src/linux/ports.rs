@@ -1,4 +1,5 @@
-//! The ports on which this machine's own programs listen. Reading `/proc/net/tcp` would take milliseconds.
+//! The ports on which this machine's own programs listen. They are read through netlink, since reading `/proc/net/tcp`
+//! takes milliseconds.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -12,12 +13,14 @@ use netlink_sys::{Socket, SocketAddr};
 
 pub fn listening() -> BTreeSet<u16> {
     let families = [(AF_INET, SocketId::new_v4()), (AF_INET6, SocketId::new_v6())];
-    // A kernel may lack either family.
+    // An error is ignored, since a kernel may lack IPv4 or IPv6.
     families.into_iter().flat_map(|(family, any)| of_family(family, any).unwrap_or_default()).collect()
 }
 
 fn of_family(family: u8, socket_id: SocketId) -> io::Result<Vec<u16>> {
-    let (protocol, extensions, states) = (IPPROTO_TCP, ExtensionFlags::empty(), StateFlags::LISTEN);
+    let protocol = IPPROTO_TCP;
+    let extensions = ExtensionFlags::empty();
+    let states = StateFlags::LISTEN;
     let query = SockDiagMessage::InetRequest(InetRequest { family, protocol, extensions, states, socket_id });
     let mut request = NetlinkMessage::new(NetlinkHeader::default(), query.into());
     request.header.flags = NLM_F_REQUEST | NLM_F_DUMP;

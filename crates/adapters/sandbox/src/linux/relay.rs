@@ -1,4 +1,5 @@
-//! What listens in a sandbox's network for programs that use no proxy: this machine's ports, and other hosts by name.
+//! The relay, which serves programs that ignore the proxy. It listens inside a sandbox's network for this machine's
+//! ports, and for other hosts by name.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -15,16 +16,16 @@ use crate::network::gate::Gate;
 use crate::network::proxy;
 use crate::network::rules::Endpoint;
 
-const LOOK_FOR_PORTS: Duration = Duration::from_millis(500);
-/// Each has its listeners, and a process can hold only so many.
-const NAMES: usize = 200;
+const PORT_POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// How many host names are relayed at once. Each needs its own listeners, and a process can hold only so many.
+const MAX_NAMES: usize = 200;
 
 #[derive(Default)]
 struct Listeners {
-    /// Dropping a set closes its listeners.
+    /// The listeners for each local port. Dropping a `JoinSet` closes them.
     local: BTreeMap<u16, JoinSet<()>>,
     named: BTreeMap<String, (Ipv4Addr, BTreeSet<u16>, JoinSet<()>)>,
-    /// Oldest first.
+    /// The keys of `named`, oldest first.
     order: Vec<String>,
     names_given: u32,
 }
@@ -41,19 +42,20 @@ impl Relay {
         lookups.set_nonblocking(true)?;
         let lookups = tokio::net::UdpSocket::from_std(lookups)?;
         let relay = Arc::new(Self { namespaces, gate, listeners: Mutex::default() });
-        let (answering, watching) = (relay.clone(), relay.clone());
+        let answering = relay.clone();
+        let watching = relay.clone();
         tokio::spawn(async move {
             let mut query = [0; 1500];
             loop {
-                let Ok((length, asker)) = lookups.recv_from(&mut query).await else { continue };
+                let Ok((length, client)) = lookups.recv_from(&mut query).await else { continue };
                 if let Some(reply) = names::answer(&query[..length], |name| answering.address_of(name)) {
-                    drop(lookups.send_to(&reply, asker).await);
+                    drop(lookups.send_to(&reply, client).await);
                 }
             }
         });
         tokio::spawn(async move {
             loop {
-                tokio::time::sleep(LOOK_FOR_PORTS).await;
+                tokio::time::sleep(PORT_POLL_INTERVAL).await;
                 watching.follow_local_ports();
             }
         });
@@ -65,7 +67,8 @@ impl Relay {
         self.follow_local_ports();
     }
 
-    /// It also listens on ports that it refuses, to be able to name them.
+    /// Listens on the ports that this machine's programs listen on now. That includes ports that the sandbox may not
+    /// reach, so that a denial can name the port.
     fn follow_local_ports(&self) {
         let mut wanted = ports::listening();
         wanted.retain(|port| !self.gate.is_closed_locally(*port));
@@ -87,7 +90,7 @@ impl Relay {
         let ports = self.gate.look_up(name)?;
         let listeners = &mut *self.listeners.lock().unwrap_or_else(PoisonError::into_inner);
         if !listeners.named.contains_key(name) {
-            if listeners.order.len() == NAMES {
+            if listeners.order.len() == MAX_NAMES {
                 listeners.named.remove(&listeners.order.remove(0));
             }
             listeners.order.push(name.into());
@@ -104,7 +107,7 @@ impl Relay {
         Some(*address)
     }
 
-    /// An address that a command has taken for a server of its own stays that command's.
+    /// Binds the addresses that are free. An address on which a command runs its own server is skipped.
     fn bind(&self, addresses: Vec<SocketAddr>) -> Vec<(u16, TcpListener)> {
         let bind_all = || addresses.iter().filter_map(|it| Some((it.port(), TcpListener::bind(it).ok()?))).collect();
         if addresses.is_empty() { Vec::new() } else { self.namespaces.inside(bind_all).unwrap_or_default() }

@@ -15,17 +15,18 @@ use tokio_rustls::TlsAcceptor;
 
 pub type Failure = Box<dyn Error + Send + Sync>;
 
-/// Its key never leaves the broker's memory, and only that broker's commands trust it.
+/// A certificate authority for one sandbox. Its key never leaves the broker's memory, and only that broker's commands
+/// trust it.
 pub struct Authority {
     issuer: CertifiedIssuer<'static, KeyPair>,
-    /// Trusts what the user does.
+    /// The TLS config for our own connections, which trusts the certificates that the user trusts.
     pub client: ClientConfig,
-    /// That, and this authority, as PEM.
+    /// The certificates that the user trusts and this authority's own, as PEM.
     pub bundle: String,
 }
 
 impl Authority {
-    /// Those of `files` that hold certificates are trusted besides the system's.
+    /// Trusts the system's certificates, and any that `files` hold.
     pub fn new(files: &[PathBuf]) -> Result<Self, Failure> {
         let mut trusted = rustls_native_certs::load_native_certs().certs;
         let files = files.iter().filter(|path| path.metadata().is_ok_and(|it| it.is_file() && it.len() < 2_000_000));

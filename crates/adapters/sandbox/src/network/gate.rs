@@ -1,4 +1,4 @@
-//! Decides each connection of a sandbox, makes it, and keeps the record.
+//! The gate, which allows or denies each connection of a sandbox, opens it, and records the outcome.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, SocketAddr, UdpSocket};
@@ -16,25 +16,26 @@ use url::Url;
 
 use crate::denials::Record;
 use crate::network::certificates::{self, Authority, Failure};
-use crate::network::parent::{self, Parent};
-use crate::network::rules::{Endpoint, Place, Rules, WEB, place_of};
+use crate::network::parent::{self, ParentProxy};
+use crate::network::rules::{AddressClass, Endpoint, Rules, WEB, classify};
 use crate::settings::Settings;
 use crate::settings::logins::Login;
 use crate::user::User;
 
-/// Behind a proxy, this machine may get no answer at all for an outside name.
+/// The time limit for a DNS lookup behind the user's proxy, where this machine may get no answer at all for an outside
+/// name.
 const LOOKUP_BEHIND_PROXY: Duration = Duration::from_secs(1);
-const LOOKUP_KEPT: Duration = Duration::from_secs(30);
-/// For each address but the last.
-const CONNECT_PATIENCE: Duration = Duration::from_secs(3);
-const REMEMBERED: usize = 500;
+const LOOKUP_TTL: Duration = Duration::from_secs(30);
+/// The time limit for connecting to one address of a host. The last address has no limit.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+const CACHE_LIMIT: usize = 500;
 
 pub enum Refusal {
     Denied(Denial),
     Unreachable(io::Error),
 }
 
-/// A connection that may be made. It goes to the very addresses that were checked.
+/// An allowed connection. It goes to exactly the addresses that were checked, with no second lookup.
 pub struct Route {
     pub endpoint: Endpoint,
     addresses: Vec<SocketAddr>,
@@ -44,7 +45,7 @@ pub struct Route {
 #[derive(Default)]
 struct State {
     rules: Rules,
-    parent: Parent,
+    parent: ParentProxy,
     logins: Vec<Login>,
     record: Record,
     lookups: BTreeMap<String, (Instant, Vec<IpAddr>)>,
@@ -62,12 +63,13 @@ impl Gate {
         if self.authority.get().is_none() && settings.logins.iter().any(|login| login.prefix.scheme() == "https") {
             drop(self.authority.set(Authority::new(&settings.named_paths)?));
         }
-        let parent = Parent::new(user, &settings.proxy);
-        let indexes = settings.indexes.iter().filter_map(Endpoint::of_url).map(|index| index.written());
+        let parent = ParentProxy::new(user, &settings.proxy);
+        let indexes = settings.indexes.iter().filter_map(Endpoint::of_url).map(|index| index.host_and_port());
         let closed = network.closed.iter().filter_map(|it| Endpoint::parse(it)).chain(parent.endpoints()).collect();
         let mut state = self.state();
         state.rules = Rules::new(network.reach, network.hosts.iter().cloned().chain(indexes), closed);
-        (state.parent, state.logins) = (parent, settings.logins.clone());
+        state.parent = parent;
+        state.logins = settings.logins.clone();
         Ok(())
     }
 
@@ -79,20 +81,21 @@ impl Gate {
         mem::take(&mut self.state().record)
     }
 
-    /// The ports on which to listen for the name, unless it is refused.
+    /// Returns the ports on which the relay should listen for a host name, or `None` if the name is denied.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub fn look_up(&self, name: &str) -> Option<BTreeSet<u16>> {
         let mut state = self.state();
         let ports = state.rules.ports_of(name);
         if ports.is_empty() {
             state.record.deny(Denial { wanted: Grant::new(GrantKind::Hosts, name), is_grantable: true });
-        } else if state.record.unconnected.len() < REMEMBERED {
+        } else if state.record.unconnected.len() < CACHE_LIMIT {
             state.record.unconnected.insert(name.into());
         }
         Some(ports).filter(|ports| !ports.is_empty())
     }
 
-    /// The user's own proxy is left out, because ours answers in its place.
+    /// Whether the relay must not listen on this local port. It does listen on the port of the user's own proxy, where
+    /// our proxy answers instead.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub fn is_closed_locally(&self, port: u16) -> bool {
         let endpoint = Endpoint::new("localhost", port);
@@ -103,7 +106,7 @@ impl Gate {
         self.state().parent.endpoints().contains(endpoint)
     }
 
-    /// The URL of an index there that has a login.
+    /// Returns the URL of a package index at that endpoint for which the user has a login.
     pub fn index_with_login(&self, endpoint: &Endpoint) -> Option<Url> {
         let is_there = |login: &&Login| Endpoint::of_url(&login.prefix).as_ref() == Some(endpoint);
         self.state().logins.iter().find(is_there).map(|login| login.prefix.clone())
@@ -127,16 +130,17 @@ impl Gate {
         route
     }
 
-    /// For the Harness's `web_fetch`, which connects by itself and refuses private addresses.
+    /// Checks an endpoint by its name alone. That is enough for the Harness's `web_fetch`, which connects by itself and
+    /// refuses private addresses.
     pub fn check_fetch(&self, endpoint: &Endpoint) -> Option<Denial> {
         let rules = &self.state().rules;
         let is_closed = rules.closed.contains(endpoint);
         (is_closed || !rules.may_look_up(endpoint))
-            .then(|| Denial { wanted: endpoint.usual_grant(), is_grantable: !is_closed })
+            .then(|| Denial { wanted: endpoint.proposed_grant(), is_grantable: !is_closed })
     }
 
     async fn route(&self, endpoint: &Endpoint, is_plain_http: bool) -> Result<Route, Refusal> {
-        let deny = |is_grantable| Refusal::Denied(Denial { wanted: endpoint.usual_grant(), is_grantable });
+        let deny = |is_grantable| Refusal::Denied(Denial { wanted: endpoint.proposed_grant(), is_grantable });
         if let Some(denial) = self.check_fetch(endpoint) {
             return Err(Refusal::Denied(denial));
         }
@@ -145,35 +149,36 @@ impl Gate {
             (state.rules.clone(), state.parent.for_endpoint(endpoint, is_plain_http))
         };
         let found = self.resolve(&endpoint.host, parent.is_some()).await.map_err(Refusal::Unreachable)?;
-        let places: Vec<_> = found.iter().map(|address| place_here(*address)).collect();
+        let classes: Vec<_> = found.iter().map(|address| classify_here(*address)).collect();
         for closed in rules.closed_on_port(endpoint.port) {
             let theirs = self.resolve(&closed.host, true).await.unwrap_or_default();
-            let are_both_here =
-                places.contains(&Place::ThisMachine) && theirs.iter().any(|it| place_here(*it) == Place::ThisMachine);
-            // The user's proxy would look the name up itself, and might find this machine.
+            let are_both_here = classes.contains(&AddressClass::ThisMachine)
+                && theirs.iter().any(|it| classify_here(*it) == AddressClass::ThisMachine);
+            // A name that we cannot resolve is denied on a closed port, since the user's proxy might resolve it to this
+            // machine.
             let is_unknown = found.is_empty() && !WEB.contains(&endpoint.port);
             if is_unknown || are_both_here || theirs.iter().any(|address| found.contains(address)) {
                 return Err(deny(false));
             }
         }
-        if !places.iter().all(|place| rules.may_connect(endpoint, *place)) {
-            return Err(match places.contains(&Place::ThisMachine) {
+        if !classes.iter().all(|class| rules.may_connect(endpoint, *class)) {
+            return Err(match classes.contains(&AddressClass::ThisMachine) {
                 true => Refusal::Denied(Denial { wanted: endpoint.grant(), is_grantable: true }),
-                false => deny(!places.contains(&Place::Forbidden)),
+                false => deny(!classes.contains(&AddressClass::Forbidden)),
             });
         }
         let addresses = found.into_iter().map(|address| SocketAddr::new(address, endpoint.port)).collect();
         Ok(Route { endpoint: endpoint.clone(), addresses, parent })
     }
 
-    /// With `may_fail`, a name that is not found has no addresses.
+    /// Resolves a host name. With `may_fail`, a failed lookup returns no addresses instead of an error.
     async fn resolve(&self, host: &str, may_fail: bool) -> io::Result<Vec<IpAddr>> {
         if host == "localhost" {
             return Ok(vec![[127, 0, 0, 1].into(), [0, 0, 0, 0, 0, 0, 0, 1].into()]);
         }
         let known = self.state().lookups.get(host).cloned();
         if let Some((_, addresses)) =
-            known.filter(|(at, all)| at.elapsed() < LOOKUP_KEPT && (may_fail || !all.is_empty()))
+            known.filter(|(at, all)| at.elapsed() < LOOKUP_TTL && (may_fail || !all.is_empty()))
         {
             return Ok(addresses);
         }
@@ -188,7 +193,7 @@ impl Gate {
         Ok(addresses)
     }
 
-    /// One that keeps its connections, and takes no way but the route.
+    /// Returns a cached HTTP client that reuses its connections, and connects only along the route.
     pub fn client(&self, Route { endpoint, addresses, parent }: &Route, url: &Url) -> Result<reqwest::Client, Failure> {
         let key = (url.origin().ascii_serialization(), addresses.clone());
         if let Some(client) = self.state().clients.get(&key) {
@@ -220,7 +225,7 @@ impl Route {
         }
         let (last, others) = self.addresses.split_last().ok_or(io::ErrorKind::NotFound)?;
         for address in others {
-            if let Ok(Ok(stream)) = timeout(CONNECT_PATIENCE, TcpStream::connect(address)).await {
+            if let Ok(Ok(stream)) = timeout(CONNECT_TIMEOUT, TcpStream::connect(address)).await {
                 return Ok(stream);
             }
         }
@@ -228,16 +233,18 @@ impl Route {
     }
 }
 
-/// Only an address of one of this machine's interfaces can be bound.
-fn place_here(address: IpAddr) -> Place {
-    match place_of(address) {
-        Place::Private | Place::Public if UdpSocket::bind((address, 0)).is_ok() => Place::ThisMachine,
-        place => place,
+/// Classifies an address, counting this machine's own interfaces as local. Only such an address can be bound.
+fn classify_here(address: IpAddr) -> AddressClass {
+    match classify(address) {
+        AddressClass::Private | AddressClass::Public if UdpSocket::bind((address, 0)).is_ok() => {
+            AddressClass::ThisMachine
+        }
+        class => class,
     }
 }
 
 fn remember<K: Ord, V>(known: &mut BTreeMap<K, V>, key: K, value: V) {
-    if known.len() >= REMEMBERED {
+    if known.len() >= CACHE_LIMIT {
         known.clear();
     }
     known.insert(key, value);

@@ -1,4 +1,4 @@
-//! The user's own proxy, through which the sandbox's connections go on.
+//! The user's own proxy, to which the sandbox's connections are forwarded.
 
 use std::io;
 
@@ -13,15 +13,15 @@ use crate::network::rules::Endpoint;
 use crate::settings::Proxy;
 use crate::user::User;
 
-pub struct Parent(Matcher);
+pub struct ParentProxy(Matcher);
 
-impl Default for Parent {
+impl Default for ParentProxy {
     fn default() -> Self {
         Self(Matcher::builder().build())
     }
 }
 
-impl Parent {
+impl ParentProxy {
     pub fn new(user: &User, in_settings: &Proxy) -> Self {
         let named = |name| user.variable(name).unwrap_or_default();
         let all = user.variable("all_proxy").or(in_settings.url.as_deref()).unwrap_or_default();
@@ -33,7 +33,7 @@ impl Parent {
         self.0.intercept(&uri(endpoint, is_plain_http).filter(|_| !endpoint.is_local())?)
     }
 
-    /// Where it listens. A command that reached it directly would escape every rule.
+    /// Returns where the user's proxy listens. A command that reached it directly would escape every rule.
     pub fn endpoints(&self) -> Vec<Endpoint> {
         let proxies = [true, false].map(|is_plain| self.for_endpoint(&Endpoint::new("any.invalid", 1), is_plain));
         let endpoint = |proxy: Intercept| {
@@ -79,5 +79,5 @@ fn is_socks(proxy: &Intercept) -> bool {
 }
 
 fn uri(endpoint: &Endpoint, is_plain_http: bool) -> Option<Uri> {
-    format!("{}://{}", if is_plain_http { "http" } else { "https" }, endpoint.written()).parse().ok()
+    format!("{}://{}", if is_plain_http { "http" } else { "https" }, endpoint.host_and_port()).parse().ok()
 }

@@ -1,4 +1,4 @@
-//! The HTTP proxy of a sandbox, and the passing on of connections.
+//! A sandbox's HTTP proxy, and the forwarding of its connections.
 
 use std::convert::Infallible;
 use std::net::TcpListener;
@@ -26,25 +26,28 @@ const BUFFER: usize = 1 << 16;
 trait Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Stream for T {}
 
-/// `login` is the `Proxy-Authorization` that it demands, where other programs can reach the listener.
+/// Serves the proxy. `login` is the `Proxy-Authorization` to demand, if programs outside the sandbox can reach the
+/// listener.
 pub async fn serve(listener: TcpListener, gate: Arc<Gate>, login: Option<String>) {
     accept(listener, |client| drop(tokio::spawn(act_as_proxy(client, gate.clone(), login.clone())))).await;
 }
 
-/// Passes each connection on to one endpoint.
+/// Forwards each connection to one endpoint.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub async fn relay(listener: TcpListener, gate: Arc<Gate>, endpoint: Endpoint) {
     accept(listener, |client| {
-        let (gate, endpoint) = (gate.clone(), endpoint.clone());
+        let gate = gate.clone();
+        let endpoint = endpoint.clone();
         tokio::spawn(async move {
             if gate.is_parent(&endpoint) {
                 return act_as_proxy(client, gate, None).await;
             }
-            // A program that ignores the proxy's variables does not trust our authority either.
+            // A program that ignores the proxy variables does not trust our certificate authority either, so it gets a
+            // login only for a local or plain HTTP index.
             let index =
                 gate.index_with_login(&endpoint).filter(|index| endpoint.is_local() || index.scheme() == "http");
-            if let Ok(far_end) = open(&gate, &endpoint, index).await {
-                drop(join(client, far_end, gate).await);
+            if let Ok(upstream) = open(&gate, &endpoint, index).await {
+                drop(join(client, upstream, gate).await);
             }
         });
     })
@@ -66,31 +69,31 @@ async fn accept(listener: TcpListener, take: impl Fn(TcpStream)) {
     }
 }
 
-enum FarEnd {
+enum Upstream {
     Server(TcpStream),
-    /// We answer for it, to add the login.
+    /// A package index with a login. The proxy answers in its place, so that it can add the login.
     Index(Url),
 }
 
-async fn open(gate: &Gate, endpoint: &Endpoint, index: Option<Url>) -> Result<FarEnd, Refusal> {
+async fn open(gate: &Gate, endpoint: &Endpoint, index: Option<Url>) -> Result<Upstream, Refusal> {
     let route = gate.admit(endpoint, false).await?;
     match index {
-        Some(index) => Ok(FarEnd::Index(index)),
-        None => route.connect().await.map(FarEnd::Server).map_err(Refusal::Unreachable),
+        Some(index) => Ok(Upstream::Index(index)),
+        None => route.connect().await.map(Upstream::Server).map_err(Refusal::Unreachable),
     }
 }
 
-async fn join(mut client: impl Stream, far_end: FarEnd, gate: Arc<Gate>) -> Result<(), Failure> {
-    match (far_end, gate.authority()) {
-        (FarEnd::Server(mut server), _) => {
+async fn join(mut client: impl Stream, upstream: Upstream, gate: Arc<Gate>) -> Result<(), Failure> {
+    match (upstream, gate.authority()) {
+        (Upstream::Server(mut server), _) => {
             server.set_nodelay(true)?;
             Ok(copy_bidirectional_with_sizes(&mut client, &mut server, BUFFER, BUFFER).await.map(drop)?)
         }
-        (FarEnd::Index(index), Some(authority)) if index.scheme() == "https" => {
+        (Upstream::Index(index), Some(authority)) if index.scheme() == "https" => {
             let client = authority.acceptor(index.host_str().unwrap_or_default())?.accept(client).await?;
             act_as_index(client, index, &gate).await
         }
-        (FarEnd::Index(index), _) => act_as_index(client, index, &gate).await,
+        (Upstream::Index(index), _) => act_as_index(client, index, &gate).await,
     }
 }
 
@@ -124,16 +127,21 @@ async fn act_as_proxy(client: TcpStream, gate: Arc<Gate>, login: Option<String>)
 }
 
 async fn tunnel(gate: Arc<Gate>, request: Request<Incoming>) -> Result<Response<Body>, Refusal> {
-    let endpoint =
-        request.uri().authority().and_then(|it| Endpoint::parse(it.as_str())).ok_or_else(|| bad("no host and port"))?;
-    let far_end = open(&gate, &endpoint, gate.index_with_login(&endpoint)).await?;
-    tokio::spawn(async move { join(TokioIo::new(hyper::upgrade::on(request).await?), far_end, gate).await });
+    let endpoint = request
+        .uri()
+        .authority()
+        .and_then(|it| Endpoint::parse(it.as_str()))
+        .ok_or_else(|| unreachable_because("no host and port"))?;
+    let upstream = open(&gate, &endpoint, gate.index_with_login(&endpoint)).await?;
+    tokio::spawn(async move { join(TokioIo::new(hyper::upgrade::on(request).await?), upstream, gate).await });
     Ok(Response::new(Body::default()))
 }
 
 async fn forward(gate: &Gate, url: &str, request: Request<Incoming>) -> Result<Response<Body>, Refusal> {
-    let url = Url::parse(url).map_err(bad)?;
-    let route = gate.admit(&Endpoint::of_url(&url).ok_or_else(|| bad("no host"))?, url.scheme() == "http").await?;
+    let url = Url::parse(url).map_err(unreachable_because)?;
+    let route = gate
+        .admit(&Endpoint::of_url(&url).ok_or_else(|| unreachable_because("no host"))?, url.scheme() == "http")
+        .await?;
     let (mut head, body) = request.into_parts();
     strip(&mut head.headers);
     head.headers.remove(header::HOST);
@@ -141,22 +149,23 @@ async fn forward(gate: &Gate, url: &str, request: Request<Incoming>) -> Result<R
     let login = gate.login_for(&url).filter(|_| is_download).and_then(|login| HeaderValue::try_from(login).ok());
     if let Some(login) = &login {
         head.headers.insert(header::AUTHORIZATION, login.clone());
-        // Some servers would take a download for whatever method one of these names.
+        // These headers are removed, since some servers would treat a download as whatever method they name.
         for name in ["x-http-method-override", "x-http-method", "x-method-override"] {
             head.headers.remove(name);
         }
     }
-    let request = gate.client(&route, &url).map_err(bad)?.request(head.method, url).headers(head.headers);
-    let mut response = Response::from(request.body(Body::wrap(body)).send().await.map_err(bad)?);
+    let request =
+        gate.client(&route, &url).map_err(unreachable_because)?.request(head.method, url).headers(head.headers);
+    let mut response = Response::from(request.body(Body::wrap(body)).send().await.map_err(unreachable_because)?);
     strip(response.headers_mut());
-    // A session's cookie is as good as the login.
+    // A session cookie would give the command the same access as the login.
     if login.is_some() {
         response.headers_mut().remove(header::SET_COOKIE);
     }
     Ok(response)
 }
 
-/// These belong to one connection.
+/// Removes the hop-by-hop headers, which belong to one connection.
 fn strip(headers: &mut HeaderMap) {
     for name in
         ["connection", "keep-alive", "proxy-authorization", "proxy-connection", "te", "transfer-encoding", "upgrade"]
@@ -165,13 +174,13 @@ fn strip(headers: &mut HeaderMap) {
     }
 }
 
-fn bad(cause: impl Into<Failure>) -> Refusal {
+fn unreachable_because(cause: impl Into<Failure>) -> Refusal {
     Refusal::Unreachable(std::io::Error::other(cause))
 }
 
 fn refuse(refusal: Refusal) -> Response<Body> {
     match refusal {
-        Refusal::Denied(denial) => text(StatusCode::FORBIDDEN, denials::words([&denial]).unwrap_or_default()),
+        Refusal::Denied(denial) => text(StatusCode::FORBIDDEN, denials::message([&denial]).unwrap_or_default()),
         Refusal::Unreachable(error) => {
             text(StatusCode::BAD_GATEWAY, format!("The sandbox's proxy could not connect: {error}"))
         }

@@ -13,11 +13,13 @@ use crate::user::testing::user;
 /// An index that speaks TLS, and answers with the `Authorization` that it got. Returns its port.
 async fn index(authority: &Authority) -> u16 {
     let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.unwrap();
-    let (port, tls) = (listener.local_addr().unwrap().port(), authority.acceptor("localhost").unwrap());
+    let port = listener.local_addr().unwrap().port();
+    let tls = authority.acceptor("localhost").unwrap();
     tokio::spawn(async move {
         loop {
             let mut stream = BufReader::new(tls.accept(listener.accept().await.unwrap().0).await.unwrap());
-            let (mut line, mut login) = (String::new(), String::from("none"));
+            let mut line = String::new();
+            let mut login = String::from("none");
             while stream.read_line(&mut line).await.unwrap() > 2 {
                 login = line.strip_prefix("authorization: ").map_or(login, |given| given.trim().into());
                 line.clear();

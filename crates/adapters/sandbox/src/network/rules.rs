@@ -8,12 +8,13 @@ use concierge_ports::records::grant::{Grant, GrantKind};
 use url::{Host, Url};
 
 pub const WEB: [u16; 2] = [80, 443];
-/// SSH, the web and git. The relay listens on no others unasked, since a server on `0.0.0.0` could not have them then.
-const USUAL: [u16; 4] = [22, 80, 443, 9418];
+/// The ports of SSH, HTTP, HTTPS and git. The relay listens on other ports only if they are listed, since a command
+/// could not bind those on `0.0.0.0` then.
+const DEFAULT_PORTS: [u16; 4] = [22, 80, 443, 9418];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Endpoint {
-    /// In the form of a URL's host. This machine's loopback is `localhost`.
+    /// The host as a URL writes it. Every form of this machine's loopback becomes `localhost`.
     pub host: String,
     pub port: u16,
 }
@@ -44,21 +45,22 @@ impl Endpoint {
         self.host == "localhost"
     }
 
-    pub fn written(&self) -> String {
+    pub fn host_and_port(&self) -> String {
         format!("{}:{}", self.host, self.port)
     }
 
-    /// The one that opens exactly this.
+    /// Returns the grant that opens exactly this endpoint.
     pub fn grant(&self) -> Grant {
         if self.is_local() {
             Grant::new(GrantKind::Ports, self.port)
         } else {
-            Grant::new(GrantKind::Hosts, self.written())
+            Grant::new(GrantKind::Hosts, self.host_and_port())
         }
     }
 
-    /// The one to propose. People name a web server without its port.
-    pub fn usual_grant(&self) -> Grant {
+    /// Returns the grant to propose to the operator. It leaves out a web port, since people name a web server without
+    /// one.
+    pub fn proposed_grant(&self) -> Grant {
         if !self.is_local() && WEB.contains(&self.port) {
             Grant::new(GrantKind::Hosts, &self.host)
         } else {
@@ -68,37 +70,37 @@ impl Endpoint {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    /// Such as a cloud's metadata service, which hands out the machine's credentials.
+pub enum AddressClass {
+    /// An address that no grant opens, such as a cloud's metadata service, which hands out the machine's credentials.
     Forbidden,
     ThisMachine,
     Private,
     Public,
 }
 
-pub fn place_of(address: IpAddr) -> Place {
+pub fn classify(address: IpAddr) -> AddressClass {
     match address.to_canonical() {
         IpAddr::V4(address) => match address.octets() {
-            [127, ..] | [0, 0, 0, 0] => Place::ThisMachine,
+            [127, ..] | [0, 0, 0, 0] => AddressClass::ThisMachine,
             [0 | 224.., ..] | [169, 254, ..] | [192, 0, 0, _] | [100, 100, 100, 200] | [168, 63, 129, 16] => {
-                Place::Forbidden
+                AddressClass::Forbidden
             }
-            [10, ..] | [172, 16..=31, ..] | [192, 168, ..] | [100, 64..=127, ..] => Place::Private,
-            _ => Place::Public,
+            [10, ..] | [172, 16..=31, ..] | [192, 168, ..] | [100, 64..=127, ..] => AddressClass::Private,
+            _ => AddressClass::Public,
         },
         IpAddr::V6(address) => match address.segments() {
-            [0, 0, 0, 0, 0, 0, 0, 0 | 1] => Place::ThisMachine,
+            [0, 0, 0, 0, 0, 0, 0, 0 | 1] => AddressClass::ThisMachine,
             // NAT64 and 6to4 lead to the IPv4 address that they hold.
             [0x64, 0xff9b, .., high, low] | [0x2002, high, low, ..] => {
-                match place_of(Ipv4Addr::from_bits(u32::from(high) << 16 | u32::from(low)).into()) {
-                    Place::ThisMachine => Place::Forbidden,
-                    place => place,
+                match classify(Ipv4Addr::from_bits(u32::from(high) << 16 | u32::from(low)).into()) {
+                    AddressClass::ThisMachine => AddressClass::Forbidden,
+                    class => class,
                 }
             }
-            [0xfd00, 0xec2, ..] | [0xfd20, 0xce, ..] => Place::Forbidden,
-            [0xfc00..=0xfdff, ..] => Place::Private,
-            [0x2000..=0x3fff, ..] => Place::Public,
-            _ => Place::Forbidden,
+            [0xfd00, 0xec2, ..] | [0xfd20, 0xce, ..] => AddressClass::Forbidden,
+            [0xfc00..=0xfdff, ..] => AddressClass::Private,
+            [0x2000..=0x3fff, ..] => AddressClass::Public,
+            _ => AddressClass::Forbidden,
         },
     }
 }
@@ -132,35 +134,38 @@ impl Rules {
         Self { reach, listed: listed.into_iter().map(read).collect(), closed }
     }
 
-    /// Decided before the name is looked up, since the lookup itself can carry data out.
+    /// Whether the endpoint's name may be resolved. This is decided first, since a DNS lookup can itself carry data
+    /// out.
     pub fn may_look_up(&self, endpoint: &Endpoint) -> bool {
         self.reach != Reach::Listed || self.entries(endpoint).next().is_some()
     }
 
-    pub fn may_connect(&self, endpoint: &Endpoint, place: Place) -> bool {
+    pub fn may_connect(&self, endpoint: &Endpoint, class: AddressClass) -> bool {
         let mut named = self.entries(endpoint).filter(|entry| entry.host != "*");
-        match place {
-            Place::Forbidden => false,
-            // Whoever owns a listed name can point it here, so only a listed port is open.
-            Place::ThisMachine => {
+        match class {
+            AddressClass::Forbidden => false,
+            // The owner of a listed name can point it at this machine, so a name counts here only if it is listed with
+            // its port.
+            AddressClass::ThisMachine => {
                 self.reach != Reach::Listed || named.any(|entry| entry.port.is_some() || entry.host == "localhost")
             }
-            Place::Private => self.reach == Reach::Private || named.next().is_some(),
-            Place::Public => self.may_look_up(endpoint),
+            AddressClass::Private => self.reach == Reach::Private || named.next().is_some(),
+            AddressClass::Public => self.may_look_up(endpoint),
         }
     }
 
-    /// Web servers share their addresses, so on their ports only the name counts.
+    /// Lists the closed endpoints whose addresses are closed on this port too. Remote web servers often share
+    /// addresses, so on web ports only their names are closed.
     pub fn closed_on_port(&self, port: u16) -> impl Iterator<Item = &Endpoint> {
         self.closed.iter().filter(move |it| it.port == port && (it.is_local() || !WEB.contains(&port)))
     }
 
-    /// Those on which a program that uses no proxy can reach the host.
+    /// Returns the ports on which a program that ignores the proxy can reach the host.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub fn ports_of(&self, host: &str) -> BTreeSet<u16> {
-        let mut ports = BTreeSet::from_iter(USUAL.into_iter().filter(|_| self.reach != Reach::Listed));
+        let mut ports = BTreeSet::from_iter(DEFAULT_PORTS.into_iter().filter(|_| self.reach != Reach::Listed));
         for entry in self.listed.iter().filter(|entry| entry.names(host)) {
-            ports.extend(entry.port.map_or_else(|| USUAL.into(), |port| vec![port]));
+            ports.extend(entry.port.map_or_else(|| DEFAULT_PORTS.into(), |port| vec![port]));
         }
         ports
     }

@@ -2,24 +2,26 @@
 
 use crate::settings::redaction;
 
-/// All but the value are in lower case.
+/// One setting. Every field but `value` is in lower case.
 pub struct Entry {
-    /// What its latest `[section]` says.
+    /// The name of the `[section]` that the setting is in.
     pub section: String,
-    /// The latest key that is indented less.
+    /// The key that the setting is indented under, as in YAML.
     pub parent: String,
-    /// Empty for a line that only goes on with a list.
+    /// The key is empty for a line that only continues a list.
     pub key: String,
     pub value: String,
 }
 
 pub fn of(text: &str) -> Vec<Entry> {
-    let (mut entries, mut section) = (Vec::new(), String::new());
+    let mut entries = Vec::new();
+    let mut section = String::new();
     let mut outer: Vec<(usize, String)> = Vec::new();
     for line in redaction::without_xml_comments(text).lines().filter(|line| !redaction::is_comment(line)) {
         let content = line.trim();
         if let Some(name) = content.strip_prefix('[') {
-            (section, outer) = (name.trim_matches(['[', ']']).to_lowercase(), Vec::new());
+            section = name.trim_matches(['[', ']']).to_lowercase();
+            outer.clear();
         } else if content.starts_with('<') {
             let urls = content.split("<url>").skip(1).filter_map(|rest| rest.split('<').next());
             let entry = |url: &str| Entry {
@@ -42,14 +44,14 @@ pub fn of(text: &str) -> Vec<Entry> {
     entries
 }
 
-/// The key and the value of a line, without their quotes. Yarn 1 has only a space between them.
+/// Splits a line into its key and its value, without their quotes. Yarn 1 separates them with only a space.
 pub fn pair(line: &str) -> Option<(&str, &str)> {
     let in_yaml = || line.split_once(": ").or_else(|| Some((line.strip_suffix(':')?, "")));
     let (key, value) = line.split_once('=').or_else(in_yaml).or_else(|| line.trim().split_once(" \""))?;
     Some((key.trim().trim_matches('"'), value.trim().trim_matches(['"', '\''])))
 }
 
-/// The first that is active in Maven's `settings.xml`, as a URL.
+/// Returns the first active proxy of Maven's `settings.xml`, as a URL.
 pub fn maven_proxy(text: &str) -> Option<String> {
     let uncommented: String = text.split("<!--").enumerate().filter_map(after_comment).collect();
     let proxy = uncommented

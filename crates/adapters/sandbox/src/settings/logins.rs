@@ -14,18 +14,21 @@ use crate::user::User;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Login {
-    /// It ends with a slash.
+    /// The URL below which the login is sent. It ends with a slash.
     pub prefix: Url,
-    /// The same, or a folder above it. GitLab and GitHub keep the archives apart from the listing.
+    /// The URL below which the login is sent for archives. It may be above `prefix`, since GitLab and GitHub keep
+    /// archives apart from the listing.
     pub archives: Url,
     /// The value of the `Authorization` header.
     pub header: String,
-    /// Cargo asks this registry for nothing unless it has some token for it.
+    /// The name of the Cargo registry, if this is one. Cargo sends no request to it without a token, so commands get a
+    /// dummy token.
     pub cargo_registry: Option<String>,
 }
 
 impl Login {
-    /// Whether the URL is a download from the index. Its other routes can list tokens, or make new ones.
+    /// Whether the URL is a download from the index. The index's other routes get no login, since they can list tokens
+    /// or create new ones.
     pub fn covers(&self, url: &Url) -> bool {
         let path = percent_decode_str(url.path()).decode_utf8_lossy().to_lowercase();
         let is_plain = !path.contains(['%', ';', '\\']) && path.split('/').all(|part| part != "." && part != "..");
@@ -66,7 +69,8 @@ pub fn find<'a>(user: &User, files: impl Iterator<Item = &'a str>, indexes: &[Ur
     logins
 }
 
-/// npm takes the entry for the longest path that the registry lies under.
+/// Finds npm's login for a registry. As npm does, it takes the entry with the longest path that the registry lies
+/// under.
 fn npm_login(values: &BTreeMap<String, &str>, index: &Url) -> Option<Login> {
     let mut prefix = folder(index);
     loop {
@@ -87,7 +91,8 @@ fn npm_login(values: &BTreeMap<String, &str>, index: &Url) -> Option<Login> {
 fn of_cargo(user: &User, settings: &[String]) -> Vec<Login> {
     let home = user.path("$CARGO_HOME").unwrap_or_else(|| user.home.join(".cargo"));
     let tokens = fs::read_to_string(home.join("credentials.toml")).unwrap_or_default();
-    let (mut values, mut registry) = (BTreeMap::new(), None);
+    let mut values = BTreeMap::new();
+    let mut registry = None;
     for line in settings.iter().map(String::as_str).chain(tokens.lines()).map(str::trim) {
         if line.starts_with('[') {
             let name = line.strip_prefix("[registries.").map(|name| name.trim_matches([']', '"']));
@@ -106,7 +111,8 @@ fn of_cargo(user: &User, settings: &[String]) -> Vec<Login> {
     logins.collect()
 }
 
-/// Python's and Cargo's indexes keep their files beside the listing, in the folder above it.
+/// Makes the login for an index. Python's and Cargo's indexes keep their files beside the listing, so the login covers
+/// the folder above it.
 fn login(index: &Url, header: String) -> Option<Login> {
     let listing = folder(index);
     let is_listing = ["/simple/", "/+simple/", "/index/"].iter().any(|name| listing.path().ends_with(name));
@@ -123,7 +129,7 @@ fn basic(name: &str, password: &str) -> String {
     format!("Basic {}", STANDARD.encode(format!("{name}:{password}")))
 }
 
-/// npm and Yarn read `${NAME}` as that variable.
+/// Replaces each `${NAME}` with that variable, as npm and Yarn do.
 pub fn expand(user: &User, line: &str) -> String {
     let mut parts = line.split("${");
     let first = parts.next().unwrap_or_default().to_owned();

@@ -18,8 +18,8 @@ use crate::settings::logins::Login;
 use crate::user::User;
 use crate::{names, variables};
 
-/// Where a file is in the sandbox's home, and where else the user may keep it. The first that exists counts.
-const IN_HOME: &[(&str, &[&str])] = &[
+/// Each settings file's path in a home, and the other places where the user may keep it. The first that exists is used.
+const HOME_FILES: &[(&str, &[&str])] = &[
     (".npmrc", &["$NPM_CONFIG_USERCONFIG"]),
     (".yarnrc", &[]),
     (".yarnrc.yml", &[]),
@@ -36,7 +36,7 @@ const IN_HOME: &[(&str, &[&str])] = &[
     (".gitconfig", &["$GIT_CONFIG_GLOBAL"]),
     (".config/git/config", &["$XDG_CONFIG_HOME/git/config"]),
 ];
-const OF_THE_SYSTEM: &[&str] = &[
+const SYSTEM_FILES: &[&str] = &[
     "/etc/npmrc",
     "/usr/etc/npmrc",
     "/usr/local/etc/npmrc",
@@ -46,9 +46,9 @@ const OF_THE_SYSTEM: &[&str] = &[
     "/etc/maven/settings.xml",
     "/etc/gitconfig",
 ];
-/// Each is relative to the folder above one on `PATH`.
-const OF_INSTALLATIONS: &[&str] = &["etc/npmrc", "pip.conf", ".condarc", "conf/settings.xml"];
-/// A URL is an index if one of these is in its key, or in what that lies under.
+/// The settings files of an installation, relative to the parent of a folder on `PATH`.
+const INSTALLATION_FILES: &[&str] = &["etc/npmrc", "pip.conf", ".condarc", "conf/settings.xml"];
+/// A URL is a package index if one of these words is in its key, its parent key or its section.
 const INDEX_WORDS: &[&str] =
     &["channel", "find-links", "goproxy", "gosumdb", "index", "mirror", "registr", "scopes", "source", "url"];
 /// Settings whose value is a path that the program reads.
@@ -68,46 +68,46 @@ const PATH_KEYS: &[&str] = &[
 
 pub struct File {
     pub path: PathBuf,
-    /// Where its copy goes.
+    /// The path of the file's copy in the sandbox's home, if it gets one.
     pub in_home: Option<PathBuf>,
     pub text: String,
-    /// Set if the text holds something that a worker must not read.
+    /// The text without its credentials. It is set only if the file holds something that a worker must not read.
     pub redacted: Option<String>,
 }
 
 #[derive(Default)]
 pub struct Settings {
     pub files: Vec<File>,
-    /// Such as certificates and git's hooks.
+    /// The files and folders that the settings point to, such as certificates and git's hooks.
     pub named_paths: Vec<PathBuf>,
-    /// With their user names and passwords.
+    /// The URLs of the package indexes, including any user name and password.
     pub indexes: Vec<Url>,
     pub logins: Vec<Login>,
     pub proxy: Proxy,
 }
 
-/// For a user who has set one in these files, and not in a variable.
+/// The proxy that the user has set in these files, as opposed to one in a variable.
 #[derive(Default)]
 pub struct Proxy {
     pub url: Option<String>,
-    /// The hosts that are reached without it, with commas.
+    /// The hosts that are reached without the proxy, separated by commas.
     pub direct: String,
 }
 
 impl Settings {
     pub fn read(user: &User, rules: &Variables) -> Self {
         let mut settings = Self::default();
-        for (in_home, others) in IN_HOME {
+        for (in_home, others) in HOME_FILES {
             let mut places = others.iter().filter_map(|place| user.path(place)).chain([user.home.join(in_home)]);
             if let Some(path) = places.find(|path| path.is_file()) {
                 settings.add(user, path, Some(in_home.into()), in_home.contains("git"));
             }
         }
-        OF_THE_SYSTEM.iter().for_each(|path| settings.add(user, path.into(), None, path.contains("git")));
+        SYSTEM_FILES.iter().for_each(|path| settings.add(user, path.into(), None, path.contains("git")));
         let on_path = user.roots("$PATH").into_iter().flat_map(|(folders, _)| folders);
         let named = ["$MAVEN_HOME", "$M2_HOME", "$VIRTUAL_ENV", "$CONDA_PREFIX"].iter().filter_map(|it| user.path(it));
         for prefix in on_path.filter_map(|folder| Some(folder.parent()?.to_owned())).chain(named) {
-            OF_INSTALLATIONS.iter().for_each(|name| settings.add(user, prefix.join(name), None, false));
+            INSTALLATION_FILES.iter().for_each(|name| settings.add(user, prefix.join(name), None, false));
         }
         for (name, value) in user.variables.iter().filter(|(name, _)| variables::is_allowed(rules, name)) {
             settings.indexes.extend(urls(value));
@@ -119,7 +119,7 @@ impl Settings {
         settings
     }
 
-    fn add(&mut self, user: &User, path: PathBuf, in_home: Option<PathBuf>, is_of_git: bool) {
+    fn add(&mut self, user: &User, path: PathBuf, in_home: Option<PathBuf>, is_git_config: bool) {
         let Some(bytes) = fs::read(&path).ok().filter(|_| self.files.iter().all(|file| file.path != path)) else {
             return;
         };
@@ -131,12 +131,12 @@ impl Settings {
             if names::is_proxy(&key) && key.starts_with("no") {
                 self.proxy.direct += &format!("{value},");
             } else if names::is_proxy(&key) || names::is_proxy(&parent) {
-                // Git's `[http "URL"]` is about one host.
+                // A proxy in git's `[http "URL"]` section applies to only one host, so it is skipped.
                 let is_general = !section.contains('"') && !value.is_empty();
                 self.proxy.url = self.proxy.url.take().or(is_general.then_some(value));
             } else if PATH_KEYS.contains(&key.as_str()) && path.is_some() {
                 self.named_paths.extend(path);
-            } else if is_of_git {
+            } else if is_git_config {
                 if let Some(included) = path.filter(|_| key == "path") {
                     let in_home = included.strip_prefix(&user.home).ok().map(Into::into);
                     self.add(user, included, in_home, true);
@@ -152,6 +152,6 @@ impl Settings {
 }
 
 fn urls(text: &str) -> impl Iterator<Item = Url> {
-    let words = text.split(|letter: char| letter.is_whitespace() || "\"'<>,|".contains(letter));
+    let words = text.split(|ch: char| ch.is_whitespace() || "\"'<>,|".contains(ch));
     words.filter_map(|word| Url::parse(word.get(word.find("https://").or(word.find("http://"))?..)?).ok())
 }

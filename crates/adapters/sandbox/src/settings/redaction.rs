@@ -1,4 +1,5 @@
-//! Settings without their credentials. It goes by lines, which serves INI, TOML, YAML and git's format alike.
+//! Removing credentials from settings files. It works line by line, which serves INI, TOML, YAML and git's format
+//! alike.
 
 use std::sync::LazyLock;
 
@@ -16,19 +17,21 @@ static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     .map(|pattern| Regex::new(pattern).unwrap())
 });
 
-/// `None` if the text holds nothing to take out.
+/// Returns the text without its credentials, or `None` if it has none.
 pub fn redact(text: &str) -> Option<String> {
     let without_blocks = PATTERNS[2].replace_all(text, "");
     let mut kept = String::new();
-    // The indentation of a line that was taken out, and whether it goes on in the next.
+    // The indentation of the setting that is being removed, and whether its last line ends with a backslash.
     let mut dropped: Option<(usize, bool)> = None;
     let mut is_in_ssh_section = false;
     for line in without_blocks.split_inclusive('\n') {
-        let (content, indent) = (line.trim(), line.len() - line.trim_start().len());
+        let content = line.trim();
+        let indent = line.len() - line.trim_start().len();
         if content.starts_with('[') {
             is_in_ssh_section = content.starts_with("[url ") && !content.contains("\"http") && content.contains(':');
         }
-        // The sandbox has no SSH key, so a public repository must stay with HTTPS.
+        // A rule that rewrites HTTPS to SSH is removed, since the sandbox has no SSH key and could then not fetch a
+        // public repository.
         if is_in_ssh_section && content.to_lowercase().starts_with("insteadof") && content.contains("http") {
             continue;
         }
@@ -37,7 +40,7 @@ pub fn redact(text: &str) -> Option<String> {
             Some((outer, goes_on)) if goes_on || (indent > outer && !content.is_empty()) || content == "]" => {
                 Some((outer, is_continued))
             }
-            // A comment has no lines that belong to it.
+            // A removed comment has no continuation lines, however the next lines are indented.
             _ if is_private(content) && is_comment(content) => Some((usize::MAX, false)),
             _ => is_private(content).then_some((indent, is_continued)),
         };
@@ -60,7 +63,8 @@ pub fn is_comment(line: &str) -> bool {
     line.trim_start().starts_with(['#', ';'])
 }
 
-/// The sandbox has a proxy of its own, and no key with which to sign.
+/// Whether a line must be removed. Besides credentials, that means proxies and signing, since the sandbox has its own
+/// proxy and no signing key.
 fn is_private(line: &str) -> bool {
     let mut keys = PATTERNS[0].captures_iter(line).filter_map(|found| found.get(1).or(found.get(2)));
     let is_private = |key: &str| names::is_secret(key) || names::is_proxy(key) || key.eq_ignore_ascii_case("gpgsign");

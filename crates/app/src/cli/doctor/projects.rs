@@ -1,7 +1,7 @@
 //! Git, and each project.
 
 use concierge_domain::Concierge;
-use concierge_git::Lack;
+use concierge_git::Problem;
 use concierge_ports::records::checkout::{Base, Project};
 use concierge_ports::records::landing::LandPolicy;
 
@@ -43,11 +43,11 @@ pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<
 }
 
 async fn name_lacks(name: &str, project: &Project, base: &Base, findings: &mut Findings) {
-    let lacks = concierge_git::lacks(project, &base.commit).await;
-    for lack in lacks.unwrap_or_else(|error| vec![Lack::Fatal(error.to_string())]) {
+    let lacks = concierge_git::problems(project, &base.commit).await;
+    for lack in lacks.unwrap_or_else(|error| vec![Problem::Fatal(error.to_string())]) {
         let (level, detail) = match lack {
-            Lack::Fatal(detail) => (Level::Problem, detail),
-            Lack::Partial(detail) => (Level::Warning, detail),
+            Problem::Fatal(detail) => (Level::Problem, detail),
+            Problem::Partial(detail) => (Level::Warning, detail),
         };
         findings.add(&format!("clones of {name}"), level, detail);
     }
