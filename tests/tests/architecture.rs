@@ -13,7 +13,7 @@ use serde_json::Value;
 /// Each may use only those before it.
 const DOMAIN: &str = "limits backoff text reference change ticket concierge disk isolation models costs results attachments reading \
     outages projects review supervision work landing schedules sources router hosts panel engine";
-const PORTS: &str = "json records outbound store inbound released";
+const PORTS: &str = "json text why records outbound store inbound";
 
 #[test]
 fn crates_depend_only_inwards() {
@@ -48,7 +48,9 @@ fn crates_depend_only_inwards() {
         checked += 1;
         for dependency in package["dependencies"].as_array().unwrap() {
             let needed = dependency["name"].as_str().unwrap();
-            if dependency["path"].is_string() {
+            if needed == "concierge-workdir" {
+                assert!(["concierge-files", "concierge-git"].contains(&name), "{name} may not know {needed}");
+            } else if dependency["path"].is_string() {
                 assert_eq!(needed, "concierge-ports", "{name} may know no crate of ours but the ports");
             } else if dependency["kind"].is_null() && ["concierge-ports", "concierge-domain"].contains(&name) {
                 assert!(pure.contains(&needed), "{name} must stay free of IO, but depends on {needed}");
@@ -101,19 +103,6 @@ fn a_circle_is_found_also_through_a_parent() {
     assert_eq!(in_circles(imports(&modules)), ["a", "b"]);
 }
 
-#[test]
-fn the_product_uses_no_path_that_is_only_kept_for_released_programs() {
-    for directory in product_crates() {
-        for (module, code) in modules(&directory) {
-            for path in paths(&code, "concierge_ports") {
-                let is_current =
-                    ["json", "text", "records", "outbound", "store", "inbound"].contains(&path[1].as_str());
-                assert!(is_current, "{module} in {} uses {}", directory.display(), path.join("::"));
-            }
-        }
-    }
-}
-
 /// Each is compiled once, since that takes longer than searching a file.
 fn pattern(source: &str) -> Rc<Regex> {
     thread_local!(static COMPILED: RefCell<BTreeMap<String, Rc<Regex>>> = RefCell::default());
@@ -127,7 +116,7 @@ fn crate_dir(name: &str) -> PathBuf {
 
 fn product_crates() -> Vec<PathBuf> {
     let adapters = crate_dir("adapters").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    adapters.chain(["ports", "domain", "panel", "app"].map(crate_dir)).collect()
+    adapters.chain(["ports", "domain", "workdir", "panel", "app"].map(crate_dir)).collect()
 }
 
 fn rank(order: &str, module: &str) -> usize {
@@ -232,4 +221,11 @@ fn in_circles(mut graph: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
             return graph.into_keys().collect();
         }
     }
+}
+
+#[test]
+fn only_the_state_machine_changes_the_life_of_a_ticket() {
+    let write = pattern(r"&mut [\w.]+\.life\b|\.life\s*=[^=]|\.life\b[^;{}=]*\)\s*=[^=>]");
+    let writers = modules(&crate_dir("domain")).into_iter().filter(|(_, code)| write.is_match(code));
+    assert_eq!(Vec::from_iter(writers.map(|(module, _)| module)), ["ticket::machine"]);
 }

@@ -48,7 +48,7 @@ impl Concierge {
             return Ok(Outcome::Again);
         };
         let author = self.author_of(ticket).await?;
-        let (site, git) = (self.landing_site(&author)?, self.landings()?);
+        let (site, git) = (self.landing_site(&author)?, &*self.ports.landings);
         let result = git.result(site, &landing.offer.commit).await?;
         let history = self.history_of(&author, Some(&result)).await?;
         carried.extend(history.carried.iter().map(|each| each.id.clone()));

@@ -59,7 +59,7 @@ impl Concierge {
     /// Brings a clone's commits into the project's repository, unless they hold something that may not leave it.
     pub(crate) async fn screen_commits(&self, site: CloneSite<'_>) -> Result<Result<(), Withheld>, RepositoryError> {
         let secrets = self.secret_finder(site.ticket).await?;
-        let withheld = self.ports.repositories.admit(site, &secrets).await?;
+        let withheld = self.ports.checks.screen_commits(site, &secrets).await?;
         let mut why = contraband::describe(&withheld, site.project.largest_file());
         secrets.scrub(&mut why);
         Ok(if withheld.is_empty() { Ok(()) } else { Err(Withheld(why)) })
@@ -73,7 +73,7 @@ impl Concierge {
         place: CheckPlace,
         secrets: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError> {
-        let mut run = self.ports.repositories.check(site, commit, place, secrets).await?;
+        let mut run = self.ports.checks.check(site, commit, place, secrets).await?;
         [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| secrets.scrub(output));
         Ok(run)
     }
@@ -146,20 +146,19 @@ impl Concierge {
         site: CloneSite<'_>,
         attempts: u32,
     ) -> Result<ClaimOutcome, RepositoryError> {
-        let repositories = &self.ports.repositories;
         let Some(claim) = ticket.life.claim() else { return Ok(ClaimOutcome::Changed) };
         let red_base = ticket.life.red_base();
         if let Some(red) = red_base
             && let Some(base) = self.moved_base(site).await
         {
-            return Ok(match repositories.merge_base(site, &red.own_commit, &base).await? {
+            return Ok(match self.ports.clones.merge_base(site, &red.own_commit, &base).await? {
                 Some(commit) => ClaimOutcome::CaughtUp { base, commit },
                 None => ClaimOutcome::Conflict(base),
             });
         }
         // What an earlier run of the check has left in the clone is not the worker's to commit.
         let is_first = attempts == 0 && claim.round == ticket.rounds && ticket.status() == Status::Running;
-        let tree = repositories.work_tree(site).await?;
+        let tree = self.ports.clones.work_tree(site).await?;
         if tree.commit != claim.commit || is_first && !tree.uncommitted.is_empty() {
             return Ok(ClaimOutcome::Changed);
         }
@@ -187,7 +186,7 @@ impl Concierge {
             Checked::Failed(failure) => ClaimOutcome::Failed(failure),
             Checked::RedBase { failure, .. } => {
                 let will_wait = site.checkout.checks.has_heard_of_red_base;
-                let unchecked = if will_wait { repositories.keep_unchecked(site).await? } else { None };
+                let unchecked = if will_wait { self.ports.clones.keep_unchecked(site).await? } else { None };
                 ClaimOutcome::RedBase { failure, commands: memory::commands(site.project), unchecked }
             }
         })
@@ -200,10 +199,9 @@ impl Concierge {
         commit: &str,
         run: &CheckRun,
     ) -> Result<ClaimOutcome, RepositoryError> {
-        let repositories = &self.ports.repositories;
-        let mut protected = repositories.protected(site, commit).await?;
+        let mut protected = self.ports.checks.protected(site, commit).await?;
         protected.truncate(PROTECTED_NAMED);
-        let diffstat = repositories.collect(site, commit).await?;
+        let diffstat = self.ports.clones.collect(site, commit).await?;
         Ok(ClaimOutcome::Passed {
             result: Collected { commit: commit.into(), diffstat, checked: site.project.check.is_some() },
             remarks: Remarks { is_no_change: false, protected },

@@ -128,10 +128,10 @@ impl Concierge {
             claim: None,
             limit: self.settings.command_limit,
         };
-        let (repositories, secrets) = (&self.ports.repositories, self.secret_finder(site.ticket).await?);
-        let base = repositories.current_base(site).await?;
+        let secrets = self.secret_finder(site.ticket).await?;
+        let base = self.ports.clones.current_base(site).await?;
         let run = self.check_base(site, &base.commit, &secrets).await?;
-        let protection = repositories.protection(site, &base.commit).await?;
+        let protection = self.ports.checks.protection(site, &base.commit).await?;
         Ok((base, run, protection))
     }
 }

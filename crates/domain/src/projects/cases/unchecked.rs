@@ -47,7 +47,7 @@ impl Concierge {
         let Some(site) = site else { return Ok(None) };
         match self.screen_commits(site).await? {
             Err(Withheld(why)) => Err(RepositoryError::Unusable(why)),
-            Ok(()) => self.ports.repositories.keep_unchecked(site).await,
+            Ok(()) => self.ports.clones.keep_unchecked(site).await,
         }
     }
 
