@@ -14,27 +14,9 @@ use concierge_tests::{FakeSession, ROUTER, mention, session};
 use concierge_webhook::Webhook;
 use serde_json::{Value, json};
 
-use crate::fixture::{Fixture, Row, on_both, tickets, titled};
+use crate::fixture::{Fixture, Row, keeps, on_both, tickets, titled};
 
-on_both!(opening_keeps_every_value, the_history_reads_as_it_was_written, open_work_is_finished);
-
-/// Fields may have been added at any depth, also to JSON in a text, and nothing else.
-fn keeps(now: &Value, before: &Value) -> bool {
-    match (now, before) {
-        (Value::Object(now), Value::Object(before)) => {
-            before.iter().all(|(name, before)| now.get(name).is_some_and(|now| keeps(now, before)))
-        }
-        (Value::Array(now), Value::Array(before)) => {
-            now.len() == before.len() && now.iter().zip(before).all(|(now, before)| keeps(now, before))
-        }
-        (Value::String(now), Value::String(before)) if now != before => {
-            matches!((now.parse(), before.parse()), (Ok(now), Ok(before)) if keeps(&now, &before))
-        }
-        // SQLite has no booleans.
-        (Value::Bool(now), Value::Number(_)) => *before == u8::from(*now),
-        _ => now == before,
-    }
-}
+on_both!(VERSION_1_0_0: opening_keeps_every_value, the_history_reads_as_it_was_written, open_work_is_finished);
 
 /// What was read holds all that was stored: written back, each record would be its row again.
 fn assert_read_whole<T: ToRow>(records: &[T], rows: &[Row]) {

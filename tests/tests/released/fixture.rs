@@ -21,22 +21,38 @@ use tokio::sync::watch::Receiver;
 
 pub type Row = Map<String, Value>;
 
+/// The dumps of the two databases that one build wrote.
+pub struct Release {
+    sqlite: &'static str,
+    postgres: &'static str,
+}
+
+pub const VERSION_1_0_0: Release = Release {
+    sqlite: include_str!("../../../fixtures/released/sqlite-v6.sql"),
+    postgres: include_str!("../../../fixtures/released/postgres-v1.sql"),
+};
+
+pub const COMMIT_427A0DB: Release = Release {
+    sqlite: include_str!("../../../fixtures/released/427a0db/sqlite-v12.sql"),
+    postgres: include_str!("../../../fixtures/released/427a0db/postgres-v7.sql"),
+};
+
 pub enum Fixture {
     Sqlite(TempDir),
     Postgres(Database),
 }
 
 impl Fixture {
-    pub fn sqlite() -> Self {
+    pub fn sqlite(release: &Release) -> Self {
         let fixture = Self::Sqlite(tempfile::tempdir().unwrap());
-        fixture.execute(include_str!("../../../fixtures/released/sqlite-v6.sql")).unwrap();
+        fixture.execute(release.sqlite).unwrap();
         fixture.execute("PRAGMA journal_mode = WAL").unwrap();
         fixture
     }
 
-    pub fn postgres() -> Self {
+    pub fn postgres(release: &Release) -> Self {
         let database = Database::new().unwrap();
-        database.execute(include_str!("../../../fixtures/released/postgres-v1.sql")).unwrap();
+        database.execute(release.postgres).unwrap();
         Self::Postgres(database)
     }
 
@@ -67,7 +83,9 @@ impl Fixture {
         let texts = match self {
             Self::Sqlite(_) => {
                 let db = Connection::open(self.file()).unwrap();
-                let pairs = "SELECT group_concat(format('%Q, \"%w\"', name, name)) FROM pragma_table_info(?)";
+                // JSON cannot hold a BLOB.
+                let pairs = r#"SELECT group_concat(format(iif(type = 'BLOB', '%Q, hex("%w")', '%Q, "%w"'), name, name))
+                    FROM pragma_table_info(?)"#;
                 let pairs: String = db.query_row(pairs, [table], |row| row.get(0)).unwrap();
                 let mut select = db.prepare(&format!("SELECT json_object({pairs}) FROM {table}")).unwrap();
                 select.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
@@ -89,14 +107,23 @@ impl Fixture {
 
     /// As a build would that has these migrations after today's.
     pub async fn open_later(&self, later: &[&'static str]) -> anyhow::Result<(Arc<dyn Store>, Receiver<()>)> {
+        self.open_with([self.migrations(), later].concat()).await
+    }
+
+    pub fn migrations(&self) -> &'static [&'static str] {
+        match self {
+            Self::Sqlite(_) => concierge_sqlite::MIGRATIONS,
+            Self::Postgres(_) => concierge_postgres::MIGRATIONS,
+        }
+    }
+
+    pub async fn open_with(&self, migrations: Vec<&'static str>) -> anyhow::Result<(Arc<dyn Store>, Receiver<()>)> {
         Ok(match self {
             Self::Sqlite(_) => {
-                let migrations = [concierge_sqlite::MIGRATIONS, later].concat().leak();
-                let store = SqliteStore::open_with(&self.file(), migrations).await?;
+                let store = SqliteStore::open_with(&self.file(), migrations.leak()).await?;
                 (Arc::new(store.clone()), store.changes())
             }
             Self::Postgres(database) => {
-                let migrations = [concierge_postgres::MIGRATIONS, later].concat();
                 let (address, password) = (database.url.parse().unwrap(), database.password.as_deref().map(Into::into));
                 let store = PostgresStore::open_with(&address, password.as_ref(), &migrations).await?;
                 (Arc::new(store.clone()), store.changes())
@@ -104,12 +131,21 @@ impl Fixture {
         })
     }
 
-    /// The host that wrote the database, as it is just before its engine starts again.
-    pub async fn host(&self, later: &[&'static str]) -> World<Arc<dyn Store>> {
+    /// The host that wrote the database, with these settings and with no Session or clone yet.
+    pub async fn bare_host(&self, later: &[&'static str], settings: Settings) -> World<Arc<dyn Store>> {
         let (host, home) = match self {
             Self::Sqlite(_) => ("local", ""),
             Self::Postgres(_) => ("builder-1", "builder-1:/state (00000001)"),
         };
+        let settings = Settings { host: host.into(), home: home.into(), ..settings };
+        let (store, changes) = self.open_later(later).await.unwrap();
+        let world = World::new().await.beside(store, changes, settings);
+        world.outside.secrets.lock().unwrap().insert("token".into(), TOKEN.into());
+        world
+    }
+
+    /// The host of version 1.0.0, as it is just before its engine starts again.
+    pub async fn host(&self, later: &[&'static str]) -> World<Arc<dyn Store>> {
         let site = Project {
             path: "/projects/site".into(),
             setup: Some("setup".into()),
@@ -119,11 +155,7 @@ impl Fixture {
             ..Project::default()
         };
         let projects = [("site".into(), site)].into();
-        let settings =
-            Settings { host: host.into(), home: home.into(), concurrency: 2, projects, ..Settings::default() };
-        let (store, changes) = self.open_later(later).await.unwrap();
-        let world = World::new().await.beside(store, changes, settings);
-        world.outside.secrets.lock().unwrap().insert("token".into(), TOKEN.into());
+        let world = self.bare_host(later, Settings { concurrency: 2, projects, ..Settings::default() }).await;
         let tickets = tickets(&*world.store).await;
         world.clock.set(tickets.iter().map(|ticket| ticket.updated_at).max().unwrap());
         for session in tickets.iter().filter_map(|ticket| ticket.session_id.as_ref()) {
@@ -133,6 +165,24 @@ impl Fixture {
         let tree = WorkTree { branch: branch_of(&checking), commit: "c2".into(), uncommitted: Vec::new() };
         world.repositories.trees.lock().unwrap().insert(checking, tree);
         world
+    }
+}
+
+/// Fields may have been added at any depth, also to JSON in a text, and nothing else.
+pub fn keeps(now: &Value, before: &Value) -> bool {
+    match (now, before) {
+        (Value::Object(now), Value::Object(before)) => {
+            before.iter().all(|(name, before)| now.get(name).is_some_and(|now| keeps(now, before)))
+        }
+        (Value::Array(now), Value::Array(before)) => {
+            now.len() == before.len() && now.iter().zip(before).all(|(now, before)| keeps(now, before))
+        }
+        (Value::String(now), Value::String(before)) if now != before => {
+            matches!((now.parse(), before.parse()), (Ok(now), Ok(before)) if keeps(&now, &before))
+        }
+        // SQLite has no booleans.
+        (Value::Bool(now), Value::Number(_)) => *before == u8::from(*now),
+        _ => now == before,
     }
 }
 
@@ -147,18 +197,18 @@ pub async fn titled(store: &dyn Store, title: &str) -> Ticket {
     tickets(store).await.into_iter().find(|ticket| ticket.title == title).unwrap()
 }
 
-/// Makes a test for each store from functions that take a [`Fixture`].
+/// Makes a test for each store from functions that take a [`Fixture`] of that [`Release`].
 macro_rules! on_both {
-    ($($name:ident),* $(,)?) => {$(
+    ($release:ident: $($name:ident),* $(,)?) => {$(
         mod $name {
             #[tokio::test]
             async fn sqlite() {
-                super::$name($crate::fixture::Fixture::sqlite()).await;
+                super::$name($crate::fixture::Fixture::sqlite(&$crate::fixture::$release)).await;
             }
 
             #[tokio::test]
             async fn postgres() {
-                super::$name($crate::fixture::Fixture::postgres()).await;
+                super::$name($crate::fixture::Fixture::postgres(&$crate::fixture::$release)).await;
             }
         }
     )*};

@@ -1,6 +1,7 @@
-//! What version 1.0.0 has promised to its users, and every later build keeps.
+//! Every build opens the databases that released builds wrote, and finishes their work.
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
 mod databases;
+mod every_state;
 mod fixture;
 mod migrations;

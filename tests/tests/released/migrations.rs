@@ -11,7 +11,7 @@ use concierge_sqlite::FORMAT;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use crate::fixture::{Fixture, on_both, titled};
+use crate::fixture::{Fixture, VERSION_1_0_0, on_both, titled};
 
 /// Neither can be applied twice, nor the second before the first.
 const ADD: &str = "ALTER TABLE ticket ADD COLUMN later bigint NOT NULL DEFAULT 1";
@@ -19,6 +19,8 @@ const RAISE: &str = "UPDATE ticket SET later = later + 1";
 const NEWER: &str = "a newer dsh-concierge wrote this database";
 
 on_both!(
+    VERSION_1_0_0:
+    a_database_can_be_migrated_from_each_earlier_format,
     each_is_applied_once_and_in_order,
     one_that_fails_changes_nothing,
     an_older_store_that_is_open_writes_no_more,
@@ -29,6 +31,16 @@ on_both!(
 
 async fn remember(store: &dyn Store, key: &str) -> StoreResult<()> {
     store.commit(Change { writes: vec![Write::Remember { key: key.into(), value: "it".into() }] }).await
+}
+
+async fn a_database_can_be_migrated_from_each_earlier_format(fixture: Fixture) {
+    let migrations = fixture.migrations();
+    for count in 1..migrations.len() {
+        fixture.open_with(migrations[..count].to_vec()).await.unwrap();
+    }
+    let world = fixture.host(&[]).await;
+    assert_eq!(world.core.list(None, 0, 99).await.unwrap().len(), 10);
+    remember(&*world.store, "key").await.unwrap();
 }
 
 async fn each_is_applied_once_and_in_order(fixture: Fixture) {
@@ -105,7 +117,7 @@ async fn earlier_tokens_are_booked_once_and_have_no_price(fixture: Fixture) {
 
 #[tokio::test]
 async fn a_sqlite_file_is_copied_before_it_is_migrated() {
-    let fixture = Fixture::sqlite();
+    let fixture = Fixture::sqlite(&VERSION_1_0_0);
     fixture.open().await;
     fixture.open_later(&[ADD, RAISE]).await.unwrap();
     let copy = Connection::open(fixture.file().with_added_extension(format!("before-v{}", FORMAT + 1))).unwrap();
