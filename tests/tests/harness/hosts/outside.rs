@@ -100,11 +100,9 @@ pub async fn one_host_polls_and_replies(cluster: &Cluster) -> Result<()> {
     }
     let calls = github.calls();
     let posts = |end| calls.iter().filter(|call| call.method == "POST" && call.path.ends_with(end)).count();
-    assert_eq!(
-        (posts("/comments"), posts("/reactions"), posts("")),
-        (12, 6, 18),
-        "a status, a reply and a reaction for each"
-    );
+    assert_eq!((posts("/comments"), posts("") - posts("/reactions")), (12, 12), "a status and a reply for each");
+    // A host that loses its lease before it has posted the status asks for the reaction again, and GitHub keeps one.
+    assert_eq!(github.reactions().len(), 6);
     assert_eq!(calls.iter().filter(|call| call.path.ends_with("/notifications")).count(), 2, "one for each round");
     cli.run(&["source", "remove", "gh"]).await.map(drop)
 }
