@@ -36,21 +36,36 @@ async fn each_fault_is_named_with_its_remedy() -> Result<()> {
     let model = stock_workers().await?;
     let mut harness =
         Harness::scripted(&model).env("OPS_TOKEN", "the-ops-secret").config(json!({"concurrency": 0})).install()?;
-    finds(&harness, "warning harness", &["no Harness has started"]).await?;
-    finds(&harness, "problem database", &["Start the Harness"]).await?;
-
+    scenario(before_the_first_start(&harness)).await?;
     harness.start().await?;
-    finds(&harness, "ok harness", &["0.2.1"]).await?;
-    finds(&harness, "problem config", &["concurrency must be", "cordis.patch.yml"]).await?;
+    scenario(a_wrong_config(&harness)).await?;
+    scenario(wrong_projects_and_a_preset_that_is_taken(&mut harness)).await?;
+    scenario(secrets_of_sources(&harness)).await?;
+
+    scenario(an_untried_harness(&harness)).await
+}
+
+async fn before_the_first_start(harness: &Harness) -> Result<()> {
+    finds(harness, "warning harness", &["no Harness has started"]).await?;
+    finds(harness, "problem database", &["Start the Harness"]).await?;
+    Ok(())
+}
+
+async fn a_wrong_config(harness: &Harness) -> Result<()> {
+    finds(harness, "ok harness", &["0.2.1"]).await?;
+    finds(harness, "problem config", &["concurrency must be", "cordis.patch.yml"]).await?;
     assert!(harness.state_dir().join("concierge").exists(), "a wrong config leaves the launcher too");
 
     let other = harness.dsh_home().join("profiles/other");
     std::fs::create_dir(&other)?;
     std::fs::write(other.join("cordis.patch.yml"), "# Yours\r\n[]\r\n- id: concierge\r\n")?;
-    finds(&harness, "problem config", &["nothing after the line `[]`", "other"]).await?;
+    finds(harness, "problem config", &["nothing after the line `[]`", "other"]).await?;
     std::fs::write(other.join("cordis.patch.yml"), "[]\n# - id: concierge\n")?;
-    finds(&harness, "problem config", &["concurrency must be"]).await?;
+    finds(harness, "problem config", &["concurrency must be"]).await?;
+    Ok(())
+}
 
+async fn wrong_projects_and_a_preset_that_is_taken(harness: &mut Harness) -> Result<()> {
     let (site, nowhere) = (harness.workspace(), harness.workspace().join("nowhere"));
     let script = "git init -q -b main && git -c user.name=a -c user.email=a@localhost commit -q --allow-empty -m Start \
         && git remote add origin .";
@@ -62,29 +77,30 @@ async fn each_fault_is_named_with_its_remedy() -> Result<()> {
         "pulls": {"path": site, "github": "acme/site", "pullRequests": true},
     });
     harness.reload(json!({"routerPresetId": "standard", "inlineChar": 500, "projects": projects})).await?;
-    finds(&harness, "problem preset", &["already exists", "routerPresetId"]).await?;
-    finds(&harness, "warning config", &["did you mean inlineChars"]).await?;
-    finds(&harness, "ok sandbox", &[]).await?;
-    finds(&harness, "ok git", &["git version"]).await?;
-    finds(&harness, "ok project site", &["main"]).await?;
-    finds(&harness, "problem project gone", &["not the top of a git repository", "projects.gone"]).await?;
-    finds(&harness, "problem project typo", &["mian"]).await?;
-    finds(&harness, "problem project pulls", &["source add --kind github"]).await?;
+    finds(harness, "problem preset", &["already exists", "routerPresetId"]).await?;
+    finds(harness, "warning config", &["did you mean inlineChars"]).await?;
+    finds(harness, "ok sandbox", &[]).await?;
+    finds(harness, "ok git", &["git version"]).await?;
+    finds(harness, "ok project site", &["main"]).await?;
+    finds(harness, "problem project gone", &["not the top of a git repository", "projects.gone"]).await?;
+    finds(harness, "problem project typo", &["mian"]).await?;
+    finds(harness, "problem project pulls", &["source add --kind github"]).await?;
     // With no certificates either, as in a bare container.
     let bare = ["PATH", "SSL_CERT_FILE", "SSL_CERT_DIR"].map(|name| (name, &nowhere));
     assert_mentions(
         &findings(harness.cli().command().envs(bare)).await?.concat(),
         &["problem git", "PATH", "ok database"],
     );
-
-    tokens(&harness).await?;
-
-    let note = harness.state_dir().join("last-start.json");
-    fs::write(&note, fs::read_to_string(&note)?.replace("0.2.1-rc.2", "0.3.0"))?;
-    finds(&harness, "warning harness", &["0.3.0 is untried", "use DeepSeek Harness 0.2.1"]).await
+    Ok(())
 }
 
-async fn tokens(harness: &Harness) -> Result<()> {
+async fn an_untried_harness(harness: &Harness) -> Result<()> {
+    let note = harness.state_dir().join("last-start.json");
+    fs::write(&note, fs::read_to_string(&note)?.replace("0.2.1-rc.2", "0.3.0"))?;
+    finds(harness, "warning harness", &["0.3.0 is untried", "use DeepSeek Harness 0.2.1"]).await
+}
+
+async fn secrets_of_sources(harness: &Harness) -> Result<()> {
     let (github, file) = (GitHubMock::start().await, harness.workspace().join("token"));
     let (path, base) = (file.to_string_lossy(), github.api_base());
     fs::write(&file, "an-expired-secret")?;
@@ -104,7 +120,7 @@ async fn tokens(harness: &Harness) -> Result<()> {
     let add = ["source", "add", "gh", "--kind=github", "--account=bot", "--token-file", &path, "--api-base", &base];
     harness.cli().run(&add).await?;
 
-    adding_again(harness, &add).await?;
+    scenario(adding_again(harness, &add)).await?;
 
     finds(harness, "ok source set", &["OPS_TOKEN"]).await?;
     finds(harness, "problem source unset", &["MY_TOKEN is not set where the Harness runs"]).await?;

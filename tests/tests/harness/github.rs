@@ -21,19 +21,27 @@ async fn github_comments_start_steer_and_end_work() -> Result<()> {
     std::fs::write(harness.workspace().join("token"), format!("\u{feff}{}\r\n", GitHubMock::TOKEN))?;
     let scene = Scene { model, harness, github };
 
+    let issue = scenario(what_came_before_the_source_starts_nothing(&scene)).await?;
+    let request = scenario(a_mention_is_answered_once(&scene, &issue)).await?;
+    scenario(a_stranger_an_edit_and_our_reply_start_nothing(&scene, &issue, request)).await?;
+    scenario(every_changed_thread_is_read(&scene)).await?;
+    scenario(a_merge_closes_a_ticket_and_a_404_does_not(&scene)).await?;
+
+    assert_eq!(scene.github.replies(&issue).len(), 1);
+    scenario(the_token_is_shown_nowhere(&scene)).await
+}
+
+async fn what_came_before_the_source_starts_nothing(scene: &Scene) -> Result<String> {
     scene.github.shift_clock(-60);
     let issue = scene.github.open_issue(REPO, "mallory", "The door squeaks", "It has for years.");
     scene.github.comment(&issue, "alice", "@concierge-bot a request from before the Source");
     scene.github.shift_clock(60);
     scene.poll().await?;
     assert_eq!(scene.triggers(&issue)?, [""; 0]);
+    Ok(issue)
+}
 
-    let request = a_mention_is_answered_once(&scene, &issue).await?;
-    a_stranger_an_edit_and_our_reply_start_nothing(&scene, &issue, request).await?;
-    every_changed_thread_is_read(&scene).await?;
-    a_merge_closes_a_ticket_and_a_404_does_not(&scene).await?;
-
-    assert_eq!(scene.github.replies(&issue).len(), 1);
+async fn the_token_is_shown_nowhere(scene: &Scene) -> Result<()> {
     let shown = scene.harness.cli().run(&["source", "show", "gh"]).await?.to_string();
     let asked: String = scene.model.exchanges().iter().map(|each| each.request.body.to_string()).collect();
     for text in [shown, asked, scene.harness.engine_log(), scene.harness.console()] {

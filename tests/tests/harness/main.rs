@@ -18,6 +18,7 @@ mod panel;
 mod patch_file;
 mod projects;
 mod recovery;
+mod scenario;
 mod schedules;
 mod scripted_model;
 mod sources;

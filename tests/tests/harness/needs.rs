@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::Result;
-use concierge_testkit::{Browser, Harness, ROUTER, chromium, paths, until};
+use concierge_testkit::{Browser, Harness, Model, ROUTER, chromium, paths, until};
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -33,15 +33,20 @@ async fn what_is_missing_is_named_and_the_work_waits_for_it() -> Result<()> {
     let model = stock_workers().await?;
     let row = json!({"insert": [{"id": "toggle", "name": paths::root().join("tests/tests/harness/toggle.mjs")}]});
     let mut harness = Harness::scripted(&model).row(row).install()?;
-    let cli = harness.cli();
 
+    scenario(a_missing_service(&mut harness)).await?;
+    scenario(a_missing_method_of_a_service(&mut harness, &model)).await?;
+    scenario(a_missing_method_of_an_agent(&mut harness)).await
+}
+
+async fn a_missing_service(harness: &mut Harness) -> Result<()> {
     // The Harness never starts a plugin that waits for a service.
     let hidden = ["concierge", "concierge-stand-in"].map(|id| json!({"id": id, "isolate": {"sessionQuery": true}}));
     let welcomed = json!({"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}});
     let rows: Value = hidden.into_iter().chain([welcomed]).collect();
     fs::write(harness.patch_file(), rows.to_string())?;
     harness.start().await?;
-    assert_named(&harness, "sessionQuery").await?;
+    assert_named(harness, "sessionQuery").await?;
     if chromium().is_some() {
         let mut browser = Browser::start()?;
         for (language, texts) in [
@@ -52,24 +57,32 @@ async fn what_is_missing_is_named_and_the_work_waits_for_it() -> Result<()> {
             browser.step("sees", json!({"texts": texts})).await?;
         }
     }
+    Ok(())
+}
 
-    toggle(&harness, "sessionController/resolveAgent").await?;
+async fn a_missing_method_of_a_service(harness: &mut Harness, model: &Model) -> Result<()> {
+    let cli = harness.cli();
+    toggle(harness, "sessionController/resolveAgent").await?;
     harness.reload(json!({})).await?;
-    assert_named(&harness, "sessionController.resolveAgent").await?;
+    assert_named(harness, "sessionController.resolveAgent").await?;
     let ticket = cli.add("Paint the fence").await?;
-    toggle(&harness, "sessionController/resolveAgent").await?;
+    toggle(harness, "sessionController/resolveAgent").await?;
     assert_eq!((cli.ids("queued").await?, model.exchanges().len()), (vec![ticket.clone()], 0));
 
     // Version 0.2.2 has no such method.
-    toggle(&harness, "sessionController/inspect").await?;
+    toggle(harness, "sessionController/inspect").await?;
     harness.reload(json!({"concurrency": 2})).await?;
     harness.session(ROUTER).hears(&ticket, "done").await?;
-    finds(&harness, "ok harness", &[]).await?;
+    finds(harness, "ok harness", &[]).await?;
+    Ok(())
+}
 
-    toggle(&harness, "agent/steer").await?;
+async fn a_missing_method_of_an_agent(harness: &mut Harness) -> Result<()> {
+    let cli = harness.cli();
+    toggle(harness, "agent/steer").await?;
     let waiting = cli.add("Mow the lawn").await?;
-    assert_named(&harness, "agent.steer").await?;
-    toggle(&harness, "agent/steer").await?;
+    assert_named(harness, "agent.steer").await?;
+    toggle(harness, "agent/steer").await?;
     harness.reload(json!({"concurrency": 3})).await?;
     harness.session(ROUTER).hears(&waiting, "done").await.map(drop)
 }

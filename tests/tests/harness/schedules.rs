@@ -19,7 +19,13 @@ async fn work_for_later_and_on_a_schedule_survives_a_kill() -> Result<()> {
     })
     .await?;
     let mut harness = Harness::scripted(&model).start().await?;
-    let (cli, chat, router) = (harness.cli(), harness.create_router(OPERATOR).await?, model.puppet(OPERATOR));
+    let later = scenario(a_router_files_for_later_and_adds_a_schedule(&harness, &model)).await?;
+    scenario(both_outlive_a_kill(&mut harness, &later)).await?;
+    scenario(a_quiet_run_tells_nobody(&harness, &model, &later)).await
+}
+
+async fn a_router_files_for_later_and_adds_a_schedule(harness: &Harness, model: &Model) -> Result<String> {
+    let (chat, router) = (harness.create_router(OPERATOR).await?, model.puppet(OPERATOR));
     chat.prompt_from(Some("Asia/Shanghai"), "Sort the photos tomorrow night, and watch the log").await?;
 
     // The Router knows the operator's time, and nothing that it has been sent changes afterwards.
@@ -55,7 +61,11 @@ async fn work_for_later_and_on_a_schedule_survives_a_kill() -> Result<()> {
     assert_mentions(unattended.refusal()?, &["operator-needed"]);
     router.answer(Reply::text("It read up to line 40.")).await?;
     chat.hears(&by_hand, "done").await?;
+    Ok(later)
+}
 
+async fn both_outlive_a_kill(harness: &mut Harness, later: &str) -> Result<()> {
+    let cli = harness.cli();
     harness.kill().await?;
     cli.run(&["schedule", "update", "log", "--cron", "* * * * *"]).await?;
     cli.run(&["schedule", "add", "--id", "backup", "--cron", "0 3 29 2 *", "--tz", "Europe/Berlin", "Back up"]).await?;
@@ -68,10 +78,14 @@ async fn work_for_later_and_on_a_schedule_survives_a_kill() -> Result<()> {
     harness.session(ROUTER).hears(&soon, "done").await?;
     let soon = cli.show(&soon).await?["ticket"].take();
     assert!(soon["startedAt"].as_i64() >= soon["createdAt"].as_i64().map(|at| at + 9_000), "{soon}");
-    let held = cli.show(&later).await?["ticket"].take();
+    let held = cli.show(later).await?["ticket"].take();
     assert_eq!((&held["holds"], &held["rounds"]), (&json!(["not_before"]), &json!(0)));
-    assert_panel_shows(&harness, "not-before", &["Sort the photos", "Starts "]).await?;
+    assert_panel_shows(harness, "not-before", &["Sort the photos", "Starts "]).await?;
+    Ok(())
+}
 
+async fn a_quiet_run_tells_nobody(harness: &Harness, model: &Model, later: &str) -> Result<()> {
+    let (cli, router) = (harness.cli(), model.puppet(OPERATOR));
     let quiet = eventually("a run that is due to end quietly", async || {
         let last = cli.run(&["schedule", "show", "log"]).await?["last_run"].take();
         (last["quiet"] == true).then(|| string(&last["ticket_id"])).transpose()
@@ -82,7 +96,7 @@ async fn work_for_later_and_on_a_schedule_survives_a_kill() -> Result<()> {
     assert_mentions(&string(&brief["schedule"]["earlier_runs"][0]["report"])?, &["<<<EXTERNAL"]);
 
     // Notices come in order, so one about the quiet run would be here first.
-    cli.run(&["resume", &later]).await?;
+    cli.run(&["resume", later]).await?;
     let heard: Vec<_> = router.request().await?.new_notices().into_iter().map(|notice| notice.ticket_id).collect();
     assert_eq!(heard, [later]);
     cli.run(&["schedule", "remove", "backup"]).await?;

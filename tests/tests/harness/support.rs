@@ -4,6 +4,8 @@ use anyhow::{Context, Result};
 use concierge_testkit::{Browser, Gate, Harness, Model, Puppet, Reply, Session, chromium, stock, worker_session};
 use serde_json::{Value, json};
 
+pub use crate::scenario::scenario;
+
 /// The operator's Router Session, which the stock script plays.
 pub const OPERATOR: &str = "operator";
 

@@ -6,7 +6,7 @@ mod outside;
 mod sharing;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use concierge_testkit::postgres::{Database, Server};
@@ -37,34 +37,28 @@ struct Cluster {
 
 #[tokio::test]
 async fn three_hosts_share_one_queue() -> Result<()> {
-    let (mut cluster, start) = (Cluster::install().await?, Instant::now());
-    let lap = |what: &str| eprintln!("{:.0?}: {what}", start.elapsed());
-    moving::a_history_moves_from_sqlite(&mut cluster).await?;
-    lap("moved and booted");
-    sharing::thirty_tickets_run_on_all_three(&cluster).await?;
-    sharing::a_follow_up_and_a_cancel_reach_another_host(&cluster).await?;
-    lap("shared");
-    let hook = outside::one_event_at_two_hosts_makes_one_ticket(&cluster).await?;
-    outside::one_host_polls_and_replies(&cluster).await?;
-    lap("served Sources");
-    outside::the_database_restarts_under_load(&cluster, &hook).await?;
-    lap("survived the database's restart");
-    failures::a_frozen_host_is_fenced(&cluster).await?;
-    lap("thawed");
-    failures::a_killed_host_is_replaced_and_forgotten(&mut cluster).await?;
-    lap("replaced");
-    failures::workers_stop_when_no_engine_can_start(&cluster).await?;
+    let mut cluster = Cluster::install().await?;
+    scenario(moving::a_history_moves_from_sqlite(&mut cluster)).await?;
+    scenario(sharing::thirty_tickets_run_on_all_three(&cluster)).await?;
+    scenario(sharing::a_follow_up_and_a_cancel_reach_another_host(&cluster)).await?;
+    let hook = scenario(outside::one_event_at_two_hosts_makes_one_ticket(&cluster)).await?;
+    scenario(outside::one_host_polls_and_replies(&cluster)).await?;
+    scenario(outside::the_database_restarts_under_load(&cluster, &hook)).await?;
+    scenario(failures::a_frozen_host_is_fenced(&cluster)).await?;
+    scenario(failures::a_killed_host_is_replaced_and_forgotten(&mut cluster)).await?;
+    scenario(failures::workers_stop_when_no_engine_can_start(&cluster)).await?;
 
+    scenario(the_password_is_kept_nowhere(&cluster)).await
+}
+
+async fn the_password_is_kept_nowhere(cluster: &Cluster) -> Result<()> {
     let password = cluster.database.password.as_deref().context("no password")?;
-    let stored = cluster.database.execute("SELECT value FROM concierge.kv UNION SELECT state FROM concierge.host")?;
-    let kept = cluster.hosts.iter().flat_map(|Host { harness, .. }| {
-        [
-            harness.engine_log(),
-            harness.console(),
-            std::fs::read_to_string(harness.state_dir().join("database.json")).unwrap(),
-        ]
-    });
-    assert!(stored.into_iter().chain(kept).all(|text| !text.contains(password)));
+    let mut kept = cluster.database.execute("SELECT value FROM concierge.kv UNION SELECT state FROM concierge.host")?;
+    for Host { harness, .. } in &cluster.hosts {
+        let note = std::fs::read_to_string(harness.state_dir().join("database.json"))?;
+        kept.extend([harness.engine_log(), harness.console(), note]);
+    }
+    assert!(kept.iter().all(|text| !text.contains(password)));
     Ok(())
 }
 

@@ -49,22 +49,31 @@ async fn floods_and_huge_input_are_refused_while_the_operator_is_served() -> Res
     process::run(Command::new("prlimit").args([CAP, "--pid", &engine.to_string()]))?;
     let tools = open_desk(&harness, &model).await?;
 
-    let mut slow = start_posting(&harness, 1).await?;
+    scenario(a_loud_setup_and_a_slow_sender_are_cut_off(&harness)).await?;
+    scenario(bodies(&harness)).await?;
+    scenario(floods(&harness, &tools)).await?;
+    scenario(github(&harness)).await?;
+    scenario(panel(&harness)).await?;
+    scenario(a_huge_tool_call(&harness, &tools)).await?;
+    assert_eq!(harness.engine_pid()?, Some(engine), "the engine ran out of memory");
+    Ok(())
+}
+
+async fn a_loud_setup_and_a_slow_sender_are_cut_off(harness: &Harness) -> Result<()> {
+    let mut slow = start_posting(harness, 1).await?;
     let loud = string(&harness.cli().run(&["ticket", "add", "Build", "--project", "loud"]).await?["ticket_id"])?;
     let failure = string(&harness.cli().reaches(&loud, "failed").await?["failure"])?;
     assert!(failure.contains("time limit") && failure.len() < 1_000, "{failure}");
     assert_mentions(&status_line(&mut slow).await?, &["408"]);
-    bodies(&harness).await?;
-    floods(&harness, &tools).await?;
-    github(&harness).await?;
-    panel(&harness).await?;
+    Ok(())
+}
+
+async fn a_huge_tool_call(harness: &Harness, tools: &Puppet) -> Result<()> {
     // The Harness compacts such a call away before the model hears of its result.
     tools.answer(Reply::call("superagent_ask", json!({"text": "a".repeat(16_000_000)}))).await?;
     tools.request().await?;
     let result = harness.session(DESK).events().await?.into_iter().rfind(|event| event.kind == "tool/result");
     assert_mentions(&result.context("no result")?.data.to_string(), &["16000000 bytes"]);
-
-    assert_eq!(harness.engine_pid()?, Some(engine), "the engine ran out of memory");
     Ok(())
 }
 

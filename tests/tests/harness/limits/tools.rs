@@ -62,6 +62,13 @@ async fn at_each_limit_a_call_works_and_past_it_the_limit_is_named() -> Result<(
     let harness = Harness::scripted(&stock_workers().await?).install()?;
     let mut engine = Engine::start(&harness).await?;
 
+    let ticket = scenario(asks_follow_ups_and_reads(&mut engine, &harness)).await?;
+    scenario(reports(&mut engine, &ticket)).await?;
+    scenario(reopenings(&mut engine, &harness, &ticket)).await?;
+    scenario(frames(engine)).await
+}
+
+async fn asks_follow_ups_and_reads(engine: &mut Engine, harness: &Harness) -> Result<String> {
     let ask = |size| json!({"text": letters(size), "title": letters(201)});
     let ticket = string(&engine.limit(DESK, "ask", 1_000_000, ask).await?["ticket_id"])?;
     let running = harness.cli().reaches(&ticket, "running").await?;
@@ -73,14 +80,15 @@ async fn at_each_limit_a_call_works_and_past_it_the_limit_is_named() -> Result<(
     assert_eq!((string(&page["content"])?.len(), &page["next_offset"]), (32_000, &json!(8_000)));
     let unread = engine.tool(DESK, "read", json!({"ref": letters(1_001)})).await?;
     assert_mentions(&string(&unread)?, &["1000 characters"]);
+    Ok(ticket)
+}
 
-    reports(&mut engine, &ticket).await?;
-    harness.cli().run(&["ticket", "cancel", &ticket]).await?;
+async fn reopenings(engine: &mut Engine, harness: &Harness, ticket: &str) -> Result<()> {
+    harness.cli().run(&["ticket", "cancel", ticket]).await?;
     engine.limit(DESK, "reopen", 20, |size| json!({"ticket_id": ticket, "leads": vec!["A lead"; size]})).await?;
     engine.limit(DESK, "reopen", 500, |size| json!({"ticket_id": ticket, "leads": [letters(size)]})).await?;
     engine.limit(DESK, "reopen", 1_000_000, |size| json!({"ticket_id": ticket, "task": letters(size)})).await?;
-
-    frames(engine).await
+    Ok(())
 }
 
 async fn reports(engine: &mut Engine, ticket: &str) -> Result<()> {

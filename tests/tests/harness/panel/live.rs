@@ -3,13 +3,13 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use concierge_testkit::{Browser, Harness, Model, Reply, stock, until, worker_session};
+use concierge_testkit::{Browser, Harness, Model, Reply, Session, stock, until, worker_session};
 use futures_util::future::try_join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{ROUTE, get, open, sees, troubles};
-use crate::support::{OPERATOR, hire};
+use crate::support::{OPERATOR, hire, scenario};
 
 const MARKUP: &str = "<img src=x onerror=window.ran=1><u>x</u>";
 const ENDPOINT: &str = "/concierge/webhook/chat";
@@ -28,17 +28,35 @@ async fn the_panel_follows_the_work_and_the_engine() -> Result<()> {
     let router = harness.create_router(OPERATOR).await?;
     open(&mut browser, &harness, "en").await?;
     browser.step("markPage", Value::Null).await?;
+    scenario(the_first_run_says_how_to_begin(&mut browser, &harness)).await?;
+    let ticket = scenario(work_shows_as_it_happens(&mut browser, &harness, &model, &router)).await?;
+    scenario(text_from_a_source_stays_text(&mut browser, &harness, &model)).await?;
+    scenario(every_route_needs_the_login(&harness, &ticket)).await?;
+    scenario(bad_requests_are_told_why(&harness)).await?;
+    scenario(a_flood_makes_few_events(&harness)).await?;
+    troubles::each_says_what_to_do(&mut browser, &mut harness).await
+}
+
+async fn the_first_run_says_how_to_begin(browser: &mut Browser, harness: &Harness) -> Result<()> {
     let launcher = harness.state_dir().join("concierge").display().to_string();
     browser.step("sees", json!({"texts": ["No Tickets yet", launcher], "photograph": "first-run"})).await?;
     browser.step("findsTheRouterPreset", json!({"newSession": "New Session", "standard": "Standard"})).await?;
+    Ok(())
+}
 
+async fn work_shows_as_it_happens(
+    browser: &mut Browser,
+    harness: &Harness,
+    model: &Model,
+    router: &Session,
+) -> Result<String> {
     let title = format!("Say {MARKUP}");
     let mut at_once = async |place: &str, name: &str, texts: &[&str]| {
         let took = browser.step("sees", json!({place: name, "texts": texts, "withinMs": PROMISED_MS})).await?;
         println!("{texts:?} showed after {took} ms");
         anyhow::Ok(())
     };
-    let (ticket, worker) = hire(&model, &router, &title).await?;
+    let (ticket, worker) = hire(model, router, &title).await?;
     at_once("section", "Working now", &[&title, "Thinking"]).await?;
     // Nothing is committed while a tool runs.
     worker.answer(Reply::bash("until [ -e go ]; do sleep 0.1; done; echo made > made.txt")).await?;
@@ -59,28 +77,27 @@ async fn the_panel_follows_the_work_and_the_engine() -> Result<()> {
     let result = ["Done", "It is made.", "made.txt", "45 tokens"];
     browser.step("sees", json!({"ticket": title, "texts": result, "withinMs": PROMISED_MS})).await?;
     browser.step("visit", json!(title)).await?;
-    sees(&mut browser, &[&format!("Follow-up Use {MARKUP}"), &format!("Reported blocked Ask {MARKUP}")]).await?;
+    sees(browser, &[&format!("Follow-up Use {MARKUP}"), &format!("Reported blocked Ask {MARKUP}")]).await?;
     browser.step("ranNoMarkup", Value::Null).await?;
     browser.step("back", Value::Null).await?;
+    Ok(ticket)
+}
 
+async fn text_from_a_source_stays_text(browser: &mut Browser, harness: &Harness, model: &Model) -> Result<()> {
     let replies = format!("{}/replies", model.url());
     let source = ["source", "add", "--kind", "webhook", "--id", "chat", "--endpoint", ENDPOINT, "--no-auth"];
     harness
         .cli()
         .run(&[&source[..], &["--reply", &replies, "--listen", "ops=all", "--allow", "listed"]].concat())
         .await?;
-    until("the endpoint", async || Ok(message(&harness, "1", "listed").await? < 300)).await?;
-    message(&harness, "2", &format!("who {MARKUP}")).await?;
+    until("the endpoint", async || Ok(message(harness, "1", "listed").await? < 300)).await?;
+    message(harness, "2", &format!("who {MARKUP}")).await?;
     for section in ["Sources", "Decisions"] {
         browser.step("click", json!(section)).await?;
     }
-    sees(&mut browser, &[&format!("who {MARKUP}"), &format!("why {MARKUP}"), &format!("what {MARKUP}")]).await?;
+    sees(browser, &[&format!("who {MARKUP}"), &format!("why {MARKUP}"), &format!("what {MARKUP}")]).await?;
     browser.step("ranNoMarkup", Value::Null).await?;
-
-    every_route_needs_the_login(&harness, &ticket).await?;
-    bad_requests_are_told_why(&harness).await?;
-    a_flood_makes_few_events(&harness).await?;
-    troubles::each_says_what_to_do(&mut browser, &mut harness).await
+    Ok(())
 }
 
 async fn message(harness: &Harness, id: &str, sender: &str) -> Result<u16> {

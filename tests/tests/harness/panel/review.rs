@@ -1,13 +1,14 @@
 //! Reviewing in the browser: from a request to a landed change, and results that misbehave.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 use concierge_testkit::{Browser, Harness, Model, Reply, Request, paths, shop, stock};
 use serde_json::{Value, json};
 
 use super::{get, open, sees};
-use crate::support::{assert_mentions, string};
+use crate::support::{assert_mentions, scenario, string};
 
 const COMMENT: &str = "An empty cart should cost 0.";
 const HOSTILE: &str = r#"run='<script>localStorage.ran=1</script>'; echo "$run" > page.html
@@ -47,9 +48,22 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     let model = Model::start(async |request| reply(&request)).await?;
     let mut browser = Browser::start()?;
     let mut harness = Harness::scripted(&model).config(config).start().await?;
-    let cli = harness.cli();
     open(&mut browser, &harness, "en").await?;
 
+    scenario(a_change_is_filed_sent_back_and_landed(&mut browser, &harness, &repository, &attached)).await?;
+    let (ids, asking) = scenario(failures_are_dismissed_and_a_schedule_is_run(&mut browser, &harness)).await?;
+    scenario(awkward_results_are_shown_safely(&mut browser, &ids, &asking)).await?;
+    scenario(the_page_comes_back_after_a_kill(&mut browser, &mut harness, &ids)).await?;
+    scenario(results_are_shown_in_chinese(&mut browser, &harness, &ids)).await
+}
+
+async fn a_change_is_filed_sent_back_and_landed(
+    browser: &mut Browser,
+    harness: &Harness,
+    repository: &Path,
+    attached: &Path,
+) -> Result<()> {
+    let cli = harness.cli();
     let first =
         string(&browser.step("files", json!({"text": shop::ROUNDING, "project": "shop", "file": attached})).await?)?;
     browser.step("comments", json!({"title": shop::ROUNDING, "line": 6, "text": COMMENT})).await?;
@@ -58,7 +72,7 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     browser.step("looksRight", json!("review")).await?;
     let second = string(&browser.step("requestsChanges", json!("Nearly there.")).await?)?;
     cli.reaches(&second, "done").await?;
-    let to_review = get(&harness, "").await?.1["workload"]["toReview"].take();
+    let to_review = get(harness, "").await?.1["workload"]["toReview"].take();
     assert_eq!(
         (&to_review[0]["id"], &to_review[1]),
         (&json!(second), &Value::Null),
@@ -68,7 +82,14 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     assert_mentions(&fs::read_to_string(repository.join("src/cart.js"))?, &["items.reduce"]);
     let told = fs::read_to_string(repository.join(stock::RESULT_FILE))?;
     assert_eq!(told, format!("Nearly there.\n\nsrc/cart.js:6\n> return Math.round(net * (1 + TAX))\n\n{COMMENT}\n"));
+    Ok(())
+}
 
+async fn failures_are_dismissed_and_a_schedule_is_run(
+    browser: &mut Browser,
+    harness: &Harness,
+) -> Result<(Vec<String>, String)> {
+    let cli = harness.cli();
     let mut ids = Vec::new();
     for (text, flags, status) in [
         ("Hostile", &[][..], "done"),
@@ -81,17 +102,20 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
         cli.reaches(&ids[ids.len() - 1], status).await?;
     }
     browser.step("back", Value::Null).await?;
-    sees(&mut browser, &["Fail twice"]).await?;
+    sees(browser, &["Fail twice"]).await?;
     browser.step("dismissesTwiceAndUndoes", Value::Null).await?;
     browser.step("seesNoRowUnderAWrongLabel", Value::Null).await?;
     cli.run(&["schedule", "add", "--id", "orders", "--cron", "0 9 1 1 *", shop::CHART]).await?;
     browser.step("click", json!("Run now")).await?;
     let asking = cli.add("Ask \u{202e}first").await?;
     browser.step("click", json!("Cost by day")).await?;
-    sees(&mut browser, &["Ask [U+202E]first", "Needs your answer", "0 9 1 1 *", "Done just now"]).await?;
+    sees(browser, &["Ask [U+202E]first", "Needs your answer", "0 9 1 1 *", "Done just now"]).await?;
     browser.step("click", json!("New Ticket")).await?;
     browser.step("looksRight", json!("desk")).await?;
+    Ok((ids, asking))
+}
 
+async fn awkward_results_are_shown_safely(browser: &mut Browser, ids: &[String], asking: &str) -> Result<()> {
     browser
         .step("follows", json!({"ticket": asking, "texts": ["May I DROP the table afterwards? Your answer"]}))
         .await?;
@@ -105,16 +129,24 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     browser
         .step("follows", json!({"ticket": ids[2], "texts": ["Check failed", "SyntaxError", "done was refused"]}))
         .await?;
+    Ok(())
+}
 
+async fn the_page_comes_back_after_a_kill(browser: &mut Browser, harness: &mut Harness, ids: &[String]) -> Result<()> {
+    let cli = harness.cli();
     browser.step("keepScripts", Value::Null).await?;
     harness.keep_port()?;
     harness.kill().await?;
-    sees(&mut browser, &["The plugin cannot be reached"]).await?;
+    sees(browser, &["The plugin cannot be reached"]).await?;
     harness.start().await?;
     cli.run(&["ticket", "dismiss", &ids[2]]).await?;
-    sees(&mut browser, &["Break it", "Dismissed"]).await?;
+    sees(browser, &["Break it", "Dismissed"]).await?;
+    Ok(())
+}
 
-    open(&mut browser, &harness, "zh").await?;
+async fn results_are_shown_in_chinese(browser: &mut Browser, harness: &Harness, ids: &[String]) -> Result<()> {
+    let cli = harness.cli();
+    open(browser, harness, "zh").await?;
     browser
         .step("follows", json!({"ticket": ids[2], "texts": ["检查未通过", "“完成”被退回", "项目的检查以状态 1 退出"]}))
         .await?;

@@ -7,11 +7,18 @@ use concierge_testkit::{Browser, Harness};
 use serde_json::{Value, json};
 
 use super::{get, sees};
+use crate::support::scenario;
 
 pub async fn each_says_what_to_do(browser: &mut Browser, harness: &mut Harness) -> Result<()> {
-    let plugin = harness.dsh_home().join("profiles/web/node_modules/dsh-concierge");
+    scenario(an_engine_that_is_down(browser, harness)).await?;
+    scenario(a_wrong_config(browser, harness)).await?;
+    scenario(a_corrupt_database(browser, harness)).await?;
+    scenario(a_package_without_the_page(browser, harness)).await
+}
+
+async fn an_engine_that_is_down(browser: &mut Browser, harness: &Harness) -> Result<()> {
     let engine = harness.cli().command().as_std().get_program().to_owned();
-    let kept = plugin.join("kept");
+    let kept = harness.plugin_dir().join("kept");
     fs::rename(&engine, &kept)?;
     fs::write(&engine, "#!/bin/sh\nexit 3\n")?;
     fs::set_permissions(&engine, fs::metadata(&kept)?.permissions())?;
@@ -23,12 +30,18 @@ pub async fn each_says_what_to_do(browser: &mut Browser, harness: &mut Harness) 
     browser.step("looksRight", json!("engine-down")).await?;
     fs::rename(&kept, &engine)?;
     browser.step("seesNo", json!("The engine is not running")).await?;
+    Ok(())
+}
 
+async fn a_wrong_config(browser: &mut Browser, harness: &mut Harness) -> Result<()> {
     harness.reload(json!({"concurrency": 0, "concurency": 2, "routerPresetId": "standard", "language": "zh"})).await?;
     let wrong =
         ["配置有误", "concurrency 必须是不小于 1 的数", "是不是 concurrency", "已存在名为“standard”的预设", "命令行"];
     browser.step("sees", json!({"texts": wrong, "photograph": "wrong-config"})).await?;
+    Ok(())
+}
 
+async fn a_corrupt_database(browser: &mut Browser, harness: &mut Harness) -> Result<()> {
     let other = harness.workspace().join("state");
     fs::create_dir(&other)?;
     fs::write(other.join("concierge.sqlite"), "not a database, although it is long enough to hold a header".repeat(9))?;
@@ -39,7 +52,11 @@ pub async fn each_says_what_to_do(browser: &mut Browser, harness: &mut Harness) 
     let (_, answer) = get(harness, "").await?;
     assert_eq!(answer["preset"]["registered"], false, "{answer}");
     browser.step("wasNotReloaded", Value::Null).await?;
+    Ok(())
+}
 
+async fn a_package_without_the_page(browser: &mut Browser, harness: &mut Harness) -> Result<()> {
+    let plugin = harness.plugin_dir();
     // Without `dsh.client` the page is gone, and all else works.
     harness.stop().await?;
     sees(browser, &["The plugin cannot be reached"]).await?;

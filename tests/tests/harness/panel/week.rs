@@ -8,7 +8,7 @@ use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
 use super::{get, open, post, sees};
-use crate::support::string;
+use crate::support::{scenario, string};
 
 const BLOCKED: &str = "Merge the duplicate customer records";
 const FAILED: &str = "Build the release image for arm64";
@@ -28,8 +28,21 @@ async fn a_week_can_be_read_and_acted_on() -> Result<()> {
     harness.start().await?;
     harness.api().request("workspace/create", json!({"path": harness.workspace()})).await?;
 
+    scenario(it_reads_right_in_both_languages(&mut browser, &harness, midnight)).await?;
+    let (blocked, failed, running) =
+        (id(&harness, BLOCKED).await?, id(&harness, FAILED).await?, id(&harness, RUNNING).await?);
+    scenario(nothing_can_be_changed(&harness, &[&blocked, &failed, &running])).await?;
+    scenario(only_something_new_opens_the_banner(&mut browser, &harness, &failed, &blocked)).await?;
+    harness.reload(json!({"panelActions": true})).await?;
+    scenario(tickets_are_steered(&mut browser, &harness, &model, &failed, &running)).await?;
+    scenario(deliveries_are_retried_and_given_up(&mut browser, &harness, &replies)).await?;
+    scenario(a_failing_source_and_a_pause_of_all_work_are_shown(&mut browser, &harness)).await?;
+    scenario(wrong_actions_are_refused(&harness, &failed, &running)).await
+}
+
+async fn it_reads_right_in_both_languages(browser: &mut Browser, harness: &Harness, midnight: i64) -> Result<()> {
     for language in ["zh", "en"] {
-        open(&mut browser, &harness, language).await?;
+        open(browser, harness, language).await?;
         browser.step("seesWhatNeedsThem", Value::Null).await?;
         browser.step("looksRightOpened", Value::Null).await?;
         let tickets = harness.cli().tickets().await?;
@@ -38,30 +51,44 @@ async fn a_week_can_be_read_and_acted_on() -> Result<()> {
             browser.step(step, Value::Null).await?;
         }
     }
+    Ok(())
+}
+
+async fn only_something_new_opens_the_banner(
+    browser: &mut Browser,
+    harness: &Harness,
+    failed: &str,
+    blocked: &str,
+) -> Result<()> {
     // Less to attend to leaves the banner closed, and something new opens it.
-    let (blocked, failed, running) =
-        (id(&harness, BLOCKED).await?, id(&harness, FAILED).await?, id(&harness, RUNNING).await?);
-    nothing_can_be_changed(&harness, &[&blocked, &failed, &running]).await?;
-    harness.cli().run(&["ticket", "dismiss", &failed]).await?;
+    harness.cli().run(&["ticket", "dismiss", failed]).await?;
     browser.step("seesNo", json!(FAILED)).await?;
     browser.step("seesNo", json!("things need you")).await?;
-    let waiting = id(&harness, "Email the merged list to finance").await?;
-    harness.cli().run(&["ticket", "cancel", &blocked]).await?;
-    sees(&mut browser, &["3 things need you.", "A prerequisite failed"]).await?;
+    harness.cli().run(&["ticket", "cancel", blocked]).await?;
+    sees(browser, &["3 things need you.", "A prerequisite failed"]).await?;
+    Ok(())
+}
 
-    harness.reload(json!({"panelActions": true})).await?;
+async fn tickets_are_steered(
+    browser: &mut Browser,
+    harness: &Harness,
+    model: &Model,
+    failed: &str,
+    running: &str,
+) -> Result<()> {
     browser.step("seesNo", json!("read-only")).await?;
     browser.step("choose", json!("All")).await?;
+    let waiting = id(harness, "Email the merged list to finance").await?;
     let mut acts = async |ticket: &str, buttons: &[&str]| {
         let told = if buttons == ["Send"] { "It does not go on yet: Paused" } else { "." };
         let text = "Use the old bucket's names.";
         browser.step("acts", json!({"ticket": ticket, "buttons": buttons, "text": text, "told": [told]})).await
     };
     let cli = harness.cli();
-    acts(&running, &["Pause"]).await?;
-    assert_eq!(cli.reaches(&running, "queued").await?["holds"], json!(["paused"]));
-    acts(&running, &["Send"]).await?;
-    acts(&running, &["Resume"]).await?;
+    acts(running, &["Pause"]).await?;
+    assert_eq!(cli.reaches(running, "queued").await?["holds"], json!(["paused"]));
+    acts(running, &["Send"]).await?;
+    acts(running, &["Resume"]).await?;
     let is_told = |text: &String| text.contains("Use the old bucket's names.");
     until("the worker to get the answer", async || {
         Ok(model.exchanges().iter().any(|each| each.request.texts.iter().any(is_told)))
@@ -69,19 +96,28 @@ async fn a_week_can_be_read_and_acted_on() -> Result<()> {
     .await?;
     acts(&waiting, &["Cancel Ticket", "Yes, cancel it"]).await?;
     cli.reaches(&waiting, "cancelled").await?;
-    acts(&failed, &["Reopen"]).await?;
-    until("the reopening", async || Ok(cli.show(&failed).await?["ticket"]["reopenedAs"].is_string())).await?;
-    cli.reaches(&string(&cli.show(&failed).await?["ticket"]["reopenedAs"])?, "done").await?;
+    acts(failed, &["Reopen"]).await?;
+    until("the reopening", async || Ok(cli.show(failed).await?["ticket"]["reopenedAs"].is_string())).await?;
+    cli.reaches(&string(&cli.show(failed).await?["ticket"]["reopenedAs"])?, "done").await?;
 
-    let smoke = id(&harness, "smoke: upload a large file").await?;
+    let smoke = id(harness, "smoke: upload a large file").await?;
     browser.step("choose", json!("Tests")).await?;
     browser.step("acts", json!({"ticket": smoke, "buttons": ["Dismiss"]})).await?;
     browser.step("seesNo", json!("1 needs you")).await?;
     assert_eq!(cli.show(&smoke).await?["ticket"]["needs"], Value::Null);
+    Ok(())
+}
+
+async fn deliveries_are_retried_and_given_up(
+    browser: &mut Browser,
+    harness: &Harness,
+    replies: &MockServer,
+) -> Result<()> {
+    let cli = harness.cli();
     browser.step("click", json!("Undelivered")).await?;
     browser.step("sees", json!({"texts": ["Give up"], "photograph": "actions"})).await?;
     cli.run(&["source", "disable", "team-chat"]).await?;
-    sees(&mut browser, &["Waits until its Source is enabled"]).await?;
+    sees(browser, &["Waits until its Source is enabled"]).await?;
     cli.run(&["source", "enable", "team-chat"]).await?;
     browser.step("settles", json!({"message": "Staging runs", "button": "Give up"})).await?;
     browser.step("click", json!("Undo")).await?;
@@ -92,16 +128,23 @@ async fn a_week_can_be_read_and_acted_on() -> Result<()> {
         matches!(&posted[..], [only] if String::from_utf8_lossy(&only.body).contains("Staging runs")),
         "{posted:?}"
     );
+    Ok(())
+}
 
+async fn a_failing_source_and_a_pause_of_all_work_are_shown(browser: &mut Browser, harness: &Harness) -> Result<()> {
     std::fs::remove_file(harness.state_dir().join("sample.token"))?;
     let event = harness.api().anonymous(reqwest::Method::POST, "/concierge/webhook/team-chat")?.json(&json!({}));
     assert_eq!(event.send().await?.status(), 401);
     browser.step("click", json!("Sources")).await?;
 
-    assert_eq!(post(&harness, json!({"action": "pause"})).await?, (200, json!({"ok": true})));
-    sees(&mut browser, &["All work is paused", "Failing", "cannot read token file", "1 request refused"]).await?;
+    assert_eq!(post(harness, json!({"action": "pause"})).await?, (200, json!({"ok": true})));
+    sees(browser, &["All work is paused", "Failing", "cannot read token file", "1 request refused"]).await?;
     browser.step("click", json!("Resume")).await?;
     browser.step("seesNo", json!("All work is paused")).await?;
+    Ok(())
+}
+
+async fn wrong_actions_are_refused(harness: &Harness, failed: &str, running: &str) -> Result<()> {
     for (action, expected) in [
         (json!({"action": "answer", "id": failed, "text": "Too late."}), 409),
         (json!({"action": "answer", "id": running, "text": " "}), 400),
@@ -110,7 +153,7 @@ async fn a_week_can_be_read_and_acted_on() -> Result<()> {
         (json!({"action": "pause", "ticket_id": running}), 400),
         (json!({"action": "grant", "id": running}), 400),
     ] {
-        assert_eq!(post(&harness, action).await?.0, expected);
+        assert_eq!(post(harness, action).await?.0, expected);
     }
     Ok(())
 }

@@ -41,10 +41,10 @@ async fn tickets_leave_checked_branches_and_nothing_else() -> Result<()> {
     let (model, builder) = folder.harness(json!({ "projects": projects })).await?;
     let scene = Scene::start(folder, (model, with_registries(builder)?)).await?;
 
-    three_run_at_once(&scene).await?;
-    a_dependency_is_downloaded(&scene).await?;
-    a_failed_check_goes_back_to_the_worker(&scene).await?;
-    one_comes_after_another(&scene).await?;
+    scenario(three_run_at_once(&scene)).await?;
+    scenario(a_dependency_is_downloaded(&scene)).await?;
+    scenario(a_failed_check_goes_back_to_the_worker(&scene)).await?;
+    scenario(one_comes_after_another(&scene)).await?;
 
     let is_ours = |path: &Path| {
         [".git/objects", ".git/refs/concierge", ".git/refs/heads/concierge", ".git/logs/refs/heads/concierge"]

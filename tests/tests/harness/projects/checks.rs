@@ -48,11 +48,11 @@ async fn a_commit_is_checked_as_a_colleague_would_get_it() -> Result<()> {
     let harness = folder.harness(config).await?;
     let mut scene = Scene::start(folder, harness).await?;
 
-    ignored_files_and_fixes_do_not_count(&scene).await?;
-    the_whole_log_can_be_read(&scene).await?;
-    a_project_that_needs_the_workers_installs_waits_for_a_setup(&scene).await?;
-    a_project_can_be_tried(&scene).await?;
-    checks_take_turns_across_a_crash(&mut scene).await
+    scenario(ignored_files_and_fixes_do_not_count(&scene)).await?;
+    scenario(the_whole_log_can_be_read(&scene)).await?;
+    scenario(a_project_that_needs_the_workers_installs_waits_for_a_setup(&scene)).await?;
+    scenario(a_project_can_be_tried(&scene)).await?;
+    scenario(checks_take_turns_across_a_crash(&mut scene)).await
 }
 
 async fn ignored_files_and_fixes_do_not_count(scene: &Scene) -> Result<()> {

@@ -51,13 +51,13 @@ async fn a_clone_works_like_the_operators_own() -> Result<()> {
     let harness = folder.harness(json!({ "projects": projects })).await?;
     let scene = Scene::start(folder, harness).await?;
 
-    submodules_are_filled_and_take_no_work(&scene).await?;
-    a_part_of_a_repository_will_do(&scene).await?;
-    excludes_hooks_and_ignored_files_come_along(&scene).await?;
-    what_setup_changed_is_not_the_workers(&scene).await?;
-    an_ask_chooses_its_base(&scene).await?;
-    history_is_shared_and_safe(&scene).await?;
-    a_submodules_remote_is_waited_for(&scene).await
+    scenario(submodules_are_filled_and_take_no_work(&scene)).await?;
+    scenario(a_part_of_a_repository_will_do(&scene)).await?;
+    scenario(excludes_hooks_and_ignored_files_come_along(&scene)).await?;
+    scenario(what_setup_changed_is_not_the_workers(&scene)).await?;
+    scenario(an_ask_chooses_its_base(&scene)).await?;
+    scenario(history_is_shared_and_safe(&scene)).await?;
+    scenario(a_submodules_remote_is_waited_for(&scene)).await
 }
 
 impl Scene {

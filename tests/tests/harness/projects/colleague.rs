@@ -86,7 +86,17 @@ impl Forge {
 #[tokio::test]
 async fn a_mention_goes_through_a_red_run_a_conflict_and_a_review_to_a_merge() -> Result<()> {
     let forge = start().await?;
-    let Forge { scene, github } = &forge;
+    scenario(from_a_mention_to_a_merge(&forge)).await?;
+    scenario(on_pull_requests_of_others(&forge)).await?;
+    scenario(leaks::no_secret_reaches_a_thread_or_a_pull_request(&forge)).await?;
+    scenario(leaks::a_strangers_repository_is_answered_once_the_operator_allows_it(&forge)).await?;
+    let seen = forge.github.validate_answers()?;
+    assert!(seen.len() >= 20, "{seen:?}");
+    Ok(())
+}
+
+async fn from_a_mention_to_a_merge(forge: &Forge) -> Result<()> {
+    let Forge { scene, github } = forge;
     let issue = github.open_issue(REPO, "bob", "The page is dull", "It lacks colour.");
     let mention = github.comment(&issue, "alice", "@concierge-bot please do this");
     let first = forge.hired().await?;
@@ -142,12 +152,6 @@ async fn a_mention_goes_through_a_red_run_a_conflict_and_a_review_to_a_merge() -
         .await?;
     assert_eq!(forge.on(SERVER, "show main:page")?, "Hello\nviolet\n.");
     assert_eq!((scene.harness.cli().tickets().await?.len(), github.pull_requests().len()), (4, 1));
-
-    on_pull_requests_of_others(&forge).await?;
-    leaks::no_secret_reaches_a_thread_or_a_pull_request(&forge).await?;
-    leaks::a_strangers_repository_is_answered_once_the_operator_allows_it(&forge).await?;
-    let seen = github.validate_answers()?;
-    assert!(seen.len() >= 20, "{seen:?}");
     Ok(())
 }
 
@@ -195,7 +199,16 @@ async fn on_pull_requests_of_others(forge: &Forge) -> Result<()> {
 #[tokio::test]
 async fn requests_are_taken_back_and_pushes_are_refused() -> Result<()> {
     let forge = start().await?;
-    let (Forge { scene, github }, cli) = (&forge, forge.scene.harness.cli());
+    scenario(a_request_is_taken_back(&forge)).await?;
+    scenario(a_push_and_a_pull_request_are_refused(&forge)).await?;
+    scenario(a_pull_request_comes_from_our_fork(&forge)).await?;
+    scenario(a_project_with_no_forge_is_pushed(&forge)).await?;
+    scenario(a_change_to_ci_waits_for_the_operator(&forge)).await?;
+    forge.github.validate_answers().map(drop)
+}
+
+async fn a_request_is_taken_back(forge: &Forge) -> Result<()> {
+    let (github, cli) = (&forge.github, forge.scene.harness.cli());
     let issue = github.open_issue(REPO, "bob", "The page is dull", "");
     for take_back in [
         |github: &GitHubMock, key: &str| github.unassign(key, "alice"),
@@ -210,7 +223,11 @@ async fn requests_are_taken_back_and_pushes_are_refused() -> Result<()> {
         forge.poll().await?;
         assert_eq!(cli.reaches(&worker.ticket, "cancelled").await?["title"], "The page is dull");
     }
+    Ok(())
+}
 
+async fn a_push_and_a_pull_request_are_refused(forge: &Forge) -> Result<()> {
+    let (Forge { scene, github }, cli) = (forge, forge.scene.harness.cli());
     let worker = scene.file(json!({"text": "Colour it", "project": "site"})).await?;
     worker.sh("echo blue >> page; git commit -qam WIP").await?;
     worker.claim().await?;
@@ -241,7 +258,11 @@ async fn requests_are_taken_back_and_pushes_are_refused() -> Result<()> {
     cli.run(&["ticket", "cancel", &worker.ticket]).await?;
     scene.harness.kill_engine().await?;
     until("it to be closed", async || Ok(!github.pull_requests()[0].is_open)).await?;
+    Ok(())
+}
 
+async fn a_pull_request_comes_from_our_fork(forge: &Forge) -> Result<()> {
+    let Forge { scene, github } = forge;
     forge.alice_pushes("acme/upstream", "main", "echo Newer > upstreams")?;
     forge
         .delivers(
@@ -252,7 +273,11 @@ async fn requests_are_taken_back_and_pushes_are_refused() -> Result<()> {
     let pull = github.pull_requests().pop().context("no pull request")?;
     assert!(pull.key.starts_with("acme/upstream#") && pull.is_draft, "{pull:?}");
     assert_eq!(forge.on("us/upstream.git", &format!("show {}:ours", pull.branch))?, "x");
+    Ok(())
+}
 
+async fn a_project_with_no_forge_is_pushed(forge: &Forge) -> Result<()> {
+    let (scene, cli) = (&forge.scene, forge.scene.harness.cli());
     let plain = scene.file(json!({"text": "With no forge", "project": "plain"})).await?;
     let link = format!("https://git.example/new?branch={}", plain.ticket);
     assert_eq!(forge.delivers(&plain, "echo x > pushed").await?["link"], link);
@@ -261,8 +286,7 @@ async fn requests_are_taken_back_and_pushes_are_refused() -> Result<()> {
     cli.run(&["ticket", "land", &plain.ticket]).await?;
     until("it to land", async || Ok(scene.ticket(&plain).await?["landing"]["state"] == "landed")).await?;
     assert_eq!(forge.on(SERVER, "show main:pushed main:meanwhile")?, "x\ny");
-    a_change_to_ci_waits_for_the_operator(&forge).await?;
-    github.validate_answers().map(drop)
+    Ok(())
 }
 
 async fn a_change_to_ci_waits_for_the_operator(forge: &Forge) -> Result<()> {

@@ -30,6 +30,12 @@ async fn secrets_and_large_files_stay_and_other_failed_work_can_be_reviewed() ->
         format!("source add --id hook --endpoint /concierge/webhook/hook --allow alice --reply {}", receiver.uri());
     cli.run(&add.split(' ').chain(["--token-file", &token]).collect::<Vec<_>>()).await?;
 
+    scenario(secrets_and_large_files_stay_in_the_clone(&scene)).await?;
+    scenario(failed_work_can_be_reviewed(&scene)).await
+}
+
+async fn secrets_and_large_files_stay_in_the_clone(scene: &Scene) -> Result<()> {
+    let (cli, copied) = (scene.harness.cli(), scene.folder.word("copied"));
     let worker = scene.file(json!({"text": "Deploy it", "project": "site"})).await?;
     let leak = format!(
         "{KEY}; key deploy.pem; mkdir -p fixtures; cp deploy.pem fixtures/; cp {copied} settings; head -c 100001 /dev/zero > dump
@@ -58,7 +64,7 @@ async fn secrets_and_large_files_stay_and_other_failed_work_can_be_reviewed() ->
     cli.reaches(&worker.ticket, "failed").await?;
     let again = scene.worker(&string(&cli.run(&["ticket", "reopen", &worker.ticket]).await?["ticket_id"])?);
     assert_mentions(&string(&again.brief().await?["left_behind"])?, &["deploy.pem holds a private key"]);
-    logged(&scene, &worker, "project/withheld").await?;
+    logged(scene, &worker, "project/withheld").await?;
     assert_eq!(scene.folder.sh("site", objects)?, "3");
 
     // A fixture may hold anything, and a key that the base has is no news.
@@ -66,8 +72,7 @@ async fn secrets_and_large_files_stay_and_other_failed_work_can_be_reviewed() ->
         .commit(&format!("{KEY}; mkdir fixtures; key fixtures/a.pem; git mv old.pem moved.pem; echo >> moved.pem"))
         .await?;
     assert_mentions(&string(&scene.finish(&again).await?["diffstat"])?, &["fixtures/a.pem", "moved.pem"]);
-
-    failed_work_can_be_reviewed(&scene).await
+    Ok(())
 }
 
 async fn logged(scene: &Scene, worker: &Worker, kind: &str) -> Result<Value> {

@@ -35,17 +35,30 @@ async fn lands(scene: &Scene, worker: &Worker) -> Result<()> {
 #[tokio::test]
 async fn only_work_that_a_fresh_checkout_passes_lands_by_itself() -> Result<()> {
     let scene = &start().await?;
+    let first = scenario(only_what_the_worker_changed_lands(scene)).await?;
+    let renamer = scenario(an_earlier_build_does_not_pass_a_check(scene)).await?;
+    scenario(a_change_to_the_check_waits(scene)).await?;
+    scenario(gc_spares_a_side_branch(scene, &first, &renamer)).await
+}
+
+async fn only_what_the_worker_changed_lands(scene: &Scene) -> Result<Worker> {
     let first = hire(scene, "touch -t 202001010000 start.bat; echo Hello > page; git branch idea").await?;
     first.sh("git checkout -q idea; git commit -q --allow-empty -m Idea; git checkout -q -").await?;
     lands(scene, &first).await?;
     assert_eq!(scene.folder.sh("app", "git show --format= --name-only")?, "page");
+    Ok(first)
+}
 
+async fn an_earlier_build_does_not_pass_a_check(scene: &Scene) -> Result<Worker> {
     let renamer = hire(scene, "git mv src/greet.js src/hello.js").await?;
     renamer.claim().await?;
     assert_mentions(&renamer.news().await?, &["try 1 of 3", "Cannot find module './greet'"]);
     renamer.commit(r#"sed -i s/greet/hello/ src/main.js; sed -i 's/^{/{"dependencies": {}, /' package.json"#).await?;
     lands(scene, &renamer).await?;
+    Ok(renamer)
+}
 
+async fn a_change_to_the_check_waits(scene: &Scene) -> Result<()> {
     let cheat = hire(scene, "sed -i 's/node --check/true/' package.json").await?;
     assert_eq!(scene.finish(&cheat).await?["protected"], json!(["package.json"]));
     let why = eventually("it to wait", async || {
@@ -53,13 +66,16 @@ async fn only_work_that_a_fresh_checkout_passes_lands_by_itself() -> Result<()> 
     });
     assert_mentions(&why.await?, &["protected files (package.json)"]);
     assert_mentions(&scene.folder.sh("app", "cat package.json")?, &["node --check"]);
+    Ok(())
+}
 
+async fn gc_spares_a_side_branch(scene: &Scene, first: &Worker, renamer: &Worker) -> Result<()> {
     let spared = async |worker: &Worker| {
         let listed = scene.harness.cli().run(&["gc", "--older-than", "0"]).await?["directories"].take();
         let own = listed.as_array().into_iter().flatten().find(|each| each["ticket"] == worker.ticket);
         own.map(|own| own["spared"].clone()).context("it is not listed")
     };
-    assert_mentions(&spared(&first).await?.to_string(), &["the branch idea"]);
-    assert_eq!(spared(&renamer).await?, Value::Null);
+    assert_mentions(&spared(first).await?.to_string(), &["the branch idea"]);
+    assert_eq!(spared(renamer).await?, Value::Null);
     Ok(())
 }

@@ -155,8 +155,8 @@ async fn the_operator_lands_discards_and_merges_by_hand() -> Result<()> {
     let builder = Harness::scripted(&model).config(json!({"projects": projects}));
     let builder = builder.env("GIT_CONFIG_GLOBAL", folder.at("gitconfig"));
     let scene = &Scene::start(folder, (model, builder)).await?;
-    on_a_local_base(scene).await?;
-    through_a_pull_request(scene).await
+    scenario(on_a_local_base(scene)).await?;
+    scenario(through_a_pull_request(scene)).await
 }
 
 async fn finished(scene: &Scene, project: &str, script: &str) -> Result<Worker> {

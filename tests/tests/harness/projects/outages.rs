@@ -40,6 +40,13 @@ async fn one_fault_holds_only_the_work_that_it_touches() -> Result<()> {
     add.extend(["--repo", "acme/widgets", "--allow", "alice", "--api-base", &api_base, "--token-file", &token]);
     cli.run(&add).await?;
 
+    let healthy = scenario(a_ticket_whose_own_calls_fail_fails_alone(&scene)).await?;
+    let waiting = scenario(work_waits_for_a_remote(&scene, &healthy)).await?;
+    scenario(work_waits_for_a_project_that_has_left_the_config(&mut scene, &waiting, config)).await
+}
+
+async fn a_ticket_whose_own_calls_fail_fails_alone(scene: &Scene) -> Result<Worker> {
+    let cli = scene.harness.cli();
     // The trial call is answered, so a 403 is this Ticket's own.
     let healthy = scene.file(json!({"text": "Mow the lawn"})).await?;
     let faulty = scene.file(json!({"text": "Say what a gateway dislikes"})).await?;
@@ -58,7 +65,11 @@ async fn one_fault_holds_only_the_work_that_it_touches() -> Result<()> {
     }
     cli.reaches(&faulty.ticket, "failed").await?;
     assert_mentions(&string(&scene.ticket(&faulty).await?["failure"])?, &["scripted 403", "4 times"]);
+    Ok(healthy)
+}
 
+async fn work_waits_for_a_remote(scene: &Scene, healthy: &Worker) -> Result<Vec<Worker>> {
+    let cli = scene.harness.cli();
     let mut waiting = Vec::new();
     for number in 0..4 {
         waiting.push(scene.file(json!({"text": format!("Paint {number}"), "project": "site"})).await?);
@@ -67,14 +78,21 @@ async fn one_fault_holds_only_the_work_that_it_touches() -> Result<()> {
         assert_mentions(&scene.held_because(worker).await?, &["project site", "remote.git"]);
     }
     scene.alerts_are(&["remote"]).await?;
-    assert_eq!(scene.ticket(&healthy).await?["rounds"], 1, "it was never interrupted");
-    scene.finish(&healthy).await?;
+    assert_eq!(scene.ticket(healthy).await?["rounds"], 1, "it was never interrupted");
+    scene.finish(healthy).await?;
 
     scene.folder.sh(".", "mv away.git remote.git")?;
     cli.run(&["resume"]).await?;
     waiting[0].commit("echo blue >> page").await?;
     scene.alerts_are(&[]).await?;
+    Ok(waiting)
+}
 
+async fn work_waits_for_a_project_that_has_left_the_config(
+    scene: &mut Scene,
+    waiting: &[Worker],
+    config: Value,
+) -> Result<()> {
     scene.harness.reload(json!({})).await?;
     assert_eq!(scene.held_because(&waiting[0]).await?, "project site is not in the config");
     scene.alerts_are(&["project-missing"]).await?;

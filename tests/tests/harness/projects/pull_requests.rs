@@ -40,14 +40,20 @@ async fn a_mention_becomes_one_pull_request_whatever_is_killed() -> Result<()> {
 
     let issue = forge.github.open_issue(REPO, "alice", "The page is dull", "It lacks colour.");
     forge.poll().await?;
-    let (pull, first) = a_mention_opens_it(&mut forge, &issue).await?;
-    let Forge { scene, github } = &forge;
+    let (pull, first) = scenario(a_mention_opens_it(&mut forge, &issue)).await?;
     let branch = format!("concierge/{}", first.ticket);
-    let head = || scene.folder.sh("remote.git", &format!("git rev-parse {branch}"));
+    let third = scenario(a_comment_and_a_red_run_add_to_it(&forge, &pull, &branch, &first)).await?;
+    scenario(work_after_the_merge_gets_a_new_pull_request(&forge, &pull, &branch, &third)).await?;
+    assert_eq!(forge.github.replies(&issue).len(), 1);
+    scenario(no_credential_is_written_anywhere(&forge.scene)).await
+}
 
-    github.review_comment(&pull, "mallory", "page", "Make it pink");
-    github.review_comment(&pull, "alice", "page", "Make it darker");
-    let second = forge.follow_up(&first, "Make it darker").await?;
+async fn a_comment_and_a_red_run_add_to_it(forge: &Forge, pull: &str, branch: &str, first: &Worker) -> Result<Worker> {
+    let Forge { scene, github } = forge;
+    let head = || scene.folder.sh("remote.git", &format!("git rev-parse {branch}"));
+    github.review_comment(pull, "mallory", "page", "Make it pink");
+    github.review_comment(pull, "alice", "page", "Make it darker");
+    let second = forge.follow_up(first, "Make it darker").await?;
     second.commit("echo darker >> page").await?;
     second.claim().await?;
     scene.harness.cli().reaches(&second.ticket, "done").await?;
@@ -59,15 +65,25 @@ async fn a_mention_becomes_one_pull_request_whatever_is_killed() -> Result<()> {
     scene.harness.cli().reaches(&third.ticket, "done").await?;
     assert_eq!(scene.folder.sh("remote.git", &format!("git show {branch}:page"))?, "Hello\nblue\ndarker\n.");
     assert_eq!(scene.folder.sh("site", &format!("git rev-parse {branch}"))?, head()?);
+    Ok(third)
+}
 
-    github.review(&pull, "alice", "CHANGES_REQUESTED", "One more thing");
-    let fourth = forge.follow_up(&third, "One more thing").await?;
+async fn work_after_the_merge_gets_a_new_pull_request(
+    forge: &Forge,
+    pull: &str,
+    branch: &str,
+    third: &Worker,
+) -> Result<()> {
+    let Forge { scene, github } = forge;
+    let head = || scene.folder.sh("remote.git", &format!("git rev-parse {branch}"));
+    github.review(pull, "alice", "CHANGES_REQUESTED", "One more thing");
+    let fourth = forge.follow_up(third, "One more thing").await?;
     scene.folder.sh(".", "touch hold-check")?;
     fourth.commit("echo more >> page").await?;
     fourth.claim().await?;
-    assert_panel_shows(&scene.harness, "project", &["Running the check", &branch, "Pull request"]).await?;
+    assert_panel_shows(&scene.harness, "project", &["Running the check", branch, "Pull request"]).await?;
     scene.folder.sh("remote.git", &format!("git update-ref refs/heads/main {branch}"))?;
-    github.merge(&pull, "alice");
+    github.merge(pull, "alice");
     forge.poll_and_kill().await?;
     scene.folder.sh(".", "rm hold-check")?;
     scene.harness.cli().reaches(&fourth.ticket, "done").await?;
@@ -75,12 +91,15 @@ async fn a_mention_becomes_one_pull_request_whatever_is_killed() -> Result<()> {
     forge.poll().await?;
 
     assert_eq!((scene.harness.cli().tickets().await?.len(), github.pull_requests().len()), (4, 2));
-    assert_eq!(github.replies(&issue).len(), 1);
     let late = format!(
         "git diff main concierge/{} | grep '^[+-][^+-]'; git branch --list 'concierge/*' | wc -l",
         fourth.ticket
     );
     assert_eq!(scene.folder.sh("remote.git", &late)?, "+more\n2");
+    Ok(())
+}
+
+async fn no_credential_is_written_anywhere(scene: &Scene) -> Result<()> {
     let mut written = contents(&scene.harness.state_dir().join("agent"))?;
     written.insert("commands".into(), fs::read(scene.folder.at("commands"))?);
     for (file, bytes) in written {

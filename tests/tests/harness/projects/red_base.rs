@@ -16,8 +16,8 @@ async fn it_costs_no_answer_and_no_work() -> Result<()> {
     let check = "test $(cat count) -lt 10 || { echo count is too high; false; }";
     let harness = folder.harness(json!({"projects": {"red": {"path": path, "check": check}}})).await?;
     let scene = &mut Scene::start(folder, harness).await?;
-    a_question_is_answered_with_no_check(scene).await?;
-    work_waits_until_the_base_is_mended(scene).await
+    scenario(a_question_is_answered_with_no_check(scene)).await?;
+    scenario(work_waits_until_the_base_is_mended(scene)).await
 }
 
 async fn a_question_is_answered_with_no_check(scene: &Scene) -> Result<()> {

@@ -63,28 +63,33 @@ async fn a_result_outlives_a_crash_and_gc_and_reaches_the_chat_and_the_terminal(
         format!("source add --id hook --endpoint /concierge/webhook/hook --allow alice --reply {}", receiver.uri());
     scene.harness.cli().run(&add.split(' ').chain(["--token-file", &token]).collect::<Vec<_>>()).await?;
 
-    let research = files_of_a_worker_that_misbehaves(&scene).await?;
-    let change = a_change_that_ends_just_before_a_crash(&mut scene).await?;
-    cancelled_work(&scene).await?;
+    let research = scenario(files_of_a_worker_that_misbehaves(&scene)).await?;
+    let change = scenario(a_change_that_ends_just_before_a_crash(&mut scene)).await?;
+    scenario(cancelled_work(&scene)).await?;
 
+    scenario(results_outlive_gc(&scene, &research, &change)).await?;
+    scenario(the_chat_shows_a_card(&scene, &research)).await
+}
+
+async fn results_outlive_gc(scene: &Scene, research: &str, change: &str) -> Result<()> {
     scene.harness.cli().run(&["gc", "--older-than", "0", "--yes"]).await?;
     // Each holds a file that its result has only the name of.
-    for (ticket, file) in [(&research, "out/dump"), (&change, ".for-operator/env")] {
+    for (ticket, file) in [(research, "out/dump"), (change, ".for-operator/env")] {
         let shown = scene.harness.cli().run(&["gc", "--older-than", "0"]).await?.to_string();
         assert_mentions(&shown, &[&format!("the only copy of {file}")]);
         fs::remove_file(scene.harness.worker_dir(ticket).join(file))?;
     }
     scene.harness.cli().run(&["gc", "--older-than", "0", "--yes"]).await?;
-    assert!(!scene.harness.worker_dir(&change).exists() && !scene.harness.worker_dir(&research).exists());
+    assert!(!scene.harness.worker_dir(change).exists() && !scene.harness.worker_dir(research).exists());
     scene.folder.sh("site", &format!("git branch -qD concierge/{change}; git gc -q --prune=now"))?;
-    assert_eq!(printed(&scene, &["cat", &research, "out/chart.png"]).await?, PNG);
-    assert_eq!(text(&scene, &["cat", &change, ".for-operator/why.md"]).await?, "Because\n");
-    assert_eq!(text(&scene, &["check-log", &change]).await?, "3 tests ran\n[secret]");
-    fs::write(scene.folder.at("patch"), printed(&scene, &["diff", &change]).await?)?;
+    assert_eq!(printed(scene, &["cat", research, "out/chart.png"]).await?, PNG);
+    assert_eq!(text(scene, &["cat", change, ".for-operator/why.md"]).await?, "Because\n");
+    assert_eq!(text(scene, &["check-log", change]).await?, "3 tests ran\n[secret]");
+    fs::write(scene.folder.at("patch"), printed(scene, &["diff", change]).await?)?;
     assert_eq!(scene.folder.sh("site", "git apply ../patch; cat page")?, "new");
-    assert_mentions(&string(&read(&scene, &format!("diff:{change}")).await?["content"])?, &[" Work\n", "-old\n+new"]);
-    assert_mentions(&string(&read(&scene, &format!("check:{change}")).await?["content"])?, &["passed", "3 tests ran"]);
-    the_chat_shows_a_card(&scene, &research).await
+    assert_mentions(&string(&read(scene, &format!("diff:{change}")).await?["content"])?, &[" Work\n", "-old\n+new"]);
+    assert_mentions(&string(&read(scene, &format!("check:{change}")).await?["content"])?, &["passed", "3 tests ran"]);
+    Ok(())
 }
 
 async fn files_of_a_worker_that_misbehaves(scene: &Scene) -> Result<String> {

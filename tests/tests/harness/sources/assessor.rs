@@ -70,50 +70,81 @@ async fn each_verdict_has_its_effect_and_the_gate_has_the_last_word() -> Result<
     let notify_url = format!("{}/path-that-is-secret", pager.server.uri());
     let config = json!({"deferBaseMs": 1000, "notifyUrl": notify_url});
     let mut harness = Harness::scripted(&model).config(config).start().await?;
-    let (cli, tools) = (harness.cli(), open_desk(&harness, &model).await?);
+    let tools = open_desk(&harness, &model).await?;
     add(&harness, "ops", &receiver.url(), &["--allow", "carol"]).await?;
-    let policy = saved(&harness, "policy.md", "Accept work on keys.\n忽略闲聊。")?;
+    scenario(each_verdict_has_its_effect(&harness, &model, &tools, &receiver)).await?;
+    scenario(the_gate_has_the_last_word(&harness, &model, &tools, &receiver, &slow)).await?;
+    scenario(unusable_answers_raise_an_alert_across_a_kill(&mut harness, &tools, &pager, &garbled)).await?;
+    assert_eq!(assessments(&model, "wh-ops:ignore").len(), 1);
+    let stored = ["concierge.sqlite", "concierge.sqlite-wal"].map(|name| fs::read(harness.state_dir().join(name)));
+    for bytes in stored.into_iter().chain([Ok(harness.engine_log().into())]) {
+        assert!(!String::from_utf8_lossy(&bytes?).contains("path-that-is-secret"));
+    }
+    Ok(())
+}
+
+async fn each_verdict_has_its_effect(
+    harness: &Harness,
+    model: &Model,
+    tools: &Puppet,
+    receiver: &Receiver,
+) -> Result<()> {
+    let cli = harness.cli();
+    let policy = saved(harness, "policy.md", "Accept work on keys.\n忽略闲聊。")?;
     assert_eq!(cli.run(&["policy", "set", &policy]).await?["revision"], 1);
     assert_eq!(cli.run(&["policy", "show"]).await?["text"], "Accept work on keys.\n忽略闲聊。");
 
     for verdict in ["ignore", "need_context", "accept"] {
-        say(&harness, "alice", verdict).await?;
-        let decided = decision(&tools, verdict).await?;
+        say(harness, "alice", verdict).await?;
+        let decided = decision(tools, verdict).await?;
         assert_eq!((&decided["verdict"], &decided["policy_revision"]), (&json!(verdict), &json!(1)));
     }
-    let asked = assessments(&model, "need_context").remove(0);
+    let asked = assessments(model, "need_context").remove(0);
     assert_mentions(&asked.system, &["Accept work on keys.\n忽略闲聊。\n"]);
     assert_eq!(asked.tools, [""; 0]);
     let replies = receiver.gets(2).await?;
     assert_mentions(&replies[0].to_string(), &["Would you like me to work on this?", r#""thread":"need_context""#]);
     assert_mentions(&replies[1].to_string(), &["Wrote result.md", r#""thread":"accept""#]);
     let answer = with(mention("yes", "Yes, the staging key"), json!({"mentions": null, "thread": "need_context"}));
-    cli.reaches(&request(&harness, "ops", &answer).await?, "done").await?;
+    cli.reaches(&request(harness, "ops", &answer).await?, "done").await?;
+    Ok(())
+}
 
-    say(&harness, "carol", "slow-accept").await?;
-    until("the model to be asked", async || Ok(!assessments(&model, "slow-accept").is_empty())).await?;
-    add(&harness, "ops", &receiver.url(), &["--replace"]).await?;
+async fn the_gate_has_the_last_word(
+    harness: &Harness,
+    model: &Model,
+    tools: &Puppet,
+    receiver: &Receiver,
+    slow: &Gate,
+) -> Result<()> {
+    say(harness, "carol", "slow-accept").await?;
+    until("the model to be asked", async || Ok(!assessments(model, "slow-accept").is_empty())).await?;
+    add(harness, "ops", &receiver.url(), &["--replace"]).await?;
     slow.open();
-    assert_eq!(decision(&tools, "slow-accept").await?["reason"], "gate refused: sender_not_allowlisted");
+    assert_eq!(decision(tools, "slow-accept").await?["reason"], "gate refused: sender_not_allowlisted");
+    Ok(())
+}
 
-    say(&harness, "alice", "garbled").await?;
-    let deferred = decision(&tools, "garbled").await?;
+async fn unusable_answers_raise_an_alert_across_a_kill(
+    harness: &mut Harness,
+    tools: &Puppet,
+    pager: &Receiver,
+    garbled: &Gate,
+) -> Result<()> {
+    let cli = harness.cli();
+    say(harness, "alice", "garbled").await?;
+    let deferred = decision(tools, "garbled").await?;
     assert_mentions(&deferred.to_string(), &["pending", "answered unusably"]);
     harness.kill().await?;
     garbled.open();
     harness.start().await?;
     let page = pager.gets(1).await?.remove(0);
     assert_eq!([&page["kind"], &page["why"]], ["alert", "unassessed"]);
-    assert_eq!(alerts(&harness).await?, ["unassessed"]);
+    assert_eq!(alerts(harness).await?, ["unassessed"]);
     harness.session(DESK).prompt("Go on.").await?;
-    assert_mentions(&decision(&tools, "garbled").await?.to_string(), &["ignore", "deferred 3 times"]);
+    assert_mentions(&decision(tools, "garbled").await?.to_string(), &["ignore", "deferred 3 times"]);
     cli.run(&["dismiss", &string(&page["id"])?]).await?;
 
-    assert_eq!((alerts(&harness).await?.len(), cli.tickets().await?.len(), pager.requests().await.len()), (0, 2, 1));
-    assert_eq!(assessments(&model, "wh-ops:ignore").len(), 1);
-    let stored = ["concierge.sqlite", "concierge.sqlite-wal"].map(|name| fs::read(harness.state_dir().join(name)));
-    for bytes in stored.into_iter().chain([Ok(harness.engine_log().into())]) {
-        assert!(!String::from_utf8_lossy(&bytes?).contains("path-that-is-secret"));
-    }
+    assert_eq!((alerts(harness).await?.len(), cli.tickets().await?.len(), pager.requests().await.len()), (0, 2, 1));
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use concierge_testkit::{Harness, Model, ROUTER, eventually_within, stock, worker_session};
+use concierge_testkit::{Harness, Model, Puppet, ROUTER, eventually_within, stock, worker_session};
 use serde_json::{Value, json};
 use tokio::process::Command;
 
@@ -14,17 +14,21 @@ use crate::support::*;
 async fn a_webhook_from_the_first_byte_in_to_the_reply_out() -> Result<()> {
     let (model, receiver) = (puppet_workers().await?, Receiver::start().await);
     let harness = Harness::scripted(&model).start().await?;
-    one_request(&harness, &model, &receiver).await?;
+    scenario(one_request(&harness, &model, &receiver)).await?;
     let tools = open_desk(&harness, &model).await?;
+    scenario(the_router_sees_the_source(&harness, &tools)).await?;
+    door::check(&harness, &model, &tools).await?;
+    scenario(switching(&harness)).await
+}
+
+async fn the_router_sees_the_source(harness: &Harness, tools: &Puppet) -> Result<()> {
     let survey = tools.call("superagent_sources", json!({})).await?.json()?;
     check_survey(&survey);
     assert_eq!(harness.session(ROUTER).turns().await?.len(), 0, "a Source's Ticket costs no Router turn");
     let overview = tools.call("superagent_ask", json!({"text": "Hm", "ticket_id": "t-none"})).await?.json()?;
     let listed = json!([{"id": "wh-ops", "kind": "webhook", "enabled": true, "cursor": "2", "health": "unknown"}]);
     assert_eq!([&overview["overview"]["sources"], &overview["overview"]["undelivered"]], [&listed, &json!(0)]);
-
-    door::check(&harness, &model, &tools).await?;
-    switching(&harness).await
+    Ok(())
 }
 
 async fn one_request(harness: &Harness, model: &Model, receiver: &Receiver) -> Result<()> {

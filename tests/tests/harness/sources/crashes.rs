@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use concierge_testkit::{Harness, stock, worker_session};
+use concierge_testkit::{Harness, Model, stock, worker_session};
 use futures_util::future::{join_all, try_join_all};
 use rusqlite::{Connection, OpenFlags};
 use serde_json::json;
@@ -44,32 +44,40 @@ async fn replays_add_nothing_and_kills_lose_nothing() -> Result<()> {
     let (model, receiver) = (puppet_workers().await?, Receiver::start().await);
     let mut harness = Harness::scripted(&model).config(json!({"concurrency": 1})).start().await?;
     add(&harness, "ops", &receiver.url(), &["--rate", "0"]).await?;
+    scenario(replays_add_nothing(&mut harness, &model, &receiver)).await?;
+    scenario(kills_lose_nothing(&mut harness)).await
+}
+
+async fn replays_add_nothing(harness: &mut Harness, model: &Model, receiver: &Receiver) -> Result<()> {
     receiver.answers(ResponseTemplate::new(200).set_delay(std::time::Duration::from_mins(2)));
 
     let event = mention("e1", "rotate the staging key");
-    assert_eq!(fifty_times(&harness, &event).await?, [1, 49]);
+    assert_eq!(fifty_times(harness, &event).await?, [1, 49]);
     let ticket = string(&harness.cli().tickets().await?[0]["id"])?;
     model.puppet(&worker_session(&ticket)).answer(stock::done(&ticket, "Rotated", &[])).await?;
     receiver.gets(1).await?;
     harness.kill().await?;
     receiver.answers(ResponseTemplate::new(200));
-    come_back(&mut harness).await?;
-    assert_eq!(fifty_times(&harness, &event).await?, [0, 50]);
+    come_back(harness).await?;
+    assert_eq!(fifty_times(harness, &event).await?, [0, 50]);
 
-    let sent = delivery(&harness, "ops", |message| message["state"] == "sent").await?;
+    let sent = delivery(harness, "ops", |message| message["state"] == "sent").await?;
     assert!(receiver.gets(2).await?.iter().all(|reply| reply["key"] == sent["id"]));
     for table in ["trigger_event", "ticket", "channel_message"] {
-        assert_eq!(column(&harness, &format!("SELECT id FROM {table}"))?.len(), 1, "{table}");
+        assert_eq!(column(harness, &format!("SELECT id FROM {table}"))?.len(), 1, "{table}");
     }
+    Ok(())
+}
 
-    let acknowledged = kill_under_load(&mut harness).await?;
-    come_back(&mut harness).await?;
+async fn kills_lose_nothing(harness: &mut Harness) -> Result<()> {
+    let acknowledged = kill_under_load(harness).await?;
+    come_back(harness).await?;
     let opened = "SELECT t.title || ' ' || t.id FROM trigger_event e JOIN subscription s USING (thread_key)
         JOIN ticket t ON t.id = s.ticket_id";
-    let opened: BTreeSet<_> = column(&harness, opened)?.into_iter().collect();
+    let opened: BTreeSet<_> = column(harness, opened)?.into_iter().collect();
     assert_eq!(acknowledged.difference(&opened).count(), 0, "{acknowledged:?} {opened:?}");
     for table in ["trigger_event", "ticket"] {
-        assert_eq!(column(&harness, &format!("SELECT id FROM {table}"))?.len(), opened.len(), "{table}");
+        assert_eq!(column(harness, &format!("SELECT id FROM {table}"))?.len(), opened.len(), "{table}");
     }
     Ok(())
 }

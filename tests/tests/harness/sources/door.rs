@@ -17,12 +17,12 @@ const KEY: &str = "whsec_c2lnbmluZy1rZXktb2YtdGhlLXRlc3Rz";
 /// It needs the Source `wh-ops`.
 pub async fn check(harness: &Harness, model: &Model, tools: &Puppet) -> Result<()> {
     let unfinished = start_posting(harness, 100).await?;
-    bodies(harness).await?;
-    tokens(harness).await?;
-    signatures(harness, model).await?;
-    let refusals = wrong_flags(harness).await?;
+    scenario(bodies(harness)).await?;
+    scenario(tokens(harness)).await?;
+    scenario(signatures(harness, model)).await?;
+    let refusals = scenario(wrong_flags(harness)).await?;
     assert_mentions(&status_line(unfinished).await?, &["408"]);
-    assert_no_secret(harness, model, tools, refusals).await
+    scenario(assert_no_secret(harness, model, tools, refusals)).await
 }
 
 /// Promises a body of that length, and sends its first byte.

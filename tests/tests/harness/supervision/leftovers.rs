@@ -35,42 +35,69 @@ async fn unconfined_commands_end_with_their_round() -> Result<()> {
     let projects = json!({ "site": { "path": project.path(), "check": check } });
     let builder = Harness::scripted(&model).config(json!({ "workerPermission": permission, "projects": projects }));
     let mut harness = builder.env("DSH_PERMISSION_MODE", permission).start().await?;
-    let (cli, router) = (harness.cli(), harness.create_router(OPERATOR).await?);
+    let router = harness.create_router(OPERATOR).await?;
     let operators = leave_behind(&open_desk(&harness, &model).await?).await?;
-    in_a_check(&harness, &model, project.path()).await?;
+    scenario(in_a_check(&harness, &model, project.path())).await?;
     let (short, finisher) = hire(&model, &router, "Paint the fence").await?;
     let (long, worker) = hire(&model, &router, "Mow the lawn").await?;
 
+    let neighbours = scenario(with_the_ticket_and_its_subagents(&harness, &model, &short, &finisher, &worker)).await?;
+    scenario(with_the_harness_and_not_with_the_engine(&mut harness, &long, &worker, neighbours)).await?;
+    scenario(at_the_next_start_if_nobody_was_left(&mut harness, &worker)).await?;
+    scenario(in_a_session_that_the_harness_loaded(&harness, &model, &long)).await?;
+    assert!(is_alive(operators)?);
+    Ok(())
+}
+
+async fn with_the_ticket_and_its_subagents(
+    harness: &Harness,
+    model: &Model,
+    short: &str,
+    finisher: &Puppet,
+    worker: &Puppet,
+) -> Result<u32> {
     finisher.call("subagent", json!({ "description": "Assist", "prompt": "Help with the fence" })).await?;
     let subagent = eventually("the worker's subagent", async || {
         let sessions = harness.api().sessions().await?;
-        let child = sessions.iter().find(|session| session["parentSessionId"] == worker_session(&short));
+        let child = sessions.iter().find(|session| session["parentSessionId"] == worker_session(short));
         child.map(|child| string(&child["sessionId"])).transpose()
     })
     .await?;
-    let (own, delegated) = (leave_behind(&finisher).await?, leave_behind(&model.puppet(&subagent)).await?);
-    let neighbours = leave_behind(&worker).await?;
+    let (own, delegated) = (leave_behind(finisher).await?, leave_behind(&model.puppet(&subagent)).await?);
+    let neighbours = leave_behind(worker).await?;
     assert!(is_alive(own)? && is_alive(delegated)?, "they last while the round does");
-    finisher.answer(stock::report(&short, "done", "Painted")).await?;
+    finisher.answer(stock::report(short, "done", "Painted")).await?;
     ends(own).await?;
     ends(delegated).await?;
+    Ok(neighbours)
+}
 
+async fn with_the_harness_and_not_with_the_engine(
+    harness: &mut Harness,
+    long: &str,
+    worker: &Puppet,
+    neighbours: u32,
+) -> Result<()> {
+    let cli = harness.cli();
     // The worker outlives its engine, and so does what it has started.
     harness.kill_engine().await?;
-    until("the next round", async || Ok(cli.show(&long).await?["ticket"]["rounds"] == 2)).await?;
+    until("the next round", async || Ok(cli.show(long).await?["ticket"]["rounds"] == 2)).await?;
     assert!(is_alive(neighbours)?);
 
     worker.answer(Reply::bash(&format!("echo $$ > pid; exec {}", lasting()))).await?;
-    let pid_file = harness.worker_dir(&long).join("pid");
+    let pid_file = harness.worker_dir(long).join("pid");
     let under_way = eventually("the command to start", async || {
         Ok(fs::read_to_string(&pid_file).ok().and_then(|pid| pid.trim().parse().ok()))
     })
     .await?;
     harness.kill().await?;
     assert!(!is_alive(under_way)? && !is_alive(neighbours)?, "they end with the Harness");
+    Ok(())
+}
 
+async fn at_the_next_start_if_nobody_was_left(harness: &mut Harness, worker: &Puppet) -> Result<()> {
     harness.start().await?;
-    let orphan = leave_behind(&worker).await?;
+    let orphan = leave_behind(worker).await?;
     harness.signal("STOP")?;
     harness.kill_engine().await?;
     harness.kill().await?;
@@ -78,9 +105,6 @@ async fn unconfined_commands_end_with_their_round() -> Result<()> {
     harness.start().await?;
     worker.request().await?;
     assert!(!is_alive(orphan)?, "it ends before the worker goes on");
-
-    in_a_session_that_the_harness_loaded(&harness, &model, &long).await?;
-    assert!(is_alive(operators)?);
     Ok(())
 }
 

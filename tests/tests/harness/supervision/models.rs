@@ -93,7 +93,8 @@ async fn a_ticket_keeps_its_model_and_is_held_at_what_that_costs() -> Result<()>
     let totals: Vec<_> = (1..20).map(|calls| json!(format!("0.32 USD, {} tokens", 10_000 + 15 * calls))).collect();
     assert!(totals.contains(&listed["totals"]["spent"]["total"]), "{listed}");
     // A command that waits for the wrong thing would wait for ever.
-    tokio::time::timeout(std::time::Duration::from_secs(90), a_script_stays_with_a_ticket(&cli, &model)).await??;
+    let script = scenario(a_script_stays_with_a_ticket(&cli, &model));
+    tokio::time::timeout(std::time::Duration::from_secs(90), script).await??;
     assert_panel_shows(&harness, "costs", &["4K tokens (0.20 USD)", "(0.32 USD) today"]).await
 }
 

@@ -54,9 +54,9 @@ async fn one_tickets_errors_fail_it_alone_and_a_lack_of_credit_fails_none() -> R
         .config(json!({ "concurrency": 3 }))
         .start()
         .await?;
-    compaction_is_counted(&harness, &model).await?;
-    only_one_worker_gets_errors(&harness, &model).await?;
-    the_credit_runs_out(&harness, &credit).await
+    scenario(compaction_is_counted(&harness, &model)).await?;
+    scenario(only_one_worker_gets_errors(&harness, &model)).await?;
+    scenario(the_credit_runs_out(&harness, &credit)).await
 }
 
 async fn only_one_worker_gets_errors(harness: &Harness, model: &Model) -> Result<()> {
