@@ -23,6 +23,10 @@ const TIMED: [&str; 6] = [
     "supervision::stopping::",
 ];
 
+/// How the names begin of the Harness tests that mostly wait for a retry or a due time. They run with the timed ones,
+/// which end long before the others do, so that they keep no core idle.
+const WAITING: [&str; 3] = ["schedules::", "sources::receivers::", "supervision::providers::"];
+
 pub struct Runner<'a> {
     pub build: &'a Build,
     pub package: &'a Path,
@@ -49,10 +53,11 @@ impl Runner<'_> {
     pub fn run_in_harness(&self) -> Result<()> {
         let suite = self.build.suites.iter().find(|suite| suite.name == HARNESS).context("no Harness suite")?;
         let names = list(suite)?;
-        for prefix in TIMED {
-            ensure!(names.iter().any(|name| name.starts_with(prefix)), "TIMED has {prefix}, which names no test");
+        let prefixes = [&TIMED[..], &WAITING].concat();
+        for prefix in &prefixes {
+            ensure!(names.iter().any(|name| name.starts_with(prefix)), "{prefix} names no Harness test");
         }
-        let is_timed = |name: &str| TIMED.iter().any(|prefix| name.starts_with(prefix));
+        let is_timed = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
 
         let mut timed = self.select(Command::new(&suite.executable), suite, is_timed)?;
         timed.arg("--test-threads=1");

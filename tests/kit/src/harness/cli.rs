@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tokio::process::Command;
 
-use crate::eventually;
+use crate::{eventually, paths};
 
 #[derive(Clone)]
 pub struct Cli {
@@ -21,6 +21,8 @@ impl Cli {
         let mut command = Command::new(&self.program);
         command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
         command.env("DSH_HOME", &self.dsh_home).kill_on_drop(true);
+        // Reading the machine's certificates would take half the time of each call, and tests make thousands.
+        command.env("SSL_CERT_FILE", paths::root().join("tests/kit/src/harness/root.pem"));
         if let Some(dir) = &self.state_dir {
             command.arg("--state-dir").arg(dir);
         }
