@@ -1,6 +1,6 @@
 // The page: it keeps the answer fresh, chooses the language, and shows whatever can be shown.
 
-import { useCallback, useEffect, useLayoutEffect, useRef } from 'react'
+import { useEffect, useLayoutEffect, useRef } from 'react'
 import type { Answer, Language, TicketAnswer } from './api'
 import { Board } from './Board'
 import { Toast } from './parts/Toast'
@@ -30,11 +30,9 @@ export function Page({
   openSession(id: string): Promise<void>
 }) {
   const [id, [selection, select], [version, refresh]] = [useRoute(), useSelection(), useChanges()]
-  const read = useCallback(
-    (): Promise<Outcome<Answer | TicketAnswer>> => (id ? readTicket(id) : readPanel(asQuery(selection))),
-    [id, selection],
-  )
-  const { value, trouble, isCurrent, isOfEarlierRead } = useLive(read, version)
+  const key = id ? ['ticket', id] : ['panel', selection]
+  const read = (): Promise<Outcome<Answer | TicketAnswer>> => (id ? readTicket(id) : readPanel(asQuery(selection)))
+  const { value, trouble, isCurrent, isOfEarlierRead } = useLive(key, read, version)
   const answer = !id && value && 'kpi' in value ? value : undefined
   const ticket = value && 'ticket' in value && value.ticket.id === id ? value : undefined
   const [setup, preset] = [trouble?.setup ?? value?.setup, trouble?.preset ?? answer?.preset]

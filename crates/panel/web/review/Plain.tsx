@@ -1,6 +1,6 @@
 // A part of a result, and text as it is.
 
-import { type ReactNode, useCallback, useLayoutEffect, useRef, useState } from 'react'
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import { Told } from '../parts/Prose'
 import { readPart } from '../state/client'
 import { useLive } from '../state/live'
@@ -22,10 +22,7 @@ export function Loaded({
   children(text: string): ReactNode
 }) {
   const { t } = useScene()
-  const { value, trouble, isOfEarlierRead } = useLive(
-    useCallback(() => readPart(ticket, name), [ticket, name]),
-    moment,
-  )
+  const { value, trouble, isOfEarlierRead } = useLive(['part', ticket, name], () => readPart(ticket, name), moment)
   if (value !== undefined && !isOfEarlierRead) return children(value)
   return trouble ? <Told className="cg-problem">{trouble.message}</Told> : <p className="cg-quiet">{t.loading}</p>
 }

@@ -1,7 +1,7 @@
 // A Ticket's own page. It leads with what the operator came for: the question, or the result.
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { type ReactNode, useCallback, useRef } from 'react'
+import { type ReactNode, useRef } from 'react'
 import type { TicketAnswer } from '../api'
 import { Ago } from '../parts/Ago'
 import { TicketLink } from '../parts/Links'
@@ -96,10 +96,7 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
   const { id, possible, landing, tokens } = ticket
   // An open Ticket's result is read from its directory, which is too slow for every change.
   const moment = [ticket.status, ticket.detail?.at, ticket.check, ticket.waitsFor, page.isStored].join()
-  const { value: result, trouble } = useLive(
-    useCallback(() => readResult(id), [id]),
-    moment,
-  )
+  const { value: result, trouble } = useLive(['result', id], () => readResult(id), moment)
   const [draft, edit] = useDraft(id)
   const box = useRef<HTMLTextAreaElement>(null)
   const action = possible.find(each => each === 'answer' || each === 'revise')

@@ -1,7 +1,7 @@
 // What became of a Source's messages, page by page.
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useCallback, useState } from 'react'
+import { useState } from 'react'
 import type { TriggerRow } from '../api'
 import { Ago } from '../parts/Ago'
 import { Search } from '../parts/Search'
@@ -47,7 +47,8 @@ export function Triggers({ source }: { source: string }) {
   const { t, version } = useScene()
   const [[q, page], choose] = useState<[string, number]>(['', 1])
   const { value, isOfEarlierRead } = useLive(
-    useCallback(() => readTriggers(source, q, page), [source, q, page]),
+    ['triggers', source, q, page],
+    () => readTriggers(source, q, page),
     version,
   )
   return (
