@@ -19,7 +19,7 @@ impl PostgresStore {
         let import = Import(Client::take(self.connection().await?));
         let begin = format!(
             "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; BEGIN;
-             LOCK schema_version IN ACCESS SHARE MODE; LOCK {} IN EXCLUSIVE MODE; DELETE FROM installation WHERE revision = 0",
+             LOCK schema_version IN ACCESS SHARE MODE; LOCK {} IN EXCLUSIVE MODE; DELETE FROM standing WHERE revision = 0",
             tables().join(", ")
         );
         import.0.batch_execute(&begin).await.map_err(failure)?;
