@@ -7,8 +7,9 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Channel, Disposition, Trigger};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::error::StoreError;
-use concierge_ports::store::pruning::{BATCH, Pruned};
+use concierge_ports::store::pruning::Pruned;
 use concierge_ports::store::traits::Store;
+use concierge_sql::pruning::BATCH;
 use serde_json::json;
 
 use crate::records::*;

@@ -8,7 +8,7 @@ use concierge_ports::outbound::source_kind::SourceKind;
 use concierge_ports::records::channel::OutboundState;
 use concierge_ports::records::checkout::branch_of;
 use concierge_ports::records::report::ReportState;
-use concierge_ports::store::rows::{ToRow, Value as Cell};
+use concierge_sql::{ToRow, Value as Cell};
 use concierge_testkit::http_client;
 use concierge_tests::{FakeSession, ROUTER, mention, session};
 use concierge_webhook::Webhook;

@@ -1,7 +1,7 @@
 //! Taking in the whole history of another store.
 
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::rows::{Cell, Page, RowCounts, tables};
+use concierge_sql::{Cell, Page, RowCounts, tables};
 use deadpool_postgres::{Client, ClientWrapper};
 use serde_json::{Map, Value};
 

@@ -2,7 +2,7 @@
 
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::pruning::{BATCH, LOG_ROWS, Sweep};
+use concierge_sql::pruning::{BATCH, LOG_ROWS, Sweep};
 
 use crate::PostgresStore;
 use crate::sql::Statement;

@@ -1,7 +1,7 @@
 //! The tables, in a schema of their own. Migrations only add.
 
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::rows::{NewerFormat, TABLES};
+use concierge_sql::{NewerFormat, TABLES};
 use deadpool_postgres::ClientWrapper;
 use tokio_postgres::ToStatement;
 

@@ -5,7 +5,7 @@ use std::error::Error as _;
 
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::error::{StoreError, StoreResult};
-use concierge_ports::store::rows::{self, Cell, FromRow, Row};
+use concierge_sql::{self as rows, Cell, FromRow, Row};
 use deadpool_postgres::{Client, GenericClient, Transaction};
 use serde::Serialize;
 use tokio_postgres::error::SqlState;

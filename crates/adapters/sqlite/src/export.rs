@@ -1,7 +1,7 @@
 //! Reading out the whole history.
 
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::rows::{Cell, Page, RowCounts, tables};
+use concierge_sql::{Cell, Page, RowCounts, tables};
 use rusqlite::{Connection, Result};
 use tokio::sync::mpsc::Sender;
 

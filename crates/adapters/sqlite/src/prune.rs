@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::pruning::{BATCH, Sweep};
-use concierge_ports::store::rows::NewerFormat;
+use concierge_sql::NewerFormat;
+use concierge_sql::pruning::{BATCH, Sweep};
 use rusqlite::{Connection, Transaction, TransactionBehavior, params};
 
 use crate::sql::Sql;

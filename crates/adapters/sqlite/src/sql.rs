@@ -5,7 +5,7 @@
 use std::fmt;
 
 use concierge_ports::store::error::StoreError;
-use concierge_ports::store::rows::{self, Cell, FromRow, Record};
+use concierge_sql::{self as rows, Cell, FromRow, Record};
 use rusqlite::types::{FromSqlError, ToSqlOutput, ValueRef};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Result, Row, ToSql, ffi};
 use serde::Serialize;

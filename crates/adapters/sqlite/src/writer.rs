@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use concierge_ports::store::change::Change;
 use concierge_ports::store::error::{StoreError, StoreResult};
-use concierge_ports::store::rows::NewerFormat;
+use concierge_sql::NewerFormat;
 use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
 

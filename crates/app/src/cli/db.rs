@@ -65,7 +65,7 @@ pub async fn run(Place { state_dir, server }: Place, command: Command, output: O
     let (source, _lock) = open_source(&state_dir).await?;
     let import = server.open().await?.import().await?;
 
-    let (sender, mut pages) = tokio::sync::mpsc::channel::<concierge_ports::store::rows::Page>(2);
+    let (sender, mut pages) = tokio::sync::mpsc::channel::<concierge_sql::Page>(2);
     let take = async {
         while let Some(mut page) = pages.recv().await {
             page.rename_host(&Settings::default().host, &host_id)?;

@@ -5,6 +5,5 @@ pub mod change;
 pub mod effect;
 pub mod error;
 pub mod pruning;
-pub mod rows;
 pub mod search;
 pub mod traits;

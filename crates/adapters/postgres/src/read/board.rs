@@ -10,7 +10,7 @@ use concierge_ports::store::board::{
     Board, BoardQuery, Census, Listing, Moment, Order, Paged, PanelStore, Slice, TicketClass, Window,
 };
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::rows::Record;
+use concierge_sql::Record;
 use deadpool_postgres::{Client, Transaction};
 use tokio::time::timeout;
 

@@ -10,8 +10,8 @@ use concierge_ports::records::schedule::Schedule;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::tokens::{Spending, Tokens};
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::rows::NEXT_SCHEDULE;
 use concierge_ports::store::traits::{ALERTS_LISTED, InstallationStore, SpendingQuery};
+use concierge_sql::NEXT_SCHEDULE;
 
 use crate::PostgresStore;
 

@@ -2,8 +2,9 @@
 
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::rows::Record;
 use concierge_ports::store::search::{Found, Search};
+use concierge_sql::Record;
+use concierge_sql::search::{count_hits, indexed_condition, order_by};
 use deadpool_postgres::Client;
 
 use crate::sql::{Bind, Statement, failure, json, snapshot};
@@ -23,7 +24,7 @@ pub(super) fn holds_all(words: &str, longest: usize) -> String {
 }
 
 pub(super) async fn search(client: &mut Client, search: &Search) -> StoreResult<Found> {
-    let (narrowed, longest) = (search.indexed_condition(), search.words.iter().map(String::len).max().unwrap_or(0));
+    let (narrowed, longest) = (indexed_condition(search), search.words.iter().map(String::len).max().unwrap_or(0));
     let sql = format!(
         "SELECT seq, status, needy, id FROM ticket
          WHERE {narrowed} AND (cardinality($1) = 0 OR status = ANY ($1)) AND (needy OR NOT $2)
@@ -32,7 +33,7 @@ pub(super) async fn search(client: &mut Client, search: &Search) -> StoreResult<
            AND {}
          ORDER BY {}, seq DESC",
         holds_all("$7", longest),
-        search.order.sql()
+        order_by(search.order)
     );
     let words: Vec<_> = search.words.iter().map(|word| word.to_ascii_lowercase()).collect();
     let statuses: Vec<_> = search.statuses.iter().map(ToString::to_string).collect();
@@ -41,7 +42,7 @@ pub(super) async fn search(client: &mut Client, search: &Search) -> StoreResult<
         &[&statuses, &search.only_needy, &hold, &search.project, &search.since, &search.until, &words];
 
     let db = snapshot(client).await?;
-    let (found, rows) = Found::count(&Statement::new(sql, params).rows(&db).await?, search.slice);
+    let (found, rows) = count_hits(&Statement::new(sql, params).rows(&db).await?, search.slice);
     let page = format!("SELECT {} FROM ticket WHERE seq = ANY ($1) ORDER BY array_position($1, seq)", Ticket::COLUMNS);
     let tickets = Statement::new(page, &[&rows]).rows(&db).await?;
     db.commit().await.map_err(failure)?;

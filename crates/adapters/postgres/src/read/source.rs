@@ -6,8 +6,8 @@ use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::trigger::{Thread, Trigger};
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::rows::Record;
 use concierge_ports::store::traits::{Followers, SourceStore, TriggerQuery};
+use concierge_sql::Record;
 
 use crate::PostgresStore;
 use crate::sql::{Bind, code, last_with};

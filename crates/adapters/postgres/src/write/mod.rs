@@ -11,7 +11,7 @@ use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::tokens::Spending;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::rows::Record;
+use concierge_sql::Record;
 
 use self::record::{insert, insert_cells, put, update, update_cells};
 pub use self::ticket::derived;

@@ -1,7 +1,7 @@
 //! Writing a record from its cells. Each step is a guard: it must write a row.
 
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::rows::{Column, ToRow, insert_sql, update_sql};
+use concierge_sql::{Column, ToRow, insert_sql, update_sql};
 
 use super::Step;
 use crate::sql::{Bind, Statement};

@@ -2,7 +2,7 @@
 
 use concierge_ports::records::ticket::{Ticket, TicketState};
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::rows::{Cell, Column, ToRow};
+use concierge_sql::{Cell, Column, ToRow};
 
 /// The cells that every store writes, and ours.
 pub fn cells(ticket: &Ticket) -> StoreResult<Vec<Column<'_>>> {

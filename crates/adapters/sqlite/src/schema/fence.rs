@@ -3,7 +3,7 @@
 //! A trigger can tell one connection from another only by its settings. That version's writer is known by its
 //! `journal_size_limit`, which leaves other programs free to write, as long as they have `trusted_schema` on.
 
-use concierge_ports::store::rows::TABLES;
+use concierge_sql::TABLES;
 use rusqlite::{Connection, Result};
 
 const LIMIT_OF_1_0_0: i64 = 65_536_000;

@@ -1,6 +1,6 @@
 //! Writing a record from its cells. Each function returns whether a row was written.
 
-use concierge_ports::store::rows::{Column, ToRow, Value, insert_sql, update_sql};
+use concierge_sql::{Column, ToRow, Value, insert_sql, update_sql};
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, Error, Result, params_from_iter};
 

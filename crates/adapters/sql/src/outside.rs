@@ -2,12 +2,12 @@
 
 use super::cells::{code, json};
 use super::{Column, FromRow, Row, ToRow, record};
-use crate::records::assessment::{Decision, Policy};
-use crate::records::channel::Outbound;
-use crate::records::installation::Tally;
-use crate::records::source::Source;
-use crate::records::trigger::{Disposition, Thread, Trigger};
-use crate::store::error::StoreResult;
+use concierge_ports::records::assessment::{Decision, Policy};
+use concierge_ports::records::channel::Outbound;
+use concierge_ports::records::installation::Tally;
+use concierge_ports::records::source::Source;
+use concierge_ports::records::trigger::{Disposition, Thread, Trigger};
+use concierge_ports::store::error::StoreResult;
 
 record!(Source in "source",
     "id, revision, kind, enabled, config, bot_id, token_fingerprint, since, updated_at, cursor,

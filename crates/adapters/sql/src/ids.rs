@@ -1,11 +1,11 @@
 //! An id is stored as its text.
 
 use super::{FromRow, IntoValue, Row, Value};
-use crate::records::ids::{
+use concierge_ports::records::ids::{
     BlobId, EffectId, HostId, MessageId, OutboundId, PromptId, ScheduleId, SessionId, SourceId, ThreadKey, TicketId,
     TriggerId,
 };
-use crate::store::error::StoreResult;
+use concierge_ports::store::error::StoreResult;
 
 macro_rules! as_text {
     ($($name:ident),*) => {$(

@@ -2,8 +2,8 @@
 
 use super::cells::{Column, ToRow, json};
 use super::{FromRow, Row, record};
-use crate::records::result::StoredResult;
-use crate::store::error::StoreResult;
+use concierge_ports::records::result::StoredResult;
+use concierge_ports::store::error::StoreResult;
 
 record!(StoredResult in "result", "ticket_id, revision, manifest");
 impl FromRow for StoredResult {

@@ -5,16 +5,18 @@ mod format;
 mod history;
 mod ids;
 mod outside;
+pub mod pruning;
 mod records;
 mod results;
 mod schedules;
+pub mod search;
 
 use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
 
-use crate::records::time::Timestamp;
-use crate::store::error::{StoreError, StoreResult};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::error::{StoreError, StoreResult};
 
 pub use cells::{Column, IntoValue, Role, ToRow, Value, insert_sql, update_sql};
 pub use format::NewerFormat;

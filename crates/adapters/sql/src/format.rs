@@ -1,6 +1,6 @@
 //! A database's format is the number of the last migration that it has had.
 
-use crate::store::error::StoreError;
+use concierge_ports::store::error::StoreError;
 
 /// This build may not write to the database, since it would drop or misread what it does not know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

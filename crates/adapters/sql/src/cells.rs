@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::Record;
-use crate::records::time::Timestamp;
-use crate::store::error::{StoreError, StoreResult};
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::error::{StoreError, StoreResult};
 
 /// A record that is written whole.
 pub trait ToRow: Record {

@@ -2,16 +2,16 @@
 
 use super::cells::{code, json};
 use super::{Column, FromRow, Row, ToRow, record};
-use crate::records::content::{Blob, Edge, LogEntry, Message};
-use crate::records::host::Host;
-use crate::records::installation::{Alert, Installation};
-use crate::records::report::Report;
-use crate::records::router::{AskMemo, Notice, Router, RouterId};
-use crate::records::ticket::{Priority, Subscription, Ticket};
-use crate::records::tokens::{Spending, Tokens};
-use crate::store::board::TicketClass;
-use crate::store::effect::Effect;
-use crate::store::error::StoreResult;
+use concierge_ports::records::content::{Blob, Edge, LogEntry, Message};
+use concierge_ports::records::host::Host;
+use concierge_ports::records::installation::{Alert, Installation};
+use concierge_ports::records::report::Report;
+use concierge_ports::records::router::{AskMemo, Notice, Router, RouterId};
+use concierge_ports::records::ticket::{Priority, Subscription, Ticket};
+use concierge_ports::records::tokens::{Spending, Tokens};
+use concierge_ports::store::board::TicketClass;
+use concierge_ports::store::effect::Effect;
+use concierge_ports::store::error::StoreResult;
 
 record!(Ticket in "ticket",
     "id, revision, title, thread_key, router_session, intent, origin, source_origin, leads,

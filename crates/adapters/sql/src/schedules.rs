@@ -2,12 +2,12 @@
 
 use super::cells::{Column, ToRow, json};
 use super::{FromRow, Row, record};
-use crate::records::schedule::Schedule;
-use crate::store::error::StoreResult;
+use concierge_ports::records::schedule::Schedule;
+use concierge_ports::store::error::StoreResult;
 
 record!(Schedule in "schedule", "id, nonce, revision, next_at, awaited, state");
 
-/// The clauses of [`next_schedule`](crate::store::traits::InstallationStore::next_schedule), which suit both stores.
+/// The clauses of [`next_schedule`](concierge_ports::store::traits::InstallationStore::next_schedule), which suit both stores.
 pub const NEXT_SCHEDULE: &str = "WHERE next_at IS NOT NULL
        OR (SELECT status NOT IN ('queued', 'running') FROM ticket WHERE ticket.id = awaited)
     ORDER BY coalesce((SELECT status NOT IN ('queued', 'running') FROM ticket WHERE ticket.id = awaited), false) DESC,

@@ -6,13 +6,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Cell, damaged};
-use crate::records::host::owner_of;
-use crate::records::ids::HostId;
-use crate::records::installation::InstallationState;
-use crate::records::schedule::ScheduleState;
-use crate::records::ticket::TicketState;
-use crate::store::effect::Action;
-use crate::store::error::StoreResult;
+use concierge_ports::records::host::owner_of;
+use concierge_ports::records::ids::HostId;
+use concierge_ports::records::installation::InstallationState;
+use concierge_ports::records::schedule::ScheduleState;
+use concierge_ports::records::ticket::TicketState;
+use concierge_ports::store::effect::Action;
+use concierge_ports::store::error::StoreResult;
 
 /// Every table of version 1.0.0, but for those that a store derives from them. [`tables`] has the later ones too.
 pub const TABLES: [&str; 26] = [
