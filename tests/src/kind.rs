@@ -196,7 +196,10 @@ impl Conversation for FakeKind {
     async fn show_status(&self, access: &Access, status: &Outbound, _: Option<&str>) -> Result<String, SendFailure> {
         let mut far = self.far();
         far.failures.get(&access.source.id).cloned().map_or(Ok(()), Err)?;
-        far.statuses.entry(status.ticket_id.clone()).or_default().push((self.clock.now(), status.text.clone()));
+        far.statuses
+            .entry(status.ticket_id.clone().unwrap())
+            .or_default()
+            .push((self.clock.now(), status.text.clone()));
         Ok(status.id.to_string())
     }
 

@@ -32,7 +32,7 @@ async fn change(store: &Arc<dyn Store>, id: &str, how: impl FnOnce(&mut Outbound
 
 pub async fn a_message_is_queued_once_and_keeps_its_text(store: Arc<dyn Store>) {
     let queued = Outbound {
-        ticket_id: "t".into(),
+        ticket_id: Some("t".into()),
         address: json!({"to": ODD_TEXT, "number": 1}),
         text: ODD_TEXT.into(),
         created_at: Timestamp(1),

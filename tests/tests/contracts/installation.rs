@@ -34,7 +34,7 @@ pub async fn daily_spend(store: Arc<dyn Store>) {
 pub async fn spending(store: Arc<dyn Store>) {
     let row = |day, ticket: &str, model: &str, n: u64| Spending {
         day: Timestamp(day),
-        ticket: ticket.into(),
+        ticket: (!ticket.is_empty()).then(|| ticket.into()),
         project: (model == "m").then(|| "site".into()),
         model: model.into(),
         tokens: Tokens { input: 5_000_000_000 * n, output: 20 * n, cache_read: 3 * n },

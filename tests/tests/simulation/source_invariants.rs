@@ -119,7 +119,11 @@ impl SourceChecker {
         }
         for ticket in tickets {
             check_notified(world, ticket);
-            check_answered(world, ticket, heard.values().filter(|message| message.ticket_id == ticket.id).collect());
+            check_answered(
+                world,
+                ticket,
+                heard.values().filter(|message| message.ticket_id.as_ref() == Some(&ticket.id)).collect(),
+            );
         }
     }
 }

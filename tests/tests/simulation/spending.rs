@@ -103,10 +103,10 @@ impl Sim {
     pub fn check_books(&self) {
         let rows = now(self.world.store.spending(SpendingQuery { by_ticket: true, ..Default::default() })).unwrap();
         let of_routers: u64 =
-            rows.iter().filter(|row| row.ticket.as_str() == ROUTERS).map(|row| row.tokens.input).sum();
+            rows.iter().filter(|row| row.ticket == Some(ROUTERS.into())).map(|row| row.tokens.input).sum();
         assert!(of_routers <= self.ledger.routers.values().sum(), "invariant 9: a Router's token is booked twice");
         for (id, ticket) in &self.checker.tickets {
-            let booked: Tokens = rows.iter().filter(|row| row.ticket == *id).map(|row| row.tokens).sum();
+            let booked: Tokens = rows.iter().filter(|row| row.ticket.as_ref() == Some(id)).map(|row| row.tokens).sum();
             let counted: Tokens = ticket.state.spend.by_session.values().copied().sum();
             assert_eq!(booked, counted, "invariant 9: {id} is booked wrongly");
         }

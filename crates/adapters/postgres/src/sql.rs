@@ -3,9 +3,12 @@
 use std::borrow::Cow;
 use std::error::Error as _;
 
+use concierge_ports::records::ids::{
+    BlobId, HostId, MessageId, OutboundId, SessionId, SourceId, ThreadKey, TicketId, TriggerId,
+};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::error::{StoreError, StoreResult};
-use concierge_sql::{self as rows, Cell, FromRow, Row};
+use concierge_sql::{Cell, FromRow, Parameter, Row};
 use deadpool_postgres::{Client, GenericClient, Transaction};
 use serde::Serialize;
 use tokio_postgres::error::SqlState;
@@ -48,11 +51,6 @@ fn unescape(text: String) -> String {
     if text.contains('\x01') { text.replace("\x01\x01", "\0").replace("\x01\x02", "\x01") } else { text }
 }
 
-/// The upper bound of the texts that start with `prefix`, for `BETWEEN`, which an index can serve.
-pub fn last_with(prefix: &str) -> String {
-    format!("{prefix}{0}{0}", char::MAX)
-}
-
 /// A parameter with its type, so that the server need not guess it.
 pub struct Value(Type, Box<dyn ToSql + Send + Sync>);
 
@@ -83,21 +81,21 @@ bind! {
     INT8: u64, usize => |number| i64::try_from(*number).unwrap_or(i64::MAX);
     INT8: Timestamp => |at| at.0;
     TEXT: String, &str => |text| escape(text);
-    TEXT: concierge_ports::records::ids::TicketId, concierge_ports::records::ids::SessionId, concierge_ports::records::ids::MessageId, concierge_ports::records::ids::BlobId,
-        concierge_ports::records::ids::ThreadKey, concierge_ports::records::ids::EffectId, concierge_ports::records::ids::SourceId, concierge_ports::records::ids::TriggerId,
-        concierge_ports::records::ids::OutboundId, concierge_ports::records::ids::HostId => |id| escape(id.as_str());
+    TEXT: TicketId, SessionId, MessageId, BlobId, ThreadKey, SourceId, TriggerId, OutboundId, HostId
+        => |id| escape(id.as_str());
     TEXT_ARRAY: Vec<String> => |texts| texts.iter().map(|text| escape(text)).collect::<Vec<_>>();
     INT8_ARRAY: Vec<u64> => |numbers| numbers.iter().map(|number| number.cast_signed()).collect::<Vec<_>>();
-    BYTEA: Vec<u8> => |bytes| bytes.clone();
     BOOL_ARRAY: Vec<bool> => |truths| truths.clone();
 }
 
-impl Bind for rows::Value<'_> {
+impl Bind for Parameter<'_> {
     fn value(&self) -> Value {
         match self {
-            Self::Bool(truth) => truth.value(),
-            Self::Int(number) => Value(Type::INT8, Box::new(*number)),
-            Self::Text(text) => text.as_deref().value(),
+            Self::Value(concierge_sql::Value::Bool(truth)) => truth.value(),
+            Self::Value(concierge_sql::Value::Int(number)) => Value(Type::INT8, Box::new(*number)),
+            Self::Value(concierge_sql::Value::Text(text)) => text.as_deref().value(),
+            Self::Bytes(bytes) => Value(Type::BYTEA, Box::new(bytes.to_vec())),
+            Self::Texts(texts) => texts.to_vec().value(),
         }
     }
 }

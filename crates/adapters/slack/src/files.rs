@@ -10,7 +10,7 @@ use serde_json::json;
 use url::Url;
 
 use crate::workspace::Workspace;
-use crate::write::Address;
+use crate::write::{Address, signature};
 use crate::{api, text};
 
 const TRANSFER: Duration = Duration::from_mins(2);
@@ -46,7 +46,8 @@ impl Workspace<'_> {
 
     /// They appear together, with the last call. Its comment can have no blocks, so the Ticket's id is its key.
     pub async fn upload(&self, message: &Outbound, files: &[SharedFile]) -> Result<(), SendFailure> {
-        let (to, key) = (Address::of(&message.address)?, format!("({})", message.ticket_id));
+        let to = Address::of(&message.address)?;
+        let key = format!("({})", signature(message));
         // Slack takes no empty file.
         let files: Vec<_> = files.iter().filter(|file| !file.content.is_empty()).collect();
         if files.is_empty() || self.find(&to, |it| !it.files.is_empty() && it.text.ends_with(&key)).await?.is_some() {

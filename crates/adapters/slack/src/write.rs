@@ -33,9 +33,14 @@ fn preview(message: &Outbound) -> String {
     text::escaped(&clip(&message.text, PREVIEW_CHARS))
 }
 
+/// The name under a message: its Ticket's id, if it has a Ticket.
+pub fn signature(message: &Outbound) -> &str {
+    message.ticket_id.as_ref().map_or("Concierge", |id| id.as_str())
+}
+
 /// Slack keeps the id of a context block, so that carries the message's key.
 fn blocks(message: &Outbound, is_markdown: bool) -> String {
-    let signature = Some(message.ticket_id.as_str()).filter(|id| !id.is_empty()).unwrap_or("Concierge");
+    let signature = signature(message);
     let text = clip(&text::without_mentions(&message.text), TEXT_LIMIT);
     let mut rest = if text.trim().is_empty() { "…" } else { &text };
     let mut blocks = Vec::new();

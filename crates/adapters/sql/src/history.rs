@@ -2,10 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-use super::{Cell, damaged};
 use concierge_ports::records::host::owner_of;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::installation::InstallationState;
@@ -13,6 +9,10 @@ use concierge_ports::records::schedule::ScheduleState;
 use concierge_ports::records::ticket::TicketState;
 use concierge_ports::store::effect::Action;
 use concierge_ports::store::error::StoreResult;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::row::{Cell, damaged};
 
 /// Every table of version 1.0.0, but for those that a store derives from them. [`tables`] has the later ones too.
 pub const TABLES: [&str; 26] = [

@@ -6,7 +6,7 @@ use concierge_ports::store::board::Slice;
 use concierge_ports::store::error::StoreResult;
 use concierge_ports::store::search::{Found, Search, SearchOrder};
 
-use crate::{FromRow, Row};
+use crate::row::{FromRow, Row};
 
 /// A condition that every Ticket found meets, written as in a partial index so that the query can use that index.
 pub fn indexed_condition(search: &Search) -> &'static str {

@@ -5,7 +5,7 @@
 use std::fmt;
 
 use concierge_ports::store::error::StoreError;
-use concierge_sql::{self as rows, Cell, FromRow, Record};
+use concierge_sql::{Cell, FromRow, Record, last_with_prefix};
 use rusqlite::types::{FromSqlError, ToSqlOutput, ValueRef};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Result, Row, ToSql, ffi};
 use serde::Serialize;
@@ -62,9 +62,13 @@ pub struct Json<T>(pub T);
 
 impl<T: Serialize> ToSql for Json<T> {
     fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
-        let text = serde_json::to_string(&self.0);
-        Ok(text.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?.into())
+        json(&self.0)
     }
+}
+
+pub fn json(value: &impl Serialize) -> Result<ToSqlOutput<'static>> {
+    let text = serde_json::to_string(value);
+    Ok(text.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?.into())
 }
 
 pub fn cells(row: &Row) -> Result<Vec<Cell>> {
@@ -81,7 +85,7 @@ pub fn cells(row: &Row) -> Result<Vec<Cell>> {
 }
 
 pub fn record<T: FromRow>(row: &Row) -> Result<T> {
-    rows::Row::new(cells(row)?).get().map_err(|error| match error {
+    concierge_sql::Row::new(cells(row)?).get().map_err(|error| match error {
         StoreError::Failed(why) => FromSqlError::Other(why.into()).into(),
         other => FromSqlError::other(other).into(),
     })
@@ -109,5 +113,5 @@ pub fn code(value: impl Into<&'static str>) -> &'static str {
 
 /// The bounds of the texts that start with `prefix`, for `BETWEEN`, which an index can serve.
 pub fn starting_with(prefix: &str) -> [String; 2] {
-    [prefix.to_owned(), format!("{prefix}{0}{0}", char::MAX)]
+    [prefix.to_owned(), last_with_prefix(prefix)]
 }

@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
 use concierge_ports::store::change::Change;
-use concierge_ports::store::error::{StoreError, StoreResult};
+use concierge_ports::store::error::StoreResult;
 use concierge_sql::NewerFormat;
 use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
@@ -94,9 +94,7 @@ fn begin(db: &Connection, known: i64) -> StoreResult<()> {
 /// Stops at the first write that fails. The outer error means that the transaction is gone, as on a full disk.
 fn attempt(db: &Connection, changes: &[Change]) -> StoreResult<StoreResult<()>> {
     let mut writes = changes.iter().flat_map(|change| &change.writes);
-    let outcome =
-        writes.try_for_each(|each| write::apply(db, each).map_err(failure)?.then_some(()).ok_or(StoreError::Conflict));
-    match outcome {
+    match writes.try_for_each(|each| write::apply(db, each)) {
         Err(error) if db.is_autocommit() => Err(error),
         outcome => Ok(outcome),
     }

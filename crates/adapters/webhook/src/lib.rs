@@ -109,7 +109,7 @@ impl SourceKind for Webhook {
             "reply_to": address["message"],
             // The JavaScript plugin's addresses have no thread.
             "thread": address.get("thread").unwrap_or(&address["message"]),
-            "ticket_id": Some(&message.ticket_id).filter(|id| !id.as_str().is_empty()),
+            "ticket_id": message.ticket_id,
             "text": message.text,
         });
         let url =

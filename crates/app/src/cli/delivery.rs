@@ -51,7 +51,7 @@ fn list(messages: &[Outbound]) -> String {
         let next = listed((*state == OutboundState::Pending).then(|| time(*next_at)));
         [
             id.to_string(),
-            ticket_id.to_string(),
+            listed(ticket_id),
             channel.to_string(),
             state.to_string(),
             attempts.to_string(),

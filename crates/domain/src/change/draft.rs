@@ -184,6 +184,7 @@ impl<'a> Draft<'a> {
 
     pub fn queue_outbound(&mut self, message: Outbound, purpose: &str, unless_raised: Option<&str>) {
         let Outbound { ticket_id, channel, thread, .. } = &message;
+        let ticket_id = ticket_id.as_ref().map_or("", TicketId::as_str);
         let id = format!("cm-{}", text::digest(&format!("{ticket_id}|{channel}|{thread}|{purpose}"))).into();
         let message = Outbound { id, next_at: self.now, created_at: self.now, updated_at: self.now, ..message };
         self.write(Write::QueueOutbound { message: Box::new(message), unless_raised: unless_raised.map(Into::into) });

@@ -32,7 +32,7 @@ pub struct Item<'a> {
 /// A destination hears of it once, as the first of those occasions that it wants.
 pub fn messages(settings: &Settings, occasions: &[Occasion], Item { kind, id, why, title }: &Item) -> Vec<Outbound> {
     let message = |channel, address| Outbound {
-        ticket_id: if *kind == "ticket" { *id } else { "" }.into(),
+        ticket_id: (*kind == "ticket").then(|| (*id).into()),
         channel,
         thread: (*id).into(),
         address,

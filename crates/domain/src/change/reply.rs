@@ -14,7 +14,7 @@ const MOST_DISCUSSIONS: usize = 50;
 /// `purpose` tells this message from the Ticket's others.
 pub fn say(draft: &mut Draft, ticket: &Ticket, purpose: &str, text: &str) {
     if let Some(to) = &ticket.state.reply_to {
-        post(draft, to, &ticket.id, purpose, text);
+        post(draft, to, Some(&ticket.id), purpose, text);
         draft.log(LogKind::ChannelQueued, &ticket.id, purpose);
     }
 }
@@ -36,7 +36,7 @@ pub fn say_result(draft: &mut Draft, ticket: &Ticket, purpose: &str, text: &str)
         let mut there = to.clone();
         (there.address[INLINE], there.address[IS_RESULT]) = (discussion.clone(), false.into());
         there.address[IS_GIST] = true.into();
-        post(draft, &there, &ticket.id, &format!("{purpose}/{discussion}"), &format!("{lead} {text}"));
+        post(draft, &there, Some(&ticket.id), &format!("{purpose}/{discussion}"), &format!("{lead} {text}"));
     }
 }
 
@@ -59,9 +59,9 @@ pub fn in_their_language<T>(ticket: &Ticket, [english, chinese]: [T; 2]) -> T {
     if ticket.state.reply_to.as_ref().is_some_and(|to| to.chinese) { chinese } else { english }
 }
 
-pub fn post(draft: &mut Draft, to: &ReplyTo, ticket: &TicketId, purpose: &str, text: &str) {
+pub fn post(draft: &mut Draft, to: &ReplyTo, ticket: Option<&TicketId>, purpose: &str, text: &str) {
     let message = Outbound {
-        ticket_id: ticket.clone(),
+        ticket_id: ticket.cloned(),
         channel: to.source.clone(),
         thread: to.thread.clone(),
         address: to.address.clone(),

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Ticket;
 
 use crate::change::draft::Draft;
 use crate::change::leak;
@@ -28,11 +29,9 @@ impl Concierge {
     /// The same with the files in the Ticket's clone, since the operator's may have changed after they were copied.
     pub(crate) async fn screen_for(&self, id: &TicketId) -> Result<Screen, Error> {
         let mut screen = self.screen().await?;
-        if !id.as_str().is_empty() {
-            let directory = self.ports.workspace.directory(id);
-            let files = self.ports.secrets.copied_into(&directory).await.map_err(Error::Unavailable)?;
-            files.iter().for_each(|file| screen.copied.learn(file));
-        }
+        let directory = self.ports.workspace.directory(id);
+        let files = self.ports.secrets.copied_into(&directory).await.map_err(Error::Unavailable)?;
+        files.iter().for_each(|file| screen.copied.learn(file));
         Ok(screen)
     }
 
@@ -63,22 +62,39 @@ impl Concierge {
     }
 
     /// The text without secrets and without any host's paths: the one that sends it need not be the one that wrote it.
-    /// The operator is told of a secret before the text goes. An empty id stands for no Ticket.
-    pub(crate) async fn for_outside(&self, screen: &Screen, id: &TicketId, text: &str) -> Result<String, Error> {
+    /// The operator is told of a secret before the text goes.
+    pub(crate) async fn for_outside(
+        &self,
+        screen: &Screen,
+        id: Option<&TicketId>,
+        text: &str,
+    ) -> Result<String, Error> {
         let mut text = text.to_owned();
+        let kinds = screen.blank(&mut text);
         // A text with no Ticket is one of our own alerts or questions.
-        for kind in screen.blank(&mut text).iter().filter(|_| !id.as_str().is_empty()) {
-            let tell = |draft: &mut Draft| {
-                leak::log_blanked(draft, id, kind);
-                leak::raise_blanked(draft, id, kind);
-            };
-            self.tell_once(&leak::blanked_alert(id, kind), tell).await?;
+        if let Some(id) = id {
+            for kind in &kinds {
+                let tell = |draft: &mut Draft| {
+                    leak::log_blanked(draft, id, kind);
+                    leak::raise_blanked(draft, id, kind);
+                };
+                self.tell_once(&leak::blanked_alert(id, kind), tell).await?;
+            }
         }
         let of_hosts = self.store().hosts().await?.into_iter().flat_map(|host| host.state.local_paths);
         let paths: Vec<_> = of_hosts.chain(self.settings.local_paths.iter().cloned()).collect();
-        let directory = self.store().ticket(id).await?.and_then(|ticket| ticket.state.directory);
-        let directory = directory.unwrap_or_else(|| self.ports.workspace.directory(id));
+        let stored = self.ticket_if_any(id).await?.and_then(|ticket| ticket.state.directory);
+        // Without a Ticket's name, this is the folder that holds all workers' directories.
+        let directory = stored.unwrap_or_else(|| self.ports.workspace.directory(&id.cloned().unwrap_or_default()));
         Ok(scrub::paths(directory.trim_end_matches(['/', '\\']), &paths, &text))
+    }
+
+    /// The Ticket that an outgoing text is about, if it is about one.
+    pub(crate) async fn ticket_if_any(&self, id: Option<&TicketId>) -> Result<Option<Ticket>, Error> {
+        match id {
+            Some(id) => Ok(self.store().ticket(id).await?),
+            None => Ok(None),
+        }
     }
 
     /// Each attempt to send finds the secret again, and must not bring back an alert that was dismissed.

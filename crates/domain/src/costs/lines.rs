@@ -24,7 +24,7 @@ pub fn grouped(settings: &Settings, clock: &dyn Clock, rows: &[Spending], by: Co
     let mut groups = BTreeMap::<String, Vec<_>>::new();
     for row in rows {
         let name = match by {
-            CostsBy::Ticket => row.ticket.to_string(),
+            CostsBy::Ticket => row.ticket.as_ref().map(ToString::to_string).unwrap_or_default(),
             CostsBy::Project => row.project.clone().unwrap_or_default(),
             CostsBy::Model => row.model.clone(),
             CostsBy::Day => row.day.in_zone(clock.zone()).date().to_string(),

@@ -125,7 +125,7 @@ fn ask(draft: &mut Draft, admitted: &Admitted, thread: &mut Thread) {
         true => "需要我处理这件事吗？如果需要，请在这里回复具体要做什么。",
         false => "Would you like me to work on this? If so, reply here with what exactly you need.",
     };
-    reply::post(draft, &to, &"".into(), admitted.trigger().id.as_str(), question);
+    reply::post(draft, &to, None, admitted.trigger().id.as_str(), question);
     thread.state.has_open_question = true;
     draft.save_thread(thread);
 }

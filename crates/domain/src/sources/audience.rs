@@ -27,7 +27,7 @@ pub fn keep_from(draft: &mut Draft, place: &OpenPlace, message: &mut Outbound, t
     let OpenPlace { name, why } = place;
     delivery::record_quietly(draft, message, &SendFailure::Gone(why.clone()));
     draft.remember(place_key(&message.id), name.clone());
-    draft.log(LogKind::ChannelDropped, &message.ticket_id, why);
+    delivery::log(draft, LogKind::ChannelDropped, message, why);
 
     let (source, said) = (&message.channel, draft.scrubbed(&message.text));
     let about = ticket.map_or_else(|| draft.scrubbed(message.thread.as_str()), |ticket| ticket.id.to_string());

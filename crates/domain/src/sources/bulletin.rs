@@ -5,6 +5,7 @@ use std::time::Duration;
 use concierge_ports::outbound::notifier::{Bulletin, News};
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::destination::{DestinationKind, Occasion};
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Status, Ticket};
@@ -78,9 +79,13 @@ pub fn said(ticket: &Ticket, message: &Outbound) -> Option<String> {
     }
 }
 
-pub fn link(settings: &Settings, ticket: &str) -> Option<String> {
-    let page = format!("{}/#concierge/{ticket}", settings.public_url.as_ref()?.trim_end_matches('/'));
-    Some(page.trim_end_matches('/').into())
+/// The address of the Ticket's page, or else of the panel.
+pub fn link(settings: &Settings, ticket: Option<&TicketId>) -> Option<String> {
+    let panel = format!("{}/#concierge", settings.public_url.as_ref()?.trim_end_matches('/'));
+    Some(match ticket {
+        Some(ticket) => format!("{panel}/{ticket}"),
+        None => panel,
+    })
 }
 
 /// `message` and `said` are fit to leave this machine.
@@ -92,8 +97,8 @@ pub fn news(settings: &Settings, message: Outbound, ticket: Option<&Ticket>, sai
     let label = if is_unchecked { [" (unchecked)", "（未经检查）"][language] } else { "" };
     let heading = format!("{}{label}", heading(occasion(&message), why)[language]);
     // An alert is one long sentence.
-    let (title, text) = if message.ticket_id.as_str().is_empty() { (why.into(), title) } else { (title, said) };
-    let url = link(settings, message.ticket_id.as_str());
+    let (title, text) = if message.ticket_id.is_none() { (why.into(), title) } else { (title, said) };
+    let url = link(settings, message.ticket_id.as_ref());
     let (key, event) = (message.id.to_string(), occasion(&message));
     News { key, event, id: id.into(), why: why.into(), heading, title, text, url }
 }

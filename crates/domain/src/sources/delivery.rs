@@ -127,9 +127,9 @@ fn save(draft: &mut Draft, message: &mut Outbound) {
     draft.write(Write::UpdateOutbound(Box::new(message.clone())));
 }
 
-fn log(draft: &mut Draft, kind: LogKind, message: &Outbound, detail: &str) {
-    match message.ticket_id.as_str() {
-        "" => draft.log_general(kind, detail),
-        _ => draft.log(kind, &message.ticket_id, detail),
+pub fn log(draft: &mut Draft, kind: LogKind, message: &Outbound, detail: &str) {
+    match &message.ticket_id {
+        Some(ticket) => draft.log(kind, ticket, detail),
+        None => draft.log_general(kind, detail),
     }
 }

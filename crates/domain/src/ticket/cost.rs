@@ -1,7 +1,6 @@
 //! What tokens cost at the prices in the config. No amount is stored, so a price that is added later covers the past.
 
 use concierge_ports::inbound::views::cost::Cost;
-use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::money::Money;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
@@ -14,12 +13,12 @@ use crate::change::draft::Draft;
 /// Books tokens under their day, Ticket and model. The assessor has no Ticket.
 pub fn book(draft: &mut Draft, day: Day, ticket: Option<&Ticket>, model: &str, tokens: Tokens) {
     let project = ticket.and_then(|ticket| Some(ticket.state.checkout.as_ref()?.project.clone()));
-    let ticket = ticket.map_or(TicketId::default(), |ticket| ticket.id.clone());
+    let ticket = ticket.map(|ticket| ticket.id.clone());
     add(draft, Spending { day: day.start, ticket, project, model: model.into(), tokens });
 }
 
 pub fn book_for_routers(draft: &mut Draft, day: Day, model: &str, tokens: Tokens) {
-    add(draft, Spending { day: day.start, ticket: ROUTERS.into(), project: None, model: model.into(), tokens });
+    add(draft, Spending { day: day.start, ticket: Some(ROUTERS.into()), project: None, model: model.into(), tokens });
 }
 
 fn add(draft: &mut Draft, spending: Spending) {

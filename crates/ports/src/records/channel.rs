@@ -24,8 +24,9 @@ pub struct Outbound {
     /// Rises by one with each update, starting at zero.
     #[serde(skip)]
     pub revision: u64,
-    /// Empty if it is about no Ticket.
-    pub ticket_id: TicketId,
+    #[serialize_always]
+    #[serde(serialize_with = "crate::records::ids::empty_if_none")]
+    pub ticket_id: Option<TicketId>,
     pub channel: SourceId,
     pub thread: ThreadKey,
     pub address: Value,
@@ -85,4 +86,17 @@ pub struct ReplyTo {
     pub asked_at: Timestamp,
     /// Whether our fixed lines are to be in Chinese.
     pub chinese: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_message_with_no_ticket_has_an_empty_id_in_json() {
+        let shown = |ticket_id| json!(Outbound { ticket_id, ..Outbound::default() })["ticketId"].clone();
+        assert_eq!([shown(None), shown(Some("t-1".into()))], ["", "t-1"]);
+    }
 }

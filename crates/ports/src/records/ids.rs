@@ -1,6 +1,6 @@
 //! Identifiers. Any string is a valid id, because older databases hold ids of other shapes.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 macro_rules! ids {
     ($($(#[$meta:meta])* $name:ident),* $(,)?) => {$(
@@ -51,4 +51,9 @@ ids! {
     HostId,
     /// The id of a message in a Session's log. A Session takes each id once.
     PromptId,
+}
+
+/// Serializes a missing Ticket as the empty text, for JSON fields that are always a string.
+pub fn empty_if_none<S: Serializer>(id: &Option<TicketId>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(id.as_ref().map_or("", TicketId::as_str))
 }

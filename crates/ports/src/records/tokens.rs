@@ -42,8 +42,8 @@ pub const ROUTERS: &str = "(routers)";
 pub struct Spending {
     /// The day's start.
     pub day: Timestamp,
-    /// Empty for the assessor, and [`ROUTERS`] for those.
-    pub ticket: TicketId,
+    /// Unset for the assessor and for a sum over Tickets. What Routers have spent is under [`ROUTERS`].
+    pub ticket: Option<TicketId>,
     pub project: Option<String>,
     /// Empty if it was not recorded.
     pub model: String,

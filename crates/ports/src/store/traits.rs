@@ -157,7 +157,7 @@ pub struct SpendingQuery {
     pub project: Option<String>,
     /// Only these, if it is set.
     pub tickets: Option<Vec<TicketId>>,
-    /// Without it, the Tickets of one day, project and model are summed up, under an empty id.
+    /// Without it, the Tickets of one day, project and model are summed up, under no Ticket.
     pub by_ticket: bool,
 }
 

@@ -7,10 +7,10 @@ use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::trigger::{Thread, Trigger};
 use concierge_ports::store::error::StoreResult;
 use concierge_ports::store::traits::{Followers, SourceStore, TriggerQuery};
-use concierge_sql::Record;
+use concierge_sql::{Record, last_with_prefix};
 
 use crate::PostgresStore;
-use crate::sql::{Bind, code, last_with};
+use crate::sql::{Bind, code};
 
 #[async_trait]
 impl SourceStore for PostgresStore {
@@ -72,6 +72,6 @@ impl SourceStore for PostgresStore {
     }
 
     async fn watched_threads(&self, prefix: &str) -> StoreResult<Vec<Thread>> {
-        self.select("WHERE watched AND key BETWEEN $1 AND $2 ORDER BY key", &[&prefix, &last_with(prefix)]).await
+        self.select("WHERE watched AND key BETWEEN $1 AND $2 ORDER BY key", &[&prefix, &last_with_prefix(prefix)]).await
     }
 }

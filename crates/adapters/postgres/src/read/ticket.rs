@@ -6,9 +6,10 @@ use concierge_ports::records::ticket::{Subscription, Ticket};
 use concierge_ports::store::error::StoreResult;
 use concierge_ports::store::search::{Found, Search};
 use concierge_ports::store::traits::{OpenCounts, TicketQuery, TicketStore};
+use concierge_sql::last_with_prefix;
 use tokio::time::timeout;
 
-use crate::sql::{Bind, code, json, last_with};
+use crate::sql::{Bind, code, json};
 use crate::{CALL_LIMIT, PostgresStore, discard, silent};
 
 #[async_trait]
@@ -46,7 +47,7 @@ impl TicketStore for PostgresStore {
                 &[&json(hold)?],
             ),
             TicketQuery::IdStartsWith(prefix) => {
-                ("WHERE id BETWEEN $2 AND $3 ORDER BY id", &[prefix, &last_with(prefix)])
+                ("WHERE id BETWEEN $2 AND $3 ORDER BY id", &[prefix, &last_with_prefix(prefix)])
             }
             TicketQuery::Waking => ("WHERE wake_at IS NOT NULL ORDER BY wake_at, seq", &[]),
             TicketQuery::NeedingAttention => ("WHERE needs IS NOT NULL ORDER BY created_at DESC, seq DESC", &[]),

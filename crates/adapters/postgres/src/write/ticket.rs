@@ -1,15 +1,14 @@
 //! The columns of a Ticket's row that only this store has.
 
 use concierge_ports::records::ticket::{Ticket, TicketState};
-use concierge_ports::store::error::StoreResult;
-use concierge_sql::{Cell, Column, ToRow};
+use concierge_sql::{Cell, Column, Role, Value};
 
-/// The cells that every store writes, and ours.
-pub fn cells(ticket: &Ticket) -> StoreResult<Vec<Column<'_>>> {
-    let mut cells = ticket.cells()?;
-    cells.push(Column::changing("project", ticket.state.checkout.as_ref().map(|checkout| &checkout.project)));
-    cells.push(Column::changing("summary", ticket.last_report.as_deref().and_then(summary)));
-    Ok(cells)
+pub fn own_columns(ticket: &Ticket) -> Vec<Column<'_>> {
+    let column = |name, text| Column { name, role: Role::Changing, value: Value::Text(text) };
+    vec![
+        column("project", ticket.state.checkout.as_ref().map(|checkout| checkout.project.as_str().into())),
+        column("summary", ticket.last_report.as_deref().and_then(summary).map(Into::into)),
+    ]
 }
 
 /// The summary in a `last_report`.
@@ -17,7 +16,7 @@ fn summary(report: &str) -> Option<String> {
     Some(serde_json::from_str::<serde_json::Value>(report).ok()?["summary"].as_str()?.into())
 }
 
-/// The columns that only this store has, for the row of another.
+/// The same columns for a row that is copied from SQLite.
 pub fn derived(row: &[(&str, Cell)]) -> [(&'static str, Cell); 2] {
     let text = |name| {
         row.iter().find_map(|(column, cell)| match cell {

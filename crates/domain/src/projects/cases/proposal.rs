@@ -105,7 +105,7 @@ impl Concierge {
             branch: site.checkout.branch.clone(),
             base: site.checkout.base.as_ref().map(|base| base.name.clone()).unwrap_or_default(),
             title: text::summarize(&title, TITLE_CHARS),
-            body: text::clip(&self.for_outside(&screen, id, &body).await.map_err(in_store)?, BODY_CHARS),
+            body: text::clip(&self.for_outside(&screen, Some(id), &body).await.map_err(in_store)?, BODY_CHARS),
         };
         let mut answers =
             ticket.state.reply_to.as_ref().filter(|to| to.source == access.source.id).map(|to| to.address.clone());

@@ -13,6 +13,6 @@ impl Concierge {
             Some(ticket) => screen.without_stump(title, &self.request_of(&ticket).await?),
             None => title.into(),
         };
-        self.for_outside(screen, id, &title).await
+        self.for_outside(screen, Some(id), &title).await
     }
 }

@@ -70,7 +70,7 @@ impl Concierge {
             reply::post(
                 draft,
                 &ReplyTo { address, ..to.clone() },
-                id,
+                Some(id),
                 "files",
                 &reply::in_their_language(&ticket, words),
             );
@@ -96,7 +96,7 @@ impl Concierge {
         screen: &Screen,
         message: &mut Outbound,
     ) -> Result<Vec<SharedFile>, Error> {
-        let id = &message.ticket_id;
+        let Some(id) = &message.ticket_id else { return Ok(Vec::new()) };
         let marked = message.address[WITHHELD_FILES].as_array().cloned().unwrap_or_default();
         let (mut found, mut files, mut withheld) = (self.find_result(id).await?, Vec::new(), Vec::new());
         let paths: Vec<_> = shared(&found.ticket, &found.manifest).take(SHARED).map(|file| file.path.clone()).collect();
@@ -111,7 +111,7 @@ impl Concierge {
             let (name, is_text) =
                 (path.trim_start_matches(FOR_OPERATOR).trim_start_matches('/').into(), about.file.is_text());
             let content = match is_text {
-                true => self.for_outside(screen, id, &String::from_utf8_lossy(&content)).await?.into_bytes(),
+                true => self.for_outside(screen, Some(id), &String::from_utf8_lossy(&content)).await?.into_bytes(),
                 false => content,
             };
             files.extend(about.why.is_none().then_some(SharedFile { name, is_text, content }));

@@ -12,7 +12,8 @@ use crate::sources::{audience, delivery, instance};
 
 impl Concierge {
     pub(super) async fn keep_from(&self, place: &OpenPlace, listed: &Outbound) -> Result<(), Error> {
-        let (ticket, source) = (self.store().ticket(&listed.ticket_id).await?, self.source(&listed.channel).await?);
+        let ticket = self.ticket_if_any(listed.ticket_id.as_ref()).await?;
+        let source = self.source(&listed.channel).await?;
         // The operator has allowed the place while it was looked up, so the message stays due.
         if source.is_some_and(|source| is_allowed(&source, &place.name)) {
             return Ok(());

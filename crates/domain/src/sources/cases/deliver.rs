@@ -99,9 +99,13 @@ impl Concierge {
             Ok(Some(place)) => return Ok(Attempt::Barred(place)),
             Err(failure) => return failed(failure),
         }
-        let (screen, mut message) = (self.screen_for(&stored.ticket_id).await?, stored.clone());
+        let screen = match &stored.ticket_id {
+            Some(id) => self.screen_for(id).await?,
+            None => self.screen().await?,
+        };
+        let mut message = stored.clone();
         message.text =
-            text::clip(&self.for_outside(&screen, &stored.ticket_id, &stored.text).await?, kind.text_limit());
+            text::clip(&self.for_outside(&screen, stored.ticket_id.as_ref(), &stored.text).await?, kind.text_limit());
         if let Some(thread) = kind.conversation().filter(|_| stored.address[WITH_FILES] == true) {
             let files = self.files_to_share(&screen, &mut message).await?;
             if !files.is_empty() {

@@ -91,8 +91,8 @@ impl Concierge {
         }
         let (screen, mut items) = (self.screen().await?, Vec::new());
         for message in &batch {
-            let id = &message.ticket_id;
-            let ticket = self.store().ticket(id).await?;
+            let id = message.ticket_id.as_ref();
+            let ticket = self.ticket_if_any(id).await?;
             let said = ticket.as_ref().and_then(|ticket| bulletin::said(ticket, message));
             let said = self.for_outside(&screen, id, &said.unwrap_or_default()).await?;
             let message = self.notification_for_outside(&screen, message).await?;
@@ -105,7 +105,10 @@ impl Concierge {
     /// Its text is a Ticket's title or an alert. The id of an alert may hold a Thread's key, which a sender chose.
     pub(super) async fn notification_for_outside(&self, screen: &Screen, stored: &Outbound) -> Result<Outbound, Error> {
         let mut message = stored.clone();
-        message.text = self.title_for_outside(screen, &stored.ticket_id, &stored.text).await?;
+        message.text = match &stored.ticket_id {
+            Some(id) => self.title_for_outside(screen, id, &stored.text).await?,
+            None => self.for_outside(screen, None, &stored.text).await?,
+        };
         if let Some(Value::String(id)) = message.address.get_mut("id") {
             screen.blank(id);
         }
@@ -148,7 +151,7 @@ impl Concierge {
                 heading: heading.into(),
                 title: title.into(),
                 text: String::new(),
-                url: bulletin::link(&self.settings, ""),
+                url: bulletin::link(&self.settings, None),
             };
             let outcome = self.send_bulletin(&destination, vec![news]).await;
             let answer = self.scrubbed(outcome.as_deref().unwrap_or_else(|failure| failure.why())).await?;

@@ -101,11 +101,11 @@ impl Concierge {
         }
         let message = Outbound {
             id: format!("{STATUS_PREFIX}{}", ticket.id).into(),
-            ticket_id: ticket.id.clone(),
+            ticket_id: Some(ticket.id.clone()),
             channel: source.id.clone(),
             thread: to.thread.clone(),
             address: to.address.clone(),
-            text: self.for_outside(&self.screen_for(&ticket.id).await?, &ticket.id, words).await?,
+            text: self.for_outside(&self.screen_for(&ticket.id).await?, Some(&ticket.id), words).await?,
             created_at: ticket.created_at,
             ..Outbound::default()
         };

@@ -105,7 +105,8 @@ pub struct ChannelSurvey {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct DroppedLine {
     pub id: OutboundId,
-    pub ticket: TicketId,
+    #[serde(serialize_with = "crate::records::ids::empty_if_none")]
+    pub ticket: Option<TicketId>,
     pub reason: Option<String>,
 }
 

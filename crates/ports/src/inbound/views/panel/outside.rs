@@ -81,7 +81,9 @@ pub struct Channels {
 #[serde(rename_all = "camelCase")]
 pub struct DeliveryRow {
     pub id: OutboundId,
-    pub ticket: TicketId,
+    #[serde(serialize_with = "crate::records::ids::empty_if_none")]
+    #[ts(as = "TicketId")]
+    pub ticket: Option<TicketId>,
     pub attempts: u32,
     pub next_at: Timestamp,
     pub reason: Option<String>,

@@ -1,0 +1,83 @@
+//! The rows that belong to the whole installation: hosts, alerts, schedules and spending.
+
+use concierge_ports::records::host::Host;
+use concierge_ports::records::installation::{Alert, Installation, Tally};
+use concierge_ports::records::schedule::Schedule;
+use concierge_ports::records::tokens::{Spending, Tokens};
+use concierge_ports::store::error::StoreResult;
+
+use crate::encoding::{EmptyIfNone, Encoding, Json};
+use crate::record::record;
+use crate::row::{FromRow, Row};
+
+/// The clauses of [`next_schedule`](concierge_ports::store::traits::InstallationStore::next_schedule).
+pub const NEXT_SCHEDULE: &str = "WHERE next_at IS NOT NULL
+       OR (SELECT status NOT IN ('queued', 'running') FROM ticket WHERE ticket.id = awaited)
+    ORDER BY coalesce((SELECT status NOT IN ('queued', 'running') FROM ticket WHERE ticket.id = awaited), false) DESC,
+       next_at NULLS FIRST, id LIMIT 1";
+
+record! {
+    installation: Installation in "standing";
+    fields {
+        Revision revision,
+        Changing state as Json,
+    }
+}
+
+record! {
+    host: Host in "host";
+    fields {
+        Key id,
+        Revision revision,
+        Changing state as Json,
+    }
+}
+
+record! {
+    alert: Alert in "alert";
+    fields {
+        Key id,
+        Changing why,
+        Changing detail,
+        Fixed raised_at,
+    }
+}
+
+record! {
+    schedule: Schedule in "schedule";
+    fields {
+        Key id,
+        Key nonce,
+        Revision revision,
+        Changing next_at,
+        Changing awaited,
+        Changing state as Json,
+    }
+}
+
+record! {
+    tokens: Tokens in "daily_spend";
+    fields {
+        Separate input,
+        Separate output,
+        Separate cache_read,
+    }
+}
+
+impl FromRow for Spending {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        Ok(Self {
+            day: row.get()?,
+            ticket: EmptyIfNone::read(row)?,
+            project: row.get()?,
+            model: row.get()?,
+            tokens: row.get()?,
+        })
+    }
+}
+
+impl FromRow for Tally {
+    fn from_row(row: &mut Row) -> StoreResult<Self> {
+        row.code()
+    }
+}
