@@ -5,7 +5,6 @@
 //! `Draft`. Its `cases` load what the rules need and commit. `docs/architecture.md` gives the order of the folders.
 
 mod attachments;
-mod backoff;
 mod change;
 mod concierge;
 mod costs;

@@ -1,5 +1,6 @@
 //! The traits between the core and the outside, and the plain records that cross them.
 
+pub mod backoff;
 pub mod inbound;
 pub mod json;
 pub mod outbound;

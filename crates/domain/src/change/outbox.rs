@@ -3,11 +3,11 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use concierge_ports::backoff::Backoff;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::{Action, Effect};
 
-use crate::backoff::Backoff;
 use crate::change::draft::Draft;
 
 pub const RETRIES: Backoff = Backoff::seconds(1, 60);

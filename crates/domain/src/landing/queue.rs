@@ -1,5 +1,6 @@
 //! Whose turn it is. A project has one queue for all hosts, and one result in it has the turn.
 
+use concierge_ports::backoff::Backoff;
 use concierge_ports::records::host::Host;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::landing::Landing;
@@ -9,7 +10,6 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::{Action, Effect};
 
-use crate::backoff::Backoff;
 use crate::change::draft::Draft;
 use crate::landing::standing;
 use crate::projects::project;

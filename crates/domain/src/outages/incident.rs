@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use concierge_ports::backoff::Backoff;
 use concierge_ports::outbound::model::{ModelCall, ModelError};
 use concierge_ports::records::ids::{HostId, SessionId};
 use concierge_ports::records::incident::{Certainty, Incident, Outage, Service};
@@ -12,7 +13,6 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 
-use crate::backoff::Backoff;
 use crate::change::draft::Draft;
 use crate::change::notice;
 use crate::change::notice_body::NoticeBody;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use concierge_ports::backoff::Backoff;
 use concierge_ports::outbound::model::ModelError;
 use concierge_ports::outbound::sessions::{Observation, Presence, Prompt, TurnEnding};
 use concierge_ports::records::ids::PromptId;
@@ -11,7 +12,6 @@ use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
 use serde_json::{Value, json};
 
-use crate::backoff::Backoff;
 use crate::change::draft::Draft;
 use crate::change::notice;
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use concierge_ports::backoff::Backoff;
 use concierge_ports::records::assessment::{Decision, DecisionState, Policy, Verdict};
 use concierge_ports::records::installation::Tally;
 use concierge_ports::records::log::LogKind;
@@ -12,7 +13,6 @@ use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Followers;
 use serde_json::{Value, json};
 
-use crate::backoff::Backoff;
 use crate::change::draft::Draft;
 use crate::change::reply;
 use crate::reference::Reference;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use concierge_ports::backoff::Backoff;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::ids::OutboundId;
@@ -9,7 +10,6 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 
-use crate::backoff::Backoff;
 use crate::change::draft::Draft;
 use crate::change::news;
 use crate::text;
