@@ -7,13 +7,14 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use concierge_domain::{Concierge, Duty};
+use concierge_ports::backoff::Backoff;
 use futures_util::FutureExt;
 use tokio::sync::watch::Sender;
 use tokio::time::sleep;
 
 /// The pause after the store has failed, as on a full disk.
 pub const AFTER_FAILURE: Duration = Duration::from_secs(2);
-const LONGEST_PAUSE: Duration = Duration::from_mins(1);
+const PAUSES: Backoff = Backoff::new(AFTER_FAILURE, Duration::from_mins(1));
 const FAILURES_BEFORE_ALERT: u32 = 5;
 
 /// The last error of each thing that keeps failing.
@@ -65,7 +66,7 @@ impl Streak {
     /// Grows once the operator has been told, since a job may cost something each time.
     pub fn pause(&self) -> Duration {
         let beyond = self.length.load(Ordering::Relaxed).saturating_sub(FAILURES_BEFORE_ALERT);
-        AFTER_FAILURE.saturating_mul(2_u32.saturating_pow(beyond)).min(LONGEST_PAUSE)
+        PAUSES.after(beyond)
     }
 
     fn end(&self) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use concierge_domain::Concierge;
+use concierge_ports::backoff::{Backoff, Retries};
 use concierge_ports::records::source::Source;
 use tokio::sync::watch::Receiver;
 use tokio::task::{AbortHandle, JoinSet};
@@ -14,10 +15,11 @@ use tokio::time::{Instant, sleep, timeout};
 const REST: Duration = Duration::from_millis(200);
 /// Another host's lease can run out with no commit.
 const LOOK_AGAIN: Duration = Duration::from_secs(10);
-const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
+const RECONNECTS: Backoff = Backoff::new(Duration::from_millis(500), Duration::from_mins(1));
 /// From a pause of this length, the Source's health shows the trouble, and each try polls instead.
 const LASTING: Duration = Duration::from_secs(8);
-const LONGEST_PAUSE: Duration = Duration::from_mins(1);
+/// A connection that has lasted this long was healthy, however it ended.
+const HEALTHY_AFTER: Duration = Duration::from_mins(2);
 
 pub async fn run(core: Arc<Concierge>, mut commits: Receiver<()>) {
     let (mut tasks, mut running) = (JoinSet::new(), BTreeMap::<_, AbortHandle>::new());
@@ -38,12 +40,14 @@ pub async fn run(core: Arc<Concierge>, mut commits: Receiver<()>) {
 }
 
 async fn stay_connected(core: Arc<Concierge>, source: Source) {
-    let mut pause = Duration::ZERO;
+    let mut retries = Retries::default();
     loop {
         let began = Instant::now();
         let outcome = core.listen(&source).await;
-        let was_sound = outcome.is_ok() || began.elapsed() > LONGEST_PAUSE * 2;
-        pause = if was_sound { SHORTEST_PAUSE } else { (pause * 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE) };
+        if outcome.is_ok() || began.elapsed() > HEALTHY_AFTER {
+            retries.reset();
+        }
+        let pause = retries.next_wait(RECONNECTS);
         if let Err(why) = outcome {
             tracing::warn!(source = %source.id, why, "a Source has lost its connection");
             if pause >= LASTING {

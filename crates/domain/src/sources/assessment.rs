@@ -158,7 +158,7 @@ pub fn defer(draft: &mut Draft, decision: &mut Decision, why: &str) {
     let kind = if is_retried { LogKind::DecisionDeferred } else { LogKind::DecisionEscalated };
     draft.log_general(kind, decision.trigger_id.as_str());
     if is_retried {
-        let wait = Backoff { first: settings.defer_base, longest: LONGEST_DEFERRAL }.after(decision.deferrals - 1);
+        let wait = Backoff::new(settings.defer_base, LONGEST_DEFERRAL).after(decision.deferrals - 1);
         (decision.next_at, decision.reason) = (Some(draft.now + wait), Some(why));
         draft.count(Tally::Deferred);
         return save(draft, decision);

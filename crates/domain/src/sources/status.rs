@@ -1,8 +1,8 @@
 //! The one message on a Thread that says how its Ticket stands.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
+use concierge_ports::backoff::Backoff;
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::TicketId;
@@ -16,8 +16,8 @@ use crate::text;
 use crate::ticket::phase::Phase;
 use crate::ticket::reports;
 
-/// The least time between two edits while the Ticket is open.
-const REST: Duration = Duration::from_secs(20);
+/// The least time between two edits while the Ticket is open. It grows while edits fail.
+const EDIT_INTERVAL: Backoff = Backoff::seconds(20, 320);
 const PROGRESS_CHARS: usize = 300;
 /// A status that is refused is given up, since the reply says all that matters.
 const TRIES: u32 = 5;
@@ -40,7 +40,7 @@ impl Shown {
     /// Unset if it is up to date.
     pub fn due(&self, ticket: &Ticket, now: Timestamp) -> Option<Timestamp> {
         let is_urgent = self.failures == 0 && !ticket.status.is_open() || now < self.tried_at;
-        let due = if is_urgent { now } else { self.tried_at + REST * 2_u32.pow(self.failures) };
+        let due = if is_urgent { now } else { self.tried_at + EDIT_INTERVAL.after(self.failures) };
         (self.digest != text::digest(&words(ticket))).then_some(due)
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use concierge_ports::backoff::{Backoff, Retries};
 use reqwest::StatusCode;
 use secrecy::SecretString;
 use tokio::sync::Mutex;
@@ -13,9 +14,10 @@ use super::Answer;
 use crate::config::Config;
 
 const WRITE_GAP: Duration = Duration::from_secs(1);
-const FIRST_UNTIMED_WAIT: Duration = Duration::from_secs(60);
 /// A quota lasts an hour, so a server that asks for more is mistaken.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+/// For a rate limit that does not say how long to wait.
+const UNTIMED_WAITS: Backoff = Backoff::new(Duration::from_mins(1), LONGEST_WAIT);
 
 #[derive(Default)]
 pub struct Accounts(std::sync::Mutex<HashMap<String, Arc<Mutex<Pace>>>>);
@@ -31,8 +33,8 @@ impl Accounts {
 #[derive(Default)]
 pub struct Pace {
     limited_until: Option<Instant>,
-    /// Limits in a row that named no time.
-    strikes: u32,
+    /// Rate limits in a row that did not say how long to wait.
+    untimed_limits: Retries,
     written_at: Option<Instant>,
     /// The digests of the tokens that are known to be this account's.
     pub own_tokens: Vec<[u8; 32]>,
@@ -67,18 +69,14 @@ impl Pace {
         let is_refusal = answer.status == StatusCode::TOO_MANY_REQUESTS
             || answer.status == StatusCode::FORBIDDEN && (is_spent || asked.is_some() || says_so());
 
-        let wait = if is_refusal { Some(asked.or(reset).unwrap_or_else(|| self.untimed_wait())) } else { reset };
+        let untimed = || self.untimed_limits.next_wait(UNTIMED_WAITS);
+        let wait = if is_refusal { Some(asked.or(reset).unwrap_or_else(untimed)) } else { reset };
         let wait = wait.map(|wait| wait.clamp(Duration::from_secs(1), LONGEST_WAIT));
         self.limited_until = wait.map(|wait| Instant::now() + wait);
         if !is_refusal {
-            self.strikes = 0;
+            self.untimed_limits.reset();
         }
         wait.filter(|_| is_refusal)
-    }
-
-    fn untimed_wait(&mut self) -> Duration {
-        self.strikes += 1;
-        FIRST_UNTIMED_WAIT.saturating_mul(2_u32.saturating_pow(self.strikes - 1))
     }
 }
 

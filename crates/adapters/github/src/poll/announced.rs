@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use concierge_ports::backoff::Backoff;
 use concierge_ports::records::trigger::{Event, Nature, UNMODELLED, UNREADABLE};
 use reqwest::StatusCode;
 
@@ -16,7 +17,7 @@ use crate::read::{Conversation, Frame};
 
 /// After this many failures a Thread is tried less often.
 const PROMPT_TRIES: u32 = 3;
-const FIRST_BACKOFF: Duration = Duration::from_secs(60);
+const RETRIES: Backoff = Backoff::new(Duration::from_mins(1), LONGEST_WAIT);
 /// More than a day's worth.
 const TRIES: u32 = 36;
 /// Threads that always fail must not fill the queue.
@@ -77,9 +78,8 @@ impl Poll<'_> {
     fn postponed(&self, mut pending: Pending, failure: &Failure) -> Pending {
         if !failure.stops_everything() {
             pending.failures += 1;
-            if let Some(doublings) = pending.failures.checked_sub(PROMPT_TRIES) {
-                let backoff = FIRST_BACKOFF.saturating_mul(2_u32.saturating_pow(doublings));
-                pending.retry_at = self.now + backoff.min(LONGEST_WAIT);
+            if let Some(beyond) = pending.failures.checked_sub(PROMPT_TRIES) {
+                pending.retry_at = self.now + RETRIES.after(beyond);
             }
         }
         pending
