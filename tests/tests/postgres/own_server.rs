@@ -83,11 +83,11 @@ async fn sslmode_is_honoured_and_a_restart_is_survived() {
         let settings = format!("ssl = on\nssl_max_protocol_version = '{protocol}'\n");
         server.put("postgresql.auto.conf", settings.as_bytes()).unwrap();
         server.stop().and_then(|()| server.start()).unwrap();
-        for query in ["", "?sslmode=require"] {
-            assert_eq!(open(&database, &format!("{url}{query}")).await.err(), None, "{protocol} {query}");
+        for url in [url.clone(), format!("{url}?sslmode=require"), format!("{named}sslrootcert={ours}")] {
+            let error = open(&database, &url).await.err().unwrap();
+            assert!(error.contains("X.509 v1") && error.contains("subjectAltName"), "{protocol} {url}: {error}");
         }
-        let error = open(&database, &format!("{url}?sslmode=require&sslrootcert={other}")).await.err().unwrap();
-        assert!(error.contains("invalid peer certificate"), "{error}");
+        assert_eq!(open(&database, &format!("{url}?sslmode=disable")).await.err(), None, "{protocol}");
     }
 }
 

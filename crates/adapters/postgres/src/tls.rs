@@ -6,23 +6,19 @@ use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::verify_server_cert_signed_by_trust_anchor;
-use rustls::crypto::{
-    WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature,
-    verify_tls13_signature_with_raw_key,
-};
+use rustls::crypto::{WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio_postgres_rustls::MakeRustlsConnect;
-use x509_cert::der::{Decode, Encode};
-use x509_cert::spki::SubjectPublicKeyInfoOwned;
-use x509_cert::{Certificate, Version};
 
-const ADVICE: &str = "A server on another machine must show a certificate for its name. If that comes from an authority of \
+const CHECK_ADVICE: &str = "A server on another machine must show a certificate for its name. If that comes from an authority of \
     your own or of your provider, add sslrootcert=FILE to the URL. To do without the check, add sslmode=require, or \
     sslmode=disable for a server with no TLS";
+const VERSION_ADVICE: &str = "The server's certificate is X.509 v1, which is not accepted. Renew it as v3: sign the request \
+    again with `openssl x509 -req -extfile FILE`, where FILE has the line subjectAltName=DNS:NAME, and reload the server";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Proof {
@@ -44,12 +40,18 @@ pub struct Tls {
 }
 
 impl Tls {
-    /// What to do about a failure to connect, if a proof that the operator did not ask for may be its cause.
+    /// What to do about a failure to connect, if its cause is an X.509 v1 certificate, or may be a check of the
+    /// certificate that the operator did not ask for.
     pub fn advice(&self, error: &tokio_postgres::Error) -> Option<&'static str> {
-        let cause = error.source().filter(|_| self.is_implied && error.as_db_error().is_none())?;
+        let cause = error.source().filter(|_| error.as_db_error().is_none())?;
+        let io_error = cause.downcast_ref::<io::Error>();
+        let tls_error = io_error.and_then(|error| error.get_ref()?.downcast_ref::<rustls::Error>());
+        if tls_error.is_some_and(is_old_certificate) {
+            return Some(VERSION_ADVICE);
+        }
         // The driver gives a server's lack of TLS no type of its own, but every failure of the network is an `io::Error`.
-        let is_of_tls = |error: &io::Error| error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>());
-        cause.downcast_ref().is_none_or(is_of_tls).then_some(ADVICE)
+        let is_about_tls = io_error.is_none() || tls_error.is_some();
+        (self.is_implied && is_about_tls).then_some(CHECK_ADVICE)
     }
 
     pub fn connector(&self) -> Result<MakeRustlsConnect, Box<dyn Error>> {
@@ -67,18 +69,18 @@ impl Tls {
     }
 }
 
+/// rustls reads only X.509 v3. Before OpenSSL 3.2, `openssl x509 -req` makes v1 unless it is given an extension.
+fn is_old_certificate(error: &rustls::Error) -> bool {
+    let rustls::Error::InvalidCertificate(CertificateError::Other(other)) = error else { return false };
+    matches!(other.0.downcast_ref(), Some(webpki::Error::UnsupportedCertVersion))
+}
+
 fn read(path: &str) -> Result<RootCertStore, Box<dyn Error>> {
     let mut roots = RootCertStore::empty();
     for certificate in CertificateDer::pem_file_iter(path)? {
         roots.add(certificate?)?;
     }
     if roots.is_empty() { Err("it holds no certificate".into()) } else { Ok(roots) }
-}
-
-/// rustls reads only X.509 v3, but `openssl x509 -req` before 3.2 makes v1. The handshake needs no more than its key.
-fn key_of_v1(certificate: &CertificateDer) -> Option<SubjectPublicKeyInfoOwned> {
-    let content = Certificate::from_der(certificate).ok()?.tbs_certificate;
-    (content.version == Version::V1).then_some(content.subject_public_key_info)
 }
 
 /// Accepts a certificate for any name, and without roots one from any issuer.
@@ -110,15 +112,7 @@ impl ServerCertVerifier for AnyName {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        let Some(key) = key_of_v1(certificate) else {
-            return verify_tls12_signature(message, certificate, signature, &self.algorithms);
-        };
-        // For TLS 1.2, rustls has no check against a bare key.
-        let of_scheme = self.algorithms.mapping.iter().filter(|(scheme, _)| *scheme == signature.scheme);
-        let is_valid = of_scheme.flat_map(|(_, algorithms)| *algorithms).any(|algorithm| {
-            algorithm.verify_signature(key.subject_public_key.raw_bytes(), message, signature.signature()).is_ok()
-        });
-        if is_valid { Ok(HandshakeSignatureValid::assertion()) } else { Err(CertificateError::BadSignature.into()) }
+        verify_tls12_signature(message, certificate, signature, &self.algorithms)
     }
 
     fn verify_tls13_signature(
@@ -127,10 +121,7 @@ impl ServerCertVerifier for AnyName {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        match key_of_v1(certificate).and_then(|key| key.to_der().ok()) {
-            Some(key) => verify_tls13_signature_with_raw_key(message, &key.into(), signature, &self.algorithms),
-            None => verify_tls13_signature(message, certificate, signature, &self.algorithms),
-        }
+        verify_tls13_signature(message, certificate, signature, &self.algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
