@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::notifier::{Bulletin, Notifier, Recipient};
+use concierge_ports::outbound::notifier::{Bulletin, News, Notifier, Recipient};
 use concierge_ports::outbound::secrets::{CopiedFile, Secrets};
-use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::checkout::Project;
 use secrecy::{ExposeSecret, SecretString};
 
@@ -16,11 +16,17 @@ pub struct FakeOutside {
     pub secrets: Mutex<BTreeMap<String, String>>,
     /// The content of each file of `copy`, by the project's path or the clone's directory, and then by its name.
     pub copied: Mutex<BTreeMap<(String, String), String>>,
-    pub notified: Mutex<Vec<Outbound>>,
     /// Each with its URL.
     pub bulletins: Mutex<Vec<(String, Bulletin)>>,
     /// By URL.
     pub refusals: Mutex<BTreeMap<String, SendFailure>>,
+}
+
+impl FakeOutside {
+    /// The items of all bulletins, in the order in which they were sent.
+    pub fn news(&self) -> Vec<News> {
+        self.bulletins.lock().unwrap().iter().flat_map(|(_, bulletin)| bulletin.items.clone()).collect()
+    }
 }
 
 #[async_trait]
@@ -48,11 +54,6 @@ impl Secrets for FakeOutside {
 
 #[async_trait]
 impl Notifier for FakeOutside {
-    async fn notify(&self, _: &str, message: &Outbound) -> Result<(), SendFailure> {
-        self.notified.lock().unwrap().push(message.clone());
-        Ok(())
-    }
-
     async fn tell(&self, to: &Recipient, bulletin: &Bulletin) -> Result<String, SendFailure> {
         let url = to.url.expose_secret();
         self.refusals.lock().unwrap().get(url).cloned().map_or(Ok(()), Err)?;

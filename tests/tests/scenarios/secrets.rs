@@ -10,6 +10,7 @@ use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen, Tools
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::outbound::model::ModelError;
 use concierge_ports::outbound::sessions::{SessionError, TurnEnding};
+use concierge_ports::records::destination::Destination;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::trigger::{Event, Remark};
@@ -24,7 +25,8 @@ const SECRET: &str = "ghp_Zq8xW3kT9vB2nM5cR7yL1dF4hJ6sA0pE8uGi";
 async fn world() -> (World, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().to_owned();
-    let settings = Settings { concurrency: 9, notify_url: Some("https://example.com/k".into()), ..Settings::default() };
+    let notify = vec![Destination::of_notify_url("https://example.com/k")];
+    let settings = Settings { concurrency: 9, notify, ..Settings::default() };
     let world = World::over(folder, settings).await;
     world.add_source("chat", "team", &["ann"]).await;
     world.outside.secrets.lock().unwrap().insert("other".into(), SECRET.into());

@@ -184,10 +184,6 @@ impl Conversation for UnreliableKind {
 
 #[async_trait]
 impl Notifier for UnreliableNotifier {
-    async fn notify(&self, url: &str, message: &Outbound) -> Result<(), SendFailure> {
-        self.1.notify(url, message).await
-    }
-
     async fn tell(&self, to: &Recipient, bulletin: &Bulletin) -> Result<String, SendFailure> {
         pause().await;
         let outcome = match self.0.far_fault() {

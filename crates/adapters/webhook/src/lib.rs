@@ -121,14 +121,6 @@ impl SourceKind for Webhook {
 
 #[async_trait]
 impl Notifier for Webhook {
-    async fn notify(&self, url: &str, message: &Outbound) -> Result<(), SendFailure> {
-        let [kind, id, why] = ["kind", "id", "why"].map(|key| message.address[key].as_str().unwrap_or_default());
-        let text = format!("Concierge needs you ({why}): {}", message.text);
-        let body = json!({"key": message.id, "kind": kind, "id": id, "why": why, "title": message.text, "text": text});
-        post::send(post::keyed(self.client.post(url).timeout(config::SEND_TIMEOUT), message.id.as_str(), &body, None)?)
-            .await
-    }
-
     async fn tell(&self, to: &Recipient, bulletin: &Bulletin) -> Result<String, SendFailure> {
         notify::tell(&self.client, to, bulletin).await
     }

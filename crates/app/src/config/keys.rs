@@ -70,7 +70,7 @@ pub const KEYS: &[Key] = keys! { config;
     "deferBaseMs": millis(1000) => config.settings.defer_base,
     "maxDeferrals": count(1) => config.settings.max_deferrals,
     "channelTickMs": millis(0).map(|tick| tick.max(Duration::from_millis(50))) => config.settings.channel_tick,
-    "notifyUrl": url().map(Some) => config.settings.notify_url,
+    "notifyUrl": url().map(Some) => config.notify_url,
     "notify": destinations() => config.settings.notify,
     "publicUrl": public_url().map(Some) => config.settings.public_url,
 

@@ -12,6 +12,7 @@ mod values;
 
 use std::path::PathBuf;
 
+use concierge_ports::records::destination::Destination;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::SecretPlace;
@@ -25,6 +26,7 @@ pub struct Config {
     pub settings: Settings,
     pub state_dir: Option<PathBuf>,
     pub router_preset_id: String,
+    notify_url: Option<String>,
     database: Option<String>,
     password_file: Option<PathBuf>,
     password_variable: Option<String>,
@@ -37,6 +39,7 @@ impl Default for Config {
             settings: Settings::default(),
             state_dir: None,
             router_preset_id: "concierge-router".into(),
+            notify_url: None,
             database: None,
             password_file: None,
             password_variable: None,
@@ -92,6 +95,8 @@ pub fn read_placed(raw: &Value, with_place: impl Fn(&str, String) -> String) -> 
         }
     }
     choose_database(&mut reading);
+    let config = &mut reading.config;
+    config.settings.notify.extend(config.notify_url.as_deref().map(Destination::of_notify_url));
     reading
 }
 
@@ -122,7 +127,7 @@ pub fn known_part(raw: &Value) -> Value {
         project.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| key != "setup" && key != "check"));
     }
     grants::withhold_values(&mut known);
-    if read(&known).config.settings.notify_url.is_some() {
+    if read(&known).config.notify_url.is_some() {
         known["notifyUrl"] = "https://withheld.invalid/".into();
     }
     known
@@ -183,6 +188,14 @@ mod tests {
         for harmless in ["workerPresets", "colour", "a", "databasePassword"] {
             assert_eq!(read(&json!({harmless: 1})).errors, [""; 0], "{harmless}");
         }
+    }
+
+    #[test]
+    fn notify_url_is_one_more_destination_and_is_not_stored() {
+        let url = "https://example.com/hunter2";
+        let raw = json!({"notifyUrl": url, "notify": [{"kind": "ntfy", "urlEnv": "TOPIC"}]});
+        assert_eq!(read(&raw).config.settings.notify[1..], [Destination::of_notify_url(url)]);
+        assert!(!known_part(&raw).to_string().contains("hunter2"));
     }
 
     #[test]

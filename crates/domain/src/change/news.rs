@@ -8,11 +8,14 @@ use serde_json::json;
 
 use crate::text;
 
-/// The channel of `notifyUrl`.
-pub const NOTIFY: &str = "(notifyUrl)";
+/// The channel of `notifyUrl`. Stored messages have this name, and it says nothing of the URL, which is a secret.
+pub const NOTIFY_URL: &str = "(notifyUrl)";
 
 /// It does not depend on the order of the list, and no Source can have it for an id.
 pub fn channel(destination: &Destination) -> SourceId {
+    if destination.is_notify_url() {
+        return NOTIFY_URL.into();
+    }
     format!("({} {:.6})", destination.kind, text::digest(&json!(destination.url).to_string())).into()
 }
 
@@ -43,6 +46,5 @@ pub fn messages(settings: &Settings, occasions: &[Occasion], Item { kind, id, wh
         let event = occasions.iter().find(|occasion| destination.occasions.contains(occasion))?;
         Some(message(channel(destination), json!({"kind": kind, "id": id, "why": why, "event": event})))
     });
-    let has_url = settings.notify_url.is_some() && occasions.contains(&Occasion::NeedsYou);
-    listed.chain(has_url.then(|| message(NOTIFY.into(), json!({"kind": kind, "id": id, "why": why})))).collect()
+    listed.collect()
 }

@@ -50,8 +50,7 @@ impl Concierge {
         let project = state.checkout.and_then(|checkout| self.settings.projects.get(&checkout.project));
         let can_leave = state.reply_to.is_some()
             || project.is_some_and(|project| project.pull_requests)
-            || !self.settings.notify.is_empty()
-            || self.settings.notify_url.is_some();
+            || !self.settings.notify.is_empty();
         for kind in &kinds {
             leak::log_blanked(&mut draft, id, kind);
             if can_leave {

@@ -79,9 +79,6 @@ impl Concierge {
     /// The same for a caller that has just read the secret of one Source.
     pub(crate) async fn known_secrets_after(&self, read: Option<&Access>) -> Result<Arc<KnownSecrets>, Error> {
         let memory = &self.secret_memory;
-        if let Some(url) = &self.settings.notify_url {
-            memory.learn("notifyUrl".into(), url.as_str().into());
-        }
         let sources = self.store().sources().await?;
         let of_destinations = self.settings.notify.iter().flat_map(|each| each.secret.iter().chain([&each.url]));
         let named = sources.iter().flat_map(|source| self.further_secrets(source)).map(|(_, place)| place);

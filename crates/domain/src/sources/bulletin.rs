@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use concierge_ports::outbound::notifier::{Bulletin, News};
 use concierge_ports::records::channel::Outbound;
-use concierge_ports::records::destination::{DestinationKind, Occasion};
+use concierge_ports::records::destination::{Format, Occasion};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
@@ -18,14 +18,24 @@ use crate::text;
 use crate::ticket::reports;
 
 /// How many one message stands for.
-pub const ITEMS: u32 = 200;
+const ITEMS: u32 = 200;
 /// More would leave too little room for each to be answered.
 const QUESTIONS: usize = 3;
 /// How long the first waits for others.
 const GATHERING: Duration = Duration::from_secs(2);
 
+/// How many waiting messages go out in one request.
+pub fn most_items(format: Format) -> u32 {
+    match format {
+        Format::Bulletin(_) => ITEMS,
+        Format::SingleItem => 1,
+    }
+}
+
 /// `last` is when the destination was last sent to. A clock that was set back holds nothing up.
-pub fn due(kind: DestinationKind, first: &Outbound, last: Timestamp, now: Timestamp) -> Timestamp {
+pub fn due(format: Format, first: &Outbound, last: Timestamp, now: Timestamp) -> Timestamp {
+    // An item that goes alone has no others to wait for.
+    let Format::Bulletin(kind) = format else { return delivery::due(first, now) };
     let is_fresh = first.revision == 0 && first.created_at <= now;
     let gathered = delivery::due(first, now) + if is_fresh { GATHERING } else { Duration::ZERO };
     if now < last { gathered } else { gathered.max(last + kind.rest()) }
@@ -97,10 +107,11 @@ pub fn news(settings: &Settings, message: Outbound, ticket: Option<&Ticket>, sai
     let label = if is_unchecked { [" (unchecked)", "（未经检查）"][language] } else { "" };
     let heading = format!("{}{label}", heading(occasion(&message), why)[language]);
     // An alert is one long sentence.
-    let (title, text) = if message.ticket_id.is_none() { (why.into(), title) } else { (title, said) };
+    let is_alert = message.ticket_id.is_none();
+    let (title, text) = if is_alert { (why.into(), title) } else { (title, said) };
     let url = link(settings, message.ticket_id.as_ref());
     let (key, event) = (message.id.to_string(), occasion(&message));
-    News { key, event, id: id.into(), why: why.into(), heading, title, text, url }
+    News { key, event, id: id.into(), is_alert, why: why.into(), heading, title, text, url }
 }
 
 pub fn of(items: Vec<News>) -> Bulletin {

@@ -4,12 +4,12 @@ use async_trait::async_trait;
 use secrecy::SecretString;
 use serde::Serialize;
 
-use crate::records::channel::{Outbound, SendFailure};
-use crate::records::destination::{DestinationKind, Occasion};
+use crate::records::channel::SendFailure;
+use crate::records::destination::{Format, Occasion};
 
 /// A destination with its secrets, as read a moment ago.
 pub struct Recipient {
-    pub kind: DestinationKind,
+    pub format: Format,
     pub url: SecretString,
     pub secret: Option<SecretString>,
 }
@@ -22,6 +22,9 @@ pub struct News {
     pub event: Occasion,
     /// Of the Ticket or the alert.
     pub id: String,
+    /// An alert has its cause as its title, and its sentence as its text.
+    #[serde(skip)]
+    pub is_alert: bool,
     pub why: String,
     /// What has happened, in the operator's language.
     pub heading: String,
@@ -41,11 +44,6 @@ pub struct Bulletin {
 
 #[async_trait]
 pub trait Notifier: Send + Sync {
-    /// Posts our own JSON to `notifyUrl`.
-    async fn notify(&self, url: &str, message: &Outbound) -> Result<(), SendFailure>;
-
     /// Returns the service's answer.
-    async fn tell(&self, _to: &Recipient, _bulletin: &Bulletin) -> Result<String, SendFailure> {
-        Err(SendFailure::Gone("this notifier serves only notifyUrl".into()))
-    }
+    async fn tell(&self, to: &Recipient, bulletin: &Bulletin) -> Result<String, SendFailure>;
 }

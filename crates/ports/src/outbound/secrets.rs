@@ -28,6 +28,7 @@ pub trait Secrets: Send + Sync {
         match place {
             SecretPlace::File(path) => self.in_file(path).await,
             SecretPlace::Variable(name) => self.in_variable(name).await,
+            SecretPlace::Inline(secret) => Ok(secret.as_str().into()),
         }
     }
 }

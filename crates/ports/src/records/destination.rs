@@ -27,6 +27,38 @@ pub struct Destination {
     pub occasions: BTreeSet<Occasion>,
 }
 
+impl Destination {
+    /// The destination that the config key `notifyUrl` stands for.
+    pub fn of_notify_url(url: &str) -> Self {
+        Self {
+            kind: DestinationKind::of_url(url).unwrap_or(DestinationKind::Webhook),
+            url: SecretPlace::Inline(url.into()),
+            secret: None,
+            occasions: [Occasion::NeedsYou].into(),
+        }
+    }
+
+    pub fn is_notify_url(&self) -> bool {
+        matches!(self.url, SecretPlace::Inline(_))
+    }
+
+    pub fn format(&self) -> Format {
+        match self.kind {
+            DestinationKind::Webhook if self.is_notify_url() => Format::SingleItem,
+            kind => Format::Bulletin(kind),
+        }
+    }
+}
+
+/// The body that a destination is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// All that waits, as one message in the format of that service.
+    Bulletin(DestinationKind),
+    /// The JSON of `notifyUrl`, which has room for one item.
+    SingleItem,
+}
+
 impl DestinationKind {
     /// The least time between two messages that keeps within the service's rate.
     pub fn rest(self) -> Duration {
@@ -38,7 +70,7 @@ impl DestinationKind {
     }
 
     /// The bot that a URL belongs to, if it is known by its path.
-    pub fn of_url(url: &str) -> Option<Self> {
+    fn of_url(url: &str) -> Option<Self> {
         let (host, path) = url.split_once("://")?.1.split_once('/')?;
         match path.split('?').next()? {
             "robot/send" => Some(Self::Dingtalk),

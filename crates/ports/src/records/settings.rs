@@ -62,8 +62,7 @@ pub struct Settings {
     pub defer_base: Duration,
     pub max_deferrals: u32,
     pub channel_tick: Duration,
-    /// It may hold a secret, so only the engine has the real one.
-    pub notify_url: Option<String>,
+    /// The destinations of `notify`, and then that of `notifyUrl`.
     pub notify: Vec<Destination>,
     /// Where the operator's browser reaches the Harness.
     pub public_url: Option<String>,
@@ -125,7 +124,6 @@ impl Default for Settings {
             defer_base: Duration::from_mins(15),
             max_deferrals: 3,
             channel_tick: Duration::from_secs(1),
-            notify_url: None,
             notify: Vec::new(),
             public_url: None,
             local_paths: Vec::new(),

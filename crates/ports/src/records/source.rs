@@ -131,4 +131,7 @@ pub struct Access {
 pub enum SecretPlace {
     File(String),
     Variable(String),
+    /// The secret itself, as the config key `notifyUrl` has it. Serializing this fails, so it cannot be stored.
+    #[serde(skip)]
+    Inline(String),
 }

@@ -2,6 +2,7 @@
 
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
+use concierge_ports::records::destination::Destination;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_tests::{mention, new_source, remark};
@@ -148,7 +149,8 @@ async fn a_disabled_source_holds_its_replies_and_a_place_no_longer_allowed_drops
 
 #[tokio::test]
 async fn notify_url_hears_of_each_new_attention_item_once() {
-    let mut world = world(Settings { notify_url: Some("https://example.com/k".into()), ..Settings::default() }).await;
+    let notify = vec![Destination::of_notify_url("https://example.com/k")];
+    let mut world = world(Settings { notify, ..Settings::default() }).await;
     let ticket = world.file("Paint the fence").await;
     report(&world, &ticket, ReportState::Blocked, "Which colour?").await;
     let probe = world.file("A smoke test").await;
@@ -159,7 +161,6 @@ async fn notify_url_hears_of_each_new_attention_item_once() {
     world.send(&ticket, "Blue").await;
     report(&world, &ticket, ReportState::Failed, "No paint").await;
 
-    let notified = world.outside.notified.lock().unwrap();
-    let whys: Vec<_> = notified.iter().map(|message| &message.address["why"]).collect();
+    let whys: Vec<_> = world.outside.news().into_iter().map(|item| item.why).collect();
     assert_eq!(whys, ["blocked", "failed", "source-unusable", "failed"]);
 }

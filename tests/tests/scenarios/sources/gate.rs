@@ -4,6 +4,7 @@ use concierge_ports::inbound::intake::Intake;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::{SourcesQuery, Tools};
 use concierge_ports::inbound::views::sources::IntakeCounts;
+use concierge_ports::records::destination::Destination;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::trigger::{Event, OWN_MESSAGE};
@@ -134,7 +135,8 @@ async fn bots_alone_are_muted_until_a_listed_person_writes() {
 
 #[tokio::test]
 async fn the_operator_is_told_once_of_each_muting() {
-    let world = world(Settings { notify_url: Some("https://example.com/k".into()), ..Settings::default() }).await;
+    let notify = vec![Destination::of_notify_url("https://example.com/k")];
+    let world = world(Settings { notify, ..Settings::default() }).await;
     let ids = std::cell::Cell::new(0);
     let write = async |actor, times| {
         for _ in 0..times {
@@ -154,7 +156,7 @@ async fn the_operator_is_told_once_of_each_muting() {
         .await
         .unwrap();
     assert_eq!(write("robot", 1).await, [""; 0]);
-    assert_eq!(world.outside.notified.lock().unwrap().len(), 2);
+    assert_eq!(world.outside.news().len(), 2);
 }
 
 #[tokio::test]

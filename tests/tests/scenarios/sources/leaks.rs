@@ -31,9 +31,9 @@ async fn site(project: Project) -> World {
     let (path, github, copy) = ("/site".into(), Some("acme/site".into()), vec![".env".into()]);
     let projects = [("site".into(), Project { path, github, copy, pull_requests: true, ..project })].into();
     let (kind, url) = (DestinationKind::Wecom, SecretPlace::File("bot".into()));
-    let notify = vec![Destination { kind, url, secret: None, occasions: Occasion::ALL.into() }];
-    let notify_url = Some("https://example.com/k".into());
-    let world = World::with(Settings { projects, notify, notify_url, ..Settings::default() }).await;
+    let bot = Destination { kind, url, secret: None, occasions: Occasion::ALL.into() };
+    let notify = vec![bot, Destination::of_notify_url("https://example.com/k")];
+    let world = World::with(Settings { projects, notify, ..Settings::default() }).await;
     world.outside.secrets.lock().unwrap().insert("bot".into(), "https://bot".into());
     env_file(&world, "/site", PASSWORD);
     world.add_source("feed", "forge", &["alice"]).await;
@@ -49,7 +49,7 @@ async fn site(project: Project) -> World {
 fn assert_nothing_left<S>(world: &World<S>) {
     let (chat, feed, outside) = (world.chat.far(), world.feed.far(), &world.outside);
     let posted = format!("{:?}", (&chat.posted, &chat.statuses, &feed.pull_request_titles, &feed.pull_request_bodies));
-    let all = format!("{posted} {:?} {:?}", outside.bulletins, outside.notified);
+    let all = format!("{posted} {:?}", outside.bulletins);
     assert!(!all.contains("ghp_a1B2") && !all.contains("Tr0ub4"), "{all}");
 }
 

@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use concierge_ports::outbound::notifier::Bulletin;
-use concierge_ports::records::channel::SendFailure;
-use concierge_ports::records::destination::{Destination, DestinationKind, Occasion};
+use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::destination::{Destination, DestinationKind, Format, Occasion};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::SecretPlace;
+use concierge_ports::store::change::{Change, Write};
 use concierge_tests::World;
+use serde_json::json;
 
 use super::report;
 use crate::minutes;
@@ -89,15 +91,35 @@ async fn a_destination_that_refuses_has_one_alert_loses_nothing_and_holds_up_no_
 
 #[tokio::test]
 async fn a_notify_url_with_a_bots_path_is_that_bot() {
-    let notify_url = Some("https://oapi.example/robot/send?access_token=bot".into());
-    let world = World::with(Settings { notify_url, ..Settings::default() }).await;
+    let notify = vec![Destination::of_notify_url("https://oapi.example/robot/send?access_token=bot")];
+    assert_eq!(notify[0].format(), Format::Bulletin(DestinationKind::Dingtalk));
+    let world = World::with(Settings { notify, ..Settings::default() }).await;
     report(&world, &world.file("Sweep").await, ReportState::Done, "Swept").await;
     report(&world, &world.file("Paint").await, ReportState::Blocked, "Which colour?").await;
     world.pass(A_WHILE).await;
-    assert_eq!(
-        (summaries(&world, "=bot"), world.outside.notified.lock().unwrap().len()),
-        (vec!["Question × 1".into()], 0)
-    );
+    assert_eq!(summaries(&world, "=bot"), ["Question × 1"]);
+}
+
+#[tokio::test]
+async fn what_an_earlier_version_queued_for_notify_url_goes_out_one_by_one() {
+    let notify = vec![Destination::of_notify_url("https://example.com/pager")];
+    let world = World::with(Settings { notify, ..Settings::default() }).await;
+    let queue = |id: &str| {
+        let message = Outbound {
+            id: id.into(),
+            channel: "(notifyUrl)".into(),
+            thread: id.into(),
+            address: json!({"kind": "alert", "id": id, "why": "unassessed"}),
+            text: "Look".into(),
+            ..Outbound::default()
+        };
+        Write::QueueOutbound { message: Box::new(message), unless_raised: None }
+    };
+    world.ports.store.commit(Change { writes: vec![queue("cm-1"), queue("cm-2")] }).await.unwrap();
+    world.settle().await;
+    assert_eq!(summaries(&world, "/pager"), ["Needs you × 1"; 2]);
+    let sent: Vec<_> = world.outside.news().into_iter().map(|item| (item.key, item.is_alert, item.text)).collect();
+    assert_eq!(sent, ["cm-1", "cm-2"].map(|key| (key.into(), true, "Look".into())));
 }
 
 #[tokio::test]

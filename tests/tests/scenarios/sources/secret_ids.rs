@@ -7,6 +7,7 @@ use concierge_ports::inbound::panel_query::PanelQuery;
 use concierge_ports::inbound::tools::{ReadRequest, SourcesQuery, Tools};
 use concierge_ports::outbound::model::Completion;
 use concierge_ports::records::channel::SendFailure;
+use concierge_ports::records::destination::Destination;
 use concierge_ports::records::trigger::Event;
 use concierge_tests::{ROUTER, mention, new_source, remark, session};
 use serde_json::json;
@@ -18,7 +19,8 @@ const SECRET: &str = "that-of-another-source";
 
 #[tokio::test]
 async fn no_reader_shows_it() {
-    let world = world(Settings { notify_url: Some("https://example.com/k".into()), ..Settings::default() }).await;
+    let notify = vec![Destination::of_notify_url("https://example.com/k")];
+    let world = world(Settings { notify, ..Settings::default() }).await;
     world.outside.secrets.lock().unwrap().insert("other".into(), SECRET.into());
     let mut other = new_source("chat", "other", &[]);
     other.common.token_file = Some("other".into());
@@ -56,10 +58,7 @@ async fn no_reader_shows_it() {
         ("status", json!(core.situation().await.unwrap())),
         ("delivery list", json!(deliveries)),
         ("delivery retry", json!(core.retry_delivery(&question.id).await.unwrap())),
-        (
-            "notifications",
-            json!(world.outside.notified.lock().unwrap().iter().map(|it| &it.address).collect::<Vec<_>>()),
-        ),
+        ("notifications", json!(world.outside.news())),
         ("the assessor", json!(format!("{:?}", world.model.calls))),
         ("the worker", json!(world.worker(&ticket, |session| format!("{:?}", (&session.log, &session.inbox))))),
     ];

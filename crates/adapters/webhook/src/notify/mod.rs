@@ -9,6 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use concierge_ports::outbound::notifier::{Bulletin, News, Recipient};
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::destination::DestinationKind::{self, Dingtalk, Feishu, Ntfy, Slack, Webhook, Wecom};
+use concierge_ports::records::destination::Format;
 use concierge_ports::text::{clip, clip_words};
 use reqwest::{Client, RequestBuilder, Url};
 use secrecy::ExposeSecret;
@@ -20,6 +21,7 @@ use crate::{auth, post};
 const ANSWER_BYTES: usize = 16_000;
 const ITEM_CHARS: usize = 4_000;
 const ALL_ITEMS_CHARS: usize = 40_000;
+const SINGLE_TITLE_CHARS: usize = 2_000;
 
 pub async fn tell(client: &Client, to: &Recipient, bulletin: &Bulletin) -> Result<String, SendFailure> {
     let url = Url::parse(to.url.expose_secret()).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
@@ -37,7 +39,10 @@ pub async fn tell(client: &Client, to: &Recipient, bulletin: &Bulletin) -> Resul
         // An error page may repeat the path, which is the secret.
         return Err(post::failure(&response, if words.contains('/') { "" } else { &words }));
     }
-    accepted(to.kind, &answer).map(|()| format!("HTTP {} {words}", response.status().as_u16()).trim().into())
+    if let Format::Bulletin(kind) = to.format {
+        accepted(kind, &answer)?;
+    }
+    Ok(format!("HTTP {} {words}", response.status().as_u16()).trim().into())
 }
 
 fn request(
@@ -46,9 +51,10 @@ fn request(
     bulletin: &Bulletin,
     now: jiff::Timestamp,
 ) -> Result<RequestBuilder, SendFailure> {
-    let (secret, text) =
-        (to.secret.as_ref().map(ExposeSecret::expose_secret), |bytes, defuse| words::plain(bulletin, bytes, defuse));
-    Ok(match to.kind {
+    let Format::Bulletin(kind) = to.format else { return single_item(request, bulletin) };
+    let secret = to.secret.as_ref().map(ExposeSecret::expose_secret);
+    let text = |bytes, defuse| words::plain(bulletin, bytes, defuse);
+    Ok(match kind {
         Feishu => {
             // The whole body may have 20 kB, and JSON writes a character as up to six bytes.
             let mut body = json!({"msg_type": "text", "content": {"text": text(6_000, without_mentions)}});
@@ -92,6 +98,22 @@ fn request(
     })
 }
 
+/// The request that `notifyUrl` gets.
+fn single_item(request: RequestBuilder, bulletin: &Bulletin) -> Result<RequestBuilder, SendFailure> {
+    let [News { key, id, is_alert, why, title, text, .. }] = &bulletin.items[..] else {
+        return Err(SendFailure::Rejected("notifyUrl takes one item at a time".into()));
+    };
+    let kind = if *is_alert { "alert" } else { "ticket" };
+    let title = clip(if *is_alert { text } else { title }, SINGLE_TITLE_CHARS);
+    let text = format!("Concierge needs you ({why}): {title}");
+    post::keyed(
+        request,
+        key,
+        &json!({"key": key, "kind": kind, "id": id, "why": why, "title": title, "text": text}),
+        None,
+    )
+}
+
 /// Feishu reads `<at …>` in plain text, and WeCom `<@…>`. A space of no width breaks them, and leaves the text as it looks.
 fn without_mentions(text: &str) -> String {
     let printable = text.replace(|letter: char| letter.is_control() && letter != '\n', " ");
@@ -125,14 +147,43 @@ fn accepted(kind: DestinationKind, answer: &str) -> Result<(), SendFailure> {
 
 #[cfg(test)]
 mod tests {
+    use concierge_ports::records::destination::Occasion;
+
     use super::*;
+
+    #[test]
+    fn notify_url_gets_one_flat_object() {
+        let to = Recipient { format: Format::SingleItem, url: "".into(), secret: None };
+        let client = Client::builder().tls_certs_only([]).build().unwrap();
+        for (is_alert, kind, title) in [(false, "ticket", "Its title"), (true, "alert", "Its text")] {
+            let item = News {
+                key: "cm-1".into(),
+                event: Occasion::NeedsYou,
+                id: "x".into(),
+                is_alert,
+                why: "blocked".into(),
+                heading: "Question".into(),
+                title: "Its title".into(),
+                text: "Its text".into(),
+                url: None,
+            };
+            let bulletin = Bulletin { key: "cb-1".into(), summary: String::new(), items: vec![item] };
+            let built = request(client.post("http://127.0.0.1/"), &to, &bulletin, jiff::Timestamp::UNIX_EPOCH);
+            let built = built.unwrap().build().unwrap();
+            let text = format!("Concierge needs you (blocked): {title}");
+            let expected =
+                json!({"key": "cm-1", "kind": kind, "id": "x", "why": "blocked", "title": title, "text": text});
+            assert_eq!(built.body().unwrap().as_bytes(), Some(expected.to_string().as_bytes()));
+            assert_eq!(built.headers()["idempotency-key"], "cm-1");
+        }
+    }
 
     /// The values are those of `openssl dgst -sha256 -hmac`, run as each service's manual describes.
     #[test]
     fn each_bot_gets_its_own_signature() {
         let built = |kind| {
             let (to, now) = (
-                Recipient { kind, url: "".into(), secret: Some("SECret".into()) },
+                Recipient { format: Format::Bulletin(kind), url: "".into(), secret: Some("SECret".into()) },
                 "2026-01-01T00:00:00Z".parse().unwrap(),
             );
             let bulletin = Bulletin { key: String::new(), summary: String::new(), items: Vec::new() };

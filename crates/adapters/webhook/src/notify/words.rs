@@ -51,6 +51,7 @@ mod tests {
                 key: String::new(),
                 event: Occasion::Done,
                 id: String::new(),
+                is_alert: false,
                 why: String::new(),
                 heading: "Done".into(),
                 title: "题\n".repeat(100),

@@ -9,7 +9,7 @@ use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::ids::OutboundId;
 
 use crate::change::draft::Draft;
-use crate::change::news::NOTIFY;
+use crate::change::news;
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
 use crate::sources::{delivery, shown};
@@ -17,7 +17,6 @@ use crate::text;
 
 /// How many messages go to one destination at once.
 const AT_ONCE: u32 = 4;
-const NOTIFY_CHARS: usize = 2_000;
 
 enum Attempt {
     Made(Result<(), SendFailure>),
@@ -29,7 +28,7 @@ impl Concierge {
     pub(crate) async fn due_deliveries(&self) -> Result<Agenda, Error> {
         let mut agenda = Agenda::default();
         for id in self.store().busy_channels().await? {
-            if self.bulletin_kind(&id).is_some() {
+            if news::is_for_operator(&id) {
                 self.plan_bulletin(&mut agenda, id).await?;
                 continue;
             }
@@ -77,14 +76,6 @@ impl Concierge {
 
     async fn post(&self, stored: &Outbound) -> Result<Attempt, Error> {
         let failed = |failure| Ok(Attempt::Made(Err(failure)));
-        if stored.channel.as_str() == NOTIFY {
-            let Some(url) = &self.settings.notify_url else {
-                return failed(SendFailure::Gone("notifyUrl is no longer set".into()));
-            };
-            let mut message = self.notification_for_outside(&self.screen().await?, stored).await?;
-            message.text = text::clip(&message.text, NOTIFY_CHARS);
-            return Ok(Attempt::Made(self.ports.notifier.notify(url, &message).await));
-        }
         let source = self.source(&stored.channel).await?;
         let Some((kind, source)) = source.and_then(|source| Some((self.kind(&source.kind).ok()?, source))) else {
             return failed(SendFailure::Gone(format!("no channel implementation for \"{}\"", stored.channel)));

@@ -3,14 +3,14 @@
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::notifier::{Bulletin, News, Recipient};
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
-use concierge_ports::records::destination::{Destination, DestinationKind, Occasion};
+use concierge_ports::records::destination::{Destination, DestinationKind, Format, Occasion};
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::settings::Language;
 use concierge_ports::records::time::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::change::news::{self, NOTIFY};
+use crate::change::news::{self, NOTIFY_URL};
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
 use crate::sources::{bulletin, delivery};
@@ -33,28 +33,27 @@ impl Concierge {
         self.settings.notify.iter().find(|destination| news::channel(destination) == *channel)
     }
 
-    /// Unset for a channel whose messages go one by one: a Source's, and a `notifyUrl` that is no bot's.
-    pub(crate) fn bulletin_kind(&self, channel: &SourceId) -> Option<DestinationKind> {
-        match channel.as_str() {
-            NOTIFY => DestinationKind::of_url(self.settings.notify_url.as_ref()?),
-            // What waits for a destination that has been removed is dropped as one, with one alert.
-            _ => news::is_for_operator(channel)
-                .then(|| self.listed_destination(channel).map_or(DestinationKind::Webhook, |listed| listed.kind)),
-        }
+    fn format_of(&self, channel: &SourceId) -> Format {
+        // What waits for a destination that has been removed is dropped as one, with one alert.
+        self.listed_destination(channel).map_or(Format::Bulletin(DestinationKind::Webhook), Destination::format)
     }
 
     async fn recipient(&self, channel: &SourceId) -> Result<Recipient, SendFailure> {
-        let (kind, secrets) = (self.bulletin_kind(channel), &self.ports.secrets);
-        if let Some((kind, url)) = kind.zip(self.settings.notify_url.as_deref()).filter(|_| channel.as_str() == NOTIFY)
-        {
-            return Ok(Recipient { kind, url: url.into(), secret: None });
-        }
-        let listed = self.listed_destination(channel).ok_or(SendFailure::Gone("it is no longer in `notify`".into()))?;
+        let secrets = &self.ports.secrets;
+        let Some(listed) = self.listed_destination(channel) else {
+            let why = if channel.as_str() == NOTIFY_URL {
+                "notifyUrl is no longer set"
+            } else {
+                "it is no longer in `notify`"
+            };
+            return Err(SendFailure::Gone(why.into()));
+        };
         let secret = match &listed.secret {
             Some(place) => Some(secrets.at(place).await.map_err(SendFailure::Rejected)?),
             None => None,
         };
-        Ok(Recipient { kind: listed.kind, url: secrets.at(&listed.url).await.map_err(SendFailure::Rejected)?, secret })
+        let url = secrets.at(&listed.url).await.map_err(SendFailure::Rejected)?;
+        Ok(Recipient { format: listed.format(), url, secret })
     }
 
     async fn send_bulletin(&self, channel: &SourceId, items: Vec<News>) -> Result<String, SendFailure> {
@@ -67,7 +66,7 @@ impl Concierge {
         let first = self.store().sendable(channel, delivery::PATIENCE, 1).await?.pop();
         let last = self.store().remembered(&last_sent(channel)).await?.and_then(|at| at.parse().ok());
         let last = Timestamp(last.unwrap_or(0));
-        Ok(self.bulletin_kind(channel).zip(first).map(|(kind, first)| (bulletin::due(kind, &first, last, now), last)))
+        Ok(first.map(|first| (bulletin::due(self.format_of(channel), &first, last, now), last)))
     }
 
     pub(crate) async fn plan_bulletin(&self, agenda: &mut Agenda, channel: SourceId) -> Result<(), Error> {
@@ -85,7 +84,9 @@ impl Concierge {
         if self.bulletin_due(channel, now).await?.is_none_or(|(due, _)| due > now) || !self.leads().await? {
             return Ok(());
         }
-        let batch = bulletin::select(self.store().sendable(channel, delivery::PATIENCE, bulletin::ITEMS).await?, now);
+        let format = self.format_of(channel);
+        let waiting = self.store().sendable(channel, delivery::PATIENCE, bulletin::most_items(format)).await?;
+        let batch = bulletin::select(waiting, now);
         if batch.is_empty() {
             return Ok(());
         }
@@ -94,6 +95,8 @@ impl Concierge {
             let id = message.ticket_id.as_ref();
             let ticket = self.ticket_if_any(id).await?;
             let said = ticket.as_ref().and_then(|ticket| bulletin::said(ticket, message));
+            // A single item has only the title, so a secret in the rest must raise no alert.
+            let said = said.filter(|_| format != Format::SingleItem);
             let said = self.for_outside(&screen, id, &said.unwrap_or_default()).await?;
             let message = self.notification_for_outside(&screen, message).await?;
             items.push(bulletin::news(&self.settings, message, ticket.as_ref(), said));
@@ -103,7 +106,7 @@ impl Concierge {
     }
 
     /// Its text is a Ticket's title or an alert. The id of an alert may hold a Thread's key, which a sender chose.
-    pub(super) async fn notification_for_outside(&self, screen: &Screen, stored: &Outbound) -> Result<Outbound, Error> {
+    async fn notification_for_outside(&self, screen: &Screen, stored: &Outbound) -> Result<Outbound, Error> {
         let mut message = stored.clone();
         message.text = match &stored.ticket_id {
             Some(id) => self.title_for_outside(screen, id, &stored.text).await?,
@@ -142,11 +145,13 @@ impl Concierge {
             Language::En | Language::Auto => ["Test", "Concierge can reach you here"],
         };
         let mut tested = Vec::new();
-        for destination in self.settings.notify.iter().map(news::channel) {
+        // Only the engine knows the URL of `notifyUrl`, and this runs in the command line's process.
+        for destination in self.settings.notify.iter().filter(|each| !each.is_notify_url()).map(news::channel) {
             let news = News {
                 key: format!("test-{}", self.draft().hex(16)),
                 event: Occasion::Done,
                 id: String::new(),
+                is_alert: false,
                 why: "test".into(),
                 heading: heading.into(),
                 title: title.into(),
