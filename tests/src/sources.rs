@@ -1,6 +1,6 @@
 //! The words in which scenarios speak of Sources.
 
-use concierge_domain::NewSource;
+use concierge_ports::inbound::commands::NewSource;
 use concierge_ports::inbound::intake::{Intake, Receipt};
 use concierge_ports::outbound::source_kind::Flags;
 use concierge_ports::records::ids::TicketId;

@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use anyhow::{Context, anyhow};
 use concierge_ports::outbound::secrets::Secrets;
+use concierge_ports::records::host;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::source::SecretPlace;
 use concierge_ports::store::traits::{Commits, DatabaseClock, Store};
@@ -81,23 +82,7 @@ pub fn home(state_dir: &Path) -> io::Result<String> {
 /// The default `hostId`.
 pub fn machine_name() -> String {
     let name = gethostname::gethostname();
-    name.to_string_lossy().chars().map(|letter| if is_of_host_id(letter) { letter } else { '-' }).collect()
-}
-
-/// Completes the sentence "… must be" if it is not valid.
-pub fn host_id(text: &str) -> Result<HostId, String> {
-    let is_valid = (1..=64).contains(&text.len()) && text.chars().all(is_of_host_id);
-    is_valid.then(|| text.into()).ok_or_else(|| "up to 64 letters, digits, dots, dashes and underscores".into())
-}
-
-fn is_of_host_id(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || ".-_".contains(letter)
-}
-
-/// Where the command line finds an installation.
-pub struct Place {
-    pub state_dir: PathBuf,
-    pub server: Option<Server>,
+    name.to_string_lossy().chars().map(|letter| if host::is_id_letter(letter) { letter } else { '-' }).collect()
 }
 
 #[derive(Clone)]

@@ -6,6 +6,8 @@ use axum::Router;
 use concierge_ports::inbound::intake::Intake;
 use concierge_ports::outbound::source_kind::SourceKind;
 
+use crate::cli::ports::KindFlags;
+
 /// Makes the router for a kind's endpoints.
 type Routes = fn(Arc<dyn Intake>) -> Router;
 
@@ -23,6 +25,13 @@ pub fn all(client: &reqwest::Client) -> Vec<Kind> {
         Kind { kind: Arc::new(concierge_github::GitHub::new(client.clone())), routes: None },
         Kind { kind: Arc::new(concierge_slack::Slack::new(client.clone())), routes: None },
     ]
+}
+
+pub fn flags() -> KindFlags {
+    // Flags are constants, so a client that trusts nobody will do, and it loads no certificates.
+    let client = reqwest::Client::builder().tls_certs_only([]).build();
+    let kinds = client.map(|client| all(&client)).unwrap_or_default();
+    kinds.iter().flat_map(|each| each.kind.flags().iter().map(|flag| (each.kind.name(), *flag))).collect()
 }
 
 /// A redirect would turn a POST into a GET, or take a token elsewhere, so none is followed.

@@ -7,8 +7,9 @@ use std::{env, fs, io};
 use concierge_dsh::Hello;
 use serde::{Deserialize, Serialize};
 
+use crate::cli::ports::StartReport;
 use crate::config::Reading;
-use crate::whole_file;
+use crate::{patch_files, whole_file};
 
 const FILE: &str = "last-start.json";
 /// The version that the tests run in.
@@ -55,7 +56,26 @@ impl LastStart {
         serde_json::from_slice(&fs::read(state_dir.join(FILE)).ok()?).ok()
     }
 
-    pub fn had_variable(&self, name: &str) -> bool {
-        self.variables.iter().any(|had| had == name || cfg!(windows) && had.eq_ignore_ascii_case(name))
+    /// Reads the config's files anew.
+    pub fn into_report(self) -> StartReport {
+        let mistakes = patch_files::mistakes(&config_files(self.dsh_home.as_deref(), self.patch_file.as_ref()));
+        StartReport {
+            harness_version: self.harness_version,
+            harness_problem: unfit_harness(&self.missing_from_harness),
+            config_errors: self.config_errors,
+            config_warnings: self.config_warnings,
+            file_mistakes: mistakes.into_iter().map(|mistake| mistake.what).collect(),
+            variables: self.variables,
+        }
     }
+}
+
+/// Another profile's counts if it speaks of us, since a Harness that cannot read it never gets to start the plugin.
+fn config_files(dsh_home: Option<&Path>, own: Option<&PathBuf>) -> Vec<PathBuf> {
+    let Some(home) = dsh_home else { return Vec::new() };
+    let profiles = fs::read_dir(home.join("profiles")).into_iter().flatten().flatten();
+    let speaks_of_us = |file: &PathBuf| fs::read_to_string(file).is_ok_and(|text| text.contains("concierge"));
+    let others = profiles.map(|profile| profile.path().join(patch_files::NAME)).filter(speaks_of_us);
+    let others = others.filter(|file| Some(file) != own);
+    own.cloned().into_iter().chain([home.join(patch_files::NAME)]).chain(others).collect()
 }

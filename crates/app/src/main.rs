@@ -16,6 +16,7 @@ mod logging;
 mod own_places;
 mod panel;
 mod patch_files;
+mod process;
 mod runner;
 #[cfg(test)]
 mod runner_tests;
@@ -27,15 +28,15 @@ mod wiring;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use process::ThisProcess;
 
 fn main() -> ExitCode {
     if let Some(status) = concierge_sandbox::run_own_command() {
         return status;
     }
-    let arguments = cli::Arguments::parse();
+    let arguments = cli::parse(&kinds::flags());
     let outcome = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map(|runtime| {
-        let outcome = runtime.block_on(cli::run(arguments));
+        let outcome = runtime.block_on(cli::run(arguments, &ThisProcess));
         // Whatever is still under way is in the outbox, so nothing is worth waiting for.
         runtime.shutdown_background();
         outcome

@@ -64,12 +64,3 @@ pub fn keep(path: &Path, secret: &str) -> io::Result<()> {
     one_line(secret).map_err(io::Error::other)?;
     whole_file::write(path, secret.trim(), 0o600)
 }
-
-/// Whether users other than its owner may read the file. Windows has no such bits.
-#[cfg_attr(not(unix), expect(unused_variables))]
-pub fn is_shared(path: &str) -> bool {
-    #[cfg(unix)]
-    return fs::metadata(path).is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o044 != 0);
-    #[cfg(not(unix))]
-    false
-}

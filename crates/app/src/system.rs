@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use concierge_ports::outbound::clock::{Clock, Entropy};
 use concierge_ports::records::time::Timestamp;
-use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 
 pub struct System;
@@ -12,11 +11,6 @@ pub struct System;
 /// The path with the home directory in place of a leading `~`.
 pub fn with_home(path: PathBuf) -> PathBuf {
     path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or(path)
-}
-
-/// That moment in the machine's time zone.
-pub fn local(at: Timestamp) -> ZonedDateTime {
-    at.in_zone(TimeZone::system())
 }
 
 impl Clock for System {

@@ -4,9 +4,10 @@ use std::env;
 use std::path::Path;
 use std::sync::Arc;
 
+use anyhow::Context;
 use async_trait::async_trait;
 use concierge_assessor::ModelAssessor;
-use concierge_domain::{Concierge, Ports};
+use concierge_domain::{Concierge, Ports, acting_host};
 use concierge_ports::outbound::model::{Completion, Model, ModelCall, ModelError};
 use concierge_ports::outbound::sessions::{IfMissing, Observation, Prompt, SessionError, Sessions, StopManner, Worker};
 use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
@@ -16,7 +17,8 @@ use concierge_sandbox::ShellCanaries;
 use concierge_webhook::Webhook;
 use concierge_workspace::{Clones, Directories};
 
-use crate::database::Database;
+use crate::config;
+use crate::database::{Database, Server};
 use crate::kinds::{self, Kind};
 use crate::secrets::LocalSecrets;
 use crate::system::System;
@@ -58,8 +60,24 @@ pub async fn assemble(
     Ok((Arc::new(core), kinds))
 }
 
+/// The core for the command line, with the config that the engine last stored.
+pub async fn without_harness(
+    state_dir: &Path,
+    database: &Database,
+    server: Option<&Server>,
+) -> anyhow::Result<Arc<Concierge>> {
+    let store = database.store();
+    let own_host = server.map_or(Settings::default().host, |server| server.host_id.clone());
+    let host = acting_host(own_host, &store.hosts().await?);
+    let stored = store.remembered(&stored_config(&host)).await?;
+    let raw = serde_json::from_str(stored.as_deref().unwrap_or("null")).context("the stored config is damaged")?;
+    let settings = Settings { host, ..config::read(&raw).config.settings };
+    let (core, _) = assemble(state_dir, database, Arc::new(NoHarness), settings).await?;
+    Ok(core)
+}
+
 /// The CLI reaches no Session. It commits effects, and the engine performs them.
-pub struct NoHarness;
+struct NoHarness;
 
 fn out_of_reach<T>() -> Result<T, SessionError> {
     Err(SessionError::NotYet("only the engine reaches the Harness".into()))

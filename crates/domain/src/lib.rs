@@ -31,18 +31,7 @@ mod ticket;
 mod work;
 
 pub use concierge::agenda::{Agenda, Job};
-pub use concierge::credentials::problem_alert;
 pub use concierge::{Concierge, Ports};
-pub use costs::cases::CostQuery;
 pub use engine::duties::{Duty, Part};
 pub use hosts::cases::lease::LeaseTerm;
 pub use hosts::lease::acting_host;
-pub use isolation::verdict::Isolation;
-pub use projects::cases::trial::{ProjectTrial, TrialStep};
-pub use results::words as result_words;
-pub use router::cases::find::{TicketFilter, awaitable};
-pub use sources::cases::manage::NewSource;
-pub use sources::cases::notify::TestedDestination;
-pub use sources::cases::sample::Prospect;
-pub use sources::instance::UPGRADED;
-pub use ticket::grants::parse as parse_grant;

@@ -1,17 +1,14 @@
 //! The limits on what a caller may hand in or get back.
 
 use concierge_ports::inbound::refusal::Error;
+pub use concierge_ports::limits::{POLICY_CHARS, RESULT_DIFF_BYTES, RESULT_LOG_BYTES, TEXT_CHARS};
 
-/// A request, a follow-up, or one field of a report.
-pub const TEXT_CHARS: usize = 1_000_000;
 /// A longer title is shortened.
 pub const TITLE_CHARS: usize = 200;
 pub const EVIDENCE_NAMES: usize = 100;
 pub const NAME_CHARS: usize = 1_000;
 /// One page of `superagent_read`, as JSON. The Harness cuts a tool result at about 50 kB.
 pub const PAGE_BYTES: usize = 32_000;
-/// The text of the assessor's policy.
-pub const POLICY_CHARS: usize = 20_000;
 /// The Tickets that one comes after.
 pub const AFTER: usize = 20;
 /// One file of a result. A larger one is only named.
@@ -21,10 +18,6 @@ pub const RESULT_BYTES: u64 = 50_000_000;
 /// How many files a result lists, and how many that its commits change.
 pub const RESULT_FILES: usize = 1_000;
 pub const RESULT_COMMITS: usize = 200;
-/// Of a longer diff, the beginning is kept.
-pub const RESULT_DIFF_BYTES: u64 = 10_000_000;
-/// Of a longer log, the end is kept.
-pub const RESULT_LOG_BYTES: u64 = 2_000_000;
 /// The words of a search.
 pub const SEARCH_CHARS: usize = 200;
 /// How far ahead `not_before` may lie.

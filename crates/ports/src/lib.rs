@@ -3,6 +3,7 @@
 pub mod backoff;
 pub mod inbound;
 pub mod json;
+pub mod limits;
 pub mod outbound;
 pub mod records;
 pub mod store;

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
-use concierge_domain::{Concierge, NewSource};
+use concierge_domain::Concierge;
+use concierge_ports::inbound::commands::NewSource;
 use concierge_ports::inbound::intake::{Intake, Receipt};
 use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig, OpenPlace, Scope, SourceKind};
 use concierge_ports::records::channel::{Outbound, SendFailure};

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use aws_lc_rs::hmac;
 use axum::body::{Body, to_bytes};
-use concierge_domain::{Concierge, NewSource};
+use concierge_domain::Concierge;
 use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::commands::NewSource;
 use concierge_ports::inbound::tools::ControlAction;
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::ids::TicketId;

@@ -1,6 +1,6 @@
 //! A Source that lists no place answers only where outsiders cannot read, or where the operator has said so.
 
-use concierge_domain::NewSource;
+use concierge_ports::inbound::commands::NewSource;
 use concierge_ports::records::checkout::Project;
 use concierge_ports::records::report::ReportState;
 use concierge_testkit::{GitHubMock, SlackMock};

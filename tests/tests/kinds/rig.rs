@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use concierge_domain::{Concierge, NewSource};
+use concierge_domain::Concierge;
+use concierge_ports::inbound::commands::NewSource;
 use concierge_ports::outbound::source_kind::Flags;
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::ids::TicketId;

@@ -1,6 +1,6 @@
 //! A later build meets a released database, and the engines that still run on it.
 
-use concierge_domain::CostQuery;
+use concierge_ports::inbound::commands::CostQuery;
 use concierge_ports::inbound::views::cost::CostsBy;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::Status;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use concierge_domain::CostQuery;
+use concierge_ports::inbound::commands::CostQuery;
 use concierge_ports::inbound::refusal::Reason;
 use concierge_ports::inbound::signals::HarnessSignals;
 use concierge_ports::inbound::tools::ControlAction::{Cancel, Resume};

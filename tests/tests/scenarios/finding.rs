@@ -1,6 +1,6 @@
 //! How the command line finds Tickets.
 
-use concierge_domain::TicketFilter;
+use concierge_ports::inbound::commands::TicketFilter;
 use concierge_ports::inbound::tools::{Ask, ControlAction};
 use concierge_ports::records::checkout::Project;
 use concierge_ports::records::report::ReportState;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use concierge_domain::NewSource;
+use concierge_ports::inbound::commands::NewSource;
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;

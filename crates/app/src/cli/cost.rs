@@ -1,6 +1,6 @@
 //! `concierge cost` and `concierge models`.
 
-use concierge_domain::CostQuery;
+use concierge_ports::inbound::commands::CostQuery;
 use concierge_ports::inbound::views::cost::{CostLine, CostReport, CostsBy, ModelLine};
 use concierge_ports::records::money::{Money, Price};
 
@@ -27,7 +27,7 @@ pub struct Arguments {
 
 pub async fn run(Installation { core, .. }: &Installation, arguments: Arguments, output: Output) -> anyhow::Result<()> {
     let Arguments { by, since, until, project, limit } = arguments;
-    output.print(&core.costs(CostQuery { by, since, until, project, limit }).await?, as_text)
+    output.print(&core.cost_report(CostQuery { by, since, until, project, limit }).await?, as_text)
 }
 
 fn as_text(CostReport { by, lines, more, total }: &CostReport) -> String {
@@ -54,7 +54,7 @@ pub async fn models(Installation { core, .. }: &Installation, output: Output) ->
         let part = |of: fn(Price) -> Money| price.map_or("no price".into(), |price| of(price).units().to_string());
         [name.clone(), part(|it| it.input), part(|it| it.cached_input), part(|it| it.output), listed(description)]
     };
-    output.print(&core.models().await?, |models| match models.is_empty() {
+    output.print(&core.list_models().await?, |models| match models.is_empty() {
         true => "The Harness has not listed its models yet. Start it.".into(),
         false => table(["MODEL", "INPUT", "CACHED", "OUTPUT", "DESCRIPTION"], models.iter().map(row)),
     })

@@ -31,13 +31,13 @@ pub async fn run(
 ) -> anyhow::Result<()> {
     match command.unwrap_or(Command::List { state: None, limit: LISTED }) {
         Command::List { state, limit } => {
-            output.print(&core.deliveries(state, limit).await?, |messages| list(messages))
+            output.print(&core.list_messages(state, limit).await?, |messages| list(messages))
         }
         Command::Retry { id } => {
-            output.print(&core.retry_delivery(&id.into()).await?, |message| format!("{} is tried now.", message.id))
+            output.print(&core.retry_message(&id.into()).await?, |message| format!("{} is tried now.", message.id))
         }
         Command::Drop { id } => {
-            output.print(&core.drop_delivery(&id.into()).await?, |message| format!("{} is given up.", message.id))
+            output.print(&core.drop_message(&id.into()).await?, |message| format!("{} is given up.", message.id))
         }
     }
 }

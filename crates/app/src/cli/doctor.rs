@@ -7,16 +7,15 @@ mod projects;
 mod sources;
 
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use concierge_ports::inbound::signals::Condition;
-use concierge_sqlite::EngineLock;
+use concierge_ports::records::source::UPGRADED;
 use serde::Serialize;
 
 use super::Installation;
 use super::output::{Output, table};
-use crate::database::{Place, sqlite_file};
-use crate::last_start::LastStart;
-use crate::logging;
+use super::ports::{Place, Process, StartReport};
 
 #[derive(Clone, Copy, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -47,19 +46,18 @@ impl Findings {
 }
 
 /// Fails if there is a problem.
-pub async fn run(place: &Place, output: Output) -> anyhow::Result<ExitCode> {
-    let state_dir = &place.state_dir;
+pub async fn run(process: &dyn Process, place: Rc<dyn Place>, output: Output) -> anyhow::Result<ExitCode> {
     let mut findings = Findings::default();
-    let logs = logging::directory(state_dir);
-    if EngineLock::is_held(state_dir) {
+    let logs = place.log_directory();
+    if place.is_engine_running() {
         findings.add("engine", Level::Ok, format!("running; its log is in {}", logs.display()));
     } else {
         let advice = format!("not running. Start the Harness; if it is up, the reason is in {}", logs.display());
         findings.add("engine", Level::Warning, advice);
     }
-    let last_start = LastStart::load(state_dir);
-    harness::check_start(last_start.as_ref(), &mut findings);
-    if let Err(error) = examine(place, last_start.as_ref(), &mut findings).await {
+    let last_start = place.last_start();
+    harness::check_start(last_start.as_ref(), process.tested_harness(), &mut findings);
+    if let Err(error) = examine(process, place, last_start.as_ref(), &mut findings).await {
         findings.add("database", Level::Problem, format!("{error:#}"));
     }
     findings.ok = findings.checks.iter().all(|check| check.level != Level::Problem);
@@ -70,27 +68,30 @@ pub async fn run(place: &Place, output: Output) -> anyhow::Result<ExitCode> {
     Ok(if findings.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-async fn examine(place: &Place, last_start: Option<&LastStart>, findings: &mut Findings) -> anyhow::Result<()> {
-    let database = sqlite_file(&place.state_dir);
-    let advice = "Start the Harness with the plugin once, or pass --state-dir";
-    anyhow::ensure!(place.server.is_some() || database.exists(), "there is none at {}. {advice}", database.display());
-    let installation = Installation::open(place).await?;
-    findings.add("database", Level::Ok, installation.store.check().await?);
+async fn examine(
+    process: &dyn Process,
+    place: Rc<dyn Place>,
+    last_start: Option<&StartReport>,
+    findings: &mut Findings,
+) -> anyhow::Result<()> {
+    let (core, location) = place.open_checked().await?;
+    findings.add("database", Level::Ok, location);
+    let installation = Installation { core, place };
 
-    let mut alerts = installation.core.situation().await?.alerts;
+    let mut alerts = installation.core.show_status().await?.alerts;
     // This host's files have just been read anew.
-    let own_config = format!("{}:{}", Condition::Config, installation.core.settings().host);
+    let own_config = format!("{}:{}", Condition::Config, installation.core.config().host);
     alerts.retain(|alert| alert.id != own_config);
-    if last_start.is_some_and(|start| start.config_errors.is_empty() && start.missing_from_harness.is_empty()) {
+    if last_start.is_some_and(|start| start.config_errors.is_empty() && start.harness_problem.is_none()) {
         harness::check_conditions(&alerts, findings);
         isolation::check(&installation, findings).await?;
     }
-    sources::check(&installation.core, last_start, &mut alerts, findings).await?;
-    platform::check(std::env::consts::OS, installation.core.settings(), findings);
-    projects::check(&installation.core, findings).await?;
+    sources::check(&*installation.core, last_start, &mut alerts, findings).await?;
+    platform::check(std::env::consts::OS, installation.core.config(), findings);
+    projects::check(&*installation.core, process, findings).await?;
     for alert in alerts {
         // That one is news, and no fault.
-        let level = if alert.why == concierge_domain::UPGRADED { Level::Warning } else { Level::Problem };
+        let level = if alert.why == UPGRADED { Level::Warning } else { Level::Problem };
         findings.add(&alert.why, level, alert.detail);
     }
     Ok(())

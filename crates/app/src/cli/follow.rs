@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use concierge_domain::Concierge;
+use concierge_ports::inbound::commands::Commands;
 use concierge_ports::records::content::LogEntry;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Status;
@@ -16,9 +16,9 @@ const LOOK_AGAIN: Duration = Duration::from_millis(250);
 const NEEDS_OPERATOR: u8 = 3;
 
 /// Waits until the Ticket, or the one as which it is reopened, has ended or needs the operator. Returns that one.
-pub async fn wait(core: &Concierge, mut id: TicketId) -> anyhow::Result<(TicketId, ExitCode)> {
+pub async fn wait(core: &dyn Commands, mut id: TicketId) -> anyhow::Result<(TicketId, ExitCode)> {
     loop {
-        let ticket = core.look_at(&id).await?;
+        let ticket = core.ticket_view(&id).await?;
         match (ticket.reopened_as, ticket.status) {
             (Some(successor), _) => id = successor,
             (None, Status::Done) => return Ok((id, ExitCode::SUCCESS)),
@@ -33,12 +33,12 @@ fn line(entry: &LogEntry) -> String {
     format!("{}  {:<20}  {}", time(entry.at), entry.kind, listed(&entry.detail)).trim_end().into()
 }
 
-pub async fn logs(core: &Concierge, id: &TicketId, follows: bool, output: Output) -> anyhow::Result<()> {
+pub async fn logs(core: &dyn Commands, id: &TicketId, follows: bool, output: Output) -> anyhow::Result<()> {
     let mut printed = 0;
     loop {
         // In this order, the log of a Ticket that has ended has its ending.
-        let is_open = core.look_at(id).await?.status.is_open();
-        for entry in core.log_of(id).await?.iter().skip(printed) {
+        let is_open = core.ticket_view(id).await?.status.is_open();
+        for entry in core.ticket_log(id).await?.iter().skip(printed) {
             printed += 1;
             if !output.print_line(entry, line)? {
                 return Ok(());

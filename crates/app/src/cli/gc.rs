@@ -1,8 +1,7 @@
 //! `concierge gc`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
-use std::{fs, io};
 
 use concierge_ports::inbound::views::answers::Leftover;
 use concierge_ports::store::pruning::Pruned;
@@ -10,10 +9,6 @@ use serde::Serialize;
 
 use super::Installation;
 use super::output::{Output, table};
-use crate::logging;
-
-/// Today's log is being written, and a half-made clone may still be in the making.
-const IN_USE: Duration = Duration::from_hours(25);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,39 +34,16 @@ struct Collection {
     attachments: u64,
 }
 
-fn older_in(folder: &Path, prefixes: &[&str], age: Duration) -> Vec<PathBuf> {
-    let is_old = |entry: &fs::DirEntry| {
-        let modified = entry.metadata().and_then(|metadata| metadata.modified());
-        prefixes.iter().any(|prefix| entry.file_name().to_string_lossy().starts_with(prefix))
-            && modified.is_ok_and(|at| at.elapsed().is_ok_and(|since| since >= age))
-    };
-    fs::read_dir(folder).into_iter().flatten().flatten().filter(is_old).map(|entry| entry.path()).collect()
-}
-
-fn remove(path: &PathBuf) -> io::Result<()> {
-    if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
-}
-
 pub async fn run(
-    Installation { core, state_dir, .. }: &Installation,
+    Installation { core, place }: &Installation,
     Arguments { older_than, yes, .. }: Arguments,
     output: Output,
 ) -> anyhow::Result<()> {
     let age = Duration::from_hours(24 * u64::from(older_than));
-    let directories = core.collect_garbage(age, yes).await?;
-    let mut files = older_in(&logging::directory(state_dir), &["concierge."], age.max(IN_USE));
-    files.extend(older_in(&concierge_workspace::root(state_dir), &concierge_workspace::PARTIAL_PREFIXES, IN_USE));
-    files.extend(older_in(&concierge_workspace::shown_root(state_dir), &[""], age));
-    // Each check gives its tree a new `.git`, so a tree's time is that of its last use.
-    let trees =
-        older_in(&concierge_workspace::root(state_dir), &[concierge_workspace::CHECK_TREE_PREFIX], age.max(IN_USE));
-    if yes {
-        files.iter().try_for_each(remove)?;
-        trees.iter().try_for_each(|tree| concierge_workspace::remove_copy(tree))?;
-    }
-    files.extend(trees);
-    let rows = core.prune_history(age, yes).await?;
-    let attachments = core.collect_attachments(age, yes).await?;
+    let directories = core.gc_directories(age, yes).await?;
+    let files = place.collect_files(age, yes)?;
+    let rows = core.gc_history(age, yes).await?;
+    let attachments = core.gc_attachments(age, yes).await?;
     output.print(&Collection { removed: yes, directories, files, rows, attachments }, as_text)
 }
 

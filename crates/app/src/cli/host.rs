@@ -14,6 +14,6 @@ pub enum Command {
 
 pub async fn run(installation: &Installation, command: Command, output: Output) -> anyhow::Result<()> {
     let Command::Forget { id } = command;
-    installation.core.forget_host(&id.as_str().into()).await?;
+    installation.core.give_up_host(&id.as_str().into()).await?;
     output.print(&json!({"ok": true, "forgotten": id}), |_| format!("Host {id} is forgotten."))
 }

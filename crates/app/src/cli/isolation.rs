@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use anyhow::Context;
-use concierge_domain::{Concierge, Isolation, parse_grant};
+use concierge_ports::inbound::commands::Commands;
+use concierge_ports::inbound::views::isolation::Isolation;
 use concierge_ports::outbound::sandbox::{Canary, CanaryRun, Mechanism};
 use concierge_ports::records::grant::{Grant, GrantKind};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::{Hold, Permission};
-use concierge_sqlite::EngineLock;
 use tokio::time::{sleep, timeout};
 
 use super::Installation;
@@ -40,16 +40,16 @@ pub struct Grants {
 }
 
 pub async fn give(
-    core: &Concierge,
+    core: &dyn Commands,
     id: &TicketId,
     permission: Option<Permission>,
     Grants { read, hosts, ports, sockets, env, tools }: Grants,
     output: Output,
 ) -> anyhow::Result<()> {
     let grants = [read, hosts, ports, sockets, env, tools].concat();
-    let mut ticket = if grants.is_empty() { None } else { Some(core.grant_access(id, &grants).await?) };
+    let mut ticket = if grants.is_empty() { None } else { Some(core.add_grants(id, &grants).await?) };
     if let Some(permission) = permission {
-        ticket = Some(core.grant(id, permission).await?);
+        ticket = Some(core.raise_permission(id, permission).await?);
     }
     output.print(&ticket.context("name a permission, or what to grant, such as --hosts example.com")?, |ticket| {
         let given = listed(permission.iter().map(Permission::to_string).chain(grants.iter().map(in_words)));
@@ -63,7 +63,7 @@ pub fn in_words(Grant { kind, what }: &Grant) -> String {
 }
 
 fn grant(kind: GrantKind) -> impl Fn(&str) -> Result<Grant, String> + Clone {
-    move |written| parse_grant(kind, written).map_err(|form| format!("it must be {form}"))
+    move |written| Grant::parse(kind, written).map_err(|form| format!("it must be {form}"))
 }
 
 /// One that is relative begins where the operator stands.
@@ -75,20 +75,20 @@ fn path(kind: GrantKind) -> impl Fn(&str) -> Result<Grant, String> + Clone {
 }
 
 /// Has the engine try the canaries. Returns the latest that is known, and whether it is from just now.
-pub async fn try_now(Installation { core, state_dir, .. }: &Installation) -> anyhow::Result<(Isolation, bool)> {
+pub async fn try_now(Installation { core, place }: &Installation) -> anyhow::Result<(Isolation, bool)> {
     let tried = async {
-        core.ask_for_canaries().await?;
-        while core.are_canaries_pending().await? {
+        core.request_isolation_test().await?;
+        while core.is_isolation_test_pending().await? {
             sleep(LOOK_AGAIN).await;
         }
         anyhow::Ok(())
     };
-    let is_fresh = EngineLock::is_held(state_dir) && timeout(PATIENCE, tried).await.ok().transpose()?.is_some();
-    Ok((core.isolation().await?, is_fresh))
+    let is_fresh = place.is_engine_running() && timeout(PATIENCE, tried).await.ok().transpose()?.is_some();
+    Ok((core.show_isolation().await?, is_fresh))
 }
 
 pub async fn accept(installation: &Installation, output: Output) -> anyhow::Result<()> {
-    let accepted = installation.core.accept_isolation().await?.accepted;
+    let accepted = installation.core.accept_isolation_gaps().await?.accepted;
     let said = accepted.as_ref().map(describe).unwrap_or_default();
     output.print(&serde_json::json!({"ok": true, "accepted": accepted}), |_| {
         format!("Tickets from outside may now run on this machine. {said}")

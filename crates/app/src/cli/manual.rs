@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 
 const MANUAL: &str = include_str!("../../../../docs/cli.md");
 /// Where the many flags of `source add` are, and the `--id` of each `source` command.
@@ -40,7 +40,7 @@ fn flags_in(text: &str) -> BTreeSet<&str> {
 
 #[test]
 fn the_manual_lists_exactly_these_commands_with_their_flags() {
-    let root = super::Arguments::command();
+    let root = crate::cli::definition(&crate::kinds::flags());
     let commands = leaves(&root, "");
     let names: BTreeSet<_> = commands.iter().map(|(name, _)| name.clone()).collect();
     assert_eq!(usages().map(name_in).collect::<BTreeSet<_>>(), names);

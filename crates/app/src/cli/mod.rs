@@ -8,6 +8,7 @@ mod doctor;
 mod follow;
 mod gc;
 mod host;
+mod installation;
 mod isolation;
 mod landing;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod manual;
 mod notify;
 mod output;
 mod policy;
+pub mod ports;
 mod project;
 mod result;
 mod schedule;
@@ -25,19 +27,13 @@ mod ticket;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::str::FromStr;
-use std::sync::Arc;
 
-use anyhow::Context;
-use clap::{CommandFactory, Parser, Subcommand};
-use concierge_domain::{Concierge, acting_host};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use concierge_ports::inbound::tools::ControlAction;
-use concierge_ports::records::settings::Settings;
+use installation::Installation;
 use output::Output;
+use ports::{KindFlags, Process};
 use strum::VariantNames;
-
-use crate::database::{Database, Place};
-use crate::wiring::{self, NoHarness};
-use crate::{config, engine, launcher, leftovers};
 
 /// Hand work to DeepSeek Harness and walk away.
 #[derive(Parser)]
@@ -118,27 +114,48 @@ enum Command {
     EndCommands { round: String },
 }
 
-pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let output = Output::choose(arguments.json);
-    let state_dir = || -> anyhow::Result<_> {
-        // A mistyped path would otherwise get a database that no engine reads.
-        if let Some(given) = arguments.state_dir.as_ref().filter(|given| !given.is_dir()) {
-            anyhow::bail!("there is no state directory {}. Create it first if you mean to start one", given.display());
-        }
-        Ok(std::path::absolute(arguments.state_dir.clone().map_or_else(launcher::last_state_dir, Ok)?)?)
+/// Every command and flag, with those that the kinds of Source bring.
+pub fn definition(kind_flags: &KindFlags) -> clap::Command {
+    // `mut_subcommand` would move the command that it changes to the end of its list.
+    let with_flags = |command: clap::Command| match command.get_name() {
+        "add" => source::add::with_kind_flags(command, kind_flags),
+        _ => command,
     };
-    let place = || arguments.database.place(state_dir()?);
-    let open = async || Installation::open(&place()?).await;
+    Arguments::command().mut_subcommands(|command| match command.get_name() {
+        "source" => command.mut_subcommands(with_flags),
+        _ => command,
+    })
+}
+
+/// Reads the process's arguments. It exits for `--help`, and with status 2 for arguments that do not parse.
+pub fn parse(kind_flags: &KindFlags) -> Arguments {
+    let mut definition = definition(kind_flags);
+    let matches = definition.get_matches_mut();
+    let mut arguments =
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.format(&mut definition).exit());
+    if let Command::Source { command: Some(source::Command::Add(add)) } = &mut arguments.command
+        && let Some(matches) = matches.subcommand_matches("source").and_then(|source| source.subcommand_matches("add"))
+    {
+        add.read_kind_flags(matches, kind_flags);
+    }
+    arguments
+}
+
+pub async fn run(arguments: Arguments, process: &dyn Process) -> anyhow::Result<ExitCode> {
+    let output = Output::choose(arguments.json);
+    let location = arguments.database.with_state_dir(arguments.state_dir);
+    let place = || process.locate(&location);
+    let open = async || Installation::open(place()?).await;
     match arguments.command {
-        Command::Serve => engine::serve().await?,
-        Command::EndCommands { round } => leftovers::end(round).await?,
-        Command::Doctor => return doctor::run(&place()?, output).await,
+        Command::Serve => process.serve().await?,
+        Command::EndCommands { round } => process.end_commands(round).await?,
+        Command::Doctor => return doctor::run(process, place()?, output).await,
         Command::AcceptIsolation => isolation::accept(&open().await?, output).await?,
-        Command::Project(command) => return project::run(open(), command, output).await,
+        Command::Project(command) => return project::run(open(), process, command, output).await,
         Command::Notify(command) => return notify::run(&open().await?, command, output).await,
-        Command::Db(command) => db::run(place()?, command, output).await?,
+        Command::Db(command) => db::run(&*place()?, command, output).await?,
         Command::Host(command) => host::run(&open().await?, command, output).await?,
-        Command::Backup { file } => backup::run(&place()?, &file, output)?,
+        Command::Backup { file } => backup::run(&*place()?, &file, output)?,
         Command::Status => status::run(&open().await?, output).await?,
         Command::Cost(arguments) => cost::run(&open().await?, arguments, output).await?,
         Command::Models => cost::models(&open().await?, output).await?,
@@ -146,7 +163,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Ticket(command) => return ticket::run(&open().await?, command, output).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "concierge", &mut script);
+            clap_complete::generate(shell, &mut definition(&process.kind_flags()), "concierge", &mut script);
             output::write(&script)?;
         }
         Command::Source { command } => source::run(&open().await?, command, output).await?,
@@ -160,26 +177,6 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Resume { id } => ticket::control(&open().await?, ControlAction::Resume, id, None, output).await?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// A state directory, opened with the config that its engine last stored.
-struct Installation {
-    state_dir: PathBuf,
-    store: Database,
-    core: Arc<Concierge>,
-}
-
-impl Installation {
-    async fn open(Place { state_dir, server }: &Place) -> anyhow::Result<Self> {
-        let store = Database::open(state_dir, server.as_ref()).await?;
-        let own = server.as_ref().map_or(Settings::default().host, |server| server.host_id.clone());
-        let host = acting_host(own, &store.store().hosts().await?);
-        let stored = store.store().remembered(&wiring::stored_config(&host)).await?;
-        let raw = serde_json::from_str(stored.as_deref().unwrap_or("null")).context("the stored config is damaged")?;
-        let settings = Settings { host, ..config::read(&raw).config.settings };
-        let (core, _) = wiring::assemble(state_dir, &store, Arc::new(NoHarness), settings).await?;
-        Ok(Self { state_dir: state_dir.to_owned(), store, core })
-    }
 }
 
 fn code<T: FromStr + VariantNames>(written: &str) -> Result<T, String> {

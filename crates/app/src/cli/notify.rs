@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use concierge_domain::TestedDestination;
+use concierge_ports::inbound::views::tryouts::TestedDestination;
 
 use super::Installation;
 use super::output::{Output, table};
@@ -16,7 +16,7 @@ pub enum Command {
 
 /// Fails if a destination does.
 pub async fn run(Installation { core, .. }: &Installation, _: Command, output: Output) -> anyhow::Result<ExitCode> {
-    let tested = core.test_destinations().await?;
+    let tested = core.send_test_notification().await?;
     anyhow::ensure!(!tested.is_empty(), "the config that the Harness last loaded has no destination in `notify`");
     let row = |TestedDestination { destination, ok, answer }: &TestedDestination| {
         [destination.to_string(), if *ok { "sent" } else { "failed" }.into(), answer.clone()]

@@ -8,9 +8,8 @@ use comfy_table::{ContentArrangement, Table, presets};
 use concierge_ports::inbound::views::cost::Cost;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::tokens::Tokens;
+use jiff::tz::TimeZone;
 use serde::Serialize;
-
-use crate::system;
 
 const WIDTH: u16 = 120;
 
@@ -101,7 +100,7 @@ pub fn fields<const N: usize>(fields: [(&str, String); N]) -> String {
 }
 
 pub fn time(at: Timestamp) -> String {
-    system::local(at).strftime("%Y-%m-%d %H:%M:%S").to_string()
+    at.in_zone(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
 pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {

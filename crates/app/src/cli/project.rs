@@ -7,14 +7,14 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Subcommand;
-use concierge_domain::{ProjectTrial, TrialStep};
+use concierge_ports::inbound::views::tryouts::{ProjectTrial, TrialStep};
 use concierge_ports::records::checkout::Stage;
-use concierge_sqlite::EngineLock;
 use serde::Serialize;
 use serde_json::json;
 
 use super::Installation;
 use super::output::Output;
+use super::ports::Git;
 
 const LOOK_AGAIN: Duration = Duration::from_millis(100);
 
@@ -29,11 +29,12 @@ pub enum Command {
 /// `open` is not awaited for what needs no installation.
 pub async fn run(
     open: impl Future<Output = anyhow::Result<Installation>>,
+    git: &dyn Git,
     command: Command,
     output: Output,
 ) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Add(arguments) => add::run(arguments, output).await.map(|()| ExitCode::SUCCESS),
+        Command::Add(arguments) => add::run(git, arguments, output).await.map(|()| ExitCode::SUCCESS),
         Command::Try { name } => try_out(&open.await?, &name, output).await,
     }
 }
@@ -48,26 +49,22 @@ struct Outcome {
 }
 
 /// Fails if a step does.
-async fn try_out(
-    Installation { core, state_dir, .. }: &Installation,
-    name: &str,
-    output: Output,
-) -> anyhow::Result<ExitCode> {
+async fn try_out(Installation { core, place }: &Installation, name: &str, output: Output) -> anyhow::Result<ExitCode> {
     let require_engine = || {
         let advice = "only the engine reaches the sandbox, and it is not running here. Start the Harness";
-        EngineLock::is_held(state_dir).then_some(()).ok_or_else(|| anyhow::anyhow!(advice))
+        place.is_engine_running().then_some(()).ok_or_else(|| anyhow::anyhow!(advice))
     };
     require_engine()?;
-    let asked = core.ask_for_trial(name).await?;
+    let asked = core.request_trial(name).await?;
     let trial = loop {
-        if let Some(trial) = core.finished_trial(&asked).await? {
+        if let Some(trial) = core.trial_outcome(&asked).await? {
             break trial;
         }
         require_engine()?;
         tokio::time::sleep(LOOK_AGAIN).await;
     };
     let has_check_failed = trial.steps.iter().any(|step| step.step == Stage::Check && !step.ok);
-    let project = core.settings().projects.get(&trial.project).filter(|_| has_check_failed);
+    let project = core.config().projects.get(&trial.project).filter(|_| has_check_failed);
     let guessed = project.and_then(|project| commands::guess(project.path.as_ref()).ok());
     let proposed_setup = guessed.map(|guessed| guessed.setup.join(" && ")).filter(|setup| !setup.is_empty());
     let code = if trial.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE };

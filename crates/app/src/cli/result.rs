@@ -2,8 +2,9 @@
 
 use anyhow::bail;
 use clap::Subcommand;
-use concierge_domain::{Concierge, result_words as words};
+use concierge_ports::inbound::commands::Commands;
 use concierge_ports::inbound::views::answers::TicketDetail;
+use concierge_ports::inbound::views::result_words as words;
 use concierge_ports::inbound::views::results::{FileView, Opened, ResultView};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::Status;
@@ -32,11 +33,11 @@ impl Command {
     }
 }
 
-pub async fn run(core: &Concierge, command: Command, output: Output) -> anyhow::Result<()> {
+pub async fn run(core: &dyn Commands, command: Command, output: Output) -> anyhow::Result<()> {
     match command {
-        Command::Files { id } => output.print(&core.result(&id.into()).await?, files),
+        Command::Files { id } => output.print(&core.show_result(&id.into()).await?, files),
         Command::Cat { id, path } => {
-            let Opened { about, content } = core.result_file(&id.into(), &path).await?;
+            let Opened { about, content } = core.show_file(&id.into(), &path).await?;
             if about.why.is_some() {
                 bail!("{}: {}", about.file.path, words::about_file(&about));
             }
@@ -47,7 +48,7 @@ pub async fn run(core: &Concierge, command: Command, output: Output) -> anyhow::
             }
         }
         Command::Diff { id } => {
-            let Opened { about, content } = core.result_diff(&id.into()).await?;
+            let Opened { about, content } = core.show_diff(&id.into()).await?;
             output.print_content(&about, &content, true)?;
             if about.is_cut {
                 eprintln!("{}", words::about_diff(&about));
@@ -55,7 +56,7 @@ pub async fn run(core: &Concierge, command: Command, output: Output) -> anyhow::
             Ok(())
         }
         Command::CheckLog { id } => {
-            let Opened { about, content } = core.result_check_log(&id.into()).await?;
+            let Opened { about, content } = core.show_check_log(&id.into()).await?;
             output.print_content(&about, &content, true)?;
             eprintln!("The check {}.", words::about_check(&about));
             Ok(())

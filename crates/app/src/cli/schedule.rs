@@ -2,9 +2,8 @@
 
 use clap::{Args, Subcommand};
 use concierge_ports::inbound::caller::Caller;
-use concierge_ports::inbound::tools::{ScheduleAction, ScheduleOrder, Tools};
+use concierge_ports::inbound::tools::{ScheduleAction, ScheduleOrder};
 use concierge_ports::inbound::views::schedules::{RunView, ScheduleView, Scheduled};
-use concierge_sqlite::EngineLock;
 
 use super::Installation;
 use super::output::{Output, fields, listed, table};
@@ -74,13 +73,9 @@ impl Options {
     }
 }
 
-pub async fn run(
-    Installation { core, state_dir, .. }: &Installation,
-    command: Command,
-    output: Output,
-) -> anyhow::Result<()> {
+pub async fn run(Installation { core, place }: &Installation, command: Command, output: Output) -> anyhow::Result<()> {
     let order = match command {
-        Command::List => return output.print(&core.schedules().await?, |schedules| list(schedules)),
+        Command::List => return output.print(&core.list_schedules().await?, |schedules| list(schedules)),
         Command::Add { id, cron, options, text } => {
             options.fill(order(ScheduleAction::Add, id), Some(cron), Some(text))?
         }
@@ -97,7 +92,7 @@ pub async fn run(
     }
     output.print(&answer, |Scheduled { message, next, ticket_id, .. }| {
         let times = next.iter().map(|time| format!("\n  {time}")).collect::<String>();
-        let is_waiting = (ticket_id.is_some() || !next.is_empty()) && !EngineLock::is_held(state_dir);
+        let is_waiting = (ticket_id.is_some() || !next.is_empty()) && !place.is_engine_running();
         let hint = if is_waiting { "\nThe Harness is not running here, and runs start only while one is." } else { "" };
         format!("{message}{}{times}{hint}", if next.is_empty() { "" } else { " Its next times:" })
     })

@@ -1,6 +1,6 @@
 //! `concierge source`.
 
-mod add;
+pub mod add;
 mod sample;
 
 use clap::Subcommand;
@@ -56,18 +56,18 @@ impl Which {
 pub async fn run(installation: &Installation, command: Option<Command>, output: Output) -> anyhow::Result<()> {
     let core = &installation.core;
     let enable = async |id: SourceId, enabled| {
-        let cancelled = core.enable_source(&id, enabled).await?;
+        let cancelled = core.set_source_enabled(&id, enabled).await?;
         let text = format!("{id} is {}.", if enabled { "enabled" } else { "disabled" });
         print_change(output, json!({"ok": true, "id": id, "enabled": enabled}), text, cancelled)
     };
     match command.unwrap_or(Command::List) {
         Command::Add(arguments) => add::run(installation, *arguments, output).await,
         Command::Try(arguments) => sample::run(installation, arguments, output).await,
-        Command::List => output.print(&core.sources().await?, |sources| list(sources)),
-        Command::Show(which) => output.print(&core.source_detail(&which.id()?).await?, detail),
+        Command::List => output.print(&core.list_sources().await?, |sources| list(sources)),
+        Command::Show(which) => output.print(&core.show_source(&which.id()?).await?, detail),
         Command::AnswerIn { id, place } => {
             let (id, place) = (id.trim().into(), place.trim());
-            let released = core.answer_in(&id, place).await?;
+            let released = core.allow_answers_in(&id, place).await?;
             let text = format!("{id} may answer in {place}. Messages that are posted now: {}.", released.len());
             output.print(&json!({"ok": true, "id": id, "place": place, "released": released}), |_| text)
         }
@@ -75,9 +75,9 @@ pub async fn run(installation: &Installation, command: Option<Command>, output: 
         Command::Disable(which) => enable(which.id()?, false).await,
         Command::Remove(which) => {
             let id = which.id()?;
-            let was_there = core.sources().await?.iter().any(|source| source.id == id);
-            let cancelled = core.remove_source(&id).await?;
-            add::forget_token(&installation.state_dir, &id)?;
+            let was_there = core.list_sources().await?.iter().any(|source| source.id == id);
+            let cancelled = core.delete_source(&id).await?;
+            installation.place.forget_token(&id)?;
             let text = if was_there { format!("{id} is removed.") } else { format!("There was no Source {id}.") };
             print_change(output, json!({"ok": true, "removed": id}), text, cancelled)
         }

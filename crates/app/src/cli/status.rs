@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use concierge_ports::inbound::views::answers::{HostLine, OpenQuestion, Situation};
-use concierge_sqlite::EngineLock;
 use serde::Serialize;
 
 use super::output::{Output, cost, fields, listed, table, tokens};
@@ -18,9 +17,9 @@ struct Status<'a> {
     situation: Situation,
 }
 
-pub async fn run(Installation { state_dir, core, .. }: &Installation, output: Output) -> anyhow::Result<()> {
-    let engine = if EngineLock::is_held(state_dir) { "running" } else { "stopped" };
-    output.print(&Status { engine, state_dir, situation: core.situation().await? }, as_text)
+pub async fn run(Installation { core, place }: &Installation, output: Output) -> anyhow::Result<()> {
+    let engine = if place.is_engine_running() { "running" } else { "stopped" };
+    output.print(&Status { engine, state_dir: place.state_dir(), situation: core.show_status().await? }, as_text)
 }
 
 fn as_text(Status { engine, state_dir, situation }: &Status) -> String {

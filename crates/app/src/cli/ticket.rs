@@ -5,16 +5,16 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use clap::Subcommand;
 use clap::builder::PossibleValuesParser;
-use concierge_domain::{Concierge, TicketFilter, awaitable, limits};
 use concierge_ports::inbound::caller::Caller;
-use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen, Tools};
+use concierge_ports::inbound::commands::{Commands, TicketFilter, awaitable};
+use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen};
 use concierge_ports::inbound::views::answers::{Routed, TicketDetail, TicketView};
+use concierge_ports::limits;
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::review::Opinion;
 use concierge_ports::records::ticket::{Permission, Priority, Status};
 use concierge_ports::store::board::Slice;
-use concierge_sqlite::EngineLock;
 
 use super::output::{Output, cost, fields, listed, table, time, tokens};
 use super::{Installation, code, follow, isolation, landing, result};
@@ -172,9 +172,9 @@ impl Command {
     }
 }
 
-async fn show_when_over(core: &Concierge, id: TicketId, output: Output) -> anyhow::Result<ExitCode> {
+async fn show_when_over(core: &dyn Commands, id: TicketId, output: Output) -> anyhow::Result<ExitCode> {
     let (id, status) = follow::wait(core, id).await?;
-    output.print(&core.detail(&id).await?, detail).map(|()| status)
+    output.print(&core.ticket_detail(&id).await?, detail).map(|()| status)
 }
 
 pub fn text_or_input(text: String) -> anyhow::Result<String> {
@@ -185,9 +185,9 @@ pub fn text_or_input(text: String) -> anyhow::Result<String> {
 }
 
 pub async fn run(installation: &Installation, mut command: Command, output: Output) -> anyhow::Result<ExitCode> {
-    let core = &installation.core;
+    let core = &*installation.core;
     for id in command.ids() {
-        *id = core.complete_id(id).await?.0;
+        *id = core.resolve_id(id).await?.0;
     }
     let outcome = match command {
         Command::Add {
@@ -230,8 +230,8 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
                 | Routed::Duplicate { ticket_id, .. }
                 | Routed::Thread { ticket_id, .. } => ticket_id,
             };
-            let start = core.detail(ticket_id).await?.ticket.not_before;
-            let when = match (start, EngineLock::is_held(&installation.state_dir)) {
+            let start = core.ticket_detail(ticket_id).await?.ticket.not_before;
+            let when = match (start, installation.place.is_engine_running()) {
                 (None, true) => String::new(),
                 (None, false) => " It starts when the Harness does.".into(),
                 (Some(time), true) => format!(" It starts on {time}."),
@@ -245,11 +245,11 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
         }
         Command::List { status, project, waits_for, limit, offset } => {
             let filter = TicketFilter { status, project, waits_for, slice: Slice { offset, limit } };
-            output.print(&core.list_by(filter).await?, |tickets| list(tickets))
+            output.print(&core.find_tickets(filter).await?, |tickets| list(tickets))
         }
         Command::Wait { id } => return show_when_over(core, id.into(), output).await,
         Command::Logs { id, follow } => follow::logs(core, &id.into(), follow, output).await,
-        Command::Show { id } => output.print(&core.detail(&id.into()).await?, detail),
+        Command::Show { id } => output.print(&core.ticket_detail(&id.into()).await?, detail),
         Command::Result(command) => result::run(core, command, output).await,
         Command::Send { id, text, files } => {
             let sent = core.send_with_files(&Caller::Operator, &id.into(), &text_or_input(text)?, &files).await?;
@@ -257,15 +257,15 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
         }
         Command::Cancel { id, reason } => control(installation, ControlAction::Cancel, Some(id), reason, output).await,
         Command::Model { id, name } => {
-            output.print(&core.change_model(&id.into(), &name).await?, |done| done.message.clone())
+            output.print(&core.set_model(&id.into(), &name).await?, |done| done.message.clone())
         }
         Command::Accept { id, commit } => {
             let accept = Control { action: ControlAction::Accept, ticket_id: Some(id.into()), reason: None, commit };
             output.print(&core.control(&Caller::Operator, accept).await?, |done| done.message.clone())
         }
         Command::Land { id } => {
-            let queued = core.land(&Caller::Operator, &id.into()).await?;
-            let when = if EngineLock::is_held(&installation.state_dir) { "" } else { " The Harness is not running." };
+            let queued = core.request_landing(&id.into()).await?;
+            let when = if installation.place.is_engine_running() { "" } else { " The Harness is not running." };
             output.print(&queued, |queued| format!("{}{when}", queued.message))
         }
         Command::Discard { id, reason } => {
@@ -292,7 +292,7 @@ pub async fn control(
 ) -> anyhow::Result<()> {
     let mut control = Control { action, ticket_id: None, reason, commit: None };
     if let Some(id) = id {
-        control.ticket_id = Some(installation.core.complete_id(&id).await?);
+        control.ticket_id = Some(installation.core.resolve_id(&id).await?);
     }
     output.print(&installation.core.control(&Caller::Operator, control).await?, |done| done.message.clone())
 }

@@ -1,6 +1,5 @@
 //! The `grant` key, of the config and of a project. An error completes the sentence "… must be".
 
-use concierge_domain::parse_grant;
 use concierge_ports::records::grant::{Grant, GrantKind};
 use serde_json::Value;
 use strum::VariantNames;
@@ -11,7 +10,7 @@ pub fn grants(value: &Value) -> Result<Vec<Grant>, String> {
     for (key, entries) in value.as_object().ok_or_else(expected)? {
         let kind: GrantKind = key.parse().map_err(|_| expected())?;
         for written in written(kind, entries) {
-            let grant = parse_grant(kind, &written.unwrap_or_default());
+            let grant = Grant::parse(kind, &written.unwrap_or_default());
             grants.push(grant.map_err(|form| format!("valid, but each entry of {kind} must be {form}"))?);
         }
     }

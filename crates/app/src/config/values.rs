@@ -72,5 +72,5 @@ pub fn variable(value: &Value) -> Result<String, String> {
 }
 
 pub fn host_id(value: &Value) -> Result<concierge_ports::records::ids::HostId, String> {
-    crate::database::host_id(&text(value).unwrap_or_default())
+    concierge_ports::records::host::parse_id(&text(value).unwrap_or_default())
 }

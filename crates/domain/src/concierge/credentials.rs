@@ -3,7 +3,7 @@
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::source_kind::{EVENT_BYTES, Scope, SourceKind};
 use concierge_ports::records::ids::SourceId;
-use concierge_ports::records::source::{Access, Source};
+use concierge_ports::records::source::{Access, Source, problem_alert};
 use concierge_ports::store::change::Write;
 use serde_json::Value;
 
@@ -83,9 +83,4 @@ impl Concierge {
         let paths = sources.iter().filter(|source| source.enabled).filter_map(|source| self.endpoint(source));
         Ok(paths.filter(|path| endpoint::check(path).is_ok()).collect())
     }
-}
-
-/// The alert that a Source cannot be used.
-pub fn problem_alert(id: &SourceId) -> String {
-    format!("source:{id}")
 }

@@ -1,5 +1,6 @@
 //! `concierge cost`, and the day's figure beside its tokens.
 
+use concierge_ports::inbound::commands::CostQuery;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::cost::{Cost, CostReport, CostsBy};
 use concierge_ports::records::time::Day;
@@ -11,17 +12,6 @@ use crate::costs::lines;
 use crate::ticket::{cost, view};
 
 const USUAL_LINES: usize = 50;
-
-#[derive(Clone, Debug, Default)]
-pub struct CostQuery {
-    pub by: CostsBy,
-    /// The first and the last day, as the operator wrote them.
-    pub since: Option<String>,
-    pub until: Option<String>,
-    pub project: Option<String>,
-    /// How many lines to give.
-    pub limit: Option<usize>,
-}
 
 impl Concierge {
     pub(crate) async fn spent_on_day(&self, day: Day) -> Result<(Tokens, Option<Cost>), Error> {

@@ -4,4 +4,3 @@ pub mod cases;
 #[rustfmt::skip]
 mod defaults;
 mod policy;
-pub mod verdict;

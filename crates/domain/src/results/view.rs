@@ -1,12 +1,12 @@
 //! A result as callers see it.
 
+use concierge_ports::inbound::views::result_words::size;
 use concierge_ports::inbound::views::results::{FileView, ResultView};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::result::{LeftOut, Manifest, ResultFile};
 
 use crate::limits;
 use crate::reference::Reference;
-use crate::results::words;
 
 /// A Ticket's directory, which may be on another host.
 pub struct Place {
@@ -33,8 +33,8 @@ pub fn file(Place { ticket, directory, other_host }: &Place, file: ResultFile) -
 
 fn why(left_out: LeftOut) -> String {
     match left_out {
-        LeftOut::TooLarge => format!("it is larger than {}", words::size(limits::RESULT_FILE_BYTES)),
-        LeftOut::NoRoom => format!("a result's files may have {} in all", words::size(limits::RESULT_BYTES)),
+        LeftOut::TooLarge => format!("it is larger than {}", size(limits::RESULT_FILE_BYTES)),
+        LeftOut::NoRoom => format!("a result's files may have {} in all", size(limits::RESULT_BYTES)),
         LeftOut::Outside => "it leads out of the Ticket's directory".into(),
         LeftOut::NotAFile => "it is not a regular file".into(),
         LeftOut::Skipped => "hidden files and installed packages are read only if the worker names them".into(),

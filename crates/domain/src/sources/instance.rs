@@ -6,7 +6,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::source_kind::Round;
 use concierge_ports::records::ids::{SourceId, ThreadKey};
 use concierge_ports::records::log::LogKind;
-use concierge_ports::records::source::{CommonConfig, Health, HealthState, Polling, Source};
+use concierge_ports::records::source::{CommonConfig, Health, HealthState, Polling, Source, UPGRADED};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 
@@ -64,9 +64,6 @@ pub fn health_alert(id: &SourceId) -> String {
 pub fn unmapped_alert(id: &SourceId) -> String {
     format!("unmapped:{id}")
 }
-
-/// The cause of the alert that a Source came from the JavaScript plugin.
-pub const UPGRADED: &str = "source-upgraded";
 
 pub fn upgrade_alert(id: &SourceId) -> String {
     format!("{UPGRADED}:{id}")

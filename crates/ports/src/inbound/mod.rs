@@ -1,6 +1,7 @@
 //! What drives the core: the tools, the CLI, the panel, Sources and the Harness.
 
 pub mod caller;
+pub mod commands;
 pub mod intake;
 pub mod panel;
 pub mod panel_query;

@@ -7,6 +7,16 @@ use serde::{Deserialize, Serialize};
 use crate::records::ids::HostId;
 use crate::records::time::Timestamp;
 
+/// Reads a `hostId`. An error completes the sentence "… must be".
+pub fn parse_id(text: &str) -> Result<HostId, String> {
+    let is_valid = (1..=64).contains(&text.len()) && text.chars().all(is_id_letter);
+    is_valid.then(|| text.into()).ok_or_else(|| "up to 64 letters, digits, dots, dashes and underscores".into())
+}
+
+pub fn is_id_letter(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || ".-_".contains(letter)
+}
+
 /// Its times are on the database's clock.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Host {

@@ -135,3 +135,11 @@ pub enum SecretPlace {
     #[serde(skip)]
     Inline(String),
 }
+
+/// The cause of the alert that a Source came from the JavaScript plugin.
+pub const UPGRADED: &str = "source-upgraded";
+
+/// The alert that a Source cannot be used.
+pub fn problem_alert(id: &SourceId) -> String {
+    format!("source:{id}")
+}

@@ -10,7 +10,7 @@ pub async fn check(installation: &Installation, findings: &mut Findings) -> anyh
     let (known, is_fresh) = isolation::try_now(installation).await?;
     let when = if is_fresh { "" } else { " This is from the engine's last try." };
     let (level, detail) = match &known.run {
-        _ if installation.core.settings().worker_permission == Permission::DangerFullAccess => (
+        _ if installation.core.config().worker_permission == Permission::DangerFullAccess => (
             Level::Warning,
             "with workerPermission: danger-full-access, workers can read and send all that you can".into(),
         ),

@@ -1,15 +1,15 @@
 //! Git, and each project.
 
-use concierge_domain::Concierge;
+use concierge_ports::inbound::commands::Commands;
 use concierge_ports::records::checkout::{Base, Project};
 use concierge_ports::records::landing::LandPolicy;
-use concierge_workspace::Lack;
 
 use super::{Findings, Level};
+use crate::cli::ports::{CloneProblem, Git};
 
-pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<()> {
-    let projects = &core.settings().projects;
-    match concierge_workspace::git_version().await {
+pub async fn check(core: &dyn Commands, git: &dyn Git, findings: &mut Findings) -> anyhow::Result<()> {
+    let projects = &core.config().projects;
+    match git.version().await {
         Ok(version) => findings.add("git", Level::Ok, version),
         Err(error) => {
             let level = if projects.is_empty() { Level::Warning } else { Level::Problem };
@@ -18,8 +18,8 @@ pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<
         }
     }
     for (name, project) in projects {
-        let no_forge = if project.pull_requests { core.forge_of(project).await?.err() } else { None };
-        let base = concierge_workspace::base_of(project).await;
+        let no_forge = if project.pull_requests { core.pull_request_problem(project).await? } else { None };
+        let base = git.base_of(project).await;
         let (level, detail) = match (&base, no_forge) {
             (Err(error), _) => {
                 (Level::Problem, format!("{error}. Mend the repository, or projects.{name} in the config"))
@@ -36,19 +36,17 @@ pub async fn check(core: &Concierge, findings: &mut Findings) -> anyhow::Result<
             findings.add(&format!("landing of {name}"), Level::Warning, advice);
         }
         if let Ok(base) = base {
-            name_lacks(name, project, &base, findings).await;
+            check_clones(git, name, project, &base, findings).await;
         }
     }
     Ok(())
 }
 
-async fn name_lacks(name: &str, project: &Project, base: &Base, findings: &mut Findings) {
-    let lacks = concierge_workspace::lacks(project, &base.commit).await;
-    for lack in lacks.unwrap_or_else(|error| vec![Lack::Fatal(error.to_string())]) {
-        let (level, detail) = match lack {
-            Lack::Fatal(detail) => (Level::Problem, detail),
-            Lack::Partial(detail) => (Level::Warning, detail),
-        };
+async fn check_clones(git: &dyn Git, name: &str, project: &Project, base: &Base, findings: &mut Findings) {
+    let problems = git.clone_problems(project, &base.commit).await;
+    let problems = problems.unwrap_or_else(|error| vec![CloneProblem { is_fatal: true, detail: error.to_string() }]);
+    for CloneProblem { is_fatal, detail } in problems {
+        let level = if is_fatal { Level::Problem } else { Level::Warning };
         findings.add(&format!("clones of {name}"), level, detail);
     }
 }

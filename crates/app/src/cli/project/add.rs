@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::commands::{self, Commands};
 use crate::cli::output::Output;
+use crate::cli::ports::Git;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,7 +19,7 @@ pub struct Arguments {
     name: Option<String>,
 }
 
-pub async fn run(Arguments { path, name }: Arguments, output: Output) -> Result<()> {
+pub async fn run(git: &dyn Git, Arguments { path, name }: Arguments, output: Output) -> Result<()> {
     ensure!(path.is_dir(), "there is no folder {}", path.display());
     let folder =
         path.canonicalize()?.file_name().context("a repository cannot be the root")?.to_string_lossy().into_owned();
@@ -28,7 +29,7 @@ pub async fn run(Arguments { path, name }: Arguments, output: Output) -> Result<
         path: std::path::absolute(&path)?.components().collect::<PathBuf>().display().to_string(),
         ..Project::default()
     };
-    let base = concierge_workspace::base_of(&project).await?.name;
+    let base = git.base_of(&project).await?.name;
     let Commands { setup, check, keep, found } = commands::guess(&path)?;
     let [setup, check] = [setup, check].map(|steps| Some(steps.join(" && ")).filter(|line| !line.is_empty()));
 

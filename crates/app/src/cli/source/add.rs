@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
-use concierge_domain::NewSource;
+use clap::{Arg, ArgAction, ArgMatches, Args};
+use concierge_ports::inbound::commands::NewSource;
 use concierge_ports::outbound::source_kind::{Flag, Flags, SourceKind};
-use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::source::{AllowList, CommonConfig, Listed};
 use serde_json::json;
 
 use super::Which;
 use crate::cli::Installation;
 use crate::cli::output::Output;
-use crate::{kinds, secrets, user_file};
+use crate::cli::ports::KindFlags;
+use crate::user_file;
 
 const DOCUMENT_BYTES: u64 = 64_000;
 
@@ -54,55 +54,27 @@ pub struct Arguments {
     /// Replace the Source with that id, even if that drops or changes a setting, or enables it
     #[arg(long)]
     replace: bool,
-    #[command(flatten)]
-    flags: KindFlags,
+    #[arg(skip)]
+    flags: Flags,
 }
 
-struct KindFlags(Flags);
-
-/// Every kind's flags, each with its kind's name.
-fn declared() -> Vec<(&'static str, Flag)> {
-    // Flags are constants, so a client that trusts nobody will do, and it loads no certificates.
-    let client = reqwest::Client::builder().tls_certs_only([]).build();
-    let kinds = client.map(|client| kinds::all(&client)).unwrap_or_default();
-    kinds.iter().flat_map(|each| each.kind.flags().iter().map(|flag| (each.kind.name(), *flag))).collect()
-}
-
-impl Args for KindFlags {
-    fn augment_args(command: clap::Command) -> clap::Command {
-        declared().into_iter().fold(command, |command, (kind, Flag { name, help, repeatable })| {
-            if command.get_arguments().any(|known| known.get_id() == name) {
-                return command;
-            }
+/// Adds the kinds' flags to `source add`. One that several kinds have is listed under the first.
+pub fn with_kind_flags(mut command: clap::Command, declared: &KindFlags) -> clap::Command {
+    for &(kind, Flag { name, help, repeatable }) in declared {
+        if command.get_arguments().all(|known| known.get_id() != name) {
             let action = if repeatable { ArgAction::Append } else { ArgAction::Set };
-            command.arg(Arg::new(name).long(name).help(help).action(action).help_heading(format!("With --kind {kind}")))
-        })
+            let heading = format!("With --kind {kind}");
+            command = command.arg(Arg::new(name).long(name).help(help).action(action).help_heading(heading));
+        }
     }
-
-    fn augment_args_for_update(command: clap::Command) -> clap::Command {
-        Self::augment_args(command)
-    }
+    command
 }
 
-impl FromArgMatches for KindFlags {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = |(_, Flag { name, .. })| Some((name.to_owned(), matches.get_many(name)?.cloned().collect()));
-        Ok(Self(Flags(declared().into_iter().filter_map(given).collect())))
+impl Arguments {
+    pub fn read_kind_flags(&mut self, matches: &ArgMatches, declared: &KindFlags) {
+        let given = |&(_, Flag { name, .. })| Some((name.to_owned(), matches.get_many(name)?.cloned().collect()));
+        self.flags = Flags(declared.iter().filter_map(given).collect());
     }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|flags| *self = flags)
-    }
-}
-
-/// Where `--token` keeps it. Hex keeps two ids that differ in case apart on any file system.
-fn token_path(state_dir: &Path, id: &SourceId) -> PathBuf {
-    state_dir.join("secrets").join(hex::encode(id.as_str()))
-}
-
-pub fn forget_token(state_dir: &Path, id: &SourceId) -> std::io::Result<()> {
-    let path = token_path(state_dir, id);
-    if path.exists() { std::fs::remove_file(path) } else { Ok(()) }
 }
 
 fn listed(kind: &dyn SourceKind, ids: &[String]) -> Vec<Listed> {
@@ -121,7 +93,7 @@ fn check_variable(flag: &str, name: &str) -> anyhow::Result<()> {
 }
 
 pub async fn run(
-    Installation { core, state_dir, .. }: &Installation,
+    Installation { core, place }: &Installation,
     arguments: Arguments,
     output: Output,
 ) -> anyhow::Result<()> {
@@ -138,10 +110,11 @@ pub async fn run(
         model,
         answer_in,
         replace,
-        flags,
+        mut flags,
     } = arguments;
-    let (id, kind, KindFlags(mut flags)) = (which.id()?, kind.trim().to_lowercase(), flags);
-    let of_kind = core.kind(&kind).map_err(anyhow::Error::msg)?;
+    let id = which.id()?;
+    let kind = kind.trim().to_lowercase();
+    let of_kind = core.source_kind(&kind).map_err(anyhow::Error::msg)?;
     if let Some(foreign) = flags.0.keys().find(|name| !of_kind.flags().iter().any(|flag| flag.name == *name)) {
         bail!("--{foreign} is no option of --kind {kind}");
     }
@@ -158,7 +131,7 @@ pub async fn run(
             }
         }
     }
-    let kept = token_path(state_dir, &id);
+    let kept = place.token_path(&id);
     let token_file = token.as_ref().map(|_| kept.clone()).or(token_file).map(std::path::absolute).transpose()?;
     let common = CommonConfig {
         token_file: token_file.map(|path| path.to_string_lossy().into_owned()),
@@ -170,23 +143,22 @@ pub async fn run(
         answer_in,
     };
     let new = NewSource { id, kind, common, flags };
-    let planned = core.plan_source(&new).await?;
-    if !replace {
-        core.refuse_to_replace(&planned).await?;
-    }
-    let place = match (&token, &new.common.token_file, &new.common.token_env) {
-        (Some(token), ..) => secrets::keep(&kept, token).context("cannot keep --token").map(|()| "inline".into())?,
+    core.validate_source(&new, replace).await?;
+    let token_source = match (&token, &new.common.token_file, &new.common.token_env) {
+        (Some(token), ..) => {
+            place.keep_token(&new.id, token).context("cannot keep --token").map(|()| "inline".into())?
+        }
         (_, Some(path), _) => format!("file:{path}"),
         (_, _, Some(name)) => format!("env:{name}"),
         _ if no_auth => "none".into(),
         _ => bail!("give --token-file, --token-env or --token. A webhook that anyone may post to needs --no-auth"),
     };
-    let source = core.add_source(&new).await?;
+    let source = core.store_source(&new).await?;
     if new.common.token_file.as_deref().map(Path::new) != Some(&std::path::absolute(&kept)?) {
-        forget_token(state_dir, &new.id)?;
+        place.forget_token(&new.id)?;
     }
     warn(of_kind, &new);
-    let token = json!({"configured": !no_auth, "source": place, "fingerprint": source.token_fingerprint});
+    let token = json!({"configured": !no_auth, "source": token_source, "fingerprint": source.token_fingerprint});
     output.print(&json!({"ok": true, "source": source, "token": token}), |_| format!("{} is enabled.", source.id))
 }
 

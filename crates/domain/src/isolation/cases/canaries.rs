@@ -3,7 +3,9 @@
 //! Only the engine reaches the sandbox, so `doctor` asks for a run with an effect, and reads what that stores.
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::views::isolation::Isolation;
 use concierge_ports::outbound::sessions::StopManner;
+use concierge_ports::records::ids::HostId;
 use concierge_ports::records::ticket::{Hold, Permission, Ticket};
 use concierge_ports::store::effect::{Action, Effect};
 use concierge_ports::store::traits::TicketQuery;
@@ -13,14 +15,17 @@ use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, outbox, prompts};
 use crate::concierge::{Concierge, retrying};
-use crate::isolation::verdict::{self, Isolation};
 use crate::ticket::{holds, outside, view};
 
 const LANE: &str = "canaries";
 
+fn key(host: &HostId) -> String {
+    format!("isolation:{host}")
+}
+
 impl Concierge {
     pub async fn isolation(&self) -> Result<Isolation, Error> {
-        let stored = self.store().remembered(&verdict::key(&self.settings.host)).await?;
+        let stored = self.store().remembered(&key(&self.settings.host)).await?;
         Ok(stored.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
     }
 
@@ -72,7 +77,7 @@ impl Concierge {
         let mut installation = self.store().installation().await?;
         if *isolation != self.isolation().await? {
             draft.save_installation(&mut installation);
-            draft.remember(verdict::key(&self.settings.host), json!(isolation).to_string());
+            draft.remember(key(&self.settings.host), json!(isolation).to_string());
         }
         if isolation.holds_outside_work() {
             return Ok(());

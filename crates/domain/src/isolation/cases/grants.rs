@@ -8,7 +8,7 @@ use concierge_ports::records::log::LogKind;
 
 use crate::concierge::Concierge;
 use crate::ticket::messages::{self, CONCIERGE};
-use crate::ticket::{grants, lifecycle, view};
+use crate::ticket::{lifecycle, view};
 
 /// How many refusals a Ticket keeps, and how many grants it can have.
 const DENIED: usize = 20;
@@ -23,7 +23,7 @@ impl Concierge {
         self.change_ticket(id, |draft, ticket| {
             for Denial { wanted, is_grantable } in denials.iter().take(DENIED) {
                 // A worker chooses these names, so one is kept only in a form that could be granted.
-                let Ok(wanted) = grants::parse(wanted.kind, &draft.scrubbed(&wanted.what)) else { continue };
+                let Ok(wanted) = Grant::parse(wanted.kind, &draft.scrubbed(&wanted.what)) else { continue };
                 let denied = &mut ticket.state.denied;
                 if denied.contains(&wanted) {
                     continue;

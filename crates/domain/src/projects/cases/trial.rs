@@ -3,13 +3,13 @@
 //! Only the engine reaches the sandbox, so the CLI asks for it with an effect, and reads what that stores.
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::views::tryouts::{ProjectTrial, TrialStep};
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun};
 use concierge_ports::outbound::repositories::{CloneSite, Protection, RepositoryError, Trust};
 use concierge_ports::records::checkout::{Base, Checkout, Project, Stage};
 use concierge_ports::records::grant::Grant;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::store::effect::{Action, Effect};
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::change::outbox;
@@ -18,38 +18,6 @@ use crate::projects::{project, verdict};
 use crate::ticket::grants;
 
 const OUTPUT_CHARS: usize = 3_000;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ProjectTrial {
-    pub request: String,
-    pub project: String,
-    pub ok: bool,
-    /// Up to the first that failed.
-    pub steps: Vec<TrialStep>,
-    /// What to mend.
-    pub advice: Option<String>,
-    /// The path of all that a failed command printed.
-    pub log: Option<String>,
-    /// The hosts and local ports that `setup` has reached on the base so far. Every Ticket of the project may reach them.
-    pub hosts: Vec<String>,
-    /// For each thing that the sandbox has refused, the line of config that grants it.
-    pub refused: Vec<String>,
-    /// The same for what the check has reached, and a Ticket from outside would be refused.
-    pub refused_outside: Vec<String>,
-    /// The scripts and the entries of manifests that are protected because `setup` and `check` run them.
-    pub protected: Vec<String>,
-    /// The globs of `protect` that match no file.
-    pub unmatched: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TrialStep {
-    pub step: Stage,
-    pub ok: bool,
-    pub ms: u128,
-    pub detail: String,
-}
 
 fn key(host: &HostId, project: &str) -> String {
     format!("trial:{host}:{project}")

@@ -1,15 +1,15 @@
 //! Finding Tickets from the command line.
 
+use concierge_ports::inbound::commands::{OPERATOR, SLOT, TicketFilter};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::TicketView;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::content::LogEntry;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::store::board::Slice;
 use concierge_ports::store::search::{Search, SearchOrder};
 use concierge_ports::store::traits::TicketQuery;
-use strum::VariantNames;
 
 use crate::concierge::Concierge;
 use crate::ticket::phase::Phase;
@@ -17,23 +17,6 @@ use crate::ticket::view;
 
 const ID_PREFIX: &str = "t-";
 const CANDIDATES: usize = 5;
-const OPERATOR: &str = "you";
-const SLOT: &str = "slot";
-
-#[derive(Clone, Debug, Default)]
-pub struct TicketFilter {
-    pub status: Option<Status>,
-    pub project: Option<String>,
-    /// One of [`awaitable`].
-    pub waits_for: Option<String>,
-    pub slice: Slice,
-}
-
-/// All that a Ticket can wait for.
-pub fn awaitable() -> Vec<&'static str> {
-    let steps = Stage::VARIANTS.iter().filter(|step| !Hold::VARIANTS.contains(step));
-    [OPERATOR, SLOT].iter().chain(Hold::VARIANTS).chain(steps).copied().collect()
-}
 
 fn waits_for(ticket: &Ticket, what: &str) -> bool {
     let phase = Phase::of(ticket);

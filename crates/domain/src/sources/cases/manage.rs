@@ -1,18 +1,19 @@
 //! `concierge source`. No tool reaches these, so no model can widen who may start work.
 
+use concierge_ports::inbound::commands::NewSource;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::sources::{Following, SourceDetail, SourceView};
-use concierge_ports::outbound::source_kind::{Flags, KindConfig};
+use concierge_ports::outbound::source_kind::KindConfig;
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::log::LogKind;
-use concierge_ports::records::source::{CommonConfig, Listed, Polling, Source};
+use concierge_ports::records::source::{Listed, Polling, Source, problem_alert};
 use concierge_ports::records::ticket::Subscription;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TriggerQuery;
 use serde_json::{Value, json};
 
 use crate::change::draft::Draft;
-use crate::concierge::{Concierge, credentials, endpoint, retrying};
+use crate::concierge::{Concierge, endpoint, retrying};
 use crate::projects::project;
 use crate::sources::{instance, replacement, shown};
 use crate::text::{scrub, secrets};
@@ -20,21 +21,10 @@ use crate::ticket::view;
 
 const TRIGGERS_SHOWN: u32 = 10;
 
-#[derive(Clone, Debug, Default)]
-pub struct NewSource {
-    pub id: SourceId,
-    pub kind: String,
-    pub common: CommonConfig,
-    pub flags: Flags,
-}
-
 fn clear_alerts(draft: &mut Draft, id: &SourceId) {
-    for alert in [
-        credentials::problem_alert(id),
-        instance::health_alert(id),
-        instance::upgrade_alert(id),
-        instance::unmapped_alert(id),
-    ] {
+    for alert in
+        [problem_alert(id), instance::health_alert(id), instance::upgrade_alert(id), instance::unmapped_alert(id)]
+    {
         draft.write(Write::ClearAlert(alert));
     }
 }

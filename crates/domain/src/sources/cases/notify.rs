@@ -1,13 +1,13 @@
 //! Sending what waits for the operator's destinations, and `concierge notify test`.
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::views::tryouts::TestedDestination;
 use concierge_ports::outbound::notifier::{Bulletin, News, Recipient};
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::destination::{Destination, DestinationKind, Format, Occasion};
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::settings::Language;
 use concierge_ports::records::time::Timestamp;
-use serde::Serialize;
 use serde_json::Value;
 
 use crate::change::news::{self, NOTIFY_URL};
@@ -16,13 +16,6 @@ use crate::concierge::{Concierge, retrying};
 use crate::sources::{bulletin, delivery};
 use crate::text;
 use crate::text::screen::Screen;
-
-#[derive(Debug, Serialize)]
-pub struct TestedDestination {
-    pub destination: SourceId,
-    pub ok: bool,
-    pub answer: String,
-}
 
 fn last_sent(channel: &SourceId) -> String {
     format!("notified:{channel}")

@@ -1,29 +1,14 @@
 //! `concierge source try`: what a body would do.
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::records::ids::{SourceId, TicketId};
+use concierge_ports::inbound::views::tryouts::Prospect;
+use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::source::Access;
 use concierge_ports::records::ticket::Status;
 use concierge_ports::store::change::Write;
-use serde::Serialize;
 
 use crate::concierge::Concierge;
 use crate::sources::instance;
-
-#[serde_with::skip_serializing_none]
-#[derive(Debug, Serialize)]
-pub struct Prospect {
-    pub id: String,
-    pub thread: String,
-    pub sender: Option<String>,
-    /// `opens`, `reaches`, `cancels`, `assessed`, `nothing`, `duplicate`, `filtered` or `own`.
-    pub outcome: String,
-    pub reason: Option<String>,
-    /// The open Tickets that it would reach or cancel.
-    pub tickets: Vec<TicketId>,
-    pub title: Option<String>,
-    pub text: String,
-}
 
 impl Concierge {
     /// Each event is judged as if it came alone. Nothing is stored, and no secret is asked for.

@@ -2,9 +2,12 @@
 
 pub mod answers;
 pub mod cost;
+pub mod isolation;
 pub mod landing;
 pub mod listing;
 pub mod panel;
+pub mod result_words;
 pub mod results;
 pub mod schedules;
 pub mod sources;
+pub mod tryouts;

@@ -1,8 +1,8 @@
 //! What a host knows of its own sandbox, and whether outside Tickets may run there.
 
-use concierge_ports::outbound::sandbox::{Canary, CanaryRun, Mechanism};
-use concierge_ports::records::ids::HostId;
 use serde::{Deserialize, Serialize};
+
+use crate::outbound::sandbox::{Canary, CanaryRun, Mechanism};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -11,10 +11,6 @@ pub struct Isolation {
     pub run: Option<Result<CanaryRun, String>>,
     /// The one whose gaps the operator has accepted.
     pub accepted: Option<CanaryRun>,
-}
-
-pub fn key(host: &HostId) -> String {
-    format!("isolation:{host}")
 }
 
 impl Isolation {

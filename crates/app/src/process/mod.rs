@@ -1,0 +1,60 @@
+//! The command line's ports, over this machine's files, databases and git.
+
+mod history;
+mod old_files;
+mod place;
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use async_trait::async_trait;
+use concierge_ports::records::checkout::{Base, Project};
+use concierge_workspace::Lack;
+
+use self::place::StateDirectory;
+use crate::cli::ports::{CloneProblem, Git, KindFlags, Location, Place, Process};
+use crate::{engine, kinds, last_start, leftovers};
+
+pub struct ThisProcess;
+
+#[async_trait(?Send)]
+impl Process for ThisProcess {
+    fn kind_flags(&self) -> KindFlags {
+        kinds::flags()
+    }
+
+    fn tested_harness(&self) -> &'static str {
+        last_start::TESTED_HARNESS
+    }
+
+    fn locate(&self, location: &Location) -> Result<Rc<dyn Place>> {
+        Ok(Rc::new(StateDirectory::locate(location)?))
+    }
+
+    async fn serve(&self) -> Result<()> {
+        engine::serve().await
+    }
+
+    async fn end_commands(&self, round: String) -> Result<()> {
+        leftovers::end(round).await
+    }
+}
+
+#[async_trait(?Send)]
+impl Git for ThisProcess {
+    async fn version(&self) -> Result<String> {
+        Ok(concierge_workspace::git_version().await?)
+    }
+
+    async fn base_of(&self, project: &Project) -> Result<Base> {
+        Ok(concierge_workspace::base_of(project).await?)
+    }
+
+    async fn clone_problems(&self, project: &Project, commit: &str) -> Result<Vec<CloneProblem>> {
+        let problem = |lack| match lack {
+            Lack::Fatal(detail) => CloneProblem { is_fatal: true, detail },
+            Lack::Partial(detail) => CloneProblem { is_fatal: false, detail },
+        };
+        Ok(concierge_workspace::lacks(project, commit).await?.into_iter().map(problem).collect())
+    }
+}
