@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use axum::Router;
+use concierge_cli::ports::KindFlags;
 use concierge_ports::inbound::intake::Intake;
 use concierge_ports::outbound::source_kind::SourceKind;
-
-use crate::cli::ports::KindFlags;
 
 /// Makes the router for a kind's endpoints.
 type Routes = fn(Arc<dyn Intake>) -> Router;

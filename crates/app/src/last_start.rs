@@ -4,10 +4,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use concierge_cli::ports::StartReport;
 use concierge_dsh::Hello;
 use serde::{Deserialize, Serialize};
 
-use crate::cli::ports::StartReport;
 use crate::config::Reading;
 use crate::{patch_files, whole_file};
 

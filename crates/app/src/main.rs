@@ -1,6 +1,5 @@
 //! The `concierge` binary: the engine that the Harness starts, and the command line.
 
-mod cli;
 mod config;
 mod database;
 mod endpoints;
@@ -13,6 +12,8 @@ mod lease;
 mod leftovers;
 mod listening;
 mod logging;
+#[cfg(test)]
+mod manual_tests;
 mod own_places;
 mod panel;
 mod patch_files;
@@ -22,7 +23,6 @@ mod runner;
 mod runner_tests;
 mod secrets;
 mod system;
-mod user_file;
 mod whole_file;
 mod wiring;
 
@@ -34,9 +34,9 @@ fn main() -> ExitCode {
     if let Some(status) = concierge_sandbox::run_own_command() {
         return status;
     }
-    let arguments = cli::parse(&kinds::flags());
+    let arguments = concierge_cli::parse(&kinds::flags());
     let outcome = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map(|runtime| {
-        let outcome = runtime.block_on(cli::run(arguments, &ThisProcess));
+        let outcome = runtime.block_on(concierge_cli::run(arguments, &ThisProcess));
         // Whatever is still under way is in the outbox, so nothing is worth waiting for.
         runtime.shutdown_background();
         outcome

@@ -5,12 +5,13 @@ use std::io;
 use std::path::Path;
 
 use async_trait::async_trait;
+use concierge_cli::user_file;
 use concierge_ports::outbound::secrets::{CopiedFile, Secrets};
 use concierge_ports::records::checkout::Project;
 use concierge_workspace::copied_files;
 use secrecy::SecretString;
 
-use crate::{user_file, whole_file};
+use crate::whole_file;
 
 const FILE_BYTES: u64 = 16_384;
 

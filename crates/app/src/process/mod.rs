@@ -8,11 +8,11 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use concierge_cli::ports::{CloneProblem, Git, KindFlags, Location, Place, Process};
 use concierge_ports::records::checkout::{Base, Project};
 use concierge_workspace::Lack;
 
 use self::place::StateDirectory;
-use crate::cli::ports::{CloneProblem, Git, KindFlags, Location, Place, Process};
 use crate::{engine, kinds, last_start, leftovers};
 
 pub struct ThisProcess;

@@ -7,13 +7,13 @@ use std::{env, fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use async_trait::async_trait;
+use concierge_cli::ports::{CopiedHistory, Location, Place, StartReport};
 use concierge_ports::inbound::commands::Commands;
 use concierge_ports::records::ids::{HostId, SourceId};
 use concierge_ports::records::source::SecretPlace;
 use concierge_sqlite::EngineLock;
 
 use super::{history, old_files};
-use crate::cli::ports::{CopiedHistory, Location, Place, StartReport};
 use crate::database::{self, Database, Server, sqlite_file};
 use crate::last_start::LastStart;
 use crate::{launcher, logging, secrets, wiring};

@@ -11,8 +11,6 @@ mod host;
 mod installation;
 mod isolation;
 mod landing;
-#[cfg(test)]
-mod manual;
 mod notify;
 mod output;
 mod policy;
@@ -23,6 +21,7 @@ mod schedule;
 mod source;
 mod status;
 mod ticket;
+pub mod user_file;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

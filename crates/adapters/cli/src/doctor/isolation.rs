@@ -4,7 +4,7 @@ use concierge_ports::outbound::sandbox::Mechanism;
 use concierge_ports::records::ticket::Permission;
 
 use super::{Findings, Level};
-use crate::cli::{Installation, isolation};
+use crate::{Installation, isolation};
 
 pub async fn check(installation: &Installation, findings: &mut Findings) -> anyhow::Result<()> {
     let (known, is_fresh) = isolation::try_now(installation).await?;

@@ -7,8 +7,8 @@ use concierge_ports::inbound::views::tryouts::Prospect;
 use concierge_ports::outbound::source_kind::EVENT_BYTES;
 use concierge_ports::text::clip;
 
-use crate::cli::Installation;
-use crate::cli::output::{Output, fields, listed};
+use crate::Installation;
+use crate::output::{Output, fields, listed};
 use crate::user_file;
 
 #[derive(clap::Args)]

@@ -10,9 +10,9 @@ use concierge_ports::records::source::{AllowList, CommonConfig, Listed};
 use serde_json::json;
 
 use super::Which;
-use crate::cli::Installation;
-use crate::cli::output::Output;
-use crate::cli::ports::KindFlags;
+use crate::Installation;
+use crate::output::Output;
+use crate::ports::KindFlags;
 use crate::user_file;
 
 const DOCUMENT_BYTES: u64 = 64_000;

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use clap::Command;
 
-const MANUAL: &str = include_str!("../../../../docs/cli.md");
+const MANUAL: &str = include_str!("../../../docs/cli.md");
 /// Where the many flags of `source add` are, and the `--id` of each `source` command.
 const OF_SOURCES: &str = concat!(
-    include_str!("../../../../docs/sources.md"),
-    include_str!("../../../../docs/github.md"),
-    include_str!("../../../../docs/slack.md"),
-    include_str!("../../../../docs/webhooks.md")
+    include_str!("../../../docs/sources.md"),
+    include_str!("../../../docs/github.md"),
+    include_str!("../../../docs/slack.md"),
+    include_str!("../../../docs/webhooks.md")
 );
 
 /// Each command that can be run, with the words that name it.
@@ -40,7 +40,7 @@ fn flags_in(text: &str) -> BTreeSet<&str> {
 
 #[test]
 fn the_manual_lists_exactly_these_commands_with_their_flags() {
-    let root = crate::cli::definition(&crate::kinds::flags());
+    let root = concierge_cli::definition(&crate::kinds::flags());
     let commands = leaves(&root, "");
     let names: BTreeSet<_> = commands.iter().map(|(name, _)| name.clone()).collect();
     assert_eq!(usages().map(name_in).collect::<BTreeSet<_>>(), names);

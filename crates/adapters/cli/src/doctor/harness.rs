@@ -3,7 +3,7 @@
 use concierge_ports::records::installation::Alert;
 
 use super::{Findings, Level};
-use crate::cli::ports::StartReport;
+use crate::ports::StartReport;
 
 /// `tested` is the version of the Harness that this build was tested in.
 pub fn check_start(last_start: Option<&StartReport>, tested: &str, findings: &mut Findings) {

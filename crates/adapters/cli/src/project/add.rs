@@ -7,8 +7,8 @@ use concierge_ports::records::checkout::Project;
 use serde_json::json;
 
 use super::commands::{self, Commands};
-use crate::cli::output::Output;
-use crate::cli::ports::Git;
+use crate::output::Output;
+use crate::ports::Git;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -7,7 +7,7 @@ use concierge_ports::records::source::{CommonConfig, problem_alert};
 use serde::Deserialize;
 
 use super::{Findings, Level};
-use crate::cli::ports::StartReport;
+use crate::ports::StartReport;
 
 /// Takes the alerts that it looks into out of `alerts`, since the engine renews them only once a watchdog period.
 pub async fn check(

@@ -5,7 +5,7 @@ use concierge_ports::records::checkout::{Base, Project};
 use concierge_ports::records::landing::LandPolicy;
 
 use super::{Findings, Level};
-use crate::cli::ports::{CloneProblem, Git};
+use crate::ports::{CloneProblem, Git};
 
 pub async fn check(core: &dyn Commands, git: &dyn Git, findings: &mut Findings) -> anyhow::Result<()> {
     let projects = &core.config().projects;
