@@ -11,9 +11,9 @@ use regex::Regex;
 use serde_json::Value;
 
 /// Each may use only those before it.
-const DOMAIN: &str = "limits backoff text reference change ticket concierge disk isolation models costs results attachments reading \
+const DOMAIN: &str = "limits text reference change ticket concierge disk isolation models costs results attachments reading \
     outages projects review supervision work landing schedules sources router hosts panel engine";
-const PORTS: &str = "json records outbound store inbound released";
+const PORTS: &str = "backoff json limits text why records outbound store inbound";
 
 #[test]
 fn crates_depend_only_inwards() {
@@ -48,7 +48,9 @@ fn crates_depend_only_inwards() {
         checked += 1;
         for dependency in package["dependencies"].as_array().unwrap() {
             let needed = dependency["name"].as_str().unwrap();
-            if dependency["path"].is_string() {
+            if needed == "concierge-sql" {
+                assert!(["concierge-sqlite", "concierge-postgres"].contains(&name), "{name} is no store");
+            } else if dependency["path"].is_string() {
                 assert_eq!(needed, "concierge-ports", "{name} may know no crate of ours but the ports");
             } else if dependency["kind"].is_null() && ["concierge-ports", "concierge-domain"].contains(&name) {
                 assert!(pure.contains(&needed), "{name} must stay free of IO, but depends on {needed}");
@@ -88,6 +90,16 @@ fn use_cases_call_only_those_before_them() {
 }
 
 #[test]
+fn the_ports_and_the_domain_hold_no_sql() {
+    let sql = pattern(r"\b(SELECT|INSERT INTO|DELETE FROM|WHERE|ORDER BY|IS NOT NULL)\b");
+    for name in ["ports", "domain"] {
+        for (module, code) in modules(&crate_dir(name)) {
+            assert!(!sql.is_match(&code), "{module} in {name} has SQL");
+        }
+    }
+}
+
+#[test]
 fn no_crate_has_an_import_circle() {
     for directory in product_crates().into_iter().chain(["../xtask", "../tests", "../tests/kit"].map(crate_dir)) {
         assert_eq!(in_circles(imports(&modules(&directory))), [""; 0], "in {}", directory.display());
@@ -99,19 +111,6 @@ fn a_circle_is_found_also_through_a_parent() {
     let sources = [("", "pub use a::A;"), ("a", "use crate::{b::{self, B}, c};"), ("b", "use super::A;"), ("c", "")];
     let modules = sources.map(|(module, code)| (module.to_owned(), code.to_owned())).into();
     assert_eq!(in_circles(imports(&modules)), ["a", "b"]);
-}
-
-#[test]
-fn the_product_uses_no_path_that_is_only_kept_for_released_programs() {
-    for directory in product_crates() {
-        for (module, code) in modules(&directory) {
-            for path in paths(&code, "concierge_ports") {
-                let is_current =
-                    ["json", "text", "records", "outbound", "store", "inbound"].contains(&path[1].as_str());
-                assert!(is_current, "{module} in {} uses {}", directory.display(), path.join("::"));
-            }
-        }
-    }
 }
 
 /// Each is compiled once, since that takes longer than searching a file.
