@@ -21,11 +21,12 @@ use tokio::time::sleep;
 use crate::secrets::LocalSecrets;
 use crate::whole_file;
 
-/// In the state directory. Without it, the database is the SQLite file there.
+/// The file in the state directory that names the PostgreSQL database. Without it, the database is the SQLite file
+/// there.
 const POINTER: &str = "database.json";
 const MARK: &str = "host-mark";
 /// Under a flood of commits, the format is looked at no more often than this.
-const FORMAT_REST: Duration = Duration::from_secs(1);
+const FORMAT_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A PostgreSQL database, and who we are on it. It holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +38,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// The one that the state directory's engine last used.
+    /// The server that the state directory's engine last used.
     pub fn last_used(state_dir: &Path) -> anyhow::Result<Option<Self>> {
         let path = state_dir.join(POINTER);
         match fs::read(&path) {
@@ -46,7 +47,7 @@ impl Server {
         }
     }
 
-    /// For [`last_used`](Self::last_used).
+    /// Records the server for [`last_used`](Self::last_used).
     pub fn remember(server: Option<&Self>, state_dir: &Path) -> anyhow::Result<()> {
         match server {
             _ if Self::last_used(state_dir).is_ok_and(|last| last.as_ref() == server) => Ok(()),
@@ -71,7 +72,7 @@ pub fn sqlite_file(state_dir: &Path) -> PathBuf {
     state_dir.join("concierge.sqlite")
 }
 
-/// Names this installation. Two machines can have one name and one path, so a random mark goes with them.
+/// A name for this installation. Two machines can have the same name and path, so it includes a random mark.
 pub fn home(state_dir: &Path) -> io::Result<String> {
     if !state_dir.join(MARK).exists() {
         whole_file::write(&state_dir.join(MARK), &format!("{:08x}", fastrand::u32(..)), 0o644)?;
@@ -133,7 +134,7 @@ impl Database {
     }
 
     /// Returns once a newer build has migrated the database.
-    pub async fn outgrown(&self) -> NewerFormat {
+    pub async fn wait_for_newer_format(&self) -> NewerFormat {
         let mut changes = self.changes();
         loop {
             let newer = match self {
@@ -142,14 +143,14 @@ impl Database {
             };
             match newer {
                 Ok(Some(newer)) => return newer,
-                // The sender lives as long as we do.
-                Ok(None) => drop(tokio::join!(changes.changed(), sleep(FORMAT_REST))),
-                Err(_) => sleep(FORMAT_REST).await,
+                // `changed` cannot fail, since the store holds the sender.
+                Ok(None) => drop(tokio::join!(changes.changed(), sleep(FORMAT_CHECK_INTERVAL))),
+                Err(_) => sleep(FORMAT_CHECK_INTERVAL).await,
             }
         }
     }
 
-    /// Reads all of a SQLite file. A server looks after its own files, and only has to answer. Returns where it is.
+    /// Checks the database, and returns where it is. A SQLite file is read whole, and a server only has to answer.
     pub async fn check(&self) -> anyhow::Result<String> {
         if let Self::Sqlite(store) = self {
             store.check_integrity().await?;

@@ -19,7 +19,7 @@ use crate::failures::AFTER_FAILURE;
 use crate::kinds::Kind;
 
 /// Under a flood of commits, the Sources are looked at no more often than this.
-const REST: Duration = Duration::from_millis(100);
+const THROTTLE: Duration = Duration::from_millis(100);
 
 /// A kind answers 404 for a path that is not its own, and the next is asked.
 pub fn router(core: &Arc<Concierge>, kinds: &[Kind]) -> Router {
@@ -43,17 +43,17 @@ pub async fn publish(core: Arc<Concierge>, bridge: Bridge, mut commits: Receiver
     let mut published = None;
     loop {
         commits.mark_unchanged();
-        let Ok(doors) = tokio::try_join!(core.endpoints(), core.body_limit()) else {
+        let Ok(routes) = tokio::try_join!(core.endpoints(), core.body_limit()) else {
             sleep(AFTER_FAILURE).await;
             continue;
         };
-        if published.as_ref() != Some(&doors) {
-            let refused = bridge.listen(&doors.0, doors.1).await.err();
+        if published.as_ref() != Some(&routes) {
+            let refused = bridge.listen(&routes.0, routes.1).await.err();
             let problem = refused
                 .map(|why| format!("A Source's endpoint is taken ({why}). Add it again with another, and --replace."));
-            published = core.condition(Condition::Endpoint, problem).await.ok().map(|()| doors);
+            published = core.condition(Condition::Endpoint, problem).await.ok().map(|()| routes);
         }
-        sleep(REST).await;
+        sleep(THROTTLE).await;
         if published.is_some() && commits.changed().await.is_err() {
             return;
         }

@@ -35,14 +35,16 @@ pub async fn serve() -> anyhow::Result<()> {
     }
     tracing::info!(version = env!("CARGO_PKG_VERSION"), harness = hello.harness_version, "starting");
     reading.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    // With a wrong config, or the stand-in's empty one, the state directory may be wrong. So the launcher keeps its aim.
-    let is_lost = patch_files::mistakes(&files.paths).iter().any(|mistake| mistake.loses_config);
-    let is_refused = is_lost || !reading.errors.is_empty() || !hello.missing.is_empty();
-    let aim = launcher::aim(&hello.dsh_home).filter(|_| is_refused).unwrap_or(state_dir.clone());
-    if let Err(error) = LastStart::new(&hello, &reading).save(&aim) {
+    // With a wrong config, or the stand-in's empty one, the state directory may be wrong too. The launcher then keeps
+    // the one that it has.
+    let is_config_lost = patch_files::mistakes(&files.paths).iter().any(|mistake| mistake.loses_config);
+    let is_refused = is_config_lost || !reading.errors.is_empty() || !hello.missing.is_empty();
+    let launcher_state_dir =
+        launcher::state_dir_of(&hello.dsh_home).filter(|_| is_refused).unwrap_or(state_dir.clone());
+    if let Err(error) = LastStart::new(&hello, &reading).save(&launcher_state_dir) {
         tracing::warn!(%error, "`concierge doctor` will not know of this start");
     }
-    messages.push(match launcher::leave(&hello.dsh_home, &aim) {
+    messages.push(match launcher::install(&hello.dsh_home, &launcher_state_dir) {
         Ok(launcher) => format!("command line: {}", launcher.display()),
         Err(error) => format!("the launcher for the command line could not be written: {error}"),
     });
@@ -59,14 +61,15 @@ pub async fn serve() -> anyhow::Result<()> {
         let mut welcome = Some(welcome);
         loop {
             let attempt = || start(&bridge, &state_dir, &reading, &hello, &files);
-            run(&bridge, &files, keep_trying(&bridge, welcome.take(), attempt).await).await?;
+            run(&bridge, &files, start_with_retries(&bridge, welcome.take(), attempt).await).await?;
         }
     };
     let outcome = tokio::select! {
         outcome = work => outcome,
         () = bridge.closed() => Ok(()),
     };
-    // The plugin is unloaded or the Harness was killed. After a failure of ours, the workers go on.
+    // The plugin was unloaded or the Harness was killed, so the workers' commands end. If the engine itself failed,
+    // they go on.
     if let (Ok(()), Some(run)) = (&outcome, &hello.run) {
         leftovers::end_or_warn(run).await;
     }
@@ -83,7 +86,7 @@ async fn run(bridge: &Bridge, files: &PatchFiles, started: Started) -> anyhow::R
     duties.spawn(panel::announce_changes(bridge.clone(), started.store.changes()));
     duties.spawn(lease::work(started.core.clone(), bridge.clone(), started.store.clone(), started.safe_until));
     let newer = tokio::select! {
-        newer = started.store.outgrown() => newer,
+        newer = started.store.wait_for_newer_format() => newer,
         // A duty ends only by a panic. The shim then starts a new engine, which loses nothing.
         ended = duties.join_next() => {
             ended.transpose().context("a duty stopped")?;
@@ -91,23 +94,24 @@ async fn run(bridge: &Bridge, files: &PatchFiles, started: Started) -> anyhow::R
         }
     };
     duties.shutdown().await;
-    let news = format!("the engine has stopped, and stops its workers: {newer}");
-    tracing::warn!("{news}");
-    bridge.say(&news);
-    bridge.set_core(Err(format!("dsh-concierge: {news}")));
+    let message = format!("the engine has stopped, and stops its workers: {newer}");
+    tracing::warn!("{message}");
+    bridge.say(&message);
+    bridge.set_core(Err(format!("dsh-concierge: {message}")));
     bridge.panel_changed();
     bridge.stop_workers().await;
     Ok(())
 }
 
-/// While the engine cannot start, every tool call fails with the reason. A lock or a full disk may yet go away.
-async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
+/// Retries until the engine starts, since a lock or a full disk may go away. Meanwhile every tool call fails with the
+/// reason.
+async fn start_with_retries<F: Future<Output = anyhow::Result<Started>>>(
     bridge: &Bridge,
     mut welcome: Option<Welcome>,
     attempt: impl Fn() -> F,
 ) -> Started {
     let mut outcome = attempt().await;
-    let mut told = None;
+    let mut last_reported = None;
     loop {
         let problem = outcome.as_ref().err().map(|error| format!("the engine cannot start: {error:#}"));
         bridge.set_core(match &outcome {
@@ -122,11 +126,11 @@ async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
         if let Some(welcome) = welcome.take() {
             bridge.welcome(welcome);
         }
-        if problem != told {
-            let news = problem.as_deref().unwrap_or("the engine has started");
-            tracing::warn!("{news}");
-            bridge.say(news);
-            told = problem;
+        if problem != last_reported {
+            let message = problem.as_deref().unwrap_or("the engine has started");
+            tracing::warn!("{message}");
+            bridge.say(message);
+            last_reported = problem;
         }
         if let Ok(started) = outcome {
             return started;

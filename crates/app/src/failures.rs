@@ -1,4 +1,4 @@
-//! What fails or panics in a duty is logged each time, and shown to the operator once it keeps doing so.
+//! Each failure or panic in a duty is logged, and the operator gets an alert once it keeps happening.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -21,7 +21,7 @@ const FAILURES_BEFORE_ALERT: u32 = 5;
 #[derive(Clone, Default)]
 pub struct Failures(Sender<BTreeMap<String, String>>);
 
-/// The failures in a row of one thing. It is no longer shown once this is dropped.
+/// Counts one task's failures in a row. Dropping it clears the task's alert.
 pub struct Streak {
     what: String,
     length: AtomicU32,
@@ -33,7 +33,7 @@ impl Failures {
         Streak { what: what.to_string(), length: AtomicU32::new(0), failures: self.clone() }
     }
 
-    /// Keeps the alert true. It also clears one that an earlier engine has left.
+    /// Keeps the duty's alert up to date. It also clears one that an earlier engine has left.
     pub async fn show(&self, core: &Concierge, duty: Duty) {
         let mut failing = self.0.subscribe();
         loop {
@@ -63,7 +63,8 @@ impl Streak {
         None
     }
 
-    /// Grows once the operator has been told, since a job may cost something each time.
+    /// The pause before the next attempt. It grows once the operator has been alerted, since each attempt may cost
+    /// something.
     pub fn pause(&self) -> Duration {
         let beyond = self.length.load(Ordering::Relaxed).saturating_sub(FAILURES_BEFORE_ALERT);
         PAUSES.after(beyond)

@@ -15,7 +15,7 @@ const FILE: &str = "last-start.json";
 /// The version that the tests run in.
 pub const TESTED_HARNESS: &str = "0.2.1-rc.2";
 
-/// Why nothing may run in a Harness that lacks these, if it lacks any.
+/// Why nothing may run in the Harness, if it lacks anything that the shim needs.
 pub fn unfit_harness(missing: &[String]) -> Option<String> {
     let advice = format!("Upgrade the plugin, or use DeepSeek Harness {TESTED_HARNESS} with the profile `web`");
     (!missing.is_empty()).then(|| format!("this Harness lacks {}. {advice}", missing.join(", ")))
@@ -30,7 +30,8 @@ pub struct LastStart {
     pub missing_from_harness: Vec<String>,
     pub config_errors: Vec<String>,
     pub config_warnings: Vec<String>,
-    /// Only the names. The Harness's environment, where `tokenEnv` is looked up, is not the command line's.
+    /// The names of the Harness's variables. `tokenEnv` is looked up in that environment, and not in the command
+    /// line's.
     variables: Vec<String>,
 }
 
@@ -70,12 +71,13 @@ impl LastStart {
     }
 }
 
-/// Another profile's counts if it speaks of us, since a Harness that cannot read it never gets to start the plugin.
+/// The files that may hold our config. Another profile's file counts if it mentions us, since a Harness that cannot
+/// parse it never starts the plugin.
 fn config_files(dsh_home: Option<&Path>, own: Option<&PathBuf>) -> Vec<PathBuf> {
     let Some(home) = dsh_home else { return Vec::new() };
     let profiles = fs::read_dir(home.join("profiles")).into_iter().flatten().flatten();
-    let speaks_of_us = |file: &PathBuf| fs::read_to_string(file).is_ok_and(|text| text.contains("concierge"));
-    let others = profiles.map(|profile| profile.path().join(patch_files::NAME)).filter(speaks_of_us);
+    let mentions_us = |file: &PathBuf| fs::read_to_string(file).is_ok_and(|text| text.contains("concierge"));
+    let others = profiles.map(|profile| profile.path().join(patch_files::NAME)).filter(mentions_us);
     let others = others.filter(|file| Some(file) != own);
     own.cloned().into_iter().chain([home.join(patch_files::NAME)]).chain(others).collect()
 }

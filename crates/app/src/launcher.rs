@@ -15,7 +15,7 @@ pub fn folder(dsh_home: &Path) -> PathBuf {
 }
 
 /// Writes the launcher and returns its path.
-pub fn leave(dsh_home: &Path, state_dir: &Path) -> io::Result<PathBuf> {
+pub fn install(dsh_home: &Path, state_dir: &Path) -> io::Result<PathBuf> {
     let folder = folder(dsh_home);
     let (name, script) = script(&env::current_exe()?.to_string_lossy(), &state_dir.to_string_lossy());
     whole_file::write(&folder.join(POINTER), &state_dir.to_string_lossy(), 0o644)?;
@@ -54,10 +54,10 @@ pub fn last_state_dir() -> anyhow::Result<PathBuf> {
     let dsh_home = dsh_home.map(|home| system::with_home(home.into()));
     let dsh_home = dsh_home.or_else(|| Some(env::home_dir()?.join(".dsh")));
     let dsh_home = dsh_home.context("there is no home directory; set DSH_HOME or pass --state-dir")?;
-    Ok(aim(&dsh_home).unwrap_or_else(|| folder(&dsh_home)))
+    Ok(state_dir_of(&dsh_home).unwrap_or_else(|| folder(&dsh_home)))
 }
 
 /// The state directory of the launcher, if one was left.
-pub fn aim(dsh_home: &Path) -> Option<PathBuf> {
+pub fn state_dir_of(dsh_home: &Path) -> Option<PathBuf> {
     fs::read_to_string(folder(dsh_home).join(POINTER)).ok().map(PathBuf::from)
 }

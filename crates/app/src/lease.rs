@@ -28,8 +28,8 @@ pub async fn work(core: Arc<Concierge>, bridge: Bridge, database: Database, mut 
         }
         tracing::warn!("the lease is lost, so the workers are stopped");
         bridge.stop_workers().await;
-        // Whatever no other host has taken meanwhile goes on, as after a restart.
-        safe_until = patiently(|| async {
+        // The work that no other host has taken meanwhile is recovered, as after a restart.
+        safe_until = with_retries(|| async {
             let (_, safe_until) = renew(&core, &bridge).await?;
             core.recover().await.map(|()| safe_until)
         })
@@ -50,7 +50,7 @@ pub async fn renew(core: &Concierge, bridge: &Bridge) -> Result<(Duration, Optio
 /// Returns once another host may take our Tickets, or has taken our id.
 async fn keep(core: &Concierge, bridge: &Bridge, mut safe_until: Option<Instant>) {
     loop {
-        let renewal = patiently(|| async {
+        let renewal = with_retries(|| async {
             match renew(core, bridge).await {
                 Err(Error::HostIdTaken { .. }) => Ok(None),
                 renewed => renewed.map(Some),
@@ -67,12 +67,12 @@ async fn keep(core: &Concierge, bridge: &Bridge, mut safe_until: Option<Instant>
     }
 }
 
-async fn patiently<T, F: Future<Output = Result<T, Error>>>(attempt: impl Fn() -> F) -> T {
-    let mut told = false;
+async fn with_retries<T, F: Future<Output = Result<T, Error>>>(attempt: impl Fn() -> F) -> T {
+    let mut is_logged = false;
     loop {
         match attempt().await {
             Ok(value) => return value,
-            Err(error) if !std::mem::replace(&mut told, true) => {
+            Err(error) if !std::mem::replace(&mut is_logged, true) => {
                 tracing::error!(%error, "the lease could not be renewed");
             }
             Err(_) => {}

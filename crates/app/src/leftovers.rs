@@ -1,4 +1,5 @@
-//! Ends what a worker's commands have left running, which the sandbox does only on Linux, and only if it is on.
+//! Ends the processes that a worker's commands have left running. The sandbox does that only on Linux, and only if it
+//! is on.
 //!
 //! The shim gives each command of a round the variable [`MARK`], as `<run>/<worker's Session>`, and every process that
 //! the command starts inherits it. A run is one load of the shim, and its id is random.
@@ -19,10 +20,11 @@ const MARK: &str = "DSH_CONCIERGE_ROUND";
 const LAST_RUN: &str = "last-run.json";
 /// Time for git to remove its locks, or a server its socket.
 const GRACE: Duration = Duration::from_millis(500);
-const PATIENCE: Duration = Duration::from_millis(1500);
+const KILL_TIMEOUT: Duration = Duration::from_millis(1500);
 const PAUSE: Duration = Duration::from_millis(20);
 
-/// A copy of a state directory has this too, and must leave the original's commands alone.
+/// The last run, with its state directory. A copy of the directory has this file too, and must leave the original's
+/// commands alone.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct LastRun {
@@ -35,7 +37,7 @@ pub async fn take_over(state_dir: &Path, run: &str) {
     let file = state_dir.join(LAST_RUN);
     let last = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<LastRun>(&bytes).ok());
     match last.filter(|last| last.state_dir == state_dir) {
-        // Only the engine is new, and its workers are still at their commands.
+        // Only the engine has restarted, so the workers' commands go on.
         Some(last) if last.run == run => return,
         Some(last) => end_or_warn(&last.run).await,
         None => {}
@@ -58,8 +60,9 @@ pub async fn end(scope: String) -> anyhow::Result<()> {
 }
 
 fn end_marked(mark: &str) -> anyhow::Result<()> {
-    // A process keeps its place here when its parent dies first. The time tells it from a later one with its id.
-    let mut asked = HashSet::new();
+    // The processes that were signalled, which are still recognised if their parent dies first. The start time tells
+    // one from a later process with the same id.
+    let mut signalled = HashSet::new();
     let (began, mut is_forced) = (Instant::now(), false);
     let identity = |process: &Process| (process.pid(), process.start_time());
     loop {
@@ -67,24 +70,26 @@ fn end_marked(mark: &str) -> anyhow::Result<()> {
         let details = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
         // A worker may have started this very Harness.
-        let spared: Vec<_> = lineage(&system, Pid::from_u32(std::process::id())).map(Process::pid).collect();
+        let spared: Vec<_> = with_ancestors(&system, Pid::from_u32(std::process::id())).map(Process::pid).collect();
         let is_marked = |process: &Process| {
-            asked.contains(&identity(process)) || process.environ().iter().any(|entry| is_within(entry, mark))
+            signalled.contains(&identity(process)) || process.environ().iter().any(|entry| is_within(entry, mark))
         };
-        // One that has cleared its environment, or written its title over it, is known by its ancestors.
+        // A process that has cleared or overwritten its environment is recognised by its ancestors.
         let is_left = |process: &&Process| {
             process.status() != ProcessStatus::Zombie
-                && lineage(&system, process.pid()).take_while(|each| !spared.contains(&each.pid())).any(is_marked)
+                && with_ancestors(&system, process.pid())
+                    .take_while(|each| !spared.contains(&each.pid()))
+                    .any(is_marked)
         };
         let left: Vec<_> = system.processes().values().filter(is_left).collect();
         if left.is_empty() {
             return Ok(());
         }
         let names: Vec<_> = left.iter().map(|each| format!("{} ({})", each.pid(), each.name().display())).collect();
-        ensure!(!is_forced || began.elapsed() < PATIENCE, "these processes would not end: {}", names.join(", "));
-        is_forced = !asked.is_empty() && began.elapsed() >= GRACE;
+        ensure!(!is_forced || began.elapsed() < KILL_TIMEOUT, "these processes would not end: {}", names.join(", "));
+        is_forced = !signalled.is_empty() && began.elapsed() >= GRACE;
         for process in left {
-            let is_new = asked.insert(identity(process));
+            let is_new = signalled.insert(identity(process));
             // Windows has no polite signal.
             if is_forced || is_new && process.kill_with(Signal::Term).is_none() {
                 process.kill();
@@ -100,7 +105,7 @@ fn is_within(entry: &OsString, mark: &str) -> bool {
 }
 
 /// A process, its parent, and so on. Windows still names a parent that is gone, whose id a younger process may have.
-fn lineage(system: &System, pid: Pid) -> impl Iterator<Item = &Process> {
+fn with_ancestors(system: &System, pid: Pid) -> impl Iterator<Item = &Process> {
     let parent = |child: &&Process| system.process(child.parent()?).filter(|it| it.start_time() <= child.start_time());
     iter::successors(system.process(pid), parent).take(system.processes().len())
 }

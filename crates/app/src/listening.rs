@@ -12,12 +12,12 @@ use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, timeout};
 
 /// Under a flood of commits, the Sources are looked at no more often than this.
-const REST: Duration = Duration::from_millis(200);
-/// Another host's lease can run out with no commit.
-const LOOK_AGAIN: Duration = Duration::from_secs(10);
+const THROTTLE: Duration = Duration::from_millis(200);
+/// The Sources are read at least this often, since another host's lease can run out with no commit.
+const POLL_INTERVAL: Duration = Duration::from_secs(10);
 const RECONNECTS: Backoff = Backoff::new(Duration::from_millis(500), Duration::from_mins(1));
-/// From a pause of this length, the Source's health shows the trouble, and each try polls instead.
-const LASTING: Duration = Duration::from_secs(8);
+/// Once the pause is this long, the Source's health shows the failure, and each attempt also polls.
+const UNHEALTHY_FROM: Duration = Duration::from_secs(8);
 /// A connection that has lasted this long was healthy, however it ended.
 const HEALTHY_AFTER: Duration = Duration::from_mins(2);
 
@@ -34,8 +34,8 @@ pub async fn run(core: Arc<Concierge>, mut commits: Receiver<()>) {
             }
         }
         while tasks.try_join_next().is_some() {}
-        sleep(REST).await;
-        timeout(LOOK_AGAIN, commits.changed()).await.ok();
+        sleep(THROTTLE).await;
+        timeout(POLL_INTERVAL, commits.changed()).await.ok();
     }
 }
 
@@ -50,7 +50,7 @@ async fn stay_connected(core: Arc<Concierge>, source: Source) {
         let pause = retries.next_wait(RECONNECTS);
         if let Err(why) = outcome {
             tracing::warn!(source = %source.id, why, "a Source has lost its connection");
-            if pause >= LASTING {
+            if pause >= UNHEALTHY_FROM {
                 core.cannot_listen(&source.id, &why).await.ok();
             }
         }

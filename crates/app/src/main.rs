@@ -37,7 +37,7 @@ fn main() -> ExitCode {
     let arguments = concierge_cli::parse(&kinds::flags());
     let outcome = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map(|runtime| {
         let outcome = runtime.block_on(concierge_cli::run(arguments, &ThisProcess));
-        // Whatever is still under way is in the outbox, so nothing is worth waiting for.
+        // Work that is still under way is in the outbox, so the runtime need not wait for its tasks.
         runtime.shutdown_background();
         outcome
     });

@@ -20,10 +20,11 @@ pub fn of(config: &Config, harness_home: &Path, state_dir: &Path) -> OwnPlaces {
     }
 }
 
-/// The Harness lets every worker write to the temporary folders. There one could rewrite our database.
+/// Refuses a state directory in a temporary folder. The Harness lets every worker write there, so one could rewrite our
+/// database.
 pub fn refuse_if_writable(state_dir: &Path) -> anyhow::Result<()> {
     let temporary = [env::temp_dir(), "/tmp".into()].into_iter().filter_map(|folder| folder.canonicalize().ok());
-    // A link on the way could be replaced as well.
+    // Every ancestor is checked, because a worker could also replace a link on the path.
     let on_the_way: Vec<PathBuf> = state_dir.ancestors().filter_map(|folder| folder.canonicalize().ok()).collect();
     for folder in temporary {
         anyhow::ensure!(

@@ -11,8 +11,8 @@ use tokio::time::sleep;
 use crate::config::Reading;
 use crate::launcher;
 
-/// Under a flood of commits, the shim hears of them no more often than this.
-const REST: Duration = Duration::from_millis(250);
+/// Under a flood of commits, the shim is notified no more often than this.
+const THROTTLE: Duration = Duration::from_millis(250);
 
 /// Call it before the core is started, so that the panel can say why that fails.
 pub fn serve(bridge: &Bridge, reading: &Reading, hello: &Hello, state_dir: &Path) {
@@ -45,7 +45,7 @@ pub async fn announce_changes(bridge: Bridge, mut commits: Receiver<()>) {
     loop {
         commits.mark_unchanged();
         bridge.panel_changed();
-        sleep(REST).await;
+        sleep(THROTTLE).await;
         if commits.changed().await.is_err() {
             return;
         }

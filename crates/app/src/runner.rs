@@ -18,8 +18,9 @@ const WRITABLE_AT: &str = "writable_at";
 /// Timers stand still while the machine sleeps, so a deadline is compared with the clock at least this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(30);
 
-/// Every commit wakes every duty. Under a flood, those for which nobody waits step no more often than this.
-fn rest(duty: Duty) -> Option<Duration> {
+/// The least time between two steps of a duty. Every commit wakes every duty, so those that nobody waits for are
+/// throttled.
+fn throttle(duty: Duty) -> Option<Duration> {
     match duty {
         Duty::Watch | Duty::Poll | Duty::Schedules => Some(Duration::from_millis(100)),
         Duty::Assess => Some(Duration::from_millis(20)),
@@ -58,7 +59,7 @@ impl Runner {
                 running.entry(part.clone()).or_insert_with(|| tasks.spawn(self.clone().keep_stepping(part)));
             }
             while tasks.try_join_next().is_some() {}
-            self.rest(began).await;
+            self.throttle(began).await;
             tokio::select! {
                 Ok(()) = self.commits.changed() => {}
                 () = sleep(LONGEST_SLEEP) => {}
@@ -77,7 +78,7 @@ impl Runner {
                 continue;
             };
             jobs.follow(&self, due);
-            self.rest(began).await;
+            self.throttle(began).await;
             let wait = next.map_or(LONGEST_SLEEP, |next| next.since(System.now()).min(LONGEST_SLEEP));
             tokio::select! {
                 Ok(()) = self.commits.changed() => {}
@@ -88,9 +89,9 @@ impl Runner {
         }
     }
 
-    async fn rest(&self, began: Instant) {
-        if let Some(rest) = rest(self.duty) {
-            sleep_until(began + rest).await;
+    async fn throttle(&self, began: Instant) {
+        if let Some(throttle) = throttle(self.duty) {
+            sleep_until(began + throttle).await;
         }
     }
 }

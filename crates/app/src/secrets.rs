@@ -20,14 +20,14 @@ pub struct LocalSecrets;
 fn one_line(text: &str) -> Result<SecretString, &'static str> {
     match text.trim() {
         "" => Err("it is empty"),
-        // A private key in PEM is the one secret that has several.
+        // A private key in PEM is the only secret that may have several lines.
         secret if secret.starts_with("-----BEGIN ") => Ok(secret.into()),
         secret if secret.contains(['\n', '\r']) => Err("it has more than one line"),
         secret => Ok(secret.into()),
     }
 }
 
-/// This blocks, but for less time than handing it to another thread would take.
+/// Reads a secret's file. This blocks, but for less time than handing it to another thread would take.
 fn read(path: &str) -> io::Result<SecretString> {
     // Opening a pipe would wait for its writer.
     if !fs::metadata(path)?.is_file() {

@@ -45,7 +45,7 @@ impl Findings {
     }
 }
 
-/// Fails if there is a problem.
+/// The exit status is a failure if there is a problem.
 pub async fn run(process: &dyn Process, place: Rc<dyn Place>, output: Output) -> anyhow::Result<ExitCode> {
     let mut findings = Findings::default();
     let logs = place.log_directory();
@@ -79,7 +79,7 @@ async fn examine(
     let installation = Installation { core, place };
 
     let mut alerts = installation.core.show_status().await?.alerts;
-    // This host's files have just been read anew.
+    // This host's config files have just been checked, so the engine's alert about them would be a duplicate.
     let own_config = format!("{}:{}", Condition::Config, installation.core.config().host);
     alerts.retain(|alert| alert.id != own_config);
     if last_start.is_some_and(|start| start.config_errors.is_empty() && start.harness_problem.is_none()) {
@@ -90,7 +90,7 @@ async fn examine(
     platform::check(std::env::consts::OS, installation.core.config(), findings);
     projects::check(&*installation.core, process, findings).await?;
     for alert in alerts {
-        // That one is news, and no fault.
+        // The alert about an upgraded Source only informs, so it is a warning.
         let level = if alert.why == UPGRADED { Level::Warning } else { Level::Problem };
         findings.add(&alert.why, level, alert.detail);
     }

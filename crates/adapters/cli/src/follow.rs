@@ -1,4 +1,4 @@
-//! Staying with a Ticket: `ticket wait`, `ticket add --wait` and `ticket logs`.
+//! Following a Ticket: `ticket wait`, `ticket add --wait` and `ticket logs`.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -11,11 +11,12 @@ use tokio::time::sleep;
 
 use super::output::{Output, listed, time};
 
-const LOOK_AGAIN: Duration = Duration::from_millis(250);
-/// Status 2 is for arguments that do not parse.
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// The exit status for a Ticket that needs the operator. Status 2 is taken by arguments that do not parse.
 const NEEDS_OPERATOR: u8 = 3;
 
-/// Waits until the Ticket, or the one as which it is reopened, has ended or needs the operator. Returns that one.
+/// Waits until the Ticket has ended or needs the operator. A reopened Ticket is followed to its successor, whose id is
+/// returned.
 pub async fn wait(core: &dyn Commands, mut id: TicketId) -> anyhow::Result<(TicketId, ExitCode)> {
     loop {
         let ticket = core.ticket_view(&id).await?;
@@ -24,7 +25,7 @@ pub async fn wait(core: &dyn Commands, mut id: TicketId) -> anyhow::Result<(Tick
             (None, Status::Done) => return Ok((id, ExitCode::SUCCESS)),
             (None, Status::Failed | Status::Cancelled) => return Ok((id, ExitCode::FAILURE)),
             (None, _) if ticket.needs.is_some() => return Ok((id, NEEDS_OPERATOR.into())),
-            (None, _) => sleep(LOOK_AGAIN).await,
+            (None, _) => sleep(POLL_INTERVAL).await,
         }
     }
 }
@@ -36,7 +37,7 @@ fn line(entry: &LogEntry) -> String {
 pub async fn logs(core: &dyn Commands, id: &TicketId, follows: bool, output: Output) -> anyhow::Result<()> {
     let mut printed = 0;
     loop {
-        // In this order, the log of a Ticket that has ended has its ending.
+        // The status is read before the log, so the log of a Ticket that has ended includes its ending.
         let is_open = core.ticket_view(id).await?.status.is_open();
         for entry in core.ticket_log(id).await?.iter().skip(printed) {
             printed += 1;
@@ -47,6 +48,6 @@ pub async fn logs(core: &dyn Commands, id: &TicketId, follows: bool, output: Out
         if !(follows && is_open) {
             return Ok(());
         }
-        sleep(LOOK_AGAIN).await;
+        sleep(POLL_INTERVAL).await;
     }
 }

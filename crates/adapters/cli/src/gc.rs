@@ -51,19 +51,20 @@ fn as_text(Collection { removed, directories, files, rows, attachments }: &Colle
     if directories.is_empty() && files.is_empty() && *rows == Pruned::default() && *attachments == 0 {
         return "Nothing is old enough.".into();
     }
-    let (fate, hint) =
+    let (outcome, hint) =
         if *removed { ("removed", "") } else { ("would be removed", "\n\nNothing was removed. Pass --yes to do it.") };
     let row = |Leftover { path, bytes, spared, .. }: &Leftover| {
         [
             path.clone(),
             format!("{:.1} MB", *bytes as f64 / 1e6),
-            spared.as_ref().map_or(fate.into(), |why| format!("spared: {why}")),
+            spared.as_ref().map_or(outcome.into(), |why| format!("spared: {why}")),
         ]
     };
-    let files = files.iter().map(|path| [path.display().to_string(), String::new(), fate.into()]);
+    let files = files.iter().map(|path| [path.display().to_string(), String::new(), outcome.into()]);
     let rows = [("the text of filtered Triggers", rows.filtered_triggers), ("the database's log", rows.log_rows)];
     let rows = rows.into_iter().filter(|(_, count)| *count > 0);
-    let rows = rows.map(|(what, count)| [what.into(), format!("{count} rows"), fate.into()]);
-    let stored = (*attachments > 0).then(|| ["stored attachments".into(), format!("{attachments} files"), fate.into()]);
+    let rows = rows.map(|(what, count)| [what.into(), format!("{count} rows"), outcome.into()]);
+    let stored =
+        (*attachments > 0).then(|| ["stored attachments".into(), format!("{attachments} files"), outcome.into()]);
     table(["WHAT", "SIZE", ""], directories.iter().map(row).chain(files).chain(rows).chain(stored)) + hint
 }

@@ -14,8 +14,8 @@ use tokio::time::{sleep, timeout};
 use super::Installation;
 use super::output::{Output, listed};
 
-const LOOK_AGAIN: Duration = Duration::from_millis(20);
-const PATIENCE: Duration = Duration::from_secs(15);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const TEST_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(clap::Args)]
 pub struct Grants {
@@ -66,7 +66,7 @@ fn grant(kind: GrantKind) -> impl Fn(&str) -> Result<Grant, String> + Clone {
     move |written| Grant::parse(kind, written).map_err(|form| format!("it must be {form}"))
 }
 
-/// One that is relative begins where the operator stands.
+/// Parses a grant of a path. A relative path starts at the current directory.
 fn path(kind: GrantKind) -> impl Fn(&str) -> Result<Grant, String> + Clone {
     move |written| match std::path::absolute(written) {
         Ok(whole) if !written.starts_with('~') => grant(kind)(&whole.to_string_lossy()),
@@ -74,24 +74,24 @@ fn path(kind: GrantKind) -> impl Fn(&str) -> Result<Grant, String> + Clone {
     }
 }
 
-/// Has the engine try the canaries. Returns the latest that is known, and whether it is from just now.
-pub async fn try_now(Installation { core, place }: &Installation) -> anyhow::Result<(Isolation, bool)> {
+/// Has the engine test the sandbox. Returns the latest known outcome, and whether it is from this test.
+pub async fn test_now(Installation { core, place }: &Installation) -> anyhow::Result<(Isolation, bool)> {
     let tried = async {
         core.request_isolation_test().await?;
         while core.is_isolation_test_pending().await? {
-            sleep(LOOK_AGAIN).await;
+            sleep(POLL_INTERVAL).await;
         }
         anyhow::Ok(())
     };
-    let is_fresh = place.is_engine_running() && timeout(PATIENCE, tried).await.ok().transpose()?.is_some();
+    let is_fresh = place.is_engine_running() && timeout(TEST_TIMEOUT, tried).await.ok().transpose()?.is_some();
     Ok((core.show_isolation().await?, is_fresh))
 }
 
 pub async fn accept(installation: &Installation, output: Output) -> anyhow::Result<()> {
     let accepted = installation.core.accept_isolation_gaps().await?.accepted;
-    let said = accepted.as_ref().map(describe).unwrap_or_default();
+    let description = accepted.as_ref().map(describe).unwrap_or_default();
     output.print(&serde_json::json!({"ok": true, "accepted": accepted}), |_| {
-        format!("Tickets from outside may now run on this machine. {said}")
+        format!("Tickets from outside may now run on this machine. {description}")
     })
 }
 

@@ -5,7 +5,7 @@ use concierge_ports::records::landing::LandingState;
 
 use super::output::table;
 
-/// Of each project's results that wait, the latest so many are listed.
+/// How many of a project's waiting results are listed, counted from the latest.
 const WAITING_LISTED: usize = 30;
 
 pub fn describe(LandingView { state, base, why, with_worker, commit, unchecked, .. }: &LandingView) -> String {

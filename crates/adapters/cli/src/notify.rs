@@ -14,7 +14,7 @@ pub enum Command {
     Test,
 }
 
-/// Fails if a destination does.
+/// The exit status is a failure if any destination fails.
 pub async fn run(Installation { core, .. }: &Installation, _: Command, output: Output) -> anyhow::Result<ExitCode> {
     let tested = core.send_test_notification().await?;
     anyhow::ensure!(!tested.is_empty(), "the config that the Harness last loaded has no destination in `notify`");

@@ -16,7 +16,7 @@ const WIDTH: u16 = 120;
 #[derive(Clone, Copy)]
 pub enum Output {
     Json,
-    /// JSON too, but the content of a file goes as it is.
+    /// JSON, except that the content of a file is written as it is.
     Pipe,
     Text,
 }
@@ -33,18 +33,18 @@ impl Output {
     pub fn print<T: Serialize>(self, value: &T, as_text: impl FnOnce(&T) -> String) -> anyhow::Result<()> {
         let text = match self {
             Self::Json | Self::Pipe => serde_json::to_string_pretty(value)?,
-            Self::Text => harmless(&as_text(value)),
+            Self::Text => without_controls(&as_text(value)),
         };
         write(format!("{text}\n").as_bytes())
     }
 
-    /// One of many, each on a line of its own. Returns whether anyone still reads them.
+    /// Prints one item of a stream on a line of its own. Returns false once the reader has closed the pipe.
     pub fn print_line<T: Serialize>(self, value: &T, as_text: impl FnOnce(&T) -> String) -> anyhow::Result<bool> {
         let line = match self {
             Self::Json | Self::Pipe => serde_json::to_string(value)?,
-            Self::Text => harmless(&as_text(value)),
+            Self::Text => without_controls(&as_text(value)),
         };
-        is_read(format!("{line}\n").as_bytes())
+        write_unless_closed(format!("{line}\n").as_bytes())
     }
 
     /// With `--json`, the content is a field beside those of `about`: `content`, or `base64` unless it is text.
@@ -68,16 +68,16 @@ impl Output {
     }
 }
 
-/// A title or a report must not be able to drive the terminal.
-fn harmless(text: &str) -> String {
+/// Removes control characters, so that a title or a report cannot drive the terminal.
+fn without_controls(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\n', " ")
 }
 
 pub fn write(bytes: &[u8]) -> anyhow::Result<()> {
-    is_read(bytes).map(drop)
+    write_unless_closed(bytes).map(drop)
 }
 
-fn is_read(bytes: &[u8]) -> anyhow::Result<bool> {
+fn write_unless_closed(bytes: &[u8]) -> anyhow::Result<bool> {
     match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
         written => Ok(written.map(|()| true)?),
@@ -111,7 +111,7 @@ pub fn tokens(Tokens { input, output, cache_read }: Tokens) -> String {
     format!("{input} in, {output} out ({cache_read} more read from cache)")
 }
 
-/// With what is missing from it.
+/// An amount, with a note if some tokens have no price.
 pub fn cost(cost: Option<&Cost>) -> String {
     match cost {
         None => String::new(),

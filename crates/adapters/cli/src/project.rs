@@ -16,7 +16,7 @@ use super::Installation;
 use super::output::Output;
 use super::ports::Git;
 
-const LOOK_AGAIN: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -26,7 +26,7 @@ pub enum Command {
     Try { name: String },
 }
 
-/// `open` is not awaited for what needs no installation.
+/// `open` is awaited only by a command that needs an installation.
 pub async fn run(
     open: impl Future<Output = anyhow::Result<Installation>>,
     git: &dyn Git,
@@ -44,11 +44,11 @@ pub async fn run(
 struct Outcome {
     #[serde(flatten)]
     trial: ProjectTrial,
-    /// For a check that has failed, what the repository's files suggest.
+    /// If the check has failed: the `setup` that the repository's files suggest.
     proposed_setup: Option<String>,
 }
 
-/// Fails if a step does.
+/// The exit status is a failure if any step fails.
 async fn try_out(Installation { core, place }: &Installation, name: &str, output: Output) -> anyhow::Result<ExitCode> {
     let require_engine = || {
         let advice = "only the engine reaches the sandbox, and it is not running here. Start the Harness";
@@ -61,7 +61,7 @@ async fn try_out(Installation { core, place }: &Installation, name: &str, output
             break trial;
         }
         require_engine()?;
-        tokio::time::sleep(LOOK_AGAIN).await;
+        tokio::time::sleep(POLL_INTERVAL).await;
     };
     let has_check_failed = trial.steps.iter().any(|step| step.step == Stage::Check && !step.ok);
     let project = core.config().projects.get(&trial.project).filter(|_| has_check_failed);

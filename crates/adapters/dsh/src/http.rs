@@ -40,7 +40,7 @@ impl Bridge {
         self.0.panel_routes.get_or_init(|| PanelRoutes { routes, body_bytes });
     }
 
-    /// Has every open panel ask again.
+    /// Tells every open panel to reload its data.
     pub fn panel_changed(&self) {
         self.0.peer.tell(PanelChanged);
     }
@@ -50,7 +50,7 @@ impl Bridge {
         self.0.preset_problem.borrow().clone()
     }
 
-    /// Has the Harness hand us the requests under these paths, and no others. An error says which it would not.
+    /// Has the Harness hand us the requests under these paths, and no others. An error names the paths that it refused.
     pub async fn listen(&self, paths: &[String], body_bytes: usize) -> Result<(), String> {
         self.0.peer.call(Listen { paths: paths.to_vec(), body_bytes }).await.map_err(|fault| fault.message)
     }

@@ -34,13 +34,13 @@ use wire::to_shim::Say;
 
 pub struct Welcome {
     pub router_preset_id: String,
-    /// The Router needs their names before its first overview.
+    /// The projects' names, which the Router needs before its first overview.
     pub projects: Vec<String>,
     /// The working directory of the Router that we create.
     pub router_directory: PathBuf,
     /// The Harness must run no git of its own in any directory below this.
     pub workers_directory: PathBuf,
-    /// For the Harness's console.
+    /// Lines for the Harness's console.
     pub messages: Vec<String>,
 }
 
@@ -75,7 +75,7 @@ impl Bridge {
         input: impl AsyncRead + Send + Unpin + 'static,
         output: impl AsyncWrite + Send + Unpin + 'static,
     ) -> io::Result<(Self, Hello)> {
-        // Bytes rather than text, so that a line which is not UTF-8 is only one more that is no message.
+        // Lines are read as bytes, so that one which is not UTF-8 is skipped like any other that is no message.
         let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), peer::LONGEST_FRAME);
         let mut lines = FramedRead::with_capacity(input, codec, 1 << 16);
         let first = lines.next().await.ok_or(io::ErrorKind::UnexpectedEof)?.map_err(io::Error::other)?;
@@ -105,7 +105,7 @@ impl Bridge {
         Ok((bridge, hello))
     }
 
-    /// With an error, each call fails with that text.
+    /// Sets the core that answers calls. With an error, each call fails with that text.
     pub fn set_core(&self, core: Result<Core, String>) {
         drop(self.0.core.send_replace(core));
     }

@@ -12,7 +12,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::wire::{Fault, Frame, Message, parse};
 
-/// The largest valid report fits, even if all of it is escaped. The shim refuses to send what is longer.
+/// The longest line. The largest valid report fits even if all of it is escaped, and the shim refuses to send more.
 pub const LONGEST_FRAME: usize = 16 << 20;
 
 type Reply = Result<Option<Box<RawValue>>, Fault>;
@@ -60,7 +60,7 @@ impl Peer {
     }
 
     /// Hands a reply to the call that waits for it.
-    pub fn settle(&self, Frame { id, result, error, .. }: Frame) {
+    pub fn deliver_reply(&self, Frame { id, result, error, .. }: Frame) {
         if let Some(caller) = id.and_then(|id| self.pending().remove(&id)) {
             let _ = caller.send(error.map_or(Ok(result), Err));
         }
@@ -68,7 +68,7 @@ impl Peer {
 
     fn send(&self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
-        // The writer ends only when the Harness has, and the end of our input then stops the engine.
+        // Sending fails only when the Harness has ended. Our input then closes, which stops the engine.
         let _ = self.lines.send(format!("{message}\n"));
     }
 

@@ -25,7 +25,7 @@ impl From<to_engine::Caller> for Caller {
 
 impl Bridge {
     pub(crate) fn receive(&self, mut frame: Frame) {
-        let Some(method) = frame.method.take() else { return self.0.peer.settle(frame) };
+        let Some(method) = frame.method.take() else { return self.0.peer.deliver_reply(frame) };
         let bridge = self.clone();
         tokio::spawn(async move {
             let outcome = AssertUnwindSafe(to_engine::dispatch(&bridge, &method, frame.params)).catch_unwind().await;
@@ -96,7 +96,7 @@ impl Handler for Bridge {
             self.0.preset_problem.send_replace(problem.clone());
             self.panel_changed();
         }
-        // This is said once, so it waits for an engine that could not start yet.
+        // The shim reports a condition only once, so this waits until the engine has started.
         self.0.core.subscribe().wait_for(Result::is_ok).await?;
         Ok(self.core()?.signals.condition(condition, problem).await?)
     }

@@ -14,8 +14,8 @@ use crate::wire::to_shim::{
 use crate::wire::{Fault, Message};
 use crate::{Bridge, preset};
 
-/// Longer than any wait in the shim. A call that is given up on is made again, which is harmless.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// Longer than any wait in the shim. A call that times out is made again, which is harmless.
+const CALL_TIMEOUT: Duration = Duration::from_secs(60);
 const STANDARD_PRESET: &str = "standard";
 
 impl From<&Prompt> for to_shim::Prompt {
@@ -42,7 +42,7 @@ impl From<EndReason> for TurnEnding {
 }
 
 impl Bridge {
-    /// Stops every worker of this host, with no word from the database.
+    /// Stops every worker of this host, without reading the database.
     pub async fn stop_workers(&self) {
         if let Err(error) = self.about_session(StopWorkers).await {
             tracing::error!(%error, "the workers could not be stopped");
@@ -55,7 +55,7 @@ impl Bridge {
     }
 
     async fn about_session<M: Message>(&self, params: M) -> Result<M::Answer, SessionError> {
-        match tokio::time::timeout(PATIENCE, self.0.peer.call(params)).await {
+        match tokio::time::timeout(CALL_TIMEOUT, self.0.peer.call(params)).await {
             Err(_) => Err(SessionError::NotYet("the Harness did not answer in time".into())),
             Ok(outcome) => outcome.map_err(|Fault { code, message }| match code {
                 Fault::GONE => SessionError::Gone(message),

@@ -48,7 +48,8 @@ impl Shell for Bridge {
     }
 
     async fn end_leftovers(&self, directory: &str) {
-        // The shim itself says what would not end. If it is gone, all of its commands are ended.
+        // The shim itself logs the processes that would not end. If the shim is gone, all of its commands have been
+        // ended.
         drop(self.0.peer.call(EndLeftovers { directory: directory.into() }).await);
     }
 }

@@ -10,9 +10,9 @@ const NO_DIALOG_HINT: &str = "Refused: nobody is here to approve or answer. If y
     superagent_report with state \"blocked\" and say what you need.";
 const READS_ONLY: &str = "Refused: a reviewer only reads. Put what should change into your findings.";
 
-/// Schedules and goals would start turns that belong to no round, and end with the Session. A workflow is for a user
-/// who asks for one, nobody sees what is presented, and the Ticket's directory is where its result is looked for.
-const UNFIT_TOOLS: [&str; 12] = [
+/// The Harness's tools that a worker is not given. Schedules and goals would start turns that belong to no round.
+/// Workflows and presentations need a user who watches. The result is looked for only in the Ticket's directory.
+const WITHHELD_TOOLS: [&str; 12] = [
     "schedule_create",
     "schedule_edit",
     "schedule_list",
@@ -26,8 +26,9 @@ const UNFIT_TOOLS: [&str; 12] = [
     "working_directory",
     "enter_worktree",
 ];
-/// About those tools, about showing results in the last message, and about the Harness's own page and source.
-const UNFIT_SECTIONS: [&str; 6] = [
+/// The parts of the system prompt that a worker is not given: those about the tools above, about showing results in the
+/// last message, and about the Harness's own page and source.
+const WITHHELD_SECTIONS: [&str; 6] = [
     "tool:goal",
     "tool:workflow",
     "plan:policy",
@@ -37,10 +38,10 @@ const UNFIT_SECTIONS: [&str; 6] = [
 ];
 
 fn trim(role: Role, prompt: Option<&'static str>) -> Trim {
-    Trim { role, tools: [&UNFIT_TOOLS[..], &DIALOG_TOOLS].concat(), sections: UNFIT_SECTIONS.into(), prompt }
+    Trim { role, tools: [&WITHHELD_TOOLS[..], &DIALOG_TOOLS].concat(), sections: WITHHELD_SECTIONS.into(), prompt }
 }
 
-/// These settle only which tools a Session is shown. The core checks each call for itself.
+/// These rules decide only which tools a Session is shown. The core checks each call itself.
 const ROLES: [RoleRule; 4] = [
     RoleRule { role: Role::Reviewer, ids: Ids::Own, prefix: REVIEWER_PREFIX },
     RoleRule { role: Role::Worker, ids: Ids::Own, prefix: WORKER_PREFIX },

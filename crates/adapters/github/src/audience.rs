@@ -9,12 +9,12 @@ use crate::write;
 
 #[derive(Deserialize)]
 struct Visibility {
-    /// Also for one that is internal to an enterprise.
+    /// Also true for a repository that is internal to an enterprise.
     private: bool,
 }
 
-/// The account sees a private repository only as a member, and we accept no invitation. So somebody on our side has
-/// let it in.
+/// Only a public repository is an open place. The account sees a private one only as a member, and we accept no
+/// invitations, so the operator's side has chosen to join it.
 pub async fn open_place(api: &Api, address: &Value) -> Result<Option<OpenPlace>, Failure> {
     if !api.config.repositories.is_empty() {
         return Ok(None);

@@ -12,7 +12,7 @@ pub const ACTIONS: &str = "github-actions";
 pub struct Checks {
     pub runs: Vec<CheckRun>,
     pub statuses: Vec<CommitStatus>,
-    /// What it takes to ask whether any of it has changed, if that can be asked.
+    /// Validators for all of the lists. Unset if one of the lists has none.
     pub validators: Option<Vec<Validator>>,
 }
 
@@ -31,12 +31,12 @@ impl Checks {
         self.runs.is_empty() && self.statuses.is_empty()
     }
 
-    /// The names of those that have not ended.
+    /// The names of the checks that have not ended.
     pub fn running(&self) -> Vec<&str> {
         self.names(|run| !run.has_ended(), |state| state == "pending")
     }
 
-    /// The names of those that have ended without passing. One that was cancelled has judged nothing.
+    /// The names of the checks that have ended without passing. A cancelled check has not passed.
     pub fn unpassed(&self) -> Vec<&str> {
         let has_passed = |run: &CheckRun| matches!(run.conclusion.as_deref(), Some("success" | "neutral" | "skipped"));
         self.names(|run| run.has_ended() && !has_passed(run), |state| !matches!(state, "pending" | "success"))
@@ -48,10 +48,10 @@ impl Checks {
     }
 }
 
-/// `None` if the token may not see that, which is no reason to hold back the rest.
+/// Turns a refusal for lack of permission into `None`, so that the other checks can still be read.
 pub fn if_allowed<T>(outcome: Result<T, Failure>) -> Result<Option<T>, Failure> {
     match outcome {
-        Err(failure) if !failure.is_passing() && !failure.stops_everything() => Ok(None),
+        Err(failure) if !failure.is_transient() && !failure.stops_everything() => Ok(None),
         outcome => outcome.map(Some),
     }
 }

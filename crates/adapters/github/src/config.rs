@@ -39,13 +39,13 @@ const OTHER_REASONS: [&str; 9] = [
 
 pub struct Config {
     pub account: String,
-    /// Empty means any.
+    /// The repositories to watch. An empty list means all of them.
     pub repositories: Vec<String>,
     pub app_id: Option<String>,
     reasons: Vec<String>,
     pub poll_interval: Duration,
     pub timeout: Duration,
-    /// Its path ends in a slash.
+    /// The API's base URL. Its path ends in a slash.
     pub api_base: Url,
 }
 
@@ -57,7 +57,7 @@ impl Config {
     fn read(stored: &Value) -> Result<Self, String> {
         let mut repositories = strings(stored, "repositories")?;
         repositories.retain(|name| is_repository(name));
-        // An empty list means any repository, which is the opposite of what a list of mistakes asks for.
+        // An empty list means all repositories, so a list with no valid entry must not be read as empty.
         if repositories.is_empty() && stored["repositories"].get(0).is_some() {
             return Err("no entry of repositories is an owner/name".into());
         }
@@ -76,7 +76,7 @@ impl Config {
         })
     }
 
-    /// A repository in scope, in the list's spelling, so that one Thread has one key.
+    /// The repository's name as the config spells it, so that one Thread has one key. Unset if it is not watched.
     pub fn watched<'a>(&'a self, repository: &'a str) -> Option<&'a str> {
         if self.repositories.is_empty() {
             return is_repository(repository).then_some(repository);
@@ -89,7 +89,7 @@ impl Config {
     }
 
     pub fn is_us(&self, login: &str) -> bool {
-        // A person may have the name that an App has.
+        // A person can have the same name as an App, so an App is recognised only with its suffix.
         let name = if self.app_id.is_some() { login.strip_suffix("[bot]") } else { Some(login) };
         name.is_some_and(|name| self.account.eq_ignore_ascii_case(name))
     }

@@ -76,7 +76,7 @@ pub async fn state(api: &Api, thread: &str) -> Result<PullRequestState, Failure>
     Ok(PullRequestState::Open { head: pull.head.sha, base: pull.base.name, mergeability, can_rebase })
 }
 
-/// GitHub would merge past a check that no rule requires.
+/// Why the checks forbid a merge, if they do. GitHub itself ignores a check that no rule requires.
 async fn held_by_checks(
     api: &Api,
     repository: &str,

@@ -20,7 +20,8 @@ static LINK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u)https?://[\w.:\[\]-]+/([\w.-]+/[\w.-]+)/(?:issues|pulls?)/(\d+)\b").expect("a valid pattern")
 });
 
-/// Its repository is always safe to put in a path. It is shown as its Thread's key, `owner/name#number`.
+/// An issue or a pull request. Its repository is safe to put in a path, and it prints as its Thread's key,
+/// `owner/name#number`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     repository: String,

@@ -78,7 +78,7 @@ impl<'a> Sides<'a> {
         let mut request =
             json!({ "title": title, "body": body, "head": self.branch, "base": new.base, "draft": is_draft });
         if let Some(fork) = &self.fork {
-            // GitHub needs the name where one owner has both repositories.
+            // GitHub needs the fork's name when one owner has both repositories.
             (request["head"], request["head_repo"]) = (self.head().into(), fork.as_str().into());
         }
         match self.api.create(&format!("repos/{}/pulls", self.repository), &request).await {

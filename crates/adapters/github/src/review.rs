@@ -19,7 +19,7 @@ static ON_A_LINE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-/// GitHub refuses a whole review for one comment on a line that the diff does not show.
+/// Whether the diff shows that line. GitHub refuses a whole review if one comment is on a line that it does not show.
 fn shows(patch: &str, line: u64) -> bool {
     let mut spans = patch.lines().filter_map(|header| header.strip_prefix("@@ ")?.split(' ').nth(1)?.strip_prefix('+'));
     spans.any(|span| {
@@ -32,7 +32,8 @@ fn shows(patch: &str, line: u64) -> bool {
     })
 }
 
-/// The body, and the comments that were taken out of it. One runs to the next, or to a blank line outside code.
+/// Splits a text into the review's body and its inline comments. A comment ends at the next one, or at a blank line
+/// outside code.
 fn split(text: &str, files: &[ChangedFile]) -> (String, Vec<Value>) {
     let (mut body, mut comments) = (String::new(), Vec::<(&str, u64, String)>::new());
     let (mut is_in_comment, mut is_in_code) = (false, false);
@@ -50,15 +51,15 @@ fn split(text: &str, files: &[ChangedFile]) -> (String, Vec<Value>) {
                 comments.push(comment);
                 is_in_comment = true;
             }
-            (None, Some((.., said))) if is_in_comment => said.push_str(line),
+            (None, Some((.., comment_text))) if is_in_comment => comment_text.push_str(line),
             (None, _) => body.push_str(line),
         }
     }
-    let comment = |(path, line, said): (_, _, String)| json!({ "path": path, "line": line, "side": "RIGHT", "body": said.trim() });
+    let comment = |(path, line, comment_text): (_, _, String)| json!({ "path": path, "line": line, "side": "RIGHT", "body": comment_text.trim() });
     (paragraphs(body.split("\n\n").map(|part| part.trim_matches('\n'))), comments.into_iter().map(comment).collect())
 }
 
-/// The lines are those of `commit`, which the author may have pushed past.
+/// Posts the review. Its line numbers refer to `commit`, since the author may have pushed more after it.
 pub async fn post(api: &Api, place: &Place, text: &str, marker: &str, commit: Option<&str>) -> Result<(), Failure> {
     let (body, comments) = split(text, &api.list(&place.as_pull("/files"), &[]).await?.items);
     let submit = async |body: &str, comments: &[Value]| {

@@ -9,7 +9,7 @@ use regex::Regex;
 static QUOTING_TAG: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)<(/?)(?:blockquote|code|pre|a)[\s>]").expect("a valid pattern"));
 
-/// Whether the Markdown calls on that login in its author's own words: not in a quote, in code or in a link.
+/// Whether the Markdown mentions that login in its author's own words: not in a quote, in code or in a link.
 pub fn mentions(markdown: &str, login: &str) -> bool {
     let (mut quoted, mut quoted_in_html) = (0_usize, 0_usize);
     for event in TextMergeStream::new(Parser::new(markdown.trim_start_matches('\u{feff}'))) {
@@ -33,7 +33,7 @@ fn names(text: &str, login: &str) -> bool {
     text.match_indices('@').any(|(at, _)| {
         let (before, after) = (&text.as_bytes()[..at], &text.as_bytes()[at + 1..]);
         let Some((name, rest)) = after.split_at_checked(login.len()) else { return false };
-        // A longer login, a team, a package or a domain.
+        // The name may be only the start of a longer login, a team, a package or a domain.
         let goes_on = match rest {
             [b'-' | b'/' | b'.', next, ..] | [next, ..] => is_word(next),
             [] => false,

@@ -35,12 +35,12 @@ pub struct User {
     pub kind: Option<String>,
 }
 
-/// `ghost` stands in for every deleted account, so it is nobody.
+/// The user's login. GitHub shows every deleted account as `ghost`, which counts as no login.
 pub fn login_of(user: Option<&User>) -> Option<&str> {
     user.map(|user| user.login.as_str()).filter(|login| !login.is_empty() && !login.eq_ignore_ascii_case("ghost"))
 }
 
-/// Nearly all of it may be missing, so that one odd entry cannot make the whole list unreadable.
+/// Nearly every field is optional, so that one odd notification cannot make the whole list unreadable.
 #[derive(Debug, Deserialize)]
 pub struct Notification {
     pub id: String,
@@ -140,7 +140,7 @@ pub struct IssueEvent {
     pub id: u64,
     pub event: String,
     pub created_at: Time,
-    /// Not who did it: for a mention or an assignment, this can be to whom it was done.
+    /// Not always who acted: for a mention or an assignment, this can be the person mentioned or assigned.
     pub actor: Option<User>,
     pub assigner: Option<User>,
     pub assignee: Option<User>,
@@ -167,7 +167,7 @@ pub struct PullRequest {
 }
 
 impl PullRequest {
-    /// The name of the repository that has its branch, if that is another. A deleted fork has none.
+    /// The repository that has the pull request's branch, if that is a fork. Unset for a deleted fork.
     pub fn fork(&self) -> Option<&str> {
         (self.head.repo != self.base.repo).then(|| self.head.repo.as_ref().map_or("", |repo| &repo.full_name))
     }
@@ -199,7 +199,7 @@ pub struct CheckRun {
     #[serde(alias = "updated_at")]
     pub completed_at: Option<Time>,
     pub html_url: Option<String>,
-    /// A job or a run of a workflow has none, and is otherwise read as this.
+    /// A job or a workflow run is read as a check run too, but has no output.
     #[serde(default)]
     pub output: CheckOutput,
 }
@@ -254,7 +254,7 @@ pub struct Annotation {
 
 #[derive(Debug, Deserialize)]
 pub struct CombinedStatus {
-    /// The latest of each context.
+    /// The latest status of each context.
     pub statuses: Vec<CommitStatus>,
 }
 

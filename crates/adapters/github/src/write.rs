@@ -31,7 +31,7 @@ pub async fn place_of(api: &Api, address: &Value) -> Result<Place, Failure> {
     api.confirm_account().await.map(|()| place)
 }
 
-/// The id of the message, if that list has it already.
+/// The id of the comment that carries this message, if the list at `path` already has one.
 async fn find(api: &Api, path: &str, message: &Outbound) -> Result<Option<u64>, Failure> {
     let (marker, since) = (marker(&message.id), iso(message.created_at - CLOCK_ERROR));
     let earlier = api.list::<Posted>(path, &[("since", &since)]).await?.items;
@@ -47,17 +47,17 @@ fn body(message: &Outbound, text: &str) -> Value {
     json!({ "body": clip(text, TEXT_LIMIT) + &marker(&message.id) })
 }
 
-/// In the conversation or, for a request in an inline comment, under that.
+/// Posts in the conversation. If the request was an inline comment, it replies under that comment.
 async fn comment(api: &Api, place: &Place, message: &Outbound, text: &str) -> Result<(), Failure> {
     if let Some(root) = message.address[INLINE].as_u64() {
         if find(api, &place.as_pull("/comments"), message).await?.is_some() {
             return Ok(());
         }
-        // The whole text stands elsewhere on the pull request.
+        // A gist is shortened, because the whole text is posted elsewhere on the pull request.
         let is_gist = message.address[IS_GIST] == true;
         let shown = clip(text, if is_gist { GIST_CHARS } else { TEXT_LIMIT });
         match api.create(&place.as_pull(&format!("/comments/{root}/replies")), &body(message, &shown)).await {
-            // That comment has been deleted.
+            // The inline comment that we reply to has been deleted.
             Err(failure)
                 if [StatusCode::NOT_FOUND, StatusCode::UNPROCESSABLE_ENTITY]
                     .iter()
@@ -93,7 +93,7 @@ pub async fn reply(api: &Api, message: &Outbound) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Returns the comment's id. One that somebody has deleted stays so.
+/// Posts or edits the status comment, and returns its id. A comment that somebody has deleted is not posted again.
 pub async fn status(api: &Api, message: &Outbound, posted: Option<u64>) -> Result<u64, Failure> {
     let place = place_of(api, &message.address).await?;
     let (path, body) = (place.as_issue("/comments"), body(message, &message.text));
@@ -139,7 +139,8 @@ pub async fn files(api: &Api, message: &Outbound, files: &[SharedFile]) -> Resul
     comment(api, &place_of(api, &message.address).await?, message, &text).await
 }
 
-/// An id that could end the HTML comment, or is too long, is replaced by its digest.
+/// The hidden marker by which a comment is found again. An id that could end the HTML comment, or is too long, is
+/// replaced by its digest.
 fn marker(id: &OutboundId) -> String {
     let id = id.as_str();
     let is_plain = id.len() <= KEY_CHARS && id.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>".contains(&byte));
@@ -147,7 +148,7 @@ fn marker(id: &OutboundId) -> String {
     format!("{MARKER_START}{key}{MARKER_END}")
 }
 
-/// A status says nothing that a later worker needs to know.
+/// Whether a comment is one of our status comments, which a later worker does not need to read.
 pub fn is_status(body: &str) -> bool {
     body.rsplit_once(MARKER_START).is_some_and(|(_, key)| key.starts_with(STATUS_PREFIX))
 }

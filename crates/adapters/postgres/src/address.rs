@@ -9,15 +9,16 @@ use tokio_postgres::Config;
 use tokio_postgres::config::{Host, SslMode, TargetSessionAttrs};
 use url::{Position, Url};
 
-use crate::tls::{Proof, Tls};
+use crate::tls::{Tls, Verification};
 
-/// A host that freezes inside a transaction loses it, and its locks, before anyone's wait for them runs out.
-/// `schema::fence` reads the first setting and the last. These are no startup options, which PgBouncer refuses.
+/// The settings of each connection. A host that freezes inside a transaction loses the transaction and its locks before
+/// another host's wait for them times out. `schema::fence` reads the first setting and the last. They are not sent as
+/// startup options, which PgBouncer refuses.
 pub const SESSION: &str = "SET search_path = concierge; SET synchronous_commit = on; SET jit = off;
     SET default_transaction_isolation = 'read committed'; SET idle_in_transaction_session_timeout = '5s';
     SET lock_timeout = '10s'; SET statement_timeout = '15s'; SET tcp_keepalives_idle = 30;
     SET concierge.checks_format = 'on'";
-const NETWORK_LIMIT: Duration = Duration::from_secs(10);
+const NETWORK_TIMEOUT: Duration = Duration::from_secs(10);
 const HAS_PASSWORD: &str = "it must not hold a password. Use databasePasswordFile or databasePasswordEnv";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,7 +46,7 @@ impl FromStr for Address {
         let value = |name| url.query_pairs().filter(|(key, _)| key == name).last().map(|(_, value)| value.into_owned());
         let roots = value("sslrootcert").filter(|roots| roots != "system");
 
-        // The driver knows neither of those two in full.
+        // The driver does not support all values of `sslmode` and `sslrootcert`, so we handle both.
         let is_ours = |pair: &&str| pair.starts_with("sslmode=") || pair.starts_with("sslrootcert=");
         let others = url.query().unwrap_or_default().split('&').filter(|pair| !is_ours(pair)).collect::<Vec<_>>();
         let mut plain = url.clone();
@@ -61,18 +62,18 @@ impl FromStr for Address {
         let is_remote = !is_on_this_machine(&config);
         let wants_system_roots = roots.is_none() && value("sslrootcert").is_some();
         let default_mode = if is_remote || wants_system_roots { "verify-full" } else { "prefer" };
-        let (mode, proof) = match value("sslmode").as_deref().unwrap_or(default_mode) {
-            "disable" => (SslMode::Disable, Proof::None),
-            "allow" | "prefer" => (SslMode::Prefer, Proof::None),
-            "require" if roots.is_none() => (SslMode::Require, Proof::None),
+        let (mode, verification) = match value("sslmode").as_deref().unwrap_or(default_mode) {
+            "disable" => (SslMode::Disable, Verification::None),
+            "allow" | "prefer" => (SslMode::Prefer, Verification::None),
+            "require" if roots.is_none() => (SslMode::Require, Verification::None),
             "verify-ca" if roots.is_none() => return Err("sslmode=verify-ca needs sslrootcert=FILE".into()),
-            "require" | "verify-ca" => (SslMode::Require, Proof::Issuer),
-            "verify-full" => (SslMode::Require, Proof::Name),
+            "require" | "verify-ca" => (SslMode::Require, Verification::Issuer),
+            "verify-full" => (SslMode::Require, Verification::Name),
             _ => return Err("sslmode must be disable, allow, prefer, require, verify-ca or verify-full".into()),
         };
         config.ssl_mode(mode);
         let is_implied = is_remote && value("sslmode").is_none();
-        Ok(Self { url: written(&url), config: Box::new(config), tls: Tls { proof, roots, is_implied } })
+        Ok(Self { url: written(&url), config: Box::new(config), tls: Tls { verification, roots, is_implied } })
     }
 }
 
@@ -102,7 +103,7 @@ impl std::fmt::Display for Address {
 }
 
 impl Address {
-    /// Each as `host:port`. A server on a Unix socket usually listens on that port of this machine too.
+    /// Each server as `host:port`. One on a Unix socket usually listens on that port of this machine too.
     pub fn servers(&self) -> Vec<String> {
         let named = self.config.get_hosts().iter().map(|host| match host {
             Host::Tcp(name) => name.clone(),
@@ -123,16 +124,17 @@ impl Address {
 
     pub(crate) fn config(&self, password: Option<&SecretString>) -> Config {
         let (given, mut config) = (&self.config, Config::clone(&self.config));
-        // They are tried in turn, all within the time that one call may take. A standby is of no use to us.
+        // The servers are tried in order, all within the time of one call. A standby is skipped, since we need to
+        // write.
         let servers = given.get_hosts().len().max(given.get_hostaddrs().len());
         if servers > 1 && given.get_target_session_attrs() == TargetSessionAttrs::Any {
             config.target_session_attrs(TargetSessionAttrs::ReadWrite);
         }
         config
             .application_name(given.get_application_name().unwrap_or("dsh-concierge"))
-            .connect_timeout(*given.get_connect_timeout().unwrap_or(&NETWORK_LIMIT.div_f32(servers as f32)))
-            .tcp_user_timeout(*given.get_tcp_user_timeout().unwrap_or(&NETWORK_LIMIT))
-            .keepalives_idle(given.get_keepalives_idle().min(NETWORK_LIMIT));
+            .connect_timeout(*given.get_connect_timeout().unwrap_or(&NETWORK_TIMEOUT.div_f32(servers as f32)))
+            .tcp_user_timeout(*given.get_tcp_user_timeout().unwrap_or(&NETWORK_TIMEOUT))
+            .keepalives_idle(given.get_keepalives_idle().min(NETWORK_TIMEOUT));
         if let Some(password) = password {
             config.password(password.expose_secret());
         }
@@ -171,7 +173,7 @@ mod tests {
 
     #[test]
     fn only_a_server_on_this_machine_is_unchecked_by_default() {
-        let (checked, unchecked) = ((SslMode::Require, Proof::Name), (SslMode::Prefer, Proof::None));
+        let (checked, unchecked) = ((SslMode::Require, Verification::Name), (SslMode::Prefer, Verification::None));
         for (rest, expected) in [
             ("db/name", checked),
             ("192.0.2.1/name", checked),
@@ -186,23 +188,23 @@ mod tests {
             ("%2Frun%2Fpostgresql/name", unchecked),
         ] {
             let address: Address = format!("postgres://me@{rest}").parse().unwrap();
-            assert_eq!((address.config.get_ssl_mode(), address.tls.proof), expected, "{rest}");
+            assert_eq!((address.config.get_ssl_mode(), address.tls.verification), expected, "{rest}");
         }
     }
 
     #[test]
     fn sslmode_means_what_it_does_to_libpq() {
-        for (query, mode, proof) in [
-            ("?sslmode=prefer", SslMode::Prefer, Proof::None),
-            ("?sslmode=disable", SslMode::Disable, Proof::None),
-            ("?sslmode=require&connect_timeout=3", SslMode::Require, Proof::None),
-            ("?sslmode=require&sslrootcert=/ca.pem", SslMode::Require, Proof::Issuer),
-            ("?sslrootcert=/ca.pem&sslmode=verify-ca", SslMode::Require, Proof::Issuer),
-            ("?sslmode=verify-full", SslMode::Require, Proof::Name),
-            ("?sslrootcert=system", SslMode::Require, Proof::Name),
+        for (query, mode, verification) in [
+            ("?sslmode=prefer", SslMode::Prefer, Verification::None),
+            ("?sslmode=disable", SslMode::Disable, Verification::None),
+            ("?sslmode=require&connect_timeout=3", SslMode::Require, Verification::None),
+            ("?sslmode=require&sslrootcert=/ca.pem", SslMode::Require, Verification::Issuer),
+            ("?sslrootcert=/ca.pem&sslmode=verify-ca", SslMode::Require, Verification::Issuer),
+            ("?sslmode=verify-full", SslMode::Require, Verification::Name),
+            ("?sslrootcert=system", SslMode::Require, Verification::Name),
         ] {
             let address: Address = format!("postgresql://me@db:5433/name{query}").parse().unwrap();
-            assert_eq!((address.config.get_ssl_mode(), address.tls.proof), (mode, proof), "{query}");
+            assert_eq!((address.config.get_ssl_mode(), address.tls.verification), (mode, verification), "{query}");
         }
         for wrong in ["postgres://db?sslmode=on", "postgres://db?colour=red", "postgres:///name", "mysql://db"] {
             assert!(wrong.parse::<Address>().is_err(), "{wrong}");

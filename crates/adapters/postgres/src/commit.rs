@@ -1,4 +1,4 @@
-//! A Change as one transaction, in two round trips: all its statements, and then the verdict.
+//! A Change as one transaction, in two round trips: all its statements, and then the commit or the rollback.
 
 use async_trait::async_trait;
 use concierge_ports::records::time::Timestamp;
@@ -16,7 +16,7 @@ use crate::listen::CHANNEL;
 use crate::schema::READ_FORMAT;
 use crate::sql::{failed, failure};
 use crate::write::{self, Step};
-use crate::{CALL_LIMIT, PostgresStore, discard, silent};
+use crate::{CALL_TIMEOUT, PostgresStore, discard, timed_out};
 
 #[async_trait]
 impl Commits for PostgresStore {
@@ -35,9 +35,10 @@ impl Commits for PostgresStore {
 impl PostgresStore {
     pub(crate) async fn run(&self, steps: Vec<Step>) -> StoreResult<()> {
         let (client, store) = (self.connection().await?, self.clone());
-        // On a task of its own, so that a caller who stops waiting leaves no open transaction in the pool.
+        // The transaction runs in its own task, so that a caller who stops waiting leaves no open transaction in the
+        // pool.
         let transaction = tokio::spawn(async move {
-            let outcome = timeout(CALL_LIMIT, store.transact(&client, &steps)).await.map_err(silent).flatten();
+            let outcome = timeout(CALL_TIMEOUT, store.transact(&client, &steps)).await.map_err(timed_out).flatten();
             if !matches!(outcome, Ok(()) | Err(StoreError::Conflict)) {
                 discard(client);
             }
@@ -71,7 +72,7 @@ impl PostgresStore {
     }
 }
 
-/// Sends them all, in order, before it waits for any. Returns the first failure.
+/// Sends all the statements, in order, before it waits for any. Returns the first failure.
 async fn pipeline(statements: Vec<impl Future<Output = StoreResult<()>>>) -> StoreResult<()> {
     let mut sent: Vec<_> = statements.into_iter().map(|statement| Box::pin(maybe_done(statement))).collect();
     for statement in &mut sent {

@@ -10,7 +10,7 @@ use crate::schema::READ_FORMAT;
 use crate::sql::{escape, failed, failure, json};
 use crate::write::derived;
 
-/// One transaction. Dropping it closes its connection, and leaves the database as it was.
+/// An import is one transaction. Dropping it closes its connection, and leaves the database as it was.
 pub struct Import(ClientWrapper);
 
 impl PostgresStore {
@@ -36,7 +36,7 @@ impl PostgresStore {
 
 impl Import {
     pub async fn add(&self, Page { table, columns, rows }: Page) -> StoreResult<()> {
-        // The order of insertion gets new numbers.
+        // Row numbers are not copied. The server gives new ones, in the same order.
         let is_kept = |column: &str| column != "seq" && !(column == "id" && ["ref_edge", "route_log"].contains(&table));
         let as_object = |row: Vec<Cell>| {
             let mut cells: Vec<_> = columns.iter().map(String::as_str).zip(row).collect();

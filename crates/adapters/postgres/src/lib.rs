@@ -35,8 +35,9 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 pub const FORMAT: i64 = schema::format_after(MIGRATIONS);
 
 const CONNECTIONS: usize = 8;
-/// Longer than the server's own limits, so that it ends only a call that the server will never answer.
-const CALL_LIMIT: Duration = Duration::from_secs(20);
+/// The timeout of a call. It is longer than the server's own limits, so it ends only a call that will never be
+/// answered.
+const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Clone)]
 pub struct PostgresStore(Arc<Shared>);
@@ -45,9 +46,9 @@ struct Shared {
     pool: Pool,
     config: tokio_postgres::Config,
     tls: MakeRustlsConnect,
-    proof: tls::Tls,
+    tls_settings: tls::Tls,
     location: String,
-    /// Tells our notifications from those of others.
+    /// A random name that tells our own notifications from those of other hosts.
     name: String,
     changes: watch::Sender<()>,
     format: i64,
@@ -59,7 +60,7 @@ impl PostgresStore {
         Self::open_with(address, password, MIGRATIONS).await
     }
 
-    /// As a build with these migrations would.
+    /// Opens the database as a build with these migrations would.
     pub async fn open_with(
         address: &Address,
         password: Option<&SecretString>,
@@ -75,7 +76,7 @@ impl PostgresStore {
                 pool: pool.build().map_err(failed)?,
                 config,
                 tls,
-                proof: address.tls.clone(),
+                tls_settings: address.tls.clone(),
                 location: address.to_string(),
                 name: fastrand::u64(..).to_string(),
                 changes: watch::Sender::new(()),
@@ -83,7 +84,7 @@ impl PostgresStore {
             }));
             loop {
                 match schema::prepare(&store, migrations).await {
-                    // A deadlock with a running host, which has undone the migration.
+                    // A deadlock with a running host has rolled the migration back, so it is tried again.
                     Err(StoreError::Conflict) => {}
                     outcome => return outcome.map(|()| store),
                 }
@@ -101,8 +102,8 @@ impl PostgresStore {
     }
 
     async fn connection(&self) -> StoreResult<Client> {
-        timeout(CALL_LIMIT, self.0.pool.get()).await.map_err(silent)?.map_err(|error| match error {
-            PoolError::Backend(error) if let Some(advice) = self.0.proof.advice(&error) => {
+        timeout(CALL_TIMEOUT, self.0.pool.get()).await.map_err(timed_out)?.map_err(|error| match error {
+            PoolError::Backend(error) if let Some(advice) = self.0.tls_settings.advice(&error) => {
                 failed(format!("{}. {advice}", sql::explain(&error)))
             }
             PoolError::Backend(error) | PoolError::PostCreateHook(HookError::Backend(error)) => failure(error),
@@ -112,15 +113,15 @@ impl PostgresStore {
 
     async fn all<T: FromRow>(&self, sql: &str, params: &[&dyn Bind]) -> StoreResult<Vec<T>> {
         let client = self.connection().await?;
-        let rows = timeout(CALL_LIMIT, Statement::new(sql, params).rows(&client)).await;
-        rows.inspect_err(|_| discard(client)).map_err(silent)?
+        let rows = timeout(CALL_TIMEOUT, Statement::new(sql, params).rows(&client)).await;
+        rows.inspect_err(|_| discard(client)).map_err(timed_out)?
     }
 
     /// For a query of one column of bytes, in at most one row.
     async fn bytes(&self, sql: &str, params: &[&dyn Bind]) -> StoreResult<Option<Vec<u8>>> {
         let client = self.connection().await?;
-        let bytes = timeout(CALL_LIMIT, Statement::new(sql, params).bytes(&client)).await;
-        bytes.inspect_err(|_| discard(client)).map_err(silent)?
+        let bytes = timeout(CALL_TIMEOUT, Statement::new(sql, params).bytes(&client)).await;
+        bytes.inspect_err(|_| discard(client)).map_err(timed_out)?
     }
 
     async fn maybe<T: FromRow>(&self, sql: &str, params: &[&dyn Bind]) -> StoreResult<Option<T>> {
@@ -151,8 +152,8 @@ fn discard(client: Client) {
     drop(Client::take(client));
 }
 
-fn silent(_: tokio::time::error::Elapsed) -> StoreError {
-    failed(format!("the server did not answer within {} s", CALL_LIMIT.as_secs()))
+fn timed_out(_: tokio::time::error::Elapsed) -> StoreError {
+    failed(format!("the server did not answer within {} s", CALL_TIMEOUT.as_secs()))
 }
 
 #[async_trait]

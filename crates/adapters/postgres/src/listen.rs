@@ -1,4 +1,4 @@
-//! Hearing of other hosts' commits.
+//! Learning of other hosts' commits.
 
 use std::convert::Infallible;
 use std::future::poll_fn;
@@ -8,10 +8,10 @@ use tokio::time::{sleep, timeout};
 use tokio_postgres::AsyncMessage;
 
 use crate::address::SESSION;
-use crate::{CALL_LIMIT, PostgresStore};
+use crate::{CALL_TIMEOUT, PostgresStore};
 
 pub const CHANNEL: &str = "concierge";
-/// A notification is lost if its sender dies just after committing, so everything is looked at this often anyway.
+/// A notification is lost if its sender dies just after committing, so the duties are woken this often anyway.
 const SLOW_POLL: Duration = Duration::from_secs(5);
 const RECONNECT: Duration = Duration::from_millis(500);
 
@@ -38,22 +38,22 @@ impl PostgresStore {
 
     async fn listen_while_connected(&self) {
         let shared = &self.0;
-        let Ok(Ok((client, mut connection))) = timeout(CALL_LIMIT, shared.config.connect(shared.tls.clone())).await
+        let Ok(Ok((client, mut connection))) = timeout(CALL_TIMEOUT, shared.config.connect(shared.tls.clone())).await
         else {
             return;
         };
-        let hear = async {
+        let receive = async {
             while let Some(Ok(message)) = poll_fn(|context| connection.poll_message(context)).await {
                 if matches!(message, AsyncMessage::Notification(from) if from.payload() != shared.name) {
                     shared.changes.send_replace(());
                 }
             }
         };
-        // Saying it again changes nothing, and shows that the connection still lives.
+        // Repeating `LISTEN` changes nothing, and shows that the connection is still alive.
         let (listen, mut is_new) = (format!("LISTEN {CHANNEL}"), true);
-        let ask = async {
-            let Ok(Ok(())) = timeout(CALL_LIMIT, client.batch_execute(SESSION)).await else { return };
-            while let Ok(Ok(())) = timeout(CALL_LIMIT, client.batch_execute(&listen)).await {
+        let keep_alive = async {
+            let Ok(Ok(())) = timeout(CALL_TIMEOUT, client.batch_execute(SESSION)).await else { return };
+            while let Ok(Ok(())) = timeout(CALL_TIMEOUT, client.batch_execute(&listen)).await {
                 if std::mem::take(&mut is_new) {
                     shared.changes.send_replace(());
                 }
@@ -61,8 +61,8 @@ impl PostgresStore {
             }
         };
         tokio::select! {
-            () = hear => {}
-            () = ask => {}
+            () = receive => {}
+            () = keep_alive => {}
         }
     }
 }

@@ -6,7 +6,7 @@ use concierge_ports::store::change::Write;
 
 use crate::sql::Statement;
 
-/// A name, and whether the write needs it alone.
+/// The name of the lock that a write needs, and whether it needs it exclusively.
 fn needed_by(write: &Write) -> Option<(String, bool)> {
     Some(match write {
         Write::TakeSlot { host, .. } => (format!("slots of {host}"), true),
@@ -20,8 +20,8 @@ fn needed_by(write: &Write) -> Option<(String, bool)> {
     })
 }
 
-/// Takes them all before the first write and in one order, so that they cause no deadlock. Each later statement then
-/// sees what their last holder committed.
+/// The statement that takes all of a Change's locks, before its first write and in one order, so that they cannot
+/// deadlock. Each later statement then sees what the last holder committed.
 pub fn take(writes: &[Write]) -> Option<Statement<'static>> {
     let mut locks = BTreeMap::<_, bool>::new();
     for (name, is_exclusive) in writes.iter().filter_map(needed_by) {

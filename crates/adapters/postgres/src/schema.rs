@@ -24,14 +24,15 @@ pub const fn format_after(migrations: &[&str]) -> i64 {
     RELEASED + migrations.len() as i64
 }
 
-/// Hosts that start at once take turns, and each looks at the database only when its turn has come.
+/// Creates or migrates the tables. Hosts that start at once queue for a lock, and each reads the format only when it
+/// has the lock.
 pub async fn prepare(store: &PostgresStore, migrations: &[&str]) -> StoreResult<()> {
     let mut client = store.connection().await?;
-    let turn = client.transaction().await.map_err(failure)?;
+    let transaction = client.transaction().await.map_err(failure)?;
     let wait = "SELECT pg_advisory_xact_lock(hashtext('concierge'), 0); SET LOCAL statement_timeout = 0";
-    turn.batch_execute(wait).await.map_err(failure)?;
+    transaction.batch_execute(wait).await.map_err(failure)?;
 
-    let facts = turn.query_one(FACTS, &[]).await.map_err(failure)?;
+    let facts = transaction.query_one(FACTS, &[]).await.map_err(failure)?;
     let (encoding, has_schema, has_tables, is_ours): (&str, bool, bool, bool) =
         (facts.get(0), facts.get(1), facts.get(2), facts.get(3));
     if !facts.get::<_, bool>(4) {
@@ -45,7 +46,7 @@ pub async fn prepare(store: &PostgresStore, migrations: &[&str]) -> StoreResult<
     }
     let mut found = 0_i64;
     if is_ours {
-        found = turn.query_one(READ_FORMAT, &[]).await.map_err(failure)?.get(0);
+        found = transaction.query_one(READ_FORMAT, &[]).await.map_err(failure)?.get(0);
     }
     let known = format_after(migrations);
     NewerFormat::check(found, known)?;
@@ -63,14 +64,14 @@ pub async fn prepare(store: &PostgresStore, migrations: &[&str]) -> StoreResult<
         script
             .push(format!("DELETE FROM schema_version; INSERT INTO schema_version VALUES ({known}); NOTIFY {CHANNEL}"));
         for part in script {
-            turn.batch_execute(&part).await.map_err(failure)?;
+            transaction.batch_execute(&part).await.map_err(failure)?;
         }
     }
-    turn.commit().await.map_err(failure)
+    transaction.commit().await.map_err(failure)
 }
 
-/// Waits for the commits under way, and makes later ones wait for the new format. Those of version 1.0.0 do not read
-/// `schema_version`, so their tables are locked too.
+/// The statements that wait for commits under way, and make later ones wait for the new format. Commits of version
+/// 1.0.0 do not read `schema_version`, so their tables are locked too.
 fn lock_out_writers() -> String {
     format!("LOCK schema_version IN ACCESS EXCLUSIVE MODE; LOCK {} IN EXCLUSIVE MODE", TABLES.join(", "))
 }

@@ -19,7 +19,7 @@ pub fn failed(error: impl ToString) -> StoreError {
     StoreError::Failed(error.to_string())
 }
 
-/// Leaves out the server's details, which can quote a row.
+/// An error's message without the server's details, which can quote a row.
 pub fn explain(error: &Error) -> String {
     match (error.as_db_error(), error.source()) {
         (Some(refusal), _) => refusal.message().into(),
@@ -42,7 +42,7 @@ pub async fn snapshot(client: &mut Client) -> StoreResult<Transaction<'_>> {
     snapshot.start().await.map_err(failure)
 }
 
-/// PostgreSQL's text cannot hold a NUL. This keeps the order of texts, and which of them begins with which.
+/// Escapes NUL, which PostgreSQL's text cannot hold. Escaped texts sort in the same order, and keep their prefixes.
 pub fn escape(text: &str) -> String {
     text.replace('\x01', "\x01\x02").replace('\0', "\x01\x01")
 }
@@ -119,7 +119,7 @@ impl<'a> Statement<'a> {
         Self { sql: sql.into(), values: params.iter().map(|param| param.value()).collect() }
     }
 
-    /// Costs a round trip only the first time on each connection.
+    /// Preparing costs a round trip only the first time on each connection.
     pub async fn prepare(&self, client: &impl GenericClient) -> StoreResult<tokio_postgres::Statement> {
         let types: Vec<_> = self.values.iter().map(|value| value.0.clone()).collect();
         client.prepare_typed_cached(&self.sql, &types).await.map_err(failure)

@@ -21,21 +21,21 @@ const VERSION_ADVICE: &str = "The server's certificate is X.509 v1, which is not
     again with `openssl x509 -req -extfile FILE`, where FILE has the line subjectAltName=DNS:NAME, and reload the server";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Proof {
+pub enum Verification {
     /// The traffic is encrypted, but the server could be anyone.
     None,
-    /// Its certificate comes from one of the roots.
+    /// The certificate must come from one of the roots.
     Issuer,
-    /// And it is for the name that we called.
+    /// The certificate must also be for the name that we connected to.
     Name,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tls {
-    pub proof: Proof,
+    pub verification: Verification,
     /// A PEM file, in place of the system's roots.
     pub roots: Option<String>,
-    /// Whether the URL has no `sslmode`, and the proof is asked for because the server is on another machine.
+    /// Whether the certificate is checked only because the URL has no `sslmode` and the server is on another machine.
     pub is_implied: bool,
 }
 
@@ -58,11 +58,11 @@ impl Tls {
         let provider = aws_lc_rs::default_provider();
         let algorithms = provider.signature_verification_algorithms;
         let builder = ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()?;
-        let roots = self.roots.as_deref().filter(|_| self.proof != Proof::None);
+        let roots = self.roots.as_deref().filter(|_| self.verification != Verification::None);
         let roots = roots.map(|path| read(path).map_err(|error| format!("sslrootcert {path}: {error}"))).transpose()?;
-        let builder = match (self.proof, roots) {
-            (Proof::Name, Some(roots)) => builder.with_root_certificates(roots),
-            (Proof::Name, None) => builder.with_platform_verifier()?,
+        let builder = match (self.verification, roots) {
+            (Verification::Name, Some(roots)) => builder.with_root_certificates(roots),
+            (Verification::Name, None) => builder.with_platform_verifier()?,
             (_, roots) => builder.dangerous().with_custom_certificate_verifier(Arc::new(AnyName { roots, algorithms })),
         };
         Ok(MakeRustlsConnect::new(builder.with_no_client_auth()))

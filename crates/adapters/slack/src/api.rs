@@ -1,4 +1,4 @@
-//! Calls of the Web API, which refuses with HTTP 200.
+//! Calls to the Web API. It reports a refusal in the body, with HTTP 200.
 
 use std::time::Duration;
 
@@ -64,7 +64,7 @@ fn refusal(method: &str, answer: &Value) -> SendFailure {
 }
 
 impl Api<'_> {
-    /// Every method takes a form, and only some take JSON. An empty value is left out.
+    /// Calls a method with a form, which every method accepts. An empty value is left out.
     pub async fn call(&self, method: &str, arguments: &[(&str, &str)]) -> Result<Value, SendFailure> {
         let given = arguments.iter().filter(|(_, value)| !value.is_empty());
         let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();

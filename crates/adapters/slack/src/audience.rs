@@ -9,15 +9,15 @@ use crate::api;
 use crate::workspace::Workspace;
 use crate::write::Address;
 
-/// Slack leaves these out for a direct message within one workspace.
+/// Slack leaves these fields out for a direct message within one workspace.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Sharing {
     is_ext_shared: bool,
-    /// Whoever accepts the invitation can read what was posted before.
+    /// An invitation is open. Whoever accepts it can read what was posted before.
     is_pending_ext_shared: bool,
     is_shared: bool,
-    /// Between the workspaces of our own organisation.
+    /// Shared only between the workspaces of our own organisation.
     is_org_shared: bool,
 }
 

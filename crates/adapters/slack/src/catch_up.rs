@@ -1,4 +1,4 @@
-//! Reading what was written while no connection stood. Slack does not keep events for long.
+//! Reading what was written while we were not connected. Slack does not keep events for long.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -13,11 +13,12 @@ use crate::api;
 use crate::message::{Message, Ts};
 use crate::workspace::Workspace;
 
-/// While the connection stands, this only finds the rare event that Slack never sent.
+/// The time between two passes. While we are connected, a pass only finds the rare event that Slack never sent.
 const WAIT: Duration = Duration::from_mins(15);
 pub const AFTER_FAILURE: Duration = Duration::from_mins(1);
 
-/// A workspace with many conversations meets the rate limit when all is well, so one pass may take several rounds.
+/// How far a pass has come. A workspace with many conversations reaches the rate limit, so one pass may take several
+/// rounds.
 #[derive(Default, Serialize, Deserialize)]
 struct Checkpoint {
     marks: BTreeMap<String, Mark>,
@@ -29,7 +30,7 @@ struct Checkpoint {
 struct Mark {
     /// The latest message that has been read, by Slack's clock.
     read_to: Ts,
-    /// While its threads are being read: what `read_to` will be, and the last thread that is done.
+    /// Set while the channel's threads are being read: the next value of `read_to`, and the last thread that is done.
     under_way: Option<(Ts, Ts)>,
 }
 
@@ -70,8 +71,8 @@ impl Workspace<'_> {
         Ok(Round { checkpoint: json!(new), ..round })
     }
 
-    /// The history has no replies, but says of each thread when its latest came. That is seen for the threads that
-    /// began in the last page or more, and the followed ones are read whatever their age.
+    /// Reads a channel's new messages. The history has no replies, but gives the time of each thread's latest one. That
+    /// covers the threads on the pages that are read, and followed threads are read whatever their age.
     async fn read_channel(
         &self,
         channel: &str,
@@ -88,7 +89,7 @@ impl Workspace<'_> {
             followed.iter().filter_map(|it| Some(Ts(it.thread.strip_prefix(channel)?.strip_prefix(':')?.into())));
         let mut roots: BTreeSet<_> = of_channel.filter(|root| found.iter().all(|it| it.ts != *root)).collect();
         roots.extend(found.iter().filter(|it| it.latest_reply.as_ref() > Some(from)).map(|it| it.ts.clone()));
-        // Later replies do not count, since a message in the channel may have come before them.
+        // Replies that came after the history was read must not move the mark, since a new message may precede them.
         let latest = found.iter().flat_map(|it| it.latest_reply.iter().chain([&it.ts])).fold(from, Ord::max);
         let (read_to, done) = mark.under_way.get_or_insert_with(|| (latest.clone(), Ts::default()));
         roots.retain(|root| *root > *done);

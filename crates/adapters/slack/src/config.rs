@@ -28,15 +28,15 @@ pub const FLAGS: &[Flag] = &[
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Config {
-    /// Only where it is.
+    /// Where the app-level token is kept. The token itself is never stored.
     pub app_token_at: SecretPlace,
     pub api_base: String,
-    channels: BTreeMap<String, Hearing>,
+    channels: BTreeMap<String, ListenMode>,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-enum Hearing {
+enum ListenMode {
     All,
     Mentions,
 }
@@ -62,8 +62,8 @@ impl Config {
     pub fn scope(&self, channel: &str) -> Option<Scope> {
         match self.channels.get(channel) {
             _ if is_direct(channel) => Some(Scope::All),
-            Some(Hearing::All) => Some(Scope::All),
-            Some(Hearing::Mentions) => Some(Scope::Mentions),
+            Some(ListenMode::All) => Some(Scope::All),
+            Some(ListenMode::Mentions) => Some(Scope::Mentions),
             None => self.channels.is_empty().then_some(Scope::Mentions),
         }
     }
@@ -77,8 +77,8 @@ pub fn from_flags(flags: &Flags) -> Result<KindConfig, String> {
         return Err("--api-base must be an http(s) URL with no user and no query".into());
     }
     let channel = |written: &String| match written.trim().split_once('=').unwrap_or((written.trim(), "mentions")) {
-        (id, mode) if is_id(id) && mode.eq_ignore_ascii_case("all") => Ok((id.into(), Hearing::All)),
-        (id, mode) if is_id(id) && mode.eq_ignore_ascii_case("mentions") => Ok((id.into(), Hearing::Mentions)),
+        (id, mode) if is_id(id) && mode.eq_ignore_ascii_case("all") => Ok((id.into(), ListenMode::All)),
+        (id, mode) if is_id(id) && mode.eq_ignore_ascii_case("mentions") => Ok((id.into(), ListenMode::Mentions)),
         _ => Err(
             "--channel must be an id such as C0123ABCD, or ID=all. The id is at the bottom of the channel's details",
         ),

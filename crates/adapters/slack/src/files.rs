@@ -13,9 +13,10 @@ use crate::workspace::Workspace;
 use crate::write::{Address, signature};
 use crate::{api, text};
 
-const TRANSFER: Duration = Duration::from_mins(2);
+const TRANSFER_TIMEOUT: Duration = Duration::from_mins(2);
 
-/// A file can also be a link to anywhere, and the token goes only to Slack.
+/// Whether a file is on Slack's own servers. A file can also be a link to anywhere, and the token must go only to
+/// Slack.
 fn is_slacks(url: &Url, api: &Url) -> bool {
     let is_beneath = |(host, slack): (&str, &str)| host.strip_suffix(slack).is_some_and(|rest| rest.ends_with('.'));
     url.origin() == api.origin() || url.scheme() == "https" && url.domain().zip(api.domain()).is_some_and(is_beneath)
@@ -33,7 +34,7 @@ impl Workspace<'_> {
         let url = about["file"]["url_private_download"].as_str().and_then(|url| Url::parse(url).ok());
         let url = url.filter(|url| Url::parse(&self.config.api_base).is_ok_and(|api| is_slacks(url, &api)));
         let request = self.client.get(url.ok_or_else(|| refuse("it is not stored in Slack"))?);
-        let mut response = api::send(request.bearer_auth(self.token.expose_secret()).timeout(TRANSFER)).await?;
+        let mut response = api::send(request.bearer_auth(self.token.expose_secret()).timeout(TRANSFER_TIMEOUT)).await?;
         let mut content = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(api::unreachable)? {
             content.extend(chunk);
@@ -44,7 +45,8 @@ impl Workspace<'_> {
         Ok(content)
     }
 
-    /// They appear together, with the last call. Its comment can have no blocks, so the Ticket's id is its key.
+    /// Uploads files, which all appear with the last call. Their comment can have no blocks to carry a key, so an
+    /// earlier upload is recognised by the Ticket's id.
     pub async fn upload(&self, message: &Outbound, files: &[SharedFile]) -> Result<(), SendFailure> {
         let to = Address::of(&message.address)?;
         let key = format!("({})", signature(message));
@@ -58,7 +60,7 @@ impl Workspace<'_> {
             let arguments =
                 [("filename", name.rsplit('/').next().unwrap_or(name)), ("length", &content.len().to_string())];
             let slot = self.api().call("files.getUploadURLExternal", &arguments).await?;
-            let request = self.client.post(api::read::<String>(&slot["upload_url"])?).timeout(TRANSFER);
+            let request = self.client.post(api::read::<String>(&slot["upload_url"])?).timeout(TRANSFER_TIMEOUT);
             api::send(request.header(CONTENT_TYPE, "application/octet-stream").body(content.clone())).await?;
             uploaded.push(json!({"id": slot["file_id"], "title": name}));
         }

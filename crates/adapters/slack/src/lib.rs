@@ -32,7 +32,7 @@ type Identities = BTreeMap<SourceId, (SecretString, Identity)>;
 
 pub struct Slack {
     client: reqwest::Client,
-    /// Whose each Source's token was when it was last used.
+    /// The identity behind each Source's token, as of its last use.
     identities: Mutex<Identities>,
 }
 
@@ -46,7 +46,7 @@ impl Slack {
         self.identities.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    async fn enter<'a>(&'a self, Access { source, secret }: &'a Access) -> Result<Workspace<'a>, SendFailure> {
+    async fn workspace<'a>(&'a self, Access { source, secret }: &'a Access) -> Result<Workspace<'a>, SendFailure> {
         let (client, config) = (&self.client, Config::of(source).map_err(SendFailure::Rejected)?);
         let token = secret.as_ref().ok_or_else(|| SendFailure::Rejected("it has no token".into()))?;
         let known = self.identities().get(&source.id).cloned();
@@ -97,7 +97,7 @@ impl SourceKind for Slack {
     }
 
     async fn open_place(&self, access: &Access, address: &Value) -> Result<Option<OpenPlace>, SendFailure> {
-        self.enter(access).await?.open_place(address).await
+        self.workspace(access).await?.open_place(address).await
     }
 
     fn text_limit(&self) -> usize {
@@ -105,7 +105,7 @@ impl SourceKind for Slack {
     }
 
     async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure> {
-        self.enter(access).await?.post(message).await.map(drop)
+        self.workspace(access).await?.post(message).await.map(drop)
     }
 
     fn polls(&self) -> bool {
@@ -113,7 +113,7 @@ impl SourceKind for Slack {
     }
 
     async fn poll(&self, access: &Access, followed: &[Followed]) -> Round {
-        async { self.enter(access).await?.catch_up(followed).await }.await.unwrap_or_else(|failure| Round {
+        async { self.workspace(access).await?.catch_up(followed).await }.await.unwrap_or_else(|failure| Round {
             checkpoint: access.source.polling.checkpoint.clone(),
             wait: catch_up::AFTER_FAILURE,
             problem: Some(failure.why().into()),
@@ -138,7 +138,7 @@ impl Listener for Slack {
         secrets: &BTreeMap<&'static str, SecretString>,
         inbox: &dyn Inbox,
     ) -> Result<(), String> {
-        let workspace = self.enter(access).await.map_err(|failure| failure.why().to_owned())?;
+        let workspace = self.workspace(access).await.map_err(|failure| failure.why().to_owned())?;
         workspace.listen(secrets.get(APP_TOKEN).ok_or("it has no app-level token")?, inbox).await
     }
 }
@@ -146,7 +146,7 @@ impl Listener for Slack {
 #[async_trait]
 impl Conversation for Slack {
     async fn acknowledge(&self, access: &Access, address: &Value) -> Result<(), SendFailure> {
-        self.enter(access).await?.react(address).await
+        self.workspace(access).await?.react(address).await
     }
 
     async fn show_status(
@@ -155,15 +155,15 @@ impl Conversation for Slack {
         status: &Outbound,
         posted: Option<&str>,
     ) -> Result<String, SendFailure> {
-        self.enter(access).await?.show_status(status, posted).await
+        self.workspace(access).await?.show_status(status, posted).await
     }
 
     async fn share(&self, access: &Access, message: &Outbound, files: &[SharedFile]) -> Result<(), SendFailure> {
-        self.enter(access).await?.upload(message, files).await
+        self.workspace(access).await?.upload(message, files).await
     }
 
     async fn fetch(&self, access: &Access, file: &OfferedFile, most_bytes: u64) -> Result<Vec<u8>, String> {
-        let attempt = async || self.enter(access).await?.download(file, most_bytes).await;
+        let attempt = async || self.workspace(access).await?.download(file, most_bytes).await;
         match attempt().await {
             Err(SendFailure::Later { .. }) => attempt().await,
             outcome => outcome,

@@ -23,7 +23,7 @@ impl Ts {
 pub struct Message {
     pub ts: Ts,
     pub thread_ts: Option<Ts>,
-    /// On the first message of a thread.
+    /// Set on the first message of a thread.
     pub latest_reply: Option<Ts>,
     pub subtype: Option<String>,
     pub user: Option<String>,
@@ -62,7 +62,7 @@ pub struct Block {
 pub struct Identity {
     pub user_id: String,
     pub bot_id: Option<String>,
-    /// Of the workspace, with a slash at its end.
+    /// The workspace's URL, with a slash at its end.
     pub url: String,
 }
 
@@ -75,7 +75,7 @@ impl Message {
         self.user.as_ref().or(self.bot_id.as_ref())
     }
 
-    /// An edit, a deletion or somebody's joining is not.
+    /// Whether somebody has written something. An edit, a deletion or a notice of joining does not count.
     pub fn is_new_text(&self) -> bool {
         self.subtype
             .as_deref()

@@ -16,10 +16,10 @@ use crate::api::Api;
 use crate::message::Message;
 use crate::workspace::Workspace;
 
-/// After this much silence we ping, and after as much again the connection counts as dead.
-const SILENCE: Duration = Duration::from_secs(30);
+/// After this much silence we send a ping. After as much again, the connection counts as dead.
+const PING_AFTER: Duration = Duration::from_secs(30);
 
-/// The URL has a ticket in it, so only the cause is told.
+/// The socket's URL holds a credential, so an error names only its cause.
 fn broken(error: reqwest_websocket::Error) -> String {
     SendFailure::unreachable(&error).why().into()
 }
@@ -32,7 +32,7 @@ impl Workspace<'_> {
             self.client.get(opened["url"].as_str().unwrap_or_default()).upgrade().send().await?.into_websocket().await
         };
         let mut socket =
-            timeout(SILENCE, connect).await.map_err(|_| "Slack does not take the connection")?.map_err(broken)?;
+            timeout(PING_AFTER, connect).await.map_err(|_| "Slack does not take the connection")?.map_err(broken)?;
         // Frames are read while earlier ones are stored, or Slack would take a long download for a dead connection.
         let ((arrived, mut waiting), (stored, mut to_acknowledge)) =
             (unbounded_channel::<Value>(), unbounded_channel());
@@ -55,7 +55,7 @@ impl Workspace<'_> {
                         socket.send(Frame::Text(answer.to_string())).await.map_err(broken)?;
                         continue;
                     }
-                    frame = timeout(SILENCE, socket.next()) => frame,
+                    frame = timeout(PING_AFTER, socket.next()) => frame,
                 };
                 let was_silent = std::mem::replace(&mut has_pinged, frame.is_err());
                 let frame = match frame {
@@ -78,7 +78,7 @@ impl Workspace<'_> {
                 }
             }
         };
-        // What has arrived is stored even if the connection ends, but not the other way round.
+        // Events that have arrived are stored even if the connection ends. A failure to store one ends the connection.
         tokio::try_join!(store, async { Ok::<_, String>(read.await) })?.1
     }
 

@@ -10,7 +10,7 @@ static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         .map(|it| Regex::new(it).expect("a valid pattern"))
 });
 
-/// What its author saw. `us` is our user id.
+/// A message's text as its author saw it. `us` is our user id.
 pub fn plain(markup: &str, us: &str) -> String {
     let text =
         PATTERNS[0].replace_all(markup, |found: &Captures| match (&found[1], found.get(2).map(|it| it.as_str())) {
@@ -26,12 +26,12 @@ pub fn mentions(markup: &str, us: &str) -> bool {
     PATTERNS[0].captures_iter(markup).any(|found| found[1].strip_prefix('@') == Some(us))
 }
 
-/// For a `text` field.
+/// Escapes a text for a `text` field.
 pub fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-/// For a Markdown block, in whose code an entity would show. A space of no width breaks each mention.
+/// Breaks each mention with a zero-width space. A Markdown block cannot be escaped, since entities would show in code.
 pub fn without_mentions(markdown: &str) -> String {
     PATTERNS[1].replace_all(markdown, "$1$3\u{200b}$2$4").into()
 }

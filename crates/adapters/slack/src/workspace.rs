@@ -30,7 +30,7 @@ impl Workspace<'_> {
         Api { client: self.client, base: &self.config.api_base, token: self.token }
     }
 
-    /// Its first message, and those after `oldest`.
+    /// A thread's first message, and its messages after `oldest`.
     pub async fn thread(&self, channel: &str, root: &Ts, oldest: &Ts) -> Result<Vec<Message>, SendFailure> {
         let arguments = [("channel", channel), ("ts", &root.0), ("oldest", &oldest.0)];
         self.api().list(("conversations.replies", "messages"), &arguments, |_| false).await
@@ -40,7 +40,8 @@ impl Workspace<'_> {
         message.is_by(&self.us) && message.blocks.iter().any(|block| block.block_id.starts_with(STATUS_PREFIX))
     }
 
-    /// Unset for what is no news, and for a channel's talk that cannot be meant for us, which is never stored.
+    /// The Event for a message. Unset if it has no new text, or is talk in a channel that cannot be meant for us, which
+    /// is never stored.
     pub async fn event(&self, channel: &str, message: &Message) -> Option<Event> {
         let Message { ts, files, .. } = message;
         let (root, is_ours) = (message.root(), message.is_by(&self.us));
@@ -51,8 +52,8 @@ impl Workspace<'_> {
         if !may_count || !message.is_new_text() || self.is_status(message) || ts.time() < self.source.since {
             return None;
         }
-        let said = text::plain(&message.text, &self.us.user_id);
-        let title = said.trim_start_matches("@concierge").trim();
+        let plain_text = text::plain(&message.text, &self.us.user_id);
+        let title = plain_text.trim_start_matches("@concierge").trim();
         let title = Some(title)
             .filter(|title| !title.is_empty())
             .or(files.first().and_then(|file| file.name.as_deref()))
@@ -65,7 +66,7 @@ impl Workspace<'_> {
         let mut background = if wants_background { self.before(channel, message).await } else { Vec::new() };
         background.extend(self.attached(message));
         Some(Event {
-            // A mention comes as two events, and once more with each edit.
+            // The id is the message's own, because a mention comes as two events, and again with each edit.
             id: format!("{channel}:{}", ts.0),
             thread: format!("{channel}:{}", root.0),
             actor: message.author().cloned(),
@@ -77,12 +78,12 @@ impl Workspace<'_> {
             address: json!({"conversation": channel, "thread": root, "message": ts}),
             refusal: is_ours.then_some(OWN_MESSAGE),
             background: background.into(),
-            text: said,
+            text: plain_text,
             ..Event::default()
         })
     }
 
-    /// It only informs, so a request does not wait for a thread that cannot be read.
+    /// The earlier messages of the thread, as background. If they cannot be read, the request goes on without them.
     async fn before(&self, channel: &str, message: &Message) -> Vec<Remark> {
         let thread = self.thread(channel, message.root(), &Ts::default()).await.unwrap_or_default();
         let earlier = thread.iter().filter(|other| other.ts < message.ts && !self.is_status(other));
@@ -97,7 +98,7 @@ impl Workspace<'_> {
             .collect()
     }
 
-    /// Whoever forwards a text has not written it, so it has no author.
+    /// Forwarded and attached texts. They have no author, since whoever forwards a text has not written it.
     fn attached(&self, message: &Message) -> Vec<Remark> {
         let remark = |markup: String| Remark {
             author: None,

@@ -9,10 +9,10 @@ use crate::message::{Message, Ts};
 use crate::workspace::Workspace;
 use crate::{api, text};
 
-/// Of a Markdown block.
+/// The most characters in a Markdown block.
 pub const TEXT_LIMIT: usize = 12_000;
 const SECTION_CHARS: usize = 3_000;
-/// Of the text that a notification shows.
+/// The most characters in the text that a notification shows.
 const PREVIEW_CHARS: usize = 300;
 
 #[derive(Deserialize)]
@@ -38,7 +38,7 @@ pub fn signature(message: &Outbound) -> &str {
     message.ticket_id.as_ref().map_or("Concierge", |id| id.as_str())
 }
 
-/// Slack keeps the id of a context block, so that carries the message's key.
+/// A message's blocks. Slack keeps the id of a context block, so that id carries the message's key.
 fn blocks(message: &Outbound, is_markdown: bool) -> String {
     let signature = signature(message);
     let text = clip(&text::without_mentions(&message.text), TEXT_LIMIT);
@@ -58,13 +58,13 @@ fn blocks(message: &Outbound, is_markdown: bool) -> String {
 }
 
 impl Workspace<'_> {
-    /// A message of ours that came after the request.
+    /// Finds a message of ours that was posted after the request.
     pub async fn find(&self, to: &Address, is_it: impl Fn(&Message) -> bool) -> Result<Option<Ts>, SendFailure> {
         let later = self.thread(&to.channel, &to.thread, &to.message).await?;
         Ok(later.into_iter().find(|it| it.is_by(&self.us) && is_it(it)).map(|it| it.ts))
     }
 
-    /// Returns its id, and whether it was there already.
+    /// Returns the message's id, and whether it had been posted already.
     pub async fn post(&self, message: &Outbound) -> Result<(Ts, bool), SendFailure> {
         let to = Address::of(&message.address)?;
         if let Some(ts) =
@@ -93,7 +93,7 @@ impl Workspace<'_> {
         Ok((api::read(&posted?["ts"])?, false))
     }
 
-    /// One that somebody has deleted stays so.
+    /// Posts or edits the status message. One that somebody has deleted is not posted again.
     pub async fn show_status(&self, status: &Outbound, posted: Option<&str>) -> Result<String, SendFailure> {
         let (Ts(ts), is_stale) = match posted {
             Some(ts) => (Ts(ts.into()), true),

@@ -1,4 +1,4 @@
-//! A whole history on its way from one store to another.
+//! Copying a whole history from one store to another.
 
 use std::collections::BTreeMap;
 
@@ -66,7 +66,7 @@ pub struct Page {
 }
 
 impl Page {
-    /// Gives to `to` all that belongs to the host `from`.
+    /// Gives everything that belongs to the host `from` to the host `to`.
     pub fn rename_host(&mut self, from: &HostId, to: &HostId) -> StoreResult<()> {
         let rename = |host: &mut HostId| {
             if host == from {

@@ -11,7 +11,7 @@ pub struct Sweep {
     pub action: &'static str,
 }
 
-/// The row stays, with its id, so that a replay of the event is known for one.
+/// Empties old filtered Triggers. The row and its id stay, so that a replay of the event is still recognised.
 pub const FILTERED_TRIGGERS: Sweep = Sweep {
     table: "trigger_event",
     condition: "created_at <= $1 AND disposition = 'filtered' AND coalesce(reason, '') <> 'pruned'",

@@ -15,7 +15,7 @@ fn copy(database: &Path, to: &Path) -> Result<(), Cause> {
     let original = Connection::open_with_flags(database, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     let mut copy = Connection::open(to)?;
     copy_snapshot(&original, &mut copy)?;
-    // Without a WAL, the one file is all that there is to keep.
+    // With the WAL turned off, the backup is a single file.
     copy.pragma_update(None, "journal_mode", "DELETE")?;
     damage(&copy)?.map_or(Ok(()), |damage| Err(Cause::Corrupt(damage)))
 }

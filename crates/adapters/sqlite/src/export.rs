@@ -8,11 +8,11 @@ use tokio::sync::mpsc::Sender;
 use crate::SqliteStore;
 use crate::sql::{Sql, cells};
 
-/// Keeps the memory small, however long the texts are.
+/// The size of one page of rows, which bounds the memory however long the texts are.
 const PAGE_BYTES: usize = 1 << 20;
 
 impl SqliteStore {
-    /// Sends every row as of one moment, and then counts them. It needs a file.
+    /// Sends every row as of one moment, and returns the counts. It does not work on a database in memory.
     pub async fn export(&self, pages: Sender<Page>) -> StoreResult<RowCounts> {
         self.read(move |db| {
             let moment = db.unchecked_transaction()?;

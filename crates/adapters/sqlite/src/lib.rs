@@ -36,8 +36,8 @@ use tokio::sync::{oneshot, watch};
 pub const FORMAT: i64 = schema::format_after(MIGRATIONS);
 
 const READERS: usize = 4;
-/// One for each thread of the runtime.
-const AT_HAND: usize = 2;
+/// The connections for look-ups on the caller's thread: one for each thread of the runtime.
+const INLINE_READERS: usize = 2;
 
 #[derive(Clone)]
 pub struct SqliteStore {
@@ -48,7 +48,7 @@ pub struct SqliteStore {
 
 #[derive(Clone)]
 enum Connections {
-    File { readers: Pool, at_hand: Arc<[Mutex<Connection>]>, writer: mpsc::Sender<writer::Job> },
+    File { readers: Pool, inline_readers: Arc<[Mutex<Connection>]>, writer: mpsc::Sender<writer::Job> },
     Memory(Arc<Mutex<Connection>>),
 }
 
@@ -62,7 +62,7 @@ impl SqliteStore {
         Self::open_with(path, MIGRATIONS).await
     }
 
-    /// As a build with these migrations would.
+    /// Opens the file as a build with these migrations would.
     pub async fn open_with(path: &Path, migrations: &'static [&'static str]) -> Result<Self, OpenError> {
         let store = async {
             let (file, format) = (path.to_owned(), schema::format_after(migrations));
@@ -71,10 +71,11 @@ impl SqliteStore {
                 .map_err(std::io::Error::other)??;
             let manager = Manager::from_config(&Config::new(path), Runtime::Tokio1);
             let readers = Pool::builder(manager).max_size(READERS).build().map_err(std::io::Error::other)?;
-            let at_hand = (0..AT_HAND).map(|_| open::reader(path).map(Mutex::new)).collect::<Result<_, _>>()?;
+            let inline_readers =
+                (0..INLINE_READERS).map(|_| open::reader(path).map(Mutex::new)).collect::<Result<_, _>>()?;
             let changes = watch::Sender::new(());
             let writer = writer::spawn(db, format, changes.clone())?;
-            Ok(Self { connections: Connections::File { readers, at_hand, writer }, changes, format })
+            Ok(Self { connections: Connections::File { readers, inline_readers, writer }, changes, format })
         };
         store.await.map_err(|cause| OpenError { path: path.to_owned(), cause })
     }
@@ -99,19 +100,19 @@ impl SqliteStore {
         Ok(NewerFormat::check(self.look_up(schema::format).await?, self.format).err())
     }
 
-    /// Reads the whole file.
+    /// Checks for corruption, which reads the whole file.
     pub async fn check_integrity(&self) -> StoreResult<()> {
         self.read(open::damage).await?.map_or(Ok(()), |damage| Err(failed(format!("it is corrupt: {damage}"))))
     }
 
-    /// For a query that touches a few rows. It runs on the caller's thread, because the way to the pool and back would
-    /// take several times as long as it does.
+    /// Runs a query that touches a few rows on the caller's thread. Going through the pool would take several times as
+    /// long as the query.
     async fn look_up<T: Send + 'static>(
         &self,
         query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> StoreResult<T> {
-        if let Connections::File { at_hand, .. } = &self.connections
-            && let Some(db) = at_hand.iter().find_map(|db| db.try_lock().ok())
+        if let Connections::File { inline_readers, .. } = &self.connections
+            && let Some(db) = inline_readers.iter().find_map(|db| db.try_lock().ok())
         {
             return query(&db).map_err(sql::failure);
         }

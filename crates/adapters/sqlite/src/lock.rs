@@ -7,8 +7,8 @@ use std::time::Duration;
 use crate::open::{Cause, OpenError, make_private_directory};
 
 const FILE: &str = "engine.lock";
-/// `is_held` takes the lock for an instant, which must not pass for a second engine.
-const LOOK_AGAIN: Duration = Duration::from_millis(50);
+/// `is_held` takes the lock for an instant. Trying again after this delay keeps that from looking like a second engine.
+const RETRY_DELAY: Duration = Duration::from_millis(50);
 
 #[derive(Debug)]
 pub struct EngineLock {
@@ -22,7 +22,7 @@ impl EngineLock {
             // Windows locks no file that is open only for appending.
             let file = File::options().create(true).read(true).append(true).open(state_dir.join(FILE))?;
             let locked = file.try_lock().or_else(|_| {
-                std::thread::sleep(LOOK_AGAIN);
+                std::thread::sleep(RETRY_DELAY);
                 file.try_lock()
             });
             match locked {

@@ -1,4 +1,4 @@
-//! Opening the database file. One that is not ours to use is left exactly as it is.
+//! Opening the database file. A file that we cannot use is left exactly as it is.
 
 use std::fs::{self, DirBuilder, File};
 use std::io;
@@ -14,10 +14,11 @@ use crate::migrations::MIGRATIONS;
 use crate::schema::{self, Found};
 use crate::sql::is_disk_full;
 
-/// More than the store has statements, so that none is parsed twice.
+/// The size of the statement cache. It is larger than the number of statements, so none is parsed twice.
 const CACHED_STATEMENTS: usize = 256;
 const WRITER_CACHE_KIB: i32 = 16_000;
-/// A checkpoint stalls the writer, and a page that changed many times before it is copied only once.
+/// The WAL's size at a checkpoint. It is large because a checkpoint stalls the writer, and copies a page only once
+/// however often it changed.
 const WAL_PAGES: i32 = 8_000;
 
 #[derive(Debug, thiserror::Error)]
@@ -73,7 +74,8 @@ pub fn reader(path: &Path) -> rusqlite::Result<Connection> {
     Connection::open(path).inspect(tune)
 }
 
-/// A copy of one that is migrated once, since the migrations take longer than many a test.
+/// A new database in memory. It is copied from one that is migrated once, since the migrations take longer than many
+/// tests.
 pub fn in_memory() -> Result<Connection, Cause> {
     static MIGRATED: Mutex<Option<Connection>> = Mutex::new(None);
     let mut migrated = MIGRATED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -101,8 +103,8 @@ pub fn writable(path: &Path, migrations: &[&str]) -> Result<Connection, Cause> {
     db.pragma_update(None, "fullfsync", true)?;
     let known = schema::format_after(migrations);
     if accepted(&db, known)? != Found::Format(known) {
-        let turn = File::create(path.with_file_name("migration.lock"))?;
-        turn.lock()?;
+        let migration_lock = File::create(path.with_file_name("migration.lock"))?;
+        migration_lock.lock()?;
         upgrade(&mut db, path, migrations)?;
     }
     use_wal(&db)?;
@@ -150,11 +152,11 @@ fn upgrade(db: &mut Connection, path: &Path, migrations: &[&str]) -> Result<(), 
 
 /// Reads the whole file, and returns the first thing that is wrong with it.
 pub fn damage(db: &Connection) -> rusqlite::Result<Option<String>> {
-    let verdict: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-    Ok(Some(verdict).filter(|verdict| verdict != "ok"))
+    let outcome: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+    Ok(Some(outcome).filter(|outcome| outcome != "ok"))
 }
 
-/// Goes through a second name, so that a copy which exists is whole.
+/// Writes the copy under another name and then renames it, so a copy that exists is complete.
 fn back_up(db: &Connection, to: &Path) -> Result<(), Cause> {
     let partial = to.with_added_extension("partial");
     File::create(&partial)?;
@@ -163,7 +165,8 @@ fn back_up(db: &Connection, to: &Path) -> Result<(), Cause> {
 }
 
 pub(crate) fn copy_snapshot(from: &Connection, to: &mut Connection) -> Result<(), Cause> {
-    // One step reads one snapshot. In several, each commit of a busy engine would start the copy again.
+    // The copy is made in one step, which reads one snapshot. With several steps, each commit of a busy engine would
+    // restart it.
     match Backup::new(from, to)?.step(-1)? {
         StepResult::Done => Ok(()),
         _ => Err(io::Error::other("the database is locked; try again").into()),

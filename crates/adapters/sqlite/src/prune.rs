@@ -11,7 +11,7 @@ use rusqlite::{Connection, Transaction, TransactionBehavior, params};
 use crate::sql::Sql;
 use crate::{SqliteStore, schema};
 
-/// SQLite has no queue for its lock, so another process gets it only by trying while it is free.
+/// The pause between two batches. SQLite has no queue for its lock, so another process gets it only while it is free.
 const PAUSE: Duration = Duration::from_millis(25);
 
 impl SqliteStore {

@@ -9,19 +9,19 @@ use rusqlite::{Connection, Result, params};
 
 use crate::sql::Sql;
 
-/// A long request or report is a blob, and the row has only its reference.
+/// The text of a Ticket that a search looks in. A long request or report is a blob, and the row has only its reference.
 pub const SEARCHED: &str = "lower(concat_ws(char(10), ticket.id, title, failure,
     coalesce((SELECT content FROM blob WHERE blob.id = substr(intent, 6)), intent),
     iif(json_valid(last_report), coalesce(
         (SELECT content FROM blob WHERE blob.id = substr(last_report ->> 'read', 6)), last_report ->> 'summary'
     ), NULL)))";
 
-/// Indexing many at once is far cheaper, and a search reads those that wait.
+/// Tickets are indexed once this many wait, because a batch is far cheaper. A search reads the waiting ones in full.
 const SMALLEST_BATCH: u32 = 32;
-/// Keeps the commits after an upgrade short.
+/// The most Tickets that one commit indexes, which keeps the commits after an upgrade short.
 const LARGEST_BATCH: u32 = 2_000;
 
-/// As tokens. Side by side in a query, all of them must match.
+/// Each run of three bytes as a token. In an FTS5 query, all the tokens must match.
 fn grams<'a>(texts: impl IntoIterator<Item = &'a [u8]>) -> String {
     let distinct: BTreeSet<_> = texts.into_iter().flat_map(|text| text.windows(3)).collect();
     distinct.into_iter().map(hex::encode).collect::<Vec<_>>().join(" ")
@@ -42,7 +42,7 @@ pub fn candidates(words: &[String], slot: u8) -> (String, String) {
     (tickets, grams)
 }
 
-/// Belongs at the end of a transaction, when the blobs of its Tickets are there.
+/// Indexes the Tickets that wait. Call it at the end of a transaction, when their blobs have been written.
 pub fn catch_up(db: &Connection) -> Result<()> {
     let waiting = "FROM search_entry INDEXED BY search_entry_waiting";
     let count = format!("SELECT count(*) FROM (SELECT 1 {waiting} WHERE NOT is_indexed LIMIT {SMALLEST_BATCH})");

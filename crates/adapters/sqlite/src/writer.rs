@@ -13,8 +13,8 @@ use crate::sql::{Sql, failure};
 use crate::{schema, search_index, write};
 
 /// How often an idle writer looks for commits by another process.
-const FOREIGN_POLL: Duration = Duration::from_millis(250);
-/// Keeps a flood from delaying the first Change of a group without end.
+const OTHER_WRITERS_POLL: Duration = Duration::from_millis(250);
+/// The most Changes in one transaction, so that a flood cannot delay the first of them for ever.
 const LARGEST_GROUP: usize = 512;
 
 pub type Job = (Change, oneshot::Sender<StoreResult<()>>);
@@ -36,14 +36,14 @@ fn run(db: &Connection, format: i64, jobs: &Receiver<Job>, changes: &watch::Send
         if std::mem::replace(&mut seen, now) != now {
             changes.send_replace(());
         }
-        let first = match jobs.recv_timeout(FOREIGN_POLL) {
+        let first = match jobs.recv_timeout(OTHER_WRITERS_POLL) {
             Ok(job) => job,
             Err(RecvTimeoutError::Timeout) => continue,
             Err(RecvTimeoutError::Disconnected) => return,
         };
         let (group, callers): (Vec<_>, Vec<_>) = [first].into_iter().chain(jobs.try_iter()).take(LARGEST_GROUP).unzip();
         for (caller, outcome) in callers.into_iter().zip(commit(db, format, &group, changes)) {
-            // A caller that stopped waiting has its Change all the same.
+            // The Change is committed even if its caller has stopped waiting.
             let _ = caller.send(outcome);
         }
     }

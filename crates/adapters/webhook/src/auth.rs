@@ -10,12 +10,12 @@ use serde_json::Value;
 use standardwebhooks::{HEADER_WEBHOOK_TIMESTAMP, Webhook};
 use subtle::ConstantTimeEq;
 
-/// The library takes an empty key, with which anyone could sign.
+/// A signer for the secret, unless its key is empty. The library accepts an empty key, with which anyone could sign.
 pub fn signer(secret: Option<&SecretString>) -> Option<Webhook> {
     Webhook::new(secret?.expose_secret().strip_prefix("whsec_").filter(|key| !key.is_empty())?).ok()
 }
 
-/// The base64 after `whsec_`, or else the secret's own bytes.
+/// The signing key is the base64 after `whsec_`, or else the secret's own bytes.
 pub fn key(secret: &SecretString) -> Option<Webhook> {
     signer(Some(secret)).or_else(|| Webhook::from_bytes(secret.expose_secret().into()).ok())
 }
@@ -34,9 +34,9 @@ pub struct Signature {
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Scheme {
-    /// The secret itself.
+    /// The header holds the secret itself.
     Token,
-    /// Of the body, in hex or base64.
+    /// The header holds the body's HMAC, in hex or base64.
     HmacSha256,
 }
 

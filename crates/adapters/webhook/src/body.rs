@@ -13,7 +13,8 @@ use crate::config::Config;
 use crate::event;
 use crate::map::Map;
 
-/// A monitoring tool sends a whole storm in one body. Its secret is checked before that is parsed.
+/// The largest body for a Source with a map. A monitoring tool sends many alerts in one body, and its secret is checked
+/// before that is parsed.
 const MAPPED_BYTES: usize = 5_000_000;
 const MOST_MAPPED_VALUES: usize = 10 * MOST_VALUES;
 

@@ -79,7 +79,8 @@ impl Config {
         self.map.as_ref().map(Map::of).transpose().map_err(|why| format!("its map cannot be read: {why}"))
     }
 
-    /// With a map, `--listen` is needed only to narrow it.
+    /// Which messages of a conversation count. A Source with a map takes all conversations unless `--listen` names
+    /// some.
     pub fn scope(&self, conversation: &str) -> Option<Scope> {
         if let Some(map) = self.map().ok()?.filter(|_| self.conversations.is_empty()) {
             return Some(if map.needs_addressing() { Scope::Mentions } else { Scope::All });
@@ -104,7 +105,7 @@ impl Config {
     }
 }
 
-/// What is stored of `--format` or `--map`, and its meaning.
+/// The value of `--format` or `--map` as it is stored, and the map that it stands for.
 pub fn map_of(flags: &Flags) -> Result<Option<(Value, Map)>, String> {
     let (flag, stored) = match (flags.one("format"), flags.all("map").first()) {
         (None, None) => return Ok(None),

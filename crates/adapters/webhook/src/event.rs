@@ -9,12 +9,12 @@ use concierge_ports::records::trigger::{Addressed, Event, OWN_MESSAGE, UNMODELLE
 use concierge_ports::text::clip_words;
 use serde_json::{Value, json};
 
-/// For an id, a conversation, a sender, a thread or a `seq`, which all become keys.
+/// The longest id, conversation, sender, thread or `seq`. All of these become keys.
 const NAME_CHARS: usize = 256;
 pub const URL_BYTES: usize = 2_000;
 
 const KEPT_CHARS: usize = 20_000;
-/// Parts of the keys whose values are not kept.
+/// A value is not stored if its key contains one of these words.
 const SECRET_KEYS: [&str; 7] = ["token", "secret", "password", "authorization", "cookie", "apikey", "credential"];
 
 /// A blank body counts as an empty object. The parser refuses what is nested 128 deep.
@@ -78,7 +78,7 @@ pub fn translate(instance: &SourceId, bot: &str, body: &Value) -> Result<Event, 
     })
 }
 
-/// The core blanks the secrets that it knows, and this what looks like one of the sender's.
+/// Blanks the values that look like the sender's secrets. The core blanks the secrets that it knows.
 fn without_secrets(body: &Value) -> Value {
     let is_secret =
         |key: &str| SECRET_KEYS.iter().any(|part| key.to_lowercase().replace(['-', '_'], "").contains(part));
@@ -92,7 +92,8 @@ fn without_secrets(body: &Value) -> Value {
     }
 }
 
-/// Its text is the body, so that a map can be written for it. Its id stays free for the corrected event.
+/// A refused event for a body that cannot be read. Its text is the body, so that the operator can write a map for it.
+/// It does not use up the id, which the corrected event needs.
 pub fn unmodelled(id: Option<String>, body: &Value, problem: &str) -> Event {
     let id = id.unwrap_or_else(|| {
         let mut hasher = DefaultHasher::new();
@@ -100,7 +101,7 @@ pub fn unmodelled(id: Option<String>, body: &Value, problem: &str) -> Event {
         format!("{:08x}", hasher.finish() as u32)
     });
     let (id, thread) = (format!("unmodelled:{id}"), "unmodelled".into());
-    // With spaces, the cut falls between two values.
+    // Pretty JSON has spaces, so the cut falls between two values.
     let text = clip_words(&format!("{:#}", without_secrets(body)), KEPT_CHARS);
     Event { id, thread, text, meta: json!({"problem": problem}), refusal: Some(UNMODELLED), ..Event::default() }
 }

@@ -12,7 +12,7 @@ const WINDOW: Duration = Duration::from_mins(1);
 pub struct Windows(Mutex<HashMap<SourceId, (Instant, u32)>>);
 
 impl Windows {
-    /// Counts a request. An error says how long until the next is taken.
+    /// Counts a request. Over the limit, the error is the time until the next one is accepted.
     pub fn take(&self, source: &SourceId, limit: u32, now: Instant) -> Result<(), Duration> {
         let mut windows = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let (start, taken) = windows.entry(source.clone()).or_insert((now, 0));

@@ -20,22 +20,22 @@ use crate::config::Config;
 use crate::rate::Windows;
 use crate::{NAME, auth, body, event};
 
-const AT_ONCE: usize = 16;
+const CONCURRENT_THREADS: usize = 16;
 
-/// Anyone may ask, so the answer does not say which file or variable is meant.
+/// The answer to any sender, so it does not name the file or the variable.
 const UNUSABLE: &str = "this Source has no usable secret or config, so it refuses everyone. `concierge source show` \
     says why; `concierge source add` with --token-file mends it";
 
-struct Door {
+struct Endpoint {
     intake: Arc<dyn Intake>,
     windows: Windows,
 }
 
 pub fn router(intake: Arc<dyn Intake>) -> Router {
-    let handler = async |State(door): State<Arc<Door>>, request: Request| {
-        door.take(request).await.unwrap_or_else(|refusal| *refusal)
+    let handler = async |State(endpoint): State<Arc<Endpoint>>, request: Request| {
+        endpoint.take(request).await.unwrap_or_else(|refusal| *refusal)
     };
-    Router::new().fallback(handler).with_state(Arc::new(Door { intake, windows: Windows::default() }))
+    Router::new().fallback(handler).with_state(Arc::new(Endpoint { intake, windows: Windows::default() }))
 }
 
 fn answer(status: StatusCode, body: &Value) -> Response {
@@ -54,7 +54,7 @@ fn not_stored(error: Error) -> Box<Response> {
     Box::new(([(RETRY_AFTER, 5)], *response).into_response())
 }
 
-impl Door {
+impl Endpoint {
     async fn take(&self, request: Request) -> Result<Response, Box<Response>> {
         let (head, body) = request.into_parts();
         let access = match self.intake.door(NAME, head.uri.path()).await {
@@ -70,11 +70,12 @@ impl Door {
             let response = answer(StatusCode::METHOD_NOT_ALLOWED, &json!({"error": "method-not-allowed"}));
             return Ok(([(ALLOW, "POST")], response).into_response());
         }
-        let told = |status, error, detail: String| counted(&detail, refusal(status, error, &detail));
+        let refuse_with_detail = |status, error, detail: String| counted(&detail, refusal(status, error, &detail));
         let limit = body::limit(&access.source);
-        let too_large = |_| told(StatusCode::PAYLOAD_TOO_LARGE, "bad-body", format!("the limit is {limit} bytes"));
+        let too_large =
+            |_| refuse_with_detail(StatusCode::PAYLOAD_TOO_LARGE, "bad-body", format!("the limit is {limit} bytes"));
         let raw = axum::body::to_bytes(body, limit).await.map_err(too_large)?;
-        let bad = |detail| told(StatusCode::BAD_REQUEST, "bad-body", detail);
+        let bad = |detail| refuse_with_detail(StatusCode::BAD_REQUEST, "bad-body", detail);
         let unusable = |_| refusal(StatusCode::UNAUTHORIZED, "unauthorized", UNUSABLE);
         let config = Config::of(&access.source).map_err(unusable)?;
         let map = config.map().map_err(unusable)?;
@@ -87,10 +88,13 @@ impl Door {
             let response = answer(StatusCode::UNAUTHORIZED, &json!({"error": "unauthorized"}));
             return Err(counted("the secret is wrong or missing", response.into()));
         }
-        // Only those who know the secret are counted, so that a stranger cannot use up their share.
+        // Only requests with the secret are counted, so that a stranger cannot use up the limit.
         if let Err(wait) = self.windows.take(&access.source.id, config.rate(), Instant::now()) {
-            let response =
-                told(StatusCode::TOO_MANY_REQUESTS, "rate-limited", format!("the limit is {} a minute", config.rate()));
+            let response = refuse_with_detail(
+                StatusCode::TOO_MANY_REQUESTS,
+                "rate-limited",
+                format!("the limit is {} a minute", config.rate()),
+            );
             return Ok(([(RETRY_AFTER, wait.as_secs() + 1)], *response).into_response());
         }
         let body = match own_body.map_or_else(|| body::parse(map.as_ref(), &raw), Ok) {
@@ -104,7 +108,7 @@ impl Door {
         let mut events = body::events(&access.source.id, &config, map.as_ref(), &body, &head.headers).map_err(bad)?;
         let cursor = event::name(&body, if map.is_none() { &["seq"] } else { &[] }).map_err(bad)?;
         let seq = cursor.as_ref().map(|_| body["seq"].clone());
-        // Hundreds of requests may wait for one commit.
+        // The body is freed early, because hundreds of requests may wait for one commit.
         drop((raw, body));
         match events.pop_if(|_| map.is_none()) {
             Some(event) => Ok(receipt(self.intake.receive(&access, event, cursor).await.map_err(not_stored)?, seq)),
@@ -112,8 +116,8 @@ impl Door {
         }
     }
 
-    /// Threads go side by side, so that they share commits, and the events of each in order. After an error the sender
-    /// posts all again, and what was stored is then a duplicate.
+    /// Stores the events. Threads are stored concurrently, so that they share commits, and each Thread's events in
+    /// order. After an error the sender posts everything again, and what was stored counts as a duplicate.
     async fn take_all(&self, access: &Access, events: Vec<Event>) -> Result<Response, Error> {
         let problem = events.iter().find_map(|event| event.meta.get("problem").cloned());
         let mut threads = BTreeMap::<_, Vec<_>>::new();
@@ -125,7 +129,8 @@ impl Door {
             }
             Ok::<_, Error>(receipts)
         };
-        let receipts: Vec<_> = stream::iter(threads.into_values()).map(take).buffered(AT_ONCE).try_concat().await?;
+        let receipts: Vec<_> =
+            stream::iter(threads.into_values()).map(take).buffered(CONCURRENT_THREADS).try_concat().await?;
         let mut counts = BTreeMap::<_, u32>::new();
         for Receipt { outcome, reason, .. } in &receipts {
             *counts.entry(reason.as_deref().unwrap_or(outcome.into())).or_default() += 1;

@@ -43,7 +43,7 @@ pub fn check_start(last_start: Option<&StartReport>, tested: &str, findings: &mu
     }
 }
 
-/// The shim tries both at each start, and a failure is an alert that says how to mend it.
+/// The shim tests the preset and the sandbox at each start. A failure is an alert that says how to mend it.
 pub fn check_conditions(alerts: &[Alert], findings: &mut Findings) {
     for name in ["preset", "sandbox"].into_iter().filter(|name| alerts.iter().all(|alert| alert.why != *name)) {
         findings.add(name, Level::Ok, "the engine has seen nothing wrong");

@@ -7,7 +7,7 @@ use super::{Findings, Level};
 use crate::{Installation, isolation};
 
 pub async fn check(installation: &Installation, findings: &mut Findings) -> anyhow::Result<()> {
-    let (known, is_fresh) = isolation::try_now(installation).await?;
+    let (known, is_fresh) = isolation::test_now(installation).await?;
     let when = if is_fresh { "" } else { " This is from the engine's last try." };
     let (level, detail) = match &known.run {
         _ if installation.core.config().worker_permission == Permission::DangerFullAccess => (

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::{Findings, Level};
 use crate::ports::StartReport;
 
-/// Takes the alerts that it looks into out of `alerts`, since the engine renews them only once a watchdog period.
+/// Removes the alerts about the Sources that it checks from `alerts`, since those can be a watchdog period out of date.
 pub async fn check(
     core: &dyn Commands,
     last_start: Option<&StartReport>,
@@ -40,7 +40,7 @@ pub async fn check(
 }
 
 fn judge_usable(source: &SourceView, config: &CommonConfig) -> (Level, String) {
-    // Only its server can tell that a token is wrong or has expired.
+    // Only the Source's server can tell that a token is wrong or has expired.
     if let Some(health) = source.health.as_ref().filter(|health| health.failures > 0) {
         return (Level::Warning, format!("its last poll failed: {}", health.detail));
     }

@@ -41,13 +41,13 @@ pub async fn run(git: &dyn Git, Arguments { path, name }: Arguments, output: Out
         lines += &format!("\n        keep: {}", json!(keep));
     }
     let yaml = format!("- id: concierge\n  config:\n    projects:\n      {}:{lines}", json!(name));
-    let grounds = match check {
+    let explanation = match check {
         Some(_) => format!("The commands are guessed from {}.", found.join(", ")),
         None => "No tests were found. Add a `check` command, or results will not be checked.".into(),
     };
     let text = format!(
         "Put this into your profile's cordis.patch.yml, in the place of a lone `[]`. If that has a row `concierge`, add the project there.\n\n{yaml}\n\n\
-         {grounds} Work starts from {base}, as long as that is checked out.\n\
+         {explanation} Work starts from {base}, as long as that is checked out.\n\
          With the Harness running, try it: concierge project try {name}"
     );
     output.print(

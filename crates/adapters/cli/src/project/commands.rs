@@ -14,7 +14,7 @@ const MANIFEST_BYTES: u64 = 1_000_000;
 pub struct Commands {
     pub setup: Vec<String>,
     pub check: Vec<String>,
-    /// Only the outputs of tools that know by themselves which of them are stale.
+    /// The build outputs to keep between checks. Only tools that detect stale outputs themselves qualify.
     pub keep: Vec<&'static str>,
     /// The files from which they were guessed.
     pub found: Vec<&'static str>,
@@ -40,7 +40,7 @@ pub fn guess(repository: &Path) -> Result<Commands> {
         (&["Cargo.toml"][..], Some("cargo fetch"), "cargo test --workspace", &["target"][..]),
         (&["go.mod"], Some("go mod download"), "go vet ./... && go test ./...", &[]),
         (&["gradlew"], None, "./gradlew --no-daemon check", &[".gradle", "**/build"]),
-        // In that folder, the downloads stay from one check to the next.
+        // Maven's downloads go into a folder that is kept from one check to the next.
         (&["pom.xml"], None, "mvn --batch-mode -Dmaven.repo.local=.git/concierge/maven verify", &[]),
     ] {
         if let Some(file) = folder.first_of(files) {

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::wire::to_engine::{ChatFile, ChatFiles, ToolOutcome};
 
 impl ChatFile {
-    /// The Harness may have converted a picture, and one that was pasted has no name.
+    /// The file as the core takes it. The Harness may have converted a picture, and a pasted one has no name.
     fn source(&self) -> Result<FileSource, Error> {
         let mut name = self.name.clone().unwrap_or_else(|| "image".into());
         if let Some(format) = self.media_type.as_deref().and_then(|kind| kind.strip_prefix("image/"))
@@ -19,7 +19,7 @@ impl ChatFile {
         Ok(FileSource::Given { path: self.path.clone().ok_or_else(why)?, name })
     }
 
-    /// A model is told its name, its path, or just the start of its id.
+    /// Whether the words name this file. A model knows a file by its name, its path or the start of its id.
     fn is_called(&self, words: &str) -> bool {
         [&self.name, &self.path].iter().any(|known| known.as_deref() == Some(words))
             || words.len() > "sha256:".len() && self.id.starts_with(words)
@@ -27,7 +27,7 @@ impl ChatFile {
 }
 
 impl ChatFiles {
-    /// Those of this turn, unless `attach` is false, and then those that are named.
+    /// The files of this turn, unless `attach` is false, followed by the files that the call names.
     pub(super) fn choose(&self, attach: Option<bool>, named: Option<Vec<String>>) -> Result<Vec<FileSource>, Error> {
         let current = self.attached.iter().filter(|file| file.is_current && attach != Some(false));
         let mut chosen = current.map(ChatFile::source).collect::<Result<Vec<_>, _>>()?;
@@ -49,14 +49,14 @@ impl ChatFiles {
         Ok(chosen)
     }
 
-    /// The same words with another screenshot are another call.
+    /// Tells calls apart by their files, since the same words with another screenshot are another call.
     pub fn key(&self) -> String {
         self.attached.iter().filter(|file| file.is_current).map(|file| file.id.as_str()).collect()
     }
 }
 
 impl ToolOutcome {
-    /// Tells the Router what went along, since it did not have to name it.
+    /// Adds the attached files to the answer, since the Router may not have named them.
     pub(super) fn with_attached(mut self, files: &[FileSource]) -> Self {
         if !files.is_empty() {
             self.value["attached"] = json!(files.iter().map(FileSource::name).collect::<Vec<_>>());

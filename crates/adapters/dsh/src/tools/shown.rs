@@ -9,12 +9,12 @@ pub type Cuts = &'static [(&'static str, Cut)];
 
 pub enum Cut {
     Without(&'static [&'static str]),
-    /// Of these keys, those that are not empty or zero. In a list, this applies to each item.
+    /// Keeps only these keys, and only if they are not empty or zero. In a list, this applies to each item.
     Only(&'static [&'static str]),
     First(usize),
 }
 
-/// These keys mean the same in every tool's answer. `superagent_read` has the rest of a Ticket.
+/// The cuts for keys that mean the same in every tool's answer. `superagent_read` gives the rest of a Ticket.
 const EVERYWHERE: Cuts = &[
     ("", Cut::Without(&["request_id"])),
     ("/ticket", Cut::Only(&["id", "status", "holds", "heldBecause", "waitsFor", "resumesAt", "notBefore", "landing"])),
@@ -38,14 +38,14 @@ impl Cut {
             (_, Value::Array(items)) => items.iter_mut().for_each(|item| self.apply(item)),
             (Self::Without(keys), Value::Object(fields)) => fields.retain(|key, _| !keys.contains(&key.as_str())),
             (Self::Only(keys), Value::Object(fields)) => {
-                fields.retain(|key, value| keys.contains(&key.as_str()) && says_something(value));
+                fields.retain(|key, value| keys.contains(&key.as_str()) && is_filled(value));
             }
             _ => {}
         }
     }
 }
 
-fn says_something(value: &Value) -> bool {
+fn is_filled(value: &Value) -> bool {
     !value.is_null() && *value != 0 && value.as_array().is_none_or(|items| !items.is_empty())
 }
 

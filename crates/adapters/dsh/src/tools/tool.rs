@@ -19,17 +19,17 @@ use crate::wire::to_engine::{ChatFiles, ToolOutcome};
 pub trait Tool: DeserializeOwned + JsonSchema + Send {
     const NAME: &str;
     const AUDIENCE: Audience;
-    /// A report is no sign of work to the watchdog.
+    /// Whether the tool is a report. The watchdog does not count a report as a sign of work.
     const IS_REPORT: bool = false;
 
     fn call(self, tools: &dyn Tools, caller: &Caller) -> impl Future<Output = Result<ToolOutcome, Error>> + Send;
 
-    /// For a tool that passes files on: settles which, before it is called.
+    /// For a tool that passes files on: chooses the files before the call.
     fn choose_files(&mut self, _chat: &ChatFiles) -> Result<(), Error> {
         Ok(())
     }
 
-    /// What a model is spared of this answer, beyond what it is spared of all.
+    /// The parts of this tool's answer that a model is not shown, beyond those cut from every answer.
     fn cuts(_answer: &Value) -> Cuts {
         &[]
     }
@@ -93,7 +93,7 @@ impl Entry {
             Err(Error::Refused(refusal)) => ToolOutcome::plain(WithOk { ok: false, fields: refusal }),
             outcome => outcome?,
         };
-        // The call has had its effect, so a failure to fetch the news must not make it look failed.
+        // The call has had its effect, so a failure to fetch the progress notices must not make it look failed.
         let progress = tools.take_progress(caller).await.unwrap_or_default();
         if !progress.is_empty() {
             outcome.value["progress"] = progress.into();

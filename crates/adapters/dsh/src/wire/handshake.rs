@@ -11,7 +11,7 @@ use ts_rs::TS;
 pub struct Hello {
     #[ts(type = "unknown")]
     pub config: Value,
-    /// The engine does not start in a Harness that names none.
+    /// The Harness's home. The engine does not start without it.
     #[ts(type = "string | undefined")]
     pub dsh_home: PathBuf,
     /// The profile's file that holds the config.
@@ -20,14 +20,15 @@ pub struct Hello {
     /// What the shim relies on and this Harness lacks, such as `sessionQuery.readSession`.
     #[serde(default)]
     pub missing: Vec<String>,
-    /// Random, and the same for each engine of one load of the shim. Version 1.0.0 sends none.
+    /// A random id for this load of the shim, the same for each engine that it starts. Version 1.0.0 sends none.
     pub run: Option<String>,
     /// Unset in a shim from before an upgrade, which would start workers with no sandbox of ours.
     #[serde(default)]
     pub isolates: bool,
 }
 
-/// After an upgrade, the old shim reads this until the Harness restarts. So fields are only added.
+/// The answer to the hello. After an upgrade the old shim reads it until the Harness restarts, so fields are only
+/// added.
 #[derive(Serialize, TS)]
 pub struct Welcome {
     pub tools: Vec<Tool>,
@@ -48,25 +49,25 @@ pub struct Welcome {
     pub trims: Vec<Trim>,
 }
 
-/// What a role is spared of all that the Harness sends with each model call. A name that it lacks is passed over.
+/// What to leave out of a role's model calls. A name that the Harness does not have is ignored.
 #[derive(Serialize, TS)]
 pub struct Trim {
     pub role: Role,
     pub tools: Vec<&'static str>,
     /// Parts of the system prompt and of the runtime context, by their names.
     pub sections: Vec<&'static str>,
-    /// Ends its system prompt.
+    /// Text that is added to the end of the role's system prompt.
     pub prompt: Option<&'static str>,
 }
 
-/// In all else, the shim takes a reviewer for a worker.
+/// How reviewers differ from workers. In everything else, the shim treats them alike.
 #[derive(Serialize, TS)]
 pub struct Reviewers {
     pub prefix: &'static str,
     pub preset: Preset,
-    /// It may call no other, whichever plugin adds it.
+    /// The only tools that a reviewer may call, whichever plugin adds others.
     pub tools: Vec<&'static str>,
-    /// What it is told when it tries, or asks for approval.
+    /// What a reviewer is told when it calls another tool, or asks for approval.
     pub refusal: &'static str,
 }
 
@@ -94,7 +95,7 @@ pub enum Role {
 #[derive(Serialize, TS)]
 pub struct RoleRule {
     pub role: Role,
-    /// It fits if one of these ids has the prefix.
+    /// The rule fits if one of these ids has the prefix.
     pub ids: Ids,
     pub prefix: &'static str,
 }
@@ -106,7 +107,7 @@ pub enum Ids {
     Ancestors,
 }
 
-/// As the Harness registers it.
+/// A preset in the form in which the Harness registers it.
 #[derive(Serialize, TS)]
 pub struct Preset {
     pub id: String,

@@ -20,7 +20,7 @@ pub trait Message: Serialize {
     type Answer: DeserializeOwned;
 }
 
-/// Is shown each row of a table.
+/// A visitor that is given each row of a table of messages.
 #[cfg(test)]
 trait Rows {
     fn row<Params: ts_rs::TS + 'static, Answer: ts_rs::TS + 'static>(&mut self, method: &str);
@@ -57,7 +57,7 @@ macro_rules! messages_to_engine {
             match method {
                 $(stringify!($method) => {
                     let params = super::parse(raw.as_deref())?;
-                    // It may be megabytes long.
+                    // The frame is freed before the call, since it may be megabytes long.
                     drop(raw);
                     Ok(serde_json::to_value(handler.$method(params).await?)?)
                 })*

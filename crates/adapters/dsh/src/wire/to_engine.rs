@@ -20,7 +20,7 @@ super::messages_to_engine! {
     panel(HttpRequest) -> HttpResponse;
     spent(Meter) -> ();
     may_call_model(Meter) -> bool;
-    /// For the operator, in whose turn a model call was refused.
+    /// Why a model call was refused in a turn that the operator started, in words for the operator.
     why_refused(Caller) -> String;
     /// The operator has typed a message in a worker's own Session.
     operator_typed(TypedMessage) -> ();
@@ -56,9 +56,9 @@ pub struct ToolCall {
 /// The files that the caller may pass on.
 #[derive(Default, Deserialize, TS)]
 pub struct ChatFiles {
-    /// The Session's own.
+    /// The Session's own folder.
     pub folder: Option<String>,
-    /// What the operator has attached in its chat, oldest first.
+    /// The files that the operator has attached in the Session's chat, oldest first.
     pub attached: Vec<ChatFile>,
 }
 
@@ -77,10 +77,10 @@ pub struct ChatFile {
 pub struct ToolOutcome {
     #[ts(type = "unknown")]
     pub value: Value,
-    /// What the model reads of it.
+    /// The part of the answer that the model reads.
     pub shown: String,
     pub concludes_turn: bool,
-    /// To show in the caller's chat.
+    /// File cards to show in the caller's chat.
     pub cards: Vec<FileCard>,
 }
 
@@ -96,7 +96,7 @@ pub struct HttpRequest {
     /// The path and the query.
     pub url: String,
     pub headers: Vec<(String, String)>,
-    /// In base64, because a signature is over the very bytes.
+    /// In base64, because a signature covers the exact bytes.
     pub body: String,
 }
 
@@ -114,9 +114,9 @@ pub struct Meter {
     pub caller: Caller,
     /// All that the Session has spent so far.
     pub tokens: Tokens,
-    /// The one that gave its latest answer, as `provider/model`.
+    /// The model that gave the Session's latest answer, as `provider/model`.
     pub model: Option<String>,
-    /// How many model calls it has made since its last message.
+    /// How many model calls the Session has made since its last message.
     #[serde(default)]
     pub calls: u32,
 }

@@ -82,7 +82,7 @@ pub struct StopWorker {
 #[derive(Serialize, TS)]
 pub struct StopWorkers;
 
-/// Is answered with the default model, as `provider/model`.
+/// Asks for the default model, as `provider/model`.
 #[derive(Serialize, TS)]
 pub struct NameModel;
 
@@ -148,7 +148,7 @@ pub struct CancelCause {
     pub kind: String,
 }
 
-/// As the Harness gives it.
+/// A model's failure as the Harness reports it.
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
@@ -180,7 +180,7 @@ pub struct Completion {
 
 #[derive(Serialize, TS)]
 pub struct RunCommand {
-    /// By which it can be ended.
+    /// The id by which `EndCommand` ends this command.
     pub id: u64,
     pub command: String,
     pub directory: String,

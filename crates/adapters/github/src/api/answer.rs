@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Failure;
 
-/// For one answer, and for all the pages of one list. A hundred comments of the greatest length fit.
+/// The most bytes of one answer, and of all the pages of one list together. A hundred comments of the greatest length
+/// fit.
 pub const BODY_LIMIT: usize = 64 << 20;
 
 pub struct Answer {
@@ -18,11 +19,11 @@ pub struct Answer {
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
-    /// By GitHub's clock, which is the one that its other times are on.
+    /// When GitHub answered, by its own clock. The other times in its answers are on that clock too.
     pub date: Timestamp,
 }
 
-/// What it takes to ask whether an answer still holds.
+/// The URL and ETag with which to ask whether an answer has changed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Validator {
     pub url: String,
@@ -75,7 +76,7 @@ impl Answer {
     }
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
-        // The parser's own words can quote the body, which is not ours to store.
+        // The parser's message can quote the body, which must not be stored.
         serde_json::from_slice(&self.body).map_err(|error| {
             let (line, column) = (error.line(), error.column());
             Failure::Broken(format!("the answer is not the JSON of GitHub's API (line {line}, column {column})"))

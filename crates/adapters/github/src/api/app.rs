@@ -1,4 +1,4 @@
-//! Acting as a GitHub App: its private key signs a JWT, which buys a token for an hour.
+//! Acting as a GitHub App: its private key signs a JWT, which is exchanged for a token that lasts an hour.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::Failure;
 
-/// Well within the hour.
+/// How long an installation token is reused. GitHub lets it expire after an hour.
 pub const TOKEN_LIFE: Duration = Duration::from_mins(50);
 
 pub fn jwt(app_id: &str, pem: &SecretString) -> Result<SecretString, Failure> {
@@ -24,7 +24,7 @@ pub fn jwt(app_id: &str, pem: &SecretString) -> Result<SecretString, Failure> {
     let unusable =
         || Failure::Unusable("with --app-id, the token must be the App's private key, as a .pem file".into());
     let (key, now) = (key.ok_or_else(unusable)?, jiff::Timestamp::now().as_second());
-    // GitHub takes no more than ten minutes, and its clock may differ.
+    // GitHub accepts a JWT that lasts at most ten minutes, and its clock may differ from ours.
     let parts = [json!({ "alg": "RS256", "typ": "JWT" }), json!({ "iat": now - 60, "exp": now + 480, "iss": app_id })];
     let (signed, mut signature) =
         (parts.map(|part| BASE64.encode(part.to_string())).join("."), vec![0; key.public_modulus_len()]);

@@ -1,4 +1,4 @@
-//! Why a call gave nothing.
+//! The ways in which a call to GitHub fails.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use serde_json::Value;
 
 const MESSAGE_CHARS: usize = 300;
 
-/// Its text holds no secret and no URL.
+/// A failure's text holds no secret and no URL.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Failure {
     #[error("GitHub's rate limit is reached for another {} s", .0.as_secs_f32().ceil())]
@@ -19,7 +19,7 @@ pub enum Failure {
     /// No answer, or none that can be read.
     #[error("{0}")]
     Broken(String),
-    /// We will not make the call until somebody mends something.
+    /// The call cannot work until the operator corrects the token or the config.
     #[error("{0}")]
     Unusable(String),
 }
@@ -29,8 +29,8 @@ impl Failure {
         matches!(self, Self::Status { status, .. } if *status == expected)
     }
 
-    /// Whether it may pass by itself.
-    pub fn is_passing(&self) -> bool {
+    /// Whether the same call may succeed later.
+    pub fn is_transient(&self) -> bool {
         match self {
             Self::Limited(_) | Self::Broken(_) => true,
             Self::Status { status, .. } => !status.is_client_error() || *status == StatusCode::REQUEST_TIMEOUT,
@@ -63,7 +63,7 @@ impl From<Failure> for SendFailure {
         let why = failure.to_string();
         match failure {
             _ if failure.has_status(StatusCode::GONE) => Self::Gone(why),
-            _ if !failure.is_passing() => Self::Rejected(why),
+            _ if !failure.is_transient() => Self::Rejected(why),
             Failure::Limited(wait) => Self::Later { why, retry_after: Some(wait) },
             Failure::Status { retry_after, .. } => Self::Later { why, retry_after },
             Failure::Broken(_) | Failure::Unusable(_) => Self::Later { why, retry_after: None },
@@ -71,12 +71,14 @@ impl From<Failure> for SendFailure {
     }
 }
 
-/// What an error's body says, fit to be stored and to follow its status.
+/// The message in an error's body, without URLs or the token, in a form that can follow the HTTP status.
 pub fn explanation(body: &[u8], token: &str) -> String {
     let error: Value = serde_json::from_slice(body).unwrap_or_default();
     let details = error["errors"].as_array().into_iter().flatten();
     let details = details.filter_map(|each| each["message"].as_str().or(each["code"].as_str()).or(each.as_str()));
-    let said: String = error["message"].as_str().into_iter().chain(details).map(|part| format!(": {part}")).collect();
-    let words: Vec<_> = said.split_whitespace().filter(|word| !word.contains("://") && !word.contains(token)).collect();
+    let message: String =
+        error["message"].as_str().into_iter().chain(details).map(|part| format!(": {part}")).collect();
+    let words: Vec<_> =
+        message.split_whitespace().filter(|word| !word.contains("://") && !word.contains(token)).collect();
     clip_words(&words.join(" "), MESSAGE_CHARS)
 }

@@ -28,30 +28,30 @@ use crate::wire::{App, User};
 const PAGE_SIZE: usize = 100;
 const PAGE_LIMIT: usize = 100;
 const REDIRECT_LIMIT: usize = 5;
-/// Of a longer download, the end is kept.
+/// How many bytes of a download are kept, counted from its end.
 const DOWNLOAD_BYTES: usize = 2 << 20;
 const DOWNLOAD_TIME: Duration = Duration::from_mins(1);
 pub const NEEDS_SSO: &str = "the token is not authorised for the organisation's SAML single sign-on. Authorise it under Configure SSO, in its settings";
 
-/// A target is a path relative to the base, or a URL that GitHub gave.
+/// The client for one Source. A method's `target` is a path relative to the API's base, or a URL that GitHub gave.
 pub struct Api {
     pub config: Config,
     client: Client,
     token: SecretString,
     pace: Arc<Mutex<Pace>>,
-    /// What an earlier engine knew of a rate limit.
+    /// The end of a rate limit that an earlier engine stored.
     limited_until: Timestamp,
 }
 
 pub struct List<T> {
     pub items: Vec<T>,
-    /// That of the last page, if one more item would have to appear there.
+    /// The last page's validator, if that page has room, so that a new item would change it.
     pub end: Option<Validator>,
     is_one_page: bool,
 }
 
 impl<T> List<T> {
-    /// What it takes to ask whether any of it has changed.
+    /// A validator for the whole list. Only a list of one page has one.
     pub fn whole(&self) -> Option<Validator> {
         self.end.clone().filter(|_| self.is_one_page)
     }
@@ -68,7 +68,7 @@ impl Api {
         Self { pace: accounts.pace(&config), config, client, token, limited_until }
     }
 
-    /// GitHub serves them to classic tokens only.
+    /// GitHub serves notifications to classic tokens only.
     pub fn has_notifications(&self) -> bool {
         self.config.app_id.is_none() && !self.is_fine_grained()
     }
@@ -77,21 +77,21 @@ impl Api {
         self.token.expose_secret().starts_with("github_pat_")
     }
 
-    /// The token itself, or one that the App's key has bought.
+    /// The token for a call: the Source's own, or an installation token for the App.
     async fn bearer(&self) -> Result<SecretString, Failure> {
         let Some((app_id, repository)) = self.config.app_id.as_ref().zip(self.config.repositories.first()) else {
             return Ok(self.token.clone());
         };
-        let kept = self.pace.lock().await.bought.get(repository).cloned();
+        let kept = self.pace.lock().await.installation_tokens.get(repository).cloned();
         if let Some((token, _)) = kept.filter(|(_, at)| at.elapsed().is_ok_and(|age| age < app::TOKEN_LIFE)) {
             return Ok(token);
         }
         let (jwt, path) = (app::jwt(app_id, &self.token)?, format!("repos/{repository}/installation"));
         let installation: Value = self.call_as(&jwt, Method::GET, &path, None, None).await?.json()?;
         let path = format!("app/installations/{}/access_tokens", installation["id"].as_u64().unwrap_or_default());
-        let bought: Value = self.call_as(&jwt, Method::POST, &path, None, Some(&json!({}))).await?.json()?;
-        let token = SecretString::from(bought["token"].as_str().unwrap_or_default());
-        self.pace.lock().await.bought.insert(repository.clone(), (token.clone(), SystemTime::now()));
+        let issued: Value = self.call_as(&jwt, Method::POST, &path, None, Some(&json!({}))).await?.json()?;
+        let token = SecretString::from(issued["token"].as_str().unwrap_or_default());
+        self.pace.lock().await.installation_tokens.insert(repository.clone(), (token.clone(), SystemTime::now()));
         Ok(token)
     }
 
@@ -101,7 +101,8 @@ impl Api {
         Ok(format!("{}[bot]", app.slug.unwrap_or_default()))
     }
 
-    /// With another account's token we would not know our own comments: we would repeat them, and answer them.
+    /// Checks that the token belongs to `--account`. With another account's token we would not recognise our own
+    /// comments, and would repeat and answer them.
     pub async fn confirm_account(&self) -> Result<(), Failure> {
         let digest = Sha256::digest(self.token.expose_secret()).into();
         if self.pace.lock().await.own_tokens.contains(&digest) {
@@ -134,7 +135,7 @@ impl Api {
         self.call(Method::GET, target, condition, None).await
     }
 
-    /// Asks whether it still holds. A yes costs no quota.
+    /// Asks whether an answer has changed. If it has not, the call costs no quota.
     pub async fn revalidate(&self, validator: &Validator) -> Result<Answer, Failure> {
         self.get_if(&validator.url, Some((IF_NONE_MATCH, &validator.etag))).await
     }
@@ -143,7 +144,7 @@ impl Api {
         self.list_with(path, query, Answer::json).await
     }
 
-    /// Every page of a list, each opened by `items_of`.
+    /// Reads every page of a list. `items_of` takes the items out of a page.
     pub async fn list_with<T>(
         &self,
         path: &str,
@@ -184,7 +185,7 @@ impl Api {
         self.call(Method::PATCH, path, None, Some(body)).await
     }
 
-    /// The end of a file for which GitHub redirects to another host. That one is never given the token.
+    /// Returns the end of a file for which GitHub redirects to another host. That host is never given the token.
     pub async fn download(&self, path: &str) -> Result<Vec<u8>, Failure> {
         let url = self.resolve(&self.config.api_base, path)?;
         let answer = self.exchange(&self.bearer().await?, Method::GET, url, None, None).await?;
@@ -212,7 +213,7 @@ impl Api {
     ) -> Result<Answer, Failure> {
         let outcome = self.call_as(&self.bearer().await?, method, target, condition, body).await;
         if outcome.as_ref().is_err_and(|failure| failure.has_status(StatusCode::UNAUTHORIZED)) {
-            self.pace.lock().await.bought.clear();
+            self.pace.lock().await.installation_tokens.clear();
         }
         outcome
     }
@@ -227,8 +228,8 @@ impl Api {
     ) -> Result<Answer, Failure> {
         let mut url = self.resolve(&self.config.api_base, target)?;
         // A review, and a reaction that is there already, are answered with 200.
-        let is_made = method == Method::POST && !target.ends_with("/reviews") && !target.ends_with("/reactions");
-        let expected: &[_] = if is_made { &[StatusCode::CREATED] } else { &[StatusCode::OK, StatusCode::CREATED] };
+        let is_creation = method == Method::POST && !target.ends_with("/reviews") && !target.ends_with("/reactions");
+        let expected: &[_] = if is_creation { &[StatusCode::CREATED] } else { &[StatusCode::OK, StatusCode::CREATED] };
         for _ in 0..=REDIRECT_LIMIT {
             let answer = self.exchange(token, method.clone(), url, condition.clone(), body).await?;
             if expected.contains(&answer.status) || answer.is_unchanged() && condition.is_some() {
@@ -283,7 +284,7 @@ impl Api {
         pace.note(&answer).map_or(Ok(answer), |wait| Err(Failure::Limited(wait)))
     }
 
-    /// Every call carries the token, so none may leave the base.
+    /// Every call carries the token, so a URL outside the API's base is refused.
     fn resolve(&self, from: &Url, target: &str) -> Result<Url, Failure> {
         let url = from.join(target).ok().filter(|url| url.as_str().starts_with(self.config.api_base.as_str()));
         url.ok_or_else(|| Failure::Unusable("GitHub pointed to an address outside --api-base".into()))

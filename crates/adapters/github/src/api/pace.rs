@@ -23,7 +23,7 @@ const UNTIMED_WAITS: Backoff = Backoff::new(Duration::from_mins(1), LONGEST_WAIT
 pub struct Accounts(std::sync::Mutex<HashMap<String, Arc<Mutex<Pace>>>>);
 
 impl Accounts {
-    /// It stays locked during a call, because GitHub asks for one call at a time.
+    /// The account's pace. Callers keep it locked during a call, because GitHub asks for one call at a time.
     pub fn pace(&self, config: &Config) -> Arc<Mutex<Pace>> {
         let key = format!("{} {}", config.api_base, config.account.to_ascii_lowercase());
         self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone()
@@ -38,8 +38,8 @@ pub struct Pace {
     written_at: Option<Instant>,
     /// The digests of the tokens that are known to be this account's.
     pub own_tokens: Vec<[u8; 32]>,
-    /// An App's token for each owner, and when it was bought.
-    pub bought: HashMap<String, (SecretString, SystemTime)>,
+    /// An App's installation token for each repository, and when it was issued.
+    pub installation_tokens: HashMap<String, (SecretString, SystemTime)>,
 }
 
 impl Pace {
@@ -58,16 +58,16 @@ impl Pace {
         self.written_at = Some(Instant::now());
     }
 
-    /// Takes in what an answer says of the limits. Returns the wait if it is a refusal because of one.
+    /// Records what an answer says about rate limits. Returns the wait if a limit made GitHub refuse the call.
     pub fn note(&mut self, answer: &Answer) -> Option<Duration> {
         let is_spent = answer.seconds("x-ratelimit-remaining") == Some(Duration::ZERO);
         // The reset is on GitHub's clock, so it is measured from the answer's date.
         let now = answer.date.since(Default::default());
         let reset = answer.seconds("x-ratelimit-reset").filter(|_| is_spent).map(|reset| reset.saturating_sub(now));
         let asked = answer.seconds("retry-after");
-        let says_so = || String::from_utf8_lossy(&answer.body).to_ascii_lowercase().contains("rate limit");
+        let mentions_limit = || String::from_utf8_lossy(&answer.body).to_ascii_lowercase().contains("rate limit");
         let is_refusal = answer.status == StatusCode::TOO_MANY_REQUESTS
-            || answer.status == StatusCode::FORBIDDEN && (is_spent || asked.is_some() || says_so());
+            || answer.status == StatusCode::FORBIDDEN && (is_spent || asked.is_some() || mentions_limit());
 
         let untimed = || self.untimed_limits.next_wait(UNTIMED_WAITS);
         let wait = if is_refusal { Some(asked.or(reset).unwrap_or_else(untimed)) } else { reset };

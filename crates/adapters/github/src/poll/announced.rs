@@ -16,11 +16,11 @@ use crate::place::Place;
 use crate::read::{Conversation, Frame};
 
 /// After this many failures a Thread is tried less often.
-const PROMPT_TRIES: u32 = 3;
+const TRIES_WITHOUT_BACKOFF: u32 = 3;
 const RETRIES: Backoff = Backoff::new(Duration::from_mins(1), LONGEST_WAIT);
-/// More than a day's worth.
+/// A Thread is given up after this many failures, which take more than a day.
 const TRIES: u32 = 36;
-/// Threads that always fail must not fill the queue.
+/// The lower limit for a full queue, so that Threads which always fail cannot keep it full.
 const TRIES_WHEN_FULL: u32 = 5;
 
 impl Poll<'_> {
@@ -30,15 +30,16 @@ impl Poll<'_> {
         let tries = if queue.len() >= QUEUE_LIMIT { TRIES_WHEN_FULL } else { TRIES };
         queue.sort_by_key(|pending| (pending.failures, pending.updated_at));
         for pending in queue {
-            let unread = self.settle(pending, tries).await;
+            let unread = self.read_pending(pending, tries).await;
             self.checkpoint.pending.extend(unread);
         }
     }
 
-    /// Gives it back if it is still to be read.
-    async fn settle(&mut self, pending: Pending, tries: u32) -> Option<Pending> {
+    /// Reads one announced Thread. Returns the entry if the Thread has to be read later.
+    async fn read_pending(&mut self, pending: Pending, tries: u32) -> Option<Pending> {
         if self.checkpoint.followed.iter().any(|(thread, following)| pending.is_about(thread, following)) {
-            // Reading it as a followed Thread has not worked yet. It stays, in case it stops being followed.
+            // This Thread is followed, and that read has not succeeded yet. The entry stays in case it stops being
+            // followed.
             return Some(pending);
         }
         let config = &self.api.config;
@@ -52,7 +53,7 @@ impl Poll<'_> {
         if pending.failures >= tries {
             return self.refuse(&pending, UNREADABLE);
         }
-        if !self.may_go_on() || self.now < pending.retry_at {
+        if !self.may_continue() || self.now < pending.retry_at {
             return Some(pending);
         }
         match Conversation::fetch(self.api, &place, pending.from).await {
@@ -61,10 +62,10 @@ impl Poll<'_> {
                 // A repository lists every Thread, where notifications are only of those that involve the account.
                 if pending.reason != CHANGED || conversation.involves_us(config) {
                     let events = conversation.events(config, &frame, pending.from).into_iter();
-                    // What has work to cancel is followed.
+                    // A withdrawal matters only for a Thread with open work, and such a Thread is followed instead.
                     self.round.events.extend(events.filter(|event| !matches!(event.nature, Nature::Withdrawal { .. })));
                 }
-                self.outages = 0;
+                self.transient_failures = 0;
                 None
             }
             Err(failure) if failure.has_status(StatusCode::GONE) => self.refuse(&pending, UNREADABLE),
@@ -78,7 +79,7 @@ impl Poll<'_> {
     fn postponed(&self, mut pending: Pending, failure: &Failure) -> Pending {
         if !failure.stops_everything() {
             pending.failures += 1;
-            if let Some(beyond) = pending.failures.checked_sub(PROMPT_TRIES) {
+            if let Some(beyond) = pending.failures.checked_sub(TRIES_WITHOUT_BACKOFF) {
                 pending.retry_at = self.now + RETRIES.after(beyond);
             }
         }

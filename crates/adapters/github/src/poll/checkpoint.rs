@@ -1,4 +1,4 @@
-//! How far an instance has read, and what it still owes. All times are on GitHub's clock.
+//! How far a Source has read, and which Threads it has yet to read. All times are on GitHub's clock.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -13,26 +13,27 @@ use crate::api::Validator;
 use crate::config::Config;
 use crate::place::{ISSUE, PULL_REQUEST, Place};
 
-/// How long after a comment its notification may appear. What is older when we first read a Thread is background.
+/// How long after a comment its notification may appear. On the first read of a Thread, older comments are only
+/// background.
 pub const NOTIFICATION_LAG: Duration = Duration::from_secs(3600);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Checkpoint {
-    /// The server and the account that it is about.
+    /// The server and the account that this checkpoint belongs to.
     origin: String,
     /// Every notification from before this was read, or is in `pending`.
     pub listed_to: Timestamp,
     pub last_modified: Option<String>,
     /// A pass over the notifications that has pages left.
     pub sweep: Option<Sweep>,
-    /// The time of each notification that was taken and that the next pass will list again.
+    /// The time of each notification that is already handled, and that the next pass will list again.
     pub taken: BTreeMap<String, Timestamp>,
     pub pending: Vec<Pending>,
     pub followed: BTreeMap<String, Following>,
     /// The last `X-Poll-Interval`.
     pub poll_seconds: u64,
-    /// For a token that gets no notifications.
+    /// How far each repository has been listed, for a token that gets no notifications.
     pub repositories: BTreeMap<String, Listing>,
     /// The end of a rate limit, by our own clock.
     pub limited_until: Timestamp,
@@ -64,7 +65,7 @@ pub struct Pending {
     pub reason: String,
     pub unread: bool,
     pub updated_at: Timestamp,
-    /// Where its news begins.
+    /// Comments from this time on are new.
     pub from: Timestamp,
     pub failures: u32,
     pub retry_at: Timestamp,
@@ -73,10 +74,10 @@ pub struct Pending {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Following {
-    /// Where its news begins.
+    /// Comments from this time on are new.
     pub from: Timestamp,
     pub validators: Vec<Validator>,
-    /// Its key by GitHub's present name for it, under which its notifications come.
+    /// The Thread's key after a rename or a transfer. Its notifications come under that name.
     pub alias: Option<String>,
     /// How and when it ended, if it is a pull request that has.
     pub ending: Option<(ClosureOutcome, Timestamp)>,
@@ -85,12 +86,12 @@ pub struct Following {
     pub head: Option<String>,
     pub has_failed: bool,
     pub check_validators: Vec<Validator>,
-    /// Of the pull request, which changes when GitHub finds that it conflicts.
+    /// The pull request's validator. It changes when GitHub finds a conflict.
     pub pull: Option<Validator>,
 }
 
 impl Checkpoint {
-    /// One that is missing or damaged starts over, which only gives Events again.
+    /// Reads the stored checkpoint. A missing or damaged one starts over, which only repeats Events.
     pub fn of(source: &Source, config: &Config) -> Self {
         let stored = Self::deserialize(&source.polling.checkpoint).unwrap_or_default();
         let origin = format!("{} {}", config.api_base, config.account.to_ascii_lowercase());
@@ -102,7 +103,7 @@ impl Checkpoint {
         }
     }
 
-    /// Where the news begins on a Thread that we learn of now.
+    /// The time from which comments count as new, on a Thread that we first learn of now.
     pub fn horizon(&self) -> Timestamp {
         self.listed_to - NOTIFICATION_LAG
     }
@@ -118,7 +119,7 @@ impl Pending {
         json!({ "reason": self.reason, "notificationId": self.notification, "unread": self.unread })
     }
 
-    /// Whether it is about that followed Thread, in any letter case and by either name.
+    /// Whether this entry is for that followed Thread, in any letter case and under its old or its new name.
     pub fn is_about(&self, thread: &str, following: &Following) -> bool {
         self.place().map(|place| place.to_string()).is_some_and(|key| {
             [Some(thread), following.alias.as_deref()].into_iter().flatten().any(|name| name.eq_ignore_ascii_case(&key))

@@ -9,7 +9,7 @@ use super::checkpoint::{Following, NOTIFICATION_LAG};
 use crate::api::{Api, Failure, Validator};
 use crate::place::{PULL_REQUEST, Place};
 use crate::read::Conversation;
-use crate::read::checks::{self, Verdict};
+use crate::read::checks::{self, CheckOutcome};
 use crate::wire::PullRequest;
 
 impl Poll<'_> {
@@ -37,7 +37,7 @@ impl Poll<'_> {
         let mut threads = Vec::from_iter(self.checkpoint.followed.clone());
         threads.sort_by_key(|(_, following)| (following.failures, following.from));
         for (thread, mut following) in threads {
-            let Some(place) = Place::of_thread(&thread).filter(|_| self.may_go_on()) else { continue };
+            let Some(place) = Place::of_thread(&thread).filter(|_| self.may_continue()) else { continue };
             let mut outcome = self.read_conversation(&thread, &place, &mut following).await;
             if outcome.is_ok() {
                 let closure = following.ending.map(|(outcome, at)| Closure { thread: thread.clone(), outcome, at });
@@ -48,7 +48,7 @@ impl Poll<'_> {
                 outcome = self.read_conflict(&thread, &place, &mut following).await;
             }
             match outcome {
-                Ok(()) => (following.failures, self.outages) = (0, 0),
+                Ok(()) => (following.failures, self.transient_failures) = (0, 0),
                 Err(failure) => {
                     following.failures += u32::from(!failure.stops_everything());
                     self.note(&thread, &failure);
@@ -118,9 +118,9 @@ impl Poll<'_> {
             return Ok(());
         }
         let frame = self.frame(thread.to_owned(), place, PULL_REQUEST, None);
-        match checks::judge(self.api, &frame, head, self.now).await? {
-            Verdict::NotFailed(validators) => following.check_validators = validators,
-            Verdict::Failed(event) => {
+        match checks::read_outcome(self.api, &frame, head, self.now).await? {
+            CheckOutcome::NotFailed(validators) => following.check_validators = validators,
+            CheckOutcome::Failed(event) => {
                 self.round.events.push(*event);
                 following.has_failed = true;
             }
@@ -129,7 +129,7 @@ impl Poll<'_> {
     }
 }
 
-/// The time at which all of them still held, if they do.
+/// If no validator shows a change, returns the time of the first check.
 async fn confirm(api: &Api, validators: &[Validator]) -> Result<Option<Timestamp>, Failure> {
     let mut confirmed_at = None;
     for validator in validators {

@@ -18,11 +18,11 @@ use concierge_ports::records::time::Timestamp;
 use self::checkpoint::Checkpoint;
 use crate::api::{Api, Failure};
 
-/// Nothing is stored until a round ends, so a backlog is spread over several.
+/// The most time for one part of a round. Nothing is stored until a round ends, so a backlog is spread over several.
 const PART_TIME: Duration = Duration::from_secs(120);
 const ROUND_EVENTS: usize = 2000;
-/// After this many Threads in a row have met an outage, the rest can wait.
-const OUTAGE_STREAK: usize = 5;
+/// After this many Threads in a row have failed with a transient error, the rest wait for the next round.
+const MOST_TRANSIENT_FAILURES: usize = 5;
 
 struct Poll<'a> {
     api: &'a Api,
@@ -30,11 +30,11 @@ struct Poll<'a> {
     checkpoint: Checkpoint,
     round: Round,
     started: Instant,
-    /// By GitHub's clock, once it has told us.
+    /// The current time by GitHub's clock, or by ours until GitHub has answered.
     now: Timestamp,
     problems: Vec<String>,
     is_stopped: bool,
-    outages: usize,
+    transient_failures: usize,
 }
 
 pub fn limited_until(source: &Source) -> Timestamp {
@@ -51,7 +51,7 @@ pub async fn round(api: &Api, source: &Source, followed: &[Followed]) -> Round {
         now: Timestamp(jiff::Timestamp::now().as_millisecond()),
         problems: Vec::new(),
         is_stopped: false,
-        outages: 0,
+        transient_failures: 0,
     };
     poll.follow(followed);
     match api.confirm_account().await {
@@ -70,21 +70,21 @@ pub async fn round(api: &Api, source: &Source, followed: &[Followed]) -> Round {
 }
 
 impl Poll<'_> {
-    /// Each part of a round has time and patience of its own, so that none can starve another.
+    /// Resets the timer and the count of failures, so that one part of a round cannot starve the next.
     fn begin_part(&mut self) {
-        (self.started, self.outages) = (Instant::now(), 0);
+        (self.started, self.transient_failures) = (Instant::now(), 0);
     }
 
-    fn may_go_on(&self) -> bool {
+    fn may_continue(&self) -> bool {
         !self.is_stopped
-            && self.outages < OUTAGE_STREAK
+            && self.transient_failures < MOST_TRANSIENT_FAILURES
             && self.started.elapsed() < PART_TIME
             && self.round.events.len() < ROUND_EVENTS
     }
 
     fn note(&mut self, subject: &str, failure: &Failure) {
         self.is_stopped |= failure.stops_everything();
-        self.outages = if failure.is_passing() { self.outages + 1 } else { 0 };
+        self.transient_failures = if failure.is_transient() { self.transient_failures + 1 } else { 0 };
         self.problems.push(format!("{subject}: {failure}"));
     }
 

@@ -11,11 +11,11 @@ use super::checkpoint::{Pending, Sweep};
 use crate::api::{Answer, Failure, LONGEST_WAIT, NEEDS_SSO};
 use crate::wire::{Notification, iso, whole_second};
 
-/// A notification can appear with a time that is already past.
+/// How far back each listing reaches, because a notification can appear with a time that is already past.
 pub const OVERLAP: Duration = Duration::from_secs(5 * 60);
 /// With this many Threads unread, further pages wait.
 pub const QUEUE_LIMIT: usize = 500;
-/// Forgetting one only has its Thread read again.
+/// How many handled notifications are remembered. Forgetting one only makes us read its Thread again.
 const TAKEN_LIMIT: usize = 1000;
 const ROUND_PAGES: usize = 100;
 const TITLE_CHARS: usize = 256;
@@ -24,7 +24,7 @@ impl Poll<'_> {
     /// The list has the newest first, so a change during a pass pushes entries on to later pages, and none is skipped.
     pub(super) async fn list_notifications(&mut self) -> Result<(), Failure> {
         for _ in 0..ROUND_PAGES {
-            if self.checkpoint.pending.len() >= QUEUE_LIMIT || !self.may_go_on() {
+            if self.checkpoint.pending.len() >= QUEUE_LIMIT || !self.may_continue() {
                 break;
             }
             let answer = self.next_page().await?;
@@ -32,7 +32,7 @@ impl Poll<'_> {
             if let Some(interval) = answer.seconds("x-poll-interval") {
                 self.checkpoint.poll_seconds = interval.min(LONGEST_WAIT).as_secs();
             }
-            // The list then silently lacks that organisation's threads. A 304 would hide that this goes on.
+            // With this header, the list silently lacks an organisation's threads. A 304 would hide that it still does.
             let is_partial = answer.header("x-github-sso").is_some();
             self.problems.extend(is_partial.then(|| format!("notifications: {NEEDS_SSO}")));
             if answer.is_unchanged() {
@@ -75,7 +75,8 @@ impl Poll<'_> {
         answer
     }
 
-    /// The Thread's news begins at `horizon`, unless it is in the queue already.
+    /// Queues the notification's Thread, to be read from `horizon` on. One that is queued already keeps its earlier
+    /// time.
     pub(super) fn take(&mut self, notification: Notification, listed_at: Timestamp, horizon: Timestamp) {
         let Notification { id, updated_at, reason, unread, subject, repository } = notification;
         let (checkpoint, updated_at) = (&mut self.checkpoint, updated_at.0);
@@ -109,7 +110,7 @@ impl Poll<'_> {
     }
 }
 
-/// Whether that second had ended. Until it has, a further change can come with the same time.
+/// Whether that second has ended. Until it has, a further change can get the same time.
 pub fn is_over(second: Timestamp, now: Timestamp) -> bool {
     second < whole_second(now)
 }

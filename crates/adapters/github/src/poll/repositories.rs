@@ -7,7 +7,7 @@ use crate::api::Failure;
 use crate::place::{ISSUE, PULL_REQUEST};
 use crate::wire::{Issue, Notification, Repository, Subject, iso};
 
-/// In the place of a notification's reason.
+/// The reason given for a Thread that was found by listing its repository, and so has no notification.
 pub const CHANGED: &str = "changed";
 const PAGE_SIZE: usize = 100;
 
@@ -35,7 +35,7 @@ impl Poll<'_> {
         for repository in &api.config.repositories {
             let mut listing =
                 known.remove(repository).unwrap_or(Listing { listed_to: self.checkpoint.listed_to, validator: None });
-            if self.may_go_on() {
+            if self.may_continue() {
                 match self.list_changes(repository, &mut listing).await {
                     Ok(()) => has_answered = true,
                     Err(failure) => self.note(repository, &failure),
@@ -63,7 +63,7 @@ impl Poll<'_> {
         }
         let newest = latest.json::<Vec<Issue>>()?.first().map(|issue| issue.updated_at.0);
         let (horizon, mut since, mut page) = (listing.listed_to - NOTIFICATION_LAG, listing.listed_to - OVERLAP, 1);
-        while self.checkpoint.pending.len() < QUEUE_LIMIT && self.may_go_on() {
+        while self.checkpoint.pending.len() < QUEUE_LIMIT && self.may_continue() {
             let answer = self
                 .api
                 .get(&format!("{list}&direction=asc&per_page={PAGE_SIZE}&page={page}&since={}", iso(since)))

@@ -12,20 +12,21 @@ use crate::ci::{self, ACTIONS, Checks, if_allowed};
 use crate::text::paragraphs;
 use crate::wire::{Annotation, CheckRun, CommitStatus};
 
-/// A commit gives one Event, so a failure waits for the other runs, but not for one that never ends.
-const PATIENCE: Duration = Duration::from_secs(30 * 60);
+/// How long a failure waits for the commit's other runs. A commit gives only one Event, but a run may never end.
+const WAIT_FOR_OTHER_RUNS: Duration = Duration::from_secs(30 * 60);
 const OUTPUT_CHARS: usize = 4000;
 const DETAILED_RUNS: usize = 10;
-/// A matrix of jobs mostly fails in one way.
+/// How many jobs' logs are read. The jobs of a matrix mostly fail in the same way.
 const LOGS: usize = 3;
 
-pub enum Verdict {
+pub enum CheckOutcome {
     Failed(Box<Event>),
-    /// With validators, if only a change can alter that.
+    /// Has validators if the outcome can change only when the checks do. It has none while a failure waits for other
+    /// runs.
     NotFailed(Vec<Validator>),
 }
 
-pub async fn judge(api: &Api, frame: &Frame<'_>, commit: &str, now: Timestamp) -> Result<Verdict, Failure> {
+pub async fn read_outcome(api: &Api, frame: &Frame<'_>, commit: &str, now: Timestamp) -> Result<CheckOutcome, Failure> {
     let checks = ci::read(api, frame.repository, commit).await?;
     let has_ended = checks.running().is_empty();
     let Checks { runs, statuses, validators } = checks;
@@ -38,12 +39,12 @@ pub async fn judge(api: &Api, frame: &Frame<'_>, commit: &str, now: Timestamp) -
             .chain(red.iter().map(|status| status.updated_at.0))
     };
     let (Some(first), Some(last)) = (ends().min(), ends().max()) else {
-        return Ok(Verdict::NotFailed(validators.unwrap_or_default()));
+        return Ok(CheckOutcome::NotFailed(validators.unwrap_or_default()));
     };
     let Some(event) =
-        frame.event(format!("check-{commit}"), last).filter(|_| has_ended || now.since(first) >= PATIENCE)
+        frame.event(format!("check-{commit}"), last).filter(|_| has_ended || now.since(first) >= WAIT_FOR_OTHER_RUNS)
     else {
-        return Ok(Verdict::NotFailed(Vec::new()));
+        return Ok(CheckOutcome::NotFailed(Vec::new()));
     };
     let names: Vec<_> =
         failed.iter().map(|run| run.name.as_str()).chain(red.iter().map(|it| it.context.as_str())).collect();
@@ -52,7 +53,7 @@ pub async fn judge(api: &Api, frame: &Frame<'_>, commit: &str, now: Timestamp) -
         parts.push(describe_run(api, frame.repository, run, index < LOGS).await?);
     }
     parts.extend(red.iter().take(DETAILED_RUNS).map(|status| describe_status(status)));
-    Ok(Verdict::Failed(Box::new(Event {
+    Ok(CheckOutcome::Failed(Box::new(Event {
         text: parts.join("\n\n"),
         nature: Nature::FailedCheck { commit: commit.to_owned() },
         url: failed.iter().find_map(|run| run.html_url.clone()),
@@ -72,8 +73,9 @@ fn describe_status(CommitStatus { context, state, description, target_url, .. }:
 async fn describe_run(api: &Api, repository: &str, run: &CheckRun, with_log: bool) -> Result<String, Failure> {
     let CheckRun { id, app, name, conclusion, html_url, output, .. } = run;
     let heading = format!("## {name}: {}", conclusion.as_deref().unwrap_or_default());
-    let said = [html_url, &output.title, &output.summary, &output.text].into_iter().flatten();
-    let mut parts = vec![clip_words(&paragraphs([&heading].into_iter().chain(said).map(String::as_str)), OUTPUT_CHARS)];
+    let details = [html_url, &output.title, &output.summary, &output.text].into_iter().flatten();
+    let mut parts =
+        vec![clip_words(&paragraphs([&heading].into_iter().chain(details).map(String::as_str)), OUTPUT_CHARS)];
     if output.annotations_count > 0 {
         let answer =
             if_allowed(api.get(&format!("repos/{repository}/check-runs/{id}/annotations?per_page=100")).await)?;

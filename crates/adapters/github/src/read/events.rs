@@ -14,7 +14,8 @@ use crate::config::Config;
 use crate::wire::{login_of, whole_second};
 
 const NOT_ADDRESSED: &str = "not_addressed";
-/// Each Event has its own copy, so without a bound a flood of comments would cost its square.
+/// The most background for one Event. Each has its own copy, so without a limit the cost would be quadratic in the
+/// comments.
 const BACKGROUND_BYTES: usize = 100_000;
 const BACKGROUND_COMMENTS: usize = 200;
 
@@ -30,7 +31,7 @@ pub struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    /// An Event with nothing of its own yet, unless that time is before the Source's start.
+    /// An Event with only the Thread's common fields. Unset if `at` is before the Source's start.
     pub fn event(&self, id: String, at: Timestamp) -> Option<Event> {
         let Self { source, repository, number, kind, .. } = self;
         // GitHub's times have no fractions, so the second in which the Source started counts as after its start.

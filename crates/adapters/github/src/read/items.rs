@@ -1,4 +1,4 @@
-//! Everything on a Thread in one form, each with its true actor.
+//! Comments, reviews and assignments on a Thread in one form, each with the person who really made it.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -27,7 +27,7 @@ pub struct Item<'a> {
     pub edited_at: Option<Timestamp>,
     pub addressed: Option<Addressed>,
     pub nature: Nature,
-    /// An assignment, a review request or the like, whose words are ours.
+    /// Set for an assignment, a review request or the like. We write the text of such an item.
     pub is_handover: bool,
     pub wants_review: bool,
     /// Its id, if it is a comment.
@@ -43,7 +43,7 @@ impl Conversation {
         let inline = self.review_comments.iter().filter_map(|comment| {
             match comment.pull_request_review_id.and_then(|id| submissions.get(&id)) {
                 Some(submitted_at) => submitted_at.map(|at| review_comment(config, comment, at.0)),
-                // Its review came after we read the reviews. We will be back for both.
+                // This comment's review was submitted after we read the reviews. The next round reads both.
                 None if comment.pull_request_review_id.is_some() && comment.updated_at.0 >= self.read_at => None,
                 None => Some(review_comment(config, comment, comment.created_at.0)),
             }
@@ -62,7 +62,7 @@ impl Conversation {
     fn opening(&self, config: &Config) -> Item<'_> {
         let issue = &self.issue;
         let addressed = mention(config, &issue.body).or(mention(config, &issue.title));
-        // An issue has no time of its last edit, but a first mention long after it was opened gives one away.
+        // GitHub does not say when an issue was edited, but a first mention long after it was opened shows an edit.
         let is_of_us = |event: &&IssueEvent| event.event == "mentioned" && is_us(config, event.actor.as_ref());
         let first_mention = self.history.iter().filter(is_of_us).map(|event| event.created_at.0).min();
         Item {
@@ -79,17 +79,18 @@ impl Conversation {
 
     fn handover<'a>(&'a self, config: &Config, event: &'a IssueEvent) -> Option<Item<'a>> {
         let noun = if self.issue.pull_request.is_some() { "pull request" } else { "issue" };
-        let (prefix, user, target, deed) = match event.event.as_str() {
+        let (prefix, user, target, action) = match event.event.as_str() {
             "assigned" => ("assignment", &event.assigner, &event.assignee, format!("Assigned this {noun} to")),
             "review_requested" => {
-                let deed = format!("Requested a review of this {noun} from");
-                ("review-request", &event.review_requester, &event.requested_reviewer, deed)
+                let action = format!("Requested a review of this {noun} from");
+                ("review-request", &event.review_requester, &event.requested_reviewer, action)
             }
             _ => return None,
         };
         let (issue, user, target) = (&self.issue, user.as_ref(), target.as_ref());
-        let sentence = format!("{deed} {}.", login_of(target).map_or("others".to_owned(), |login| format!("@{login}")));
-        // Whoever hands over another person's issue has not written it, so its words must not pass for theirs.
+        let sentence =
+            format!("{action} {}.", login_of(target).map_or("others".to_owned(), |login| format!("@{login}")));
+        // Whoever assigns another person's issue has not written it, so its text must not be attributed to them.
         let is_author = login_of(user).is_some() && login_of(user) == login_of(issue.user.as_ref());
         Some(Item {
             id: format!("{prefix}-{}", event.id),
@@ -104,7 +105,7 @@ impl Conversation {
         })
     }
 
-    /// The end of a pull request is a closure instead.
+    /// An event that takes a request back. The end of a pull request is reported as a closure instead.
     fn withdrawal<'a>(&'a self, config: &Config, event: &'a IssueEvent) -> Option<Item<'a>> {
         let (user, text) = match event.event.as_str() {
             "closed" if self.issue.pull_request.is_none() && self.issue.state == "closed" => {
@@ -151,7 +152,7 @@ fn comment<'a>(config: &Config, comment: &'a Comment) -> Item<'a> {
     }
 }
 
-/// It is a draft until its review is submitted, so only a later change is an edit.
+/// An inline comment is a draft until its review is submitted, so only a later change is an edit.
 fn review_comment<'a>(config: &Config, inline: &'a Comment, submitted_at: Timestamp) -> Item<'a> {
     let at = inline.created_at.0.max(submitted_at);
     let line = inline.line.or(inline.original_line).map(|line| format!(", line {line}")).unwrap_or_default();
@@ -168,7 +169,7 @@ fn review_comment<'a>(config: &Config, inline: &'a Comment, submitted_at: Timest
 }
 
 fn review<'a>(config: &Config, review: &'a Review) -> Option<Item<'a>> {
-    let (verdict, nature) = match review.state.to_ascii_uppercase().as_str() {
+    let (lead, nature) = match review.state.to_ascii_uppercase().as_str() {
         "CHANGES_REQUESTED" => ("Requested changes.", Nature::Review),
         "COMMENTED" => ("", Nature::Review),
         "APPROVED" => ("Approved this pull request.", Nature::Message),
@@ -178,7 +179,7 @@ fn review<'a>(config: &Config, review: &'a Review) -> Option<Item<'a>> {
         id: format!("review-{}", review.id),
         user: review.user.as_ref(),
         // GitHub wraps each lone inline comment in a review that says nothing.
-        text: Some(paragraphs([verdict, &review.body])).filter(|text| !text.is_empty())?,
+        text: Some(paragraphs([lead, &review.body])).filter(|text| !text.is_empty())?,
         url: &review.html_url,
         at: review.submitted_at?.0,
         addressed: mention(config, &review.body),

@@ -14,7 +14,7 @@ static TIMES_AND_COLOURS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^\x{feff}?[0-9-]{10}T[0-9:.]+Z ?|\x1b\[[0-9;]*[a-zA-Z]").expect("a valid pattern")
 });
 
-/// The end of the first step that failed. What follows it is cleaning up, and its consequences.
+/// The end of the first step that failed. The rest of the log is cleanup and follow-on errors.
 pub fn failing_part(log: &str) -> String {
     let log = TIMES_AND_COLOURS.replace_all(log, "");
     let lines: Vec<_> = log.lines().collect();

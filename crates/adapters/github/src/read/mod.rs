@@ -14,7 +14,7 @@ use crate::api::{Api, Failure, Validator};
 use crate::place::{ISSUE, PULL_REQUEST, Place};
 use crate::wire::{ChangedFile, Comment, Issue, IssueEvent, PullRequest, Review};
 
-/// All that was said and done on a Thread. A notification names no actor and no text, so it takes this to find them.
+/// Everything that has happened on a Thread. A notification has no actor and no text, so they are looked up here.
 pub struct Conversation {
     issue: Issue,
     comments: Vec<Comment>,
@@ -23,18 +23,18 @@ pub struct Conversation {
     review_comments: Vec<Comment>,
     /// Set for somebody else's open pull request, on which work may be asked for.
     theirs: Option<PullRequest>,
-    /// Its diff, if there is news that addresses us.
+    /// The pull request's diff. It is read only if a new item addresses us.
     files: Vec<ChangedFile>,
-    /// It holds everything up to this time.
+    /// The conversation is complete up to this time.
     pub read_at: Timestamp,
-    /// While all of these hold, there is nothing new. Empty if GitHub gave us no way to tell.
+    /// While none of these shows a change, nothing is new. Empty if GitHub gave no ETag.
     pub validators: Vec<Validator>,
 }
 
 impl Conversation {
-    /// Its news begins at `from`.
+    /// Reads the Thread. Items from the time `from` on count as new.
     pub async fn fetch(api: &Api, place: &Place, from: Timestamp) -> Result<Self, Failure> {
-        // The issue comes first, so that whatever happens while the lists are read spoils its validator.
+        // The issue is read first, so that a change made while the lists are read shows in its validator.
         let answer = api.get(&place.as_issue("")).await?;
         let issue: Issue = answer.json()?;
         let mut validators = vec![answer.validator()];
@@ -58,7 +58,7 @@ impl Conversation {
         if self.issue.pull_request.is_some() { PULL_REQUEST } else { ISSUE }
     }
 
-    /// Where it is now, which a rename or a transfer changes.
+    /// Where the Thread is now. A rename or a transfer changes that.
     pub fn place(&self) -> Option<Place> {
         Place::of_page(&self.issue.html_url)
     }

@@ -40,7 +40,8 @@ impl Conversation {
             fork: pull.fork().map(Into::into),
             may_push: match pull.fork() {
                 Some(fork) => pull.maintainer_can_modify && is_repository(fork),
-                // As from `main` to a release branch. Nothing reaches that one but by landing.
+                // A pull request may come from the default branch, as into a release branch. Only landing may write to
+                // it.
                 None => pull.head.repo.as_ref().is_some_and(|it| it.default_branch.as_ref() != Some(&pull.head.name)),
             },
             author: login_of(self.issue.user.as_ref()).map(Into::into),
@@ -49,7 +50,7 @@ impl Conversation {
         })
     }
 
-    /// For a worker with no clone. It is the author's, as the opening text is.
+    /// The diff as remarks, for a worker that has no clone. They are attributed to the pull request's author.
     pub(super) fn diff(&self) -> Vec<Remark> {
         let mut texts: Vec<String> = Vec::new();
         for ChangedFile { filename, patch } in &self.files {

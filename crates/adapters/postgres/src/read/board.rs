@@ -16,9 +16,9 @@ use tokio::time::timeout;
 
 use super::search::holds_all;
 use crate::sql::{Bind, Statement, code, failure, snapshot};
-use crate::{CALL_LIMIT, PostgresStore, discard, silent};
+use crate::{CALL_TIMEOUT, PostgresStore, discard, timed_out};
 
-/// As in the schema.
+/// A quarter of an hour. The schema's trigger uses the same number.
 const QUARTER_MS: i64 = 900_000;
 /// Ties a row to the class `c`.
 const OF_CLASS: &str = "test = c.test AND status = c.status AND needy = c.needy";
@@ -66,7 +66,8 @@ fn places(listing: &Listing) -> String {
     } else if order == moment {
         format!("{rows} AND {within} ORDER BY {order} DESC, seq DESC LIMIT c.wanted")
     } else {
-        // Those created since the window began are the newest, and an index has them in order. Only the rest is sorted.
+        // Tickets created since the window began are the newest, and an index has them in order. Only the older ones
+        // are sorted.
         format!(
             "({rows} AND created_at >= $5 AND {moment} + 0 >= $5 AND {moment} + 0 < $6
               ORDER BY created_at DESC, seq DESC LIMIT c.wanted) UNION ALL
@@ -140,7 +141,7 @@ async fn board(client: &mut Client, query: &BoardQuery) -> StoreResult<Board> {
 impl PanelStore for PostgresStore {
     async fn board(&self, query: BoardQuery) -> StoreResult<Board> {
         let mut client = self.connection().await?;
-        let board = timeout(CALL_LIMIT, board(&mut client, &query)).await;
-        board.inspect_err(|_| discard(client)).map_err(silent)?
+        let board = timeout(CALL_TIMEOUT, board(&mut client, &query)).await;
+        board.inspect_err(|_| discard(client)).map_err(timed_out)?
     }
 }

@@ -12,7 +12,7 @@ use crate::sql::{Bind, Statement, failure, json, snapshot};
 /// The condition that the row of `ticket` holds each of the texts in the array `words`, which are in lower case.
 pub(super) fn holds_all(words: &str, longest: usize) -> String {
     let exactly = format!("NOT EXISTS (SELECT FROM unnest({words}) word WHERE strpos(searched(ticket), word) = 0)");
-    // The index knows runs of three bytes.
+    // The index holds runs of three bytes, so it cannot find a shorter word.
     if longest < 3 {
         return exactly;
     }

@@ -10,7 +10,7 @@ use concierge_sql::last_with_prefix;
 use tokio::time::timeout;
 
 use crate::sql::{Bind, code, json};
-use crate::{CALL_LIMIT, PostgresStore, discard, silent};
+use crate::{CALL_TIMEOUT, PostgresStore, discard, timed_out};
 
 #[async_trait]
 impl TicketStore for PostgresStore {
@@ -34,7 +34,7 @@ impl TicketStore for PostgresStore {
             TicketQuery::BoundTo(host) => {
                 ("WHERE status IN ('queued', 'running') AND host = $2 ORDER BY created_at, seq", &[host])
             }
-            // Passes over those that another host is taking at this moment, instead of racing it for them.
+            // `SKIP LOCKED` passes over the Tickets that another host is taking at this moment.
             TicketQuery::Ready(host, elsewhere) => (
                 "WHERE status = 'queued' AND holds = '[]'
                  AND (host = $2 OR host IS NULL AND (project IS NULL OR project <> ALL ($3)))
@@ -64,8 +64,8 @@ impl TicketStore for PostgresStore {
 
     async fn search(&self, search: Search) -> StoreResult<Found> {
         let mut client = self.connection().await?;
-        let found = timeout(CALL_LIMIT, super::search::search(&mut client, &search)).await;
-        found.inspect_err(|_| discard(client)).map_err(silent)?
+        let found = timeout(CALL_TIMEOUT, super::search::search(&mut client, &search)).await;
+        found.inspect_err(|_| discard(client)).map_err(timed_out)?
     }
 
     async fn open_counts(&self) -> StoreResult<OpenCounts> {

@@ -24,7 +24,7 @@ fn order_column(listing: &Listing) -> &'static str {
     if listing.order == Order::Created { "created_at" } else { column(listing.window.moment) }
 }
 
-/// The first `wanted` of one class. The class has at least that many in the window.
+/// The places of the first `wanted` Tickets of one class. The class must have at least that many in the window.
 fn leading(db: &Connection, listing: &Listing, class: TicketClass, wanted: u64) -> Result<Vec<Place>> {
     let (order, moment, window) = (order_column(listing), column(listing.window.moment), listing.window);
     let find = |by: &str, until: i64, also: &str, limit: u64| {
@@ -36,7 +36,8 @@ fn leading(db: &Connection, listing: &Listing, class: TicketClass, wanted: u64) 
     if order == moment {
         return find(moment, window.until.0, "true", wanted);
     }
-    // Those created since the window began are the newest, and an index has them in order. Only the rest is sorted.
+    // Tickets created since the window began are the newest, and an index has them in order. Only the older ones are
+    // sorted.
     let mut places = find(order, i64::MAX, &format!("{moment} >= ?4 AND {moment} < ?6"), wanted)?;
     let missing = wanted.saturating_sub(places.len() as u64);
     if missing > 0 {

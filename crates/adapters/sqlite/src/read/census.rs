@@ -5,7 +5,7 @@ use rusqlite::{Connection, Result, params};
 
 use crate::sql::{Sql, code, record};
 
-/// As in the schema.
+/// A quarter of an hour. The schema's triggers use the same number.
 const QUARTER_MS: i64 = 900_000;
 
 pub fn column(moment: Moment) -> &'static str {

@@ -16,7 +16,7 @@ use concierge_sql::NEXT_SCHEDULE;
 use crate::SqliteStore;
 use crate::sql::{Json, Select, Sql, record};
 
-const STANDING: Select = Select::of::<Installation>();
+const INSTALLATION: Select = Select::of::<Installation>();
 const HOST: Select = Select::of::<Host>();
 const ALERT: Select = Select::of::<Alert>();
 const SCHEDULE: Select = Select::of::<Schedule>();
@@ -25,7 +25,7 @@ const TOKENS: Select = Select::of::<Tokens>();
 #[async_trait]
 impl InstallationStore for SqliteStore {
     async fn installation(&self) -> StoreResult<Installation> {
-        self.look_up(|db| db.one(&STANDING.to_string(), [], record)).await
+        self.look_up(|db| db.one(&INSTALLATION.to_string(), [], record)).await
     }
 
     async fn daily_spend(&self, day: Timestamp) -> StoreResult<Tokens> {

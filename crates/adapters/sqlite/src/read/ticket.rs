@@ -11,8 +11,8 @@ use rusqlite::{Connection, Result, Row, ToSql, params};
 use crate::SqliteStore;
 use crate::sql::{Json, Select, Sql, code, record, starting_with};
 
-/// As many Tickets as are read without going to the pool.
-const FEW: u32 = 32;
+/// Up to this many Tickets are read on the caller's thread, without the pool.
+const MOST_INLINE_TICKETS: u32 = 32;
 const SUBSCRIPTION: Select = Select::of::<Subscription>();
 const TICKET: Select = Select::of::<Ticket>();
 
@@ -88,7 +88,7 @@ impl TicketStore for SqliteStore {
         let is_short = match query {
             TicketQuery::Running(_) => true,
             TicketQuery::Holding(_) | TicketQuery::Newest { .. } => false,
-            _ => limit <= FEW,
+            _ => limit <= MOST_INLINE_TICKETS,
         };
         let query = move |db: &Connection| find(db, &query, limit);
         if is_short { self.look_up(query).await } else { self.read(query).await }

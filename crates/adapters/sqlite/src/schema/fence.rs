@@ -7,11 +7,11 @@ use concierge_sql::TABLES;
 use rusqlite::{Connection, Result};
 
 const LIMIT_OF_1_0_0: i64 = 65_536_000;
-/// Twice the WAL's size at a checkpoint, or a little more.
+/// A little more than twice the WAL's size at a checkpoint.
 pub const JOURNAL_SIZE_LIMIT: i64 = 64 << 20;
 const _: () = assert!(JOURNAL_SIZE_LIMIT != LIMIT_OF_1_0_0);
 
-pub fn put_up(db: &Connection) -> Result<()> {
+pub fn install(db: &Connection) -> Result<()> {
     for table in TABLES {
         for event in ["insert", "update", "delete"] {
             db.execute_batch(&format!(

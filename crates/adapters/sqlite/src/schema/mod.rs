@@ -12,7 +12,7 @@ pub const RELEASED: i64 = 6;
 
 const ORIGINAL: &str = include_str!("original.sql");
 
-/// The JavaScript plugin added these one by one, outside a transaction, so a file may have any of them.
+/// The JavaScript plugin added these columns one by one, outside a transaction, so a file may have any of them.
 const LATER_COLUMNS: [(&str, &str, &str); 9] = [
     ("ticket", "origin", "TEXT NOT NULL DEFAULT 'router'"),
     ("ticket", "source_origin", "TEXT"),
@@ -71,7 +71,7 @@ pub fn migrate(db: &mut Connection, migrations: &[&str]) -> rusqlite::Result<()>
     }
     // No other process can reach a database in memory.
     if !migrations.is_empty() && migration.path() != Some("") {
-        fence::put_up(&migration)?;
+        fence::install(&migration)?;
     }
     migration.commit()
 }

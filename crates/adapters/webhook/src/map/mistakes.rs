@@ -10,7 +10,8 @@ const OF_THE_EVENT: [&str; 3] = ["body", "item", "headers"];
 /// The variables that a template or an expression reads, without Jinja's own functions.
 pub type Used = HashSet<String>;
 
-/// Jinja's own list misses what is sliced, as in `body.id[:8]`, and has names that only a branch sets.
+/// Corrects Jinja's list of variables, which misses what is sliced, as in `body.id[:8]`, and includes names that only a
+/// branch sets.
 pub fn corrected(mut used: Used, template: &str) -> Used {
     for code in template.split("{{").flat_map(|part| part.split("{%")).skip(1) {
         let code = code.split("}}").flat_map(|part| part.split("%}")).next().unwrap_or_default();
@@ -31,7 +32,7 @@ pub fn unknown_variable(key: &str, used: &Used) -> Result<(), String> {
     }
 }
 
-/// A template that reads no variable, but names a field as an expression would.
+/// Refuses a template that reads no variable, but names a field as an expression would.
 pub fn missing_braces(key: &str, source: &str, used: &Used) -> Result<(), String> {
     let is_field = |word: &&str| {
         word.split_once('.').is_some_and(|(root, field)| OF_THE_EVENT.contains(&root) && !field.is_empty())
@@ -43,7 +44,7 @@ pub fn missing_braces(key: &str, source: &str, used: &Used) -> Result<(), String
     }
 }
 
-/// An event whose id is known already is dropped as a repeat.
+/// Refuses an `id` that different events would share, since an event with a known id is dropped as a repeat.
 pub fn shared_id(id: &Used, thread: &Used, has_each: bool) -> Result<(), String> {
     let reads = |name: &str| id.contains(name) || id.contains("thread") && thread.contains(name);
     if !OF_THE_EVENT.into_iter().any(reads) {

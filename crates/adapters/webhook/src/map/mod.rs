@@ -22,7 +22,7 @@ const TASK: &str = "Look into this event. Report what it means, and what you wou
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Map {
-    /// Without it, the secret is shown as for our own format.
+    /// How the sender proves the secret. Without it, the ways of our own format apply.
     pub signature: Option<Signature>,
     bot: Option<String>,
     task: Option<String>,
@@ -61,12 +61,12 @@ impl Map {
         serde_json::from_str(text).map_err(|error| error.to_string())
     }
 
-    /// Who sends the events, if no person does.
+    /// The name of the tool that sends the events, if no person does.
     pub fn machine(&self) -> Option<&str> {
         self.sender.is_none().then(|| self.bot.as_deref().unwrap_or(BOT))
     }
 
-    /// A machine's text is never taken for a request.
+    /// The worker's task for a tool's event. The tool's own text is never taken for a request.
     pub fn task(&self) -> Option<&str> {
         self.task.as_deref().or(self.machine().map(|_| TASK))
     }

@@ -15,10 +15,10 @@ use super::mistakes::{self, Used};
 use super::{Map, Template};
 use crate::event;
 
-/// In one body.
+/// The most events in one body.
 const EVENTS: usize = 5_000;
 const TEXT_CHARS: usize = 70_000;
-/// Of all its events together, since each may repeat the whole body.
+/// The most text in all events of one body together, since each event may repeat the whole body.
 const BODY_TEXT_BYTES: usize = 10_000_000;
 /// These become keys, so a part that the body lacks is an error rather than a blank.
 const NAMES: [&str; 4] = ["id", "thread", "sender", "conversation"];
@@ -120,7 +120,8 @@ impl Map {
         mistakes::shared_id(&used_by("id"), &used_by("thread"), self.each.is_some())
     }
 
-    /// What cannot be mapped becomes one refused event, and holds up none of the others. `us` is our own name there.
+    /// Maps a body. An item that cannot be mapped becomes one refused event, and the others go on. `us` is our name at
+    /// the sender.
     pub fn events(&self, source: &SourceId, us: &str, body: &Value, headers: &HeaderMap) -> Result<Vec<Event>, String> {
         let templates = self.templates()?;
         let compiled = self.compile(&templates)?;

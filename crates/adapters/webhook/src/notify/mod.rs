@@ -66,10 +66,10 @@ fn request(
         }
         Dingtalk => {
             let time = now.as_millisecond().to_string();
-            let proof =
+            let signed =
                 secret.map(|secret| [("sign", signature(secret, &format!("{time}\n{secret}"))), ("timestamp", time)]);
             let body = json!({"msgtype": "text", "text": {"content": text(4_000, without_mentions)}});
-            request.query(&Vec::from_iter(proof.into_iter().flatten())).json(&body)
+            request.query(&Vec::from_iter(signed.into_iter().flatten())).json(&body)
         }
         Wecom => request.json(&json!({"msgtype": "text", "text": {"content": text(2_048, without_mentions)}})),
         Slack => {
@@ -124,7 +124,7 @@ fn signature(key: &str, message: &str) -> String {
     BASE64_STANDARD.encode(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key.as_bytes()), message.as_bytes()))
 }
 
-/// These bots refuse with HTTP 200.
+/// Checks the answer's body, because these bots refuse a message with HTTP 200.
 fn accepted(kind: DestinationKind, answer: &str) -> Result<(), SendFailure> {
     let (code, words, too_fast): (_, _, &[i64]) = match kind {
         Feishu => ("code", "msg", &[11_232]),

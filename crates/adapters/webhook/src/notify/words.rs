@@ -6,9 +6,9 @@ use concierge_ports::text::{clip, clip_bytes};
 const SHOWN: usize = 10;
 const TITLE_CHARS: usize = 80;
 
-/// `defuse` makes a text of others harmless, and may lengthen it. The summary counts the items that do not fit.
+/// `defuse` escapes a text that others wrote, and may lengthen it. The summary counts the items that do not fit.
 pub fn plain(bulletin: &Bulletin, bytes: usize, defuse: fn(&str) -> String) -> String {
-    // A keyword such as this is one way in which a bot can be secured.
+    // A bot can be secured by a keyword, so every message begins with the same word.
     let lead = if bulletin.items.len() == 1 {
         "Concierge · ".into()
     } else {
