@@ -11,9 +11,9 @@ use regex::Regex;
 use serde_json::Value;
 
 /// Each may use only those before it.
-const DOMAIN: &str = "limits backoff text reference change ticket concierge disk isolation models costs results attachments reading \
+const DOMAIN: &str = "limits text reference change ticket concierge disk isolation models costs results attachments reading \
     outages projects review supervision work landing schedules sources router hosts panel engine";
-const PORTS: &str = "json text why records outbound store inbound";
+const PORTS: &str = "backoff json limits text why records outbound store inbound";
 
 #[test]
 fn crates_depend_only_inwards() {
@@ -50,6 +50,8 @@ fn crates_depend_only_inwards() {
             let needed = dependency["name"].as_str().unwrap();
             if needed == "concierge-workdir" {
                 assert!(["concierge-files", "concierge-git"].contains(&name), "{name} may not know {needed}");
+            } else if needed == "concierge-sql" {
+                assert!(["concierge-sqlite", "concierge-postgres"].contains(&name), "{name} is no store");
             } else if dependency["path"].is_string() {
                 assert_eq!(needed, "concierge-ports", "{name} may know no crate of ours but the ports");
             } else if dependency["kind"].is_null() && ["concierge-ports", "concierge-domain"].contains(&name) {
@@ -85,6 +87,16 @@ fn use_cases_call_only_those_before_them() {
     for (module, code) in &cases {
         for (name, home) in call.captures_iter(code).filter_map(|found| homes.get_key_value(&found[1])) {
             assert!(rank(DOMAIN, home) <= rank(DOMAIN, module), "{module} may not call {name} of {home}");
+        }
+    }
+}
+
+#[test]
+fn the_ports_and_the_domain_hold_no_sql() {
+    let sql = pattern(r"\b(SELECT|INSERT INTO|DELETE FROM|WHERE|ORDER BY|IS NOT NULL)\b");
+    for name in ["ports", "domain"] {
+        for (module, code) in modules(&crate_dir(name)) {
+            assert!(!sql.is_match(&code), "{module} in {name} has SQL");
         }
     }
 }

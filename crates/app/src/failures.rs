@@ -1,4 +1,4 @@
-//! What fails or panics in a duty is logged each time, and shown to the operator once it keeps doing so.
+//! Each failure or panic in a duty is logged, and the operator gets an alert once it keeps happening.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -7,20 +7,21 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use concierge_domain::{Concierge, Duty};
+use concierge_ports::backoff::Backoff;
 use futures_util::FutureExt;
 use tokio::sync::watch::Sender;
 use tokio::time::sleep;
 
 /// The pause after the store has failed, as on a full disk.
 pub const AFTER_FAILURE: Duration = Duration::from_secs(2);
-const LONGEST_PAUSE: Duration = Duration::from_mins(1);
+const PAUSES: Backoff = Backoff::new(AFTER_FAILURE, Duration::from_mins(1));
 const FAILURES_BEFORE_ALERT: u32 = 5;
 
 /// The last error of each thing that keeps failing.
 #[derive(Clone, Default)]
 pub struct Failures(Sender<BTreeMap<String, String>>);
 
-/// The failures in a row of one thing. It is no longer shown once this is dropped.
+/// Counts one task's failures in a row. Dropping it clears the task's alert.
 pub struct Streak {
     what: String,
     length: AtomicU32,
@@ -32,7 +33,7 @@ impl Failures {
         Streak { what: what.to_string(), length: AtomicU32::new(0), failures: self.clone() }
     }
 
-    /// Keeps the alert true. It also clears one that an earlier engine has left.
+    /// Keeps the duty's alert up to date. It also clears one that an earlier engine has left.
     pub async fn show(&self, core: &Concierge, duty: Duty) {
         let mut failing = self.0.subscribe();
         loop {
@@ -62,10 +63,11 @@ impl Streak {
         None
     }
 
-    /// Grows once the operator has been told, since a job may cost something each time.
+    /// The pause before the next attempt. It grows once the operator has been alerted, since each attempt may cost
+    /// something.
     pub fn pause(&self) -> Duration {
         let beyond = self.length.load(Ordering::Relaxed).saturating_sub(FAILURES_BEFORE_ALERT);
-        AFTER_FAILURE.saturating_mul(2_u32.saturating_pow(beyond)).min(LONGEST_PAUSE)
+        PAUSES.after(beyond)
     }
 
     fn end(&self) {

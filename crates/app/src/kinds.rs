@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::Router;
+use concierge_cli::ports::KindFlags;
 use concierge_ports::inbound::intake::Intake;
 use concierge_ports::outbound::source_kind::SourceKind;
 
@@ -23,6 +24,13 @@ pub fn all(client: &reqwest::Client) -> Vec<Kind> {
         Kind { kind: Arc::new(concierge_github::GitHub::new(client.clone())), routes: None },
         Kind { kind: Arc::new(concierge_slack::Slack::new(client.clone())), routes: None },
     ]
+}
+
+pub fn flags() -> KindFlags {
+    // Flags are constants, so a client that trusts nobody will do, and it loads no certificates.
+    let client = reqwest::Client::builder().tls_certs_only([]).build();
+    let kinds = client.map(|client| all(&client)).unwrap_or_default();
+    kinds.iter().flat_map(|each| each.kind.flags().iter().map(|flag| (each.kind.name(), *flag))).collect()
 }
 
 /// A redirect would turn a POST into a GET, or take a token elsewhere, so none is followed.

@@ -1,6 +1,5 @@
 //! The `concierge` binary: the engine that the Harness starts, and the command line.
 
-mod cli;
 mod config;
 mod database;
 mod endpoints;
@@ -13,30 +12,32 @@ mod lease;
 mod leftovers;
 mod listening;
 mod logging;
+#[cfg(test)]
+mod manual_tests;
 mod own_places;
 mod panel;
 mod patch_files;
+mod process;
 mod runner;
 #[cfg(test)]
 mod runner_tests;
 mod secrets;
 mod system;
-mod user_file;
 mod whole_file;
 mod wiring;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use process::ThisProcess;
 
 fn main() -> ExitCode {
     if let Some(status) = concierge_sandbox::run_own_command() {
         return status;
     }
-    let arguments = cli::Arguments::parse();
+    let arguments = concierge_cli::parse(&kinds::flags());
     let outcome = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map(|runtime| {
-        let outcome = runtime.block_on(cli::run(arguments));
-        // Whatever is still under way is in the outbox, so nothing is worth waiting for.
+        let outcome = runtime.block_on(concierge_cli::run(arguments, &ThisProcess));
+        // Work that is still under way is in the outbox, so the runtime need not wait for its tasks.
         runtime.shutdown_background();
         outcome
     });

@@ -5,12 +5,13 @@ use std::io;
 use std::path::Path;
 
 use async_trait::async_trait;
+use concierge_cli::user_file;
 use concierge_git::copied_files;
 use concierge_ports::outbound::secrets::{CopiedFile, Secrets};
 use concierge_ports::records::checkout::Project;
 use secrecy::SecretString;
 
-use crate::{user_file, whole_file};
+use crate::whole_file;
 
 const FILE_BYTES: u64 = 16_384;
 
@@ -19,14 +20,14 @@ pub struct LocalSecrets;
 fn one_line(text: &str) -> Result<SecretString, &'static str> {
     match text.trim() {
         "" => Err("it is empty"),
-        // A private key in PEM is the one secret that has several.
+        // A private key in PEM is the only secret that may have several lines.
         secret if secret.starts_with("-----BEGIN ") => Ok(secret.into()),
         secret if secret.contains(['\n', '\r']) => Err("it has more than one line"),
         secret => Ok(secret.into()),
     }
 }
 
-/// This blocks, but for less time than handing it to another thread would take.
+/// Reads a secret's file. This blocks, but for less time than handing it to another thread would take.
 fn read(path: &str) -> io::Result<SecretString> {
     // Opening a pipe would wait for its writer.
     if !fs::metadata(path)?.is_file() {
@@ -63,13 +64,4 @@ impl Secrets for LocalSecrets {
 pub fn keep(path: &Path, secret: &str) -> io::Result<()> {
     one_line(secret).map_err(io::Error::other)?;
     whole_file::write(path, secret.trim(), 0o600)
-}
-
-/// Whether users other than its owner may read the file. Windows has no such bits.
-#[cfg_attr(not(unix), expect(unused_variables))]
-pub fn is_shared(path: &str) -> bool {
-    #[cfg(unix)]
-    return fs::metadata(path).is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o044 != 0);
-    #[cfg(not(unix))]
-    false
 }

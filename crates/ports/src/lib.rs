@@ -1,7 +1,9 @@
 //! The traits between the core and the outside, and the plain records that cross them.
 
+pub mod backoff;
 pub mod inbound;
 pub mod json;
+pub mod limits;
 pub mod outbound;
 pub mod records;
 pub mod store;

@@ -1,7 +1,7 @@
 //! Taking in the whole history of another store.
 
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::rows::{Cell, Page, RowCounts, tables};
+use concierge_sql::{Cell, Page, RowCounts, tables};
 use deadpool_postgres::{Client, ClientWrapper};
 use serde_json::{Map, Value};
 
@@ -10,7 +10,7 @@ use crate::schema::READ_FORMAT;
 use crate::sql::{escape, failed, failure, json};
 use crate::write::derived;
 
-/// One transaction. Dropping it closes its connection, and leaves the database as it was.
+/// An import is one transaction. Dropping it closes its connection, and leaves the database as it was.
 pub struct Import(ClientWrapper);
 
 impl PostgresStore {
@@ -19,7 +19,7 @@ impl PostgresStore {
         let import = Import(Client::take(self.connection().await?));
         let begin = format!(
             "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; BEGIN;
-             LOCK schema_version IN ACCESS SHARE MODE; LOCK {} IN EXCLUSIVE MODE; DELETE FROM installation WHERE revision = 0",
+             LOCK schema_version IN ACCESS SHARE MODE; LOCK {} IN EXCLUSIVE MODE; DELETE FROM standing WHERE revision = 0",
             tables().join(", ")
         );
         import.0.batch_execute(&begin).await.map_err(failure)?;
@@ -36,7 +36,7 @@ impl PostgresStore {
 
 impl Import {
     pub async fn add(&self, Page { table, columns, rows }: Page) -> StoreResult<()> {
-        // The order of insertion gets new numbers.
+        // Row numbers are not copied. The server gives new ones, in the same order.
         let is_kept = |column: &str| column != "seq" && !(column == "id" && ["ref_edge", "route_log"].contains(&table));
         let as_object = |row: Vec<Cell>| {
             let mut cells: Vec<_> = columns.iter().map(String::as_str).zip(row).collect();

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::pruning::{BATCH, Sweep};
-use concierge_ports::store::rows::NewerFormat;
+use concierge_sql::NewerFormat;
+use concierge_sql::pruning::{BATCH, Sweep};
 use rusqlite::{Connection, Transaction, TransactionBehavior, params};
 
 use crate::sql::Sql;
 use crate::{SqliteStore, schema};
 
-/// SQLite has no queue for its lock, so another process gets it only by trying while it is free.
+/// The pause between two batches. SQLite has no queue for its lock, so another process gets it only while it is free.
 const PAUSE: Duration = Duration::from_millis(25);
 
 impl SqliteStore {

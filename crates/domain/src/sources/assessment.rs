@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use concierge_ports::backoff::Backoff;
 use concierge_ports::records::assessment::{Decision, DecisionState, Policy, Verdict};
 use concierge_ports::records::installation::Tally;
 use concierge_ports::records::log::LogKind;
@@ -12,7 +13,6 @@ use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Followers;
 use serde_json::{Value, json};
 
-use crate::backoff::Backoff;
 use crate::change::draft::Draft;
 use crate::change::reply;
 use crate::reference::Reference;
@@ -125,7 +125,7 @@ fn ask(draft: &mut Draft, admitted: &Admitted, thread: &mut Thread) {
         true => "需要我处理这件事吗？如果需要，请在这里回复具体要做什么。",
         false => "Would you like me to work on this? If so, reply here with what exactly you need.",
     };
-    reply::post(draft, &to, &"".into(), admitted.trigger().id.as_str(), question);
+    reply::post(draft, &to, None, admitted.trigger().id.as_str(), question);
     thread.state.has_open_question = true;
     draft.save_thread(thread);
 }
@@ -158,7 +158,7 @@ pub fn defer(draft: &mut Draft, decision: &mut Decision, why: &str) {
     let kind = if is_retried { LogKind::DecisionDeferred } else { LogKind::DecisionEscalated };
     draft.log_general(kind, decision.trigger_id.as_str());
     if is_retried {
-        let wait = Backoff { first: settings.defer_base, longest: LONGEST_DEFERRAL }.after(decision.deferrals - 1);
+        let wait = Backoff::new(settings.defer_base, LONGEST_DEFERRAL).after(decision.deferrals - 1);
         (decision.next_at, decision.reason) = (Some(draft.now + wait), Some(why));
         draft.count(Tally::Deferred);
         return save(draft, decision);

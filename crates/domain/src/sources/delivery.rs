@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use concierge_ports::backoff::Backoff;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::ids::OutboundId;
@@ -9,7 +10,6 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 
-use crate::backoff::Backoff;
 use crate::change::draft::Draft;
 use crate::change::news;
 use crate::text;
@@ -127,9 +127,9 @@ fn save(draft: &mut Draft, message: &mut Outbound) {
     draft.write(Write::UpdateOutbound(Box::new(message.clone())));
 }
 
-fn log(draft: &mut Draft, kind: LogKind, message: &Outbound, detail: &str) {
-    match message.ticket_id.as_str() {
-        "" => draft.log_general(kind, detail),
-        _ => draft.log(kind, &message.ticket_id, detail),
+pub fn log(draft: &mut Draft, kind: LogKind, message: &Outbound, detail: &str) {
+    match &message.ticket_id {
+        Some(ticket) => draft.log(kind, ticket, detail),
+        None => draft.log_general(kind, detail),
     }
 }

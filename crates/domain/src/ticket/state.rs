@@ -1,5 +1,6 @@
 //! How a Ticket stands, for every reader: what it is, what it waits for, its check, and what the operator can do.
 
+use concierge_ports::inbound::commands::SLOT;
 use concierge_ports::inbound::panel_query::PanelAction;
 use concierge_ports::inbound::views::state::{CheckState, State};
 use concierge_ports::records::checkout::Stage;
@@ -9,9 +10,6 @@ use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
 use concierge_ports::why::{self, Why};
 
 use crate::change::{ci_change, opinion, result};
-
-/// What a Ticket waits for when nothing stops it.
-pub const SLOT: &str = "slot";
 
 pub fn name(ticket: &Ticket) -> State {
     match (&ticket.life, ticket.life.active_stage()) {

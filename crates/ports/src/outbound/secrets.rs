@@ -31,6 +31,7 @@ impl dyn Secrets + '_ {
         match place {
             SecretPlace::File(path) => self.in_file(path).await,
             SecretPlace::Variable(name) => self.in_variable(name).await,
+            SecretPlace::Inline(secret) => Ok(secret.as_str().into()),
         }
     }
 }

@@ -131,4 +131,15 @@ pub struct Access {
 pub enum SecretPlace {
     File(String),
     Variable(String),
+    /// The secret itself, as the config key `notifyUrl` has it. Serializing this fails, so it cannot be stored.
+    #[serde(skip)]
+    Inline(String),
+}
+
+/// The cause of the alert that a Source came from the JavaScript plugin.
+pub const UPGRADED: &str = "source-upgraded";
+
+/// The alert that a Source cannot be used.
+pub fn problem_alert(id: &SourceId) -> String {
+    format!("source:{id}")
 }

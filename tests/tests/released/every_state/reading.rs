@@ -3,7 +3,7 @@
 use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::PanelQuery;
 use concierge_ports::inbound::tools::{ListQuery, Tools};
-use concierge_ports::store::rows::TABLES;
+use concierge_sql::TABLES;
 use concierge_tests::{ROUTER, session};
 use serde_json::{Value, json};
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use concierge_ports::backoff::{Backoff, Retries};
 use reqwest::StatusCode;
 use secrecy::SecretString;
 use tokio::sync::Mutex;
@@ -13,15 +14,16 @@ use super::Answer;
 use crate::config::Config;
 
 const WRITE_GAP: Duration = Duration::from_secs(1);
-const FIRST_UNTIMED_WAIT: Duration = Duration::from_secs(60);
 /// A quota lasts an hour, so a server that asks for more is mistaken.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+/// For a rate limit that does not say how long to wait.
+const UNTIMED_WAITS: Backoff = Backoff::new(Duration::from_mins(1), LONGEST_WAIT);
 
 #[derive(Default)]
 pub struct Accounts(std::sync::Mutex<HashMap<String, Arc<Mutex<Pace>>>>);
 
 impl Accounts {
-    /// It stays locked during a call, because GitHub asks for one call at a time.
+    /// The account's pace. Callers keep it locked during a call, because GitHub asks for one call at a time.
     pub fn pace(&self, config: &Config) -> Arc<Mutex<Pace>> {
         let key = format!("{} {}", config.api_base, config.account.to_ascii_lowercase());
         self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone()
@@ -31,13 +33,13 @@ impl Accounts {
 #[derive(Default)]
 pub struct Pace {
     limited_until: Option<Instant>,
-    /// Limits in a row that named no time.
-    strikes: u32,
+    /// Rate limits in a row that did not say how long to wait.
+    untimed_limits: Retries,
     written_at: Option<Instant>,
     /// The digests of the tokens that are known to be this account's.
     pub own_tokens: Vec<[u8; 32]>,
-    /// An App's token for each owner, and when it was bought.
-    pub bought: HashMap<String, (SecretString, SystemTime)>,
+    /// An App's installation token for each repository, and when it was issued.
+    pub installation_tokens: HashMap<String, (SecretString, SystemTime)>,
 }
 
 impl Pace {
@@ -56,29 +58,25 @@ impl Pace {
         self.written_at = Some(Instant::now());
     }
 
-    /// Takes in what an answer says of the limits. Returns the wait if it is a refusal because of one.
+    /// Records what an answer says about rate limits. Returns the wait if a limit made GitHub refuse the call.
     pub fn note(&mut self, answer: &Answer) -> Option<Duration> {
         let is_spent = answer.seconds("x-ratelimit-remaining") == Some(Duration::ZERO);
         // The reset is on GitHub's clock, so it is measured from the answer's date.
         let now = answer.date.since(Default::default());
         let reset = answer.seconds("x-ratelimit-reset").filter(|_| is_spent).map(|reset| reset.saturating_sub(now));
         let asked = answer.seconds("retry-after");
-        let says_so = || String::from_utf8_lossy(&answer.body).to_ascii_lowercase().contains("rate limit");
+        let mentions_limit = || String::from_utf8_lossy(&answer.body).to_ascii_lowercase().contains("rate limit");
         let is_refusal = answer.status == StatusCode::TOO_MANY_REQUESTS
-            || answer.status == StatusCode::FORBIDDEN && (is_spent || asked.is_some() || says_so());
+            || answer.status == StatusCode::FORBIDDEN && (is_spent || asked.is_some() || mentions_limit());
 
-        let wait = if is_refusal { Some(asked.or(reset).unwrap_or_else(|| self.untimed_wait())) } else { reset };
+        let untimed = || self.untimed_limits.next_wait(UNTIMED_WAITS);
+        let wait = if is_refusal { Some(asked.or(reset).unwrap_or_else(untimed)) } else { reset };
         let wait = wait.map(|wait| wait.clamp(Duration::from_secs(1), LONGEST_WAIT));
         self.limited_until = wait.map(|wait| Instant::now() + wait);
         if !is_refusal {
-            self.strikes = 0;
+            self.untimed_limits.reset();
         }
         wait.filter(|_| is_refusal)
-    }
-
-    fn untimed_wait(&mut self) -> Duration {
-        self.strikes += 1;
-        FIRST_UNTIMED_WAIT.saturating_mul(2_u32.saturating_pow(self.strikes - 1))
     }
 }
 

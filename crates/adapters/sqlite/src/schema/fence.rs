@@ -3,15 +3,15 @@
 //! A trigger can tell one connection from another only by its settings. That version's writer is known by its
 //! `journal_size_limit`, which leaves other programs free to write, as long as they have `trusted_schema` on.
 
-use concierge_ports::store::rows::TABLES;
+use concierge_sql::TABLES;
 use rusqlite::{Connection, Result};
 
 const LIMIT_OF_1_0_0: i64 = 65_536_000;
-/// Twice the WAL's size at a checkpoint, or a little more.
+/// A little more than twice the WAL's size at a checkpoint.
 pub const JOURNAL_SIZE_LIMIT: i64 = 64 << 20;
 const _: () = assert!(JOURNAL_SIZE_LIMIT != LIMIT_OF_1_0_0);
 
-pub fn put_up(db: &Connection) -> Result<()> {
+pub fn install(db: &Connection) -> Result<()> {
     for table in TABLES {
         for event in ["insert", "update", "delete"] {
             db.execute_batch(&format!(

@@ -1,37 +1,21 @@
 //! Finding Tickets from the command line.
 
+use concierge_ports::inbound::commands::{OPERATOR, TicketFilter};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::TicketView;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::content::LogEntry;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::store::board::Slice;
 use concierge_ports::store::search::{Search, SearchOrder};
 use concierge_ports::store::traits::TicketQuery;
-use strum::VariantNames;
 
 use crate::concierge::Concierge;
 use crate::ticket::{state, view};
 
 const ID_PREFIX: &str = "t-";
 const CANDIDATES: usize = 5;
-const OPERATOR: &str = "you";
-
-#[derive(Clone, Debug, Default)]
-pub struct TicketFilter {
-    pub status: Option<Status>,
-    pub project: Option<String>,
-    /// One of [`awaitable`].
-    pub waits_for: Option<String>,
-    pub slice: Slice,
-}
-
-/// All that a Ticket can wait for.
-pub fn awaitable() -> Vec<&'static str> {
-    let steps = Stage::VARIANTS.iter().filter(|step| !Hold::VARIANTS.contains(step));
-    [OPERATOR, state::SLOT].iter().chain(Hold::VARIANTS).chain(steps).copied().collect()
-}
 
 fn waits_for(ticket: &Ticket, what: &str) -> bool {
     state::awaits(ticket).contains(&what) || what.parse().is_ok_and(|hold| ticket.has(hold))

@@ -1,0 +1,53 @@
+//! Following a Ticket: `ticket wait`, `ticket add --wait` and `ticket logs`.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use concierge_ports::inbound::commands::Commands;
+use concierge_ports::records::content::LogEntry;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Status;
+use tokio::time::sleep;
+
+use super::output::{Output, listed, time};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// The exit status for a Ticket that needs the operator. Status 2 is taken by arguments that do not parse.
+const NEEDS_OPERATOR: u8 = 3;
+
+/// Waits until the Ticket has ended or needs the operator. A reopened Ticket is followed to its successor, whose id is
+/// returned.
+pub async fn wait(core: &dyn Commands, mut id: TicketId) -> anyhow::Result<(TicketId, ExitCode)> {
+    loop {
+        let ticket = core.ticket_view(&id).await?;
+        match (ticket.reopened_as, ticket.status) {
+            (Some(successor), _) => id = successor,
+            (None, Status::Done) => return Ok((id, ExitCode::SUCCESS)),
+            (None, Status::Failed | Status::Cancelled) => return Ok((id, ExitCode::FAILURE)),
+            (None, _) if ticket.needs.is_some() => return Ok((id, NEEDS_OPERATOR.into())),
+            (None, _) => sleep(POLL_INTERVAL).await,
+        }
+    }
+}
+
+fn line(entry: &LogEntry) -> String {
+    format!("{}  {:<20}  {}", time(entry.at), entry.kind, listed(&entry.detail)).trim_end().into()
+}
+
+pub async fn logs(core: &dyn Commands, id: &TicketId, follows: bool, output: Output) -> anyhow::Result<()> {
+    let mut printed = 0;
+    loop {
+        // The status is read before the log, so the log of a Ticket that has ended includes its ending.
+        let is_open = core.ticket_view(id).await?.status.is_open();
+        for entry in core.ticket_log(id).await?.iter().skip(printed) {
+            printed += 1;
+            if !output.print_line(entry, line)? {
+                return Ok(());
+            }
+        }
+        if !(follows && is_open) {
+            return Ok(());
+        }
+        sleep(POLL_INTERVAL).await;
+    }
+}

@@ -1,0 +1,366 @@
+//! `concierge ticket`.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use clap::Subcommand;
+use clap::builder::PossibleValuesParser;
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::commands::{Commands, TicketFilter, awaitable};
+use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen};
+use concierge_ports::inbound::views::answers::{Routed, TicketDetail, TicketView};
+use concierge_ports::limits;
+use concierge_ports::records::attachment::FileSource;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::review::Opinion;
+use concierge_ports::records::ticket::{Permission, Priority, Status};
+use concierge_ports::store::board::Slice;
+
+use super::output::{Output, cost, fields, listed, table, time, tokens};
+use super::{Installation, code, follow, isolation, landing, result};
+use crate::user_file;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// File a request as a new Ticket
+    Add {
+        /// The request, or - to read it from standard input
+        text: String,
+        /// Copy this file or folder to the worker. Repeat it for more
+        #[arg(long = "file", value_name = "PATH", value_parser = given_file)]
+        files: Vec<FileSource>,
+        #[arg(long)]
+        title: Option<String>,
+        /// Start from the files and reports of this closed Ticket
+        #[arg(long, value_name = "ID")]
+        continues: Option<String>,
+        /// Hold the Ticket after this many tokens
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+        budget_tokens: Option<u64>,
+        /// Work in a clone of this project
+        #[arg(long, value_name = "NAME")]
+        project: Option<String>,
+        /// Start from this branch, tag or commit of the project
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+        /// Start only when this Ticket is done. Repeat it for more
+        #[arg(long, value_name = "ID")]
+        after: Vec<String>,
+        /// high, normal or low
+        #[arg(long, value_parser = code::<Priority>)]
+        priority: Option<Priority>,
+        /// Have a second model review the work before it counts
+        #[arg(long)]
+        review: bool,
+        /// Work with this model, or with the cheapest. See `concierge models`
+        #[arg(long, value_name = "NAME")]
+        model: Option<String>,
+        /// Start no earlier than this, such as 22:00, "2027-01-31 22:00", 2027-01-31T22:00Z or 2h
+        #[arg(long, value_name = "TIME")]
+        not_before: Option<String>,
+        /// Then do as `ticket wait` does
+        #[arg(long)]
+        wait: bool,
+    },
+    /// List Tickets, newest first
+    List {
+        /// queued, running, done, failed or cancelled
+        #[arg(long, value_parser = code::<Status>)]
+        status: Option<Status>,
+        #[arg(long, value_name = "NAME")]
+        project: Option<String>,
+        /// Only those that wait for you, for a slot, or for that hold or step
+        #[arg(long, value_name = "WHAT", value_parser = PossibleValuesParser::new(awaitable()))]
+        waits_for: Option<String>,
+        #[arg(long, default_value_t = 100)]
+        limit: u32,
+        #[arg(long, default_value_t = 0)]
+        offset: u32,
+    },
+    /// Show a Ticket with its reports, messages and timeline
+    Show { id: String },
+    /// Wait until a Ticket ends or needs you, and show it. Exits 0 if it is done, 3 if it needs you, and else 1
+    Wait { id: String },
+    /// Print a Ticket's timeline
+    Logs {
+        id: String,
+        /// Go on printing until the Ticket ends
+        #[arg(long, short)]
+        follow: bool,
+    },
+    #[command(flatten)]
+    Result(result::Command),
+    /// Send a follow-up, or the answer to a worker's question
+    Send {
+        id: String,
+        /// The message, or - to read it from standard input
+        text: String,
+        /// Copy this file or folder to the worker. Repeat it for more
+        #[arg(long = "file", value_name = "PATH", value_parser = given_file)]
+        files: Vec<FileSource>,
+    },
+    /// Stop a Ticket for good
+    Cancel {
+        id: String,
+        #[arg(long)]
+        reason: Option<String>,
+    },
+    /// Give a failed or cancelled Ticket to a fresh worker
+    Reopen {
+        id: String,
+        /// A guess at what went wrong. Repeat it for more
+        #[arg(long = "lead", value_name = "TEXT")]
+        leads: Vec<String>,
+        /// Replaces the original request
+        #[arg(long)]
+        task: Option<String>,
+    },
+    /// Have an open Ticket go on with another model
+    Model { id: String, name: String },
+    /// Deliver work that a review holds back, or that changes CI definitions
+    Accept {
+        id: String,
+        /// For a change to CI definitions: the commit that you have read
+        commit: Option<String>,
+    },
+    /// Put a Ticket's result on its base, through the project's merge queue
+    Land { id: String },
+    /// Give a Ticket's result up. Its branch stays
+    Discard {
+        id: String,
+        #[arg(long)]
+        reason: Option<String>,
+    },
+    /// Take a failure off the attention list
+    Dismiss { id: String },
+    /// Raise one Ticket's permission, or let it reach more than its sandbox does
+    Grant {
+        id: String,
+        /// workspace-write or danger-full-access
+        #[arg(value_parser = code::<Permission>)]
+        permission: Option<Permission>,
+        #[command(flatten)]
+        grants: isolation::Grants,
+    },
+}
+
+fn given_file(path: &str) -> std::io::Result<FileSource> {
+    let name = std::path::absolute(path)?.file_name().unwrap_or_default().to_string_lossy().into();
+    Ok(FileSource::Given { path: path.into(), name })
+}
+
+impl Command {
+    /// Each argument that names a Ticket.
+    fn ids(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Add { continues, after, .. } => continues.iter_mut().chain(after).collect(),
+            Self::List { .. } => Vec::new(),
+            Self::Result(command) => vec![command.id()],
+            Self::Show { id }
+            | Self::Wait { id }
+            | Self::Logs { id, .. }
+            | Self::Send { id, .. }
+            | Self::Cancel { id, .. }
+            | Self::Reopen { id, .. }
+            | Self::Model { id, .. }
+            | Self::Accept { id, .. }
+            | Self::Land { id }
+            | Self::Discard { id, .. }
+            | Self::Dismiss { id }
+            | Self::Grant { id, .. } => vec![id],
+        }
+    }
+}
+
+async fn show_when_over(core: &dyn Commands, id: TicketId, output: Output) -> anyhow::Result<ExitCode> {
+    let (id, status) = follow::wait(core, id).await?;
+    output.print(&core.ticket_detail(&id).await?, detail).map(|()| status)
+}
+
+pub fn text_or_input(text: String) -> anyhow::Result<String> {
+    if text != "-" {
+        return Ok(text);
+    }
+    user_file::read(std::io::stdin(), 4 * limits::TEXT_CHARS as u64).context("cannot read standard input")
+}
+
+pub async fn run(installation: &Installation, mut command: Command, output: Output) -> anyhow::Result<ExitCode> {
+    let core = &*installation.core;
+    for id in command.ids() {
+        *id = core.resolve_id(id).await?.0;
+    }
+    let outcome = match command {
+        Command::Add {
+            text,
+            files,
+            title,
+            continues,
+            budget_tokens,
+            project,
+            base,
+            after,
+            priority,
+            review,
+            model,
+            not_before,
+            wait,
+        } => {
+            let after = after.into_iter().map(Into::into).collect();
+            let continues = continues.map(Into::into);
+            let ask = Ask {
+                text: text_or_input(text)?,
+                files,
+                title,
+                new: true,
+                continues,
+                budget_tokens,
+                project,
+                base,
+                after,
+                priority,
+                review,
+                model,
+                not_before,
+                ticket_id: None,
+            };
+            let asked = core.ask(&Caller::Operator, ask).await?;
+            let ticket_id = match &asked.routed {
+                Routed::UnknownTicket { message } | Routed::ClosedTicket { message, .. } => bail!("{message}"),
+                Routed::NewTicket { ticket_id, .. }
+                | Routed::Duplicate { ticket_id, .. }
+                | Routed::Thread { ticket_id, .. } => ticket_id,
+            };
+            let start = core.ticket_detail(ticket_id).await?.ticket.not_before;
+            let when = match (start, installation.place.is_engine_running()) {
+                (None, true) => String::new(),
+                (None, false) => " It starts when the Harness does.".into(),
+                (Some(time), true) => format!(" It starts on {time}."),
+                (Some(time), false) => format!(" It starts on {time}, if the Harness is running by then."),
+            };
+            if wait {
+                eprintln!("Queued {ticket_id}.{when}");
+                return show_when_over(core, ticket_id.clone(), output).await;
+            }
+            output.print(&asked, |_| format!("Queued {ticket_id}.{when}"))
+        }
+        Command::List { status, project, waits_for, limit, offset } => {
+            let filter = TicketFilter { status, project, waits_for, slice: Slice { offset, limit } };
+            output.print(&core.find_tickets(filter).await?, |tickets| list(tickets))
+        }
+        Command::Wait { id } => return show_when_over(core, id.into(), output).await,
+        Command::Logs { id, follow } => follow::logs(core, &id.into(), follow, output).await,
+        Command::Show { id } => output.print(&core.ticket_detail(&id.into()).await?, detail),
+        Command::Result(command) => result::run(core, command, output).await,
+        Command::Send { id, text, files } => {
+            let sent = core.send(&Caller::Operator, &id.into(), &text_or_input(text)?, &files).await?;
+            output.print(&sent, |sent| format!("Sent to {}, which is {}.", sent.ticket.id, state(&sent.ticket)))
+        }
+        Command::Cancel { id, reason } => control(installation, ControlAction::Cancel, Some(id), reason, output).await,
+        Command::Model { id, name } => {
+            output.print(&core.set_model(&id.into(), &name).await?, |done| done.message.clone())
+        }
+        Command::Accept { id, commit } => {
+            let accept = Control { action: ControlAction::Accept, ticket_id: Some(id.into()), reason: None, commit };
+            output.print(&core.control(&Caller::Operator, accept).await?, |done| done.message.clone())
+        }
+        Command::Land { id } => {
+            let queued = core.request_landing(&id.into()).await?;
+            let when = if installation.place.is_engine_running() { "" } else { " The Harness is not running." };
+            output.print(&queued, |queued| format!("{}{when}", queued.message))
+        }
+        Command::Discard { id, reason } => {
+            control(installation, ControlAction::Discard, Some(id), reason, output).await
+        }
+        Command::Dismiss { id } => control(installation, ControlAction::Dismiss, Some(id), None, output).await,
+        Command::Reopen { id, leads, task } => {
+            let reopened = core.reopen(&Caller::Operator, Reopen { ticket_id: id.into(), leads, task }).await?;
+            output.print(&reopened, |reopened| reopened.message.clone())
+        }
+        Command::Grant { id, permission, grants } => {
+            isolation::give(core, &id.into(), permission, grants, output).await
+        }
+    };
+    outcome.map(|()| ExitCode::SUCCESS)
+}
+
+pub async fn control(
+    installation: &Installation,
+    action: ControlAction,
+    id: Option<String>,
+    reason: Option<String>,
+    output: Output,
+) -> anyhow::Result<()> {
+    let mut control = Control { action, ticket_id: None, reason, commit: None };
+    if let Some(id) = id {
+        control.ticket_id = Some(installation.core.resolve_id(&id).await?);
+    }
+    output.print(&installation.core.control(&Caller::Operator, control).await?, |done| done.message.clone())
+}
+
+fn state(ticket: &TicketView) -> String {
+    match ticket.waits_for {
+        Some(stage) => format!("waiting for {stage}"),
+        None if let Some(landing) = &ticket.landing => format!("{}, {}", ticket.status, landing.state),
+        None if ticket.holds.is_empty() => ticket.status.to_string(),
+        None if let Some(time) = &ticket.not_before => format!("held ({} {time})", listed(&ticket.holds)),
+        None => format!("held ({})", listed(&ticket.holds)),
+    }
+}
+
+fn list(tickets: &[TicketView]) -> String {
+    if tickets.is_empty() {
+        return "No Tickets.".into();
+    }
+    let row = |ticket: &TicketView| {
+        let TicketView { id, project, cost, title, .. } = ticket;
+        [id.to_string(), state(ticket), listed(project), listed(cost), time(ticket.updated_at), title.clone()]
+    };
+    table(["ID", "STATUS", "PROJECT", "COST", "UPDATED", "TITLE"], tickets.iter().map(row))
+}
+
+fn review(Opinion { verdict, summary, findings, commit, overruled }: &Opinion) -> String {
+    let about = commit.as_ref().map(|commit| format!(" for {commit:.12}")).unwrap_or_default();
+    let accepted = if *overruled { ", accepted by the operator" } else { "" };
+    let findings: String = findings.iter().map(|finding| format!("\n- {finding}")).collect();
+    format!("{verdict}{about}{accepted}: {summary}{findings}")
+}
+
+fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -> String {
+    let accept = |commit| format!("concierge ticket accept {} {commit:.12}", ticket.id);
+    let head = fields([
+        ("Ticket", ticket.id.to_string()),
+        ("Title", ticket.title.clone()),
+        ("Status", state(ticket)),
+        ("Held because", listed(&ticket.held_because)),
+        ("To push it", listed(ticket.commit_to_accept.as_ref().map(accept))),
+        ("Changes protected files", listed(&ticket.protected)),
+        ("Request", ticket.intent.clone()),
+        ("Attached", listed(&ticket.attachments)),
+        ("Project", listed(&ticket.project)),
+        ("Branch", listed(&ticket.branch)),
+        ("Unchecked commits", listed(&ticket.unchecked)),
+        ("Pull request", listed(&ticket.pull_request)),
+        ("Link", listed(&ticket.link)),
+        ("Landing", listed(ticket.landing.as_ref().map(landing::describe))),
+        ("Brings up to date", listed(&ticket.resolves)),
+        ("Schedule", listed(&ticket.schedule)),
+        ("After", listed(&ticket.after)),
+        ("Continues", listed(&ticket.continues)),
+        ("Reopened from", listed(&ticket.reopened_from)),
+        ("Reopened as", listed(&ticket.reopened_as)),
+        ("Resumes at", listed(ticket.resumes_at.map(time))),
+        ("Model", listed(&ticket.model)),
+        ("Tokens", tokens(ticket.tokens)),
+        ("Cost", cost(ticket.cost.as_ref())),
+        ("Host", listed(&ticket.host)),
+        ("Directory", directory.clone()),
+        ("Permission", listed(ticket.permission)),
+        ("Sandbox", if ticket.outside { "that of work from outside" } else { "" }.into()),
+        ("Granted", listed(ticket.grants.iter().map(isolation::in_words))),
+        ("Refused; to grant it", ticket.refused.join("\n")),
+        ("Review", listed(ticket.review.as_ref().map(review))),
+        ("Failure", listed(&ticket.failure)),
+    ]);
+    let timeline = log.iter().map(|entry| [time(entry.at), entry.kind.clone(), listed(&entry.detail)]);
+    [vec![head], result::sections(detail), vec![table(["TIME", "EVENT", "DETAIL"], timeline)]].concat().join("\n\n")
+}
