@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use concierge_ports::backoff::Backoff;
 use concierge_ports::outbound::model::ModelError;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::HostId;
@@ -17,8 +18,8 @@ use crate::outages::incident::{self, ASKED_WAIT, TRIALS};
 use crate::text;
 use crate::ticket::{ending, holds};
 
-/// Each wait is three times the last, from five seconds.
-const LONGEST_REST: Duration = Duration::from_mins(5);
+/// How long a Ticket rests after a failure of its own.
+const RESTS: Backoff = Backoff::seconds(5, 300).times(3);
 
 pub fn setback_of(error: &ModelError) -> Setback {
     match error {
@@ -102,7 +103,7 @@ pub fn in_the_way<'a>(
 /// may still be shaky, so the rest is no shorter than the wait for a trial was.
 pub fn blame(draft: &mut Draft, ticket: &mut Ticket, failed_trials: u32) {
     let Some(mut wait) = ticket.life.wait().cloned() else { return };
-    let own = Duration::from_secs(5).saturating_mul(3_u32.saturating_pow(ticket.state.errors)).min(LONGEST_REST);
+    let own = RESTS.after(ticket.state.errors);
     let own = if failed_trials > 0 { own.max(TRIALS.after(failed_trials)) } else { own };
     let (retries, rest) = match wait.setback.take() {
         Some(Setback::Rejected) | None => (ending::RETRIES, Duration::ZERO),
