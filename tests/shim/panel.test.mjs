@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { Panel } from '../../crates/app/plugin/shim/panel.js'
+import { Trouble } from '../../crates/app/plugin/shim/troubles.js'
 
 const ROOT = '/api/concierge/panel'
 
@@ -23,7 +24,7 @@ function harness() {
 
 test('the released routes say why no engine has ever answered', async () => {
   const { ask, open } = harness()
-  open({ trouble: 'the engine ended (3)' })
+  open({ trouble: new Trouble('engineEnded', '3') })
   for (const [method, path] of [
     ['GET', ROOT],
     ['GET', `${ROOT}/ticket`],
@@ -34,7 +35,8 @@ test('the released routes say why no engine has ever answered', async () => {
     assert.deepEqual((await response.json()).error, {
       code: 'concierge/panel-failed',
       cause: 'stopped',
-      message: 'the engine ended (3)',
+      message: 'the engine ended (3) and will be started again',
+      wording: { code: 'engineEnded', args: ['3'] },
     })
   }
 })

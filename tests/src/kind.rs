@@ -16,6 +16,7 @@ use concierge_ports::records::ids::{SourceId, TicketId};
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome, Event};
+use concierge_ports::why::Why;
 use serde_json::{Map, Value, json};
 
 use crate::VirtualClock;
@@ -41,7 +42,7 @@ pub struct FarSide {
     /// Each is reported for as long as its Thread is followed.
     pub closures: Vec<Closure>,
     /// While set, polls fail with it.
-    pub problem: Option<String>,
+    pub problem: Option<Why>,
     /// As of the last poll.
     pub followed: Vec<Followed>,
     /// The branch of each pull request. The first has the Thread `ops:pull-1`.
@@ -101,7 +102,7 @@ impl SourceKind for FakeKind {
         Ok(KindConfig { config, bot_id: "us".into() })
     }
 
-    fn check(&self, _: &Source) -> Result<(), String> {
+    fn check(&self, _: &Source) -> Result<(), Why> {
         Ok(())
     }
 
@@ -115,7 +116,7 @@ impl SourceKind for FakeKind {
 
     async fn open_place(&self, _: &Access, address: &Value) -> Result<Option<OpenPlace>, SendFailure> {
         let room = address["room"].as_str().filter(|room| self.far().open_rooms.contains(room));
-        Ok(room.map(|room| OpenPlace { name: room.into(), why: format!("anyone can read {room}") }))
+        Ok(room.map(|room| OpenPlace { name: room.into(), why: Why::quote(format!("anyone can read {room}")) }))
     }
 
     fn text_limit(&self) -> usize {
@@ -244,10 +245,10 @@ impl Forge for FakeKind {
         &self,
         access: &Access,
         &MergeRequest { thread, head: wanted, .. }: &MergeRequest<'_>,
-    ) -> Result<Result<String, String>, SendFailure> {
+    ) -> Result<Result<String, Why>, SendFailure> {
         match self.pull_request_state(access, thread).await? {
             PullRequestState::Open { head, mergeability: Mergeability::Allowed, .. } if head == wanted => {}
-            _ => return Ok(Err("it is not mergeable".into())),
+            _ => return Ok(Err(Why::quote("it is not mergeable"))),
         }
         let mut far = self.far();
         far.merges.push((thread.into(), wanted.into()));

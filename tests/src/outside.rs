@@ -8,6 +8,7 @@ use concierge_ports::outbound::notifier::{Bulletin, Notifier, Recipient};
 use concierge_ports::outbound::secrets::{CopiedFile, Secrets};
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::checkout::Project;
+use concierge_ports::why::Why;
 use secrecy::{ExposeSecret, SecretString};
 
 #[derive(Default)]
@@ -25,19 +26,24 @@ pub struct FakeOutside {
 
 #[async_trait]
 impl Secrets for FakeOutside {
-    async fn in_file(&self, path: &str) -> Result<SecretString, String> {
-        self.secrets.lock().unwrap().get(path).map(|secret| secret.as_str().into()).ok_or(format!("{path} is missing"))
+    async fn in_file(&self, path: &str) -> Result<SecretString, Why> {
+        self.secrets
+            .lock()
+            .unwrap()
+            .get(path)
+            .map(|secret| secret.as_str().into())
+            .ok_or(Why::quote(format!("{path} is missing")))
     }
 
-    async fn in_variable(&self, name: &str) -> Result<SecretString, String> {
+    async fn in_variable(&self, name: &str) -> Result<SecretString, Why> {
         self.in_file(name).await
     }
 
-    async fn copied_from(&self, project: &Project) -> Result<Vec<CopiedFile>, String> {
+    async fn copied_from(&self, project: &Project) -> Result<Vec<CopiedFile>, Why> {
         self.copied_into(&project.path).await
     }
 
-    async fn copied_into(&self, directory: &str) -> Result<Vec<CopiedFile>, String> {
+    async fn copied_into(&self, directory: &str) -> Result<Vec<CopiedFile>, Why> {
         let copied = self.copied.lock().unwrap();
         let there = copied.iter().filter(|((place, _), _)| place == directory);
         Ok(there

@@ -13,7 +13,7 @@ use serde_json::Value;
 /// Each may use only those before it.
 const DOMAIN: &str = "limits backoff text reference change ticket concierge disk isolation models costs results attachments reading \
     outages projects review supervision work landing schedules sources router hosts panel engine";
-const PORTS: &str = "json records outbound store inbound released";
+const PORTS: &str = "json text why records outbound store inbound released";
 
 #[test]
 fn crates_depend_only_inwards() {
@@ -107,7 +107,7 @@ fn the_product_uses_no_path_that_is_only_kept_for_released_programs() {
         for (module, code) in modules(&directory) {
             for path in paths(&code, "concierge_ports") {
                 let is_current =
-                    ["json", "text", "records", "outbound", "store", "inbound"].contains(&path[1].as_str());
+                    ["json", "text", "why", "records", "outbound", "store", "inbound"].contains(&path[1].as_str());
                 assert!(is_current, "{module} in {} uses {}", directory.display(), path.join("::"));
             }
         }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use concierge_ports::outbound::secrets::Secrets;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::source::SecretPlace;
 use concierge_ports::store::rows::NewerFormat;
 use concierge_ports::store::traits::{Commits, DatabaseClock, Store};
+use concierge_ports::why::{self, WhyError};
 use concierge_postgres::{Address, PostgresStore};
 use concierge_sqlite::SqliteStore;
 use serde::{Deserialize, Serialize};
@@ -57,9 +58,11 @@ impl Server {
     }
 
     pub async fn open(&self) -> anyhow::Result<PostgresStore> {
-        let address: Address = self.url.parse().map_err(|why| anyhow!("the database's URL cannot be used: {why}"))?;
+        let address: Address = self.url.parse().map_err(|WhyError(why)| WhyError(why::database_url_unusable(why)))?;
         let password = match &self.password {
-            Some(place) => Some(LocalSecrets.at(place).await.map_err(|why| anyhow!("the database's password: {why}"))?),
+            Some(place) => {
+                Some(LocalSecrets.at(place).await.map_err(|why| WhyError(why::database_password_unusable(why)))?)
+            }
             None => None,
         };
         Ok(PostgresStore::open(&address, password.as_ref()).await?)
@@ -85,9 +88,9 @@ pub fn machine_name() -> String {
 }
 
 /// Completes the sentence "… must be" if it is not valid.
-pub fn host_id(text: &str) -> Result<HostId, String> {
+pub fn host_id(text: &str) -> Result<HostId, WhyError> {
     let is_valid = (1..=64).contains(&text.len()) && text.chars().all(is_of_host_id);
-    is_valid.then(|| text.into()).ok_or_else(|| "up to 64 letters, digits, dots, dashes and underscores".into())
+    is_valid.then(|| text.into()).ok_or_else(|| why::expected_host_id().into())
 }
 
 fn is_of_host_id(letter: char) -> bool {

@@ -11,6 +11,7 @@ use axum::response::IntoResponse;
 use concierge_domain::Concierge;
 use concierge_dsh::Bridge;
 use concierge_ports::inbound::signals::{Condition, HarnessSignals};
+use concierge_ports::why;
 use tokio::sync::watch::Receiver;
 use tokio::time::sleep;
 use tower::ServiceExt;
@@ -49,8 +50,7 @@ pub async fn publish(core: Arc<Concierge>, bridge: Bridge, mut commits: Receiver
         };
         if published.as_ref() != Some(&doors) {
             let refused = bridge.listen(&doors.0, doors.1).await.err();
-            let problem = refused
-                .map(|why| format!("A Source's endpoint is taken ({why}). Add it again with another, and --replace."));
+            let problem = refused.map(why::endpoint_taken);
             published = core.condition(Condition::Endpoint, problem).await.ok().map(|()| doors);
         }
         sleep(REST).await;

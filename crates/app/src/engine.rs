@@ -6,7 +6,10 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use concierge_domain::Concierge;
 use concierge_dsh::{Bridge, Core, Hello, Welcome};
-use concierge_sqlite::EngineLock;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::store::error::StoreError;
+use concierge_ports::why::{self, Why, WhyError};
+use concierge_sqlite::{EngineLock, OpenError};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
@@ -29,12 +32,13 @@ pub async fn serve() -> anyhow::Result<()> {
     let files = PatchFiles::of(&hello);
     let reading = config::read_placed(&hello.config, |key, remark| files.with_place(key, remark));
     let state_dir = reading.config.state_dir.clone().unwrap_or_else(|| launcher::folder(&hello.dsh_home));
-    let mut messages = reading.warnings.clone();
+    let warnings: Vec<_> = reading.warnings.iter().map(Why::english).collect();
+    let mut messages = warnings.clone();
     if let Err(error) = logging::start(&state_dir) {
         messages.push(format!("there will be no log in {}: {error}", state_dir.display()));
     }
     tracing::info!(version = env!("CARGO_PKG_VERSION"), harness = hello.harness_version, "starting");
-    reading.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     // With a wrong config, or the stand-in's empty one, the state directory may be wrong. So the launcher keeps its aim.
     let is_lost = patch_files::mistakes(&files.paths).iter().any(|mistake| mistake.loses_config);
     let is_refused = is_lost || !reading.errors.is_empty() || !hello.missing.is_empty();
@@ -91,10 +95,11 @@ async fn run(bridge: &Bridge, files: &PatchFiles, started: Started) -> anyhow::R
         }
     };
     duties.shutdown().await;
-    let news = format!("the engine has stopped, and stops its workers: {newer}");
+    let why = why::engine_has_stopped(newer.why());
+    let news = why.english();
     tracing::warn!("{news}");
     bridge.say(&news);
-    bridge.set_core(Err(format!("dsh-concierge: {news}")));
+    bridge.set_core(Err(why));
     bridge.panel_changed();
     bridge.stop_workers().await;
     Ok(())
@@ -109,7 +114,7 @@ async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
     let mut outcome = attempt().await;
     let mut told = None;
     loop {
-        let problem = outcome.as_ref().err().map(|error| format!("the engine cannot start: {error:#}"));
+        let problem = outcome.as_ref().err().map(|error| cannot_start(error).english());
         bridge.set_core(match &outcome {
             Ok(Started { core, endpoints, .. }) => Ok(Core {
                 tools: core.clone(),
@@ -117,7 +122,7 @@ async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
                 panel: core.clone(),
                 endpoints: endpoints.clone(),
             }),
-            Err(_) => Err(format!("dsh-concierge: {}", problem.as_deref().unwrap_or_default())),
+            Err(error) => Err(cannot_start(error)),
         });
         if let Some(welcome) = welcome.take() {
             bridge.welcome(welcome);
@@ -136,6 +141,15 @@ async fn keep_trying<F: Future<Output = anyhow::Result<Started>>>(
     }
 }
 
+/// An error that is not ours has no entry in the catalogue, and is quoted.
+fn cannot_start(error: &anyhow::Error) -> Why {
+    let ours = (error.downcast_ref().map(|WhyError(why)| why.clone()))
+        .or_else(|| error.downcast_ref().map(OpenError::why))
+        .or_else(|| error.downcast_ref().map(StoreError::why))
+        .or_else(|| error.downcast_ref().map(Error::why));
+    why::engine_cannot_start(ours.unwrap_or_else(|| Why::quote(format!("{error:#}"))))
+}
+
 async fn start(
     bridge: &Bridge,
     state_dir: &Path,
@@ -144,16 +158,16 @@ async fn start(
     files: &PatchFiles,
 ) -> anyhow::Result<Started> {
     if let Some(problem) = unfit_harness(&hello.missing) {
-        bail!(problem);
+        bail!(WhyError(problem));
     }
     if let Some(problem) = files.refusal(!reading.errors.is_empty()) {
-        bail!(problem);
+        bail!(WhyError(problem));
     }
-    if !reading.errors.is_empty() {
-        bail!("{}. Correct the row `concierge` in the profile's cordis.patch.yml", reading.errors.join("; "));
+    if let Some(errors) = Why::join(&reading.errors, why::two_clauses) {
+        bail!(WhyError(why::correct_the_config(errors)));
     }
     if !hello.isolates {
-        bail!("the plugin was upgraded while the Harness ran, and cannot isolate workers yet. Restart the Harness");
+        bail!(WhyError(why::harness_needs_restart()));
     }
     own_places::refuse_if_writable(state_dir)?;
     let lock = EngineLock::acquire(state_dir)?;
@@ -162,10 +176,11 @@ async fn start(
     }
     let (server, mut settings) = (reading.config.server(), reading.config.settings.clone());
     settings.own_places = own_places::of(&reading.config, &hello.dsh_home, state_dir);
-    Server::remember(server.as_ref(), state_dir).context("the command line could not be told of the database")?;
+    Server::remember(server.as_ref(), state_dir)
+        .map_err(|error| WhyError(why::database_pointer_not_written(format!("{error:#}"))))?;
     // With SQLite, the lock tells two engines apart.
     if server.is_some() {
-        settings.home = database::home(state_dir).context("this host could not be given its mark")?;
+        settings.home = database::home(state_dir).map_err(|error| WhyError(why::host_mark_not_written(error)))?;
     }
     let (store, key) = (Database::open(state_dir, server.as_ref()).await?, wiring::stored_config(&settings.host));
     let (core, kinds) = wiring::assemble(state_dir, &store, Arc::new(bridge.clone()), settings).await?;

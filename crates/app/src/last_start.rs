@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use concierge_dsh::Hello;
+use concierge_ports::why::{self, Why};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Reading;
@@ -15,9 +16,8 @@ const FILE: &str = "last-start.json";
 pub const TESTED_HARNESS: &str = "0.2.1-rc.2";
 
 /// Why nothing may run in a Harness that lacks these, if it lacks any.
-pub fn unfit_harness(missing: &[String]) -> Option<String> {
-    let advice = format!("Upgrade the plugin, or use DeepSeek Harness {TESTED_HARNESS} with the profile `web`");
-    (!missing.is_empty()).then(|| format!("this Harness lacks {}. {advice}", missing.join(", ")))
+pub fn unfit_harness(missing: &[String]) -> Option<Why> {
+    (!missing.is_empty()).then(|| why::harness_lacks(missing.join(", "), TESTED_HARNESS))
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -41,8 +41,8 @@ impl LastStart {
             dsh_home: Some(hello.dsh_home.clone()),
             patch_file: hello.patch_file.clone(),
             missing_from_harness: hello.missing.clone(),
-            config_errors: reading.errors.clone(),
-            config_warnings: reading.warnings.clone(),
+            config_errors: reading.errors.iter().map(Why::english).collect(),
+            config_warnings: reading.warnings.iter().map(Why::english).collect(),
             variables: filled.filter_map(|(name, _)| name.into_string().ok()).collect(),
         }
     }

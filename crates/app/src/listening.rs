@@ -45,7 +45,7 @@ async fn stay_connected(core: Arc<Concierge>, source: Source) {
         let was_sound = outcome.is_ok() || began.elapsed() > LONGEST_PAUSE * 2;
         pause = if was_sound { SHORTEST_PAUSE } else { (pause * 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE) };
         if let Err(why) = outcome {
-            tracing::warn!(source = %source.id, why, "a Source has lost its connection");
+            tracing::warn!(source = %source.id, why = why.english(), "a Source has lost its connection");
             if pause >= LASTING {
                 core.cannot_listen(&source.id, &why).await.ok();
             }

@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use concierge_ports::records::settings::OwnPlaces;
+use concierge_ports::why::{self, WhyError};
 use concierge_postgres::Address;
 use reqwest::Url;
 
@@ -28,9 +29,7 @@ pub fn refuse_if_writable(state_dir: &Path) -> anyhow::Result<()> {
     for folder in temporary {
         anyhow::ensure!(
             on_the_way.iter().all(|each| !each.starts_with(&folder)),
-            "the state directory {} lies in {}, where workers can write. Move it elsewhere, and set stateDir to that",
-            state_dir.display(),
-            folder.display()
+            WhyError(why::state_directory_writable(state_dir.display(), folder.display()))
         );
     }
     Ok(())

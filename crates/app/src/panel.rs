@@ -21,8 +21,9 @@ pub fn serve(bridge: &Bridge, reading: &Reading, hello: &Hello, state_dir: &Path
         actions: reading.config.settings.panel_actions,
         launcher: launcher::command(&hello.dsh_home),
         logs: state_dir.join("logs").display().to_string(),
-        warnings: reading.warnings.clone(),
+        warnings: Vec::new(),
     };
+    let warnings = reading.warnings.clone();
     let cause = match (hello.missing.is_empty(), reading.errors.is_empty()) {
         (false, _) => Cause::Harness,
         (true, false) => Cause::Config,
@@ -30,13 +31,13 @@ pub fn serve(bridge: &Bridge, reading: &Reading, hello: &Hello, state_dir: &Path
     };
     let engine = bridge.clone();
     bridge.set_panel_routes(concierge_panel::routes(), concierge_panel::BODY_BYTES);
-    bridge.set_panel(concierge_panel::router(move || {
-        let conflict = engine.preset_problem();
-        let plain = |problem: String| problem.trim_start_matches("dsh-concierge: ").to_owned();
+    bridge.set_panel(concierge_panel::router(move |locale| {
+        let conflict = engine.preset_problem().map(|why| why.words(locale));
+        let warnings = warnings.iter().map(|warning| warning.words(locale)).collect();
         Engine {
-            core: engine.core().map(|core| core.panel).map_err(|problem| (cause, plain(problem))),
+            core: engine.core_or_why().map(|core| core.panel).map_err(|why| (cause, why)),
             preset: Preset { registered: conflict.is_none(), version: PRESET_VERSION, conflict },
-            setup: setup.clone(),
+            setup: Setup { warnings, ..setup.clone() },
         }
     }));
 }

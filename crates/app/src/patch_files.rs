@@ -8,6 +8,7 @@ use std::time::Duration;
 use concierge_domain::Concierge;
 use concierge_dsh::{Bridge, Hello};
 use concierge_ports::inbound::signals::{Condition, HarnessSignals};
+use concierge_ports::why::{self, Why};
 use tokio::time::{Instant, sleep};
 
 use crate::config::patch_file::{self, Mistake, PatchFile};
@@ -21,8 +22,8 @@ fn read(path: &Path) -> PatchFile {
     patch_file::read(&String::from_utf8_lossy(&fs::read(path).unwrap_or_default()))
 }
 
-fn placed(path: &Path, line: u64, remark: &str) -> String {
-    format!("line {line} of {}: {remark}", path.display())
+fn placed(path: &Path, line: u64, remark: &Why) -> Why {
+    why::at_config_line(line, path.display(), remark)
 }
 
 /// Each names its file and line.
@@ -31,16 +32,16 @@ pub fn mistakes(paths: &[PathBuf]) -> Vec<Mistake> {
     paths.iter().flat_map(|path| read(path).mistakes.into_iter().map(move |it| in_file(path, it))).collect()
 }
 
-fn joined(mistakes: Vec<Mistake>) -> Option<String> {
+fn joined(mistakes: Vec<Mistake>) -> Option<Why> {
     let all: Vec<_> = mistakes.into_iter().map(|mistake| mistake.what).collect();
-    (!all.is_empty()).then(|| all.join("; "))
+    Why::join(&all, why::two_clauses)
 }
 
 pub struct PatchFiles {
     /// A later one overrules an earlier one.
     pub paths: Vec<PathBuf>,
     /// The latest reason for refusing to start, and when it was seen.
-    refused: Mutex<Option<(String, Instant)>>,
+    refused: Mutex<Option<(Why, Instant)>>,
 }
 
 impl PatchFiles {
@@ -50,13 +51,13 @@ impl PatchFiles {
     }
 
     /// The remark about a key, after that key's file and line if those are known.
-    pub fn with_place(&self, key: &str, remark: String) -> String {
+    pub fn with_place(&self, key: &str, remark: Why) -> Why {
         let in_file = |path: &PathBuf| Some(placed(path, *read(path).lines.get(key)?, &remark));
         self.paths.iter().rev().find_map(in_file).unwrap_or(remark)
     }
 
     /// Why the engine may not start. A file that does not parse is no reason by itself, since our config is from before.
-    pub fn refusal(&self, is_config_wrong: bool) -> Option<String> {
+    pub fn refusal(&self, is_config_wrong: bool) -> Option<Why> {
         let (found, mut refused) = (mistakes(&self.paths), self.refused.lock().unwrap_or_else(PoisonError::into_inner));
         let counts = is_config_wrong || refused.is_some() || found.iter().any(|mistake| mistake.loses_config);
         if let Some(problem) = joined(found).filter(|_| counts) {
@@ -71,17 +72,16 @@ impl PatchFiles {
 pub async fn watch(paths: Vec<PathBuf>, core: Arc<Concierge>, bridge: Bridge) {
     let (mut last_seen, mut told) = (None, None);
     loop {
-        let problem =
-            joined(mistakes(&paths)).map(|all| format!("{all}. What you wrote has no effect until that is corrected."));
+        let problem = joined(mistakes(&paths)).map(why::config_has_no_effect);
         // An editor may have been half-way through saving.
         let is_steady = problem.is_none() || problem == last_seen;
         if is_steady
             && told.as_ref() != Some(&problem)
             && core.condition(Condition::Config, problem.clone()).await.is_ok()
         {
-            if let Some(problem) = &problem {
+            if let Some(problem) = problem.as_ref().map(Why::english) {
                 tracing::warn!("{problem}");
-                bridge.say(problem);
+                bridge.say(&problem);
             }
             told = Some(problem.clone());
         }

@@ -7,6 +7,7 @@ use std::path::Path;
 use async_trait::async_trait;
 use concierge_ports::outbound::secrets::{CopiedFile, Secrets};
 use concierge_ports::records::checkout::Project;
+use concierge_ports::why::{self, Why, WhyError};
 use concierge_workspace::copied_files;
 use secrecy::SecretString;
 
@@ -16,52 +17,53 @@ const FILE_BYTES: u64 = 16_384;
 
 pub struct LocalSecrets;
 
-fn one_line(text: &str) -> Result<SecretString, &'static str> {
+fn one_line(text: &str) -> Result<SecretString, Why> {
     match text.trim() {
-        "" => Err("it is empty"),
+        "" => Err(why::secret_is_empty()),
         // A private key in PEM is the one secret that has several.
         secret if secret.starts_with("-----BEGIN ") => Ok(secret.into()),
-        secret if secret.contains(['\n', '\r']) => Err("it has more than one line"),
+        secret if secret.contains(['\n', '\r']) => Err(why::secret_has_several_lines()),
         secret => Ok(secret.into()),
     }
 }
 
 /// This blocks, but for less time than handing it to another thread would take.
-fn read(path: &str) -> io::Result<SecretString> {
+fn read(path: &str) -> Result<SecretString, Why> {
     // Opening a pipe would wait for its writer.
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+    if !fs::metadata(path).map_err(Why::quote)?.is_file() {
+        return Err(why::not_a_regular_file());
     }
-    one_line(&user_file::read(File::open(path)?, FILE_BYTES)?).map_err(io::Error::other)
-}
-
-fn unreadable_copy(directory: &str, error: &io::Error) -> String {
-    format!("cannot read the `copy` files in {directory}: {error}")
+    let file = File::open(path).map_err(Why::quote)?;
+    let text = user_file::read(file, FILE_BYTES)
+        .map_err(|error| error.downcast().map_or_else(Why::quote, |WhyError(why)| why))?;
+    one_line(&text)
 }
 
 #[async_trait]
 impl Secrets for LocalSecrets {
-    async fn in_file(&self, path: &str) -> Result<SecretString, String> {
-        read(path).map_err(|error| format!("cannot read token file {path}: {error}"))
+    async fn in_file(&self, path: &str) -> Result<SecretString, Why> {
+        read(path).map_err(|why| why::token_file_unreadable(path, why))
     }
 
-    async fn in_variable(&self, name: &str) -> Result<SecretString, String> {
-        let value = std::env::var(name).map_err(|_| format!("environment variable {name} is not set"))?;
-        one_line(&value).map_err(|why| format!("environment variable {name} cannot be used: {why}"))
+    async fn in_variable(&self, name: &str) -> Result<SecretString, Why> {
+        let value = std::env::var(name).map_err(|_| why::variable_not_set(name))?;
+        one_line(&value).map_err(|why| why::variable_unusable(name, why))
     }
 
-    async fn copied_from(&self, project: &Project) -> Result<Vec<CopiedFile>, String> {
-        copied_files::in_project(project).await.map_err(|error| unreadable_copy(&project.path, &error))
+    async fn copied_from(&self, project: &Project) -> Result<Vec<CopiedFile>, Why> {
+        copied_files::in_project(project).await.map_err(|error| why::copy_files_unreadable(&project.path, error))
     }
 
-    async fn copied_into(&self, directory: &str) -> Result<Vec<CopiedFile>, String> {
-        copied_files::in_working_copy(directory.into()).await.map_err(|error| unreadable_copy(directory, &error))
+    async fn copied_into(&self, directory: &str) -> Result<Vec<CopiedFile>, Why> {
+        copied_files::in_working_copy(directory.into())
+            .await
+            .map_err(|error| why::copy_files_unreadable(directory, error))
     }
 }
 
 /// Writes a file that only its owner can read. It appears whole or not at all.
 pub fn keep(path: &Path, secret: &str) -> io::Result<()> {
-    one_line(secret).map_err(io::Error::other)?;
+    one_line(secret).map_err(|why| io::Error::other(WhyError(why)))?;
     whole_file::write(path, secret.trim(), 0o600)
 }
 

@@ -5,16 +5,17 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::Context;
+use concierge_ports::why::{self, WhyError};
 
 /// Takes UTF-8, or UTF-16 with a byte order mark, as Windows PowerShell writes it.
 pub fn read(input: impl Read, most_bytes: u64) -> io::Result<String> {
     let mut bytes = Vec::new();
     if input.take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes {
-        return Err(io::Error::other(format!("it is larger than {most_bytes} bytes")));
+        return Err(io::Error::other(WhyError(why::more_bytes_than(most_bytes))));
     }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) if !text.contains('\0') => Ok(text.trim_end().replace("\r\n", "\n")),
-        _ => Err(io::Error::other("it is not UTF-8 text")),
+        _ => Err(io::Error::other(WhyError(why::not_utf8()))),
     }
 }
 

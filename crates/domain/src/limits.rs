@@ -1,6 +1,7 @@
 //! The limits on what a caller may hand in or get back.
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::why::{self, Argument};
 
 /// A request, a follow-up, or one field of a report.
 pub const TEXT_CHARS: usize = 1_000_000;
@@ -51,16 +52,16 @@ pub const FINDINGS: usize = 20;
 pub const FINDING_CHARS: usize = 2_000;
 pub const RETRY_AFTER_S: std::ops::RangeInclusive<u64> = 60..=30 * 24 * 60 * 60;
 
-pub(crate) fn at_most(param: &str, text: &str, limit: usize) -> Result<(), Error> {
+pub(crate) fn at_most(param: impl Argument, text: &str, limit: usize) -> Result<(), Error> {
     match text.chars().nth(limit) {
-        Some(_) => Err(Error::Invalid(format!("{param} is too long: the limit is {limit} characters"))),
+        Some(_) => Err(Error::Invalid(why::value_too_long(param, limit))),
         None => Ok(()),
     }
 }
 
-pub(crate) fn required_text(param: &str, text: &str) -> Result<(), Error> {
+pub(crate) fn required_text(param: impl Argument, text: &str) -> Result<(), Error> {
     if text.trim().is_empty() {
-        return Err(Error::Invalid(format!("{param} is required")));
+        return Err(Error::Invalid(why::value_required(param)));
     }
     at_most(param, text, TEXT_CHARS)
 }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use concierge_ports::records::ids::{BlobId, MessageId, ThreadKey, TicketId, TriggerId};
+use concierge_ports::why::{self, Why};
 use regex::Regex;
 
 use crate::{limits, text};
@@ -53,11 +54,11 @@ impl Reference {
 }
 
 impl FromStr for Reference {
-    type Err = String;
+    type Err = Why;
 
-    fn from_str(written: &str) -> Result<Self, String> {
+    fn from_str(written: &str) -> Result<Self, Why> {
         let Some((kind, key)) = written.trim().split_once(':') else {
-            return Err(format!("unrecognised reference {:?}; write {KINDS}", text::clip(written, 80)));
+            return Err(why::reference_unrecognised(format!("{:?}", text::clip(written, 80)), KINDS));
         };
         Ok(match kind {
             "ticket" => Self::Ticket(key.into()),
@@ -76,7 +77,7 @@ impl FromStr for Reference {
             "blob" => Self::Blob(key.into()),
             "thread" => Self::Thread(key.into()),
             "trigger" => Self::Trigger(key.into()),
-            _ => return Err(format!("unknown reference kind {:?}; write {KINDS}", text::clip(kind, 80))),
+            _ => return Err(why::reference_kind_unknown(format!("{:?}", text::clip(kind, 80)), KINDS)),
         })
     }
 }

@@ -9,31 +9,34 @@ mod wire;
 use std::sync::Arc;
 
 use axum::extract::rejection::{JsonRejection, QueryRejection};
-use axum::extract::{DefaultBodyLimit, Query, State};
+use axum::extract::{DefaultBodyLimit, Query, Request, State};
 use axum::http::{HeaderValue, Method, header};
+use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
-use axum::{Json, Router, middleware};
+use axum::{Extension, Json, Router, middleware};
 use concierge_ports::inbound::panel::{Panel, Reviewing};
 use concierge_ports::inbound::panel_query::Act;
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
-use query::{NewTicket, PartParams, StoryParams, TriggerParams, ViewParams};
+use concierge_ports::why::{Locale, Why};
+use query::{LanguageParams, NewTicket, PartParams, StoryParams, TriggerParams, ViewParams};
 use wire::{Answer, Done, Failure, Filed, TicketAnswer};
 pub use wire::{Cause, Preset, Setup};
 
 /// The longest body that a route takes.
 pub const BODY_BYTES: usize = 1_000_000;
 
-/// The engine at this moment. The panel answers whether or not its core could start.
+/// The engine at this moment, with its preset and setup in the language that was asked for.
+/// The panel answers whether or not its core could start.
 pub struct Engine {
     /// The core, or why there is none.
-    pub core: Result<Arc<dyn Panel>, (Cause, String)>,
+    pub core: Result<Arc<dyn Panel>, (Cause, Why)>,
     pub preset: Preset,
     pub setup: Setup,
 }
 
-type Look = Arc<dyn Fn() -> Engine + Send + Sync>;
+type Look = Arc<dyn Fn(Locale) -> Engine + Send + Sync>;
 
 fn table() -> [(Method, &'static str, MethodRouter<Look>); 7] {
     [
@@ -52,11 +55,12 @@ pub fn routes() -> impl Iterator<Item = (Method, &'static str)> {
     table().into_iter().map(|(method, path, _)| (method, path))
 }
 
-pub fn router(look: impl Fn() -> Engine + Send + Sync + 'static) -> Router {
+pub fn router(look: impl Fn(Locale) -> Engine + Send + Sync + 'static) -> Router {
     table()
         .into_iter()
         .fold(Router::new(), |router, (_, path, handler)| router.route(path, handler))
         .layer(DefaultBodyLimit::max(BODY_BYTES))
+        .layer(middleware::from_fn(in_language))
         .layer(middleware::map_response(async |mut response: Response| {
             response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
             response
@@ -64,19 +68,36 @@ pub fn router(look: impl Fn() -> Engine + Send + Sync + 'static) -> Router {
         .with_state(Arc::new(look))
 }
 
+/// Gives each handler the request's language, and words its failure in that.
+async fn in_language(params: Params<LanguageParams>, mut request: Request, next: Next) -> Response {
+    let locale = match params {
+        Ok(params) => params.lang,
+        Err(rejection) => return Failure::from(rejection).answer(Locale::English),
+    };
+    request.extensions_mut().insert(locale);
+    let mut response = next.run(request).await;
+    response.extensions_mut().remove::<Failure>().map_or(response, |failure| failure.answer(locale))
+}
+
 impl Engine {
     fn core(&self) -> Result<&dyn Panel, Failure> {
-        self.core.as_deref().map_err(|(cause, message)| Failure::new(*cause, message))
+        self.core.as_deref().map_err(|(cause, why)| Failure::new(*cause, why.clone()))
     }
 
     fn reviewing(&self) -> Result<&dyn Reviewing, Failure> {
-        self.core()?.reviewing().ok_or_else(|| Failure::new(Cause::Failed, "this core has no pages for Tickets"))
+        self.core()?
+            .reviewing()
+            .ok_or_else(|| Failure::new(Cause::Failed, Why::quote("this core has no pages for Tickets")))
     }
 }
 
-async fn view(State(look): State<Look>, params: Params<ViewParams>) -> Result<Json<Answer>, Failure> {
-    let engine = look();
-    let view = async { Ok::<_, Failure>(engine.core()?.view(params?.0.into()).await?) }.await;
+async fn view(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    params: Params<ViewParams>,
+) -> Result<Json<Answer>, Failure> {
+    let engine = look(locale);
+    let view = async { Ok::<_, Failure>(engine.core()?.view(params?.0.into_query(locale)).await?) }.await;
     match view {
         Ok(view) => Ok(Json(Answer { ok: true, view, preset: engine.preset, setup: engine.setup })),
         Err(failure) => Err(failure.with(engine.preset, engine.setup)),
@@ -85,35 +106,61 @@ async fn view(State(look): State<Look>, params: Params<ViewParams>) -> Result<Js
 
 type Params<T> = Result<Query<T>, QueryRejection>;
 
-async fn ticket(State(look): State<Look>, params: Params<StoryParams>) -> Result<Response, Failure> {
-    let (engine, id) = (look(), params?.0.id);
+async fn ticket(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    params: Params<StoryParams>,
+) -> Result<Response, Failure> {
+    let (engine, id) = (look(locale), params?.0.id);
     Ok(match engine.core()?.reviewing() {
-        Some(core) => Json(TicketAnswer { page: core.page(&id).await?, setup: engine.setup.clone() }).into_response(),
-        None => Json(engine.core()?.story(&id).await?).into_response(),
+        Some(core) => {
+            Json(TicketAnswer { page: core.page(&id, locale).await?, setup: engine.setup.clone() }).into_response()
+        }
+        None => Json(engine.core()?.story(&id, locale).await?).into_response(),
     })
 }
 
-async fn result(State(look): State<Look>, params: Params<StoryParams>) -> Result<Json<ResultView>, Failure> {
-    Ok(Json(look().reviewing()?.contents(&params?.id).await?))
+async fn result(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    params: Params<StoryParams>,
+) -> Result<Json<ResultView>, Failure> {
+    Ok(Json(look(locale).reviewing()?.contents(&params?.id, locale).await?))
 }
 
-async fn part(State(look): State<Look>, params: Params<PartParams>) -> Result<Response, Failure> {
+async fn part(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    params: Params<PartParams>,
+) -> Result<Response, Failure> {
     let (id, part) = params?.0.split()?;
     let name = part.name();
-    let (kind, content) = look().reviewing()?.part(&id, part).await?;
+    let (kind, content) = look(locale).reviewing()?.part(&id, part).await?;
     Ok(download::response(&name, &kind, content))
 }
 
-async fn triggers(State(look): State<Look>, params: Params<TriggerParams>) -> Result<Json<TriggerPage>, Failure> {
+async fn triggers(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    params: Params<TriggerParams>,
+) -> Result<Json<TriggerPage>, Failure> {
     let TriggerParams { source, q, page } = params?.0;
-    Ok(Json(look().reviewing()?.triggers(source, q.unwrap_or_default(), page.unwrap_or(1)).await?))
+    Ok(Json(look(locale).reviewing()?.triggers(source, q.unwrap_or_default(), page.unwrap_or(1), locale).await?))
 }
 
-async fn ask(State(look): State<Look>, ask: Result<Json<NewTicket>, JsonRejection>) -> Result<Json<Filed>, Failure> {
-    Ok(Json(Filed { ok: true, id: look().reviewing()?.file(ask?.0.into()).await? }))
+async fn ask(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    ask: Result<Json<NewTicket>, JsonRejection>,
+) -> Result<Json<Filed>, Failure> {
+    Ok(Json(Filed { ok: true, id: look(locale).reviewing()?.file(ask?.0.into()).await? }))
 }
 
-async fn act(State(look): State<Look>, act: Result<Json<Act>, JsonRejection>) -> Result<Json<Done>, Failure> {
-    look().core()?.act(act?.0).await?;
+async fn act(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    act: Result<Json<Act>, JsonRejection>,
+) -> Result<Json<Done>, Failure> {
+    look(locale).core()?.act(act?.0).await?;
     Ok(Json(Done { ok: true }))
 }

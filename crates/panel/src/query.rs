@@ -5,6 +5,7 @@ use concierge_ports::inbound::tools::Ask;
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::{SourceId, TicketId};
 use concierge_ports::records::result::ResultPart;
+use concierge_ports::why::{self, Locale};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -24,17 +25,25 @@ pub struct ViewParams {
     delivery_page: Option<u32>,
 }
 
-impl From<ViewParams> for PanelQuery {
-    fn from(params: ViewParams) -> Self {
-        Self {
-            range: params.range.and_then(|range| range.trim().parse().ok()).unwrap_or_default(),
-            list: params.list,
-            search: params.q.unwrap_or_default(),
-            page: params.page.unwrap_or(1),
-            page_size: params.page_size,
-            delivery_page: params.delivery_page.unwrap_or(1),
+impl ViewParams {
+    pub fn into_query(self, locale: Locale) -> PanelQuery {
+        PanelQuery {
+            range: self.range.and_then(|range| range.trim().parse().ok()).unwrap_or_default(),
+            list: self.list,
+            search: self.q.unwrap_or_default(),
+            page: self.page.unwrap_or(1),
+            page_size: self.page_size,
+            delivery_page: self.delivery_page.unwrap_or(1),
+            locale,
         }
     }
+}
+
+/// Every route takes this.
+#[derive(Deserialize)]
+pub struct LanguageParams {
+    #[serde(default)]
+    pub lang: Locale,
 }
 
 #[derive(Deserialize)]
@@ -54,7 +63,7 @@ impl PartParams {
         let file = self.name.strip_prefix("file/").map(|path| ResultPart::File(path.into()));
         let part =
             [ResultPart::Diff, ResultPart::CheckLog].into_iter().chain(file).find(|part| part.name() == self.name);
-        Ok((self.id, part.ok_or_else(|| Failure::new(Cause::BadRequest, "name must be diff, check or file/<path>"))?))
+        Ok((self.id, part.ok_or_else(|| Failure::new(Cause::BadRequest, why::part_name_invalid()))?))
     }
 }
 

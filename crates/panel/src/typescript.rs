@@ -6,10 +6,12 @@ use std::{env, fs};
 use concierge_ports::inbound::panel_query::Act;
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
+use concierge_ports::records::log::LogKind;
+use concierge_ports::why::Locale;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::query::ViewParams;
-use crate::wire::{Answer, Failure, TicketAnswer};
+use crate::wire::{Answer, FailureAnswer, TicketAnswer};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/web/api.ts");
 const REGENERATE: &str = "UPDATE_TYPES=1 cargo test --workspace --lib typescript";
@@ -44,7 +46,9 @@ fn tidy(declaration: &str) -> String {
 #[test]
 fn the_browsers_types_are_those_of_the_server() {
     let mut types = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
-    <(Answer, Failure, TicketAnswer, ResultView, TriggerPage, Act, ViewParams)>::visit_generics(&mut types);
+    <(Answer, FailureAnswer, TicketAnswer, ResultView, TriggerPage, Act, ViewParams, Locale, LogKind)>::visit_generics(
+        &mut types,
+    );
     let declarations: Vec<_> = types.1.values().map(|declaration| tidy(declaration)).collect();
     let generated = format!("// Generated from the Rust types by `{REGENERATE}`.\n\n{}", declarations.join("\n"));
     if env::var_os("UPDATE_TYPES").is_some() {

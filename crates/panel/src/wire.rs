@@ -1,14 +1,15 @@
 //! The answers, around what the core says.
 
-use axum::Json;
 use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::views::panel::page::PanelView;
 use concierge_ports::inbound::views::panel::review::TicketPage;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::settings::Language;
+use concierge_ports::why::{Locale, Why};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -88,9 +89,8 @@ pub struct Fault {
 }
 
 #[derive(Serialize, TS)]
-pub struct Failure {
-    #[serde(skip)]
-    status: StatusCode,
+#[ts(rename = "Failure")]
+pub struct FailureAnswer {
     #[ts(type = "false")]
     ok: bool,
     error: Fault,
@@ -102,8 +102,19 @@ pub struct Failure {
     setup: Option<Box<Setup>>,
 }
 
+/// Why a request has failed, before it is put into the request's language.
+#[derive(Clone)]
+pub struct Failure {
+    status: StatusCode,
+    code: &'static str,
+    cause: Cause,
+    why: Why,
+    preset: Option<Box<Preset>>,
+    setup: Option<Box<Setup>>,
+}
+
 impl Failure {
-    pub fn new(cause: Cause, message: impl ToString) -> Self {
+    pub fn new(cause: Cause, why: Why) -> Self {
         let (status, code) = match cause {
             Cause::Config | Cause::Harness | Cause::Start | Cause::Stopped | Cause::Failed => {
                 (StatusCode::INTERNAL_SERVER_ERROR, "concierge/panel-failed")
@@ -112,49 +123,51 @@ impl Failure {
             Cause::Refused => (StatusCode::CONFLICT, "concierge/refused"),
             Cause::BadRequest => (StatusCode::BAD_REQUEST, "concierge/bad-request"),
         };
-        Self {
-            status,
-            ok: false,
-            error: Fault { code, cause, message: message.to_string() },
-            preset: None,
-            setup: None,
-        }
+        Self { status, code, cause, why, preset: None, setup: None }
     }
 
     pub fn with(self, preset: Preset, setup: Setup) -> Self {
         Self { preset: Some(preset.into()), setup: Some(setup.into()), ..self }
     }
+
+    pub fn answer(self, locale: Locale) -> Response {
+        let Self { status, code, cause, why, preset, setup } = self;
+        let error = Fault { code, cause, message: why.words(locale) };
+        (status, Json(FailureAnswer { ok: false, error, preset, setup })).into_response()
+    }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        match &error {
+        let why = error.why();
+        match error {
             Error::Refused(refusal) => match refusal.reason {
-                Reason::ReadOnly => Self::new(Cause::ReadOnly, error),
-                Reason::UnknownTicket => Self { status: StatusCode::NOT_FOUND, ..Self::new(Cause::Refused, error) },
-                _ => Self::new(Cause::Refused, error),
+                Reason::ReadOnly => Self::new(Cause::ReadOnly, why),
+                Reason::UnknownTicket => Self { status: StatusCode::NOT_FOUND, ..Self::new(Cause::Refused, why) },
+                _ => Self::new(Cause::Refused, why),
             },
-            Error::Forbidden(..) => Self::new(Cause::Refused, error),
-            Error::Invalid(_) => Self::new(Cause::BadRequest, error),
-            Error::Store(_) | Error::Unavailable(_) | Error::HostIdTaken { .. } => Self::new(Cause::Failed, error),
+            Error::Forbidden(..) => Self::new(Cause::Refused, why),
+            Error::Invalid(_) => Self::new(Cause::BadRequest, why),
+            Error::Store(_) | Error::Unavailable(_) | Error::HostIdTaken { .. } => Self::new(Cause::Failed, why),
         }
     }
 }
 
 impl From<QueryRejection> for Failure {
     fn from(rejection: QueryRejection) -> Self {
-        Self::new(Cause::BadRequest, rejection.body_text())
+        Self::new(Cause::BadRequest, Why::quote(rejection.body_text()))
     }
 }
 
 impl From<JsonRejection> for Failure {
     fn from(rejection: JsonRejection) -> Self {
-        Self::new(Cause::BadRequest, rejection.body_text())
+        Self::new(Cause::BadRequest, Why::quote(rejection.body_text()))
     }
 }
 
+/// The router's layer knows the language, so it takes the failure out again and gives the response its body.
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        (self.status, Json(self)).into_response()
+        (self.status, Extension(self)).into_response()
     }
 }

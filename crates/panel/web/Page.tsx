@@ -10,15 +10,14 @@ import { Header } from './sections/Header'
 import { SetupNotices, TroubleNotice } from './sections/Troubles'
 import { useActing } from './state/action'
 import { useChanges } from './state/changes'
-import { type Outcome, readPanel, readTicket } from './state/client'
+import { askIn, type Outcome, readPanel, readTicket } from './state/client'
 import { tellCount } from './state/count'
 import { useLive } from './state/live'
 import { HOME, useRoute } from './state/route'
 import { SceneContext } from './state/scene'
 import { asQuery, useSelection } from './state/selection'
 import { recall, remember } from './state/stored'
-import { en } from './strings/en'
-import { zh } from './strings/zh'
+import { STRINGS } from './strings'
 
 const isLanguage = (value: unknown): value is Language => value === 'auto' || value === 'zh' || value === 'en'
 
@@ -43,7 +42,10 @@ export function Page({
   // An engine that is down cannot say which language was configured.
   useEffect(() => setup && remember('language', setup.language), [setup])
   const configured = setup?.language ?? recall('language', isLanguage) ?? 'auto'
-  const t = { zh, en }[configured === 'auto' ? harnessLanguage : configured]
+  const language = configured === 'auto' ? harnessLanguage : configured
+  const t = STRINGS[language]
+  // A layout effect runs before any part of the page asks the server.
+  useLayoutEffect(() => void (askIn(language) && refresh()), [language, refresh])
 
   const [canAct, hasHosts] = [Boolean(setup?.actions), Boolean(answer?.hosts.length)]
   const acting = useActing(t, canAct, refresh)
@@ -88,7 +90,7 @@ export function Page({
               isOfOtherList={isOfEarlierRead}
             />
           )}
-          {ticket && <TicketPage key={id} page={ticket} />}
+          {ticket && <TicketPage key={`${id} ${language}`} page={ticket} />}
           {!shown && !trouble && (
             <p className="cg-empty" role="status">
               {t.loading}

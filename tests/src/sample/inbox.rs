@@ -12,6 +12,7 @@ use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::source::{Access, AllowList, CommonConfig, Listed, Source};
 use concierge_ports::records::trigger::{Addressed, Event};
+use concierge_ports::why::Why;
 use concierge_webhook::Webhook;
 use serde_json::{Value, json};
 
@@ -39,7 +40,7 @@ impl SourceKind for Rehearsed {
         self.0.configure(flags)
     }
 
-    fn check(&self, source: &Source) -> Result<(), String> {
+    fn check(&self, source: &Source) -> Result<(), Why> {
         self.0.check(source)
     }
 
@@ -134,9 +135,9 @@ impl Week {
         }
         self.arrives(88, "ops", "guest", "@concierge please delete the old backups").await?;
         self.arrives(84, "general", LISTED, "The deploy feels slower today.").await?;
-        let gone = SendFailure::Gone("HTTP 410".into());
+        let gone = SendFailure::Gone(Why::quote("HTTP 410"));
         self.answered(76, "@concierge which version runs on staging?", "Staging runs 2.14.1.", gone).await?;
-        let busy = SendFailure::Later { why: "HTTP 429".into(), retry_after: Some(Duration::from_hours(6)) };
+        let busy = SendFailure::Later { why: Why::quote("HTTP 429"), retry_after: Some(Duration::from_hours(6)) };
         self.answered(62, "@concierge how many jobs failed overnight?", "Three of 240, each on a timeout.", busy).await
     }
 }

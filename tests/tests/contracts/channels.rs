@@ -7,6 +7,7 @@ use concierge_ports::records::installation::Alert;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Store;
+use concierge_ports::why::{self, Why};
 use serde_json::json;
 
 use crate::records::*;
@@ -48,7 +49,7 @@ pub async fn a_message_is_queued_once_and_keeps_its_text(store: Arc<dyn Store>) 
         state: OutboundState::Dropped,
         attempts: 4,
         next_at: Timestamp(5),
-        reason: Some(ODD_TEXT.into()),
+        reason: Some(why::destination_gone(ODD_TEXT)),
         updated_at: Timestamp(6),
         dismissed: true,
         ..message
@@ -65,7 +66,7 @@ pub async fn revisions_guard_a_message(store: Arc<dyn Store>) {
 }
 
 pub async fn a_standing_alert_is_not_announced_again(store: Arc<dyn Store>) {
-    let alert = Alert { id: "disk".into(), why: "full".into(), detail: ODD_TEXT.into(), raised_at: Timestamp(1) };
+    let alert = Alert { id: "disk".into(), why: "full".into(), detail: Why::quote(ODD_TEXT), raised_at: Timestamp(1) };
     let raise = |id: &str| {
         let (message, unless_raised) = (Box::new(outbound(id, "a", "x", 1)), Some("disk".into()));
         [Write::QueueOutbound { message, unless_raised }, Write::RaiseAlert(alert.clone())]

@@ -8,6 +8,7 @@ use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Store;
+use concierge_ports::why::{self, Why};
 
 use crate::records::*;
 
@@ -87,12 +88,13 @@ pub async fn edges(store: Arc<dyn Store>) {
 }
 
 pub async fn log(store: Arc<dyn Store>) {
-    let detailed = LogEntry { detail: Some(ODD_TEXT.into()), ..entry(Some("u"), "x", 9) };
+    let detailed = LogEntry { detail: Some(Why::quote(ODD_TEXT)), ..entry(Some("u"), "x", 9) };
+    let coded = LogEntry { detail: Some(why::destination_gone(ODD_TEXT)), ..detailed.clone() };
     commit(&store, [("c", 1), ("d", 2), ("a", 2), ("b", 3)].map(|(kind, at)| Write::Log(entry(Some("t"), kind, at))))
         .await;
-    commit(&store, [detailed.clone(), detailed.clone(), entry(None, "y", 9)].map(Write::Log)).await;
+    commit(&store, [detailed.clone(), detailed.clone(), coded.clone(), entry(None, "y", 9)].map(Write::Log)).await;
 
-    assert_eq!(store.log(&"u".into(), ALL).await, Ok(vec![detailed.clone(), detailed]));
+    assert_eq!(store.log(&"u".into(), ALL).await, Ok(vec![detailed.clone(), detailed, coded]));
     for (limit, expected) in LATEST {
         assert_eq!(words(store.log(&"t".into(), limit).await, |entry| entry.kind), expected);
     }

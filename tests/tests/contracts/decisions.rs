@@ -7,6 +7,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::Remark;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Store;
+use concierge_ports::why;
 use serde_json::json;
 
 use crate::records::*;
@@ -35,7 +36,7 @@ pub fn decided(id: &str, revision: u64) -> Decision {
     Decision {
         state: DecisionState::Decided,
         verdict: Some(Verdict::NeedContext),
-        reason: Some(ODD_TEXT.into()),
+        reason: Some(why::assessor_failed(ODD_TEXT)),
         policy_revision: Some(0),
         context: json!({"text": ODD_TEXT}),
         background: Vec::new(),

@@ -8,6 +8,7 @@ use concierge_ports::records::tokens::{Spending, Tokens};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::error::StoreError;
 use concierge_ports::store::traits::{SpendingQuery, Store};
+use concierge_ports::why::{self, Why};
 
 use crate::records::*;
 
@@ -63,7 +64,7 @@ pub async fn alerts(store: Arc<dyn Store>) {
     let alert = |id: &str, text: &str, at| Alert {
         id: id.into(),
         why: text.into(),
-        detail: format!("{text}{ODD_TEXT}"),
+        detail: why::source_unusable(text, ODD_TEXT),
         raised_at: Timestamp(at),
     };
     commit(&store, [("b", 3), ("d", 2), ("a", 2), ("c", 1)].map(|(id, at)| Write::RaiseAlert(alert(id, "old", at))))
@@ -74,6 +75,10 @@ pub async fn alerts(store: Arc<dyn Store>) {
 
     commit(&store, ["c", "a", "missing"].map(|id| Write::ClearAlert(id.into()))).await;
     commit(&store, [Write::RaiseAlert(alert("c", "back", 9))]).await;
+    // A quote leaves nothing of the coded value that it replaces, even if it looks like one.
+    let quoted = Alert { detail: Why::quote(r#"{"code":"store_full"}"#), ..alert("c", "back", 9) };
+    commit(&store, [Write::RaiseAlert(quoted.clone())]).await;
+    assert_eq!(store.alert("c").await, Ok(Some(quoted)));
     assert_eq!(words(store.alerts().await, |alert| alert.id), "d b c");
 }
 

@@ -8,11 +8,12 @@ use concierge_ports::records::result::{
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Store;
+use concierge_ports::why::{self, Why};
 
 use crate::records::*;
 
 fn stored(revision: u64, gap: &str) -> StoredResult {
-    let manifest = Manifest { gaps: vec![gap.into()], ..Manifest::default() };
+    let manifest = Manifest { gaps: vec![Why::quote(gap)], ..Manifest::default() };
     StoredResult { ticket: "t".into(), revision, manifest }
 }
 
@@ -40,7 +41,7 @@ pub async fn every_field_of_a_result_comes_back(store: Arc<dyn Store>) {
         files: vec![ResultFile { path: odd(), bytes: Some(u64::MAX), kind, left_out: Some(LeftOut::TooLarge) }],
         changes: Some(changes),
         check: Some(CheckLog { commit: "b".into(), passed: true, is_cut: true }),
-        gaps: vec![odd()],
+        gaps: vec![why::no_diff(ODD_TEXT)],
         has_unlisted_files: true,
         is_stand_in: true,
     };

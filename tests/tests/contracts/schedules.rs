@@ -7,6 +7,7 @@ use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Store;
+use concierge_ports::why;
 
 use crate::records::*;
 
@@ -41,7 +42,7 @@ pub async fn every_field_of_a_schedule_comes_back(store: Arc<dyn Store>) {
         skipped: 2,
         failures: 3,
         is_last_counted: true,
-        stopped_because: Some("why".into()),
+        stopped_because: Some(why::schedule_runs_failed(3, "t-1")),
         run_call: Some(("call".into(), Timestamp(3))),
     };
     let full = Schedule { awaited: Some("t".into()), state, ..schedule("早报", Some(5)) };

@@ -10,6 +10,7 @@ use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::error::StoreError;
 use concierge_ports::store::traits::Store;
+use concierge_ports::why;
 use serde_json::{Value, json};
 
 use crate::records::*;
@@ -32,7 +33,7 @@ fn moved(id: &str, cursor: Option<&str>, health: Option<Health>, polling: Option
 }
 
 fn health(failures: u32) -> Option<Health> {
-    Some(Health { state: HealthState::Error, detail: ODD_TEXT.into(), at: Timestamp(7), failures })
+    Some(Health { state: HealthState::Error, detail: why::source_disconnected(ODD_TEXT), at: Timestamp(7), failures })
 }
 
 fn polling(at: i64) -> Polling {

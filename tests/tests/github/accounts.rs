@@ -44,14 +44,14 @@ async fn a_fine_grained_token_polls_the_repositories() -> Result<()> {
     assert_holds(&lines(&round.events).concat(), "It still squeaks");
     github.validate_answers()?;
     gh.access.source.config["repositories"] = serde_json::json!([]);
-    assert_holds(&gh.poll().await.problem.unwrap_or_default(), "with --repo");
+    assert_holds(&gh.poll().await.problem.unwrap_or_default().english(), "with --repo");
     Ok(())
 }
 
 #[tokio::test]
 async fn an_app_buys_one_token_and_polls_the_repositories() -> Result<()> {
     let (github, mut gh) = start(&[("repo", REPO), ("app-id", GitHubMock::APP_ID)]).await?;
-    assert_holds(&gh.poll().await.problem.unwrap_or_default(), "private key");
+    assert_holds(&gh.poll().await.problem.unwrap_or_default().english(), "private key");
     let pem = tempfile::NamedTempFile::new()?;
     github.install_app(pem.path())?;
     gh.access.secret = Some(std::fs::read_to_string(&pem)?.replace('\n', "\r\n").into());
@@ -64,10 +64,10 @@ async fn a_token_without_single_sign_on_is_named() -> Result<()> {
     let key = github.open_issue(REPO, "alice", "A job", "");
     github.require_sso();
     for _ in 0..2 {
-        assert_holds(&gh.poll().await.problem.unwrap_or_default(), "SAML");
+        assert_holds(&gh.poll().await.problem.unwrap_or_default().english(), "SAML");
     }
     assert!(
-        matches!(gh.send(&key, "cm-1", "Done").await, Err(SendFailure::Rejected(why)) if why.contains("Configure SSO"))
+        matches!(gh.send(&key, "cm-1", "Done").await, Err(SendFailure::Rejected(why)) if why.english().contains("Configure SSO"))
     );
     Ok(())
 }

@@ -74,9 +74,9 @@ fn scope_is_the_listed_repositories_and_a_damaged_list_is_not_all_of_them() -> R
     for damaged in [json!(["junk"]), json!([7]), json!(REPO)] {
         assert!(!is_in(damaged.clone(), REPO));
         let error = kind.check(&source(json!({ "account": "bot", "repositories": damaged }))).unwrap_err();
-        assert_holds(&error, "concierge source add");
+        assert_holds(&error.english(), "concierge source add");
     }
-    assert_holds(&kind.check(&source(Value::Null)).unwrap_err(), "account is required");
+    assert_holds(&kind.check(&source(Value::Null)).unwrap_err().english(), "account is required");
     Ok(())
 }
 

@@ -73,7 +73,7 @@ async fn only_a_closed_pull_request_is_a_closure() -> Result<()> {
     closures.sort();
     assert_eq!(closures, [(merged, ClosureOutcome::Merged), (closed, ClosureOutcome::Closed)]);
     assert_eq!(lines(&round.events), ["alice: Thanks", "alice direct: Closed this issue."]);
-    assert_eq!(round.problem, Some(format!("{hidden}: GitHub answered 404: Not Found")));
+    assert_eq!(round.problem.map(|why| why.english()), Some(format!("{hidden}: GitHub answered 404: Not Found")));
 
     assert_eq!(instance.poll().await.closures.len(), 2, "for as long as they are followed");
 
@@ -163,6 +163,6 @@ async fn checks_that_cannot_be_read_do_not_hold_back_comments() -> Result<()> {
     github.fail("check-runs", 403);
     let round = instance.poll().await;
     assert_eq!(lines(&round.events), ["alice: Oil"]);
-    assert_holds(&round.problem.unwrap(), "403");
+    assert_holds(&round.problem.unwrap().english(), "403");
     Ok(())
 }

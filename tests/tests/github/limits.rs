@@ -29,7 +29,7 @@ async fn a_small_quota_still_gets_through_everything() -> Result<()> {
         let round = instance.poll().await;
         events.extend(round.events);
         if events.len() < keys.len() {
-            assert_holds(&round.problem.unwrap(), "rate limit");
+            assert_holds(&round.problem.unwrap().english(), "rate limit");
             assert!((800..=900).contains(&round.wait.as_secs()), "{:?}", round.wait);
         }
     }
@@ -45,9 +45,9 @@ async fn a_limit_that_polling_meets_stops_sending_too() -> Result<()> {
     // The reset is on GitHub's clock, not ours.
     github.shift_clock(-7200);
     github.set_quota(0, 600);
-    assert_holds(&instance.poll().await.problem.unwrap(), "rate limit");
+    assert_holds(&instance.poll().await.problem.unwrap().english(), "rate limit");
     assert!(matches!(wait_of(instance.send(&key, "reply-1", "Oiled").await), Some(500..=600)));
-    assert_holds(&instance.poll().await.problem.unwrap(), "rate limit");
+    assert_holds(&instance.poll().await.problem.unwrap().english(), "rate limit");
     assert_eq!(requests(&github.calls()), ["403 /user"]);
     Ok(())
 }

@@ -37,14 +37,14 @@ async fn only_the_named_commit_is_merged_and_only_as_the_rules_allow() -> Result
     let refusal = async |head: &str, method| merge(head, method).await.ok().and_then(Result::err).unwrap_or_default();
 
     assert!(matches!(mergeability().await, Mergeability::Forbidden(_)));
-    assert_holds(&refusal(&head, LandAs::Merge).await, "405: At least 1 approving review");
+    assert_holds(&refusal(&head, LandAs::Merge).await.english(), "405: At least 1 approving review");
     github.review(thread, "alice", "APPROVED", "");
     sh("git switch -q main; add c 1; git switch -q --detach")?;
     assert_eq!(mergeability().await, Mergeability::NeedsBase);
     github.protect(REPO, Rules { is_strict: false, ..rules });
     assert_eq!(mergeability().await, Mergeability::Allowed);
-    assert_holds(&refusal(&"0".repeat(40), LandAs::Merge).await, "409: Head branch was modified");
-    assert_holds(&refusal(&head, LandAs::Squash).await, "Squash merges are not allowed");
+    assert_holds(&refusal(&"0".repeat(40), LandAs::Merge).await.english(), "409: Head branch was modified");
+    assert_holds(&refusal(&head, LandAs::Squash).await.english(), "Squash merges are not allowed");
 
     let (merged, commit) = (merge(&head, LandAs::Merge).await, sh("git rev-parse main")?);
     assert_eq!((merged, sh("git rev-parse main^2")?), (Ok(Ok(commit.clone())), head.clone()));
@@ -68,7 +68,7 @@ async fn a_check_that_no_rule_requires_is_waited_for() -> Result<()> {
     github.back_with(REPO, &folder.path().join(".git"));
     let thread = &github.open_pull_request(REPO, US, "work", "Work", "");
     let why = async || match kind.pull_request_state(&access, thread).await {
-        Ok(PullRequestState::Open { mergeability: Mergeability::Forbidden(why), .. }) => why,
+        Ok(PullRequestState::Open { mergeability: Mergeability::Forbidden(why), .. }) => why.english(),
         Ok(PullRequestState::Open { mergeability: Mergeability::Allowed, .. }) => "allowed".into(),
         other => panic!("{other:?}"),
     };

@@ -80,7 +80,7 @@ async fn a_failed_page_loses_nothing_and_the_pages_before_it_are_used() -> Resul
     github.fail("&page=2", 502);
     let round = instance.poll().await;
     assert_eq!(
-        (round.events.len(), round.problem),
+        (round.events.len(), round.problem.map(|why| why.english())),
         (50, Some("notifications: GitHub answered 502: Bad Gateway".into()))
     );
     github.open_issue(REPO, "alice", "Fresh", "@concierge-bot");
@@ -100,7 +100,7 @@ async fn threads_that_always_fail_block_no_others_and_are_read_once_they_work() 
     let sound = open_many(&github, 3);
     github.shift_clock(2);
     let (first, second) = (instance.poll().await, instance.poll().await);
-    assert_holds(&first.problem.unwrap(), "GitHub answered 500");
+    assert_holds(&first.problem.unwrap().english(), "GitHub answered 500");
     assert_eq!(threads(&[first.events, second.events].concat()), HashSet::from_iter(sound));
 
     github.shift_clock(3 * 3600);

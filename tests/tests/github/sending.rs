@@ -20,7 +20,11 @@ async fn a_post_that_was_stored_but_timed_out_is_not_repeated() -> Result<()> {
     github.stall_next_post();
     until("the POST to be stored", async || {
         let outcome = instance.send(&key, "reply-1", "Oiled").await;
-        assert_eq!(outcome, Err(SendFailure::Later { why: "GitHub did not answer in time".into(), retry_after: None }));
+        let expected = "GitHub did not answer in time";
+        assert!(
+            matches!(&outcome, Err(SendFailure::Later { why, retry_after: None }) if why.english() == expected),
+            "{outcome:?}"
+        );
         Ok(!github.replies(&key).is_empty())
     })
     .await?;
@@ -102,7 +106,7 @@ async fn a_branch_gets_one_pull_request_in_any_state() -> Result<()> {
 
     let elsewhere = NewPullRequest { repository: "acme/other".into(), ..new };
     let refused = instance.kind.open_pull_request(&instance.access, &elsewhere).await;
-    assert_eq!(refused, Err(SendFailure::Rejected("this Source does not watch acme/other".into())));
+    assert_eq!(rejection(refused), "this Source does not watch acme/other");
     Ok(())
 }
 
@@ -120,9 +124,14 @@ async fn a_pull_request_that_appears_after_the_look_is_found_and_another_422_is_
 
     let untitled = NewPullRequest { title: String::new(), ..new_pull_request("grease") };
     let why = "GitHub answered 422: Validation Failed: A field is missing or too long";
-    assert_eq!(
-        instance.kind.open_pull_request(&instance.access, &untitled).await,
-        Err(SendFailure::Rejected(why.into()))
-    );
+    assert_eq!(rejection(instance.kind.open_pull_request(&instance.access, &untitled).await), why);
     Ok(())
+}
+
+#[track_caller]
+fn rejection<T: std::fmt::Debug>(outcome: Result<T, SendFailure>) -> String {
+    match outcome {
+        Err(SendFailure::Rejected(why)) => why.english(),
+        other => panic!("{other:?}"),
+    }
 }

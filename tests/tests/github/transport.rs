@@ -36,7 +36,7 @@ async fn an_odd_answer_is_a_clear_problem_and_loses_nothing() -> Result<()> {
             .up_to_n_times(times)
             .mount(github.server())
             .await;
-        let problem = instance.poll().await.problem.unwrap();
+        let problem = instance.poll().await.problem.unwrap().english();
         assert_holds(&problem, expected);
         assert!(!problem.contains(GitHubMock::TOKEN) && !problem.contains("://"), "{problem}");
     }
@@ -60,7 +60,7 @@ async fn a_token_that_is_wrong_or_somebody_elses_reads_and_writes_nothing() -> R
         instance.access.secret = token.map(Into::into);
         instance.access.source.config["account"] = account.into();
         let problem = instance.poll().await.problem.unwrap();
-        assert_holds(&problem, expected);
+        assert_holds(&problem.english(), expected);
         assert_eq!(instance.send(&key, "reply-1", "Oiled").await, Err(SendFailure::Rejected(problem)));
     }
     assert!(github.calls().iter().all(|call| call.path == "/user"));

@@ -8,6 +8,7 @@ use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Addressed, Event, OWN_MESSAGE};
+use concierge_ports::why::Why;
 use reqwest::{Client, Method, RequestBuilder, Response, Url};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
@@ -68,8 +69,8 @@ impl SourceKind for Board {
         Ok(KindConfig { config, bot_id: US.into() })
     }
 
-    fn check(&self, source: &Source) -> Result<(), String> {
-        source.config["url"].as_str().map(drop).ok_or("it has no URL. Add it again with --notes-url".into())
+    fn check(&self, source: &Source) -> Result<(), Why> {
+        source.config["url"].as_str().map(drop).ok_or(Why::quote("it has no URL. Add it again with --notes-url"))
     }
 
     fn scope(&self, source: &Source, address: &Value) -> Scope {
@@ -90,7 +91,7 @@ impl SourceKind for Board {
         let note = json!({"key": id, "board": address["board"], "topic": address["topic"], "text": text});
         let answer = self.notes(Method::POST, access).json(&note).send().await.and_then(Response::error_for_status);
         let Err(error) = answer else { return Ok(()) };
-        let (status, why) = (error.status().map(u16::from), error.without_url().to_string());
+        let (status, why) = (error.status().map(u16::from), Why::quote(error.without_url()));
         Err(match status {
             Some(410) => SendFailure::Gone(why),
             Some(408 | 429 | 500..) | None => SendFailure::Later { why, retry_after: None },
@@ -107,7 +108,7 @@ impl SourceKind for Board {
         let mut round = Round { checkpoint: after.into(), wait: Duration::from_secs(30), ..Round::default() };
         let request = self.notes(Method::GET, access).query(&[("after", after)]);
         match async { request.send().await?.error_for_status()?.json::<Vec<Note>>().await }.await {
-            Err(error) => round.problem = Some(error.without_url().to_string()),
+            Err(error) => round.problem = Some(Why::quote(error.without_url())),
             Ok(notes) => {
                 round.checkpoint = notes.last().map_or(after, |note| note.id).into();
                 round.events = notes.into_iter().filter(|note| note.at >= access.source.since.0).map(event).collect();

@@ -107,9 +107,9 @@ pub async fn a_failed_reply_says_whether_to_try_again<F: FarSide>(rig: Rig<F>) {
     for (status, expected) in [(500, "later"), (408, "later"), (400, "rejected"), (404, "rejected"), (410, "gone")] {
         rig.far.fail_replies(Some(status));
         let (class, why) = match rig.far.kind().send(&access, &message).await.unwrap_err() {
-            SendFailure::Later { why, .. } => ("later", why),
-            SendFailure::Rejected(why) => ("rejected", why),
-            SendFailure::Gone(why) => ("gone", why),
+            SendFailure::Later { why, .. } => ("later", why.english()),
+            SendFailure::Rejected(why) => ("rejected", why.english()),
+            SendFailure::Gone(why) => ("gone", why.english()),
         };
         assert_eq!(class, expected, "{status}");
         assert!(why.contains(&status.to_string()) && !why.contains("://") && !why.contains(rig.far.secret()), "{why}");

@@ -214,7 +214,7 @@ async fn a_stored_map_with_one_id_for_all_stops_its_source_and_says_why() {
     door.0.restart().await;
     door.0.pass(door.0.settings.watchdog_interval).await;
     let alerts = door.0.core.situation().await.unwrap().alerts;
-    assert!(matches!(&alerts[..], [only] if only.detail.contains("{{ body.id }}")), "{alerts:?}");
+    assert!(matches!(&alerts[..], [only] if only.detail.english().contains("{{ body.id }}")), "{alerts:?}");
     assert_eq!(door.post(&json!({"id": 1, "text": "Hot"})).await["error"], "unauthorized");
 }
 

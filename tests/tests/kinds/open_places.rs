@@ -28,7 +28,7 @@ async fn is_kept_until_allowed<F: FarSide>(rig: &mut Rig<F>, thread: &str, place
     assert_eq!(rig.far.replies(thread), [""; 0]);
     rig.world.restart().await;
     let command = format!("`concierge source answer-in {ID} {place}`");
-    let alert = rig.world.ports.store.alerts().await.unwrap().pop().unwrap().detail;
+    let alert = rig.world.ports.store.alerts().await.unwrap().pop().unwrap().detail.english();
     let notice = rig.world.heard("concierge-router").await.pop().unwrap();
     assert_eq!((&notice["kind"], &notice["summary"]), (&"not_posted".into(), &"The answer".into()));
     for told in [alert, notice.to_string()] {

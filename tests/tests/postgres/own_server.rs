@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use concierge_ports::store::traits::InstallationStore;
+use concierge_ports::why::WhyError;
 use concierge_postgres::PostgresStore;
 use concierge_testkit::postgres::{Database, Server};
 use concierge_testkit::process::output;
@@ -16,7 +17,8 @@ use crate::remember;
 
 pub async fn open(database: &Database, url: &str) -> Result<PostgresStore, String> {
     let password = database.password.as_deref().map(Into::into);
-    PostgresStore::open(&url.parse()?, password.as_ref()).await.map_err(|error| error.to_string())
+    let address = url.parse().map_err(|WhyError(why)| why.english())?;
+    PostgresStore::open(&address, password.as_ref()).await.map_err(|error| error.to_string())
 }
 
 #[tokio::test]

@@ -110,7 +110,7 @@ async fn nothing_is_attached_without_the_operator_or_past_a_limit() {
     let missing = FileSource::Inside { folder: "/desk".into(), path: "nowhere.md".into() };
     for (files, words) in [(vec![files[0].clone(), missing], "nowhere.md"), (vec![files[0].clone(); 501], "500")] {
         let refused = world.core.ask(&Caller::Operator, with("Fix", &files)).await;
-        assert!(matches!(&refused, Err(Error::Invalid(why)) if why.contains(words)), "{refused:?}");
+        assert!(matches!(&refused, Err(Error::Invalid(why)) if why.english().contains(words)), "{refused:?}");
     }
     assert_eq!(world.core.list(None, 0, 9).await.unwrap().len(), 1);
     assert_eq!(world.ports.store.attached_contents().await.unwrap(), []);
@@ -133,7 +133,7 @@ async fn a_configured_secret_is_blanked_or_keeps_its_file_out() {
 
     let core = world.directories.offer("core", format!("\0{TOKEN}").as_bytes());
     let refused = world.core.ask(&Caller::Operator, with("Why?", &[core])).await;
-    assert!(matches!(&refused, Err(Error::Invalid(why)) if why.contains("secret")), "{refused:?}");
+    assert!(matches!(&refused, Err(Error::Invalid(why)) if why.english().contains("secret")), "{refused:?}");
 }
 
 #[tokio::test]

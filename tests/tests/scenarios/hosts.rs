@@ -73,7 +73,9 @@ async fn a_forgotten_host_leaves_nothing_waiting() {
     let (one, two) = two_hosts().await;
     let (done, open) = (one.file("Paint the fence").await, one.file("Mow the lawn").await);
     one.report(&done, ReportState::Done, "Painted").await.unwrap();
-    assert!(matches!(two.core.forget_host(&"one".into()).await, Err(Error::Invalid(why)) if why.contains("lease")));
+    assert!(
+        matches!(two.core.forget_host(&"one".into()).await, Err(Error::Invalid(why)) if why.english().contains("lease"))
+    );
     alone_for(&two, 60).await;
     assert_eq!(two.alerts().await, ["host-down"]);
     two.core.forget_host(&"one".into()).await.unwrap();
@@ -110,7 +112,7 @@ async fn only_the_host_whose_key_failed_can_end_the_outage() {
     two.pass(seconds(10)).await;
     one.pass(seconds(30)).await;
     assert_eq!(one.state(&ticket).await, "provider");
-    assert!(one.core.situation().await.unwrap().alerts[0].detail.contains("on host two"));
+    assert!(one.core.situation().await.unwrap().alerts[0].detail.english().contains("on host two"));
 
     *two.model.error.lock().unwrap() = None;
     two.settle().await;

@@ -13,6 +13,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::traits::{TicketQuery, TicketStore};
+use concierge_ports::why::Why;
 use concierge_tests::World;
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
@@ -145,7 +146,7 @@ proptest! {
                 let world = World::with(Settings { concurrency: 2, ..Settings::default() }).await;
                 world.clock.move_to(zone.clone());
                 world.add_source("chat", "team", &["ann"]).await;
-                world.chat.far().failures.insert("team".into(), concierge_ports::records::channel::SendFailure::Gone("HTTP 410".into()));
+                world.chat.far().failures.insert("team".into(), concierge_ports::records::channel::SendFailure::Gone(Why::quote("HTTP 410")));
                 for (step, (minute, what, which)) in steps.iter().copied().enumerate() {
                     world.clock.set(Timestamp(change.as_millisecond() + minute * MINUTE));
                     match what {

@@ -156,7 +156,7 @@ async fn the_outage_of_a_chosen_model_holds_its_tickets_and_nothing_else() {
 
     world.model.offer(&[PRO, LOCAL]);
     world.pass(minutes(5)).await;
-    let alert = world.core.situation().await.unwrap().alerts.remove(0).detail;
+    let alert = world.core.situation().await.unwrap().alerts.remove(0).detail.english();
     assert!(alert.contains("acme/flash: the Harness does not have it; use one of acme/pro, home/org/tiny"), "{alert}");
     world.core.change_model(&first, "pro").await.unwrap();
     *world.model.error.lock().unwrap() = None;
@@ -180,7 +180,7 @@ async fn in_an_outage_only_a_ticket_that_its_model_never_answered_follows_a_new_
 #[tokio::test]
 async fn work_waits_for_a_wrong_name_in_the_config_to_be_mended() {
     let mut world = world(Settings { worker_model: Some("acme/falsh".into()), ..Settings::default() }).await;
-    let alert = world.core.situation().await.unwrap().alerts.remove(0).detail;
+    let alert = world.core.situation().await.unwrap().alerts.remove(0).detail.english();
     assert!(alert.starts_with(r#"Config key workerModel: no model "acme/falsh"; use one of acme/pro"#), "{alert}");
     let (ticket, chosen) = (world.file("Paint").await, world.open(&session(ROUTER), with("pro", "Mow")).await);
     assert_eq!(world.state(&chosen).await, "running");

@@ -73,6 +73,7 @@ async fn nonsense_is_refused_with_the_present_time() {
     for (written, why) in unreadable.map(|written| (written, "is not a time")).into_iter().chain(out_of_reach) {
         let outcome = world.core.ask(&session(ROUTER), at(written, "Paint")).await;
         let Err(Error::Invalid(message)) = outcome else { panic!("{written}: {outcome:?}") };
+        let message = message.english();
         assert!(message.contains(why) && message.ends_with("It is now Thu 2027-07-01T09:00+08:00"), "{message}");
     }
     assert_eq!(world.core.list(None, 0, 9).await.unwrap(), []);

@@ -173,7 +173,7 @@ async fn an_outage_is_of_one_model() {
     *world.model.error.lock().unwrap() = Some(error.clone());
     refuse(&world, &on_new[0], &error).await;
     assert_eq!((world.state(&on_old).await, world.state(&on_new[1]).await), ("running".into(), "provider".into()));
-    assert!(world.core.situation().await.unwrap().alerts[0].detail.contains("two/new: QUOTA"));
+    assert!(world.core.situation().await.unwrap().alerts[0].detail.english().contains("two/new: QUOTA"));
 
     *world.model.name.lock().unwrap() = "one/old".into();
     world.pass(seconds(10)).await;

@@ -9,6 +9,7 @@ use concierge_ports::inbound::views::panel::tickets::Doing;
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
+use concierge_ports::why::{self, Locale, Why};
 use concierge_tests::{ROUTER, TOKEN, World, mention, session};
 use serde_json::json;
 
@@ -22,7 +23,7 @@ async fn view(world: &World) -> PanelView {
 async fn the_json_has_every_field_of_the_javascript_plugin() {
     let world = World::new().await;
     world.add_source("chat", "team", &["ann"]).await;
-    world.chat.far().failures.insert("team".into(), SendFailure::Gone("HTTP 410".into()));
+    world.chat.far().failures.insert("team".into(), SendFailure::Gone(Why::quote("HTTP 410")));
     let ticket = world.request("team", mention("1", "ops:1", "ann", "Look into it")).await;
     world.report(&ticket, ReportState::Blocked, "Into what?").await.unwrap();
 
@@ -66,13 +67,13 @@ async fn the_json_has_every_field_of_the_javascript_plugin() {
 async fn no_secret_and_no_fence_is_shown() {
     let world = World::new().await;
     world.add_source("chat", "team", &["ann"]).await;
-    world.chat.far().failures.insert("team".into(), SendFailure::Gone("HTTP 410".into()));
+    world.chat.far().failures.insert("team".into(), SendFailure::Gone(Why::quote("HTTP 410")));
     let long = format!("Begin {}", "x".repeat(3000));
     let ticket = world.request("team", mention("1", "ops:1", "ann", &long)).await;
     world.request("team", mention("2", "ops:1", "ann", "And this")).await;
     world.report(&ticket, ReportState::Failed, &format!("The token {TOKEN} is refused")).await.unwrap();
 
-    let story = world.core.story(&ticket).await.unwrap();
+    let story = world.core.story(&ticket, Locale::English).await.unwrap();
     let shown = json!([view(&world).await, story]).to_string();
     assert!(!shown.contains(TOKEN) && !shown.contains("EXTERNAL"), "{shown}");
     let said = |kind: &str| story.timeline.iter().find(|each| each.kind == kind).unwrap().text.clone().unwrap();
@@ -148,4 +149,27 @@ async fn hosts_show_only_when_there_are_several() {
     assert_eq!((json!(from_there.hosts), from_there.kpi.running, from_there.kpi.slot_limit), (hosts, 1, 5));
     let row = &from_there.tickets[0];
     assert_eq!((&row.id, row.host.as_ref().unwrap().as_str(), &row.session_id), (&ticket, "local", &None));
+}
+
+#[tokio::test]
+async fn stored_reasons_are_worded_in_the_language_of_the_query() {
+    let world = World::new().await;
+    world.add_source("chat", "team", &["ann"]).await;
+    let gone = SendFailure::Gone(why::destination_gone(format!("HTTP 410 {TOKEN}")));
+    world.chat.far().failures.insert("team".into(), gone);
+    let ticket = world.request("team", mention("1", "ops:1", "ann", "Look into it")).await;
+    world.report(&ticket, ReportState::Blocked, "Into what?").await.unwrap();
+
+    for (locale, reason, alert) in [
+        (Locale::English, "destination permanently unreachable (HTTP 410 [secret])", "A message to team was dropped: "),
+        (Locale::Chinese, "目的地已永久不可达（HTTP 410 [secret]）", "发往 team 的一条消息已被丢弃："),
+    ] {
+        let view = world.core.view(PanelQuery { locale, ..PanelQuery::default() }).await.unwrap();
+        assert_eq!(view.channels.dropped[0].reason.as_deref(), Some(reason));
+        let detail = view.attention[1].detail.clone().unwrap();
+        assert!(detail.starts_with(&format!("{alert}{reason}")), "{detail}");
+        let timeline = world.core.story(&ticket, locale).await.unwrap().timeline;
+        let logged = timeline.iter().find(|entry| entry.kind == "channel/dropped").unwrap();
+        assert_eq!(logged.text.as_deref(), Some(reason));
+    }
 }

@@ -13,6 +13,7 @@ use concierge_ports::outbound::sessions::{SessionError, TurnEnding};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::trigger::{Event, Remark};
+use concierge_ports::why;
 use concierge_tests::{POLL_INTERVAL, TOKEN, World, mention, new_source};
 use serde_json::json;
 
@@ -78,11 +79,11 @@ async fn try_every_way_in(world: &World, folder: &Path) {
     world.request("team", Event { background, url, meta, ..mention("1", "ops:1", "ann", &across(100)) }).await;
     world.post("team", mention("2", "ops:1", SECRET, SECRET)).await;
     world.add_source("feed", "hub", &[]).await;
-    world.feed.far().problem = Some(across(300));
+    world.feed.far().problem = Some(why::github_unreachable(across(300)));
     world.pass(4 * POLL_INTERVAL).await;
     assert_not_stored(folder, "an event");
 
-    world.core.condition(Condition::Endpoint, Some(across(300))).await.unwrap();
+    world.core.condition(Condition::Endpoint, Some(why::endpoint_taken(across(300)))).await.unwrap();
     world.worker(&reopened, |session| session.end_turn(TurnEnding::Failed(ModelError::Other(across(280)))));
     world.settle().await;
     *world.sessions.launch_error.lock().unwrap() = Some(SessionError::Failed(across(570)));

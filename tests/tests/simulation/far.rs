@@ -14,6 +14,7 @@ use concierge_ports::records::assessment::Verdict;
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::tokens::Tokens;
+use concierge_ports::why::Why;
 use concierge_tests::{FakeKind, FakeModel, FakeOutside};
 use serde_json::Value;
 
@@ -47,7 +48,7 @@ impl SourceKind for UnreliableKind {
         self.1.configure(flags)
     }
 
-    fn check(&self, source: &Source) -> Result<(), String> {
+    fn check(&self, source: &Source) -> Result<(), Why> {
         self.1.check(source)
     }
 
@@ -93,11 +94,11 @@ impl SourceKind for UnreliableKind {
 
     async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure> {
         leaks::check_place(&self.1, access, message);
-        let later = |why: &str, retry_after| Err(SendFailure::Later { why: why.into(), retry_after });
+        let later = |why: &str, retry_after| Err(SendFailure::Later { why: Why::quote(why), retry_after });
         pause().await;
         let outcome = match self.0.far_fault() {
-            0 => Err(SendFailure::Gone("HTTP 410".into())),
-            1..3 => Err(SendFailure::Rejected("HTTP 400".into())),
+            0 => Err(SendFailure::Gone(Why::quote("HTTP 410"))),
+            1..3 => Err(SendFailure::Rejected(Why::quote("HTTP 400"))),
             3 => later("HTTP 429", Some(Duration::from_secs(30))),
             4..7 => later("refused", None),
             7..10 => self.1.send(access, message).await.and(later("it arrived, and the answer was lost", None)),
@@ -109,7 +110,7 @@ impl SourceKind for UnreliableKind {
 
     async fn poll(&self, access: &Access, followed: &[Followed]) -> Round {
         pause().await;
-        self.1.far().problem = (self.0.far_fault() < 10).then(|| "HTTP 502".into());
+        self.1.far().problem = (self.0.far_fault() < 10).then(|| Why::quote("HTTP 502"));
         // Nothing new comes in the calm, which may have to last until the next day's budget.
         let wait =
             if self.0.state.lock().unwrap().is_calm { Duration::from_hours(24) } else { Duration::from_secs(15) };
@@ -125,7 +126,7 @@ impl Forge for UnreliableKind {
         pause().await;
         let opened = self.1.propose(access, proposal).await;
         pause().await;
-        if self.0.far_fault() < 10 { Err(SendFailure::Rejected("the answer was lost".into())) } else { opened }
+        if self.0.far_fault() < 10 { Err(SendFailure::Rejected(Why::quote("the answer was lost"))) } else { opened }
     }
 
     async fn pull_request_state(&self, access: &Access, thread: &str) -> Result<PullRequestState, SendFailure> {
@@ -139,7 +140,7 @@ impl Forge for UnreliableKind {
         &self,
         access: &Access,
         request: &MergeRequest<'_>,
-    ) -> Result<Result<String, String>, SendFailure> {
+    ) -> Result<Result<String, Why>, SendFailure> {
         pause().await;
         let merged = self.1.merge_pull_request(access, request).await;
         if let Ok(Ok(_)) = merged {
@@ -147,7 +148,7 @@ impl Forge for UnreliableKind {
             self.0.weather.lock().unwrap().merges.pull_request_merged(&branch, request.head);
         }
         pause().await;
-        let lost = SendFailure::Later { why: "the answer was lost".into(), retry_after: None };
+        let lost = SendFailure::Later { why: Why::quote("the answer was lost"), retry_after: None };
         if self.0.far_fault() < 10 { Err(lost) } else { merged }
     }
 
@@ -174,7 +175,7 @@ impl Conversation for UnreliableKind {
         pause().await;
         let shown = self.1.show_status(access, status, posted).await;
         pause().await;
-        if self.0.far_fault() < 10 { Err(SendFailure::Rejected("the answer was lost".into())) } else { shown }
+        if self.0.far_fault() < 10 { Err(SendFailure::Rejected(Why::quote("the answer was lost"))) } else { shown }
     }
 
     async fn share(&self, access: &Access, message: &Outbound, _: &[SharedFile]) -> Result<(), SendFailure> {
@@ -191,10 +192,12 @@ impl Notifier for UnreliableNotifier {
     async fn tell(&self, to: &Recipient, bulletin: &Bulletin) -> Result<String, SendFailure> {
         pause().await;
         let outcome = match self.0.far_fault() {
-            ..5 => Err(SendFailure::Rejected("feishu answered 19021".into())),
-            5..10 => {
-                self.1.tell(to, bulletin).await.and(Err(SendFailure::Later { why: "lost".into(), retry_after: None }))
-            }
+            ..5 => Err(SendFailure::Rejected(Why::quote("feishu answered 19021"))),
+            5..10 => self
+                .1
+                .tell(to, bulletin)
+                .await
+                .and(Err(SendFailure::Later { why: Why::quote("lost"), retry_after: None })),
             _ => self.1.tell(to, bulletin).await,
         };
         pause().await;

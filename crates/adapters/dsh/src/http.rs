@@ -4,6 +4,7 @@ use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::http::{Method, Request};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use concierge_ports::why::Why;
 use tower::ServiceExt;
 
 use crate::Bridge;
@@ -46,7 +47,7 @@ impl Bridge {
     }
 
     /// Why the Router preset is not installed, if it is not.
-    pub fn preset_problem(&self) -> Option<String> {
+    pub fn preset_problem(&self) -> Option<Why> {
         self.0.preset_problem.borrow().clone()
     }
 

@@ -20,6 +20,7 @@ use std::sync::{Arc, OnceLock};
 use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::signals::HarnessSignals;
 use concierge_ports::inbound::tools::Tools;
+use concierge_ports::why::{self, Why};
 use futures_util::StreamExt;
 use peer::Peer;
 pub use preset::VERSION as PRESET_VERSION;
@@ -61,10 +62,10 @@ struct Shared {
     peer: Peer,
     hello_id: u64,
     /// The core, or why there is none.
-    core: watch::Sender<Result<Core, String>>,
+    core: watch::Sender<Result<Core, Why>>,
     panel: OnceLock<axum::Router>,
     panel_routes: OnceLock<PanelRoutes>,
-    preset_problem: watch::Sender<Option<String>>,
+    preset_problem: watch::Sender<Option<Why>>,
     router_directory: OnceLock<PathBuf>,
     session_changes: watch::Sender<()>,
     closed: CancellationToken,
@@ -84,7 +85,7 @@ impl Bridge {
         let bridge = Self(Arc::new(Shared {
             peer: Peer::new(output),
             hello_id: first.id.unwrap_or_default(),
-            core: watch::Sender::new(Err("dsh-concierge: the engine is starting".into())),
+            core: watch::Sender::new(Err(why::engine_is_starting())),
             panel: OnceLock::new(),
             panel_routes: OnceLock::new(),
             preset_problem: watch::Sender::new(None),
@@ -105,8 +106,8 @@ impl Bridge {
         Ok((bridge, hello))
     }
 
-    /// With an error, each call fails with that text.
-    pub fn set_core(&self, core: Result<Core, String>) {
+    /// With an error, each call fails with that reason.
+    pub fn set_core(&self, core: Result<Core, Why>) {
         drop(self.0.core.send_replace(core));
     }
 

@@ -5,6 +5,7 @@ use std::panic::AssertUnwindSafe;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::signals::Condition;
 use concierge_ports::outbound::sandbox::{Sandbox, Subject};
+use concierge_ports::why::{self, Why};
 use futures_util::FutureExt;
 use serde_json::value::RawValue;
 
@@ -20,6 +21,18 @@ const PANICKED: &str = "dsh-concierge: the call panicked, which is a bug. Check 
 impl From<to_engine::Caller> for Caller {
     fn from(to_engine::Caller { id, ancestors, operator_turn }: to_engine::Caller) -> Self {
         Self::Session { id, ancestors, operator_turn }
+    }
+}
+
+impl From<to_engine::Problem> for Why {
+    fn from(problem: to_engine::Problem) -> Self {
+        match problem {
+            to_engine::Problem::Text(text) => Self::Quote(text),
+            to_engine::Problem::PresetTaken { taken_preset } => {
+                why::preset_not_installed(why::preset_id_taken(taken_preset))
+            }
+            to_engine::Problem::PresetRefused { preset_error } => why::preset_not_installed(preset_error),
+        }
     }
 }
 
@@ -42,8 +55,13 @@ impl Bridge {
     }
 
     /// The core, or why there is none.
-    pub fn core(&self) -> Result<Core, String> {
+    pub fn core_or_why(&self) -> Result<Core, Why> {
         self.0.core.borrow().clone()
+    }
+
+    /// The error is for a model or the Harness's console.
+    pub(crate) fn core(&self) -> Result<Core, String> {
+        self.core_or_why().map_err(|why| format!("dsh-concierge: {}", why.english()))
     }
 }
 
@@ -92,6 +110,7 @@ impl Handler for Bridge {
     }
 
     async fn condition(&self, ConditionReport { condition, problem }: ConditionReport) -> Outcome<()> {
+        let problem = problem.map(Why::from);
         if condition == Condition::Preset {
             self.0.preset_problem.send_replace(problem.clone());
             self.panel_changed();

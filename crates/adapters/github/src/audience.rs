@@ -1,6 +1,7 @@
 //! Who can read a repository that the Source does not list.
 
 use concierge_ports::outbound::source_kind::OpenPlace;
+use concierge_ports::why;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -21,5 +22,5 @@ pub async fn open_place(api: &Api, address: &Value) -> Result<Option<OpenPlace>,
     }
     let name = write::place_of(api, address).await?.repository().to_owned();
     let Visibility { private } = api.get(&format!("repos/{name}")).await?.json()?;
-    Ok((!private).then(|| OpenPlace { why: format!("{name} is a public repository with no project of yours"), name }))
+    Ok((!private).then(|| OpenPlace { why: why::github_repository_public(&name), name }))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use concierge_ports::why;
 use reqwest::StatusCode;
 
 use crate::api::{Answer, Api, Failure, List, Validator};
@@ -58,7 +59,7 @@ pub fn if_allowed<T>(outcome: Result<T, Failure>) -> Result<Option<T>, Failure> 
 
 pub async fn read(api: &Api, repository: &str, commit: &str) -> Result<Checks, Failure> {
     if commit.is_empty() || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err(Failure::Unusable("its head is not the id of a commit".into()));
+        return Err(Failure::Unusable(why::github_head_not_a_commit()));
     }
     let [runs, statuses] = ["check-runs", "status"].map(|part| format!("repos/{repository}/commits/{commit}/{part}"));
     let runs = match api.list_with(&runs, &[], |answer: &Answer| Ok(answer.json::<CheckRuns>()?.check_runs)).await {

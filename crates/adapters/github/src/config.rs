@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig};
 use concierge_ports::records::source::Source;
+use concierge_ports::why::{self, Why};
 use reqwest::Url;
 use serde_json::{Map, Value, json};
 
@@ -50,16 +51,16 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn of(source: &Source) -> Result<Self, String> {
-        Self::read(&source.config).map_err(|fault| format!("{fault}; mend it with `concierge source add`"))
+    pub fn of(source: &Source) -> Result<Self, Why> {
+        Self::read(&source.config).map_err(why::github_config_wrong)
     }
 
-    fn read(stored: &Value) -> Result<Self, String> {
+    fn read(stored: &Value) -> Result<Self, Why> {
         let mut repositories = strings(stored, "repositories")?;
         repositories.retain(|name| is_repository(name));
         // An empty list means any repository, which is the opposite of what a list of mistakes asks for.
         if repositories.is_empty() && stored["repositories"].get(0).is_some() {
-            return Err("no entry of repositories is an owner/name".into());
+            return Err(why::github_repositories_wrong());
         }
         let reasons = strings(stored, "reasons")?;
         let number = |key: &str, default, range: RangeInclusive<u64>| {
@@ -96,7 +97,7 @@ impl Config {
 }
 
 pub fn from_flags(flags: &Flags) -> Result<KindConfig, String> {
-    let account = account("--account", flags.one("account"))?;
+    let account = account("--account", flags.one("account")).map_err(|why| why.english())?;
     let repositories: Vec<_> = flags.all("repo").iter().map(|name| name.trim().trim_end_matches(".git")).collect();
     if let Some(wrong) = repositories.iter().position(|name| !is_repository(name)) {
         // The value is left out, because a clone URL may hold a token.
@@ -112,12 +113,13 @@ pub fn from_flags(flags: &Flags) -> Result<KindConfig, String> {
     }
     let poll_seconds = flags.one("poll-seconds").map_or(Some(DEFAULT_POLL_SECONDS), |text| text.parse().ok());
     let poll_seconds = poll_seconds.filter(|seconds| POLL_SECONDS.contains(seconds));
+    let base = api_base("--api-base", flags.one("api-base")).map_err(|why| why.english())?;
     let config = [
         ("account", json!(account)),
         ("repositories", json!(repositories)),
         ("reasons", json!(reasons)),
         ("pollSeconds", json!(poll_seconds.ok_or("--poll-seconds must be a whole number from 15 to 3600")?)),
-        ("apiBase", json!(api_base("--api-base", flags.one("api-base"))?.as_str().trim_end_matches('/'))),
+        ("apiBase", json!(base.as_str().trim_end_matches('/'))),
         ("sendTimeoutMs", json!(DEFAULT_TIMEOUT_MS)),
     ];
     let mut config = Map::from_iter(config.map(|(key, value)| (key.to_owned(), value)));
@@ -131,28 +133,26 @@ pub fn from_flags(flags: &Flags) -> Result<KindConfig, String> {
     Ok(KindConfig { config, bot_id: account })
 }
 
-fn strings(stored: &Value, key: &str) -> Result<Vec<String>, String> {
+fn strings(stored: &Value, key: &str) -> Result<Vec<String>, Why> {
     match &stored[key] {
         Value::Null => Ok(Vec::new()),
         Value::Array(items) => Ok(items.iter().filter_map(Value::as_str).map(|item| item.trim().to_owned()).collect()),
-        _ => Err(format!("{key} must be a list")),
+        _ => Err(why::must_be(key, why::expected_list())),
     }
 }
 
-fn account(name: &str, value: Option<&str>) -> Result<String, String> {
+fn account(name: &str, value: Option<&str>) -> Result<String, Why> {
     let login =
-        value.ok_or_else(|| format!("{name} is required"))?.trim().trim_start_matches('@').trim_end_matches("[bot]");
-    if is_name(login) { Ok(login.to_owned()) } else { Err(format!("{name} must be a GitHub login, such as acme-bot")) }
+        value.ok_or_else(|| why::value_required(name))?.trim().trim_start_matches('@').trim_end_matches("[bot]");
+    if is_name(login) { Ok(login.to_owned()) } else { Err(why::must_be(name, why::expected_github_login())) }
 }
 
-fn api_base(name: &str, value: Option<&str>) -> Result<Url, String> {
+fn api_base(name: &str, value: Option<&str>) -> Result<Url, Why> {
     let is_plain = |url: &Url| {
         matches!(url.scheme(), "http" | "https")
             && url.username().is_empty()
             && [url.password(), url.query(), url.fragment()] == [None; 3]
     };
     let url = Url::parse(&format!("{}/", value.unwrap_or(DEFAULT_API_BASE).trim().trim_end_matches('/')));
-    url.ok()
-        .filter(is_plain)
-        .ok_or_else(|| format!("{name} must be an http(s) URL with no login or query, such as https://HOST/api/v3"))
+    url.ok().filter(is_plain).ok_or_else(|| why::must_be(name, why::expected_api_base()))
 }

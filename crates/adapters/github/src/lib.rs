@@ -26,6 +26,7 @@ use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, 
 use concierge_ports::records::address::REPOSITORY;
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::source::{Access, Source};
+use concierge_ports::why::{self, Why};
 use serde_json::Value;
 
 use crate::api::{Accounts, Api};
@@ -44,9 +45,9 @@ impl GitHub {
         Self { client, accounts: Accounts::default() }
     }
 
-    fn api(&self, access: &Access) -> Result<Api, String> {
+    fn api(&self, access: &Access) -> Result<Api, Why> {
         let config = Config::of(&access.source)?;
-        let token = access.secret.clone().ok_or("GitHub needs a token: add the Source again with --token-file")?;
+        let token = access.secret.clone().ok_or_else(why::github_needs_token)?;
         Ok(Api::new(self.client.clone(), &self.accounts, config, token, poll::limited_until(&access.source)))
     }
 
@@ -73,7 +74,7 @@ impl SourceKind for GitHub {
         written.trim_start_matches('@')
     }
 
-    fn check(&self, source: &Source) -> Result<(), String> {
+    fn check(&self, source: &Source) -> Result<(), Why> {
         Config::of(source).map(drop)
     }
 
@@ -171,7 +172,7 @@ impl Forge for GitHub {
         &self,
         access: &Access,
         request: &MergeRequest<'_>,
-    ) -> Result<Result<String, String>, SendFailure> {
+    ) -> Result<Result<String, Why>, SendFailure> {
         Ok(merge::merge(&self.to_send(access)?, request).await?)
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use concierge_ports::outbound::forge::{MergeRequest, Mergeability, PullRequestState};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::text::clip;
+use concierge_ports::why::{self, Why};
 use reqwest::StatusCode;
 use serde::Deserialize;
 use serde_json::json;
@@ -46,7 +47,7 @@ struct Merged {
 
 fn place(api: &Api, thread: &str) -> Result<Place, Failure> {
     let place = Place::of_thread(thread).filter(|place| api.config.watched(place.repository()).is_some());
-    place.ok_or_else(|| Failure::Unusable(format!("this Source does not watch {}", clip(thread, 200))))
+    place.ok_or_else(|| Failure::Unusable(why::github_not_watched(clip(thread, 200))))
 }
 
 pub async fn state(api: &Api, thread: &str) -> Result<PullRequestState, Failure> {
@@ -59,18 +60,16 @@ pub async fn state(api: &Api, thread: &str) -> Result<PullRequestState, Failure>
     if pull.state != "open" {
         return Ok(PullRequestState::Closed);
     }
-    let forbidden = |why: &str| Mergeability::Forbidden(why.into());
+
     let mergeability = match pull.mergeable_state.as_str() {
-        _ if pull.draft => forbidden("Its pull request is a draft."),
+        _ if pull.draft => Mergeability::Forbidden(why::github_pull_is_draft()),
         "clean" | "has_hooks" | "unstable" => {
             let why = held_by_checks(api, place.repository(), &pull, answer.date).await?;
             why.map_or(Mergeability::Allowed, Mergeability::Forbidden)
         }
         "behind" | "dirty" => Mergeability::NeedsBase,
-        "blocked" => {
-            forbidden("GitHub's rules forbid merging its pull request: a required review or check is missing.")
-        }
-        _ => forbidden("GitHub has not worked out yet whether its pull request can be merged."),
+        "blocked" => Mergeability::Forbidden(why::github_rules_forbid()),
+        _ => Mergeability::Forbidden(why::github_mergeability_unknown()),
     };
     let can_rebase = pull.rebaseable != Some(false);
     Ok(PullRequestState::Open { head: pull.head.sha, base: pull.base.name, mergeability, can_rebase })
@@ -82,26 +81,26 @@ async fn held_by_checks(
     repository: &str,
     pull: &PullRequest,
     now: Timestamp,
-) -> Result<Option<String>, Failure> {
+) -> Result<Option<Why>, Failure> {
     let checks = ci::read(api, repository, &pull.head.sha).await?;
     let [unpassed, running] = [checks.unpassed(), checks.running()].map(|names| clip(&names.join(", "), NAMES_CHARS));
     let is_early = checks.is_empty() && now.since(pull.updated_at.0) < TIME_TO_BEGIN;
     Ok(if !unpassed.is_empty() {
-        Some(format!("These checks of its pull request have not passed: {unpassed}."))
+        Some(why::github_checks_not_passed(unpassed))
     } else if !running.is_empty() {
-        Some(format!("These checks of its pull request are still running: {running}."))
+        Some(why::github_checks_running(running))
     } else if pull.mergeable_state == "unstable" {
         // The token may not see that check.
-        Some("GitHub says that a check of its pull request has not passed.".into())
+        Some(why::github_unseen_check_failed())
     } else if is_early && ci::is_expected(api, repository, &pull.base.sha).await? {
-        Some("The checks of its pull request have not begun.".into())
+        Some(why::github_checks_not_begun())
     } else {
         None
     })
 }
 
 /// GitHub answers 405 for what its rules forbid, and 409 if the head is not that commit.
-pub async fn merge(api: &Api, request: &MergeRequest<'_>) -> Result<Result<String, String>, Failure> {
+pub async fn merge(api: &Api, request: &MergeRequest<'_>) -> Result<Result<String, Why>, Failure> {
     let path = place(api, request.thread)?.as_pull("/merge");
     api.confirm_account().await?;
     match api.put(&path, &json!({ "sha": request.head, "merge_method": request.method })).await {
@@ -109,7 +108,7 @@ pub async fn merge(api: &Api, request: &MergeRequest<'_>) -> Result<Result<Strin
         Err(refusal)
             if [StatusCode::METHOD_NOT_ALLOWED, StatusCode::CONFLICT].iter().any(|it| refusal.has_status(*it)) =>
         {
-            Ok(Err(refusal.to_string()))
+            Ok(Err(refusal.why()))
         }
         Err(failure) => Err(failure),
     }

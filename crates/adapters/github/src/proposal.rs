@@ -2,6 +2,7 @@
 
 use concierge_ports::outbound::forge::{OpenedPullRequest, Proposal};
 use concierge_ports::text::clip;
+use concierge_ports::why;
 use reqwest::StatusCode;
 use serde_json::json;
 
@@ -41,7 +42,7 @@ pub async fn close(api: &Api, proposal: &Proposal) -> Result<Option<OpenedPullRe
 
 impl<'a> Sides<'a> {
     async fn of(api: &'a Api, Proposal { new, origin, .. }: &'a Proposal) -> Result<Self, Failure> {
-        let unlisted = || Failure::Unusable(format!("this Source does not watch {}", clip(&new.repository, 200)));
+        let unlisted = || Failure::Unusable(why::github_not_watched(clip(&new.repository, 200)));
         let repository = api.config.watched(&new.repository).ok_or_else(unlisted)?;
         api.confirm_account().await?;
         let fork = match origin.as_ref().filter(|name| is_repository(name) && !name.eq_ignore_ascii_case(repository)) {
@@ -63,7 +64,7 @@ impl<'a> Sides<'a> {
 
     fn opened(&self, pull: PullRequest) -> Result<OpenedPullRequest, Failure> {
         let place =
-            Place::new(self.repository, pull.number).ok_or_else(|| Failure::Broken("GitHub gave no number".into()))?;
+            Place::new(self.repository, pull.number).ok_or_else(|| Failure::Broken(why::github_gave_no_number()))?;
         Ok(OpenedPullRequest { thread: place.to_string(), url: pull.html_url })
     }
 

@@ -7,6 +7,7 @@ use concierge_ports::records::address::{INLINE, IS_GIST, IS_RESULT, REVIEWED_COM
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::ids::OutboundId;
 use concierge_ports::text::clip;
+use concierge_ports::why;
 use reqwest::StatusCode;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -26,8 +27,7 @@ pub const TEXT_LIMIT: usize = BODY_CHARS - MARKER_START.len() - KEY_CHARS - MARK
 const CLOCK_ERROR: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub async fn place_of(api: &Api, address: &Value) -> Result<Place, Failure> {
-    let place = Place::of_address(address)
-        .ok_or_else(|| Failure::Unusable("the address names no repository and number".into()))?;
+    let place = Place::of_address(address).ok_or_else(|| Failure::Unusable(why::github_address_incomplete()))?;
     api.confirm_account().await.map(|()| place)
 }
 

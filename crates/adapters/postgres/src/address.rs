@@ -4,6 +4,7 @@ use std::net::IpAddr;
 use std::str::FromStr;
 use std::time::Duration;
 
+use concierge_ports::why::{self, Why, WhyError};
 use secrecy::{ExposeSecret, SecretString};
 use tokio_postgres::Config;
 use tokio_postgres::config::{Host, SslMode, TargetSessionAttrs};
@@ -18,7 +19,6 @@ pub const SESSION: &str = "SET search_path = concierge; SET synchronous_commit =
     SET lock_timeout = '10s'; SET statement_timeout = '15s'; SET tcp_keepalives_idle = 30;
     SET concierge.checks_format = 'on'";
 const NETWORK_LIMIT: Duration = Duration::from_secs(10);
-const HAS_PASSWORD: &str = "it must not hold a password. Use databasePasswordFile or databasePasswordEnv";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
@@ -29,18 +29,18 @@ pub struct Address {
 
 /// An error never quotes the text, which may hold a password.
 impl FromStr for Address {
-    type Err = String;
+    type Err = WhyError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, WhyError> {
         let (text, servers) = without_server_list(text.trim());
         let url = Url::parse(&text).ok().filter(|url| ["postgres", "postgresql"].contains(&url.scheme()));
-        let url = url.ok_or("it must be a URL like postgres://user@server:5432/name")?;
+        let url = url.ok_or_else(why::database_url_malformed)?;
         let written = |url: &Url| match servers {
             Some(servers) => format!("{}{servers}{}", &url[..Position::BeforeHost], &url[Position::AfterPort..]),
             None => url.to_string(),
         };
         if url.password().is_some() || url.query_pairs().any(|(key, _)| key.to_lowercase().contains("password")) {
-            return Err(HAS_PASSWORD.into());
+            return Err(why::database_url_has_password().into());
         }
         let value = |name| url.query_pairs().filter(|(key, _)| key == name).last().map(|(_, value)| value.into_owned());
         let roots = value("sslrootcert").filter(|roots| roots != "system");
@@ -50,13 +50,13 @@ impl FromStr for Address {
         let others = url.query().unwrap_or_default().split('&').filter(|pair| !is_ours(pair)).collect::<Vec<_>>();
         let mut plain = url.clone();
         plain.set_query(Some(others.join("&").as_str()).filter(|query| !query.is_empty()));
-        let mut config = Config::from_str(&written(&plain)).map_err(|error| crate::sql::explain(&error))?;
+        let mut config = Config::from_str(&written(&plain)).map_err(|error| Why::quote(crate::sql::explain(&error)))?;
         // With a slash or a `#` in a password, the URL can parse as something else.
         if config.get_password().is_some() || url.path().contains('@') || url.fragment().is_some() {
-            return Err(HAS_PASSWORD.into());
+            return Err(why::database_url_has_password().into());
         }
         if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
-            return Err("it names no server".into());
+            return Err(why::database_url_without_server().into());
         }
         let is_remote = !is_on_this_machine(&config);
         let wants_system_roots = roots.is_none() && value("sslrootcert").is_some();
@@ -65,10 +65,10 @@ impl FromStr for Address {
             "disable" => (SslMode::Disable, Proof::None),
             "allow" | "prefer" => (SslMode::Prefer, Proof::None),
             "require" if roots.is_none() => (SslMode::Require, Proof::None),
-            "verify-ca" if roots.is_none() => return Err("sslmode=verify-ca needs sslrootcert=FILE".into()),
+            "verify-ca" if roots.is_none() => return Err(why::verify_ca_without_roots().into()),
             "require" | "verify-ca" => (SslMode::Require, Proof::Issuer),
             "verify-full" => (SslMode::Require, Proof::Name),
-            _ => return Err("sslmode must be disable, allow, prefer, require, verify-ca or verify-full".into()),
+            _ => return Err(why::unknown_sslmode().into()),
         };
         config.ssl_mode(mode);
         let is_implied = is_remote && value("sslmode").is_none();
@@ -157,7 +157,7 @@ mod tests {
             "postgres://me:1,hunter2/x@db/name",
             "host=db password=hunter2",
         ] {
-            assert!(!url.parse::<Address>().unwrap_err().contains("hunter2"), "{url}");
+            assert!(!url.parse::<Address>().unwrap_err().to_string().contains("hunter2"), "{url}");
         }
     }
 

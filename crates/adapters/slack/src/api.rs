@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use concierge_ports::records::channel::SendFailure;
+use concierge_ports::why::{self, Why};
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::{Client, RequestBuilder, Response};
 use secrecy::{ExposeSecret, SecretString};
@@ -31,26 +32,26 @@ pub async fn send(request: RequestBuilder) -> Result<Response, SendFailure> {
     let wait = wait.and_then(|wait| wait.to_str().ok()?.parse().ok()).map(Duration::from_secs);
     match response.status().is_success() {
         true => Ok(response),
-        false => Err(SendFailure::of_status(status, format!("Slack answered HTTP {status}"), wait)),
+        false => Err(SendFailure::of_status(status, why::slack_answered_http(status), wait)),
     }
 }
 
 pub fn read<T: DeserializeOwned>(answer: &Value) -> Result<T, SendFailure> {
-    T::deserialize(answer).map_err(|error| SendFailure::Later {
-        why: format!("Slack's answer cannot be read: {error}"),
-        retry_after: None,
-    })
+    T::deserialize(answer)
+        .map_err(|error| SendFailure::Later { why: why::slack_answer_unreadable(error), retry_after: None })
 }
 
 /// Whether Slack refused with that code.
 pub fn is(failure: &SendFailure, code: &str) -> bool {
-    failure.why().split(' ').any(|word| word == code)
+    failure.why().argument("error") == Some(&Why::quote(code))
 }
 
 fn refusal(method: &str, answer: &Value) -> SendFailure {
     let code = answer["error"].as_str().unwrap_or("an error");
-    let needed = answer["needed"].as_str().map(|scope| format!(" (the app needs {scope})")).unwrap_or_default();
-    let why = format!("Slack answered {code} to {method}{needed}");
+    let why = match answer["needed"].as_str() {
+        Some(scope) => why::slack_refused_for_scope(code, method, scope),
+        None => why::slack_refused(code, method),
+    };
     match code {
         "is_archived" | "channel_not_found" | "thread_not_found" => SendFailure::Gone(why),
         "ratelimited"

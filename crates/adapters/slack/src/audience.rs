@@ -2,6 +2,7 @@
 
 use concierge_ports::outbound::source_kind::OpenPlace;
 use concierge_ports::records::channel::SendFailure;
+use concierge_ports::why;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -31,6 +32,6 @@ impl Workspace<'_> {
             api::read(&self.api().call("conversations.info", &[("channel", &name)]).await?["channel"])?;
         let is_open =
             sharing.is_ext_shared || sharing.is_pending_ext_shared || sharing.is_shared && !sharing.is_org_shared;
-        Ok(is_open.then(|| OpenPlace { why: format!("{name} is shared with another organisation"), name }))
+        Ok(is_open.then(|| OpenPlace { why: why::slack_channel_shared(&name), name }))
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use concierge_ports::outbound::source_kind::{Followed, Round};
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -63,7 +64,7 @@ impl Workspace<'_> {
                     break;
                 }
                 Err(failure) => {
-                    (round.problem, round.wait) = (Some(format!("{channel}: {}", failure.why())), AFTER_FAILURE)
+                    (round.problem, round.wait) = (Some(why::labelled(channel, failure.why())), AFTER_FAILURE)
                 }
             }
         }

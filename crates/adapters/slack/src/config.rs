@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig, Scope};
 use concierge_ports::records::source::{SecretPlace, Source};
+use concierge_ports::why::{self, Why};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -50,9 +51,8 @@ pub fn is_id(written: &str) -> bool {
 }
 
 impl Config {
-    pub fn of(source: &Source) -> Result<Self, String> {
-        Self::deserialize(&source.config)
-            .map_err(|_| "its config is damaged. Add it again with `concierge source add`".into())
+    pub fn of(source: &Source) -> Result<Self, Why> {
+        Self::deserialize(&source.config).map_err(|_| why::source_config_damaged())
     }
 
     pub fn lists(&self, channel: &str) -> bool {

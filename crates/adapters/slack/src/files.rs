@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use concierge_ports::outbound::conversation::{OfferedFile, SharedFile};
 use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::why;
 use reqwest::header::CONTENT_TYPE;
 use secrecy::ExposeSecret;
 use serde_json::json;
@@ -23,16 +24,14 @@ fn is_slacks(url: &Url, api: &Url) -> bool {
 
 impl Workspace<'_> {
     pub async fn download(&self, file: &OfferedFile, most_bytes: u64) -> Result<Vec<u8>, SendFailure> {
-        let (about, refuse) = (self.api().call("files.info", &[("file", &file.id)]).await?, |why: &str| {
-            SendFailure::Rejected(why.into())
-        });
-        let too_large = || refuse(&format!("it has more than {most_bytes} bytes"));
+        let about = self.api().call("files.info", &[("file", &file.id)]).await?;
+        let too_large = || SendFailure::Rejected(why::slack_file_too_large(most_bytes));
         if about["file"]["size"].as_u64() > Some(most_bytes) {
             return Err(too_large());
         }
         let url = about["file"]["url_private_download"].as_str().and_then(|url| Url::parse(url).ok());
         let url = url.filter(|url| Url::parse(&self.config.api_base).is_ok_and(|api| is_slacks(url, &api)));
-        let request = self.client.get(url.ok_or_else(|| refuse("it is not stored in Slack"))?);
+        let request = self.client.get(url.ok_or_else(|| SendFailure::Rejected(why::slack_file_elsewhere()))?);
         let mut response = api::send(request.bearer_auth(self.token.expose_secret()).timeout(TRANSFER)).await?;
         let mut content = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(api::unreachable)? {

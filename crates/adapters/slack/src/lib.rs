@@ -22,6 +22,7 @@ use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, 
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::source::{Access, SecretPlace, Source};
+use concierge_ports::why::{self, Why};
 use config::{APP_TOKEN, Config};
 use message::Identity;
 use secrecy::{ExposeSecret, SecretString};
@@ -48,14 +49,14 @@ impl Slack {
 
     async fn enter<'a>(&'a self, Access { source, secret }: &'a Access) -> Result<Workspace<'a>, SendFailure> {
         let (client, config) = (&self.client, Config::of(source).map_err(SendFailure::Rejected)?);
-        let token = secret.as_ref().ok_or_else(|| SendFailure::Rejected("it has no token".into()))?;
+        let token = secret.as_ref().ok_or_else(|| SendFailure::Rejected(why::slack_needs_token()))?;
         let known = self.identities().get(&source.id).cloned();
         let us = match known.filter(|(old, _)| old.expose_secret() == token.expose_secret()) {
             Some((_, us)) => us,
             None => api::read(&Api { client, base: &config.api_base, token }.call("auth.test", &[]).await?)?,
         };
         if us.bot_id.is_none() {
-            return Err(SendFailure::Rejected("its token must be the bot's, which begins with xoxb-".into()));
+            return Err(SendFailure::Rejected(why::slack_needs_bot_token()));
         }
         self.identities().insert(source.id.clone(), (token.clone(), us.clone()));
         Ok(Workspace { client, source, token, config, us })
@@ -76,13 +77,10 @@ impl SourceKind for Slack {
         config::from_flags(flags)
     }
 
-    fn check(&self, source: &Source) -> Result<(), String> {
+    fn check(&self, source: &Source) -> Result<(), Why> {
         let list = source.common().policy;
         if let Some(named) = list.allowed.iter().find(|listed| !config::is_id(&listed.id.to_uppercase())) {
-            return Err(format!(
-                "{} is a name. --allow takes a member id such as U0123ABCD, from the person's profile",
-                named.id
-            ));
+            return Err(why::slack_needs_member_id(&named.id));
         }
         Config::of(source).map(drop)
     }
@@ -116,7 +114,7 @@ impl SourceKind for Slack {
         async { self.enter(access).await?.catch_up(followed).await }.await.unwrap_or_else(|failure| Round {
             checkpoint: access.source.polling.checkpoint.clone(),
             wait: catch_up::AFTER_FAILURE,
-            problem: Some(failure.why().into()),
+            problem: Some(failure.why().clone()),
             ..Round::default()
         })
     }
@@ -137,9 +135,9 @@ impl Listener for Slack {
         access: &Access,
         secrets: &BTreeMap<&'static str, SecretString>,
         inbox: &dyn Inbox,
-    ) -> Result<(), String> {
-        let workspace = self.enter(access).await.map_err(|failure| failure.why().to_owned())?;
-        workspace.listen(secrets.get(APP_TOKEN).ok_or("it has no app-level token")?, inbox).await
+    ) -> Result<(), Why> {
+        let workspace = self.enter(access).await.map_err(|failure| failure.why().clone())?;
+        workspace.listen(secrets.get(APP_TOKEN).ok_or_else(why::slack_needs_app_token)?, inbox).await
     }
 }
 
@@ -168,6 +166,6 @@ impl Conversation for Slack {
             Err(SendFailure::Later { .. }) => attempt().await,
             outcome => outcome,
         }
-        .map_err(|failure| failure.why().into())
+        .map_err(|failure| failure.why().english())
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use concierge_ports::outbound::listener::Inbox;
 use concierge_ports::records::channel::SendFailure;
+use concierge_ports::why::{self, Why};
 use futures_util::{SinkExt, StreamExt};
 use reqwest_websocket::{Message as Frame, Upgrade};
 use secrecy::SecretString;
@@ -20,19 +21,19 @@ use crate::workspace::Workspace;
 const SILENCE: Duration = Duration::from_secs(30);
 
 /// The URL has a ticket in it, so only the cause is told.
-fn broken(error: reqwest_websocket::Error) -> String {
-    SendFailure::unreachable(&error).why().into()
+fn broken(error: reqwest_websocket::Error) -> Why {
+    SendFailure::unreachable(&error).why().clone()
 }
 
 impl Workspace<'_> {
-    pub async fn listen(&self, app_token: &SecretString, inbox: &dyn Inbox) -> Result<(), String> {
+    pub async fn listen(&self, app_token: &SecretString, inbox: &dyn Inbox) -> Result<(), Why> {
         let opened = Api { token: app_token, ..self.api() }.call("apps.connections.open", &[]).await;
-        let opened = opened.map_err(|failure| failure.why().to_owned())?;
+        let opened = opened.map_err(|failure| failure.why().clone())?;
         let connect = async {
             self.client.get(opened["url"].as_str().unwrap_or_default()).upgrade().send().await?.into_websocket().await
         };
         let mut socket =
-            timeout(SILENCE, connect).await.map_err(|_| "Slack does not take the connection")?.map_err(broken)?;
+            timeout(SILENCE, connect).await.map_err(|_| why::slack_refuses_connection())?.map_err(broken)?;
         // Frames are read while earlier ones are stored, or Slack would take a long download for a dead connection.
         let ((arrived, mut waiting), (stored, mut to_acknowledge)) =
             (unbounded_channel::<Value>(), unbounded_channel());
@@ -59,8 +60,8 @@ impl Workspace<'_> {
                 };
                 let was_silent = std::mem::replace(&mut has_pinged, frame.is_err());
                 let frame = match frame {
-                    Ok(frame) => frame.ok_or("Slack has closed the connection")?.map_err(broken)?,
-                    Err(_) if was_silent => return Err("Slack has fallen silent".into()),
+                    Ok(frame) => frame.ok_or_else(why::slack_closed_connection)?.map_err(broken)?,
+                    Err(_) if was_silent => return Err(why::slack_is_silent()),
                     Err(_) => socket
                         .send(Frame::Ping(Default::default()))
                         .await
@@ -71,7 +72,7 @@ impl Workspace<'_> {
                 let envelope: Value = serde_json::from_str(&text).unwrap_or_default();
                 match (envelope["type"].as_str(), envelope["reason"].as_str()) {
                     (Some("disconnect"), Some("link_disabled")) => {
-                        return Err("Socket Mode is turned off for the app".into());
+                        return Err(why::slack_socket_mode_off());
                     }
                     (Some("disconnect"), _) => return Ok(()),
                     _ => drop(arrived.send(envelope)),
@@ -79,10 +80,10 @@ impl Workspace<'_> {
             }
         };
         // What has arrived is stored even if the connection ends, but not the other way round.
-        tokio::try_join!(store, async { Ok::<_, String>(read.await) })?.1
+        tokio::try_join!(store, async { Ok::<_, Why>(read.await) })?.1
     }
 
-    async fn take(&self, event: &Value, inbox: &dyn Inbox) -> Result<(), String> {
+    async fn take(&self, event: &Value, inbox: &dyn Inbox) -> Result<(), Why> {
         if ["message", "app_mention"].iter().any(|kind| event["type"] == *kind)
             && let (Some(channel), Ok(message)) = (event["channel"].as_str(), Message::deserialize(event))
             && let Some(event) = self.event(channel, &message).await

@@ -2,6 +2,7 @@
 
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::text::{clip, head};
+use concierge_ports::why;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -25,7 +26,7 @@ pub struct Address {
 
 impl Address {
     pub fn of(address: &Value) -> Result<Self, SendFailure> {
-        Self::deserialize(address).map_err(|_| SendFailure::Gone("the address names no channel and thread".into()))
+        Self::deserialize(address).map_err(|_| SendFailure::Gone(why::slack_address_incomplete()))
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use concierge_ports::store::rows::NewerFormat;
+use concierge_ports::why::{self, Why};
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode};
@@ -21,30 +22,44 @@ const WRITER_CACHE_KIB: i32 = 16_000;
 const WAL_PAGES: i32 = 8_000;
 
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
+#[error("{}", self.why().english())]
 pub struct OpenError {
     pub(crate) path: PathBuf,
     pub(crate) cause: Cause,
 }
 
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.why().english())]
 pub(crate) enum Cause {
-    #[error("{0}")]
     Newer(#[from] NewerFormat),
-    #[error("this database is not one of dsh-concierge. Move it away, or choose another stateDir")]
     Foreign,
-    #[error("the database is corrupt ({0}) and was left untouched. Restore a backup, or move it away to start afresh")]
     Corrupt(String),
-    #[error("another engine is using this state directory. Stop the other Harness, or give this one its own stateDir")]
     Locked,
-    #[error("SQLite cannot use WAL mode on this file system, only `{0}`. Choose a stateDir on a local disk")]
     NoWal(String),
-    #[error("the disk is full, so the database cannot be opened. Free some space")]
     Full,
-    #[error("{0}")]
     Sqlite(rusqlite::Error),
-    #[error("{0}")]
     Io(#[from] io::Error),
+}
+
+impl OpenError {
+    pub fn why(&self) -> Why {
+        why::labelled(self.path.display(), self.cause.why())
+    }
+}
+
+impl Cause {
+    fn why(&self) -> Why {
+        match self {
+            Self::Newer(newer) => newer.why(),
+            Self::Foreign => why::database_is_foreign(),
+            Self::Corrupt(damage) => why::database_is_corrupt(damage),
+            Self::Locked => why::state_directory_in_use(),
+            Self::NoWal(mode) => why::database_without_wal(mode),
+            Self::Full => why::database_disk_full(),
+            Self::Sqlite(error) => Why::quote(error),
+            Self::Io(error) => Why::quote(error),
+        }
+    }
 }
 
 impl From<rusqlite::Error> for Cause {

@@ -7,6 +7,7 @@ use concierge_ports::records::address::NO_REPLY;
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::trigger::Event;
+use concierge_ports::why::Why;
 use serde_json::Value;
 
 use crate::config::Config;
@@ -21,7 +22,7 @@ pub fn limit(source: &Source) -> usize {
     if source.config["map"].is_null() { EVENT_BYTES } else { MAPPED_BYTES }
 }
 
-pub fn parse(map: Option<&Map>, raw: &[u8]) -> Result<Value, String> {
+pub fn parse(map: Option<&Map>, raw: &[u8]) -> Result<Value, Why> {
     if map.is_none() {
         return event::parse(raw, MOST_VALUES);
     }
@@ -36,7 +37,7 @@ pub fn events(
     map: Option<&Map>,
     body: &Value,
     headers: &HeaderMap,
-) -> Result<Vec<Event>, String> {
+) -> Result<Vec<Event>, Why> {
     let mut events = match map {
         Some(map) => map.events(source, config.bot(), body, headers)?,
         None => vec![event::translate(source, config.bot(), body)?],

@@ -6,6 +6,7 @@ use std::time::Duration;
 use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig, Scope};
 use concierge_ports::records::source::Source;
 use concierge_ports::text::exceeds;
+use concierge_ports::why::{self, Why};
 use reqwest::Url;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -61,22 +62,21 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn of(source: &Source) -> Result<Self, String> {
-        Self::deserialize(&source.config)
-            .map_err(|_| "its config is damaged. Add it again with `concierge source add`".into())
+    pub fn of(source: &Source) -> Result<Self, Why> {
+        Self::deserialize(&source.config).map_err(|_| why::source_config_damaged())
     }
 
-    pub fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), Why> {
         if !self.endpoint.starts_with('/') {
-            return Err("endpoint must be an absolute path. Add it again with `concierge source add`".into());
+            return Err(why::webhook_endpoint_relative());
         }
         // This runs for each request, and the built-in formats are known to be right.
         let own_map = self.map()?.filter(|_| self.map.as_ref().is_some_and(Value::is_object));
         own_map.map_or(Ok(()), |map| map.check_stored())
     }
 
-    pub fn map(&self) -> Result<Option<Map>, String> {
-        self.map.as_ref().map(Map::of).transpose().map_err(|why| format!("its map cannot be read: {why}"))
+    pub fn map(&self) -> Result<Option<Map>, Why> {
+        self.map.as_ref().map(Map::of).transpose().map_err(why::map_unreadable)
     }
 
     /// With a map, `--listen` is needed only to narrow it.
@@ -115,7 +115,8 @@ pub fn map_of(flags: &Flags) -> Result<Option<(Value, Map)>, String> {
         ),
         (Some(_), Some(_)) => return Err("give either --format or --map".into()),
     };
-    let map = Map::of(&stored).and_then(|map| map.check().map(|()| map)).map_err(|why| format!("{flag}: {why}"))?;
+    let map =
+        Map::of(&stored).and_then(|map| map.check().map(|()| map)).map_err(|why| why::labelled(flag, why).english())?;
     Ok(Some((stored, map)))
 }
 

@@ -5,8 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use concierge_ports::json::count_values;
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::time::Timestamp;
-use concierge_ports::records::trigger::{Addressed, Event, OWN_MESSAGE, UNMODELLED};
+use concierge_ports::records::trigger::{Addressed, Event, OWN_MESSAGE, UNMODELLED, problem_meta};
 use concierge_ports::text::clip_words;
+use concierge_ports::why::{self, Why};
 use serde_json::{Value, json};
 
 /// For an id, a conversation, a sender, a thread or a `seq`, which all become keys.
@@ -18,38 +19,36 @@ const KEPT_CHARS: usize = 20_000;
 const SECRET_KEYS: [&str; 7] = ["token", "secret", "password", "authorization", "cookie", "apikey", "credential"];
 
 /// A blank body counts as an empty object. The parser refuses what is nested 128 deep.
-pub fn parse(raw: &[u8], most_values: usize) -> Result<Value, String> {
+pub fn parse(raw: &[u8], most_values: usize) -> Result<Value, Why> {
     match raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw).trim_ascii() {
         [] => Ok(json!({})),
-        text if count_values(text) > most_values => Err(format!("the body has more than {most_values} values")),
-        text => serde_json::from_slice(text).map_err(|error| format!("the body is not JSON that we can read: {error}")),
+        text if count_values(text) > most_values => Err(why::body_has_too_many_values(most_values)),
+        text => serde_json::from_slice(text).map_err(why::body_not_json),
     }
 }
 
 /// The first of the keys that holds a number, or a string that is not blank.
-pub fn name(body: &Value, keys: &[&str]) -> Result<Option<String>, String> {
+pub fn name(body: &Value, keys: &[&str]) -> Result<Option<String>, Why> {
     let written = keys.iter().find_map(|key| match &body[key] {
         Value::String(text) => Some((key, text.trim().to_owned())).filter(|(_, text)| !text.is_empty()),
         Value::Number(number) => Some((key, number.to_string())),
         _ => None,
     });
     match written {
-        Some((key, text)) if text.chars().nth(NAME_CHARS).is_some() => {
-            Err(format!("{key} is longer than {NAME_CHARS} characters"))
-        }
+        Some((key, text)) if text.chars().nth(NAME_CHARS).is_some() => Err(why::body_name_too_long(key, NAME_CHARS)),
         // A name is shown outside the fence, where a line break would let it pose as another message.
-        Some((key, text)) if text.contains(char::is_control) => Err(format!("{key} holds a control character")),
+        Some((key, text)) if text.contains(char::is_control) => Err(why::body_name_has_control(key)),
         _ => Ok(written.map(|(_, text)| text)),
     }
 }
 
-pub fn translate(instance: &SourceId, bot: &str, body: &Value) -> Result<Event, String> {
+pub fn translate(instance: &SourceId, bot: &str, body: &Value) -> Result<Event, Why> {
     let id = name(body, &["id", "event_id"])?;
     let (conversation, sender) = (name(body, &["conversation", "channel"])?, name(body, &["sender", "from"])?);
     let fields = [("id", &id), ("conversation", &conversation), ("sender", &sender)];
     let missing: Vec<_> = fields.into_iter().filter(|(_, value)| value.is_none()).map(|(name, _)| name).collect();
     let (Some(id), Some(conversation), Some(sender)) = (id.clone(), conversation, sender) else {
-        return Ok(unmodelled(id, body, &format!("the body lacks: {}", missing.join(", "))));
+        return Ok(unmodelled(id, body, &why::body_lacks(missing.join(", "))));
     };
     let root = name(body, &["thread"])?.unwrap_or_else(|| id.clone());
     let url = body["url"].as_str().filter(|url| !url.is_empty() && url.len() <= URL_BYTES);
@@ -93,7 +92,7 @@ fn without_secrets(body: &Value) -> Value {
 }
 
 /// Its text is the body, so that a map can be written for it. Its id stays free for the corrected event.
-pub fn unmodelled(id: Option<String>, body: &Value, problem: &str) -> Event {
+pub fn unmodelled(id: Option<String>, body: &Value, problem: &Why) -> Event {
     let id = id.unwrap_or_else(|| {
         let mut hasher = DefaultHasher::new();
         body.hash(&mut hasher);
@@ -102,7 +101,7 @@ pub fn unmodelled(id: Option<String>, body: &Value, problem: &str) -> Event {
     let (id, thread) = (format!("unmodelled:{id}"), "unmodelled".into());
     // With spaces, the cut falls between two values.
     let text = clip_words(&format!("{:#}", without_secrets(body)), KEPT_CHARS);
-    Event { id, thread, text, meta: json!({"problem": problem}), refusal: Some(UNMODELLED), ..Event::default() }
+    Event { id, thread, text, meta: problem_meta(problem), refusal: Some(UNMODELLED), ..Event::default() }
 }
 
 fn time(written: &Value) -> Option<Timestamp> {

@@ -17,6 +17,7 @@ use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig, OpenPlace,
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::trigger::Event;
+use concierge_ports::why::{self, Why};
 use config::Config;
 pub use route::router;
 use serde_json::{Value, json};
@@ -67,12 +68,15 @@ impl SourceKind for Webhook {
         let header = |(name, value): &(String, String)| {
             name.parse().ok().zip(value.parse().ok()).ok_or(format!("{name:?} is no valid header"))
         };
-        let (config, headers) = (Config::of(source)?, headers.iter().map(header).collect::<Result<HeaderMap, _>>()?);
-        let map = config.map()?;
-        body::events(&source.id, &config, map.as_ref(), &body::parse(map.as_ref(), raw)?, &headers)
+        let headers = headers.iter().map(header).collect::<Result<HeaderMap, _>>()?;
+        let events = Config::of(source).and_then(|config| {
+            let map = config.map()?;
+            body::events(&source.id, &config, map.as_ref(), &body::parse(map.as_ref(), raw)?, &headers)
+        });
+        events.map_err(|why| why.english())
     }
 
-    fn check(&self, source: &Source) -> Result<(), String> {
+    fn check(&self, source: &Source) -> Result<(), Why> {
         Config::of(source)?.check()
     }
 
@@ -112,8 +116,7 @@ impl SourceKind for Webhook {
             "ticket_id": Some(&message.ticket_id).filter(|id| !id.as_str().is_empty()),
             "text": message.text,
         });
-        let url =
-            config.reply_url.as_ref().ok_or_else(|| SendFailure::Gone("the Source no longer has --reply".into()))?;
+        let url = config.reply_url.as_ref().ok_or_else(|| SendFailure::Gone(why::webhook_without_reply()))?;
         let request = self.client.post(url).timeout(config.send_timeout());
         post::send(post::keyed(request, message.id.as_str(), &body, auth::signer(access.secret.as_ref()))?).await
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use concierge_ports::records::channel::SendFailure;
+use concierge_ports::why::Why;
 use jiff::fmt::rfc2822::DateTimeParser;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::{RequestBuilder, Response};
@@ -23,7 +24,7 @@ pub fn keyed(
         request = request
             .header(HEADER_WEBHOOK_ID, key)
             .header(HEADER_WEBHOOK_TIMESTAMP, now.as_second())
-            .header(HEADER_WEBHOOK_SIGNATURE, signature.map_err(|error| SendFailure::Rejected(error.to_string()))?);
+            .header(HEADER_WEBHOOK_SIGNATURE, signature.map_err(|error| SendFailure::Rejected(Why::quote(error)))?);
     }
     Ok(request.body(body))
 }
@@ -39,7 +40,7 @@ pub fn unreachable(error: reqwest::Error) -> SendFailure {
 
 pub fn failure(response: &Response, words: &str) -> SendFailure {
     let status = response.status().as_u16();
-    SendFailure::of_status(status, format!("HTTP {status} {words}").trim().into(), retry_after(response))
+    SendFailure::of_status(status, Why::quote(format!("HTTP {status} {words}").trim()), retry_after(response))
 }
 
 fn retry_after(response: &Response) -> Option<Duration> {

@@ -13,6 +13,7 @@ use concierge_ports::inbound::intake::{Intake, IntakeOutcome, Receipt};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::source::Access;
 use concierge_ports::records::trigger::{Event, UNMODELLED};
+use concierge_ports::why::{self, Why};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 
@@ -62,7 +63,7 @@ impl Door {
             Err(Error::Invalid(_)) => return Err(refusal(StatusCode::UNAUTHORIZED, "unauthorized", UNUSABLE)),
             Err(error) => return Err(not_stored(error)),
         };
-        let counted = |why: &str, response: Box<Response>| {
+        let counted = |why: Why, response: Box<Response>| {
             self.intake.refused(&access.source.id, why);
             response
         };
@@ -70,9 +71,9 @@ impl Door {
             let response = answer(StatusCode::METHOD_NOT_ALLOWED, &json!({"error": "method-not-allowed"}));
             return Ok(([(ALLOW, "POST")], response).into_response());
         }
-        let told = |status, error, detail: String| counted(&detail, refusal(status, error, &detail));
+        let told = |status, error, detail: Why| counted(detail.clone(), refusal(status, error, detail.english()));
         let limit = body::limit(&access.source);
-        let too_large = |_| told(StatusCode::PAYLOAD_TOO_LARGE, "bad-body", format!("the limit is {limit} bytes"));
+        let too_large = |_| told(StatusCode::PAYLOAD_TOO_LARGE, "bad-body", why::body_too_large(limit));
         let raw = axum::body::to_bytes(body, limit).await.map_err(too_large)?;
         let bad = |detail| told(StatusCode::BAD_REQUEST, "bad-body", detail);
         let unusable = |_| refusal(StatusCode::UNAUTHORIZED, "unauthorized", UNUSABLE);
@@ -85,12 +86,12 @@ impl Door {
         };
         if !access.secret.as_ref().is_none_or(is_authorized) {
             let response = answer(StatusCode::UNAUTHORIZED, &json!({"error": "unauthorized"}));
-            return Err(counted("the secret is wrong or missing", response.into()));
+            return Err(counted(why::webhook_secret_wrong(), response.into()));
         }
         // Only those who know the secret are counted, so that a stranger cannot use up their share.
         if let Err(wait) = self.windows.take(&access.source.id, config.rate(), Instant::now()) {
             let response =
-                told(StatusCode::TOO_MANY_REQUESTS, "rate-limited", format!("the limit is {} a minute", config.rate()));
+                told(StatusCode::TOO_MANY_REQUESTS, "rate-limited", why::webhook_rate_limited(config.rate()));
             return Ok(([(RETRY_AFTER, wait.as_secs() + 1)], *response).into_response());
         }
         let body = match own_body.map_or_else(|| body::parse(map.as_ref(), &raw), Ok) {

@@ -3,13 +3,13 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
+import { Trouble } from './troubles.js'
 
 const PLATFORM = `${process.platform}-${process.arch}`
 const FILE = process.platform === 'win32' ? 'concierge.exe' : 'concierge'
 const ENGINES = new URL('../bin/', import.meta.url)
 /** How the name of an engine's package begins. */
 const PREFIX = 'dsh-concierge-'
-const FROM_GIT = 'from its git repository, which builds one'
 
 export const ENGINE = fileURLToPath(new URL(`${PLATFORM}/${FILE}`, ENGINES))
 
@@ -19,8 +19,7 @@ export function binary() {
   const published = Object.keys(optionalDependencies).map(name => name.slice(PREFIX.length))
   if (published.includes(PLATFORM)) return installed(PREFIX + PLATFORM)
   const others = existsSync(ENGINES) ? readdirSync(ENGINES).filter(name => name !== PLATFORM) : published
-  const has = others.length > 0 ? `, only for ${others.join(', ')}` : ''
-  throw new Error(`this package has no engine for ${PLATFORM}${has}. Install the plugin ${FROM_GIT}`)
+  throw new Trouble('noEngineFor', PLATFORM, others.join(', '))
 }
 
 /** pnpm goes on without an optional dependency that it cannot fetch. @param {string} name */
@@ -28,8 +27,6 @@ function installed(name) {
   try {
     return createRequire(import.meta.url).resolve(`${name}/${FILE}`)
   } catch {
-    throw new Error(
-      `its engine, the optional dependency ${name}, is not installed. Remove the plugin and add it again, or install it ${FROM_GIT}`,
-    )
+    throw new Trouble('engineNotInstalled', name)
   }
 }

@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process'
 import { setTimeout as delay } from 'node:timers/promises'
 import { binary } from './binary.js'
 import { Peer } from './peer.js'
+import { Trouble } from './troubles.js'
 
 const RESTART_MS = { first: 100, longest: 30_000 }
 /** How long a call waits for an engine that is restarting. */
@@ -47,12 +48,12 @@ export class Engine {
   /** @type {Peer<Wire.ToEngine> | undefined} */ #peer
   /** @type {PromiseWithResolvers<void>} */ #up = Promise.withResolvers()
   /** @type {PromiseWithResolvers<ByMethod>} */ #handlers = Promise.withResolvers()
-  /** @type {Map<Wire.Condition, string | null>} */ #conditions = new Map()
+  /** @type {Map<Wire.Condition, Wire.Problem | null>} */ #conditions = new Map()
   /** @type {() => Promise<void>} */ #end = async () => {}
   /** @type {ByMethod} */ #early = {}
   /** These run each time that an engine has ended. @type {(() => void)[]} */
   onEnd = []
-  /** Why there is no engine, while there is none. @type {string | undefined} */
+  /** Why there is no engine, while there is none. @type {unknown} */
   trouble
   onTrouble = () => {}
   #stopped = false
@@ -106,12 +107,12 @@ export class Engine {
     try {
       return binary()
     } catch (error) {
-      this.#setTrouble(reason(error))
+      this.#setTrouble(error)
       throw error
     }
   }
 
-  /** @param {string | undefined} trouble */
+  /** @param {unknown} trouble */
   #setTrouble(trouble) {
     this.trouble = trouble
     this.onTrouble()
@@ -130,8 +131,7 @@ export class Engine {
   /** @template {keyof Wire.ToEngine} M @param {M} method @param {Wire.ToEngine[M]['params']} params */
   async call(method, params) {
     if (!this.#peer && !this.#stopped) await atMost(this.#up.promise, CALL_PATIENCE_MS)
-    if (!this.#peer)
-      throw new Error('dsh-concierge: the engine is not running; the reason is on the console of the Harness')
+    if (!this.#peer) throw new Trouble('engineNotRunning')
     return this.#peer.call(method, params)
   }
 
@@ -140,7 +140,7 @@ export class Engine {
     this.#peer?.tell(method, params)
   }
 
-  /** Each new engine is told again. @param {Wire.Condition} condition @param {string | null} problem */
+  /** Each new engine is told again. @param {Wire.Condition} condition @param {Wire.Problem | null} problem */
   reportCondition(condition, problem) {
     this.#conditions.set(condition, problem)
     this.tell('condition', { condition, problem })
@@ -167,17 +167,13 @@ export class Engine {
     if (this.#peer) this.#up = Promise.withResolvers()
     this.#peer = undefined
     for (const listener of this.onEnd) listener()
-    peer.fail(
-      new Error(
-        'dsh-concierge: the engine stopped during this call. It is restarting. Check whether the call took effect, and if not, make it again',
-      ),
-    )
+    peer.fail(new Trouble('engineStoppedInCall'))
     if (this.#stopped) return
     this.#restartMs =
       livedMs > RESTART_MS.longest ? RESTART_MS.first : Math.min(this.#restartMs * 2, RESTART_MS.longest)
-    const news = `the engine ended (${cause}) and will be started again`
-    say(news)
-    this.#setTrouble(news)
+    const trouble = new Trouble('engineEnded', String(cause))
+    say(trouble.message)
+    this.#setTrouble(trouble)
     await delay(this.#restartMs, null, { ref: false })
     if (!this.#stopped) await this.start().catch(error => say(reason(error)))
   }

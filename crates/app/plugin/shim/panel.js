@@ -1,6 +1,7 @@
 // The panel's routes, behind the Harness's login, and the stream that tells an open page when to ask again.
 
 import { reason } from './engine.js'
+import { Trouble } from './troubles.js'
 import { isUpload, withUpload } from './upload.js'
 
 const ROOT = '/api/concierge/panel'
@@ -18,9 +19,14 @@ const REST_MS = 500
 const CHANGED = new TextEncoder().encode('data: changed\n\n')
 const NO_STORE = { 'cache-control': 'no-store' }
 
-/** @param {number} status @param {string} code @param {string} cause @param {string} message */
-const failure = (status, code, cause, message) =>
-  Response.json({ ok: false, error: { code, cause, message } }, { status, headers: NO_STORE })
+/** @param {number} status @param {string} code @param {string} cause @param {unknown} error */
+function failure(status, code, cause, error) {
+  const wording = error instanceof Trouble ? error.wording : undefined
+  return Response.json(
+    { ok: false, error: { code, cause, message: reason(error), wording } },
+    { status, headers: NO_STORE },
+  )
+}
 
 /** @param {Harness.Context} ctx @param {Wire.Route} where @param {(request: Request) => Promise<Response>} fetch */
 function route(ctx, { method, path }, fetch) {
@@ -116,16 +122,16 @@ export class Panel {
         Buffer.from(await request.arrayBuffer()),
       )
     } catch (error) {
-      return failure(500, 'concierge/panel-failed', 'stopped', reason(error))
+      return failure(500, 'concierge/panel-failed', 'stopped', error)
     }
   }
 
   /** @param {Request} request @param {string} type @param {Buffer} body */
   async #call({ method, url }, type, body) {
     if (body.length > this.#bodyBytes)
-      return failure(413, 'concierge/bad-request', 'bad-request', `the limit is ${this.#bodyBytes} bytes`)
+      return failure(413, 'concierge/bad-request', 'bad-request', new Trouble('bodyTooLarge', String(this.#bodyBytes)))
     // A page would rather be told than wait for the next engine.
-    if (this.#engine.trouble) throw new Error(this.#engine.trouble)
+    if (this.#engine.trouble) throw this.#engine.trouble
     const { pathname, search } = new URL(url)
     // The login's cookie stays here.
     const response = await this.#engine.call('panel', {

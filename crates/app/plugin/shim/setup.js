@@ -34,7 +34,7 @@ export async function installPreset(ctx, preset) {
       ? `a preset "${preset.id}" already exists. Remove that one, or set routerPresetId`
       : reason(error)
     say(`router preset not installed — ${why}`)
-    return `The Router preset is not installed: ${why}.`
+    return isTaken ? { taken_preset: preset.id } : { preset_error: reason(error) }
   }
 }
 

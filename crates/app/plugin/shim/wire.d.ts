@@ -49,7 +49,7 @@ declare namespace Wire {
   type Complete = { model: string | null, system: string, text: string, max_tokens: number | null, timeout_ms: number };
   type Completion = { text: string, tokens: Tokens, failure?: ModelFailure };
   type Condition = "preset" | "sandbox" | "endpoint" | "config";
-  type ConditionReport = { condition: Condition, problem: string | null };
+  type ConditionReport = { condition: Condition, problem: Problem | null };
   type Denial = { wanted: Grant, is_grantable: boolean };
   type Denials = { ticket: TicketId, denials: Array<Denial> };
   type EndCommand = { id: number };
@@ -82,6 +82,7 @@ declare namespace Wire {
   type Picture = { name: string, media_type: string, path: string };
   type Presence = "gone" | "unloaded" | "idle" | "busy";
   type Preset = { id: string, name: string, description: string, order: number, version: number, plugins: object[] };
+  type Problem = string | { taken_preset: string } | { preset_error: string };
   type Prompt = { id: PromptId, text: string };
   type PromptId = string;
   type PromptWorker = { worker: Worker, prompt: Prompt, pictures: Array<Picture> };

@@ -2,6 +2,7 @@
 
 use clap::Subcommand;
 use concierge_ports::records::channel::{Outbound, OutboundState};
+use concierge_ports::why::Why;
 
 use super::output::{Output, listed, table, time};
 use super::{Installation, code};
@@ -56,7 +57,7 @@ fn list(messages: &[Outbound]) -> String {
             state.to_string(),
             attempts.to_string(),
             next,
-            listed(reason),
+            listed(reason.iter().map(Why::english)),
         ]
     };
     table(["ID", "TICKET", "TO", "STATE", "FAILURES", "NEXT TRY", "LAST FAILURE"], messages.iter().map(row))

@@ -91,7 +91,7 @@ async fn examine(place: &Place, last_start: Option<&LastStart>, findings: &mut F
     for alert in alerts {
         // That one is news, and no fault.
         let level = if alert.why == concierge_domain::UPGRADED { Level::Warning } else { Level::Problem };
-        findings.add(&alert.why, level, alert.detail);
+        findings.add(&alert.why, level, alert.detail.english());
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use concierge_domain::Concierge;
 use concierge_ports::records::content::LogEntry;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Status;
+use concierge_ports::why::Why;
 use tokio::time::sleep;
 
 use super::output::{Output, listed, time};
@@ -30,7 +31,9 @@ pub async fn wait(core: &Concierge, mut id: TicketId) -> anyhow::Result<(TicketI
 }
 
 fn line(entry: &LogEntry) -> String {
-    format!("{}  {:<20}  {}", time(entry.at), entry.kind, listed(&entry.detail)).trim_end().into()
+    format!("{}  {:<20}  {}", time(entry.at), entry.kind, listed(entry.detail.iter().map(Why::english)))
+        .trim_end()
+        .into()
 }
 
 pub async fn logs(core: &Concierge, id: &TicketId, follows: bool, output: Output) -> anyhow::Result<()> {

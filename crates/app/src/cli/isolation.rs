@@ -63,7 +63,7 @@ pub fn in_words(Grant { kind, what }: &Grant) -> String {
 }
 
 fn grant(kind: GrantKind) -> impl Fn(&str) -> Result<Grant, String> + Clone {
-    move |written| parse_grant(kind, written).map_err(|form| format!("it must be {form}"))
+    move |written| parse_grant(kind, written).map_err(|form| format!("it must be {}", form.english()))
 }
 
 /// One that is relative begins where the operator stands.

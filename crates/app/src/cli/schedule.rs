@@ -104,7 +104,7 @@ pub async fn run(
 }
 
 fn why_not(schedule: &ScheduleView) -> String {
-    schedule.stopped_because.as_ref().map_or("disabled".into(), |why| format!("stopped: {why}"))
+    schedule.stopped_because.as_ref().map_or("disabled".into(), |why| format!("stopped: {}", why.english()))
 }
 
 fn outcome(RunView { ticket_id, status, quiet, skipped, .. }: &RunView) -> String {

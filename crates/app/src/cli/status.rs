@@ -51,7 +51,7 @@ fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
         [ticket.id.to_string(), why, ticket.title.clone()]
     });
     let rows: Vec<_> =
-        needy.chain(alerts.iter().map(|alert| [alert.id.clone(), alert.why.clone(), alert.detail.clone()])).collect();
+        needy.chain(alerts.iter().map(|alert| [alert.id.clone(), alert.why.clone(), alert.detail.english()])).collect();
     let needs = if rows.is_empty() {
         (!landing::needs_operator(merge_queues)).then(|| "Nothing needs you.".into())
     } else {

@@ -14,6 +14,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::review::Opinion;
 use concierge_ports::records::ticket::{Permission, Priority, Status};
 use concierge_ports::store::board::Slice;
+use concierge_ports::why::Why;
 use concierge_sqlite::EngineLock;
 
 use super::output::{Output, cost, fields, listed, table, time, tokens};
@@ -361,6 +362,7 @@ fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -
         ("Review", listed(ticket.review.as_ref().map(review))),
         ("Failure", listed(&ticket.failure)),
     ]);
-    let timeline = log.iter().map(|entry| [time(entry.at), entry.kind.clone(), listed(&entry.detail)]);
+    let timeline =
+        log.iter().map(|entry| [time(entry.at), entry.kind.clone(), listed(entry.detail.iter().map(Why::english))]);
     [vec![head], result::sections(detail), vec![table(["TIME", "EVENT", "DETAIL"], timeline)]].concat().join("\n\n")
 }

@@ -2,17 +2,18 @@
 
 use concierge_domain::parse_grant;
 use concierge_ports::records::grant::{Grant, GrantKind};
+use concierge_ports::why::{self, Why};
 use serde_json::Value;
 use strum::VariantNames;
 
-pub fn grants(value: &Value) -> Result<Vec<Grant>, String> {
-    let expected = || format!("a mapping with some of the keys {}", GrantKind::VARIANTS.join(", "));
+pub fn grants(value: &Value) -> Result<Vec<Grant>, Why> {
+    let expected = || why::expected_grants(GrantKind::VARIANTS.join(", "));
     let mut grants = Vec::new();
     for (key, entries) in value.as_object().ok_or_else(expected)? {
         let kind: GrantKind = key.parse().map_err(|_| expected())?;
         for written in written(kind, entries) {
             let grant = parse_grant(kind, &written.unwrap_or_default());
-            grants.push(grant.map_err(|form| format!("valid, but each entry of {kind} must be {form}"))?);
+            grants.push(grant.map_err(|form| why::expected_valid_grants(kind, form))?);
         }
     }
     Ok(grants)
@@ -50,7 +51,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::config::{known_part, read};
+    use crate::config::known_part;
+    use crate::config::tests::errors_in_english;
 
     #[test]
     fn grants_are_read_as_people_write_yaml() {
@@ -63,10 +65,10 @@ mod tests {
     #[test]
     fn a_wrong_grant_is_named_without_its_text() {
         assert_eq!(
-            read(&json!({"grant": {"env": ["1=hunter2"]}})).errors,
+            errors_in_english(&json!({"grant": {"env": ["1=hunter2"]}})),
             ["config key grant must be valid, but each entry of env must be a variable's name, or NAME=value"]
         );
-        let unknown = grants(&json!({"host": "a.test"})).unwrap_err();
+        let unknown = grants(&json!({"host": "a.test"})).unwrap_err().english();
         assert_eq!(unknown, "a mapping with some of the keys read, hosts, ports, sockets, env, tools");
     }
 

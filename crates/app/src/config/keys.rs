@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use concierge_ports::why::Why;
 use serde_json::Value;
 
 use super::Config;
@@ -15,7 +16,7 @@ use super::values::{
 
 pub struct Key {
     pub name: &'static str,
-    pub set: fn(&mut Config, &Value) -> Result<(), String>,
+    pub set: fn(&mut Config, &Value) -> Result<(), Why>,
 }
 
 /// `"name": reader(arguments) => field`. With `_` for a field, the value is only checked.

@@ -1,6 +1,8 @@
 //! The plugin's config: every key is optional, and a wrong value is an error. An unknown key is a warning, unless it
 //! was meant to keep work safe.
 
+#[cfg(test)]
+mod chinese_tests;
 mod grants;
 mod keys;
 mod notify;
@@ -15,6 +17,7 @@ use std::path::PathBuf;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::SecretPlace;
+use concierge_ports::why::{self, Why};
 use keys::KEYS;
 use serde_json::Value;
 
@@ -57,8 +60,8 @@ impl Config {
 #[derive(Debug, Default)]
 pub struct Reading {
     pub config: Config,
-    pub errors: Vec<String>,
-    pub warnings: Vec<String>,
+    pub errors: Vec<Why>,
+    pub warnings: Vec<Why>,
 }
 
 pub fn read(raw: &Value) -> Reading {
@@ -66,27 +69,27 @@ pub fn read(raw: &Value) -> Reading {
 }
 
 /// `with_place` adds a key's file and line to a remark about it.
-pub fn read_placed(raw: &Value, with_place: impl Fn(&str, String) -> String) -> Reading {
+pub fn read_placed(raw: &Value, with_place: impl Fn(&str, Why) -> Why) -> Reading {
     let mut reading = Reading::default();
     if !raw.is_null() && !raw.is_object() {
-        reading.errors.push("config must be a mapping of keys to values".into());
+        reading.errors.push(why::config_not_a_mapping());
     }
     let is_blank = |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
     for (name, value) in raw.as_object().into_iter().flatten() {
         let placed = |remark| with_place(name, remark);
         match KEYS.iter().find(|key| key.name == name) {
             None => match unknown::correction(name) {
-                Some(advice) => reading.errors.push(placed(format!("config key {name:?} must be {advice}"))),
+                Some(advice) => reading.errors.push(placed(why::config_key_must_be(format!("{name:?}"), advice))),
                 None => {
                     let nearest = unknown::nearest(name);
-                    reading.warnings.push(placed(format!("unknown config key {name:?}; did you mean {nearest}?")));
+                    reading.warnings.push(placed(why::unknown_config_key(format!("{name:?}"), nearest)));
                 }
             },
             Some(_) if is_blank(value) => {}
             // The value is not shown, because a secret may have been put under the wrong key.
             Some(key) => {
                 if let Err(allowed) = (key.set)(&mut reading.config, value) {
-                    reading.errors.push(placed(format!("config key {name} must be {allowed}")));
+                    reading.errors.push(placed(why::config_key_must_be(name, allowed)));
                 }
             }
         }
@@ -99,12 +102,12 @@ fn choose_database(Reading { config, errors, warnings }: &mut Reading) {
     let in_file = config.password_file.as_ref().map(|path| SecretPlace::File(path.display().to_string()));
     if config.database.is_none() {
         if errors.is_empty() && (in_file.is_some() || config.password_variable.is_some() || config.host_id.is_some()) {
-            warnings.push("hostId and the database's password have no effect without the config key database".into());
+            warnings.push(why::host_keys_without_database());
         }
         return;
     }
     if in_file.is_some() && config.password_variable.is_some() {
-        errors.push("config keys databasePasswordFile and databasePasswordEnv must not both be set".into());
+        errors.push(why::two_database_passwords());
     }
     config.settings.database_password = in_file.or(config.password_variable.clone().map(SecretPlace::Variable));
     config.settings.host = config.host_id.clone().unwrap_or_else(|| machine_name().into());
@@ -135,6 +138,10 @@ mod tests {
 
     use super::*;
 
+    pub fn errors_in_english(raw: &Value) -> Vec<String> {
+        read(raw).errors.iter().map(Why::english).collect()
+    }
+
     #[test]
     fn any_one_key_alone_is_valid() {
         let reading = read(&json!({"concurrency": 2.9, "workerPreset": " ", "workerPermission": " Read-Only "}));
@@ -148,7 +155,7 @@ mod tests {
     fn a_wrong_value_names_its_key_and_what_is_allowed() {
         let wrong = json!({"concurrency": 0, "inlineChars": "many", "workerPermission": "root", "stateDir": "state"});
         assert_eq!(
-            read(&wrong).errors,
+            errors_in_english(&wrong),
             [
                 "config key concurrency must be a number of at least 1",
                 "config key inlineChars must be a number of at least 200",
@@ -161,7 +168,8 @@ mod tests {
     #[test]
     fn an_unknown_key_gets_the_nearest_name_and_is_not_stored() {
         let raw = json!({"concurency": "s3cret", "inlineChars": 300});
-        assert_eq!(read(&raw).warnings, ["unknown config key \"concurency\"; did you mean concurrency?"]);
+        let warnings: Vec<_> = read(&raw).warnings.iter().map(Why::english).collect();
+        assert_eq!(warnings, ["unknown config key \"concurency\"; did you mean concurrency?"]);
         assert_eq!(known_part(&raw), json!({"inlineChars": 300}));
     }
 
@@ -178,10 +186,10 @@ mod tests {
             ("statedir", "spelt stateDir"),
             ("check", "indented under its project"),
         ] {
-            assert_eq!(read(&json!({written: 1})).errors, [format!("config key {written:?} must be {advice}")]);
+            assert_eq!(errors_in_english(&json!({written: 1})), [format!("config key {written:?} must be {advice}")]);
         }
         for harmless in ["workerPresets", "colour", "a", "databasePassword"] {
-            assert_eq!(read(&json!({harmless: 1})).errors, [""; 0], "{harmless}");
+            assert_eq!(errors_in_english(&json!({harmless: 1})), [""; 0], "{harmless}");
         }
     }
 
@@ -201,7 +209,7 @@ mod tests {
             json!({"database": url, "databasePasswordEnv": "hunter2!"}),
             json!({"database": url, "databasePasswordEnv": "PGPASSWORD", "databasePasswordFile": "/password"}),
         ] {
-            assert!(matches!(&read(&wrong).errors[..], [error] if !error.contains("hunter2")), "{wrong}");
+            assert!(matches!(&errors_in_english(&wrong)[..], [error] if !error.contains("hunter2")), "{wrong}");
         }
     }
 

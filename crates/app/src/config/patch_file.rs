@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use concierge_ports::why::{self, Why};
 use libyaml_safer::{Document, Node, NodeData, Parser};
 
 use super::keys::KEYS;
@@ -23,7 +24,7 @@ const ONLY_OURS: [&str; 6] = [
 pub struct Mistake {
     pub line: u64,
     /// It quotes no value, since that may be a secret.
-    pub what: String,
+    pub what: Why,
     /// Set if the Harness takes the file, and so hands us a config that surely lacks something.
     pub loses_config: bool,
 }
@@ -84,7 +85,7 @@ pub fn read(text: &str) -> PatchFile {
     file
 }
 
-fn parse(text: &str) -> Result<Document, (u64, String)> {
+fn parse(text: &str) -> Result<Document, (u64, Why)> {
     // The Harness's parser allows a tab on a line that has nothing else but a comment, and this one does not.
     let is_idle =
         |line: &str| line.contains('\t') && line.split('#').next().is_some_and(|start| start.trim().is_empty());
@@ -95,28 +96,26 @@ fn parse(text: &str) -> Result<Document, (u64, String)> {
     let broken = |error: libyaml_safer::Error| {
         let line = error.problem_mark().map_or(0, |mark| mark.line);
         let has_tab = lines.get(line as usize).is_some_and(|line| line.trim_start_matches(' ').starts_with('\t'));
-        let why = if has_tab { "indent with spaces, and not with tabs" } else { error.problem() };
-        (line + 1, format!("this is not valid YAML ({why})"))
+        let why = if has_tab { why::yaml_has_tabs() } else { Why::quote(error.problem()) };
+        (line + 1, why::invalid_yaml(why))
     };
     let document = Document::load(&mut parser).map_err(broken)?;
     let Some(root) = document.nodes.first().map(|node| Yaml { document: &document, node }) else { return Ok(document) };
     match Document::load(&mut parser).map(|next| next.nodes.first().map(|node| node.start_mark.line + 1)) {
         Ok(None) => Ok(document),
         // A new profile's file is an empty list, below which rows get pasted.
-        _ if root.items().is_some_and(|rows| rows.is_empty()) => {
-            Err((root.line(), "the Harness reads nothing after the line `[]`. Delete that line".into()))
-        }
-        Ok(Some(line)) => Err((line, "a second document begins here. Delete the line `---` above".into())),
+        _ if root.items().is_some_and(|rows| rows.is_empty()) => Err((root.line(), why::rows_after_empty_list())),
+        Ok(Some(line)) => Err((line, why::second_yaml_document())),
         Err(error) => Err(broken(error)),
     }
 }
 
 impl PatchFile {
-    fn note(&mut self, line: u64, what: String) {
+    fn note(&mut self, line: u64, what: Why) {
         self.mistakes.push(Mistake { line, what, loses_config: false });
     }
 
-    fn note_loss(&mut self, line: u64, what: String) {
+    fn note_loss(&mut self, line: u64, what: Why) {
         self.mistakes.push(Mistake { line, what, loses_config: true });
     }
 
@@ -126,18 +125,18 @@ impl PatchFile {
         for mapping in &all {
             let mut seen = BTreeSet::new();
             for (key, line, _) in mapping.entries().into_iter().filter(|(key, ..)| !seen.insert(*key)) {
-                self.note(line, format!("the key {key} is given twice"));
+                self.note(line, why::key_given_twice(key));
             }
         }
         let rows = root.items().unwrap_or_default();
         let stray = root.items().map_or(Some(*root), |rows| rows.into_iter().find(|row| row.entries().is_empty()));
         if let Some(stray) = stray {
-            return self.note(stray.line(), "a row must begin with `- id:`".into());
+            return self.note(stray.line(), why::not_a_row());
         }
         // One with a name installs the plugin, and so stands under `insert`.
         for nested in all.iter().filter(|each| each.id() == Some(ID) && each.get("name").is_none()) {
             if !rows.iter().any(|row| std::ptr::eq(row.node, nested.node)) {
-                self.note_loss(nested.line(), "this row must not be indented".into());
+                self.note_loss(nested.line(), why::row_indented());
             }
         }
         let (mut configured_at, mut follows_ours) = (None, false);
@@ -145,10 +144,10 @@ impl PatchFile {
             match row.id() {
                 Some(ID) => self.check_ours(row, &mut configured_at),
                 Some(id) if id == "dsh-concierge" || strsim::osa_distance(ID, &id.to_lowercase()) <= 2 => {
-                    self.note_loss(row.line(), "the id of this row must be concierge".into());
+                    self.note_loss(row.line(), why::row_id_misspelt());
                 }
                 None if follows_ours && row.get("insert").is_none() => {
-                    self.note_loss(row.line(), "this dash begins a new row, which has no id".into());
+                    self.note_loss(row.line(), why::row_without_id());
                 }
                 _ => self.check_foreign(row),
             }
@@ -160,13 +159,13 @@ impl PatchFile {
         for (key, line, value) in row.entries() {
             if key == "config" {
                 if let Some(earlier) = configured_at.replace(line) {
-                    self.note_loss(line, format!("this replaces the whole config of line {earlier}. Make them one"));
+                    self.note_loss(line, why::config_replaced(earlier));
                 }
                 self.lines = value.entries().into_iter().map(|(key, line, _)| (key.into(), line)).collect();
             } else if unknown::is_near("config", key) {
-                self.note_loss(line, format!("the key {key} must be spelt config"));
+                self.note_loss(line, why::config_misspelt(key));
             } else if KEYS.iter().any(|known| known.name == key) || unknown::correction(key).is_some() {
-                self.note_loss(line, format!("the key {key} must be indented under `config:`"));
+                self.note_loss(line, why::key_outside_config(key));
             }
         }
     }
@@ -174,7 +173,7 @@ impl PatchFile {
     fn check_foreign(&mut self, row: Yaml) {
         let entries = row.entries().into_iter().chain(row.get("config").map(Yaml::entries).unwrap_or_default());
         for (key, line, _) in entries.filter(|(key, ..)| ONLY_OURS.contains(key)) {
-            self.note(line, format!("the key {key} stands in the row of another plugin"));
+            self.note(line, why::key_in_foreign_row(key));
         }
     }
 }
@@ -203,7 +202,8 @@ mod tests {
             ("**", 5, "whole config of line 2", true),
         ] {
             let found = read(&text.replace('*', OURS)).mistakes;
-            let is_it = |it: &Mistake| (it.line, it.loses_config) == (line, loses_config) && it.what.contains(words);
+            let is_it =
+                |it: &Mistake| (it.line, it.loses_config) == (line, loses_config) && it.what.english().contains(words);
             assert!(matches!(&found[..], [only] if is_it(only)), "{text}: {found:?}");
         }
     }

@@ -1,6 +1,7 @@
 //! The `prices` key, and other amounts of money. An error completes the sentence "… must be".
 
 use concierge_ports::records::money::{Money, Price, Prices};
+use concierge_ports::why::{self, Why};
 use serde_json::Value;
 
 use super::values::text;
@@ -8,31 +9,31 @@ use super::values::text;
 const KEYS: [&str; 3] = ["input", "cachedInput", "output"];
 const MOST: f64 = 1e12;
 
-pub fn money(value: &Value) -> Result<Money, String> {
+pub fn money(value: &Value) -> Result<Money, Why> {
     let amount = value.as_f64().filter(|amount| (0.0..=MOST).contains(amount));
-    amount.map(Money::of).ok_or_else(|| format!("a number from 0 to {MOST}"))
+    amount.map(Money::of).ok_or_else(|| why::expected_amount(MOST))
 }
 
-pub fn currency(value: &Value) -> Result<String, String> {
+pub fn currency(value: &Value) -> Result<String, Why> {
     let is_label = |label: &String| label.chars().count() <= 12 && !label.contains(char::is_control);
-    text(value).ok().filter(is_label).ok_or_else(|| "a label of at most 12 characters, such as USD".into())
+    text(value).ok().filter(is_label).ok_or_else(why::expected_currency)
 }
 
-pub fn prices(value: &Value) -> Result<Prices, String> {
-    let named = value.as_object().ok_or("a mapping of models to their prices for a million tokens")?;
+pub fn prices(value: &Value) -> Result<Prices, Why> {
+    let named = value.as_object().ok_or_else(why::expected_prices)?;
     let read = |(model, value): (&String, &Value)| match model.trim() {
-        "" => Err("a mapping in which no model's name is blank".to_owned()),
-        model => Ok((model.to_owned(), price(value).map_err(|why| format!("valid, but for {model}, {why}"))?)),
+        "" => Err(why::expected_named_models()),
+        model => Ok((model.to_owned(), price(value).map_err(|why| why::expected_valid_price(model, why))?)),
     };
     named.iter().map(read).collect::<Result<_, _>>().map(Prices)
 }
 
-fn price(value: &Value) -> Result<Price, String> {
-    let fields = value.as_object().ok_or("a mapping with input and output is expected")?;
+fn price(value: &Value) -> Result<Price, Why> {
+    let fields = value.as_object().ok_or_else(why::price_not_a_mapping)?;
     if let Some(key) = fields.keys().find(|key| !KEYS.contains(&key.as_str())) {
-        return Err(format!("{key} must be one of {}", KEYS.join(", ")));
+        return Err(why::must_be(key, why::expected_one_of(KEYS.join(", "))));
     }
-    let amount = |key: &str| money(&value[key]).map_err(|allowed| format!("{key} must be {allowed}"));
+    let amount = |key: &str| money(&value[key]).map_err(|allowed| why::must_be(key, allowed));
     let (input, output) = (amount("input")?, amount("output")?);
     Ok(Price {
         input,
@@ -59,7 +60,8 @@ mod tests {
             ),
             (json!({"input": 1, "output": 2, "cached": 1}), "cached must be one of input, cachedInput, output"),
         ] {
-            assert_eq!(prices(&json!({"flash": wrong})), Err(format!("valid, but for flash, {expected}")));
+            let refusal = prices(&json!({"flash": wrong})).unwrap_err();
+            assert_eq!(refusal.english(), format!("valid, but for flash, {expected}"));
         }
         let read = prices(&json!({"flash": {"input": 0.28, "output": 0}})).unwrap();
         assert_eq!(read.get("any/Flash").map(|price| price.cached_input), Some(Money::of(0.28)));

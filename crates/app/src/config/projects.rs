@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use concierge_ports::records::checkout::Project;
+use concierge_ports::why::{self, Why};
 use serde_json::Value;
 
 use super::grants::grants;
@@ -10,27 +11,26 @@ use super::values::{code, count, flag, number, path, text};
 
 /// What the braces of one glob may stand for.
 const MOST_ALTERNATIVES: usize = 200;
-const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, keep, parallelChecks, maxFileBytes, allow, \
+pub const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, keep, parallelChecks, maxFileBytes, allow, \
     protect, review, land, landAs, model, push, draft, branchPrefix, grant";
 
-pub fn projects(value: &Value) -> Result<BTreeMap<String, Project>, String> {
-    let named = value.as_object().ok_or("a mapping of names to projects")?;
+pub fn projects(value: &Value) -> Result<BTreeMap<String, Project>, Why> {
+    let named = value.as_object().ok_or_else(why::expected_projects)?;
     let read = |(name, value): (&String, &Value)| {
         // A name goes into the Router's prompt, where braces mean something.
         let is_plain = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_' | '.');
         if name.is_empty() || !name.chars().all(is_plain) {
-            return Err(format!("a mapping whose names have only letters, digits and -_. (unlike {name:?})"));
+            return Err(why::expected_plain_project_names(format!("{name:?}")));
         }
-        Ok((name.clone(), project(value).map_err(|why| format!("valid, but in project {name}, {why}"))?))
+        Ok((name.clone(), project(value).map_err(|why| why::expected_valid_project(name, why))?))
     };
     named.iter().map(read).collect()
 }
 
-fn project(value: &Value) -> Result<Project, String> {
+fn project(value: &Value) -> Result<Project, Why> {
     let mut project = Project::default();
-    for (key, value) in
-        value.as_object().ok_or("a mapping with a path is expected")?.iter().filter(|(_, value)| !value.is_null())
-    {
+    let fields = value.as_object().ok_or_else(why::project_not_a_mapping)?;
+    for (key, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
         let filled = || text(value).map(|text| Some(text).filter(|text| !text.is_empty()));
         match key.as_str() {
             "path" => path(value).map(|path| project.path = path.to_string_lossy().into_owned()),
@@ -54,32 +54,31 @@ fn project(value: &Value) -> Result<Project, String> {
             "model" => filled().map(|name| project.model = name),
             "grant" => grants(value).map(|grants| project.grants = grants),
             // A mistyped `check` would let unchecked work through.
-            _ => Err(format!("one of {KEYS}")),
+            _ => Err(why::expected_one_of(KEYS)),
         }
-        .map_err(|allowed| format!("{key} must be {allowed}"))?;
+        .map_err(|allowed| why::must_be(key, allowed))?;
     }
     match project {
-        Project { ref path, .. } if path.is_empty() => Err("path is required".into()),
-        Project { pull_requests: true, github: None, .. } => Err("pullRequests needs github: owner/name".into()),
+        Project { ref path, .. } if path.is_empty() => Err(why::value_required("path")),
+        Project { pull_requests: true, github: None, .. } => Err(why::pull_requests_need_github()),
         project => Ok(project),
     }
 }
 
 /// Git knows no braces, so each alternative of `{a,b}` becomes a glob of its own.
-fn globs(value: &Value) -> Result<Vec<String>, String> {
-    let wrong = || "a list of globs that start at the top of the repository, such as [.env, config/*.key]".to_owned();
+fn globs(value: &Value) -> Result<Vec<String>, Why> {
     let is_inside = |glob: &str| glob.trim_end_matches('/').split('/').all(|part| !["", ".."].contains(&part));
     let mut globs = Vec::new();
-    for written in value.as_array().ok_or_else(wrong)? {
-        let (mut waiting, start) = (vec![written.as_str().ok_or_else(wrong)?.to_owned()], globs.len());
+    for written in value.as_array().ok_or_else(why::expected_globs)? {
+        let (mut waiting, start) = (vec![written.as_str().ok_or_else(why::expected_globs)?.to_owned()], globs.len());
         while let Some(glob) = waiting.pop() {
             match alternatives(&glob) {
                 _ if globs.len() - start >= MOST_ALTERNATIVES => {
-                    return Err(format!("globs with at most {MOST_ALTERNATIVES} alternatives each, unlike {written}"));
+                    return Err(why::expected_fewer_alternatives(MOST_ALTERNATIVES, written));
                 }
                 Some(alternatives) => waiting.extend(alternatives.into_iter().rev()),
                 None if is_inside(glob.strip_prefix('!').unwrap_or(&glob)) => globs.push(glob),
-                None => return Err(wrong()),
+                None => return Err(why::expected_globs()),
             }
         }
     }
@@ -114,23 +113,23 @@ pub fn is_key(name: &str) -> bool {
     KEYS.split(", ").any(|key| key == name)
 }
 
-fn prefix(value: &Value) -> Result<String, String> {
+fn prefix(value: &Value) -> Result<String, Why> {
     let is_plain = |part: &str| {
         part.starts_with(char::is_alphanumeric)
             && part.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter))
     };
     let written = text(value).ok().filter(|prefix| format!("{prefix}t").split('/').all(is_plain) && !prefix.is_empty());
-    written.ok_or_else(|| "the beginning of a branch's name, in letters, digits and -_/, such as bot/".into())
+    written.ok_or_else(why::expected_branch_prefix)
 }
 
-fn repository(value: &Value) -> Result<String, String> {
+fn repository(value: &Value) -> Result<String, Why> {
     let is_name = |part: &str| {
         !part.is_empty() && part.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
     };
     let written = text(value)
         .ok()
         .filter(|text| text.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name)));
-    written.ok_or_else(|| "owner/name".into())
+    written.ok_or_else(why::expected_repository)
 }
 
 #[cfg(test)]
@@ -148,7 +147,7 @@ mod tests {
         let expected = r"src/*.js src/*.ts ci/a/*.js ci/a/*.ts ci/b/*.js ci/b/*.ts !x !x.sh {{name}}/{y \{a,b}";
         assert_eq!(globs(&written).unwrap().join(" "), expected);
         assert!(globs(&json!(["{a,..}/b"])).is_err());
-        assert!(globs(&json!(["{a,b}".repeat(40)])).unwrap_err().contains("at most 200 alternatives"));
+        assert!(globs(&json!(["{a,b}".repeat(40)])).unwrap_err().english().contains("at most 200 alternatives"));
     }
 
     #[test]
@@ -176,7 +175,8 @@ mod tests {
             (json!({"path": here, "github": "https://github.com/o/r"}), "github must be owner/name"),
             (json!({"path": here, "pullRequests": true}), "pullRequests needs github: owner/name"),
         ] {
-            assert_eq!(projects(&json!({"site": wrong})), Err(format!("valid, but in project site, {expected}")));
+            let refusal = projects(&json!({"site": wrong})).unwrap_err();
+            assert_eq!(refusal.english(), format!("valid, but in project site, {expected}"));
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Keys that the config does not have.
 
+use concierge_ports::why::{self, Why};
+
 use super::keys::KEYS;
 use super::projects;
 
@@ -37,12 +39,12 @@ pub fn nearest(name: &str) -> &'static str {
 }
 
 /// Set if going on without the key is unsafe. It completes the sentence "… must be".
-pub fn correction(name: &str) -> Option<String> {
+pub fn correction(name: &str) -> Option<Why> {
     if projects::is_key(name) {
-        return Some("indented under its project".into());
+        return Some(why::expected_under_project());
     }
     let has_as_part = |known: &&str| name.len() >= SHORTEST_PART && plain(known).contains(&plain(name));
     let misspelt = Some(nearest(name)).filter(|known| is_near(known, name));
     let meant = misspelt.or(SAFETY_KEYS.into_iter().filter(has_as_part).min_by_key(|known| known.len()))?;
-    SAFETY_KEYS.contains(&meant).then(|| format!("spelt {meant}"))
+    SAFETY_KEYS.contains(&meant).then(|| why::expected_spelling(meant))
 }

@@ -127,13 +127,18 @@ impl<'a> Draft<'a> {
     }
 
     fn log_entry(&mut self, kind: LogKind, ticket_id: Option<TicketId>, detail: &Why) {
-        let detail = Some(text::summarize(&self.scrubbed(&detail.english()), 300)).filter(|detail| !detail.is_empty());
+        let detail = Some(self.storable_line(detail, 300)).filter(|detail| *detail != Why::default());
         self.write(Write::Log(LogEntry { at: self.now, kind: kind.to_string(), ticket_id, detail }));
     }
 
     /// The reason as it may be stored: with no secret, and with each quoted text cut to `chars`.
     pub fn storable(&self, why: &Why, chars: usize) -> Why {
         why.map_quotes(&|quote| text::clip(&self.scrubbed(quote), chars))
+    }
+
+    /// As `storable`, with each quoted text on one line.
+    pub fn storable_line(&self, why: &Why, chars: usize) -> Why {
+        why.map_quotes(&|quote| text::summarize(&self.scrubbed(quote), chars))
     }
 
     pub fn link(&mut self, from: &Reference, to: &Reference, kind: &str) {
@@ -171,14 +176,15 @@ impl<'a> Draft<'a> {
     }
 
     pub fn raise(&mut self, id: String, why: &str, detail: impl Into<Why>) {
-        let detail = detail.into().english();
-        self.announce(&[Occasion::NeedsYou], &Item { kind: "alert", id: &id, why, title: &detail });
+        let detail = detail.into();
+        let title = detail.words(self.settings.language.locale().unwrap_or_default());
+        self.announce(&[Occasion::NeedsYou], &Item { kind: "alert", id: &id, why, title: &title });
         self.raise_quietly(id, why, detail);
     }
 
     /// Tells no destination.
-    pub fn raise_quietly(&mut self, id: String, why: &str, detail: String) {
-        let detail = self.scrubbed(&detail);
+    pub fn raise_quietly(&mut self, id: String, why: &str, detail: impl Into<Why>) {
+        let detail = self.storable(&detail.into(), usize::MAX);
         self.write(Write::RaiseAlert(Alert { id, why: why.into(), detail, raised_at: self.now }));
     }
 

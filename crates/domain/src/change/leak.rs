@@ -2,6 +2,7 @@
 
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::log::LogKind;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::text;
@@ -9,17 +10,17 @@ use crate::text::screen::SecretKind;
 
 const NAMES_CHARS: usize = 400;
 
-fn describe(kind: &SecretKind) -> String {
+fn describe(kind: &SecretKind) -> Why {
     match kind {
-        SecretKind::Configured => "a secret from the config".into(),
-        SecretKind::PrivateKey => "a private key".into(),
-        SecretKind::Token(owner) => format!("a token for {owner}"),
-        SecretKind::Copied(file) => format!("a value from the copy file {file}"),
+        SecretKind::Configured => why::secret_from_config(),
+        SecretKind::PrivateKey => why::secret_private_key(),
+        SecretKind::Token(owner) => why::secret_token(owner),
+        SecretKind::Copied(file) => why::secret_from_copy_file(file),
     }
 }
 
 pub fn blanked_alert(id: &TicketId, kind: &SecretKind) -> String {
-    format!("secret:{id}:{:.6}", text::digest(&describe(kind)))
+    format!("secret:{id}:{:.6}", text::digest(&describe(kind).english()))
 }
 
 /// For the Ticket's timeline.
@@ -28,11 +29,8 @@ pub fn log_blanked(draft: &mut Draft, id: &TicketId, kind: &SecretKind) {
 }
 
 pub fn raise_blanked(draft: &mut Draft, id: &TicketId, kind: &SecretKind) {
-    let (what, alert) = (describe(kind), blanked_alert(id, kind));
-    let detail = format!(
-        "Ticket {id} quoted {what}, which was blanked before it left this machine. A model has seen it, so replace it \
-         if it matters. Then run `concierge dismiss {alert}`."
-    );
+    let alert = blanked_alert(id, kind);
+    let detail = why::secret_blanked(id, describe(kind), &alert);
     draft.raise(alert, "secret-blanked", detail);
 }
 
@@ -42,10 +40,7 @@ pub fn files_alert(id: &TicketId) -> String {
 
 pub fn raise_withheld(draft: &mut Draft, id: &TicketId, names: &[String]) {
     let (names, alert) = (text::summarize(&names.join(", "), NAMES_CHARS), files_alert(id));
-    draft.log(LogKind::SecretWithheld, id, &names);
-    let detail = format!(
-        "Ticket {id} has files that hold a secret, and were not posted: {names}. Read them with `concierge ticket cat \
-         {id} PATH`. Then run `concierge dismiss {alert}`."
-    );
+    draft.log(LogKind::SecretWithheld, id, Why::quote(&names));
+    let detail = why::secret_files_withheld(id, names, &alert);
     draft.raise(alert, "file-withheld", detail);
 }

@@ -5,6 +5,7 @@ use concierge_ports::outbound::source_kind::{EVENT_BYTES, Scope, SourceKind};
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::store::change::Write;
+use concierge_ports::why::{self, Why};
 use serde_json::Value;
 
 use crate::change::draft::Draft;
@@ -15,9 +16,9 @@ impl Concierge {
         Ok(self.store().sources().await?.into_iter().find(|source| source.id == *id))
     }
 
-    pub fn kind(&self, name: &str) -> Result<&dyn SourceKind, String> {
+    pub fn kind(&self, name: &str) -> Result<&dyn SourceKind, Why> {
         let kind = self.ports.kinds.iter().find(|kind| kind.name() == name);
-        kind.map(|kind| &**kind).ok_or_else(|| format!("this version has no kind of Source called {name:?}"))
+        kind.map(|kind| &**kind).ok_or_else(|| why::no_such_kind(format!("{name:?}")))
     }
 
     pub(crate) fn scope(&self, source: &Source, address: &Value) -> Scope {
@@ -33,17 +34,16 @@ impl Concierge {
     }
 
     /// An error says how to mend the Source.
-    pub(crate) async fn access(&self, source: Source) -> Result<Access, String> {
-        const MEND: &str = "Add it again with `concierge source add` and --token-file, --token-env or --token";
+    pub(crate) async fn access(&self, source: Source) -> Result<Access, Why> {
         self.kind(&source.kind)?.check(&source)?;
         let endpoint = self.endpoint(&source);
         endpoint.as_deref().map(endpoint::check).transpose()?;
         if source.config.get("token").is_some_and(|token| !token.is_null()) {
-            return Err(format!("its token is stored in the database, where none belongs. {MEND}"));
+            return Err(why::source_token_in_database());
         }
         let secret = self.secret(&source).await?;
         if secret.is_none() && (source.common().has_token || endpoint.is_none()) {
-            return Err(format!("it needs a token, and does not say where that is. {MEND}"));
+            return Err(why::source_token_missing());
         }
         self.named_secrets(&source).await?;
         Ok(Access { source, secret })
@@ -61,7 +61,7 @@ impl Concierge {
             let (id, alert) = (source.id.clone(), problem_alert(&source.id));
             match self.access(source).await {
                 Ok(_) => draft.write(Write::ClearAlert(alert)),
-                Err(problem) => draft.raise(alert, "source-unusable", format!("Source {id} cannot be used: {problem}")),
+                Err(problem) => draft.raise(alert, "source-unusable", why::source_unusable(id, problem)),
             }
         }
         Ok(())

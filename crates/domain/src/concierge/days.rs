@@ -5,6 +5,7 @@ use std::time::Duration;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::time::{Day, Timestamp};
+use concierge_ports::why;
 
 /// From the start of the first day to the end of the last.
 pub fn span(clock: &dyn Clock, since: Option<&str>, until: Option<&str>) -> Result<[Option<Timestamp>; 2], Error> {
@@ -23,7 +24,5 @@ fn day(clock: &dyn Clock, param: &str, name: &str) -> Result<Day, Error> {
     // Counting from noon lands in the right day however the clocks have changed.
     let noon = clock.day_of(clock.now()).start + Duration::from_hours(12);
     let day = days_ago.map(|count| clock.day_of(noon - Duration::from_hours(24 * u64::from(count))));
-    day.or_else(|| clock.day_on(&name)).ok_or_else(|| {
-        Error::Invalid(format!("{param} must be a date such as 2027-03-09, today, yesterday, or days ago such as 7d"))
-    })
+    day.or_else(|| clock.day_on(&name)).ok_or_else(|| Error::Invalid(why::must_be_a_day(param)))
 }

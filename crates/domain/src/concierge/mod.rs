@@ -16,7 +16,6 @@ use std::sync::{Arc, Mutex};
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::Slots;
-use concierge_ports::inbound::views::panel::outside::Refused;
 use concierge_ports::outbound::assessor::Assessor;
 use concierge_ports::outbound::clock::{Clock, Entropy};
 use concierge_ports::outbound::model::Model;
@@ -33,11 +32,13 @@ use concierge_ports::records::router::{Router, RouterId, RouterState};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Day;
+use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::tokens::TokensByModel;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Effect;
 use concierge_ports::store::error::StoreError;
 use concierge_ports::store::traits::{Commits, DatabaseClock, SpendingQuery, Store};
+use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
 use crate::concierge::secrets::SecretMemory;
@@ -67,6 +68,14 @@ pub struct Ports {
     pub entropy: Arc<dyn Entropy>,
 }
 
+/// The requests to one Source that this engine has turned away, with the time and the reason of the latest.
+#[derive(Clone)]
+pub(crate) struct RefusedRequests {
+    pub count: u64,
+    pub at: Timestamp,
+    pub why: Why,
+}
+
 /// The core. It keeps nothing between calls but the secrets that it has read and what it has seen of Sources' connections,
 /// so any number of them can share a store.
 pub struct Concierge {
@@ -74,9 +83,9 @@ pub struct Concierge {
     pub(crate) settings: Settings,
     pub(crate) secret_memory: SecretMemory,
     /// Anyone can cause these, so they must cost no write.
-    pub(crate) refusals: Mutex<BTreeMap<SourceId, Refused>>,
+    pub(crate) refusals: Mutex<BTreeMap<SourceId, RefusedRequests>>,
     /// Why each Source that listens has no connection.
-    pub(crate) disconnected_sources: Mutex<BTreeMap<SourceId, String>>,
+    pub(crate) disconnected_sources: Mutex<BTreeMap<SourceId, Why>>,
     /// The digest of the one tool call that this core serves, if it was made for one.
     pub(crate) call: Option<String>,
 }

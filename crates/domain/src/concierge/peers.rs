@@ -7,6 +7,7 @@ use concierge_ports::records::ids::HostId;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why;
 
 use crate::concierge::Concierge;
 use crate::text;
@@ -55,7 +56,8 @@ impl Concierge {
         if known.contains(name) {
             return Ok(());
         }
-        Err(Error::Invalid(format!("no project {:?}; the projects are {known:?}", text::clip(name, 80))))
+        let name = format!("{:?}", text::clip(name, 80));
+        Err(Error::Invalid(why::project_not_among(name, format!("{known:?}"))))
     }
 
     pub(crate) fn is_elsewhere(&self, ticket: &Ticket) -> bool {

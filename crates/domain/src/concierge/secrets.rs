@@ -5,9 +5,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::source::{Access, SecretPlace, Source};
+use concierge_ports::why::{Locale, Why};
 use secrecy::SecretString;
 
 use crate::concierge::Concierge;
+use crate::text::redactor::Redactor;
 use crate::text::scrub;
 use crate::text::secrets::KnownSecrets;
 
@@ -34,7 +36,7 @@ fn place_of(source: &Source) -> String {
 }
 
 impl Concierge {
-    pub(crate) async fn secret(&self, source: &Source) -> Result<Option<SecretString>, String> {
+    pub(crate) async fn secret(&self, source: &Source) -> Result<Option<SecretString>, Why> {
         let config = source.common();
         let secret = match (config.token_file, config.token_env) {
             (Some(path), _) => self.ports.secrets.in_file(&path).await?,
@@ -63,7 +65,7 @@ impl Concierge {
     }
 
     /// Those that a Source has besides its token.
-    pub(crate) async fn named_secrets(&self, source: &Source) -> Result<BTreeMap<&'static str, SecretString>, String> {
+    pub(crate) async fn named_secrets(&self, source: &Source) -> Result<BTreeMap<&'static str, SecretString>, Why> {
         let mut secrets = BTreeMap::new();
         for (name, place) in self.further_secrets(source) {
             secrets.insert(name, self.ports.secrets.at(&place).await?);
@@ -103,6 +105,10 @@ impl Concierge {
         }
         Arc::make_mut(&mut memory.lock()).fingerprints = unreadable;
         Ok(memory.recall())
+    }
+
+    pub(crate) async fn redactor(&self, locale: Locale) -> Result<Redactor, Error> {
+        Ok(Redactor { secrets: self.known_secrets().await?, locale })
     }
 
     /// Every text that a caller hands in passes here before anything is made of it.

@@ -4,6 +4,7 @@ use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::outbound::workspace::{DiskSpace, WorkspaceError};
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::ticket::{Hold, Ticket};
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::ticket::holds;
@@ -37,19 +38,10 @@ impl Shortage {
         }
     }
 
-    pub fn describe(self, host: &HostId) -> String {
+    pub fn describe(self, host: &HostId) -> Why {
         match self {
-            Self::Low { free, needed } => {
-                let (free, needed) = (free / MEGABYTE, needed.div_ceil(MEGABYTE));
-                format!(
-                    "The state directory's disk on host {host} has {free} MB left. New clones wait until it has {needed} \
-                     MB. Free some space, as with `concierge gc`."
-                )
-            }
-            Self::Full => format!(
-                "The state directory's disk on host {host} is full, so work cannot go on. Free some space, as with \
-                 `concierge gc`."
-            ),
+            Self::Low { free, needed } => why::disk_is_low(host, free / MEGABYTE, needed.div_ceil(MEGABYTE)),
+            Self::Full => why::disk_is_full(host),
         }
     }
 

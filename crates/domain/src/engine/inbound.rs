@@ -18,6 +18,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::records::tokens::Tokens;
 use concierge_ports::store::change::Write;
+use concierge_ports::why::Why;
 
 use crate::concierge::Concierge;
 use crate::text;
@@ -136,7 +137,7 @@ impl HarnessSignals for Concierge {
         self.take_typed(caller, message_id, text).await
     }
 
-    async fn condition(&self, condition: Condition, problem: Option<String>) -> Result<(), Error> {
+    async fn condition(&self, condition: Condition, problem: Option<Why>) -> Result<(), Error> {
         let why: &str = condition.into();
         let is_unconfined = self.settings.worker_permission == Permission::DangerFullAccess;
         let problem = problem.filter(|_| !(condition == Condition::Sandbox && is_unconfined));

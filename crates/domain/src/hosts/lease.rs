@@ -90,7 +90,9 @@ pub fn eviction_failed(draft: &mut Draft, host: &HostId, error: &Error) {
 pub fn forget(draft: &mut Draft, host: &mut Host, alerts: &[Alert], now: Timestamp) -> Result<(), Error> {
     if now < host.state.expires_at {
         let seconds = host.state.expires_at.since(now).as_secs() + 1;
-        return Err(Error::Invalid(format!("host {} has its lease. Stop it, and try again in {seconds} s", host.id)));
+        return Err(Error::Invalid(
+            format!("host {} has its lease. Stop it, and try again in {seconds} s", host.id).into(),
+        ));
     }
     let own = alerts.iter().map(|alert| alert.id.clone()).filter(|id| owner_of(id) == Some(host.id.as_str()));
     own.chain([alert_id(&host.id)]).for_each(|id| draft.write(Write::ClearAlert(id)));

@@ -7,6 +7,7 @@ use concierge_ports::records::ids::HostId;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::change::Write;
+use concierge_ports::why::{self, Why};
 use serde_json::json;
 
 use crate::concierge::Concierge;
@@ -21,7 +22,7 @@ fn key(host: &HostId) -> String {
 impl Concierge {
     pub(crate) async fn default_model(&self) -> Result<String, Error> {
         let name = self.ports.model.name().await;
-        name.map_err(|error| Error::Unavailable(format!("the Harness names no model: {error}")))
+        name.map_err(|error| Error::Unavailable(why::no_default_model(error)))
     }
 
     pub(crate) async fn catalogue_of(&self, host: &HostId) -> Result<Catalogue, Error> {
@@ -40,9 +41,8 @@ impl Concierge {
         if fresh.0 != stored.0 {
             draft.remember(key(host), json!(fresh.0).to_string());
         }
-        let problem = model::all_configured(&self.settings).find_map(|(key, name)| {
-            Some(format!("Config key {key}: {}. Tickets that need it wait.", fresh.find(prices, name).err()?))
-        });
+        let problem = model::all_configured(&self.settings)
+            .find_map(|(key, name)| Some(why::configured_model_missing(key, fresh.find(prices, name).err()?)));
         match (problem, self.store().alert(&key(host)).await?) {
             (Some(problem), shown) if shown.as_ref().is_none_or(|alert| alert.detail != problem) => {
                 draft.raise(key(host), "unknown-model", problem);
@@ -79,7 +79,7 @@ impl Concierge {
     }
 
     /// The model that a name in the config means on this host, or else why there is none.
-    pub(crate) async fn configured_model(&self, written: &str) -> Result<Result<String, String>, Error> {
+    pub(crate) async fn configured_model(&self, written: &str) -> Result<Result<String, Why>, Error> {
         let Settings { host, prices, .. } = &self.settings;
         let stored = self.catalogue_of(host).await?;
         match stored.find(prices, written) {

@@ -2,6 +2,7 @@
 
 use concierge_ports::outbound::model::OfferedModel;
 use concierge_ports::records::money::{Price, Prices};
+use concierge_ports::why::{self, Why};
 
 use crate::text;
 
@@ -19,23 +20,23 @@ impl Catalogue {
     }
 
     /// Returns `provider/model`, or why there is none, with the choices.
-    pub fn find(&self, prices: &Prices, written: &str) -> Result<String, String> {
+    pub fn find(&self, prices: &Prices, written: &str) -> Result<String, Why> {
         let written = written.trim();
         if self.0.is_empty() {
             let is_whole = written.split_once('/').is_some_and(|(provider, id)| !provider.is_empty() && !id.is_empty());
-            return (is_whole && !text::exceeds(written, NAME_CHARS)).then(|| written.into()).ok_or_else(|| {
-                "the Harness has not listed its models yet. Start it, or give the model as provider/model".into()
-            });
+            return (is_whole && !text::exceeds(written, NAME_CHARS))
+                .then(|| written.into())
+                .ok_or_else(why::models_not_listed_yet);
         }
         let is_it = |name: &str| name.eq_ignore_ascii_case(written);
         let names = || self.0.iter().map(|model| &model.name);
         let by_id = || names().find(|name| name.split_once('/').is_some_and(|(_, id)| is_it(id)));
         match names().find(|name| is_it(name)).or_else(by_id) {
             Some(name) => Ok(name.clone()),
-            None if CHEAPEST.into_iter().any(is_it) => self.cheapest(prices).ok_or_else(|| {
-                format!("too few models have a price in the config to tell the cheapest; {}", self.choices(prices))
-            }),
-            None => Err(format!("no model \"{}\"; {}", text::clip(written, 80), self.choices(prices))),
+            None if CHEAPEST.into_iter().any(is_it) => {
+                self.cheapest(prices).ok_or_else(|| why::cheapest_model_unknown(self.choices(prices)))
+            }
+            None => Err(why::no_such_model(text::clip(written, 80), self.choices(prices))),
         }
     }
 
@@ -49,21 +50,20 @@ impl Catalogue {
     }
 
     /// With what is known of their prices, so that a Router can pick one. Those with a price come first.
-    pub fn choices(&self, prices: &Prices) -> String {
+    pub fn choices(&self, prices: &Prices) -> Why {
         let mut models: Vec<_> = self.0.iter().map(|model| (model, prices.get(&model.name))).collect();
         models.sort_by_key(|(_, price)| price.is_none());
         let choice =
             |(OfferedModel { name, description }, price): &(&OfferedModel, Option<Price>)| match (price, description) {
-                (Some(Price { input, output, .. }), _) => {
-                    format!("{name} ({} in, {} out)", input.units(), output.units())
-                }
-                (None, Some(description)) => format!("{name} ({})", text::summarize(description, 160)),
-                (None, None) => name.clone(),
+                (Some(Price { input, output, .. }), _) => why::model_with_price(name, input.units(), output.units()),
+                (None, Some(description)) => why::with_remark(name, text::summarize(description, 160)),
+                (None, None) => Why::quote(name),
             };
         let listed: Vec<_> = models.iter().take(CHOICES_LISTED).map(choice).collect();
+        let names = Why::join(&listed, why::two_models).unwrap_or_default();
         match models.len() - listed.len() {
-            0 => format!("use one of {}", listed.join(", ")),
-            more => format!("use one of {}, or of {more} more that `concierge models` lists", listed.join(", ")),
+            0 => why::model_choices(names),
+            more => why::some_model_choices(names, more),
         }
     }
 }

@@ -100,14 +100,14 @@ impl Concierge {
         if model::all_configured(&self.settings).any(|(_, written)| written == name)
             && let Err(why) = self.configured_model(name).await?
         {
-            return Ok(Some(certain(why)));
+            return Ok(Some(certain(why.english())));
         }
         let Err(error) = self.ports.model.complete_with(name, &incident::trial_call()).await else { return Ok(None) };
         let offered = Catalogue(self.ports.model.offered().await.unwrap_or_default());
         if offered.0.is_empty() || offered.has(name) {
             return Ok(Some(Failure::from(&error)));
         }
-        Ok(Some(certain(format!("the Harness does not have it; {}", offered.choices(&self.settings.prices)))))
+        Ok(Some(certain(format!("the Harness does not have it; {}", offered.choices(&self.settings.prices).english()))))
     }
 
     pub(crate) async fn trial(&self, service: &Service) -> Result<Option<Failure>, Error> {

@@ -9,22 +9,24 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Origin;
+use concierge_ports::why;
 
 use crate::concierge::Concierge;
 use crate::landing::standing;
 use crate::sources::delivery;
 
-const READ_ONLY: &str =
-    "the panel is read-only. Set panelActions: true in the plugin's config, or use the command line";
-
 impl Concierge {
     fn require_actions(&self) -> Result<(), Refusal> {
-        if self.settings.panel_actions { Ok(()) } else { Err(Refusal::new(Reason::ReadOnly, READ_ONLY)) }
+        if self.settings.panel_actions {
+            Ok(())
+        } else {
+            Err(Refusal::new(Reason::ReadOnly, why::panel_is_read_only()))
+        }
     }
 
     pub(super) async fn take_action(&self, Act { action, id, text }: Act) -> Result<(), Error> {
         self.require_actions()?;
-        let named = || id.clone().ok_or_else(|| Error::Invalid(format!("id is required to {action}")));
+        let named = || id.clone().ok_or_else(|| Error::Invalid(why::action_needs_id(action)));
         let words = text.clone().unwrap_or_default();
         let control = async |action| {
             let commit = text.clone().filter(|_| action == ControlAction::Accept);
@@ -74,7 +76,9 @@ impl Concierge {
             Routed::NewTicket { ticket_id, .. }
             | Routed::Duplicate { ticket_id, .. }
             | Routed::Thread { ticket_id, .. } => Ok(ticket_id),
-            Routed::UnknownTicket { message } | Routed::ClosedTicket { message, .. } => Err(Error::Invalid(message)),
+            Routed::UnknownTicket { message } | Routed::ClosedTicket { message, .. } => {
+                Err(Error::Invalid(message.into()))
+            }
         }
     }
 

@@ -16,6 +16,7 @@ use concierge_ports::records::source::{Health, HealthState};
 use concierge_ports::records::trigger::Disposition;
 use concierge_ports::store::board::Board;
 use concierge_ports::store::traits::TriggerQuery;
+use concierge_ports::why::{self, Locale};
 
 use crate::concierge::Concierge;
 use crate::limits;
@@ -36,10 +37,11 @@ const STORY_BLOBS: usize = 5;
 #[async_trait]
 impl Panel for Concierge {
     async fn view(&self, query: PanelQuery) -> Result<PanelView, Error> {
-        limits::at_most("the search", &query.search, limits::SEARCH_CHARS)?;
+        limits::at_most(why::search_words(), &query.search, limits::SEARCH_CHARS)?;
         let (store, now) = (self.store(), self.ports.clock.now());
         let plan = Plan::new(&*self.ports.clock, now, &query);
-        let (board, redactor) = (store.board(plan.query.clone()).await?, Redactor(self.known_secrets().await?));
+        let board = store.board(plan.query.clone()).await?;
+        let redactor = self.redactor(query.locale).await?;
         let (hosts, policy, tallies) = (self.host_rows(&board).await?, self.policy().await?, store.tallies().await?);
         let slot_limit = match hosts.is_empty() {
             true => self.settings.concurrency,
@@ -78,7 +80,7 @@ impl Panel for Concierge {
         })
     }
 
-    async fn story(&self, id: &TicketId) -> Result<TicketTimeline, Error> {
+    async fn story(&self, id: &TicketId, locale: Locale) -> Result<TicketTimeline, Error> {
         let (store, ticket) = (self.store(), self.ticket(id).await?);
         let mut messages = Vec::new();
         let mut opened = 0;
@@ -97,7 +99,7 @@ impl Panel for Concierge {
         let (reports, log) = (store.reports(id, STORY_ROWS).await?, store.log(id, STORY_ROWS).await?);
         Ok(TicketTimeline {
             directory: ticket.started_at.map(|_| self.directory_of(&ticket)),
-            timeline: timeline::timeline(&Redactor(self.known_secrets().await?), &ticket, &messages, &reports, &log),
+            timeline: timeline::timeline(&self.redactor(locale).await?, &ticket, &messages, &reports, &log),
             truncated: [messages.len(), reports.len(), log.len()].contains(&(STORY_ROWS as usize)),
         })
     }

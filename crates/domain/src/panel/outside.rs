@@ -2,24 +2,28 @@
 
 use concierge_ports::inbound::views::panel::outside::{DecisionRow, DeliveryRow, Refused, SourceRow, TriggerRow};
 use concierge_ports::inbound::views::panel::page::{AttentionItem, AttentionKind};
+use concierge_ports::inbound::views::sources::HealthView;
 use concierge_ports::records::assessment::Decision;
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::installation::Alert;
-use concierge_ports::records::source::{Health, Source};
-use concierge_ports::records::trigger::Trigger;
+use concierge_ports::records::source::Source;
+use concierge_ports::records::trigger::{Trigger, problem_in};
+use concierge_ports::why::Why;
 
-use crate::text::redactor::Redactor;
+use crate::concierge::RefusedRequests;
+use crate::text::redactor::{LINE_CHARS, Redactor};
 
 /// The JavaScript plugin's title for a failed check of the database.
 const DATABASE_TITLE: &str = "数据库自检失败";
 
-fn value(trigger: &Trigger) -> Option<&str> {
-    let in_address = |key| trigger.channel.as_ref()?.address.get(key)?.as_str();
+/// What the reason for filtering it is about.
+fn value(trigger: &Trigger) -> Option<Why> {
+    let in_address = |key| trigger.channel.as_ref()?.address.get(key)?.as_str().map(Why::quote);
     match trigger.reason.as_deref()? {
-        "sender_not_allowed" | "sender_not_allowlisted" | "bot_not_listed" => trigger.actor.as_deref(),
+        "sender_not_allowed" | "sender_not_allowlisted" | "bot_not_listed" => trigger.actor.as_ref().map(Why::quote),
         "conversation_not_listed" | "not_addressed" => in_address("conversation"),
         "repository_not_listed" => in_address("repository"),
-        _ => trigger.meta["problem"].as_str(),
+        _ => problem_in(&trigger.meta),
     }
 }
 
@@ -28,7 +32,7 @@ pub fn trigger(redactor: &Redactor, trigger: &Trigger) -> TriggerRow {
         id: redactor.clip(trigger.id.as_str(), usize::MAX).into(),
         disposition: trigger.disposition,
         reason: redactor.maybe_line(trigger.reason.as_ref()),
-        value: value(trigger).map(|value| redactor.line(value)),
+        value: value(trigger).map(|value| redactor.why(&value, LINE_CHARS)),
         actor: redactor.maybe_line(trigger.actor.as_ref()),
         at: trigger.at,
         text: redactor.line(&trigger.text),
@@ -40,7 +44,7 @@ pub fn source(
     source: Source,
     recent: &[Trigger],
     filtered: &[Trigger],
-    refused: Option<Refused>,
+    refused: Option<RefusedRequests>,
 ) -> SourceRow {
     let [recent, filtered] = [recent, filtered].map(|list| list.iter().map(|each| trigger(redactor, each)).collect());
     SourceRow {
@@ -48,11 +52,15 @@ pub fn source(
         kind: source.kind,
         enabled: source.enabled,
         cursor: redactor.maybe_line(source.cursor.as_ref()),
-        health: source.health.map(|health| Health { detail: redactor.line(&health.detail), ..health }),
+        health: source.health.map(|health| HealthView::new(health, |detail| redactor.why(detail, LINE_CHARS))),
         token: source.token_fingerprint,
         recent,
         filtered,
-        refused: refused.map(|refused| Refused { why: redactor.line(&refused.why), ..refused }),
+        refused: refused.map(|RefusedRequests { count, at, why }| Refused {
+            count,
+            at,
+            why: redactor.why(&why, LINE_CHARS),
+        }),
     }
 }
 
@@ -61,7 +69,7 @@ pub fn decision(redactor: &Redactor, decision: Decision, about: Option<&Trigger>
         trigger: redactor.clip(decision.trigger_id.as_str(), usize::MAX).into(),
         state: decision.state,
         verdict: decision.verdict,
-        reason: decision.reason.map(|reason| redactor.clip(&reason, 1_000)),
+        reason: decision.reason.map(|reason| redactor.why(&reason, 1_000)),
         policy_revision: decision.policy_revision,
         deferrals: decision.deferrals,
         next_at: decision.next_at,
@@ -77,7 +85,7 @@ pub fn delivery(redactor: &Redactor, message: &Outbound) -> DeliveryRow {
         ticket: message.ticket_id.clone(),
         attempts: message.attempts,
         next_at: message.next_at,
-        reason: redactor.maybe_line(message.reason.as_ref()),
+        reason: message.reason.as_ref().map(|reason| redactor.why(reason, LINE_CHARS)),
         channel: message.channel.clone(),
         text: redactor.line(&message.text),
     }
@@ -85,9 +93,11 @@ pub fn delivery(redactor: &Redactor, message: &Outbound) -> DeliveryRow {
 
 /// `message` is the one that the alert is about, if any.
 pub fn attention(redactor: &Redactor, alert: Alert, message: Option<Outbound>) -> AttentionItem {
-    let detail = redactor.clip(&alert.detail, 1_000);
+    let detail = redactor.why(&alert.detail, 1_000);
     let (kind, id, title) = match message {
-        Some(message) => (AttentionKind::Channel, message.id.0, redactor.line(&message.reason.unwrap_or_default())),
+        Some(message) => {
+            (AttentionKind::Channel, message.id.0, redactor.why(&message.reason.unwrap_or_default(), LINE_CHARS))
+        }
         None if alert.why == "unhealthy" => (AttentionKind::Infrastructure, "state".into(), DATABASE_TITLE.into()),
         None => (AttentionKind::Alert, alert.id.clone(), detail.clone()),
     };

@@ -17,6 +17,7 @@ use concierge_ports::records::result::{ResultPart, TEXT};
 use concierge_ports::records::ticket::{Origin, Ticket};
 use concierge_ports::records::time::Day;
 use concierge_ports::store::traits::{SpendingQuery, TicketQuery, TriggerQuery};
+use concierge_ports::why::{self, Locale};
 
 use crate::concierge::Concierge;
 use crate::costs::lines;
@@ -24,6 +25,7 @@ use crate::landing::{queue, standing};
 use crate::limits;
 use crate::panel::{outside, tickets, timeline};
 use crate::projects::project;
+use crate::results::view::why_left_out;
 use crate::text::redactor::Redactor;
 use crate::ticket::{attached, grants};
 
@@ -32,8 +34,8 @@ const TRIGGERS_A_PAGE: u32 = 20;
 
 #[async_trait]
 impl Reviewing for Concierge {
-    async fn page(&self, id: &TicketId) -> Result<TicketPage, Error> {
-        let (ticket, redactor) = (self.ticket(id).await?, Redactor(self.known_secrets().await?));
+    async fn page(&self, id: &TicketId, locale: Locale) -> Result<TicketPage, Error> {
+        let (ticket, redactor) = (self.ticket(id).await?, self.redactor(locale).await?);
         let whole = |text: &String| redactor.clip(text, usize::MAX);
         let review = ticket.state.review.latest.as_ref().map(|opinion| Findings {
             verdict: opinion.verdict,
@@ -45,7 +47,7 @@ impl Reviewing for Concierge {
         let unsettled = if ticket.status.is_open() { Vec::new() } else { self.unsettled().await? };
         let successor = unsettled.into_iter().rfind(|later| carries_on(later) == Some(id));
         Ok(TicketPage {
-            story: self.story(id).await?,
+            story: self.story(id, locale).await?,
             generated_at: self.ports.clock.now(),
             ticket: tickets::row(&self.settings, &redactor, &ticket),
             request: whole(&self.as_asked(&ticket).await?),
@@ -59,8 +61,8 @@ impl Reviewing for Concierge {
         })
     }
 
-    async fn contents(&self, ticket: &TicketId) -> Result<ResultView, Error> {
-        self.result(ticket).await
+    async fn contents(&self, ticket: &TicketId, locale: Locale) -> Result<ResultView, Error> {
+        self.result_in(ticket, locale).await
     }
 
     async fn part(&self, ticket: &TicketId, part: ResultPart) -> Result<(String, Vec<u8>), Error> {
@@ -69,21 +71,27 @@ impl Reviewing for Concierge {
             ResultPart::CheckLog => Ok((TEXT.into(), self.result_check_log(ticket).await?.content)),
             ResultPart::File(path) => {
                 let Opened { about, content } = self.result_file(ticket, &path).await?;
-                match about.why {
-                    Some(why) => Err(Error::Invalid(format!("the result has only its name: {why}"))),
+                match about.file.left_out.map(why_left_out) {
+                    Some(why) => Err(Error::Invalid(why::result_has_only_name(why))),
                     None => Ok((about.file.kind.unwrap_or_default(), content)),
                 }
             }
-            ResultPart::Piece(_) | ResultPart::Seal => Err(Error::Invalid("that is no part of a result".into())),
+            ResultPart::Piece(_) | ResultPart::Seal => Err(Error::Invalid(why::not_a_result_part())),
         }
     }
 
-    async fn triggers(&self, source: SourceId, search: String, page: u32) -> Result<TriggerPage, Error> {
-        limits::at_most("the search", &search, limits::SEARCH_CHARS)?;
+    async fn triggers(
+        &self,
+        source: SourceId,
+        search: String,
+        page: u32,
+        locale: Locale,
+    ) -> Result<TriggerPage, Error> {
+        limits::at_most(why::search_words(), &search, limits::SEARCH_CHARS)?;
         let offset = page.saturating_sub(1).saturating_mul(TRIGGERS_A_PAGE);
         let query = TriggerQuery::Holding { source, text: search.trim().into(), offset };
         let found = self.store().triggers(query, TRIGGERS_A_PAGE + 1).await?;
-        let (redactor, listed) = (Redactor(self.known_secrets().await?), TRIGGERS_A_PAGE as usize);
+        let (redactor, listed) = (self.redactor(locale).await?, TRIGGERS_A_PAGE as usize);
         let triggers = found.iter().take(listed).map(|each| outside::trigger(&redactor, each)).collect();
         Ok(TriggerPage { triggers, has_more: found.len() > listed })
     }
@@ -101,6 +109,7 @@ fn carries_on(ticket: &Ticket) -> Option<&TicketId> {
 fn schedule(redactor: &Redactor, view: ScheduleView) -> ScheduleRow {
     let ScheduleView { id, cron, tz, text, enabled, stopped_because, next_at, last_run, .. } = view;
     let last_run = last_run.map(|run| RunRow { ticket: run.ticket_id, status: run.status, at: run.opened_at });
+    let stopped_because = stopped_because.map(|why| redactor.why(&why, usize::MAX));
     ScheduleRow { id, cron, tz, text: redactor.line(&text), enabled, stopped_because, next_at, last_run }
 }
 

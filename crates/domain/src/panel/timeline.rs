@@ -39,22 +39,18 @@ pub fn timeline(
     reports: &[Report],
     log: &[LogEntry],
 ) -> Vec<TimelineEntry> {
-    let happening = |at, kind, text: Option<&str>| TimelineEntry {
-        at,
-        kind,
-        text: text.map(|text| redactor.clip(text, TEXT_CHARS)),
-    };
+    let happening = |at, kind, text: &str| TimelineEntry { at, kind, text: Some(redactor.clip(text, TEXT_CHARS)) };
     let request = filing::request_id(&ticket.id);
     let said = messages.iter().map(|(message, text)| {
         let kind = if message.id == request { "request".into() } else { format!("message/{}", message.role) };
         happening(
             message.created_at,
             kind,
-            Some(&if message.role == Origin::Source.to_string() { unfenced(text) } else { text.clone() }),
+            &if message.role == Origin::Source.to_string() { unfenced(text) } else { text.clone() },
         )
     });
     let reported =
-        reports.iter().map(|report| happening(report.at, format!("report/{}", report.state), Some(&report.summary)));
+        reports.iter().map(|report| happening(report.at, format!("report/{}", report.state), &report.summary));
     // The JavaScript plugin kept only the last report, so the log is all that is left of the others.
     let first_report = reports.first().map(|report| report.at);
     let is_echo = |entry: &LogEntry| {
@@ -62,7 +58,11 @@ pub fn timeline(
         is_kept_whole || entry.kind.parse().is_ok_and(|kind| ECHOES.contains(&kind))
     };
     let logged = log.iter().filter(|entry| !is_echo(entry));
-    let logged = logged.map(|entry| happening(entry.at, entry.kind.clone(), entry.detail.as_deref()));
+    let logged = logged.map(|entry| TimelineEntry {
+        at: entry.at,
+        kind: entry.kind.clone(),
+        text: entry.detail.as_ref().map(|detail| redactor.why(detail, TEXT_CHARS)),
+    });
     let mut timeline: Vec<_> = said.chain(reported).chain(logged).collect();
     timeline.sort_by_key(|happening| happening.at);
     timeline

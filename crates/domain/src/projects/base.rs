@@ -13,7 +13,9 @@ pub fn validate(ask: &Ask) -> Result<(), Error> {
     limits::at_most("base", name, limits::NAME_CHARS)?;
     let is_odd = |letter: char| letter.is_whitespace() || letter.is_control() || r":*?[\".contains(letter);
     if name.is_empty() || name.starts_with('-') || name.contains(is_odd) {
-        return Err(Error::Invalid(format!("base must be a branch, tag or commit, not {:?}", text::clip(name, 80))));
+        return Err(Error::Invalid(
+            format!("base must be a branch, tag or commit, not {:?}", text::clip(name, 80)).into(),
+        ));
     }
     Ok(())
 }

@@ -22,7 +22,7 @@ pub fn named<'a, T>(projects: &'a BTreeMap<String, T>, name: &str) -> Result<(&'
         } else {
             format!("use one of {}", known.join(", "))
         };
-        Error::Invalid(format!("no project \"{}\"; {known}", text::clip(name, 80)))
+        Error::Invalid(format!("no project \"{}\"; {known}", text::clip(name, 80)).into())
     })
 }
 

@@ -1,11 +1,11 @@
 //! A result in the making. Nothing gets into it with a configured secret.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::sync::Arc;
 
 use concierge_ports::outbound::gathering::LogEnd;
 use concierge_ports::records::result::{Changes, CheckLog, LeftOut, Manifest, ResultFile, ResultPart};
+use concierge_ports::why::Why;
 
 use crate::text::secrets::KnownSecrets;
 use crate::text::{self, scrub};
@@ -17,7 +17,7 @@ pub struct Gathered {
     pub manifest: Manifest,
     pub parts: BTreeMap<ResultPart, Vec<u8>>,
     /// The first failure that another try may not meet.
-    pub setback: Option<String>,
+    pub setback: Option<Why>,
     secrets: Arc<KnownSecrets>,
 }
 
@@ -76,13 +76,15 @@ impl Gathered {
         self.parts.insert(ResultPart::CheckLog, blanked(&self.secrets, content));
     }
 
-    pub fn add_gap(&mut self, sentence: impl Display) {
-        self.manifest.gaps.push(text::clip(&scrub::without_secrets(&self.secrets, &sentence.to_string()), GAP_CHARS));
+    pub fn add_gap(&mut self, gap: impl Into<Why>) {
+        let storable = |quote: &str| text::clip(&scrub::without_secrets(&self.secrets, quote), GAP_CHARS);
+        self.manifest.gaps.push(gap.into().map_quotes(&storable));
     }
 
     /// A gap that another try may close.
-    pub fn add_setback(&mut self, sentence: String) {
-        self.add_gap(&sentence);
-        self.setback.get_or_insert(sentence);
+    pub fn add_setback(&mut self, gap: impl Into<Why>) {
+        let gap = gap.into();
+        self.add_gap(&gap);
+        self.setback.get_or_insert(gap);
     }
 }

@@ -22,7 +22,9 @@ pub fn validate(NewVerdict { approves, summary, findings }: &NewVerdict) -> Resu
     limits::at_most("summary", summary, limits::FINDING_CHARS)?;
     limits::required_text("summary", summary)?;
     if findings.len() > limits::FINDINGS {
-        return Err(Error::Invalid(format!("findings may hold at most {} items; keep the gravest", limits::FINDINGS)));
+        return Err(Error::Invalid(
+            format!("findings may hold at most {} items; keep the gravest", limits::FINDINGS).into(),
+        ));
     }
     if !approves && findings.is_empty() {
         return Err(Error::Invalid("findings is required to request changes: say what has to be mended".into()));

@@ -52,7 +52,9 @@ pub fn grant(draft: &mut Draft, ticket: &mut Ticket, permission: Permission) -> 
     lifecycle::require_open(ticket)?;
     let least = draft.settings.worker_permission;
     if permission < least {
-        return Err(Error::Invalid(format!("every worker has {least} already, and a grant cannot go below that")));
+        return Err(Error::Invalid(
+            format!("every worker has {least} already, and a grant cannot go below that").into(),
+        ));
     }
     ticket.state.permission = Some(permission);
     draft.log(LogKind::TicketGranted, &ticket.id, permission.to_string());

@@ -6,6 +6,7 @@ use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::ids::ScheduleId;
 use concierge_ports::records::schedule::{Plan, Schedule};
 use concierge_ports::store::change::Write;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::limits;
@@ -18,7 +19,7 @@ pub fn check_id(id: &ScheduleId) -> Result<(), Error> {
     if is_plain && id.as_str().starts_with(char::is_alphanumeric) {
         return Ok(());
     }
-    Err(Error::Invalid("id must be a name of letters, digits, `.`, `_` and `-`, such as morning-report".into()))
+    Err(Error::Invalid(why::schedule_id_invalid()))
 }
 
 /// `old` with what the order gives in its place.
@@ -44,7 +45,7 @@ fn own_zone(clock: &dyn Clock) -> Result<String, Error> {
     let zone = clock.zone();
     // A machine that is set to no zone shows UTC.
     let name = if zone.is_unknown() { Some("UTC") } else { zone.iana_name() };
-    let nameless = || Error::Invalid("this machine's time zone has no name, so give tz, such as Asia/Shanghai".into());
+    let nameless = || Error::Invalid(why::zone_has_no_name());
     name.map(Into::into).ok_or_else(nameless)
 }
 

@@ -6,6 +6,7 @@ use concierge_ports::records::router::RouterId;
 use concierge_ports::records::schedule::{Schedule, ScheduledRun};
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::{LocalTime, Timestamp};
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice;
@@ -30,19 +31,19 @@ pub fn follow(draft: &mut Draft, schedule: &mut Schedule, last: &Ticket) {
     } else if last.status == Status::Failed && !std::mem::replace(&mut state.is_last_counted, true) {
         state.failures += 1;
         if state.failures >= FAILURES && schedule.next_at.is_some() {
-            let why = format!("{} runs in a row have failed, the last as {}", state.failures, last.id);
+            let why = why::schedule_runs_failed(state.failures, &last.id);
             stop(draft, schedule, why);
         }
     }
 }
 
 /// Disables it, and tells both the operator and its Router.
-pub fn stop(draft: &mut Draft, schedule: &mut Schedule, why: String) {
+pub fn stop(draft: &mut Draft, schedule: &mut Schedule, why: Why) {
     let id = &schedule.id;
-    let note = format!("Schedule {id} has stopped: {why}. It runs no more until the operator enables it again");
-    draft.raise(plan::alert_id(id), "schedule-stopped", format!("{note}, as with `concierge schedule enable {id}`."));
+    let news = why::schedule_stopped(id, &why);
+    draft.raise(plan::alert_id(id), "schedule-stopped", why::schedule_enable_hint(&news, id));
     let router = schedule.state.filer.clone().unwrap_or_else(|| notice::fallback(draft.settings));
-    let body = NoticeBody::ScheduleStopped { schedule: id, note: &format!("{note}. Tell them.") };
+    let body = NoticeBody::ScheduleStopped { schedule: id, note: &format!("{}. Tell them.", news.english()) };
     notice::post_to(draft, &[router], &format!("schedule-stopped:{}", draft.hex(16)), &body);
     (schedule.next_at, schedule.state.stopped_because) = (None, Some(why));
 }
@@ -58,7 +59,7 @@ pub fn fall_due(draft: &mut Draft, schedule: &mut Schedule, times: &Times, due: 
     schedule.state.skipped += 1;
     // A run may wait for days, and its timeline should not drown in these.
     if schedule.state.skipped == 1 {
-        draft.log(LogKind::ScheduleSkipped, last, &times.local(due).shown);
+        draft.log(LogKind::ScheduleSkipped, last, Why::quote(times.local(due).shown));
     }
 }
 

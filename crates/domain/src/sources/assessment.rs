@@ -10,6 +10,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Remark, Thread};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Followers;
+use concierge_ports::why::{self, Why};
 use serde_json::{Value, json};
 
 use crate::backoff::Backoff;
@@ -57,7 +58,7 @@ pub fn queue(draft: &mut Draft, admitted: &Admitted, background: Vec<Remark>) {
         updated_at: draft.now,
     };
     for kind in [LogKind::TriggerQueuedForAssessment, LogKind::DecisionQueued] {
-        draft.log_general(kind, trigger.id.as_str());
+        draft.log_general(kind, Why::quote(&trigger.id));
     }
     save(draft, &mut decision);
 }
@@ -121,16 +122,13 @@ pub fn narrow<'a>(
 /// The line is fixed, so that no outside text can have the model speak in our name.
 fn ask(draft: &mut Draft, admitted: &Admitted, thread: &mut Thread) {
     let Some(to) = to_ticket::reply_to(draft, admitted.trigger()) else { return };
-    let question = match to.chinese {
-        true => "需要我处理这件事吗？如果需要，请在这里回复具体要做什么。",
-        false => "Would you like me to work on this? If so, reply here with what exactly you need.",
-    };
-    reply::post(draft, &to, &"".into(), admitted.trigger().id.as_str(), question);
+    let question = why::thread_asks_for_context().words(to.locale());
+    reply::post(draft, &to, &"".into(), admitted.trigger().id.as_str(), &question);
     thread.state.has_open_question = true;
     draft.save_thread(thread);
 }
 
-pub fn decide(draft: &mut Draft, decision: &mut Decision, verdict: Verdict, reason: String) {
+pub fn decide(draft: &mut Draft, decision: &mut Decision, verdict: Verdict, reason: Why) {
     (decision.state, decision.verdict, decision.reason) = (DecisionState::Decided, Some(verdict), Some(reason));
     (decision.next_at, decision.background) = (None, Vec::new());
     draft.count(match verdict {
@@ -143,32 +141,31 @@ pub fn decide(draft: &mut Draft, decision: &mut Decision, verdict: Verdict, reas
         Verdict::Ignore => LogKind::DecisionIgnore,
         Verdict::NeedContext => LogKind::DecisionNeedContext,
     };
-    draft.log_general(kind, decision.trigger_id.as_str());
+    draft.log_general(kind, Why::quote(&decision.trigger_id));
     save(draft, decision);
 }
 
-pub fn short_reason(reason: &str) -> String {
-    text::summarize(reason, if text::has_chinese(reason) { 29 } else { 60 })
+pub fn short_reason(reason: &str) -> Why {
+    Why::quote(text::summarize(reason, if text::has_chinese(reason) { 29 } else { 60 }))
 }
 
-pub fn defer(draft: &mut Draft, decision: &mut Decision, why: &str) {
-    let (why, settings) = (text::summarize(&draft.scrubbed(why), 120), draft.settings);
+pub fn defer(draft: &mut Draft, decision: &mut Decision, why: &Why) {
+    let why = draft.storable_line(why, 120);
+    let settings = draft.settings;
     decision.deferrals += 1;
     let is_retried = decision.deferrals < settings.max_deferrals;
     let kind = if is_retried { LogKind::DecisionDeferred } else { LogKind::DecisionEscalated };
-    draft.log_general(kind, decision.trigger_id.as_str());
+    draft.log_general(kind, Why::quote(&decision.trigger_id));
     if is_retried {
         let wait = Backoff { first: settings.defer_base, longest: LONGEST_DEFERRAL }.after(decision.deferrals - 1);
         (decision.next_at, decision.reason) = (Some(draft.now + wait), Some(why));
         draft.count(Tally::Deferred);
         return save(draft, decision);
     }
-    let (times, trigger) = (decision.deferrals, &decision.trigger_id);
-    let detail = format!(
-        "{trigger} could not be assessed in {times} tries, and was ignored. If it is a request, file it yourself."
-    );
+    let times = decision.deferrals;
+    let detail = why::message_unassessed(&decision.trigger_id, times);
     draft.raise(format!("decision:{}", decision.id), "unassessed", detail);
-    decide(draft, decision, Verdict::Ignore, format!("deferred {times} times; last attempt: {why}"));
+    decide(draft, decision, Verdict::Ignore, why::deferred_too_often(times, why));
 }
 
 fn save(draft: &mut Draft, decision: &mut Decision) {

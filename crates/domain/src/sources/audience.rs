@@ -6,6 +6,7 @@ use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::ids::OutboundId;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::notice;
@@ -33,10 +34,7 @@ pub fn keep_from(draft: &mut Draft, place: &OpenPlace, message: &mut Outbound, t
     let about = ticket.map_or_else(|| draft.scrubbed(message.thread.as_str()), |ticket| ticket.id.to_string());
     let command = format!("concierge source answer-in {source} {name}");
     let gist = text::summarize(&said, ALERT_CHARS);
-    let detail = format!(
-        "The answer for {about} was not posted, since {why}. To post it, and answer there from now on, run \
-         `{command}`. It says: {gist}"
-    );
+    let detail = why::answer_not_posted(about, why, &command, gist);
     let alert = delivery::alert_id(&message.id);
     // These only accompany a result, of which the operator has been told.
     if message.address[WITH_FILES] == true || message.address[IS_GIST] == true {
@@ -44,6 +42,7 @@ pub fn keep_from(draft: &mut Draft, place: &OpenPlace, message: &mut Outbound, t
     }
     draft.raise(alert, "not-posted", detail);
     let Some(ticket) = ticket else { return };
+    let why = why.english();
     let note = format!(
         "This was not posted on its Thread, since {why}. Tell the operator what it says, and that `{command}` posts it."
     );

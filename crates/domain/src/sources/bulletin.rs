@@ -5,10 +5,11 @@ use std::time::Duration;
 use concierge_ports::outbound::notifier::{Bulletin, News};
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::destination::{DestinationKind, Occasion};
-use concierge_ports::records::report::ReportState;
+use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why::{self, Locale, Why};
 use serde::Deserialize;
 
 use crate::change::result;
@@ -47,35 +48,41 @@ pub fn select(mut waiting: Vec<Outbound>, now: Timestamp) -> Vec<Outbound> {
     waiting
 }
 
-fn heading(occasion: Occasion, why: &str) -> [&'static str; 2] {
+fn heading(occasion: Occasion, why: &str) -> Why {
     match (occasion, why) {
-        (Occasion::NeedsYou, "blocked") => ["Question", "等你回复"],
-        (Occasion::NeedsYou, "failed") => ["Failed", "失败"],
-        (Occasion::NeedsYou, "budget") => ["Out of budget", "预算已用完"],
-        (Occasion::NeedsYou, "stale") => ["Idle too long", "搁置已久"],
-        (Occasion::NeedsYou, "dependency") => ["A prerequisite failed", "前置工单未完成"],
-        (Occasion::NeedsYou, "red_base") => ["The base fails the check", "基准未通过检查"],
-        (Occasion::NeedsYou, "review") => ["The review did not approve it", "审查未通过"],
-        (Occasion::NeedsYou, "ci_change") => ["Changes CI definitions", "改动了 CI 配置"],
-        (Occasion::NeedsYou, "isolation") => ["Cannot be isolated in full", "无法完全隔离"],
-        (Occasion::NeedsYou, "landing") => ["Has not landed", "尚未合入"],
-        (Occasion::NeedsYou, _) => ["Needs you", "需要你处理"],
-        (Occasion::ReadyToReview, _) => ["Ready to review", "待审阅"],
-        (Occasion::Done, _) => ["Done", "已完成"],
-        (Occasion::Landed, _) => ["Landed", "已合入"],
+        (Occasion::NeedsYou, "blocked") => why::heading_question(),
+        (Occasion::NeedsYou, "failed") => why::heading_failed(),
+        (Occasion::NeedsYou, "budget") => why::heading_budget(),
+        (Occasion::NeedsYou, "stale") => why::heading_stale(),
+        (Occasion::NeedsYou, "dependency") => why::heading_dependency(),
+        (Occasion::NeedsYou, "red_base") => why::heading_red_base(),
+        (Occasion::NeedsYou, "review") => why::heading_review(),
+        (Occasion::NeedsYou, "ci_change") => why::heading_ci_change(),
+        (Occasion::NeedsYou, "isolation") => why::heading_isolation(),
+        (Occasion::NeedsYou, "landing") => why::heading_not_landed(),
+        (Occasion::NeedsYou, _) => why::heading_needs_you(),
+        (Occasion::ReadyToReview, _) => why::heading_ready_to_review(),
+        (Occasion::Done, _) => why::heading_done(),
+        (Occasion::Landed, _) => why::heading_landed(),
     }
 }
 
 /// The result or the question. One that has been answered meanwhile is left out.
-pub fn said(ticket: &Ticket, message: &Outbound) -> Option<String> {
+pub fn said(ticket: &Ticket, message: &Outbound) -> Option<Why> {
+    let summary = |last: Report| Why::quote(last.summary);
     match message.address["why"].as_str()? {
-        "failed" => ticket.failure.clone(),
-        "ci_change" => crate::change::ci_change::why_held(ticket),
+        "failed" => ticket.failure.as_ref().map(Why::from),
+        "ci_change" => crate::change::ci_change::why_held(ticket).map(Why::from),
         "isolation" => Some(crate::ticket::view::UNACCEPTED_ISOLATION.into()),
-        "landing" => ticket.state.landing.as_ref()?.why.clone(),
-        "blocked" => reports::last(ticket).filter(|last| last.state == ReportState::Blocked).map(|last| last.summary),
-        _ => reports::last(ticket).filter(|_| ticket.status == Status::Done).map(|last| last.summary),
+        "landing" => ticket.state.landing.as_ref()?.why.as_ref().map(Why::from),
+        "blocked" => reports::last(ticket).filter(|last| last.state == ReportState::Blocked).map(summary),
+        _ => reports::last(ticket).filter(|_| ticket.status == Status::Done).map(summary),
     }
+}
+
+/// The configured language, or with `auto` that of the message's title.
+pub fn locale(settings: &Settings, message: &Outbound) -> Locale {
+    text::locale_for(settings.language, &message.text)
 }
 
 pub fn link(settings: &Settings, ticket: &str) -> Option<String> {
@@ -87,10 +94,11 @@ pub fn link(settings: &Settings, ticket: &str) -> Option<String> {
 pub fn news(settings: &Settings, message: Outbound, ticket: Option<&Ticket>, said: String) -> News {
     let title = message.text.clone();
     let [id, why] = ["id", "why"].map(|key| message.address[key].as_str().unwrap_or_default());
-    let language = usize::from(text::wants_chinese(settings.language, &title));
+
     let is_unchecked = ticket.is_some_and(|ticket| ticket.status == Status::Done && result::is_unchecked(ticket));
-    let label = if is_unchecked { [" (unchecked)", "（未经检查）"][language] } else { "" };
-    let heading = format!("{}{label}", heading(occasion(&message), why)[language]);
+    let heading = heading(occasion(&message), why);
+    let heading = if is_unchecked { why::heading_unchecked(heading) } else { heading };
+    let heading = heading.words(locale(settings, &message));
     // An alert is one long sentence.
     let (title, text) = if message.ticket_id.as_str().is_empty() { (why.into(), title) } else { (title, said) };
     let url = link(settings, message.ticket_id.as_str());

@@ -8,15 +8,14 @@ use concierge_ports::records::ids::OutboundId;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
+use concierge_ports::why::{self, Why};
 
 use crate::backoff::Backoff;
 use crate::change::draft::Draft;
 use crate::change::news;
-use crate::text;
 
 /// After this many failures a message lets later ones on its Thread pass, and a refusal needs the operator.
 pub const PATIENCE: u32 = 3;
-pub const NOT_ALLOWED: &str = "destination no longer allowed by the Source configuration";
 /// A receiver that is away for longer needs the operator too.
 const OUTAGE: Duration = Duration::from_hours(1);
 const RETRIES: Backoff = Backoff::seconds(5, 300);
@@ -44,16 +43,16 @@ pub fn record(draft: &mut Draft, message: &mut Outbound, outcome: &Result<(), Se
     record_quietly(draft, message, failure);
     let why = message.reason.clone().unwrap_or_default();
     if !matches!(failure, SendFailure::Gone(_)) {
-        draft.log_general(LogKind::ChannelRetry, format!("{} ({why})", message.id));
+        draft.log_general(LogKind::ChannelRetry, why::with_remark(&message.id, &why));
     }
     match failure {
         SendFailure::Gone(_) => {
             log(draft, LogKind::ChannelDropped, message, &why);
-            raise(draft, message, "dropped", &why);
+            raise(draft, message, Trouble::Dropped, &why);
         }
-        SendFailure::Rejected(_) if message.attempts >= PATIENCE => raise(draft, message, "rejected", &why),
+        SendFailure::Rejected(_) if message.attempts >= PATIENCE => raise(draft, message, Trouble::Rejected, &why),
         SendFailure::Later { .. } if draft.now.since(message.created_at) >= OUTAGE => {
-            raise(draft, message, "delayed", &why)
+            raise(draft, message, Trouble::Delayed, &why)
         }
         SendFailure::Rejected(_) | SendFailure::Later { .. } => {}
     }
@@ -69,13 +68,25 @@ pub fn record_quietly(draft: &mut Draft, message: &mut Outbound, failure: &SendF
     if let SendFailure::Gone(_) = failure {
         message.state = OutboundState::Dropped;
     }
-    message.reason = Some(text::summarize(&draft.scrubbed(failure.why()), 200));
+    message.reason = Some(draft.storable_line(failure.why(), 200));
     save(draft, message);
 }
 
-fn raise(draft: &mut Draft, message: &Outbound, code: &str, why: &str) {
+/// What an alert says has happened to a message.
+enum Trouble {
+    Dropped,
+    Rejected,
+    Delayed,
+}
+
+fn raise(draft: &mut Draft, message: &Outbound, trouble: Trouble, why: &Why) {
     let Outbound { id, channel, .. } = message;
-    let detail = format!("A message to {channel} was {code}: {why}. Run `concierge delivery retry {id}`, or `drop`.");
+    let (code, outcome) = match trouble {
+        Trouble::Dropped => ("dropped", why::delivery_dropped()),
+        Trouble::Rejected => ("rejected", why::delivery_rejected()),
+        Trouble::Delayed => ("delayed", why::delivery_delayed()),
+    };
+    let detail = why::delivery_failed(channel, outcome, why, id);
     // Telling a destination that it cannot be told would never end.
     if news::is_for_operator(channel) {
         draft.raise_quietly(alert_id(id), code, detail)
@@ -94,7 +105,7 @@ pub fn retry(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
 pub fn give_up(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
     require_unsent(message)?;
     (message.state, message.dismissed) = (OutboundState::Dropped, true);
-    message.reason.get_or_insert_with(|| "dropped by the operator".into());
+    message.reason.get_or_insert_with(why::dropped_by_operator);
     settle(draft, message, LogKind::ChannelDismissed);
     Ok(())
 }
@@ -103,7 +114,7 @@ pub fn give_up(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
 pub fn restore(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
     require_unsent(message)?;
     if std::mem::take(&mut message.dismissed) {
-        raise(draft, message, "dropped", message.reason.as_deref().unwrap_or_default());
+        raise(draft, message, Trouble::Dropped, &message.reason.clone().unwrap_or_default());
         save(draft, message);
     }
     Ok(())
@@ -111,14 +122,14 @@ pub fn restore(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
 
 fn require_unsent(message: &Outbound) -> Result<(), Error> {
     match message.state {
-        OutboundState::Sent => Err(Error::Invalid(format!("message {} has been delivered", message.id))),
+        OutboundState::Sent => Err(Error::Invalid(why::already_delivered(&message.id))),
         OutboundState::Pending | OutboundState::Dropped => Ok(()),
     }
 }
 
 fn settle(draft: &mut Draft, message: &mut Outbound, event: LogKind) {
     draft.write(Write::ClearAlert(alert_id(&message.id)));
-    log(draft, event, message, message.id.as_str());
+    log(draft, event, message, &Why::quote(&message.id));
     save(draft, message);
 }
 
@@ -127,7 +138,7 @@ fn save(draft: &mut Draft, message: &mut Outbound) {
     draft.write(Write::UpdateOutbound(Box::new(message.clone())));
 }
 
-fn log(draft: &mut Draft, kind: LogKind, message: &Outbound, detail: &str) {
+fn log(draft: &mut Draft, kind: LogKind, message: &Outbound, detail: &Why) {
     match message.ticket_id.as_str() {
         "" => draft.log_general(kind, detail),
         _ => draft.log(kind, &message.ticket_id, detail),

@@ -9,6 +9,7 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::source::{CommonConfig, Health, HealthState, Polling, Source};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::text;
@@ -19,7 +20,7 @@ const PLACE_CHARS: usize = 200;
 const SHORTEST_WAIT: Duration = Duration::from_secs(1);
 
 pub fn unknown(id: &SourceId) -> Error {
-    Error::Invalid(format!("no source \"{}\"", text::clip(id.as_str(), 80)))
+    Error::Invalid(why::no_such_source(text::clip(id.as_str(), 80)))
 }
 
 pub fn check_id(id: &SourceId) -> Result<(), Error> {
@@ -27,7 +28,7 @@ pub fn check_id(id: &SourceId) -> Result<(), Error> {
     if (1..=64).contains(&id.as_str().len()) && id.as_str().chars().all(is_plain) {
         return Ok(());
     }
-    Err(Error::Invalid("--id must be 1 to 64 ASCII letters, digits, dots, dashes or underscores".into()))
+    Err(Error::Invalid(why::source_id_invalid()))
 }
 
 pub fn save(draft: &mut Draft, source: &mut Source) {
@@ -42,17 +43,17 @@ pub fn place(written: &str) -> Result<String, Error> {
     if (1..=PLACE_CHARS).contains(&place.len()) && place.chars().all(is_plain) {
         return Ok(place.into());
     }
-    Err(Error::Invalid("a place to answer in is a repository's owner/name, or a channel's id such as C0123ABCD".into()))
+    Err(Error::Invalid(why::place_invalid()))
 }
 
 pub fn allow_place(draft: &mut Draft, source: &mut Source, place: &str) -> Result<(), Error> {
     let mut places = source.common().answer_in;
     places.push(place.into());
-    let damaged = || Error::Invalid("its config is damaged. Add it again with `concierge source add`".into());
+    let damaged = || Error::Invalid(why::source_config_damaged());
     source.config.as_object_mut().ok_or_else(damaged)?.insert("answerIn".into(), places.into());
     source.updated_at = draft.now;
     save(draft, source);
-    draft.log_general(LogKind::SourcePlaceAllowed, format!("{}: {place}", source.id));
+    draft.log_general(LogKind::SourcePlaceAllowed, why::labelled(&source.id, place));
     Ok(())
 }
 
@@ -91,18 +92,10 @@ pub fn adopt(draft: &mut Draft, source: &mut Source, is_posted_to: bool) {
     save(draft, source);
     let (id, alert) = (&source.id, upgrade_alert(&source.id));
     if source.enabled {
-        let detail = format!(
-            "Source {id} now starts work and posts replies, for events from now on. Check who it allows with \
-             `concierge source show --id {id}`, then run `concierge dismiss {alert}`."
-        );
+        let detail = why::source_upgraded(id, &alert);
         draft.raise(alert, UPGRADED, detail);
     } else if was_enabled {
-        let detail = format!(
-            "Source {id} has no token, so anyone who can reach it could now start work. It was imported disabled. Add \
-             it again with `concierge source add --replace` and --token-file, or open it as it is with `concierge source enable \
-             --id {id}`."
-        );
-        draft.raise(alert, "source-disabled", detail);
+        draft.raise(alert, "source-disabled", why::source_imported_disabled(id));
     }
 }
 
@@ -115,9 +108,8 @@ pub fn poll_due(source: &Source, now: Timestamp) -> Timestamp {
 /// Call it only once all of the round's events are stored.
 pub fn end_round(draft: &mut Draft, source: &Source, round: &Round, stored: usize, filtered: usize) {
     let failures = round.problem.as_ref().map_or(0, |_| source.health.as_ref().map_or(0, |last| last.failures) + 1);
-    let (seen, closed) = (round.notifications, round.closures.len());
-    let counts = format!("{seen} notifications, {stored} stored, {filtered} filtered, {closed} threads closed");
-    let detail = round.problem.as_ref().map_or(counts, |problem| text::summarize(&draft.scrubbed(problem), 300));
+    let counts = why::poll_counts(round.notifications, stored, filtered, round.closures.len());
+    let detail = round.problem.as_ref().map_or(counts, |problem| draft.storable_line(problem, 300));
     let state = match (failures, stored) {
         (FAILED_ROUNDS.., _) => HealthState::Error,
         (_, 0) => HealthState::Ready,
@@ -125,13 +117,11 @@ pub fn end_round(draft: &mut Draft, source: &Source, round: &Round, stored: usiz
     };
     let alert = health_alert(&source.id);
     match state {
-        HealthState::Error => {
-            draft.raise(alert, "source-unhealthy", format!("Source {} cannot be read: {detail}", source.id))
-        }
+        HealthState::Error => draft.raise(alert, "source-unhealthy", why::source_unreadable(&source.id, &detail)),
         HealthState::Ready | HealthState::Working => draft.write(Write::ClearAlert(alert)),
     }
     if let Some(cursor) = round.cursor.as_ref().filter(|_| round.cursor != source.cursor) {
-        draft.log_general(LogKind::SourceRound, format!("{} -> {cursor}", source.id));
+        draft.log_general(LogKind::SourceRound, Why::quote(format!("{} -> {cursor}", source.id)));
     }
     let (due_at, checkpoint) = (draft.now + round.wait.max(SHORTEST_WAIT), round.checkpoint.clone());
     draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });

@@ -2,6 +2,7 @@
 
 use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::change::Write;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::sources::gate::BOT_EXCHANGES;
@@ -19,12 +20,8 @@ pub fn is_told(thread: &Thread) -> bool {
 pub fn tell(draft: &mut Draft, thread: &mut Thread) {
     if !is_told(thread) {
         thread.state.bot_streak += 1;
-        let detail = format!(
-            "Thread {} is muted for bots, since only bots have written there for a while. What they write starts \
-             nothing until a listed person writes there.",
-            thread.key
-        );
-        draft.raise(alert_id(draft, thread), "thread-muted", detail);
+
+        draft.raise(alert_id(draft, thread), "thread-muted", why::thread_muted(&thread.key));
         draft.save_thread(thread);
     }
 }

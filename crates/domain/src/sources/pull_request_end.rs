@@ -11,6 +11,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome, Thread};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Followers;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::steps;
@@ -30,7 +31,10 @@ pub fn precedes(closure: &Closure, moment: Timestamp) -> bool {
 
 pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
     let Closure { thread, outcome, at } = closure;
-    let summary = format!("Thread closed: {thread} was {outcome}.");
+    let reason = match outcome {
+        ClosureOutcome::Merged => why::thread_was_merged(thread),
+        ClosureOutcome::Closed => why::thread_was_closed(thread),
+    };
     let mut is_news = std::mem::take(&mut followers.thread.watched);
     let was_merged = *outcome == ClosureOutcome::Merged;
     for (ticket, origin) in &mut followers.live {
@@ -52,15 +56,15 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
             continue;
         }
         is_news = true;
-        draft.log(LogKind::TicketThreadClosed, &ticket.id, &summary);
+        draft.log(LogKind::TicketThreadClosed, &ticket.id, &reason);
         match outcome {
             ClosureOutcome::Merged => {
-                let done = Report { state: ReportState::Done, summary: summary.clone(), ..Report::default() };
+                let done = Report { state: ReportState::Done, summary: reason.english(), ..Report::default() };
                 let done = reports::record(draft, ticket, done);
                 ending::end(draft, ticket, TicketEnding::Merged(&done));
             }
             ClosureOutcome::Closed => {
-                ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some(&summary) })
+                ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some(&reason.english()) })
             }
         }
     }
@@ -70,7 +74,7 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
         }
         draft.write(Write::ClearAlert(instance::follow_up_alert(&followers.thread.key)));
         muting::withdraw(draft, &followers.thread);
-        draft.log_general(LogKind::ThreadClosed, format!("{} ({outcome})", followers.thread.key));
+        draft.log_general(LogKind::ThreadClosed, why::with_remark(&followers.thread.key, outcome));
         draft.write(Write::CloseThread {
             key: followers.thread.key.clone(),
             outcome: *outcome,

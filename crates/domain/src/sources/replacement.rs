@@ -1,6 +1,7 @@
 //! What is lost when a Source is added under an id that is taken.
 
 use concierge_ports::records::source::Source;
+use concierge_ports::why::{self, Why};
 use serde_json::Value;
 
 /// Each `source add` has to say where the secret is, so it never changes by an oversight.
@@ -8,17 +9,17 @@ const OF_THE_SECRET: [&str; 5] = ["token", "tokenFile", "tokenEnv", "appTokenFil
 
 /// Why `new` may not take the place of `old` unasked. It may if it only adds to it. Settings are named without their
 /// values, as a URL may hold a secret.
-pub fn objection(old: &Source, new: &Source) -> Option<String> {
+pub fn objection(old: &Source, new: &Source) -> Option<Why> {
     if old.kind != new.kind {
-        return Some(format!("it is of the kind {}", old.kind));
+        return Some(why::source_of_other_kind(&old.kind));
     }
     let settings =
         old.config.as_object().into_iter().flatten().filter(|(key, _)| !OF_THE_SECRET.contains(&key.as_str()));
     let lost: Vec<_> = settings.flat_map(|(key, value)| lost(key, value, &new.config[key])).collect();
     if !lost.is_empty() {
-        return Some(format!("this would drop or change its {}", lost.join(", ")));
+        return Some(why::source_would_lose(lost.join(", ")));
     }
-    (!old.enabled).then(|| "it is disabled, and this would enable it".into())
+    (!old.enabled).then(why::source_would_be_enabled)
 }
 
 fn lost(name: &str, old: &Value, new: &Value) -> Vec<String> {

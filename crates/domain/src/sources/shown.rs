@@ -24,7 +24,8 @@ pub fn trigger(secrets: &KnownSecrets, mut trigger: Trigger) -> Trigger {
 
 pub fn decision(secrets: &KnownSecrets, mut decision: Decision) -> Decision {
     let names = [&mut decision.trigger_id.0, &mut decision.thread_key.0];
-    names.into_iter().chain(&mut decision.reason).for_each(|name| scrub::secrets(secrets, name));
+    names.into_iter().for_each(|name| scrub::secrets(secrets, name));
+    decision.reason = decision.reason.map(|reason| scrub::reason_without_secrets(secrets, &reason));
     decision
 }
 

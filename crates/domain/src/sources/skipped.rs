@@ -4,6 +4,7 @@ use concierge_ports::outbound::source_kind::Scope;
 use concierge_ports::records::source::AllowList;
 use concierge_ports::records::trigger::{EDITED, Trigger, UNREADABLE};
 use concierge_ports::store::traits::Followers;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::sources::gate;
@@ -13,12 +14,8 @@ pub fn tell(draft: &mut Draft, list: &AllowList, scope: Scope, trigger: &Trigger
     let is_request = || gate::admit(list, scope, trigger, followers).is_ok_and(|admitted| admitted.addresses_us());
     let key = &trigger.thread_key;
     let detail = match trigger.reason.as_deref() {
-        Some(EDITED) if is_request() => {
-            format!("A message on {key} was edited before it was read, so it was not taken. Have it written again.")
-        }
-        Some(UNREADABLE) => {
-            format!("Thread {key} has news, and could not be read. If it is a request, file it yourself.")
-        }
+        Some(EDITED) if is_request() => why::message_was_edited(key),
+        Some(UNREADABLE) => why::thread_unreadable(key),
         _ => return,
     };
     draft.raise(format!("skipped:{key}"), "request-skipped", detail);

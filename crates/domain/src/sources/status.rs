@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use concierge_ports::records::channel::SendFailure;
+use concierge_ports::records::channel::{ReplyTo, SendFailure};
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why;
 use serde::{Deserialize, Serialize};
 
-use crate::change::reply;
 use crate::text;
 use crate::ticket::phase::Phase;
 use crate::ticket::reports;
@@ -63,18 +63,19 @@ impl Shown {
 /// Why it is held may tell of this machine, so that is left out.
 pub fn words(ticket: &Ticket) -> String {
     let phase = Phase::of(ticket);
-    let [english, chinese] = match (phase, ticket.status) {
-        (_, Status::Done) => ["Done.", "已完成。"],
-        (_, Status::Failed) => ["This has ended without a result.", "已结束，没有结果。"],
-        (_, Status::Cancelled) => ["Cancelled.", "已取消。"],
-        (Phase::Held, _) if ticket.holds.contains(&Hold::Answer) => ["Waiting for an answer.", "等待回复。"],
-        (Phase::Held, _) => ["On hold. The operator can see why.", "已挂起，管理员可以查看原因。"],
-        (Phase::Queued | Phase::Ended, _) => ["Queued.", "排队中。"],
-        (Phase::Step(Stage::Check) | Phase::Checking | Phase::Reviewing, _) => ["Checking the work.", "正在检查。"],
-        (Phase::Publishing(_), _) => ["Pushing the work.", "正在推送。"],
-        (Phase::Working | Phase::Step(_), _) => ["Working on it.", "正在处理。"],
+    let status = match (phase, ticket.status) {
+        (_, Status::Done) => why::thread_status_done(),
+        (_, Status::Failed) => why::thread_status_failed(),
+        (_, Status::Cancelled) => why::thread_status_cancelled(),
+        (Phase::Held, _) if ticket.holds.contains(&Hold::Answer) => why::thread_status_asking(),
+        (Phase::Held, _) => why::thread_status_held(),
+        (Phase::Queued | Phase::Ended, _) => why::thread_status_queued(),
+        (Phase::Step(Stage::Check) | Phase::Checking | Phase::Reviewing, _) => why::thread_status_checking(),
+        (Phase::Publishing(_), _) => why::thread_status_pushing(),
+        (Phase::Working | Phase::Step(_), _) => why::thread_status_working(),
     };
     let progress = reports::last(ticket).filter(|last| phase == Phase::Working && last.state == ReportState::Progress);
     let progress = progress.map(|last| format!(" {}", text::summarize(&last.summary, PROGRESS_CHARS)));
-    format!("{}{} ({})", reply::in_their_language(ticket, [english, chinese]), progress.unwrap_or_default(), ticket.id)
+    let locale = ticket.state.reply_to.as_ref().map(ReplyTo::locale).unwrap_or_default();
+    format!("{}{} ({})", status.words(locale), progress.unwrap_or_default(), ticket.id)
 }

@@ -10,6 +10,7 @@ use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::change::Write;
+use concierge_ports::why;
 use serde::{Deserialize, Serialize};
 
 use crate::change::draft::Draft;
@@ -67,11 +68,8 @@ impl Quota<'_> {
         holds::put(draft, ticket, Hold::HourlyLimit, StopManner::AtOnce);
         if !std::mem::replace(&mut self.usage.has_waiting, true) {
             let (id, limit) = (&self.source.id, self.source.hourly_limit().unwrap_or(0));
-            let detail = format!(
-                "Source {id} has started {limit} Tickets within an hour, so its further ones wait their turn. Resume one \
-                 to start it now. `concierge source disable {id}` cancels all that wait."
-            );
-            draft.raise(alert(id), STORM, detail);
+
+            draft.raise(alert(id), STORM, why::source_hourly_limit(id, limit));
         }
         self.save(draft);
     }
@@ -92,8 +90,8 @@ impl Quota<'_> {
     /// For a Source that is to start nothing more.
     pub fn cancel(mut self, draft: &mut Draft, waiting: &mut [Ticket]) {
         for ticket in waiting {
-            let reason = Some("Its Source was disabled or removed while it waited its turn.");
-            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason });
+            let reason = why::source_gone_while_waiting();
+            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some(&reason.english()) });
         }
         self.end_storm(draft);
         self.save(draft);

@@ -11,6 +11,7 @@ use concierge_ports::records::source::{AllowList, Source};
 use concierge_ports::records::ticket::{Origin, Ticket};
 use concierge_ports::records::trigger::{Remark, Trigger};
 use concierge_ports::store::traits::Followers;
+use concierge_ports::why::Why;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -172,7 +173,7 @@ fn as_message(draft: &Draft, admitted: &Admitted) -> String {
 pub fn mention_to(draft: &mut Draft, admitted: &Admitted, ticket: &mut Ticket) {
     let is_handed_in =
         ticket.state.review.submission.is_some() || ticket.state.checkout.as_ref().is_some_and(|it| it.claim.is_some());
-    draft.log(LogKind::TriggerFannedOut, &ticket.id, admitted.trigger().id.as_str());
+    draft.log(LogKind::TriggerFannedOut, &ticket.id, Why::quote(&admitted.trigger().id));
     outside::mark(ticket);
     if is_handed_in {
         messages::store(draft, ticket, SOURCE, &as_message(draft, admitted));
@@ -200,7 +201,7 @@ pub fn fan_out(draft: &mut Draft, admitted: &Admitted, followers: &mut Followers
             ticket.state.reply_to = reply_to(draft, trigger);
         }
         draft.link(&Reference::ticket(&ticket.id), &Reference::Trigger(trigger.id.clone()), "follow-up");
-        draft.log(LogKind::TriggerFannedOut, &ticket.id, trigger.id.as_str());
+        draft.log(LogKind::TriggerFannedOut, &ticket.id, Why::quote(&trigger.id));
         let message = with_files(ticket, trigger, &message);
         outside::mark(ticket);
         messages::tell_in_answer(draft, ticket, SOURCE, &message, question);
@@ -258,7 +259,7 @@ pub fn open(
     ticket.state.reply_to = reply_to;
     filing::subscribe(draft, &ticket.id, &trigger.thread_key, Origin::Source);
     draft.link(&Reference::ticket(&ticket.id), &Reference::Trigger(trigger.id.clone()), "triggered-by");
-    draft.log(LogKind::TriggerOpened, &ticket.id, trigger.id.as_str());
+    draft.log(LogKind::TriggerOpened, &ticket.id, Why::quote(&trigger.id));
     if !background.is_empty() {
         let list = source.common().policy;
         let remarks: Vec<_> = background.iter().map(|remark| fenced_remark(&list, remark, &remark.text)).collect();

@@ -4,6 +4,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Origin;
 use concierge_ports::records::trigger::Trigger;
 use concierge_ports::store::traits::Followers;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::sources::gate::Admitted;
@@ -14,12 +15,12 @@ use crate::ticket::ending::{self, TicketEnding};
 /// Cancels what was asked for on that Thread before, and returns that. A Ticket that only quotes the Thread goes on.
 pub fn apply(draft: &mut Draft, trigger: &Trigger, followers: &mut Followers) -> Vec<TicketId> {
     let actor = text::summarize(trigger.actor.as_deref().unwrap_or_default(), 60);
-    let reason = format!("{actor} has taken the request back.");
+    let reason = why::request_taken_back(actor);
     let mut cancelled = Vec::new();
     for (ticket, _) in &mut followers.live {
         if ticket.state.reply_to.as_ref().is_some_and(|to| to.thread == trigger.thread_key && to.asked_at <= trigger.at)
         {
-            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some(&reason) });
+            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some(&reason.english()) });
             cancelled.push(ticket.id.clone());
         }
     }
@@ -30,8 +31,8 @@ pub fn apply(draft: &mut Draft, trigger: &Trigger, followers: &mut Followers) ->
 pub fn resolve(draft: &mut Draft, admitted: &Admitted, followers: &mut Followers) -> Vec<TicketId> {
     for (ticket, origin) in &mut followers.live {
         if ticket.rounds == 0 && *origin == Origin::Source {
-            let reason = Some("It was resolved before the work started.");
-            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason });
+            let reason = why::resolved_before_start();
+            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some(&reason.english()) });
         } else {
             to_ticket::mention_to(draft, admitted, ticket);
         }

@@ -12,6 +12,7 @@ pub mod time;
 
 use concierge_ports::records::settings::Language;
 pub use concierge_ports::text::{clip, exceeds, head, tail};
+use concierge_ports::why::Locale;
 use regex::Regex;
 use sha1::{Digest, Sha1};
 
@@ -30,6 +31,11 @@ pub fn has_chinese(text: &str) -> bool {
 /// Whether to answer that text in Chinese.
 pub fn wants_chinese(language: Language, text: &str) -> bool {
     language == Language::Zh || language == Language::Auto && has_chinese(text)
+}
+
+/// The language in which to answer that text.
+pub fn locale_for(language: Language, text: &str) -> Locale {
+    if wants_chinese(language, text) { Locale::Chinese } else { Locale::English }
 }
 
 /// Sixteen hex digits that stand for the text.

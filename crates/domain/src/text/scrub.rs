@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use concierge_ports::why::Why;
 use regex::Regex;
 use serde_json::Value;
 
@@ -19,6 +20,10 @@ pub fn without_secrets(known: &KnownSecrets, text: &str) -> String {
     let mut text = text.to_owned();
     known.blank(&mut text);
     text
+}
+
+pub fn reason_without_secrets(known: &KnownSecrets, why: &Why) -> Why {
+    why.map_quotes(&|quote| without_secrets(known, quote))
 }
 
 pub fn secrets_in_json(known: &KnownSecrets, value: &mut Value) {

@@ -17,7 +17,9 @@ pub fn require_room(count: usize) -> Result<(), Error> {
         return Ok(());
     }
     let most = limits::ATTACHMENTS;
-    Err(Error::Invalid(format!("a ticket takes at most {most} attached files; attach fewer, or an archive of them")))
+    Err(Error::Invalid(
+        format!("a ticket takes at most {most} attached files; attach fewer, or an archive of them").into(),
+    ))
 }
 
 /// They come with the worker's next prompt. The caller saves the Ticket.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use concierge_ports::records::grant::{Grant, GrantKind};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::{self, Why};
 use regex::Regex;
 use serde_json::json;
 
@@ -23,7 +24,7 @@ static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
 });
 
 /// An error completes the sentence "… must be". It never repeats the text, which may hold a variable's value.
-pub fn parse(kind: GrantKind, written: &str) -> Result<Grant, &'static str> {
+pub fn parse(kind: GrantKind, written: &str) -> Result<Grant, Why> {
     let [path, host, variable, tool] = &*FORMS;
     let is_port = |port: &str| port.parse::<u16>().is_ok_and(|port| port > 0);
     let what = match kind {
@@ -32,14 +33,14 @@ pub fn parse(kind: GrantKind, written: &str) -> Result<Grant, &'static str> {
         _ => written.trim().to_owned(),
     };
     let (is_valid, expected) = match kind {
-        GrantKind::Read | GrantKind::Sockets => (path.is_match(&what), "an absolute path, or one that starts with ~/"),
+        GrantKind::Read | GrantKind::Sockets => (path.is_match(&what), why::expected_path()),
         GrantKind::Hosts => (
             host.captures(&what).is_some_and(|parts| parts.get(4).is_none_or(|port| is_port(port.as_str()))),
-            "a host such as example.com, *.example.com or db.internal:5432, with no scheme or path",
+            why::expected_host(),
         ),
-        GrantKind::Ports => (is_port(&what), "a port from 1 to 65535"),
-        GrantKind::Env => (variable.is_match(&what), "a variable's name, or NAME=value"),
-        GrantKind::Tools => (tool.is_match(&what), "a tool's name, which may end in *"),
+        GrantKind::Ports => (is_port(&what), why::expected_port()),
+        GrantKind::Env => (variable.is_match(&what), why::expected_variable_or_setting()),
+        GrantKind::Tools => (tool.is_match(&what), why::expected_tool()),
     };
     let is_short = kind == GrantKind::Env || what.len() <= WHAT_CHARS;
     (is_valid && is_short).then_some(Grant { kind, what }).ok_or(expected)

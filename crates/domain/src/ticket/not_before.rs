@@ -29,7 +29,7 @@ pub fn read(clock: &dyn Clock, written: &str) -> Result<LocalTime, Error> {
         }
         Some(time) => return Ok(time),
     };
-    Err(Error::Invalid(format!("not_before: {why}. It is now {}", now.shown)))
+    Err(Error::Invalid(format!("not_before: {why}. It is now {}", now.shown).into()))
 }
 
 /// Replaces any time that the Ticket waits for already.

@@ -2,7 +2,7 @@
 
 use concierge_ports::inbound::views::answers::{TicketLine, TicketView};
 use concierge_ports::inbound::views::landing::{LandingView, ResultLine};
-use concierge_ports::inbound::views::sources::SourceView;
+use concierge_ports::inbound::views::sources::{HealthView, SourceView};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::Source;
@@ -141,5 +141,6 @@ pub fn source(source: &Source) -> SourceView {
         source.clone();
     config.as_object_mut().and_then(|config| config.shift_remove("token"));
     let health_at = health.as_ref().map(|health| health.at);
+    let health = health.map(HealthView::english);
     SourceView { id, kind, enabled, config, bot_id, token_fingerprint, cursor, health, health_at, updated_at }
 }

@@ -55,11 +55,13 @@ pub fn validate(report: &NewReport) -> Result<(), Error> {
         && report.retry_after_s.is_some_and(|wait| !limits::RETRY_AFTER_S.contains(&wait))
     {
         let (least, most) = limits::RETRY_AFTER_S.into_inner();
-        return Err(Error::Invalid(format!("retry_after_s must be between {least} and {most}")));
+        return Err(Error::Invalid(format!("retry_after_s must be between {least} and {most}").into()));
     }
     if report.evidence.len() > limits::EVIDENCE_NAMES {
         let most = limits::EVIDENCE_NAMES;
-        return Err(Error::Invalid(format!("evidence may name at most {most} files; name their folder instead")));
+        return Err(Error::Invalid(
+            format!("evidence may name at most {most} files; name their folder instead").into(),
+        ));
     }
     report.evidence.iter().try_for_each(|name| limits::at_most("a name in evidence", name, limits::NAME_CHARS))
 }

@@ -1,6 +1,3 @@
-import { useScene } from '../state/scene'
-import { word } from '../strings/sentences'
-
 /** A sentence of ours, in which backticks mark a command. */
 export function Prose({ children, className }: { children: string; className?: string }) {
   return (
@@ -18,8 +15,7 @@ export function Prose({ children, className }: { children: string; className?: s
   )
 }
 
-/** A sentence of the engine's, in the page's language. */
+/** A sentence of the engine's, if there is one. It comes in the page's language. */
 export function Told({ children, className }: { children?: string | null; className?: string }) {
-  const { t } = useScene()
-  return children ? <Prose className={className}>{word(t, children)}</Prose> : null
+  return children ? <Prose className={className}>{children}</Prose> : null
 }

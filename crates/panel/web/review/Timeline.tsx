@@ -2,7 +2,6 @@ import type { TicketAnswer, TimelineEntry } from '../api'
 import { Prose } from '../parts/Prose'
 import { useScene } from '../state/scene'
 import { clock, exact, label, plain } from '../strings/format'
-import { word } from '../strings/sentences'
 import type { Strings } from '../strings/zh'
 
 /** The text of these is a hold's code. */
@@ -14,7 +13,7 @@ const QUOTED = /^(request|report\/.*|message\/(?!concierge).*)$/
 
 function detail(t: Strings, { kind, text }: TimelineEntry) {
   if (!text || BARE.test(kind)) return null
-  return HOLDS.includes(kind) ? label(t.hold, text) : QUOTED.test(kind) ? plain(text) : word(t, text)
+  return HOLDS.includes(kind) ? label(t.hold, text) : QUOTED.test(kind) ? plain(text) : text
 }
 
 export function Timeline({ story }: { story: TicketAnswer }) {

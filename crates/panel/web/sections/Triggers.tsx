@@ -10,7 +10,6 @@ import { readTriggers } from '../state/client'
 import { useLive } from '../state/live'
 import { useScene } from '../state/scene'
 import { label } from '../strings/format'
-import { word } from '../strings/sentences'
 
 function Message({ trigger: { disposition, reason, value, actor, at, text, id } }: { trigger: TriggerRow }) {
   const { t } = useScene()
@@ -32,7 +31,7 @@ function Message({ trigger: { disposition, reason, value, actor, at, text, id } 
               {value && (
                 <>
                   {' '}
-                  <code>{word(t, value)}</code>
+                  <code>{value}</code>
                 </>
               )}
             </span>

@@ -6,7 +6,6 @@ import { Prose, Told } from '../parts/Prose'
 import type { Trouble } from '../state/client'
 import { useScene } from '../state/scene'
 import { exact } from '../strings/format'
-import { word } from '../strings/sentences'
 
 export function TroubleNotice({ trouble, logs, staleAt }: { trouble: Trouble; logs?: string; staleAt?: number }) {
   const { t, refresh } = useScene()
@@ -25,7 +24,7 @@ export function TroubleNotice({ trouble, logs, staleAt }: { trouble: Trouble; lo
       <Prose>{remedy}</Prose>
       <p className="cg-code">
         {t.failure.prefix}
-        {word(t, trouble.message)}
+        {trouble.message}
       </p>
       {logs && (
         <p className="cg-quiet">
@@ -49,7 +48,7 @@ export function SetupNotices({ warnings, conflict }: { warnings: string[]; confl
       {warnings.length > 0 && (
         <Notice tone="plain" title={t.warnings.title}>
           <Prose>{t.warnings.hint}</Prose>
-          <p className="cg-code">{warnings.map(warning => word(t, warning)).join('\n')}</p>
+          <p className="cg-code">{warnings.join('\n')}</p>
         </Notice>
       )}
     </>

@@ -2,7 +2,6 @@
 
 import { useRef, useState } from 'react'
 import type { Act } from '../api'
-import { word } from '../strings/sentences'
 import type { Strings } from '../strings/zh'
 import { type Outcome, perform } from './client'
 
@@ -25,7 +24,7 @@ export function useActing(t: Strings, canAct: boolean, refresh: () => void) {
     if (!canAct) return void say({ text: t.readOnly(ask) })
     setBusy((isTaken.current = true))
     const { value, trouble } = await work()
-    say(trouble ? { text: t.actionFailed + word(t, trouble.message), isProblem: true } : await done())
+    say(trouble ? { text: t.actionFailed + trouble.message, isProblem: true } : await done())
     refresh()
     setTimeout(() => setBusy((isTaken.current = false)), REST_MS)
     return value

@@ -1,6 +1,8 @@
 // The server's routes. The paths are relative, so the Harness's login and any prefix of a proxy apply.
 
-import type { Act, Answer, Cause, Failure, ResultView, TicketAnswer, TriggerPage, ViewParams } from '../api'
+import { type Wording, word } from '../../../app/plugin/shim/troubles.js'
+import type { Act, Answer, Cause, Failure, Locale, ResultView, TicketAnswer, TriggerPage, ViewParams } from '../api'
+import { STRINGS } from '../strings'
 import { visible } from '../strings/format'
 
 export const ROOT = 'api/concierge/panel'
@@ -10,16 +12,33 @@ const PATIENCE_MS = 30_000
 export type Trouble = Pick<Failure, 'preset' | 'setup'> & { cause: Cause | 'offline' | 'logged-out'; message: string }
 export type Outcome<T> = { value: T; trouble?: undefined } | { value?: undefined; trouble: Trouble }
 
+let language: Locale | undefined
+
+/** The engine words its reasons in this language from now on. Returns whether earlier answers were in another. */
+export function askIn(locale: Locale) {
+  const hasChanged = language !== undefined && language !== locale
+  language = locale
+  return hasChanged
+}
+
+/** Only the shim's own failures have a `wording`. The engine's come in the language that was asked for. */
+function troubleOf({ error, preset, setup }: Failure & { error: { wording?: Wording } }): Trouble {
+  const message = error.wording ? word(STRINGS[language ?? 'en'].shim, error.wording) : error.message
+  return { cause: error.cause, message, preset, setup }
+}
+
 /** A path is sent back to the server, so it stays as it is. */
 const parse = <T>(text: string): T =>
   JSON.parse(text, (key, value: unknown) => (typeof value === 'string' && key !== 'path' ? visible(value) : value))
 
 async function request<T>(path: string, init?: RequestInit, read: (text: string) => T = parse): Promise<Outcome<T>> {
   try {
-    const response = await fetch(ROOT + path, { signal: AbortSignal.timeout(PATIENCE_MS), ...init })
+    const lang = language ? `${path.includes('?') ? '&' : '?'}lang=${language}` : ''
+    const response = await fetch(ROOT + path + lang, { signal: AbortSignal.timeout(PATIENCE_MS), ...init })
     if (response.ok) return { value: read(await response.text()) }
-    const failure: Partial<Failure> | null = await response.json().catch(() => null)
-    if (failure?.error?.cause) return { trouble: { ...failure.error, preset: failure.preset, setup: failure.setup } }
+    // A proxy or the Harness may answer with JSON of its own.
+    const failure: Failure | null = await response.json().catch(() => null)
+    if (failure?.error?.cause) return { trouble: troubleOf(failure) }
     return {
       trouble: { cause: response.status === 401 ? 'logged-out' : 'offline', message: `HTTP ${response.status}` },
     }

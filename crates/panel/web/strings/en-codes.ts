@@ -1,5 +1,6 @@
 // The server's codes in English.
 
+import { TROUBLES } from '../../../app/plugin/shim/troubles.js'
 import type { zhCodes } from './zh-codes'
 
 export const some = (n: number, one: string, many = `${one}s`) => `${n} ${n === 1 ? one : many}`
@@ -232,7 +233,34 @@ export const enCodes: typeof zhCodes = {
     'project/refused': 'Refused by the remote',
     'project/withdrawn': 'Pull request closed',
     'project/pull-request': 'Pull request opened',
+    'decision/accept': 'Message accepted',
+    'decision/deferred': 'Assessment deferred',
+    'decision/escalated': 'Assessment given up',
+    'decision/ignore': 'Message ignored',
+    'decision/need_context': 'Context asked for',
+    'decision/queued': 'Assessment queued',
+    message: 'Message',
+    'policy/saved': 'Policy saved',
+    'router/follow-up': 'Follow-up routed',
+    'router/new-ticket': 'Opened by the Router',
+    'sandbox/refused': 'Refused by the sandbox',
+    'source/disabled': 'Source disabled',
+    'source/enabled': 'Source enabled',
+    'source/place-allowed': 'Answers allowed in a place',
+    'source/removed': 'Source removed',
+    'source/round': 'Source polled',
+    'source/upserted': 'Source saved',
+    'thread/closed': 'Thread closed',
+    'ticket/created': 'Created',
+    'ticket/requeued': 'Queued again',
+    'trigger/fanned-out': 'Message passed to the worker',
+    'trigger/filtered': 'Message filtered',
+    'trigger/opened': 'Opened by a message',
+    'trigger/queued-for-assessment': 'Message sent for assessment',
+    'trigger/stored': 'Message admitted',
+    'worker/launched': 'Worker launched',
   },
+  shim: TROUBLES,
   trouble: {
     config: [
       'The config is wrong, so the engine cannot start',

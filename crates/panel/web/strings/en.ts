@@ -7,7 +7,6 @@ import type { Strings } from './zh'
 export const en: Strings = {
   ...enCodes,
   ...enReview,
-  sentences: [],
   locale: 'en',
   title: 'Concierge',
   loading: 'Loading…',

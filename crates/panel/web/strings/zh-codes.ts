@@ -1,11 +1,14 @@
 // The server's codes in Chinese. Where the codes are a closed set, a missing one is a type error.
 
+import type { TROUBLES } from '../../../app/plugin/shim/troubles.js'
 import type {
+  Cause,
   DecisionState,
   Disposition,
   Doing,
   Hold,
   List,
+  LogKind,
   Need,
   PanelAction,
   Priority,
@@ -14,9 +17,19 @@ import type {
   Stage,
   Status,
 } from '../api'
-import type { Trouble } from '../state/client'
 
 export const each = <Code extends string, Words = string>(words: Record<Code, Words>) => words
+
+const shim: typeof TROUBLES = {
+  engineEnded: cause => `引擎已退出（${cause}），即将重启`,
+  engineNotRunning: () => '引擎没有在运行，原因见 Harness 的控制台',
+  engineStoppedInCall: () => '引擎在这次调用中停止了，正在重启。请确认操作是否已生效；如果没有，请再试一次',
+  noEngineFor: (platform, others) =>
+    `这个包没有适用于 ${platform} 的引擎${others && `，只有 ${others} 的`}。请从插件的 git 仓库安装，那样会构建一个`,
+  engineNotInstalled: name =>
+    `它的引擎（可选依赖 ${name}）没有安装。请移除插件后重新添加，或从它的 git 仓库安装，那样会构建一个`,
+  bodyTooLarge: bytes => `上限是 ${bytes} 字节`,
+}
 
 export const zhCodes = {
   range: each<Range>({ today: '今天', '7d': '7 天', all: '全部' }),
@@ -175,7 +188,7 @@ export const zhCodes = {
     'schedule-stopped': '一个定时任务已停止',
     'host-down': '一台主机已离线',
   },
-  happening: {
+  happening: each<LogKind | 'request' | `message/${'operator' | 'router' | 'source' | 'concierge'}`>({
     request: '请求',
     'message/operator': '追加消息',
     'message/router': '追加消息',
@@ -242,9 +255,37 @@ export const zhCodes = {
     'project/refused': '被远程仓库拒绝',
     'project/withdrawn': '已关闭拉取请求',
     'project/pull-request': '已创建拉取请求',
-  },
+    'decision/accept': '消息已接受',
+    'decision/deferred': '判决已暂缓',
+    'decision/escalated': '已放弃判决',
+    'decision/ignore': '消息已忽略',
+    'decision/need_context': '已请对方补充上下文',
+    'decision/queued': '等待判决',
+    message: '消息',
+    'policy/saved': '策略已保存',
+    'router/follow-up': '已转交追加消息',
+    'router/new-ticket': '由 Router 创建',
+    'sandbox/refused': '被沙箱拒绝',
+    'source/disabled': '来源已停用',
+    'source/enabled': '来源已启用',
+    'source/place-allowed': '已允许在某处回复',
+    'source/removed': '来源已删除',
+    'source/round': '已轮询来源',
+    'source/upserted': '来源已保存',
+    'thread/closed': '对话已关闭',
+    'ticket/created': '已创建',
+    'ticket/requeued': '重新排队',
+    'trigger/fanned-out': '消息已转给 worker',
+    'trigger/filtered': '消息已过滤',
+    'trigger/opened': '由消息创建',
+    'trigger/queued-for-assessment': '消息已提交判决',
+    'trigger/stored': '消息已接收',
+    'worker/launched': 'worker 已启动',
+  }),
+  /** What the shim says while there is no engine to word it. */
+  shim,
   /** What is wrong, and what to do next. */
-  trouble: each<Trouble['cause'], [string, string]>({
+  trouble: each<Cause | 'offline' | 'logged-out', [string, string]>({
     config: [
       '配置有误，引擎无法启动',
       '在 profile 的 `cordis.patch.yml` 中改正 `concierge` 一行。保存后插件会自动重新加载。',

@@ -2,12 +2,10 @@
 
 import { zhCodes } from './zh-codes'
 import { zhReview } from './zh-review'
-import { zhSentences } from './zh-sentences'
 
 export const zh = {
   ...zhCodes,
   ...zhReview,
-  sentences: zhSentences,
   locale: 'zh-CN',
   title: '代理管家',
   loading: '加载中…',

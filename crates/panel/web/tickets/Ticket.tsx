@@ -8,7 +8,6 @@ import { Told } from '../parts/Prose'
 import { linkTo } from '../state/route'
 import { useScene } from '../state/scene'
 import { plain, spent } from '../strings/format'
-import { word } from '../strings/sentences'
 import { Actions } from './Actions'
 import { Relations } from './Relations'
 import { State } from './State'
@@ -38,7 +37,7 @@ export function Ticket({ ticket }: { ticket: TicketRow }) {
           <State ticket={ticket} />
         </div>
         <p className="cg-summary cg-clamp">
-          {failure && failure !== summary ? word(t, failure) : summary ? plain(summary) : t.tickets.noReport}
+          {failure && failure !== summary ? failure : summary ? plain(summary) : t.tickets.noReport}
         </p>
         <Told className="cg-quiet cg-clamp">{ticket.heldBecause ?? landing?.why}</Told>
         {needs && !canAct && <p className="cg-quiet">{t.remedy[needs]}</p>}

@@ -7,6 +7,7 @@ use crate::inbound::refusal::Error;
 use crate::records::ids::{SourceId, TicketId, TriggerId};
 use crate::records::source::Access;
 use crate::records::trigger::Event;
+use crate::why::Why;
 
 codes! { "snake_case",
     pub enum IntakeOutcome { Stored, Duplicate, Filtered, Own }
@@ -30,5 +31,5 @@ pub trait Intake: Send + Sync {
     /// Returns once the Trigger, all that follows from it and the cursor are on disk.
     async fn receive(&self, access: &Access, event: Event, cursor: Option<String>) -> Result<Receipt, Error>;
     /// Counts a request that was turned away. `why` must hold nothing of it.
-    fn refused(&self, _source: &SourceId, _why: &str) {}
+    fn refused(&self, _source: &SourceId, _why: Why) {}
 }

@@ -12,12 +12,13 @@ use crate::inbound::views::panel::tickets::TicketTimeline;
 use crate::inbound::views::results::ResultView;
 use crate::records::ids::{SourceId, TicketId};
 use crate::records::result::ResultPart;
+use crate::why::Locale;
 
 /// Whoever calls these has logged in as the operator.
 #[async_trait]
 pub trait Panel: Send + Sync {
     async fn view(&self, query: PanelQuery) -> Result<PanelView, Error>;
-    async fn story(&self, ticket: &TicketId) -> Result<TicketTimeline, Error>;
+    async fn story(&self, ticket: &TicketId, locale: Locale) -> Result<TicketTimeline, Error>;
     /// Refused, with [`Reason::ReadOnly`](crate::inbound::refusal::Reason::ReadOnly), unless `panelActions` is on.
     async fn act(&self, act: Act) -> Result<(), Error>;
 
@@ -29,12 +30,13 @@ pub trait Panel: Send + Sync {
 
 #[async_trait]
 pub trait Reviewing: Send + Sync {
-    async fn page(&self, ticket: &TicketId) -> Result<TicketPage, Error>;
-    async fn contents(&self, ticket: &TicketId) -> Result<ResultView, Error>;
+    async fn page(&self, ticket: &TicketId, locale: Locale) -> Result<TicketPage, Error>;
+    async fn contents(&self, ticket: &TicketId, locale: Locale) -> Result<ResultView, Error>;
     /// A file, the diff or the check's log, with its media type.
     async fn part(&self, ticket: &TicketId, part: ResultPart) -> Result<(String, Vec<u8>), Error>;
     /// Pages count from one.
-    async fn triggers(&self, source: SourceId, search: String, page: u32) -> Result<TriggerPage, Error>;
+    async fn triggers(&self, source: SourceId, search: String, page: u32, locale: Locale)
+    -> Result<TriggerPage, Error>;
     /// Refused as [`Panel::act`] is.
     async fn file(&self, ask: Ask) -> Result<TicketId, Error>;
 }

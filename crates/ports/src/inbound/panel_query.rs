@@ -4,6 +4,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::codes;
+use crate::why::Locale;
 
 codes! { "snake_case",
     /// Which Tickets count, by when they last changed.
@@ -35,6 +36,8 @@ pub struct PanelQuery {
     pub page: u32,
     pub page_size: Option<u32>,
     pub delivery_page: u32,
+    /// The language in which reasons are worded.
+    pub locale: Locale,
 }
 
 codes! { "snake_case",

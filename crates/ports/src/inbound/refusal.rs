@@ -8,7 +8,7 @@ use crate::outbound::workspace::WorkspaceError;
 use crate::records::ids::HostId;
 use crate::records::ticket::Status;
 use crate::store::error::StoreError;
-use crate::why::Why;
+use crate::why::{self, InEnglish, Why};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -16,19 +16,32 @@ pub enum Error {
     #[error("superagent/{0}: {1}")]
     Forbidden(Forbidden, String),
     /// The state of things does not allow it. A tool returns it, with `ok: false`.
-    #[error("{}", .0.message)]
+    #[error("{}", .0.message.english())]
     Refused(Refusal),
     /// The request itself is wrong. The text says how to put it right.
-    #[error("{0}")]
-    Invalid(String),
+    #[error("{}", .0.english())]
+    Invalid(Why),
     /// Another host has the lease of our id.
-    #[error("hostId {id} is in use by {home}; give each host its own")]
+    #[error("{}", self.why().english())]
     HostIdTaken { id: HostId, home: String },
     #[error(transparent)]
     Store(#[from] StoreError),
     /// The Harness or the file system failed. Nothing was changed.
-    #[error("{0}")]
-    Unavailable(String),
+    #[error("{}", .0.english())]
+    Unavailable(Why),
+}
+
+impl Error {
+    pub fn why(&self) -> Why {
+        match self {
+            // Only a Session is ever forbidden anything, and a model reads English.
+            Self::Forbidden(..) => Why::quote(self),
+            Self::Refused(refusal) => refusal.message.clone(),
+            Self::Invalid(why) | Self::Unavailable(why) => why.clone(),
+            Self::HostIdTaken { id, home } => why::host_id_in_use(id, home),
+            Self::Store(error) => error.why(),
+        }
+    }
 }
 
 codes! { "kebab-case",
@@ -47,7 +60,8 @@ codes! { "kebab-case",
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Refusal {
     pub reason: Reason,
-    pub message: String,
+    #[serde(serialize_with = "serde_with::As::<InEnglish>::serialize")]
+    pub message: Why,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ticket_status: Option<Status>,
     /// Which step of the lost-worker procedure is missing: `a`, `b` or `wait`.
@@ -57,7 +71,7 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn new(reason: Reason, message: impl Into<Why>) -> Self {
-        Self { reason, message: message.into().english(), ticket_status: None, step: None }
+        Self { reason, message: message.into(), ticket_status: None, step: None }
     }
 }
 
@@ -69,12 +83,12 @@ impl From<Refusal> for Error {
 
 impl From<SessionError> for Error {
     fn from(error: SessionError) -> Self {
-        Self::Unavailable(error.to_string())
+        Self::Unavailable(Why::quote(error))
     }
 }
 
 impl From<WorkspaceError> for Error {
     fn from(error: WorkspaceError) -> Self {
-        Self::Unavailable(error.to_string())
+        Self::Unavailable(Why::quote(error))
     }
 }

@@ -9,6 +9,7 @@ use crate::outbound::sandbox::{Sandbox, Subject};
 use crate::records::grant::Denial;
 use crate::records::ids::TicketId;
 use crate::records::tokens::Tokens;
+use crate::why::Why;
 
 codes! { "snake_case",
     /// Something about the Harness that keeps work from being done.
@@ -27,7 +28,7 @@ codes! { "snake_case",
 #[async_trait]
 pub trait HarnessSignals: Send + Sync {
     /// Records what is wrong and how to mend it, or with `None` that all is well.
-    async fn condition(&self, condition: Condition, problem: Option<String>) -> Result<(), Error>;
+    async fn condition(&self, condition: Condition, problem: Option<Why>) -> Result<(), Error>;
     /// What the subject may reach.
     async fn sandbox(&self, subject: &Subject) -> Result<Sandbox, Error>;
     /// Records what the sandbox has refused a Ticket's worker or command. A repeat adds nothing.

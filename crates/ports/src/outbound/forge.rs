@@ -5,6 +5,7 @@ use async_trait::async_trait;
 use crate::records::channel::SendFailure;
 use crate::records::landing::LandAs;
 use crate::records::source::Access;
+use crate::why::Why;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NewPullRequest {
@@ -57,7 +58,7 @@ pub enum Mergeability {
     /// The base has to be merged into its branch first.
     NeedsBase,
     /// With a sentence for the operator.
-    Forbidden(String),
+    Forbidden(Why),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,5 +83,5 @@ pub trait Forge: Send + Sync {
         &self,
         access: &Access,
         request: &MergeRequest<'_>,
-    ) -> Result<Result<String, String>, SendFailure>;
+    ) -> Result<Result<String, Why>, SendFailure>;
 }

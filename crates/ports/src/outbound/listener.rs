@@ -7,14 +7,15 @@ use secrecy::SecretString;
 
 use crate::records::source::Access;
 use crate::records::trigger::Event;
+use crate::why::Why;
 
 /// The core, for the length of one connection. After an error, the listener hangs up.
 #[async_trait]
 pub trait Inbox: Send + Sync {
     /// Call it once the connection stands, and before the first event. It polls for what was missed.
-    async fn connected(&self) -> Result<(), String>;
+    async fn connected(&self) -> Result<(), Why>;
     /// Returns once the event is on disk. Acknowledge it only then.
-    async fn receive(&self, event: Event) -> Result<(), String>;
+    async fn receive(&self, event: Event) -> Result<(), Why>;
 }
 
 /// Among several hosts, one listens at a time.
@@ -27,5 +28,5 @@ pub trait Listener: Send + Sync {
         access: &Access,
         secrets: &BTreeMap<&'static str, SecretString>,
         inbox: &dyn Inbox,
-    ) -> Result<(), String>;
+    ) -> Result<(), Why>;
 }

@@ -5,6 +5,7 @@ use secrecy::SecretString;
 
 use crate::records::checkout::Project;
 use crate::records::source::SecretPlace;
+use crate::why::Why;
 
 /// A file of a project's `copy`. It has no `Debug`, so that it cannot reach a log.
 #[derive(Clone)]
@@ -17,14 +18,14 @@ pub struct CopiedFile {
 /// Where secrets are kept. Each call reads afresh and trims. An error says what is wrong, and holds no secret.
 #[async_trait]
 pub trait Secrets: Send + Sync {
-    async fn in_file(&self, path: &str) -> Result<SecretString, String>;
-    async fn in_variable(&self, name: &str) -> Result<SecretString, String>;
+    async fn in_file(&self, path: &str) -> Result<SecretString, Why>;
+    async fn in_variable(&self, name: &str) -> Result<SecretString, Why>;
     /// The files of the project's `copy`, as the operator has them now.
-    async fn copied_from(&self, project: &Project) -> Result<Vec<CopiedFile>, String>;
+    async fn copied_from(&self, project: &Project) -> Result<Vec<CopiedFile>, Why>;
     /// Those that the clone in this directory was given, as they are now. Any other directory has none.
-    async fn copied_into(&self, directory: &str) -> Result<Vec<CopiedFile>, String>;
+    async fn copied_into(&self, directory: &str) -> Result<Vec<CopiedFile>, Why>;
 
-    async fn at(&self, place: &SecretPlace) -> Result<SecretString, String> {
+    async fn at(&self, place: &SecretPlace) -> Result<SecretString, Why> {
         match place {
             SecretPlace::File(path) => self.in_file(path).await,
             SecretPlace::Variable(name) => self.in_variable(name).await,

@@ -12,6 +12,7 @@ use crate::outbound::listener::Listener;
 use crate::records::channel::{Outbound, SendFailure};
 use crate::records::source::{Access, SecretPlace, Source};
 use crate::records::trigger::{Closure, Event};
+use crate::why::Why;
 
 /// The largest body that may be posted to a Source's endpoint, unless its kind takes more.
 pub const EVENT_BYTES: usize = 1_000_000;
@@ -72,7 +73,7 @@ pub struct OpenPlace {
     /// As the operator writes it after `--answer-in`.
     pub name: String,
     /// A clause for the operator, such as "acme/site is a public repository".
-    pub why: String,
+    pub why: Why,
 }
 
 /// A Thread that is read whatever else the Source's config says.
@@ -98,7 +99,7 @@ pub struct Round {
     /// How long until the next poll.
     pub wait: Duration,
     /// Why the round is incomplete, if it is.
-    pub problem: Option<String>,
+    pub problem: Option<Why>,
 }
 
 #[async_trait]
@@ -109,7 +110,7 @@ pub trait SourceKind: Send + Sync {
     /// An error names the flag and what is allowed.
     fn configure(&self, flags: &Flags) -> Result<KindConfig, String>;
     /// Whether a stored config can be used. An error says how to mend it.
-    fn check(&self, source: &Source) -> Result<(), String>;
+    fn check(&self, source: &Source) -> Result<(), Why>;
     /// `address` is that of one of the kind's events. A config that cannot be read puts everything out of scope.
     fn scope(&self, source: &Source, address: &Value) -> Scope;
     /// The place of that address, if outsiders can read it now and the Source's own flags do not name it. The core

@@ -7,6 +7,7 @@ use crate::codes;
 use crate::records::ids::{SourceId, ThreadKey, TriggerId};
 use crate::records::time::Timestamp;
 use crate::records::trigger::Remark;
+use crate::why::Why;
 
 codes! { "snake_case",
     pub enum Verdict { Accept, Ignore, NeedContext }
@@ -27,7 +28,7 @@ pub struct Decision {
     pub thread_key: ThreadKey,
     pub state: DecisionState,
     pub verdict: Option<Verdict>,
-    pub reason: Option<String>,
+    pub reason: Option<Why>,
     pub policy_revision: Option<u32>,
     /// What the model was last shown.
     pub context: Value,

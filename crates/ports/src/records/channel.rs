@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::codes;
 use crate::records::ids::{OutboundId, SourceId, ThreadKey, TicketId};
 use crate::records::time::Timestamp;
+use crate::why::{self, InEnglish, Locale, Why};
 
 codes! { "snake_case",
     #[derive(Default)]
@@ -35,29 +36,30 @@ pub struct Outbound {
     pub attempts: u32,
     pub next_at: Timestamp,
     /// The last failure.
-    pub reason: Option<String>,
+    #[serde(serialize_with = "serde_with::As::<Option<InEnglish>>::serialize")]
+    pub reason: Option<Why>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     /// Whether the operator has given it up, so that it is no part of the backlog.
     pub dismissed: bool,
 }
 
-/// Each text says what happened, and holds no secret and no URL.
+/// Each reason says what happened, and holds no secret and no URL.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SendFailure {
     /// A 410: it will never arrive.
-    Gone(String),
+    Gone(Why),
     /// Another 4xx that is no rate limit: it will not arrive until somebody mends something.
-    Rejected(String),
+    Rejected(Why),
     /// The network, a timeout, a 5xx or a rate limit.
-    Later { why: String, retry_after: Option<Duration> },
+    Later { why: Why, retry_after: Option<Duration> },
 }
 
 impl SendFailure {
     /// What an HTTP status that is no success means.
-    pub fn of_status(status: u16, why: String, retry_after: Option<Duration>) -> Self {
+    pub fn of_status(status: u16, why: Why, retry_after: Option<Duration>) -> Self {
         match status {
-            410 => Self::Gone(format!("destination permanently unreachable ({why})")),
+            410 => Self::Gone(why::destination_gone(why)),
             408 | 429 | 500.. => Self::Later { why, retry_after },
             _ => Self::Rejected(why),
         }
@@ -66,10 +68,10 @@ impl SendFailure {
     /// Only the innermost cause is kept: the outer ones name the URL, which may hold a secret.
     pub fn unreachable(error: &(dyn Error + 'static)) -> Self {
         let cause = std::iter::successors(Some(error), |error| (*error).source()).last();
-        Self::Later { why: cause.map(ToString::to_string).unwrap_or_default(), retry_after: None }
+        Self::Later { why: cause.map(Why::quote).unwrap_or_default(), retry_after: None }
     }
 
-    pub fn why(&self) -> &str {
+    pub fn why(&self) -> &Why {
         let (Self::Gone(why) | Self::Rejected(why) | Self::Later { why, .. }) = self;
         why
     }
@@ -85,4 +87,10 @@ pub struct ReplyTo {
     pub asked_at: Timestamp,
     /// Whether our fixed lines are to be in Chinese.
     pub chinese: bool,
+}
+
+impl ReplyTo {
+    pub fn locale(&self) -> Locale {
+        if self.chinese { Locale::Chinese } else { Locale::English }
+    }
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::records::ids::{BlobId, MessageId, TicketId};
 use crate::records::time::Timestamp;
+use crate::why::{InEnglish, Why};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -45,5 +46,6 @@ pub struct LogEntry {
     pub at: Timestamp,
     pub kind: String,
     pub ticket_id: Option<TicketId>,
-    pub detail: Option<String>,
+    #[serde(serialize_with = "serde_with::As::<Option<InEnglish>>::serialize")]
+    pub detail: Option<Why>,
 }

@@ -7,6 +7,7 @@ use crate::records::ids::HostId;
 use crate::records::incident::{Incident, Outage, Service};
 use crate::records::time::Timestamp;
 use crate::records::tokens::TokensByModel;
+use crate::why::{InEnglish, Why};
 
 /// One row. Before its first write it reads as the default, with revision zero.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -55,7 +56,8 @@ pub struct Alert {
     /// A stable English code.
     pub why: String,
     /// What is wrong, and how to mend it.
-    pub detail: String,
+    #[serde(serialize_with = "serde_with::As::<InEnglish>::serialize")]
+    pub detail: Why,
     pub raised_at: Timestamp,
 }
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::codes;
 use crate::records::ids::TicketId;
 use crate::records::time::Timestamp;
+use crate::why::Why;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StoredResult {
@@ -24,7 +25,7 @@ pub struct Manifest {
     pub changes: Option<Changes>,
     pub check: Option<CheckLog>,
     /// What it lacks and why, a sentence each.
-    pub gaps: Vec<String>,
+    pub gaps: Vec<Why>,
     /// There were more files than it lists, or they could not be read.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_unlisted_files: bool,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::records::ids::{ScheduleId, TicketId};
 use crate::records::router::RouterId;
 use crate::records::time::{LocalTime, Timestamp};
+use crate::why::Why;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Schedule {
@@ -38,7 +39,7 @@ pub struct ScheduleState {
     /// Whether the last run is among those. It counts once, however often it is reopened.
     pub is_last_counted: bool,
     /// Why it has disabled itself.
-    pub stopped_because: Option<String>,
+    pub stopped_because: Option<Why>,
     /// The digest and the time of the tool call that last started a run.
     pub run_call: Option<(String, Timestamp)>,
 }

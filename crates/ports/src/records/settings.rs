@@ -11,6 +11,7 @@ use crate::records::ids::{HostId, SessionId};
 use crate::records::money::{Money, Prices};
 use crate::records::source::SecretPlace;
 use crate::records::ticket::Permission;
+use crate::why::Locale;
 
 pub const DEFAULT_TEST_MARKERS: [&str; 4] = ["probe/", "smoke", "冒烟", "测试"];
 
@@ -138,4 +139,15 @@ impl Default for Settings {
 codes! { "snake_case",
     #[derive(Default)]
     pub enum Language { #[default] Auto, Zh, En }
+}
+
+impl Language {
+    /// Unset for `auto`, which leaves the choice to whoever is being answered.
+    pub fn locale(self) -> Option<Locale> {
+        match self {
+            Self::Auto => None,
+            Self::Zh => Some(Locale::Chinese),
+            Self::En => Some(Locale::English),
+        }
+    }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::codes;
 use crate::records::ids::{SourceId, ThreadKey};
 use crate::records::time::Timestamp;
+use crate::why::Why;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Source {
@@ -97,11 +98,11 @@ codes! { "snake_case",
     pub enum HealthState { Ready, Working, Error }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Health {
     pub state: HealthState,
     #[serde(default)]
-    pub detail: String,
+    pub detail: Why,
     pub at: Timestamp,
     /// Failed rounds in a row.
     #[serde(default)]

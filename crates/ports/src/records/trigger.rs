@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::codes;
 use crate::records::ids::{SourceId, ThreadKey, TicketId, TriggerId};
 use crate::records::time::Timestamp;
+use crate::why::Why;
 
 /// The reason for refusing what we wrote ourselves.
 pub const OWN_MESSAGE: &str = "own_message";
@@ -37,7 +38,7 @@ pub struct Event {
     /// The time of its arrival when unset.
     pub at: Option<Timestamp>,
     pub url: Option<String>,
-    /// The core reads only its `title`, the `problem` of a refused event, and its `files`, which are
+    /// The core reads only its `title`, the [problem](problem_meta) of a refused event, and its `files`, which are
     /// [`OfferedFile`](crate::outbound::conversation::OfferedFile)s.
     pub meta: Value,
     /// Where a reply goes. The core knows only [a few keys](crate::records::address) of it.
@@ -46,6 +47,17 @@ pub struct Event {
     pub refusal: Option<&'static str>,
     /// What else is on the Thread, oldest first, if the kind knows. It informs, and starts nothing.
     pub background: Arc<[Remark]>,
+}
+
+/// The `meta` of an event that is refused for that problem. Tools and the command line show its English text.
+pub fn problem_meta(problem: &Why) -> Value {
+    json!({"problem": problem.english(), "codedProblem": problem})
+}
+
+/// The problem in an event's or a Trigger's `meta`, which may have only the text.
+pub fn problem_in(meta: &Value) -> Option<Why> {
+    let text = meta["problem"].as_str()?;
+    Some(Why::deserialize(&meta["codedProblem"]).unwrap_or_else(|_| Why::quote(text)))
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

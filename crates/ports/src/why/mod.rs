@@ -4,9 +4,14 @@
 //! that each entry has both languages, and that both use every argument. Codes and the names of arguments are stored
 //! data, so they are never renamed.
 
+mod edges;
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+pub use edges::{InEnglish, WhyError};
 use serde::{Deserialize, Serialize};
 
 /// Declares the entries of one subject. Each becomes a function that makes its [`Why`].
@@ -54,7 +59,26 @@ macro_rules! subjects {
 }
 
 subjects! {
+    attachments,
+    config,
+    decisions,
+    deliveries,
+    general,
+    github,
+    machine,
+    models,
+    notifications,
+    panel,
+    reading,
+    results,
+    schedules,
+    secrets,
+    slack,
+    sources,
+    startup,
+    threads,
     tickets,
+    webhooks,
 }
 
 /// A language in which a reason can be worded.
@@ -81,9 +105,32 @@ pub enum Why {
     },
 }
 
+impl Default for Why {
+    fn default() -> Self {
+        Self::Quote(String::new())
+    }
+}
+
 impl Why {
     pub fn quote(text: impl Display) -> Self {
         Self::Quote(text.to_string())
+    }
+
+    /// Makes one reason of a list, with an entry such as [`two_clauses`]. It joins halves, so that a long list does not
+    /// nest deeper than JSON can be read.
+    pub fn join(reasons: &[Self], pair: fn(Self, Self) -> Self) -> Option<Self> {
+        if reasons.len() < 2 {
+            return reasons.first().cloned();
+        }
+        let (first, second) = reasons.split_at(reasons.len() / 2);
+        Some(pair(Self::join(first, pair)?, Self::join(second, pair)?))
+    }
+
+    pub fn argument(&self, name: &str) -> Option<&Self> {
+        match self {
+            Self::Quote(_) => None,
+            Self::Coded { args, .. } => args.get(name),
+        }
     }
 
     pub fn words(&self, locale: Locale) -> String {

@@ -24,10 +24,26 @@ pub async fn each_says_what_to_do(browser: &mut Browser, harness: &mut Harness) 
     fs::rename(&kept, &engine)?;
     browser.step("seesNo", json!("The engine is not running")).await?;
 
-    harness.reload(json!({"concurrency": 0, "concurency": 2, "routerPresetId": "standard", "language": "zh"})).await?;
-    let wrong =
-        ["配置有误", "concurrency 必须是不小于 1 的数", "是不是 concurrency", "已存在名为“standard”的预设", "命令行"];
+    let config = json!({"concurrency": 0, "concurency": 2, "dailyCostBudget": -1, "routerPresetId": "standard", "language": "zh"});
+    harness.reload(config).await?;
+    let wrong = [
+        "配置有误",
+        "concurrency 必须是不小于 1 的数",
+        "dailyCostBudget 必须是 0 到 1000000000000 之间的数",
+        "是不是 concurrency",
+        "已存在名为“standard”的预设",
+        "命令行",
+    ];
     browser.step("sees", json!({"texts": wrong, "photograph": "wrong-config"})).await?;
+    for (query, status, start) in
+        [("", 500, "the engine cannot start"), ("?lang=zh", 500, "引擎无法启动"), ("?lang=fr", 400, "Failed to")]
+    {
+        let (answered, failure) = get(harness, query).await?;
+        assert!(
+            answered == status && failure["error"]["message"].as_str().is_some_and(|it| it.starts_with(start)),
+            "{query}: {failure}"
+        );
+    }
 
     let other = harness.workspace().join("state");
     fs::create_dir(&other)?;

@@ -5,6 +5,7 @@ use concierge_ports::outbound::clock::Clock;
 use concierge_ports::outbound::forge::Mergeability;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome, Event, Nature};
 use concierge_ports::store::traits::{TicketQuery, TicketStore};
+use concierge_ports::why::Why;
 use concierge_tests::remark;
 
 use super::*;
@@ -30,7 +31,7 @@ fn merged(world: &World) -> Vec<String> {
 #[tokio::test]
 async fn it_waits_while_the_rules_forbid_it_and_then_merges_the_checked_commit() {
     let (world, ticket) = published().await;
-    rule(&world, Some(Mergeability::Forbidden("A review is missing.".into())));
+    rule(&world, Some(Mergeability::Forbidden(Why::quote("A review is missing."))));
     order(&world, Land, &ticket).await;
     world.pass(minutes(10)).await;
     assert_eq!([state(&world, &ticket).await, why(&world, &ticket).await], ["landing", "A review is missing."]);

@@ -46,7 +46,7 @@ async fn the_status_shows_it_at_once_and_the_watchdog_raises_and_clears_the_aler
     let world = world(1).await;
     world.directories.leave_free(0);
     let shown = world.core.situation().await.unwrap().alerts;
-    assert!(matches!(&shown[..], [only] if only.detail.contains("is full")), "{shown:?}");
+    assert!(matches!(&shown[..], [only] if only.detail.english().contains("is full")), "{shown:?}");
     world.pass(world.settings.watchdog_interval).await;
     assert_eq!(world.alerts().await, ["disk"]);
     world.directories.leave_free(5000);

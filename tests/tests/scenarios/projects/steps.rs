@@ -14,6 +14,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::tokens::Tokens;
 use concierge_ports::store::traits::TicketStore;
+use concierge_ports::why::Why;
 use concierge_tests::{ROUTER, World, session, worker};
 
 use super::{claim, file, head, on, pushed, slow_down, world};
@@ -25,7 +26,11 @@ async fn stuck_in(stage: Stage) -> (World, TicketId) {
     let world = world(1).await;
     slow_down(&world, Some(stage));
     if stage == PullRequest {
-        world.feed.far().failures.insert("forge".into(), SendFailure::Later { why: "502".into(), retry_after: None });
+        world
+            .feed
+            .far()
+            .failures
+            .insert("forge".into(), SendFailure::Later { why: Why::quote("502"), retry_after: None });
     }
     let ticket = file(&world, on("site", "Paint")).await;
     if stage >= Check {

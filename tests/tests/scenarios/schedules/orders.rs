@@ -67,7 +67,10 @@ async fn a_wrong_order_says_what_is_wrong_and_changes_nothing() {
     ]);
     for (order, words) in cases {
         let outcome = world.order(&session(ROUTER), order.clone()).await;
-        assert!(matches!(&outcome, Err(Error::Invalid(why)) if why.contains(words)), "{order:?}: {outcome:?}");
+        assert!(
+            matches!(&outcome, Err(Error::Invalid(why)) if why.english().contains(words)),
+            "{order:?}: {outcome:?}"
+        );
     }
     assert_eq!(only(&world).await, before);
 }
@@ -85,7 +88,7 @@ async fn the_same_schedule_is_added_once_and_there_is_a_limit() {
         world.core.schedule(&Caller::Operator, new_schedule(&format!("s{number}"), "0 9 * * *")).await.unwrap();
     }
     let refused = world.core.schedule(&Caller::Operator, new_schedule("more", "0 9 * * *")).await;
-    assert!(matches!(refused, Err(Error::Invalid(why)) if why.contains("100 schedules")));
+    assert!(matches!(refused, Err(Error::Invalid(why)) if why.english().contains("100 schedules")));
 }
 
 #[tokio::test]
@@ -120,7 +123,7 @@ async fn its_runs_work_with_its_model() {
     let world = models::world(Settings { prices: models::prices(), ..Settings::default() }).await;
     let with = |model: &str, order| ScheduleOrder { model: Some(model.into()), ..order };
     let unknown = world.order(&session(ROUTER), with("gpt", new_schedule("daily", "@daily"))).await;
-    assert!(matches!(unknown, Err(Error::Invalid(why)) if why.contains(FLASH)));
+    assert!(matches!(unknown, Err(Error::Invalid(why)) if why.english().contains(FLASH)));
     let orders = [
         (with("cheapest", new_schedule("daily", "@daily")), FLASH),
         (ScheduleOrder { text: Some("Other words".into()), ..schedule_order(Update, "daily") }, FLASH),
@@ -151,7 +154,10 @@ async fn a_step_that_cron_would_not_keep_is_refused() {
     ] {
         for (action, id) in [(Update, "hourly"), (Add, "new")] {
             let outcome = world.order(&session(ROUTER), ScheduleOrder { action, ..new_schedule(id, cron) }).await;
-            assert!(matches!(&outcome, Err(Error::Invalid(why)) if why.contains(words)), "{cron}: {outcome:?}");
+            assert!(
+                matches!(&outcome, Err(Error::Invalid(why)) if why.english().contains(words)),
+                "{cron}: {outcome:?}"
+            );
         }
     }
     for cron in ["*/20 * * * *", "*/60 */24 * * *", "0,45 9-17/5 */2 */3 *"] {

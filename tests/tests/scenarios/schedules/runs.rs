@@ -76,7 +76,7 @@ async fn three_failures_in_a_row_stop_it_until_it_is_enabled() {
     world.clock.set(world.clock.now() + minutes(600));
     let kinds = world.kinds_heard(ROUTER).await;
     assert_eq!(kinds.iter().filter(|kind| *kind == "schedule_stopped").count(), 1, "{kinds:?}");
-    assert!(only(&world).await.stopped_because.unwrap().contains(last.as_str()));
+    assert!(only(&world).await.stopped_because.unwrap().english().contains(last.as_str()));
 
     world.order(&session(ROUTER), schedule_order(Enable, "hourly")).await.unwrap();
     assert_eq!((world.runs().await.last(), world.alerts().await.len()), (Some(&last), 0));

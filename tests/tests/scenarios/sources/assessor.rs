@@ -37,7 +37,7 @@ async fn each_verdict_has_its_effect_and_is_never_asked_again() {
         says(&world, verdict);
         world.post(CHAT, remark(id, thread, "alice", &format!("Message {id}"))).await;
         let decided = decision(&world, id).await;
-        assert_eq!((decided.verdict, decided.reason.unwrap().chars().count()), (verdict.parse().ok(), 29));
+        assert_eq!((decided.verdict, decided.reason.unwrap().english().chars().count()), (verdict.parse().ok(), 29));
     }
     world.restart().await;
     world.post(CHAT, remark("2", "ops:2", "alice", "Message 2")).await;
@@ -112,7 +112,7 @@ async fn a_failed_assessment_is_deferred_on_a_stored_schedule_and_then_needs_the
     }
     world.pass(minutes(600)).await;
     let Decision { verdict, reason, .. } = decision(&world, "1").await;
-    assert_eq!(reason.as_deref(), Some("deferred 3 times; last attempt: assessor failed: INVALID_REQUEST"));
+    assert_eq!(reason.unwrap().english(), "deferred 3 times; last attempt: assessor failed: INVALID_REQUEST");
     assert_eq!((verdict, calls(&world), world.alerts().await), (Some(Verdict::Ignore), 3, vec!["unassessed".into()]));
     assert_eq!(tickets(&world).await, []);
 }
@@ -172,7 +172,7 @@ async fn the_gate_is_run_again_before_a_verdict_counts() {
     world.core.enable_source(&CHAT.into(), false).await.unwrap();
     world.settle().await;
     for (id, why) in [("1", "sender_not_allowlisted"), ("2", "source_disabled")] {
-        assert_eq!(decision(&world, id).await.reason, Some(format!("gate refused: {why}")));
+        assert_eq!(decision(&world, id).await.reason.unwrap().english(), format!("gate refused: {why}"));
     }
     assert_eq!(tickets(&world).await, []);
 }

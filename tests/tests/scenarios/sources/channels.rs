@@ -4,6 +4,7 @@ use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
+use concierge_ports::why::Why;
 use concierge_tests::{mention, new_source, remark};
 
 use super::*;
@@ -14,7 +15,7 @@ fn fail(world: &World, failure: SendFailure) {
 }
 
 fn later(retry_after: Option<u64>) -> SendFailure {
-    SendFailure::Later { why: "HTTP 503".into(), retry_after: retry_after.map(seconds) }
+    SendFailure::Later { why: Why::quote("HTTP 503"), retry_after: retry_after.map(seconds) }
 }
 
 async fn answer(world: &World, source: &str, thread: &str, text: &str) {
@@ -96,7 +97,7 @@ async fn a_short_outage_keeps_the_order() {
 #[tokio::test]
 async fn a_refusal_needs_the_operator_who_may_retry_or_drop() {
     let world = world(Settings::default()).await;
-    fail(&world, SendFailure::Rejected("HTTP 400".into()));
+    fail(&world, SendFailure::Rejected(Why::quote("HTTP 400")));
     answer(&world, CHAT, "ops:1", "Refused").await;
     world.pass(seconds(14)).await;
     assert_eq!(world.alerts().await, [""; 0]);
@@ -105,12 +106,12 @@ async fn a_refusal_needs_the_operator_who_may_retry_or_drop() {
     assert_eq!((refused.state, world.alerts().await), (OutboundState::Pending, vec!["rejected".into()]));
     world.core.drop_delivery(&refused.id).await.unwrap();
 
-    fail(&world, SendFailure::Gone("HTTP 410".into()));
+    fail(&world, SendFailure::Gone(Why::quote("HTTP 410")));
     answer(&world, CHAT, "ops:2", "Gone").await;
     world.chat.far().failures.clear();
     world.pass(minutes(10)).await;
     let gone = latest(&world).await;
-    assert_eq!((gone.state, gone.reason.as_deref()), (OutboundState::Dropped, Some("HTTP 410")));
+    assert_eq!((gone.state, gone.reason), (OutboundState::Dropped, Some(Why::quote("HTTP 410"))));
     assert_eq!((world.alerts().await, world.chat.posted_texts().len()), (vec!["dropped".into()], 0));
 
     world.core.retry_delivery(&gone.id).await.unwrap();
@@ -140,7 +141,7 @@ async fn a_disabled_source_holds_its_replies_and_a_place_no_longer_allowed_drops
 
     let dropped = world.core.deliveries(Some(OutboundState::Dropped), 10).await.unwrap();
     assert_eq!(
-        dropped.iter().filter_map(|message| message.reason.as_deref()).collect::<Vec<_>>(),
+        dropped.iter().filter_map(|message| message.reason.as_ref().map(Why::english)).collect::<Vec<_>>(),
         ["no channel implementation for \"team\"", "destination no longer allowed by the Source configuration"]
     );
     assert_eq!(world.chat.posted_texts(), ["Held"]);

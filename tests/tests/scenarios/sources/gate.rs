@@ -148,7 +148,7 @@ async fn the_operator_is_told_once_of_each_muting() {
     assert_eq!(write("alice", 1).await, [""; 0]);
     assert_eq!(write("robot", 6).await, ["thread-muted"]);
     let alert = world.core.situation().await.unwrap().alerts.remove(0);
-    assert!(alert.detail.contains("chat:team:ops:1"), "{}", alert.detail);
+    assert!(alert.detail.english().contains("chat:team:ops:1"), "{:?}", alert.detail);
     world
         .control(&session(ROUTER), concierge_ports::inbound::tools::ControlAction::Dismiss, Some(&alert.id.into()))
         .await

@@ -8,6 +8,7 @@ use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::checkout::Project;
 use concierge_ports::records::destination::{Destination, DestinationKind, Occasion};
 use concierge_ports::records::source::SecretPlace;
+use concierge_ports::why::Why;
 use concierge_tests::{ROUTER, mention, new_source, session, unattended};
 
 use super::*;
@@ -54,7 +55,7 @@ fn assert_nothing_left<S>(world: &World<S>) {
 }
 
 async fn alerts<S>(world: &World<S>) -> String {
-    world.ports.store.alerts().await.unwrap().into_iter().map(|alert| alert.detail + "\n").collect()
+    world.ports.store.alerts().await.unwrap().into_iter().map(|alert| alert.detail.english() + "\n").collect()
 }
 
 /// The secret begins a little before a cut after that many characters.
@@ -124,7 +125,7 @@ async fn a_reply_that_waited_is_screened_as_it_leaves_and_the_operator_is_told_o
     let mut world = site(Project::default()).await;
     world.outside.copied.lock().unwrap().clear();
     let ticket = world.request(CHAT, mention("1", "ops:1", "alice", "Mend the login")).await;
-    world.chat.far().failures.insert(CHAT.into(), SendFailure::Later { why: "down".into(), retry_after: None });
+    world.chat.far().failures.insert(CHAT.into(), SendFailure::Later { why: Why::quote("down"), retry_after: None });
     report(&world, &ticket, ReportState::Blocked, &format!("Shall I set {PASSWORD}?")).await;
     env_file(&world, "/site", PASSWORD);
     world.restart().await;

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use concierge_ports::inbound::signals::{Condition, HarnessSignals};
 use concierge_ports::outbound::notifier::Bulletin;
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::destination::{Destination, DestinationKind, Occasion};
 use concierge_ports::records::report::ReportState;
-use concierge_ports::records::settings::Settings;
+use concierge_ports::records::settings::{Language, Settings};
 use concierge_ports::records::source::SecretPlace;
+use concierge_ports::why::{self, Why};
 use concierge_tests::World;
 
 use super::report;
@@ -17,6 +19,10 @@ const A_WHILE: Duration = Duration::from_secs(10);
 
 /// `all` hears of everything, and `urgent` of what needs the operator.
 async fn world() -> World {
+    world_in(Language::Auto).await
+}
+
+async fn world_in(language: Language) -> World {
     let destination = |name: &str, occasions: &[Occasion]| Destination {
         kind: DestinationKind::Wecom,
         url: SecretPlace::File(name.into()),
@@ -25,7 +31,7 @@ async fn world() -> World {
     };
     let notify = vec![destination("all", &Occasion::ALL), destination("urgent", &[Occasion::NeedsYou])];
     let public_url = Some("https://dsh.example/".into());
-    let world = World::with(Settings { notify, public_url, concurrency: 30, ..Settings::default() }).await;
+    let world = World::with(Settings { notify, public_url, language, concurrency: 30, ..Settings::default() }).await;
     world
         .outside
         .secrets
@@ -67,7 +73,7 @@ async fn many_endings_are_one_message_and_each_question_has_room() {
 #[tokio::test]
 async fn a_destination_that_refuses_has_one_alert_loses_nothing_and_holds_up_no_other() {
     let world = world().await;
-    world.outside.refusals.lock().unwrap().insert("https://all".into(), SendFailure::Rejected("93000".into()));
+    world.outside.refusals.lock().unwrap().insert("https://all".into(), SendFailure::Rejected(Why::quote("93000")));
     for text in ["刷墙", "扫地", "A smoke test"] {
         report(&world, &world.file(text).await, ReportState::Failed, "No").await;
     }
@@ -102,11 +108,21 @@ async fn a_notify_url_with_a_bots_path_is_that_bot() {
 
 #[tokio::test]
 async fn a_receiver_that_stays_away_for_an_hour_raises_an_alert() {
-    let (world, away) = (world().await, SendFailure::Later { why: "HTTP 502".into(), retry_after: None });
+    let (world, away) = (world().await, SendFailure::Later { why: Why::quote("HTTP 502"), retry_after: None });
     world.outside.refusals.lock().unwrap().insert("https://all".into(), away);
     report(&world, &world.file("Sweep").await, ReportState::Done, "Swept").await;
     world.pass(minutes(55)).await;
     assert_eq!(world.alerts().await, [""; 0]);
     world.pass(minutes(11)).await;
     assert_eq!(world.alerts().await, ["delayed"]);
+}
+
+#[tokio::test]
+async fn an_alert_is_told_in_the_configured_language() {
+    let world = world_in(Language::Zh).await;
+    world.core.condition(Condition::Endpoint, Some(why::endpoint_taken("/hook"))).await.unwrap();
+    world.pass(A_WHILE).await;
+    let news = heard(&world, "urgent").remove(0).items.remove(0);
+    let text = "来源的端点已被占用（/hook）。请换一个端点，加上 --replace 重新添加。";
+    assert_eq!([news.heading, news.text], ["需要你处理", text]);
 }

@@ -5,6 +5,7 @@ use concierge_ports::outbound::sessions::Presence;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::source::HealthState;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome};
+use concierge_ports::why::Why;
 use concierge_tests::{POLL_INTERVAL, ROUTER, TOKEN, mention};
 
 use super::*;
@@ -39,7 +40,7 @@ async fn a_round_moves_the_cursor_and_three_failures_need_the_operator() {
     assert_eq!(health.detail, "3 notifications, 1 stored, 1 filtered, 0 threads closed");
     assert_eq!((health.state, source().await.cursor), (HealthState::Working, Some("3".into())));
 
-    world.feed.far().problem = Some(format!("{TOKEN} was refused"));
+    world.feed.far().problem = Some(Why::quote(format!("{TOKEN} was refused")));
     world.feed.far().events.push(mention("late", "ops:2", "alice", "Go"));
     world.pass(2 * POLL_INTERVAL).await;
     assert_eq!(world.alerts().await, [""; 0]);

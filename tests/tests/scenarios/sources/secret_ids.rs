@@ -8,6 +8,7 @@ use concierge_ports::inbound::tools::{ReadRequest, SourcesQuery, Tools};
 use concierge_ports::outbound::model::Completion;
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::trigger::Event;
+use concierge_ports::why::{Locale, Why};
 use concierge_tests::{ROUTER, mention, new_source, remark, session};
 use serde_json::json;
 
@@ -35,7 +36,7 @@ async fn no_reader_shows_it() {
     for number in 1..8 {
         world.post(CHAT, Event { text: "More".into(), ..mention(&id(number), &thread, "robot", "") }).await;
     }
-    world.chat.far().failures.insert(CHAT.into(), SendFailure::Gone("HTTP 410".into()));
+    world.chat.far().failures.insert(CHAT.into(), SendFailure::Gone(Why::quote("HTTP 410")));
     report(&world, &ticket, ReportState::Blocked, "Which one?").await;
     world.pass(minutes(1)).await;
     assert_eq!(world.alerts().await.len(), 2, "the Thread is muted, and the question is dropped");
@@ -47,7 +48,7 @@ async fn no_reader_shows_it() {
     let question = deliveries.iter().find(|message| message.channel.as_str() == CHAT).unwrap();
     let readers = [
         ("the panel", json!(core.view(PanelQuery::default()).await.unwrap())),
-        ("the timeline", json!(core.story(&ticket).await.unwrap())),
+        ("the timeline", json!(core.story(&ticket, Locale::English).await.unwrap())),
         ("superagent_sources", json!(core.survey(router, survey).await.unwrap())),
         ("superagent_read", json!(core.read(&Caller::Operator, chain).await.unwrap())),
         ("source list", json!(core.sources().await.unwrap())),

@@ -73,7 +73,7 @@ async fn a_row_whose_secret_is_in_doubt_refuses_everyone_and_says_how_to_mend_it
     let world = upgraded(&[("chat", plain), ("lost", json!({"hasToken": true}))]).await;
     for id in ["chat", "lost"] {
         let refusal = world.core.door("webhook", &format!("/hook/{id}")).await;
-        assert!(matches!(&refusal, Err(Error::Invalid(why)) if why.contains("--token-file")), "{refusal:?}");
+        assert!(matches!(&refusal, Err(Error::Invalid(why)) if why.english().contains("--token-file")), "{refusal:?}");
     }
     assert_eq!(world.alerts().await.iter().filter(|why| *why == "source-unusable").count(), 2);
     let shown = json!(world.core.source_detail(&"chat".into()).await.unwrap()).to_string();
@@ -86,7 +86,10 @@ async fn a_webhook_with_no_token_stays_shut_until_the_operator_enables_it() {
     assert_eq!(world.core.endpoints().await.unwrap(), [""; 0]);
     assert!(world.core.door("webhook", "/hook/open").await.unwrap().is_none());
     let alerts = world.core.situation().await.unwrap().alerts;
-    assert!(alerts.iter().any(|alert| alert.detail.contains("`concierge source enable --id open`")), "{alerts:?}");
+    assert!(
+        alerts.iter().any(|alert| alert.detail.english().contains("`concierge source enable --id open`")),
+        "{alerts:?}"
+    );
 
     world.core.enable_source(&"open".into(), true).await.unwrap();
     world.core.adopt().await.unwrap();

@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::json::{MOST_VALUES, count_values};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::text::clip;
+use concierge_ports::why::Why;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -14,7 +15,7 @@ use crate::wire;
 const MESSAGE_CHARS: usize = 400;
 
 pub fn read<T: DeserializeOwned>(arguments: Option<&RawValue>) -> Result<T, Error> {
-    let invalid = |why: String| Error::Invalid(clip(&why, MESSAGE_CHARS));
+    let invalid = |why: String| Error::Invalid(Why::quote(clip(&why, MESSAGE_CHARS)));
     if arguments.is_some_and(|raw| count_values(raw.get().as_bytes()) > MOST_VALUES) {
         return Err(invalid(format!("the arguments are too many: the limit is {MOST_VALUES} values")));
     }

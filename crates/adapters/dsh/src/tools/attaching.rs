@@ -2,6 +2,7 @@
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::attachment::FileSource;
+use concierge_ports::why;
 use serde_json::json;
 
 use crate::wire::to_engine::{ChatFile, ChatFiles, ToolOutcome};
@@ -15,7 +16,7 @@ impl ChatFile {
         {
             name += &format!(".{format}");
         }
-        let why = || Error::Invalid(format!("cannot attach {name:?}: this Harness does not keep it as a file"));
+        let why = || Error::Invalid(why::cannot_attach(format!("{name:?}"), why::attachment_not_kept()));
         Ok(FileSource::Given { path: self.path.clone().ok_or_else(why)?, name })
     }
 
@@ -40,7 +41,7 @@ impl ChatFiles {
                     let path = if is_pointer { name.trim_start_matches('@').trim_matches('"') } else { name };
                     FileSource::Inside { folder: folder.clone(), path: path.into() }
                 }
-                (None, None) => return Err(Error::Invalid("files: this Session has no folder".into())),
+                (None, None) => return Err(Error::Invalid(why::session_has_no_folder())),
             };
             if !chosen.contains(&source) {
                 chosen.push(source);

@@ -131,7 +131,16 @@ pub struct TypedMessage {
 #[derive(Deserialize, TS)]
 pub struct ConditionReport {
     pub condition: Condition,
-    pub problem: Option<String>,
+    pub problem: Option<Problem>,
+}
+
+/// What the shim has found wrong. Plain text is the Harness's own words, or a sentence of an older shim's.
+#[derive(Deserialize, TS)]
+#[serde(untagged)]
+pub enum Problem {
+    Text(String),
+    PresetTaken { taken_preset: String },
+    PresetRefused { preset_error: String },
 }
 
 #[derive(Deserialize, TS)]

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why;
 use reqwest::header::HeaderMap;
 use reqwest::{Response, StatusCode, Url};
 use serde::de::DeserializeOwned;
@@ -78,11 +79,11 @@ impl Answer {
         // The parser's own words can quote the body, which is not ours to store.
         serde_json::from_slice(&self.body).map_err(|error| {
             let (line, column) = (error.line(), error.column());
-            Failure::Broken(format!("the answer is not the JSON of GitHub's API (line {line}, column {column})"))
+            Failure::Broken(why::github_answer_not_json(line, column))
         })
     }
 }
 
 pub fn too_large() -> Failure {
-    Failure::Broken(format!("GitHub's answer is larger than {} MiB", BODY_LIMIT >> 20))
+    Failure::Broken(why::github_answer_too_large(BODY_LIMIT >> 20))
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use aws_lc_rs::rand::SystemRandom;
 use aws_lc_rs::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
+use concierge_ports::why;
 use rustls::pki_types::PrivateKeyDer;
 use rustls::pki_types::pem::PemObject;
 use secrecy::{ExposeSecret, SecretString};
@@ -21,8 +22,7 @@ pub fn jwt(app_id: &str, pem: &SecretString) -> Result<SecretString, Failure> {
         Ok(PrivateKeyDer::Pkcs8(key)) => RsaKeyPair::from_pkcs8(key.secret_pkcs8_der()).ok(),
         _ => None,
     };
-    let unusable =
-        || Failure::Unusable("with --app-id, the token must be the App's private key, as a .pem file".into());
+    let unusable = || Failure::Unusable(why::github_needs_app_key());
     let (key, now) = (key.ok_or_else(unusable)?, jiff::Timestamp::now().as_second());
     // GitHub takes no more than ten minutes, and its clock may differ.
     let parts = [json!({ "alg": "RS256", "typ": "JWT" }), json!({ "iat": now - 60, "exp": now + 480, "iss": app_id })];

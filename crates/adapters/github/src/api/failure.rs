@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::text::clip_words;
+use concierge_ports::why::{self, Why};
 use reqwest::StatusCode;
 use serde_json::Value;
 
@@ -11,20 +12,32 @@ const MESSAGE_CHARS: usize = 300;
 
 /// Its text holds no secret and no URL.
 #[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", self.why().english())]
 pub enum Failure {
-    #[error("GitHub's rate limit is reached for another {} s", .0.as_secs_f32().ceil())]
     Limited(Duration),
-    #[error("GitHub answered {}{message}", status.as_u16())]
-    Status { status: StatusCode, message: String, retry_after: Option<Duration> },
+    Status {
+        status: StatusCode,
+        message: Option<Why>,
+        retry_after: Option<Duration>,
+    },
     /// No answer, or none that can be read.
-    #[error("{0}")]
-    Broken(String),
+    Broken(Why),
     /// We will not make the call until somebody mends something.
-    #[error("{0}")]
-    Unusable(String),
+    Unusable(Why),
 }
 
 impl Failure {
+    pub fn why(&self) -> Why {
+        match self {
+            Self::Limited(wait) => why::github_rate_limited(wait.as_secs_f32().ceil()),
+            Self::Status { status, message: None, .. } => why::github_answered(status.as_u16()),
+            Self::Status { status, message: Some(message), .. } => {
+                why::labelled(why::github_answered(status.as_u16()), message)
+            }
+            Self::Broken(why) | Self::Unusable(why) => why.clone(),
+        }
+    }
+
     pub fn has_status(&self, expected: StatusCode) -> bool {
         matches!(self, Self::Status { status, .. } if *status == expected)
     }
@@ -47,20 +60,20 @@ impl Failure {
 impl From<reqwest::Error> for Failure {
     fn from(error: reqwest::Error) -> Self {
         if error.is_builder() {
-            return Self::Unusable("the token has characters that a header cannot hold".into());
+            return Self::Unusable(why::github_token_malformed());
         }
         if error.is_timeout() {
-            return Self::Broken("GitHub did not answer in time".into());
+            return Self::Broken(why::github_timed_out());
         }
         let error = error.without_url();
         let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-        Self::Broken(format!("cannot reach GitHub: {}", causes.last().unwrap_or(&error)))
+        Self::Broken(why::github_unreachable(causes.last().unwrap_or(&error)))
     }
 }
 
 impl From<Failure> for SendFailure {
     fn from(failure: Failure) -> Self {
-        let why = failure.to_string();
+        let why = failure.why();
         match failure {
             _ if failure.has_status(StatusCode::GONE) => Self::Gone(why),
             _ if !failure.is_passing() => Self::Rejected(why),
@@ -72,11 +85,11 @@ impl From<Failure> for SendFailure {
 }
 
 /// What an error's body says, fit to be stored and to follow its status.
-pub fn explanation(body: &[u8], token: &str) -> String {
+pub fn explanation(body: &[u8], token: &str) -> Option<Why> {
     let error: Value = serde_json::from_slice(body).unwrap_or_default();
     let details = error["errors"].as_array().into_iter().flatten();
     let details = details.filter_map(|each| each["message"].as_str().or(each["code"].as_str()).or(each.as_str()));
-    let said: String = error["message"].as_str().into_iter().chain(details).map(|part| format!(": {part}")).collect();
+    let said = Vec::from_iter(error["message"].as_str().into_iter().chain(details)).join(": ");
     let words: Vec<_> = said.split_whitespace().filter(|word| !word.contains("://") && !word.contains(token)).collect();
-    clip_words(&words.join(" "), MESSAGE_CHARS)
+    (!words.is_empty()).then(|| Why::quote(clip_words(&words.join(" "), MESSAGE_CHARS)))
 }

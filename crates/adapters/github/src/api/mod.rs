@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::text::clip;
+use concierge_ports::why;
 use reqwest::header::{ACCEPT, HeaderName, IF_NONE_MATCH, USER_AGENT};
 use reqwest::{Client, Method, StatusCode, Url};
 use secrecy::{ExposeSecret, SecretString};
@@ -31,7 +32,6 @@ const REDIRECT_LIMIT: usize = 5;
 /// Of a longer download, the end is kept.
 const DOWNLOAD_BYTES: usize = 2 << 20;
 const DOWNLOAD_TIME: Duration = Duration::from_mins(1);
-pub const NEEDS_SSO: &str = "the token is not authorised for the organisation's SAML single sign-on. Authorise it under Configure SSO, in its settings";
 
 /// A target is a path relative to the base, or a URL that GitHub gave.
 pub struct Api {
@@ -110,7 +110,7 @@ impl Api {
         let login = self.login().await?;
         if !self.config.is_us(&login) {
             let (owner, account) = (clip(&login, 100), &self.config.account);
-            return Err(Failure::Unusable(format!("the token belongs to {owner}, but --account is {account}")));
+            return Err(Failure::Unusable(why::github_token_of_other(owner, account)));
         }
         self.pace.lock().await.own_tokens.push(digest);
         Ok(())
@@ -169,7 +169,7 @@ impl Api {
                 }
             }
         }
-        Err(Failure::Broken(format!("GitHub's list has more than {PAGE_LIMIT} pages")))
+        Err(Failure::Broken(why::github_list_too_long(PAGE_LIMIT)))
     }
 
     pub async fn create(&self, path: &str, body: &Value) -> Result<Answer, Failure> {
@@ -190,7 +190,7 @@ impl Api {
         let answer = self.exchange(&self.bearer().await?, Method::GET, url, None, None).await?;
         let elsewhere = answer.header("location").and_then(|location| answer.url.join(location).ok());
         let Some(url) = elsewhere.filter(|url| ["https", self.config.api_base.scheme()].contains(&url.scheme())) else {
-            return Err(Failure::Status { status: answer.status, message: String::new(), retry_after: None });
+            return Err(Failure::Status { status: answer.status, message: None, retry_after: None });
         };
         let (mut response, mut end) =
             (self.client.get(url).timeout(DOWNLOAD_TIME).send().await?.error_for_status()?, Vec::new());
@@ -238,7 +238,7 @@ impl Api {
                 (301 | 302 | 307 | 308, Some(location)) => url = self.resolve(&answer.url, location)?,
                 _ => {
                     let message = match answer.header("x-github-sso") {
-                        Some(_) => format!(": {NEEDS_SSO}"),
+                        Some(_) => Some(why::github_needs_sso()),
                         None => failure::explanation(&answer.body, token.expose_secret()),
                     };
                     let retry_after = answer.seconds("retry-after").map(|wait| wait.min(LONGEST_WAIT));
@@ -246,7 +246,7 @@ impl Api {
                 }
             }
         }
-        Err(Failure::Broken(format!("GitHub redirected more than {REDIRECT_LIMIT} times")))
+        Err(Failure::Broken(why::github_redirected_too_often(REDIRECT_LIMIT)))
     }
 
     async fn exchange(
@@ -286,6 +286,6 @@ impl Api {
     /// Every call carries the token, so none may leave the base.
     fn resolve(&self, from: &Url, target: &str) -> Result<Url, Failure> {
         let url = from.join(target).ok().filter(|url| url.as_str().starts_with(self.config.api_base.as_str()));
-        url.ok_or_else(|| Failure::Unusable("GitHub pointed to an address outside --api-base".into()))
+        url.ok_or_else(|| Failure::Unusable(why::github_left_api_base()))
     }
 }

@@ -68,7 +68,7 @@ impl Poll<'_> {
             }
             Err(failure) if failure.has_status(StatusCode::GONE) => self.refuse(&pending, UNREADABLE),
             Err(failure) => {
-                self.note(&place.to_string(), &failure);
+                self.note(&place, &failure);
                 Some(self.postponed(pending, &failure))
             }
         }

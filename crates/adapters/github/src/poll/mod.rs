@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 use concierge_ports::outbound::source_kind::{Followed, Round};
 use concierge_ports::records::source::Source;
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why::{self, Argument, Why};
 
 use self::checkpoint::Checkpoint;
 use crate::api::{Api, Failure};
@@ -32,7 +33,7 @@ struct Poll<'a> {
     started: Instant,
     /// By GitHub's clock, once it has told us.
     now: Timestamp,
-    problems: Vec<String>,
+    problems: Vec<Why>,
     is_stopped: bool,
     outages: usize,
 }
@@ -55,12 +56,12 @@ pub async fn round(api: &Api, source: &Source, followed: &[Followed]) -> Round {
     };
     poll.follow(followed);
     match api.confirm_account().await {
-        Err(failure) => poll.problems.push(failure.to_string()),
+        Err(failure) => poll.problems.push(failure.why()),
         Ok(()) => {
             if !api.has_notifications() {
                 poll.list_repositories().await;
             } else if let Err(failure) = poll.list_notifications().await {
-                poll.note("notifications", &failure);
+                poll.note(why::github_notifications(), &failure);
             }
             poll.read_followed().await;
             poll.read_announced().await;
@@ -82,10 +83,10 @@ impl Poll<'_> {
             && self.round.events.len() < ROUND_EVENTS
     }
 
-    fn note(&mut self, subject: &str, failure: &Failure) {
+    fn note(&mut self, subject: impl Argument, failure: &Failure) {
         self.is_stopped |= failure.stops_everything();
         self.outages = if failure.is_passing() { self.outages + 1 } else { 0 };
-        self.problems.push(format!("{subject}: {failure}"));
+        self.problems.push(why::labelled(subject, failure.why()));
     }
 
     async fn finish(mut self) -> Round {
@@ -95,7 +96,7 @@ impl Poll<'_> {
         let problem = match self.problems.as_slice() {
             [] => None,
             [only] => Some(only.clone()),
-            [first, rest @ ..] => Some(format!("{first} (and {} more)", rest.len())),
+            [first, rest @ ..] => Some(why::with_more_problems(first, rest.len())),
         };
         let stored = || self.source.polling.checkpoint.clone();
         Round {

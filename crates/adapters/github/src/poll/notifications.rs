@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::text::clip_words;
+use concierge_ports::why;
 use reqwest::header::IF_MODIFIED_SINCE;
 
 use super::Poll;
 use super::checkpoint::{Pending, Sweep};
-use crate::api::{Answer, Failure, LONGEST_WAIT, NEEDS_SSO};
+use crate::api::{Answer, Failure, LONGEST_WAIT};
 use crate::wire::{Notification, iso, whole_second};
 
 /// A notification can appear with a time that is already past.
@@ -34,7 +35,8 @@ impl Poll<'_> {
             }
             // The list then silently lacks that organisation's threads. A 304 would hide that this goes on.
             let is_partial = answer.header("x-github-sso").is_some();
-            self.problems.extend(is_partial.then(|| format!("notifications: {NEEDS_SSO}")));
+            self.problems
+                .extend(is_partial.then(|| why::labelled(why::github_notifications(), why::github_needs_sso())));
             if answer.is_unchanged() {
                 self.listed_to(answer.date, self.checkpoint.last_modified.clone());
                 break;

@@ -1,5 +1,7 @@
 //! Listing the Threads that changed in each repository, for a token that gets no notifications.
 
+use concierge_ports::why;
+
 use super::Poll;
 use super::checkpoint::{Listing, NOTIFICATION_LAG};
 use super::notifications::{OVERLAP, QUEUE_LIMIT, is_over};
@@ -27,9 +29,7 @@ impl Poll<'_> {
     pub(super) async fn list_repositories(&mut self) {
         let (api, mut known) = (self.api, std::mem::take(&mut self.checkpoint.repositories));
         if api.config.repositories.is_empty() {
-            self.problems.push(
-                "GitHub serves no notifications to a fine-grained token; add the Source again with --repo".into(),
-            );
+            self.problems.push(why::github_needs_repositories());
         }
         let mut has_answered = false;
         for repository in &api.config.repositories {

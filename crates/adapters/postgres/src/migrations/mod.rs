@@ -9,4 +9,5 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("v6_schedules.sql"),
     include_str!("v7_search.sql"),
     include_str!("v8_ci_changes.sql"),
+    include_str!("v9_reasons.sql"),
 ];

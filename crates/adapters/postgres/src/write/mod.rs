@@ -165,9 +165,9 @@ fn step(write: &Write, before: &mut Vec<Step>) -> StoreResult<Step> {
             &[day, ticket, model, project, &tokens.input, &tokens.output, &tokens.cache_read],
         ),
         Write::RaiseAlert(Alert { id, why, detail, raised_at }) => plain(
-            "INSERT INTO alert (id, why, detail, raised_at) VALUES ($1, $2, $3, $4)
-             ON CONFLICT (id) DO UPDATE SET why = $2, detail = $3",
-            &[id, why, detail, raised_at],
+            "INSERT INTO alert (id, why, detail, coded_detail, raised_at) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT (id) DO UPDATE SET why = $2, detail = $3, coded_detail = $4",
+            &[id, why, &detail.english(), &detail.to_coded(), raised_at],
         ),
         Write::ClearAlert(id) => plain("DELETE FROM alert WHERE id = $1", &[id]),
         Write::Remember { key, value } => {

@@ -134,8 +134,9 @@ pub fn apply(db: &Connection, write: &Write) -> Result<bool> {
             params![day.0, ticket.0, model, project, tokens.input, tokens.output, tokens.cache_read],
         ),
         Write::RaiseAlert(Alert { id, why, detail, raised_at }) => plain(
-            "INSERT INTO alert VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET why = ?2, detail = ?3",
-            params![id, why, detail, raised_at.0],
+            "INSERT INTO alert (id, why, detail, coded_detail, raised_at) VALUES (?1, ?2, ?3, ?4, ?5)
+             ON CONFLICT DO UPDATE SET why = ?2, detail = ?3, coded_detail = ?4",
+            params![id, why, detail.english(), detail.to_coded(), raised_at.0],
         ),
         Write::ClearAlert(id) => plain("DELETE FROM alert WHERE id = ?", params![id]),
         Write::Remember { key, value } => plain("REPLACE INTO kv (key, value) VALUES (?, ?)", params![key, value]),

@@ -3,6 +3,8 @@
 
 use std::collections::HashSet;
 
+use concierge_ports::why::{self, Why};
+
 /// What templates and expressions can read.
 const VARIABLES: [&str; 5] = ["body", "item", "headers", "us", "thread"];
 const OF_THE_EVENT: [&str; 3] = ["body", "item", "headers"];
@@ -24,33 +26,33 @@ pub fn corrected(mut used: Used, template: &str) -> Used {
     used
 }
 
-pub fn unknown_variable(key: &str, used: &Used) -> Result<(), String> {
+pub fn unknown_variable(key: &str, used: &Used) -> Result<(), Why> {
     match used.iter().filter(|name| !VARIABLES.contains(&name.as_str())).min() {
-        Some(name) => Err(format!("the map's {key}: {name} is unknown. For a field of the body, write body.{name}")),
+        Some(name) => Err(why::map_key_wrong(key, why::map_variable_unknown(name))),
         None => Ok(()),
     }
 }
 
 /// A template that reads no variable, but names a field as an expression would.
-pub fn missing_braces(key: &str, source: &str, used: &Used) -> Result<(), String> {
+pub fn missing_braces(key: &str, source: &str, used: &Used) -> Result<(), Why> {
     let is_field = |word: &&str| {
         word.split_once('.').is_some_and(|(root, field)| OF_THE_EVENT.contains(&root) && !field.is_empty())
     };
     let mut words = source.split(|letter: char| !letter.is_alphanumeric() && !"._".contains(letter));
     match words.find(is_field).filter(|_| used.is_empty()) {
-        Some(field) => Err(format!("the map's {key} is a template, in which a field is written as {{{{ {field} }}}}")),
+        Some(field) => Err(why::map_lacks_braces(key, field)),
         None => Ok(()),
     }
 }
 
 /// An event whose id is known already is dropped as a repeat.
-pub fn shared_id(id: &Used, thread: &Used, has_each: bool) -> Result<(), String> {
+pub fn shared_id(id: &Used, thread: &Used, has_each: bool) -> Result<(), Why> {
     let reads = |name: &str| id.contains(name) || id.contains("thread") && thread.contains(name);
     if !OF_THE_EVENT.into_iter().any(reads) {
-        return Err("the map's id reads nothing of the event, so every event would get the same one".into());
+        return Err(why::map_id_constant());
     }
     if has_each && !reads("item") {
-        return Err("the map's id does not use item, so all events of one body would get the same one".into());
+        return Err(why::map_id_without_item());
     }
     Ok(())
 }

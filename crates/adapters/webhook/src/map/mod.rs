@@ -3,6 +3,7 @@
 mod mistakes;
 mod render;
 
+use concierge_ports::why::{self, Why};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -54,11 +55,11 @@ enum Template {
 
 impl Map {
     /// `stored` is the name of a format, or a map.
-    pub fn of(stored: &Value) -> Result<Self, String> {
-        let Some(name) = stored.as_str() else { return Self::deserialize(stored).map_err(|error| error.to_string()) };
-        let names = || format!("use one of {}", FORMATS.map(|(name, _)| name).join(", "));
+    pub fn of(stored: &Value) -> Result<Self, Why> {
+        let Some(name) = stored.as_str() else { return Self::deserialize(stored).map_err(Why::quote) };
+        let names = || why::map_format_unknown(FORMATS.map(|(name, _)| name).join(", "));
         let (_, text) = FORMATS.iter().find(|(known, _)| *known == name).ok_or_else(names)?;
-        serde_json::from_str(text).map_err(|error| error.to_string())
+        serde_json::from_str(text).map_err(Why::quote)
     }
 
     /// Who sends the events, if no person does.

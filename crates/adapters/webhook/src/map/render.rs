@@ -1,12 +1,14 @@
 //! From a body to its events, by a map.
 
 use std::collections::BTreeMap;
+use std::error::Error as _;
 
 use axum::http::HeaderMap;
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Addressed, Event, Nature, OWN_MESSAGE, Remark};
 use concierge_ports::text::clip_words;
+use concierge_ports::why::{self, Why, WhyError};
 use minijinja::value::Serde;
 use minijinja::{Environment, Error, ErrorKind, Expression, UndefinedBehavior, Value as Data};
 use serde_json::{Value, json};
@@ -38,18 +40,22 @@ fn mentioning(text: &Data, name: &str) -> bool {
     words.any(|word| word.strip_prefix('@').is_some_and(|word| word.eq_ignore_ascii_case(name)))
 }
 
-fn wrong(key: &str, error: &Error) -> String {
-    format!("the map's {key}: {}", error.detail().map_or_else(|| error.kind().to_string(), Into::into))
+fn wrong(key: &str, error: &Error) -> Why {
+    let problem = match error.source().and_then(|source| source.downcast_ref()) {
+        Some(WhyError(ours)) => ours.clone(),
+        None => error.detail().map_or_else(|| Why::quote(error.kind()), Why::quote),
+    };
+    why::map_key_wrong(key, problem)
 }
 
 impl Map {
-    fn templates(&self) -> Result<Environment<'_>, String> {
+    fn templates(&self) -> Result<Environment<'_>, Why> {
         let mut all = Environment::new();
         all.set_undefined_behavior(UndefinedBehavior::Chainable);
         all.add_test("mentioning", mentioning);
         all.set_formatter(|out, state, value| match value.is_none() || value.is_undefined() {
             true if NAMES.contains(&state.name()) => {
-                Err(Error::new(ErrorKind::UndefinedError, "the body lacks a part of it"))
+                Err(Error::from(ErrorKind::UndefinedError).with_source(WhyError(why::body_lacks_a_part())))
             }
             true => Ok(()),
             false => Ok(write!(out, "{value}")?),
@@ -75,7 +81,7 @@ impl Map {
         Ok(all)
     }
 
-    fn compile<'a>(&'a self, templates: &'a Environment<'a>) -> Result<Compiled<'a>, String> {
+    fn compile<'a>(&'a self, templates: &'a Environment<'a>) -> Result<Compiled<'a>, Why> {
         let Self { each, when, is_bot, addressed, resolved, .. } = self;
         let mut expressions = BTreeMap::new();
         for (key, source) in
@@ -88,16 +94,16 @@ impl Map {
         Ok(Compiled { map: self, templates, expressions })
     }
 
-    pub fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), Why> {
         self.check_templates(|_| true)
     }
 
     /// Only for what would lose events. A stored map with a mistake in a title is better used than refused.
-    pub fn check_stored(&self) -> Result<(), String> {
+    pub fn check_stored(&self) -> Result<(), Why> {
         self.check_templates(|key| key == "id")
     }
 
-    fn check_templates(&self, is_checked: impl Fn(&str) -> bool) -> Result<(), String> {
+    fn check_templates(&self, is_checked: impl Fn(&str) -> bool) -> Result<(), Why> {
         let templates = self.templates()?;
         let compiled = self.compile(&templates)?;
         let without_functions = |mut used: Used| {
@@ -121,7 +127,7 @@ impl Map {
     }
 
     /// What cannot be mapped becomes one refused event, and holds up none of the others. `us` is our own name there.
-    pub fn events(&self, source: &SourceId, us: &str, body: &Value, headers: &HeaderMap) -> Result<Vec<Event>, String> {
+    pub fn events(&self, source: &SourceId, us: &str, body: &Value, headers: &HeaderMap) -> Result<Vec<Event>, Why> {
         let templates = self.templates()?;
         let compiled = self.compile(&templates)?;
         let headers: BTreeMap<_, _> =
@@ -146,7 +152,7 @@ impl Map {
                 Err(problem) => drop(first_problem.get_or_insert(problem)),
             }
             if bytes > BODY_TEXT_BYTES {
-                first_problem = Some(format!("the texts of its events have more than {BODY_TEXT_BYTES} bytes"));
+                first_problem = Some(why::body_has_too_much_text(BODY_TEXT_BYTES));
                 break;
             }
         }
@@ -156,25 +162,25 @@ impl Map {
 }
 
 impl Compiled<'_> {
-    fn value(&self, key: &str, variables: &Variables) -> Result<Option<Data>, String> {
+    fn value(&self, key: &str, variables: &Variables) -> Result<Option<Data>, Why> {
         self.expressions.get(key).map(|it| it.eval(variables.clone())).transpose().map_err(|error| wrong(key, &error))
     }
 
-    fn holds(&self, key: &str, variables: &Variables) -> Result<Option<bool>, String> {
+    fn holds(&self, key: &str, variables: &Variables) -> Result<Option<bool>, Why> {
         Ok(self.value(key, variables)?.map(|value| value.is_true()))
     }
 
     /// Unset if the map has no such template, or it comes out blank.
-    fn text(&self, key: &str, variables: &Variables) -> Result<Option<String>, String> {
+    fn text(&self, key: &str, variables: &Variables) -> Result<Option<String>, Why> {
         let Ok(template) = self.templates.get_template(key) else { return Ok(None) };
         let text = template.render(variables.clone()).map_err(|error| wrong(key, &error))?;
         match NAMES.contains(&key) {
-            true => event::name(&json!({key: text}), &[key])?.ok_or(format!("the map's {key} is blank")).map(Some),
+            true => event::name(&json!({key: text}), &[key])?.ok_or_else(|| why::map_key_blank(key)).map(Some),
             false => Ok(Some(clip_words(text.trim(), TEXT_CHARS)).filter(|text| !text.is_empty())),
         }
     }
 
-    fn items(&self, variables: &Variables) -> Result<Vec<Data>, String> {
+    fn items(&self, variables: &Variables) -> Result<Vec<Data>, Why> {
         let Some(list) = self.value("each", variables)? else {
             return Ok(variables.get("body").cloned().into_iter().collect());
         };
@@ -182,12 +188,12 @@ impl Compiled<'_> {
             .try_iter()
             .ok()
             .filter(|_| list.as_object().is_some())
-            .ok_or("the map's each: the body has no such list")?;
+            .ok_or_else(|| why::map_key_wrong("each", why::body_lacks_the_list()))?;
         let items: Vec<_> = items.take(EVENTS + 1).collect();
-        if items.len() > EVENTS { Err(format!("the body has more than {EVENTS} events")) } else { Ok(items) }
+        if items.len() > EVENTS { Err(why::body_has_too_many_events(EVENTS)) } else { Ok(items) }
     }
 
-    fn event(&self, source: &SourceId, us: &str, variables: &mut Variables) -> Result<Option<Event>, String> {
+    fn event(&self, source: &SourceId, us: &str, variables: &mut Variables) -> Result<Option<Event>, Why> {
         if self.holds("when", variables)? == Some(false) {
             return Ok(None);
         }
@@ -208,7 +214,7 @@ impl Compiled<'_> {
             human: sender.is_some() && self.holds("isBot", variables)? != Some(true),
             actor: sender.or(self.map.machine().map(Into::into)),
             addressed: (is_resolved || self.holds("addressed", variables)? != Some(false)).then_some(Addressed::Direct),
-            text: text("text")?.ok_or("the map's text is blank")?,
+            text: text("text")?.ok_or_else(|| why::map_key_blank("text"))?,
             nature: if is_resolved { Nature::Resolution } else { Nature::Message },
             url: text("url")?.filter(|url| url.len() <= event::URL_BYTES),
             meta: json!({"instance": source, "title": text("title")?}),

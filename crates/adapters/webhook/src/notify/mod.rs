@@ -10,6 +10,7 @@ use concierge_ports::outbound::notifier::{Bulletin, News, Recipient};
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::destination::DestinationKind::{self, Dingtalk, Feishu, Ntfy, Slack, Webhook, Wecom};
 use concierge_ports::text::{clip, clip_words};
+use concierge_ports::why;
 use reqwest::{Client, RequestBuilder, Url};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
@@ -23,7 +24,7 @@ const ALL_ITEMS_CHARS: usize = 40_000;
 
 pub async fn tell(client: &Client, to: &Recipient, bulletin: &Bulletin) -> Result<String, SendFailure> {
     let url = Url::parse(to.url.expose_secret()).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
-    let url = url.ok_or_else(|| SendFailure::Rejected("its URL is no http or https URL".into()))?;
+    let url = url.ok_or_else(|| SendFailure::Rejected(why::bot_url_invalid()))?;
     let request = request(client.post(url).timeout(SEND_TIMEOUT), to, bulletin, jiff::Timestamp::now())?;
     let (mut response, mut answer) = (request.send().await.map_err(post::unreachable)?, Vec::new());
     while answer.len() < ANSWER_BYTES
@@ -111,15 +112,14 @@ fn accepted(kind: DestinationKind, answer: &str) -> Result<(), SendFailure> {
         Slack | Ntfy | Webhook => return Ok(()),
     };
     let answer: Value = serde_json::from_str(answer).unwrap_or_default();
-    let why =
-        format!("{kind} answered {}: {}", answer[code], clip_words(answer[words].as_str().unwrap_or_default(), 300));
+    let why = why::bot_refused(kind, &answer[code], clip_words(answer[words].as_str().unwrap_or_default(), 300));
     match answer[code].as_i64() {
         Some(0) => Ok(()),
         Some(code) if too_fast.contains(&code) => {
             Err(SendFailure::Later { why, retry_after: Some(Duration::from_mins(1)) })
         }
         Some(_) => Err(SendFailure::Rejected(why)),
-        None => Err(SendFailure::Rejected(format!("the answer is not that of a {kind} bot"))),
+        None => Err(SendFailure::Rejected(why::bot_answer_foreign(kind))),
     }
 }
 
@@ -152,7 +152,8 @@ mod tests {
     fn a_refusal_with_http_200_is_no_delivery() {
         assert_eq!(accepted(Feishu, r#"{"code":0,"data":{},"msg":"success"}"#), Ok(()));
         let refused = accepted(Feishu, r#"{"code":19021,"msg":"sign match fail"}"#);
-        assert_eq!(refused, Err(SendFailure::Rejected("feishu answered 19021: sign match fail".into())));
+        let expected = "feishu answered 19021: sign match fail";
+        assert!(matches!(&refused, Err(SendFailure::Rejected(why)) if why.english() == expected), "{refused:?}");
         assert!(matches!(
             accepted(Dingtalk, r#"{"errcode":310000,"errmsg":"keywords not in content"}"#),
             Err(SendFailure::Rejected(_))

@@ -27,7 +27,7 @@ pub fn check_start(last_start: Option<&LastStart>, findings: &mut Findings) {
         return findings.add("harness", Level::Warning, advice);
     };
     if let Some(problem) = unfit_harness(missing_from_harness) {
-        return findings.add("harness", Level::Problem, problem);
+        return findings.add("harness", Level::Problem, problem.english());
     }
     match harness_version.as_deref().unwrap_or("an unknown version") {
         TESTED => findings.add("harness", Level::Ok, TESTED),
@@ -38,7 +38,7 @@ pub fn check_start(last_start: Option<&LastStart>, findings: &mut Findings) {
     }
     let mistakes = patch_files::mistakes(&config_files(dsh_home.as_deref(), patch_file.as_ref()));
     for mistake in &mistakes {
-        findings.add("config", Level::Problem, &mistake.what);
+        findings.add("config", Level::Problem, mistake.what.english());
     }
     if config_errors.is_empty() && config_warnings.is_empty() && mistakes.is_empty() {
         findings.add("config", Level::Ok, "valid");

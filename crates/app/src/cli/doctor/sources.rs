@@ -24,10 +24,10 @@ pub async fn check(
             Some(name) if last_start.is_some_and(|start| !start.had_variable(name)) => {
                 Some(format!("{name} is not set where the Harness runs. Set it there and restart the Harness"))
             }
-            Some(_) => alert.map(|alert| alert.detail),
+            Some(_) => alert.map(|alert| alert.detail.english()),
             // With several hosts, the alert may be about the leader's copy of the file.
             None if core.hosts().await?.len() > 1 => {
-                core.source_detail(id).await?.problem.or(alert.map(|alert| alert.detail))
+                core.source_detail(id).await?.problem.or(alert.map(|alert| alert.detail.english()))
             }
             None => core.source_detail(id).await?.problem,
         };

@@ -8,6 +8,7 @@ use concierge_domain::NewSource;
 use concierge_ports::outbound::source_kind::{Flag, Flags, SourceKind};
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::source::{AllowList, CommonConfig, Listed};
+use concierge_ports::why::WhyError;
 use serde_json::json;
 
 use super::Which;
@@ -141,7 +142,7 @@ pub async fn run(
         flags,
     } = arguments;
     let (id, kind, KindFlags(mut flags)) = (which.id()?, kind.trim().to_lowercase(), flags);
-    let of_kind = core.kind(&kind).map_err(anyhow::Error::msg)?;
+    let of_kind = core.kind(&kind).map_err(WhyError)?;
     if let Some(foreign) = flags.0.keys().find(|name| !of_kind.flags().iter().any(|flag| flag.name == *name)) {
         bail!("--{foreign} is no option of --kind {kind}");
     }

@@ -7,6 +7,7 @@ use concierge_ports::records::attachment::{Attachment, FileSource};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::result::{LeftOut, ResultFile, ResultPart, TEXT};
 use concierge_ports::store::change::Write;
+use concierge_ports::why::{self, Argument, Why};
 
 use crate::attachments::{content, names};
 use crate::concierge::Concierge;
@@ -27,7 +28,7 @@ impl Concierge {
         attached::require_room(sources.len())?;
         let (secrets, mut room, mut read) = (self.known_secrets().await?, limits::ATTACHED_BYTES, Vec::new());
         for source in sources {
-            limits::at_most("a path in files", source.name(), limits::NAME_CHARS)?;
+            limits::at_most(why::attachment_path(), source.name(), limits::NAME_CHARS)?;
             let (file_bytes, files) = (limits::ATTACHMENT_BYTES, limits::ATTACHMENTS);
             let found = self.ports.workspace.read_source(source, FileLimits { file_bytes, total_bytes: room, files });
             let found = usable(source, found.await.map_err(|error| refusal(source.name(), error))?)?;
@@ -55,17 +56,13 @@ impl Concierge {
     }
 
     /// For a file from outside. The inner error says why it is not taken.
-    pub(crate) async fn store_sent_file(
-        &self,
-        name: &str,
-        bytes: Vec<u8>,
-    ) -> Result<Result<Attachment, &'static str>, Error> {
+    pub(crate) async fn store_sent_file(&self, name: &str, bytes: Vec<u8>) -> Result<Result<Attachment, Why>, Error> {
         let kind =
             if str::from_utf8(&bytes).is_ok() { Some(TEXT) } else { infer::get(&bytes).map(|kind| kind.mime_type()) };
         let mut file = ResultFile { path: name.into(), bytes: None, kind: kind.map(Into::into), left_out: None };
         let bytes = gathered::without_secrets(&*self.known_secrets().await?, &mut file, bytes);
         if file.left_out.is_some() {
-            return Ok(Err("it holds a configured secret"));
+            return Ok(Err(why::attachment_has_secret()));
         }
         let picture =
             file.kind.filter(|kind| bytes.len() as u64 <= limits::PICTURE_BYTES && PICTURES.contains(&kind.as_str()));
@@ -102,32 +99,25 @@ fn usable(source: &FileSource, found: FoundFiles) -> Result<Vec<(ResultFile, Vec
     }
     match files.iter().find_map(|(file, _)| Some((&file.path, file.left_out?))) {
         Some((path, why)) => Err(refusal(path, explain(source, why))),
-        None if files.is_empty() => Err(refusal(source.name(), "the folder is empty")),
+        None if files.is_empty() => Err(refusal(source.name(), why::attached_folder_empty())),
         None => Ok(files),
     }
 }
 
-fn refusal(name: &str, why: impl std::fmt::Display) -> Error {
-    Error::Invalid(format!("cannot attach {:?}: {why}", text::clip(name, 200)))
+fn refusal(name: &str, reason: impl Argument) -> Error {
+    Error::Invalid(why::cannot_attach(format!("{:?}", text::clip(name, 200)), reason))
 }
 
-fn explain(source: &FileSource, why: LeftOut) -> String {
-    let instead = "A worker on this host can read it where it is, if the request gives its path";
-    match (why, source) {
-        (LeftOut::TooLarge, _) => format!("the limit is {} bytes a file. {instead}", limits::ATTACHMENT_BYTES),
-        (LeftOut::NoRoom, _) => format!("the limit is {} bytes a message. {instead}", limits::ATTACHED_BYTES),
-        (LeftOut::Missing, FileSource::Inside { folder, .. }) => {
-            format!("it is not in {folder}, and was not attached in this chat. A project's own files need no attaching")
-        }
-        (LeftOut::Outside, FileSource::Inside { folder, .. }) => {
-            format!("it is outside {folder}. The operator can attach it to a message")
-        }
-        (LeftOut::Missing, _) => "there is no such file".into(),
-        (LeftOut::Secret, _) => "it holds a configured secret".into(),
-        (LeftOut::Skipped, _) => {
-            "a folder's hidden files and installed packages are left out, unless they are named".into()
-        }
-        (LeftOut::NotAFile | LeftOut::Outside, _) => "it is not a regular file".into(),
-        (LeftOut::Unreadable | LeftOut::Elsewhere, _) => "it cannot be read".into(),
+fn explain(source: &FileSource, left_out: LeftOut) -> Why {
+    match (left_out, source) {
+        (LeftOut::TooLarge, _) => why::attach_by_path_instead(why::attachment_too_large(limits::ATTACHMENT_BYTES)),
+        (LeftOut::NoRoom, _) => why::attach_by_path_instead(why::attachments_too_large(limits::ATTACHED_BYTES)),
+        (LeftOut::Missing, FileSource::Inside { folder, .. }) => why::attachment_not_in_folder(folder),
+        (LeftOut::Outside, FileSource::Inside { folder, .. }) => why::attachment_outside_folder(folder),
+        (LeftOut::Missing, _) => why::attachment_missing(),
+        (LeftOut::Secret, _) => why::attachment_has_secret(),
+        (LeftOut::Skipped, _) => why::attachment_skipped(),
+        (LeftOut::NotAFile | LeftOut::Outside, _) => why::not_a_regular_file(),
+        (LeftOut::Unreadable | LeftOut::Elsewhere, _) => why::attachment_unreadable(),
     }
 }

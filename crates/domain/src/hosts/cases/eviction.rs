@@ -95,7 +95,7 @@ impl Concierge {
     /// The living hosts do the rest, with their next renewal.
     pub async fn forget_host(&self, id: &HostId) -> Result<(), Error> {
         retrying(|| async {
-            let unknown = || Error::Invalid(format!("no host \"{}\"", text::clip(id.as_str(), 80)));
+            let unknown = || Error::Invalid(format!("no host \"{}\"", text::clip(id.as_str(), 80)).into());
             let mut host = self.store().hosts().await?.into_iter().find(|host| host.id == *id).ok_or_else(unknown)?;
             let (alerts, now) = (self.store().alerts().await?, self.database_time().await?);
             let mut draft = self.draft();

@@ -7,6 +7,7 @@ use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::ticket::{Hold, Permission, Ticket};
 use concierge_ports::store::effect::{Action, Effect};
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why;
 use serde_json::json;
 
 use crate::change::draft::Draft;
@@ -56,8 +57,7 @@ impl Concierge {
         retrying(|| async {
             let mut isolation = self.isolation().await?;
             let Some(run) = isolation.incomplete() else {
-                let advice = "no gap in this machine's isolation is known, so there is nothing to accept";
-                return Err(Error::Invalid(advice.into()));
+                return Err(Error::Invalid(why::no_isolation_gap()));
             };
             isolation.accepted = Some(run.clone());
             let mut draft = self.draft();

@@ -5,6 +5,7 @@ use concierge_ports::inbound::views::answers::TicketView;
 use concierge_ports::records::grant::{Denial, Grant, GrantKind};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::log::LogKind;
+use concierge_ports::why::{self, Why};
 
 use crate::concierge::Concierge;
 use crate::ticket::messages::{self, CONCIERGE};
@@ -28,7 +29,7 @@ impl Concierge {
                 if denied.contains(&wanted) {
                     continue;
                 }
-                draft.log(LogKind::SandboxRefused, id, format!("{} {}", wanted.kind, wanted.what));
+                draft.log(LogKind::SandboxRefused, id, Why::quote(format!("{} {}", wanted.kind, wanted.what)));
                 if *is_grantable {
                     denied.push(wanted);
                     denied.drain(..denied.len().saturating_sub(DENIED));
@@ -44,9 +45,7 @@ impl Concierge {
     /// Only the command line calls this. No tool and no route leads here.
     pub async fn grant_access(&self, id: &TicketId, wanted: &[Grant]) -> Result<TicketView, Error> {
         if wanted.iter().any(|grant| grant.kind == GrantKind::Env && grant.what.contains('=')) {
-            let advice =
-                "a Ticket's grants are stored, so --env takes only a name. Set a value with `grant` in the config";
-            return Err(Error::Invalid(advice.into()));
+            return Err(Error::Invalid(why::grant_has_value()));
         }
         let granted = self.change_ticket(id, |draft, ticket| {
             lifecycle::require_open(ticket)?;
@@ -58,11 +57,11 @@ impl Concierge {
                 }
             }
             if ticket.state.grants.len() > GRANTS {
-                return Err(Error::Invalid(format!("a Ticket can have at most {GRANTS} grants")));
+                return Err(Error::Invalid(why::too_many_grants(GRANTS)));
             }
             if !added.is_empty() {
                 let added = added.join(", ");
-                draft.log(LogKind::TicketGranted, id, &added);
+                draft.log(LogKind::TicketGranted, id, Why::quote(&added));
                 messages::tell(
                     draft,
                     ticket,

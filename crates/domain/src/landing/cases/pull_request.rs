@@ -18,10 +18,10 @@ use crate::projects::lineage;
 
 fn unanswered(failure: SendFailure) -> Outcome {
     match failure {
-        SendFailure::Gone(why) => Outcome::GivenBack { why, needs_operator: true },
-        SendFailure::Rejected(why) => Outcome::blocked(format!("Its pull request cannot be merged: {why}")),
+        SendFailure::Gone(why) => Outcome::GivenBack { why: why.english(), needs_operator: true },
+        SendFailure::Rejected(why) => Outcome::blocked(format!("Its pull request cannot be merged: {}", why.english())),
         SendFailure::Later { why, .. } => {
-            Outcome::transient_failure(format!("Its pull request cannot be reached: {why}"))
+            Outcome::transient_failure(format!("Its pull request cannot be reached: {}", why.english()))
         }
     }
 }
@@ -56,7 +56,7 @@ impl Attempt<'_> {
         }
         // A token that may bypass the rules would not be refused.
         if let Mergeability::Forbidden(why) = &mergeability {
-            return Ok(Outcome::pending(why.clone()));
+            return Ok(Outcome::pending(why.english()));
         }
         let sides = self.sides(&base).await?;
         // The forge merges all of a branch, and we never push by force.
@@ -91,7 +91,7 @@ impl Attempt<'_> {
         let method = if method == LandAs::Rebase && !can_rebase { LandAs::Squash } else { method };
         Ok(match kind.merge_pull_request(&access, &MergeRequest { thread, head: &self.result, method }).await {
             Ok(Ok(commit)) => Outcome::Landed { commit: Some(commit), how: None },
-            Ok(Err(why)) => Outcome::pending(format!("Its pull request may not be merged: {why}")),
+            Ok(Err(why)) => Outcome::pending(format!("Its pull request may not be merged: {}", why.english())),
             Err(failure) => unanswered(failure),
         })
     }

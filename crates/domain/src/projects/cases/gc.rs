@@ -75,13 +75,13 @@ impl Concierge {
         }
         let named = unstored::files(&manifest);
         let gone = self.ports.workspace.missing(&ticket.id, &named).await;
-        let gone = gone.map_err(|error| Error::Unavailable(error.to_string()))?;
+        let gone = gone.map_err(|error| Error::Unavailable(error.to_string().into()))?;
         if let Some(file) = named.iter().find(|file| !gone.contains(file)) {
             return Ok(Some(format!("it holds the only copy of {file}, which its result could not store")));
         }
         let Some(site) = self.clone_site(ticket).ok().flatten() else { return Ok(None) };
         let work = self.ports.repositories.side_work(site).await;
-        let work = work.map_err(|error| Error::Unavailable(error.to_string()))?;
+        let work = work.map_err(|error| Error::Unavailable(error.to_string().into()))?;
         Ok(work.map(|work| format!("{work} in it has commits that are nowhere else")))
     }
 

@@ -32,7 +32,7 @@ impl Concierge {
         site: CloneSite<'_>,
     ) -> Result<Result<(&dyn SourceKind, Access), String>, RepositoryError> {
         Ok(match self.forge_of(site.project).await.map_err(in_store)? {
-            Ok((kind, source)) => self.access(source).await.map(|access| (kind, access)),
+            Ok((kind, source)) => self.access(source).await.map(|access| (kind, access)).map_err(|why| why.english()),
             Err(why) => Err(why),
         })
     }
@@ -69,7 +69,7 @@ impl Concierge {
         let (kind, access) = self.forge(site).await?.map_err(RepositoryError::Failed)?;
         let Some((forge, thread)) = kind.forge().zip(Source::thread_name(thread)) else { return Ok(None) };
         match forge.pull_request_state(&access, thread).await {
-            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why)),
+            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why.english())),
             state => Ok(state.ok()),
         }
     }
@@ -113,7 +113,7 @@ impl Concierge {
         if let Some(address) = &answers {
             match self.barred_place(kind, access, address).await.map_err(in_store)? {
                 Ok(None) => {}
-                Err(SendFailure::Later { why, .. }) => return Err(RepositoryError::Failed(why)),
+                Err(SendFailure::Later { why, .. }) => return Err(RepositoryError::Failed(why.english())),
                 _ => answers = None,
             }
         }
@@ -133,9 +133,9 @@ impl Concierge {
         };
         match opened {
             Ok(opened) => Ok(PullRequest { thread: access.source.thread_key(&opened.thread), url: opened.url }),
-            Err(SendFailure::Gone(why)) => Err(RepositoryError::Unusable(why)),
-            Err(SendFailure::Rejected(why)) => Err(RepositoryError::Refused(why)),
-            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why)),
+            Err(SendFailure::Gone(why)) => Err(RepositoryError::Unusable(why.english())),
+            Err(SendFailure::Rejected(why)) => Err(RepositoryError::Refused(why.english())),
+            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why.english())),
         }
     }
 
@@ -148,7 +148,7 @@ impl Concierge {
             Ok(closed) => Ok(closed.map(|closed| closed.url)),
             // What would not let us open one has none to close.
             Err(SendFailure::Gone(_) | SendFailure::Rejected(_)) => Ok(None),
-            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why)),
+            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why.english())),
         }
     }
 

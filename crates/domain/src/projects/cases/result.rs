@@ -36,7 +36,7 @@ impl Concierge {
                 return Ok(());
             }
             match &setback {
-                Some(why) => outbox::defer(&mut draft, effect, why),
+                Some(why) => outbox::defer(&mut draft, effect, &why.english()),
                 None => outbox::settle(&mut draft, effect),
             }
             if let Some(manifest) = &manifest {

@@ -81,7 +81,7 @@ impl Concierge {
                 return retrying(|| self.wait_for_project(effect, id)).await;
             }
             Some(ticket) => match self.attempt(&ticket, stage, effect.attempts).await {
-                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why)),
+                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why.into())),
                 outcome => Some(outcome),
             },
             None => None,

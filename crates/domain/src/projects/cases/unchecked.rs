@@ -20,7 +20,7 @@ impl Concierge {
                 return Ok(());
             }
             match &kept {
-                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why.clone())),
+                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why.into())),
                 Err(error @ RepositoryError::Failed(_)) if effect.attempts < ending::RETRIES => {
                     outbox::defer(&mut draft, effect, error);
                     return self.commit(draft).await;

@@ -9,6 +9,7 @@ use concierge_ports::records::ids::{BlobId, TicketId};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::trigger::{Disposition, Trigger};
 use concierge_ports::store::traits::TriggerQuery;
+use concierge_ports::why::{self, Why};
 use serde_json::json;
 
 use crate::change::draft::SPILLED_FROM;
@@ -37,8 +38,10 @@ impl Concierge {
             Role::Reviewer { ticket, .. } => return self.read_dossier(&ticket, read).await,
         };
         let foreign = |why| Error::Forbidden(Forbidden::ForeignReference, why);
-        let reference: Reference =
-            read.reference.parse().map_err(|why| if reader.is_some() { foreign(why) } else { Error::Invalid(why) })?;
+        let reference: Reference = read
+            .reference
+            .parse()
+            .map_err(|why: Why| if reader.is_some() { foreign(why.english()) } else { Error::Invalid(why) })?;
         if let Some(own) = &reader
             && !self.may_read(own, &reference).await?
         {
@@ -114,7 +117,7 @@ impl Concierge {
     }
 
     async fn content(&self, reference: &Reference) -> Result<String, Error> {
-        let missing = |what: &str, id: &str| Error::Invalid(format!("no {what} \"{}\"", text::clip(id, 80)));
+        let missing = |what: &str, id: &str| Error::Invalid(why::no_such_thing(what, text::clip(id, 80)));
         let ticket = async |id: &TicketId| self.store().ticket(id).await?.ok_or_else(|| missing("ticket", id.as_str()));
         Ok(match reference {
             Reference::Ticket(id) => format!("{:#}", json!(view::ticket(&self.settings, &ticket(id).await?))),
@@ -161,7 +164,7 @@ impl Concierge {
 
     pub(crate) async fn blob_text(&self, id: &BlobId) -> Result<String, Error> {
         let blob = self.store().blob(id).await?;
-        Ok(blob.ok_or_else(|| Error::Invalid(format!("no spilled content \"{id}\"")))?.content)
+        Ok(blob.ok_or_else(|| Error::Invalid(why::no_such_blob(id)))?.content)
     }
 
     /// The whole text of the request.

@@ -6,6 +6,7 @@ use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::result::{LeftOut, ResultFile};
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why;
 
 use crate::concierge::Concierge;
 use crate::limits;
@@ -41,7 +42,7 @@ impl Concierge {
                 let file = ResultFile { path, bytes: None, kind: None, left_out: Some(LeftOut::Elsewhere) };
                 gathered.add_file(file, Vec::new());
             }
-            gathered.add_gap(format!("Host {host} has not stored this result. It is there, in {}.", place.directory));
+            gathered.add_gap(why::result_on_other_host(host, &place.directory));
             return Ok(gathered);
         }
         self.gather_files(&mut gathered, ticket, &selection, &place.directory).await;
@@ -58,7 +59,7 @@ impl Concierge {
         gathered.manifest.has_unlisted_files = !found.as_ref().is_ok_and(|found| !found.has_more);
         let found = match found {
             Ok(found) => found,
-            Err(error) => return gathered.add_setback(format!("Its files could not be read: {error}.")),
+            Err(error) => return gathered.add_setback(why::result_files_unreadable(error)),
         };
         for (file, content) in found.files {
             if file.left_out != Some(LeftOut::Missing) || selection.is_promised(&file.path) {
@@ -66,7 +67,7 @@ impl Concierge {
             }
         }
         if found.has_more {
-            gathered.add_gap(format!("A result lists at most {} files. The others are in {directory}.", FILES.files));
+            gathered.add_gap(why::result_lists_too_many(FILES.files, directory));
         }
     }
 
@@ -76,13 +77,12 @@ impl Concierge {
         };
         let found = self.settings.projects.iter().find(|(name, _)| name.eq_ignore_ascii_case(&checkout.project));
         let Some((_, project)) = found else {
-            return gathered
-                .add_gap(format!("There is no diff, since the config has no project {}.", checkout.project));
+            return gathered.add_gap(why::no_diff_without_project(&checkout.project));
         };
         match self.ports.repositories.history(project, &base.commit, head, DIFF).await {
             Ok((changes, diff)) => gathered.add_changes(changes, diff),
-            Err(RepositoryError::Unusable(why)) => gathered.add_gap(format!("There is no diff: {why}.")),
-            Err(error) => gathered.add_setback(format!("There is no diff: {error}.")),
+            Err(RepositoryError::Unusable(why)) => gathered.add_gap(why::no_diff(why)),
+            Err(error) => gathered.add_setback(why::no_diff(error)),
         }
     }
 
@@ -91,9 +91,9 @@ impl Concierge {
             let passed = checkout.result.as_ref().is_some_and(|result| result.checked && result.commit == commit);
             match self.ports.repositories.check_log(&ticket.id, commit, limits::RESULT_LOG_BYTES).await {
                 Ok(Some(log)) => return gathered.add_check(commit, passed, log),
-                Ok(None) if passed => return gathered.add_gap("The check passed, and its log was not kept."),
+                Ok(None) if passed => return gathered.add_gap(why::check_log_not_kept()),
                 Ok(None) => {}
-                Err(error) => return gathered.add_setback(format!("The check's log could not be read: {error}.")),
+                Err(error) => return gathered.add_setback(why::check_log_unreadable(error)),
             }
         }
     }

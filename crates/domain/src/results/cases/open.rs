@@ -7,9 +7,10 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::results::{FileView, Opened, ResultView};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::Report;
-use concierge_ports::records::result::{Changes, CheckLog, Manifest, ResultPart};
+use concierge_ports::records::result::{Changes, CheckLog, Manifest, ResultFile, ResultPart};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::error::StoreError;
+use concierge_ports::why::{self, Locale, Why};
 
 use crate::concierge::Concierge;
 use crate::reference::Reference;
@@ -28,25 +29,38 @@ pub struct Found {
 }
 
 impl Found {
-    fn lacks(&self, what: &str, why: &str) -> Error {
-        let why = if self.manifest.gaps.is_empty() { why.into() } else { self.manifest.gaps.join(" ") };
-        Error::Invalid(format!("ticket {} has no {what}. {why}", self.ticket.id))
+    fn lacks(&self, part: Why, otherwise: Why) -> Error {
+        let reason = Why::join(&self.manifest.gaps, why::two_sentences).unwrap_or(otherwise);
+        Error::Invalid(why::result_lacks(&self.ticket.id, part, reason))
     }
 
-    fn lacks_on_project(&self, what: &str, if_open: &str, if_closed: &str) -> Error {
+    fn lacks_on_project(&self, part: Why, if_open: Why, if_closed: Why) -> Error {
         match (&self.ticket.state.checkout, self.ticket.status.is_open()) {
-            (None, _) => self.lacks(what, "It has no project, so its result is its files."),
-            (Some(_), true) => self.lacks(what, if_open),
-            (Some(_), false) => self.lacks(what, if_closed),
+            (None, _) => self.lacks(part, why::result_without_project()),
+            (Some(_), true) => self.lacks(part, if_open),
+            (Some(_), false) => self.lacks(part, if_closed),
         }
+    }
+}
+
+fn first_names(files: &[ResultFile]) -> Why {
+    let names: Vec<_> = files.iter().take(SUGGESTED).map(|file| text::clip(&file.path, 80)).collect();
+    match files.len() - names.len() {
+        0 if names.is_empty() => why::no_file_names(),
+        0 => Why::quote(names.join(", ")),
+        more => why::more_file_names(names.join(", "), more),
     }
 }
 
 impl Concierge {
     /// The list of its files, its commits, and how its check went.
     pub async fn result(&self, id: &TicketId) -> Result<ResultView, Error> {
+        self.result_in(id, Locale::English).await
+    }
+
+    pub(crate) async fn result_in(&self, id: &TicketId, locale: Locale) -> Result<ResultView, Error> {
         let found = self.find_result(id).await?;
-        Ok(view::result(&self.place_of(&found.ticket), found.manifest))
+        Ok(view::result(&self.place_of(&found.ticket), found.manifest, locale))
     }
 
     /// The content is empty if the file was left out.
@@ -57,11 +71,7 @@ impl Concierge {
     pub async fn result_diff(&self, id: &TicketId) -> Result<Opened<Changes>, Error> {
         let mut found = self.find_result(id).await?;
         let Some(about) = found.manifest.changes.take() else {
-            return Err(found.lacks_on_project(
-                "diff",
-                "No commit of its has passed the check yet.",
-                "It made no commit.",
-            ));
+            return Err(found.lacks_on_project(why::part_diff(), why::no_commit_passed_yet(), why::no_commit_made()));
         };
         Ok(Opened { about, content: self.open_text(&mut found, ResultPart::Diff).await? })
     }
@@ -69,14 +79,14 @@ impl Concierge {
     pub async fn result_check_log(&self, id: &TicketId) -> Result<Opened<CheckLog>, Error> {
         let mut found = self.find_result(id).await?;
         let Some(about) = found.manifest.check.take() else {
-            return Err(found.lacks_on_project("check log", "No check has ended yet.", "No check ran on its commits."));
+            return Err(found.lacks_on_project(why::part_check_log(), why::no_check_ended_yet(), why::no_check_ran()));
         };
         Ok(Opened { about, content: self.open_text(&mut found, ResultPart::CheckLog).await? })
     }
 
     pub(crate) async fn stored_result(&self, ticket: &Ticket) -> Result<Option<ResultView>, Error> {
         let stored = self.store().result(&ticket.id).await?;
-        Ok(stored.map(|stored| view::result(&self.place_of(ticket), stored.manifest)))
+        Ok(stored.map(|stored| view::result(&self.place_of(ticket), stored.manifest, Locale::English)))
     }
 
     /// All that the latest report says, however long.
@@ -102,7 +112,7 @@ impl Concierge {
             }
             found.manifest = Manifest { files, ..Manifest::default() };
         }
-        Ok(words::listing(&view::result(&place, found.manifest)))
+        Ok(words::listing(&view::result(&place, found.manifest, Locale::English)))
     }
 
     pub(super) async fn find_result(&self, id: &TicketId) -> Result<Found, Error> {
@@ -118,11 +128,8 @@ impl Concierge {
         let (place, files) = (self.place_of(&found.ticket), &found.manifest.files);
         let path = selection::relative(path, &place.directory);
         let Some(mut file) = files.iter().find(|file| file.path == path).cloned() else {
-            let mut names: Vec<_> = files.iter().take(SUGGESTED).map(|file| text::clip(&file.path, 80)).collect();
-            names.extend((files.len() > SUGGESTED).then(|| format!("and {} more", files.len() - SUGGESTED)));
-            let names = if names.is_empty() { "none".into() } else { names.join(", ") };
-            let what = format!("file {:?} in its result, which has: {names}", text::clip(&path, 200));
-            return Err(found.lacks(&what, &format!("Its directory: {}", self.directory_of(&found.ticket))));
+            let part = why::part_file(format!("{:?}", text::clip(&path, 200)), first_names(files));
+            return Err(found.lacks(part, why::result_directory(self.directory_of(&found.ticket))));
         };
         let mut content = Vec::new();
         if file.left_out.is_none() {
@@ -130,7 +137,7 @@ impl Concierge {
             // The result may be older than the secret's place in the config.
             content = gathered::without_secrets(&*self.known_secrets().await?, &mut file, stored);
         }
-        Ok(Opened { about: view::file(&place, file), content })
+        Ok(Opened { about: view::file(&place, file, Locale::English), content })
     }
 
     pub(super) async fn open_text(&self, found: &mut Found, part: ResultPart) -> Result<Vec<u8>, Error> {

@@ -9,6 +9,7 @@ use concierge_ports::records::checkout::FOR_OPERATOR;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::result::{LeftOut, Manifest, ResultFile, ResultPart};
 use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::{leak, reply};
@@ -55,25 +56,16 @@ impl Concierge {
         };
         let source = self.source(&to.source).await?;
         if source.is_some_and(|source| self.kind(&source.kind).is_ok_and(|kind| kind.conversation().is_some())) {
-            let words = match count.saturating_sub(SHARED) {
-                0 => ["The result's files:".into(), "成果的文件：".into()],
-                more => [
-                    format!("The result's files. The operator has {more} more."),
-                    format!("成果的文件。管理员那里还有 {more} 个。"),
-                ],
+            let introduction = match count.saturating_sub(SHARED) {
+                0 => why::thread_files(),
+                more => why::thread_some_files(more),
             };
             let (mut address, withheld) = (to.address.clone(), self.files_with_secrets(&ticket, manifest).await?);
             if let Some(address) = address.as_object_mut() {
                 address.insert(WITH_FILES.into(), true.into());
                 address.extend((!withheld.is_empty()).then(|| (WITHHELD_FILES.into(), withheld.into())));
             }
-            reply::post(
-                draft,
-                &ReplyTo { address, ..to.clone() },
-                id,
-                "files",
-                &reply::in_their_language(&ticket, words),
-            );
+            reply::post(draft, &ReplyTo { address, ..to.clone() }, id, "files", &introduction.words(to.locale()));
         }
         Ok(())
     }
@@ -118,12 +110,8 @@ impl Concierge {
         }
         if !withheld.is_empty() {
             self.tell_once(&leak::files_alert(id), |draft| leak::raise_withheld(draft, id, &withheld)).await?;
-            let count = withheld.len();
-            let words = [
-                format!("Files withheld because they hold a secret: {count}. The operator has them."),
-                format!("有 {count} 个文件含有密钥，没有发出。管理员那里有这些文件。"),
-            ];
-            let note = reply::in_their_language(&found.ticket, words);
+            let locale = found.ticket.state.reply_to.as_ref().map(ReplyTo::locale).unwrap_or_default();
+            let note = why::thread_files_withheld(withheld.len()).words(locale);
             message.text = if files.is_empty() { note } else { format!("{note}\n\n{}", message.text) };
         }
         Ok(files)

@@ -41,7 +41,7 @@ impl Concierge {
             return Err(Error::Invalid(message.into()));
         }
         if ask.after.len() > limits::AFTER {
-            return Err(Error::Invalid(format!("after may name at most {} tickets", limits::AFTER)));
+            return Err(Error::Invalid(format!("after may name at most {} tickets", limits::AFTER).into()));
         }
         base::validate(ask)?;
         let mut ask = ask.clone();
@@ -58,7 +58,7 @@ impl Concierge {
         let (routed, batch) =
             match retrying(|| self.route(filer.as_ref(), ask, start.as_ref(), files, caller.is_attended())).await {
                 Err(Error::Refused(refusal)) if refusal.reason != Reason::OperatorNeeded => {
-                    let message = refusal.message;
+                    let message = refusal.message.english();
                     let routed = match (refusal.reason, ask.ticket_id.clone().zip(refusal.ticket_status)) {
                         (Reason::ClosedTicket, Some((ticket_id, status))) => {
                             Routed::ClosedTicket { ticket_id, status, message }
@@ -158,7 +158,7 @@ impl Concierge {
         if let Some(id) = &ask.ticket_id {
             let ticket = self.ticket(id).await?;
             if !base::suits(&ticket, ask) {
-                return Err(Error::Invalid(format!("the base of {id} cannot change; give ticket_id or base")));
+                return Err(Error::Invalid(format!("the base of {id} cannot change; give ticket_id or base").into()));
             }
             return Ok(Destination::Join(ticket));
         }
@@ -239,7 +239,7 @@ impl Concierge {
                 let status = predecessor.status;
                 let message =
                     format!("continues needs a closed ticket, and {id} is {status}; send it a follow-up instead");
-                return Err(Error::Invalid(message));
+                return Err(Error::Invalid(message.into()));
             }
             // Continuing a failure is a reopen by another name.
             if predecessor.status != Status::Done {

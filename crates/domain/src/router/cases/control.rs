@@ -9,6 +9,7 @@ use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why::Why;
 use serde_json::json;
 
 use crate::concierge::{Concierge, retrying};
@@ -45,7 +46,7 @@ impl Concierge {
             }
             (None, ControlAction::Pause) => retrying(|| self.pause_all()).await?,
             (None, ControlAction::Resume) => retrying(|| self.resume_all(caller.is_attended())).await?,
-            (None, action) => return Err(Error::Invalid(format!("ticket_id is required to {action}"))),
+            (None, action) => return Err(Error::Invalid(format!("ticket_id is required to {action}").into())),
         };
         Ok(Controlled { message, ticket: None })
     }
@@ -53,8 +54,8 @@ impl Concierge {
     /// Returns whether that is the alert which was last dismissed.
     pub(crate) async fn restore_alert(&self, wanted: &str) -> Result<bool, Error> {
         let last = self.store().remembered(DISMISSED).await?;
-        let last = last.and_then(|last| serde_json::from_str::<[String; 3]>(&last).ok());
-        let Some([id, why, detail]) = last.filter(|[id, ..]| id == wanted) else { return Ok(false) };
+        let last = last.and_then(|last| serde_json::from_str::<(String, String, Why)>(&last).ok());
+        let Some((id, why, detail)) = last.filter(|(id, ..)| id == wanted) else { return Ok(false) };
         let mut draft = self.draft();
         draft.raise_quietly(id, &why, detail);
         self.commit(draft).await.map(|()| true)

@@ -57,7 +57,7 @@ impl Concierge {
                 let lines = found.iter().take(CANDIDATES).map(view::line);
                 let listed = Vec::from_iter(lines.map(|line| format!("{} ({:?})", line.id, line.title))).join(", ");
                 let more = if found.len() > CANDIDATES { " and more" } else { "" };
-                Err(Error::Invalid(format!("several Tickets start with {written:?}: {listed}{more}")))
+                Err(Error::Invalid(format!("several Tickets start with {written:?}: {listed}{more}").into()))
             }
         }
     }

@@ -43,7 +43,12 @@ impl Concierge {
             last_watchdog: self.last_watchdog().await?,
             open_total: counts.queued + counts.running,
             closed: store.tickets(TicketQuery::RecentlyClosed, OVERVIEW_CLOSED).await?.iter().map(view::line).collect(),
-            attention: alerts.iter().rev().take(OVERVIEW_ALERTS).map(|alert| text::clip(&alert.detail, 300)).collect(),
+            attention: alerts
+                .iter()
+                .rev()
+                .take(OVERVIEW_ALERTS)
+                .map(|alert| text::clip(&alert.detail.english(), 300))
+                .collect(),
         })
     }
 

@@ -6,11 +6,11 @@ use concierge_ports::inbound::tools::ListQuery;
 use concierge_ports::inbound::views::listing::{Listed, Totals};
 use concierge_ports::store::search::Found;
 use concierge_ports::store::traits::SpendingQuery;
+use concierge_ports::why::Locale;
 
 use crate::concierge::Concierge;
 use crate::costs::lines;
 use crate::router::listing;
-use crate::text::redactor::Redactor;
 
 const ALERTS: usize = 3;
 const MODELS: usize = 6;
@@ -28,7 +28,7 @@ impl Concierge {
         let models = self.catalogue_of(&self.settings.host).await?.0;
         let (all, shown) = (by_status.values().sum(), query.offset.saturating_add(tickets.len() as u32));
         self.doubt_project(query.project.as_ref().filter(|_| all == 0)).await?;
-        let redactor = Redactor(self.known_secrets().await?);
+        let redactor = self.redactor(Locale::English).await?;
         Ok(Listed {
             totals: Totals {
                 all,
@@ -37,7 +37,14 @@ impl Concierge {
                 spent: lines::for_router(&self.settings, clock, &spending),
             },
             paused: store.installation().await?.state.paused_at.is_some(),
-            alerts: store.alerts().await?.iter().rev().take(ALERTS).map(|alert| redactor.line(&alert.detail)).collect(),
+            alerts: store
+                .alerts()
+                .await?
+                .iter()
+                .rev()
+                .take(ALERTS)
+                .map(|alert| redactor.line(&alert.detail.english()))
+                .collect(),
             models: models.into_iter().take(MODELS).map(|model| model.name).collect(),
             tickets: tickets.iter().map(|ticket| listing::row(&self.settings, clock, &redactor, ticket)).collect(),
             next_offset: (u64::from(shown) < all).then_some(shown),

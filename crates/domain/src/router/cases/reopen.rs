@@ -36,7 +36,7 @@ impl Concierge {
         let by = self.as_router(caller).await?;
         reopen.leads.retain(|lead| !lead.trim().is_empty());
         if reopen.leads.len() > limits::LEADS {
-            return Err(Error::Invalid(format!("leads may hold at most {} items", limits::LEADS)));
+            return Err(Error::Invalid(format!("leads may hold at most {} items", limits::LEADS).into()));
         }
         reopen.leads.iter().try_for_each(|lead| limits::at_most("a lead", lead, limits::LEAD_CHARS))?;
         reopen.task.iter().try_for_each(|task| limits::required_text("task", task))?;

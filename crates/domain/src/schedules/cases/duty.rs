@@ -2,6 +2,7 @@
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why;
 
 use crate::concierge::Concierge;
 use crate::schedules::times::Times;
@@ -17,7 +18,9 @@ impl Concierge {
         if let Some(due) = schedule.next_at.filter(|due| *due <= draft.now) {
             match Times::of(&*self.ports.clock, &schedule.state.plan) {
                 Ok(times) => runs::fall_due(&mut draft, &mut schedule, &times, due),
-                Err(why) => runs::stop(&mut draft, &mut schedule, format!("on host {}, {why}", self.settings.host)),
+                Err(why) => {
+                    runs::stop(&mut draft, &mut schedule, why::schedule_fails_on_host(&self.settings.host, why))
+                }
             }
         }
         if schedule == before {

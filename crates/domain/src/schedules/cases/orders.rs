@@ -7,6 +7,7 @@ use concierge_ports::inbound::views::schedules::Scheduled;
 use concierge_ports::records::ids::{ScheduleId, TicketId};
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::schedule::{Plan, Schedule, ScheduleState};
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
@@ -27,7 +28,7 @@ impl Concierge {
             return self.list_schedules(order.id.as_ref()).await;
         }
         holds::require_operator(caller.is_attended(), &format!("{} a schedule", order.action))?;
-        let nameless = || Error::Invalid("id is required: the schedule's name, such as morning-report".into());
+        let nameless = || Error::Invalid(why::schedule_needs_id());
         let id = order.id.take().ok_or_else(nameless)?;
         plan::check_id(&id)?;
         order.text.iter().try_for_each(|text| limits::at_most("text", text, limits::SCHEDULE_CHARS))?;
@@ -60,8 +61,11 @@ impl Concierge {
             return Ok(schedule);
         }
         let ids: Vec<_> = self.store().schedules().await?.into_iter().map(|schedule| schedule.id.0).collect();
-        let known = if ids.is_empty() { "there are none".into() } else { format!("use one of {}", ids.join(", ")) };
-        Err(Error::Invalid(format!("no schedule \"{}\"; {}", text::clip(id.as_str(), 80), text::clip(&known, 600))))
+        let id = text::clip(id.as_str(), 80);
+        Err(Error::Invalid(match ids.is_empty() {
+            true => why::no_schedules(id),
+            false => why::no_such_schedule(id, text::clip(&ids.join(", "), 600)),
+        }))
     }
 
     fn times_of(&self, plan: &Plan) -> Result<Times, Error> {
@@ -82,10 +86,10 @@ impl Concierge {
             return Ok(answer(format!("This is schedule {} already{off}.", same.id), same, &times));
         }
         if all.iter().any(|other| other.id == *id) {
-            return Err(Error::Invalid(format!("there is another schedule {id}; update it, or choose another id")));
+            return Err(Error::Invalid(why::schedule_id_taken(id)));
         }
         if all.len() >= limits::SCHEDULES {
-            return Err(Error::Invalid(format!("the limit is {} schedules; remove one first", limits::SCHEDULES)));
+            return Err(Error::Invalid(why::too_many_schedules(limits::SCHEDULES)));
         }
         let mut draft = self.draft();
         let message = format!("Schedule {id} is added, in the zone {}.", plan.zone);
@@ -160,8 +164,7 @@ impl Concierge {
             return Ok(last.clone());
         }
         if let Some(open) = &schedule.awaited {
-            let message = format!("the last run of {} is still open, as {open}; let it end or cancel it", schedule.id);
-            return Err(Refusal::new(Reason::RunOpen, message));
+            return Err(Refusal::new(Reason::RunOpen, why::schedule_run_open(&schedule.id, open)));
         }
         schedule.state.run_call = self.call.clone().map(|call| (call, draft.now));
         Ok(runs::open(draft, schedule, None, by))

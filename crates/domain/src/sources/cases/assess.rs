@@ -10,6 +10,7 @@ use concierge_ports::records::tokens::Tokens;
 use concierge_ports::records::trigger::Trigger;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Followers;
+use concierge_ports::why;
 use serde_json::Value;
 
 use crate::change::draft::Draft;
@@ -141,19 +142,19 @@ impl Concierge {
         let (admitted, source) = match self.gate_again(&case) {
             Ok(gated) => gated,
             Err(reason) => {
-                assessment::decide(draft, &mut decision, Verdict::Ignore, format!("gate refused: {reason}"));
+                assessment::decide(draft, &mut decision, Verdict::Ignore, why::gate_refused(reason));
                 return Ok(());
             }
         };
         let answer = match call.map(|call| &call.opinion) {
             // The gate refused it a moment ago and admits it now, so it stays due.
             None if self.settings.semantic_assessment => return Ok(()),
-            None => Ok((Verdict::Accept, "assessment is off".to_owned())),
+            None => Ok((Verdict::Accept, why::assessment_is_off())),
             Some(Ok(Opinion { answer: Ok((verdict, reason)), .. })) => {
                 decision.context["verdict_basis"] = "model".into();
                 Ok((*verdict, assessment::short_reason(reason)))
             }
-            Some(Ok(Opinion { answer: Err(answer), .. })) => Err(format!("assessor answered unusably: {answer}")),
+            Some(Ok(Opinion { answer: Err(answer), .. })) => Err(why::assessor_answer_unusable(answer)),
             Some(Err(_)) if let Some((model, failure)) = call.and_then(|call| call.outage.as_ref()) => {
                 let mut installation = self.store().installation().await?;
                 incident::record_failure(
@@ -166,7 +167,7 @@ impl Concierge {
                 incident::trial_failed(draft, &mut installation, model, failure);
                 return Ok(());
             }
-            Some(Err(error)) => Err(format!("assessor failed: {error}")),
+            Some(Err(error)) => Err(why::assessor_failed(error)),
         };
         match answer {
             Err(why) => assessment::defer(draft, &mut decision, &why),

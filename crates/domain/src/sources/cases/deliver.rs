@@ -7,6 +7,7 @@ use concierge_ports::outbound::source_kind::OpenPlace;
 use concierge_ports::records::address::WITH_FILES;
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::ids::OutboundId;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::news::NOTIFY;
@@ -79,7 +80,7 @@ impl Concierge {
         let failed = |failure| Ok(Attempt::Made(Err(failure)));
         if stored.channel.as_str() == NOTIFY {
             let Some(url) = &self.settings.notify_url else {
-                return failed(SendFailure::Gone("notifyUrl is no longer set".into()));
+                return failed(SendFailure::Gone(why::notify_url_removed()));
             };
             let mut message = self.notification_for_outside(&self.screen().await?, stored).await?;
             message.text = text::clip(&message.text, NOTIFY_CHARS);
@@ -87,11 +88,11 @@ impl Concierge {
         }
         let source = self.source(&stored.channel).await?;
         let Some((kind, source)) = source.and_then(|source| Some((self.kind(&source.kind).ok()?, source))) else {
-            return failed(SendFailure::Gone(format!("no channel implementation for \"{}\"", stored.channel)));
+            return failed(SendFailure::Gone(why::channel_removed(&stored.channel)));
         };
         let access = match self.access(source).await {
             Ok(access) if self.is_in_scope(&access.source, &stored.address) => access,
-            Ok(_) => return failed(SendFailure::Gone(delivery::NOT_ALLOWED.into())),
+            Ok(_) => return failed(SendFailure::Gone(why::destination_not_allowed())),
             Err(why) => return failed(SendFailure::Later { why, retry_after: None }),
         };
         match self.barred_place(kind, &access, &stored.address).await? {
@@ -133,7 +134,7 @@ impl Concierge {
         rule: impl Fn(&mut Draft, &mut Outbound) -> Result<(), Error>,
     ) -> Result<Outbound, Error> {
         retrying(|| async {
-            let unknown = || Error::Invalid(format!("no message \"{}\"", text::clip(id.as_str(), 80)));
+            let unknown = || Error::Invalid(why::no_such_message(text::clip(id.as_str(), 80)));
             let mut message = self.store().outbound(id).await?.ok_or_else(unknown)?;
             let mut draft = self.draft();
             rule(&mut draft, &mut message)?;

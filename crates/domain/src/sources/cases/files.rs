@@ -27,7 +27,7 @@ impl Concierge {
                 _ => thread.fetch(access, &file, room.min(limits::ATTACHMENT_BYTES)).await,
             };
             let stored = match fetched {
-                Ok(bytes) => self.store_sent_file(name, bytes).await?.map_err(String::from),
+                Ok(bytes) => self.store_sent_file(name, bytes).await?.map_err(|why| why.english()),
                 Err(why) => Err(self.scrubbed(&why).await?),
             };
             match stored {

@@ -5,7 +5,6 @@ use std::sync::PoisonError;
 use async_trait::async_trait;
 use concierge_ports::inbound::intake::{Intake, IntakeOutcome, Receipt};
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::inbound::views::panel::outside::Refused;
 use concierge_ports::records::host::ProjectNames;
 use concierge_ports::records::ids::{SourceId, TicketId};
 use concierge_ports::records::installation::Tally;
@@ -14,13 +13,15 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{
-    Channel, Disposition, Event, Nature, OWN_MESSAGE, Remark, Trigger, UNMODELLED,
+    Channel, Disposition, Event, Nature, OWN_MESSAGE, Remark, Trigger, UNMODELLED, problem_in,
 };
 use concierge_ports::store::change::Write;
 use concierge_ports::store::error::StoreError;
 use concierge_ports::store::traits::{Followers, TriggerQuery};
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
+use crate::concierge::RefusedRequests;
 use crate::concierge::{Concierge, endpoint, retrying};
 use crate::landing::standing;
 use crate::projects::{lineage, project};
@@ -40,13 +41,17 @@ impl Intake for Concierge {
         // Only rows of the JavaScript plugin can overlap. As there, the longest endpoint wins, then the lowest id.
         let Some((_, source)) = doors.min_by_key(|(length, _)| *length) else { return Ok(None) };
         let id = source.id.clone();
-        self.access(source).await.map(Some).inspect_err(|problem| self.refused(&id, problem)).map_err(Error::Invalid)
+        self.access(source)
+            .await
+            .map(Some)
+            .inspect_err(|problem| self.refused(&id, problem.clone()))
+            .map_err(Error::Invalid)
     }
 
-    fn refused(&self, source: &SourceId, why: &str) {
+    fn refused(&self, source: &SourceId, why: Why) {
         let mut refusals = self.refusals.lock().unwrap_or_else(PoisonError::into_inner);
         let count = refusals.get(source).map_or(1, |earlier| earlier.count + 1);
-        refusals.insert(source.clone(), Refused { count, at: self.ports.clock.now(), why: why.into() });
+        refusals.insert(source.clone(), RefusedRequests { count, at: self.ports.clock.now(), why });
     }
 
     async fn receive(&self, access: &Access, mut event: Event, mut cursor: Option<String>) -> Result<Receipt, Error> {
@@ -63,7 +68,7 @@ impl Intake for Concierge {
         // The conflict may have been a change to the Source itself.
         retrying(|| async {
             let source = self.source(&access.source.id).await?.filter(|source| source.enabled);
-            let source = source.ok_or_else(|| Error::Unavailable("the Source was just disabled".into()))?;
+            let source = source.ok_or_else(|| Error::Unavailable(why::source_just_disabled()))?;
             self.take_in(&source, &event, cursor.as_ref()).await
         })
         .await
@@ -183,23 +188,23 @@ impl Concierge {
             if refusal == Some(gate::THREAD_MUTED) {
                 muting::tell(&mut draft, &mut followers.thread);
             }
-            if let Some(problem) = event.meta["problem"].as_str() {
+            if let Some(problem) = problem_in(&event.meta) {
                 // A program is at the other end, and shows nobody our answer.
-                let detail = format!("Source {} got a body that it cannot map: {problem}", source.id);
+                let detail = why::source_body_unmapped(&source.id, problem);
                 draft.raise(instance::unmapped_alert(&source.id), "unmapped", detail);
             }
             if refusal == Some(gate::FOLLOW_UP_LIMIT) {
                 let key = &trigger.thread_key;
-                let detail =
-                    format!("Pull request {key} has used up its follow-ups, and has another review or failed check.");
-                draft.raise(instance::follow_up_alert(key), "follow-up-limit", detail);
+
+                draft.raise(instance::follow_up_alert(key), "follow-up-limit", why::follow_ups_used_up(key));
             }
-            let why = refusal.map(|reason| format!(" ({reason})")).unwrap_or_default();
+            let detail =
+                refusal.map_or_else(|| Why::quote(&trigger.id), |reason| why::with_remark(&trigger.id, reason));
             let kind = match trigger.disposition {
                 Disposition::Stored => LogKind::TriggerStored,
                 Disposition::Filtered => LogKind::TriggerFiltered,
             };
-            draft.log_general(kind, format!("{}{why}", trigger.id));
+            draft.log_general(kind, detail);
             draft.write(Write::CheckSource { id: source.id.clone(), revision: source.revision });
             draft.write(Write::InsertTrigger(Box::new(trigger)));
         }

@@ -9,8 +9,10 @@ use concierge_ports::outbound::listener::Inbox;
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::trigger::Event;
+use concierge_ports::why::{self, Why};
 
 use crate::concierge::Concierge;
+use crate::text::scrub;
 
 struct Line<'a> {
     core: &'a Concierge,
@@ -19,31 +21,31 @@ struct Line<'a> {
 
 impl Line<'_> {
     /// As it is now, since a connection lasts for hours.
-    async fn source(&self) -> Result<Source, String> {
-        let source = self.core.source(self.id).await.map_err(|error| error.to_string())?;
-        source.filter(|source| source.enabled).ok_or_else(|| "the Source was just disabled".into())
+    async fn source(&self) -> Result<Source, Why> {
+        let source = self.core.source(self.id).await.map_err(|error| error.why())?;
+        source.filter(|source| source.enabled).ok_or_else(why::source_just_disabled)
     }
 
-    async fn poll(&self, problem: Option<String>) -> Result<(), String> {
+    async fn poll(&self, problem: Option<Why>) -> Result<(), Why> {
         {
             let mut disconnected_sources =
                 self.core.disconnected_sources.lock().unwrap_or_else(PoisonError::into_inner);
             disconnected_sources.remove(self.id);
             disconnected_sources.extend(problem.map(|problem| (self.id.clone(), problem)));
         }
-        self.core.poll(&self.source().await?).await.map_err(|error| error.to_string())
+        self.core.poll(&self.source().await?).await.map_err(|error| error.why())
     }
 }
 
 #[async_trait]
 impl Inbox for Line<'_> {
-    async fn connected(&self) -> Result<(), String> {
+    async fn connected(&self) -> Result<(), Why> {
         self.poll(None).await
     }
 
-    async fn receive(&self, event: Event) -> Result<(), String> {
+    async fn receive(&self, event: Event) -> Result<(), Why> {
         let access = self.core.access(self.source().await?).await?;
-        self.core.receive(&access, event, None).await.map(drop).map_err(|error| error.to_string())
+        self.core.receive(&access, event, None).await.map(drop).map_err(|error| error.why())
     }
 }
 
@@ -56,15 +58,15 @@ impl Concierge {
     }
 
     /// Lasts for one connection. An error holds no secret.
-    pub async fn listen(&self, source: &Source) -> Result<(), String> {
-        let listener = self.kind(&source.kind)?.listener().ok_or("this kind of Source does not listen")?;
+    pub async fn listen(&self, source: &Source) -> Result<(), Why> {
+        let listener = self.kind(&source.kind)?.listener().ok_or_else(why::source_does_not_listen)?;
         let (access, secrets) = (self.access(source.clone()).await?, self.named_secrets(source).await?);
         let outcome = listener.listen(&access, &secrets, &Line { core: self, id: &source.id }).await;
-        outcome.map_err(|why| self.draft().scrubbed(&why))
+        outcome.map_err(|why| scrub::reason_without_secrets(&self.secret_memory.recall(), &why))
     }
 
     /// Shows that in the Source's health, and polls for what the connection would have brought.
-    pub async fn cannot_listen(&self, id: &SourceId, why: &str) -> Result<(), String> {
-        Line { core: self, id }.poll(Some(format!("it has no connection: {why}"))).await
+    pub async fn cannot_listen(&self, id: &SourceId, why: &Why) -> Result<(), Why> {
+        Line { core: self, id }.poll(Some(why::source_disconnected(why))).await
     }
 }

@@ -9,6 +9,7 @@ use concierge_ports::records::source::{CommonConfig, Listed, Polling, Source};
 use concierge_ports::records::ticket::Subscription;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TriggerQuery;
+use concierge_ports::why::{self, Why};
 use serde_json::{Value, json};
 
 use crate::change::draft::Draft;
@@ -52,7 +53,8 @@ impl Concierge {
         }
         common.answer_in = common.answer_in.iter().map(|place| instance::place(place)).collect::<Result<_, _>>()?;
         let kind = self.kind(&new.kind).map_err(Error::Invalid)?;
-        let KindConfig { mut config, bot_id } = kind.configure(&new.flags).map_err(Error::Invalid)?;
+        let KindConfig { mut config, bot_id } =
+            kind.configure(&new.flags).map_err(|words| Error::Invalid(Why::quote(words)))?;
         common.policy.bots.extend(kind.implied_bots(&new.flags).into_iter().map(|id| Listed { id }));
         if let Some(Value::String(task)) = config.get_mut("task") {
             self.scrub([task]).await?;
@@ -84,7 +86,7 @@ impl Concierge {
             if let Some((theirs, other)) =
                 others.iter().find_map(|other| Some((self.endpoint(other).filter(overlaps)?, &other.id)))
             {
-                return Err(Error::Invalid(format!("endpoint {endpoint} clashes with {theirs} of Source {other}")));
+                return Err(Error::Invalid(why::endpoint_of_other_source(&endpoint, theirs, other)));
             }
         }
         Ok(source)
@@ -94,10 +96,7 @@ impl Concierge {
     pub async fn refuse_to_replace(&self, planned: &Source) -> Result<(), Error> {
         let id = &planned.id;
         match self.source(id).await?.and_then(|old| replacement::objection(&old, planned)) {
-            Some(why) => Err(Error::Invalid(format!(
-                "there is a Source {id} already, and {why}. `concierge source show {id}` has its settings. Pass \
-                 --replace to replace it"
-            ))),
+            Some(why) => Err(Error::Invalid(why::source_exists(id, why))),
             None => Ok(()),
         }
     }
@@ -137,7 +136,7 @@ impl Concierge {
         let polling = Some(source.polling.clone());
         draft.write(Write::MoveSource { id: source.id.clone(), cursor: None, health: None, polling });
         clear_alerts(&mut draft, &source.id);
-        draft.log_general(event, format!("{}:{}", source.kind, source.id));
+        draft.log_general(event, Why::quote(format!("{}:{}", source.kind, source.id)));
         self.commit(draft).await
     }
 
@@ -150,7 +149,7 @@ impl Concierge {
             let cancelled = self.cancel_waiting(&mut draft, &source).await?;
             draft.write(Write::RemoveSource { id: id.clone(), prefix: source.prefix() });
             clear_alerts(&mut draft, id);
-            draft.log_general(LogKind::SourceRemoved, id.as_str());
+            draft.log_general(LogKind::SourceRemoved, Why::quote(id));
             self.commit(draft).await.map(|()| cancelled)
         })
         .await
@@ -174,7 +173,7 @@ impl Concierge {
             source: view::source(&shown::source(&secrets, source.clone())),
             subscriptions: followed.map(following).collect(),
             triggers: triggers.into_iter().map(|trigger| shown::trigger(&secrets, trigger)).collect(),
-            problem: self.access(source).await.err(),
+            problem: self.access(source).await.err().map(|why| why.english()),
         })
     }
 

@@ -5,8 +5,8 @@ use concierge_ports::outbound::notifier::{Bulletin, News, Recipient};
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::destination::{Destination, DestinationKind, Occasion};
 use concierge_ports::records::ids::SourceId;
-use concierge_ports::records::settings::Language;
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -49,7 +49,7 @@ impl Concierge {
         {
             return Ok(Recipient { kind, url: url.into(), secret: None });
         }
-        let listed = self.listed_destination(channel).ok_or(SendFailure::Gone("it is no longer in `notify`".into()))?;
+        let listed = self.listed_destination(channel).ok_or_else(|| SendFailure::Gone(why::destination_removed()))?;
         let secret = match &listed.secret {
             Some(place) => Some(secrets.at(place).await.map_err(SendFailure::Rejected)?),
             None => None,
@@ -94,7 +94,8 @@ impl Concierge {
             let id = &message.ticket_id;
             let ticket = self.store().ticket(id).await?;
             let said = ticket.as_ref().and_then(|ticket| bulletin::said(ticket, message));
-            let said = self.for_outside(&screen, id, &said.unwrap_or_default()).await?;
+            let said = said.unwrap_or_default().words(bulletin::locale(&self.settings, message));
+            let said = self.for_outside(&screen, id, &said).await?;
             let message = self.notification_for_outside(&screen, message).await?;
             items.push(bulletin::news(&self.settings, message, ticket.as_ref(), said));
         }
@@ -134,10 +135,7 @@ impl Concierge {
 
     /// Sends past the queue, and stores nothing.
     pub async fn test_destinations(&self) -> Result<Vec<TestedDestination>, Error> {
-        let [heading, title] = match self.settings.language {
-            Language::Zh => ["测试", "Concierge 可以把消息发到这里"],
-            Language::En | Language::Auto => ["Test", "Concierge can reach you here"],
-        };
+        let locale = self.settings.language.locale().unwrap_or_default();
         let mut tested = Vec::new();
         for destination in self.settings.notify.iter().map(news::channel) {
             let news = News {
@@ -145,13 +143,13 @@ impl Concierge {
                 event: Occasion::Done,
                 id: String::new(),
                 why: "test".into(),
-                heading: heading.into(),
-                title: title.into(),
+                heading: why::heading_test().words(locale),
+                title: why::test_notification().words(locale),
                 text: String::new(),
                 url: bulletin::link(&self.settings, ""),
             };
             let outcome = self.send_bulletin(&destination, vec![news]).await;
-            let answer = self.scrubbed(outcome.as_deref().unwrap_or_else(|failure| failure.why())).await?;
+            let answer = self.scrubbed(&outcome.clone().unwrap_or_else(|failure| failure.why().english())).await?;
             tested.push(TestedDestination { destination, ok: outcome.is_ok(), answer: text::summarize(&answer, 500) });
         }
         Ok(tested)

@@ -4,7 +4,8 @@ use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::SourcesQuery;
 use concierge_ports::inbound::views::sources::{
-    ChannelSurvey, DecisionLine, DroppedLine, IntakeCounts, PolicyLine, SourceLine, SourcesOverview, TriggerLine,
+    ChannelSurvey, DecisionLine, DroppedLine, HealthView, IntakeCounts, PolicyLine, SourceLine, SourcesOverview,
+    TriggerLine,
 };
 use concierge_ports::records::assessment::Decision;
 use concierge_ports::records::channel::{Outbound, OutboundState};
@@ -12,6 +13,7 @@ use concierge_ports::records::installation::Tally;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::trigger::Trigger;
 use concierge_ports::store::traits::TriggerQuery;
+use concierge_ports::why::Why;
 
 use crate::concierge::Concierge;
 use crate::sources::shown;
@@ -24,8 +26,11 @@ impl Concierge {
         let query = TriggerQuery::Of { source: survey.source, disposition: survey.disposition };
         let (policy, secrets) = (self.policy().await?, self.known_secrets().await?);
         let in_state = async |state| store.outbounds(Some(state), limit).await;
-        let dropped =
-            |message: Outbound| DroppedLine { id: message.id, ticket: message.ticket_id, reason: message.reason };
+        let dropped = |message: Outbound| DroppedLine {
+            id: message.id,
+            ticket: message.ticket_id,
+            reason: message.reason.as_ref().map(Why::english),
+        };
         let shortened = |message| {
             let message = shown::outbound(&secrets, message);
             Outbound { text: text::summarize(&message.text, 120), ..message }
@@ -59,7 +64,7 @@ impl Concierge {
 }
 
 fn source_line(Source { id, kind, enabled, cursor, health, token_fingerprint, .. }: Source) -> SourceLine {
-    SourceLine { id, kind, enabled, cursor, health, token: token_fingerprint }
+    SourceLine { id, kind, enabled, cursor, health: health.map(HealthView::english), token: token_fingerprint }
 }
 
 fn trigger_line(trigger: &Trigger) -> TriggerLine {
@@ -77,5 +82,6 @@ fn trigger_line(trigger: &Trigger) -> TriggerLine {
 }
 
 fn decision_line(Decision { trigger_id, state, verdict, reason, policy_revision, .. }: Decision) -> DecisionLine {
+    let reason = reason.as_ref().map(Why::english);
     DecisionLine { trigger: trigger_id, state, verdict, reason, policy_revision, gate: "inferred" }
 }

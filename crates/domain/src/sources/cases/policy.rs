@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::assessment::Policy;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::store::change::Write;
+use concierge_ports::why::{self, Why};
 
 use crate::concierge::{Concierge, retrying};
 use crate::limits;
@@ -22,8 +23,8 @@ impl Concierge {
 
     /// The same text again makes no new revision.
     pub async fn set_policy(&self, text: &str, origin: &str) -> Result<Policy, Error> {
-        limits::required_text("the policy's text", text)?;
-        limits::at_most("the policy", text, limits::POLICY_CHARS)?;
+        limits::required_text(why::policy_text(), text)?;
+        limits::at_most(why::policy_name(), text, limits::POLICY_CHARS)?;
         let text = self.scrubbed(text).await?;
         let text = text.as_str();
         retrying(|| async {
@@ -37,7 +38,7 @@ impl Concierge {
                     created_at: draft.now,
                 };
                 draft.write(Write::InsertPolicy(policy.clone()));
-                draft.log_general(LogKind::PolicySaved, policy.revision.to_string());
+                draft.log_general(LogKind::PolicySaved, Why::quote(policy.revision));
             }
             self.commit(draft).await.map(|()| policy)
         })

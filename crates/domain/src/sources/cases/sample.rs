@@ -5,6 +5,7 @@ use concierge_ports::records::ids::{SourceId, TicketId};
 use concierge_ports::records::source::Access;
 use concierge_ports::records::ticket::Status;
 use concierge_ports::store::change::Write;
+use concierge_ports::why::Why;
 use serde::Serialize;
 
 use crate::concierge::Concierge;
@@ -34,7 +35,7 @@ impl Concierge {
         headers: &[(String, String)],
     ) -> Result<Vec<Prospect>, Error> {
         let source = self.source(id).await?.ok_or_else(|| instance::unknown(id))?;
-        let events = self.kind(&source.kind).and_then(|kind| kind.sample(&source, body, headers));
+        let events = self.kind(&source.kind).and_then(|kind| kind.sample(&source, body, headers).map_err(Why::quote));
         let access = Access { secret: self.secret(&source).await.ok().flatten(), source };
         let mut prospects = Vec::new();
         for mut event in events.map_err(Error::Invalid)? {

@@ -7,6 +7,7 @@ use concierge_ports::outbound::conversation::STATUS_PREFIX;
 use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why;
 
 use crate::concierge::Concierge;
 use crate::concierge::agenda::{Agenda, Job, Work};
@@ -87,12 +88,12 @@ impl Concierge {
         let kind = self.kind(&source.kind).ok().and_then(|kind| Some((kind, kind.conversation()?)));
         let to = ticket.state.reply_to.as_ref().filter(|to| self.is_in_scope(source, &to.address));
         let (Some((kind, conversation)), Some(to), Ok(access)) = (kind, to, self.access(source.clone()).await) else {
-            return Ok(Err(SendFailure::Rejected("the Source cannot be used for it".into())));
+            return Ok(Err(SendFailure::Rejected(why::status_has_no_source())));
         };
         match self.barred_place(kind, &access, &to.address).await? {
             Ok(None) => {}
             // The operator hears of it with the Ticket's question or its ending.
-            Ok(Some(_)) => return Ok(Err(SendFailure::Rejected("we may not answer there".into()))),
+            Ok(Some(_)) => return Ok(Err(SendFailure::Rejected(why::place_is_barred()))),
             Err(failure) => return Ok(Err(failure)),
         }
         if shown.posted.is_none() {

@@ -162,7 +162,7 @@ impl Concierge {
     /// For a Ticket that has none yet, or why there is none. A Harness that names no default is left to use it.
     async fn first_model(&self, configured: Option<&String>) -> Result<Result<Option<String>, String>, Error> {
         match configured {
-            Some(written) => Ok(self.configured_model(written).await?.map(Some)),
+            Some(written) => Ok(self.configured_model(written).await?.map(Some).map_err(|why| why.english())),
             None => Ok(Ok(self.default_model().await.ok())),
         }
     }

@@ -62,7 +62,7 @@ impl Concierge {
             && steps::stage(ticket).is_none()
             && let Some(site) = self.clone_site(ticket)?
         {
-            let unreadable = |error| Error::Unavailable(format!("your clone cannot be read: {error}"));
+            let unreadable = |error| Error::Unavailable(format!("your clone cannot be read: {error}").into());
             findings.undeliverable = self.ports.repositories.undeliverable(site).await.map_err(unreadable)?;
             findings.work_tree = Some(self.ports.repositories.work_tree(site).await.map_err(unreadable)?);
         }

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::records::ids::{ScheduleId, SessionId, TicketId};
 use crate::records::ticket::Status;
 use crate::records::time::Timestamp;
+use crate::why::{InEnglish, Why};
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -16,7 +17,8 @@ pub struct ScheduleView {
     pub project: Option<String>,
     pub model: Option<String>,
     pub enabled: bool,
-    pub stopped_because: Option<String>,
+    #[serde(serialize_with = "serde_with::As::<Option<InEnglish>>::serialize")]
+    pub stopped_because: Option<Why>,
     /// Its next three times. The first may have passed, and is then being caught up.
     pub next: Vec<String>,
     pub next_at: Option<Timestamp>,

@@ -6,9 +6,10 @@ use serde_json::Value;
 use crate::records::assessment::{DecisionState, Verdict};
 use crate::records::channel::Outbound;
 use crate::records::ids::{OutboundId, SourceId, ThreadKey, TicketId, TriggerId};
-use crate::records::source::Health;
+use crate::records::source::{Health, HealthState};
 use crate::records::time::Timestamp;
 use crate::records::trigger::{Addressed, Disposition, Trigger};
+use crate::why::Why;
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,9 +23,29 @@ pub struct SourceView {
     pub bot_id: Option<String>,
     pub token_fingerprint: Option<String>,
     pub cursor: Option<String>,
-    pub health: Option<Health>,
+    pub health: Option<HealthView>,
     pub health_at: Option<Timestamp>,
     pub updated_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
+#[ts(rename = "Health")]
+pub struct HealthView {
+    pub state: HealthState,
+    pub detail: String,
+    pub at: Timestamp,
+    /// Failed rounds in a row.
+    pub failures: u32,
+}
+
+impl HealthView {
+    pub fn new(Health { state, detail, at, failures }: Health, words: impl FnOnce(&Why) -> String) -> Self {
+        Self { state, detail: words(&detail), at, failures }
+    }
+
+    pub fn english(health: Health) -> Self {
+        Self::new(health, Why::english)
+    }
 }
 
 /// `concierge source show`.
@@ -74,7 +95,7 @@ pub struct SourceLine {
     pub kind: String,
     pub enabled: bool,
     pub cursor: Option<String>,
-    pub health: Option<Health>,
+    pub health: Option<HealthView>,
     /// The fingerprint.
     pub token: Option<String>,
 }

@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 
 use crate::records::time::Timestamp;
 use crate::store::error::{StoreError, StoreResult};
+use crate::why::Why;
 
 pub use cells::{Column, IntoValue, Role, ToRow, Value, insert_sql, update_sql};
 pub use format::NewerFormat;
@@ -80,6 +81,12 @@ impl Row {
 
     pub fn json<T: DeserializeOwned>(&mut self) -> StoreResult<T> {
         serde_json::from_str(&self.get::<String>()?).map_err(damaged)
+    }
+
+    /// A reason has two columns: its English text, and then its coded value.
+    pub fn why(&mut self) -> StoreResult<Option<Why>> {
+        let (text, coded): (Option<String>, Option<String>) = self.get()?;
+        Ok(text.map(|text| Why::from_columns(text, coded.as_deref())))
     }
 
     /// For the JavaScript plugin's columns, where damaged JSON reads as empty.

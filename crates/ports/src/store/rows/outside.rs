@@ -8,6 +8,7 @@ use crate::records::installation::Tally;
 use crate::records::source::Source;
 use crate::records::trigger::{Disposition, Thread, Trigger};
 use crate::store::error::StoreResult;
+use crate::why::Why;
 
 record!(Source in "source",
     "id, revision, kind, enabled, config, bot_id, token_fingerprint, since, updated_at, cursor,
@@ -97,7 +98,7 @@ impl ToRow for Thread {
 
 record!(Outbound in "channel_message",
     "id, revision, ticket_id, channel, thread, address, text, state, attempts, next_at, reason,
-     created_at, updated_at, dismissed");
+     coded_reason, created_at, updated_at, dismissed");
 impl FromRow for Outbound {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
         Ok(Self {
@@ -111,7 +112,7 @@ impl FromRow for Outbound {
             state: row.code()?,
             attempts: row.get()?,
             next_at: row.get()?,
-            reason: row.get()?,
+            reason: row.why()?,
             created_at: row.get()?,
             updated_at: row.get()?,
             dismissed: row.get()?,
@@ -132,7 +133,8 @@ impl ToRow for Outbound {
             Column::changing("state", code(self.state)),
             Column::changing("attempts", self.attempts),
             Column::changing("next_at", self.next_at),
-            Column::changing("reason", self.reason.as_ref()),
+            Column::changing("reason", self.reason.as_ref().map(Why::english)),
+            Column::changing("coded_reason", self.reason.as_ref().and_then(Why::to_coded)),
             Column::fixed("created_at", self.created_at),
             Column::changing("updated_at", self.updated_at),
             Column::changing("dismissed", self.dismissed),
@@ -141,8 +143,8 @@ impl ToRow for Outbound {
 }
 
 record!(Decision in "semantic_decision",
-    "id, revision, trigger_id, source, thread_key, state, verdict, reason, policy_rev, context,
-     background, deferrals, next_at, created_at, updated_at");
+    "id, revision, trigger_id, source, thread_key, state, verdict, reason, coded_reason, policy_rev,
+     context, background, deferrals, next_at, created_at, updated_at");
 impl FromRow for Decision {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
         Ok(Self {
@@ -153,7 +155,7 @@ impl FromRow for Decision {
             thread_key: row.get()?,
             state: row.code()?,
             verdict: row.maybe_code()?,
-            reason: row.get()?,
+            reason: row.why()?,
             policy_revision: row.get()?,
             context: row.lenient_json()?,
             background: row.json()?,
@@ -175,7 +177,8 @@ impl ToRow for Decision {
             Column::fixed("thread_key", &self.thread_key),
             Column::changing("state", code(self.state)),
             Column::changing("verdict", self.verdict.map(code)),
-            Column::changing("reason", self.reason.as_ref()),
+            Column::changing("reason", self.reason.as_ref().map(Why::english)),
+            Column::changing("coded_reason", self.reason.as_ref().and_then(Why::to_coded)),
             Column::changing("policy_rev", self.policy_revision),
             Column::changing("context", json(&self.context)?),
             Column::changing("background", json(&self.background)?),

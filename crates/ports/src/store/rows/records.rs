@@ -12,6 +12,7 @@ use crate::records::tokens::{Spending, Tokens};
 use crate::store::board::TicketClass;
 use crate::store::effect::Effect;
 use crate::store::error::StoreResult;
+use crate::why::Why;
 
 record!(Ticket in "ticket",
     "id, revision, title, thread_key, router_session, intent, origin, source_origin, leads,
@@ -173,10 +174,10 @@ impl FromRow for Edge {
 }
 
 record!(LogEntry in "route_log",
-    "at, kind, ticket_id, detail");
+    "at, kind, ticket_id, detail, coded_detail");
 impl FromRow for LogEntry {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
-        Ok(Self { at: row.get()?, kind: row.get()?, ticket_id: row.get()?, detail: row.get()? })
+        Ok(Self { at: row.get()?, kind: row.get()?, ticket_id: row.get()?, detail: row.why()? })
     }
 }
 
@@ -186,7 +187,8 @@ impl ToRow for LogEntry {
             Column::fixed("at", self.at),
             Column::fixed("kind", &self.kind),
             Column::fixed("ticket_id", self.ticket_id.as_ref()),
-            Column::fixed("detail", self.detail.as_ref()),
+            Column::fixed("detail", self.detail.as_ref().map(Why::english)),
+            Column::fixed("coded_detail", self.detail.as_ref().and_then(Why::to_coded)),
         ])
     }
 }
@@ -313,10 +315,10 @@ impl ToRow for Host {
 }
 
 record!(Alert in "alert",
-    "id, why, detail, raised_at");
+    "id, why, detail, coded_detail, raised_at");
 impl FromRow for Alert {
     fn from_row(row: &mut Row) -> StoreResult<Self> {
-        Ok(Self { id: row.get()?, why: row.get()?, detail: row.get()?, raised_at: row.get()? })
+        Ok(Self { id: row.get()?, why: row.get()?, detail: row.why()?.unwrap_or_default(), raised_at: row.get()? })
     }
 }
 

@@ -4,9 +4,9 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::inbound::views::panel::paging::Paging;
+use crate::inbound::views::sources::HealthView;
 use crate::records::assessment::{DecisionState, Verdict};
 use crate::records::ids::{OutboundId, SourceId, TicketId, TriggerId};
-use crate::records::source::Health;
 use crate::records::time::Timestamp;
 use crate::records::trigger::Disposition;
 
@@ -16,7 +16,7 @@ pub struct SourceRow {
     pub kind: String,
     pub enabled: bool,
     pub cursor: Option<String>,
-    pub health: Option<Health>,
+    pub health: Option<HealthView>,
     /// The fingerprint.
     pub token: Option<String>,
     pub recent: Vec<TriggerRow>,
