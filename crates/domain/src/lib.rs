@@ -44,6 +44,6 @@ pub use results::words as result_words;
 pub use router::cases::find::{TicketFilter, awaitable};
 pub use sources::cases::manage::NewSource;
 pub use sources::cases::notify::TestedDestination;
-pub use sources::cases::sample::Prospect;
+pub use sources::cases::sample::EventPreview;
 pub use sources::instance::UPGRADED;
 pub use ticket::grants::parse as parse_grant;

@@ -10,10 +10,11 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::time::Timestamp;
 use sha2::{Digest, Sha256};
 
-/// Each is a Change of its own, so that no other commit waits long behind a large file.
+/// Each piece is committed in a Change of its own, so that no other commit waits long behind a large file.
 pub const PIECE_BYTES: usize = 4_000_000;
 const HOUR_MS: i64 = 3_600_000;
-/// From the start of its hour. By then, an ask that stored it is over, on any host's clock.
+/// How long content is safe from `gc`, counted from the start of the hour in its key. By then, the ask that stored it
+/// is over on any host's clock.
 pub const IN_USE: Duration = Duration::from_hours(3);
 
 pub fn key(content: &[u8], now: Timestamp) -> TicketId {

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::text;
 
-/// File systems take 255, and a number may yet be added.
+/// The longest part of a path. File systems take 255 bytes, and a number may be added to make the name unique.
 const PART_BYTES: usize = 200;
 const ENDING_BYTES: usize = 20;
 
@@ -16,11 +16,11 @@ pub fn plain(path: &str) -> String {
 }
 
 fn plain_part(part: &str) -> String {
-    // With the marks that change the direction of writing.
+    // Characters that a file system refuses, and the marks that change the direction of writing.
     static ODD: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(r#"[\p{Cc}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}\p{Zl}\p{Zp}<>:"\\|?*]"#)
     });
-    // Windows takes the first for devices, and git the others for its own.
+    // Names that Windows takes for devices, or git for its own files.
     static RESERVED: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"(?i-u)^(?:(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|\.git(?:ignore)?$)"));
     let part = ODD.replace_all(part, "_");

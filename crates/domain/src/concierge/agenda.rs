@@ -34,7 +34,8 @@ pub struct Job {
 }
 
 impl Job {
-    /// Whether to let it finish even if it is no longer listed, since its receiver may see it twice otherwise.
+    /// Whether the job must finish even if it is no longer listed, since its receiver could get the message twice
+    /// otherwise.
     pub fn must_finish(&self) -> bool {
         matches!(self.work, Work::Post(_) | Work::Bulletin(_) | Work::Status(_))
     }

@@ -51,9 +51,10 @@ impl Concierge {
 
     /// Shows the operator each enabled Source that cannot be used.
     pub(crate) async fn check_sources(&self, draft: &mut Draft<'_>) -> Result<(), Error> {
-        // From here on, each Draft knows them.
+        // Reading the secrets now lets every later Draft scrub them.
         self.known_secrets().await?;
-        // Hosts have files of their own, and would otherwise raise and clear one alert in turn.
+        // Only the leader checks, since hosts have secret files of their own and would raise and clear one alert in
+        // turn.
         if !self.leads().await? {
             return Ok(());
         }

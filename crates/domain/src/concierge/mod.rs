@@ -45,7 +45,7 @@ use crate::concierge::secrets::SecretMemory;
 use crate::ticket::allowance::GlobalState;
 use crate::ticket::{cost, lifecycle};
 
-/// Each round of a race has a winner, so this is how many callers can want one row at once.
+/// How often a use case is retried after a conflict. One caller wins each time, so this many can want one row at once.
 const ATTEMPTS: u32 = 500;
 
 #[derive(Clone)]
@@ -82,7 +82,7 @@ pub struct Concierge {
     pub(crate) ports: Ports,
     pub(crate) settings: Settings,
     pub(crate) secret_memory: SecretMemory,
-    /// Anyone can cause these, so they must cost no write.
+    /// Kept in memory, since anyone can cause a refusal and it must cost no write.
     pub(crate) refusals: Mutex<BTreeMap<SourceId, RefusedRequests>>,
     /// Why each Source that listens has no connection.
     pub(crate) disconnected_sources: Mutex<BTreeMap<SourceId, Why>>,

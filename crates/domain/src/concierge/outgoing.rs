@@ -25,7 +25,8 @@ impl Concierge {
         Ok(screen)
     }
 
-    /// The same with the files in the Ticket's clone, since the operator's may have changed after they were copied.
+    /// As `screen`, with the `copy` files in the Ticket's clone too, since the operator's may have changed after they
+    /// were copied.
     pub(crate) async fn screen_for(&self, id: &TicketId) -> Result<Screen, Error> {
         let mut screen = self.screen().await?;
         if !id.as_str().is_empty() {
@@ -36,7 +37,8 @@ impl Concierge {
         Ok(screen)
     }
 
-    /// For what a Ticket's worker or reviewer hands in. The operator is alerted if the Ticket's words can leave.
+    /// Blanks secrets in what a Ticket's worker or reviewer hands in. The operator is alerted if those words can leave
+    /// this machine.
     pub(crate) async fn screen_words<'a>(
         &self,
         id: &TicketId,
@@ -68,11 +70,11 @@ impl Concierge {
         let mut text = text.to_owned();
         // A text with no Ticket is one of our own alerts or questions.
         for kind in screen.blank(&mut text).iter().filter(|_| !id.as_str().is_empty()) {
-            let tell = |draft: &mut Draft| {
+            let raise = |draft: &mut Draft| {
                 leak::log_blanked(draft, id, kind);
                 leak::raise_blanked(draft, id, kind);
             };
-            self.tell_once(&leak::blanked_alert(id, kind), tell).await?;
+            self.alert_once(&leak::blanked_alert(id, kind), raise).await?;
         }
         let of_hosts = self.store().hosts().await?.into_iter().flat_map(|host| host.state.local_paths);
         let paths: Vec<_> = of_hosts.chain(self.settings.local_paths.iter().cloned()).collect();
@@ -81,14 +83,15 @@ impl Concierge {
         Ok(scrub::paths(directory.trim_end_matches(['/', '\\']), &paths, &text))
     }
 
-    /// Each attempt to send finds the secret again, and must not bring back an alert that was dismissed.
-    pub(crate) async fn tell_once(&self, alert: &str, tell: impl FnOnce(&mut Draft)) -> Result<(), Error> {
+    /// Raises the alert only the first time. Each attempt to send finds the secret again, and must not bring back an
+    /// alert that was dismissed.
+    pub(crate) async fn alert_once(&self, alert: &str, raise: impl FnOnce(&mut Draft)) -> Result<(), Error> {
         let key = format!("told:{alert}");
         if self.store().remembered(&key).await?.is_some() {
             return Ok(());
         }
         let mut draft = self.draft();
-        tell(&mut draft);
+        raise(&mut draft);
         draft.remember(key, draft.now.0.to_string());
         self.commit(draft).await
     }

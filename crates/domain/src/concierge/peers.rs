@@ -26,7 +26,7 @@ pub fn own_projects(settings: &Settings) -> ProjectNames {
     settings.projects.iter().map(|(name, project)| (name.clone(), project.github.clone())).collect()
 }
 
-/// Of every host, also a dead one, since Tickets on its projects can only wait for it.
+/// The projects of every host. A dead host counts, since Tickets on its projects can only wait for it.
 pub fn all_projects(settings: &Settings, hosts: &[Host]) -> ProjectNames {
     let others = hosts.iter().filter(|host| host.id != settings.host).flat_map(|host| host.state.projects.clone());
     others.chain(own_projects(settings)).collect()
@@ -49,8 +49,9 @@ impl Concierge {
         Ok(all_projects(&self.settings, &self.store().hosts().await?))
     }
 
-    /// For a name by which nothing was found. Before that, it may be of a project that has left the config.
-    pub(crate) async fn doubt_project(&self, name: Option<&String>) -> Result<(), Error> {
+    /// Fails if no host has that project. Call it only when a search found nothing, since old Tickets may be on a
+    /// project that has left the config.
+    pub(crate) async fn require_known_project(&self, name: Option<&String>) -> Result<(), Error> {
         let Some(name) = name else { return Ok(()) };
         let known: Vec<_> = self.projects().await?.into_keys().collect();
         if known.contains(name) {

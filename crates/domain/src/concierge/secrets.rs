@@ -64,7 +64,7 @@ impl Concierge {
         places
     }
 
-    /// Those that a Source has besides its token.
+    /// Reads the secrets that a Source has besides its token.
     pub(crate) async fn named_secrets(&self, source: &Source) -> Result<BTreeMap<&'static str, SecretString>, Why> {
         let mut secrets = BTreeMap::new();
         for (name, place) in self.further_secrets(source) {
@@ -78,7 +78,7 @@ impl Concierge {
         self.known_secrets_after(None).await
     }
 
-    /// The same for a caller that has just read the secret of one Source.
+    /// As `known_secrets`, for a caller that has just read the secret of one Source.
     pub(crate) async fn known_secrets_after(&self, read: Option<&Access>) -> Result<Arc<KnownSecrets>, Error> {
         let memory = &self.secret_memory;
         if let Some(url) = &self.settings.notify_url {

@@ -30,13 +30,14 @@ impl Concierge {
         Ok((total, cost::of_total(&self.settings, total, &self.usage_on(day).await?)))
     }
 
-    /// Each token counts once, under the Ticket that spent it, though a reopened Ticket's own view has its line's.
+    /// Each token counts once, under the Ticket that spent it. A reopened Ticket's own view also includes its
+    /// predecessors' tokens.
     pub async fn costs(&self, CostQuery { by, since, until, project, limit }: CostQuery) -> Result<CostReport, Error> {
         let [from, until] = days::span(&*self.ports.clock, since.as_deref(), until.as_deref())?;
         let query =
             SpendingQuery { from, until, project: project.clone(), tickets: None, by_ticket: by == CostsBy::Ticket };
         let rows = self.store().spending(query).await?;
-        self.doubt_project(project.as_ref().filter(|_| rows.is_empty())).await?;
+        self.require_known_project(project.as_ref().filter(|_| rows.is_empty())).await?;
         let mut lines = lines::grouped(&self.settings, &*self.ports.clock, &rows, by);
         let limit = limit.unwrap_or(USUAL_LINES);
         let more = lines.len().saturating_sub(limit);

@@ -11,15 +11,15 @@ use concierge_ports::records::tokens::{Spending, Tokens};
 
 use crate::ticket::cost;
 
-/// For a Router, of each kind: a week of days.
-const LINES_TOLD: usize = 7;
+/// How many lines a Router gets for each grouping. Seven lines are a week of days.
+const LINES_FOR_ROUTER: usize = 7;
 
 pub fn total<'a>(settings: &Settings, rows: impl IntoIterator<Item = &'a Spending>) -> CostLine {
     let usage = cost::by_model(rows);
     CostLine { name: None, title: None, tokens: usage.values().copied().sum(), cost: cost::of(settings, &usage) }
 }
 
-/// Days with the latest first, and the others with the dearest first.
+/// Groups the rows. Days are sorted with the latest first, and other groups with the most expensive first.
 pub fn grouped(settings: &Settings, clock: &dyn Clock, rows: &[Spending], by: CostsBy) -> Vec<CostLine> {
     let mut groups = BTreeMap::<String, Vec<_>>::new();
     for row in rows {
@@ -50,12 +50,12 @@ pub fn in_words(tokens: Tokens, cost: Option<&Cost>) -> Option<String> {
 pub fn for_router(settings: &Settings, clock: &dyn Clock, rows: &[Spending]) -> Option<Spent> {
     let told = |by| {
         let lines = grouped(settings, clock, rows, by);
-        let more = lines.len().checked_sub(LINES_TOLD).filter(|more| *more > 0);
+        let more = lines.len().checked_sub(LINES_FOR_ROUTER).filter(|more| *more > 0);
         let line = |CostLine { name, tokens, cost, .. }| {
             Some((name.unwrap_or("(none)".into()), in_words(tokens, cost.as_ref())?.into()))
         };
         let rest = more.map(|more| ("(not shown)".into(), format!("{more} more, which the total includes").into()));
-        lines.into_iter().take(LINES_TOLD).filter_map(line).chain(rest).collect()
+        lines.into_iter().take(LINES_FOR_ROUTER).filter_map(line).chain(rest).collect()
     };
     let CostLine { tokens, cost, .. } = total(settings, rows);
     Some(Spent {

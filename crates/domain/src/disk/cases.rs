@@ -16,7 +16,7 @@ use crate::disk::shortage::{self, Shortage};
 use crate::ticket::holds;
 
 /// Nothing tells us when space is freed.
-const LOOK_AGAIN: Duration = Duration::from_secs(5);
+const RECHECK_INTERVAL: Duration = Duration::from_secs(5);
 
 impl Concierge {
     pub(crate) async fn disk_shortage(&self) -> Option<Shortage> {
@@ -41,7 +41,8 @@ impl Concierge {
         Ok(alerts)
     }
 
-    /// Returns when to look again.
+    /// Releases the Tickets that waited for disk space, if there is enough now. Otherwise it returns when to check
+    /// again.
     pub(crate) async fn end_disk_waits(&self) -> Result<Option<Timestamp>, Error> {
         let mut held = self.store().tickets(TicketQuery::Holding(Hold::Disk), u32::MAX).await?;
         // A host without the project could not have held the Ticket, and its free space is of no use to it.
@@ -53,7 +54,7 @@ impl Concierge {
         }
         let mut draft = self.draft();
         if self.disk_shortage().await.is_some() {
-            return Ok(Some(draft.now + LOOK_AGAIN));
+            return Ok(Some(draft.now + RECHECK_INTERVAL));
         }
         for ticket in &mut held {
             holds::lift(&mut draft, ticket, Hold::Disk);

@@ -10,9 +10,9 @@ use crate::change::draft::Draft;
 use crate::ticket::holds;
 
 const MEGABYTE: u64 = 1_000_000;
-/// On a small disk, a tenth of it is enough.
+/// The free space that new clones need. On a small disk, a tenth of its size is enough.
 const ENOUGH: u64 = 1000 * MEGABYTE;
-/// The cause of the alert.
+/// The code of the alert that a disk is low or full.
 pub const DISK: &str = "disk";
 
 #[derive(Clone, Copy)]

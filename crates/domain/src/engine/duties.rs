@@ -120,11 +120,11 @@ impl Concierge {
                 Ok(Agenda::default())
             }
             Share::Poll => self.due_polls().await,
-            Share::HourlyTurns => retrying(|| self.give_hourly_turns()).await,
+            Share::HourlyTurns => retrying(|| self.release_hourly_holds()).await,
             Share::Assess => self.due_assessments().await,
             Share::Post => self.due_deliveries().await,
             Share::Statuses => self.due_statuses().await,
-            Share::Schedules => retrying(|| self.keep_schedules()).await.map(until),
+            Share::Schedules => retrying(|| self.run_due_schedule()).await.map(until),
         }
     }
 

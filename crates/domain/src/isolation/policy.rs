@@ -15,7 +15,7 @@ pub struct Facts<'a> {
     pub settings: &'a Settings,
     pub project: Option<&'a Project>,
     pub is_outside: bool,
-    /// The operator's own command on the operator's own code. It shows which hosts the project needs.
+    /// Whether this is the operator's `setup` on the project's own base. That run shows which hosts the project needs.
     pub is_setup_on_base: bool,
     pub needs_full_isolation: bool,
     pub directory: String,

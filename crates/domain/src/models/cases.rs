@@ -14,7 +14,7 @@ use crate::concierge::Concierge;
 use crate::models::catalogue::Catalogue;
 use crate::ticket::model;
 
-/// Of the stored list, and of the alert about the config.
+/// The key of a host's stored list of models, which is also the id of its alert about an unknown model.
 fn key(host: &HostId) -> String {
     format!("models:{host}")
 }
@@ -30,7 +30,8 @@ impl Concierge {
         Ok(Catalogue(stored.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()))
     }
 
-    /// Asks the Harness if that can be reached, and shows the operator what the config names in vain.
+    /// Fetches the models from the Harness if that can be reached, and raises an alert if the config names one that it
+    /// lacks.
     pub(crate) async fn fresh_catalogue(&self) -> Result<Catalogue, Error> {
         let Settings { host, prices, .. } = &self.settings;
         let (offered, stored) = (self.ports.model.offered().await.unwrap_or_default(), self.catalogue_of(host).await?);
@@ -53,7 +54,7 @@ impl Concierge {
         self.commit(draft).await.map(|()| fresh)
     }
 
-    /// This host's first.
+    /// The models of all hosts, with this host's first.
     async fn catalogue_of_all(&self) -> Result<Catalogue, Error> {
         let (mut all, hosts) = (self.fresh_catalogue().await?, self.store().hosts().await?);
         for host in hosts.iter().filter(|host| host.id != self.settings.host && !host.state.is_forgotten) {
@@ -88,7 +89,8 @@ impl Concierge {
         }
     }
 
-    /// What the Ticket would get if it had none. A name that the config has wrong stays as it was written.
+    /// The model that the Ticket would get if it had none of its own. A name that the config has wrong stays as it was
+    /// written.
     pub(crate) async fn model_by_default(&self, ticket: &Ticket) -> Result<String, Error> {
         match model::configured(&self.settings, ticket) {
             Some(written) => Ok(self.configured_model(written).await?.unwrap_or_else(|_| written.clone())),

@@ -6,12 +6,13 @@ use concierge_ports::why::{self, Why};
 
 use crate::text;
 
-/// Each stands for the model with the lowest price.
+/// Each of these words stands for the model with the lowest price.
 const CHEAPEST: [&str; 3] = ["cheapest", "cheaper", "cheap"];
 const CHOICES_LISTED: usize = 20;
 const NAME_CHARS: usize = 200;
 
-/// Where several providers have a model, the earlier one wins. It is empty until the Harness has once booted.
+/// The models that a Harness has. It is empty until the Harness has once booted. Where several providers have a model,
+/// the earlier one is chosen.
 pub struct Catalogue(pub Vec<OfferedModel>);
 
 impl Catalogue {
@@ -40,7 +41,8 @@ impl Catalogue {
         }
     }
 
-    /// One price alone says nothing of the other models.
+    /// The model with the lowest price. Unset if only one of several models has a price, since that says nothing of the
+    /// others.
     fn cheapest(&self, prices: &Prices) -> Option<String> {
         let id = |model: &OfferedModel| model.name.split_once('/').map(|(_, id)| id.to_owned());
         let priced: Vec<_> = self.0.iter().filter_map(|model| Some((model, prices.get(&model.name)?))).collect();
@@ -49,7 +51,7 @@ impl Catalogue {
         (has_rival || self.0.iter().all(|other| id(other) == id(cheapest))).then(|| cheapest.name.clone())
     }
 
-    /// With what is known of their prices, so that a Router can pick one. Those with a price come first.
+    /// Lists the models with their prices, so that a Router can pick one. Those with a price come first.
     pub fn choices(&self, prices: &Prices) -> Why {
         let mut models: Vec<_> = self.0.iter().map(|model| (model, prices.get(&model.name))).collect();
         models.sort_by_key(|(_, price)| price.is_none());

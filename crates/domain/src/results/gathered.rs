@@ -16,12 +16,12 @@ const GAP_CHARS: usize = 1_000;
 pub struct Gathered {
     pub manifest: Manifest,
     pub parts: BTreeMap<ResultPart, Vec<u8>>,
-    /// The first failure that another try may not meet.
-    pub setback: Option<Why>,
+    /// The first failure that a retry might not meet.
+    pub transient_failure: Option<Why>,
     secrets: Arc<KnownSecrets>,
 }
 
-/// A text without its secrets. It keeps its encoding unless it has one.
+/// The text without its secrets. A text with no secret keeps its bytes, and so its encoding.
 pub fn blanked(secrets: &KnownSecrets, content: Vec<u8>) -> Vec<u8> {
     let text = String::from_utf8_lossy(&content);
     let clean = scrub::without_secrets(secrets, &text);
@@ -46,7 +46,7 @@ pub fn without_secrets(secrets: &KnownSecrets, file: &mut ResultFile, content: V
 
 impl Gathered {
     pub fn new(secrets: Arc<KnownSecrets>) -> Self {
-        Self { manifest: Manifest::default(), parts: BTreeMap::new(), setback: None, secrets }
+        Self { manifest: Manifest::default(), parts: BTreeMap::new(), transient_failure: None, secrets }
     }
 
     pub fn add_file(&mut self, mut file: ResultFile, content: Vec<u8>) {
@@ -81,10 +81,10 @@ impl Gathered {
         self.manifest.gaps.push(gap.into().map_quotes(&storable));
     }
 
-    /// A gap that another try may close.
-    pub fn add_setback(&mut self, gap: impl Into<Why>) {
+    /// Records a gap that a retry might close.
+    pub fn add_transient_gap(&mut self, gap: impl Into<Why>) {
         let gap = gap.into();
         self.add_gap(&gap);
-        self.setback.get_or_insert(gap);
+        self.transient_failure.get_or_insert(gap);
     }
 }

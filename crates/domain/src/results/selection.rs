@@ -12,9 +12,10 @@ use crate::limits;
 const ALL: &str = ".";
 
 pub struct Selection {
-    /// In the order in which they get room.
+    /// The files and folders to read. Earlier ones are stored first when the result's size limit is near.
     pub names: Vec<String>,
-    /// How the names are written that the worker has to answer for. If another is not there, it is not listed.
+    /// The names in the latest report's evidence. One of these is listed even if it is missing, and any other missing
+    /// name is not.
     promised: BTreeSet<String>,
 }
 

@@ -22,7 +22,7 @@ pub fn check_id(id: &ScheduleId) -> Result<(), Error> {
     Err(Error::Invalid(why::schedule_id_invalid()))
 }
 
-/// `old` with what the order gives in its place.
+/// The old plan, with each field that the order gives replaced.
 pub fn amended(clock: &dyn Clock, old: &Plan, order: &ScheduleOrder) -> Result<Plan, Error> {
     let text = order.text.as_ref().unwrap_or(&old.text).clone();
     limits::at_most("text", &text, limits::SCHEDULE_CHARS)?;
@@ -54,14 +54,14 @@ pub fn alert_id(id: &ScheduleId) -> String {
 }
 
 /// Sets its next time. Times that have passed are not made up for, and none comes twice if the clock was set back.
-pub fn aim(draft: &Draft, schedule: &mut Schedule, times: &Times) {
+pub fn set_next_time(draft: &Draft, schedule: &mut Schedule, times: &Times) {
     schedule.next_at = times.after(draft.now.max(schedule.state.last_due.unwrap_or(draft.now)));
 }
 
 pub fn enable(draft: &mut Draft, schedule: &mut Schedule, times: &Times) {
-    // A time that is due is still owed.
+    // A time that is due already is kept, so that it still gets its run.
     if schedule.next_at.is_none_or(|next| next > draft.now) {
-        aim(draft, schedule, times);
+        set_next_time(draft, schedule, times);
     }
     (schedule.state.failures, schedule.state.stopped_because) = (0, None);
     draft.write(Write::ClearAlert(alert_id(&schedule.id)));
@@ -72,7 +72,7 @@ pub fn disable(draft: &mut Draft, schedule: &mut Schedule) {
     draft.write(Write::ClearAlert(alert_id(&schedule.id)));
 }
 
-/// Its Tickets stay, and an open one goes on.
+/// Removes the schedule. Its Tickets stay, and an open one goes on.
 pub fn remove(draft: &mut Draft, id: &ScheduleId) {
     draft.write(Write::RemoveSchedule(id.clone()));
     draft.write(Write::ClearAlert(alert_id(id)));

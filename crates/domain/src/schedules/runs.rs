@@ -21,8 +21,8 @@ use crate::ticket::{model, scheduled};
 /// So many failed runs in a row stop a schedule.
 const FAILURES: u32 = 3;
 
-/// Takes note of how its last run stands. For one that was reopened, `last` is the latest successor.
-pub fn follow(draft: &mut Draft, schedule: &mut Schedule, last: &Ticket) {
+/// Records the state of the schedule's last run. If that run was reopened, `last` is its latest successor.
+pub fn record_last_run(draft: &mut Draft, schedule: &mut Schedule, last: &Ticket) {
     let state = &mut schedule.state;
     state.last_run = Some(last.id.clone());
     schedule.awaited = last.status.is_open().then(|| last.id.clone());
@@ -37,7 +37,7 @@ pub fn follow(draft: &mut Draft, schedule: &mut Schedule, last: &Ticket) {
     }
 }
 
-/// Disables it, and tells both the operator and its Router.
+/// Disables the schedule, and tells both the operator and its Router.
 pub fn stop(draft: &mut Draft, schedule: &mut Schedule, why: Why) {
     let id = &schedule.id;
     let news = why::schedule_stopped(id, &why);
@@ -48,16 +48,17 @@ pub fn stop(draft: &mut Draft, schedule: &mut Schedule, why: Why) {
     (schedule.next_at, schedule.state.stopped_because) = (None, Some(why));
 }
 
-/// Deals with the time `due`, which also stands for any later ones that have passed.
-pub fn fall_due(draft: &mut Draft, schedule: &mut Schedule, times: &Times, due: Timestamp) {
+/// Opens a run for the time `due`, or skips it if the last run is still open. Later times that have passed too get no
+/// run of their own.
+pub fn run_or_skip(draft: &mut Draft, schedule: &mut Schedule, times: &Times, due: Timestamp) {
     schedule.state.last_due = Some(due);
-    plan::aim(draft, schedule, times);
+    plan::set_next_time(draft, schedule, times);
     let Some(last) = &schedule.awaited else {
         open(draft, schedule, Some(times.local(due)), None);
         return;
     };
     schedule.state.skipped += 1;
-    // A run may wait for days, and its timeline should not drown in these.
+    // Only the first skip is logged, since a run may wait for days and these lines would fill its timeline.
     if schedule.state.skipped == 1 {
         draft.log(LogKind::ScheduleSkipped, last, Why::quote(times.local(due).shown));
     }

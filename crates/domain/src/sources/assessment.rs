@@ -63,7 +63,7 @@ pub fn queue(draft: &mut Draft, admitted: &Admitted, background: Vec<Remark>) {
     save(draft, &mut decision);
 }
 
-/// That is now if the clock was set back.
+/// When the decision is due. That is now if the clock was set back.
 pub fn due(decision: &Decision, now: Timestamp) -> Timestamp {
     decision.next_at.filter(|_| decision.updated_at <= now).unwrap_or(now)
 }
@@ -73,7 +73,7 @@ pub fn context(
     admitted: &Admitted,
     decision: &Decision,
     list: &AllowList,
-    around: &[Remark],
+    thread_remarks: &[Remark],
     followers: &Followers,
 ) -> Value {
     let trigger = admitted.trigger();
@@ -92,7 +92,7 @@ pub fn context(
         "at": trigger.at.iso(),
         "text": fence::trigger(trigger, &text::clip(&trigger.text, TEXT_CHARS)),
         "truncated": text::exceeds(&trigger.text, TEXT_CHARS),
-        "recent_thread": to_ticket::nearest(around, NEAREST as usize - 1).map(line).collect::<Vec<_>>(),
+        "recent_thread": to_ticket::nearest(thread_remarks, NEAREST as usize - 1).map(line).collect::<Vec<_>>(),
         "live_tickets": followers.live.iter().take(5).map(|(ticket, _)| view::line(ticket)).collect::<Vec<_>>(),
         "last_ticket": followers.last.as_ref().map(view::line),
     });
@@ -102,7 +102,8 @@ pub fn context(
     context
 }
 
-/// The only way from a verdict to work. It hands back what it was given, or nothing.
+/// The only way from a verdict to work. It returns the admitted Trigger if the verdict accepts it, and can admit
+/// nothing else.
 pub fn narrow<'a>(
     draft: &mut Draft,
     admitted: Admitted<'a>,
@@ -119,7 +120,8 @@ pub fn narrow<'a>(
     None
 }
 
-/// The line is fixed, so that no outside text can have the model speak in our name.
+/// Asks the Thread for context. The question is a fixed line, so that no outside text can make the model speak in our
+/// name.
 fn ask(draft: &mut Draft, admitted: &Admitted, thread: &mut Thread) {
     let Some(to) = to_ticket::reply_to(draft, admitted.trigger()) else { return };
     let question = why::thread_asks_for_context().words(to.locale());

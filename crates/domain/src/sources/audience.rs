@@ -15,16 +15,16 @@ use crate::reference::Reference;
 use crate::sources::delivery;
 use crate::text;
 
-/// The rest of the alert has to fit into a notification too.
+/// How much of the message an alert quotes. The whole alert has to fit into a notification.
 const ALERT_CHARS: usize = 500;
 
-/// Under this key is the place from which the message was kept.
+/// The key under which the place that a message was withheld from is stored.
 pub fn place_key(message: &OutboundId) -> String {
     format!("barred:{message}")
 }
 
 /// Drops the message, and gives the operator its text, the reason, and the command that sends it after all.
-pub fn keep_from(draft: &mut Draft, place: &OpenPlace, message: &mut Outbound, ticket: Option<&Ticket>) {
+pub fn withhold_message(draft: &mut Draft, place: &OpenPlace, message: &mut Outbound, ticket: Option<&Ticket>) {
     let OpenPlace { name, why } = place;
     delivery::record_quietly(draft, message, &SendFailure::Gone(why.clone()));
     draft.remember(place_key(&message.id), name.clone());
@@ -36,7 +36,7 @@ pub fn keep_from(draft: &mut Draft, place: &OpenPlace, message: &mut Outbound, t
     let gist = text::summarize(&said, ALERT_CHARS);
     let detail = why::answer_not_posted(about, why, &command, gist);
     let alert = delivery::alert_id(&message.id);
-    // These only accompany a result, of which the operator has been told.
+    // Files and short copies only accompany a result, of which the operator has been notified already.
     if message.address[WITH_FILES] == true || message.address[IS_GIST] == true {
         return draft.raise_quietly(alert, "not-posted", detail);
     }

@@ -17,17 +17,17 @@ use crate::sources::delivery;
 use crate::text;
 use crate::ticket::reports;
 
-/// How many one message stands for.
+/// How many waiting items one message can carry.
 pub const ITEMS: u32 = 200;
-/// More would leave too little room for each to be answered.
+/// How many questions one message carries. More would leave too little room for each to be answered.
 const QUESTIONS: usize = 3;
-/// How long the first waits for others.
-const GATHERING: Duration = Duration::from_secs(2);
+/// How long the first item waits for others to go with it.
+const BATCH_WINDOW: Duration = Duration::from_secs(2);
 
 /// `last` is when the destination was last sent to. A clock that was set back holds nothing up.
 pub fn due(kind: DestinationKind, first: &Outbound, last: Timestamp, now: Timestamp) -> Timestamp {
     let is_fresh = first.revision == 0 && first.created_at <= now;
-    let gathered = delivery::due(first, now) + if is_fresh { GATHERING } else { Duration::ZERO };
+    let gathered = delivery::due(first, now) + if is_fresh { BATCH_WINDOW } else { Duration::ZERO };
     if now < last { gathered } else { gathered.max(last + kind.rest()) }
 }
 
@@ -39,7 +39,7 @@ fn occasion(message: &Outbound) -> Occasion {
     Occasion::deserialize(&message.address["event"]).unwrap_or(Occasion::NeedsYou)
 }
 
-/// The most urgent first.
+/// The items that go into the next message, with the most urgent first.
 pub fn select(mut waiting: Vec<Outbound>, now: Timestamp) -> Vec<Outbound> {
     waiting.retain(|message| delivery::due(message, now) <= now);
     waiting.sort_by_key(|message| (!is_question(message), occasion(message), message.created_at));
@@ -67,8 +67,8 @@ fn heading(occasion: Occasion, why: &str) -> Why {
     }
 }
 
-/// The result or the question. One that has been answered meanwhile is left out.
-pub fn said(ticket: &Ticket, message: &Outbound) -> Option<Why> {
+/// The Ticket's result, question or reason for waiting. A question that has been answered meanwhile is left out.
+pub fn body(ticket: &Ticket, message: &Outbound) -> Option<Why> {
     let summary = |last: Report| Why::quote(last.summary);
     match message.address["why"].as_str()? {
         "failed" => ticket.failure.as_ref().map(Why::from),
@@ -90,8 +90,8 @@ pub fn link(settings: &Settings, ticket: &str) -> Option<String> {
     Some(page.trim_end_matches('/').into())
 }
 
-/// `message` and `said` are fit to leave this machine.
-pub fn news(settings: &Settings, message: Outbound, ticket: Option<&Ticket>, said: String) -> News {
+/// One item of a bulletin. The caller has scrubbed `message` and `body` already.
+pub fn news(settings: &Settings, message: Outbound, ticket: Option<&Ticket>, body: String) -> News {
     let title = message.text.clone();
     let [id, why] = ["id", "why"].map(|key| message.address[key].as_str().unwrap_or_default());
 
@@ -100,7 +100,7 @@ pub fn news(settings: &Settings, message: Outbound, ticket: Option<&Ticket>, sai
     let heading = if is_unchecked { why::heading_unchecked(heading) } else { heading };
     let heading = heading.words(locale(settings, &message));
     // An alert is one long sentence.
-    let (title, text) = if message.ticket_id.as_str().is_empty() { (why.into(), title) } else { (title, said) };
+    let (title, text) = if message.ticket_id.as_str().is_empty() { (why.into(), title) } else { (title, body) };
     let url = link(settings, message.ticket_id.as_str());
     let (key, event) = (message.id.to_string(), occasion(&message));
     News { key, event, id: id.into(), why: why.into(), heading, title, text, url }

@@ -15,13 +15,13 @@ use crate::change::draft::Draft;
 use crate::change::news;
 
 /// After this many failures a message lets later ones on its Thread pass, and a refusal needs the operator.
-pub const PATIENCE: u32 = 3;
-/// A receiver that is away for longer needs the operator too.
+pub const FAILURE_LIMIT: u32 = 3;
+/// A message that has not arrived after this long raises an alert, even if its failures are transient.
 const OUTAGE: Duration = Duration::from_hours(1);
 const RETRIES: Backoff = Backoff::seconds(5, 300);
 const ASKED_WAIT: (Duration, Duration) = (Duration::from_secs(1), Duration::from_hours(24));
 
-/// When it is next tried. That is now if the clock was set back.
+/// When the message is next tried. That is now if the clock was set back.
 pub fn due(message: &Outbound, now: Timestamp) -> Timestamp {
     if now < message.updated_at { now } else { message.next_at }
 }
@@ -50,7 +50,7 @@ pub fn record(draft: &mut Draft, message: &mut Outbound, outcome: &Result<(), Se
             log(draft, LogKind::ChannelDropped, message, &why);
             raise(draft, message, Trouble::Dropped, &why);
         }
-        SendFailure::Rejected(_) if message.attempts >= PATIENCE => raise(draft, message, Trouble::Rejected, &why),
+        SendFailure::Rejected(_) if message.attempts >= FAILURE_LIMIT => raise(draft, message, Trouble::Rejected, &why),
         SendFailure::Later { .. } if draft.now.since(message.created_at) >= OUTAGE => {
             raise(draft, message, Trouble::Delayed, &why)
         }
@@ -58,7 +58,7 @@ pub fn record(draft: &mut Draft, message: &mut Outbound, outcome: &Result<(), Se
     }
 }
 
-/// With no alert, as for a message that went with another, which has one.
+/// Records a failure with no alert, as for a message that was sent together with one that has an alert.
 pub fn record_quietly(draft: &mut Draft, message: &mut Outbound, failure: &SendFailure) {
     let wait = match failure {
         SendFailure::Later { retry_after: Some(asked), .. } => (*asked).clamp(ASKED_WAIT.0, ASKED_WAIT.1),
@@ -87,7 +87,7 @@ fn raise(draft: &mut Draft, message: &Outbound, trouble: Trouble, why: &Why) {
         Trouble::Delayed => ("delayed", why::delivery_delayed()),
     };
     let detail = why::delivery_failed(channel, outcome, why, id);
-    // Telling a destination that it cannot be told would never end.
+    // A notification about a failed notification could fail too, and so on without end.
     if news::is_for_operator(channel) {
         draft.raise_quietly(alert_id(id), code, detail)
     } else {

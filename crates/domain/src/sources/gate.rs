@@ -19,14 +19,14 @@ pub const FOLLOW_UP_LIMIT: &str = "follow_up_limit";
 pub struct Admitted<'a> {
     trigger: &'a Trigger,
     addresses_us: bool,
-    /// Set if it is news of our own commit, which has no author.
-    mishap: Option<Mishap>,
+    /// Set if the Trigger reports a problem with our own commit. Such an event has no author.
+    problem: Option<PullRequestProblem>,
     /// Whether it is a review or a check on a pull request of ours on which nobody is working.
     is_follow_up: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mishap {
+pub enum PullRequestProblem {
     FailedCheck,
     Conflict,
 }
@@ -36,8 +36,8 @@ impl<'a> Admitted<'a> {
         self.trigger
     }
 
-    pub fn mishap(&self) -> Option<Mishap> {
-        self.mishap
+    pub fn problem(&self) -> Option<PullRequestProblem> {
+        self.problem
     }
 
     pub fn is_follow_up(&self) -> bool {
@@ -70,7 +70,7 @@ pub fn admit<'a>(
         Scope::All if !is_listed => Err("sender_not_allowlisted"),
         Scope::Mentions if !is_listed => Err("sender_not_allowed"),
         Scope::Mentions if !addresses_us => Err("not_addressed"),
-        Scope::All | Scope::Mentions => Ok(Admitted { trigger, addresses_us, mishap: None, is_follow_up: false }),
+        Scope::All | Scope::Mentions => Ok(Admitted { trigger, addresses_us, problem: None, is_follow_up: false }),
     }
 }
 
@@ -100,8 +100,12 @@ pub fn admit_new<'a>(
         (Nature::FailedCheck { commit } | Nature::Conflict { commit }, _)
             if followers.thread.watched && followers.thread.state.head.as_ref() == Some(commit) =>
         {
-            let mishap = if matches!(nature, Nature::Conflict { .. }) { Mishap::Conflict } else { Mishap::FailedCheck };
-            Ok(Admitted { trigger, addresses_us: true, mishap: Some(mishap), is_follow_up: false })
+            let problem = if matches!(nature, Nature::Conflict { .. }) {
+                PullRequestProblem::Conflict
+            } else {
+                PullRequestProblem::FailedCheck
+            };
+            Ok(Admitted { trigger, addresses_us: true, problem: Some(problem), is_follow_up: false })
         }
         (Nature::FailedCheck { .. } | Nature::Conflict { .. }, _) => Err("not_our_commit"),
         (Nature::Withdrawal { .. } | Nature::Resolution, _) => Err("not_addressed"),
@@ -110,7 +114,7 @@ pub fn admit_new<'a>(
     let Followers { thread: Thread { key, watched, state, .. }, live, .. } = followers;
     // With no reply, there is no exchange that could go on for ever.
     let is_answered = trigger.channel.as_ref().is_none_or(|channel| channel.address[NO_REPLY] != true);
-    if admitted.mishap.is_none() && is_answered {
+    if admitted.problem.is_none() && is_answered {
         if !trigger.human && state.bot_streak >= BOT_EXCHANGES {
             return Err(THREAD_MUTED);
         }

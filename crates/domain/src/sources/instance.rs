@@ -57,7 +57,7 @@ pub fn allow_place(draft: &mut Draft, source: &mut Source, place: &str) -> Resul
     Ok(())
 }
 
-/// The alert that its polls fail.
+/// The id of the alert that a Source's polls fail.
 pub fn health_alert(id: &SourceId) -> String {
     format!("source-health:{id}")
 }
@@ -84,7 +84,8 @@ fn has_no_secret(source: &Source) -> bool {
     token_file.is_none() && token_env.is_none() && !has_token && source.config["token"].is_null()
 }
 
-/// The JavaScript plugin's Sources started no work, so nobody has yet chosen to let anyone start it.
+/// Takes over a Source of the JavaScript plugin. Those started no work, so the operator is alerted that this one now
+/// does, and one with no secret is disabled.
 pub fn adopt(draft: &mut Draft, source: &mut Source, is_posted_to: bool) {
     let (was_enabled, is_open) = (source.enabled, is_posted_to && has_no_secret(source));
     source.since = draft.now;
@@ -99,7 +100,7 @@ pub fn adopt(draft: &mut Draft, source: &mut Source, is_posted_to: bool) {
     }
 }
 
-/// That is now if the clock was set back.
+/// When the Source is next polled. That is now if the clock was set back.
 pub fn poll_due(source: &Source, now: Timestamp) -> Timestamp {
     let Polling { polled_at, due_at, .. } = source.polling;
     if now < polled_at { now } else { due_at }

@@ -12,13 +12,13 @@ fn alert_id(draft: &Draft, thread: &Thread) -> String {
     format!("muted:{}", draft.scrubbed(thread.key.as_str()))
 }
 
-pub fn is_told(thread: &Thread) -> bool {
+pub fn has_alert(thread: &Thread) -> bool {
     thread.state.bot_streak > BOT_EXCHANGES
 }
 
-/// Once for each muting, so that a bot that goes on cannot bring back an alert that was dismissed.
-pub fn tell(draft: &mut Draft, thread: &mut Thread) {
-    if !is_told(thread) {
+/// Raises the alert once for each muting, so that a bot that goes on cannot bring back an alert that was dismissed.
+pub fn raise_alert(draft: &mut Draft, thread: &mut Thread) {
+    if !has_alert(thread) {
         thread.state.bot_streak += 1;
 
         draft.raise(alert_id(draft, thread), "thread-muted", why::thread_muted(&thread.key));
@@ -26,6 +26,6 @@ pub fn tell(draft: &mut Draft, thread: &mut Thread) {
     }
 }
 
-pub fn withdraw(draft: &mut Draft, thread: &Thread) {
+pub fn clear_alert(draft: &mut Draft, thread: &Thread) {
     draft.write(Write::ClearAlert(alert_id(draft, thread)));
 }

@@ -48,11 +48,11 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
             continue;
         }
         if *origin != Origin::Source && !lineage::pushes_to(ticket, &followers.thread.key) {
-            is_news |= tell_onlooker(draft, ticket, &followers.thread.key, closure);
+            is_news |= tell_quoting_ticket(draft, ticket, &followers.thread.key, closure);
             continue;
         }
         if was_merged && ticket.state.checkout.as_ref().is_some_and(outlives_merge) && ticket.state.resolves.is_none() {
-            is_news |= go_on(draft, ticket, &followers.thread, closure);
+            is_news |= continue_after_merge(draft, ticket, &followers.thread, closure);
             continue;
         }
         is_news = true;
@@ -73,7 +73,7 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
             draft.remember(standing::end_key(&followers.thread.key), outcome.to_string());
         }
         draft.write(Write::ClearAlert(instance::follow_up_alert(&followers.thread.key)));
-        muting::withdraw(draft, &followers.thread);
+        muting::clear_alert(draft, &followers.thread);
         draft.log_general(LogKind::ThreadClosed, why::with_remark(&followers.thread.key, outcome));
         draft.write(Write::CloseThread {
             key: followers.thread.key.clone(),
@@ -103,7 +103,7 @@ fn note_end(ticket: &mut Ticket, thread: &ThreadKey, closure: &Closure) -> bool 
     is_news
 }
 
-fn go_on(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread, closure: &Closure) -> bool {
+fn continue_after_merge(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread, closure: &Closure) -> bool {
     if !note_end(ticket, &ended.key, closure) {
         return false;
     }
@@ -118,8 +118,9 @@ fn go_on(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread, closure: &Closu
     true
 }
 
-/// A Ticket that only quotes the pull request may have been waiting for this. Returns whether it is news.
-fn tell_onlooker(draft: &mut Draft, ticket: &mut Ticket, thread: &ThreadKey, closure: &Closure) -> bool {
+/// Tells a Ticket that only quotes the pull request of its end, for which it may be waiting. Returns whether that is
+/// news to it.
+fn tell_quoting_ticket(draft: &mut Draft, ticket: &mut Ticket, thread: &ThreadKey, closure: &Closure) -> bool {
     let is_news = note_end(ticket, thread, closure);
     if is_news {
         let Closure { thread, outcome, .. } = closure;

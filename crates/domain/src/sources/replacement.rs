@@ -4,7 +4,7 @@ use concierge_ports::records::source::Source;
 use concierge_ports::why::{self, Why};
 use serde_json::Value;
 
-/// Each `source add` has to say where the secret is, so it never changes by an oversight.
+/// The keys that say where the secret is. Each `source add` has to give them, so they never change by an oversight.
 const OF_THE_SECRET: [&str; 5] = ["token", "tokenFile", "tokenEnv", "appTokenFile", "appTokenEnv"];
 
 /// Why `new` may not take the place of `old` unasked. It may if it only adds to it. Settings are named without their

@@ -10,7 +10,7 @@ use crate::change::draft::Draft;
 use crate::sources::gate;
 
 /// Call it once for each refused Trigger.
-pub fn tell(draft: &mut Draft, list: &AllowList, scope: Scope, trigger: &Trigger, followers: &Followers) {
+pub fn raise_alert(draft: &mut Draft, list: &AllowList, scope: Scope, trigger: &Trigger, followers: &Followers) {
     let is_request = || gate::admit(list, scope, trigger, followers).is_ok_and(|admitted| admitted.addresses_us());
     let key = &trigger.thread_key;
     let detail = match trigger.reason.as_deref() {

@@ -17,34 +17,34 @@ use crate::ticket::phase::Phase;
 use crate::ticket::reports;
 
 /// The least time between two edits while the Ticket is open.
-const REST: Duration = Duration::from_secs(20);
+const EDIT_INTERVAL: Duration = Duration::from_secs(20);
 const PROGRESS_CHARS: usize = 300;
-/// A status that is refused is given up, since the reply says all that matters.
+/// After this many refusals a status is given up, since the reply says all that matters.
 const TRIES: u32 = 5;
 
-/// What a Source's Threads show, until each has shown its Ticket's end.
-pub type Board = BTreeMap<TicketId, Shown>;
+/// A Source's status messages. An entry stays until it has shown its Ticket's end.
+pub type StatusMessages = BTreeMap<TicketId, StatusMessage>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Shown {
+pub struct StatusMessage {
     /// The kind's id of the message.
     pub posted: Option<String>,
-    /// Of its text.
+    /// The digest of the text that was last posted.
     pub digest: String,
     pub tried_at: Timestamp,
     pub failures: u32,
 }
 
-impl Shown {
-    /// Unset if it is up to date.
+impl StatusMessage {
+    /// When the message is next edited. Unset if it is up to date.
     pub fn due(&self, ticket: &Ticket, now: Timestamp) -> Option<Timestamp> {
         let is_urgent = self.failures == 0 && !ticket.status.is_open() || now < self.tried_at;
-        let due = if is_urgent { now } else { self.tried_at + REST * 2_u32.pow(self.failures) };
+        let due = if is_urgent { now } else { self.tried_at + EDIT_INTERVAL * 2_u32.pow(self.failures) };
         (self.digest != text::digest(&words(ticket))).then_some(due)
     }
 
-    /// Returns whether that text is settled.
+    /// Records an attempt to post those words. Returns whether they need no further attempt.
     pub fn record(&mut self, words: &str, outcome: Result<String, SendFailure>, now: Timestamp) -> bool {
         (self.tried_at, self.failures) = match outcome {
             Ok(_) => (now, 0),
@@ -60,7 +60,7 @@ impl Shown {
     }
 }
 
-/// Why it is held may tell of this machine, so that is left out.
+/// The text of the Ticket's status. The reason for a hold is left out, since it may reveal details of this machine.
 pub fn words(ticket: &Ticket) -> String {
     let phase = Phase::of(ticket);
     let status = match (phase, ticket.status) {

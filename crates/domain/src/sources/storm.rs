@@ -17,14 +17,14 @@ use crate::change::draft::Draft;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::holds;
 
-/// The cause of the alert.
+/// The code of the alert that a Source has reached its hourly limit.
 const STORM: &str = "storm";
 const HOUR: Duration = Duration::from_hours(1);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Usage {
-    /// When it has lately let a Ticket start, oldest first.
+    /// When the Source's Tickets of the last hour were allowed to start, oldest first.
     started: Vec<Timestamp>,
     /// Set from when a Ticket is held until none is, so that the held ones are read only then.
     pub has_waiting: bool,
@@ -34,7 +34,7 @@ pub struct Usage {
 pub struct Quota<'a> {
     pub source: &'a Source,
     pub usage: Usage,
-    /// The revision of a Thread with the same key puts the changes in one order.
+    /// A Thread with the same key as the usage. Its revision makes concurrent changes to the usage conflict.
     pub guard: Thread,
 }
 
@@ -53,8 +53,8 @@ impl Quota<'_> {
         self.source.hourly_limit().unwrap_or(u64::MAX).saturating_sub(self.usage.started.len() as u64)
     }
 
-    /// Call it once `room` has said that there is none.
-    pub fn next_turn(&self) -> Option<Timestamp> {
+    /// When the next Ticket may start. Call it once `room` has returned zero.
+    pub fn next_release(&self) -> Option<Timestamp> {
         self.usage.started.first().map(|at| *at + HOUR)
     }
 
@@ -87,7 +87,7 @@ impl Quota<'_> {
         self.save(draft);
     }
 
-    /// For a Source that is to start nothing more.
+    /// Cancels the waiting Tickets of a Source that was disabled or removed.
     pub fn cancel(mut self, draft: &mut Draft, waiting: &mut [Ticket]) {
         for ticket in waiting {
             let reason = why::source_gone_while_waiting();

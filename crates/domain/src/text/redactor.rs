@@ -21,7 +21,7 @@ impl Redactor {
     /// Scrubs before it cuts, since half a secret would no longer be found.
     pub fn clip(&self, text: &str, max: usize) -> String {
         let mut text = scrub::without_secrets(&self.secrets, text);
-        self.secrets.blank_stump(&mut text);
+        self.secrets.blank_cut_secret(&mut text);
         text::clip(&text, max)
     }
 

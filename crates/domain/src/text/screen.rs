@@ -8,15 +8,15 @@ use crate::text::copy_values::CopyValues;
 use crate::text::forms;
 use crate::text::secrets::{BLANK, KnownSecrets};
 
-/// Fewer bytes of a secret say nothing of it.
-const SHORTEST_STUMP: usize = 4;
+/// The shortest beginning of a secret that is blanked, in bytes. Fewer say nothing of it.
+const SHORTEST_PREFIX: usize = 4;
 
 /// What was found. It holds nothing of the secret itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SecretKind {
     Configured,
     PrivateKey,
-    /// With whose it is.
+    /// With the name of the service that issues such tokens.
     Token(&'static str),
     /// With the path of the `copy` file.
     Copied(String),
@@ -29,7 +29,7 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// In the order of the text. Where one secret has several kinds, the most telling comes first.
+    /// The secrets in the text, in its order. Where one secret has several kinds, the most specific comes first.
     fn find(&self, text: &str) -> Vec<(Range<usize>, SecretKind)> {
         let configured = self.configured.found_in(text).into_iter().flat_map(|secret| text.match_indices(secret));
         let configured = configured.map(|(at, secret)| (at..at + secret.len(), SecretKind::Configured));
@@ -69,18 +69,18 @@ impl Screen {
         blanked + text.get(done..part.end).unwrap_or_default()
     }
 
-    /// For a file of any kind. Without its NULs, UTF-16 is searched too.
+    /// Whether a file of any kind holds a secret. NULs are dropped first, so that UTF-16 is searched too.
     pub fn finds_any_in(&self, content: &[u8]) -> bool {
         !self.find(&String::from_utf8_lossy(content).replace('\0', "")).is_empty()
     }
 
     /// For a text that was cut from `whole` before it was screened, as a title is from its request. Only a secret that
     /// `whole` has is looked for, so the outcome confirms no guess at the beginning of another.
-    pub fn without_stump(&self, cut: &str, whole: &str) -> String {
+    pub fn without_cut_secret(&self, cut: &str, whole: &str) -> String {
         let Some(kept) = cut.strip_suffix('…') else { return cut.into() };
         let secrets = self.find(whole).into_iter().filter_map(|(span, _)| whole.get(span));
-        let stumps = secrets.flat_map(|secret| (SHORTEST_STUMP..secret.len()).filter_map(|end| secret.get(..end)));
-        let before = stumps.filter_map(|stump| kept.strip_suffix(stump)).min_by_key(|before| before.len());
+        let prefixes = secrets.flat_map(|secret| (SHORTEST_PREFIX..secret.len()).filter_map(|end| secret.get(..end)));
+        let before = prefixes.filter_map(|prefix| kept.strip_suffix(prefix)).min_by_key(|before| before.len());
         before.map_or_else(|| cut.into(), |before| format!("{before}{BLANK}…"))
     }
 }

@@ -10,12 +10,12 @@ use crate::text;
 pub const BLANK: &str = "[secret]";
 /// A shorter secret occurs in any text by chance, and blanking it would only give it away.
 const SHORTEST: usize = 4;
-/// The leading characters of a shorter secret are too much of it to show.
+/// A fingerprint shows the first characters only of a secret of at least this length.
 const SHOWN_FROM: usize = 16;
-/// In bytes. It bounds the search for a fingerprint.
+/// The longest secret, in bytes, that is searched for by its fingerprint.
 const LONGEST_SOUGHT: usize = 256;
-/// A shorter beginning says little of a secret, and may be that of any URL.
-const SHORTEST_STUMP: usize = 12;
+/// The shortest beginning of a secret that is blanked. A shorter one says little, and may be the beginning of any URL.
+const SHORTEST_PREFIX: usize = 12;
 
 pub fn fingerprint(secret: &SecretString) -> String {
     let secret = secret.expose_secret();
@@ -25,9 +25,9 @@ pub fn fingerprint(secret: &SecretString) -> String {
 
 #[derive(Clone, Default)]
 pub struct KnownSecrets {
-    /// The latest that was read from each place.
+    /// The secret that was last read from each place.
     values: BTreeMap<String, SecretString>,
-    /// Of those that cannot be read now.
+    /// The fingerprints of the secrets that cannot be read now.
     pub fingerprints: Vec<String>,
 }
 
@@ -46,12 +46,13 @@ impl KnownSecrets {
         secrets.flat_map(|secret| [secret, secret.trim_start_matches("whsec_")]).filter(|form| form.len() >= SHORTEST)
     }
 
-    /// Of those that cannot be read now. A short one is left out, since the search for it is too slow for large files.
+    /// The secrets in the text that are known only by their fingerprints. Short ones are left out, since the search for
+    /// them is too slow for large files.
     pub fn long_ones_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
         self.fingerprints.iter().filter(|each| !each.starts_with('…')).filter_map(|each| recognise(each, text))
     }
 
-    /// Each that the text has.
+    /// Every known secret that occurs in the text.
     pub fn found_in<'a>(&'a self, text: &'a str) -> Vec<&'a str> {
         let recognised = self.fingerprints.iter().filter_map(|fingerprint| recognise(fingerprint, text));
         self.forms().filter(|form| text.contains(form)).chain(recognised).collect()
@@ -68,10 +69,11 @@ impl KnownSecrets {
 
     /// Blanks the beginning of a secret at the end of a text that an earlier release cut before it was scrubbed. Only
     /// for the operator's eyes: to anyone else it would confirm a guess, letter by letter.
-    pub fn blank_stump(&self, text: &mut String) {
+    pub fn blank_cut_secret(&self, text: &mut String) {
         let Some(kept) = text.strip_suffix('…') else { return };
-        let stumps = self.forms().flat_map(|form| (SHORTEST_STUMP..form.len()).filter_map(|end| form.get(..end)));
-        if let Some(before) = stumps.filter_map(|stump| kept.strip_suffix(stump)).min_by_key(|before| before.len()) {
+        let prefixes = self.forms().flat_map(|form| (SHORTEST_PREFIX..form.len()).filter_map(|end| form.get(..end)));
+        if let Some(before) = prefixes.filter_map(|prefix| kept.strip_suffix(prefix)).min_by_key(|before| before.len())
+        {
             *text = format!("{before}{BLANK}…");
         }
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use concierge_domain::Prospect;
+use concierge_domain::EventPreview;
 use concierge_ports::outbound::source_kind::EVENT_BYTES;
 use concierge_ports::text::clip;
 
@@ -26,14 +26,14 @@ pub async fn run(installation: &Installation, arguments: Arguments, output: Outp
     let body = user_file::at(&file, EVENT_BYTES as u64)?;
     let split = |line: &String| line.split_once(':').map(|(name, value)| (name.trim().into(), value.trim().into()));
     let headers: Vec<_> = header.iter().map(split).collect::<Option<_>>().context("--header must be NAME: VALUE")?;
-    let prospects = installation.core.try_body(&id.into(), body.as_bytes(), &headers).await?;
-    output.print(&prospects, |prospects| match prospects.as_slice() {
+    let previews = installation.core.try_body(&id.into(), body.as_bytes(), &headers).await?;
+    output.print(&previews, |previews| match previews.as_slice() {
         [] => "The Source's map counts no event in this body.".into(),
         some => some.iter().map(describe).collect::<Vec<_>>().join("\n\n"),
     })
 }
 
-fn describe(Prospect { id, thread, sender, outcome, reason, tickets, title, text }: &Prospect) -> String {
+fn describe(EventPreview { id, thread, sender, outcome, reason, tickets, title, text }: &EventPreview) -> String {
     fields([
         ("Event", id.clone()),
         ("Thread", thread.clone()),

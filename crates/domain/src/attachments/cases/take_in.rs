@@ -55,7 +55,7 @@ impl Concierge {
         Ok(taken)
     }
 
-    /// For a file from outside. The inner error says why it is not taken.
+    /// Stores a file that came with a Source's message. The inner error says why it is not taken.
     pub(crate) async fn store_sent_file(&self, name: &str, bytes: Vec<u8>) -> Result<Result<Attachment, Why>, Error> {
         let kind =
             if str::from_utf8(&bytes).is_ok() { Some(TEXT) } else { infer::get(&bytes).map(|kind| kind.mime_type()) };
@@ -70,7 +70,7 @@ impl Concierge {
         Ok(Ok(Attachment { name, bytes: bytes.len() as u64, content, picture, prompt: 0 }))
     }
 
-    /// Several asks from one message store its files once.
+    /// Stores the bytes unless they are there already, so that several asks from one message store its files once.
     async fn keep_content(&self, bytes: &[u8]) -> Result<TicketId, Error> {
         let key = content::key(bytes, self.ports.clock.now());
         if self.is_still_stored(&key).await? {

@@ -12,7 +12,8 @@ use crate::concierge::Concierge;
 use crate::isolation::policy::{self, Facts};
 use crate::ticket::{grants, messages, outside};
 
-/// Of a project. A `setup` that calls ever new hosts must not grow the list without end.
+/// How many hosts are remembered for a project. A `setup` that keeps calling new hosts must not grow the list without
+/// end.
 const SETUP_HOSTS: usize = 200;
 
 impl Concierge {
@@ -50,7 +51,8 @@ impl Concierge {
         }))
     }
 
-    /// Works it out from the messages and the earlier Tickets, where the row does not say yet.
+    /// Whether the Ticket is from outside. If its row does not say yet, that follows from its messages and the Tickets
+    /// that it builds on.
     pub(crate) async fn is_outside(&self, ticket: &Ticket) -> Result<bool, Error> {
         let mut waiting = vec![ticket.clone()];
         let mut seen = BTreeSet::new();
@@ -72,7 +74,8 @@ impl Concierge {
         Ok(false)
     }
 
-    /// By the repository's path, as its downloads are kept. With those, a `setup` under a new name would call no host.
+    /// The key has the repository's path, as the download caches do. A renamed project keeps its caches, so its `setup`
+    /// would call no host, and a new list would stay empty.
     fn setup_hosts_key(&self, name: &str) -> String {
         let project = self.settings.projects.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         format!("setup-hosts:{}", project.map_or(name, |(_, project)| &project.path))

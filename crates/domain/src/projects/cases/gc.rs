@@ -41,7 +41,11 @@ impl Concierge {
                 Ok(extent) => self.unsaved(&ticket, ended_at, extent).await.map(Into::into),
             };
             if remove && spared.is_none() {
-                spared = self.secure_result(&ticket).await.err().map(|why| format!("its result is not stored: {why}"));
+                spared = self
+                    .ensure_result_is_stored(&ticket)
+                    .await
+                    .err()
+                    .map(|why| format!("its result is not stored: {why}"));
             }
             if spared.is_none() {
                 spared = self.only_here(&ticket).await.unwrap_or_else(|error| Some(error.to_string()));

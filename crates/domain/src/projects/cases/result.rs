@@ -25,7 +25,7 @@ impl Concierge {
         let (mut manifest, mut setback) = (None, None);
         if !self.has_result(id).await? {
             let gathered = self.gather_with_remains(&self.ticket(id).await?).await?;
-            setback = gathered.setback.clone().filter(|_| effect.attempts < ending::RETRIES);
+            setback = gathered.transient_failure.clone().filter(|_| effect.attempts < ending::RETRIES);
             if setback.is_none() {
                 manifest = Some(self.store_parts(id, gathered).await?);
             }
@@ -54,7 +54,7 @@ impl Concierge {
             self.gather(ticket, remains.as_ref().ok().and_then(|remains| remains.head.as_deref())).await?;
         match remains {
             Ok(remains) => remains.gaps.into_iter().for_each(|gap| gathered.add_gap(gap)),
-            Err(error) => gathered.add_setback(format!("Its clone could not be read: {error}.")),
+            Err(error) => gathered.add_transient_gap(format!("Its clone could not be read: {error}.")),
         }
         Ok(gathered)
     }

@@ -21,14 +21,14 @@ use crate::ticket::reports;
 /// How many files an error names.
 const SUGGESTED: usize = 10;
 
-pub struct Found {
+pub struct LoadedResult {
     pub ticket: Ticket,
     pub manifest: Manifest,
-    /// Unset if they are in the store.
+    /// The bytes of the result's parts. Unset if they are in the store.
     parts: Option<BTreeMap<ResultPart, Vec<u8>>>,
 }
 
-impl Found {
+impl LoadedResult {
     fn lacks(&self, part: Why, otherwise: Why) -> Error {
         let reason = Why::join(&self.manifest.gaps, why::two_sentences).unwrap_or(otherwise);
         Error::Invalid(why::result_lacks(&self.ticket.id, part, reason))
@@ -53,7 +53,7 @@ fn first_names(files: &[ResultFile]) -> Why {
 }
 
 impl Concierge {
-    /// The list of its files, its commits, and how its check went.
+    /// The Ticket's result: its files, its commits, and how its check went.
     pub async fn result(&self, id: &TicketId) -> Result<ResultView, Error> {
         self.result_in(id, Locale::English).await
     }
@@ -115,16 +115,16 @@ impl Concierge {
         Ok(words::listing(&view::result(&place, found.manifest, Locale::English)))
     }
 
-    pub(super) async fn find_result(&self, id: &TicketId) -> Result<Found, Error> {
+    pub(super) async fn find_result(&self, id: &TicketId) -> Result<LoadedResult, Error> {
         let ticket = self.ticket(id).await?;
         if let Some(stored) = self.store().result(id).await? {
-            return Ok(Found { ticket, manifest: stored.manifest, parts: None });
+            return Ok(LoadedResult { ticket, manifest: stored.manifest, parts: None });
         }
         let gathered = self.gather(&ticket, None).await?;
-        Ok(Found { ticket, manifest: gathered.manifest, parts: Some(gathered.parts) })
+        Ok(LoadedResult { ticket, manifest: gathered.manifest, parts: Some(gathered.parts) })
     }
 
-    pub(super) async fn open_file(&self, found: &mut Found, path: &str) -> Result<Opened<FileView>, Error> {
+    pub(super) async fn open_file(&self, found: &mut LoadedResult, path: &str) -> Result<Opened<FileView>, Error> {
         let (place, files) = (self.place_of(&found.ticket), &found.manifest.files);
         let path = selection::relative(path, &place.directory);
         let Some(mut file) = files.iter().find(|file| file.path == path).cloned() else {
@@ -140,11 +140,15 @@ impl Concierge {
         Ok(Opened { about: view::file(&place, file, Locale::English), content })
     }
 
-    pub(super) async fn open_text(&self, found: &mut Found, part: ResultPart) -> Result<Vec<u8>, Error> {
+    pub(super) async fn open_text(&self, found: &mut LoadedResult, part: ResultPart) -> Result<Vec<u8>, Error> {
         Ok(gathered::blanked(&*self.known_secrets().await?, self.open_part(found, part).await?))
     }
 
-    async fn open_part(&self, Found { ticket, parts, .. }: &mut Found, part: ResultPart) -> Result<Vec<u8>, Error> {
+    async fn open_part(
+        &self,
+        LoadedResult { ticket, parts, .. }: &mut LoadedResult,
+        part: ResultPart,
+    ) -> Result<Vec<u8>, Error> {
         let content = match parts {
             Some(parts) => parts.remove(&part),
             None => self.store().result_part(&ticket.id, &part).await?,

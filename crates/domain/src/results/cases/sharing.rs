@@ -21,7 +21,8 @@ use crate::ticket::reports;
 
 const SHARED: usize = 10;
 
-/// Only what the worker has named, since a Thread may be public. What is in a repository reaches it as commits.
+/// The files that may be posted: only those that the worker has named, since a Thread may be public. Files in a
+/// repository are left out, as they arrive as commits.
 fn shared<'a>(ticket: &'a Ticket, manifest: &'a Manifest) -> impl Iterator<Item = &'a ResultFile> {
     let directory = ticket.state.directory.as_deref().unwrap_or_default();
     let evidence = reports::last(ticket).unwrap_or_default().evidence;
@@ -70,7 +71,8 @@ impl Concierge {
         Ok(())
     }
 
-    /// The digests of their paths. The Ticket's own host looks, since the one that posts may lack its `copy` files.
+    /// The digests of the paths of shared files that hold a secret. The Ticket's own host checks, since the host that
+    /// posts may lack its `copy` files.
     async fn files_with_secrets(&self, ticket: &Ticket, manifest: &Manifest) -> Result<Vec<String>, Error> {
         let (screen, mut digests) = (self.screen_for(&ticket.id).await?, Vec::new());
         for ResultFile { path, .. } in shared(ticket, manifest).take(SHARED) {
@@ -109,7 +111,7 @@ impl Concierge {
             files.extend(about.why.is_none().then_some(SharedFile { name, is_text, content }));
         }
         if !withheld.is_empty() {
-            self.tell_once(&leak::files_alert(id), |draft| leak::raise_withheld(draft, id, &withheld)).await?;
+            self.alert_once(&leak::files_alert(id), |draft| leak::raise_withheld(draft, id, &withheld)).await?;
             let locale = found.ticket.state.reply_to.as_ref().map(ReplyTo::locale).unwrap_or_default();
             let note = why::thread_files_withheld(withheld.len()).words(locale);
             message.text = if files.is_empty() { note } else { format!("{note}\n\n{}", message.text) };

@@ -18,7 +18,8 @@ impl Concierge {
         Ok(self.store().result(id).await?.is_some_and(|stored| !stored.manifest.is_stand_in))
     }
 
-    /// Parts are found only through their manifest, which comes last. Until then, another try replaces them.
+    /// Stores the parts, and returns the manifest to be stored after them. Until it is, no reader finds the parts, and
+    /// a retry replaces them.
     pub(crate) async fn store_parts(&self, id: &TicketId, gathered: Gathered) -> Result<Manifest, Error> {
         let (mut draft, mut bytes) = (self.draft(), 0);
         for (part, content) in gathered.parts {
@@ -48,13 +49,13 @@ impl Concierge {
         Ok(())
     }
 
-    /// For a closed Ticket whose directory is about to go. It may have ended before results were stored.
-    pub(crate) async fn secure_result(&self, ticket: &Ticket) -> Result<(), Error> {
+    /// Call it before a closed Ticket's directory is removed. The Ticket may have ended before results were stored.
+    pub(crate) async fn ensure_result_is_stored(&self, ticket: &Ticket) -> Result<(), Error> {
         if self.has_result(&ticket.id).await? {
             return Ok(());
         }
         let gathered = self.gather(ticket, None).await?;
-        if let Some(why) = gathered.setback {
+        if let Some(why) = gathered.transient_failure {
             return Err(Error::Unavailable(why));
         }
         let manifest = self.store_parts(&ticket.id, gathered).await?;
@@ -66,7 +67,7 @@ impl Concierge {
         .await
     }
 
-    /// If the Ticket has ended on that host, which was given up, says where its result has stayed.
+    /// If the Ticket ended on that host, which was given up, stores a manifest that says where its result has stayed.
     pub(crate) async fn put_stand_in(&self, draft: &mut Draft<'_>, id: &TicketId, host: &HostId) -> Result<(), Error> {
         let ticket = self.ticket(id).await?;
         if !ticket.status.is_open() && ticket.host.as_ref() == Some(host) && self.store().result(id).await?.is_none() {

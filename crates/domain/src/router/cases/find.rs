@@ -89,7 +89,7 @@ impl Concierge {
                 open.into_iter().skip(slice.offset as usize).take(slice.limit as usize).collect()
             }
         };
-        self.doubt_project(project.as_ref().filter(|_| found.is_empty() && slice.offset == 0)).await?;
+        self.require_known_project(project.as_ref().filter(|_| found.is_empty() && slice.offset == 0)).await?;
         Ok(found.iter().map(|ticket| view::ticket(&self.settings, ticket)).collect())
     }
 

@@ -27,7 +27,7 @@ impl Concierge {
         let spending = store.spending(SpendingQuery { from, until, project, tickets: only, by_ticket: false }).await?;
         let models = self.catalogue_of(&self.settings.host).await?.0;
         let (all, shown) = (by_status.values().sum(), query.offset.saturating_add(tickets.len() as u32));
-        self.doubt_project(query.project.as_ref().filter(|_| all == 0)).await?;
+        self.require_known_project(query.project.as_ref().filter(|_| all == 0)).await?;
         let redactor = self.redactor(Locale::English).await?;
         Ok(Listed {
             totals: Totals {

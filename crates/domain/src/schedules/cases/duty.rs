@@ -9,15 +9,16 @@ use crate::schedules::times::Times;
 use crate::schedules::{plan, runs};
 
 impl Concierge {
-    /// Deals with one schedule, whose commit brings on the next step. With nothing to do, it says when to come back.
-    pub(crate) async fn keep_schedules(&self) -> Result<Option<Timestamp>, Error> {
+    /// Handles the one schedule that is next. Its commit wakes the duty again. With nothing to do, it returns the next
+    /// due time.
+    pub(crate) async fn run_due_schedule(&self) -> Result<Option<Timestamp>, Error> {
         let Some(before) = self.store().next_schedule().await? else { return Ok(None) };
         let (mut schedule, last) = (before.clone(), self.last_run(&before).await?);
         let mut draft = self.draft();
-        last.iter().for_each(|last| runs::follow(&mut draft, &mut schedule, last));
+        last.iter().for_each(|last| runs::record_last_run(&mut draft, &mut schedule, last));
         if let Some(due) = schedule.next_at.filter(|due| *due <= draft.now) {
             match Times::of(&*self.ports.clock, &schedule.state.plan) {
-                Ok(times) => runs::fall_due(&mut draft, &mut schedule, &times, due),
+                Ok(times) => runs::run_or_skip(&mut draft, &mut schedule, &times, due),
                 Err(why) => {
                     runs::stop(&mut draft, &mut schedule, why::schedule_fails_on_host(&self.settings.host, why))
                 }

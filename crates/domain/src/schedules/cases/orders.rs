@@ -95,7 +95,7 @@ impl Concierge {
         let message = format!("Schedule {id} is added, in the zone {}.", plan.zone);
         let state = ScheduleState { plan, filer: by.cloned(), ..ScheduleState::default() };
         let mut schedule = Schedule { id: id.clone(), nonce: draft.hex(16), state, ..Schedule::default() };
-        plan::aim(&draft, &mut schedule, &times);
+        plan::set_next_time(&draft, &mut schedule, &times);
         plan::save(&mut draft, &mut schedule);
         self.commit(draft).await.map(|()| answer(message, &schedule, &times))
     }
@@ -109,7 +109,7 @@ impl Concierge {
         let mut schedule = self.known_schedule(id).await?;
         let (last, mut draft) = (self.last_run(&schedule).await?, self.draft());
         if order.action != ScheduleAction::Remove {
-            last.iter().for_each(|last| runs::follow(&mut draft, &mut schedule, last));
+            last.iter().for_each(|last| runs::record_last_run(&mut draft, &mut schedule, last));
         }
         let going_on = last.filter(|last| last.status.is_open()).map(|last| format!(" Its run {} goes on.", last.id));
         let going_on = going_on.unwrap_or_default();
@@ -148,7 +148,7 @@ impl Concierge {
         let plan = plan::amended(&*self.ports.clock, &schedule.state.plan, order)?;
         let (times, old) = (self.times_of(&plan)?, std::mem::replace(&mut schedule.state.plan, plan.clone()));
         if schedule.next_at.is_some() && (&old.cron, &old.zone) != (&plan.cron, &plan.zone) {
-            plan::aim(draft, schedule, &times);
+            plan::set_next_time(draft, schedule, &times);
         }
         let outcome = if old == plan { "unchanged" } else { "updated" };
         let off = if schedule.next_at.is_none() { ", and stays disabled" } else { "" };

@@ -24,7 +24,7 @@ use crate::text::{self, scrub};
 use crate::ticket::{allowance, cost, holds};
 
 /// A pending decision's surroundings, as they are now.
-struct Case {
+struct DecisionInputs {
     source: Option<Source>,
     trigger: Option<Trigger>,
     followers: Followers,
@@ -69,7 +69,7 @@ impl Concierge {
         if !self.is_undecided(decision).await? {
             return Ok(());
         }
-        let call = self.hear(decision).await?;
+        let call = self.ask_assessor(decision).await?;
         retrying(|| async {
             let mut draft = self.draft();
             if self.is_undecided(decision).await? {
@@ -84,30 +84,31 @@ impl Concierge {
         Ok(self.store().decision(&listed.trigger_id).await?.is_some_and(|stored| stored.revision == listed.revision))
     }
 
-    async fn case(&self, decision: &Decision) -> Result<Case, Error> {
-        Ok(Case {
+    async fn decision_inputs(&self, decision: &Decision) -> Result<DecisionInputs, Error> {
+        Ok(DecisionInputs {
             source: self.source(&decision.source).await?,
             trigger: self.store().trigger(&decision.trigger_id).await?,
             followers: self.store().followers(&decision.thread_key).await?,
         })
     }
 
-    fn gate_again<'a>(&self, case: &'a Case) -> Result<(Admitted<'a>, &'a Source), &'static str> {
-        let (source, trigger) = case.source.as_ref().zip(case.trigger.as_ref()).ok_or("source_removed")?;
+    fn gate_again<'a>(&self, inputs: &'a DecisionInputs) -> Result<(Admitted<'a>, &'a Source), &'static str> {
+        let (source, trigger) = inputs.source.as_ref().zip(inputs.trigger.as_ref()).ok_or("source_removed")?;
         if !source.enabled {
             return Err("source_disabled");
         }
         let scope = self.scope(source, trigger.channel.as_ref().map_or(&Value::Null, |channel| &channel.address));
-        Ok((gate::admit(&source.common().policy, scope, trigger, &case.followers)?, source))
+        Ok((gate::admit(&source.common().policy, scope, trigger, &inputs.followers)?, source))
     }
 
     /// Asks the model, unless the gate alone decides.
-    async fn hear(&self, decision: &Decision) -> Result<Option<AssessorCall>, Error> {
-        let case = self.case(decision).await?;
-        let gated = self.gate_again(&case).ok().filter(|_| self.settings.semantic_assessment);
+    async fn ask_assessor(&self, decision: &Decision) -> Result<Option<AssessorCall>, Error> {
+        let inputs = self.decision_inputs(decision).await?;
+        let gated = self.gate_again(&inputs).ok().filter(|_| self.settings.semantic_assessment);
         let Some((admitted, source)) = gated else { return Ok(None) };
-        let around = self.around(admitted.trigger(), &decision.background, &case.followers).await?;
-        let mut context = assessment::context(&admitted, decision, &source.common().policy, &around, &case.followers);
+        let thread_remarks = self.thread_remarks(admitted.trigger(), &decision.background, &inputs.followers).await?;
+        let mut context =
+            assessment::context(&admitted, decision, &source.common().policy, &thread_remarks, &inputs.followers);
         scrub::secrets_in_json(&*self.known_secrets().await?, &mut context);
         let policy = self.policy().await?;
         let question = Question {
@@ -138,8 +139,8 @@ impl Concierge {
             let tokens = opinion.as_ref().map_or(Tokens::default(), |opinion| opinion.tokens);
             cost::book(draft, self.ports.clock.day_of(draft.now), None, model, tokens);
         }
-        let case = self.case(&decision).await?;
-        let (admitted, source) = match self.gate_again(&case) {
+        let inputs = self.decision_inputs(&decision).await?;
+        let (admitted, source) = match self.gate_again(&inputs) {
             Ok(gated) => gated,
             Err(reason) => {
                 assessment::decide(draft, &mut decision, Verdict::Ignore, why::gate_refused(reason));
@@ -172,7 +173,7 @@ impl Concierge {
         match answer {
             Err(why) => assessment::defer(draft, &mut decision, &why),
             Ok((verdict, reason)) => {
-                let mut followers = case.followers.clone();
+                let mut followers = inputs.followers.clone();
                 if let Some(accepted) = assessment::narrow(draft, admitted, verdict, &mut followers) {
                     self.start_work(draft, &accepted, source, &decision.background, &mut followers).await?;
                 }

@@ -11,7 +11,7 @@ use crate::concierge::{Concierge, retrying};
 use crate::sources::{audience, delivery, instance};
 
 impl Concierge {
-    pub(super) async fn keep_from(&self, place: &OpenPlace, listed: &Outbound) -> Result<(), Error> {
+    pub(super) async fn withhold_message(&self, place: &OpenPlace, listed: &Outbound) -> Result<(), Error> {
         let (ticket, source) = (self.store().ticket(&listed.ticket_id).await?, self.source(&listed.channel).await?);
         // The operator has allowed the place while it was looked up, so the message stays due.
         if source.is_some_and(|source| is_allowed(&source, &place.name)) {
@@ -19,7 +19,7 @@ impl Concierge {
         }
         let keep = |draft: &mut Draft, stored: &mut Outbound| {
             if stored.revision == listed.revision {
-                audience::keep_from(draft, place, stored, ticket.as_ref());
+                audience::withhold_message(draft, place, stored, ticket.as_ref());
             }
             Ok(())
         };

@@ -38,7 +38,7 @@ impl Concierge {
             if self.source(&id).await?.is_some_and(|source| !source.enabled) {
                 continue;
             }
-            let sendable = self.store().sendable(&id, delivery::PATIENCE, AT_ONCE).await?;
+            let sendable = self.store().sendable(&id, delivery::FAILURE_LIMIT, AT_ONCE).await?;
             let (mut threads, now) = (BTreeSet::new(), self.ports.clock.now());
             for message in sendable {
                 match delivery::due(&message, now) {
@@ -64,7 +64,7 @@ impl Concierge {
         }
         let outcome = match self.post(listed).await? {
             Attempt::Made(outcome) => outcome,
-            Attempt::Barred(place) => return self.keep_from(&place, listed).await,
+            Attempt::Barred(place) => return self.withhold_message(&place, listed).await,
         };
         let record = |draft: &mut Draft, stored: &mut Outbound| {
             // What the operator has settled meanwhile stays settled, unless it has arrived after all.

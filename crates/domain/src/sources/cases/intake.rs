@@ -34,12 +34,12 @@ use crate::text::secrets::KnownSecrets;
 impl Intake for Concierge {
     async fn door(&self, kind: &str, path: &str) -> Result<Option<Access>, Error> {
         let sources = self.store().sources().await?.into_iter().filter(|source| source.enabled && source.kind == kind);
-        let doors = sources.filter_map(|source| {
+        let candidates = sources.filter_map(|source| {
             let endpoint = self.endpoint(&source).filter(|endpoint| endpoint::covers(endpoint, path))?;
             Some((std::cmp::Reverse(endpoint.len()), source))
         });
         // Only rows of the JavaScript plugin can overlap. As there, the longest endpoint wins, then the lowest id.
-        let Some((_, source)) = doors.min_by_key(|(length, _)| *length) else { return Ok(None) };
+        let Some((_, source)) = candidates.min_by_key(|(length, _)| *length) else { return Ok(None) };
         let id = source.id.clone();
         self.access(source)
             .await
@@ -57,11 +57,11 @@ impl Intake for Concierge {
     async fn receive(&self, access: &Access, mut event: Event, mut cursor: Option<String>) -> Result<Receipt, Error> {
         self.clean(access, &mut event, &mut cursor).await?;
         if event.meta["files"].is_array()
-            && self.consider(&access.source, &event).await?.1.outcome == IntakeOutcome::Stored
+            && self.plan_intake(&access.source, &event).await?.1.outcome == IntakeOutcome::Stored
         {
             self.fetch_files(access, &mut event).await?;
         }
-        match self.take_in(&access.source, &event, cursor.as_ref()).await {
+        match self.commit_event(&access.source, &event, cursor.as_ref()).await {
             Err(Error::Store(StoreError::Conflict)) => {}
             outcome => return outcome,
         }
@@ -69,7 +69,7 @@ impl Intake for Concierge {
         retrying(|| async {
             let source = self.source(&access.source.id).await?.filter(|source| source.enabled);
             let source = source.ok_or_else(|| Error::Unavailable(why::source_just_disabled()))?;
-            self.take_in(&source, &event, cursor.as_ref()).await
+            self.commit_event(&source, &event, cursor.as_ref()).await
         })
         .await
     }
@@ -104,7 +104,8 @@ impl Concierge {
         event: &mut Event,
         cursor: &mut Option<String>,
     ) -> Result<(), Error> {
-        // These come back in the answer and in replies, where blanking another Source's secret would confirm a guess.
+        // The id, the Thread and the address go back to the sender, so blanking another Source's secret in them would
+        // confirm a guess.
         let own = KnownSecrets::only(access.secret.as_ref());
         scrub::secrets(&own, &mut event.id);
         scrub::secrets(&own, &mut event.thread);
@@ -122,8 +123,8 @@ impl Concierge {
         Ok(())
     }
 
-    async fn take_in(&self, source: &Source, event: &Event, cursor: Option<&String>) -> Result<Receipt, Error> {
-        let (mut draft, receipt) = self.consider(source, event).await?;
+    async fn commit_event(&self, source: &Source, event: &Event, cursor: Option<&String>) -> Result<Receipt, Error> {
+        let (mut draft, receipt) = self.plan_intake(source, event).await?;
         if cursor.is_some() {
             draft.write(Write::MoveSource {
                 id: source.id.clone(),
@@ -136,13 +137,13 @@ impl Concierge {
     }
 
     /// All that follows from the event, not yet committed.
-    pub(super) async fn consider(&self, source: &Source, event: &Event) -> Result<(Draft<'_>, Receipt), Error> {
+    pub(super) async fn plan_intake(&self, source: &Source, event: &Event) -> Result<(Draft<'_>, Receipt), Error> {
         let mut draft = self.draft();
         let mut trigger = trigger_of(source, event, draft.now);
         let earlier = self.store().trigger(&trigger.id).await?.map(|earlier| earlier.disposition);
         let mut followers = self.store().followers(&trigger.thread_key).await?;
         let scope = self.scope(source, &event.address);
-        let was_told_muted = muting::is_told(&followers.thread);
+        let had_muting_alert = muting::has_alert(&followers.thread);
         let (list, mut ticket_ids) = (source.common().policy, Vec::new());
         let gated = match (event.refusal, &event.nature) {
             (Some(reason), _) => Err(reason),
@@ -159,10 +160,10 @@ impl Concierge {
                 ticket_ids = withdrawal::resolve(&mut draft, admitted, &mut followers);
             }
             (None, Ok(Some(admitted))) => {
-                if was_told_muted && !muting::is_told(&followers.thread) {
-                    muting::withdraw(&mut draft, &followers.thread);
+                if had_muting_alert && !muting::has_alert(&followers.thread) {
+                    muting::clear_alert(&mut draft, &followers.thread);
                 }
-                ticket_ids = self.follow_from(&mut draft, admitted, source, event, &mut followers).await?;
+                ticket_ids = self.start_or_assess(&mut draft, admitted, source, event, &mut followers).await?;
             }
             (None, Ok(None)) => ticket_ids = withdrawal::apply(&mut draft, &trigger, &mut followers),
             _ => {}
@@ -183,10 +184,10 @@ impl Concierge {
                 } else {
                     Tally::Filtered
                 });
-                skipped::tell(&mut draft, &list, scope, &trigger, &followers);
+                skipped::raise_alert(&mut draft, &list, scope, &trigger, &followers);
             }
             if refusal == Some(gate::THREAD_MUTED) {
-                muting::tell(&mut draft, &mut followers.thread);
+                muting::raise_alert(&mut draft, &mut followers.thread);
             }
             if let Some(problem) = problem_in(&event.meta) {
                 // A program is at the other end, and shows nobody our answer.
@@ -211,14 +212,14 @@ impl Concierge {
         Ok((draft, receipt))
     }
 
-    /// The merge queue has a worker of its own for a conflict.
+    /// Whether the Thread's pull request is in the merge queue, which resolves conflicts with a worker of its own.
     async fn is_being_landed(&self, followers: &Followers) -> Result<bool, Error> {
         let Some(id) = &followers.thread.state.pushed_by else { return Ok(false) };
         let ticket = self.ticket(id).await?;
         Ok(ticket.state.resolves.is_some() || standing::is_in(&ticket, LandingState::Landing))
     }
 
-    async fn follow_from(
+    async fn start_or_assess(
         &self,
         draft: &mut Draft<'_>,
         admitted: &Admitted<'_>,
@@ -244,21 +245,21 @@ impl Concierge {
         followers: &mut Followers,
     ) -> Result<Vec<TicketId>, Error> {
         let reached = if followers.live.is_empty() || admitted.is_follow_up() {
-            let around = self.around(admitted.trigger(), background, followers).await?;
+            let thread_remarks = self.thread_remarks(admitted.trigger(), background, followers).await?;
             let projects = if project::repository(admitted.trigger()).is_some() {
                 self.projects().await?
             } else {
                 ProjectNames::new()
             };
             let shares_files = self.kind(&source.kind).is_ok_and(|kind| kind.conversation().is_some());
-            let mut ticket = to_ticket::open(draft, admitted, source, &around, &projects, shares_files);
+            let mut ticket = to_ticket::open(draft, admitted, source, &thread_remarks, &projects, shares_files);
             if let Some(id) = lineage::stands_in_for_last(followers) {
                 self.carry_on(draft, &mut ticket, &self.ticket(id).await?).await?;
             } else if let Some(last) = &followers.last {
                 self.carry_on(draft, &mut ticket, last).await?;
             }
             to_ticket::attach(draft, admitted.trigger(), &mut ticket);
-            to_ticket::aim(draft, admitted, source, &projects, &mut ticket);
+            to_ticket::choose_start(draft, admitted, source, &projects, &mut ticket);
             if source.hourly_limit().is_some() {
                 self.quota(source).await?.admit(draft, &mut ticket);
             }
@@ -272,7 +273,7 @@ impl Concierge {
     }
 
     /// The rest of the Thread: as its kind knows it, or else from the Triggers that were admitted there.
-    pub(crate) async fn around(
+    pub(crate) async fn thread_remarks(
         &self,
         trigger: &Trigger,
         background: &[Remark],

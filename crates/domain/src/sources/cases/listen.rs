@@ -14,13 +14,13 @@ use concierge_ports::why::{self, Why};
 use crate::concierge::Concierge;
 use crate::text::scrub;
 
-struct Line<'a> {
+struct Connection<'a> {
     core: &'a Concierge,
     id: &'a SourceId,
 }
 
-impl Line<'_> {
-    /// As it is now, since a connection lasts for hours.
+impl Connection<'_> {
+    /// Reads the Source again, since a connection lasts for hours.
     async fn source(&self) -> Result<Source, Why> {
         let source = self.core.source(self.id).await.map_err(|error| error.why())?;
         source.filter(|source| source.enabled).ok_or_else(why::source_just_disabled)
@@ -38,7 +38,7 @@ impl Line<'_> {
 }
 
 #[async_trait]
-impl Inbox for Line<'_> {
+impl Inbox for Connection<'_> {
     async fn connected(&self) -> Result<(), Why> {
         self.poll(None).await
     }
@@ -50,23 +50,23 @@ impl Inbox for Line<'_> {
 }
 
 impl Concierge {
-    /// Those to which this host is to be connected.
+    /// The Sources to which this host is to be connected.
     pub async fn listening_sources(&self) -> Result<Vec<Source>, Error> {
         let mut sources = self.store().sources().await?;
         sources.retain(|source| source.enabled && self.kind(&source.kind).is_ok_and(|kind| kind.listener().is_some()));
         Ok(if sources.is_empty() || self.leads().await? { sources } else { Vec::new() })
     }
 
-    /// Lasts for one connection. An error holds no secret.
+    /// Listens until the connection ends. An error holds no secret.
     pub async fn listen(&self, source: &Source) -> Result<(), Why> {
         let listener = self.kind(&source.kind)?.listener().ok_or_else(why::source_does_not_listen)?;
         let (access, secrets) = (self.access(source.clone()).await?, self.named_secrets(source).await?);
-        let outcome = listener.listen(&access, &secrets, &Line { core: self, id: &source.id }).await;
+        let outcome = listener.listen(&access, &secrets, &Connection { core: self, id: &source.id }).await;
         outcome.map_err(|why| scrub::reason_without_secrets(&self.secret_memory.recall(), &why))
     }
 
-    /// Shows that in the Source's health, and polls for what the connection would have brought.
+    /// Shows the lost connection in the Source's health, and polls for the events that it would have brought.
     pub async fn cannot_listen(&self, id: &SourceId, why: &Why) -> Result<(), Why> {
-        Line { core: self, id }.poll(Some(why::source_disconnected(why))).await
+        Connection { core: self, id }.poll(Some(why::source_disconnected(why))).await
     }
 }

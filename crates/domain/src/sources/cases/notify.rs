@@ -33,7 +33,8 @@ impl Concierge {
         self.settings.notify.iter().find(|destination| news::channel(destination) == *channel)
     }
 
-    /// Unset for a channel whose messages go one by one: a Source's, and a `notifyUrl` that is no bot's.
+    /// The kind of destination whose messages go as bulletins. Unset for a channel whose messages go one by one: a
+    /// Source's, and a `notifyUrl` that is no bot's.
     pub(crate) fn bulletin_kind(&self, channel: &SourceId) -> Option<DestinationKind> {
         match channel.as_str() {
             NOTIFY => DestinationKind::of_url(self.settings.notify_url.as_ref()?),
@@ -62,9 +63,9 @@ impl Concierge {
         self.ports.notifier.tell(&self.recipient(channel).await?, &bulletin).await
     }
 
-    /// Unset if nothing waits.
+    /// When the next bulletin is due, and when the last was sent. Unset if nothing waits.
     async fn bulletin_due(&self, channel: &SourceId, now: Timestamp) -> Result<Option<(Timestamp, Timestamp)>, Error> {
-        let first = self.store().sendable(channel, delivery::PATIENCE, 1).await?.pop();
+        let first = self.store().sendable(channel, delivery::FAILURE_LIMIT, 1).await?.pop();
         let last = self.store().remembered(&last_sent(channel)).await?.and_then(|at| at.parse().ok());
         let last = Timestamp(last.unwrap_or(0));
         Ok(self.bulletin_kind(channel).zip(first).map(|(kind, first)| (bulletin::due(kind, &first, last, now), last)))
@@ -85,7 +86,8 @@ impl Concierge {
         if self.bulletin_due(channel, now).await?.is_none_or(|(due, _)| due > now) || !self.leads().await? {
             return Ok(());
         }
-        let batch = bulletin::select(self.store().sendable(channel, delivery::PATIENCE, bulletin::ITEMS).await?, now);
+        let batch =
+            bulletin::select(self.store().sendable(channel, delivery::FAILURE_LIMIT, bulletin::ITEMS).await?, now);
         if batch.is_empty() {
             return Ok(());
         }
@@ -93,17 +95,18 @@ impl Concierge {
         for message in &batch {
             let id = &message.ticket_id;
             let ticket = self.store().ticket(id).await?;
-            let said = ticket.as_ref().and_then(|ticket| bulletin::said(ticket, message));
-            let said = said.unwrap_or_default().words(bulletin::locale(&self.settings, message));
-            let said = self.for_outside(&screen, id, &said).await?;
+            let body = ticket.as_ref().and_then(|ticket| bulletin::body(ticket, message));
+            let body = body.unwrap_or_default().words(bulletin::locale(&self.settings, message));
+            let body = self.for_outside(&screen, id, &body).await?;
             let message = self.notification_for_outside(&screen, message).await?;
-            items.push(bulletin::news(&self.settings, message, ticket.as_ref(), said));
+            items.push(bulletin::news(&self.settings, message, ticket.as_ref(), body));
         }
         let outcome = self.send_bulletin(channel, items).await.map(drop);
         retrying(|| self.record_bulletin(channel, &batch, &outcome)).await
     }
 
-    /// Its text is a Ticket's title or an alert. The id of an alert may hold a Thread's key, which a sender chose.
+    /// The notification without secrets. Its text is a Ticket's title or an alert, and an alert's id may hold a
+    /// Thread's key, which a sender chose.
     pub(super) async fn notification_for_outside(&self, screen: &Screen, stored: &Outbound) -> Result<Outbound, Error> {
         let mut message = stored.clone();
         message.text = self.title_for_outside(screen, &stored.ticket_id, &stored.text).await?;
@@ -133,7 +136,7 @@ impl Concierge {
         self.commit(draft).await
     }
 
-    /// Sends past the queue, and stores nothing.
+    /// Sends a test message to each destination at once. It bypasses the queue, and stores nothing.
     pub async fn test_destinations(&self) -> Result<Vec<TestedDestination>, Error> {
         let locale = self.settings.language.locale().unwrap_or_default();
         let mut tested = Vec::new();

@@ -13,7 +13,7 @@ use crate::sources::instance;
 
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Serialize)]
-pub struct Prospect {
+pub struct EventPreview {
     pub id: String,
     pub thread: String,
     pub sender: Option<String>,
@@ -33,23 +33,23 @@ impl Concierge {
         id: &SourceId,
         body: &[u8],
         headers: &[(String, String)],
-    ) -> Result<Vec<Prospect>, Error> {
+    ) -> Result<Vec<EventPreview>, Error> {
         let source = self.source(id).await?.ok_or_else(|| instance::unknown(id))?;
         let events = self.kind(&source.kind).and_then(|kind| kind.sample(&source, body, headers).map_err(Why::quote));
         let access = Access { secret: self.secret(&source).await.ok().flatten(), source };
-        let mut prospects = Vec::new();
+        let mut previews = Vec::new();
         for mut event in events.map_err(Error::Invalid)? {
             self.clean(&access, &mut event, &mut None).await?;
-            let (draft, receipt) = self.consider(&access.source, &event).await?;
-            let deed = draft.finish().writes.into_iter().find_map(|write| match write {
+            let (draft, receipt) = self.plan_intake(&access.source, &event).await?;
+            let consequence = draft.finish().writes.into_iter().find_map(|write| match write {
                 Write::InsertTicket(ticket) => Some(("opens", Some(ticket.title))),
                 Write::UpdateTicket(ticket) if ticket.status == Status::Cancelled => Some(("cancels", None)),
                 Write::UpdateTicket(_) => Some(("reaches", None)),
                 Write::PutDecision(_) => Some(("assessed", None)),
                 _ => None,
             });
-            let (outcome, title) = deed.unwrap_or((receipt.outcome.into(), None));
-            prospects.push(Prospect {
+            let (outcome, title) = consequence.unwrap_or((receipt.outcome.into(), None));
+            previews.push(EventPreview {
                 outcome: if outcome == "stored" { "nothing" } else { outcome }.into(),
                 reason: event.meta["problem"].as_str().map(Into::into).or(receipt.reason),
                 tickets: if title.is_some() { Vec::new() } else { receipt.ticket_ids },
@@ -60,6 +60,6 @@ impl Concierge {
                 text: event.text,
             });
         }
-        Ok(prospects)
+        Ok(previews)
     }
 }

@@ -11,31 +11,32 @@ use concierge_ports::why;
 
 use crate::concierge::Concierge;
 use crate::concierge::agenda::{Agenda, Job, Work};
-use crate::sources::status::{self, Board, Shown};
+use crate::sources::status::{self, StatusMessage, StatusMessages};
 
 fn key(source: &Source) -> String {
     format!("statuses:{}", source.id)
 }
 
 impl Concierge {
-    async fn board_of(&self, source: &Source) -> Result<Board, Error> {
+    async fn status_messages(&self, source: &Source) -> Result<StatusMessages, Error> {
         let stored = self.store().remembered(&key(source)).await?;
-        Ok(stored.and_then(|board| serde_json::from_str(&board).ok()).unwrap_or_default())
+        Ok(stored.and_then(|messages| serde_json::from_str(&messages).ok()).unwrap_or_default())
     }
 
-    /// One job a Source at a time, which is for the Ticket that has waited longest.
+    /// Plans at most one job for each Source, for the Ticket whose status has waited longest.
     pub(crate) async fn due_statuses(&self) -> Result<Agenda, Error> {
         let (mut agenda, now) = (Agenda::default(), self.ports.clock.now());
         for source in self.store().sources().await? {
             if !source.enabled || !self.kind(&source.kind).is_ok_and(|kind| kind.conversation().is_some()) {
                 continue;
             }
-            let (mut board, open) =
-                (self.board_of(&source).await?, self.store().open_subscriptions(&source.prefix()).await?);
-            let ids: BTreeSet<_> = open.into_iter().map(|each| each.ticket_id).chain(board.keys().cloned()).collect();
+            let (mut messages, open) =
+                (self.status_messages(&source).await?, self.store().open_subscriptions(&source.prefix()).await?);
+            let ids: BTreeSet<_> =
+                open.into_iter().map(|each| each.ticket_id).chain(messages.keys().cloned()).collect();
             let mut waiting = Vec::new();
             for id in ids {
-                let (ticket, shown) = (self.ticket(&id).await?, board.remove(&id).unwrap_or_default());
+                let (ticket, shown) = (self.ticket(&id).await?, messages.remove(&id).unwrap_or_default());
                 if ticket.state.reply_to.as_ref().is_some_and(|to| to.source == source.id) {
                     waiting.extend(shown.due(&ticket, now).map(|due| (due, shown.tried_at, ticket)));
                 }
@@ -53,28 +54,29 @@ impl Concierge {
     }
 
     pub(crate) async fn show_status(&self, source: &Source, listed: &Ticket) -> Result<(), Error> {
-        let (ticket, mut board) = (self.ticket(&listed.id).await?, self.board_of(source).await?);
-        let mut shown = board.get(&ticket.id).cloned().unwrap_or_default();
+        let (ticket, mut messages) = (self.ticket(&listed.id).await?, self.status_messages(source).await?);
+        let mut shown = messages.get(&ticket.id).cloned().unwrap_or_default();
         if shown.due(&ticket, self.ports.clock.now()).is_none() || !self.leads().await? {
             return Ok(());
         }
-        // Before the first post, or a crash just after it could leave a status that nothing brings to its end.
-        if board.insert(ticket.id.clone(), shown.clone()).is_none() {
-            self.keep_board(source, &board).await?;
+        // The entry is stored before the first post. A crash just after that post could otherwise leave a status that
+        // is never updated to the Ticket's end.
+        if messages.insert(ticket.id.clone(), shown.clone()).is_none() {
+            self.save_status_messages(source, &messages).await?;
         }
         let words = status::words(&ticket);
         let posted = self.post_status(source, &ticket, &shown, &words).await?;
         if shown.record(&words, posted, self.ports.clock.now()) && !ticket.status.is_open() {
-            board.remove(&ticket.id);
+            messages.remove(&ticket.id);
         } else {
-            board.insert(ticket.id.clone(), shown);
+            messages.insert(ticket.id.clone(), shown);
         }
-        self.keep_board(source, &board).await
+        self.save_status_messages(source, &messages).await
     }
 
-    async fn keep_board(&self, source: &Source, board: &Board) -> Result<(), Error> {
+    async fn save_status_messages(&self, source: &Source, messages: &StatusMessages) -> Result<(), Error> {
         let mut draft = self.draft();
-        draft.remember(key(source), serde_json::json!(board).to_string());
+        draft.remember(key(source), serde_json::json!(messages).to_string());
         self.commit(draft).await
     }
 
@@ -82,7 +84,7 @@ impl Concierge {
         &self,
         source: &Source,
         ticket: &Ticket,
-        shown: &Shown,
+        shown: &StatusMessage,
         words: &str,
     ) -> Result<Result<String, SendFailure>, Error> {
         let kind = self.kind(&source.kind).ok().and_then(|kind| Some((kind, kind.conversation()?)));
