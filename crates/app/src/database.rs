@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use concierge_ports::outbound::secrets::Secrets;
 use concierge_ports::records::host;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::source::SecretPlace;
 use concierge_ports::store::traits::{Commits, DatabaseClock, Store};
+use concierge_ports::why::{self, WhyError};
 use concierge_postgres::{Address, PostgresStore};
 use concierge_sql::NewerFormat;
 use concierge_sqlite::SqliteStore;
@@ -59,12 +60,12 @@ impl Server {
     }
 
     pub async fn open(&self) -> anyhow::Result<PostgresStore> {
-        let address: Address = self.url.parse().map_err(|why| anyhow!("the database's URL cannot be used: {why}"))?;
+        let address: Address = self.url.parse().map_err(|WhyError(why)| WhyError(why::database_url_unusable(why)))?;
         let password = match &self.password {
             Some(place) => Some(
                 <dyn Secrets>::at(&LocalSecrets, place)
                     .await
-                    .map_err(|why| anyhow!("the database's password: {why}"))?,
+                    .map_err(|why| WhyError(why::database_password_unusable(why)))?,
             ),
             None => None,
         };

@@ -6,6 +6,7 @@ use std::{env, fs, io};
 
 use concierge_cli::ports::StartReport;
 use concierge_dsh::Hello;
+use concierge_ports::why::{self, Why};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Reading;
@@ -16,9 +17,8 @@ const FILE: &str = "last-start.json";
 pub const TESTED_HARNESS: &str = "0.2.1-rc.2";
 
 /// Why nothing may run in the Harness, if it lacks anything that the shim needs.
-pub fn unfit_harness(missing: &[String]) -> Option<String> {
-    let advice = format!("Upgrade the plugin, or use DeepSeek Harness {TESTED_HARNESS} with the profile `web`");
-    (!missing.is_empty()).then(|| format!("this Harness lacks {}. {advice}", missing.join(", ")))
+pub fn unfit_harness(missing: &[String]) -> Option<Why> {
+    (!missing.is_empty()).then(|| why::harness_lacks(missing.join(", "), TESTED_HARNESS))
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -43,8 +43,8 @@ impl LastStart {
             dsh_home: Some(hello.dsh_home.clone()),
             patch_file: hello.patch_file.clone(),
             missing_from_harness: hello.missing.clone(),
-            config_errors: reading.errors.clone(),
-            config_warnings: reading.warnings.clone(),
+            config_errors: reading.errors.iter().map(Why::english).collect(),
+            config_warnings: reading.warnings.iter().map(Why::english).collect(),
             variables: filled.filter_map(|(name, _)| name.into_string().ok()).collect(),
         }
     }
@@ -62,10 +62,10 @@ impl LastStart {
         let mistakes = patch_files::mistakes(&config_files(self.dsh_home.as_deref(), self.patch_file.as_ref()));
         StartReport {
             harness_version: self.harness_version,
-            harness_problem: unfit_harness(&self.missing_from_harness),
+            harness_problem: unfit_harness(&self.missing_from_harness).map(|why| why.english()),
             config_errors: self.config_errors,
             config_warnings: self.config_warnings,
-            file_mistakes: mistakes.into_iter().map(|mistake| mistake.what).collect(),
+            file_mistakes: mistakes.into_iter().map(|mistake| mistake.what.english()).collect(),
             variables: self.variables,
         }
     }

@@ -49,7 +49,7 @@ async fn stay_connected(core: Arc<Concierge>, source: Source) {
         }
         let pause = retries.next_wait(RECONNECTS);
         if let Err(why) = outcome {
-            tracing::warn!(source = %source.id, why, "a Source has lost its connection");
+            tracing::warn!(source = %source.id, why = why.english(), "a Source has lost its connection");
             if pause >= UNHEALTHY_FROM {
                 core.cannot_listen(&source.id, &why).await.ok();
             }

@@ -1,6 +1,6 @@
 // The page: it keeps the answer fresh, chooses the language, and shows whatever can be shown.
 
-import { useEffect, useLayoutEffect, useRef } from 'react'
+import { useEffect, useLayoutEffect, useRef, useState } from 'react'
 import type { Answer, Language, TicketAnswer } from './api'
 import { Board } from './Board'
 import { Toast } from './parts/Toast'
@@ -10,15 +10,14 @@ import { Header } from './sections/Header'
 import { SetupNotices, TroubleNotice } from './sections/Troubles'
 import { useActing } from './state/action'
 import { useChanges } from './state/changes'
-import { type Outcome, readPanel, readTicket } from './state/client'
+import { askIn, type Outcome, readPanel, readTicket } from './state/client'
 import { tellCount } from './state/count'
 import { useLive } from './state/live'
 import { HOME, useRoute } from './state/route'
 import { SceneContext } from './state/scene'
 import { asQuery, useSelection } from './state/selection'
 import { recall, remember } from './state/stored'
-import { en } from './strings/en'
-import { zh } from './strings/zh'
+import { STRINGS } from './strings'
 
 const isLanguage = (value: unknown): value is Language => value === 'auto' || value === 'zh' || value === 'en'
 
@@ -30,7 +29,14 @@ export function Page({
   openSession(id: string): Promise<void>
 }) {
   const [id, [selection, select], [version, refresh]] = [useRoute(), useSelection(), useChanges()]
-  const key = id ? ['ticket', id] : ['panel', selection]
+  // An engine that is down cannot say which language was configured, so the browser remembers it.
+  const [configured, setConfigured] = useState<Language>(() => recall('language', isLanguage) ?? 'auto')
+  const language = configured === 'auto' ? harnessLanguage : configured
+  const t = STRINGS[language]
+  // A layout effect runs before any part of the page asks the server.
+  useLayoutEffect(() => askIn(language), [language])
+
+  const key = id ? ['ticket', id, t.locale] : ['panel', selection, t.locale]
   const read = (): Promise<Outcome<Answer | TicketAnswer>> => (id ? readTicket(id) : readPanel(asQuery(selection)))
   const { value, trouble, isCurrent, isOfEarlierRead } = useLive(key, read, version)
   const answer = !id && value && 'kpi' in value ? value : undefined
@@ -38,10 +44,8 @@ export function Page({
   const [setup, preset] = [trouble?.setup ?? value?.setup, trouble?.preset ?? answer?.preset]
   useEffect(() => answer && tellCount(answer), [answer])
 
-  // An engine that is down cannot say which language was configured.
+  if (setup && setup.language !== configured) setConfigured(setup.language)
   useEffect(() => setup && remember('language', setup.language), [setup])
-  const configured = setup?.language ?? recall('language', isLanguage) ?? 'auto'
-  const t = { zh, en }[configured === 'auto' ? harnessLanguage : configured]
 
   const [canAct, hasHosts] = [Boolean(setup?.actions), Boolean(answer?.hosts.length)]
   const acting = useActing(t, canAct, refresh)

@@ -92,7 +92,7 @@ async fn examine(
     for alert in alerts {
         // The alert about an upgraded Source only informs, so it is a warning.
         let level = if alert.why == UPGRADED { Level::Warning } else { Level::Problem };
-        findings.add(&alert.why, level, alert.detail);
+        findings.add(&alert.why, level, alert.detail.english());
     }
     Ok(())
 }

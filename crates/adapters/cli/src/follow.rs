@@ -7,6 +7,7 @@ use concierge_ports::inbound::commands::Commands;
 use concierge_ports::records::content::LogEntry;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Status;
+use concierge_ports::why::Why;
 use tokio::time::sleep;
 
 use super::output::{Output, listed, time};
@@ -31,7 +32,9 @@ pub async fn wait(core: &dyn Commands, mut id: TicketId) -> anyhow::Result<(Tick
 }
 
 fn line(entry: &LogEntry) -> String {
-    format!("{}  {:<20}  {}", time(entry.at), entry.kind, listed(&entry.detail)).trim_end().into()
+    format!("{}  {:<20}  {}", time(entry.at), entry.kind, listed(entry.detail.iter().map(Why::english)))
+        .trim_end()
+        .into()
 }
 
 pub async fn logs(core: &dyn Commands, id: &TicketId, follows: bool, output: Output) -> anyhow::Result<()> {

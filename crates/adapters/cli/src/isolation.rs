@@ -63,7 +63,7 @@ pub fn in_words(Grant { kind, what }: &Grant) -> String {
 }
 
 fn grant(kind: GrantKind) -> impl Fn(&str) -> Result<Grant, String> + Clone {
-    move |written| Grant::parse(kind, written).map_err(|form| format!("it must be {form}"))
+    move |written| Grant::parse(kind, written).map_err(|form| format!("it must be {}", form.english()))
 }
 
 /// Parses a grant of a path. A relative path starts at the current directory.

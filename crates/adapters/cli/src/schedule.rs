@@ -99,7 +99,7 @@ pub async fn run(Installation { core, place }: &Installation, command: Command, 
 }
 
 fn why_not(schedule: &ScheduleView) -> String {
-    schedule.stopped_because.as_ref().map_or("disabled".into(), |why| format!("stopped: {why}"))
+    schedule.stopped_because.as_ref().map_or("disabled".into(), |why| format!("stopped: {}", why.english()))
 }
 
 fn outcome(RunView { ticket_id, status, quiet, skipped, .. }: &RunView) -> String {

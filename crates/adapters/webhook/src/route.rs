@@ -13,6 +13,7 @@ use concierge_ports::inbound::intake::{Intake, IntakeOutcome, Receipt};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::source::Access;
 use concierge_ports::records::trigger::{Event, UNMODELLED};
+use concierge_ports::why::{self, Why};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 
@@ -62,7 +63,7 @@ impl Endpoint {
             Err(Error::Invalid(_)) => return Err(refusal(StatusCode::UNAUTHORIZED, "unauthorized", UNUSABLE)),
             Err(error) => return Err(not_stored(error)),
         };
-        let counted = |why: &str, response: Box<Response>| {
+        let counted = |why: Why, response: Box<Response>| {
             self.intake.refused(&access.source.id, why);
             response
         };
@@ -70,10 +71,10 @@ impl Endpoint {
             let response = answer(StatusCode::METHOD_NOT_ALLOWED, &json!({"error": "method-not-allowed"}));
             return Ok(([(ALLOW, "POST")], response).into_response());
         }
-        let refuse_with_detail = |status, error, detail: String| counted(&detail, refusal(status, error, &detail));
+        let refuse_with_detail =
+            |status, error, detail: Why| counted(detail.clone(), refusal(status, error, detail.english()));
         let limit = body::limit(&access.source);
-        let too_large =
-            |_| refuse_with_detail(StatusCode::PAYLOAD_TOO_LARGE, "bad-body", format!("the limit is {limit} bytes"));
+        let too_large = |_| refuse_with_detail(StatusCode::PAYLOAD_TOO_LARGE, "bad-body", why::body_too_large(limit));
         let raw = axum::body::to_bytes(body, limit).await.map_err(too_large)?;
         let bad = |detail| refuse_with_detail(StatusCode::BAD_REQUEST, "bad-body", detail);
         let unusable = |_| refusal(StatusCode::UNAUTHORIZED, "unauthorized", UNUSABLE);
@@ -86,14 +87,14 @@ impl Endpoint {
         };
         if !access.secret.as_ref().is_none_or(is_authorized) {
             let response = answer(StatusCode::UNAUTHORIZED, &json!({"error": "unauthorized"}));
-            return Err(counted("the secret is wrong or missing", response.into()));
+            return Err(counted(why::webhook_secret_wrong(), response.into()));
         }
         // Only requests with the secret are counted, so that a stranger cannot use up the limit.
         if let Err(wait) = self.windows.take(&access.source.id, config.rate(), Instant::now()) {
             let response = refuse_with_detail(
                 StatusCode::TOO_MANY_REQUESTS,
                 "rate-limited",
-                format!("the limit is {} a minute", config.rate()),
+                why::webhook_rate_limited(config.rate()),
             );
             return Ok(([(RETRY_AFTER, wait.as_secs() + 1)], *response).into_response());
         }

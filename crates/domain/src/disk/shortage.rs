@@ -4,14 +4,15 @@ use concierge_ports::outbound::workspace::{DiskSpace, WorkspaceError};
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::ticket::holds;
 
 const MEGABYTE: u64 = 1_000_000;
-/// On a small disk, a tenth of it is enough.
+/// The free space that new clones need. On a small disk, a tenth of its size is enough.
 const ENOUGH: u64 = 1000 * MEGABYTE;
-/// The cause of the alert.
+/// The code of the alert that a disk is low or full.
 pub const DISK: &str = "disk";
 
 #[derive(Clone, Copy)]
@@ -37,19 +38,10 @@ impl Shortage {
         }
     }
 
-    pub fn describe(self, host: &HostId) -> String {
+    pub fn describe(self, host: &HostId) -> Why {
         match self {
-            Self::Low { free, needed } => {
-                let (free, needed) = (free / MEGABYTE, needed.div_ceil(MEGABYTE));
-                format!(
-                    "The state directory's disk on host {host} has {free} MB left. New clones wait until it has {needed} \
-                     MB. Free some space, as with `concierge gc`."
-                )
-            }
-            Self::Full => format!(
-                "The state directory's disk on host {host} is full, so work cannot go on. Free some space, as with \
-                 `concierge gc`."
-            ),
+            Self::Low { free, needed } => why::disk_is_low(host, free / MEGABYTE, needed.div_ceil(MEGABYTE)),
+            Self::Full => why::disk_is_full(host),
         }
     }
 

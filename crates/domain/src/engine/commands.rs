@@ -14,7 +14,7 @@ use concierge_ports::inbound::views::isolation::Isolation;
 use concierge_ports::inbound::views::results::{FileView, Opened, ResultView};
 use concierge_ports::inbound::views::schedules::ScheduleView;
 use concierge_ports::inbound::views::sources::{SourceDetail, SourceView};
-use concierge_ports::inbound::views::tryouts::{ProjectTrial, Prospect, TestedDestination};
+use concierge_ports::inbound::views::tryouts::{EventPreview, ProjectTrial, TestedDestination};
 use concierge_ports::outbound::source_kind::SourceKind;
 use concierge_ports::records::assessment::Policy;
 use concierge_ports::records::channel::{Outbound, OutboundState};
@@ -26,6 +26,7 @@ use concierge_ports::records::result::{Changes, CheckLog};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::store::pruning::Pruned;
+use concierge_ports::why::Why;
 
 use crate::concierge::Concierge;
 
@@ -86,7 +87,7 @@ impl TicketCommands for Concierge {
 
 #[async_trait]
 impl SourceCommands for Concierge {
-    fn source_kind(&self, name: &str) -> Result<&dyn SourceKind, String> {
+    fn source_kind(&self, name: &str) -> Result<&dyn SourceKind, Why> {
         self.kind(name)
     }
 
@@ -124,7 +125,7 @@ impl SourceCommands for Concierge {
         id: &SourceId,
         body: &[u8],
         headers: &[(String, String)],
-    ) -> Result<Vec<Prospect>, Error> {
+    ) -> Result<Vec<EventPreview>, Error> {
         self.try_body(id, body, headers).await
     }
 

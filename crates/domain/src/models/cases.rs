@@ -7,13 +7,14 @@ use concierge_ports::records::ids::HostId;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::change::Write;
+use concierge_ports::why::{self, Why};
 use serde_json::json;
 
 use crate::concierge::Concierge;
 use crate::models::catalogue::Catalogue;
 use crate::ticket::model;
 
-/// Of the stored list, and of the alert about the config.
+/// The key of a host's stored list of models, which is also the id of its alert about an unknown model.
 fn key(host: &HostId) -> String {
     format!("models:{host}")
 }
@@ -21,7 +22,7 @@ fn key(host: &HostId) -> String {
 impl Concierge {
     pub(crate) async fn default_model(&self) -> Result<String, Error> {
         let name = self.ports.model.name().await;
-        name.map_err(|error| Error::Unavailable(format!("the Harness names no model: {error}")))
+        name.map_err(|error| Error::Unavailable(why::no_default_model(error)))
     }
 
     pub(crate) async fn catalogue_of(&self, host: &HostId) -> Result<Catalogue, Error> {
@@ -29,7 +30,8 @@ impl Concierge {
         Ok(Catalogue(stored.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()))
     }
 
-    /// Asks the Harness if that can be reached, and shows the operator what the config names in vain.
+    /// Fetches the models from the Harness if that can be reached, and raises an alert if the config names one that it
+    /// lacks.
     pub(crate) async fn fresh_catalogue(&self) -> Result<Catalogue, Error> {
         let Settings { host, prices, .. } = &self.settings;
         let (offered, stored) = (self.ports.model.offered().await.unwrap_or_default(), self.catalogue_of(host).await?);
@@ -40,9 +42,8 @@ impl Concierge {
         if fresh.0 != stored.0 {
             draft.remember(key(host), json!(fresh.0).to_string());
         }
-        let problem = model::all_configured(&self.settings).find_map(|(key, name)| {
-            Some(format!("Config key {key}: {}. Tickets that need it wait.", fresh.find(prices, name).err()?))
-        });
+        let problem = model::all_configured(&self.settings)
+            .find_map(|(key, name)| Some(why::configured_model_missing(key, fresh.find(prices, name).err()?)));
         match (problem, self.store().alert(&key(host)).await?) {
             (Some(problem), shown) if shown.as_ref().is_none_or(|alert| alert.detail != problem) => {
                 draft.raise(key(host), "unknown-model", problem);
@@ -53,7 +54,7 @@ impl Concierge {
         self.commit(draft).await.map(|()| fresh)
     }
 
-    /// This host's first.
+    /// The models of all hosts, with this host's first.
     async fn catalogue_of_all(&self) -> Result<Catalogue, Error> {
         let (mut all, hosts) = (self.fresh_catalogue().await?, self.store().hosts().await?);
         for host in hosts.iter().filter(|host| host.id != self.settings.host && !host.state.is_forgotten) {
@@ -79,7 +80,7 @@ impl Concierge {
     }
 
     /// The model that a name in the config means on this host, or else why there is none.
-    pub(crate) async fn configured_model(&self, written: &str) -> Result<Result<String, String>, Error> {
+    pub(crate) async fn configured_model(&self, written: &str) -> Result<Result<String, Why>, Error> {
         let Settings { host, prices, .. } = &self.settings;
         let stored = self.catalogue_of(host).await?;
         match stored.find(prices, written) {
@@ -88,7 +89,8 @@ impl Concierge {
         }
     }
 
-    /// What the Ticket would get if it had none. A name that the config has wrong stays as it was written.
+    /// The model that the Ticket would get if it had none of its own. A name that the config has wrong stays as it was
+    /// written.
     pub(crate) async fn model_by_default(&self, ticket: &Ticket) -> Result<String, Error> {
         match model::configured(&self.settings, ticket) {
             Some(written) => Ok(self.configured_model(written).await?.unwrap_or_else(|_| written.clone())),

@@ -11,7 +11,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 
 use crate::panel::lists;
-use crate::text::redactor::Redactor;
+use crate::text::redactor::{LINE_CHARS, Redactor};
 use crate::ticket::{reports, state, view};
 
 const SUMMARY_CHARS: usize = 1_000;
@@ -40,7 +40,7 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         evidence: report.iter().flat_map(|report| &report.evidence).map(|name| redactor.line(name)).collect(),
         rounds: seen.rounds,
         blocked_retries: seen.blocked_retries,
-        failure: seen.failure.map(|failure| redactor.clip(&failure, SUMMARY_CHARS)),
+        failure: ticket.life.failure().map(|why| redactor.why(why, SUMMARY_CHARS)),
         leads: seen.leads.iter().map(|lead| redactor.line(lead)).collect(),
         reopened_from: seen.reopened_from,
         reopened_as: seen.reopened_as,
@@ -55,7 +55,7 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         ended_at: seen.ended_at,
         active_at: seen.started_at.map(|at| at.max(ticket.state.watch.active_at)).max(report.map(|report| report.at)),
         holds: seen.holds.into_iter().collect(),
-        held_because: redactor.maybe_line(seen.held_because.as_ref()),
+        held_because: state::held_because(ticket).map(|why| redactor.why(&why, LINE_CHARS)),
         commit_to_accept: seen.commit_to_accept,
         waits_for: seen.waits_for,
         resumes_at: seen.resumes_at,
@@ -77,9 +77,10 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         possible: seen.actions,
         check: seen.check,
         verdict: seen.review.map(|opinion| opinion.verdict),
-        landing: seen
-            .landing
-            .map(|landing| LandingView { why: landing.why.map(|why| redactor.clip(&why, SUMMARY_CHARS)), ..landing }),
+        landing: seen.landing.zip(ticket.state.landing.as_ref()).map(|(view, landing)| LandingView {
+            why: landing.why().map(|why| redactor.why(why, SUMMARY_CHARS)),
+            ..view
+        }),
     }
 }
 

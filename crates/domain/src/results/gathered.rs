@@ -1,11 +1,11 @@
 //! A result in the making. Nothing gets into it with a configured secret.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::sync::Arc;
 
 use concierge_ports::outbound::gathering::LogEnd;
 use concierge_ports::records::result::{Changes, CheckLog, LeftOut, Manifest, ResultFile, ResultPart};
+use concierge_ports::why::Why;
 
 use crate::text::secrets::KnownSecrets;
 use crate::text::{self, scrub};
@@ -16,12 +16,12 @@ const GAP_CHARS: usize = 1_000;
 pub struct Gathered {
     pub manifest: Manifest,
     pub parts: BTreeMap<ResultPart, Vec<u8>>,
-    /// The first failure that another try may not meet.
-    pub setback: Option<String>,
+    /// The first failure that a retry might not meet.
+    pub transient_failure: Option<Why>,
     secrets: Arc<KnownSecrets>,
 }
 
-/// A text without its secrets. It keeps its encoding unless it has one.
+/// The text without its secrets. A text with no secret keeps its bytes, and so its encoding.
 pub fn blanked(secrets: &KnownSecrets, content: Vec<u8>) -> Vec<u8> {
     let text = String::from_utf8_lossy(&content);
     let clean = scrub::without_secrets(secrets, &text);
@@ -46,7 +46,7 @@ pub fn without_secrets(secrets: &KnownSecrets, file: &mut ResultFile, content: V
 
 impl Gathered {
     pub fn new(secrets: Arc<KnownSecrets>) -> Self {
-        Self { manifest: Manifest::default(), parts: BTreeMap::new(), setback: None, secrets }
+        Self { manifest: Manifest::default(), parts: BTreeMap::new(), transient_failure: None, secrets }
     }
 
     pub fn add_file(&mut self, mut file: ResultFile, content: Vec<u8>) {
@@ -76,13 +76,15 @@ impl Gathered {
         self.parts.insert(ResultPart::CheckLog, blanked(&self.secrets, content));
     }
 
-    pub fn add_gap(&mut self, sentence: impl Display) {
-        self.manifest.gaps.push(text::clip(&scrub::without_secrets(&self.secrets, &sentence.to_string()), GAP_CHARS));
+    pub fn add_gap(&mut self, gap: impl Into<Why>) {
+        let storable = |quote: &str| text::clip(&scrub::without_secrets(&self.secrets, quote), GAP_CHARS);
+        self.manifest.gaps.push(gap.into().map_quotes(&storable));
     }
 
-    /// A gap that another try may close.
-    pub fn add_setback(&mut self, sentence: String) {
-        self.add_gap(&sentence);
-        self.setback.get_or_insert(sentence);
+    /// Records a gap that a retry might close.
+    pub fn add_transient_gap(&mut self, gap: impl Into<Why>) {
+        let gap = gap.into();
+        self.add_gap(&gap);
+        self.transient_failure.get_or_insert(gap);
     }
 }

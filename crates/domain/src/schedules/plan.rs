@@ -6,6 +6,7 @@ use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::ids::ScheduleId;
 use concierge_ports::records::schedule::{Plan, Schedule};
 use concierge_ports::store::change::Write;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::limits;
@@ -18,10 +19,10 @@ pub fn check_id(id: &ScheduleId) -> Result<(), Error> {
     if is_plain && id.as_str().starts_with(char::is_alphanumeric) {
         return Ok(());
     }
-    Err(Error::Invalid("id must be a name of letters, digits, `.`, `_` and `-`, such as morning-report".into()))
+    Err(Error::Invalid(why::schedule_id_invalid()))
 }
 
-/// `old` with what the order gives in its place.
+/// The old plan, with each field that the order gives replaced.
 pub fn amended(clock: &dyn Clock, old: &Plan, order: &ScheduleOrder) -> Result<Plan, Error> {
     let text = order.text.as_ref().unwrap_or(&old.text).clone();
     limits::at_most("text", &text, limits::SCHEDULE_CHARS)?;
@@ -44,7 +45,7 @@ fn own_zone(clock: &dyn Clock) -> Result<String, Error> {
     let zone = clock.zone();
     // A machine that is set to no zone shows UTC.
     let name = if zone.is_unknown() { Some("UTC") } else { zone.iana_name() };
-    let nameless = || Error::Invalid("this machine's time zone has no name, so give tz, such as Asia/Shanghai".into());
+    let nameless = || Error::Invalid(why::zone_has_no_name());
     name.map(Into::into).ok_or_else(nameless)
 }
 
@@ -53,14 +54,14 @@ pub fn alert_id(id: &ScheduleId) -> String {
 }
 
 /// Sets its next time. Times that have passed are not made up for, and none comes twice if the clock was set back.
-pub fn aim(draft: &Draft, schedule: &mut Schedule, times: &Times) {
+pub fn set_next_time(draft: &Draft, schedule: &mut Schedule, times: &Times) {
     schedule.next_at = times.after(draft.now.max(schedule.state.last_due.unwrap_or(draft.now)));
 }
 
 pub fn enable(draft: &mut Draft, schedule: &mut Schedule, times: &Times) {
-    // A time that is due is still owed.
+    // A time that is due already is kept, so that it still gets its run.
     if schedule.next_at.is_none_or(|next| next > draft.now) {
-        aim(draft, schedule, times);
+        set_next_time(draft, schedule, times);
     }
     (schedule.state.failures, schedule.state.stopped_because) = (0, None);
     draft.write(Write::ClearAlert(alert_id(&schedule.id)));
@@ -71,7 +72,7 @@ pub fn disable(draft: &mut Draft, schedule: &mut Schedule) {
     draft.write(Write::ClearAlert(alert_id(&schedule.id)));
 }
 
-/// Its Tickets stay, and an open one goes on.
+/// Removes the schedule. Its Tickets stay, and an open one goes on.
 pub fn remove(draft: &mut Draft, id: &ScheduleId) {
     draft.write(Write::RemoveSchedule(id.clone()));
     draft.write(Write::ClearAlert(alert_id(id)));

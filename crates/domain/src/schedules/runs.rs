@@ -6,6 +6,7 @@ use concierge_ports::records::router::RouterId;
 use concierge_ports::records::schedule::{Schedule, ScheduledRun};
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::{LocalTime, Timestamp};
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice;
@@ -20,8 +21,8 @@ use crate::ticket::{model, scheduled};
 /// So many failed runs in a row stop a schedule.
 const FAILURES: u32 = 3;
 
-/// Takes note of how its last run stands. For one that was reopened, `last` is the latest successor.
-pub fn follow(draft: &mut Draft, schedule: &mut Schedule, last: &Ticket) {
+/// Records the state of the schedule's last run. If that run was reopened, `last` is its latest successor.
+pub fn record_last_run(draft: &mut Draft, schedule: &mut Schedule, last: &Ticket) {
     let state = &mut schedule.state;
     state.last_run = Some(last.id.clone());
     schedule.awaited = last.is_open().then(|| last.id.clone());
@@ -30,35 +31,36 @@ pub fn follow(draft: &mut Draft, schedule: &mut Schedule, last: &Ticket) {
     } else if last.status() == Status::Failed && !std::mem::replace(&mut state.is_last_counted, true) {
         state.failures += 1;
         if state.failures >= FAILURES && schedule.next_at.is_some() {
-            let why = format!("{} runs in a row have failed, the last as {}", state.failures, last.id);
+            let why = why::schedule_runs_failed(state.failures, &last.id);
             stop(draft, schedule, why);
         }
     }
 }
 
-/// Disables it, and tells both the operator and its Router.
-pub fn stop(draft: &mut Draft, schedule: &mut Schedule, why: String) {
+/// Disables the schedule, and tells both the operator and its Router.
+pub fn stop(draft: &mut Draft, schedule: &mut Schedule, why: Why) {
     let id = &schedule.id;
-    let note = format!("Schedule {id} has stopped: {why}. It runs no more until the operator enables it again");
-    draft.raise(plan::alert_id(id), "schedule-stopped", format!("{note}, as with `concierge schedule enable {id}`."));
+    let news = why::schedule_stopped(id, &why);
+    draft.raise(plan::alert_id(id), "schedule-stopped", why::schedule_enable_hint(&news, id));
     let router = schedule.state.filer.clone().unwrap_or_else(|| notice::fallback(draft.settings));
-    let body = NoticeBody::ScheduleStopped { schedule: id, note: &format!("{note}. Tell them.") };
+    let body = NoticeBody::ScheduleStopped { schedule: id, note: &format!("{}. Tell them.", news.english()) };
     notice::post_to(draft, &[router], &format!("schedule-stopped:{}", draft.hex(16)), &body);
     (schedule.next_at, schedule.state.stopped_because) = (None, Some(why));
 }
 
-/// Deals with the time `due`, which also stands for any later ones that have passed.
-pub fn fall_due(draft: &mut Draft, schedule: &mut Schedule, times: &Times, due: Timestamp) {
+/// Opens a run for the time `due`, or skips it if the last run is still open. Later times that have passed too get no
+/// run of their own.
+pub fn run_or_skip(draft: &mut Draft, schedule: &mut Schedule, times: &Times, due: Timestamp) {
     schedule.state.last_due = Some(due);
-    plan::aim(draft, schedule, times);
+    plan::set_next_time(draft, schedule, times);
     let Some(last) = &schedule.awaited else {
         open(draft, schedule, Some(times.local(due)), None);
         return;
     };
     schedule.state.skipped += 1;
-    // A run may wait for days, and its timeline should not drown in these.
+    // Only the first skip is logged, since a run may wait for days and these lines would fill its timeline.
     if schedule.state.skipped == 1 {
-        draft.log(LogKind::ScheduleSkipped, last, &times.local(due).shown);
+        draft.log(LogKind::ScheduleSkipped, last, Why::quote(times.local(due).shown));
     }
 }
 

@@ -11,6 +11,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Remark, Thread};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Followers;
+use concierge_ports::why::{self, Why};
 use serde_json::{Value, json};
 
 use crate::change::draft::Draft;
@@ -57,12 +58,12 @@ pub fn queue(draft: &mut Draft, admitted: &Admitted, background: Vec<Remark>) {
         updated_at: draft.now,
     };
     for kind in [LogKind::TriggerQueuedForAssessment, LogKind::DecisionQueued] {
-        draft.log_general(kind, trigger.id.as_str());
+        draft.log_general(kind, Why::quote(&trigger.id));
     }
     save(draft, &mut decision);
 }
 
-/// That is now if the clock was set back.
+/// When the decision is due. That is now if the clock was set back.
 pub fn due(decision: &Decision, now: Timestamp) -> Timestamp {
     decision.next_at.filter(|_| decision.updated_at <= now).unwrap_or(now)
 }
@@ -72,7 +73,7 @@ pub fn context(
     admitted: &Admitted,
     decision: &Decision,
     list: &AllowList,
-    around: &[Remark],
+    thread_remarks: &[Remark],
     followers: &Followers,
 ) -> Value {
     let trigger = admitted.trigger();
@@ -91,7 +92,7 @@ pub fn context(
         "at": trigger.at.iso(),
         "text": fence::trigger(trigger, &text::clip(&trigger.text, TEXT_CHARS)),
         "truncated": text::exceeds(&trigger.text, TEXT_CHARS),
-        "recent_thread": to_ticket::nearest(around, NEAREST as usize - 1).map(line).collect::<Vec<_>>(),
+        "recent_thread": to_ticket::nearest(thread_remarks, NEAREST as usize - 1).map(line).collect::<Vec<_>>(),
         "live_tickets": followers.live.iter().take(5).map(|(ticket, _)| view::line(ticket)).collect::<Vec<_>>(),
         "last_ticket": followers.last.as_ref().map(view::line),
     });
@@ -101,7 +102,8 @@ pub fn context(
     context
 }
 
-/// The only way from a verdict to work. It hands back what it was given, or nothing.
+/// The only way from a verdict to work. It returns the admitted Trigger if the verdict accepts it, and can admit
+/// nothing else.
 pub fn narrow<'a>(
     draft: &mut Draft,
     admitted: Admitted<'a>,
@@ -118,19 +120,17 @@ pub fn narrow<'a>(
     None
 }
 
-/// The line is fixed, so that no outside text can have the model speak in our name.
+/// Asks the Thread for context. The question is a fixed line, so that no outside text can make the model speak in our
+/// name.
 fn ask(draft: &mut Draft, admitted: &Admitted, thread: &mut Thread) {
     let Some(to) = to_ticket::reply_to(draft, admitted.trigger()) else { return };
-    let question = match to.chinese {
-        true => "需要我处理这件事吗？如果需要，请在这里回复具体要做什么。",
-        false => "Would you like me to work on this? If so, reply here with what exactly you need.",
-    };
-    reply::post(draft, &to, None, admitted.trigger().id.as_str(), question);
+    let question = why::thread_asks_for_context().words(to.locale());
+    reply::post(draft, &to, None, admitted.trigger().id.as_str(), &question);
     thread.state.has_open_question = true;
     draft.save_thread(thread);
 }
 
-pub fn decide(draft: &mut Draft, decision: &mut Decision, verdict: Verdict, reason: String) {
+pub fn decide(draft: &mut Draft, decision: &mut Decision, verdict: Verdict, reason: Why) {
     (decision.state, decision.verdict, decision.reason) = (DecisionState::Decided, Some(verdict), Some(reason));
     (decision.next_at, decision.background) = (None, Vec::new());
     draft.count(match verdict {
@@ -143,32 +143,31 @@ pub fn decide(draft: &mut Draft, decision: &mut Decision, verdict: Verdict, reas
         Verdict::Ignore => LogKind::DecisionIgnore,
         Verdict::NeedContext => LogKind::DecisionNeedContext,
     };
-    draft.log_general(kind, decision.trigger_id.as_str());
+    draft.log_general(kind, Why::quote(&decision.trigger_id));
     save(draft, decision);
 }
 
-pub fn short_reason(reason: &str) -> String {
-    text::summarize(reason, if text::has_chinese(reason) { 29 } else { 60 })
+pub fn short_reason(reason: &str) -> Why {
+    Why::quote(text::summarize(reason, if text::has_chinese(reason) { 29 } else { 60 }))
 }
 
-pub fn defer(draft: &mut Draft, decision: &mut Decision, why: &str) {
-    let (why, settings) = (text::summarize(&draft.scrubbed(why), 120), draft.settings);
+pub fn defer(draft: &mut Draft, decision: &mut Decision, why: &Why) {
+    let why = draft.storable_line(why, 120);
+    let settings = draft.settings;
     decision.deferrals += 1;
     let is_retried = decision.deferrals < settings.max_deferrals;
     let kind = if is_retried { LogKind::DecisionDeferred } else { LogKind::DecisionEscalated };
-    draft.log_general(kind, decision.trigger_id.as_str());
+    draft.log_general(kind, Why::quote(&decision.trigger_id));
     if is_retried {
         let wait = Backoff::new(settings.defer_base, LONGEST_DEFERRAL).after(decision.deferrals - 1);
         (decision.next_at, decision.reason) = (Some(draft.now + wait), Some(why));
         draft.count(Tally::Deferred);
         return save(draft, decision);
     }
-    let (times, trigger) = (decision.deferrals, &decision.trigger_id);
-    let detail = format!(
-        "{trigger} could not be assessed in {times} tries, and was ignored. If it is a request, file it yourself."
-    );
+    let times = decision.deferrals;
+    let detail = why::message_unassessed(&decision.trigger_id, times);
     draft.raise(format!("decision:{}", decision.id), "unassessed", detail);
-    decide(draft, decision, Verdict::Ignore, format!("deferred {times} times; last attempt: {why}"));
+    decide(draft, decision, Verdict::Ignore, why::deferred_too_often(times, why));
 }
 
 fn save(draft: &mut Draft, decision: &mut Decision) {

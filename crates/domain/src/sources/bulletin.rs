@@ -6,24 +6,24 @@ use concierge_ports::outbound::notifier::{Bulletin, News};
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::destination::{Format, Occasion};
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::report::ReportState;
+use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
-use concierge_ports::why::{self, Why};
+use concierge_ports::why::{self, Locale, Why};
 use serde::Deserialize;
 
 use crate::change::result;
 use crate::sources::delivery;
 use crate::text;
-use crate::ticket::reports;
+use crate::ticket::{reports, state};
 
-/// How many one message stands for.
+/// How many waiting items one message can carry.
 const ITEMS: u32 = 200;
-/// More would leave too little room for each to be answered.
+/// How many questions one message carries. More would leave too little room for each to be answered.
 const QUESTIONS: usize = 3;
-/// How long the first waits for others.
-const GATHERING: Duration = Duration::from_secs(2);
+/// How long the first item waits for others to go with it.
+const BATCH_WINDOW: Duration = Duration::from_secs(2);
 
 /// How many waiting messages go out in one request.
 pub fn most_items(format: Format) -> u32 {
@@ -38,7 +38,7 @@ pub fn due(format: Format, first: &Outbound, last: Timestamp, now: Timestamp) ->
     // An item that goes alone has no others to wait for.
     let Format::Bulletin(kind) = format else { return delivery::due(first, now) };
     let is_fresh = first.revision == 0 && first.created_at <= now;
-    let gathered = delivery::due(first, now) + if is_fresh { GATHERING } else { Duration::ZERO };
+    let gathered = delivery::due(first, now) + if is_fresh { BATCH_WINDOW } else { Duration::ZERO };
     if now < last { gathered } else { gathered.max(last + kind.rest()) }
 }
 
@@ -50,7 +50,7 @@ fn occasion(message: &Outbound) -> Occasion {
     Occasion::deserialize(&message.address["event"]).unwrap_or(Occasion::NeedsYou)
 }
 
-/// The most urgent first.
+/// The items that go into the next message, with the most urgent first.
 pub fn select(mut waiting: Vec<Outbound>, now: Timestamp) -> Vec<Outbound> {
     waiting.retain(|message| delivery::due(message, now) <= now);
     waiting.sort_by_key(|message| (!is_question(message), occasion(message), message.created_at));
@@ -59,35 +59,40 @@ pub fn select(mut waiting: Vec<Outbound>, now: Timestamp) -> Vec<Outbound> {
     waiting
 }
 
-fn heading(occasion: Occasion, why: &str) -> [&'static str; 2] {
+fn heading(occasion: Occasion, why: &str) -> Why {
     match (occasion, why) {
-        (Occasion::NeedsYou, "blocked") => ["Question", "等你回复"],
-        (Occasion::NeedsYou, "failed") => ["Failed", "失败"],
-        (Occasion::NeedsYou, "budget") => ["Out of budget", "预算已用完"],
-        (Occasion::NeedsYou, "stale") => ["Idle too long", "搁置已久"],
-        (Occasion::NeedsYou, "dependency") => ["A prerequisite failed", "前置工单未完成"],
-        (Occasion::NeedsYou, "red_base") => ["The base fails the check", "基准未通过检查"],
-        (Occasion::NeedsYou, "review") => ["The review did not approve it", "审查未通过"],
-        (Occasion::NeedsYou, "ci_change") => ["Changes CI definitions", "改动了 CI 配置"],
-        (Occasion::NeedsYou, "isolation") => ["Cannot be isolated in full", "无法完全隔离"],
-        (Occasion::NeedsYou, "landing") => ["Has not landed", "尚未合入"],
-        (Occasion::NeedsYou, _) => ["Needs you", "需要你处理"],
-        (Occasion::ReadyToReview, _) => ["Ready to review", "待审阅"],
-        (Occasion::Done, _) => ["Done", "已完成"],
-        (Occasion::Landed, _) => ["Landed", "已合入"],
+        (Occasion::NeedsYou, "blocked") => why::heading_question(),
+        (Occasion::NeedsYou, "failed") => why::heading_failed(),
+        (Occasion::NeedsYou, "budget") => why::heading_budget(),
+        (Occasion::NeedsYou, "stale") => why::heading_stale(),
+        (Occasion::NeedsYou, "dependency") => why::heading_dependency(),
+        (Occasion::NeedsYou, "red_base") => why::heading_red_base(),
+        (Occasion::NeedsYou, "review") => why::heading_review(),
+        (Occasion::NeedsYou, "ci_change") => why::heading_ci_change(),
+        (Occasion::NeedsYou, "isolation") => why::heading_isolation(),
+        (Occasion::NeedsYou, "landing") => why::heading_not_landed(),
+        (Occasion::NeedsYou, _) => why::heading_needs_you(),
+        (Occasion::ReadyToReview, _) => why::heading_ready_to_review(),
+        (Occasion::Done, _) => why::heading_done(),
+        (Occasion::Landed, _) => why::heading_landed(),
     }
 }
 
-/// The result or the question. One that has been answered meanwhile is left out.
-pub fn said(ticket: &Ticket, message: &Outbound) -> Option<String> {
+/// The Ticket's result, question or reason for waiting. A question that has been answered meanwhile is left out.
+pub fn body(ticket: &Ticket, message: &Outbound) -> Option<Why> {
+    let summary = |last: Report| Why::quote(last.summary);
     match message.address["why"].as_str()? {
-        "failed" => ticket.failure(),
-        "ci_change" => crate::change::ci_change::why_held(ticket).map(|why| why.english()),
-        "isolation" => Some(why::isolation_not_accepted().english()),
-        "landing" => ticket.state.landing.as_ref()?.why().map(Why::english),
-        "blocked" => reports::last(ticket).filter(|last| last.state == ReportState::Blocked).map(|last| last.summary),
-        _ => reports::last(ticket).filter(|_| ticket.status() == Status::Done).map(|last| last.summary),
+        "failed" => ticket.life.failure().cloned(),
+        "ci_change" | "isolation" => state::held_because(ticket),
+        "landing" => ticket.state.landing.as_ref()?.why().cloned(),
+        "blocked" => reports::last(ticket).filter(|last| last.state == ReportState::Blocked).map(summary),
+        _ => reports::last(ticket).filter(|_| ticket.status() == Status::Done).map(summary),
     }
+}
+
+/// The configured language, or with `auto` that of the message's title.
+pub fn locale(settings: &Settings, message: &Outbound) -> Locale {
+    text::locale_for(settings.language, &message.text)
 }
 
 /// The address of the Ticket's page, or else of the panel.
@@ -99,17 +104,18 @@ pub fn link(settings: &Settings, ticket: Option<&TicketId>) -> Option<String> {
     })
 }
 
-/// `message` and `said` are fit to leave this machine.
-pub fn news(settings: &Settings, message: Outbound, ticket: Option<&Ticket>, said: String) -> News {
+/// One item of a bulletin. The caller has scrubbed `message` and `body` already.
+pub fn news(settings: &Settings, message: Outbound, ticket: Option<&Ticket>, body: String) -> News {
     let title = message.text.clone();
     let [id, why] = ["id", "why"].map(|key| message.address[key].as_str().unwrap_or_default());
-    let language = usize::from(text::wants_chinese(settings.language, &title));
+
     let is_unchecked = ticket.is_some_and(|ticket| ticket.status() == Status::Done && result::is_unchecked(ticket));
-    let label = if is_unchecked { [" (unchecked)", "（未经检查）"][language] } else { "" };
-    let heading = format!("{}{label}", heading(occasion(&message), why)[language]);
+    let heading = heading(occasion(&message), why);
+    let heading = if is_unchecked { why::heading_unchecked(heading) } else { heading };
+    let heading = heading.words(locale(settings, &message));
     // An alert is one long sentence.
     let is_alert = message.ticket_id.is_none();
-    let (title, text) = if is_alert { (why.into(), title) } else { (title, said) };
+    let (title, text) = if is_alert { (why.into(), title) } else { (title, body) };
     let url = link(settings, message.ticket_id.as_ref());
     let (key, event) = (message.id.to_string(), occasion(&message));
     News { key, event, id: id.into(), is_alert, why: why.into(), heading, title, text, url }

@@ -2,6 +2,7 @@
 
 use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::change::Write;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::sources::gate::BOT_EXCHANGES;
@@ -11,24 +12,20 @@ fn alert_id(draft: &Draft, thread: &Thread) -> String {
     format!("muted:{}", draft.scrubbed(thread.key.as_str()))
 }
 
-pub fn is_told(thread: &Thread) -> bool {
+pub fn has_alert(thread: &Thread) -> bool {
     thread.state.bot_streak > BOT_EXCHANGES
 }
 
-/// Once for each muting, so that a bot that goes on cannot bring back an alert that was dismissed.
-pub fn tell(draft: &mut Draft, thread: &mut Thread) {
-    if !is_told(thread) {
+/// Raises the alert once for each muting, so that a bot that goes on cannot bring back an alert that was dismissed.
+pub fn raise_alert(draft: &mut Draft, thread: &mut Thread) {
+    if !has_alert(thread) {
         thread.state.bot_streak += 1;
-        let detail = format!(
-            "Thread {} is muted for bots, since only bots have written there for a while. What they write starts \
-             nothing until a listed person writes there.",
-            thread.key
-        );
-        draft.raise(alert_id(draft, thread), "thread-muted", detail);
+
+        draft.raise(alert_id(draft, thread), "thread-muted", why::thread_muted(&thread.key));
         draft.save_thread(thread);
     }
 }
 
-pub fn withdraw(draft: &mut Draft, thread: &Thread) {
+pub fn clear_alert(draft: &mut Draft, thread: &Thread) {
     draft.write(Write::ClearAlert(alert_id(draft, thread)));
 }

@@ -11,6 +11,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome, Thread};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::Followers;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::landing::record;
@@ -29,7 +30,10 @@ pub fn precedes(closure: &Closure, moment: Timestamp) -> bool {
 
 pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
     let Closure { thread, outcome, at } = closure;
-    let summary = format!("Thread closed: {thread} was {outcome}.");
+    let reason = match outcome {
+        ClosureOutcome::Merged => why::thread_was_merged(thread),
+        ClosureOutcome::Closed => why::thread_was_closed(thread),
+    };
     let mut is_news = std::mem::take(&mut followers.thread.watched);
     let was_merged = *outcome == ClosureOutcome::Merged;
     for (ticket, origin) in &mut followers.live {
@@ -43,23 +47,23 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
             continue;
         }
         if *origin != Origin::Source && !lineage::pushes_to(ticket, &followers.thread.key) {
-            is_news |= tell_onlooker(draft, ticket, &followers.thread.key, closure);
+            is_news |= tell_quoting_ticket(draft, ticket, &followers.thread.key, closure);
             continue;
         }
         if was_merged && ticket.state.checkout.as_ref().is_some_and(outlives_merge) && ticket.state.resolves.is_none() {
-            is_news |= go_on(draft, ticket, &followers.thread, closure);
+            is_news |= continue_after_merge(draft, ticket, &followers.thread, closure);
             continue;
         }
         is_news = true;
-        draft.log(LogKind::TicketThreadClosed, &ticket.id, &summary);
+        draft.log(LogKind::TicketThreadClosed, &ticket.id, &reason);
         match outcome {
             ClosureOutcome::Merged => {
-                let done = Report { state: ReportState::Done, summary: summary.clone(), ..Report::default() };
+                let done = Report { state: ReportState::Done, summary: reason.english(), ..Report::default() };
                 let done = reports::record(draft, ticket, done);
                 ending::end(draft, ticket, TicketEnding::Merged(&done));
             }
             ClosureOutcome::Closed => {
-                ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some((&summary).into()) })
+                ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some(reason.clone()) })
             }
         }
     }
@@ -68,8 +72,8 @@ pub fn apply(draft: &mut Draft, followers: &mut Followers, closure: &Closure) {
             draft.remember(record::end_key(&followers.thread.key), outcome.to_string());
         }
         draft.write(Write::ClearAlert(instance::follow_up_alert(&followers.thread.key)));
-        muting::withdraw(draft, &followers.thread);
-        draft.log_general(LogKind::ThreadClosed, format!("{} ({outcome})", followers.thread.key));
+        muting::clear_alert(draft, &followers.thread);
+        draft.log_general(LogKind::ThreadClosed, why::with_remark(&followers.thread.key, outcome));
         draft.write(Write::CloseThread {
             key: followers.thread.key.clone(),
             outcome: *outcome,
@@ -98,7 +102,7 @@ fn note_end(ticket: &mut Ticket, thread: &ThreadKey, closure: &Closure) -> bool 
     is_news
 }
 
-fn go_on(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread, closure: &Closure) -> bool {
+fn continue_after_merge(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread, closure: &Closure) -> bool {
     if !note_end(ticket, &ended.key, closure) {
         return false;
     }
@@ -113,8 +117,9 @@ fn go_on(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread, closure: &Closu
     true
 }
 
-/// A Ticket that only quotes the pull request may have been waiting for this. Returns whether it is news.
-fn tell_onlooker(draft: &mut Draft, ticket: &mut Ticket, thread: &ThreadKey, closure: &Closure) -> bool {
+/// Tells a Ticket that only quotes the pull request of its end, for which it may be waiting. Returns whether that is
+/// news to it.
+fn tell_quoting_ticket(draft: &mut Draft, ticket: &mut Ticket, thread: &ThreadKey, closure: &Closure) -> bool {
     let is_news = note_end(ticket, thread, closure);
     if is_news {
         let Closure { thread, outcome, .. } = closure;

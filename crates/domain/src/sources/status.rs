@@ -4,46 +4,46 @@ use std::collections::BTreeMap;
 
 use concierge_ports::backoff::Backoff;
 use concierge_ports::inbound::views::state::State;
-use concierge_ports::records::channel::SendFailure;
+use concierge_ports::records::channel::{ReplyTo, SendFailure};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why;
 use serde::{Deserialize, Serialize};
 
-use crate::change::reply;
 use crate::text;
 use crate::ticket::{reports, state};
 
 /// The least time between two edits while the Ticket is open. It grows while edits fail.
 const EDIT_INTERVAL: Backoff = Backoff::seconds(20, 320);
 const PROGRESS_CHARS: usize = 300;
-/// A status that is refused is given up, since the reply says all that matters.
+/// After this many refusals a status is given up, since the reply says all that matters.
 const TRIES: u32 = 5;
 
-/// What a Source's Threads show, until each has shown its Ticket's end.
-pub type Board = BTreeMap<TicketId, Shown>;
+/// A Source's status messages. An entry stays until it has shown its Ticket's end.
+pub type StatusMessages = BTreeMap<TicketId, StatusMessage>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Shown {
+pub struct StatusMessage {
     /// The kind's id of the message.
     pub posted: Option<String>,
-    /// Of its text.
+    /// The digest of the text that was last posted.
     pub digest: String,
     pub tried_at: Timestamp,
     pub failures: u32,
 }
 
-impl Shown {
-    /// Unset if it is up to date.
+impl StatusMessage {
+    /// When the message is next edited. Unset if it is up to date.
     pub fn due(&self, ticket: &Ticket, now: Timestamp) -> Option<Timestamp> {
         let is_urgent = self.failures == 0 && !ticket.is_open() || now < self.tried_at;
         let due = if is_urgent { now } else { self.tried_at + EDIT_INTERVAL.after(self.failures) };
         (self.digest != text::digest(&words(ticket))).then_some(due)
     }
 
-    /// Returns whether that text is settled.
+    /// Records an attempt to post those words. Returns whether they need no further attempt.
     pub fn record(&mut self, words: &str, outcome: Result<String, SendFailure>, now: Timestamp) -> bool {
         (self.tried_at, self.failures) = match outcome {
             Ok(_) => (now, 0),
@@ -59,20 +59,23 @@ impl Shown {
     }
 }
 
-/// Why it is held may tell of this machine, so that is left out.
+/// The text of the Ticket's status. The reason for a hold is left out, since it may reveal details of this machine.
 pub fn words(ticket: &Ticket) -> String {
-    let [english, chinese] = match state::name(ticket) {
-        State::Done | State::ReadyToLand | State::Landing | State::Landed | State::Discarded => ["Done.", "已完成。"],
-        State::Failed => ["This has ended without a result.", "已结束，没有结果。"],
-        State::Cancelled => ["Cancelled.", "已取消。"],
-        State::Held if ticket.has(Hold::Answer) => ["Waiting for an answer.", "等待回复。"],
-        State::Held => ["On hold. The operator can see why.", "已挂起，管理员可以查看原因。"],
-        State::Queued => ["Queued.", "排队中。"],
-        State::Checking | State::Reviewing => ["Checking the work.", "正在检查。"],
-        State::Publishing => ["Pushing the work.", "正在推送。"],
-        State::Working | State::Preparing => ["Working on it.", "正在处理。"],
+    let status = match state::name(ticket) {
+        State::Done | State::ReadyToLand | State::Landing | State::Landed | State::Discarded => {
+            why::thread_status_done()
+        }
+        State::Failed => why::thread_status_failed(),
+        State::Cancelled => why::thread_status_cancelled(),
+        State::Held if ticket.has(Hold::Answer) => why::thread_status_asking(),
+        State::Held => why::thread_status_held(),
+        State::Queued => why::thread_status_queued(),
+        State::Checking | State::Reviewing => why::thread_status_checking(),
+        State::Publishing => why::thread_status_pushing(),
+        State::Working | State::Preparing => why::thread_status_working(),
     };
     let progress = reports::last(ticket).filter(|last| ticket.life.is_working() && last.state == ReportState::Progress);
     let progress = progress.map(|last| format!(" {}", text::summarize(&last.summary, PROGRESS_CHARS)));
-    format!("{}{} ({})", reply::in_their_language(ticket, [english, chinese]), progress.unwrap_or_default(), ticket.id)
+    let locale = ticket.state.reply_to.as_ref().map(ReplyTo::locale).unwrap_or_default();
+    format!("{}{} ({})", status.words(locale), progress.unwrap_or_default(), ticket.id)
 }

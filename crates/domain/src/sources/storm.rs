@@ -10,20 +10,21 @@ use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::change::Write;
+use concierge_ports::why;
 use serde::{Deserialize, Serialize};
 
 use crate::change::draft::Draft;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::holds;
 
-/// The cause of the alert.
+/// The code of the alert that a Source has reached its hourly limit.
 const STORM: &str = "storm";
 const HOUR: Duration = Duration::from_hours(1);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Usage {
-    /// When it has lately let a Ticket start, oldest first.
+    /// When the Source's Tickets of the last hour were allowed to start, oldest first.
     started: Vec<Timestamp>,
     /// Set from when a Ticket is held until none is, so that the held ones are read only then.
     pub has_waiting: bool,
@@ -33,7 +34,7 @@ pub struct Usage {
 pub struct Quota<'a> {
     pub source: &'a Source,
     pub usage: Usage,
-    /// The revision of a Thread with the same key puts the changes in one order.
+    /// A Thread with the same key as the usage. Its revision makes concurrent changes to the usage conflict.
     pub guard: Thread,
 }
 
@@ -52,8 +53,8 @@ impl Quota<'_> {
         self.source.hourly_limit().unwrap_or(u64::MAX).saturating_sub(self.usage.started.len() as u64)
     }
 
-    /// Call it once `room` has said that there is none.
-    pub fn next_turn(&self) -> Option<Timestamp> {
+    /// When the next Ticket may start. Call it once `room` has returned zero.
+    pub fn next_release(&self) -> Option<Timestamp> {
         self.usage.started.first().map(|at| *at + HOUR)
     }
 
@@ -67,11 +68,8 @@ impl Quota<'_> {
         holds::put(draft, ticket, Blocker::HourlyLimit);
         if !std::mem::replace(&mut self.usage.has_waiting, true) {
             let (id, limit) = (&self.source.id, self.source.hourly_limit().unwrap_or(0));
-            let detail = format!(
-                "Source {id} has started {limit} Tickets within an hour, so its further ones wait their turn. Resume one \
-                 to start it now. `concierge source disable {id}` cancels all that wait."
-            );
-            draft.raise(alert(id), STORM, detail);
+
+            draft.raise(alert(id), STORM, why::source_hourly_limit(id, limit));
         }
         self.save(draft);
     }
@@ -89,11 +87,11 @@ impl Quota<'_> {
         self.save(draft);
     }
 
-    /// For a Source that is to start nothing more.
+    /// Cancels the waiting Tickets of a Source that was disabled or removed.
     pub fn cancel(mut self, draft: &mut Draft, waiting: &mut [Ticket]) {
         for ticket in waiting {
-            let reason = Some("Its Source was disabled or removed while it waited its turn.");
-            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: reason.map(Into::into) });
+            let reason = why::source_gone_while_waiting();
+            ending::end(draft, ticket, TicketEnding::Cancelled { by: None, reason: Some(reason) });
         }
         self.end_storm(draft);
         self.save(draft);

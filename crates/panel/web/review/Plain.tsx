@@ -22,7 +22,8 @@ export function Loaded({
   children(text: string): ReactNode
 }) {
   const { t } = useScene()
-  const { value, trouble, isOfEarlierRead } = useLive(['part', ticket, name], () => readPart(ticket, name), moment)
+  const key = ['part', ticket, name, t.locale]
+  const { value, trouble, isOfEarlierRead } = useLive(key, () => readPart(ticket, name), moment)
   if (value !== undefined && !isOfEarlierRead) return children(value)
   return trouble ? <Told className="cg-problem">{trouble.message}</Told> : <p className="cg-quiet">{t.loading}</p>
 }

@@ -96,7 +96,7 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
   const { id, possible, landing, tokens } = ticket
   // An open Ticket's result is read from its directory, which is too slow for every change.
   const moment = [ticket.status, ticket.detail?.at, ticket.check, ticket.waitsFor, page.isStored].join()
-  const { value: result, trouble } = useLive(['result', id], () => readResult(id), moment)
+  const { value: result, trouble } = useLive(['result', id, t.locale], () => readResult(id), moment)
   const [draft, edit] = useDraft(id)
   const box = useRef<HTMLTextAreaElement>(null)
   const action = possible.find(each => each === 'answer' || each === 'revise')

@@ -14,7 +14,7 @@ use crate::inbound::views::isolation::Isolation;
 use crate::inbound::views::results::{FileView, Opened, ResultView};
 use crate::inbound::views::schedules::ScheduleView;
 use crate::inbound::views::sources::{SourceDetail, SourceView};
-use crate::inbound::views::tryouts::{ProjectTrial, Prospect, TestedDestination};
+use crate::inbound::views::tryouts::{EventPreview, ProjectTrial, TestedDestination};
 use crate::outbound::source_kind::{Flags, SourceKind};
 use crate::records::assessment::Policy;
 use crate::records::channel::{Outbound, OutboundState};
@@ -28,6 +28,7 @@ use crate::records::source::CommonConfig;
 use crate::records::ticket::{Hold, Permission, Status};
 use crate::store::board::Slice;
 use crate::store::pruning::Pruned;
+use crate::why::Why;
 
 /// The values of [`TicketFilter::waits_for`] that are no hold and no step.
 pub const OPERATOR: &str = "you";
@@ -98,7 +99,7 @@ pub trait TicketCommands: Send + Sync {
 #[async_trait]
 pub trait SourceCommands: Send + Sync {
     /// An error names the kinds that exist.
-    fn source_kind(&self, name: &str) -> Result<&dyn SourceKind, String>;
+    fn source_kind(&self, name: &str) -> Result<&dyn SourceKind, Why>;
     async fn list_sources(&self) -> Result<Vec<SourceView>, Error>;
     async fn show_source(&self, id: &SourceId) -> Result<SourceDetail, Error>;
     /// Checks all but the secret. Without `may_replace`, it fails if a Source with that id would lose a setting or be
@@ -118,7 +119,7 @@ pub trait SourceCommands: Send + Sync {
         id: &SourceId,
         body: &[u8],
         headers: &[(String, String)],
-    ) -> Result<Vec<Prospect>, Error>;
+    ) -> Result<Vec<EventPreview>, Error>;
     async fn show_policy(&self) -> Result<Policy, Error>;
     async fn store_policy(&self, text: &str) -> Result<Policy, Error>;
     /// Latest first, ending with the built-in policy.

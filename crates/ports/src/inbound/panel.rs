@@ -11,6 +11,7 @@ use crate::inbound::views::panel::review::TicketPage;
 use crate::inbound::views::results::ResultView;
 use crate::records::ids::{SourceId, TicketId};
 use crate::records::result::ResultPart;
+use crate::why::Locale;
 
 /// Whoever calls these has logged in as the operator.
 #[async_trait]
@@ -23,12 +24,13 @@ pub trait Panel: Reviewing {
 /// The part of [`Panel`] that serves the pages of single Tickets and Sources.
 #[async_trait]
 pub trait Reviewing: Send + Sync {
-    async fn page(&self, ticket: &TicketId) -> Result<TicketPage, Error>;
-    async fn contents(&self, ticket: &TicketId) -> Result<ResultView, Error>;
+    async fn page(&self, ticket: &TicketId, locale: Locale) -> Result<TicketPage, Error>;
+    async fn contents(&self, ticket: &TicketId, locale: Locale) -> Result<ResultView, Error>;
     /// A file, the diff or the check's log, with its media type.
     async fn part(&self, ticket: &TicketId, part: ResultPart) -> Result<(String, Vec<u8>), Error>;
     /// Pages count from one.
-    async fn triggers(&self, source: SourceId, search: String, page: u32) -> Result<TriggerPage, Error>;
+    async fn triggers(&self, source: SourceId, search: String, page: u32, locale: Locale)
+    -> Result<TriggerPage, Error>;
     /// Refused as [`Panel::act`] is.
     async fn file(&self, ask: Ask) -> Result<TicketId, Error>;
 }

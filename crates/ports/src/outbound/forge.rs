@@ -5,6 +5,7 @@ use async_trait::async_trait;
 use crate::records::channel::SendFailure;
 use crate::records::landing::LandAs;
 use crate::records::source::Access;
+use crate::why::Why;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NewPullRequest {
@@ -57,8 +58,8 @@ pub enum Mergeability {
     Allowed,
     /// The base has to be merged into the pull request's branch first.
     NeedsBase,
-    /// The forge forbids the merge. The text tells the operator why.
-    Forbidden(String),
+    /// The forge forbids the merge. The reason is shown to the operator.
+    Forbidden(Why),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,5 +85,5 @@ pub trait Forge: Send + Sync {
         &self,
         access: &Access,
         request: &MergeRequest<'_>,
-    ) -> Result<Result<String, String>, SendFailure>;
+    ) -> Result<Result<String, Why>, SendFailure>;
 }

@@ -7,14 +7,15 @@ use secrecy::SecretString;
 
 use crate::records::source::Access;
 use crate::records::trigger::Event;
+use crate::why::Why;
 
 /// The core as a listener sees it during one connection. If a call returns an error, the listener must disconnect.
 #[async_trait]
 pub trait Inbox: Send + Sync {
     /// Call this once the connection is open, and before the first event. It polls for the events that were missed.
-    async fn connected(&self) -> Result<(), String>;
+    async fn connected(&self) -> Result<(), Why>;
     /// Returns once the event is on disk. Acknowledge the event to the service only after that.
-    async fn receive(&self, event: Event) -> Result<(), String>;
+    async fn receive(&self, event: Event) -> Result<(), Why>;
 }
 
 /// Among several hosts, one listens at a time.
@@ -27,5 +28,5 @@ pub trait Listener: Send + Sync {
         access: &Access,
         secrets: &BTreeMap<&'static str, SecretString>,
         inbox: &dyn Inbox,
-    ) -> Result<(), String>;
+    ) -> Result<(), Why>;
 }

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::records::ids::HostId;
 use crate::records::time::Timestamp;
+use crate::why::{self, WhyError};
 
 /// Reads a `hostId`. An error completes the sentence "… must be".
-pub fn parse_id(text: &str) -> Result<HostId, String> {
+pub fn parse_id(text: &str) -> Result<HostId, WhyError> {
     let is_valid = (1..=64).contains(&text.len()) && text.chars().all(is_id_letter);
-    is_valid.then(|| text.into()).ok_or_else(|| "up to 64 letters, digits, dots, dashes and underscores".into())
+    is_valid.then(|| text.into()).ok_or_else(|| why::expected_host_id().into())
 }
 
 pub fn is_id_letter(letter: char) -> bool {

@@ -21,12 +21,24 @@ on_both!(
 /// The tables that the commit has beside those of version 1.0.0.
 const ADDED_TABLES: [&str; 4] = ["result", "result_part", "schedule", "spending"];
 
+/// The one value that a migration changes: a result that waits needs the operator.
+fn as_migrated(mut row: Value) -> Value {
+    if row["landing"] == "waiting" && row["needs"].is_null() {
+        row["needs"] = "result".into();
+        // Only PostgreSQL lists its generated columns.
+        if let Some(needy) = row.get_mut("needy") {
+            *needy = true.into();
+        }
+    }
+    row
+}
+
 async fn opening_keeps_every_value(fixture: Fixture) {
     let before: Vec<_> = TABLES.into_iter().chain(ADDED_TABLES).map(|table| (table, fixture.rows(table))).collect();
     fixture.open().await;
     for (table, rows) in before {
         let now: Vec<Value> = fixture.rows(table).into_iter().map(Value::Object).collect();
-        for row in rows.into_iter().map(Value::Object) {
+        for row in rows.into_iter().map(Value::Object).map(as_migrated) {
             assert!(now.iter().any(|now| keeps(now, &row)), "{table} has lost {row}");
         }
     }

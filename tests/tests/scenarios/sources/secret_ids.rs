@@ -9,6 +9,7 @@ use concierge_ports::outbound::model::Completion;
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::destination::Destination;
 use concierge_ports::records::trigger::Event;
+use concierge_ports::why::{Locale, Why};
 use concierge_tests::{ROUTER, mention, new_source, remark, session};
 use serde_json::json;
 
@@ -37,7 +38,7 @@ async fn no_reader_shows_it() {
     for number in 1..8 {
         world.post(CHAT, Event { text: "More".into(), ..mention(&id(number), &thread, "robot", "") }).await;
     }
-    world.chat.far().failures.insert(CHAT.into(), SendFailure::Gone("HTTP 410".into()));
+    world.chat.far().failures.insert(CHAT.into(), SendFailure::Gone(Why::quote("HTTP 410")));
     report(&world, &ticket, ReportState::Blocked, "Which one?").await;
     world.pass(minutes(1)).await;
     assert_eq!(world.alerts().await.len(), 2, "the Thread is muted, and the question is dropped");
@@ -49,7 +50,7 @@ async fn no_reader_shows_it() {
     let question = deliveries.iter().find(|message| message.channel.as_str() == CHAT).unwrap();
     let readers = [
         ("the panel", json!(core.view(PanelQuery::default()).await.unwrap())),
-        ("the timeline", json!(core.page(&ticket).await.unwrap().story)),
+        ("the timeline", json!(core.page(&ticket, Locale::English).await.unwrap().story)),
         ("superagent_sources", json!(core.survey(router, survey).await.unwrap())),
         ("superagent_read", json!(core.read(&Caller::Operator, chain).await.unwrap())),
         ("source list", json!(core.sources().await.unwrap())),

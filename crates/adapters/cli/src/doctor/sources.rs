@@ -23,10 +23,10 @@ pub async fn check(
             Some(name) if last_start.is_some_and(|start| !had_variable(start, name)) => {
                 Some(format!("{name} is not set where the Harness runs. Set it there and restart the Harness"))
             }
-            Some(_) => alert.map(|alert| alert.detail),
+            Some(_) => alert.map(|alert| alert.detail.english()),
             // With several hosts, the alert may be about the leader's copy of the file.
             None if core.list_hosts().await?.len() > 1 => {
-                core.show_source(id).await?.problem.or(alert.map(|alert| alert.detail))
+                core.show_source(id).await?.problem.or(alert.map(|alert| alert.detail.english()))
             }
             None => core.show_source(id).await?.problem,
         };

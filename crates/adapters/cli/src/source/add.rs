@@ -7,6 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args};
 use concierge_ports::inbound::commands::NewSource;
 use concierge_ports::outbound::source_kind::{Flag, Flags, SourceKind};
 use concierge_ports::records::source::{AllowList, CommonConfig, Listed};
+use concierge_ports::why::WhyError;
 use serde_json::json;
 
 use super::Which;
@@ -114,7 +115,7 @@ pub async fn run(
     } = arguments;
     let id = which.id()?;
     let kind = kind.trim().to_lowercase();
-    let of_kind = core.source_kind(&kind).map_err(anyhow::Error::msg)?;
+    let of_kind = core.source_kind(&kind).map_err(WhyError)?;
     if let Some(foreign) = flags.0.keys().find(|name| !of_kind.flags().iter().any(|flag| flag.name == *name)) {
         bail!("--{foreign} is no option of --kind {kind}");
     }

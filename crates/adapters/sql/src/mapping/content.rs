@@ -5,6 +5,7 @@ use concierge_ports::records::report::Report;
 use concierge_ports::records::result::StoredResult;
 use concierge_ports::records::ticket::Subscription;
 use concierge_ports::store::error::StoreResult;
+use concierge_ports::why::Why;
 
 use crate::encoding::{CodeOrDefault, Encoding, Json};
 use crate::record::{Record, record};
@@ -62,7 +63,13 @@ record! {
         Fixed at,
         Fixed kind,
         Fixed ticket_id,
-        Fixed detail,
+    }
+    computed {
+        Fixed detail: Option<String> = entry.detail.as_ref().map(Why::english),
+        Fixed coded_detail: Option<String> = entry.detail.as_ref().and_then(Why::to_coded),
+    }
+    read_into {
+        detail = detail.map(|text| Why::from_columns(text, coded_detail.as_deref()));
     }
 }
 

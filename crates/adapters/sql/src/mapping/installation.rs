@@ -5,6 +5,7 @@ use concierge_ports::records::installation::{Alert, Installation, Tally};
 use concierge_ports::records::schedule::Schedule;
 use concierge_ports::records::tokens::{Spending, Tokens};
 use concierge_ports::store::error::StoreResult;
+use concierge_ports::why::Why;
 
 use crate::encoding::{EmptyIfNone, Encoding, Json};
 use crate::record::record;
@@ -38,8 +39,14 @@ record! {
     fields {
         Key id,
         Changing why,
-        Changing detail,
         Fixed raised_at,
+    }
+    computed {
+        Changing detail: String = alert.detail.english(),
+        Changing coded_detail: Option<String> = alert.detail.to_coded(),
+    }
+    read_into {
+        detail = Why::from_columns(detail, coded_detail.as_deref());
     }
 }
 

@@ -4,6 +4,7 @@ use concierge_ports::records::assessment::{Decision, Policy};
 use concierge_ports::records::channel::Outbound;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::trigger::{Disposition, Thread, Trigger};
+use concierge_ports::why::Why;
 
 use crate::encoding::{Code, EmptyIfNone, Json, JsonOrNull, LenientJson, OptionalCode, OrDefault};
 use crate::record::record;
@@ -74,10 +75,16 @@ record! {
         Changing state as Code,
         Changing attempts,
         Changing next_at,
-        Changing reason,
         Fixed created_at,
         Changing updated_at,
         Changing dismissed,
+    }
+    computed {
+        Changing reason: Option<String> = message.reason.as_ref().map(Why::english),
+        Changing coded_reason: Option<String> = message.reason.as_ref().and_then(Why::to_coded),
+    }
+    read_into {
+        reason = reason.map(|text| Why::from_columns(text, coded_reason.as_deref()));
     }
 }
 
@@ -91,7 +98,6 @@ record! {
         Fixed thread_key,
         Changing state as Code,
         Changing verdict as OptionalCode,
-        Changing reason,
         Changing policy_revision in "policy_rev",
         Changing context as LenientJson,
         Changing background as Json,
@@ -99,6 +105,13 @@ record! {
         Changing next_at,
         Fixed created_at,
         Changing updated_at,
+    }
+    computed {
+        Changing reason: Option<String> = decision.reason.as_ref().map(Why::english),
+        Changing coded_reason: Option<String> = decision.reason.as_ref().and_then(Why::to_coded),
+    }
+    read_into {
+        reason = reason.map(|text| Why::from_columns(text, coded_reason.as_deref()));
     }
     write_only {
         Fixed gate_strength = String::from("inferred"),

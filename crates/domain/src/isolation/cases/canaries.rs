@@ -62,8 +62,7 @@ impl Concierge {
         retrying(|| async {
             let mut isolation = self.isolation().await?;
             let Some(run) = isolation.incomplete() else {
-                let advice = "no gap in this machine's isolation is known, so there is nothing to accept";
-                return Err(Error::Invalid(advice.into()));
+                return Err(Error::Invalid(why::no_isolation_gap()));
             };
             isolation.accepted = Some(run.clone());
             let mut draft = self.draft();

@@ -19,7 +19,7 @@ use crate::projects::lineage;
 
 fn unanswered(failure: SendFailure) -> Outcome {
     match failure {
-        SendFailure::Gone(why) => Outcome::GivenBack { why: why.into(), is_stuck: true },
+        SendFailure::Gone(why) => Outcome::GivenBack { why, is_stuck: true },
         SendFailure::Rejected(why) => Outcome::blocked(why::pull_request_unmergeable(why)),
         SendFailure::Later { why, .. } => Outcome::transient_failure(why::pull_request_unreachable(why)),
     }
@@ -55,7 +55,7 @@ impl Attempt<'_> {
         }
         // A token that may bypass the rules would not be refused.
         if let Mergeability::Forbidden(why) = &mergeability {
-            return Ok(Outcome::pending(why.into()));
+            return Ok(Outcome::pending(why.clone()));
         }
         let sides = self.sides(&base).await?;
         // The forge merges all of a branch, and we never push by force.

@@ -41,7 +41,11 @@ impl Concierge {
                 Ok(extent) => self.unsaved(&ticket, ended_at, extent).await.map(Into::into),
             };
             if remove && spared.is_none() {
-                spared = self.secure_result(&ticket).await.err().map(|why| format!("its result is not stored: {why}"));
+                spared = self
+                    .ensure_result_is_stored(&ticket)
+                    .await
+                    .err()
+                    .map(|why| format!("its result is not stored: {why}"));
             }
             if spared.is_none() {
                 spared = self.only_here(&ticket).await.unwrap_or_else(|error| Some(error.to_string()));
@@ -75,13 +79,13 @@ impl Concierge {
         }
         let named = unstored::files(&manifest);
         let gone = self.ports.workspace.missing(&ticket.id, &named).await;
-        let gone = gone.map_err(|error| Error::Unavailable(error.to_string()))?;
+        let gone = gone.map_err(|error| Error::Unavailable(error.to_string().into()))?;
         if let Some(file) = named.iter().find(|file| !gone.contains(file)) {
             return Ok(Some(format!("it holds the only copy of {file}, which its result could not store")));
         }
         let Some(site) = self.clone_site(ticket).ok().flatten() else { return Ok(None) };
         let work = self.ports.clones.unsaved_work(site).await;
-        let work = work.map_err(|error| Error::Unavailable(error.to_string()))?;
+        let work = work.map_err(|error| Error::Unavailable(error.to_string().into()))?;
         Ok(work.map(|work| format!("{work} in it has commits that are nowhere else")))
     }
 

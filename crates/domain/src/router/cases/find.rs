@@ -37,7 +37,7 @@ impl Concierge {
                 let lines = found.iter().take(CANDIDATES).map(view::line);
                 let listed = Vec::from_iter(lines.map(|line| format!("{} ({:?})", line.id, line.title))).join(", ");
                 let more = if found.len() > CANDIDATES { " and more" } else { "" };
-                Err(Error::Invalid(format!("several Tickets start with {written:?}: {listed}{more}")))
+                Err(Error::Invalid(format!("several Tickets start with {written:?}: {listed}{more}").into()))
             }
         }
     }
@@ -69,7 +69,7 @@ impl Concierge {
                 open.into_iter().skip(slice.offset as usize).take(slice.limit as usize).collect()
             }
         };
-        self.doubt_project(project.as_ref().filter(|_| found.is_empty() && slice.offset == 0)).await?;
+        self.require_known_project(project.as_ref().filter(|_| found.is_empty() && slice.offset == 0)).await?;
         Ok(found.iter().map(|ticket| view::ticket(&self.settings, ticket)).collect())
     }
 

@@ -11,7 +11,7 @@ use crate::concierge::{Concierge, retrying};
 use crate::sources::{audience, delivery, instance};
 
 impl Concierge {
-    pub(super) async fn keep_from(&self, place: &OpenPlace, listed: &Outbound) -> Result<(), Error> {
+    pub(super) async fn withhold_message(&self, place: &OpenPlace, listed: &Outbound) -> Result<(), Error> {
         let ticket = self.ticket_if_any(listed.ticket_id.as_ref()).await?;
         let source = self.source(&listed.channel).await?;
         // The operator has allowed the place while it was looked up, so the message stays due.
@@ -20,7 +20,7 @@ impl Concierge {
         }
         let keep = |draft: &mut Draft, stored: &mut Outbound| {
             if stored.revision == listed.revision {
-                audience::keep_from(draft, place, stored, ticket.as_ref());
+                audience::withhold_message(draft, place, stored, ticket.as_ref());
             }
             Ok(())
         };

@@ -7,6 +7,7 @@ use concierge_ports::outbound::source_kind::OpenPlace;
 use concierge_ports::records::address::WITH_FILES;
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::ids::OutboundId;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::news;
@@ -36,7 +37,7 @@ impl Concierge {
             if self.source(&id).await?.is_some_and(|source| !source.enabled) {
                 continue;
             }
-            let sendable = self.store().sendable(&id, delivery::PATIENCE, AT_ONCE).await?;
+            let sendable = self.store().sendable(&id, delivery::FAILURE_LIMIT, AT_ONCE).await?;
             let (mut threads, now) = (BTreeSet::new(), self.ports.clock.now());
             for message in sendable {
                 match delivery::due(&message, now) {
@@ -62,7 +63,7 @@ impl Concierge {
         }
         let outcome = match self.post(listed).await? {
             Attempt::Made(outcome) => outcome,
-            Attempt::Barred(place) => return self.keep_from(&place, listed).await,
+            Attempt::Barred(place) => return self.withhold_message(&place, listed).await,
         };
         let record = |draft: &mut Draft, stored: &mut Outbound| {
             // What the operator has settled meanwhile stays settled, unless it has arrived after all.
@@ -78,11 +79,11 @@ impl Concierge {
         let failed = |failure| Ok(Attempt::Made(Err(failure)));
         let source = self.source(&stored.channel).await?;
         let Some((kind, source)) = source.and_then(|source| Some((self.kind(&source.kind).ok()?, source))) else {
-            return failed(SendFailure::Gone(format!("no channel implementation for \"{}\"", stored.channel)));
+            return failed(SendFailure::Gone(why::channel_removed(&stored.channel)));
         };
         let access = match self.access(source).await {
             Ok(access) if self.is_in_scope(&access.source, &stored.address) => access,
-            Ok(_) => return failed(SendFailure::Gone(delivery::NOT_ALLOWED.into())),
+            Ok(_) => return failed(SendFailure::Gone(why::destination_not_allowed())),
             Err(why) => return failed(SendFailure::Later { why, retry_after: None }),
         };
         match self.barred_place(kind, &access, &stored.address).await? {
@@ -128,7 +129,7 @@ impl Concierge {
         rule: impl Fn(&mut Draft, &mut Outbound) -> Result<(), Error>,
     ) -> Result<Outbound, Error> {
         retrying(|| async {
-            let unknown = || Error::Invalid(format!("no message \"{}\"", text::clip(id.as_str(), 80)));
+            let unknown = || Error::Invalid(why::no_such_message(text::clip(id.as_str(), 80)));
             let mut message = self.store().outbound(id).await?.ok_or_else(unknown)?;
             let mut draft = self.draft();
             rule(&mut draft, &mut message)?;

@@ -6,8 +6,8 @@ use concierge_ports::outbound::notifier::{Bulletin, News, Recipient};
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::destination::{Destination, DestinationKind, Format, Occasion};
 use concierge_ports::records::ids::SourceId;
-use concierge_ports::records::settings::Language;
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why;
 use serde_json::Value;
 
 use crate::change::news::{self, NOTIFY_URL};
@@ -34,12 +34,9 @@ impl Concierge {
     async fn recipient(&self, channel: &SourceId) -> Result<Recipient, SendFailure> {
         let secrets = &self.ports.secrets;
         let Some(listed) = self.listed_destination(channel) else {
-            let why = if channel.as_str() == NOTIFY_URL {
-                "notifyUrl is no longer set"
-            } else {
-                "it is no longer in `notify`"
-            };
-            return Err(SendFailure::Gone(why.into()));
+            let why =
+                if channel.as_str() == NOTIFY_URL { why::notify_url_removed() } else { why::destination_removed() };
+            return Err(SendFailure::Gone(why));
         };
         let secret = match &listed.secret {
             Some(place) => Some(secrets.at(place).await.map_err(SendFailure::Rejected)?),
@@ -54,9 +51,9 @@ impl Concierge {
         self.ports.notifier.tell(&self.recipient(channel).await?, &bulletin).await
     }
 
-    /// Unset if nothing waits.
+    /// When the next bulletin is due, and when the last was sent. Unset if nothing waits.
     async fn bulletin_due(&self, channel: &SourceId, now: Timestamp) -> Result<Option<(Timestamp, Timestamp)>, Error> {
-        let first = self.store().sendable(channel, delivery::PATIENCE, 1).await?.pop();
+        let first = self.store().sendable(channel, delivery::FAILURE_LIMIT, 1).await?.pop();
         let last = self.store().remembered(&last_sent(channel)).await?.and_then(|at| at.parse().ok());
         let last = Timestamp(last.unwrap_or(0));
         Ok(first.map(|first| (bulletin::due(self.format_of(channel), &first, last, now), last)))
@@ -78,7 +75,7 @@ impl Concierge {
             return Ok(());
         }
         let format = self.format_of(channel);
-        let waiting = self.store().sendable(channel, delivery::PATIENCE, bulletin::most_items(format)).await?;
+        let waiting = self.store().sendable(channel, delivery::FAILURE_LIMIT, bulletin::most_items(format)).await?;
         let batch = bulletin::select(waiting, now);
         if batch.is_empty() {
             return Ok(());
@@ -87,18 +84,20 @@ impl Concierge {
         for message in &batch {
             let id = message.ticket_id.as_ref();
             let ticket = self.ticket_if_any(id).await?;
-            let said = ticket.as_ref().and_then(|ticket| bulletin::said(ticket, message));
+            let body = ticket.as_ref().and_then(|ticket| bulletin::body(ticket, message));
             // A single item has only the title, so a secret in the rest must raise no alert.
-            let said = said.filter(|_| format != Format::SingleItem);
-            let said = self.for_outside(&screen, id, &said.unwrap_or_default()).await?;
+            let body = body.filter(|_| format != Format::SingleItem);
+            let body = body.unwrap_or_default().words(bulletin::locale(&self.settings, message));
+            let body = self.for_outside(&screen, id, &body).await?;
             let message = self.notification_for_outside(&screen, message).await?;
-            items.push(bulletin::news(&self.settings, message, ticket.as_ref(), said));
+            items.push(bulletin::news(&self.settings, message, ticket.as_ref(), body));
         }
         let outcome = self.send_bulletin(channel, items).await.map(drop);
         retrying(|| self.record_bulletin(channel, &batch, &outcome)).await
     }
 
-    /// Its text is a Ticket's title or an alert. The id of an alert may hold a Thread's key, which a sender chose.
+    /// The notification without secrets. Its text is a Ticket's title or an alert, and an alert's id may hold a
+    /// Thread's key, which a sender chose.
     async fn notification_for_outside(&self, screen: &Screen, stored: &Outbound) -> Result<Outbound, Error> {
         let mut message = stored.clone();
         message.text = match &stored.ticket_id {
@@ -131,12 +130,9 @@ impl Concierge {
         self.commit(draft).await
     }
 
-    /// Sends past the queue, and stores nothing.
+    /// Sends a test message to each destination at once. It bypasses the queue, and stores nothing.
     pub async fn test_destinations(&self) -> Result<Vec<TestedDestination>, Error> {
-        let [heading, title] = match self.settings.language {
-            Language::Zh => ["测试", "Concierge 可以把消息发到这里"],
-            Language::En | Language::Auto => ["Test", "Concierge can reach you here"],
-        };
+        let locale = self.settings.language.locale().unwrap_or_default();
         let mut tested = Vec::new();
         // Only the engine knows the URL of `notifyUrl`, and this runs in the command line's process.
         for destination in self.settings.notify.iter().filter(|each| !each.is_notify_url()).map(news::channel) {
@@ -146,13 +142,13 @@ impl Concierge {
                 id: String::new(),
                 is_alert: false,
                 why: "test".into(),
-                heading: heading.into(),
-                title: title.into(),
+                heading: why::heading_test().words(locale),
+                title: why::test_notification().words(locale),
                 text: String::new(),
                 url: bulletin::link(&self.settings, None),
             };
             let outcome = self.send_bulletin(&destination, vec![news]).await;
-            let answer = self.scrubbed(outcome.as_deref().unwrap_or_else(|failure| failure.why())).await?;
+            let answer = self.scrubbed(&outcome.clone().unwrap_or_else(|failure| failure.why().english())).await?;
             tested.push(TestedDestination { destination, ok: outcome.is_ok(), answer: text::summarize(&answer, 500) });
         }
         Ok(tested)

@@ -40,7 +40,7 @@ pub struct TrialStep {
 /// What one event of a sample body would do.
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Serialize)]
-pub struct Prospect {
+pub struct EventPreview {
     pub id: String,
     pub thread: String,
     pub sender: Option<String>,
