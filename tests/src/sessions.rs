@@ -9,6 +9,7 @@ use concierge_ports::outbound::sessions::{
 };
 use concierge_ports::records::ids::SessionId;
 use concierge_ports::records::ticket::Permission;
+use concierge_ports::why::Why;
 
 #[derive(Clone, Debug)]
 pub struct FakeSession {
@@ -88,7 +89,7 @@ impl FakeSession {
 
     fn take(&mut self, prompt: &Prompt) -> Result<(), SessionError> {
         if self.presence == Presence::Gone {
-            return Err(SessionError::Gone("archived".into()));
+            return Err(SessionError::Gone(Why::quote("archived")));
         }
         if !self.log.iter().chain(&self.inbox).any(|taken| taken.id == prompt.id) {
             self.inbox.push(prompt.clone());
@@ -154,12 +155,12 @@ impl Sessions for FakeSessions {
 
     async fn notify(&self, router: &SessionId, prompt: &Prompt, if_missing: IfMissing) -> Result<(), SessionError> {
         if if_missing == IfMissing::Fail && self.get(router).is_none() {
-            return Err(SessionError::Gone("no such Session".into()));
+            return Err(SessionError::Gone(Why::quote("no such Session")));
         }
         self.with(router, |session| {
             session.take(prompt)?;
             let is_logged = session.log.iter().any(|logged| logged.id == prompt.id);
-            if is_logged { Ok(()) } else { Err(SessionError::NotYet("the Router is in a turn".into())) }
+            if is_logged { Ok(()) } else { Err(SessionError::NotYet(Why::quote("the Router is in a turn"))) }
         })
     }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use concierge_domain::{Agenda, Concierge, Duty, Job, Part};
 use concierge_ports::outbound::clock::Clock;
+use concierge_ports::why;
 use tokio::sync::watch::Receiver;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, sleep_until};
@@ -46,7 +47,7 @@ pub async fn run(core: Arc<Concierge>, duty: Duty, commits: Receiver<()>, sessio
 impl Runner {
     async fn follow_parts(mut self) {
         let (mut tasks, mut running) = (JoinSet::new(), BTreeMap::<Part, AbortHandle>::new());
-        let streak = self.failures.streak("finding its work");
+        let streak = self.failures.streak(why::duty_finding_work());
         loop {
             let began = Instant::now();
             self.commits.mark_unchanged();
@@ -68,7 +69,7 @@ impl Runner {
     }
 
     async fn keep_stepping(mut self, part: Part) {
-        let (mut jobs, streak) = (Jobs::default(), self.failures.streak(&part));
+        let (mut jobs, streak) = (Jobs::default(), self.failures.streak(part.describe()));
         loop {
             let began = Instant::now();
             self.commits.mark_unchanged();
@@ -120,10 +121,8 @@ impl Jobs {
             goes_on
         });
         for (lane, job) in due {
-            let streak = self
-                .streaks
-                .entry(lane.clone())
-                .or_insert_with(|| runner.failures.streak(format!("its job {lane}")).into());
+            let streak =
+                self.streaks.entry(lane.clone()).or_insert_with(|| runner.failures.streak(why::duty_job(&lane)).into());
             let task = self.tasks.spawn(perform(runner.core.clone(), job.clone(), streak.clone()));
             self.by_lane.insert(lane, (job, task));
         }

@@ -17,6 +17,7 @@ use concierge_ports::outbound::sessions::{
 use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
 use concierge_ports::records::ids::{HostId, SessionId};
 use concierge_ports::records::settings::Settings;
+use concierge_ports::why;
 use concierge_sandbox::ShellCanaries;
 use concierge_webhook::Webhook;
 
@@ -87,7 +88,7 @@ pub async fn without_harness(
 struct NoHarness;
 
 fn out_of_reach<T>() -> Result<T, SessionError> {
-    Err(SessionError::NotYet("only the engine reaches the Harness".into()))
+    Err(SessionError::NotYet(why::harness_out_of_reach()))
 }
 
 #[async_trait]

@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::why::Why;
 
 use super::FakeRepositories;
 
@@ -98,7 +99,7 @@ impl Landings for FakeRepositories {
                 return Ok(Advance::Stale);
             }
             if let Some(why) = &base.refusal {
-                return Ok(Advance::Refused(why.clone()));
+                return Ok(Advance::Refused(Why::quote(why)));
             }
             base.line.push(to.into());
             *self.moved_base.lock().unwrap() = Some(to.into());

@@ -16,6 +16,7 @@ use concierge_ports::records::checkout::{Base, Project, Pushed, Stage, branch_of
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::result::{Changes, Commit};
+use concierge_ports::why::Why;
 use tokio::sync::Notify;
 
 use self::landings::{FakeBase, is_candidate};
@@ -162,7 +163,7 @@ impl Clones for FakeRepositories {
         _: DiffLimits,
     ) -> Result<(Changes, Vec<u8>), RepositoryError> {
         if self.unreadable.lock().unwrap().contains(&project.path) {
-            return Err(RepositoryError::Failed("git says: bad object".into()));
+            return Err(RepositoryError::Failed(Why::quote("git says: bad object")));
         }
         let commits = vec![Commit { id: commit.into(), author: "Worker".into(), message: format!("Make {commit}") }];
         let changes =
@@ -184,7 +185,7 @@ impl Clones for FakeRepositories {
     }
 
     /// These clones have no submodules and no private files.
-    async fn undeliverable(&self, _: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+    async fn undeliverable(&self, _: CloneSite<'_>) -> Result<Vec<Why>, RepositoryError> {
         Ok(Vec::new())
     }
 }
@@ -247,7 +248,7 @@ impl Checks for FakeRepositories {
 impl Remotes for FakeRepositories {
     async fn probe(&self, project: &Project) -> Result<(), RepositoryError> {
         let is_away = self.unreachable.lock().unwrap().contains(&project.path);
-        if is_away { Err(RepositoryError::Unreachable("Could not resolve host".into())) } else { Ok(()) }
+        if is_away { Err(RepositoryError::Unreachable(Why::quote("Could not resolve host"))) } else { Ok(()) }
     }
 
     async fn unpushed_versions(&self, _: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {

@@ -10,6 +10,7 @@ use concierge_ports::records::ticket::{Status, Ticket, TicketState};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::{Store, TicketQuery};
+use concierge_ports::why::Why;
 
 use crate::records::*;
 
@@ -36,7 +37,7 @@ pub async fn revisions_guard_a_host(store: Arc<dyn Store>) {
 pub async fn a_host_finds_what_is_bound_to_it_or_free_to_take(store: Arc<dyn Store>) {
     let on = |host: Option<&str>, project: Option<&str>, ticket| {
         let checkout = project.map(|project| Checkout { project: project.into(), ..Checkout::default() });
-        let state = TicketState { checkout, left_behind: Some(ODD_TEXT.into()), ..TicketState::default() };
+        let state = TicketState { checkout, left_behind: Some(Why::quote(ODD_TEXT)), ..TicketState::default() };
         Ticket { host: host.map(Into::into), state, ..ticket }
     };
     let tickets = [

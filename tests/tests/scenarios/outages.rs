@@ -11,6 +11,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::tokens::Tokens;
+use concierge_ports::why;
 use concierge_tests::{ROUTER, World, remark, session, worker};
 
 use crate::{minutes, seconds};
@@ -250,7 +251,7 @@ async fn a_project_that_leaves_the_config_is_waited_for_by_name() {
 #[tokio::test]
 async fn a_duty_that_keeps_failing_is_shown_until_it_works() {
     let (world, duty) = (World::new().await, concierge_domain::Duty::ALL[0]);
-    world.core.duty_fails(duty, Some("watching t-1: no such method")).await.unwrap();
+    world.core.duty_fails(duty, Some(&why::labelled(why::duty_watch("t-1"), "no such method"))).await.unwrap();
     assert_eq!(world.alerts().await, ["duty-failing"]);
     world.core.duty_fails(duty, None).await.unwrap();
     assert!(world.alerts().await.is_empty());

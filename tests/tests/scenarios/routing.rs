@@ -6,6 +6,7 @@ use concierge_ports::records::ticket::{Origin, Status, Subscription};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::{Change, Write};
 use concierge_ports::store::traits::Commits;
+use concierge_ports::why;
 use concierge_tests::{ROUTER, World, session};
 use futures_util::future::join_all;
 
@@ -116,13 +117,13 @@ async fn an_explicit_ticket_is_joined_or_explained() {
     let to = |id: &str| Ask { ticket_id: Some(id.into()), ..ask("make it rhyme") };
     assert_eq!(joined(&world.route(&session(ROUTER), to(ticket.as_str())).await), Some(&ticket));
     let unknown = world.route(&session(ROUTER), to("t-none")).await;
-    assert_eq!(unknown, Routed::UnknownTicket { message: "no ticket \"t-none\"".into() });
+    assert_eq!(unknown, Routed::UnknownTicket { message: why::no_such_ticket("t-none") });
 
     world.worker(&ticket, |session| session.step());
     world.report(&ticket, ReportState::Done, "done").await.unwrap();
     let closed = world.route(&session(ROUTER), to(ticket.as_str())).await;
     assert!(
-        matches!(closed, Routed::ClosedTicket { status: Status::Done, message, .. } if message.contains("continues"))
+        matches!(closed, Routed::ClosedTicket { status: Status::Done, message, .. } if message.english().contains("continues"))
     );
 }
 

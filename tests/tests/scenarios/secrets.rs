@@ -14,7 +14,7 @@ use concierge_ports::records::destination::Destination;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::trigger::{Event, Remark};
-use concierge_ports::why;
+use concierge_ports::why::{self, Why};
 use concierge_tests::{POLL_INTERVAL, TOKEN, World, mention, new_source};
 use serde_json::json;
 
@@ -88,7 +88,7 @@ async fn try_every_way_in(world: &World, folder: &Path) {
     world.core.condition(Condition::Endpoint, Some(why::endpoint_taken(across(300)))).await.unwrap();
     world.worker(&reopened, |session| session.end_turn(TurnEnding::Failed(ModelError::Other(across(280)))));
     world.settle().await;
-    *world.sessions.launch_error.lock().unwrap() = Some(SessionError::Failed(across(570)));
+    *world.sessions.launch_error.lock().unwrap() = Some(SessionError::Failed(Why::Quote(across(570))));
     let unstarted = world.file("Paint").await;
     world.pass(minutes(1)).await;
     assert_eq!(world.state(&unstarted).await, "failed");

@@ -6,6 +6,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Permission, Status};
+use concierge_ports::why::Why;
 use concierge_tests::{ROUTER, World, session, worker};
 
 use crate::{minutes, reason};
@@ -114,13 +115,13 @@ async fn a_restart_resumes_what_fits_and_queues_the_rest() {
 #[tokio::test]
 async fn a_launch_error_is_tried_twice_more_but_a_harness_that_is_not_ready_fails_nothing() {
     let world = World::new().await;
-    *world.sessions.launch_error.lock().unwrap() = Some(SessionError::NotYet("starting".into()));
+    *world.sessions.launch_error.lock().unwrap() = Some(SessionError::NotYet(Why::quote("starting")));
     let ticket = world.file("anything").await;
     world.pass(minutes(2)).await;
     assert_eq!(world.ticket(&ticket).await.status(), Status::Running);
     assert_eq!(world.core.situation().await.unwrap().alerts[0].why, "stuck-effect");
 
-    *world.sessions.launch_error.lock().unwrap() = Some(SessionError::Failed("no preset \"x\"".into()));
+    *world.sessions.launch_error.lock().unwrap() = Some(SessionError::Failed(Why::quote("no preset \"x\"")));
     world.pass(minutes(4)).await;
     let heard = world.heard(ROUTER).await;
     assert_eq!(heard.len(), 1);

@@ -10,6 +10,7 @@ use concierge_ports::outbound::sessions::{SessionError, TurnEnding};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
+use concierge_ports::why::Why;
 use concierge_tests::{FakeSession, ROUTER, World, session, unattended};
 
 use crate::{minutes, reason, seconds};
@@ -60,7 +61,7 @@ async fn impatient_world() -> World {
 }
 
 fn refuse_prompts(world: &World, refuses: bool) {
-    *world.sessions.launch_error.lock().unwrap() = refuses.then(|| SessionError::NotYet("lost".into()));
+    *world.sessions.launch_error.lock().unwrap() = refuses.then(|| SessionError::NotYet(Why::quote("lost")));
 }
 
 #[tokio::test]
@@ -105,7 +106,7 @@ async fn a_worker_that_waits_for_its_subagent_is_left_alone() {
 #[tokio::test]
 async fn a_silent_command_a_slow_set_up_and_sleep_fail_nothing() {
     let world = World::new().await;
-    *world.sessions.launch_error.lock().unwrap() = Some(SessionError::NotYet("still loading".into()));
+    *world.sessions.launch_error.lock().unwrap() = Some(SessionError::NotYet(Why::quote("still loading")));
     let ticket = world.file("Build").await;
     world.pass(minutes(60)).await;
     *world.sessions.launch_error.lock().unwrap() = None;

@@ -17,6 +17,7 @@ use concierge_ports::store::effect::Action;
 use concierge_ports::store::error::{StoreError, StoreResult};
 use concierge_ports::store::pruning::Pruned;
 use concierge_ports::store::traits::{Commits, Store};
+use concierge_ports::why::Why;
 use concierge_tests::FakeSessions;
 
 use crate::engine::pause;
@@ -109,7 +110,7 @@ impl Unreliable {
 
     /// A call can be lost on its way there or on its way back. The core then repeats it.
     async fn call<T>(&self, call: impl Future<Output = Result<T, SessionError>>) -> Result<T, SessionError> {
-        let lost = || Err(SessionError::NotYet("lost".into()));
+        let lost = || Err(SessionError::NotYet(Why::quote("lost")));
         pause().await;
         let outcome = if self.strikes() { lost() } else { call.await };
         pause().await;

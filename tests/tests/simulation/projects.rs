@@ -16,6 +16,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandPolicy;
 use concierge_ports::records::result::Changes;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::why::Why;
 use concierge_tests::FakeRepositories;
 
 use crate::engine::{now, pause};
@@ -88,7 +89,7 @@ impl UnreliableRepositories {
             }
             _ if self.0.strikes() => {
                 hit(Fault::Once);
-                Err(RepositoryError::Failed("lost".into()))
+                Err(RepositoryError::Failed(Why::quote("lost")))
             }
             outcome => outcome,
         }
@@ -151,7 +152,11 @@ impl Clones for UnreliableRepositories {
         self.call(site, async {
             let is_head = self.1.work_tree(site).await?.commit == commit;
             self.note_history(site, commit);
-            if is_head { self.1.collect(site, commit).await } else { Err(RepositoryError::Failed("it moved".into())) }
+            if is_head {
+                self.1.collect(site, commit).await
+            } else {
+                Err(RepositoryError::Failed(Why::quote("it moved")))
+            }
         })
         .await
     }
@@ -169,7 +174,7 @@ impl Clones for UnreliableRepositories {
     ) -> Result<(Changes, Vec<u8>), RepositoryError> {
         pause().await;
         if self.0.strikes() {
-            Err(RepositoryError::Failed("lost".into()))
+            Err(RepositoryError::Failed(Why::quote("lost")))
         } else {
             self.1.history(project, base, commit, limits).await
         }
@@ -187,7 +192,7 @@ impl Clones for UnreliableRepositories {
         self.1.hide_setup_changes(site).await
     }
 
-    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<Why>, RepositoryError> {
         self.1.undeliverable(site).await
     }
 }
@@ -257,7 +262,7 @@ impl Remotes for UnreliableRepositories {
         assert!(is_deliverable(commit), "invariant 5: {} pushed what fails its check", site.ticket);
         self.0.weather.lock().unwrap().accepted.check_push(site.ticket, commit);
         if self.0.strikes() {
-            return self.call(site, async { Err(RepositoryError::Declined("a hook says no".into())) }).await;
+            return self.call(site, async { Err(RepositoryError::Declined(Why::quote("a hook says no"))) }).await;
         }
         self.call(site, self.1.push(site, commit)).await
     }

@@ -226,7 +226,7 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
             };
             let asked = core.ask(&Caller::Operator, ask).await?;
             let ticket_id = match &asked.routed {
-                Routed::UnknownTicket { message } | Routed::ClosedTicket { message, .. } => bail!("{message}"),
+                Routed::UnknownTicket { message } | Routed::ClosedTicket { message, .. } => bail!(message.english()),
                 Routed::NewTicket { ticket_id, .. }
                 | Routed::Duplicate { ticket_id, .. }
                 | Routed::Thread { ticket_id, .. } => ticket_id,
@@ -323,7 +323,7 @@ fn review(Opinion { verdict, summary, findings, commit, overruled }: &Opinion) -
     let about = commit.as_ref().map(|commit| format!(" for {commit:.12}")).unwrap_or_default();
     let accepted = if *overruled { ", accepted by the operator" } else { "" };
     let findings: String = findings.iter().map(|finding| format!("\n- {finding}")).collect();
-    format!("{verdict}{about}{accepted}: {summary}{findings}")
+    format!("{verdict}{about}{accepted}: {}{findings}", summary.english())
 }
 
 fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -> String {

@@ -7,6 +7,7 @@ use concierge_ports::outbound::sessions::{
     Activity, IfMissing, Observation, Picture, Prompt, SessionError, Sessions, StopManner, TurnEnding, Worker,
 };
 use concierge_ports::records::ids::SessionId;
+use concierge_ports::why::{self, Why};
 
 use crate::wire::to_shim::{
     self, EndReason, LeaseRenewed, NewRouter, Notify, Observe, PromptWorker, StopWorker, StopWorkers,
@@ -56,11 +57,11 @@ impl Bridge {
 
     async fn about_session<M: Message>(&self, params: M) -> Result<M::Answer, SessionError> {
         match tokio::time::timeout(CALL_TIMEOUT, self.0.peer.call(params)).await {
-            Err(_) => Err(SessionError::NotYet("the Harness did not answer in time".into())),
+            Err(_) => Err(SessionError::NotYet(why::harness_timed_out())),
             Ok(outcome) => outcome.map_err(|Fault { code, message }| match code {
-                Fault::GONE => SessionError::Gone(message),
-                Fault::NOT_YET => SessionError::NotYet(message),
-                _ => SessionError::Failed(message),
+                Fault::GONE => SessionError::Gone(Why::Quote(message)),
+                Fault::NOT_YET => SessionError::NotYet(Why::Quote(message)),
+                _ => SessionError::Failed(Why::Quote(message)),
             }),
         }
     }

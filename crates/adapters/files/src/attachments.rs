@@ -12,6 +12,7 @@ use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions};
 use concierge_ports::outbound::gathering::{FileLimits, FoundFiles};
 use concierge_ports::records::attachment::{ATTACHED, FileSource};
+use concierge_ports::why::{self, WhyError};
 use concierge_workdir::handles::{move_aside, open_directory};
 
 use crate::evidence;
@@ -41,7 +42,7 @@ pub fn write(directory: &Path, name: &str, content: &[u8]) -> io::Result<()> {
     let path = Path::new(name);
     let is_plain = path.components().all(|part| matches!(part, Component::Normal(_)));
     let (Some(file), Some(folders), true) = (path.file_name(), path.parent(), is_plain) else {
-        return Err(io::Error::other(format!("{name} is not a plain path")));
+        return Err(io::Error::other(WhyError(why::not_a_plain_path(name))));
     };
     let top = enter(&open_directory(directory)?, ATTACHED.as_ref())?;
     // A `.gitignore` inside the folder works in any repository, including one that the worker creates itself.

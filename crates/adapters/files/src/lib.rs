@@ -14,8 +14,9 @@ use concierge_ports::outbound::gathering::{FileLimits, FoundFiles};
 use concierge_ports::outbound::workspace::{DiskSpace, Extent, Workspace, WorkspaceError};
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::why;
 use concierge_workdir::layout::{self, ANNEXES, CHECK_TREE_PREFIX};
-use concierge_workdir::{blocking, copy, remove, usage};
+use concierge_workdir::{blocking, copy, remove, usage, why_failed};
 pub use previews::root as previews_root;
 
 pub struct Directories {
@@ -41,7 +42,7 @@ impl Directories {
         let directory = self.path(ticket);
         blocking(move || work(&directory)).await.map_err(|error| match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => WorkspaceError::Full(self.directory(ticket)),
-            _ => WorkspaceError::Failed(format!("{}: {error}", self.directory(ticket))),
+            _ => WorkspaceError::Failed(why::labelled(self.directory(ticket), why_failed(&error))),
         })
     }
 }
@@ -107,7 +108,7 @@ impl Workspace for Directories {
         let source = source.clone();
         blocking(move || attachments::read(&source, limits))
             .await
-            .map_err(|error| WorkspaceError::Failed(error.to_string()))
+            .map_err(|error| WorkspaceError::Failed(why_failed(&error)))
     }
 
     async fn attach(&self, ticket: &TicketId, name: &str, content: Vec<u8>) -> Result<(), WorkspaceError> {

@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
+use concierge_ports::why::{self, WhyError};
+
 /// Returns the folder that holds all previews. No worker can write it.
 pub fn root(state_dir: &Path) -> PathBuf {
     state_dir.join("shown")
@@ -15,7 +17,7 @@ pub fn write(folder: &Path, name: &str, content: &[u8]) -> io::Result<PathBuf> {
             // An editor that opens the copy would run git there, with the worker's settings.
             Component::Normal(part) if part.eq_ignore_ascii_case(".git") => path.push("dot-git"),
             Component::Normal(part) => path.push(part),
-            _ => return Err(io::Error::other(format!("{name} is not a plain path"))),
+            _ => return Err(io::Error::other(WhyError(why::not_a_plain_path(name)))),
         }
     }
     std::fs::create_dir_all(path.with_file_name(""))?;

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Base, Checkout, Project};
+use concierge_ports::why::{self, Why};
 
 use crate::caches;
 use crate::git::{Git, error_message, is_commit_name, stdout_text, unusable};
@@ -45,8 +46,7 @@ pub async fn resolve(git: Git<'_>, project: &Project, checkout: &Checkout) -> Re
     };
     let commit = commit.ok_or_else(|| missing(project, name))?;
     if !git.contains(&default_base.commit, &commit).await? {
-        let advice = "so a pull request would bring other commits along. Choose a branch of origin as the base";
-        return Err(unusable(format!("the base {name:?} is not part of origin's {}, {advice}", default_base.name)));
+        return Err(unusable(why::base_outside_origin(format!("{name:?}"), &default_base.name)));
     }
     Ok(Base { commit, ..default_base })
 }
@@ -67,19 +67,17 @@ async fn require_usable(git: Git<'_>, project: &Project) -> Result<(), Repositor
     let path = &project.path;
     let found = git.output(&["rev-parse", "--show-cdup"]).await?;
     if !found.status.success() || !stdout_text(&found).is_empty() {
-        let why = if found.status.success() { "it is a folder in one".into() } else { error_message(&found) };
-        return Err(unusable(format!("{path} is not the top of a git repository ({why})")));
+        let why = if found.status.success() { why::folder_in_repository() } else { error_message(&found) };
+        return Err(unusable(why::not_a_repository(path, why)));
     }
     if git.commit("refs/heads/concierge").await?.is_some() {
-        return Err(unusable(format!(
-            "the branch concierge in {path} leaves no room for concierge/<ticket>; rename it"
-        )));
+        return Err(unusable(why::branch_name_taken(path)));
     }
     if git.run(&["rev-list", "--max-count=1", "--all"]).await?.is_empty() {
-        return Err(unusable(format!("the repository at {path} has no commit yet")));
+        return Err(unusable(why::repository_empty(path)));
     }
     if project.pushes() && git.stdout_if_ok(&["remote", "get-url", "origin"]).await?.is_none() {
-        return Err(unusable(format!("pullRequests needs a remote called origin in {path}, and so does push")));
+        return Err(unusable(why::origin_missing(path)));
     }
     Ok(())
 }
@@ -111,8 +109,8 @@ async fn named(git: Git<'_>, project: &Project, name: &str) -> Result<Option<Bas
 }
 
 fn missing(project: &Project, name: &str) -> RepositoryError {
-    let place = if project.pushes() { "the origin of " } else { "" };
-    unusable(format!("there is no base {name:?} in {place}{}", project.path))
+    let place = if project.pushes() { why::origin_of(&project.path) } else { Why::quote(&project.path) };
+    unusable(why::no_such_base(format!("{name:?}"), place))
 }
 
 async fn default_branch(git: Git<'_>, project: &Project) -> Result<String, RepositoryError> {

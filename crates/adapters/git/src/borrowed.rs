@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
+use concierge_ports::why::{self, WhyError};
 use concierge_workdir::layout::ANNEXES;
 use concierge_workdir::remove;
 use sha2::{Digest, Sha256};
@@ -67,7 +68,7 @@ impl BorrowedObjects {
         for store in with_alternates(&self.objects) {
             let mut passes = (0..PASSES).map(|_| self.link_objects(&store));
             let settled = passes.find(|pass| !pass.as_ref().is_err_and(|error| error.kind() == NotFound));
-            settled.unwrap_or_else(|| Err(io::Error::other("the repository is being repacked")))?;
+            settled.unwrap_or_else(|| Err(io::Error::other(WhyError(why::repository_repacking()))))?;
         }
         let files = WalkDir::new(&self.large_files).min_depth(3).max_depth(3).into_iter().flatten();
         for file in files.filter(|file| is_hex(&file.file_name().to_string_lossy())) {

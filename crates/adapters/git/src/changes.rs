@@ -3,6 +3,7 @@
 use std::process::Stdio;
 
 use concierge_ports::outbound::repositories::{FileChange, RepositoryError};
+use concierge_ports::why;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
 
 use crate::git::{Git, failed, require_success};
@@ -24,9 +25,9 @@ pub async fn of(git: Git<'_>, base: &str, commit: &str) -> Result<Vec<FileChange
     let mut command = git.command(&[&diff[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await?;
     let started = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = started.map_err(failed)?;
-    let printed = BufReader::new(child.stdout.take().ok_or_else(|| failed("git has no output"))?);
+    let printed = BufReader::new(child.stdout.take().ok_or_else(|| failed(why::git_has_no_output()))?);
     let ended = tokio::time::timeout(git.limit, async { tokio::join!(split(printed), child.wait_with_output()) });
-    let (changes, output) = ended.await.map_err(|_| failed("git did not end in time"))?;
+    let (changes, output) = ended.await.map_err(|_| failed(why::git_timed_out()))?;
     require_success(output.map_err(failed)?)?;
     changes.map_err(failed)
 }

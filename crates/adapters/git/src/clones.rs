@@ -11,6 +11,7 @@ use concierge_ports::outbound::shell::{CommandOutput, Environment};
 use concierge_ports::records::checkout::{Base, Lineage, Project, Stage, branch_of, unchecked_of};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::result::Changes;
+use concierge_ports::why;
 
 use crate::checks::strict;
 use crate::git::{FETCH, Git, failed, is_commit_name};
@@ -59,9 +60,7 @@ impl Repositories {
         let branch = branch_of(site.ticket);
         match git.commit(&format!("refs/heads/{branch}")).await? {
             Some(tip) if tip == commit => Ok(()),
-            Some(tip) if !self.clone_of(site).has(&tip).await => {
-                Err(failed(format!("{branch} has commits of yours, so it was not moved")))
-            }
+            Some(tip) if !self.clone_of(site).has(&tip).await => Err(failed(why::branch_has_own_commits(&branch))),
             // Unlike `update-ref`, `git branch` refuses to move a branch that is checked out.
             _ => git.run(&["branch", "--force", "--no-track", &branch, commit]).await.map(drop),
         }
@@ -194,7 +193,7 @@ impl Clones for Repositories {
             return Err(failed(why));
         }
         if self.clone_of(site).export(git, base).await? != commit {
-            return Err(failed("the check has moved the branch"));
+            return Err(failed(why::check_moved_branch()));
         }
         // In a project that pushes, the result reaches the remote anyway, so a local branch that cannot be moved is no
         // error.

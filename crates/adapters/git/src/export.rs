@@ -1,6 +1,7 @@
 //! Transferring a clone's commits into the project's repository.
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::why;
 
 use crate::git::{Git, failed, is_commit_name};
 use crate::lfs;
@@ -23,7 +24,7 @@ impl SandboxedCopy<'_> {
     pub async fn export(&self, project: Git<'_>, known: &str) -> Result<String, RepositoryError> {
         let head = self.git("rev-parse --verify HEAD").await?.trim().to_owned();
         if !is_commit_name(&head) || !is_commit_name(known) {
-            return Err(failed("its branch has no commit"));
+            return Err(failed(why::branch_has_no_commit()));
         }
         if require_complete(project, &head).await.is_err() {
             let bundle = self.bundle(project, known).await?;
@@ -52,5 +53,5 @@ pub async fn require_complete(project: Git<'_>, commit: &str) -> Result<(), Repo
     let list = ["rev-list", "--missing=allow-promisor", commit];
     let found = project.run(&[&list[..], &["--no-walk"]].concat()).await?;
     project.run(&[&list[..], &["--quiet", "--objects", "--not", "--all"]].concat()).await?;
-    if found == commit { Ok(()) } else { Err(failed("its last commit did not arrive")) }
+    if found == commit { Ok(()) } else { Err(failed(why::commit_not_received())) }
 }

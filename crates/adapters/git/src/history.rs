@@ -5,6 +5,7 @@ use std::process::Stdio;
 use concierge_ports::outbound::gathering::DiffLimits;
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::result::{ChangedFile, Changes, Commit};
+use concierge_ports::why;
 use tokio::io::AsyncReadExt;
 
 use crate::git::{Git, error_message, failed, is_commit_name, unusable};
@@ -20,7 +21,7 @@ pub async fn between(
 ) -> Result<(Changes, Vec<u8>), RepositoryError> {
     for name in [base, commit] {
         if !is_commit_name(name) || git.commit(name).await?.is_none() {
-            return Err(unusable(format!("commit {name:.12} is not in {}", git.directory.display())));
+            return Err(unusable(why::commit_not_in(name, git.directory.display())));
         }
     }
     let from = git.stdout_if_ok(&["merge-base", base, commit]).await?.unwrap_or_else(|| base.into());
@@ -64,7 +65,7 @@ async fn beginning(git: Git<'_>, arguments: &[&str], most: u64) -> Result<(Vec<u
     let started = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = started.map_err(failed)?;
     let read = async move {
-        let stdout = child.stdout.take().ok_or_else(|| failed("git has no output"))?;
+        let stdout = child.stdout.take().ok_or_else(|| failed(why::git_has_no_output()))?;
         let mut printed = Vec::new();
         stdout.take(most + 1).read_to_end(&mut printed).await.map_err(failed)?;
         if printed.len() as u64 > most {
@@ -75,5 +76,5 @@ async fn beginning(git: Git<'_>, arguments: &[&str], most: u64) -> Result<(Vec<u
         let ended = child.wait_with_output().await.map_err(failed)?;
         if ended.status.success() { Ok((printed, false)) } else { Err(failed(error_message(&ended))) }
     };
-    tokio::time::timeout(git.limit, read).await.map_err(|_| failed("git did not end in time"))?
+    tokio::time::timeout(git.limit, read).await.map_err(|_| failed(why::git_timed_out()))?
 }

@@ -6,7 +6,8 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use concierge_ports::outbound::repositories::RepositoryError;
-use concierge_workdir::blocking;
+use concierge_ports::why::{self, WhyError};
+use concierge_workdir::{blocking, why_failed};
 use sha2::{Digest, Sha256};
 
 use crate::git::{Git, error_message, failed, is_commit_name, unusable};
@@ -36,8 +37,7 @@ fn place(hash: &str) -> String {
 }
 
 pub async fn require(source: &SourceRepository) -> Result<(), RepositoryError> {
-    let missing =
-        || unusable(format!("{} uses Git LFS, but git-lfs is not installed; install it", source.directory.display()));
+    let missing = || unusable(why::lfs_not_installed(source.directory.display()));
     source.git().stdout_if_ok(&["lfs", "version"]).await?.map(drop).ok_or_else(missing)
 }
 
@@ -106,7 +106,7 @@ pub async fn provide(source: &SourceRepository, commit: &str, entries: &[Entry])
     let Some(remote) = source.remote().filter(|_| lacking().is_some()) else { return Ok(()) };
     let output = source.git().output(&["lfs", "fetch", "--", remote, commit]).await?;
     let Some(path) = lacking().filter(|_| !output.status.success()) else { return Ok(()) };
-    let why = format!("the LFS content of {path} cannot be fetched ({})", error_message(&output));
+    let why = why::lfs_not_fetched(path, error_message(&output));
     let report = String::from_utf8_lossy(&output.stderr);
     let is_lost = report.lines().any(|line| pointers.keys().any(|hash| reports_loss(line, hash)));
     Err(if is_lost { unusable(why) } else { crate::git::unreachable_remote(why) })
@@ -147,7 +147,7 @@ pub async fn collect(
         let extracted = clone.extract_file("content", script).await?;
         let to = store.join(place(&hash));
         let kept = blocking(move || keep(&extracted, &hash, &to)).await;
-        kept.map_err(|error| failed(format!("the LFS content of {path} cannot be kept: {error}")))?;
+        kept.map_err(|error| failed(why::lfs_not_kept(&path, why_failed(&error))))?;
     }
     Ok(())
 }
@@ -170,7 +170,7 @@ fn keep(extracted: &ExtractedFile, hash: &str, to: &Path) -> io::Result<()> {
         content.consume(length);
     }
     if hex::encode(hasher.finalize()) != hash {
-        return Err(io::Error::other("it is not what its pointer says"));
+        return Err(io::Error::other(WhyError(why::lfs_content_differs())));
     }
     copy.as_file().sync_all()?;
     Ok(copy.persist(to).map(drop)?)

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::{Base, Checkout, Project};
+use concierge_ports::why;
 
 use crate::git::Git;
 use crate::source_repository::{SourceRepository, is_true};
@@ -22,7 +23,7 @@ pub async fn git_version() -> Result<String, RepositoryError> {
     let numbers = printed.split(|ch: char| !ch.is_ascii_digit()).filter_map(|number| number.parse::<u32>().ok());
     if numbers.lt(OLDEST_GIT) {
         let [major, minor] = OLDEST_GIT;
-        return Err(RepositoryError::Unusable(format!("{printed} is older than {major}.{minor}")));
+        return Err(RepositoryError::Unusable(why::git_too_old(printed, major, minor)));
     }
     Ok(printed)
 }

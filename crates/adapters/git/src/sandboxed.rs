@@ -8,6 +8,7 @@ use concierge_ports::outbound::sandbox::{CommandSubject, Subject};
 use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
 use concierge_ports::records::checkout::{Stage, branch_of};
 use concierge_ports::records::ticket::Permission;
+use concierge_ports::why;
 use concierge_workdir::layout;
 use tempfile::TempDir;
 
@@ -92,7 +93,7 @@ impl SandboxedCopy<'_> {
         if ran.succeeded() {
             Ok(ran.stdout)
         } else if ran.timed_out {
-            Err(failed("git did not end in time"))
+            Err(failed(why::git_timed_out()))
         } else {
             Err(failed(redact_stderr(&ran.stderr)))
         }
@@ -119,7 +120,7 @@ impl SandboxedCopy<'_> {
         if is_commit_name(&tree.commit) || !tree.uncommitted.is_empty() {
             Ok(tree)
         } else {
-            Err(failed("its branch has no commit"))
+            Err(failed(why::branch_has_no_commit()))
         }
     }
 
@@ -138,7 +139,7 @@ impl SandboxedCopy<'_> {
         let path = folder.path().join(kind);
         fs::rename(self.directory.join(made), &path).map_err(failed)?;
         if !fs::symlink_metadata(&path).map_err(failed)?.is_file() {
-            return Err(failed(format!("the {kind} is not a file")));
+            return Err(failed(why::export_not_a_file(kind)));
         }
         Ok(ExtractedFile { path, _folder: folder })
     }

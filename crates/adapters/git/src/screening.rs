@@ -11,6 +11,7 @@ use std::path::Path;
 use concierge_ports::outbound::checks::{Contraband, SharedFinder, Sighting, Withheld};
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::attachment::ATTACHED;
+use concierge_ports::why;
 use concierge_workdir::{blocking, copy_record, layout};
 use tokio::process::Command;
 
@@ -56,7 +57,7 @@ pub async fn screen_commits(
 ) -> Result<Vec<Withheld>, RepositoryError> {
     let head = clone.script("git rev-parse --verify HEAD").await?.trim().to_owned();
     if !is_commit_name(&head) || !is_commit_name(known) {
-        return Err(failed("its branch has no commit"));
+        return Err(failed(why::branch_has_no_commit()));
     }
     let folder = tempfile::Builder::new().prefix(layout::COLLECTING).tempdir_in(clone.directory.with_file_name(""));
     let folder = folder.map_err(failed)?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::why;
 
 use crate::git::{FETCH, Git, failed, records, require_success};
 
@@ -57,7 +58,7 @@ impl SourceRepository {
         let (places, listed) =
             tokio::try_join!(git.run(&PLACES), git.records(&["config", "--list", "-z", "--show-scope"]))?;
         let [git_dir, common_dir, object_format, has_files] = places.lines().collect::<Vec<_>>()[..] else {
-            return Err(failed("its path has a line break"));
+            return Err(failed(why::path_has_line_break()));
         };
         let settings = listed.as_chunks().0.iter().filter(|[scope, _]| scope != "command");
         Ok(Self {
@@ -186,10 +187,9 @@ impl SourceRepository {
         let options = ["-c", "fetch.negotiationAlgorithm=noop"];
         let fetch = [&options[..], &FETCH, &["--filter=blob:none", "--stdin", "--", remote]].concat();
         match self.git().run_with_lines(&fetch, &wanted).await {
-            Err(why) if !missing().await?.is_empty() => Err(crate::git::unreachable_remote(format!(
-                "{} is a partial clone, and the files that it lacks cannot be fetched ({why})",
-                self.directory.display()
-            ))),
+            Err(error) if !missing().await?.is_empty() => Err(crate::git::unreachable_remote(
+                why::partial_clone_incomplete(self.directory.display(), error.why()),
+            )),
             _ => Ok(()),
         }
     }

@@ -35,7 +35,7 @@ pub struct Draft<'a> {
     pub secrets: Arc<KnownSecrets>,
     writes: Vec<Write>,
     /// The first fault of ours that a rule has met.
-    fault: Option<String>,
+    fault: Option<Why>,
 }
 
 impl<'a> Draft<'a> {
@@ -45,13 +45,13 @@ impl<'a> Draft<'a> {
 
     pub fn finish(self) -> Result<Change, Error> {
         match self.fault {
-            Some(fault) => Err(Error::Unavailable(Why::Quote(fault))),
+            Some(fault) => Err(Error::Unavailable(fault)),
             None => Ok(Change { writes: self.writes }),
         }
     }
 
     /// Keeps the whole Change from being committed.
-    pub fn abort(&mut self, fault: String) {
+    pub fn abort(&mut self, fault: Why) {
         self.fault.get_or_insert(fault);
     }
 

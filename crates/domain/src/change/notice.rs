@@ -70,7 +70,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         result: keeping::references(ticket, !report.evidence.is_empty()),
         diffstat: result.map(|result| if result.diffstat.is_empty() { "no change" } else { &result.diffstat }),
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.as_str())),
-        pushed: result::whereabouts(ticket).map(|[english, _]| english),
+        pushed: result::whereabouts(ticket).map(|place| place.english()),
         landing: result::landing_note(ticket),
         retry_after_s: report.retry_after_s,
         ticket_status: ticket.status(),

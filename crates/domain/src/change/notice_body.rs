@@ -284,7 +284,7 @@ pub struct DatabaseHealth {
 pub struct Finding<'a> {
     pub ticket_id: &'a TicketId,
     pub verdict: &'static str,
-    pub detail: Option<&'a str>,
+    pub detail: Option<String>,
 }
 
 /// What is read back from a stored body, which an earlier release may have written, to fold it into one line.

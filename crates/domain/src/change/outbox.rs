@@ -1,12 +1,12 @@
 //! Recording how an effect went.
 
-use std::fmt::Display;
 use std::time::Duration;
 
 use concierge_ports::backoff::Backoff;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::{Action, Effect};
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 
@@ -39,11 +39,11 @@ pub fn settle(draft: &mut Draft, effect: &Effect) {
     }
 }
 
-pub fn defer(draft: &mut Draft, effect: &Effect, error: &impl Display) {
+pub fn defer(draft: &mut Draft, effect: &Effect, error: &Why) {
     let due_at = draft.now + RETRIES.after(effect.attempts);
-    draft.write(Write::DeferEffect { id: effect.id.clone(), due_at, error: draft.scrubbed(&error.to_string()) });
+    draft.write(Write::DeferEffect { id: effect.id.clone(), due_at, error: draft.scrubbed(&error.english()) });
     if effect.attempts + 1 >= FAILURES_BEFORE_ALERT {
-        let detail = format!("{} cannot be reached, and is being tried again: {error}", effect.lane);
+        let detail = why::effect_stuck(&effect.lane, error);
         draft.raise(alert_id(effect), "stuck-effect", detail);
     }
 }

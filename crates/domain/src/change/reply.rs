@@ -5,6 +5,7 @@ use concierge_ports::records::channel::{Outbound, ReplyTo};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::{self, Locale, Why};
 use serde_json::Value;
 
 use crate::change::draft::Draft;
@@ -15,7 +16,7 @@ const MOST_DISCUSSIONS: usize = 50;
 pub fn say(draft: &mut Draft, ticket: &Ticket, purpose: &str, text: &str) {
     if let Some(to) = &ticket.state.reply_to {
         post(draft, to, Some(&ticket.id), purpose, text);
-        draft.log(LogKind::ChannelQueued, &ticket.id, purpose);
+        draft.log(LogKind::ChannelQueued, &ticket.id, Why::quote(purpose));
     }
 }
 
@@ -29,7 +30,7 @@ pub fn say_result(draft: &mut Draft, ticket: &Ticket, purpose: &str, text: &str)
     }
     say(draft, &ticket, purpose, text);
     let Some(to) = &ticket.state.reply_to else { return };
-    let lead = in_their_language(&ticket, ["Taken up with the other comments:", "已与其他评论一并处理："]);
+    let lead = why::thread_also_answered().words(to.locale());
     // A review stands in no discussion, not even in the one that asked first.
     let first = Some(&to.address[INLINE]).filter(|first| !first.is_null() && to.address[IS_RESULT] == true);
     for discussion in first.into_iter().chain(to.address[ALSO_INLINE].as_array().into_iter().flatten()) {
@@ -50,13 +51,14 @@ pub fn also_at(to: &mut ReplyTo, address: &Value) {
     }
 }
 
-/// As `say`, with a line of ours in English and in Chinese.
-pub fn say_fixed(draft: &mut Draft, ticket: &Ticket, purpose: &str, words: [&str; 2]) {
-    say(draft, ticket, purpose, in_their_language(ticket, words));
+/// As `say`, for a fixed line of ours.
+pub fn say_fixed(draft: &mut Draft, ticket: &Ticket, purpose: &str, line: &Why) {
+    say(draft, ticket, purpose, &line.words(locale(ticket)));
 }
 
-pub fn in_their_language<T>(ticket: &Ticket, [english, chinese]: [T; 2]) -> T {
-    if ticket.state.reply_to.as_ref().is_some_and(|to| to.chinese) { chinese } else { english }
+/// The language of the Ticket's Thread. It is English if there is no Thread.
+pub fn locale(ticket: &Ticket) -> Locale {
+    ticket.state.reply_to.as_ref().map(ReplyTo::locale).unwrap_or_default()
 }
 
 pub fn post(draft: &mut Draft, to: &ReplyTo, ticket: Option<&TicketId>, purpose: &str, text: &str) {

@@ -4,6 +4,7 @@ use concierge_ports::records::checkout::{Checkout, FOR_OPERATOR, Pushed, Remarks
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::report::Report;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::why::{self, Why};
 
 use crate::text;
 
@@ -59,29 +60,18 @@ pub fn landing_note(ticket: &Ticket) -> Option<String> {
     }
 }
 
-/// Where its commits have gone, if that is to no pull request of ours, in English and in Chinese.
-pub fn whereabouts(ticket: &Ticket) -> Option<[String; 2]> {
+/// Where its commits have gone, if that is to no pull request of ours.
+pub fn whereabouts(ticket: &Ticket) -> Option<Why> {
     let checkout = ticket.state.checkout.as_ref().filter(|own| own.is_all_collected && !own.remarks.is_no_change)?;
     let (branch, commit) = (&checkout.branch, &checkout.result.as_ref()?.commit);
     Some(match (&checkout.pushed, &checkout.theirs) {
-        (Some(Pushed { is_on_theirs: true, .. }), _) => {
-            [format!("Pushed {commit:.12} to this pull request."), format!("已将 {commit:.12} 推送到这个拉取请求。")]
-        }
+        (Some(Pushed { is_on_theirs: true, .. }), _) => why::pushed_to_pull_request(commit),
         (Some(Pushed { link, .. }), Some(TheirPullRequest { clone_url, .. })) => {
-            let pull = format!("`git pull {} {branch}`", link.as_ref().unwrap_or(clone_url));
-            [
-                format!("I may not push to this pull request's branch. To take the commits, run {pull} on it."),
-                format!("我无权推送到这个拉取请求的分支。要取得这些提交，请在该分支上运行 {pull}。"),
-            ]
+            why::pushed_for_pulling(link.as_ref().unwrap_or(clone_url), branch)
         }
-        (Some(Pushed { link, .. }), None) => {
-            let link = link.as_ref().map(|link| format!(" {link}")).unwrap_or_default();
-            [format!("Pushed as `{branch}`.{link}"), format!("已推送为 `{branch}`。{link}")]
-        }
-        (None, Some(_)) if !checkout.result.as_ref()?.diffstat.is_empty() => [
-            format!("Nothing was pushed. The operator has the commits, as `{branch}`."),
-            format!("没有推送任何内容。提交在管理员那里，分支是 `{branch}`。"),
-        ],
+        (Some(Pushed { link: Some(link), .. }), None) => why::two_sentences(why::pushed_as(branch), link),
+        (Some(Pushed { link: None, .. }), None) => why::pushed_as(branch),
+        (None, Some(_)) if !checkout.result.as_ref()?.diffstat.is_empty() => why::nothing_pushed(branch),
         (None, _) => return None,
     })
 }

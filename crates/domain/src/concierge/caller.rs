@@ -5,6 +5,7 @@ use concierge_ports::inbound::refusal::{Error, Forbidden};
 use concierge_ports::outbound::sessions::WORKER_PREFIX;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::router::RouterId;
+use concierge_ports::why;
 
 use crate::change::prompts;
 use crate::concierge::Concierge;
@@ -47,29 +48,25 @@ impl Concierge {
         match self.role(caller).await? {
             Role::Operator => Ok(None),
             Role::Router(router) => Ok(Some(router)),
-            Role::Worker(ticket) | Role::Helper(ticket) | Role::Reviewer { ticket, .. } => Err(Error::Forbidden(
-                Forbidden::RouterOnly,
-                format!("you work on ticket {ticket}, and only a Router may use this tool"),
-            )),
+            Role::Worker(ticket) | Role::Helper(ticket) | Role::Reviewer { ticket, .. } => {
+                Err(Error::Forbidden(Forbidden::RouterOnly, why::router_only(ticket)))
+            }
         }
     }
 
     pub(crate) async fn as_worker(&self, caller: &Caller) -> Result<TicketId, Error> {
         let why = match self.role(caller).await? {
             Role::Worker(ticket) => return Ok(ticket),
-            Role::Helper(_) => "a subagent or fork may not report; give your result to the worker that started you",
-            Role::Operator | Role::Router(_) | Role::Reviewer { .. } => "only the worker of a ticket may report",
+            Role::Helper(_) => why::helper_may_not_report(),
+            Role::Operator | Role::Router(_) | Role::Reviewer { .. } => why::worker_only(),
         };
-        Err(Error::Forbidden(Forbidden::WorkerOnly, why.into()))
+        Err(Error::Forbidden(Forbidden::WorkerOnly, why))
     }
 
     pub(crate) async fn as_reviewer(&self, caller: &Caller) -> Result<(TicketId, u32), Error> {
         match self.role(caller).await? {
             Role::Reviewer { ticket, number, is_itself: true } => Ok((ticket, number)),
-            _ => Err(Error::Forbidden(
-                Forbidden::ReviewerOnly,
-                "only the reviewer of a ticket may give a verdict".into(),
-            )),
+            _ => Err(Error::Forbidden(Forbidden::ReviewerOnly, why::reviewer_only())),
         }
     }
 

@@ -41,7 +41,7 @@ use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Effect;
 use concierge_ports::store::error::StoreError;
 use concierge_ports::store::traits::{Commits, DatabaseClock, SpendingQuery, Store};
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::concierge::secrets::SecretMemory;
@@ -132,7 +132,7 @@ impl Concierge {
     }
 
     pub(crate) async fn ticket(&self, id: &TicketId) -> Result<Ticket, Error> {
-        let unknown = || Refusal::new(Reason::UnknownTicket, format!("no ticket \"{}\"", text::clip(id.as_str(), 80)));
+        let unknown = || Refusal::new(Reason::UnknownTicket, why::no_such_ticket(text::clip(id.as_str(), 80)));
         Ok(self.store().ticket(id).await?.ok_or_else(unknown)?)
     }
 

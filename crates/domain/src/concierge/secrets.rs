@@ -118,4 +118,9 @@ impl Concierge {
     pub(crate) async fn scrubbed(&self, text: &str) -> Result<String, Error> {
         Ok(scrub::without_secrets(&*self.known_secrets().await?, text))
     }
+
+    pub(crate) async fn scrubbed_why(&self, why: &Why) -> Result<Why, Error> {
+        let known = self.known_secrets().await?;
+        Ok(why.map_quotes(&|quote| scrub::without_secrets(&known, quote)))
+    }
 }

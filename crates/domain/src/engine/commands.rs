@@ -225,6 +225,6 @@ impl InstallationCommands for Concierge {
     }
 
     async fn pull_request_problem(&self, project: &Project) -> Result<Option<String>, Error> {
-        Ok(self.forge_of(project).await?.err())
+        Ok(self.forge_of(project).await?.err().map(|why| why.english()))
     }
 }

@@ -7,6 +7,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Permission, Status, Ticket};
 use concierge_ports::store::effect::{Action, Effect};
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::{notice, outbox, prompts};
@@ -87,7 +88,7 @@ impl Concierge {
         {
             let kind =
                 if ticket.state.review.in_round.is_some() { LogKind::ReviewStarted } else { LogKind::WorkerLaunched };
-            draft.log(kind, &ticket.id, prompts::in_round(&ticket).as_str());
+            draft.log(kind, &ticket.id, Why::quote(prompts::in_round(&ticket)));
             ticket.state.watch.probed_at = draft.now;
             // It was already running under an earlier build, or the Harness named no default at its start.
             if model::kept(&ticket).is_none() {
@@ -148,16 +149,12 @@ impl Concierge {
                 Action::Launch { ticket, round, .. } | Action::Steer { ticket, round, .. },
                 SessionError::Gone(_) | SessionError::Failed(_),
             ) => {
-                outbox::defer(draft, effect, error);
+                outbox::defer(draft, effect, &error.why());
                 if let Some(mut ticket) = self.in_round(ticket, *round).await? {
-                    ending::survives_error(
-                        draft,
-                        &mut ticket,
-                        &format!("the worker could not be started: {error}").into(),
-                    );
+                    ending::survives_error(draft, &mut ticket, &why::worker_not_started(error.why()));
                 }
             }
-            _ => outbox::defer(draft, effect, error),
+            _ => outbox::defer(draft, effect, &error.why()),
         }
         Ok(())
     }

@@ -1,16 +1,14 @@
 //! The engine's standing duties. Whoever runs them only sleeps until the next deadline, or until something changes.
 
-use std::fmt::Display;
-
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why::{self, Why};
 
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
-use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Duty {
@@ -58,22 +56,23 @@ enum Share {
     Schedules,
 }
 
-impl Display for Part {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Part {
+    /// What the part does, for the alert that it keeps failing.
+    pub fn describe(&self) -> Why {
         match &self.0 {
-            Share::Queue => write!(out, "starting queued Tickets"),
-            Share::HourlyTurns => write!(out, "keeping Sources to their hourly limits"),
-            Share::MergeQueues => write!(out, "landing results"),
-            Share::Outbox => write!(out, "reaching workers and Routers"),
-            Share::Router(router) => write!(out, "telling Router {}", router.session),
-            Share::Trials => write!(out, "checking whether a provider or a remote is back"),
-            Share::Worker(ticket) => write!(out, "watching {ticket}"),
-            Share::Health => write!(out, "checking the database"),
-            Share::Poll => write!(out, "polling Sources"),
-            Share::Assess => write!(out, "assessing messages"),
-            Share::Post => write!(out, "sending replies"),
-            Share::Statuses => write!(out, "showing how work stands"),
-            Share::Schedules => write!(out, "running schedules"),
+            Share::Queue => why::duty_queue(),
+            Share::HourlyTurns => why::duty_hourly_limits(),
+            Share::MergeQueues => why::duty_landing(),
+            Share::Outbox => why::duty_outbox(),
+            Share::Router(router) => why::duty_mail(&router.session),
+            Share::Trials => why::duty_trials(),
+            Share::Worker(ticket) => why::duty_watch(ticket),
+            Share::Health => why::duty_health(),
+            Share::Poll => why::duty_poll(),
+            Share::Assess => why::duty_assess(),
+            Share::Post => why::duty_post(),
+            Share::Statuses => why::duty_statuses(),
+            Share::Schedules => why::duty_schedules(),
         }
     }
 }
@@ -125,17 +124,13 @@ impl Concierge {
     }
 
     /// Shows the operator what keeps failing in a duty, or with `None` that nothing does.
-    pub async fn duty_fails(&self, duty: Duty, problem: Option<&str>) -> Result<(), Error> {
+    pub async fn duty_fails(&self, duty: Duty, problem: Option<&Why>) -> Result<(), Error> {
         let id = format!("duty:{}:{}", self.settings.host, format!("{duty:?}").to_lowercase());
         let mut draft = self.draft();
         match problem {
             Some(problem) => {
-                let problem = text::summarize(&self.scrubbed(problem).await?, 400);
-                draft.raise(
-                    id,
-                    "duty-failing",
-                    format!("The engine keeps failing at {problem}. It goes on trying. Run `concierge doctor`."),
-                );
+                let problem = draft.storable_line(&self.scrubbed_why(problem).await?, 400);
+                draft.raise(id, "duty-failing", why::duty_failing(problem));
             }
             None if self.store().alert(&id).await?.is_some() => draft.write(Write::ClearAlert(id)),
             None => {}

@@ -7,6 +7,7 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Status;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why;
 
 use crate::concierge::{Concierge, retrying};
 use crate::outages::{incident, waiting};
@@ -54,7 +55,7 @@ impl Concierge {
             holds::put_stale(&mut draft, &mut stale);
             let mut resumed = 0;
             for mut ticket in fresh.into_iter().filter(|ticket| ticket.status() == Status::Running) {
-                draft.log(LogKind::TicketRecovered, &ticket.id, "host restart");
+                draft.log(LogKind::TicketRecovered, &ticket.id, why::host_restart());
                 ticket.state.errors = 0;
                 holds::put_general(&mut draft, &mut ticket, &global);
                 budget::enforce(&mut draft, &mut ticket, &global);

@@ -9,6 +9,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::{outbox, prompts};
@@ -71,18 +72,14 @@ pub fn may_evict_at(settings: &Settings, own: &Host, other: &Host) -> Timestamp 
 /// Writing the row is the fence: a renewal that comes first fails this Change, and one that comes later sees it.
 pub fn declare_dead(draft: &mut Draft, host: &mut Host) {
     if !std::mem::replace(&mut host.state.is_dead, true) {
-        let detail = format!(
-            "Host {} has lost its lease. Its Tickets restart elsewhere, and its Routers' notices wait for it. \
-             If it is gone for good, run `concierge host forget {0}`.",
-            host.id
-        );
+        let detail = why::host_down(&host.id);
         draft.raise(alert_id(&host.id), "host-down", detail);
     }
     save(draft, host);
 }
 
 pub fn eviction_failed(draft: &mut Draft, host: &HostId, error: &Error) {
-    let detail = format!("Host {host} has lost its lease, and its Tickets cannot be taken over: {error}");
+    let detail = why::host_not_taken_over(host, error.why());
     draft.raise(alert_id(host), "host-down", detail);
 }
 
@@ -90,9 +87,7 @@ pub fn eviction_failed(draft: &mut Draft, host: &HostId, error: &Error) {
 pub fn forget(draft: &mut Draft, host: &mut Host, alerts: &[Alert], now: Timestamp) -> Result<(), Error> {
     if now < host.state.expires_at {
         let seconds = host.state.expires_at.since(now).as_secs() + 1;
-        return Err(Error::Invalid(
-            format!("host {} has its lease. Stop it, and try again in {seconds} s", host.id).into(),
-        ));
+        return Err(Error::Invalid(why::host_has_lease(&host.id, seconds)));
     }
     let own = alerts.iter().map(|alert| alert.id.clone()).filter(|id| owner_of(id) == Some(host.id.as_str()));
     own.chain([alert_id(&host.id)]).for_each(|id| draft.write(Write::ClearAlert(id)));
@@ -107,15 +102,8 @@ pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
     draft.write(Write::ClearAlert(outbox::stuck_alert(dead, &prompts::lane(&ticket.id))));
     let has_project = ticket.state.checkout.is_some();
     machine::apply(draft, ticket, Event::HostLost { has_project });
-    let place = ticket
-        .state
-        .directory
-        .take()
-        .map_or("The earlier Ticket's directory".into(), |path| format!("Directory {path}"));
-    let note = format!(
-        "Host {dead} was lost. {place} stayed there, with every file and commit that was not pushed, and so did its \
-         worker's chat. You start without them. Commands with effects outside it may have run already."
-    );
+    let place = ticket.state.directory.take().map_or_else(why::earlier_directory, why::named_directory);
+    let note = why::host_lost(dead, place);
     budget::leave_host(ticket, dead);
     draft.log(LogKind::TicketHostLost, &ticket.id, &note);
     (ticket.host, ticket.state.left_behind, ticket.state.errors) = (None, Some(note), 0);

@@ -13,7 +13,7 @@ use crate::landing::{record, resolver};
 use crate::projects::{ci_hold, offer};
 use crate::ticket::ending::{self, TicketEnding};
 
-fn refusal(ticket: &Ticket, reason: Reason, message: String) -> Refusal {
+fn refusal(ticket: &Ticket, reason: Reason, message: Why) -> Refusal {
     Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(reason, message) }
 }
 
@@ -27,12 +27,12 @@ fn landing_of(draft: &Draft, ticket: &mut Ticket) -> Result<Landing, Refusal> {
     }
     ticket.state.landing.as_deref().cloned().ok_or_else(|| {
         let why = match &ticket.state.checkout {
-            None => "it is on no project".into(),
-            Some(checkout) if checkout.theirs.is_some() => "it worked on somebody else's pull request".into(),
-            Some(checkout) if checkout.is_all_collected => "it changed nothing".into(),
-            Some(_) => format!("it is {}, with no checked commit", ticket.status()),
+            None => why::on_no_project(),
+            Some(checkout) if checkout.theirs.is_some() => why::on_foreign_pull_request(),
+            Some(checkout) if checkout.is_all_collected => why::changed_nothing(),
+            Some(_) => why::no_checked_commit(ticket.status().why()),
         };
-        refusal(ticket, Reason::NoResult, format!("ticket {} has no result to land or discard: {why}", ticket.id))
+        refusal(ticket, Reason::NoResult, why::no_result_to_land(&ticket.id, why))
     })
 }
 
@@ -97,12 +97,12 @@ pub fn discard(
     }
     let (landing, id, base) = (landing_of(draft, ticket)?, ticket.id.clone(), record::base_name(ticket));
     if landing.code() == LandingState::Landed {
-        let message = format!("ticket {id} has landed on {base}; to undo that, file a request to revert it");
+        let message = why::already_landed(&id, base);
         return Err(refusal(ticket, Reason::AlreadyLanded, message));
     }
     // An answer that was lost leaves this open until the next turn. If that cannot find out either, the operator may.
     if landing.entry().is_some_and(|entry| entry.is_moving && (landing.turn_on().is_some() || !entry.is_stuck)) {
-        let message = format!("{base} is being moved to the result of ticket {id} at this moment; look again shortly");
+        let message = why::being_landed(base, &id);
         return Err(refusal(ticket, Reason::BeingLanded, message));
     }
     if landing.code() != LandingState::Discarded {

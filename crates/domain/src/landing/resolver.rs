@@ -135,7 +135,7 @@ pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
     }
     match objection.filter(|_| !is_ordered) {
         Some(why) => record::give_back(draft, first, &why::resolved_but(&worker.id, why), true),
-        None => draft.log(LogKind::LandingQueued, &first.id, worker.id.as_str()),
+        None => draft.log(LogKind::LandingQueued, &first.id, Why::quote(&worker.id)),
     }
 }
 

@@ -22,7 +22,7 @@ fn key(host: &HostId) -> String {
 impl Concierge {
     pub(crate) async fn default_model(&self) -> Result<String, Error> {
         let name = self.ports.model.name().await;
-        name.map_err(|error| Error::Unavailable(why::no_default_model(error)))
+        name.map_err(|error| Error::Unavailable(why::no_default_model(error.why())))
     }
 
     pub(crate) async fn catalogue_of(&self, host: &HostId) -> Result<Catalogue, Error> {

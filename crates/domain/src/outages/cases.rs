@@ -7,6 +7,7 @@ use concierge_ports::records::installation::Installation;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::concierge::agenda::{Agenda, Job, Work};
@@ -100,14 +101,14 @@ impl Concierge {
         if model::all_configured(&self.settings).any(|(_, written)| written == name)
             && let Err(why) = self.configured_model(name).await?
         {
-            return Ok(Some(certain(why.english())));
+            return Ok(Some(certain(why)));
         }
         let Err(error) = self.ports.model.complete(Some(name), &incident::trial_call()).await else { return Ok(None) };
         let offered = Catalogue(self.ports.model.offered().await.unwrap_or_default());
         if offered.0.is_empty() || offered.has(name) {
             return Ok(Some(Failure::from(&error)));
         }
-        Ok(Some(certain(format!("the Harness does not have it; {}", offered.choices(&self.settings.prices).english()))))
+        Ok(Some(certain(why::model_not_offered(offered.choices(&self.settings.prices)))))
     }
 
     pub(crate) async fn trial(&self, service: &Service) -> Result<Option<Failure>, Error> {
@@ -117,16 +118,16 @@ impl Concierge {
             Service::Remote(name) => {
                 match self.settings.projects.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
                     Some((_, project)) => {
-                        self.ports.remotes.probe(project).await.err().map(|error| certain(error.to_string()))
+                        self.ports.remotes.probe(project).await.err().map(|error| certain(error.why()))
                     }
                     None => None,
                 }
             }
-            Service::Project(name) => (!incident::has_project(&self.settings, name)).then(|| certain(String::new())),
+            Service::Project(name) => (!incident::has_project(&self.settings, name)).then(|| certain(Why::default())),
         };
         // A service may quote what it was sent.
         if let Some(failure) = &mut failure {
-            failure.detail = self.scrubbed(&failure.detail).await?;
+            failure.detail = self.scrubbed_why(&failure.detail).await?;
         }
         Ok(failure)
     }

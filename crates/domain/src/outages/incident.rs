@@ -12,11 +12,11 @@ use concierge_ports::records::router::RouterId;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice;
 use crate::change::notice_body::NoticeBody;
-use crate::text;
 
 pub const TRIALS: Backoff = Backoff::seconds(5, 300);
 pub const ASKED_WAIT: (Duration, Duration) = (Duration::from_secs(1), Duration::from_hours(6));
@@ -35,7 +35,7 @@ pub struct Calls {
 }
 
 pub struct Failure {
-    pub detail: String,
+    pub detail: Why,
     pub retry_after: Option<Duration>,
     /// Whether the words may be about the one request.
     pub is_doubtful: bool,
@@ -44,7 +44,7 @@ pub struct Failure {
 impl From<&ModelError> for Failure {
     fn from(error: &ModelError) -> Self {
         let retry_after = if let ModelError::Provider { retry_after, .. } = error { *retry_after } else { None };
-        Self { detail: error.to_string(), retry_after, is_doubtful: matches!(error, ModelError::Other(_)) }
+        Self { detail: error.why(), retry_after, is_doubtful: matches!(error, ModelError::Other(_)) }
     }
 }
 
@@ -83,7 +83,7 @@ fn change<T>(
         service: service.clone(),
         outage: Outage { since: now, host, failures: 0, failed_at: now, trial_at: now, ended_at: Some(now) },
         certainty: Certainty::Undecided,
-        detail: String::new(),
+        detail: Why::default(),
         witnesses: 0,
         callers: BTreeSet::new(),
         audience: Vec::new(),
@@ -100,14 +100,14 @@ pub fn record_failure(
     draft: &mut Draft,
     installation: &mut Installation,
     service: &Service,
-    detail: &str,
+    detail: &Why,
     audience: Vec<RouterId>,
 ) -> Certainty {
     change(draft, installation, service, |draft, incident| {
         if incident.outage.ended_at.take().is_some() {
             (incident.outage.failed_at, incident.outage.trial_at) = (draft.now, draft.now);
             (incident.certainty, incident.witnesses) = (Certainty::Undecided, 0);
-            incident.detail = text::summarize(&draft.scrubbed(detail), 200);
+            incident.detail = draft.storable_line(detail, 200);
             incident.audience = if incident.outage.failures == 0 { audience } else { Vec::new() };
         }
         incident.witnesses += 1;
@@ -130,7 +130,7 @@ pub fn trial_failed(draft: &mut Draft, installation: &mut Installation, service:
         (outage.failed_at, outage.trial_at) = (draft.now, draft.now + asked.unwrap_or(TRIALS.after(outage.failures)));
         let is_doubted = failure.is_doubtful && incident.witnesses < WITNESSES;
         incident.certainty = if is_doubted { Certainty::Doubted } else { Certainty::Certain };
-        incident.detail = text::summarize(&failure.detail, 200);
+        incident.detail = draft.storable_line(&failure.detail, 200);
         show(draft, incident);
     });
 }
@@ -146,11 +146,11 @@ pub fn trial_is_slow(draft: &mut Draft, installation: &mut Installation, service
 }
 
 /// What is away, and what it said.
-pub fn describe(service: &Service, detail: &str) -> String {
+pub fn describe(service: &Service, detail: &Why) -> Why {
     match service {
-        Service::Model(_) => format!("the model call failed: {detail}"),
-        Service::Remote(project) => format!("a remote of project {project} cannot be reached: {detail}"),
-        Service::Project(project) => format!("project {project} is not in the config"),
+        Service::Model(_) => why::model_call_failed(detail),
+        Service::Remote(project) => why::remote_unreachable(project, detail),
+        Service::Project(project) => why::project_not_configured(project),
     }
 }
 
@@ -164,33 +164,24 @@ fn alert(host: &HostId, service: &Service) -> (String, &'static str) {
 
 fn show(draft: &mut Draft, incident: &mut Incident) {
     let host = &draft.settings.host;
-    let place = if *host == Settings::default().host { String::new() } else { format!("on host {host}, ") };
-    let (id, why) = alert(host, &incident.service);
-    let detail = &incident.detail;
-    let note = match &incident.service {
-        Service::Model(name) => {
-            let model = if name.is_empty() { String::new() } else { format!("{name}: ") };
-            format!(
-                "The model's provider refused a call ({place}{model}{detail}). Work waits, and goes on by itself once it answers."
-            )
-        }
-        Service::Remote(project) => {
-            format!(
-                "The origin of project {project} cannot be reached ({place}{detail}). Tickets that need it wait, and go on by themselves once it answers."
-            )
-        }
-        Service::Project(project) => {
-            format!("Tickets wait because {place}project {project} is not in the config. Put it back, or cancel them.")
-        }
+    let located = |cause: Why| if *host == Settings::default().host { cause } else { why::on_host(host, cause) };
+    let (id, code) = alert(host, &incident.service);
+    let detail = incident.detail.clone();
+    let reason = match &incident.service {
+        Service::Model(name) if name.is_empty() => why::provider_down(located(detail)),
+        Service::Model(name) => why::provider_down(located(why::labelled(name, detail))),
+        Service::Remote(project) => why::origin_down(project, located(detail)),
+        Service::Project(project) => why::project_missing(located(why::project_not_configured(project))),
     };
-    draft.raise(id, why, note.clone());
+    let note = reason.english();
+    draft.raise(id, code, reason);
     let body = match &incident.service {
         Service::Model(_) => NoticeBody::ProviderHold { note },
         Service::Remote(project) | Service::Project(project) => NoticeBody::ProjectHold { project, note },
     };
     let audience = std::mem::take(&mut incident.audience);
     if !audience.is_empty() {
-        notice::post_to(draft, &audience, &format!("{why}:{}", draft.hex(16)), &body);
+        notice::post_to(draft, &audience, &format!("{code}:{}", draft.hex(16)), &body);
     }
     incident.is_shown = true;
 }

@@ -11,11 +11,11 @@ use concierge_ports::records::installation::Installation;
 use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
 use crate::change::notice;
 use crate::outages::incident::{self, ASKED_WAIT, TRIALS};
-use crate::text;
 use crate::ticket::{ending, holds};
 
 /// How long a Ticket rests after a failure of its own.
@@ -32,8 +32,8 @@ pub fn setback_of(error: &ModelError) -> Setback {
 }
 
 /// A Ticket waits for one service at a time, and meets any other when it goes on.
-fn put(draft: &mut Draft, ticket: &mut Ticket, service: &Service, detail: &str, setback: Option<Setback>) {
-    let why = incident::describe(service, &text::summarize(detail, 400)).into();
+fn put(draft: &mut Draft, ticket: &mut Ticket, service: &Service, detail: &Why, setback: Option<Setback>) {
+    let why = incident::describe(service, &draft.storable_line(detail, 400));
     holds::put(draft, ticket, Blocker::Service(Box::new(Wait { service: service.clone(), why, setback, rest: None })));
 }
 
@@ -43,7 +43,7 @@ pub fn refused(
     installation: &mut Installation,
     ticket: &mut Ticket,
     service: &Service,
-    detail: &str,
+    detail: &Why,
     setback: Setback,
 ) {
     let certainty =
@@ -61,8 +61,8 @@ pub fn if_project_is_missing(draft: &mut Draft, installation: &mut Installation,
     let name = ticket.state.checkout.as_ref().map(|checkout| &checkout.project);
     let Some(name) = name.filter(|name| !incident::has_project(draft.settings, name)) else { return false };
     let service = Service::Project(name.clone());
-    incident::record_failure(draft, installation, &service, "", notice::audience(draft.settings, ticket));
-    put(draft, ticket, &service, "", None);
+    incident::record_failure(draft, installation, &service, &Why::default(), notice::audience(draft.settings, ticket));
+    put(draft, ticket, &service, &Why::default(), None);
     true
 }
 
@@ -72,7 +72,7 @@ pub fn for_unknown_model(
     installation: &mut Installation,
     ticket: &mut Ticket,
     name: &str,
-    why: &str,
+    why: &Why,
 ) {
     let service = Service::Model(name.into());
     incident::record_failure(draft, installation, &service, why, notice::audience(draft.settings, ticket));

@@ -76,9 +76,7 @@ impl Concierge {
             Routed::NewTicket { ticket_id, .. }
             | Routed::Duplicate { ticket_id, .. }
             | Routed::Thread { ticket_id, .. } => Ok(ticket_id),
-            Routed::UnknownTicket { message } | Routed::ClosedTicket { message, .. } => {
-                Err(Error::Invalid(message.into()))
-            }
+            Routed::UnknownTicket { message } | Routed::ClosedTicket { message, .. } => Err(Error::Invalid(message)),
         }
     }
 

@@ -37,7 +37,7 @@ impl Reviewing for Concierge {
         let whole = |text: &String| redactor.clip(text, usize::MAX);
         let review = ticket.state.review.latest.as_ref().map(|opinion| Findings {
             verdict: opinion.verdict,
-            summary: whole(&opinion.summary),
+            summary: redactor.why(&opinion.summary, usize::MAX),
             findings: opinion.findings.iter().map(whole).collect(),
             overruled: opinion.overruled,
             model: ticket.state.review.model.clone(),

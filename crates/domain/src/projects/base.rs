@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::Ask;
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why;
 
 use crate::{limits, text};
 
@@ -13,9 +14,7 @@ pub fn validate(ask: &Ask) -> Result<(), Error> {
     limits::at_most("base", name, limits::NAME_CHARS)?;
     let is_odd = |letter: char| letter.is_whitespace() || letter.is_control() || r":*?[\".contains(letter);
     if name.is_empty() || name.starts_with('-') || name.contains(is_odd) {
-        return Err(Error::Invalid(
-            format!("base must be a branch, tag or commit, not {:?}", text::clip(name, 80)).into(),
-        ));
+        return Err(Error::Invalid(why::base_invalid(format!("{:?}", text::clip(name, 80)))));
     }
     Ok(())
 }
@@ -23,7 +22,7 @@ pub fn validate(ask: &Ask) -> Result<(), Error> {
 pub fn choose(ticket: &mut Ticket, name: Option<&str>) -> Result<(), Error> {
     match (&mut ticket.state.checkout, name) {
         (Some(checkout), name) => checkout.asked_base = name.map(Into::into),
-        (None, Some(_)) => return Err(Error::Invalid("base needs a project".into())),
+        (None, Some(_)) => return Err(Error::Invalid(why::base_needs_project())),
         (None, None) => {}
     }
     Ok(())

@@ -7,6 +7,7 @@ use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
@@ -73,20 +74,18 @@ pub fn accept(
     named: Option<&str>,
     is_attended: bool,
 ) -> Result<String, Refusal> {
-    holds::require_operator(is_attended, "accept a change to CI definitions")?;
+    holds::require_operator(is_attended, &why::to_accept_ci_change())?;
     let id = ticket.id.clone();
     let refusal =
         |message| Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::OtherCommit, message) };
     let Some((commit, why)) = ci_change::commit(ticket).zip(ci_change::why_held(ticket)) else {
-        return Err(refusal(format!("no commit of ticket {id} waits for a change to CI definitions")));
+        return Err(refusal(why::no_commit_waits(&id)));
     };
     if !named.is_some_and(|named| named == commit || named.len() >= SHORTEST_NAME && commit.starts_with(named)) {
-        let why = draft.scrubbed(&why.english());
-        return Err(refusal(format!(
-            "name the commit that waits. {why} Once you have read them: `concierge ticket accept {id} {commit:.12}`"
-        )));
+        let why = draft.storable(&why, usize::MAX);
+        return Err(refusal(why::name_waiting_commit(why, &id, commit)));
     }
-    draft.log(LogKind::ProjectCiAccepted, &id, commit);
+    draft.log(LogKind::ProjectCiAccepted, &id, Why::quote(commit));
     accept_shown(ticket);
     machine::apply(draft, ticket, Event::CiChangeAccepted);
     Ok(format!("The change to CI definitions is accepted, and {id} goes on to its push."))

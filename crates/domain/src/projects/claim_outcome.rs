@@ -26,7 +26,7 @@ pub enum ClaimOutcome {
     /// The clone is no longer what was reported.
     Changed,
     /// With what may not leave the clone, in words.
-    Withheld(String),
+    Withheld(Why),
     /// The check has passed, but on files that it changed.
     Rewrote(Vec<String>),
     Failed(Failure),

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use concierge_ports::outbound::checks::{Contraband, SecretFinder, Sighting, Withheld};
+use concierge_ports::why::{self, Why};
 
 use crate::text;
 use crate::text::copy_values;
@@ -65,21 +66,22 @@ fn private_keys(text: &str) -> impl Iterator<Item = Sighting> {
 }
 
 /// Names each file, and never what is in it.
-pub fn describe(withheld: &[Withheld], largest_file: u64) -> String {
+pub fn describe(withheld: &[Withheld], largest_file: u64) -> Why {
     let one = |Withheld { file, what }: &Withheld| {
-        let file = file.as_ref().map_or("a commit's message".into(), |file| text::summarize(file, 100));
+        let file = file.as_ref().map_or_else(why::commit_message, |file| Why::Quote(text::summarize(file, 100)));
         match what {
-            Contraband::ConfiguredSecret => format!("{file} holds a secret from the config"),
-            Contraband::PrivateKey => format!("{file} holds a private key"),
-            Contraband::CopiedFile => format!("{file} is an ignored file of the operator's"),
-            Contraband::CopiedValue => format!("{file} holds a value from an ignored file of the operator's"),
-            Contraband::Attachment => format!("{file} is in the folder of the operator's attachments"),
-            Contraband::Token(owner) => format!("{file} holds a token for {owner}"),
-            Contraband::LargeFile(bytes) => format!("{file} has {bytes} bytes, and maxFileBytes is {largest_file}"),
+            Contraband::ConfiguredSecret => why::holds_configured_secret(file),
+            Contraband::PrivateKey => why::holds_private_key(file),
+            Contraband::CopiedFile => why::is_copied_file(file),
+            Contraband::CopiedValue => why::holds_copied_value(file),
+            Contraband::Attachment => why::is_attachment(file),
+            Contraband::Token(owner) => why::holds_token(file, owner),
+            Contraband::LargeFile(bytes) => why::is_too_large(file, bytes, largest_file),
         }
     };
-    let more = withheld.len().checked_sub(NAMED).filter(|more| *more > 0).map(|more| format!("{more} more"));
-    withheld.iter().take(NAMED).map(one).chain(more).collect::<Vec<_>>().join("; ")
+    let more = withheld.len().checked_sub(NAMED).filter(|more| *more > 0).map(why::and_more);
+    let findings: Vec<_> = withheld.iter().take(NAMED).map(one).chain(more).collect();
+    Why::join(&findings, why::two_clauses).unwrap_or_default()
 }
 
 #[cfg(test)]

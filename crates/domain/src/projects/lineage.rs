@@ -6,6 +6,7 @@ use concierge_ports::records::landing::{LandingState, Offer};
 use concierge_ports::records::ticket::{Hold, Origin, Ticket};
 use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::traits::Followers;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::result;
@@ -106,12 +107,10 @@ pub fn name_branch(draft: &Draft, ticket: &mut Ticket) {
 }
 
 /// Has a Ticket start without commits that may not leave the clone in which they are.
-pub fn do_without(ticket: &mut Ticket, earlier: &TicketId, directory: &str, why: &str) {
+pub fn do_without(ticket: &mut Ticket, earlier: &TicketId, directory: &str, why: &Why) {
     forget_lineage(ticket, earlier);
     ticket.state.checkout.iter_mut().for_each(|checkout| checkout.beside.retain(|each| each.ticket != *earlier));
-    ticket.state.left_behind = Some(format!(
-        "You start without the commits of {earlier}, because {why}. Take the rest of its work from {directory}."
-    ));
+    ticket.state.left_behind = Some(why::starts_without_commits(earlier, why, directory));
 }
 
 /// Its successors would otherwise all ask for the same commits, and fail too.

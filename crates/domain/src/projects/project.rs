@@ -9,6 +9,7 @@ use concierge_ports::records::host::ProjectNames;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::trigger::Trigger;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::text;
@@ -19,12 +20,8 @@ pub fn named<'a, T>(projects: &'a BTreeMap<String, T>, name: &str) -> Result<(&'
     let found = projects.get_key_value(name);
     found.or_else(|| projects.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))).ok_or_else(|| {
         let known: Vec<_> = projects.keys().map(String::as_str).collect();
-        let known = if known.is_empty() {
-            "the config has no `projects`".into()
-        } else {
-            format!("use one of {}", known.join(", "))
-        };
-        Error::Invalid(format!("no project \"{}\"; {known}", text::clip(name, 80)).into())
+        let known = if known.is_empty() { why::no_projects() } else { why::project_choices(known.join(", ")) };
+        Error::Invalid(why::no_such_project(text::clip(name, 80), known))
     })
 }
 

@@ -3,7 +3,7 @@
 use concierge_ports::records::checkout::{Base, RedBase};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
-use concierge_ports::why;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
@@ -68,7 +68,7 @@ pub fn caught_up(draft: &mut Draft, ticket: &mut Ticket, base: &Base, commit: &s
     let Some(checkout) = &mut ticket.state.checkout else { return };
     checkout.move_base(Some(base.clone()));
 
-    draft.log(LogKind::ProjectBaseMerged, &ticket.id, &base.commit);
+    draft.log(LogKind::ProjectBaseMerged, &ticket.id, Why::quote(&base.commit));
     machine::apply(draft, ticket, Event::BaseMerged(commit.into()));
 }
 

@@ -9,7 +9,7 @@ use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, outbox};
 use crate::projects::{project, verification};
-use crate::text::{self, fence};
+use crate::text::fence;
 use crate::ticket::machine::Event;
 use crate::ticket::{machine, messages};
 
@@ -17,7 +17,7 @@ const WORDS_CHARS: usize = 900;
 
 /// Only a reader can tell what a hook's words mean, so the worker gets them first. If it reports the same commit again, it
 /// has found nothing to mend, and the operator gets them.
-pub fn declined(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: &str) {
+pub fn declined(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: &Why) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
     let commit = ticket.life.claim().map(|claim| claim.commit.clone());
     let is_again = std::mem::replace(&mut checkout.checks.declined, commit.clone()) == commit;
@@ -25,19 +25,19 @@ pub fn declined(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: 
     if is_again || verification::is_last_try(checkout) {
         return refused(draft, effect, ticket, words);
     }
-    let words = text::clip(&draft.scrubbed(words), WORDS_CHARS);
+    let words = draft.storable(words, WORDS_CHARS);
     outbox::settle(draft, effect);
     let why = format!(
         "the remote refuses your commits. You may rewrite those that it does not have yet. If no commit could meet its \
          rule, report \"done\" again with the same commit, and the operator is asked.\n{}",
-        fence::wrap("the remote", &words)
+        fence::wrap("the remote", &words.english())
     );
     verification::send_back(draft, ticket, &why, &why::push_declined(words));
 }
 
 /// The work waits for the operator, and is tried again meanwhile.
-pub fn refused(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: &str) {
-    let words = Why::quote(text::clip(&draft.scrubbed(words), WORDS_CHARS));
+pub fn refused(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: &Why) {
+    let words = draft.storable(words, WORDS_CHARS);
     let is_news = ticket.life.refusal().is_none();
     let note = why::finished_work_refused(&ticket.id, &words);
     outbox::put_off(draft, effect, outbox::RETRIES.after(effect.attempts));

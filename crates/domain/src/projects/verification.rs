@@ -28,14 +28,14 @@ pub const SUMMARY_CHARS: usize = 65_000;
 pub fn require_committed(ticket: &Ticket, tree: &WorkTree) -> Result<(), Refusal> {
     let own = branch_of(&ticket.id);
     let message = if tree.branch != own {
-        format!("you are on {}, but only {own} counts. Bring your work there", text::clip(&tree.branch, 100))
+        why::on_wrong_branch(text::clip(&tree.branch, 100), own)
     } else if !tree.uncommitted.is_empty() {
         let names = text::clip(&tree.uncommitted.join(", "), 600);
-        format!("not committed: {names}. Commit, remove or ignore each, or move it to {FOR_OPERATOR}/")
+        why::work_not_committed(names, FOR_OPERATOR)
     } else {
         return Ok(());
     };
-    Err(Refusal::new(Reason::UncommittedWork, format!("{message}, then report again")))
+    Err(Refusal::new(Reason::UncommittedWork, why::then_report_again(message)))
 }
 
 pub fn claim(draft: &mut Draft, ticket: &mut Ticket, commit: &str, summary: &str) {
@@ -74,7 +74,8 @@ pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &ClaimOutcome) {
             let why = format!(
                 "{what}. That may not leave your clone, in any commit, so a later commit that removes it is not \
                  enough: rewrite your commits without it. If it has to be there, as a test's fixture may, report \
-                 \"blocked\" and ask the operator to add the file to the project's `allow`."
+                 \"blocked\" and ask the operator to add the file to the project's `allow`.",
+                what = what.english()
             );
             send_back(draft, ticket, &why, &why::commits_withheld(what));
         }
@@ -117,7 +118,7 @@ pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, failure: &Wh
 fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pushes: bool, output: &str) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
     if !checkout.remarks.is_no_change {
-        draft.log(LogKind::ProjectCollected, &ticket.id, &result.commit);
+        draft.log(LogKind::ProjectCollected, &ticket.id, Why::quote(&result.commit));
     }
     let is_only_read = checkout.theirs.as_ref().is_some_and(|theirs| theirs.is_review);
     let publishes = pushes && !is_only_read && (checkout.pull_request.is_some() || !result.diffstat.is_empty());
@@ -149,13 +150,13 @@ pub fn pushed(draft: &mut Draft, ticket: &mut Ticket, pushed: &Pushed) {
         return machine::apply(draft, ticket, Event::Pushed);
     }
     checkout.pushed = Some(pushed.clone());
-    draft.log(LogKind::ProjectPushed, &ticket.id, pushed.link.as_deref().unwrap_or_default());
+    draft.log(LogKind::ProjectPushed, &ticket.id, pushed.link.as_ref().map(Why::quote).unwrap_or_default());
     finish(draft, ticket);
 }
 
 /// From now on the pull request's Thread is read, for its reviews, its checks and its end.
 pub fn published(draft: &mut Draft, ticket: &mut Ticket, pull_request: PullRequest, followers: &mut Followers) {
-    draft.log(LogKind::ProjectPullRequest, &ticket.id, &pull_request.url);
+    draft.log(LogKind::ProjectPullRequest, &ticket.id, Why::quote(&pull_request.url));
     filing::subscribe(draft, &ticket.id, &pull_request.thread, Origin::Source);
     let Some(checkout) = &mut ticket.state.checkout else { return };
     followers.thread.watched = true;

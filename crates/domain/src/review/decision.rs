@@ -3,7 +3,7 @@
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Hold, Ticket};
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::review::verdict;
@@ -13,10 +13,10 @@ use crate::ticket::{holds, machine};
 pub fn accept(draft: &mut Draft, ticket: &mut Ticket, is_attended: bool) -> Result<String, Refusal> {
     machine::require_open(ticket)?;
     if !ticket.has(Hold::Review) {
-        let message = format!("only work that a review holds back can be accepted, and ticket {} is not", ticket.id);
+        let message = why::not_held_by_review(&ticket.id);
         return Err(Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::NotHeldByReview, message) });
     }
-    holds::require_operator(is_attended, "accept work that a review holds back")?;
+    holds::require_operator(is_attended, &why::to_accept_unapproved())?;
     if let Some(opinion) = &mut ticket.state.review.latest {
         opinion.overruled = true;
     }

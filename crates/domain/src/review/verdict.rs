@@ -5,6 +5,7 @@ use concierge_ports::inbound::tools::NewVerdict;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::review::{Opinion, ReviewVerdict};
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::{self, Locale, Why};
 
 use crate::change::draft::Draft;
 use crate::change::opinion;
@@ -22,43 +23,41 @@ pub fn validate(NewVerdict { approves, summary, findings }: &NewVerdict) -> Resu
     limits::at_most("summary", summary, limits::FINDING_CHARS)?;
     limits::required_text("summary", summary)?;
     if findings.len() > limits::FINDINGS {
-        return Err(Error::Invalid(
-            format!("findings may hold at most {} items; keep the gravest", limits::FINDINGS).into(),
-        ));
+        return Err(Error::Invalid(why::too_many_findings(limits::FINDINGS)));
     }
     if !approves && findings.is_empty() {
-        return Err(Error::Invalid("findings is required to request changes: say what has to be mended".into()));
+        return Err(Error::Invalid(why::findings_required()));
     }
-    findings.iter().try_for_each(|finding| limits::at_most("a finding", finding, limits::FINDING_CHARS))
+    findings.iter().try_for_each(|finding| limits::at_most(why::finding_name(), finding, limits::FINDING_CHARS))
 }
 
 pub fn apply(draft: &mut Draft, ticket: &mut Ticket, reviewer: u32, new: &NewVerdict) -> Result<(), Refusal> {
     if !submission::is_reviewed_by(ticket, reviewer) || ticket.host.as_ref() != Some(&draft.settings.host) {
-        return Err(Refusal::new(Reason::ReviewOver, "your verdict is not awaited now; stop here"));
+        return Err(Refusal::new(Reason::ReviewOver, why::verdict_not_awaited()));
     }
     let opinion = Opinion {
         verdict: if new.approves { ReviewVerdict::Approved } else { ReviewVerdict::ChangesRequested },
-        summary: new.summary.clone(),
+        summary: Why::quote(&new.summary),
         findings: new.findings.clone(),
         commit: submission::commit(ticket),
         overruled: false,
     };
     ticket.state.review.latest = Some(opinion.clone());
     if new.approves {
-        draft.log(LogKind::ReviewApproved, &ticket.id, &new.summary);
+        draft.log(LogKind::ReviewApproved, &ticket.id, &opinion.summary);
         if let Some(checkout) = &mut ticket.state.checkout {
             checkout.approved.clone_from(&opinion.commit);
         }
         deliver(draft, ticket);
     } else {
-        draft.log(LogKind::ReviewChangesRequested, &ticket.id, &new.summary);
+        draft.log(LogKind::ReviewChangesRequested, &ticket.id, &opinion.summary);
         send_back(draft, ticket, &opinion);
     }
     Ok(())
 }
 
 fn send_back(draft: &mut Draft, ticket: &mut Ticket, opinion: &Opinion) {
-    let findings = fence::wrap("the reviewer", &opinion::with_findings(opinion));
+    let findings = fence::wrap("the reviewer", &opinion::with_findings(opinion, Locale::English));
     let times = ticket.state.review.sent_back + 1;
     if times > SEND_BACKS {
         // The worker needs them if the operator has it go on.

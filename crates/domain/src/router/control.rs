@@ -8,7 +8,7 @@ use concierge_ports::records::life::Blocker;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::outages::{incident, waiting};
@@ -53,32 +53,32 @@ pub fn resume(
     // Whoever resumes a Ticket that is paused as well means the pause.
     let is_stopped = [Hold::Budget, Hold::Paused, Hold::Stale].iter().any(|hold| ticket.has(*hold));
     if ticket.has(Hold::NotBefore) && !is_stopped && ticket.state.stuck_on.is_empty() {
-        holds::require_operator(is_attended, "start a ticket before its time")?;
+        holds::require_operator(is_attended, &why::to_start_early())?;
         not_before::end(draft, ticket);
     }
     if ticket.has(Hold::HourlyLimit) && !is_stopped {
-        holds::require_operator(is_attended, "start a ticket before its turn")?;
+        holds::require_operator(is_attended, &why::to_pass_hourly_limit())?;
         holds::lift(draft, ticket, Hold::HourlyLimit);
     }
     if ticket.has(Hold::Budget) {
-        holds::require_operator(is_attended, "grant more budget")?;
+        holds::require_operator(is_attended, &why::to_grant_budget())?;
         budget::grant_again(draft, ticket, global);
     }
     if ticket.has(Hold::Paused) {
-        holds::require_operator(is_attended, "resume paused work")?;
+        holds::require_operator(is_attended, &why::to_resume())?;
         ticket.state.excused_from_pause = global.installation.state.paused_at;
     }
     if !ticket.state.stuck_on.is_empty() {
-        holds::require_operator(is_attended, "let a ticket go on without one that it comes after")?;
+        holds::require_operator(is_attended, &why::to_waive_dependency())?;
         after::waive(draft, ticket);
     }
     if ticket.has(Hold::RedBase) {
-        holds::require_operator(is_attended, "have a red base tried again")?;
+        holds::require_operator(is_attended, &why::to_recheck_base())?;
         // The operator may have mended something outside the repository, such as a service that the tests need.
         machine::apply(draft, ticket, Event::Recheck { force: true });
     }
     if ticket.has(Hold::Review) {
-        holds::require_operator(is_attended, "have work reviewed again")?;
+        holds::require_operator(is_attended, &why::to_review_again())?;
         machine::apply(draft, ticket, Event::ReviewAgain);
     }
     // A trial may be refused where the work is not, so the operator can have the work itself tried.
@@ -122,7 +122,7 @@ pub fn change_model(draft: &mut Draft, ticket: &mut Ticket, name: &str) -> Resul
     let is_other = ticket.state.model.as_deref() != Some(name);
     model::choose(ticket, name.into());
     if is_other {
-        draft.log(LogKind::TicketModel, &ticket.id, name);
+        draft.log(LogKind::TicketModel, &ticket.id, Why::quote(name));
         if ticket.life.is_working() {
             machine::apply(draft, ticket, Event::Requeued(StopManner::AtOnce));
         }
@@ -150,7 +150,7 @@ pub fn resume_all(
     is_attended: bool,
 ) -> Result<String, Refusal> {
     if installation.state.paused_at.take().is_some() || open.iter().any(|ticket| ticket.has(Hold::Paused)) {
-        holds::require_operator(is_attended, "resume paused work")?;
+        holds::require_operator(is_attended, &why::to_resume())?;
     }
     let mut resumed = 0;
     for ticket in open {
@@ -168,7 +168,7 @@ pub fn resume_all(
 
 pub fn dismiss(draft: &mut Draft, ticket: &mut Ticket) -> Result<String, Refusal> {
     if ticket.status() != Status::Failed {
-        let message = format!("only a failure can be dismissed, and ticket {} is {}", ticket.id, ticket.status());
+        let message = why::not_a_failure(&ticket.id, ticket.status().why());
         return Err(Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::NotFailed, message) });
     }
     if !std::mem::replace(&mut ticket.state.dismissed, true) {

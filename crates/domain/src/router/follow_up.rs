@@ -6,6 +6,7 @@ use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::MessageId;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Hold, Permission, Ticket};
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::supervision::lost_worker;
@@ -14,23 +15,23 @@ use crate::ticket::messages::{self, CONCIERGE, OPERATOR};
 use crate::ticket::{answers, filing, holds, machine};
 
 /// The holds that a message ends, and that wait for a person. A Router that could end one would meet it again, without end.
-const OPERATORS_OWN: [(Hold, &str); 4] = [
-    (Hold::Answer, "answer a worker's question"),
-    (Hold::Review, "decide about work that a review holds back"),
-    (Hold::CiChange, "decide about a change to CI definitions"),
-    (Hold::RedBase, "decide about work that waits for its base"),
+const OPERATORS_OWN: [(Hold, fn() -> Why); 4] = [
+    (Hold::Answer, why::to_answer),
+    (Hold::Review, why::to_decide_on_review),
+    (Hold::CiChange, why::to_decide_on_ci_change),
+    (Hold::RedBase, why::to_decide_on_red_base),
 ];
 
 /// The operator's follow-up, which is also the answer to any question that the worker asked.
 pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: bool) -> Result<Delivery, Error> {
     machine::require_open(ticket)?;
     for (_, decision) in OPERATORS_OWN.iter().filter(|(hold, _)| ticket.has(*hold)) {
-        holds::require_operator(is_attended, decision)?;
+        holds::require_operator(is_attended, &decision())?;
     }
     let question = if is_attended { answers::take(draft, ticket) } else { None };
     lost_worker::sent(draft, ticket);
     filing::grant_citations(draft, &ticket.id, text);
-    draft.log(LogKind::RouterFollowUp, &ticket.id, text);
+    draft.log(LogKind::RouterFollowUp, &ticket.id, Why::quote(text));
     Ok(messages::tell_in_answer(draft, ticket, OPERATOR, text, question))
 }
 
@@ -51,12 +52,10 @@ pub fn grant(draft: &mut Draft, ticket: &mut Ticket, permission: Permission) -> 
     machine::require_open(ticket)?;
     let least = draft.settings.worker_permission;
     if permission < least {
-        return Err(Error::Invalid(
-            format!("every worker has {least} already, and a grant cannot go below that").into(),
-        ));
+        return Err(Error::Invalid(why::grant_too_low(least)));
     }
     ticket.state.permission = Some(permission);
-    draft.log(LogKind::TicketGranted, &ticket.id, permission.to_string());
+    draft.log(LogKind::TicketGranted, &ticket.id, Why::quote(permission));
     if permission == Permission::DangerFullAccess {
         holds::lift(draft, ticket, Hold::Isolation);
     }

@@ -72,14 +72,14 @@ pub fn require_unfinished(ticket: &Ticket) -> Result<(), Refusal> {
     if ticket.status() != Status::Done {
         return Ok(());
     }
-    let message = format!("ticket {0} is done; to build on it, file a request with continues: \"{0}\"", ticket.id);
+    let message = why::already_done(&ticket.id);
     Err(Refusal::new(Reason::AlreadyDone, message))
 }
 
 /// The count for a Ticket that starts this one's work again.
 pub fn count_restart(old: &Ticket, is_attended: bool) -> Result<u32, Refusal> {
     if old.state.unattended_reopens >= UNATTENDED_REOPENS {
-        holds::require_operator(is_attended, "start this work a fourth time")?;
+        holds::require_operator(is_attended, &why::to_restart_again())?;
     }
     Ok(if is_attended { 0 } else { old.state.unattended_reopens + 1 })
 }

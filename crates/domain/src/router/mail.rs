@@ -10,6 +10,7 @@ use concierge_ports::records::router::{Notice, Router, RouterId, Unanswered};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
+use concierge_ports::why;
 use serde_json::{Value, json};
 
 use crate::change::draft::Draft;
@@ -114,7 +115,7 @@ fn wake(draft: &mut Draft, router: &mut Router, seen: &Observation) -> Option<Ti
     }
     unanswered.wakes += 1;
     if unanswered.wakes == WAKES_BEFORE_ALERT {
-        let detail = format!("The turns of Router Session {} keep failing. Open it to see why.", router.id.session);
+        let detail = why::router_silent(&router.id.session);
         draft.raise(alert_id(&router.id), "router-silent", detail);
     }
     send(draft, router, json!({"kind": "wake", "note": UNANSWERED}).to_string());

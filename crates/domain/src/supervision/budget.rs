@@ -82,8 +82,10 @@ pub fn warn(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
     {
         if ticket.state.spend.warned.insert(key) {
             draft.log(LogKind::BudgetWarned, &ticket.id, &what);
-            let warning =
-                format!("Budget warning: 80% of {what} is used. At 100% you are stopped, so finish or report soon.");
+            let warning = format!(
+                "Budget warning: 80% of {what} is used. At 100% you are stopped, so finish or report soon.",
+                what = what.english()
+            );
             prompts::urge(draft, ticket, warning);
         }
     }
@@ -96,6 +98,7 @@ pub fn enforce(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
     if !holds::put(draft, ticket, Blocker::Budget) {
         return;
     }
+    let what = what.english();
     let note = match measure {
         Measure::Unpriced => format!(
             "It is held: the config's `prices` has no price for {what}, so the cost budget cannot count it. Ask the \

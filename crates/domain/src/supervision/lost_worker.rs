@@ -6,7 +6,7 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::watch::Rescue;
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
@@ -24,13 +24,12 @@ pub fn ask(draft: &mut Draft, ticket: &mut Ticket) -> Result<(), Refusal> {
     machine::require_open(ticket)?;
     if ticket.status() != Status::Running {
         let holds: Vec<&str> = ticket.holds().into_iter().map(Into::into).collect();
-        let waits_for =
-            if holds.is_empty() { "a free slot".into() } else { format!("its holds: {}", holds.join(", ")) };
-        let message = format!("ticket {} has no running worker; it waits for {waits_for}", ticket.id);
+        let waits_for = if holds.is_empty() { why::free_slot() } else { why::its_holds(holds.join(", ")) };
+        let message = why::no_running_worker(&ticket.id, waits_for);
         return Err(Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::NoWorker, message) });
     }
     if ticket.life.submission().is_some() {
-        let message = format!("the worker of ticket {} has finished, and its work is being reviewed", ticket.id);
+        let message = why::worker_in_review(&ticket.id);
         return Err(Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::NoWorker, message) });
     }
     ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: false });
@@ -58,12 +57,10 @@ fn has_had_its_chance(draft: &Draft, free_since: Option<Timestamp>, seen: Option
 /// Whether an open Ticket may be reopened.
 pub fn require_complete(draft: &Draft, ticket: &Ticket, seen: Option<&Observation>) -> Result<(), Refusal> {
     let (step, message) = match ticket.state.watch.rescue.filter(|_| ticket.status() == Status::Running) {
-        None => ("a", "first call superagent_status. To stop the worker instead, cancel the ticket and then reopen it"),
-        Some(Rescue::Asked { .. }) => ("b", "one watchdog period after superagent_status, call superagent_send"),
+        None => ("a", why::ask_status_first()),
+        Some(Rescue::Asked { .. }) => ("b", why::send_message_first()),
         Some(Rescue::Sent { free_since, .. }) if has_had_its_chance(draft, free_since, seen) => return Ok(()),
-        Some(Rescue::Sent { .. }) => {
-            ("wait", "the worker has not had its chance to answer. A notice will tell you when")
-        }
+        Some(Rescue::Sent { .. }) => ("wait", why::wait_for_worker()),
     };
     Err(Refusal { step: Some(step), ..Refusal::new(Reason::ProcedureIncomplete, message) })
 }

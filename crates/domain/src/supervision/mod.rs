@@ -3,7 +3,6 @@
 pub mod budget;
 pub mod cases;
 pub mod lost_worker;
-pub mod refusals;
 pub mod turn_end;
 pub mod watchdog;
 pub mod wording;

@@ -4,6 +4,7 @@ use concierge_ports::outbound::model::ModelError;
 use concierge_ports::outbound::sessions::{Observation, Presence, TurnEnding};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::{self, Why};
 
 use crate::change::prompts;
 use crate::supervision::wording::Wording;
@@ -13,8 +14,8 @@ pub enum AfterTurn {
     Pause,
     Refused(ModelError),
     /// Brief it again, unless this error is one too many.
-    Retry(String),
-    Fail(&'static str),
+    Retry(Why),
+    Fail(Why),
 }
 
 /// `seen` must have been observed while nothing was on its way to the worker.
@@ -22,7 +23,7 @@ pub fn after_turn(settings: &Settings, ticket: &Ticket, seen: &Observation) -> O
     let has_read_all = prompts::prompts_read(seen) >= ticket.state.prompts.sent;
     Some(match (seen.presence, &seen.ended) {
         (Presence::Busy, _) => return None,
-        (Presence::Gone, _) => AfterTurn::Fail(Wording::of(ticket).gone),
+        (Presence::Gone, _) => AfterTurn::Fail((Wording::of(ticket).gone)()),
         (Presence::Idle, Some(TurnEnding::Completed)) if has_read_all => {
             let has_worked = ticket.state.watch.nudged_at_work != Some(seen.activity.work);
             let is_looping = seen.activity.repeats >= settings.loop_call_limit;
@@ -30,7 +31,7 @@ pub fn after_turn(settings: &Settings, ticket: &Ticket, seen: &Observation) -> O
         }
         (Presence::Idle, Some(TurnEnding::StoppedByOperator)) => AfterTurn::Pause,
         (Presence::Idle, Some(TurnEnding::Failed(error))) => AfterTurn::Refused(error.clone()),
-        (Presence::Idle | Presence::Unloaded, _) => AfterTurn::Retry("the worker's turn was interrupted".into()),
+        (Presence::Idle | Presence::Unloaded, _) => AfterTurn::Retry(why::turn_interrupted()),
     })
 }
 

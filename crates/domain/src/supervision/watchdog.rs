@@ -9,7 +9,7 @@ use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::watch::{Demand, Marks, Rescue, Watch};
 use concierge_ports::store::effect::Effect;
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::Finding;
@@ -31,8 +31,8 @@ pub enum Diagnosis {
     /// Only its files show that it is at work.
     WritingFiles,
     Still,
-    Demand(String),
-    Fail(String),
+    Demand(Why),
+    Fail(Why),
 }
 
 /// When the next probe is due. That is now if the clock was set back.
@@ -51,7 +51,7 @@ pub fn is_our_delay(ticket: &Ticket, seen: &Observation, prompt: &Effect) -> boo
 pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Duration, now: Timestamp) -> Diagnosis {
     if let Some(Demand { at, why }) = &watch.demand {
         let (ago, tool) = (now.since(*at).as_secs(), probe.wording.tool);
-        return Diagnosis::Fail(format!("watchdog: {why}; {tool} was requested {ago}s ago and no report arrived"));
+        return Diagnosis::Fail(why::watchdog_failed(why, tool, ago));
     }
     let Activity { work, output, repeats, call, background, .. } = probe.activity;
     let before = watch.marks;
@@ -75,12 +75,10 @@ pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Durat
         return Diagnosis::Still;
     }
     Diagnosis::Demand(match &watch.in_flight {
-        _ if is_looping => format!("one call had the same result {repeats} times running"),
-        Some((_, lasted)) => format!("a tool call has been running for {}s", lasted.as_secs()),
-        None if watch.silent_for >= settings.idle_fail => {
-            format!("idle worker with no new output for {}s", watch.silent_for.as_secs())
-        }
-        None => format!("no state change across {} idle probes", watch.still_probes),
+        _ if is_looping => why::call_repeats(repeats),
+        Some((_, lasted)) => why::call_too_long(lasted.as_secs()),
+        None if watch.silent_for >= settings.idle_fail => why::worker_idle(watch.silent_for.as_secs()),
+        None => why::no_state_change(watch.still_probes),
     })
 }
 
@@ -98,13 +96,13 @@ pub fn carry_out(draft: &mut Draft, ticket: &mut Ticket, diagnosis: &Diagnosis) 
         }
         Diagnosis::Fail(error) => {
             draft.log(LogKind::WatchdogFailedAfterNudge, &ticket.id, Why::default());
-            ending::fail(draft, ticket, &error.into());
+            ending::fail(draft, ticket, error);
         }
     }
 }
 
 pub fn finding(ticket: &Ticket) -> Finding<'_> {
-    let detail = ticket.state.watch.demand.as_ref().map(|demand| demand.why.as_str());
+    let detail = ticket.state.watch.demand.as_ref().map(|demand| demand.why.english());
     Finding { ticket_id: &ticket.id, verdict: "nudged", detail }
 }
 

@@ -1,13 +1,14 @@
 //! Supervision treats a reviewer as it does a worker, in other words.
 
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::{self, Why};
 
 pub struct Wording {
     /// With which it ends its work.
     pub tool: &'static str,
     pub nudge: &'static str,
     pub demand: &'static str,
-    pub gone: &'static str,
+    pub gone: fn() -> Why,
 }
 
 pub const WORKER: Wording = Wording {
@@ -16,7 +17,7 @@ pub const WORKER: Wording = Wording {
         superagent_report with \"done\", \"blocked\" or \"failed\".",
     demand: "The watchdog sees no progress. Call superagent_report now, with something new or with how it ended. \
         Otherwise this Ticket fails.",
-    gone: "the worker's Session was archived or deleted",
+    gone: why::worker_session_gone,
 };
 
 const REVIEWER: Wording = Wording {
@@ -25,7 +26,7 @@ const REVIEWER: Wording = Wording {
         superagent_verdict.",
     demand: "The watchdog sees no progress. Call superagent_verdict now, or you are replaced. Do not approve what you \
         have not read.",
-    gone: "the reviewer's Session was archived or deleted",
+    gone: why::reviewer_session_gone,
 };
 
 impl Wording {

@@ -6,6 +6,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Day;
 use concierge_ports::records::tokens::{Tokens, TokensByModel};
+use concierge_ports::why::{self, Why};
 
 use crate::ticket::model;
 
@@ -33,7 +34,7 @@ pub struct Allowance {
     pub measure: Measure,
     /// Changes with each grant, so that each allowance has its own warning and its own question.
     pub key: String,
-    pub what: String,
+    pub what: Why,
     used: u128,
     limit: u128,
 }
@@ -50,7 +51,7 @@ fn own_tokens(settings: &Settings, ticket: &Ticket) -> Allowance {
     Allowance {
         measure: Measure::Tokens,
         key: format!("tokens:{}:{limit}", spend.tokens_forgiven),
-        what: format!("this Ticket's budget of {limit} tokens"),
+        what: why::token_budget(limit),
         used: spend.tokens.counted().saturating_sub(spend.tokens_forgiven).into(),
         limit: limit.into(),
     }
@@ -61,7 +62,7 @@ fn own_time(settings: &Settings, ticket: &Ticket) -> Allowance {
     Allowance {
         measure: Measure::Time,
         key: format!("time:{}:{}", spend.time_forgiven.as_millis(), limit.as_millis()),
-        what: format!("this Ticket's limit of {} minutes of running", limit.as_secs().div_ceil(60)),
+        what: why::time_budget(limit.as_secs().div_ceil(60)),
         used: spend.ran_for.saturating_sub(spend.time_forgiven).as_millis(),
         limit: limit.as_millis(),
     }
@@ -73,7 +74,7 @@ fn own_cost(settings: &Settings, ticket: &Ticket) -> Allowance {
     Allowance {
         measure: Measure::Cost,
         key: format!("cost:{forgiven}:{}", limit.0),
-        what: format!("this Ticket's cost budget of {}", limit.in_words(settings.currency.as_deref())),
+        what: why::cost_budget(limit.in_words(settings.currency.as_deref())),
         used: settings.prices.total(&spend.by_model).0.saturating_sub(forgiven),
         limit: limit.0,
     }
@@ -96,7 +97,7 @@ pub fn uncounted<'a>(settings: &Settings, ticket: &'a Ticket) -> Vec<&'a str> {
 fn unpriced(settings: &Settings, ticket: &Ticket) -> Allowance {
     let models = if has_cost_budget(settings) { uncounted(settings, ticket).join(", ") } else { String::new() };
     let (key, used) = (format!("unpriced:{models}"), (!models.is_empty()).into());
-    Allowance { measure: Measure::Unpriced, key, what: models, used, limit: 1 }
+    Allowance { measure: Measure::Unpriced, key, what: Why::Quote(models), used, limit: 1 }
 }
 
 fn daily_tokens(settings: &Settings, global: &GlobalState) -> Allowance {
@@ -105,7 +106,7 @@ fn daily_tokens(settings: &Settings, global: &GlobalState) -> Allowance {
     Allowance {
         measure: Measure::DailyTokens,
         key: format!("daily:{}:{forgiven}:{limit}", day.0),
-        what: format!("today's budget of {limit} tokens for all work"),
+        what: why::daily_token_budget(limit),
         used: global.spent_today.saturating_sub(forgiven).into(),
         limit: limit.into(),
     }
@@ -118,7 +119,7 @@ fn daily_cost(settings: &Settings, global: &GlobalState) -> Allowance {
     Allowance {
         measure: Measure::DailyCost,
         key: format!("daily-cost:{}:{forgiven}:{}", day.0, limit.0),
-        what: format!("today's cost budget of {} for all work", limit.in_words(settings.currency.as_deref())),
+        what: why::daily_cost_budget(limit.in_words(settings.currency.as_deref())),
         used: settings.prices.total(&global.today_by_model).0.saturating_sub(forgiven),
         limit: limit.0,
     }

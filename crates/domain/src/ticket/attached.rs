@@ -3,6 +3,7 @@
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::attachment::{ATTACHED, Attachment};
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why;
 use serde_json::{Value, json};
 
 use crate::limits;
@@ -16,10 +17,8 @@ pub fn require_room(count: usize) -> Result<(), Error> {
     if count <= limits::ATTACHMENTS {
         return Ok(());
     }
-    let most = limits::ATTACHMENTS;
-    Err(Error::Invalid(
-        format!("a ticket takes at most {most} attached files; attach fewer, or an archive of them").into(),
-    ))
+
+    Err(Error::Invalid(why::too_many_attachments(limits::ATTACHMENTS)))
 }
 
 /// They come with the worker's next prompt. The caller saves the Ticket.

@@ -9,6 +9,7 @@ use concierge_ports::records::ids::{BlobId, MessageId, TicketId};
 use concierge_ports::records::report::Report;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why::Why;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -104,7 +105,7 @@ struct Brief<'a> {
     attachments: Option<Value>,
     #[serde(flatten)]
     resumption: Option<Value>,
-    left_behind: Option<&'a str>,
+    left_behind: Option<String>,
     continues: Option<Value>,
     after: Option<Vec<Value>>,
     schedule: Option<Value>,
@@ -163,7 +164,7 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
             .predecessor
             .as_ref()
             .map(|(predecessor, reports)| continues(ticket, predecessor, reports)),
-        left_behind: ticket.state.left_behind.as_deref(),
+        left_behind: ticket.state.left_behind.as_ref().map(Why::english),
         after: (!background.after.is_empty()).then(|| background.after.iter().map(earlier_work).collect()),
         schedule: scheduled::for_brief(ticket, &background.earlier_runs),
         project: ticket.state.checkout.as_ref().map(|checkout| project(ticket, checkout, background)),

@@ -117,7 +117,7 @@ fn tell_thread(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
             let summary = result::with_warning(ticket, &opinion::around(ticket, summary));
             let pull_request = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref());
             // The link goes first, where shortening cannot take it.
-            let elsewhere = || result::whereabouts(ticket).map(|words| reply::in_their_language(ticket, words));
+            let elsewhere = || result::whereabouts(ticket).map(|place| place.words(reply::locale(ticket)));
             let place = pull_request.map(|opened| opened.url.clone()).or_else(elsewhere);
             let text = place.map_or(summary.clone(), |place| format!("{place}\n\n{summary}"));
             return reply::say_result(draft, ticket, "ending", &text);
@@ -126,12 +126,12 @@ fn tell_thread(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
         TicketEnding::Replaced { .. } => return,
         // The reason may tell of this machine.
         TicketEnding::GivenUp { .. } | TicketEnding::BlockedTooOften(_) | TicketEnding::Failed(_) => {
-            ["This could not be completed. The operator can see why.", "这项任务未能完成，管理员可以查看原因。"]
+            why::thread_failed()
         }
-        TicketEnding::Cancelled { .. } => ["This was cancelled.", "这项任务已取消。"],
-        TicketEnding::Merged(_) => ["This was merged, so the work on it has ended.", "已合并，相关工作到此结束。"],
+        TicketEnding::Cancelled { .. } => why::thread_cancelled(),
+        TicketEnding::Merged(_) => why::thread_merged(),
     };
-    reply::say_fixed(draft, ticket, "ending", fixed_line);
+    reply::say_fixed(draft, ticket, "ending", &fixed_line);
 }
 
 fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {

@@ -7,6 +7,7 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Origin, Priority, Status, Subscription, Ticket, TicketState};
 use concierge_ports::store::change::Write;
+use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
 use crate::reference::Reference;
@@ -76,7 +77,7 @@ pub fn open(draft: &mut Draft, request: &Request) -> Ticket {
     }));
     subscribe(draft, &ticket.id, &ticket.thread_key, Origin::Router);
     classify(draft, &mut ticket, request.subject.unwrap_or(request.text));
-    draft.log(LogKind::TicketCreated, &ticket.id, &ticket.title);
+    draft.log(LogKind::TicketCreated, &ticket.id, Why::quote(&ticket.title));
     draft.save(&mut ticket);
     ticket
 }
@@ -106,7 +107,7 @@ pub fn succeed(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, fol
     }
     draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(&predecessor.id), how);
     let kind = if ticket.reopened_from.is_some() { LogKind::TicketReopened } else { LogKind::TicketContinues };
-    draft.log(kind, &ticket.id, predecessor.id.as_str());
+    draft.log(kind, &ticket.id, Why::quote(&predecessor.id));
     draft.save(ticket);
 }
 

@@ -8,6 +8,7 @@ use concierge_ports::records::router::RouterId;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice;
@@ -37,11 +38,11 @@ pub fn lift(draft: &mut Draft, ticket: &mut Ticket, hold: Hold) -> bool {
 }
 
 /// A Router with no operator present may not lift what only a person should.
-pub fn require_operator(is_attended: bool, to: &str) -> Result<(), Refusal> {
+pub fn require_operator(is_attended: bool, to: &Why) -> Result<(), Refusal> {
     if is_attended {
         return Ok(());
     }
-    Err(Refusal::new(Reason::OperatorNeeded, format!("only the operator can {to}. Tell them, and end your turn")))
+    Err(Refusal::new(Reason::OperatorNeeded, why::operator_needed(to)))
 }
 
 /// Whether anything holds all work.

@@ -6,6 +6,7 @@ use concierge_ports::records::ids::MessageId;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::store::change::Write;
+use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
 use crate::change::prompts;
@@ -93,6 +94,6 @@ pub fn store_as(
         request_id: question.map(|question| question.to_string()),
         created_at: draft.now,
     }));
-    draft.log(LogKind::Message, &ticket.id, role);
+    draft.log(LogKind::Message, &ticket.id, Why::quote(role));
     inline
 }

@@ -7,6 +7,7 @@ use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::LocalTime;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::ticket::holds;
@@ -19,17 +20,12 @@ pub fn read(clock: &dyn Clock, written: &str) -> Result<LocalTime, Error> {
     limits::at_most("not_before", written, limits::TIME_CHARS)?;
     let (now, days) = (LocalTime::new(clock.now(), &clock.zone()), limits::NOT_BEFORE_DAYS);
     let why = match text::time::read(clock, written) {
-        None => format!(
-            "\"{written}\" is not a time. Write it as 2027-01-31T22:00+08:00, as a local 2027-01-31 22:00 or 22:00, \
-             or as a delay such as 2h"
-        ),
-        Some(time) if now.at.since(time.at) > GRACE => format!("{} has passed", time.shown),
-        Some(time) if time.at.since(now.at) > Duration::from_hours(24 * days) => {
-            format!("{} is more than {days} days ahead", time.shown)
-        }
+        None => why::not_a_time(written),
+        Some(time) if now.at.since(time.at) > GRACE => why::time_has_passed(time.shown),
+        Some(time) if time.at.since(now.at) > Duration::from_hours(24 * days) => why::time_too_far(time.shown, days),
         Some(time) => return Ok(time),
     };
-    Err(Error::Invalid(format!("not_before: {why}. It is now {}", now.shown).into()))
+    Err(Error::Invalid(why::not_before_invalid(why, now.shown)))
 }
 
 /// Replaces any time that the Ticket waits for already.

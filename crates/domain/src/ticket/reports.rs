@@ -4,6 +4,7 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::change::Write;
+use concierge_ports::why::Why;
 use serde_json::json;
 
 use crate::change::draft::Draft;
@@ -36,7 +37,7 @@ pub fn record(draft: &mut Draft, ticket: &mut Ticket, report: Report) -> Report 
         ReportState::Blocked => LogKind::ReportBlocked,
         ReportState::Failed => LogKind::ReportFailed,
     };
-    draft.log(kind, &ticket.id, text::summarize(&report.summary, 120));
+    draft.log(kind, &ticket.id, Why::Quote(text::summarize(&report.summary, 120)));
     ticket.last_report = Some(json!(report).to_string());
     ticket.last_report_state = Some(report.state);
     report

@@ -11,7 +11,6 @@ use concierge_ports::why::Why;
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, opinion};
-use crate::text;
 use crate::ticket::machine::Event;
 use crate::ticket::{machine, reports};
 
@@ -37,7 +36,7 @@ pub fn reviewer_failed(draft: &mut Draft, ticket: &mut Ticket, error: &Why) {
     let findings = ticket.state.review.latest.take().map(|earlier| earlier.findings).unwrap_or_default();
     ticket.state.review.latest = Some(Opinion {
         verdict: ReviewVerdict::NoVerdict,
-        summary: text::clip(&draft.scrubbed(&error.english()), 600),
+        summary: draft.storable(error, 600),
         findings,
         commit: commit(ticket),
         overruled: false,

@@ -78,7 +78,7 @@ pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
         branch,
         unchecked,
         protected: remarks.protected,
-        review: own.state.review.latest,
+        review: own.state.review.latest.map(|opinion| opinion.in_english()),
         waits_for,
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.clone())),
         link: checkout.and_then(|checkout| checkout.pushed.as_ref()?.link.clone()),

@@ -12,7 +12,7 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::review::Submission;
 use concierge_ports::records::ticket::{Hold, Ticket};
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 use serde_json::json;
 
 use crate::change::draft::Draft;
@@ -25,6 +25,9 @@ use crate::ticket::{holds, machine, reports, run_time};
 use crate::{limits, text};
 
 const NEXT_CHARS: usize = 400;
+/// A refusal names this many undeliverable files, each with this much of its path.
+const UNDELIVERABLE_NAMED: usize = 10;
+const PATH_CHARS: usize = 200;
 /// How many of its own reports a worker must not repeat, for one to count as news.
 const REMEMBERED: usize = 8;
 /// After this many, a worker's wish to be resumed by a timer is ignored, and it waits for a person.
@@ -44,7 +47,7 @@ pub struct Findings {
     /// For `done` on a project.
     pub work_tree: Option<WorkTree>,
     /// What in the clone cannot be delivered, and why.
-    pub undeliverable: Vec<String>,
+    pub undeliverable: Vec<Why>,
     /// Whether the operator started this turn, in the worker's own Session.
     pub is_attended: bool,
 }
@@ -58,15 +61,12 @@ pub fn validate(report: &NewReport) -> Result<(), Error> {
         && report.retry_after_s.is_some_and(|wait| !limits::RETRY_AFTER_S.contains(&wait))
     {
         let (least, most) = limits::RETRY_AFTER_S.into_inner();
-        return Err(Error::Invalid(format!("retry_after_s must be between {least} and {most}").into()));
+        return Err(Error::Invalid(why::retry_after_out_of_range(least, most)));
     }
     if report.evidence.len() > limits::EVIDENCE_NAMES {
-        let most = limits::EVIDENCE_NAMES;
-        return Err(Error::Invalid(
-            format!("evidence may name at most {most} files; name their folder instead").into(),
-        ));
+        return Err(Error::Invalid(why::too_much_evidence(limits::EVIDENCE_NAMES)));
     }
-    report.evidence.iter().try_for_each(|name| limits::at_most("a name in evidence", name, limits::NAME_CHARS))
+    report.evidence.iter().try_for_each(|name| limits::at_most(why::evidence_name(), name, limits::NAME_CHARS))
 }
 
 /// Returns what closed the Ticket, if that was not the report's own state.
@@ -152,38 +152,34 @@ fn block(draft: &mut Draft, ticket: &mut Ticket, report: &Report, findings: &Fin
 
 fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -> Result<(), Refusal> {
     if !ticket.is_open() {
-        let message = format!("ticket {} is {} and takes no more reports; stop here", ticket.id, ticket.status());
+        let message = why::takes_no_reports(&ticket.id, ticket.status().why());
         return Err(Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::ClosedTicket, message) });
     }
     if ticket.host.as_ref() != Some(&draft.settings.host) {
-        return Err(Refusal::new(Reason::ReplacedWorker, "another worker has this ticket now; stop here"));
+        return Err(Refusal::new(Reason::ReplacedWorker, why::worker_replaced()));
     }
     if ticket.life.stage().is_some() {
-        return Err(Refusal::new(
-            Reason::BeingChecked,
-            "your work is being checked; stop here, and you will hear if it fails",
-        ));
+        return Err(Refusal::new(Reason::BeingChecked, why::work_being_checked()));
     }
     if new.state == ReportState::Blocked && ticket.has(Hold::Answer) {
-        return Err(Refusal::new(Reason::AlreadyBlocked, "your question is with the operator already; stop here"));
+        return Err(Refusal::new(Reason::AlreadyBlocked, why::question_pending()));
     }
     if findings.has_typed_message {
-        let message = "the operator has typed a message that you have not seen yet; end your turn so that it reaches \
-                       you, act on it, then report again";
+        let message = why::typed_message_unread();
         return Err(Refusal::new(Reason::UnreadMessage, message));
     }
     if new.state == ReportState::Done && findings.unread_prompt {
-        let message = "a message for you has arrived that you have not seen yet; read it, act on it, then report again";
+        let message = why::message_unread();
         return Err(Refusal::new(Reason::UnreadMessage, message));
     }
     if new.state == ReportState::Done && !findings.missing_evidence.is_empty() {
         let missing = text::clip(&findings.missing_evidence.join(", "), 600);
-        let message =
-            format!("not in your working directory: {missing}. Make them or correct evidence, then report again");
+        let message = why::evidence_missing(missing);
         return Err(Refusal::new(Reason::MissingEvidence, message));
     }
-    if !findings.undeliverable.is_empty() {
-        let message = format!("{} Then report again", text::clip(&findings.undeliverable.join(" "), 1_500));
+    let undeliverable = &findings.undeliverable[..findings.undeliverable.len().min(UNDELIVERABLE_NAMED)];
+    if let Some(problems) = Why::join(undeliverable, why::two_sentences) {
+        let message = why::work_undeliverable(draft.storable(&problems, PATH_CHARS));
         return Err(Refusal::new(Reason::UncommittedWork, message));
     }
     findings.work_tree.as_ref().map_or(Ok(()), |tree| verification::require_committed(ticket, tree))

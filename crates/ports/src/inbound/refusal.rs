@@ -8,13 +8,13 @@ use crate::outbound::workspace::WorkspaceError;
 use crate::records::ids::HostId;
 use crate::records::ticket::Status;
 use crate::store::error::StoreError;
-use crate::why::{self, InEnglish, Why};
+use crate::why::{self, Why};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The caller may not do this. A tool throws it.
-    #[error("superagent/{0}: {1}")]
-    Forbidden(Forbidden, String),
+    #[error("{}", self.why().english())]
+    Forbidden(Forbidden, Why),
     /// The state of things does not allow it. A tool returns it, with `ok: false`.
     #[error("{}", .0.message.english())]
     Refused(Refusal),
@@ -34,8 +34,7 @@ pub enum Error {
 impl Error {
     pub fn why(&self) -> Why {
         match self {
-            // Only a Session is ever forbidden anything, and a model reads English.
-            Self::Forbidden(..) => Why::quote(self),
+            Self::Forbidden(code, why) => why::labelled(format!("superagent/{code}"), why),
             Self::Refused(refusal) => refusal.message.clone(),
             Self::Invalid(why) | Self::Unavailable(why) => why.clone(),
             Self::HostIdTaken { id, home } => why::host_id_in_use(id, home),
@@ -70,8 +69,8 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub fn new(reason: Reason, message: impl Into<Why>) -> Self {
-        Self { reason, message: message.into(), ticket_status: None, step: None }
+    pub fn new(reason: Reason, message: Why) -> Self {
+        Self { reason, message, ticket_status: None, step: None }
     }
 }
 
@@ -83,12 +82,12 @@ impl From<Refusal> for Error {
 
 impl From<SessionError> for Error {
     fn from(error: SessionError) -> Self {
-        Self::Unavailable(Why::quote(error))
+        Self::Unavailable(error.why())
     }
 }
 
 impl From<WorkspaceError> for Error {
     fn from(error: WorkspaceError) -> Self {
-        Self::Unavailable(Why::quote(error))
+        Self::Unavailable(error.why())
     }
 }

@@ -8,6 +8,7 @@ use crate::outbound::shell::{CommandOutput, Environment};
 use crate::records::checkout::{Base, Project};
 use crate::records::ids::TicketId;
 use crate::records::result::Changes;
+use crate::why::Why;
 
 #[async_trait]
 pub trait Clones: Send + Sync {
@@ -30,7 +31,7 @@ pub trait Clones: Send + Sync {
 
     async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError>;
     /// Lists the work in the clone that cannot be delivered, committed or not. Each item has its reason and remedy.
-    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError>;
+    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<Why>, RepositoryError>;
     /// Returns the latest ancestor of `commit` that the operator's local base branch has ever had. A worker can pull
     /// from that branch, and the operator can later drop what was pulled.
     async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError>;

@@ -4,6 +4,7 @@ use async_trait::async_trait;
 
 use crate::outbound::repositories::{CloneSite, RepositoryError};
 use crate::records::ci::FileVersion;
+use crate::why::Why;
 
 #[async_trait]
 pub trait Landings: Send + Sync {
@@ -85,5 +86,5 @@ pub enum Advance {
     /// The base is no longer where it was, or the commit is gone.
     Stale,
     /// Nothing was changed, for a reason that the operator has to remove.
-    Refused(String),
+    Refused(Why),
 }

@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use crate::records::tokens::Tokens;
+use crate::why::{self, Why};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ModelCall {
@@ -23,15 +24,25 @@ pub struct Completion {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.why().english())]
 pub enum ModelError {
     /// The provider answered 401, 402, 429 or 5xx, or could not be reached. Only a trial call shows whether other calls
     /// fail too.
-    #[error("{detail}")]
-    Provider { detail: String, retry_after: Option<Duration> },
-    #[error("the model did not answer in time")]
+    Provider {
+        detail: String,
+        retry_after: Option<Duration>,
+    },
     TimedOut,
-    #[error("{0}")]
     Other(String),
+}
+
+impl ModelError {
+    pub fn why(&self) -> Why {
+        match self {
+            Self::Provider { detail, .. } | Self::Other(detail) => Why::quote(detail),
+            Self::TimedOut => why::model_timed_out(),
+        }
+    }
 }
 
 /// A model that a Harness has.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use crate::records::checkout::{Checkout, Project};
 use crate::records::ids::TicketId;
 use crate::records::ticket::Permission;
+use crate::why::{self, Why};
 
 /// What a clone holds at this moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -66,27 +67,35 @@ pub struct CloneSite<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.why().english())]
 pub enum RepositoryError {
     /// The project is not as its config says. Trying again will not help.
-    #[error("{0}")]
-    Unusable(String),
-    #[error("the commits of {0}, on which it builds, are not on this machine")]
+    Unusable(Why),
     Lost(TicketId),
     /// The remote branch has commits that ours lacks. They are in the project's repository, under this ref.
-    #[error("the remote branch has moved")]
     Diverged(String),
     /// A remote does not answer, or refuses to be read.
-    #[error("{0}")]
-    Unreachable(String),
-    #[error("{0}")]
-    Failed(String),
+    Unreachable(Why),
+    Failed(Why),
     /// A hook or a rule of the remote has declined the commits, with this message. Other commits may be accepted.
-    #[error("{0}")]
-    Declined(String),
+    Declined(Why),
     /// The remote or the forge refuses us whatever the commits are, with this message.
-    #[error("{0}")]
-    Refused(String),
+    Refused(Why),
     /// Our own database has failed during the call, which is not the Ticket's fault.
-    #[error("{0}")]
-    Store(String),
+    Store(Why),
+}
+
+impl RepositoryError {
+    pub fn why(&self) -> Why {
+        match self {
+            Self::Lost(ticket) => why::commits_lost(ticket),
+            Self::Diverged(_) => why::remote_branch_moved(),
+            Self::Unusable(why)
+            | Self::Unreachable(why)
+            | Self::Failed(why)
+            | Self::Declined(why)
+            | Self::Refused(why)
+            | Self::Store(why) => why.clone(),
+        }
+    }
 }

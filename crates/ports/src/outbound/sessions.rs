@@ -9,6 +9,7 @@ use crate::outbound::model::ModelError;
 use crate::outbound::shell::Environment;
 use crate::records::ids::{PromptId, SessionId};
 use crate::records::ticket::Permission;
+use crate::why::{self, Why};
 
 /// A worker's Session id is this, then its Ticket's id.
 pub const WORKER_PREFIX: &str = "concierge-worker-";
@@ -114,15 +115,23 @@ pub enum TurnEnding {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.why().english())]
 pub enum SessionError {
     /// See [`Presence::Gone`].
-    #[error("the Session is gone: {0}")]
-    Gone(String),
+    Gone(Why),
     /// The Harness is starting or stopping, or the Session has not taken the message yet. This is nobody's fault.
-    #[error("not yet: {0}")]
-    NotYet(String),
-    #[error("{0}")]
-    Failed(String),
+    NotYet(Why),
+    Failed(Why),
+}
+
+impl SessionError {
+    pub fn why(&self) -> Why {
+        match self {
+            Self::Gone(cause) => why::session_gone(cause),
+            Self::NotYet(cause) => why::not_yet(cause),
+            Self::Failed(why) => why.clone(),
+        }
+    }
 }
 
 /// Every call may be repeated. Calls about one Session take effect in the order in which they were made, also when

@@ -7,6 +7,7 @@ use crate::outbound::sessions::SessionError;
 use crate::records::attachment::FileSource;
 use crate::records::ids::TicketId;
 use crate::records::time::Timestamp;
+use crate::why::{self, Why};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Extent {
@@ -23,19 +24,27 @@ pub struct DiskSpace {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.why().english())]
 pub enum WorkspaceError {
-    /// The same call may work later.
-    #[error("the disk is full: {0}")]
+    /// The disk of this directory is full. The same call may work later.
     Full(String),
-    #[error("{0}")]
-    Failed(String),
+    Failed(Why),
+}
+
+impl WorkspaceError {
+    pub fn why(&self) -> Why {
+        match self {
+            Self::Full(directory) => why::directory_full(directory),
+            Self::Failed(why) => why.clone(),
+        }
+    }
 }
 
 /// For errors while a worker's directory is prepared for a prompt. A full disk makes the prompt wait.
 impl From<WorkspaceError> for SessionError {
     fn from(error: WorkspaceError) -> Self {
         match error {
-            WorkspaceError::Full(_) => Self::NotYet(error.to_string()),
+            WorkspaceError::Full(_) => Self::NotYet(error.why()),
             WorkspaceError::Failed(why) => Self::Failed(why),
         }
     }

@@ -51,8 +51,8 @@ pub struct Incident {
     pub service: Service,
     pub outage: Outage,
     pub certainty: Certainty,
-    /// The service's own words.
-    pub detail: String,
+    /// Why the latest call failed.
+    pub detail: Why,
     /// How many Tickets' calls have failed.
     pub witnesses: u32,
     /// The Sessions that have been let call the model since. An answer to any other may be older than the failure.

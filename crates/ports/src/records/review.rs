@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::codes;
 use crate::records::checkout::{Claim, Project};
 use crate::records::ids::BlobId;
+use crate::why::Why;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,7 +60,7 @@ codes! { "snake_case",
 pub struct Opinion {
     pub verdict: ReviewVerdict,
     /// The reviewer's, or why there is no verdict.
-    pub summary: String,
+    pub summary: Why,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<String>,
     /// On a project, the commit that it is about.
@@ -68,4 +69,11 @@ pub struct Opinion {
     /// The operator has had the work delivered without an approval.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub overruled: bool,
+}
+
+impl Opinion {
+    /// The same opinion for tools and the command line, where its summary is plain text.
+    pub fn in_english(&self) -> Self {
+        Self { summary: Why::Quote(self.summary.english()), ..self.clone() }
+    }
 }

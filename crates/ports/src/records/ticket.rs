@@ -18,7 +18,7 @@ use crate::records::router::RouterId;
 use crate::records::schedule::ScheduledRun;
 use crate::records::time::{LocalTime, Timestamp};
 use crate::records::watch::{Spend, Watch};
-use crate::why::Why;
+use crate::why::{self, Why};
 
 codes! { "snake_case",
     pub enum Status { Queued, Running, Done, Failed, Cancelled }
@@ -27,6 +27,17 @@ codes! { "snake_case",
 impl Status {
     pub fn is_open(self) -> bool {
         matches!(self, Self::Queued | Self::Running)
+    }
+
+    /// The status as a word in a sentence.
+    pub fn why(self) -> Why {
+        match self {
+            Self::Queued => why::status_queued(),
+            Self::Running => why::status_running(),
+            Self::Done => why::status_done(),
+            Self::Failed => why::status_failed(),
+            Self::Cancelled => why::status_cancelled(),
+        }
     }
 }
 
@@ -221,7 +232,7 @@ pub struct TicketState {
     /// Where its host keeps its directory, once it has started.
     pub directory: Option<String>,
     /// What stayed on a host that was lost, in words for its next worker.
-    pub left_behind: Option<String>,
+    pub left_behind: Option<Why>,
     /// Its worker's, as `provider/model`. Unless one was chosen, it is set when the Ticket first starts.
     pub model: Option<String>,
     /// Whether an ask, a schedule or a Source named it.

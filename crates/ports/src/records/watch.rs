@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::records::ids::SessionId;
 use crate::records::time::Timestamp;
 use crate::records::tokens::{Tokens, TokensByModel};
+use crate::why::Why;
 
 /// Starts afresh with each round. Its durations count only time for which the machine was awake.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,7 +42,7 @@ pub struct Marks {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Demand {
     pub at: Timestamp,
-    pub why: String,
+    pub why: Why,
 }
 
 /// How far the lost-worker procedure has come.

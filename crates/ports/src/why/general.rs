@@ -73,4 +73,12 @@ catalogue! {
         en: "the database failed: {error}",
         zh: "数据库出错：{error}",
     }
+    on_host(host, reason) {
+        en: "on host {host}, {reason}",
+        zh: "在主机 {host} 上，{reason}",
+    }
+    and_more(count) {
+        en: "{count} more",
+        zh: "另有 {count} 项",
+    }
 }

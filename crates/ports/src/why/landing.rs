@@ -156,4 +156,12 @@ catalogue! {
         en: "{ticket} has landed without it.",
         zh: "{ticket} 没有用到它就已合入。",
     }
+    source_cannot_merge() {
+        en: "this kind of Source cannot merge pull requests",
+        zh: "这种来源不能合并拉取请求",
+    }
+    pull_request_source_gone() {
+        en: "the Source that opened its pull request is gone",
+        zh: "创建它的拉取请求的来源已不存在",
+    }
 }

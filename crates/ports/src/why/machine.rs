@@ -24,4 +24,12 @@ catalogue! {
         en: "a Ticket can have at most {limit} grants",
         zh: "一个工单最多有 {limit} 项授权",
     }
+    directory_full(directory) {
+        en: "the disk is full: {directory}",
+        zh: "磁盘已满：{directory}",
+    }
+    not_a_plain_path(name) {
+        en: "{name} is not a plain path",
+        zh: "{name} 不是普通路径",
+    }
 }

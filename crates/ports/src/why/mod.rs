@@ -66,19 +66,25 @@ subjects! {
     general,
     github,
     handover,
+    hosts,
     landing,
     machine,
     models,
     notifications,
+    outages,
     panel,
     projects,
     reading,
+    reports,
+    repositories,
+    requests,
     results,
     schedules,
     secrets,
     slack,
     sources,
     startup,
+    supervision,
     threads,
     tickets,
     webhooks,
@@ -197,23 +203,5 @@ impl Argument for &Why {
 impl From<&Why> for Why {
     fn from(why: &Why) -> Self {
         why.clone()
-    }
-}
-
-impl From<String> for Why {
-    fn from(text: String) -> Self {
-        Self::Quote(text)
-    }
-}
-
-impl From<&String> for Why {
-    fn from(text: &String) -> Self {
-        Self::quote(text)
-    }
-}
-
-impl From<&str> for Why {
-    fn from(text: &str) -> Self {
-        Self::quote(text)
     }
 }

@@ -112,4 +112,28 @@ catalogue! {
         en: "pull_request failed: {cause}",
         zh: "创建拉取请求失败：{cause}",
     }
+    has_no_project() {
+        en: "it has no project",
+        zh: "它没有项目",
+    }
+    no_forge(repository) {
+        en: "pullRequests needs an enabled Source for {repository}; add one with `concierge source add --kind github`",
+        zh: "pullRequests 需要一个覆盖 {repository} 的已启用来源；请用 `concierge source add --kind github` 添加",
+    }
+    source_has_no_pull_requests() {
+        en: "this kind of Source has no pull requests",
+        zh: "这种来源没有拉取请求",
+    }
+    review_is_no_step() {
+        en: "a review is no step on the repository",
+        zh: "审查不是对仓库的操作",
+    }
+    starts_without_commits(ticket, cause, directory) {
+        en: "You start without the commits of {ticket}, because {cause}. Take the rest of its work from {directory}.",
+        zh: "你开始时没有 {ticket} 的提交，因为 {cause}。它其余的工作请从 {directory} 取得。",
+    }
+    diff_unreadable(error) {
+        en: "the diff could not be read: {error}",
+        zh: "无法读取差异：{error}",
+    }
 }

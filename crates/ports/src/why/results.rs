@@ -113,4 +113,16 @@ catalogue! {
         en: "No check ran on its commits.",
         zh: "它的提交没有经过检查。",
     }
+    clone_unreadable(error) {
+        en: "Its clone could not be read: {error}.",
+        zh: "无法读取它的克隆：{error}。",
+    }
+    only_in_directory(directory, files) {
+        en: "Not committed, and so only in {directory}: {files}.",
+        zh: "以下文件未提交，只在 {directory} 中：{files}。",
+    }
+    commits_stay_in(directory, cause) {
+        en: "Its last commits stay in {directory}: {cause}.",
+        zh: "最后的提交留在 {directory}：{cause}。",
+    }
 }

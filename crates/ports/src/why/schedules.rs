@@ -88,10 +88,6 @@ catalogue! {
         en: "year",
         zh: "年",
     }
-    schedule_fails_on_host(host, reason) {
-        en: "on host {host}, {reason}",
-        zh: "在主机 {host} 上，{reason}",
-    }
     schedule_runs_failed(count, ticket) {
         en: "{count} runs in a row have failed, the last as {ticket}",
         zh: "连续 {count} 次运行失败，最近一次是 {ticket}",

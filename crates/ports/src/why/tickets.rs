@@ -26,4 +26,24 @@ catalogue! {
         en: "It was cancelled.",
         zh: "它被取消了。",
     }
+    status_queued() {
+        en: "queued",
+        zh: "正在排队",
+    }
+    status_running() {
+        en: "running",
+        zh: "正在运行",
+    }
+    status_done() {
+        en: "done",
+        zh: "已完成",
+    }
+    status_failed() {
+        en: "failed",
+        zh: "已失败",
+    }
+    status_cancelled() {
+        en: "cancelled",
+        zh: "已取消",
+    }
 }

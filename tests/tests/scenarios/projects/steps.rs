@@ -215,7 +215,7 @@ async fn what_a_hook_declines_goes_to_the_worker_and_then_to_the_operator() {
     for commits in [&["a", "a"][..], &["a", "b", "c"]] {
         let world = world(1).await;
         let words = "src/permissions.rs: lint failed";
-        *world.repositories.push_error.lock().unwrap() = Some(RepositoryError::Declined(words.into()));
+        *world.repositories.push_error.lock().unwrap() = Some(RepositoryError::Declined(Why::quote(words)));
         let ticket = file(&world, on("site", "Paint")).await;
         for commit in commits {
             assert!(world.alerts().await.is_empty());

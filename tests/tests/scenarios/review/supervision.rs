@@ -64,9 +64,14 @@ async fn whatever_keeps_a_reviewer_from_its_verdict_the_work_waits_and_can_be_re
         let world = world().await;
         let ticket = world.open(&session(ROUTER), on("tool", "Paint")).await;
         if cause.contains("started") {
-            *world.sessions.launch_error.lock().unwrap() = Some(SessionError::Failed("no such preset".into()));
+            *world.sessions.launch_error.lock().unwrap() = Some(SessionError::Failed(Why::quote("no such preset")));
         } else if cause.contains("diff") {
-            world.repositories.diffs.lock().unwrap().insert("c1".into(), Err(RepositoryError::Failed("lost".into())));
+            world
+                .repositories
+                .diffs
+                .lock()
+                .unwrap()
+                .insert("c1".into(), Err(RepositoryError::Failed(Why::quote("lost"))));
         }
         claim(&world, &ticket, "c1").await;
         for number in 1..=2 {

@@ -8,6 +8,7 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ticket::Permission;
+use concierge_ports::why;
 use concierge_workdir::blocking;
 
 use super::snapshot::Snapshot;
@@ -33,7 +34,7 @@ pub async fn run(
     secrets: &SharedFinder,
 ) -> Result<CheckRun, RepositoryError> {
     if !is_commit_name(commit) {
-        return Err(failed("its branch has no commit"));
+        return Err(failed(why::branch_has_no_commit()));
     }
     // A build must write files, even if the Ticket's worker is read-only.
     let site = CloneSite { permission: clone.site.permission.max(Permission::WorkspaceWrite), ..clone.site };

@@ -1,6 +1,7 @@
 //! Which tracked files a command changes, in a working copy and in its submodules.
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::why;
 
 use crate::git::{failed, is_commit_name};
 use crate::sandboxed::{SandboxedCopy, quoted};
@@ -16,7 +17,7 @@ impl Snapshot {
     pub async fn take(place: &SandboxedCopy<'_>) -> Result<Self, RepositoryError> {
         let listed = place.script(&format!("{FUNCTIONS}in_each_repository print_snapshot")).await?;
         let is_whole = listed.lines().next().and_then(|top| top.strip_suffix(' ')).is_some_and(is_commit_name);
-        is_whole.then_some(Self(listed)).ok_or_else(|| failed("git did not name the files"))
+        is_whole.then_some(Self(listed)).ok_or_else(|| failed(why::git_named_no_files()))
     }
 
     /// Lists the first of the files that have changed since the snapshot.

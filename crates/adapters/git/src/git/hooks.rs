@@ -10,6 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::why;
 
 use crate::git::{Git, error_message, failed, unusable};
 
@@ -57,7 +58,7 @@ pub async fn configured(git: Git<'_>) -> Result<Vec<Hook>, RepositoryError> {
     if output.status.code().is_none() {
         return Err(failed(error_message(&output)));
     }
-    let unreadable = |_| unusable("the name of a hook in your git config is not UTF-8, so it cannot be switched off");
+    let unreadable = |_| unusable(why::hook_name_not_utf8());
     let listed = String::from_utf8(output.stdout).map_err(unreadable)?;
     let records: Vec<_> = listed.split_terminator('\0').collect();
     let hook = |[scope, key]: &[&str; 2]| {

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::text::clip_words;
+use concierge_ports::why::{self, Argument, Why};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
@@ -31,16 +32,16 @@ pub struct Git<'a> {
     pub limit: Duration,
 }
 
-pub fn failed(why: impl ToString) -> RepositoryError {
-    RepositoryError::Failed(why.to_string())
+pub fn failed(why: impl Argument) -> RepositoryError {
+    RepositoryError::Failed(why.into_why())
 }
 
-pub fn unreachable_remote(why: String) -> RepositoryError {
+pub fn unreachable_remote(why: Why) -> RepositoryError {
     RepositoryError::Unreachable(why)
 }
 
-pub fn unusable(why: impl ToString) -> RepositoryError {
-    RepositoryError::Unusable(why.to_string())
+pub fn unusable(why: Why) -> RepositoryError {
+    RepositoryError::Unusable(why)
 }
 
 /// Whether the text is a full object id. A commit that a worker names goes into commands, so it must be nothing else.
@@ -81,7 +82,7 @@ impl<'a> Git<'a> {
     /// Runs the command with its standard output sent to `stdout`, for an output that is too large to hold in memory.
     pub async fn execute_into(self, git: &mut Command, input: &[u8], stdout: Stdio) -> Result<Output, RepositoryError> {
         let started = git.stdin(Stdio::piped()).stdout(stdout).stderr(Stdio::piped()).spawn();
-        let mut child = started.map_err(|error| unusable(format!("git cannot be run: {error}")))?;
+        let mut child = started.map_err(|error| unusable(why::git_cannot_run(error)))?;
         let stdin = child.stdin.take();
         let stderr = child.stderr.take();
         // A failed write is ignored. If git stops reading, its exit status says why.
@@ -93,7 +94,7 @@ impl<'a> Git<'a> {
             tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await.ok().map(|_| kept)
         };
         let ended = tokio::time::timeout(self.limit, async { tokio::join!(write, listen, child.wait_with_output()) });
-        let (_, stderr, output) = ended.await.map_err(|_| failed("git did not end in time"))?;
+        let (_, stderr, output) = ended.await.map_err(|_| failed(why::git_timed_out()))?;
         Ok(Output { stderr: stderr.unwrap_or_default(), ..output.map_err(failed)? })
     }
 
@@ -198,17 +199,17 @@ pub fn stdout_text(output: &Output) -> String {
     String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
 }
 
-pub fn error_message(output: &Output) -> String {
+pub fn error_message(output: &Output) -> Why {
     redact_stderr(&String::from_utf8_lossy(&output.stderr))
 }
 
 /// Shortens git's standard error into a message. It leaves out each URL that has a user part, since that may be a
 /// token.
-pub fn redact_stderr(stderr: &str) -> String {
+pub fn redact_stderr(stderr: &str) -> Why {
     let words = stderr
         .split_whitespace()
         .map(|word| if word.contains("://") && word.contains('@') { "[remote]" } else { word });
-    format!("git says: {}", clip_words(&words.take(80).collect::<Vec<_>>().join(" "), 800))
+    why::git_says(clip_words(&words.take(80).collect::<Vec<_>>().join(" "), 800))
 }
 
 /// Removes both the user and the password from an HTTP URL, since either may be a token.

@@ -5,6 +5,7 @@ use std::process::Output;
 
 use concierge_ports::outbound::landings::Advance;
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::why;
 
 use super::live_files;
 use crate::git::{FETCH, Git, error_message, failed};
@@ -54,11 +55,8 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result
     match working_tree {
         _ if now != from => Ok(Advance::Stale),
         _ if is_locked().await? => Err(failed(message)),
-        Some(directory) => Ok(Advance::Refused(format!(
-            "{name} is checked out in {}, and cannot be updated without touching your work there; {message}",
-            directory.display()
-        ))),
-        None => Ok(Advance::Refused(format!("{name} cannot be moved; {message}"))),
+        Some(directory) => Ok(Advance::Refused(why::base_checked_out(name, directory.display(), message))),
+        None => Ok(Advance::Refused(why::base_cannot_move(name, message))),
     }
 }
 

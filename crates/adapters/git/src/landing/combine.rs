@@ -5,6 +5,7 @@ use concierge_ports::outbound::landings::{Combined, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::landing::LandAs;
 use concierge_ports::records::ticket::Permission;
+use concierge_ports::why;
 
 use crate::checks::trees::{self, Trees};
 use crate::git::{Git, failed, is_commit_name, require_success, stdout_text};
@@ -32,7 +33,7 @@ pub async fn combine(
     let site = clone.site;
     let Sides { branch, tip, result, dropped, .. } = sides;
     if ![tip, result].into_iter().chain(sides.left_out()).all(|commit| is_commit_name(commit)) {
-        return Err(failed("its branch has no commit"));
+        return Err(failed(why::branch_has_no_commit()));
     }
     let git = Git::of(site);
     let mut land_as = site.checkout.pull_request.is_none().then_some(site.project.land_as);

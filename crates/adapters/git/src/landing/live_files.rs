@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::why::{self, Why};
 use concierge_workdir::blocking;
 
 use crate::commands::programs::{Program, is_interpreter};
@@ -43,7 +44,7 @@ pub async fn refusal_reason(
     objects: Git<'_>,
     from: &str,
     to: &str,
-) -> Result<Option<String>, RepositoryError> {
+) -> Result<Option<Why>, RepositoryError> {
     let settings = tree.records(&["config", "--list", "-z", "--show-origin"]).await?;
     let changed = objects.records(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to]).await?;
     let top = tree.directory.to_owned();
@@ -51,12 +52,7 @@ pub async fn refusal_reason(
         let live = LiveFiles::of(top.canonicalize()?, &settings);
         Ok(changed.into_iter().find(|path| live.includes(path)))
     };
-    Ok(blocking(find).await.map_err(failed)?.map(|file| {
-        format!(
-            "It changes {file}, which your git filters or settings would run outside the sandbox. Read that, and merge \
-             it by hand."
-        )
-    }))
+    Ok(blocking(find).await.map_err(failed)?.map(why::changes_live_file))
 }
 
 /// The files that git may run or obey. Paths are relative to `top`, and in lower case, since many file systems ignore

@@ -11,6 +11,7 @@ use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::branch_of;
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::why::{self, Why};
 
 use crate::git::{Git, unusable};
 use crate::remotes::remote::{self, Push};
@@ -30,14 +31,14 @@ impl Landings for Repositories {
         let git = Git::of(site);
         let path = &site.project.path;
         let (reference, place) = match site.checkout.pull_request.is_some() || site.project.push {
-            true => (remote::fetch_base(git, site.project, branch).await?, format!("the origin of {path}")),
-            false => (Some(local_ref(branch)), path.clone()),
+            true => (remote::fetch_base(git, site.project, branch).await?, why::origin_of(path)),
+            false => (Some(local_ref(branch)), Why::quote(path)),
         };
         let tip = match reference {
             Some(reference) => git.stdout_if_ok(&["show-ref", "--verify", "--hash", &reference]).await?,
             None => None,
         };
-        tip.ok_or_else(|| unusable(format!("its base {branch:?} is not a branch in {place}")))
+        tip.ok_or_else(|| unusable(why::base_not_a_branch(format!("{branch:?}"), place)))
     }
 
     async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
@@ -51,7 +52,7 @@ impl Landings for Repositories {
             // This host lacks the commit if another host has pushed it.
             git.fetch(&site.checkout.branch).await?;
         }
-        let gone = || unusable(format!("{own} and its commits are no longer in {}", site.project.path));
+        let gone = || unusable(why::result_branch_gone(&own, &site.project.path));
         git.commit(commit).await?.ok_or_else(gone)
     }
 
@@ -119,7 +120,7 @@ impl Landings for Repositories {
             Ok(Push::Done(_)) => Ok(Advance::Done),
             Ok(Push::Behind) => Ok(Advance::Stale),
             Ok(Push::Declined(why)) | Err(RepositoryError::Refused(why)) => {
-                Ok(Advance::Refused(format!("The remote refuses to move {}; {why}", sides.branch)))
+                Ok(Advance::Refused(why::remote_refuses_move(&sides.branch, why)))
             }
             Err(error) => Err(error),
         }

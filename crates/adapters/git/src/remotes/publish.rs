@@ -2,6 +2,7 @@
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Pushed, TheirPullRequest};
+use concierge_ports::why;
 
 use crate::git::{Git, failed};
 use crate::lfs;
@@ -58,7 +59,7 @@ async fn push_to_their_branch(
 /// Fails unless the remote's branch `tip` contains the commit. An earlier attempt may have pushed it, and somebody may
 /// have added to it since.
 async fn require_contained(git: Git<'_>, tip: Option<String>, commit: &str) -> Result<(), RepositoryError> {
-    let tip = tip.ok_or_else(|| failed("the remote has rejected the push to a branch that it does not list"))?;
+    let tip = tip.ok_or_else(|| failed(why::push_to_unlisted_branch()))?;
     if git.contains(&tip, commit).await? {
         return Ok(());
     }

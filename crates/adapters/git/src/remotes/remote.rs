@@ -4,6 +4,7 @@ use std::process::Output;
 
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::{Project, TheirPullRequest};
+use concierge_ports::why::{self, Why};
 
 use crate::git::{Git, error_message, failed, redact_stderr, stdout_text, without_credentials};
 use crate::remotes::local_remote;
@@ -26,7 +27,7 @@ pub enum Push {
     /// The remote's branch has commits that ours lacks.
     Behind,
     /// A hook or a rule of the remote has declined the commits, with this message.
-    Declined(String),
+    Declined(Why),
 }
 
 /// Splits a URL into its beginning and the `owner/name` that it ends in.
@@ -67,7 +68,7 @@ pub async fn push(git: Git<'_>, remote: &str, commit: &str, branch: &str) -> Res
 /// has been reset to an earlier commit, and would undo that reset.
 pub async fn advance(git: Git<'_>, remote: &str, branch: &str, from: &str, to: &str) -> Result<Push, RepositoryError> {
     if !git.contains(to, from).await? {
-        return Err(failed("the commit to land does not have the base"));
+        return Err(failed(why::candidate_lacks_base()));
     }
     send(git, remote, to, branch, Some(&format!("--force-with-lease=refs/heads/{branch}:{from}"))).await
 }
@@ -107,7 +108,7 @@ pub async fn push_to_theirs(
     let base_remote = base_remote(git, project).await?;
     let Some(fork) = &theirs.fork else { return push(git, &base_remote, commit, &theirs.branch).await };
     let url = url(git, &base_remote).await?;
-    let (site, _) = split(&url).ok_or_else(|| RepositoryError::Refused("the fork has no URL".into()))?;
+    let (site, _) = split(&url).ok_or_else(|| RepositoryError::Refused(why::fork_has_no_url()))?;
     // The URL may hold a token, so it is passed in the environment and not as an argument.
     let remote = "concierge-fork";
     let refspec = format!("{commit}:refs/heads/{}", theirs.branch);

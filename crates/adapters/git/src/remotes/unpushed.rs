@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::why;
 
 use crate::git::{Git, failed, records};
 
@@ -49,5 +50,5 @@ async fn changes(git: Git<'_>, lines: &[&str]) -> Result<BTreeSet<FileVersion>, 
         Some(FileVersion { path: path.clone(), object: object.into() })
     };
     let versions = pairs.iter().map(version).collect::<Option<_>>().filter(|_| rest.is_empty());
-    versions.ok_or_else(|| failed("git did not list the changed files"))
+    versions.ok_or_else(|| failed(why::git_listed_no_changes()))
 }

@@ -14,6 +14,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::why;
 use concierge_workdir::{blocking, layout};
 
 use crate::git::hooks;
@@ -55,7 +56,7 @@ pub async fn stop(clone: PathBuf) -> Result<(), RepositoryError> {
         fs::write(marker(&clone), &hook_overrides)?;
         if *count == 0 { git_dirs::disable(&clone, &hook_overrides) } else { Ok(()) }
     };
-    blocking(stop).await.map_err(|error| failed(format!("its clone's git settings cannot be put away: {error}")))
+    blocking(stop).await.map_err(|error| failed(why::clone_not_stopped(error)))
 }
 
 pub async fn resume(clone: PathBuf) -> Result<(), RepositoryError> {
@@ -68,7 +69,7 @@ pub async fn resume(clone: PathBuf) -> Result<(), RepositoryError> {
         git_dirs::restore(&clone)?;
         fs::remove_file(marker(&clone))
     };
-    blocking(resume).await.map_err(|error| failed(format!("its clone's git settings cannot be brought back: {error}")))
+    blocking(resume).await.map_err(|error| failed(why::clone_not_resumed(error)))
 }
 
 /// Keeps a working copy's own git settings active while one of our commands runs in it.

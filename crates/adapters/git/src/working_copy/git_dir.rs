@@ -6,7 +6,7 @@ use std::{env, fs, io};
 
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::Base;
-use concierge_workdir::{blocking, layout};
+use concierge_workdir::{blocking, layout, why_failed};
 
 use super::layers::{Layer, depth};
 use super::settings;
@@ -79,7 +79,7 @@ pub async fn write(
     let config = fs::read_to_string(git_dir.join("config")).map_err(failed)?.replace("bare = true", "bare = false");
     fs::write(git_dir.join("config"), config + &settings::text(layer)).map_err(failed)?;
     hooks(layer, git_dir).map_err(failed)?;
-    borrow(layer, places).await.map_err(failed)
+    borrow(layer, places).await.map_err(|error| failed(why_failed(&error)))
 }
 
 /// Returns the refs that `git clone` would create. In a submodule, `origin` is the submodule's real remote, so it gets

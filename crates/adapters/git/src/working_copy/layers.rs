@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::why;
 use tokio::time::timeout;
 
 use super::submodules::{self, Submodule};
@@ -99,7 +100,7 @@ pub async fn all(
     is_whole: bool,
     directory: &Path,
 ) -> Result<Vec<Layer>, RepositoryError> {
-    let commit = project.commit(commit).await?.ok_or_else(|| unusable(format!("there is no commit {commit}")))?;
+    let commit = project.commit(commit).await?.ok_or_else(|| unusable(why::no_such_commit(commit)))?;
     let mut source = SourceRepository::open(project).await?;
     source.settings.retain(|(key, _)| !is_whole || !key.starts_with("core.sparsecheckout"));
     let mut waiting = VecDeque::from([Layer::read(source, &commit).await?]);
@@ -110,7 +111,7 @@ pub async fn all(
         }
         for submodule in &layer.submodules {
             if layers.len() + waiting.len() >= MAX_LAYERS {
-                return Err(unusable(format!("it has more than {MAX_LAYERS} submodules")));
+                return Err(unusable(why::too_many_submodules(MAX_LAYERS)));
             }
             waiting.push_back(Layer {
                 path: format!("{}{}/", layer.path, submodule.path),

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::outbound::repositories::Trust;
+use concierge_ports::why;
 use concierge_workdir::{blocking, layout, remove};
 
 pub use self::git_dir::Start;
@@ -31,7 +32,7 @@ use crate::{borrowed, caches};
 pub async fn make(sandbox: &SandboxedCopy<'_>, start: &Start<'_>) -> Result<(), RepositoryError> {
     let directory = &sandbox.directory;
     if fs::read_dir(directory).is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(failed(format!("{} is in the way", directory.display())));
+        return Err(failed(why::directory_in_the_way(directory.display())));
     }
     let partial = scratch(directory)?;
     let staging = Staging::assemble(sandbox, start).await?;

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::why;
 use tokio::sync::Mutex;
 
 use crate::borrowed;
@@ -61,7 +62,7 @@ pub async fn listed(
             folder(name).starts_with(folder(&other.name)) || folder(&other.name).starts_with(folder(name))
         };
         if !stays_below(name) || !stays_below(path) || found.iter().any(overlaps) {
-            return Err(unusable(format!("the submodule at {path} has a name or path that git would refuse")));
+            return Err(unusable(why::submodule_name_invalid(path)));
         }
         let written = last(&wanted, &url);
         let is_usual = written == last(&usual, &url);
@@ -151,13 +152,8 @@ impl Submodule {
         if output.status.success() {
             return Ok(());
         }
-        let why = format!(
-            "the submodule {} cannot be fetched ({}). Check it out in {}, or leave it out with `git config submodule.{}.update none`",
-            self.path,
-            error_message(&output),
-            parent.directory.display(),
-            self.name
-        );
+        let why =
+            why::submodule_not_fetched(&self.path, error_message(&output), parent.directory.display(), &self.name);
         let is_remote = self.url.contains(':') && !self.url.starts_with("file:");
         Err(match (is_remote, self.is_chosen) {
             (true, true) => crate::git::unreachable_remote(why),
@@ -188,7 +184,7 @@ impl Submodule {
                 // commit.
                 self.run_remote(parent, git, &["ls-remote", "wanted", "HEAD"]).await?;
                 let Self { path, commit, .. } = self;
-                return Err(unusable(format!("the submodule {path} is at {commit}, which its remote does not have")));
+                return Err(unusable(why::submodule_commit_missing(path, commit)));
             }
             git.run(&["update-ref", &pin, &self.commit]).await?;
         }

@@ -83,7 +83,10 @@ async fn a_partial_project_has_readable_history_and_follows_its_origin() {
         assert_eq!(scene.start("t-offline").await.files(), "a b in out", "what is there needs no remote");
         scene.project.base = Some("origin/main".into());
         let refusal = scene.refusal("t-2").await;
-        assert!(matches!(&refusal, RepositoryError::Unreachable(why) if why.contains("partial clone")), "{refusal:?}");
+        assert!(
+            matches!(&refusal, RepositoryError::Unreachable(why) if why.english().contains("partial clone")),
+            "{refusal:?}"
+        );
     }
 }
 

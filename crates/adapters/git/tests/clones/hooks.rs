@@ -92,7 +92,7 @@ async fn a_remote_that_checks_out_what_we_push_runs_none_of_it() {
     );
     assert_eq!(scene.land(&plain).await, Advance::Done);
     assert!(!has_run(&scene) && scene.folder.path().join("remote/c").exists());
-    assert!(matches!(scene.land(&script).await, Advance::Refused(why) if why.contains("filter.sh")));
+    assert!(matches!(scene.land(&script).await, Advance::Refused(why) if why.english().contains("filter.sh")));
 }
 
 #[tokio::test]

@@ -104,7 +104,7 @@ async fn unsaved_work_is_never_touched_and_no_hook_runs() {
     for (file, undo) in [("a", &*format!("{git} checkout -q a")), ("c", "rm c"), ("secret", "rm secret")] {
         scene.operator(&format!("echo mine > {file}"));
         assert!(
-            matches!(scene.land(&work).await, Advance::Refused(why) if why.contains(&format!(" {file} "))),
+            matches!(scene.land(&work).await, Advance::Refused(why) if why.english().contains(&format!(" {file} "))),
             "{file}"
         );
         assert_eq!(
@@ -198,7 +198,7 @@ async fn a_filter_runs_no_script_that_the_result_has_changed() {
         git config filter.own.smudge 'sh tools/f.sh'",
     );
     let work = scene.result("t-1", "echo 'touch ran; cat' > tools/f.sh; git add tools; add z").await;
-    assert!(matches!(scene.land(&work).await, Advance::Refused(why) if why.contains("tools/f.sh")));
+    assert!(matches!(scene.land(&work).await, Advance::Refused(why) if why.english().contains("tools/f.sh")));
     assert_eq!(scene.operator("test ! -e ran; git log --format=%s -1"), "Filter");
 }
 
@@ -231,7 +231,7 @@ async fn landing_waits_for_any_file_that_the_operators_git_would_run_or_obey() {
         scene.project.base = Some("main".into());
         let work = scene.result("t-1", &format!("echo '# More' >> {changed}; git add -A; {COMMIT} More")).await;
         let outcome = scene.land(&work).await;
-        let has_waited = matches!(&outcome, Advance::Refused(why) if why.contains(changed));
+        let has_waited = matches!(&outcome, Advance::Refused(why) if why.english().contains(changed));
         assert!(if waits { has_waited } else { outcome == Advance::Done }, "{setting}: {outcome:?}");
     }
 }

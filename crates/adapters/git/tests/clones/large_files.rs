@@ -70,7 +70,7 @@ async fn content_that_the_operator_has_needs_no_remote_and_other_content_is_name
     let mut scene = scene();
     sh(scene.folder.path(), "rm -r remote.git/lfs");
     let RepositoryError::Unusable(why) = scene.refusal("t-1").await else { panic!("it may come back") };
-    assert!(why.contains("the LFS content of big.bin"), "{why}");
+    assert!(why.english().contains("the LFS content of big.bin"), "{why:?}");
     sh(scene.folder.path(), "rm -rf remote.git");
     assert!(matches!(scene.refusal("t-1").await, RepositoryError::Unreachable(_)));
 

@@ -42,6 +42,7 @@ use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell, ShellC
 use concierge_ports::records::checkout::{Checkout, Lineage, Project, branch_of};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Permission;
+use concierge_ports::why::Why;
 use tempfile::TempDir;
 
 fn shell(directory: &Path, script: &str, environment: &Environment) -> CommandOutput {
@@ -181,7 +182,14 @@ impl Scene {
     }
 
     async fn undeliverable(&self, work: &Work) -> String {
-        self.repositories.undeliverable(self.site(work)).await.unwrap().join("\n")
+        self.repositories
+            .undeliverable(self.site(work))
+            .await
+            .unwrap()
+            .iter()
+            .map(Why::english)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     async fn collect(&self, work: &Work) -> Result<String, RepositoryError> {

@@ -104,7 +104,7 @@ async fn a_refusal_by_the_remote_is_told_without_its_credentials() {
     let hook = "echo 'echo Declined: https://me:hunter2@git.invalid/r; exit 1' > pre-receive; chmod +x pre-receive";
     sh(scene.folder.path().join("remote.git"), &format!("mkdir -p hooks; cd hooks; {hook}"));
     let Err(RepositoryError::Declined(why)) = publish(&scene, &work).await else { panic!("it was not refused") };
-    assert!(why.contains("Declined: [remote]") && !why.contains("hunter2"), "{why}");
+    assert!(why.english().contains("Declined: [remote]") && !why.english().contains("hunter2"), "{why:?}");
 
     scene.operator("git remote remove origin");
     assert!(matches!(scene.try_start("t-2", Checkout::default()).await, Err(RepositoryError::Unusable(_))));
@@ -128,7 +128,7 @@ async fn a_remote_that_can_be_read_and_not_written_is_for_the_operator_in_any_la
     let work = scene.round_trip("t-1").await;
     scene.operator("git config remote.origin.receivepack 'echo 没有写入的权利 >&2; false'");
     let outcome = scene.repositories.push(scene.site(&work), &work.head()).await;
-    assert!(matches!(&outcome, Err(RepositoryError::Refused(why)) if why.contains("权利")), "{outcome:?}");
+    assert!(matches!(&outcome, Err(RepositoryError::Refused(why)) if why.english().contains("权利")), "{outcome:?}");
 
     // A connection that breaks once is neither the worker's fault nor the operator's.
     let once = "test -e .git/broke || { touch .git/broke; echo permission >&2; exit 1; }; git receive-pack";
@@ -143,5 +143,5 @@ async fn unsaved_work_in_a_lockfile_is_not_taken_for_a_lock_of_gits() {
     let scene = Scene::new("first", "cd first; add Cargo.lock");
     let work = scene.result("t-1", "echo theirs > Cargo.lock; git commit -qam Update").await;
     scene.operator("echo mine > Cargo.lock");
-    assert!(matches!(scene.land(&work).await, Advance::Refused(why) if why.contains("Cargo.lock")));
+    assert!(matches!(scene.land(&work).await, Advance::Refused(why) if why.english().contains("Cargo.lock")));
 }

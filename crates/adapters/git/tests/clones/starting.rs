@@ -43,7 +43,7 @@ async fn a_project_that_cannot_be_used_says_why() {
         let mut scene = Scene::new(path, script);
         scene.project.base = base.map(Into::into);
         match scene.try_start("t-1", Checkout::default()).await.map(|work| work.ticket) {
-            Err(RepositoryError::Unusable(why)) => assert!(why.contains(expected), "{why}"),
+            Err(RepositoryError::Unusable(why)) => assert!(why.english().contains(expected), "{why:?}"),
             other => panic!("{path}: {other:?}"),
         }
     }

@@ -2,6 +2,7 @@
 
 use concierge_ports::outbound::remotes::Remotes;
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::why::Why;
 
 use crate::{Scene, from, sh};
 
@@ -42,17 +43,17 @@ async fn nested_submodules_come_from_the_operators_copies_or_else_their_remotes(
 async fn a_submodule_that_cannot_be_had_is_named_and_can_be_left_out() {
     let scene = nested("rm -rf ../lib");
     let RepositoryError::Unusable(why) = scene.refusal("t-1").await else { panic!("it may come back") };
-    assert!(why.contains("the submodule third party/lib cannot be fetched"), "{why}");
+    assert!(why.english().contains("the submodule third party/lib cannot be fetched"), "{why:?}");
 
     // Nothing listens there once the listener is dropped.
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     scene.operator(&format!("git config \"submodule.it's a lib.url\" http://me:hunter2@{closed}/lib"));
     let RepositoryError::Unreachable(why) = scene.refusal("t-1").await else { panic!("it is given up on") };
-    assert!(!why.contains("hunter2"), "{why}");
+    assert!(!why.english().contains("hunter2"), "{why:?}");
     sh(scene.folder.path(), "if grep -r hunter2 st*; then false; fi");
 
     let trial = scene.repositories.probe(&scene.project).await;
-    let names_it = |why: &str| why.contains("the submodule third party/lib cannot be fetched");
+    let names_it = |why: &Why| why.english().contains("the submodule third party/lib cannot be fetched");
     assert!(matches!(&trial, Err(RepositoryError::Unreachable(why)) if names_it(why)), "although origin answers");
 
     scene.operator("git config \"submodule.it's a lib.update\" none");

@@ -24,7 +24,7 @@ impl Concierge {
         if sources.is_empty() {
             return Ok(Vec::new());
         }
-        holds::require_operator(caller.is_attended(), "attach files")?;
+        holds::require_operator(caller.is_attended(), &why::to_attach_files())?;
         attached::require_room(sources.len())?;
         let (secrets, mut room, mut read) = (self.known_secrets().await?, limits::ATTACHED_BYTES, Vec::new());
         for source in sources {

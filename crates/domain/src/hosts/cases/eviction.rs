@@ -8,6 +8,7 @@ use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
 use concierge_ports::store::error::StoreError;
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::{notice, steps};
@@ -95,7 +96,7 @@ impl Concierge {
     /// The living hosts do the rest, with their next renewal.
     pub async fn forget_host(&self, id: &HostId) -> Result<(), Error> {
         retrying(|| async {
-            let unknown = || Error::Invalid(format!("no host \"{}\"", text::clip(id.as_str(), 80)).into());
+            let unknown = || Error::Invalid(why::no_such_host(text::clip(id.as_str(), 80)));
             let mut host = self.store().hosts().await?.into_iter().find(|host| host.id == *id).ok_or_else(unknown)?;
             let (alerts, now) = (self.store().alerts().await?, self.database_time().await?);
             let mut draft = self.draft();

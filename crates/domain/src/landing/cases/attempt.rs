@@ -63,7 +63,7 @@ impl Attempt<'_> {
         Ok(match self.git.advance(self.site, &sides, &candidate.commit).await? {
             Advance::Done => Outcome::Landed { commit: Some(candidate.commit), how: None },
             Advance::Stale => Outcome::Again,
-            Advance::Refused(why) => Outcome::blocked(why.into()),
+            Advance::Refused(why) => Outcome::blocked(why),
         })
     }
 

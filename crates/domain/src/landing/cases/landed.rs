@@ -53,7 +53,7 @@ impl Concierge {
             }
             // A pull request shows that by itself.
             if each.state.landing.is_some() && !record::has_pull_request(each) {
-                reply::say_fixed(draft, each, "landed", ["This has been merged.", "已合并。"]);
+                reply::say_fixed(draft, each, "landed", &why::thread_landed());
             }
             // Whoever builds on a worker for the queue starts from the base too.
             let blank = own

@@ -11,6 +11,7 @@ use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
@@ -21,12 +22,12 @@ use crate::ticket::{holds, repeats, view};
 impl Concierge {
     /// Puts a result into its project's merge queue. An open Ticket's goes there when it is done.
     pub async fn land(&self, caller: &Caller, id: &TicketId) -> Result<Controlled, Error> {
-        let through = self.for_operator(caller, "land a result").await?;
+        let through = self.for_operator(caller, &why::to_land()).await?;
         self.decide_on(id, |draft, ticket, worker| Ok(order::land(draft, ticket, worker, through.as_ref())?)).await
     }
 
     pub async fn discard(&self, caller: &Caller, id: &TicketId, reason: Option<&str>) -> Result<Controlled, Error> {
-        let through = self.for_operator(caller, "discard a result").await?;
+        let through = self.for_operator(caller, &why::to_discard()).await?;
         self.decide_on(id, |draft, ticket, worker| Ok(order::discard(draft, ticket, worker, through.as_ref(), reason)?))
             .await
     }
@@ -39,7 +40,7 @@ impl Concierge {
         interrupted.await.map(drop)
     }
 
-    async fn for_operator(&self, caller: &Caller, to: &str) -> Result<Option<RouterId>, Error> {
+    async fn for_operator(&self, caller: &Caller, to: &Why) -> Result<Option<RouterId>, Error> {
         let through = self.as_router(caller).await?;
         holds::require_operator(caller.is_attended(), to)?;
         Ok(through)

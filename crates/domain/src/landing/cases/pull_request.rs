@@ -8,7 +8,7 @@ use concierge_ports::records::checkout::PullRequest;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{Candidate, LandAs, LandingState};
 use concierge_ports::records::log::LogKind;
-use concierge_ports::why;
+use concierge_ports::why::{self, Why};
 
 use crate::concierge::retrying;
 use crate::landing::cases::attempt::Attempt;
@@ -28,10 +28,10 @@ fn unanswered(failure: SendFailure) -> Outcome {
 impl Attempt<'_> {
     pub async fn merge_pull_request(&self, opened: &PullRequest) -> Result<Outcome, Halt> {
         let (kind, access) = self.core.forge(self.site).await?.map_err(RepositoryError::Failed)?;
-        let unable = || RepositoryError::Unusable("this kind of Source cannot merge pull requests".into());
+        let unable = || RepositoryError::Unusable(why::source_cannot_merge());
         let kind = kind.forge().ok_or_else(unable)?;
         let Some(thread) = opened.thread.as_str().strip_prefix(&access.source.prefix()) else {
-            return Err(RepositoryError::Unusable("the Source that opened its pull request is gone".into()).into());
+            return Err(RepositoryError::Unusable(why::pull_request_source_gone()).into());
         };
         let state = kind.pull_request_state(&access, thread).await;
         let (head, base, mergeability, can_rebase) = match state {
@@ -139,7 +139,7 @@ impl Attempt<'_> {
                 let mut thread = core.store().followers(&opened.thread).await?.thread;
                 thread.state.head = Some(pushed.commit.clone());
                 draft.save_thread(&mut thread);
-                draft.log(LogKind::ProjectBaseMerged, &ticket.id, &pushed.commit);
+                draft.log(LogKind::ProjectBaseMerged, &ticket.id, Why::quote(&pushed.commit));
                 record::edit(&mut draft, &mut ticket, |landing| {
                     (landing.offer.commit, landing.candidate) = (pushed.commit.clone(), Some(pushed.clone()));
                 });

@@ -26,9 +26,9 @@ impl Concierge {
             Ok(outcome) => outcome,
             Err(Halt::Store(error)) => return Err(error),
             Err(Halt::Repository(error @ (RepositoryError::Unusable(_) | RepositoryError::Lost(_)))) => {
-                Outcome::GivenBack { why: why::cannot_land(error), is_stuck: true }
+                Outcome::GivenBack { why: why::cannot_land(error.why()), is_stuck: true }
             }
-            Err(Halt::Repository(error)) => Outcome::transient_failure(why::landing_failed(error)),
+            Err(Halt::Repository(error)) => Outcome::transient_failure(why::landing_failed(error.why())),
         };
         // From here on, each Draft knows them.
         self.known_secrets().await?;

@@ -8,6 +8,7 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Collected, Project, Remarks};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::why::Why;
 use serde_json::json;
 
 use crate::concierge::Concierge;
@@ -22,11 +23,11 @@ const PROTECTED_NAMED: usize = 20;
 const OUTPUT_CHARS: usize = 4_000;
 
 pub(super) fn in_store(why: Error) -> RepositoryError {
-    RepositoryError::Store(why.to_string())
+    RepositoryError::Store(why.why())
 }
 
 /// Says which of a clone's files may not leave it.
-pub struct Withheld(pub String);
+pub struct Withheld(pub Why);
 
 /// A commit to check, and the base against which a failure is compared.
 pub struct CheckRequest<'a> {
@@ -60,8 +61,8 @@ impl Concierge {
     pub(crate) async fn screen_commits(&self, site: CloneSite<'_>) -> Result<Result<(), Withheld>, RepositoryError> {
         let secrets = self.secret_finder(site.ticket).await?;
         let withheld = self.ports.checks.screen_commits(site, &secrets).await?;
-        let mut why = contraband::describe(&withheld, site.project.largest_file());
-        secrets.scrub(&mut why);
+        let scrubbed = |quote: &str| secrets.scrubbed_part(quote, 0..quote.len());
+        let why = contraband::describe(&withheld, site.project.largest_file()).map_quotes(&scrubbed);
         Ok(if withheld.is_empty() { Ok(()) } else { Err(Withheld(why)) })
     }
 

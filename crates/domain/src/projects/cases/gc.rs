@@ -78,14 +78,13 @@ impl Concierge {
             return Ok(Some("it holds files that its result does not list".into()));
         }
         let named = unstored::files(&manifest);
-        let gone = self.ports.workspace.missing(&ticket.id, &named).await;
-        let gone = gone.map_err(|error| Error::Unavailable(error.to_string().into()))?;
+        let gone = self.ports.workspace.missing(&ticket.id, &named).await?;
         if let Some(file) = named.iter().find(|file| !gone.contains(file)) {
             return Ok(Some(format!("it holds the only copy of {file}, which its result could not store")));
         }
         let Some(site) = self.clone_site(ticket).ok().flatten() else { return Ok(None) };
         let work = self.ports.clones.unsaved_work(site).await;
-        let work = work.map_err(|error| Error::Unavailable(error.to_string().into()))?;
+        let work = work.map_err(|error| Error::Unavailable(error.why()))?;
         Ok(work.map(|work| format!("{work} in it has commits that are nowhere else")))
     }
 

@@ -6,6 +6,7 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Base, Checkout, Lineage};
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why;
 
 use crate::change::result;
 use crate::concierge::Concierge;
@@ -34,7 +35,7 @@ impl From<RepositoryError> for Halt {
 impl From<Halt> for RepositoryError {
     fn from(halt: Halt) -> Self {
         match halt {
-            Halt::Store(error) => Self::Store(error.to_string()),
+            Halt::Store(error) => Self::Store(error.why()),
             Halt::Repository(error) => error,
         }
     }
@@ -86,8 +87,8 @@ fn earlier(ticket: &Ticket) -> Vec<(Lineage, bool)> {
 
 impl Concierge {
     pub(crate) fn landing_site<'a>(&'a self, author: &'a Ticket) -> Result<CloneSite<'a>, RepositoryError> {
-        let site = self.clone_site(author).map_err(|error| RepositoryError::Failed(error.to_string()))?;
-        site.ok_or_else(|| RepositoryError::Unusable("it has no project".into()))
+        let site = self.clone_site(author).map_err(|error| RepositoryError::Failed(error.why()))?;
+        site.ok_or_else(|| RepositoryError::Unusable(why::has_no_project()))
     }
 
     /// `result` is the author's commit. With none, git is not asked, and only what each started from counts.

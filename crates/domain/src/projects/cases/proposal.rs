@@ -13,6 +13,7 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
+use concierge_ports::why::{self, Why};
 
 use crate::change::outbox;
 use crate::concierge::{Concierge, retrying};
@@ -30,15 +31,15 @@ impl Concierge {
     pub(crate) async fn forge(
         &self,
         site: CloneSite<'_>,
-    ) -> Result<Result<(&dyn SourceKind, Access), String>, RepositoryError> {
+    ) -> Result<Result<(&dyn SourceKind, Access), Why>, RepositoryError> {
         Ok(match self.forge_of(site.project).await.map_err(in_store)? {
-            Ok((kind, source)) => self.access(source).await.map(|access| (kind, access)).map_err(|why| why.english()),
+            Ok((kind, source)) => self.access(source).await.map(|access| (kind, access)),
             Err(why) => Err(why),
         })
     }
 
     /// The same without its secret.
-    pub async fn forge_of(&self, project: &Project) -> Result<Result<(&dyn SourceKind, Source), String>, Error> {
+    pub async fn forge_of(&self, project: &Project) -> Result<Result<(&dyn SourceKind, Source), Why>, Error> {
         let repository = project.github.as_deref().unwrap_or_default();
         for source in self.store().sources().await?.into_iter().filter(|source| source.enabled) {
             if let Ok(kind) = self.kind(&source.kind)
@@ -47,9 +48,7 @@ impl Concierge {
                 return Ok(Ok((kind, source)));
             }
         }
-        Ok(Err(format!(
-            "pullRequests needs an enabled Source for {repository}; add one with `concierge source add --kind github`"
-        )))
+        Ok(Err(why::no_forge(repository)))
     }
 
     /// Whether commits on that branch would reach an open pull request, and not pass by the merge queue.
@@ -69,7 +68,7 @@ impl Concierge {
         let (kind, access) = self.forge(site).await?.map_err(RepositoryError::Failed)?;
         let Some((forge, thread)) = kind.forge().zip(Source::thread_name(thread)) else { return Ok(None) };
         match forge.pull_request_state(&access, thread).await {
-            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why.english())),
+            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why)),
             state => Ok(state.ok()),
         }
     }
@@ -113,7 +112,7 @@ impl Concierge {
         if let Some(address) = &answers {
             match self.barred_place(kind, access, address).await.map_err(in_store)? {
                 Ok(None) => {}
-                Err(SendFailure::Later { why, .. }) => return Err(RepositoryError::Failed(why.english())),
+                Err(SendFailure::Later { why, .. }) => return Err(RepositoryError::Failed(why)),
                 _ => answers = None,
             }
         }
@@ -126,14 +125,14 @@ impl Concierge {
         site: CloneSite<'_>,
     ) -> Result<PullRequest, RepositoryError> {
         let (kind, access) = self.forge(site).await?.map_err(RepositoryError::Failed)?;
-        let unable = || RepositoryError::Unusable("this kind of Source has no pull requests".into());
+        let unable = || RepositoryError::Unusable(why::source_has_no_pull_requests());
         let forge = kind.forge().ok_or_else(unable)?;
         let proposal = self.proposal(ticket, site, kind, &access).await?;
         match forge.propose(&access, &proposal).await {
             Ok(opened) => Ok(PullRequest { thread: access.source.thread_key(&opened.thread), url: opened.url }),
-            Err(SendFailure::Gone(why)) => Err(RepositoryError::Unusable(why.english())),
-            Err(SendFailure::Rejected(why)) => Err(RepositoryError::Refused(why.english())),
-            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why.english())),
+            Err(SendFailure::Gone(why)) => Err(RepositoryError::Unusable(why)),
+            Err(SendFailure::Rejected(why)) => Err(RepositoryError::Refused(why)),
+            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why)),
         }
     }
 
@@ -146,7 +145,7 @@ impl Concierge {
             Ok(closed) => Ok(closed.map(|closed| closed.url)),
             // What would not let us open one has none to close.
             Err(SendFailure::Gone(_) | SendFailure::Rejected(_)) => Ok(None),
-            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why.english())),
+            Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why)),
         }
     }
 
@@ -157,12 +156,14 @@ impl Concierge {
             let mut draft = self.draft();
             match &closed {
                 _ if !self.is_next(effect).await? => {}
-                Err(error) => outbox::defer(&mut draft, effect, error),
+                Err(error) => outbox::defer(&mut draft, effect, &error.why()),
                 Ok(None) if asked_at.since(effect.created_at) < IN_FLIGHT => {
                     outbox::put_off(&mut draft, effect, IN_FLIGHT / 3)
                 }
                 Ok(url) => {
-                    url.iter().for_each(|url| draft.log(LogKind::ProjectWithdrawn, id, url));
+                    if let Some(url) = url {
+                        draft.log(LogKind::ProjectWithdrawn, id, Why::quote(url));
+                    }
                     outbox::settle(&mut draft, effect);
                 }
             }

@@ -6,6 +6,7 @@ use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
+use concierge_ports::why::{self, Why};
 
 use crate::change::outbox;
 use crate::concierge::{Concierge, retrying};
@@ -18,7 +19,7 @@ use crate::ticket::ending;
 struct Remains {
     /// Its last commit, which is now in the project's repository.
     head: Option<String>,
-    gaps: Vec<String>,
+    gaps: Vec<Why>,
 }
 
 impl Concierge {
@@ -37,7 +38,7 @@ impl Concierge {
                 return Ok(());
             }
             match &setback {
-                Some(why) => outbox::defer(&mut draft, effect, &why.english()),
+                Some(why) => outbox::defer(&mut draft, effect, why),
                 None => outbox::settle(&mut draft, effect),
             }
             if let Some(manifest) = &manifest {
@@ -55,7 +56,7 @@ impl Concierge {
             self.gather(ticket, remains.as_ref().ok().and_then(|remains| remains.head.as_deref())).await?;
         match remains {
             Ok(remains) => remains.gaps.into_iter().for_each(|gap| gathered.add_gap(gap)),
-            Err(error) => gathered.add_transient_gap(format!("Its clone could not be read: {error}.")),
+            Err(error) => gathered.add_transient_gap(why::clone_unreadable(error.why())),
         }
         Ok(gathered)
     }
@@ -70,11 +71,11 @@ impl Concierge {
         if !tree.uncommitted.is_empty() {
             let mut names = tree.uncommitted.join(", ");
             self.secret_finder(site.ticket).await?.scrub(&mut names);
-            remains.gaps.push(format!("Not committed, and so only in {directory}: {}.", text::clip(&names, 600)));
+            remains.gaps.push(why::only_in_directory(&directory, text::clip(&names, 600)));
         }
         if site.checkout.base.as_ref().is_some_and(|base| base.commit != tree.commit) {
             match self.screen_commits(site).await? {
-                Err(Withheld(why)) => remains.gaps.push(format!("Its last commits stay in {directory}: {why}.")),
+                Err(Withheld(why)) => remains.gaps.push(why::commits_stay_in(&directory, why)),
                 Ok(()) => remains.head = Some(tree.commit),
             }
         }

@@ -28,7 +28,7 @@ use crate::ticket::{ending, machine};
 enum StepOutcome {
     Cloned(Base),
     /// It would start from that Ticket's commits, which may not leave their clone for that reason.
-    Withheld(TicketId, String),
+    Withheld(TicketId, Why),
     /// With the files that it changed.
     SetUp(Vec<String>),
     SetupFailed(CommandOutput),
@@ -44,7 +44,7 @@ enum StepOutcome {
     MergedWithout(ThreadKey),
 }
 
-fn step_failed(stage: Stage, cause: impl Argument) -> Why {
+fn step_failed(stage: Stage, cause: &Why) -> Why {
     match stage {
         Stage::Clone => why::clone_failed(cause),
         Stage::Setup => why::setup_failed(cause),
@@ -53,10 +53,6 @@ fn step_failed(stage: Stage, cause: impl Argument) -> Why {
         Stage::Push => why::push_failed(cause),
         Stage::PullRequest => why::pull_request_failed(cause),
     }
-}
-
-fn unusable(why: impl ToString) -> RepositoryError {
-    RepositoryError::Unusable(why.to_string())
 }
 
 impl Concierge {
@@ -102,7 +98,7 @@ impl Concierge {
                 return retrying(|| self.wait_for_project(effect, id)).await;
             }
             Some(ticket) => match self.attempt(&ticket, stage, effect.attempts).await {
-                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why.into())),
+                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why)),
                 outcome => Some(outcome),
             },
             None => None,
@@ -127,7 +123,8 @@ impl Concierge {
     }
 
     async fn attempt(&self, ticket: &Ticket, stage: Stage, attempts: u32) -> Result<StepOutcome, RepositoryError> {
-        let site = self.clone_site(ticket).map_err(unusable)?.ok_or_else(|| unusable("it has no project"))?;
+        let site = self.clone_site(ticket).map_err(|error| RepositoryError::Unusable(error.why()))?;
+        let site = site.ok_or_else(|| RepositoryError::Unusable(why::has_no_project()))?;
         let commit = site.claim.unwrap_or_default();
         // A red base may have been mended by dropping a commit, which no merge would take out of the branch.
         if (stage == Stage::Push || stage == Stage::Check && ticket.life.red_base().is_some())
@@ -139,7 +136,7 @@ impl Concierge {
             Stage::Clone => {
                 // Found out now, this costs no work.
                 if site.project.pull_requests {
-                    self.forge(site).await?.map_err(unusable)?;
+                    self.forge(site).await?.map_err(RepositoryError::Unusable)?;
                 }
                 // It reads the clones of earlier workers, who never had this Ticket's grant.
                 let site = CloneSite { permission: self.settings.worker_permission, ..site };
@@ -162,7 +159,7 @@ impl Concierge {
                 let pulled = if has_passed { self.ports.clones.pulled_base(site, commit).await? } else { None };
                 StepOutcome::Judged(verdict.into(), pulled)
             }
-            Stage::Review => return Err(unusable("a review is no step on the repository")),
+            Stage::Review => return Err(RepositoryError::Unusable(why::review_is_no_step())),
             Stage::Push => {
                 let versions =
                     ci_hold::unaccepted(self.ports.remotes.unpushed_versions(site, commit).await?, &[site.checkout]);
@@ -231,14 +228,14 @@ impl Concierge {
                 refusal::declined(draft, effect, ticket, words);
                 return Ok(());
             }
-            Err(error @ RepositoryError::Failed(_)) => outbox::defer(draft, effect, error),
+            Err(RepositoryError::Failed(why)) => outbox::defer(draft, effect, why),
             _ => outbox::settle(draft, effect),
         }
         // The step's time is neither the worker's silence nor its running time.
         ticket.state.watch.probed_at = draft.now;
         match outcome {
             Ok(StepOutcome::Cloned(base)) => {
-                draft.log(LogKind::ProjectCloned, &ticket.id, &base.name);
+                draft.log(LogKind::ProjectCloned, &ticket.id, Why::quote(&base.name));
                 ticket.state.errors = 0;
                 if let Some(checkout) = &mut ticket.state.checkout {
                     checkout.base = Some(base.clone());
@@ -283,16 +280,16 @@ impl Concierge {
             }
             Err(error @ RepositoryError::Diverged(reference)) => {
                 let why = format!("{error}. Merge it with `git pull --no-rebase origin {reference}`");
-                verification::send_back(draft, ticket, &why, &Why::quote(error));
+                verification::send_back(draft, ticket, &why, &error.why());
             }
             Err(error @ RepositoryError::Lost(earlier)) => {
                 lineage::forget_lineage(ticket, earlier);
-                ending::fail(draft, ticket, &step_failed(stage, error));
+                ending::fail(draft, ticket, &step_failed(stage, &error.why()));
             }
             Err(RepositoryError::Unusable(why)) => ending::fail(draft, ticket, &step_failed(stage, why)),
             Err(RepositoryError::Unreachable(why)) => {
                 let remote = Service::Remote(project::name(ticket).unwrap_or_default().into());
-                let (mut installation, why) = (self.store().installation().await?, self.scrubbed(why).await?);
+                let (mut installation, why) = (self.store().installation().await?, self.scrubbed_why(why).await?);
                 waiting::refused(
                     draft,
                     &mut installation,

@@ -20,7 +20,7 @@ impl Concierge {
             && self.store().ticket(id).await?.is_some_and(|ticket| ticket.state.checkout.is_some())
             && let Err(error) = self.ports.clones.stop_clone(id).await
         {
-            return Ok(Err(SessionError::Failed(error.to_string())));
+            return Ok(Err(SessionError::Failed(error.why())));
         }
         Ok(stopped)
     }
@@ -29,6 +29,6 @@ impl Concierge {
         if ticket.state.checkout.is_none() {
             return Ok(());
         }
-        self.ports.clones.resume_clone(&ticket.id).await.map_err(|error| SessionError::Failed(error.to_string()))
+        self.ports.clones.resume_clone(&ticket.id).await.map_err(|error| SessionError::Failed(error.why()))
     }
 }

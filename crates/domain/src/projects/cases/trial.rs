@@ -46,7 +46,7 @@ impl Concierge {
         let mut trial = ProjectTrial { request: request.into(), project: name.into(), ..ProjectTrial::default() };
         let tried = match project::named(&self.settings.projects, name) {
             Ok((_, project)) => self.run_trial(name, project).await.map(|tried| (project, tried)),
-            Err(error) => Err(RepositoryError::Unusable(error.to_string())),
+            Err(error) => Err(RepositoryError::Unusable(error.why())),
         };
         match tried {
             Ok((project, (base, run, protection))) => {

@@ -7,6 +7,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
+use concierge_ports::why::Why;
 
 use crate::change::outbox;
 use crate::concierge::{Concierge, retrying};
@@ -21,17 +22,17 @@ impl Concierge {
                 return Ok(());
             }
             match &kept {
-                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why.into())),
-                Err(error @ RepositoryError::Failed(_)) if effect.attempts < ending::RETRIES => {
-                    outbox::defer(&mut draft, effect, error);
+                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why.clone())),
+                Err(RepositoryError::Failed(why)) if effect.attempts < ending::RETRIES => {
+                    outbox::defer(&mut draft, effect, why);
                     return self.commit(draft).await;
                 }
-                Err(why) => draft.log(LogKind::ProjectWithheld, id, why.to_string()),
+                Err(error) => draft.log(LogKind::ProjectWithheld, id, error.why()),
                 Ok(Some(commit)) => {
                     if let Some(checkout) = &mut ticket.state.checkout {
                         checkout.unchecked = Some(commit.clone());
                     }
-                    draft.log(LogKind::ProjectUnchecked, id, commit);
+                    draft.log(LogKind::ProjectUnchecked, id, Why::quote(commit));
                     draft.save_quietly(&mut ticket);
                 }
                 Ok(None) => {}
@@ -43,7 +44,7 @@ impl Concierge {
     }
 
     async fn fetch_unchecked(&self, ticket: &Ticket) -> Result<Option<String>, RepositoryError> {
-        let site = self.clone_site(ticket).map_err(|error| RepositoryError::Unusable(error.to_string()))?;
+        let site = self.clone_site(ticket).map_err(|error| RepositoryError::Unusable(error.why()))?;
         let Some(site) = site else { return Ok(None) };
         match self.screen_commits(site).await? {
             Err(Withheld(why)) => Err(RepositoryError::Unusable(why)),
@@ -55,7 +56,7 @@ impl Concierge {
     pub(crate) async fn withheld_lineage(
         &self,
         site: CloneSite<'_>,
-    ) -> Result<Option<(TicketId, String)>, RepositoryError> {
+    ) -> Result<Option<(TicketId, Why)>, RepositoryError> {
         let lineages = site.checkout.from.iter().chain(&site.checkout.beside);
         for earlier in lineages.filter(|lineage| lineage.commit.is_none()).map(|lineage| &lineage.ticket) {
             if let Err(Withheld(why)) = self.screen_commits(CloneSite { ticket: earlier, ..site }).await? {

@@ -41,11 +41,11 @@ impl Concierge {
         let reference: Reference = read
             .reference
             .parse()
-            .map_err(|why: Why| if reader.is_some() { foreign(why.english()) } else { Error::Invalid(why) })?;
+            .map_err(|why: Why| if reader.is_some() { foreign(why) } else { Error::Invalid(why) })?;
         if let Some(own) = &reader
             && !self.may_read(own, &reference).await?
         {
-            return Err(foreign(format!("{reference} does not belong to your ticket {own}")));
+            return Err(foreign(why::foreign_reference(&reference, own)));
         }
         // The text may be older than the secret's place in the config.
         let mut excerpt = excerpt::page(read, &self.scrubbed(&self.content(&reference).await?).await?);
@@ -62,8 +62,8 @@ impl Concierge {
     async fn read_dossier(&self, id: &TicketId, read: &ReadRequest) -> Result<Excerpt, Error> {
         let dossier = self.ticket(id).await?.life.submission().and_then(|submission| submission.dossier.clone());
         let Some(blob) = dossier.filter(|blob| read.reference.parse() == Ok(Reference::Blob(blob.clone()))) else {
-            let why = "a reviewer reads only the reference that its brief gives for a shortened text";
-            return Err(Error::Forbidden(Forbidden::ForeignReference, why.into()));
+            let why = why::reviewer_reads_only_dossier();
+            return Err(Error::Forbidden(Forbidden::ForeignReference, why));
         };
         Ok(excerpt::page(read, &self.scrubbed(&self.blob_text(&blob).await?).await?))
     }

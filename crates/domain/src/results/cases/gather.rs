@@ -59,7 +59,7 @@ impl Concierge {
         gathered.manifest.has_unlisted_files = !found.as_ref().is_ok_and(|found| !found.has_more);
         let found = match found {
             Ok(found) => found,
-            Err(error) => return gathered.add_transient_gap(why::result_files_unreadable(error)),
+            Err(error) => return gathered.add_transient_gap(why::result_files_unreadable(error.why())),
         };
         for (file, content) in found.files {
             if file.left_out != Some(LeftOut::Missing) || selection.is_promised(&file.path) {
@@ -82,7 +82,7 @@ impl Concierge {
         match self.ports.clones.history(project, &base.commit, head, DIFF).await {
             Ok((changes, diff)) => gathered.add_changes(changes, diff),
             Err(RepositoryError::Unusable(why)) => gathered.add_gap(why::no_diff(why)),
-            Err(error) => gathered.add_transient_gap(why::no_diff(error)),
+            Err(error) => gathered.add_transient_gap(why::no_diff(error.why())),
         }
     }
 
@@ -93,7 +93,7 @@ impl Concierge {
                 Ok(Some(log)) => return gathered.add_check(commit, passed, log),
                 Ok(None) if passed => return gathered.add_gap(why::check_log_not_kept()),
                 Ok(None) => {}
-                Err(error) => return gathered.add_transient_gap(why::check_log_unreadable(error)),
+                Err(error) => return gathered.add_transient_gap(why::check_log_unreadable(error.why())),
             }
         }
     }

@@ -7,6 +7,7 @@ use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
+use concierge_ports::why;
 
 use crate::change::{outbox, prompts};
 use crate::concierge::{Concierge, retrying};
@@ -36,12 +37,8 @@ impl Concierge {
             match (awaited().await?, &gathered) {
                 (None, _) => outbox::settle(&mut draft, effect),
                 (Some(mut ticket), Some(Err(error))) => {
-                    outbox::defer(&mut draft, effect, error);
-                    ending::survives_error(
-                        &mut draft,
-                        &mut ticket,
-                        &format!("the diff could not be read: {error}").into(),
-                    );
+                    outbox::defer(&mut draft, effect, &error.why());
+                    ending::survives_error(&mut draft, &mut ticket, &why::diff_unreadable(error.why()));
                 }
                 (Some(mut ticket), gathered) => {
                     outbox::settle(&mut draft, effect);
@@ -68,7 +65,7 @@ impl Concierge {
         let mut material = Material { directory, requests, ..Material::default() };
         let site = match self.clone_site(ticket) {
             Ok(site) => site,
-            Err(error) => return Ok(Err(RepositoryError::Unusable(error.to_string()))),
+            Err(error) => return Ok(Err(RepositoryError::Unusable(error.why()))),
         };
         if let Some((site, commit)) = site.zip(submission::commit(ticket)) {
             material.check.clone_from(&site.project.check);

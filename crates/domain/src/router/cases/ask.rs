@@ -12,7 +12,7 @@ use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};
 use concierge_ports::records::time::LocalTime;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TicketQuery;
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
@@ -38,11 +38,11 @@ impl Concierge {
         let filer = self.as_router(caller).await?;
         limits::required_text("text", &ask.text)?;
         if ask.ticket_id.is_some() && never_joins(ask) {
-            let message = "ticket_id joins an open ticket, while new, continues and after open another; give only one";
-            return Err(Error::Invalid(message.into()));
+            let message = why::join_or_open();
+            return Err(Error::Invalid(message));
         }
         if ask.after.len() > limits::AFTER {
-            return Err(Error::Invalid(format!("after may name at most {} tickets", limits::AFTER).into()));
+            return Err(Error::Invalid(why::too_many_dependencies(limits::AFTER)));
         }
         base::validate(ask)?;
         let mut ask = ask.clone();
@@ -59,7 +59,7 @@ impl Concierge {
         let (routed, batch) =
             match retrying(|| self.route(filer.as_ref(), ask, start.as_ref(), files, caller.is_attended())).await {
                 Err(Error::Refused(refusal)) if refusal.reason != Reason::OperatorNeeded => {
-                    let message = refusal.message.english();
+                    let message = refusal.message;
                     let routed = match (refusal.reason, ask.ticket_id.clone().zip(refusal.ticket_status)) {
                         (Reason::ClosedTicket, Some((ticket_id, status))) => {
                             Routed::ClosedTicket { ticket_id, status, message }
@@ -113,7 +113,7 @@ impl Concierge {
                 let mut delivery = follow_up::send(&mut draft, &mut ticket, &text, is_attended)?;
                 if let Some(start) = start {
                     if ticket.has(Hold::NotBefore) {
-                        holds::require_operator(is_attended, "change a ticket's time")?;
+                        holds::require_operator(is_attended, &why::to_change_time())?;
                     }
                     not_before::wait_until(&mut draft, &mut ticket, start);
                     delivery = messages::delivery(&ticket);
@@ -158,7 +158,7 @@ impl Concierge {
         if let Some(id) = &ask.ticket_id {
             let ticket = self.ticket(id).await?;
             if !base::suits(&ticket, ask) {
-                return Err(Error::Invalid(format!("the base of {id} cannot change; give ticket_id or base").into()));
+                return Err(Error::Invalid(why::base_cannot_change(id)));
             }
             return Ok(Destination::Join(ticket));
         }
@@ -236,10 +236,8 @@ impl Concierge {
         if let Some(id) = &ask.continues {
             let predecessor = self.ticket(id).await?;
             if predecessor.is_open() {
-                let status = predecessor.status();
-                let message =
-                    format!("continues needs a closed ticket, and {id} is {status}; send it a follow-up instead");
-                return Err(Error::Invalid(message.into()));
+                let message = why::continues_open_ticket(id, predecessor.status().why());
+                return Err(Error::Invalid(message));
             }
             // Continuing a failure is a reopen by another name.
             if predecessor.status() != Status::Done {

@@ -9,7 +9,7 @@ use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TicketQuery;
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 use serde_json::json;
 
 use crate::concierge::{Concierge, retrying};
@@ -28,7 +28,7 @@ impl Concierge {
         let control = &control;
         let message = match (&control.ticket_id, control.action) {
             (Some(id), ControlAction::Dismiss) if let Some(alert) = self.store().alert(id.as_str()).await? => {
-                holds::require_operator(caller.is_attended(), "dismiss an alert")?;
+                holds::require_operator(caller.is_attended(), &why::to_dismiss_alert())?;
                 let mut draft = self.draft();
                 draft.remember(DISMISSED.into(), json!([alert.id, alert.why, alert.detail]).to_string());
                 draft.write(Write::ClearAlert(alert.id));
@@ -46,7 +46,7 @@ impl Concierge {
             }
             (None, ControlAction::Pause) => retrying(|| self.pause_all()).await?,
             (None, ControlAction::Resume) => retrying(|| self.resume_all(caller.is_attended())).await?,
-            (None, action) => return Err(Error::Invalid(format!("ticket_id is required to {action}").into())),
+            (None, action) => return Err(Error::Invalid(why::ticket_id_required(action))),
         };
         Ok(Controlled { message, ticket: None })
     }

@@ -10,6 +10,7 @@ use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::store::board::Slice;
 use concierge_ports::store::search::{Search, SearchOrder};
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why::{self, Why};
 
 use crate::concierge::Concierge;
 use crate::ticket::{state, view};
@@ -36,8 +37,8 @@ impl Concierge {
             _ => {
                 let lines = found.iter().take(CANDIDATES).map(view::line);
                 let listed = Vec::from_iter(lines.map(|line| format!("{} ({:?})", line.id, line.title))).join(", ");
-                let more = if found.len() > CANDIDATES { " and more" } else { "" };
-                Err(Error::Invalid(format!("several Tickets start with {written:?}: {listed}{more}").into()))
+                let listed = if found.len() > CANDIDATES { why::tickets_and_more(listed) } else { Why::Quote(listed) };
+                Err(Error::Invalid(why::ambiguous_id(format!("{written:?}"), listed)))
             }
         }
     }

@@ -7,6 +7,7 @@ use concierge_ports::inbound::views::answers::{Reopened, StatusRequested};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why;
 
 use crate::change::{prompts, steps};
 use crate::concierge::{Concierge, retrying};
@@ -36,9 +37,9 @@ impl Concierge {
         let by = self.as_router(caller).await?;
         reopen.leads.retain(|lead| !lead.trim().is_empty());
         if reopen.leads.len() > limits::LEADS {
-            return Err(Error::Invalid(format!("leads may hold at most {} items", limits::LEADS).into()));
+            return Err(Error::Invalid(why::too_many_leads(limits::LEADS)));
         }
-        reopen.leads.iter().try_for_each(|lead| limits::at_most("a lead", lead, limits::LEAD_CHARS))?;
+        reopen.leads.iter().try_for_each(|lead| limits::at_most(why::lead_name(), lead, limits::LEAD_CHARS))?;
         reopen.task.iter().try_for_each(|task| limits::required_text("task", task))?;
         let mut artifacts = self.ports.workspace.names(&self.ticket(&reopen.ticket_id).await?.id).await?;
         artifacts.retain(|name| handover::is_output(name));

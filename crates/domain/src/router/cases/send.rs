@@ -54,7 +54,7 @@ impl Concierge {
             return self.interrupt_landing(&id).await;
         }
         if ticket.holds().is_empty() && !self.is_elsewhere(&ticket) {
-            self.resume_clone(&ticket).await.map_err(|error| Error::Unavailable(error.to_string().into()))?;
+            self.resume_clone(&ticket).await?;
         }
         Ok(())
     }

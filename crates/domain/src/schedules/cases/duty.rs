@@ -19,9 +19,7 @@ impl Concierge {
         if let Some(due) = schedule.next_at.filter(|due| *due <= draft.now) {
             match Times::of(&*self.ports.clock, &schedule.state.plan) {
                 Ok(times) => runs::run_or_skip(&mut draft, &mut schedule, &times, due),
-                Err(why) => {
-                    runs::stop(&mut draft, &mut schedule, why::schedule_fails_on_host(&self.settings.host, why))
-                }
+                Err(why) => runs::stop(&mut draft, &mut schedule, why::on_host(&self.settings.host, why)),
             }
         }
         if schedule == before {

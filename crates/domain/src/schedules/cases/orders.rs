@@ -27,7 +27,7 @@ impl Concierge {
         if order.action == ScheduleAction::List {
             return self.list_schedules(order.id.as_ref()).await;
         }
-        holds::require_operator(caller.is_attended(), &format!("{} a schedule", order.action))?;
+        holds::require_operator(caller.is_attended(), &why::to_change_schedule(order.action))?;
         let nameless = || Error::Invalid(why::schedule_needs_id());
         let id = order.id.take().ok_or_else(nameless)?;
         plan::check_id(&id)?;

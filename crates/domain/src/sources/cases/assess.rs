@@ -168,7 +168,7 @@ impl Concierge {
                 incident::trial_failed(draft, &mut installation, model, failure);
                 return Ok(());
             }
-            Some(Err(error)) => Err(why::assessor_failed(error)),
+            Some(Err(error)) => Err(why::assessor_failed(error.why())),
         };
         match answer {
             Err(why) => assessment::defer(draft, &mut decision, &why),

@@ -5,6 +5,7 @@ use concierge_ports::records::installation::Pulse;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why;
 use serde_json::{Value, json};
 
 use crate::change::notice_body::DatabaseHealth;
@@ -41,11 +42,7 @@ impl Concierge {
         if health.ok {
             draft.write(Write::ClearAlert(alert));
         } else {
-            draft.raise(
-                alert,
-                "unhealthy",
-                format!("The database check failed: {:?}. Run `concierge doctor`.", health.integrity),
-            );
+            draft.raise(alert, "unhealthy", why::database_unhealthy(format!("{:?}", health.integrity)));
         }
         self.check_disk(&mut draft).await;
         self.check_sources(&mut draft).await?;

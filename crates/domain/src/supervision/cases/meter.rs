@@ -4,14 +4,16 @@ use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::incident::Service;
 use concierge_ports::records::router::RouterId;
+use concierge_ports::records::settings::Language;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::tokens::Tokens;
 use concierge_ports::store::error::StoreError;
+use concierge_ports::why::{self, Locale, Why};
 
 use crate::concierge::caller::Role;
 use crate::concierge::{Concierge, retrying};
 use crate::outages::incident::Calls;
-use crate::supervision::{budget, refusals};
+use crate::supervision::budget;
 use crate::ticket::{allowance, submission};
 
 impl Concierge {
@@ -98,9 +100,17 @@ impl Concierge {
         if let Role::Worker(id) | Role::Helper(id) | Role::Reviewer { ticket: id, .. } = self.role(caller).await? {
             let status = self.ticket(&id).await?.status();
             if !status.is_open() {
-                return Ok(refusals::closed_session(self.settings.language, &id, status));
+                return Ok(in_language(self.settings.language, &why::session_closed(&id, status.why())));
             }
         }
-        Ok(refusals::no_spare_call(self.settings.language))
+        Ok(in_language(self.settings.language, &why::no_spare_call(budget::SPARE_CALLS)))
+    }
+}
+
+/// The Harness shows an error as it is, and the engine does not know the browser's language, so `auto` gives both.
+fn in_language(language: Language, why: &Why) -> String {
+    match language.locale() {
+        Some(locale) => why.words(locale),
+        None => [Locale::English, Locale::Chinese].map(|locale| why.words(locale)).join("\n"),
     }
 }

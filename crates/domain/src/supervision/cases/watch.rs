@@ -9,6 +9,7 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::effect::Action;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
@@ -67,26 +68,26 @@ impl Concierge {
         match after_turn {
             AfterTurn::Nudge => {
                 ticket.state.watch.nudged_at_work = Some(seen.activity.work);
-                draft.log(LogKind::WorkerNudged, &ticket.id, "its turn ended without a closing report");
+                draft.log(LogKind::WorkerNudged, &ticket.id, why::turn_ended_unreported());
                 prompts::urge(draft, ticket, Wording::of(ticket).nudge.into());
             }
             AfterTurn::Pause => drop(holds::put(draft, ticket, Blocker::Paused)),
             AfterTurn::Refused(error) => {
                 turn_end::forgive_errors_before_work(ticket, seen);
                 let (mut installation, words) =
-                    (self.store().installation().await?, self.scrubbed(&error.to_string()).await?);
+                    (self.store().installation().await?, self.scrubbed_why(&error.why()).await?);
                 let model = Service::Model(self.model_of(ticket).await?);
                 waiting::refused(draft, &mut installation, ticket, &model, &words, waiting::setback_of(&error));
             }
             AfterTurn::Retry(error) => {
                 turn_end::forgive_errors_before_work(ticket, seen);
-                if ending::survives_error(draft, ticket, &error.into()) {
+                if ending::survives_error(draft, ticket, &error) {
                     let background = self.background(ticket).await?;
                     run_time::clock_run(draft, ticket);
                     machine::apply(draft, ticket, Event::Restarted(&background));
                 }
             }
-            AfterTurn::Fail(error) => ending::fail(draft, ticket, &error.into()),
+            AfterTurn::Fail(error) => ending::fail(draft, ticket, &error),
         }
         Ok(())
     }

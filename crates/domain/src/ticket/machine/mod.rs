@@ -16,7 +16,7 @@ use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::watch::Watch;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 
 pub use self::event::Event;
 use crate::change::draft::Draft;
@@ -49,8 +49,8 @@ pub fn require_open(ticket: &Ticket) -> Result<(), Refusal> {
     if ticket.is_open() {
         return Ok(());
     }
-    let (id, status) = (&ticket.id, ticket.status());
-    let message = format!("ticket {id} is {status}; to build on its files, file a request with continues: \"{id}\"");
+    let status = ticket.status();
+    let message = why::ticket_closed(&ticket.id, status.why());
     Err(Refusal { ticket_status: Some(status), ..Refusal::new(Reason::ClosedTicket, message) })
 }
 
@@ -61,11 +61,7 @@ pub fn require_open(ticket: &Ticket) -> Result<(), Refusal> {
 pub fn apply(draft: &mut Draft, ticket: &mut Ticket, event: Event) {
     let Some(next) = transition::next(&ticket.life, &event, draft.now) else {
         let (name, stage): (&str, _) = ((&event).into(), ticket.life.stage());
-        return draft.abort(format!(
-            "ticket {} ({}, {stage:?}) cannot take the event {name}",
-            ticket.id,
-            ticket.status()
-        ));
+        return draft.abort(why::event_not_allowed(&ticket.id, ticket.status().why(), format!("{stage:?}"), name));
     };
     // The brief tells of the rounds so far, so it is composed before the next one is counted.
     let brief = event.background().filter(|_| next.is_working()).map(|background| brief::compose(ticket, background));

@@ -10,6 +10,7 @@ use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why::Why;
 
 use crate::concierge::agenda::Agenda;
 use crate::concierge::{Concierge, peers, retrying};
@@ -161,9 +162,9 @@ impl Concierge {
     }
 
     /// For a Ticket that has none yet, or why there is none. A Harness that names no default is left to use it.
-    async fn first_model(&self, configured: Option<&String>) -> Result<Result<Option<String>, String>, Error> {
+    async fn first_model(&self, configured: Option<&String>) -> Result<Result<Option<String>, Why>, Error> {
         match configured {
-            Some(written) => Ok(self.configured_model(written).await?.map(Some).map_err(|why| why.english())),
+            Some(written) => Ok(self.configured_model(written).await?.map(Some)),
             None => Ok(Ok(self.default_model().await.ok())),
         }
     }

@@ -4,8 +4,10 @@ use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Forbidden};
 use concierge_ports::inbound::tools::NewReport;
 use concierge_ports::inbound::views::answers::Reported;
+use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::prompts;
@@ -20,7 +22,7 @@ impl Concierge {
         let own = self.as_worker(caller).await?;
         if own != new.ticket_id {
             let other = text::clip(new.ticket_id.as_str(), 80);
-            let message = format!("you are the worker of ticket {own} and cannot report on {other}");
+            let message = why::wrong_ticket(&own, other);
             return Err(Error::Forbidden(Forbidden::WrongTicket, message));
         }
         report::validate(new)?;
@@ -62,7 +64,7 @@ impl Concierge {
             && ticket.life.stage().is_none()
             && let Some(site) = self.clone_site(ticket)?
         {
-            let unreadable = |error| Error::Unavailable(format!("your clone cannot be read: {error}").into());
+            let unreadable = |error: RepositoryError| Error::Unavailable(why::own_clone_unreadable(error.why()));
             findings.undeliverable = self.ports.clones.undeliverable(site).await.map_err(unreadable)?;
             findings.work_tree = Some(self.ports.clones.work_tree(site).await.map_err(unreadable)?);
         }

@@ -23,6 +23,7 @@ use crate::records::ticket::{Hold, Need, Origin, Permission, Priority, Status};
 use crate::records::time::Timestamp;
 use crate::records::tokens::Tokens;
 use crate::store::traits::OpenCounts;
+use crate::why::Why;
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -146,18 +147,16 @@ pub enum Routed {
         sent: Box<Sent>,
     },
     /// The same ask came a moment ago. Nothing was added.
-    Duplicate {
-        ticket_id: TicketId,
-        status: Status,
-        message: String,
-    },
+    Duplicate { ticket_id: TicketId, status: Status, message: String },
     UnknownTicket {
-        message: String,
+        #[serde(serialize_with = "serde_with::As::<InEnglish>::serialize")]
+        message: Why,
     },
     ClosedTicket {
         ticket_id: TicketId,
         status: Status,
-        message: String,
+        #[serde(serialize_with = "serde_with::As::<InEnglish>::serialize")]
+        message: Why,
     },
 }
 
