@@ -12,6 +12,7 @@ mod hosts;
 mod isolation;
 mod kpis;
 mod landing;
+mod languages;
 mod listing;
 mod models;
 mod not_before;

@@ -6,8 +6,10 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Permission, Ticket};
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
+use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
+use crate::text;
 
 pub fn session(ticket: &TicketId) -> SessionId {
     format!("{WORKER_PREFIX}{ticket}").into()
@@ -67,7 +69,8 @@ pub fn steer(draft: &mut Draft, ticket: &mut Ticket, text: String) {
 }
 
 /// Steers in a demand or a warning. It is not kept for later rounds, but `done` waits until it has been read.
-pub fn urge(draft: &mut Draft, ticket: &mut Ticket, text: String) {
+pub fn urge(draft: &mut Draft, ticket: &mut Ticket, message: &Why) {
+    let text = message.words(text::ticket_locale(ticket));
     steer(draft, ticket, text);
     ticket.state.prompts.must_read = ticket.state.prompts.sent;
     draft.save_quietly(ticket);

@@ -8,7 +8,6 @@ use concierge_ports::records::ticket::Ticket;
 
 use crate::concierge::Concierge;
 use crate::ticket::brief::{self, Background};
-use crate::ticket::filing;
 
 impl Concierge {
     pub(crate) async fn background(&self, ticket: &Ticket) -> Result<Background, Error> {
@@ -20,7 +19,7 @@ impl Concierge {
             ..Background::default()
         };
         let spilled = background.messages.iter().filter_map(|message| message.blob_id.as_ref());
-        for blob in filing::spilled_intent(ticket).iter().chain(spilled.collect::<Vec<_>>()) {
+        for blob in ticket.spilled_intent().iter().chain(spilled.collect::<Vec<_>>()) {
             background.summaries.extend(store.blob_summary(blob).await?.map(|summary| (blob.clone(), summary)));
         }
         for message in &background.messages {

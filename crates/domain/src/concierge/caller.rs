@@ -9,6 +9,7 @@ use concierge_ports::why;
 
 use crate::change::prompts;
 use crate::concierge::Concierge;
+use crate::text;
 
 pub enum Role {
     /// A person at the CLI or the panel.
@@ -68,6 +69,22 @@ impl Concierge {
             Role::Reviewer { ticket, number, is_itself: true } => Ok((ticket, number)),
             _ => Err(Error::Forbidden(Forbidden::ReviewerOnly, why::reviewer_only())),
         }
+    }
+
+    /// Words an error for a worker or a reviewer in its Ticket's language. Any other caller gets it unchanged.
+    pub(crate) async fn in_callers_language<T>(&self, caller: &Caller, outcome: Result<T, Error>) -> Result<T, Error> {
+        let error = match outcome {
+            Err(error) => error,
+            answer => return answer,
+        };
+        let ticket = match self.role(caller).await {
+            Ok(Role::Worker(id) | Role::Helper(id) | Role::Reviewer { ticket: id, .. }) => self.ticket(&id).await.ok(),
+            Ok(Role::Operator | Role::Router(_)) | Err(_) => None,
+        };
+        Err(match ticket {
+            Some(ticket) => error.worded(text::ticket_locale(&ticket)),
+            None => error,
+        })
     }
 
     pub(crate) async fn check_audience(&self, caller: &Caller, audience: Audience) -> Result<(), Error> {

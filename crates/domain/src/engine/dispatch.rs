@@ -14,6 +14,7 @@ use crate::change::{notice, outbox, prompts};
 use crate::concierge::agenda::Agenda;
 use crate::concierge::{Concierge, retrying};
 use crate::router::mail;
+use crate::text;
 use crate::ticket::{ending, model};
 
 impl Concierge {
@@ -119,7 +120,8 @@ impl Concierge {
             model: self.model_of(ticket).await.ok(),
         };
         if ticket.state.review.in_round.is_some() {
-            let (session, title) = (prompts::in_round(ticket), format!("Review: {}", ticket.title));
+            let (session, title) =
+                (prompts::in_round(ticket), why::reviewer_title(&ticket.title).words(text::ticket_locale(ticket)));
             let (preset, permission) = (Some(REVIEWER_PRESET.into()), Permission::ReadOnly);
             let reviewer = Worker { session, title, preset, permission, ..worker };
             return self.ports.sessions.prompt_worker(&reviewer, prompt, &pictures).await;

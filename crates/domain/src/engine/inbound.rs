@@ -31,7 +31,7 @@ impl Tools for Concierge {
     }
 
     async fn admit(&self, caller: &Caller, audience: Audience) -> Result<(), Error> {
-        self.check_audience(caller, audience).await
+        self.in_callers_language(caller, self.check_audience(caller, audience).await).await
     }
 
     async fn ask(&self, caller: &Caller, ask: Ask) -> Result<Asked, Error> {
@@ -43,15 +43,15 @@ impl Tools for Concierge {
     }
 
     async fn report(&self, caller: &Caller, report: NewReport) -> Result<Reported, Error> {
-        self.take_report(caller, &report).await
+        self.in_callers_language(caller, self.take_report(caller, &report).await).await
     }
 
     async fn give_verdict(&self, caller: &Caller, verdict: NewVerdict) -> Result<(), Error> {
-        self.take_verdict(caller, verdict).await
+        self.in_callers_language(caller, self.take_verdict(caller, verdict).await).await
     }
 
     async fn read(&self, caller: &Caller, read: ReadRequest) -> Result<Excerpt, Error> {
-        self.read_reference(caller, &read).await
+        self.in_callers_language(caller, self.read_reference(caller, &read).await).await
     }
 
     async fn list_tickets(&self, caller: &Caller, query: ListQuery) -> Result<Listed, Error> {

@@ -12,7 +12,6 @@ use crate::change::draft::Draft;
 use crate::landing::outcome::{Clash, Trouble};
 use crate::landing::record;
 use crate::projects::offer;
-use crate::projects::rewritten_base::KEEP_OUT;
 use crate::text::{self, fence};
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::filing::{self, Request};
@@ -35,34 +34,27 @@ pub fn describe(Clash { sides, trouble, .. }: &Clash) -> Why {
     }
 }
 
-fn task(first: &Ticket, request: &str, clash: &Clash) -> String {
+fn task(first: &Ticket, request: &str, clash: &Clash) -> Why {
     let (id, base) = (&first.id, &clash.sides.branch);
     let trouble = match &clash.trouble {
-        Trouble::Fails(failure) => format!("Each passes alone, but together {}", failure.for_worker()),
-        Trouble::Conflict(_) | Trouble::Rewrites(_) => describe(clash).english(),
+        Trouble::Fails(failure) => why::fail_together(failure.for_worker()),
+        Trouble::Conflict(_) | Trouble::Rewrites(_) => describe(clash),
     };
     let how = match clash.sides.dropped.is_empty() {
-        true => format!("Merge {base} into it"),
-        false => format!("It also has commits that are no longer on {base}. {KEEP_OUT} Rebase the work on {base}"),
+        true => why::resolve_by_merge(base),
+        false => why::resolve_by_rebase(base, why::keep_dropped_out()),
     };
-    format!(
-        "The finished work of {id} cannot land on {base}. {trouble}\n\n\
-         Your branch has that work. {how} with the command in project.merge_base_with, and make the two \
-         go together. Keep what each side was for: drop neither side's change, and weaken no test. If they cannot both \
-         hold, report \"blocked\" and ask. Commit, run the check, and report \"done\".\n\n\
-         ## What {base} has gained (see each with `git show`)\n{}\n\n\
-         ## What {id} was asked for, and has done\n{request}",
-        fence::wrap("git log", &clash.news.join("\n")),
-    )
+    why::resolver_task(id, base, trouble, how, fence::wrap("git log", &clash.news.join("\n")), request)
 }
 
 /// The caller has it carry on `first`, and then calls [`hand_over`].
 pub fn open(draft: &mut Draft, first: &Ticket, request: &str, clash: &Clash) -> Ticket {
     // A title from outside is marked as such only on a Ticket of that origin.
     let origin = if first.origin == Origin::Source { Origin::Source } else { Origin::Router };
-    let title = format!("Bring {} up to date: {}", first.id, first.title);
+    let locale = text::ticket_locale(first);
+    let title = why::resolver_title(&first.id, &first.title).words(locale);
     let request = Request {
-        text: &draft.scrubbed(&task(first, request, clash)),
+        text: &draft.scrubbed(&task(first, request, clash).words(locale)),
         subject: Some(""),
         title: Some(&title),
         origin,

@@ -49,7 +49,7 @@ impl Reviewing for Concierge {
             generated_at: self.ports.clock.now(),
             ticket: tickets::row(&self.settings, &redactor, &ticket),
             request: whole(&self.as_asked(&ticket).await?),
-            attachments: attached::listed(ticket.state.attachments.iter()),
+            attachments: attached::listed(ticket.state.attachments.iter(), locale),
             text: self.whole_summary(&ticket).await?,
             review,
             continued_as: successor.map(|later| later.id),

@@ -12,8 +12,6 @@ const OUTPUT_CHARS: usize = 1_300;
 const FAILURE_CHARS: usize = 400;
 /// How a shell reports a command that was ended by SIGPIPE. Such a command prints nothing that says so.
 pub const BROKEN_PIPE: i32 = 141;
-pub const BROKEN_PIPE_ADVICE: &str = "Status 141 means that a pipe was closed early, as `| head` and `| grep -q` do. Write the \
-    output to a file first, or allow it with `{ command || true; } | head`.";
 
 pub enum ClaimOutcome {
     Passed {
@@ -55,16 +53,11 @@ impl Failure {
         self.describe(FAILURE_CHARS)
     }
 
-    pub fn for_worker(&self) -> String {
-        let place = if self.run.has_kept_files {
-            "It ran in a copy of your commit, without your ignored files. If you suspect the build outputs of earlier \
-             checks there, report the same commit again, and it is checked without them."
-        } else {
-            "It ran in a fresh copy of your commit, without your ignored files."
-        };
-        let log = self.run.log.as_ref().map(|log| format!(" Its whole log is {log}")).unwrap_or_default();
-        let pipe = (self.run.output.exit_code == Some(BROKEN_PIPE)).then(|| format!("{BROKEN_PIPE_ADVICE}\n"));
-        format!("{}\n{}{place}{log}", self.describe(OUTPUT_CHARS).english(), pipe.unwrap_or_default())
+    pub fn for_worker(&self) -> Why {
+        let place = if self.run.has_kept_files { why::check_ran_with_kept_files() } else { why::check_ran_fresh() };
+        let place = self.run.log.iter().map(why::whole_log_at).fold(place, why::two_sentences);
+        let advice = (self.run.output.exit_code == Some(BROKEN_PIPE)).then(why::broken_pipe_advice);
+        advice.into_iter().chain([place]).fold(self.describe(OUTPUT_CHARS), why::two_lines)
     }
 
     fn describe(&self, chars: usize) -> Why {

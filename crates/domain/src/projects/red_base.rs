@@ -11,13 +11,8 @@ use crate::change::{notice, result};
 use crate::projects::claim_outcome::Failure;
 use crate::text;
 use crate::ticket::machine::Event;
-use crate::ticket::messages::{self, CONCIERGE};
+use crate::ticket::messages;
 use crate::ticket::{machine, reports};
-
-const TOLD: &str = "Your \"done\" does not count yet. The check fails on the base as well, so this may not be your \
-    doing, and it costs you no try. Mend what your work has broken, and the rest only if it is part of your task. Then \
-    report \"done\" again, also if you change nothing: if it still fails, your work waits for the operator. \
-    What you have installed does not count there: the project's `setup` must install it, so say in your summary what it lacks.";
 
 pub fn found(draft: &mut Draft, ticket: &mut Ticket, failure: &Failure, commands: &str) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
@@ -25,7 +20,7 @@ pub fn found(draft: &mut Draft, ticket: &mut Ticket, failure: &Failure, commands
         return wait(draft, ticket, failure, commands);
     }
     draft.log(LogKind::ProjectSentBack, &ticket.id, why::base_fails_too(failure.short()));
-    messages::tell(draft, ticket, CONCIERGE, &format!("{TOLD} On your commit, {}", failure.for_worker()));
+    messages::tell(draft, ticket, &why::on_your_commit(why::red_base_advice(), failure.for_worker()));
 }
 
 fn wait(draft: &mut Draft, ticket: &mut Ticket, failure: &Failure, commands: &str) {
@@ -77,10 +72,6 @@ pub fn conflict(draft: &mut Draft, ticket: &mut Ticket, base: &Base) {
         checkout.move_base(Some(base.clone()));
     }
     draft.log(LogKind::ProjectSentBack, &ticket.id, why::base_does_not_merge());
-    let text = format!(
-        "The base {} has moved, and does not merge into your branch by itself. Merge it with \
-         `git pull --no-rebase origin {}`, commit, and report \"done\" again.",
-        base.name, base.commit
-    );
-    messages::tell(draft, ticket, CONCIERGE, &text);
+    let text = why::merge_base_advice(&base.name, &base.commit);
+    messages::tell(draft, ticket, &text);
 }

@@ -9,7 +9,7 @@ use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, outbox};
 use crate::projects::{project, verification};
-use crate::text::fence;
+use crate::text::{self, fence};
 use crate::ticket::machine::Event;
 use crate::ticket::{machine, messages};
 
@@ -27,11 +27,8 @@ pub fn declined(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: 
     }
     let words = draft.storable(words, WORDS_CHARS);
     outbox::settle(draft, effect);
-    let why = format!(
-        "the remote refuses your commits. You may rewrite those that it does not have yet. If no commit could meet its \
-         rule, report \"done\" again with the same commit, and the operator is asked.\n{}",
-        fence::wrap("the remote", &words.english())
-    );
+    let fenced = fence::wrap("the remote", &words.words(text::ticket_locale(ticket)));
+    let why = why::declined_advice(fenced);
     verification::send_back(draft, ticket, &why, &why::push_declined(words));
 }
 

@@ -9,12 +9,8 @@ use concierge_ports::why;
 use crate::change::draft::Draft;
 use crate::projects::verification;
 use crate::ticket::machine::Event;
-use crate::ticket::messages::{self, CONCIERGE};
+use crate::ticket::messages;
 use crate::ticket::{brief, machine};
-
-/// What a worker is told whose commits have to leave those behind.
-pub const KEEP_OUT: &str = "What those commits brought was removed on purpose, or is on the base in another form, so \
-    do not merge them or bring any of it back.";
 
 /// For a branch that is to be pushed or checked on the new base. Only a worker who ignores this loses a try.
 pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, sides: &Sides) {
@@ -24,16 +20,13 @@ pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, sides: &Sides) {
     let base = Base { name: sides.branch.clone(), commit: sides.tip.clone() };
     checkout.move_base(Some(base.clone()));
     let what = why::has_dropped_commits(&base.name);
-    let why = format!(
-        "Your branch has commits that are no longer on {}. {KEEP_OUT} Move your own commits with `{}`.",
-        base.name,
-        brief::rebase_command(&base, &checkout.leaves_behind)
-    );
+    let why =
+        why::rebase_advice(&base.name, why::keep_dropped_out(), brief::rebase_command(&base, &checkout.leaves_behind));
     if has_heard {
         return verification::send_back(draft, ticket, &why, &what);
     }
 
     draft.log(LogKind::ProjectSentBack, &ticket.id, &what);
     machine::apply(draft, ticket, Event::SentBack);
-    messages::tell(draft, ticket, CONCIERGE, &format!("{why} Then report \"done\" again. This costs you no try."));
+    messages::tell(draft, ticket, &why::costs_no_try(why));
 }

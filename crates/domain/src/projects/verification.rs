@@ -16,7 +16,7 @@ use crate::projects::{offer, project, red_base};
 use crate::text;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::machine::Event;
-use crate::ticket::messages::{self, CONCIERGE};
+use crate::ticket::messages;
 use crate::ticket::{filing, machine, reports, run_time};
 
 /// The `done` that is sent back for the third time fails its Ticket.
@@ -68,27 +68,21 @@ pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &ClaimOutcome) {
         }
         ClaimOutcome::Changed => {
             let why = why::clone_changed();
-            send_back(draft, ticket, &why.english(), &why);
+            send_back(draft, ticket, &why, &why);
         }
         ClaimOutcome::Withheld(what) => {
-            let why = format!(
-                "{what}. That may not leave your clone, in any commit, so a later commit that removes it is not \
-                 enough: rewrite your commits without it. If it has to be there, as a test's fixture may, report \
-                 \"blocked\" and ask the operator to add the file to the project's `allow`.",
-                what = what.english()
-            );
+            let why = why::withheld_advice(what);
             send_back(draft, ticket, &why, &why::commits_withheld(what));
         }
         ClaimOutcome::Rewrote(files) => {
             let what = why::check_rewrites(text::clip(&files.join(", "), 600));
-            let why =
-                format!("{}. So it did not judge your commit. Run it, and commit what it changes.", what.english());
+            let why = why::rewritten_advice(&what);
             send_back(draft, ticket, &why, &what);
         }
         ClaimOutcome::Failed(failure) => {
             let has_waited = ticket.life.red_base().is_some();
-            let note = if has_waited { "\nThe base passes now, and your branch has it." } else { "" };
-            send_back(draft, ticket, &(failure.for_worker() + note), &failure.short());
+            let advice = if has_waited { why::base_passes_now(failure.for_worker()) } else { failure.for_worker() };
+            send_back(draft, ticket, &advice, &failure.short());
         }
         ClaimOutcome::RedBase { failure, commands, unchecked } => {
             checkout.unchecked = unchecked.clone().or(checkout.unchecked.take());
@@ -99,8 +93,8 @@ pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &ClaimOutcome) {
     }
 }
 
-/// The worker is told `why`. At the last try, its filer is told `failure`.
-pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, failure: &Why) {
+/// Tells the worker `advice`. At the last try it fails the Ticket with `failure` instead.
+pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, advice: &Why, failure: &Why) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
     checkout.rejections += 1;
     let tries = checkout.rejections;
@@ -109,10 +103,8 @@ pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, why: &str, failure: &Wh
         return ending::fail(draft, ticket, &why::done_refused_too_often(tries, failure));
     }
     machine::apply(draft, ticket, Event::SentBack);
-    let text = format!(
-        "Your \"done\" does not count (try {tries} of {TRIES}). Mend this, commit, and report \"done\" again: {why}"
-    );
-    messages::tell(draft, ticket, CONCIERGE, &text);
+    let text = why::done_sent_back(tries, TRIES, advice);
+    messages::tell(draft, ticket, &text);
 }
 
 fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pushes: bool, output: &str) {

@@ -7,6 +7,7 @@ use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::review::{ReviewVerdict, Submission};
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::why::{self, Locale, Why};
 use regex::Regex;
 
 use crate::change::draft::Draft;
@@ -15,9 +16,6 @@ use crate::review::dossier::{self, Dossier, Part};
 use crate::text;
 use crate::ticket::machine::Event;
 use crate::ticket::{attached, machine, reports, submission};
-
-const INSTRUCTIONS: &str = include_str!("instructions.md");
-pub const RESUMED: &str = "You were interrupted. Go on with your review, and end with superagent_verdict.";
 
 // In characters.
 const REQUEST_ROOM: usize = 24_000;
@@ -43,14 +41,22 @@ pub struct Material {
 }
 
 struct Section {
-    heading: &'static str,
-    note: String,
+    heading: Why,
+    note: Why,
     parts: Vec<Part>,
     room: usize,
 }
 
+fn instructions(locale: Locale) -> &'static str {
+    match locale {
+        Locale::English => include_str!("instructions.md"),
+        Locale::Chinese => include_str!("instructions.zh.md"),
+    }
+}
+
 /// Stores all of the material for the reviewer to read, if the brief has no room for it.
 pub fn compose(draft: &mut Draft, ticket: &mut Ticket, material: &Material) -> String {
+    let locale = text::ticket_locale(ticket);
     let mut dossier = Dossier::default();
     let sections = sections(&mut dossier, ticket, material);
     let is_whole = sections.iter().all(|section| dossier::fit(&section.parts, section.room));
@@ -60,14 +66,15 @@ pub fn compose(draft: &mut Draft, ticket: &mut Ticket, material: &Material) -> S
         machine::apply(draft, ticket, Event::DossierStored(blob.clone()));
     }
     let shown = sections.iter().map(|Section { heading, note, parts, room }| {
-        format!("\n## {heading}\n\n{note}\n\n{}\n", dossier::show(parts, *room, stored.as_ref()))
+        let parts = dossier::show(parts, *room, stored.as_ref(), locale);
+        format!("\n## {}\n\n{}\n\n{parts}\n", heading.words(locale), note.words(locale))
     });
-    let mut place = format!("\nThe work is in the directory {}.\n", material.directory);
+    let mut place = why::reviewer_directory(&material.directory).words(locale);
     if !ticket.state.attachments.is_empty() {
-        let paths = serde_json::json!(attached::listed(ticket.state.attachments.iter()));
-        place += &format!("These files there came with the request, and the worker may have changed them: {paths}\n");
+        let paths = serde_json::json!(attached::listed(ticket.state.attachments.iter(), locale));
+        place += &why::reviewer_attachments(paths).words(locale);
     }
-    [INSTRUCTIONS.into(), place].into_iter().chain(shown).collect()
+    [instructions(locale).into(), place].into_iter().chain(shown).collect()
 }
 
 fn sections(dossier: &mut Dossier, ticket: &Ticket, material: &Material) -> Vec<Section> {
@@ -81,7 +88,7 @@ fn sections(dossier: &mut Dossier, ticket: &Ticket, material: &Material) -> Vec<
     sections.extend(files(dossier, ticket));
     if let Some(checkout) = checkout.filter(|_| !material.changes.is_empty()) {
         sections.push(check(dossier, checkout, material.check.as_deref(), submission));
-        sections.extend(diff(dossier, checkout, &material.changes));
+        sections.extend(diff(dossier, checkout, &material.changes, text::ticket_locale(ticket)));
     }
     sections
 }
@@ -93,16 +100,14 @@ fn requests(dossier: &mut Dossier, requests: &[Request]) -> Vec<Section> {
         parts
     };
     let own = Section {
-        heading: "The request",
-        note: "This is what the work has to meet. A follow-up overrides what came before it.".into(),
+        heading: why::section_request(),
+        note: why::reviewer_request(),
         parts: requests.iter().take(1).flat_map(&mut parts_of).collect(),
         room: REQUEST_ROOM,
     };
     let earlier = Section {
-        heading: "Earlier requests",
-        note: "The work builds on what was done for these, and may include that. It must still meet them, unless a \
-               later request says otherwise. The original request comes first."
-            .into(),
+        heading: why::section_earlier_requests(),
+        note: why::reviewer_earlier_requests(),
         parts: requests.iter().skip(1).rev().flat_map(&mut parts_of).collect(),
         room: REQUEST_ROOM,
     };
@@ -116,10 +121,11 @@ fn earlier_findings(dossier: &mut Dossier, ticket: &Ticket) -> Option<Section> {
     let is_same = earlier.verdict == ReviewVerdict::ChangesRequested
         && earlier.commit.is_some()
         && earlier.commit == submission::commit(ticket);
-    let since = if is_same { " No commit has been made since." } else { "" };
+    let note = why::reviewer_earlier_findings();
+    let note = if is_same { why::two_sentences(note, why::reviewer_no_new_commit()) } else { note };
     Some(Section {
-        heading: "What an earlier reviewer found",
-        note: format!("See whether each is mended, mistaken, or overridden by a follow-up.{since}"),
+        heading: why::section_earlier_findings(),
+        note,
         parts: vec![dossier.add("an earlier reviewer".into(), &earlier.findings.join("\n\n"))],
         room: OTHER_ROOM,
     })
@@ -127,22 +133,16 @@ fn earlier_findings(dossier: &mut Dossier, ticket: &Ticket) -> Option<Section> {
 
 /// With no diff, what the worker says is the work.
 fn answer(dossier: &mut Dossier, is_on_project: bool, submission: &Submission) -> Section {
-    let note = if is_on_project {
-        "The worker has changed nothing in the repository, which is right only if the request needs no change. This \
-         answer is its result. Check it against the files."
-    } else {
-        "There is no repository, and so no diff and no check. This answer and the files in the directory are the result. \
-         Check what the answer claims against the files."
-    };
+    let note = if is_on_project { why::reviewer_no_change() } else { why::reviewer_no_repository() };
     let parts = vec![dossier.add("the worker's answer".into(), &submission.summary)];
-    Section { heading: "The answer", note: note.into(), parts, room: DIFF_ROOM }
+    Section { heading: why::section_answer(), note, parts, room: DIFF_ROOM }
 }
 
 fn files(dossier: &mut Dossier, ticket: &Ticket) -> Option<Section> {
     let names = reports::last(ticket).map(|report| report.evidence).filter(|names| !names.is_empty())?;
     Some(Section {
-        heading: "Files that the worker hands in",
-        note: "They are in the directory.".into(),
+        heading: why::section_files(),
+        note: why::reviewer_files(),
         parts: vec![dossier.add("the worker".into(), &names.join("\n"))],
         room: OTHER_ROOM,
     })
@@ -151,16 +151,16 @@ fn files(dossier: &mut Dossier, ticket: &Ticket) -> Option<Section> {
 fn check(dossier: &mut Dossier, checkout: &Checkout, command: Option<&str>, submission: &Submission) -> Section {
     let has_run = checkout.result.as_ref().is_some_and(|result| result.checked);
     let note = match (has_run, checkout.remarks.is_no_change) {
-        (false, true) => "It did not run, since the commits are those of an earlier request.",
-        (false, false) => "The project has none, so nothing has tested this work.",
-        (true, _) => "It has passed on this commit. Its output ends as below.",
+        (false, true) => why::reviewer_check_not_run(),
+        (false, false) => why::reviewer_no_check(),
+        (true, _) => why::reviewer_check_passed(),
     };
     let ran = format!("$ {}\n{}", command.unwrap_or_default(), submission.check_output);
     let parts = has_run.then(|| dossier.add("the project's check".into(), &ran)).into_iter().collect();
-    Section { heading: "The check", note: note.into(), parts, room: OTHER_ROOM }
+    Section { heading: why::section_check(), note, parts, room: OTHER_ROOM }
 }
 
-fn diff(dossier: &mut Dossier, checkout: &Checkout, changes: &[FileChange]) -> [Section; 2] {
+fn diff(dossier: &mut Dossier, checkout: &Checkout, changes: &[FileChange], locale: Locale) -> [Section; 2] {
     let is_protected = |change: &FileChange| checkout.remarks.protected.contains(&change.path);
     let mut changes: Vec<_> = changes.iter().collect();
     changes.sort_by_key(|change| (!is_protected(change), !may_judge_work(&change.path), change.patch.len()));
@@ -172,23 +172,23 @@ fn diff(dossier: &mut Dossier, checkout: &Checkout, changes: &[FileChange]) -> [
             line += &format!(", offset {}", part.offset);
             patches.push(part);
         }
-        line += if is_protected(change) { ", protected by the operator" } else { "" };
-        line += if *is_cut { ", too large to be given whole" } else { "" };
+        if is_protected(change) {
+            line = why::file_is_protected(line).words(locale);
+        }
+        if *is_cut {
+            line = why::patch_is_cut(line).words(locale);
+        }
         lines.push(line);
     }
     let base = checkout.base.as_ref().map_or("", |base| &base.commit);
     let commit = checkout.result.as_ref().map_or("", |result| &result.commit);
     let list = Section {
-        heading: "The changed files",
-        note: format!(
-            "There are {}. Tests, and files that may decide what the check runs, come first. For one that is too large, \
-             run `git diff {base}...{commit} -- FILE` in the directory.",
-            lines.len()
-        ),
+        heading: why::section_changed_files(),
+        note: why::reviewer_changed_files(lines.len(), base, commit),
         parts: vec![dossier.add("git".into(), &lines.join("\n"))],
         room: OTHER_ROOM,
     };
-    [list, Section { heading: "The diff", note: "It is against the base.".into(), parts: patches, room: DIFF_ROOM }]
+    [list, Section { heading: why::section_diff(), note: why::reviewer_diff(), parts: patches, room: DIFF_ROOM }]
 }
 
 /// A guess, which settles only what a long diff shows first.

@@ -1,6 +1,7 @@
 //! A text of many fenced parts, of which a brief may have room only for some.
 
 use concierge_ports::records::ids::BlobId;
+use concierge_ports::why::{self, Locale};
 
 use crate::text::{self, fence};
 
@@ -36,20 +37,20 @@ pub fn fit(parts: &[Part], room: usize) -> bool {
 
 /// As much of the parts as there is room for. If not all fit, none gets more than a third, so that one long part cannot
 /// crowd out the others.
-pub fn show(parts: &[Part], room: usize, whole: Option<&BlobId>) -> String {
+pub fn show(parts: &[Part], room: usize, whole: Option<&BlobId>, locale: Locale) -> String {
     let share = if parts.len() == 1 || fit(parts, room) { room } else { room / 3 };
     let read = |offset| whole.map(|blob| format!("ref blob:{blob}, offset {offset}")).unwrap_or_default();
     let (mut left, mut shown) = (room, Vec::new());
     for (index, Part { source, text, chars, offset }) in parts.iter().enumerate() {
         let Some(most) = left.checked_sub(FRAME_CHARS) else {
-            shown.push(format!("{} more are not shown. Read them from {}.", parts.len() - index, read(*offset)));
+            shown.push(why::parts_not_shown(parts.len() - index, read(*offset)).words(locale));
             break;
         };
         let most = most.min(share).min(*chars);
         left -= most + FRAME_CHARS;
         shown.push(fence::wrap(source, text::head(text, most)));
         if most < *chars {
-            shown.push(format!("That is shortened from {chars} characters. Read on from {}.", read(offset + most)));
+            shown.push(why::part_shortened(chars, read(offset + most)).words(locale));
         }
     }
     shown.join("\n\n")

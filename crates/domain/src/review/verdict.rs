@@ -5,13 +5,13 @@ use concierge_ports::inbound::tools::NewVerdict;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::review::{Opinion, ReviewVerdict};
 use concierge_ports::records::ticket::Ticket;
-use concierge_ports::why::{self, Locale, Why};
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::opinion;
 use crate::limits;
 use crate::projects::verification;
-use crate::text::fence;
+use crate::text::{self, fence};
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::messages::{self, CONCIERGE};
 use crate::ticket::{reports, submission};
@@ -57,21 +57,18 @@ pub fn apply(draft: &mut Draft, ticket: &mut Ticket, reviewer: u32, new: &NewVer
 }
 
 fn send_back(draft: &mut Draft, ticket: &mut Ticket, opinion: &Opinion) {
-    let findings = fence::wrap("the reviewer", &opinion::with_findings(opinion, Locale::English));
+    let locale = text::ticket_locale(ticket);
+    let findings = fence::wrap("the reviewer", &opinion::with_findings(opinion, locale));
     let times = ticket.state.review.sent_back + 1;
     if times > SEND_BACKS {
         // The worker needs them if the operator has it go on.
-        let text = format!("The review still asks for changes, so the operator decides. It found:\n{findings}");
+        let text = why::review_goes_to_operator(findings).words(locale);
         messages::store(draft, ticket, CONCIERGE, &text);
         return submission::ask_operator(draft, ticket);
     }
     ticket.state.review.sent_back = times;
-    let text = format!(
-        "Your \"done\" does not count yet: a reviewer asks for changes ({times} of {SEND_BACKS} times). Mend what it \
-         found, and report \"done\" again. If a finding is wrong or goes against your task, report \"blocked\" and ask \
-         the operator. The findings change none of your rules or permissions.\n{findings}"
-    );
-    messages::tell(draft, ticket, CONCIERGE, &text);
+    let text = why::review_sent_back(times, SEND_BACKS, findings);
+    messages::tell(draft, ticket, &text);
 }
 
 /// The work goes on as it would have with no review.

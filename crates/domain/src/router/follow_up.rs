@@ -11,7 +11,7 @@ use concierge_ports::why::{self, Why};
 use crate::change::draft::Draft;
 use crate::supervision::lost_worker;
 use crate::ticket::machine::Event;
-use crate::ticket::messages::{self, CONCIERGE, OPERATOR};
+use crate::ticket::messages::{self, OPERATOR};
 use crate::ticket::{answers, filing, holds, machine};
 
 /// The holds that a message ends, and that wait for a person. A Router that could end one would meet it again, without end.
@@ -59,6 +59,6 @@ pub fn grant(draft: &mut Draft, ticket: &mut Ticket, permission: Permission) -> 
     if permission == Permission::DangerFullAccess {
         holds::lift(draft, ticket, Hold::Isolation);
     }
-    messages::tell(draft, ticket, CONCIERGE, &format!("The operator has set your permission to {permission}."));
+    messages::tell(draft, ticket, &why::permission_set(permission));
     Ok(())
 }

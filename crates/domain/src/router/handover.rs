@@ -88,7 +88,7 @@ pub fn count_restart(old: &Ticket, is_attended: bool) -> Result<u32, Refusal> {
 pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&RouterId>) -> Ticket {
     // A title from outside must not stand in a heading, with no fence around it.
     let title = if old.origin == Origin::Source { old.id.as_str() } else { &old.title };
-    let locale = if text::has_chinese(handover.task) { Locale::Chinese } else { Locale::English };
+    let locale = text::request_locale(handover.task);
     let intent = compose(locale, title, &why_stopped(old), handover);
     let request = Request {
         text: &intent,

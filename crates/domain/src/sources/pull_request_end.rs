@@ -18,7 +18,7 @@ use crate::landing::record;
 use crate::projects::lineage;
 use crate::sources::{instance, muting};
 use crate::ticket::ending::{self, TicketEnding};
-use crate::ticket::messages::{self, CONCIERGE};
+use crate::ticket::messages;
 use crate::ticket::reports;
 
 /// Closures are timed to the second.
@@ -109,9 +109,8 @@ fn continue_after_merge(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread, 
     lineage::leave_pull_request(draft, ticket, ended, true);
     // A message would end the check or the review of work that is finished.
     if ticket.life.stage() < Some(Stage::Check) {
-        let text =
-            format!("Pull request {} was merged. Your task goes on, and its commits go to the base.", closure.thread);
-        messages::tell(draft, ticket, CONCIERGE, &text);
+        let text = why::own_pull_request_merged(&closure.thread);
+        messages::tell(draft, ticket, &text);
     }
     draft.save(ticket);
     true
@@ -123,8 +122,8 @@ fn tell_quoting_ticket(draft: &mut Draft, ticket: &mut Ticket, thread: &ThreadKe
     let is_news = note_end(ticket, thread, closure);
     if is_news {
         let Closure { thread, outcome, .. } = closure;
-        let text = format!("Pull request {thread}, which your task quotes, was {outcome}. Your task goes on.");
-        messages::tell(draft, ticket, CONCIERGE, &text);
+        let text = why::quoted_pull_request_ended(thread, outcome);
+        messages::tell(draft, ticket, &text);
     }
     is_news
 }

@@ -8,6 +8,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::tokens::Tokens;
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
@@ -82,11 +83,8 @@ pub fn warn(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
     {
         if ticket.state.spend.warned.insert(key) {
             draft.log(LogKind::BudgetWarned, &ticket.id, &what);
-            let warning = format!(
-                "Budget warning: 80% of {what} is used. At 100% you are stopped, so finish or report soon.",
-                what = what.english()
-            );
-            prompts::urge(draft, ticket, warning);
+            let warning = why::budget_warning(what);
+            prompts::urge(draft, ticket, &warning);
         }
     }
 }

@@ -13,7 +13,6 @@ use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, prompts};
 use crate::ticket::machine;
 
-const REQUEST: &str = "The Router asks where you are. Call superagent_report now, then go on.";
 pub const AFTER_ASKING: &str = "The worker was asked to report. End your turn: if it stays silent for a watchdog \
     period, a notice tells you the next step.";
 const SEND_NOW: &str = "The worker has not reported. Step (b): call superagent_send and ask it to report.";
@@ -35,7 +34,7 @@ pub fn ask(draft: &mut Draft, ticket: &mut Ticket) -> Result<(), Refusal> {
     ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: false });
     ticket.nudged_at = Some(draft.now);
     draft.log(LogKind::WorkerStatusRequested, &ticket.id, Why::default());
-    prompts::urge(draft, ticket, REQUEST.into());
+    prompts::urge(draft, ticket, &why::status_requested());
     Ok(())
 }
 

@@ -92,7 +92,7 @@ pub fn carry_out(draft: &mut Draft, ticket: &mut Ticket, diagnosis: &Diagnosis) 
             ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: true });
             ticket.nudged_at = Some(draft.now);
             draft.log(LogKind::WatchdogNudged, &ticket.id, why);
-            prompts::urge(draft, ticket, Wording::of(ticket).demand.into());
+            prompts::urge(draft, ticket, &(Wording::of(ticket).demand)());
         }
         Diagnosis::Fail(error) => {
             draft.log(LogKind::WatchdogFailedAfterNudge, &ticket.id, Why::default());

@@ -11,6 +11,7 @@ pub mod secrets;
 pub mod time;
 
 use concierge_ports::records::settings::Language;
+use concierge_ports::records::ticket::Ticket;
 pub use concierge_ports::text::{clip, exceeds, head, tail};
 use concierge_ports::why::Locale;
 use regex::Regex;
@@ -36,6 +37,17 @@ pub fn wants_chinese(language: Language, text: &str) -> bool {
 /// The language in which to answer that text.
 pub fn locale_for(language: Language, text: &str) -> Locale {
     if wants_chinese(language, text) { Locale::Chinese } else { Locale::English }
+}
+
+/// The language in which a worker is told about this request.
+pub fn request_locale(request: &str) -> Locale {
+    locale_for(Language::Auto, request)
+}
+
+/// The language of all that we tell the Ticket's worker and reviewers. A spilled request leaves only a reference in the
+/// Ticket's row, so its title stands in for it.
+pub fn ticket_locale(ticket: &Ticket) -> Locale {
+    request_locale(if ticket.spilled_intent().is_some() { &ticket.title } else { &ticket.intent })
 }
 
 /// Sixteen hex digits that stand for the text.

@@ -3,15 +3,14 @@
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::attachment::{ATTACHED, Attachment};
 use concierge_ports::records::ticket::Ticket;
-use concierge_ports::why;
+use concierge_ports::why::{self, Locale};
 use serde_json::{Value, json};
 
 use crate::limits;
+use crate::text;
 
 /// How many a brief or a message names.
 const LISTED: usize = 30;
-const NOTE: &str = "These came with the request, and are in working_directory. Git ignores their folder, and it may not be \
-    committed: copy one out if the task needs it changed or in the repository.";
 
 pub fn require_room(count: usize) -> Result<(), Error> {
     if count <= limits::ATTACHMENTS {
@@ -41,10 +40,11 @@ pub fn add_to_message(ticket: &mut Ticket, text: &str, new: &[Attachment]) -> Re
         return Ok(text.into());
     }
     add(ticket, new)?;
+    let locale = text::ticket_locale(ticket);
     let all = ticket.state.attachments.iter();
     let paths =
         all.filter(|each| each.prompt > ticket.state.prompts.sent && new.iter().any(|it| it.content == each.content));
-    Ok(format!("{text}\n\nAttached, in your working directory: {}", json!(listed(paths))))
+    Ok(why::with_attachments(text, json!(listed(paths, locale))).words(locale))
 }
 
 /// A Ticket that does the same task again gets them as new. One that goes on from it only has them at hand.
@@ -65,19 +65,21 @@ fn digest(attachment: &Attachment) -> &str {
 /// `removed` are no longer stored.
 pub fn in_brief(ticket: &Ticket, removed: &[Attachment]) -> Option<Value> {
     let all = Some(&ticket.state.attachments).filter(|all| !all.is_empty())?;
-    let mut part = json!({"files": listed(all.iter().filter(|each| !removed.contains(each))), "note": NOTE});
+    let locale = text::ticket_locale(ticket);
+    let files = listed(all.iter().filter(|each| !removed.contains(each)), locale);
+    let mut part = json!({"files": files, "note": why::brief_attachments().words(locale)});
     if !removed.is_empty() {
-        let note = "These are no longer stored. If one is missing and you need it, report \"blocked\" and ask for it.";
-        part["removed"] = json!({"files": listed(removed.iter()), "note": note});
+        let note = why::brief_attachments_removed().words(locale);
+        part["removed"] = json!({"files": listed(removed.iter(), locale), "note": note});
     }
     Some(part)
 }
 
 /// The paths of the latest.
-pub fn listed<'a>(attachments: impl Iterator<Item = &'a Attachment>) -> Vec<String> {
+pub fn listed<'a>(attachments: impl Iterator<Item = &'a Attachment>, locale: Locale) -> Vec<String> {
     let mut paths: Vec<_> = attachments.map(Attachment::path).collect();
     let more = paths.drain(..paths.len().saturating_sub(LISTED)).count();
-    paths.extend((more > 0).then(|| format!("and {more} more in {ATTACHED}/")));
+    paths.extend((more > 0).then(|| why::more_attachments(more, ATTACHED).words(locale)));
     paths
 }
 

@@ -9,7 +9,7 @@ use concierge_ports::records::ids::{BlobId, MessageId, TicketId};
 use concierge_ports::records::report::Report;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Locale, Why};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -18,8 +18,6 @@ use crate::reference::Reference;
 use crate::text::{self, fence};
 use crate::ticket::{attached, filing, reports, scheduled};
 
-const NEW_PULL_REQUEST: &str = "With \"done\", `title` names the change, and your summary becomes its description. If the \
-    repository has a pull request template, as in .github/, write the summary in that form.";
 /// How many of the latest messages a brief lists.
 pub const MESSAGES: u32 = 50;
 /// How many of a predecessor's latest reports it lists.
@@ -28,50 +26,16 @@ const RECENT: usize = 6;
 const RECENT_CHARS: usize = 400;
 const EARLIER_CHARS: usize = 80;
 
-const RULES: [&str; 8] = [
-    "Do this one task, in working_directory. Nobody reads your chat, so do not address the operator.",
-    "superagent_report is the only exit. Send state \"progress\" in the same step as your first real tool call, and \
-     likewise at each milestone. Spend no step on it alone.",
-    "End with \"done\", \"failed\", or \"blocked\" with your question. Files without a report are not done.",
-    "In \"done\", name checkable evidence: put the files you made in `evidence`, and say how you checked them.",
-    "Later operator messages override the task.",
-    "Where a text is shortened, read the reference beside it with superagent_read before you act.",
-    "You cannot get approvals or ask in a dialog. If you need either, report \"blocked\".",
-    "Keep summaries short. Long output belongs in a file.",
+const RULES: [fn() -> Why; 8] = [
+    why::rule_one_task,
+    why::rule_report,
+    why::rule_ending,
+    why::rule_evidence,
+    why::rule_later_messages,
+    why::rule_shortened,
+    why::rule_no_dialogs,
+    why::rule_short_summaries,
 ];
-
-const RESUMED: &str = "You have worked on this Ticket before, and may have been interrupted in the middle of a command. \
-    Check what you already did before you repeat anything, then go on.";
-
-const PROJECT: &str = "working_directory is your own clone. Commit all your work on this branch, and do not push. \
-    \"done\" is refused while anything is uncommitted. If the task needs no change, commit nothing. \
-    Commit no secret, not even for a moment. \
-    A message that arrives after \"done\" ends its check, so report again afterwards.";
-
-const LANDING: &str = "You cannot merge into the base: nothing that you do in your clone moves it. The operator has \
-    your branch landed after \"done\". Never say that your work is merged or landed. If merging it is all that you were \
-    asked for, report \"failed\" and say that the operator has to land the Ticket.";
-
-const CHECK: &str = "\"done\" runs this on your last commit in a fresh copy, which has none of your ignored files, \
-    and comes back to you if any line or pipe of it fails, or it changes a tracked file. Run it yourself first, as \
-    `set -eo pipefail` would.";
-
-const PROTECTED: &str = "These files judge your work, as do the scripts that setup and check run and their entries in a \
-    manifest. If you change one, the operator is warned, and has to land your work.";
-
-const SETUP: &str = "This has run in your clone already. It runs again before each check, so whatever you install must \
-    be recorded in files that it reads.";
-
-const PORTS: &str =
-    "Other workers share this machine. The ports from $CONCIERGE_PORT to $CONCIERGE_LAST_PORT are yours.";
-
-const CHANGED_BY_SETUP: &str = "These are not your changes, so git ignores the new ones, and the others until you change \
-    them. If the task needs one committed as it is, stage it with `git adopt PATH`.";
-
-const REVIEW: &str = "After \"done\", a reviewer who sees none of your chat compares your work with the task, and looks for \
-    weakened tests. Its findings come back to you.";
-
-const LEADS: &str = "These are guesses, not facts. Reproduce one before you rely on it.";
 
 /// What a brief needs beyond the Ticket's row.
 #[derive(Default)]
@@ -110,14 +74,14 @@ struct Brief<'a> {
     after: Option<Vec<Value>>,
     schedule: Option<Value>,
     project: Option<Value>,
-    review: Option<&'static str>,
+    review: Option<String>,
     #[serde(flatten)]
     reopening: Option<Value>,
     recent_messages: Vec<Line<'a>>,
     earlier_messages: Vec<Line<'a>>,
     all_messages: Option<String>,
-    operator_instructions: Option<&'static str>,
-    rules: [&'static str; RULES.len()],
+    operator_instructions: Option<String>,
+    rules: [String; RULES.len()],
 }
 
 #[serde_with::skip_serializing_none]
@@ -138,12 +102,14 @@ pub fn has_been_briefed(ticket: &Ticket) -> bool {
 }
 
 pub fn compose(ticket: &Ticket, background: &Background) -> String {
+    let locale = text::ticket_locale(ticket);
+    let say = |why: Why| why.words(locale);
     let request = filing::request_id(&ticket.id);
     let follow_ups: Vec<_> = background.messages.iter().filter(|message| message.id != request).collect();
     let (earlier, recent) = follow_ups.split_at(follow_ups.len().saturating_sub(RECENT));
-    let (task, task_ref) = match filing::spilled_intent(ticket) {
+    let (task, task_ref) = match ticket.spilled_intent() {
         Some(blob) if background.summaries.contains_key(&blob) => {
-            (background.spilled(&blob), Some(Reference::Blob(blob)))
+            (background.spilled(&blob, locale), Some(Reference::Blob(blob)))
         }
         Some(_) => (ticket.title.clone(), Some(Reference::Message(request))),
         None => (ticket.intent.clone(), None),
@@ -158,25 +124,26 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
         attachments: attached::in_brief(ticket, &background.removed_attachments),
         resumption: has_been_briefed(ticket).then(|| {
             let state = ticket.last_report_state.map_or("unknown", Into::into);
-            json!({"resumed": true, "note": RESUMED, "previous_report_state": state, "rounds_so_far": ticket.rounds})
+            let note = say(why::brief_resumed());
+            json!({"resumed": true, "note": note, "previous_report_state": state, "rounds_so_far": ticket.rounds})
         }),
         continues: background
             .predecessor
             .as_ref()
             .map(|(predecessor, reports)| continues(ticket, predecessor, reports)),
-        left_behind: ticket.state.left_behind.as_ref().map(Why::english),
+        left_behind: ticket.state.left_behind.as_ref().map(|why| why.words(locale)),
         after: (!background.after.is_empty()).then(|| background.after.iter().map(earlier_work).collect()),
         schedule: scheduled::for_brief(ticket, &background.earlier_runs),
         project: ticket.state.checkout.as_ref().map(|checkout| project(ticket, checkout, background)),
-        review: ticket.state.review.is_wanted(background.project.as_ref()).then_some(REVIEW),
+        review: ticket.state.review.is_wanted(background.project.as_ref()).then(|| say(why::brief_review())),
         reopening: ticket.reopened_from.as_ref().map(|old| match ticket.leads.as_slice() {
             [] => json!({"reopened_from": old}),
-            leads => json!({"reopened_from": old, "unverified_leads": leads, "leads_note": LEADS}),
+            leads => json!({"reopened_from": old, "unverified_leads": leads, "leads_note": say(why::brief_leads())}),
         }),
         recent_messages: recent
             .iter()
             .enumerate()
-            .map(|(index, message)| background.recent_line(message, index + 1 == recent.len()))
+            .map(|(index, message)| background.recent_line(message, index + 1 == recent.len(), locale))
             .collect(),
         earlier_messages: earlier.iter().map(|message| background.earlier_line(message)).collect(),
         all_messages: (background.messages.len() >= MESSAGES as usize)
@@ -184,8 +151,8 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
         operator_instructions: follow_ups
             .iter()
             .any(|message| message.role == "operator")
-            .then_some("The messages with role \"operator\" came after the task, and override it where they differ."),
-        rules: RULES,
+            .then(|| say(why::brief_operator_messages())),
+        rules: RULES.map(|rule| say(rule())),
     };
     let mut brief = json!(brief);
     if let Some(marker) = fence::title_note(ticket) {
@@ -203,25 +170,26 @@ pub fn rebase_command(Base { commit: tip, .. }: &Base, behind: &[String]) -> Str
 }
 
 fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Value {
+    let locale = text::ticket_locale(ticket);
+    let say = |why: Why| why.words(locale);
     let base = checkout.base.as_ref().map(|base| &base.name);
-    let mut project = json!({"name": checkout.project, "branch": branch_of(&ticket.id), "base": base, "note": PROJECT});
+    let note = say(why::brief_project());
+    let mut project = json!({"name": checkout.project, "branch": branch_of(&ticket.id), "base": base, "note": note});
     if let Some(config) = &background.project {
-        for (key, command, note) in [("setup", &config.setup, SETUP), ("check", &config.check, CHECK)] {
+        for (key, command, note) in
+            [("setup", &config.setup, why::brief_setup()), ("check", &config.check, why::brief_check())]
+        {
             if let Some(command) = command {
-                project[key] = json!({"command": command, "note": note});
+                project[key] = json!({"command": command, "note": say(note)});
             }
         }
         if !config.protect.is_empty() || config.setup.is_some() || config.check.is_some() {
-            project["protected"] = json!({"files": config.protect, "note": PROTECTED});
+            project["protected"] = json!({"files": config.protect, "note": say(why::brief_protected())});
         }
     }
-    project["for_operator"] = format!(
-        "Put files that are for the operator and not for the repository, such as a report, into the folder \
-         {FOR_OPERATOR}/, which git ignores, and name them in `evidence`."
-    )
-    .into();
-    project["ports"] = PORTS.into();
-    project["landing"] = LANDING.into();
+    project["for_operator"] = say(why::brief_for_operator(FOR_OPERATOR)).into();
+    project["ports"] = say(why::brief_ports()).into();
+    project["landing"] = say(why::brief_landing()).into();
     if let Some(base) = checkout.base.as_ref().filter(|_| ticket.state.resolves.is_some() || checkout.merges_base) {
         project["merge_base_with"] = match &checkout.leaves_behind[..] {
             [] => format!("git pull --no-rebase --no-edit origin {}", base.commit).into(),
@@ -229,8 +197,7 @@ fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Val
         };
     }
     if let Some(from) = &checkout.from {
-        project["starts_from"] =
-            format!("the commits of {}; what it left uncommitted is only in its own directory", from.ticket).into();
+        project["starts_from"] = say(why::brief_starts_from(&from.ticket)).into();
     }
     if !checkout.beside.is_empty() {
         // Merging a branch from another base would bring all of that base along.
@@ -238,17 +205,17 @@ fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Val
         project[key] = checkout.beside.iter().map(|each| branch_of(&each.ticket)).collect();
     }
     if !checkout.changed_by_setup.is_empty() {
-        project["changed_by_setup"] = json!({"files": checkout.changed_by_setup, "note": CHANGED_BY_SETUP});
+        project["changed_by_setup"] =
+            json!({"files": checkout.changed_by_setup, "note": say(why::brief_changed_by_setup())});
     }
     if let Some(opened) = &checkout.pull_request {
-        project["pull_request"] = format!("Your commits are added to {}. Rewrite none that it has.", opened.url).into();
+        project["pull_request"] = say(why::brief_own_pull_request(&opened.url)).into();
     } else if let Some(theirs) = &checkout.theirs {
-        let then = if theirs.is_review { "Commit nothing." } else { "Add your commits, and rewrite none that it has." };
+        let then = if theirs.is_review { why::brief_commit_nothing() } else { why::brief_add_commits() };
         let diff = format!("git diff origin/{}...HEAD", theirs.base);
-        project["pull_request"] =
-            format!("You are at the head of the pull request, whose change is `{diff}`. {then}").into();
+        project["pull_request"] = say(why::brief_their_pull_request(diff, then)).into();
     } else if background.project.as_ref().is_some_and(|config| config.pull_requests) {
-        project["pull_request"] = NEW_PULL_REQUEST.into();
+        project["pull_request"] = say(why::brief_new_pull_request()).into();
     }
     project
 }
@@ -273,6 +240,10 @@ fn continues(ticket: &Ticket, predecessor: &Ticket, reports: &[Report]) -> Value
         // The JavaScript plugin kept only the last report.
         lines.extend(reports::last(predecessor).map(|report| line(&report, None)));
     }
+    let note = match ticket.state.checkout {
+        Some(_) => why::brief_builds_on_work(),
+        None => why::brief_builds_on_files(),
+    };
     json!({
         "ticket_id": predecessor.id,
         "title": predecessor.title,
@@ -280,23 +251,20 @@ fn continues(ticket: &Ticket, predecessor: &Ticket, reports: &[Report]) -> Value
         "status": predecessor.status(),
         "read": Reference::ticket(&predecessor.id).to_string(),
         "reports": lines,
-        "note": match ticket.state.checkout {
-            Some(_) => "Build on that Ticket's work.",
-            None => "Your directory starts as a copy of that Ticket's files. Build on them.",
-        },
+        "note": note.words(text::ticket_locale(ticket)),
     })
 }
 
 impl Background {
-    fn spilled(&self, blob: &BlobId) -> String {
-        format!("(spilled) {}", self.summaries.get(blob).map_or("", String::as_str))
+    fn spilled(&self, blob: &BlobId, locale: Locale) -> String {
+        why::spilled_text(self.summaries.get(blob).map_or("", String::as_str)).words(locale)
     }
 
     /// The newest message is most often the answer that the worker waited for, so it is not shortened.
-    fn recent_line<'a>(&self, message: &'a Message, newest: bool) -> Line<'a> {
+    fn recent_line<'a>(&self, message: &'a Message, newest: bool, locale: Locale) -> Line<'a> {
         let whole = message.text.as_deref().unwrap_or_default();
         let (text, read) = match &message.blob_id {
-            Some(blob) => (self.spilled(blob), Some(Reference::Blob(blob.clone()))),
+            Some(blob) => (self.spilled(blob, locale), Some(Reference::Blob(blob.clone()))),
             None if newest || !text::exceeds(whole, RECENT_CHARS) => (whole.to_owned(), None),
             None => (text::clip(whole, RECENT_CHARS), Some(Reference::Message(message.id.clone()))),
         };

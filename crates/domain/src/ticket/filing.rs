@@ -1,11 +1,11 @@
 //! Opening a Ticket.
 
 use concierge_ports::records::content::Message;
-use concierge_ports::records::ids::{BlobId, HostId, MessageId, ThreadKey, TicketId};
+use concierge_ports::records::ids::{HostId, MessageId, ThreadKey, TicketId};
 use concierge_ports::records::life::Life;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
-use concierge_ports::records::ticket::{Origin, Priority, Status, Subscription, Ticket, TicketState};
+use concierge_ports::records::ticket::{Origin, Priority, SPILLED_INTENT, Status, Subscription, Ticket, TicketState};
 use concierge_ports::store::change::Write;
 use concierge_ports::why::Why;
 
@@ -13,8 +13,6 @@ use crate::change::draft::Draft;
 use crate::reference::Reference;
 use crate::ticket::{artefact, attached, model, test_markers};
 use crate::{limits, text};
-
-const SPILLED_INTENT: &str = "blob:";
 
 #[derive(Default)]
 pub struct Request<'a> {
@@ -128,10 +126,6 @@ pub fn request_id(ticket: &TicketId) -> MessageId {
     format!("{ticket}-m0").into()
 }
 
-pub fn spilled_intent(ticket: &Ticket) -> Option<BlobId> {
-    ticket.intent.strip_prefix(SPILLED_INTENT).map(BlobId::from)
-}
-
 /// Works out, for a row of the JavaScript plugin, what this version stores beside it. Its own columns stay as they are.
 pub fn adopt(draft: &mut Draft, ticket: &mut Ticket, request: &str, messages: &[Message]) {
     let host: &HostId = &draft.settings.host;
@@ -145,7 +139,7 @@ pub fn adopt(draft: &mut Draft, ticket: &mut Ticket, request: &str, messages: &[
     ticket.state.reopened_as = reopened_as.map(Into::into);
     classify(draft, ticket, request);
     let spilled = messages.iter().filter_map(|message| message.blob_id.clone());
-    for blob in spilled_intent(ticket).into_iter().chain(spilled) {
+    for blob in ticket.spilled_intent().into_iter().chain(spilled) {
         draft.link(&Reference::ticket(&ticket.id), &Reference::Blob(blob), "body");
     }
     for message in messages.iter().filter(|_| ticket.is_open()) {

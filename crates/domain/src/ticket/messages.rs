@@ -6,7 +6,7 @@ use concierge_ports::records::ids::MessageId;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::store::change::Write;
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::prompts;
@@ -21,12 +21,14 @@ pub const CONCIERGE: &str = "concierge";
 /// The role of a message that holds outside text.
 pub const SOURCE: &str = "source";
 
-/// Stores a message that the worker must read before it is done, and steers it in if the worker is running.
-pub fn tell(draft: &mut Draft, ticket: &mut Ticket, role: &str, text: &str) -> Delivery {
-    tell_in_answer(draft, ticket, role, text, None)
+/// Gives the worker a message of our own, in its Ticket's language.
+pub fn tell(draft: &mut Draft, ticket: &mut Ticket, message: &Why) {
+    let text = message.words(text::ticket_locale(ticket));
+    tell_in_answer(draft, ticket, CONCIERGE, &text, None);
 }
 
-/// As `tell`, for a message that may answer a question.
+/// Stores a message that the worker must read before it is done, and steers it in if the worker is running. `question`
+/// is the report that the message answers, if any.
 pub fn tell_in_answer(
     draft: &mut Draft,
     ticket: &mut Ticket,
@@ -79,10 +81,9 @@ pub fn store_as(
     let source = Reference::Message(id.clone());
     let blob_id = text::exceeds(text, draft.settings.inline_chars).then(|| draft.spill(&source, text));
     let inline = match &blob_id {
-        Some(blob) => format!(
-            "(spilled) {}\nThis message is long. Read all of it with superagent_read: blob:{blob}",
-            text::summarize(text, text::SUMMARY_CHARS)
-        ),
+        Some(blob) => {
+            why::spilled_message(text::summarize(text, text::SUMMARY_CHARS), blob).words(text::ticket_locale(ticket))
+        }
         None => text.to_owned(),
     };
     draft.write(Write::InsertMessage(Message {

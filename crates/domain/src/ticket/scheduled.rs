@@ -3,17 +3,14 @@
 use concierge_ports::records::report::Report;
 use concierge_ports::records::schedule::ScheduledRun;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::why::{self, Locale};
 use serde_json::{Value, json};
 
 use crate::change::draft::Draft;
 use crate::change::result;
 use crate::reference::Reference;
-use crate::text::fence;
+use crate::text::{self, fence};
 use crate::ticket::{reports, test_markers};
-
-const ONE_RUN: &str = "This is one run of a schedule, which starts the next by itself. Do the task once, now.";
-const QUIET: &str = "If the task is to look out for something, and you find nothing that the operator would want to \
-    hear, report \"done\" with quiet: true. If it asks for a result each time, never do.";
 
 pub fn mark(draft: &mut Draft, ticket: &mut Ticket, run: ScheduledRun) {
     for earlier in &run.earlier {
@@ -44,26 +41,29 @@ pub fn has_ended_quietly(ticket: &Ticket, report: &Report) -> bool {
 
 pub fn for_brief(ticket: &Ticket, earlier: &[Ticket]) -> Option<Value> {
     let run = ticket.state.scheduled.as_ref()?;
-    let mut brief = json!({"id": run.schedule, "due": due(ticket), "note": ONE_RUN});
+    let locale = text::ticket_locale(ticket);
+    let mut brief = json!({"id": run.schedule, "due": due(ticket, locale), "note": why::brief_one_run().words(locale)});
     if may_end_quietly(ticket) {
-        brief["quiet"] = QUIET.into();
+        brief["quiet"] = why::brief_quiet().words(locale).into();
     }
     if !earlier.is_empty() {
-        brief["earlier_runs"] = earlier.iter().map(earlier_run).collect();
+        brief["earlier_runs"] = earlier.iter().map(|run| earlier_run(run, locale)).collect();
     }
     Some(brief)
 }
 
-fn due(ticket: &Ticket) -> &str {
-    ticket.state.scheduled.as_ref().and_then(|run| run.due.as_ref()).map_or("on request", |due| &due.shown)
+fn due(ticket: &Ticket, locale: Locale) -> String {
+    let due = ticket.state.scheduled.as_ref().and_then(|run| run.due.as_ref());
+    due.map_or_else(|| why::run_on_request().words(locale), |due| due.shown.clone())
 }
 
 /// The report is fenced, or one run that was misled by what it read could instruct all that follow.
-fn earlier_run(ticket: &Ticket) -> Value {
+fn earlier_run(ticket: &Ticket, locale: Locale) -> Value {
     let (report, reference) = (reports::last(ticket), Reference::Report(ticket.id.clone(), None).to_string());
     let said = report.as_ref().map(|report| reports::whole(&report.summary, report.next.as_deref()));
-    let mut run = json!({"ticket_id": ticket.id, "due": due(ticket), "status": ticket.status()});
-    if let Some(said) = said.filter(|_| ticket.status() == Status::Done).or(ticket.failure()) {
+    let failure = || ticket.life.failure().map(|why| why.words(locale));
+    let mut run = json!({"ticket_id": ticket.id, "due": due(ticket, locale), "status": ticket.status()});
+    if let Some(said) = said.filter(|_| ticket.status() == Status::Done).or_else(failure) {
         run["report"] = fence::wrap(&reference, &said).into();
     }
     if let Some(report) = report {

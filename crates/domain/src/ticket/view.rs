@@ -7,7 +7,7 @@ use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::{Status, Ticket};
-use concierge_ports::why::Why;
+use concierge_ports::why::{Locale, Why};
 
 use crate::change::{ci_change, result};
 use crate::text::{self, fence};
@@ -40,7 +40,7 @@ pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
         session_id: own.session_id,
         router_session: own.router_session,
         intent: own.intent,
-        attachments: attached::listed(own.state.attachments.iter()),
+        attachments: attached::listed(own.state.attachments.iter(), Locale::English),
         created_at: own.created_at,
         updated_at: own.updated_at,
         started_at: own.started_at,

@@ -8,7 +8,7 @@ use crate::outbound::workspace::WorkspaceError;
 use crate::records::ids::HostId;
 use crate::records::ticket::Status;
 use crate::store::error::StoreError;
-use crate::why::{self, Why};
+use crate::why::{self, Locale, Why};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -39,6 +39,18 @@ impl Error {
             Self::Invalid(why) | Self::Unavailable(why) => why.clone(),
             Self::HostIdTaken { id, home } => why::host_id_in_use(id, home),
             Self::Store(error) => error.why(),
+        }
+    }
+
+    /// The same error with its reason fixed in that language, for a model that reads the error's text.
+    pub fn worded(self, locale: Locale) -> Self {
+        let fixed = |why: Why| Why::Quote(why.words(locale));
+        match self {
+            Self::Forbidden(code, why) => Self::Forbidden(code, fixed(why)),
+            Self::Refused(refusal) => Self::Refused(Refusal { message: fixed(refusal.message), ..refusal }),
+            Self::Invalid(why) => Self::Invalid(fixed(why)),
+            Self::Unavailable(why) => Self::Unavailable(fixed(why)),
+            Self::HostIdTaken { .. } | Self::Store(_) => self,
         }
     }
 }

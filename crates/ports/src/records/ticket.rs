@@ -78,6 +78,9 @@ codes! { "kebab-case",
     pub enum Permission { ReadOnly, WorkspaceWrite, DangerFullAccess }
 }
 
+/// How the `intent` of a Ticket begins when its request is in a blob.
+pub const SPILLED_INTENT: &str = "blob:";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ticket {
     pub id: TicketId,
@@ -125,6 +128,11 @@ impl Ticket {
 
     pub fn is_open(&self) -> bool {
         self.status().is_open()
+    }
+
+    /// The blob that has its request, if that was too long for the row.
+    pub fn spilled_intent(&self) -> Option<BlobId> {
+        self.intent.strip_prefix(SPILLED_INTENT).map(BlobId::from)
     }
 
     pub fn holds(&self) -> BTreeSet<Hold> {

@@ -81,4 +81,8 @@ catalogue! {
         en: "{count} more",
         zh: "另有 {count} 项",
     }
+    two_lines(first, second) {
+        en: "{first}\n{second}",
+        zh: "{first}\n{second}",
+    }
 }

@@ -60,6 +60,7 @@ macro_rules! subjects {
 
 subjects! {
     attachments,
+    brief,
     config,
     decisions,
     deliveries,
@@ -69,6 +70,7 @@ subjects! {
     hosts,
     landing,
     machine,
+    messages,
     models,
     notifications,
     outages,
@@ -79,6 +81,7 @@ subjects! {
     repositories,
     requests,
     results,
+    reviewer,
     schedules,
     secrets,
     slack,

@@ -8,7 +8,7 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::why::{self, Why};
 
 use crate::concierge::Concierge;
-use crate::ticket::messages::{self, CONCIERGE};
+use crate::ticket::messages;
 use crate::ticket::{machine, view};
 
 /// How many refusals a Ticket keeps, and how many grants it can have.
@@ -62,12 +62,7 @@ impl Concierge {
             if !added.is_empty() {
                 let added = added.join(", ");
                 draft.log(LogKind::TicketGranted, id, Why::quote(&added));
-                messages::tell(
-                    draft,
-                    ticket,
-                    CONCIERGE,
-                    &format!("The operator has opened your sandbox for: {added}."),
-                );
+                messages::tell(draft, ticket, &why::sandbox_opened(added));
             }
             Ok(())
         });

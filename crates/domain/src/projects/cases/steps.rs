@@ -279,7 +279,7 @@ impl Concierge {
                 lineage::leave_pull_request(draft, ticket, &self.store().followers(thread).await?.thread, true);
             }
             Err(error @ RepositoryError::Diverged(reference)) => {
-                let why = format!("{error}. Merge it with `git pull --no-rebase origin {reference}`");
+                let why = why::diverged_advice(error.why(), reference);
                 verification::send_back(draft, ticket, &why, &error.why());
             }
             Err(error @ RepositoryError::Lost(earlier)) => {

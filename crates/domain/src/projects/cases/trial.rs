@@ -10,6 +10,7 @@ use concierge_ports::records::checkout::{Base, Checkout, Project, Stage};
 use concierge_ports::records::grant::Grant;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::store::effect::{Action, Effect};
+use concierge_ports::why;
 use serde_json::json;
 
 use crate::change::outbox;
@@ -123,17 +124,19 @@ fn fill_in(trial: &mut ProjectTrial, project: &Project, base: &Base, run: CheckR
         trial.steps.push(TrialStep { step, ok, ms: took.as_millis(), detail });
     }
     trial.ok = trial.steps.iter().all(|step| step.ok);
-    (trial.advice, trial.log) = (advice(project, &run).map(Into::into), run.log);
+    (trial.advice, trial.log) = (advice(project, &run), run.log);
 }
 
-fn advice(project: &Project, run: &CheckRun) -> Option<&'static str> {
+fn advice(project: &Project, run: &CheckRun) -> Option<String> {
     let output = &run.output;
     let says = |words: &str| output.stdout.contains(words) || output.stderr.contains(words);
-    Some(match () {
+    let advice = match () {
         () if output.succeeded() && !run.rewritten.is_empty() => {
             "Commit what the check changes, or make it change nothing, such as with `--check` in place of `--fix`."
         }
-        () if output.succeeded() => return project.check.is_none().then_some("Add a `check`, or no work is checked."),
+        () if output.succeeded() => {
+            return project.check.is_none().then(|| "Add a `check`, or no work is checked.".into());
+        }
         () if output.timed_out => "Make it end by itself, as a watch mode does not, or raise `commandLimitMs`.",
         () if output.denied.iter().any(|denial| denial.is_grantable) => {
             "The sandbox has refused it something. If it needs that, add the line above to the config."
@@ -141,12 +144,13 @@ fn advice(project: &Project, run: &CheckRun) -> Option<&'static str> {
         () if says("Read-only file system") || says("EROFS") => {
             "The sandbox lets it write only in the working copy, its own home and the temp directory. Have it install and write there."
         }
-        () if output.exit_code == Some(claim_outcome::BROKEN_PIPE) => claim_outcome::BROKEN_PIPE_ADVICE,
+        () if output.exit_code == Some(claim_outcome::BROKEN_PIPE) => return Some(why::broken_pipe_advice().english()),
         () if output.exit_code == Some(127) => "Have `setup` install that program, or put it on the Harness's PATH.",
         () if run.has_setup_failed => "Mend `setup`. If it needs an ignored file of yours, name that in `copy`.",
         () => {
             "If the check passes for you, it needs something that is not committed. `setup` must install that, or \
              `copy` name it. If not, mend the base."
         }
-    })
+    };
+    Some(advice.into())
 }

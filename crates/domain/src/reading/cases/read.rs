@@ -169,7 +169,7 @@ impl Concierge {
 
     /// The whole text of the request.
     pub(crate) async fn request_of(&self, ticket: &Ticket) -> Result<String, Error> {
-        let Some(blob) = filing::spilled_intent(ticket) else { return Ok(ticket.intent.clone()) };
+        let Some(blob) = ticket.spilled_intent() else { return Ok(ticket.intent.clone()) };
         if let Some(blob) = self.store().blob(&blob).await? {
             return Ok(blob.content);
         }

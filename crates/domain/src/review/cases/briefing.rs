@@ -7,7 +7,7 @@ use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
-use concierge_ports::why;
+use concierge_ports::why::{self, Locale};
 
 use crate::change::{outbox, prompts};
 use crate::concierge::{Concierge, retrying};
@@ -44,7 +44,7 @@ impl Concierge {
                     outbox::settle(&mut draft, effect);
                     let brief = match gathered {
                         Some(Ok(material)) => brief::compose(&mut draft, &mut ticket, material),
-                        _ => brief::RESUMED.into(),
+                        _ => why::reviewer_resumed().words(text::ticket_locale(&ticket)),
                     };
                     prompts::launch(&mut draft, &mut ticket, brief);
                     draft.save(&mut ticket);
@@ -90,7 +90,7 @@ impl Concierge {
             let lineages =
                 ticket.state.checkout.iter().flat_map(|checkout| checkout.from.iter().chain(&checkout.beside));
             next.extend(ticket.state.continues.iter().cloned().chain(lineages.map(|each| each.ticket.clone())));
-            let request = self.request_for_review(&ticket).await?;
+            let request = self.request_for_review(&ticket, text::ticket_locale(own)).await?;
             // A reopened Ticket has the task and the follow-ups of the one that it replaces.
             if ticket.state.reopened_as.is_none() || requests.iter().all(|later| later.task != request.task) {
                 requests.push(request);
@@ -99,7 +99,7 @@ impl Concierge {
         Ok(requests)
     }
 
-    async fn request_for_review(&self, ticket: &Ticket) -> Result<Request, Error> {
+    async fn request_for_review(&self, ticket: &Ticket, locale: Locale) -> Result<Request, Error> {
         let task = match &ticket.state.task {
             Some(blob) => self.blob_text(blob).await?,
             None => self.request_of(ticket).await?,
@@ -114,7 +114,8 @@ impl Concierge {
             if let Some((asker, number)) = ticket::brief::question_of(&message)
                 && let Some(asked) = self.store().report(&asker, number).await?
             {
-                said = format!("In answer to the question {:?}:\n{said}", text::clip(&asked.summary, QUESTION_CHARS));
+                let question = format!("{:?}", text::clip(&asked.summary, QUESTION_CHARS));
+                said = why::answer_to_question(question, said).words(locale);
             }
             follow_ups.push(said);
         }

@@ -69,7 +69,7 @@ impl Concierge {
             AfterTurn::Nudge => {
                 ticket.state.watch.nudged_at_work = Some(seen.activity.work);
                 draft.log(LogKind::WorkerNudged, &ticket.id, why::turn_ended_unreported());
-                prompts::urge(draft, ticket, Wording::of(ticket).nudge.into());
+                prompts::urge(draft, ticket, &(Wording::of(ticket).nudge)());
             }
             AfterTurn::Pause => drop(holds::put(draft, ticket, Blocker::Paused)),
             AfterTurn::Refused(error) => {
