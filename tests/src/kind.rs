@@ -12,7 +12,7 @@ use concierge_ports::outbound::forge::{
 };
 use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
 use concierge_ports::records::channel::{Outbound, SendFailure};
-use concierge_ports::records::ids::{SourceId, TicketId};
+use concierge_ports::records::ids::{CommitId, SourceId, TicketId};
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome, Event};
@@ -236,12 +236,12 @@ impl Forge for FakeKind {
     async fn pull_request_state(&self, access: &Access, thread: &str) -> Result<PullRequestState, SendFailure> {
         let far = self.far();
         far.failures.get(&access.source.id).cloned().map_or(Ok(()), Err)?;
-        let head = far.heads.lock().unwrap()[far.branch_of(thread)].clone();
+        let head = CommitId(far.heads.lock().unwrap()[far.branch_of(thread)].clone());
         let mergeability = far.mergeability.clone().unwrap_or(Mergeability::Allowed);
         Ok(match far.closures.iter().find(|closure| closure.thread == thread).map(|closure| closure.outcome) {
             Some(ClosureOutcome::Merged) => {
-                let head = far.merged_at.clone().unwrap_or(head);
-                PullRequestState::Merged { commit: Some(format!("merged-{head}")), head }
+                let head = far.merged_at.clone().map_or(head, CommitId);
+                PullRequestState::Merged { commit: Some(format!("merged-{head}").into()), head }
             }
             Some(ClosureOutcome::Closed) => PullRequestState::Closed,
             None => PullRequestState::Open { head, base: "main".into(), mergeability, can_rebase: true },
@@ -252,14 +252,14 @@ impl Forge for FakeKind {
         &self,
         access: &Access,
         &MergeRequest { thread, head: wanted, .. }: &MergeRequest<'_>,
-    ) -> Result<Result<String, Why>, SendFailure> {
+    ) -> Result<Result<CommitId, Why>, SendFailure> {
         match self.pull_request_state(access, thread).await? {
-            PullRequestState::Open { head, mergeability: Mergeability::Allowed, .. } if head == wanted => {}
+            PullRequestState::Open { head, mergeability: Mergeability::Allowed, .. } if head == *wanted => {}
             _ => return Ok(Err(Why::quote("it is not mergeable"))),
         }
         let mut far = self.far();
-        far.merges.push((thread.into(), wanted.into()));
+        far.merges.push((thread.into(), wanted.to_string()));
         far.closures.push(Closure { thread: thread.into(), outcome: ClosureOutcome::Merged, at: self.clock.now() });
-        Ok(Ok(format!("merged-{wanted}")))
+        Ok(Ok(format!("merged-{wanted}").into()))
     }
 }

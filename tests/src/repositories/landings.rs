@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::why::Why;
 
 use super::FakeRepositories;
@@ -33,48 +34,52 @@ pub fn is_candidate(commit: &str) -> bool {
 }
 
 impl FakeRepositories {
-    pub fn base_commit(&self) -> String {
-        self.moved_base.lock().unwrap().clone().unwrap_or("base".into())
+    pub fn base_commit(&self) -> CommitId {
+        self.moved_base.lock().unwrap().clone().unwrap_or("base".into()).into()
     }
 }
 
 #[async_trait]
 impl Landings for FakeRepositories {
-    async fn tip(&self, _: CloneSite<'_>, _: &str) -> Result<String, RepositoryError> {
+    async fn tip(&self, _: CloneSite<'_>, _: &str) -> Result<CommitId, RepositoryError> {
         Ok(self.base_commit())
     }
 
-    async fn result(&self, _: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
-        Ok(commit.into())
+    async fn result(&self, _: CloneSite<'_>, commit: &CommitId) -> Result<CommitId, RepositoryError> {
+        Ok(commit.clone())
     }
 
     /// A result has every earlier one that it is asked about.
-    async fn contains(&self, _: CloneSite<'_>, _: &str, commit: &str) -> Result<bool, RepositoryError> {
-        Ok(!is_candidate(commit) || self.base.lock().unwrap().line.iter().any(|landed| landed == commit))
+    async fn contains(&self, _: CloneSite<'_>, _: &CommitId, commit: &CommitId) -> Result<bool, RepositoryError> {
+        Ok(!is_candidate(commit) || self.base.lock().unwrap().line.iter().any(|landed| commit == landed.as_str()))
     }
 
     async fn dropped(
         &self,
         _: CloneSite<'_>,
-        _: &str,
-        result: &str,
-        former: &[String],
-    ) -> Result<Vec<String>, RepositoryError> {
+        _: &CommitId,
+        result: &CommitId,
+        former: &[CommitId],
+    ) -> Result<Vec<CommitId>, RepositoryError> {
         let dropped = self.base.lock().unwrap().dropped.clone();
-        Ok(dropped.into_iter().filter(|commit| former.contains(commit) && !result.ends_with("-rebased")).collect())
+        Ok(dropped
+            .into_iter()
+            .map(CommitId)
+            .filter(|commit| former.contains(commit) && !result.ends_with("-rebased"))
+            .collect())
     }
 
     async fn is_merged(&self, _: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError> {
-        Ok(self.base.lock().unwrap().by_hand.contains(&sides.result))
+        Ok(self.base.lock().unwrap().by_hand.contains(&sides.result.0))
     }
 
     async fn combine(&self, _: CloneSite<'_>, sides: &Sides, _: &str, _: &str) -> Result<Combined, RepositoryError> {
         let mut base = self.base.lock().unwrap();
         base.combined.push(sides.clone());
-        Ok(if base.conflicting.contains(&sides.result) {
+        Ok(if base.conflicting.contains(&sides.result.0) {
             Combined::Conflict(vec!["page".into()])
         } else {
-            Combined::Commit(format!("{}@{}", sides.result, base.line.len()))
+            Combined::Commit(format!("{}@{}", sides.result, base.line.len()).into())
         })
     }
 
@@ -86,13 +91,13 @@ impl Landings for FakeRepositories {
         &self,
         _: CloneSite<'_>,
         sides: &Sides,
-        commit: &str,
+        commit: &CommitId,
     ) -> Result<Vec<FileVersion>, RepositoryError> {
         let versions = self.versions.lock().unwrap();
-        Ok(versions.get(commit).or(versions.get(&sides.result)).cloned().unwrap_or_default())
+        Ok(versions.get(commit.as_str()).or(versions.get(sides.result.as_str())).cloned().unwrap_or_default())
     }
 
-    async fn advance(&self, _: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
+    async fn advance(&self, _: CloneSite<'_>, sides: &Sides, to: &CommitId) -> Result<Advance, RepositoryError> {
         let hangs = {
             let mut base = self.base.lock().unwrap();
             if self.base_commit() != sides.tip {
@@ -101,8 +106,8 @@ impl Landings for FakeRepositories {
             if let Some(why) = &base.refusal {
                 return Ok(Advance::Refused(Why::quote(why)));
             }
-            base.line.push(to.into());
-            *self.moved_base.lock().unwrap() = Some(to.into());
+            base.line.push(to.to_string());
+            *self.moved_base.lock().unwrap() = Some(to.to_string());
             base.hangs_after_move
         };
         self.hang_if(hangs).await;

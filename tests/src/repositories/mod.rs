@@ -14,7 +14,7 @@ use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection,
 use concierge_ports::outbound::shell::{CommandOutput, Environment};
 use concierge_ports::records::checkout::{Base, Project, Pushed, Stage, branch_of};
 use concierge_ports::records::ci::FileVersion;
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::result::{Changes, Commit};
 use concierge_ports::why::Why;
 use tokio::sync::Notify;
@@ -94,7 +94,7 @@ impl Clones for FakeRepositories {
     }
 
     async fn current_base(&self, _: CloneSite<'_>) -> Result<Base, RepositoryError> {
-        Ok(Base { name: "main".into(), commit: self.moved_base.lock().unwrap().clone().unwrap_or("base".into()) })
+        Ok(Base { name: "main".into(), commit: self.base_commit() })
     }
 
     async fn check_out(
@@ -138,40 +138,47 @@ impl Clones for FakeRepositories {
         Ok(self.trees.lock().unwrap()[site.ticket].clone())
     }
 
-    async fn pulled_base(&self, _: CloneSite<'_>, _: &str) -> Result<Option<String>, RepositoryError> {
-        Ok(self.moved_base.lock().unwrap().clone())
+    async fn pulled_base(&self, _: CloneSite<'_>, _: &CommitId) -> Result<Option<CommitId>, RepositoryError> {
+        Ok(self.moved_base.lock().unwrap().clone().map(CommitId))
     }
 
-    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
-        let conflicts = self.conflicting.lock().unwrap().iter().any(|commit| commit == own);
-        Ok((!conflicts).then(|| format!("{own}+{}", base.commit)).inspect(|merge| self.commit(site.ticket, merge)))
+    async fn merge_base(
+        &self,
+        site: CloneSite<'_>,
+        own: &CommitId,
+        base: &Base,
+    ) -> Result<Option<CommitId>, RepositoryError> {
+        let conflicts = self.conflicting.lock().unwrap().iter().any(|commit| own == commit.as_str());
+        Ok((!conflicts)
+            .then(|| CommitId(format!("{own}+{}", base.commit)))
+            .inspect(|merge| self.commit(site.ticket, merge)))
     }
 
-    async fn collect(&self, _: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
+    async fn collect(&self, _: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
         Ok(if commit == "base" { "" } else { "1 file changed" }.into())
     }
 
-    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<CommitId>, RepositoryError> {
         Ok(self.trees.lock().unwrap().get(site.ticket).map(|tree| tree.commit.clone()).filter(|head| head != "base"))
     }
 
     async fn history(
         &self,
         project: &Project,
-        base: &str,
-        commit: &str,
+        base: &CommitId,
+        commit: &CommitId,
         _: DiffLimits,
     ) -> Result<(Changes, Vec<u8>), RepositoryError> {
         if self.unreadable.lock().unwrap().contains(&project.path) {
             return Err(RepositoryError::Failed(Why::quote("git says: bad object")));
         }
-        let commits = vec![Commit { id: commit.into(), author: "Worker".into(), message: format!("Make {commit}") }];
+        let commits = vec![Commit { id: commit.clone(), author: "Worker".into(), message: format!("Make {commit}") }];
         let changes =
-            Changes { from: base.into(), commit: commit.into(), commits, commits_total: 1, ..Changes::default() };
+            Changes { from: base.clone(), commit: commit.clone(), commits, commits_total: 1, ..Changes::default() };
         Ok((changes, format!("-{base}\n+{commit}\n").into()))
     }
 
-    async fn is_referenced(&self, _: &Project, _: &str) -> bool {
+    async fn is_referenced(&self, _: &Project, _: &CommitId) -> bool {
         true
     }
 
@@ -194,26 +201,26 @@ impl Clones for FakeRepositories {
 impl Checks for FakeRepositories {
     async fn screen_commits(&self, site: CloneSite<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
         let head = self.trees.lock().unwrap().get(site.ticket).map(|tree| tree.commit.clone());
-        Ok(head.and_then(|head| self.withheld.lock().unwrap().get(&head).cloned()).into_iter().collect())
+        Ok(head.and_then(|head| self.withheld.lock().unwrap().get(head.as_str()).cloned()).into_iter().collect())
     }
 
     async fn check(
         &self,
         site: CloneSite<'_>,
-        commit: &str,
+        commit: &CommitId,
         place: CheckPlace,
         _: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError> {
         let is_slow = is_candidate(commit) && self.base.lock().unwrap().is_check_slow;
         self.hang_if(is_slow).await;
-        self.checks.lock().unwrap().push((commit.into(), place));
+        self.checks.lock().unwrap().push((commit.to_string(), place));
         let is_claimed = site.claim == Some(commit);
         if *self.is_registry_away.lock().unwrap() {
             let output = CommandOutput { exit_code: Some(1), ..CommandOutput::default() };
             return Ok(CheckRun { output, has_setup_failed: true, ..CheckRun::default() });
         }
         let output = match &site.project.check {
-            _ if self.red.lock().unwrap().iter().any(|red| red == commit) => {
+            _ if self.red.lock().unwrap().iter().any(|red| commit == red.as_str()) => {
                 CommandOutput { exit_code: Some(1), stdout: format!("{commit} is red"), ..CommandOutput::default() }
             }
             Some(command) if is_claimed => self.run_setup(site, command).await?,
@@ -222,25 +229,29 @@ impl Checks for FakeRepositories {
         Ok(CheckRun { output, rewritten: self.rewritten.lock().unwrap().clone(), ..CheckRun::default() })
     }
 
-    async fn check_log(&self, _: &TicketId, commit: &str, _: u64) -> Result<Option<LogEnd>, RepositoryError> {
-        let has_run = self.checks.lock().unwrap().iter().any(|(checked, _)| checked == commit);
+    async fn check_log(&self, _: &TicketId, commit: &CommitId, _: u64) -> Result<Option<LogEnd>, RepositoryError> {
+        let has_run = self.checks.lock().unwrap().iter().any(|(checked, _)| commit == checked.as_str());
         Ok(has_run.then(|| LogEnd { content: format!("Testing {commit}\n").into(), is_cut: false }))
     }
 
     /// Every commit touches every protected file.
-    async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
-        let touches = self.touching.lock().unwrap().iter().any(|each| each == commit);
+    async fn protected(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<String>, RepositoryError> {
+        let touches = self.touching.lock().unwrap().iter().any(|each| commit == each.as_str());
         Ok(if touches { vec!["Makefile".into()] } else { site.project.protect.clone() })
     }
 
-    async fn protection(&self, _: CloneSite<'_>, _: &str) -> Result<Protection, RepositoryError> {
+    async fn protection(&self, _: CloneSite<'_>, _: &CommitId) -> Result<Protection, RepositoryError> {
         Ok(Protection::default())
     }
 
-    async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+    async fn changes(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<FileChange>, RepositoryError> {
         let line = FileChange { path: "page".into(), added: 1, patch: format!("+{commit}\n"), ..FileChange::default() };
-        let is_base = site.checkout.base.as_ref().is_some_and(|base| base.commit == commit);
-        self.diffs.lock().unwrap().get(commit).cloned().unwrap_or(Ok(if is_base { vec![] } else { vec![line] }))
+        let is_base = site.checkout.base.as_ref().is_some_and(|base| base.commit == *commit);
+        self.diffs.lock().unwrap().get(commit.as_str()).cloned().unwrap_or(Ok(if is_base {
+            vec![]
+        } else {
+            vec![line]
+        }))
     }
 }
 
@@ -251,15 +262,19 @@ impl Remotes for FakeRepositories {
         if is_away { Err(RepositoryError::Unreachable(Why::quote("Could not resolve host"))) } else { Ok(()) }
     }
 
-    async fn unpushed_versions(&self, _: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
-        Ok(self.versions.lock().unwrap().get(commit).cloned().unwrap_or_default())
+    async fn unpushed_versions(
+        &self,
+        _: CloneSite<'_>,
+        commit: &CommitId,
+    ) -> Result<Vec<FileVersion>, RepositoryError> {
+        Ok(self.versions.lock().unwrap().get(commit.as_str()).cloned().unwrap_or_default())
     }
 
-    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<Pushed, RepositoryError> {
+    async fn push(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Pushed, RepositoryError> {
         self.take_time(Stage::Push).await;
         self.probe(site.project).await?;
         self.push_error.lock().unwrap().clone().map_or(Ok(()), Err)?;
-        self.pushed.lock().unwrap().insert(site.checkout.branch.clone(), commit.into());
+        self.pushed.lock().unwrap().insert(site.checkout.branch.clone(), commit.to_string());
         Ok(Pushed::default())
     }
 

@@ -32,8 +32,9 @@ async fn only_the_named_commit_is_merged_and_only_as_the_rules_allow() -> Result
         Ok(PullRequestState::Open { head: seen, mergeability, .. }) if seen == head => mergeability,
         other => panic!("{other:?}"),
     };
-    let merge =
-        async |head: &str, method| kind.merge_pull_request(&access, &MergeRequest { thread, head, method }).await;
+    let merge = async |head: &str, method| {
+        kind.merge_pull_request(&access, &MergeRequest { thread, head: &head.into(), method }).await
+    };
     let refusal = async |head: &str, method| merge(head, method).await.ok().and_then(Result::err).unwrap_or_default();
 
     assert!(matches!(mergeability().await, Mergeability::Forbidden(_)));

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ci::FileVersion;
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::ticket::Ticket;
 use concierge_tests::unbatched;
@@ -84,25 +84,25 @@ impl Merges {
 
 #[async_trait]
 impl Landings for UnreliableRepositories {
-    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<String, RepositoryError> {
+    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<CommitId, RepositoryError> {
         self.call(site, self.1.tip(site, branch)).await
     }
 
-    async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
+    async fn result(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<CommitId, RepositoryError> {
         self.1.result(site, commit).await
     }
 
-    async fn contains(&self, site: CloneSite<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
+    async fn contains(&self, site: CloneSite<'_>, tip: &CommitId, commit: &CommitId) -> Result<bool, RepositoryError> {
         self.1.contains(site, tip, commit).await
     }
 
     async fn dropped(
         &self,
         _: CloneSite<'_>,
-        tip: &str,
-        result: &str,
-        former: &[String],
-    ) -> Result<Vec<String>, RepositoryError> {
+        tip: &CommitId,
+        result: &CommitId,
+        former: &[CommitId],
+    ) -> Result<Vec<CommitId>, RepositoryError> {
         let former = if self.0.sabotage == Some(Sabotage::BlindToRewrite) { &[] } else { former };
         Ok(self.0.weather.lock().unwrap().merges.ancestry.dropped(tip, result, former))
     }
@@ -129,7 +129,7 @@ impl Landings for UnreliableRepositories {
                 commit.clone(),
                 Made { ticket: ticket.into(), sides: sides.clone(), branch, has_passed: false },
             );
-            Ok(Combined::Commit(commit))
+            Ok(Combined::Commit(commit.into()))
         })
         .await
     }
@@ -142,12 +142,12 @@ impl Landings for UnreliableRepositories {
         &self,
         site: CloneSite<'_>,
         sides: &Sides,
-        _: &str,
+        _: &CommitId,
     ) -> Result<Vec<FileVersion>, RepositoryError> {
         self.call(site, async { Ok(crate::ci_changes::versions(&sides.result)) }).await
     }
 
-    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
+    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &CommitId) -> Result<Advance, RepositoryError> {
         self.call(site, async {
             let from = self.1.base_commit();
             let outcome = self.1.advance(site, sides, to).await?;

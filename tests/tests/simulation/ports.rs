@@ -10,7 +10,7 @@ use concierge_ports::outbound::sessions::{
     WORKER_PREFIX, Worker,
 };
 use concierge_ports::records::checkout::Base;
-use concierge_ports::records::ids::{SessionId, TicketId};
+use concierge_ports::records::ids::{CommitId, SessionId, TicketId};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::{Change, Write};
 use concierge_ports::store::effect::Action;
@@ -86,7 +86,7 @@ pub struct State {
     /// The base that each of this host's clones was made from.
     pub started_from: BTreeMap<TicketId, Base>,
     /// The commits of a base that each of those has in its history.
-    pub from_bases: BTreeMap<TicketId, BTreeSet<String>>,
+    pub from_bases: BTreeMap<TicketId, BTreeSet<CommitId>>,
 }
 
 impl Unreliable {

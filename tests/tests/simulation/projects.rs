@@ -12,7 +12,7 @@ use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection,
 use concierge_ports::outbound::shell::{CommandOutput, Environment};
 use concierge_ports::records::checkout::{Base, Checkout, Project, Pushed};
 use concierge_ports::records::ci::FileVersion;
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::landing::LandPolicy;
 use concierge_ports::records::result::Changes;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
@@ -49,7 +49,7 @@ pub fn project(pull_requests: bool, lands_by_itself: bool) -> Project {
 pub struct UnreliableRepositories(pub Arc<Unreliable>, pub Arc<FakeRepositories>);
 
 impl UnreliableRepositories {
-    fn bases_in(&self, commit: &str) -> BTreeSet<String> {
+    fn bases_in(&self, commit: &str) -> BTreeSet<CommitId> {
         self.0.weather.lock().unwrap().merges.ancestry.of(commit)
     }
 
@@ -139,18 +139,23 @@ impl Clones for UnreliableRepositories {
         self.call(site, self.1.work_tree(site)).await
     }
 
-    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
+    async fn pulled_base(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Option<CommitId>, RepositoryError> {
         self.1.pulled_base(site, commit).await
     }
 
-    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+    async fn merge_base(
+        &self,
+        site: CloneSite<'_>,
+        own: &CommitId,
+        base: &Base,
+    ) -> Result<Option<CommitId>, RepositoryError> {
         let conflicts = own.ends_with(['0', '5']);
         self.call(site, async { if conflicts { Ok(None) } else { self.1.merge_base(site, own, base).await } }).await
     }
 
-    async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
+    async fn collect(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
         self.call(site, async {
-            let is_head = self.1.work_tree(site).await?.commit == commit;
+            let is_head = self.1.work_tree(site).await?.commit == *commit;
             self.note_history(site, commit);
             if is_head {
                 self.1.collect(site, commit).await
@@ -161,15 +166,15 @@ impl Clones for UnreliableRepositories {
         .await
     }
 
-    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<CommitId>, RepositoryError> {
         self.call(site, self.1.keep_unchecked(site)).await
     }
 
     async fn history(
         &self,
         project: &Project,
-        base: &str,
-        commit: &str,
+        base: &CommitId,
+        commit: &CommitId,
         limits: DiffLimits,
     ) -> Result<(Changes, Vec<u8>), RepositoryError> {
         pause().await;
@@ -180,7 +185,7 @@ impl Clones for UnreliableRepositories {
         }
     }
 
-    async fn is_referenced(&self, project: &Project, commit: &str) -> bool {
+    async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool {
         self.1.is_referenced(project, commit).await
     }
 
@@ -213,7 +218,7 @@ impl Checks for UnreliableRepositories {
     async fn check(
         &self,
         site: CloneSite<'_>,
-        commit: &str,
+        commit: &CommitId,
         _: CheckPlace,
         _: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError> {
@@ -227,19 +232,24 @@ impl Checks for UnreliableRepositories {
         self.call(site, async { Ok(run) }).await
     }
 
-    async fn protection(&self, site: CloneSite<'_>, commit: &str) -> Result<Protection, RepositoryError> {
+    async fn protection(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Protection, RepositoryError> {
         self.1.protection(site, commit).await
     }
 
-    async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+    async fn changes(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<FileChange>, RepositoryError> {
         self.call(site, self.1.changes(site, commit)).await
     }
 
-    async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
+    async fn protected(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<String>, RepositoryError> {
         self.1.protected(site, commit).await
     }
 
-    async fn check_log(&self, ticket: &TicketId, commit: &str, bytes: u64) -> Result<Option<LogEnd>, RepositoryError> {
+    async fn check_log(
+        &self,
+        ticket: &TicketId,
+        commit: &CommitId,
+        bytes: u64,
+    ) -> Result<Option<LogEnd>, RepositoryError> {
         self.1.check_log(ticket, commit, bytes).await
     }
 }
@@ -253,12 +263,16 @@ impl Remotes for UnreliableRepositories {
         outcome
     }
 
-    async fn unpushed_versions(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
+    async fn unpushed_versions(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+    ) -> Result<Vec<FileVersion>, RepositoryError> {
         let is_blind = self.0.sabotage == Some(Sabotage::BlindToCi);
         self.call(site, async { Ok(if is_blind { Vec::new() } else { ci_changes::versions(commit) }) }).await
     }
 
-    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<Pushed, RepositoryError> {
+    async fn push(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Pushed, RepositoryError> {
         assert!(is_deliverable(commit), "invariant 5: {} pushed what fails its check", site.ticket);
         self.0.weather.lock().unwrap().accepted.check_push(site.ticket, commit);
         if self.0.strikes() {

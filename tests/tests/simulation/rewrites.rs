@@ -3,17 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use concierge_ports::outbound::landings::Sides;
+use concierge_ports::records::ids::CommitId;
 
 /// For each commit, the commits of a base that are in its history. A diff shows none of those.
 #[derive(Default)]
-pub struct Ancestry(BTreeMap<String, BTreeSet<String>>);
+pub struct Ancestry(BTreeMap<CommitId, BTreeSet<CommitId>>);
 
 impl Ancestry {
-    pub fn of(&self, commit: &str) -> BTreeSet<String> {
-        self.0.get(commit).cloned().unwrap_or_else(|| [commit.into()].into())
+    pub fn of(&self, commit: &str) -> BTreeSet<CommitId> {
+        self.0.get(&commit.into()).cloned().unwrap_or_else(|| [commit.into()].into())
     }
 
-    fn of_all<'a>(&self, commits: impl IntoIterator<Item = &'a String>) -> BTreeSet<String> {
+    fn of_all<'a>(&self, commits: impl IntoIterator<Item = &'a CommitId>) -> BTreeSet<CommitId> {
         commits.into_iter().flat_map(|commit| self.of(commit)).collect()
     }
 
@@ -23,11 +24,11 @@ impl Ancestry {
         self.0.insert(commit.into(), earlier.chain([commit.into()]).collect());
     }
 
-    pub fn collected(&mut self, commit: &str, from_bases: BTreeSet<String>) {
+    pub fn collected(&mut self, commit: &str, from_bases: BTreeSet<CommitId>) {
         self.0.entry(commit.into()).or_insert(from_bases);
     }
 
-    pub fn dropped(&self, tip: &str, result: &str, former: &[String]) -> Vec<String> {
+    pub fn dropped(&self, tip: &str, result: &str, former: &[CommitId]) -> Vec<CommitId> {
         (&(&self.of(result) & &self.of_all(former)) - &self.of(tip)).into_iter().collect()
     }
 

@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use concierge_ports::inbound::commands::Commands;
 use concierge_ports::outbound::source_kind::Flag;
 use concierge_ports::records::checkout::{Base, Project};
-use concierge_ports::records::ids::{HostId, SourceId};
+use concierge_ports::records::ids::{CommitId, HostId, SourceId};
 
 /// Every kind of Source's flags, each with its kind's name.
 pub type KindFlags = Vec<(&'static str, Flag)>;
@@ -91,7 +91,7 @@ pub trait Git {
     async fn version(&self) -> Result<String>;
     /// The commit that a new Ticket would start from.
     async fn base_of(&self, project: &Project) -> Result<Base>;
-    async fn clone_problems(&self, project: &Project, commit: &str) -> Result<Vec<CloneProblem>>;
+    async fn clone_problems(&self, project: &Project, commit: &CommitId) -> Result<Vec<CloneProblem>>;
 }
 
 /// Something that a project uses, and that a Ticket's clone would lack.

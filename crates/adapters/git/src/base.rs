@@ -6,6 +6,7 @@ use std::path::Path;
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Base, Checkout, Project};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::why::{self, Why};
 
 use crate::caches;
@@ -138,19 +139,19 @@ pub async fn started_from(git: Git<'_>, base: Base, recorded: &str) -> Result<Ba
         true => git.stdout_if_ok(&["merge-base", recorded, &base.commit]).await?,
         false => None,
     };
-    Ok(Base { commit: began.unwrap_or(base.commit), ..base })
+    Ok(Base { commit: began.map_or(base.commit, CommitId), ..base })
 }
 
 /// Returns the latest ancestor of `commit` that the operator's base branch has ever had, according to its reflog. A
 /// bare repository keeps no reflog, so only the branch's tip counts there.
-pub async fn pulled(site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
+pub async fn pulled(site: CloneSite<'_>, commit: &CommitId) -> Result<Option<CommitId>, RepositoryError> {
     let (git, Some(base)) = (Git::of(site), &site.checkout.base) else { return Ok(None) };
     let branch = format!("refs/heads/{}", base.name);
     let fork = match git.stdout_if_ok(&["merge-base", "--fork-point", &branch, commit]).await? {
         None => git.stdout_if_ok(&["merge-base", &branch, commit]).await?,
         fork => fork,
     };
-    let Some(fork) = fork.filter(|fork| *fork != base.commit) else { return Ok(None) };
+    let Some(fork) = fork.map(CommitId).filter(|fork| *fork != base.commit) else { return Ok(None) };
     // A Ticket's own commit does not count. The operator may have merged its branch to try it, and then undone the
     // merge.
     let branches = ["for-each-ref", "--points-at", &fork, "refs/heads/concierge/", "refs/concierge/unchecked/"];

@@ -9,7 +9,7 @@ use concierge_ports::outbound::gathering::DiffLimits;
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Environment};
 use concierge_ports::records::checkout::{Base, Lineage, Project, Stage, branch_of, unchecked_of};
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::result::Changes;
 use concierge_ports::why;
 
@@ -37,7 +37,7 @@ impl Repositories {
         site: CloneSite<'_>,
         base: &Base,
         Lineage { ticket, commit }: &Lineage,
-    ) -> Result<Option<String>, RepositoryError> {
+    ) -> Result<Option<CommitId>, RepositoryError> {
         let git = Git::of(site);
         if let Some(commit) = commit
             && let Some(found) = git.commit(commit).await?
@@ -55,11 +55,11 @@ impl Repositories {
     }
 
     /// Points the Ticket's branch at the commit. A branch that the operator has checked out or added to stays as it is.
-    async fn move_branch(&self, site: CloneSite<'_>, commit: &str) -> Result<(), RepositoryError> {
+    async fn move_branch(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<(), RepositoryError> {
         let git = Git::of(site);
         let branch = branch_of(site.ticket);
         match git.commit(&format!("refs/heads/{branch}")).await? {
-            Some(tip) if tip == commit => Ok(()),
+            Some(tip) if tip == *commit => Ok(()),
             Some(tip) if !self.clone_of(site).has(&tip).await => Err(failed(why::branch_has_own_commits(&branch))),
             // Unlike `update-ref`, `git branch` refuses to move a branch that is checked out.
             _ => git.run(&["branch", "--force", "--no-track", &branch, commit]).await.map(drop),
@@ -68,7 +68,7 @@ impl Repositories {
 }
 
 /// Returns the commit of that branch on `origin`, whoever pushed it.
-async fn pushed(site: CloneSite<'_>, branch: &str) -> Result<Option<String>, RepositoryError> {
+async fn pushed(site: CloneSite<'_>, branch: &str) -> Result<Option<CommitId>, RepositoryError> {
     let reference = if site.project.pushes() { Git::of(site).fetch(branch).await? } else { None };
     match reference {
         Some(reference) => Git::of(site).commit(&reference).await,
@@ -173,26 +173,31 @@ impl Clones for Repositories {
         undeliverable::all(&self.clone_of(site)).await
     }
 
-    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError> {
+    async fn pulled_base(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Option<CommitId>, RepositoryError> {
         base::pulled(site, commit).await
     }
 
-    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError> {
+    async fn merge_base(
+        &self,
+        site: CloneSite<'_>,
+        own: &CommitId,
+        base: &Base,
+    ) -> Result<Option<CommitId>, RepositoryError> {
         SourceRepository::open(Git::of(site)).await?.fetch_history(&base.commit, base::commit(site)).await?;
         let subject = format!("Merge {} into {}", base.name, branch_of(site.ticket));
-        let [own, base, subject] = [own, &base.commit, &subject].map(quoted);
+        let [own, base, subject] = [own.as_str(), &base.commit, &subject].map(quoted);
         let script = format!("own={own} base={base} subject={subject}\n{}", include_str!("scripts/merge_base.sh"));
-        let merged = self.clone_of(site).script(&script).await?.trim().to_owned();
+        let merged = CommitId::from(self.clone_of(site).script(&script).await?.trim());
         Ok(is_commit_name(&merged).then_some(merged))
     }
 
-    async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
+    async fn collect(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
         let git = Git::of(site);
         let base = base::commit(site);
         if let Some(why) = undeliverable::copied_files(&self.clone_of(site), commit).await?.pop() {
             return Err(failed(why));
         }
-        if self.clone_of(site).export(git, base).await? != commit {
+        if self.clone_of(site).export(git, base).await? != *commit {
             return Err(failed(why::check_moved_branch()));
         }
         // In a project that pushes, the result reaches the remote anyway, so a local branch that cannot be moved is no
@@ -214,13 +219,13 @@ impl Clones for Repositories {
         git.run(&[&DIFFSTAT[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await
     }
 
-    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
+    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<CommitId>, RepositoryError> {
         let git = Git::of(site);
         let clone = self.clone_of(site);
         if !clone.directory.join(".git").exists() {
             return Ok(None);
         }
-        let head = clone.script("git rev-parse --verify HEAD").await?.trim().to_owned();
+        let head = CommitId::from(clone.script("git rev-parse --verify HEAD").await?.trim());
         if !is_commit_name(&head) || git.contains(base::commit(site), &head).await? {
             return Ok(None);
         }
@@ -230,15 +235,15 @@ impl Clones for Repositories {
     async fn history(
         &self,
         project: &Project,
-        base: &str,
-        commit: &str,
+        base: &CommitId,
+        commit: &CommitId,
         limits: DiffLimits,
     ) -> Result<(Changes, Vec<u8>), RepositoryError> {
         let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(5) };
         history::between(git, base, commit, limits).await
     }
 
-    async fn is_referenced(&self, project: &Project, commit: &str) -> bool {
+    async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool {
         let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(1) };
         git.is_referenced(commit).await
     }

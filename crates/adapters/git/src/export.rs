@@ -1,6 +1,7 @@
 //! Transferring a clone's commits into the project's repository.
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::why;
 
 use crate::git::{Git, failed, is_commit_name};
@@ -21,8 +22,8 @@ impl SandboxedCopy<'_> {
     /// Brings the commits of `HEAD` into the project's repository, under no ref, and returns `HEAD`. They travel as a
     /// bundle, so git outside the sandbox never reads the clone. `known` is a commit that the project has, which the
     /// bundle leaves out.
-    pub async fn export(&self, project: Git<'_>, known: &str) -> Result<String, RepositoryError> {
-        let head = self.git("rev-parse --verify HEAD").await?.trim().to_owned();
+    pub async fn export(&self, project: Git<'_>, known: &str) -> Result<CommitId, RepositoryError> {
+        let head = CommitId::from(self.git("rev-parse --verify HEAD").await?.trim());
         if !is_commit_name(&head) || !is_commit_name(known) {
             return Err(failed(why::branch_has_no_commit()));
         }

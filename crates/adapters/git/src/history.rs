@@ -4,6 +4,7 @@ use std::process::Stdio;
 
 use concierge_ports::outbound::gathering::DiffLimits;
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::result::{ChangedFile, Changes, Commit};
 use concierge_ports::why;
 use tokio::io::AsyncReadExt;
@@ -15,8 +16,8 @@ const DIFF: [&str; 7] = ["-c", "core.quotePath=false", "diff-tree", "-r", "-M", 
 
 pub async fn between(
     git: Git<'_>,
-    base: &str,
-    commit: &str,
+    base: &CommitId,
+    commit: &CommitId,
     limits: DiffLimits,
 ) -> Result<(Changes, Vec<u8>), RepositoryError> {
     for name in [base, commit] {
@@ -24,7 +25,7 @@ pub async fn between(
             return Err(unusable(why::commit_not_in(name, git.directory.display())));
         }
     }
-    let from = git.stdout_if_ok(&["merge-base", base, commit]).await?.unwrap_or_else(|| base.into());
+    let from = git.stdout_if_ok(&["merge-base", base, commit]).await?.map_or_else(|| base.clone(), CommitId);
     let range = format!("{from}..{commit}");
     let most = format!("--max-count={}", limits.commits);
     let log = ["rev-list", "--reverse", "--no-commit-header", "--format=%H%x00%an%x00%B%x00", &most, &range, "--"];
@@ -39,7 +40,7 @@ pub async fn between(
     let files_total = files.len() as u64;
     files.truncate(limits.files);
     let (diff, is_cut) = beginning(git, &[&DIFF[..], &["--patch", &from, commit]].concat(), limits.bytes).await?;
-    Ok((Changes { from, commit: commit.into(), commits, commits_total, files, files_total, is_cut }, diff))
+    Ok((Changes { from, commit: commit.clone(), commits, commits_total, files, files_total, is_cut }, diff))
 }
 
 /// Parses the records of `--numstat -z`. A rename has an empty path, and is followed by two records with its old and

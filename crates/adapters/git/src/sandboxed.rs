@@ -158,7 +158,7 @@ fn work_tree(status: &str, expected_branch: &str) -> WorkTree {
     for line in status.lines().filter(|line| !line.is_empty()) {
         let after = |fields: usize| line.splitn(fields + 1, ' ').last().unwrap_or(line).to_owned();
         match line.split(' ').take(2).collect::<Vec<_>>().as_slice() {
-            ["#", "branch.oid"] => tree.commit = after(2),
+            ["#", "branch.oid"] => tree.commit = after(2).into(),
             ["#", "branch.head"] => tree.branch = after(2),
             ["#", "stash"] => tree.uncommitted.push("what is in `git stash`".into()),
             ["#", ..] => {}

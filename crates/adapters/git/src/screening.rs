@@ -11,6 +11,7 @@ use std::path::Path;
 use concierge_ports::outbound::checks::{Contraband, SharedFinder, Sighting, Withheld};
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::attachment::ATTACHED;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::why;
 use concierge_workdir::{blocking, copy_record, layout};
 use tokio::process::Command;
@@ -55,7 +56,7 @@ pub async fn screen_commits(
     known: &str,
     secrets: &SharedFinder,
 ) -> Result<Vec<Withheld>, RepositoryError> {
-    let head = clone.script("git rev-parse --verify HEAD").await?.trim().to_owned();
+    let head = CommitId::from(clone.script("git rev-parse --verify HEAD").await?.trim());
     if !is_commit_name(&head) || !is_commit_name(known) {
         return Err(failed(why::branch_has_no_commit()));
     }

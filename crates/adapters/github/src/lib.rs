@@ -23,6 +23,7 @@ use concierge_ports::outbound::forge::{Forge, MergeRequest, OpenedPullRequest, P
 use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
 use concierge_ports::records::address::REPOSITORY;
 use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::why::{self, Why};
 use serde_json::Value;
@@ -170,7 +171,7 @@ impl Forge for GitHub {
         &self,
         access: &Access,
         request: &MergeRequest<'_>,
-    ) -> Result<Result<String, Why>, SendFailure> {
+    ) -> Result<Result<CommitId, Why>, SendFailure> {
         Ok(merge::merge(&self.to_send(access)?, request).await?)
     }
 }

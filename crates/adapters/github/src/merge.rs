@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use concierge_ports::outbound::forge::{MergeRequest, Mergeability, PullRequestState};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::text::clip;
 use concierge_ports::why::{self, Why};
@@ -23,7 +24,7 @@ const NAMES_CHARS: usize = 300;
 struct PullRequest {
     state: String,
     merged: bool,
-    merge_commit_sha: Option<String>,
+    merge_commit_sha: Option<CommitId>,
     #[serde(default)]
     draft: bool,
     mergeable_state: String,
@@ -37,12 +38,12 @@ struct PullRequest {
 struct Branch {
     #[serde(rename = "ref")]
     name: String,
-    sha: String,
+    sha: CommitId,
 }
 
 #[derive(Deserialize)]
 struct Merged {
-    sha: String,
+    sha: CommitId,
 }
 
 fn place(api: &Api, thread: &str) -> Result<Place, Failure> {
@@ -100,7 +101,7 @@ async fn held_by_checks(
 }
 
 /// GitHub answers 405 for what its rules forbid, and 409 if the head is not that commit.
-pub async fn merge(api: &Api, request: &MergeRequest<'_>) -> Result<Result<String, Why>, Failure> {
+pub async fn merge(api: &Api, request: &MergeRequest<'_>) -> Result<Result<CommitId, Why>, Failure> {
     let path = place(api, request.thread)?.as_pull("/merge");
     api.confirm_account().await?;
     match api.put(&path, &json!({ "sha": request.head, "merge_method": request.method })).await {

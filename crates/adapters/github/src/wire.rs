@@ -1,5 +1,6 @@
 //! The parts of GitHub's answers that we read.
 
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::time::Timestamp;
 use serde::{Deserialize, Deserializer};
 
@@ -177,7 +178,7 @@ impl PullRequest {
 pub struct Branch {
     #[serde(rename = "ref")]
     pub name: String,
-    pub sha: String,
+    pub sha: CommitId,
     pub repo: Option<Repository>,
 }
 

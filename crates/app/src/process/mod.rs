@@ -11,6 +11,7 @@ use async_trait::async_trait;
 use concierge_cli::ports::{CloneProblem, Git, KindFlags, Location, Place, Process};
 use concierge_git::Problem;
 use concierge_ports::records::checkout::{Base, Project};
+use concierge_ports::records::ids::CommitId;
 
 use self::place::StateDirectory;
 use crate::{engine, kinds, last_start, leftovers};
@@ -50,7 +51,7 @@ impl Git for ThisProcess {
         Ok(concierge_git::base_of(project).await?)
     }
 
-    async fn clone_problems(&self, project: &Project, commit: &str) -> Result<Vec<CloneProblem>> {
+    async fn clone_problems(&self, project: &Project, commit: &CommitId) -> Result<Vec<CloneProblem>> {
         let convert = |problem| match problem {
             Problem::Fatal(detail) => CloneProblem { is_fatal: true, detail },
             Problem::Partial(detail) => CloneProblem { is_fatal: false, detail },

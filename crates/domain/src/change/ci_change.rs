@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::life::FinalStep;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why::{self, Why};
@@ -13,7 +14,7 @@ use crate::text;
 const NAMES_CHARS: usize = 150;
 
 /// The commit that waits.
-pub fn commit(ticket: &Ticket) -> Option<&str> {
+pub fn commit(ticket: &Ticket) -> Option<&CommitId> {
     match ticket.life.final_step()? {
         FinalStep::CiDecision(claim) => Some(&claim.commit),
         _ => None,

@@ -57,7 +57,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         read: report.read.as_deref(),
         project: checkout.map(|checkout| checkout.project.as_str()),
         branch: checkout.and(result::branch(ticket)),
-        commit: result.filter(|_| !is_no_change).map(|result| result.commit.as_str()),
+        commit: result.filter(|_| !is_no_change).map(|result| &result.commit),
         check: result.map(|result| match (is_no_change, result.checked) {
             (true, _) => "not run: there is no commit",
             (false, true) => "passed",

@@ -1,7 +1,7 @@
 //! The JSON of each kind of notice. Routers' prompts rely on these keys.
 
 use concierge_ports::inbound::views::answers::{Slots, TicketLine};
-use concierge_ports::records::ids::{ScheduleId, TicketId};
+use concierge_ports::records::ids::{CommitId, ScheduleId, TicketId};
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::router::Producer;
@@ -34,7 +34,7 @@ pub enum NoticeBody<'a> {
         summary: String,
         read: Option<String>,
         project: &'a str,
-        commit: &'a str,
+        commit: &'a CommitId,
         unchecked: Option<String>,
         log: Option<&'a str>,
     },
@@ -56,7 +56,7 @@ pub enum NoticeBody<'a> {
         summary: String,
         read: Option<String>,
         branch: &'a str,
-        commit: &'a str,
+        commit: &'a CommitId,
         files: Vec<String>,
         files_total: usize,
     },
@@ -72,7 +72,7 @@ pub enum NoticeBody<'a> {
         summary: String,
         project: &'a str,
         base: &'a str,
-        commit: Option<&'a str>,
+        commit: Option<&'a CommitId>,
         /// The earlier results that it has brought along.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         with: Vec<&'a TicketId>,
@@ -241,7 +241,7 @@ pub struct WorkerReport<'a> {
     pub read: Option<&'a str>,
     pub project: Option<&'a str>,
     pub branch: Option<&'a str>,
-    pub commit: Option<&'a str>,
+    pub commit: Option<&'a CommitId>,
     pub check: Option<&'a str>,
     pub protected: Option<&'a [String]>,
     pub review: Option<Value>,

@@ -26,7 +26,7 @@ pub fn say_result(draft: &mut Draft, ticket: &Ticket, purpose: &str, text: &str)
     if let Some(ReplyTo { address, .. }) = ticket.state.reply_to.as_mut().filter(|to| to.address[WANTS_REVIEW] == true)
     {
         let base = ticket.state.checkout.as_ref().filter(|it| it.theirs.is_some()).and_then(|it| it.base.as_ref());
-        (address[IS_RESULT], address[REVIEWED_COMMIT]) = (true.into(), base.map(|base| base.commit.clone()).into());
+        (address[IS_RESULT], address[REVIEWED_COMMIT]) = (true.into(), base.map(|base| base.commit.as_str()).into());
     }
     say(draft, &ticket, purpose, text);
     let Some(to) = &ticket.state.reply_to else { return };

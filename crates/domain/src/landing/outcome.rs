@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use concierge_ports::outbound::landings::Sides;
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::landing::Delay;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
@@ -17,7 +18,7 @@ use crate::projects::claim_outcome::Failure;
 
 pub enum Outcome {
     Landed {
-        commit: Option<String>,
+        commit: Option<CommitId>,
         /// Unset for the queue's own doing.
         how: Option<Why>,
     },
@@ -34,7 +35,7 @@ pub enum Outcome {
     /// It leaves the queue, because the remote's base would get these CI definitions.
     ChangesCi {
         versions: BTreeSet<FileVersion>,
-        commit: String,
+        commit: CommitId,
     },
     Closed,
 }

@@ -1,7 +1,7 @@
 //! The only writer of a result's state once it exists, and what the operator hears of each change.
 
 use concierge_ports::records::destination::Occasion;
-use concierge_ports::records::ids::ThreadKey;
+use concierge_ports::records::ids::{CommitId, ThreadKey};
 use concierge_ports::records::landing::{Entry, Holder, Landing, LandingState, ResultState};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
@@ -113,13 +113,13 @@ pub fn discard(draft: &mut Draft, ticket: &mut Ticket, why: &Why) {
 }
 
 /// `how` is unset if the merge queue has landed it.
-pub fn mark_landed(draft: &mut Draft, ticket: &mut Ticket, commit: Option<&str>, how: Option<&Why>) {
+pub fn mark_landed(draft: &mut Draft, ticket: &mut Ticket, commit: Option<&CommitId>, how: Option<&Why>) {
     let detail = match (commit, how) {
         (Some(commit), Some(how)) => why::landed_at(commit, how),
         _ => commit.map(Why::quote).or(how.cloned()).unwrap_or_default(),
     };
     draft.log(LogKind::LandingLanded, &ticket.id, detail);
-    enter(draft, ticket, ResultState::Landed { commit: commit.map(Into::into), how: how.cloned() });
+    enter(draft, ticket, ResultState::Landed { commit: commit.cloned(), how: how.cloned() });
 }
 
 /// The filers, and the Router through which the operator has said `land`.
@@ -141,7 +141,13 @@ pub fn tell_of_wait(draft: &mut Draft, ticket: &Ticket, why: &Why, then: &str) {
 }
 
 /// Call it before the record is changed. `with` are the earlier results that it has brought along.
-pub fn tell_of_landing(draft: &mut Draft, ticket: &Ticket, commit: Option<&str>, how: Option<&Why>, with: &[&Ticket]) {
+pub fn tell_of_landing(
+    draft: &mut Draft,
+    ticket: &Ticket,
+    commit: Option<&CommitId>,
+    how: Option<&Why>,
+    with: &[&Ticket],
+) {
     let base = base_name(ticket);
     let summary = how.map_or(format!("It has landed on {base}."), |how| format!("It is on {base}. {}", how.english()));
     let body = NoticeBody::Landed {

@@ -81,7 +81,7 @@ pub fn accept(
     let Some((commit, why)) = ci_change::commit(ticket).zip(ci_change::why_held(ticket)) else {
         return Err(refusal(why::no_commit_waits(&id)));
     };
-    if !named.is_some_and(|named| named == commit || named.len() >= SHORTEST_NAME && commit.starts_with(named)) {
+    if !named.is_some_and(|named| commit == named || named.len() >= SHORTEST_NAME && commit.starts_with(named)) {
         let why = draft.storable(&why, usize::MAX);
         return Err(refusal(why::name_waiting_commit(why, &id, commit)));
     }

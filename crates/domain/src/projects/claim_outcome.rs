@@ -3,6 +3,7 @@
 use concierge_ports::outbound::checks::CheckRun;
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::checkout::{Base, Collected, Remarks};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::why::{self, Why};
 
 use crate::text;
@@ -32,12 +33,12 @@ pub enum ClaimOutcome {
     RedBase {
         failure: Failure,
         commands: String,
-        unchecked: Option<String>,
+        unchecked: Option<CommitId>,
     },
     /// The base has moved, and this commit has it merged in.
     CaughtUp {
         base: Base,
-        commit: String,
+        commit: CommitId,
     },
     /// The base has moved, and it takes a worker to merge it.
     Conflict(Base),

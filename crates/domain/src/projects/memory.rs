@@ -1,7 +1,7 @@
 //! What a host has learnt of a project's check. It is forgotten when the commands change.
 
 use concierge_ports::records::checkout::Project;
-use concierge_ports::records::ids::HostId;
+use concierge_ports::records::ids::{CommitId, HostId};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -15,7 +15,7 @@ const COMMITS: usize = 50;
 pub struct CheckMemory {
     commands: String,
     /// Commits, each with whether it has passed. The latest comes first.
-    outcomes: Vec<(String, bool)>,
+    outcomes: Vec<(CommitId, bool)>,
 }
 
 pub fn key(host: &HostId, project: &str) -> String {
@@ -34,13 +34,13 @@ impl CheckMemory {
     }
 
     /// `None` if the commit has not been tried.
-    pub fn has_passed(&self, commit: &str) -> Option<bool> {
+    pub fn has_passed(&self, commit: &CommitId) -> Option<bool> {
         self.outcomes.iter().find(|(tried, _)| tried == commit).map(|(_, has_passed)| *has_passed)
     }
 
-    pub fn note(&mut self, commit: &str, has_passed: bool) {
+    pub fn note(&mut self, commit: &CommitId, has_passed: bool) {
         self.outcomes.retain(|(tried, _)| tried != commit);
-        self.outcomes.insert(0, (commit.into(), has_passed));
+        self.outcomes.insert(0, (commit.clone(), has_passed));
         self.outcomes.truncate(COMMITS);
     }
 }

@@ -1,6 +1,7 @@
 //! A check that fails on the base too is not the worker's fault. The Ticket waits, with its claim.
 
 use concierge_ports::records::checkout::{Base, RedBase};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why::{self, Why};
@@ -59,12 +60,12 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, why: &str, log: Option<&str>
 }
 
 /// The merge is checked as if the worker had made it.
-pub fn caught_up(draft: &mut Draft, ticket: &mut Ticket, base: &Base, commit: &str) {
+pub fn caught_up(draft: &mut Draft, ticket: &mut Ticket, base: &Base, commit: &CommitId) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
     checkout.move_base(Some(base.clone()));
 
     draft.log(LogKind::ProjectBaseMerged, &ticket.id, Why::quote(&base.commit));
-    machine::apply(draft, ticket, Event::BaseMerged(commit.into()));
+    machine::apply(draft, ticket, Event::BaseMerged(commit.clone()));
 }
 
 pub fn conflict(draft: &mut Draft, ticket: &mut Ticket, base: &Base) {

@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::outbound::repositories::WorkTree;
 use concierge_ports::records::checkout::{Checkout, Claim, Collected, FOR_OPERATOR, PullRequest, Pushed, branch_of};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::review::Submission;
 use concierge_ports::records::ticket::{Origin, Ticket};
@@ -38,11 +39,11 @@ pub fn require_committed(ticket: &Ticket, tree: &WorkTree) -> Result<(), Refusal
     Err(Refusal::new(Reason::UncommittedWork, why::then_report_again(message)))
 }
 
-pub fn claim(draft: &mut Draft, ticket: &mut Ticket, commit: &str, summary: &str) {
+pub fn claim(draft: &mut Draft, ticket: &mut Ticket, commit: &CommitId, summary: &str) {
     // A `done` answers the watchdog's demand, even in the same words as the last one.
     run_time::advanced(&mut ticket.state.watch, draft.now);
     run_time::clock_run(draft, ticket);
-    let claim = Claim { commit: commit.into(), summary: text::clip(summary, SUMMARY_CHARS), round: ticket.rounds };
+    let claim = Claim { commit: commit.clone(), summary: text::clip(summary, SUMMARY_CHARS), round: ticket.rounds };
     machine::apply(draft, ticket, Event::Claimed(claim));
 }
 
@@ -51,8 +52,8 @@ pub fn is_last_try(checkout: &Checkout) -> bool {
 }
 
 /// The last try, and a second look at one commit, are not left to the caches and kept files of earlier checks.
-pub fn place(checkout: &Checkout, commit: &str) -> CheckPlace {
-    let is_again = checkout.checks.failed.as_deref() == Some(commit);
+pub fn place(checkout: &Checkout, commit: &CommitId) -> CheckPlace {
+    let is_again = checkout.checks.failed.as_ref() == Some(commit);
     if is_again || is_last_try(checkout) { CheckPlace::EmptiedTree } else { CheckPlace::Tree }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use concierge_ports::outbound::gathering::LogEnd;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::result::{Changes, CheckLog, LeftOut, Manifest, ResultFile, ResultPart};
 use concierge_ports::why::Why;
 
@@ -71,8 +72,8 @@ impl Gathered {
         self.parts.insert(ResultPart::Diff, blanked(&self.secrets, diff));
     }
 
-    pub fn add_check(&mut self, commit: &str, passed: bool, LogEnd { content, is_cut }: LogEnd) {
-        self.manifest.check = Some(CheckLog { commit: commit.into(), passed, is_cut });
+    pub fn add_check(&mut self, commit: &CommitId, passed: bool, LogEnd { content, is_cut }: LogEnd) {
+        self.manifest.check = Some(CheckLog { commit: commit.clone(), passed, is_cut });
         self.parts.insert(ResultPart::CheckLog, blanked(&self.secrets, content));
     }
 

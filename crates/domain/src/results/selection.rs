@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use concierge_ports::records::checkout::{Checkout, FOR_OPERATOR};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::report::Report;
 use concierge_ports::records::ticket::{Status, Ticket};
 
@@ -64,14 +65,14 @@ pub fn is_within(path: &str, place: &str) -> bool {
 }
 
 /// The latest commit that is known to be in the project's repository.
-pub fn last_commit(checkout: &Checkout) -> Option<&str> {
-    checkout.unchecked.as_deref().or(checkout.result.as_ref().map(|result| result.commit.as_str()))
+pub fn last_commit(checkout: &Checkout) -> Option<&CommitId> {
+    checkout.unchecked.as_ref().or(checkout.result.as_ref().map(|result| &result.commit))
 }
 
 /// The commits that the check may have run on, the latest first.
-pub fn checked_commits<'a>(checkout: &'a Checkout, head: Option<&'a str>) -> impl Iterator<Item = &'a str> {
-    let passed = checkout.result.as_ref().map(|result| result.commit.as_str());
-    let failed = checkout.checks.failed.as_deref().filter(|_| !checkout.is_all_collected);
+pub fn checked_commits<'a>(checkout: &'a Checkout, head: Option<&'a CommitId>) -> impl Iterator<Item = &'a CommitId> {
+    let passed = checkout.result.as_ref().map(|result| &result.commit);
+    let failed = checkout.checks.failed.as_ref().filter(|_| !checkout.is_all_collected);
     [head, failed, passed].into_iter().flatten()
 }
 

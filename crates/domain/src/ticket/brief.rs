@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use concierge_ports::records::attachment::Attachment;
 use concierge_ports::records::checkout::{Base, Checkout, FOR_OPERATOR, Project, branch_of};
 use concierge_ports::records::content::Message;
-use concierge_ports::records::ids::{BlobId, MessageId, TicketId};
+use concierge_ports::records::ids::{BlobId, CommitId, MessageId, TicketId};
 use concierge_ports::records::report::Report;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
@@ -164,7 +164,7 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
 }
 
 /// Puts the commits that follow those on the base. Git takes one commit to start after, so one is made of them all.
-pub fn rebase_command(Base { commit: tip, .. }: &Base, behind: &[String]) -> String {
+pub fn rebase_command(Base { commit: tip, .. }: &Base, behind: &[CommitId]) -> String {
     let parents: String = behind.iter().map(|commit| format!(" -p {commit}")).collect();
     format!("git fetch origin {tip} && git rebase --onto {tip} $(git commit-tree -m Base -p {tip}{parents} {tip}:)")
 }

@@ -3,6 +3,7 @@
 //! A reviewer works in a round of the Ticket, as its worker does, so it has the same slot, holds, watchdog and budget.
 //! The Ticket changes hands through the queue, which starts one Session only when the other has been stopped.
 
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::review::{Opinion, ReviewVerdict};
 use concierge_ports::records::ticket::Ticket;
@@ -22,7 +23,7 @@ pub fn is_reviewed_by(ticket: &Ticket, reviewer: u32) -> bool {
 }
 
 /// The commit that is reviewed, on a project.
-pub fn commit(ticket: &Ticket) -> Option<String> {
+pub fn commit(ticket: &Ticket) -> Option<CommitId> {
     Some(ticket.state.checkout.as_ref()?.result.as_ref()?.commit.clone())
 }
 

@@ -20,7 +20,7 @@ pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
     let title_note = fence::title_note(ticket);
     let (branch, unchecked) = (result::branch(ticket).map(Into::into), result::unchecked(ticket));
     let remarks = result::remarks(ticket).cloned().unwrap_or_default();
-    let commit_to_accept = ci_change::commit(ticket).map(Into::into);
+    let commit_to_accept = ci_change::commit(ticket).cloned();
     let cost = cost::of_ticket(settings, ticket);
     let not_before = state::awaited_time(ticket).map(Into::into);
 

@@ -10,7 +10,7 @@ use crate::outbound::gathering::LogEnd;
 use crate::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError};
 use crate::outbound::shell::CommandOutput;
 use crate::records::grant::Grant;
-use crate::records::ids::TicketId;
+use crate::records::ids::{CommitId, TicketId};
 
 #[async_trait]
 pub trait Checks: Send + Sync {
@@ -25,18 +25,23 @@ pub trait Checks: Send + Sync {
     async fn check(
         &self,
         site: CloneSite<'_>,
-        commit: &str,
+        commit: &CommitId,
         place: CheckPlace,
         secrets: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError>;
     /// Returns the last `bytes` bytes that the Ticket's latest check of the commit printed. It needs no sandbox.
-    async fn check_log(&self, ticket: &TicketId, commit: &str, bytes: u64) -> Result<Option<LogEnd>, RepositoryError>;
+    async fn check_log(
+        &self,
+        ticket: &TicketId,
+        commit: &CommitId,
+        bytes: u64,
+    ) -> Result<Option<LogEnd>, RepositoryError>;
     /// Lists the protected files in which a screened commit differs from the base.
-    async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError>;
+    async fn protected(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<String>, RepositoryError>;
     /// Describes which files of the commit are protected, for the operator to read.
-    async fn protection(&self, site: CloneSite<'_>, commit: &str) -> Result<Protection, RepositoryError>;
+    async fn protection(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Protection, RepositoryError>;
     /// Lists every file in which a screened commit differs from the base, with its patch.
-    async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError>;
+    async fn changes(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<FileChange>, RepositoryError>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use crate::outbound::gathering::DiffLimits;
 use crate::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
 use crate::outbound::shell::{CommandOutput, Environment};
 use crate::records::checkout::{Base, Project};
-use crate::records::ids::TicketId;
+use crate::records::ids::{CommitId, TicketId};
 use crate::records::result::Changes;
 use crate::why::Why;
 
@@ -34,28 +34,33 @@ pub trait Clones: Send + Sync {
     async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<Why>, RepositoryError>;
     /// Returns the latest ancestor of `commit` that the operator's local base branch has ever had. A worker can pull
     /// from that branch, and the operator can later drop what was pulled.
-    async fn pulled_base(&self, site: CloneSite<'_>, commit: &str) -> Result<Option<String>, RepositoryError>;
+    async fn pulled_base(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Option<CommitId>, RepositoryError>;
     /// Moves the clone's branch to the merge of the commit `own` and the base, and returns the merge. Returns `None` if
     /// a worker has to do the merge.
-    async fn merge_base(&self, site: CloneSite<'_>, own: &str, base: &Base) -> Result<Option<String>, RepositoryError>;
+    async fn merge_base(
+        &self,
+        site: CloneSite<'_>,
+        own: &CommitId,
+        base: &Base,
+    ) -> Result<Option<CommitId>, RepositoryError>;
 
     /// Brings the commit into the project's repository, as `concierge/<ticket id>`. Returns the diffstat.
-    async fn collect(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError>;
+    async fn collect(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError>;
     /// Gives the clone's screened commits a ref in the project's repository, so that the operator can read them.
     /// Returns the last commit, or `None` if the base has them all.
-    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError>;
+    async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<CommitId>, RepositoryError>;
     /// Returns the commits of the project's repository that `commit` has and `base` lacks, and their diff. It needs no
     /// sandbox.
     async fn history(
         &self,
         project: &Project,
-        base: &str,
-        commit: &str,
+        base: &CommitId,
+        commit: &CommitId,
         limits: DiffLimits,
     ) -> Result<(Changes, Vec<u8>), RepositoryError>;
 
     /// Whether a ref of the project's repository still leads to the commit.
-    async fn is_referenced(&self, project: &Project, commit: &str) -> bool;
+    async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool;
     /// Names a branch or a nested repository whose commits exist only in this finished clone. It needs no sandbox.
     async fn unsaved_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError>;
 }

@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 
 use crate::records::channel::SendFailure;
+use crate::records::ids::CommitId;
 use crate::records::landing::LandAs;
 use crate::records::source::Access;
 use crate::why::Why;
@@ -39,15 +40,15 @@ pub struct Proposal {
 pub enum PullRequestState {
     /// `head` is the pull request's last commit, and `base` is the name of the branch that it targets.
     Open {
-        head: String,
+        head: CommitId,
         base: String,
         mergeability: Mergeability,
         can_rebase: bool,
     },
     /// `head` is the pull request's last commit when it was merged, and `commit` is the commit that the base got.
     Merged {
-        head: String,
-        commit: Option<String>,
+        head: CommitId,
+        commit: Option<CommitId>,
     },
     Closed,
 }
@@ -67,7 +68,7 @@ pub struct MergeRequest<'a> {
     /// The pull request's Thread, without the Source's prefix.
     pub thread: &'a str,
     /// The pull request is merged only if this is still its last commit.
-    pub head: &'a str,
+    pub head: &'a CommitId,
     pub method: LandAs,
 }
 
@@ -85,5 +86,5 @@ pub trait Forge: Send + Sync {
         &self,
         access: &Access,
         request: &MergeRequest<'_>,
-    ) -> Result<Result<String, Why>, SendFailure>;
+    ) -> Result<Result<CommitId, Why>, SendFailure>;
 }

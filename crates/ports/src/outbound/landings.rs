@@ -4,24 +4,25 @@ use async_trait::async_trait;
 
 use crate::outbound::repositories::{CloneSite, RepositoryError};
 use crate::records::ci::FileVersion;
+use crate::records::ids::CommitId;
 use crate::why::Why;
 
 #[async_trait]
 pub trait Landings: Send + Sync {
     /// Returns the commit that the branch points to now.
-    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<String, RepositoryError>;
+    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<CommitId, RepositoryError>;
     /// Returns the commit to land. That is `commit`, unless the operator has moved the result's branch since.
-    async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError>;
+    async fn result(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<CommitId, RepositoryError>;
     /// Whether `commit` is `tip` or among its ancestors.
-    async fn contains(&self, site: CloneSite<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError>;
+    async fn contains(&self, site: CloneSite<'_>, tip: &CommitId, commit: &CommitId) -> Result<bool, RepositoryError>;
     /// Returns the latest commits that `result` shares with any `former` tip of the base, and that `tip` lacks.
     async fn dropped(
         &self,
         site: CloneSite<'_>,
-        tip: &str,
-        result: &str,
-        former: &[String],
-    ) -> Result<Vec<String>, RepositoryError>;
+        tip: &CommitId,
+        result: &CommitId,
+        former: &[CommitId],
+    ) -> Result<Vec<CommitId>, RepositoryError>;
     /// Whether somebody has brought the result into the base: merged, squashed or rebased.
     async fn is_merged(&self, site: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError>;
     /// Makes the commit that puts the result on the base, as the project's `landAs` says. For a pull request, it merges
@@ -40,11 +41,11 @@ pub trait Landings: Send + Sync {
         &self,
         site: CloneSite<'_>,
         sides: &Sides,
-        commit: &str,
+        commit: &CommitId,
     ) -> Result<Vec<FileVersion>, RepositoryError>;
     /// Moves the base forward to the commit `to`, and runs no hook. With `push` it moves the remote's branch. Otherwise
     /// it moves the local branch, and updates the working tree in which that is checked out.
-    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError>;
+    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &CommitId) -> Result<Advance, RepositoryError>;
 }
 
 /// A result and its base, as they are at one moment.
@@ -53,19 +54,19 @@ pub struct Sides {
     /// The base's name.
     pub branch: String,
     /// The base's commit.
-    pub tip: String,
-    pub result: String,
+    pub tip: CommitId,
+    pub result: CommitId,
     /// Commits in the result's history whose changes the base already has, though perhaps squashed.
-    pub landed: Vec<String>,
+    pub landed: Vec<CommitId>,
     /// The latest commits in the result's history that the base once had and has since dropped. They must not come
     /// back.
-    pub dropped: Vec<String>,
+    pub dropped: Vec<CommitId>,
 }
 
 impl Sides {
     /// The commits that landing leaves out, together with their ancestors, because they are not the result's own
     /// change.
-    pub fn left_out(&self) -> impl Iterator<Item = &String> {
+    pub fn left_out(&self) -> impl Iterator<Item = &CommitId> {
         self.landed.iter().chain(&self.dropped)
     }
 }
@@ -73,7 +74,7 @@ impl Sides {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Combined {
     /// The commit to land. It descends from the base's commit, and is in the project's repository under no ref.
-    Commit(String),
+    Commit(CommitId),
     /// The result conflicts with the base. It holds the first of the conflicting files.
     Conflict(Vec<String>),
     /// The base has all that the result would bring.

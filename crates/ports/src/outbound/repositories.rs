@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use crate::records::checkout::{Checkout, Project};
-use crate::records::ids::TicketId;
+use crate::records::ids::{CommitId, TicketId};
 use crate::records::ticket::Permission;
 use crate::why::{self, Why};
 
@@ -14,7 +14,7 @@ use crate::why::{self, Why};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WorkTree {
     pub branch: String,
-    pub commit: String,
+    pub commit: CommitId,
     /// Changed and untracked files, and stashes.
     pub uncommitted: Vec<String>,
 }
@@ -59,7 +59,7 @@ pub struct CloneSite<'a> {
     pub project: &'a Project,
     pub checkout: &'a Checkout,
     /// The commit that its worker has reported as done, while that does not count yet.
-    pub claim: Option<&'a str>,
+    pub claim: Option<&'a CommitId>,
     pub permission: Permission,
     pub trust: Trust,
     /// The time limit for each command.

@@ -10,6 +10,7 @@ use crate::outbound::conversation::Conversation;
 use crate::outbound::forge::Forge;
 use crate::outbound::listener::Listener;
 use crate::records::channel::{Outbound, SendFailure};
+use crate::records::ids::CommitId;
 use crate::records::source::{Access, SecretPlace, Source};
 use crate::records::trigger::{Closure, Event};
 use crate::why::Why;
@@ -82,7 +83,7 @@ pub struct Followed {
     /// The Thread's key, without the Source's prefix.
     pub thread: String,
     /// For a pull request of ours: the commit that we last pushed, whose checks matter.
-    pub head: Option<String>,
+    pub head: Option<CommitId>,
 }
 
 /// What one poll found. The core stores the events and closures in the order of their times, and then the checkpoint.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::codes;
 use crate::records::ci::CiChanges;
 use crate::records::grant::Grant;
-use crate::records::ids::{ThreadKey, TicketId};
+use crate::records::ids::{CommitId, ThreadKey, TicketId};
 use crate::records::landing::{LandAs, LandPolicy};
 use crate::why::Why;
 
@@ -90,10 +90,10 @@ pub struct Checkout {
     pub base: Option<Base>,
     /// Other commits that were on its base, and that its branch may have. Its own change begins after them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub former_bases: Vec<String>,
+    pub former_bases: Vec<CommitId>,
     /// The commits that its worker was asked to leave behind by a rebase, because the base has dropped some.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub leaves_behind: Vec<String>,
+    pub leaves_behind: Vec<CommitId>,
     pub is_set_up: bool,
     /// Some of the files that `setup` changed or made, which git takes for unchanged.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -109,13 +109,13 @@ pub struct Checkout {
     /// What there is to say about `result`.
     pub remarks: Remarks,
     /// The commit under [`unchecked_of`] in the project's repository.
-    pub unchecked: Option<String>,
+    pub unchecked: Option<CommitId>,
     /// Whether `result` was to have a second opinion.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub needs_approval: bool,
     /// The commit that a reviewer has approved.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub approved: Option<String>,
+    pub approved: Option<CommitId>,
     /// It then starts at that one's head, which is also its `base`, and has nothing to land.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub theirs: Option<TheirPullRequest>,
@@ -166,14 +166,14 @@ impl Checkout {
         }
     }
 
-    pub fn add_former_base(&mut self, commit: String) {
+    pub fn add_former_base(&mut self, commit: CommitId) {
         if !self.former_bases.contains(&commit) {
             self.former_bases.push(commit);
         }
     }
 
     /// Every commit at which its base is known to have been.
-    pub fn bases(&self) -> impl Iterator<Item = &String> {
+    pub fn bases(&self) -> impl Iterator<Item = &CommitId> {
         self.former_bases.iter().chain(self.base.as_ref().map(|base| &base.commit))
     }
 
@@ -195,10 +195,10 @@ impl Checkout {
 #[serde(default)]
 pub struct Checks {
     /// The commit that failed last.
-    pub failed: Option<String>,
+    pub failed: Option<CommitId>,
     /// The commit that a hook or a rule of the remote declined last.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub declined: Option<String>,
+    pub declined: Option<CommitId>,
     /// Whether the worker has been told that the base fails too.
     pub has_heard_of_red_base: bool,
 }
@@ -209,7 +209,7 @@ pub struct RedBase {
     /// A digest of the config with which it failed.
     pub commands: String,
     /// The worker's last commit, into which a newer base is merged.
-    pub own_commit: String,
+    pub own_commit: CommitId,
     pub why: Why,
     /// Whether the operator has asked for the base to be checked again, whatever it did before.
     #[serde(rename = "is_doubted")]
@@ -229,20 +229,20 @@ pub struct Remarks {
 pub struct Lineage {
     pub ticket: TicketId,
     /// Unset if its commits never left its clone.
-    pub commit: Option<String>,
+    pub commit: Option<CommitId>,
 }
 
 /// What the work is compared with, and where a pull request goes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Base {
     pub name: String,
-    pub commit: String,
+    pub commit: CommitId,
 }
 
 /// A `done` that does not count yet.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claim {
-    pub commit: String,
+    pub commit: CommitId,
     pub summary: String,
     /// The round in which it was reported.
     pub round: u32,
@@ -250,7 +250,7 @@ pub struct Claim {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Collected {
-    pub commit: String,
+    pub commit: CommitId,
     /// Empty if it changes nothing.
     pub diffstat: String,
     /// Whether the project has a check, which then has passed.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codes;
-use crate::records::ids::TicketId;
+use crate::records::ids::{CommitId, TicketId};
 use crate::records::time::Timestamp;
 use crate::why::Why;
 
@@ -81,8 +81,8 @@ codes! { "snake_case",
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Changes {
-    pub from: String,
-    pub commit: String,
+    pub from: CommitId,
+    pub commit: CommitId,
     /// The latest of them, oldest first.
     pub commits: Vec<Commit>,
     pub commits_total: u64,
@@ -95,7 +95,7 @@ pub struct Changes {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Commit {
-    pub id: String,
+    pub id: CommitId,
     pub author: String,
     pub message: String,
 }
@@ -116,7 +116,7 @@ pub struct ChangedFile {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CheckLog {
-    pub commit: String,
+    pub commit: CommitId,
     pub passed: bool,
     /// Whether the result has only the end of the log.
     pub is_cut: bool,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::codes;
 use crate::records::checkout::{Claim, Project};
-use crate::records::ids::BlobId;
+use crate::records::ids::{BlobId, CommitId};
 use crate::why::Why;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +65,7 @@ pub struct Opinion {
     pub findings: Vec<String>,
     /// On a project, the commit that it is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub commit: Option<String>,
+    pub commit: Option<CommitId>,
     /// The operator has had the work delivered without an approval.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub overruled: bool,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::codes;
-use crate::records::ids::{SourceId, ThreadKey, TicketId, TriggerId};
+use crate::records::ids::{CommitId, SourceId, ThreadKey, TicketId, TriggerId};
 use crate::records::time::Timestamp;
 use crate::why::Why;
 
@@ -67,9 +67,9 @@ pub enum Nature {
     /// A review that asks for something, or an inline comment, on a pull request.
     Review,
     /// It has no actor, and counts only on a pull request of ours whose head is this commit.
-    FailedCheck { commit: String },
+    FailedCheck { commit: CommitId },
     /// As a failed check, but the pull request conflicts with its base.
-    Conflict { commit: String },
+    Conflict { commit: CommitId },
     /// The request is taken back, as by closing its issue. It counts from a listed person, or the Thread's author.
     Withdrawal { by_author: bool },
     /// What was reported has passed, as when an alert stops firing. It ends work that has not started, and starts none.
@@ -138,7 +138,7 @@ pub struct ThreadState {
     /// How many messages from bots were admitted since the last from a person, and one more once any was refused.
     pub bot_streak: u32,
     /// On a pull request of ours: the commit that we last pushed.
-    pub head: Option<String>,
+    pub head: Option<CommitId>,
     /// The Ticket that pushed it.
     pub pushed_by: Option<TicketId>,
     /// How many Tickets its reviews and failed checks have opened.

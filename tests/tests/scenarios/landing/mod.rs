@@ -96,5 +96,5 @@ fn checked(world: &World) -> Vec<String> {
 }
 
 fn head(world: &World, ticket: &TicketId) -> String {
-    world.repositories.trees.lock().unwrap()[ticket].commit.clone()
+    world.repositories.trees.lock().unwrap()[ticket].commit.to_string()
 }

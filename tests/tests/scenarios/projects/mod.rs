@@ -48,7 +48,7 @@ fn slow_down(world: &World, stage: Option<Stage>) {
 }
 
 fn head(world: &World, ticket: &TicketId) -> String {
-    world.repositories.trees.lock().unwrap()[ticket].commit.clone()
+    world.repositories.trees.lock().unwrap()[ticket].commit.to_string()
 }
 
 fn pushed(world: &World) -> Vec<String> {

@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::LogEnd;
 use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError};
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_workdir::blocking;
 
 use crate::git::{Git, failed, is_commit_name};
@@ -39,14 +39,19 @@ impl Checks for Repositories {
     async fn check(
         &self,
         site: CloneSite<'_>,
-        commit: &str,
+        commit: &CommitId,
         place: CheckPlace,
         secrets: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError> {
         runner::run(&self.trees, self.clone_of(site), commit, place, secrets).await
     }
 
-    async fn check_log(&self, ticket: &TicketId, commit: &str, bytes: u64) -> Result<Option<LogEnd>, RepositoryError> {
+    async fn check_log(
+        &self,
+        ticket: &TicketId,
+        commit: &CommitId,
+        bytes: u64,
+    ) -> Result<Option<LogEnd>, RepositoryError> {
         if !is_commit_name(commit) {
             return Ok(None);
         }
@@ -55,21 +60,21 @@ impl Checks for Repositories {
         blocking(move || kept_log::end(&clone, &commit, bytes)).await.map_err(failed)
     }
 
-    async fn protected(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<String>, RepositoryError> {
+    async fn protected(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<String>, RepositoryError> {
         let git = Git::of(site);
         let base = base::commit(site);
         let fork = git.stdout_if_ok(&["merge-base", base, commit]).await?;
         protection::changed(git, site.project, fork.as_deref().unwrap_or(base), commit).await
     }
 
-    async fn protection(&self, site: CloneSite<'_>, commit: &str) -> Result<Protection, RepositoryError> {
+    async fn protection(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Protection, RepositoryError> {
         let git = Git::of(site);
         let project = site.project;
         let by_default = protection::listed(git, project, commit).await?;
         Ok(Protection { by_default, unmatched: protection::unmatched(git, project, commit).await? })
     }
 
-    async fn changes(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+    async fn changes(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<FileChange>, RepositoryError> {
         changes::of(Git::of(site), base::commit(site), commit).await
     }
 }

@@ -7,6 +7,7 @@ use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::why;
 use concierge_workdir::blocking;
@@ -19,7 +20,7 @@ use crate::port_ranges;
 use crate::sandboxed::SandboxedCopy;
 
 struct Checker<'a> {
-    commit: &'a str,
+    commit: &'a CommitId,
     secrets: &'a SharedFinder,
     /// The name under which the check holds its range of ports.
     owner: &'a Path,
@@ -29,7 +30,7 @@ struct Checker<'a> {
 pub async fn run(
     trees: &Trees,
     clone: SandboxedCopy<'_>,
-    commit: &str,
+    commit: &CommitId,
     place: CheckPlace,
     secrets: &SharedFinder,
 ) -> Result<CheckRun, RepositoryError> {

@@ -7,6 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, io};
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, Trust};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::ticket::Permission;
 use concierge_workdir::layout::CHECK_TREE_PREFIX;
 use concierge_workdir::{blocking, layout, remove};
@@ -85,7 +86,7 @@ pub fn mark_intact(tree: &SandboxedCopy<'_>) -> Result<(), RepositoryError> {
 }
 
 /// Checks out the commit in the tree. Returns whether the tree has kept its caches and the files of `keep`.
-pub async fn reset(tree: &SandboxedCopy<'_>, commit: &str, may_keep: bool) -> Result<bool, RepositoryError> {
+pub async fn reset(tree: &SandboxedCopy<'_>, commit: &CommitId, may_keep: bool) -> Result<bool, RepositoryError> {
     let marker = intact_marker(&tree.directory);
     let is_intact = fs::read_to_string(&marker).is_ok_and(|fingerprint| fingerprint == setup_fingerprint(tree.site));
     if is_intact {
@@ -103,9 +104,9 @@ pub async fn reset(tree: &SandboxedCopy<'_>, commit: &str, may_keep: bool) -> Re
 
 /// Gives a sparse tree all files if the Ticket has changed a file outside the sparse patterns. The check would
 /// otherwise miss that change.
-pub async fn fill_sparse_tree(tree: &SandboxedCopy<'_>, commit: &str) -> Result<(), RepositoryError> {
+pub async fn fill_sparse_tree(tree: &SandboxedCopy<'_>, commit: &CommitId) -> Result<(), RepositoryError> {
     let checkout = tree.site.checkout;
-    let own = tree.site.claim.or(checkout.result.as_ref().map(|it| it.commit.as_str()));
+    let own = tree.site.claim.or(checkout.result.as_ref().map(|it| &it.commit));
     let Some((own, base)) = own.zip(checkout.base.as_ref()) else { return Ok(()) };
     if SourceRepository::open(Git::of(tree.site)).await?.sparse_patterns().is_none() {
         return Ok(());

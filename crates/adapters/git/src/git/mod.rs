@@ -9,6 +9,7 @@ use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::text::clip_words;
 use concierge_ports::why::{self, Argument, Why};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -138,9 +139,9 @@ impl<'a> Git<'a> {
         Self { limit: self.limit.min(Duration::from_mins(1)), ..self }
     }
 
-    pub async fn commit(self, name: &str) -> Result<Option<String>, RepositoryError> {
-        self.stdout_if_ok(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])
-            .await
+    pub async fn commit(self, name: &str) -> Result<Option<CommitId>, RepositoryError> {
+        let peeled = format!("{name}^{{commit}}");
+        Ok(self.stdout_if_ok(&["rev-parse", "--quiet", "--verify", "--end-of-options", &peeled]).await?.map(CommitId))
     }
 
     /// Whether `commit` is `tip` or among its ancestors.
@@ -180,7 +181,7 @@ impl<'a> Git<'a> {
     }
 
     /// Returns the commit of a tag on `origin`, without fetching it.
-    pub async fn remote_tag(self, name: &str) -> Result<Option<String>, RepositoryError> {
+    pub async fn remote_tag(self, name: &str) -> Result<Option<CommitId>, RepositoryError> {
         let tag = format!("refs/tags/{name}");
         let listed = self.with_short_limit().run_remote(&["ls-remote", "origin", &tag, &format!("{tag}^{{}}")]).await?;
         Ok(listed.lines().last().and_then(|line| line.split('\t').next()).map(Into::into))

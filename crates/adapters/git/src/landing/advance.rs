@@ -5,6 +5,7 @@ use std::process::Output;
 
 use concierge_ports::outbound::landings::Advance;
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::why;
 
 use super::live_files;
@@ -15,7 +16,7 @@ use crate::git::{FETCH, Git, error_message, failed};
 const MERGE: [&str; 8] =
     ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-squash", "--no-overwrite-ignore", "--no-stat", "--"];
 
-pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result<Advance, RepositoryError> {
+pub async fn advance(git: Git<'_>, branch: &str, from: &CommitId, to: &CommitId) -> Result<Advance, RepositoryError> {
     let listed = git.run(&["worktree", "list", "--porcelain"]).await?;
     let has_it = |entry: &&str| entry.lines().any(|line| line.strip_prefix("branch ") == Some(branch));
     let working_tree =
@@ -24,7 +25,7 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result
     // path is preferred.
     let is_here = git.stdout_if_ok(&["symbolic-ref", "--quiet", "HEAD"]).await?.as_deref() == Some(branch);
     let working_tree = working_tree.map(|listed| if is_here { git.directory } else { Path::new(listed) });
-    if git.commit(to).await?.is_none() || git.commit(branch).await?.as_deref() != Some(from) {
+    if git.commit(to).await?.is_none() || git.commit(branch).await?.as_ref() != Some(from) {
         return Ok(Advance::Stale);
     }
     if let Some(directory) = working_tree
@@ -33,14 +34,14 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result
         return Ok(Advance::Refused(why));
     }
     let attempt = async || match working_tree {
-        Some(directory) => run_detached(Git { directory, ..git }, &[&MERGE[..], &[to]].concat()).await,
+        Some(directory) => run_detached(Git { directory, ..git }, &[&MERGE[..], &[to.as_str()]].concat()).await,
         // Unlike `update-ref`, a fetch refuses to move a branch that is being rebased or bisected.
         None => run_detached(git, &[&FETCH[..], &[".", &format!("{to}:{branch}")]].concat()).await,
     };
     let is_locked = async || is_locked(Git { directory: working_tree.unwrap_or(git.directory), ..git }, branch).await;
     let mut output = attempt().await?;
     // An editor's git may have held a lock for a moment. If the lock is gone by now, try once more.
-    if !output.status.success() && git.commit(branch).await?.as_deref() == Some(from) {
+    if !output.status.success() && git.commit(branch).await?.as_ref() == Some(from) {
         if is_locked().await? {
             return Err(failed(error_message(&output)));
         }
@@ -53,7 +54,7 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &str, to: &str) -> Result
     let message = error_message(&output);
     let name = branch.trim_start_matches("refs/heads/");
     match working_tree {
-        _ if now != from => Ok(Advance::Stale),
+        _ if now != *from => Ok(Advance::Stale),
         _ if is_locked().await? => Err(failed(message)),
         Some(directory) => Ok(Advance::Refused(why::base_checked_out(name, directory.display(), message))),
         None => Ok(Advance::Refused(why::base_cannot_move(name, message))),

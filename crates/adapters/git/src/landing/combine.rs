@@ -3,6 +3,7 @@
 
 use concierge_ports::outbound::landings::{Combined, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::landing::LandAs;
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::why;
@@ -17,9 +18,9 @@ const LISTED: usize = 50;
 
 enum Merged {
     /// A commit whose tree is the outcome of the merge. Its history is not used.
-    Files(String),
+    Files(CommitId),
     /// The result's commits, on top of the base.
-    Rebased(String),
+    Rebased(CommitId),
     Conflict(Vec<String>),
 }
 
@@ -99,7 +100,7 @@ async fn in_check_tree(
 async fn squashed_message(git: Git<'_>, sides: &Sides, title: &str) -> Result<String, RepositoryError> {
     let list =
         ["rev-list", "--no-merges", "--reverse", "--no-commit-header", "--format=%B%x00", &sides.result, "--not"];
-    let others = [&sides.tip].into_iter().chain(sides.left_out()).map(String::as_str);
+    let others = [&sides.tip].into_iter().chain(sides.left_out()).map(CommitId::as_str);
     let listed = git.run(&Vec::from_iter(list.into_iter().chain(others))).await?;
     let messages: Vec<_> = listed.split('\0').map(str::trim).filter(|message| !message.is_empty()).collect();
     if let [only] = messages[..] {
@@ -112,10 +113,10 @@ async fn squashed_message(git: Git<'_>, sides: &Sides, title: &str) -> Result<St
 async fn commit(
     git: Git<'_>,
     files: &str,
-    parents: &[&String],
+    parents: &[&CommitId],
     message: &str,
     ticket: &str,
-) -> Result<String, RepositoryError> {
+) -> Result<CommitId, RepositoryError> {
     let mut args = Vec::new();
     for (key, value) in DEFAULTS {
         if git.stdout_if_ok(&["config", key]).await?.is_none() {
@@ -123,9 +124,9 @@ async fn commit(
         }
     }
     args.extend(["commit-tree".into(), "--no-gpg-sign".into(), files.to_owned()]);
-    args.extend(parents.iter().flat_map(|parent| ["-p".into(), (*parent).clone()]));
+    args.extend(parents.iter().flat_map(|parent| ["-p".into(), parent.to_string()]));
     let message = format!("{}\n\nTicket: {ticket}\n", message.trim_end());
     let output = git.execute(&mut git.command(&args).await?, message.as_bytes()).await?;
     let made = stdout_text(&output);
-    require_success(output).map(|_| made)
+    require_success(output).map(|_| CommitId(made))
 }

@@ -2,12 +2,18 @@
 //! amendment.
 
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::ids::CommitId;
 
 use crate::git::{Git, is_commit_name};
 use crate::source_repository::SourceRepository;
 
-pub async fn latest(git: Git<'_>, tip: &str, result: &str, former: &[String]) -> Result<Vec<String>, RepositoryError> {
-    let former = former.iter().map(String::as_str).filter(|commit| is_commit_name(commit));
+pub async fn latest(
+    git: Git<'_>,
+    tip: &CommitId,
+    result: &CommitId,
+    former: &[CommitId],
+) -> Result<Vec<CommitId>, RepositoryError> {
+    let former = former.iter().map(CommitId::as_str).filter(|commit| is_commit_name(commit));
     // Missing commits can be ignored, since a commit that git has pruned is in no result's history.
     let list = ["rev-list", "--ignore-missing", "--stdin"];
     let gone =
@@ -19,7 +25,7 @@ pub async fn latest(git: Git<'_>, tip: &str, result: &str, former: &[String]) ->
         forks.extend(shared.lines().filter(|fork| gone.contains(fork)).map(String::from));
     }
     if forks.is_empty() {
-        return Ok(forks);
+        return Ok(Vec::new());
     }
     // A worker may have to rebase on the new base, so a partial clone fetches that history now.
     SourceRepository::open(git).await?.fetch_history(tip, result).await?;

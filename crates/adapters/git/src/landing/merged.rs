@@ -6,6 +6,7 @@ use std::fs;
 
 use concierge_ports::outbound::landings::Sides;
 use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::ids::CommitId;
 
 use crate::git::{Git, failed, require_success};
 
@@ -22,7 +23,7 @@ pub async fn is_merged(git: Git<'_>, sides @ Sides { tip, result, .. }: &Sides) 
     if git.contains(tip, result).await? {
         return Ok(true);
     }
-    let others = [tip].into_iter().chain(sides.left_out()).map(String::as_str);
+    let others = [tip].into_iter().chain(sides.left_out()).map(CommitId::as_str);
     let Some(fork) = git.stdout_if_ok(&Vec::from_iter(["merge-base", result].into_iter().chain(others))).await? else {
         return Ok(false);
     };
@@ -67,7 +68,7 @@ pub async fn is_merged(git: Git<'_>, sides @ Sides { tip, result, .. }: &Sides) 
 
 /// Whether merging the result would succeed in that file and change it. `commits` are the base, the fork point and the
 /// result.
-async fn would_change(git: Git<'_>, commits: [&String; 3], path: &str) -> Result<bool, RepositoryError> {
+async fn would_change(git: Git<'_>, commits: [&str; 3], path: &str) -> Result<bool, RepositoryError> {
     let folder = tempfile::tempdir().map_err(failed)?;
     let files = ["base", "fork", "result"].map(|name| folder.path().join(name));
     for (commit, file) in commits.into_iter().zip(&files) {

@@ -11,6 +11,7 @@ use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::branch_of;
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::why::{self, Why};
 
 use crate::git::{Git, unusable};
@@ -27,7 +28,7 @@ fn local_ref(branch: &str) -> String {
 
 #[async_trait]
 impl Landings for Repositories {
-    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<String, RepositoryError> {
+    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<CommitId, RepositoryError> {
         let git = Git::of(site);
         let path = &site.project.path;
         let (reference, place) = match site.checkout.pull_request.is_some() || site.project.push {
@@ -38,10 +39,10 @@ impl Landings for Repositories {
             Some(reference) => git.stdout_if_ok(&["show-ref", "--verify", "--hash", &reference]).await?,
             None => None,
         };
-        tip.ok_or_else(|| unusable(why::base_not_a_branch(format!("{branch:?}"), place)))
+        tip.map(CommitId).ok_or_else(|| unusable(why::base_not_a_branch(format!("{branch:?}"), place)))
     }
 
-    async fn result(&self, site: CloneSite<'_>, commit: &str) -> Result<String, RepositoryError> {
+    async fn result(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<CommitId, RepositoryError> {
         let git = Git::of(site);
         let own = branch_of(site.ticket);
         if site.checkout.pull_request.is_none() {
@@ -56,17 +57,17 @@ impl Landings for Repositories {
         git.commit(commit).await?.ok_or_else(gone)
     }
 
-    async fn contains(&self, site: CloneSite<'_>, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
+    async fn contains(&self, site: CloneSite<'_>, tip: &CommitId, commit: &CommitId) -> Result<bool, RepositoryError> {
         Git::of(site).contains(tip, commit).await
     }
 
     async fn dropped(
         &self,
         site: CloneSite<'_>,
-        tip: &str,
-        result: &str,
-        former: &[String],
-    ) -> Result<Vec<String>, RepositoryError> {
+        tip: &CommitId,
+        result: &CommitId,
+        former: &[CommitId],
+    ) -> Result<Vec<CommitId>, RepositoryError> {
         dropped::latest(Git::of(site), tip, result, former).await
     }
 
@@ -95,13 +96,13 @@ impl Landings for Repositories {
         &self,
         site: CloneSite<'_>,
         sides: &Sides,
-        commit: &str,
+        commit: &CommitId,
     ) -> Result<Vec<FileVersion>, RepositoryError> {
         let known: Vec<_> = [&sides.tip].into_iter().chain(&sides.landed).cloned().collect();
         unpushed::versions(Git::of(site), commit, &known).await
     }
 
-    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &str) -> Result<Advance, RepositoryError> {
+    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &CommitId) -> Result<Advance, RepositoryError> {
         let git = Git::of(site);
         if !site.project.push {
             return advance::advance(git, &local_ref(&sides.branch), &sides.tip, to).await;

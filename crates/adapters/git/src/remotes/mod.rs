@@ -13,6 +13,7 @@ use concierge_ports::outbound::remotes::Remotes;
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Project, Pushed};
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::ids::CommitId;
 
 use crate::base;
 use crate::git::Git;
@@ -30,11 +31,15 @@ impl Remotes for Repositories {
         git.run_remote(&["ls-remote", "origin", "HEAD"]).await.map(drop)
     }
 
-    async fn unpushed_versions(&self, site: CloneSite<'_>, commit: &str) -> Result<Vec<FileVersion>, RepositoryError> {
+    async fn unpushed_versions(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+    ) -> Result<Vec<FileVersion>, RepositoryError> {
         unpushed::versions(Git::of(site), commit, &unpushed::on_remote(site).await?).await
     }
 
-    async fn push(&self, site: CloneSite<'_>, commit: &str) -> Result<Pushed, RepositoryError> {
+    async fn push(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Pushed, RepositoryError> {
         match publish::publish(site, commit).await {
             Err(error @ (RepositoryError::Failed(_) | RepositoryError::Refused(_))) => {
                 self.probe(site.project).await.and(Err(error))

@@ -2,6 +2,7 @@
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Pushed, TheirPullRequest};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::why;
 
 use crate::git::{Git, failed};
@@ -17,7 +18,7 @@ const TEMPLATES: [&str; 4] = [
     ".gitlab/merge_request_templates/default.md",
 ];
 
-pub async fn publish(site: CloneSite<'_>, commit: &str) -> Result<Pushed, RepositoryError> {
+pub async fn publish(site: CloneSite<'_>, commit: &CommitId) -> Result<Pushed, RepositoryError> {
     let git = Git::of(site);
     let branch = &site.checkout.branch;
     lfs::push(git, commit).await?;
@@ -37,7 +38,7 @@ pub async fn publish(site: CloneSite<'_>, commit: &str) -> Result<Pushed, Reposi
 async fn push_to_their_branch(
     site: CloneSite<'_>,
     theirs: &TheirPullRequest,
-    commit: &str,
+    commit: &CommitId,
 ) -> Result<bool, RepositoryError> {
     let git = Git::of(site);
     let head = git.fetch_from(&remote::base_remote(git, site.project).await?, &theirs.head_ref).await?;
@@ -58,7 +59,7 @@ async fn push_to_their_branch(
 
 /// Fails unless the remote's branch `tip` contains the commit. An earlier attempt may have pushed it, and somebody may
 /// have added to it since.
-async fn require_contained(git: Git<'_>, tip: Option<String>, commit: &str) -> Result<(), RepositoryError> {
+async fn require_contained(git: Git<'_>, tip: Option<String>, commit: &CommitId) -> Result<(), RepositoryError> {
     let tip = tip.ok_or_else(|| failed(why::push_to_unlisted_branch()))?;
     if git.contains(&tip, commit).await? {
         return Ok(());

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::why;
 
 use crate::git::{Git, failed, records};
@@ -14,7 +15,7 @@ const DIFF: [&str; 9] =
 
 /// Lists the commits that the remote's branches are known to have. The head of a pull request from a fork is left out:
 /// its CI has run without the repository's secrets, and would get them on a branch of ours.
-pub async fn on_remote(site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+pub async fn on_remote(site: CloneSite<'_>) -> Result<Vec<CommitId>, RepositoryError> {
     let pushed_by_us = format!("refs/remotes/origin/{}", site.project.branch_of(&"*".into()));
     let fetched_by_us = ["refs/concierge/origin/", "refs/concierge/remotes/*/heads/**"];
     let list = [&["for-each-ref", "--format=%(objectname)", &pushed_by_us][..], &fetched_by_us].concat();
@@ -25,8 +26,12 @@ pub async fn on_remote(site: CloneSite<'_>) -> Result<Vec<String>, RepositoryErr
 }
 
 /// Lists every version of every file in the commits that `commit` has and no commit of `known` has.
-pub async fn versions(git: Git<'_>, commit: &str, known: &[String]) -> Result<Vec<FileVersion>, RepositoryError> {
-    let range: Vec<_> = known.iter().map(|known| format!("^{known}")).chain([commit.into()]).collect();
+pub async fn versions(
+    git: Git<'_>,
+    commit: &CommitId,
+    known: &[CommitId],
+) -> Result<Vec<FileVersion>, RepositoryError> {
+    let range: Vec<_> = known.iter().map(|known| format!("^{known}")).chain([commit.to_string()]).collect();
     let listed = git.run_with_lines(&["rev-list", "--boundary", "--stdin"], &range).await?;
     let listed = String::from_utf8_lossy(&listed);
     let (boundary, new): (Vec<_>, Vec<_>) = listed.lines().partition(|line| line.starts_with('-'));

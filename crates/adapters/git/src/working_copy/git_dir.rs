@@ -6,6 +6,7 @@ use std::{env, fs, io};
 
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::Base;
+use concierge_ports::records::ids::CommitId;
 use concierge_workdir::{blocking, layout, why_failed};
 
 use super::layers::{Layer, depth};
@@ -22,7 +23,7 @@ pub struct Start<'a> {
     /// The branch to create at the commit. With none, `HEAD` is detached.
     pub branch: Option<&'a str>,
     /// Extra refs, each with its commit. They override the operator's refs of the same name.
-    pub refs: Vec<(String, String)>,
+    pub refs: Vec<(String, CommitId)>,
     /// The base to record in the working copy.
     pub base: Option<&'a Base>,
     /// Whether to check out all files, even if the operator's checkout is sparse.
@@ -106,7 +107,7 @@ async fn refs(layer: &Layer, start: &Start<'_>) -> Result<BTreeMap<String, Strin
             add(name);
         }
     }
-    refs.extend(start.refs.iter().cloned());
+    refs.extend(start.refs.iter().map(|(name, commit)| (name.clone(), commit.to_string())));
     refs.extend(start.branch.map(|branch| (format!("refs/heads/{branch}"), layer.commit.clone())));
     // A submodule's commit gets a remote ref, because any commit there that no remote ref leads to counts as the
     // worker's.

@@ -40,7 +40,7 @@ use concierge_ports::outbound::clones::Clones;
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, Trust};
 use concierge_ports::outbound::shell::{CommandOutput, Environment, Shell, ShellCall};
 use concierge_ports::records::checkout::{Checkout, Lineage, Project, branch_of};
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::why::Why;
 use tempfile::TempDir;
@@ -112,7 +112,7 @@ struct Scene {
 struct Work {
     ticket: TicketId,
     checkout: Checkout,
-    claim: Option<String>,
+    claim: Option<CommitId>,
     directory: PathBuf,
 }
 
@@ -152,7 +152,7 @@ impl Scene {
             ticket,
             project,
             checkout,
-            claim: claim.as_deref(),
+            claim: claim.as_ref(),
             permission: Permission::WorkspaceWrite,
             limit,
             trust: Trust::Operator,
@@ -216,7 +216,10 @@ impl Scene {
         let work = self.start(id).await;
         work.sh("add new");
         assert_eq!(self.collect(&work).await.unwrap(), " new | 1 +\n 1 file changed, 1 insertion(+)");
-        assert_eq!(self.operator(&format!("git fsck --no-dangling; git rev-parse concierge/{id}")), work.head());
+        assert_eq!(
+            self.operator(&format!("git fsck --no-dangling; git rev-parse concierge/{id}")),
+            work.head().as_str()
+        );
         work
     }
 }
@@ -235,8 +238,8 @@ impl Work {
         ran.stderr
     }
 
-    fn head(&self) -> String {
-        self.sh("git rev-parse HEAD")
+    fn head(&self) -> CommitId {
+        self.sh("git rev-parse HEAD").into()
     }
 
     fn files(&self) -> String {

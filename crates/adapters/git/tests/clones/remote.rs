@@ -65,7 +65,7 @@ async fn a_remote_that_has_moved_is_merged_and_never_overwritten() {
     second.sh(&format!("git pull -q --no-rebase --no-edit origin {theirs}"));
     publish(&scene, &second).await.unwrap();
     assert_eq!(colleague(&scene, "git pull -q --ff-only; echo *"), "a b crossed mended new suggested");
-    assert_eq!(scene.operator("git rev-parse concierge/t-1"), second.head());
+    assert_eq!(scene.operator("git rev-parse concierge/t-1"), second.head().as_str());
 }
 
 #[tokio::test]
@@ -94,7 +94,7 @@ async fn a_pull_request_goes_on_while_the_operator_has_its_branch_checked_out() 
     next.sh("add most");
     publish(&scene, &next).await.unwrap();
     assert_eq!(scene.operator("git rev-parse HEAD; git status --short"), theirs);
-    assert_eq!(colleague(&scene, "git ls-remote origin concierge/t-1 | cut -f1"), next.head());
+    assert_eq!(colleague(&scene, "git ls-remote origin concierge/t-1 | cut -f1"), next.head().as_str());
 }
 
 #[tokio::test]

@@ -1,6 +1,8 @@
 //! A result's commits and diff, and the operator's files in it.
 
 use concierge_ports::outbound::gathering::DiffLimits;
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::result::ChangedFile;
 use concierge_workdir::copy_record;
 
@@ -9,7 +11,7 @@ use crate::*;
 const ROOMY: DiffLimits = DiffLimits { bytes: 100_000, commits: 10, files: 10 };
 
 /// The branch `work` has two commits, and `main` has moved on since they left it.
-fn diverged() -> (Scene, String, String) {
+fn diverged() -> (Scene, CommitId, CommitId) {
     let scene = Scene::plain();
     scene.operator(
         r"git config diff.noprefix true; git config color.ui always; git config diff.external false
@@ -17,7 +19,7 @@ fn diverged() -> (Scene, String, String) {
         seq 100 >> b; git commit -qam 'Count'; git switch -q main; add later",
     );
     let (base, commit) = (scene.operator("git rev-parse main"), scene.operator("git rev-parse work"));
-    (scene, base, commit)
+    (scene, base.into(), commit.into())
 }
 
 #[tokio::test]
@@ -25,7 +27,7 @@ async fn the_diff_is_the_works_own_and_applies_whatever_the_operators_settings()
     let (scene, base, commit) = diverged();
     let (changes, diff) = scene.repositories.history(&scene.project, &base, &commit, ROOMY).await.unwrap();
 
-    assert_eq!((&changes.from, changes.is_cut), (&scene.operator("git rev-parse main~"), false));
+    assert_eq!((&changes.from, changes.is_cut), (&scene.operator("git rev-parse main~").into(), false));
     let commits: Vec<_> = changes.commits.iter().map(|commit| [&commit.author, &commit.message]).collect();
     assert_eq!(commits, [["Test", "Move a\n\nWith a body"], ["Test", "Count"]]);
     assert_eq!(changes.commits[1].id, commit);
@@ -58,7 +60,7 @@ async fn a_long_diff_ends_with_a_whole_line_and_the_totals_stay() {
     let exact = DiffLimits { bytes: whole.len() as u64, ..ROOMY };
     assert!(!scene.repositories.history(&scene.project, &base, &commit, exact).await.unwrap().0.is_cut);
     for absent in ["--output=x", &"1".repeat(40)] {
-        let refused = scene.repositories.history(&scene.project, &base, absent, ROOMY).await;
+        let refused = scene.repositories.history(&scene.project, &base, &absent.into(), ROOMY).await;
         assert!(matches!(refused, Err(RepositoryError::Unusable(_))), "{refused:?}");
     }
 }

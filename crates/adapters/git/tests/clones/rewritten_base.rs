@@ -10,7 +10,7 @@ const EVERYTHING: &str = "git log --format= --name-only main | sort -u | xargs";
 impl Scene {
     async fn sides_now(&self, work: &Work) -> Sides {
         let (site, sides) = (self.site(work), self.sides(work).await);
-        let former = [site.checkout.base.clone().unwrap().commit, "f".repeat(40)];
+        let former = [site.checkout.base.clone().unwrap().commit, "f".repeat(40).into()];
         Sides { dropped: self.repositories.dropped(site, &sides.tip, &sides.result, &former).await.unwrap(), ..sides }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::ClosureOutcome;
@@ -83,7 +84,7 @@ pub struct Following {
     pub ending: Option<(ClosureOutcome, Timestamp)>,
     pub failures: u32,
     /// The commit that `has_failed` and the validators below are about.
-    pub head: Option<String>,
+    pub head: Option<CommitId>,
     pub has_failed: bool,
     pub check_validators: Vec<Validator>,
     /// The pull request's validator. It changes when GitHub finds a conflict.

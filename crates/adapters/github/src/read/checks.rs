@@ -55,7 +55,7 @@ pub async fn read_outcome(api: &Api, frame: &Frame<'_>, commit: &str, now: Times
     parts.extend(red.iter().take(DETAILED_RUNS).map(|status| describe_status(status)));
     Ok(CiOutcome::Failed(Box::new(Event {
         text: parts.join("\n\n"),
-        nature: Nature::FailedCheck { commit: commit.to_owned() },
+        nature: Nature::FailedCheck { commit: commit.into() },
         url: failed.iter().find_map(|run| run.html_url.clone()),
         ..event
     })))

@@ -6,7 +6,7 @@ use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
 use concierge_ports::outbound::repositories::CloneSite;
 use concierge_ports::records::checkout::{Base, Checkout};
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::landing::{Candidate, Entry, Landing, LandingState};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why;
@@ -37,7 +37,7 @@ pub struct Attempt<'a> {
     pub landing: &'a Landing,
     pub entry: &'a Entry,
     pub turn: u32,
-    pub result: String,
+    pub result: CommitId,
     pub history: History,
 }
 
@@ -165,7 +165,7 @@ impl Attempt<'_> {
     }
 
     /// Against the newest base a result may change more than against its own, as when it undoes an earlier one.
-    async fn held_by_protection(&self, sides: &Sides, commit: &str) -> Result<Option<Outcome>, Halt> {
+    async fn held_by_protection(&self, sides: &Sides, commit: &CommitId) -> Result<Option<Outcome>, Halt> {
         if self.entry.is_ordered {
             return Ok(None);
         }
@@ -177,18 +177,18 @@ impl Attempt<'_> {
     }
 
     /// A merge can make CI definitions that no branch has had. Even `land` counts only for those that were shown.
-    async fn held_by_ci(&self, sides: &Sides, commit: &str) -> Result<Option<Outcome>, Halt> {
+    async fn held_by_ci(&self, sides: &Sides, commit: &CommitId) -> Result<Option<Outcome>, Halt> {
         if !self.site.project.push && self.site.checkout.pull_request.is_none() {
             return Ok(None);
         }
         let tickets = self.history.carried.iter().chain([self.ticket]);
         let checkouts: Vec<_> = tickets.filter_map(|ticket| ticket.state.checkout.as_ref()).collect();
         let versions = ci_hold::unaccepted(self.git.new_versions(self.site, sides, commit).await?, &checkouts);
-        Ok((!versions.is_empty()).then_some(Outcome::ChangesCi { versions, commit: commit.into() }))
+        Ok((!versions.is_empty()).then_some(Outcome::ChangesCi { versions, commit: commit.clone() }))
     }
 
     /// What stands in the way of that commit, if anything.
-    async fn check(&self, sides: &Sides, commit: &str) -> Result<Option<Outcome>, Halt> {
+    async fn check(&self, sides: &Sides, commit: &CommitId) -> Result<Option<Outcome>, Halt> {
         if self.site.project.check.is_none() {
             return Ok(None);
         }

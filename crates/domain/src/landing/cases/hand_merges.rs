@@ -6,7 +6,7 @@ use std::time::Duration;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::forge::PullRequestState;
 use concierge_ports::records::checkout::Base;
-use concierge_ports::records::ids::{ThreadKey, TicketId};
+use concierge_ports::records::ids::{CommitId, ThreadKey, TicketId};
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
@@ -26,20 +26,20 @@ const INTERVAL: Duration = Duration::from_secs(30);
 const UNLANDED: [LandingState; 2] = [LandingState::Landing, LandingState::Waiting];
 
 /// The commit of each base that has been looked up, by its project and its name.
-type Tips = BTreeMap<(String, String), String>;
+type Tips = BTreeMap<(String, String), CommitId>;
 
 /// A host's last look.
 #[derive(Default, Serialize, Deserialize)]
 struct Look {
     at: Timestamp,
     /// The base's commit that did not have each result.
-    seen: BTreeMap<TicketId, String>,
+    seen: BTreeMap<TicketId, CommitId>,
 }
 
 enum Finding {
     Nothing,
-    NotIn(String),
-    Landed { commit: Option<String>, how: Why, history: History },
+    NotIn(CommitId),
+    Landed { commit: Option<CommitId>, how: Why, history: History },
     Closed,
 }
 
@@ -95,7 +95,7 @@ impl Concierge {
         self.commit(draft).await
     }
 
-    async fn look_for(&self, ticket: &Ticket, seen: Option<&String>, tips: &mut Tips) -> Result<Finding, Halt> {
+    async fn look_for(&self, ticket: &Ticket, seen: Option<&CommitId>, tips: &mut Tips) -> Result<Finding, Halt> {
         let Some(landing) = &ticket.state.landing else { return Ok(Finding::Nothing) };
         let is_waiting = landing.code() == LandingState::Waiting;
         if let Some(opened) = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref()) {
@@ -140,7 +140,7 @@ impl Concierge {
     }
 
     /// With it, later work can tell whether the base has kept the merge. It has landed, whether or not this is known.
-    async fn merge_commit(&self, ticket: &Ticket, thread: &ThreadKey) -> Option<String> {
+    async fn merge_commit(&self, ticket: &Ticket, thread: &ThreadKey) -> Option<CommitId> {
         match self.pull_request_state(self.landing_site(ticket).ok()?, thread).await.ok()?? {
             PullRequestState::Merged { commit, .. } => commit,
             _ => None,
@@ -153,7 +153,7 @@ impl Concierge {
             _ if ticket.state.landing != found.state.landing || !record::is_unlanded(&ticket) => {}
             Finding::Landed { commit, how, history } => {
                 let carried: Vec<_> = history.carried.iter().map(|each| each.id.clone()).collect();
-                self.record_landing(&mut draft, &mut ticket, &carried, commit.as_deref(), Some(how)).await?;
+                self.record_landing(&mut draft, &mut ticket, &carried, commit.as_ref(), Some(how)).await?;
             }
             Finding::Closed => record::discard(&mut draft, &mut ticket, &why::pull_request_closed()),
             Finding::Nothing | Finding::NotIn(_) => {}

@@ -1,7 +1,7 @@
 //! The Tickets that have a part in one result, and recording that it has landed.
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::landing::{Entry, Landing, LandingState, ResultState};
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::why::{self, Why};
@@ -33,7 +33,7 @@ impl Concierge {
         draft: &mut Draft<'_>,
         ticket: &mut Ticket,
         carried: &[TicketId],
-        commit: Option<&str>,
+        commit: Option<&CommitId>,
         how: Option<&Why>,
     ) -> Result<(), Error> {
         let mut others = Vec::new();

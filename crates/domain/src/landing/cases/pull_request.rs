@@ -5,7 +5,7 @@ use concierge_ports::outbound::landings::Sides;
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::checkout::PullRequest;
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::landing::{Candidate, LandAs, LandingState};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::why::{self, Why};
@@ -93,15 +93,15 @@ impl Attempt<'_> {
     }
 
     /// Only the commit that was checked is merged, and not while a worker is adding to it.
-    async fn other_work_on(&self, opened: &PullRequest, head: &str) -> Result<Option<Outcome>, Halt> {
+    async fn other_work_on(&self, opened: &PullRequest, head: &CommitId) -> Result<Option<Outcome>, Halt> {
         let followers = self.core.store().followers(&opened.thread).await.map_err(|error| Halt::Store(error.into()))?;
         if let Some((open, _)) = followers.live.iter().find(|(open, _)| lineage::pushes_to(open, &opened.thread)) {
             return Ok(Some(Outcome::pending(why::pull_request_in_work(&open.id))));
         }
-        if head == self.result {
+        if *head == self.result {
             return Ok(None);
         }
-        if let Some(pushed) = self.landing.candidate.clone().filter(|candidate| candidate.commit == head) {
+        if let Some(pushed) = self.landing.candidate.clone().filter(|candidate| candidate.commit == *head) {
             return self.adopt(opened, pushed).await.map(Some);
         }
         let is_known = |id: &TicketId| self.history.carried.iter().any(|known| known.id == *id);

@@ -68,7 +68,7 @@ impl Concierge {
     ) -> Result<(), Error> {
         match outcome {
             Outcome::Landed { commit, how } => {
-                self.record_landing(draft, ticket, carried, commit.as_deref(), how.as_ref()).await?
+                self.record_landing(draft, ticket, carried, commit.as_ref(), how.as_ref()).await?
             }
             Outcome::Again => {
                 record::edit(draft, ticket, |landing| landing.candidate = None);

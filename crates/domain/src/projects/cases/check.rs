@@ -6,7 +6,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Collected, Project, Remarks};
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::why::Why;
 use serde_json::json;
@@ -31,9 +31,9 @@ pub struct Withheld(pub Why);
 
 /// A commit to check, and the base against which a failure is compared.
 pub struct CheckRequest<'a> {
-    pub commit: &'a str,
+    pub commit: &'a CommitId,
     pub place: CheckPlace,
-    pub base: Option<&'a str>,
+    pub base: Option<&'a CommitId>,
     /// Whether to check a base again that is remembered to fail.
     pub force_recheck: bool,
 }
@@ -70,7 +70,7 @@ impl Concierge {
     async fn run_check(
         &self,
         site: CloneSite<'_>,
-        commit: &str,
+        commit: &CommitId,
         place: CheckPlace,
         secrets: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError> {
@@ -98,7 +98,7 @@ impl Concierge {
     pub(crate) async fn check_base(
         &self,
         site: CloneSite<'_>,
-        commit: &str,
+        commit: &CommitId,
         secrets: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError> {
         let run = self.run_check(site, commit, CheckPlace::EmptiedTree, secrets).await?;
@@ -178,7 +178,7 @@ impl Concierge {
         let request = CheckRequest {
             commit: &claim.commit,
             place: verification::place(site.checkout, &claim.commit),
-            base: site.checkout.base.as_ref().map(|base| base.commit.as_str()),
+            base: site.checkout.base.as_ref().map(|base| &base.commit),
             force_recheck: red_base.is_some_and(|red| red.force_recheck),
         };
         Ok(match self.check_and_blame(site, request).await? {
@@ -197,14 +197,14 @@ impl Concierge {
     async fn collect(
         &self,
         site: CloneSite<'_>,
-        commit: &str,
+        commit: &CommitId,
         run: &CheckRun,
     ) -> Result<ClaimOutcome, RepositoryError> {
         let mut protected = self.ports.checks.protected(site, commit).await?;
         protected.truncate(PROTECTED_NAMED);
         let diffstat = self.ports.clones.collect(site, commit).await?;
         Ok(ClaimOutcome::Passed {
-            result: Collected { commit: commit.into(), diffstat, checked: site.project.check.is_some() },
+            result: Collected { commit: commit.clone(), diffstat, checked: site.project.check.is_some() },
             remarks: Remarks { is_no_change: false, protected },
             pushes: site.project.pushes(),
             output: text::tail(&[&*run.output.stdout, &run.output.stderr].concat(), OUTPUT_CHARS),

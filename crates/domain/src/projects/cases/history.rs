@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::landings::{Landings, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Base, Checkout, Lineage};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why;
@@ -45,9 +46,9 @@ impl From<Halt> for RepositoryError {
 #[derive(Default)]
 pub struct History {
     /// The commits of those that have landed, each with the base's commit that got it.
-    pub landed: Vec<(String, Option<String>)>,
+    pub landed: Vec<(CommitId, Option<CommitId>)>,
     /// The commits at which the base has been, for any of them.
-    pub former: Vec<String>,
+    pub former: Vec<CommitId>,
     /// The others, latest first, with the workers that have had the result itself.
     pub carried: Vec<Ticket>,
 }
@@ -58,7 +59,7 @@ impl History {
         git: &dyn Landings,
         site: CloneSite<'_>,
         Base { name: branch, commit: tip }: Base,
-        result: String,
+        result: CommitId,
     ) -> Result<Sides, RepositoryError> {
         let mut former = self.former.clone();
         for (commit, landed_at) in &self.landed {
@@ -92,8 +93,8 @@ impl Concierge {
     }
 
     /// `result` is the author's commit. With none, git is not asked, and only what each started from counts.
-    pub(crate) async fn history_of(&self, author: &Ticket, result: Option<&str>) -> Result<History, Halt> {
-        let has = async |commit: &Option<String>| match commit.as_deref().zip(result) {
+    pub(crate) async fn history_of(&self, author: &Ticket, result: Option<&CommitId>) -> Result<History, Halt> {
+        let has = async |commit: &Option<CommitId>| match commit.as_ref().zip(result) {
             Some((commit, result)) => self.ports.landings.contains(self.landing_site(author)?, result, commit).await,
             None => Ok(false),
         };

@@ -8,7 +8,7 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::outbound::source_kind::SourceKind;
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::checkout::{Checkout, Project, PullRequest, Pushed, TheirPullRequest};
-use concierge_ports::records::ids::{ThreadKey, TicketId};
+use concierge_ports::records::ids::{CommitId, ThreadKey, TicketId};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::ticket::Ticket;
@@ -74,7 +74,7 @@ impl Concierge {
     }
 
     /// For commits that may not go to somebody's pull request, the link is the URL from which they can be pulled.
-    pub(super) async fn publish(&self, site: CloneSite<'_>, commit: &str) -> Result<Pushed, RepositoryError> {
+    pub(super) async fn publish(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Pushed, RepositoryError> {
         let git = &self.ports.remotes;
         let Some(theirs) = &site.checkout.theirs else { return git.push(site, commit).await };
         let allowed = TheirPullRequest { may_push: self.takes_commits(site, theirs).await?, ..theirs.clone() };

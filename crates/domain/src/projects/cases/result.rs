@@ -3,7 +3,7 @@
 use crate::projects::cases::check::Withheld;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::repositories::RepositoryError;
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
 use concierge_ports::why::{self, Why};
@@ -18,7 +18,7 @@ use crate::ticket::ending;
 #[derive(Default)]
 struct Remains {
     /// Its last commit, which is now in the project's repository.
-    head: Option<String>,
+    head: Option<CommitId>,
     gaps: Vec<Why>,
 }
 
@@ -52,8 +52,7 @@ impl Concierge {
 
     async fn gather_with_remains(&self, ticket: &Ticket) -> Result<Gathered, Error> {
         let remains = self.remains(ticket).await;
-        let mut gathered =
-            self.gather(ticket, remains.as_ref().ok().and_then(|remains| remains.head.as_deref())).await?;
+        let mut gathered = self.gather(ticket, remains.as_ref().ok().and_then(|remains| remains.head.as_ref())).await?;
         match remains {
             Ok(remains) => remains.gaps.into_iter().for_each(|gap| gathered.add_gap(gap)),
             Err(error) => gathered.add_transient_gap(why::clone_unreadable(error.why())),

@@ -9,7 +9,7 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::checkout::{Base, PullRequest, Pushed, Stage};
 use concierge_ports::records::ci::FileVersion;
-use concierge_ports::records::ids::{ThreadKey, TicketId};
+use concierge_ports::records::ids::{CommitId, ThreadKey, TicketId};
 use concierge_ports::records::incident::{Service, Setback};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
@@ -33,7 +33,7 @@ enum StepOutcome {
     SetUp(Vec<String>),
     SetupFailed(CommandOutput),
     /// With the commit of the base that its worker has pulled.
-    Judged(Box<ClaimOutcome>, Option<String>),
+    Judged(Box<ClaimOutcome>, Option<CommitId>),
     /// The step was not taken, because the branch has commits that the base has dropped.
     BaseRewritten(Sides),
     /// It was not pushed, because of these CI definitions.
@@ -60,7 +60,7 @@ impl Concierge {
         let Some(checkout) = &ticket.state.checkout else { return Ok(None) };
         let (_, project) = project::named(&self.settings.projects, &checkout.project)?;
         let (permission, limit) = (prompts::permission(&self.settings, ticket), self.settings.command_limit);
-        let claim = ticket.life.claim().map(|claim| claim.commit.as_str());
+        let claim = ticket.life.claim().map(|claim| &claim.commit);
         Ok(Some(CloneSite {
             ticket: &ticket.id,
             project,
@@ -125,7 +125,7 @@ impl Concierge {
     async fn attempt(&self, ticket: &Ticket, stage: Stage, attempts: u32) -> Result<StepOutcome, RepositoryError> {
         let site = self.clone_site(ticket).map_err(|error| RepositoryError::Unusable(error.why()))?;
         let site = site.ok_or_else(|| RepositoryError::Unusable(why::has_no_project()))?;
-        let commit = site.claim.unwrap_or_default();
+        let commit = &site.claim.cloned().unwrap_or_default();
         // A red base may have been mended by dropping a commit, which no merge would take out of the branch.
         if (stage == Stage::Push || stage == Stage::Check && ticket.life.red_base().is_some())
             && let Some(sides) = self.rewritten_base(ticket, site, commit).await?
@@ -171,7 +171,7 @@ impl Concierge {
             }
             Stage::PullRequest => match &site.checkout.pull_request {
                 Some(opened) => match self.pull_request_state(site, &opened.thread).await? {
-                    Some(PullRequestState::Merged { head, .. }) if head != commit => {
+                    Some(PullRequestState::Merged { head, .. }) if head != *commit => {
                         StepOutcome::MergedWithout(opened.thread.clone())
                     }
                     _ => StepOutcome::Published(opened.clone()),
@@ -186,7 +186,7 @@ impl Concierge {
         &self,
         ticket: &Ticket,
         site: CloneSite<'_>,
-        commit: &str,
+        commit: &CommitId,
     ) -> Result<Option<Sides>, RepositoryError> {
         if site.checkout.pull_request.is_some() || site.checkout.pushed.is_some() {
             return Ok(None);
@@ -197,7 +197,7 @@ impl Concierge {
             base => base?,
         };
         let history = self.history_of(ticket, Some(commit)).await?;
-        let sides = history.sides(&*self.ports.landings, site, base, commit.into()).await?;
+        let sides = history.sides(&*self.ports.landings, site, base, commit.clone()).await?;
         Ok(Some(sides).filter(|sides| !sides.dropped.is_empty()))
     }
 

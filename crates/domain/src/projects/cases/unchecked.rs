@@ -3,7 +3,7 @@
 use crate::projects::cases::check::Withheld;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
@@ -43,7 +43,7 @@ impl Concierge {
         .await
     }
 
-    async fn fetch_unchecked(&self, ticket: &Ticket) -> Result<Option<String>, RepositoryError> {
+    async fn fetch_unchecked(&self, ticket: &Ticket) -> Result<Option<CommitId>, RepositoryError> {
         let site = self.clone_site(ticket).map_err(|error| RepositoryError::Unusable(error.why()))?;
         let Some(site) = site else { return Ok(None) };
         match self.screen_commits(site).await? {

@@ -4,6 +4,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::gathering::{DiffLimits, FileLimits};
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::Checkout;
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::result::{LeftOut, ResultFile};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why;
@@ -33,7 +34,7 @@ impl Concierge {
     }
 
     /// `head` is its clone's last commit, if that was brought into the repository without the Ticket's row knowing.
-    pub(crate) async fn gather(&self, ticket: &Ticket, head: Option<&str>) -> Result<Gathered, Error> {
+    pub(crate) async fn gather(&self, ticket: &Ticket, head: Option<&CommitId>) -> Result<Gathered, Error> {
         let (place, reports) = (self.place_of(ticket), self.store().reports(&ticket.id, REPORTS).await?);
         let selection = Selection::of(ticket, &reports, &place.directory);
         let mut gathered = Gathered::new(self.known_secrets().await?);
@@ -71,8 +72,8 @@ impl Concierge {
         }
     }
 
-    async fn gather_changes(&self, gathered: &mut Gathered, checkout: &Checkout, head: Option<&str>) {
-        let Some((base, head)) = checkout.base.as_ref().zip(head).filter(|(base, head)| base.commit != *head) else {
+    async fn gather_changes(&self, gathered: &mut Gathered, checkout: &Checkout, head: Option<&CommitId>) {
+        let Some((base, head)) = checkout.base.as_ref().zip(head).filter(|(base, head)| base.commit != **head) else {
             return;
         };
         let found = self.settings.projects.iter().find(|(name, _)| name.eq_ignore_ascii_case(&checkout.project));
@@ -86,9 +87,15 @@ impl Concierge {
         }
     }
 
-    async fn gather_check(&self, gathered: &mut Gathered, ticket: &Ticket, checkout: &Checkout, head: Option<&str>) {
+    async fn gather_check(
+        &self,
+        gathered: &mut Gathered,
+        ticket: &Ticket,
+        checkout: &Checkout,
+        head: Option<&CommitId>,
+    ) {
         for commit in selection::checked_commits(checkout, head) {
-            let passed = checkout.result.as_ref().is_some_and(|result| result.checked && result.commit == commit);
+            let passed = checkout.result.as_ref().is_some_and(|result| result.checked && result.commit == *commit);
             match self.ports.checks.check_log(&ticket.id, commit, limits::RESULT_LOG_BYTES).await {
                 Ok(Some(log)) => return gathered.add_check(commit, passed, log),
                 Ok(None) if passed => return gathered.add_gap(why::check_log_not_kept()),

@@ -2,7 +2,7 @@
 
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::checkout::{Claim, RedBase};
-use concierge_ports::records::ids::BlobId;
+use concierge_ports::records::ids::{BlobId, CommitId};
 use concierge_ports::records::life::{Blocker, Ending};
 use concierge_ports::records::review::Submission;
 use concierge_ports::records::ticket::Hold;
@@ -39,7 +39,7 @@ pub enum Event<'a> {
         force: bool,
     },
     /// A newer base was merged into the claim, which made this commit.
-    BaseMerged(String),
+    BaseMerged(CommitId),
 
     /// The work is finished and has passed any check, and a second opinion is wanted.
     Submitted(Submission),

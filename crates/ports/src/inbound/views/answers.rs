@@ -14,7 +14,7 @@ use crate::inbound::views::state::{CheckState, State};
 use crate::records::checkout::Stage;
 use crate::records::content::{LogEntry, Message};
 use crate::records::grant::Grant;
-use crate::records::ids::{HostId, ScheduleId, SessionId, ThreadKey, TicketId};
+use crate::records::ids::{CommitId, HostId, ScheduleId, SessionId, ThreadKey, TicketId};
 use crate::records::installation::Alert;
 use crate::records::landing::LandingState;
 use crate::records::report::{Report, ReportState};
@@ -69,7 +69,7 @@ pub struct TicketView {
     pub held_because: Option<String>,
     /// With the hold `ci_change`: the commit that `accept` has to name.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub commit_to_accept: Option<String>,
+    pub commit_to_accept: Option<CommitId>,
     pub needs: Option<Need>,
     pub continues: Option<TicketId>,
     pub permission: Option<Permission>,

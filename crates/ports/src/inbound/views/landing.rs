@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::records::ids::TicketId;
+use crate::records::ids::{CommitId, TicketId};
 use crate::records::landing::LandingState;
 use crate::records::time::Timestamp;
 
@@ -21,7 +21,7 @@ pub struct LandingView {
     /// How often it has gone to one.
     pub rounds: u32,
     /// The base's commit that has it.
-    pub commit: Option<String>,
+    pub commit: Option<CommitId>,
     /// Whether neither a check nor a reviewer has passed it.
     pub unchecked: bool,
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::codes;
-use crate::records::ids::{HostId, TicketId};
+use crate::records::ids::{CommitId, HostId, TicketId};
 use crate::records::router::RouterId;
 use crate::records::time::Timestamp;
 use crate::why::Why;
@@ -55,7 +55,7 @@ pub enum ResultState {
     Queued(Entry),
     Landed {
         /// The base's commit that has it.
-        commit: Option<String>,
+        commit: Option<CommitId>,
         /// Unset if the merge queue landed it.
         how: Option<Why>,
     },
@@ -73,7 +73,7 @@ pub struct Entry {
     /// Set before the base is moved, and until it is known that it has or has not.
     pub is_moving: bool,
     /// The result's commit that last failed the queue's check.
-    pub failed: Option<String>,
+    pub failed: Option<CommitId>,
     /// The digest of what was tried when the base failed the check too, and when that was.
     pub red_base: Option<(String, Timestamp)>,
     pub delay: Option<Delay>,
@@ -150,7 +150,7 @@ impl Landing {
     }
 
     /// The base's commit that has it.
-    pub fn landed_at(&self) -> Option<&String> {
+    pub fn landed_at(&self) -> Option<&CommitId> {
         match &self.state {
             ResultState::Landed { commit, .. } => commit.as_ref(),
             _ => None,
@@ -162,7 +162,7 @@ impl Landing {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Offer {
     pub ticket: TicketId,
-    pub commit: String,
+    pub commit: CommitId,
     /// In whose repository it is.
     pub host: HostId,
 }
@@ -170,7 +170,7 @@ pub struct Offer {
 /// A result on top of the base, which has passed the check.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Candidate {
-    pub commit: String,
+    pub commit: CommitId,
     /// A digest of all that it was made from and checked with.
     pub recipe: String,
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Candidate, Delay, Entry, Holder, Landing, LandingState, Offer, ResultState};
-use crate::records::ids::{HostId, TicketId};
+use crate::records::ids::{CommitId, HostId, TicketId};
 use crate::records::router::RouterId;
 use crate::records::time::Timestamp;
 use crate::why::Why;
@@ -23,12 +23,12 @@ pub struct Stored {
     turn_on: Option<HostId>,
     candidate: Option<Candidate>,
     is_moving: bool,
-    failed: Option<String>,
+    failed: Option<CommitId>,
     red_base: Option<(String, Timestamp)>,
     delay: Option<Delay>,
     why: Option<Why>,
     needs_operator: bool,
-    landed_at: Option<String>,
+    landed_at: Option<CommitId>,
 }
 
 impl From<Stored> for Landing {

@@ -9,7 +9,7 @@ use crate::inbound::views::cost::Cost;
 use crate::inbound::views::landing::LandingView;
 use crate::inbound::views::state::{CheckState, State};
 use crate::records::checkout::Stage;
-use crate::records::ids::{HostId, SessionId, TicketId};
+use crate::records::ids::{CommitId, HostId, SessionId, TicketId};
 use crate::records::report::ReportState;
 use crate::records::review::ReviewVerdict;
 use crate::records::ticket::{Hold, Need, Priority, Status};
@@ -51,7 +51,7 @@ pub struct TicketRow {
     pub active_at: Option<Timestamp>,
     pub holds: Vec<Hold>,
     pub held_because: Option<String>,
-    pub commit_to_accept: Option<String>,
+    pub commit_to_accept: Option<CommitId>,
     pub waits_for: Option<Stage>,
     pub resumes_at: Option<Timestamp>,
     pub after: Vec<TicketId>,
