@@ -3,7 +3,6 @@
 pub mod attention;
 pub mod ci_change;
 pub mod draft;
-pub mod keeping;
 pub mod leak;
 pub mod news;
 pub mod notice;
@@ -14,3 +13,4 @@ pub mod prompts;
 pub mod reply;
 pub mod result;
 pub mod steps;
+pub mod stored_result;

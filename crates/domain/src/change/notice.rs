@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::{BlockedLimit, Gist, NoticeBody, WorkerReport};
-use crate::change::{keeping, opinion, result};
+use crate::change::{opinion, result, stored_result};
 use crate::reference::Reference;
 use crate::text;
 
@@ -67,7 +67,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         review: opinion::in_short(ticket).filter(|_| ticket.status() == Status::Done),
         unchecked: result::where_unchecked(ticket),
         files: result::files_for_operator(ticket, report),
-        result: keeping::references(ticket, !report.evidence.is_empty()),
+        result: stored_result::references(ticket, !report.evidence.is_empty()),
         diffstat: result.map(|result| if result.diffstat.is_empty() { "no change" } else { &result.diffstat }),
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.as_str())),
         pushed: result::whereabouts(ticket).map(|place| place.english()),
@@ -82,7 +82,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
 
 pub fn failed(draft: &mut Draft, ticket: &Ticket, blocked: Option<BlockedLimit>) {
     let (error, unchecked) = (ticket.failure(), result::where_unchecked(ticket));
-    let result = keeping::references(ticket, false);
+    let result = stored_result::references(ticket, false);
     let body = NoticeBody::TicketFailed { subject: ticket.into(), error, blocked, unchecked, result };
     post_outcome(draft, ticket, &format!("ending:{}", ticket.id), &body);
 }

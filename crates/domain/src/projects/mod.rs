@@ -2,6 +2,7 @@
 
 pub mod base;
 pub mod cases;
+pub mod check_queue;
 pub mod ci_files;
 pub mod ci_hold;
 pub mod claim_outcome;
@@ -15,5 +16,4 @@ pub mod red_base;
 pub mod refusal;
 pub mod rewritten_base;
 pub mod trust;
-pub mod turns;
 pub mod verification;

@@ -16,7 +16,7 @@ use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::{BlockedLimit, NoticeBody};
-use crate::change::{keeping, notice, opinion, prompts, reply, result, steps};
+use crate::change::{notice, opinion, prompts, reply, result, steps, stored_result};
 use crate::text;
 use crate::ticket::machine::Event;
 use crate::ticket::{machine, scheduled, submission};
@@ -105,7 +105,7 @@ fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
         let action = Action::KeepUnchecked { ticket: ticket.id.clone() };
         draft.enqueue(prompts::host(draft, ticket), prompts::lane(&ticket.id), action);
     }
-    keeping::store_result(draft, ticket);
+    stored_result::store_result(draft, ticket);
 }
 
 fn tell_thread(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {

@@ -15,7 +15,7 @@ use crate::concierge::Concierge;
 use crate::projects::claim_outcome::{ClaimOutcome, Failure};
 use crate::projects::contraband::{self, Finder};
 use crate::projects::memory::{self, CheckMemory};
-use crate::projects::{turns, verification};
+use crate::projects::{check_queue, verification};
 use crate::text;
 
 const PROTECTED_NAMED: usize = 20;
@@ -163,7 +163,7 @@ impl Concierge {
         if tree.commit != claim.commit || is_first && !tree.uncommitted.is_empty() {
             return Ok(ClaimOutcome::Changed);
         }
-        if turns::is_no_change(site) {
+        if check_queue::is_no_change(site) {
             let result = Collected { commit: tree.commit, diffstat: String::new(), checked: false };
             let remarks = Remarks { is_no_change: true, ..Remarks::default() };
             return Ok(ClaimOutcome::Passed { result, remarks, pushes: site.project.pushes(), output: String::new() });

@@ -1,6 +1,7 @@
 //! The use cases over this folder's rules.
 
 pub mod check;
+mod check_queue;
 mod gc;
 pub mod history;
 pub mod proposal;
@@ -10,5 +11,4 @@ mod setup;
 mod steps;
 mod stopping;
 pub mod trial;
-mod turns;
 mod unchecked;

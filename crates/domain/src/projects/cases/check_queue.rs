@@ -9,7 +9,7 @@ use concierge_ports::records::life::{Life, Step};
 use concierge_ports::store::effect::{Action, Effect};
 
 use crate::concierge::Concierge;
-use crate::projects::turns;
+use crate::projects::check_queue;
 use crate::ticket::machine;
 use crate::ticket::machine::Event;
 
@@ -32,7 +32,7 @@ impl Concierge {
             if let Some(id) = checked(&effect) {
                 let mut ticket = self.ticket(id).await?;
                 let site = self.clone_site(&ticket).ok().flatten();
-                if let Some(site) = site.filter(|site| turns::needs_turn(*site)) {
+                if let Some(site) = site.filter(|site| check_queue::needs_turn(*site)) {
                     let place = in_line.entry(site.checkout.project.to_lowercase()).or_default();
                     *place += 1;
                     if *place > site.project.checks_at_once() {
