@@ -67,6 +67,10 @@ impl FakeDirectories {
 
 #[async_trait]
 impl Workspace for FakeDirectories {
+    fn root(&self) -> String {
+        "/state/agent".into()
+    }
+
     fn directory(&self, ticket: &TicketId) -> String {
         format!("/state/agent/{ticket}")
     }

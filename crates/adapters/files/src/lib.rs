@@ -33,22 +33,34 @@ impl Directories {
         self.root.join(ticket.as_str())
     }
 
-    /// Runs blocking file operations on the Ticket's directory, and names that directory in any error.
+    /// As [`in_folder`], for the Ticket's directory.
     async fn within<T: Send + 'static>(
         &self,
         ticket: &TicketId,
         work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
     ) -> Result<T, WorkspaceError> {
-        let directory = self.path(ticket);
-        blocking(move || work(&directory)).await.map_err(|error| match error.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => WorkspaceError::Full(self.directory(ticket)),
-            _ => WorkspaceError::Failed(why::labelled(self.directory(ticket), why_failed(&error))),
-        })
+        in_folder(self.path(ticket), work).await
     }
+}
+
+/// Runs blocking file operations on a folder, and names that folder in any error.
+async fn in_folder<T: Send + 'static>(
+    folder: PathBuf,
+    work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
+) -> Result<T, WorkspaceError> {
+    let name = folder.to_string_lossy().into_owned();
+    blocking(move || work(&folder)).await.map_err(|error| match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => WorkspaceError::Full(name),
+        _ => WorkspaceError::Failed(why::labelled(name, why_failed(&error))),
+    })
 }
 
 #[async_trait]
 impl Workspace for Directories {
+    fn root(&self) -> String {
+        self.root.to_string_lossy().into_owned()
+    }
+
     fn directory(&self, ticket: &TicketId) -> String {
         self.path(ticket).to_string_lossy().into_owned()
     }
@@ -75,7 +87,7 @@ impl Workspace for Directories {
     }
 
     async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError> {
-        self.within(&"".into(), |root| {
+        in_folder(self.root.clone(), |root| {
             let is_ticket_directory = |name: &String| name != ANNEXES && !name.starts_with(CHECK_TREE_PREFIX);
             Ok(scan::names(root).into_iter().filter(is_ticket_directory).map(Into::into).collect())
         })
@@ -91,7 +103,7 @@ impl Workspace for Directories {
     }
 
     async fn disk_space(&self) -> Result<DiskSpace, WorkspaceError> {
-        self.within(&"".into(), disk::space).await
+        in_folder(self.root.clone(), disk::space).await
     }
 
     async fn read_files(

@@ -29,7 +29,7 @@ fn need_of_hold(ticket: &Ticket, hold: Hold) -> Option<Need> {
         Hold::CiChange => Some(Need::CiChange),
         Hold::Isolation => Some(Need::Isolation),
         Hold::Provider | Hold::Project | Hold::Paused | Hold::Publish | Hold::Check | Hold::NotBefore => None,
-        // One alert stands for all the Tickets that have these.
+        // These holds have one alert for all their Tickets, so no single Ticket needs the operator.
         Hold::HourlyLimit | Hold::Disk => None,
     }
 }

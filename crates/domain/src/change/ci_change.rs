@@ -1,4 +1,4 @@
-//! What is said of commits that wait because they change CI definitions, wherever that is shown.
+//! The text about commits that are held because they change CI definitions.
 
 use std::collections::BTreeSet;
 
@@ -10,10 +10,10 @@ use concierge_ports::why::{self, Why};
 
 use crate::text;
 
-/// The sentence around the names has to fit into one line of the panel.
+/// The most characters for the list of files. The whole sentence has to fit into one line of the panel.
 const NAMES_CHARS: usize = 150;
 
-/// The commit that waits.
+/// The commit that waits for the operator to accept its CI definitions.
 pub fn commit(ticket: &Ticket) -> Option<&CommitId> {
     match ticket.life.final_step()? {
         FinalStep::CiDecision(claim) => Some(&claim.commit),
@@ -25,7 +25,7 @@ pub fn paths(versions: &BTreeSet<FileVersion>) -> Vec<&str> {
     BTreeSet::from_iter(versions.iter().map(|version| version.path.as_str())).into_iter().collect()
 }
 
-/// The count shows that there is more to read when the list is cut.
+/// Lists the paths. A list that is cut ends with the total, so the operator sees that there are more.
 pub fn names(versions: &BTreeSet<FileVersion>) -> String {
     let paths = paths(versions);
     let all = paths.join(", ");

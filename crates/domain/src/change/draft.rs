@@ -1,4 +1,4 @@
-//! A Change in the making, with what every rule needs to add to it: the time, the settings and fresh ids.
+//! A Change that is being built, with what every rule needs: the time, the settings and fresh ids.
 
 use std::sync::Arc;
 
@@ -34,7 +34,7 @@ pub struct Draft<'a> {
     entropy: &'a dyn Entropy,
     pub secrets: Arc<KnownSecrets>,
     writes: Vec<Write>,
-    /// The first fault of ours that a rule has met.
+    /// The first internal error that a rule has met. It fails the whole Change.
     fault: Option<Why>,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Draft<'a> {
         self.writes.push(write);
     }
 
-    /// For the words of a provider, of git or of the Harness, before they are cut or stored.
+    /// Blanks the secrets in a text. Call it before the text is cut or stored, since half a secret is not recognised.
     pub fn scrubbed(&self, text: &str) -> String {
         scrub::without_secrets(&self.secrets, text)
     }
@@ -78,7 +78,7 @@ impl<'a> Draft<'a> {
         self.save_quietly(ticket);
     }
 
-    /// Saves bookkeeping that is not activity. A second save in one Change replaces the first.
+    /// Saves the Ticket without moving `updated_at`. A second save in one Change replaces the first.
     pub fn save_quietly(&mut self, ticket: &mut Ticket) {
         let before = ticket.needs;
         ticket.needs = attention::need(ticket);
@@ -174,7 +174,8 @@ impl<'a> Draft<'a> {
     }
 
     pub fn enqueue_as(&mut self, id: EffectId, host: HostId, lane: String, action: Action) {
-        let (due_at, created_at) = (self.now, self.now);
+        let due_at = self.now;
+        let created_at = self.now;
         self.write(Write::Enqueue(Effect {
             id,
             host,
@@ -194,7 +195,7 @@ impl<'a> Draft<'a> {
         self.raise_quietly(id, why, detail);
     }
 
-    /// Tells no destination.
+    /// Raises an alert without notifying the operator's destinations.
     pub fn raise_quietly(&mut self, id: String, why: &str, detail: impl Into<Why>) {
         let detail = self.storable(&detail.into(), usize::MAX);
         self.write(Write::RaiseAlert(Alert { id, why: why.into(), detail, raised_at: self.now }));
@@ -212,7 +213,7 @@ impl<'a> Draft<'a> {
         self.announce(occasions, &Item { kind: "ticket", id: ticket.id.as_str(), why, title: &ticket.title });
     }
 
-    /// An alert that stands is not told again.
+    /// Queues a notification for each destination. An alert that is already raised is not announced again.
     fn announce(&mut self, occasions: &[Occasion], item: &Item) {
         for message in news::messages(self.settings, occasions, item) {
             let message = Outbound { text: self.scrubbed(&message.text), ..message };

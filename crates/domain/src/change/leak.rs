@@ -1,4 +1,4 @@
-//! Telling the operator that a secret was kept from leaving. No word of it holds the secret.
+//! The log lines and alerts about a secret that was kept from leaving. None of them holds the secret.
 
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::log::LogKind;
@@ -23,7 +23,7 @@ pub fn blanked_alert(id: &TicketId, kind: &SecretKind) -> String {
     format!("secret:{id}:{:.6}", text::digest(&describe(kind).english()))
 }
 
-/// For the Ticket's timeline.
+/// Notes in the Ticket's timeline that a secret was blanked.
 pub fn log_blanked(draft: &mut Draft, id: &TicketId, kind: &SecretKind) {
     draft.log(LogKind::SecretBlanked, id, describe(kind));
 }
@@ -39,7 +39,8 @@ pub fn files_alert(id: &TicketId) -> String {
 }
 
 pub fn raise_withheld(draft: &mut Draft, id: &TicketId, names: &[String]) {
-    let (names, alert) = (text::summarize(&names.join(", "), NAMES_CHARS), files_alert(id));
+    let names = text::summarize(&names.join(", "), NAMES_CHARS);
+    let alert = files_alert(id);
     draft.log(LogKind::SecretWithheld, id, Why::quote(&names));
     let detail = why::secret_files_withheld(id, names, &alert);
     draft.raise(alert, "file-withheld", detail);

@@ -1,4 +1,4 @@
-//! A Change in the making, and what any rule may add to it: prompts, steps, notices and replies.
+//! A Change that is being built, and the effects that any rule may add to it: prompts, steps, notices and replies.
 
 pub mod attention;
 pub mod ci_change;

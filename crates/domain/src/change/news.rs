@@ -11,7 +11,7 @@ use crate::text;
 /// The channel of `notifyUrl`. Stored messages have this name, and it says nothing of the URL, which is a secret.
 pub const NOTIFY_URL: &str = "(notifyUrl)";
 
-/// It does not depend on the order of the list, and no Source can have it for an id.
+/// The destination's channel. The name does not depend on the order of `notify`, and is no valid id for a Source.
 pub fn channel(destination: &Destination) -> SourceId {
     if destination.is_notify_url() {
         return NOTIFY_URL.into();
@@ -23,7 +23,7 @@ pub fn is_for_operator(channel: &SourceId) -> bool {
     channel.as_str().starts_with('(')
 }
 
-/// What there is to tell of a Ticket or an alert.
+/// A Ticket or an alert that the operator is notified of.
 pub struct Item<'a> {
     /// `ticket` or `alert`.
     pub kind: &'static str,
@@ -32,7 +32,7 @@ pub struct Item<'a> {
     pub title: &'a str,
 }
 
-/// A destination hears of it once, as the first of those occasions that it wants.
+/// One message for each destination, under the first of the occasions that the destination subscribes to.
 pub fn messages(settings: &Settings, occasions: &[Occasion], Item { kind, id, why, title }: &Item) -> Vec<Outbound> {
     let message = |channel, address| Outbound {
         ticket_id: (*kind == "ticket").then(|| (*id).into()),

@@ -16,7 +16,7 @@ use crate::text;
 
 /// How many notices one message takes. The rest wait for the next.
 pub const PER_MESSAGE: u32 = 60;
-/// How many Tickets' progress rides along at once.
+/// How many Tickets' progress is added to one message.
 pub const PROGRESS_PER_MESSAGE: u32 = 20;
 const EVIDENCE_SHOWN: usize = 10;
 
@@ -30,7 +30,7 @@ fn cap(producer: Producer) -> usize {
     }
 }
 
-/// The Router that hears what no other does.
+/// The Router that gets the notices which have no other recipient.
 pub fn fallback(settings: &Settings) -> RouterId {
     RouterId { host: settings.host.clone(), session: settings.router_session.clone() }
 }
@@ -64,13 +64,13 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
             (false, false) => "unchecked: the project has none",
         }),
         protected: remarks.map(|remarks| &remarks.protected[..]).filter(|names| !names.is_empty()),
-        review: opinion::in_short(ticket).filter(|_| ticket.status() == Status::Done),
+        review: opinion::for_notice(ticket).filter(|_| ticket.status() == Status::Done),
         unchecked: result::where_unchecked(ticket),
         files: result::files_for_operator(ticket, report),
         result: stored_result::references(ticket, !report.evidence.is_empty()),
         diffstat: result.map(|result| if result.diffstat.is_empty() { "no change" } else { &result.diffstat }),
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.as_str())),
-        pushed: result::whereabouts(ticket).map(|place| place.english()),
+        pushed: result::where_pushed(ticket).map(|place| place.english()),
         landing: result::landing_note(ticket),
         retry_after_s: report.retry_after_s,
         ticket_status: ticket.status(),
@@ -81,20 +81,21 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
 }
 
 pub fn failed(draft: &mut Draft, ticket: &Ticket, blocked: Option<BlockedLimit>) {
-    let (error, unchecked) = (ticket.failure(), result::where_unchecked(ticket));
+    let error = ticket.failure();
+    let unchecked = result::where_unchecked(ticket);
     let result = stored_result::references(ticket, false);
     let body = NoticeBody::TicketFailed { subject: ticket.into(), error, blocked, unchecked, result };
     post_outcome(draft, ticket, &format!("ending:{}", ticket.id), &body);
 }
 
-/// What a Thread hears of its Ticket is no matter for a Router that did not ask.
+/// Posts a Ticket's outcome, unless only its Thread asked for the work and is told itself.
 fn post_outcome(draft: &mut Draft, ticket: &Ticket, key: &str, body: &NoticeBody) {
     if ticket.state.reply_to.is_none() || !ticket.state.filers.is_empty() {
         post(draft, ticket, key, body);
     }
 }
 
-/// Each Router that filed the Ticket.
+/// The Routers that filed the Ticket, or the fallback Router if none did.
 pub fn audience(settings: &Settings, ticket: &Ticket) -> Vec<RouterId> {
     if ticket.state.filers.is_empty() { vec![fallback(settings)] } else { ticket.state.filers.clone() }
 }
@@ -103,7 +104,7 @@ pub fn post(draft: &mut Draft, ticket: &Ticket, key: &str, body: &NoticeBody) {
     post_to(draft, &audience(draft.settings, ticket), key, body);
 }
 
-/// Tells of an ending that one Router has brought about itself.
+/// Tells the Ticket's other filers of an ending that the Router `by` caused.
 pub fn post_to_others(draft: &mut Draft, ticket: &Ticket, by: Option<&RouterId>, body: &NoticeBody) {
     let others: Vec<_> = ticket.state.filers.iter().filter(|filer| Some(*filer) != by).cloned().collect();
     post_to(draft, &others, &format!("ending:{}", ticket.id), body);
@@ -111,7 +112,9 @@ pub fn post_to_others(draft: &mut Draft, ticket: &Ticket, by: Option<&RouterId>,
 
 pub fn post_to(draft: &mut Draft, routers: &[RouterId], key: &str, body: &NoticeBody) {
     for to in routers.iter().cloned() {
-        let (key, producer, ticket_id) = (key.into(), body.producer(), body.ticket_id().cloned());
+        let key = key.into();
+        let producer = body.producer();
+        let ticket_id = body.ticket_id().cloned();
         draft.write(Write::PostNotice(Notice {
             to,
             key,
@@ -129,7 +132,7 @@ pub fn take(draft: &mut Draft, notices: &[Notice]) {
     }
 }
 
-/// One notice is its own message. Several are a batch.
+/// Builds the message for a Router. A single notice is sent as it is, and several are sent as a batch.
 pub fn message(notices: &[Notice], progress: &[Notice]) -> Map<String, Value> {
     let mut message = match notices {
         [only] => only.body.as_object().cloned().unwrap_or_default(),
@@ -150,9 +153,10 @@ pub fn progress_lines(progress: &[Notice]) -> Vec<Value> {
     [earlier, full].concat()
 }
 
-/// The notices that are folded and those that are given in full, each in order.
+/// Splits the notices into those that are shortened to one line and those that are given in full, each in order.
 fn within_caps(notices: &[Notice]) -> (Vec<Value>, Vec<Value>) {
-    let (mut earlier, mut full) = (Vec::new(), Vec::new());
+    let mut earlier = Vec::new();
+    let mut full = Vec::new();
     for (index, notice) in notices.iter().enumerate() {
         let later = notices.iter().skip(index + 1).filter(|later| later.producer == notice.producer).count();
         if later < cap(notice.producer) { full.push(notice.body.clone()) } else { earlier.push(fold(notice)) }

@@ -30,7 +30,7 @@ pub enum NoticeBody<'a> {
         #[serde(flatten)]
         subject: Subject<'a>,
         note: String,
-        /// The worker's.
+        /// The worker's summary.
         summary: String,
         read: Option<String>,
         project: &'a str,
@@ -42,7 +42,7 @@ pub enum NoticeBody<'a> {
         #[serde(flatten)]
         subject: Subject<'a>,
         note: &'static str,
-        /// The worker's.
+        /// The worker's summary.
         summary: String,
         read: Option<String>,
         review: Option<Value>,
@@ -52,7 +52,7 @@ pub enum NoticeBody<'a> {
         #[serde(flatten)]
         subject: Subject<'a>,
         note: &'static str,
-        /// The worker's.
+        /// The worker's summary.
         summary: String,
         read: Option<String>,
         branch: &'a str,
@@ -136,7 +136,7 @@ pub enum NoticeBody<'a> {
         slots: Slots,
         note: String,
     },
-    /// It only rides along with other messages, so it has no `kind`.
+    /// Progress is only ever added to another message, so it has no `kind`.
     #[serde(untagged)]
     Progress {
         ticket_id: &'a TicketId,
@@ -202,7 +202,7 @@ impl NoticeBody<'_> {
         }
     }
 
-    /// A title from outside gets its marker, as the last key.
+    /// The notice as JSON. If its title is from outside, the last key is the marker that says so.
     pub fn to_json(&self) -> Value {
         let mut body = json!(self);
         if let Some(marker) = self.subject().and_then(|subject| subject.title_note) {

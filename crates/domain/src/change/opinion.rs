@@ -1,4 +1,4 @@
-//! What is said of a review, wherever that is shown.
+//! The text of a review's outcome for notices, Threads and pull requests.
 
 use concierge_ports::records::review::{Opinion, ReviewVerdict};
 use concierge_ports::records::ticket::Ticket;
@@ -12,8 +12,8 @@ use crate::text;
 const FINDINGS_IN_NOTICE: usize = 5;
 const CHARS_IN_NOTICE: usize = 400;
 
-/// For a notice, which has to stay small.
-pub fn in_short(ticket: &Ticket) -> Option<Value> {
+/// The latest review, shortened for a notice.
+pub fn for_notice(ticket: &Ticket) -> Option<Value> {
     let whole = ticket.state.review.latest.as_ref()?.in_english();
     let clipped = |text: &str| text::clip(text, CHARS_IN_NOTICE);
     let findings = whole.findings.iter().take(FINDINGS_IN_NOTICE).map(|finding| clipped(finding)).collect();
@@ -33,8 +33,9 @@ fn listed(findings: &[String]) -> String {
     findings.iter().map(|finding| format!("\n- {}", finding.replace('\n', "\n  "))).collect()
 }
 
-/// For a Thread or a pull request. A warning goes first, where shortening cannot take it.
-pub fn around(ticket: &Ticket, summary: &str) -> String {
+/// The worker's summary with the review's verdict, for a Thread or a pull request. A warning goes first, so that
+/// shortening cannot remove it.
+pub fn with_verdict(ticket: &Ticket, summary: &str) -> String {
     let Some(opinion) = &ticket.state.review.latest else { return summary.into() };
     let locale = reply::locale(ticket);
     let said = with_findings(opinion, locale);

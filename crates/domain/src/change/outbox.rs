@@ -48,8 +48,8 @@ pub fn defer(draft: &mut Draft, effect: &Effect, error: &Why) {
     }
 }
 
-/// For a wait that is no failure of ours, and so raises no alert.
-pub fn put_off(draft: &mut Draft, effect: &Effect, wait: Duration) {
+/// Tries the effect again after `wait`. Nothing has failed, so this raises no alert.
+pub fn postpone(draft: &mut Draft, effect: &Effect, wait: Duration) {
     draft.write(Write::DeferEffect { id: effect.id.clone(), due_at: draft.now + wait, error: String::new() });
 }
 

@@ -15,8 +15,8 @@ pub fn session(ticket: &TicketId) -> SessionId {
     format!("{WORKER_PREFIX}{ticket}").into()
 }
 
-/// The Session whose round is, or was, the Ticket's latest.
-pub fn in_round(ticket: &Ticket) -> SessionId {
+/// The Session of the Ticket's latest round: its reviewer's or its worker's.
+pub fn current_session(ticket: &Ticket) -> SessionId {
     match ticket.state.review.in_round {
         Some(number) => format!("{REVIEWER_PREFIX}{}-{number}", ticket.id).into(),
         None => session(&ticket.id),
@@ -55,11 +55,11 @@ pub fn number(prompt: &PromptId) -> u32 {
     prompt.as_str().rsplit(':').next().and_then(|number| number.parse().ok()).unwrap_or(0)
 }
 
-/// Starts a round. The brief holds all messages, so it replaces whatever was still on its way.
+/// Starts a round. The brief holds all messages, so it replaces any prompt that has not been delivered.
 pub fn launch(draft: &mut Draft, ticket: &mut Ticket, brief: String) {
     let prompt = next_prompt(ticket, brief);
     ticket.state.prompts.brief = ticket.state.prompts.sent;
-    overtake(draft, ticket, Action::Launch { ticket: ticket.id.clone(), round: ticket.rounds, prompt });
+    replace_pending(draft, ticket, Action::Launch { ticket: ticket.id.clone(), round: ticket.rounds, prompt });
 }
 
 pub fn steer(draft: &mut Draft, ticket: &mut Ticket, text: String) {
@@ -68,8 +68,9 @@ pub fn steer(draft: &mut Draft, ticket: &mut Ticket, text: String) {
     draft.enqueue(host(draft, ticket), lane(&ticket.id), action);
 }
 
-/// Steers in a demand or a warning. It is not kept for later rounds, but `done` waits until it has been read.
-pub fn urge(draft: &mut Draft, ticket: &mut Ticket, message: &Why) {
+/// Sends a demand or a warning into the worker's turn. It is not kept for later rounds, but `done` is refused until it
+/// has been read.
+pub fn steer_must_read(draft: &mut Draft, ticket: &mut Ticket, message: &Why) {
     let text = message.words(text::ticket_locale(ticket));
     steer(draft, ticket, text);
     ticket.state.prompts.must_read = ticket.state.prompts.sent;
@@ -78,13 +79,17 @@ pub fn urge(draft: &mut Draft, ticket: &mut Ticket, message: &Why) {
 
 pub fn stop(draft: &mut Draft, ticket: &Ticket, manner: StopManner) {
     if let Some(session) = ticket.session_id.clone() {
-        let session = if ticket.state.review.in_round.is_some() { in_round(ticket) } else { session };
-        overtake(draft, ticket, Action::Stop { ticket: ticket.id.clone(), round: ticket.rounds, session, manner });
+        let session = if ticket.state.review.in_round.is_some() { current_session(ticket) } else { session };
+        replace_pending(
+            draft,
+            ticket,
+            Action::Stop { ticket: ticket.id.clone(), round: ticket.rounds, session, manner },
+        );
     }
 }
 
-/// Replaces whatever is on its way to the worker.
-pub fn overtake(draft: &mut Draft, ticket: &Ticket, action: Action) {
+/// Queues the action in the worker's lane, in place of all that the lane holds.
+pub fn replace_pending(draft: &mut Draft, ticket: &Ticket, action: Action) {
     let host = host(draft, ticket);
     draft.write(Write::VoidLane { host: host.clone(), lane: lane(&ticket.id) });
     draft.enqueue(host, lane(&ticket.id), action);

@@ -12,7 +12,8 @@ use crate::change::draft::Draft;
 
 const MOST_DISCUSSIONS: usize = 50;
 
-/// `purpose` tells this message from the Ticket's others.
+/// Posts a text on the Ticket's Thread, if it has one. `purpose` must differ for each of a Ticket's messages, since the
+/// message's id is made from it.
 pub fn say(draft: &mut Draft, ticket: &Ticket, purpose: &str, text: &str) {
     if let Some(to) = &ticket.state.reply_to {
         post(draft, to, Some(&ticket.id), purpose, text);
@@ -20,30 +21,34 @@ pub fn say(draft: &mut Draft, ticket: &Ticket, purpose: &str, text: &str) {
     }
 }
 
-/// As `say`, for the work's result. A kind that is asked for a review makes one of this, and of nothing else.
+/// As `say`, for the work's result. If the Thread asked for a review, this message is the one that is posted as the
+/// review.
 pub fn say_result(draft: &mut Draft, ticket: &Ticket, purpose: &str, text: &str) {
     let mut ticket = ticket.clone();
     if let Some(ReplyTo { address, .. }) = ticket.state.reply_to.as_mut().filter(|to| to.address[WANTS_REVIEW] == true)
     {
         let base = ticket.state.checkout.as_ref().filter(|it| it.theirs.is_some()).and_then(|it| it.base.as_ref());
-        (address[IS_RESULT], address[REVIEWED_COMMIT]) = (true.into(), base.map(|base| base.commit.as_str()).into());
+        address[IS_RESULT] = true.into();
+        address[REVIEWED_COMMIT] = base.map(|base| base.commit.as_str()).into();
     }
     say(draft, &ticket, purpose, text);
     let Some(to) = &ticket.state.reply_to else { return };
     let lead = why::thread_also_answered().words(to.locale());
-    // A review stands in no discussion, not even in the one that asked first.
+    // A review is posted outside all inline discussions, so the one that asked first needs a reply too.
     let first = Some(&to.address[INLINE]).filter(|first| !first.is_null() && to.address[IS_RESULT] == true);
     for discussion in first.into_iter().chain(to.address[ALSO_INLINE].as_array().into_iter().flatten()) {
         let mut there = to.clone();
-        (there.address[INLINE], there.address[IS_RESULT]) = (discussion.clone(), false.into());
+        there.address[INLINE] = discussion.clone();
+        there.address[IS_RESULT] = false.into();
         there.address[IS_GIST] = true.into();
         post(draft, &there, Some(&ticket.id), &format!("{purpose}/{discussion}"), &format!("{lead} {text}"));
     }
 }
 
-/// Has the result reach the discussion of a later message on the Thread too.
+/// Remembers the inline discussion of a later message, so that it gets the result too.
 pub fn also_at(to: &mut ReplyTo, address: &Value) {
-    let (discussion, mut known) = (&address[INLINE], to.address[ALSO_INLINE].as_array().cloned().unwrap_or_default());
+    let discussion = &address[INLINE];
+    let mut known = to.address[ALSO_INLINE].as_array().cloned().unwrap_or_default();
     let is_new = !discussion.is_null() && *discussion != to.address[INLINE] && !known.contains(discussion);
     if is_new && known.len() < MOST_DISCUSSIONS {
         known.push(discussion.clone());

@@ -1,4 +1,4 @@
-//! What is said of a Ticket's result on a project, wherever that is shown.
+//! The facts and sentences about a Ticket's result on a project, for notices, Threads and views.
 
 use concierge_ports::records::checkout::{Checkout, FOR_OPERATOR, Pushed, Remarks, TheirPullRequest, unchecked_of};
 use concierge_ports::records::landing::LandingState;
@@ -10,7 +10,7 @@ use crate::text;
 
 const NAMES_CHARS: usize = 400;
 
-/// Those on the result with which the Ticket has ended, or which is being published.
+/// The remarks on the result with which the Ticket has ended, or which is being published.
 pub fn remarks(ticket: &Ticket) -> Option<&Remarks> {
     let is_final = |checkout: &&Checkout| checkout.is_all_collected || ticket.has(Hold::Publish);
     ticket.state.checkout.as_ref().filter(is_final).map(|checkout| &checkout.remarks)
@@ -28,7 +28,7 @@ fn has_branch(checkout: &Checkout) -> bool {
     checkout.pull_request.is_some() || checkout.result.is_some() && !checkout.remarks.is_no_change
 }
 
-/// The branch that is there, or that the work under way will go to.
+/// The Ticket's branch, if that exists or the work under way will make it.
 pub fn branch(ticket: &Ticket) -> Option<&str> {
     let checkout = ticket.state.checkout.as_ref()?;
     let is_coming = ticket.is_open() && !ticket.has(Hold::RedBase);
@@ -47,7 +47,7 @@ pub fn landing_state(ticket: &Ticket) -> Option<LandingState> {
     ticket.state.landing.as_ref().map(|landing| landing.code())
 }
 
-/// For the notice of a Ticket's end. Nothing is said of a result that simply waits.
+/// What the notice of a Ticket's end says about landing. It is unset for a result that simply waits.
 pub fn landing_note(ticket: &Ticket) -> Option<String> {
     if let Some(first) = ticket.state.resolves.as_ref().filter(|_| ticket.status() == Status::Done) {
         return Some(format!("This was work on {first} for the merge queue. A notice follows when that has landed."));
@@ -60,10 +60,11 @@ pub fn landing_note(ticket: &Ticket) -> Option<String> {
     }
 }
 
-/// Where its commits have gone, if that is to no pull request of ours.
-pub fn whereabouts(ticket: &Ticket) -> Option<Why> {
+/// Where the Ticket's commits were pushed, if that was not to a pull request of ours.
+pub fn where_pushed(ticket: &Ticket) -> Option<Why> {
     let checkout = ticket.state.checkout.as_ref().filter(|own| own.is_all_collected && !own.remarks.is_no_change)?;
-    let (branch, commit) = (&checkout.branch, &checkout.result.as_ref()?.commit);
+    let branch = &checkout.branch;
+    let commit = &checkout.result.as_ref()?.commit;
     Some(match (&checkout.pushed, &checkout.theirs) {
         (Some(Pushed { is_on_theirs: true, .. }), _) => why::pushed_to_pull_request(commit),
         (Some(Pushed { link, .. }), Some(TheirPullRequest { clone_url, .. })) => {
@@ -85,7 +86,8 @@ pub fn may_have_unchecked(ticket: &Ticket) -> bool {
     ticket.status() == Status::Failed && has_clone
 }
 
-/// The commits are fetched only after the Ticket has failed, so it is not known yet whether there are any.
+/// Where a failed Ticket's commits can be read. They are fetched only after the failure, so it is not known yet whether
+/// there are any.
 pub fn where_unchecked(ticket: &Ticket) -> Option<String> {
     may_have_unchecked(ticket).then(|| {
         format!("Any commits that may leave its clone can be reviewed, unchecked, at {}", unchecked_of(&ticket.id))

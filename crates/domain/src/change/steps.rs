@@ -17,13 +17,13 @@ pub fn without_slot(draft: &mut Draft, ticket: &Ticket, action: Action) {
 }
 
 /// Has a Ticket check again whether the Tickets that it comes after are done.
-pub fn look_again(draft: &mut Draft, waiting: &TicketId) {
+pub fn recheck_dependencies(draft: &mut Draft, waiting: &TicketId) {
     draft.enqueue(draft.settings.host.clone(), format!("after:{waiting}"), Action::Release { ticket: waiting.clone() });
 }
 
 /// Call it when a Ticket ends or is reopened, and when its result changes state.
 pub fn wake_dependents(draft: &mut Draft, ticket: &Ticket) {
     for waiting in &ticket.state.dependents {
-        look_again(draft, waiting);
+        recheck_dependencies(draft, waiting);
     }
 }

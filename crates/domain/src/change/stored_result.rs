@@ -1,4 +1,4 @@
-//! Having a Ticket's result stored, and telling where it can be read.
+//! The effect that stores a Ticket's result, and the references by which the result is read.
 
 use concierge_ports::records::result::{Manifest, StoredResult};
 use concierge_ports::records::ticket::Ticket;
@@ -16,8 +16,9 @@ pub fn store_result(draft: &mut Draft, ticket: &Ticket) {
         let manifest = Manifest { stored_at: Some(draft.now), ..Manifest::default() };
         return draft.write(Write::PutResult(Box::new(StoredResult { ticket: id.clone(), revision: 1, manifest })));
     }
-    // A Ticket ends once, so its id will do for that of the effect.
-    let (effect, action) = (format!("e-result-{id}").into(), Action::StoreResult { ticket: id.clone() });
+    // A Ticket ends only once, so its id makes the effect's id unique.
+    let effect = format!("e-result-{id}").into();
+    let action = Action::StoreResult { ticket: id.clone() };
     draft.enqueue_as(effect, prompts::host(draft, ticket), prompts::lane(id), action);
 }
 

@@ -48,7 +48,7 @@ impl Job {
 impl From<Effect> for Job {
     fn from(effect: Effect) -> Self {
         Self {
-            // The turns of a merge queue all have one id.
+            // All attempts of one merge queue share the effect's id, so the time tells them apart.
             id: format!("{}/{}/{}", effect.id, effect.created_at.0, effect.attempts),
             lane: effect.lane.clone(),
             work: Work::Effect(Box::new(effect)),

@@ -18,7 +18,8 @@ pub enum Role {
     Worker(TicketId),
     /// A worker's subagent or fork.
     Helper(TicketId),
-    /// With its number among the Ticket's reviewers. Its subagents and forks count as it, but give no verdict.
+    /// A reviewer, with its number among the Ticket's reviewers. Its subagents and forks have this role too, but give
+    /// no verdict.
     Reviewer {
         ticket: TicketId,
         number: u32,

@@ -1,4 +1,4 @@
-//! Whether a Source can be used, and with which secret. Whatever is in doubt fails closed.
+//! Whether a Source can be used, and with which secret. If anything is unclear, it cannot.
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::source_kind::{EVENT_BYTES, Scope, SourceKind};
@@ -33,7 +33,7 @@ impl Concierge {
         self.kind(&source.kind).ok()?.endpoint(source)
     }
 
-    /// An error says how to mend the Source.
+    /// Checks the Source, and reads its secret. An error says how to mend it.
     pub(crate) async fn access(&self, source: Source) -> Result<Access, Why> {
         self.kind(&source.kind)?.check(&source)?;
         let endpoint = self.endpoint(&source);
@@ -53,13 +53,13 @@ impl Concierge {
     pub(crate) async fn check_sources(&self, draft: &mut Draft<'_>) -> Result<(), Error> {
         // Reading the secrets now lets every later Draft scrub them.
         self.known_secrets().await?;
-        // Only the leader checks, since hosts have secret files of their own and would raise and clear one alert in
-        // turn.
+        // Only the leader checks. Each host has its own secret files, so two could keep raising and clearing one alert.
         if !self.leads().await? {
             return Ok(());
         }
         for source in self.store().sources().await?.into_iter().filter(|source| source.enabled) {
-            let (id, alert) = (source.id.clone(), problem_alert(&source.id));
+            let id = source.id.clone();
+            let alert = problem_alert(&source.id);
             match self.access(source).await {
                 Ok(_) => draft.write(Write::ClearAlert(alert)),
                 Err(problem) => draft.raise(alert, "source-unusable", why::source_unusable(id, problem)),

@@ -99,8 +99,14 @@ pub struct Concierge {
 
 impl Concierge {
     pub fn new(ports: Ports, settings: Settings) -> Self {
-        let (secret_memory, refusals, disconnected_sources) = Default::default();
-        Self { ports, settings, secret_memory, refusals, disconnected_sources, call: None }
+        Self {
+            ports,
+            settings,
+            secret_memory: SecretMemory::default(),
+            refusals: Mutex::default(),
+            disconnected_sources: Mutex::default(),
+            call: None,
+        }
     }
 
     pub fn settings(&self) -> &Settings {

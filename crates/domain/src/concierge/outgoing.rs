@@ -21,7 +21,9 @@ impl Concierge {
         let mut screen = Screen { configured: self.known_secrets().await?, ..Screen::default() };
         for project in self.settings.projects.values().filter(|project| !project.copy.is_empty()) {
             let files = self.ports.secrets.copied_from(project).await.map_err(Error::Unavailable)?;
-            files.iter().for_each(|file| screen.copied.learn(file));
+            for file in &files {
+                screen.copied.learn(file);
+            }
         }
         Ok(screen)
     }
@@ -32,7 +34,9 @@ impl Concierge {
         let mut screen = self.screen().await?;
         let directory = self.ports.workspace.directory(id);
         let files = self.ports.secrets.copied_into(&directory).await.map_err(Error::Unavailable)?;
-        files.iter().for_each(|file| screen.copied.learn(file));
+        for file in &files {
+            screen.copied.learn(file);
+        }
         Ok(screen)
     }
 
@@ -48,7 +52,8 @@ impl Concierge {
         if kinds.is_empty() {
             return Ok(());
         }
-        let (state, mut draft) = (self.ticket(id).await?.state, self.draft());
+        let state = self.ticket(id).await?.state;
+        let mut draft = self.draft();
         let project = state.checkout.and_then(|checkout| self.settings.projects.get(&checkout.project));
         let can_leave = state.reply_to.is_some()
             || project.is_some_and(|project| project.pull_requests)
@@ -85,8 +90,8 @@ impl Concierge {
         let of_hosts = self.store().hosts().await?.into_iter().flat_map(|host| host.state.local_paths);
         let paths: Vec<_> = of_hosts.chain(self.settings.local_paths.iter().cloned()).collect();
         let stored = self.ticket_if_any(id).await?.and_then(|ticket| ticket.state.directory);
-        // Without a Ticket's name, this is the folder that holds all workers' directories.
-        let directory = stored.unwrap_or_else(|| self.ports.workspace.directory(&id.cloned().unwrap_or_default()));
+        let workspace = &self.ports.workspace;
+        let directory = stored.unwrap_or_else(|| id.map_or_else(|| workspace.root(), |id| workspace.directory(id)));
         Ok(scrub::paths(directory.trim_end_matches(['/', '\\']), &paths, &text))
     }
 

@@ -12,7 +12,8 @@ use concierge_ports::why;
 use crate::concierge::Concierge;
 use crate::text;
 
-/// The longest-serving host polls, assesses and posts for all. That follows from the rows alone, so all agree on it.
+/// The living host that joined first. It polls, assesses and posts for all. This follows from the rows alone, so all
+/// hosts agree on it.
 pub fn leader(hosts: &[Host]) -> Option<&HostId> {
     hosts.iter().filter(|host| !host.state.is_dead).min_by_key(|host| host.state.joined_at).map(|host| &host.id)
 }
@@ -73,7 +74,8 @@ impl Concierge {
     }
 
     pub async fn hosts(&self) -> Result<Vec<HostLine>, Error> {
-        let (hosts, now) = (self.store().hosts().await?, self.database_time().await?);
+        let hosts = self.store().hosts().await?;
+        let now = self.database_time().await?;
         let mut lines = Vec::new();
         for Host { id, state, .. } in hosts.iter().filter(|host| !host.state.is_forgotten) {
             let tickets = self.store().slots(id).await?;

@@ -22,7 +22,7 @@ pub fn is_allowed(source: &Source, place: &str) -> bool {
 impl Concierge {
     /// The place of that address, if we may not answer there. It is asked before each post, since a repository can be
     /// made public, or a channel shared, while the work goes on.
-    pub(crate) async fn barred_place(
+    pub(crate) async fn forbidden_place(
         &self,
         kind: &dyn SourceKind,
         access: &Access,

@@ -95,7 +95,9 @@ impl Concierge {
                 memory.learn(format!("stored:{}", source.id), token.into());
             }
             if let Some(access) = read.filter(|access| access.source.id == source.id) {
-                access.secret.iter().for_each(|secret| memory.learn(place_of(&source), secret.clone()));
+                if let Some(secret) = &access.secret {
+                    memory.learn(place_of(&source), secret.clone());
+                }
             } else if self.secret(&source).await.is_err() {
                 unreadable.extend(source.token_fingerprint);
             }
@@ -108,10 +110,12 @@ impl Concierge {
         Ok(Redactor { secrets: self.known_secrets().await?, locale })
     }
 
-    /// Every text that a caller hands in passes here before anything is made of it.
+    /// Blanks the configured secrets. Every text from a caller must pass through this before it is used.
     pub(crate) async fn scrub<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) -> Result<(), Error> {
         let known = self.known_secrets().await?;
-        texts.into_iter().for_each(|text| scrub::secrets(&known, text));
+        for text in texts {
+            scrub::secrets(&known, text);
+        }
         Ok(())
     }
 

@@ -20,8 +20,10 @@ use crate::ticket::{ending, model};
 impl Concierge {
     pub(crate) async fn due_effects(&self) -> Result<Agenda, Error> {
         let mut agenda = Agenda::default();
-        let heads =
-            retrying(|| async { self.in_turn(self.store().lane_heads(&self.settings.host).await?).await }).await?;
+        let heads = retrying(|| async {
+            self.without_waiting_checks(self.store().lane_heads(&self.settings.host).await?).await
+        })
+        .await?;
         let now = self.ports.clock.now();
         for effect in heads {
             // No wait is longer than its backoff, even if the clock has been set back.
@@ -41,7 +43,7 @@ impl Concierge {
         let sessions = &self.ports.sessions;
         let outcome = match &effect.action {
             Action::Launch { ticket, round, prompt } | Action::Steer { ticket, round, prompt } => {
-                match self.in_round(ticket, *round).await? {
+                match self.running_in_round(ticket, *round).await? {
                     Some(ticket) => self.prompt_worker(&ticket, prompt).await,
                     None => Ok(()),
                 }
@@ -72,9 +74,9 @@ impl Concierge {
                 match &outcome {
                     Ok(()) => {
                         outbox::settle(&mut draft, effect);
-                        self.end_set_up(&mut draft, effect).await?;
+                        self.record_launch(&mut draft, effect).await?;
                     }
-                    Err(error) => self.absorb(&mut draft, effect, error).await?,
+                    Err(error) => self.record_session_error(&mut draft, effect, error).await?,
                 }
             }
             self.commit(draft).await
@@ -82,26 +84,26 @@ impl Concierge {
         .await
     }
 
-    /// The time that a launch took is no part of the worker's first period.
-    async fn end_set_up(&self, draft: &mut Draft<'_>, effect: &Effect) -> Result<(), Error> {
+    /// Records that a launch has ended. The watchdog's first period starts now, so the launch's time is no part of it.
+    async fn record_launch(&self, draft: &mut Draft<'_>, effect: &Effect) -> Result<(), Error> {
         if let Action::Launch { ticket, round, .. } = &effect.action
-            && let Some(mut ticket) = self.in_round(ticket, *round).await?
+            && let Some(mut ticket) = self.running_in_round(ticket, *round).await?
         {
             let kind =
                 if ticket.state.review.in_round.is_some() { LogKind::ReviewStarted } else { LogKind::WorkerLaunched };
-            draft.log(kind, &ticket.id, Why::quote(prompts::in_round(&ticket)));
+            draft.log(kind, &ticket.id, Why::quote(prompts::current_session(&ticket)));
             ticket.state.watch.probed_at = draft.now;
-            // It was already running under an earlier build, or the Harness named no default at its start.
-            if model::kept(&ticket).is_none() {
+            // The Ticket has no model yet if an earlier build started it, or if the Harness named no default then.
+            if model::current(&ticket).is_none() {
                 let name = self.model_by_default(&ticket).await.ok();
-                model::keep(&mut ticket, name);
+                model::set_current(&mut ticket, name);
             }
             draft.save_quietly(&mut ticket);
         }
         Ok(())
     }
 
-    async fn in_round(&self, id: &TicketId, round: u32) -> Result<Option<Ticket>, Error> {
+    async fn running_in_round(&self, id: &TicketId, round: u32) -> Result<Option<Ticket>, Error> {
         Ok(self.store().ticket(id).await?.filter(|ticket| ticket.status() == Status::Running && ticket.rounds == round))
     }
 
@@ -120,16 +122,22 @@ impl Concierge {
             model: self.model_of(ticket).await.ok(),
         };
         if ticket.state.review.in_round.is_some() {
-            let (session, title) =
-                (prompts::in_round(ticket), why::reviewer_title(&ticket.title).words(text::ticket_locale(ticket)));
-            let (preset, permission) = (Some(REVIEWER_PRESET.into()), Permission::ReadOnly);
+            let session = prompts::current_session(ticket);
+            let title = why::reviewer_title(&ticket.title).words(text::ticket_locale(ticket));
+            let preset = Some(REVIEWER_PRESET.into());
+            let permission = Permission::ReadOnly;
             let reviewer = Worker { session, title, preset, permission, ..worker };
             return self.ports.sessions.prompt_worker(&reviewer, prompt, &pictures).await;
         }
         self.ports.sessions.prompt_worker(&worker, prompt, &pictures).await
     }
 
-    async fn absorb(&self, draft: &mut Draft<'_>, effect: &Effect, error: &SessionError) -> Result<(), Error> {
+    async fn record_session_error(
+        &self,
+        draft: &mut Draft<'_>,
+        effect: &Effect,
+        error: &SessionError,
+    ) -> Result<(), Error> {
         let fallback = notice::fallback(&self.settings);
         let is_lost = match error {
             SessionError::Gone(_) => true,
@@ -152,7 +160,7 @@ impl Concierge {
                 SessionError::Gone(_) | SessionError::Failed(_),
             ) => {
                 outbox::defer(draft, effect, &error.why());
-                if let Some(mut ticket) = self.in_round(ticket, *round).await? {
+                if let Some(mut ticket) = self.running_in_round(ticket, *round).await? {
                     ending::survives_error(draft, &mut ticket, &why::worker_not_started(error.why()));
                 }
             }

@@ -1,4 +1,4 @@
-//! The engine's standing duties. Whoever runs them only sleeps until the next deadline, or until something changes.
+//! The engine's recurring duties. Whoever runs them only sleeps until the next deadline, or until something changes.
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
@@ -18,7 +18,7 @@ pub enum Duty {
     Outbox,
     /// Turn waiting notices into messages for Routers.
     Mail,
-    /// Supervise running Tickets, and try what is away.
+    /// Supervise running Tickets, and check whether providers and remotes are back.
     Watch,
     /// Read the Sources that are polled, and let in the Tickets that waited for an hourly limit.
     Poll,
@@ -35,12 +35,12 @@ impl Duty {
         [Self::Queue, Self::Outbox, Self::Mail, Self::Watch, Self::Poll, Self::Assess, Self::Post, Self::Schedules];
 }
 
-/// A share of a duty that can be stepped beside the others, so that a slow or failing one holds up no other.
+/// A part of a duty that runs independently, so that a slow or failing one holds up no other.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Part(Share);
+pub struct Part(Task);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Share {
+enum Task {
     Queue,
     MergeQueues,
     Outbox,
@@ -49,7 +49,7 @@ enum Share {
     Worker(TicketId),
     Health,
     Poll,
-    HourlyTurns,
+    HourlyLimits,
     Assess,
     Post,
     Statuses,
@@ -60,19 +60,19 @@ impl Part {
     /// What the part does, for the alert that it keeps failing.
     pub fn describe(&self) -> Why {
         match &self.0 {
-            Share::Queue => why::duty_queue(),
-            Share::HourlyTurns => why::duty_hourly_limits(),
-            Share::MergeQueues => why::duty_landing(),
-            Share::Outbox => why::duty_outbox(),
-            Share::Router(router) => why::duty_mail(&router.session),
-            Share::Trials => why::duty_trials(),
-            Share::Worker(ticket) => why::duty_watch(ticket),
-            Share::Health => why::duty_health(),
-            Share::Poll => why::duty_poll(),
-            Share::Assess => why::duty_assess(),
-            Share::Post => why::duty_post(),
-            Share::Statuses => why::duty_statuses(),
-            Share::Schedules => why::duty_schedules(),
+            Task::Queue => why::duty_queue(),
+            Task::HourlyLimits => why::duty_hourly_limits(),
+            Task::MergeQueues => why::duty_landing(),
+            Task::Outbox => why::duty_outbox(),
+            Task::Router(router) => why::duty_mail(&router.session),
+            Task::Trials => why::duty_trials(),
+            Task::Worker(ticket) => why::duty_watch(ticket),
+            Task::Health => why::duty_health(),
+            Task::Poll => why::duty_poll(),
+            Task::Assess => why::duty_assess(),
+            Task::Post => why::duty_post(),
+            Task::Statuses => why::duty_statuses(),
+            Task::Schedules => why::duty_schedules(),
         }
     }
 }
@@ -81,45 +81,43 @@ impl Concierge {
     /// The duty's parts at this moment. They change only with a commit.
     pub async fn parts(&self, duty: Duty) -> Result<Vec<Part>, Error> {
         let host = &self.settings.host;
-        let shares = match duty {
-            Duty::Queue if self.settings.projects.is_empty() => vec![Share::Queue],
-            Duty::Queue => vec![Share::Queue, Share::MergeQueues],
-            Duty::Outbox => vec![Share::Outbox],
-            Duty::Mail => self.store().routers_with_mail(host).await?.into_iter().map(Share::Router).collect(),
+        let tasks = match duty {
+            Duty::Queue if self.settings.projects.is_empty() => vec![Task::Queue],
+            Duty::Queue => vec![Task::Queue, Task::MergeQueues],
+            Duty::Outbox => vec![Task::Outbox],
+            Duty::Mail => self.store().routers_with_mail(host).await?.into_iter().map(Task::Router).collect(),
             Duty::Watch => {
                 let running = self.store().tickets(TicketQuery::Running(host.clone()), u32::MAX).await?;
-                let workers = running.into_iter().map(|ticket| Share::Worker(ticket.id));
-                [Share::Trials].into_iter().chain(workers).chain([Share::Health]).collect()
+                let workers = running.into_iter().map(|ticket| Task::Worker(ticket.id));
+                [Task::Trials].into_iter().chain(workers).chain([Task::Health]).collect()
             }
-            Duty::Poll => vec![Share::Poll, Share::HourlyTurns],
-            Duty::Assess => vec![Share::Assess],
-            Duty::Post => vec![Share::Post, Share::Statuses],
-            Duty::Schedules => Vec::from_iter(self.store().next_schedule().await?.map(|_| Share::Schedules)),
+            Duty::Poll => vec![Task::Poll, Task::HourlyLimits],
+            Duty::Assess => vec![Task::Assess],
+            Duty::Post => vec![Task::Post, Task::Statuses],
+            Duty::Schedules => Vec::from_iter(self.store().next_schedule().await?.map(|_| Task::Schedules)),
         };
-        Ok(shares.into_iter().map(Part).collect())
+        Ok(tasks.into_iter().map(Part).collect())
     }
 
-    pub async fn step_part(&self, Part(share): &Part) -> Result<Agenda, Error> {
+    pub async fn step_part(&self, Part(task): &Part) -> Result<Agenda, Error> {
         let until = |next| Agenda { jobs: Vec::new(), next };
-        match share {
-            Share::Queue => self.run_queue().await,
-            Share::MergeQueues => self.run_merge_queues().await,
-            Share::Outbox => self.due_effects().await,
-            Share::Router(router) => retrying(|| self.attend(router)).await.map(until),
-            Share::Trials => retrying(|| self.due_trials()).await,
-            Share::Worker(ticket) => retrying(|| self.watch(ticket)).await.map(until),
-            Share::Health => self.check_health().await.map(Some).map(until),
-            Share::Poll | Share::HourlyTurns | Share::Assess | Share::Post | Share::Statuses
-                if !self.leads().await? =>
-            {
+        match task {
+            Task::Queue => self.run_queue().await,
+            Task::MergeQueues => self.run_merge_queues().await,
+            Task::Outbox => self.due_effects().await,
+            Task::Router(router) => retrying(|| self.process_mail(router)).await.map(until),
+            Task::Trials => retrying(|| self.due_trials()).await,
+            Task::Worker(ticket) => retrying(|| self.watch(ticket)).await.map(until),
+            Task::Health => self.check_health().await.map(Some).map(until),
+            Task::Poll | Task::HourlyLimits | Task::Assess | Task::Post | Task::Statuses if !self.leads().await? => {
                 Ok(Agenda::default())
             }
-            Share::Poll => self.due_polls().await,
-            Share::HourlyTurns => retrying(|| self.release_hourly_holds()).await,
-            Share::Assess => self.due_assessments().await,
-            Share::Post => self.due_deliveries().await,
-            Share::Statuses => self.due_statuses().await,
-            Share::Schedules => retrying(|| self.run_due_schedule()).await.map(until),
+            Task::Poll => self.due_polls().await,
+            Task::HourlyLimits => retrying(|| self.release_hourly_holds()).await,
+            Task::Assess => self.due_assessments().await,
+            Task::Post => self.due_deliveries().await,
+            Task::Statuses => self.due_statuses().await,
+            Task::Schedules => retrying(|| self.run_due_schedule()).await.map(until),
         }
     }
 
@@ -138,7 +136,7 @@ impl Concierge {
         self.commit(draft).await
     }
 
-    /// An error means that the outcome could not be stored. The job is then listed again.
+    /// Performs a job. An error means that its outcome could not be stored, and the job is then listed again.
     pub async fn perform(&self, job: &Job) -> Result<(), Error> {
         match &job.work {
             Work::Effect(effect) => self.dispatch(effect).await,

@@ -26,7 +26,9 @@ use crate::text;
 #[async_trait]
 impl Tools for Concierge {
     fn for_call(&self, key: &str) -> Box<dyn Tools> {
-        let (ports, settings, secret_memory) = (self.ports.clone(), self.settings.clone(), self.secret_memory.clone());
+        let ports = self.ports.clone();
+        let settings = self.settings.clone();
+        let secret_memory = self.secret_memory.clone();
         Box::new(Self { secret_memory, call: Some(text::digest(key)), ..Self::new(ports, settings) })
     }
 

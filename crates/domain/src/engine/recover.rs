@@ -39,17 +39,20 @@ impl Concierge {
     /// Briefs again the workers that were running when the engine last stopped. Run it before the duties.
     pub async fn recover(&self) -> Result<(), Error> {
         retrying(|| async {
-            let (host, mut global) = (&self.settings.host, self.global_state().await?);
+            let host = &self.settings.host;
+            let mut global = self.global_state().await?;
             let slots = self.store().slots(host).await?;
             let mut open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
             open.retain(|ticket| ticket.host.as_ref().is_none_or(|own| own == host));
             let mut draft = self.draft();
             draft.write(Write::ResetTallies(host.clone()));
             self.check_sources(&mut draft).await?;
-            incident::forget_nameless(&mut draft, &mut global.installation);
+            incident::forget_legacy_outage(&mut draft, &mut global.installation);
             incident::end_for_returned_projects(&mut draft, &mut global.installation);
             // The time for which the engine was down is no running time.
-            open.iter_mut().for_each(|ticket| ticket.state.watch.probed_at = draft.now);
+            for ticket in &mut open {
+                ticket.state.watch.probed_at = draft.now;
+            }
             let (mut stale, fresh): (Vec<_>, Vec<_>) =
                 open.into_iter().partition(|ticket| holds::is_stale(&self.settings, ticket, draft.now));
             holds::put_stale(&mut draft, &mut stale);
@@ -59,9 +62,9 @@ impl Concierge {
                 ticket.state.errors = 0;
                 holds::put_general(&mut draft, &mut ticket, &global);
                 budget::enforce(&mut draft, &mut ticket, &global);
-                let model = Service::Model(model::kept(&ticket).cloned().unwrap_or_default());
+                let model = Service::Model(model::current(&ticket).cloned().unwrap_or_default());
                 if !waiting::if_project_is_missing(&mut draft, &mut global.installation, &mut ticket)
-                    && let Some(incident) = waiting::in_the_way(&global.installation, host, &model, &ticket)
+                    && let Some(incident) = waiting::blocking_incident(&global.installation, host, &model, &ticket)
                     && incident.certainty == Certainty::Certain
                 {
                     waiting::join(&mut draft, &mut ticket, incident);

@@ -39,7 +39,8 @@ pub fn is_due(settings: &Settings, own: &Host, now: Timestamp) -> bool {
 }
 
 pub fn renew(draft: &mut Draft, own: &mut Host, now: Timestamp) -> Result<(), Error> {
-    let (settings, before) = (draft.settings, &own.state);
+    let settings = draft.settings;
+    let before = &own.state;
     if !before.home.is_empty() && before.home != settings.home && now < before.expires_at {
         return Err(Error::HostIdTaken { id: own.id.clone(), home: before.home.clone() });
     }
@@ -57,7 +58,7 @@ pub fn renew(draft: &mut Draft, own: &mut Host, now: Timestamp) -> Result<(), Er
         concurrency: settings.concurrency,
         projects: peers::own_projects(settings),
     };
-    // An eviction that failed raises it too, though the host was never declared dead.
+    // The alert is always cleared, since a failed eviction raises it without declaring the host dead.
     draft.write(Write::ClearAlert(alert_id(&own.id)));
     save(draft, own);
     Ok(())
@@ -69,7 +70,8 @@ pub fn may_evict_at(settings: &Settings, own: &Host, other: &Host) -> Timestamp 
     other.state.expires_at.max(own.state.steady_since + settings.lease / 2)
 }
 
-/// Writing the row is the fence: a renewal that comes first fails this Change, and one that comes later sees it.
+/// Declares the host dead. Writing its row guards against a race: a renewal that comes first fails this Change, and one
+/// that comes later sees it.
 pub fn declare_dead(draft: &mut Draft, host: &mut Host) {
     if !std::mem::replace(&mut host.state.is_dead, true) {
         let detail = why::host_down(&host.id);
@@ -83,22 +85,26 @@ pub fn eviction_failed(draft: &mut Draft, host: &HostId, error: &Error) {
     draft.raise(alert_id(host), "host-down", detail);
 }
 
-/// Its row stays, since Tickets that continue its work and notices for its Routers may yet come.
+/// Forgets a host whose lease has expired. Its row stays, since Tickets that continue its work and notices for its
+/// Routers may still come.
 pub fn forget(draft: &mut Draft, host: &mut Host, alerts: &[Alert], now: Timestamp) -> Result<(), Error> {
     if now < host.state.expires_at {
         let seconds = host.state.expires_at.since(now).as_secs() + 1;
         return Err(Error::Invalid(why::host_has_lease(&host.id, seconds)));
     }
     let own = alerts.iter().map(|alert| alert.id.clone()).filter(|id| owner_of(id) == Some(host.id.as_str()));
-    own.chain([alert_id(&host.id)]).for_each(|id| draft.write(Write::ClearAlert(id)));
-    (host.state.is_dead, host.state.is_forgotten) = (true, true);
+    for id in own.chain([alert_id(&host.id)]) {
+        draft.write(Write::ClearAlert(id));
+    }
+    host.state.is_dead = true;
+    host.state.is_forgotten = true;
     host.state.projects.clear();
     save(draft, host);
     Ok(())
 }
 
-/// Frees an open Ticket of its dead host. That host finds a stop waiting, should it come back.
-pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
+/// Frees an open Ticket from its dead host. A stop is queued for that host, in case it comes back.
+pub fn free_from_dead_host(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
     draft.write(Write::ClearAlert(outbox::stuck_alert(dead, &prompts::lane(&ticket.id))));
     let has_project = ticket.state.checkout.is_some();
     machine::apply(draft, ticket, Event::HostLost { has_project });
@@ -106,12 +112,19 @@ pub fn take_away(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId) {
     let note = why::host_lost(dead, place);
     budget::leave_host(ticket, dead);
     draft.log(LogKind::TicketHostLost, &ticket.id, &note);
-    (ticket.host, ticket.state.left_behind, ticket.state.errors) = (None, Some(note), 0);
+    ticket.host = None;
+    ticket.state.left_behind = Some(note);
+    ticket.state.errors = 0;
     if let Some(checkout) = &mut ticket.state.checkout {
         checkout.move_base(None);
-        (checkout.is_set_up, checkout.result) = (false, None);
-        (checkout.checks, checkout.remarks, checkout.unchecked) = Default::default();
-        checkout.from.iter_mut().chain(&mut checkout.beside).for_each(|lineage| lineage.commit = None);
+        checkout.is_set_up = false;
+        checkout.result = None;
+        checkout.checks = Default::default();
+        checkout.remarks = Default::default();
+        checkout.unchecked = None;
+        for lineage in checkout.from.iter_mut().chain(&mut checkout.beside) {
+            lineage.commit = None;
+        }
     }
     draft.save(ticket);
 }

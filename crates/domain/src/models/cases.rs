@@ -99,7 +99,7 @@ impl Concierge {
     }
 
     pub(crate) async fn model_of(&self, ticket: &Ticket) -> Result<String, Error> {
-        match model::kept(ticket) {
+        match model::current(ticket) {
             Some(name) => Ok(name.clone()),
             None => self.model_by_default(ticket).await,
         }

@@ -17,14 +17,14 @@ use crate::outages::incident::{self, Calls, Failure};
 use crate::outages::waiting;
 use crate::ticket::model;
 
-/// How many Tickets one step releases. Its commit brings on the next step.
+/// How many Tickets one step releases. The step's commit triggers the next step.
 const AT_ONCE: usize = 200;
 
 impl Concierge {
-    /// Whether a Router's or the assessor's call is better left until a trial has passed.
-    pub(crate) async fn is_default_model_away(&self, installation: &Installation) -> bool {
+    /// Whether calls to the default model, as by a Router or the assessor, should wait until a trial has passed.
+    pub(crate) async fn is_default_model_down(&self, installation: &Installation) -> bool {
         let host = &self.settings.host;
-        incident::is_model_away(installation, host)
+        incident::is_model_down(installation, host)
             && self.default_model().await.ok().is_none_or(|name| {
                 let ongoing = incident::ongoing(installation, host, &Service::Model(name));
                 ongoing.is_some_and(|incident| incident.certainty != Certainty::Doubted)
@@ -32,7 +32,8 @@ impl Concierge {
     }
 
     pub(crate) async fn due_trials(&self) -> Result<Agenda, Error> {
-        let (mut installation, mut agenda) = (self.store().installation().await?, Agenda::default());
+        let mut installation = self.store().installation().await?;
+        let mut agenda = Agenda::default();
         let mut draft = self.draft();
         for each in installation.state.ongoing_on(&self.settings.host).cloned().collect::<Vec<_>>() {
             match incident::due(&each.outage, draft.now) {
@@ -61,7 +62,8 @@ impl Concierge {
         };
         let failure = if is_needed { self.trial(service).await? } else { None };
         retrying(|| async {
-            let (mut installation, mut draft) = (self.store().installation().await?, self.draft());
+            let mut installation = self.store().installation().await?;
+            let mut draft = self.draft();
             let Some(ongoing) = incident::ongoing(&installation, &self.settings.host, service) else { return Ok(()) };
             let was_no_outage = is_needed && ongoing.certainty == Certainty::Undecided;
             match &failure {
@@ -73,7 +75,8 @@ impl Concierge {
         .await
     }
 
-    /// First lets go the Tickets that only had the model by default, if that is now another.
+    /// Whether anything still needs the model. It first releases the Tickets that had it only as the default, if the
+    /// default has changed.
     async fn is_model_needed(&self, service: &Service, name: &str) -> Result<bool, Error> {
         let is_default = name == self.default_model().await?;
         if is_default && model::all_configured(&self.settings).next().is_none() {
@@ -81,10 +84,11 @@ impl Concierge {
         }
         self.fresh_catalogue().await?;
         retrying(|| async {
-            let (mut draft, mut is_needed) = (self.draft(), is_default);
+            let mut draft = self.draft();
+            let mut is_needed = is_default;
             for mut ticket in self.waiting_for(service).await? {
                 if model::is_tentative(&ticket) && self.model_by_default(&ticket).await? != name {
-                    model::keep(&mut ticket, None);
+                    model::set_current(&mut ticket, None);
                     waiting::release(&mut draft, &mut ticket);
                 } else {
                     is_needed = true;
@@ -95,9 +99,10 @@ impl Concierge {
         .await
     }
 
-    /// A provider may answer to a name that the Harness does not list, so only one from the config fails untried.
+    /// Makes a trial call. A provider may know a name that the Harness does not list, so only a name from the config
+    /// fails without a call.
     async fn try_model(&self, name: &str) -> Result<Option<Failure>, Error> {
-        let certain = |detail| Failure { detail, retry_after: None, is_doubtful: false };
+        let certain = |detail| Failure { detail, retry_after: None, is_inconclusive: false };
         if model::all_configured(&self.settings).any(|(_, written)| written == name)
             && let Err(why) = self.configured_model(name).await?
         {
@@ -112,7 +117,7 @@ impl Concierge {
     }
 
     pub(crate) async fn trial(&self, service: &Service) -> Result<Option<Failure>, Error> {
-        let certain = |detail| Failure { detail, retry_after: None, is_doubtful: false };
+        let certain = |detail| Failure { detail, retry_after: None, is_inconclusive: false };
         let mut failure = match service {
             Service::Model(name) => self.try_model(name).await?,
             Service::Remote(name) => {
@@ -125,17 +130,24 @@ impl Concierge {
             }
             Service::Project(name) => (!incident::has_project(&self.settings, name)).then(|| certain(Why::default())),
         };
-        // A service may quote what it was sent.
+        // A service's error may repeat a secret that it was sent.
         if let Some(failure) = &mut failure {
             failure.detail = self.scrubbed_why(&failure.detail).await?;
         }
         Ok(failure)
     }
 
-    /// A call that began after the failure and was answered outweighs a trial that was refused in doubtful words.
-    pub(crate) async fn weigh_calls(&self, model: &Service, session: &SessionId, calls: Calls) -> Result<(), Error> {
+    /// Uses a Session's calls as evidence. An answered call that began after the failure ends an incident whose trial
+    /// was inconclusive.
+    pub(crate) async fn note_model_calls(
+        &self,
+        model: &Service,
+        session: &SessionId,
+        calls: Calls,
+    ) -> Result<(), Error> {
         retrying(|| async {
-            let (mut installation, mut draft) = (self.store().installation().await?, self.draft());
+            let mut installation = self.store().installation().await?;
+            let mut draft = self.draft();
             let Some(ongoing) = incident::ongoing(&installation, &self.settings.host, model) else { return Ok(()) };
             match (ongoing.certainty, ongoing.callers.contains(session)) {
                 (Certainty::Doubted, true) if calls.was_answered => {
@@ -179,7 +191,7 @@ impl Concierge {
         Ok(held)
     }
 
-    /// Returns when the next rest ends.
+    /// Releases the Tickets whose service is back. Returns when the next backoff ends.
     pub(crate) async fn end_waits(&self) -> Result<Option<Timestamp>, Error> {
         let mut held = self.store().tickets(TicketQuery::Holding(Hold::Provider), u32::MAX).await?;
         held.extend(self.store().tickets(TicketQuery::Holding(Hold::Project), u32::MAX).await?);
@@ -187,10 +199,13 @@ impl Concierge {
         if held.is_empty() {
             return Ok(None);
         }
-        let (global, hosts, mut draft) = (self.global_state().await?, self.store().hosts().await?, self.draft());
-        let (projects, is_alone, now) =
-            (peers::all_projects(&self.settings, &hosts), peers::is_alone(&self.settings, &hosts), draft.now);
-        let is_away = |ticket: &Ticket| match (ticket.life.wait().map(|wait| &wait.service), &ticket.host) {
+        let global = self.global_state().await?;
+        let hosts = self.store().hosts().await?;
+        let mut draft = self.draft();
+        let projects = peers::all_projects(&self.settings, &hosts);
+        let is_alone = peers::is_alone(&self.settings, &hosts);
+        let now = draft.now;
+        let is_down = |ticket: &Ticket| match (ticket.life.wait().map(|wait| &wait.service), &ticket.host) {
             (None, _) => false,
             (Some(Service::Project(name)), None) => !projects.keys().any(|known| known.eq_ignore_ascii_case(name)),
             (Some(Service::Project(name)), Some(_)) => !incident::has_project(&self.settings, name),
@@ -198,11 +213,11 @@ impl Concierge {
             (Some(_), None) if !is_alone => false,
             (Some(service), _) => incident::ongoing(&global.installation, &self.settings.host, service).is_some(),
         };
-        held.retain(|ticket| !is_away(ticket));
-        for ticket in held.iter_mut().filter(|ticket| waiting::rests_until(ticket, now).is_none()).take(AT_ONCE) {
+        held.retain(|ticket| !is_down(ticket));
+        for ticket in held.iter_mut().filter(|ticket| waiting::backoff_end(ticket, now).is_none()).take(AT_ONCE) {
             waiting::release(&mut draft, ticket);
         }
         self.commit_under(draft, &global).await?;
-        Ok(held.iter().filter_map(|ticket| waiting::rests_until(ticket, now)).min())
+        Ok(held.iter().filter_map(|ticket| waiting::backoff_end(ticket, now)).min())
     }
 }

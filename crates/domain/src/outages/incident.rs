@@ -21,11 +21,11 @@ use crate::change::notice_body::NoticeBody;
 pub const TRIALS: Backoff = Backoff::seconds(5, 300);
 pub const ASKED_WAIT: (Duration, Duration) = (Duration::from_secs(1), Duration::from_hours(6));
 /// A failure this soon after an outage is the same outage.
-const RELAPSE: Duration = Duration::from_mins(15);
+const SAME_OUTAGE_WITHIN: Duration = Duration::from_mins(15);
 /// Work waits for the first trial, so one that takes longer than this is shown like an outage.
 const SLOW_TRIAL: Duration = Duration::from_secs(5);
-/// Once this many Tickets were refused too, a refused trial was not about the trial.
-const WITNESSES: u32 = 3;
+/// Once this many Tickets' calls have failed too, an inconclusive trial counts as an outage.
+const FAILURES_TO_CONFIRM: u32 = 3;
 
 /// What the meter has seen of a Session.
 #[derive(Clone, Copy)]
@@ -37,18 +37,19 @@ pub struct Calls {
 pub struct Failure {
     pub detail: Why,
     pub retry_after: Option<Duration>,
-    /// Whether the words may be about the one request.
-    pub is_doubtful: bool,
+    /// Whether the error may concern only that one request, and not the service.
+    pub is_inconclusive: bool,
 }
 
 impl From<&ModelError> for Failure {
     fn from(error: &ModelError) -> Self {
         let retry_after = if let ModelError::Provider { retry_after, .. } = error { *retry_after } else { None };
-        Self { detail: error.why(), retry_after, is_doubtful: matches!(error, ModelError::Other(_)) }
+        Self { detail: error.why(), retry_after, is_inconclusive: matches!(error, ModelError::Other(_)) }
     }
 }
 
-/// It allows as long an answer as a worker's call does, since some providers want credit for all of that.
+/// The call that tests a model. It allows as long an answer as a worker's call does, since some providers want credit
+/// for all of that.
 pub fn trial_call() -> ModelCall {
     ModelCall {
         system: "Answer with one word.".into(),
@@ -62,21 +63,23 @@ pub fn ongoing<'a>(installation: &'a Installation, host: &'a HostId, service: &S
     installation.state.ongoing_on(host).find(|incident| incident.service == *service)
 }
 
-/// Whether calls to any model are better left until a trial has passed.
-pub fn is_model_away(installation: &Installation, host: &HostId) -> bool {
+/// Whether any model on the host is down, or waits for its first trial.
+pub fn is_model_down(installation: &Installation, host: &HostId) -> bool {
     let mut incidents = installation.state.ongoing_on(host);
     incidents.any(|incident| matches!(incident.service, Service::Model(_)) && incident.certainty != Certainty::Doubted)
 }
 
-/// Changes this host's incident of that service, which may be over, or a new one that is.
+/// Applies a rule to this host's incident of the service. If there is none, the rule gets a new one that has ended.
 fn change<T>(
     draft: &mut Draft,
     installation: &mut Installation,
     service: &Service,
     rule: impl FnOnce(&mut Draft, &mut Incident) -> T,
 ) -> T {
-    let (incidents, host, now) = (&mut installation.state.incidents, draft.settings.host.clone(), draft.now);
-    incidents.retain(|incident| incident.outage.ended_at.is_none_or(|at| now.since(at) < RELAPSE));
+    let incidents = &mut installation.state.incidents;
+    let host = draft.settings.host.clone();
+    let now = draft.now;
+    incidents.retain(|incident| incident.outage.ended_at.is_none_or(|at| now.since(at) < SAME_OUTAGE_WITHIN));
     let known =
         incidents.extract_if(.., |incident| incident.service == *service && incident.outage.host == host).next();
     let mut incident = known.unwrap_or_else(|| Incident {
@@ -105,13 +108,15 @@ pub fn record_failure(
 ) -> Certainty {
     change(draft, installation, service, |draft, incident| {
         if incident.outage.ended_at.take().is_some() {
-            (incident.outage.failed_at, incident.outage.trial_at) = (draft.now, draft.now);
-            (incident.certainty, incident.witnesses) = (Certainty::Undecided, 0);
+            incident.outage.failed_at = draft.now;
+            incident.outage.trial_at = draft.now;
+            incident.certainty = Certainty::Undecided;
+            incident.witnesses = 0;
             incident.detail = draft.storable_line(detail, 200);
             incident.audience = if incident.outage.failures == 0 { audience } else { Vec::new() };
         }
         incident.witnesses += 1;
-        if incident.certainty == Certainty::Doubted && incident.witnesses >= WITNESSES {
+        if incident.certainty == Certainty::Doubted && incident.witnesses >= FAILURES_TO_CONFIRM {
             incident.certainty = Certainty::Certain;
         }
         incident.certainty
@@ -127,15 +132,16 @@ pub fn trial_failed(draft: &mut Draft, installation: &mut Installation, service:
         let outage = &mut incident.outage;
         outage.failures += 1;
         let asked = failure.retry_after.map(|asked| asked.clamp(ASKED_WAIT.0, ASKED_WAIT.1));
-        (outage.failed_at, outage.trial_at) = (draft.now, draft.now + asked.unwrap_or(TRIALS.after(outage.failures)));
-        let is_doubted = failure.is_doubtful && incident.witnesses < WITNESSES;
+        outage.failed_at = draft.now;
+        outage.trial_at = draft.now + asked.unwrap_or(TRIALS.after(outage.failures));
+        let is_doubted = failure.is_inconclusive && incident.witnesses < FAILURES_TO_CONFIRM;
         incident.certainty = if is_doubted { Certainty::Doubted } else { Certainty::Certain };
         incident.detail = draft.storable_line(&failure.detail, 200);
         show(draft, incident);
     });
 }
 
-/// When a first trial that has not answered is shown. That is now if the clock was set back.
+/// When the operator is told of a first trial that has not answered yet. That is now if the clock was set back.
 pub fn slow_at(incident: &Incident, now: Timestamp) -> Option<Timestamp> {
     let failed_at = incident.outage.failed_at;
     (!incident.is_shown).then(|| if now < failed_at { now } else { failed_at + SLOW_TRIAL })
@@ -145,7 +151,7 @@ pub fn trial_is_slow(draft: &mut Draft, installation: &mut Installation, service
     change(draft, installation, service, show);
 }
 
-/// What is away, and what it said.
+/// Says which service is down, and why.
 pub fn describe(service: &Service, detail: &Why) -> Why {
     match service {
         Service::Model(_) => why::model_call_failed(detail),
@@ -188,7 +194,8 @@ fn show(draft: &mut Draft, incident: &mut Incident) {
 
 pub fn end(draft: &mut Draft, installation: &mut Installation, service: &Service) {
     change(draft, installation, service, |draft, incident| {
-        (incident.outage.ended_at, incident.is_shown) = (Some(draft.now), false);
+        incident.outage.ended_at = Some(draft.now);
+        incident.is_shown = false;
         incident.callers.clear();
         draft.write(Write::ClearAlert(alert(&incident.outage.host, service).0));
     });
@@ -199,18 +206,20 @@ pub fn due(outage: &Outage, now: Timestamp) -> Timestamp {
     if now < outage.failed_at { now } else { outage.trial_at }
 }
 
-/// Has every service tried now. Returns whether there is any.
+/// Makes every pending trial due now. Returns whether there is any.
 pub fn probe_now(draft: &Draft, installation: &mut Installation) -> bool {
     let mut is_any = false;
     for incident in installation.state.incidents.iter_mut().filter(|incident| incident.outage.ended_at.is_none()) {
-        // Never later than it was, in case the clock is ahead and will be set back.
-        (incident.outage.trial_at, is_any) = (incident.outage.trial_at.min(draft.now), true);
+        // The time only moves earlier, in case the clock is ahead and will be set back.
+        incident.outage.trial_at = incident.outage.trial_at.min(draft.now);
+        is_any = true;
     }
     is_any
 }
 
-/// The outage that version 1.0.0 has stored names no model. If it still goes on, the next call finds it again.
-pub fn forget_nameless(draft: &mut Draft, installation: &mut Installation) {
+/// Drops the outage that version 1.0.0 stored, since it names no model. If it still goes on, the next call finds it
+/// again.
+pub fn forget_legacy_outage(draft: &mut Draft, installation: &mut Installation) {
     if installation.state.outage.take().is_some() {
         draft.write(Write::ClearAlert("provider".into()));
         draft.save_installation(installation);
@@ -221,7 +230,8 @@ pub fn has_project(settings: &Settings, name: &str) -> bool {
     settings.projects.keys().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-/// The config changes only with a start of the engine.
+/// Ends the incidents of projects that are in the config again. Call it when the engine starts, since only then does
+/// the config change.
 pub fn end_for_returned_projects(draft: &mut Draft, installation: &mut Installation) {
     let settings = draft.settings;
     for Incident { service, .. } in installation.state.ongoing_on(&settings.host).cloned().collect::<Vec<_>>() {

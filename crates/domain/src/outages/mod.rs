@@ -1,4 +1,4 @@
-//! A call has failed. A trial decides whether the service is away for all, or the failure is one Ticket's own.
+//! Failed calls to a service. A trial decides whether the service is down for all, or the failure is one Ticket's own.
 
 mod cases;
 pub mod incident;

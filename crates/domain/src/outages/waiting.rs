@@ -18,10 +18,10 @@ use crate::change::notice;
 use crate::outages::incident::{self, ASKED_WAIT, TRIALS};
 use crate::ticket::{ending, holds};
 
-/// How long a Ticket rests after a failure of its own.
-const RESTS: Backoff = Backoff::seconds(5, 300).times(3);
+/// How long a Ticket waits before a retry, after a failure of its own.
+const RETRY_BACKOFF: Backoff = Backoff::seconds(5, 300).times(3);
 
-pub fn setback_of(error: &ModelError) -> Setback {
+pub fn classify_failure(error: &ModelError) -> Setback {
     match error {
         ModelError::Provider { detail, retry_after } if retry_after.is_some() || detail.starts_with("RATE_LIMIT") => {
             Setback::Congested { retry_after: *retry_after }
@@ -31,7 +31,7 @@ pub fn setback_of(error: &ModelError) -> Setback {
     }
 }
 
-/// A Ticket waits for one service at a time, and meets any other when it goes on.
+/// Holds the Ticket for a service, in place of any other. It finds out about that other one again when it goes on.
 fn put(draft: &mut Draft, ticket: &mut Ticket, service: &Service, detail: &Why, setback: Option<Setback>) {
     let why = incident::describe(service, &draft.storable_line(detail, 400));
     holds::put(draft, ticket, Blocker::Service(Box::new(Wait { service: service.clone(), why, setback, rest: None })));
@@ -80,7 +80,7 @@ pub fn for_unknown_model(
 }
 
 /// The incident that keeps a Ticket from starting on this host, where its worker would be loaded with `model`.
-pub fn in_the_way<'a>(
+pub fn blocking_incident<'a>(
     installation: &'a Installation,
     host: &'a HostId,
     model: &Service,
@@ -99,13 +99,13 @@ pub fn in_the_way<'a>(
         .find(|incident| incident.certainty != Certainty::Doubted && needs(&incident.service))
 }
 
-/// The service answers others, so the failure was this Ticket's own. After an outage with that many failed trials it
-/// may still be shaky, so the rest is no shorter than the wait for a trial was.
+/// Counts the failure against the Ticket, since the service answers others. After an outage the service may still be
+/// unstable, so the backoff is at least as long as the last wait for a trial.
 pub fn blame(draft: &mut Draft, ticket: &mut Ticket, failed_trials: u32) {
     let Some(mut wait) = ticket.life.wait().cloned() else { return };
-    let own = RESTS.after(ticket.state.errors);
+    let own = RETRY_BACKOFF.after(ticket.state.errors);
     let own = if failed_trials > 0 { own.max(TRIALS.after(failed_trials)) } else { own };
-    let (retries, rest) = match wait.setback.take() {
+    let (retries, backoff) = match wait.setback.take() {
         Some(Setback::Rejected) | None => (ending::RETRIES, Duration::ZERO),
         Some(Setback::Unavailable) => (3, own),
         Some(Setback::Congested { retry_after }) => (9, own.max(retry_after.unwrap_or_default().min(ASKED_WAIT.1))),
@@ -113,7 +113,7 @@ pub fn blame(draft: &mut Draft, ticket: &mut Ticket, failed_trials: u32) {
     // Finished work is never given up for a remote.
     let retries = if ticket.has(Hold::Publish) { u32::MAX } else { retries };
     if ending::survives_up_to(draft, ticket, &wait.why, retries) {
-        let wait = Wait { rest: Some((draft.now, draft.now + rest)), ..wait };
+        let wait = Wait { rest: Some((draft.now, draft.now + backoff)), ..wait };
         holds::put(draft, ticket, Blocker::Service(Box::new(wait)));
     } else {
         // If it was the reviewer who failed, the Ticket is still open, and the next reviewer starts at once.
@@ -121,8 +121,8 @@ pub fn blame(draft: &mut Draft, ticket: &mut Ticket, failed_trials: u32) {
     }
 }
 
-/// Until when it rests after a failure of its own. That is over if the clock was set back.
-pub fn rests_until(ticket: &Ticket, now: Timestamp) -> Option<Timestamp> {
+/// When the Ticket's backoff after a failure of its own ends. The backoff is over if the clock was set back.
+pub fn backoff_end(ticket: &Ticket, now: Timestamp) -> Option<Timestamp> {
     let (from, until) = ticket.life.wait()?.rest?;
     (from..until).contains(&now).then_some(until)
 }

@@ -65,11 +65,11 @@ impl Concierge {
         }
     }
 
-    /// A request for changes keeps the title of the work that it is about.
+    /// Files a Ticket from the panel. One that continues another keeps that one's title.
     pub(super) async fn file_from_panel(&self, mut ask: Ask) -> Result<TicketId, Error> {
         self.require_actions()?;
         if let Some(earlier) = &ask.continues {
-            // One from outside would lose the marker that goes with it.
+            // A title from outside is not kept, since it would lose its marker.
             ask.title = Some(self.ticket(earlier).await?).filter(|it| it.origin != Origin::Source).map(|it| it.title);
         }
         match self.file_ask(&Caller::Operator, &Ask { new: true, ..ask }).await?.routed {

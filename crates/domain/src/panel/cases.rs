@@ -1,4 +1,4 @@
-//! The panel: one view of everything, and one Ticket's story.
+//! The panel's overview, and one Ticket's timeline.
 
 use std::sync::PoisonError;
 
@@ -29,20 +29,23 @@ use crate::ticket::filing;
 const TRIGGERS_LISTED: u32 = 5;
 const FILTERED_LISTED: u32 = 10;
 const DECISIONS_LISTED: u32 = 40;
-/// Of the latest messages, reports and lines of the log, each.
-const STORY_ROWS: u32 = 100;
+/// How many of the latest messages, reports and log lines a timeline has, each.
+const TIMELINE_ROWS: u32 = 100;
 /// A long message may be megabytes, so after this many the rest show as their summaries.
-const STORY_BLOBS: usize = 5;
+const TIMELINE_BLOBS: usize = 5;
 
 #[async_trait]
 impl Panel for Concierge {
     async fn view(&self, query: PanelQuery) -> Result<PanelView, Error> {
         limits::at_most(why::search_words(), &query.search, limits::SEARCH_CHARS)?;
-        let (store, now) = (self.store(), self.ports.clock.now());
+        let store = self.store();
+        let now = self.ports.clock.now();
         let plan = Plan::new(&*self.ports.clock, now, &query);
         let board = store.board(plan.query.clone()).await?;
         let redactor = self.redactor(query.locale).await?;
-        let (hosts, policy, tallies) = (self.host_rows(&board).await?, self.policy().await?, store.tallies().await?);
+        let hosts = self.host_rows(&board).await?;
+        let policy = self.policy().await?;
+        let tallies = store.tallies().await?;
         let slot_limit = match hosts.is_empty() {
             true => self.settings.concurrency,
             false => hosts.iter().filter(|host| host.alive).fold(0, |sum, host| host.limit.saturating_add(sum)),
@@ -86,27 +89,29 @@ impl Panel for Concierge {
 }
 
 impl Concierge {
-    pub(super) async fn story(&self, id: &TicketId, locale: Locale) -> Result<TicketTimeline, Error> {
-        let (store, ticket) = (self.store(), self.ticket(id).await?);
+    pub(super) async fn timeline_of(&self, id: &TicketId, locale: Locale) -> Result<TicketTimeline, Error> {
+        let store = self.store();
+        let ticket = self.ticket(id).await?;
         let mut messages = Vec::new();
         let mut opened = 0;
-        for mut message in store.messages(id, STORY_ROWS).await? {
+        for mut message in store.messages(id, TIMELINE_ROWS).await? {
             opened += usize::from(message.blob_id.is_some());
             let text = match &message.blob_id {
                 _ if ticket.reopened_from.is_some() && message.id == filing::request_id(id) => {
                     Some(self.as_asked(&ticket).await?)
                 }
-                Some(blob) if opened > STORY_BLOBS => store.blob_summary(blob).await?,
+                Some(blob) if opened > TIMELINE_BLOBS => store.blob_summary(blob).await?,
                 Some(blob) => store.blob(blob).await?.map(|blob| blob.content),
                 None => message.text.take(),
             };
             messages.push((message, text.unwrap_or_default()));
         }
-        let (reports, log) = (store.reports(id, STORY_ROWS).await?, store.log(id, STORY_ROWS).await?);
+        let reports = store.reports(id, TIMELINE_ROWS).await?;
+        let log = store.log(id, TIMELINE_ROWS).await?;
         Ok(TicketTimeline {
             directory: ticket.started_at.map(|_| self.directory_of(&ticket)),
             timeline: timeline::timeline(&self.redactor(locale).await?, &ticket, &messages, &reports, &log),
-            truncated: [messages.len(), reports.len(), log.len()].contains(&(STORY_ROWS as usize)),
+            truncated: [messages.len(), reports.len(), log.len()].contains(&(TIMELINE_ROWS as usize)),
         })
     }
 
@@ -147,7 +152,7 @@ impl Concierge {
     async fn source_rows(&self, redactor: &Redactor) -> Result<Vec<SourceRow>, Error> {
         let mut rows = Vec::new();
         for mut source in self.store().sources().await? {
-            // A Source that is posted to has no rounds, in which its health would be written.
+            // A Source that is posted to is never polled, so nothing else records its health.
             if source.enabled
                 && let Err(detail) = self.access(source.clone()).await
             {

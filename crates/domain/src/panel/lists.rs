@@ -31,7 +31,7 @@ fn has(list: List, TicketClass { test, status, needy }: TicketClass) -> bool {
 }
 
 /// The lists that do not depend on the time of day.
-pub fn naming(ticket: &Ticket) -> Vec<List> {
+pub fn containing(ticket: &Ticket) -> Vec<List> {
     let class = TicketClass { test: ticket.test, status: ticket.status(), needy: ticket.needs.is_some() };
     [List::Attention, List::All, List::Test].into_iter().filter(|list| has(*list, class)).collect()
 }
@@ -40,7 +40,7 @@ pub fn bucket(status: Status) -> &'static str {
     if status == Status::Done { "completed" } else { status.into() }
 }
 
-/// A search finds the tests that the list leaves out.
+/// The classes of Ticket in a list. A search also finds the tests that the list leaves out.
 fn classes(list: Option<List>, is_searched: bool) -> Vec<TicketClass> {
     let statuses = [Status::Queued, Status::Running, Status::Done, Status::Failed, Status::Cancelled];
     let flags = [(false, false), (false, true), (true, false), (true, true)];
@@ -98,7 +98,8 @@ impl Plan {
             order: Order::Created,
             slice: slice(asked.page, asked.page_size.unwrap_or(PAGE_SIZE).clamp(1, LARGEST_PAGE)),
         };
-        let (classes, latest) = (classes(Some(List::Attention), false), slice(1, ATTENTION_LISTED));
+        let classes = classes(Some(List::Attention), false);
+        let latest = slice(1, ATTENTION_LISTED);
         let attention = Listing { classes, window: range, search: None, order: Order::Moment, slice: latest };
         let daily = days.iter().flat_map(|day| [during(Moment::Created, *day), during(Moment::Ended, *day)]);
         let query = BoardQuery {

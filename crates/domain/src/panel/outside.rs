@@ -16,7 +16,7 @@ use crate::text::redactor::{LINE_CHARS, Redactor};
 /// The JavaScript plugin's title for a failed check of the database.
 const DATABASE_TITLE: &str = "数据库自检失败";
 
-/// What the reason for filtering it is about.
+/// The sender, place or problem for which the Trigger was filtered.
 fn value(trigger: &Trigger) -> Option<Why> {
     let in_address = |key| trigger.channel.as_ref()?.address.get(key)?.as_str().map(Why::quote);
     match trigger.reason.as_deref()? {
@@ -91,7 +91,7 @@ pub fn delivery(redactor: &Redactor, message: &Outbound) -> DeliveryRow {
     }
 }
 
-/// `message` is the one that the alert is about, if any.
+/// An alert's row in the attention list. `message` is the outbound message that the alert is about, if any.
 pub fn attention(redactor: &Redactor, alert: Alert, message: Option<Outbound>) -> AttentionItem {
     let detail = redactor.why(&alert.detail, 1_000);
     let (kind, id, title) = match message {
@@ -101,6 +101,7 @@ pub fn attention(redactor: &Redactor, alert: Alert, message: Option<Outbound>) -
         None if alert.why == "unhealthy" => (AttentionKind::Infrastructure, "state".into(), DATABASE_TITLE.into()),
         None => (AttentionKind::Alert, alert.id.clone(), detail.clone()),
     };
-    let (key, since) = (format!("{}:{}:{}", alert.id, alert.why, alert.raised_at.0), alert.raised_at);
+    let key = format!("{}:{}:{}", alert.id, alert.why, alert.raised_at.0);
+    let since = alert.raised_at;
     AttentionItem { kind, id, why: alert.why, title, detail: Some(detail), alert: Some(alert.id), key, since }
 }

@@ -33,7 +33,8 @@ const TRIGGERS_A_PAGE: u32 = 20;
 #[async_trait]
 impl Reviewing for Concierge {
     async fn page(&self, id: &TicketId, locale: Locale) -> Result<TicketPage, Error> {
-        let (ticket, redactor) = (self.ticket(id).await?, self.redactor(locale).await?);
+        let ticket = self.ticket(id).await?;
+        let redactor = self.redactor(locale).await?;
         let whole = |text: &String| redactor.clip(text, usize::MAX);
         let review = ticket.state.review.latest.as_ref().map(|opinion| Findings {
             verdict: opinion.verdict,
@@ -45,7 +46,7 @@ impl Reviewing for Concierge {
         let unsettled = if ticket.is_open() { Vec::new() } else { self.unsettled().await? };
         let successor = unsettled.into_iter().rfind(|later| carries_on(later) == Some(id));
         Ok(TicketPage {
-            story: self.story(id, locale).await?,
+            story: self.timeline_of(id, locale).await?,
             generated_at: self.ports.clock.now(),
             ticket: tickets::row(&self.settings, &redactor, &ticket),
             request: whole(&self.as_asked(&ticket).await?),
@@ -89,7 +90,8 @@ impl Reviewing for Concierge {
         let offset = page.saturating_sub(1).saturating_mul(TRIGGERS_A_PAGE);
         let query = TriggerQuery::Holding { source, text: search.trim().into(), offset };
         let found = self.store().triggers(query, TRIGGERS_A_PAGE + 1).await?;
-        let (redactor, listed) = (self.redactor(locale).await?, TRIGGERS_A_PAGE as usize);
+        let redactor = self.redactor(locale).await?;
+        let listed = TRIGGERS_A_PAGE as usize;
         let triggers = found.iter().take(listed).map(|each| outside::trigger(&redactor, each)).collect();
         Ok(TriggerPage { triggers, has_more: found.len() > listed })
     }
@@ -99,7 +101,7 @@ impl Reviewing for Concierge {
     }
 }
 
-/// A worker for the merge queue has a result only on that queue's behalf.
+/// The Ticket that this one continues. A worker for the merge queue does not count as continuing one.
 fn carries_on(ticket: &Ticket) -> Option<&TicketId> {
     ticket.state.continues.as_ref().filter(|_| ticket.state.resolves.is_none())
 }
@@ -123,7 +125,8 @@ impl Concierge {
     }
 
     pub(super) async fn workload(&self, redactor: &Redactor, since: Day) -> Result<Workload, Error> {
-        let (unsettled, row) = (self.unsettled().await?, |ticket| tickets::row(&self.settings, redactor, ticket));
+        let unsettled = self.unsettled().await?;
+        let row = |ticket| tickets::row(&self.settings, redactor, ticket);
         let waiting: Vec<_> =
             unsettled.iter().rev().filter(|each| record::is_in(each, LandingState::Waiting)).collect();
 

@@ -21,7 +21,9 @@ fn local_session(settings: &Settings, ticket: &Ticket) -> Option<SessionId> {
 }
 
 pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketRow {
-    let (seen, report, lists) = (view::ticket(settings, ticket), reports::last(ticket), lists::naming(ticket));
+    let seen = view::ticket(settings, ticket);
+    let report = reports::last(ticket);
+    let lists = lists::containing(ticket);
     TicketRow {
         id: seen.id,
         title: redactor.line(&seen.title),

@@ -31,7 +31,7 @@ pub fn unfenced(text: &str) -> String {
     Some(fence::contents(fenced).join("\n\n")).filter(|inside| !inside.is_empty()).unwrap_or_else(|| fenced.into())
 }
 
-/// Each message comes with its whole text.
+/// Merges the messages, reports and log lines in order of time. Each message is passed with its whole text.
 pub fn timeline(
     redactor: &Redactor,
     ticket: &Ticket,
@@ -39,18 +39,17 @@ pub fn timeline(
     reports: &[Report],
     log: &[LogEntry],
 ) -> Vec<TimelineEntry> {
-    let happening = |at, kind, text: &str| TimelineEntry { at, kind, text: Some(redactor.clip(text, TEXT_CHARS)) };
+    let event = |at, kind, text: &str| TimelineEntry { at, kind, text: Some(redactor.clip(text, TEXT_CHARS)) };
     let request = filing::request_id(&ticket.id);
     let said = messages.iter().map(|(message, text)| {
         let kind = if message.id == request { "request".into() } else { format!("message/{}", message.role) };
-        happening(
+        event(
             message.created_at,
             kind,
             &if message.role == Origin::Source.to_string() { unfenced(text) } else { text.clone() },
         )
     });
-    let reported =
-        reports.iter().map(|report| happening(report.at, format!("report/{}", report.state), &report.summary));
+    let reported = reports.iter().map(|report| event(report.at, format!("report/{}", report.state), &report.summary));
     // The JavaScript plugin kept only the last report, so the log is all that is left of the others.
     let first_report = reports.first().map(|report| report.at);
     let is_echo = |entry: &LogEntry| {
@@ -64,6 +63,6 @@ pub fn timeline(
         text: entry.detail.as_ref().map(|detail| redactor.why(detail, TEXT_CHARS)),
     });
     let mut timeline: Vec<_> = said.chain(reported).chain(logged).collect();
-    timeline.sort_by_key(|happening| happening.at);
+    timeline.sort_by_key(|event| event.at);
     timeline
 }

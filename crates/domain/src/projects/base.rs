@@ -8,7 +8,7 @@ use concierge_ports::why;
 
 use crate::{limits, text};
 
-/// Whether it exists is found out by the host that clones.
+/// Checks only the form of the base's name. The host that clones finds out whether it exists.
 pub fn validate(ask: &Ask) -> Result<(), Error> {
     let Some(name) = &ask.base else { return Ok(()) };
     limits::at_most("base", name, limits::NAME_CHARS)?;

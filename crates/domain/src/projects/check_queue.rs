@@ -1,4 +1,4 @@
-//! The checks of one project take turns on each host, in the order in which they were asked for.
+//! Which claims need a check, and so a place in their project's queue of checks.
 
 use concierge_ports::outbound::repositories::CloneSite;
 
@@ -11,6 +11,6 @@ pub fn is_no_change(CloneSite { checkout, claim, .. }: CloneSite) -> bool {
     is_start && (checkout.result.is_none() || checkout.remarks.is_no_change)
 }
 
-pub fn needs_turn(site: CloneSite) -> bool {
+pub fn needs_check(site: CloneSite) -> bool {
     site.project.check.is_some() && !is_no_change(site)
 }

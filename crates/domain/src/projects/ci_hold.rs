@@ -24,7 +24,7 @@ const NOTE: &str = "The work is finished, but it changes CI definitions, which w
     Nothing of it is pushed. Tell the operator the files, the branch and the commit, and ask whether to accept that \
     commit, to send its worker a message, or to cancel it.";
 
-/// The CI definitions among the versions that the operator has let go for none of these Tickets.
+/// The CI definitions among the versions that the operator has accepted for none of these Tickets.
 pub fn unaccepted(versions: Vec<FileVersion>, checkouts: &[&Checkout]) -> BTreeSet<FileVersion> {
     let is_accepted = |version: &FileVersion| checkouts.iter().any(|checkout| checkout.ci.accepted.contains(version));
     versions.into_iter().filter(|version| ci_files::is_definition(&version.path) && !is_accepted(version)).collect()
@@ -37,14 +37,14 @@ pub fn show(ticket: &mut Ticket, versions: &BTreeSet<FileVersion>) {
     }
 }
 
-/// Call it only on the operator's word.
+/// Accepts the CI definitions that were shown. Call it only when the operator has said so.
 pub fn accept_shown(ticket: &mut Ticket) {
     if let Some(checkout) = &mut ticket.state.checkout {
         checkout.ci.accepted.append(&mut checkout.ci.shown);
     }
 }
 
-/// Holds a Ticket in place of its push.
+/// Holds the Ticket for the operator's decision instead of pushing its commits.
 pub fn hold(draft: &mut Draft, ticket: &mut Ticket, versions: &BTreeSet<FileVersion>) {
     // A message came while the files were read, so these are not the worker's last commits.
     if messages::has_unsent(ticket) {
@@ -53,7 +53,8 @@ pub fn hold(draft: &mut Draft, ticket: &mut Ticket, versions: &BTreeSet<FileVers
     show(ticket, versions);
     machine::apply(draft, ticket, Event::CiChangeFound);
     let Some((checkout, commit)) = ticket.state.checkout.as_ref().zip(ci_change::commit(ticket)) else { return };
-    let (report, paths) = (reports::last(ticket).unwrap_or_default(), ci_change::paths(versions));
+    let report = reports::last(ticket).unwrap_or_default();
+    let paths = ci_change::paths(versions);
     let body = NoticeBody::CiChange {
         subject: (&*ticket).into(),
         note: NOTE,
@@ -67,7 +68,7 @@ pub fn hold(draft: &mut Draft, ticket: &mut Ticket, versions: &BTreeSet<FileVers
     notice::post(draft, ticket, &format!("ci-change:{}:{}", ticket.id, ticket.state.reports), &body);
 }
 
-/// The worker may have made other commits since the operator looked, so their word has to name the commit.
+/// Accepts the change. The operator has to name the commit, since the worker may have made others since they looked.
 pub fn accept(
     draft: &mut Draft,
     ticket: &mut Ticket,

@@ -8,7 +8,7 @@ use concierge_ports::why::{self, Why};
 
 use crate::text;
 
-/// With the words around it, a message stays short enough to be passed whole.
+/// How much output a worker is shown. With the text around it, the message stays short enough to be inline.
 const OUTPUT_CHARS: usize = 1_300;
 const FAILURE_CHARS: usize = 400;
 /// How a shell reports a command that was ended by SIGPIPE. Such a command prints nothing that says so.
@@ -24,12 +24,13 @@ pub enum ClaimOutcome {
     },
     /// The clone is no longer what was reported.
     Changed,
-    /// With what may not leave the clone, in words.
+    /// The commits hold something that may not leave the clone.
     Withheld(Why),
     /// The check has passed, but on files that it changed.
     Rewrote(Vec<String>),
     Failed(Failure),
-    /// With the digest of the project's commands, and the commit that was kept for review.
+    /// The base fails too. `commands` is the digest of the project's commands, and `unchecked` the commit that was kept
+    /// for reading.
     RedBase {
         failure: Failure,
         commands: String,
@@ -49,7 +50,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// For the operator.
+    /// The failure in short, for the operator.
     pub fn short(&self) -> Why {
         self.describe(FAILURE_CHARS)
     }
@@ -80,7 +81,7 @@ pub fn describe(ran: &CommandOutput, chars: usize) -> Why {
     if tails.is_empty() { why::command_printed_nothing(ending) } else { why::command_printed(ending, tails.join("\n")) }
 }
 
-/// Rows of dots would crowd out the line that says what failed.
+/// Drops a test runner's rows of dots, which would crowd out the line that says what failed.
 fn without_progress(output: &str) -> String {
     let is_progress =
         |line: &&str| line.contains("....") && line.chars().all(|letter| ". []%/()0123456789".contains(letter));

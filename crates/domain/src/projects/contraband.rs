@@ -23,11 +23,11 @@ impl SecretFinder for Finder {
         let sighting = |what, secret: &str| Sighting { what, lines: secret.lines().map(Into::into).collect() };
         let known = configured
             .forms()
-            .filter(|secret| text.match_indices(secret).any(|(at, _)| is_telling(text, at..at + secret.len())));
+            .filter(|secret| text.match_indices(secret).any(|(at, _)| is_significant(text, at..at + secret.len())));
         let known = known.chain(configured.long_ones_in(text)).map(|it| sighting(Contraband::ConfiguredSecret, it));
         let tokens =
             forms::tokens(text).filter_map(|(span, owner)| Some(sighting(Contraband::Token(owner), text.get(span)?)));
-        let copied = copied.find(text).into_iter().filter(|(span, _)| is_telling(text, span.clone()));
+        let copied = copied.find(text).into_iter().filter(|(span, _)| is_significant(text, span.clone()));
         let copied =
             copied.filter_map(|(span, _)| text.get(span)).map(|value| sighting(Contraband::CopiedValue, value));
         known.chain(private_keys(text)).chain(tokens).chain(copied).collect()
@@ -42,14 +42,14 @@ impl SecretFinder for Finder {
     }
 }
 
-fn is_telling(text: &str, span: Range<usize>) -> bool {
+fn is_significant(text: &str, span: Range<usize>) -> bool {
     let (Some(before), Some(after)) = (text.get(..span.start), text.get(span.end..)) else { return false };
     let secret = text.get(span).unwrap_or_default();
     let shortest = if secret.chars().all(|letter| letter.is_ascii_lowercase()) { SHORTEST_WORD } else { SHORTEST };
     secret.len() >= shortest || encloses_value(before, after) && !copy_values::is_harmless(secret)
 }
 
-/// As in `"…"`, `PASSWORD=…`, `password: …` or `user:…@host`.
+/// Whether the text around a secret marks it as a value, as in `"…"`, `PASSWORD=…`, `password: …` or `user:…@host`.
 fn encloses_value(before: &str, after: &str) -> bool {
     let is_quoted = ['"', '\''].into_iter().any(|quote| before.ends_with(quote) && after.starts_with(quote));
     let is_assigned = before.trim_end_matches(' ').ends_with(['=', ':']);
@@ -65,7 +65,7 @@ fn private_keys(text: &str) -> impl Iterator<Item = Sighting> {
     forms::private_keys(text).map(sighting)
 }
 
-/// Names each file, and never what is in it.
+/// Names each withheld file and the kind of finding, and never the secret.
 pub fn describe(withheld: &[Withheld], largest_file: u64) -> Why {
     let one = |Withheld { file, what }: &Withheld| {
         let file = file.as_ref().map_or_else(why::commit_message, |file| Why::Quote(text::summarize(file, 100)));
@@ -106,7 +106,8 @@ mod tests {
     /// They are put together here, so that no scanner takes this file for a leak.
     #[test]
     fn each_form_of_token_is_found() {
-        let (mixed, letters) = ("a1B2c3D4e5F6".repeat(8), "abcdefGHIJKL".repeat(3));
+        let mixed = "a1B2c3D4e5F6".repeat(8);
+        let letters = "abcdefGHIJKL".repeat(3);
         let rest = |length: usize| mixed.chars().take(length).collect::<String>();
         for (owner, token) in [
             ("GitHub", format!("ghp_{}", rest(36))),

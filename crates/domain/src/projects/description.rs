@@ -9,7 +9,8 @@ use crate::ticket::reports;
 
 const SUMMARY_TITLE_CHARS: usize = 72;
 
-/// A request from outside is titled by its first words, such as "@bot please look", which say nothing of the change.
+/// The pull request's title. A Ticket from outside is titled by its first words, such as "@bot please look", so its
+/// summary is used instead.
 pub fn title(ticket: &Ticket) -> String {
     let report = reports::last(ticket).unwrap_or_default();
     let first_line =
@@ -21,7 +22,8 @@ pub fn title(ticket: &Ticket) -> String {
     report.title.clone().or(from_summary).unwrap_or_else(|| ticket.title.clone())
 }
 
-/// The template follows, unless the worker has written its summary in that form.
+/// The pull request's description. The repository's template is appended, unless the worker's summary already follows
+/// it.
 pub fn body(ticket: &Ticket, checkout: &Checkout, template: Option<&str>) -> String {
     let summary = ticket.life.claim().map_or("", |claim| &claim.summary);
     let template = template.map(|template| template.trim_start_matches('\u{feff}').trim());
@@ -36,7 +38,7 @@ pub fn body(ticket: &Ticket, checkout: &Checkout, template: Option<&str>) -> Str
         true => format!("The project's check passed on {:.12}.", result.commit),
         false => "No check was run, since the project has none.".into(),
     });
-    let said = result::with_warning(ticket, &opinion::around(ticket, summary));
+    let said = result::with_warning(ticket, &opinion::with_verdict(ticket, summary));
     let parts = [Some(said.as_str()), check.as_deref(), template.filter(|template| !is_filled_in(template))];
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }

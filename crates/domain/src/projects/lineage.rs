@@ -14,14 +14,16 @@ use crate::projects::{base, project};
 use crate::ticket::machine::Event;
 use crate::ticket::{brief, machine};
 
-/// Whether its commits go to that pull request. A Ticket that only quoted the URL follows the Thread too.
+/// Whether the Ticket's commits go to that pull request. Following the Thread is not enough, since a Ticket that quoted
+/// the URL does that too.
 pub fn pushes_to(ticket: &Ticket, thread: &ThreadKey) -> bool {
     let opened = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref());
     opened.is_some_and(|opened| opened.thread == *thread)
 }
 
-/// The Ticket that last pushed to a pull request of ours, if a new one is to continue that and not the last follower.
-pub fn stands_in_for_last(Followers { thread, last, .. }: &Followers) -> Option<&TicketId> {
+/// The Ticket that last pushed to a pull request of ours, if a new Ticket should continue that one rather than the
+/// Thread's last follower.
+pub fn last_pusher(Followers { thread, last, .. }: &Followers) -> Option<&TicketId> {
     let last_will_do = !thread.watched || last.as_ref().is_some_and(|last| pushes_to(last, &thread.key));
     thread.state.pushed_by.as_ref().filter(|_| !last_will_do)
 }
@@ -43,8 +45,8 @@ pub fn of(ticket: &Ticket) -> Option<Lineage> {
     }
 }
 
-/// Has a successor start from its predecessor's commits, and carry on its pull request. After one that has ended,
-/// the base has all that was wanted of it. On another base, it only has those commits at hand.
+/// Makes a successor start from its predecessor's commits and continue its pull request. If the pull request has ended,
+/// the successor starts from the base. On another base, it only gets those commits as a branch.
 pub fn inherit(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended: bool) {
     // We know of our own merge before a poll shows it.
     let pull_request_has_ended =
@@ -71,20 +73,26 @@ pub fn inherit(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, pul
     } else if !pull_request_has_ended {
         checkout.from = of(predecessor);
         if earlier.pull_request.is_some() {
-            (checkout.branch, checkout.pull_request) = (earlier.branch.clone(), earlier.pull_request.clone());
+            checkout.branch = earlier.branch.clone();
+            checkout.pull_request = earlier.pull_request.clone();
         }
     }
 }
 
-/// For work that goes on after its pull request has ended. Nobody would see more commits there, so it goes to the
-/// base, with a pull request of its own. It counts from the head of the one that ended, which may have been squashed.
+/// Moves work whose pull request has ended to a new branch and pull request, since nobody would see more commits on the
+/// old one. Its own change begins at the old head, which may have been squashed.
 pub fn leave_pull_request(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread, was_merged: bool) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
     if checkout.pull_request.take_if(|opened| opened.thread == ended.key).is_some() {
-        ended.state.head.iter().for_each(|head| checkout.add_former_base(head.clone()));
+        if let Some(head) = &ended.state.head {
+            checkout.add_former_base(head.clone());
+        }
     } else if let Some(theirs) = checkout.theirs.take_if(|it| was_merged && it.thread == ended.key && !it.is_review) {
-        checkout.base.iter_mut().for_each(|base| base.name.clone_from(&theirs.base));
-        (checkout.asked_base, checkout.pushed) = (Some(theirs.base), None);
+        if let Some(base) = &mut checkout.base {
+            base.name.clone_from(&theirs.base);
+        }
+        checkout.asked_base = Some(theirs.base);
+        checkout.pushed = None;
     } else {
         return;
     }
@@ -97,7 +105,7 @@ pub fn leave_pull_request(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread
     draft.save(ticket);
 }
 
-/// Only the host that has the project knows its `branchPrefix`.
+/// Applies the project's `branchPrefix`, which only a host that has the project knows.
 pub fn name_branch(draft: &Draft, ticket: &mut Ticket) {
     if let Some(checkout) = ticket.state.checkout.as_mut().filter(|checkout| checkout.branch == branch_of(&ticket.id))
         && let Ok((_, config)) = project::named(&draft.settings.projects, &checkout.project)
@@ -106,14 +114,17 @@ pub fn name_branch(draft: &Draft, ticket: &mut Ticket) {
     }
 }
 
-/// Has a Ticket start without commits that may not leave the clone in which they are.
-pub fn do_without(ticket: &mut Ticket, earlier: &TicketId, directory: &str, why: &Why) {
+/// Makes a Ticket start without an earlier Ticket's commits, because they may not leave their clone.
+pub fn start_without(ticket: &mut Ticket, earlier: &TicketId, directory: &str, why: &Why) {
     forget_lineage(ticket, earlier);
-    ticket.state.checkout.iter_mut().for_each(|checkout| checkout.beside.retain(|each| each.ticket != *earlier));
+    if let Some(checkout) = &mut ticket.state.checkout {
+        checkout.beside.retain(|each| each.ticket != *earlier);
+    }
     ticket.state.left_behind = Some(why::starts_without_commits(earlier, why, directory));
 }
 
-/// Its successors would otherwise all ask for the same commits, and fail too.
+/// Stops the Ticket from starting at a lost Ticket's commits. Its successors would otherwise ask for them too, and
+/// fail.
 pub fn forget_lineage(ticket: &mut Ticket, lost: &TicketId) {
     if let Some(checkout) = &mut ticket.state.checkout {
         checkout.from.take_if(|from| from.ticket == *lost);

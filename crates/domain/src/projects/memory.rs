@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::text;
 
-/// Of how many commits the outcome is kept.
+/// How many commits' outcomes are remembered.
 const COMMITS: usize = 50;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,14 +22,15 @@ pub fn key(host: &HostId, project: &str) -> String {
     format!("checks:{host}:{}", project.to_lowercase())
 }
 
-/// Changes with anything in the config that may change a check's outcome.
+/// A digest of everything in the project's config that may change a check's outcome.
 pub fn commands(project: &Project) -> String {
     text::digest(&json!([project.path, project.setup, project.check, project.copy, project.keep]).to_string())
 }
 
 impl CheckMemory {
     pub fn read(stored: Option<&str>, project: &Project) -> Self {
-        let (stored, commands) = (stored.and_then(|text| serde_json::from_str::<Self>(text).ok()), commands(project));
+        let stored = stored.and_then(|text| serde_json::from_str::<Self>(text).ok());
+        let commands = commands(project);
         stored.filter(|stored| stored.commands == commands).unwrap_or(Self { commands, outcomes: Vec::new() })
     }
 

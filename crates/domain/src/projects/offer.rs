@@ -30,7 +30,8 @@ pub fn protection(files: &[String]) -> Option<Why> {
     (!files.is_empty()).then(|| why::changes_protected_files(text::summarize(&files.join(", "), 300)))
 }
 
-/// Call it just before the Ticket ends. What a worker has done for the queue belongs to the first Ticket's landing.
+/// Offers the Ticket's result for landing. Call it just before the Ticket ends. A worker for the merge queue makes no
+/// offer of its own, since its commit replaces that of the first Ticket.
 pub fn make(draft: &mut Draft, ticket: &mut Ticket) {
     let offer = of(draft, ticket).filter(|_| ticket.state.resolves.is_none());
     let Some((offer, checkout)) = offer.zip(ticket.state.checkout.as_ref()) else { return };

@@ -29,7 +29,7 @@ fn wait(draft: &mut Draft, ticket: &mut Ticket, failure: &Failure, commands: &st
     let Some((claim, base)) = ticket.life.claim().zip(checkout.base.as_ref()) else { return };
     let why = why::waits_for_red_base(&base.name, failure.short(), &checkout.project);
     let earlier = ticket.life.red_base();
-    // Each commit to a base that stays red would otherwise wake the Router.
+    // The Router is told only once, or each commit to a base that stays red would wake it.
     let is_news = earlier.is_none_or(|earlier| earlier.force_recheck);
     let own_commit = earlier.map_or(&claim.commit, |earlier| &earlier.own_commit).clone();
     draft.log(LogKind::ProjectRedBase, &ticket.id, &why);
@@ -59,7 +59,7 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, why: &str, log: Option<&str>
     notice::post(draft, ticket, &format!("red-base:{}:{}", ticket.id, ticket.revision), &body);
 }
 
-/// The merge is checked as if the worker had made it.
+/// Records that a newer base was merged into the claim. The merge is then checked as if the worker had made it.
 pub fn caught_up(draft: &mut Draft, ticket: &mut Ticket, base: &Base, commit: &CommitId) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
     checkout.move_base(Some(base.clone()));

@@ -15,8 +15,8 @@ use crate::ticket::{machine, messages};
 
 const WORDS_CHARS: usize = 900;
 
-/// Only a reader can tell what a hook's words mean, so the worker gets them first. If it reports the same commit again, it
-/// has found nothing to mend, and the operator gets them.
+/// Handles a push that a hook has declined. Only a reader can tell what the hook means, so the worker gets its words
+/// first. If the worker reports the same commit again, the operator gets them.
 pub fn declined(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: &Why) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
     let commit = ticket.life.claim().map(|claim| claim.commit.clone());
@@ -32,12 +32,12 @@ pub fn declined(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: 
     verification::send_back(draft, ticket, &why, &why::push_declined(words));
 }
 
-/// The work waits for the operator, and is tried again meanwhile.
+/// Handles a refusal that only the operator can mend. They get an alert, and the step is retried meanwhile.
 pub fn refused(draft: &mut Draft, effect: &Effect, ticket: &mut Ticket, words: &Why) {
     let words = draft.storable(words, WORDS_CHARS);
     let is_news = ticket.life.refusal().is_none();
     let note = why::finished_work_refused(&ticket.id, &words);
-    outbox::put_off(draft, effect, outbox::RETRIES.after(effect.attempts));
+    outbox::postpone(draft, effect, outbox::RETRIES.after(effect.attempts));
     // The first try after a pause raises the alert again, since the pause has cleared it.
     if is_news || effect.attempts == 0 {
         draft.raise(outbox::stuck_alert(&effect.host, &effect.lane), "publish-refused", &note);

@@ -12,7 +12,7 @@ use crate::ticket::machine::Event;
 use crate::ticket::messages;
 use crate::ticket::{brief, machine};
 
-/// For a branch that is to be pushed or checked on the new base. Only a worker who ignores this loses a try.
+/// Sends the work back to be rebased. That costs a try only if the worker was told before.
 pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, sides: &Sides) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
     let has_heard = sides.dropped.iter().all(|commit| checkout.leaves_behind.contains(commit));

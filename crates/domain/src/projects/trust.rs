@@ -16,13 +16,13 @@ pub fn of(ticket: &Ticket) -> Trust {
     }
 }
 
-/// Whether its clone holds nothing but the project's own base. On any other commit, `setup` may run what a worker or
-/// a stranger wrote.
+/// Whether the Ticket's clone holds nothing but the project's own base. On any other commit, `setup` may run what a
+/// worker or a stranger wrote.
 pub fn is_on_base(ticket: &Ticket) -> bool {
     let starts_there = matches!(
         ticket.state.checkout,
         Some(Checkout { from: None, asked_base: None, pull_request: None, theirs: None, is_set_up: false, .. })
     );
-    // One that has moved to another host is set up again, on what its worker had pushed.
+    // A Ticket that has moved to another host is set up again, on what its worker had pushed.
     starts_there && ticket.state.prompts.brief == 0
 }

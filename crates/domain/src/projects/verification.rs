@@ -22,10 +22,10 @@ use crate::ticket::{filing, machine, reports, run_time};
 
 /// The `done` that is sent back for the third time fails its Ticket.
 const TRIES: u32 = 3;
-/// The most that any Thread takes.
+/// The longest summary that any kind of Source can post.
 pub const SUMMARY_CHARS: usize = 65_000;
 
-/// Whatever is not in the branch's last commit would be left out of the result.
+/// Refuses a `done` while anything is outside the branch's last commit, since the result would lack it.
 pub fn require_committed(ticket: &Ticket, tree: &WorkTree) -> Result<(), Refusal> {
     let own = branch_of(&ticket.id);
     let message = if tree.branch != own {
@@ -41,8 +41,8 @@ pub fn require_committed(ticket: &Ticket, tree: &WorkTree) -> Result<(), Refusal
 
 pub fn claim(draft: &mut Draft, ticket: &mut Ticket, commit: &CommitId, summary: &str) {
     // A `done` answers the watchdog's demand, even in the same words as the last one.
-    run_time::advanced(&mut ticket.state.watch, draft.now);
-    run_time::clock_run(draft, ticket);
+    run_time::mark_progress(&mut ticket.state.watch, draft.now);
+    run_time::add_run_time(draft, ticket);
     let claim = Claim { commit: commit.clone(), summary: text::clip(summary, SUMMARY_CHARS), round: ticket.rounds };
     machine::apply(draft, ticket, Event::Claimed(claim));
 }
@@ -51,20 +51,22 @@ pub fn is_last_try(checkout: &Checkout) -> bool {
     checkout.rejections + 1 >= TRIES
 }
 
-/// The last try, and a second look at one commit, are not left to the caches and kept files of earlier checks.
+/// Where to check a commit. The last try and a repeat of a failed commit get an empty tree, so that no cache of an
+/// earlier check decides them.
 pub fn place(checkout: &Checkout, commit: &CommitId) -> CheckPlace {
     let is_again = checkout.checks.failed.as_ref() == Some(commit);
     if is_again || is_last_try(checkout) { CheckPlace::EmptiedTree } else { CheckPlace::Tree }
 }
 
-pub fn judged(draft: &mut Draft, ticket: &mut Ticket, verdict: &ClaimOutcome) {
+pub fn judged(draft: &mut Draft, ticket: &mut Ticket, claim_outcome: &ClaimOutcome) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
-    if let ClaimOutcome::Failed(_) | ClaimOutcome::RedBase { .. } = verdict {
+    if let ClaimOutcome::Failed(_) | ClaimOutcome::RedBase { .. } = claim_outcome {
         checkout.checks.failed = ticket.life.claim().map(|claim| claim.commit.clone());
     }
-    match verdict {
+    match claim_outcome {
         ClaimOutcome::Passed { result, remarks, pushes, output } => {
-            (checkout.remarks, checkout.unchecked) = (remarks.clone(), None);
+            checkout.remarks = remarks.clone();
+            checkout.unchecked = None;
             passed(draft, ticket, result.clone(), *pushes, output);
         }
         ClaimOutcome::Changed => {
@@ -117,7 +119,8 @@ fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pushes: boo
     let publishes = pushes && !is_only_read && (checkout.pull_request.is_some() || !result.diffstat.is_empty());
     checkout.result = Some(result);
     let config = project::named(&draft.settings.projects, &checkout.project).ok().map(|(_, config)| config);
-    (checkout.needs_approval, checkout.approved) = (ticket.state.review.is_wanted(config), None);
+    checkout.needs_approval = ticket.state.review.is_wanted(config);
+    checkout.approved = None;
     if checkout.needs_approval {
         let summary = ticket.life.claim().map(|claim| claim.summary.clone()).unwrap_or_default();
         let work = Submission { summary, check_output: output.into(), publishes, ..Submission::default() };
@@ -125,11 +128,11 @@ fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pushes: boo
     }
     // The project has stopped wanting reviews, and an earlier one is not about this commit.
     ticket.state.review.latest = None;
-    hand_over(draft, ticket, publishes);
+    publish_or_finish(draft, ticket, publishes);
 }
 
 /// Ends the Ticket with its result, or sends that on its way to a pull request.
-pub fn hand_over(draft: &mut Draft, ticket: &mut Ticket, publishes: bool) {
+pub fn publish_or_finish(draft: &mut Draft, ticket: &mut Ticket, publishes: bool) {
     if !publishes {
         return finish(draft, ticket);
     }
@@ -147,7 +150,7 @@ pub fn pushed(draft: &mut Draft, ticket: &mut Ticket, pushed: &Pushed) {
     finish(draft, ticket);
 }
 
-/// From now on the pull request's Thread is read, for its reviews, its checks and its end.
+/// Records the pull request, and follows its Thread for reviews, checks and its end.
 pub fn published(draft: &mut Draft, ticket: &mut Ticket, pull_request: PullRequest, followers: &mut Followers) {
     draft.log(LogKind::ProjectPullRequest, &ticket.id, Why::quote(&pull_request.url));
     filing::subscribe(draft, &ticket.id, &pull_request.thread, Origin::Source);

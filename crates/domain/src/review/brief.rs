@@ -17,7 +17,7 @@ use crate::text;
 use crate::ticket::machine::Event;
 use crate::ticket::{attached, machine, reports, submission};
 
-// In characters.
+// How many characters each kind of section may have.
 const REQUEST_ROOM: usize = 24_000;
 const DIFF_ROOM: usize = 60_000;
 const OTHER_ROOM: usize = 12_000;
@@ -131,7 +131,7 @@ fn earlier_findings(dossier: &mut Dossier, ticket: &Ticket) -> Option<Section> {
     })
 }
 
-/// With no diff, what the worker says is the work.
+/// The section with the worker's summary, which is the work itself if there is no diff.
 fn answer(dossier: &mut Dossier, is_on_project: bool, submission: &Submission) -> Section {
     let note = if is_on_project { why::reviewer_no_change() } else { why::reviewer_no_repository() };
     let parts = vec![dossier.add("the worker's answer".into(), &submission.summary)];
@@ -164,7 +164,8 @@ fn diff(dossier: &mut Dossier, checkout: &Checkout, changes: &[FileChange], loca
     let is_protected = |change: &FileChange| checkout.remarks.protected.contains(&change.path);
     let mut changes: Vec<_> = changes.iter().collect();
     changes.sort_by_key(|change| (!is_protected(change), !may_judge_work(&change.path), change.patch.len()));
-    let (mut patches, mut lines) = (Vec::new(), Vec::new());
+    let mut patches = Vec::new();
+    let mut lines = Vec::new();
     for change @ FileChange { path, added, removed, patch, is_cut } in changes {
         let mut line = format!("{path}: +{added} -{removed}");
         if !patch.is_empty() {
@@ -191,7 +192,7 @@ fn diff(dossier: &mut Dossier, checkout: &Checkout, changes: &[FileChange], loca
     [list, Section { heading: why::section_diff(), note: why::reviewer_diff(), parts: patches, room: DIFF_ROOM }]
 }
 
-/// A guess, which settles only what a long diff shows first.
+/// Guesses whether a file is a test or a build setting. This only decides what a long diff shows first.
 fn may_judge_work(path: &str) -> bool {
     static NAMES: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(

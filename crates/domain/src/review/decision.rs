@@ -1,4 +1,4 @@
-//! The operator's word on work that the review holds back.
+//! The operator's decision on work that the review has not approved.
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::records::log::LogKind;

@@ -18,13 +18,14 @@ pub struct Part {
     source: String,
     text: String,
     chars: usize,
-    /// Where it begins in the whole.
+    /// Where the part begins in the whole text.
     pub offset: usize,
 }
 
 impl Dossier {
     pub fn add(&mut self, source: String, text: &str) -> Part {
-        let (offset, fenced) = (self.chars, fence::wrap(&source, text) + "\n\n");
+        let offset = self.chars;
+        let fenced = fence::wrap(&source, text) + "\n\n";
         self.chars += fenced.chars().count();
         self.whole += &fenced;
         Part { source, text: text.into(), chars: text.chars().count(), offset }
@@ -35,12 +36,13 @@ pub fn fit(parts: &[Part], room: usize) -> bool {
     parts.iter().map(|part| part.chars + FRAME_CHARS).sum::<usize>() <= room
 }
 
-/// As much of the parts as there is room for. If not all fit, none gets more than a third, so that one long part cannot
-/// crowd out the others.
+/// Shows as much of the parts as fits. If not all fit, none gets more than a third of the room, so that one long part
+/// cannot crowd out the others.
 pub fn show(parts: &[Part], room: usize, whole: Option<&BlobId>, locale: Locale) -> String {
     let share = if parts.len() == 1 || fit(parts, room) { room } else { room / 3 };
     let read = |offset| whole.map(|blob| format!("ref blob:{blob}, offset {offset}")).unwrap_or_default();
-    let (mut left, mut shown) = (room, Vec::new());
+    let mut left = room;
+    let mut shown = Vec::new();
     for (index, Part { source, text, chars, offset }) in parts.iter().enumerate() {
         let Some(most) = left.checked_sub(FRAME_CHARS) else {
             shown.push(why::parts_not_shown(parts.len() - index, read(*offset)).words(locale));

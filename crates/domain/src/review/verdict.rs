@@ -61,7 +61,7 @@ fn send_back(draft: &mut Draft, ticket: &mut Ticket, opinion: &Opinion) {
     let findings = fence::wrap("the reviewer", &opinion::with_findings(opinion, locale));
     let times = ticket.state.review.sent_back + 1;
     if times > SEND_BACKS {
-        // The worker needs them if the operator has it go on.
+        // The findings are stored for the worker, in case the operator lets it go on.
         let text = why::review_goes_to_operator(findings).words(locale);
         messages::store(draft, ticket, CONCIERGE, &text);
         return submission::ask_operator(draft, ticket);
@@ -71,13 +71,13 @@ fn send_back(draft: &mut Draft, ticket: &mut Ticket, opinion: &Opinion) {
     messages::tell(draft, ticket, &text);
 }
 
-/// The work goes on as it would have with no review.
+/// Delivers the work, as if there had been no review.
 pub fn deliver(draft: &mut Draft, ticket: &mut Ticket) {
     let Some((submission, report)) = ticket.life.submission().cloned().zip(reports::last(ticket)) else { return };
 
     if ticket.state.checkout.is_some() {
-        return verification::hand_over(draft, ticket, submission.publishes);
+        return verification::publish_or_finish(draft, ticket, submission.publishes);
     }
-    let summary = &opinion::around(ticket, &submission.summary);
+    let summary = &opinion::with_verdict(ticket, &submission.summary);
     ending::end(draft, ticket, TicketEnding::Done { report: &report, summary, unread_message: false });
 }

@@ -22,7 +22,7 @@ use crate::ticket::machine::Event;
 use crate::ticket::{holds, machine, model, not_before, state};
 use crate::work::after;
 
-/// The Router that cancels learns of it from its call, and any other filer from a notice.
+/// Cancels the Ticket. The Router `by` learns of that from its call, and any other filer from a notice.
 pub fn cancel(
     draft: &mut Draft,
     ticket: &mut Ticket,
@@ -101,7 +101,8 @@ pub fn resume(
     })
 }
 
-/// A commit is named only for a change to CI definitions, so the word for one kind of hold never lifts the other.
+/// Accepts a change to CI definitions or unapproved work. Only the first is accepted by naming a commit, so one
+/// decision never lifts the other hold.
 pub fn accept(
     draft: &mut Draft,
     ticket: &mut Ticket,
@@ -116,7 +117,8 @@ pub fn accept(
     }
 }
 
-/// A Session takes its model when it is loaded, so a worker at work is stopped and briefed again.
+/// Changes the Ticket's model. A Session takes its model when it is loaded, so a running worker is stopped and briefed
+/// again.
 pub fn change_model(draft: &mut Draft, ticket: &mut Ticket, name: &str) -> Result<String, Refusal> {
     machine::require_open(ticket)?;
     let is_other = ticket.state.model.as_deref() != Some(name);

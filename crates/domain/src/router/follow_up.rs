@@ -14,8 +14,9 @@ use crate::ticket::machine::Event;
 use crate::ticket::messages::{self, OPERATOR};
 use crate::ticket::{answers, filing, holds, machine};
 
-/// The holds that a message ends, and that wait for a person. A Router that could end one would meet it again, without end.
-const OPERATORS_OWN: [(Hold, fn() -> Why); 4] = [
+/// The holds that a message would lift, but that need a person. An unattended Router that lifted one would meet it
+/// again, without end.
+const NEED_OPERATOR: [(Hold, fn() -> Why); 4] = [
     (Hold::Answer, why::to_answer),
     (Hold::Review, why::to_decide_on_review),
     (Hold::CiChange, why::to_decide_on_ci_change),
@@ -25,7 +26,7 @@ const OPERATORS_OWN: [(Hold, fn() -> Why); 4] = [
 /// The operator's follow-up, which is also the answer to any question that the worker asked.
 pub fn send(draft: &mut Draft, ticket: &mut Ticket, text: &str, is_attended: bool) -> Result<Delivery, Error> {
     machine::require_open(ticket)?;
-    for (_, decision) in OPERATORS_OWN.iter().filter(|(hold, _)| ticket.has(*hold)) {
+    for (_, decision) in NEED_OPERATOR.iter().filter(|(hold, _)| ticket.has(*hold)) {
         holds::require_operator(is_attended, &decision())?;
     }
     let question = if is_attended { answers::take(draft, ticket) } else { None };

@@ -36,7 +36,7 @@ pub struct Handover<'a> {
     pub pull_request_has_ended: bool,
 }
 
-/// A lead or a file name is one line, so that it cannot pose as a heading.
+/// Formats a list. Each item is put on one line, so that it cannot pose as a heading.
 fn bullets<'a>(items: impl Iterator<Item = &'a String>) -> String {
     items.map(|item| format!("- {}\n", text::summarize(item, item.len()))).collect()
 }
@@ -76,7 +76,7 @@ pub fn require_unfinished(ticket: &Ticket) -> Result<(), Refusal> {
     Err(Refusal::new(Reason::AlreadyDone, message))
 }
 
-/// The count for a Ticket that starts this one's work again.
+/// The count of unattended restarts for a Ticket that starts this one's work again. It refuses one too many.
 pub fn count_restart(old: &Ticket, is_attended: bool) -> Result<u32, Refusal> {
     if old.state.unattended_reopens >= UNATTENDED_REOPENS {
         holds::require_operator(is_attended, &why::to_restart_again())?;
@@ -101,15 +101,18 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     };
     let mut ticket = filing::open(draft, &request);
     ticket.priority = old.priority;
-    (ticket.state.model, ticket.state.is_model_chosen) = (old.state.model.clone(), old.state.is_model_chosen);
-    (ticket.state.lands_when_done, ticket.state.is_given_up) = (old.state.lands_when_done, old.state.is_given_up);
+    ticket.state.model = old.state.model.clone();
+    ticket.state.is_model_chosen = old.state.is_model_chosen;
+    ticket.state.lands_when_done = old.state.lands_when_done;
+    ticket.state.is_given_up = old.state.is_given_up;
     ticket.state.resolves = old.state.resolves.clone().filter(|_| resolver::is_awaited(old));
-    // It is asked for anew, so a pull request that ended before now does not end it.
+    // The work counts as asked for now, so a pull request that ended earlier does not end it.
     ticket.state.reply_to = old.state.reply_to.clone().map(|to| ReplyTo { asked_at: draft.now, ..to });
     ticket.state.filers.extend(old.state.filers.iter().filter(|filer| Some(*filer) != request.filer).cloned());
     ticket.state.task = Some(draft.spill(&Reference::ticket(&ticket.id), handover.task));
     ticket.state.spend = Spend { by_session: Default::default(), ..old.state.spend.clone() };
-    (ticket.state.continues, ticket.state.files_from) = (old.state.continues.clone(), old.state.files_from.clone());
+    ticket.state.continues = old.state.continues.clone();
+    ticket.state.files_from = old.state.files_from.clone();
     if let Some(earlier) = &old.state.continues {
         draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(earlier), "continues");
     }
@@ -125,7 +128,7 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
             filing::grant_citations(draft, &ticket.id, message.text.as_deref().unwrap_or_default());
         }
         let id = format!("{}-m{}", ticket.id, draft.hex(6)).into();
-        // A grant is not inherited, so our word of it is not either.
+        // Our own messages are not copied, since they tell of things that are not inherited, such as grants.
         if message.role != messages::CONCIERGE {
             let copy = Message { id, ticket_id: ticket.id.clone(), created_at: draft.now, ..message.clone() };
             draft.write(Write::InsertMessage(copy));

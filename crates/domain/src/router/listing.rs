@@ -18,7 +18,7 @@ use crate::text::{self, SUMMARY_CHARS};
 use crate::ticket::{reports, view};
 
 const USUAL_ROWS: u32 = 10;
-/// A page of this many fits in a tool's result, in any script.
+/// The largest page. It fits in a tool's result in any language.
 const MOST_ROWS: u32 = 20;
 const QUESTION_CHARS: usize = 400;
 
@@ -48,7 +48,8 @@ pub fn search(clock: &dyn Clock, query: &ListQuery) -> Result<Search, Error> {
 }
 
 pub fn row(settings: &Settings, clock: &dyn Clock, redactor: &Redactor, ticket: &Ticket) -> ListedTicket {
-    let (seen, line) = (view::ticket(settings, ticket), view::line(ticket));
+    let seen = view::ticket(settings, ticket);
+    let line = view::line(ticket);
     let report = reports::last(ticket).filter(|report| seen.failure.as_ref() != Some(&report.summary));
     let room = if ticket.has(Hold::Answer) { QUESTION_CHARS } else { SUMMARY_CHARS };
     let cut = report.as_ref().filter(|report| report.read.is_some() || text::exceeds(&report.summary, room));

@@ -17,11 +17,11 @@ use crate::change::draft::Draft;
 use crate::change::notice;
 
 const WAKES: Backoff = Backoff::seconds(2, 3600);
-/// A call that the provider refuses costs nothing.
-const FREE_WAKES: Backoff = Backoff::seconds(2, 300);
-/// After this many wakes in vain, the operator is shown that the Router does not answer.
+/// The shorter backoff after a call that the provider refused, since such a call costs nothing.
+const WAKES_AFTER_REFUSAL: Backoff = Backoff::seconds(2, 300);
+/// After this many unanswered wakes, the operator gets an alert.
 const WAKES_BEFORE_ALERT: u32 = 5;
-/// A turn's end wakes us. This is in case that signal is lost.
+/// How soon a busy Router is observed again, in case the signal for the end of its turn is lost.
 const LOOK_AGAIN: Duration = Duration::from_secs(30);
 const UNANSWERED: &str =
     "Your last turn was cut short. Deal with the messages and notices above that you have not answered.";
@@ -42,8 +42,8 @@ fn alert_id(router: &RouterId) -> String {
     format!("router-silent:{}:{}", router.host, router.session)
 }
 
-/// Call it only while nothing is on its way to this Router. Returns when to look again.
-pub fn attend(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox, seen: &Observation) -> Option<Timestamp> {
+/// Delivers the Router's notices, or wakes it. Call it only while its lane is empty. Returns when to call it again.
+pub fn process(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox, seen: &Observation) -> Option<Timestamp> {
     match seen.presence {
         Presence::Busy => return Some(draft.now + LOOK_AGAIN),
         Presence::Gone if router.id != notice::fallback(draft.settings) => {
@@ -58,7 +58,7 @@ pub fn attend(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox, seen: &
     }
     let next = match router.state.unanswered.as_mut() {
         _ if !mailbox.notices.is_empty() => deliver(draft, router, mailbox),
-        // A wake would fail too. The end of the outage is a commit, which brings us back here.
+        // A wake would fail while the provider is down. The commit that ends the outage runs this again.
         Some(unanswered) if mailbox.provider_is_down => {
             unanswered.wake_at = None;
             None
@@ -107,8 +107,8 @@ fn deliver(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox) -> Option<
 fn wake(draft: &mut Draft, router: &mut Router, seen: &Observation) -> Option<Timestamp> {
     let unanswered = router.state.unanswered.as_mut()?;
     let is_refused = matches!(seen.ended, Some(TurnEnding::Failed(ModelError::Provider { .. })));
-    let latest = draft.now + if is_refused { FREE_WAKES } else { WAKES }.after(unanswered.wakes);
-    // An earlier deadline stands. A later one was set before the clock went back.
+    let latest = draft.now + if is_refused { WAKES_AFTER_REFUSAL } else { WAKES }.after(unanswered.wakes);
+    // An earlier deadline is kept. A later one must have been set before the clock went back, so it is replaced.
     let due = *unanswered.wake_at.insert(unanswered.wake_at.map_or(latest, |due| due.min(latest)));
     if draft.now < due {
         return Some(due);

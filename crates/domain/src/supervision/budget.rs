@@ -24,9 +24,11 @@ fn on_host(session: &SessionId, host: &HostId) -> SessionId {
     format!("{session}@{host}").into()
 }
 
-/// The next host's worker has the same id and counts from zero, so this host's totals are set apart.
+/// Files this host's token total under a key of its own, because the next host's worker has the same Session id and
+/// counts from zero.
 pub fn leave_host(ticket: &mut Ticket, host: &HostId) {
-    let (session, totals) = (prompts::session(&ticket.id), &mut ticket.state.spend.by_session);
+    let session = prompts::session(&ticket.id);
+    let totals = &mut ticket.state.spend.by_session;
     if !totals.contains_key(&on_host(&session, host)) {
         let total = totals.remove(&session).unwrap_or_default();
         totals.insert(on_host(&session, host), total);
@@ -61,7 +63,8 @@ pub fn record(
     }
 }
 
-/// As `record`. A Session may be older than its first report, which therefore only sets the start.
+/// As `record`, for a Router. Its Session may have spent tokens before we first saw it, so the first total only sets
+/// the starting point.
 pub fn record_router(draft: &mut Draft, router: &mut Router, global: &mut GlobalState, total: Tokens, model: &str) {
     let more = total.beyond(router.state.metered.unwrap_or(total));
     if more != Tokens::default() {
@@ -84,7 +87,7 @@ pub fn warn(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
         if ticket.state.spend.warned.insert(key) {
             draft.log(LogKind::BudgetWarned, &ticket.id, &what);
             let warning = why::budget_warning(what);
-            prompts::urge(draft, ticket, &warning);
+            prompts::steer_must_read(draft, ticket, &warning);
         }
     }
 }
@@ -105,7 +108,7 @@ pub fn enforce(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState) {
         _ => format!("It is held: {what} is used up. Ask the operator whether to resume it, which grants that again."),
     };
     let body = NoticeBody::BudgetHold { subject: (&*ticket).into(), note, tokens: ticket.state.spend.tokens.counted() };
-    // The day's budget is one question, however many Tickets it holds.
+    // A daily budget gets one notice, however many Tickets it holds.
     let key = if allowance::is_own_spent(draft.settings, ticket) { format!("{}:{key}", ticket.id) } else { key };
     notice::post(draft, ticket, &format!("budget:{key}"), &body);
 }
@@ -126,7 +129,9 @@ pub fn allows_unrecorded(settings: &Settings, ticket: &Ticket, now: Timestamp) -
 pub fn grant_again(draft: &mut Draft, ticket: &mut Ticket, global: &mut GlobalState) {
     let uncounted: Vec<String> = allowance::uncounted(draft.settings, ticket).into_iter().map(Into::into).collect();
     for spent in allowance::all(draft.settings, ticket, global).iter().filter(|allowance| allowance.reached(100)) {
-        let (spend, installation, day) = (&mut ticket.state.spend, &mut global.installation, global.today.start);
+        let spend = &mut ticket.state.spend;
+        let installation = &mut global.installation;
+        let day = global.today.start;
         match spent.measure {
             Measure::Tokens => spend.tokens_forgiven = spend.tokens.counted(),
             Measure::Time => spend.time_forgiven = spend.ran_for,

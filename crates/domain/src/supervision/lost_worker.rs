@@ -18,7 +18,7 @@ pub const AFTER_ASKING: &str = "The worker was asked to report. End your turn: i
 const SEND_NOW: &str = "The worker has not reported. Step (b): call superagent_send and ask it to report.";
 const REOPEN_NOW: &str = "The worker has had its chance and is still silent. Step (c): call superagent_reopen.";
 
-/// Step (a).
+/// Step (a) of the procedure: asks the worker for a report.
 pub fn ask(draft: &mut Draft, ticket: &mut Ticket) -> Result<(), Refusal> {
     machine::require_open(ticket)?;
     if ticket.status() != Status::Running {
@@ -34,11 +34,11 @@ pub fn ask(draft: &mut Draft, ticket: &mut Ticket) -> Result<(), Refusal> {
     ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: false });
     ticket.nudged_at = Some(draft.now);
     draft.log(LogKind::WorkerStatusRequested, &ticket.id, Why::default());
-    prompts::urge(draft, ticket, &why::status_requested());
+    prompts::steer_must_read(draft, ticket, &why::status_requested());
     Ok(())
 }
 
-/// A message is step (b) once that is due.
+/// Counts a message to the worker as step (b), if that step is due.
 pub fn sent(draft: &Draft, ticket: &mut Ticket) {
     if let Some(Rescue::Asked { at, .. }) = ticket.state.watch.rescue
         && draft.now.since(at) >= draft.settings.watchdog_interval
@@ -47,8 +47,9 @@ pub fn sent(draft: &Draft, ticket: &mut Ticket) {
     }
 }
 
-/// `seen` is unset while a prompt is on its way, or when the worker cannot be observed.
-fn has_had_its_chance(draft: &Draft, free_since: Option<Timestamp>, seen: Option<&Observation>) -> bool {
+/// Whether the worker has had time to answer. `seen` is unset while a prompt is undelivered, or if the worker cannot be
+/// observed.
+fn has_had_time_to_answer(draft: &Draft, free_since: Option<Timestamp>, seen: Option<&Observation>) -> bool {
     let has_waited = free_since.is_some_and(|since| draft.now.since(since) >= draft.settings.watchdog_interval);
     seen.is_some_and(|seen| seen.presence != Presence::Busy || (has_waited && seen.activity.call.is_none()))
 }
@@ -58,7 +59,7 @@ pub fn require_complete(draft: &Draft, ticket: &Ticket, seen: Option<&Observatio
     let (step, message) = match ticket.state.watch.rescue.filter(|_| ticket.status() == Status::Running) {
         None => ("a", why::ask_status_first()),
         Some(Rescue::Asked { .. }) => ("b", why::send_message_first()),
-        Some(Rescue::Sent { free_since, .. }) if has_had_its_chance(draft, free_since, seen) => return Ok(()),
+        Some(Rescue::Sent { free_since, .. }) if has_had_time_to_answer(draft, free_since, seen) => return Ok(()),
         Some(Rescue::Sent { .. }) => ("wait", why::wait_for_worker()),
     };
     Err(Refusal { step: Some(step), ..Refusal::new(Reason::ProcedureIncomplete, message) })
@@ -74,7 +75,7 @@ pub fn remind(draft: &mut Draft, ticket: &mut Ticket, seen: &Observation) -> Opt
             announce(draft, ticket, "b", SEND_NOW);
             (Rescue::Asked { at, told: true }, None)
         }
-        Rescue::Sent { free_since, told: false } if has_had_its_chance(draft, free_since, Some(seen)) => {
+        Rescue::Sent { free_since, told: false } if has_had_time_to_answer(draft, free_since, Some(seen)) => {
             announce(draft, ticket, "c", REOPEN_NOW);
             (Rescue::Sent { free_since, told: true }, None)
         }

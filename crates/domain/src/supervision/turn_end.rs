@@ -13,12 +13,12 @@ pub enum AfterTurn {
     Nudge,
     Pause,
     Refused(ModelError),
-    /// Brief it again, unless this error is one too many.
+    /// The worker is briefed again, unless this error is one too many.
     Retry(Why),
     Fail(Why),
 }
 
-/// `seen` must have been observed while nothing was on its way to the worker.
+/// Decides what follows a turn. `seen` must have been observed while no prompt was waiting to be delivered.
 pub fn after_turn(settings: &Settings, ticket: &Ticket, seen: &Observation) -> Option<AfterTurn> {
     let has_read_all = prompts::prompts_read(seen) >= ticket.state.prompts.sent;
     Some(match (seen.presence, &seen.ended) {
@@ -35,8 +35,8 @@ pub fn after_turn(settings: &Settings, ticket: &Ticket, seen: &Observation) -> O
     })
 }
 
-/// Errors count in a row, so work since the last one starts the count again.
-pub fn forgive_errors_before_work(ticket: &mut Ticket, seen: &Observation) {
+/// Resets the count of errors in a row if the worker has done work since the last one.
+pub fn reset_errors_after_work(ticket: &mut Ticket, seen: &Observation) {
     if std::mem::replace(&mut ticket.state.errors_at_work, seen.activity.work) != seen.activity.work {
         ticket.state.errors = 0;
     }

@@ -17,7 +17,7 @@ use crate::change::{outbox, prompts};
 use crate::supervision::wording::Wording;
 use crate::ticket::{ending, run_time};
 
-/// What one look at a worker shows.
+/// What one probe of a worker shows.
 pub struct Probe<'a> {
     pub activity: &'a Activity,
     /// `None` if the directory could not be read.
@@ -28,7 +28,7 @@ pub struct Probe<'a> {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Diagnosis {
     Healthy,
-    /// Only its files show that it is at work.
+    /// Only the worker's files show that it is at work.
     WritingFiles,
     Still,
     Demand(Why),
@@ -40,9 +40,9 @@ pub fn due(settings: &Settings, probed_at: Timestamp, now: Timestamp) -> Timesta
     if now < probed_at { now } else { probed_at + settings.watchdog_interval }
 }
 
-/// Whether the worker cannot go on, or cannot answer a demand, until this prompt of ours reaches it. A Session that keeps
-/// refusing the prompt is judged all the same, so that its Ticket ends.
-pub fn is_our_delay(ticket: &Ticket, seen: &Observation, prompt: &Effect) -> bool {
+/// Whether the worker is only waiting for a prompt that we have not delivered yet. After several failed deliveries it
+/// is judged anyway, so that its Ticket ends.
+pub fn waits_for_our_prompt(ticket: &Ticket, seen: &Observation, prompt: &Effect) -> bool {
     let needs_it = seen.presence != Presence::Busy || ticket.state.watch.demand.is_some();
     needs_it && prompt.attempts < outbox::FAILURES_BEFORE_ALERT
 }
@@ -50,7 +50,8 @@ pub fn is_our_delay(ticket: &Ticket, seen: &Observation, prompt: &Effect) -> boo
 /// Judges one period, which lasted `awake`.
 pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Duration, now: Timestamp) -> Diagnosis {
     if let Some(Demand { at, why }) = &watch.demand {
-        let (ago, tool) = (now.since(*at).as_secs(), probe.wording.tool);
+        let ago = now.since(*at).as_secs();
+        let tool = probe.wording.tool;
         return Diagnosis::Fail(why::watchdog_failed(why, tool, ago));
     }
     let Activity { work, output, repeats, call, background, .. } = probe.activity;
@@ -66,7 +67,7 @@ pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Durat
     let is_busy = is_waiting || (*work, *output) != (before.work, before.output);
     let is_healthy = std::mem::take(&mut watch.has_news) || (is_busy && !is_looping);
     if is_healthy || watch.marks.files != before.files {
-        run_time::advanced(watch, now);
+        run_time::mark_progress(watch, now);
         return if is_healthy { Diagnosis::Healthy } else { Diagnosis::WritingFiles };
     }
     watch.still_probes += 1;
@@ -82,17 +83,18 @@ pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Durat
     })
 }
 
-pub fn carry_out(draft: &mut Draft, ticket: &mut Ticket, diagnosis: &Diagnosis) {
+pub fn act_on(draft: &mut Draft, ticket: &mut Ticket, diagnosis: &Diagnosis) {
     match diagnosis {
         Diagnosis::Healthy | Diagnosis::Still => {}
         Diagnosis::WritingFiles => draft.log(LogKind::WatchdogArtifactProgress, &ticket.id, Why::default()),
         Diagnosis::Demand(why) => {
             ticket.state.watch.demand = Some(Demand { at: draft.now, why: why.clone() });
-            // A demand is as good as step (a) of the lost-worker procedure, but has its own ending.
+            // A demand counts as step (a) of the lost-worker procedure. The Router gets no reminder, since the watchdog
+            // fails the Ticket itself.
             ticket.state.watch.rescue.get_or_insert(Rescue::Asked { at: draft.now, told: true });
             ticket.nudged_at = Some(draft.now);
             draft.log(LogKind::WatchdogNudged, &ticket.id, why);
-            prompts::urge(draft, ticket, &(Wording::of(ticket).demand)());
+            prompts::steer_must_read(draft, ticket, &(Wording::of(ticket).demand)());
         }
         Diagnosis::Fail(error) => {
             draft.log(LogKind::WatchdogFailedAfterNudge, &ticket.id, Why::default());
@@ -113,7 +115,9 @@ mod tests {
 
     /// One letter per five-minute probe: what the probe sees. Returns one letter per diagnosis.
     fn verdicts(settings: &Settings, probes: &str) -> String {
-        let (mut watch, mut activity, mut files) = (Watch::default(), Activity::default(), 0);
+        let mut watch = Watch::default();
+        let mut activity = Activity::default();
+        let mut files = 0;
         let mut diagnosis = |seen| {
             activity.call = (seen == 'c').then(|| "call".into());
             activity.repeats = if seen == 'l' { 8 } else { 0 };

@@ -1,10 +1,10 @@
-//! Supervision treats a reviewer as it does a worker, in other words.
+//! The words that differ between supervising a worker and supervising a reviewer.
 
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why::{self, Why};
 
 pub struct Wording {
-    /// With which it ends its work.
+    /// The tool with which the Session ends its work.
     pub tool: &'static str,
     pub nudge: fn() -> Why,
     pub demand: fn() -> Why,

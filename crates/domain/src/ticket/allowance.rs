@@ -10,11 +10,11 @@ use concierge_ports::why::{self, Why};
 
 use crate::ticket::model;
 
-/// What holds for all Tickets at this moment.
+/// The pause, the incidents and today's spending, which apply to all Tickets.
 pub struct GlobalState {
     pub installation: Installation,
     pub today: Day,
-    /// Each is read only while its budget is on.
+    /// Today's tokens. This and `today_by_model` are loaded only if a daily budget needs them.
     pub spent_today: u64,
     pub today_by_model: TokensByModel,
 }
@@ -24,7 +24,7 @@ pub enum Measure {
     Tokens,
     Time,
     Cost,
-    /// A budget of money allows nothing that it cannot count.
+    /// A model with no price is used under a cost budget, which cannot count it.
     Unpriced,
     DailyTokens,
     DailyCost,
@@ -32,7 +32,8 @@ pub enum Measure {
 
 pub struct Allowance {
     pub measure: Measure,
-    /// Changes with each grant, so that each allowance has its own warning and its own question.
+    /// Identifies the allowance. It changes each time the operator grants more, so that the warning and the question
+    /// come again.
     pub key: String,
     pub what: Why,
     used: u128,
@@ -58,7 +59,8 @@ fn own_tokens(settings: &Settings, ticket: &Ticket) -> Allowance {
 }
 
 fn own_time(settings: &Settings, ticket: &Ticket) -> Allowance {
-    let (spend, limit) = (&ticket.state.spend, settings.ticket_run_limit);
+    let spend = &ticket.state.spend;
+    let limit = settings.ticket_run_limit;
     Allowance {
         measure: Measure::Time,
         key: format!("time:{}:{}", spend.time_forgiven.as_millis(), limit.as_millis()),
@@ -69,7 +71,8 @@ fn own_time(settings: &Settings, ticket: &Ticket) -> Allowance {
 }
 
 fn own_cost(settings: &Settings, ticket: &Ticket) -> Allowance {
-    let (spend, limit) = (&ticket.state.spend, settings.ticket_cost_budget);
+    let spend = &ticket.state.spend;
+    let limit = settings.ticket_cost_budget;
     let forgiven = settings.prices.total(&spend.cost_forgiven).0;
     Allowance {
         measure: Measure::Cost,
@@ -84,10 +87,10 @@ pub fn has_cost_budget(settings: &Settings) -> bool {
     settings.ticket_cost_budget.max(settings.daily_cost_budget) > Money::ZERO
 }
 
-/// The models that it uses or has used, that have no price, and that the operator has not let pass.
+/// The Ticket's models that have no price, and that the operator has not allowed without one.
 pub fn uncounted<'a>(settings: &Settings, ticket: &'a Ticket) -> Vec<&'a str> {
     let spend = &ticket.state.spend;
-    let mut models: Vec<_> = spend.by_model.keys().chain(model::kept(ticket)).map(String::as_str).collect();
+    let mut models: Vec<_> = spend.by_model.keys().chain(model::current(ticket)).map(String::as_str).collect();
     models.retain(|it| !it.is_empty() && settings.prices.get(it).is_none() && !spend.unpriced_allowed.contains(*it));
     models.sort_unstable();
     models.dedup();
@@ -96,12 +99,14 @@ pub fn uncounted<'a>(settings: &Settings, ticket: &'a Ticket) -> Vec<&'a str> {
 
 fn unpriced(settings: &Settings, ticket: &Ticket) -> Allowance {
     let models = if has_cost_budget(settings) { uncounted(settings, ticket).join(", ") } else { String::new() };
-    let (key, used) = (format!("unpriced:{models}"), (!models.is_empty()).into());
+    let key = format!("unpriced:{models}");
+    let used = (!models.is_empty()).into();
     Allowance { measure: Measure::Unpriced, key, what: Why::Quote(models), used, limit: 1 }
 }
 
 fn daily_tokens(settings: &Settings, global: &GlobalState) -> Allowance {
-    let (day, limit) = (global.today.start, settings.daily_token_budget);
+    let day = global.today.start;
+    let limit = settings.daily_token_budget;
     let forgiven = global.installation.state.daily_forgiven.filter(|(of, _)| *of == day).map_or(0, |(_, spent)| spent);
     Allowance {
         measure: Measure::DailyTokens,
@@ -113,7 +118,8 @@ fn daily_tokens(settings: &Settings, global: &GlobalState) -> Allowance {
 }
 
 fn daily_cost(settings: &Settings, global: &GlobalState) -> Allowance {
-    let (day, limit) = (global.today.start, settings.daily_cost_budget);
+    let day = global.today.start;
+    let limit = settings.daily_cost_budget;
     let forgiven = global.installation.state.daily_cost_forgiven.as_ref().filter(|(of, _)| *of == day);
     let forgiven = forgiven.map_or(0, |(_, spent)| settings.prices.total(spent).0);
     Allowance {

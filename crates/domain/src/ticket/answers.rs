@@ -7,9 +7,11 @@ use crate::change::draft::Draft;
 use crate::reference::Reference;
 use crate::ticket::{holds, reports};
 
-/// A person has written to the worker, so it is not going round in circles. Returns the question that waited for that.
+/// Records that a person has written to the worker, which resets its count of `blocked` reports. Returns the question
+/// that this answers, if any.
 pub fn take(draft: &mut Draft, ticket: &mut Ticket) -> Option<Reference> {
-    (ticket.blocked_retries, ticket.state.resumed_unanswered) = (0, false);
+    ticket.blocked_retries = 0;
+    ticket.state.resumed_unanswered = false;
     let has_waited = holds::lift(draft, ticket, Hold::Answer);
     let question = reports::last(ticket).filter(|report| has_waited && report.state == ReportState::Blocked)?;
     Some(Reference::Report(ticket.id.clone(), Some(question.number)))

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::limits;
 use crate::text;
 
-/// How many a brief or a message names.
+/// How many attachments a brief or a message names.
 const LISTED: usize = 30;
 
 pub fn require_room(count: usize) -> Result<(), Error> {
@@ -20,15 +20,16 @@ pub fn require_room(count: usize) -> Result<(), Error> {
     Err(Error::Invalid(why::too_many_attachments(limits::ATTACHMENTS)))
 }
 
-/// They come with the worker's next prompt. The caller saves the Ticket.
+/// Adds attachments, which arrive with the worker's next prompt. The caller saves the Ticket.
 pub fn add(ticket: &mut Ticket, new: &[Attachment]) -> Result<(), Error> {
-    let (prompt, all) = (ticket.state.prompts.sent + 1, &mut ticket.state.attachments);
+    let prompt = ticket.state.prompts.sent + 1;
+    let all = &mut ticket.state.attachments;
     for attachment in new {
         let name = free_name(all, attachment);
         all.retain(|earlier| earlier.name != name);
         all.push(Attachment { name, prompt, ..attachment.clone() });
     }
-    // Those of earlier work make room, oldest first.
+    // Attachments that were inherited from earlier work are dropped to make room, oldest first.
     let excess = all.len().saturating_sub(limits::ATTACHMENTS);
     all.extract_if(.., |attachment| attachment.prompt == 0).take(excess).for_each(drop);
     require_room(all.len())
@@ -47,13 +48,14 @@ pub fn add_to_message(ticket: &mut Ticket, text: &str, new: &[Attachment]) -> Re
     Ok(why::with_attachments(text, json!(listed(paths, locale))).words(locale))
 }
 
-/// A Ticket that does the same task again gets them as new. One that goes on from it only has them at hand.
+/// Copies the predecessor's attachments. A Ticket with the same task gets them with its first prompt. Any other only
+/// has them in its directory.
 pub fn inherit(ticket: &mut Ticket, predecessor: &Ticket, is_same_task: bool) {
     let inherited = |each: &Attachment| Attachment { prompt: each.prompt.min(is_same_task.into()), ..each.clone() };
     ticket.state.attachments = predecessor.state.attachments.iter().map(inherited).collect();
 }
 
-/// What stands for their contents, whenever they were stored.
+/// The digests of the attachments' contents, which do not depend on when they were stored.
 pub fn digests(attachments: &[Attachment]) -> String {
     attachments.iter().map(digest).collect()
 }
@@ -62,7 +64,7 @@ fn digest(attachment: &Attachment) -> &str {
     attachment.content.as_str().rsplit('/').next().unwrap_or_default()
 }
 
-/// `removed` are no longer stored.
+/// The brief's part on attachments. `removed` are those that are no longer stored.
 pub fn in_brief(ticket: &Ticket, removed: &[Attachment]) -> Option<Value> {
     let all = Some(&ticket.state.attachments).filter(|all| !all.is_empty())?;
     let locale = text::ticket_locale(ticket);
@@ -75,7 +77,7 @@ pub fn in_brief(ticket: &Ticket, removed: &[Attachment]) -> Option<Value> {
     Some(part)
 }
 
-/// The paths of the latest.
+/// The paths of the latest attachments, and a count of the others.
 pub fn listed<'a>(attachments: impl Iterator<Item = &'a Attachment>, locale: Locale) -> Vec<String> {
     let mut paths: Vec<_> = attachments.map(Attachment::path).collect();
     let more = paths.drain(..paths.len().saturating_sub(LISTED)).count();
@@ -83,10 +85,12 @@ pub fn listed<'a>(attachments: impl Iterator<Item = &'a Attachment>, locale: Loc
     paths
 }
 
-/// The same file under the same name keeps its place. Some file systems do not tell upper from lower case.
+/// A name for the new attachment that clashes with no other, whatever the case of its letters. The same content keeps
+/// the same name.
 fn free_name(all: &[Attachment], new: &Attachment) -> String {
     let others: Vec<_> = all.iter().map(|each| (each.name.to_lowercase(), digest(each) == digest(new))).collect();
-    let (mut path, mut parts) = (String::new(), new.name.split('/').peekable());
+    let mut path = String::new();
+    let mut parts = new.name.split('/').peekable();
     while let Some(part) = parts.next() {
         let is_folder = parts.peek().is_some();
         let is_free = |candidate: &String| {

@@ -20,7 +20,7 @@ use crate::ticket::{attached, filing, reports, scheduled};
 
 /// How many of the latest messages a brief lists.
 pub const MESSAGES: u32 = 50;
-/// How many of a predecessor's latest reports it lists.
+/// How many of a predecessor's latest reports a brief lists.
 pub const REPORTS: u32 = 3;
 const RECENT: usize = 6;
 const RECENT_CHARS: usize = 400;
@@ -51,9 +51,9 @@ pub struct Background {
     /// The Tickets that it comes after, each with its directory.
     pub after: Vec<(Ticket, String)>,
     pub project: Option<Project>,
-    /// Of its schedule.
+    /// The earlier runs of the Ticket's schedule.
     pub earlier_runs: Vec<Ticket>,
-    /// Those that it has inherited, and that `gc` has removed from the store.
+    /// The inherited attachments that `gc` has removed from the store.
     pub removed_attachments: Vec<Attachment>,
 }
 
@@ -96,7 +96,8 @@ struct Line<'a> {
     read: Option<String>,
 }
 
-/// On a project, a round begins with the clone, before any brief.
+/// Whether the worker has had a brief. On a project the count of rounds cannot tell, since a round begins with the
+/// clone.
 pub fn has_been_briefed(ticket: &Ticket) -> bool {
     if ticket.state.checkout.is_some() { ticket.state.prompts.brief > 0 } else { ticket.rounds > 0 }
 }
@@ -163,7 +164,8 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
     format!("{brief:#}")
 }
 
-/// Puts the commits that follow those on the base. Git takes one commit to start after, so one is made of them all.
+/// The command that moves the commits after `behind` onto the base. A rebase starts after one commit only, so the
+/// command first makes one that has them all as parents.
 pub fn rebase_command(Base { commit: tip, .. }: &Base, behind: &[CommitId]) -> String {
     let parents: String = behind.iter().map(|commit| format!(" -p {commit}")).collect();
     format!("git fetch origin {tip} && git rebase --onto {tip} $(git commit-tree -m Base -p {tip}{parents} {tip}:)")
@@ -278,7 +280,8 @@ impl Background {
         Line { summary: Some(summary), read: Some(read), ..self.line(message, EARLIER_CHARS) }
     }
 
-    /// A worker that has not asked the question itself could make nothing of "the second one".
+    /// A message's line, with the question that it answers. An answer such as "the second one" means nothing without
+    /// that.
     fn line<'a>(&self, message: &'a Message, question_chars: usize) -> Line<'a> {
         let in_answer_to = self.questions.get(&message.id).map(
             |question| json!({"question": text::clip(&question.summary, question_chars), "read": message.request_id}),

@@ -30,11 +30,13 @@ fn add(draft: &mut Draft, spending: Spending) {
 
 pub fn by_model<'a>(rows: impl IntoIterator<Item = &'a Spending>) -> TokensByModel {
     let mut usage = TokensByModel::new();
-    rows.into_iter().for_each(|row| *usage.entry(row.model.clone()).or_default() += row.tokens);
+    for row in rows {
+        *usage.entry(row.model.clone()).or_default() += row.tokens;
+    }
     usage
 }
 
-/// `known` is the part of `total` whose models are known.
+/// The cost of `total`, of which `known` is the part whose models were recorded.
 pub fn of_total(settings: &Settings, total: Tokens, known: &TokensByModel) -> Option<Cost> {
     let mut usage = known.clone();
     usage.remove("");
@@ -52,7 +54,7 @@ pub fn of(settings: &Settings, usage: &TokensByModel) -> Option<Cost> {
     if priced.is_empty() && unpriced.is_empty() {
         return None;
     }
-    // A free model beside one with no price must not read as nothing either.
+    // An amount of zero is left out if some tokens have no price, since it would read as free.
     let amount = Some(settings.prices.total(usage)).filter(|amount| unpriced.is_empty() || *amount > Money::ZERO);
     let names = |nameless| unpriced.iter().map(move |model| if model.is_empty() { nameless } else { *model });
     let partial = if amount.is_some() { "partial: " } else { "" };

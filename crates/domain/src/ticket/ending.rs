@@ -21,7 +21,7 @@ use crate::text;
 use crate::ticket::machine::Event;
 use crate::ticket::{machine, scheduled, submission};
 
-/// Launch and model errors after which a Ticket is tried again.
+/// How many launch or model errors a Ticket survives.
 pub const RETRIES: u32 = 2;
 
 pub enum TicketEnding<'a> {
@@ -31,13 +31,13 @@ pub enum TicketEnding<'a> {
     GivenUp { report: &'a Report, unread_message: bool },
     /// A `done` on a project, whose commit has been checked and handed over.
     Delivered { report: &'a Report, summary: &'a str },
-    /// With the last `blocked` report.
+    /// The worker was blocked too many times in a row. This is its last report.
     BlockedTooOften(&'a Report),
-    /// For a reason of ours rather than the worker's.
+    /// The engine has failed the Ticket, and not its worker.
     Failed(&'a Why),
-    /// The Router that cancels learns of it from its call.
+    /// The Router `by` gets no notice, since its own call tells it.
     Cancelled { by: Option<&'a RouterId>, reason: Option<Why> },
-    /// Its pull request was merged, as this report of ours says.
+    /// Its pull request was merged. The engine wrote this report.
     Merged(&'a Report),
     /// Its worker was lost, and another Ticket does the work.
     Replaced { by: Option<&'a RouterId>, successor: &'a TicketId },
@@ -51,7 +51,7 @@ pub fn end(draft: &mut Draft, ticket: &mut Ticket, ending: TicketEnding) {
     tell_destinations(draft, ticket, &ending);
 }
 
-/// A failure has been told as needing the operator.
+/// Notifies the operator's destinations of a Ticket that is done. A failure was announced when the Ticket was saved.
 fn tell_destinations(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
     let (TicketEnding::Done { report, .. } | TicketEnding::Delivered { report, .. }) = *ending else { return };
     if ticket.state.resolves.is_some() || scheduled::has_ended_quietly(ticket, report) {
@@ -64,7 +64,7 @@ fn tell_destinations(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) 
     draft.announce_ticket(occasions, ticket, "done");
 }
 
-/// How it is recorded, and how the worker is stopped.
+/// The ending that is stored, and how the worker is stopped.
 fn outcome(draft: &Draft, ticket: &Ticket, ending: &TicketEnding) -> (Ending, StopManner) {
     match ending {
         TicketEnding::Done { .. } => (Ending::Done, StopManner::AfterReport),
@@ -114,17 +114,17 @@ fn tell_thread(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
             return reply::say_result(draft, ticket, &format!("report/{}", report.number), summary);
         }
         TicketEnding::Delivered { summary, .. } => {
-            let summary = result::with_warning(ticket, &opinion::around(ticket, summary));
+            let summary = result::with_warning(ticket, &opinion::with_verdict(ticket, summary));
             let pull_request = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref());
-            // The link goes first, where shortening cannot take it.
-            let elsewhere = || result::whereabouts(ticket).map(|place| place.words(reply::locale(ticket)));
+            // The link goes first, so that shortening cannot remove it.
+            let elsewhere = || result::where_pushed(ticket).map(|place| place.words(reply::locale(ticket)));
             let place = pull_request.map(|opened| opened.url.clone()).or_else(elsewhere);
             let text = place.map_or(summary.clone(), |place| format!("{place}\n\n{summary}"));
             return reply::say_result(draft, ticket, "ending", &text);
         }
-        // Its successor answers in its place.
+        // The successor answers the Thread instead.
         TicketEnding::Replaced { .. } => return,
-        // The reason may tell of this machine.
+        // The reason may reveal details of this machine, so the Thread does not get it.
         TicketEnding::GivenUp { .. } | TicketEnding::BlockedTooOften(_) | TicketEnding::Failed(_) => {
             why::thread_failed()
         }
@@ -148,7 +148,8 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
             notice::reported(draft, ticket, report, false)
         }
         TicketEnding::BlockedTooOften(_) => {
-            let (blocked_retries, limit) = (ticket.blocked_retries, draft.settings.blocked_retries);
+            let blocked_retries = ticket.blocked_retries;
+            let limit = draft.settings.blocked_retries;
             let note = "The worker could not get past this. Tell the operator what it needs.";
             notice::failed(draft, ticket, Some(BlockedLimit { blocked_retries, limit, note }));
         }
@@ -159,7 +160,9 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
             notice::post_to_others(draft, ticket, by, &body);
         }
         TicketEnding::Replaced { by, .. } => {
-            let (error, blocked, unchecked) = (ticket.failure(), None, None);
+            let error = ticket.failure();
+            let blocked = None;
+            let unchecked = None;
             let body =
                 NoticeBody::TicketFailed { subject: ticket.into(), error, blocked, unchecked, result: Vec::new() };
             notice::post_to_others(draft, ticket, by, &body);
@@ -167,7 +170,7 @@ fn tell_routers(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
     }
 }
 
-/// During a review, the failure is the reviewer's, and the Ticket stays open.
+/// Fails the Ticket. During a review only the reviewer fails, and the Ticket stays open.
 pub fn fail(draft: &mut Draft, ticket: &mut Ticket, error: &Why) {
     if ticket.life.submission().is_some() {
         return submission::reviewer_failed(draft, ticket, error);

@@ -80,7 +80,7 @@ pub fn open(draft: &mut Draft, request: &Request) -> Ticket {
     ticket
 }
 
-/// Has a new Ticket start from the files, the reports and the subscriptions of a closed one.
+/// Makes a new Ticket start from the files, the reports and the subscriptions of a closed one.
 pub fn carry_on(
     draft: &mut Draft,
     ticket: &mut Ticket,
@@ -110,7 +110,8 @@ pub fn succeed(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, fol
 }
 
 pub fn subscribe(draft: &mut Draft, ticket: &TicketId, thread: &ThreadKey, origin: Origin) {
-    let (ticket_id, thread_key) = (ticket.clone(), thread.clone());
+    let ticket_id = ticket.clone();
+    let thread_key = thread.clone();
     draft.write(Write::Subscribe(Subscription { ticket_id, thread_key, origin, created_at: draft.now }));
 }
 

@@ -5,14 +5,15 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use serde_json::json;
 
-/// Those of the config for every Ticket, then the project's.
+/// The config's grants for every Ticket, and then those for the project.
 pub fn configured<'a>(settings: &'a Settings, project: Option<&'a str>) -> impl Iterator<Item = &'a Grant> {
     let is_it = move |name: &str| project.is_some_and(|project| project.eq_ignore_ascii_case(name));
     let projects = settings.projects.iter().filter(move |(name, _)| is_it(name));
     settings.grants.iter().chain(projects.flat_map(|(_, project)| &project.grants))
 }
 
-/// Whether a grant names what is wanted, or the folder or host of that. Only what is shown depends on this.
+/// Whether a grant names what is wanted, or its folder or host. This decides only what is shown, and not what the
+/// sandbox allows.
 pub fn covers(grant: &Grant, wanted: &Grant) -> bool {
     let separator = if grant.kind == GrantKind::Hosts { ':' } else { '/' };
     let rest = wanted.what.strip_prefix(grant.what.trim_end_matches('/'));
@@ -36,14 +37,14 @@ pub fn lines(settings: &Settings, ticket: &Ticket) -> Vec<String> {
     ticket.state.denied.iter().filter(|wanted| !is_granted(wanted)).map(line).collect()
 }
 
-/// The comment says where in the config it goes.
+/// The line of config that gives a grant, with a comment that says where it goes.
 pub fn config_line(project: Option<&str>, Grant { kind, what }: &Grant) -> String {
     let place = project.map_or("config".into(), |name| format!("projects.{name}"));
     let value = if *kind == GrantKind::Ports { what.clone() } else { json!(what).to_string() };
     format!("grant: {{{kind}: [{value}]}}  # in {place}")
 }
 
-/// A worker chooses this text, and the operator pastes it into a shell.
+/// Quotes a word for a shell. A worker chooses the text, and the operator pastes it into a terminal.
 fn shell_word(text: &str) -> String {
     let is_plain = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._:-".contains(letter));
     if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }

@@ -37,7 +37,7 @@ pub fn lift(draft: &mut Draft, ticket: &mut Ticket, hold: Hold) -> bool {
     had
 }
 
-/// A Router with no operator present may not lift what only a person should.
+/// Refuses an action that only a person may take, unless the operator started the caller's turn.
 pub fn require_operator(is_attended: bool, to: &Why) -> Result<(), Refusal> {
     if is_attended {
         return Ok(());
@@ -45,7 +45,7 @@ pub fn require_operator(is_attended: bool, to: &Why) -> Result<(), Refusal> {
     Err(Refusal::new(Reason::OperatorNeeded, why::operator_needed(to)))
 }
 
-/// Whether anything holds all work.
+/// Whether all work is held, by a pause or by a daily budget.
 pub fn is_general(settings: &Settings, global: &GlobalState) -> bool {
     let state = &global.installation.state;
     state.paused_at.is_some() || allowance::is_day_spent(settings, global)
@@ -60,7 +60,7 @@ pub fn put_general(draft: &mut Draft, ticket: &mut Ticket, global: &GlobalState)
     }
 }
 
-/// Whether, after a restart, it would go on by itself although nobody has seen it for too long.
+/// Whether a restart would resume the Ticket although it has been idle for longer than `resumeMaxAgeMs`.
 pub fn is_stale(settings: &Settings, ticket: &Ticket, now: Timestamp) -> bool {
     let waits_anyway = ticket.life.blockers().iter().any(|blocker| match blocker {
         Blocker::Answer(until) => until.is_none(),
@@ -74,7 +74,7 @@ pub fn is_stale(settings: &Settings, ticket: &Ticket, now: Timestamp) -> bool {
     !starts_nothing && now.since(last_active) > settings.resume_max_age
 }
 
-/// Each Router hears of all its stale Tickets in one notice.
+/// Holds the Tickets as stale. Each Router gets one notice for all of its own.
 pub fn put_stale(draft: &mut Draft, tickets: &mut [Ticket]) {
     let mut by_router: BTreeMap<RouterId, Vec<_>> = BTreeMap::new();
     for ticket in tickets {

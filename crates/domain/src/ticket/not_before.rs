@@ -18,7 +18,8 @@ const GRACE: Duration = Duration::from_mins(5);
 
 pub fn read(clock: &dyn Clock, written: &str) -> Result<LocalTime, Error> {
     limits::at_most("not_before", written, limits::TIME_CHARS)?;
-    let (now, days) = (LocalTime::new(clock.now(), &clock.zone()), limits::NOT_BEFORE_DAYS);
+    let now = LocalTime::new(clock.now(), &clock.zone());
+    let days = limits::NOT_BEFORE_DAYS;
     let why = match text::time::read(clock, written) {
         None => why::not_a_time(written),
         Some(time) if now.at.since(time.at) > GRACE => why::time_has_passed(time.shown),

@@ -3,7 +3,8 @@
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::{Origin, Ticket};
 
-/// As far as the row alone says. That is the whole answer once the Ticket has started.
+/// Whether the Ticket's row marks it as from outside. Before it has started, a Ticket that it builds on may still make
+/// it so.
 pub fn is_outside(ticket: &Ticket) -> bool {
     ticket.origin == Origin::Source || ticket.state.is_outside == Some(true)
 }
@@ -12,7 +13,7 @@ pub fn mark(ticket: &mut Ticket) {
     ticket.state.is_outside = Some(true);
 }
 
-/// The Tickets whose files, commits or words it starts from.
+/// The Tickets whose files, commits or words this Ticket starts from.
 pub fn builds_on(ticket: &Ticket) -> impl Iterator<Item = &TicketId> {
     let state = &ticket.state;
     let commits = state.checkout.iter().flat_map(|checkout| checkout.from.iter().chain(&checkout.beside));

@@ -10,8 +10,9 @@ use crate::change::draft::Draft;
 pub const WINDOW: Duration = Duration::from_mins(10);
 const REMEMBERED: usize = 32;
 
-/// A worker that was briefed or written to since means its report anew, as a second `done` after a failed check. It may
-/// have the same id and words, since some providers count their ids from zero in each answer.
+/// The key of a worker's call. It changes with each brief or message, because a second `done` after a failed check is
+/// no repeat. That call may have the same id and words, since some providers number their calls from zero in each
+/// answer.
 pub fn of_worker(ticket: &Ticket, call: &str) -> String {
     format!("{call}/{}/{}", ticket.state.prompts.brief, ticket.state.prompts.last_message)
 }

@@ -9,7 +9,7 @@ use concierge_ports::records::watch::Watch;
 
 use crate::change::draft::Draft;
 
-/// A busy machine runs a probe late, which is not the same as having slept.
+/// How late a probe may be before the gap counts as sleep. A busy machine runs probes late.
 const LATENESS: Duration = Duration::from_secs(5);
 
 /// The time since the last probe, unless the machine slept or its clock jumped.
@@ -18,12 +18,15 @@ pub fn awake_since_probe(settings: &Settings, watch: &Watch, now: Timestamp) -> 
     Some(now.since(watch.probed_at)).filter(|gap| watch.probed_at <= now && *gap <= longest)
 }
 
-pub fn advanced(watch: &mut Watch, now: Timestamp) {
-    (watch.still_probes, watch.silent_for, watch.demand, watch.active_at) = (0, Duration::ZERO, None, now);
+pub fn mark_progress(watch: &mut Watch, now: Timestamp) {
+    watch.still_probes = 0;
+    watch.silent_for = Duration::ZERO;
+    watch.demand = None;
+    watch.active_at = now;
 }
 
-/// Adds the time since the last probe to a running Ticket's, and returns it. Sleep does not count.
-pub fn clock_run(draft: &Draft, ticket: &mut Ticket) -> Option<Duration> {
+/// Adds the time since the last probe to a running Ticket's run time, and returns it. Sleep does not count.
+pub fn add_run_time(draft: &Draft, ticket: &mut Ticket) -> Option<Duration> {
     let is_running = ticket.status() == Status::Running;
     let state = &mut ticket.state;
     let awake = awake_since_probe(draft.settings, &state.watch, draft.now);

@@ -1,4 +1,4 @@
-//! A Ticket that is a run of a schedule: what its worker is told, and when its end needs no telling.
+//! A Ticket that is a run of a schedule: what its worker is told, and when it may end without a notice.
 
 use concierge_ports::records::report::Report;
 use concierge_ports::records::schedule::ScheduledRun;
@@ -22,7 +22,7 @@ pub fn mark(draft: &mut Draft, ticket: &mut Ticket, run: ScheduledRun) {
     draft.save(ticket);
 }
 
-/// Whoever has heard of such a hold, or has put it, waits to hear the end.
+/// Notes a hold on a run. After a hold that a person was told of or has set, the run may no longer end quietly.
 pub fn held(ticket: &mut Ticket, hold: Hold) {
     if let Some(run) = &mut ticket.state.scheduled {
         run.may_end_quietly &=
@@ -34,7 +34,7 @@ fn may_end_quietly(ticket: &Ticket) -> bool {
     ticket.state.scheduled.as_ref().is_some_and(|run| run.may_end_quietly) && ticket.state.prompts.last_message == 0
 }
 
-/// A commit is always news, whatever its worker says.
+/// Whether the run has ended with nothing to tell. A run that made a commit is always reported.
 pub fn has_ended_quietly(ticket: &Ticket, report: &Report) -> bool {
     report.quiet && ticket.status() == Status::Done && may_end_quietly(ticket) && result::branch(ticket).is_none()
 }
@@ -57,9 +57,11 @@ fn due(ticket: &Ticket, locale: Locale) -> String {
     due.map_or_else(|| why::run_on_request().words(locale), |due| due.shown.clone())
 }
 
-/// The report is fenced, or one run that was misled by what it read could instruct all that follow.
+/// An earlier run, for the brief. Its report is fenced, or one run that was misled by what it read could instruct all
+/// later ones.
 fn earlier_run(ticket: &Ticket, locale: Locale) -> Value {
-    let (report, reference) = (reports::last(ticket), Reference::Report(ticket.id.clone(), None).to_string());
+    let report = reports::last(ticket);
+    let reference = Reference::Report(ticket.id.clone(), None).to_string();
     let said = report.as_ref().map(|report| reports::whole(&report.summary, report.next.as_deref()));
     let failure = || ticket.life.failure().map(|why| why.words(locale));
     let mut run = json!({"ticket_id": ticket.id, "due": due(ticket, locale), "status": ticket.status()});

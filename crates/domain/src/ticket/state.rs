@@ -32,13 +32,13 @@ pub fn name(ticket: &Ticket) -> State {
     }
 }
 
-/// The holds that stop it, without those that only name a step.
+/// The holds that stop the Ticket, without those that only name a step.
 pub fn held_by(ticket: &Ticket) -> Vec<Hold> {
     let of_step = ticket.life.final_step().and_then(FinalStep::awaited);
     ticket.life.blockers().iter().map(Blocker::hold).chain(of_step).collect()
 }
 
-/// The step that is under way, or a slot, or the holds that stop it.
+/// What the Ticket waits for: the step that is under way, a slot, or its holds.
 pub fn awaits(ticket: &Ticket) -> Vec<&'static str> {
     match ticket.life.active_stage() {
         Some(stage) => vec![stage.into()],
@@ -60,13 +60,13 @@ pub fn held_because(ticket: &Ticket) -> Option<Why> {
     of_service.or_else(of_step).or_else(|| ticket.has(Hold::Isolation).then(why::isolation_not_accepted))
 }
 
-/// The local time for which it waits, if it does.
+/// The local time at which the Ticket is to start, while it waits for that.
 pub fn awaited_time(ticket: &Ticket) -> Option<&str> {
     let time = ticket.state.not_before.as_ref().filter(|_| ticket.has(Hold::NotBefore));
     time.map(|time| time.shown.as_str())
 }
 
-/// Unset unless it is on a project.
+/// The state of the Ticket's check. It is unset if the Ticket has no project.
 pub fn check(ticket: &Ticket) -> Option<CheckState> {
     let checkout = ticket.state.checkout.as_ref()?;
     let stage = ticket.life.stage();
@@ -84,11 +84,13 @@ pub fn check(ticket: &Ticket) -> Option<CheckState> {
     })
 }
 
-/// What the operator can do with it.
+/// What the operator can do with the Ticket.
 pub fn actions(ticket: &Ticket) -> Vec<PanelAction> {
     const RESUMABLE: [Hold; 7] =
         [Hold::Paused, Hold::Budget, Hold::Stale, Hold::RedBase, Hold::Review, Hold::NotBefore, Hold::HourlyLimit];
-    let (state, holds, needs) = (name(ticket), held_by(ticket), ticket.needs);
+    let state = name(ticket);
+    let holds = held_by(ticket);
+    let needs = ticket.needs;
     let has_any = |wanted: &[Hold]| wanted.iter().any(|hold| holds.contains(hold));
     let offered = [
         (PanelAction::Land, needs == Some(Need::Landing) || matches!(state, State::ReadyToLand | State::Discarded)),

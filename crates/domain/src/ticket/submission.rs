@@ -27,13 +27,14 @@ pub fn commit(ticket: &Ticket) -> Option<CommitId> {
     Some(ticket.state.checkout.as_ref()?.result.as_ref()?.commit.clone())
 }
 
-/// What would fail a worker's Ticket only holds finished work back.
+/// Handles a failure of the reviewer. Another reviewer takes over or the operator is asked, and the Ticket never fails
+/// for it.
 pub fn reviewer_failed(draft: &mut Draft, ticket: &mut Ticket, error: &Why) {
     draft.log(LogKind::ReviewFailed, &ticket.id, error);
     if ticket.life.submission().is_some_and(|submission| submission.failures + 1 < REVIEWERS) {
         return machine::apply(draft, ticket, Event::ReviewerFailed);
     }
-    // What an earlier reviewer has found may still be there.
+    // An earlier reviewer's findings may still apply, so they are kept.
     let findings = ticket.state.review.latest.take().map(|earlier| earlier.findings).unwrap_or_default();
     ticket.state.review.latest = Some(Opinion {
         verdict: ReviewVerdict::NoVerdict,
@@ -48,14 +49,15 @@ pub fn reviewer_failed(draft: &mut Draft, ticket: &mut Ticket, error: &Why) {
 pub fn ask_operator(draft: &mut Draft, ticket: &mut Ticket) {
     ticket.state.review.sent_back = 0;
     machine::apply(draft, ticket, Event::Unapproved);
-    let (report, checkout) = (reports::last(ticket).unwrap_or_default(), ticket.state.checkout.as_ref());
+    let report = reports::last(ticket).unwrap_or_default();
+    let checkout = ticket.state.checkout.as_ref();
     let body = NoticeBody::ReviewHold {
         subject: (&*ticket).into(),
         note: "The work is finished but not approved, and waits. Tell the operator what the review says, and ask whether \
                to accept the work as it is, to send its worker a message, to resume it for another review, or to cancel it.",
         summary: report.summary,
         read: report.read,
-        review: opinion::in_short(ticket),
+        review: opinion::for_notice(ticket),
         branch: checkout.filter(|checkout| !checkout.remarks.is_no_change).map(|checkout| checkout.branch.as_str()),
     };
     notice::post(draft, ticket, &format!("review:{}:{}", ticket.id, ticket.state.review.reviewers), &body);

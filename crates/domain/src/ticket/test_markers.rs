@@ -5,20 +5,23 @@ use concierge_ports::records::ticket::{Origin, Ticket};
 
 pub fn classify(settings: &Settings, ticket: &mut Ticket, request: &str) {
     let text = format!("{}\n{request}", ticket.title).to_lowercase();
-    let found = settings.test_markers.iter().map(|marker| marker.to_lowercase()).filter(|marker| holds(&text, marker));
+    let found =
+        settings.test_markers.iter().map(|marker| marker.to_lowercase()).filter(|marker| has_marker(&text, marker));
     let (default, own): (Vec<_>, Vec<_>) = found.partition(|marker| DEFAULT_TEST_MARKERS.contains(&marker.as_str()));
     let is_certain = ticket.origin == Origin::Test || !own.is_empty();
     ticket.state.is_presumed_test = !is_certain && !default.is_empty() && ticket.origin != Origin::Source;
     ticket.test = is_certain || ticket.state.is_presumed_test;
 }
 
-/// On a project, the default markers are ordinary words of the trade.
+/// Stops counting the Ticket as a test if only a default marker made it one. In work on code, words such as "smoke" are
+/// ordinary.
 pub fn presume_real(ticket: &mut Ticket) {
     ticket.test &= !std::mem::take(&mut ticket.state.is_presumed_test);
 }
 
-/// An end of the marker that is a Latin letter or a digit must also be the end of a word.
-fn holds(text: &str, marker: &str) -> bool {
+/// Whether the text has the marker. A marker that begins or ends with a Latin letter or a digit must do so at a word
+/// boundary.
+fn has_marker(text: &str, marker: &str) -> bool {
     let is_latin =
         |letter: char| letter.is_alphanumeric() && matches!(letter, '0'..='\u{24f}' | '\u{1e00}'..='\u{1eff}');
     let joins = |left: &str, right: &str| left.ends_with(is_latin) && right.starts_with(is_latin);

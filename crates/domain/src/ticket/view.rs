@@ -16,9 +16,11 @@ use crate::ticket::{attached, cost, grants, outside, state};
 pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
     let last_report = ticket.last_report.as_deref().unwrap_or_default();
     let digest = text::digest(&format!("{}|{last_report}|{}", ticket.status(), ticket.rounds));
-    let (waits_for, checkout) = (ticket.life.active_stage(), ticket.state.checkout.as_ref());
+    let waits_for = ticket.life.active_stage();
+    let checkout = ticket.state.checkout.as_ref();
     let title_note = fence::title_note(ticket);
-    let (branch, unchecked) = (result::branch(ticket).map(Into::into), result::unchecked(ticket));
+    let branch = result::branch(ticket).map(Into::into);
+    let unchecked = result::unchecked(ticket);
     let remarks = result::remarks(ticket).cloned().unwrap_or_default();
     let commit_to_accept = ci_change::commit(ticket).cloned();
     let cost = cost::of_ticket(settings, ticket);
@@ -124,8 +126,10 @@ fn landing(ticket: &Ticket) -> Option<LandingView> {
 }
 
 pub fn result_line(ticket: &Ticket) -> Option<ResultLine> {
-    let (TicketLine { id, title, title_note, .. }, record) = (line(ticket), ticket.state.landing.as_ref()?);
-    let (has_turn, needs_operator) = (record.turn_on().is_some(), record.is_stuck());
+    let TicketLine { id, title, title_note, .. } = line(ticket);
+    let record = ticket.state.landing.as_ref()?;
+    let has_turn = record.turn_on().is_some();
+    let needs_operator = record.is_stuck();
     Some(ResultLine { id, title, title_note, has_turn, needs_operator, landing: landing(ticket)? })
 }
 

@@ -16,26 +16,28 @@ pub fn wait_for(draft: &mut Draft, ticket: &mut Ticket, earlier: Vec<TicketId>) 
     if !earlier.is_empty() {
         ticket.state.after = earlier;
         holds::put(draft, ticket, Blocker::Dependency);
-        steps::look_again(draft, &ticket.id);
+        steps::recheck_dependencies(draft, &ticket.id);
     }
 }
 
-/// What has become of a Ticket that nothing can build on, and what would mend that.
-fn setback(ticket: &Ticket) -> Option<(&'static str, &'static str)> {
+/// For a Ticket that nothing can build on: its state, and the action that would mend that.
+fn dead_end(ticket: &Ticket) -> Option<(&'static str, &'static str)> {
     match ticket.status() {
         Status::Failed | Status::Cancelled => Some((ticket.status().into(), "reopen")),
         _ => (result::landing_state(ticket) == Some(LandingState::Discarded)).then_some(("discarded", "land")),
     }
 }
 
-/// A result in the merge queue is waited for, so that what follows starts from the base, unless it is stuck there.
+/// Whether later Tickets may start. They wait for a result in the merge queue, so that they start from the base, unless
+/// it is stuck there.
 fn is_ready(ticket: &Ticket) -> bool {
-    let is_on_its_way = result::landing_state(ticket) == Some(LandingState::Landing) && ticket.needs.is_none();
-    ticket.status() == Status::Done && !is_on_its_way && setback(ticket).is_none()
+    let is_landing = result::landing_state(ticket) == Some(LandingState::Landing) && ticket.needs.is_none();
+    ticket.status() == Status::Done && !is_landing && dead_end(ticket).is_none()
 }
 
-/// `earlier` is what the Ticket comes after, each reopened one replaced by its successor.
-pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
+/// Lifts the Ticket's hold if all of `earlier` are ready, and reports any that never will be. In `earlier`, a reopened
+/// Ticket is replaced by its successor.
+pub fn reevaluate(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
     ticket.state.after = earlier.iter().map(|each| each.id.clone()).collect();
     for each in earlier.iter_mut().filter(|each| !is_ready(each)) {
         if !each.state.dependents.contains(&ticket.id) {
@@ -43,10 +45,11 @@ pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
             draft.save_quietly(each);
         }
     }
-    let unfinished = earlier.iter().filter(|each| setback(each).is_some());
+    let unfinished = earlier.iter().filter(|each| dead_end(each).is_some());
     let known = std::mem::replace(&mut ticket.state.stuck_on, unfinished.clone().map(|each| each.id.clone()).collect());
     for each in unfinished.filter(|each| !known.contains(&each.id)) {
-        let (id, (status, remedy)) = (&each.id, setback(each).unwrap_or_default());
+        let id = &each.id;
+        let (status, remedy) = dead_end(each).unwrap_or_default();
         let note = format!(
             "It comes after {id}, which is {status}. Ask the operator whether to {remedy} {id}, to resume {0} without it, \
              or to cancel {0}.",
@@ -57,14 +60,17 @@ pub fn review(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]) {
         draft.save(ticket);
     }
     if earlier.iter().all(is_ready) {
-        earlier.iter().for_each(|done| take_over(draft, ticket, done));
+        for done in &*earlier {
+            build_on(draft, ticket, done);
+        }
         holds::lift(draft, ticket, Hold::Dependency);
     }
     draft.save_quietly(ticket);
 }
 
-/// The first of the same project and base is the branch to start from, unless the Ticket has one.
-fn take_over(draft: &mut Draft, ticket: &mut Ticket, done: &Ticket) {
+/// Makes the Ticket build on a finished one. It starts from the first such branch with the same project and base,
+/// unless it has a start already.
+fn build_on(draft: &mut Draft, ticket: &mut Ticket, done: &Ticket) {
     draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(&done.id), "after");
     if project::name(ticket).is_none_or(|name| project::name(done) == Some(name)) {
         ticket.host = ticket.host.take().or_else(|| done.host.clone());
@@ -81,10 +87,10 @@ fn take_over(draft: &mut Draft, ticket: &mut Ticket, done: &Ticket) {
     }
 }
 
-/// The operator lets it go on without those that did not get done.
+/// Lets the Ticket go on without the earlier Tickets that did not get done.
 pub fn waive(draft: &mut Draft, ticket: &mut Ticket) {
     let stuck_on = std::mem::take(&mut ticket.state.stuck_on);
     ticket.state.after.retain(|id| !stuck_on.contains(id));
-    steps::look_again(draft, &ticket.id);
+    steps::recheck_dependencies(draft, &ticket.id);
     draft.save(ticket);
 }

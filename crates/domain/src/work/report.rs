@@ -28,23 +28,24 @@ const NEXT_CHARS: usize = 400;
 /// A refusal names this many undeliverable files, each with this much of its path.
 const UNDELIVERABLE_NAMED: usize = 10;
 const PATH_CHARS: usize = 200;
-/// How many of its own reports a worker must not repeat, for one to count as news.
+/// How many of a worker's latest reports are remembered, to tell a new one from a repeat.
 const REMEMBERED: usize = 8;
-/// After this many, a worker's wish to be resumed by a timer is ignored, and it waits for a person.
+/// After this many timed waits, `retry_after_s` is ignored, and the worker waits for a person.
 const TIMED_WAITS: u32 = 10;
 
 /// What had to be looked up to judge a report.
 #[derive(Default)]
 pub struct Findings {
     pub unread_message: bool,
-    /// A message, a demand or a warning.
+    /// Whether any prompt is unread: a message, a demand or a warning.
     pub unread_prompt: bool,
-    /// The Harness keeps what is typed during a turn for the next, which a stopped worker would never have.
+    /// Whether a typed message waits in the Session. The Harness keeps it for the next turn, which a stopped worker
+    /// would never have.
     pub has_typed_message: bool,
     pub missing_evidence: Vec<String>,
     /// What the report refers to and its worker may read.
     pub cited: BTreeSet<Reference>,
-    /// For `done` on a project.
+    /// The state of the clone. It is set for a `done` on a project.
     pub work_tree: Option<WorkTree>,
     /// What in the clone cannot be delivered, and why.
     pub undeliverable: Vec<Why>,
@@ -77,7 +78,7 @@ pub fn apply(
     findings: &Findings,
 ) -> Result<Option<&'static str>, Refusal> {
     check(draft, ticket, new, findings)?;
-    let report = keep(draft, ticket, new, findings);
+    let report = store(draft, ticket, new, findings);
     let is_opening = !std::mem::replace(&mut ticket.state.watch.has_reported, true);
     note_news(draft, ticket, new);
     if findings.work_tree.is_some() || new.state == ReportState::Done && ticket.state.review.is_asked {
@@ -92,7 +93,8 @@ pub fn apply(
         }
         return Ok(None);
     }
-    let (report, unread_message) = (&report, findings.unread_message);
+    let report = &report;
+    let unread_message = findings.unread_message;
     let ending = match report.state {
         ReportState::Done => TicketEnding::Done { report, summary: &new.summary, unread_message },
         ReportState::Failed => TicketEnding::GivenUp { report, unread_message },
@@ -100,7 +102,7 @@ pub fn apply(
             ticket.blocked_retries += 1;
             if ticket.blocked_retries < draft.settings.blocked_retries {
                 block(draft, ticket, report, findings);
-                pass_on(draft, ticket, report, &new.summary, unread_message);
+                forward(draft, ticket, report, &new.summary, unread_message);
                 return Ok(None);
             }
             draft.log(LogKind::TicketBlockedLimit, &ticket.id, Why::default());
@@ -111,7 +113,7 @@ pub fn apply(
             if !(is_opening && ticket.state.resumed_unanswered) {
                 ticket.blocked_retries = 0;
             }
-            pass_on(draft, ticket, report, &new.summary, unread_message);
+            forward(draft, ticket, report, &new.summary, unread_message);
             return Ok(None);
         }
     };
@@ -119,8 +121,8 @@ pub fn apply(
     Ok((report.state == ReportState::Blocked).then_some("blocked-limit"))
 }
 
-/// For a report that leaves its Ticket open.
-fn pass_on(draft: &mut Draft, ticket: &mut Ticket, report: &Report, whole_summary: &str, unread_message: bool) {
+/// Forwards a report that leaves its Ticket open to the Thread and the Routers.
+fn forward(draft: &mut Draft, ticket: &mut Ticket, report: &Report, whole_summary: &str, unread_message: bool) {
     if report.state == ReportState::Blocked && report.retry_after_s.is_none() {
         reply::say(draft, ticket, &format!("report/{}", report.number), whole_summary);
     }
@@ -135,8 +137,9 @@ fn note_news(draft: &Draft, ticket: &mut Ticket, new: &NewReport) {
     if !state.said.contains(&said) {
         state.said.insert(0, said);
         state.said.truncate(REMEMBERED);
-        (state.errors, state.watch.has_news) = (0, true);
-        run_time::advanced(&mut state.watch, draft.now);
+        state.errors = 0;
+        state.watch.has_news = true;
+        run_time::mark_progress(&mut state.watch, draft.now);
     }
 }
 
@@ -185,7 +188,7 @@ fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -
     findings.work_tree.as_ref().map_or(Ok(()), |tree| verification::require_committed(ticket, tree))
 }
 
-fn keep(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Findings) -> Report {
+fn store(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Findings) -> Report {
     let this = Reference::Report(ticket.id.clone(), Some(ticket.state.reports + 1));
     let mut report = Report {
         state: new.state,

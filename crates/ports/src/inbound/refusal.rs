@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::codes;
+use crate::outbound::repositories::RepositoryError;
 use crate::outbound::sessions::SessionError;
 use crate::outbound::workspace::WorkspaceError;
 use crate::records::ids::HostId;
@@ -101,5 +102,12 @@ impl From<SessionError> for Error {
 impl From<WorkspaceError> for Error {
     fn from(error: WorkspaceError) -> Self {
         Self::Unavailable(error.why())
+    }
+}
+
+/// For a use case that reads or writes our own records in the middle of a step on a repository.
+impl From<Error> for RepositoryError {
+    fn from(error: Error) -> Self {
+        Self::Store(error.why())
     }
 }

@@ -52,6 +52,9 @@ impl From<WorkspaceError> for SessionError {
 
 #[async_trait]
 pub trait Workspace: Send + Sync {
+    /// The absolute path of the folder that holds all Tickets' directories.
+    fn root(&self) -> String;
+
     /// The absolute path of the Ticket's directory, whether or not it exists.
     fn directory(&self, ticket: &TicketId) -> String;
     /// The absolute path of the directory's annex: a folder outside it that is removed together with it. The annex has

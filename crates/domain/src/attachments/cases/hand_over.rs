@@ -21,7 +21,7 @@ impl Concierge {
             return Ok(Vec::new());
         }
         let (workspace, id) = (&self.ports.workspace, &ticket.id);
-        let read = prompts::prompts_read(&self.ports.sessions.observe(&prompts::in_round(ticket)).await?);
+        let read = prompts::prompts_read(&self.ports.sessions.observe(&prompts::current_session(ticket)).await?);
         let paths: Vec<_> = due.iter().map(|each| each.path()).collect();
         let (missing, mut pictures) = (workspace.missing(id, &paths).await?, Vec::new());
         for attachment in due {

@@ -22,8 +22,8 @@ use crate::ticket::holds;
 const AT_ONCE: u32 = 200;
 
 impl Concierge {
-    /// Returns whether to look again at once. A successor is bound to its predecessor's host, so a dead host can get
-    /// new Tickets.
+    /// Takes a batch of Tickets from a dead host, and returns whether to call it again at once. A dead host can get new
+    /// Tickets, since a successor is bound to its predecessor's host.
     pub(crate) async fn evict(&self, mut dead: Host) -> Result<bool, Error> {
         let mut tickets = self.store().tickets(TicketQuery::BoundTo(dead.id.clone()), AT_ONCE).await?;
         let mut draft = self.draft();
@@ -32,7 +32,7 @@ impl Concierge {
         tickets.sort_by_key(is_stale);
         let fresh = tickets.partition_point(|ticket| !is_stale(ticket));
         for ticket in &mut tickets {
-            lease::take_away(&mut draft, ticket, &dead.id);
+            lease::free_from_dead_host(&mut draft, ticket, &dead.id);
         }
         holds::put_stale(&mut draft, &mut tickets[fresh..]);
         // A slot is also held until a stop is confirmed, which a dead host never does.
@@ -48,9 +48,9 @@ impl Concierge {
         for effect in self.store().lane_heads(&dead.id).await? {
             if let Action::Release { ticket } = &effect.action {
                 draft.write(Write::VoidLane { host: dead.id.clone(), lane: effect.lane.clone() });
-                steps::look_again(&mut draft, ticket);
+                steps::recheck_dependencies(&mut draft, ticket);
             }
-            // Its effects stay, so that it stores the real result if it ever comes back.
+            // The dead host's effects are kept, so that it stores the real result if it ever comes back.
             if let Action::Stop { ticket, .. } | Action::KeepUnchecked { ticket } | Action::StoreResult { ticket } =
                 &effect.action
                 && dead.state.is_forgotten
@@ -61,7 +61,7 @@ impl Concierge {
         if dead.state.is_forgotten && self.leads().await? {
             self.inherit_mail(&mut draft, &dead.id).await?;
         }
-        // An earlier try that failed has raised it again.
+        // An earlier eviction that failed may have raised the alert again.
         if dead.state.is_forgotten && self.store().alert(&lease::alert_id(&dead.id)).await?.is_some() {
             draft.write(Write::ClearAlert(lease::alert_id(&dead.id)));
         }
@@ -75,7 +75,8 @@ impl Concierge {
         }
     }
 
-    /// Gives our own Router what was on its way to those of a forgotten host, and after that what waited for them.
+    /// Gives this host's Router the messages for a forgotten host's Routers: first those that were being sent, and then
+    /// the waiting notices.
     async fn inherit_mail(&self, draft: &mut Draft<'_>, forgotten: &HostId) -> Result<(), Error> {
         for effect in self.store().lane_heads(forgotten).await? {
             if let Action::Notify { prompt, .. } = effect.action {
@@ -93,12 +94,13 @@ impl Concierge {
         Ok(())
     }
 
-    /// The living hosts do the rest, with their next renewal.
+    /// Marks a host as forgotten. The living hosts take over its mail and results at their next renewal.
     pub async fn forget_host(&self, id: &HostId) -> Result<(), Error> {
         retrying(|| async {
             let unknown = || Error::Invalid(why::no_such_host(text::clip(id.as_str(), 80)));
             let mut host = self.store().hosts().await?.into_iter().find(|host| host.id == *id).ok_or_else(unknown)?;
-            let (alerts, now) = (self.store().alerts().await?, self.database_time().await?);
+            let alerts = self.store().alerts().await?;
+            let now = self.database_time().await?;
             let mut draft = self.draft();
             lease::forget(&mut draft, &mut host, &alerts, now)?;
             self.commit(draft).await

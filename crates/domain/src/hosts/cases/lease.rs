@@ -20,7 +20,7 @@ pub struct LeaseTerm {
 }
 
 impl Concierge {
-    /// Call it before `recover`, and from then on when it says.
+    /// Renews the lease, and evicts dead hosts. Call it before `recover`, and then each time `next_in` has passed.
     pub async fn keep_lease(&self) -> Result<LeaseTerm, Error> {
         let (own, others, now) = retrying(|| self.renew()).await?;
         let mut next = own.state.renewed_at + self.settings.lease / lease::RENEWALS_PER_LEASE;
@@ -47,7 +47,8 @@ impl Concierge {
         let id = &self.settings.host;
         let (own, others): (Vec<_>, Vec<_>) = self.store().hosts().await?.into_iter().partition(|host| host.id == *id);
         let mut own = own.into_iter().next().unwrap_or_else(|| Host { id: id.clone(), ..Host::default() });
-        let (now, mut draft) = (self.database_time().await?, self.draft());
+        let now = self.database_time().await?;
+        let mut draft = self.draft();
         if lease::is_due(&self.settings, &own, now) {
             lease::renew(&mut draft, &mut own, now)?;
         }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
-use concierge_ports::outbound::repositories::CloneSite;
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Base, Checkout};
 use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::landing::{Candidate, Entry, Landing, LandingState};
@@ -17,7 +18,7 @@ use crate::concierge::Concierge;
 use crate::landing::outcome::{Clash, Outcome, Trouble};
 use crate::landing::{queue, record, resolver};
 use crate::projects::cases::check::{CheckRequest, Checked};
-use crate::projects::cases::history::{Halt, History};
+use crate::projects::cases::history::History;
 use crate::projects::claim_outcome::Failure;
 use crate::projects::{ci_hold, memory, offer};
 use crate::text;
@@ -42,7 +43,7 @@ pub struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    pub async fn move_base(&self) -> Result<Outcome, Halt> {
+    pub async fn move_base(&self) -> Result<Outcome, RepositoryError> {
         let sides = self.sides(record::base_name(self.ticket)).await?;
         // An earlier turn may have moved it, and not lived to say so.
         if let Some(Candidate { commit, .. }) = &self.landing.candidate
@@ -67,13 +68,13 @@ impl Attempt<'_> {
         })
     }
 
-    pub async fn sides(&self, branch: &str) -> Result<Sides, Halt> {
+    pub async fn sides(&self, branch: &str) -> Result<Sides, RepositoryError> {
         let base = Base { name: branch.into(), commit: self.git.tip(self.site, branch).await? };
-        Ok(self.history.sides(self.git, self.site, base, self.result.clone()).await?)
+        self.history.sides(self.git, self.site, base, self.result.clone()).await
     }
 
     /// Changes the record, unless the turn has been taken away. Returns whether it has.
-    pub async fn note(&self, change: impl Fn(&mut Draft, &mut Ticket)) -> Result<bool, Halt> {
+    pub async fn note(&self, change: impl Fn(&mut Draft, &mut Ticket)) -> Result<bool, RepositoryError> {
         let noted = self.core.change_ticket(&self.ticket.id, |draft, ticket| {
             let has_turn = queue::has_turn(ticket, self.turn);
             if has_turn {
@@ -85,8 +86,8 @@ impl Attempt<'_> {
     }
 
     /// Stores what is about to be done, so that the next turn can tell whether it was, and no `discard` comes between.
-    pub async fn may_move(&self, candidate: &Candidate) -> Result<bool, Halt> {
-        let installation = self.core.store().installation().await.map_err(|error| Halt::Store(error.into()))?;
+    pub async fn may_move(&self, candidate: &Candidate) -> Result<bool, RepositoryError> {
+        let installation = self.core.store().installation().await.map_err(Error::from)?;
         // The operator may have discarded one of them during the check.
         let mut carried = Vec::new();
         for each in &self.history.carried {
@@ -110,7 +111,7 @@ impl Attempt<'_> {
     }
 
     /// The result on top of the base, once that has passed the check. Or else what comes of the turn.
-    pub async fn candidate(&self, sides: &Sides) -> Result<Result<Candidate, Outcome>, Halt> {
+    pub async fn candidate(&self, sides: &Sides) -> Result<Result<Candidate, Outcome>, RepositoryError> {
         if let Some(outcome) = self.held_by_earlier_work(&self.history.carried).or_else(|| self.held_as_unchecked()) {
             return Ok(Err(outcome));
         }
@@ -165,7 +166,7 @@ impl Attempt<'_> {
     }
 
     /// Against the newest base a result may change more than against its own, as when it undoes an earlier one.
-    async fn held_by_protection(&self, sides: &Sides, commit: &CommitId) -> Result<Option<Outcome>, Halt> {
+    async fn held_by_protection(&self, sides: &Sides, commit: &CommitId) -> Result<Option<Outcome>, RepositoryError> {
         if self.entry.is_ordered {
             return Ok(None);
         }
@@ -177,7 +178,7 @@ impl Attempt<'_> {
     }
 
     /// A merge can make CI definitions that no branch has had. Even `land` counts only for those that were shown.
-    async fn held_by_ci(&self, sides: &Sides, commit: &CommitId) -> Result<Option<Outcome>, Halt> {
+    async fn held_by_ci(&self, sides: &Sides, commit: &CommitId) -> Result<Option<Outcome>, RepositoryError> {
         if !self.site.project.push && self.site.checkout.pull_request.is_none() {
             return Ok(None);
         }
@@ -188,7 +189,7 @@ impl Attempt<'_> {
     }
 
     /// What stands in the way of that commit, if anything.
-    async fn check(&self, sides: &Sides, commit: &CommitId) -> Result<Option<Outcome>, Halt> {
+    async fn check(&self, sides: &Sides, commit: &CommitId) -> Result<Option<Outcome>, RepositoryError> {
         if self.site.project.check.is_none() {
             return Ok(None);
         }
@@ -206,7 +207,7 @@ impl Attempt<'_> {
     }
 
     /// A base that fails by itself goes to no worker. Even a good one fails while a package registry is away.
-    async fn wait_for_base(&self, sides: &Sides, failure: Option<&Failure>) -> Result<Outcome, Halt> {
+    async fn wait_for_base(&self, sides: &Sides, failure: Option<&Failure>) -> Result<Outcome, RepositoryError> {
         // Once a failure of `setup` has lasted, the base rests like any red one, or it would keep the check tree busy.
         if let Some(failure) = failure.filter(|failure| failure.run.has_setup_failed && !self.entry.is_stuck) {
             return Ok(Outcome::transient_failure(why::setup_fails_on_base(&sides.branch, failure.short())));
@@ -217,7 +218,7 @@ impl Attempt<'_> {
         Ok(Outcome::blocked(why::base_is_red(&sides.branch)))
     }
 
-    async fn clash(&self, sides: &Sides, trouble: Trouble) -> Result<Outcome, Halt> {
+    async fn clash(&self, sides: &Sides, trouble: Trouble) -> Result<Outcome, RepositoryError> {
         let news = self.git.new_base_commits(self.site, sides).await?;
         Ok(Outcome::Clash(Box::new(Clash { sides: sides.clone(), news, trouble })))
     }

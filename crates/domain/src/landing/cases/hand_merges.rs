@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::forge::PullRequestState;
+use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::Base;
 use concierge_ports::records::ids::{CommitId, ThreadKey, TicketId};
 use concierge_ports::records::landing::LandingState;
@@ -19,7 +20,7 @@ use serde_json::json;
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
 use crate::landing::record;
-use crate::projects::cases::history::{Halt, History};
+use crate::projects::cases::history::History;
 use crate::projects::project;
 
 const INTERVAL: Duration = Duration::from_secs(30);
@@ -84,10 +85,10 @@ impl Concierge {
         for ticket in unlanded.iter().rev() {
             match self.look_for(ticket, last.seen.get(&ticket.id), &mut tips).await {
                 Ok(Finding::NotIn(tip)) => drop(seen.insert(ticket.id.clone(), tip)),
+                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why)),
                 // A repository that cannot be read is looked at again, and a `land` would say what is wrong.
-                Ok(Finding::Nothing) | Err(Halt::Repository(_)) => {}
+                Ok(Finding::Nothing) | Err(_) => {}
                 Ok(finding) => retrying(|| self.record_finding(ticket, &finding)).await?,
-                Err(Halt::Store(error)) => return Err(error),
             }
         }
         let mut draft = self.draft();
@@ -95,7 +96,12 @@ impl Concierge {
         self.commit(draft).await
     }
 
-    async fn look_for(&self, ticket: &Ticket, seen: Option<&CommitId>, tips: &mut Tips) -> Result<Finding, Halt> {
+    async fn look_for(
+        &self,
+        ticket: &Ticket,
+        seen: Option<&CommitId>,
+        tips: &mut Tips,
+    ) -> Result<Finding, RepositoryError> {
         let Some(landing) = &ticket.state.landing else { return Ok(Finding::Nothing) };
         let is_waiting = landing.code() == LandingState::Waiting;
         if let Some(opened) = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref()) {

@@ -1,5 +1,6 @@
 //! Landing by merging a pull request. The forge makes the commit, so the queue checks a merge with the same files.
 
+use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::forge::{MergeRequest, Mergeability, PullRequestState};
 use concierge_ports::outbound::landings::Sides;
 use concierge_ports::outbound::repositories::RepositoryError;
@@ -14,7 +15,6 @@ use crate::concierge::retrying;
 use crate::landing::cases::attempt::Attempt;
 use crate::landing::outcome::Outcome;
 use crate::landing::{queue, record};
-use crate::projects::cases::history::Halt;
 use crate::projects::lineage;
 
 fn unanswered(failure: SendFailure) -> Outcome {
@@ -26,12 +26,12 @@ fn unanswered(failure: SendFailure) -> Outcome {
 }
 
 impl Attempt<'_> {
-    pub async fn merge_pull_request(&self, opened: &PullRequest) -> Result<Outcome, Halt> {
+    pub async fn merge_pull_request(&self, opened: &PullRequest) -> Result<Outcome, RepositoryError> {
         let (kind, access) = self.core.forge(self.site).await?.map_err(RepositoryError::Failed)?;
         let unable = || RepositoryError::Unusable(why::source_cannot_merge());
         let kind = kind.forge().ok_or_else(unable)?;
         let Some(thread) = opened.thread.as_str().strip_prefix(&access.source.prefix()) else {
-            return Err(RepositoryError::Unusable(why::pull_request_source_gone()).into());
+            return Err(RepositoryError::Unusable(why::pull_request_source_gone()));
         };
         let state = kind.pull_request_state(&access, thread).await;
         let (head, base, mergeability, can_rebase) = match state {
@@ -93,8 +93,8 @@ impl Attempt<'_> {
     }
 
     /// Only the commit that was checked is merged, and not while a worker is adding to it.
-    async fn other_work_on(&self, opened: &PullRequest, head: &CommitId) -> Result<Option<Outcome>, Halt> {
-        let followers = self.core.store().followers(&opened.thread).await.map_err(|error| Halt::Store(error.into()))?;
+    async fn other_work_on(&self, opened: &PullRequest, head: &CommitId) -> Result<Option<Outcome>, RepositoryError> {
+        let followers = self.core.store().followers(&opened.thread).await.map_err(Error::from)?;
         if let Some((open, _)) = followers.live.iter().find(|(open, _)| lineage::pushes_to(open, &opened.thread)) {
             return Ok(Some(Outcome::pending(why::pull_request_in_work(&open.id))));
         }
@@ -116,7 +116,12 @@ impl Attempt<'_> {
     }
 
     /// For a forge that merges only a branch which has the newest base.
-    async fn push_base(&self, opened: &PullRequest, sides: &Sides, candidate: Candidate) -> Result<Outcome, Halt> {
+    async fn push_base(
+        &self,
+        opened: &PullRequest,
+        sides: &Sides,
+        candidate: Candidate,
+    ) -> Result<Outcome, RepositoryError> {
         let noted = self.core.change_ticket(&self.ticket.id, |draft, ticket| {
             if let Some(checkout) = &mut ticket.state.checkout {
                 checkout.add_former_base(sides.tip.clone());
@@ -131,7 +136,7 @@ impl Attempt<'_> {
     }
 
     /// The pull request's new head is on offer from now on, and its check runs are followed.
-    async fn adopt(&self, opened: &PullRequest, pushed: Candidate) -> Result<Outcome, Halt> {
+    async fn adopt(&self, opened: &PullRequest, pushed: Candidate) -> Result<Outcome, RepositoryError> {
         let core = self.core;
         retrying(|| async {
             let (mut ticket, mut draft) = (core.ticket(&self.ticket.id).await?, core.draft());

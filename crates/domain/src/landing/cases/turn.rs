@@ -12,7 +12,6 @@ use crate::concierge::{Concierge, retrying};
 use crate::landing::cases::attempt::Attempt;
 use crate::landing::outcome::{self, Clash, Outcome};
 use crate::landing::{queue, record, resolver};
-use crate::projects::cases::history::Halt;
 use crate::projects::ci_hold;
 
 impl Concierge {
@@ -24,11 +23,11 @@ impl Concierge {
         let mut carried = Vec::new();
         let outcome = match self.attempt_landing(&ticket, turn, &mut carried).await {
             Ok(outcome) => outcome,
-            Err(Halt::Store(error)) => return Err(error),
-            Err(Halt::Repository(error @ (RepositoryError::Unusable(_) | RepositoryError::Lost(_)))) => {
+            Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why)),
+            Err(error @ (RepositoryError::Unusable(_) | RepositoryError::Lost(_))) => {
                 Outcome::GivenBack { why: why::cannot_land(error.why()), is_stuck: true }
             }
-            Err(Halt::Repository(error)) => Outcome::transient_failure(why::landing_failed(error.why())),
+            Err(error) => Outcome::transient_failure(why::landing_failed(error.why())),
         };
         // From here on, each Draft knows them.
         self.known_secrets().await?;
@@ -43,7 +42,12 @@ impl Concierge {
         .await
     }
 
-    async fn attempt_landing(&self, ticket: &Ticket, turn: u32, carried: &mut Vec<TicketId>) -> Result<Outcome, Halt> {
+    async fn attempt_landing(
+        &self,
+        ticket: &Ticket,
+        turn: u32,
+        carried: &mut Vec<TicketId>,
+    ) -> Result<Outcome, RepositoryError> {
         let Some((landing, entry)) = ticket.state.landing.as_deref().zip(record::entry(ticket)) else {
             return Ok(Outcome::Again);
         };

@@ -19,12 +19,8 @@ use crate::projects::{check_queue, verification};
 use crate::text;
 
 const PROTECTED_NAMED: usize = 20;
-/// Of a check that has passed.
+/// How much of a passed check's output is kept for the reviewer.
 const OUTPUT_CHARS: usize = 4_000;
-
-pub(super) fn in_store(why: Error) -> RepositoryError {
-    RepositoryError::Store(why.why())
-}
 
 /// Says which of a clone's files may not leave it.
 pub struct Withheld(pub Why);
@@ -54,7 +50,7 @@ pub enum Checked {
 
 impl Concierge {
     pub(crate) async fn secret_finder(&self, id: &TicketId) -> Result<SharedFinder, RepositoryError> {
-        Ok(Arc::new(Finder(self.screen_for(id).await.map_err(in_store)?)))
+        Ok(Arc::new(Finder(self.screen_for(id).await?)))
     }
 
     /// Brings a clone's commits into the project's repository, unless they hold something that may not leave it.
@@ -66,7 +62,7 @@ impl Concierge {
         Ok(if withheld.is_empty() { Ok(()) } else { Err(Withheld(why)) })
     }
 
-    /// What it printed comes back with no secret in it.
+    /// Runs the check, and blanks the secrets in its output.
     async fn run_check(
         &self,
         site: CloneSite<'_>,
@@ -75,7 +71,8 @@ impl Concierge {
         secrets: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError> {
         let mut run = self.ports.checks.check(site, commit, place, secrets).await?;
-        [&mut run.output.stdout, &mut run.output.stderr].into_iter().for_each(|output| secrets.scrub(output));
+        secrets.scrub(&mut run.output.stdout);
+        secrets.scrub(&mut run.output.stderr);
         Ok(run)
     }
 
@@ -84,14 +81,19 @@ impl Concierge {
         Ok(CheckMemory::read(stored.as_deref(), project))
     }
 
-    /// Of two checks that end at the same moment one may be forgotten, which costs a run at most.
-    async fn learn(&self, site: CloneSite<'_>, lesson: impl FnOnce(&mut CheckMemory)) -> Result<(), RepositoryError> {
+    /// Updates what is remembered of the project's checks. If two end at the same moment, one may be forgotten, which
+    /// costs one more run at most.
+    async fn update_check_memory(
+        &self,
+        site: CloneSite<'_>,
+        update: impl FnOnce(&mut CheckMemory),
+    ) -> Result<(), RepositoryError> {
         let name = &site.checkout.project;
-        let mut memory = self.check_memory(name, site.project).await.map_err(in_store)?;
-        lesson(&mut memory);
+        let mut memory = self.check_memory(name, site.project).await?;
+        update(&mut memory);
         let mut draft = self.draft();
         draft.remember(memory::key(&self.settings.host, name), json!(memory).to_string());
-        self.commit(draft).await.map_err(in_store)
+        Ok(self.commit(draft).await?)
     }
 
     /// Checks a commit of the base in a fresh copy, and remembers how that went.
@@ -102,9 +104,9 @@ impl Concierge {
         secrets: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError> {
         let run = self.run_check(site, commit, CheckPlace::EmptiedTree, secrets).await?;
-        // A registry that is away for a minute says nothing about the commit.
+        // A failure of `setup` may come from a registry that is down, so it says nothing about the commit.
         if !run.has_setup_failed {
-            self.learn(site, |memory| memory.note(commit, run.output.succeeded())).await?;
+            self.update_check_memory(site, |memory| memory.note(commit, run.output.succeeded())).await?;
         }
         Ok(run)
     }
@@ -121,12 +123,12 @@ impl Concierge {
             if !run.rewritten.is_empty() {
                 return Ok(Checked::Rewrote(run.rewritten));
             }
-            self.learn(site, |memory| memory.note(request.commit, true)).await?;
+            self.update_check_memory(site, |memory| memory.note(request.commit, true)).await?;
             return Ok(Checked::Passed(run));
         }
         let failure = Failure { run };
         let Some(base) = request.base else { return Ok(Checked::Failed(failure)) };
-        let memory = self.check_memory(&site.checkout.project, site.project).await.map_err(in_store)?;
+        let memory = self.check_memory(&site.checkout.project, site.project).await?;
         // `setup` depends on registries, so how the base did earlier says nothing about a failure of that.
         match memory.has_passed(base).filter(|_| !failure.run.has_setup_failed) {
             Some(true) => return Ok(Checked::Failed(failure)),

@@ -1,4 +1,4 @@
-//! Which checks have their turn. The outbox is the line, so it outlives a crash.
+//! Limiting how many of a project's checks run at once. They queue in the outbox, so their order survives a crash.
 
 use std::collections::BTreeMap;
 
@@ -21,9 +21,9 @@ fn checked(effect: &Effect) -> Option<&TicketId> {
 }
 
 impl Concierge {
-    /// Leaves out the checks that have to wait, and has those give up their slots. A turn in the merge queue counts as
-    /// a check. `heads` are oldest first.
-    pub(crate) async fn in_turn(&self, heads: Vec<Effect>) -> Result<Vec<Effect>, Error> {
+    /// Leaves out the checks that have to wait, and frees their slots. An attempt to land counts as a check. `heads`
+    /// are oldest first.
+    pub(crate) async fn without_waiting_checks(&self, heads: Vec<Effect>) -> Result<Vec<Effect>, Error> {
         if heads.iter().filter_map(checked).count() < 2 {
             return Ok(heads);
         }
@@ -32,7 +32,7 @@ impl Concierge {
             if let Some(id) = checked(&effect) {
                 let mut ticket = self.ticket(id).await?;
                 let site = self.clone_site(&ticket).ok().flatten();
-                if let Some(site) = site.filter(|site| check_queue::needs_turn(*site)) {
+                if let Some(site) = site.filter(|site| check_queue::needs_check(*site)) {
                     let place = in_line.entry(site.checkout.project.to_lowercase()).or_default();
                     *place += 1;
                     if *place > site.project.checks_at_once() {

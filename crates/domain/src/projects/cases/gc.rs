@@ -22,7 +22,8 @@ use crate::ticket::brief;
 impl Concierge {
     /// The directories of Tickets that ended at least `age` ago. With `remove`, those that are not spared are removed.
     pub async fn collect_garbage(&self, age: Duration, remove: bool) -> Result<Vec<Leftover>, Error> {
-        let (workspace, before) = (&self.ports.workspace, self.ports.clock.now() - age);
+        let workspace = &self.ports.workspace;
+        let before = self.ports.clock.now() - age;
         let needed: BTreeSet<_> =
             self.store().tickets(TicketQuery::Open, u32::MAX).await?.iter().flat_map(builds_on).collect();
         let mut leftovers = Vec::new();
@@ -48,7 +49,7 @@ impl Concierge {
                     .map(|why| format!("its result is not stored: {why}"));
             }
             if spared.is_none() {
-                spared = self.only_here(&ticket).await.unwrap_or_else(|error| Some(error.to_string()));
+                spared = self.unstored_content(&ticket).await.unwrap_or_else(|error| Some(error.to_string()));
             }
             if remove && spared.is_none() {
                 spared = workspace.remove(&id).await.err().map(|error| error.to_string());
@@ -69,7 +70,7 @@ impl Concierge {
     }
 
     /// Says what the directory holds that neither the Ticket's result nor its project's repository does.
-    async fn only_here(&self, ticket: &Ticket) -> Result<Option<String>, Error> {
+    async fn unstored_content(&self, ticket: &Ticket) -> Result<Option<String>, Error> {
         let manifest = match self.store().result(&ticket.id).await?.filter(|stored| !stored.manifest.is_stand_in) {
             Some(stored) => stored.manifest,
             None => self.gather(ticket, None).await?.manifest,
@@ -88,7 +89,8 @@ impl Concierge {
         Ok(work.map(|work| format!("{work} in it has commits that are nowhere else")))
     }
 
-    /// Git cannot be asked here, outside the sandbox. A `done` has shown that all was committed, and the rest is times.
+    /// Says why the directory may hold unsaved work. Git may not run there outside the sandbox, so this relies on the
+    /// last `done` and on file times.
     async fn unsaved(&self, ticket: &Ticket, ended_at: Timestamp, extent: &Extent) -> Option<&'static str> {
         if ticket.needs.is_some_and(|need| need != Need::Result) {
             return Some("its failure has not been dismissed");

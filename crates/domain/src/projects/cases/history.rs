@@ -1,6 +1,5 @@
 //! What a result builds on: earlier results, and the commits of its base.
 
-use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::landings::{Landings, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Base, Checkout, Lineage};
@@ -15,41 +14,14 @@ use crate::concierge::Concierge;
 /// How many earlier Tickets are looked at.
 const FARTHEST: usize = 200;
 
-/// Why work on a result came to no outcome.
-pub enum Halt {
-    Store(Error),
-    Repository(RepositoryError),
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Store(error)
-    }
-}
-
-impl From<RepositoryError> for Halt {
-    fn from(error: RepositoryError) -> Self {
-        Self::Repository(error)
-    }
-}
-
-impl From<Halt> for RepositoryError {
-    fn from(halt: Halt) -> Self {
-        match halt {
-            Halt::Store(error) => Self::Store(error.why()),
-            Halt::Repository(error) => error,
-        }
-    }
-}
-
 /// What a result builds on.
 #[derive(Default)]
 pub struct History {
-    /// The commits of those that have landed, each with the base's commit that got it.
+    /// The commits of the earlier results that have landed, each with the base's commit that got it.
     pub landed: Vec<(CommitId, Option<CommitId>)>,
-    /// The commits at which the base has been, for any of them.
+    /// Every commit at which the base has been for the result or for an earlier one.
     pub former: Vec<CommitId>,
-    /// The others, latest first, with the workers that have had the result itself.
+    /// The Tickets whose commits would land with the result, latest first. Its own workers are among them.
     pub carried: Vec<Ticket>,
 }
 
@@ -79,7 +51,8 @@ impl History {
     }
 }
 
-/// Each with whether the Ticket started from it. The others it has only if its worker has merged them.
+/// The Ticket's earlier work, each with whether the Ticket started from it. It has the others only if its worker has
+/// merged them.
 fn earlier(ticket: &Ticket) -> Vec<(Lineage, bool)> {
     let Some(checkout) = &ticket.state.checkout else { return Vec::new() };
     let beside = checkout.beside.iter().map(|lineage| (lineage.clone(), false));
@@ -92,8 +65,13 @@ impl Concierge {
         site.ok_or_else(|| RepositoryError::Unusable(why::has_no_project()))
     }
 
-    /// `result` is the author's commit. With none, git is not asked, and only what each started from counts.
-    pub(crate) async fn history_of(&self, author: &Ticket, result: Option<&CommitId>) -> Result<History, Halt> {
+    /// Finds what the author's commit `result` builds on. Without a commit, git is not asked, and only each Ticket's
+    /// starting point counts.
+    pub(crate) async fn history_of(
+        &self,
+        author: &Ticket,
+        result: Option<&CommitId>,
+    ) -> Result<History, RepositoryError> {
         let has = async |commit: &Option<CommitId>| match commit.as_ref().zip(result) {
             Some((commit, result)) => self.ports.landings.contains(self.landing_site(author)?, result, commit).await,
             None => Ok(false),

@@ -17,7 +17,6 @@ use concierge_ports::why::{self, Why};
 
 use crate::change::outbox;
 use crate::concierge::{Concierge, retrying};
-use crate::projects::cases::check::in_store;
 use crate::projects::description;
 use crate::text;
 
@@ -32,13 +31,13 @@ impl Concierge {
         &self,
         site: CloneSite<'_>,
     ) -> Result<Result<(&dyn SourceKind, Access), Why>, RepositoryError> {
-        Ok(match self.forge_of(site.project).await.map_err(in_store)? {
+        Ok(match self.forge_of(site.project).await? {
             Ok((kind, source)) => self.access(source).await.map(|access| (kind, access)),
             Err(why) => Err(why),
         })
     }
 
-    /// The same without its secret.
+    /// As `forge`, without reading the Source's secret.
     pub async fn forge_of(&self, project: &Project) -> Result<Result<(&dyn SourceKind, Source), Why>, Error> {
         let repository = project.github.as_deref().unwrap_or_default();
         for source in self.store().sources().await?.into_iter().filter(|source| source.enabled) {
@@ -59,7 +58,7 @@ impl Concierge {
         Ok(matches!(self.pull_request_state(site, &theirs.thread).await?, Some(PullRequestState::Open { .. })))
     }
 
-    /// `None` if the forge cannot say, now or later.
+    /// Asks the forge for a pull request's state. It is `None` if the forge cannot answer, and a retry would not help.
     pub(crate) async fn pull_request_state(
         &self,
         site: CloneSite<'_>,
@@ -73,7 +72,8 @@ impl Concierge {
         }
     }
 
-    /// For commits that may not go to somebody's pull request, the link is the URL from which they can be pulled.
+    /// Pushes the commit. If it may not go to somebody else's pull request, the link is the URL from which they can
+    /// pull it.
     pub(super) async fn publish(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Pushed, RepositoryError> {
         let git = &self.ports.remotes;
         let Some(theirs) = &site.checkout.theirs else { return git.push(site, commit).await };
@@ -95,22 +95,23 @@ impl Concierge {
         kind: &dyn SourceKind,
         access: &Access,
     ) -> Result<Proposal, RepositoryError> {
-        let (id, git) = (&ticket.id, &self.ports.remotes);
-        let screen = self.screen_for(id).await.map_err(in_store)?;
-        let title = self.title_for_outside(&screen, id, &description::title(ticket)).await.map_err(in_store)?;
+        let id = &ticket.id;
+        let git = &self.ports.remotes;
+        let screen = self.screen_for(id).await?;
+        let title = self.title_for_outside(&screen, id, &description::title(ticket)).await?;
         let body = description::body(ticket, site.checkout, git.pull_request_template(site).await?.as_deref());
         let new = NewPullRequest {
             repository: site.project.github.clone().unwrap_or_default(),
             branch: site.checkout.branch.clone(),
             base: site.checkout.base.as_ref().map(|base| base.name.clone()).unwrap_or_default(),
             title: text::summarize(&title, TITLE_CHARS),
-            body: text::clip(&self.for_outside(&screen, Some(id), &body).await.map_err(in_store)?, BODY_CHARS),
+            body: text::clip(&self.for_outside(&screen, Some(id), &body).await?, BODY_CHARS),
         };
         let mut answers =
             ticket.state.reply_to.as_ref().filter(|to| to.source == access.source.id).map(|to| to.address.clone());
         // The issue that a pull request closes shows that pull request to its own readers.
         if let Some(address) = &answers {
-            match self.barred_place(kind, access, address).await.map_err(in_store)? {
+            match self.forbidden_place(kind, access, address).await? {
                 Ok(None) => {}
                 Err(SendFailure::Later { why, .. }) => return Err(RepositoryError::Failed(why)),
                 _ => answers = None,
@@ -143,7 +144,7 @@ impl Concierge {
         let Some(forge) = kind.forge() else { return Ok(None) };
         match forge.withdraw(&access, &self.proposal(ticket, site, kind, &access).await?).await {
             Ok(closed) => Ok(closed.map(|closed| closed.url)),
-            // What would not let us open one has none to close.
+            // A forge that refuses us has no pull request of ours to close.
             Err(SendFailure::Gone(_) | SendFailure::Rejected(_)) => Ok(None),
             Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why)),
         }
@@ -158,7 +159,7 @@ impl Concierge {
                 _ if !self.is_next(effect).await? => {}
                 Err(error) => outbox::defer(&mut draft, effect, &error.why()),
                 Ok(None) if asked_at.since(effect.created_at) < IN_FLIGHT => {
-                    outbox::put_off(&mut draft, effect, IN_FLIGHT / 3)
+                    outbox::postpone(&mut draft, effect, IN_FLIGHT / 3)
                 }
                 Ok(url) => {
                     if let Some(url) = url {

@@ -22,7 +22,8 @@ impl Concierge {
             _ => false,
         };
         retrying(|| async {
-            let (mut ticket, mut draft) = (self.ticket(id).await?, self.draft());
+            let mut ticket = self.ticket(id).await?;
+            let mut draft = self.draft();
             if !self.is_next(effect).await? {
                 return Ok(());
             }
@@ -40,7 +41,8 @@ impl Concierge {
         .await
     }
 
-    /// The operator has been asked for already, so a base that cannot be read is only looked at again.
+    /// The base, if it has moved. An error is ignored, since the operator has been told already and the base is read
+    /// again later.
     pub(crate) async fn moved_base(&self, site: CloneSite<'_>) -> Option<Base> {
         let now = self.ports.clones.current_base(site).await.ok()?;
         (site.checkout.base.as_ref()?.commit != now.commit).then_some(now)

@@ -16,7 +16,7 @@ use crate::ticket::ending;
 
 /// What the clone of an unfinished Ticket holds.
 #[derive(Default)]
-struct Remains {
+struct CloneContents {
     /// Its last commit, which is now in the project's repository.
     head: Option<CommitId>,
     gaps: Vec<Why>,
@@ -24,11 +24,12 @@ struct Remains {
 
 impl Concierge {
     pub(crate) async fn store_result(&self, effect: &Effect, id: &TicketId) -> Result<(), Error> {
-        let (mut manifest, mut setback) = (None, None);
+        let mut manifest = None;
+        let mut retry_for = None;
         if !self.has_result(id).await? {
-            let gathered = self.gather_with_remains(&self.ticket(id).await?).await?;
-            setback = gathered.transient_failure.clone().filter(|_| effect.attempts < ending::RETRIES);
-            if setback.is_none() {
+            let gathered = self.gather_with_clone(&self.ticket(id).await?).await?;
+            retry_for = gathered.transient_failure.clone().filter(|_| effect.attempts < ending::RETRIES);
+            if retry_for.is_none() {
                 manifest = Some(self.store_parts(id, gathered).await?);
             }
         }
@@ -37,7 +38,7 @@ impl Concierge {
             if !self.is_next(effect).await? {
                 return Ok(());
             }
-            match &setback {
+            match &retry_for {
                 Some(why) => outbox::defer(&mut draft, effect, why),
                 None => outbox::settle(&mut draft, effect),
             }
@@ -50,34 +51,40 @@ impl Concierge {
         .await
     }
 
-    async fn gather_with_remains(&self, ticket: &Ticket) -> Result<Gathered, Error> {
-        let remains = self.remains(ticket).await;
-        let mut gathered = self.gather(ticket, remains.as_ref().ok().and_then(|remains| remains.head.as_ref())).await?;
-        match remains {
-            Ok(remains) => remains.gaps.into_iter().for_each(|gap| gathered.add_gap(gap)),
+    async fn gather_with_clone(&self, ticket: &Ticket) -> Result<Gathered, Error> {
+        let contents = self.clone_contents(ticket).await;
+        let mut gathered =
+            self.gather(ticket, contents.as_ref().ok().and_then(|contents| contents.head.as_ref())).await?;
+        match contents {
+            Ok(contents) => {
+                for gap in contents.gaps {
+                    gathered.add_gap(gap);
+                }
+            }
             Err(error) => gathered.add_transient_gap(why::clone_unreadable(error.why())),
         }
         Ok(gathered)
     }
 
-    async fn remains(&self, ticket: &Ticket) -> Result<Remains, RepositoryError> {
+    async fn clone_contents(&self, ticket: &Ticket) -> Result<CloneContents, RepositoryError> {
         let site = self.clone_site(ticket).ok().flatten();
         let Some(site) = site.filter(|site| site.checkout.is_set_up && !site.checkout.is_all_collected) else {
-            return Ok(Remains::default());
+            return Ok(CloneContents::default());
         };
-        let (tree, directory) = (self.ports.clones.work_tree(site).await?, self.directory_of(ticket));
-        let mut remains = Remains::default();
+        let tree = self.ports.clones.work_tree(site).await?;
+        let directory = self.directory_of(ticket);
+        let mut contents = CloneContents::default();
         if !tree.uncommitted.is_empty() {
             let mut names = tree.uncommitted.join(", ");
             self.secret_finder(site.ticket).await?.scrub(&mut names);
-            remains.gaps.push(why::only_in_directory(&directory, text::clip(&names, 600)));
+            contents.gaps.push(why::only_in_directory(&directory, text::clip(&names, 600)));
         }
         if site.checkout.base.as_ref().is_some_and(|base| base.commit != tree.commit) {
             match self.screen_commits(site).await? {
-                Err(Withheld(why)) => remains.gaps.push(why::commits_stay_in(&directory, why)),
-                Ok(()) => remains.head = Some(tree.commit),
+                Err(Withheld(why)) => contents.gaps.push(why::commits_stay_in(&directory, why)),
+                Ok(()) => contents.head = Some(tree.commit),
             }
         }
-        Ok(remains)
+        Ok(contents)
     }
 }

@@ -7,7 +7,6 @@ use concierge_ports::records::checkout::{Checkout, Project};
 use concierge_ports::records::ticket::Ticket;
 
 use crate::concierge::Concierge;
-use crate::projects::cases::check::in_store;
 use crate::projects::trust;
 
 impl Concierge {
@@ -29,18 +28,18 @@ impl Concierge {
             }
             // The next `setup` starts with these downloads, and may call no host.
             if site.trust == Trust::Base {
-                self.add_setup_hosts(&site.checkout.project, &ran.reached).await.map_err(in_store)?;
+                self.add_setup_hosts(&site.checkout.project, &ran.reached).await?;
             }
         }
         self.ports.clones.hide_setup_changes(site).await.map(Ok)
     }
 
-    /// Runs `setup` on the project's base, unless it has passed there before. Until then, a Ticket from outside could
-    /// reach no registry.
+    /// Learns which hosts `setup` needs by running it on the project's base, unless it has passed there before. A
+    /// Ticket from outside may reach only those hosts.
     pub(crate) async fn learn_setup_hosts(&self, site: CloneSite<'_>) -> Result<(), RepositoryError> {
         let name = &site.checkout.project;
         let is_needed = site.project.setup.is_some() && site.trust != Trust::Operator;
-        if !is_needed || self.setup_hosts(name).await.map_err(in_store)?.is_some() {
+        if !is_needed || self.setup_hosts(name).await?.is_some() {
             return Ok(());
         }
         let project = Project { check: None, ..site.project.clone() };
@@ -53,7 +52,7 @@ impl Concierge {
             .check(site, &base.commit, CheckPlace::EmptiedTree, &self.secret_finder(site.ticket).await?)
             .await?;
         if !run.has_setup_failed {
-            self.add_setup_hosts(name, &run.reached_by_setup).await.map_err(in_store)?;
+            self.add_setup_hosts(name, &run.reached_by_setup).await?;
         }
         Ok(())
     }

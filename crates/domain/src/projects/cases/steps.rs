@@ -27,16 +27,16 @@ use crate::ticket::{ending, machine};
 
 enum StepOutcome {
     Cloned(Base),
-    /// It would start from that Ticket's commits, which may not leave their clone for that reason.
+    /// The clone would start from that Ticket's commits, which may not leave their clone for that reason.
     Withheld(TicketId, Why),
-    /// With the files that it changed.
+    /// `setup` has passed, and changed these files.
     SetUp(Vec<String>),
     SetupFailed(CommandOutput),
-    /// With the commit of the base that its worker has pulled.
+    /// The outcome of the check, and the commit of the base that the worker has pulled.
     Judged(Box<ClaimOutcome>, Option<CommitId>),
     /// The step was not taken, because the branch has commits that the base has dropped.
     BaseRewritten(Sides),
-    /// It was not pushed, because of these CI definitions.
+    /// The branch was not pushed, because it has these CI definitions.
     ChangesCi(BTreeSet<FileVersion>),
     Pushed(Pushed),
     Published(PullRequest),
@@ -59,7 +59,8 @@ impl Concierge {
     pub(crate) fn clone_site<'a>(&'a self, ticket: &'a Ticket) -> Result<Option<CloneSite<'a>>, Error> {
         let Some(checkout) = &ticket.state.checkout else { return Ok(None) };
         let (_, project) = project::named(&self.settings.projects, &checkout.project)?;
-        let (permission, limit) = (prompts::permission(&self.settings, ticket), self.settings.command_limit);
+        let permission = prompts::permission(&self.settings, ticket);
+        let limit = self.settings.command_limit;
         let claim = ticket.life.claim().map(|claim| &claim.commit);
         Ok(Some(CloneSite {
             ticket: &ticket.id,
@@ -105,14 +106,15 @@ impl Concierge {
         };
         if let Some(Ok(StepOutcome::SetupFailed(ran))) = &mut outcome {
             let screen = self.screen_for(id).await?;
-            [&mut ran.stdout, &mut ran.stderr].into_iter().for_each(|output| drop(screen.blank(output)));
+            screen.blank(&mut ran.stdout);
+            screen.blank(&mut ran.stderr);
         }
         retrying(|| async {
             let mut draft = self.draft();
             if self.is_next(effect).await? {
                 match awaited().await?.zip(outcome.as_ref()) {
                     Some((mut ticket, outcome)) => {
-                        self.absorb_step(&mut draft, effect, &mut ticket, stage, outcome).await?
+                        self.record_step(&mut draft, effect, &mut ticket, stage, outcome).await?
                     }
                     None => outbox::settle(&mut draft, effect),
                 }
@@ -134,11 +136,11 @@ impl Concierge {
         }
         Ok(match stage {
             Stage::Clone => {
-                // Found out now, this costs no work.
+                // A missing forge is found before the worker starts, so that no work is wasted.
                 if site.project.pull_requests {
                     self.forge(site).await?.map_err(RepositoryError::Unusable)?;
                 }
-                // It reads the clones of earlier workers, who never had this Ticket's grant.
+                // Cloning reads the clones of earlier workers, who never had this Ticket's grant.
                 let site = CloneSite { permission: self.settings.worker_permission, ..site };
                 match self.withheld_lineage(site).await? {
                     Some((earlier, why)) => StepOutcome::Withheld(earlier, why),
@@ -146,7 +148,8 @@ impl Concierge {
                 }
             }
             Stage::Setup => {
-                // After a pause, the repositories that `setup` downloads would be handed on with their settings put away.
+                // A pause has disabled the git settings in the clone. They are restored first, or the repositories that
+                // `setup` downloads would be cached in that state.
                 self.ports.clones.resume_clone(&ticket.id).await?;
                 match self.set_up(ticket, site).await? {
                     Ok(changed) => StepOutcome::SetUp(changed),
@@ -154,10 +157,10 @@ impl Concierge {
                 }
             }
             Stage::Check => {
-                let verdict = self.judge(ticket, site, attempts).await?;
-                let has_passed = matches!(verdict, ClaimOutcome::Passed { .. });
+                let claim_outcome = self.judge(ticket, site, attempts).await?;
+                let has_passed = matches!(claim_outcome, ClaimOutcome::Passed { .. });
                 let pulled = if has_passed { self.ports.clones.pulled_base(site, commit).await? } else { None };
-                StepOutcome::Judged(verdict.into(), pulled)
+                StepOutcome::Judged(claim_outcome.into(), pulled)
             }
             Stage::Review => return Err(RepositoryError::Unusable(why::review_is_no_step())),
             Stage::Push => {
@@ -181,7 +184,8 @@ impl Concierge {
         })
     }
 
-    /// A branch that was pushed before cannot be rewritten, and the remote has its commits anyway.
+    /// Returns the two sides if the commit has commits that the base has dropped. A branch that was pushed is exempt,
+    /// since it cannot be rewritten and the remote has its commits anyway.
     async fn rewritten_base(
         &self,
         ticket: &Ticket,
@@ -201,7 +205,7 @@ impl Concierge {
         Ok(Some(sides).filter(|sides| !sides.dropped.is_empty()))
     }
 
-    async fn absorb_step(
+    async fn record_step(
         &self,
         draft: &mut Draft<'_>,
         effect: &Effect,
@@ -244,13 +248,14 @@ impl Concierge {
                 machine::apply(draft, ticket, Event::Cloned);
             }
             Ok(StepOutcome::Withheld(earlier, why)) => {
-                lineage::do_without(ticket, earlier, &self.ports.workspace.directory(earlier), why);
+                lineage::start_without(ticket, earlier, &self.ports.workspace.directory(earlier), why);
                 draft.log(LogKind::ProjectWithheld, &ticket.id, why::about_ticket(earlier, why));
                 machine::apply(draft, ticket, Event::CloneAgain);
             }
             Ok(StepOutcome::SetUp(changed)) => {
                 if let Some(checkout) = &mut ticket.state.checkout {
-                    (checkout.is_set_up, checkout.changed_by_setup) = (true, changed.clone());
+                    checkout.is_set_up = true;
+                    checkout.changed_by_setup = changed.clone();
                 }
                 let background = self.background(ticket).await?;
                 machine::apply(draft, ticket, Event::SetUp(&background));
@@ -258,11 +263,11 @@ impl Concierge {
             Ok(StepOutcome::SetupFailed(ran)) => {
                 ending::fail(draft, ticket, &why::setup_command(claim_outcome::describe(ran, 450)))
             }
-            Ok(StepOutcome::Judged(verdict, pulled)) => {
+            Ok(StepOutcome::Judged(claim_outcome, pulled)) => {
                 if let Some((checkout, pulled)) = ticket.state.checkout.as_mut().zip(pulled.clone()) {
                     checkout.add_former_base(pulled);
                 }
-                verification::judged(draft, ticket, verdict)
+                verification::judged(draft, ticket, claim_outcome)
             }
             Ok(StepOutcome::BaseRewritten(sides)) => rewritten_base::send_back(draft, ticket, sides),
             Ok(StepOutcome::ChangesCi(versions)) => ci_hold::hold(draft, ticket, versions),
@@ -289,7 +294,8 @@ impl Concierge {
             Err(RepositoryError::Unusable(why)) => ending::fail(draft, ticket, &step_failed(stage, why)),
             Err(RepositoryError::Unreachable(why)) => {
                 let remote = Service::Remote(project::name(ticket).unwrap_or_default().into());
-                let (mut installation, why) = (self.store().installation().await?, self.scrubbed_why(why).await?);
+                let mut installation = self.store().installation().await?;
+                let why = self.scrubbed_why(why).await?;
                 waiting::refused(
                     draft,
                     &mut installation,
@@ -315,8 +321,9 @@ impl Concierge {
     }
 
     async fn wait_for_project(&self, effect: &Effect, id: &TicketId) -> Result<(), Error> {
-        let (mut ticket, mut installation, mut draft) =
-            (self.ticket(id).await?, self.store().installation().await?, self.draft());
+        let mut ticket = self.ticket(id).await?;
+        let mut installation = self.store().installation().await?;
+        let mut draft = self.draft();
         if self.is_next(effect).await? {
             outbox::settle(&mut draft, effect);
             waiting::if_project_is_missing(&mut draft, &mut installation, &mut ticket);

@@ -25,9 +25,10 @@ fn key(host: &HostId, project: &str) -> String {
 }
 
 impl Concierge {
-    /// Returns the trial with nothing but its names, for [`Self::finished_trial`].
+    /// Asks the engine for a trial. The answer has only the request's id and the project, for [`Self::finished_trial`].
     pub async fn ask_for_trial(&self, name: &str) -> Result<ProjectTrial, Error> {
-        let (project, mut draft) = (project::named(&self.settings.projects, name)?.0.clone(), self.draft());
+        let project = project::named(&self.settings.projects, name)?.0.clone();
+        let mut draft = self.draft();
         let trial = ProjectTrial { request: draft.hex(16), project: project.clone(), ..ProjectTrial::default() };
         let lane = format!("try:{project}");
         draft.enqueue(self.settings.host.clone(), lane, Action::TryProject { project, request: trial.request.clone() });
@@ -51,7 +52,8 @@ impl Concierge {
         };
         match tried {
             Ok((project, (base, run, protection))) => {
-                (trial.protected, trial.unmatched) = (protection.by_default, protection.unmatched);
+                trial.protected = protection.by_default;
+                trial.unmatched = protection.unmatched;
                 self.fill_in_access(&mut trial, &run).await?;
                 fill_in(&mut trial, project, &base, run);
             }
@@ -111,7 +113,7 @@ fn fill_in(trial: &mut ProjectTrial, project: &Project, base: &Base, run: CheckR
     let last = if run.has_setup_failed { Stage::Setup } else { Stage::Check };
     let commands = [(Stage::Setup, &project.setup, run.times.setup), (Stage::Check, &project.check, run.times.check)];
     for (step, command, took) in commands.into_iter().filter(|(step, ..)| *step <= last) {
-        // This is stored, and a command may have a secret written into it.
+        // The detail is stored and a command may have a secret in it, so the command is never quoted.
         let (ok, detail) = if command.is_none() {
             (true, "the project has none".into())
         } else if step == last && !run.output.succeeded() {
@@ -124,7 +126,8 @@ fn fill_in(trial: &mut ProjectTrial, project: &Project, base: &Base, run: CheckR
         trial.steps.push(TrialStep { step, ok, ms: took.as_millis(), detail });
     }
     trial.ok = trial.steps.iter().all(|step| step.ok);
-    (trial.advice, trial.log) = (advice(project, &run), run.log);
+    trial.advice = advice(project, &run);
+    trial.log = run.log;
 }
 
 fn advice(project: &Project, run: &CheckRun) -> Option<String> {

@@ -17,7 +17,8 @@ impl Concierge {
     pub(crate) async fn keep_unchecked(&self, effect: &Effect, id: &TicketId) -> Result<(), Error> {
         let kept = self.fetch_unchecked(&self.ticket(id).await?).await;
         retrying(|| async {
-            let (mut ticket, mut draft) = (self.ticket(id).await?, self.draft());
+            let mut ticket = self.ticket(id).await?;
+            let mut draft = self.draft();
             if !self.is_next(effect).await? {
                 return Ok(());
             }

@@ -15,7 +15,7 @@ use crate::review::brief::{self, Material, Request};
 use crate::text;
 use crate::ticket::{self, ending, filing, messages, submission};
 
-/// Of the Tickets that the work builds on.
+/// How many earlier Tickets' requests a reviewer is given.
 const REQUESTS: usize = 100;
 const QUESTION_CHARS: usize = 400;
 
@@ -57,11 +57,12 @@ impl Concierge {
 
     /// A brief is long, so a reviewer that was only interrupted is not given it again.
     async fn has_read_its_brief(&self, ticket: &Ticket) -> bool {
-        self.ports.sessions.observe(&prompts::in_round(ticket)).await.is_ok_and(|seen| seen.last_read.is_some())
+        self.ports.sessions.observe(&prompts::current_session(ticket)).await.is_ok_and(|seen| seen.last_read.is_some())
     }
 
     async fn material(&self, ticket: &Ticket) -> Result<Result<Material, RepositoryError>, Error> {
-        let (directory, requests) = (self.directory_of(ticket), self.requests(ticket).await?);
+        let directory = self.directory_of(ticket);
+        let requests = self.requests(ticket).await?;
         let mut material = Material { directory, requests, ..Material::default() };
         let site = match self.clone_site(ticket) {
             Ok(site) => site,
@@ -83,7 +84,9 @@ impl Concierge {
 
     /// The diff is against the base, so it also holds the work of the Tickets from which this one started.
     async fn requests(&self, own: &Ticket) -> Result<Vec<Request>, Error> {
-        let (mut requests, mut seen, mut next) = (Vec::<Request>::new(), Vec::new(), VecDeque::from([own.id.clone()]));
+        let mut requests = Vec::<Request>::new();
+        let mut seen = Vec::new();
+        let mut next = VecDeque::from([own.id.clone()]);
         while let Some(id) = next.pop_front().filter(|_| seen.len() <= REQUESTS) {
             let Some(ticket) = self.store().ticket(&id).await?.filter(|_| !seen.contains(&id)) else { continue };
             seen.push(id);
@@ -104,7 +107,8 @@ impl Concierge {
             Some(blob) => self.blob_text(blob).await?,
             None => self.request_of(ticket).await?,
         };
-        let (first, mut follow_ups) = (filing::request_id(&ticket.id), Vec::new());
+        let first = filing::request_id(&ticket.id);
+        let mut follow_ups = Vec::new();
         for message in self.store().messages(&ticket.id, u32::MAX).await? {
             if message.id == first || message.role == messages::CONCIERGE {
                 continue;

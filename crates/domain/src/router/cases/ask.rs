@@ -24,7 +24,7 @@ use crate::work::after;
 use crate::{limits, text};
 
 const NEAR_MATCHES: usize = 5;
-/// Of those in one Source that a request links to.
+/// How many of the Threads that a request links to are followed, for each Source.
 const THREADS_FOLLOWED: usize = 10;
 
 enum Destination {
@@ -97,7 +97,8 @@ impl Concierge {
                     draft.save(&mut ticket);
                     self.commit(draft).await?;
                 }
-                let (status, id) = (ticket.status(), ticket.id);
+                let status = ticket.status();
+                let id = ticket.id;
                 let message =
                     format!("this request was just filed as ticket {id}; pass new: true to have it done twice");
                 return Ok((Routed::Duplicate { ticket_id: id, status, message }, batch));
@@ -125,11 +126,15 @@ impl Concierge {
                 let mut ticket = self.open_asked(&mut draft, filer, ask, is_attended).await?;
                 attached::add(&mut ticket, files)?;
                 draft.save(&mut ticket);
-                start.into_iter().for_each(|start| not_before::wait_until(&mut draft, &mut ticket, start));
+                if let Some(start) = start {
+                    not_before::wait_until(&mut draft, &mut ticket, start);
+                }
                 let when = state::awaited_time(&ticket).map(|time| format!(", to start on {time}")).unwrap_or_default();
-                let (status, id) = (ticket.status(), ticket.id);
+                let status = ticket.status();
+                let id = ticket.id;
                 let near_matches = near.iter().take(NEAR_MATCHES).map(view::line).collect();
-                let (message, batch) = (format!("queued ticket {id}{when}"), batch.number);
+                let message = format!("queued ticket {id}{when}");
+                let batch = batch.number;
                 (id.clone(), Routed::NewTicket { ticket_id: id, status, slots, batch, message, near_matches })
             }
         };
@@ -261,7 +266,8 @@ fn never_joins(ask: &Ask) -> bool {
     ask.new || ask.continues.is_some() || !ask.after.is_empty()
 }
 
-/// The same words about another Ticket, project, base, model or time, or with other files, are another ask.
+/// The digest by which a repeated ask is recognised. The same words with another Ticket, project, base, model, time or
+/// file are another ask.
 fn fingerprint(ask: &Ask, files: &[Attachment]) -> String {
     let parts = serde_json::json!([ask.text.trim(), ask.ticket_id, ask.continues, ask.project, ask.after]);
     let model = ask.model.as_ref().map(|name| format!(" {name}")).unwrap_or_default();

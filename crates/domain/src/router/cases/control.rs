@@ -51,7 +51,7 @@ impl Concierge {
         Ok(Controlled { message, ticket: None })
     }
 
-    /// Returns whether that is the alert which was last dismissed.
+    /// Raises the alert again if it is the one that was last dismissed. Returns whether it was.
     pub(crate) async fn restore_alert(&self, wanted: &str) -> Result<bool, Error> {
         let last = self.store().remembered(DISMISSED).await?;
         let last = last.and_then(|last| serde_json::from_str::<(String, String, Why)>(&last).ok());
@@ -68,7 +68,8 @@ impl Concierge {
         by: Option<&RouterId>,
         is_attended: bool,
     ) -> Result<Controlled, Error> {
-        let (mut ticket, mut global) = (self.ticket(id).await?, self.global_state().await?);
+        let mut ticket = self.ticket(id).await?;
+        let mut global = self.global_state().await?;
         let mut draft = self.draft();
         let message = repeats::once(&mut draft, &mut ticket, self.call.as_deref(), |draft, ticket| match action {
             ControlAction::Cancel => control::cancel(draft, ticket, reason.as_deref(), by),

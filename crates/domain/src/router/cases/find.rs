@@ -43,13 +43,14 @@ impl Concierge {
         }
     }
 
-    /// Newest first.
+    /// Lists the Tickets that pass the filter, newest first.
     pub async fn list_by(&self, filter: TicketFilter) -> Result<Vec<TicketView>, Error> {
         let TicketFilter { status, project, waits_for: awaited, slice } = filter;
         if project.is_none() && awaited.is_none() {
             return self.list(status, slice.offset, slice.limit).await;
         }
-        let (statuses, only_needy) = (Vec::from_iter(status), awaited.as_deref() == Some(OPERATOR));
+        let statuses = Vec::from_iter(status);
+        let only_needy = awaited.as_deref() == Some(OPERATOR);
         let mut search = Search {
             statuses,
             only_needy,
@@ -63,8 +64,8 @@ impl Concierge {
             None => self.store().search(search).await?.tickets,
             // A step and a slot are in no column, but only open Tickets wait for them.
             Some(what) => {
-                (search.statuses, search.slice) =
-                    (vec![Status::Queued, Status::Running], Slice { offset: 0, limit: u32::MAX });
+                search.statuses = vec![Status::Queued, Status::Running];
+                search.slice = Slice { offset: 0, limit: u32::MAX };
                 let mut open = self.store().search(search).await?.tickets;
                 open.retain(|ticket| waits_for(ticket, &what) && status.is_none_or(|status| ticket.status() == status));
                 open.into_iter().skip(slice.offset as usize).take(slice.limit as usize).collect()
@@ -78,7 +79,7 @@ impl Concierge {
         Ok(view::ticket(&self.settings, &self.ticket(id).await?))
     }
 
-    /// All of it, oldest first.
+    /// The Ticket's whole log, oldest first.
     pub async fn log_of(&self, id: &TicketId) -> Result<Vec<LogEntry>, Error> {
         Ok(self.store().log(id, u32::MAX).await?)
     }

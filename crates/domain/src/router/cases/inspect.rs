@@ -52,7 +52,7 @@ impl Concierge {
         })
     }
 
-    /// Newest first.
+    /// Lists Tickets, newest first.
     pub async fn list(&self, status: Option<Status>, offset: u32, limit: u32) -> Result<Vec<TicketView>, Error> {
         Ok(self
             .store()

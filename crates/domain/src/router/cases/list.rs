@@ -18,15 +18,19 @@ const MODELS: usize = 6;
 impl Concierge {
     pub(crate) async fn list_for(&self, caller: &Caller, query: &ListQuery) -> Result<Listed, Error> {
         self.as_router(caller).await?;
-        let (store, clock) = (self.store(), &*self.ports.clock);
+        let store = self.store();
+        let clock = &*self.ports.clock;
         let search = listing::search(clock, query)?;
         let Found { tickets, by_status, needy, ids } = store.search(search.clone()).await?;
         // With nothing but days and a project to go by, this is what `concierge cost` gives, the assessor included.
         let only = (!search.words.is_empty() || query.status.is_some()).then_some(ids);
-        let (from, until, project) = (search.since, search.until, search.project);
+        let from = search.since;
+        let until = search.until;
+        let project = search.project;
         let spending = store.spending(SpendingQuery { from, until, project, tickets: only, by_ticket: false }).await?;
         let models = self.catalogue_of(&self.settings.host).await?.0;
-        let (all, shown) = (by_status.values().sum(), query.offset.saturating_add(tickets.len() as u32));
+        let all = by_status.values().sum();
+        let shown = query.offset.saturating_add(tickets.len() as u32);
         self.require_known_project(query.project.as_ref().filter(|_| all == 0)).await?;
         let redactor = self.redactor(Locale::English).await?;
         Ok(Listed {

@@ -12,7 +12,7 @@ use crate::router::mail::{self, Mailbox};
 use crate::ticket::allowance;
 
 impl Concierge {
-    pub(crate) async fn attend(&self, id: &RouterId) -> Result<Option<Timestamp>, Error> {
+    pub(crate) async fn process_mail(&self, id: &RouterId) -> Result<Option<Timestamp>, Error> {
         let mut router = self.router(id).await?;
         if self.store().lane_head(&id.host, &mail::lane(id)).await?.is_some() {
             return Ok(None);
@@ -22,11 +22,11 @@ impl Concierge {
         let mailbox = Mailbox {
             notices: self.store().waiting_notices(id, notice::PER_MESSAGE).await?,
             progress: self.store().waiting_progress(id, notice::PROGRESS_PER_MESSAGE).await?,
-            provider_is_down: self.is_default_model_away(&global.installation).await,
+            provider_is_down: self.is_default_model_down(&global.installation).await,
             day_spent_until: allowance::is_day_spent(&self.settings, &global).then_some(global.today.end),
         };
         let mut draft = self.draft();
-        let next = mail::attend(&mut draft, &mut router, &mailbox, &seen);
+        let next = mail::process(&mut draft, &mut router, &mailbox, &seen);
         self.commit(draft).await?;
         Ok(next)
     }

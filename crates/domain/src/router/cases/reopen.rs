@@ -40,7 +40,9 @@ impl Concierge {
             return Err(Error::Invalid(why::too_many_leads(limits::LEADS)));
         }
         reopen.leads.iter().try_for_each(|lead| limits::at_most(why::lead_name(), lead, limits::LEAD_CHARS))?;
-        reopen.task.iter().try_for_each(|task| limits::required_text("task", task))?;
+        if let Some(task) = &reopen.task {
+            limits::required_text("task", task)?;
+        }
         let mut artifacts = self.ports.workspace.names(&self.ticket(&reopen.ticket_id).await?.id).await?;
         artifacts.retain(|name| handover::is_output(name));
         self.scrub(reopen.leads.iter_mut().chain(&mut reopen.task).chain(&mut artifacts)).await?;
@@ -73,7 +75,7 @@ impl Concierge {
                 _ => None,
             };
             lost_worker::require_complete(&draft, &old, seen.as_ref())?;
-            run_time::clock_run(&draft, &mut old);
+            run_time::add_run_time(&draft, &mut old);
         }
         let restarts = handover::count_restart(&old, is_attended)?;
         let task = match (&reopen.task, &old.state.task) {

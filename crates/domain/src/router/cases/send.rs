@@ -41,7 +41,8 @@ impl Concierge {
         let message = MessageId(format!("{id}-m{}", text::digest(message)));
         let text = text::clip(&self.scrubbed(text).await?, limits::TEXT_CHARS);
         retrying(|| async {
-            let (mut ticket, mut draft) = (self.ticket(&id).await?, self.draft());
+            let mut ticket = self.ticket(&id).await?;
+            let mut draft = self.draft();
             if ticket.is_open() && !self.is_elsewhere(&ticket) && self.store().message(&message).await?.is_none() {
                 follow_up::typed(&mut draft, &mut ticket, message.clone(), &text);
             }

@@ -48,7 +48,7 @@ impl Concierge {
             return Ok(agenda);
         }
         let (global, now) = (self.global_state().await?, self.ports.clock.now());
-        if holds::is_general(&self.settings, &global) || self.is_default_model_away(&global.installation).await {
+        if holds::is_general(&self.settings, &global) || self.is_default_model_down(&global.installation).await {
             agenda.next = allowance::is_day_spent(&self.settings, &global).then_some(global.today.end);
             return Ok(agenda);
         }
@@ -123,7 +123,7 @@ impl Concierge {
         if let Err(ModelError::Provider { .. } | ModelError::Other(_)) = opinion {
             let model = Service::Model(self.default_model().await?);
             // The assessor's call is much like a trial, so the two failing together leave no doubt.
-            outage = self.trial(&model).await?.map(|failure| (model, Failure { is_doubtful: false, ..failure }));
+            outage = self.trial(&model).await?.map(|failure| (model, Failure { is_inconclusive: false, ..failure }));
         }
         Ok(Some(AssessorCall { policy_revision: policy.revision, context, model, opinion, outage }))
     }

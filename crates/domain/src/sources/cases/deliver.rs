@@ -86,7 +86,7 @@ impl Concierge {
             Ok(_) => return failed(SendFailure::Gone(why::destination_not_allowed())),
             Err(why) => return failed(SendFailure::Later { why, retry_after: None }),
         };
-        match self.barred_place(kind, &access, &stored.address).await? {
+        match self.forbidden_place(kind, &access, &stored.address).await? {
             Ok(None) => {}
             Ok(Some(place)) => return Ok(Attempt::Barred(place)),
             Err(failure) => return failed(failure),

@@ -253,7 +253,7 @@ impl Concierge {
             };
             let shares_files = self.kind(&source.kind).is_ok_and(|kind| kind.conversation().is_some());
             let mut ticket = to_ticket::open(draft, admitted, source, &thread_remarks, &projects, shares_files);
-            if let Some(id) = lineage::stands_in_for_last(followers) {
+            if let Some(id) = lineage::last_pusher(followers) {
                 self.carry_on(draft, &mut ticket, &self.ticket(id).await?).await?;
             } else if let Some(last) = &followers.last {
                 self.carry_on(draft, &mut ticket, last).await?;

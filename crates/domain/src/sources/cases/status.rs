@@ -92,7 +92,7 @@ impl Concierge {
         let (Some((kind, conversation)), Some(to), Ok(access)) = (kind, to, self.access(source.clone()).await) else {
             return Ok(Err(SendFailure::Rejected(why::status_has_no_source())));
         };
-        match self.barred_place(kind, &access, &to.address).await? {
+        match self.forbidden_place(kind, &access, &to.address).await? {
             Ok(None) => {}
             // The operator hears of it with the Ticket's question or its ending.
             Ok(Some(_)) => return Ok(Err(SendFailure::Rejected(why::place_is_barred()))),

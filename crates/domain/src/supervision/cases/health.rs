@@ -1,4 +1,4 @@
-//! The watchdog's look at the database, the disk and the Sources.
+//! The watchdog's check of the database, the disk and the Sources.
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::installation::Pulse;
@@ -30,7 +30,7 @@ impl Concierge {
         Ok(self.store().remembered(&self.watchdog_key()).await?.and_then(|text| serde_json::from_str(&text).ok()))
     }
 
-    /// The watchdog's look at the database. Returns when the next is due.
+    /// Checks the database, the disk and the Sources if that is due. Returns when the next check is due.
     pub(crate) async fn check_health(&self) -> Result<Timestamp, Error> {
         let last = self.last_watchdog().await?.and_then(|last| last["at"].as_i64()).unwrap_or_default();
         let mut draft = self.draft();
@@ -38,7 +38,8 @@ impl Concierge {
         if draft.now < due {
             return Ok(due);
         }
-        let (health, alert) = (self.health().await, format!("database:{}", self.settings.host));
+        let health = self.health().await;
+        let alert = format!("database:{}", self.settings.host);
         if health.ok {
             draft.write(Write::ClearAlert(alert));
         } else {

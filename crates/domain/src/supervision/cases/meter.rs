@@ -37,7 +37,8 @@ impl Concierge {
             Role::Operator => return Ok(true),
         };
         let (is_allowed, in_question, was_answered) = retrying(|| async {
-            let (mut ticket, mut global) = (self.ticket(&id).await?, self.global_state().await?);
+            let mut ticket = self.ticket(&id).await?;
+            let mut global = self.global_state().await?;
             let mut draft = self.draft();
             let before = ticket.state.spend.tokens;
             // A subagent or a compaction may use another model than the Ticket's, so the Harness's word comes first.
@@ -58,7 +59,8 @@ impl Concierge {
             if before_a_call && is_at_work(&ticket) {
                 budget::enforce(&mut draft, &mut ticket, &global);
             }
-            // The shim takes an error for a yes, so nothing more is tried on a store that has just failed.
+            // The shim allows the call if we answer with an error, so nothing more is tried on a store that has just
+            // failed.
             let (may_spend, in_question) = match self.commit(draft).await {
                 Err(Error::Store(error)) if before_a_call && error != StoreError::Conflict => {
                     (budget::allows_unrecorded(&self.settings, &ticket, self.ports.clock.now()), None)
@@ -74,7 +76,7 @@ impl Concierge {
         .await?;
         let calls = Calls { was_answered, calls_again: before_a_call && is_allowed };
         if let Some(model) = in_question.filter(|_| calls.was_answered || calls.calls_again) {
-            self.weigh_calls(&Service::Model(model), session, calls).await?;
+            self.note_model_calls(&Service::Model(model), session, calls).await?;
         }
         Ok(is_allowed)
     }
@@ -82,7 +84,8 @@ impl Concierge {
     /// Returns whether the day's budgets allow more.
     async fn meter_router(&self, id: &RouterId, total: Tokens, model: Option<&str>) -> Result<bool, Error> {
         retrying(|| async {
-            let (mut router, mut global) = (self.router(id).await?, self.global_state().await?);
+            let mut router = self.router(id).await?;
+            let mut global = self.global_state().await?;
             let mut draft = self.draft();
             budget::record_router(&mut draft, &mut router, &mut global, total, model.unwrap_or_default());
             match self.commit(draft).await {

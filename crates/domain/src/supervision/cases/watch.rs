@@ -30,27 +30,28 @@ impl Concierge {
         if ticket.status() != Status::Running || self.is_elsewhere(&ticket) {
             return Ok(None);
         }
-        // The lane is read first: once it is empty, an idle worker has had its turn on all that was sent.
-        let on_its_way = self.store().lane_head(&self.settings.host, &prompts::lane(id)).await?;
-        let is_setting_up = on_its_way
+        // The lane is read before the Session is observed. If it was empty, an idle worker has finished a turn on every
+        // prompt.
+        let undelivered = self.store().lane_head(&self.settings.host, &prompts::lane(id)).await?;
+        let is_setting_up = undelivered
             .as_ref()
             .is_some_and(|effect| matches!(effect.action, Action::Launch { .. } | Action::Step { .. }));
         if is_setting_up {
             return Ok(None);
         }
-        let seen = self.ports.sessions.observe(&prompts::in_round(&ticket)).await?;
+        let seen = self.ports.sessions.observe(&prompts::current_session(&ticket)).await?;
         let mut draft = self.draft();
         let mut next = None;
-        if let Some(after_turn) = turn_end::after_turn(&self.settings, &ticket, &seen).filter(|_| on_its_way.is_none())
+        if let Some(after_turn) = turn_end::after_turn(&self.settings, &ticket, &seen).filter(|_| undelivered.is_none())
         {
             self.follow_turn(&mut draft, &mut ticket, &seen, after_turn).await?;
         } else if let Some(incident) = self.outage_ahead(&ticket, &seen).await? {
             waiting::join(&mut draft, &mut ticket, &incident);
-        } else if on_its_way.as_ref().is_some_and(|prompt| watchdog::is_our_delay(&ticket, &seen, prompt)) {
+        } else if undelivered.as_ref().is_some_and(|prompt| watchdog::waits_for_our_prompt(&ticket, &seen, prompt)) {
             return Ok(None);
         } else if watchdog::due(&self.settings, ticket.state.watch.probed_at, draft.now) <= draft.now {
             self.probe(&mut draft, &mut ticket, &seen).await?;
-        } else if on_its_way.is_none() {
+        } else if undelivered.is_none() {
             next = lost_worker::remind(&mut draft, &mut ticket, &seen);
         }
         let probe_at = watchdog::due(&self.settings, ticket.state.watch.probed_at, draft.now);
@@ -69,21 +70,21 @@ impl Concierge {
             AfterTurn::Nudge => {
                 ticket.state.watch.nudged_at_work = Some(seen.activity.work);
                 draft.log(LogKind::WorkerNudged, &ticket.id, why::turn_ended_unreported());
-                prompts::urge(draft, ticket, &(Wording::of(ticket).nudge)());
+                prompts::steer_must_read(draft, ticket, &(Wording::of(ticket).nudge)());
             }
             AfterTurn::Pause => drop(holds::put(draft, ticket, Blocker::Paused)),
             AfterTurn::Refused(error) => {
-                turn_end::forgive_errors_before_work(ticket, seen);
-                let (mut installation, words) =
-                    (self.store().installation().await?, self.scrubbed_why(&error.why()).await?);
+                turn_end::reset_errors_after_work(ticket, seen);
+                let mut installation = self.store().installation().await?;
+                let words = self.scrubbed_why(&error.why()).await?;
                 let model = Service::Model(self.model_of(ticket).await?);
-                waiting::refused(draft, &mut installation, ticket, &model, &words, waiting::setback_of(&error));
+                waiting::refused(draft, &mut installation, ticket, &model, &words, waiting::classify_failure(&error));
             }
             AfterTurn::Retry(error) => {
-                turn_end::forgive_errors_before_work(ticket, seen);
+                turn_end::reset_errors_after_work(ticket, seen);
                 if ending::survives_error(draft, ticket, &error) {
                     let background = self.background(ticket).await?;
-                    run_time::clock_run(draft, ticket);
+                    run_time::add_run_time(draft, ticket);
                     machine::apply(draft, ticket, Event::Restarted(&background));
                 }
             }
@@ -93,7 +94,7 @@ impl Concierge {
     }
 
     async fn probe(&self, draft: &mut Draft<'_>, ticket: &mut Ticket, seen: &Observation) -> Result<(), Error> {
-        let awake = run_time::clock_run(draft, ticket);
+        let awake = run_time::add_run_time(draft, ticket);
         let global = self.global_state().await?;
         budget::enforce(draft, ticket, &global);
         if let Some(awake) = awake.filter(|_| ticket.status() == Status::Running) {
@@ -104,7 +105,7 @@ impl Concierge {
             };
             let probe = Probe { activity: &seen.activity, files, wording: Wording::of(ticket) };
             let diagnosis = watchdog::judge(&self.settings, &mut ticket.state.watch, &probe, awake, draft.now);
-            watchdog::carry_out(draft, ticket, &diagnosis);
+            watchdog::act_on(draft, ticket, &diagnosis);
             if let Diagnosis::Demand(_) = diagnosis {
                 let body = NoticeBody::Watchdog {
                     health: self.health().await,
@@ -121,10 +122,10 @@ impl Concierge {
         Ok(())
     }
 
-    /// The outage of the model that this worker is waiting for. It may finish a command first.
+    /// The outage of this worker's model, if there is one. A worker that is running a command may finish it first.
     async fn outage_ahead(&self, ticket: &Ticket, seen: &Observation) -> Result<Option<Incident>, Error> {
         let installation = self.store().installation().await?;
-        if !turn_end::is_between_commands(seen) || !incident::is_model_away(&installation, &self.settings.host) {
+        if !turn_end::is_between_commands(seen) || !incident::is_model_down(&installation, &self.settings.host) {
             return Ok(None);
         }
         let model = Service::Model(self.model_of(ticket).await?);

@@ -60,20 +60,22 @@ pub fn require_open(ticket: &Ticket) -> Result<(), Refusal> {
 /// fault of ours, and fails the whole Change.
 pub fn apply(draft: &mut Draft, ticket: &mut Ticket, event: Event) {
     let Some(next) = transition::next(&ticket.life, &event, draft.now) else {
-        let (name, stage): (&str, _) = ((&event).into(), ticket.life.stage());
+        let name: &str = (&event).into();
+        let stage = ticket.life.stage();
         return draft.abort(why::event_not_allowed(&ticket.id, ticket.status().why(), format!("{stage:?}"), name));
     };
     // The brief tells of the rounds so far, so it is composed before the next one is counted.
     let brief = event.background().filter(|_| next.is_working()).map(|background| brief::compose(ticket, background));
     let leaves_slot = ticket.status() == Status::Running && next.status() != Status::Running;
     if leaves_slot {
-        run_time::clock_run(draft, ticket);
+        run_time::add_run_time(draft, ticket);
     }
     let before = std::mem::replace(&mut ticket.life, next);
     note_holds(draft, ticket, &before);
     keep_records(draft, ticket, &before, &event);
 
-    let (old, new) = (Activity::of(&before), Activity::of(&ticket.life));
+    let old = Activity::of(&before);
+    let new = Activity::of(&ticket.life);
     if old != new || event.restarts_step() {
         stop(draft, ticket, old, new);
         start(draft, ticket, new, brief);
@@ -92,7 +94,8 @@ fn note_holds(draft: &mut Draft, ticket: &mut Ticket, before: &Life) {
     if !ticket.is_open() {
         return;
     }
-    let (old, new) = (before.holds(), ticket.holds());
+    let old = before.holds();
+    let new = ticket.holds();
     for hold in old.difference(&new) {
         draft.log(LogKind::TicketReleased, &ticket.id, Why::quote(hold));
     }
@@ -106,7 +109,8 @@ fn note_holds(draft: &mut Draft, ticket: &mut Ticket, before: &Life) {
 fn keep_records(draft: &mut Draft, ticket: &mut Ticket, before: &Life, event: &Event) {
     match event {
         Event::SlotTaken(background) => {
-            let (host, limit) = (draft.settings.host.clone(), draft.settings.concurrency);
+            let host = draft.settings.host.clone();
+            let limit = draft.settings.concurrency;
             draft.write(Write::TakeSlot { host, ticket: ticket.id.clone(), round: ticket.rounds + 1, limit });
             draft.log(LogKind::TicketStarted, &ticket.id, Why::default());
             begin_round(draft, ticket, background);
@@ -143,7 +147,8 @@ fn begin_round(draft: &Draft, ticket: &mut Ticket, background: &Background) {
     ticket.state.watch = Watch { probed_at: draft.now, active_at: draft.now, ..Watch::default() };
 }
 
-/// Ends a step. Any other change in the worker's lane replaces what that lane holds, and so needs nothing here.
+/// Ends the old activity. The other cases need nothing here, because the next effect in the worker's lane replaces what
+/// that lane holds.
 fn stop(draft: &mut Draft, ticket: &mut Ticket, old: Activity, new: Activity) {
     let host = prompts::host(draft, ticket);
     match (old, new) {
@@ -154,7 +159,7 @@ fn stop(draft: &mut Draft, ticket: &mut Ticket, old: Activity, new: Activity) {
         }
         (Activity::StepInSlot(Stage::Check), Activity::Worker) => {
             draft.write(Write::VoidLane { host, lane: prompts::lane(&ticket.id) });
-            // The time of the check is not the worker's silence.
+            // The time of the check does not count as the worker's silence.
             ticket.state.watch.probed_at = draft.now;
         }
         _ => {}
@@ -162,12 +167,15 @@ fn stop(draft: &mut Draft, ticket: &mut Ticket, old: Activity, new: Activity) {
 }
 
 fn start(draft: &mut Draft, ticket: &mut Ticket, activity: Activity, brief: Option<String>) {
-    let (id, round) = (ticket.id.clone(), ticket.rounds);
+    let id = ticket.id.clone();
+    let round = ticket.rounds;
     match (activity, brief) {
         (Activity::Worker, Some(brief)) => prompts::launch(draft, ticket, brief),
         // A worker that gets its Ticket back from a check is still loaded, and reads the message that sent it back.
         (Activity::Worker, None) | (Activity::Nothing, _) => {}
-        (Activity::StepInSlot(stage), _) => prompts::overtake(draft, ticket, Action::Step { ticket: id, round, stage }),
+        (Activity::StepInSlot(stage), _) => {
+            prompts::replace_pending(draft, ticket, Action::Step { ticket: id, round, stage })
+        }
         (Activity::StepWithoutSlot(stage), _) => {
             steps::without_slot(draft, ticket, Action::Step { ticket: id, round, stage });
         }

@@ -20,7 +20,7 @@ use crate::supervision::budget;
 use crate::ticket::machine::Event;
 use crate::ticket::{allowance, holds, machine, model, not_before};
 
-/// How many Tickets one step holds or releases. Its commit brings on the next step.
+/// How many Tickets one step holds or releases. The step's commit triggers the next step.
 const AT_ONCE: u32 = 200;
 
 impl Concierge {
@@ -51,7 +51,8 @@ impl Concierge {
     }
 
     async fn follow_global_state(&self) -> Result<Option<Timestamp>, Error> {
-        let (store, global) = (self.store(), self.global_state().await?);
+        let store = self.store();
+        let global = self.global_state().await?;
         let state = &global.installation.state;
         let mut draft = self.draft();
         let is_day_spent = allowance::is_day_spent(&self.settings, &global);
@@ -75,8 +76,9 @@ impl Concierge {
     }
 
     async fn fill_slots(&self) -> Result<(), Error> {
-        let (mut free, mut global, host) =
-            (self.slots().await?.free(), self.global_state().await?, &self.settings.host);
+        let mut free = self.slots().await?.free();
+        let mut global = self.global_state().await?;
+        let host = &self.settings.host;
         let incidents: Vec<_> =
             global.installation.state.ongoing_on(host).map(|incident| incident.service.clone()).collect();
         let wanted = if holds::is_general(&self.settings, &global) || !incidents.is_empty() { AT_ONCE } else { free };
@@ -98,14 +100,15 @@ impl Concierge {
         let needs_clone = |ticket: &Ticket| ticket.life.stage() == Some(Stage::Clone);
         let shortage = if ready.iter().any(needs_clone) { self.disk_shortage().await } else { None };
         if shortage.is_some() && !is_alone {
-            // What another host can clone is left to it.
+            // This host's disk is short, so projects that another host can clone are left to that host.
             let theirs = hosts.iter().filter(|each| each.id != *host && !each.state.is_dead);
             let theirs = theirs.flat_map(|each| each.state.projects.keys().cloned());
             let for_others =
                 peers::all_projects(&self.settings, &hosts).into_keys().filter(is_for_others).chain(theirs);
             ready = self.ready_here(TicketQuery::Ready(host.clone(), for_others.collect()), wanted, &hosts).await?;
         }
-        let (mut draft, mut looked_up) = (self.draft(), BTreeMap::new());
+        let mut draft = self.draft();
+        let mut looked_up = BTreeMap::new();
         let isolation = self.isolation().await?;
         for mut ticket in ready {
             holds::put_general(&mut draft, &mut ticket, &global);
@@ -120,7 +123,7 @@ impl Concierge {
                 shortage.hold(&mut draft, &mut ticket);
             }
             let may_start = ticket.holds().is_empty() && free > 0;
-            let name = match model::kept(&ticket) {
+            let name = match model::current(&ticket) {
                 Some(name) => Some(name.clone()),
                 None if may_start || is_model_in_question => {
                     let written = model::configured(&self.settings, &ticket);
@@ -140,13 +143,13 @@ impl Concierge {
                 None => None,
             };
             let service = Service::Model(name.clone().unwrap_or_default());
-            match waiting::in_the_way(&global.installation, host, &service, &ticket) {
+            match waiting::blocking_incident(&global.installation, host, &service, &ticket) {
                 // A first trial is soon over, and another host may be able to take a Ticket that is bound to none.
                 Some(incident) if incident.certainty == Certainty::Undecided || ticket.host.is_none() && !is_alone => {}
                 Some(incident) => waiting::join(&mut draft, &mut ticket, incident),
                 None if may_start => {
-                    model::keep(&mut ticket, name);
-                    // Only now is it known whether a budget of money can count it.
+                    model::set_current(&mut ticket, name);
+                    // The model is known only now, and a cost budget needs its price.
                     budget::enforce(&mut draft, &mut ticket, &global);
                     if !ticket.holds().is_empty() {
                         continue;
@@ -161,7 +164,8 @@ impl Concierge {
         self.commit_under(draft, &global).await
     }
 
-    /// For a Ticket that has none yet, or why there is none. A Harness that names no default is left to use it.
+    /// The model for a Ticket that has none yet, or why the configured one is unusable. It is unset if the Harness does
+    /// not name its default.
     async fn first_model(&self, configured: Option<&String>) -> Result<Result<Option<String>, Why>, Error> {
         match configured {
             Some(written) => Ok(self.configured_model(written).await?.map(Some)),
@@ -177,7 +181,8 @@ impl Concierge {
         if peers::is_alone(&self.settings, hosts) || ready.iter().all(|ticket| bound_by_model(ticket).is_none()) {
             return Ok(ready);
         }
-        let (own, mut foreign) = (self.catalogue_of(&self.settings.host).await?, Vec::new());
+        let own = self.catalogue_of(&self.settings.host).await?;
+        let mut foreign = Vec::new();
         for host in hosts.iter().filter(|host| !host.state.is_dead) {
             foreign.extend(self.catalogue_of(&host.id).await?.0.into_iter().filter(|model| !own.has(&model.name)));
         }

@@ -1,4 +1,4 @@
-//! Looking at what a waiting Ticket comes after.
+//! Checking whether the Tickets that a waiting Ticket comes after are done.
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
@@ -28,7 +28,7 @@ impl Concierge {
                     earlier.push(latest);
                 }
             }
-            after::review(&mut draft, &mut ticket, &mut earlier);
+            after::reevaluate(&mut draft, &mut ticket, &mut earlier);
         }
         self.commit(draft).await
     }

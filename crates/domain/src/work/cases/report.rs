@@ -26,14 +26,14 @@ impl Concierge {
             return Err(Error::Forbidden(Forbidden::WrongTicket, message));
         }
         report::validate(new)?;
-        // A worker can read a token file, but what it says of one is not kept.
+        // A worker may have read a secret, so its report is scrubbed before it is stored.
         let mut new = new.clone();
         self.scrub(new.workspace.iter_mut().chain(&mut new.evidence)).await?;
         self.screen_words(&own, [&mut new.summary].into_iter().chain(&mut new.next).chain(&mut new.title)).await?;
         let new = &new;
         let (ticket, closed_by) = retrying(|| async {
             let mut ticket = self.ticket(&own).await?;
-            let findings = Findings { is_attended: caller.is_attended(), ..self.look_into(&ticket, new).await? };
+            let findings = Findings { is_attended: caller.is_attended(), ..self.inspect_report(&ticket, new).await? };
             let mut draft = self.draft();
             let apply = |draft: &mut Draft, ticket: &mut Ticket| report::apply(draft, ticket, new, &findings);
             let call = self.call.as_deref().map(|call| repeats::of_worker(&ticket, call));
@@ -45,7 +45,7 @@ impl Concierge {
         Ok(Reported { ticket: view::ticket(&self.settings, &ticket), slots: self.slots().await?.free(), closed_by })
     }
 
-    async fn look_into(&self, ticket: &Ticket, new: &NewReport) -> Result<Findings, Error> {
+    async fn inspect_report(&self, ticket: &Ticket, new: &NewReport) -> Result<Findings, Error> {
         let mut findings = Findings::default();
         if ticket.host.as_ref() != Some(&self.settings.host) {
             return Ok(findings);

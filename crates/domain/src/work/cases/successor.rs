@@ -1,4 +1,4 @@
-//! Having a new Ticket go on from a closed one.
+//! Making a new Ticket continue a closed one.
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ticket::Ticket;
