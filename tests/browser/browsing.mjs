@@ -97,7 +97,11 @@ export async function searchesAndReadsDetails(tab) {
   await tab.reads(tab.rows, [...words.reopened, 'findings.md', 'token'])
   await tab.visit(tab.rows)
   await tab.reads(tab.panel, [...words.facts, 'only while the backup runs'])
-  assert.doesNotMatch(await tab.panel.innerText(), /Reopened Ticket:|Rules for delivery|重开工单：|交付约束/, 'the handover is for the worker')
+  assert.doesNotMatch(
+    await tab.panel.innerText(),
+    /Reopened Ticket:|Rules for delivery|重开工单：|交付约束/,
+    'the handover is for the worker',
+  )
   // No Session was ever made for the sample's closed Tickets.
   await tab.click(words.link)
   await tab.reads(tab.panel, [words.gone])

@@ -37,9 +37,21 @@ export async function files(tab, { text, project, file }) {
   return id
 }
 
+/** The only result that waits is under Needs you, and nowhere else on the first screen. The sidebar counts it once. */
+export async function seesOneResult(tab, title) {
+  await tab.reads(tab.rows, [title, 'Ready to land', 'Check passed'])
+  await soon(async () => {
+    const { attention } = await tab.page.evaluate(async () => (await fetch('api/concierge/panel')).json())
+    const needs = attention.filter(({ kind }) => kind === 'ticket').map(({ why }) => why)
+    assert.deepEqual(needs, ['result'])
+    assert.equal(await tab.page.locator('.cg-entry').first().getAttribute('data-count'), String(attention.length))
+    assert.equal(await tab.kpi('Needs you').locator('strong').innerText(), '1')
+    assert.equal(await tab.panel.getByRole('link', { name: title }).count(), 1)
+  })
+}
+
 export async function comments(tab, { title, line, text }) {
-  await tab.reads(tab.section('Ready to review'), [title, 'Check passed'])
-  await tabTo(tab, tab.section('Ready to review').getByRole('link', { name: title }))
+  await tabTo(tab, tab.rows.getByRole('link', { name: title }))
   await tab.page.keyboard.press('Enter')
   const file = tab.panel.locator('details', { hasText: 'src/cart.js' })
   await tabTo(tab, file.getByRole('button').first())

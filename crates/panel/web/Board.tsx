@@ -10,7 +10,7 @@ import { Decisions } from './sections/Decisions'
 import { Deliveries } from './sections/Deliveries'
 import { FirstRun } from './sections/FirstRun'
 import { Kpis } from './sections/Kpis'
-import { MergeQueues, ToReview } from './sections/MergeQueues'
+import { MergeQueues } from './sections/MergeQueues'
 import { Schedules } from './sections/Schedules'
 import { Sources } from './sections/Sources'
 import { Workers } from './sections/Workers'
@@ -73,7 +73,6 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
             isOfOtherList={isOfOtherList}
           />
           <div className="cg-side">
-            <ToReview workload={answer.workload} />
             <Workers id={workersId} workers={answer.workers} hosts={answer.hosts} />
             <MergeQueues tickets={answer.workload.landing} />
           </div>

@@ -351,7 +351,7 @@ export type Locale = "en" | "zh";
 
 export type LogKind = "budget/warned" | "channel/dismissed" | "channel/dropped" | "channel/queued" | "channel/retry" | "channel/sent" | "decision/accept" | "decision/deferred" | "decision/escalated" | "decision/ignore" | "decision/need_context" | "decision/queued" | "landing/delayed" | "landing/discarded" | "landing/landed" | "landing/queued" | "landing/to-worker" | "landing/waits" | "landing/when-done" | "message" | "policy/saved" | "project/base-merged" | "project/ci-accepted" | "project/cloned" | "project/collected" | "project/pull-request" | "project/pushed" | "project/red-base" | "project/refused" | "project/sent-back" | "project/unchecked" | "project/withdrawn" | "project/withheld" | "report/blocked" | "report/done" | "report/failed" | "report/progress" | "review/approved" | "review/changes-requested" | "review/failed" | "review/overruled" | "review/requested" | "review/started" | "router/follow-up" | "router/new-ticket" | "sandbox/refused" | "schedule/quiet" | "schedule/skipped" | "secret/blanked" | "secret/withheld" | "source/disabled" | "source/enabled" | "source/place-allowed" | "source/removed" | "source/round" | "source/upserted" | "thread/closed" | "ticket/blocked-limit" | "ticket/cancelled" | "ticket/continues" | "ticket/created" | "ticket/dismissed" | "ticket/done" | "ticket/failed" | "ticket/granted" | "ticket/held" | "ticket/host-lost" | "ticket/model" | "ticket/recovered" | "ticket/released" | "ticket/reopened" | "ticket/requeued" | "ticket/restored" | "ticket/started" | "ticket/thread-closed" | "trigger/fanned-out" | "trigger/filtered" | "trigger/opened" | "trigger/queued-for-assessment" | "trigger/stored" | "watchdog/artifact-progress" | "watchdog/failed-after-nudge" | "watchdog/nudged" | "worker/error" | "worker/launched" | "worker/nudged" | "worker/status-requested";
 
-export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing" | "ci_change" | "isolation";
+export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing" | "result" | "ci_change" | "isolation";
 
 export type OutboundId = string;
 
@@ -475,6 +475,8 @@ export type SourceRow = {
 
 export type Stage = "clone" | "setup" | "check" | "review" | "push" | "pull_request";
 
+export type State = "queued" | "held" | "preparing" | "working" | "checking" | "reviewing" | "publishing" | "ready_to_land" | "landing" | "landed" | "discarded" | "done" | "failed" | "cancelled";
+
 export type Status = "queued" | "running" | "done" | "failed" | "cancelled";
 
 export type TicketAnswer = {
@@ -524,6 +526,11 @@ export type TicketRow = {
   id: TicketId,
   title: string,
   status: Status,
+  state: State,
+  /**
+   * The holds that stop it. `holds` also has the name of a step that needs no slot.
+   */
+  heldBy: Array<Hold>,
   /**
    * The status, with `done` as `completed`.
    */

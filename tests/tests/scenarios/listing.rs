@@ -66,6 +66,22 @@ async fn the_status_leads_with_what_is_pressing_and_disturbs_no_worker() {
 }
 
 #[tokio::test]
+async fn a_full_page_of_long_questions_fits_in_a_tools_result() {
+    const HARNESS_CUTS_AT_BYTES: usize = 50_000;
+    let world = World::new().await;
+    // Each of these letters takes four bytes.
+    let long = "𠀀".repeat(500);
+    for number in 0..21 {
+        let ticket = world.file(&format!("{number} {long}")).await;
+        world.report(&ticket, ReportState::Blocked, &long).await.unwrap();
+    }
+    let page = list(&world, ListQuery { limit: Some(u32::MAX), ..ListQuery::default() }).await;
+    assert_eq!(page["next_offset"], 20);
+    let bytes = page.to_string().len();
+    assert!(bytes < HARNESS_CUTS_AT_BYTES, "{bytes}");
+}
+
+#[tokio::test]
 async fn past_work_is_found_by_words_days_and_project() {
     let projects = [("site".into(), Project::default()), ("idle".into(), Project::default())].into();
     let world = World::with(Settings { projects, ..Settings::default() }).await;

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use concierge_ports::inbound::commands::Commands;
+use concierge_ports::inbound::views::state::State;
 use concierge_ports::records::content::LogEntry;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::ticket::Status;
 use concierge_ports::why::Why;
 use tokio::time::sleep;
 
@@ -16,17 +16,26 @@ const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// The exit status for a Ticket that needs the operator. Status 2 is taken by arguments that do not parse.
 const NEEDS_OPERATOR: u8 = 3;
 
+/// Unset while the Ticket is open. A result that waits to land needs the operator, but its Ticket has succeeded.
+fn exit_code(state: State) -> Option<ExitCode> {
+    match state {
+        State::Queued | State::Held | State::Preparing | State::Working => None,
+        State::Checking | State::Reviewing | State::Publishing => None,
+        State::ReadyToLand | State::Landing | State::Landed | State::Discarded | State::Done => Some(ExitCode::SUCCESS),
+        State::Failed | State::Cancelled => Some(ExitCode::FAILURE),
+    }
+}
+
 /// Waits until the Ticket has ended or needs the operator. A reopened Ticket is followed to its successor, whose id is
 /// returned.
 pub async fn wait(core: &dyn Commands, mut id: TicketId) -> anyhow::Result<(TicketId, ExitCode)> {
     loop {
         let ticket = core.ticket_view(&id).await?;
-        match (ticket.reopened_as, ticket.status) {
+        match (ticket.reopened_as, exit_code(ticket.state)) {
             (Some(successor), _) => id = successor,
-            (None, Status::Done) => return Ok((id, ExitCode::SUCCESS)),
-            (None, Status::Failed | Status::Cancelled) => return Ok((id, ExitCode::FAILURE)),
-            (None, _) if ticket.needs.is_some() => return Ok((id, NEEDS_OPERATOR.into())),
-            (None, _) => sleep(POLL_INTERVAL).await,
+            (None, Some(code)) => return Ok((id, code)),
+            (None, None) if ticket.needs.is_some() => return Ok((id, NEEDS_OPERATOR.into())),
+            (None, None) => sleep(POLL_INTERVAL).await,
         }
     }
 }
@@ -40,8 +49,8 @@ fn line(entry: &LogEntry) -> String {
 pub async fn logs(core: &dyn Commands, id: &TicketId, follows: bool, output: Output) -> anyhow::Result<()> {
     let mut printed = 0;
     loop {
-        // The status is read before the log, so the log of a Ticket that has ended includes its ending.
-        let is_open = core.ticket_view(id).await?.status.is_open();
+        // The state is read before the log, so the log of a Ticket that has ended includes its ending.
+        let is_open = exit_code(core.ticket_view(id).await?.state).is_none();
         for entry in core.ticket_log(id).await?.iter().skip(printed) {
             printed += 1;
             if !output.print_line(entry, line)? {

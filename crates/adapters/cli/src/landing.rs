@@ -1,12 +1,11 @@
 //! Results on their way to the base, as `status` and `ticket show` print them.
 
+use concierge_ports::inbound::views::answers::TicketLine;
 use concierge_ports::inbound::views::landing::{LandingView, MergeQueue, ResultLine};
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
 
 use super::output::table;
-
-/// How many of a project's waiting results are listed, counted from the latest.
-const WAITING_LISTED: usize = 30;
 
 pub fn describe(LandingView { state, base, why, with_worker, commit, unchecked, .. }: &LandingView) -> String {
     let base = base.as_deref().unwrap_or_default();
@@ -22,41 +21,55 @@ pub fn describe(LandingView { state, base, why, with_worker, commit, unchecked, 
     why.as_ref().map_or(state.clone(), |why| format!("{state} {why}"))
 }
 
-pub fn needs_operator(queues: &[MergeQueue]) -> bool {
-    queues.iter().any(|queue| !queue.waiting.is_empty() || queue.landing.iter().any(|result| result.needs_operator))
+/// The words that follow the state of a Ticket's result, each after a comma.
+pub fn marks(queues: &[MergeQueue], ticket: &TicketId) -> String {
+    let mut results = queues.iter().flat_map(|queue| queue.landing.iter().chain(&queue.waiting));
+    results.find(|result| result.id == *ticket).map(marks_of).unwrap_or_default()
 }
 
-fn state(result: &ResultLine) -> String {
-    let state = match (&result.landing.with_worker, result.landing.state) {
-        (Some(worker), _) => format!("with {worker}"),
-        (None, LandingState::Waiting) => "waits for you".into(),
-        _ if result.needs_operator => "stuck".into(),
-        _ if result.has_turn => "landing".into(),
-        _ => "queued".into(),
-    };
-    if result.landing.unchecked { format!("{state}, unchecked") } else { state }
+fn marks_of(result: &ResultLine) -> String {
+    let marks = [(", stuck", result.needs_operator), (", unchecked", result.landing.unchecked)];
+    marks.into_iter().filter_map(|(mark, applies)| applies.then_some(mark)).collect()
 }
 
+fn place(result: &ResultLine) -> String {
+    match &result.landing.with_worker {
+        Some(worker) => format!("with {worker}"),
+        None if result.has_turn => "has its turn".into(),
+        None => "waits its turn".into(),
+    }
+}
+
+fn reason(result: &ResultLine) -> Option<String> {
+    result.landing.why.as_ref().map(|why| format!("{}: {why}", result.id))
+}
+
+/// The results in the merge queues, and why any of them does not go on.
 pub fn list(queues: &[MergeQueue]) -> Option<String> {
-    let (mut rows, mut notes) = (Vec::new(), Vec::new());
-    for MergeQueue { project, landing, waiting } in queues {
-        let older = waiting.len().saturating_sub(WAITING_LISTED);
-        let is_listed = |(at, result): &(usize, &ResultLine)| *at >= older || result.needs_operator;
-        let listed: Vec<_> = waiting.iter().enumerate().filter(is_listed).map(|(_, result)| result).collect();
-        for result in landing.iter().chain(listed.iter().copied()) {
-            rows.push([result.id.to_string(), project.clone(), state(result), result.title.clone()]);
-            notes.extend(result.landing.why.as_ref().map(|why| format!("{}: {why}", result.id)));
-        }
-        if listed.len() < waiting.len() {
-            notes.push(format!(
-                "{} older results of {project} wait too. --json lists them.",
-                waiting.len() - listed.len()
-            ));
+    let mut rows = Vec::new();
+    let mut reasons = Vec::new();
+    for MergeQueue { project, landing, .. } in queues {
+        for result in landing {
+            let place = format!("{}{}", place(result), marks_of(result));
+            rows.push([result.id.to_string(), project.clone(), place, result.title.clone()]);
+            reasons.extend(reason(result));
         }
     }
-    if queues.iter().any(|queue| !queue.waiting.is_empty()) {
-        notes.push("Use `concierge ticket land ID` or `concierge ticket discard ID`.".into());
+    let table = (!rows.is_empty()).then(|| table(["LANDING", "PROJECT", "PLACE", "WHAT"], rows))?;
+    Some([vec![table], reasons].concat().join("\n"))
+}
+
+/// The lines about waiting results that go under the table of `listed` Tickets.
+pub fn notes_on_waiting(queues: &[MergeQueue], listed: &[TicketLine]) -> Vec<String> {
+    let waiting = queues.iter().flat_map(|queue| &queue.waiting);
+    let (shown, left_out): (Vec<&ResultLine>, Vec<&ResultLine>) =
+        waiting.partition(|result| listed.iter().any(|ticket| ticket.id == result.id));
+    let mut notes = Vec::from_iter(shown.iter().copied().filter_map(reason));
+    if !left_out.is_empty() {
+        notes.push(format!("Results that wait too: {}. --json lists them.", left_out.len()));
     }
-    let table = (!rows.is_empty()).then(|| table(["RESULT", "PROJECT", "STATE", "WHAT"], rows))?;
-    Some([vec![table], notes].concat().join("\n"))
+    if !shown.is_empty() {
+        notes.push("For a result, use `concierge ticket land ID` or `concierge ticket discard ID`.".into());
+    }
+    notes
 }

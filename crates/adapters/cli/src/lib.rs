@@ -19,6 +19,7 @@ mod project;
 mod result;
 mod schedule;
 mod source;
+mod state;
 mod status;
 mod ticket;
 pub mod user_file;

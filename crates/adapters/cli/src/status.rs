@@ -6,7 +6,7 @@ use concierge_ports::inbound::views::answers::{HostLine, OpenQuestion, Situation
 use serde::Serialize;
 
 use super::output::{Output, cost, fields, listed, table, tokens};
-use super::{Installation, landing};
+use super::{Installation, landing, state};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,22 +44,23 @@ fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
         ("Tokens today", tokens(*tokens_today)),
         ("Cost today", cost(cost_today.as_ref())),
     ]);
-    // The results that need the operator are listed with the others.
-    let needy = attention.iter().filter(|ticket| ticket.landing.is_none()).map(|ticket| {
-        let why = if ticket.holds.is_empty() { ticket.status.to_string() } else { listed(&ticket.holds) };
+    let needy = attention.iter().map(|ticket| {
+        let label = state::label(ticket.state, &ticket.awaits, ticket.not_before.as_deref());
+        let why = format!("{label}{}", landing::marks(merge_queues, &ticket.id));
         [ticket.id.to_string(), why, ticket.title.clone()]
     });
     let rows: Vec<_> =
         needy.chain(alerts.iter().map(|alert| [alert.id.clone(), alert.why.clone(), alert.detail.english()])).collect();
     let needs = if rows.is_empty() {
-        (!landing::needs_operator(merge_queues)).then(|| "Nothing needs you.".into())
+        "Nothing needs you.".to_owned()
     } else {
-        Some(table(["NEEDS YOU", "WHY", "WHAT"], rows))
+        let notes = landing::notes_on_waiting(merge_queues, attention);
+        [vec![table(["NEEDS YOU", "WHY", "WHAT"], rows)], notes].concat().join("\n")
     };
     let asked = questions.iter().map(|OpenQuestion { ticket, text }| {
         format!("{ticket} asks:\n  {}\nAnswer with `concierge ticket send {ticket} TEXT`.", text.replace('\n', "\n  "))
     });
-    let tail = Vec::from_iter(landing::list(merge_queues).into_iter().chain(needs).chain(asked)).join("\n\n");
+    let tail = Vec::from_iter(landing::list(merge_queues).into_iter().chain([needs]).chain(asked)).join("\n\n");
     let host = |HostLine { id, alive, leads, slots, tickets, .. }: &HostLine| {
         let state = if !alive {
             "down"

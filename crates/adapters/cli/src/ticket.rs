@@ -18,7 +18,7 @@ use concierge_ports::store::board::Slice;
 use concierge_ports::why::Why;
 
 use super::output::{Output, cost, fields, listed, table, time, tokens};
-use super::{Installation, code, follow, isolation, landing, result};
+use super::{Installation, code, follow, isolation, landing, result, state};
 use crate::user_file;
 
 #[derive(Subcommand)]
@@ -254,7 +254,7 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
         Command::Result(command) => result::run(core, command, output).await,
         Command::Send { id, text, files } => {
             let sent = core.send(&Caller::Operator, &id.into(), &text_or_input(text)?, &files).await?;
-            output.print(&sent, |sent| format!("Sent to {}, which is {}.", sent.ticket.id, state(&sent.ticket)))
+            output.print(&sent, |sent| format!("Sent to {}, which is {}.", sent.ticket.id, state::of(&sent.ticket)))
         }
         Command::Cancel { id, reason } => control(installation, ControlAction::Cancel, Some(id), reason, output).await,
         Command::Model { id, name } => {
@@ -298,25 +298,15 @@ pub async fn control(
     output.print(&installation.core.control(&Caller::Operator, control).await?, |done| done.message.clone())
 }
 
-fn state(ticket: &TicketView) -> String {
-    match ticket.waits_for {
-        Some(stage) => format!("waiting for {stage}"),
-        None if let Some(landing) = &ticket.landing => format!("{}, {}", ticket.status, landing.state),
-        None if ticket.holds.is_empty() => ticket.status.to_string(),
-        None if let Some(time) = &ticket.not_before => format!("held ({} {time})", listed(&ticket.holds)),
-        None => format!("held ({})", listed(&ticket.holds)),
-    }
-}
-
 fn list(tickets: &[TicketView]) -> String {
     if tickets.is_empty() {
         return "No Tickets.".into();
     }
     let row = |ticket: &TicketView| {
         let TicketView { id, project, cost, title, .. } = ticket;
-        [id.to_string(), state(ticket), listed(project), listed(cost), time(ticket.updated_at), title.clone()]
+        [id.to_string(), state::of(ticket), listed(project), listed(cost), time(ticket.updated_at), title.clone()]
     };
-    table(["ID", "STATUS", "PROJECT", "COST", "UPDATED", "TITLE"], tickets.iter().map(row))
+    table(["ID", "STATE", "PROJECT", "COST", "UPDATED", "TITLE"], tickets.iter().map(row))
 }
 
 fn review(Opinion { verdict, summary, findings, commit, overruled }: &Opinion) -> String {
@@ -327,13 +317,14 @@ fn review(Opinion { verdict, summary, findings, commit, overruled }: &Opinion) -
 }
 
 fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -> String {
-    let accept = |commit| format!("concierge ticket accept {} {commit:.12}", ticket.id);
     let head = fields([
         ("Ticket", ticket.id.to_string()),
         ("Title", ticket.title.clone()),
-        ("Status", state(ticket)),
+        ("State", state::of(ticket)),
+        ("Step", listed(ticket.waits_for)),
         ("Held because", listed(&ticket.held_because)),
-        ("To push it", listed(ticket.commit_to_accept.as_ref().map(accept))),
+        ("Check", listed(ticket.check)),
+        ("You can", state::commands(ticket)),
         ("Changes protected files", listed(&ticket.protected)),
         ("Request", ticket.intent.clone()),
         ("Attached", listed(&ticket.attachments)),

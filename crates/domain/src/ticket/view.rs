@@ -95,6 +95,7 @@ pub fn line(ticket: &Ticket) -> TicketLine {
         title: text::summarize(&ticket.title, 60),
         status: ticket.status(),
         state: state::name(ticket),
+        awaits: state::awaits(ticket),
         report: match ticket.last_report_state {
             Some(ReportState::Done) if ticket.life.submission().is_some() => "unapproved",
             Some(ReportState::Done) if ticket.status() != Status::Done && ticket.state.checkout.is_some() => {

@@ -18,7 +18,7 @@ type Props = {
   box: RefObject<HTMLTextAreaElement>
 }
 
-export function FollowUp({ ticket: { id, title, holds }, action, draft, edit, box }: Props) {
+export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, box }: Props) {
   const { t, act, canAct, isBusy } = useScene()
   const [boxId, text, comments] = [useId(), compose(draft), written(draft)]
   const send = async (event: FormEvent) => {
@@ -37,7 +37,7 @@ export function FollowUp({ ticket: { id, title, holds }, action, draft, edit, bo
     >
       <h2>
         <label htmlFor={boxId}>
-          {action === 'revise' ? t.page.changesWanted : holds.includes('answer') ? t.page.yourAnswer : t.answer.label}
+          {action === 'revise' ? t.page.changesWanted : heldBy.includes('answer') ? t.page.yourAnswer : t.answer.label}
         </label>
       </h2>
       <textarea

@@ -14,7 +14,7 @@ import { useLive } from '../state/live'
 import { useScene } from '../state/scene'
 import { spent } from '../strings/format'
 import { Actions } from '../tickets/Actions'
-import { State } from '../tickets/State'
+import { extraNeed, State } from '../tickets/State'
 import { Changes } from './diff/Changes'
 import { Evidence } from './Evidence'
 import { Facts } from './Facts'
@@ -34,7 +34,7 @@ function Lead({ page: { ticket, text } }: { page: TicketAnswer }) {
   const { t } = useScene()
   const { id, failure, report, summary, status } = ticket
   const isOwnFailure = report === 'failed' && failure === summary
-  const isPast = report === 'blocked' ? !ticket.holds.includes('answer') : report === 'done' && status !== 'done'
+  const isPast = report === 'blocked' ? !ticket.heldBy.includes('answer') : report === 'done' && status !== 'done'
   return (
     <>
       {failure && !isOwnFailure && (
@@ -95,15 +95,16 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
   const { ticket } = page
   const { id, possible, landing, tokens } = ticket
   // An open Ticket's result is read from its directory, which is too slow for every change.
-  const moment = [ticket.status, ticket.detail?.at, ticket.check, ticket.waitsFor, page.isStored].join()
+  const moment = [ticket.state, ticket.detail?.at, ticket.check, ticket.waitsFor, page.isStored].join()
   const { value: result, trouble } = useLive(['result', id, t.locale], () => readResult(id), moment)
   const [draft, edit] = useDraft(id)
   const box = useRef<HTMLTextAreaElement>(null)
   const action = possible.find(each => each === 'answer' || each === 'revise')
-  const isAsking = ticket.holds.includes('answer')
+  const isAsking = ticket.heldBy.includes('answer')
   const followUp = action && <FollowUp ticket={ticket} action={action} draft={draft} edit={edit} box={box} />
   const [later, comments] = [ticket.reopenedAs ?? page.continuedAs ?? landing?.withWorker, written(draft).length]
   const why = ticket.heldBecause ?? landing?.why
+  const need = extraNeed(ticket)
   return (
     <article className="cg-ticket">
       <header>
@@ -137,7 +138,7 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
       </div>
       {later && <Notice tone="plain" title={t.page.goesOn} aside={<TicketLink id={later} />} />}
       {why && (
-        <Notice tone={ticket.needs ? 'warning' : 'plain'} title={ticket.needs ? t.needs[ticket.needs] : t.page.why}>
+        <Notice tone={need ? 'warning' : 'plain'} title={need ? t.needs[need] : t.page.why}>
           <Told>{why}</Told>
         </Notice>
       )}

@@ -1,4 +1,4 @@
-// How many things wait for the operator, for the sidebar.
+// The sidebar's count: the Tickets that need the operator, in any range, and the alerts.
 
 import { useSyncExternalStore } from 'react'
 import type { Answer } from '../api'
@@ -10,9 +10,8 @@ const EVERY_MS = 20_000
 const listeners = new Set<() => void>()
 let [count, toldAt] = [0, 0]
 
-export function tellCount({ kpi, counts, attention, workload }: Answer) {
+export function tellCount({ kpi, counts, attention }: Answer) {
   count = kpi.needsAttention + counts.earlierAttention + attention.filter(item => item.kind !== 'ticket').length
-  count += workload.toReviewTotal - workload.toReview.filter(ticket => ticket.needs).length
   toldAt = Date.now()
   listeners.forEach(listener => listener())
 }

@@ -24,6 +24,22 @@ export const enCodes: typeof zhCodes = {
     failedToday: 'Nothing has failed today',
   },
   status: { queued: 'Queued', running: 'Running', done: 'Done', failed: 'Failed', cancelled: 'Cancelled' },
+  state: {
+    queued: 'Queued',
+    held: 'Held',
+    preparing: 'Preparing',
+    working: 'Working',
+    checking: 'Being checked',
+    reviewing: 'Being reviewed',
+    publishing: 'Publishing',
+    ready_to_land: 'Ready to land',
+    landing: 'In the merge queue',
+    landed: 'Landed',
+    discarded: 'Discarded',
+    done: 'Done',
+    failed: 'Failed',
+    cancelled: 'Cancelled',
+  },
   bucket: { queued: 'Queued', running: 'Running', completed: 'Done', failed: 'Failed', cancelled: 'Cancelled' },
   report: { progress: 'Progress', done: 'Done', blocked: 'Blocked', failed: 'Failed' },
   needs: {
@@ -35,6 +51,7 @@ export const enCodes: typeof zhCodes = {
     red_base: 'The base fails the check',
     review: 'The review did not approve it',
     landing: 'Has not landed',
+    result: 'Ready to land',
     ci_change: 'Changes CI definitions',
     isolation: 'Cannot be isolated in full',
   },
@@ -53,6 +70,7 @@ export const enCodes: typeof zhCodes = {
     ci_change:
       'Read what it changes in CI. Then ask the Router to accept that commit, or to tell its worker what to mend.',
     landing: 'Its page says why. Remove the cause, or ask the Router to land it or to discard it.',
+    result: 'Read its changes. Then ask the Router to land it or to discard it.',
   },
   hold: {
     answer: 'Waiting for an answer',

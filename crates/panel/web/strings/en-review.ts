@@ -4,7 +4,6 @@ import { some } from './en-codes'
 import type { zhReview } from './zh-review'
 
 export const enReview: typeof zhReview = {
-  landing: { waiting: 'Ready to review', landing: 'In the merge queue', landed: 'Landed', discarded: 'Discarded' },
   check: {
     passed: 'Check passed',
     failed: 'Check failed',
@@ -67,11 +66,7 @@ export const enReview: typeof zhReview = {
     placeholder: 'What should change here? It is sent with your message.',
     remove: 'Remove the comment',
   },
-  results: {
-    none: 'No result waits for you.',
-    more: n => `\`concierge status\` lists ${some(n, 'earlier result')} too.`,
-    queue: project => `Merge queue of ${project}`,
-  },
+  mergeQueue: project => `Merge queue of ${project}`,
   schedules: { title: 'Schedules', columns: ['Request', 'Next run', 'Last run', 'Actions'] },
   costByDay: 'Cost by day',
   newTicket: {

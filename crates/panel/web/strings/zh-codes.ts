@@ -15,6 +15,7 @@ import type {
   Range,
   ReportState,
   Stage,
+  State,
   Status,
 } from '../api'
 
@@ -50,6 +51,22 @@ export const zhCodes = {
     failedToday: '今天没有失败的工单',
   }),
   status: each<Status>({ queued: '排队', running: '进行中', done: '已完成', failed: '失败', cancelled: '已取消' }),
+  state: each<State>({
+    queued: '排队',
+    held: '已挂起',
+    preparing: '准备中',
+    working: '进行中',
+    checking: '检查中',
+    reviewing: '审查中',
+    publishing: '发布中',
+    ready_to_land: '待合入',
+    landing: '在合并队列中',
+    landed: '已合入',
+    discarded: '已弃用',
+    done: '已完成',
+    failed: '失败',
+    cancelled: '已取消',
+  }),
   bucket: { queued: '排队', running: '进行中', completed: '完成', failed: '失败', cancelled: '取消' },
   report: each<ReportState>({ progress: '进展', done: '已完成', blocked: '受阻', failed: '失败' }),
   needs: each<Need>({
@@ -61,6 +78,7 @@ export const zhCodes = {
     red_base: '基准未通过检查',
     review: '审查未通过',
     landing: '尚未合入',
+    result: '待合入',
     ci_change: '改动了 CI 配置',
     isolation: '无法完全隔离',
   }),
@@ -75,6 +93,7 @@ export const zhCodes = {
     isolation: '运行 concierge doctor 查看这台机器无法限制什么。如果可以接受，再运行 concierge accept-isolation。',
     ci_change: '先阅读它对 CI 的改动，再让 Router 接受该提交，或告诉 worker 要改什么。',
     landing: '工单页面写有原因。排除原因，或让 Router 合入或弃用它。',
+    result: '先阅读它的改动，再让 Router 合入或弃用它。',
   }),
   hold: each<Hold>({
     answer: '等待回复',

@@ -1,10 +1,9 @@
 // The words for reviewing and acting, in Chinese.
 
-import type { CheckState, LandingState, PanelAction, ReportState, ReviewVerdict } from '../api'
+import type { CheckState, PanelAction, ReportState, ReviewVerdict } from '../api'
 import { each } from './zh-codes'
 
 export const zhReview = {
-  landing: each<LandingState>({ waiting: '待审阅', landing: '在合并队列中', landed: '已合入', discarded: '已弃用' }),
   check: each<CheckState>({
     passed: '检查通过',
     failed: '检查未通过',
@@ -62,11 +61,7 @@ export const zhReview = {
     placeholder: '这里要怎么改？批注会随你的留言一起发送。',
     remove: '删除批注',
   },
-  results: {
-    none: '没有等待审阅的成果。',
-    more: (n: number) => `另有 ${n} 个更早的成果，可用 \`concierge status\` 查看。`,
-    queue: (project: string) => `${project} 的合并队列`,
-  },
+  mergeQueue: (project: string) => `${project} 的合并队列`,
   schedules: { title: '定时任务', columns: ['请求', '下次运行', '上次运行', '操作'] },
   costByDay: '每日花费',
   newTicket: {

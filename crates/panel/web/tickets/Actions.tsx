@@ -12,11 +12,11 @@ import { waiting } from './waiting'
 /** What still holds a Ticket after an action, in a sentence. */
 export async function stillWaits(t: Strings, id: string) {
   const { value } = await readTicket(id)
-  return value?.ticket.holds.length ? t.stillWaits(waiting(t, value.generatedAt, value.ticket).join(' · ')) : undefined
+  return value?.ticket.heldBy.length ? t.stillWaits(waiting(t, value.generatedAt, value.ticket).join(' · ')) : undefined
 }
 
 export function Actions({
-  ticket: { id, title, possible, holds, commitToAccept },
+  ticket: { id, title, possible, heldBy, commitToAccept },
   only,
 }: {
   ticket: TicketRow
@@ -32,7 +32,7 @@ export function Actions({
   const commit = (action: PanelAction) => (action === 'accept' && commitToAccept) || undefined
   const label = (action: PanelAction) => {
     if (commit(action)) return t.tickets.acceptAndPush
-    return action === 'resume' && holds.join() === 'not_before' ? t.tickets.startNow : undefined
+    return action === 'resume' && heldBy.join() === 'not_before' ? t.tickets.startNow : undefined
   }
   return only
     .filter(action => possible.includes(action))

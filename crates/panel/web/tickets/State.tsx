@@ -1,23 +1,26 @@
-// One label for where a Ticket really is, and beside it how far its result can be trusted.
+// A Ticket's state as the server names it, and beside it how far its result can be trusted.
 
-import type { CheckState, LandingState, Status, TicketRow } from '../api'
+import { type DotState, StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
+import type { CheckState, State as StateName, TicketRow } from '../api'
 import { Tag, type Tone } from '../parts/Tag'
 import { useScene } from '../state/scene'
-import type { Strings } from '../strings/zh'
 import { waiting } from './waiting'
 
-const STATUS: Record<Status, Tone> = {
-  queued: 'neutral',
-  running: 'info',
-  done: 'success',
-  failed: 'danger',
-  cancelled: 'outline',
-}
-const LANDING: Record<LandingState, Tone> = {
-  waiting: 'info',
-  landing: 'info',
-  landed: 'success',
-  discarded: 'outline',
+const LOOKS: Record<StateName, { tone: Tone; dot: DotState }> = {
+  queued: { tone: 'neutral', dot: 'idle' },
+  held: { tone: 'neutral', dot: 'idle' },
+  preparing: { tone: 'info', dot: 'ongoing' },
+  working: { tone: 'info', dot: 'ongoing' },
+  checking: { tone: 'info', dot: 'ongoing' },
+  reviewing: { tone: 'info', dot: 'ongoing' },
+  publishing: { tone: 'info', dot: 'ongoing' },
+  ready_to_land: { tone: 'warning', dot: 'warning' },
+  landing: { tone: 'info', dot: 'ongoing' },
+  landed: { tone: 'success', dot: 'done' },
+  discarded: { tone: 'outline', dot: 'idle' },
+  done: { tone: 'success', dot: 'done' },
+  failed: { tone: 'danger', dot: 'error' },
+  cancelled: { tone: 'outline', dot: 'idle' },
 }
 export const CHECK: Record<CheckState, Tone> = {
   passed: 'success',
@@ -27,27 +30,26 @@ export const CHECK: Record<CheckState, Tone> = {
   not_run: 'outline',
 }
 
-export function stateOf(t: Strings, now: number, ticket: TicketRow): [string, Tone] {
-  const { needs, status, landing } = ticket
-  if (needs && needs !== 'failed') return [t.needs[needs], 'warning']
-  if (landing) return [t.landing[landing.state], LANDING[landing.state]]
-  return [waiting(t, now, ticket)[0] ?? t.status[status], STATUS[status]]
-}
+/** Why the Ticket needs the operator, unless its state says that already. */
+export const extraNeed = ({ needs }: TicketRow) => (needs === 'failed' || needs === 'result' ? null : needs)
+
+export const Dot = ({ ticket }: { ticket: TicketRow }) => (
+  <StateDot state={extraNeed(ticket) ? 'warning' : LOOKS[ticket.state].dot} />
+)
 
 export function State({ ticket }: { ticket: TicketRow }) {
   const { t, now } = useScene()
-  const [label, tone] = stateOf(t, now, ticket)
-  const { check, verdict, needs, holds, status } = ticket
-  const waits = waiting(t, now, ticket)
-  const more = needs ? (holds.length > 1 && waits.length > 1 ? waits : []) : waits.slice(1)
-  const isAtWork = check === 'waiting' && (status === 'queued' || status === 'running')
+  const { state, check, verdict, heldBy, waitsFor } = ticket
+  const need = extraNeed(ticket)
+  const labelNamesWait = waitsFor !== null || (need !== null && heldBy.length < 2)
+  const waits = labelNamesWait ? [] : waiting(t, now, ticket)
   return (
     <>
-      <Tag tone={tone}>{label}</Tag>
-      {check && check !== 'not_run' && !isAtWork && <Tag tone={CHECK[check]}>{t.check[check]}</Tag>}
+      {need ? <Tag tone="warning">{t.needs[need]}</Tag> : <Tag tone={LOOKS[state].tone}>{t.state[state]}</Tag>}
+      {check && check !== 'not_run' && check !== 'waiting' && <Tag tone={CHECK[check]}>{t.check[check]}</Tag>}
       {verdict && <Tag tone={verdict === 'approved' ? 'success' : 'warning'}>{t.reviewVerdict[verdict]}</Tag>}
       {ticket.protected.length > 0 && <Tag tone="warning">{t.detail.protected}</Tag>}
-      {more.length > 0 && <span className="cg-quiet">{more.join(' · ')}</span>}
+      {waits.length > 0 && <span className="cg-quiet">{waits.join(' · ')}</span>}
     </>
   )
 }

@@ -1,7 +1,6 @@
 // One Ticket's row: enough to know what it needs, made and cost. A click anywhere on it opens its page.
 
-import { type DotState, StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
-import type { PanelAction, Status, TicketRow } from '../api'
+import type { PanelAction, TicketRow } from '../api'
 import { Ago } from '../parts/Ago'
 import { Title } from '../parts/Links'
 import { Told } from '../parts/Prose'
@@ -10,26 +9,18 @@ import { useScene } from '../state/scene'
 import { plain, spent } from '../strings/format'
 import { Actions } from './Actions'
 import { Relations } from './Relations'
-import { State } from './State'
+import { Dot, State } from './State'
 
-const DOTS: Record<Status, DotState> = {
-  queued: 'idle',
-  running: 'ongoing',
-  done: 'done',
-  failed: 'error',
-  cancelled: 'idle',
-}
 /** What can be decided without reading more. */
 const IN_A_ROW: PanelAction[] = ['land', 'resume', 'reopen', 'dismiss']
 
 export function Ticket({ ticket }: { ticket: TicketRow }) {
   const { t, canAct, hasHosts } = useScene()
-  const { id, status, needs, tokens, failure, summary, landing } = ticket
-  const isToDecide = needs || landing?.state === 'waiting'
+  const { id, needs, tokens, failure, summary, landing } = ticket
   return (
     <li className="cg-row" data-ticket={id}>
       <span className="cg-glyph">
-        <StateDot state={needs && needs !== 'failed' ? 'warning' : DOTS[status]} />
+        <Dot ticket={ticket} />
       </span>
       <div className="cg-row-body">
         <div className="cg-row-head">
@@ -49,7 +40,7 @@ export function Ticket({ ticket }: { ticket: TicketRow }) {
           {ticket.source && <span>{t.tickets.from(ticket.source)}</span>}
           {hasHosts && ticket.host && <span>{t.tickets.on(ticket.host)}</span>}
         </p>
-        {isToDecide && (
+        {needs && (
           <div className="cg-actions">
             <a className="cg-open" href={linkTo(id)} tabIndex={-1}>
               {needs === 'blocked' ? t.page.readAndAnswer : landing ? t.page.review : t.page.open} →

@@ -27,6 +27,13 @@ export function Tickets({ id, answer, selection, select, hasAlerts, isOfOtherLis
     select({ page: to })
     if ((top.current?.getBoundingClientRect().top ?? 0) < 0) top.current?.scrollIntoView()
   }
+  const whyEmpty = () => {
+    if (q.trim()) return t.tickets.noMatch
+    // The sidebar's badge also counts these two, so the list must not say that nothing needs the operator.
+    if (list === 'attention' && counts.earlierAttention > 0) return t.tickets.onlyEarlier
+    if (list === 'attention' && hasAlerts) return t.tickets.onlyAlerts
+    return t.empty[list]
+  }
   return (
     <section className="cg-tickets" id={id} tabIndex={-1} aria-label={t.tickets.title} ref={top}>
       <Filters answer={answer} selection={selection} select={select} />
@@ -38,9 +45,7 @@ export function Tickets({ id, answer, selection, select, hasAlerts, isOfOtherLis
       </ul>
       {page.total === 0 && !isOfOtherList && (
         <div className="cg-empty">
-          <p>
-            {q.trim() ? t.tickets.noMatch : list === 'attention' && hasAlerts ? t.tickets.onlyAlerts : t.empty[list]}
-          </p>
+          <p>{whyEmpty()}</p>
           {list !== 'all' && !q.trim() && (
             <Button variant="outline" size="sm" onClick={() => select({ list: 'all' })}>
               {t.tickets.seeAll}

@@ -2,15 +2,16 @@ import type { Hold, TicketRow } from '../api'
 import { ahead, clock } from '../strings/format'
 import type { Strings } from '../strings/zh'
 
-/** Why an open Ticket's worker is not simply working. */
-export function waiting(t: Strings, now: number, { status, holds, waitsFor, resumesAt }: TicketRow): string[] {
-  const held = holds.filter(hold => hold !== 'publish' || !(waitsFor || holds.includes('ci_change')))
-  const reason = (hold: Hold) => {
-    if (hold === 'not_before' && resumesAt !== null) return t.tickets.startsAt(clock(t, resumesAt))
-    return hold === 'answer' && resumesAt !== null ? t.tickets.resumes(ahead(t, now, resumesAt)) : t.hold[hold]
+/** What the server says that a Ticket waits for, in words. */
+export function waiting(t: Strings, now: number, { state, heldBy, waitsFor, resumesAt }: TicketRow): string[] {
+  if (waitsFor) return [t.stage[waitsFor]]
+  if (state === 'queued') return [t.freeSlot]
+  // With both of these holds, the row does not say whose timer `resumesAt` is.
+  const time = heldBy.includes('answer') && heldBy.includes('not_before') ? null : resumesAt
+  const inWords = (hold: Hold) => {
+    if (hold === 'not_before' && time !== null) return t.tickets.startsAt(clock(t, time))
+    if (hold === 'answer' && time !== null) return t.tickets.resumes(ahead(t, now, time))
+    return t.hold[hold]
   }
-  const reasons = held.map(reason)
-  // With that hold, the check may not have begun.
-  if (waitsFor && !holds.includes('check')) reasons.unshift(t.stage[waitsFor])
-  return reasons.length === 0 && status === 'queued' ? [t.freeSlot] : reasons
+  return heldBy.map(inWords)
 }

@@ -71,7 +71,7 @@ async fn work_shows_as_it_happens(
     browser.step("visitsWorker", json!({"ticket": title, "said": "Trajectory"})).await?;
     browser.step("choose", json!("All")).await?;
     harness.cli().run(&["ticket", "send", &ticket, &format!("Use {MARKUP}")]).await?;
-    browser.step("sees", json!({"ticket": title, "texts": ["Running"], "withinMs": PROMISED_MS})).await?;
+    browser.step("sees", json!({"ticket": title, "texts": ["Working"], "withinMs": PROMISED_MS})).await?;
     worker.answer(stock::done(&ticket, "It is made.", &["made.txt"])).await?;
     harness.cli().reaches(&ticket, "done").await?;
     let result = ["Done", "It is made.", "made.txt", "45 tokens"];

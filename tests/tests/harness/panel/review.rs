@@ -66,6 +66,7 @@ async fn a_change_is_filed_sent_back_and_landed(
     let cli = harness.cli();
     let first =
         string(&browser.step("files", json!({"text": shop::ROUNDING, "project": "shop", "file": attached})).await?)?;
+    browser.step("seesOneResult", json!(shop::ROUNDING)).await?;
     browser.step("comments", json!({"title": shop::ROUNDING, "line": 6, "text": COMMENT})).await?;
     assert_eq!(harness.worker_file(&first, ".attached/invoice.txt")?.len(), 18_000_000);
     browser.step("poses", Value::Null).await?;
@@ -73,11 +74,7 @@ async fn a_change_is_filed_sent_back_and_landed(
     let second = string(&browser.step("requestsChanges", json!("Nearly there.")).await?)?;
     cli.reaches(&second, "done").await?;
     let to_review = get(harness, "").await?.1["workload"]["toReview"].take();
-    assert_eq!(
-        (&to_review[0]["id"], &to_review[1]),
-        (&json!(second), &Value::Null),
-        "the later result stands for both"
-    );
+    assert_eq!(json!([to_review[0]["id"], to_review[1]["id"], to_review[2]]), json!([second, first, null]));
     browser.step("lands", Value::Null).await?;
     assert_mentions(&fs::read_to_string(repository.join("src/cart.js"))?, &["items.reduce"]);
     let told = fs::read_to_string(repository.join(stock::RESULT_FILE))?;

@@ -53,6 +53,9 @@ async fn each_ticket_is_shown_as_it_was(fixture: Fixture) {
         for (field, value) in before.as_object().unwrap() {
             assert!(keeps(&now[field], value), "{}: {field} was {value}, and is {}", before["title"], now[field]);
         }
+        // That commit gave a result that simply waits no `needs`.
+        let simply_waits = before["landing"]["state"] == "waiting" && before["needs"].is_null();
+        assert_eq!(now["needs"] == "result", simply_waits, "{}", before["title"]);
     }
     let queues = json!(host.core.merge_queues().await.unwrap());
     assert!(keeps(&queues, &before.merge_queues), "{queues:#}");

@@ -16,6 +16,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandPolicy;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::Need;
 use concierge_tests::{FakeBase, ROUTER, World, session};
 use serde_json::Value;
 
@@ -60,11 +61,11 @@ async fn order<S>(world: &World<S>, action: ControlAction, ticket: &TicketId) ->
     world.control(&session(ROUTER), action, Some(ticket)).await.unwrap().message
 }
 
-/// The state of its result, with a `!` if that needs the operator.
+/// The state of its result, with a `!` if that needs more of the operator than `land` or `discard`.
 async fn state<S>(world: &World<S>, ticket: &TicketId) -> String {
     let ticket = world.ticket(ticket).await;
     let state = ticket.state.landing.map_or("none".into(), |landing| landing.code().to_string());
-    state + if ticket.needs.is_some() { "!" } else { "" }
+    state + if ticket.needs.is_some_and(|need| need != Need::Result) { "!" } else { "" }
 }
 
 async fn why<S>(world: &World<S>, ticket: &TicketId) -> String {

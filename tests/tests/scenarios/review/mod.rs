@@ -18,7 +18,7 @@ use concierge_tests::{FakeSession, ROUTER, World, session, unattended};
 const REASONING: &str = "I took a short cut";
 
 /// `site` has pull requests and `tool` has none. Both want reviews, and `plain` does not.
-fn settings() -> Settings {
+pub fn settings() -> Settings {
     let plain = Project { check: Some("npm test".into()), ..Project::default() };
     let tool = Project { review: true, ..plain.clone() };
     let site = Project { github: Some("acme/site".into()), pull_requests: true, ..tool.clone() };
@@ -32,11 +32,11 @@ async fn world() -> World {
     world
 }
 
-fn on(project: &str, text: &str) -> Ask {
+pub fn on(project: &str, text: &str) -> Ask {
     Ask { text: text.into(), project: Some(project.into()), new: true, ..Ask::default() }
 }
 
-async fn claim<S>(world: &World<S>, ticket: &TicketId, commit: &str) {
+pub async fn claim<S>(world: &World<S>, ticket: &TicketId, commit: &str) {
     world.worker(ticket, |session| session.step());
     world.repositories.commit(ticket, commit);
     world.report(ticket, ReportState::Done, REASONING).await.unwrap();
@@ -73,7 +73,7 @@ async fn judge<S>(world: &World<S>, ticket: &TicketId, number: u32, findings: &[
 }
 
 /// Three reviewers have asked for changes.
-async fn disputed(world: &World, project: &str) -> TicketId {
+pub async fn disputed(world: &World, project: &str) -> TicketId {
     let ticket = submitted(world, on(project, "Paint")).await;
     for number in 1..=2 {
         judge(world, &ticket, number, &["It is not blue"]).await.unwrap();

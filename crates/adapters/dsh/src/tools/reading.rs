@@ -13,7 +13,7 @@ use crate::wire::to_engine::ToolOutcome;
 
 pub const TOOLS: &[Entry] = &[Entry::of::<ListTool>(), Entry::of::<ReadTool>()];
 
-/// See how the work stands, or find past Tickets: their summaries, what each waits for, and what the work has cost, by Ticket, project, model and day. The most pressing come first. It disturbs no worker.
+/// See how the work stands, or find past Tickets: their summaries, what each waits for, and what the work has cost, by Ticket, project, model and day. `state` is where a Ticket stands, and `actions` what the operator can do. The most pressing come first. It disturbs no worker.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ListTool {

@@ -6,7 +6,7 @@ use concierge_ports::inbound::views::sources::SourceBrief;
 use concierge_ports::records::channel::OutboundState;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::source::Source;
-use concierge_ports::records::ticket::{Hold, Status};
+use concierge_ports::records::ticket::{Hold, Need, Status};
 use concierge_ports::store::traits::TicketQuery;
 
 use crate::concierge::Concierge;
@@ -77,7 +77,13 @@ impl Concierge {
     }
 
     pub async fn situation(&self) -> Result<Situation, Error> {
-        let needy = self.store().tickets(TicketQuery::NeedingAttention, ATTENTION_LISTED).await?;
+        let merge_queues = self.merge_queues().await?;
+        let waiting: usize = merge_queues.iter().map(|queue| queue.waiting.len()).sum();
+        let limit = ATTENTION_LISTED.saturating_add(waiting as u32);
+        let mut needy = self.store().tickets(TicketQuery::NeedingAttention, limit).await?;
+        // Waiting results come last, so that many of them cannot push a question or a failure off the list.
+        needy.sort_by_key(|ticket| ticket.needs == Some(Need::Result));
+        needy.truncate(ATTENTION_LISTED as usize);
         let (tokens_today, cost_today) = self.spent_on_day(self.ports.clock.day_of(self.ports.clock.now())).await?;
         let mut questions = Vec::new();
         for ticket in needy.iter().filter(|ticket| ticket.has(Hold::Answer)) {
@@ -94,7 +100,7 @@ impl Concierge {
             attention: needy.iter().map(view::line).collect(),
             questions,
             alerts: self.alerts_with_disk().await?,
-            merge_queues: self.merge_queues().await?,
+            merge_queues,
         })
     }
 }

@@ -275,6 +275,9 @@ pub struct TicketLine {
     pub title: String,
     pub status: Status,
     pub state: State,
+    /// As in [`TicketView`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub awaits: Vec<&'static str>,
     /// The last report's state, or `none`.
     pub report: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
