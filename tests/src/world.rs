@@ -272,8 +272,10 @@ impl<S> World<S> {
         action: ControlAction,
         ticket: Option<&TicketId>,
     ) -> Result<Controlled, Error> {
-        let controlled =
-            self.core.control(caller, Control { action, ticket_id: ticket.cloned(), reason: None, commit: None }).await;
+        let controlled = self
+            .core
+            .control(caller, Control { action, ticket_id: ticket.cloned(), reason: None, commit: None, onto: None })
+            .await;
         self.settle().await;
         controlled
     }

@@ -23,6 +23,7 @@ fn crates_depend_only_inwards() {
     let pure = [
         "async-trait",
         "croner",
+        "futures-util",
         "hex",
         "infer",
         "jiff",

@@ -79,7 +79,8 @@ async fn holds() -> String {
     world.core.may_call_model(&worker(&dear), Tokens { input: 11, ..Tokens::default() }, None, 0).await.unwrap();
     world.open(&session(ROUTER), Ask { text: "Water".into(), after: vec![first.clone()], ..Ask::default() }).await;
     world.control(&Caller::Operator, Cancel, Some(&first)).await.unwrap();
-    let cancel = Control { action: Cancel, ticket_id: Some(second), reason: Some("It rains".into()), commit: None };
+    let cancel =
+        Control { action: Cancel, ticket_id: Some(second), reason: Some("It rains".into()), commit: None, onto: None };
     world.core.control(&Caller::Operator, cancel).await.unwrap();
     world.heard(ROUTER).await;
 

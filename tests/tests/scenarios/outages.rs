@@ -161,7 +161,7 @@ async fn resume_under_a_clock_that_is_ahead_puts_no_trial_off() {
         .core
         .control(
             &Caller::Operator,
-            Control { action: ControlAction::Resume, ticket_id: None, reason: None, commit: None },
+            Control { action: ControlAction::Resume, ticket_id: None, reason: None, commit: None, onto: None },
         )
         .await
         .unwrap();

@@ -68,6 +68,7 @@ async fn try_every_way_in(world: &World, folder: &Path) {
         ticket_id: Some(ticket.clone()),
         reason: Some(across(300)),
         commit: None,
+        onto: None,
     };
     world.core.control(operator, cancel).await.unwrap();
     world.directories.write(&ticket, SECRET);

@@ -40,8 +40,13 @@ impl Sim {
         if caller.is_attended() {
             self.checker.weather.lock().unwrap().accepted.0.insert((id.clone(), commit.clone()));
         }
-        let control =
-            Control { action: ControlAction::Accept, ticket_id: Some(id), reason: None, commit: Some(commit) };
+        let control = Control {
+            action: ControlAction::Accept,
+            ticket_id: Some(id),
+            reason: None,
+            commit: Some(commit),
+            onto: None,
+        };
         self.engine.call(caller.is_attended(), async move |core| drop(core.control(&caller, control).await));
     }
 }

@@ -261,7 +261,8 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
             output.print(&core.set_model(&id.into(), &name).await?, |done| done.message.clone())
         }
         Command::Accept { id, commit } => {
-            let accept = Control { action: ControlAction::Accept, ticket_id: Some(id.into()), reason: None, commit };
+            let accept =
+                Control { action: ControlAction::Accept, ticket_id: Some(id.into()), reason: None, commit, onto: None };
             output.print(&core.control(&Caller::Operator, accept).await?, |done| done.message.clone())
         }
         Command::Land { id } => {
@@ -291,7 +292,7 @@ pub async fn control(
     reason: Option<String>,
     output: Output,
 ) -> anyhow::Result<()> {
-    let mut control = Control { action, ticket_id: None, reason, commit: None };
+    let mut control = Control { action, ticket_id: None, reason, commit: None, onto: None };
     if let Some(id) = id {
         control.ticket_id = Some(installation.core.resolve_id(&id).await?);
     }

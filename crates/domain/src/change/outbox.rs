@@ -32,6 +32,7 @@ pub fn settle(draft: &mut Draft, effect: &Effect) {
         | Action::KeepUnchecked { .. }
         | Action::Withdraw { .. }
         | Action::StoreResult { .. }
+        | Action::RefreshResult { .. }
         | Action::TryProject { .. }
         | Action::TryCanaries
         | Action::Land { .. }

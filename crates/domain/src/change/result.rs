@@ -43,6 +43,14 @@ pub fn is_unchecked(ticket: &Ticket) -> bool {
     ticket.state.checkout.as_ref().is_some_and(Checkout::is_unchecked)
 }
 
+/// Whether it has revised a result so that nothing is left of it.
+pub fn is_undone(ticket: &Ticket) -> bool {
+    let result = ticket.state.checkout.as_ref().and_then(|checkout| checkout.result.as_ref());
+    ticket.state.landing.is_some()
+        && ticket.state.revises.is_some()
+        && result.is_some_and(|result| result.diffstat.is_empty())
+}
+
 pub fn landing_state(ticket: &Ticket) -> Option<LandingState> {
     ticket.state.landing.as_ref().map(|landing| landing.code())
 }
@@ -55,6 +63,7 @@ pub fn landing_note(ticket: &Ticket) -> Option<String> {
     let landing = ticket.state.landing.as_ref()?;
     match landing.code() {
         LandingState::Landing => Some("It is in the merge queue. A notice follows when it has landed.".into()),
+        LandingState::Discarded if is_undone(ticket) => landing.why().map(Why::english),
         LandingState::Discarded => Some("The operator has discarded it, so it does not land.".into()),
         _ => landing.why().map(|why| format!("{} The operator can land it or discard it.", why.english())),
     }

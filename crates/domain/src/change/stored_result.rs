@@ -34,3 +34,9 @@ pub fn references(ticket: &Ticket, has_evidence: bool) -> Vec<String> {
     ];
     known.into_iter().filter(|(is_there, _)| *is_there).map(|(_, reference)| reference.to_string()).collect()
 }
+
+/// Has the stored result follow the merge queue's last check and the commit that has landed.
+pub fn refresh_result(draft: &mut Draft, ticket: &Ticket) {
+    let action = Action::RefreshResult { ticket: ticket.id.clone() };
+    draft.enqueue(draft.settings.host.clone(), format!("result:{}", ticket.id), action);
+}

@@ -56,6 +56,7 @@ impl Concierge {
             Action::KeepUnchecked { ticket } => return self.keep_unchecked(effect, ticket).await,
             Action::Withdraw { ticket } => return self.withdraw(effect, ticket).await,
             Action::StoreResult { ticket } => return self.store_result(effect, ticket).await,
+            Action::RefreshResult { ticket } => return self.refresh_result(effect, ticket).await,
             Action::TryProject { project, request } => return self.try_project(effect, project, request).await,
             Action::TryCanaries => return self.try_canaries(effect).await,
             Action::Land { ticket, turn } => return self.take_turn_to_land(ticket, *turn).await,

@@ -21,6 +21,7 @@ impl Concierge {
     /// Completes the Tickets and Sources that the JavaScript plugin wrote. Run it before any other use case.
     pub async fn adopt(&self) -> Result<(), Error> {
         while retrying(|| self.adopt_some()).await? {}
+        self.link_stored_results().await?;
         retrying(|| self.adopt_sources()).await
     }
 

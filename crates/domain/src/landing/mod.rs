@@ -6,3 +6,4 @@ pub mod outcome;
 pub mod queue;
 pub mod record;
 pub mod resolver;
+pub mod revision;

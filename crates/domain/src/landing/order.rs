@@ -48,20 +48,33 @@ pub fn land(
         (ticket.state.lands_when_done, ticket.state.is_given_up) = (true, false);
         draft.log(LogKind::LandingWhenDone, &id, Why::default());
         draft.save(ticket);
+        let revised = ticket
+            .state
+            .revises
+            .as_ref()
+            .map(|revises| format!("The result of {} is being revised by {id}. ", revises.ticket))
+            .unwrap_or_default();
         return Ok(format!(
-            "{id} is not done yet. It enters the merge queue when it is, unless it changes a protected file or its \
+            "{revised}{id} is not done yet. It enters the merge queue when it is, unless it changes a protected file or its \
              review holds it back."
         ));
     }
     let (landing, base) = (landing_of(draft, ticket)?, record::base_name(ticket).to_owned());
+    if result::is_undone(ticket) {
+        return Err(refusal(ticket, Reason::NoResult, why::no_result_to_land(&id, why::changed_nothing())));
+    }
     match (landing.code(), worker) {
         (LandingState::Landed, _) => return Ok(format!("{id} has landed on {base} already.")),
+        (LandingState::BeingRevised | LandingState::Revised, _) => {
+            let message = why::revision_has_failed(&id, landing.reviser().cloned().unwrap_or_default());
+            return Err(refusal(ticket, Reason::BeingRevised, message));
+        }
         (LandingState::Landing, Some(worker)) if resolver::has_given_up(worker) => {
             resolver::call_off(draft, worker, through, why::queued_again());
             record::enqueue(draft, ticket, through);
         }
         (LandingState::Landing, _) => record::edit_entry(draft, ticket, |entry| {
-            (entry.is_ordered, entry.red_base, entry.delay) = (true, None, None);
+            (entry.is_ordered, entry.brought_by, entry.red_base, entry.delay) = (true, None, None, None);
             entry.ordered_through = through.cloned().or(entry.ordered_through.take());
         }),
         (LandingState::Waiting | LandingState::Discarded, _) => {
@@ -70,6 +83,51 @@ pub fn land(
         }
     }
     Ok(format!("{id} is in the merge queue for {base}. It has not landed yet; the Router is told when it has."))
+}
+
+/// Refuses while the base is being moved to the result.
+pub fn require_still(ticket: &Ticket) -> Result<(), Refusal> {
+    if record::is_moving(ticket) {
+        return Err(refusal(ticket, Reason::BeingLanded, why::being_landed(record::base_name(ticket), &ticket.id)));
+    }
+    Ok(())
+}
+
+/// `land --onto`. The result is out of the queue afterwards, so nothing that was made for the old base is used.
+pub fn retarget(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    worker: Option<&mut Ticket>,
+    branch: &str,
+) -> Result<(), Refusal> {
+    let states = [LandingState::Waiting, LandingState::Landing, LandingState::Discarded];
+    if !states.iter().any(|state| record::is_in(ticket, *state)) || record::has_pull_request(ticket) {
+        return Err(refusal(ticket, Reason::NoResult, why::onto_needs_result()));
+    }
+    require_still(ticket)?;
+    if let Some(worker) = worker {
+        resolver::call_off(draft, worker, None, why::queued_again());
+    }
+    if let Some(checkout) = &mut ticket.state.checkout {
+        checkout.asked_base = Some(branch.into());
+    }
+    record::move_to(draft, ticket, branch);
+    record::enter(draft, ticket, ResultState::Waiting { why: None, is_stuck: false });
+    Ok(())
+}
+
+/// Queues a result that a later one builds on. Returns what the operator is told of it.
+pub fn bring_along(draft: &mut Draft, earlier: &mut Ticket, later: &TicketId, through: Option<&RouterId>) -> String {
+    let id = earlier.id.clone();
+    if record::is_in(earlier, LandingState::BeingRevised) {
+        return format!(" It builds on {id}, which is being revised, and lands only after that revision has.");
+    }
+    let was = if record::is_in(earlier, LandingState::Discarded) { ", which was discarded" } else { "" };
+    if !record::is_in(earlier, LandingState::Landing) {
+        record::enqueue(draft, earlier, through);
+        record::edit_entry(draft, earlier, |entry| entry.brought_by = Some(later.clone()));
+    }
+    format!(" It brings along {id}{was}. That lands first, as a commit of its own.")
 }
 
 pub fn discard(
@@ -100,11 +158,7 @@ pub fn discard(
         let message = why::already_landed(&id, base);
         return Err(refusal(ticket, Reason::AlreadyLanded, message));
     }
-    // An answer that was lost leaves this open until the next turn. If that cannot find out either, the operator may.
-    if landing.entry().is_some_and(|entry| entry.is_moving && (landing.turn_on().is_some() || !entry.is_stuck)) {
-        let message = why::being_landed(base, &id);
-        return Err(refusal(ticket, Reason::BeingLanded, message));
-    }
+    require_still(ticket)?;
     if landing.code() != LandingState::Discarded {
         if let Some(worker) = worker {
             resolver::call_off(draft, worker, through, why::result_discarded(&id));

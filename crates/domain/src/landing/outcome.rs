@@ -19,11 +19,19 @@ use crate::projects::claim_outcome::Failure;
 pub enum Outcome {
     Landed {
         commit: Option<CommitId>,
+        /// Where the base was before, if the queue has moved it.
+        from: Option<CommitId>,
         /// Unset for the queue's own doing.
         how: Option<Why>,
     },
-    /// The base has moved, or all work is paused.
+    /// The base has moved, all work is paused, or the results before it in the batch have to be settled first.
     Again,
+    /// The base could not be moved to its batch, so it is tried by itself.
+    Alone,
+    /// It changes the files in which that result has a conflict.
+    Behind(TicketId),
+    /// Its base is gone, and this is the project's base now.
+    NewBase(String),
     /// It stays in the queue, and others go first.
     Delayed(Obstacle),
     Clash(Box<Clash>),
@@ -49,6 +57,22 @@ pub struct Obstacle {
 }
 
 impl Outcome {
+    /// It is on the base already, and the queue has not moved anything.
+    pub fn found_landed(commit: Option<CommitId>, how: Option<Why>) -> Self {
+        Self::Landed { commit, from: None, how }
+    }
+
+    /// A failure of the store says nothing about the result, so it stays an error.
+    pub fn of_error(error: &RepositoryError) -> Result<Self, Error> {
+        Ok(match error {
+            RepositoryError::Store(why) => return Err(Error::Unavailable(why.clone())),
+            RepositoryError::Unusable(_) | RepositoryError::Lost(_) => {
+                Self::GivenBack { why: why::cannot_land(error.why()), is_stuck: true }
+            }
+            _ => Self::transient_failure(why::landing_failed(error.why())),
+        })
+    }
+
     /// For what only the operator can remove.
     pub fn blocked(why: Why) -> Self {
         Self::Delayed(Obstacle { why, patience: Duration::ZERO, base_may_have_moved: false })
@@ -71,6 +95,8 @@ pub struct Clash {
     /// The base's commits that the result lacks.
     pub news: Vec<String>,
     pub trouble: Trouble,
+    /// Whether the last worker was to settle this very clash, and has not.
+    pub is_workers_fault: bool,
 }
 
 pub enum Trouble {

@@ -60,7 +60,7 @@ pub fn give_turns(draft: &mut Draft, hosts: &[Host], queued: &mut [Ticket]) -> O
             continue;
         }
         for ticket in queue {
-            let Some(landing) = ticket.state.landing.as_ref().filter(|own| own.resolver().is_none()) else { continue };
+            let Some(landing) = ticket.state.landing.as_ref().filter(|own| is_free(own)) else { continue };
             let Some(host) = host_for(settings, hosts, ticket, landing) else { continue };
             // No wait is longer than its backoff, even if the clock has been set back.
             let until = landing.entry().and_then(|entry| entry.delay).map(|delay| delay.until);
@@ -98,5 +98,57 @@ fn take_turn(draft: &mut Draft, ticket: &mut Ticket) {
 }
 
 pub fn has_turn(ticket: &Ticket, turn: u32) -> bool {
-    ticket.state.landing.as_ref().is_some_and(|landing| landing.turn_on().is_some() && landing.turns == turn)
+    ticket.state.landing.as_ref().is_some_and(|landing| landing.has_turn() && landing.turns == turn)
+}
+
+fn is_free(landing: &Landing) -> bool {
+    landing.resolver().is_none() && landing.entry().is_some_and(|entry| entry.behind.is_none())
+}
+
+pub fn is_same_queue(one: &Ticket, other: &Ticket) -> bool {
+    queue_of(one) == queue_of(other)
+}
+
+/// Whether a result can be checked together with others. One that has met an obstacle would hold them up.
+pub fn suits_batch(settings: &Settings, ticket: &Ticket) -> bool {
+    let is_ready =
+        ticket.state.landing.as_ref().is_some_and(|landing| is_free(landing) && landing.offer.host == settings.host);
+    is_ready
+        && !record::has_pull_request(ticket)
+        && record::entry(ticket).is_some_and(|entry| entry.delay.is_none() && !entry.goes_alone)
+}
+
+/// Gives a result a share in the turn of the first one.
+pub fn join_batch(draft: &mut Draft, ticket: &mut Ticket, first: &TicketId) {
+    record::edit(draft, ticket, |landing| landing.turns += 1);
+    record::edit_entry(draft, ticket, |entry| entry.holder = Holder::Batch(first.clone()));
+}
+
+/// Frees the members of each batch whose first result has lost its turn.
+pub fn dissolve_batches(draft: &mut Draft, queued: &mut [Ticket]) {
+    let has_turn = |ticket: &&Ticket| ticket.state.landing.as_ref().is_some_and(|landing| landing.turn_on().is_some());
+    let firsts: Vec<_> = queued.iter().filter(has_turn).map(|ticket| ticket.id.clone()).collect();
+    for ticket in queued {
+        if record::entry(ticket)
+            .is_some_and(|entry| matches!(&entry.holder, Holder::Batch(first) if !firsts.contains(first)))
+        {
+            record::end_turn(draft, ticket);
+        }
+    }
+}
+
+/// Says what the result has to let go first, or that it is free again.
+pub fn put_behind(draft: &mut Draft, ticket: &mut Ticket, behind: Option<Behind>) {
+    if record::entry(ticket).is_none_or(|entry| entry.behind == behind) {
+        return;
+    }
+    let why = behind.as_ref().map(|behind| match behind {
+        Behind::Result(id) => why::waits_for_result(id),
+        Behind::Dependent(id) => why::waits_for_dependent(id),
+        Behind::Conflict(id) => why::waits_for_conflict(id),
+    });
+    if let Some(why) = &why {
+        draft.log(LogKind::LandingDelayed, &ticket.id, why);
+    }
+    record::edit_entry(draft, ticket, |entry| (entry.behind, entry.why) = (behind, why));
 }

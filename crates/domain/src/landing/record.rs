@@ -1,5 +1,6 @@
 //! The only writer of a result's state once it exists, and what the operator hears of each change.
 
+use crate::change::stored_result;
 use concierge_ports::records::destination::Occasion;
 use concierge_ports::records::ids::{CommitId, ThreadKey};
 use concierge_ports::records::landing::{Entry, Holder, Landing, LandingState, ResultState};
@@ -17,6 +18,9 @@ use crate::text;
 
 const WHY_CHARS: usize = 700;
 
+/// The states of a result that may yet land.
+pub const UNLANDED: [LandingState; 3] = [LandingState::Landing, LandingState::Waiting, LandingState::BeingRevised];
+
 pub fn lane(ticket: &Ticket) -> String {
     format!("land:{}", ticket.id)
 }
@@ -31,7 +35,7 @@ pub fn is_in(ticket: &Ticket, state: LandingState) -> bool {
 }
 
 pub fn is_unlanded(ticket: &Ticket) -> bool {
-    is_in(ticket, LandingState::Waiting) || is_in(ticket, LandingState::Landing)
+    UNLANDED.iter().any(|state| is_in(ticket, *state))
 }
 
 pub fn has_pull_request(ticket: &Ticket) -> bool {
@@ -64,20 +68,30 @@ pub fn edit_entry(draft: &mut Draft, ticket: &mut Ticket, change: impl FnOnce(&m
 
 /// Makes way for the next in the queue. Work that is under way for the turn is given up.
 pub fn end_turn(draft: &mut Draft, ticket: &mut Ticket) {
-    if let Some(host) = ticket.state.landing.as_ref().and_then(|landing| landing.turn_on()).cloned() {
+    let Some(landing) = ticket.state.landing.as_ref().filter(|landing| landing.has_turn()) else { return };
+    if let Some(host) = landing.turn_on().cloned() {
         draft.write(Write::VoidLane { host, lane: lane(ticket) });
-        edit_entry(draft, ticket, |entry| entry.holder = Holder::Nobody);
     }
+    edit_entry(draft, ticket, |entry| (entry.holder, entry.checking) = (Holder::Nobody, None));
 }
 
-fn enter(draft: &mut Draft, ticket: &mut Ticket, state: ResultState) {
+/// Whether the base may be moving to it at this moment. An answer that was lost leaves that open until the next turn. If
+/// that cannot find out either, the operator may decide.
+pub fn is_moving(ticket: &Ticket) -> bool {
+    let has_turn = ticket.state.landing.as_ref().is_some_and(|landing| landing.has_turn());
+    entry(ticket).is_some_and(|entry| entry.is_moving && (has_turn || !entry.is_stuck))
+}
+
+pub fn enter(draft: &mut Draft, ticket: &mut Ticket, state: ResultState) {
     end_turn(draft, ticket);
     let Some(landing) = &mut ticket.state.landing else { return };
     match state {
         ResultState::Waiting { .. } => {}
         ResultState::Queued(_) => landing.rounds = 0,
         ResultState::Landed { .. } => landing.candidate = None,
-        ResultState::Discarded(_) => (landing.rounds, landing.candidate) = (0, None),
+        ResultState::Discarded(_) | ResultState::BeingRevised(_) | ResultState::Revised(_) => {
+            (landing.rounds, landing.candidate) = (0, None)
+        }
     }
     (landing.state, landing.since) = (state, draft.now);
     steps::wake_dependents(draft, ticket);
@@ -113,13 +127,22 @@ pub fn discard(draft: &mut Draft, ticket: &mut Ticket, why: &Why) {
 }
 
 /// `how` is unset if the merge queue has landed it.
-pub fn mark_landed(draft: &mut Draft, ticket: &mut Ticket, commit: Option<&CommitId>, how: Option<&Why>) {
+pub fn mark_landed(
+    draft: &mut Draft,
+    ticket: &mut Ticket,
+    commit: Option<&CommitId>,
+    from: Option<&CommitId>,
+    how: Option<&Why>,
+) {
     let detail = match (commit, how) {
         (Some(commit), Some(how)) => why::landed_at(commit, how),
         _ => commit.map(Why::quote).or(how.cloned()).unwrap_or_default(),
     };
     draft.log(LogKind::LandingLanded, &ticket.id, detail);
-    enter(draft, ticket, ResultState::Landed { commit: commit.cloned(), how: how.cloned() });
+    enter(draft, ticket, ResultState::Landed { commit: commit.cloned(), from: from.cloned(), how: how.cloned() });
+    if from.is_some() {
+        stored_result::refresh_result(draft, ticket);
+    }
 }
 
 /// The filers, and the Router through which the operator has said `land`.
@@ -157,7 +180,11 @@ pub fn tell_of_landing(
         project: project::name(ticket).unwrap_or_default(),
         base,
         commit,
-        with: with.iter().map(|earlier| &earlier.id).collect(),
+        with: with
+            .iter()
+            .filter(|it| it.state.landing.as_ref().is_some_and(|it| it.reviser().is_none()))
+            .map(|earlier| &earlier.id)
+            .collect(),
     };
     let mut routers = audience(draft, ticket);
     routers.extend(with.iter().flat_map(|earlier| audience(draft, earlier)));
@@ -165,4 +192,12 @@ pub fn tell_of_landing(
     routers.dedup();
     notice::post_to(draft, &routers, &format!("landed:{}", ticket.id), &body);
     draft.announce_ticket(&[Occasion::Landed], ticket, "landed");
+}
+
+/// Gives the result another base. Only its own commits land there, as on a base that was rewritten.
+pub fn move_to(draft: &mut Draft, ticket: &mut Ticket, branch: &str) {
+    let Some(base) = ticket.state.checkout.as_mut().and_then(|checkout| checkout.base.as_mut()) else { return };
+    let former = std::mem::replace(&mut base.name, branch.into());
+    draft.log(LogKind::LandingMoved, &ticket.id, why::moved_to_base(branch, former));
+    edit(draft, ticket, |landing| landing.candidate = None);
 }

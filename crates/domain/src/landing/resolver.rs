@@ -16,8 +16,10 @@ use crate::text::{self, fence};
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::filing::{self, Request};
 
-/// How often one result goes to a worker before it needs the operator.
-pub const ROUNDS: u32 = 3;
+/// How many workers may fail to make a result go with the base before it needs the operator.
+pub const FAILURES: u32 = 3;
+/// How many workers one result gets at most, since a base that keeps changing the same lines would cost money without end.
+const WORKERS: u32 = 10;
 const NAMES_CHARS: usize = 400;
 
 fn names(files: &[String]) -> String {
@@ -45,6 +47,18 @@ fn task(first: &Ticket, request: &str, clash: &Clash) -> Why {
         false => why::resolve_by_rebase(base, why::keep_dropped_out()),
     };
     why::resolver_task(id, base, trouble, how, fence::wrap("git log", &clash.news.join("\n")), request)
+}
+
+/// Why the result gets no further worker, if it does not.
+pub fn why_exhausted(landing: &Landing, clash: &Clash) -> Option<Why> {
+    let failures = landing.entry()?.conflicts.failures + u32::from(clash.is_workers_fault);
+    (failures >= FAILURES || landing.rounds >= WORKERS)
+        .then(|| why::resolved_too_often(landing.rounds, describe(clash)))
+}
+
+/// Whether the worker is getting on by itself, so that other results may wait for it.
+pub fn is_at_work(worker: &Ticket) -> bool {
+    worker.is_open() && worker.needs.is_none() && !worker.has(Hold::Paused)
 }
 
 /// The caller has it carry on `first`, and then calls [`hand_over`].
@@ -85,11 +99,19 @@ pub fn hand_over(draft: &mut Draft, first: &mut Ticket, worker: &mut Ticket, cla
     draft.save(worker);
     let why = record::storable(draft, &describe(clash));
     draft.log(LogKind::LandingToWorker, &first.id, why::about_ticket(&worker.id, &why));
-    record::edit(draft, first, |landing| landing.rounds += 1);
+    record::edit(draft, first, |landing| {
+        landing.rounds += 1;
+        landing.workers.push(worker.id.clone());
+    });
     record::edit_entry(draft, first, |entry| {
         (entry.holder, entry.why) = (Holder::Worker(worker.id.clone()), Some(why));
         entry.failed = matches!(clash.trouble, Trouble::Fails(_)).then(|| clash.sides.result.clone());
         (entry.delay, entry.is_stuck, entry.is_moving) = (None, false, false);
+        entry.conflicts.base = Some(clash.sides.tip.clone());
+        entry.conflicts.failures += u32::from(clash.is_workers_fault);
+        if let Trouble::Conflict(files) = &clash.trouble {
+            entry.conflicts.files.extend(files.iter().cloned());
+        }
     });
 }
 
@@ -105,9 +127,16 @@ pub fn is_awaited(worker: &Ticket) -> bool {
 /// Takes the result back from its worker, if that has ended.
 pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
     if let Some(successor) = worker.state.reopened_as.as_ref().filter(|_| is_awaited(worker)) {
-        return record::edit_entry(draft, first, |entry| entry.holder = Holder::Worker(successor.clone()));
+        record::edit(draft, first, |landing| landing.workers.push(successor.clone()));
+        return record::edit_entry(draft, first, |entry| {
+            (entry.holder, entry.why) = (Holder::Worker(successor.clone()), None)
+        });
     }
     if is_awaited(worker) {
+        let why = Some(why::resolver_has_failed(&worker.id));
+        if !worker.is_open() && record::entry(first).is_some_and(|entry| entry.why != why) {
+            record::edit_entry(draft, first, |entry| entry.why = why);
+        }
         return;
     }
     if has_given_up(worker) {
@@ -123,7 +152,7 @@ pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
     let objection = checkout.and_then(|checkout| offer::objection(first, checkout));
     record::edit_entry(draft, first, |entry| (entry.holder, entry.why) = (Holder::Nobody, None));
     if let Some(offer) = offer {
-        record::edit(draft, first, |landing| landing.offer = offer);
+        record::edit(draft, first, |landing| landing.earlier.push(std::mem::replace(&mut landing.offer, offer)));
     }
     match objection.filter(|_| !is_ordered) {
         Some(why) => record::give_back(draft, first, &why::resolved_but(&worker.id, why), true),

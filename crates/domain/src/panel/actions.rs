@@ -30,7 +30,8 @@ impl Concierge {
         let words = text.clone().unwrap_or_default();
         let control = async |action| {
             let commit = text.clone().filter(|_| action == ControlAction::Accept);
-            let control = Control { action, ticket_id: id.clone().map(Into::into), reason: text.clone(), commit };
+            let control =
+                Control { action, ticket_id: id.clone().map(Into::into), reason: text.clone(), commit, onto: None };
             self.take_control(&Caller::Operator, &control).await.map(drop)
         };
         let schedule = async |action| {

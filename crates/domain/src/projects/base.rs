@@ -10,7 +10,10 @@ use crate::{limits, text};
 
 /// Checks only the form of the base's name. The host that clones finds out whether it exists.
 pub fn validate(ask: &Ask) -> Result<(), Error> {
-    let Some(name) = &ask.base else { return Ok(()) };
+    ask.base.as_deref().map_or(Ok(()), validate_name)
+}
+
+pub fn validate_name(name: &str) -> Result<(), Error> {
     limits::at_most("base", name, limits::NAME_CHARS)?;
     let is_odd = |letter: char| letter.is_whitespace() || letter.is_control() || r":*?[\".contains(letter);
     if name.is_empty() || name.starts_with('-') || name.contains(is_odd) {

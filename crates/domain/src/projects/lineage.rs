@@ -2,7 +2,7 @@
 
 use concierge_ports::records::checkout::{Lineage, branch_of};
 use concierge_ports::records::ids::{ThreadKey, TicketId};
-use concierge_ports::records::landing::{LandingState, Offer};
+use concierge_ports::records::landing::{LandingState, Revision};
 use concierge_ports::records::ticket::{Hold, Origin, Ticket};
 use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::traits::Followers;
@@ -32,7 +32,7 @@ pub fn last_pusher(Followers { thread, last, .. }: &Followers) -> Option<&Ticket
 /// Once they have landed, the base has them.
 pub fn of(ticket: &Ticket) -> Option<Lineage> {
     if let Some(landing) = &ticket.state.landing {
-        let Offer { ticket, commit, .. } = landing.offer.clone();
+        let Revision { ticket, commit, .. } = landing.offer.clone();
         return (landing.code() != LandingState::Landed).then_some(Lineage { ticket, commit: Some(commit) });
     }
     let checkout = ticket.state.checkout.as_ref()?;
@@ -72,6 +72,9 @@ pub fn inherit(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, pul
         checkout.beside.extend(of(predecessor).filter(|_| !pull_request_has_ended));
     } else if !pull_request_has_ended {
         checkout.from = of(predecessor);
+        if checkout.from.is_some() {
+            checkout.builds_on.clone_from(&earlier.builds_on);
+        }
         if earlier.pull_request.is_some() {
             checkout.branch = earlier.branch.clone();
             checkout.pull_request = earlier.pull_request.clone();
@@ -128,5 +131,24 @@ pub fn start_without(ticket: &mut Ticket, earlier: &TicketId, directory: &str, w
 pub fn forget_lineage(ticket: &mut Ticket, lost: &TicketId) {
     if let Some(checkout) = &mut ticket.state.checkout {
         checkout.from.take_if(|from| from.ticket == *lost);
+    }
+}
+
+/// Notes that the work lands only after the result of `earlier`, or after those that it passes on.
+pub fn build_on(ticket: &mut Ticket, earlier: &Ticket) {
+    let (Some(checkout), Some(theirs)) = (&mut ticket.state.checkout, &earlier.state.checkout) else { return };
+    let results = match (&earlier.state.landing, of(earlier)) {
+        (Some(_), Some(lineage)) => {
+            let is_in_clone = checkout.from.as_ref() == Some(&lineage)
+                || checkout.from.is_some() && checkout.beside.contains(&lineage);
+            vec![Lineage { ticket: earlier.id.clone(), commit: lineage.commit.filter(|_| is_in_clone) }]
+        }
+        (Some(_), None) => Vec::new(),
+        (None, _) => theirs.builds_on.clone(),
+    };
+    for result in results {
+        if !checkout.builds_on.contains(&result) {
+            checkout.builds_on.push(result);
+        }
     }
 }

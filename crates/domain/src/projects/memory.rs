@@ -1,5 +1,7 @@
 //! What a host has learnt of a project's check. It is forgotten when the commands change.
 
+use std::time::Duration;
+
 use concierge_ports::records::checkout::Project;
 use concierge_ports::records::ids::{CommitId, HostId};
 use serde::{Deserialize, Serialize};
@@ -7,15 +9,20 @@ use serde_json::json;
 
 use crate::text;
 
-/// How many commits' outcomes are remembered.
-const COMMITS: usize = 50;
+/// How many trees' outcomes are remembered.
+const TREES: usize = 200;
+/// This many flakes within [`FLAKE_WINDOW`] raise an alert.
+pub const FLAKES: usize = 3;
+const FLAKE_WINDOW: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CheckMemory {
     commands: String,
-    /// Commits, each with whether it has passed. The latest comes first.
-    outcomes: Vec<(CommitId, bool)>,
+    /// Git's trees, each with whether it has passed. The latest comes first.
+    outcomes: Vec<(String, bool)>,
+    /// When a check has lately failed and then passed.
+    flakes: Vec<Timestamp>,
 }
 
 pub fn key(host: &HostId, project: &str) -> String {
@@ -31,17 +38,28 @@ impl CheckMemory {
     pub fn read(stored: Option<&str>, project: &Project) -> Self {
         let stored = stored.and_then(|text| serde_json::from_str::<Self>(text).ok());
         let commands = commands(project);
-        stored.filter(|stored| stored.commands == commands).unwrap_or(Self { commands, outcomes: Vec::new() })
+        stored.filter(|stored| stored.commands == commands).unwrap_or(Self { commands, ..Self::default() })
     }
 
-    /// `None` if the commit has not been tried.
-    pub fn has_passed(&self, commit: &CommitId) -> Option<bool> {
-        self.outcomes.iter().find(|(tried, _)| tried == commit).map(|(_, has_passed)| *has_passed)
+    /// `None` if the tree has not been tried.
+    pub fn has_passed(&self, tree: &str) -> Option<bool> {
+        self.outcomes.iter().find(|(tried, _)| tried == tree).map(|(_, has_passed)| *has_passed)
     }
 
-    pub fn note(&mut self, commit: &CommitId, has_passed: bool) {
-        self.outcomes.retain(|(tried, _)| tried != commit);
-        self.outcomes.insert(0, (commit.clone(), has_passed));
-        self.outcomes.truncate(COMMITS);
+    pub fn note(&mut self, tree: &str, has_passed: bool) {
+        self.outcomes.retain(|(tried, _)| tried != tree);
+        self.outcomes.insert(0, (tree.into(), has_passed));
+        self.outcomes.truncate(TREES);
+    }
+
+    /// Returns whether there have been enough to tell the operator. The count then starts again.
+    pub fn note_flake(&mut self, now: Timestamp) -> bool {
+        self.flakes.retain(|at| now.since(*at) < FLAKE_WINDOW);
+        self.flakes.push(now);
+        let is_often = self.flakes.len() >= FLAKES;
+        if is_often {
+            self.flakes.clear();
+        }
+        is_often
     }
 }

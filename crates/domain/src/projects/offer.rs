@@ -1,7 +1,7 @@
 //! A fresh result waits for the operator, or enters its project's merge queue.
 
 use concierge_ports::records::checkout::Checkout;
-use concierge_ports::records::landing::{Entry, LandPolicy, Landing, Offer, ResultState};
+use concierge_ports::records::landing::{Entry, LandPolicy, Landing, ResultState, Revision};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why::{self, Why};
@@ -11,19 +11,24 @@ use crate::change::prompts;
 use crate::projects::project;
 use crate::text;
 
-/// The commit with which the Ticket has ended, if that changes anything.
-pub fn of(draft: &Draft, ticket: &Ticket) -> Option<Offer> {
+/// The commit with which the Ticket has ended, if that changes anything. A revision counts even if it undoes the result.
+pub fn of(draft: &Draft, ticket: &Ticket) -> Option<Revision> {
     let checkout = ticket.state.checkout.as_ref().filter(|own| own.is_all_collected && !own.remarks.is_no_change)?;
+    let result =
+        checkout.result.as_ref().filter(|result| !result.diffstat.is_empty() || ticket.state.revises.is_some())?;
+    let revision =
+        Revision { ticket: ticket.id.clone(), commit: result.commit.clone(), host: prompts::host(draft, ticket) };
     // Somebody else's pull request is theirs to merge.
-    let result = checkout.result.as_ref().filter(|result| !result.diffstat.is_empty() && checkout.theirs.is_none())?;
-    Some(Offer { ticket: ticket.id.clone(), commit: result.commit.clone(), host: prompts::host(draft, ticket) })
+    checkout.theirs.is_none().then_some(revision)
 }
 
 /// Why the Ticket's result, which is in `checkout`, may land only on the operator's word.
 pub fn objection(ticket: &Ticket, checkout: &Checkout) -> Option<Why> {
     let unapproved = checkout.is_held_by_review().then(why::unapproved_result);
     let unchecked = (checkout.is_unchecked() && !ticket.state.lands_when_done).then(why::unchecked_result);
-    protection(&checkout.remarks.protected).or(unapproved).or(unchecked)
+    let revived = ticket.state.revises.as_ref().filter(|it| it.was == LandingState::Discarded);
+    let revived = revived.map(|revises| why::brings_discarded(&revises.ticket));
+    protection(&checkout.remarks.protected).or(unapproved).or(unchecked).or(revived)
 }
 
 pub fn protection(files: &[String]) -> Option<Why> {
@@ -36,7 +41,9 @@ pub fn make(draft: &mut Draft, ticket: &mut Ticket) {
     let offer = of(draft, ticket).filter(|_| ticket.state.resolves.is_none());
     let Some((offer, checkout)) = offer.zip(ticket.state.checkout.as_ref()) else { return };
     let policy = project::named(&draft.settings.projects, &checkout.project).map(|(_, project)| project.land);
-    let is_wanted = !ticket.state.is_given_up && (ticket.state.lands_when_done || policy == Ok(LandPolicy::Auto));
+    let is_undone = checkout.result.as_ref().is_some_and(|result| result.diffstat.is_empty());
+    let is_wanted =
+        !is_undone && !ticket.state.is_given_up && (ticket.state.lands_when_done || policy == Ok(LandPolicy::Auto));
     let why = objection(ticket, checkout).filter(|_| is_wanted);
     if is_wanted {
         let kind = if why.is_some() { LogKind::LandingWaits } else { LogKind::LandingQueued };
@@ -44,9 +51,14 @@ pub fn make(draft: &mut Draft, ticket: &mut Ticket) {
     }
     let state = match is_wanted && why.is_none() {
         true => ResultState::Queued(Entry::default()),
+        false if is_undone => ResultState::Discarded(Some(why::undone_by_revision())),
         false if ticket.state.is_given_up => ResultState::Discarded(None),
         false => ResultState::Waiting { is_stuck: why.is_some(), why },
     };
-    let landing = Landing::new(state, draft.now, offer);
+    let mut landing = Landing::new(state, draft.now, offer);
+    if let Some(revises) = &ticket.state.revises {
+        landing.earlier.clone_from(&revises.revisions);
+        landing.workers.clone_from(&revises.workers);
+    }
     ticket.state.landing = Some(landing.into());
 }

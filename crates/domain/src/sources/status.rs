@@ -62,9 +62,13 @@ impl StatusMessage {
 /// The text of the Ticket's status. The reason for a hold is left out, since it may reveal details of this machine.
 pub fn words(ticket: &Ticket) -> String {
     let status = match state::name(ticket) {
-        State::Done | State::ReadyToLand | State::Landing | State::Landed | State::Discarded => {
-            why::thread_status_done()
-        }
+        State::Done
+        | State::BeingRevised
+        | State::Revised
+        | State::ReadyToLand
+        | State::Landing
+        | State::Landed
+        | State::Discarded => why::thread_status_done(),
         State::Failed => why::thread_status_failed(),
         State::Cancelled => why::thread_status_cancelled(),
         State::Held if ticket.has(Hold::Answer) => why::thread_status_asking(),

@@ -24,6 +24,8 @@ pub fn name(ticket: &Ticket) -> State {
         (Life::Closed { ending: Ending::Cancelled(_), .. }, None) => State::Cancelled,
         (Life::Closed { ending: Ending::Done, .. }, None) => match result::landing_state(ticket) {
             Some(LandingState::Waiting) => State::ReadyToLand,
+            Some(LandingState::BeingRevised) => State::BeingRevised,
+            Some(LandingState::Revised) => State::Revised,
             Some(LandingState::Landing) => State::Landing,
             Some(LandingState::Landed) => State::Landed,
             Some(LandingState::Discarded) => State::Discarded,
@@ -93,7 +95,11 @@ pub fn actions(ticket: &Ticket) -> Vec<PanelAction> {
     let needs = ticket.needs;
     let has_any = |wanted: &[Hold]| wanted.iter().any(|hold| holds.contains(hold));
     let offered = [
-        (PanelAction::Land, needs == Some(Need::Landing) || matches!(state, State::ReadyToLand | State::Discarded)),
+        (
+            PanelAction::Land,
+            needs == Some(Need::Landing)
+                || matches!(state, State::ReadyToLand | State::Discarded) && !result::is_undone(ticket),
+        ),
         (PanelAction::Revise, ticket.status() == Status::Done),
         (PanelAction::Discard, matches!(state, State::ReadyToLand | State::Landing)),
         (PanelAction::Accept, has_any(&[Hold::Review, Hold::CiChange])),

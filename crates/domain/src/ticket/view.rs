@@ -129,7 +129,7 @@ fn landing(ticket: &Ticket) -> Option<LandingView> {
 pub fn result_line(ticket: &Ticket) -> Option<ResultLine> {
     let TicketLine { id, title, title_note, .. } = line(ticket);
     let record = ticket.state.landing.as_ref()?;
-    let has_turn = record.turn_on().is_some();
+    let has_turn = record.has_turn();
     let needs_operator = record.is_stuck();
     Some(ResultLine { id, title, title_note, has_turn, needs_operator, landing: landing(ticket)? })
 }

@@ -32,7 +32,8 @@ fn dead_end(ticket: &Ticket) -> Option<(&'static str, &'static str)> {
 /// it is stuck there.
 fn is_ready(ticket: &Ticket) -> bool {
     let is_landing = result::landing_state(ticket) == Some(LandingState::Landing) && ticket.needs.is_none();
-    ticket.status() == Status::Done && !is_landing && dead_end(ticket).is_none()
+    let is_being_revised = result::landing_state(ticket) == Some(LandingState::BeingRevised);
+    ticket.status() == Status::Done && !is_landing && !is_being_revised && dead_end(ticket).is_none()
 }
 
 /// Lifts the Ticket's hold if all of `earlier` are ready, and reports any that never will be. In `earlier`, a reopened
@@ -61,7 +62,8 @@ pub fn reevaluate(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]
     }
     if earlier.iter().all(is_ready) {
         for done in &*earlier {
-            build_on(draft, ticket, done);
+            start_from(draft, ticket, done);
+            lineage::build_on(ticket, done);
         }
         holds::lift(draft, ticket, Hold::Dependency);
     }
@@ -70,7 +72,7 @@ pub fn reevaluate(draft: &mut Draft, ticket: &mut Ticket, earlier: &mut [Ticket]
 
 /// Makes the Ticket build on a finished one. It starts from the first such branch with the same project and base,
 /// unless it has a start already.
-fn build_on(draft: &mut Draft, ticket: &mut Ticket, done: &Ticket) {
+fn start_from(draft: &mut Draft, ticket: &mut Ticket, done: &Ticket) {
     draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(&done.id), "after");
     if project::name(ticket).is_none_or(|name| project::name(done) == Some(name)) {
         ticket.host = ticket.host.take().or_else(|| done.host.clone());

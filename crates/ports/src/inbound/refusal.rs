@@ -65,7 +65,7 @@ codes! { "kebab-case",
         UnknownTicket, ClosedTicket, UnreadMessage, MissingEvidence, ReplacedWorker, AlreadyBlocked,
         NoWorker, AlreadyDone, ProcedureIncomplete, OperatorNeeded, NotFailed, ReadOnly,
         UncommittedWork, BeingChecked, ReviewOver, NotHeldByReview, NoResult, AlreadyLanded, BeingLanded, OtherCommit,
-        RunOpen,
+        RunOpen, BeingRevised,
     }
 }
 

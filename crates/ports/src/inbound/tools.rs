@@ -80,6 +80,8 @@ pub struct Control {
     pub reason: Option<String>,
     /// To `Accept` a change to CI definitions: the commit that the operator was shown, or its beginning.
     pub commit: Option<String>,
+    /// To `Land` on this branch, in place of the result's own base.
+    pub onto: Option<String>,
 }
 
 codes! { "snake_case",

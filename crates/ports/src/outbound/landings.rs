@@ -13,6 +13,10 @@ pub trait Landings: Send + Sync {
     async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<CommitId, RepositoryError>;
     /// Returns the commit to land. That is `commit`, unless the operator has moved the result's branch since.
     async fn result(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<CommitId, RepositoryError>;
+    /// Returns git's name for the files of a commit. Two commits with the same files have the same.
+    async fn tree(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError>;
+    /// Lists the paths that the result's own change touches. A renamed file is listed under both of its paths.
+    async fn changed_files(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError>;
     /// Whether `commit` is `tip` or among its ancestors.
     async fn contains(&self, site: CloneSite<'_>, tip: &CommitId, commit: &CommitId) -> Result<bool, RepositoryError>;
     /// Returns the latest commits that `result` shares with any `former` tip of the base, and that `tip` lacks.

@@ -83,6 +83,9 @@ pub struct Checkout {
     pub from: Option<Lineage>,
     /// Further Tickets that it comes after, whose branches its clone has too.
     pub beside: Vec<Lineage>,
+    /// The other results that it comes after, which have to land first. One on another project or base has no commit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub builds_on: Vec<Lineage>,
     /// The branch, tag or commit that its ask chose instead of the project's base.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub asked_base: Option<String>,

@@ -10,7 +10,7 @@ use crate::records::channel::ReplyTo;
 use crate::records::checkout::Checkout;
 use crate::records::grant::Grant;
 use crate::records::ids::{BlobId, HostId, SessionId, ThreadKey, TicketId};
-use crate::records::landing::Landing;
+use crate::records::landing::{Landing, Revises};
 use crate::records::life::Life;
 use crate::records::report::ReportState;
 use crate::records::review::Review;
@@ -217,6 +217,9 @@ pub struct TicketState {
     /// What has become of its result on a project.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub landing: Option<Box<Landing>>,
+    /// The result whose next revision it makes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revises: Option<Box<Revises>>,
     /// Whether the operator has said `land` while it was open.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lands_when_done: bool,

@@ -67,6 +67,10 @@ pub enum Action {
     StoreResult {
         ticket: TicketId,
     },
+    /// Store what has changed about a result since its Ticket ended: the queue's last check, and the commit that landed.
+    RefreshResult {
+        ticket: TicketId,
+    },
     /// Run the project's `setup` and `check` on its base, and store the outcome with the name of this request.
     TryProject {
         project: String,

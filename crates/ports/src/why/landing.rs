@@ -164,4 +164,70 @@ catalogue! {
         en: "the Source that opened its pull request is gone",
         zh: "创建它的拉取请求的来源已不存在",
     }
+    undone_by_revision() {
+        en: "Its last revision has undone all of it, so there is nothing to land.",
+        zh: "它的最新修订撤销了全部改动，因此没有可合入的内容。",
+    }
+    revision_made_no_commit(ticket) {
+        en: "{ticket} was to revise it, and made no commit.",
+        zh: "{ticket} 本应修订它，但没有提交任何改动。",
+    }
+    revision_given_up(ticket) {
+        en: "{ticket} was to revise it, and did not finish.",
+        zh: "{ticket} 本应修订它，但没有完成。",
+    }
+    revision_has_failed(result, reviser) {
+        en: "the result of {result} was sent back, and {reviser}, which was to revise it, has failed. Reopen that, or \
+             dismiss it to land the result as it is",
+        zh: "{result} 的成果已被退回，而负责修订的 {reviser} 失败了。请重开它；若要按现状合入，请先忽略这次失败",
+    }
+    sent_back_for_revision(ticket) {
+        en: "The result of {ticket} was sent back for changes.",
+        zh: "{ticket} 的成果已被退回修改。",
+    }
+    revise_queued_result() {
+        en: "ask for changes to a result that is in the merge queue",
+        zh: "要求修改已在合并队列中的成果",
+    }
+    revision_after_dependent(later, result) {
+        en: "{later} builds on the result of {result}, so a revision of that result cannot come after it",
+        zh: "{later} 基于 {result} 的成果，因此该成果的修订不能排在它之后",
+    }
+    waits_for_result(ticket) {
+        en: "It builds on {ticket}, and lands once that has.",
+        zh: "它基于 {ticket}，会在后者合入之后合入。",
+    }
+    waits_for_dependent(ticket) {
+        en: "It lands together with {ticket}, which is not done yet.",
+        zh: "它会随 {ticket} 一起合入，而后者尚未完成。",
+    }
+    waits_for_conflict(ticket) {
+        en: "It changes the files in which {ticket} has a conflict, and goes on once that is settled.",
+        zh: "它改动的文件正是 {ticket} 有冲突的文件，冲突解决后会继续。",
+    }
+    dependent_left_queue(ticket) {
+        en: "It was to land with {ticket}, which has left the merge queue.",
+        zh: "它本应随 {ticket} 一起合入，而后者已离开合并队列。",
+    }
+    resolver_has_failed(worker) {
+        en: "{worker} was to bring it up to date, and has failed. Reopen that Ticket, or land the result again.",
+        zh: "{worker} 本应让它跟上基准，但失败了。请重开那个工单，或再次合入这个成果。",
+    }
+    passed_after_failure(failure) {
+        en: "The check failed once, and passed when it was run again. The first time, {failure}",
+        zh: "检查失败了一次，重新运行后通过。第一次运行时，{failure}",
+    }
+    flaky_project(project, times, failure) {
+        en: "The check of project {project} has failed and then passed on the same files {times} times within a day. \
+             The last time, {failure}",
+        zh: "项目 {project} 的检查在一天内有 {times} 次先失败、后在相同文件上通过。最近一次，{failure}",
+    }
+    moved_to_base(base, former) {
+        en: "It now lands on {base}, in place of {former}.",
+        zh: "它现在合入 {base}，而不是 {former}。",
+    }
+    onto_needs_result() {
+        en: "only a finished result with no pull request can be moved to another base",
+        zh: "只有已完成且没有拉取请求的成果才能改换基准",
+    }
 }

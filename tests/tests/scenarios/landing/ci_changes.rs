@@ -27,8 +27,13 @@ async fn world() -> World {
 }
 
 async fn accept(world: &World, caller: &Caller, ticket: &TicketId, commit: Option<&str>) -> Result<(), Reason> {
-    let control =
-        Control { action: Accept, ticket_id: Some(ticket.clone()), reason: None, commit: commit.map(Into::into) };
+    let control = Control {
+        action: Accept,
+        ticket_id: Some(ticket.clone()),
+        reason: None,
+        commit: commit.map(Into::into),
+        onto: None,
+    };
     let outcome = world.core.control(caller, control).await;
     world.settle().await;
     outcome.map(drop).map_err(|error| match error {

@@ -75,6 +75,7 @@ impl Tool for ControlTool {
             ticket_id: ticket(self.ticket_id),
             reason: filled(self.reason),
             commit: filled(self.commit),
+            onto: None,
         };
         Ok(ToolOutcome::ok(tools.control(caller, control).await?))
     }

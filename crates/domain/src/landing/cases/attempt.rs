@@ -1,7 +1,10 @@
-//! Putting a result on the newest base, checking that, and moving a local base to it.
+//! One result's part in a turn: putting it on the base, and all that may hold it back from there.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
+use crate::concierge::retrying;
+use crate::landing::cases::precedence::Precedence;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
@@ -42,30 +45,58 @@ pub struct Attempt<'a> {
     pub history: History,
 }
 
-impl Attempt<'_> {
-    pub async fn move_base(&self) -> Result<Outcome, RepositoryError> {
-        let sides = self.sides(record::base_name(self.ticket)).await?;
-        // An earlier turn may have moved it, and not lived to say so.
-        if let Some(Candidate { commit, .. }) = &self.landing.candidate
+/// A result on top of the base, or of the results before it in its batch.
+pub struct Layer<'a> {
+    pub attempt: &'a Attempt<'a>,
+    pub sides: Sides,
+    pub candidate: Candidate,
+    /// Whether an earlier turn has checked this very commit.
+    pub is_checked: bool,
+}
+
+/// A result that is being brought up to date, and the files in which it has conflicted.
+pub type Contest = (TicketId, BTreeSet<String>);
+
+/// Stores what is about to be done, so that the next turn can tell whether it was, and no `discard` comes between.
+/// Returns false if any of the results may no longer land.
+pub async fn may_move(results: &[(&Attempt<'_>, &Candidate)]) -> Result<bool, RepositoryError> {
+    let Some(core) = results.first().map(|(attempt, _)| attempt.core) else { return Ok(false) };
+    let intended = retrying(|| async {
+        let mut draft = core.draft();
+        for (attempt, candidate) in results {
+            let mut ticket = core.ticket(&attempt.ticket.id).await?;
+            // The operator may have discarded or sent back earlier work during the check.
+            let mut carried = Vec::new();
+            for each in &attempt.history.carried {
+                carried.push(core.ticket(&each.id).await?);
+            }
+            let is_held = attempt.held_by_earlier_work(&carried).is_some()
+                || !matches!(core.precedence(&ticket).await?, Precedence::Free);
+            if is_held || !queue::has_turn(&ticket, attempt.turn) {
+                return Ok(false);
+            }
+            record::edit(&mut draft, &mut ticket, |landing| landing.candidate = Some((*candidate).clone()));
+            record::edit_entry(&mut draft, &mut ticket, |entry| entry.is_moving = true);
+        }
+        if core.store().installation().await?.state.paused_at.is_some() {
+            return Ok(false);
+        }
+        core.commit(draft).await.map(|()| true)
+    });
+    Ok(intended.await?)
+}
+
+impl<'a> Attempt<'a> {
+    /// How the result came to be on a local base, if it is there already.
+    pub async fn found_on_base(&self, sides: &Sides) -> Result<Option<Outcome>, RepositoryError> {
+        // An earlier turn may have moved the base, and not lived to say so.
+        if let Some(Candidate { commit, from, .. }) = &self.landing.candidate
             && self.git.contains(self.site, &sides.tip, commit).await?
         {
-            return Ok(Outcome::Landed { commit: Some(commit.clone()), how: None });
+            return Ok(Some(Outcome::Landed { commit: Some(commit.clone()), from: from.clone(), how: None }));
         }
-        if self.git.is_merged(self.site, &sides).await? {
-            return Ok(Outcome::Landed { commit: Some(sides.tip), how: Some(why::merged_by_hand()) });
-        }
-        let candidate = match self.candidate(&sides).await? {
-            Ok(candidate) => candidate,
-            Err(outcome) => return Ok(outcome),
-        };
-        if !self.may_move(&candidate).await? {
-            return Ok(Outcome::Again);
-        }
-        Ok(match self.git.advance(self.site, &sides, &candidate.commit).await? {
-            Advance::Done => Outcome::Landed { commit: Some(candidate.commit), how: None },
-            Advance::Stale => Outcome::Again,
-            Advance::Refused(why) => Outcome::blocked(why),
-        })
+        let is_merged = self.git.is_merged(self.site, sides).await?;
+        Ok(is_merged.then(|| Outcome::found_landed(Some(sides.tip.clone()), Some(why::merged_by_hand()))))
     }
 
     pub async fn sides(&self, branch: &str) -> Result<Sides, RepositoryError> {
@@ -85,24 +116,6 @@ impl Attempt<'_> {
         Ok(noted.await?.1)
     }
 
-    /// Stores what is about to be done, so that the next turn can tell whether it was, and no `discard` comes between.
-    pub async fn may_move(&self, candidate: &Candidate) -> Result<bool, RepositoryError> {
-        let installation = self.core.store().installation().await.map_err(Error::from)?;
-        // The operator may have discarded one of them during the check.
-        let mut carried = Vec::new();
-        for each in &self.history.carried {
-            carried.push(self.core.ticket(&each.id).await?);
-        }
-        if self.held_by_earlier_work(&carried).is_some() {
-            return Ok(false);
-        }
-        let intend = |draft: &mut Draft, ticket: &mut Ticket| {
-            record::edit(draft, ticket, |landing| landing.candidate = Some(candidate.clone()));
-            record::edit_entry(draft, ticket, |entry| entry.is_moving = true);
-        };
-        Ok(installation.state.paused_at.is_none() && self.note(intend).await?)
-    }
-
     pub fn recipe(&self, sides: &Sides) -> String {
         let project = self.site.project;
         let commits = json!([sides.tip, sides.result, sides.dropped]);
@@ -110,35 +123,57 @@ impl Attempt<'_> {
         text::digest(&parts.to_string())
     }
 
-    /// The result on top of the base, once that has passed the check. Or else what comes of the turn.
-    pub async fn candidate(&self, sides: &Sides) -> Result<Result<Candidate, Outcome>, RepositoryError> {
+    /// Puts the result on `sides.tip`, or says what comes of its turn instead.
+    pub async fn layer(
+        &'a self,
+        sides: Sides,
+        contests: &[Contest],
+    ) -> Result<Result<Layer<'a>, Outcome>, RepositoryError> {
         if let Some(outcome) = self.held_by_earlier_work(&self.history.carried).or_else(|| self.held_as_unchecked()) {
             return Ok(Err(outcome));
         }
-        let recipe = self.recipe(sides);
+        if let Some(outcome) = self.held_by_contest(&sides, contests).await? {
+            return Ok(Err(outcome));
+        }
+        let recipe = self.recipe(&sides);
         if let Some(candidate) = self.landing.candidate.clone().filter(|candidate| candidate.recipe == recipe) {
-            return Ok(Ok(candidate));
+            return Ok(Ok(Layer { attempt: self, sides, candidate, is_checked: true }));
         }
         let is_fresh = |at| self.core.ports.clock.now().since(at) < RED_BASE_REST;
         if self.entry.red_base.as_ref().is_some_and(|(tried, at)| *tried == recipe && is_fresh(*at)) {
             return Ok(Err(Outcome::blocked(why::base_is_red(&sides.branch))));
         }
-        let (id, secrets) = (&self.ticket.id, self.core.screen().await?);
-        let title = text::summarize(&self.core.title_for_outside(&secrets, id, &self.ticket.title).await?, TITLE_CHARS);
-        let commit = match self.git.combine(self.site, sides, id.as_str(), &title).await? {
+        let commit = match self.git.combine(self.site, &sides, self.ticket.id.as_str(), &self.title().await?).await? {
             Combined::Commit(commit) => commit,
-            Combined::Conflict(files) => return self.clash(sides, Trouble::Conflict(files)).await.map(Err),
-            Combined::NothingNew => {
-                return Ok(Err(Outcome::Landed { commit: Some(sides.tip.clone()), how: Some(why::nothing_new()) }));
-            }
+            Combined::Conflict(files) => return self.clash(&sides, Trouble::Conflict(files)).await.map(Err),
+            Combined::NothingNew => return Ok(Err(Outcome::found_landed(Some(sides.tip), Some(why::nothing_new())))),
         };
-        if let Some(outcome) = self.held_by_protection(sides, &commit).await? {
+        if let Some(outcome) = self.held_by_protection(&sides, &commit).await? {
             return Ok(Err(outcome));
         }
-        if let Some(outcome) = self.held_by_ci(sides, &commit).await? {
+        if let Some(outcome) = self.held_by_ci(&sides, &commit).await? {
             return Ok(Err(outcome));
         }
-        Ok(self.check(sides, &commit).await?.map_or(Ok(Candidate { commit, recipe }), Err))
+        let candidate = Candidate { commit, recipe, from: Some(sides.tip.clone()) };
+        Ok(Ok(Layer { attempt: self, sides, candidate, is_checked: self.site.project.check.is_none() }))
+    }
+
+    /// That of the result's first Ticket, since a later one is titled after the changes that were asked for.
+    async fn title(&self) -> Result<String, Error> {
+        let first =
+            self.core.ticket(self.landing.earlier.first().map_or(&self.ticket.id, |first| &first.ticket)).await?;
+        let title = self.core.title_for_outside(&self.core.screen().await?, &first.id, &first.title).await?;
+        Ok(text::summarize(&title, TITLE_CHARS))
+    }
+
+    /// If it landed now, the worker who is settling a conflict in the same files would have to start again.
+    async fn held_by_contest(&self, sides: &Sides, contests: &[Contest]) -> Result<Option<Outcome>, RepositoryError> {
+        if contests.is_empty() {
+            return Ok(None);
+        }
+        let changed = self.git.changed_files(self.site, sides).await?;
+        let first = contests.iter().find(|(_, files)| changed.iter().any(|file| files.contains(file)));
+        Ok(first.map(|(id, _)| Outcome::Behind(id.clone())))
     }
 
     /// A result brings along the ones that it builds on, which `land: auto` must not slip past the operator.
@@ -148,6 +183,11 @@ impl Attempt<'_> {
             let is_carried = |id: &&TicketId| carried.iter().any(|known| known.id == **id);
             if let Some(worker) = landing.and_then(|it| it.resolver()).filter(|worker| !is_carried(worker)) {
                 return Some(Outcome::pending(why::builds_on_resolving(id, worker)));
+            }
+            // A revision that was sent back lands only as a part of its own result.
+            let is_own = self.landing.earlier.iter().any(|revision| revision.ticket == *id);
+            if !is_own && landing.is_some_and(|landing| landing.reviser().is_some()) {
+                return Some(Outcome::pending(why::waits_for_result(id)));
             }
             let why = why::brings_discarded(id);
             // One that was reopened has passed the operator's word on to its successor.
@@ -188,26 +228,33 @@ impl Attempt<'_> {
         Ok((!versions.is_empty()).then_some(Outcome::ChangesCi { versions, commit: commit.clone() }))
     }
 
-    /// What stands in the way of that commit, if anything.
-    async fn check(&self, sides: &Sides, commit: &CommitId) -> Result<Option<Outcome>, RepositoryError> {
-        if self.site.project.check.is_none() {
-            return Ok(None);
-        }
-        // The last round, and a second look at one result, are not left to what earlier checks have built.
-        let is_cold = self.entry.failed.as_ref() == Some(&sides.result) || self.landing.rounds >= resolver::ROUNDS;
-        let place = if is_cold { CheckPlace::EmptiedTree } else { CheckPlace::Tree };
-        let request = CheckRequest { commit, place, base: Some(&sides.tip), force_recheck: true };
-        let trouble = match self.core.check_and_blame(self.site, request).await? {
-            Checked::Passed(_) => return Ok(None),
-            Checked::RedBase { of_base, .. } => return self.wait_for_base(sides, of_base.as_deref()).await.map(Some),
-            Checked::Rewrote(files) => Trouble::Rewrites(files),
-            Checked::Failed(failure) => Trouble::Fails(Box::new(failure)),
+    /// Runs the check on a commit that has this result on top. With `base`, a failure is compared with that commit.
+    pub async fn check(
+        &self,
+        layer: &Layer<'_>,
+        tip: &CommitId,
+        place: CheckPlace,
+        base: Option<&CommitId>,
+    ) -> Result<Checked, RepositoryError> {
+        // A sparse check tree has to hold the files of every result in the commit, so all of them count as the claim.
+        let commit = &layer.candidate.commit;
+        let checkout = Checkout {
+            base: Some(Base { name: layer.sides.branch.clone(), commit: tip.clone() }),
+            ..self.site.checkout.clone()
         };
-        self.clash(sides, trouble).await.map(Some)
+        let site = CloneSite { checkout: &checkout, claim: Some(commit), ..self.site };
+        self.core.check_and_blame(site, CheckRequest { commit, place, base, force_recheck: true }).await
+    }
+
+    /// The last round, and a second look at one result, are not left to what earlier checks have built.
+    pub fn place(&self) -> CheckPlace {
+        let is_cold =
+            self.entry.failed.as_ref() == Some(&self.result) || self.entry.conflicts.failures + 1 >= resolver::FAILURES;
+        if is_cold { CheckPlace::EmptiedTree } else { CheckPlace::Tree }
     }
 
     /// A base that fails by itself goes to no worker. Even a good one fails while a package registry is away.
-    async fn wait_for_base(&self, sides: &Sides, failure: Option<&Failure>) -> Result<Outcome, RepositoryError> {
+    pub async fn wait_for_base(&self, sides: &Sides, failure: Option<&Failure>) -> Result<Outcome, RepositoryError> {
         // Once a failure of `setup` has lasted, the base rests like any red one, or it would keep the check tree busy.
         if let Some(failure) = failure.filter(|failure| failure.run.has_setup_failed && !self.entry.is_stuck) {
             return Ok(Outcome::transient_failure(why::setup_fails_on_base(&sides.branch, failure.short())));
@@ -218,8 +265,12 @@ impl Attempt<'_> {
         Ok(Outcome::blocked(why::base_is_red(&sides.branch)))
     }
 
-    async fn clash(&self, sides: &Sides, trouble: Trouble) -> Result<Outcome, RepositoryError> {
+    pub async fn clash(&self, sides: &Sides, trouble: Trouble) -> Result<Outcome, RepositoryError> {
         let news = self.git.new_base_commits(self.site, sides).await?;
-        Ok(Outcome::Clash(Box::new(Clash { sides: sides.clone(), news, trouble })))
+        let is_workers_fault = match &self.entry.conflicts.base {
+            Some(given) => *given == sides.tip || !self.git.contains(self.site, &sides.result, given).await?,
+            None => false,
+        };
+        Ok(Outcome::Clash(Box::new(Clash { sides: sides.clone(), news, trouble, is_workers_fault })))
     }
 }

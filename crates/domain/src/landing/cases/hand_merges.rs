@@ -24,7 +24,6 @@ use crate::projects::cases::history::History;
 use crate::projects::project;
 
 const INTERVAL: Duration = Duration::from_secs(30);
-const UNLANDED: [LandingState; 2] = [LandingState::Landing, LandingState::Waiting];
 
 /// The commit of each base that has been looked up, by its project and its name.
 type Tips = BTreeMap<(String, String), CommitId>;
@@ -56,7 +55,7 @@ impl Concierge {
 
     pub(crate) async fn due_look_at_bases(&self) -> Result<Agenda, Error> {
         let mut agenda = Agenda::default();
-        for state in UNLANDED {
+        for state in record::UNLANDED {
             if !self.store().tickets(TicketQuery::Landing(state), 1).await?.is_empty() {
                 let (last, now) = (self.last_look().await?.at, self.ports.clock.now());
                 if (last..last + INTERVAL).contains(&now) {
@@ -73,7 +72,7 @@ impl Concierge {
     /// Marks as landed what was merged by hand.
     pub(crate) async fn look_at_bases(&self) -> Result<(), Error> {
         let mut unlanded = Vec::new();
-        for state in UNLANDED {
+        for state in record::UNLANDED {
             unlanded.extend(self.store().tickets(TicketQuery::Landing(state), u32::MAX).await?);
         }
         if unlanded.is_empty() {
@@ -103,7 +102,7 @@ impl Concierge {
         tips: &mut Tips,
     ) -> Result<Finding, RepositoryError> {
         let Some(landing) = &ticket.state.landing else { return Ok(Finding::Nothing) };
-        let is_waiting = landing.code() == LandingState::Waiting;
+        let is_waiting = landing.entry().is_none();
         if let Some(opened) = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref()) {
             let end = self.store().remembered(&record::end_key(&opened.thread)).await.map_err(Error::from)?;
             return Ok(match end.and_then(|end| end.parse().ok()).filter(|_| is_waiting) {
@@ -159,8 +158,10 @@ impl Concierge {
             _ if ticket.state.landing != found.state.landing || !record::is_unlanded(&ticket) => {}
             Finding::Landed { commit, how, history } => {
                 let carried: Vec<_> = history.carried.iter().map(|each| each.id.clone()).collect();
-                self.record_landing(&mut draft, &mut ticket, &carried, commit.as_ref(), Some(how)).await?;
+                self.record_landing(&mut draft, &mut ticket, &carried, commit.as_ref(), None, Some(how)).await?;
             }
+            // Its reviser is cancelled by the same end, and the result is looked at again after that.
+            Finding::Closed if record::is_in(&ticket, LandingState::BeingRevised) => {}
             Finding::Closed => record::discard(&mut draft, &mut ticket, &why::pull_request_closed()),
             Finding::Nothing | Finding::NotIn(_) => {}
         }

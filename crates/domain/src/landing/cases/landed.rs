@@ -1,5 +1,7 @@
 //! The Tickets that have a part in one result, and recording that it has landed.
 
+use std::collections::BTreeSet;
+
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::landing::{Entry, Landing, LandingState, ResultState};
@@ -34,10 +36,14 @@ impl Concierge {
         ticket: &mut Ticket,
         carried: &[TicketId],
         commit: Option<&CommitId>,
+        from: Option<&CommitId>,
         how: Option<&Why>,
     ) -> Result<(), Error> {
         let mut others = Vec::new();
-        for id in carried.iter().filter(|id| **id != ticket.id) {
+        let revisions =
+            ticket.state.landing.iter().flat_map(|landing| landing.revisions()).map(|revision| &revision.ticket);
+        let ids = BTreeSet::from_iter(carried.iter().chain(revisions).cloned());
+        for id in ids.iter().filter(|id| **id != ticket.id) {
             let other = self.ticket(id).await?;
             if other.status() == Status::Done && !record::is_in(&other, LandingState::Landed) {
                 others.push(other);
@@ -47,7 +53,8 @@ impl Concierge {
         record::tell_of_landing(draft, ticket, commit, how, &with);
         let along = why::landed_as_part(&ticket.id);
         let own = ticket.state.landing.clone();
-        for (each, how) in [(ticket, how)].into_iter().chain(others.iter_mut().map(|other| (other, Some(&along)))) {
+        let others = others.iter_mut().map(|other| (other, None, Some(&along)));
+        for (each, from, how) in [(ticket, from, how)].into_iter().chain(others) {
             if let Some(mut worker) = self.resolver_of(each).await?.filter(resolver::is_awaited) {
                 resolver::call_off(draft, &mut worker, None, why::landed_without_worker(&each.id));
             }
@@ -60,7 +67,7 @@ impl Concierge {
                 .clone()
                 .map(|own| Box::new(Landing::new(ResultState::Queued(Entry::default()), own.since, own.offer)));
             each.state.landing = each.state.landing.take().or(blank);
-            record::mark_landed(draft, each, commit, how);
+            record::mark_landed(draft, each, commit, from, how);
         }
         Ok(())
     }

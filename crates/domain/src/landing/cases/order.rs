@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::landing::{resolver, revision};
+use crate::projects::base;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::Controlled;
@@ -20,10 +22,49 @@ use crate::projects::project;
 use crate::ticket::{holds, repeats, view};
 
 impl Concierge {
-    /// Puts a result into its project's merge queue. An open Ticket's goes there when it is done.
-    pub async fn land(&self, caller: &Caller, id: &TicketId) -> Result<Controlled, Error> {
+    /// Puts the newest revision of a result into its project's merge queue, with the results that it builds on. An open
+    /// Ticket's goes there when it is done.
+    pub async fn land(&self, caller: &Caller, id: &TicketId, onto: Option<&str>) -> Result<Controlled, Error> {
         let through = self.for_operator(caller, &why::to_land()).await?;
-        self.decide_on(id, |draft, ticket, worker| Ok(order::land(draft, ticket, worker, through.as_ref())?)).await
+        onto.map(base::validate_name).transpose()?;
+        retrying(|| async {
+            let mut draft = self.draft();
+            let (mut ticket, mut worker) = self.subject_of_order(&mut draft, id).await?;
+            let land = |draft: &mut Draft, ticket: &mut Ticket| {
+                if let Some(branch) = onto {
+                    order::retarget(draft, ticket, worker.as_mut(), branch)?;
+                }
+                order::land(draft, ticket, worker.as_mut(), through.as_ref())
+            };
+            let mut message = repeats::once(&mut draft, &mut ticket, self.call.as_deref(), land)?;
+            if let Some(message) = &mut message {
+                *message += &self.bring_along(&mut draft, &ticket, through.as_ref()).await?;
+            }
+            self.answer_order(draft, &ticket, message).await
+        })
+        .await
+    }
+
+    /// Queues all that the result builds on, however indirectly. Returns what the operator is told of that.
+    async fn bring_along(
+        &self,
+        draft: &mut Draft<'_>,
+        ticket: &Ticket,
+        through: Option<&RouterId>,
+    ) -> Result<String, Error> {
+        let mut told = String::new();
+        let mut seen = vec![ticket.id.clone()];
+        let mut open = vec![ticket.clone()];
+        while let Some(later) = open.pop() {
+            for mut earlier in self.prerequisites(&later).await? {
+                if !seen.contains(&earlier.id) {
+                    seen.push(earlier.id.clone());
+                    told += &order::bring_along(draft, &mut earlier, &later.id, through);
+                    open.push(earlier);
+                }
+            }
+        }
+        Ok(told)
     }
 
     pub async fn discard(&self, caller: &Caller, id: &TicketId, reason: Option<&str>) -> Result<Controlled, Error> {
@@ -46,23 +87,44 @@ impl Concierge {
         Ok(through)
     }
 
-    /// The Ticket of a worker for the queue stands for the result that it works on.
+    /// The Ticket that an order on `id` is about, and any other that works on its result. An order on any Ticket of a
+    /// result is about its newest revision, or about the open Ticket that is making the next.
+    async fn subject_of_order(&self, draft: &mut Draft<'_>, id: &TicketId) -> Result<(Ticket, Option<Ticket>), Error> {
+        let mut holder = self.holder_of(self.ticket(id).await?).await?;
+        let worker = match self.reviser_of(&holder).await? {
+            Some(reviser) if reviser.is_open() => return Ok((reviser, None)),
+            Some(reviser) => {
+                revision::follow(draft, &mut holder, &reviser);
+                Some(reviser).filter(resolver::is_awaited)
+            }
+            None => self.resolver_of(&holder).await?,
+        };
+        Ok((holder, worker))
+    }
+
+    /// `message` is unset if the call was a repeat.
+    async fn answer_order(
+        &self,
+        draft: Draft<'_>,
+        ticket: &Ticket,
+        message: Option<String>,
+    ) -> Result<Controlled, Error> {
+        self.commit(draft).await?;
+        let message = message.unwrap_or_else(|| "This call was carried out already.".into());
+        Ok(Controlled { message, ticket: Some(view::ticket(&self.settings, ticket)) })
+    }
+
     async fn decide_on(
         &self,
         id: &TicketId,
         rule: impl Fn(&mut Draft, &mut Ticket, Option<&mut Ticket>) -> Result<String, Error>,
     ) -> Result<Controlled, Error> {
         retrying(|| async {
-            let mut ticket = self.ticket(id).await?;
-            if let Some(first) = &ticket.state.resolves {
-                ticket = self.ticket(first).await?;
-            }
-            let (mut worker, mut draft) = (self.resolver_of(&ticket).await?, self.draft());
+            let mut draft = self.draft();
+            let (mut ticket, mut worker) = self.subject_of_order(&mut draft, id).await?;
             let apply = |draft: &mut Draft, ticket: &mut Ticket| rule(draft, ticket, worker.as_mut());
             let message = repeats::once(&mut draft, &mut ticket, self.call.as_deref(), apply)?;
-            let message = message.unwrap_or_else(|| "This call was carried out already.".into());
-            self.commit(draft).await?;
-            Ok(Controlled { message, ticket: Some(view::ticket(&self.settings, &ticket)) })
+            self.answer_order(draft, &ticket, message).await
         })
         .await
     }

@@ -1,5 +1,6 @@
 //! Landing by merging a pull request. The forge makes the commit, so the queue checks a merge with the same files.
 
+use crate::landing::cases::bisect;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::forge::{MergeRequest, Mergeability, PullRequestState};
 use concierge_ports::outbound::landings::Sides;
@@ -12,7 +13,7 @@ use concierge_ports::records::log::LogKind;
 use concierge_ports::why::{self, Why};
 
 use crate::concierge::retrying;
-use crate::landing::cases::attempt::Attempt;
+use crate::landing::cases::attempt::{self, Attempt};
 use crate::landing::outcome::Outcome;
 use crate::landing::{queue, record};
 use crate::projects::lineage;
@@ -26,6 +27,16 @@ fn unanswered(failure: SendFailure) -> Outcome {
 }
 
 impl Attempt<'_> {
+    /// The result merged with the base, once that has passed the check. Or else what comes of the turn.
+    async fn checked_candidate(&self, sides: &Sides) -> Result<Result<Candidate, Outcome>, RepositoryError> {
+        let layer = match self.layer(sides.clone(), &self.core.contests(self.ticket).await?).await? {
+            Ok(layer) => layer,
+            Err(outcome) => return Ok(Err(outcome)),
+        };
+        let verified = bisect::verify(std::slice::from_ref(&layer)).await?;
+        Ok(verified.obstacle.map_or(Ok(layer.candidate), Err))
+    }
+
     pub async fn merge_pull_request(&self, opened: &PullRequest) -> Result<Outcome, RepositoryError> {
         let (kind, access) = self.core.forge(self.site).await?.map_err(RepositoryError::Failed)?;
         let unable = || RepositoryError::Unusable(why::source_cannot_merge());
@@ -40,7 +51,7 @@ impl Attempt<'_> {
             }
             Ok(PullRequestState::Merged { commit, .. }) => {
                 // An earlier turn may have merged it, and not lived to say so.
-                return Ok(Outcome::Landed { commit, how: (!self.entry.is_moving).then(why::pull_request_merged) });
+                return Ok(Outcome::found_landed(commit, (!self.entry.is_moving).then(why::pull_request_merged)));
             }
             Ok(PullRequestState::Closed) => return Ok(Outcome::Closed),
             Err(failure) => return Ok(unanswered(failure)),
@@ -63,11 +74,11 @@ impl Attempt<'_> {
             let why = why::pull_request_has_dropped(dropped, &base);
             return Ok(Outcome::GivenBack { why, is_stuck: true });
         }
-        let candidate = match self.candidate(&sides).await? {
+        let candidate = match self.checked_candidate(&sides).await? {
             Ok(candidate) => candidate,
             Err(outcome) => return Ok(outcome),
         };
-        if self.git.tip(self.site, &base).await? != sides.tip || !self.may_move(&candidate).await? {
+        if self.git.tip(self.site, &base).await? != sides.tip || !attempt::may_move(&[(self, &candidate)]).await? {
             return Ok(Outcome::Again);
         }
         if mergeability == Mergeability::NeedsBase && candidate.commit != self.result {
@@ -86,7 +97,7 @@ impl Attempt<'_> {
         let method = self.site.project.land_as;
         let method = if method == LandAs::Rebase && !can_rebase { LandAs::Squash } else { method };
         Ok(match kind.merge_pull_request(&access, &MergeRequest { thread, head: &self.result, method }).await {
-            Ok(Ok(commit)) => Outcome::Landed { commit: Some(commit), how: None },
+            Ok(Ok(commit)) => Outcome::Landed { commit: Some(commit), from: Some(sides.tip), how: None },
             Ok(Err(why)) => Outcome::pending(why::pull_request_forbidden(why)),
             Err(failure) => unanswered(failure),
         })

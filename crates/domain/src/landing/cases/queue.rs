@@ -11,6 +11,7 @@ use crate::landing::{queue, record, resolver};
 
 impl Concierge {
     pub(crate) async fn run_merge_queues(&self) -> Result<Agenda, Error> {
+        retrying(|| self.follow_revisers()).await?;
         let next = retrying(|| self.give_turns()).await?;
         let mut agenda = self.due_look_at_bases().await?;
         agenda.no_later_than(next);
@@ -28,10 +29,12 @@ impl Concierge {
             if let Some(worker) = self.resolver_of(ticket).await? {
                 resolver::follow(&mut draft, ticket, &worker);
             }
+            self.keep_order(&mut draft, ticket).await?;
             if record::is_in(ticket, LandingState::Landing) {
                 queue::pass_over_lost_host(&mut draft, &hosts, ticket);
             }
         }
+        queue::dissolve_batches(&mut draft, &mut queued);
         queued.retain(|ticket| record::is_in(ticket, LandingState::Landing) && !is_paused);
         queue::sort(&mut queued);
         let next = queue::give_turns(&mut draft, &hosts, &mut queued);

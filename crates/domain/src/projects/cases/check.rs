@@ -86,14 +86,46 @@ impl Concierge {
     async fn update_check_memory(
         &self,
         site: CloneSite<'_>,
-        update: impl FnOnce(&mut CheckMemory),
+        update: impl FnOnce(&mut Draft, &mut CheckMemory),
     ) -> Result<(), RepositoryError> {
         let name = &site.checkout.project;
         let mut memory = self.check_memory(name, site.project).await?;
-        update(&mut memory);
         let mut draft = self.draft();
+        update(&mut draft, &mut memory);
         draft.remember(memory::key(&self.settings.host, name), json!(memory).to_string());
         Ok(self.commit(draft).await?)
+    }
+
+    async fn note_outcome(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        has_passed: bool,
+    ) -> Result<(), RepositoryError> {
+        let tree = self.ports.landings.tree(site, commit).await?;
+        self.update_check_memory(site, |_, memory| memory.note(&tree, has_passed)).await
+    }
+
+    /// Whether a commit with the same files has passed the same commands. `None` if none was tried.
+    pub(crate) async fn known_outcome(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+    ) -> Result<Option<bool>, RepositoryError> {
+        let tree = self.ports.landings.tree(site, commit).await?;
+        Ok(self.check_memory(&site.checkout.project, site.project).await?.has_passed(&tree))
+    }
+
+    /// Counts a check that failed and then passed, and alerts the operator if that happens often.
+    pub(crate) async fn note_flake(&self, site: CloneSite<'_>, failure: &Failure) -> Result<(), RepositoryError> {
+        let project = &site.checkout.project;
+        self.update_check_memory(site, |draft, memory| {
+            if memory.note_flake(draft.now) {
+                let detail = why::flaky_project(project, memory::FLAKES, failure.short());
+                draft.raise(format!("flaky:{}", project.to_lowercase()), "flaky-check", detail);
+            }
+        })
+        .await
     }
 
     /// Checks a commit of the base in a fresh copy, and remembers how that went.
@@ -106,7 +138,7 @@ impl Concierge {
         let run = self.run_check(site, commit, CheckPlace::EmptiedTree, secrets).await?;
         // A failure of `setup` may come from a registry that is down, so it says nothing about the commit.
         if !run.has_setup_failed {
-            self.update_check_memory(site, |memory| memory.note(commit, run.output.succeeded())).await?;
+            self.note_outcome(site, commit, run.output.succeeded()).await?;
         }
         Ok(run)
     }
@@ -123,14 +155,13 @@ impl Concierge {
             if !run.rewritten.is_empty() {
                 return Ok(Checked::Rewrote(run.rewritten));
             }
-            self.update_check_memory(site, |memory| memory.note(request.commit, true)).await?;
+            self.note_outcome(site, request.commit, true).await?;
             return Ok(Checked::Passed(run));
         }
         let failure = Failure { run };
         let Some(base) = request.base else { return Ok(Checked::Failed(failure)) };
-        let memory = self.check_memory(&site.checkout.project, site.project).await?;
         // `setup` depends on registries, so how the base did earlier says nothing about a failure of that.
-        match memory.has_passed(base).filter(|_| !failure.run.has_setup_failed) {
+        match self.known_outcome(site, base).await?.filter(|_| !failure.run.has_setup_failed) {
             Some(true) => return Ok(Checked::Failed(failure)),
             Some(false) if !request.force_recheck => return Ok(Checked::RedBase { failure, of_base: None }),
             Some(false) | None => {}
@@ -173,7 +204,9 @@ impl Concierge {
         if let Err(Withheld(why)) = self.screen_commits(site).await? {
             return Ok(ClaimOutcome::Withheld(why));
         }
-        if site.project.check.is_none() {
+        // A worker may report the same files again after a message. A reviewer is shown the check's output, so it needs a run.
+        let may_repeat = site.checkout.result.is_some() && !ticket.state.review.is_wanted(Some(site.project));
+        if site.project.check.is_none() || may_repeat && self.known_outcome(site, &claim.commit).await? == Some(true) {
             return self.collect(site, &claim.commit, &CheckRun::default()).await;
         }
         self.learn_setup_hosts(site).await?;

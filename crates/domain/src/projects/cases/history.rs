@@ -84,14 +84,22 @@ impl Concierge {
                 continue;
             }
             let ticket = self.ticket(&lineage.ticket).await?;
-            // What has landed on another base is not on this one.
-            if result::base_name(&ticket) != result::base_name(author) {
+            // What has landed on another base is not on this one. A Ticket starts only from work on its own base.
+            if !is_start && result::base_name(&ticket) != result::base_name(author) {
                 continue;
             }
             if result::landing_state(&ticket) == Some(LandingState::Landed) {
                 if has(&lineage.commit).await? {
                     let landed_at = ticket.state.landing.as_ref().and_then(|landing| landing.landed_at().cloned());
                     history.landed.extend(lineage.commit.map(|commit| (commit, landed_at)));
+                    history.add_bases_of(&ticket);
+                }
+            } else if result::landing_state(&ticket) == Some(LandingState::Revised)
+                && result::is_undone(&self.holder_of(ticket.clone()).await?)
+            {
+                // Its commits are left out like landed ones, so the later work does not bring back what was undone.
+                if has(&lineage.commit).await? {
+                    history.landed.extend(lineage.commit.map(|commit| (commit, None)));
                     history.add_bases_of(&ticket);
                 }
             } else if is_start || has(&lineage.commit).await? {

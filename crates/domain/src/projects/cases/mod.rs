@@ -4,6 +4,7 @@ pub mod check;
 mod check_queue;
 mod gc;
 pub mod history;
+mod line;
 pub mod proposal;
 mod red_base;
 mod result;

@@ -1,5 +1,6 @@
 //! `superagent_ask`: a request joins an open Ticket or opens one.
 
+use crate::landing::{order, record};
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::tools::Ask;
@@ -58,7 +59,9 @@ impl Concierge {
         let files = &self.store_files(caller, &ask.files).await?;
         let (routed, batch) =
             match retrying(|| self.route(filer.as_ref(), ask, start.as_ref(), files, caller.is_attended())).await {
-                Err(Error::Refused(refusal)) if refusal.reason != Reason::OperatorNeeded => {
+                Err(Error::Refused(refusal))
+                    if ![Reason::OperatorNeeded, Reason::BeingLanded].contains(&refusal.reason) =>
+                {
                     let message = refusal.message;
                     let routed = match (refusal.reason, ask.ticket_id.clone().zip(refusal.ticket_status)) {
                         (Reason::ClosedTicket, Some((ticket_id, status))) => {
@@ -173,6 +176,16 @@ impl Concierge {
         {
             return Ok(Destination::Repeat(ticket));
         }
+        // A result has one line of revisions, so further changes go to the Ticket that is making the next.
+        if let Some(id) = &ask.continues
+            && let Some(named) = self.store().ticket(id).await?.filter(|named| !named.is_open())
+            && let Some(reviser) = self.open_reviser(named).await?
+            && base::suits(&reviser, ask)
+            && ask.project.as_deref().is_none_or(|name| project::name(&reviser) == Some(name))
+            && ask.after.is_empty()
+        {
+            return Ok(Destination::Join(reviser));
+        }
         // Joining would make another job wait too.
         if never_joins(ask) || ask.not_before.is_some() {
             return Ok(Destination::New { near: Vec::new() });
@@ -237,7 +250,8 @@ impl Concierge {
             project::assign(draft, &mut ticket, name);
         }
         base::choose(&mut ticket, ask.base.as_deref())?;
-        after::wait_for(draft, &mut ticket, ask.after.clone());
+        let mut earlier = ask.after.clone();
+
         if let Some(id) = &ask.continues {
             let predecessor = self.ticket(id).await?;
             if predecessor.is_open() {
@@ -248,8 +262,19 @@ impl Concierge {
             if predecessor.status() != Status::Done {
                 ticket.state.unattended_reopens = handover::count_restart(&predecessor, is_attended)?;
             }
-            self.carry_on(draft, &mut ticket, &predecessor).await?;
+            let holder = self.holder_of(predecessor.clone()).await?;
+            self.continue_from(draft, &mut ticket, predecessor).await?;
+            if ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.from.is_some()) {
+                order::require_still(&holder)?;
+            }
+            if ticket.state.revises.is_some() {
+                if record::is_in(&holder, LandingState::Landing) {
+                    holds::require_operator(is_attended, why::revise_queued_result())?;
+                }
+                earlier = self.order_revision(&holder.id, &ask.after).await?;
+            }
         }
+        after::wait_for(draft, &mut ticket, earlier);
         for source in self.store().sources().await?.iter().filter(|source| source.enabled) {
             let linked = self.kind(&source.kind).map(|kind| kind.threads_in(source, &ask.text)).unwrap_or_default();
             for thread in linked.iter().take(THREADS_FOLLOWED) {

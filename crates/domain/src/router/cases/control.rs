@@ -35,7 +35,7 @@ impl Concierge {
                 self.commit(draft).await?;
                 format!("{id} is off the attention list. It comes back if its cause does.")
             }
-            (Some(id), ControlAction::Land) => return self.land(caller, id).await,
+            (Some(id), ControlAction::Land) => return self.land(caller, id, control.onto.as_deref()).await,
             (Some(id), ControlAction::Discard) => return self.discard(caller, id, control.reason.as_deref()).await,
             // Its Ticket is done, so all that is left to stop is its landing.
             (Some(id), ControlAction::Cancel) if record::is_in(&self.ticket(id).await?, LandingState::Landing) => {

@@ -94,6 +94,9 @@ impl Concierge {
         };
         let mut new = handover::open(&mut draft, &old, &handover, by);
         new.state.unattended_reopens = restarts;
+        if old.state.revises.is_some() {
+            self.link_revision(&mut draft, &mut new, old.clone()).await?;
+        }
         draft.save(&mut new);
         old.state.reopened_as = Some(new.id.clone());
         if old.is_open() {

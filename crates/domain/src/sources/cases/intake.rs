@@ -254,9 +254,9 @@ impl Concierge {
             let shares_files = self.kind(&source.kind).is_ok_and(|kind| kind.conversation().is_some());
             let mut ticket = to_ticket::open(draft, admitted, source, &thread_remarks, &projects, shares_files);
             if let Some(id) = lineage::last_pusher(followers) {
-                self.carry_on(draft, &mut ticket, &self.ticket(id).await?).await?;
+                self.continue_from(draft, &mut ticket, self.ticket(id).await?).await?;
             } else if let Some(last) = &followers.last {
-                self.carry_on(draft, &mut ticket, last).await?;
+                self.continue_from(draft, &mut ticket, last.clone()).await?;
             }
             to_ticket::attach(draft, admitted.trigger(), &mut ticket);
             to_ticket::choose_start(draft, admitted, source, &projects, &mut ticket);

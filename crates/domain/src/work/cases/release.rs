@@ -24,6 +24,10 @@ impl Concierge {
                 while let Some(successor) = &latest.state.reopened_as {
                     latest = self.ticket(successor).await?;
                 }
+                // Work that comes after a result starts from its newest revision.
+                if latest.status() == Status::Done && latest.state.resolves.is_none() {
+                    latest = self.holder_of(latest).await?;
+                }
                 if earlier.iter().all(|other| other.id != latest.id) {
                     earlier.push(latest);
                 }

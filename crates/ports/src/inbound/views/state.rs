@@ -16,6 +16,10 @@ codes! { "snake_case",
         Publishing,
         /// Its result waits for `land` or `discard`.
         ReadyToLand,
+        /// Its result was sent back, and another Ticket is making the next revision.
+        BeingRevised,
+        /// A later Ticket has the newest revision of its result.
+        Revised,
         Landing,
         Landed,
         Discarded,

@@ -2,6 +2,7 @@
 
 mod stored;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -26,17 +27,26 @@ codes! { "snake_case",
 codes! { "snake_case",
     /// The name of a [`ResultState`]. `Landing` is in the merge queue, or with a worker on its behalf.
     #[derive(Default)]
-    pub enum LandingState { #[default] Waiting, Landing, Landed, Discarded }
+    pub enum LandingState { #[default] Waiting, Landing, Landed, Discarded, BeingRevised, Revised }
 }
 
-/// What has become of a closed Ticket's result.
+/// What has become of a closed Ticket's result. Of a result's revisions, only the newest can land.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "stored::Stored", into = "stored::Stored")]
 pub struct Landing {
     pub state: ResultState,
     /// When it came into that state, which is its place in the queue.
     pub since: Timestamp,
-    pub offer: Offer,
+    /// The newest revision.
+    pub offer: Revision,
+    /// The revisions before it, oldest first.
+    pub earlier: Vec<Revision>,
+    /// The other Tickets that have worked on the result, whether or not they made a revision.
+    pub workers: Vec<TicketId>,
+    /// The merge queue's last check of it.
+    pub latest_check: Option<QueueCheck>,
+    /// Set if a check of it in the queue failed, and passed when it was run again.
+    pub flake: Option<Why>,
     /// How often it has gone to a worker since it entered the queue.
     pub rounds: u32,
     /// How many turns it has had in the queue.
@@ -56,10 +66,16 @@ pub enum ResultState {
     Landed {
         /// The base's commit that has it.
         commit: Option<CommitId>,
+        /// Where the base was before, if the merge queue has moved it.
+        from: Option<CommitId>,
         /// Unset if the merge queue landed it.
         how: Option<Why>,
     },
     Discarded(Option<Why>),
+    /// It was sent back, and that Ticket is making the next revision.
+    BeingRevised(TicketId),
+    /// That Ticket has made the next revision, and has the result's record now.
+    Revised(TicketId),
 }
 
 /// A result's place in the merge queue.
@@ -77,6 +93,14 @@ pub struct Entry {
     /// The digest of what was tried when the base failed the check too, and when that was.
     pub red_base: Option<(String, Timestamp)>,
     pub delay: Option<Delay>,
+    pub behind: Option<Behind>,
+    /// The later result whose `land` has queued this one.
+    pub brought_by: Option<TicketId>,
+    /// Whether it is kept out of batches, because the base could not be moved to one that held it.
+    pub goes_alone: bool,
+    /// The check that is running for it.
+    pub checking: Option<QueueCheck>,
+    pub conflicts: Conflicts,
     /// Why it does not go on.
     pub why: Option<Why>,
     /// Whether that has lasted long enough to need the operator.
@@ -90,13 +114,74 @@ pub enum Holder {
     Nobody,
     /// It has its turn on this host.
     Host(HostId),
+    /// It is in the batch of that Ticket's result, which has the turn.
+    Batch(TicketId),
     /// The worker of this Ticket is bringing it up to date.
     Worker(TicketId),
 }
 
+/// What a queued result has to let go first.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Behind {
+    /// A result that it builds on.
+    Result(TicketId),
+    /// The open Ticket that is to bring it along.
+    Dependent(TicketId),
+    /// A result whose conflict is in files that this one changes too.
+    Conflict(TicketId),
+}
+
+/// What the workers for a queued result have been given so far.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conflicts {
+    /// The files in which it has conflicted with the base.
+    pub files: BTreeSet<String>,
+    /// The base's commit that the last worker was to merge.
+    pub base: Option<CommitId>,
+    /// How many workers have failed to make it go with the base that they were given.
+    pub failures: u32,
+}
+
+/// A run of the project's check in the merge queue.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct QueueCheck {
+    /// The Ticket beside whose clone the log is kept.
+    pub ticket: TicketId,
+    pub commit: CommitId,
+    /// False while it is running.
+    pub passed: bool,
+}
+
+/// What a Ticket knows of the result that it revises.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Revises {
+    /// The Ticket that had the result's record.
+    pub ticket: TicketId,
+    /// The revisions so far, oldest first.
+    pub revisions: Vec<Revision>,
+    pub workers: Vec<TicketId>,
+    /// The result's state when it was sent back.
+    pub was: LandingState,
+    /// Whether the operator had said `land` by then.
+    pub was_ordered: bool,
+}
+
 impl Landing {
-    pub fn new(state: ResultState, since: Timestamp, offer: Offer) -> Self {
-        Self { state, since, offer, rounds: 0, turns: 0, candidate: None }
+    pub fn new(state: ResultState, since: Timestamp, offer: Revision) -> Self {
+        Self {
+            state,
+            since,
+            offer,
+            earlier: Vec::new(),
+            workers: Vec::new(),
+            latest_check: None,
+            flake: None,
+            rounds: 0,
+            turns: 0,
+            candidate: None,
+        }
     }
 
     pub fn code(&self) -> LandingState {
@@ -105,6 +190,8 @@ impl Landing {
             ResultState::Queued(_) => LandingState::Landing,
             ResultState::Landed { .. } => LandingState::Landed,
             ResultState::Discarded(_) => LandingState::Discarded,
+            ResultState::BeingRevised(_) => LandingState::BeingRevised,
+            ResultState::Revised(_) => LandingState::Revised,
         }
     }
 
@@ -115,7 +202,25 @@ impl Landing {
         }
     }
 
-    /// The host on which it has its turn now.
+    /// All of its revisions, oldest first.
+    pub fn revisions(&self) -> impl Iterator<Item = &Revision> {
+        self.earlier.iter().chain([&self.offer])
+    }
+
+    /// The Ticket that makes, or has made, the next revision.
+    pub fn reviser(&self) -> Option<&TicketId> {
+        match &self.state {
+            ResultState::BeingRevised(by) | ResultState::Revised(by) => Some(by),
+            _ => None,
+        }
+    }
+
+    /// Whether it is being checked or merged, alone or in a batch.
+    pub fn has_turn(&self) -> bool {
+        self.entry().is_some_and(|entry| matches!(entry.holder, Holder::Host(_) | Holder::Batch(_)))
+    }
+
+    /// The host on which it has its turn now. Of a batch, only the first result has one.
     pub fn turn_on(&self) -> Option<&HostId> {
         match &self.entry()?.holder {
             Holder::Host(host) => Some(host),
@@ -138,6 +243,7 @@ impl Landing {
             | ResultState::Queued(Entry { why, .. })
             | ResultState::Landed { how: why, .. }
             | ResultState::Discarded(why) => why.as_ref(),
+            ResultState::BeingRevised(_) | ResultState::Revised(_) => None,
         }
     }
 
@@ -158,9 +264,9 @@ impl Landing {
     }
 }
 
-/// The commit that is to land: the Ticket's own, or that of the last worker who had it for the queue.
+/// One version of a result: that of its first Ticket, of one that continued it, or of a worker for the merge queue.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Offer {
+pub struct Revision {
     pub ticket: TicketId,
     pub commit: CommitId,
     /// In whose repository it is.
@@ -173,6 +279,9 @@ pub struct Candidate {
     pub commit: CommitId,
     /// A digest of all that it was made from and checked with.
     pub recipe: String,
+    /// The commit that it was put on.
+    #[serde(default)]
+    pub from: Option<CommitId>,
 }
 
 /// Turns in a row that came to nothing.

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, Delay, Entry, Holder, Landing, LandingState, Offer, ResultState};
+use super::{
+    Behind, Candidate, Conflicts, Delay, Entry, Holder, Landing, LandingState, QueueCheck, ResultState, Revision,
+};
 use crate::records::ids::{CommitId, HostId, TicketId};
 use crate::records::router::RouterId;
 use crate::records::time::Timestamp;
@@ -14,7 +16,7 @@ use crate::why::Why;
 pub struct Stored {
     state: LandingState,
     since: Timestamp,
-    offer: Offer,
+    offer: Revision,
     is_ordered: bool,
     ordered_through: Option<RouterId>,
     rounds: u32,
@@ -29,15 +31,36 @@ pub struct Stored {
     why: Option<Why>,
     needs_operator: bool,
     landed_at: Option<CommitId>,
+    landed_from: Option<CommitId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    earlier: Vec<Revision>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    workers: Vec<TicketId>,
+    latest_check: Option<QueueCheck>,
+    flake: Option<Why>,
+    reviser: Option<TicketId>,
+    batch_of: Option<TicketId>,
+    behind: Option<Behind>,
+    brought_by: Option<TicketId>,
+    goes_alone: bool,
+    checking: Option<QueueCheck>,
+    conflicts: Conflicts,
 }
 
 impl From<Stored> for Landing {
     fn from(stored: Stored) -> Self {
-        let Stored { why, since, offer, rounds, turns, candidate, .. } = stored;
+        let Stored { why, since, offer, rounds, turns, candidate, earlier, workers, latest_check, flake, .. } = stored;
+        let holders =
+            [stored.turn_on.map(Holder::Host), stored.batch_of.map(Holder::Batch), stored.resolver.map(Holder::Worker)];
         let state = match stored.state {
             LandingState::Waiting => ResultState::Waiting { why, is_stuck: stored.needs_operator },
             LandingState::Landing => ResultState::Queued(Entry {
-                holder: stored.turn_on.map(Holder::Host).or(stored.resolver.map(Holder::Worker)).unwrap_or_default(),
+                holder: holders.into_iter().flatten().next().unwrap_or_default(),
+                behind: stored.behind,
+                brought_by: stored.brought_by,
+                goes_alone: stored.goes_alone,
+                checking: stored.checking,
+                conflicts: stored.conflicts,
                 is_ordered: stored.is_ordered,
                 ordered_through: stored.ordered_through,
                 is_moving: stored.is_moving,
@@ -47,10 +70,14 @@ impl From<Stored> for Landing {
                 why,
                 is_stuck: stored.needs_operator,
             }),
-            LandingState::Landed => ResultState::Landed { commit: stored.landed_at, how: why },
+            LandingState::Landed => {
+                ResultState::Landed { commit: stored.landed_at, from: stored.landed_from, how: why }
+            }
             LandingState::Discarded => ResultState::Discarded(why),
+            LandingState::BeingRevised => ResultState::BeingRevised(stored.reviser.unwrap_or_default()),
+            LandingState::Revised => ResultState::Revised(stored.reviser.unwrap_or_default()),
         };
-        Self { state, since, offer, rounds, turns, candidate }
+        Self { state, since, offer, earlier, workers, latest_check, flake, rounds, turns, candidate }
     }
 }
 
@@ -64,6 +91,20 @@ impl From<Landing> for Stored {
             why: landing.why().cloned(),
             needs_operator: landing.is_stuck(),
             landed_at: landing.landed_at().cloned(),
+            landed_from: match &landing.state {
+                ResultState::Landed { from, .. } => from.clone(),
+                _ => None,
+            },
+            reviser: landing.reviser().cloned(),
+            batch_of: match entry.holder {
+                Holder::Batch(first) => Some(first),
+                _ => None,
+            },
+            behind: entry.behind,
+            brought_by: entry.brought_by,
+            goes_alone: entry.goes_alone,
+            checking: entry.checking,
+            conflicts: entry.conflicts,
             is_ordered: entry.is_ordered,
             ordered_through: entry.ordered_through,
             is_moving: entry.is_moving,
@@ -72,6 +113,10 @@ impl From<Landing> for Stored {
             delay: entry.delay,
             since: landing.since,
             offer: landing.offer,
+            earlier: landing.earlier,
+            workers: landing.workers,
+            latest_check: landing.latest_check,
+            flake: landing.flake,
             rounds: landing.rounds,
             turns: landing.turns,
             candidate: landing.candidate,

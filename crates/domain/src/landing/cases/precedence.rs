@@ -1,0 +1,108 @@
+//! Which results a queued one has to let go first.
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::{Behind, LandingState};
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why::{self, Why};
+
+use crate::change::draft::Draft;
+use crate::concierge::Concierge;
+use crate::landing::cases::attempt::Contest;
+use crate::landing::{queue, record, resolver};
+
+pub enum Precedence {
+    Free,
+    Behind(Behind),
+    /// It builds on this result, which the operator has discarded.
+    OnDiscarded(TicketId),
+    /// It was queued only for the sake of this result, which is no longer on its way.
+    Unwanted(TicketId),
+}
+
+impl Concierge {
+    /// How a queued result stands to the results that it builds on, and to the one that brings it along.
+    pub(super) async fn precedence(&self, ticket: &Ticket) -> Result<Precedence, Error> {
+        let mut dependent = None;
+        if let Some(id) = record::entry(ticket).and_then(|entry| entry.brought_by.as_ref()) {
+            let later = self.ticket(id).await?;
+            if later.is_open() && later.state.lands_when_done {
+                dependent = Some(Behind::Dependent(id.clone()));
+            } else if !record::is_in(&later, LandingState::Landing) {
+                return Ok(Precedence::Unwanted(id.clone()));
+            }
+        }
+        let earlier = self.prerequisites(ticket).await?;
+        if let Some(discarded) = earlier.iter().find(|each| record::is_in(each, LandingState::Discarded)) {
+            return Ok(Precedence::OnDiscarded(discarded.id.clone()));
+        }
+        let behind = dependent.or(earlier.first().map(|first| Behind::Result(first.id.clone())));
+        Ok(behind.map_or(Precedence::Free, Precedence::Behind))
+    }
+
+    /// Whether the result is on its way through a conflict, with nothing to wait for but its worker and its turn.
+    async fn is_contesting(&self, ticket: &Ticket) -> Result<bool, Error> {
+        let Some(entry) = record::entry(ticket).filter(|entry| !entry.conflicts.files.is_empty()) else {
+            return Ok(false);
+        };
+        Ok(match self.resolver_of(ticket).await? {
+            Some(worker) => resolver::is_at_work(&worker),
+            None => entry.delay.is_none() && matches!(entry.behind, None | Some(Behind::Conflict(_))),
+        })
+    }
+
+    /// The conflicts that a result has to keep out of. One that has had a conflict itself gives way only to earlier
+    /// ones, so no two wait for each other.
+    pub(super) async fn contests(&self, ticket: &Ticket) -> Result<Vec<Contest>, Error> {
+        let mut queued = self.store().tickets(TicketQuery::Landing(LandingState::Landing), u32::MAX).await?;
+        queue::sort(&mut queued);
+        let has_conflicted = record::entry(ticket).is_some_and(|entry| !entry.conflicts.files.is_empty());
+        let mut contests = Vec::new();
+        for other in queued.iter().take_while(|other| other.id != ticket.id || !has_conflicted) {
+            let shares_base =
+                queue::is_same_queue(ticket, other) && record::base_name(ticket) == record::base_name(other);
+            if shares_base && other.id != ticket.id && self.is_contesting(other).await? {
+                contests.extend(record::entry(other).map(|entry| (other.id.clone(), entry.conflicts.files.clone())));
+            }
+        }
+        Ok(contests)
+    }
+
+    /// Brings what a queued result waits for up to date, or takes it out of the queue.
+    pub(super) async fn keep_order(&self, draft: &mut Draft<'_>, ticket: &mut Ticket) -> Result<(), Error> {
+        let Some(entry) = record::entry(ticket).filter(|entry| !entry.is_moving).cloned() else { return Ok(()) };
+        let behind = match (self.precedence(ticket).await?, entry.behind) {
+            (Precedence::OnDiscarded(id), _) => {
+                return self.leave_queue(draft, ticket, why::brings_discarded(id), true).await;
+            }
+            (Precedence::Unwanted(id), _) => {
+                return self.leave_queue(draft, ticket, why::dependent_left_queue(id), false).await;
+            }
+            (Precedence::Behind(behind), _) => Some(behind),
+            (Precedence::Free, Some(Behind::Conflict(id))) => {
+                let first = self.ticket(&id).await?;
+                // The first result of a batch is the last to have its outcome recorded.
+                let has_turn = first.state.landing.as_ref().is_some_and(|landing| landing.has_turn());
+                (has_turn || self.is_contesting(&first).await?).then_some(Behind::Conflict(id))
+            }
+            (Precedence::Free, _) => None,
+        };
+        queue::put_behind(draft, ticket, behind);
+        Ok(())
+    }
+
+    async fn leave_queue(
+        &self,
+        draft: &mut Draft<'_>,
+        ticket: &mut Ticket,
+        why: Why,
+        is_stuck: bool,
+    ) -> Result<(), Error> {
+        if let Some(mut worker) = self.resolver_of(ticket).await? {
+            resolver::call_off(draft, &mut worker, None, why.clone());
+        }
+        record::give_back(draft, ticket, &why, is_stuck);
+        Ok(())
+    }
+}
