@@ -69,7 +69,7 @@ impl Runner {
     }
 
     async fn keep_stepping(mut self, part: Part) {
-        let (mut jobs, streak) = (Jobs::default(), self.failures.streak(part.describe()));
+        let (mut jobs, streak) = (Jobs::default(), self.failures.streak(part.activity()));
         loop {
             let began = Instant::now();
             self.commits.mark_unchanged();

@@ -29,7 +29,7 @@ async fn only_the_named_commit_is_merged_and_only_as_the_rules_allow() -> Result
     github.protect(REPO, rules.clone());
     let thread = &github.open_pull_request(REPO, US, "work", "Work", "");
     let mergeability = async || match kind.pull_request_state(&access, thread).await {
-        Ok(PullRequestState::Open { head: seen, mergeability, .. }) if seen == head => mergeability,
+        Ok(PullRequestState::Open { head: seen, mergeability, .. }) if seen == head.as_str() => mergeability,
         other => panic!("{other:?}"),
     };
     let merge = async |head: &str, method| {
@@ -48,10 +48,10 @@ async fn only_the_named_commit_is_merged_and_only_as_the_rules_allow() -> Result
     assert_holds(&refusal(&head, LandAs::Squash).await.english(), "Squash merges are not allowed");
 
     let (merged, commit) = (merge(&head, LandAs::Merge).await, sh("git rev-parse main")?);
-    assert_eq!((merged, sh("git rev-parse main^2")?), (Ok(Ok(commit.clone())), head.clone()));
+    assert_eq!((merged, sh("git rev-parse main^2")?), (Ok(Ok(commit.as_str().into())), head.clone()));
     assert_eq!(
         kind.pull_request_state(&access, thread).await,
-        Ok(PullRequestState::Merged { head, commit: Some(commit) })
+        Ok(PullRequestState::Merged { head: head.into(), commit: Some(commit.into()) })
     );
 
     let closed = github.open_pull_request(REPO, US, "other", "Other", "");

@@ -48,7 +48,7 @@ pub async fn start(extra: &[(&str, &str)]) -> Result<(GitHubMock, Instance)> {
 impl Instance {
     pub fn follow(&mut self, thread: &str, head: Option<&str>) {
         self.followed.retain(|followed| followed.thread != thread);
-        self.followed.push(Followed { thread: thread.to_owned(), head: head.map(str::to_owned) });
+        self.followed.push(Followed { thread: thread.to_owned(), head: head.map(Into::into) });
     }
 
     /// Polls, keeps the checkpoint, and leaves out the Events that an earlier round gave.

@@ -81,7 +81,7 @@ async fn a_router_alone_may_start_a_line_again_twice() {
         world.report(&ticket, ReportState::Failed, "No ladder").await.unwrap();
         ticket = world.reopen(&unattended(ROUTER), &ticket).await.unwrap();
     }
-    assert_eq!(world.brief(&ticket)["task"].as_str().unwrap().matches("## 任务").count(), 1);
+    assert_eq!(world.brief(&ticket)["task"].as_str().unwrap().matches("## Task").count(), 1);
     world.report(&ticket, ReportState::Failed, "No ladder").await.unwrap();
     assert_eq!(reason(world.reopen(&unattended(ROUTER), &ticket).await), Reason::OperatorNeeded);
     let by_another_name = Ask { text: "Try again".into(), continues: Some(ticket.clone()), ..Ask::default() };

@@ -122,9 +122,8 @@ async fn an_explicit_ticket_is_joined_or_explained() {
     world.worker(&ticket, |session| session.step());
     world.report(&ticket, ReportState::Done, "done").await.unwrap();
     let closed = world.route(&session(ROUTER), to(ticket.as_str())).await;
-    assert!(
-        matches!(closed, Routed::ClosedTicket { status: Status::Done, message, .. } if message.english().contains("continues"))
-    );
+    let Routed::ClosedTicket { status: Status::Done, message, .. } = closed else { panic!("{closed:?}") };
+    assert!(message.english().contains("continues"));
 }
 
 #[tokio::test]

@@ -36,7 +36,7 @@ impl Sim {
     /// The call may arrive after the worker has made another commit.
     pub fn accept_ci_change(&mut self, caller: Caller, id: TicketId) {
         let ticket = &self.checker.tickets[&id];
-        let commit = ticket.life.claim().unwrap().commit.clone();
+        let commit = ticket.life.claim().unwrap().commit.to_string();
         if caller.is_attended() {
             self.checker.weather.lock().unwrap().accepted.0.insert((id.clone(), commit.clone()));
         }

@@ -12,6 +12,7 @@ use concierge_ports::outbound::notifier::{Bulletin, Notifier, Recipient};
 use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
 use concierge_ports::records::assessment::Verdict;
 use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::tokens::Tokens;
 use concierge_ports::why::Why;
@@ -140,7 +141,7 @@ impl Forge for UnreliableKind {
         &self,
         access: &Access,
         request: &MergeRequest<'_>,
-    ) -> Result<Result<String, Why>, SendFailure> {
+    ) -> Result<Result<CommitId, Why>, SendFailure> {
         pause().await;
         let merged = self.1.merge_pull_request(access, request).await;
         if let Ok(Ok(_)) = merged {

@@ -108,7 +108,7 @@ impl Sim {
         self.world.directories.write(id, "result");
         if let Some(tree) = self.world.repositories.trees.lock().unwrap().get_mut(id) {
             // No two commits have one name.
-            tree.commit = format!("{kind}-{id}-{}-{number}", self.world.settings.host);
+            tree.commit = format!("{kind}-{id}-{}-{number}", self.world.settings.host).into();
         }
     }
 

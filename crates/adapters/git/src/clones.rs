@@ -11,7 +11,7 @@ use concierge_ports::outbound::shell::{CommandOutput, Environment};
 use concierge_ports::records::checkout::{Base, Lineage, Project, Stage, branch_of, unchecked_of};
 use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::result::Changes;
-use concierge_ports::why;
+use concierge_ports::why::{self, Why};
 
 use crate::checks::strict;
 use crate::git::{FETCH, Git, failed, is_commit_name};
@@ -169,7 +169,7 @@ impl Clones for Repositories {
         self.clone_of(site).work_tree().await
     }
 
-    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
+    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<Why>, RepositoryError> {
         undeliverable::all(&self.clone_of(site)).await
     }
 

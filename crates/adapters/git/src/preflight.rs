@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::{Base, Checkout, Project};
-use concierge_ports::records::ids::CommitId;
 use concierge_ports::why;
 
 use crate::git::Git;
@@ -45,7 +44,7 @@ pub enum Problem {
 
 /// Lists the problems of the commit and its submodules. It fetches nothing, except the commit's files that a partial
 /// clone lacks.
-pub async fn problems(project: &Project, commit: &CommitId) -> Result<Vec<Problem>, RepositoryError> {
+pub async fn problems(project: &Project, commit: &str) -> Result<Vec<Problem>, RepositoryError> {
     let source = SourceRepository::open(Git { directory: Path::new(&project.path), limit: GIT_TIMEOUT }).await?;
     let mut problems = BTreeSet::new();
     for glob in &project.copy {

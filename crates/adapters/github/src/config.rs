@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use concierge_ports::outbound::source_kind::{Flag, Flags, KindConfig};
-use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::source::Source;
 use concierge_ports::why::{self, Why};
 use reqwest::Url;
@@ -142,7 +141,7 @@ fn strings(stored: &Value, key: &str) -> Result<Vec<String>, Why> {
     }
 }
 
-fn account(name: &str, value: Option<&str>) -> Result<CommitId, Why> {
+fn account(name: &str, value: Option<&str>) -> Result<String, Why> {
     let login =
         value.ok_or_else(|| why::value_required(name))?.trim().trim_start_matches('@').trim_end_matches("[bot]");
     if is_name(login) { Ok(login.to_owned()) } else { Err(why::must_be(name, why::expected_github_login())) }

@@ -58,7 +58,7 @@ enum Task {
 
 impl Part {
     /// What the part does, for the alert that it keeps failing.
-    pub fn describe(&self) -> Why {
+    pub fn activity(&self) -> Why {
         match &self.0 {
             Task::Queue => why::duty_queue(),
             Task::HourlyLimits => why::duty_hourly_limits(),

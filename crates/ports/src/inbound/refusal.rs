@@ -9,7 +9,7 @@ use crate::outbound::workspace::WorkspaceError;
 use crate::records::ids::HostId;
 use crate::records::ticket::Status;
 use crate::store::error::StoreError;
-use crate::why::{self, Locale, Why};
+use crate::why::{self, InEnglish, Locale, Why};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

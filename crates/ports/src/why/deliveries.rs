@@ -63,4 +63,8 @@ catalogue! {
         zh: "{subject} 的回复没有发出，因为 {reason}。要发出它并允许今后在那里回复，请运行 `{command}`。\
              回复内容：{gist}",
     }
+    notify_url_takes_one() {
+        en: "notifyUrl takes one item at a time",
+        zh: "notifyUrl 一次只接受一条",
+    }
 }

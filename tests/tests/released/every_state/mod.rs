@@ -81,7 +81,7 @@ async fn host(fixture: &Fixture) -> Host {
         host.sessions.with(&session.into(), |_| ());
     }
     for (ticket, commit) in before.clones {
-        let tree = WorkTree { branch: branch_of(&ticket), commit, uncommitted: Vec::new() };
+        let tree = WorkTree { branch: branch_of(&ticket), commit: commit.into(), uncommitted: Vec::new() };
         host.repositories.trees.lock().unwrap().insert(ticket, tree);
     }
     *host.repositories.pushed.lock().unwrap() = before.pushed;

@@ -12,6 +12,7 @@ use concierge_ports::outbound::model::ModelError;
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::outbound::sessions::{Presence, SessionError, TurnEnding};
 use concierge_ports::records::tokens::Tokens;
+use concierge_ports::why::Why;
 use concierge_tests::{ROUTER, worker};
 
 use super::*;

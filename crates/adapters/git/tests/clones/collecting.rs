@@ -52,7 +52,7 @@ async fn a_branch_that_the_operator_has_taken_up_is_not_moved() {
     scene.collect(&work).await.expect("a repeat has nothing to move");
     work.sh("add more");
     scene.collect(&work).await.unwrap_err();
-    assert_eq!(scene.operator("git rev-parse HEAD; git status --short"), collected);
+    assert_eq!(scene.operator("git rev-parse HEAD; git status --short"), collected.as_str());
 
     let theirs = scene.operator("add mine; git rev-parse HEAD; git checkout -q main");
     assert!(scene.collect(&work).await.unwrap_err().to_string().contains("has commits of yours"));

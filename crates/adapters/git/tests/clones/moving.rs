@@ -4,15 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use concierge_ports::outbound::checks::{CheckPlace, Checks, SharedFinder};
-use concierge_ports::records::ids::CommitId;
 
 use crate::submodules::nested;
 use crate::{OneSecret, Scene, Work, sh};
 
 /// Checks the commit, and returns the check tree in which that was done.
-async fn tree_at(scene: &Scene, work: &Work, commit: &CommitId) -> PathBuf {
+async fn tree_at(scene: &Scene, work: &Work, commit: &str) -> PathBuf {
     let secrets: SharedFinder = Arc::new(OneSecret);
-    scene.repositories.check(scene.site(work), commit, CheckPlace::Tree, &secrets).await.unwrap();
+    scene.repositories.check(scene.site(work), &commit.into(), CheckPlace::Tree, &secrets).await.unwrap();
     work.directory.with_file_name(work.sh("cd ..; echo check.*"))
 }
 

@@ -72,7 +72,7 @@ async fn a_commit_that_the_worker_has_pulled_is_the_bases_even_after_it_was_drop
     scene.operator("git reset -q --hard HEAD~");
     scene.collect(&work).await.unwrap();
     let pulled = async || scene.repositories.pulled_base(scene.site(&work), &work.head()).await.unwrap();
-    assert_eq!(pulled().await, Some(leak));
+    assert_eq!(pulled().await, Some(leak.into()));
 
     scene.operator("git merge -q --ff-only concierge/t-1; git reset -q --hard ORIG_HEAD");
     assert_eq!(pulled().await, None, "a result that was only tried stays its Ticket's own change");

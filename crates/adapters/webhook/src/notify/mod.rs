@@ -102,7 +102,7 @@ fn request(
 /// The request that `notifyUrl` gets.
 fn single_item(request: RequestBuilder, bulletin: &Bulletin) -> Result<RequestBuilder, SendFailure> {
     let [News { key, id, is_alert, why, title, text, .. }] = &bulletin.items[..] else {
-        return Err(SendFailure::Rejected("notifyUrl takes one item at a time".into()));
+        return Err(SendFailure::Rejected(why::notify_url_takes_one()));
     };
     let kind = if *is_alert { "alert" } else { "ticket" };
     let title = clip(if *is_alert { text } else { title }, SINGLE_TITLE_CHARS);

@@ -51,7 +51,7 @@ impl Concierge {
         for number in content::pieces(attachment.bytes) {
             let piece = self.store().result_part(&attachment.content, &ResultPart::Piece(number)).await;
             // A failure of the database is not the Ticket's.
-            let Some(piece) = piece.map_err(|error| SessionError::NotYet(error.to_string()))? else { return Ok(None) };
+            let Some(piece) = piece.map_err(|error| SessionError::NotYet(error.why()))? else { return Ok(None) };
             whole.extend(piece);
         }
         Ok(Some(whole))

@@ -14,7 +14,7 @@ use concierge_ports::records::incident::{Service, Setback};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
-use concierge_ports::why::{self, Argument, Why};
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::{outbox, prompts};

@@ -145,7 +145,8 @@ fn advice(project: &Project, run: &CheckRun) -> Option<String> {
             "The sandbox has refused it something. If it needs that, add the line above to the config."
         }
         () if says("Read-only file system") || says("EROFS") => {
-            "The sandbox lets it write only in the working copy, its own home and the temp directory. Have it install and write there."
+            "The sandbox lets it write only in the working copy, its own home and the temp directory. Have it \
+             install and write there."
         }
         () if output.exit_code == Some(claim_outcome::BROKEN_PIPE) => return Some(why::broken_pipe_advice().english()),
         () if output.exit_code == Some(127) => "Have `setup` install that program, or put it on the Harness's PATH.",

@@ -23,7 +23,7 @@ use crate::records::ticket::{Hold, Need, Origin, Permission, Priority, Status};
 use crate::records::time::Timestamp;
 use crate::records::tokens::Tokens;
 use crate::store::traits::OpenCounts;
-use crate::why::Why;
+use crate::why::{InEnglish, Why};
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize)]
