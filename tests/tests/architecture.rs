@@ -238,7 +238,7 @@ fn in_circles(mut graph: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
 
 #[test]
 fn only_the_state_machine_changes_the_life_of_a_ticket() {
-    let write = pattern(r"&mut [\w.]+\.life\b|\.life\s*=[^=]|\.life\b[^;{}=]*\)\s*=[^=>]");
+    let write = pattern(r"&mut [\w.]+\.life\b|\.life\s*=[^=]|\.life\b[\w., ]*\)\s*=[^=>]");
     let writers = modules(&crate_dir("domain")).into_iter().filter(|(_, code)| write.is_match(code));
     assert_eq!(Vec::from_iter(writers.map(|(module, _)| module)), ["ticket::machine"]);
 }

@@ -4,12 +4,42 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::codes;
 use crate::records::checkout::{Claim, RedBase, Stage};
 use crate::records::incident::{Service, Wait};
 use crate::records::review::Submission;
-use crate::records::ticket::{Hold, Status};
 use crate::records::time::Timestamp;
 use crate::why::Why;
+
+codes! { "snake_case",
+    pub enum Status { Queued, Running, Done, Failed, Cancelled }
+}
+
+impl Status {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Queued | Self::Running)
+    }
+
+    /// The status as a word in a sentence.
+    pub fn why(self) -> Why {
+        match self {
+            Self::Queued => why::status_queued(),
+            Self::Running => why::status_running(),
+            Self::Done => why::status_done(),
+            Self::Failed => why::status_failed(),
+            Self::Cancelled => why::status_cancelled(),
+        }
+    }
+}
+
+codes! { "snake_case",
+    /// The names under which a Ticket that may not take a slot is listed: those of its blockers, and that of a step which
+    /// needs no slot. [`Life`] has the details.
+    pub enum Hold {
+        Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase, Review, NotBefore, CiChange,
+        Isolation, HourlyLimit, Disk,
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -12,6 +12,7 @@ use crate::records::grant::Grant;
 use crate::records::ids::{BlobId, HostId, SessionId, ThreadKey, TicketId};
 use crate::records::landing::{Landing, Revises};
 use crate::records::life::Life;
+pub use crate::records::life::{Hold, Status};
 use crate::records::report::ReportState;
 use crate::records::review::Review;
 use crate::records::router::RouterId;
@@ -19,36 +20,6 @@ use crate::records::schedule::ScheduledRun;
 use crate::records::time::{LocalTime, Timestamp};
 use crate::records::watch::{Spend, Watch};
 use crate::why::{self, Why};
-
-codes! { "snake_case",
-    pub enum Status { Queued, Running, Done, Failed, Cancelled }
-}
-
-impl Status {
-    pub fn is_open(self) -> bool {
-        matches!(self, Self::Queued | Self::Running)
-    }
-
-    /// The status as a word in a sentence.
-    pub fn why(self) -> Why {
-        match self {
-            Self::Queued => why::status_queued(),
-            Self::Running => why::status_running(),
-            Self::Done => why::status_done(),
-            Self::Failed => why::status_failed(),
-            Self::Cancelled => why::status_cancelled(),
-        }
-    }
-}
-
-codes! { "snake_case",
-    /// The names under which a Ticket that may not take a slot is listed: those of its blockers, and that of a step which
-    /// needs no slot. [`Life`] has the details.
-    pub enum Hold {
-        Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase, Review, NotBefore, CiChange,
-        Isolation, HourlyLimit, Disk,
-    }
-}
 
 codes! { "snake_case",
     /// Declared in queue order.
