@@ -63,7 +63,7 @@ pub async fn may_move(results: &[(&Attempt<'_>, &Candidate)]) -> Result<bool, Re
     let Some(core) = results.first().map(|(attempt, _)| attempt.core) else { return Ok(false) };
     let intended = retrying(|| async {
         let mut draft = core.draft();
-        for (attempt, candidate) in results {
+        for (place, (attempt, candidate)) in results.iter().enumerate() {
             let mut ticket = core.ticket(&attempt.ticket.id).await?;
             // The operator may have discarded or sent back earlier work during the check.
             let mut carried = Vec::new();
@@ -75,7 +75,10 @@ pub async fn may_move(results: &[(&Attempt<'_>, &Candidate)]) -> Result<bool, Re
             if is_held || !queue::has_turn(&ticket, attempt.turn) {
                 return Ok(false);
             }
-            record::edit(&mut draft, &mut ticket, |landing| landing.candidate = Some((*candidate).clone()));
+            // Only the top of a stack has passed the check. Without its recipe, no later turn takes a lower one for checked.
+            let recipe = if place + 1 == results.len() { candidate.recipe.clone() } else { String::new() };
+            let candidate = Candidate { recipe, ..(*candidate).clone() };
+            record::edit(&mut draft, &mut ticket, |landing| landing.candidate = Some(candidate));
             record::edit_entry(&mut draft, &mut ticket, |entry| entry.is_moving = true);
         }
         if core.store().installation().await?.state.paused_at.is_some() {

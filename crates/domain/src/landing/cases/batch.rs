@@ -35,7 +35,11 @@ async fn settle(attempts: &[Attempt<'_>], outcomes: &mut [Option<Outcome>]) -> R
     let is_red =
         first.site.project.check.is_some() && first.core.known_outcome(first.site, &base.commit).await? == Some(false);
     let (mut stack, mut places, mut fresh_contests) = (Vec::<Layer>::new(), Vec::new(), Vec::new());
-    for (place, attempt) in attempts.iter().enumerate().take(if is_red { 1 } else { usize::MAX }) {
+    for (place, attempt) in attempts.iter().enumerate() {
+        // A result that was being landed may be on the base already, and `Again` would forget its commit.
+        if is_red && place > 0 && !attempt.entry.is_moving {
+            continue;
+        }
         let top = stack.last().map(|layer| layer.candidate.commit.clone());
         match put_on(attempt, &base, top, &fresh_contests).await {
             Ok(Ok(layer)) => {

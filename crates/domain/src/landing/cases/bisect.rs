@@ -76,7 +76,8 @@ async fn probe(stack: &[Layer<'_>], height: usize) -> Result<Checked, Repository
     if layer.is_checked || attempt.core.known_outcome(attempt.site, &layer.candidate.commit).await? == Some(true) {
         return Ok(Checked::Passed(Default::default()));
     }
-    run(stack, height, attempt.place(), false).await
+    // A delayed result may be waiting for a red base. Comparing at once saves a second run in each of its turns.
+    run(stack, height, attempt.place(), attempt.entry.delay.is_some()).await
 }
 
 /// Nobody is blamed for one failure, which may have been chance, or the fault of files that earlier checks have left.

@@ -3,7 +3,7 @@
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{Behind, LandingState};
-use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::store::traits::TicketQuery;
 use concierge_ports::why::{self, Why};
 
@@ -28,7 +28,8 @@ impl Concierge {
         if let Some(id) = record::entry(ticket).and_then(|entry| entry.brought_by.as_ref()) {
             let later = self.ticket(id).await?;
             if later.is_open() && later.state.lands_when_done {
-                dependent = Some(Behind::Dependent(id.clone()));
+                // A Ticket that has not started may be waiting for this very result to land.
+                dependent = (!later.has(Hold::Dependency)).then(|| Behind::Dependent(id.clone()));
             } else if !record::is_in(&later, LandingState::Landing) {
                 return Ok(Precedence::Unwanted(id.clone()));
             }

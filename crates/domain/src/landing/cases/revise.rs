@@ -95,7 +95,9 @@ impl Concierge {
                     seen.push(later.id.clone());
                     open.extend(self.prerequisites(&later).await?);
                     open.extend(self.reviser_of(&later).await?);
-                    for earlier in later.state.after.iter().filter(|_| later.is_open()) {
+                    // A Ticket that has failed may be reopened, and then waits for the same Tickets again.
+                    let awaited = later.state.after.iter().filter(|_| later.status() != Status::Done);
+                    for earlier in Vec::from_iter(awaited.chain(&later.state.reopened_as)) {
                         open.push(self.holder_of(self.ticket(earlier).await?).await?);
                     }
                 }

@@ -5,17 +5,19 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::Reopen;
 use concierge_ports::inbound::views::answers::{Reopened, StatusRequested};
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why;
 
 use crate::change::{prompts, steps};
 use crate::concierge::{Concierge, retrying};
+use crate::landing::record;
 use crate::limits;
 use crate::router::handover::{self, Handover};
 use crate::supervision::lost_worker;
 use crate::ticket::ending::{self, TicketEnding};
-use crate::ticket::{repeats, run_time};
+use crate::ticket::{holds, repeats, run_time};
 
 impl Concierge {
     pub(crate) async fn ask_worker(&self, caller: &Caller, id: &TicketId) -> Result<StatusRequested, Error> {
@@ -95,6 +97,9 @@ impl Concierge {
         let mut new = handover::open(&mut draft, &old, &handover, by);
         new.state.unattended_reopens = restarts;
         if old.state.revises.is_some() {
+            if record::is_in(&self.holder_of(old.clone()).await?, LandingState::Landing) {
+                holds::require_operator(is_attended, &why::revise_queued_result())?;
+            }
             self.link_revision(&mut draft, &mut new, old.clone()).await?;
         }
         draft.save(&mut new);
