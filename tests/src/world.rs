@@ -1,5 +1,6 @@
 //! The core with its fakes, and the words in which scenarios are written.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -187,22 +188,29 @@ impl<S> World<S> {
     /// Runs the duties until nothing more happens at this instant. Returns their next deadline.
     pub async fn settle(&self) -> Option<Timestamp> {
         let mut commits = self.changes.clone();
+        let mut slow_jobs = BTreeSet::new();
         for _ in 0..1000 {
             commits.mark_unchanged();
+            let mut has_changed = false;
             let mut deadlines = Vec::new();
             for duty in Duty::ALL {
                 // Unboxed, these futures are part of each that a test awaits, and fill its stack in a debug build.
                 let agenda = Box::pin(self.step(duty)).await.unwrap();
                 deadlines.extend(agenda.next);
                 for job in &agenda.jobs {
-                    tokio::select! {
+                    has_changed |= commits.has_changed().unwrap();
+                    let hangs = tokio::select! {
                         biased;
-                        outcome = Box::pin(self.core.perform(job)) => outcome.unwrap(),
-                        () = self.repositories.hangs.notified() => {}
+                        outcome = Box::pin(self.core.perform(job)) => outcome.map(|()| false).unwrap(),
+                        () = self.repositories.hangs.notified() => true,
+                    };
+                    // A slow job starts again in each round, and repeats the commits that come before its slow step.
+                    if hangs && !slow_jobs.insert(job.id.clone()) {
+                        commits.mark_unchanged();
                     }
                 }
             }
-            if !commits.has_changed().unwrap() {
+            if !has_changed && !commits.has_changed().unwrap() {
                 return deadlines.into_iter().min();
             }
         }

@@ -1,4 +1,6 @@
-//! A base in memory. The commit that puts a result on it is called `<result>@<how many have landed>`.
+//! A base in memory. The commit that puts a result on it is called `<result>@<how many results are below it>`.
+
+use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
@@ -11,12 +13,21 @@ use super::FakeRepositories;
 
 #[derive(Default)]
 pub struct FakeBase {
-    /// The commits to which the queue has moved it.
+    /// The commits that the queue has put on it.
     pub line: Vec<String>,
     /// The results that the operator has merged.
     pub by_hand: Vec<String>,
     /// The results that conflict with it.
     pub conflicting: Vec<String>,
+    /// The results that change the file `page`, each with how many such changes it has merged. It conflicts with a commit
+    /// that has another number of them.
+    pub editing_page: BTreeMap<String, usize>,
+    /// The results that pass the check alone, and fail it in any commit of the queue.
+    pub breaking: Vec<String>,
+    /// While set, a result that is put on the first base gives a commit with the result's own files, as it does in git.
+    pub keeps_result_tree: bool,
+    /// Its name, once it is no longer `main`.
+    pub renamed_to: Option<String>,
     /// The commits that it had, and has no more. Each result has them, except one whose name ends in `-rebased`.
     pub dropped: Vec<String>,
     /// While set, it cannot be moved.
@@ -27,6 +38,43 @@ pub struct FakeBase {
     pub is_check_slow: bool,
     /// What each call to `combine` was given.
     pub combined: Vec<Sides>,
+    /// By name. A name that is made again stands for the later commit.
+    made: BTreeMap<String, Made>,
+}
+
+/// A commit of the queue.
+struct Made {
+    parent: String,
+    result: String,
+    tree: String,
+}
+
+impl FakeBase {
+    /// The queue's commits that the base would gain with `top`, from the lowest up.
+    fn stack(&self, top: &str) -> Vec<String> {
+        let Some(made) = self.made.get(top).filter(|_| self.line.iter().all(|landed| landed != top)) else {
+            return Vec::new();
+        };
+        let mut commits = self.stack(&made.parent);
+        commits.push(top.into());
+        commits
+    }
+
+    fn tree(&self, commit: &str) -> String {
+        self.made.get(commit).map_or_else(|| commit.into(), |made| made.tree.clone())
+    }
+
+    fn conflicts(&self, Sides { tip, result, .. }: &Sides) -> bool {
+        let stack = self.stack(tip);
+        let below = self.line.iter().chain(&stack).filter_map(|commit| self.made.get(commit));
+        let edits = below.filter(|made| self.editing_page.contains_key(&made.result)).count();
+        self.conflicting.contains(&result.0) || self.editing_page.get(&result.0).is_some_and(|merged| *merged != edits)
+    }
+
+    /// Whether a commit of the stack is red, or has a result that breaks the check.
+    pub(super) fn has_bad_layer(&self, top: &str, red: &[String]) -> bool {
+        self.stack(top).iter().any(|commit| red.contains(commit) || self.breaking.contains(&self.made[commit].result))
+    }
 }
 
 pub fn is_candidate(commit: &str) -> bool {
@@ -41,8 +89,22 @@ impl FakeRepositories {
 
 #[async_trait]
 impl Landings for FakeRepositories {
-    async fn tip(&self, _: CloneSite<'_>, _: &str) -> Result<CommitId, RepositoryError> {
+    async fn tip(&self, _: CloneSite<'_>, branch: &str) -> Result<CommitId, RepositoryError> {
+        if branch == "main" && self.base.lock().unwrap().renamed_to.is_some() {
+            return Err(RepositoryError::Unusable(Why::quote("main is not a branch")));
+        }
         Ok(self.base_commit())
+    }
+
+    async fn tree(&self, _: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
+        Ok(self.base.lock().unwrap().tree(commit))
+    }
+
+    /// A result that has no part in a conflict changes a file of its own.
+    async fn changed_files(&self, _: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError> {
+        let (base, result) = (self.base.lock().unwrap(), &sides.result.0);
+        let edits_page = base.conflicting.contains(result) || base.editing_page.contains_key(result);
+        Ok(vec![if edits_page { "page".into() } else { result.clone() }])
     }
 
     async fn result(&self, _: CloneSite<'_>, commit: &CommitId) -> Result<CommitId, RepositoryError> {
@@ -76,11 +138,15 @@ impl Landings for FakeRepositories {
     async fn combine(&self, _: CloneSite<'_>, sides: &Sides, _: &str, _: &str) -> Result<Combined, RepositoryError> {
         let mut base = self.base.lock().unwrap();
         base.combined.push(sides.clone());
-        Ok(if base.conflicting.contains(&sides.result.0) {
-            Combined::Conflict(vec!["page".into()])
-        } else {
-            Combined::Commit(format!("{}@{}", sides.result, base.line.len()).into())
-        })
+        if base.conflicts(sides) {
+            return Ok(Combined::Conflict(vec!["page".into()]));
+        }
+        let (parent, result) = (sides.tip.to_string(), sides.result.to_string());
+        let commit = format!("{result}@{}", base.line.len() + base.stack(&parent).len());
+        let is_same = base.keeps_result_tree && parent == "base";
+        let tree = if is_same { base.tree(&result) } else { format!("{} with {result}", base.tree(&parent)) };
+        base.made.insert(commit.clone(), Made { parent, result, tree });
+        Ok(Combined::Commit(commit.into()))
     }
 
     async fn new_base_commits(&self, _: CloneSite<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
@@ -106,6 +172,8 @@ impl Landings for FakeRepositories {
             if let Some(why) = &base.refusal {
                 return Ok(Advance::Refused(Why::quote(why)));
             }
+            let below = base.made.get(to.as_str()).map(|made| base.stack(&made.parent)).unwrap_or_default();
+            base.line.extend(below);
             base.line.push(to.to_string());
             *self.moved_base.lock().unwrap() = Some(to.to_string());
             base.hangs_after_move

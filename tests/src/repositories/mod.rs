@@ -38,6 +38,8 @@ pub struct FakeRepositories {
     pub slow: Mutex<Option<Stage>>,
     /// The commits on which the check fails.
     pub red: Mutex<Vec<String>>,
+    /// The commits whose next check fails.
+    pub flaky: Mutex<BTreeSet<String>>,
     /// While set, `setup` fails in every check tree.
     pub is_registry_away: Mutex<bool>,
     /// The commits that touch a protected `Makefile`, on any project.
@@ -74,6 +76,12 @@ impl FakeRepositories {
         self.versions.lock().unwrap().entry(commit.into()).or_default().push(version);
     }
 
+    fn fails_now(&self, commit: &str) -> bool {
+        let red = self.red.lock().unwrap().clone();
+        let is_flake = self.flaky.lock().unwrap().remove(commit);
+        is_flake || red.iter().any(|each| each == commit) || self.base.lock().unwrap().has_bad_layer(commit, &red)
+    }
+
     async fn take_time(&self, stage: Stage) {
         let is_slow = *self.slow.lock().unwrap() == Some(stage);
         self.hang_if(is_slow).await;
@@ -94,7 +102,8 @@ impl Clones for FakeRepositories {
     }
 
     async fn current_base(&self, _: CloneSite<'_>) -> Result<Base, RepositoryError> {
-        Ok(Base { name: "main".into(), commit: self.base_commit() })
+        let name = self.base.lock().unwrap().renamed_to.clone().unwrap_or("main".into());
+        Ok(Base { name, commit: self.base_commit() })
     }
 
     async fn check_out(
@@ -154,8 +163,9 @@ impl Clones for FakeRepositories {
             .inspect(|merge| self.commit(site.ticket, merge)))
     }
 
+    /// The commit `undone` has the files of the base.
     async fn collect(&self, _: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
-        Ok(if commit == "base" { "" } else { "1 file changed" }.into())
+        Ok(if commit == "base" || commit == "undone" { "" } else { "1 file changed" }.into())
     }
 
     async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<CommitId>, RepositoryError> {
@@ -163,6 +173,16 @@ impl Clones for FakeRepositories {
     }
 
     async fn history(
+        &self,
+        project: &Project,
+        bases: &[CommitId],
+        commit: &CommitId,
+        limits: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
+        self.diff_between(project, &bases[0], commit, limits).await
+    }
+
+    async fn diff_between(
         &self,
         project: &Project,
         base: &CommitId,
@@ -214,13 +234,14 @@ impl Checks for FakeRepositories {
         let is_slow = is_candidate(commit) && self.base.lock().unwrap().is_check_slow;
         self.hang_if(is_slow).await;
         self.checks.lock().unwrap().push((commit.to_string(), place));
-        let is_claimed = site.claim == Some(commit);
+        // `failing` and `slow` are about a worker's check. The queue's has the switches of `FakeBase`.
+        let is_claimed = site.claim == Some(commit) && !is_candidate(commit);
         if *self.is_registry_away.lock().unwrap() {
             let output = CommandOutput { exit_code: Some(1), ..CommandOutput::default() };
             return Ok(CheckRun { output, has_setup_failed: true, ..CheckRun::default() });
         }
         let output = match &site.project.check {
-            _ if self.red.lock().unwrap().iter().any(|red| commit == red.as_str()) => {
+            _ if self.fails_now(commit) => {
                 CommandOutput { exit_code: Some(1), stdout: format!("{commit} is red"), ..CommandOutput::default() }
             }
             Some(command) if is_claimed => self.run_setup(site, command).await?,

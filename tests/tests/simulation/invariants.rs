@@ -9,7 +9,7 @@ use concierge_ports::records::ids::{HostId, TicketId};
 use concierge_ports::records::landing::{Landing, LandingState};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::router::RouterId;
-use concierge_ports::records::ticket::{Hold, Status, Ticket};
+use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
@@ -65,10 +65,15 @@ impl Checker {
         self.tickets.values().filter(|ticket| ticket.status().is_open())
     }
 
-    /// Those whose results are in a merge queue.
-    pub fn landing(&self) -> impl Iterator<Item = (&TicketId, &Landing)> {
+    /// The results that are in that state.
+    pub fn results(&self, state: LandingState) -> impl Iterator<Item = (&TicketId, &Landing)> {
         let results = self.tickets.iter().filter_map(|(id, ticket)| Some((id, ticket.state.landing.as_deref()?)));
-        results.filter(|(_, landing)| landing.code() == LandingState::Landing)
+        results.filter(move |(_, landing)| landing.code() == state)
+    }
+
+    /// The results that are in a merge queue, or wait for a revision.
+    pub fn unsettled_results(&self) -> impl Iterator<Item = (&TicketId, &Landing)> {
+        self.results(LandingState::Landing).chain(self.results(LandingState::BeingRevised))
     }
 
     pub fn forget_requests(&mut self) {
@@ -95,6 +100,7 @@ impl Checker {
                         crate::isolation::check_move(world, &self.tickets, &before, &ticket);
                         self.check_host(&before, &ticket);
                         self.weather.lock().unwrap().check_move(&before, &ticket);
+                        self.weather.lock().unwrap().merges.orders.note_move(world, task, &before, &ticket);
                     }
                     None => self.check_new(task, &ticket),
                 }
@@ -138,6 +144,7 @@ impl Checker {
     }
 
     fn check_new(&mut self, task: &Task, ticket: &Ticket) {
+        self.weather.lock().unwrap().merges.orders.note_new(ticket);
         if self.requests.contains(&ticket.intent) {
             let twins = self.open().filter(|other| other.intent == ticket.intent);
             let recent = twins.filter(|other| ticket.created_at.since(other.created_at).as_secs() < 600).count();
@@ -187,15 +194,15 @@ impl Checker {
                 Action::Stop { ticket, .. } | Action::KeepUnchecked { ticket } | Action::StoreResult { ticket } => {
                     now(world.store.result(ticket)).unwrap().is_some()
                 }
+                Action::RefreshResult { .. } => true,
                 _ => false,
             };
             effects.iter().all(|effect| is_retired && may_wait(&effect.action))
                 && now(world.store.routers_with_mail(host)).unwrap().is_empty()
                 && now(world.store.slots(host)).unwrap().is_empty()
         };
-        let is_landing = self.landing().next().is_some();
         self.open().next().is_none()
-            && !is_landing
+            && self.unsettled_results().next().is_none()
             && now(worlds[0].store.next_schedule()).unwrap().is_none()
             && worlds.iter().all(is_done)
             && self.sources.unsettled(worlds[0]).is_none()
@@ -253,7 +260,12 @@ fn check_move(worlds: &[&World], task: &Task, before: &Ticket, after: &Ticket) {
     let state = |ticket: &Ticket| ticket.state.landing.as_ref().map(|landing| landing.code());
     if state(before).is_some() && state(before) != state(after) {
         assert!(state(before) != Some(LandingState::Landed), "invariant 12: {id} is no longer landed");
-        assert!(!matches!(task, Task::Unattended(_)), "invariant 6: a model alone decided on the result of {id}");
+        // A Router alone may send back a result that is not queued, and a request from a Source may send back any.
+        let is_requested = |reviser: Ticket| reviser.origin == Origin::Source && reviser.reopened_from.is_none();
+        let may_send_back = |by| state(before) != Some(LandingState::Landing) || is_requested(now(world.ticket(by)));
+        let reviser = after.state.landing.as_ref().and_then(|landing| landing.reviser());
+        let is_allowed = !matches!(task, Task::Unattended(_)) || reviser.is_some_and(may_send_back);
+        assert!(is_allowed, "invariant 6: a model alone decided on the result of {id}");
     }
     let was_merged = after.last_report.as_ref().is_some_and(|report| report.contains("Thread closed"));
     crate::projects::check_move(world, before, after, was_merged);

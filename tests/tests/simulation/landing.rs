@@ -13,6 +13,7 @@ use concierge_tests::unbatched;
 
 use crate::World;
 use crate::cast::ROUTERS;
+use crate::orders::{self, Orders};
 use crate::ports::Sabotage;
 use crate::projects::{RED, UnreliableRepositories};
 use crate::rewrites::Ancestry;
@@ -24,36 +25,93 @@ pub struct Merges {
     made: BTreeMap<String, Made>,
     /// The Tickets whose results a base has got.
     landed: BTreeSet<TicketId>,
+    /// The trees of the queue's commits that have passed the check.
+    passed: BTreeSet<String>,
     pub ancestry: Ancestry,
+    pub orders: Orders,
 }
 
 struct Made {
     ticket: TicketId,
     sides: Sides,
     branch: String,
-    has_passed: bool,
+    tree: String,
+    /// The result of other work that it starts from, unless that is left out.
+    carried: Option<CommitId>,
+    /// Some results fail only on top of a base, and so does each commit on top of those.
+    is_good: bool,
+    /// Whether its next check in the queue fails by chance.
+    will_flake: bool,
 }
 
 impl Merges {
-    /// Whether the check fails, if the queue has made that commit. Some results fail only on top of a base.
-    pub fn check(&mut self, commit: &str) -> Option<bool> {
-        let made = self.made.get_mut(commit)?;
-        made.has_passed = !made.sides.tip.starts_with(RED) && !made.sides.result.ends_with('7');
-        Some(!made.has_passed)
+    fn tree(&self, commit: &str) -> String {
+        self.made.get(commit).map_or_else(|| commit.into(), |made| made.tree.clone())
     }
 
-    fn base_moved(&mut self, from: &str, to: &str) {
-        let made = self.made.get(to).filter(|made| made.has_passed && made.sides.tip == from);
-        let made = made.unwrap_or_else(|| panic!("invariant 11: the base has moved from {from} to the unchecked {to}"));
-        assert!(self.landed.insert(made.ticket.clone()), "invariant 12: {} has landed twice", made.ticket);
-        self.ancestry.check_landing(&made.sides);
-        self.ancestry.base_moved(from, to, false);
+    fn make(&mut self, site: CloneSite<'_>, sides: &Sides, ticket: &str) -> CommitId {
+        let is_tip_good = self.made.get(sides.tip.as_str()).map_or(!sides.tip.starts_with(RED), |tip| tip.is_good);
+        let start = site.checkout.from.as_ref().and_then(|from| from.commit.clone());
+        let is_other_work =
+            |start: &CommitId| site.checkout.builds_on.iter().any(|earlier| earlier.commit.as_ref() == Some(start));
+        let made = Made {
+            ticket: ticket.into(),
+            sides: sides.clone(),
+            branch: site.checkout.branch.clone(),
+            tree: format!("{} with {}", self.tree(&sides.tip), sides.result),
+            carried: start.filter(|start| is_other_work(start) && sides.left_out().all(|commit| commit != start)),
+            is_good: is_tip_good && !sides.result.ends_with('7'),
+            will_flake: self.made.len() % 4 == 1,
+        };
+        let commit = format!("queued@{}", self.made.len());
+        self.made.insert(commit.clone(), made);
+        commit.into()
+    }
+
+    /// Whether the check fails, if the queue has made that commit. It never flakes when it is checked as a base.
+    pub fn check(&mut self, commit: &str, is_base: bool) -> Option<bool> {
+        let made = self.made.get_mut(commit)?;
+        let is_flake = !is_base && std::mem::take(&mut made.will_flake);
+        let passes = made.is_good && !is_flake;
+        self.passed.extend(passes.then(|| made.tree.clone()));
+        Some(!passes)
+    }
+
+    pub fn is_protected(&self, commit: &str) -> bool {
+        orders::is_protected(self.made.get(commit).map_or(commit, |made| made.sides.result.as_str()))
+    }
+
+    /// The queue's commits that lead from `from` to `to`, from the lowest up.
+    fn stack(&self, from: &str, to: &str) -> Vec<String> {
+        if from == to {
+            return Vec::new();
+        }
+        let made = self.made.get(to).unwrap_or_else(|| panic!("invariant 11: the base has left {from} for {to}"));
+        let mut commits = self.stack(from, &made.sides.tip);
+        commits.push(to.into());
+        commits
+    }
+
+    /// Returns the commits that the base has gained.
+    fn base_moved(&mut self, from: &str, to: &str) -> Vec<String> {
+        let has_passed = self.passed.contains(&self.tree(to));
+        assert!(has_passed, "invariant 11: the base has moved from {from} to the unchecked {to}");
+        let stack = self.stack(from, to);
+        for commit in &stack {
+            let Made { ticket, sides, carried, .. } = &self.made[commit];
+            assert!(self.landed.insert(ticket.clone()), "invariant 12: {ticket} has landed twice");
+            self.orders.check_landing(ticket, &sides.result, carried.as_ref());
+            self.ancestry.check_landing(sides);
+            self.ancestry.base_moved(&sides.tip, commit, false);
+        }
+        stack
     }
 
     pub fn pull_request_merged(&mut self, branch: &str, head: &str) {
-        let mut made = self.made.values().filter(|made| made.has_passed);
-        let is_checked = made.any(|made| made.branch == branch && made.sides.result == head);
-        assert!(is_checked, "invariant 11: {branch} was merged at the unchecked {head}");
+        let mut passed = self.made.values().filter(|made| self.passed.contains(&made.tree));
+        let made = passed.find(|made| made.branch == branch && made.sides.result == head);
+        let made = made.unwrap_or_else(|| panic!("invariant 11: {branch} was merged at the unchecked {head}"));
+        self.orders.check_landing(&made.ticket, &made.sides.result, None);
     }
 
     /// The store has to agree, and the Routers have to have heard of it once.
@@ -92,6 +150,15 @@ impl Landings for UnreliableRepositories {
         self.1.result(site, commit).await
     }
 
+    async fn tree(&self, _: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
+        Ok(self.0.weather.lock().unwrap().merges.tree(commit))
+    }
+
+    /// Each result changes the file in which some of them conflict.
+    async fn changed_files(&self, site: CloneSite<'_>, _: &Sides) -> Result<Vec<String>, RepositoryError> {
+        self.call(site, async { Ok(vec!["page".into()]) }).await
+    }
+
     async fn contains(&self, site: CloneSite<'_>, tip: &CommitId, commit: &CommitId) -> Result<bool, RepositoryError> {
         self.1.contains(site, tip, commit).await
     }
@@ -123,13 +190,7 @@ impl Landings for UnreliableRepositories {
             if sides.result.ends_with('3') {
                 return Ok(Combined::Conflict(vec!["page".into()]));
             }
-            let merges = &mut self.0.weather.lock().unwrap().merges;
-            let (commit, branch) = (format!("queued@{}", merges.made.len()), site.checkout.branch.clone());
-            merges.made.insert(
-                commit.clone(),
-                Made { ticket: ticket.into(), sides: sides.clone(), branch, has_passed: false },
-            );
-            Ok(Combined::Commit(commit.into()))
+            Ok(Combined::Commit(self.0.weather.lock().unwrap().merges.make(site, sides, ticket)))
         })
         .await
     }
@@ -152,7 +213,11 @@ impl Landings for UnreliableRepositories {
             let from = self.1.base_commit();
             let outcome = self.1.advance(site, sides, to).await?;
             if outcome == Advance::Done {
-                self.0.weather.lock().unwrap().merges.base_moved(&from, to);
+                let stack = self.0.weather.lock().unwrap().merges.base_moved(&from, to);
+                // The fake has not made these commits, so it knows only of the top one.
+                let mut base = self.1.base.lock().unwrap();
+                base.line.pop();
+                base.line.extend(stack);
             }
             Ok(outcome)
         })

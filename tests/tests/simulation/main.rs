@@ -18,6 +18,7 @@ mod isolation;
 mod landing;
 mod leaks;
 mod operator;
+mod orders;
 mod outsiders;
 mod ports;
 mod postgres;
@@ -130,6 +131,9 @@ fn each_sabotage_is_caught() {
         (BlindToRewrite, "invariant 16", 9),
         (LateResult, "invariant 10", 6),
         (NoScheduleGuard, "invariant 13", 4),
+        (NoSendingBack, "invariant 18", 0),
+        (LostTurn, "invariant 19", 0),
+        (BlindToProtection, "invariant 20", 0),
     ] {
         let plan = Plan {
             sabotage: Some(sabotage),

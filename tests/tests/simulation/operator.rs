@@ -4,7 +4,8 @@ use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen, Tools};
 use concierge_ports::inbound::views::answers::Routed;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::ticket::{Hold, Need};
+use concierge_ports::records::landing::{Behind, LandingState};
+use concierge_ports::records::ticket::{Hold, Need, Ticket};
 use concierge_tests::{session, unattended};
 
 use crate::cast::ROUTERS;
@@ -20,14 +21,14 @@ impl Sim {
         let ticket = self.rng.choice(self.checker.tickets.keys()).cloned();
         self.trace((&caller, roll, &ticket));
         let held = self.checker.open().find(|ticket| ticket.has(Hold::Review)).map(|held| held.id.clone());
+        let of_result = self.ticket_of_unlanded_result();
         match (roll, ticket) {
+            (7 | 8, _) if let Some(id) = of_result.clone() => self.send_back(caller, id),
+            (9, _) if let Some(id) = of_result.clone() => self.ask_after(router, id),
             (12.., _) if let Some(held) = held => self.decide(caller, held),
             (14.., _) if let Some(held) = self.held_for_ci() => self.accept_ci_change(caller, held),
             (22.., _) if self.is_held_for_isolation() => self.accept_isolation(),
-            (..2, Some(earlier)) if !self.world.settings.projects.is_empty() => {
-                let text = format!("Then job {}", self.rng.u32(..));
-                self.ask(router, text, vec![earlier]);
-            }
+            (..2, Some(earlier)) if !self.world.settings.projects.is_empty() => self.ask_after(router, earlier),
             (..6, _) | (_, None) => {
                 let link = if self.has_sources && self.rng.u8(..4) == 0 { " for feed://ops:1" } else { "" };
                 let text = format!("Job {} on f{}.txt{link}", self.rng.u32(..), self.rng.u8(..8));
@@ -45,12 +46,11 @@ impl Sim {
             (16..19, Some(ticket_id)) => self.engine.call(is_attended, async move |core| {
                 drop(core.reopen(&caller, Reopen { ticket_id, ..Reopen::default() }).await);
             }),
-            (19..22, Some(ticket)) if self.checker.tickets[&ticket].state.landing.is_some() => {
-                self.control(
-                    caller,
-                    if roll < 21 { ControlAction::Land } else { ControlAction::Discard },
-                    Some(ticket),
-                );
+            (19..22, Some(any))
+                if let Some(id) =
+                    of_result.clone().or(self.checker.tickets[&any].state.landing.as_ref().map(|_| any.clone())) =>
+            {
+                self.control(caller, if roll < 21 { ControlAction::Land } else { ControlAction::Discard }, Some(id));
             }
             (_, ticket) => {
                 use ControlAction::*;
@@ -61,23 +61,54 @@ impl Sim {
         }
     }
 
+    /// Any Ticket that has worked on a result that has not landed.
+    fn ticket_of_unlanded_result(&mut self) -> Option<TicketId> {
+        let is_unlanded =
+            |ticket: &&Ticket| ticket.state.landing.as_ref().is_some_and(|it| it.code() != LandingState::Landed);
+        let mut ids = Vec::new();
+        for ticket in self.checker.tickets.values().filter(is_unlanded) {
+            ids.push(&ticket.id);
+            ids.extend(ticket.state.landing.iter().flat_map(|landing| &landing.workers));
+        }
+        self.rng.choice(ids).cloned()
+    }
+
+    /// Decides only about the results and Tickets that say that they need the operator (invariant 19).
+    fn unblock_results(&mut self) {
+        let needs = |id: &TicketId| self.checker.tickets[id].needs;
+        let mut orders = Vec::new();
+        for (id, landing) in self.checker.unsettled_results() {
+            // A result is given up if its worker has failed, or if it is still stuck after a turn in the calm.
+            let is_stuck = landing.is_stuck()
+                && landing.entry().and_then(|entry| entry.delay).is_some_and(|delay| delay.tries > 20);
+            if is_stuck || landing.resolver().and_then(needs) == Some(Need::Failed) {
+                orders.push((ControlAction::Discard, id.clone()));
+            }
+            if let Some(reviser) = landing.reviser().filter(|reviser| needs(reviser) == Some(Need::Failed)) {
+                orders.push((ControlAction::Dismiss, reviser.clone()));
+            }
+            if let Some(Behind::Result(first)) = landing.entry().and_then(|entry| entry.behind.as_ref())
+                && needs(first).is_some()
+                && self.checker.results(LandingState::Waiting).any(|(waiting, _)| waiting == first)
+            {
+                let action =
+                    if needs(first) == Some(Need::Result) { ControlAction::Land } else { ControlAction::Discard };
+                orders.push((action, first.clone()));
+            }
+        }
+        for (action, id) in orders {
+            self.control(Caller::Operator, action, Some(id));
+        }
+    }
+
     /// Answers each question, and resumes what only a person can, but pays for no Ticket without end.
     pub fn operator_unblocks(&mut self) {
-        if self.checker.landing().next().is_some()
+        if self.checker.results(LandingState::Landing).next().is_some()
             && now(self.world.store.installation()).unwrap().state.paused_at.is_some()
         {
             self.control(Caller::Operator, ControlAction::Resume, None);
         }
-        // A result is given up if its worker has failed, or if it is still stuck after a turn in the calm.
-        let has_failed = |worker: &TicketId| self.checker.tickets[worker].needs == Some(Need::Failed);
-        let stuck = self.checker.landing().filter(|(_, landing)| {
-            let is_stuck = landing.is_stuck()
-                && landing.entry().and_then(|entry| entry.delay).is_some_and(|delay| delay.tries > 20);
-            is_stuck || landing.resolver().is_some_and(has_failed)
-        });
-        for id in Vec::from_iter(stuck.map(|(id, _)| id.clone())) {
-            self.control(Caller::Operator, ControlAction::Discard, Some(id));
-        }
+        self.unblock_results();
         let held: Vec<_> = self
             .checker
             .open()
@@ -126,9 +157,23 @@ impl Sim {
         let model = (has_models && (text.contains("f2.txt") || text.contains("f3.txt"))).then(|| "cheapest".into());
         let files = self.files_for(&text);
         promises.borrow_mut().with_files.extend(files.first().map(|_| text.clone()));
-        self.engine.call(true, async move |core| {
-            let ask = Ask { text: text.clone(), files, project, after, review, model, ..Ask::default() };
-            let asked = core.ask(&session(router), ask).await;
+        self.file(session(router), Ask { text, files, project, after, review, model, ..Ask::default() });
+    }
+
+    fn ask_after(&mut self, router: &'static str, earlier: TicketId) {
+        let text = format!("Then job {}", self.rng.u32(..));
+        self.ask(router, text, vec![earlier]);
+    }
+
+    fn send_back(&mut self, caller: Caller, id: TicketId) {
+        let text = format!("Revision {}", self.rng.u32(..));
+        self.file(caller, Ask { text, continues: Some(id), ..Ask::default() });
+    }
+
+    fn file(&mut self, caller: Caller, ask: Ask) {
+        let (promises, text) = (self.promises.clone(), ask.text.clone());
+        self.engine.call(caller.is_attended(), async move |core| {
+            let asked = core.ask(&caller, ask).await;
             if let Ok(Routed::NewTicket { ticket_id, .. } | Routed::Thread { ticket_id, .. }) =
                 asked.map(|asked| asked.routed)
             {

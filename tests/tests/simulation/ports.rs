@@ -11,6 +11,7 @@ use concierge_ports::outbound::sessions::{
 };
 use concierge_ports::records::checkout::Base;
 use concierge_ports::records::ids::{CommitId, SessionId, TicketId};
+use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::{Change, Write};
 use concierge_ports::store::effect::Action;
@@ -55,11 +56,22 @@ pub enum Sabotage {
     LateResult,
     /// A schedule's row is written whatever has happened to it meanwhile.
     NoScheduleGuard,
+    /// A result that is sent back keeps the state that it had.
+    NoSendingBack,
+    /// A result gets its turn in the merge queue, and no job takes it.
+    LostTurn,
+    /// The repository reports no change to a protected file.
+    BlindToProtection,
 }
 
 impl Sabotage {
     pub fn needs_sources(self) -> bool {
         matches!(self, Self::NoSourceGuard | Self::NoThreadGuard | Self::LateReply | Self::BlindToCi)
+    }
+
+    pub fn needs_projects(self) -> bool {
+        let is_in_queue = matches!(self, Self::NoSendingBack | Self::LostTurn | Self::BlindToProtection);
+        is_in_queue || matches!(self, Self::OutageIsFailure | Self::BlindToCi | Self::BlindToRewrite)
     }
 }
 
@@ -125,6 +137,11 @@ impl Unreliable {
     }
 }
 
+fn is_sending_back(write: &Write) -> bool {
+    let Write::UpdateTicket(ticket) = write else { return false };
+    ticket.state.landing.as_ref().is_some_and(|landing| landing.code() == LandingState::BeingRevised)
+}
+
 #[async_trait]
 impl Commits for Unreliable {
     async fn commit(&self, Change { mut writes }: Change) -> StoreResult<()> {
@@ -156,6 +173,16 @@ impl Commits for Unreliable {
             }
             Some(Sabotage::NoSourceGuard) => writes.retain(|write| !matches!(write, Write::CheckSource { .. })),
             Some(Sabotage::NoThreadGuard) => writes.retain(|write| !matches!(write, Write::PutThread(_))),
+            Some(Sabotage::NoSendingBack) => {
+                let count = writes.len();
+                writes.retain(|write| !is_sending_back(write));
+                if writes.len() < count {
+                    writes.retain(|write| !matches!(write, Write::VoidLane { lane, .. } if lane.starts_with("land:")));
+                }
+            }
+            Some(Sabotage::LostTurn) => writes.retain(
+                |write| !matches!(write, Write::Enqueue(effect) if matches!(effect.action, Action::Land { .. })),
+            ),
             Some(Sabotage::NoScheduleGuard) => {
                 for write in &mut writes {
                     if let Write::PutSchedule(schedule) = write {

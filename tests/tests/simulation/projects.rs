@@ -69,6 +69,12 @@ impl UnreliableRepositories {
         self.0.weather.lock().unwrap().merges.ancestry.collected(commit, history);
     }
 
+    /// A call that reads the project's repository, and whose failure counts against no Ticket.
+    async fn read<T>(&self, call: impl Future<Output = Result<T, RepositoryError>>) -> Result<T, RepositoryError> {
+        pause().await;
+        if self.0.strikes() { Err(RepositoryError::Failed(Why::quote("lost"))) } else { call.await }
+    }
+
     pub async fn call<T>(
         &self,
         site: CloneSite<'_>,
@@ -173,16 +179,21 @@ impl Clones for UnreliableRepositories {
     async fn history(
         &self,
         project: &Project,
-        base: &CommitId,
+        bases: &[CommitId],
         commit: &CommitId,
         limits: DiffLimits,
     ) -> Result<(Changes, Vec<u8>), RepositoryError> {
-        pause().await;
-        if self.0.strikes() {
-            Err(RepositoryError::Failed(Why::quote("lost")))
-        } else {
-            self.1.history(project, base, commit, limits).await
-        }
+        self.read(self.1.history(project, bases, commit, limits)).await
+    }
+
+    async fn diff_between(
+        &self,
+        project: &Project,
+        from: &CommitId,
+        to: &CommitId,
+        limits: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
+        self.read(self.1.diff_between(project, from, to, limits)).await
     }
 
     async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool {
@@ -224,7 +235,7 @@ impl Checks for UnreliableRepositories {
     ) -> Result<CheckRun, RepositoryError> {
         assert!(!commit.starts_with(LEAKY), "invariant 5: a key has left the clone of {}", site.ticket);
         let is_red = commit.starts_with(BROKEN) || commit.starts_with(RED) || is_on_red_base(site.checkout);
-        let is_red = self.0.weather.lock().unwrap().merges.check(commit).unwrap_or(is_red);
+        let is_red = self.0.weather.lock().unwrap().merges.check(commit, site.claim != Some(commit)).unwrap_or(is_red);
         let run = CheckRun {
             output: CommandOutput { exit_code: Some(is_red.into()), ..CommandOutput::default() },
             ..CheckRun::default()
@@ -240,8 +251,10 @@ impl Checks for UnreliableRepositories {
         self.call(site, self.1.changes(site, commit)).await
     }
 
-    async fn protected(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<String>, RepositoryError> {
-        self.1.protected(site, commit).await
+    async fn protected(&self, _: CloneSite<'_>, commit: &CommitId) -> Result<Vec<String>, RepositoryError> {
+        let is_blind = self.0.sabotage == Some(Sabotage::BlindToProtection);
+        let is_protected = self.0.weather.lock().unwrap().merges.is_protected(commit);
+        Ok(Vec::from_iter((is_protected && !is_blind).then(|| "Makefile".to_owned())))
     }
 
     async fn check_log(

@@ -8,13 +8,16 @@ use concierge_ports::store::change::Write;
 use crate::World;
 use crate::engine::now;
 
-/// A manifest is never seen without its parts, and only a stand-in is ever replaced.
+/// A manifest is never seen without its parts, and only a stand-in or news from the merge queue replaces one.
 pub fn after_step(world: &World, writes: &[Write]) {
     for write in writes {
         let Write::PutResult(result) = write else { continue };
         let (id, manifest) = (&result.ticket, &result.manifest);
-        assert!(!now(world.ticket(id)).status().is_open(), "invariant 10: open {id} has a result");
-        assert!(result.revision == 1 || result.revision == 2 && !manifest.is_stand_in, "invariant 10: {id} has two");
+        let ticket = now(world.ticket(id));
+        assert!(!ticket.status().is_open(), "invariant 10: open {id} has a result");
+        let has_news = ticket.state.landing.is_some_and(|it| it.latest_check.is_some() || it.landed_at().is_some());
+        let may_replace = has_news || result.revision == 2 && !manifest.is_stand_in;
+        assert!(result.revision == 1 || may_replace, "invariant 10: {id} has two");
         let files = manifest.files.iter().filter(|file| file.left_out.is_none());
         let files = files.map(|file| ResultPart::File(file.path.clone()));
         for part in files.chain(manifest.changes.iter().map(|_| ResultPart::Diff)) {
@@ -44,7 +47,9 @@ pub fn at_the_end(worlds: &[&World], tickets: &[Ticket], retired: Option<&HostId
         if let Some(result) =
             checkout.result.as_ref().filter(|_| checkout.is_all_collected && !checkout.remarks.is_no_change)
         {
-            let is_there = manifest.changes.is_some_and(|changes| changes.commit == result.commit);
+            let landed_at = state.landing.as_ref().and_then(|landing| landing.landed_at());
+            let is_there =
+                manifest.changes.is_some_and(|it| it.commit == result.commit || Some(&it.commit) == landed_at);
             assert!(is_there || !manifest.gaps.is_empty(), "invariant 10: the diff of {id} is lost without a word");
         }
     }

@@ -99,9 +99,7 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
     let Plan { more_hosts, sabotage, is_traced } = plan;
     let mut rng = fastrand::Rng::with_seed(seed);
     let has_sources = sabotage.map_or(seed.is_multiple_of(3), Sabotage::needs_sources);
-    let has_projects = sabotage.map_or(seed.is_multiple_of(2), |it| {
-        matches!(it, Sabotage::OutageIsFailure | Sabotage::BlindToCi | Sabotage::BlindToRewrite)
-    });
+    let has_projects = sabotage.map_or(seed.is_multiple_of(2), Sabotage::needs_projects);
     let has_reviews = sabotage.map_or(seed % 5 < 2, |sabotage| sabotage == Sabotage::RubberStamp);
     let project = Project { review: has_reviews && seed.is_multiple_of(5), ..project(has_sources, seed % 8 != 2) };
     let projects = has_projects.then(|| (PROJECT.into(), project)).into_iter().collect();
@@ -306,6 +304,8 @@ impl Sim {
             // However far the hosts' clocks jump, every lease is renewed on time.
             self.server_clock.pass(LEASE / 4);
         }
+        let hanging = Vec::from_iter(self.checker.unsettled_results());
+        assert!(hanging.is_empty(), "invariant 19: these results neither land nor need the operator: {hanging:?}");
         let (open, outside): (Vec<_>, _) = (self.checker.open().collect(), self.checker.sources.unsettled(&self.world));
         panic!("invariant 5: the work does not settle: {open:?} {outside:?}");
     }

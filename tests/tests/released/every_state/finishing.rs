@@ -38,6 +38,8 @@ const CLAIMED: [&str; 11] = [
 
 async fn open_work_is_finished(fixture: Fixture) {
     let mut host = host(&fixture).await;
+    host.core.adopt().await.unwrap();
+    assert_eq!(states_of_continued(&host).await, ["revised", "being_revised"]);
     host.core.keep_lease().await.unwrap();
     host.restart().await;
     // Unboxed, these futures fill the stack in a debug build.
@@ -74,6 +76,7 @@ async fn timers_end_and_the_operator_lifts_the_rest(host: &Host) {
 }
 
 async fn waiting_results_land_on_the_operators_word(host: &Host) {
+    assert_eq!(states_of_continued(host).await, ["revised"; 2]);
     let local = [
         "waiting",
         "waiting for a protected file",
@@ -165,6 +168,15 @@ async fn order(host: &Host, action: ControlAction, titles: &[&str]) {
     for title in titles {
         host.control(&session(ROUTER), action, Some(&id(title))).await.unwrap();
     }
+}
+
+/// The states of the two waiting results that another Ticket continues.
+async fn states_of_continued(host: &Host) -> [String; 2] {
+    let all = views(host).await;
+    ["continued by a done Ticket", "continued by an open Ticket"].map(|title| {
+        let view = all.iter().find(|view| view["title"] == title).unwrap();
+        text(&view["landing"], "state").to_owned()
+    })
 }
 
 async fn assert_open(host: &Host, expected: &[&str]) {

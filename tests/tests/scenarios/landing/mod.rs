@@ -1,15 +1,18 @@
 //! From a checked branch to the base, with git in memory.
 
+mod batches;
 mod ci_changes;
 mod clashes;
 mod orders;
 mod pull_requests;
 mod queue;
+mod revisions;
 mod second_thoughts;
 mod stacks;
 
 use std::sync::MutexGuard;
 
+use concierge_domain::Duty;
 use concierge_ports::inbound::tools::{Ask, ControlAction};
 use concierge_ports::records::checkout::Project;
 use concierge_ports::records::ids::TicketId;
@@ -40,6 +43,14 @@ fn on(project: &str, text: &str) -> Ask {
     Ask { text: text.into(), project: Some(project.into()), new: true, ..Ask::default() }
 }
 
+fn after(earlier: &TicketId) -> Ask {
+    Ask { text: "Then more".into(), after: vec![earlier.clone()], ..Ask::default() }
+}
+
+fn continues(earlier: &TicketId, text: &str) -> Ask {
+    Ask { text: text.into(), continues: Some(earlier.clone()), ..Ask::default() }
+}
+
 async fn file<S>(world: &World<S>, ask: Ask) -> TicketId {
     world.open(&session(ROUTER), ask).await
 }
@@ -55,6 +66,27 @@ async fn finished<S>(world: &World<S>, project: &str, commit: &str) -> TicketId 
     let ticket = file(world, on(project, &format!("Make {commit}"))).await;
     claim(world, &ticket, commit).await;
     ticket
+}
+
+/// The waiting results `a` and `b`, of which the second comes after the first.
+async fn stack(world: &World) -> (TicketId, TicketId) {
+    let first = finished(world, "manual", "a").await;
+    let second = file(world, after(&first)).await;
+    claim(world, &second, "b").await;
+    (first, second)
+}
+
+/// Takes a turn only as far as the move of the base. A second attempt would be the recovery.
+async fn die_after_the_move(world: &World) {
+    base(world).hangs_after_move = true;
+    world.step(Duty::Queue).await.unwrap();
+    let job = world.step(Duty::Outbox).await.unwrap().jobs.remove(0);
+    let moved = async {
+        while base(world).line.is_empty() {
+            tokio::task::yield_now().await;
+        }
+    };
+    tokio::select! { _ = Box::pin(world.core.perform(&job)) => panic!("the move returned"), () = moved => {} }
 }
 
 async fn order<S>(world: &World<S>, action: ControlAction, ticket: &TicketId) -> String {

@@ -66,21 +66,39 @@ async fn a_commit_that_somebody_else_has_pushed_is_not_merged() {
     assert_eq!(state(&world, &ticket).await, "landing!");
 }
 
-#[tokio::test]
-async fn the_word_for_one_commit_is_not_the_word_for_what_a_review_adds() {
+/// A queued result, and the Ticket that a review has opened while the forge's rules held the result back.
+async fn reviewed_in_the_queue() -> (World, TicketId, TicketId) {
     let (world, first) = published().await;
+    rule(&world, Some(Mergeability::Forbidden(Why::quote("A review is missing."))));
+    order(&world, Land, &first).await;
     let mut review = Event { nature: Nature::Review, ..remark("r", PULL, "alice", "Darker") };
     review.address["repository"] = "acme/site".into();
     world.feed.far().events.push(review);
     world.pass(minutes(1)).await;
+    rule(&world, None);
+    world.pass(minutes(2)).await;
+    assert_eq!((state(&world, &first).await, merged(&world)), ("being_revised".into(), Vec::new()));
     let second = world.store.tickets(TicketQuery::Open, 1).await.unwrap().remove(0).id;
-    order(&world, Land, &first).await;
-    assert!(why(&world, &first).await.contains("is working on its pull request"));
+    (world, first, second)
+}
+
+#[tokio::test]
+async fn the_word_for_one_commit_is_not_the_word_for_what_a_review_adds() {
+    let (world, first, second) = reviewed_in_the_queue().await;
     claim(&world, &second, "b").await;
     world.pass(minutes(2)).await;
-    assert_eq!((state(&world, &first).await, merged(&world)), ("waiting!".into(), Vec::new()));
+    assert_eq!([state(&world, &first).await, state(&world, &second).await], ["revised", "waiting"]);
+    assert!(merged(&world).is_empty());
     order(&world, Land, &second).await;
     assert_eq!((state(&world, &first).await, merged(&world)), ("landed".into(), vec!["b".into()]));
+}
+
+#[tokio::test]
+async fn the_word_still_holds_after_a_review_that_changes_nothing() {
+    let (world, first, second) = reviewed_in_the_queue().await;
+    claim(&world, &second, "a").await;
+    world.pass(minutes(2)).await;
+    assert_eq!((state(&world, &first).await, merged(&world)), ("landed".into(), vec!["a".into()]));
 }
 
 #[tokio::test]

@@ -23,7 +23,8 @@ async fn results_land_in_the_order_of_the_word_each_on_the_one_before() {
     }
     let queue = world.core.merge_queues().await.unwrap().remove(0).landing;
     let listed: Vec<_> = queue.iter().map(|line| (&*line.title, line.has_turn)).collect();
-    assert_eq!(listed, [("Make c", true), ("Make a", false), ("Make b", false)]);
+    // The world starts a slow turn again at each step, and so the later results join its batch.
+    assert_eq!(listed, [("Make c", true), ("Make a", true), ("Make b", true)]);
 
     // A worker's check takes its turn behind the queue's, and gives up its slot.
     let late = finished(&world, "manual", "d").await;
@@ -38,17 +39,8 @@ async fn results_land_in_the_order_of_the_word_each_on_the_one_before() {
 async fn it_lands_once_if_the_engine_dies_just_after_the_move() {
     let mut world = world().await;
     let ticket = finished(&world, "manual", "a").await;
-    base(&world).hangs_after_move = true;
-    world.core.land(&session(ROUTER), &ticket).await.unwrap();
-    // Only as far as the move: a second attempt would be the recovery.
-    world.step(concierge_domain::Duty::Queue).await.unwrap();
-    let job = world.step(concierge_domain::Duty::Outbox).await.unwrap().jobs.remove(0);
-    let moved = async {
-        while base(&world).line.is_empty() {
-            tokio::task::yield_now().await;
-        }
-    };
-    tokio::select! { _ = world.core.perform(&job) => panic!("the move returned"), () = moved => {} }
+    world.core.land(&session(ROUTER), &ticket, None).await.unwrap();
+    die_after_the_move(&world).await;
     let refused = world.core.discard(&Caller::Operator, &ticket, None).await;
     assert!(matches!(refused, Err(Error::Refused(refusal)) if refusal.reason == Reason::BeingLanded));
 
@@ -89,7 +81,8 @@ async fn a_red_base_troubles_no_worker() {
     order(&world, Land, &ticket).await;
     world.pass(minutes(20)).await;
     assert!(why(&world, &ticket).await.contains("fails on main itself"));
-    assert_eq!((state(&world, &ticket).await, checked(&world).len()), ("landing!".into(), 3));
+    assert_eq!(state(&world, &ticket).await, "landing!");
+    assert_eq!(checked(&world), ["a", "a@0", "a@0", "broken"]);
 
     world.repositories.red.lock().unwrap().clear();
     move_base(&world, "mended");

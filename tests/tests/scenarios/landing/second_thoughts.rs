@@ -158,9 +158,7 @@ async fn no_report_stops_a_worker_for_whom_typed_words_wait() {
 #[tokio::test]
 async fn a_result_that_is_discarded_while_a_later_one_is_in_the_queue_does_not_land_with_that() {
     let world = world().await;
-    let first = finished(&world, "manual", "a").await;
-    let second = file(&world, Ask { continues: Some(first.clone()), ..on("manual", "Go on") }).await;
-    claim(&world, &second, "b").await;
+    let (first, second) = stack(&world).await;
     base(&world).is_check_slow = true;
     order(&world, Land, &second).await;
     world.pass(minutes(1)).await;

@@ -5,10 +5,6 @@ use serde_json::json;
 
 use super::*;
 
-fn after(earlier: &TicketId) -> Ask {
-    Ask { text: "Then more".into(), after: vec![earlier.clone()], ..Ask::default() }
-}
-
 #[tokio::test]
 async fn what_follows_a_landed_result_starts_from_the_base() {
     let world = world().await;
@@ -36,21 +32,15 @@ async fn a_result_that_is_stuck_is_built_on_and_a_discarded_one_is_not() {
     assert!(heard(&world, "dependency_failed").await[0]["note"].as_str().unwrap().contains("which is discarded"));
 }
 
-async fn stack(world: &World) -> (TicketId, TicketId) {
-    let first = finished(world, "manual", "a").await;
-    let second = file(world, after(&first)).await;
-    claim(world, &second, "b").await;
-    (first, second)
-}
-
 #[tokio::test]
-async fn the_later_brings_the_earlier_along() {
+async fn the_later_brings_the_earlier_along_as_a_commit_of_its_own() {
     let world = world().await;
     let (first, second) = stack(&world).await;
-    order(&world, Land, &second).await;
-    assert_eq!(why(&world, &first).await, format!("It landed as part of {second}."));
+    assert!(order(&world, Land, &second).await.contains(&format!("It brings along {first}.")));
+    assert_eq!(base(&world).line, ["a@0", "b@1"]);
     let notices = heard(&world, "landed").await;
-    assert_eq!((notices.len(), &notices[0]["with"]), (1, &json!([first])));
+    let told = Vec::from_iter(notices.iter().map(|notice| json!([notice["ticket_id"], notice["commit"]])));
+    assert_eq!(told, [json!([first, "a@0"]), json!([second, "b@1"])]);
 }
 
 #[tokio::test]

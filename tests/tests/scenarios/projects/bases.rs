@@ -1,5 +1,6 @@
 //! The base that an ask chooses: who inherits it, and what it keeps apart.
 
+use concierge_ports::inbound::tools::ControlAction::Cancel;
 use concierge_ports::inbound::tools::{Ask, Tools};
 use concierge_ports::inbound::views::answers::Routed;
 use concierge_ports::records::checkout::Checkout;
@@ -30,8 +31,11 @@ async fn later_work_stays_on_it_unless_it_chooses_another() {
     let after = Ask { continues: None, after: vec![first.clone()], ..continues.clone() };
     for ask in [continues, after] {
         for same in [ask.clone(), at("release", ask.clone())] {
-            let Checkout { asked_base, from, .. } = checkout(&world, &file(&world, same).await).await;
+            let later = file(&world, same).await;
+            let Checkout { asked_base, from, .. } = checkout(&world, &later).await;
             assert_eq!((asked_base.unwrap(), from.unwrap().ticket), ("release".into(), first.clone()));
+            // While a Ticket revises the result, the next ask would join that Ticket or wait for it.
+            world.control(&session(ROUTER), Cancel, Some(&later)).await.unwrap();
         }
         let backport = file(&world, at("older", ask)).await;
         assert_eq!(checkout(&world, &backport).await.from, None);
