@@ -18,32 +18,21 @@ use crate::fixture::{Fixture, Row, keeps, on_both, tickets, titled};
 
 on_both!(VERSION_1_0_0: opening_keeps_every_value, the_history_reads_as_it_was_written, open_work_is_finished);
 
-/// A Ticket's claim is now written inside its `life`. The row loses the old key only if the same claim is there.
+/// A Ticket's claim is now written inside its `life`. The row loses the old key only if the same claim is there, or none.
 fn with_life_moved(row: &Row, cells: &[(&str, serde_json::Value)]) -> Row {
-let document = |cell: &serde_json::Value| serde_json::from_str::<serde_json::Value>(cell.as_str()?).ok();
-let mut row = row.clone();
-let now = cells.iter().find(|(name, _)| *name == "state").and_then(|(_, cell)| document(cell));
-if let Some((mut before, now)) = row.get("state").and_then(document).zip(now)
-&& let Some(claim) = before.pointer_mut("/checkout/claim").filter(|claim| claim.is_object())
-&& ["commit", "summary", "round"].iter().all(|key| now["life"].to_string().contains(&format!("\"{key}\":{}", claim[key]))) {
-claim.take();
-row.insert("state".into(), before.to_string().into()); }
-row }
-
-/// What was read holds all that was stored: written back, each record would be its row again.
-fn assert_read_whole<T: ToRow>(records: &[T], rows: &[Row]) {
-    assert_eq!(records.len(), rows.len(), "{}", T::TABLE);
-    assert!(!rows.is_empty(), "{}", T::TABLE);
-    for record in records {
-        let cells = record.cells().unwrap().into_iter().map(|cell| match cell.value {
-            Cell::Bool(truth) => (cell.name, json!(truth)),
-            Cell::Int(number) => (cell.name, json!(number)),
-            Cell::Text(text) => (cell.name, json!(text)),
-        });
-        let cells: Vec<_> = cells.collect();
-        let is_it = |row: Row| cells.iter().all(|(name, now)| row.get(*name).is_none_or(|before| keeps(now, before)));
-        assert!(rows.iter().map(|row| with_life_moved(row, &cells)).any(is_it), "{} had no such row: {cells:?}", T::TABLE);
+    let document = |cell: &serde_json::Value| serde_json::from_str::<serde_json::Value>(cell.as_str()?).ok();
+    let mut row = row.clone();
+    let now = cells.iter().find(|(name, _)| *name == "state").and_then(|(_, cell)| document(cell));
+    if let Some((mut before, now)) = row.get("state").and_then(document).zip(now)
+        && let Some(checkout) = before.get_mut("checkout").and_then(serde_json::Value::as_object_mut)
+        && let Some(claim) = checkout.shift_remove("claim")
+    {
+        let is_kept = |key: &&str| now["life"].to_string().contains(&format!("\"{key}\":{}", claim[key]));
+        if claim.is_null() || ["commit", "summary", "round"].iter().all(is_kept) {
+            row.insert("state".into(), before.to_string().into());
+        }
     }
+    row
 }
 
 async fn opening_keeps_every_value(fixture: Fixture) {

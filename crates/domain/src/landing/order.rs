@@ -85,6 +85,21 @@ pub fn land(
     Ok(format!("{id} is in the merge queue for {base}. It has not landed yet; the Router is told when it has."))
 }
 
+/// For a `land` on a result that somebody outside is having revised. The operator has not asked for those changes, so
+/// their word counts only for the result as it is.
+pub fn land_unless_revised(draft: &mut Draft, reviser: &mut Ticket) -> Option<String> {
+    let is_outside = reviser.is_open() && reviser.origin == Origin::Source;
+    let revises = reviser.state.revises.as_mut().filter(|_| is_outside)?;
+    (revises.was, revises.was_ordered) = (LandingState::Landing, true);
+    let message = format!(
+        "{} is working on the result of {}, at somebody else's request. What it adds needs a `land` of its own.",
+        reviser.id, revises.ticket
+    );
+    reviser.state.is_given_up = false;
+    draft.save(reviser);
+    Some(message)
+}
+
 /// Refuses while the base is being moved to the result.
 pub fn require_still(ticket: &Ticket) -> Result<(), Refusal> {
     if record::is_moving(ticket) {

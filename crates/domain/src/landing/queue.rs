@@ -27,7 +27,7 @@ pub fn sort(queued: &mut [Ticket]) {
     queued.sort_by_cached_key(|ticket| (queue_of(ticket), ticket.state.landing.as_ref().map(|landing| landing.since)));
 }
 
-fn is_alive(settings: &Settings, hosts: &[Host], id: &HostId) -> bool {
+pub fn is_alive(settings: &Settings, hosts: &[Host], id: &HostId) -> bool {
     hosts.iter().find(|host| host.id == *id).map_or(*id == settings.host, |host| !host.state.is_dead)
 }
 

@@ -6,7 +6,8 @@ use concierge_ports::outbound::repositories::CloneSite;
 pub fn is_no_change(CloneSite { checkout, claim, .. }: CloneSite) -> bool {
     let Some(claim) = claim else { return false };
     let inherited = checkout.from.as_ref().and_then(|from| from.commit.as_ref());
-    let is_start = checkout.base.iter().map(|base| &base.commit).chain(inherited).any(|start| start == claim);
+    // Going back to the base undoes the commits that the Ticket started from, which is a change.
+    let is_start = inherited.or(checkout.base.as_ref().map(|base| &base.commit)) == Some(claim);
     // A branch that an earlier `done` has made must not be left behind.
     is_start && (checkout.result.is_none() || checkout.remarks.is_no_change)
 }

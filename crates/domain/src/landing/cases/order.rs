@@ -34,6 +34,11 @@ impl Concierge {
                 if let Some(branch) = onto {
                     order::retarget(draft, ticket, worker.as_mut(), branch)?;
                 }
+                if ticket.id != *id
+                    && let Some(message) = order::land_unless_revised(draft, ticket)
+                {
+                    return Ok(message);
+                }
                 order::land(draft, ticket, worker.as_mut(), through.as_ref())
             };
             let mut message = repeats::once(&mut draft, &mut ticket, self.call.as_deref(), land)?;

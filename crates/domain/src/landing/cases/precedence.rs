@@ -25,14 +25,16 @@ impl Concierge {
     /// How a queued result stands to the results that it builds on, and to the one that brings it along.
     pub(super) async fn precedence(&self, ticket: &Ticket) -> Result<Precedence, Error> {
         let mut dependent = None;
-        if let Some(id) = record::entry(ticket).and_then(|entry| entry.brought_by.as_ref()) {
-            let later = self.ticket(id).await?;
+        let mut brought_by = record::entry(ticket).and_then(|entry| entry.brought_by.clone());
+        while let Some(id) = brought_by {
+            let later = self.ticket(&id).await?;
             if later.is_open() && later.state.lands_when_done {
                 // A Ticket that has not started may be waiting for this very result to land.
-                dependent = (!later.has(Hold::Dependency)).then(|| Behind::Dependent(id.clone()));
+                dependent = (!later.has(Hold::Dependency)).then_some(Behind::Dependent(id));
             } else if !record::is_in(&later, LandingState::Landing) {
-                return Ok(Precedence::Unwanted(id.clone()));
+                return Ok(Precedence::Unwanted(id));
             }
+            brought_by = record::entry(&later).and_then(|entry| entry.brought_by.clone());
         }
         let earlier = self.prerequisites(ticket).await?;
         if let Some(discarded) = earlier.iter().find(|each| record::is_in(each, LandingState::Discarded)) {
@@ -42,28 +44,30 @@ impl Concierge {
         Ok(behind.map_or(Precedence::Free, Precedence::Behind))
     }
 
-    /// Whether the result is on its way through a conflict, with nothing to wait for but its worker and its turn.
-    async fn is_contesting(&self, ticket: &Ticket) -> Result<bool, Error> {
-        let Some(entry) = record::entry(ticket).filter(|entry| !entry.conflicts.files.is_empty()) else {
+    /// Whether `ticket` has to keep out of the files in which `other` has conflicted. That is so while `other` waits for
+    /// nothing but its worker and its turn. Of two that have both conflicted, only the later gives way.
+    async fn yields_to(&self, ticket: &Ticket, other: &Ticket) -> Result<bool, Error> {
+        let has_conflicted = |each: &Ticket| record::entry(each).is_some_and(|entry| !entry.conflicts.files.is_empty());
+        let place = |each: &Ticket| (each.state.landing.as_ref().map(|landing| landing.since), each.id.clone());
+        let shares_base = queue::is_same_queue(ticket, other) && record::base_name(ticket) == record::base_name(other);
+        let Some((landing, entry)) = other.state.landing.as_ref().zip(record::entry(other)) else { return Ok(false) };
+        if !shares_base || !has_conflicted(other) || has_conflicted(ticket) && place(ticket) <= place(other) {
             return Ok(false);
-        };
-        Ok(match self.resolver_of(ticket).await? {
+        }
+        let is_on_its_way = match self.resolver_of(other).await? {
             Some(worker) => resolver::is_at_work(&worker),
             None => entry.delay.is_none() && matches!(entry.behind, None | Some(Behind::Conflict(_))),
-        })
+        };
+        Ok(is_on_its_way && queue::is_alive(&self.settings, &self.store().hosts().await?, &landing.offer.host))
     }
 
-    /// The conflicts that a result has to keep out of. One that has had a conflict itself gives way only to earlier
-    /// ones, so no two wait for each other.
+    /// The conflicts that a result has to keep out of, in the queue's order.
     pub(super) async fn contests(&self, ticket: &Ticket) -> Result<Vec<Contest>, Error> {
         let mut queued = self.store().tickets(TicketQuery::Landing(LandingState::Landing), u32::MAX).await?;
         queue::sort(&mut queued);
-        let has_conflicted = record::entry(ticket).is_some_and(|entry| !entry.conflicts.files.is_empty());
         let mut contests = Vec::new();
-        for other in queued.iter().take_while(|other| other.id != ticket.id || !has_conflicted) {
-            let shares_base =
-                queue::is_same_queue(ticket, other) && record::base_name(ticket) == record::base_name(other);
-            if shares_base && other.id != ticket.id && self.is_contesting(other).await? {
+        for other in &queued {
+            if other.id != ticket.id && self.yields_to(ticket, other).await? {
                 contests.extend(record::entry(other).map(|entry| (other.id.clone(), entry.conflicts.files.clone())));
             }
         }
@@ -85,7 +89,7 @@ impl Concierge {
                 let first = self.ticket(&id).await?;
                 // The first result of a batch is the last to have its outcome recorded.
                 let has_turn = first.state.landing.as_ref().is_some_and(|landing| landing.has_turn());
-                (has_turn || self.is_contesting(&first).await?).then_some(Behind::Conflict(id))
+                (has_turn || self.yields_to(ticket, &first).await?).then_some(Behind::Conflict(id))
             }
             (Precedence::Free, _) => None,
         };

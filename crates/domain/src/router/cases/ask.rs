@@ -269,7 +269,7 @@ impl Concierge {
             }
             if ticket.state.revises.is_some() {
                 if record::is_in(&holder, LandingState::Landing) {
-                    holds::require_operator(is_attended, why::revise_queued_result())?;
+                    holds::require_operator(is_attended, &why::revise_queued_result())?;
                 }
                 earlier = self.order_revision(&holder.id, &ask.after).await?;
             }

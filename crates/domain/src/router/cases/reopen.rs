@@ -101,6 +101,9 @@ impl Concierge {
                 holds::require_operator(is_attended, &why::revise_queued_result())?;
             }
             self.link_revision(&mut draft, &mut new, old.clone()).await?;
+            if let Some(revises) = &new.state.revises {
+                self.order_revision(&revises.ticket, &new.state.after).await?;
+            }
         }
         draft.save(&mut new);
         old.state.reopened_as = Some(new.id.clone());

@@ -25,7 +25,7 @@ impl Concierge {
                     latest = self.ticket(successor).await?;
                 }
                 // Work that comes after a result starts from its newest revision.
-                if latest.status() == Status::Done && latest.state.resolves.is_none() {
+                if latest.status() == Status::Done {
                     latest = self.holder_of(latest).await?;
                 }
                 if earlier.iter().all(|other| other.id != latest.id) {
