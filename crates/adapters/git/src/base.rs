@@ -1,6 +1,6 @@
 //! Finding the base: the branch and the commit that a Ticket's clone starts from.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
@@ -15,6 +15,10 @@ use crate::remotes::remote;
 
 /// How much of `base.json` is read. A worker can replace that file with one of any size.
 const RECORD_BYTES: u64 = 4096;
+/// The base's name if the operator is on no branch.
+const DETACHED: &str = "HEAD";
+/// The files of the git directory in which a rebase or a bisection notes the branch that it will return to.
+const BRANCH_NOTES: [&str; 3] = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"];
 
 /// Returns where a Ticket's base is now. That is the base that its ask chose, or else the project's.
 pub async fn resolve(git: Git<'_>, project: &Project, checkout: &Checkout) -> Result<Base, RepositoryError> {
@@ -53,10 +57,23 @@ pub async fn resolve(git: Git<'_>, project: &Project, checkout: &Checkout) -> Re
 }
 
 /// Returns where the site's base is now. Its stored name counts, since the operator may have checked out another branch.
+/// If that name is gone and nobody chose it, the project's base takes its place.
 pub async fn current(site: CloneSite<'_>) -> Result<Base, RepositoryError> {
-    let name = site.checkout.base.as_ref().map(|base| base.name.clone());
-    let checkout = Checkout { asked_base: site.checkout.asked_base.clone().or(name), ..site.checkout.clone() };
-    resolve(Git::of(site), site.project, &checkout).await
+    let CloneSite { project, checkout, .. } = site;
+    let git = Git::of(site);
+    let is_chosen = checkout.asked_base.is_some() || checkout.theirs.is_some();
+    if let Some(Base { name, .. }) = &checkout.base
+        && !is_chosen
+        && name != DETACHED
+    {
+        require_usable(git, project).await?;
+        // A local branch that was renamed is gone, even while `origin` has a branch of the old name.
+        let may_exist = project.pushes() || git.commit(name).await?.is_some();
+        if may_exist && let Some(base) = named(git, project, name).await? {
+            return Ok(base);
+        }
+    }
+    resolve(git, project, checkout).await
 }
 
 /// Returns the commit that the site's clone started from, or an empty string if there is no clone yet.
@@ -122,8 +139,27 @@ async fn default_branch(git: Git<'_>, project: &Project) -> Result<String, Repos
         false => String::new(),
     };
     let theirs = listed.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
-    let ours = git.stdout_if_ok(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await?;
-    Ok(theirs.map(Into::into).or(ours).unwrap_or_else(|| "HEAD".into()))
+    match theirs {
+        Some(branch) => Ok(branch.into()),
+        None => Ok(operators_branch(git).await?.unwrap_or_else(|| DETACHED.into())),
+    }
+}
+
+/// Returns the branch that the operator is on. During a rebase or a bisection, that is the branch on which it began.
+async fn operators_branch(git: Git<'_>) -> Result<Option<String>, RepositoryError> {
+    if let Some(branch) = git.stdout_if_ok(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await? {
+        return Ok(Some(branch));
+    }
+    let git_dir = git.run(&["rev-parse", "--absolute-git-dir"]).await?;
+    for note in BRANCH_NOTES {
+        let Ok(noted) = fs::read_to_string(Path::new(&git_dir).join(note)) else { continue };
+        let branch = noted.trim().trim_start_matches("refs/heads/");
+        // The note names no branch if `HEAD` was detached already.
+        if git.commit(&format!("refs/heads/{branch}")).await?.is_some() {
+            return Ok(Some(branch.into()));
+        }
+    }
+    Ok(None)
 }
 
 /// Reads the base that an existing clone has recorded. The worker may have changed the record.

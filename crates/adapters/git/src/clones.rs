@@ -29,6 +29,10 @@ fn unchecked_ref(ticket: &TicketId) -> String {
     format!("refs/{}", unchecked_of(ticket))
 }
 
+fn git_for_diffs(project: &Project) -> Git<'_> {
+    Git { directory: Path::new(&project.path), limit: Duration::from_mins(5) }
+}
+
 impl Repositories {
     /// Brings an earlier Ticket's last commit into the project's repository, and returns it. Returns `None` if it is
     /// nowhere on this host.
@@ -235,12 +239,21 @@ impl Clones for Repositories {
     async fn history(
         &self,
         project: &Project,
-        base: &CommitId,
+        bases: &[CommitId],
         commit: &CommitId,
         limits: DiffLimits,
     ) -> Result<(Changes, Vec<u8>), RepositoryError> {
-        let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(5) };
-        history::between(git, base, commit, limits).await
+        history::own(git_for_diffs(project), bases, commit, limits).await
+    }
+
+    async fn diff_between(
+        &self,
+        project: &Project,
+        from: &CommitId,
+        to: &CommitId,
+        limits: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError> {
+        history::between(git_for_diffs(project), from, to, limits).await
     }
 
     async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool {

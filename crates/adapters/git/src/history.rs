@@ -9,37 +9,82 @@ use concierge_ports::records::result::{ChangedFile, Changes, Commit};
 use concierge_ports::why;
 use tokio::io::AsyncReadExt;
 
+use crate::forks::{self, Start};
 use crate::git::{Git, error_message, failed, is_commit_name, unusable};
 
 /// Unlike `git diff`, `diff-tree` ignores the operator's settings, so `git apply` accepts its output.
 const DIFF: [&str; 7] = ["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv"];
 
-pub async fn between(
+/// Returns the commit's own commits and diff, which leave out all that the bases have.
+pub async fn own(
     git: Git<'_>,
-    base: &CommitId,
+    bases: &[CommitId],
     commit: &CommitId,
     limits: DiffLimits,
 ) -> Result<(Changes, Vec<u8>), RepositoryError> {
-    for name in [base, commit] {
-        if !is_commit_name(name) || git.commit(name).await?.is_none() {
-            return Err(unusable(why::commit_not_in(name, git.directory.display())));
+    require(git, commit).await?;
+    let mut present = Vec::new();
+    for base in bases {
+        if has(git, base).await? {
+            present.push(base.clone());
         }
     }
-    let from = git.stdout_if_ok(&["merge-base", base, commit]).await?.map_or_else(|| base.clone(), CommitId);
-    let range = format!("{from}..{commit}");
+    if let Some(gone) = bases.first().filter(|_| present.is_empty()) {
+        return Err(absent(git, gone));
+    }
+    describe(git, forks::start(git, commit, &present).await?, &present, commit, limits).await
+}
+
+/// Returns the plain difference of two commits' files, however their histories are related.
+pub async fn between(
+    git: Git<'_>,
+    from: &CommitId,
+    to: &CommitId,
+    limits: DiffLimits,
+) -> Result<(Changes, Vec<u8>), RepositoryError> {
+    require(git, from).await?;
+    require(git, to).await?;
+    let start = Start { commit: from.clone(), tree: git.tree(from).await? };
+    describe(git, start, std::slice::from_ref(from), to, limits).await
+}
+
+async fn has(git: Git<'_>, commit: &CommitId) -> Result<bool, RepositoryError> {
+    Ok(is_commit_name(commit) && git.commit(commit).await?.is_some())
+}
+
+async fn require(git: Git<'_>, commit: &CommitId) -> Result<(), RepositoryError> {
+    if has(git, commit).await? { Ok(()) } else { Err(absent(git, commit)) }
+}
+
+fn absent(git: Git<'_>, commit: &CommitId) -> RepositoryError {
+    unusable(why::commit_not_in(commit, git.directory.display()))
+}
+
+async fn describe(
+    git: Git<'_>,
+    Start { commit: from, tree }: Start,
+    left_out: &[CommitId],
+    commit: &CommitId,
+    limits: DiffLimits,
+) -> Result<(Changes, Vec<u8>), RepositoryError> {
+    let mut range = vec![commit.as_str(), "--not"];
+    range.extend(left_out.iter().map(CommitId::as_str));
+    range.push("--");
     let most = format!("--max-count={}", limits.commits);
-    let log = ["rev-list", "--reverse", "--no-commit-header", "--format=%H%x00%an%x00%B%x00", &most, &range, "--"];
+    let log = ["rev-list", "--reverse", "--no-commit-header", "--format=%H%x00%an%x00%B%x00", &most];
+    let log = [&log[..], &range].concat();
+    let count = [&["rev-list", "--count"][..], &range].concat();
     let commit_of = |[id, author, message]: &[String; 3]| Commit {
         id: id.trim().into(),
         author: author.clone(),
         message: message.trim_end().into(),
     };
     let commits = git.records(&log).await?.as_chunks().0.iter().map(commit_of).collect();
-    let commits_total = git.run(&["rev-list", "--count", &range, "--"]).await?.parse().map_err(failed)?;
-    let mut files = changed(git.records(&[&DIFF[..], &["-z", "--numstat", &from, commit]].concat()).await?);
+    let commits_total = git.run(&count).await?.parse().map_err(failed)?;
+    let mut files = changed(git.records(&[&DIFF[..], &["-z", "--numstat", &tree, commit]].concat()).await?);
     let files_total = files.len() as u64;
     files.truncate(limits.files);
-    let (diff, is_cut) = beginning(git, &[&DIFF[..], &["--patch", &from, commit]].concat(), limits.bytes).await?;
+    let (diff, is_cut) = beginning(git, &[&DIFF[..], &["--patch", &tree, commit]].concat(), limits.bytes).await?;
     Ok((Changes { from, commit: commit.clone(), commits, commits_total, files, files_total, is_cut }, diff))
 }
 

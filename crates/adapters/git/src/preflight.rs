@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::{Base, Checkout, Project};
+use concierge_ports::records::landing::LandAs;
 use concierge_ports::why;
 
 use crate::git::Git;
@@ -57,8 +58,10 @@ pub async fn problems(project: &Project, commit: &str) -> Result<Vec<Problem>, R
         let why = "a glob starts at the top of the repository, and `**/` matches in any folder";
         problems.insert(Problem::Partial(format!("protect has {glob}, which matches nothing: {why}")));
     }
-    if source.setting("commit.gpgsign").is_some_and(is_true) {
-        problems.insert(Problem::Partial("you sign commits, but a worker's are not signed".into()));
+    let keeps_workers_commits = project.pushes() || project.land_as == LandAs::Merge;
+    if keeps_workers_commits && source.setting("commit.gpgsign").is_some_and(is_true) {
+        let why = "a worker's own commits are not signed on a pushed branch or below a merge commit";
+        problems.insert(Problem::Partial(format!("you sign commits, but {why}")));
     }
     let mut waiting = vec![Layer::read(source, commit).await?];
     while let Some(Layer { source, filters, submodules, .. }) = waiting.pop() {

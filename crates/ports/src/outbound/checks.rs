@@ -29,7 +29,8 @@ pub trait Checks: Send + Sync {
         place: CheckPlace,
         secrets: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError>;
-    /// Returns the last `bytes` bytes that the Ticket's latest check of the commit printed. It needs no sandbox.
+    /// Returns the last `bytes` bytes that the Ticket's latest check of the commit printed. While that check
+    /// runs, it returns the last whole lines so far. It needs no sandbox.
     async fn check_log(
         &self,
         ticket: &TicketId,

@@ -14,7 +14,8 @@ use crate::why::Why;
 pub trait Clones: Send + Sync {
     /// The variables that give the Ticket's worker its own package caches and its own range of ports.
     fn environment(&self, ticket: &TicketId) -> Environment;
-    /// Returns where the Ticket's base is now. A Ticket that has no base yet gets the project's.
+    /// Returns where the Ticket's base is now. A Ticket gets the project's base if it has none yet, or if its
+    /// own is gone and nobody chose it.
     async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError>;
     /// Makes the clone, on the Ticket's branch. It appears whole or not at all, and an existing clone is left alone.
     async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError>;
@@ -49,16 +50,24 @@ pub trait Clones: Send + Sync {
     /// Gives the clone's screened commits a ref in the project's repository, so that the operator can read them.
     /// Returns the last commit, or `None` if the base has them all.
     async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<CommitId>, RepositoryError>;
-    /// Returns the commits of the project's repository that `commit` has and `base` lacks, and their diff. It needs no
-    /// sandbox.
+    /// Returns the commits of the project's repository that `commit` has and all of `bases` lack, and their diff. A
+    /// base that is gone is passed over, unless all are. It needs no sandbox.
     async fn history(
         &self,
         project: &Project,
-        base: &CommitId,
+        bases: &[CommitId],
         commit: &CommitId,
         limits: DiffLimits,
     ) -> Result<(Changes, Vec<u8>), RepositoryError>;
-
+    /// Returns how the files of `to` differ from those of `from`, and the commits that only `to` has. It needs no
+    /// sandbox.
+    async fn diff_between(
+        &self,
+        project: &Project,
+        from: &CommitId,
+        to: &CommitId,
+        limits: DiffLimits,
+    ) -> Result<(Changes, Vec<u8>), RepositoryError>;
     /// Whether a ref of the project's repository still leads to the commit.
     async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool;
     /// Names a branch or a nested repository whose commits exist only in this finished clone. It needs no sandbox.

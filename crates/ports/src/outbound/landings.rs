@@ -30,7 +30,7 @@ pub trait Landings: Send + Sync {
     /// Whether somebody has brought the result into the base: merged, squashed or rebased.
     async fn is_merged(&self, site: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError>;
     /// Makes the commit that puts the result on the base, as the project's `landAs` says. For a pull request, it merges
-    /// the base into the result instead.
+    /// the base into the result instead. Its commits are signed if the operator's git signs without a prompt.
     async fn combine(
         &self,
         site: CloneSite<'_>,
@@ -57,7 +57,7 @@ pub trait Landings: Send + Sync {
 pub struct Sides {
     /// The base's name.
     pub branch: String,
-    /// The base's commit.
+    /// The base's commit, or a commit under no ref that has other results on top of the base.
     pub tip: CommitId,
     pub result: CommitId,
     /// Commits in the result's history whose changes the base already has, though perhaps squashed.

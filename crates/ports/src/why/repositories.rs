@@ -65,6 +65,15 @@ catalogue! {
         en: "{branch} cannot be moved; {cause}",
         zh: "无法移动 {branch}；{cause}",
     }
+    signature_required(repository, cause) {
+        en: "{repository} accepts only signed commits, and git cannot sign one without a prompt ({cause}). Unlock your \
+            signing key, and land it again",
+        zh: "{repository} 只接受已签名的提交，而 git 无法在不提示的情况下签名（{cause}）。请解锁你的签名密钥，再重新合入",
+    }
+    signing_is_off(repository) {
+        en: "{repository} accepts only signed commits, and commit.gpgSign is not set there. Set it, and land it again",
+        zh: "{repository} 只接受已签名的提交，但那里没有设置 commit.gpgSign。请设置它，再重新合入",
+    }
     changes_live_file(file) {
         en: "It changes {file}, which your git filters or settings would run outside the sandbox. Read that, and \
              merge it by hand.",

@@ -1,129 +1,13 @@
 //! Results on their way to the base of a real repository.
 
-use std::collections::BTreeSet;
 use std::fs;
-use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use concierge_testkit::{
-    GitHubMock, Harness, Model, Reply, Request, Rules, eventually, eventually_within, stock, until,
-};
+use anyhow::{Context, Result};
+use concierge_testkit::{GitHubMock, Harness, Model, Reply, Rules, eventually, stock, until};
 use serde_json::{Value, json};
 
 use super::{Folder, Scene, Worker};
 use crate::support::*;
-
-/// Ten clones and some twenty-five checks, on a machine that runs other tests too.
-const PATIENCE: Duration = Duration::from_mins(8);
-/// Each `*.uses` names a file that has to be there.
-const CHECK: &str = r#"! grep -q '^<<<<' greeting && for name in $(cat *.uses); do test -e "$name" || { echo "$name is missing"; exit 1; }; done"#;
-/// Whichever side comes second, these make the two go together.
-const RESOLVE: &str = "echo 'Hello and Howdy' > greeting";
-const MEND: &str = "echo new-name > page.uses";
-
-fn tasks() -> Vec<String> {
-    let clashing =
-        ["echo Hello > greeting", "echo Howdy > greeting", "mv old-name new-name", "echo old-name > page.uses"];
-    clashing
-        .map(String::from)
-        .into_iter()
-        .chain((1..=6).map(|number| format!("echo {number} > file-{number}")))
-        .collect()
-}
-
-/// Runs its task as a script, or merges the base in. After a restart it does so again.
-fn scripted_worker(request: &Request) -> Reply {
-    let (brief, id) = (request.brief().unwrap_or_default(), request.ticket_id().unwrap_or_default());
-    match request.last_result().filter(|_| request.new_texts.is_empty()) {
-        Some(last) if last.tool == "bash" => stock::report(id, "done", "I have merged it into main."),
-        Some(last) if last.refusal().is_err() => Reply::text("Reported."),
-        _ => {
-            let task = brief["task"].as_str().unwrap_or_default();
-            let script = match brief["project"]["merge_base_with"].as_str() {
-                Some(merge) if task.contains("conflicts with") => format!("{merge}; {RESOLVE}"),
-                Some(merge) => format!("{merge}; {MEND}"),
-                None => task.into(),
-            };
-            Reply::bash(&format!("rm -f .git/*.lock; {script}; git add -A; git commit -qm 'Work of {id}'"))
-        }
-    }
-}
-
-#[tokio::test]
-async fn ten_tickets_land_once_each_through_three_kills() -> Result<()> {
-    let folder = Folder::new()?;
-    let path = folder.repository("site", "echo Hi > greeting; touch old-name first.uses; echo Draft > notes")?;
-    folder.sh("site", "echo Unsaved >> notes; mkdir -p .git/hooks")?;
-    let hook = format!("#!/bin/sh\ntouch {}", folder.word("hooked"));
-    folder.sh("site", &format!("cat > .git/hooks/post-merge <<'END'\n{hook}\nEND\nchmod +x .git/hooks/post-merge"))?;
-    let gate = concierge_testkit::Gate::default();
-    let model = Model::start({
-        let gate = gate.clone();
-        move |request| {
-            let gate = gate.clone();
-            async move {
-                if request.ticket_id().is_none() {
-                    return stock::router(&request);
-                }
-                gate.pass().await;
-                scripted_worker(&request)
-            }
-        }
-    })
-    .await?;
-    let config = json!({"concurrency": 10, "projects": {"site": {"path": path, "check": CHECK, "land": "auto"}}});
-    let mut harness =
-        Harness::scripted(&model).config(config).env("GIT_CONFIG_GLOBAL", folder.at("gitconfig")).start().await?;
-    let (cli, mut tickets) = (harness.cli(), Vec::new());
-    for task in tasks() {
-        tickets.push(string(&cli.run(&["ticket", "add", &task, "--project", "site"]).await?["ticket_id"])?);
-    }
-    // All ten work at once, on the first commit.
-    let is_briefed = |id: &String| !model.requests_from(&concierge_testkit::worker_session(id)).is_empty();
-    eventually_within(PATIENCE, "ten workers", async || Ok(tickets.iter().all(is_briefed).then_some(()))).await?;
-    gate.open();
-
-    let commits = || Ok::<usize, anyhow::Error>(folder.sh("site", "git rev-list --count main")?.parse()?);
-    for landed in [1, 4, 7] {
-        eventually_within(PATIENCE, "the base to move", async || Ok((commits()? > landed).then_some(()))).await?;
-        harness.kill().await?;
-        harness.start().await?;
-    }
-    let router = harness.session(concierge_testkit::ROUTER);
-    let mut heard = eventually_within(PATIENCE, "ten landings", async || {
-        let status = cli.run(&["status"]).await?;
-        ensure!(status["attention"] == json!([]), "{status}");
-        if status["mergeQueues"] != json!([]) || status["tickets"]["queued"] != 0 || status["tickets"]["running"] != 0 {
-            return Ok(None);
-        }
-        let landed = router.notices().await?.into_iter().filter(|notice| notice.state == "landed");
-        Ok(Some(Vec::from_iter(landed.map(|notice| notice.ticket_id))).filter(|heard| heard.len() >= 10))
-    })
-    .await?;
-    heard.sort();
-    tickets.sort();
-    assert_eq!(heard, tickets);
-
-    let trailers =
-        folder.sh("site", "git log --first-parent --format='%(trailers:key=Ticket,valueonly)' main | grep . | sort")?;
-    assert_eq!((Vec::from_iter(trailers.lines().map(String::from)), commits()?), (tickets, 11));
-    folder.sh(".", "git clone -q site judge")?;
-    for commit in folder.sh("judge", "git rev-list --first-parent main")?.lines() {
-        folder.sh("judge", &format!("git checkout -q {commit}; {CHECK} || exit 1"))?;
-    }
-    assert_eq!(folder.sh("site", "cat greeting page.uses file-*")?, "Hello and Howdy\nnew-name\n1\n2\n3\n4\n5\n6");
-    assert_eq!(folder.sh("site", "git status --porcelain; cat notes")?, "M notes\nDraft\nUnsaved");
-    assert!(!folder.at("hooked").exists());
-    let resolvers: Vec<_> = cli.tickets().await?.into_iter().filter(|ticket| ticket["resolves"].is_string()).collect();
-    let troubles = ["conflicts with main in greeting", "old-name is missing"];
-    let told = resolvers.iter().filter_map(|ticket| {
-        let requests = model.requests_from(ticket["sessionId"].as_str()?);
-        let task = requests.first()?.brief()?["task"].to_string();
-        troubles.into_iter().find(|trouble| task.contains(trouble))
-    });
-    assert_eq!((BTreeSet::from_iter(told), resolvers.len()), (troubles.into(), 2));
-    Ok(())
-}
 
 const REPO: &str = "acme/widgets";
 
@@ -165,7 +49,7 @@ async fn finished(scene: &Scene, project: &str, script: &str) -> Result<Worker> 
     scene.finish(&worker).await.map(|_| worker)
 }
 
-async fn landing(scene: &Scene, worker: &Worker, key: &str, words: &str) -> Result<Value> {
+pub async fn landing(scene: &Scene, worker: &Worker, key: &str, words: &str) -> Result<Value> {
     eventually(&format!("{words:?} in the landing's {key}"), async || {
         let landing = scene.ticket(worker).await?["landing"].take();
         Ok(landing[key].as_str().is_some_and(|text| text.contains(words)).then_some(landing))

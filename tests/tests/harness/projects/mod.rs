@@ -3,6 +3,7 @@
 mod attachments;
 mod bad_input;
 mod branches;
+mod burst;
 mod checks;
 mod clones;
 mod colleague;
@@ -20,6 +21,7 @@ mod pull_requests;
 mod red_base;
 mod results;
 mod review;
+mod revisions;
 mod second_thoughts;
 
 use std::collections::BTreeMap;
@@ -129,6 +131,10 @@ impl Scene {
         worker.claim().await?;
         self.harness.cli().reaches(&worker.ticket, "done").await?;
         Ok(self.router.hears(&worker.ticket, "done").await?.raw)
+    }
+
+    async fn lands(&self, worker: &Worker) -> Result<()> {
+        until("it to land", async || Ok(self.ticket(worker).await?["landing"]["state"] == "landed")).await
     }
 
     /// Where the project's checks run.

@@ -19,7 +19,7 @@ async fn printed(scene: &Scene, arguments: &[&str]) -> Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
-async fn text(scene: &Scene, arguments: &[&str]) -> Result<String> {
+pub async fn text(scene: &Scene, arguments: &[&str]) -> Result<String> {
     Ok(String::from_utf8(printed(scene, arguments).await?)?)
 }
 

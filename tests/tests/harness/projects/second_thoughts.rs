@@ -1,21 +1,15 @@
 //! An operator who changes their mind while work is under way: about the base, or about the work.
 
 use anyhow::Result;
-use concierge_testkit::{Reply, eventually, until, worker_session};
+use concierge_testkit::{Reply, eventually, worker_session};
 use serde_json::json;
 
-use super::{Folder, Scene, Worker};
+use super::{Folder, Scene};
 use crate::support::*;
 
 const LEAK: &str = "echo hunter2 > leaked; git add -A; git commit -qm Leak";
 const DROP: &str = "git reset -q --hard HEAD~";
 const EVERYTHING: &str = "git log --format= --name-only main | sort -u | xargs";
-
-impl Scene {
-    async fn lands(&self, worker: &Worker) -> Result<()> {
-        until("it to land", async || Ok(self.ticket(worker).await?["landing"]["state"] == "landed")).await
-    }
-}
 
 /// The first command in backticks that the text gives for a rebase.
 fn rebase_in(text: &str) -> &str {

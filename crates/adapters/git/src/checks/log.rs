@@ -4,9 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, OpenOptions};
 use concierge_ports::outbound::checks::SharedFinder;
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_workdir::layout;
+use tempfile::TempDir;
 
 use crate::chunks::{self, CONTEXT_BYTES};
 
@@ -31,7 +35,7 @@ pub fn with_log_file(command: &str) -> String {
 /// Moves the log from the directory to `to` with its secrets blanked, and puts its end into `output`. Only a few chunks
 /// of the log are in memory at a time.
 pub fn take(directory: &Path, output: &mut CommandOutput, to: &Path, secrets: &SharedFinder) -> io::Result<()> {
-    let private = tempfile::Builder::new().prefix(layout::COLLECTING).tempdir_in(directory.with_file_name(""))?;
+    let private = private_folder(directory)?;
     let taken = private.path().join("log");
     let blanked = private.path().join("blanked");
     // The command may have replaced the log with a link or a pipe.
@@ -41,10 +45,8 @@ pub fn take(directory: &Path, output: &mut CommandOutput, to: &Path, secrets: &S
 
     let mut kept = File::create(&blanked)?;
     let mut tail = String::new();
-    let place = directory.to_string_lossy();
     chunks::each(before, whole, |window, chunk| {
-        // Paths are made relative, since a path in the check tree would lead the worker away from its own clone.
-        let chunk = secrets.scrubbed_part(window, chunk).replace(&format!("{place}/"), "").replace(&*place, ".");
+        let chunk = with_relative_paths(&secrets.scrubbed_part(window, chunk), directory);
         tail += &chunk;
         tail.drain(..tail.ceil_char_boundary(tail.len().saturating_sub(TAIL_BYTES)));
         kept.write_all(chunk.as_bytes())
@@ -55,6 +57,45 @@ pub fn take(directory: &Path, output: &mut CommandOutput, to: &Path, secrets: &S
     output.stdout = tail;
     output.stderr.clear();
     Ok(())
+}
+
+/// Writes the last whole lines of a running command's log to `to`, with their secrets blanked. It does nothing if the
+/// log still has `known_bytes`. Returns the log's size.
+pub fn copy_end(directory: &Path, to: &Path, secrets: &SharedFinder, known_bytes: Option<u64>) -> io::Result<u64> {
+    // The command may have replaced the log or its folder with a link or a pipe.
+    let tree = Dir::open_ambient_dir(directory, ambient_authority())?;
+    let mut file = tree.open_with(FILE, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))?;
+    let metadata = file.metadata()?;
+    let bytes = metadata.len();
+    if !metadata.is_file() || known_bytes == Some(bytes) {
+        return Ok(bytes);
+    }
+    let most = (CONTEXT_BYTES + TAIL_BYTES) as u64;
+    let mut window = Vec::new();
+    file.seek(SeekFrom::Start(bytes.saturating_sub(most)))?;
+    file.take(most).read_to_end(&mut window)?;
+    let window = String::from_utf8_lossy(&window);
+    let start = window.ceil_char_boundary(window.len().saturating_sub(TAIL_BYTES));
+    // An unfinished line may end in half of a secret, which would not be recognised.
+    let end = window.rfind('\n').map_or(0, |at| at + 1).max(start);
+    let lines = with_relative_paths(&secrets.scrubbed_part(&window, start..end), directory);
+
+    let private = private_folder(directory)?;
+    let blanked = private.path().join("blanked");
+    fs::write(&blanked, if start > 0 { format!("…{lines}") } else { lines })?;
+    fs::create_dir_all(to.with_file_name(""))?;
+    fs::rename(blanked, to).map(|()| bytes)
+}
+
+/// Makes a temporary folder beside the directory, where no command can write.
+fn private_folder(directory: &Path) -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix(layout::COLLECTING).tempdir_in(directory.with_file_name(""))
+}
+
+/// A path in the check tree would lead the worker away from its own clone.
+fn with_relative_paths(text: &str, directory: &Path) -> String {
+    let place = directory.to_string_lossy();
+    text.replace(&format!("{place}/"), "").replace(&*place, ".")
 }
 
 /// Returns the text just before the part of the log that is kept, and a reader of that part. The earlier text is needed

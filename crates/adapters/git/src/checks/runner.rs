@@ -1,7 +1,8 @@
 //! Running a project's `setup` and `check` on one commit, in the sandbox.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::pin::pin;
+use std::time::{Duration, Instant};
 
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, SharedFinder};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
@@ -11,6 +12,7 @@ use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::why;
 use concierge_workdir::blocking;
+use tokio::time::timeout;
 
 use super::snapshot::Snapshot;
 use super::trees::{self, Trees};
@@ -18,6 +20,9 @@ use super::{kept_log, log, strict};
 use crate::git::{failed, is_commit_name};
 use crate::port_ranges;
 use crate::sandboxed::SandboxedCopy;
+
+/// How often the output of a running command is copied to the kept log.
+const LOG_INTERVAL: Duration = Duration::from_millis(500);
 
 struct Checker<'a> {
     commit: &'a CommitId,
@@ -99,12 +104,29 @@ impl Checker<'_> {
         let Some(command) = command else {
             return Ok(CommandOutput { exit_code: Some(0), ..CommandOutput::default() });
         };
-        let mut output = place.run(stage, self.owner, &log::with_log_file(&strict::command(command))).await?;
+        let command = log::with_log_file(&strict::command(command));
+        let mut running = pin!(place.run(stage, self.owner, &command));
+        let mut shown_bytes = None;
+        let mut output = loop {
+            match timeout(LOG_INTERVAL, &mut running).await {
+                Ok(ended) => break ended?,
+                Err(_) => shown_bytes = self.show_progress(&place.directory, shown_bytes).await,
+            }
+        };
         let directory = place.directory.clone();
         let to = self.log.clone();
         let secrets = self.secrets.clone();
         let taken = blocking(move || log::take(&directory, &mut output, &to, &secrets).map(|()| output));
         taken.await.map_err(failed)
+    }
+
+    /// Puts the output so far into the kept log, where another process can read it too. Returns the output's size. A
+    /// failure is ignored, since the whole log is taken when the command ends.
+    async fn show_progress(&self, directory: &Path, shown_bytes: Option<u64>) -> Option<u64> {
+        let directory = directory.to_owned();
+        let to = self.log.clone();
+        let secrets = self.secrets.clone();
+        blocking(move || log::copy_end(&directory, &to, &secrets, shown_bytes)).await.ok()
     }
 
     fn log_path(&self) -> Option<String> {

@@ -13,7 +13,7 @@ use concierge_ports::records::ids::CommitId;
 use concierge_ports::text::clip_words;
 use concierge_ports::why::{self, Argument, Why};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 
 /// Options that keep git from starting other programs. A hooks path may point to checked-out files, which a worker may
 /// have committed.
@@ -82,8 +82,11 @@ impl<'a> Git<'a> {
 
     /// Runs the command with its standard output sent to `stdout`, for an output that is too large to hold in memory.
     pub async fn execute_into(self, git: &mut Command, input: &[u8], stdout: Stdio) -> Result<Output, RepositoryError> {
-        let started = git.stdin(Stdio::piped()).stdout(stdout).stderr(Stdio::piped()).spawn();
-        let mut child = started.map_err(|error| unusable(why::git_cannot_run(error)))?;
+        self.finish(spawn(git, stdout)?, input).await
+    }
+
+    /// Gives a running git its input, and waits for its end within the time limit.
+    pub async fn finish(self, mut child: Child, input: &[u8]) -> Result<Output, RepositoryError> {
         let stdin = child.stdin.take();
         let stderr = child.stderr.take();
         // A failed write is ignored. If git stops reading, its exit status says why.
@@ -144,6 +147,16 @@ impl<'a> Git<'a> {
         Ok(self.stdout_if_ok(&["rev-parse", "--quiet", "--verify", "--end-of-options", &peeled]).await?.map(CommitId))
     }
 
+    /// Returns the id of the commit's tree.
+    pub async fn tree(self, commit: &str) -> Result<String, RepositoryError> {
+        self.run(&["rev-parse", "--verify", "--end-of-options", &format!("{commit}^{{tree}}")]).await
+    }
+
+    /// Lists the paths at which two commits or trees differ. A renamed file is listed under both of its paths.
+    pub async fn differing_paths(self, from: &str, to: &str) -> Result<Vec<String>, RepositoryError> {
+        self.records(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to]).await
+    }
+
     /// Whether `commit` is `tip` or among its ancestors.
     pub async fn contains(self, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
         Ok(self.stdout_if_ok(&["merge-base", "--is-ancestor", "--end-of-options", commit, tip]).await?.is_some())
@@ -186,6 +199,11 @@ impl<'a> Git<'a> {
         let listed = self.with_short_limit().run_remote(&["ls-remote", "origin", &tag, &format!("{tag}^{{}}")]).await?;
         Ok(listed.lines().last().and_then(|line| line.split('\t').next()).map(Into::into))
     }
+}
+
+pub fn spawn(git: &mut Command, stdout: Stdio) -> Result<Child, RepositoryError> {
+    let started = git.stdin(Stdio::piped()).stdout(stdout).stderr(Stdio::piped()).spawn();
+    started.map_err(|error| unusable(why::git_cannot_run(error)))
 }
 
 pub fn require_success(output: Output) -> Result<Vec<u8>, RepositoryError> {

@@ -12,9 +12,18 @@ use super::live_files;
 use crate::git::{FETCH, Git, error_message, failed};
 
 /// A fast-forward merge. The flags override settings that would make git stash, squash or overwrite. Even an ignored
-/// file may be unsaved work.
-const MERGE: [&str; 8] =
-    ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-squash", "--no-overwrite-ignore", "--no-stat", "--"];
+/// file may be unsaved work. No signature is verified, since we have signed the commit if that is required.
+const MERGE: [&str; 9] = [
+    "merge",
+    "--quiet",
+    "--ff-only",
+    "--no-autostash",
+    "--no-squash",
+    "--no-overwrite-ignore",
+    "--no-stat",
+    "--no-verify-signatures",
+    "--",
+];
 
 pub async fn advance(git: Git<'_>, branch: &str, from: &CommitId, to: &CommitId) -> Result<Advance, RepositoryError> {
     let listed = git.run(&["worktree", "list", "--porcelain"]).await?;

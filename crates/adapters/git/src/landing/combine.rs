@@ -1,5 +1,6 @@
-//! Making the commit that lands a result. Files are merged in a check tree, in the sandbox, since a worker's
-//! `.gitattributes` chooses the merge drivers and filters that run. The commit itself is made outside the sandbox.
+//! Making the commit that lands a result. A file that both sides have changed is merged in a check tree, in the
+//! sandbox, since a worker's `.gitattributes` chooses the merge drivers and filters that run. The commit itself is made
+//! outside the sandbox.
 
 use concierge_ports::outbound::landings::{Combined, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
@@ -8,20 +9,27 @@ use concierge_ports::records::landing::LandAs;
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::why;
 
+use super::committer::{Committer, NewCommit};
+use super::rebase::{self, Step};
 use crate::checks::trees::{self, Trees};
-use crate::git::{Git, failed, is_commit_name, require_success, stdout_text};
+use crate::git::{Git, failed, is_commit_name};
 use crate::sandboxed::SandboxedCopy;
-use crate::working_copy::settings::DEFAULTS;
+use crate::{forks, tree_merge};
 
 /// How many of a squashed result's commits its message lists.
 const LISTED: usize = 50;
 
 enum Merged {
-    /// A commit whose tree is the outcome of the merge. Its history is not used.
-    Files(CommitId),
-    /// The result's commits, on top of the base.
-    Rebased(CommitId),
+    /// The tree that is the outcome of the merge.
+    Files(String),
+    /// The result's commits, each with the files that it has on top of the base.
+    Rebased(Vec<Step>),
     Conflict(Vec<String>),
+}
+
+/// Lists the commits whose changes are not the result's own.
+pub fn bases(sides: &Sides) -> Vec<CommitId> {
+    [&sides.tip].into_iter().chain(sides.left_out()).cloned().collect()
 }
 
 pub async fn combine(
@@ -46,41 +54,54 @@ pub async fn combine(
         }
     }
     let rebases = land_as == Some(LandAs::Rebase);
-    let has_base = dropped.is_empty() && git.contains(result, tip).await?;
-    let merged = match (has_base, rebases) {
-        (true, false) => Merged::Files(result.clone()),
-        (true, true) if git.run(&["rev-list", "--merges", result, "--not", tip]).await?.is_empty() => {
-            Merged::Rebased(result.clone())
+    let forks = forks::all(git, result, &bases(sides)).await?;
+    let has_base = dropped.is_empty() && forks.contains(tip);
+    let base_files = git.tree(tip).await?;
+    let merged = match &forks[..] {
+        _ if rebases => rebase::plan(git, result, tip, &bases(sides)).await?.map(Merged::Rebased),
+        _ if has_base => Some(Merged::Files(git.tree(result).await?)),
+        [fork] => {
+            let fork = git.tree(fork).await?;
+            let theirs = git.tree(result).await?;
+            tree_merge::merge(git, &fork, &base_files, &theirs).await?.map(Merged::Files)
         }
-        _ => in_check_tree(trees, clone, git, sides, rebases).await?,
+        _ => None,
+    };
+    let merged = match merged {
+        Some(merged) => merged,
+        None => in_check_tree(trees, &clone, git, sides, rebases).await?,
     };
     let files = match &merged {
         Merged::Conflict(files) => return Ok(Combined::Conflict(files.clone())),
-        Merged::Files(commit) | Merged::Rebased(commit) => format!("{commit}^{{tree}}"),
+        Merged::Files(tree) => tree,
+        Merged::Rebased(steps) => steps.last().map_or(&base_files, |step| &step.tree),
     };
-    if git.run(&["rev-parse", &files]).await? == git.run(&["rev-parse", &format!("{tip}^{{tree}}")]).await? {
+    if *files == base_files {
         return Ok(Combined::NothingNew);
     }
-    let (parents, message) = match (merged, land_as) {
-        (Merged::Rebased(commit), _) if git.contains(&commit, tip).await? => return Ok(Combined::Commit(commit)),
+    let mut committer = Committer::open(site, branch, &clone.directory).await?;
+    let (parents, message) = match (&merged, land_as) {
+        (Merged::Rebased(steps), _) => return rebase::apply(&mut committer, tip, steps).await.map(Combined::Commit),
         (_, None) if has_base => return Ok(Combined::Commit(result.clone())),
         (_, None) => (vec![result, tip], format!("Merge {branch} into {}", site.checkout.branch)),
         (_, Some(LandAs::Merge)) => (vec![tip, result], format!("Merge {}\n\n{title}", site.checkout.branch)),
         (_, Some(LandAs::Squash | LandAs::Rebase)) => (vec![tip], squashed_message(git, sides, title).await?),
     };
-    commit(git, &files, &parents, &message, ticket).await.map(Combined::Commit)
+    let message = format!("{}\n\nTicket: {ticket}\n", message.trim_end());
+    let new = NewCommit { tree: files, parents: &parents, message: &message, author: None };
+    committer.commit(&new).await.map(Combined::Commit)
 }
 
 async fn in_check_tree(
     trees: &Trees,
-    clone: SandboxedCopy<'_>,
+    clone: &SandboxedCopy<'_>,
     git: Git<'_>,
     sides @ Sides { tip, result, .. }: &Sides,
     rebases: bool,
 ) -> Result<Merged, RepositoryError> {
     let site = CloneSite { permission: clone.site.permission.max(Permission::WorkspaceWrite), ..clone.site };
     let guard = trees.acquire(&clone.directory.with_file_name(""), site).await;
-    let tree = SandboxedCopy { directory: guard.directory(site), site, ..clone };
+    let tree = SandboxedCopy { directory: guard.directory(site), site, ..*clone };
     trees::reset(&tree, tip, true).await?;
     let left_out: String = sides.left_out().map(|commit| format!(" -p {commit}")).collect();
     let variables = format!("tip={tip} result={result} left_out='{left_out}' rebases={rebases}\n");
@@ -88,11 +109,17 @@ async fn in_check_tree(
     // The merge has not interrupted any `setup`, so the check that follows may keep the tree's build outputs.
     trees::mark_intact(&tree)?;
     let mut lines = stdout.lines();
-    Ok(match lines.next() {
-        Some("conflict") => Merged::Conflict(lines.map(Into::into).collect()),
-        Some("rebased") => Merged::Rebased(tree.export(git, tip).await?),
-        _ => Merged::Files(tree.export(git, tip).await?),
-    })
+    let outcome = lines.next();
+    if outcome == Some("conflict") {
+        return Ok(Merged::Conflict(lines.map(Into::into).collect()));
+    }
+    let head = tree.export(git, tip).await?;
+    if outcome == Some("rebased")
+        && let Some(steps) = rebase::plan(git, &head, tip, std::slice::from_ref(tip)).await?
+    {
+        return Ok(Merged::Rebased(steps));
+    }
+    git.tree(&head).await.map(Merged::Files)
 }
 
 /// Returns the message of a squashed result. A single commit keeps its own message, which follows the repository's
@@ -108,25 +135,4 @@ async fn squashed_message(git: Git<'_>, sides: &Sides, title: &str) -> Result<St
     }
     let subjects = messages.iter().take(LISTED).filter_map(|message| message.lines().next());
     Ok(format!("{title}\n\n{}", subjects.map(|subject| format!("* {subject}\n")).collect::<String>()))
-}
-
-async fn commit(
-    git: Git<'_>,
-    files: &str,
-    parents: &[&CommitId],
-    message: &str,
-    ticket: &str,
-) -> Result<CommitId, RepositoryError> {
-    let mut args = Vec::new();
-    for (key, value) in DEFAULTS {
-        if git.stdout_if_ok(&["config", key]).await?.is_none() {
-            args.extend(["-c".into(), format!("{key}={value}")]);
-        }
-    }
-    args.extend(["commit-tree".into(), "--no-gpg-sign".into(), files.to_owned()]);
-    args.extend(parents.iter().flat_map(|parent| ["-p".into(), parent.to_string()]));
-    let message = format!("{}\n\nTicket: {ticket}\n", message.trim_end());
-    let output = git.execute(&mut git.command(&args).await?, message.as_bytes()).await?;
-    let made = stdout_text(&output);
-    require_success(output).map(|_| CommitId(made))
 }

@@ -20,7 +20,7 @@ use crate::git::{Git, failed};
 use crate::source_repository::setting;
 
 /// The prefix and the suffix of each config key whose value is a command that our own git may start.
-const COMMANDS: [(&str, &str); 12] = [
+const COMMANDS: [(&str, &str); 14] = [
     ("filter.", ".smudge"),
     ("filter.", ".clean"),
     ("filter.", ".process"),
@@ -29,6 +29,8 @@ const COMMANDS: [(&str, &str); 12] = [
     ("core.", ".gitproxy"),
     ("core.", ".alternaterefscommand"),
     ("credential.", ".helper"),
+    ("gpg.", ".program"),
+    ("gpg.", ".defaultkeycommand"),
     ("remote.", ".uploadpack"),
     ("remote.", ".receivepack"),
     ("lfs.customtransfer.", ""),
@@ -46,7 +48,7 @@ pub async fn refusal_reason(
     to: &str,
 ) -> Result<Option<Why>, RepositoryError> {
     let settings = tree.records(&["config", "--list", "-z", "--show-origin"]).await?;
-    let changed = objects.records(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to]).await?;
+    let changed = objects.differing_paths(from, to).await?;
     let top = tree.directory.to_owned();
     let find = move || {
         let live = LiveFiles::of(top.canonicalize()?, &settings);

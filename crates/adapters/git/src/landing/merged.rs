@@ -28,7 +28,7 @@ pub async fn is_merged(git: Git<'_>, sides @ Sides { tip, result, .. }: &Sides) 
         return Ok(false);
     };
     let differing = async |from: &str| {
-        let names = git.records(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, result]).await?;
+        let names = git.differing_paths(from, result).await?;
         Ok::<_, RepositoryError>(BTreeSet::from_iter(names))
     };
     let changed = differing(&fork).await?;

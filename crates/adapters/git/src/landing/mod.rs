@@ -2,9 +2,12 @@
 
 mod advance;
 mod combine;
+mod committer;
 mod dropped;
 mod live_files;
 mod merged;
+mod rebase;
+mod signer;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
@@ -18,6 +21,7 @@ use crate::git::{Git, unusable};
 use crate::remotes::remote::{self, Push};
 use crate::remotes::{local_remote, unpushed};
 use crate::repositories::Repositories;
+use crate::{forks, lfs};
 
 /// How many of the base's new commits are named to a worker.
 const NEW_COMMITS_LIMIT: &str = "--max-count=30";
@@ -55,6 +59,16 @@ impl Landings for Repositories {
         }
         let gone = || unusable(why::result_branch_gone(&own, &site.project.path));
         git.commit(commit).await?.ok_or_else(gone)
+    }
+
+    async fn tree(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
+        Git::of(site).tree(commit).await
+    }
+
+    async fn changed_files(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError> {
+        let git = Git::of(site);
+        let start = forks::start(git, &sides.result, &combine::bases(sides)).await?;
+        git.differing_paths(&start.tree, &sides.result).await
     }
 
     async fn contains(&self, site: CloneSite<'_>, tip: &CommitId, commit: &CommitId) -> Result<bool, RepositoryError> {
@@ -117,6 +131,8 @@ impl Landings for Repositories {
                 return Ok(Advance::Refused(why));
             }
         }
+        // A merge, or the operator, may have added large files that no pushed branch has.
+        lfs::push(git, to).await?;
         match remote::advance(git, &base_remote, &sides.branch, &sides.tip, to).await {
             Ok(Push::Done(_)) => Ok(Advance::Done),
             Ok(Push::Behind) => Ok(Advance::Stale),

@@ -40,12 +40,14 @@ pub const ENCRYPTION_FILTERS: [&str; 2] = ["git-crypt", "crypt"];
 pub const DEFAULTS: [(&str, &str); 2] = [("user.name", "Concierge Worker"), ("user.email", "concierge@localhost")];
 /// The suffixes of the keys that may have several values.
 const LISTS: [&str; 4] = [".event", "secrets.patterns", "secrets.allowed", "secrets.providers"];
-const FIXED: [(&str, &str); 5] = [
+const FIXED: [(&str, &str); 6] = [
     ("core.logallrefupdates", "true"),
     ("remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*"),
     // Signing is off, since nobody is there to unlock a key.
     ("commit.gpgsign", "false"),
     ("tag.gpgsign", "false"),
+    // The sandbox has no keys to verify with, so a worker could otherwise never merge its base.
+    ("merge.verifysignatures", "false"),
     // Automatic gc is off, since it would repack only the worker's few commits.
     ("gc.auto", "0"),
 ];

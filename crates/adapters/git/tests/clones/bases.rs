@@ -1,5 +1,6 @@
-//! A base that an ask has chosen.
+//! A base that an ask has chosen, and the project's own.
 
+use concierge_ports::outbound::clones::Clones;
 use concierge_ports::records::checkout::Checkout;
 
 use crate::Scene;
@@ -49,4 +50,32 @@ async fn a_pull_request_brings_only_the_workers_commits() {
         let found = start(&scene, base).await;
         assert!(found == expected || expected.contains('"') && found.starts_with(expected), "{base}: {found}");
     }
+}
+
+#[tokio::test]
+async fn during_a_rebase_or_a_bisection_it_is_the_branch_on_which_that_began() {
+    for (script, expected) in [
+        ("git rebase -q --exec false HEAD~2 || :", "main"),
+        ("git switch -qc other HEAD~; echo x > d; add e; git switch -q main; git rebase -q --apply other || :", "main"),
+        ("git bisect start HEAD HEAD~3", "main"),
+        ("git switch -q --detach; git rebase -q --exec false HEAD~ || :", "HEAD"),
+    ] {
+        let scene = Scene::new("first", &format!("cd first; add c; add d; {script}"));
+        assert_eq!(scene.operator("git branch --show-current"), "", "{script}");
+        let base = scene.start("t-1").await.checkout.base.unwrap();
+        let commit = scene.operator(&format!("git rev-parse {expected}"));
+        assert_eq!([base.name.as_str(), base.commit.as_str()], [expected, commit.as_str()], "{script}");
+    }
+}
+
+#[tokio::test]
+async fn a_renamed_base_is_followed_unless_the_ask_has_chosen_it() {
+    let scene = scene(false);
+    let mut work = scene.start("t-1").await;
+    scene.operator("git switch -q draft");
+    assert_eq!(scene.repositories.current_base(scene.site(&work)).await.unwrap().name, "main");
+    scene.operator("git switch -q main; git branch -m trunk");
+    assert_eq!(scene.repositories.current_base(scene.site(&work)).await.unwrap().name, "trunk");
+    work.checkout.asked_base = Some("main".into());
+    assert_eq!(scene.repositories.current_base(scene.site(&work)).await.unwrap().name, "main");
 }

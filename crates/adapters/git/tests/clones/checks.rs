@@ -1,9 +1,14 @@
 //! How `setup` and `check` run, and what a check tree holds when they begin.
 
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use concierge_ports::outbound::checks::{CheckPlace, Checks, SecretFinder, SharedFinder, Sighting};
 use concierge_ports::outbound::clones::Clones;
 
 use crate::submodules::nested;
-use crate::{Scene, Work};
+use crate::{SECRET, Scene, Work};
 
 impl Scene {
     async fn passes(&mut self, work: &Work, check: &str) -> bool {
@@ -102,4 +107,48 @@ async fn only_the_files_of_keep_stay_also_in_a_submodule() {
     let run = scene.check(&work).await;
     assert_eq!(run.output.stdout, "./out\n./out/deep\n./out/deep/built\n./third party/lib/deep/out\n");
     assert!(run.has_kept_files);
+}
+
+struct Blanker;
+
+impl SecretFinder for Blanker {
+    fn find(&self, _: &str) -> Vec<Sighting> {
+        Vec::new()
+    }
+
+    fn scrub(&self, text: &mut String) {
+        *text = text.replace(SECRET, "[secret]");
+    }
+
+    fn scrubbed_part(&self, text: &str, part: Range<usize>) -> String {
+        text.get(part).unwrap().replace(SECRET, "[secret]")
+    }
+}
+
+#[tokio::test]
+async fn the_log_of_a_running_check_has_its_whole_lines_without_secrets() {
+    let mut scene = Scene::plain();
+    let work = scene.start("t-1").await;
+    let go = scene.folder.path().join("go");
+    let wait = format!("for _ in $(seq 1200); do if test -e {}; then break; fi; sleep 0.05; done", go.display());
+    scene.project.check = Some(format!(r"printf 'one {SECRET}\nsword-'; {wait}; echo fish"));
+    let secrets: SharedFinder = Arc::new(Blanker);
+    let commit = work.head();
+    let log = async || {
+        let log = scene.repositories.check_log(&work.ticket, &commit, 1_000).await.unwrap();
+        log.map(|log| String::from_utf8(log.content).unwrap()).unwrap_or_default()
+    };
+    let watch = async {
+        let mut so_far = String::new();
+        while so_far.is_empty() {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+            so_far = log().await;
+        }
+        std::fs::write(&go, "").unwrap();
+        so_far
+    };
+    let (run, so_far) =
+        tokio::join!(scene.repositories.check(scene.site(&work), &commit, CheckPlace::Tree, &secrets), watch);
+    assert!(run.unwrap().output.succeeded());
+    assert_eq!([so_far, log().await], ["one [secret]\n", "one [secret]\n[secret]\n"]);
 }

@@ -61,7 +61,7 @@ async fn a_project_that_borrows_itself_is_whole_in_a_clone() {
 }
 
 /// Makes a project that is a partial clone of `first`, where the file `a` has had two versions.
-fn partial(flags: &str) -> Scene {
+pub fn partial(flags: &str) -> Scene {
     let script = format!(
         r#"cd first; git config uploadpack.allowFilter true; echo second > a; mkdir in out; add in/x; add out/y; cd ..
         git clone -q {flags} "file://$PWD/first" mine"#

@@ -215,6 +215,7 @@ async fn landing_waits_for_any_file_that_the_operators_git_would_run_or_obey() {
         (r#"ln -s "$PWD/smudge" ../link; git config filter.own.smudge "sh $PWD/../link""#, "smudge", true),
         ("git config include.path ../shared", "shared", true),
         ("git config includeIf.onbranch:other.path ../not-yet", "not-yet", true),
+        ("git config gpg.ssh.program ./tools/inner.sh", "tools/inner.sh", true),
         ("git config core.sshCommand ./tools/inner.sh", "tools/inner.sh", true),
         (
             "git config extensions.worktreeConfig true; git switch -qc other; git worktree add -q ../second main

@@ -7,7 +7,7 @@ use concierge_ports::outbound::repositories::RepositoryError;
 use crate::{SECRET, Scene, from, sh};
 
 /// `first` stands for a colleague's clone. The operator's has pointers only, and is set to leave them so.
-fn scene() -> Scene {
+pub fn scene() -> Scene {
     let script = r#"git init -q --bare -b main remote.git; cd first; git remote add origin "file://$PWD/../remote.git"
         git lfs install --local > /dev/null; git lfs track '*.bin' > /dev/null; add old.bin; git rm -q old.bin; add big.bin
         git push -q origin main; cd ..; git clone -q "file://$PWD/remote.git" mine

@@ -20,6 +20,8 @@ mod remote;
 mod results;
 mod rewritten_base;
 mod setup;
+mod signing;
+mod stacks;
 mod starting;
 mod stopped;
 mod submodules;
@@ -76,7 +78,9 @@ struct PlainShell {
 impl Shell for PlainShell {
     async fn run(&self, call: &ShellCall) -> Result<CommandOutput, String> {
         // The Harness's shell goes on after a line that fails.
-        let ran = shell(call.directory.as_ref(), &format!("set +e; {}", call.command), &call.environment);
+        let ShellCall { directory, command, environment, .. } = call.clone();
+        let run = move || shell(directory.as_ref(), &format!("set +e; {command}"), &environment);
+        let ran = tokio::task::spawn_blocking(run).await.unwrap();
         shell(call.directory.as_ref(), &self.meddling.lock().unwrap(), &call.environment);
         Ok(ran)
     }

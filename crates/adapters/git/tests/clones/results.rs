@@ -3,7 +3,7 @@
 use concierge_ports::outbound::gathering::DiffLimits;
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::ids::CommitId;
-use concierge_ports::records::result::ChangedFile;
+use concierge_ports::records::result::{ChangedFile, Changes};
 use concierge_workdir::copy_record;
 
 use crate::*;
@@ -11,7 +11,7 @@ use crate::*;
 const ROOMY: DiffLimits = DiffLimits { bytes: 100_000, commits: 10, files: 10 };
 
 /// The branch `work` has two commits, and `main` has moved on since they left it.
-fn diverged() -> (Scene, CommitId, CommitId) {
+fn diverged() -> (Scene, [CommitId; 1], CommitId) {
     let scene = Scene::plain();
     scene.operator(
         r"git config diff.noprefix true; git config color.ui always; git config diff.external false
@@ -19,13 +19,13 @@ fn diverged() -> (Scene, CommitId, CommitId) {
         seq 100 >> b; git commit -qam 'Count'; git switch -q main; add later",
     );
     let (base, commit) = (scene.operator("git rev-parse main"), scene.operator("git rev-parse work"));
-    (scene, base.into(), commit.into())
+    (scene, [base.into()], commit.into())
 }
 
 #[tokio::test]
 async fn the_diff_is_the_works_own_and_applies_whatever_the_operators_settings() {
-    let (scene, base, commit) = diverged();
-    let (changes, diff) = scene.repositories.history(&scene.project, &base, &commit, ROOMY).await.unwrap();
+    let (scene, bases, commit) = diverged();
+    let (changes, diff) = scene.repositories.history(&scene.project, &bases, &commit, ROOMY).await.unwrap();
 
     assert_eq!((&changes.from, changes.is_cut), (&scene.operator("git rev-parse main~").into(), false));
     let commits: Vec<_> = changes.commits.iter().map(|commit| [&commit.author, &commit.message]).collect();
@@ -49,20 +49,50 @@ async fn the_diff_is_the_works_own_and_applies_whatever_the_operators_settings()
 
 #[tokio::test]
 async fn a_long_diff_ends_with_a_whole_line_and_the_totals_stay() {
-    let (scene, base, commit) = diverged();
-    let (_, whole) = scene.repositories.history(&scene.project, &base, &commit, ROOMY).await.unwrap();
+    let (scene, bases, commit) = diverged();
+    let (_, whole) = scene.repositories.history(&scene.project, &bases, &commit, ROOMY).await.unwrap();
     let limits = DiffLimits { bytes: 201, commits: 1, files: 1 };
-    let (changes, diff) = scene.repositories.history(&scene.project, &base, &commit, limits).await.unwrap();
+    let (changes, diff) = scene.repositories.history(&scene.project, &bases, &commit, limits).await.unwrap();
 
     assert!(changes.is_cut && (195..=201).contains(&diff.len()) && diff.ends_with(b"\n") && whole.starts_with(&diff));
     assert_eq!((changes.commits.len(), changes.commits_total, changes.files.len(), changes.files_total), (1, 2, 1, 3));
     assert_eq!(changes.commits[0].id, commit);
     let exact = DiffLimits { bytes: whole.len() as u64, ..ROOMY };
-    assert!(!scene.repositories.history(&scene.project, &base, &commit, exact).await.unwrap().0.is_cut);
+    assert!(!scene.repositories.history(&scene.project, &bases, &commit, exact).await.unwrap().0.is_cut);
     for absent in ["--output=x", &"1".repeat(40)] {
-        let refused = scene.repositories.history(&scene.project, &base, &absent.into(), ROOMY).await;
+        let refused = scene.repositories.history(&scene.project, &bases, &absent.into(), ROOMY).await;
         assert!(matches!(refused, Err(RepositoryError::Unusable(_))), "{refused:?}");
     }
+}
+
+fn paths(changes: &Changes) -> Vec<&str> {
+    changes.files.iter().map(|file| file.path.as_str()).collect()
+}
+
+#[tokio::test]
+async fn the_diff_leaves_out_every_result_that_the_work_builds_on() {
+    let scene = Scene::plain();
+    scene.operator(
+        "git switch -qc one; add one; git switch -qc two main; add two; git switch -qc work one; add own
+        git merge -q --no-edit two; git switch -q main; git merge -q --squash one; add later
+        git switch -qc caught-up work~; git merge -q --no-edit main",
+    );
+    let commit = |name: &str| CommitId::from(scene.operator(&format!("git rev-parse {name}")));
+    let bases = [commit("main"), commit("one"), commit("two"), "1".repeat(40).into()];
+    for (name, commits) in [("work~", 1), ("work", 2), ("caught-up", 2)] {
+        let (changes, _) = scene.repositories.history(&scene.project, &bases, &commit(name), ROOMY).await.unwrap();
+        assert_eq!((paths(&changes), changes.commits_total), (vec!["own"], commits), "{name}");
+    }
+    let refused = scene.repositories.history(&scene.project, &bases[3..], &commit("work"), ROOMY).await;
+    assert!(matches!(refused, Err(RepositoryError::Unusable(_))), "{refused:?}");
+}
+
+#[tokio::test]
+async fn two_commits_are_compared_by_their_files_alone() {
+    let (scene, [from], to) = diverged();
+    let (changes, diff) = scene.repositories.diff_between(&scene.project, &from, &to, ROOMY).await.unwrap();
+    assert_eq!((&changes.from, paths(&changes)), (&from, vec!["b", "image", "later", "新 a"]));
+    assert!(String::from_utf8_lossy(&diff).contains("\n-later\n"));
 }
 
 #[tokio::test]
