@@ -1,5 +1,6 @@
 //! What an admitted Trigger does: it reaches the Thread's workers, or opens a Ticket.
 
+use crate::ticket::machine::{self, Event};
 use concierge_ports::records::address::{NO_REPLY, PULL_REQUEST, WANTS_REVIEW};
 use concierge_ports::records::attachment::Attachment;
 use concierge_ports::records::channel::ReplyTo;
@@ -106,6 +107,7 @@ pub fn choose_start(
         // `setup` would run a stranger's code, where it can read all that a worker can.
         Some(theirs) if theirs.fork.is_some() && !is_listed(&source.common().policy, theirs.author.as_deref()) => {
             ticket.state.checkout = None;
+machine::apply(draft, ticket, Event::ProjectDropped);
             let note = why::source_no_clone().words(text::ticket_locale(ticket));
             messages::store(draft, ticket, messages::CONCIERGE, &note);
         }

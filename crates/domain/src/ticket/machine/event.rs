@@ -14,6 +14,8 @@ use crate::ticket::brief::Background;
 pub enum Event<'a> {
     /// A new Ticket is given a project, so it needs a clone first.
     ProjectAssigned,
+    /// A new Ticket may not have a clone after all, as for a stranger's pull request.
+    ProjectDropped,
     /// A round begins in a slot that was free.
     SlotTaken(&'a Background),
     /// Another round begins in the same slot, as after an interrupted turn.

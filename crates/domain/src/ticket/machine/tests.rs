@@ -20,6 +20,7 @@ use crate::ticket::brief::Background;
 /// A state is its place (`q`ueued, `r`unning, `f`inishing or `c`losed) and its step. `*` is any step, and `=` the same one.
 const TABLE: &str = "
     ProjectAssigned   q.work q.clone > q.clone
+    ProjectDropped    q.clone > q.work
     SlotTaken         q.* > r.=
     Restarted         r.* > r.=
     Requeued          q.* r.* > q.=
@@ -105,6 +106,7 @@ fn name(life: &Life) -> (&'static str, &'static str) {
 fn events(background: &Background) -> Vec<Event<'_>> {
     vec![
         Event::ProjectAssigned,
+        Event::ProjectDropped,
         Event::SlotTaken(background),
         Event::Restarted(background),
         Event::Requeued(StopManner::AtOnce),

@@ -29,6 +29,7 @@ pub fn next(life: &Life, event: &Event, now: Timestamp) -> Option<Life> {
         (Queued(step, _) | Running(step), Event::Requeued(_)) => queued(step),
 
         (Queued(Step::Work | Step::Clone, _), Event::ProjectAssigned) => queued(Step::Clone),
+        (Queued(Step::Clone, _), Event::ProjectDropped) => queued(Step::Work),
         (Running(Step::Clone), Event::CloneAgain) => Running(Step::Clone),
         (Running(Step::Clone), Event::Cloned) => Running(Step::Setup),
         (Running(Step::Setup), Event::SetUp(_)) => Running(Step::Work),
