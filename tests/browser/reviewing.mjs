@@ -1,4 +1,4 @@
-// From a request to a landed change. The steps up to `lands` use the keyboard alone.
+// From a request to a landed change. Filing, commenting, sending back and landing use the keyboard alone.
 
 import assert from 'node:assert/strict'
 import { readFile } from 'node:fs/promises'
@@ -76,6 +76,39 @@ export async function requestsChanges(tab, text) {
   await tab.page.keyboard.type(text)
   await tab.page.keyboard.press('Control+Enter')
   return shownTicket(tab, earlier)
+}
+
+/** The page of a result that was sent back offers no Land, and further comments from it go to the same reviser. */
+export async function commentsAgain(tab, { line, text }) {
+  const reviser = await shownTicket(tab)
+  await tab.page.goBack()
+  const earlier = await shownTicket(tab, reviser)
+  await tab.reads(tab.panel.locator('.cg-bar-of-actions'), ['Being revised'])
+  assert.equal(await tab.panel.getByRole('button', { name: 'Land', exact: true }).count(), 0)
+  await tab.click(`Comment on line ${line}`, tab.panel.locator('details', { hasText: 'src/cart.js' }))
+  await tab.page.keyboard.type(text)
+  await press(tab, 'Send with 1 comment')
+  return shownTicket(tab, earlier)
+}
+
+/** Each comment is in the row under its line, and a file that only the first revision changed is not shown. */
+export async function seesWhatChanged(tab, { comments: expected, untouched }) {
+  const changes = tab.section('Changes')
+  for (const { code, text } of expected) {
+    const row = changes.locator('tr.diff-widget', { hasText: text })
+    await tab.reads(row.locator('xpath=preceding-sibling::tr[1]'), [code])
+  }
+  assert.equal(await changes.locator('details', { hasText: untouched }).count(), 0)
+  await tab.click('The whole change')
+  await changes.locator('details', { hasText: untouched }).waitFor()
+}
+
+export async function comparesRevisions(tab, { from, to, added }) {
+  const changes = tab.section('Changes')
+  await tab.click('Compare revisions')
+  await changes.getByRole('combobox', { name: /^From/ }).selectOption(String(from))
+  await changes.getByRole('combobox', { name: /^To/ }).selectOption(String(to))
+  await tab.reads(changes.locator('.diff-code-insert'), [added])
 }
 
 export async function lands(tab) {

@@ -40,6 +40,9 @@ pub const PICTURE_BYTES: u64 = 20 << 20;
 pub const HOPS: usize = 4;
 pub const LEADS: usize = 20;
 pub const LEAD_CHARS: usize = 500;
+/// The comments on lines that one revision keeps, and the text of each.
+pub const COMMENTS: usize = 100;
+pub const COMMENT_CHARS: usize = 2_000;
 pub const FINDINGS: usize = 20;
 /// A finding, or the summary of a verdict.
 pub const FINDING_CHARS: usize = 2_000;

@@ -19,8 +19,9 @@ use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::Act;
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
+use concierge_ports::inbound::views::revisions::{Comparison, RevisionPair};
 use concierge_ports::why::{Locale, Why};
-use query::{LanguageParams, NewTicket, PartParams, StoryParams, TriggerParams, ViewParams};
+use query::{ComparisonParams, LanguageParams, NewTicket, PartParams, StoryParams, TriggerParams, ViewParams};
 use wire::{Answer, Done, Failure, Filed, TicketAnswer};
 pub use wire::{Cause, Preset, Setup};
 
@@ -38,12 +39,13 @@ pub struct Engine {
 
 type Look = Arc<dyn Fn(Locale) -> Engine + Send + Sync>;
 
-fn table() -> [(Method, &'static str, MethodRouter<Look>); 7] {
+fn table() -> [(Method, &'static str, MethodRouter<Look>); 8] {
     [
         (Method::GET, "/api/concierge/panel", get(view)),
         (Method::GET, "/api/concierge/panel/ticket", get(ticket)),
         (Method::GET, "/api/concierge/panel/result", get(result)),
         (Method::GET, "/api/concierge/panel/part", get(part)),
+        (Method::GET, "/api/concierge/panel/comparison", get(comparison)),
         (Method::GET, "/api/concierge/panel/triggers", get(triggers)),
         (Method::POST, "/api/concierge/panel/ask", post(ask)),
         (Method::POST, "/api/concierge/panel/action", post(act)),
@@ -127,6 +129,15 @@ async fn part(
     let name = part.name();
     let (kind, content) = look(locale).core()?.part(&id, part).await?;
     Ok(download::response(&name, &kind, content))
+}
+
+async fn comparison(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    params: Params<ComparisonParams>,
+) -> Result<Json<Comparison>, Failure> {
+    let ComparisonParams { id, from, to } = params?.0;
+    Ok(Json(look(locale).core()?.comparison(&id, RevisionPair { from, to }).await?))
 }
 
 async fn triggers(

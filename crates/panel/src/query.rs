@@ -68,6 +68,13 @@ impl PartParams {
 }
 
 #[derive(Deserialize)]
+pub struct ComparisonParams {
+    pub id: TicketId,
+    pub from: Option<usize>,
+    pub to: Option<usize>,
+}
+
+#[derive(Deserialize)]
 pub struct TriggerParams {
     pub source: SourceId,
     pub q: Option<String>,

@@ -6,6 +6,7 @@ use std::{env, fs};
 use concierge_ports::inbound::panel_query::Act;
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
+use concierge_ports::inbound::views::revisions::Comparison;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::why::Locale;
 use ts_rs::{Config, TS, TypeVisitor};
@@ -46,7 +47,7 @@ fn tidy(declaration: &str) -> String {
 #[test]
 fn the_browsers_types_are_those_of_the_server() {
     let mut types = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
-    <(Answer, FailureAnswer, TicketAnswer, ResultView, TriggerPage, Act, ViewParams, Locale, LogKind)>::visit_generics(
+    <(Answer, FailureAnswer, TicketAnswer, ResultView, Comparison, TriggerPage, Act, ViewParams, Locale, LogKind)>::visit_generics(
         &mut types,
     );
     let declarations: Vec<_> = types.1.values().map(|declaration| tidy(declaration)).collect();

@@ -11,6 +11,10 @@ export type Act = {
    * The answer, the changes that are wanted, the reason to cancel or discard, or the commit to accept.
    */
   text?: string,
+  /**
+   * With `revise`: the comments on lines that `text` quotes. The next revision shows them beside their lines.
+   */
+  comments?: Array<LineComment>,
 };
 
 export type Answer = {
@@ -129,6 +133,10 @@ export type CheckLog = {
    * Whether the result has only the end of the log.
    */
   isCut: boolean,
+  /**
+   * Whether the log is only what a check in the merge queue has printed so far.
+   */
+  isRunning: boolean,
 };
 
 export type CheckState = "passed" | "failed" | "waiting" | "none" | "not_run";
@@ -137,6 +145,11 @@ export type Commit = {
   id: string,
   author: string,
   message: string,
+};
+
+export type Comparison = {
+  changes: Changes,
+  diff: string,
 };
 
 export type Cost = {
@@ -313,7 +326,7 @@ export type Kpi = {
   deliveryBacklog: number,
 };
 
-export type LandingState = "waiting" | "landing" | "landed" | "discarded";
+export type LandingState = "waiting" | "landing" | "landed" | "discarded" | "being_revised" | "revised";
 
 export type LandingView = {
   state: LandingState,
@@ -323,6 +336,18 @@ export type LandingView = {
    * Why it does not go on, or how it ended.
    */
   why?: string,
+  /**
+   * Its place in its project's merge queue. The first is 1.
+   */
+  place?: number,
+  /**
+   * What the queue does with it or waits for. This includes `why`.
+   */
+  activity?: string,
+  /**
+   * The output of a check in the queue that failed and then passed.
+   */
+  flake?: string,
   /**
    * The Ticket of the worker that has it for the queue.
    */
@@ -345,11 +370,25 @@ export type Language = "auto" | "zh" | "en";
 
 export type LeftOut = "too_large" | "no_room" | "outside" | "not_a_file" | "skipped" | "secret" | "missing" | "unreadable" | "elsewhere";
 
+export type LineComment = {
+  path: string,
+  line: number,
+  /**
+   * Whether the diff removes the line. Its number is then that of the older file.
+   */
+  isRemoved: boolean,
+  /**
+   * The beginning of the line.
+   */
+  code: string,
+  text: string,
+};
+
 export type List = "attention" | "all" | "test" | "queued" | "doneToday" | "failedToday";
 
 export type Locale = "en" | "zh";
 
-export type LogKind = "budget/warned" | "channel/dismissed" | "channel/dropped" | "channel/queued" | "channel/retry" | "channel/sent" | "decision/accept" | "decision/deferred" | "decision/escalated" | "decision/ignore" | "decision/need_context" | "decision/queued" | "landing/delayed" | "landing/discarded" | "landing/landed" | "landing/queued" | "landing/to-worker" | "landing/waits" | "landing/when-done" | "message" | "policy/saved" | "project/base-merged" | "project/ci-accepted" | "project/cloned" | "project/collected" | "project/pull-request" | "project/pushed" | "project/red-base" | "project/refused" | "project/sent-back" | "project/unchecked" | "project/withdrawn" | "project/withheld" | "report/blocked" | "report/done" | "report/failed" | "report/progress" | "review/approved" | "review/changes-requested" | "review/failed" | "review/overruled" | "review/requested" | "review/started" | "router/follow-up" | "router/new-ticket" | "sandbox/refused" | "schedule/quiet" | "schedule/skipped" | "secret/blanked" | "secret/withheld" | "source/disabled" | "source/enabled" | "source/place-allowed" | "source/removed" | "source/round" | "source/upserted" | "thread/closed" | "ticket/blocked-limit" | "ticket/cancelled" | "ticket/continues" | "ticket/created" | "ticket/dismissed" | "ticket/done" | "ticket/failed" | "ticket/granted" | "ticket/held" | "ticket/host-lost" | "ticket/model" | "ticket/recovered" | "ticket/released" | "ticket/reopened" | "ticket/requeued" | "ticket/restored" | "ticket/started" | "ticket/thread-closed" | "trigger/fanned-out" | "trigger/filtered" | "trigger/opened" | "trigger/queued-for-assessment" | "trigger/stored" | "watchdog/artifact-progress" | "watchdog/failed-after-nudge" | "watchdog/nudged" | "worker/error" | "worker/launched" | "worker/nudged" | "worker/status-requested";
+export type LogKind = "budget/warned" | "channel/dismissed" | "channel/dropped" | "channel/queued" | "channel/retry" | "channel/sent" | "decision/accept" | "decision/deferred" | "decision/escalated" | "decision/ignore" | "decision/need_context" | "decision/queued" | "landing/delayed" | "landing/discarded" | "landing/flaky" | "landing/moved" | "landing/revising" | "landing/landed" | "landing/queued" | "landing/to-worker" | "landing/waits" | "landing/when-done" | "message" | "policy/saved" | "project/base-merged" | "project/ci-accepted" | "project/cloned" | "project/collected" | "project/pull-request" | "project/pushed" | "project/red-base" | "project/refused" | "project/sent-back" | "project/unchecked" | "project/withdrawn" | "project/withheld" | "report/blocked" | "report/done" | "report/failed" | "report/progress" | "review/approved" | "review/changes-requested" | "review/failed" | "review/overruled" | "review/requested" | "review/started" | "router/follow-up" | "router/new-ticket" | "sandbox/refused" | "schedule/quiet" | "schedule/skipped" | "secret/blanked" | "secret/withheld" | "source/disabled" | "source/enabled" | "source/place-allowed" | "source/removed" | "source/round" | "source/upserted" | "thread/closed" | "ticket/blocked-limit" | "ticket/cancelled" | "ticket/continues" | "ticket/created" | "ticket/dismissed" | "ticket/done" | "ticket/failed" | "ticket/granted" | "ticket/held" | "ticket/host-lost" | "ticket/model" | "ticket/recovered" | "ticket/released" | "ticket/reopened" | "ticket/requeued" | "ticket/restored" | "ticket/started" | "ticket/thread-closed" | "trigger/fanned-out" | "trigger/filtered" | "trigger/opened" | "trigger/queued-for-assessment" | "trigger/stored" | "watchdog/artifact-progress" | "watchdog/failed-after-nudge" | "watchdog/nudged" | "worker/error" | "worker/launched" | "worker/nudged" | "worker/status-requested";
 
 export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing" | "result" | "ci_change" | "isolation";
 
@@ -366,6 +405,12 @@ export type PanelAction = "answer" | "pause" | "resume" | "cancel" | "reopen" | 
 export type PolicyLine = {
   revision: number,
   origin: string,
+};
+
+export type Prerequisite = {
+  id: TicketId,
+  title: string,
+  state: State,
 };
 
 export type Preset = {
@@ -415,6 +460,23 @@ export type ResultView = {
 };
 
 export type ReviewVerdict = "approved" | "changes_requested" | "no_verdict";
+
+export type RevisionView = {
+  /**
+   * The first is 1.
+   */
+  number: number,
+  ticket: TicketId,
+  commit: string,
+  /**
+   * Whether a worker made it to bring the result up to date for the merge queue.
+   */
+  isForQueue: boolean,
+  /**
+   * The comments that asked for it.
+   */
+  comments: Array<LineComment>,
+};
 
 export type RunRow = {
   ticket: TicketId,
@@ -475,7 +537,7 @@ export type SourceRow = {
 
 export type Stage = "clone" | "setup" | "check" | "review" | "push" | "pull_request";
 
-export type State = "queued" | "held" | "preparing" | "working" | "checking" | "reviewing" | "publishing" | "ready_to_land" | "landing" | "landed" | "discarded" | "done" | "failed" | "cancelled";
+export type State = "queued" | "held" | "preparing" | "working" | "checking" | "reviewing" | "publishing" | "ready_to_land" | "being_revised" | "revised" | "landing" | "landed" | "discarded" | "done" | "failed" | "cancelled";
 
 export type Status = "queued" | "running" | "done" | "failed" | "cancelled";
 
@@ -494,11 +556,15 @@ export type TicketAnswer = {
   text: string | null,
   review: Findings | null,
   /**
-   * The Ticket that carries its result on, unless that has landed or was given up.
+   * Unset unless it is on a project.
+   */
+  wholeResult: WholeResult | null,
+  /**
+   * The later Ticket in which its work goes on.
    */
   continuedAs: TicketId | null,
   /**
-   * Whether its result is in the store, and so will not change.
+   * Whether its result is in the store.
    */
   isStored: boolean,
   /**
@@ -657,6 +723,26 @@ export type ViewParams = {
   page?: number,
   pageSize?: number,
   deliveryPage?: number,
+};
+
+export type WholeResult = {
+  /**
+   * Oldest first. It is empty until the first Ticket is done.
+   */
+  revisions: Array<RevisionView>,
+  /**
+   * The Ticket that has the newest revision or is making the next.
+   */
+  newest: TicketId,
+  /**
+   * The results that have to land first. `land` brings them along.
+   */
+  buildsOn: Array<Prerequisite>,
+  /**
+   * Of all its revisions with their reviews and conflicts.
+   */
+  tokens: Tokens,
+  cost: Cost | null,
 };
 
 export type WorkerRow = {

@@ -22,6 +22,7 @@ fn exit_code(state: State) -> Option<ExitCode> {
         State::Queued | State::Held | State::Preparing | State::Working => None,
         State::Checking | State::Reviewing | State::Publishing => None,
         State::ReadyToLand | State::Landing | State::Landed | State::Discarded | State::Done => Some(ExitCode::SUCCESS),
+        State::BeingRevised | State::Revised => Some(ExitCode::SUCCESS),
         State::Failed | State::Cancelled => Some(ExitCode::FAILURE),
     }
 }

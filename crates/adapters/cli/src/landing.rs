@@ -5,20 +5,26 @@ use concierge_ports::inbound::views::landing::{LandingView, MergeQueue, ResultLi
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
 
-use super::output::table;
+use super::output::{listed, table};
 
-pub fn describe(LandingView { state, base, why, with_worker, commit, unchecked, .. }: &LandingView) -> String {
+pub fn describe(landing @ LandingView { state, base, place, commit, unchecked, .. }: &LandingView) -> String {
     let base = base.as_deref().unwrap_or_default();
-    let state = match (state, with_worker, commit) {
+    let state = match (state, place, commit) {
         (LandingState::Waiting, ..) => format!("Waits for `ticket land` to put it on {base}."),
-        (LandingState::Landing, Some(worker), _) => format!("{worker} is bringing it up to date."),
+        (LandingState::Landing, Some(place), _) => format!("Number {place} in the merge queue for {base}."),
         (LandingState::Landing, None, _) => format!("In the merge queue for {base}."),
         (LandingState::Landed, _, Some(commit)) => format!("On {base}, at {commit:.12}."),
         (LandingState::Landed, _, None) => format!("On {base}."),
         (LandingState::Discarded, ..) => "Discarded.".into(),
+        (LandingState::BeingRevised, ..) => "Sent back. Only its next revision can land.".into(),
+        (LandingState::Revised, ..) => "Replaced by a later revision.".into(),
     };
     let state = if *unchecked { format!("Unchecked. {state}") } else { state };
-    why.as_ref().map_or(state.clone(), |why| format!("{state} {why}"))
+    explanation(landing).map_or(state.clone(), |why| format!("{state} {why}"))
+}
+
+fn explanation(landing: &LandingView) -> Option<&String> {
+    landing.activity.as_ref().or(landing.why.as_ref())
 }
 
 /// The words that follow the state of a Ticket's result, each after a comma.
@@ -32,25 +38,17 @@ fn marks_of(result: &ResultLine) -> String {
     marks.into_iter().filter_map(|(mark, applies)| applies.then_some(mark)).collect()
 }
 
-fn place(result: &ResultLine) -> String {
-    match &result.landing.with_worker {
-        Some(worker) => format!("with {worker}"),
-        None if result.has_turn => "has its turn".into(),
-        None => "waits its turn".into(),
-    }
-}
-
 fn reason(result: &ResultLine) -> Option<String> {
-    result.landing.why.as_ref().map(|why| format!("{}: {why}", result.id))
+    explanation(&result.landing).map(|why| format!("{}: {why}", result.id))
 }
 
-/// The results in the merge queues, and why any of them does not go on.
+/// The results in the merge queues, and what the queue does with each.
 pub fn list(queues: &[MergeQueue]) -> Option<String> {
     let mut rows = Vec::new();
     let mut reasons = Vec::new();
     for MergeQueue { project, landing, .. } in queues {
         for result in landing {
-            let place = format!("{}{}", place(result), marks_of(result));
+            let place = format!("{}{}", listed(result.landing.place), marks_of(result));
             rows.push([result.id.to_string(), project.clone(), place, result.title.clone()]);
             reasons.extend(reason(result));
         }

@@ -17,6 +17,7 @@ mod policy;
 pub mod ports;
 mod project;
 mod result;
+mod revisions;
 mod schedule;
 mod source;
 mod state;

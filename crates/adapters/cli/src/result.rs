@@ -6,6 +6,7 @@ use concierge_ports::inbound::commands::Commands;
 use concierge_ports::inbound::views::answers::TicketDetail;
 use concierge_ports::inbound::views::result_words as words;
 use concierge_ports::inbound::views::results::{FileView, Opened, ResultView};
+use concierge_ports::inbound::views::revisions::RevisionPair;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::Status;
 
@@ -21,14 +22,22 @@ pub enum Command {
     /// Print one of them, byte for byte
     Cat { id: String, path: String },
     /// Print the diff of a Ticket on a project
-    Diff { id: String },
-    /// Print what the project's check printed for it
+    Diff {
+        id: String,
+        /// Compare two revisions of its result, starting from this one. The default is the one before --to
+        #[arg(long, value_name = "N")]
+        from: Option<usize>,
+        /// Compare two revisions of its result, ending with this one. The default is the newest
+        #[arg(long, value_name = "N")]
+        to: Option<usize>,
+    },
+    /// Print what the project's latest check printed for it, or has printed so far
     CheckLog { id: String },
 }
 
 impl Command {
     pub fn id(&mut self) -> &mut String {
-        let (Self::Files { id } | Self::Cat { id, .. } | Self::Diff { id } | Self::CheckLog { id }) = self;
+        let (Self::Files { id } | Self::Cat { id, .. } | Self::Diff { id, .. } | Self::CheckLog { id }) = self;
         id
     }
 }
@@ -47,8 +56,11 @@ pub async fn run(core: &dyn Commands, command: Command, output: Output) -> anyho
                 (is_text, _) => output.print_content(&about, &content, is_text),
             }
         }
-        Command::Diff { id } => {
-            let Opened { about, content } = core.show_diff(&id.into()).await?;
+        Command::Diff { id, from, to } => {
+            let Opened { about, content } = match (from, to) {
+                (None, None) => core.show_diff(&id.into()).await?,
+                _ => core.show_comparison(&id.into(), RevisionPair { from, to }).await?,
+            };
             output.print_content(&about, &content, true)?;
             if about.is_cut {
                 eprintln!("{}", words::about_diff(&about));

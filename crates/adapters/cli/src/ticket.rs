@@ -18,7 +18,7 @@ use concierge_ports::store::board::Slice;
 use concierge_ports::why::Why;
 
 use super::output::{Output, cost, fields, listed, table, time, tokens};
-use super::{Installation, code, follow, isolation, landing, result, state};
+use super::{Installation, code, follow, isolation, landing, result, revisions, state};
 use crate::user_file;
 
 #[derive(Subcommand)]
@@ -32,7 +32,7 @@ pub enum Command {
         files: Vec<FileSource>,
         #[arg(long)]
         title: Option<String>,
-        /// Start from the files and reports of this closed Ticket
+        /// Start from the files and reports of this closed Ticket. A result that has not landed is sent back
         #[arg(long, value_name = "ID")]
         continues: Option<String>,
         /// Hold the Ticket after this many tokens
@@ -125,7 +125,12 @@ pub enum Command {
         commit: Option<String>,
     },
     /// Put a Ticket's result on its base, through the project's merge queue
-    Land { id: String },
+    Land {
+        id: String,
+        /// Land it on this branch, in place of its base
+        #[arg(long, value_name = "BRANCH")]
+        onto: Option<String>,
+    },
     /// Give a Ticket's result up. Its branch stays
     Discard {
         id: String,
@@ -165,7 +170,7 @@ impl Command {
             | Self::Reopen { id, .. }
             | Self::Model { id, .. }
             | Self::Accept { id, .. }
-            | Self::Land { id }
+            | Self::Land { id, .. }
             | Self::Discard { id, .. }
             | Self::Dismiss { id }
             | Self::Grant { id, .. } => vec![id],
@@ -223,6 +228,7 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
                 model,
                 not_before,
                 ticket_id: None,
+                comments: Vec::new(),
             };
             let asked = core.ask(&Caller::Operator, ask).await?;
             let ticket_id = match &asked.routed {
@@ -238,11 +244,15 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
                 (Some(time), true) => format!(" It starts on {time}."),
                 (Some(time), false) => format!(" It starts on {time}, if the Harness is running by then."),
             };
+            let told = match asked.routed {
+                Routed::Thread { .. } => format!("Sent to {ticket_id}, which is revising that result.{when}"),
+                _ => format!("Queued {ticket_id}.{when}"),
+            };
             if wait {
-                eprintln!("Queued {ticket_id}.{when}");
+                eprintln!("{told}");
                 return show_when_over(core, ticket_id.clone(), output).await;
             }
-            output.print(&asked, |_| format!("Queued {ticket_id}.{when}"))
+            output.print(&asked, |_| told.clone())
         }
         Command::List { status, project, waits_for, limit, offset } => {
             let filter = TicketFilter { status, project, waits_for, slice: Slice { offset, limit } };
@@ -265,8 +275,8 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
                 Control { action: ControlAction::Accept, ticket_id: Some(id.into()), reason: None, commit, onto: None };
             output.print(&core.control(&Caller::Operator, accept).await?, |done| done.message.clone())
         }
-        Command::Land { id } => {
-            let queued = core.request_landing(&id.into()).await?;
+        Command::Land { id, onto } => {
+            let queued = core.request_landing(&id.into(), onto.as_deref()).await?;
             let when = if installation.place.is_engine_running() { "" } else { " The Harness is not running." };
             output.print(&queued, |queued| format!("{}{when}", queued.message))
         }
@@ -317,7 +327,8 @@ fn review(Opinion { verdict, summary, findings, commit, overruled }: &Opinion) -
     format!("{verdict}{about}{accepted}: {}{findings}", summary.english())
 }
 
-fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -> String {
+fn detail(detail @ TicketDetail { ticket, directory, log, whole_result, .. }: &TicketDetail) -> String {
+    let whole = whole_result.as_ref();
     let head = fields([
         ("Ticket", ticket.id.to_string()),
         ("Title", ticket.title.clone()),
@@ -335,6 +346,10 @@ fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -
         ("Pull request", listed(&ticket.pull_request)),
         ("Link", listed(&ticket.link)),
         ("Landing", listed(ticket.landing.as_ref().map(landing::describe))),
+        ("Flaky check", listed(ticket.landing.as_ref().and_then(|landing| landing.flake.as_ref()))),
+        ("Builds on", whole.map(revisions::builds_on).unwrap_or_default()),
+        ("Revisions", whole.map(revisions::list).unwrap_or_default()),
+        ("Goes on in", listed(whole.map(|whole| &whole.newest).filter(|newest| **newest != ticket.id))),
         ("Brings up to date", listed(&ticket.resolves)),
         ("Schedule", listed(&ticket.schedule)),
         ("After", listed(&ticket.after)),
@@ -345,6 +360,7 @@ fn detail(detail @ TicketDetail { ticket, directory, log, .. }: &TicketDetail) -
         ("Model", listed(&ticket.model)),
         ("Tokens", tokens(ticket.tokens)),
         ("Cost", cost(ticket.cost.as_ref())),
+        ("Cost of the result", whole.map(|whole| revisions::total(whole, ticket)).unwrap_or_default()),
         ("Host", listed(&ticket.host)),
         ("Directory", directory.clone()),
         ("Permission", listed(ticket.permission)),

@@ -1,7 +1,8 @@
 //! The facts and sentences about a Ticket's result on a project, for notices, Threads and views.
 
 use concierge_ports::records::checkout::{Checkout, FOR_OPERATOR, Pushed, Remarks, TheirPullRequest, unchecked_of};
-use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::ids::CommitId;
+use concierge_ports::records::landing::{LandingState, QueueCheck, ResultState};
 use concierge_ports::records::report::Report;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::why::{self, Why};
@@ -53,6 +54,21 @@ pub fn is_undone(ticket: &Ticket) -> bool {
 
 pub fn landing_state(ticket: &Ticket) -> Option<LandingState> {
     ticket.state.landing.as_ref().map(|landing| landing.code())
+}
+
+/// The merge queue's last check of the result. A failure no longer counts once the queue has landed the result, since it
+/// lands only files that have passed.
+pub fn queue_check(ticket: &Ticket) -> Option<&QueueCheck> {
+    let check = ticket.state.landing.as_ref()?.latest_check.as_ref()?;
+    (check.passed || landed_range(ticket).is_none()).then_some(check)
+}
+
+/// Where the base was before and after the merge queue moved it to the result.
+pub fn landed_range(ticket: &Ticket) -> Option<(&CommitId, &CommitId)> {
+    match &ticket.state.landing.as_ref()?.state {
+        ResultState::Landed { from, commit, .. } => from.as_ref().zip(commit.as_ref()),
+        _ => None,
+    }
 }
 
 /// What the notice of a Ticket's end says about landing. It is unset for a result that simply waits.

@@ -12,6 +12,7 @@ use concierge_ports::inbound::views::answers::{Controlled, HostLine, Leftover, S
 use concierge_ports::inbound::views::cost::{CostReport, ModelLine};
 use concierge_ports::inbound::views::isolation::Isolation;
 use concierge_ports::inbound::views::results::{FileView, Opened, ResultView};
+use concierge_ports::inbound::views::revisions::RevisionPair;
 use concierge_ports::inbound::views::schedules::ScheduleView;
 use concierge_ports::inbound::views::sources::{SourceDetail, SourceView};
 use concierge_ports::inbound::views::tryouts::{EventPreview, ProjectTrial, TestedDestination};
@@ -64,6 +65,10 @@ impl TicketCommands for Concierge {
         self.result_diff(id).await
     }
 
+    async fn show_comparison(&self, id: &TicketId, pair: RevisionPair) -> Result<Opened<Changes>, Error> {
+        self.compare_revisions(id, pair).await
+    }
+
     async fn show_check_log(&self, id: &TicketId) -> Result<Opened<CheckLog>, Error> {
         self.result_check_log(id).await
     }
@@ -72,8 +77,8 @@ impl TicketCommands for Concierge {
         self.change_model(id, name).await
     }
 
-    async fn request_landing(&self, id: &TicketId) -> Result<Controlled, Error> {
-        self.land(&Caller::Operator, id).await
+    async fn request_landing(&self, id: &TicketId, onto: Option<&str>) -> Result<Controlled, Error> {
+        self.land(&Caller::Operator, id, onto).await
     }
 
     async fn raise_permission(&self, id: &TicketId, permission: Permission) -> Result<TicketView, Error> {

@@ -1,5 +1,6 @@
 //! From a checked branch to the base: the operator's word, each project's merge queue, and merges by hand.
 
+pub mod activity;
 pub mod cases;
 pub mod order;
 pub mod outcome;

@@ -24,7 +24,7 @@ impl Concierge {
         }
     }
 
-    pub(super) async fn take_action(&self, Act { action, id, text }: Act) -> Result<(), Error> {
+    pub(super) async fn take_action(&self, Act { action, id, text, comments }: Act) -> Result<(), Error> {
         self.require_actions()?;
         let named = || id.clone().ok_or_else(|| Error::Invalid(why::action_needs_id(action)));
         let words = text.clone().unwrap_or_default();
@@ -47,7 +47,8 @@ impl Concierge {
                 self.reopen_ticket(&Caller::Operator, reopen).await.map(drop)
             }
             PanelAction::Revise => {
-                let ask = Ask { text: words, continues: Some(named()?.into()), ..Ask::default() };
+                let comments = comments.unwrap_or_default();
+                let ask = Ask { text: words, continues: Some(named()?.into()), comments, ..Ask::default() };
                 self.file_from_panel(ask).await.map(drop)
             }
             PanelAction::Pause => control(ControlAction::Pause).await,

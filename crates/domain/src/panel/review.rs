@@ -8,6 +8,7 @@ use concierge_ports::inbound::views::cost::CostsBy;
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::panel::review::{Findings, RunRow, ScheduleRow, TicketPage, Workload};
 use concierge_ports::inbound::views::results::{Opened, ResultView};
+use concierge_ports::inbound::views::revisions::{Comparison, RevisionPair};
 use concierge_ports::inbound::views::schedules::ScheduleView;
 use concierge_ports::records::ids::{SourceId, TicketId};
 use concierge_ports::records::landing::LandingState;
@@ -45,15 +46,20 @@ impl Reviewing for Concierge {
         });
         let unsettled = if ticket.is_open() { Vec::new() } else { self.unsettled().await? };
         let successor = unsettled.into_iter().rfind(|later| carries_on(later) == Some(id));
+        let whole_result = self.whole_result(&ticket, &redactor).await?;
+        let newest = whole_result.as_ref().map(|result| result.newest.clone()).filter(|newest| newest != id);
+        let mut row = tickets::row(&self.settings, &redactor, &ticket);
+        self.queue_activities(std::slice::from_ref(&ticket)).await?.show(&redactor, id, row.landing.as_mut());
         Ok(TicketPage {
             story: self.timeline_of(id, locale).await?,
             generated_at: self.ports.clock.now(),
-            ticket: tickets::row(&self.settings, &redactor, &ticket),
+            ticket: row,
             request: whole(&self.as_asked(&ticket).await?),
             attachments: attached::listed(ticket.state.attachments.iter(), locale),
             text: self.whole_summary(&ticket).await?,
             review,
-            continued_as: successor.map(|later| later.id),
+            whole_result,
+            continued_as: newest.filter(|_| !ticket.is_open()).or(successor.map(|later| later.id)),
             is_stored: self.store().result(id).await?.is_some(),
             outside: crate::ticket::outside::is_outside(&ticket),
             refused: grants::lines(&self.settings, &ticket).iter().map(whole).collect(),
@@ -75,8 +81,18 @@ impl Reviewing for Concierge {
                     None => Ok((about.file.kind.unwrap_or_default(), content)),
                 }
             }
-            ResultPart::Piece(_) | ResultPart::Seal => Err(Error::Invalid(why::not_a_result_part())),
+            ResultPart::SincePrevious
+            | ResultPart::QueueManifest
+            | ResultPart::QueueLog
+            | ResultPart::LandedDiff
+            | ResultPart::Piece(_)
+            | ResultPart::Seal => Err(Error::Invalid(why::not_a_result_part())),
         }
+    }
+
+    async fn comparison(&self, ticket: &TicketId, pair: RevisionPair) -> Result<Comparison, Error> {
+        let Opened { about, content } = self.compare_revisions(ticket, pair).await?;
+        Ok(Comparison { changes: about, diff: String::from_utf8_lossy(&content).into_owned() })
     }
 
     async fn triggers(
@@ -134,12 +150,17 @@ impl Concierge {
             unsettled.iter().filter(|each| record::is_in(each, LandingState::Landing)).cloned().collect();
         queue::sort(&mut landing);
         landing.sort_by_key(|ticket| project::name(ticket).map(str::to_lowercase));
+        let activities = self.queue_activities(&landing).await?;
+        let mut queued: Vec<_> = landing.iter().map(row).collect();
+        for each in &mut queued {
+            activities.show(redactor, &each.id, each.landing.as_mut());
+        }
         let spending =
             self.store().spending(SpendingQuery { from: Some(since.start), ..SpendingQuery::default() }).await?;
         Ok(Workload {
             to_review_total: waiting.len(),
             to_review: waiting.into_iter().take(RESULTS_LISTED).map(row).collect(),
-            landing: landing.iter().map(row).collect(),
+            landing: queued,
             schedules: self.schedules().await?.into_iter().map(|view| schedule(redactor, view)).collect(),
             costs: lines::grouped(&self.settings, &*self.ports.clock, &spending, CostsBy::Day),
             projects: self.projects().await?.into_keys().collect(),

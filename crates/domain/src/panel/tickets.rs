@@ -81,6 +81,7 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         verdict: seen.review.map(|opinion| opinion.verdict),
         landing: seen.landing.zip(ticket.state.landing.as_ref()).map(|(view, landing)| LandingView {
             why: landing.why().map(|why| redactor.why(why, SUMMARY_CHARS)),
+            flake: landing.flake.as_ref().map(|why| redactor.why(why, usize::MAX)),
             ..view
         }),
     }

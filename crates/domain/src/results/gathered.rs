@@ -29,6 +29,15 @@ pub fn blanked(secrets: &KnownSecrets, content: Vec<u8>) -> Vec<u8> {
     if clean == text { content } else { clean.into_bytes() }
 }
 
+pub fn blanked_changes(secrets: &KnownSecrets, mut changes: Changes) -> Changes {
+    let paths = changes.files.iter_mut().flat_map(|file| file.renamed_from.iter_mut().chain([&mut file.path]));
+    paths.for_each(|path| scrub::secrets(secrets, path));
+    for words in changes.commits.iter_mut().flat_map(|commit| [&mut commit.author, &mut commit.message]) {
+        *words = text::clip(&scrub::without_secrets(secrets, words), MESSAGE_CHARS);
+    }
+    changes
+}
+
 /// The file as it may be stored or shown. A blank would damage a binary file, so one with a secret is left out.
 pub fn without_secrets(secrets: &KnownSecrets, file: &mut ResultFile, content: Vec<u8>) -> Vec<u8> {
     if file.is_text() {
@@ -62,18 +71,18 @@ impl Gathered {
         self.manifest.files.push(file);
     }
 
-    pub fn add_changes(&mut self, mut changes: Changes, diff: Vec<u8>) {
-        let paths = changes.files.iter_mut().flat_map(|file| file.renamed_from.iter_mut().chain([&mut file.path]));
-        paths.for_each(|path| scrub::secrets(&self.secrets, path));
-        for words in changes.commits.iter_mut().flat_map(|commit| [&mut commit.author, &mut commit.message]) {
-            *words = text::clip(&scrub::without_secrets(&self.secrets, words), MESSAGE_CHARS);
-        }
-        self.manifest.changes = Some(changes);
+    pub fn add_changes(&mut self, changes: Changes, diff: Vec<u8>) {
+        self.manifest.changes = Some(blanked_changes(&self.secrets, changes));
         self.parts.insert(ResultPart::Diff, blanked(&self.secrets, diff));
     }
 
+    pub fn add_since_previous(&mut self, changes: Changes, diff: Vec<u8>) {
+        self.manifest.since_previous = Some(blanked_changes(&self.secrets, changes));
+        self.parts.insert(ResultPart::SincePrevious, blanked(&self.secrets, diff));
+    }
+
     pub fn add_check(&mut self, commit: &CommitId, passed: bool, LogEnd { content, is_cut }: LogEnd) {
-        self.manifest.check = Some(CheckLog { commit: commit.clone(), passed, is_cut });
+        self.manifest.check = Some(CheckLog { commit: commit.clone(), passed, is_cut, is_running: false });
         self.parts.insert(ResultPart::CheckLog, blanked(&self.secrets, content));
     }
 

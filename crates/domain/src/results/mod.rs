@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod gathered;
+pub mod loaded;
 pub mod selection;
 pub mod unstored;
 pub mod view;

@@ -69,6 +69,22 @@ pub fn last_commit(checkout: &Checkout) -> Option<&CommitId> {
     checkout.unchecked.as_ref().or(checkout.result.as_ref().map(|result| &result.commit))
 }
 
+/// The commits after which the Ticket's own change begins: those of the results that it builds on, and the base's.
+pub fn bases(checkout: &Checkout) -> Vec<CommitId> {
+    let Some(base) = &checkout.base else { return Vec::new() };
+    let built_on = checkout.builds_on.iter().filter_map(|earlier| earlier.commit.as_ref());
+    built_on.chain([&base.commit]).cloned().collect()
+}
+
+/// The commit of the revision before the one that the Ticket makes.
+pub fn previous_revision(ticket: &Ticket) -> Option<&CommitId> {
+    match (&ticket.state.revises, &ticket.state.resolves) {
+        (Some(revises), _) => revises.revisions.last().map(|revision| &revision.commit),
+        (None, Some(_)) => ticket.state.checkout.as_ref()?.from.as_ref()?.commit.as_ref(),
+        (None, None) => None,
+    }
+}
+
 /// The commits that the check may have run on, the latest first.
 pub fn checked_commits<'a>(checkout: &'a Checkout, head: Option<&'a CommitId>) -> impl Iterator<Item = &'a CommitId> {
     let passed = checkout.result.as_ref().map(|result| &result.commit);

@@ -110,6 +110,7 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     ticket.state.reply_to = old.state.reply_to.clone().map(|to| ReplyTo { asked_at: draft.now, ..to });
     ticket.state.filers.extend(old.state.filers.iter().filter(|filer| Some(*filer) != request.filer).cloned());
     ticket.state.task = Some(draft.spill(&Reference::ticket(&ticket.id), handover.task));
+    ticket.state.comments.clone_from(&old.state.comments);
     ticket.state.spend = Spend { by_session: Default::default(), ..old.state.spend.clone() };
     ticket.state.continues = old.state.continues.clone();
     ticket.state.files_from = old.state.files_from.clone();

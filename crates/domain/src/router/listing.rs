@@ -11,6 +11,7 @@ use concierge_ports::store::search::Search;
 
 use crate::concierge::days;
 use crate::costs::lines;
+use crate::landing::activity::Activities;
 use crate::limits;
 use crate::reference::Reference;
 use crate::text::redactor::Redactor;
@@ -47,7 +48,13 @@ pub fn search(clock: &dyn Clock, query: &ListQuery) -> Result<Search, Error> {
     })
 }
 
-pub fn row(settings: &Settings, clock: &dyn Clock, redactor: &Redactor, ticket: &Ticket) -> ListedTicket {
+pub fn row(
+    settings: &Settings,
+    clock: &dyn Clock,
+    redactor: &Redactor,
+    activities: &Activities,
+    ticket: &Ticket,
+) -> ListedTicket {
     let seen = view::ticket(settings, ticket);
     let line = view::line(ticket);
     let report = reports::last(ticket).filter(|report| seen.failure.as_ref() != Some(&report.summary));
@@ -55,6 +62,7 @@ pub fn row(settings: &Settings, clock: &dyn Clock, redactor: &Redactor, ticket: 
     let cut = report.as_ref().filter(|report| report.read.is_some() || text::exceeds(&report.summary, room));
     let until = seen.not_before.map(|time| format!("It starts on {time}."));
     let why = seen.held_because.or(until).or(seen.landing.and_then(|landing| landing.why)).or(seen.failure);
+    let in_queue = activities.in_words(&ticket.id).map(|why| redactor.why(&why, 2 * SUMMARY_CHARS));
     let changed_at = ticket.ended_at().map_or(ticket.updated_at, |at| at.max(ticket.updated_at));
     ListedTicket {
         title: redactor.clip(&ticket.title, 60),
@@ -66,7 +74,7 @@ pub fn row(settings: &Settings, clock: &dyn Clock, redactor: &Redactor, ticket: 
         project: seen.project,
         at: changed_at.in_zone(clock.zone()).strftime("%a %F %R").to_string(),
         waits_for: seen.awaits,
-        why: why.map(|why| redactor.clip(&why, SUMMARY_CHARS)),
+        why: in_queue.or(why.map(|why| redactor.clip(&why, SUMMARY_CHARS))),
         needs_operator: ticket.needs.is_some(),
         read: cut
             .map(|report| report.read.clone().unwrap_or_else(|| Reference::Report(line.id.clone(), None).to_string())),

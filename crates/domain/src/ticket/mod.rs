@@ -5,6 +5,7 @@ pub mod answers;
 pub mod artefact;
 pub mod attached;
 pub mod brief;
+pub mod comments;
 pub mod cost;
 pub mod ending;
 pub mod filing;

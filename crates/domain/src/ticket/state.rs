@@ -75,6 +75,7 @@ pub fn check(ticket: &Ticket) -> Option<CheckState> {
     // Once its worker goes on, the last commit that passed is no longer what the Ticket stands for.
     let passed = checkout.result.as_ref().filter(|_| checkout.is_all_collected || stage > Some(Stage::Check));
     Some(match passed {
+        _ if result::queue_check(ticket).is_some_and(|check| !check.passed) => CheckState::Failed,
         Some(_) if checkout.remarks.is_no_change => CheckState::NotRun,
         Some(result) if result.checked => CheckState::Passed,
         Some(_) => CheckState::None,

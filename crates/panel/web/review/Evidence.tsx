@@ -13,7 +13,8 @@ import { Loaded, Plain } from './Plain'
 // oxlint-disable-next-line no-control-regex
 const ESCAPES = /\u001b\[[0-9;?]*[a-zA-Z]/g
 
-function Log({ ticket, log }: { ticket: string; log: CheckLog }) {
+/** A running check's log is read again at each `beat`. */
+function Log({ ticket, log, beat }: { ticket: string; log: CheckLog; beat: number }) {
   const { t } = useScene()
   const [choice, choose] = useState<boolean>()
   const isOpen = choice ?? !log.passed
@@ -23,7 +24,7 @@ function Log({ ticket, log }: { ticket: string; log: CheckLog }) {
         {t.page.log}
       </button>
       {isOpen && (
-        <Loaded ticket={ticket} name="check" moment={log.commit + log.passed}>
+        <Loaded ticket={ticket} name="check" moment={[log.commit, log.passed, log.isRunning && beat].join()}>
           {text => (
             <Plain label={t.page.log} fromEnd>
               {text.replaceAll(ESCAPES, '') || t.page.emptyLog}
@@ -35,18 +36,40 @@ function Log({ ticket, log }: { ticket: string; log: CheckLog }) {
   )
 }
 
-export function Evidence({ page: { ticket, review }, log }: { page: TicketAnswer; log?: CheckLog }) {
+export function Evidence({
+  page: { ticket, review },
+  log,
+  beat,
+}: {
+  page: TicketAnswer
+  log?: CheckLog
+  beat: number
+}) {
   const { t } = useScene()
-  const { check, id } = ticket
+  const { check, id, landing } = ticket
   return (
     <div className="cg-evidence">
       {check && (
         <section aria-label={t.detail.check}>
           <p>
-            <Tag tone={CHECK[check]}>{t.check[check]}</Tag> {t.checkMeans[check]}{' '}
+            {log?.isRunning ? (
+              <Tag tone="info">{t.page.isChecking}</Tag>
+            ) : (
+              <>
+                <Tag tone={CHECK[check]}>{t.check[check]}</Tag> {t.checkMeans[check]}
+              </>
+            )}{' '}
             {log && <code>{log.commit.slice(0, 8)}</code>}
           </p>
-          {log && <Log ticket={id} log={log} />}
+          {log && <Log ticket={id} log={log} beat={beat} />}
+        </section>
+      )}
+      {landing?.flake && (
+        <section aria-label={t.page.flake}>
+          <p>
+            <Tag tone="warning">{t.page.flake}</Tag>
+          </p>
+          <Plain label={t.page.flake}>{landing.flake.replaceAll(ESCAPES, '')}</Plain>
         </section>
       )}
       {review && (

@@ -4,7 +4,7 @@ import { Button, writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type FormEvent, type RefObject, useId } from 'react'
 import type { TicketRow } from '../api'
 import { readTicket } from '../state/client'
-import { compose, type Draft, type Edit, EMPTY, written } from '../state/draft'
+import { compose, type Draft, type Edit, EMPTY, lineComments, written } from '../state/draft'
 import { linkTo } from '../state/route'
 import { useScene } from '../state/scene'
 import { visible } from '../strings/format'
@@ -23,8 +23,9 @@ export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, b
   const [boxId, text, comments] = [useId(), compose(draft), written(draft)]
   const send = async (event: FormEvent) => {
     event.preventDefault()
+    const message = { action, id, text, comments: action === 'revise' ? lineComments(draft) : undefined }
     // The draft stays if it could not be sent.
-    if (!text || !(await act({ action, id, text }, { about: title, sequel: () => stillWaits(t, id) }))) return
+    if (!text || !(await act(message, { about: title, sequel: () => stillWaits(t, id) }))) return
     edit(() => EMPTY)
     const successor = action === 'revise' && (await readTicket(id)).value?.continuedAs
     if (successor) location.hash = linkTo(successor)
@@ -48,8 +49,8 @@ export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, b
         onChange={({ target }) => edit(last => ({ ...last, text: target.value }))}
       />
       <ul className="cg-bullets">
-        {comments.map(({ path, key, line, text: said }) => (
-          <li key={path + key}>
+        {comments.map(({ path, key, view, line, text: said }) => (
+          <li key={[path, key, view].join()}>
             <code>
               {visible(path)}:{line}
             </code>{' '}

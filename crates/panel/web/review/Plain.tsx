@@ -33,7 +33,10 @@ export function Plain({ label, fromEnd, children }: { label?: string; fromEnd?: 
   const { t } = useScene()
   const [length, setLength] = useState(AT_A_TIME)
   const box = useRef<HTMLPreElement>(null)
-  useLayoutEffect(() => void (fromEnd && box.current?.scrollTo(0, box.current.scrollHeight)), [fromEnd])
+  useLayoutEffect(
+    () => void (fromEnd && children && box.current?.scrollTo(0, box.current.scrollHeight)),
+    [fromEnd, children],
+  )
   return (
     <>
       <pre className="cg-plain" tabIndex={0} role="group" aria-label={label} ref={box}>

@@ -8,6 +8,7 @@ import { TicketLink } from '../parts/Links'
 import { Notice } from '../parts/Notice'
 import { Told } from '../parts/Prose'
 import { SessionLink } from '../parts/SessionLink'
+import { useBeat } from '../state/beat'
 import { readResult } from '../state/client'
 import { useDraft, written } from '../state/draft'
 import { useLive } from '../state/live'
@@ -15,13 +16,14 @@ import { useScene } from '../state/scene'
 import { spent } from '../strings/format'
 import { Actions } from '../tickets/Actions'
 import { extraNeed, State } from '../tickets/State'
-import { Changes } from './diff/Changes'
+import { Views } from './diff/Views'
 import { Evidence } from './Evidence'
 import { Facts } from './Facts'
 import { Files } from './Files'
 import { FollowUp } from './FollowUp'
 import { Markdown } from './Markdown'
 import { Timeline } from './Timeline'
+import { BuildsOn, Revisions } from './WholeResult'
 
 const Part = ({ title, children }: { title: string; children: ReactNode }) => (
   <section className="cg-part" aria-label={title}>
@@ -96,15 +98,21 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
   const { id, possible, landing, tokens } = ticket
   // An open Ticket's result is read from its directory, which is too slow for every change.
   const moment = [ticket.state, ticket.detail?.at, ticket.check, ticket.waitsFor, page.isStored].join()
-  const { value: result, trouble } = useLive(['result', id, t.locale], () => readResult(id), moment)
+  const beat = useBeat(ticket.state === 'landing')
+  const { value: result, trouble } = useLive(
+    ['result', id, t.locale],
+    () => readResult(id),
+    [moment, landing?.activity, beat].join(),
+  )
   const [draft, edit] = useDraft(id)
   const box = useRef<HTMLTextAreaElement>(null)
   const action = possible.find(each => each === 'answer' || each === 'revise')
   const isAsking = ticket.heldBy.includes('answer')
   const followUp = action && <FollowUp ticket={ticket} action={action} draft={draft} edit={edit} box={box} />
   const [later, comments] = [ticket.reopenedAs ?? page.continuedAs ?? landing?.withWorker, written(draft).length]
-  const why = ticket.heldBecause ?? landing?.why
+  const why = ticket.heldBecause ?? landing?.activity ?? landing?.why
   const need = extraNeed(ticket)
+  const note = landing?.place ? t.page.place(landing.place) : t.page.why
   return (
     <article className="cg-ticket">
       <header>
@@ -138,13 +146,15 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
       </div>
       {later && <Notice tone="plain" title={t.page.goesOn} aside={<TicketLink id={later} />} />}
       {why && (
-        <Notice tone={need ? 'warning' : 'plain'} title={need ? t.needs[need] : t.page.why}>
+        <Notice tone={need ? 'warning' : 'plain'} title={need ? t.needs[need] : note}>
           <Told>{why}</Told>
         </Notice>
       )}
+      <BuildsOn page={page} />
       <Lead page={page} />
       {isAsking && followUp}
-      <Evidence page={page} log={result?.check} />
+      <Evidence page={page} log={result?.check} beat={beat} />
+      <Revisions page={page} />
       {trouble && <Told className="cg-problem">{trouble.message}</Told>}
       {result?.gaps.map(gap => (
         <Told key={gap} className="cg-quiet">
@@ -153,7 +163,7 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
       ))}
       {result?.changes && (
         <Part title={t.diff.title}>
-          <Changes ticket={id} changes={result.changes} comments={draft.comments} edit={action && edit} />
+          <Views page={page} changes={result.changes} comments={draft.comments} edit={action && edit} />
         </Part>
       )}
       {result && result.files.length > 0 && (

@@ -18,8 +18,7 @@ export function MergeQueues({ tickets }: { tickets: TicketRow[] }) {
               <span className="cg-glyph cg-quiet">{index + 1}</span>
               <div className="cg-row-body">
                 <Title id={id}>{title}</Title>
-                {landing?.withWorker && <p className="cg-quiet">{t.happening['landing/to-worker']}</p>}
-                <Told className="cg-quiet">{landing?.why}</Told>
+                <Told className="cg-quiet">{landing?.activity}</Told>
               </div>
             </li>
           ))}

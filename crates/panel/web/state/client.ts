@@ -1,7 +1,18 @@
 // The server's routes. The paths are relative, so the Harness's login and any prefix of a proxy apply.
 
 import { type Wording, word } from '../../../app/plugin/shim/troubles.js'
-import type { Act, Answer, Cause, Failure, Locale, ResultView, TicketAnswer, TriggerPage, ViewParams } from '../api'
+import type {
+  Act,
+  Answer,
+  Cause,
+  Comparison,
+  Failure,
+  Locale,
+  ResultView,
+  TicketAnswer,
+  TriggerPage,
+  ViewParams,
+} from '../api'
 import { STRINGS } from '../strings'
 import { visible } from '../strings/format'
 
@@ -56,6 +67,9 @@ export const readResult = (id: string) => request<ResultView>(`/result${query({ 
 
 /** `name` is `diff`, `check` or `file/<path>`. */
 export const readPart = (id: string, name: string) => request(`/part${query({ id, name })}`, undefined, visible)
+
+export const readComparison = (id: string, from: number, to: number) =>
+  request<Comparison>(`/comparison${query({ id, from, to })}`)
 
 export const partUrl = (id: string, name: string) => `${ROOT}/part${query({ id, name })}`
 

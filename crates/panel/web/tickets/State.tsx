@@ -15,6 +15,8 @@ const LOOKS: Record<StateName, { tone: Tone; dot: DotState }> = {
   reviewing: { tone: 'info', dot: 'ongoing' },
   publishing: { tone: 'info', dot: 'ongoing' },
   ready_to_land: { tone: 'warning', dot: 'warning' },
+  being_revised: { tone: 'info', dot: 'ongoing' },
+  revised: { tone: 'outline', dot: 'idle' },
   landing: { tone: 'info', dot: 'ongoing' },
   landed: { tone: 'success', dot: 'done' },
   discarded: { tone: 'outline', dot: 'idle' },

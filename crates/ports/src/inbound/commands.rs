@@ -12,6 +12,7 @@ use crate::inbound::views::answers::{Controlled, HostLine, Leftover, Situation, 
 use crate::inbound::views::cost::{CostReport, CostsBy, ModelLine};
 use crate::inbound::views::isolation::Isolation;
 use crate::inbound::views::results::{FileView, Opened, ResultView};
+use crate::inbound::views::revisions::RevisionPair;
 use crate::inbound::views::schedules::ScheduleView;
 use crate::inbound::views::sources::{SourceDetail, SourceView};
 use crate::inbound::views::tryouts::{EventPreview, ProjectTrial, TestedDestination};
@@ -88,9 +89,10 @@ pub trait TicketCommands: Send + Sync {
     /// The content is empty if the file was left out of the result.
     async fn show_file(&self, id: &TicketId, path: &str) -> Result<Opened<FileView>, Error>;
     async fn show_diff(&self, id: &TicketId) -> Result<Opened<Changes>, Error>;
+    async fn show_comparison(&self, id: &TicketId, pair: RevisionPair) -> Result<Opened<Changes>, Error>;
     async fn show_check_log(&self, id: &TicketId) -> Result<Opened<CheckLog>, Error>;
     async fn set_model(&self, id: &TicketId, name: &str) -> Result<Controlled, Error>;
-    async fn request_landing(&self, id: &TicketId) -> Result<Controlled, Error>;
+    async fn request_landing(&self, id: &TicketId, onto: Option<&str>) -> Result<Controlled, Error>;
     async fn raise_permission(&self, id: &TicketId, permission: Permission) -> Result<TicketView, Error>;
     async fn add_grants(&self, id: &TicketId, grants: &[Grant]) -> Result<TicketView, Error>;
 }

@@ -9,6 +9,7 @@ use crate::inbound::views::panel::outside::TriggerPage;
 use crate::inbound::views::panel::page::PanelView;
 use crate::inbound::views::panel::review::TicketPage;
 use crate::inbound::views::results::ResultView;
+use crate::inbound::views::revisions::{Comparison, RevisionPair};
 use crate::records::ids::{SourceId, TicketId};
 use crate::records::result::ResultPart;
 use crate::why::Locale;
@@ -28,6 +29,7 @@ pub trait Reviewing: Send + Sync {
     async fn contents(&self, ticket: &TicketId, locale: Locale) -> Result<ResultView, Error>;
     /// A file, the diff or the check's log, with its media type.
     async fn part(&self, ticket: &TicketId, part: ResultPart) -> Result<(String, Vec<u8>), Error>;
+    async fn comparison(&self, ticket: &TicketId, pair: RevisionPair) -> Result<Comparison, Error>;
     /// Pages count from one.
     async fn triggers(&self, source: SourceId, search: String, page: u32, locale: Locale)
     -> Result<TriggerPage, Error>;

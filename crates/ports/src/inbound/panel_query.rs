@@ -4,6 +4,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::codes;
+use crate::records::comment::LineComment;
 use crate::why::Locale;
 
 codes! { "snake_case",
@@ -62,4 +63,7 @@ pub struct Act {
     /// The answer, the changes that are wanted, the reason to cancel or discard, or the commit to accept.
     #[ts(optional)]
     pub text: Option<String>,
+    /// With `revise`: the comments on lines that `text` quotes. The next revision shows them beside their lines.
+    #[ts(optional)]
+    pub comments: Option<Vec<LineComment>>,
 }

@@ -10,6 +10,7 @@ use crate::inbound::views::listing::Listed;
 use crate::inbound::views::schedules::Scheduled;
 use crate::inbound::views::sources::SourcesOverview;
 use crate::records::attachment::FileSource;
+use crate::records::comment::LineComment;
 use crate::records::ids::{ScheduleId, SourceId, TicketId};
 use crate::records::report::ReportState;
 use crate::records::ticket::Priority;
@@ -24,6 +25,8 @@ pub struct Ask {
     pub ticket_id: Option<TicketId>,
     pub new: bool,
     pub continues: Option<TicketId>,
+    /// The comments on lines of the result that it continues. The worker reads them in `text`.
+    pub comments: Vec<LineComment>,
     pub budget_tokens: Option<u64>,
     pub project: Option<String>,
     /// A branch, tag or commit of that project.

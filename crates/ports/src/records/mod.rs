@@ -6,6 +6,7 @@ pub mod attachment;
 pub mod channel;
 pub mod checkout;
 pub mod ci;
+pub mod comment;
 pub mod content;
 pub mod destination;
 pub mod grant;

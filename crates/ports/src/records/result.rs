@@ -23,6 +23,8 @@ pub struct Manifest {
     pub stored_at: Option<Timestamp>,
     pub files: Vec<ResultFile>,
     pub changes: Option<Changes>,
+    /// How its files differ from those of the revision before, if it is a revision.
+    pub since_previous: Option<Changes>,
     pub check: Option<CheckLog>,
     /// What it lacks and why, a sentence each.
     pub gaps: Vec<Why>,
@@ -120,6 +122,8 @@ pub struct CheckLog {
     pub passed: bool,
     /// Whether the result has only the end of the log.
     pub is_cut: bool,
+    /// Whether the log is only what a check in the merge queue has printed so far.
+    pub is_running: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -128,6 +132,12 @@ pub enum ResultPart {
     File(String),
     Diff,
     CheckLog,
+    /// The diff of [`Manifest::since_previous`].
+    SincePrevious,
+    /// A [`Manifest`] in JSON, which describes the next two parts. The merge queue adds all three.
+    QueueManifest,
+    QueueLog,
+    LandedDiff,
     /// Of an attachment's content, counted from zero.
     Piece(u64),
     /// Empty, and stored with the last piece.
@@ -141,6 +151,10 @@ impl ResultPart {
             Self::File(path) => format!("file/{path}"),
             Self::Diff => "diff".into(),
             Self::CheckLog => "check".into(),
+            Self::SincePrevious => "since-previous".into(),
+            Self::QueueManifest => "queue/manifest".into(),
+            Self::QueueLog => "queue/check".into(),
+            Self::LandedDiff => "queue/diff".into(),
             Self::Piece(number) => format!("piece/{number}"),
             Self::Seal => "seal".into(),
         }

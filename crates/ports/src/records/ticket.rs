@@ -8,6 +8,7 @@ use crate::codes;
 use crate::records::attachment::Attachment;
 use crate::records::channel::ReplyTo;
 use crate::records::checkout::Checkout;
+use crate::records::comment::LineComment;
 use crate::records::grant::Grant;
 use crate::records::ids::{BlobId, HostId, SessionId, ThreadKey, TicketId};
 use crate::records::landing::{Landing, Revises};
@@ -220,6 +221,9 @@ pub struct TicketState {
     /// The result whose next revision it makes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revises: Option<Box<Revises>>,
+    /// The latest comments on lines with which that result was sent back.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub comments: Vec<LineComment>,
     /// Whether the operator has said `land` while it was open.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lands_when_done: bool,

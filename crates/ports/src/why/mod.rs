@@ -76,6 +76,7 @@ subjects! {
     outages,
     panel,
     projects,
+    queue,
     reading,
     reports,
     repositories,

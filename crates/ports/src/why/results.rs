@@ -25,6 +25,26 @@ catalogue! {
         en: "The check passed, and its log was not kept.",
         zh: "检查已通过，日志未保留。",
     }
+    queue_log_not_here(commit) {
+        en: "The merge queue's last check was of {commit:.12}. Its log is not stored, and this host does not have it.",
+        zh: "合并队列最近检查的是 {commit:.12}。日志没有保存，这台主机上也没有。",
+    }
+    landed_diff_not_here(commit) {
+        en: "The diff of {commit:.12}, which landed, is not stored and cannot be read here. The diff shown is that of its last revision.",
+        zh: "已合入的 {commit:.12} 的差异没有保存，在这里也无法读取。显示的是最新修订的差异。",
+    }
+    no_comparison(reason) {
+        en: "The revisions cannot be compared: {reason}.",
+        zh: "无法比较这两个修订：{reason}。",
+    }
+    no_such_revision(ticket, number, count) {
+        en: "the result of {ticket} has no revision {number}. They count from 1, and it has {count}",
+        zh: "{ticket} 的成果没有第 {number} 个修订。修订从 1 开始编号，共有 {count} 个",
+    }
+    too_few_revisions(ticket) {
+        en: "the result of {ticket} has fewer than two revisions, so there is nothing to compare",
+        zh: "{ticket} 的成果不足两个修订，无从比较",
+    }
     check_log_unreadable(error) {
         en: "The check's log could not be read: {error}.",
         zh: "无法读取检查日志：{error}。",

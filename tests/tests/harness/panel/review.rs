@@ -11,6 +11,10 @@ use super::{get, open, sees};
 use crate::support::{assert_mentions, scenario, string};
 
 const COMMENT: &str = "An empty cart should cost 0.";
+const COMMENTED: &str = "return Math.round(net * (1 + TAX))";
+const SECOND_COMMENT: &str = "Skip what is out of stock.";
+const REVISE: &str =
+    "sed 's/return Math/return net \\&\\& Math/' src/cart.js > new; mv new src/cart.js; git commit -qam Revise";
 const HOSTILE: &str = r#"run='<script>localStorage.ran=1</script>'; echo "$run" > page.html
 echo "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'>$run</svg>" > picture.svg
 printf '<img src=x onerror=localStorage.ran=1> ![tracker](http://127.0.0.1:1/t.png) [go](javascript:localStorage.ran=1)' > notes.md
@@ -25,6 +29,8 @@ fn question() -> String {
 fn reply(request: &Request) -> Reply {
     let (id, brief) = (request.ticket_id().unwrap_or_default(), request.brief().unwrap_or_default());
     match (brief["task"].as_str().unwrap_or_default(), request.results.len()) {
+        (task, 0) if task.contains(COMMENT) => Reply::bash(REVISE),
+        (task, 1) if task.contains(COMMENT) => stock::done(id, "Revised.", &[]),
         ("Hostile", 0) => Reply::bash(HOSTILE),
         ("Hostile", 1) => stock::done(id, "Made.", &["page.html", "picture.svg", "notes.md", "数据 1.bin"]),
         ("Long", 0) => Reply::bash(LONG),
@@ -71,14 +77,22 @@ async fn a_change_is_filed_sent_back_and_landed(
     assert_eq!(harness.worker_file(&first, ".attached/invoice.txt")?.len(), 18_000_000);
     browser.step("poses", Value::Null).await?;
     browser.step("looksRight", json!("review")).await?;
+    // The pause keeps the reviser open until the second comment is sent.
+    cli.run(&["pause"]).await?;
     let second = string(&browser.step("requestsChanges", json!("Nearly there.")).await?)?;
+    assert_eq!(browser.step("commentsAgain", json!({"line": 5, "text": SECOND_COMMENT})).await?, json!(second));
+    cli.run(&["resume"]).await?;
     cli.reaches(&second, "done").await?;
     let to_review = get(harness, "").await?.1["workload"]["toReview"].take();
-    assert_eq!(json!([to_review[0]["id"], to_review[1]["id"], to_review[2]]), json!([second, first, null]));
+    assert_eq!(json!([to_review[0]["id"], to_review[1]]), json!([second, null]));
+    let told = cli.run(&["ticket", "show", &second]).await?["ticket"]["intent"].take();
+    assert_eq!(told, json!(format!("Nearly there.\n\nsrc/cart.js:6\n> {COMMENTED}\n\n{COMMENT}")));
+
+    let comments = json!([{"code": COMMENTED, "text": COMMENT}, {"code": "items.reduce", "text": SECOND_COMMENT}]);
+    browser.step("seesWhatChanged", json!({"comments": comments, "untouched": "README.md"})).await?;
+    browser.step("comparesRevisions", json!({"from": 2, "to": 1, "added": COMMENTED})).await?;
     browser.step("lands", Value::Null).await?;
-    assert_mentions(&fs::read_to_string(repository.join("src/cart.js"))?, &["items.reduce"]);
-    let told = fs::read_to_string(repository.join(stock::RESULT_FILE))?;
-    assert_eq!(told, format!("Nearly there.\n\nsrc/cart.js:6\n> return Math.round(net * (1 + TAX))\n\n{COMMENT}\n"));
+    assert_mentions(&fs::read_to_string(repository.join("src/cart.js"))?, &["items.reduce", "return net && Math"]);
     Ok(())
 }
 

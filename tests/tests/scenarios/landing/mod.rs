@@ -6,6 +6,7 @@ mod orders;
 mod pull_requests;
 mod queue;
 mod second_thoughts;
+mod shown;
 mod stacks;
 
 use std::sync::MutexGuard;

@@ -78,6 +78,7 @@ impl Tool for AskTool {
             ticket_id: ticket(self.ticket_id),
             new: self.new.unwrap_or_default(),
             continues: ticket(self.continues),
+            comments: Vec::new(),
             budget_tokens: positive(self.budget_tokens),
             project: filled(self.project).map(|name| name.trim().into()),
             base: filled(self.base).map(|name| name.trim().into()),

@@ -63,6 +63,8 @@ struct ControlTool {
     reason: Option<String>,
     /// To accept a CI change: the commit that the operator was shown.
     commit: Option<String>,
+    /// To land on this branch instead.
+    onto: Option<String>,
 }
 
 impl Tool for ControlTool {
@@ -75,7 +77,7 @@ impl Tool for ControlTool {
             ticket_id: ticket(self.ticket_id),
             reason: filled(self.reason),
             commit: filled(self.commit),
-            onto: None,
+            onto: filled(self.onto).map(|name| name.trim().into()),
         };
         Ok(ToolOutcome::ok(tools.control(caller, control).await?))
     }

@@ -1,5 +1,6 @@
 //! The use cases over this folder's rules.
 
+mod activities;
 mod attempt;
 mod batch;
 mod bisect;
@@ -11,3 +12,4 @@ mod pull_request;
 mod queue;
 mod revise;
 mod turn;
+mod whole_result;

@@ -13,7 +13,7 @@ use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::traits::TicketQuery;
-use concierge_ports::why::{self, Why};
+use concierge_ports::why::{self, Locale, Why};
 
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
@@ -132,14 +132,18 @@ impl Concierge {
     /// By project. One with nothing to land is left out.
     pub async fn merge_queues(&self) -> Result<Vec<MergeQueue>, Error> {
         let mut queues = BTreeMap::<_, MergeQueue>::new();
+        let redactor = self.redactor(Locale::English).await?;
         for state in [LandingState::Landing, LandingState::Waiting] {
             let mut tickets = self.store().tickets(TicketQuery::Landing(state), u32::MAX).await?;
             queue::sort(&mut tickets);
+            let activities = self.queue_activities(&tickets).await?;
             for ticket in &tickets {
+                let mut line = view::result_line(ticket);
+                activities.show(&redactor, &ticket.id, line.as_mut().map(|line| &mut line.landing));
                 let project = project::name(ticket).unwrap_or_default();
                 let fresh = || MergeQueue { project: project.into(), ..MergeQueue::default() };
                 let MergeQueue { landing, waiting, .. } = queues.entry(project.to_lowercase()).or_insert_with(fresh);
-                if state == LandingState::Landing { landing } else { waiting }.extend(view::result_line(ticket));
+                if state == LandingState::Landing { landing } else { waiting }.extend(line);
             }
         }
         Ok(queues.into_values().collect())

@@ -3,11 +3,11 @@
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::gathering::{DiffLimits, FileLimits};
 use concierge_ports::outbound::repositories::RepositoryError;
-use concierge_ports::records::checkout::Checkout;
+use concierge_ports::records::checkout::{Checkout, Project};
 use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::result::{LeftOut, ResultFile};
 use concierge_ports::records::ticket::Ticket;
-use concierge_ports::why;
+use concierge_ports::why::{self, Why};
 
 use crate::concierge::Concierge;
 use crate::limits;
@@ -22,7 +22,7 @@ const FILES: FileLimits = FileLimits {
     total_bytes: limits::RESULT_BYTES,
     files: limits::RESULT_FILES,
 };
-const DIFF: DiffLimits =
+pub(super) const DIFF: DiffLimits =
     DiffLimits { bytes: limits::RESULT_DIFF_BYTES, commits: limits::RESULT_COMMITS, files: limits::RESULT_FILES };
 
 impl Concierge {
@@ -49,7 +49,13 @@ impl Concierge {
         self.gather_files(&mut gathered, ticket, &selection, &place.directory).await;
         if let Some(checkout) = &ticket.state.checkout {
             let head = head.or(selection::last_commit(checkout));
-            self.gather_changes(&mut gathered, checkout, head).await;
+            let bases = selection::bases(checkout);
+            if let Some(head) = head.filter(|head| !bases.is_empty() && !bases.contains(head)) {
+                self.gather_changes(&mut gathered, checkout, &bases, head).await;
+            }
+            if let Some((previous, head)) = selection::previous_revision(ticket).zip(head) {
+                self.gather_since_previous(&mut gathered, checkout, previous, head).await;
+            }
             self.gather_check(&mut gathered, ticket, checkout, head).await;
         }
         Ok(gathered)
@@ -72,18 +78,42 @@ impl Concierge {
         }
     }
 
-    async fn gather_changes(&self, gathered: &mut Gathered, checkout: &Checkout, head: Option<&CommitId>) {
-        let Some((base, head)) = checkout.base.as_ref().zip(head).filter(|(base, head)| base.commit != **head) else {
-            return;
-        };
+    /// The project whose repository has the commits of that work.
+    pub(super) fn project_for_diff(&self, checkout: &Checkout) -> Result<&Project, Why> {
         let found = self.settings.projects.iter().find(|(name, _)| name.eq_ignore_ascii_case(&checkout.project));
-        let Some((_, project)) = found else {
-            return gathered.add_gap(why::no_diff_without_project(&checkout.project));
+        found.map(|(_, project)| project).ok_or_else(|| why::no_diff_without_project(&checkout.project))
+    }
+
+    pub(super) async fn gather_changes(
+        &self,
+        gathered: &mut Gathered,
+        checkout: &Checkout,
+        bases: &[CommitId],
+        head: &CommitId,
+    ) {
+        let project = match self.project_for_diff(checkout) {
+            Ok(project) => project,
+            Err(gap) => return gathered.add_gap(gap),
         };
-        match self.ports.clones.history(project, &base.commit, head, DIFF).await {
+        match self.ports.clones.history(project, bases, head, DIFF).await {
             Ok((changes, diff)) => gathered.add_changes(changes, diff),
             Err(RepositoryError::Unusable(why)) => gathered.add_gap(why::no_diff(why)),
             Err(error) => gathered.add_transient_gap(why::no_diff(error.why())),
+        }
+    }
+
+    async fn gather_since_previous(
+        &self,
+        gathered: &mut Gathered,
+        checkout: &Checkout,
+        previous: &CommitId,
+        head: &CommitId,
+    ) {
+        let Some(project) = self.project_for_diff(checkout).ok().filter(|_| previous != head) else { return };
+        match self.ports.clones.diff_between(project, previous, head, DIFF).await {
+            Ok((changes, diff)) => gathered.add_since_previous(changes, diff),
+            Err(RepositoryError::Unusable(why)) => gathered.add_gap(why::no_comparison(why)),
+            Err(error) => gathered.add_transient_gap(why::no_comparison(error.why())),
         }
     }
 

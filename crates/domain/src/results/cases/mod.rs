@@ -1,7 +1,9 @@
 //! The use cases over this folder's rules.
 
 mod cards;
+mod compare;
 mod gather;
 mod open;
+mod queue;
 pub mod sharing;
 mod store;

@@ -14,19 +14,13 @@ use concierge_ports::why::{self, Locale, Why};
 
 use crate::concierge::Concierge;
 use crate::reference::Reference;
+use crate::results::loaded::{Content, LoadedResult};
 use crate::results::{gathered, selection, view, words};
 use crate::text;
 use crate::ticket::reports;
 
 /// How many files an error names.
 const SUGGESTED: usize = 10;
-
-pub struct LoadedResult {
-    pub ticket: Ticket,
-    pub manifest: Manifest,
-    /// The bytes of the result's parts. Unset if they are in the store.
-    parts: Option<BTreeMap<ResultPart, Vec<u8>>>,
-}
 
 impl LoadedResult {
     fn lacks(&self, part: Why, otherwise: Why) -> Error {
@@ -85,8 +79,10 @@ impl Concierge {
     }
 
     pub(crate) async fn stored_result(&self, ticket: &Ticket) -> Result<Option<ResultView>, Error> {
-        let stored = self.store().result(&ticket.id).await?;
-        Ok(stored.map(|stored| view::result(&self.place_of(ticket), stored.manifest, Locale::English)))
+        match self.store().result(&ticket.id).await? {
+            Some(_) => self.result(&ticket.id).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     /// All that the latest report says, however long.
@@ -115,13 +111,21 @@ impl Concierge {
         Ok(words::listing(&view::result(&place, found.manifest, Locale::English)))
     }
 
+    /// The result as it is now, with what the merge queue has added since its Ticket ended.
     pub(super) async fn find_result(&self, id: &TicketId) -> Result<LoadedResult, Error> {
+        let mut found = self.find_own_result(id).await?;
+        self.follow_queue(&mut found).await?;
+        Ok(found)
+    }
+
+    /// The result as its Ticket has left it.
+    pub(super) async fn find_own_result(&self, id: &TicketId) -> Result<LoadedResult, Error> {
         let ticket = self.ticket(id).await?;
         if let Some(stored) = self.store().result(id).await? {
-            return Ok(LoadedResult { ticket, manifest: stored.manifest, parts: None });
+            return Ok(LoadedResult::new(ticket, stored.manifest, BTreeMap::new()));
         }
         let gathered = self.gather(&ticket, None).await?;
-        Ok(LoadedResult { ticket, manifest: gathered.manifest, parts: Some(gathered.parts) })
+        Ok(LoadedResult::new(ticket, gathered.manifest, gathered.parts))
     }
 
     pub(super) async fn open_file(&self, found: &mut LoadedResult, path: &str) -> Result<Opened<FileView>, Error> {
@@ -144,15 +148,13 @@ impl Concierge {
         Ok(gathered::blanked(&*self.known_secrets().await?, self.open_part(found, part).await?))
     }
 
-    async fn open_part(
-        &self,
-        LoadedResult { ticket, parts, .. }: &mut LoadedResult,
-        part: ResultPart,
-    ) -> Result<Vec<u8>, Error> {
-        let content = match parts {
-            Some(parts) => parts.remove(&part),
-            None => self.store().result_part(&ticket.id, &part).await?,
-        };
-        Ok(content.ok_or_else(|| StoreError::Failed(format!("the result of {} lacks {}", ticket.id, part.name())))?)
+    async fn open_part(&self, found: &mut LoadedResult, part: ResultPart) -> Result<Vec<u8>, Error> {
+        match found.take(part) {
+            Content::Read(bytes) => Ok(bytes),
+            Content::Stored(id, part) => {
+                let stored = self.store().result_part(&id, &part).await?;
+                Ok(stored.ok_or_else(|| StoreError::Failed(format!("the result of {id} lacks {}", part.name())))?)
+            }
+        }
     }
 }

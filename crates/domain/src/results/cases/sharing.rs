@@ -92,7 +92,7 @@ impl Concierge {
     ) -> Result<Vec<SharedFile>, Error> {
         let Some(id) = &message.ticket_id else { return Ok(Vec::new()) };
         let marked = message.address[WITHHELD_FILES].as_array().cloned().unwrap_or_default();
-        let (mut found, mut files, mut withheld) = (self.find_result(id).await?, Vec::new(), Vec::new());
+        let (mut found, mut files, mut withheld) = (self.find_own_result(id).await?, Vec::new(), Vec::new());
         let paths: Vec<_> = shared(&found.ticket, &found.manifest).take(SHARED).map(|file| file.path.clone()).collect();
         for mut path in paths {
             let Opened { about, content } = self.open_file(&mut found, &path).await?;

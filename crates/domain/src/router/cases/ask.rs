@@ -20,7 +20,7 @@ use crate::concierge::{Concierge, retrying};
 use crate::projects::{base, project};
 use crate::router::{control, follow_up, handover, routing};
 use crate::ticket::filing::{self, Request};
-use crate::ticket::{artefact, attached, holds, messages, model, not_before, repeats, state, view};
+use crate::ticket::{artefact, attached, comments, holds, messages, model, not_before, repeats, state, view};
 use crate::work::after;
 use crate::{limits, text};
 
@@ -113,6 +113,7 @@ impl Concierge {
                 if let Some(name) = &ask.model {
                     control::change_model(&mut draft, &mut ticket, name)?;
                 }
+                comments::add(&mut draft, &mut ticket, &ask.comments);
                 let text = attached::add_to_message(&mut ticket, &ask.text, files)?;
                 let mut delivery = follow_up::send(&mut draft, &mut ticket, &text, is_attended)?;
                 if let Some(start) = start {
@@ -128,6 +129,7 @@ impl Concierge {
             Destination::New { near } => {
                 let mut ticket = self.open_asked(&mut draft, filer, ask, is_attended).await?;
                 attached::add(&mut ticket, files)?;
+                comments::add(&mut draft, &mut ticket, &ask.comments);
                 draft.save(&mut ticket);
                 if let Some(start) = start {
                     not_before::wait_until(&mut draft, &mut ticket, start);

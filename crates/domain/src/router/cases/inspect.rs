@@ -8,6 +8,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::{Hold, Need, Status};
 use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why::Locale;
 
 use crate::concierge::Concierge;
 use crate::text;
@@ -65,8 +66,12 @@ impl Concierge {
 
     pub async fn detail(&self, id: &TicketId) -> Result<TicketDetail, Error> {
         let ticket = self.ticket(id).await?;
+        let redactor = self.redactor(Locale::English).await?;
+        let mut seen = view::ticket(&self.settings, &ticket);
+        self.queue_activities(std::slice::from_ref(&ticket)).await?.show(&redactor, id, seen.landing.as_mut());
         Ok(TicketDetail {
-            ticket: view::ticket(&self.settings, &ticket),
+            ticket: seen,
+            whole_result: self.whole_result(&ticket, &redactor).await?,
             directory: self.directory_of(&ticket),
             summary: self.whole_summary(&ticket).await?,
             result: self.stored_result(&ticket).await?,

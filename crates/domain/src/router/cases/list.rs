@@ -33,6 +33,7 @@ impl Concierge {
         let shown = query.offset.saturating_add(tickets.len() as u32);
         self.require_known_project(query.project.as_ref().filter(|_| all == 0)).await?;
         let redactor = self.redactor(Locale::English).await?;
+        let activities = self.queue_activities(&tickets).await?;
         Ok(Listed {
             totals: Totals {
                 all,
@@ -50,7 +51,10 @@ impl Concierge {
                 .map(|alert| redactor.line(&alert.detail.english()))
                 .collect(),
             models: models.into_iter().take(MODELS).map(|model| model.name).collect(),
-            tickets: tickets.iter().map(|ticket| listing::row(&self.settings, clock, &redactor, ticket)).collect(),
+            tickets: tickets
+                .iter()
+                .map(|ticket| listing::row(&self.settings, clock, &redactor, &activities, ticket))
+                .collect(),
             next_offset: (u64::from(shown) < all).then_some(shown),
         })
     }

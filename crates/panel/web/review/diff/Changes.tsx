@@ -2,7 +2,7 @@
 
 import { type KeyboardEvent, useId, useMemo, useState } from 'react'
 import { getChangeKey } from 'react-diff-view'
-import type { ChangedFile, Changes as Listed } from '../../api'
+import type { ChangedFile, Changes as Listed, LineComment } from '../../api'
 import { partUrl } from '../../state/client'
 import type { Comment, Edit } from '../../state/draft'
 import { useScene } from '../../state/scene'
@@ -11,9 +11,12 @@ import { visible } from '../../strings/format'
 import { Loaded } from '../Plain'
 import { Lines } from './Lines'
 import { type DiffFile, filesOf, type Piece } from './pieces'
+import { hasLine, isIn } from './sent'
 
-/** Without `edit`, no comment can be made. */
-type Props = { ticket: string; changes: Listed; comments: Comment[]; edit?: Edit }
+/** Without `edit`, no comment can be made. `sent` are the comments that asked for this revision. */
+type Commenting = { comments: Comment[]; sent: LineComment[]; edit?: Edit }
+/** Without `diff`, it shows the Ticket's own. */
+type Props = Commenting & { ticket: string; changes: Listed; diff?: string }
 
 const isFlag = (value: unknown): value is boolean => typeof value === 'boolean'
 
@@ -47,8 +50,9 @@ function File({
   file,
   isSplit,
   comments,
+  sent,
   edit,
-}: Pick<Props, 'comments' | 'edit'> & { id: string; file: DiffFile; isSplit: boolean }) {
+}: Commenting & { id: string; file: DiffFile; isSplit: boolean }) {
   const { t } = useScene()
   const own = comments.filter(({ path }) => path === file.path)
   const on = ({ hunk }: Piece) => own.filter(({ key }) => hunk.changes.some(change => getChangeKey(change) === key))
@@ -69,6 +73,7 @@ function File({
           isFirst={index === 0}
           isSplit={isSplit}
           comments={on(piece)}
+          sent={sent.filter(comment => isIn(comment, file))}
           edit={edit}
         />
       ))}
@@ -76,8 +81,15 @@ function File({
   )
 }
 
-function Diff({ diff, changes, isSplit, ...commenting }: Omit<Props, 'ticket'> & { diff: string; isSplit: boolean }) {
+function Diff({
+  diff,
+  changes,
+  isSplit,
+  ...commenting
+}: Commenting & { diff: string; changes: Listed; isSplit: boolean }) {
+  const { t } = useScene()
   const [id, files] = [useId(), useMemo(() => filesOf(diff, changes.files, isSplit), [diff, changes.files, isSplit])]
+  const elsewhere = commenting.sent.filter(comment => !hasLine(comment, files))
   const goTo = (index: number) => {
     const heading = document.getElementById(id + index)
     heading?.parentElement?.scrollIntoView()
@@ -85,6 +97,22 @@ function Diff({ diff, changes, isSplit, ...commenting }: Omit<Props, 'ticket'> &
   }
   return (
     <>
+      {elsewhere.length > 0 && (
+        <section aria-label={t.revisions.elsewhere}>
+          <p className="cg-quiet">{t.revisions.elsewhere}</p>
+          <ul className="cg-bullets">
+            {elsewhere.map(({ path, line, code, text }, index) => (
+              <li key={index} className="cg-sent">
+                <code>
+                  {visible(path)}:{line} {code}
+                </code>
+                <br />
+                {text}
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
       {files.length > 1 && (
         <ul className="cg-file-list">
           {files.map((file, index) => (
@@ -103,13 +131,14 @@ function Diff({ diff, changes, isSplit, ...commenting }: Omit<Props, 'ticket'> &
   )
 }
 
-export function Changes({ ticket, changes, ...commenting }: Props) {
+export function Changes({ ticket, changes, diff, ...commenting }: Props) {
   const { t } = useScene()
   const [isSplit, setSplit] = useState(() => recall('side-by-side', isFlag) ?? false)
   const choose = (choice: boolean) => {
     remember('side-by-side', choice)
     setSplit(choice)
   }
+  const draw = (text: string) => <Diff diff={text} changes={changes} isSplit={isSplit} {...commenting} />
   return (
     <>
       <div className="cg-filters">
@@ -127,21 +156,29 @@ export function Changes({ ticket, changes, ...commenting }: Props) {
             {choice ? t.diff.split : t.diff.unified}
           </button>
         ))}
-        <a className="cg-link" href={partUrl(ticket, 'diff')} download={`${ticket}.diff`}>
-          {t.diff.download}
-        </a>
+        {diff === undefined && (
+          <a className="cg-link" href={partUrl(ticket, 'diff')} download={`${ticket}.diff`}>
+            {t.diff.download}
+          </a>
+        )}
       </div>
-      <ul className="cg-commits" tabIndex={0} aria-label={t.diff.commits}>
-        {changes.commits.map(({ id, message }) => (
-          <li key={id}>
-            <code>{id.slice(0, 8)}</code> {message.split('\n')[0]}
-          </li>
-        ))}
-      </ul>
+      {changes.commits.length > 0 && (
+        <ul className="cg-commits" tabIndex={0} aria-label={t.diff.commits}>
+          {changes.commits.map(({ id, message }) => (
+            <li key={id}>
+              <code>{id.slice(0, 8)}</code> {message.split('\n')[0]}
+            </li>
+          ))}
+        </ul>
+      )}
       {changes.isCut && <p className="cg-problem">{t.diff.isCut}</p>}
-      <Loaded key={changes.commit} ticket={ticket} name="diff" moment="">
-        {diff => <Diff diff={diff} changes={changes} isSplit={isSplit} {...commenting} />}
-      </Loaded>
+      {diff === undefined ? (
+        <Loaded key={changes.commit} ticket={ticket} name="diff" moment={changes.commit}>
+          {draw}
+        </Loaded>
+      ) : (
+        draw(diff)
+      )}
     </>
   )
 }

@@ -2,10 +2,12 @@
 
 import { memo, useEffect, useMemo, useRef, useState } from 'react'
 import { type ChangeData, Diff, getChangeKey, type GutterOptions } from 'react-diff-view'
+import type { LineComment } from '../../api'
 import type { Comment, Edit } from '../../state/draft'
 import type { Strings } from '../../strings/zh'
 import { colour } from './colours'
 import type { Piece } from './pieces'
+import { isOn } from './sent'
 
 type Props = {
   t: Strings
@@ -14,6 +16,8 @@ type Props = {
   isFirst: boolean
   isSplit: boolean
   comments: Comment[]
+  /** The comments that asked for this revision. */
+  sent: LineComment[]
   edit?: Edit
 }
 
@@ -47,13 +51,26 @@ function CommentBox({ t, comment, edit }: { t: Strings; comment: Comment; edit: 
   )
 }
 
-function Drawn({ t, path, piece: { hunk }, isFirst, isSplit, comments, edit }: Props) {
+function Drawn({ t, path, piece: { hunk }, isFirst, isSplit, comments, sent, edit }: Props) {
   const [hunks, tokens] = useMemo(() => [[hunk], colour(path, hunk)], [path, hunk])
-  const widgets =
-    edit &&
-    Object.fromEntries(
-      comments.map(comment => [comment.key, <CommentBox key={comment.key} t={t} comment={comment} edit={edit} />]),
-    )
+  const widgets = Object.fromEntries(
+    hunk.changes.flatMap(change => {
+      const key = getChangeKey(change)
+      const earlier = sent.filter(comment => isOn(comment, change))
+      const drafted = edit && comments.find(comment => comment.key === key)
+      const widget = (
+        <>
+          {earlier.map(({ text }, index) => (
+            <p key={index} className="cg-comment cg-sent">
+              <strong>{t.revisions.yourComment}</strong> {text}
+            </p>
+          ))}
+          {drafted && <CommentBox t={t} comment={drafted} edit={edit} />}
+        </>
+      )
+      return earlier.length > 0 || drafted ? [[key, widget]] : []
+    }),
+  )
   const begin = (change: ChangeData) => {
     const comment = {
       path,
@@ -104,6 +121,7 @@ const isSame = (a: Props, b: Props) =>
   a.t === b.t &&
   a.piece === b.piece &&
   a.edit === b.edit &&
+  a.sent.length === b.sent.length &&
   a.comments.length === b.comments.length &&
   a.comments.every((each, index) => each === b.comments[index])
 

@@ -9,6 +9,7 @@ use crate::inbound::panel_query::PanelAction;
 use crate::inbound::views::cost::Cost;
 use crate::inbound::views::landing::{LandingView, MergeQueue};
 use crate::inbound::views::results::{FileCard, ResultView};
+use crate::inbound::views::revisions::WholeResult;
 use crate::inbound::views::sources::SourceBrief;
 use crate::inbound::views::state::{CheckState, State};
 use crate::records::checkout::Stage;
@@ -330,6 +331,9 @@ pub struct TicketDetail {
     /// Set once it is stored.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<ResultView>,
+    /// Unset unless it is on a project.
+    #[serde(rename = "wholeResult", skip_serializing_if = "Option::is_none")]
+    pub whole_result: Option<WholeResult>,
     pub reports: Vec<Report>,
     pub messages: Vec<Message>,
     pub log: Vec<LogEntry>,

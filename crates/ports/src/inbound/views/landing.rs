@@ -16,6 +16,12 @@ pub struct LandingView {
     pub base: Option<String>,
     /// Why it does not go on, or how it ended.
     pub why: Option<String>,
+    /// Its place in its project's merge queue. The first is 1.
+    pub place: Option<usize>,
+    /// What the queue does with it or waits for. This includes `why`.
+    pub activity: Option<String>,
+    /// The output of a check in the queue that failed and then passed.
+    pub flake: Option<String>,
     /// The Ticket of the worker that has it for the queue.
     pub with_worker: Option<TicketId>,
     /// How often it has gone to one.

@@ -8,6 +8,7 @@ pub mod listing;
 pub mod panel;
 pub mod result_words;
 pub mod results;
+pub mod revisions;
 pub mod schedules;
 pub mod sources;
 pub mod state;

@@ -39,8 +39,12 @@ pub fn about_diff(changes: &Changes) -> String {
     format!("{whole}; only the first {most} of the diff are stored, and `git diff {from:.12} {commit:.12}` has it all")
 }
 
-pub fn about_check(CheckLog { commit, passed, is_cut }: &CheckLog) -> String {
-    let outcome = format!("{} on {commit:.12}", if *passed { "passed" } else { "did not pass" });
+pub fn about_check(CheckLog { commit, passed, is_cut, is_running }: &CheckLog) -> String {
+    let outcome = match (is_running, passed) {
+        (true, _) => format!("is running on {commit:.12}"),
+        (false, true) => format!("passed on {commit:.12}"),
+        (false, false) => format!("did not pass on {commit:.12}"),
+    };
     if *is_cut {
         format!("{outcome}; only the last {} of its log are stored", size(limits::RESULT_LOG_BYTES))
     } else {

@@ -5,6 +5,7 @@ use ts_rs::TS;
 
 use crate::inbound::views::cost::CostLine;
 use crate::inbound::views::panel::tickets::{TicketRow, TicketTimeline};
+use crate::inbound::views::revisions::WholeResult;
 use crate::records::ids::{ScheduleId, TicketId};
 use crate::records::review::ReviewVerdict;
 use crate::records::ticket::Status;
@@ -24,9 +25,11 @@ pub struct TicketPage {
     /// All that the latest report says.
     pub text: Option<String>,
     pub review: Option<Findings>,
-    /// The Ticket that carries its result on, unless that has landed or was given up.
+    /// Unset unless it is on a project.
+    pub whole_result: Option<WholeResult>,
+    /// The later Ticket in which its work goes on.
     pub continued_as: Option<TicketId>,
-    /// Whether its result is in the store, and so will not change.
+    /// Whether its result is in the store.
     pub is_stored: bool,
     /// As in [`TicketView`](crate::inbound::views::answers::TicketView).
     pub outside: bool,
