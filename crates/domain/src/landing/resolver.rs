@@ -152,7 +152,7 @@ pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
     let objection = checkout.and_then(|checkout| offer::objection(first, checkout));
     record::edit_entry(draft, first, |entry| (entry.holder, entry.why) = (Holder::Nobody, None));
     if let Some(offer) = offer {
-        record::edit(draft, first, |landing| landing.earlier.push(std::mem::replace(&mut landing.offer, offer)));
+        record::edit(draft, first, |landing| { landing.earlier.push(std::mem::replace(&mut landing.offer, offer)); landing.latest_check = None; });
     }
     match objection.filter(|_| !is_ordered) {
         Some(why) => record::give_back(draft, first, &why::resolved_but(&worker.id, why), true),

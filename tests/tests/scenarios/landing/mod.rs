@@ -8,6 +8,7 @@ mod pull_requests;
 mod queue;
 mod revisions;
 mod second_thoughts;
+mod shown;
 mod stacks;
 
 use std::sync::MutexGuard;
