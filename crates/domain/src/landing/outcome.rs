@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::outbound::landings::Sides;
 use concierge_ports::records::ci::FileVersion;
-use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::landing::Delay;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::steps;

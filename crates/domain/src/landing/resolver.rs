@@ -1,7 +1,8 @@
 //! A result that does not go with the base is given to a worker, whose commit then takes its place in the queue.
 
+use concierge_ports::records::landing::{Holder, Landing};
+use concierge_ports::records::life::Hold;
 use concierge_ports::records::checkout::Lineage;
-use concierge_ports::records::landing::Holder;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Origin, Priority, Status, Ticket};

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::why;
 use crate::codes;
 use crate::records::checkout::{Claim, RedBase, Stage};
 use crate::records::incident::{Service, Wait};

@@ -20,7 +20,7 @@ use crate::records::router::RouterId;
 use crate::records::schedule::ScheduledRun;
 use crate::records::time::{LocalTime, Timestamp};
 use crate::records::watch::{Spend, Watch};
-use crate::why::{self, Why};
+use crate::why::Why;
 
 codes! { "snake_case",
     /// Declared in queue order.

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::concierge::retrying;
+use crate::concierge::{Concierge, retrying};
 use crate::landing::cases::precedence::Precedence;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::checks::CheckPlace;
-use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
+use concierge_ports::outbound::landings::{Combined, Landings, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Base, Checkout};
 use concierge_ports::records::ids::{CommitId, TicketId};
@@ -17,7 +17,6 @@ use concierge_ports::why;
 use serde_json::json;
 
 use crate::change::draft::Draft;
-use crate::concierge::Concierge;
 use crate::landing::outcome::{Clash, Outcome, Trouble};
 use crate::landing::{queue, record, resolver};
 use crate::projects::cases::check::{CheckRequest, Checked};

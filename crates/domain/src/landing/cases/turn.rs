@@ -1,22 +1,22 @@
 //! A turn in the merge queue: the results that share it are attempted, and then the outcome of each is committed.
 
-use crate::change::prompts;
+use crate::change::{ci_change, prompts};
 use crate::landing::cases::batch;
 use crate::landing::cases::precedence::Precedence;
-use crate::projects::trust;
+use crate::projects::{ci_hold, trust};
+use concierge_ports::records::landing::{Behind, LandingState};
+use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::outbound::repositories::{RepositoryError, Trust};
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why;
 
-use crate::change::ci_change;
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
 use crate::landing::cases::attempt::Attempt;
 use crate::landing::outcome::{self, Clash, Outcome};
 use crate::landing::{queue, record, resolver};
-use crate::projects::ci_hold;
 
 /// The most results that are checked together.
 const BATCH: usize = 20;

@@ -8,9 +8,10 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::{Collected, Project, Remarks};
 use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::ticket::{Status, Ticket};
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 use serde_json::json;
 
+use crate::change::draft::Draft;
 use crate::concierge::Concierge;
 use crate::projects::claim_outcome::{ClaimOutcome, Failure};
 use crate::projects::contraband::{self, Finder};

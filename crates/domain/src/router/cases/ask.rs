@@ -1,6 +1,7 @@
 //! `superagent_ask`: a request joins an open Ticket or opens one.
 
 use crate::landing::{order, record};
+use concierge_ports::records::landing::LandingState;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::tools::Ask;

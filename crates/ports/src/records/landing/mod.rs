@@ -55,6 +55,7 @@ pub struct Landing {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(clippy::large_enum_variant, reason = "a Ticket keeps its whole landing in a box")]
 pub enum ResultState {
     /// It waits for the operator's word.
     Waiting {
