@@ -9,6 +9,7 @@ mod checks;
 mod chunks;
 mod clones;
 mod commands;
+mod commits;
 pub mod copied_files;
 mod export;
 mod forks;

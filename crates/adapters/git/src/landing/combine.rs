@@ -9,9 +9,9 @@ use concierge_ports::records::landing::LandAs;
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::why;
 
-use super::committer::{Committer, NewCommit};
 use super::rebase::{self, Step};
 use crate::checks::trees::{self, Trees};
+use crate::commits::committer::{Committer, NewCommit};
 use crate::git::{Git, failed, is_commit_name};
 use crate::sandboxed::SandboxedCopy;
 use crate::{forks, tree_merge};

@@ -2,12 +2,10 @@
 
 mod advance;
 mod combine;
-mod committer;
 mod dropped;
 mod live_files;
 mod merged;
 mod rebase;
-mod signer;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};

@@ -3,7 +3,7 @@
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::ids::CommitId;
 
-use super::committer::{Author, Committer, NewCommit};
+use crate::commits::committer::{Author, Committer, NewCommit};
 use crate::git::Git;
 use crate::tree_merge;
 
