@@ -21,6 +21,8 @@ use tokio::sync::Notify;
 
 use self::landings::{FakeBase, is_candidate};
 
+const SIGNED: &str = "-signed";
+
 #[derive(Default)]
 pub struct FakeRepositories {
     pub trees: Mutex<BTreeMap<TicketId, WorkTree>>,
@@ -60,6 +62,10 @@ pub struct FakeRepositories {
     pub versions: Mutex<BTreeMap<String, Vec<FileVersion>>>,
     /// The Tickets whose clones have their hooks and settings put away.
     pub stopped: Mutex<BTreeSet<TicketId>>,
+    /// While set, a commit gets a signed copy, which is called `<commit>-signed`.
+    pub signs: Mutex<bool>,
+    /// While set, signing moves the clone's branch and never returns.
+    pub hangs_after_signing: Mutex<bool>,
     pub base: Mutex<FakeBase>,
     /// Tells the world to go on without a slow step, which it takes up again at its next round.
     pub(crate) hangs: Notify,
@@ -161,6 +167,32 @@ impl Clones for FakeRepositories {
         Ok((!conflicts)
             .then(|| CommitId(format!("{own}+{}", base.commit)))
             .inspect(|merge| self.commit(site.ticket, merge)))
+    }
+
+    async fn sign_commits(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        kept: &[CommitId],
+    ) -> Result<Option<CommitId>, RepositoryError> {
+        let signs = *self.signs.lock().unwrap();
+        if !signs || commit.ends_with(SIGNED) || kept.contains(commit) {
+            return Ok(None);
+        }
+        let copy = format!("{commit}{SIGNED}");
+        self.commit(site.ticket, &copy);
+        let hangs = *self.hangs_after_signing.lock().unwrap();
+        self.hang_if(hangs).await;
+        Ok(Some(copy.into()))
+    }
+
+    async fn is_signed_copy(
+        &self,
+        _: CloneSite<'_>,
+        commit: &CommitId,
+        copy: &CommitId,
+    ) -> Result<bool, RepositoryError> {
+        Ok(copy.strip_suffix(SIGNED) == Some(commit.as_str()))
     }
 
     /// The commit `undone` has the files of the base.

@@ -159,6 +159,24 @@ impl Clones for UnreliableRepositories {
         self.call(site, async { if conflicts { Ok(None) } else { self.1.merge_base(site, own, base).await } }).await
     }
 
+    async fn sign_commits(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        kept: &[CommitId],
+    ) -> Result<Option<CommitId>, RepositoryError> {
+        self.call(site, self.1.sign_commits(site, commit, kept)).await
+    }
+
+    async fn is_signed_copy(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        copy: &CommitId,
+    ) -> Result<bool, RepositoryError> {
+        self.call(site, self.1.is_signed_copy(site, commit, copy)).await
+    }
+
     async fn collect(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
         self.call(site, async {
             let is_head = self.1.work_tree(site).await?.commit == *commit;

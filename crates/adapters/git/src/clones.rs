@@ -14,13 +14,14 @@ use concierge_ports::records::result::Changes;
 use concierge_ports::why::{self, Why};
 
 use crate::checks::strict;
+use crate::commits::signing;
 use crate::git::{FETCH, Git, failed, is_commit_name};
 use crate::remotes::remote;
 use crate::repositories::Repositories;
 use crate::sandboxed::quoted;
 use crate::source_repository::SourceRepository;
 use crate::working_copy::{self, Start};
-use crate::{after_setup, base, caches, history, port_ranges, stopped, undeliverable, unsaved_work};
+use crate::{after_setup, base, caches, forks, history, port_ranges, stopped, undeliverable, unsaved_work};
 
 const DIFFSTAT: [&str; 7] =
     ["-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat=80,50,10"];
@@ -69,6 +70,16 @@ impl Repositories {
             _ => git.run(&["branch", "--force", "--no-track", &branch, commit]).await.map(drop),
         }
     }
+}
+
+/// Summarises the commit's own change, without the results that it builds on.
+async fn diffstat(site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
+    let git = Git::of(site);
+    let earlier: Vec<_> = site.checkout.builds_on.iter().filter_map(|result| result.commit.clone()).collect();
+    let mut bases = vec![CommitId::from(base::commit(site))];
+    bases.extend(history::present(git, &earlier).await?);
+    let start = forks::start(git, commit, &bases).await?;
+    git.run(&[&DIFFSTAT[..], &[start.tree.as_str(), commit.as_str(), "--"]].concat()).await
 }
 
 /// Returns the commit of that branch on `origin`, whoever pushed it.
@@ -195,6 +206,24 @@ impl Clones for Repositories {
         Ok(is_commit_name(&merged).then_some(merged))
     }
 
+    async fn sign_commits(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        kept: &[CommitId],
+    ) -> Result<Option<CommitId>, RepositoryError> {
+        signing::sign(&self.clone_of(site), commit, kept).await
+    }
+
+    async fn is_signed_copy(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        copy: &CommitId,
+    ) -> Result<bool, RepositoryError> {
+        signing::is_signed_copy(Git::of(site), commit, copy).await
+    }
+
     async fn collect(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
         let git = Git::of(site);
         let base = base::commit(site);
@@ -219,8 +248,7 @@ impl Clones for Repositories {
         if site.checkout.unchecked.is_some() {
             git.run(&["update-ref", "-d", &unchecked_ref(site.ticket)]).await?;
         }
-        let fork = git.stdout_if_ok(&["merge-base", base, commit]).await?;
-        git.run(&[&DIFFSTAT[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await
+        diffstat(site, commit).await
     }
 
     async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<CommitId>, RepositoryError> {

@@ -23,12 +23,7 @@ pub async fn own(
     limits: DiffLimits,
 ) -> Result<(Changes, Vec<u8>), RepositoryError> {
     require(git, commit).await?;
-    let mut present = Vec::new();
-    for base in bases {
-        if has(git, base).await? {
-            present.push(base.clone());
-        }
-    }
+    let present = present(git, bases).await?;
     if let Some(gone) = bases.first().filter(|_| present.is_empty()) {
         return Err(absent(git, gone));
     }
@@ -46,6 +41,17 @@ pub async fn between(
     require(git, to).await?;
     let start = Start { commit: from.clone(), tree: git.tree(from).await? };
     describe(git, start, std::slice::from_ref(from), to, limits).await
+}
+
+/// Returns those of the commits that the repository has.
+pub async fn present(git: Git<'_>, commits: &[CommitId]) -> Result<Vec<CommitId>, RepositoryError> {
+    let mut found = Vec::new();
+    for commit in commits {
+        if has(git, commit).await? {
+            found.push(commit.clone());
+        }
+    }
+    Ok(found)
 }
 
 async fn has(git: Git<'_>, commit: &CommitId) -> Result<bool, RepositoryError> {

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::{Base, Checkout, Project};
-use concierge_ports::records::landing::LandAs;
 use concierge_ports::why;
 
+use crate::commits::committer::{Committer, NewCommit};
 use crate::git::Git;
-use crate::source_repository::{SourceRepository, is_true};
+use crate::source_repository::SourceRepository;
 use crate::working_copy::layers::Layer;
 use crate::working_copy::{settings, untracked};
 use crate::{base, lfs, protection};
@@ -58,10 +58,8 @@ pub async fn problems(project: &Project, commit: &str) -> Result<Vec<Problem>, R
         let why = "a glob starts at the top of the repository, and `**/` matches in any folder";
         problems.insert(Problem::Partial(format!("protect has {glob}, which matches nothing: {why}")));
     }
-    let keeps_workers_commits = project.pushes() || project.land_as == LandAs::Merge;
-    if keeps_workers_commits && source.setting("commit.gpgsign").is_some_and(is_true) {
-        let why = "a worker's own commits are not signed on a pushed branch or below a merge commit";
-        problems.insert(Problem::Partial(format!("you sign commits, but {why}")));
+    if project.keeps_workers_commits() {
+        problems.extend(signing_problem(&source, commit).await?);
     }
     let mut waiting = vec![Layer::read(source, commit).await?];
     while let Some(Layer { source, filters, submodules, .. }) = waiting.pop() {
@@ -79,6 +77,17 @@ pub async fn problems(project: &Project, commit: &str) -> Result<Vec<Problem>, R
         }
     }
     Ok(problems.into_iter().collect())
+}
+
+/// Tries to sign a commit, under no ref, if the operator's git signs.
+async fn signing_problem(source: &SourceRepository, commit: &str) -> Result<Option<Problem>, RepositoryError> {
+    let committer = Committer::new(source.git(), source, &source.git_dir.join("config"))?;
+    let tree = format!("{commit}^{{tree}}");
+    let trial = NewCommit { tree: &tree, parents: &[], message: "A test of signing\n", author: None };
+    Ok(committer.commit_signed(&trial).await.err().map(|error| {
+        let advice = "Workers' commits stay unsigned until you unlock your signing key";
+        Problem::Partial(format!("you sign commits, but git cannot sign without a prompt ({error}). {advice}"))
+    }))
 }
 
 async fn filter_problem(source: &SourceRepository, filter: &str) -> Option<Problem> {

@@ -43,6 +43,8 @@ pub enum ClaimOutcome {
     },
     /// The base has moved, and it takes a worker to merge it.
     Conflict(Base),
+    /// The commits were made again with signatures. This is the last of them, and it has yet to be checked.
+    Signed(CommitId),
 }
 
 pub struct Failure {

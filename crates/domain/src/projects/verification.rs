@@ -93,6 +93,7 @@ pub fn judged(draft: &mut Draft, ticket: &mut Ticket, claim_outcome: &ClaimOutco
         }
         ClaimOutcome::CaughtUp { base, commit } => red_base::caught_up(draft, ticket, base, commit),
         ClaimOutcome::Conflict(base) => red_base::conflict(draft, ticket, base),
+        ClaimOutcome::Signed(commit) => machine::apply(draft, ticket, Event::Signed(commit.clone())),
     }
 }
 

@@ -44,8 +44,27 @@ pub trait Clones: Send + Sync {
         own: &CommitId,
         base: &Base,
     ) -> Result<Option<CommitId>, RepositoryError>;
+    /// Makes the worker's unsigned commits up to the screened `commit` again with the operator's signature, moves the
+    /// clone's branch to the last of them, and returns that. No file changes. The commits of `kept` and of the
+    /// repository's branches stay as they are, with their ancestors. Returns `None` if there is nothing to sign, or if
+    /// the operator's git does not sign without a prompt.
+    async fn sign_commits(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        kept: &[CommitId],
+    ) -> Result<Option<CommitId>, RepositoryError>;
+    /// Whether `copy` is a signed commit of the project's repository that has the files of `commit`, as the outcome of
+    /// `sign_commits` is.
+    async fn is_signed_copy(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        copy: &CommitId,
+    ) -> Result<bool, RepositoryError>;
 
-    /// Brings the commit into the project's repository, as `concierge/<ticket id>`. Returns the diffstat.
+    /// Brings the commit into the project's repository, as `concierge/<ticket id>`. Returns the diffstat of its own
+    /// change, which leaves out the results that it builds on.
     async fn collect(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError>;
     /// Gives the clone's screened commits a ref in the project's repository, so that the operator can read them.
     /// Returns the last commit, or `None` if the base has them all.

@@ -50,6 +50,11 @@ impl Project {
         self.pull_requests || self.push
     }
 
+    /// Whether a worker's own commits are pushed or land as they are. A squash or a rebase makes new ones.
+    pub fn keeps_workers_commits(&self) -> bool {
+        self.pushes() || self.land_as == LandAs::Merge
+    }
+
     /// The name under which the Ticket's own branch is pushed.
     pub fn branch_of(&self, ticket: &TicketId) -> String {
         let prefix = self.branch_prefix.as_ref().filter(|_| self.pushes());
@@ -254,7 +259,7 @@ pub struct Claim {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Collected {
     pub commit: CommitId,
-    /// Empty if it changes nothing.
+    /// Its own change, without the results that it builds on. Empty if it changes nothing.
     pub diffstat: String,
     /// Whether the project has a check, which then has passed.
     pub checked: bool,

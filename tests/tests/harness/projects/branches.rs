@@ -144,6 +144,6 @@ async fn one_comes_after_another(scene: &Scene) -> Result<()> {
     assert_mentions(&second.puppet.read(&string(&earlier["read"])?).await?, &["Result of"]);
     assert_eq!(second.sh("ls beams joists boards > /dev/null; git rev-parse HEAD").await?, commit);
     second.commit("touch carpet").await?;
-    assert_mentions(&string(&scene.finish(&second).await?["diffstat"])?, &["carpet", "4 files changed"]);
+    assert_mentions(&string(&scene.finish(&second).await?["diffstat"])?, &["carpet", "1 file changed"]);
     Ok(())
 }

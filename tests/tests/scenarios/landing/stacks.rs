@@ -63,3 +63,17 @@ async fn auto_does_not_bring_a_discarded_result_along() {
     claim(&world, &second, "b").await;
     assert_eq!((state(&world, &second).await, base(&world).line.len()), ("waiting!".into(), 0));
 }
+
+#[tokio::test]
+async fn the_commits_of_an_earlier_result_that_was_undone_count_as_dropped() {
+    let world = world().await;
+    let (first, second) = stack(&world).await;
+    let reviser = file(&world, continues(&first, "Take it back")).await;
+    claim(&world, &reviser, "undone").await;
+    base(&world).dropped.push("a".into());
+    order(&world, Land, &second).await;
+    let sides = base(&world).combined[0].clone();
+    assert_eq!(sides.dropped, ["a"]);
+    assert!(sides.landed.is_empty());
+    assert_eq!(base(&world).line, ["b@0"]);
+}

@@ -8,6 +8,7 @@ mod order;
 mod pull_requests;
 mod red_base;
 mod results;
+mod signing;
 mod steps;
 mod stopping;
 

@@ -36,16 +36,21 @@ pub struct Committer<'a> {
 }
 
 impl<'a> Committer<'a> {
+    /// Reads the operator's settings. A temporary folder may be made beside the path `beside`.
+    pub fn new(git: Git<'a>, source: &SourceRepository, beside: &Path) -> Result<Self, RepositoryError> {
+        let lacking = DEFAULTS.into_iter().filter(|(key, _)| source.setting(key).is_none());
+        let settings = lacking.chain([("i18n.commitEncoding", "UTF-8")]);
+        let options = settings.flat_map(|(key, value)| ["-c".to_owned(), format!("{key}={value}")]).collect();
+        Ok(Self { git, options, signer: Signer::of(source, beside)?, requires_signature: false })
+    }
+
     /// Reads the operator's settings for commits that go to `branch`. `clone` is the path of the Ticket's clone.
     pub async fn open(site: CloneSite<'a>, branch: &str, clone: &Path) -> Result<Self, RepositoryError> {
         let git = Git::of(site);
         let source = SourceRepository::open(git).await?;
-        let lacking = DEFAULTS.into_iter().filter(|(key, _)| source.setting(key).is_none());
-        let settings = lacking.chain([("i18n.commitEncoding", "UTF-8")]);
-        let options = settings.flat_map(|(key, value)| ["-c".to_owned(), format!("{key}={value}")]).collect();
         // The forge makes the commit that lands a pull request, and applies its own rules to that.
         let requires_signature = site.checkout.pull_request.is_none() && verifies_signatures(&source, branch);
-        Ok(Self { git, options, signer: Signer::of(&source, clone)?, requires_signature })
+        Ok(Self { requires_signature, ..Self::new(git, &source, clone)? })
     }
 
     pub fn is_to_sign(&self) -> bool {
@@ -55,23 +60,26 @@ impl<'a> Committer<'a> {
     /// Makes the commit, under no ref. It is unsigned if signing fails, unless the repository requires a signature.
     pub async fn commit(&mut self, new: &NewCommit<'_>) -> Result<CommitId, RepositoryError> {
         let repository = self.git.directory.display().to_string();
-        if let Some(signer) = &self.signer {
-            let command = self.command(new, &signer.options, "--gpg-sign").await?;
-            match signer.run(self.git, command, new.message.as_bytes()).await {
-                Ok(printed) => return Ok(commit_in(&printed)),
-                Err(error) if self.requires_signature => {
-                    return Err(unusable(why::signature_required(repository, error.why())));
-                }
-                // Signing is not tried for the further commits, since each try may take the whole time limit.
-                Err(_) => {}
+        match self.commit_signed(new).await {
+            Ok(Some(commit)) => return Ok(commit),
+            Ok(None) if self.requires_signature => return Err(unusable(why::signing_is_off(repository))),
+            Err(error) if self.requires_signature => {
+                return Err(unusable(why::signature_required(repository, error.why())));
             }
-        } else if self.requires_signature {
-            return Err(unusable(why::signing_is_off(repository)));
+            // Signing is not tried for the further commits, since each try may take the whole time limit.
+            Ok(None) | Err(_) => self.signer = None,
         }
-        self.signer = None;
         let mut command = self.command(new, &[], "--no-gpg-sign").await?;
         let printed = require_success(self.git.execute(&mut command, new.message.as_bytes()).await?)?;
         Ok(commit_in(&printed))
+    }
+
+    /// Makes the commit with a signature, under no ref. Returns `None` if the operator's git does not sign.
+    pub async fn commit_signed(&self, new: &NewCommit<'_>) -> Result<Option<CommitId>, RepositoryError> {
+        let Some(signer) = &self.signer else { return Ok(None) };
+        let command = self.command(new, &signer.options, "--gpg-sign").await?;
+        let printed = signer.run(self.git, command, new.message.as_bytes()).await?;
+        Ok(Some(commit_in(&printed)))
     }
 
     async fn command(

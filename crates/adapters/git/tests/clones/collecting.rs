@@ -3,9 +3,10 @@
 use std::os::unix::fs::PermissionsExt;
 
 use concierge_ports::outbound::clones::Clones;
+use concierge_ports::records::checkout::{Checkout, Lineage};
 use concierge_workdir::remove;
 
-use crate::Scene;
+use crate::{Scene, from};
 
 #[tokio::test]
 async fn all_that_is_uncommitted_is_listed_whatever_its_name() {
@@ -38,6 +39,22 @@ async fn the_diffstat_is_short_and_holds_only_the_tickets_work() {
 
     work.sh("git checkout -q --orphan fresh; git rm -qrf .; add only; git branch -M concierge/t-1");
     assert!(scene.collect(&work).await.unwrap().contains("3 files changed"));
+}
+
+#[tokio::test]
+async fn the_diffstat_leaves_out_the_results_that_the_work_builds_on() {
+    let scene = Scene::plain();
+    let one = scene.result("t-1", "add one").await.collected();
+    let two = scene.result("t-2", "add two").await.collected();
+    let gone = Lineage { ticket: "t-0".into(), commit: Some("1".repeat(40).into()) };
+    let checkout = Checkout { beside: vec![two.clone()], builds_on: vec![gone, one.clone(), two], ..from(one) };
+    let work = scene.try_start("t-3", checkout).await.unwrap();
+    work.sh("git merge -q --no-edit concierge/t-2; add own");
+    assert_eq!(scene.collect(&work).await.unwrap(), " own | 1 +\n 1 file changed, 1 insertion(+)");
+    work.sh("git revert --no-edit HEAD");
+    assert_eq!(scene.collect(&work).await.unwrap(), "");
+    work.sh("git rm -q one two; git commit -qm 'Take both out'");
+    assert!(scene.collect(&work).await.unwrap().contains("2 files changed, 2 deletions"));
 }
 
 #[tokio::test]

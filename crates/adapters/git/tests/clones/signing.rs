@@ -1,4 +1,4 @@
-//! Signing the commits that land.
+//! Signing a worker's commits, and the commits that land.
 
 use concierge_ports::outbound::landings::{Advance, Combined, Landings};
 use concierge_ports::records::landing::LandAs;
@@ -7,6 +7,8 @@ use super::*;
 
 const SIGN: &str = "git config commit.gpgSign true";
 const REQUIRE: &str = "git config merge.verifySignatures true";
+/// Gives the operator the address under which the workers of these tests commit.
+const ADDRESS: &str = "git config user.email test@localhost";
 const SIGNATURES: &str = "git cat-file commit main | grep -c '^gpgsig' || :";
 
 /// The operator has an SSH key with that passphrase, and does not sign with it yet.
@@ -100,4 +102,85 @@ async fn a_worker_can_merge_its_base_where_the_operator_verifies_signatures() {
     let work = scene.start("t-1").await;
     scene.operator("add theirs");
     assert_eq!(work.sh("add c; git pull -q --no-rebase --no-edit origin main; cat theirs"), "theirs");
+}
+
+impl Scene {
+    async fn sign(&self, work: &Work, kept: &[CommitId]) -> Option<CommitId> {
+        self.admit(work).await;
+        self.repositories.sign_commits(self.site(work), &work.head(), kept).await.unwrap()
+    }
+
+    async fn is_signed_copy(&self, work: &Work, commit: &CommitId) -> bool {
+        self.repositories.is_signed_copy(self.site(work), commit, &work.head()).await.unwrap()
+    }
+}
+
+#[tokio::test]
+async fn a_workers_commits_are_signed_once_and_keep_all_else() {
+    let scene = with_ssh_key("");
+    let work = scene.start("t-1").await;
+    work.sh(
+        "git switch -qc side; add c; git switch -q -; add d; git merge -q --no-edit side
+        git commit -q --allow-empty --author '作者 <else@localhost>' --date '2001-02-03 04:05 +0800' -m Last -m gpgsig",
+    );
+    let unsigned = work.head();
+    let log = "git log --graph --format='%T %an %ae %ad %B'";
+    let before = work.sh(log);
+    scene.operator(&format!("{SIGN}; {ADDRESS}"));
+    // The lock is what a killed attempt leaves behind.
+    work.sh("echo unsaved > a; touch .git/refs/heads/concierge/t-1.lock");
+
+    assert_eq!(scene.sign(&work, &[]).await, Some(work.head()));
+    assert_eq!(scene.operator(&format!("git log --format=%G? main..{}", work.head())), "G\nG\nG\nG");
+    assert_eq!(work.sh(log), before);
+    assert_eq!(work.sh("git fsck --no-dangling; git status --short; cat a"), "M a\nunsaved");
+    assert!(scene.is_signed_copy(&work, &unsigned).await);
+    assert_eq!(scene.sign(&work, &[]).await, None);
+
+    let signed = work.head();
+    work.sh("git commit -qam More");
+    scene.sign(&work, &[]).await.unwrap();
+    assert_eq!(work.sh("git rev-parse HEAD~"), signed.as_str());
+    assert!(!scene.is_signed_copy(&work, &unsigned).await, "its files differ");
+    let signed = work.head();
+    work.sh("git commit -q --amend -m Reworded");
+    assert!(!scene.is_signed_copy(&work, &signed).await, "the worker has made it");
+}
+
+#[tokio::test]
+async fn commits_that_others_know_are_not_made_again() {
+    let scene = with_ssh_key("");
+    let earlier = scene.result("t-1", "add earlier").await;
+    let work = scene.try_start("t-2", from(earlier.collected())).await.unwrap();
+    let dropped = scene.operator("add dropped; git rev-parse HEAD");
+    let ids = work.sh("git pull -q --no-rebase --no-edit origin main
+        git switch -qc recorded origin/main~; add recorded
+        git switch -qc foreign origin/main~; (export GIT_COMMITTER_EMAIL=else@localhost; add foreign)
+        git switch -q concierge/t-2; git merge -q --no-edit recorded foreign >&2; git rev-parse recorded foreign");
+    let (recorded, foreign) = ids.split_once('\n').unwrap();
+    scene.operator(&format!("git reset -q --hard HEAD~; {SIGN}; {ADDRESS}"));
+    scene.admit(&work).await;
+    scene.repositories.keep_unchecked(scene.site(&work)).await.unwrap();
+
+    let signed = scene.sign(&work, &[recorded.into(), "1".repeat(40).into()]).await.unwrap();
+    let others = format!("{} {dropped} {recorded} {foreign}", earlier.head());
+    assert_eq!(scene.operator(&format!("git log --format=%G? {signed} --not {others}")), "G\nG");
+    assert_eq!(scene.operator(&format!("git rev-list {others} --not {signed}")), "");
+}
+
+#[tokio::test]
+async fn a_workers_commits_stay_where_git_does_not_sign_and_a_locked_key_is_reported() {
+    let mut scene = with_ssh_key("locked");
+    scene.project.land_as = LandAs::Merge;
+    let work = scene.start("t-1").await;
+    work.sh("add c");
+    let unsigned = work.head();
+    for (script, is_reported) in [(ADDRESS, false), (REQUIRE, false), (SIGN, true)] {
+        scene.operator(script);
+        assert_eq!((scene.sign(&work, &[]).await, work.head()), (None, unsigned.clone()));
+        let problems = format!("{:?}", concierge_git::problems(&scene.project, "main").await.unwrap());
+        assert_eq!(problems.contains("cannot sign without a prompt"), is_reported, "{problems}");
+    }
+    scene.operator("ssh-keygen -q -p -P locked -N '' -f ../key");
+    assert!(concierge_git::problems(&scene.project, "main").await.unwrap().is_empty());
 }

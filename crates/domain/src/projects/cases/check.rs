@@ -193,8 +193,13 @@ impl Concierge {
         // What an earlier run of the check has left in the clone is not the worker's to commit.
         let is_first = attempts == 0 && claim.round == ticket.rounds && ticket.status() == Status::Running;
         let tree = self.ports.clones.work_tree(site).await?;
-        if tree.commit != claim.commit || is_first && !tree.uncommitted.is_empty() {
+        if is_first && !tree.uncommitted.is_empty() {
             return Ok(ClaimOutcome::Changed);
+        }
+        if tree.commit != claim.commit {
+            // An earlier attempt may have signed the commits, and been killed before the claim took them.
+            let is_signed = self.ports.clones.is_signed_copy(site, &claim.commit, &tree.commit).await?;
+            return Ok(if is_signed { ClaimOutcome::Signed(tree.commit) } else { ClaimOutcome::Changed });
         }
         if check_queue::is_no_change(site) {
             let result = Collected { commit: tree.commit, diffstat: String::new(), checked: false };
@@ -203,6 +208,12 @@ impl Concierge {
         }
         if let Err(Withheld(why)) = self.screen_commits(site).await? {
             return Ok(ClaimOutcome::Withheld(why));
+        }
+        if site.project.keeps_workers_commits() {
+            let kept = self.history_of(ticket, None).await?.recorded_commits();
+            if let Some(signed) = self.ports.clones.sign_commits(site, &claim.commit, &kept).await? {
+                return Ok(ClaimOutcome::Signed(signed));
+            }
         }
         // A worker may report the same files again after a message. A reviewer is shown the check's output, so it needs a run.
         let may_repeat = site.checkout.result.is_some() && !ticket.state.review.is_wanted(Some(site.project));

@@ -19,7 +19,8 @@ const FARTHEST: usize = 200;
 pub struct History {
     /// The commits of the earlier results that have landed, each with the base's commit that got it.
     pub landed: Vec<(CommitId, Option<CommitId>)>,
-    /// Every commit at which the base has been for the result or for an earlier one.
+    /// Every commit at which the base has been for the result or for an earlier one, and the commits of the earlier
+    /// results that were undone. Those that the base lacks count as dropped.
     pub former: Vec<CommitId>,
     /// The Tickets whose commits would land with the result, latest first. Its own workers are among them.
     pub carried: Vec<Ticket>,
@@ -44,6 +45,18 @@ impl History {
         let dropped = git.dropped(site, &tip, &result, &former).await?;
         let landed = self.landed.iter().map(|(commit, _)| commit.clone()).collect();
         Ok(Sides { branch, tip, result, landed, dropped })
+    }
+
+    /// The bases, revisions and results that the Tickets know by their ids, so that none may be made again.
+    pub fn recorded_commits(&self) -> Vec<CommitId> {
+        let mut commits = self.former.clone();
+        for checkout in self.carried.iter().filter_map(|ticket| ticket.state.checkout.as_ref()) {
+            let lineages = checkout.from.iter().chain(&checkout.beside).chain(&checkout.builds_on);
+            commits.extend(lineages.filter_map(|lineage| lineage.commit.clone()));
+            commits.extend(checkout.result.as_ref().map(|result| result.commit.clone()));
+            commits.extend_from_slice(&checkout.leaves_behind);
+        }
+        commits
     }
 
     fn add_bases_of(&mut self, ticket: &Ticket) {
@@ -97,9 +110,9 @@ impl Concierge {
             } else if result::landing_state(&ticket) == Some(LandingState::Revised)
                 && result::is_undone(&self.holder_of(ticket.clone()).await?)
             {
-                // Its commits are left out like landed ones, so the later work does not bring back what was undone.
+                // Its commits count as dropped, so the later work does not bring back what was undone.
                 if has(&lineage.commit).await? {
-                    history.landed.extend(lineage.commit.map(|commit| (commit, None)));
+                    history.former.extend(lineage.commit);
                     history.add_bases_of(&ticket);
                 }
             } else if is_start || has(&lineage.commit).await? {

@@ -40,6 +40,8 @@ pub enum Event<'a> {
     },
     /// A newer base was merged into the claim, which made this commit.
     BaseMerged(CommitId),
+    /// The claim's commits were made again with signatures, and this is the last of them.
+    Signed(CommitId),
 
     /// The work is finished and has passed any check, and a second opinion is wanted.
     Submitted(Submission),
@@ -92,7 +94,10 @@ impl Event<'_> {
 
     /// Whether the step begins anew, even if the Ticket is in the same step as before.
     pub(super) fn restarts_step(&self) -> bool {
-        matches!(self, Self::Restarted(_) | Self::CloneAgain | Self::BaseMerged(_) | Self::BranchChanged)
+        matches!(
+            self,
+            Self::Restarted(_) | Self::CloneAgain | Self::BaseMerged(_) | Self::Signed(_) | Self::BranchChanged
+        )
     }
 
     /// What a brief needs, for the events that may lead to one.

@@ -33,6 +33,7 @@ const TABLE: &str = "
     BaseFailed        r.check f.check f.recheck > f.red_base
     Recheck           f.red_base > f.recheck
     BaseMerged        f.recheck > f.recheck
+    Signed            r.check > r.check | f.check f.recheck > f.=
     Submitted         q.work r.work r.check f.check f.recheck > q.review
     DossierStored     r.review > r.review
     ReviewerFailed    q.review r.review > q.review
@@ -118,6 +119,7 @@ fn events(background: &Background) -> Vec<Event<'_>> {
         Event::BaseFailed(Default::default()),
         Event::Recheck { force: false },
         Event::BaseMerged("c2".into()),
+        Event::Signed("c2".into()),
         Event::Submitted(Submission::default()),
         Event::DossierStored("blob".into()),
         Event::ReviewerFailed,

@@ -44,8 +44,12 @@ pub fn next(life: &Life, event: &Event, now: Timestamp) -> Option<Life> {
             let red_base = RedBase { force_recheck: *force, ..*red_base };
             finishing(FinalStep::Check(claim, Some(Box::new(red_base))))
         }
-        (Finishing(FinalStep::Check(claim, red_base @ Some(_)), _), Event::BaseMerged(commit)) => {
+        (Finishing(FinalStep::Check(claim, red_base @ Some(_)), _), Event::BaseMerged(commit))
+        | (Finishing(FinalStep::Check(claim, red_base), _), Event::Signed(commit)) => {
             finishing(FinalStep::Check(Claim { commit: commit.clone(), ..claim }, red_base))
+        }
+        (Running(Step::Check(claim)), Event::Signed(commit)) => {
+            Running(Step::Check(Claim { commit: commit.clone(), ..claim }))
         }
 
         (
