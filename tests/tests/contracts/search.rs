@@ -28,8 +28,17 @@ pub async fn each_word_is_plain_text_in_any_field(store: Arc<dyn Store>) {
     let reported = |report: serde_json::Value| Some(report.to_string());
     commit(&store, [long("blob-1", "a long Request 100%"), long("blob-2", "a long 报告")]).await;
     let tickets = [
-        Ticket { intent: "blob:blob-1".into(), title: "Alpha".into(), life: life(Status::Done, Timestamp(1)), ..ticket("a", 1) },
-        Ticket { last_report: reported(json!({"summary": "a lo", "read": "blob:blob-2"})), life: life(Status::Done, Timestamp(1)), ..ticket("b", 2) },
+        Ticket {
+            intent: "blob:blob-1".into(),
+            title: "Alpha".into(),
+            life: life(Status::Done, Timestamp(1)),
+            ..ticket("a", 1)
+        },
+        Ticket {
+            last_report: reported(json!({"summary": "a lo", "read": "blob:blob-2"})),
+            life: life(Status::Done, Timestamp(1)),
+            ..ticket("b", 2)
+        },
         Ticket { last_report: reported(json!({"summary": "alpha_1"})), life: failed("it's broken"), ..ticket("c", 3) },
         Ticket { last_report: Some("{not json".into()), life: life(Status::Done, Timestamp(1)), ..ticket("d", 4) },
     ];

@@ -35,6 +35,26 @@ fn with_life_moved(row: &Row, cells: &[(&str, serde_json::Value)]) -> Row {
     row
 }
 
+/// What was read holds all that was stored: written back, each record would be its row again.
+fn assert_read_whole<T: ToRow>(records: &[T], rows: &[Row]) {
+    assert_eq!(records.len(), rows.len(), "{}", T::TABLE);
+    assert!(!rows.is_empty(), "{}", T::TABLE);
+    for record in records {
+        let cells = record.cells().unwrap().into_iter().map(|cell| match cell.value {
+            Cell::Bool(truth) => (cell.name, json!(truth)),
+            Cell::Int(number) => (cell.name, json!(number)),
+            Cell::Text(text) => (cell.name, json!(text)),
+        });
+        let cells: Vec<_> = cells.collect();
+        let is_it = |row: Row| cells.iter().all(|(name, now)| row.get(*name).is_none_or(|before| keeps(now, before)));
+        assert!(
+            rows.iter().map(|row| with_life_moved(row, &cells)).any(is_it),
+            "{} had no such row: {cells:?}",
+            T::TABLE
+        );
+    }
+}
+
 async fn opening_keeps_every_value(fixture: Fixture) {
     let mut before = fixture.dump();
     let store = fixture.open().await;

@@ -1,16 +1,16 @@
 //! The operator's `land` and `discard`. Each returns what it did, in a sentence.
 
-use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::ticket::{Origin, Ticket};
 use concierge_ports::inbound::refusal::{Reason, Refusal};
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{Landing, LandingState, ResultState};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
+use concierge_ports::records::ticket::{Origin, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::why::{self, Why};
 
-use crate::change::result;
 use crate::change::draft::Draft;
+use crate::change::result;
 use crate::landing::{record, resolver};
 use crate::projects::{ci_hold, offer};
 use crate::ticket::ending::{self, TicketEnding};

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::outbound::landings::Sides;
+use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::landing::Delay;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;

@@ -1,10 +1,10 @@
 //! Whose turn it is. A project has one queue for all hosts, and one result in it has the turn.
 
-use concierge_ports::records::log::LogKind;
-use concierge_ports::records::landing::{Behind, Holder, Landing};
-use concierge_ports::records::ids::{HostId, TicketId};
 use concierge_ports::backoff::Backoff;
 use concierge_ports::records::host::Host;
+use concierge_ports::records::ids::{HostId, TicketId};
+use concierge_ports::records::landing::{Behind, Holder, Landing};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;

@@ -1,8 +1,8 @@
 //! A result that does not go with the base is given to a worker, whose commit then takes its place in the queue.
 
+use concierge_ports::records::checkout::Lineage;
 use concierge_ports::records::landing::{Holder, Landing};
 use concierge_ports::records::life::Hold;
-use concierge_ports::records::checkout::Lineage;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Origin, Priority, Status, Ticket};
@@ -153,7 +153,10 @@ pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
     let objection = checkout.and_then(|checkout| offer::objection(first, checkout));
     record::edit_entry(draft, first, |entry| (entry.holder, entry.why) = (Holder::Nobody, None));
     if let Some(offer) = offer {
-        record::edit(draft, first, |landing| { landing.earlier.push(std::mem::replace(&mut landing.offer, offer)); landing.latest_check = None; });
+        record::edit(draft, first, |landing| {
+            landing.earlier.push(std::mem::replace(&mut landing.offer, offer));
+            landing.latest_check = None;
+        });
     }
     match objection.filter(|_| !is_ordered) {
         Some(why) => record::give_back(draft, first, &why::resolved_but(&worker.id, why), true),

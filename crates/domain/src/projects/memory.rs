@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::checkout::Project;
 use concierge_ports::records::ids::HostId;
+use concierge_ports::records::time::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

@@ -1,7 +1,7 @@
 //! A fresh result waits for the operator, or enters its project's merge queue.
 
-use concierge_ports::records::landing::{Entry, LandPolicy, Landing, LandingState, ResultState, Revision};
 use concierge_ports::records::checkout::Checkout;
+use concierge_ports::records::landing::{Entry, LandPolicy, Landing, LandingState, ResultState, Revision};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why::{self, Why};

@@ -107,7 +107,7 @@ pub fn choose_start(
         // `setup` would run a stranger's code, where it can read all that a worker can.
         Some(theirs) if theirs.fork.is_some() && !is_listed(&source.common().policy, theirs.author.as_deref()) => {
             ticket.state.checkout = None;
-machine::apply(draft, ticket, Event::ProjectDropped);
+            machine::apply(draft, ticket, Event::ProjectDropped);
             let note = why::source_no_clone().words(text::ticket_locale(ticket));
             messages::store(draft, ticket, messages::CONCIERGE, &note);
         }

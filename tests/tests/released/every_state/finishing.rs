@@ -1,5 +1,6 @@
 //! The work that was under way is finished, and none of it is done twice.
 
+use serde_json::json;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
@@ -47,8 +48,8 @@ async fn open_work_is_finished(fixture: Fixture) {
     Box::pin(timers_end_and_the_operator_lifts_the_rest(&host)).await;
     Box::pin(waiting_results_land_on_the_operators_word(&host)).await;
     Box::pin(nothing_was_lost_or_done_twice(&host)).await;
-    assert_eq!(fixture.rows("slot"), []);
-    assert_eq!(fixture.rows("effect"), []);
+    assert_eq!(json!(fixture.rows("slot")), json!([]));
+    assert_eq!(json!(fixture.rows("effect")), json!([]));
     Box::pin(the_schedule_runs_at_its_time(&host)).await;
 }
 

@@ -95,7 +95,10 @@ async fn work_that_is_sent_back_waits_again_only_for_other_contents() {
         *world.repositories.push_error.lock().unwrap() = None;
         world.repositories.change("b", WORKFLOW, content);
         claim(&world, &ticket, "b").await;
-        assert_eq!((world.ticket(&ticket).await.needs, pushed(&world).is_empty()), (expected.or(Some(Need::Result)), expected.is_some()));
+        assert_eq!(
+            (world.ticket(&ticket).await.needs, pushed(&world).is_empty()),
+            (expected.or(Some(Need::Result)), expected.is_some())
+        );
     }
 }
 

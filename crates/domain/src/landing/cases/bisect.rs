@@ -97,7 +97,15 @@ async fn run(stack: &[Layer<'_>], height: usize, place: CheckPlace, blames: bool
     let base = blames.then_some(&top.sides.tip);
     let outcome = top.attempt.check(top, &stack[0].sides.tip, place, base).await?;
     if let Checked::Passed(_) = outcome {
-        note_latest(layers, &run_of(top, true)).await?; } else { for layer in layers { layer.attempt.note(|draft, ticket| record::edit_entry(draft, ticket, |entry| entry.checking = None)).await?; } }
+        note_latest(layers, &run_of(top, true)).await?;
+    } else {
+        for layer in layers {
+            layer
+                .attempt
+                .note(|draft, ticket| record::edit_entry(draft, ticket, |entry| entry.checking = None))
+                .await?;
+        }
+    }
     Ok(outcome)
 }
 

@@ -4,12 +4,12 @@ use crate::change::{ci_change, prompts};
 use crate::landing::cases::batch;
 use crate::landing::cases::precedence::Precedence;
 use crate::projects::{ci_hold, trust};
-use concierge_ports::records::landing::{Behind, LandingState};
-use concierge_ports::store::traits::TicketQuery;
-use concierge_ports::outbound::repositories::{RepositoryError, Trust};
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::repositories::{RepositoryError, Trust};
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::{Behind, LandingState};
 use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::traits::TicketQuery;
 use concierge_ports::why;
 
 use crate::change::draft::Draft;

@@ -1,13 +1,13 @@
 //! `superagent_ask`: a request joins an open Ticket or opens one.
 
 use crate::landing::{order, record};
-use concierge_ports::records::landing::LandingState;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::tools::Ask;
 use concierge_ports::inbound::views::answers::{Asked, Routed, Sent};
 use concierge_ports::records::attachment::Attachment;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::{AskBatch, AskMemo, Router, RouterId};
 use concierge_ports::records::ticket::{Hold, Origin, Status, Ticket};

@@ -1,8 +1,8 @@
 //! Checking whether the Tickets that a waiting Ticket comes after are done.
 
-use concierge_ports::records::life::Status;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::life::Status;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::store::effect::Effect;
 
