@@ -117,10 +117,10 @@ fn each_sabotage_is_caught() {
     for (sabotage, broken, from) in [
         (NoRevisionGuard, "invariant", 0),
         (SplitCommit, "invariant", 39),
-        (EarlyDone, "invariant", 66),
-        (NoSourceGuard, "invariant 6", 33),
+        (EarlyDone, "invariant", 76),
+        (NoSourceGuard, "invariant 6", 45),
         (NoThreadGuard, "invariant 2", 78),
-        (LateReply, "invariant 4", 67),
+        (LateReply, "invariant 4", 108),
         (FastClock, "taken from a living host", 2),
         (OneForAll, "invariant 8|does not settle", 18),
         (OutageIsFailure, "invariant 7", 19),

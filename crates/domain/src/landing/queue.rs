@@ -1,5 +1,6 @@
 //! Whose turn it is. A project has one queue for all hosts, and one result in it has the turn.
 
+use crate::change::steps;
 use concierge_ports::backoff::Backoff;
 use concierge_ports::records::host::Host;
 use concierge_ports::records::ids::{HostId, TicketId};
@@ -139,8 +140,10 @@ pub fn dissolve_batches(draft: &mut Draft, queued: &mut [Ticket]) {
 }
 
 /// Says what the result has to let go first, or that it is free again.
-pub fn put_behind(draft: &mut Draft, ticket: &mut Ticket, behind: Option<Behind>) {
-    if record::entry(ticket).is_none_or(|entry| entry.behind == behind) {
+pub fn put_behind(draft: &mut Draft, ticket: &mut Ticket, behind: Option<Behind>, is_stuck: bool) {
+    if record::entry(ticket)
+        .is_none_or(|entry| entry.behind == behind && (behind.is_none() || entry.is_stuck == is_stuck))
+    {
         return;
     }
     let why = behind.as_ref().map(|behind| match behind {
@@ -150,6 +153,15 @@ pub fn put_behind(draft: &mut Draft, ticket: &mut Ticket, behind: Option<Behind>
     });
     if let Some(why) = &why {
         draft.log(LogKind::LandingDelayed, &ticket.id, why);
+        if is_stuck {
+            record::tell_of_wait(
+                draft,
+                ticket,
+                why,
+                "That result waits for their word. Landing this one again brings it along.",
+            );
+            steps::wake_dependents(draft, ticket);
+        }
     }
-    record::edit_entry(draft, ticket, |entry| (entry.behind, entry.why) = (behind, why));
+    record::edit_entry(draft, ticket, |entry| (entry.behind, entry.why, entry.is_stuck) = (behind, why, is_stuck));
 }

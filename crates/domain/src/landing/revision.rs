@@ -11,7 +11,10 @@ use crate::landing::{record, resolver};
 /// Makes `reviser` the one Ticket that works on the result. `worker` is the one that had it, for a conflict or a revision.
 pub fn begin(draft: &mut Draft, holder: &mut Ticket, reviser: &mut Ticket, worker: Option<&mut Ticket>) {
     let Some(landing) = &holder.state.landing else { return };
-    let before = worker.as_ref().and_then(|worker| worker.state.revises.as_ref());
+    // The operator's own request for changes has withdrawn their `land`, so a later reviser does not inherit that.
+    let before = worker.as_ref().and_then(|worker| {
+        worker.state.revises.as_ref().filter(|it| worker.origin == Origin::Source || it.was == LandingState::Discarded)
+    });
     reviser.state.revises = Some(Box::new(Revises {
         ticket: holder.id.clone(),
         revisions: landing.revisions().cloned().collect(),
@@ -59,5 +62,12 @@ pub fn follow(draft: &mut Draft, holder: &mut Ticket, reviser: &Ticket) {
         );
     } else {
         record::give_back(draft, holder, &why::revision_given_up(&reviser.id), false);
+    }
+}
+
+/// The operator has asked for changes too, so the result does not go back into the queue as it is.
+pub fn withdraw_order(reviser: &mut Ticket) {
+    if let Some(revises) = reviser.state.revises.as_mut().filter(|revises| revises.was == LandingState::Landing) {
+        (revises.was, revises.was_ordered) = (LandingState::Waiting, false);
     }
 }

@@ -230,4 +230,14 @@ catalogue! {
         en: "only a finished result with no pull request can be moved to another base",
         zh: "只有已完成且没有拉取请求的成果才能改换基准",
     }
+    onto_builds_on(ticket) {
+        en: "it builds on the result of {ticket}, which has not landed. Land that first, on the branch that it \
+             belongs on",
+        zh: "它基于 {ticket} 的成果，而后者尚未合入。请先把后者合入它应在的分支",
+    }
+    revision_under_way(reviser) {
+        en: "{reviser} is revising that result already, so this request would join it, and cannot come after other \
+             tickets",
+        zh: "{reviser} 已在修订该成果，这个请求会并入它，因此不能再排在其他工单之后",
+    }
 }

@@ -184,3 +184,17 @@ async fn a_result_from_outside_shares_no_batch_with_the_operators() {
     assert_eq!(base(&world).line, ["a@0", "c@1", "b@2"]);
     assert_eq!(checked(&world), ["c@1", "b@2"]);
 }
+
+#[tokio::test]
+async fn a_base_that_has_passed_before_is_checked_again_before_a_worker_is_troubled() {
+    let world = world().await;
+    let first = finished(&world, "manual", "a").await;
+    let second = finished(&world, "manual", "b").await;
+    order(&world, Land, &first).await;
+    for commit in ["a@0", "b@1"] {
+        make_red(&world, commit);
+    }
+    order(&world, Land, &second).await;
+    assert_eq!(state(&world, &second).await, "landing!");
+    assert!(world.ticket(&second).await.state.landing.unwrap().resolver().is_none());
+}

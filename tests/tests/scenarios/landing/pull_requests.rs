@@ -121,3 +121,13 @@ async fn its_end_on_the_forge_is_the_end_of_the_result() {
         assert_eq!(state(&world, &ticket).await, expected);
     }
 }
+
+#[tokio::test]
+async fn the_operators_own_request_for_changes_withdraws_their_word() {
+    let (world, first, second) = reviewed_in_the_queue().await;
+    world.route(&session(ROUTER), continues(&first, "Wider too")).await;
+    world.settle().await;
+    claim(&world, &second, "a").await;
+    world.pass(minutes(2)).await;
+    assert_eq!((state(&world, &first).await, merged(&world)), ("waiting".into(), Vec::new()));
+}

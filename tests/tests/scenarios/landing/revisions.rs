@@ -138,7 +138,8 @@ async fn later_work_lands_on_the_newest_revision_of_what_it_builds_on() {
     let reviser = file(&world, continues(&first, "Darker")).await;
     assert!(order(&world, Land, &second).await.contains("which is being revised"));
     claim(&world, &reviser, "a2").await;
-    assert_eq!((state(&world, &second).await, base(&world).line.len()), ("landing".into(), 0));
+    assert_eq!((state(&world, &second).await, base(&world).line.len()), ("landing!".into(), 0));
+    assert_eq!(heard(&world, "not_landed").await.len(), 1, "the operator hears that the revision needs their word");
 
     assert!(order(&world, Land, &second).await.contains(&format!("It brings along {reviser}.")));
     assert_eq!(base(&world).line, ["a2@0", "b@1"]);
@@ -219,4 +220,23 @@ async fn a_result_follows_a_renamed_base_unless_its_own_was_chosen() {
     world.settle().await;
     let notices = heard(&world, "landed").await;
     assert_eq!(Vec::from_iter(notices.iter().map(|notice| &notice["base"])), ["trunk", "release"]);
+}
+
+#[tokio::test]
+async fn moving_a_result_to_another_base_lands_nothing_on_the_old_one() {
+    let world = world().await;
+    let (first, second) = stack(&world).await;
+    let error = world.core.land(&session(ROUTER), &second, Some("release")).await.unwrap_err();
+    assert!(error.to_string().contains(&format!("it builds on the result of {first}")), "{error}");
+    world.settle().await;
+    assert_eq!([state(&world, &first).await, state(&world, &second).await], ["waiting"; 2]);
+}
+
+#[tokio::test]
+async fn a_request_that_cannot_join_the_reviser_opens_no_second_line() {
+    let (world, first, reviser) = sent_back("manual").await;
+    let other = file(&world, on("manual", "Mow")).await;
+    let error =
+        world.core.ask(&session(ROUTER), Ask { after: vec![other], ..continues(&first, "Wider") }).await.unwrap_err();
+    assert!(error.to_string().contains(&format!("{reviser} is revising")), "{error}");
 }

@@ -1,10 +1,9 @@
 //! One result's part in a turn: putting it on the base, and all that may hold it back from there.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::concierge::{Concierge, retrying};
-use crate::landing::cases::precedence::Precedence;
+use crate::landing::cases::precedence::{Contest, Precedence};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::outbound::landings::{Combined, Landings, Sides};
@@ -52,9 +51,6 @@ pub struct Layer<'a> {
     /// Whether an earlier turn has checked this very commit.
     pub is_checked: bool,
 }
-
-/// A result that is being brought up to date, and the files in which it has conflicted.
-pub type Contest = (TicketId, BTreeSet<String>);
 
 /// Stores what is about to be done, so that the next turn can tell whether it was, and no `discard` comes between.
 /// Returns false if any of the results may no longer land.
@@ -245,7 +241,9 @@ impl<'a> Attempt<'a> {
             ..self.site.checkout.clone()
         };
         let site = CloneSite { checkout: &checkout, claim: Some(commit), ..self.site };
-        self.core.check_and_blame(site, CheckRequest { commit, place, base, force_recheck: true }).await
+        // The base may have passed long ago, and a service that the tests need may have gone down since.
+        let force_recheck = base == Some(tip);
+        self.core.check_and_blame(site, CheckRequest { commit, place, base, force_recheck }).await
     }
 
     /// The last round, and a second look at one result, are not left to what earlier checks have built.

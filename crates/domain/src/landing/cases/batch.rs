@@ -1,11 +1,12 @@
 //! Landing results on a local base: they are stacked on it, checked together, and the base moves once.
 
+use crate::landing::cases::precedence::Contest;
 use concierge_ports::outbound::landings::{Advance, Sides};
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::Base;
 use concierge_ports::records::ids::CommitId;
 
-use crate::landing::cases::attempt::{self, Attempt, Contest, Layer};
+use crate::landing::cases::attempt::{self, Attempt, Layer};
 use crate::landing::cases::bisect;
 use crate::landing::outcome::{Outcome, Trouble};
 use crate::landing::record;

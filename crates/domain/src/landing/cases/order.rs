@@ -30,6 +30,11 @@ impl Concierge {
         retrying(|| async {
             let mut draft = self.draft();
             let (mut ticket, mut worker) = self.subject_of_order(&mut draft, id).await?;
+            if onto.is_some()
+                && let Some(earlier) = self.prerequisites(&ticket).await?.first()
+            {
+                return Err(Error::Invalid(why::onto_builds_on(&earlier.id)));
+            }
             let land = |draft: &mut Draft, ticket: &mut Ticket| {
                 if let Some(branch) = onto {
                     order::retarget(draft, ticket, worker.as_mut(), branch)?;

@@ -1,5 +1,7 @@
 //! Which results a queued one has to let go first.
 
+use std::collections::BTreeSet;
+
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{Behind, LandingState};
@@ -9,8 +11,10 @@ use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::concierge::Concierge;
-use crate::landing::cases::attempt::Contest;
 use crate::landing::{queue, record, resolver};
+
+/// A result that is being brought up to date, and the files in which it has conflicted.
+pub type Contest = (TicketId, BTreeSet<String>);
 
 pub enum Precedence {
     Free,
@@ -93,7 +97,14 @@ impl Concierge {
             }
             (Precedence::Free, _) => None,
         };
-        queue::put_behind(draft, ticket, behind);
+        // The operator believes that a result for which they said `land` is on its way, so they hear if it needs another word.
+        let is_stuck = match &behind {
+            Some(Behind::Result(id)) if entry.is_ordered || ticket.state.lands_when_done => {
+                record::is_in(&self.ticket(id).await?, LandingState::Waiting)
+            }
+            _ => false,
+        };
+        queue::put_behind(draft, ticket, behind, is_stuck);
         Ok(())
     }
 

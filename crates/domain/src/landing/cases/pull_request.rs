@@ -81,7 +81,12 @@ impl Attempt<'_> {
         if self.git.tip(self.site, &base).await? != sides.tip || !attempt::may_move(&[(self, &candidate)]).await? {
             return Ok(Outcome::Again);
         }
-        if mergeability == Mergeability::NeedsBase && candidate.commit != self.result {
+        // The forge would merge an old revision that is in the branch. The candidate leaves that out, so it is pushed first.
+        let mut needs_base = mergeability == Mergeability::NeedsBase;
+        for landed in &self.history.superseding {
+            needs_base |= !self.git.contains(self.site, &self.result, landed).await?;
+        }
+        if needs_base && candidate.commit != self.result {
             return self.push_base(opened, &sides, candidate).await;
         }
         // A check takes long enough for a review to have come, or for the rules to have changed their mind.

@@ -147,7 +147,7 @@ impl Concierge {
                 record::edit_entry(draft, ticket, |entry| {
                     (entry.is_moving, entry.delay, entry.is_stuck) = (false, None, false)
                 });
-                queue::put_behind(draft, ticket, Some(Behind::Conflict(first.clone())));
+                queue::put_behind(draft, ticket, Some(Behind::Conflict(first.clone())), false);
             }
             Outcome::NewBase(branch) => record::move_to(draft, ticket, branch),
             Outcome::Delayed(obstacle) => outcome::delay(draft, ticket, obstacle),

@@ -31,7 +31,7 @@ pub struct CheckRequest<'a> {
     pub commit: &'a CommitId,
     pub place: CheckPlace,
     pub base: Option<&'a CommitId>,
-    /// Whether to check a base again that is remembered to fail.
+    /// Whether to check the base again, whatever is remembered of it.
     pub force_recheck: bool,
 }
 
@@ -163,9 +163,9 @@ impl Concierge {
         let Some(base) = request.base else { return Ok(Checked::Failed(failure)) };
         // `setup` depends on registries, so how the base did earlier says nothing about a failure of that.
         match self.known_outcome(site, base).await?.filter(|_| !failure.run.has_setup_failed) {
-            Some(true) => return Ok(Checked::Failed(failure)),
+            Some(true) if !request.force_recheck => return Ok(Checked::Failed(failure)),
             Some(false) if !request.force_recheck => return Ok(Checked::RedBase { failure, of_base: None }),
-            Some(false) | None => {}
+            Some(_) | None => {}
         }
         let run = self.check_base(site, base, &secrets).await?;
         Ok(match run.output.succeeded() {

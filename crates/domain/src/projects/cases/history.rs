@@ -19,6 +19,8 @@ const FARTHEST: usize = 200;
 pub struct History {
     /// The commits of the earlier results that have landed, each with the base's commit that got it.
     pub landed: Vec<(CommitId, Option<CommitId>)>,
+    /// The base's commits that got a later revision of an earlier result than the one that this result has.
+    pub superseding: Vec<CommitId>,
     /// Every commit at which the base has been for the result or for an earlier one, and the commits of the earlier
     /// results that were undone. Those that the base lacks count as dropped.
     pub former: Vec<CommitId>,
@@ -104,6 +106,8 @@ impl Concierge {
             if result::landing_state(&ticket) == Some(LandingState::Landed) {
                 if has(&lineage.commit).await? {
                     let landed_at = ticket.state.landing.as_ref().and_then(|landing| landing.landed_at().cloned());
+                    let was_revised = ticket.state.landing.as_ref().is_some_and(|landing| !landing.workers.is_empty());
+                    history.superseding.extend(landed_at.clone().filter(|_| was_revised));
                     history.landed.extend(lineage.commit.map(|commit| (commit, landed_at)));
                     history.add_bases_of(&ticket);
                 }

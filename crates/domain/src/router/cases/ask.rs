@@ -1,6 +1,6 @@
 //! `superagent_ask`: a request joins an open Ticket or opens one.
 
-use crate::landing::{order, record};
+use crate::landing::{order, record, revision};
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::tools::Ask;
@@ -111,6 +111,9 @@ impl Concierge {
                 ticket.state.filers.extend(filer.filter(|filer| !ticket.state.filers.contains(filer)).cloned());
                 ticket.priority = ask.priority.unwrap_or(ticket.priority);
                 ticket.state.review.is_asked |= ask.review;
+                if ask.continues.is_some() {
+                    revision::withdraw_order(&mut ticket);
+                }
                 if let Some(name) = &ask.model {
                     control::change_model(&mut draft, &mut ticket, name)?;
                 }
@@ -185,8 +188,10 @@ impl Concierge {
             && let Some(reviser) = self.open_reviser(named).await?
             && base::suits(&reviser, ask)
             && ask.project.as_deref().is_none_or(|name| project::name(&reviser) == Some(name))
-            && ask.after.is_empty()
         {
+            if !ask.after.is_empty() {
+                return Err(Error::Invalid(why::revision_under_way(&reviser.id)));
+            }
             return Ok(Destination::Join(reviser));
         }
         // Joining would make another job wait too.
