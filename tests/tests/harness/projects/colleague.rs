@@ -204,6 +204,7 @@ async fn requests_are_taken_back_and_pushes_are_refused() -> Result<()> {
     scenario(a_pull_request_comes_from_our_fork(&forge)).await?;
     scenario(a_project_with_no_forge_is_pushed(&forge)).await?;
     scenario(a_change_to_ci_waits_for_the_operator(&forge)).await?;
+    scenario(a_later_pull_request_brings_back_nothing_that_was_revised_away(&forge)).await?;
     forge.github.validate_answers().map(drop)
 }
 
@@ -322,5 +323,21 @@ async fn a_change_to_ci_waits_for_the_operator(forge: &Forge) -> Result<()> {
     cli.run(&["ticket", "accept", &worker.ticket, &format!("{second:.12}")]).await?;
     cli.reaches(&worker.ticket, "done").await?;
     assert_eq!(forge.on(SERVER, &format!("rev-parse concierge/{}", worker.ticket))?, second);
+    Ok(())
+}
+
+/// The later branch still has the first revision's commit, and GitHub would merge all of that branch.
+async fn a_later_pull_request_brings_back_nothing_that_was_revised_away(forge: &Forge) -> Result<()> {
+    let (scene, cli) = (&forge.scene, forge.scene.harness.cli());
+    let first = scene.file(json!({"text": "Add two files", "project": "site"})).await?;
+    forge.delivers(&first, "echo x > wanted; echo x > rejected").await?;
+    let later = scene.file(json!({"text": "Add a third", "after": [first.ticket]})).await?;
+    forge.delivers(&later, "test -e rejected; echo x > third").await?;
+    let revision = scene.file(json!({"text": "Drop the second", "continues": first.ticket})).await?;
+    forge.delivers(&revision, "rm rejected").await?;
+
+    cli.run(&["ticket", "land", &later.ticket]).await?;
+    until("the landing", async || Ok(cli.show(&later.ticket).await?["ticket"]["state"] == "landed")).await?;
+    assert_eq!(forge.on(SERVER, "ls-tree --name-only main rejected third wanted")?, "third\nwanted");
     Ok(())
 }
