@@ -18,8 +18,11 @@ pub fn of(draft: &Draft, ticket: &Ticket) -> Option<Revision> {
         checkout.result.as_ref().filter(|result| !result.diffstat.is_empty() || ticket.state.revises.is_some())?;
     let revision =
         Revision { ticket: ticket.id.clone(), commit: result.commit.clone(), host: prompts::host(draft, ticket) };
+    // A reviser that was reopened, or moved to another host, may not know that it has made no commit of its own.
+    let sent_back = ticket.state.revises.as_ref().and_then(|revises| revises.revisions.last());
+    let is_new = sent_back.is_none_or(|sent_back| sent_back.commit != result.commit);
     // Somebody else's pull request is theirs to merge.
-    checkout.theirs.is_none().then_some(revision)
+    (is_new && checkout.theirs.is_none()).then_some(revision)
 }
 
 /// Why the Ticket's result, which is in `checkout`, may land only on the operator's word.

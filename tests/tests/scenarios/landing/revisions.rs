@@ -240,3 +240,13 @@ async fn a_request_that_cannot_join_the_reviser_opens_no_second_line() {
         world.core.ask(&session(ROUTER), Ask { after: vec![other], ..continues(&first, "Wider") }).await.unwrap_err();
     assert!(error.to_string().contains(&format!("{reviser} is revising")), "{error}");
 }
+
+#[tokio::test]
+async fn a_reopened_reviser_that_reports_the_old_commit_does_not_land_it() {
+    let (world, first, reviser) = sent_back("auto").await;
+    fail(&world, &reviser).await;
+    let again = world.reopen(&session(ROUTER), &reviser).await.unwrap();
+    claim(&world, &again, "a").await;
+    world.pass(minutes(1)).await;
+    assert_eq!((state(&world, &first).await, base(&world).line.len()), ("waiting".into(), 0));
+}
