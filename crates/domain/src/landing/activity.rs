@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use concierge_ports::inbound::views::landing::LandingView;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::landing::{Entry, Landing};
+use concierge_ports::records::landing::Entry;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::why::{self, Why};
 
@@ -42,10 +42,6 @@ impl Activities {
     }
 }
 
-fn has_turn(ticket: &Ticket) -> bool {
-    ticket.state.landing.as_deref().is_some_and(Landing::has_turn)
-}
-
 pub fn with_worker(worker: &Ticket) -> Why {
     let id = &worker.id;
     match worker.status() {
@@ -60,7 +56,7 @@ pub fn with_worker(worker: &Ticket) -> Why {
 /// For a result that has its turn. `queue` is its project's. `has_begun` says whether its check has got a check tree.
 pub fn in_turn(ticket: &Ticket, entry: &Entry, queue: &[Ticket], has_begun: bool) -> Why {
     let base = record::base_name(ticket);
-    let batch: Vec<_> = queue.iter().filter(|each| has_turn(each)).filter_map(record::entry).collect();
+    let batch: Vec<_> = queue.iter().filter(|each| record::is_in_turn(each)).filter_map(record::entry).collect();
     let step = match &entry.checking {
         _ if entry.is_moving => why::queue_is_moving(base),
         Some(_) if has_begun => why::queue_is_checking(base),
@@ -74,6 +70,6 @@ pub fn in_turn(ticket: &Ticket, entry: &Entry, queue: &[Ticket], has_begun: bool
 /// For a result that waits only for its turn. It names the nearest result that goes first.
 pub fn before_turn(queue: &[Ticket], index: usize) -> Why {
     let is_ready = |each: &&Ticket| record::entry(each).is_some_and(|entry| entry.why.is_none());
-    let ahead = queue[..index].iter().rfind(is_ready).or_else(|| queue.iter().find(|each| has_turn(each)));
+    let ahead = queue[..index].iter().rfind(is_ready).or_else(|| queue.iter().find(|each| record::is_in_turn(each)));
     ahead.map_or_else(why::queue_is_next, |ahead| why::queue_waits_behind(&ahead.id))
 }

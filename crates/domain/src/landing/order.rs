@@ -189,9 +189,6 @@ pub fn discard(
 /// The operator has typed in the Session of its closed Ticket. No model reads that, and it may have been "stop".
 pub fn interrupt(draft: &mut Draft, ticket: &mut Ticket, worker: Option<&mut Ticket>) {
     if record::entry(ticket).is_some_and(|entry| !entry.is_moving) {
-        if let Some(worker) = worker {
-            resolver::call_off(draft, worker, None, why::typed_after_end());
-        }
-        record::give_back(draft, ticket, &why::typed_after_end(), true);
+        resolver::leave_queue(draft, ticket, worker, &why::typed_after_end(), true);
     }
 }

@@ -38,6 +38,11 @@ pub fn is_unlanded(ticket: &Ticket) -> bool {
     UNLANDED.iter().any(|state| is_in(ticket, *state))
 }
 
+/// Whether its result is being checked or merged, alone or in a batch.
+pub fn is_in_turn(ticket: &Ticket) -> bool {
+    ticket.state.landing.as_deref().is_some_and(Landing::has_turn)
+}
+
 pub fn has_pull_request(ticket: &Ticket) -> bool {
     ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.pull_request.is_some())
 }
@@ -78,8 +83,7 @@ pub fn end_turn(draft: &mut Draft, ticket: &mut Ticket) {
 /// Whether the base may be moving to it at this moment. An answer that was lost leaves that open until the next turn. If
 /// that cannot find out either, the operator may decide.
 pub fn is_moving(ticket: &Ticket) -> bool {
-    let has_turn = ticket.state.landing.as_ref().is_some_and(|landing| landing.has_turn());
-    entry(ticket).is_some_and(|entry| entry.is_moving && (has_turn || !entry.is_stuck))
+    entry(ticket).is_some_and(|entry| entry.is_moving && (is_in_turn(ticket) || !entry.is_stuck))
 }
 
 pub fn enter(draft: &mut Draft, ticket: &mut Ticket, state: ResultState) {

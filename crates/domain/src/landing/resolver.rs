@@ -173,3 +173,11 @@ pub fn call_off(draft: &mut Draft, worker: &mut Ticket, by: Option<&RouterId>, r
         draft.save_quietly(worker);
     }
 }
+
+/// Takes a result out of the queue, and calls off any worker that has it.
+pub fn leave_queue(draft: &mut Draft, ticket: &mut Ticket, worker: Option<&mut Ticket>, why: &Why, is_stuck: bool) {
+    if let Some(worker) = worker {
+        call_off(draft, worker, None, why.clone());
+    }
+    record::give_back(draft, ticket, why, is_stuck);
+}

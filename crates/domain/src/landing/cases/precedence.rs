@@ -92,8 +92,7 @@ impl Concierge {
             (Precedence::Free, Some(Behind::Conflict(id))) => {
                 let first = self.ticket(&id).await?;
                 // The first result of a batch is the last to have its outcome recorded.
-                let has_turn = first.state.landing.as_ref().is_some_and(|landing| landing.has_turn());
-                (has_turn || self.yields_to(ticket, &first).await?).then_some(Behind::Conflict(id))
+                (record::is_in_turn(&first) || self.yields_to(ticket, &first).await?).then_some(Behind::Conflict(id))
             }
             (Precedence::Free, _) => None,
         };
@@ -115,10 +114,8 @@ impl Concierge {
         why: Why,
         is_stuck: bool,
     ) -> Result<(), Error> {
-        if let Some(mut worker) = self.resolver_of(ticket).await? {
-            resolver::call_off(draft, &mut worker, None, why.clone());
-        }
-        record::give_back(draft, ticket, &why, is_stuck);
+        let mut worker = self.resolver_of(ticket).await?;
+        resolver::leave_queue(draft, ticket, worker.as_mut(), &why, is_stuck);
         Ok(())
     }
 }
