@@ -1,5 +1,7 @@
 //! What Routers are told, and how many notices become one bounded message.
 
+use crate::change::{opinion, proof, result, stored_result};
+use concierge_ports::records::proof::ProofFinding;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::router::{Notice, Producer, RouterId};
 use concierge_ports::records::settings::Settings;
@@ -10,7 +12,6 @@ use serde_json::{Map, Value, json};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::{BlockedLimit, Gist, NoticeBody, WorkerReport};
-use crate::change::{opinion, result, stored_result};
 use crate::reference::Reference;
 use crate::text;
 
@@ -61,8 +62,12 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         check: result.map(|result| match (is_no_change, result.checked) {
             (true, _) => "not run: there is no commit",
             (false, true) => "passed",
+            (false, false) if result::is_own_revert(ticket) => "left to the merge queue",
             (false, false) => "unchecked: the project has none",
         }),
+        proof: proof::of(ticket)
+            .filter(|proof| proof.finding != ProofFinding::NotNeeded)
+            .map(|proof| proof::summary(proof).english()),
         protected: remarks.map(|remarks| &remarks.protected[..]).filter(|names| !names.is_empty()),
         review: opinion::for_notice(ticket).filter(|_| ticket.status() == Status::Done),
         unchecked: result::where_unchecked(ticket),

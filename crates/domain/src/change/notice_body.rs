@@ -3,6 +3,7 @@
 use concierge_ports::inbound::views::answers::{Slots, TicketLine};
 use concierge_ports::records::ids::{CommitId, ScheduleId, TicketId};
 use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::preview::PreviewState;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::router::Producer;
 use concierge_ports::records::ticket::{Status, Ticket};
@@ -82,6 +83,19 @@ pub enum NoticeBody<'a> {
         subject: Subject<'a>,
         note: String,
     },
+    Reverted {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        state: LandingState,
+        summary: String,
+    },
+    Preview {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        state: PreviewState,
+        url: Option<&'a str>,
+        error: Option<String>,
+    },
     NotPosted {
         #[serde(flatten)]
         subject: Subject<'a>,
@@ -154,7 +168,7 @@ impl NoticeBody<'_> {
             Self::Watchdog { .. } => Producer::Watchdog,
             Self::WorkerReport(report) if report.ticket_status.is_open() => Producer::Decision,
             Self::WorkerReport(_) | Self::TicketFailed { .. } | Self::TicketCancelled { .. } => Producer::Terminal,
-            Self::Landed { .. } => Producer::Terminal,
+            Self::Reverted { .. } | Self::Preview { .. } | Self::Landed { .. } => Producer::Terminal,
             Self::BudgetHold { .. }
             | Self::NotLanded { .. }
             | Self::NotPosted { .. }
@@ -181,6 +195,8 @@ impl NoticeBody<'_> {
             | Self::CiChange { subject, .. }
             | Self::IsolationIncomplete { subject, .. }
             | Self::Landed { subject, .. }
+            | Self::Reverted { subject, .. }
+            | Self::Preview { subject, .. }
             | Self::NotLanded { subject, .. }
             | Self::NotPosted { subject, .. }
             | Self::BudgetHold { subject, .. }
@@ -243,6 +259,7 @@ pub struct WorkerReport<'a> {
     pub branch: Option<&'a str>,
     pub commit: Option<&'a CommitId>,
     pub check: Option<&'a str>,
+    pub proof: Option<String>,
     pub protected: Option<&'a [String]>,
     pub review: Option<Value>,
     pub unchecked: Option<String>,

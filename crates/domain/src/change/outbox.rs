@@ -30,6 +30,8 @@ pub fn settle(draft: &mut Draft, effect: &Effect) {
         | Action::Step { .. }
         | Action::WatchBase { .. }
         | Action::KeepUnchecked { .. }
+        | Action::KeepWorkSoFar { .. }
+        | Action::Preview { .. }
         | Action::Withdraw { .. }
         | Action::StoreResult { .. }
         | Action::RefreshResult { .. }

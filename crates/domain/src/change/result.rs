@@ -2,7 +2,7 @@
 
 use concierge_ports::records::checkout::{Checkout, FOR_OPERATOR, Pushed, Remarks, TheirPullRequest, unchecked_of};
 use concierge_ports::records::ids::CommitId;
-use concierge_ports::records::landing::{LandingState, QueueCheck, ResultState};
+use concierge_ports::records::landing::{LandingState, QueueCheck};
 use concierge_ports::records::report::Report;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::why::{self, Why};
@@ -41,7 +41,9 @@ pub fn base_name(ticket: &Ticket) -> Option<&str> {
 }
 
 pub fn is_unchecked(ticket: &Ticket) -> bool {
-    ticket.state.checkout.as_ref().is_some_and(Checkout::is_unchecked)
+    // The engine's own revert has no check but the merge queue's.
+    let has_passed_in_queue = queue_check(ticket).is_some_and(|check| check.passed);
+    !has_passed_in_queue && ticket.state.checkout.as_ref().is_some_and(Checkout::is_unchecked)
 }
 
 /// Whether it has revised a result so that nothing is left of it.
@@ -65,10 +67,18 @@ pub fn queue_check(ticket: &Ticket) -> Option<&QueueCheck> {
 
 /// Where the base was before and after the merge queue moved it to the result.
 pub fn landed_range(ticket: &Ticket) -> Option<(&CommitId, &CommitId)> {
-    match &ticket.state.landing.as_ref()?.state {
-        ResultState::Landed { from, commit, .. } => from.as_ref().zip(commit.as_ref()),
-        _ => None,
-    }
+    let landing = ticket.state.landing.as_ref()?;
+    landing.landed_from().zip(landing.landed_at())
+}
+
+/// Whether its result has been on the base, even if it was reverted since.
+pub fn has_landed(ticket: &Ticket) -> bool {
+    ticket.state.landing.as_ref().is_some_and(|landing| landing.has_landed())
+}
+
+/// Whether its result is a revert that no worker has had a part in.
+pub fn is_own_revert(ticket: &Ticket) -> bool {
+    ticket.state.reverts.is_some() && ticket.rounds == 0
 }
 
 /// What the notice of a Ticket's end says about landing. It is unset for a result that simply waits.

@@ -12,7 +12,7 @@ use crate::reference::Reference;
 /// Call it when the Ticket ends, after its worker's stop, so that the files are as the worker left them.
 pub fn store_result(draft: &mut Draft, ticket: &Ticket) {
     let id = &ticket.id;
-    if ticket.rounds == 0 {
+    if ticket.rounds == 0 && ticket.state.landing.is_none() {
         let manifest = Manifest { stored_at: Some(draft.now), ..Manifest::default() };
         return draft.write(Write::PutResult(Box::new(StoredResult { ticket: id.clone(), revision: 1, manifest })));
     }

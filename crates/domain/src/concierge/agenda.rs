@@ -61,6 +61,7 @@ pub(crate) enum Work {
     Effect(Box<Effect>),
     Trial(Service),
     LookAtBases,
+    LookForReverts,
     Poll(Box<Source>),
     Assess(Box<Decision>),
     Post(Box<Outbound>),

@@ -23,6 +23,7 @@ use concierge_ports::outbound::clones::Clones;
 use concierge_ports::outbound::landings::Landings;
 use concierge_ports::outbound::model::Model;
 use concierge_ports::outbound::notifier::Notifier;
+use concierge_ports::outbound::previews::Previews;
 use concierge_ports::outbound::remotes::Remotes;
 use concierge_ports::outbound::sandbox::Canaries;
 use concierge_ports::outbound::secrets::Secrets;
@@ -34,8 +35,7 @@ use concierge_ports::records::money::Money;
 use concierge_ports::records::router::{Router, RouterId, RouterState};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
-use concierge_ports::records::time::Day;
-use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::time::{Day, Timestamp};
 use concierge_ports::records::tokens::TokensByModel;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Effect;
@@ -64,6 +64,7 @@ pub struct Ports {
     pub checks: Arc<dyn Checks>,
     pub remotes: Arc<dyn Remotes>,
     pub landings: Arc<dyn Landings>,
+    pub previews: Arc<dyn Previews>,
     pub canaries: Arc<dyn Canaries>,
     pub kinds: Vec<Arc<dyn SourceKind>>,
     pub secrets: Arc<dyn Secrets>,

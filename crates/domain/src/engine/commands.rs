@@ -81,6 +81,14 @@ impl TicketCommands for Concierge {
         self.land(&Caller::Operator, id, onto).await
     }
 
+    async fn end_preview(&self, id: &TicketId) -> Result<Controlled, Error> {
+        self.stop_preview(id).await
+    }
+
+    async fn check_out_result(&self, id: &TicketId, directory: Option<&str>) -> Result<String, Error> {
+        self.check_out_for_operator(id, directory).await
+    }
+
     async fn raise_permission(&self, id: &TicketId, permission: Permission) -> Result<TicketView, Error> {
         self.grant(id, permission).await
     }

@@ -54,6 +54,8 @@ impl Concierge {
             Action::Step { ticket, round, stage } => return self.take_step(effect, ticket, *round, *stage).await,
             Action::WatchBase { ticket } => return self.watch_base(effect, ticket).await,
             Action::KeepUnchecked { ticket } => return self.keep_unchecked(effect, ticket).await,
+            Action::KeepWorkSoFar { ticket } => return self.keep_work_so_far(effect, ticket).await,
+            Action::Preview { ticket } => return self.run_preview(effect, ticket).await,
             Action::Withdraw { ticket } => return self.withdraw(effect, ticket).await,
             Action::StoreResult { ticket } => return self.store_result(effect, ticket).await,
             Action::RefreshResult { ticket } => return self.refresh_result(effect, ticket).await,

@@ -142,6 +142,7 @@ impl Concierge {
             Work::Effect(effect) => self.dispatch(effect).await,
             Work::Trial(service) => self.try_service(service).await,
             Work::LookAtBases => self.look_at_bases().await,
+            Work::LookForReverts => self.look_for_reverts().await,
             Work::Poll(source) => self.poll(source).await,
             Work::Assess(decision) => self.assess(decision).await,
             Work::Status(due) => self.show_status(&due.0, &due.1).await,

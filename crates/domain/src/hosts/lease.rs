@@ -122,6 +122,7 @@ pub fn free_from_dead_host(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId
         checkout.checks = Default::default();
         checkout.remarks = Default::default();
         checkout.unchecked = None;
+        checkout.so_far = None;
         for lineage in checkout.from.iter_mut().chain(&mut checkout.beside) {
             lineage.commit = None;
         }

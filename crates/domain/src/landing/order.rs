@@ -67,6 +67,7 @@ pub fn land(
     }
     match (landing.code(), worker) {
         (LandingState::Landed, _) => return Ok(format!("{id} has landed on {base} already.")),
+        (LandingState::Reverted, _) => return Err(refusal(ticket, Reason::Reverted, why::result_was_reverted(&id))),
         (LandingState::BeingRevised | LandingState::Revised, _) => {
             let message = why::revision_has_failed(&id, landing.reviser().cloned().unwrap_or_default());
             return Err(refusal(ticket, Reason::BeingRevised, message));
@@ -171,6 +172,9 @@ pub fn discard(
         return Ok(format!("{} will not land. Its worker goes on; cancel it to stop the work too.", ticket.id));
     }
     let (landing, id, base) = (landing_of(draft, ticket)?, ticket.id.clone(), record::base_name(ticket));
+    if landing.code() == LandingState::Reverted {
+        return Err(refusal(ticket, Reason::Reverted, why::result_was_reverted(&id)));
+    }
     if landing.code() == LandingState::Landed {
         let message = why::already_landed(&id, base);
         return Err(refusal(ticket, Reason::AlreadyLanded, message));

@@ -1,5 +1,6 @@
 //! The only writer of a result's state once it exists, and what the operator hears of each change.
 
+use crate::change::preview;
 use crate::change::stored_result;
 use concierge_ports::records::destination::Occasion;
 use concierge_ports::records::ids::{CommitId, ThreadKey};
@@ -92,12 +93,15 @@ pub fn enter(draft: &mut Draft, ticket: &mut Ticket, state: ResultState) {
     match state {
         ResultState::Waiting { .. } => {}
         ResultState::Queued(_) => landing.rounds = 0,
-        ResultState::Landed { .. } => landing.candidate = None,
+        ResultState::Landed { .. } | ResultState::Reverted { .. } => landing.candidate = None,
         ResultState::Discarded(_) | ResultState::BeingRevised(_) | ResultState::Revised(_) => {
             (landing.rounds, landing.candidate) = (0, None)
         }
     }
     (landing.state, landing.since) = (state, draft.now);
+    if preview::is_outdated(ticket) {
+        preview::look_now(draft, ticket);
+    }
     steps::wake_dependents(draft, ticket);
     draft.save(ticket);
 }
@@ -150,7 +154,7 @@ pub fn mark_landed(
 }
 
 /// The filers, and the Router through which the operator has said `land`.
-fn audience(draft: &Draft, ticket: &Ticket) -> Vec<RouterId> {
+pub fn audience(draft: &Draft, ticket: &Ticket) -> Vec<RouterId> {
     let mut routers = ticket.state.filers.clone();
     let through = entry(ticket).and_then(|entry| entry.ordered_through.clone());
     routers.extend(through.filter(|router| !routers.contains(router)));

@@ -1,12 +1,12 @@
 //! A result that does not go with the base is given to a worker, whose commit then takes its place in the queue.
 
+use crate::change::proof;
 use concierge_ports::records::checkout::Lineage;
 use concierge_ports::records::landing::{Holder, Landing};
 use concierge_ports::records::life::Hold;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Origin, Priority, Status, Ticket};
-use concierge_ports::store::change::Write;
 use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
@@ -78,9 +78,7 @@ pub fn open(draft: &mut Draft, first: &Ticket, request: &str, clash: &Clash) -> 
         reopens: None,
     };
     let mut worker = filing::open(draft, &request);
-    // No other request is to join it.
-    worker.state.artefacts.clear();
-    draft.write(Write::SetArtefactKeys { ticket: worker.id.clone(), keys: Vec::new() });
+    filing::forget_artefacts(draft, &mut worker);
     worker
 }
 
@@ -93,6 +91,11 @@ pub fn hand_over(draft: &mut Draft, first: &mut Ticket, worker: &mut Ticket, cla
     (worker.priority, worker.host) = (Priority::High, Some(draft.settings.host.clone()));
     if let Some(checkout) = &mut worker.state.checkout {
         checkout.asked_base = Some(clash.sides.branch.clone());
+        // The result would not be in the queue unless its own changes to the old tests had been accepted.
+        checkout.accepted_tests = first.state.checkout.iter().flat_map(|own| own.accepted_tests.clone()).collect();
+        checkout
+            .accepted_tests
+            .extend(proof::of(first).and_then(|it| it.old_tests.clone()).into_iter().flat_map(|old| old.files));
         checkout.leaves_behind = clash.sides.left_out().filter(|_| !clash.sides.dropped.is_empty()).cloned().collect();
         checkout.from =
             Some(Lineage { ticket: landing.offer.ticket.clone(), commit: Some(clash.sides.result.clone()) });
@@ -150,15 +153,17 @@ pub fn follow(draft: &mut Draft, first: &mut Ticket, worker: &Ticket) {
     let offer = offer::of(draft, worker);
     let is_ordered = record::entry(first).is_some_and(|entry| entry.is_ordered);
     let checkout = offer.as_ref().and(worker.state.checkout.as_ref());
-    let objection = checkout.and_then(|checkout| offer::objection(first, checkout));
+    let objection = // The operator's `land` does not cover old tests that the worker has changed since.
+checkout.and_then(|checkout| match is_ordered { true => offer::changed_expectations(checkout), false => offer::objection(draft.settings, first, checkout) });
     record::edit_entry(draft, first, |entry| (entry.holder, entry.why) = (Holder::Nobody, None));
     if let Some(offer) = offer {
         record::edit(draft, first, |landing| {
             landing.earlier.push(std::mem::replace(&mut landing.offer, offer));
             landing.latest_check = None;
+            landing.proof = proof::of(worker).cloned();
         });
     }
-    match objection.filter(|_| !is_ordered) {
+    match objection {
         Some(why) => record::give_back(draft, first, &why::resolved_but(&worker.id, why), true),
         None => draft.log(LogKind::LandingQueued, &first.id, Why::quote(&worker.id)),
     }

@@ -177,10 +177,7 @@ impl Concierge {
         {
             first = earlier;
         }
-        let request = match &first.state.task {
-            Some(task) => self.blob_text(task).await?,
-            None => self.request_of(&first).await?,
-        };
+        let request = self.task_of(&first).await?;
         Ok(if ticket.origin == Origin::Source { timeline::unfenced(&request) } else { request })
     }
 }

@@ -1,5 +1,6 @@
 //! A Ticket's row, and its worker's.
 
+use crate::change::{preview, proof};
 use concierge_ports::inbound::panel_query::List;
 use concierge_ports::inbound::views::landing::LandingView;
 use concierge_ports::inbound::views::panel::page::{AttentionItem, AttentionKind};
@@ -78,6 +79,9 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         actions: if settings.panel_actions { seen.actions.clone() } else { Vec::new() },
         possible: seen.actions,
         check: seen.check,
+        proof: proof::of(ticket).map(|proof| proof::view(proof, &|why| redactor.why(why, usize::MAX))),
+        preview: preview::view(ticket, &|why| redactor.why(why, usize::MAX)),
+        reverts: seen.reverts,
         verdict: seen.review.map(|opinion| opinion.verdict),
         landing: seen.landing.zip(ticket.state.landing.as_ref()).map(|(view, landing)| LandingView {
             why: landing.why().map(|why| redactor.why(why, SUMMARY_CHARS)),

@@ -57,11 +57,21 @@ impl Failure {
         self.describe(FAILURE_CHARS)
     }
 
+    /// The failure with as much output as a worker gets.
+    pub fn long(&self) -> Why {
+        self.describe(OUTPUT_CHARS)
+    }
+
+    /// Whether the check itself has run, to its end or to its time limit.
+    pub fn is_of_the_check(&self) -> bool {
+        !self.run.has_setup_failed && (self.run.output.exit_code.is_some() || self.run.output.timed_out)
+    }
+
     pub fn for_worker(&self) -> Why {
         let place = if self.run.has_kept_files { why::check_ran_with_kept_files() } else { why::check_ran_fresh() };
         let place = self.run.log.iter().map(why::whole_log_at).fold(place, why::two_sentences);
         let advice = (self.run.output.exit_code == Some(BROKEN_PIPE)).then(why::broken_pipe_advice);
-        advice.into_iter().chain([place]).fold(self.describe(OUTPUT_CHARS), why::two_lines)
+        advice.into_iter().chain([place]).fold(self.long(), why::two_lines)
     }
 
     fn describe(&self, chars: usize) -> Why {

@@ -1,5 +1,6 @@
 //! What a pull request says of itself.
 
+use crate::change::proof;
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::ticket::{Origin, Ticket};
 
@@ -36,9 +37,12 @@ pub fn body(ticket: &Ticket, checkout: &Checkout, template: Option<&str>) -> Str
     };
     let check = checkout.result.as_ref().map(|result| match result.checked {
         true => format!("The project's check passed on {:.12}.", result.commit),
+        false if result::is_own_revert(ticket) => "The merge queue checks this before it merges it.".into(),
         false => "No check was run, since the project has none.".into(),
     });
     let said = result::with_warning(ticket, &opinion::with_verdict(ticket, summary));
-    let parts = [Some(said.as_str()), check.as_deref(), template.filter(|template| !is_filled_in(template))];
+    let proved = proof::of(ticket).map(|found| proof::summary(found).english());
+    let parts =
+        [Some(said.as_str()), check.as_deref(), proved.as_deref(), template.filter(|template| !is_filled_in(template))];
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }

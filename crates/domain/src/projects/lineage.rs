@@ -2,7 +2,7 @@
 
 use concierge_ports::records::checkout::{Lineage, branch_of};
 use concierge_ports::records::ids::{ThreadKey, TicketId};
-use concierge_ports::records::landing::{LandingState, Revision};
+use concierge_ports::records::landing::Revision;
 use concierge_ports::records::ticket::{Hold, Origin, Ticket};
 use concierge_ports::records::trigger::Thread;
 use concierge_ports::store::traits::Followers;
@@ -33,7 +33,7 @@ pub fn last_pusher(Followers { thread, last, .. }: &Followers) -> Option<&Ticket
 pub fn of(ticket: &Ticket) -> Option<Lineage> {
     if let Some(landing) = &ticket.state.landing {
         let Revision { ticket, commit, .. } = landing.offer.clone();
-        return (landing.code() != LandingState::Landed).then_some(Lineage { ticket, commit: Some(commit) });
+        return (!landing.has_landed()).then_some(Lineage { ticket, commit: Some(commit) });
     }
     let checkout = ticket.state.checkout.as_ref()?;
     let commit = checkout.result.as_ref().filter(|_| checkout.is_all_collected).map(|result| result.commit.clone());
@@ -49,8 +49,7 @@ pub fn of(ticket: &Ticket) -> Option<Lineage> {
 /// the successor starts from the base. On another base, it only gets those commits as a branch.
 pub fn inherit(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, pull_request_has_ended: bool) {
     // We know of our own merge before a poll shows it.
-    let pull_request_has_ended =
-        pull_request_has_ended || result::landing_state(predecessor) == Some(LandingState::Landed);
+    let pull_request_has_ended = pull_request_has_ended || result::has_landed(predecessor);
     if let Some(earlier) = &predecessor.state.checkout {
         // Several projects may be in one repository, so a Thread alone does not say whose pull request it is.
         let follows_up = ticket.origin == Origin::Source && earlier.pull_request.is_some() && !pull_request_has_ended;
@@ -65,6 +64,9 @@ pub fn inherit(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, pul
     ticket.host = ticket.host.take().filter(|_| earlier.is_some());
     let Some(earlier) = earlier else { return };
     checkout.theirs.clone_from(&earlier.theirs);
+    if ticket.state.reverts.is_some() {
+        checkout.accepted_tests.clone_from(&earlier.accepted_tests);
+    }
     if ticket.state.resolves.is_some() {
         checkout.leaves_behind.clone_from(&earlier.leaves_behind);
     }

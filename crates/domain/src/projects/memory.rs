@@ -5,6 +5,7 @@ use std::time::Duration;
 use concierge_ports::records::checkout::Project;
 use concierge_ports::records::ids::HostId;
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::why::Why;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -12,6 +13,8 @@ use crate::text;
 
 /// How many trees' outcomes are remembered.
 const TREES: usize = 200;
+/// How many failures are remembered with their output.
+const FAILURES: usize = 10;
 /// This many flakes within [`FLAKE_WINDOW`] raise an alert.
 pub const FLAKES: usize = 3;
 const FLAKE_WINDOW: Duration = Duration::from_hours(24);
@@ -22,6 +25,8 @@ pub struct CheckMemory {
     commands: String,
     /// Git's trees, each with whether it has passed. The latest comes first.
     outcomes: Vec<(String, bool)>,
+    /// The trees that have failed in a proof, each with its output. The latest comes first.
+    failures: Vec<(String, Why)>,
     /// When a check has lately failed and then passed.
     flakes: Vec<Timestamp>,
 }
@@ -51,6 +56,18 @@ impl CheckMemory {
         self.outcomes.retain(|(tried, _)| tried != tree);
         self.outcomes.insert(0, (tree.into(), has_passed));
         self.outcomes.truncate(TREES);
+    }
+
+    pub fn failure(&self, tree: &str) -> Option<&Why> {
+        self.failures.iter().find(|(tried, _)| tried == tree).map(|(_, output)| output)
+    }
+
+    /// As `note`. The tree has passed if there is no `failure`.
+    pub fn note_with_output(&mut self, tree: &str, failure: Option<Why>) {
+        self.note(tree, failure.is_none());
+        self.failures.retain(|(tried, _)| tried != tree);
+        self.failures.splice(..0, failure.map(|output| (tree.into(), output)));
+        self.failures.truncate(FAILURES);
     }
 
     /// Returns whether there have been enough to tell the operator. The count then starts again.

@@ -1,11 +1,14 @@
 //! From a worker's `done` to a Ticket that is done: the check, the branch and the pull request.
 
+use crate::change::proof;
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::outbound::repositories::WorkTree;
 use concierge_ports::records::checkout::{Checkout, Claim, Collected, FOR_OPERATOR, PullRequest, Pushed, branch_of};
 use concierge_ports::records::ids::CommitId;
+use concierge_ports::records::life::FinalStep;
 use concierge_ports::records::log::LogKind;
+use concierge_ports::records::proof::{Proof, ProofFinding, ProvePolicy};
 use concierge_ports::records::review::Submission;
 use concierge_ports::records::ticket::{Origin, Ticket};
 use concierge_ports::store::traits::Followers;
@@ -17,8 +20,7 @@ use crate::projects::{offer, project, red_base};
 use crate::text;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::machine::Event;
-use crate::ticket::messages;
-use crate::ticket::{filing, machine, reports, run_time};
+use crate::ticket::{filing, machine, messages, reports, run_time};
 
 /// The `done` that is sent back for the third time fails its Ticket.
 const TRIES: u32 = 3;
@@ -119,17 +121,47 @@ fn passed(draft: &mut Draft, ticket: &mut Ticket, result: Collected, pushes: boo
     let is_only_read = checkout.theirs.as_ref().is_some_and(|theirs| theirs.is_review);
     let publishes = pushes && !is_only_read && (checkout.pull_request.is_some() || !result.diffstat.is_empty());
     checkout.result = Some(result);
-    let config = project::named(&draft.settings.projects, &checkout.project).ok().map(|(_, config)| config);
-    checkout.needs_approval = ticket.state.review.is_wanted(config);
     checkout.approved = None;
+    let summary = ticket.life.claim().map(|claim| claim.summary.clone()).unwrap_or_default();
+    let work = Submission { summary, check_output: output.into(), publishes, ..Submission::default() };
+    if checkout.remarks.proof.as_ref().is_some_and(|proof| proof.finding == ProofFinding::Pending) {
+        return machine::apply(draft, ticket, Event::ProofDue(work));
+    }
+    hand_in(draft, ticket, work);
+}
+
+/// Records the outcome of the proof's runs.
+pub fn proved(draft: &mut Draft, ticket: &mut Ticket, found: &Proof) {
+    let Some(FinalStep::Prove(_, work)) = ticket.life.final_step().cloned() else { return };
+    if let Some(checkout) = &mut ticket.state.checkout {
+        checkout.remarks.proof = Some(found.clone());
+    }
+    draft.log(LogKind::ProjectProof, &ticket.id, proof::summary(found));
+    hand_in(draft, ticket, *work);
+}
+
+/// Passes checked work on to a reviewer, or delivers it. Work that lacks a required proof first goes back, once.
+fn hand_in(draft: &mut Draft, ticket: &mut Ticket, work: Submission) {
+    let Some(checkout) = &mut ticket.state.checkout else { return };
+    let config = project::named(&draft.settings.projects, &checkout.project).ok().map(|(_, config)| config);
+    // A merge for the queue and a revert add no behaviour of their own that a test could prove.
+    let is_own_work = ticket.state.resolves.is_none() && ticket.state.reverts.is_none();
+    let is_required = is_own_work && config.is_some_and(|config| config.prove == ProvePolicy::Required);
+    let lacking =
+        checkout.remarks.proof.as_ref().filter(|it| it.is_unproven() && it.finding != ProofFinding::Inconclusive);
+    if let Some(finding) = lacking.filter(|_| is_required).map(proof::finding)
+        && !std::mem::replace(&mut checkout.checks.was_asked_for_proof, true)
+    {
+        draft.log(LogKind::ProjectSentBack, &ticket.id, &finding);
+        return messages::tell(draft, ticket, &why::proof_advice(finding));
+    }
+    checkout.needs_approval = ticket.state.review.is_wanted(config);
     if checkout.needs_approval {
-        let summary = ticket.life.claim().map(|claim| claim.summary.clone()).unwrap_or_default();
-        let work = Submission { summary, check_output: output.into(), publishes, ..Submission::default() };
         return machine::apply(draft, ticket, Event::Submitted(work));
     }
     // The project has stopped wanting reviews, and an earlier one is not about this commit.
     ticket.state.review.latest = None;
-    publish_or_finish(draft, ticket, publishes);
+    publish_or_finish(draft, ticket, work.publishes);
 }
 
 /// Ends the Ticket with its result, or sends that on its way to a pull request.

@@ -2,9 +2,11 @@
 
 use std::sync::LazyLock;
 
+use crate::change::proof;
 use concierge_ports::outbound::repositories::FileChange;
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::proof::ProofFinding;
 use concierge_ports::records::review::{ReviewVerdict, Submission};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why::{self, Locale, Why};
@@ -88,6 +90,7 @@ fn sections(dossier: &mut Dossier, ticket: &Ticket, material: &Material) -> Vec<
     sections.extend(files(dossier, ticket));
     if let Some(checkout) = checkout.filter(|_| !material.changes.is_empty()) {
         sections.push(check(dossier, checkout, material.check.as_deref(), submission));
+        sections.extend(proved(dossier, ticket));
         sections.extend(diff(dossier, checkout, &material.changes, text::ticket_locale(ticket)));
     }
     sections
@@ -158,6 +161,13 @@ fn check(dossier: &mut Dossier, checkout: &Checkout, command: Option<&str>, subm
     let ran = format!("$ {}\n{}", command.unwrap_or_default(), submission.check_output);
     let parts = has_run.then(|| dossier.add("the project's check".into(), &ran)).into_iter().collect();
     Section { heading: why::section_check(), note, parts, room: OTHER_ROOM }
+}
+
+fn proved(dossier: &mut Dossier, ticket: &Ticket) -> Option<Section> {
+    let found = proof::of(ticket).filter(|found| found.finding != ProofFinding::NotNeeded)?;
+    let parts =
+        vec![dossier.add("the project's check".into(), &proof::whole(found).words(text::ticket_locale(ticket)))];
+    Some(Section { heading: why::section_proof(), note: why::reviewer_proof(), parts, room: OTHER_ROOM })
 }
 
 fn diff(dossier: &mut Dossier, checkout: &Checkout, changes: &[FileChange], locale: Locale) -> [Section; 2] {

@@ -3,6 +3,7 @@
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::records::channel::ReplyTo;
 use concierge_ports::records::content::Message;
+use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::schedule::ScheduledRun;
 use concierge_ports::records::ticket::{Origin, Status, Subscription, Ticket};
@@ -46,9 +47,13 @@ pub fn is_output(name: &str) -> bool {
     !name.starts_with('.') && !INSTALLED.contains(&name)
 }
 
+pub fn why_reverted(ticket: &Ticket) -> Option<&Why> {
+    ticket.state.landing.as_ref().filter(|landing| landing.code() == LandingState::Reverted)?.why()
+}
+
 fn why_stopped(old: &Ticket) -> Why {
     let unexplained = if old.is_open() { why::went_silent } else { why::was_cancelled };
-    old.life.failure().cloned().unwrap_or_else(unexplained)
+    old.life.failure().or(why_reverted(old)).cloned().unwrap_or_else(unexplained)
 }
 
 fn compose(
@@ -69,7 +74,7 @@ fn compose(
 }
 
 pub fn require_unfinished(ticket: &Ticket) -> Result<(), Refusal> {
-    if ticket.status() != Status::Done {
+    if ticket.status() != Status::Done || why_reverted(ticket).is_some() {
         return Ok(());
     }
     let message = why::already_done(&ticket.id);
@@ -103,7 +108,9 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     ticket.priority = old.priority;
     ticket.state.model = old.state.model.clone();
     ticket.state.is_model_chosen = old.state.is_model_chosen;
-    ticket.state.lands_when_done = old.state.lands_when_done;
+    // The operator's `land` was for the result that they have since reverted.
+    ticket.state.lands_when_done = old.state.lands_when_done && why_reverted(old).is_none();
+    ticket.state.reverts.clone_from(&old.state.reverts);
     ticket.state.is_given_up = old.state.is_given_up;
     ticket.state.resolves = old.state.resolves.clone().filter(|_| resolver::is_awaited(old));
     // The work counts as asked for now, so a pull request that ended earlier does not end it.
@@ -134,6 +141,9 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
             let copy = Message { id, ticket_id: ticket.id.clone(), created_at: draft.now, ..message.clone() };
             draft.write(Write::InsertMessage(copy));
         }
+    }
+    if let Some(reverts) = &old.state.reverts {
+        draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(&reverts.ticket), "reverts");
     }
     attached::inherit(&mut ticket, old, true);
     filing::succeed(draft, &mut ticket, old, handover.followed, "reopened");

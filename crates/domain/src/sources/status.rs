@@ -68,6 +68,7 @@ pub fn words(ticket: &Ticket) -> String {
         | State::ReadyToLand
         | State::Landing
         | State::Landed
+        | State::Reverted
         | State::Discarded => why::thread_status_done(),
         State::Failed => why::thread_status_failed(),
         State::Cancelled => why::thread_status_cancelled(),

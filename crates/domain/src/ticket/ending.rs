@@ -1,5 +1,6 @@
 //! The one way in which a Ticket ends. Each ending has to say what its Thread and its Routers hear.
 
+use crate::ticket::filing;
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::destination::Occasion;
@@ -97,8 +98,7 @@ fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
         steps::without_slot(draft, ticket, Action::Withdraw { ticket: ticket.id.clone() });
     }
     steps::wake_dependents(draft, ticket);
-    ticket.state.artefacts.clear();
-    draft.write(Write::SetArtefactKeys { ticket: ticket.id.clone(), keys: Vec::new() });
+    filing::forget_artefacts(draft, ticket);
     draft.write(Write::DropProgress(ticket.id.clone()));
     // This follows the stop in the same lane, so the worker can add nothing afterwards.
     if result::may_have_unchecked(ticket) {

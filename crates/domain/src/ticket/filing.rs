@@ -160,3 +160,9 @@ fn classify(draft: &mut Draft, ticket: &mut Ticket, request: &str) {
         grant_citations(draft, &ticket.id, request);
     }
 }
+
+/// Keeps other requests from joining the Ticket.
+pub fn forget_artefacts(draft: &mut Draft, ticket: &mut Ticket) {
+    ticket.state.artefacts.clear();
+    draft.write(Write::SetArtefactKeys { ticket: ticket.id.clone(), keys: Vec::new() });
+}

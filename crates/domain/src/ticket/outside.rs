@@ -21,5 +21,6 @@ pub fn builds_on(ticket: &Ticket) -> impl Iterator<Item = &TicketId> {
         .into_iter()
         .flatten()
         .chain(&state.after)
+        .chain(state.reverts.iter().map(|reverts| &reverts.ticket))
         .chain(commits.map(|lineage| &lineage.ticket))
 }

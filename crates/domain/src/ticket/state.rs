@@ -1,20 +1,20 @@
 //! How a Ticket stands, for every reader: what it is, what it waits for, its check, and what the operator can do.
 
+use crate::change::{ci_change, opinion, preview, result};
 use concierge_ports::inbound::commands::SLOT;
 use concierge_ports::inbound::panel_query::PanelAction;
 use concierge_ports::inbound::views::state::{CheckState, State};
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::life::{Blocker, Ending, FinalStep, Life};
+use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
 use concierge_ports::why::{self, Why};
 
-use crate::change::{ci_change, opinion, result};
-
 pub fn name(ticket: &Ticket) -> State {
     match (&ticket.life, ticket.life.active_stage()) {
-        (_, Some(Stage::Clone | Stage::Setup)) => State::Preparing,
-        (_, Some(Stage::Check)) => State::Checking,
+        (_, Some(Stage::Clone | Stage::Setup | Stage::Revert)) => State::Preparing,
+        (_, Some(Stage::Check | Stage::Prove)) => State::Checking,
         (_, Some(Stage::Review)) => State::Reviewing,
         (_, Some(Stage::Push | Stage::PullRequest)) => State::Publishing,
         (Life::Running(_), None) => State::Working,
@@ -28,6 +28,7 @@ pub fn name(ticket: &Ticket) -> State {
             Some(LandingState::Revised) => State::Revised,
             Some(LandingState::Landing) => State::Landing,
             Some(LandingState::Landed) => State::Landed,
+            Some(LandingState::Reverted) => State::Reverted,
             Some(LandingState::Discarded) => State::Discarded,
             None => State::Done,
         },
@@ -57,7 +58,7 @@ pub fn held_because(ticket: &Ticket) -> Option<Why> {
         FinalStep::ReviewDecision(_) => opinion::why_held(ticket),
         FinalStep::CiDecision(_) => ci_change::why_held(ticket),
         FinalStep::Push(_, refusal) | FinalStep::OpenPullRequest(_, refusal) => refusal.clone(),
-        FinalStep::Check(..) => None,
+        FinalStep::Check(..) | FinalStep::Prove(..) | FinalStep::Revert => None,
     };
     of_service.or_else(of_step).or_else(|| ticket.has(Hold::Isolation).then(why::isolation_not_accepted))
 }
@@ -75,7 +76,14 @@ pub fn check(ticket: &Ticket) -> Option<CheckState> {
     // Once its worker goes on, the last commit that passed is no longer what the Ticket stands for.
     let passed = checkout.result.as_ref().filter(|_| checkout.is_all_collected || stage > Some(Stage::Check));
     Some(match passed {
-        _ if result::queue_check(ticket).is_some_and(|check| !check.passed) => CheckState::Failed,
+        _ if let Some(check) = result::queue_check(ticket) => {
+            if check.passed {
+                CheckState::Passed
+            } else {
+                CheckState::Failed
+            }
+        }
+        Some(_) if result::is_own_revert(ticket) && !result::has_landed(ticket) => CheckState::Waiting,
         Some(_) if checkout.remarks.is_no_change => CheckState::NotRun,
         Some(result) if result.checked => CheckState::Passed,
         Some(_) => CheckState::None,
@@ -88,12 +96,14 @@ pub fn check(ticket: &Ticket) -> Option<CheckState> {
 }
 
 /// What the operator can do with the Ticket.
-pub fn actions(ticket: &Ticket) -> Vec<PanelAction> {
+pub fn actions(settings: &Settings, ticket: &Ticket) -> Vec<PanelAction> {
     const RESUMABLE: [Hold; 7] =
         [Hold::Paused, Hold::Budget, Hold::Stale, Hold::RedBase, Hold::Review, Hold::NotBefore, Hold::HourlyLimit];
     let state = name(ticket);
     let holds = held_by(ticket);
     let needs = ticket.needs;
+    let project = ticket.state.checkout.as_ref().and_then(|checkout| settings.projects.get(&checkout.project));
+    let can_preview = project.is_some_and(|project| project.preview.is_some()) && preview::commit(ticket).is_some();
     let has_any = |wanted: &[Hold]| wanted.iter().any(|hold| holds.contains(hold));
     let offered = [
         (
@@ -103,12 +113,18 @@ pub fn actions(ticket: &Ticket) -> Vec<PanelAction> {
         ),
         (PanelAction::Revise, ticket.status() == Status::Done),
         (PanelAction::Discard, matches!(state, State::ReadyToLand | State::Landing)),
+        (PanelAction::Revert, state == State::Landed),
+        (PanelAction::Preview, can_preview && !preview::is_active(ticket)),
+        (PanelAction::StopPreview, preview::is_active(ticket)),
         (PanelAction::Accept, has_any(&[Hold::Review, Hold::CiChange])),
         (PanelAction::Answer, ticket.is_open()),
         (PanelAction::Resume, has_any(&RESUMABLE) || needs == Some(Need::Dependency)),
         (PanelAction::Pause, ticket.is_open() && !has_any(&[Hold::Paused])),
         (PanelAction::Cancel, ticket.is_open()),
-        (PanelAction::Reopen, matches!(state, State::Failed | State::Cancelled) && ticket.state.reopened_as.is_none()),
+        (
+            PanelAction::Reopen,
+            matches!(state, State::Failed | State::Cancelled | State::Reverted) && ticket.state.reopened_as.is_none(),
+        ),
         (PanelAction::Dismiss, needs == Some(Need::Failed)),
     ];
     offered.into_iter().filter_map(|(action, applies)| applies.then_some(action)).collect()

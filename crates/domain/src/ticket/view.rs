@@ -1,15 +1,16 @@
 //! Tickets and Sources as callers see them.
 
+use crate::change::{ci_change, preview, proof, result};
 use concierge_ports::inbound::views::answers::{TicketLine, TicketView};
 use concierge_ports::inbound::views::landing::{LandingView, ResultLine};
 use concierge_ports::inbound::views::sources::{HealthView, SourceView};
+use concierge_ports::inbound::views::state::CheckState;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::why::{Locale, Why};
 
-use crate::change::{ci_change, result};
 use crate::text::{self, fence};
 use crate::ticket::{attached, cost, grants, outside, state};
 
@@ -36,7 +37,9 @@ pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
         state: state::name(ticket),
         awaits: state::awaits(ticket),
         check: state::check(ticket),
-        actions: state::actions(ticket),
+        proof: proof::of(ticket).map(|proof| proof::view(proof, &Why::english)),
+        preview: preview::view(ticket, &Why::english),
+        actions: state::actions(settings, ticket),
         title_note,
         thread_key: own.thread_key,
         session_id: own.session_id,
@@ -86,6 +89,7 @@ pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
         link: checkout.and_then(|checkout| checkout.pushed.as_ref()?.link.clone()),
         landing: landing(ticket),
         resolves: own.state.resolves,
+        reverts: own.state.reverts.map(|reverts| reverts.ticket),
         schedule: own.state.scheduled.map(|run| run.schedule),
         host: own.host,
     }
@@ -125,7 +129,8 @@ fn landing(ticket: &Ticket) -> Option<LandingView> {
         with_worker: landing.resolver().cloned(),
         rounds: landing.rounds,
         commit: landing.landed_at().cloned(),
-        unchecked: result::is_unchecked(ticket),
+        revert: landing.revert.clone(),
+        unchecked: result::is_unchecked(ticket) && state::check(ticket) != Some(CheckState::Waiting),
     })
 }
 

@@ -24,6 +24,7 @@ pub fn wait_for(draft: &mut Draft, ticket: &mut Ticket, earlier: Vec<TicketId>) 
 fn dead_end(ticket: &Ticket) -> Option<(&'static str, &'static str)> {
     match ticket.status() {
         Status::Failed | Status::Cancelled => Some((ticket.status().into(), "reopen")),
+        _ if result::landing_state(ticket) == Some(LandingState::Reverted) => Some(("reverted", "reopen")),
         _ if result::is_undone(ticket) => Some(("undone", "continue")),
         _ => (result::landing_state(ticket) == Some(LandingState::Discarded)).then_some(("discarded", "land")),
     }

@@ -93,6 +93,9 @@ pub trait TicketCommands: Send + Sync {
     async fn show_check_log(&self, id: &TicketId) -> Result<Opened<CheckLog>, Error>;
     async fn set_model(&self, id: &TicketId, name: &str) -> Result<Controlled, Error>;
     async fn request_landing(&self, id: &TicketId, onto: Option<&str>) -> Result<Controlled, Error>;
+    async fn end_preview(&self, id: &TicketId) -> Result<Controlled, Error>;
+    /// Gives the operator the newest commit of the Ticket's result in a worktree, and returns its path.
+    async fn check_out_result(&self, id: &TicketId, directory: Option<&str>) -> Result<String, Error>;
     async fn raise_permission(&self, id: &TicketId, permission: Permission) -> Result<TicketView, Error>;
     async fn add_grants(&self, id: &TicketId, grants: &[Grant]) -> Result<TicketView, Error>;
 }

@@ -42,7 +42,11 @@ pub struct PanelQuery {
 }
 
 codes! { "snake_case",
-    pub enum PanelAction { Answer, Pause, Resume, Cancel, Reopen, Dismiss, Retry, Drop, Land, Discard, Accept,
+    pub enum PanelAction { Answer, Pause, Resume, Cancel, Reopen, Dismiss, Retry, Drop, Land, Discard,
+        Revert,
+        Preview,
+        StopPreview,
+        Accept,
         /// Opens a Ticket that continues a finished one.
         Revise,
         /// Undoes `Dismiss`, `Drop` or `Discard`.
@@ -60,7 +64,7 @@ pub struct Act {
     /// about all work.
     #[ts(optional)]
     pub id: Option<String>,
-    /// The answer, the changes that are wanted, the reason to cancel or discard, or the commit to accept.
+    /// The answer, the changes that are wanted, the reason to cancel, discard or revert, or the commit to accept.
     #[ts(optional)]
     pub text: Option<String>,
     /// With `revise`: the comments on lines that `text` quotes. The next revision shows them beside their lines.

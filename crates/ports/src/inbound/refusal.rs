@@ -66,6 +66,8 @@ codes! { "kebab-case",
         NoWorker, AlreadyDone, ProcedureIncomplete, OperatorNeeded, NotFailed, ReadOnly,
         UncommittedWork, BeingChecked, ReviewOver, NotHeldByReview, NoResult, AlreadyLanded, BeingLanded, OtherCommit,
         RunOpen, BeingRevised,
+        NotLanded,
+        Reverted,
     }
 }
 

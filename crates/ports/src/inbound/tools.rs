@@ -72,7 +72,7 @@ pub struct Reopen {
 }
 
 codes! { "snake_case",
-    pub enum ControlAction { Cancel, Pause, Resume, Dismiss, Accept, Land, Discard }
+    pub enum ControlAction { Cancel, Pause, Resume, Dismiss, Accept, Land, Discard, Revert, Preview }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

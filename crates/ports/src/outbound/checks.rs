@@ -43,6 +43,37 @@ pub trait Checks: Send + Sync {
     async fn protection(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Protection, RepositoryError>;
     /// Lists every file in which a screened commit differs from the base, with its patch.
     async fn changes(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<FileChange>, RepositoryError>;
+
+    /// Lists the files of a screened commit's own change, which leaves out the results that it builds on. A renamed file
+    /// counts as deleted and added.
+    async fn own_change(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<OwnChange, RepositoryError>;
+
+    /// Returns the text of each path in the commit. It is empty for a path that is missing, is no regular file, or is
+    /// larger than a megabyte.
+    async fn read_texts(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        paths: &[String],
+    ) -> Result<Vec<String>, RepositoryError>;
+
+    /// Makes a commit under no ref that is like `commit`, except that it has those paths as `source` has or lacks them.
+    /// The same arguments make the same commit. Checking it leaves the log of the Ticket's own check in place.
+    async fn with_files_of(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        source: &CommitId,
+        paths: &[String],
+    ) -> Result<CommitId, RepositoryError>;
+
+    /// Brings the clone's files, committed or not, into the project's repository as a commit under no ref. It changes
+    /// nothing that the worker sees. If anything may not leave the clone, it brings nothing and returns what it found.
+    async fn screen_work_so_far(
+        &self,
+        site: CloneSite<'_>,
+        secrets: &SharedFinder,
+    ) -> Result<Result<CommitId, Vec<Withheld>>, RepositoryError>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,3 +149,18 @@ pub trait SecretFinder: Send + Sync {
 }
 
 pub type SharedFinder = Arc<dyn SecretFinder>;
+
+/// What a result changes by itself.
+#[derive(Clone, Debug, Default)]
+pub struct OwnChange {
+    /// A commit with the files that the change begins from.
+    pub start: CommitId,
+    pub files: Vec<(String, Edit)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    Added,
+    Modified,
+    Deleted,
+}

@@ -91,4 +91,15 @@ pub trait Clones: Send + Sync {
     async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool;
     /// Names a branch or a nested repository whose commits exist only in this finished clone. It needs no sandbox.
     async fn unsaved_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError>;
+
+    /// Gives the operator the commit in a new worktree of the project's repository, on no branch, and returns its absolute
+    /// path. It runs no hook, and needs no sandbox. Without a `directory`, the worktree lies beside the repository and is
+    /// named after the Ticket. An earlier worktree there is moved to the commit, unless the operator has changed it.
+    async fn add_worktree(
+        &self,
+        project: &Project,
+        ticket: &TicketId,
+        commit: &CommitId,
+        directory: Option<&str>,
+    ) -> Result<String, RepositoryError>;
 }

@@ -50,6 +50,26 @@ pub trait Landings: Send + Sync {
     /// Moves the base forward to the commit `to`, and runs no hook. With `push` it moves the remote's branch. Otherwise
     /// it moves the local branch, and updates the working tree in which that is checked out.
     async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &CommitId) -> Result<Advance, RepositoryError>;
+
+    /// Makes the one commit that takes a landed change off the site's base, as it is in `site.checkout.base`, and points
+    /// the Ticket's branch at it. The Ticket has no clone. The commit is signed as those of `combine` are.
+    async fn revert(
+        &self,
+        site: CloneSite<'_>,
+        change: &LandedChange,
+        message: &str,
+    ) -> Result<Reversal, RepositoryError>;
+
+    /// Says for each change how it was taken off the base, if `tip` no longer has it. `since` is a tip at which none of
+    /// them was, so that only later commits need to be read. A change that the base still has under another commit, as
+    /// after a rebase, or that later work has merely edited, is not undone.
+    async fn undone(
+        &self,
+        site: CloneSite<'_>,
+        since: Option<&CommitId>,
+        tip: &CommitId,
+        changes: &[LandedChange],
+    ) -> Result<Vec<Option<Undoing>>, RepositoryError>;
 }
 
 /// A result and its base, as they are at one moment.
@@ -92,4 +112,33 @@ pub enum Advance {
     Stale,
     /// Nothing was changed, for a reason that the operator has to remove.
     Refused(Why),
+}
+
+/// A change that the base has got. It is all that `to` has and `bases` lack. A base that is gone is passed over.
+#[derive(Clone, Debug)]
+pub struct LandedChange {
+    pub bases: Vec<CommitId>,
+    pub to: CommitId,
+    /// The base's commit that first had it, as far as is known.
+    pub landed_at: Option<CommitId>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Reversal {
+    Made {
+        commit: CommitId,
+        diffstat: String,
+    },
+    /// Later changes are in the way. It holds every path that the landed change touches.
+    Conflict(Vec<String>),
+    /// The base no longer has the change.
+    NothingLeft,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Undoing {
+    /// A later commit of the base reverts it.
+    Reverted { commit: CommitId, subject: String },
+    /// The base was rewritten without it.
+    Dropped,
 }

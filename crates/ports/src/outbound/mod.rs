@@ -11,6 +11,7 @@ pub mod landings;
 pub mod listener;
 pub mod model;
 pub mod notifier;
+pub mod previews;
 pub mod remotes;
 pub mod repositories;
 pub mod sandbox;

@@ -7,6 +7,7 @@ use crate::records::ci::CiChanges;
 use crate::records::grant::Grant;
 use crate::records::ids::{CommitId, ThreadKey, TicketId};
 use crate::records::landing::{LandAs, LandPolicy};
+use crate::records::proof::{Proof, ProvePolicy};
 use crate::why::Why;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,6 +33,11 @@ pub struct Project {
     pub protect: Vec<String>,
     /// Whether each result gets a second opinion.
     pub review: bool,
+    /// Globs of the files that are tests, in place of the defaults. One that begins with `!` exempts files.
+    pub tests: Vec<String>,
+    pub prove: ProvePolicy,
+    /// The command that serves the project on `$PORT`.
+    pub preview: Option<String>,
     pub land: LandPolicy,
     pub land_as: LandAs,
     /// For its workers, as the operator wrote it.
@@ -73,7 +79,7 @@ impl Project {
 
 codes! { "snake_case",
     /// A slow step that code takes for a Ticket, in their order.
-    pub enum Stage { Clone, Setup, Check, Review, Push, PullRequest }
+    pub enum Stage { Clone, Setup, Revert, Check, Prove, Review, Push, PullRequest }
 }
 
 /// A Ticket's work on its project.
@@ -135,6 +141,12 @@ pub struct Checkout {
     pub pushed: Option<Pushed>,
     #[serde(skip_serializing_if = "CiChanges::is_empty")]
     pub ci: CiChanges,
+    /// Test files in which the operator has accepted a change to what the old tests expect.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted_tests: Vec<String>,
+    /// A commit under no ref that has the clone's files as they were at its worker's latest question.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub so_far: Option<CommitId>,
 }
 
 /// Somebody else's pull request, on which a request was made.
@@ -209,6 +221,9 @@ pub struct Checks {
     pub declined: Option<CommitId>,
     /// Whether the worker has been told that the base fails too.
     pub has_heard_of_red_base: bool,
+    /// Whether the work has been sent back for the lack of a test that proves it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_asked_for_proof: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -231,6 +246,8 @@ pub struct Remarks {
     pub is_no_change: bool,
     /// The first of the protected files that it touches.
     pub protected: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

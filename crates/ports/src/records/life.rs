@@ -74,6 +74,10 @@ pub enum Step {
 pub enum FinalStep {
     /// The check had to wait for others, or is repeated after this failure of the base.
     Check(Claim, Option<Box<RedBase>>),
+    /// The check has passed, and runs again on parts of the change. The submission is for any reviewer.
+    Prove(Claim, Box<Submission>),
+    /// The engine makes the commit that reverts a landed result.
+    Revert,
     /// The check fails on the base as well, so the claim waits for the base to change.
     RedBase(Claim, Box<RedBase>),
     /// No reviewer has approved the work, so the operator decides.
@@ -197,6 +201,8 @@ impl FinalStep {
     fn stage(&self) -> Stage {
         match self {
             Self::Check(..) | Self::RedBase(..) => Stage::Check,
+            Self::Prove(..) => Stage::Prove,
+            Self::Revert => Stage::Revert,
             Self::ReviewDecision(_) => Stage::Review,
             Self::Push(..) | Self::CiDecision(_) => Stage::Push,
             Self::OpenPullRequest(..) => Stage::PullRequest,
@@ -209,14 +215,14 @@ impl FinalStep {
             Self::RedBase(..) => Some(Hold::RedBase),
             Self::ReviewDecision(_) => Some(Hold::Review),
             Self::CiDecision(_) => Some(Hold::CiChange),
-            Self::Check(..) | Self::Push(..) | Self::OpenPullRequest(..) => None,
+            Self::Check(..) | Self::Prove(..) | Self::Revert | Self::Push(..) | Self::OpenPullRequest(..) => None,
         }
     }
 
     /// The holds under which the step is listed, and which keep the Ticket from being given a slot.
     fn holds(&self) -> impl Iterator<Item = Hold> {
         let place = match self {
-            Self::Check(..) => Some(Hold::Check),
+            Self::Check(..) | Self::Prove(..) | Self::Revert => Some(Hold::Check),
             Self::Push(..) | Self::CiDecision(_) | Self::OpenPullRequest(..) => Some(Hold::Publish),
             Self::RedBase(..) | Self::ReviewDecision(_) => None,
         };
@@ -306,11 +312,11 @@ impl Life {
 
     /// The `done` on a project that does not count yet.
     pub fn claim(&self) -> Option<&Claim> {
-        use FinalStep::{Check, CiDecision, OpenPullRequest, Push, RedBase};
+        use FinalStep::{Check, CiDecision, OpenPullRequest, Prove, Push, RedBase};
         match (self.slot_step(), self.final_step()) {
             (Some(Step::Check(claim)), _) => Some(claim),
             (_, Some(Check(claim, _) | RedBase(claim, _) | Push(claim, _))) => Some(claim),
-            (_, Some(CiDecision(claim) | OpenPullRequest(claim, _))) => Some(claim),
+            (_, Some(Prove(claim, _) | CiDecision(claim) | OpenPullRequest(claim, _))) => Some(claim),
             _ => self.submission()?.claim.as_ref(),
         }
     }

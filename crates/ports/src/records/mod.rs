@@ -18,6 +18,8 @@ pub mod landing;
 pub mod life;
 pub mod log;
 pub mod money;
+pub mod preview;
+pub mod proof;
 pub mod report;
 pub mod result;
 pub mod review;

@@ -11,9 +11,10 @@ use crate::records::checkout::Checkout;
 use crate::records::comment::LineComment;
 use crate::records::grant::Grant;
 use crate::records::ids::{BlobId, HostId, SessionId, ThreadKey, TicketId};
-use crate::records::landing::{Landing, Revises};
+use crate::records::landing::{Landing, Reverts, Revises};
 use crate::records::life::Life;
 pub use crate::records::life::{Hold, Status};
+use crate::records::preview::Preview;
 use crate::records::report::ReportState;
 use crate::records::review::Review;
 use crate::records::router::RouterId;
@@ -192,6 +193,12 @@ pub struct TicketState {
     /// The result whose next revision it makes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revises: Option<Box<Revises>>,
+    /// The landed result that it takes back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reverts: Option<Box<Reverts>>,
+    /// The latest preview of its result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preview: Option<Box<Preview>>,
     /// The latest comments on lines with which that result was sent back.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub comments: Vec<LineComment>,

@@ -59,6 +59,14 @@ pub enum Action {
     KeepUnchecked {
         ticket: TicketId,
     },
+    /// Bring the work of a Ticket that asks a question into its project's repository, so that its diff can be shown.
+    KeepWorkSoFar {
+        ticket: TicketId,
+    },
+    /// Start the preview of the Ticket's result, and look at it from time to time until it has stopped.
+    Preview {
+        ticket: TicketId,
+    },
     /// Close the pull request that may have been opened for a Ticket while it was cancelled.
     Withdraw {
         ticket: TicketId,

@@ -66,6 +66,8 @@ pub enum TicketQuery {
     WithArtefact(Vec<String>),
     /// With a result in that state, earliest `ended_at` first.
     Landing(LandingState),
+    /// With a result that has landed and was not reverted, latest `ended_at` first.
+    LatestLanded,
     /// Whose id starts with this, ordered by id.
     IdStartsWith(String),
     /// With revision zero, in any order.

@@ -82,8 +82,9 @@ catalogue! {
              所以你安装的任何东西都必须记录在它读取的文件里。",
     }
     brief_ports() {
-        en: "Other workers share this machine. The ports from $CONCIERGE_PORT to $CONCIERGE_LAST_PORT are yours.",
-        zh: "其他 worker 也在使用这台机器。从 $CONCIERGE_PORT 到 $CONCIERGE_LAST_PORT 的端口归你使用。",
+        en: "Other workers share this machine. The ports from $CONCIERGE_PORT to $CONCIERGE_LAST_PORT are yours. \
+             Any server that you start ends with your round, so offer no link to one.",
+        zh: "其他 worker 也在使用这台机器。从 $CONCIERGE_PORT 到 $CONCIERGE_LAST_PORT 的端口归你使用。你启动的服务会随本轮结束而停止，所以不要提供它的链接。",
     }
     brief_changed_by_setup() {
         en: "These are not your changes, so git ignores the new ones, and the others until you change them. If the \

@@ -57,6 +57,7 @@ impl TicketStore for PostgresStore {
                 &[keys],
             ),
             TicketQuery::Landing(state) => ("WHERE landing = $2 ORDER BY ended_at, seq", &[&code(state)]),
+            TicketQuery::LatestLanded => ("WHERE landing = 'landed' ORDER BY ended_at DESC, seq DESC", &[]),
             TicketQuery::Unadopted => ("WHERE revision = 0", &[]),
         };
         self.select(&format!("{clauses} LIMIT $1"), &[&[&limit as &dyn Bind], params].concat()).await

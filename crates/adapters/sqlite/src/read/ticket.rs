@@ -68,6 +68,9 @@ fn find(db: &Connection, query: &TicketQuery, limit: u32) -> Result<Vec<Ticket>>
         TicketQuery::Landing(state) => {
             ("INDEXED BY ticket_landing WHERE landing = ? ORDER BY ended_at, rowid", params![code(state)])
         }
+        TicketQuery::LatestLanded => {
+            ("INDEXED BY ticket_landing WHERE landing = 'landed' ORDER BY ended_at DESC, rowid DESC", &[])
+        }
         TicketQuery::IdStartsWith(prefix) => {
             let [first, last] = starting_with(prefix);
             return select(db, "WHERE id BETWEEN ? AND ? ORDER BY id LIMIT +?", params![first, last, limit]);

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use crate::change::{reply, result};
+use crate::projects::revert;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::{CommitId, TicketId};
-use concierge_ports::records::landing::{Entry, Landing, LandingState, ResultState};
+use concierge_ports::records::landing::{Entry, Landing, ResultState};
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
-use crate::change::reply;
 use crate::concierge::Concierge;
 use crate::landing::{record, resolver};
 
@@ -18,14 +19,6 @@ impl Concierge {
         match ticket.state.landing.as_ref().and_then(|landing| landing.resolver()) {
             Some(id) => self.ticket(id).await.map(Some),
             None => Ok(None),
-        }
-    }
-
-    /// The Ticket whose commit is on offer.
-    pub(crate) async fn author_of(&self, ticket: &Ticket) -> Result<Ticket, Error> {
-        match ticket.state.landing.as_ref().map(|landing| &landing.offer.ticket).filter(|id| **id != ticket.id) {
-            Some(id) => self.ticket(id).await,
-            None => Ok(ticket.clone()),
         }
     }
 
@@ -45,7 +38,7 @@ impl Concierge {
         let ids = BTreeSet::from_iter(carried.iter().chain(revisions).cloned());
         for id in ids.iter().filter(|id| **id != ticket.id) {
             let other = self.ticket(id).await?;
-            if other.status() == Status::Done && !record::is_in(&other, LandingState::Landed) {
+            if other.status() == Status::Done && !result::has_landed(&other) {
                 others.push(other);
             }
         }
@@ -68,6 +61,9 @@ impl Concierge {
                 .map(|own| Box::new(Landing::new(ResultState::Queued(Entry::default()), own.since, own.offer)));
             each.state.landing = each.state.landing.take().or(blank);
             record::mark_landed(draft, each, commit, from, how);
+            if let Some(reverts) = &each.state.reverts {
+                self.record_reverted(draft, &reverts.ticket, &revert::reason(each)).await?;
+            }
         }
         Ok(())
     }

@@ -19,8 +19,8 @@ pub type Contest = (TicketId, BTreeSet<String>);
 pub enum Precedence {
     Free,
     Behind(Behind),
-    /// It builds on this result, which the operator has discarded.
-    OnDiscarded(TicketId),
+    /// It builds on a result that was discarded or reverted, as this says.
+    OnUnwanted(Why),
     /// It was queued only for the sake of this result, which is no longer on its way.
     Unwanted(TicketId),
 }
@@ -42,10 +42,35 @@ impl Concierge {
         }
         let earlier = self.prerequisites(ticket).await?;
         if let Some(discarded) = earlier.iter().find(|each| record::is_in(each, LandingState::Discarded)) {
-            return Ok(Precedence::OnDiscarded(discarded.id.clone()));
+            return Ok(Precedence::OnUnwanted(why::brings_discarded(&discarded.id)));
+        }
+        if let Some(reverted) = self.reverted_prerequisite(ticket).await? {
+            return Ok(Precedence::OnUnwanted(why::builds_on_reverted(reverted)));
         }
         let behind = dependent.or(earlier.first().map(|first| Behind::Result(first.id.clone())));
         Ok(behind.map_or(Precedence::Free, Precedence::Behind))
+    }
+
+    /// A reverted result that this one builds on. A `land` after the revert overrules that.
+    async fn reverted_prerequisite(&self, ticket: &Ticket) -> Result<Option<TicketId>, Error> {
+        let ordered_at = ticket
+            .state
+            .landing
+            .as_ref()
+            .filter(|own| own.entry().is_some_and(|entry| entry.is_ordered))
+            .map(|own| own.since);
+        for earlier in ticket.state.checkout.iter().flat_map(|checkout| &checkout.builds_on) {
+            let holder = self.holder_of(self.ticket(&earlier.ticket).await?).await?;
+            if holder
+                .state
+                .landing
+                .as_ref()
+                .is_some_and(|it| it.code() == LandingState::Reverted && ordered_at < Some(it.since))
+            {
+                return Ok(Some(holder.id));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether `ticket` has to keep out of the files in which `other` has conflicted. That is so while `other` waits for
@@ -82,9 +107,7 @@ impl Concierge {
     pub(super) async fn keep_order(&self, draft: &mut Draft<'_>, ticket: &mut Ticket) -> Result<(), Error> {
         let Some(entry) = record::entry(ticket).filter(|entry| !entry.is_moving).cloned() else { return Ok(()) };
         let behind = match (self.precedence(ticket).await?, entry.behind) {
-            (Precedence::OnDiscarded(id), _) => {
-                return self.leave_queue(draft, ticket, why::brings_discarded(id), true).await;
-            }
+            (Precedence::OnUnwanted(why), _) => return self.leave_queue(draft, ticket, why, true).await,
             (Precedence::Unwanted(id), _) => {
                 return self.leave_queue(draft, ticket, why::dependent_left_queue(id), false).await;
             }

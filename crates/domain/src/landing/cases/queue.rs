@@ -15,6 +15,9 @@ impl Concierge {
         let next = retrying(|| self.give_turns()).await?;
         let mut agenda = self.due_look_at_bases().await?;
         agenda.no_later_than(next);
+        let reverts = self.due_look_for_reverts().await?;
+        agenda.jobs.extend(reverts.jobs);
+        agenda.no_later_than(reverts.next);
         Ok(agenda)
     }
 

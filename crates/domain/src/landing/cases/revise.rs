@@ -61,8 +61,7 @@ impl Concierge {
             Some(id) if predecessor.state.landing.is_none() => self.holder_of(self.ticket(id).await?).await?,
             _ => self.holder_of(predecessor).await?,
         };
-        let Some(landing) = holder.state.landing.as_ref().filter(|landing| landing.code() != LandingState::Landed)
-        else {
+        let Some(landing) = holder.state.landing.as_ref().filter(|landing| !landing.has_landed()) else {
             return Ok(());
         };
         let has_newest = [&holder.id, &landing.offer.ticket].contains(&&before) || revised.as_ref() == Some(&holder.id);
@@ -91,7 +90,7 @@ impl Concierge {
                 if later.id == *holder {
                     return Err(Error::Invalid(why::revision_after_dependent(id, holder)));
                 }
-                if !seen.contains(&later.id) && !record::is_in(&later, LandingState::Landed) {
+                if !seen.contains(&later.id) && !result::has_landed(&later) {
                     seen.push(later.id.clone());
                     open.extend(self.prerequisites(&later).await?);
                     open.extend(self.reviser_of(&later).await?);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::change::proof;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::results::Opened;
 use concierge_ports::inbound::views::revisions::{Prerequisite, RevisionPair, RevisionView, WholeResult};
@@ -47,6 +48,12 @@ impl Concierge {
                 commit: revision.commit.clone(),
                 is_for_queue: author.state.resolves.is_some(),
                 comments: comments::shown(redactor, &author),
+                proof: author
+                    .state
+                    .checkout
+                    .as_ref()
+                    .and_then(|it| it.remarks.proof.as_ref())
+                    .map(|found| proof::view(found, &|why| redactor.why(why, usize::MAX))),
             });
         }
         let prerequisite = |earlier: &Ticket| Prerequisite {
@@ -61,6 +68,7 @@ impl Concierge {
             revisions: listed,
             newest: newest.id,
             builds_on,
+            built_on_it: self.built_on(&holder).await?.iter().map(prerequisite).collect(),
             tokens: total.tokens,
             cost: total.cost,
         }))
@@ -84,7 +92,7 @@ impl Concierge {
 
     /// The Ticket whose record lists every revision. Unlike `holder_of`, this finds it from an open reviser too, and
     /// after the result has landed.
-    async fn last_holder(&self, ticket: &Ticket) -> Result<Ticket, Error> {
+    pub(crate) async fn last_holder(&self, ticket: &Ticket) -> Result<Ticket, Error> {
         let start = match ticket.state.revises.as_ref().filter(|_| ticket.is_open()) {
             Some(revises) => self.ticket(&revises.ticket).await?,
             None => ticket.clone(),

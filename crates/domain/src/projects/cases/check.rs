@@ -64,7 +64,7 @@ impl Concierge {
     }
 
     /// Runs the check, and blanks the secrets in its output.
-    async fn run_check(
+    pub(super) async fn run_check(
         &self,
         site: CloneSite<'_>,
         commit: &CommitId,
@@ -77,14 +77,14 @@ impl Concierge {
         Ok(run)
     }
 
-    async fn check_memory(&self, name: &str, project: &Project) -> Result<CheckMemory, Error> {
+    pub(super) async fn check_memory(&self, name: &str, project: &Project) -> Result<CheckMemory, Error> {
         let stored = self.store().remembered(&memory::key(&self.settings.host, name)).await?;
         Ok(CheckMemory::read(stored.as_deref(), project))
     }
 
     /// Updates what is remembered of the project's checks. If two end at the same moment, one may be forgotten, which
     /// costs one more run at most.
-    async fn update_check_memory(
+    pub(super) async fn update_check_memory(
         &self,
         site: CloneSite<'_>,
         update: impl FnOnce(&mut Draft, &mut CheckMemory),
@@ -250,9 +250,10 @@ impl Concierge {
         let mut protected = self.ports.checks.protected(site, commit).await?;
         protected.truncate(PROTECTED_NAMED);
         let diffstat = self.ports.clones.collect(site, commit).await?;
+        let proof = self.first_proof(site, commit).await?;
         Ok(ClaimOutcome::Passed {
             result: Collected { commit: commit.clone(), diffstat, checked: site.project.check.is_some() },
-            remarks: Remarks { is_no_change: false, protected },
+            remarks: Remarks { is_no_change: false, protected, proof },
             pushes: site.project.pushes(),
             output: text::tail(&[&*run.output.stdout, &run.output.stderr].concat(), OUTPUT_CHARS),
         })

@@ -2,10 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use crate::change::outbox;
+use std::time::Duration;
+
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::life::{Life, Step};
+use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::effect::{Action, Effect};
 
 use crate::concierge::Concierge;
@@ -15,19 +19,36 @@ use crate::ticket::machine::Event;
 
 fn checked(effect: &Effect) -> Option<&TicketId> {
     match &effect.action {
-        Action::Step { ticket, stage: Stage::Check, .. } | Action::Land { ticket, .. } => Some(ticket),
+        Action::Step { ticket, stage: Stage::Check | Stage::Prove, .. } | Action::Land { ticket, .. } => Some(ticket),
         _ => None,
+    }
+}
+
+/// For this long, a proof lets other checks go first. After that a steady stream of them can no longer starve it.
+const PROOF_PATIENCE: Duration = Duration::from_mins(10);
+
+fn is_proof(effect: &Effect) -> bool {
+    matches!(effect.action, Action::Step { stage: Stage::Prove, .. })
+}
+
+/// A proof that has begun keeps its place, since stopping it would waste its runs. One that has not comes last.
+fn rank(effect: &Effect, now: Timestamp) -> u8 {
+    match is_proof(effect) {
+        true if effect.attempts > 0 => 0,
+        true if now.since(effect.created_at) < PROOF_PATIENCE => 2,
+        _ => 1,
     }
 }
 
 impl Concierge {
     /// Leaves out the checks that have to wait, and frees their slots. An attempt to land counts as a check. `heads`
     /// are oldest first.
-    pub(crate) async fn without_waiting_checks(&self, heads: Vec<Effect>) -> Result<Vec<Effect>, Error> {
-        if heads.iter().filter_map(checked).count() < 2 {
+    pub(crate) async fn without_waiting_checks(&self, mut heads: Vec<Effect>) -> Result<Vec<Effect>, Error> {
+        if heads.iter().filter_map(checked).count() < 2 && !heads.iter().any(is_proof) {
             return Ok(heads);
         }
         let (mut due, mut in_line, mut draft) = (Vec::new(), BTreeMap::<_, usize>::new(), self.draft());
+        heads.sort_by_key(|effect| rank(effect, draft.now));
         for effect in heads {
             if let Some(id) = checked(&effect) {
                 let mut ticket = self.ticket(id).await?;
@@ -42,6 +63,11 @@ impl Concierge {
                         continue;
                     }
                 }
+            }
+            if is_proof(&effect) && effect.attempts == 0 {
+                // Counting an attempt marks it as begun. The commit lists it again at once.
+                outbox::postpone(&mut draft, &effect, Duration::ZERO);
+                continue;
             }
             due.push(effect);
         }

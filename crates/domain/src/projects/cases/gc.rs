@@ -108,8 +108,11 @@ impl Concierge {
             Err(_) => false,
         };
         // The operator may well delete a branch that was squashed onto the base, or that they do not want.
-        let is_kept =
-            is_kept || matches!(result::landing_state(ticket), Some(LandingState::Landed | LandingState::Discarded));
+        let is_kept = is_kept
+            || matches!(
+                result::landing_state(ticket),
+                Some(LandingState::Landed | LandingState::Reverted | LandingState::Discarded)
+            );
         (!is_kept && checkout.pull_request.is_none()).then_some("its commits are no longer in the project's repository")
     }
 }

@@ -103,7 +103,7 @@ impl Concierge {
             if !is_start && result::base_name(&ticket) != result::base_name(author) {
                 continue;
             }
-            if result::landing_state(&ticket) == Some(LandingState::Landed) {
+            if result::has_landed(&ticket) {
                 if has(&lineage.commit).await? {
                     let landed_at = ticket.state.landing.as_ref().and_then(|landing| landing.landed_at().cloned());
                     let was_revised = ticket.state.landing.as_ref().is_some_and(|landing| !landing.workers.is_empty());

@@ -1,7 +1,9 @@
 //! Finding the Tickets of one result. Its record is with the Ticket that has made the newest revision.
 
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::records::landing::{LandingState, ResultState};
+use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::landing::ResultState;
+use concierge_ports::records::life::Status;
 use concierge_ports::records::ticket::Ticket;
 
 use crate::change::result;
@@ -39,11 +41,33 @@ impl Concierge {
         let mut holders: Vec<Ticket> = Vec::new();
         for earlier in ticket.state.checkout.iter().flat_map(|checkout| &checkout.builds_on) {
             let holder = self.holder_of(self.ticket(&earlier.ticket).await?).await?;
-            let is_settled = result::landing_state(&holder) == Some(LandingState::Landed) || result::is_undone(&holder);
+            let is_settled = result::has_landed(&holder) || result::is_undone(&holder);
             if !is_settled && holder.id != ticket.id && holders.iter().all(|known| known.id != holder.id) {
                 holders.push(holder);
             }
         }
         Ok(holders)
+    }
+
+    /// The Ticket whose commit is on offer.
+    pub(crate) async fn author_of(&self, ticket: &Ticket) -> Result<Ticket, Error> {
+        match ticket.state.landing.as_ref().map(|landing| &landing.offer.ticket).filter(|id| **id != ticket.id) {
+            Some(id) => self.ticket(id).await,
+            None => Ok(ticket.clone()),
+        }
+    }
+
+    /// The Ticket that stands for this one's work now, after any reopening and any revision.
+    pub(crate) async fn latest_attempt(&self, id: &TicketId) -> Result<Ticket, Error> {
+        let mut latest = self.ticket(id).await?;
+        loop {
+            if latest.status() == Status::Done {
+                latest = self.holder_of(latest).await?;
+            }
+            match &latest.state.reopened_as {
+                Some(successor) => latest = self.ticket(successor).await?,
+                None => return Ok(latest),
+            }
+        }
     }
 }

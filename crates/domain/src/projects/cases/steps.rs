@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use crate::projects::{ci_hold, lineage, project, refusal, revert, rewritten_base, trust, verification};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::forge::PullRequestState;
-use concierge_ports::outbound::landings::Sides;
+use concierge_ports::outbound::landings::{Reversal, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::checkout::{Base, PullRequest, Pushed, Stage};
@@ -12,6 +13,7 @@ use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::{CommitId, ThreadKey, TicketId};
 use concierge_ports::records::incident::{Service, Setback};
 use concierge_ports::records::log::LogKind;
+use concierge_ports::records::proof::Proof;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::effect::Effect;
 use concierge_ports::why::{self, Why};
@@ -21,7 +23,6 @@ use crate::change::{outbox, prompts};
 use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
 use crate::projects::claim_outcome::{self, ClaimOutcome};
-use crate::projects::{ci_hold, lineage, project, refusal, rewritten_base, trust, verification};
 use crate::ticket::machine::Event;
 use crate::ticket::{ending, machine};
 
@@ -38,6 +39,9 @@ enum StepOutcome {
     BaseRewritten(Sides),
     /// The branch was not pushed, because it has these CI definitions.
     ChangesCi(BTreeSet<FileVersion>),
+    Proved(Box<Proof>),
+    /// The base on which a revert was tried, and what came of that.
+    Reverted(Base, Result<Reversal, Why>),
     Pushed(Pushed),
     Published(PullRequest),
     /// That pull request was merged before the push, and no poll has shown it yet.
@@ -48,7 +52,8 @@ fn step_failed(stage: Stage, cause: &Why) -> Why {
     match stage {
         Stage::Clone => why::clone_failed(cause),
         Stage::Setup => why::setup_failed(cause),
-        Stage::Check => why::check_failed(cause),
+        Stage::Revert => why::revert_failed(cause),
+        Stage::Check | Stage::Prove => why::check_failed(cause),
         Stage::Review => why::review_failed(cause),
         Stage::Push => why::push_failed(cause),
         Stage::PullRequest => why::pull_request_failed(cause),
@@ -162,6 +167,11 @@ impl Concierge {
                 let pulled = if has_passed { self.ports.clones.pulled_base(site, commit).await? } else { None };
                 StepOutcome::Judged(claim_outcome.into(), pulled)
             }
+            Stage::Prove => StepOutcome::Proved(self.prove(site, commit, attempts > ending::RETRIES).await?.into()),
+            Stage::Revert => {
+                let (base, reversal) = self.make_revert(ticket, site).await?;
+                StepOutcome::Reverted(base, reversal)
+            }
             Stage::Review => return Err(RepositoryError::Unusable(why::review_is_no_step())),
             Stage::Push => {
                 let versions =
@@ -269,6 +279,8 @@ impl Concierge {
                 }
                 verification::judged(draft, ticket, claim_outcome)
             }
+            Ok(StepOutcome::Proved(proof)) => verification::proved(draft, ticket, proof),
+            Ok(StepOutcome::Reverted(base, reversal)) => revert::attempted(draft, ticket, base, reversal),
             Ok(StepOutcome::BaseRewritten(sides)) => rewritten_base::send_back(draft, ticket, sides),
             Ok(StepOutcome::ChangesCi(versions)) => ci_hold::hold(draft, ticket, versions),
             Ok(StepOutcome::Pushed(pushed)) => verification::pushed(draft, ticket, pushed),
@@ -307,6 +319,10 @@ impl Concierge {
             }
             // The work is finished and holds no slot, so it waits for the remote for as long as that takes.
             Err(RepositoryError::Failed(_)) if stage >= Stage::Push => return Ok(()),
+            // A proof counts its own tries, and gives up without failing the work.
+            Err(RepositoryError::Failed(_)) if stage == Stage::Prove && effect.attempts <= ending::RETRIES => {
+                return Ok(());
+            }
             Err(
                 RepositoryError::Failed(why)
                 | RepositoryError::Store(why)

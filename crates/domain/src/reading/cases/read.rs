@@ -176,4 +176,12 @@ impl Concierge {
         let first = self.store().message(&filing::request_id(&ticket.id)).await?;
         Ok(first.and_then(|message| message.text).unwrap_or_else(|| ticket.intent.clone()))
     }
+
+    /// What was asked of the Ticket, without the handover around it if it was reopened.
+    pub(crate) async fn task_of(&self, ticket: &Ticket) -> Result<String, Error> {
+        match &ticket.state.task {
+            Some(blob) => self.blob_text(blob).await,
+            None => self.request_of(ticket).await,
+        }
+    }
 }

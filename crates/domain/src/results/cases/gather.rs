@@ -5,6 +5,7 @@ use concierge_ports::outbound::gathering::{DiffLimits, FileLimits};
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::checkout::{Checkout, Project};
 use concierge_ports::records::ids::CommitId;
+use concierge_ports::records::life::Hold;
 use concierge_ports::records::result::{LeftOut, ResultFile};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why::{self, Why};
@@ -48,7 +49,8 @@ impl Concierge {
         }
         self.gather_files(&mut gathered, ticket, &selection, &place.directory).await;
         if let Some(checkout) = &ticket.state.checkout {
-            let head = head.or(selection::last_commit(checkout));
+            let so_far = checkout.so_far.as_ref().filter(|_| ticket.has(Hold::Answer));
+            let head = head.or(so_far).or(selection::last_commit(checkout));
             let bases = selection::bases(checkout);
             if let Some(head) = head.filter(|head| !bases.is_empty() && !bases.contains(head)) {
                 self.gather_changes(&mut gathered, checkout, &bases, head).await;

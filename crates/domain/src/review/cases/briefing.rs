@@ -103,10 +103,7 @@ impl Concierge {
     }
 
     async fn request_for_review(&self, ticket: &Ticket, locale: Locale) -> Result<Request, Error> {
-        let task = match &ticket.state.task {
-            Some(blob) => self.blob_text(blob).await?,
-            None => self.request_of(ticket).await?,
-        };
+        let task = self.task_of(ticket).await?;
         let first = filing::request_id(&ticket.id);
         let mut follow_ups = Vec::new();
         for message in self.store().messages(&ticket.id, u32::MAX).await? {

@@ -37,6 +37,8 @@ impl Concierge {
             }
             (Some(id), ControlAction::Land) => return self.land(caller, id, control.onto.as_deref()).await,
             (Some(id), ControlAction::Discard) => return self.discard(caller, id, control.reason.as_deref()).await,
+            (Some(id), ControlAction::Revert) => return self.revert(caller, id, control.reason.as_deref()).await,
+            (Some(id), ControlAction::Preview) => return self.start_preview(caller, id).await,
             // Its Ticket is done, so all that is left to stop is its landing.
             (Some(id), ControlAction::Cancel) if record::is_in(&self.ticket(id).await?, LandingState::Landing) => {
                 return self.discard(caller, id, control.reason.as_deref()).await;
@@ -77,7 +79,9 @@ impl Concierge {
             ControlAction::Resume => control::resume(draft, ticket, &mut global, is_attended),
             ControlAction::Accept => control::accept(draft, ticket, commit.as_deref(), is_attended),
             ControlAction::Dismiss => control::dismiss(draft, ticket),
-            ControlAction::Land | ControlAction::Discard => unreachable!("each has a use case of its own"),
+            ControlAction::Land | ControlAction::Discard | ControlAction::Revert | ControlAction::Preview => {
+                unreachable!("each has a use case of its own")
+            }
         })?;
         let message = message.unwrap_or_else(|| "This call was carried out already.".into());
         self.commit(draft).await?;

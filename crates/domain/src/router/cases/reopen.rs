@@ -16,6 +16,7 @@ use crate::landing::record;
 use crate::limits;
 use crate::router::handover::{self, Handover};
 use crate::supervision::lost_worker;
+use crate::text;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::{holds, repeats, run_time};
 
@@ -45,7 +46,12 @@ impl Concierge {
         if let Some(task) = &reopen.task {
             limits::required_text("task", task)?;
         }
-        let mut artifacts = self.ports.workspace.names(&self.ticket(&reopen.ticket_id).await?.id).await?;
+        let named = self.ticket(&reopen.ticket_id).await?;
+        if handover::why_reverted(&named).is_some() {
+            holds::require_operator(caller.is_attended(), &why::to_redo_reverted())?;
+            self.redo_reverted(&named, &mut reopen).await?;
+        }
+        let mut artifacts = self.ports.workspace.names(&reopen.ticket_id).await?;
         artifacts.retain(|name| handover::is_output(name));
         self.scrub(reopen.leads.iter_mut().chain(&mut reopen.task).chain(&mut artifacts)).await?;
         let new = retrying(|| self.replace(&reopen, &artifacts, by.as_ref(), caller.is_attended())).await?;
@@ -56,6 +62,22 @@ impl Concierge {
             leads: new.leads.len(),
             artifacts: artifacts.len(),
         })
+    }
+
+    /// A reverted result is reopened as a whole: with all that was asked of its revisions, and the reason as a lead.
+    async fn redo_reverted(&self, named: &Ticket, reopen: &mut Reopen) -> Result<(), Error> {
+        let holder = self.last_holder(named).await?;
+        let mut tasks = Vec::new();
+        for revision in holder.state.landing.iter().flat_map(|landing| landing.revisions()) {
+            let author = self.ticket(&revision.ticket).await?;
+            if author.state.resolves.is_none() {
+                tasks.push(self.task_of(&author).await?);
+            }
+        }
+        reopen.task.get_or_insert_with(|| tasks.join("\n\n"));
+        reopen.leads.extend(handover::why_reverted(&holder).map(|why| why.words(text::ticket_locale(&holder))));
+        reopen.ticket_id = holder.id;
+        Ok(())
     }
 
     async fn replace(
@@ -80,10 +102,9 @@ impl Concierge {
             run_time::add_run_time(&draft, &mut old);
         }
         let restarts = handover::count_restart(&old, is_attended)?;
-        let task = match (&reopen.task, &old.state.task) {
-            (Some(task), _) => task.clone(),
-            (None, Some(blob)) => self.blob_text(blob).await?,
-            (None, None) => self.request_of(&old).await?,
+        let task = match &reopen.task {
+            Some(task) => task.clone(),
+            None => self.task_of(&old).await?,
         };
         let handover = Handover {
             task: &draft.scrubbed(&task),

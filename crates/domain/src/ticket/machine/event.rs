@@ -16,6 +16,10 @@ pub enum Event<'a> {
     ProjectAssigned,
     /// A new Ticket may not have a clone after all, as for a stranger's pull request.
     ProjectDropped,
+    /// A new Ticket is to revert a landed result, which takes no worker.
+    RevertAsked,
+    /// The engine has made the reverting commit.
+    RevertMade(Claim),
     /// A round begins in a slot that was free.
     SlotTaken(&'a Background),
     /// Another round begins in the same slot, as after an interrupted turn.
@@ -45,6 +49,8 @@ pub enum Event<'a> {
     /// The claim's commits were made again with signatures, and this is the last of them.
     Signed(CommitId),
 
+    /// The check has passed, and has to run on parts of the change.
+    ProofDue(Submission),
     /// The work is finished and has passed any check, and a second opinion is wanted.
     Submitted(Submission),
     /// The reviewer's material is too long for a brief, and was stored under this id.
@@ -86,6 +92,7 @@ impl Event<'_> {
             // The Session may be in the middle of the tool call that led to the event.
             Self::Blocked(Blocker::Answer(_))
             | Self::CheckQueued
+            | Self::ProofDue(_)
             | Self::Submitted(_)
             | Self::ReviewerFailed
             | Self::Unapproved

@@ -10,7 +10,7 @@ mod transition;
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::records::checkout::Stage;
-use concierge_ports::records::life::{FinalStep, Life};
+use concierge_ports::records::life::{Blocker, FinalStep, Life, Step};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::records::watch::Watch;
@@ -64,6 +64,7 @@ pub fn apply(draft: &mut Draft, ticket: &mut Ticket, event: Event) {
         let stage = ticket.life.stage();
         return draft.abort(why::event_not_allowed(&ticket.id, ticket.status().why(), format!("{stage:?}"), name));
     };
+    let next = with_clone_first(ticket, next);
     // The brief tells of the rounds so far, so it is composed before the next one is counted.
     let brief = event.background().filter(|_| next.is_working()).map(|background| brief::compose(ticket, background));
     let leaves_slot = ticket.status() == Status::Running && next.status() != Status::Running;
@@ -84,10 +85,27 @@ pub fn apply(draft: &mut Draft, ticket: &mut Ticket, event: Event) {
     if leaves_slot || matches!(event, Event::Ended(..) | Event::HostLost { .. }) {
         prompts::stop(draft, ticket, event.stop_manner());
     }
+    if matches!(event, Event::Blocked(Blocker::Answer(None))) && ticket.state.checkout.is_some() {
+        // This follows the stop in the same lane, and the next brief voids it.
+        draft.enqueue(
+            prompts::host(draft, ticket),
+            prompts::lane(&ticket.id),
+            Action::KeepWorkSoFar { ticket: ticket.id.clone() },
+        );
+    }
     if leaves_slot && ticket.is_open() {
         draft.log(LogKind::TicketRequeued, &ticket.id, Why::default());
     }
     draft.save(ticket);
+}
+
+/// A revert that the engine began has no clone, so it gets one before it goes to a worker.
+fn with_clone_first(ticket: &Ticket, next: Life) -> Life {
+    let has_no_clone = ticket.state.reverts.is_some() && ticket.state.checkout.as_ref().is_some_and(|it| !it.is_set_up);
+    match next {
+        Life::Queued(Step::Work, blockers) if has_no_clone => Life::Queued(Step::Clone, blockers),
+        next => next,
+    }
 }
 
 fn note_holds(draft: &mut Draft, ticket: &mut Ticket, before: &Life) {
@@ -116,6 +134,11 @@ fn keep_records(draft: &mut Draft, ticket: &mut Ticket, before: &Life, event: &E
             begin_round(draft, ticket, background);
         }
         Event::Restarted(background) => begin_round(draft, ticket, background),
+        Event::Blocked(Blocker::Answer(_)) => {
+            if let Some(checkout) = &mut ticket.state.checkout {
+                checkout.so_far = None;
+            }
+        }
         Event::Submitted(_) | Event::ReviewerFailed | Event::ReviewAgain => {
             ticket.state.review.reviewers += 1;
             ticket.state.review.model = None;

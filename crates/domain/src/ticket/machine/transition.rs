@@ -30,6 +30,8 @@ pub fn next(life: &Life, event: &Event, now: Timestamp) -> Option<Life> {
 
         (Queued(Step::Work | Step::Clone, _), Event::ProjectAssigned) => queued(Step::Clone),
         (Queued(Step::Clone, _), Event::ProjectDropped) => queued(Step::Work),
+        (Queued(Step::Clone, _), Event::RevertAsked) => finishing(FinalStep::Revert),
+        (Finishing(FinalStep::Revert, _), Event::RevertMade(claim)) => finishing(FinalStep::Check(claim.clone(), None)),
         (Running(Step::Clone), Event::CloneAgain) => Running(Step::Clone),
         (Running(Step::Clone), Event::Cloned) => Running(Step::Setup),
         (Running(Step::Setup), Event::SetUp(_)) => Running(Step::Work),
@@ -53,8 +55,13 @@ pub fn next(life: &Life, event: &Event, now: Timestamp) -> Option<Life> {
             Running(Step::Check(Claim { commit: commit.clone(), ..claim }))
         }
 
+        (Running(Step::Check(claim)) | Finishing(FinalStep::Check(claim, _), _), Event::ProofDue(submission)) => {
+            finishing(FinalStep::Prove(claim, Box::new(submission.clone())))
+        }
         (
-            Queued(Step::Work, _) | Running(Step::Work | Step::Check(_)) | Finishing(FinalStep::Check(..), _),
+            Queued(Step::Work, _)
+            | Running(Step::Work | Step::Check(_))
+            | Finishing(FinalStep::Check(..) | FinalStep::Prove(..), _),
             Event::Submitted(submission),
         ) => in_review(Submission { claim: life.claim().cloned(), ..submission.clone() }),
         (Running(Step::Review(submission)), Event::DossierStored(blob)) => {
@@ -72,7 +79,7 @@ pub fn next(life: &Life, event: &Event, now: Timestamp) -> Option<Life> {
 
         (
             Running(Step::Check(_) | Step::Review(_))
-            | Finishing(FinalStep::Check(..) | FinalStep::ReviewDecision(_), _),
+            | Finishing(FinalStep::Check(..) | FinalStep::Prove(..) | FinalStep::ReviewDecision(_), _),
             Event::Publish,
         ) => finishing(FinalStep::Push(life.claim()?.clone(), None)),
         (Finishing(FinalStep::Push(claim, _), _), Event::CiChangeFound) => finishing(FinalStep::CiDecision(claim)),

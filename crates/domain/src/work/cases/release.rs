@@ -2,7 +2,6 @@
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::life::Status;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::store::effect::Effect;
 
@@ -21,14 +20,7 @@ impl Concierge {
         if ticket.has(Hold::Dependency) {
             let mut earlier: Vec<Ticket> = Vec::new();
             for id in &ticket.state.after {
-                let mut latest = self.ticket(id).await?;
-                while let Some(successor) = &latest.state.reopened_as {
-                    latest = self.ticket(successor).await?;
-                }
-                // Work that comes after a result starts from its newest revision.
-                if latest.status() == Status::Done {
-                    latest = self.holder_of(latest).await?;
-                }
+                let latest = self.latest_attempt(id).await?;
                 if earlier.iter().all(|other| other.id != latest.id) {
                     earlier.push(latest);
                 }

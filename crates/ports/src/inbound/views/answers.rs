@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::codes;
 use crate::inbound::panel_query::PanelAction;
 use crate::inbound::views::cost::Cost;
+use crate::inbound::views::evidence::{PreviewView, ProofView};
 use crate::inbound::views::landing::{LandingView, MergeQueue};
 use crate::inbound::views::results::{FileCard, ResultView};
 use crate::inbound::views::revisions::WholeResult;
@@ -39,6 +40,8 @@ pub struct TicketView {
     pub awaits: Vec<&'static str>,
     /// Unset unless it is on a project.
     pub check: Option<CheckState>,
+    pub proof: Option<ProofView>,
+    pub preview: Option<PreviewView>,
     /// What the operator can do with it.
     pub actions: Vec<PanelAction>,
     /// The marker sentence, if the title came from outside.
@@ -114,6 +117,8 @@ pub struct TicketView {
     pub landing: Option<LandingView>,
     /// The Ticket whose result it brings up to date for the merge queue.
     pub resolves: Option<TicketId>,
+    /// The Ticket whose landed result it takes back.
+    pub reverts: Option<TicketId>,
     /// The schedule of which it is a run.
     pub schedule: Option<ScheduleId>,
     pub host: Option<HostId>,

@@ -28,6 +28,8 @@ pub struct LandingView {
     pub rounds: u32,
     /// The base's commit that has it.
     pub commit: Option<CommitId>,
+    /// The latest Ticket that was filed to revert it.
+    pub revert: Option<TicketId>,
     /// Whether neither a check nor a reviewer has passed it.
     pub unchecked: bool,
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::inbound::views::state::{CheckState, State};
 use crate::records::ids::TicketId;
 use crate::records::landing::LandingState;
+use crate::records::proof::ProofFinding;
 use crate::records::ticket::Status;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -60,6 +61,11 @@ pub struct ListedTicket {
     pub status: Status,
     pub state: State,
     pub check: Option<CheckState>,
+    pub proof: Option<ProofFinding>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub changes_old_tests: bool,
+    /// The link, while its preview runs.
+    pub preview: Option<String>,
     /// What the operator can do with it, as words.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub actions: String,

@@ -2,6 +2,7 @@
 
 pub mod answers;
 pub mod cost;
+pub mod evidence;
 pub mod isolation;
 pub mod landing;
 pub mod listing;

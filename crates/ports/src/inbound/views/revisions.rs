@@ -4,6 +4,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::inbound::views::cost::Cost;
+use crate::inbound::views::evidence::ProofView;
 use crate::inbound::views::state::State;
 use crate::records::comment::LineComment;
 use crate::records::ids::{CommitId, TicketId};
@@ -19,6 +20,8 @@ pub struct WholeResult {
     pub newest: TicketId,
     /// The results that have to land first. `land` brings them along.
     pub builds_on: Vec<Prerequisite>,
+    /// If it has landed: the later results that were built on it, and have landed too.
+    pub built_on_it: Vec<Prerequisite>,
     /// Of all its revisions with their reviews and conflicts.
     pub tokens: Tokens,
     pub cost: Option<Cost>,
@@ -35,6 +38,7 @@ pub struct RevisionView {
     pub is_for_queue: bool,
     /// The comments that asked for it.
     pub comments: Vec<LineComment>,
+    pub proof: Option<ProofView>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]

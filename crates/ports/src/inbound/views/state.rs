@@ -22,6 +22,7 @@ codes! { "snake_case",
         Revised,
         Landing,
         Landed,
+        Reverted,
         Discarded,
         /// It is done, and has nothing to land.
         Done,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::codes;
 use crate::records::ids::{CommitId, HostId, TicketId};
+use crate::records::proof::Proof;
 use crate::records::router::RouterId;
 use crate::records::time::Timestamp;
 use crate::why::Why;
@@ -27,7 +28,7 @@ codes! { "snake_case",
 codes! { "snake_case",
     /// The name of a [`ResultState`]. `Landing` is in the merge queue, or with a worker on its behalf.
     #[derive(Default)]
-    pub enum LandingState { #[default] Waiting, Landing, Landed, Discarded, BeingRevised, Revised }
+    pub enum LandingState { #[default] Waiting, Landing, Landed, Discarded, BeingRevised, Revised, Reverted }
 }
 
 /// What has become of a closed Ticket's result. Of a result's revisions, only the newest can land.
@@ -52,6 +53,10 @@ pub struct Landing {
     /// How many turns it has had in the queue.
     pub turns: u32,
     pub candidate: Option<Candidate>,
+    /// The proof of the newest revision, if a worker for the merge queue has made that.
+    pub proof: Option<Proof>,
+    /// The latest Ticket that was filed to revert it.
+    pub revert: Option<TicketId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +76,12 @@ pub enum ResultState {
         from: Option<CommitId>,
         /// Unset if the merge queue landed it.
         how: Option<Why>,
+    },
+    /// It has landed, and was taken off the base again.
+    Reverted {
+        commit: Option<CommitId>,
+        from: Option<CommitId>,
+        why: Why,
     },
     Discarded(Option<Why>),
     /// It was sent back, and that Ticket is making the next revision.
@@ -182,6 +193,8 @@ impl Landing {
             rounds: 0,
             turns: 0,
             candidate: None,
+            proof: None,
+            revert: None,
         }
     }
 
@@ -190,6 +203,7 @@ impl Landing {
             ResultState::Waiting { .. } => LandingState::Waiting,
             ResultState::Queued(_) => LandingState::Landing,
             ResultState::Landed { .. } => LandingState::Landed,
+            ResultState::Reverted { .. } => LandingState::Reverted,
             ResultState::Discarded(_) => LandingState::Discarded,
             ResultState::BeingRevised(_) => LandingState::BeingRevised,
             ResultState::Revised(_) => LandingState::Revised,
@@ -244,6 +258,7 @@ impl Landing {
             | ResultState::Queued(Entry { why, .. })
             | ResultState::Landed { how: why, .. }
             | ResultState::Discarded(why) => why.as_ref(),
+            ResultState::Reverted { why, .. } => Some(why),
             ResultState::BeingRevised(_) | ResultState::Revised(_) => None,
         }
     }
@@ -259,9 +274,22 @@ impl Landing {
     /// The base's commit that has it.
     pub fn landed_at(&self) -> Option<&CommitId> {
         match &self.state {
-            ResultState::Landed { commit, .. } => commit.as_ref(),
+            ResultState::Landed { commit, .. } | ResultState::Reverted { commit, .. } => commit.as_ref(),
             _ => None,
         }
+    }
+
+    /// Where the base was before the merge queue moved it to the result.
+    pub fn landed_from(&self) -> Option<&CommitId> {
+        match &self.state {
+            ResultState::Landed { from, .. } | ResultState::Reverted { from, .. } => from.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Whether it has been on the base, even if it was reverted since.
+    pub fn has_landed(&self) -> bool {
+        matches!(self.state, ResultState::Landed { .. } | ResultState::Reverted { .. })
     }
 }
 
@@ -293,4 +321,13 @@ pub struct Delay {
     pub patience: Duration,
     pub tries: u32,
     pub until: Timestamp,
+}
+
+/// What a Ticket knows of the landed result that it takes back.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reverts {
+    /// The Ticket that has the result's record.
+    pub ticket: TicketId,
+    /// The operator's words.
+    pub reason: Option<String>,
 }

@@ -6,6 +6,7 @@ use super::{
     Behind, Candidate, Conflicts, Delay, Entry, Holder, Landing, LandingState, QueueCheck, ResultState, Revision,
 };
 use crate::records::ids::{CommitId, HostId, TicketId};
+use crate::records::proof::Proof;
 use crate::records::router::RouterId;
 use crate::records::time::Timestamp;
 use crate::why::Why;
@@ -45,11 +46,27 @@ pub struct Stored {
     goes_alone: bool,
     checking: Option<QueueCheck>,
     conflicts: Conflicts,
+    proof: Option<Proof>,
+    revert: Option<TicketId>,
 }
 
 impl From<Stored> for Landing {
     fn from(stored: Stored) -> Self {
-        let Stored { why, since, offer, rounds, turns, candidate, earlier, workers, latest_check, flake, .. } = stored;
+        let Stored {
+            why,
+            since,
+            offer,
+            rounds,
+            turns,
+            candidate,
+            earlier,
+            workers,
+            latest_check,
+            flake,
+            proof,
+            revert,
+            ..
+        } = stored;
         let holders =
             [stored.turn_on.map(Holder::Host), stored.batch_of.map(Holder::Batch), stored.resolver.map(Holder::Worker)];
         let state = match stored.state {
@@ -73,11 +90,16 @@ impl From<Stored> for Landing {
             LandingState::Landed => {
                 ResultState::Landed { commit: stored.landed_at, from: stored.landed_from, how: why }
             }
+            LandingState::Reverted => ResultState::Reverted {
+                commit: stored.landed_at,
+                from: stored.landed_from,
+                why: why.unwrap_or_default(),
+            },
             LandingState::Discarded => ResultState::Discarded(why),
             LandingState::BeingRevised => ResultState::BeingRevised(stored.reviser.unwrap_or_default()),
             LandingState::Revised => ResultState::Revised(stored.reviser.unwrap_or_default()),
         };
-        Self { state, since, offer, earlier, workers, latest_check, flake, rounds, turns, candidate }
+        Self { state, since, offer, earlier, workers, latest_check, flake, rounds, turns, candidate, proof, revert }
     }
 }
 
@@ -91,10 +113,7 @@ impl From<Landing> for Stored {
             why: landing.why().cloned(),
             needs_operator: landing.is_stuck(),
             landed_at: landing.landed_at().cloned(),
-            landed_from: match &landing.state {
-                ResultState::Landed { from, .. } => from.clone(),
-                _ => None,
-            },
+            landed_from: landing.landed_from().cloned(),
             reviser: landing.reviser().cloned(),
             batch_of: match entry.holder {
                 Holder::Batch(first) => Some(first),
@@ -120,6 +139,8 @@ impl From<Landing> for Stored {
             rounds: landing.rounds,
             turns: landing.turns,
             candidate: landing.candidate,
+            proof: landing.proof,
+            revert: landing.revert,
         }
     }
 }

@@ -6,6 +6,7 @@ use ts_rs::TS;
 use crate::codes;
 use crate::inbound::panel_query::{List, PanelAction};
 use crate::inbound::views::cost::Cost;
+use crate::inbound::views::evidence::{PreviewView, ProofView};
 use crate::inbound::views::landing::LandingView;
 use crate::inbound::views::state::{CheckState, State};
 use crate::records::checkout::Stage;
@@ -76,6 +77,10 @@ pub struct TicketRow {
     pub possible: Vec<PanelAction>,
     /// Unset unless it is on a project.
     pub check: Option<CheckState>,
+    pub proof: Option<ProofView>,
+    pub preview: Option<PreviewView>,
+    /// The Ticket whose landed result it takes back.
+    pub reverts: Option<TicketId>,
     pub verdict: Option<ReviewVerdict>,
     pub landing: Option<LandingView>,
 }

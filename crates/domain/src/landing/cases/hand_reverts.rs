@@ -1,0 +1,139 @@
+//! Noticing the landed results that somebody has taken off the base.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use concierge_ports::inbound::refusal::Error;
+use concierge_ports::outbound::landings::Undoing;
+use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::records::ids::CommitId;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::traits::TicketQuery;
+use concierge_ports::why;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::concierge::agenda::{Agenda, Job, Work};
+use crate::concierge::{Concierge, retrying};
+use crate::landing::record;
+use crate::projects::{project, revert};
+
+/// How many of the latest landed results are watched.
+const WATCHED: u32 = 200;
+/// For how long after the latest landing they are watched.
+const WATCHED_FOR: Duration = Duration::from_hours(30 * 24);
+/// A revert is most likely soon after a landing, and a look at a remote base costs a fetch. So the wait between two
+/// looks is a tenth of the time since the latest landing, within these bounds.
+const SHORTEST_WAIT: Duration = Duration::from_secs(30);
+const LONGEST_WAIT: Duration = Duration::from_mins(30);
+
+/// A host's last look.
+#[derive(Default, Serialize, Deserialize)]
+struct Look {
+    at: Timestamp,
+    /// The commit of each base, by its project and its name.
+    tips: BTreeMap<String, CommitId>,
+}
+
+impl Concierge {
+    fn revert_look_key(&self) -> String {
+        format!("reverts:{}", self.settings.host)
+    }
+
+    async fn last_look_for_reverts(&self) -> Result<Look, Error> {
+        let stored = self.store().remembered(&self.revert_look_key()).await?;
+        Ok(stored.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
+    }
+
+    pub(super) async fn due_look_for_reverts(&self) -> Result<Agenda, Error> {
+        let mut agenda = Agenda::default();
+        let latest = self.store().tickets(TicketQuery::LatestLanded, 1).await?.pop();
+        let Some(landed_at) = latest.and_then(|latest| latest.state.landing).map(|landing| landing.since) else {
+            return Ok(agenda);
+        };
+        let now = self.ports.clock.now();
+        let last = Some(self.last_look_for_reverts().await?.at).filter(|last| *last <= now).unwrap_or_default();
+        let age = last.since(landed_at);
+        let due = last.max(landed_at.min(now)) + (age / 10).clamp(SHORTEST_WAIT, LONGEST_WAIT);
+        match age < WATCHED_FOR {
+            true if due <= now => agenda.jobs.push(Job::new("reverts", last.0, Work::LookForReverts)),
+            true => agenda.next = Some(due),
+            false => {}
+        }
+        Ok(agenda)
+    }
+
+    pub(crate) async fn look_for_reverts(&self) -> Result<(), Error> {
+        let mut by_base = BTreeMap::<_, Vec<_>>::new();
+        for ticket in self.store().tickets(TicketQuery::LatestLanded, WATCHED).await? {
+            let is_here = ticket.state.landing.as_ref().is_some_and(|landing| landing.offer.host == self.settings.host);
+            // Doing reverted work again looks like a revert of the revert, but does not bring the old result back.
+            if is_here && ticket.state.resolves.is_none() && ticket.state.reverts.is_none() {
+                let base = format!("{}:{}", project::name(&ticket).unwrap_or_default(), record::base_name(&ticket));
+                by_base.entry(base).or_default().push(ticket);
+            }
+        }
+        let mut tips = self.last_look_for_reverts().await?.tips;
+        tips.retain(|base, _| by_base.contains_key(base));
+        for (base, landed) in by_base {
+            match self.look_at_landed(&landed, tips.get(&base)).await {
+                Ok(Some(tip)) => drop(tips.insert(base, tip)),
+                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why)),
+                // A repository that cannot be read is looked at again.
+                Ok(None) | Err(_) => {}
+            }
+        }
+        let mut draft = self.draft();
+        draft.remember(self.revert_look_key(), json!(Look { at: draft.now, tips }).to_string());
+        self.commit(draft).await
+    }
+
+    /// Looks at the results of one base, and returns the tip up to which they are settled.
+    async fn look_at_landed(
+        &self,
+        landed: &[Ticket],
+        since: Option<&CommitId>,
+    ) -> Result<Option<CommitId>, RepositoryError> {
+        let Some(latest) = landed.first() else { return Ok(None) };
+        let (git, site, base) = (&self.ports.landings, self.landing_site(latest)?, record::base_name(latest));
+        let tip = git.tip(site, base).await?;
+        if since == Some(&tip) {
+            return Ok(Some(tip));
+        }
+        let mut holders = Vec::new();
+        let mut changes = Vec::new();
+        for ticket in landed {
+            if self.last_holder(ticket).await?.id == ticket.id
+                && let Some(change) = revert::landed_change(ticket, &self.author_of(ticket).await?)
+            {
+                holders.push(ticket);
+                changes.push(change);
+            }
+        }
+        let mut is_settled = true;
+        for (holder, undoing) in holders.into_iter().zip(git.undone(site, since, &tip, &changes).await?) {
+            let why = match undoing {
+                None => continue,
+                Some(Undoing::Dropped) => why::dropped_from_base(base),
+                Some(Undoing::Reverted { commit, subject }) => why::reverted_by_hand(format!("{commit:.12}"), subject),
+            };
+            // The commit may be that of our own revert, which is about to record the operator's reason.
+            if self.is_being_reverted(holder).await? {
+                is_settled = false;
+                continue;
+            }
+            self.known_secrets().await?;
+            retrying(|| self.notice_reverted(&holder.id, &why)).await?;
+        }
+        Ok(is_settled.then_some(tip))
+    }
+
+    async fn is_being_reverted(&self, holder: &Ticket) -> Result<bool, Error> {
+        let Some(id) = self.ticket(&holder.id).await?.state.landing.and_then(|landing| landing.revert) else {
+            return Ok(false);
+        };
+        let revert = self.latest_attempt(&id).await?;
+        Ok(record::entry(&revert).is_some_and(|entry| entry.is_moving))
+    }
+}
