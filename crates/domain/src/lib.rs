@@ -10,6 +10,7 @@ mod concierge;
 mod costs;
 mod disk;
 mod engine;
+mod goals;
 mod hosts;
 mod isolation;
 mod landing;

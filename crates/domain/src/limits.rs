@@ -37,6 +37,11 @@ pub const ATTACHED_BYTES: u64 = 200_000_000;
 /// The pictures that a model gets with one prompt, and the largest, as in the Harness. Others are only files.
 pub const PICTURES: usize = 20;
 pub const PICTURE_BYTES: u64 = 20 << 20;
+/// The steps of one plan.
+pub const STEPS: usize = 50;
+pub const STEP_ID_CHARS: usize = 40;
+/// The text of one step, or the summary of a plan.
+pub const STEP_CHARS: usize = 8_000;
 pub const HOPS: usize = 4;
 pub const LEADS: usize = 20;
 pub const LEAD_CHARS: usize = 500;

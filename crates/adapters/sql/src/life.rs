@@ -147,7 +147,9 @@ impl FormerState {
             Hold::Isolation => Blocker::Isolation,
             Hold::HourlyLimit => Blocker::HourlyLimit,
             Hold::Disk => Blocker::Disk,
-            Hold::Publish | Hold::Check | Hold::RedBase | Hold::Review | Hold::CiChange => return None,
+            Hold::Publish | Hold::Check | Hold::RedBase | Hold::Review | Hold::CiChange | Hold::Plan | Hold::Steps => {
+                return None;
+            }
         })
     }
 }

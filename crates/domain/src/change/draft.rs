@@ -86,6 +86,9 @@ impl<'a> Draft<'a> {
         if let Some(need) = ticket.needs.filter(|need| before != Some(*need) && *need != Need::Result) {
             self.announce_ticket(&[Occasion::NeedsYou], ticket, need.into());
         }
+        if let Some(part) = ticket.state.part_of.as_ref().filter(|_| ticket.needs != before) {
+            self.follow_goal(&part.goal);
+        }
         let earlier = self.writes.iter_mut().rev().find_map(|write| match write {
             Write::InsertTicket(saved) | Write::UpdateTicket(saved) if saved.id == ticket.id => Some(saved),
             _ => None,
@@ -186,6 +189,14 @@ impl<'a> Draft<'a> {
             last_error: None,
             created_at,
         }));
+    }
+
+    /// Has a goal look at its steps. One look sees all that has happened, so it replaces any that is waiting.
+    pub fn follow_goal(&mut self, goal: &TicketId) {
+        let host = self.settings.host.clone();
+        let lane = format!("goal:{goal}");
+        self.write(Write::VoidLane { host: host.clone(), lane: lane.clone() });
+        self.enqueue(host, lane, Action::FollowGoal { ticket: goal.clone() });
     }
 
     pub fn raise(&mut self, id: String, why: &str, detail: impl Into<Why>) {

@@ -94,7 +94,7 @@ pub fn failed(draft: &mut Draft, ticket: &Ticket, blocked: Option<BlockedLimit>)
 }
 
 /// Posts a Ticket's outcome, unless only its Thread asked for the work and is told itself.
-fn post_outcome(draft: &mut Draft, ticket: &Ticket, key: &str, body: &NoticeBody) {
+pub fn post_outcome(draft: &mut Draft, ticket: &Ticket, key: &str, body: &NoticeBody) {
     if ticket.state.reply_to.is_none() || !ticket.state.filers.is_empty() {
         post(draft, ticket, key, body);
     }
@@ -106,13 +106,17 @@ pub fn audience(settings: &Settings, ticket: &Ticket) -> Vec<RouterId> {
 }
 
 pub fn post(draft: &mut Draft, ticket: &Ticket, key: &str, body: &NoticeBody) {
-    post_to(draft, &audience(draft.settings, ticket), key, body);
+    if ticket.state.part_of.is_none() || !body.is_routine() {
+        post_to(draft, &audience(draft.settings, ticket), key, body);
+    }
 }
 
 /// Tells the Ticket's other filers of an ending that the Router `by` caused.
 pub fn post_to_others(draft: &mut Draft, ticket: &Ticket, by: Option<&RouterId>, body: &NoticeBody) {
     let others: Vec<_> = ticket.state.filers.iter().filter(|filer| Some(*filer) != by).cloned().collect();
-    post_to(draft, &others, &format!("ending:{}", ticket.id), body);
+    if ticket.state.part_of.is_none() || !body.is_routine() {
+        post_to(draft, &others, &format!("ending:{}", ticket.id), body);
+    }
 }
 
 pub fn post_to(draft: &mut Draft, routers: &[RouterId], key: &str, body: &NoticeBody) {

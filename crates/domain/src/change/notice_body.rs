@@ -83,6 +83,17 @@ pub enum NoticeBody<'a> {
         subject: Subject<'a>,
         note: String,
     },
+    Plan {
+        #[serde(flatten)]
+        subject: Subject<'a>,
+        note: &'static str,
+        revision: u32,
+        summary: String,
+        steps: Vec<String>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        stops: Vec<String>,
+        read: String,
+    },
     Reverted {
         #[serde(flatten)]
         subject: Subject<'a>,
@@ -171,6 +182,7 @@ impl NoticeBody<'_> {
             Self::Reverted { .. } | Self::Preview { .. } | Self::Landed { .. } => Producer::Terminal,
             Self::BudgetHold { .. }
             | Self::NotLanded { .. }
+            | Self::Plan { .. }
             | Self::NotPosted { .. }
             | Self::DependencyFailed { .. }
             | Self::LostWorker { .. }
@@ -182,6 +194,16 @@ impl NoticeBody<'_> {
             | Self::IsolationIncomplete { .. }
             | Self::ScheduleStopped { .. }
             | Self::ProjectHold { .. } => Producer::Decision,
+        }
+    }
+
+    /// Whether it tells of the ordinary course of a goal's step, which the goal's own notices cover.
+    pub fn is_routine(&self) -> bool {
+        match self {
+            Self::WorkerReport(report) => report.state == ReportState::Done,
+            body => {
+                matches!(body, Self::Progress { .. } | Self::TicketCancelled { .. } | Self::DependencyFailed { .. })
+            }
         }
     }
 
@@ -198,6 +220,7 @@ impl NoticeBody<'_> {
             | Self::Reverted { subject, .. }
             | Self::Preview { subject, .. }
             | Self::NotLanded { subject, .. }
+            | Self::Plan { subject, .. }
             | Self::NotPosted { subject, .. }
             | Self::BudgetHold { subject, .. }
             | Self::DependencyFailed { subject, .. } => Some(subject),
@@ -233,13 +256,21 @@ impl NoticeBody<'_> {
 pub struct Subject<'a> {
     ticket_id: &'a TicketId,
     title: &'a str,
+    /// The goal that it works for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step_of: Option<&'a TicketId>,
     #[serde(skip)]
     title_note: Option<&'static str>,
 }
 
 impl<'a> From<&'a Ticket> for Subject<'a> {
     fn from(ticket: &'a Ticket) -> Self {
-        Self { ticket_id: &ticket.id, title: &ticket.title, title_note: fence::title_note(ticket) }
+        Self {
+            ticket_id: &ticket.id,
+            title: &ticket.title,
+            step_of: ticket.state.part_of.as_ref().map(|part| &part.goal),
+            title_note: fence::title_note(ticket),
+        }
     }
 }
 

@@ -38,7 +38,8 @@ pub fn settle(draft: &mut Draft, effect: &Effect) {
         | Action::TryProject { .. }
         | Action::TryCanaries
         | Action::Land { .. }
-        | Action::Release { .. } => {}
+        | Action::Release { .. }
+        | Action::FollowGoal { .. } => {}
     }
 }
 

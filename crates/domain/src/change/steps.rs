@@ -26,4 +26,13 @@ pub fn wake_dependents(draft: &mut Draft, ticket: &Ticket) {
     for waiting in &ticket.state.dependents {
         recheck_dependencies(draft, waiting);
     }
+    wake_goal(draft, ticket);
+}
+
+/// Has the goal that the Ticket works for look at its steps again, or the Ticket itself if it is a goal with steps.
+pub fn wake_goal(draft: &mut Draft, ticket: &Ticket) {
+    let own = ticket.state.goal.as_ref().filter(|goal| !goal.steps.is_empty()).map(|_| &ticket.id);
+    if let Some(goal) = ticket.state.part_of.as_ref().map(|part| &part.goal).or(own) {
+        draft.follow_goal(goal);
+    }
 }

@@ -1,5 +1,6 @@
 //! Loading what a brief needs beyond the Ticket's row.
 
+use crate::ticket::outside;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::checkout::Project;
 use concierge_ports::records::ids::TicketId;
@@ -41,7 +42,14 @@ impl Concierge {
         for id in ticket.state.scheduled.as_ref().map_or(&[][..], |run| &run.earlier) {
             background.earlier_runs.extend(store.ticket(id).await?);
         }
-        let has_inherited = ticket.state.continues.is_some() || ticket.reopened_from.is_some();
+        if let Some(part) = &ticket.state.part_of {
+            background.goal = store.ticket(&part.goal).await?;
+        }
+        if ticket.state.goal.is_some() && !outside::is_outside(ticket) {
+            background.projects = self.projects().await?.into_keys().collect();
+        }
+        let has_inherited =
+            ticket.state.part_of.is_some() || ticket.state.continues.is_some() || ticket.reopened_from.is_some();
         for attachment in ticket.state.attachments.iter().filter(|_| has_inherited) {
             if !self.is_still_stored(&attachment.content).await? {
                 background.removed_attachments.push(attachment.clone());

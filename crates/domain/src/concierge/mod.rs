@@ -30,6 +30,7 @@ use concierge_ports::outbound::secrets::Secrets;
 use concierge_ports::outbound::sessions::Sessions;
 use concierge_ports::outbound::source_kind::SourceKind;
 use concierge_ports::outbound::workspace::Workspace;
+use concierge_ports::records::checkout::Project;
 use concierge_ports::records::ids::{SourceId, TicketId};
 use concierge_ports::records::money::Money;
 use concierge_ports::records::router::{Router, RouterId, RouterState};
@@ -89,6 +90,10 @@ pub(crate) struct RefusedRequests {
 pub struct Concierge {
     pub(crate) ports: Ports,
     pub(crate) settings: Settings,
+    /// Each project as a goal's steps see it.
+    pub(crate) step_projects: BTreeMap<String, Project>,
+    /// Held while a goal's branch is brought up to its base, so that steps which start together check that only once.
+    pub(crate) catching_up: futures_util::lock::Mutex<()>,
     pub(crate) secret_memory: SecretMemory,
     /// Kept in memory, since anyone can cause a refusal and it must cost no write.
     pub(crate) refusals: Mutex<BTreeMap<SourceId, RefusedRequests>>,
@@ -102,6 +107,12 @@ impl Concierge {
     pub fn new(ports: Ports, settings: Settings) -> Self {
         Self {
             ports,
+            step_projects: settings
+                .projects
+                .iter()
+                .map(|(name, project)| (name.clone(), project.for_steps()))
+                .collect(),
+            catching_up: futures_util::lock::Mutex::default(),
             settings,
             secret_memory: SecretMemory::default(),
             refusals: Mutex::default(),

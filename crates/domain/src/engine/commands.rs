@@ -8,6 +8,7 @@ use concierge_ports::inbound::commands::{
     CostQuery, InstallationCommands, NewSource, SourceCommands, TicketCommands, TicketFilter,
 };
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::tools::PlanEdit;
 use concierge_ports::inbound::views::answers::{Controlled, HostLine, Leftover, Situation, TicketDetail, TicketView};
 use concierge_ports::inbound::views::cost::{CostReport, ModelLine};
 use concierge_ports::inbound::views::isolation::Isolation;
@@ -79,6 +80,10 @@ impl TicketCommands for Concierge {
 
     async fn request_landing(&self, id: &TicketId, onto: Option<&str>) -> Result<Controlled, Error> {
         self.land(&Caller::Operator, id, onto).await
+    }
+
+    async fn change_plan(&self, id: &TicketId, edit: PlanEdit) -> Result<Controlled, Error> {
+        self.edit_plan(id, &edit).await
     }
 
     async fn end_preview(&self, id: &TicketId) -> Result<Controlled, Error> {

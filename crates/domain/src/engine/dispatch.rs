@@ -1,5 +1,6 @@
 //! The dispatcher: performs an effect, then records how it went.
 
+use crate::ticket::goal;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::sessions::{IfMissing, Prompt, REVIEWER_PRESET, SessionError, Worker};
 use concierge_ports::records::checkout::Stage;
@@ -62,6 +63,7 @@ impl Concierge {
             Action::TryProject { project, request } => return self.try_project(effect, project, request).await,
             Action::TryCanaries => return self.try_canaries(effect).await,
             Action::Land { ticket, turn } => return self.take_turn_to_land(ticket, *turn).await,
+            Action::FollowGoal { ticket } => return retrying(|| self.follow_goal(effect, ticket)).await,
             Action::Release { ticket } => return retrying(|| self.release(effect, ticket)).await,
             Action::Stop { ticket, session, manner, .. } => self.stop_with_clone(ticket, session, *manner).await?,
             Action::Notify { router, prompt } => {
@@ -120,7 +122,11 @@ impl Concierge {
             title: ticket.title.clone(),
             directory: workspace.directory(&ticket.id),
             preset: self.settings.worker_preset.clone(),
-            permission: prompts::permission(&self.settings, ticket),
+            permission: if goal::is_planning(ticket) {
+                Permission::ReadOnly
+            } else {
+                prompts::permission(&self.settings, ticket)
+            },
             environment: ticket.state.checkout.iter().flat_map(|_| self.ports.clones.environment(&ticket.id)).collect(),
             model: self.model_of(ticket).await.ok(),
         };

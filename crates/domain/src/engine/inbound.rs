@@ -22,6 +22,7 @@ use concierge_ports::why::Why;
 
 use crate::concierge::Concierge;
 use crate::text;
+use concierge_ports::records::goal::Plan;
 
 #[async_trait]
 impl Tools for Concierge {
@@ -46,6 +47,10 @@ impl Tools for Concierge {
 
     async fn report(&self, caller: &Caller, report: NewReport) -> Result<Reported, Error> {
         self.in_callers_language(caller, self.take_report(caller, &report).await).await
+    }
+
+    async fn propose_plan(&self, caller: &Caller, plan: Plan) -> Result<u32, Error> {
+        self.in_callers_language(caller, self.take_plan(caller, &plan).await).await
     }
 
     async fn give_verdict(&self, caller: &Caller, verdict: NewVerdict) -> Result<(), Error> {

@@ -1,5 +1,6 @@
 //! The operator's `land` and `discard`. Each returns what it did, in a sentence.
 
+use crate::ticket::goal;
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{Landing, LandingState, ResultState};
@@ -118,6 +119,7 @@ pub fn retarget(
     worker: Option<&mut Ticket>,
     branch: &str,
 ) -> Result<(), Refusal> {
+    goal::refuse_step(ticket)?;
     let states = [LandingState::Waiting, LandingState::Landing, LandingState::Discarded];
     if !states.iter().any(|state| record::is_in(ticket, *state)) || record::has_pull_request(ticket) {
         return Err(refusal(ticket, Reason::NoResult, why::onto_needs_result()));

@@ -2,6 +2,7 @@
 
 use crate::change::preview;
 use crate::change::stored_result;
+use crate::ticket::goal;
 use concierge_ports::records::destination::Occasion;
 use concierge_ports::records::ids::{CommitId, ThreadKey};
 use concierge_ports::records::landing::{Entry, Holder, Landing, LandingState, ResultState};
@@ -179,6 +180,9 @@ pub fn tell_of_landing(
     how: Option<&Why>,
     with: &[&Ticket],
 ) {
+    if goal::is_step(ticket) {
+        return;
+    }
     let base = base_name(ticket);
     let summary = how.map_or(format!("It has landed on {base}."), |how| format!("It is on {base}. {}", how.english()));
     let body = NoticeBody::Landed {

@@ -3,7 +3,7 @@
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::panel_query::{Act, PanelAction};
 use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
-use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen, ScheduleAction, ScheduleOrder};
+use concierge_ports::inbound::tools::{Ask, Control, ControlAction, PlanEdit, Reopen, ScheduleAction, ScheduleOrder};
 use concierge_ports::inbound::views::answers::Routed;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
@@ -24,14 +24,24 @@ impl Concierge {
         }
     }
 
-    pub(super) async fn take_action(&self, Act { action, id, text, comments }: Act) -> Result<(), Error> {
+    pub(super) async fn take_action(
+        &self,
+        Act { action, id, text, comments, revision, plan }: Act,
+    ) -> Result<(), Error> {
         self.require_actions()?;
         let named = || id.clone().ok_or_else(|| Error::Invalid(why::action_needs_id(action)));
         let words = text.clone().unwrap_or_default();
         let control = async |action| {
             let commit = text.clone().filter(|_| action == ControlAction::Accept);
-            let control =
-                Control { action, ticket_id: id.clone().map(Into::into), reason: text.clone(), commit, onto: None };
+            let control = Control {
+                action,
+                ticket_id: id.clone().map(Into::into),
+                reason: text.clone(),
+                commit,
+                onto: None,
+                revision,
+                drop: Vec::new(),
+            };
             self.take_control(&Caller::Operator, &control).await.map(drop)
         };
         let schedule = async |action| {
@@ -60,6 +70,11 @@ impl Concierge {
             PanelAction::Revert => control(ControlAction::Revert).await,
             PanelAction::Preview => control(ControlAction::Preview).await,
             PanelAction::StopPreview => self.stop_preview(&named()?.into()).await.map(drop),
+            PanelAction::Approve => control(ControlAction::Approve).await,
+            PanelAction::Skip => control(ControlAction::Skip).await,
+            PanelAction::EditPlan => {
+                self.edit_plan(&named()?.into(), &PlanEdit { revision, plan, drop: Vec::new() }).await.map(drop)
+            }
             PanelAction::Accept => control(ControlAction::Accept).await,
             PanelAction::Retry => self.retry_delivery(&named()?.into()).await.map(drop),
             PanelAction::Drop => self.drop_delivery(&named()?.into()).await.map(drop),

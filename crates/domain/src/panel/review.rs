@@ -1,5 +1,6 @@
 //! A Ticket's own page, and the results that wait for the operator.
 
+use crate::ticket::plan_view;
 use async_trait::async_trait;
 use concierge_ports::inbound::panel::Reviewing;
 use concierge_ports::inbound::refusal::Error;
@@ -59,6 +60,7 @@ impl Reviewing for Concierge {
             text: self.whole_summary(&ticket).await?,
             review,
             whole_result,
+            plan: plan_view::plan(&ticket, &|why| redactor.why(why, usize::MAX)),
             continued_as: newest.filter(|_| !ticket.is_open()).or(successor.map(|later| later.id)),
             is_stored: self.store().result(id).await?.is_some(),
             outside: crate::ticket::outside::is_outside(&ticket),

@@ -1,6 +1,7 @@
 //! A Ticket's row, and its worker's.
 
 use crate::change::{preview, proof};
+use crate::ticket::plan_view;
 use concierge_ports::inbound::panel_query::List;
 use concierge_ports::inbound::views::landing::LandingView;
 use concierge_ports::inbound::views::panel::page::{AttentionItem, AttentionKind};
@@ -82,6 +83,8 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         proof: proof::of(ticket).map(|proof| proof::view(proof, &|why| redactor.why(why, usize::MAX))),
         preview: preview::view(ticket, &|why| redactor.why(why, usize::MAX)),
         reverts: seen.reverts,
+        goal: plan_view::progress(ticket, &|why| redactor.why(why, LINE_CHARS)),
+        part_of: seen.part_of,
         verdict: seen.review.map(|opinion| opinion.verdict),
         landing: seen.landing.zip(ticket.state.landing.as_ref()).map(|(view, landing)| LandingView {
             why: landing.why().map(|why| redactor.why(why, SUMMARY_CHARS)),
@@ -114,8 +117,8 @@ pub fn worker(
 ) -> WorkerRow {
     let row = row(settings, redactor, ticket);
     let doing = match (row.state, &seen) {
-        (State::Working, None) => Doing::Unknown,
-        (State::Working, Some(seen)) => doing(seen),
+        (State::Working | State::Planning, None) => Doing::Unknown,
+        (State::Working | State::Planning, Some(seen)) => doing(seen),
         _ if row.waits_for.is_some() => Doing::Stage,
         _ => Doing::Stopping,
     };

@@ -3,9 +3,10 @@
 use concierge_ports::outbound::repositories::CloneSite;
 
 /// Whether the claim is the commit that the Ticket started from, which is the base or has passed already.
-pub fn is_no_change(CloneSite { checkout, claim, .. }: CloneSite) -> bool {
+pub fn is_no_change(CloneSite { ticket, checkout, claim, .. }: CloneSite) -> bool {
     let Some(claim) = claim else { return false };
-    let inherited = checkout.from.as_ref().and_then(|from| from.commit.as_ref());
+    // The commits that the engine has made or gathered for a Ticket are its own.
+    let inherited = checkout.from.as_ref().filter(|from| from.ticket != *ticket).and_then(|from| from.commit.as_ref());
     // Going back to the base undoes the commits that the Ticket started from, which is a change.
     let is_start = inherited.or(checkout.base.as_ref().map(|base| &base.commit)) == Some(claim);
     // A branch that an earlier `done` has made must not be left behind.

@@ -1,5 +1,6 @@
 //! From which commits a Ticket starts, and to which pull request its own go.
 
+use crate::ticket::goal;
 use concierge_ports::records::checkout::{Lineage, branch_of};
 use concierge_ports::records::ids::{ThreadKey, TicketId};
 use concierge_ports::records::landing::Revision;
@@ -35,7 +36,8 @@ pub fn of(ticket: &Ticket) -> Option<Lineage> {
         let Revision { ticket, commit, .. } = landing.offer.clone();
         return (!landing.has_landed()).then_some(Lineage { ticket, commit: Some(commit) });
     }
-    let checkout = ticket.state.checkout.as_ref()?;
+    // A planner's clone has no work in it.
+    let checkout = ticket.state.checkout.as_ref().filter(|it| it.gathers.is_none() && !goal::is_planning(ticket))?;
     let commit = checkout.result.as_ref().filter(|_| checkout.is_all_collected).map(|result| result.commit.clone());
     let is_no_change = checkout.is_all_collected && checkout.remarks.is_no_change;
     if checkout.base.is_some() && brief::has_been_briefed(ticket) && !is_no_change {
@@ -64,6 +66,14 @@ pub fn inherit(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, pul
     ticket.host = ticket.host.take().filter(|_| earlier.is_some());
     let Some(earlier) = earlier else { return };
     checkout.theirs.clone_from(&earlier.theirs);
+    if let Some(branch) =
+        earlier.goal_branch.as_ref().or(earlier.gathers.as_ref()).filter(|_| ticket.state.part_of.is_some())
+    {
+        ticket.host = Some(branch.host.clone());
+        checkout.goal_branch.clone_from(&earlier.goal_branch);
+        checkout.gathers.clone_from(&earlier.gathers);
+    }
+    checkout.keeps_commits = earlier.keeps_commits && !pull_request_has_ended;
     if ticket.state.reverts.is_some() {
         checkout.accepted_tests.clone_from(&earlier.accepted_tests);
     }
@@ -113,7 +123,7 @@ pub fn leave_pull_request(draft: &mut Draft, ticket: &mut Ticket, ended: &Thread
 /// Applies the project's `branchPrefix`, which only a host that has the project knows.
 pub fn name_branch(draft: &Draft, ticket: &mut Ticket) {
     if let Some(checkout) = ticket.state.checkout.as_mut().filter(|checkout| checkout.branch == branch_of(&ticket.id))
-        && let Ok((_, config)) = project::named(&draft.settings.projects, &checkout.project)
+        && let Some(config) = project::config(draft.settings, checkout)
     {
         checkout.branch = config.branch_of(&ticket.id);
     }

@@ -20,3 +20,4 @@ pub mod rewritten_base;
 pub mod test_files;
 pub mod trust;
 pub mod verification;
+pub mod whole_goal;

@@ -1,6 +1,7 @@
 //! A fresh result waits for the operator, or enters its project's merge queue.
 
 use crate::change::{prompts, proof, result};
+use crate::ticket::goal;
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::landing::{Entry, LandPolicy, Landing, LandingState, ResultState, Revision};
 use concierge_ports::records::log::LogKind;
@@ -65,10 +66,12 @@ pub fn make(draft: &mut Draft, ticket: &mut Ticket) {
     let Some((offer, checkout)) = offer.zip(ticket.state.checkout.as_ref()) else { return };
     let policy = project::named(&draft.settings.projects, &checkout.project).map(|(_, project)| project.land);
     let is_undone = checkout.result.as_ref().is_some_and(|result| result.diffstat.is_empty());
-    let is_wanted =
-        !is_undone && !ticket.state.is_given_up && (ticket.state.lands_when_done || policy == Ok(LandPolicy::Auto));
+    // A goal's result in another project enters the queue only with the goal's own.
+    let is_automatic = goal::is_step(ticket) || policy == Ok(LandPolicy::Auto) && !goal::is_part(ticket);
+    let is_wanted = !is_undone && !ticket.state.is_given_up && (ticket.state.lands_when_done || is_automatic);
     // The operator's `revert` is their word for exactly the commit that the engine has made.
-    let is_ordered = result::is_own_revert(ticket);
+    // A step lands only on its goal's branch, and all that could hold it back holds back the whole.
+    let is_ordered = result::is_own_revert(ticket) || goal::is_step(ticket);
     let why = objection(draft.settings, ticket, checkout).filter(|_| is_wanted && !is_ordered);
     if is_wanted {
         let kind = if why.is_some() { LogKind::LandingWaits } else { LogKind::LandingQueued };

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::address::REPOSITORY;
-use concierge_ports::records::checkout::{Checkout, branch_of};
+use concierge_ports::records::checkout::{Checkout, Project, branch_of};
 use concierge_ports::records::host::ProjectNames;
+use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::trigger::Trigger;
@@ -45,4 +46,10 @@ pub fn assign(draft: &mut Draft, ticket: &mut Ticket, project: String) {
 
 pub fn name(ticket: &Ticket) -> Option<&str> {
     ticket.state.checkout.as_ref().map(|checkout| checkout.project.as_str())
+}
+
+/// The config that applies to work in that checkout, if this host has it.
+pub fn config(settings: &Settings, checkout: &Checkout) -> Option<Project> {
+    let (_, project) = named(&settings.projects, &checkout.project).ok()?;
+    Some(if checkout.goal_branch.is_some() { project.for_steps() } else { project.clone() })
 }

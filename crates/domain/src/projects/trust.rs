@@ -24,5 +24,5 @@ pub fn is_on_base(ticket: &Ticket) -> bool {
         Some(Checkout { from: None, asked_base: None, pull_request: None, theirs: None, is_set_up: false, .. })
     );
     // A Ticket that has moved to another host is set up again, on what its worker had pushed.
-    starts_there && ticket.state.prompts.brief == 0
+    starts_there && ticket.state.prompts.brief == 0 && ticket.state.part_of.is_none()
 }

@@ -143,7 +143,8 @@ pub fn proved(draft: &mut Draft, ticket: &mut Ticket, found: &Proof) {
 /// Passes checked work on to a reviewer, or delivers it. Work that lacks a required proof first goes back, once.
 fn hand_in(draft: &mut Draft, ticket: &mut Ticket, work: Submission) {
     let Some(checkout) = &mut ticket.state.checkout else { return };
-    let config = project::named(&draft.settings.projects, &checkout.project).ok().map(|(_, config)| config);
+    let config = project::config(draft.settings, checkout);
+    let config = config.as_ref();
     // A merge for the queue and a revert add no behaviour of their own that a test could prove.
     let is_own_work = ticket.state.resolves.is_none() && ticket.state.reverts.is_none();
     let is_required = is_own_work && config.is_some_and(|config| config.prove == ProvePolicy::Required);

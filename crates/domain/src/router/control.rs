@@ -93,6 +93,8 @@ pub fn resume(
         None => format!("{} goes on.", ticket.id),
         Some(Hold::Answer) => format!("{} still waits for an answer; send it one.", ticket.id),
         Some(Hold::Dependency) => format!("{} starts once the tickets that it still comes after are done.", ticket.id),
+        Some(Hold::Steps) => format!("{} goes on with its steps.", ticket.id),
+        Some(Hold::Plan) => format!("The plan of {} still waits for approval.", ticket.id),
         Some(Hold::Check) => format!("{} is checked again.", ticket.id),
         Some(Hold::NotBefore) if let Some(time) = state::awaited_time(ticket) => {
             format!("{} still waits until {time}. Resume it again to start it now.", ticket.id)

@@ -16,7 +16,9 @@ use crate::ticket::{answers, filing, holds, machine};
 
 /// The holds that a message would lift, but that need a person. An unattended Router that lifted one would meet it
 /// again, without end.
-const NEED_OPERATOR: [(Hold, fn() -> Why); 4] = [
+const NEED_OPERATOR: [(Hold, fn() -> Why); 6] = [
+    (Hold::Plan, why::to_change_plan),
+    (Hold::Steps, why::to_change_plan),
     (Hold::Answer, why::to_answer),
     (Hold::Review, why::to_decide_on_review),
     (Hold::CiChange, why::to_decide_on_ci_change),

@@ -1,5 +1,6 @@
 //! Reopening: what a new worker is told of the last one, with facts and unverified leads kept apart.
 
+use crate::ticket::goal;
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::records::channel::ReplyTo;
 use concierge_ports::records::content::Message;
@@ -111,6 +112,13 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     // The operator's `land` was for the result that they have since reverted.
     ticket.state.lands_when_done = old.state.lands_when_done && why_reverted(old).is_none();
     ticket.state.reverts.clone_from(&old.state.reverts);
+    ticket.state.goal = goal::for_reopening(old);
+    for step in ticket.state.goal.iter().flat_map(|goal| &goal.steps) {
+        draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(&step.ticket), "step");
+    }
+    if let Some(part) = &old.state.part_of {
+        draft.link(&Reference::ticket(&ticket.id), &Reference::ticket(&part.goal), "part-of");
+    }
     ticket.state.is_given_up = old.state.is_given_up;
     ticket.state.resolves = old.state.resolves.clone().filter(|_| resolver::is_awaited(old));
     // The work counts as asked for now, so a pull request that ended earlier does not end it.

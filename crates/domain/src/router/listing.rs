@@ -8,6 +8,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::store::board::Slice;
 use concierge_ports::store::search::Search;
+use concierge_ports::why;
 
 use crate::concierge::days;
 use crate::costs::lines;
@@ -74,6 +75,11 @@ pub fn row(
         changes_old_tests: seen.proof.is_some_and(|proof| proof.old_tests.is_some()),
         preview: seen.preview.and_then(|preview| preview.url),
         actions: Vec::from_iter(seen.actions.iter().map(<&str>::from)).join(" "),
+        goal: seen.goal.map(|goal| {
+            let progress = why::goal_progress(goal.done, goal.total).english();
+            redactor.clip(&format!("{progress} {}", goal.waits_for.unwrap_or_default()), 2 * SUMMARY_CHARS)
+        }),
+        part_of: seen.part_of,
         project: seen.project,
         at: changed_at.in_zone(clock.zone()).strftime("%a %F %R").to_string(),
         waits_for: seen.awaits,

@@ -54,7 +54,7 @@ pub fn by_artefact<'a>(wanted: &[Artefact], project: Option<&str>, candidates: &
         .filter(|ticket| concrete.iter().any(|one| names(ticket, one)));
     let only = touched.next().filter(|_| touched.next().is_none())?;
     // The request would wait for a time that was not meant for it, or be taken for a part of a routine.
-    if only.has(Hold::NotBefore) || only.state.scheduled.is_some() {
+    if only.has(Hold::NotBefore) || only.state.scheduled.is_some() || only.state.goal.is_some() {
         return None;
     }
     wanted.iter().all(|one| names(only, one) && artefact::is_within_reach(&only.state.artefacts, one)).then_some(only)

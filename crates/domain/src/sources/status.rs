@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::ticket::{plan_view, reports, state};
 use concierge_ports::backoff::Backoff;
 use concierge_ports::inbound::views::state::State;
 use concierge_ports::records::channel::{ReplyTo, SendFailure};
@@ -9,11 +10,10 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
-use concierge_ports::why;
+use concierge_ports::why::{self, Why};
 use serde::{Deserialize, Serialize};
 
 use crate::text;
-use crate::ticket::{reports, state};
 
 /// The least time between two edits while the Ticket is open. It grows while edits fail.
 const EDIT_INTERVAL: Backoff = Backoff::seconds(20, 320);
@@ -77,7 +77,10 @@ pub fn words(ticket: &Ticket) -> String {
         State::Queued => why::thread_status_queued(),
         State::Checking | State::Reviewing => why::thread_status_checking(),
         State::Publishing => why::thread_status_pushing(),
-        State::Working | State::Preparing => why::thread_status_working(),
+        State::Working | State::Planning | State::Preparing => why::thread_status_working(),
+        State::PlanReady => why::thread_status_plan(),
+        State::InSteps => plan_view::progress(ticket, &Why::english)
+            .map_or_else(why::thread_status_working, |goal| why::goal_progress(goal.done, goal.total)),
     };
     let progress = reports::last(ticket).filter(|last| ticket.life.is_working() && last.state == ReportState::Progress);
     let progress = progress.map(|last| format!(" {}", text::summarize(&last.summary, PROGRESS_CHARS)));

@@ -1,6 +1,7 @@
 //! Counting what is spent, warning of a limit, and holding a Ticket that has reached one.
 
-use concierge_ports::records::ids::{HostId, SessionId};
+use crate::ticket::{cost, goal, holds};
+use concierge_ports::records::ids::{HostId, SessionId, TicketId};
 use concierge_ports::records::life::Blocker;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::Router;
@@ -14,7 +15,6 @@ use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, prompts};
 use crate::ticket::allowance::{self, Allowance, GlobalState, Measure};
-use crate::ticket::{cost, holds};
 
 /// With a budget used up, a Router or a worker that the operator talks to may still make this many calls for each
 /// message. That is enough to pass on a question or lift a hold, and ends a loop.
@@ -60,6 +60,25 @@ pub fn record(
             ticket.state.watch.active_at = draft.now;
         }
         draft.save_quietly(ticket);
+    }
+}
+
+/// Counts what a step has spent as its goal's too. It is booked only once, under the step.
+pub fn record_for_goal(draft: &mut Draft, whole: &mut Ticket, step: &TicketId, more: Tokens, model: &str) {
+    let Some(goal) = whole.state.goal.as_mut().filter(|_| more != Tokens::default()) else { return };
+    goal.spenders.insert(step.clone());
+    whole.state.spend.tokens += more;
+    if !model.is_empty() {
+        *whole.state.spend.by_model.entry(model.into()).or_default() += more;
+    }
+    draft.save_quietly(whole);
+}
+
+/// Holds a goal whose budget is used up, and with it the step that is about to call the model.
+pub fn enforce_for_goal(draft: &mut Draft, whole: &mut Ticket, step: &mut Ticket, global: &GlobalState) {
+    if whole.is_open() && allowance::is_own_spent(draft.settings, whole) {
+        enforce(draft, whole, global);
+        goal::pause_member(draft, step);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::ticket::{goal, goal_brief};
 use concierge_ports::records::attachment::Attachment;
 use concierge_ports::records::checkout::{Base, Checkout, FOR_OPERATOR, Project, branch_of};
 use concierge_ports::records::content::Message;
@@ -51,6 +52,10 @@ pub struct Background {
     /// The Tickets that it comes after, each with its directory.
     pub after: Vec<(Ticket, String)>,
     pub project: Option<Project>,
+    /// The goal that it works for.
+    pub goal: Option<Ticket>,
+    /// For a planner: the projects that its steps may name.
+    pub projects: Vec<String>,
     /// The earlier runs of the Ticket's schedule.
     pub earlier_runs: Vec<Ticket>,
     /// The inherited attachments that `gc` has removed from the store.
@@ -72,6 +77,7 @@ struct Brief<'a> {
     left_behind: Option<String>,
     continues: Option<Value>,
     after: Option<Vec<Value>>,
+    goal: Option<Value>,
     schedule: Option<Value>,
     project: Option<Value>,
     review: Option<String>,
@@ -134,9 +140,13 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
             .map(|(predecessor, reports)| continues(ticket, predecessor, reports)),
         left_behind: ticket.state.left_behind.as_ref().map(|why| why.words(locale)),
         after: (!background.after.is_empty()).then(|| background.after.iter().map(earlier_work).collect()),
+        goal: goal_brief::compose(ticket, background.goal.as_ref(), &background.projects),
         schedule: scheduled::for_brief(ticket, &background.earlier_runs),
         project: ticket.state.checkout.as_ref().map(|checkout| project(ticket, checkout, background)),
-        review: ticket.state.review.is_wanted(background.project.as_ref()).then(|| say(why::brief_review())),
+        review: (ticket.state.review.is_wanted(background.project.as_ref())
+            && !goal::is_step(ticket)
+            && !goal::is_planning(ticket))
+        .then(|| say(why::brief_review())),
         reopening: ticket.reopened_from.as_ref().map(|old| match ticket.leads.as_slice() {
             [] => json!({"reopened_from": old}),
             leads => json!({"reopened_from": old, "unverified_leads": leads, "leads_note": say(why::brief_leads())}),
@@ -175,6 +185,10 @@ fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Val
     let locale = text::ticket_locale(ticket);
     let say = |why: Why| why.words(locale);
     let base = checkout.base.as_ref().map(|base| &base.name);
+    if goal::is_planning(ticket) {
+        let check = background.project.as_ref().and_then(|config| config.check.as_ref());
+        return json!({"name": checkout.project, "base": base, "check": check});
+    }
     let note = say(why::brief_project());
     let mut project = json!({"name": checkout.project, "branch": branch_of(&ticket.id), "base": base, "note": note});
     if let Some(config) = &background.project {
@@ -198,7 +212,7 @@ fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Val
             behind => rebase_command(base, behind).into(),
         };
     }
-    if let Some(from) = &checkout.from {
+    if let Some(from) = checkout.from.as_ref().filter(|from| from.ticket != ticket.id) {
         project["starts_from"] = say(why::brief_starts_from(&from.ticket)).into();
     }
     if !checkout.beside.is_empty() {
@@ -216,7 +230,7 @@ fn project(ticket: &Ticket, checkout: &Checkout, background: &Background) -> Val
         let then = if theirs.is_review { why::brief_commit_nothing() } else { why::brief_add_commits() };
         let diff = format!("git diff origin/{}...HEAD", theirs.base);
         project["pull_request"] = say(why::brief_their_pull_request(diff, then)).into();
-    } else if background.project.as_ref().is_some_and(|config| config.pull_requests) {
+    } else if background.project.as_ref().is_some_and(|config| config.pull_requests) && checkout.goal_branch.is_none() {
         project["pull_request"] = say(why::brief_new_pull_request()).into();
     }
     project

@@ -55,7 +55,8 @@ pub fn end(draft: &mut Draft, ticket: &mut Ticket, ending: TicketEnding) {
 /// Notifies the operator's destinations of a Ticket that is done. A failure was announced when the Ticket was saved.
 fn tell_destinations(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {
     let (TicketEnding::Done { report, .. } | TicketEnding::Delivered { report, .. }) = *ending else { return };
-    if ticket.state.resolves.is_some() || scheduled::has_ended_quietly(ticket, report) {
+    if ticket.state.resolves.is_some() || ticket.state.part_of.is_some() || scheduled::has_ended_quietly(ticket, report)
+    {
         return;
     }
     let occasions: &[_] = match result::landing_state(ticket) {

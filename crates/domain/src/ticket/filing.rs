@@ -1,5 +1,6 @@
 //! Opening a Ticket.
 
+use crate::ticket::goal;
 use concierge_ports::records::content::Message;
 use concierge_ports::records::ids::{HostId, MessageId, ThreadKey, TicketId};
 use concierge_ports::records::life::Life;
@@ -100,6 +101,7 @@ pub fn succeed(draft: &mut Draft, ticket: &mut Ticket, predecessor: &Ticket, fol
     ticket.host.clone_from(&predecessor.host);
     ticket.state.review.is_asked |= predecessor.state.review.is_asked;
     model::inherit_choice(ticket, predecessor);
+    goal::inherit_membership(draft, ticket, predecessor);
     for subscription in followed.iter().filter(|subscription| subscription.thread_key != predecessor.thread_key) {
         subscribe(draft, &ticket.id, &subscription.thread_key, subscription.origin);
     }

@@ -1,5 +1,6 @@
 //! The reports that a Ticket has had.
 
+use crate::reference::Reference;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::ticket::Ticket;
@@ -9,6 +10,8 @@ use serde_json::json;
 
 use crate::change::draft::Draft;
 use crate::text;
+
+const NEXT_CHARS: usize = 400;
 
 /// The Ticket's latest report. Text that is not one of ours reads as a bare summary.
 pub fn last(ticket: &Ticket) -> Option<Report> {
@@ -41,4 +44,16 @@ pub fn record(draft: &mut Draft, ticket: &mut Ticket, report: Report) -> Report 
     ticket.last_report = Some(json!(report).to_string());
     ticket.last_report_state = Some(report.state);
     report
+}
+
+/// As `record`. A text that is too long to pass inline is stored apart, and the report keeps its beginning.
+pub fn record_long(draft: &mut Draft, ticket: &mut Ticket, mut report: Report) -> Report {
+    let this = Reference::Report(ticket.id.clone(), Some(ticket.state.reports + 1));
+    let whole = whole(&report.summary, report.next.as_deref());
+    if text::exceeds(&whole, draft.settings.inline_chars) {
+        report.read = Some(Reference::Blob(draft.spill(&this, &whole)).to_string());
+        report.summary = text::summarize(&report.summary, text::SUMMARY_CHARS);
+        report.next = report.next.map(|next| text::summarize(&next, NEXT_CHARS));
+    }
+    record(draft, ticket, report)
 }

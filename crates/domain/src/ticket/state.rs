@@ -1,6 +1,7 @@
 //! How a Ticket stands, for every reader: what it is, what it waits for, its check, and what the operator can do.
 
 use crate::change::{ci_change, opinion, preview, result};
+use crate::ticket::goal;
 use concierge_ports::inbound::commands::SLOT;
 use concierge_ports::inbound::panel_query::PanelAction;
 use concierge_ports::inbound::views::state::{CheckState, State};
@@ -17,7 +18,10 @@ pub fn name(ticket: &Ticket) -> State {
         (_, Some(Stage::Check | Stage::Prove)) => State::Checking,
         (_, Some(Stage::Review)) => State::Reviewing,
         (_, Some(Stage::Push | Stage::PullRequest)) => State::Publishing,
+        (Life::Running(_), None) if goal::is_planning(ticket) => State::Planning,
         (Life::Running(_), None) => State::Working,
+        (Life::Finishing(FinalStep::PlanDecision, blockers), None) if blockers.is_empty() => State::PlanReady,
+        (Life::Finishing(FinalStep::Steps, blockers), None) if blockers.is_empty() => State::InSteps,
         (Life::Queued(_, blockers), None) if blockers.is_empty() => State::Queued,
         (Life::Queued(..) | Life::Finishing(..), None) => State::Held,
         (Life::Closed { ending: Ending::Failed(_), .. }, None) => State::Failed,
@@ -58,7 +62,11 @@ pub fn held_because(ticket: &Ticket) -> Option<Why> {
         FinalStep::ReviewDecision(_) => opinion::why_held(ticket),
         FinalStep::CiDecision(_) => ci_change::why_held(ticket),
         FinalStep::Push(_, refusal) | FinalStep::OpenPullRequest(_, refusal) => refusal.clone(),
-        FinalStep::Check(..) | FinalStep::Prove(..) | FinalStep::Revert => None,
+        FinalStep::Check(..)
+        | FinalStep::Prove(..)
+        | FinalStep::Revert
+        | FinalStep::PlanDecision
+        | FinalStep::Steps => None,
     };
     of_service.or_else(of_step).or_else(|| ticket.has(Hold::Isolation).then(why::isolation_not_accepted))
 }
@@ -102,6 +110,7 @@ pub fn actions(settings: &Settings, ticket: &Ticket) -> Vec<PanelAction> {
     let state = name(ticket);
     let holds = held_by(ticket);
     let needs = ticket.needs;
+    let is_finished = matches!(state, State::Done | State::Landed | State::Revised);
     let project = ticket.state.checkout.as_ref().and_then(|checkout| settings.projects.get(&checkout.project));
     let can_preview = project.is_some_and(|project| project.preview.is_some()) && preview::commit(ticket).is_some();
     let has_any = |wanted: &[Hold]| wanted.iter().any(|hold| holds.contains(hold));
@@ -111,9 +120,11 @@ pub fn actions(settings: &Settings, ticket: &Ticket) -> Vec<PanelAction> {
             needs == Some(Need::Landing)
                 || matches!(state, State::ReadyToLand | State::Discarded) && !result::is_undone(ticket),
         ),
-        (PanelAction::Revise, ticket.status() == Status::Done),
+        (PanelAction::Approve, has_any(&[Hold::Plan])),
+        (PanelAction::EditPlan, has_any(&[Hold::Plan])),
+        (PanelAction::Revise, ticket.status() == Status::Done && !(goal::is_step(ticket) && is_finished)),
         (PanelAction::Discard, matches!(state, State::ReadyToLand | State::Landing)),
-        (PanelAction::Revert, state == State::Landed),
+        (PanelAction::Revert, state == State::Landed && !goal::is_step(ticket)),
         (PanelAction::Preview, can_preview && !preview::is_active(ticket)),
         (PanelAction::StopPreview, preview::is_active(ticket)),
         (PanelAction::Accept, has_any(&[Hold::Review, Hold::CiChange])),
@@ -124,6 +135,14 @@ pub fn actions(settings: &Settings, ticket: &Ticket) -> Vec<PanelAction> {
         (
             PanelAction::Reopen,
             matches!(state, State::Failed | State::Cancelled | State::Reverted) && ticket.state.reopened_as.is_none(),
+        ),
+        (
+            PanelAction::Skip,
+            ticket.state.part_of.is_some()
+                && !is_finished
+                && !goal::is_skipped(ticket)
+                && ticket.state.reopened_as.is_none()
+                && ticket.state.resolves.is_none(),
         ),
         (PanelAction::Dismiss, needs == Some(Need::Failed)),
     ];

@@ -1,6 +1,7 @@
 //! Tickets and Sources as callers see them.
 
 use crate::change::{ci_change, preview, proof, result};
+use crate::ticket::plan_view;
 use concierge_ports::inbound::views::answers::{TicketLine, TicketView};
 use concierge_ports::inbound::views::landing::{LandingView, ResultLine};
 use concierge_ports::inbound::views::sources::{HealthView, SourceView};
@@ -91,6 +92,8 @@ pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
         resolves: own.state.resolves,
         reverts: own.state.reverts.map(|reverts| reverts.ticket),
         schedule: own.state.scheduled.map(|run| run.schedule),
+        goal: plan_view::progress(ticket, &Why::english),
+        part_of: own.state.part_of.map(|part| part.goal),
         host: own.host,
     }
 }

@@ -1,5 +1,6 @@
 //! A Ticket that comes after others.
 
+use crate::ticket::goal;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::life::Blocker;
@@ -34,6 +35,9 @@ fn dead_end(ticket: &Ticket) -> Option<(&'static str, &'static str)> {
 /// it is stuck there.
 fn is_ready(ticket: &Ticket) -> bool {
     let is_landing = result::landing_state(ticket) == Some(LandingState::Landing) && ticket.needs.is_none();
+    // A step starts from its goal's branch, never from a result that has yet to get there.
+    let is_landing =
+        is_landing || goal::is_step(ticket) && ticket.state.landing.is_some() && !result::has_landed(ticket);
     let is_being_revised = result::landing_state(ticket) == Some(LandingState::BeingRevised);
     ticket.status() == Status::Done && !is_landing && !is_being_revised && dead_end(ticket).is_none()
 }

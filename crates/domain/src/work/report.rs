@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use crate::ticket::{goal, holds, machine, reports, run_time};
 use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::tools::NewReport;
 use concierge_ports::outbound::repositories::WorkTree;
@@ -21,10 +22,8 @@ use crate::projects::verification;
 use crate::reference::Reference;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::machine::Event;
-use crate::ticket::{holds, machine, reports, run_time};
 use crate::{limits, text};
 
-const NEXT_CHARS: usize = 400;
 /// A refusal names this many undeliverable files, each with this much of its path.
 const UNDELIVERABLE_NAMED: usize = 10;
 const PATH_CHARS: usize = 200;
@@ -78,9 +77,17 @@ pub fn apply(
     findings: &Findings,
 ) -> Result<Option<&'static str>, Refusal> {
     check(draft, ticket, new, findings)?;
+    let plan_stays = if new.state == ReportState::Done { plan_that_stays(ticket)? } else { None };
     let report = store(draft, ticket, new, findings);
     let is_opening = !std::mem::replace(&mut ticket.state.watch.has_reported, true);
     note_news(draft, ticket, new);
+    if let Some(event) = plan_stays {
+        holds::lift(draft, ticket, Hold::Answer);
+        machine::apply(draft, ticket, event);
+        reply::say(draft, ticket, &format!("report/{}", report.number), &new.summary);
+        notice::reported(draft, ticket, &report, false);
+        return Ok(None);
+    }
     if findings.work_tree.is_some() || new.state == ReportState::Done && ticket.state.review.is_asked {
         if findings.is_attended {
             holds::lift(draft, ticket, Hold::Answer);
@@ -121,6 +128,20 @@ pub fn apply(
     Ok((report.state == ReportState::Blocked).then_some("blocked-limit"))
 }
 
+/// A planner's `done` leaves the plan as it is, and this says where its goal goes back to. A worker that proposed a plan
+/// unasked has done the work instead, so its Ticket is no goal any more.
+fn plan_that_stays(ticket: &mut Ticket) -> Result<Option<Event<'static>>, Refusal> {
+    if !goal::is_planning(ticket) {
+        ticket.state.goal.take_if(|goal| !goal.is_gathered);
+        return Ok(None);
+    }
+    match &ticket.state.goal {
+        Some(goal) if goal.proposed.is_some() => Ok(Some(Event::PlanProposed)),
+        Some(goal) if !goal.steps.is_empty() => Ok(Some(Event::StepsAwaited)),
+        _ => Err(Refusal::new(Reason::PlanExpected, why::plan_expected())),
+    }
+}
+
 /// Forwards a report that leaves its Ticket open to the Thread and the Routers.
 fn forward(draft: &mut Draft, ticket: &mut Ticket, report: &Report, whole_summary: &str, unread_message: bool) {
     if report.state == ReportState::Blocked && report.retry_after_s.is_none() {
@@ -153,13 +174,16 @@ fn block(draft: &mut Draft, ticket: &mut Ticket, report: &Report, findings: &Fin
     holds::put(draft, ticket, Blocker::Answer(until));
 }
 
-fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -> Result<(), Refusal> {
+pub fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -> Result<(), Refusal> {
     if !ticket.is_open() {
         let message = why::takes_no_reports(&ticket.id, ticket.status().why());
         return Err(Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(Reason::ClosedTicket, message) });
     }
     if ticket.host.as_ref() != Some(&draft.settings.host) {
         return Err(Refusal::new(Reason::ReplacedWorker, why::worker_replaced()));
+    }
+    if ticket.has(Hold::Plan) || ticket.has(Hold::Steps) {
+        return Err(Refusal::new(Reason::BeingChecked, why::plan_was_proposed()));
     }
     if ticket.life.stage().is_some() {
         return Err(Refusal::new(Reason::BeingChecked, why::work_being_checked()));
@@ -190,7 +214,7 @@ fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Findings) -
 
 fn store(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Findings) -> Report {
     let this = Reference::Report(ticket.id.clone(), Some(ticket.state.reports + 1));
-    let mut report = Report {
+    let report = Report {
         state: new.state,
         summary: new.summary.clone(),
         next: new.next.clone(),
@@ -204,14 +228,8 @@ fn store(draft: &mut Draft, ticket: &mut Ticket, new: &NewReport, findings: &Fin
         quiet: new.quiet && new.state == ReportState::Done && ticket.state.scheduled.is_some(),
         ..Report::default()
     };
-    let whole = reports::whole(&new.summary, new.next.as_deref());
-    if text::exceeds(&whole, draft.settings.inline_chars) {
-        report.read = Some(Reference::Blob(draft.spill(&this, &whole)).to_string());
-        report.summary = text::summarize(&new.summary, text::SUMMARY_CHARS);
-        report.next = new.next.as_ref().map(|next| text::summarize(next, NEXT_CHARS));
-    }
     for cited in &findings.cited {
         draft.link(&this, cited, "cited");
     }
-    reports::record(draft, ticket, report)
+    reports::record_long(draft, ticket, report)
 }

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use strum::VariantNames;
 
 use crate::inbound::refusal::Error;
-use crate::inbound::tools::Tools;
+use crate::inbound::tools::{PlanEdit, Tools};
 use crate::inbound::views::answers::{Controlled, HostLine, Leftover, Situation, TicketDetail, TicketView};
 use crate::inbound::views::cost::{CostReport, CostsBy, ModelLine};
 use crate::inbound::views::isolation::Isolation;
@@ -93,6 +93,7 @@ pub trait TicketCommands: Send + Sync {
     async fn show_check_log(&self, id: &TicketId) -> Result<Opened<CheckLog>, Error>;
     async fn set_model(&self, id: &TicketId, name: &str) -> Result<Controlled, Error>;
     async fn request_landing(&self, id: &TicketId, onto: Option<&str>) -> Result<Controlled, Error>;
+    async fn change_plan(&self, id: &TicketId, edit: PlanEdit) -> Result<Controlled, Error>;
     async fn end_preview(&self, id: &TicketId) -> Result<Controlled, Error>;
     /// Gives the operator the newest commit of the Ticket's result in a worktree, and returns its path.
     async fn check_out_result(&self, id: &TicketId, directory: Option<&str>) -> Result<String, Error>;

@@ -5,6 +5,7 @@ use ts_rs::TS;
 
 use crate::codes;
 use crate::records::comment::LineComment;
+use crate::records::goal::Plan;
 use crate::why::Locale;
 
 codes! { "snake_case",
@@ -46,6 +47,11 @@ codes! { "snake_case",
         Revert,
         Preview,
         StopPreview,
+        Approve,
+        /// Replaces the plan that waits for approval.
+        EditPlan,
+        /// Lets a goal go on without this step.
+        Skip,
         Accept,
         /// Opens a Ticket that continues a finished one.
         Revise,
@@ -70,4 +76,10 @@ pub struct Act {
     /// With `revise`: the comments on lines that `text` quotes. The next revision shows them beside their lines.
     #[ts(optional)]
     pub comments: Option<Vec<LineComment>>,
+    /// With `approve` and `edit_plan`: the revision of the plan that the page shows.
+    #[ts(optional)]
+    pub revision: Option<u32>,
+    /// With `edit_plan`.
+    #[ts(optional)]
+    pub plan: Option<Plan>,
 }

@@ -67,6 +67,11 @@ codes! { "kebab-case",
         UncommittedWork, BeingChecked, ReviewOver, NotHeldByReview, NoResult, AlreadyLanded, BeingLanded, OtherCommit,
         RunOpen, BeingRevised,
         NotLanded,
+        PlanExpected,
+        CannotPlan,
+        NoPlanWaits,
+        OtherRevision,
+        PartOfGoal,
         Reverted,
     }
 }

@@ -11,6 +11,7 @@ use crate::inbound::views::schedules::Scheduled;
 use crate::inbound::views::sources::SourcesOverview;
 use crate::records::attachment::FileSource;
 use crate::records::comment::LineComment;
+use crate::records::goal::Plan;
 use crate::records::ids::{ScheduleId, SourceId, TicketId};
 use crate::records::report::ReportState;
 use crate::records::ticket::Priority;
@@ -35,6 +36,8 @@ pub struct Ask {
     pub priority: Option<Priority>,
     /// Have the work reviewed. `false` does not turn off a review that its project wants.
     pub review: bool,
+    /// Make it a goal, which begins with a plan for the operator to approve.
+    pub plan: bool,
     /// A model's name, or `cheapest`. A Ticket that the ask joins changes to it.
     pub model: Option<String>,
     /// The earliest start, as it was written: a date and time, a time of day, or a delay.
@@ -72,7 +75,7 @@ pub struct Reopen {
 }
 
 codes! { "snake_case",
-    pub enum ControlAction { Cancel, Pause, Resume, Dismiss, Accept, Land, Discard, Revert, Preview }
+    pub enum ControlAction { Cancel, Pause, Resume, Dismiss, Accept, Land, Discard, Revert, Preview, Approve, Skip }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +88,10 @@ pub struct Control {
     pub commit: Option<String>,
     /// To `Land` on this branch, in place of the result's own base.
     pub onto: Option<String>,
+    /// To `Approve` a plan: the revision that the operator was shown. Only the operator themselves may leave it out.
+    pub revision: Option<u32>,
+    /// To `Approve` a plan without the steps that have these ids.
+    pub drop: Vec<String>,
 }
 
 codes! { "snake_case",
@@ -155,6 +162,8 @@ pub trait Tools: Send + Sync {
     /// Sends a message to the Ticket's worker. `files` are allowed only with the operator present.
     async fn send(&self, caller: &Caller, ticket: &TicketId, text: &str, files: &[FileSource]) -> Result<Sent, Error>;
     async fn report(&self, caller: &Caller, report: NewReport) -> Result<Reported, Error>;
+    /// Ends a worker's round with a plan. Returns its revision.
+    async fn propose_plan(&self, caller: &Caller, plan: Plan) -> Result<u32, Error>;
     async fn give_verdict(&self, caller: &Caller, verdict: NewVerdict) -> Result<(), Error>;
     async fn read(&self, caller: &Caller, read: ReadRequest) -> Result<Excerpt, Error>;
     async fn list_tickets(&self, caller: &Caller, query: ListQuery) -> Result<Listed, Error>;
@@ -167,4 +176,15 @@ pub trait Tools: Send + Sync {
 
     /// Takes the `progress` that waits for this caller, to ride along with a tool result. Empty for a worker.
     async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error>;
+}
+
+/// The operator's own change to a plan that waits for them. It makes a new revision.
+#[derive(Clone, Debug, Default)]
+pub struct PlanEdit {
+    /// The revision that they were shown.
+    pub revision: Option<u32>,
+    /// In place of the whole plan.
+    pub plan: Option<Plan>,
+    /// The ids of steps to leave out. What came after one of them comes after what it came after.
+    pub drop: Vec<String>,
 }

@@ -70,6 +70,19 @@ pub trait Landings: Send + Sync {
         tip: &CommitId,
         changes: &[LandedChange],
     ) -> Result<Vec<Option<Undoing>>, RepositoryError>;
+
+    /// Reads a goal's branch in the project's repository. Landing on the branch moves only its `commit`.
+    async fn goal_tip(&self, site: CloneSite<'_>, branch: &str) -> Result<Option<GoalTip>, RepositoryError>;
+
+    /// Makes a goal's branch, or moves it from `from`, whether or not that is a fast-forward. Returns false and changes
+    /// nothing if the branch is elsewhere by now, or if the operator has it checked out.
+    async fn move_goal_branch(
+        &self,
+        site: CloneSite<'_>,
+        branch: &str,
+        from: Option<&GoalTip>,
+        to: &GoalTip,
+    ) -> Result<bool, RepositoryError>;
 }
 
 /// A result and its base, as they are at one moment.
@@ -141,4 +154,11 @@ pub enum Undoing {
     Reverted { commit: CommitId, subject: String },
     /// The base was rewritten without it.
     Dropped,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GoalTip {
+    pub commit: CommitId,
+    /// The commit of the base on which the steps lie.
+    pub base: CommitId,
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::codes;
 use crate::records::ci::CiChanges;
+use crate::records::goal::GoalBranch;
 use crate::records::grant::Grant;
 use crate::records::ids::{CommitId, ThreadKey, TicketId};
 use crate::records::landing::{LandAs, LandPolicy};
@@ -65,6 +66,18 @@ impl Project {
     pub fn branch_of(&self, ticket: &TicketId) -> String {
         let prefix = self.branch_prefix.as_ref().filter(|_| self.pushes());
         prefix.map_or_else(|| branch_of(ticket), |prefix| format!("{prefix}{ticket}"))
+    }
+
+    /// The project as a goal's steps see it. Their branch is local, and only the whole is proved and reviewed.
+    pub fn for_steps(&self) -> Self {
+        Self {
+            pull_requests: false,
+            push: false,
+            review: false,
+            prove: ProvePolicy::Never,
+            land_as: LandAs::Squash,
+            ..self.clone()
+        }
     }
 
     pub fn checks_at_once(&self) -> usize {
@@ -147,6 +160,16 @@ pub struct Checkout {
     /// A commit under no ref that has the clone's files as they were at its worker's latest question.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub so_far: Option<CommitId>,
+    /// Set if its base is the branch of its goal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal_branch: Option<GoalBranch>,
+    /// The branch that is to become its own work. It is unset again once the clone is set up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gathers: Option<GoalBranch>,
+    /// Whether its commits are the steps of a goal. They land as they are, by a rebase or else a merge, and are not
+    /// squashed unless the base has dropped some of their history.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_commits: bool,
 }
 
 /// Somebody else's pull request, on which a request was made.

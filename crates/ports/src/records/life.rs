@@ -38,7 +38,10 @@ codes! { "snake_case",
     /// needs no slot. [`Life`] has the details.
     pub enum Hold {
         Answer, Dependency, Budget, Provider, Paused, Stale, Publish, Project, Check, RedBase, Review, NotBefore, CiChange,
-        Isolation, HourlyLimit, Disk,
+        Isolation, HourlyLimit,
+        Disk,
+        Plan,
+        Steps,
     }
 }
 
@@ -49,7 +52,7 @@ pub enum Life {
     Queued(Step, Blockers),
     /// It has a slot. A Ticket that is blocked gives its slot up, so this has no blockers.
     Running(Step),
-    /// Its worker has reported `done`, and this step needs no slot. The step goes on while nothing blocks it.
+    /// Its worker has reported `done` or a plan, and this step needs no slot. The step goes on while nothing blocks it.
     Finishing(FinalStep, Blockers),
     Closed {
         at: Timestamp,
@@ -88,6 +91,10 @@ pub enum FinalStep {
     CiDecision(Claim),
     /// With the forge's words, while it refuses.
     OpenPullRequest(Claim, Option<Why>),
+    /// A goal's plan waits for the operator.
+    PlanDecision,
+    /// A goal waits for its steps.
+    Steps,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -198,15 +205,16 @@ impl Step {
 }
 
 impl FinalStep {
-    fn stage(&self) -> Stage {
-        match self {
+    fn stage(&self) -> Option<Stage> {
+        Some(match self {
             Self::Check(..) | Self::RedBase(..) => Stage::Check,
             Self::Prove(..) => Stage::Prove,
             Self::Revert => Stage::Revert,
             Self::ReviewDecision(_) => Stage::Review,
             Self::Push(..) | Self::CiDecision(_) => Stage::Push,
             Self::OpenPullRequest(..) => Stage::PullRequest,
-        }
+            Self::PlanDecision | Self::Steps => return None,
+        })
     }
 
     /// The hold that names what the step waits for, if it does nothing but wait.
@@ -215,6 +223,8 @@ impl FinalStep {
             Self::RedBase(..) => Some(Hold::RedBase),
             Self::ReviewDecision(_) => Some(Hold::Review),
             Self::CiDecision(_) => Some(Hold::CiChange),
+            Self::PlanDecision => Some(Hold::Plan),
+            Self::Steps => Some(Hold::Steps),
             Self::Check(..) | Self::Prove(..) | Self::Revert | Self::Push(..) | Self::OpenPullRequest(..) => None,
         }
     }
@@ -224,7 +234,7 @@ impl FinalStep {
         let place = match self {
             Self::Check(..) | Self::Prove(..) | Self::Revert => Some(Hold::Check),
             Self::Push(..) | Self::CiDecision(_) | Self::OpenPullRequest(..) => Some(Hold::Publish),
-            Self::RedBase(..) | Self::ReviewDecision(_) => None,
+            Self::PlanDecision | Self::Steps | Self::RedBase(..) | Self::ReviewDecision(_) => None,
         };
         place.into_iter().chain(self.awaited())
     }
@@ -288,14 +298,14 @@ impl Life {
 
     /// The slow step that is under way or comes next. Unset if that is the worker's own work.
     pub fn stage(&self) -> Option<Stage> {
-        self.slot_step().and_then(Step::stage).or(self.final_step().map(FinalStep::stage))
+        self.slot_step().and_then(Step::stage).or(self.final_step().and_then(FinalStep::stage))
     }
 
     /// The slow step that is under way.
     pub fn active_stage(&self) -> Option<Stage> {
         match self {
             Self::Running(step) => step.stage(),
-            Self::Finishing(step, blockers) if blockers.is_empty() && step.awaited().is_none() => Some(step.stage()),
+            Self::Finishing(step, blockers) if blockers.is_empty() && step.awaited().is_none() => step.stage(),
             Self::Queued(..) | Self::Finishing(..) | Self::Closed { .. } => None,
         }
     }

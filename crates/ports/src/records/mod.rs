@@ -9,6 +9,7 @@ pub mod ci;
 pub mod comment;
 pub mod content;
 pub mod destination;
+pub mod goal;
 pub mod grant;
 pub mod host;
 pub mod ids;

@@ -9,6 +9,7 @@ use crate::records::attachment::Attachment;
 use crate::records::channel::ReplyTo;
 use crate::records::checkout::Checkout;
 use crate::records::comment::LineComment;
+use crate::records::goal::{Goal, PartOf};
 use crate::records::grant::Grant;
 use crate::records::ids::{BlobId, HostId, SessionId, ThreadKey, TicketId};
 use crate::records::landing::{Landing, Reverts, Revises};
@@ -43,6 +44,10 @@ codes! { "snake_case",
         /// Its result waits for `land` or `discard`.
         Result,
         CiChange, Isolation,
+        /// A goal's plan waits for approval.
+        Plan,
+        /// A step of a goal has failed.
+        Step,
     }
 }
 
@@ -196,6 +201,10 @@ pub struct TicketState {
     /// The landed result that it takes back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reverts: Option<Box<Reverts>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal: Option<Box<Goal>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part_of: Option<Box<PartOf>>,
     /// The latest preview of its result.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preview: Option<Box<Preview>>,

@@ -91,6 +91,10 @@ pub enum Action {
         ticket: TicketId,
         turn: u32,
     },
+    /// Look again at a goal's steps, and pass its pause or its end on to them.
+    FollowGoal {
+        ticket: TicketId,
+    },
     /// Look again at what the Ticket comes after.
     Release {
         ticket: TicketId,

@@ -66,6 +66,7 @@ subjects! {
     deliveries,
     general,
     github,
+    goals,
     handover,
     hosts,
     landing,

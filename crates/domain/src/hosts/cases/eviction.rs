@@ -50,6 +50,10 @@ impl Concierge {
                 draft.write(Write::VoidLane { host: dead.id.clone(), lane: effect.lane.clone() });
                 steps::recheck_dependencies(&mut draft, ticket);
             }
+            if let Action::FollowGoal { ticket } = &effect.action {
+                draft.write(Write::VoidLane { host: dead.id.clone(), lane: effect.lane.clone() });
+                draft.follow_goal(ticket);
+            }
             // The dead host's effects are kept, so that it stores the real result if it ever comes back.
             if let Action::Stop { ticket, .. } | Action::KeepUnchecked { ticket } | Action::StoreResult { ticket } =
                 &effect.action

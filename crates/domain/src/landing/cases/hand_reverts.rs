@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crate::ticket::goal;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::landings::Undoing;
 use concierge_ports::outbound::repositories::RepositoryError;
@@ -69,7 +70,7 @@ impl Concierge {
         for ticket in self.store().tickets(TicketQuery::LatestLanded, WATCHED).await? {
             let is_here = ticket.state.landing.as_ref().is_some_and(|landing| landing.offer.host == self.settings.host);
             // Doing reverted work again looks like a revert of the revert, but does not bring the old result back.
-            if is_here && ticket.state.resolves.is_none() && ticket.state.reverts.is_none() {
+            if is_here && !goal::is_step(&ticket) && ticket.state.resolves.is_none() && ticket.state.reverts.is_none() {
                 let base = format!("{}:{}", project::name(&ticket).unwrap_or_default(), record::base_name(&ticket));
                 by_base.entry(base).or_default().push(ticket);
             }

@@ -91,7 +91,7 @@ impl Concierge {
         interrupted.await.map(drop)
     }
 
-    pub(super) async fn for_operator(&self, caller: &Caller, to: &Why) -> Result<Option<RouterId>, Error> {
+    pub(crate) async fn for_operator(&self, caller: &Caller, to: &Why) -> Result<Option<RouterId>, Error> {
         let through = self.as_router(caller).await?;
         holds::require_operator(caller.is_attended(), to)?;
         Ok(through)

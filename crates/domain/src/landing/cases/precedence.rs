@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use crate::projects::{offer, project};
+use crate::ticket::goal;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::records::landing::{Behind, LandingState};
+use concierge_ports::records::landing::{Behind, Entry, LandPolicy, LandingState, ResultState};
+use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::store::traits::TicketQuery;
 use concierge_ports::why::{self, Why};
@@ -106,6 +109,10 @@ impl Concierge {
     /// Brings what a queued result waits for up to date, or takes it out of the queue.
     pub(super) async fn keep_order(&self, draft: &mut Draft<'_>, ticket: &mut Ticket) -> Result<(), Error> {
         let Some(entry) = record::entry(ticket).filter(|entry| !entry.is_moving).cloned() else { return Ok(()) };
+        if let Some(part) = self.bring_parts_along(draft, ticket).await? {
+            queue::put_behind(draft, ticket, Some(Behind::Result(part)), false);
+            return Ok(());
+        }
         let behind = match (self.precedence(ticket).await?, entry.behind) {
             (Precedence::OnUnwanted(why), _) => return self.leave_queue(draft, ticket, why, true).await,
             (Precedence::Unwanted(id), _) => {
@@ -128,6 +135,41 @@ impl Concierge {
         };
         queue::put_behind(draft, ticket, behind, is_stuck);
         Ok(())
+    }
+
+    /// A goal that has entered the queue by itself takes its results in other projects with it, as far as those could
+    /// land by themselves. Returns the first that it has queued.
+    async fn bring_parts_along(&self, draft: &mut Draft<'_>, whole: &Ticket) -> Result<Option<TicketId>, Error> {
+        if whole.state.goal.as_ref().is_none_or(|goal| goal.parts.is_empty()) {
+            return Ok(None);
+        }
+        let mut first = None;
+        for mut part in self.prerequisites(whole).await?.into_iter().filter(goal::is_part) {
+            let Some((landing, checkout)) = part.state.landing.as_ref().zip(part.state.checkout.as_ref()) else {
+                continue;
+            };
+            let is_automatic =
+                project::config(&self.settings, checkout).is_some_and(|config| config.land == LandPolicy::Auto);
+            if landing.state != (ResultState::Waiting { why: None, is_stuck: false })
+                || !is_automatic && !whole.state.lands_when_done
+            {
+                continue;
+            }
+            part.state.lands_when_done = whole.state.lands_when_done;
+            let objection = offer::objection(&self.settings, &part, checkout);
+            if let Some(why) = objection {
+                record::give_back(draft, &mut part, &why, true);
+                continue;
+            }
+            draft.log(LogKind::LandingQueued, &part.id, Why::quote(&whole.id));
+            record::enter(
+                draft,
+                &mut part,
+                ResultState::Queued(Entry { brought_by: Some(whole.id.clone()), ..Entry::default() }),
+            );
+            first.get_or_insert(part.id);
+        }
+        Ok(first)
     }
 
     async fn leave_queue(

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use crate::ticket::{goal, outside, view};
+use crate::work::after;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::views::answers::Controlled;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{LandingState, ResultState, Reverts};
+use concierge_ports::records::life::FinalStep;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Origin, Priority, Ticket};
@@ -22,7 +25,6 @@ use crate::projects::project;
 use crate::reference::Reference;
 use crate::ticket::filing::{self, Request};
 use crate::ticket::machine::{self, Event};
-use crate::ticket::{outside, view};
 use crate::{limits, text};
 
 /// How many of the latest landed results are searched for those that were built on one.
@@ -44,6 +46,7 @@ impl Concierge {
         retrying(|| async {
             let mut holder = self.last_holder(&self.ticket(id).await?).await?;
             let mut draft = self.draft();
+            goal::refuse_step(&holder)?;
             let revert = self.revert_result(&mut draft, &mut holder, through.as_ref(), reason).await?;
             let mut message = format!(
                 "{} reverts {} on {}. It has not landed yet; the Router is told when it has.",
@@ -51,6 +54,13 @@ impl Concierge {
                 holder.id,
                 record::base_name(&holder)
             );
+            for part in self.revert_parts(&mut draft, &holder, &revert, through.as_ref(), reason).await? {
+                message += &format!(
+                    " After that, {} reverts the goal's result in {}.",
+                    part.id,
+                    project::name(&part).unwrap_or_default()
+                );
+            }
             let later: Vec<_> = self.built_on(&holder).await?.iter().map(|later| later.id.to_string()).collect();
             if !later.is_empty() {
                 message += &format!(" These landed results were built on it, and stay: {}.", later.join(", "));
@@ -59,6 +69,33 @@ impl Concierge {
             Ok(Controlled { message, ticket: Some(view::ticket(&self.settings, &revert)) })
         })
         .await
+    }
+
+    /// Takes back a goal's results in its other projects, in the opposite order to that in which they landed.
+    async fn revert_parts(
+        &self,
+        draft: &mut Draft<'_>,
+        holder: &Ticket,
+        first: &Ticket,
+        through: Option<&RouterId>,
+        reason: Option<&str>,
+    ) -> Result<Vec<Ticket>, Error> {
+        let mut reverts: Vec<Ticket> = Vec::new();
+        for earlier in
+            holder.state.checkout.iter().filter(|it| it.keeps_commits).flat_map(|it| it.builds_on.iter().rev())
+        {
+            let named = self.ticket(&earlier.ticket).await?;
+            let mut part = self.last_holder(&named).await?;
+            if !goal::is_part(&named) || !record::is_in(&part, LandingState::Landed) {
+                continue;
+            }
+            let mut revert = self.revert_result(draft, &mut part, through, reason).await?;
+            if revert.life.final_step() == Some(&FinalStep::Revert) {
+                after::wait_for(draft, &mut revert, vec![reverts.last().unwrap_or(first).id.clone()]);
+            }
+            reverts.push(revert);
+        }
+        Ok(reverts)
     }
 
     /// Returns the revert that is on its way already, or else a new one.

@@ -138,7 +138,9 @@ impl Concierge {
         let mut ids = BTreeSet::new();
         while let Some(id) = open.pop() {
             if ids.insert(id.clone()) {
-                open.extend(self.store().ticket(&id).await?.and_then(|ticket| ticket.reopened_from));
+                let Some(ticket) = self.store().ticket(&id).await? else { continue };
+                open.extend(ticket.reopened_from);
+                open.extend(ticket.state.goal.into_iter().flat_map(|goal| goal.spenders));
             }
         }
         let query = SpendingQuery { tickets: Some(ids.into_iter().collect()), ..SpendingQuery::default() };

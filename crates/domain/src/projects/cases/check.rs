@@ -97,7 +97,7 @@ impl Concierge {
         Ok(self.commit(draft).await?)
     }
 
-    async fn note_outcome(
+    pub(super) async fn note_outcome(
         &self,
         site: CloneSite<'_>,
         commit: &CommitId,

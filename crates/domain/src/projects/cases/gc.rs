@@ -120,5 +120,13 @@ impl Concierge {
 fn builds_on(ticket: &Ticket) -> Vec<TicketId> {
     let state = &ticket.state;
     let commits = state.checkout.iter().flat_map(|checkout| &checkout.from).map(|from| &from.ticket);
-    state.files_from.iter().chain(&ticket.reopened_from).chain(&state.after).chain(commits).cloned().collect()
+    state
+        .files_from
+        .iter()
+        .chain(&ticket.reopened_from)
+        .chain(&state.after)
+        .chain(commits)
+        .chain(state.goal.iter().flat_map(|goal| goal.members().map(|member| &member.ticket)))
+        .cloned()
+        .collect()
 }

@@ -3,6 +3,7 @@
 pub mod check;
 mod check_queue;
 mod gc;
+mod goal_branch;
 pub mod history;
 mod line;
 mod proof;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::projects::{ci_hold, lineage, project, refusal, revert, rewritten_base, trust, verification};
+use crate::projects::{ci_hold, lineage, project, refusal, revert, rewritten_base, trust, verification, whole_goal};
+use crate::ticket::{ending, goal, machine};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::forge::PullRequestState;
-use concierge_ports::outbound::landings::{Reversal, Sides};
+use concierge_ports::outbound::landings::{GoalTip, Reversal, Sides};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::outbound::shell::CommandOutput;
 use concierge_ports::records::checkout::{Base, PullRequest, Pushed, Stage};
@@ -24,7 +25,6 @@ use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
 use crate::projects::claim_outcome::{self, ClaimOutcome};
 use crate::ticket::machine::Event;
-use crate::ticket::{ending, machine};
 
 enum StepOutcome {
     Cloned(Base),
@@ -33,6 +33,10 @@ enum StepOutcome {
     /// `setup` has passed, and changed these files.
     SetUp(Vec<String>),
     SetupFailed(CommandOutput),
+    /// The clone was made from that tip of a goal's branch.
+    ClonedGoal(Base, GoalTip),
+    /// As `SetUp`, with the commit that has a goal's steps and the base. It is unset if a worker has to merge those.
+    SetUpGoal(Vec<String>, Option<CommitId>),
     /// The outcome of the check, and the commit of the base that the worker has pulled.
     Judged(Box<ClaimOutcome>, Option<CommitId>),
     /// The step was not taken, because the branch has commits that the base has dropped.
@@ -60,10 +64,29 @@ fn step_failed(stage: Stage, cause: &Why) -> Why {
     }
 }
 
+fn cloned(draft: &mut Draft, ticket: &mut Ticket, base: &Base) {
+    draft.log(LogKind::ProjectCloned, &ticket.id, Why::quote(&base.name));
+    ticket.state.errors = 0;
+    if let Some(checkout) = &mut ticket.state.checkout {
+        checkout.base = Some(base.clone());
+    }
+    lineage::name_branch(draft, ticket);
+    machine::apply(draft, ticket, Event::Cloned);
+}
+
+fn note_setup(ticket: &mut Ticket, changed: &[String]) {
+    if let Some(checkout) = &mut ticket.state.checkout {
+        checkout.is_set_up = true;
+        checkout.changed_by_setup = changed.to_vec();
+        checkout.gathers = None;
+    }
+}
+
 impl Concierge {
     pub(crate) fn clone_site<'a>(&'a self, ticket: &'a Ticket) -> Result<Option<CloneSite<'a>>, Error> {
         let Some(checkout) = &ticket.state.checkout else { return Ok(None) };
-        let (_, project) = project::named(&self.settings.projects, &checkout.project)?;
+        let projects = if checkout.goal_branch.is_some() { &self.step_projects } else { &self.settings.projects };
+        let (_, project) = project::named(projects, &checkout.project)?;
         let permission = prompts::permission(&self.settings, ticket);
         let limit = self.settings.command_limit;
         let claim = ticket.life.claim().map(|claim| &claim.commit);
@@ -147,6 +170,14 @@ impl Concierge {
                 }
                 // Cloning reads the clones of earlier workers, who never had this Ticket's grant.
                 let site = CloneSite { permission: self.settings.worker_permission, ..site };
+                if let Some(branch) = &site.checkout.gathers {
+                    let (base, tip) = self.clone_goal(ticket, site, branch).await?;
+                    return Ok(StepOutcome::ClonedGoal(base, tip));
+                }
+                // A worker for the merge queue has to merge the very commit that its result has clashed with.
+                if let Some(branch) = &site.checkout.goal_branch {
+                    self.keep_up(ticket, site, branch, ticket.state.resolves.is_none()).await?;
+                }
                 match self.withheld_lineage(site).await? {
                     Some((earlier, why)) => StepOutcome::Withheld(earlier, why),
                     None => StepOutcome::Cloned(self.ports.clones.check_out(site).await?),
@@ -156,7 +187,13 @@ impl Concierge {
                 // A pause has disabled the git settings in the clone. They are restored first, or the repositories that
                 // `setup` downloads would be cached in that state.
                 self.ports.clones.resume_clone(&ticket.id).await?;
+                if goal::is_planning(ticket) {
+                    return Ok(StepOutcome::SetUp(Vec::new()));
+                }
                 match self.set_up(ticket, site).await? {
+                    Ok(changed) if site.checkout.gathers.is_some() => {
+                        StepOutcome::SetUpGoal(changed, self.whole_commit(site).await?)
+                    }
                     Ok(changed) => StepOutcome::SetUp(changed),
                     Err(ran) => StepOutcome::SetupFailed(ran),
                 }
@@ -248,25 +285,29 @@ impl Concierge {
         // The step's time is neither the worker's silence nor its running time.
         ticket.state.watch.probed_at = draft.now;
         match outcome {
-            Ok(StepOutcome::Cloned(base)) => {
-                draft.log(LogKind::ProjectCloned, &ticket.id, Why::quote(&base.name));
-                ticket.state.errors = 0;
-                if let Some(checkout) = &mut ticket.state.checkout {
-                    checkout.base = Some(base.clone());
-                }
-                lineage::name_branch(draft, ticket);
-                machine::apply(draft, ticket, Event::Cloned);
+            Ok(StepOutcome::Cloned(base)) => cloned(draft, ticket, base),
+            Ok(StepOutcome::ClonedGoal(base, tip)) => {
+                whole_goal::start_from(ticket, tip);
+                cloned(draft, ticket, base);
             }
             Ok(StepOutcome::Withheld(earlier, why)) => {
                 lineage::start_without(ticket, earlier, &self.ports.workspace.directory(earlier), why);
                 draft.log(LogKind::ProjectWithheld, &ticket.id, why::about_ticket(earlier, why));
                 machine::apply(draft, ticket, Event::CloneAgain);
             }
-            Ok(StepOutcome::SetUp(changed)) => {
+            Ok(StepOutcome::SetUpGoal(changed, Some(commit))) => {
+                note_setup(ticket, changed);
+                let goal = match &ticket.state.part_of {
+                    Some(part) => self.ticket(&part.goal).await?,
+                    None => ticket.clone(),
+                };
+                whole_goal::claim(draft, ticket, &goal, commit);
+            }
+            Ok(StepOutcome::SetUp(changed) | StepOutcome::SetUpGoal(changed, None)) => {
                 if let Some(checkout) = &mut ticket.state.checkout {
-                    checkout.is_set_up = true;
-                    checkout.changed_by_setup = changed.clone();
+                    checkout.merges_base |= checkout.gathers.is_some();
                 }
+                note_setup(ticket, changed);
                 let background = self.background(ticket).await?;
                 machine::apply(draft, ticket, Event::SetUp(&background));
             }

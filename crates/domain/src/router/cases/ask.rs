@@ -1,11 +1,13 @@
 //! `superagent_ask`: a request joins an open Ticket or opens one.
 
+use crate::goals::proposal;
 use crate::landing::{order, record, revision};
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::tools::Ask;
 use concierge_ports::inbound::views::answers::{Asked, Routed, Sent};
 use concierge_ports::records::attachment::Attachment;
+use concierge_ports::records::goal::Goal;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::log::LogKind;
@@ -61,7 +63,7 @@ impl Concierge {
         let (routed, batch) =
             match retrying(|| self.route(filer.as_ref(), ask, start.as_ref(), files, caller.is_attended())).await {
                 Err(Error::Refused(refusal))
-                    if ![Reason::OperatorNeeded, Reason::BeingLanded].contains(&refusal.reason) =>
+                    if ![Reason::OperatorNeeded, Reason::BeingLanded, Reason::PartOfGoal].contains(&refusal.reason) =>
                 {
                     let message = refusal.message;
                     let routed = match (refusal.reason, ask.ticket_id.clone().zip(refusal.ticket_status)) {
@@ -186,6 +188,7 @@ impl Concierge {
         if let Some(id) = &ask.continues
             && let Some(named) = self.store().ticket(id).await?.filter(|named| !named.is_open())
             && let Some(reviser) = self.open_reviser(named).await?
+            && !ask.plan
             && base::suits(&reviser, ask)
             && ask.project.as_deref().is_none_or(|name| project::name(&reviser) == Some(name))
         {
@@ -271,6 +274,7 @@ impl Concierge {
                 ticket.state.unattended_reopens = handover::count_restart(&predecessor, is_attended)?;
             }
             let holder = self.holder_of(predecessor.clone()).await?;
+            self.require_awaited_by_goal(&holder).await?;
             self.continue_from(draft, &mut ticket, predecessor).await?;
             if ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.from.is_some()) {
                 order::require_still(&holder)?;
@@ -281,6 +285,13 @@ impl Concierge {
                 }
                 earlier = self.order_revision(&holder.id, &ask.after).await?;
             }
+        }
+        if ask.plan {
+            proposal::require_plannable(&ticket).map_err(|refusal| Error::Invalid(refusal.message))?;
+            if ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.from.is_some()) {
+                return Err(Error::Invalid(why::result_cannot_plan()));
+            }
+            ticket.state.goal = Some(Box::new(Goal { is_asked: true, ..Goal::default() }));
         }
         after::wait_for(draft, &mut ticket, earlier);
         for source in self.store().sources().await?.iter().filter(|source| source.enabled) {
@@ -296,7 +307,7 @@ impl Concierge {
 }
 
 fn never_joins(ask: &Ask) -> bool {
-    ask.new || ask.continues.is_some() || !ask.after.is_empty()
+    ask.new || ask.plan || ask.continues.is_some() || !ask.after.is_empty()
 }
 
 /// The digest by which a repeated ask is recognised. The same words with another Ticket, project, base, model, time or
@@ -305,7 +316,11 @@ fn fingerprint(ask: &Ask, files: &[Attachment]) -> String {
     let parts = serde_json::json!([ask.text.trim(), ask.ticket_id, ask.continues, ask.project, ask.after]);
     let model = ask.model.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
     let [base, time] = [&ask.base, &ask.not_before].map(|part| part.as_deref().unwrap_or_default());
-    text::digest(&format!("{parts}{base}{model}{time}{}", attached::digests(files)))
+    text::digest(&format!(
+        "{parts}{base}{model}{time}{}{}",
+        if ask.plan { "plan" } else { "" },
+        attached::digests(files)
+    ))
 }
 
 fn join_batch(draft: &mut Draft, router: &mut Router) -> AskBatch {

@@ -36,6 +36,11 @@ impl Concierge {
                 format!("{id} is off the attention list. It comes back if its cause does.")
             }
             (Some(id), ControlAction::Land) => return self.land(caller, id, control.onto.as_deref()).await,
+            (Some(id), ControlAction::Approve) => return self.approve(caller, id, control).await,
+            (Some(id), ControlAction::Skip) => return self.skip(caller, id).await,
+            (Some(id), ControlAction::Discard) if let Some(kept) = self.keep_approved_plan(caller, id).await? => {
+                return Ok(kept);
+            }
             (Some(id), ControlAction::Discard) => return self.discard(caller, id, control.reason.as_deref()).await,
             (Some(id), ControlAction::Revert) => return self.revert(caller, id, control.reason.as_deref()).await,
             (Some(id), ControlAction::Preview) => return self.start_preview(caller, id).await,
@@ -79,7 +84,12 @@ impl Concierge {
             ControlAction::Resume => control::resume(draft, ticket, &mut global, is_attended),
             ControlAction::Accept => control::accept(draft, ticket, commit.as_deref(), is_attended),
             ControlAction::Dismiss => control::dismiss(draft, ticket),
-            ControlAction::Land | ControlAction::Discard | ControlAction::Revert | ControlAction::Preview => {
+            ControlAction::Land
+            | ControlAction::Discard
+            | ControlAction::Revert
+            | ControlAction::Preview
+            | ControlAction::Approve
+            | ControlAction::Skip => {
                 unreachable!("each has a use case of its own")
             }
         })?;

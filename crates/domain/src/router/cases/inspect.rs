@@ -1,5 +1,6 @@
 //! Looking at the work without changing it.
 
+use crate::ticket::plan_view;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::{OpenLine, OpenQuestion, Overview, Situation, TicketDetail, TicketView};
 use concierge_ports::inbound::views::sources::SourceBrief;
@@ -72,6 +73,7 @@ impl Concierge {
         Ok(TicketDetail {
             ticket: seen,
             whole_result: self.whole_result(&ticket, &redactor).await?,
+            plan: plan_view::plan(&ticket, &|why| redactor.why(why, usize::MAX)),
             directory: self.directory_of(&ticket),
             summary: self.whole_summary(&ticket).await?,
             result: self.stored_result(&ticket).await?,

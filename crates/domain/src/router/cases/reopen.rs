@@ -92,6 +92,7 @@ impl Concierge {
             return self.ticket(successor).await;
         }
         handover::require_unfinished(&old)?;
+        self.require_awaited_by_goal(&old).await?;
         let mut draft = self.draft();
         if old.is_open() {
             let seen = match self.store().lane_head(&self.settings.host, &prompts::lane(&old.id)).await? {

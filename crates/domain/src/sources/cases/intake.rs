@@ -264,12 +264,29 @@ impl Concierge {
                 self.quota(source).await?.admit(draft, &mut ticket);
             }
             vec![ticket.id]
+        } else if let Some(approved) = self.take_approval(draft, admitted, followers).await? {
+            vec![approved]
         } else {
             to_ticket::fan_out(draft, admitted, followers)
         };
         followers.thread.state.has_open_question = false;
         draft.save_thread(&mut followers.thread);
         Ok(reached)
+    }
+
+    /// Returns the goal whose plan the message approves, if that is all that it says.
+    async fn take_approval(
+        &self,
+        draft: &mut Draft<'_>,
+        admitted: &Admitted<'_>,
+        followers: &mut Followers,
+    ) -> Result<Option<TicketId>, Error> {
+        for (ticket, _) in &mut followers.live {
+            if self.approve_on_thread(draft, ticket, admitted.trigger()).await? {
+                return Ok(Some(ticket.id.clone()));
+            }
+        }
+        Ok(None)
     }
 
     /// The rest of the Thread: as its kind knows it, or else from the Triggers that were admitted there.

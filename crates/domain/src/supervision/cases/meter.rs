@@ -41,10 +41,18 @@ impl Concierge {
             let mut global = self.global_state().await?;
             let mut draft = self.draft();
             let before = ticket.state.spend.tokens;
+            let mut whole = match &ticket.state.part_of {
+                Some(part) => Some(self.ticket(&part.goal).await?),
+                None => None,
+            };
             // A subagent or a compaction may use another model than the Ticket's, so the Harness's word comes first.
             let own = if reviewer.is_some() { &ticket.state.review.model } else { &ticket.state.model };
             let model = model.map(String::from).or(own.clone());
             budget::record(&mut draft, &mut ticket, &mut global, session, total, model.as_deref().unwrap_or_default());
+            if let Some(whole) = &mut whole {
+                let more = ticket.state.spend.tokens.beyond(before);
+                budget::record_for_goal(&mut draft, whole, &id, more, model.as_deref().unwrap_or_default());
+            }
             let is_in_question = global.installation.state.ongoing_on(&self.settings.host).next().is_some();
             let in_question = model.filter(|_| is_in_question && ticket.status() == Status::Running);
             let is_ours = ticket.host.as_ref() == Some(&self.settings.host);
@@ -57,7 +65,12 @@ impl Concierge {
                 Some(number) => is_ours && submission::is_reviewed_by(ticket, number),
             };
             if before_a_call && is_at_work(&ticket) {
-                budget::enforce(&mut draft, &mut ticket, &global);
+                if let Some(whole) = &mut whole {
+                    budget::enforce_for_goal(&mut draft, whole, &mut ticket, &global);
+                }
+                if is_at_work(&ticket) {
+                    budget::enforce(&mut draft, &mut ticket, &global);
+                }
             }
             // The shim allows the call if we answer with an error, so nothing more is tried on a store that has just
             // failed.

@@ -34,6 +34,12 @@ pub enum Event<'a> {
     CloneAgain,
     SetUp(&'a Background),
 
+    /// Its worker has proposed a plan, or has left the proposed one as it is.
+    PlanProposed,
+    /// The plan is approved, or the approved one stays as it is.
+    StepsAwaited,
+    /// All steps are in, and their branch is to become the goal's own work.
+    StepsGathered,
     /// Its worker has reported `done` on a project.
     Claimed(Claim),
     /// Its check has to wait for others, so it gives up its slot.
@@ -93,6 +99,8 @@ impl Event<'_> {
             Self::Blocked(Blocker::Answer(_))
             | Self::CheckQueued
             | Self::ProofDue(_)
+            | Self::PlanProposed
+            | Self::StepsAwaited
             | Self::Submitted(_)
             | Self::ReviewerFailed
             | Self::Unapproved

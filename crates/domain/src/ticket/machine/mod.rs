@@ -93,15 +93,19 @@ pub fn apply(draft: &mut Draft, ticket: &mut Ticket, event: Event) {
             Action::KeepWorkSoFar { ticket: ticket.id.clone() },
         );
     }
+    if before != ticket.life {
+        steps::wake_goal(draft, ticket);
+    }
     if leaves_slot && ticket.is_open() {
         draft.log(LogKind::TicketRequeued, &ticket.id, Why::default());
     }
     draft.save(ticket);
 }
 
-/// A revert that the engine began has no clone, so it gets one before it goes to a worker.
+/// A revert that the engine began has no clone, and a goal may have lost its own, so each gets one before a worker.
 fn with_clone_first(ticket: &Ticket, next: Life) -> Life {
-    let has_no_clone = ticket.state.reverts.is_some() && ticket.state.checkout.as_ref().is_some_and(|it| !it.is_set_up);
+    let has_no_clone = (ticket.state.reverts.is_some() || ticket.state.goal.is_some())
+        && ticket.state.checkout.as_ref().is_some_and(|it| !it.is_set_up);
     match next {
         Life::Queued(Step::Work, blockers) if has_no_clone => Life::Queued(Step::Clone, blockers),
         next => next,

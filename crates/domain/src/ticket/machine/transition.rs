@@ -18,6 +18,8 @@ pub fn next(life: &Life, event: &Event, now: Timestamp) -> Option<Life> {
         (closed @ Closed { .. }, Event::Unblocked(_)) => closed,
         (Closed { .. }, _) => return None,
         (_, Event::Ended(ending, _)) => Closed { at: now, ending: ending.clone() },
+        // A goal that waits needs nothing from its host.
+        (same @ Finishing(FinalStep::PlanDecision | FinalStep::Steps, _), Event::HostLost { .. }) => same,
         (_, Event::HostLost { has_project }) => queued(if *has_project { Step::Clone } else { Step::Work }),
 
         (Queued(step, _) | Running(step), Event::Blocked(blocker)) => Queued(step, blockers.with(blocker.clone())),
@@ -36,6 +38,13 @@ pub fn next(life: &Life, event: &Event, now: Timestamp) -> Option<Life> {
         (Running(Step::Clone), Event::Cloned) => Running(Step::Setup),
         (Running(Step::Setup), Event::SetUp(_)) => Running(Step::Work),
 
+        (Queued(Step::Work, _) | Running(Step::Work), Event::PlanProposed) => finishing(FinalStep::PlanDecision),
+        (Queued(Step::Work, _) | Running(Step::Work) | Finishing(FinalStep::PlanDecision, _), Event::StepsAwaited) => {
+            finishing(FinalStep::Steps)
+        }
+        (Finishing(FinalStep::Steps, _), Event::StepsGathered) => queued(Step::Clone),
+        // The engine makes the claim for a goal's steps. No worker is loaded, so one that is needed later gets a brief.
+        (Running(Step::Setup), Event::Claimed(claim)) => finishing(FinalStep::Check(claim.clone(), None)),
         (Running(Step::Work), Event::Claimed(claim)) => Running(Step::Check(claim.clone())),
         // The report has crossed a stop, so it is checked when the Ticket has a slot again.
         (Queued(Step::Work, _), Event::Claimed(claim)) => queued(Step::Check(claim.clone())),

@@ -96,7 +96,7 @@ impl Concierge {
         };
         let for_others = peers::all_projects(&self.settings, &hosts).into_keys().filter(is_for_others).collect();
         let is_model_in_question = incidents.iter().any(|service| matches!(service, Service::Model(_)));
-        let mut ready = self.ready_here(TicketQuery::Ready(host.clone(), for_others), wanted, &hosts).await?;
+        let mut ready = self.in_fair_order(TicketQuery::Ready(host.clone(), for_others), wanted, &hosts).await?;
         let needs_clone = |ticket: &Ticket| ticket.life.stage() == Some(Stage::Clone);
         let shortage = if ready.iter().any(needs_clone) { self.disk_shortage().await } else { None };
         if shortage.is_some() && !is_alone {
@@ -105,7 +105,7 @@ impl Concierge {
             let theirs = theirs.flat_map(|each| each.state.projects.keys().cloned());
             let for_others =
                 peers::all_projects(&self.settings, &hosts).into_keys().filter(is_for_others).chain(theirs);
-            ready = self.ready_here(TicketQuery::Ready(host.clone(), for_others.collect()), wanted, &hosts).await?;
+            ready = self.in_fair_order(TicketQuery::Ready(host.clone(), for_others.collect()), wanted, &hosts).await?;
         }
         let mut draft = self.draft();
         let mut looked_up = BTreeMap::new();
@@ -171,6 +171,28 @@ impl Concierge {
             Some(written) => Ok(self.configured_model(written).await?.map(Some)),
             None => Ok(Ok(self.default_model().await.ok())),
         }
+    }
+
+    /// The ready Tickets in their order, except that a goal takes the host's last slot only if no other Ticket wants it.
+    async fn in_fair_order(&self, query: TicketQuery, wanted: u32, hosts: &[Host]) -> Result<Vec<Ticket>, Error> {
+        let ready = self.ready_here(query.clone(), wanted, hosts).await?;
+        if ready.iter().all(|ticket| ticket.state.part_of.is_none()) {
+            return Ok(ready);
+        }
+        let mut taken = BTreeMap::<_, u32>::new();
+        let mut takes_last_slot = |ticket: &Ticket| {
+            ticket.state.part_of.as_ref().is_some_and(|part| {
+                let slots = taken.entry(part.goal.clone()).or_default();
+                *slots += 1;
+                *slots >= self.settings.concurrency
+            })
+        };
+        for running in self.store().tickets(TicketQuery::Running(self.settings.host.clone()), u32::MAX).await? {
+            takes_last_slot(&running);
+        }
+        let (last, first): (Vec<_>, Vec<_>) =
+            self.ready_here(query, AT_ONCE.max(wanted), hosts).await?.into_iter().partition(takes_last_slot);
+        Ok(first.into_iter().chain(last).take(wanted as usize).collect())
     }
 
     /// Leaves out the Tickets whose model only other living hosts have.

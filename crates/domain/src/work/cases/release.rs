@@ -1,5 +1,6 @@
 //! Checking whether the Tickets that a waiting Ticket comes after are done.
 
+use crate::ticket::goal;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::{Hold, Ticket};
@@ -21,7 +22,9 @@ impl Concierge {
             let mut earlier: Vec<Ticket> = Vec::new();
             for id in &ticket.state.after {
                 let latest = self.latest_attempt(id).await?;
-                if earlier.iter().all(|other| other.id != latest.id) {
+                if earlier.iter().all(|other| other.id != latest.id)
+                    && !(goal::is_skipped(&latest) && ticket.state.part_of.is_some())
+                {
                     earlier.push(latest);
                 }
             }

@@ -45,7 +45,7 @@ impl Concierge {
         Ok(Reported { ticket: view::ticket(&self.settings, &ticket), slots: self.slots().await?.free(), closed_by })
     }
 
-    async fn inspect_report(&self, ticket: &Ticket, new: &NewReport) -> Result<Findings, Error> {
+    pub(crate) async fn inspect_report(&self, ticket: &Ticket, new: &NewReport) -> Result<Findings, Error> {
         let mut findings = Findings::default();
         if ticket.host.as_ref() != Some(&self.settings.host) {
             return Ok(findings);

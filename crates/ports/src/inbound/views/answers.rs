@@ -8,6 +8,7 @@ use crate::codes;
 use crate::inbound::panel_query::PanelAction;
 use crate::inbound::views::cost::Cost;
 use crate::inbound::views::evidence::{PreviewView, ProofView};
+use crate::inbound::views::goals::{GoalProgress, PlanView};
 use crate::inbound::views::landing::{LandingView, MergeQueue};
 use crate::inbound::views::results::{FileCard, ResultView};
 use crate::inbound::views::revisions::WholeResult;
@@ -119,6 +120,9 @@ pub struct TicketView {
     pub resolves: Option<TicketId>,
     /// The Ticket whose landed result it takes back.
     pub reverts: Option<TicketId>,
+    pub goal: Option<GoalProgress>,
+    /// The goal that it works for.
+    pub part_of: Option<TicketId>,
     /// The schedule of which it is a run.
     pub schedule: Option<ScheduleId>,
     pub host: Option<HostId>,
@@ -339,6 +343,8 @@ pub struct TicketDetail {
     /// Unset unless it is on a project.
     #[serde(rename = "wholeResult", skip_serializing_if = "Option::is_none")]
     pub whole_result: Option<WholeResult>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PlanView>,
     pub reports: Vec<Report>,
     pub messages: Vec<Message>,
     pub log: Vec<LogEntry>,

@@ -66,6 +66,10 @@ pub struct ListedTicket {
     pub changes_old_tests: bool,
     /// The link, while its preview runs.
     pub preview: Option<String>,
+    /// For a goal: its progress, and what it waits for.
+    pub goal: Option<String>,
+    /// The goal that it works for.
+    pub part_of: Option<TicketId>,
     /// What the operator can do with it, as words.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub actions: String,

@@ -3,6 +3,7 @@
 pub mod answers;
 pub mod cost;
 pub mod evidence;
+pub mod goals;
 pub mod isolation;
 pub mod landing;
 pub mod listing;

@@ -10,6 +10,12 @@ codes! { "snake_case",
         /// Its clone is being made or set up.
         Preparing,
         Working,
+        /// A goal's planner is at work.
+        Planning,
+        /// A goal's plan waits for approval.
+        PlanReady,
+        /// A goal's steps are under way.
+        InSteps,
         Checking,
         Reviewing,
         /// Its branch is being pushed, or its pull request opened.

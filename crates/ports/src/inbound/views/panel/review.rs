@@ -4,6 +4,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::inbound::views::cost::CostLine;
+use crate::inbound::views::goals::PlanView;
 use crate::inbound::views::panel::tickets::{TicketRow, TicketTimeline};
 use crate::inbound::views::revisions::WholeResult;
 use crate::records::ids::{ScheduleId, TicketId};
@@ -27,6 +28,8 @@ pub struct TicketPage {
     pub review: Option<Findings>,
     /// Unset unless it is on a project.
     pub whole_result: Option<WholeResult>,
+    /// Unset unless it is a goal with a plan.
+    pub plan: Option<PlanView>,
     /// The later Ticket in which its work goes on.
     pub continued_as: Option<TicketId>,
     /// Whether its result is in the store.

@@ -7,6 +7,7 @@ use crate::codes;
 use crate::inbound::panel_query::{List, PanelAction};
 use crate::inbound::views::cost::Cost;
 use crate::inbound::views::evidence::{PreviewView, ProofView};
+use crate::inbound::views::goals::GoalProgress;
 use crate::inbound::views::landing::LandingView;
 use crate::inbound::views::state::{CheckState, State};
 use crate::records::checkout::Stage;
@@ -81,6 +82,9 @@ pub struct TicketRow {
     pub preview: Option<PreviewView>,
     /// The Ticket whose landed result it takes back.
     pub reverts: Option<TicketId>,
+    pub goal: Option<GoalProgress>,
+    /// The goal that it works for.
+    pub part_of: Option<TicketId>,
     pub verdict: Option<ReviewVerdict>,
     pub landing: Option<LandingView>,
 }

@@ -1,0 +1,5 @@
+//! The use cases over this folder's rules.
+
+mod approve;
+mod follow;
+mod propose;
