@@ -1,4 +1,5 @@
-// From a request to a landed change. Filing, commenting, sending back and landing use the keyboard alone.
+// From a request to a landed change and its revert. Filing, commenting, sending back, landing and reverting use the
+// keyboard alone.
 
 import assert from 'node:assert/strict'
 import { readFile } from 'node:fs/promises'
@@ -39,7 +40,7 @@ export async function files(tab, { text, project, file }) {
 
 /** The only result that waits is under Needs you, and nowhere else on the first screen. The sidebar counts it once. */
 export async function seesOneResult(tab, title) {
-  await tab.reads(tab.rows, [title, 'Ready to land', 'Check passed'])
+  await tab.reads(tab.rows, [title, 'Ready to land', 'Check passed', 'No new test'])
   await soon(async () => {
     const { attention } = await tab.page.evaluate(async () => (await fetch('api/concierge/panel')).json())
     const needs = attention.filter(({ kind }) => kind === 'ticket').map(({ why }) => why)
@@ -111,9 +112,48 @@ export async function comparesRevisions(tab, { from, to, added }) {
   await tab.reads(changes.locator('.diff-code-insert'), [added])
 }
 
+/** Opens the preview in its own tab, and returns its link. The preview shows its code and the headers that it got. */
+export async function previews(tab, code) {
+  const context = tab.page.context()
+  await press(tab, 'Preview')
+  const link = tab.panel.getByRole('link', { name: 'Open the preview' })
+  const [opened] = await Promise.all([context.waitForEvent('page'), link.click()])
+  await tab.reads(opened.locator('body'), [code])
+  assert.match(opened.url(), /^http:\/\/[^./]+\.localhost:\d+\/$/)
+  assert.deepEqual(await opened.evaluate(() => [window.opener, document.referrer]), [null, ''])
+
+  const ofHarness = await context.cookies(tab.page.url())
+  assert.ok(ofHarness.length > 0, 'the Harness has set a cookie')
+  const sent = await (await opened.reload()).request().allHeaders()
+  const seen = JSON.stringify(sent) + (await opened.locator('body').innerText())
+  for (const { name, value } of ofHarness) assert.ok(!seen.includes(`${name}=${value}`), `the preview got ${name}`)
+  await opened.close()
+  return link.getAttribute('href')
+}
+
 export async function lands(tab) {
   await press(tab, 'Land')
   await tab.reads(tab.panel.locator('.cg-bar-of-actions'), ['Landed'])
+}
+
+export async function beginsToRevert(tab, reason) {
+  await tab.panel.getByRole('link', { name: 'Open the preview' }).waitFor({ state: 'detached' })
+  await press(tab, 'Revert')
+  await tab.panel.getByRole('textbox', { name: 'Why is it reverted?' }).waitFor()
+  await tab.page.keyboard.type(reason)
+}
+
+/** The reverted Ticket gives the reason and offers Reopen, and it and its revert link to each other. */
+export async function reverts(tab, reason) {
+  const bar = tab.panel.locator('.cg-bar-of-actions')
+  const notices = tab.panel.locator('.cg-ticket > .cg-notice')
+  const reverted = await shownTicket(tab)
+  await press(tab, 'Revert it')
+  await tab.reads(bar, ['Reverted', 'Reopen'])
+  await tab.reads(notices, [`The operator's reason: ${reason}`])
+  await notices.filter({ hasText: 'Its revert' }).getByRole('link').click()
+  await tab.reads(bar, ['Landed'])
+  await notices.filter({ hasText: 'Reverts' }).getByRole('link', { name: reverted }).waitFor()
 }
 
 export async function follows(tab, { ticket, texts }) {

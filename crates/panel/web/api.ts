@@ -8,7 +8,7 @@ export type Act = {
    */
   id?: string,
   /**
-   * The answer, the changes that are wanted, the reason to cancel or discard, or the commit to accept.
+   * The answer, the changes that are wanted, the reason to cancel, discard or revert, or the commit to accept.
    */
   text?: string,
   /**
@@ -326,7 +326,7 @@ export type Kpi = {
   deliveryBacklog: number,
 };
 
-export type LandingState = "waiting" | "landing" | "landed" | "discarded" | "being_revised" | "revised";
+export type LandingState = "waiting" | "landing" | "landed" | "discarded" | "being_revised" | "revised" | "reverted";
 
 export type LandingView = {
   state: LandingState,
@@ -361,6 +361,10 @@ export type LandingView = {
    */
   commit?: string,
   /**
+   * The latest Ticket that was filed to revert it.
+   */
+  revert?: TicketId,
+  /**
    * Whether neither a check nor a reviewer has passed it.
    */
   unchecked: boolean,
@@ -388,9 +392,22 @@ export type List = "attention" | "all" | "test" | "queued" | "doneToday" | "fail
 
 export type Locale = "en" | "zh";
 
-export type LogKind = "budget/warned" | "channel/dismissed" | "channel/dropped" | "channel/queued" | "channel/retry" | "channel/sent" | "decision/accept" | "decision/deferred" | "decision/escalated" | "decision/ignore" | "decision/need_context" | "decision/queued" | "landing/delayed" | "landing/discarded" | "landing/flaky" | "landing/moved" | "landing/revising" | "landing/landed" | "landing/queued" | "landing/to-worker" | "landing/waits" | "landing/when-done" | "message" | "policy/saved" | "project/base-merged" | "project/ci-accepted" | "project/cloned" | "project/collected" | "project/pull-request" | "project/pushed" | "project/red-base" | "project/refused" | "project/sent-back" | "project/unchecked" | "project/withdrawn" | "project/withheld" | "report/blocked" | "report/done" | "report/failed" | "report/progress" | "review/approved" | "review/changes-requested" | "review/failed" | "review/overruled" | "review/requested" | "review/started" | "router/follow-up" | "router/new-ticket" | "sandbox/refused" | "schedule/quiet" | "schedule/skipped" | "secret/blanked" | "secret/withheld" | "source/disabled" | "source/enabled" | "source/place-allowed" | "source/removed" | "source/round" | "source/upserted" | "thread/closed" | "ticket/blocked-limit" | "ticket/cancelled" | "ticket/continues" | "ticket/created" | "ticket/dismissed" | "ticket/done" | "ticket/failed" | "ticket/granted" | "ticket/held" | "ticket/host-lost" | "ticket/model" | "ticket/recovered" | "ticket/released" | "ticket/reopened" | "ticket/requeued" | "ticket/restored" | "ticket/started" | "ticket/thread-closed" | "trigger/fanned-out" | "trigger/filtered" | "trigger/opened" | "trigger/queued-for-assessment" | "trigger/stored" | "watchdog/artifact-progress" | "watchdog/failed-after-nudge" | "watchdog/nudged" | "worker/error" | "worker/launched" | "worker/nudged" | "worker/status-requested";
+export type LogKind = "budget/warned" | "channel/dismissed" | "channel/dropped" | "channel/queued" | "channel/retry" | "channel/sent" | "decision/accept" | "decision/deferred" | "decision/escalated" | "decision/ignore" | "decision/need_context" | "decision/queued" | "landing/delayed" | "landing/discarded" | "landing/flaky" | "landing/moved" | "landing/reverted" | "landing/reverting" | "landing/revising" | "landing/landed" | "landing/queued" | "landing/to-worker" | "landing/waits" | "landing/when-done" | "message" | "policy/saved" | "preview/failed" | "preview/started" | "preview/stopped" | "project/base-merged" | "project/ci-accepted" | "project/cloned" | "project/collected" | "project/proof" | "project/pull-request" | "project/pushed" | "project/red-base" | "project/refused" | "project/sent-back" | "project/unchecked" | "project/withdrawn" | "project/withheld" | "report/blocked" | "report/done" | "report/failed" | "report/progress" | "review/approved" | "review/changes-requested" | "review/failed" | "review/overruled" | "review/requested" | "review/started" | "router/follow-up" | "router/new-ticket" | "sandbox/refused" | "schedule/quiet" | "schedule/skipped" | "secret/blanked" | "secret/withheld" | "source/disabled" | "source/enabled" | "source/place-allowed" | "source/removed" | "source/round" | "source/upserted" | "thread/closed" | "ticket/blocked-limit" | "ticket/cancelled" | "ticket/continues" | "ticket/created" | "ticket/dismissed" | "ticket/done" | "ticket/failed" | "ticket/granted" | "ticket/held" | "ticket/host-lost" | "ticket/model" | "ticket/recovered" | "ticket/released" | "ticket/reopened" | "ticket/requeued" | "ticket/restored" | "ticket/started" | "ticket/thread-closed" | "trigger/fanned-out" | "trigger/filtered" | "trigger/opened" | "trigger/queued-for-assessment" | "trigger/stored" | "watchdog/artifact-progress" | "watchdog/failed-after-nudge" | "watchdog/nudged" | "worker/error" | "worker/launched" | "worker/nudged" | "worker/status-requested";
 
 export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing" | "result" | "ci_change" | "isolation";
+
+export type OldTestsView = {
+  /**
+   * A sentence that names the files.
+   */
+  summary: string,
+  files: Array<string>,
+  /**
+   * False if they could not be run on the result's code.
+   */
+  haveFailed: boolean,
+  output: string,
+};
 
 export type OutboundId = string;
 
@@ -400,7 +417,7 @@ export type Paging = {
   total: number,
 };
 
-export type PanelAction = "answer" | "pause" | "resume" | "cancel" | "reopen" | "dismiss" | "retry" | "drop" | "land" | "discard" | "accept" | "revise" | "restore" | "run" | "enable" | "disable";
+export type PanelAction = "answer" | "pause" | "resume" | "cancel" | "reopen" | "dismiss" | "retry" | "drop" | "land" | "discard" | "revert" | "preview" | "stop_preview" | "accept" | "revise" | "restore" | "run" | "enable" | "disable";
 
 export type PolicyLine = {
   revision: number,
@@ -422,7 +439,34 @@ export type Preset = {
   conflict?: string,
 };
 
+export type PreviewState = "starting" | "running" | "failed" | "stopped";
+
+export type PreviewView = {
+  state: PreviewState,
+  url?: string,
+  /**
+   * Why it has stopped, or how it has failed, with the end of its log.
+   */
+  why?: string,
+};
+
 export type Priority = "high" | "normal" | "low";
+
+export type ProofFinding = "pending" | "not_needed" | "no_tests" | "proven" | "passes_without" | "unseen" | "inconclusive";
+
+export type ProofView = {
+  commit: string,
+  finding: ProofFinding,
+  /**
+   * The finding, in a sentence.
+   */
+  summary: string,
+  /**
+   * How the tests fail without the change, or why the runs say nothing.
+   */
+  output?: string,
+  oldTests?: OldTestsView,
+};
 
 export type Range = "today" | "7d" | "all";
 
@@ -476,6 +520,7 @@ export type RevisionView = {
    * The comments that asked for it.
    */
   comments: Array<LineComment>,
+  proof: ProofView | null,
 };
 
 export type RunRow = {
@@ -535,9 +580,9 @@ export type SourceRow = {
   refused: Refused | null,
 };
 
-export type Stage = "clone" | "setup" | "check" | "review" | "push" | "pull_request";
+export type Stage = "clone" | "setup" | "revert" | "check" | "prove" | "review" | "push" | "pull_request";
 
-export type State = "queued" | "held" | "preparing" | "working" | "checking" | "reviewing" | "publishing" | "ready_to_land" | "being_revised" | "revised" | "landing" | "landed" | "discarded" | "done" | "failed" | "cancelled";
+export type State = "queued" | "held" | "preparing" | "working" | "checking" | "reviewing" | "publishing" | "ready_to_land" | "being_revised" | "revised" | "landing" | "landed" | "reverted" | "discarded" | "done" | "failed" | "cancelled";
 
 export type Status = "queued" | "running" | "done" | "failed" | "cancelled";
 
@@ -664,6 +709,12 @@ export type TicketRow = {
    * Unset unless it is on a project.
    */
   check: CheckState | null,
+  proof: ProofView | null,
+  preview: PreviewView | null,
+  /**
+   * The Ticket whose landed result it takes back.
+   */
+  reverts: TicketId | null,
   verdict: ReviewVerdict | null,
   landing: LandingView | null,
 };
@@ -738,6 +789,10 @@ export type WholeResult = {
    * The results that have to land first. `land` brings them along.
    */
   buildsOn: Array<Prerequisite>,
+  /**
+   * If it has landed: the later results that were built on it, and have landed too.
+   */
+  builtOnIt: Array<Prerequisite>,
   /**
    * Of all its revisions with their reviews and conflicts.
    */

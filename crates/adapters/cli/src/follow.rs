@@ -1,9 +1,10 @@
-//! Following a Ticket: `ticket wait`, `ticket add --wait` and `ticket logs`.
+//! Following a Ticket: `ticket wait`, `ticket logs`, and the `--wait` of `ticket add` and `ticket revert`.
 
 use std::process::ExitCode;
 use std::time::Duration;
 
 use concierge_ports::inbound::commands::Commands;
+use concierge_ports::inbound::views::answers::TicketView;
 use concierge_ports::inbound::views::state::State;
 use concierge_ports::records::content::LogEntry;
 use concierge_ports::records::ids::TicketId;
@@ -12,7 +13,7 @@ use tokio::time::sleep;
 
 use super::output::{Output, listed, time};
 
-const POLL_INTERVAL: Duration = Duration::from_millis(250);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// The exit status for a Ticket that needs the operator. Status 2 is taken by arguments that do not parse.
 const NEEDS_OPERATOR: u8 = 3;
 
@@ -22,7 +23,7 @@ fn exit_code(state: State) -> Option<ExitCode> {
         State::Queued | State::Held | State::Preparing | State::Working => None,
         State::Checking | State::Reviewing | State::Publishing => None,
         State::ReadyToLand | State::Landing | State::Landed | State::Discarded | State::Done => Some(ExitCode::SUCCESS),
-        State::BeingRevised | State::Revised => Some(ExitCode::SUCCESS),
+        State::BeingRevised | State::Revised | State::Reverted => Some(ExitCode::SUCCESS),
         State::Failed | State::Cancelled => Some(ExitCode::FAILURE),
     }
 }
@@ -38,6 +39,33 @@ pub async fn wait(core: &dyn Commands, mut id: TicketId) -> anyhow::Result<(Tick
             (None, None) if ticket.needs.is_some() => return Ok((id, NEEDS_OPERATOR.into())),
             (None, None) => sleep(POLL_INTERVAL).await,
         }
+    }
+}
+
+/// As `wait`, but it goes on until the Ticket's result has landed.
+pub async fn wait_for_landing(core: &dyn Commands, mut id: TicketId) -> anyhow::Result<(TicketId, ExitCode)> {
+    loop {
+        let (ended, code) = wait(core, id).await?;
+        id = ended;
+        let ticket = core.ticket_view(&id).await?;
+        let code = match ticket.state {
+            State::Landing if !is_stuck(core, &ticket).await? => None,
+            State::Landing | State::ReadyToLand | State::BeingRevised | State::Revised => Some(NEEDS_OPERATOR.into()),
+            State::Discarded => Some(ExitCode::FAILURE),
+            _ => Some(code),
+        };
+        if let Some(code) = code {
+            return Ok((id, code));
+        }
+        sleep(POLL_INTERVAL).await;
+    }
+}
+
+/// Whether a result in the merge queue needs the operator, or the worker that has it for the queue does.
+async fn is_stuck(core: &dyn Commands, ticket: &TicketView) -> anyhow::Result<bool> {
+    match ticket.landing.as_ref().and_then(|landing| landing.with_worker.as_ref()) {
+        Some(worker) if ticket.needs.is_none() => Ok(core.ticket_view(worker).await?.needs.is_some()),
+        _ => Ok(ticket.needs.is_some()),
     }
 }
 

@@ -6,6 +6,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
 
 use super::output::{listed, table};
+use super::proof::{self, Proofs};
 
 pub fn describe(landing @ LandingView { state, base, place, commit, unchecked, .. }: &LandingView) -> String {
     let base = base.as_deref().unwrap_or_default();
@@ -15,6 +16,7 @@ pub fn describe(landing @ LandingView { state, base, place, commit, unchecked, .
         (LandingState::Landing, None, _) => format!("In the merge queue for {base}."),
         (LandingState::Landed, _, Some(commit)) => format!("On {base}, at {commit:.12}."),
         (LandingState::Landed, _, None) => format!("On {base}."),
+        (LandingState::Reverted, ..) => format!("No longer on {base}."),
         (LandingState::Discarded, ..) => "Discarded.".into(),
         (LandingState::BeingRevised, ..) => "Sent back. Only its next revision can land.".into(),
         (LandingState::Revised, ..) => "Replaced by a later revision.".into(),
@@ -43,12 +45,13 @@ fn reason(result: &ResultLine) -> Option<String> {
 }
 
 /// The results in the merge queues, and what the queue does with each.
-pub fn list(queues: &[MergeQueue]) -> Option<String> {
+pub fn list(queues: &[MergeQueue], proofs: &Proofs) -> Option<String> {
     let mut rows = Vec::new();
     let mut reasons = Vec::new();
     for MergeQueue { project, landing, .. } in queues {
         for result in landing {
-            let place = format!("{}{}", listed(result.landing.place), marks_of(result));
+            let proof = proof::marks(proofs.get(&result.id));
+            let place = format!("{}{}{proof}", listed(result.landing.place), marks_of(result));
             rows.push([result.id.to_string(), project.clone(), place, result.title.clone()]);
             reasons.extend(reason(result));
         }

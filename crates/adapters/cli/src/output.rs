@@ -38,6 +38,14 @@ impl Output {
         write(format!("{text}\n").as_bytes())
     }
 
+    /// Prints a link or a path alone, also into a pipe, so that a shell can pass it on. `--json` prints `value`.
+    pub fn print_bare<T: Serialize>(self, value: &T, text: &str) -> anyhow::Result<()> {
+        match self {
+            Self::Json => self.print(value, |_| text.into()),
+            Self::Pipe | Self::Text => Self::Text.print(value, |_| text.into()),
+        }
+    }
+
     /// Prints one item of a stream on a line of its own. Returns false once the reader has closed the pipe.
     pub fn print_line<T: Serialize>(self, value: &T, as_text: impl FnOnce(&T) -> String) -> anyhow::Result<bool> {
         let line = match self {
@@ -69,7 +77,7 @@ impl Output {
 }
 
 /// Removes control characters, so that a title or a report cannot drive the terminal.
-fn without_controls(text: &str) -> String {
+pub fn without_controls(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\n', " ")
 }
 
@@ -97,6 +105,12 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [
 pub fn fields<const N: usize>(fields: [(&str, String); N]) -> String {
     let filled = fields.into_iter().filter(|(_, value)| !value.is_empty());
     table(["", ""], filled.map(|(label, value)| [label.to_owned(), value]))
+}
+
+/// Indented lines under a title. It is unset if there are none.
+pub fn section(title: String, lines: impl IntoIterator<Item = String>) -> Option<String> {
+    let body: String = lines.into_iter().map(|line| format!("\n  {line}").trim_end_matches(' ').to_owned()).collect();
+    (!body.is_empty()).then(|| title + &body)
 }
 
 pub fn time(at: Timestamp) -> String {

@@ -10,7 +10,7 @@ use concierge_ports::inbound::views::revisions::RevisionPair;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::Status;
 
-use super::output::{Output, listed};
+use super::output::{Output, listed, section};
 
 /// How many files and commits `ticket show` lists.
 const SHOWN: usize = 20;
@@ -90,11 +90,6 @@ fn files(result: &ResultView) -> String {
     }
     lines.extend(result.gaps.iter().cloned());
     lines.join("\n")
-}
-
-fn section(title: String, lines: impl IntoIterator<Item = String>) -> Option<String> {
-    let body: String = lines.into_iter().map(|line| format!("\n  {line}").trim_end_matches(' ').to_owned()).collect();
-    (!body.is_empty()).then(|| title + &body)
 }
 
 fn first(lines: impl Iterator<Item = String>, total: u64) -> impl Iterator<Item = String> {

@@ -4,10 +4,18 @@ use concierge_ports::inbound::views::answers::TicketView;
 use concierge_ports::inbound::views::revisions::{Prerequisite, RevisionView, WholeResult};
 
 use super::output::{cost, tokens};
+use super::proof;
+
+fn related(Prerequisite { id, title, state }: &Prerequisite) -> String {
+    format!("{id} ({state}) {title}")
+}
+
+pub fn built_on_it(whole: &WholeResult) -> String {
+    Vec::from_iter(whole.built_on_it.iter().map(related)).join("\n")
+}
 
 pub fn builds_on(whole: &WholeResult) -> String {
-    let line = |Prerequisite { id, title, state }: &Prerequisite| format!("{id} ({state}) {title}");
-    let mut lines: Vec<_> = whole.builds_on.iter().map(line).collect();
+    let mut lines: Vec<_> = whole.builds_on.iter().map(related).collect();
     if !lines.is_empty() {
         lines.push("`ticket land` brings these along, each as a commit of its own.".into());
     }
@@ -19,9 +27,9 @@ pub fn list(whole: &WholeResult) -> String {
     if whole.revisions.len() < 2 {
         return String::new();
     }
-    let line = |RevisionView { number, ticket, commit, is_for_queue, .. }: &RevisionView| {
+    let line = |RevisionView { number, ticket, commit, is_for_queue, proof, .. }: &RevisionView| {
         let purpose = if *is_for_queue { ", for the merge queue" } else { "" };
-        format!("{number}. {commit:.12} by {ticket}{purpose}")
+        format!("{number}. {commit:.12} by {ticket}{purpose}{}", proof::marks(proof.as_ref()))
     };
     let hint = format!("`concierge ticket diff {} --from N --to N` compares two.", whole.newest);
     Vec::from_iter(whole.revisions.iter().map(line).chain([hint])).join("\n")

@@ -33,12 +33,13 @@ pub fn commands(ticket: &TicketView) -> String {
 /// Unset for an action that the state of a Ticket never offers.
 fn command(action: PanelAction, id: &str, commit_to_accept: Option<&str>) -> Option<String> {
     use PanelAction::{
-        Accept, Answer, Cancel, Disable, Discard, Dismiss, Drop, Enable, Land, Pause, Reopen, Restore, Resume, Retry,
-        Revise, Run,
+        Accept, Answer, Cancel, Disable, Discard, Dismiss, Drop, Enable, Land, Pause, Preview, Reopen, Restore, Resume,
+        Retry, Revert, Revise, Run, StopPreview,
     };
     let arguments = match (action, commit_to_accept) {
         (Accept, Some(commit)) => format!("ticket accept {id} {commit}"),
-        (Accept | Land | Discard | Cancel | Reopen | Dismiss, _) => format!("ticket {action} {id}"),
+        (Accept | Land | Discard | Revert | Preview | Cancel | Reopen | Dismiss, _) => format!("ticket {action} {id}"),
+        (StopPreview, _) => format!("ticket preview {id} --stop"),
         (Pause | Resume, _) => format!("{action} {id}"),
         (Answer, _) => format!("ticket send {id} TEXT"),
         (Revise, _) => format!("ticket add --continues {id} TEXT"),
@@ -66,7 +67,7 @@ mod tests {
         let actions = PanelAction::VARIANTS.iter().map(|name| name.parse::<PanelAction>().unwrap());
         for commit in [None, Some("ba4fad013b59")] {
             let commands = Vec::from_iter(actions.clone().filter_map(|action| command(action, "t-1", commit)));
-            assert_eq!(commands.len(), 10);
+            assert_eq!(commands.len(), 13);
             for command in commands {
                 assert!(Arguments::try_parse_from(command.split(' ')).is_ok(), "{command}");
             }

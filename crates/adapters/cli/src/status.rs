@@ -1,12 +1,16 @@
 //! `concierge status`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use concierge_ports::inbound::views::answers::{HostLine, OpenQuestion, Situation};
+use concierge_ports::inbound::views::evidence::PreviewView;
+use concierge_ports::records::ids::TicketId;
 use serde::Serialize;
 
 use super::output::{Output, cost, fields, listed, table, tokens};
-use super::{Installation, landing, state};
+use super::proof::{self, Proofs};
+use super::{Installation, landing, preview, state};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,14 +19,28 @@ struct Status<'a> {
     state_dir: &'a Path,
     #[serde(flatten)]
     situation: Situation,
+    /// Of the Tickets that need the operator or are in a merge queue.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    proofs: Proofs,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    previews: BTreeMap<TicketId, PreviewView>,
 }
 
 pub async fn run(Installation { core, place }: &Installation, output: Output) -> anyhow::Result<()> {
     let engine = if place.is_engine_running() { "running" } else { "stopped" };
-    output.print(&Status { engine, state_dir: place.state_dir(), situation: core.show_status().await? }, as_text)
+    let situation = core.show_status().await?;
+    let mut proofs = Proofs::new();
+    let mut previews = BTreeMap::new();
+    let queued = situation.merge_queues.iter().flat_map(|queue| &queue.landing).map(|result| &result.id);
+    for id in situation.attention.iter().map(|ticket| &ticket.id).chain(queued) {
+        let ticket = core.ticket_view(id).await?;
+        proofs.extend(ticket.proof.map(|proof| (id.clone(), proof)));
+        previews.extend(ticket.preview.map(|preview| (id.clone(), preview)));
+    }
+    output.print(&Status { engine, state_dir: place.state_dir(), situation, proofs, previews }, as_text)
 }
 
-fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
+fn as_text(Status { engine, state_dir, situation, proofs, previews }: &Status) -> String {
     let Situation {
         slots,
         hosts,
@@ -46,7 +64,8 @@ fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
     ]);
     let needy = attention.iter().map(|ticket| {
         let label = state::label(ticket.state, &ticket.awaits, ticket.not_before.as_deref());
-        let why = format!("{label}{}", landing::marks(merge_queues, &ticket.id));
+        let proof = proof::marks(proofs.get(&ticket.id));
+        let why = format!("{label}{}{proof}", landing::marks(merge_queues, &ticket.id));
         [ticket.id.to_string(), why, ticket.title.clone()]
     });
     let rows: Vec<_> =
@@ -60,7 +79,9 @@ fn as_text(Status { engine, state_dir, situation }: &Status) -> String {
     let asked = questions.iter().map(|OpenQuestion { ticket, text }| {
         format!("{ticket} asks:\n  {}\nAnswer with `concierge ticket send {ticket} TEXT`.", text.replace('\n', "\n  "))
     });
-    let tail = Vec::from_iter(landing::list(merge_queues).into_iter().chain([needs]).chain(asked)).join("\n\n");
+    let links = previews.iter().filter_map(|(id, preview)| preview::note(id, preview));
+    let parts = landing::list(merge_queues, proofs).into_iter().chain([needs]).chain(links).chain(asked);
+    let tail = Vec::from_iter(parts).join("\n\n");
     let host = |HostLine { id, alive, leads, slots, tickets, .. }: &HostLine| {
         let state = if !alive {
             "down"

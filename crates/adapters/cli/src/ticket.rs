@@ -1,5 +1,6 @@
 //! `concierge ticket`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
@@ -16,9 +17,10 @@ use concierge_ports::records::review::Opinion;
 use concierge_ports::records::ticket::{Permission, Priority, Status};
 use concierge_ports::store::board::Slice;
 use concierge_ports::why::Why;
+use serde_json::json;
 
 use super::output::{Output, cost, fields, listed, table, time, tokens};
-use super::{Installation, code, follow, isolation, landing, result, revisions, state};
+use super::{Installation, code, follow, isolation, landing, preview, proof, result, revisions, state};
 use crate::user_file;
 
 #[derive(Subcommand)]
@@ -106,7 +108,7 @@ pub enum Command {
         #[arg(long)]
         reason: Option<String>,
     },
-    /// Give a failed or cancelled Ticket to a fresh worker
+    /// Give a failed, cancelled or reverted Ticket to a fresh worker
     Reopen {
         id: String,
         /// A guess at what went wrong. Repeat it for more
@@ -136,6 +138,29 @@ pub enum Command {
         id: String,
         #[arg(long)]
         reason: Option<String>,
+    },
+    /// Take a landed result off its base again, through the merge queue
+    Revert {
+        id: String,
+        #[arg(long)]
+        reason: Option<String>,
+        /// Wait until the revert has landed or needs you, and show it. Exits 0 if it has landed, 3 if it needs you, and else 1
+        #[arg(long)]
+        wait: bool,
+    },
+    /// Run a result with its project's `preview` command, and print the link
+    Preview {
+        id: String,
+        /// Stop the preview instead
+        #[arg(long)]
+        stop: bool,
+    },
+    /// Put a result's commit in a worktree of your own, and print its path
+    Checkout {
+        id: String,
+        /// Where the worktree goes [default: beside the repository]
+        #[arg(value_name = "DIR", value_parser = |path: &str| std::path::absolute(path))]
+        directory: Option<PathBuf>,
     },
     /// Take a failure off the attention list
     Dismiss { id: String },
@@ -172,6 +197,9 @@ impl Command {
             | Self::Accept { id, .. }
             | Self::Land { id, .. }
             | Self::Discard { id, .. }
+            | Self::Revert { id, .. }
+            | Self::Preview { id, .. }
+            | Self::Checkout { id, .. }
             | Self::Dismiss { id }
             | Self::Grant { id, .. } => vec![id],
         }
@@ -181,6 +209,12 @@ impl Command {
 async fn show_when_over(core: &dyn Commands, id: TicketId, output: Output) -> anyhow::Result<ExitCode> {
     let (id, status) = follow::wait(core, id).await?;
     output.print(&core.ticket_detail(&id).await?, detail).map(|()| status)
+}
+
+/// Adds to a message about the merge queue that nothing moves there, if that is so.
+fn with_engine_note(installation: &Installation, message: &str) -> String {
+    let note = if installation.place.is_engine_running() { "" } else { " The Harness is not running." };
+    format!("{message}{note}")
 }
 
 pub fn text_or_input(text: String) -> anyhow::Result<String> {
@@ -277,8 +311,28 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
         }
         Command::Land { id, onto } => {
             let queued = core.request_landing(&id.into(), onto.as_deref()).await?;
-            let when = if installation.place.is_engine_running() { "" } else { " The Harness is not running." };
-            output.print(&queued, |queued| format!("{}{when}", queued.message))
+            output.print(&queued, |queued| with_engine_note(installation, &queued.message))
+        }
+        Command::Revert { id, reason, wait } => {
+            let revert =
+                Control { action: ControlAction::Revert, ticket_id: Some(id.into()), reason, commit: None, onto: None };
+            let filed = core.control(&Caller::Operator, revert).await?;
+            let told = with_engine_note(installation, &filed.message);
+            if let Some(revert) = filed.ticket.as_ref().filter(|_| wait) {
+                eprintln!("{told}");
+                let (id, status) = follow::wait_for_landing(core, revert.id.clone()).await?;
+                return output.print(&core.ticket_detail(&id).await?, detail).map(|()| status);
+            }
+            output.print(&filed, |_| told.clone())
+        }
+        Command::Preview { id, stop: false } => preview::start(installation, id.into(), output).await,
+        Command::Preview { id, stop: true } => {
+            output.print(&core.end_preview(&id.into()).await?, |done| done.message.clone())
+        }
+        Command::Checkout { id, directory } => {
+            let directory = directory.as_deref().map(|path| path.to_str().context("the directory's path is not UTF-8"));
+            let path = core.check_out_result(&id.into(), directory.transpose()?).await?;
+            output.print_bare(&json!({"path": path}), &path)
         }
         Command::Discard { id, reason } => {
             control(installation, ControlAction::Discard, Some(id), reason, output).await
@@ -315,9 +369,20 @@ fn list(tickets: &[TicketView]) -> String {
     }
     let row = |ticket: &TicketView| {
         let TicketView { id, project, cost, title, .. } = ticket;
-        [id.to_string(), state::of(ticket), listed(project), listed(cost), time(ticket.updated_at), title.clone()]
+        let check = format!("{}{}", listed(ticket.check), proof::marks(ticket.proof.as_ref()));
+        [
+            id.to_string(),
+            state::of(ticket),
+            check,
+            listed(project),
+            listed(cost),
+            time(ticket.updated_at),
+            title.clone(),
+        ]
     };
-    table(["ID", "STATE", "PROJECT", "COST", "UPDATED", "TITLE"], tickets.iter().map(row))
+    let table = table(["ID", "STATE", "CHECK", "PROJECT", "COST", "UPDATED", "TITLE"], tickets.iter().map(row));
+    let links = tickets.iter().filter_map(|ticket| preview::note(&ticket.id, ticket.preview.as_ref()?));
+    Vec::from_iter([table].into_iter().chain(links)).join("\n")
 }
 
 fn review(Opinion { verdict, summary, findings, commit, overruled }: &Opinion) -> String {
@@ -336,6 +401,8 @@ fn detail(detail @ TicketDetail { ticket, directory, log, whole_result, .. }: &T
         ("Step", listed(ticket.waits_for)),
         ("Held because", listed(&ticket.held_because)),
         ("Check", listed(ticket.check)),
+        ("Proof", listed(ticket.proof.as_ref().map(proof::describe))),
+        ("Preview", listed(ticket.preview.as_ref().map(preview::describe))),
         ("You can", state::commands(ticket)),
         ("Changes protected files", listed(&ticket.protected)),
         ("Request", ticket.intent.clone()),
@@ -348,6 +415,9 @@ fn detail(detail @ TicketDetail { ticket, directory, log, whole_result, .. }: &T
         ("Landing", listed(ticket.landing.as_ref().map(landing::describe))),
         ("Flaky check", listed(ticket.landing.as_ref().and_then(|landing| landing.flake.as_ref()))),
         ("Builds on", whole.map(revisions::builds_on).unwrap_or_default()),
+        ("Built on it", whole.map(revisions::built_on_it).unwrap_or_default()),
+        ("Reverts", listed(&ticket.reverts)),
+        ("Its revert", listed(ticket.landing.as_ref().and_then(|landing| landing.revert.as_ref()))),
         ("Revisions", whole.map(revisions::list).unwrap_or_default()),
         ("Goes on in", listed(whole.map(|whole| &whole.newest).filter(|newest| **newest != ticket.id))),
         ("Brings up to date", listed(&ticket.resolves)),
@@ -372,5 +442,10 @@ fn detail(detail @ TicketDetail { ticket, directory, log, whole_result, .. }: &T
     ]);
     let timeline =
         log.iter().map(|entry| [time(entry.at), entry.kind.clone(), listed(entry.detail.iter().map(Why::english))]);
-    [vec![head], result::sections(detail), vec![table(["TIME", "EVENT", "DETAIL"], timeline)]].concat().join("\n\n")
+    let mut parts = vec![head];
+    parts.extend(result::sections(detail));
+    parts.extend(ticket.proof.iter().flat_map(proof::sections));
+    parts.extend(ticket.preview.as_ref().and_then(preview::failure));
+    parts.push(table(["TIME", "EVENT", "DETAIL"], timeline));
+    parts.join("\n\n")
 }

@@ -1,4 +1,4 @@
-// Why a result can be trusted, or not: its check, its reviewer, and the protected files that it touches.
+// Why a result can be trusted, or not: its check, its proof, its reviewer, and the protected files that it touches.
 
 import { useState } from 'react'
 import type { CheckLog, TicketAnswer } from '../api'
@@ -7,11 +7,8 @@ import { Tag } from '../parts/Tag'
 import { useScene } from '../state/scene'
 import { CHECK } from '../tickets/State'
 import { Markdown } from './Markdown'
-import { Loaded, Plain } from './Plain'
-
-/** A terminal's colours. */
-// oxlint-disable-next-line no-control-regex
-const ESCAPES = /\u001b\[[0-9;?]*[a-zA-Z]/g
+import { Loaded, Plain, withoutColours } from './Plain'
+import { Proof } from './Proof'
 
 /** A running check's log is read again at each `beat`. */
 function Log({ ticket, log, beat }: { ticket: string; log: CheckLog; beat: number }) {
@@ -27,7 +24,7 @@ function Log({ ticket, log, beat }: { ticket: string; log: CheckLog; beat: numbe
         <Loaded ticket={ticket} name="check" moment={[log.commit, log.passed, log.isRunning && beat].join()}>
           {text => (
             <Plain label={t.page.log} fromEnd>
-              {text.replaceAll(ESCAPES, '') || t.page.emptyLog}
+              {withoutColours(text) || t.page.emptyLog}
             </Plain>
           )}
         </Loaded>
@@ -64,12 +61,13 @@ export function Evidence({
           {log && <Log ticket={id} log={log} beat={beat} />}
         </section>
       )}
+      {ticket.proof && <Proof proof={ticket.proof} />}
       {landing?.flake && (
         <section aria-label={t.page.flake}>
           <p>
             <Tag tone="warning">{t.page.flake}</Tag>
           </p>
-          <Plain label={t.page.flake}>{landing.flake.replaceAll(ESCAPES, '')}</Plain>
+          <Plain label={t.page.flake}>{withoutColours(landing.flake)}</Plain>
         </section>
       )}
       {review && (

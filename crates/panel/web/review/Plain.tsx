@@ -9,6 +9,12 @@ import { useScene } from '../state/scene'
 /** A browser takes seconds to lay out megabytes. */
 const AT_A_TIME = 200_000
 
+/** A terminal's colours. */
+// oxlint-disable-next-line no-control-regex
+const ESCAPES = /\u001b\[[0-9;?]*[a-zA-Z]/g
+
+export const withoutColours = (output: string) => output.replaceAll(ESCAPES, '')
+
 /** It is read again when `moment` changes. */
 export function Loaded({
   ticket,

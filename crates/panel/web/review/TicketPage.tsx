@@ -1,7 +1,7 @@
 // A Ticket's own page. It leads with what the operator came for: the question, or the result.
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { type ReactNode, useRef } from 'react'
+import { type ReactNode, useRef, useState } from 'react'
 import type { TicketAnswer } from '../api'
 import { Ago } from '../parts/Ago'
 import { TicketLink } from '../parts/Links'
@@ -22,8 +22,10 @@ import { Facts } from './Facts'
 import { Files } from './Files'
 import { FollowUp } from './FollowUp'
 import { Markdown } from './Markdown'
+import { Preview } from './Preview'
+import { RevertForm, RevertLinks } from './Revert'
 import { Timeline } from './Timeline'
-import { BuildsOn, Revisions } from './WholeResult'
+import { Results, Revisions } from './WholeResult'
 
 const Part = ({ title, children }: { title: string; children: ReactNode }) => (
   <section className="cg-part" aria-label={title}>
@@ -93,26 +95,35 @@ function Request({ page: { ticket, request, attachments } }: { page: TicketAnswe
 }
 
 export function TicketPage({ page }: { page: TicketAnswer }) {
-  const { t } = useScene()
+  const { t, canAct } = useScene()
   const { ticket } = page
   const { id, possible, landing, tokens } = ticket
   // An open Ticket's result is read from its directory, which is too slow for every change.
   const moment = [ticket.state, ticket.detail?.at, ticket.check, ticket.waitsFor, page.isStored].join()
+  const isAsking = ticket.heldBy.includes('answer')
+  // The diff so far is kept a moment after the question, and only the time of the last change shows that.
+  const askedAt = isAsking && ticket.updatedAt
   const beat = useBeat(ticket.state === 'landing')
   const { value: result, trouble } = useLive(
     ['result', id, t.locale],
     () => readResult(id),
-    [moment, landing?.activity, beat].join(),
+    [moment, askedAt, landing?.activity, beat].join(),
   )
   const [draft, edit] = useDraft(id)
+  const [toRevert, setToRevert] = useState<string>()
+  const canRevert = possible.includes('revert')
+  const isReverting = canRevert && toRevert === id
   const box = useRef<HTMLTextAreaElement>(null)
   const action = possible.find(each => each === 'answer' || each === 'revise')
-  const isAsking = ticket.heldBy.includes('answer')
   const followUp = action && <FollowUp ticket={ticket} action={action} draft={draft} edit={edit} box={box} />
   const [later, comments] = [ticket.reopenedAs ?? page.continuedAs ?? landing?.withWorker, written(draft).length]
   const why = ticket.heldBecause ?? landing?.activity ?? landing?.why
   const need = extraNeed(ticket)
-  const note = landing?.place ? t.page.place(landing.place) : t.page.why
+  const note = landing?.place
+    ? t.page.place(landing.place)
+    : ticket.state === 'reverted'
+      ? t.state.reverted
+      : t.page.why
   return (
     <article className="cg-ticket">
       <header>
@@ -134,23 +145,41 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
           <State ticket={ticket} />
         </p>
         <div className="cg-actions">
-          <Actions ticket={ticket} only={['land', 'accept', 'resume', 'reopen']} />
+          <Actions ticket={ticket} only={['land', 'accept', 'resume', 'reopen', 'preview']} />
+          {/* A read-only panel refers to the Router, which cannot stop a preview. */}
+          {canAct && <Actions ticket={ticket} only={['stop_preview']} />}
           {action && !isAsking && (
             <Button variant="outline" size="sm" onClick={() => box.current?.focus()}>
               {action === 'revise' ? t.action.revise : t.page.write}
               {comments > 0 && ` (${comments})`}
             </Button>
           )}
+          {canRevert && (
+            <Button
+              variant="outline"
+              size="sm"
+              aria-expanded={isReverting}
+              onClick={() => setToRevert(isReverting ? undefined : id)}
+            >
+              {t.action.revert}
+            </Button>
+          )}
           <Actions ticket={ticket} only={['discard', 'dismiss', 'pause', 'cancel']} />
         </div>
       </div>
+      {isReverting && <RevertForm page={page} close={() => setToRevert(undefined)} />}
       {later && <Notice tone="plain" title={t.page.goesOn} aside={<TicketLink id={later} />} />}
       {why && (
         <Notice tone={need ? 'warning' : 'plain'} title={need ? t.needs[need] : note}>
           <Told>{why}</Told>
         </Notice>
       )}
-      <BuildsOn page={page} />
+      <RevertLinks ticket={ticket} />
+      <Preview ticket={ticket} />
+      <Results tone="plain" title={t.page.buildsOn} results={page.wholeResult?.buildsOn} />
+      {ticket.state === 'reverted' && (
+        <Results tone="warning" title={t.revert.builtOnIt} results={page.wholeResult?.builtOnIt} />
+      )}
       <Lead page={page} />
       {isAsking && followUp}
       <Evidence page={page} log={result?.check} beat={beat} />
@@ -162,7 +191,7 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
         </Told>
       ))}
       {result?.changes && (
-        <Part title={t.diff.title}>
+        <Part title={isAsking ? t.diff.soFar : t.diff.title}>
           <Views page={page} changes={result.changes} comments={draft.comments} edit={action && edit} />
         </Part>
       )}

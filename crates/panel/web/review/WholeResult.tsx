@@ -1,18 +1,28 @@
 // A result beyond this one Ticket: what it builds on, its revisions, and what all of it has cost.
 
-import type { TicketAnswer } from '../api'
+import type { Prerequisite, TicketAnswer } from '../api'
 import { TicketLink } from '../parts/Links'
 import { Notice } from '../parts/Notice'
 import { useScene } from '../state/scene'
 import { spent } from '../strings/format'
+import { ProofTags } from '../tickets/ProofTags'
 
-export function BuildsOn({ page: { wholeResult } }: { page: TicketAnswer }) {
+/** Other results that this one depends on, or that depend on it. */
+export function Results({
+  tone,
+  title: heading,
+  results,
+}: {
+  tone: 'plain' | 'warning'
+  title: string
+  results?: Prerequisite[]
+}) {
   const { t } = useScene()
-  if (!wholeResult?.buildsOn.length) return null
+  if (!results?.length) return null
   return (
-    <Notice tone="plain" title={t.page.buildsOn}>
+    <Notice tone={tone} title={heading}>
       <ul className="cg-bullets">
-        {wholeResult.buildsOn.map(({ id, title, state }) => (
+        {results.map(({ id, title, state }) => (
           <li key={id}>
             <TicketLink id={id}>{title}</TicketLink> · {t.state[state]}
           </li>
@@ -33,14 +43,15 @@ export function Revisions({ page: { ticket, wholeResult } }: { page: TicketAnswe
     <section className="cg-part" aria-label={t.revisions.title}>
       <h2>{t.revisions.title}</h2>
       <ul className="cg-bullets">
-        {revisions.map(({ number, ticket: id, commit, isForQueue }) => (
+        {revisions.map(({ number, ticket: id, commit, isForQueue, proof }) => (
           <li key={number}>
             {id === ticket.id ? (
               <strong>{t.revisions.name(number)}</strong>
             ) : (
               <TicketLink id={id}>{t.revisions.name(number)}</TicketLink>
             )}{' '}
-            <code>{commit.slice(0, 8)}</code> {isForQueue && <span className="cg-quiet">{t.revisions.forQueue}</span>}
+            <code>{commit.slice(0, 8)}</code> <ProofTags proof={proof} />{' '}
+            {isForQueue && <span className="cg-quiet">{t.revisions.forQueue}</span>}
           </li>
         ))}
       </ul>

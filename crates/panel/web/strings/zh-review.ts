@@ -1,6 +1,6 @@
 // The words for reviewing and acting, in Chinese.
 
-import type { CheckState, PanelAction, ReportState, ReviewVerdict } from '../api'
+import type { CheckState, PanelAction, PreviewState, ProofFinding, ReportState, ReviewVerdict } from '../api'
 import { each } from './zh-codes'
 
 export const zhReview = {
@@ -18,6 +18,39 @@ export const zhReview = {
     none: '这个项目没有配置检查，只有 worker 自己的说法。',
     not_run: '没有可检查的提交。',
   }),
+  proof: {
+    title: '证明',
+    finding: each<ProofFinding>({
+      pending: '正在证明',
+      not_needed: '无需证明',
+      no_tests: '没有新测试',
+      proven: '已证明',
+      passes_without: '不改也能通过测试',
+      unseen: '未证明',
+      inconclusive: '未证明',
+    }),
+    oldTests: '改动了原有测试',
+    output: '不带改动时的输出',
+    oldOutput: '原有测试的输出',
+  },
+  preview: {
+    state: each<PreviewState>({
+      starting: '预览正在启动',
+      running: '预览正在运行',
+      failed: '预览失败',
+      stopped: '预览已停止',
+    }),
+    open: '打开预览',
+    log: '预览日志',
+  },
+  revert: {
+    reason: '为什么要撤销？',
+    hint: '撤销提交会经过合并队列。',
+    builtOnIt: '以下已合入的成果基于它。它们会保留，但没有它可能无法正常工作。',
+    confirm: '确认撤销',
+    ofThis: '撤销它的工单',
+    ofOther: '它撤销的工单',
+  },
   reviewVerdict: each<ReviewVerdict>({
     approved: '审查通过',
     changes_requested: '审查要求修改',
@@ -51,6 +84,7 @@ export const zhReview = {
   files: { title: '文件', download: '下载', noPreview: '这种文件无法预览，请下载查看。', more: '显示更多' },
   diff: {
     title: '改动',
+    soFar: '目前的改动',
     commits: '提交',
     totals: (files: number, commits: number) => `${commits} 个提交，${files} 个文件。`,
     hint: '点击行号即可批注。',
@@ -108,6 +142,9 @@ export const zhReview = {
     drop: about => `已放弃：${about}。`,
     land: about => `已进入合并队列：${about}。`,
     discard: about => `已弃用：${about}。`,
+    revert: about => `正在撤销：${about}。`,
+    preview: about => `预览正在启动：${about}。`,
+    stop_preview: about => `预览已停止：${about}。`,
     accept: about => `已接受：${about}。`,
     revise: about => `已要求修改：${about}。`,
     restore: () => '已撤销。',
@@ -126,6 +163,9 @@ export const zhReview = {
     drop: id => `放弃 ${id}`,
     land: id => `合入 ${id}`,
     discard: id => `弃用 ${id}`,
+    revert: id => `撤销 ${id}`,
+    preview: id => `预览 ${id}`,
+    stop_preview: id => `concierge ticket preview ${id} --stop`,
     accept: id => `接受 ${id}`,
     revise: id => `接着 ${id} 做这些修改：`,
     restore: id => `还原 ${id}`,

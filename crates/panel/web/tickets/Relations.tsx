@@ -9,6 +9,7 @@ const FILES_SHOWN = 4
 export function Relations({ ticket }: { ticket: TicketRow }) {
   const { t } = useScene()
   const { evidence, leads, reopenedFrom, reopenedAs, continues, branch, unchecked, pullRequest } = ticket
+  const { preview, reverts, landing } = ticket
   return (
     <p className="cg-tags cg-quiet">
       {evidence.slice(0, FILES_SHOWN).map((name, index) => (
@@ -28,6 +29,17 @@ export function Relations({ ticket }: { ticket: TicketRow }) {
         </span>
       )}
       {pullRequest && <WebLink url={pullRequest}>{t.detail.pullRequest}</WebLink>}
+      {preview?.url && <WebLink url={preview.url}>{t.preview.open}</WebLink>}
+      {reverts && (
+        <span>
+          {t.revert.ofOther} <TicketLink id={reverts} />
+        </span>
+      )}
+      {landing?.revert && (
+        <span>
+          {t.revert.ofThis} <TicketLink id={landing.revert} />
+        </span>
+      )}
       {leads.length > 0 && <span>{t.tickets.leads(leads.length)}</span>}
       {reopenedFrom && (
         <span>

@@ -4,6 +4,7 @@ import { type DotState, StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { CheckState, State as StateName, TicketRow } from '../api'
 import { Tag, type Tone } from '../parts/Tag'
 import { useScene } from '../state/scene'
+import { ProofTags } from './ProofTags'
 import { waiting } from './waiting'
 
 const LOOKS: Record<StateName, { tone: Tone; dot: DotState }> = {
@@ -19,6 +20,7 @@ const LOOKS: Record<StateName, { tone: Tone; dot: DotState }> = {
   revised: { tone: 'outline', dot: 'idle' },
   landing: { tone: 'info', dot: 'ongoing' },
   landed: { tone: 'success', dot: 'done' },
+  reverted: { tone: 'outline', dot: 'idle' },
   discarded: { tone: 'outline', dot: 'idle' },
   done: { tone: 'success', dot: 'done' },
   failed: { tone: 'danger', dot: 'error' },
@@ -49,6 +51,7 @@ export function State({ ticket }: { ticket: TicketRow }) {
     <>
       {need ? <Tag tone="warning">{t.needs[need]}</Tag> : <Tag tone={LOOKS[state].tone}>{t.state[state]}</Tag>}
       {check && check !== 'not_run' && check !== 'waiting' && <Tag tone={CHECK[check]}>{t.check[check]}</Tag>}
+      <ProofTags proof={ticket.proof} />
       {verdict && <Tag tone={verdict === 'approved' ? 'success' : 'warning'}>{t.reviewVerdict[verdict]}</Tag>}
       {ticket.protected.length > 0 && <Tag tone="warning">{t.detail.protected}</Tag>}
       {waits.length > 0 && <span className="cg-quiet">{waits.join(' · ')}</span>}

@@ -1,4 +1,4 @@
-//! Reviewing in the browser: from a request to a landed change, and results that misbehave.
+//! Reviewing in the browser: from a request to a landed change and its revert, and results that misbehave.
 
 use std::fs;
 use std::path::Path;
@@ -15,6 +15,12 @@ const COMMENTED: &str = "return Math.round(net * (1 + TAX))";
 const SECOND_COMMENT: &str = "Skip what is out of stock.";
 const REVISE: &str =
     "sed 's/return Math/return net \\&\\& Math/' src/cart.js > new; mv new src/cart.js; git commit -qam Revise";
+const REVISED: &str = "return net && Math";
+const PREVIEW: &str = r#"node -e '
+http.createServer((request, response) => {
+  response.setHeader("content-type", "text/plain")
+  response.end(fs.readFileSync("src/cart.js") + JSON.stringify(request.headers))
+}).listen(process.env.PORT, "127.0.0.1")'"#;
 const HOSTILE: &str = r#"run='<script>localStorage.ran=1</script>'; echo "$run" > page.html
 echo "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'>$run</svg>" > picture.svg
 printf '<img src=x onerror=localStorage.ran=1> ![tracker](http://127.0.0.1:1/t.png) [go](javascript:localStorage.ran=1)' > notes.md
@@ -50,25 +56,24 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     // Larger than a message to the engine can be.
     fs::write(&attached, "A cent off.\n".repeat(1_500_000))?;
     let prices = json!({"deepseek-flash": {"input": 0.3, "output": 1.2}});
-    let config = json!({"panelActions": true, "projects": {"shop": shop::project(&repository)?}, "prices": prices, "currency": "USD"});
+    let mut project = shop::project(&repository)?;
+    project["preview"] = json!(PREVIEW);
+    let config = json!({"panelActions": true, "projects": {"shop": project}, "prices": prices, "currency": "USD"});
     let model = Model::start(async |request| reply(&request)).await?;
     let mut browser = Browser::start()?;
     let mut harness = Harness::scripted(&model).config(config).start().await?;
     open(&mut browser, &harness, "en").await?;
 
-    scenario(a_change_is_filed_sent_back_and_landed(&mut browser, &harness, &repository, &attached)).await?;
+    let revised = scenario(a_change_is_filed_and_sent_back(&mut browser, &harness, &attached)).await?;
+    scenario(a_change_is_previewed_landed_and_reverted(&mut browser, &harness, &repository, &revised)).await?;
     let (ids, asking) = scenario(failures_are_dismissed_and_a_schedule_is_run(&mut browser, &harness)).await?;
     scenario(awkward_results_are_shown_safely(&mut browser, &ids, &asking)).await?;
     scenario(the_page_comes_back_after_a_kill(&mut browser, &mut harness, &ids)).await?;
     scenario(results_are_shown_in_chinese(&mut browser, &harness, &ids)).await
 }
 
-async fn a_change_is_filed_sent_back_and_landed(
-    browser: &mut Browser,
-    harness: &Harness,
-    repository: &Path,
-    attached: &Path,
-) -> Result<()> {
+/// Returns the Ticket of the second revision, whose page stays open.
+async fn a_change_is_filed_and_sent_back(browser: &mut Browser, harness: &Harness, attached: &Path) -> Result<String> {
     let cli = harness.cli();
     let first =
         string(&browser.step("files", json!({"text": shop::ROUNDING, "project": "shop", "file": attached})).await?)?;
@@ -91,8 +96,30 @@ async fn a_change_is_filed_sent_back_and_landed(
     let comments = json!([{"code": COMMENTED, "text": COMMENT}, {"code": "items.reduce", "text": SECOND_COMMENT}]);
     browser.step("seesWhatChanged", json!({"comments": comments, "untouched": "README.md"})).await?;
     browser.step("comparesRevisions", json!({"from": 2, "to": 1, "added": COMMENTED})).await?;
+    Ok(second)
+}
+
+async fn a_change_is_previewed_landed_and_reverted(
+    browser: &mut Browser,
+    harness: &Harness,
+    repository: &Path,
+    id: &str,
+) -> Result<()> {
+    let cart = repository.join("src/cart.js");
+    let before = fs::read_to_string(&cart)?;
+    let link = string(&browser.step("previews", json!(REVISED)).await?)?;
+    let printed = harness.cli().command().args(["ticket", "preview", id]).output().await?;
+    assert_eq!(String::from_utf8(printed.stdout)?, format!("{link}\n"));
+    browser.step("looksRight", json!("preview")).await?;
+
     browser.step("lands", Value::Null).await?;
-    assert_mentions(&fs::read_to_string(repository.join("src/cart.js"))?, &["items.reduce", "return net && Math"]);
+    assert_mentions(&fs::read_to_string(&cart)?, &["items.reduce", REVISED]);
+
+    let reason = "Finance rounds each line.";
+    browser.step("beginsToRevert", json!(reason)).await?;
+    browser.step("looksRight", json!("revert")).await?;
+    browser.step("reverts", json!(reason)).await?;
+    assert_eq!(fs::read_to_string(&cart)?, before);
     Ok(())
 }
 

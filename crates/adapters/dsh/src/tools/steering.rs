@@ -29,12 +29,12 @@ impl Tool for StatusTool {
     }
 }
 
-/// Give a failed or cancelled Ticket to a fresh worker. A running one first needs superagent_status, then superagent_send.
+/// Give a failed, cancelled or reverted Ticket to a fresh worker. A running one first needs superagent_status, then superagent_send.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ReopenTool {
     ticket_id: String,
-    /// Your guesses about what went wrong. The worker is told that they are unverified.
+    /// Your guesses about what went wrong, passed on as unverified.
     #[schemars(with = "Option<Vec<String>>")]
     leads: Option<Vec<serde_json::Value>>,
     /// Replaces the original request.
@@ -52,7 +52,7 @@ impl Tool for ReopenTool {
     }
 }
 
-/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming one that is held for its budget grants that budget again, and one that waits for not_before starts now. "accept" delivers work that a review or a CI change holds back. "land" merges a result into its project's base, and "discard" gives it up.
+/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming grants a used-up budget again, and ends a wait for not_before. "accept" delivers work that a review or a CI change holds back. "land" merges a result, "discard" gives it up, "preview" runs it, and "revert" undoes its landing.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ControlTool {

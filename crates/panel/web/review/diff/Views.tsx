@@ -48,7 +48,8 @@ export function Views({
   const own = revisions.find(revision => revision.ticket === ticket.id)
   const since = own && own.number > 1 ? { from: own.number - 1, to: own.number } : undefined
   // Once the merge queue has changed or landed the result, the last comments are no longer the news.
-  const hasComeBack = own && !own.isForQueue && !revisions[own.number]?.isForQueue && ticket.state !== 'landed'
+  const hasLanded = ticket.state === 'landed' || ticket.state === 'reverted'
+  const hasComeBack = own && !own.isForQueue && !revisions[own.number]?.isForQueue && !hasLanded
   const [choice, choose] = useState<Pair | 'whole' | 'since'>()
   const view = choice ?? (since && hasComeBack ? 'since' : 'whole')
   const pair = typeof view === 'object' ? view : view === 'since' ? since : undefined
