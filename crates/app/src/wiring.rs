@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use concierge_assessor::ModelAssessor;
 use concierge_domain::{Concierge, Ports, acting_host};
 use concierge_files::Directories;
-use concierge_git::Repositories;
+use concierge_git::{PreviewServers, Repositories};
 use concierge_ports::outbound::model::{Completion, Model, ModelCall, ModelError, OfferedModel};
 use concierge_ports::outbound::sessions::{
     IfMissing, Observation, Picture, Prompt, SessionError, Sessions, StopManner, Worker,
@@ -18,7 +18,7 @@ use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
 use concierge_ports::records::ids::{HostId, SessionId};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::why;
-use concierge_sandbox::ShellCanaries;
+use concierge_sandbox::{LoopbackLinks, ShellCanaries};
 use concierge_webhook::Webhook;
 
 use crate::config;
@@ -52,6 +52,7 @@ pub async fn assemble(
         checks: repositories.clone(),
         remotes: repositories.clone(),
         landings: repositories,
+        previews: Arc::new(PreviewServers::new(state_dir, harness.clone(), Arc::new(LoopbackLinks))),
         assessor: Arc::new(ModelAssessor(harness.clone())),
         canaries: Arc::new(ShellCanaries { shell: harness.clone(), folder: state_dir.join("canaries") }),
         model: harness,

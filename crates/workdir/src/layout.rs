@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 pub const ANNEXES: &str = ".borrowed";
 /// How the name of a check tree begins. Check trees lie in the root, beside the Tickets' directories.
 pub const CHECK_TREE_PREFIX: &str = "check.";
+/// How the name of the copy begins in which a preview runs. These copies lie in the root too.
+pub const PREVIEW_PREFIX: &str = "preview.";
 
 /// How the name of a clone begins while it is being made or removed.
 pub const CLONING: &str = ".cloning-";

@@ -2,6 +2,7 @@
 
 mod add;
 mod commands;
+mod node_server;
 
 use std::process::ExitCode;
 use std::time::Duration;

@@ -23,10 +23,11 @@ impl Drop for Running<'_> {
 impl Shell for Bridge {
     async fn run(
         &self,
-        ShellCall { command, directory, permission, environment, limit, subject }: &ShellCall,
+        ShellCall { command, directory, permission, environment, limit, subject, entrance }: &ShellCall,
     ) -> Result<CommandOutput, String> {
         let signals = self.core()?.signals;
-        let sandbox = signals.sandbox(subject).await.map_err(|error| error.to_string())?;
+        let mut sandbox = signals.sandbox(subject).await.map_err(|error| error.to_string())?;
+        sandbox.network.entrance.clone_from(entrance);
         let running = Running { peer: &self.0.peer, id: self.0.peer.next_id() };
         let params = RunCommand {
             id: running.id,

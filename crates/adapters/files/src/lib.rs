@@ -15,7 +15,7 @@ use concierge_ports::outbound::workspace::{DiskSpace, Extent, Workspace, Workspa
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::why;
-use concierge_workdir::layout::{self, ANNEXES, CHECK_TREE_PREFIX};
+use concierge_workdir::layout::{self, ANNEXES, CHECK_TREE_PREFIX, PREVIEW_PREFIX};
 use concierge_workdir::{blocking, copy, remove, usage, why_failed};
 pub use previews::root as previews_root;
 
@@ -88,7 +88,9 @@ impl Workspace for Directories {
 
     async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError> {
         in_folder(self.root.clone(), |root| {
-            let is_ticket_directory = |name: &String| name != ANNEXES && !name.starts_with(CHECK_TREE_PREFIX);
+            let is_ticket_directory = |name: &String| {
+                name != ANNEXES && !name.starts_with(CHECK_TREE_PREFIX) && !name.starts_with(PREVIEW_PREFIX)
+            };
             Ok(scan::names(root).into_iter().filter(is_ticket_directory).map(Into::into).collect())
         })
         .await

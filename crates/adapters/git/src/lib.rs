@@ -19,6 +19,7 @@ mod landing;
 mod lfs;
 mod port_ranges;
 mod preflight;
+mod previews;
 mod protection;
 mod remotes;
 mod repositories;
@@ -33,4 +34,5 @@ mod unsaved_work;
 mod working_copy;
 
 pub use preflight::{Problem, base_of, git_version, problems};
+pub use previews::{PreviewServers, discard_left_previews};
 pub use repositories::Repositories;

@@ -18,9 +18,16 @@ const MAX_OWNERS: usize = 300;
 /// The first port of each owner's range, with the most recently used owner last.
 static ASSIGNED: Mutex<VecDeque<(PathBuf, u16)>> = Mutex::new(VecDeque::new());
 
-/// Returns the variables that name the owner's range. An owner keeps the same range, since its own servers may be
-/// listening there by now.
+/// Returns the variables that name the owner's range.
 pub fn environment(owner: &Path) -> Environment {
+    let first = first_port(owner);
+    [("CONCIERGE_PORT", first), ("CONCIERGE_LAST_PORT", first + PORTS - 1)]
+        .map(|(name, port)| (name.into(), port.to_string()))
+        .into()
+}
+
+/// An owner keeps the same range, since its own servers may be listening there by now.
+pub fn first_port(owner: &Path) -> u16 {
     let mut assigned = ASSIGNED.lock().unwrap_or_else(PoisonError::into_inner);
     let own = assigned.iter().position(|(other, _)| other == owner).and_then(|at| assigned.remove(at));
     let first = own.map_or_else(|| choose(owner, &assigned), |(_, first)| first);
@@ -28,9 +35,7 @@ pub fn environment(owner: &Path) -> Environment {
         assigned.pop_front();
     }
     assigned.push_back((owner.into(), first));
-    [("CONCIERGE_PORT", first), ("CONCIERGE_LAST_PORT", first + PORTS - 1)]
-        .map(|(name, port)| (name.into(), port.to_string()))
-        .into()
+    first
 }
 
 /// Forgets the owner's range, so that it gets a free one the next time.

@@ -46,9 +46,14 @@ pub struct SandboxedCopy<'a> {
 impl SandboxedCopy<'_> {
     /// Runs the project's `setup` or `check`, with the range of ports of `owner`.
     pub async fn run(&self, stage: Stage, owner: &Path, command: &str) -> Result<CommandOutput, RepositoryError> {
-        let mut call = self.call(self.site.permission, command, stage == Stage::Setup);
+        self.run_call(&self.project_call(command, owner, stage == Stage::Setup)).await
+    }
+
+    /// Builds the call for one of the project's commands.
+    pub fn project_call(&self, command: &str, owner: &Path, is_setup: bool) -> ShellCall {
+        let mut call = self.call(self.site.permission, command, is_setup);
         call.environment.extend(port_ranges::environment(owner));
-        self.run_call(&call).await
+        call
     }
 
     async fn run_call(&self, call: &ShellCall) -> Result<CommandOutput, RepositoryError> {
@@ -80,6 +85,7 @@ impl SandboxedCopy<'_> {
             environment: caches::environment(&self.directory),
             limit: self.site.limit,
             subject: Subject { ticket: self.site.ticket.clone(), command: Some(subject) },
+            entrance: None,
         }
     }
 

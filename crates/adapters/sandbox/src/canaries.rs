@@ -70,6 +70,7 @@ impl ShellCanaries {
             environment: environment.map(|(name, value)| (name.into(), value)).into(),
             limit: Duration::from_secs(30),
             subject: Subject { ticket: WORD.into(), command: Some(command) },
+            entrance: None,
         };
         let serving = async {
             loop {

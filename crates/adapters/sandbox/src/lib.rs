@@ -11,11 +11,13 @@ mod files;
 mod home;
 mod isolate;
 mod launch;
+mod links;
 #[cfg(target_os = "linux")]
 mod linux;
 mod names;
 mod network;
 mod preparer;
+mod random;
 mod runner;
 mod settings;
 mod user;
@@ -25,6 +27,7 @@ use std::env;
 use std::process::ExitCode;
 
 pub use canaries::ShellCanaries;
+pub use links::LoopbackLinks;
 
 /// Runs one of the sandbox's own commands, if the arguments name one. Call it before any thread is started, since
 /// only a process with one thread can join a user namespace.

@@ -17,7 +17,7 @@ use crate::files::view::View;
 use crate::files::{self, SystemScan, steps};
 use crate::launch::{self, Launch};
 #[cfg(target_os = "linux")]
-use crate::linux::{namespaces::Namespaces, relay::Relay};
+use crate::linux::{entrance, namespaces::Namespaces, relay::Relay};
 use crate::network::certificates::Failure;
 use crate::network::gate::Gate;
 use crate::network::proxy;
@@ -25,7 +25,7 @@ use crate::network::rules::Endpoint;
 use crate::settings::Settings;
 use crate::user::User;
 use crate::variables::{self, Connection};
-use crate::{home, runner};
+use crate::{home, random, runner};
 
 const INCOMPLETE: &str = "this Ticket is from outside, and this machine cannot isolate its commands in full. The operator \
     can read why with `concierge doctor`, and allow it with `concierge accept-isolation`";
@@ -52,11 +52,8 @@ impl Egress {
                 Ok(Self { relay: Some(Relay::start(namespaces, gate)?), proxy })
             }
             _ => {
-                let mut password = [0; 16];
-                let random = rustls::crypto::aws_lc_rs::default_provider().secure_random;
-                random.fill(&mut password).map_err(|_| "the system gave no random bytes")?;
                 let listener = listen()?;
-                let login = format!("sandbox:{:x}", u128::from_ne_bytes(password));
+                let login = format!("sandbox:{}", random::word()?);
                 let proxy = format!("http://{login}@{}", listener.local_addr()?);
                 tokio::spawn(proxy::serve(listener, gate, Some(format!("Basic {}", STANDARD.encode(login)))));
                 Ok(Self {
@@ -98,6 +95,13 @@ impl Preparer {
     }
 
     pub fn set(&mut self, sandbox: Sandbox) -> Result<(), Failure> {
+        #[cfg(target_os = "linux")]
+        if let Ok(Egress { relay: Some(relay), .. }) = &self.egress
+            && let Some(wanted) = &sandbox.network.entrance
+            && self.sandbox.network.entrance.as_ref() != Some(wanted)
+        {
+            entrance::open(wanted, relay.clone())?;
+        }
         self.settings = Settings::read(&self.user, &sandbox.variables);
         self.sandbox = sandbox;
         self.gate.configure(&self.user, &self.settings, &self.sandbox.network)

@@ -55,6 +55,7 @@ declare namespace Wire {
   type EndCommand = { id: number };
   type EndLeftovers = { directory: string };
   type EndReason = { kind: string, reason?: CancelCause, error?: ModelFailure };
+  type Entrance = { name: string, port: number };
   type FileAccess = "read" | "read_unless_link" | "given" | "hidden" | "secret" | "sealed";
   type FileCard = { path: string, description: string };
   type FileRule = { path: string, access: FileAccess };
@@ -70,7 +71,7 @@ declare namespace Wire {
   type Meter = { caller: Caller, tokens: Tokens, model: string | null, calls: number };
   type ModelFailure = { message: string, code: string, status?: number, providerRetryAfterMs?: number };
   type NameModel = null;
-  type Network = { reach: Reach, hosts: Array<string>, closed: Array<string> };
+  type Network = { reach: Reach, hosts: Array<string>, closed: Array<string>, entrance: Entrance | null };
   type NewRouter = { directory: string, title: string };
   type Notify = { session: SessionId, prompt: Prompt, create: NewRouter | null };
   type Observation = { presence: Presence, last_read: PromptId | null, ended: TurnEnd | null, answered: boolean, has_typed_message: boolean, activity: Activity };

@@ -128,6 +128,11 @@ pub fn known_part(raw: &Value) -> Value {
     for project in projects {
         grants::withhold_values(project);
         project.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| key != "setup" && key != "check"));
+        // The CLI must still know whether there is a preview.
+        let is_filled = |command: &&mut Value| command.as_str().is_some_and(|text| !text.trim().is_empty());
+        if let Some(command) = project.get_mut("preview").filter(is_filled) {
+            *command = "withheld".into();
+        }
     }
     grants::withhold_values(&mut known);
     if read(&known).config.notify_url.is_some() {
@@ -204,6 +209,15 @@ mod tests {
         let raw = json!({"notifyUrl": url, "notify": [{"kind": "ntfy", "urlEnv": "TOPIC"}]});
         assert_eq!(read(&raw).config.settings.notify[1..], [Destination::of_notify_url(url)]);
         assert!(!known_part(&raw).to_string().contains("hunter2"));
+    }
+
+    #[test]
+    fn the_stored_config_tells_only_whether_a_project_has_a_preview() {
+        for (command, has_one) in [("serve --key hunter2", true), (" ", false)] {
+            let stored = known_part(&json!({"projects": {"site": {"path": std::env::temp_dir(), "preview": command}}}));
+            assert!(!stored.to_string().contains("hunter2"));
+            assert_eq!(read(&stored).config.settings.projects["site"].preview.is_some(), has_one);
+        }
     }
 
     #[test]

@@ -12,7 +12,7 @@ use super::values::{code, count, flag, number, path, text};
 /// What the braces of one glob may stand for.
 const MOST_ALTERNATIVES: usize = 200;
 pub const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, keep, parallelChecks, maxFileBytes, allow, \
-    protect, review, land, landAs, model, push, draft, branchPrefix, grant";
+    protect, review, tests, prove, preview, land, landAs, model, push, draft, branchPrefix, grant";
 
 pub fn projects(value: &Value) -> Result<BTreeMap<String, Project>, Why> {
     let named = value.as_object().ok_or_else(why::expected_projects)?;
@@ -49,6 +49,9 @@ fn project(value: &Value) -> Result<Project, Why> {
             "allow" => globs(value).map(|globs| project.allow = globs),
             "protect" => globs(value).map(|globs| project.protect = globs),
             "review" => flag(value).map(|on| project.review = on),
+            "tests" => test_globs(value).map(|globs| project.tests = globs),
+            "prove" => code(value).map(|policy| project.prove = policy),
+            "preview" => filled().map(|command| project.preview = command),
             "land" => code(value).map(|policy| project.land = policy),
             "landAs" => code(value).map(|way| project.land_as = way),
             "model" => filled().map(|name| project.model = name),
@@ -84,6 +87,16 @@ fn globs(value: &Value) -> Result<Vec<String>, Why> {
     }
     let mut seen = BTreeSet::new();
     globs.retain(|glob| seen.insert(glob.clone()));
+    Ok(globs)
+}
+
+/// The domain matches these globs by itself, and would pass over one that it cannot read.
+fn test_globs(value: &Value) -> Result<Vec<String>, Why> {
+    let globs = globs(value)?;
+    let is_wrong = |glob: &&String| glob::Pattern::new(glob.strip_prefix('!').unwrap_or(glob)).is_err();
+    if let Some(wrong) = globs.iter().find(is_wrong) {
+        return Err(why::expected_valid_globs(format!("{wrong:?}")));
+    }
     Ok(globs)
 }
 
@@ -151,6 +164,16 @@ mod tests {
     }
 
     #[test]
+    fn the_globs_of_tests_are_expanded_and_must_be_valid() {
+        let site = |tests: Value| project(&json!({"path": std::env::temp_dir(), "tests": tests}));
+        assert_eq!(site(json!(["**/*.{js,ts}", "!**/data/"])).unwrap().tests, ["**/*.js", "**/*.ts", "!**/data/"]);
+        for (wrong, named) in [("spec/[a", "spec/[a"), ("!{ok,a**}/b", "!a**/b")] {
+            let refusal = site(json!([wrong])).unwrap_err().english();
+            assert!(refusal.starts_with(&format!("tests must be a list of valid globs, but {named:?}")), "{refusal}");
+        }
+    }
+
+    #[test]
     fn a_wrong_project_is_named_with_its_key() {
         let here = std::env::temp_dir();
         for (wrong, expected) in [
@@ -159,13 +182,14 @@ mod tests {
             (
                 json!({"path": here, "chek": "make"}),
                 "chek must be one of path, base, setup, check, github, pullRequests, copy, keep, parallelChecks, maxFileBytes, \
-                 allow, protect, review, land, landAs, model, push, draft, branchPrefix, grant",
+                 allow, protect, review, tests, prove, preview, land, landAs, model, push, draft, branchPrefix, grant",
             ),
             (
                 json!({"path": here, "branchPrefix": "a//"}),
                 "branchPrefix must be the beginning of a branch's name, in letters, digits and -_/, such as bot/",
             ),
             (json!({"path": here, "land": true}), "land must be one of manual, auto"),
+            (json!({"path": here, "prove": true}), "prove must be one of shown, required, never"),
             (json!({"path": here, "landAs": "ff"}), "landAs must be one of squash, merge, rebase"),
             (json!({"path": here, "parallelChecks": 0}), "parallelChecks must be a number of at least 1"),
             (json!({"path": here, "maxFileBytes": "100 MB"}), "maxFileBytes must be a number of at least 1"),

@@ -89,7 +89,7 @@ fn network(facts: &Facts) -> Network {
     };
     let listed = facts.grants.iter().filter(|grant| matches!(grant.kind, GrantKind::Hosts | GrantKind::Ports));
     let hosts = listed.map(grants::endpoint).collect();
-    Network { reach, hosts, closed: facts.settings.own_places.servers.clone() }
+    Network { reach, hosts, closed: facts.settings.own_places.servers.clone(), entrance: None }
 }
 
 fn variables(facts: &Facts) -> Variables {

@@ -8,6 +8,7 @@ pub mod conversation;
 pub mod forge;
 pub mod gathering;
 pub mod landings;
+pub mod links;
 pub mod listener;
 pub mod model;
 pub mod notifier;

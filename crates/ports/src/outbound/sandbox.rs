@@ -83,6 +83,16 @@ pub struct Network {
     pub hosts: Vec<String>,
     /// The endpoints that stay closed whatever is granted, each as `host:port`.
     pub closed: Vec<String>,
+    /// The shell sets this from a command's call. Without it, nothing can connect into the sandbox's own network.
+    pub entrance: Option<Entrance>,
+}
+
+/// A way from the engine to one port of a sandbox that has a network of its own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Entrance {
+    /// A name that no other entrance on this machine has.
+    pub name: String,
+    pub port: u16,
 }
 
 codes! { "snake_case",

@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde::Deserialize;
 
-use crate::outbound::sandbox::Subject;
+use crate::outbound::sandbox::{Entrance, Subject};
 use crate::records::grant::{Denial, Grant};
 use crate::records::ticket::Permission;
 
@@ -21,6 +21,8 @@ pub struct ShellCall {
     pub environment: Environment,
     pub limit: Duration,
     pub subject: Subject,
+    /// Set for a server that the engine must reach.
+    pub entrance: Option<Entrance>,
 }
 
 /// Each stream holds only its last 64 kB.

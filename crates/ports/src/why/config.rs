@@ -129,6 +129,10 @@ catalogue! {
         en: "pullRequests needs github: owner/name",
         zh: "pullRequests 需要同时设置 github，形式为“所有者/名称”",
     }
+    expected_valid_globs(glob) {
+        en: "a list of valid globs, but {glob} is not one. Each [ needs its ], and ** must stand alone between slashes",
+        zh: "有效的通配模式列表，但 {glob} 无效。每个 [ 都要有对应的 ]，且 ** 必须单独位于斜杠之间",
+    }
     expected_globs() {
         en: "a list of globs that start at the top of the repository, such as [.env, config/*.key]",
         zh: "从仓库顶层写起的通配模式列表，例如 [.env, config/*.key]",

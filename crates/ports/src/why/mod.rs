@@ -88,6 +88,7 @@ subjects! {
     reviewer,
     schedules,
     secrets,
+    serving,
     slack,
     sources,
     startup,

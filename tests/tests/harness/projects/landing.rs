@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use concierge_testkit::{GitHubMock, Harness, Model, Reply, Rules, eventually, stock, until};
 use serde_json::{Value, json};
 
-use super::{Folder, Scene, Worker};
+use super::{Folder, Scene, Worker, previews};
 use crate::support::*;
 
 const REPO: &str = "acme/widgets";
@@ -20,6 +20,7 @@ async fn the_operator_lands_discards_and_merges_by_hand() -> Result<()> {
     let projects = json!({
         "local": {"path": local, "setup": "touch deps", "check": "test -e deps"},
         "site": {"path": site, "check": "test -e page", "github": REPO, "pullRequests": true, "land": "auto"},
+        "served": previews::project(&folder)?,
     });
     let model = Model::start(async |request| {
         let mut typed = request.new_texts.iter().filter_map(|text| serde_json::from_str::<Value>(text).ok());
@@ -38,9 +39,15 @@ async fn the_operator_lands_discards_and_merges_by_hand() -> Result<()> {
     .await?;
     let builder = Harness::scripted(&model).config(json!({"projects": projects}));
     let builder = builder.env("GIT_CONFIG_GLOBAL", folder.at("gitconfig"));
-    let scene = &Scene::start(folder, (model, builder)).await?;
+    let scene = &mut Scene::start(folder, (model, builder)).await?;
     scenario(on_a_local_base(scene)).await?;
-    scenario(through_a_pull_request(scene)).await
+    scenario(through_a_pull_request(scene)).await?;
+    let result = finished(scene, "served", "echo Howdy > page").await?;
+    let broken = finished(scene, "served", "git rm -q page").await?;
+    scenario(previews::a_failing_command_shows_its_log(scene, &broken)).await?;
+    scenario(previews::the_link_serves_the_result_until_it_is_stopped(scene, &result)).await?;
+    scenario(previews::a_kill_leaves_nothing(scene, &result)).await?;
+    scenario(previews::landing_stops_it(scene, &result)).await
 }
 
 async fn finished(scene: &Scene, project: &str, script: &str) -> Result<Worker> {

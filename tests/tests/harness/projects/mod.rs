@@ -17,6 +17,7 @@ mod large_files;
 mod leaks;
 mod loud_checks;
 mod outages;
+mod previews;
 mod pull_requests;
 mod red_base;
 mod results;

@@ -30,11 +30,16 @@ pub async fn run(git: &dyn Git, Arguments { path, name }: Arguments, output: Out
         ..Project::default()
     };
     let base = git.base_of(&project).await?.name;
-    let Commands { setup, check, keep, found } = commands::guess(&path)?;
+    let Commands { setup, check, preview, keep, found } = commands::guess(&path)?;
     let [setup, check] = [setup, check].map(|steps| Some(steps.join(" && ")).filter(|line| !line.is_empty()));
 
     // A string in JSON is one in YAML too.
-    let keys = [("path", Some(&project.path)), ("setup", setup.as_ref()), ("check", check.as_ref())];
+    let keys = [
+        ("path", Some(&project.path)),
+        ("setup", setup.as_ref()),
+        ("check", check.as_ref()),
+        ("preview", preview.as_ref()),
+    ];
     let mut lines: String =
         keys.into_iter().filter_map(|(key, value)| Some(format!("\n        {key}: {}", json!(value?)))).collect();
     if !keep.is_empty() {
@@ -51,7 +56,10 @@ pub async fn run(git: &dyn Git, Arguments { path, name }: Arguments, output: Out
          With the Harness running, try it: concierge project try {name}"
     );
     output.print(
-        &json!({"name": name, "path": project.path, "setup": setup, "check": check, "keep": keep, "yaml": yaml}),
+        &json!({
+            "name": name, "path": project.path, "setup": setup, "check": check, "preview": preview, "keep": keep,
+            "yaml": yaml,
+        }),
         |_| text,
     )
 }

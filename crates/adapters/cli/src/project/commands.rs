@@ -1,10 +1,11 @@
-//! The commands that a repository's files suggest for `setup` and `check`.
+//! The commands that a repository's files suggest for `setup`, `check` and `preview`.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use super::node_server;
 use crate::user_file;
 
 const MANIFEST_BYTES: u64 = 1_000_000;
@@ -14,6 +15,7 @@ const MANIFEST_BYTES: u64 = 1_000_000;
 pub struct Commands {
     pub setup: Vec<String>,
     pub check: Vec<String>,
+    pub preview: Option<String>,
     /// The build outputs to keep between checks. Only tools that detect stale outputs themselves qualify.
     pub keep: Vec<&'static str>,
     /// The files from which they were guessed.
@@ -36,6 +38,7 @@ pub fn guess(repository: &Path) -> Result<Commands> {
     let (folder, mut commands) = (Folder(repository), Commands::default());
     commands.node(&folder)?;
     commands.python(&folder)?;
+    commands.static_site(&folder);
     for (files, setup, check, keep) in [
         (&["Cargo.toml"][..], Some("cargo fetch"), "cargo test --workspace", &["target"][..]),
         (&["go.mod"], Some("go mod download"), "go vet ./... && go test ./...", &[]),
@@ -83,6 +86,7 @@ impl Commands {
         self.check.extend(
             ["lint", "typecheck", "test"].into_iter().filter(is_real).map(|name| format!("{manager} run {name}")),
         );
+        self.preview = node_server::command(&manifest, manager);
         Ok(())
     }
 
@@ -95,6 +99,7 @@ impl Commands {
             self.setup.push("uv sync --frozen".into());
             self.check.push("uv run --frozen --with pytest pytest".into());
             self.keep.push(".venv");
+            self.django(folder, "uv run --frozen python");
             return Ok(());
         }
         let is_package = folder.first_of(&["setup.py"]).is_some()
@@ -107,7 +112,24 @@ impl Commands {
             lists.map(|name| format!(" -r {name}")).chain(is_package.then(|| " -e .".into())).collect();
         self.setup.push(format!("python3 -m venv .venv && .venv/bin/pip install pytest{wanted}"));
         self.check.push(".venv/bin/python -m pytest".into());
+        self.django(folder, ".venv/bin/python");
         Ok(())
+    }
+
+    /// Django serves the pages, even where Node builds their scripts. No migration is proposed, since the settings may
+    /// name the operator's own database.
+    fn django(&mut self, folder: &Folder, python: &str) {
+        if let Some(file) = folder.first_of(&["manage.py"]) {
+            self.found.push(file);
+            self.preview = Some(format!("{python} {file} runserver --noreload $PORT"));
+        }
+    }
+
+    fn static_site(&mut self, folder: &Folder) {
+        if let Some(file) = folder.first_of(&["index.html"]).filter(|_| self.preview.is_none()) {
+            self.found.push(file);
+            self.preview = Some("python3 -m http.server --bind 127.0.0.1 $PORT".into());
+        }
     }
 }
 
@@ -130,6 +152,22 @@ mod tests {
         let files =
             [("Cargo.toml", ""), ("uv.lock", ""), ("package.json", "{}"), ("pom.xml", ""), ("Makefile", "test:")];
         assert_eq!(guessed(&files).unwrap().keep, [".venv", "target"]);
+    }
+
+    #[test]
+    fn a_project_that_serves_pages_gets_a_preview() {
+        let vite = ("package.json", r#"{"scripts": {"dev": "vite"}}"#);
+        for (files, expected) in [
+            (&[vite, ("index.html", "")][..], Some("npm run dev -- --port $PORT --strictPort")),
+            (
+                &[vite, ("requirements.txt", ""), ("manage.py", "")],
+                Some(".venv/bin/python manage.py runserver --noreload $PORT"),
+            ),
+            (&[("index.html", "")], Some("python3 -m http.server --bind 127.0.0.1 $PORT")),
+            (&[("Cargo.toml", "")], None),
+        ] {
+            assert_eq!(guessed(files).unwrap().preview.as_deref(), expected);
+        }
     }
 
     #[test]

@@ -62,9 +62,7 @@ pub fn take(directory: &Path, output: &mut CommandOutput, to: &Path, secrets: &S
 /// Writes the last whole lines of a running command's log to `to`, with their secrets blanked. It does nothing if the
 /// log still has `known_bytes`. Returns the log's size.
 pub fn copy_end(directory: &Path, to: &Path, secrets: &SharedFinder, known_bytes: Option<u64>) -> io::Result<u64> {
-    // The command may have replaced the log or its folder with a link or a pipe.
-    let tree = Dir::open_ambient_dir(directory, ambient_authority())?;
-    let mut file = tree.open_with(FILE, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))?;
+    let mut file = open(directory)?;
     let metadata = file.metadata()?;
     let bytes = metadata.len();
     if !metadata.is_file() || known_bytes == Some(bytes) {
@@ -85,6 +83,22 @@ pub fn copy_end(directory: &Path, to: &Path, secrets: &SharedFinder, known_bytes
     fs::write(&blanked, if start > 0 { format!("…{lines}") } else { lines })?;
     fs::create_dir_all(to.with_file_name(""))?;
     fs::rename(blanked, to).map(|()| bytes)
+}
+
+/// Returns the end of a command's log as it is now. Its secrets are not blanked.
+pub fn raw_end(directory: &Path) -> io::Result<String> {
+    let mut file = open(directory)?;
+    let start = file.metadata()?.len().saturating_sub(TAIL_BYTES as u64);
+    let mut end = Vec::new();
+    file.seek(SeekFrom::Start(start))?;
+    file.take(TAIL_BYTES as u64).read_to_end(&mut end)?;
+    Ok(with_relative_paths(&String::from_utf8_lossy(&end), directory))
+}
+
+/// Opens the log where it lies. The command may have replaced it or its folder with a link or a pipe.
+fn open(directory: &Path) -> io::Result<cap_std::fs::File> {
+    let tree = Dir::open_ambient_dir(directory, ambient_authority())?;
+    tree.open_with(FILE, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))
 }
 
 /// Makes a temporary folder beside the directory, where no command can write.

@@ -1,7 +1,7 @@
 //! The Checks port: screening a commit, running the project's check on it, and finding what it changes.
 
 mod kept_log;
-mod log;
+pub mod log;
 mod runner;
 mod snapshot;
 pub mod strict;

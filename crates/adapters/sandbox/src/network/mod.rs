@@ -2,6 +2,7 @@
 
 pub mod certificates;
 pub mod gate;
+pub mod loopback;
 mod parent;
 pub mod proxy;
 #[cfg(test)]

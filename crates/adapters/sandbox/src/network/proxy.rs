@@ -23,7 +23,7 @@ use crate::network::rules::Endpoint;
 
 const BUFFER: usize = 1 << 16;
 
-trait Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
+pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Stream for T {}
 
 /// Serves the proxy. `login` is the `Proxy-Authorization` to demand, if programs outside the sandbox can reach the
@@ -54,7 +54,7 @@ pub async fn relay(listener: TcpListener, gate: Arc<Gate>, endpoint: Endpoint) {
     .await;
 }
 
-async fn accept(listener: TcpListener, take: impl Fn(TcpStream)) {
+pub async fn accept(listener: TcpListener, mut take: impl FnMut(TcpStream)) {
     let listener = listener.set_nonblocking(true).and_then(|()| tokio::net::TcpListener::from_std(listener));
     let Ok(listener) = listener else { return };
     loop {
@@ -187,7 +187,7 @@ fn refuse(refusal: Refusal) -> Response<Body> {
     }
 }
 
-fn text(status: StatusCode, words: String) -> Response<Body> {
+pub fn text(status: StatusCode, words: String) -> Response<Body> {
     let mut response = Response::new(Body::from(words + "\n"));
     *response.status_mut() = status;
     response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
