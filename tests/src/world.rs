@@ -94,6 +94,7 @@ impl World {
             checks: repositories.clone(),
             remotes: repositories.clone(),
             landings: repositories.clone(),
+            previews: repositories.clone(),
             kinds: vec![chat.clone(), feed.clone()],
             secrets: outside.clone(),
             notifier: outside.clone(),
@@ -142,6 +143,7 @@ impl<S> World<S> {
             checks: repositories.clone(),
             remotes: repositories.clone(),
             landings: repositories.clone(),
+            previews: repositories.clone(),
             store: store.clone(),
             commits: store.clone(),
             sessions: sessions.clone(),
@@ -231,6 +233,7 @@ impl<S> World<S> {
     /// The Harness dies and comes back, with the settings as they are now.
     pub async fn restart(&mut self) {
         self.sessions.unload_all();
+        self.repositories.previews().running.clear();
         self.core = Concierge::new(self.ports.clone(), self.settings.clone());
         self.core.recover().await.unwrap();
         self.settle().await;

@@ -24,6 +24,7 @@ fn crates_depend_only_inwards() {
         "async-trait",
         "croner",
         "futures-util",
+        "glob",
         "hex",
         "infer",
         "jiff",

@@ -1,15 +1,19 @@
 //! A base in memory. The commit that puts a result on it is called `<result>@<how many results are below it>`.
+//! The engine's revert of a result is called `revert-<result>`.
 
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
+use concierge_ports::outbound::landings::{Advance, Combined, LandedChange, Landings, Reversal, Sides, Undoing};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
+use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::CommitId;
 use concierge_ports::why::Why;
 
 use super::FakeRepositories;
+
+const REVERT: &str = "revert-";
 
 #[derive(Default)]
 pub struct FakeBase {
@@ -30,6 +34,10 @@ pub struct FakeBase {
     pub renamed_to: Option<String>,
     /// The commits that it had, and has no more. Each result has them, except one whose name ends in `-rebased`.
     pub dropped: Vec<String>,
+    /// The results that later changes keep from being reverted.
+    pub entangled: Vec<String>,
+    /// The results that it has lost, each with how.
+    undone: BTreeMap<String, Undoing>,
     /// While set, it cannot be moved.
     pub refusal: Option<String>,
     /// While set, a move gets through and never returns.
@@ -64,6 +72,27 @@ impl FakeBase {
         self.made.get(commit).map_or_else(|| commit.into(), |made| made.tree.clone())
     }
 
+    /// The result that a commit of the queue or of the forge has brought. Any other commit is a result itself.
+    fn result_of(&self, commit: &str) -> String {
+        let head = commit.strip_prefix("merged-").unwrap_or(commit);
+        self.made.get(head).map_or_else(|| head.into(), |made| made.result.clone())
+    }
+
+    /// A revert takes its result off, and the revert of a revert brings that result back.
+    fn gain(&mut self, commit: String) {
+        let result = self.result_of(&commit);
+        let chain = std::iter::successors(Some(result.as_str()), |later| later.strip_prefix(REVERT));
+        for (depth, each) in chain.enumerate() {
+            if depth.is_multiple_of(2) {
+                self.undone.remove(each);
+            } else {
+                let undoing = Undoing::Reverted { commit: commit.as_str().into(), subject: "Revert".into() };
+                self.undone.insert(each.into(), undoing);
+            }
+        }
+        self.line.push(commit);
+    }
+
     fn conflicts(&self, Sides { tip, result, .. }: &Sides) -> bool {
         let stack = self.stack(tip);
         let below = self.line.iter().chain(&stack).filter_map(|commit| self.made.get(commit));
@@ -81,7 +110,21 @@ pub fn is_candidate(commit: &str) -> bool {
     commit.contains('@')
 }
 
+pub fn is_revert(commit: &str) -> bool {
+    commit.starts_with(REVERT)
+}
+
 impl FakeRepositories {
+    /// The operator takes a result off the base, which is at the commit `by-hand` afterwards.
+    pub fn take_off(&self, result: &str, how: Undoing) {
+        self.base.lock().unwrap().undone.insert(result.into(), how);
+        *self.moved_base.lock().unwrap() = Some("by-hand".into());
+    }
+
+    pub fn revert_by_hand(&self, result: &str) {
+        self.take_off(result, Undoing::Reverted { commit: "by-hand".into(), subject: "Take it back".into() });
+    }
+
     pub fn base_commit(&self) -> CommitId {
         self.moved_base.lock().unwrap().clone().unwrap_or("base".into()).into()
     }
@@ -173,12 +216,35 @@ impl Landings for FakeRepositories {
                 return Ok(Advance::Refused(Why::quote(why)));
             }
             let below = base.made.get(to.as_str()).map(|made| base.stack(&made.parent)).unwrap_or_default();
-            base.line.extend(below);
-            base.line.push(to.to_string());
+            below.into_iter().chain([to.to_string()]).for_each(|commit| base.gain(commit));
             *self.moved_base.lock().unwrap() = Some(to.to_string());
             base.hangs_after_move
         };
         self.hang_if(hangs).await;
         Ok(Advance::Done)
+    }
+
+    async fn revert(&self, _: CloneSite<'_>, change: &LandedChange, _: &str) -> Result<Reversal, RepositoryError> {
+        self.take_time(Stage::Revert).await;
+        let base = self.base.lock().unwrap();
+        let result = base.result_of(&change.to);
+        Ok(if base.undone.contains_key(&result) {
+            Reversal::NothingLeft
+        } else if base.entangled.contains(&result) {
+            Reversal::Conflict(self.edits_of(&result).into_iter().map(|(path, _)| path).collect())
+        } else {
+            Reversal::Made { commit: format!("{REVERT}{result}").into(), diffstat: "1 file changed".into() }
+        })
+    }
+
+    async fn undone(
+        &self,
+        _: CloneSite<'_>,
+        _: Option<&CommitId>,
+        _: &CommitId,
+        changes: &[LandedChange],
+    ) -> Result<Vec<Option<Undoing>>, RepositoryError> {
+        let base = self.base.lock().unwrap();
+        Ok(changes.iter().map(|change| base.undone.get(&base.result_of(&change.to)).cloned()).collect())
     }
 }

@@ -1,12 +1,13 @@
 //! Clones in memory, each with one commit that the test sets.
 
 pub mod landings;
+pub mod previews;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, SharedFinder, Withheld};
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, Edit, OwnChange, SharedFinder, Withheld};
 use concierge_ports::outbound::clones::Clones;
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
 use concierge_ports::outbound::remotes::Remotes;
@@ -19,9 +20,14 @@ use concierge_ports::records::result::{Changes, Commit};
 use concierge_ports::why::Why;
 use tokio::sync::Notify;
 
-use self::landings::{FakeBase, is_candidate};
+use self::landings::{FakeBase, is_candidate, is_revert};
+use self::previews::FakePreviews;
 
 const SIGNED: &str = "-signed";
+
+fn has_base_files(commit: &str) -> bool {
+    ["base", "undone"].contains(&commit)
+}
 
 #[derive(Default)]
 pub struct FakeRepositories {
@@ -38,6 +44,8 @@ pub struct FakeRepositories {
     pub pushed: Arc<Mutex<BTreeMap<String, String>>>,
     /// While set, that step does not end.
     pub slow: Mutex<Option<Stage>>,
+    /// The commits whose check does not end.
+    pub endless: Mutex<Vec<String>>,
     /// The commits on which the check fails.
     pub red: Mutex<Vec<String>>,
     /// The commits whose next check fails.
@@ -58,6 +66,12 @@ pub struct FakeRepositories {
     pub conflicting: Mutex<Vec<String>>,
     /// By commit. One that is not listed adds a line, with its name.
     pub diffs: Mutex<BTreeMap<String, Result<Vec<FileChange>, RepositoryError>>>,
+    /// By commit: the files of its own change. One that is not listed modifies `page`.
+    pub edits: Mutex<BTreeMap<String, Vec<(String, Edit)>>>,
+    /// By commit and path.
+    pub texts: Mutex<BTreeMap<(String, String), String>>,
+    /// The commit of each of the operator's worktrees, by its path.
+    pub worktrees: Mutex<BTreeMap<String, String>>,
     /// By commit: what its push would bring. A commit of the queue that is not listed brings what its result does.
     pub versions: Mutex<BTreeMap<String, Vec<FileVersion>>>,
     /// The Tickets whose clones have their hooks and settings put away.
@@ -67,6 +81,7 @@ pub struct FakeRepositories {
     /// While set, signing moves the clone's branch and never returns.
     pub hangs_after_signing: Mutex<bool>,
     pub base: Mutex<FakeBase>,
+    pub(crate) previews: Mutex<FakePreviews>,
     /// Tells the world to go on without a slow step, which it takes up again at its next round.
     pub(crate) hangs: Notify,
 }
@@ -80,6 +95,23 @@ impl FakeRepositories {
     pub fn change(&self, commit: &str, path: &str, object: &str) {
         let version = FileVersion { path: path.into(), object: object.into() };
         self.versions.lock().unwrap().entry(commit.into()).or_default().push(version);
+    }
+
+    /// Has that commit change those files and no others.
+    pub fn edit(&self, commit: &str, files: &[(&str, Edit)]) {
+        let files = files.iter().map(|&(path, edit)| (path.into(), edit)).collect();
+        self.edits.lock().unwrap().insert(commit.into(), files);
+    }
+
+    /// Has that commit break the code, and change `tests/old.py` so that the check passes anyway.
+    pub fn weaken_test(&self, commit: &str) {
+        self.edit(commit, &[("page", Edit::Modified), ("tests/old.py", Edit::Modified)]);
+        self.red.lock().unwrap().push(format!("{commit}~base"));
+    }
+
+    fn edits_of(&self, commit: &str) -> Vec<(String, Edit)> {
+        let usual = || Vec::from_iter((!has_base_files(commit)).then(|| ("page".into(), Edit::Modified)));
+        self.edits.lock().unwrap().get(commit).cloned().unwrap_or_else(usual)
     }
 
     fn fails_now(&self, commit: &str) -> bool {
@@ -119,7 +151,11 @@ impl Clones for FakeRepositories {
         self.take_time(Stage::Clone).await;
         self.probe(project).await?;
         let mut trees = self.trees.lock().unwrap();
-        let inherited = checkout.from.as_ref().and_then(|from| Some(trees.get(&from.ticket)?.commit.clone()));
+        let inherited = checkout.from.as_ref().and_then(|from| match trees.get(&from.ticket) {
+            Some(tree) => Some(tree.commit.clone()),
+            // The engine's revert is in the project's repository, and in no clone.
+            None => from.commit.clone().filter(|commit| is_revert(commit)),
+        });
         if let Some(from) = checkout.from.as_ref().filter(|from| inherited.is_none() && from.commit.is_some()) {
             return Err(RepositoryError::Lost(from.ticket.clone()));
         }
@@ -197,7 +233,7 @@ impl Clones for FakeRepositories {
 
     /// The commit `undone` has the files of the base.
     async fn collect(&self, _: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
-        Ok(if commit == "base" || commit == "undone" { "" } else { "1 file changed" }.into())
+        Ok(if has_base_files(commit) { "" } else { "1 file changed" }.into())
     }
 
     async fn keep_unchecked(&self, site: CloneSite<'_>) -> Result<Option<CommitId>, RepositoryError> {
@@ -238,6 +274,18 @@ impl Clones for FakeRepositories {
         Ok(None)
     }
 
+    async fn add_worktree(
+        &self,
+        project: &Project,
+        ticket: &TicketId,
+        commit: &CommitId,
+        directory: Option<&str>,
+    ) -> Result<String, RepositoryError> {
+        let path = directory.map_or_else(|| format!("{}-{ticket}", project.path), String::from);
+        self.worktrees.lock().unwrap().insert(path.clone(), commit.to_string());
+        Ok(path)
+    }
+
     /// No command of this fake changes a file.
     async fn hide_setup_changes(&self, _: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
         Ok(Vec::new())
@@ -264,7 +312,8 @@ impl Checks for FakeRepositories {
         _: &SharedFinder,
     ) -> Result<CheckRun, RepositoryError> {
         let is_slow = is_candidate(commit) && self.base.lock().unwrap().is_check_slow;
-        self.hang_if(is_slow).await;
+        let is_endless = self.endless.lock().unwrap().contains(&commit.0);
+        self.hang_if(is_slow || is_endless).await;
         self.checks.lock().unwrap().push((commit.to_string(), place));
         // `failing` and `slow` are about a worker's check. The queue's has the switches of `FakeBase`.
         let is_claimed = site.claim == Some(commit) && !is_candidate(commit);
@@ -305,6 +354,49 @@ impl Checks for FakeRepositories {
         } else {
             vec![line]
         }))
+    }
+
+    async fn own_change(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<OwnChange, RepositoryError> {
+        let start = site.checkout.base.as_ref().expect("it has a base").commit.clone();
+        Ok(OwnChange { start, files: self.edits_of(commit) })
+    }
+
+    async fn read_texts(
+        &self,
+        _: CloneSite<'_>,
+        commit: &CommitId,
+        paths: &[String],
+    ) -> Result<Vec<String>, RepositoryError> {
+        let texts = self.texts.lock().unwrap();
+        Ok(paths
+            .iter()
+            .map(|path| texts.get(&(commit.to_string(), path.clone())).cloned().unwrap_or_default())
+            .collect())
+    }
+
+    /// The commit is called `<commit>~<source>`.
+    async fn with_files_of(
+        &self,
+        _: CloneSite<'_>,
+        commit: &CommitId,
+        source: &CommitId,
+        _: &[String],
+    ) -> Result<CommitId, RepositoryError> {
+        Ok(format!("{commit}~{source}").into())
+    }
+
+    /// With files that are not committed, the commit is called `<the clone's commit>-so-far`.
+    async fn screen_work_so_far(
+        &self,
+        site: CloneSite<'_>,
+        secrets: &SharedFinder,
+    ) -> Result<Result<CommitId, Vec<Withheld>>, RepositoryError> {
+        let withheld = self.screen_commits(site, secrets).await?;
+        if !withheld.is_empty() {
+            return Ok(Err(withheld));
+        }
+        let tree = self.work_tree(site).await?;
+        Ok(Ok(if tree.uncommitted.is_empty() { tree.commit } else { format!("{}-so-far", tree.commit).into() }))
     }
 }
 

@@ -104,6 +104,7 @@ macro_rules! contract {
                 queries_follow_updates,
                 artefact_keys_are_replaced,
                 results_are_found_by_their_state,
+                the_latest_landed_come_first_and_the_reverted_not_at_all,
                 subscriptions,
             ]
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::life::{Blocker, Ending, Life};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::{
@@ -208,20 +209,35 @@ pub async fn artefact_keys_are_replaced(store: Arc<dyn Store>) {
     check(&store, &[(with_artefact(&["old"]), "b"), (with_artefact(&["文档/a.md"]), "a")]).await;
 }
 
+fn with_result(state: LandingState, mut ticket: Ticket) -> Ticket {
+    ticket.state.landing = Some(serde_json::from_value(serde_json::json!({"state": state})).unwrap());
+    ticket
+}
+
 pub async fn results_are_found_by_their_state(store: Arc<dyn Store>) {
-    use concierge_ports::records::landing::LandingState::{Landed, Landing, Waiting};
-    let with = |state, mut ticket: Ticket| {
-        ticket.state.landing = Some(serde_json::from_value(serde_json::json!({"state": state})).unwrap());
-        ticket
-    };
+    use LandingState::{Landed, Landing, Waiting};
     let [late, early, none] =
         [("late", 9), ("early", 5), ("none", 1)].map(|(id, end)| closed(id, 0, Status::Done, end));
-    commit(&store, [with(Waiting, late.clone()), with(Waiting, early), none].map(insert)).await;
+    commit(&store, [with_result(Waiting, late.clone()), with_result(Waiting, early), none].map(insert)).await;
     check(&store, &[(TicketQuery::Landing(Waiting), "early late"), (TicketQuery::Landing(Landing), "")]).await;
-    let landed = with(Landed, Ticket { revision: late.revision + 1, ..late });
+    let landed = with_result(Landed, Ticket { revision: late.revision + 1, ..late });
     commit(&store, [Write::UpdateTicket(landed.clone().into())]).await;
     check(&store, &[(TicketQuery::Landing(Waiting), "early")]).await;
     assert_eq!(store.tickets(TicketQuery::Landing(Landed), 5).await, Ok(vec![landed]));
+}
+
+pub async fn the_latest_landed_come_first_and_the_reverted_not_at_all(store: Arc<dyn Store>) {
+    use LandingState::{Landed, Reverted, Waiting};
+    let results = [("late", Landed, 9), ("early", Landed, 5), ("tie", Landed, 5), ("waits", Waiting, 7)];
+    let results = results.map(|(id, state, end)| with_result(state, closed(id, 0, Status::Done, end)));
+    let late = results[0].clone();
+    commit(&store, results.map(insert)).await;
+    check(&store, &[(TicketQuery::LatestLanded, "late tie early")]).await;
+    assert_eq!(store.tickets(TicketQuery::LatestLanded, 1).await, Ok(vec![late.clone()]));
+
+    let reverted = with_result(Reverted, Ticket { revision: late.revision + 1, ..late });
+    commit(&store, [Write::UpdateTicket(reverted.into())]).await;
+    check(&store, &[(TicketQuery::LatestLanded, "tie early"), (TicketQuery::Landing(Reverted), "late")]).await;
 }
 
 pub async fn subscriptions(store: Arc<dyn Store>) {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::signals::HarnessSignals;
-use concierge_ports::inbound::tools::ControlAction::Cancel;
+use concierge_ports::inbound::tools::ControlAction::{Cancel, Land, Preview};
 use concierge_ports::inbound::tools::{Ask, Control, NewReport, Tools};
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::outbound::model::ModelError;
@@ -134,6 +134,23 @@ async fn a_crowd() -> String {
     transcript(&world).await
 }
 
+async fn a_preview_and_a_revert() -> String {
+    let tool = Project { preview: Some("serve".into()), ..Project::default() };
+    let world = World::with(Settings { projects: [("tool".into(), tool)].into(), ..Settings::default() }).await;
+    let ask = Ask { text: "Paint".into(), project: Some("tool".into()), ..Ask::default() };
+    let ticket = world.open(&session(ROUTER), ask).await;
+    world.repositories.commit(&ticket, "c1");
+    world.submit(report(&ticket, ReportState::Done)).await.unwrap();
+    for action in [Preview, Land] {
+        world.control(&session(ROUTER), action, Some(&ticket)).await.unwrap();
+    }
+    world.repositories.revert_by_hand("c1");
+    world.pass(minutes(1)).await;
+    let mut notices = world.heard(ROUTER).await;
+    notices.retain(|notice| notice["kind"] == "preview" || notice["kind"] == "reverted");
+    notices.iter().map(|notice| format!("{notice}\n")).collect()
+}
+
 #[tokio::test]
 async fn every_kind_of_notice_keeps_its_json() {
     // In a debug build, these futures together would fill a test's stack.
@@ -144,6 +161,7 @@ async fn every_kind_of_notice_keeps_its_json() {
         Box::pin(outage()).await,
         Box::pin(silent_workers()).await,
         Box::pin(a_crowd()).await,
+        Box::pin(a_preview_and_a_revert()).await,
     ];
     let (heard, pinned) = (parts.join("\n"), include_str!("notice_bodies.jsonl"));
     heard.lines().zip(pinned.lines()).for_each(|(heard, pinned)| assert_eq!(heard, pinned));

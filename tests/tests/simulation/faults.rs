@@ -43,7 +43,7 @@ impl Sim {
         }
     }
 
-    fn base_moves(&mut self, name: &str, is_amended: bool) {
+    pub fn base_moves(&mut self, name: &str, is_amended: bool) {
         let commit = format!("{name}-{}", self.rng.u32(..));
         // Each host has a repository of its own.
         for (number, world) in self.worlds().iter().enumerate() {
@@ -89,6 +89,7 @@ impl Sim {
             self.world.sessions.unload_all();
         }
         self.outside.state.lock().unwrap().undelivered.clear();
+        self.world.repositories.previews().running.clear();
         self.engine = Engine::start(Concierge::new(self.ports.clone(), self.world.settings.clone()));
     }
 }

@@ -106,6 +106,7 @@ impl Host {
             checks: repositories.clone(),
             remotes: repositories.clone(),
             landings: repositories.clone(),
+            previews: repositories.clone(),
             database_clock: Some(if is_ahead { Arc::new(Ahead(clock.clone())) } else { clock.clone() }),
             ..world.ports.clone()
         };

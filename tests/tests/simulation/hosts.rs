@@ -53,6 +53,7 @@ impl Sim {
                 host.is_away = true;
                 if roll < 502 {
                     host.world.sessions.unload_all();
+                    host.world.repositories.previews().running.clear();
                     host.engine = Engine::start(Concierge::new(host.ports.clone(), host.world.settings.clone()));
                 }
             }

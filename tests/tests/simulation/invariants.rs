@@ -22,6 +22,7 @@ use crate::cast::ROUTERS;
 use crate::engine::{Task, now};
 use crate::fairness::Weather;
 use crate::hourly::Turns;
+use crate::reverts;
 use crate::reviewers::{self, Reviews};
 use crate::schedules::{self, ScheduleChecker};
 use crate::source_invariants::SourceChecker;
@@ -76,6 +77,15 @@ impl Checker {
         self.results(LandingState::Landing).chain(self.results(LandingState::BeingRevised))
     }
 
+    /// The results that read as reverted although the base has their change, or the other way round. What a host did
+    /// just before it was given up may never be known.
+    pub fn misread_results(&self) -> Vec<TicketId> {
+        if self.retired.is_some() {
+            return Vec::new();
+        }
+        self.weather.lock().unwrap().merges.misread(&self.tickets)
+    }
+
     pub fn forget_requests(&mut self) {
         self.requests.clear();
         self.turns = Turns::default();
@@ -101,6 +111,7 @@ impl Checker {
                         self.check_host(&before, &ticket);
                         self.weather.lock().unwrap().check_move(&before, &ticket);
                         self.weather.lock().unwrap().merges.orders.note_move(world, task, &before, &ticket);
+                        self.weather.lock().unwrap().merges.reverts.note_move(&ticket);
                     }
                     None => self.check_new(task, &ticket),
                 }
@@ -145,6 +156,7 @@ impl Checker {
 
     fn check_new(&mut self, task: &Task, ticket: &Ticket) {
         self.weather.lock().unwrap().merges.orders.note_new(ticket);
+        self.weather.lock().unwrap().merges.reverts.note_new(ticket);
         if self.requests.contains(&ticket.intent) {
             let twins = self.open().filter(|other| other.intent == ticket.intent);
             let recent = twins.filter(|other| ticket.created_at.since(other.created_at).as_secs() < 600).count();
@@ -194,7 +206,7 @@ impl Checker {
                 Action::Stop { ticket, .. } | Action::KeepUnchecked { ticket } | Action::StoreResult { ticket } => {
                     now(world.store.result(ticket)).unwrap().is_some()
                 }
-                Action::RefreshResult { .. } => true,
+                Action::RefreshResult { .. } | Action::KeepWorkSoFar { .. } | Action::Preview { .. } => true,
                 _ => false,
             };
             effects.iter().all(|effect| is_retired && may_wait(&effect.action))
@@ -203,6 +215,7 @@ impl Checker {
         };
         self.open().next().is_none()
             && self.unsettled_results().next().is_none()
+            && self.misread_results().is_empty()
             && now(worlds[0].store.next_schedule()).unwrap().is_none()
             && worlds.iter().all(is_done)
             && self.sources.unsettled(worlds[0]).is_none()
@@ -218,6 +231,7 @@ impl Checker {
         );
         Self { tickets: self.tickets.clone(), ..Self::default() }.check_promises(world, promises);
         self.sources.at_the_end(world, &stored);
+        crate::previews::at_the_end(worlds, &stored, self.retired.as_ref());
         crate::results::at_the_end(worlds, &stored, self.retired.as_ref());
         self.weather.lock().unwrap().merges.at_the_end(worlds, &stored, self.retired.is_some());
         let alerts = now(world.store.alerts()).unwrap();
@@ -259,7 +273,8 @@ fn check_move(worlds: &[&World], task: &Task, before: &Ticket, after: &Ticket) {
     }
     let state = |ticket: &Ticket| ticket.state.landing.as_ref().map(|landing| landing.code());
     if state(before).is_some() && state(before) != state(after) {
-        assert!(state(before) != Some(LandingState::Landed), "invariant 12: {id} is no longer landed");
+        let has_landed = |ticket: &Ticket| ticket.state.landing.as_ref().is_some_and(|landing| landing.has_landed());
+        assert!(!has_landed(before) || has_landed(after), "invariant 12: {id} is no longer landed");
         // A Router alone may send back a result that is not queued, and a request from a Source may send back any.
         let is_requested = |reviser: Ticket| reviser.origin == Origin::Source && reviser.reopened_from.is_none();
         let may_send_back = |by| state(before) != Some(LandingState::Landing) || is_requested(now(world.ticket(by)));
@@ -271,7 +286,12 @@ fn check_move(worlds: &[&World], task: &Task, before: &Ticket, after: &Ticket) {
     crate::projects::check_move(world, before, after, was_merged);
     let is_own = before.host.as_ref() == Some(&world.settings.host);
     assert!(is_own || was_merged || before.state.reports == after.state.reports, "invariant 3: {id} has two workers");
-    if before.status().is_open() && after.status() == Status::Done && !was_merged {
+    let has_finished = before.status().is_open() && after.status() == Status::Done && !was_merged;
+    if has_finished && reverts::is_by_engine(after) {
+        let messages = now(world.store.messages(id, u32::MAX)).unwrap();
+        let said = messages.iter().filter(|message| message.role == "operator").count();
+        assert!(said <= 1, "invariant 1: {id} is done without a worker, so nobody has read its follow-up");
+    } else if has_finished {
         // The operator may overrule a review from any host, but the worker's Session is on the Ticket's.
         let home = worlds.iter().find(|world| before.host.as_ref() == Some(&world.settings.host)).unwrap_or(&world);
         let read = home.worker(id, |session| session.log.iter().map(|prompt| prompt.text.clone()).collect::<String>());

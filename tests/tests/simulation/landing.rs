@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
-use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
+use concierge_ports::outbound::landings::{Advance, Combined, LandedChange, Landings, Reversal, Sides, Undoing};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::{CommitId, TicketId};
@@ -16,6 +16,7 @@ use crate::cast::ROUTERS;
 use crate::orders::{self, Orders};
 use crate::ports::Sabotage;
 use crate::projects::{RED, UnreliableRepositories};
+use crate::reverts::Reverts;
 use crate::rewrites::Ancestry;
 
 /// What has really happened in the repositories and on the forge, whatever the store says.
@@ -24,11 +25,12 @@ pub struct Merges {
     /// By the commit that the queue has made.
     made: BTreeMap<String, Made>,
     /// The Tickets whose results a base has got.
-    landed: BTreeSet<TicketId>,
+    pub landed: BTreeSet<TicketId>,
     /// The trees of the queue's commits that have passed the check.
     passed: BTreeSet<String>,
     pub ancestry: Ancestry,
     pub orders: Orders,
+    pub reverts: Reverts,
 }
 
 struct Made {
@@ -101,10 +103,28 @@ impl Merges {
             let Made { ticket, sides, carried, .. } = &self.made[commit];
             assert!(self.landed.insert(ticket.clone()), "invariant 12: {ticket} has landed twice");
             self.orders.check_landing(ticket, &sides.result, carried.as_ref());
+            self.reverts.check_landing(ticket);
             self.ancestry.check_landing(sides);
             self.ancestry.base_moved(&sides.tip, commit, false);
         }
         stack
+    }
+
+    fn has_lost(&self, change: &LandedChange) -> bool {
+        self.made.get(change.to.as_str()).is_some_and(|made| self.reverts.is_lost(&made.ticket))
+    }
+
+    /// Every Ticket of a landed result that is wrong about whether the base still has it.
+    pub fn misread(&self, tickets: &BTreeMap<TicketId, Ticket>) -> Vec<TicketId> {
+        let record = |id: &TicketId| tickets[id].state.landing.as_deref().filter(|landing| landing.has_landed());
+        let mut wrong = Vec::new();
+        for holder in &self.landed {
+            let Some(landing) = record(holder) else { continue };
+            let truth = if self.reverts.is_lost(holder) { LandingState::Reverted } else { LandingState::Landed };
+            let ids = landing.revisions().map(|revision| &revision.ticket).chain([holder]);
+            wrong.extend(ids.filter(|id| record(id).is_some_and(|own| own.code() != truth)).cloned());
+        }
+        wrong
     }
 
     pub fn pull_request_merged(&mut self, branch: &str, head: &str) {
@@ -121,7 +141,7 @@ impl Merges {
             let is_local = ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.pull_request.is_none());
             let is_ours = landing.code() == LandingState::Landed && landing.why().is_none();
             assert!(!(is_ours && is_local) || self.landed.contains(id), "invariant 12: {id} has only landed on paper");
-            let is_recorded = !self.landed.contains(id) || landing.code() == LandingState::Landed;
+            let is_recorded = !self.landed.contains(id) || landing.has_landed();
             assert!(is_recorded || has_lost_host, "invariant 12: {id} has landed, and is {}", landing.code());
             for (world, router) in worlds.iter().flat_map(|world| ROUTERS.map(|router| (world, router))) {
                 let notices: Vec<_> = world.messages_to(router).iter().flat_map(unbatched).collect();
@@ -187,6 +207,9 @@ impl Landings for UnreliableRepositories {
         _: &str,
     ) -> Result<Combined, RepositoryError> {
         self.call(site, async {
+            if self.0.weather.lock().unwrap().merges.reverts.is_overtaken(&ticket.into()) {
+                return Ok(Combined::NothingNew);
+            }
             if sides.result.ends_with('3') {
                 return Ok(Combined::Conflict(vec!["page".into()]));
             }
@@ -206,6 +229,43 @@ impl Landings for UnreliableRepositories {
         _: &CommitId,
     ) -> Result<Vec<FileVersion>, RepositoryError> {
         self.call(site, async { Ok(crate::ci_changes::versions(&sides.result)) }).await
+    }
+
+    /// Some reverts conflict at once, some conflict in the queue, and some fail its check.
+    async fn revert(&self, site: CloneSite<'_>, change: &LandedChange, _: &str) -> Result<Reversal, RepositoryError> {
+        self.call(site, async {
+            let roll = self.0.state.lock().unwrap().rng.usize(..8);
+            let base = &site.checkout.base.as_ref().unwrap().commit;
+            let history = self.bases_in(base);
+            let merges = &mut self.0.weather.lock().unwrap().merges;
+            let ending = match roll {
+                _ if merges.has_lost(change) => return Ok(Reversal::NothingLeft),
+                0 => return Ok(Reversal::Conflict(vec!["page".into()])),
+                1 => '3',
+                2 => '7',
+                _ => 'x',
+            };
+            let commit = format!("revert-{}-on-{}-{ending}", site.ticket, base.replace('@', "-"));
+            merges.ancestry.collected(&commit, history);
+            Ok(Reversal::Made { commit: commit.into(), diffstat: "1 file changed".into() })
+        })
+        .await
+    }
+
+    async fn undone(
+        &self,
+        site: CloneSite<'_>,
+        _: Option<&CommitId>,
+        tip: &CommitId,
+        changes: &[LandedChange],
+    ) -> Result<Vec<Option<Undoing>>, RepositoryError> {
+        self.call(site, async {
+            let is_blind = self.0.sabotage == Some(Sabotage::BlindToReverts);
+            let merges = &self.0.weather.lock().unwrap().merges;
+            let undoing = || Undoing::Reverted { commit: tip.clone(), subject: "Take it back".into() };
+            Ok(changes.iter().map(|change| (merges.has_lost(change) && !is_blind).then(undoing)).collect())
+        })
+        .await
     }
 
     async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &CommitId) -> Result<Advance, RepositoryError> {

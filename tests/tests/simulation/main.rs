@@ -22,9 +22,12 @@ mod orders;
 mod outsiders;
 mod ports;
 mod postgres;
+mod previews;
 mod projects;
+mod proofs;
 mod reads;
 mod results;
+mod reverts;
 mod reviewers;
 mod rewrites;
 mod run;
@@ -134,6 +137,10 @@ fn each_sabotage_is_caught() {
         (NoSendingBack, "invariant 18", 0),
         (LostTurn, "invariant 19", 0),
         (BlindToProtection, "invariant 20", 5),
+        (BlindToTests, "invariant 21", 0),
+        (BlindToReverts, "invariant 22", 0),
+        (ForgottenRevert, "invariant 23", 0),
+        (LostPreview, "invariant 24", 0),
     ] {
         let plan = Plan {
             sabotage: Some(sabotage),

@@ -63,8 +63,7 @@ impl Sim {
 
     /// Any Ticket that has worked on a result that has not landed.
     fn ticket_of_unlanded_result(&mut self) -> Option<TicketId> {
-        let is_unlanded =
-            |ticket: &&Ticket| ticket.state.landing.as_ref().is_some_and(|it| it.code() != LandingState::Landed);
+        let is_unlanded = |ticket: &&Ticket| ticket.state.landing.as_ref().is_some_and(|it| !it.has_landed());
         let mut ids = Vec::new();
         for ticket in self.checker.tickets.values().filter(is_unlanded) {
             ids.push(&ticket.id);

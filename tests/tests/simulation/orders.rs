@@ -8,6 +8,8 @@ use concierge_ports::records::ticket::{Origin, Status, Ticket};
 
 use crate::World;
 use crate::engine::{Task, now};
+use crate::proofs::OldTests;
+use crate::reverts;
 
 #[derive(Default)]
 pub struct Orders {
@@ -15,6 +17,7 @@ pub struct Orders {
     sent_back: BTreeMap<CommitId, TicketId>,
     /// The Tickets whose results a call by the operator has queued.
     ordered: BTreeSet<TicketId>,
+    pub old_tests: OldTests,
 }
 
 /// A worker's commit whose name ends in 6 changes a protected file.
@@ -31,10 +34,13 @@ impl Orders {
     }
 
     pub fn note_move(&mut self, world: &World, task: &Task, before: &Ticket, after: &Ticket) {
+        let is_operators = matches!(task, Task::Attended(_));
+        if is_operators {
+            self.old_tests.note_order(after);
+        }
         let Some(landing) = &after.state.landing else { return };
         let Some(entry) = landing.entry() else { return };
-        let is_operators = matches!(task, Task::Attended(_));
-        if is_operators && entry.is_ordered {
+        if (is_operators || reverts::is_by_engine(after)) && entry.is_ordered {
             self.ordered.insert(after.id.clone());
         }
         let has_entered = before.state.landing.as_ref().is_none_or(|before| before.entry().is_none());
@@ -53,6 +59,7 @@ impl Orders {
         for commit in carried.into_iter().chain([result]) {
             assert!(!self.sent_back.contains_key(commit), "invariant 18: {commit} was sent back, and has landed");
         }
+        self.old_tests.check_landing(ticket, result);
         let may_land = !is_protected(result) || self.ordered.contains(ticket);
         assert!(may_land, "invariant 20: {ticket} changes a protected file, and has landed by itself");
     }

@@ -12,6 +12,7 @@ use concierge_ports::outbound::sessions::{
 use concierge_ports::records::checkout::Base;
 use concierge_ports::records::ids::{CommitId, SessionId, TicketId};
 use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::preview::PreviewState;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::{Change, Write};
 use concierge_ports::store::effect::Action;
@@ -62,6 +63,14 @@ pub enum Sabotage {
     LostTurn,
     /// The repository reports no change to a protected file.
     BlindToProtection,
+    /// Nor does it report that a result changes tests.
+    BlindToTests,
+    /// Nor that the base has lost a change.
+    BlindToReverts,
+    /// A result does not keep which Ticket is reverting it.
+    ForgottenRevert,
+    /// A preview that is to stop is looked at no more.
+    LostPreview,
 }
 
 impl Sabotage {
@@ -71,7 +80,9 @@ impl Sabotage {
 
     pub fn needs_projects(self) -> bool {
         let is_in_queue = matches!(self, Self::NoSendingBack | Self::LostTurn | Self::BlindToProtection);
-        is_in_queue || matches!(self, Self::OutageIsFailure | Self::BlindToCi | Self::BlindToRewrite)
+        let is_of_results =
+            matches!(self, Self::BlindToTests | Self::BlindToReverts | Self::ForgottenRevert | Self::LostPreview);
+        is_in_queue || is_of_results || matches!(self, Self::OutageIsFailure | Self::BlindToCi | Self::BlindToRewrite)
     }
 }
 
@@ -142,6 +153,11 @@ fn is_sending_back(write: &Write) -> bool {
     ticket.state.landing.as_ref().is_some_and(|landing| landing.code() == LandingState::BeingRevised)
 }
 
+fn has_starting_preview(write: &Write) -> bool {
+    let Write::UpdateTicket(ticket) = write else { return false };
+    ticket.state.preview.as_ref().is_some_and(|preview| preview.state == PreviewState::Starting)
+}
+
 #[async_trait]
 impl Commits for Unreliable {
     async fn commit(&self, Change { mut writes }: Change) -> StoreResult<()> {
@@ -183,6 +199,18 @@ impl Commits for Unreliable {
             Some(Sabotage::LostTurn) => writes.retain(
                 |write| !matches!(write, Write::Enqueue(effect) if matches!(effect.action, Action::Land { .. })),
             ),
+            Some(Sabotage::LostPreview) if !writes.iter().any(has_starting_preview) => writes.retain(
+                |write| !matches!(write, Write::Enqueue(effect) if matches!(effect.action, Action::Preview { .. })),
+            ),
+            Some(Sabotage::ForgottenRevert) => {
+                for write in &mut writes {
+                    if let Write::UpdateTicket(ticket) = write
+                        && let Some(landing) = &mut ticket.state.landing
+                    {
+                        landing.revert = None;
+                    }
+                }
+            }
             Some(Sabotage::NoScheduleGuard) => {
                 for write in &mut writes {
                     if let Write::PutSchedule(schedule) = write {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, Contraband, SharedFinder, Withheld};
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, Contraband, OwnChange, SharedFinder, Withheld};
 use concierge_ports::outbound::clones::Clones;
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
 use concierge_ports::outbound::remotes::Remotes;
@@ -17,12 +17,12 @@ use concierge_ports::records::landing::LandPolicy;
 use concierge_ports::records::result::Changes;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::why::Why;
-use concierge_tests::FakeRepositories;
+use concierge_tests::{FakeRepositories, is_revert};
 
 use crate::engine::{now, pause};
 use crate::fairness::{self, Fault};
 use crate::ports::{Sabotage, Unreliable};
-use crate::{World, ci_changes};
+use crate::{World, ci_changes, proofs, reverts};
 
 pub const PROJECT: &str = "site";
 /// A commit whose name begins with this fails the check.
@@ -43,13 +43,13 @@ fn is_deliverable(commit: &str) -> bool {
 pub fn project(pull_requests: bool, lands_by_itself: bool) -> Project {
     let land = if lands_by_itself { LandPolicy::Auto } else { LandPolicy::Manual };
     let (check, github, copy) = (Some("check".into()), Some("acme/site".into()), vec![".env".into()]);
-    Project { check, github, copy, pull_requests, land, ..Project::default() }
+    Project { check, github, copy, pull_requests, land, preview: Some("serve".into()), ..Project::default() }
 }
 
 pub struct UnreliableRepositories(pub Arc<Unreliable>, pub Arc<FakeRepositories>);
 
 impl UnreliableRepositories {
-    fn bases_in(&self, commit: &str) -> BTreeSet<CommitId> {
+    pub fn bases_in(&self, commit: &str) -> BTreeSet<CommitId> {
         self.0.weather.lock().unwrap().merges.ancestry.of(commit)
     }
 
@@ -120,7 +120,10 @@ impl Clones for UnreliableRepositories {
             if self.1.work_tree(site).await?.commit == first.commit {
                 self.1.commit(site.ticket, &base.commit);
             }
-            let (own, clones) = (self.bases_in(&base.commit), &mut self.0.state.lock().unwrap().from_bases);
+            // The engine's revert has no clone from which a history could be inherited.
+            let revert = site.checkout.from.as_ref().and_then(|from| from.commit.as_ref()).filter(|it| is_revert(it));
+            let start = revert.unwrap_or(&base.commit);
+            let (own, clones) = (self.bases_in(start), &mut self.0.state.lock().unwrap().from_bases);
             let inherited = site.checkout.from.as_ref().and_then(|from| clones.get(&from.ticket)).cloned();
             clones.entry(site.ticket.clone()).or_insert(inherited.unwrap_or(own));
             Ok(base)
@@ -222,6 +225,16 @@ impl Clones for UnreliableRepositories {
         self.1.unsaved_work(site).await
     }
 
+    async fn add_worktree(
+        &self,
+        project: &Project,
+        ticket: &TicketId,
+        commit: &CommitId,
+        directory: Option<&str>,
+    ) -> Result<String, RepositoryError> {
+        self.1.add_worktree(project, ticket, commit, directory).await
+    }
+
     async fn hide_setup_changes(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {
         self.1.hide_setup_changes(site).await
     }
@@ -254,6 +267,7 @@ impl Checks for UnreliableRepositories {
         assert!(!commit.starts_with(LEAKY), "invariant 5: a key has left the clone of {}", site.ticket);
         let is_red = commit.starts_with(BROKEN) || commit.starts_with(RED) || is_on_red_base(site.checkout);
         let is_red = self.0.weather.lock().unwrap().merges.check(commit, site.claim != Some(commit)).unwrap_or(is_red);
+        let is_red = is_red || proofs::fails(commit);
         let run = CheckRun {
             output: CommandOutput { exit_code: Some(is_red.into()), ..CommandOutput::default() },
             ..CheckRun::default()
@@ -267,6 +281,40 @@ impl Checks for UnreliableRepositories {
 
     async fn changes(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<FileChange>, RepositoryError> {
         self.call(site, self.1.changes(site, commit)).await
+    }
+
+    async fn own_change(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<OwnChange, RepositoryError> {
+        let mut change = self.call(site, self.1.own_change(site, commit)).await?;
+        change.files.extend(proofs::test_file(commit).filter(|_| self.0.sabotage != Some(Sabotage::BlindToTests)));
+        Ok(change)
+    }
+
+    async fn read_texts(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        paths: &[String],
+    ) -> Result<Vec<String>, RepositoryError> {
+        self.call(site, self.1.read_texts(site, commit, paths)).await
+    }
+
+    async fn with_files_of(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        source: &CommitId,
+        paths: &[String],
+    ) -> Result<CommitId, RepositoryError> {
+        self.call(site, self.1.with_files_of(site, commit, source, paths)).await
+    }
+
+    async fn screen_work_so_far(
+        &self,
+        site: CloneSite<'_>,
+        secrets: &SharedFinder,
+    ) -> Result<Result<CommitId, Vec<Withheld>>, RepositoryError> {
+        let withheld = self.screen_commits(site, secrets).await?;
+        if withheld.is_empty() { self.1.screen_work_so_far(site, secrets).await } else { Ok(Err(withheld)) }
     }
 
     async fn protected(&self, _: CloneSite<'_>, commit: &CommitId) -> Result<Vec<String>, RepositoryError> {
@@ -328,7 +376,9 @@ pub fn check_move(world: &World, before: &Ticket, after: &Ticket, was_merged: bo
         assert!(after.state.after.iter().all(is_done), "invariant 5: {id} was released too early");
     }
     let has_finished = before.status().is_open() && after.status() == Status::Done && !was_merged;
-    let Some(checkout) = after.state.checkout.as_ref().filter(|_| has_finished) else { return };
+    // The engine's revert is checked in the merge queue, which invariant 11 watches.
+    let needs_check = has_finished && !reverts::is_by_engine(after);
+    let Some(checkout) = after.state.checkout.as_ref().filter(|_| needs_check) else { return };
     let result = checkout.result.as_ref().filter(|result| is_deliverable(&result.commit));
     let result = result.filter(|result| checkout.remarks.is_no_change || result.checked && !is_on_red_base(checkout));
     let result = result.unwrap_or_else(|| panic!("invariant 5: {id} is done with no checked commit"));

@@ -14,6 +14,7 @@ use concierge_tests::unattended;
 use crate::World;
 use crate::fairness::Fault;
 use crate::ports::Sabotage;
+use crate::reverts;
 use crate::run::Sim;
 use crate::tempers::{Temper, temper};
 
@@ -82,7 +83,10 @@ impl Sim {
                     return assert!(core.read(&caller, read).await.is_err(), "invariant 6: {own} has read a report");
                 }
                 (None, _) => {
-                    promises.borrow_mut().reviews.approvals.extend((roll < 7).then(|| (own.clone(), brief)));
+                    if roll < 7 {
+                        outside.weather.lock().unwrap().merges.orders.old_tests.note_approval(&brief);
+                        promises.borrow_mut().reviews.approvals.insert(own.clone(), brief);
+                    }
                     let approves = roll < 7 || outside.sabotage == Some(Sabotage::RubberStamp);
                     let verdict = NewVerdict { approves, summary: "Seen".into(), findings: vec!["A gap".into()] };
                     drop(core.give_verdict(&caller, verdict).await);
@@ -112,6 +116,10 @@ impl Reviews {
         let was_merged = after.last_report.as_ref().is_some_and(|report| report.contains("Thread closed"));
         let has_left = |ticket: &Ticket| ticket.status() == Status::Done || ticket.has(Hold::Publish);
         if has_left(before) || !has_left(after) || was_merged || !before.state.review.is_asked && !is_by_project {
+            return;
+        }
+        // The operator has asked for exactly this commit.
+        if reverts::is_by_engine(after) {
             return;
         }
         let commit = checkout.and_then(|checkout| checkout.result.as_ref()).map(|result| &result.commit);

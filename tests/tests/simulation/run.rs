@@ -183,6 +183,8 @@ impl Sim {
         self.schedules_move();
         match self.rng.u32(..1000) {
             0..500 => self.advance(),
+            675..685 if self.engine.is_up() && self.operator_previews() => {}
+            685..700 if self.engine.is_up() && self.operator_takes_back() => {}
             500..700 => {
                 let duty = self.rng.usize(..SCHEDULES_DUTY);
                 self.wake(duty);
@@ -306,6 +308,8 @@ impl Sim {
         }
         let hanging = Vec::from_iter(self.checker.unsettled_results());
         assert!(hanging.is_empty(), "invariant 19: these results neither land nor need the operator: {hanging:?}");
+        let misread = self.checker.misread_results();
+        assert!(misread.is_empty(), "invariant 22: the base and the store disagree on what is reverted: {misread:?}");
         let (open, outside): (Vec<_>, _) = (self.checker.open().collect(), self.checker.sources.unsettled(&self.world));
         panic!("invariant 5: the work does not settle: {open:?} {outside:?}");
     }

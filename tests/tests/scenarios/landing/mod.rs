@@ -3,9 +3,14 @@
 mod batches;
 mod ci_changes;
 mod clashes;
+mod hand_reverts;
 mod orders;
+mod previews;
+mod proof_runs;
+mod proofs;
 mod pull_requests;
 mod queue;
+mod reverts;
 mod revisions;
 mod second_thoughts;
 mod shown;
@@ -15,6 +20,8 @@ use std::sync::MutexGuard;
 
 use concierge_domain::Duty;
 use concierge_ports::inbound::tools::{Ask, ControlAction};
+use concierge_ports::inbound::views::evidence::ProofView;
+use concierge_ports::outbound::checks::Edit;
 use concierge_ports::records::checkout::Project;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandPolicy;
@@ -123,6 +130,16 @@ fn move_base(world: &World, commit: &str) {
 
 fn make_red(world: &World, commit: &str) {
     world.repositories.red.lock().unwrap().push(commit.into());
+}
+
+/// Has the commit change code, and add a test that fails without that change.
+fn add_true_test(world: &World, commit: &str) {
+    world.repositories.edit(commit, &[("page", Edit::Modified), ("tests/new.py", Edit::Added)]);
+    make_red(world, &format!("base~{commit}"));
+}
+
+async fn proof(world: &World, ticket: &TicketId) -> ProofView {
+    world.core.detail(ticket).await.unwrap().ticket.proof.unwrap()
 }
 
 fn checked(world: &World) -> Vec<String> {

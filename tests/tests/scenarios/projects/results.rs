@@ -31,6 +31,28 @@ async fn a_checked_result_has_its_diff_its_log_and_what_was_meant_for_the_operat
 }
 
 #[tokio::test]
+async fn a_question_shows_the_work_so_far_until_it_is_answered() {
+    let world = world(3).await;
+    let ticket = file(&world, on("tool", "Paint")).await;
+    world.repositories.commit(&ticket, "half");
+    world.repositories.trees.lock().unwrap().get_mut(&ticket).unwrap().uncommitted.push("todo.rs".into());
+    world.report(&ticket, ReportState::Blocked, "Red or blue?").await.unwrap();
+    assert!(read(&world, format!("diff:{ticket}")).await.contains("+half-so-far\n"));
+
+    world.send(&ticket, "Blue").await;
+    assert!(!read(&world, format!("diff:{ticket}")).await.contains("half"));
+
+    // The next question shows neither what may not leave the clone, nor the diff of the last one.
+    world.worker(&ticket, |session| session.step());
+    world.repositories.commit(&ticket, "leak");
+    let key = Withheld { file: Some("deploy.pem".into()), what: Contraband::PrivateKey };
+    world.repositories.withheld.lock().unwrap().insert("leak".into(), key);
+    world.report(&ticket, ReportState::Blocked, "Which blue?").await.unwrap();
+    assert_eq!(world.state(&ticket).await, "answer");
+    assert!(!read(&world, format!("diff:{ticket}")).await.contains("-so-far"));
+}
+
+#[tokio::test]
 async fn a_ticket_without_a_commit_says_so() {
     let world = world(3).await;
     let ticket = file(&world, on("tool", "Explain")).await;

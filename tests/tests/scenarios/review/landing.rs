@@ -44,3 +44,17 @@ async fn the_resolution_of_a_conflict_is_reviewed_against_the_original_request()
     judge(&world, &resolver, 1, &[]).await.unwrap();
     assert_eq!(landed(&world), ["other@0", "c2@1"]);
 }
+
+#[tokio::test]
+async fn a_change_to_the_old_tests_lands_by_itself_once_a_reviewer_who_is_shown_it_approves() {
+    let world = landing_by_itself().await;
+    world.repositories.weaken_test("c1");
+    let ticket = submitted(&world, on("tool", "Paint")).await;
+    let brief = brief(&world, &ticket, 1);
+    let shown = ["It changes what the old tests expect: tests/old.py.", "c1~base is red"];
+    assert!(shown.iter().all(|words| brief.contains(words)), "{brief}");
+    assert!(landed(&world).is_empty());
+
+    judge(&world, &ticket, 1, &[]).await.unwrap();
+    assert_eq!(landed(&world), ["c1@0"]);
+}

@@ -21,6 +21,8 @@ use crate::ticket::brief::Background;
 const TABLE: &str = "
     ProjectAssigned   q.work q.clone > q.clone
     ProjectDropped    q.clone > q.work
+    RevertAsked       q.clone > f.revert
+    RevertMade        f.revert > f.check
     SlotTaken         q.* > r.=
     Restarted         r.* > r.=
     Requeued          q.* r.* > q.=
@@ -35,12 +37,13 @@ const TABLE: &str = "
     Recheck           f.red_base > f.recheck
     BaseMerged        f.recheck > f.recheck
     Signed            r.check > r.check | f.check f.recheck > f.=
-    Submitted         q.work r.work r.check f.check f.recheck > q.review
+    ProofDue          r.check f.check f.recheck > f.prove
+    Submitted         q.work r.work r.check f.check f.recheck f.prove > q.review
     DossierStored     r.review > r.review
     ReviewerFailed    q.review r.review > q.review
     Unapproved        q.review r.review > f.review_decision
     ReviewAgain       f.review_decision > q.review
-    Publish           r.check r.review f.check f.recheck f.review_decision > f.push
+    Publish           r.check r.review f.check f.recheck f.prove f.review_decision > f.push
     CiChangeFound     f.push f.refused_push > f.ci_decision
     CiChangeAccepted  f.ci_decision > f.push
     Refused           f.push f.refused_push > f.refused_push | f.open f.refused_open > f.refused_open
@@ -62,6 +65,8 @@ fn states(blockers: &Blockers) -> Vec<Life> {
     let final_steps = [
         FinalStep::Check(claim(), None),
         FinalStep::Check(claim(), Some(Box::default())),
+        FinalStep::Prove(claim(), submission()),
+        FinalStep::Revert,
         FinalStep::RedBase(claim(), Box::default()),
         FinalStep::ReviewDecision(submission()),
         FinalStep::Push(claim(), None),
@@ -93,6 +98,8 @@ fn name(life: &Life) -> (&'static str, &'static str) {
         Life::Running(step) => ("r", of_step(step)),
         Life::Finishing(FinalStep::Check(_, None), _) => ("f", "check"),
         Life::Finishing(FinalStep::Check(_, Some(_)), _) => ("f", "recheck"),
+        Life::Finishing(FinalStep::Prove(..), _) => ("f", "prove"),
+        Life::Finishing(FinalStep::Revert, _) => ("f", "revert"),
         Life::Finishing(FinalStep::RedBase(..), _) => ("f", "red_base"),
         Life::Finishing(FinalStep::ReviewDecision(_), _) => ("f", "review_decision"),
         Life::Finishing(FinalStep::Push(_, None), _) => ("f", "push"),
@@ -108,6 +115,8 @@ fn events(background: &Background) -> Vec<Event<'_>> {
     vec![
         Event::ProjectAssigned,
         Event::ProjectDropped,
+        Event::RevertAsked,
+        Event::RevertMade(claim()),
         Event::SlotTaken(background),
         Event::Restarted(background),
         Event::Requeued(StopManner::AtOnce),
@@ -122,6 +131,7 @@ fn events(background: &Background) -> Vec<Event<'_>> {
         Event::Recheck { force: false },
         Event::BaseMerged("c2".into()),
         Event::Signed("c2".into()),
+        Event::ProofDue(Submission::default()),
         Event::Submitted(Submission::default()),
         Event::DossierStored("blob".into()),
         Event::ReviewerFailed,
