@@ -56,7 +56,7 @@ impl Previews for FakeRepositories {
         match previews.failure.clone() {
             _ if !previews.running.contains_key(id) => PreviewStatus::Gone,
             Some(stderr) => {
-                PreviewStatus::Ended(CommandOutput { exit_code: Some(1), stderr, ..CommandOutput::default() })
+                PreviewStatus::Ended(CommandOutput { exit_code: Some(1), stderr, ..CommandOutput::default() }, None)
             }
             None => PreviewStatus::Running { url: format!("http://{id}.localhost/"), idle: previews.idle },
         }

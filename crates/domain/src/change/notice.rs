@@ -174,7 +174,7 @@ fn fold(notice: &Notice) -> Value {
     json!({
         "ticket_id": notice.ticket_id,
         "state": gist.state.or(gist.kind),
-        "summary": text::summarize(&gist.summary.or(gist.error).or(gist.note).unwrap_or_default(), 80),
+        "summary": text::summarize(&gist.summary.or(gist.url).or(gist.error).or(gist.note).unwrap_or_default(), 80),
         "ref": gist.reference.or(notice.ticket_id.as_ref().map(|id| Reference::ticket(id).to_string())),
     })
 }

@@ -92,7 +92,7 @@ pub enum NoticeBody<'a> {
     Preview {
         #[serde(flatten)]
         subject: Subject<'a>,
-        state: PreviewState,
+        preview: PreviewState,
         url: Option<&'a str>,
         error: Option<String>,
     },
@@ -312,6 +312,7 @@ pub struct Gist {
     pub summary: Option<String>,
     pub error: Option<String>,
     pub note: Option<String>,
+    pub url: Option<String>,
     #[serde(rename = "ref")]
     pub reference: Option<String>,
 }

@@ -4,10 +4,11 @@ use concierge_ports::inbound::views::evidence::PreviewView;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::preview::PreviewState;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
-use concierge_ports::why::Why;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 
@@ -41,4 +42,14 @@ pub fn is_outdated(ticket: &Ticket) -> bool {
 pub fn view(ticket: &Ticket, words: &dyn Fn(&Why) -> String) -> Option<PreviewView> {
     let preview = ticket.state.preview.as_ref()?;
     Some(PreviewView { state: preview.state, url: preview.url.clone(), why: preview.why.as_ref().map(words) })
+}
+
+/// Has an outdated preview stopped. Another host may be down, so its preview counts as stopped from now on.
+pub fn end_outdated(draft: &mut Draft, ticket: &mut Ticket) {
+    look_now(draft, ticket);
+    if let Some(preview) = ticket.state.preview.as_mut().filter(|preview| preview.host != draft.settings.host) {
+        preview.state = PreviewState::Stopped;
+        preview.url = None;
+        preview.why = Some(why::preview_decided());
+    }
 }

@@ -59,7 +59,7 @@ impl Concierge {
         let Some(checkout) = &ticket.state.checkout else { return Ok(None) };
         let found = self.settings.projects.iter().find(|(name, _)| name.eq_ignore_ascii_case(&checkout.project));
         let Some(mut project) = found.map(|(_, project)| project.clone()) else { return Ok(None) };
-        self.scrub(project.setup.iter_mut().chain(&mut project.check)).await?;
+        self.scrub(project.setup.iter_mut().chain(&mut project.check).chain(&mut project.preview)).await?;
         Ok(Some(project))
     }
 }

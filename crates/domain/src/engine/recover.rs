@@ -1,11 +1,13 @@
 //! What has to happen before anything else: taking over an older database, and picking up interrupted work.
 
+use crate::change::preview;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::incident::{Certainty, Service};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::ticket::Status;
 use concierge_ports::store::change::Write;
+use concierge_ports::store::effect::Action;
 use concierge_ports::store::traits::TicketQuery;
 use concierge_ports::why;
 
@@ -47,6 +49,12 @@ impl Concierge {
             open.retain(|ticket| ticket.host.as_ref().is_none_or(|own| own == host));
             let mut draft = self.draft();
             draft.write(Write::ResetTallies(host.clone()));
+            // No preview outlives its engine, so its link must not be handed out until its next look.
+            for effect in self.store().lane_heads(host).await? {
+                if let Action::Preview { ticket } = &effect.action {
+                    preview::look_now(&mut draft, &self.ticket(ticket).await?);
+                }
+            }
             self.check_sources(&mut draft).await?;
             incident::forget_legacy_outage(&mut draft, &mut global.installation);
             incident::end_for_returned_projects(&mut draft, &mut global.installation);

@@ -22,6 +22,9 @@ const WHY_CHARS: usize = 700;
 /// The states of a result that may yet land.
 pub const UNLANDED: [LandingState; 3] = [LandingState::Landing, LandingState::Waiting, LandingState::BeingRevised];
 
+/// Under this key is the time at which a result last landed.
+pub const LATEST_LANDING: &str = "latest-landing";
+
 pub fn lane(ticket: &Ticket) -> String {
     format!("land:{}", ticket.id)
 }
@@ -100,7 +103,7 @@ pub fn enter(draft: &mut Draft, ticket: &mut Ticket, state: ResultState) {
     }
     (landing.state, landing.since) = (state, draft.now);
     if preview::is_outdated(ticket) {
-        preview::look_now(draft, ticket);
+        preview::end_outdated(draft, ticket);
     }
     steps::wake_dependents(draft, ticket);
     draft.save(ticket);
@@ -147,6 +150,7 @@ pub fn mark_landed(
         _ => commit.map(Why::quote).or(how.cloned()).unwrap_or_default(),
     };
     draft.log(LogKind::LandingLanded, &ticket.id, detail);
+    draft.remember(LATEST_LANDING.into(), draft.now.0.to_string());
     enter(draft, ticket, ResultState::Landed { commit: commit.cloned(), from: from.cloned(), how: how.cloned() });
     if from.is_some() {
         stored_result::refresh_result(draft, ticket);

@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use crate::outbound::repositories::{CloneSite, RepositoryError};
 use crate::outbound::shell::CommandOutput;
 use crate::records::ids::{CommitId, TicketId};
+use crate::why::Why;
 
 /// A preview lives no longer than the engine that has started it. `id` names the preview, and may differ from the
 /// Ticket of the site.
@@ -34,8 +35,8 @@ pub enum PreviewStatus {
         /// The time since the latest request to the link, or since the start.
         idle: Duration,
     },
-    /// `setup` has failed, or the command has ended or never answered.
-    Ended(CommandOutput),
+    /// `setup` has failed, or the command has ended or never answered. It may come with advice.
+    Ended(CommandOutput, Option<Why>),
     /// This engine runs no such preview.
     Gone,
 }

@@ -138,7 +138,7 @@ async fn a_stop_does_not_wait_for_the_start() {
     world.core.stop_preview(&ticket).await.unwrap();
     world.settle().await;
     assert_stopped(&world, &ticket, "The operator").await;
-    assert_eq!(heard(&world, "preview").await[0]["state"], "stopped");
+    assert_eq!(heard(&world, "preview").await[0]["preview"], "stopped");
 }
 
 #[tokio::test]

@@ -53,7 +53,7 @@ impl PreviewServers {
         let mut servers = self.servers();
         let least_used = servers.iter().max_by_key(|(_, other)| match other.status() {
             PreviewStatus::Running { idle, .. } => idle,
-            PreviewStatus::Ended(_) | PreviewStatus::Gone => Duration::MAX,
+            PreviewStatus::Ended(..) | PreviewStatus::Gone => Duration::MAX,
         });
         if let Some(other) = least_used.map(|(other, _)| other.clone()).filter(|_| servers.len() >= MOST_AT_ONCE) {
             servers.remove(&other);
@@ -87,7 +87,7 @@ impl Previews for PreviewServers {
             let mut ran = copy.run(Stage::Setup, folder.path(), &for_shell(setup)).await?;
             if !ran.succeeded() {
                 server::add_log(&mut ran, folder.path()).await;
-                return Ok(server::ended_with_advice(ran, &why::preview_setup_failed()));
+                return Ok(PreviewStatus::Ended(ran, Some(why::preview_setup_failed())));
             }
         }
         let link = self.links.open(folder.port()).map_err(|error| failed(why::link_not_opened(error)))?;

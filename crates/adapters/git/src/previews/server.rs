@@ -48,8 +48,8 @@ impl Server {
     pub fn status(&self) -> PreviewStatus {
         match self.output.get().cloned() {
             None => PreviewStatus::Running { url: self.link.url(), idle: self.link.idle() },
-            Some(ran) if ran.succeeded() => ended_with_advice(ran, &why::preview_in_background()),
-            Some(ran) => PreviewStatus::Ended(ran),
+            Some(ran) if ran.succeeded() => PreviewStatus::Ended(ran, Some(why::preview_in_background())),
+            Some(ran) => PreviewStatus::Ended(ran, None),
         }
     }
 
@@ -65,7 +65,7 @@ impl Server {
         }
         let mut ran = CommandOutput::default();
         add_log(&mut ran, self.folder.path()).await;
-        ended_with_advice(ran, &why::preview_never_answered(self.link.entrance().port, patience.as_secs()))
+        PreviewStatus::Ended(ran, Some(why::preview_never_answered(self.link.entrance().port, patience.as_secs())))
     }
 }
 
@@ -74,9 +74,4 @@ pub async fn add_log(ran: &mut CommandOutput, directory: &Path) {
     let directory = directory.to_owned();
     let end = blocking(move || log::raw_end(&directory)).await;
     ran.stdout.insert_str(0, &end.unwrap_or_default());
-}
-
-pub fn ended_with_advice(mut ran: CommandOutput, advice: &Why) -> PreviewStatus {
-    ran.stderr = format!("{}\n{}", ran.stderr, advice.english());
-    PreviewStatus::Ended(ran)
 }

@@ -1,12 +1,12 @@
 //! Noticing the landed results that somebody has taken off the base.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::landings::Undoing;
 use concierge_ports::outbound::repositories::RepositoryError;
-use concierge_ports::records::ids::CommitId;
+use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::traits::TicketQuery;
@@ -32,8 +32,8 @@ const LONGEST_WAIT: Duration = Duration::from_mins(30);
 #[derive(Default, Serialize, Deserialize)]
 struct Look {
     at: Timestamp,
-    /// The commit of each base, by its project and its name.
-    tips: BTreeMap<String, CommitId>,
+    /// For each result, the tip of its base at which it was last seen to be there.
+    seen: BTreeMap<TicketId, CommitId>,
 }
 
 impl Concierge {
@@ -48,10 +48,8 @@ impl Concierge {
 
     pub(super) async fn due_look_for_reverts(&self) -> Result<Agenda, Error> {
         let mut agenda = Agenda::default();
-        let latest = self.store().tickets(TicketQuery::LatestLanded, 1).await?.pop();
-        let Some(landed_at) = latest.and_then(|latest| latest.state.landing).map(|landing| landing.since) else {
-            return Ok(agenda);
-        };
+        let landed_at = self.store().remembered(record::LATEST_LANDING).await?;
+        let Some(landed_at) = landed_at.and_then(|at| at.parse().ok()).map(Timestamp) else { return Ok(agenda) };
         let now = self.ports.clock.now();
         let last = Some(self.last_look_for_reverts().await?.at).filter(|last| *last <= now).unwrap_or_default();
         let age = last.since(landed_at);
@@ -74,59 +72,57 @@ impl Concierge {
                 by_base.entry(base).or_default().push(ticket);
             }
         }
-        let mut tips = self.last_look_for_reverts().await?.tips;
-        tips.retain(|base, _| by_base.contains_key(base));
-        for (base, landed) in by_base {
-            match self.look_at_landed(&landed, tips.get(&base)).await {
-                Ok(Some(tip)) => drop(tips.insert(base, tip)),
-                Err(RepositoryError::Store(why)) => return Err(Error::Unavailable(why)),
-                // A repository that cannot be read is looked at again.
-                Ok(None) | Err(_) => {}
+        let mut seen = self.last_look_for_reverts().await?.seen;
+        let watched: BTreeSet<_> = by_base.values().flatten().map(|ticket| &ticket.id).collect();
+        seen.retain(|id, _| watched.contains(id));
+        for landed in by_base.values() {
+            // A repository that cannot be read is looked at again.
+            if let Err(RepositoryError::Store(why)) = self.look_at_landed(landed, &mut seen).await {
+                return Err(Error::Unavailable(why));
             }
         }
         let mut draft = self.draft();
-        draft.remember(self.revert_look_key(), json!(Look { at: draft.now, tips }).to_string());
+        draft.remember(self.revert_look_key(), json!(Look { at: draft.now, seen }).to_string());
         self.commit(draft).await
     }
 
-    /// Looks at the results of one base, and returns the tip up to which they are settled.
+    /// Looks at the results of one base.
     async fn look_at_landed(
         &self,
         landed: &[Ticket],
-        since: Option<&CommitId>,
-    ) -> Result<Option<CommitId>, RepositoryError> {
-        let Some(latest) = landed.first() else { return Ok(None) };
+        seen: &mut BTreeMap<TicketId, CommitId>,
+    ) -> Result<(), RepositoryError> {
+        let Some(latest) = landed.first() else { return Ok(()) };
         let (git, site, base) = (&self.ports.landings, self.landing_site(latest)?, record::base_name(latest));
         let tip = git.tip(site, base).await?;
-        if since == Some(&tip) {
-            return Ok(Some(tip));
-        }
-        let mut holders = Vec::new();
-        let mut changes = Vec::new();
-        for ticket in landed {
+        let mut by_last_sight = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
+        for ticket in landed.iter().filter(|ticket| seen.get(&ticket.id) != Some(&tip)) {
             if self.last_holder(ticket).await?.id == ticket.id
                 && let Some(change) = revert::landed_change(ticket, &self.author_of(ticket).await?)
             {
-                holders.push(ticket);
-                changes.push(change);
+                by_last_sight.entry(seen.get(&ticket.id).cloned()).or_default().extend([(ticket, change)]);
             }
         }
-        let mut is_settled = true;
-        for (holder, undoing) in holders.into_iter().zip(git.undone(site, since, &tip, &changes).await?) {
-            let why = match undoing {
-                None => continue,
-                Some(Undoing::Dropped) => why::dropped_from_base(base),
-                Some(Undoing::Reverted { commit, subject }) => why::reverted_by_hand(format!("{commit:.12}"), subject),
-            };
-            // The commit may be that of our own revert, which is about to record the operator's reason.
-            if self.is_being_reverted(holder).await? {
-                is_settled = false;
-                continue;
+        for (since, (holders, changes)) in by_last_sight {
+            for (holder, undoing) in holders.into_iter().zip(git.undone(site, since.as_ref(), &tip, &changes).await?) {
+                let why = match undoing {
+                    None => {
+                        seen.insert(holder.id.clone(), tip.clone());
+                        continue;
+                    }
+                    Some(Undoing::Dropped) => why::dropped_from_base(base),
+                    Some(Undoing::Reverted { commit, subject }) => {
+                        why::reverted_by_hand(format!("{commit:.12}"), subject)
+                    }
+                };
+                // The commit may be that of our own revert, which is about to record the operator's reason.
+                if !self.is_being_reverted(holder).await? {
+                    self.known_secrets().await?;
+                    retrying(|| self.notice_reverted(&holder.id, &why)).await?;
+                }
             }
-            self.known_secrets().await?;
-            retrying(|| self.notice_reverted(&holder.id, &why)).await?;
         }
-        Ok(is_settled.then_some(tip))
+        Ok(())
     }
 
     async fn is_being_reverted(&self, holder: &Ticket) -> Result<bool, Error> {
@@ -134,6 +130,6 @@ impl Concierge {
             return Ok(false);
         };
         let revert = self.latest_attempt(&id).await?;
-        Ok(record::entry(&revert).is_some_and(|entry| entry.is_moving))
+        Ok(record::entry(&revert).is_some_and(|entry| entry.is_moving || record::has_pull_request(&revert)))
     }
 }

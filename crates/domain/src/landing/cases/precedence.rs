@@ -21,6 +21,8 @@ pub enum Precedence {
     Behind(Behind),
     /// It builds on a result that was discarded or reverted, as this says.
     OnUnwanted(Why),
+    /// It reverts a result that is off the base already. Landing it could undo the same work done again.
+    Needless(Why),
     /// It was queued only for the sake of this result, which is no longer on its way.
     Unwanted(TicketId),
 }
@@ -28,6 +30,11 @@ pub enum Precedence {
 impl Concierge {
     /// How a queued result stands to the results that it builds on, and to the one that brings it along.
     pub(super) async fn precedence(&self, ticket: &Ticket) -> Result<Precedence, Error> {
+        if let Some(reverts) = &ticket.state.reverts
+            && record::is_in(&self.ticket(&reverts.ticket).await?, LandingState::Reverted)
+        {
+            return Ok(Precedence::Needless(why::revert_has_nothing_left(&reverts.ticket)));
+        }
         let mut dependent = None;
         let mut brought_by = record::entry(ticket).and_then(|entry| entry.brought_by.clone());
         while let Some(id) = brought_by {
@@ -59,8 +66,10 @@ impl Concierge {
             .as_ref()
             .filter(|own| own.entry().is_some_and(|entry| entry.is_ordered))
             .map(|own| own.since);
-        for earlier in ticket.state.checkout.iter().flat_map(|checkout| &checkout.builds_on) {
-            let holder = self.holder_of(self.ticket(&earlier.ticket).await?).await?;
+        let in_clone =
+            ticket.state.checkout.iter().flat_map(|checkout| &checkout.builds_on).map(|earlier| &earlier.ticket);
+        for earlier in in_clone.chain(&ticket.state.after) {
+            let holder = self.holder_of(self.ticket(earlier).await?).await?;
             if holder
                 .state
                 .landing
@@ -108,6 +117,11 @@ impl Concierge {
         let Some(entry) = record::entry(ticket).filter(|entry| !entry.is_moving).cloned() else { return Ok(()) };
         let behind = match (self.precedence(ticket).await?, entry.behind) {
             (Precedence::OnUnwanted(why), _) => return self.leave_queue(draft, ticket, why, true).await,
+            (Precedence::Needless(why), _) => {
+                self.leave_queue(draft, ticket, why.clone(), false).await?;
+                record::discard(draft, ticket, &why);
+                return Ok(());
+            }
             (Precedence::Unwanted(id), _) => {
                 return self.leave_queue(draft, ticket, why::dependent_left_queue(id), false).await;
             }

@@ -137,11 +137,15 @@ impl Concierge {
             Ok(PreviewStatus::Running { url, idle }) if idle < Duration::from_mins(IDLE_MINUTES) => Sight::Running(url),
             Ok(PreviewStatus::Running { .. }) => Sight::Stopped(why::preview_idle(IDLE_MINUTES)),
             Ok(PreviewStatus::Gone) => Sight::Stopped(why::preview_gone()),
-            Ok(PreviewStatus::Ended(mut ran)) => {
+            Ok(PreviewStatus::Ended(mut ran, advice)) => {
                 let screen = self.screen_for(&author.id).await?;
                 screen.blank(&mut ran.stdout);
                 screen.blank(&mut ran.stderr);
-                Sight::Failed(why::preview_command(claim_outcome::describe(&ran, LOG_CHARS)))
+                Sight::Failed(
+                    advice
+                        .into_iter()
+                        .fold(why::preview_command(claim_outcome::describe(&ran, LOG_CHARS)), why::two_lines),
+                )
             }
             Err(error) => Sight::Failed(self.scrubbed_why(&error.why()).await?),
         }))
@@ -177,7 +181,7 @@ fn record(draft: &mut Draft, ticket: &mut Ticket, sight: &Sight) {
     draft.save(ticket);
     let body = NoticeBody::Preview {
         subject: (&*ticket).into(),
-        state,
+        preview: state,
         url: url.map(String::as_str),
         error: why.map(Why::english),
     };

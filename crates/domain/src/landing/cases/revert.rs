@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::landing::order;
+use crate::projects::revert;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::views::answers::Controlled;
@@ -79,10 +81,15 @@ impl Concierge {
             _ => return Err(refusal(Reason::NotLanded, why::not_landed(&holder.id)).into()),
         };
         if let Some(id) = &landing.revert {
-            let earlier = self.latest_attempt(id).await?;
-            if resolver::is_awaited(&earlier) || record::is_unlanded(&earlier) {
+            let mut earlier = self.latest_attempt(id).await?;
+            if earlier.is_open() || record::is_unlanded(&earlier) {
+                let mut worker = self.resolver_of(&earlier).await?;
+                if !record::is_in(&earlier, LandingState::BeingRevised) {
+                    order::land(draft, &mut earlier, worker.as_mut(), through)?;
+                }
                 return Ok(earlier);
             }
+            resolver::call_off(draft, &mut earlier, through, why::queued_again());
         }
         let first = self.ticket(landing.earlier.first().map_or(&holder.id, |first| &first.ticket)).await?;
         let locale = text::ticket_locale(&first);
@@ -141,12 +148,15 @@ impl Concierge {
     }
 
     /// Marks every Ticket of a landed result as reverted. If that result was a revert, the one before it is back.
-    pub(super) async fn record_reverted(&self, draft: &mut Draft<'_>, id: &TicketId, why: &Why) -> Result<(), Error> {
+    pub(crate) async fn record_reverted(&self, draft: &mut Draft<'_>, id: &TicketId, why: &Why) -> Result<(), Error> {
         let why = record::storable(draft, why);
         let holder = self.ticket(id).await?;
         for id in tickets_of(&holder) {
             let mut ticket = self.ticket(id).await?;
-            let Some(landing) = ticket.state.landing.as_ref().filter(|landing| landing.has_landed()) else { continue };
+            let Some(landing) = ticket.state.landing.as_ref().filter(|landing| landing.code() == LandingState::Landed)
+            else {
+                continue;
+            };
             let state = ResultState::Reverted {
                 commit: landing.landed_at().cloned(),
                 from: landing.landed_from().cloned(),
@@ -169,6 +179,9 @@ impl Concierge {
                 ticket.state.landing.as_ref().map(|it| it.state.clone())
             {
                 record::mark_landed(draft, &mut ticket, commit.as_ref(), from.as_ref(), Some(&how));
+                if let Some(reverts) = &ticket.state.reverts {
+                    Box::pin(self.record_reverted(draft, &reverts.ticket, &revert::reason(&ticket))).await?;
+                }
             }
         }
         Ok(())

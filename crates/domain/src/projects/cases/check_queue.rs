@@ -24,19 +24,19 @@ fn checked(effect: &Effect) -> Option<&TicketId> {
     }
 }
 
-/// For this long, a proof lets other checks go first. After that a steady stream of them can no longer starve it.
+/// A proof lets the checks go first that come within this time. Later ones do not, or a steady stream would starve it.
 const PROOF_PATIENCE: Duration = Duration::from_mins(10);
 
 fn is_proof(effect: &Effect) -> bool {
     matches!(effect.action, Action::Step { stage: Stage::Prove, .. })
 }
 
-/// A proof that has begun keeps its place, since stopping it would waste its runs. One that has not comes last.
-fn rank(effect: &Effect, now: Timestamp) -> u8 {
+/// The time by which an effect takes its place. A proof that has begun keeps that, since stopping it would waste its runs.
+fn rank(effect: &Effect) -> Option<Timestamp> {
     match is_proof(effect) {
-        true if effect.attempts > 0 => 0,
-        true if now.since(effect.created_at) < PROOF_PATIENCE => 2,
-        _ => 1,
+        true if effect.attempts > 0 => None,
+        true => Some(effect.created_at + PROOF_PATIENCE),
+        false => Some(effect.created_at),
     }
 }
 
@@ -48,7 +48,7 @@ impl Concierge {
             return Ok(heads);
         }
         let (mut due, mut in_line, mut draft) = (Vec::new(), BTreeMap::<_, usize>::new(), self.draft());
-        heads.sort_by_key(|effect| rank(effect, draft.now));
+        heads.sort_by_key(rank);
         for effect in heads {
             if let Some(id) = checked(&effect) {
                 let mut ticket = self.ticket(id).await?;
