@@ -89,6 +89,7 @@ subjects! {
     reviewer,
     schedules,
     secrets,
+    serving,
     slack,
     sources,
     startup,
