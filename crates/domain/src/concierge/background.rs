@@ -1,6 +1,5 @@
 //! Loading what a brief needs beyond the Ticket's row.
 
-use crate::ticket::outside;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::checkout::Project;
 use concierge_ports::records::ids::TicketId;
@@ -9,6 +8,7 @@ use concierge_ports::records::ticket::Ticket;
 
 use crate::concierge::Concierge;
 use crate::ticket::brief::{self, Background};
+use crate::ticket::outside;
 
 impl Concierge {
     pub(crate) async fn background(&self, ticket: &Ticket) -> Result<Background, Error> {

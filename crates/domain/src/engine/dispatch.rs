@@ -1,6 +1,5 @@
 //! The dispatcher: performs an effect, then records how it went.
 
-use crate::ticket::goal;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::sessions::{IfMissing, Prompt, REVIEWER_PRESET, SessionError, Worker};
 use concierge_ports::records::checkout::Stage;
@@ -16,7 +15,7 @@ use crate::concierge::agenda::Agenda;
 use crate::concierge::{Concierge, retrying};
 use crate::router::mail;
 use crate::text;
-use crate::ticket::{ending, model};
+use crate::ticket::{ending, goal, model};
 
 impl Concierge {
     pub(crate) async fn due_effects(&self) -> Result<Agenda, Error> {

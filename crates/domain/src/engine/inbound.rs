@@ -13,6 +13,7 @@ use concierge_ports::inbound::views::schedules::Scheduled;
 use concierge_ports::inbound::views::sources::SourcesOverview;
 use concierge_ports::outbound::sandbox::{Sandbox, Subject};
 use concierge_ports::records::attachment::FileSource;
+use concierge_ports::records::goal::Plan;
 use concierge_ports::records::grant::Denial;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Permission;
@@ -22,7 +23,6 @@ use concierge_ports::why::Why;
 
 use crate::concierge::Concierge;
 use crate::text;
-use concierge_ports::records::goal::Plan;
 
 #[async_trait]
 impl Tools for Concierge {

@@ -1,6 +1,5 @@
 //! The operator's `land` and `discard`. Each returns what it did, in a sentence.
 
-use crate::ticket::goal;
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{Landing, LandingState, ResultState};
@@ -15,6 +14,7 @@ use crate::change::result;
 use crate::landing::{record, resolver};
 use crate::projects::{ci_hold, offer};
 use crate::ticket::ending::{self, TicketEnding};
+use crate::ticket::goal;
 
 fn refusal(ticket: &Ticket, reason: Reason, message: Why) -> Refusal {
     Refusal { ticket_status: Some(ticket.status()), ..Refusal::new(reason, message) }

@@ -1,8 +1,5 @@
 //! The only writer of a result's state once it exists, and what the operator hears of each change.
 
-use crate::change::preview;
-use crate::change::stored_result;
-use crate::ticket::goal;
 use concierge_ports::records::destination::Occasion;
 use concierge_ports::records::ids::{CommitId, ThreadKey};
 use concierge_ports::records::landing::{Entry, Holder, Landing, LandingState, ResultState};
@@ -14,9 +11,10 @@ use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
-use crate::change::{notice, result, steps};
+use crate::change::{notice, preview, result, steps, stored_result};
 use crate::projects::project;
 use crate::text;
+use crate::ticket::goal;
 
 const WHY_CHARS: usize = 700;
 
@@ -151,7 +149,9 @@ pub fn mark_landed(
         _ => commit.map(Why::quote).or(how.cloned()).unwrap_or_default(),
     };
     draft.log(LogKind::LandingLanded, &ticket.id, detail);
-    if !goal::is_step(ticket) { draft.remember(LATEST_LANDING.into(), draft.now.0.to_string()); }
+    if !goal::is_step(ticket) {
+        draft.remember(LATEST_LANDING.into(), draft.now.0.to_string());
+    }
     enter(draft, ticket, ResultState::Landed { commit: commit.cloned(), from: from.cloned(), how: how.cloned() });
     if from.is_some() {
         stored_result::refresh_result(draft, ticket);

@@ -1,6 +1,5 @@
 //! A Ticket's own page, and the results that wait for the operator.
 
-use crate::ticket::plan_view;
 use async_trait::async_trait;
 use concierge_ports::inbound::panel::Reviewing;
 use concierge_ports::inbound::refusal::Error;
@@ -27,7 +26,7 @@ use crate::panel::{outside, tickets, timeline};
 use crate::projects::project;
 use crate::results::view::why_left_out;
 use crate::text::redactor::Redactor;
-use crate::ticket::{attached, grants};
+use crate::ticket::{attached, grants, plan_view};
 
 const RESULTS_LISTED: usize = 50;
 const TRIGGERS_A_PAGE: u32 = 20;

@@ -1,7 +1,5 @@
 //! A Ticket's row, and its worker's.
 
-use crate::change::{preview, proof};
-use crate::ticket::plan_view;
 use concierge_ports::inbound::panel_query::List;
 use concierge_ports::inbound::views::landing::LandingView;
 use concierge_ports::inbound::views::panel::page::{AttentionItem, AttentionKind};
@@ -12,9 +10,10 @@ use concierge_ports::records::ids::{HostId, SessionId};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 
+use crate::change::{preview, proof};
 use crate::panel::lists;
 use crate::text::redactor::{LINE_CHARS, Redactor};
-use crate::ticket::{reports, state, view};
+use crate::ticket::{plan_view, reports, state, view};
 
 const SUMMARY_CHARS: usize = 1_000;
 

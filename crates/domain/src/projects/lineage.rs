@@ -1,6 +1,5 @@
 //! From which commits a Ticket starts, and to which pull request its own go.
 
-use crate::ticket::goal;
 use concierge_ports::records::checkout::{Lineage, branch_of};
 use concierge_ports::records::ids::{ThreadKey, TicketId};
 use concierge_ports::records::landing::Revision;
@@ -13,7 +12,7 @@ use crate::change::draft::Draft;
 use crate::change::result;
 use crate::projects::{base, project};
 use crate::ticket::machine::Event;
-use crate::ticket::{brief, machine};
+use crate::ticket::{brief, goal, machine};
 
 /// Whether the Ticket's commits go to that pull request. Following the Thread is not enough, since a Ticket that quoted
 /// the URL does that too.

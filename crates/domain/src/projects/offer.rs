@@ -1,7 +1,5 @@
 //! A fresh result waits for the operator, or enters its project's merge queue.
 
-use crate::change::{prompts, proof, result};
-use crate::ticket::goal;
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::landing::{Entry, LandPolicy, Landing, LandingState, ResultState, Revision};
 use concierge_ports::records::log::LogKind;
@@ -11,8 +9,10 @@ use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
+use crate::change::{prompts, proof, result};
 use crate::projects::project;
 use crate::text;
+use crate::ticket::goal;
 
 /// The commit with which the Ticket has ended, if that changes anything. A revision counts even if it undoes the result.
 pub fn of(draft: &Draft, ticket: &Ticket) -> Option<Revision> {

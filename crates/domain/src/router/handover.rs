@@ -1,6 +1,5 @@
 //! Reopening: what a new worker is told of the last one, with facts and unverified leads kept apart.
 
-use crate::ticket::goal;
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::records::channel::ReplyTo;
 use concierge_ports::records::content::Message;
@@ -18,7 +17,7 @@ use crate::projects::lineage;
 use crate::reference::Reference;
 use crate::text::{self, fence};
 use crate::ticket::filing::{self, Request};
-use crate::ticket::{attached, brief, holds, messages, not_before, scheduled};
+use crate::ticket::{attached, brief, goal, holds, messages, not_before, scheduled};
 use crate::work::after;
 
 const FILES_LISTED: usize = 20;

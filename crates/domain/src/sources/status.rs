@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::ticket::{plan_view, reports, state};
 use concierge_ports::backoff::Backoff;
 use concierge_ports::inbound::views::state::State;
 use concierge_ports::records::channel::{ReplyTo, SendFailure};
@@ -14,6 +13,7 @@ use concierge_ports::why::{self, Why};
 use serde::{Deserialize, Serialize};
 
 use crate::text;
+use crate::ticket::{plan_view, reports, state};
 
 /// The least time between two edits while the Ticket is open. It grows while edits fail.
 const EDIT_INTERVAL: Backoff = Backoff::seconds(20, 320);

@@ -1,6 +1,5 @@
 //! Counting what is spent, warning of a limit, and holding a Ticket that has reached one.
 
-use crate::ticket::{cost, goal, holds};
 use concierge_ports::records::ids::{HostId, SessionId, TicketId};
 use concierge_ports::records::life::Blocker;
 use concierge_ports::records::log::LogKind;
@@ -15,6 +14,7 @@ use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, prompts};
 use crate::ticket::allowance::{self, Allowance, GlobalState, Measure};
+use crate::ticket::{cost, goal, holds};
 
 /// With a budget used up, a Router or a worker that the operator talks to may still make this many calls for each
 /// message. That is enough to pass on a question or lift a hold, and ends a loop.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::ticket::{goal, goal_brief};
 use concierge_ports::records::attachment::Attachment;
 use concierge_ports::records::checkout::{Base, Checkout, FOR_OPERATOR, Project, branch_of};
 use concierge_ports::records::content::Message;
@@ -17,7 +16,7 @@ use serde_json::{Value, json};
 use crate::change::result;
 use crate::reference::Reference;
 use crate::text::{self, fence};
-use crate::ticket::{attached, filing, reports, scheduled};
+use crate::ticket::{attached, filing, goal, goal_brief, reports, scheduled};
 
 /// How many of the latest messages a brief lists.
 pub const MESSAGES: u32 = 50;

@@ -1,6 +1,5 @@
 //! Opening a Ticket.
 
-use crate::ticket::goal;
 use concierge_ports::records::content::Message;
 use concierge_ports::records::ids::{HostId, MessageId, ThreadKey, TicketId};
 use concierge_ports::records::life::Life;
@@ -12,7 +11,7 @@ use concierge_ports::why::Why;
 
 use crate::change::draft::Draft;
 use crate::reference::Reference;
-use crate::ticket::{artefact, attached, model, test_markers};
+use crate::ticket::{artefact, attached, goal, model, test_markers};
 use crate::{limits, text};
 
 #[derive(Default)]

@@ -1,6 +1,5 @@
 //! The reports that a Ticket has had.
 
-use crate::reference::Reference;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::ticket::Ticket;
@@ -9,6 +8,7 @@ use concierge_ports::why::Why;
 use serde_json::json;
 
 use crate::change::draft::Draft;
+use crate::reference::Reference;
 use crate::text;
 
 const NEXT_CHARS: usize = 400;

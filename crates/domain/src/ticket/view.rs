@@ -1,7 +1,5 @@
 //! Tickets and Sources as callers see them.
 
-use crate::change::{ci_change, preview, proof, result};
-use crate::ticket::plan_view;
 use concierge_ports::inbound::views::answers::{TicketLine, TicketView};
 use concierge_ports::inbound::views::landing::{LandingView, ResultLine};
 use concierge_ports::inbound::views::sources::{HealthView, SourceView};
@@ -12,8 +10,9 @@ use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::why::{Locale, Why};
 
+use crate::change::{ci_change, preview, proof, result};
 use crate::text::{self, fence};
-use crate::ticket::{attached, cost, grants, outside, state};
+use crate::ticket::{attached, cost, grants, outside, plan_view, state};
 
 pub fn ticket(settings: &Settings, ticket: &Ticket) -> TicketView {
     let last_report = ticket.last_report.as_deref().unwrap_or_default();

@@ -1,6 +1,5 @@
 //! A Ticket that comes after others.
 
-use crate::ticket::goal;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::life::Blocker;
@@ -11,7 +10,7 @@ use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, result, steps};
 use crate::projects::{base, lineage, project};
 use crate::reference::Reference;
-use crate::ticket::holds;
+use crate::ticket::{goal, holds};
 
 pub fn wait_for(draft: &mut Draft, ticket: &mut Ticket, earlier: Vec<TicketId>) {
     if !earlier.is_empty() {

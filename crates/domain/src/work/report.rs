@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::ticket::{goal, holds, machine, reports, run_time};
 use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::tools::NewReport;
 use concierge_ports::outbound::repositories::WorkTree;
@@ -22,6 +21,7 @@ use crate::projects::verification;
 use crate::reference::Reference;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::machine::Event;
+use crate::ticket::{goal, holds, machine, reports, run_time};
 use crate::{limits, text};
 
 /// A refusal names this many undeliverable files, each with this much of its path.

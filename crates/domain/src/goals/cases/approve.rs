@@ -1,7 +1,5 @@
 //! The operator's word on a goal: approving its plan, keeping the old one, and skipping a step.
 
-use crate::reference::Reference;
-use crate::ticket::{goal, plan_view, state, view};
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::tools::{Control, PlanEdit};
@@ -21,7 +19,9 @@ use crate::concierge::{Concierge, retrying};
 use crate::goals::{proposal, steps};
 use crate::landing::{order, queue};
 use crate::projects::project;
+use crate::reference::Reference;
 use crate::ticket::machine::{self, Event};
+use crate::ticket::{goal, plan_view, state, view};
 
 /// Whether that revision, or the latest if none is named, has been approved.
 pub fn is_approved(ticket: &Ticket, revision: Option<u32>) -> bool {

@@ -1,6 +1,5 @@
 //! `superagent_plan`, and the operator's own changes to a plan.
 
-use crate::ticket::plan_view;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::tools::{NewReport, PlanEdit};
@@ -17,7 +16,7 @@ use crate::concierge::{Concierge, retrying};
 use crate::goals::{plan, proposal};
 use crate::projects::project;
 use crate::ticket::machine::{self, Event};
-use crate::ticket::{goal, holds, outside, repeats, view};
+use crate::ticket::{goal, holds, outside, plan_view, repeats, view};
 use crate::work::report;
 use crate::{limits, text};
 

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use crate::ticket::goal;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::landings::Undoing;
 use concierge_ports::outbound::repositories::RepositoryError;
@@ -19,6 +18,7 @@ use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
 use crate::landing::record;
 use crate::projects::{project, revert};
+use crate::ticket::goal;
 
 /// How many of the latest landed results are watched.
 const WATCHED: u32 = 200;

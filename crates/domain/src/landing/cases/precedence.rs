@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::projects::{offer, project};
-use crate::ticket::goal;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::{Behind, Entry, LandPolicy, LandingState, ResultState};
@@ -15,6 +13,8 @@ use concierge_ports::why::{self, Why};
 use crate::change::draft::Draft;
 use crate::concierge::Concierge;
 use crate::landing::{queue, record, resolver};
+use crate::projects::{offer, project};
+use crate::ticket::goal;
 
 /// A result that is being brought up to date, and the files in which it has conflicted.
 pub type Contest = (TicketId, BTreeSet<String>);

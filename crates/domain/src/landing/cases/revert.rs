@@ -2,10 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::ticket::{goal, outside, view};
-use crate::work::after;
-use crate::landing::order;
-use crate::projects::revert;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::views::answers::Controlled;
@@ -22,11 +18,13 @@ use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, result};
 use crate::concierge::{Concierge, retrying};
-use crate::landing::{queue, record, resolver};
-use crate::projects::project;
+use crate::landing::{order, queue, record, resolver};
+use crate::projects::{project, revert};
 use crate::reference::Reference;
 use crate::ticket::filing::{self, Request};
 use crate::ticket::machine::{self, Event};
+use crate::ticket::{goal, outside, view};
+use crate::work::after;
 use crate::{limits, text};
 
 /// How many of the latest landed results are searched for those that were built on one.

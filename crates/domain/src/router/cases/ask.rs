@@ -1,7 +1,5 @@
 //! `superagent_ask`: a request joins an open Ticket or opens one.
 
-use crate::goals::proposal;
-use crate::landing::{order, record, revision};
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::tools::Ask;
@@ -20,6 +18,8 @@ use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
+use crate::goals::proposal;
+use crate::landing::{order, record, revision};
 use crate::projects::{base, project};
 use crate::router::{control, follow_up, handover, routing};
 use crate::ticket::filing::{self, Request};

@@ -1,6 +1,5 @@
 //! Looking at the work without changing it.
 
-use crate::ticket::plan_view;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::{OpenLine, OpenQuestion, Overview, Situation, TicketDetail, TicketView};
 use concierge_ports::inbound::views::sources::SourceBrief;
@@ -13,7 +12,7 @@ use concierge_ports::why::Locale;
 
 use crate::concierge::Concierge;
 use crate::text;
-use crate::ticket::view;
+use crate::ticket::{plan_view, view};
 
 const OVERVIEW_OPEN: u32 = 10;
 const OVERVIEW_CLOSED: u32 = 5;

@@ -21,8 +21,7 @@ use concierge_ports::store::traits::{Followers, TriggerQuery};
 use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
-use crate::concierge::RefusedRequests;
-use crate::concierge::{Concierge, endpoint, retrying};
+use crate::concierge::{Concierge, RefusedRequests, endpoint, retrying};
 use crate::landing::record;
 use crate::projects::{lineage, project};
 use crate::sources::gate::{self, Admitted};

@@ -1,6 +1,5 @@
 //! Checking whether the Tickets that a waiting Ticket comes after are done.
 
-use crate::ticket::goal;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::{Hold, Ticket};
@@ -8,6 +7,7 @@ use concierge_ports::store::effect::Effect;
 
 use crate::change::outbox;
 use crate::concierge::Concierge;
+use crate::ticket::goal;
 use crate::work::after;
 
 impl Concierge {
