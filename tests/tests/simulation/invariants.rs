@@ -17,15 +17,14 @@ use concierge_ports::store::traits::TicketQuery;
 use concierge_tests::unbatched;
 use serde_json::Value;
 
-use crate::World;
 use crate::cast::ROUTERS;
 use crate::engine::{Task, now};
 use crate::fairness::Weather;
 use crate::hourly::Turns;
-use crate::reverts;
 use crate::reviewers::{self, Reviews};
 use crate::schedules::{self, ScheduleChecker};
 use crate::source_invariants::SourceChecker;
+use crate::{World, reverts};
 
 /// What callers were told is stored.
 #[derive(Default)]

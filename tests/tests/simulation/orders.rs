@@ -6,10 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::ticket::{Origin, Status, Ticket};
 
-use crate::World;
 use crate::engine::{Task, now};
 use crate::proofs::OldTests;
-use crate::reverts;
+use crate::{World, reverts};
 
 #[derive(Default)]
 pub struct Orders {

@@ -11,12 +11,11 @@ use concierge_ports::records::ticket::{Hold, Permission, Status, Ticket};
 use concierge_ports::records::tokens::Tokens;
 use concierge_tests::unattended;
 
-use crate::World;
 use crate::fairness::Fault;
 use crate::ports::Sabotage;
-use crate::reverts;
 use crate::run::Sim;
 use crate::tempers::{Temper, temper};
+use crate::{World, reverts};
 
 const TOKENS_PER_CALL: u64 = 20;
 

@@ -16,15 +16,14 @@ use concierge_ports::records::trigger::Event;
 use concierge_ports::store::traits::Store;
 use tokio::sync::watch::Receiver;
 
-use crate::World;
 use crate::engine::{Engine, now};
 use crate::host::{Host, LEASE, ServerClock};
-use crate::hourly;
 use crate::invariants::{Checker, Promises};
 use crate::ports::{Sabotage, Unreliable};
 use crate::projects::{PROJECT, project};
 use crate::schedules::SCHEDULES_DUTY;
 use crate::spending::{Ledger, MODELS};
+use crate::{World, hourly};
 
 const STORM_STEPS: usize = 1200;
 const CALM_ROUNDS: u32 = 400;

@@ -1,6 +1,5 @@
 //! What Routers are told, and how many notices become one bounded message.
 
-use crate::change::{opinion, proof, result, stored_result};
 use concierge_ports::records::proof::ProofFinding;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::router::{Notice, Producer, RouterId};
@@ -12,6 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::{BlockedLimit, Gist, NoticeBody, WorkerReport};
+use crate::change::{opinion, proof, result, stored_result};
 use crate::reference::Reference;
 use crate::text;
 

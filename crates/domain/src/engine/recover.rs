@@ -1,6 +1,5 @@
 //! What has to happen before anything else: taking over an older database, and picking up interrupted work.
 
-use crate::change::preview;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::incident::{Certainty, Service};
@@ -11,6 +10,7 @@ use concierge_ports::store::effect::Action;
 use concierge_ports::store::traits::TicketQuery;
 use concierge_ports::why;
 
+use crate::change::preview;
 use crate::concierge::{Concierge, retrying};
 use crate::outages::{incident, waiting};
 use crate::supervision::budget;

@@ -1,7 +1,5 @@
 //! The only writer of a result's state once it exists, and what the operator hears of each change.
 
-use crate::change::preview;
-use crate::change::stored_result;
 use concierge_ports::records::destination::Occasion;
 use concierge_ports::records::ids::{CommitId, ThreadKey};
 use concierge_ports::records::landing::{Entry, Holder, Landing, LandingState, ResultState};
@@ -13,7 +11,7 @@ use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
-use crate::change::{notice, result, steps};
+use crate::change::{notice, preview, result, steps, stored_result};
 use crate::projects::project;
 use crate::text;
 

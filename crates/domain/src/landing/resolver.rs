@@ -1,6 +1,5 @@
 //! A result that does not go with the base is given to a worker, whose commit then takes its place in the queue.
 
-use crate::change::proof;
 use concierge_ports::records::checkout::Lineage;
 use concierge_ports::records::landing::{Holder, Landing};
 use concierge_ports::records::life::Hold;
@@ -10,6 +9,7 @@ use concierge_ports::records::ticket::{Origin, Priority, Status, Ticket};
 use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
+use crate::change::proof;
 use crate::landing::outcome::{Clash, Trouble};
 use crate::landing::record;
 use crate::projects::offer;

@@ -1,6 +1,5 @@
 //! A Ticket's row, and its worker's.
 
-use crate::change::{preview, proof};
 use concierge_ports::inbound::panel_query::List;
 use concierge_ports::inbound::views::landing::LandingView;
 use concierge_ports::inbound::views::panel::page::{AttentionItem, AttentionKind};
@@ -11,6 +10,7 @@ use concierge_ports::records::ids::{HostId, SessionId};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
 
+use crate::change::{preview, proof};
 use crate::panel::lists;
 use crate::text::redactor::{LINE_CHARS, Redactor};
 use crate::ticket::{reports, state, view};

@@ -1,10 +1,9 @@
 //! What a pull request says of itself.
 
-use crate::change::proof;
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::ticket::{Origin, Ticket};
 
-use crate::change::{opinion, result};
+use crate::change::{opinion, proof, result};
 use crate::text;
 use crate::ticket::reports;
 

@@ -1,6 +1,5 @@
 //! A fresh result waits for the operator, or enters its project's merge queue.
 
-use crate::change::{prompts, proof, result};
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::landing::{Entry, LandPolicy, Landing, LandingState, ResultState, Revision};
 use concierge_ports::records::log::LogKind;
@@ -10,6 +9,7 @@ use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
+use crate::change::{prompts, proof, result};
 use crate::projects::project;
 use crate::text;
 

@@ -1,6 +1,5 @@
 //! From a worker's `done` to a Ticket that is done: the check, the branch and the pull request.
 
-use crate::change::proof;
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::outbound::checks::CheckPlace;
 use concierge_ports::outbound::repositories::WorkTree;
@@ -15,6 +14,7 @@ use concierge_ports::store::traits::Followers;
 use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
+use crate::change::proof;
 use crate::projects::claim_outcome::ClaimOutcome;
 use crate::projects::{offer, project, red_base};
 use crate::text;

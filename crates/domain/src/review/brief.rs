@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use crate::change::proof;
 use concierge_ports::outbound::repositories::FileChange;
 use concierge_ports::records::checkout::Checkout;
 use concierge_ports::records::ids::TicketId;
@@ -13,6 +12,7 @@ use concierge_ports::why::{self, Locale, Why};
 use regex::Regex;
 
 use crate::change::draft::Draft;
+use crate::change::proof;
 use crate::reference::Reference;
 use crate::review::dossier::{self, Dossier, Part};
 use crate::text;

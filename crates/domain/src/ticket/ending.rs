@@ -1,6 +1,5 @@
 //! The one way in which a Ticket ends. Each ending has to say what its Thread and its Routers hear.
 
-use crate::ticket::filing;
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::checkout::Stage;
 use concierge_ports::records::destination::Occasion;
@@ -20,7 +19,7 @@ use crate::change::notice_body::{BlockedLimit, NoticeBody};
 use crate::change::{notice, opinion, prompts, reply, result, steps, stored_result};
 use crate::text;
 use crate::ticket::machine::Event;
-use crate::ticket::{machine, scheduled, submission};
+use crate::ticket::{filing, machine, scheduled, submission};
 
 /// How many launch or model errors a Ticket survives.
 pub const RETRIES: u32 = 2;

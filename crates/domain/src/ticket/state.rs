@@ -1,6 +1,5 @@
 //! How a Ticket stands, for every reader: what it is, what it waits for, its check, and what the operator can do.
 
-use crate::change::{ci_change, opinion, preview, result};
 use concierge_ports::inbound::commands::SLOT;
 use concierge_ports::inbound::panel_query::PanelAction;
 use concierge_ports::inbound::views::state::{CheckState, State};
@@ -10,6 +9,8 @@ use concierge_ports::records::life::{Blocker, Ending, FinalStep, Life};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Hold, Need, Status, Ticket};
 use concierge_ports::why::{self, Why};
+
+use crate::change::{ci_change, opinion, preview, result};
 
 pub fn name(ticket: &Ticket) -> State {
     match (&ticket.life, ticket.life.active_stage()) {

@@ -1,6 +1,5 @@
 //! Tickets and Sources as callers see them.
 
-use crate::change::{ci_change, preview, proof, result};
 use concierge_ports::inbound::views::answers::{TicketLine, TicketView};
 use concierge_ports::inbound::views::landing::{LandingView, ResultLine};
 use concierge_ports::inbound::views::sources::{HealthView, SourceView};
@@ -11,6 +10,7 @@ use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::why::{Locale, Why};
 
+use crate::change::{ci_change, preview, proof, result};
 use crate::text::{self, fence};
 use crate::ticket::{attached, cost, grants, outside, state};
 

@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::codes;
 use crate::records::checkout::{Claim, RedBase, Stage};
 use crate::records::incident::{Service, Wait};
 use crate::records::review::Submission;
 use crate::records::time::Timestamp;
-use crate::why;
 use crate::why::Why;
+use crate::{codes, why};
 
 codes! { "snake_case",
     pub enum Status { Queued, Running, Done, Failed, Cancelled }

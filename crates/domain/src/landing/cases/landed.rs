@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::change::{reply, result};
-use crate::projects::revert;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::landing::{Entry, Landing, ResultState};
@@ -11,8 +9,10 @@ use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
+use crate::change::{reply, result};
 use crate::concierge::Concierge;
 use crate::landing::{record, resolver};
+use crate::projects::revert;
 
 impl Concierge {
     pub(crate) async fn resolver_of(&self, ticket: &Ticket) -> Result<Option<Ticket>, Error> {

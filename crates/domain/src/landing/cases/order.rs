@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::landing::{resolver, revision};
-use crate::projects::base;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::Controlled;
@@ -17,8 +15,8 @@ use concierge_ports::why::{self, Locale, Why};
 
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
-use crate::landing::{order, queue};
-use crate::projects::project;
+use crate::landing::{order, queue, resolver, revision};
+use crate::projects::{base, project};
 use crate::ticket::{holds, repeats, view};
 
 impl Concierge {

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::landing::order;
-use crate::projects::revert;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::views::answers::Controlled;
@@ -19,8 +17,8 @@ use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, result};
 use crate::concierge::{Concierge, retrying};
-use crate::landing::{queue, record, resolver};
-use crate::projects::project;
+use crate::landing::{order, queue, record, resolver};
+use crate::projects::{project, revert};
 use crate::reference::Reference;
 use crate::ticket::filing::{self, Request};
 use crate::ticket::machine::{self, Event};

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::change::proof;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::results::Opened;
 use concierge_ports::inbound::views::revisions::{Prerequisite, RevisionPair, RevisionView, WholeResult};
@@ -14,6 +13,7 @@ use concierge_ports::records::tokens::Spending;
 use concierge_ports::store::traits::SpendingQuery;
 use concierge_ports::why;
 
+use crate::change::proof;
 use crate::concierge::Concierge;
 use crate::costs::lines;
 use crate::text::redactor::Redactor;

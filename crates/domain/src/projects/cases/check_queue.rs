@@ -1,8 +1,6 @@
 //! Limiting how many of a project's checks run at once. They queue in the outbox, so their order survives a crash.
 
 use std::collections::BTreeMap;
-
-use crate::change::outbox;
 use std::time::Duration;
 
 use concierge_ports::inbound::refusal::Error;
@@ -12,6 +10,7 @@ use concierge_ports::records::life::{Life, Step};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::effect::{Action, Effect};
 
+use crate::change::outbox;
 use crate::concierge::Concierge;
 use crate::projects::check_queue;
 use crate::ticket::machine;

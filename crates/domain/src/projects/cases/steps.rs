@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::projects::{ci_hold, lineage, project, refusal, revert, rewritten_base, trust, verification};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::forge::PullRequestState;
 use concierge_ports::outbound::landings::{Reversal, Sides};
@@ -23,6 +22,7 @@ use crate::change::{outbox, prompts};
 use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
 use crate::projects::claim_outcome::{self, ClaimOutcome};
+use crate::projects::{ci_hold, lineage, project, refusal, revert, rewritten_base, trust, verification};
 use crate::ticket::machine::Event;
 use crate::ticket::{ending, machine};
 

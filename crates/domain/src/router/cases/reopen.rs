@@ -13,12 +13,11 @@ use concierge_ports::why;
 use crate::change::{prompts, steps};
 use crate::concierge::{Concierge, retrying};
 use crate::landing::record;
-use crate::limits;
 use crate::router::handover::{self, Handover};
 use crate::supervision::lost_worker;
-use crate::text;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::{holds, repeats, run_time};
+use crate::{limits, text};
 
 impl Concierge {
     pub(crate) async fn ask_worker(&self, caller: &Caller, id: &TicketId) -> Result<StatusRequested, Error> {
