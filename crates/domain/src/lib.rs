@@ -16,6 +16,7 @@ mod isolation;
 mod landing;
 pub mod limits;
 mod models;
+mod notes;
 mod outages;
 mod panel;
 mod projects;

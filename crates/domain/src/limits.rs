@@ -42,6 +42,15 @@ pub const STEPS: usize = 50;
 pub const STEP_ID_CHARS: usize = 40;
 /// The text of one step, or the summary of a plan.
 pub const STEP_CHARS: usize = 8_000;
+/// One note, and all the notes that one Ticket gets.
+pub const NOTE_CHARS: usize = 300;
+pub const NOTES_CHARS: usize = 3_000;
+pub const SUGGESTED_NOTES: usize = 50;
+/// The follow-ups that one Ticket suggests, and the text of each.
+pub const FOLLOW_UPS: usize = 5;
+pub const FOLLOW_UP_CHARS: usize = 1_000;
+/// The models in one list.
+pub const MODELS: usize = 5;
 pub const HOPS: usize = 4;
 pub const LEADS: usize = 20;
 pub const LEAD_CHARS: usize = 500;

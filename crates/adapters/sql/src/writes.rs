@@ -187,6 +187,12 @@ pub fn statements<'a>(write: &'a Write, dialect: &Dialect) -> StoreResult<Vec<St
         ),
         Write::RaiseAlert(alert) => NewRow::of(alert)?.upsert(),
         Write::ClearAlert(id) => sql!("DELETE FROM alert WHERE id = $1", id),
+        Write::Replace { key, before: None, value } => {
+            sql!("INSERT INTO kv (key, value) VALUES ($1, $2) ON CONFLICT (key) DO NOTHING", key, value).guard()
+        }
+        Write::Replace { key, before: Some(before), value } => {
+            sql!("UPDATE kv SET value = $3 WHERE key = $1 AND value = $2", key, before, value).guard()
+        }
         Write::Remember { key, value } => {
             sql!("INSERT INTO kv (key, value) VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET value = $2", key, value)
         }

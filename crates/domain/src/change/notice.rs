@@ -4,7 +4,7 @@ use concierge_ports::records::proof::ProofFinding;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::router::{Notice, Producer, RouterId};
 use concierge_ports::records::settings::Settings;
-use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::ticket::{Origin, Status, Ticket};
 use concierge_ports::store::change::Write;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -77,6 +77,9 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.as_str())),
         pushed: result::where_pushed(ticket).map(|place| place.english()),
         landing: result::landing_note(ticket),
+finished_by: ticket.state.model.as_deref().filter(|_| !ticket.state.earlier_models.is_empty() && !ticket.is_open()),
+suggested_note: ticket.state.suggested_note.as_ref().map(|(number, text)| json!({"number": number, "text": text, "from_outside": ticket.origin == Origin::Source || ticket.state.is_outside == Some(true)})),
+follow_ups: (1..).zip(&ticket.state.follow_ups).map(|(number, each)| format!("{number}. {}", text::summarize(&each.text, 200))).collect(),
         retry_after_s: report.retry_after_s,
         ticket_status: ticket.status(),
         note: unread_message.then_some("The worker wrote this before it had read the latest follow-up."),

@@ -302,6 +302,11 @@ pub struct WorkerReport<'a> {
     pub pull_request: Option<&'a str>,
     pub pushed: Option<String>,
     pub landing: Option<String>,
+    /// Set if a stronger model has taken over.
+    pub finished_by: Option<&'a str>,
+    pub suggested_note: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub follow_ups: Vec<String>,
     pub retry_after_s: Option<u64>,
     pub ticket_status: Status,
     pub note: Option<&'a str>,

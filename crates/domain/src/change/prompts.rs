@@ -1,6 +1,8 @@
 //! The effects that reach a worker's Session, or its reviewer's.
 
-use concierge_ports::outbound::sessions::{Observation, Prompt, REVIEWER_PREFIX, StopManner, WORKER_PREFIX};
+use concierge_ports::outbound::sessions::{
+    Observation, Prompt, REVIEWER_PREFIX, SUCCESSOR_PREFIX, StopManner, WORKER_PREFIX,
+};
 use concierge_ports::records::ids::{HostId, PromptId, SessionId, TicketId};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Permission, Ticket};
@@ -11,15 +13,25 @@ use concierge_ports::why::Why;
 use crate::change::draft::Draft;
 use crate::text;
 
-pub fn session(ticket: &TicketId) -> SessionId {
-    format!("{WORKER_PREFIX}{ticket}").into()
+/// The Session of the Ticket's worker. A stronger model that takes over gets a fresh one.
+pub fn session(ticket: &Ticket) -> SessionId {
+    match ticket.state.earlier_models.len() {
+        0 => format!("{WORKER_PREFIX}{}", ticket.id).into(),
+        before => format!("{SUCCESSOR_PREFIX}{}-{before}", ticket.id).into(),
+    }
+}
+
+/// The Ticket whose worker has or had this Session, going by the form of its id alone.
+pub fn worker_of(session: &SessionId) -> Option<TicketId> {
+    let successor = session.as_str().strip_prefix(SUCCESSOR_PREFIX).and_then(|rest| Some(rest.rsplit_once('-')?.0));
+    successor.or(session.as_str().strip_prefix(WORKER_PREFIX)).map(Into::into)
 }
 
 /// The Session of the Ticket's latest round: its reviewer's or its worker's.
 pub fn current_session(ticket: &Ticket) -> SessionId {
     match ticket.state.review.in_round {
         Some(number) => format!("{REVIEWER_PREFIX}{}-{number}", ticket.id).into(),
-        None => session(&ticket.id),
+        None => session(ticket),
     }
 }
 

@@ -17,6 +17,7 @@ impl Concierge {
             directory: self.ports.workspace.directory(&ticket.id),
             messages: store.messages(&ticket.id, brief::MESSAGES).await?,
             project: self.project_to_show(ticket).await?,
+            notes: self.notes_for(ticket).await?,
             ..Background::default()
         };
         let spilled = background.messages.iter().filter_map(|message| message.blob_id.as_ref());

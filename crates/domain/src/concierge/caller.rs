@@ -2,7 +2,6 @@
 
 use concierge_ports::inbound::caller::{Audience, Caller};
 use concierge_ports::inbound::refusal::{Error, Forbidden};
-use concierge_ports::outbound::sessions::WORKER_PREFIX;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::why;
@@ -36,10 +35,13 @@ impl Concierge {
             {
                 return Ok(Role::Reviewer { ticket, number, is_itself: session == id });
             }
-            let Some(ticket) = session.as_str().strip_prefix(WORKER_PREFIX) else { continue };
-            let ticket = self.store().ticket(&ticket.into()).await?;
-            if let Some(ticket) = ticket.filter(|ticket| ticket.session_id.as_ref() == Some(session)) {
-                return Ok(if session == id { Role::Worker(ticket.id) } else { Role::Helper(ticket.id) });
+            let Some(ticket) = prompts::worker_of(session) else { continue };
+            let Some(ticket) = self.store().ticket(&ticket).await? else { continue };
+            let is_current = ticket.session_id.as_ref() == Some(session);
+            // A worker that has given way to a stronger model may not report, and is no Router either.
+            if is_current || !ticket.state.earlier_models.is_empty() {
+                let is_worker = is_current && session == id && *session == prompts::session(&ticket);
+                return Ok(if is_worker { Role::Worker(ticket.id) } else { Role::Helper(ticket.id) });
             }
         }
         Ok(Role::Router(RouterId { host: self.settings.host.clone(), session: id.clone() }))

@@ -117,7 +117,7 @@ impl Concierge {
         self.resume_clone(ticket).await?;
         let pictures = self.hand_over(ticket, prompt).await?;
         let worker = Worker {
-            session: prompts::session(&ticket.id),
+            session: prompts::session(ticket),
             title: ticket.title.clone(),
             directory: workspace.directory(&ticket.id),
             preset: self.settings.worker_preset.clone(),

@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use concierge_ports::inbound::caller::{Audience, Caller};
+use concierge_ports::inbound::notes::{NoteOrder, NotesView};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::signals::{Condition, HarnessSignals};
 use concierge_ports::inbound::tools::{
@@ -83,6 +84,10 @@ impl Tools for Concierge {
 
     async fn schedule(&self, caller: &Caller, order: ScheduleOrder) -> Result<Scheduled, Error> {
         self.take_schedule_order(caller, order).await
+    }
+
+    async fn notes(&self, caller: &Caller, order: NoteOrder) -> Result<NotesView, Error> {
+        self.take_note_order(caller, order).await
     }
 
     async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error> {

@@ -43,7 +43,7 @@ impl Concierge {
             draft.remember(key(host), json!(fresh.0).to_string());
         }
         let problem = model::all_configured(&self.settings)
-            .find_map(|(key, name)| Some(why::configured_model_missing(key, fresh.find(prices, name).err()?)));
+            .find_map(|(key, name)| Some(why::configured_model_missing(key, fresh.find_all(prices, name).err()?)));
         match (problem, self.store().alert(&key(host)).await?) {
             (Some(problem), shown) if shown.as_ref().is_none_or(|alert| alert.detail != problem) => {
                 draft.raise(key(host), "unknown-model", problem);
@@ -65,9 +65,9 @@ impl Concierge {
         Ok(all)
     }
 
-    /// The `provider/model` that the operator means, on any host. An unknown one is refused with the choices.
+    /// The `provider/model` that the operator means, or a list of those, on any host. An unknown one is refused with the choices.
     pub(crate) async fn choose_model(&self, written: &str) -> Result<String, Error> {
-        self.catalogue_of_all().await?.find(&self.settings.prices, written).map_err(Error::Invalid)
+        self.catalogue_of_all().await?.find_all(&self.settings.prices, written).map_err(Error::Invalid)
     }
 
     pub async fn models(&self) -> Result<Vec<ModelLine>, Error> {
@@ -83,9 +83,9 @@ impl Concierge {
     pub(crate) async fn configured_model(&self, written: &str) -> Result<Result<String, Why>, Error> {
         let Settings { host, prices, .. } = &self.settings;
         let stored = self.catalogue_of(host).await?;
-        match stored.find(prices, written) {
-            Ok(name) if stored.has(&name) => Ok(Ok(name)),
-            _ => Ok(self.fresh_catalogue().await?.find(prices, written)),
+        match stored.find_all(prices, written) {
+            Ok(list) if model::names(&list).all(|name| stored.has(name)) => Ok(Ok(list)),
+            _ => Ok(self.fresh_catalogue().await?.find_all(prices, written)),
         }
     }
 
@@ -101,7 +101,7 @@ impl Concierge {
     pub(crate) async fn model_of(&self, ticket: &Ticket) -> Result<String, Error> {
         match model::current(ticket) {
             Some(name) => Ok(name.clone()),
-            None => self.model_by_default(ticket).await,
+            None => Ok(model::first_for(ticket, &self.model_by_default(ticket).await?)),
         }
     }
 }

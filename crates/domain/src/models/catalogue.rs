@@ -4,7 +4,8 @@ use concierge_ports::outbound::model::OfferedModel;
 use concierge_ports::records::money::{Price, Prices};
 use concierge_ports::why::{self, Why};
 
-use crate::text;
+use crate::ticket::model;
+use crate::{limits, text};
 
 /// Each of these words stands for the model with the lowest price.
 const CHEAPEST: [&str; 3] = ["cheapest", "cheaper", "cheap"];
@@ -67,5 +68,14 @@ impl Catalogue {
             0 => why::model_choices(names),
             more => why::some_model_choices(names, more),
         }
+    }
+
+    /// As `find`, for each name of a list. The answer is a list in the same form.
+    pub fn find_all(&self, prices: &Prices, written: &str) -> Result<String, Why> {
+        if model::names(written).nth(limits::MODELS).is_some() {
+            return Err(why::model_list_too_long(limits::MODELS));
+        }
+        let found: Vec<_> = model::names(written).map(|name| self.find(prices, name)).collect::<Result<_, _>>()?;
+        if found.is_empty() { self.find(prices, written) } else { Ok(found.join(", ")) }
     }
 }

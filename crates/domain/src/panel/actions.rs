@@ -16,7 +16,7 @@ use crate::landing::record;
 use crate::sources::delivery;
 
 impl Concierge {
-    fn require_actions(&self) -> Result<(), Refusal> {
+    pub(super) fn require_actions(&self) -> Result<(), Refusal> {
         if self.settings.panel_actions {
             Ok(())
         } else {
@@ -26,7 +26,7 @@ impl Concierge {
 
     pub(super) async fn take_action(
         &self,
-        Act { action, id, text, comments, revision, plan }: Act,
+        Act { action, id, text, comments, revision, plan, number, model }: Act,
     ) -> Result<(), Error> {
         self.require_actions()?;
         let named = || id.clone().ok_or_else(|| Error::Invalid(why::action_needs_id(action)));
@@ -41,6 +41,7 @@ impl Concierge {
                 onto: None,
                 revision,
                 drop: Vec::new(),
+                number,
             };
             self.take_control(&Caller::Operator, &control).await.map(drop)
         };
@@ -53,12 +54,13 @@ impl Concierge {
                 self.send_follow_up(&Caller::Operator, &named()?.into(), &words, &[]).await.map(drop)
             }
             PanelAction::Reopen => {
-                let reopen = Reopen { ticket_id: named()?.into(), ..Reopen::default() };
+                let reopen =
+                    Reopen { ticket_id: named()?.into(), leads: Vec::from_iter(text.clone()), task: None, model };
                 self.reopen_ticket(&Caller::Operator, reopen).await.map(drop)
             }
             PanelAction::Revise => {
                 let comments = comments.unwrap_or_default();
-                let ask = Ask { text: words, continues: Some(named()?.into()), comments, ..Ask::default() };
+                let ask = Ask { text: words, continues: Some(named()?.into()), comments, model, ..Ask::default() };
                 self.file_from_panel(ask).await.map(drop)
             }
             PanelAction::Pause => control(ControlAction::Pause).await,
@@ -75,6 +77,7 @@ impl Concierge {
             PanelAction::EditPlan => {
                 self.edit_plan(&named()?.into(), &PlanEdit { revision, plan, drop: Vec::new() }).await.map(drop)
             }
+            PanelAction::FollowUp => control(ControlAction::FollowUp).await,
             PanelAction::Accept => control(ControlAction::Accept).await,
             PanelAction::Retry => self.retry_delivery(&named()?.into()).await.map(drop),
             PanelAction::Drop => self.drop_delivery(&named()?.into()).await.map(drop),

@@ -3,6 +3,8 @@
 use std::sync::PoisonError;
 
 use async_trait::async_trait;
+use concierge_ports::inbound::caller::Caller;
+use concierge_ports::inbound::notes::{NoteAction, NoteOrder, NotesView};
 use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::{Act, PanelQuery};
 use concierge_ports::inbound::refusal::Error;
@@ -81,6 +83,13 @@ impl Panel for Concierge {
             assessment: AssessmentCounts { accepted, ignored, deferred },
             workload: self.workload(&redactor, plan.first_day()).await?,
         })
+    }
+
+    async fn manage_notes(&self, order: NoteOrder) -> Result<NotesView, Error> {
+        if order.action != NoteAction::List {
+            self.require_actions()?;
+        }
+        self.take_note_order(&Caller::Operator, order).await
     }
 
     async fn act(&self, act: Act) -> Result<(), Error> {

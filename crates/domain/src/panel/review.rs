@@ -12,6 +12,7 @@ use concierge_ports::inbound::views::revisions::{Comparison, RevisionPair};
 use concierge_ports::inbound::views::schedules::ScheduleView;
 use concierge_ports::records::ids::{SourceId, TicketId};
 use concierge_ports::records::landing::LandingState;
+use concierge_ports::records::report::FollowUp;
 use concierge_ports::records::result::{ResultPart, TEXT};
 use concierge_ports::records::ticket::{Origin, Ticket};
 use concierge_ports::records::time::Day;
@@ -60,6 +61,12 @@ impl Reviewing for Concierge {
             review,
             whole_result,
             plan: plan_view::plan(&ticket, &|why| redactor.why(why, usize::MAX)),
+            follow_ups: ticket
+                .state
+                .follow_ups
+                .iter()
+                .map(|each| FollowUp { text: whole(&each.text), ..each.clone() })
+                .collect(),
             continued_as: newest.filter(|_| !ticket.is_open()).or(successor.map(|later| later.id)),
             is_stored: self.store().result(id).await?.is_some(),
             outside: crate::ticket::outside::is_outside(&ticket),
@@ -164,6 +171,7 @@ impl Concierge {
             landing: queued,
             schedules: self.schedules().await?.into_iter().map(|view| schedule(redactor, view)).collect(),
             costs: lines::grouped(&self.settings, &*self.ports.clock, &spending, CostsBy::Day),
+            notes: self.list_notes(None).await?,
             projects: self.projects().await?.into_keys().collect(),
             models: self.models().await?.into_iter().map(|model| model.name).collect(),
         })

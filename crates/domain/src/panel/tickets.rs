@@ -76,6 +76,7 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         tokens: seen.tokens,
         cost: seen.cost,
         model: seen.model,
+        earlier_models: seen.earlier_models,
         actions: if settings.panel_actions { seen.actions.clone() } else { Vec::new() },
         possible: seen.actions,
         check: seen.check,

@@ -20,7 +20,7 @@ use crate::projects::{offer, project, red_base};
 use crate::text;
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::machine::Event;
-use crate::ticket::{filing, machine, messages, reports, run_time};
+use crate::ticket::{escalation, filing, machine, messages, reports, run_time};
 
 /// The `done` that is sent back for the third time fails its Ticket.
 const TRIES: u32 = 3;
@@ -106,7 +106,10 @@ pub fn send_back(draft: &mut Draft, ticket: &mut Ticket, advice: &Why, failure: 
     let tries = checkout.rejections;
     draft.log(LogKind::ProjectSentBack, &ticket.id, failure);
     if tries >= TRIES {
-        return ending::fail(draft, ticket, &why::done_refused_too_often(tries, failure));
+        if !escalation::escalate(draft, ticket, &why::done_refused_too_often(tries, advice)) {
+            ending::fail(draft, ticket, &why::done_refused_too_often(tries, failure));
+        }
+        return;
     }
     machine::apply(draft, ticket, Event::SentBack);
     let text = why::done_sent_back(tries, TRIES, advice);

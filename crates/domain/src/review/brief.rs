@@ -39,6 +39,9 @@ pub struct Material {
     /// The Ticket's own, and then those of the Tickets that it builds on, nearest first.
     pub requests: Vec<Request>,
     pub check: Option<String>,
+    pub notes: Vec<String>,
+    /// As the base has it. It is empty if there is none.
+    pub agents_file: String,
     pub changes: Vec<FileChange>,
 }
 
@@ -76,13 +79,29 @@ pub fn compose(draft: &mut Draft, ticket: &mut Ticket, material: &Material) -> S
         let paths = serde_json::json!(attached::listed(ticket.state.attachments.iter(), locale));
         place += &why::reviewer_attachments(paths).words(locale);
     }
-    [instructions(locale).into(), place].into_iter().chain(shown).collect()
+    // The notes are the operator's own, so they stand outside any fence, and before all that differs between Tickets.
+    let listed: String = material.notes.iter().map(|note| format!("- {note}\n")).collect();
+    let notes =
+        format!("\n## {}\n\n{}\n\n{listed}", why::section_notes().words(locale), why::reviewer_notes().words(locale));
+    [instructions(locale).into(), if listed.is_empty() { listed } else { notes }, place]
+        .into_iter()
+        .chain(shown)
+        .collect()
 }
 
 fn sections(dossier: &mut Dossier, ticket: &Ticket, material: &Material) -> Vec<Section> {
     let Some(submission) = ticket.life.submission() else { return Vec::new() };
     let checkout = ticket.state.checkout.as_ref();
     let mut sections = requests(dossier, &material.requests);
+    if !material.agents_file.trim().is_empty() {
+        let parts = vec![dossier.add("the base".into(), &material.agents_file)];
+        sections.push(Section {
+            heading: why::section_agents_file(),
+            note: why::reviewer_agents_file(),
+            parts,
+            room: OTHER_ROOM,
+        });
+    }
     sections.extend(earlier_findings(dossier, ticket));
     if material.changes.is_empty() || checkout.is_some_and(|checkout| checkout.remarks.is_no_change) {
         sections.push(answer(dossier, checkout.is_some(), submission));

@@ -14,7 +14,7 @@ use crate::projects::verification;
 use crate::text::{self, fence};
 use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::messages::{self, CONCIERGE};
-use crate::ticket::{reports, submission};
+use crate::ticket::{escalation, reports, submission};
 
 /// How often findings go back to the worker before the operator decides.
 const SEND_BACKS: u32 = 2;
@@ -60,6 +60,9 @@ fn send_back(draft: &mut Draft, ticket: &mut Ticket, opinion: &Opinion) {
     let locale = text::ticket_locale(ticket);
     let findings = fence::wrap("the reviewer", &opinion::with_findings(opinion, locale));
     let times = ticket.state.review.sent_back + 1;
+    if times > SEND_BACKS && escalation::escalate(draft, ticket, &Why::Quote(opinion::with_findings(opinion, locale))) {
+        return;
+    }
     if times > SEND_BACKS {
         // The findings are stored for the worker, in case the operator lets it go on.
         let text = why::review_goes_to_operator(findings).words(locale);

@@ -123,7 +123,7 @@ pub fn accept(
 /// again.
 pub fn change_model(draft: &mut Draft, ticket: &mut Ticket, name: &str) -> Result<String, Refusal> {
     machine::require_open(ticket)?;
-    let is_other = ticket.state.model.as_deref() != Some(name);
+    let is_other = ticket.state.model.as_deref() != model::names(name).next();
     model::choose(ticket, name.into());
     if is_other {
         draft.log(LogKind::TicketModel, &ticket.id, Why::quote(name));

@@ -108,6 +108,7 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     ticket.priority = old.priority;
     ticket.state.model = old.state.model.clone();
     ticket.state.is_model_chosen = old.state.is_model_chosen;
+    ticket.state.stronger_models.clone_from(&old.state.stronger_models);
     // The operator's `land` was for the result that they have since reverted.
     ticket.state.lands_when_done = old.state.lands_when_done && why_reverted(old).is_none();
     ticket.state.reverts.clone_from(&old.state.reverts);

@@ -27,7 +27,7 @@ fn on_host(session: &SessionId, host: &HostId) -> SessionId {
 /// Files this host's token total under a key of its own, because the next host's worker has the same Session id and
 /// counts from zero.
 pub fn leave_host(ticket: &mut Ticket, host: &HostId) {
-    let session = prompts::session(&ticket.id);
+    let session = prompts::session(ticket);
     let totals = &mut ticket.state.spend.by_session;
     if !totals.contains_key(&on_host(&session, host)) {
         let total = totals.remove(&session).unwrap_or_default();

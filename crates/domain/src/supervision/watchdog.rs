@@ -15,7 +15,7 @@ use crate::change::draft::Draft;
 use crate::change::notice_body::Finding;
 use crate::change::{outbox, prompts};
 use crate::supervision::wording::Wording;
-use crate::ticket::{ending, run_time};
+use crate::ticket::{ending, escalation, run_time};
 
 /// What one probe of a worker shows.
 pub struct Probe<'a> {
@@ -98,7 +98,9 @@ pub fn act_on(draft: &mut Draft, ticket: &mut Ticket, diagnosis: &Diagnosis) {
         }
         Diagnosis::Fail(error) => {
             draft.log(LogKind::WatchdogFailedAfterNudge, &ticket.id, Why::default());
-            ending::fail(draft, ticket, error);
+            if !ticket.life.is_working() || !escalation::escalate(draft, ticket, error) {
+                ending::fail(draft, ticket, error);
+            }
         }
     }
 }

@@ -55,6 +55,8 @@ pub struct Background {
     pub goal: Option<Ticket>,
     /// For a planner: the projects that its steps may name.
     pub projects: Vec<String>,
+    /// The operator's notes that apply to it.
+    pub notes: Vec<String>,
     /// The earlier runs of the Ticket's schedule.
     pub earlier_runs: Vec<Ticket>,
     /// The inherited attachments that `gc` has removed from the store.
@@ -64,6 +66,8 @@ pub struct Background {
 #[serde_with::skip_serializing_none]
 #[derive(Serialize)]
 struct Brief<'a> {
+    /// This comes first, so that the briefs of one project begin alike for the provider's cache.
+    operator_notes: Option<Value>,
     ticket_id: &'a TicketId,
     title: &'a str,
     role: &'static str,
@@ -121,6 +125,8 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
         None => (ticket.intent.clone(), None),
     };
     let brief = Brief {
+        operator_notes: (!background.notes.is_empty())
+            .then(|| json!({"note": say(why::brief_notes()), "notes": background.notes})),
         ticket_id: &ticket.id,
         title: &ticket.title,
         role: "worker",

@@ -8,6 +8,7 @@ pub mod brief;
 pub mod comments;
 pub mod cost;
 pub mod ending;
+pub mod escalation;
 pub mod filing;
 pub mod goal;
 pub mod goal_brief;

@@ -12,17 +12,36 @@ pub fn current(ticket: &Ticket) -> Option<&String> {
     if is_with_reviewer(ticket) { &ticket.state.review.model } else { &ticket.state.model }.as_ref()
 }
 
-pub fn set_current(ticket: &mut Ticket, name: Option<String>) {
+/// The names in a list of models, from cheap to strong. One name is a list too.
+pub fn names(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', '，']).map(str::trim).filter(|name| !name.is_empty())
+}
+
+/// The model of a list with which the Ticket goes on. Each reviewer that has failed moves its successor up.
+pub fn first_for(ticket: &Ticket, list: &str) -> String {
+    let failures = ticket.life.submission().map_or(0, |submission| submission.failures as usize);
+    names(list).take(failures + 1).last().unwrap_or_default().into()
+}
+
+/// Sets the model of whoever works next. Of a list, a worker keeps the rest for later.
+pub fn set_current(ticket: &mut Ticket, list: Option<String>) {
+    let name = list.as_ref().map(|list| first_for(ticket, list));
     if is_with_reviewer(ticket) {
         ticket.state.review.model = name;
-    } else {
-        ticket.state.model = name;
+    } else if ticket.state.model != list {
+        set_workers(ticket, list.as_deref());
     }
 }
 
-/// Sets the worker's model as an explicit choice. `name` must come from `choose_model`.
-pub fn choose(ticket: &mut Ticket, name: String) {
-    ticket.state.model = Some(name);
+fn set_workers(ticket: &mut Ticket, list: Option<&str>) {
+    let mut all = names(list.unwrap_or_default()).map(String::from);
+    ticket.state.model = list.map(|_| all.next().unwrap_or_default());
+    ticket.state.stronger_models = all.collect();
+}
+
+/// Sets the worker's models as an explicit choice. `list` must come from `choose_model`.
+pub fn choose(ticket: &mut Ticket, list: String) {
+    set_workers(ticket, Some(&list));
     ticket.state.is_model_chosen = true;
 }
 
@@ -45,7 +64,8 @@ pub fn all_configured(settings: &Settings) -> impl Iterator<Item = (String, &Str
 /// Whether the Ticket's model is only a default and has never answered it, so that switching loses nothing.
 pub fn is_tentative(ticket: &Ticket) -> bool {
     let has_answered = current(ticket).is_some_and(|name| ticket.state.spend.by_model.contains_key(name));
-    !has_answered && (is_with_reviewer(ticket) || !ticket.state.is_model_chosen)
+    !has_answered
+        && (is_with_reviewer(ticket) || !ticket.state.is_model_chosen && ticket.state.earlier_models.is_empty())
 }
 
 /// Passes an explicit choice of model on to a Ticket that builds on this one and has no model yet.
@@ -55,5 +75,6 @@ pub fn inherit_choice(ticket: &mut Ticket, predecessor: &Ticket) {
         && ticket.state.model.is_none()
     {
         choose(ticket, name);
+        ticket.state.stronger_models.clone_from(&predecessor.state.stronger_models);
     }
 }

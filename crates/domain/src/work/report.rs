@@ -9,7 +9,7 @@ use concierge_ports::outbound::repositories::WorkTree;
 use concierge_ports::outbound::sessions::StopManner;
 use concierge_ports::records::life::Blocker;
 use concierge_ports::records::log::LogKind;
-use concierge_ports::records::report::{Report, ReportState};
+use concierge_ports::records::report::{FollowUp, Report, ReportState};
 use concierge_ports::records::review::Submission;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::why::{self, Why};
@@ -17,6 +17,7 @@ use serde_json::json;
 
 use crate::change::draft::Draft;
 use crate::change::{notice, reply};
+use crate::notes::notebook;
 use crate::projects::verification;
 use crate::reference::Reference;
 use crate::ticket::ending::{self, TicketEnding};
@@ -63,6 +64,11 @@ pub fn validate(report: &NewReport) -> Result<(), Error> {
         let (least, most) = limits::RETRY_AFTER_S.into_inner();
         return Err(Error::Invalid(why::retry_after_out_of_range(least, most)));
     }
+    report.note.as_deref().map(notebook::checked_text).transpose()?;
+    if report.follow_ups.len() > limits::FOLLOW_UPS {
+        return Err(Error::Invalid(why::too_many_follow_ups(limits::FOLLOW_UPS)));
+    }
+    report.follow_ups.iter().try_for_each(|text| limits::at_most("follow_ups", text, limits::FOLLOW_UP_CHARS))?;
     if report.evidence.len() > limits::EVIDENCE_NAMES {
         return Err(Error::Invalid(why::too_much_evidence(limits::EVIDENCE_NAMES)));
     }
@@ -81,6 +87,7 @@ pub fn apply(
     let report = store(draft, ticket, new, findings);
     let is_opening = !std::mem::replace(&mut ticket.state.watch.has_reported, true);
     note_news(draft, ticket, new);
+    keep_follow_ups(ticket, &new.follow_ups);
     if let Some(event) = plan_stays {
         holds::lift(draft, ticket, Hold::Answer);
         machine::apply(draft, ticket, event);
@@ -149,6 +156,17 @@ fn forward(draft: &mut Draft, ticket: &mut Ticket, report: &Report, whole_summar
     }
     draft.save(ticket);
     notice::reported(draft, ticket, report, unread_message);
+}
+
+/// A `done` may be sent back and reported again, so later suggestions add to the earlier ones, and none changes its
+/// number.
+fn keep_follow_ups(ticket: &mut Ticket, suggested: &[String]) {
+    let kept = &mut ticket.state.follow_ups;
+    for text in suggested.iter().map(|text| text.trim()).filter(|text| !text.is_empty()) {
+        if kept.len() < 2 * limits::FOLLOW_UPS && kept.iter().all(|known| known.text != text) {
+            kept.push(FollowUp { text: text.into(), filed_as: None });
+        }
+    }
 }
 
 fn note_news(draft: &Draft, ticket: &mut Ticket, new: &NewReport) {

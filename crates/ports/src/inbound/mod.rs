@@ -3,6 +3,7 @@
 pub mod caller;
 pub mod commands;
 pub mod intake;
+pub mod notes;
 pub mod panel;
 pub mod panel_query;
 pub mod refusal;

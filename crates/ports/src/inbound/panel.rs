@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 
+use crate::inbound::notes::{NoteOrder, NotesView};
 use crate::inbound::panel_query::{Act, PanelQuery};
 use crate::inbound::refusal::Error;
 use crate::inbound::tools::Ask;
@@ -20,6 +21,8 @@ pub trait Panel: Reviewing {
     async fn view(&self, query: PanelQuery) -> Result<PanelView, Error>;
     /// Refused, with [`Reason::ReadOnly`](crate::inbound::refusal::Reason::ReadOnly), unless `panelActions` is on.
     async fn act(&self, act: Act) -> Result<(), Error>;
+    /// Anything but a list is refused as [`Panel::act`] is.
+    async fn manage_notes(&self, order: NoteOrder) -> Result<NotesView, Error>;
 }
 
 /// The part of [`Panel`] that serves the pages of single Tickets and Sources.

@@ -52,6 +52,8 @@ codes! { "snake_case",
         EditPlan,
         /// Lets a goal go on without this step.
         Skip,
+        /// Files one of the follow-ups that its worker has suggested.
+        FollowUp,
         Accept,
         /// Opens a Ticket that continues a finished one.
         Revise,
@@ -82,4 +84,10 @@ pub struct Act {
     /// With `edit_plan`.
     #[ts(optional)]
     pub plan: Option<Plan>,
+    /// With `follow_up`: which one, from 1.
+    #[ts(optional)]
+    pub number: Option<usize>,
+    /// With `reopen` and `revise`.
+    #[ts(optional)]
+    pub model: Option<String>,
 }

@@ -4,6 +4,7 @@ use async_trait::async_trait;
 
 use crate::codes;
 use crate::inbound::caller::{Audience, Caller};
+use crate::inbound::notes::{NoteOrder, NotesView};
 use crate::inbound::refusal::Error;
 use crate::inbound::views::answers::{Asked, Controlled, Excerpt, Reopened, Reported, Sent, StatusRequested};
 use crate::inbound::views::listing::Listed;
@@ -38,7 +39,7 @@ pub struct Ask {
     pub review: bool,
     /// Make it a goal, which begins with a plan for the operator to approve.
     pub plan: bool,
-    /// A model's name, or `cheapest`. A Ticket that the ask joins changes to it.
+    /// A model's name, or `cheapest`, or several with commas between them, from cheap to strong. A Ticket that the ask joins changes to it.
     pub model: Option<String>,
     /// The earliest start, as it was written: a date and time, a time of day, or a delay.
     pub not_before: Option<String>,
@@ -57,6 +58,10 @@ pub struct NewReport {
     pub quiet: bool,
     /// With `done`: the title of its pull request.
     pub title: Option<String>,
+    /// A note that it suggests for later workers.
+    pub note: Option<String>,
+    /// Work that it has noticed and left alone.
+    pub follow_ups: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -72,10 +77,12 @@ pub struct Reopen {
     pub leads: Vec<String>,
     /// The original request when unset.
     pub task: Option<String>,
+    /// In place of the old Ticket's.
+    pub model: Option<String>,
 }
 
 codes! { "snake_case",
-    pub enum ControlAction { Cancel, Pause, Resume, Dismiss, Accept, Land, Discard, Revert, Preview, Approve, Skip }
+    pub enum ControlAction { Cancel, Pause, Resume, Dismiss, Accept, Land, Discard, Revert, Preview, Approve, Skip, FollowUp }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,6 +99,8 @@ pub struct Control {
     pub revision: Option<u32>,
     /// To `Approve` a plan without the steps that have these ids.
     pub drop: Vec<String>,
+    /// For `FollowUp`: which of the worker's suggestions to file, from 1. It may be left out if there is only one.
+    pub number: Option<usize>,
 }
 
 codes! { "snake_case",
@@ -172,6 +181,7 @@ pub trait Tools: Send + Sync {
     async fn reopen(&self, caller: &Caller, reopen: Reopen) -> Result<Reopened, Error>;
     async fn control(&self, caller: &Caller, control: Control) -> Result<Controlled, Error>;
     async fn survey(&self, caller: &Caller, survey: SourcesQuery) -> Result<SourcesOverview, Error>;
+    async fn notes(&self, caller: &Caller, order: NoteOrder) -> Result<NotesView, Error>;
     async fn schedule(&self, caller: &Caller, order: ScheduleOrder) -> Result<Scheduled, Error>;
 
     /// Takes the `progress` that waits for this caller, to ride along with a tool result. Empty for a worker.

@@ -16,6 +16,9 @@ pub const WORKER_PREFIX: &str = "concierge-worker-";
 /// A reviewer's Session id is this, its Ticket's id, a dash and its number. It begins as a worker's does, so the shim
 /// meters and stops it as one.
 pub const REVIEWER_PREFIX: &str = "concierge-worker-review-";
+/// The Session id of a worker that has taken over with a stronger model is this, its Ticket's id, a dash and how many
+/// workers came before it.
+pub const SUCCESSOR_PREFIX: &str = "concierge-worker-next-";
 pub const REVIEWER_PRESET: &str = "concierge-reviewer";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -19,6 +19,7 @@ pub mod landing;
 pub mod life;
 pub mod log;
 pub mod money;
+pub mod note;
 pub mod preview;
 pub mod proof;
 pub mod report;

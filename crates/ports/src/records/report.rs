@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codes;
+use crate::records::ids::TicketId;
 use crate::records::time::Timestamp;
 
 codes! { "snake_case",
@@ -37,4 +38,12 @@ pub struct Report {
     /// For its pull request.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+}
+
+/// Work that a worker suggests, and that only the operator files.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FollowUp {
+    pub text: String,
+    pub filed_as: Option<TicketId>,
 }

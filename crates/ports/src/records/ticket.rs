@@ -16,7 +16,7 @@ use crate::records::landing::{Landing, Reverts, Revises};
 use crate::records::life::Life;
 pub use crate::records::life::{Hold, Status};
 use crate::records::preview::Preview;
-use crate::records::report::ReportState;
+use crate::records::report::{FollowUp, ReportState};
 use crate::records::review::Review;
 use crate::records::router::RouterId;
 use crate::records::schedule::ScheduledRun;
@@ -240,6 +240,18 @@ pub struct TicketState {
     /// Whether an ask, a schedule or a Source named it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_model_chosen: bool,
+    /// The models that take over in turn if its worker's cannot finish.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stronger_models: Vec<String>,
+    /// The models that could not finish it. Each had a Session of its own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier_models: Vec<String>,
+    /// Work that its worker has noticed and left alone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub follow_ups: Vec<FollowUp>,
+    /// The number and the text of the note that its worker has last suggested, if that was new.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggested_note: Option<(u32, String)>,
     #[serde(skip_serializing_if = "Review::is_unused")]
     pub review: Review,
     /// The fields that a newer build has added. They are written back as they were read.

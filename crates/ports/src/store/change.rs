@@ -179,6 +179,12 @@ pub enum Write {
     /// An alert that stands already keeps its `raised_at` and takes the new text.
     RaiseAlert(Alert),
     ClearAlert(String),
+    /// As `Remember`. Guard: `before` is what is stored under the key.
+    Replace {
+        key: String,
+        before: Option<String>,
+        value: String,
+    },
     /// Stores a text under a key, such as the config that the engine last ran with.
     Remember {
         key: String,

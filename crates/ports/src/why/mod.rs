@@ -73,6 +73,7 @@ subjects! {
     machine,
     messages,
     models,
+    notes,
     notifications,
     outages,
     panel,

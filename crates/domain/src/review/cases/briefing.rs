@@ -63,22 +63,29 @@ impl Concierge {
     async fn material(&self, ticket: &Ticket) -> Result<Result<Material, RepositoryError>, Error> {
         let directory = self.directory_of(ticket);
         let requests = self.requests(ticket).await?;
-        let mut material = Material { directory, requests, ..Material::default() };
+        let mut material =
+            Material { directory, requests, notes: self.notes_for(ticket).await?, ..Material::default() };
         let site = match self.clone_site(ticket) {
             Ok(site) => site,
             Err(error) => return Ok(Err(RepositoryError::Unusable(error.why()))),
         };
         if let Some((site, commit)) = site.zip(submission::commit(ticket)) {
             material.check.clone_from(&site.project.check);
+            if let Some(base) = &site.checkout.base {
+                match self.ports.checks.read_texts(site, &base.commit, &["AGENTS.md".into()]).await {
+                    Ok(texts) => material.agents_file = texts.concat(),
+                    Err(error) => return Ok(Err(error)),
+                }
+            }
             match self.ports.checks.changes(site, &commit).await {
                 Ok(changes) => material.changes = changes,
                 Err(error) => return Ok(Err(error)),
             }
         }
-        let Material { requests, check, changes, .. } = &mut material;
+        let Material { requests, check, changes, agents_file, .. } = &mut material;
         let asked = requests.iter_mut().flat_map(|request| request.follow_ups.iter_mut().chain([&mut request.task]));
         let changed = changes.iter_mut().flat_map(|change| [&mut change.path, &mut change.patch]);
-        self.scrub(asked.chain(check).chain(changed).collect::<Vec<_>>()).await?;
+        self.scrub(asked.chain(check).chain([agents_file]).chain(changed).collect::<Vec<_>>()).await?;
         Ok(Ok(material))
     }
 

@@ -42,6 +42,7 @@ impl Concierge {
                 return Ok(kept);
             }
             (Some(id), ControlAction::Discard) => return self.discard(caller, id, control.reason.as_deref()).await,
+            (Some(id), ControlAction::FollowUp) => return self.file_follow_up(caller, id, control.number).await,
             (Some(id), ControlAction::Revert) => return self.revert(caller, id, control.reason.as_deref()).await,
             (Some(id), ControlAction::Preview) => return self.start_preview(caller, id).await,
             // Its Ticket is done, so all that is left to stop is its landing.
@@ -89,7 +90,8 @@ impl Concierge {
             | ControlAction::Revert
             | ControlAction::Preview
             | ControlAction::Approve
-            | ControlAction::Skip => {
+            | ControlAction::Skip
+            | ControlAction::FollowUp => {
                 unreachable!("each has a use case of its own")
             }
         })?;

@@ -106,6 +106,7 @@ impl Concierge {
             attention: needy.iter().map(view::line).collect(),
             questions,
             alerts: self.alerts_with_disk().await?,
+            suggested_notes: self.list_notes(None).await?.suggestions,
             merge_queues,
         })
     }

@@ -8,3 +8,4 @@ mod list;
 mod mail;
 mod reopen;
 mod send;
+mod suggestion;

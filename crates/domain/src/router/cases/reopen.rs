@@ -16,7 +16,7 @@ use crate::landing::record;
 use crate::router::handover::{self, Handover};
 use crate::supervision::lost_worker;
 use crate::ticket::ending::{self, TicketEnding};
-use crate::ticket::{holds, repeats, run_time};
+use crate::ticket::{holds, model, repeats, run_time};
 use crate::{limits, text};
 
 impl Concierge {
@@ -44,6 +44,9 @@ impl Concierge {
         reopen.leads.iter().try_for_each(|lead| limits::at_most(why::lead_name(), lead, limits::LEAD_CHARS))?;
         if let Some(task) = &reopen.task {
             limits::required_text("task", task)?;
+        }
+        if let Some(name) = &mut reopen.model {
+            *name = self.choose_model(name).await?;
         }
         let named = self.ticket(&reopen.ticket_id).await?;
         if handover::why_reverted(&named).is_some() {
@@ -95,7 +98,7 @@ impl Concierge {
         let mut draft = self.draft();
         if old.is_open() {
             let seen = match self.store().lane_head(&self.settings.host, &prompts::lane(&old.id)).await? {
-                None if !self.is_elsewhere(&old) => self.ports.sessions.observe(&prompts::session(&old.id)).await.ok(),
+                None if !self.is_elsewhere(&old) => self.ports.sessions.observe(&prompts::session(&old)).await.ok(),
                 _ => None,
             };
             lost_worker::require_complete(&draft, &old, seen.as_ref())?;
@@ -117,6 +120,9 @@ impl Concierge {
         };
         let mut new = handover::open(&mut draft, &old, &handover, by);
         new.state.unattended_reopens = restarts;
+        if let Some(name) = reopen.model.clone() {
+            model::choose(&mut new, name);
+        }
         if old.state.revises.is_some() {
             if record::is_in(&self.holder_of(old.clone()).await?, LandingState::Landing) {
                 holds::require_operator(is_attended, &why::revise_queued_result())?;

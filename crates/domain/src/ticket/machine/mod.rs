@@ -168,7 +168,7 @@ fn begin_round(draft: &Draft, ticket: &mut Ticket, background: &Background) {
     ticket.rounds += 1;
     ticket.started_at = Some(draft.now);
     ticket.host = Some(draft.settings.host.clone());
-    ticket.session_id = Some(prompts::session(&ticket.id));
+    ticket.session_id = Some(prompts::session(ticket));
     ticket.state.directory = Some(background.directory.clone());
     ticket.state.review.in_round = ticket.life.is_reviewing().then_some(ticket.state.review.reviewers);
     ticket.state.watch = Watch { probed_at: draft.now, active_at: draft.now, ..Watch::default() };

@@ -142,7 +142,7 @@ impl Concierge {
                 }
                 None => None,
             };
-            let service = Service::Model(name.clone().unwrap_or_default());
+            let service = Service::Model(model::first_for(&ticket, name.as_deref().unwrap_or_default()));
             match waiting::blocking_incident(&global.installation, host, &service, &ticket) {
                 // A first trial is soon over, and another host may be able to take a Ticket that is bound to none.
                 Some(incident) if incident.certainty == Certainty::Undecided || ticket.host.is_none() && !is_alone => {}

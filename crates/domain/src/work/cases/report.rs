@@ -29,12 +29,24 @@ impl Concierge {
         // A worker may have read a secret, so its report is scrubbed before it is stored.
         let mut new = new.clone();
         self.scrub(new.workspace.iter_mut().chain(&mut new.evidence)).await?;
-        self.screen_words(&own, [&mut new.summary].into_iter().chain(&mut new.next).chain(&mut new.title)).await?;
+        self.screen_words(
+            &own,
+            [&mut new.summary]
+                .into_iter()
+                .chain(&mut new.next)
+                .chain(&mut new.title)
+                .chain(&mut new.note)
+                .chain(&mut new.follow_ups),
+        )
+        .await?;
         let new = &new;
         let (ticket, closed_by) = retrying(|| async {
             let mut ticket = self.ticket(&own).await?;
             let findings = Findings { is_attended: caller.is_attended(), ..self.inspect_report(&ticket, new).await? };
             let mut draft = self.draft();
+            if let Some(note) = &new.note {
+                self.suggest_note(&mut draft, &mut ticket, note).await?;
+            }
             let apply = |draft: &mut Draft, ticket: &mut Ticket| report::apply(draft, ticket, new, &findings);
             let call = self.call.as_deref().map(|call| repeats::of_worker(&ticket, call));
             let closed_by = repeats::once(&mut draft, &mut ticket, call.as_deref(), apply)?.flatten();
@@ -51,7 +63,7 @@ impl Concierge {
             return Ok(findings);
         }
         if new.state != ReportState::Progress {
-            let seen = self.ports.sessions.observe(&prompts::session(&ticket.id)).await?;
+            let seen = self.ports.sessions.observe(&prompts::session(ticket)).await?;
             findings.has_typed_message = seen.has_typed_message;
             findings.unread_prompt = prompts::prompts_read(&seen) < ticket.state.prompts.must_read;
             findings.unread_message = prompts::prompts_read(&seen) < ticket.state.prompts.last_message;

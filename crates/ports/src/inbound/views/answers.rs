@@ -20,7 +20,8 @@ use crate::records::grant::Grant;
 use crate::records::ids::{CommitId, HostId, ScheduleId, SessionId, ThreadKey, TicketId};
 use crate::records::installation::Alert;
 use crate::records::landing::LandingState;
-use crate::records::report::{Report, ReportState};
+use crate::records::note::Note;
+use crate::records::report::{FollowUp, Report, ReportState};
 use crate::records::review::Opinion;
 use crate::records::ticket::{Hold, Need, Origin, Permission, Priority, Status};
 use crate::records::time::Timestamp;
@@ -91,6 +92,13 @@ pub struct TicketView {
     pub cost: Option<Cost>,
     /// Its worker's, once it is chosen or has started.
     pub model: Option<String>,
+    /// The models that could not finish it, and those that would take over.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier_models: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stronger_models: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub follow_ups: Vec<FollowUp>,
     pub resumes_at: Option<Timestamp>,
     /// With the hold of that name: `resumes_at` as a local time.
     pub not_before: Option<String>,
@@ -385,6 +393,9 @@ pub struct Situation {
     pub questions: Vec<OpenQuestion>,
     pub alerts: Vec<Alert>,
     pub merge_queues: Vec<MergeQueue>,
+    /// The notes that workers have suggested, and that wait for the operator.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suggested_notes: Vec<Note>,
 }
 
 /// What `concierge gc` makes of one old directory.

@@ -3,11 +3,13 @@
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::inbound::notes::NotesView;
 use crate::inbound::views::cost::CostLine;
 use crate::inbound::views::goals::PlanView;
 use crate::inbound::views::panel::tickets::{TicketRow, TicketTimeline};
 use crate::inbound::views::revisions::WholeResult;
 use crate::records::ids::{ScheduleId, TicketId};
+use crate::records::report::FollowUp;
 use crate::records::review::ReviewVerdict;
 use crate::records::ticket::Status;
 use crate::records::time::Timestamp;
@@ -30,6 +32,7 @@ pub struct TicketPage {
     pub whole_result: Option<WholeResult>,
     /// Unset unless it is a goal with a plan.
     pub plan: Option<PlanView>,
+    pub follow_ups: Vec<FollowUp>,
     /// The later Ticket in which its work goes on.
     pub continued_as: Option<TicketId>,
     /// Whether its result is in the store.
@@ -59,6 +62,7 @@ pub struct Workload {
     pub schedules: Vec<ScheduleRow>,
     /// The last seven days on which anything was spent, latest first.
     pub costs: Vec<CostLine>,
+    pub notes: NotesView,
     /// What a new Ticket can be given.
     pub projects: Vec<String>,
     pub models: Vec<String>,

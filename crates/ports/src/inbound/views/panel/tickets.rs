@@ -72,6 +72,8 @@ pub struct TicketRow {
     pub tokens: Tokens,
     pub cost: Option<Cost>,
     pub model: Option<String>,
+    /// The models that could not finish it.
+    pub earlier_models: Vec<String>,
     /// What may be done to it here. Empty while the panel is read-only.
     pub actions: Vec<PanelAction>,
     /// What its state allows, whether or not the panel is read-only.

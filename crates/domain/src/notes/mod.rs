@@ -1,0 +1,4 @@
+//! The operator's standing notes, and workers' suggestions for them.
+
+pub mod cases;
+pub mod notebook;
