@@ -21,7 +21,7 @@ use crate::repositories::Repositories;
 use crate::sandboxed::quoted;
 use crate::source_repository::SourceRepository;
 use crate::working_copy::{self, Start};
-use crate::{after_setup, base, caches, forks, history, port_ranges, stopped, undeliverable, unsaved_work};
+use crate::{after_setup, base, caches, history, port_ranges, stopped, undeliverable, unsaved_work, worktree};
 
 const DIFFSTAT: [&str; 7] =
     ["-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat=80,50,10"];
@@ -30,7 +30,7 @@ fn unchecked_ref(ticket: &TicketId) -> String {
     format!("refs/{}", unchecked_of(ticket))
 }
 
-fn git_for_diffs(project: &Project) -> Git<'_> {
+fn git_without_site(project: &Project) -> Git<'_> {
     Git { directory: Path::new(&project.path), limit: Duration::from_mins(5) }
 }
 
@@ -73,12 +73,9 @@ impl Repositories {
 }
 
 /// Summarises the commit's own change, without the results that it builds on.
-async fn diffstat(site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
+pub async fn diffstat(site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
     let git = Git::of(site);
-    let earlier: Vec<_> = site.checkout.builds_on.iter().filter_map(|result| result.commit.clone()).collect();
-    let mut bases = vec![CommitId::from(base::commit(site))];
-    bases.extend(history::present(git, &earlier).await?);
-    let start = forks::start(git, commit, &bases).await?;
+    let start = history::own_start(site, commit, &[]).await?;
     git.run(&[&DIFFSTAT[..], &[start.tree.as_str(), commit.as_str(), "--"]].concat()).await
 }
 
@@ -271,7 +268,7 @@ impl Clones for Repositories {
         commit: &CommitId,
         limits: DiffLimits,
     ) -> Result<(Changes, Vec<u8>), RepositoryError> {
-        history::own(git_for_diffs(project), bases, commit, limits).await
+        history::own(git_without_site(project), bases, commit, limits).await
     }
 
     async fn diff_between(
@@ -281,7 +278,7 @@ impl Clones for Repositories {
         to: &CommitId,
         limits: DiffLimits,
     ) -> Result<(Changes, Vec<u8>), RepositoryError> {
-        history::between(git_for_diffs(project), from, to, limits).await
+        history::between(git_without_site(project), from, to, limits).await
     }
 
     async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool {
@@ -291,5 +288,15 @@ impl Clones for Repositories {
 
     async fn unsaved_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
         unsaved_work::first(&self.directory(site.ticket), site).await
+    }
+
+    async fn add_worktree(
+        &self,
+        project: &Project,
+        ticket: &TicketId,
+        commit: &CommitId,
+        directory: Option<&str>,
+    ) -> Result<String, RepositoryError> {
+        worktree::add(git_without_site(project), project, ticket, commit, directory).await
     }
 }

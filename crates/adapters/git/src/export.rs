@@ -28,7 +28,7 @@ impl SandboxedCopy<'_> {
             return Err(failed(why::branch_has_no_commit()));
         }
         if require_complete(project, &head).await.is_err() {
-            let bundle = self.bundle(project, known).await?;
+            let bundle = self.bundle(project, "HEAD", known).await?;
             project.run(&["bundle".as_ref(), "unbundle".as_ref(), bundle.path.as_os_str()]).await?;
             require_complete(project, &head).await?;
         }
@@ -36,12 +36,12 @@ impl SandboxedCopy<'_> {
         Ok(head)
     }
 
-    /// Writes a bundle of the commits of `HEAD` that the project's repository may lack.
-    pub async fn bundle(&self, project: Git<'_>, known: &str) -> Result<ExtractedFile, RepositoryError> {
+    /// Writes a bundle of the commits of the ref `name` that the project's repository may lack.
+    pub async fn bundle(&self, project: Git<'_>, name: &str, known: &str) -> Result<ExtractedFile, RepositoryError> {
         // The base may be gone from the project, if the operator has deleted it and run `git gc`.
         let base = if require_complete(project, known).await.is_ok() { known } else { "" };
         let recent = project.run(&RECENT_COMMITS).await?.replace('\n', " ");
-        let script = |to: &str| format!("git bundle create --quiet {to} --ignore-missing HEAD --not {base} {recent}");
+        let script = |to: &str| format!("git bundle create --quiet {to} --ignore-missing {name} --not {base} {recent}");
         self.extract_file("bundle", script).await
     }
 }

@@ -3,12 +3,13 @@
 use std::process::Stdio;
 
 use concierge_ports::outbound::gathering::DiffLimits;
-use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::result::{ChangedFile, Changes, Commit};
 use concierge_ports::why;
 use tokio::io::AsyncReadExt;
 
+use crate::base;
 use crate::forks::{self, Start};
 use crate::git::{Git, error_message, failed, is_commit_name, unusable};
 
@@ -22,12 +23,31 @@ pub async fn own(
     commit: &CommitId,
     limits: DiffLimits,
 ) -> Result<(Changes, Vec<u8>), RepositoryError> {
+    let (start, present) = start(git, bases, commit).await?;
+    describe(git, start, &present, commit, limits).await
+}
+
+/// Returns where the commit's own change begins, and those of the bases that the repository has. It fails if all of
+/// them are gone.
+pub async fn start(git: Git<'_>, bases: &[CommitId], commit: &CommitId) -> Result<(Start, Vec<CommitId>), RepositoryError> {
     require(git, commit).await?;
     let present = present(git, bases).await?;
     if let Some(gone) = bases.first().filter(|_| present.is_empty()) {
         return Err(absent(git, gone));
     }
-    describe(git, forks::start(git, commit, &present).await?, &present, commit, limits).await
+    let start = forks::start(git, commit, &present).await?;
+    Ok((start, present))
+}
+
+/// Returns where the own change of one of the site's commits begins: after its base, the results that it builds on, and
+/// the commits of `also`.
+pub async fn own_start(site: CloneSite<'_>, commit: &CommitId, also: &[CommitId]) -> Result<Start, RepositoryError> {
+    let git = Git::of(site);
+    let mut earlier: Vec<_> = site.checkout.builds_on.iter().filter_map(|result| result.commit.clone()).collect();
+    earlier.extend_from_slice(also);
+    let mut bases = vec![CommitId::from(base::commit(site))];
+    bases.extend(present(git, &earlier).await?);
+    forks::start(git, commit, &bases).await
 }
 
 /// Returns the plain difference of two commits' files, however their histories are related.
@@ -45,21 +65,16 @@ pub async fn between(
 
 /// Returns those of the commits that the repository has.
 pub async fn present(git: Git<'_>, commits: &[CommitId]) -> Result<Vec<CommitId>, RepositoryError> {
-    let mut found = Vec::new();
-    for commit in commits {
-        if has(git, commit).await? {
-            found.push(commit.clone());
-        }
+    let names: Vec<_> = commits.iter().filter(|it| is_commit_name(it)).map(|it| format!("{it}^{{commit}}")).collect();
+    if names.is_empty() {
+        return Ok(Vec::new());
     }
-    Ok(found)
+    let listed = git.run_with_lines(&["cat-file", "--batch-check=%(objectname)"], &names).await?;
+    Ok(String::from_utf8_lossy(&listed).lines().filter(|line| is_commit_name(line)).map(Into::into).collect())
 }
 
-async fn has(git: Git<'_>, commit: &CommitId) -> Result<bool, RepositoryError> {
-    Ok(is_commit_name(commit) && git.commit(commit).await?.is_some())
-}
-
-async fn require(git: Git<'_>, commit: &CommitId) -> Result<(), RepositoryError> {
-    if has(git, commit).await? { Ok(()) } else { Err(absent(git, commit)) }
+pub async fn require(git: Git<'_>, commit: &CommitId) -> Result<(), RepositoryError> {
+    if is_commit_name(commit) && git.commit(commit).await?.is_some() { Ok(()) } else { Err(absent(git, commit)) }
 }
 
 fn absent(git: Git<'_>, commit: &CommitId) -> RepositoryError {

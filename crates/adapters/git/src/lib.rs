@@ -24,6 +24,7 @@ mod remotes;
 mod repositories;
 mod sandboxed;
 mod scratch;
+mod scratch_index;
 mod screening;
 mod source_repository;
 mod stopped;
@@ -31,6 +32,7 @@ mod tree_merge;
 mod undeliverable;
 mod unsaved_work;
 mod working_copy;
+mod worktree;
 
 pub use preflight::{Problem, base_of, git_version, problems};
 pub use repositories::Repositories;

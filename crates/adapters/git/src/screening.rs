@@ -48,15 +48,16 @@ impl Object {
     }
 }
 
-/// Screens the clone's new commits, and brings them into the project's repository if nothing is withheld. `known` is
-/// the project's commit from which the clone was made.
+/// Screens the new commits of the clone's ref `name`. If nothing is withheld, it brings them into the project's
+/// repository and returns the last. `known` is the project's commit from which the clone was made.
 pub async fn screen_commits(
     clone: &SandboxedCopy<'_>,
     project: Git<'_>,
+    name: &str,
     known: &str,
     secrets: &SharedFinder,
-) -> Result<Vec<Withheld>, RepositoryError> {
-    let head = CommitId::from(clone.script("git rev-parse --verify HEAD").await?.trim());
+) -> Result<Result<CommitId, Vec<Withheld>>, RepositoryError> {
+    let head = CommitId::from(clone.script(&format!("git rev-parse --verify {name}")).await?.trim());
     if !is_commit_name(&head) || !is_commit_name(known) {
         return Err(failed(why::branch_has_no_commit()));
     }
@@ -68,19 +69,21 @@ pub async fn screen_commits(
     let quarantine = Quarantine { project, objects: folder.path() };
 
     let is_there = export::require_complete(project, &head).await.is_ok();
-    let bundle = if is_there { None } else { Some(clone.bundle(project, known).await?) };
+    let bundle = if is_there { None } else { Some(clone.bundle(project, name, known).await?) };
     let path = bundle.as_ref().map(|bundle| bundle.path.to_string_lossy());
     if let Some(path) = &path {
         quarantine.git(&["bundle", "unbundle", path], "").await?;
     }
     let withheld = quarantine.screen(clone, &head, known, secrets).await?;
-    if withheld.is_empty() {
-        if let Some(path) = &path {
-            project.run(&["bundle", "unbundle", path]).await?;
-        }
-        clone.export(project, known).await?;
+    if !withheld.is_empty() {
+        return Ok(Err(withheld.into_iter().collect()));
     }
-    Ok(withheld.into_iter().collect())
+    if let Some(path) = &path {
+        project.run(&["bundle", "unbundle", path]).await?;
+        export::require_complete(project, &head).await?;
+    }
+    lfs::collect(clone, project, &head, known).await?;
+    Ok(Ok(head))
 }
 
 async fn search_file(path: &Path, secrets: &SharedFinder) -> Result<Vec<Sighting>, RepositoryError> {

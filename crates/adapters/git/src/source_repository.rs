@@ -7,7 +7,8 @@ use std::time::Duration;
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::why;
 
-use crate::git::{FETCH, Git, failed, records, require_success};
+use crate::git::{FETCH, Git, failed, records};
+use crate::scratch_index::ScratchIndex;
 
 const PLACES: [&str; 6] = [
     "rev-parse",
@@ -17,8 +18,6 @@ const PLACES: [&str; 6] = [
     "--show-object-format",
     "--is-inside-work-tree",
 ];
-const WHOLE_INDEX: [&str; 6] =
-    ["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false"];
 
 pub struct SourceRepository {
     pub directory: PathBuf,
@@ -141,19 +140,10 @@ impl SourceRepository {
         Ok(found.as_chunks().0.iter().filter(|[_, _, value]| value == filter).map(|[path, ..]| path.clone()).collect())
     }
 
-    /// Runs a git command on a temporary index that holds the commit, and returns its records. The operator's own index
-    /// is left alone.
+    /// Runs a git command on a temporary index that holds the commit, and returns its records.
     async fn with_index_of(&self, commit: &str, args: &[&str], input: &str) -> Result<Vec<String>, RepositoryError> {
-        let git = self.git();
-        let scratch = tempfile::tempdir().map_err(failed)?;
-        let run = async |args: &[&str], input: &str| {
-            let mut command = git.command(&[&WHOLE_INDEX[..], args].concat()).await?;
-            require_success(
-                git.execute(command.env("GIT_INDEX_FILE", scratch.path().join("index")), input.as_bytes()).await?,
-            )
-        };
-        run(&["read-tree", commit], "").await?;
-        Ok(records(&run(args, input).await?))
+        let index = ScratchIndex::of(self.git(), commit).await?;
+        Ok(records(&index.run(args, input.as_bytes()).await?))
     }
 
     /// Fetches the content of these files into a partial clone, as the operator's own checkout would.

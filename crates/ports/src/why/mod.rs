@@ -95,6 +95,7 @@ subjects! {
     threads,
     tickets,
     webhooks,
+    worktrees,
 }
 
 /// A language in which a reason can be worded.

@@ -17,7 +17,7 @@ const TOOL: &str = r#"printf 'target\nnode_modules\nCargo.lock\n' > .gitignore; 
     echo 'fn main() { println!("{}", itoa::Buffer::new().format(42)) }' > src/main.rs"#;
 
 /// The Harness has a home of its own, so it is told how this machine reaches its registries.
-fn with_registries(builder: Builder) -> Result<Builder> {
+pub fn with_registries(builder: Builder) -> Result<Builder> {
     let home = env::home_dir().context("no home directory")?;
     let usual = [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup"), ("npm_config_userconfig", ".npmrc")];
     let builder = usual.iter().fold(builder, |builder, (name, path)| builder.env(name, home.join(path)));

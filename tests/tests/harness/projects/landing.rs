@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use concierge_testkit::{GitHubMock, Harness, Model, Reply, Rules, eventually, stock, until};
 use serde_json::{Value, json};
 
-use super::{Folder, Scene, Worker};
+use super::{Folder, Scene, Worker, reverts, trying_out};
 use crate::support::*;
 
 const REPO: &str = "acme/widgets";
@@ -20,6 +20,7 @@ async fn the_operator_lands_discards_and_merges_by_hand() -> Result<()> {
     let projects = json!({
         "local": {"path": local, "setup": "touch deps", "check": "test -e deps"},
         "site": {"path": site, "check": "test -e page", "github": REPO, "pullRequests": true, "land": "auto"},
+        (reverts::PROJECT): reverts::project(&folder)?,
     });
     let model = Model::start(async |request| {
         let mut typed = request.new_texts.iter().filter_map(|text| serde_json::from_str::<Value>(text).ok());
@@ -36,14 +37,18 @@ async fn the_operator_lands_discards_and_merges_by_hand() -> Result<()> {
         }
     })
     .await?;
-    let builder = Harness::scripted(&model).config(json!({"projects": projects}));
+    let builder = Harness::scripted(&model).config(json!({"projects": projects, "grant": {"read": [folder.at("")]}}));
     let builder = builder.env("GIT_CONFIG_GLOBAL", folder.at("gitconfig"));
     let scene = &Scene::start(folder, (model, builder)).await?;
     scenario(on_a_local_base(scene)).await?;
-    scenario(through_a_pull_request(scene)).await
+    scenario(trying_out::a_question_shows_its_diff_and_a_result_is_checked_out(scene)).await?;
+    scenario(reverts::a_revert_lands_across_a_kill_and_the_work_is_done_again(scene)).await?;
+    scenario(reverts::a_revert_that_conflicts_goes_to_a_worker(scene)).await?;
+    let (github, merged) = scenario(through_a_pull_request(scene)).await?;
+    scenario(reverts::a_revert_is_a_pull_request_too(scene, &github, &merged)).await
 }
 
-async fn finished(scene: &Scene, project: &str, script: &str) -> Result<Worker> {
+pub async fn finished(scene: &Scene, project: &str, script: &str) -> Result<Worker> {
     let worker = scene.file(json!({"text": script, "project": project, "new": true})).await?;
     worker.commit(script).await?;
     scene.finish(&worker).await.map(|_| worker)
@@ -91,7 +96,7 @@ async fn on_a_local_base(scene: &Scene) -> Result<()> {
     Ok(())
 }
 
-async fn through_a_pull_request(scene: &Scene) -> Result<()> {
+async fn through_a_pull_request(scene: &Scene) -> Result<(GitHubMock, Worker)> {
     let (github, folder) = (GitHubMock::start().await, &scene.folder);
     github.back_with(REPO, &folder.at("remote.git"));
     github.protect(REPO, Rules { required_check: Some("ci".into()), is_strict: true, ..Rules::default() });
@@ -121,5 +126,5 @@ async fn through_a_pull_request(scene: &Scene) -> Result<()> {
         "page\nstyle\ntheirs"
     );
     assert_eq!(github.calls().iter().filter(|call| call.method == "PUT").count(), 1);
-    Ok(())
+    Ok((github, worker))
 }

@@ -17,12 +17,15 @@ mod large_files;
 mod leaks;
 mod loud_checks;
 mod outages;
+mod proof;
 mod pull_requests;
 mod red_base;
 mod results;
+mod reverts;
 mod review;
 mod revisions;
 mod second_thoughts;
+mod trying_out;
 
 use std::collections::BTreeMap;
 use std::fs;

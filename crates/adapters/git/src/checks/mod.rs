@@ -2,13 +2,14 @@
 
 mod kept_log;
 mod log;
+mod parts;
 mod runner;
 mod snapshot;
 pub mod strict;
 pub mod trees;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, SharedFinder, Withheld};
+use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, OwnChange, SharedFinder, Withheld};
 use concierge_ports::outbound::gathering::LogEnd;
 use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError};
 use concierge_ports::records::ids::{CommitId, TicketId};
@@ -33,7 +34,8 @@ impl Checks for Repositories {
             Some(base) => base,
             None => base::current(site).await?,
         };
-        screening::screen_commits(&clone, Git::of(site), &base.commit, secrets).await
+        let screened = screening::screen_commits(&clone, Git::of(site), "HEAD", &base.commit, secrets).await?;
+        Ok(screened.err().unwrap_or_default())
     }
 
     async fn check(
@@ -76,5 +78,23 @@ impl Checks for Repositories {
 
     async fn changes(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<FileChange>, RepositoryError> {
         changes::of(Git::of(site), base::commit(site), commit).await
+    }
+
+    async fn own_change(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<OwnChange, RepositoryError> {
+        parts::own_change(site, commit).await
+    }
+
+    async fn read_texts(&self, site: CloneSite<'_>, commit: &CommitId, paths: &[String]) -> Result<Vec<String>, RepositoryError> {
+        parts::read_texts(Git::of(site), commit, paths).await
+    }
+
+    async fn with_files_of(&self, site: CloneSite<'_>, commit: &CommitId, source: &CommitId, paths: &[String]) -> Result<CommitId, RepositoryError> {
+        parts::with_files_of(Git::of(site), commit, source, paths).await
+    }
+
+    async fn screen_work_so_far(&self, site: CloneSite<'_>, secrets: &SharedFinder) -> Result<Result<CommitId, Vec<Withheld>>, RepositoryError> {
+        let clone = self.clone_of(site);
+        let name = snapshot::commit_all(&clone).await?;
+        screening::screen_commits(&clone, Git::of(site), name, base::commit(site), secrets).await
     }
 }

@@ -1,4 +1,4 @@
-//! Which tracked files a command changes, in a working copy and in its submodules.
+//! The files of a working copy as they are on disk: which of them a command changes, and a commit that has them all.
 
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::why;
@@ -7,6 +7,7 @@ use crate::git::{failed, is_commit_name};
 use crate::sandboxed::{SandboxedCopy, quoted};
 
 const FUNCTIONS: &str = include_str!("../scripts/snapshot.sh");
+const SO_FAR: &str = "CONCIERGE_SO_FAR_HEAD";
 /// Prints only the first changed files, since the Harness would cut a long list at its beginning.
 const FIRST_CHANGES: &str = "in_each_repository print_changes > .git/rewritten; head -n 50 .git/rewritten";
 
@@ -25,4 +26,10 @@ impl Snapshot {
         let changed = place.script(&format!("{FUNCTIONS}earlier={}\n{FIRST_CHANGES}", quoted(&self.0))).await?;
         Ok(changed.lines().map(Into::into).collect())
     }
+}
+
+/// Commits the files of a working copy, tracked or not, beside its branch. Returns the name of that commit's ref.
+pub async fn commit_all(place: &SandboxedCopy<'_>) -> Result<&'static str, RepositoryError> {
+    let script = format!("{FUNCTIONS}name={SO_FAR}\n{}", include_str!("../scripts/so_far.sh"));
+    place.script(&script).await.map(|_| SO_FAR)
 }

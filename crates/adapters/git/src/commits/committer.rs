@@ -106,6 +106,6 @@ fn verifies_signatures(source: &SourceRepository, branch: &str) -> bool {
     is_in_options || source.setting("merge.verifysignatures").is_some_and(is_true)
 }
 
-fn commit_in(printed: &[u8]) -> CommitId {
+pub fn commit_in(printed: &[u8]) -> CommitId {
     String::from_utf8_lossy(printed).trim().into()
 }

@@ -4,3 +4,4 @@ pub mod committer;
 pub mod listing;
 mod signer;
 pub mod signing;
+pub mod stand_in;

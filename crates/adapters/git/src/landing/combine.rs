@@ -19,7 +19,7 @@ use crate::{forks, tree_merge};
 /// How many of a squashed result's commits its message lists.
 const LISTED: usize = 50;
 
-enum Merged {
+pub enum Merged {
     /// The tree that is the outcome of the merge.
     Files(String),
     /// The result's commits, each with the files that it has on top of the base.
@@ -40,7 +40,7 @@ pub async fn combine(
     title: &str,
 ) -> Result<Combined, RepositoryError> {
     let site = clone.site;
-    let Sides { branch, tip, result, dropped, .. } = sides;
+    let Sides { branch, tip, result, .. } = sides;
     if ![tip, result].into_iter().chain(sides.left_out()).all(|commit| is_commit_name(commit)) {
         return Err(failed(why::branch_has_no_commit()));
     }
@@ -55,22 +55,8 @@ pub async fn combine(
     }
     let rebases = land_as == Some(LandAs::Rebase);
     let forks = forks::all(git, result, &bases(sides)).await?;
-    let has_base = dropped.is_empty() && forks.contains(tip);
     let base_files = git.tree(tip).await?;
-    let merged = match &forks[..] {
-        _ if rebases => rebase::plan(git, result, tip, &bases(sides)).await?.map(Merged::Rebased),
-        _ if has_base => Some(Merged::Files(git.tree(result).await?)),
-        [fork] => {
-            let fork = git.tree(fork).await?;
-            let theirs = git.tree(result).await?;
-            tree_merge::merge(git, &fork, &base_files, &theirs).await?.map(Merged::Files)
-        }
-        _ => None,
-    };
-    let merged = match merged {
-        Some(merged) => merged,
-        None => in_check_tree(trees, &clone, git, sides, rebases).await?,
-    };
+    let merged = merge(trees, &clone, sides, &forks, rebases).await?;
     let files = match &merged {
         Merged::Conflict(files) => return Ok(Combined::Conflict(files.clone())),
         Merged::Files(tree) => tree,
@@ -82,7 +68,7 @@ pub async fn combine(
     let mut committer = Committer::open(site, branch, &clone.directory).await?;
     let (parents, message) = match (&merged, land_as) {
         (Merged::Rebased(steps), _) => return rebase::apply(&mut committer, tip, steps).await.map(Combined::Commit),
-        (_, None) if has_base => return Ok(Combined::Commit(result.clone())),
+        (_, None) if has_base(sides, &forks) => return Ok(Combined::Commit(result.clone())),
         (_, None) => (vec![result, tip], format!("Merge {branch} into {}", site.checkout.branch)),
         (_, Some(LandAs::Merge)) => (vec![tip, result], format!("Merge {}\n\n{title}", site.checkout.branch)),
         (_, Some(LandAs::Squash | LandAs::Rebase)) => (vec![tip], squashed_message(git, sides, title).await?),
@@ -90,6 +76,39 @@ pub async fn combine(
     let message = format!("{}\n\nTicket: {ticket}\n", message.trim_end());
     let new = NewCommit { tree: files, parents: &parents, message: &message, author: None };
     committer.commit(&new).await.map(Combined::Commit)
+}
+
+/// Whether the result is on top of the base already.
+fn has_base(sides: &Sides, forks: &[CommitId]) -> bool {
+    sides.dropped.is_empty() && forks.contains(&sides.tip)
+}
+
+/// Works out the files that the base has with the result. `forks` are the commits at which the result's own change
+/// begins.
+pub async fn merge(
+    trees: &Trees,
+    clone: &SandboxedCopy<'_>,
+    sides: &Sides,
+    forks: &[CommitId],
+    rebases: bool,
+) -> Result<Merged, RepositoryError> {
+    let git = Git::of(clone.site);
+    let Sides { tip, result, .. } = sides;
+    let merged = match forks {
+        _ if rebases => rebase::plan(git, result, tip, &bases(sides)).await?.map(Merged::Rebased),
+        _ if has_base(sides, forks) => Some(Merged::Files(git.tree(result).await?)),
+        [fork] => {
+            let fork = git.tree(fork).await?;
+            let ours = git.tree(tip).await?;
+            let theirs = git.tree(result).await?;
+            tree_merge::merge(git, &fork, &ours, &theirs).await?.map(Merged::Files)
+        }
+        _ => None,
+    };
+    match merged {
+        Some(merged) => Ok(merged),
+        None => in_check_tree(trees, clone, git, sides, rebases).await,
+    }
 }
 
 async fn in_check_tree(

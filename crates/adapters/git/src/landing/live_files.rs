@@ -47,6 +47,11 @@ pub async fn refusal_reason(
     from: &str,
     to: &str,
 ) -> Result<Option<Why>, RepositoryError> {
+    Ok(first_changed(tree, objects, from, to).await?.map(why::changes_live_file))
+}
+
+/// Returns the first of the working tree's live files in which `to` differs from `from`.
+pub async fn first_changed(tree: Git<'_>, objects: Git<'_>, from: &str, to: &str) -> Result<Option<String>, RepositoryError> {
     let settings = tree.records(&["config", "--list", "-z", "--show-origin"]).await?;
     let changed = objects.differing_paths(from, to).await?;
     let top = tree.directory.to_owned();
@@ -54,7 +59,7 @@ pub async fn refusal_reason(
         let live = LiveFiles::of(top.canonicalize()?, &settings);
         Ok(changed.into_iter().find(|path| live.includes(path)))
     };
-    Ok(blocking(find).await.map_err(failed)?.map(why::changes_live_file))
+    blocking(find).await.map_err(failed)
 }
 
 /// The files that git may run or obey. Paths are relative to `top`, and in lower case, since many file systems ignore

@@ -1,14 +1,20 @@
-//! The Landings port: putting a result on its base, and moving the base forward.
+//! The Landings port: putting a result on its base, moving the base forward, and taking a result back.
 
 mod advance;
+mod again;
 mod combine;
 mod dropped;
-mod live_files;
+pub mod live_files;
 mod merged;
+mod patches;
 mod rebase;
+mod remains;
+mod revert;
+mod reverting;
+mod undone;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::landings::{Advance, Combined, Landings, Sides};
+use concierge_ports::outbound::landings::{Advance, Combined, LandedChange, Landings, Reversal, Sides, Undoing};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::branch_of;
 use concierge_ports::records::ci::FileVersion;
@@ -84,7 +90,7 @@ impl Landings for Repositories {
     }
 
     async fn is_merged(&self, site: CloneSite<'_>, sides: &Sides) -> Result<bool, RepositoryError> {
-        merged::is_merged(Git::of(site), sides).await
+        Ok(merged::was_merged(Git::of(site), sides).await? && again::taken_back(site, sides).await?.is_none())
     }
 
     async fn combine(
@@ -94,7 +100,8 @@ impl Landings for Repositories {
         ticket: &str,
         title: &str,
     ) -> Result<Combined, RepositoryError> {
-        combine::combine(&self.trees, self.clone_of(site), sides, ticket, title).await
+        let sides = again::sides_to_combine(site, sides, title).await?;
+        combine::combine(&self.trees, self.clone_of(site), &sides, ticket, title).await
     }
 
     async fn new_base_commits(&self, site: CloneSite<'_>, sides: &Sides) -> Result<Vec<String>, RepositoryError> {
@@ -139,5 +146,13 @@ impl Landings for Repositories {
             }
             Err(error) => Err(error),
         }
+    }
+
+    async fn revert(&self, site: CloneSite<'_>, change: &LandedChange, message: &str) -> Result<Reversal, RepositoryError> {
+        revert::revert(&self.trees, self.clone_of(site), change, message).await
+    }
+
+    async fn undone(&self, site: CloneSite<'_>, since: Option<&CommitId>, tip: &CommitId, changes: &[LandedChange]) -> Result<Vec<Option<Undoing>>, RepositoryError> {
+        undone::undone(Git::of(site), since, tip, changes).await
     }
 }

@@ -38,7 +38,7 @@ impl Scene {
         self.land_with(work, self.sides(work).await).await
     }
 
-    async fn is_merged(&self, work: &Work) -> bool {
+    pub async fn is_merged(&self, work: &Work) -> bool {
         self.repositories.is_merged(self.site(work), &self.sides(work).await).await.unwrap()
     }
 }
