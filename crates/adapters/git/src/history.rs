@@ -29,7 +29,11 @@ pub async fn own(
 
 /// Returns where the commit's own change begins, and those of the bases that the repository has. It fails if all of
 /// them are gone.
-pub async fn start(git: Git<'_>, bases: &[CommitId], commit: &CommitId) -> Result<(Start, Vec<CommitId>), RepositoryError> {
+pub async fn start(
+    git: Git<'_>,
+    bases: &[CommitId],
+    commit: &CommitId,
+) -> Result<(Start, Vec<CommitId>), RepositoryError> {
     require(git, commit).await?;
     let present = present(git, bases).await?;
     if let Some(gone) = bases.first().filter(|_| present.is_empty()) {

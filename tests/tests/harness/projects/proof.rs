@@ -34,7 +34,8 @@ const LANGUAGES: [Language; 3] = [
         runner: "/usr/bin/python3 -m unittest",
         keep: "__pycache__",
         test_path: "test_NAME.py",
-        test: "import unittest, calc\nclass Case(unittest.TestCase):\n  def test_it(self):\n    calc.tax(0)\n    ASSERTION",
+        test: "import unittest, calc\nclass Case(unittest.TestCase):\n  \
+               def test_it(self):\n    calc.tax(0)\n    ASSERTION",
         assertion: "self.assertEqual(calc.CALL, VALUE)",
         failure: "AssertionError",
     },
@@ -52,7 +53,8 @@ const LANGUAGES: [Language; 3] = [
     Language {
         name: "rust",
         files: r#"mkdir src tests
-            printf '[package]\nname = "calc"\nedition = "2021"\n[lib]\ntest = false\ndoctest = false\n[workspace]\n' > Cargo.toml
+            printf '[package]\nname = "calc"\nedition = "2021"\n[workspace]\n' > Cargo.toml
+            printf '[lib]\ntest = false\ndoctest = false\n' >> Cargo.toml
             printf 'pub fn tax(n: u32) -> u32 { n / 10 }\npub fn twice(n: u32) -> u32 { n * 3 }\n' > src/lib.rs"#,
         code: "src/lib.rs",
         runner: "cargo test --quiet --offline",

@@ -84,15 +84,30 @@ impl Checks for Repositories {
         parts::own_change(site, commit).await
     }
 
-    async fn read_texts(&self, site: CloneSite<'_>, commit: &CommitId, paths: &[String]) -> Result<Vec<String>, RepositoryError> {
+    async fn read_texts(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        paths: &[String],
+    ) -> Result<Vec<String>, RepositoryError> {
         parts::read_texts(Git::of(site), commit, paths).await
     }
 
-    async fn with_files_of(&self, site: CloneSite<'_>, commit: &CommitId, source: &CommitId, paths: &[String]) -> Result<CommitId, RepositoryError> {
+    async fn with_files_of(
+        &self,
+        site: CloneSite<'_>,
+        commit: &CommitId,
+        source: &CommitId,
+        paths: &[String],
+    ) -> Result<CommitId, RepositoryError> {
         parts::with_files_of(Git::of(site), commit, source, paths).await
     }
 
-    async fn screen_work_so_far(&self, site: CloneSite<'_>, secrets: &SharedFinder) -> Result<Result<CommitId, Vec<Withheld>>, RepositoryError> {
+    async fn screen_work_so_far(
+        &self,
+        site: CloneSite<'_>,
+        secrets: &SharedFinder,
+    ) -> Result<Result<CommitId, Vec<Withheld>>, RepositoryError> {
         let clone = self.clone_of(site);
         let name = snapshot::commit_all(&clone).await?;
         screening::screen_commits(&clone, Git::of(site), name, base::commit(site), secrets).await

@@ -28,8 +28,8 @@ pub async fn taken_back(site: CloneSite<'_>, sides: &Sides) -> Result<Option<Sta
     Ok(reverts.iter().any(Option::is_some).then_some(start))
 }
 
-/// Returns the sides to combine. Git merges no commit twice, so a result that is among the base's ancestors and was taken
-/// back is replaced by a copy of its change.
+/// Returns the sides to combine. Git merges no commit twice, so a result that is among the base's ancestors and was
+/// taken back is replaced by a copy of its change.
 pub async fn sides_to_combine(site: CloneSite<'_>, sides: &Sides, title: &str) -> Result<Sides, RepositoryError> {
     let git = Git::of(site);
     if site.checkout.pull_request.is_some() || !git.contains(&sides.tip, &sides.result).await? {

@@ -51,7 +51,12 @@ pub async fn refusal_reason(
 }
 
 /// Returns the first of the working tree's live files in which `to` differs from `from`.
-pub async fn first_changed(tree: Git<'_>, objects: Git<'_>, from: &str, to: &str) -> Result<Option<String>, RepositoryError> {
+pub async fn first_changed(
+    tree: Git<'_>,
+    objects: Git<'_>,
+    from: &str,
+    to: &str,
+) -> Result<Option<String>, RepositoryError> {
     let settings = tree.records(&["config", "--list", "-z", "--show-origin"]).await?;
     let changed = objects.differing_paths(from, to).await?;
     let top = tree.directory.to_owned();

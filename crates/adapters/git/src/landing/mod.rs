@@ -148,11 +148,22 @@ impl Landings for Repositories {
         }
     }
 
-    async fn revert(&self, site: CloneSite<'_>, change: &LandedChange, message: &str) -> Result<Reversal, RepositoryError> {
+    async fn revert(
+        &self,
+        site: CloneSite<'_>,
+        change: &LandedChange,
+        message: &str,
+    ) -> Result<Reversal, RepositoryError> {
         revert::revert(&self.trees, self.clone_of(site), change, message).await
     }
 
-    async fn undone(&self, site: CloneSite<'_>, since: Option<&CommitId>, tip: &CommitId, changes: &[LandedChange]) -> Result<Vec<Option<Undoing>>, RepositoryError> {
+    async fn undone(
+        &self,
+        site: CloneSite<'_>,
+        since: Option<&CommitId>,
+        tip: &CommitId,
+        changes: &[LandedChange],
+    ) -> Result<Vec<Option<Undoing>>, RepositoryError> {
         undone::undone(Git::of(site), since, tip, changes).await
     }
 }

@@ -34,8 +34,8 @@ impl Span {
     }
 }
 
-/// Returns the patch ids of the commits that change anything, in order. Each line names a commit, followed by the commit
-/// to compare it with if that is not its parent.
+/// Returns the patch ids of the commits that change anything, in order. Each line names a commit, followed by the
+/// commit to compare it with if that is not its parent.
 pub async fn ids(git: Git<'_>, lines: &str, paths: &[&str]) -> Result<Vec<String>, RepositoryError> {
     let patches = git.run_with_lines(&[&DIFF[..], &PATCH, paths].concat(), &Vec::from_iter(lines.lines())).await?;
     let ids = require_success(git.execute(&mut git.command(&["patch-id", "--stable"]).await?, &patches).await?)?;

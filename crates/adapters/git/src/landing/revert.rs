@@ -46,8 +46,13 @@ async fn make(
     let inverse = stand_in::commit(git, &start.tree, to, "Invert the change").await?;
     // The repository may have pruned the earlier versions of large files, and a merge in the sandbox cannot fetch them.
     layers::all(git, &inverse, false, &clone.directory).await?;
-    let sides =
-        Sides { branch: name.clone(), tip: tip.clone(), result: inverse, landed: vec![to.clone()], dropped: Vec::new() };
+    let sides = Sides {
+        branch: name.clone(),
+        tip: tip.clone(),
+        result: inverse,
+        landed: vec![to.clone()],
+        dropped: Vec::new(),
+    };
     let Merged::Files(tree) = combine::merge(trees, clone, &sides, std::slice::from_ref(to), false).await? else {
         return git.differing_paths(&start.tree, to).await.map(Reversal::Conflict);
     };

@@ -118,7 +118,8 @@ async fn later_commits(
 
 /// Returns commits that come before every possible revert of the changes.
 async fn earliest(git: Git<'_>, changes: &[LandedChange]) -> Result<Vec<CommitId>, RepositoryError> {
-    let landings: Vec<_> = changes.iter().filter_map(|it| it.landed_at.as_ref().or(it.bases.first()).cloned()).collect();
+    let landings: Vec<_> =
+        changes.iter().filter_map(|it| it.landed_at.as_ref().or(it.bases.first()).cloned()).collect();
     if landings.len() < 2 {
         return Ok(landings);
     }
@@ -132,7 +133,8 @@ async fn earliest(git: Git<'_>, changes: &[LandedChange]) -> Result<Vec<CommitId
 async fn named_in(git: Git<'_>, message: &str) -> Result<Vec<Node>, RepositoryError> {
     let mut named = Vec::new();
     for line in message.lines() {
-        let name: String = line.strip_prefix(REVERTS).unwrap_or_default().chars().take_while(char::is_ascii_hexdigit).collect();
+        let name: String =
+            line.strip_prefix(REVERTS).unwrap_or_default().chars().take_while(char::is_ascii_hexdigit).collect();
         if name.len() < SHORTEST_ID {
             continue;
         }
@@ -144,7 +146,11 @@ async fn named_in(git: Git<'_>, message: &str) -> Result<Vec<Node>, RepositoryEr
 }
 
 /// Lists the ways in which a change can be taken back: at once to any of its bases, or commit by commit.
-async fn forms_of(git: Git<'_>, change: &LandedChange, may_be_piecemeal: bool) -> Result<Vec<Vec<Span>>, RepositoryError> {
+async fn forms_of(
+    git: Git<'_>,
+    change: &LandedChange,
+    may_be_piecemeal: bool,
+) -> Result<Vec<Vec<Span>>, RepositoryError> {
     let mut forms: Vec<_> = change.bases.iter().map(|base| vec![Span::new(base, &change.to)]).collect();
     if may_be_piecemeal && !change.bases.is_empty() {
         let commits = listing::list(git, &change.to, &change.bases).await?;

@@ -67,7 +67,12 @@ async fn lost_commits(
 }
 
 /// Runs a `rev-list` on the commits that `heads` have and `known` lacks.
-async fn list(git: Git<'_>, args: &[&str], heads: &[String], known: &str) -> Result<BTreeSet<CommitId>, RepositoryError> {
+async fn list(
+    git: Git<'_>,
+    args: &[&str],
+    heads: &[String],
+    known: &str,
+) -> Result<BTreeSet<CommitId>, RepositoryError> {
     let mut range = heads.to_vec();
     range.push(format!("^{known}"));
     let listed = git.run_with_lines(args, &range).await?;

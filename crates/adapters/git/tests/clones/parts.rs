@@ -57,7 +57,10 @@ async fn files_of_any_name_and_type_are_taken_from_another_commit() {
     assert_eq!(scene.files_of(&scene.mixed(&work, &start, &head, &[odd]).await), format!("a|b|{odd}|"));
     scene.operator("git config user.name Another");
     assert_eq!(scene.mixed(&work, &start, &head, &tests).await, new_tests);
-    assert_eq!(scene.operator(&format!("git show {new_tests}:b; git status --short; git for-each-ref --contains {new_tests}")), "b");
+    assert_eq!(
+        scene.operator(&format!("git show {new_tests}:b; git status --short; git for-each-ref --contains {new_tests}")),
+        "b"
+    );
 }
 
 #[tokio::test]
@@ -78,7 +81,8 @@ async fn a_change_on_top_of_two_results_begins_from_the_files_of_both() {
 async fn only_small_regular_files_have_a_text() {
     let scene = Scene::plain();
     let work = scene.start("t-1").await;
-    work.sh(r#"ln -s a link; mkdir in; seq 300000 > large; : > empty; cp b copy; printf 'one\n\ntwo' > "$(printf 'in/x\ny')"; add c"#);
+    work.sh(r#"ln -s a link; mkdir in; seq 300000 > large; : > empty; cp b copy
+        printf 'one\n\ntwo' > "$(printf 'in/x\ny')"; add c"#);
     scene.admit(&work).await;
     let paths = names(&["b", "link", "in", "large", "missing", "empty", "in/x\ny", "copy", "a"]);
     let texts = scene.repositories.read_texts(scene.site(&work), &work.head(), &paths).await.unwrap();

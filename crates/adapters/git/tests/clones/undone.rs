@@ -41,10 +41,9 @@ async fn each_way_of_taking_a_change_back_is_known_and_other_work_is_not() {
     let scene = scene(LandAs::Squash);
     let (work, change) = scene.landed("t-1", &format!("{}; add c", edit(10))).await;
     let (nearby, same) = (edit(13), edit(10));
-    let resolved = format!(
-        "{same}; {REVERT} $to || :; seq 20 | sed '10s/$/?/' > list; git add -A; git commit -q --no-edit"
-    );
-    let inverse = "git diff $to $from | git apply --index; git commit -qm Back";
+    let resolved =
+        format!("{same}; {REVERT} $to || :; seq 20 | sed '10s/$/?/' > list; git add -A; git commit -q --no-edit");
+    let inverse = "git diff -U1 $to $from | git apply --index; git commit -qm Back";
     let by_git = Some("Revert \"The title\"");
     let cases = [
         ("add other".to_owned(), None),
@@ -93,7 +92,8 @@ async fn a_revert_counts_only_for_what_had_landed_before_it() {
 async fn one_of_many_changes_is_found() {
     let scene = scene(LandAs::Squash);
     let work = scene.start("t-1").await;
-    let commits = scene.operator("git rev-parse HEAD; for each in $(seq 20); do add file$each; git rev-parse HEAD; done");
+    let commits =
+        scene.operator("git rev-parse HEAD; for each in $(seq 20); do add file$each; git rev-parse HEAD; done");
     let commits: Vec<CommitId> = commits.lines().map(Into::into).collect();
     let change = |pair: &[CommitId]| LandedChange {
         bases: vec![pair[0].clone()],

@@ -65,7 +65,9 @@ async fn none_of_a_workers_code_runs() {
         mkdir lib; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib; add z"#
     );
     let work = scene.result("t-1", &hooks).await;
-    scene.operator("git config core.hooksPath own; git config core.fsmonitor own/monitor; git config submodule.recurse true");
+    scene.operator(
+        "git config core.hooksPath own; git config core.fsmonitor own/monitor; git config submodule.recurse true",
+    );
     let path = scene.worktree(&work, None).await.unwrap();
     scene.revise(&work, "add d").await;
     scene.worktree(&work, None).await.unwrap();
