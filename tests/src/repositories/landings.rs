@@ -233,7 +233,11 @@ impl Landings for FakeRepositories {
         } else if base.entangled.contains(&result) {
             Reversal::Conflict(self.edits_of(&result).into_iter().map(|(path, _)| path).collect())
         } else {
-            Reversal::Made { commit: format!("{REVERT}{result}").into(), diffstat: "1 file changed".into() }
+            Reversal::Made {
+                commit: format!("{REVERT}{result}").into(),
+                diffstat: "1 file changed".into(),
+                paths: Vec::new(),
+            }
         })
     }
 

@@ -247,7 +247,7 @@ impl Landings for UnreliableRepositories {
             };
             let commit = format!("revert-{}-on-{}-{ending}", site.ticket, base.replace('@', "-"));
             merges.ancestry.collected(&commit, history);
-            Ok(Reversal::Made { commit: commit.into(), diffstat: "1 file changed".into() })
+            Ok(Reversal::Made { commit: commit.into(), diffstat: "1 file changed".into(), paths: Vec::new() })
         })
         .await
     }

@@ -41,7 +41,8 @@ pub fn attempted(draft: &mut Draft, ticket: &mut Ticket, base: &Base, reversal: 
     let locale = text::ticket_locale(ticket);
     let Some(checkout) = &mut ticket.state.checkout else { return };
     match reversal {
-        Ok(Reversal::Made { commit, diffstat }) => {
+        Ok(Reversal::Made { commit, diffstat, paths }) => {
+            checkout.accepted_tests.clone_from(paths);
             checkout.base = Some(base.clone());
             checkout.result = Some(Collected { commit: commit.clone(), diffstat: diffstat.clone(), checked: false });
             // A worker that gets this Ticket later, as after a hook has declined the push, starts from the commit.

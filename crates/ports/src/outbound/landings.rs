@@ -125,10 +125,8 @@ pub struct LandedChange {
 
 #[derive(Clone, Debug)]
 pub enum Reversal {
-    Made {
-        commit: CommitId,
-        diffstat: String,
-    },
+    /// `paths` are those that the landed change touches.
+    Made { commit: CommitId, diffstat: String, paths: Vec<String> },
     /// Later changes are in the way. It holds every path that the landed change touches.
     Conflict(Vec<String>),
     /// The base no longer has the change.

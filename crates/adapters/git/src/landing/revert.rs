@@ -53,8 +53,9 @@ async fn make(
         landed: vec![to.clone()],
         dropped: Vec::new(),
     };
+    let paths = git.differing_paths(&start.tree, to).await?;
     let Merged::Files(tree) = combine::merge(trees, clone, &sides, std::slice::from_ref(to), false).await? else {
-        return git.differing_paths(&start.tree, to).await.map(Reversal::Conflict);
+        return Ok(Reversal::Conflict(paths));
     };
     if tree == git.tree(tip).await? {
         return Ok(Reversal::NothingLeft);
@@ -64,5 +65,5 @@ async fn make(
     let mut committer = Committer::open(site, name, &clone.directory).await?;
     let commit = committer.commit(&new).await?;
     let diffstat = clones::diffstat(site, &commit).await?;
-    Ok(Reversal::Made { commit, diffstat })
+    Ok(Reversal::Made { commit, diffstat, paths })
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use concierge_ports::outbound::links::Link;
 use concierge_ports::outbound::previews::PreviewStatus;
 use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
-use concierge_ports::why::{self, Why};
+use concierge_ports::why;
 use concierge_workdir::blocking;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
