@@ -5,6 +5,7 @@ import { chromium } from 'playwright-core'
 import * as actions from './actions.mjs'
 import * as browsing from './browsing.mjs'
 import * as looks from './looks.mjs'
+import * as planning from './planning.mjs'
 import * as reviewing from './reviewing.mjs'
 import { Tab } from './tab.mjs'
 import * as watching from './watching.mjs'
@@ -12,7 +13,15 @@ import * as watching from './watching.mjs'
 const [executablePath, screenshots] = process.argv.slice(2)
 const browser = await chromium.launch({ executablePath })
 const tab = new Tab(browser, screenshots)
-const steps = { open: (_, options) => tab.open(options), ...actions, ...browsing, ...looks, ...reviewing, ...watching }
+const steps = {
+  open: (_, options) => tab.open(options),
+  ...actions,
+  ...browsing,
+  ...looks,
+  ...planning,
+  ...reviewing,
+  ...watching,
+}
 
 for await (const line of createInterface({ input: process.stdin })) {
   const { name, arguments: given } = JSON.parse(line)

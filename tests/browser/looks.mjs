@@ -47,6 +47,10 @@ async function violations(page) {
   )
 }
 
+export async function isAccessible(tab) {
+  assert.deepEqual(await violations(tab.page), [])
+}
+
 /** The rules are checked in English, once in each theme and once at each width. */
 export async function looksRight(tab, name) {
   const { page, panel, language } = tab
@@ -64,7 +68,7 @@ export async function looksRight(tab, name) {
     await page.setViewportSize({ width, height: await panel.evaluate(element => Math.min(element.scrollHeight, 5000)) })
     await page.mouse.move(0, 0)
     await tab.photograph(`${name}-${language}-${colorScheme}-${width}`)
-    if (language === 'en' && index % 2 === 0) assert.deepEqual(await violations(page), [])
+    if (language === 'en' && index % 2 === 0) await isAccessible(tab)
   }
   await page.setViewportSize({ width: 1600, height: 1000 })
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use concierge_testkit::package::Packed;
-use concierge_testkit::{Harness, Session, Turn, eventually_within, paths, process};
+use concierge_testkit::{Harness, Notice, Session, Turn, eventually_within, paths, process, stock};
 use serde_json::json;
 
 use crate::stage;
@@ -22,8 +22,8 @@ const ROUNDS: [&[&str]; 2] = [
     &["Now add a closing line to the file that was finished last."],
 ];
 
-/// The first gets a checked branch, and the second puts that on the base.
-const ON_REPOSITORY: [&str; 2] = ["In notes, write down in result.md that the queue is open.", "Merge it."];
+const CHANGE: &str = "In notes, write down in result.md that the queue is open.";
+const GOAL: &str = "In notes, make up a note on our opening hours and one on our prices, and then an index of both.";
 /// A small repository, whose check wants something in every note.
 const REPOSITORY: &str = r#"git init -q -b main; git config user.name Operator; git config user.email operator@localhost
     echo '# Notes' > README.md; echo 'for note in *.md; do test -s "$note" || exit 1; done' > check.sh
@@ -76,28 +76,36 @@ async fn perform(harness: &Harness, repository: &Path) -> Result<()> {
     let done = harness.cli().ids("done").await?;
     ensure!(announced == done, "{done:?} are done, but the Router heard of {announced:?}");
     println!("\n{filed} requests, {} Tickets done, each announced once.", done.len());
-    land_a_change(&mut conversation, repository, filed).await
+    land_a_change(&mut conversation, repository).await?;
+    land_a_goal(&mut conversation, repository).await
 }
 
-/// `answered` is how many notices the Router has had so far.
-async fn land_a_change(conversation: &mut Conversation, repository: &Path, answered: usize) -> Result<()> {
-    for (request, notices) in ON_REPOSITORY.into_iter().zip(answered + 1..) {
-        ensure!(
-            sh(repository, "git rev-list --count main")?.trim() == "1",
-            "main has moved before the operator's word"
-        );
-        conversation.router.converse(request).await?;
-        eventually_within(ROUND_LIMIT, "the Router to pass on the outcome", async || {
-            Ok((conversation.show_new_turns().await? >= notices).then_some(()))
-        })
-        .await?;
-    }
-    let landed = conversation.router.notices().await?.pop().context("the Router has heard nothing")?;
-    let head = sh(repository, "sh check.sh; git rev-parse main")?;
-    ensure!(landed.state == "landed" && landed.raw["commit"] == head.trim(), "main is at {head}, after {}", landed.raw);
-    println!("\n{}", repository.display());
-    show("", &sh(repository, "git log --oneline main; git show --format= main")?);
+async fn land_a_change(conversation: &mut Conversation, repository: &Path) -> Result<()> {
+    let start = sh(repository, "git rev-parse main")?;
+    conversation.say_and_await(CHANGE, "done").await?;
+    land(conversation, repository, &start).await?;
     println!("\nThe change was checked on its branch and again on top of main, and has landed once.");
+    Ok(())
+}
+
+async fn land_a_goal(conversation: &mut Conversation, repository: &Path) -> Result<()> {
+    let start = sh(repository, "git rev-parse main")?;
+    let plan = conversation.say_and_await(&format!("{GOAL} {}", stock::PLAN_FIRST), "plan").await?;
+    let result = conversation.say_and_await("Approve it.", "done").await?;
+    ensure!(result.ticket_id == plan.ticket_id, "the Router has heard of a single step: {}", result.raw);
+    land(conversation, repository, &start).await?;
+    println!("\nThe goal's plan was approved once, and its steps have landed as one result, with a commit for each.");
+    Ok(())
+}
+
+/// Has the latest result merged. `start` is where `main` was before the work began.
+async fn land(conversation: &mut Conversation, repository: &Path, start: &str) -> Result<()> {
+    ensure!(sh(repository, "git rev-parse main")? == start, "main has moved before the operator's word");
+    let landed = conversation.say_and_await("Merge it.", "landed").await?;
+    let head = sh(repository, "sh check.sh; git rev-parse main")?;
+    ensure!(landed.raw["commit"] == head.trim(), "main is at {head}, after {}", landed.raw);
+    println!("\n{}", repository.display());
+    show("", &sh(repository, &format!("git log --oneline main; git diff {} main", start.trim()))?);
     Ok(())
 }
 
@@ -107,6 +115,18 @@ struct Conversation {
 }
 
 impl Conversation {
+    /// Says this, and waits until the Router has answered a new notice with that state.
+    async fn say_and_await(&mut self, request: &str, state: &str) -> Result<Notice> {
+        let earlier = self.show_new_turns().await?;
+        self.router.converse(request).await?;
+        eventually_within(ROUND_LIMIT, "the Router to pass on the outcome", async || {
+            let answered = self.show_new_turns().await?;
+            let notices = self.router.notices().await?;
+            Ok(notices.into_iter().take(answered).skip(earlier).find(|notice| notice.state == state))
+        })
+        .await
+    }
+
     /// Prints the turns that have ended since the last call, and returns how many notices have been answered in all.
     async fn show_new_turns(&mut self) -> Result<usize> {
         let ended: Vec<_> = self.router.turns().await?.into_iter().take_while(|turn| turn.end.is_some()).collect();
@@ -121,7 +141,14 @@ fn show_turn(turn: &Turn) -> Result<()> {
     turn.typed.iter().for_each(|text| show("Operator", text));
     for notice in &turn.notices {
         show("Notice", &format!("{} {}: {}", notice.ticket_id, notice.state, notice.summary));
-        ensure!(["done", "landed"].contains(&notice.state.as_str()), "Ticket {} did not get done", notice.ticket_id);
+        for step in notice.raw["steps"].as_array().into_iter().flatten() {
+            show("", step.as_str().unwrap_or_default());
+        }
+        ensure!(
+            ["plan", "done", "landed"].contains(&notice.state.as_str()),
+            "Ticket {} did not get done",
+            notice.ticket_id
+        );
     }
     show("Router", &turn.answer);
     let end = turn.end.as_deref().unwrap_or_default();

@@ -87,8 +87,23 @@ pub struct NewTicket {
     text: String,
     project: String,
     model: String,
+    plan: Option<Checkbox>,
     /// The shim has saved these from the form.
     files: Vec<Upload>,
+}
+
+/// JSON has a boolean. A form sends `on` for a box that is ticked, and nothing for one that is not.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "plan must be true or false")]
+enum Checkbox {
+    Json(bool),
+    Form(Ticked),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Ticked {
+    On,
 }
 
 #[derive(Deserialize)]
@@ -98,9 +113,10 @@ struct Upload {
 }
 
 impl From<NewTicket> for Ask {
-    fn from(NewTicket { text, project, model, files }: NewTicket) -> Self {
+    fn from(NewTicket { text, project, model, plan, files }: NewTicket) -> Self {
         let [project, model] = [project, model].map(|name| Some(name).filter(|name| !name.is_empty()));
         let files = files.into_iter().map(|Upload { path, name }| FileSource::Given { path, name }).collect();
-        Self { text, project, model, files, ..Self::default() }
+        let plan = matches!(plan, Some(Checkbox::Json(true) | Checkbox::Form(Ticked::On)));
+        Self { text, project, model, plan, files, ..Self::default() }
     }
 }

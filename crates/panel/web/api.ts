@@ -15,6 +15,14 @@ export type Act = {
    * With `revise`: the comments on lines that `text` quotes. The next revision shows them beside their lines.
    */
   comments?: Array<LineComment>,
+  /**
+   * With `approve` and `edit_plan`: the revision of the plan that the page shows.
+   */
+  revision?: number,
+  /**
+   * With `edit_plan`.
+   */
+  plan?: Plan,
 };
 
 export type Answer = {
@@ -287,6 +295,26 @@ export type FlowDay = {
   failed: number,
 };
 
+export type GoalProgress = {
+  /**
+   * The number of its latest plan. It is 0 before the first.
+   */
+  revision: number,
+  /**
+   * The steps that are in or were skipped.
+   */
+  done: number,
+  total: number,
+  /**
+   * The one thing that it waits for, in a sentence. It is unset once the goal has ended.
+   */
+  waitsFor?: string,
+  /**
+   * The Ticket of the step that this names.
+   */
+  step?: TicketId,
+};
+
 export type Health = {
   state: HealthState,
   detail: string,
@@ -299,7 +327,7 @@ export type Health = {
 
 export type HealthState = "ready" | "working" | "error";
 
-export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project" | "check" | "red_base" | "review" | "not_before" | "ci_change" | "isolation" | "hourly_limit" | "disk";
+export type Hold = "answer" | "dependency" | "budget" | "provider" | "paused" | "stale" | "publish" | "project" | "check" | "red_base" | "review" | "not_before" | "ci_change" | "isolation" | "hourly_limit" | "disk" | "plan" | "steps";
 
 export type HostId = string;
 
@@ -392,9 +420,9 @@ export type List = "attention" | "all" | "test" | "queued" | "doneToday" | "fail
 
 export type Locale = "en" | "zh";
 
-export type LogKind = "budget/warned" | "channel/dismissed" | "channel/dropped" | "channel/queued" | "channel/retry" | "channel/sent" | "decision/accept" | "decision/deferred" | "decision/escalated" | "decision/ignore" | "decision/need_context" | "decision/queued" | "landing/delayed" | "landing/discarded" | "landing/flaky" | "landing/moved" | "landing/reverted" | "landing/reverting" | "landing/revising" | "landing/landed" | "landing/queued" | "landing/to-worker" | "landing/waits" | "landing/when-done" | "message" | "policy/saved" | "preview/failed" | "preview/started" | "preview/stopped" | "project/base-merged" | "project/ci-accepted" | "project/cloned" | "project/collected" | "project/proof" | "project/pull-request" | "project/pushed" | "project/red-base" | "project/refused" | "project/sent-back" | "project/unchecked" | "project/withdrawn" | "project/withheld" | "report/blocked" | "report/done" | "report/failed" | "report/progress" | "review/approved" | "review/changes-requested" | "review/failed" | "review/overruled" | "review/requested" | "review/started" | "router/follow-up" | "router/new-ticket" | "sandbox/refused" | "schedule/quiet" | "schedule/skipped" | "secret/blanked" | "secret/withheld" | "source/disabled" | "source/enabled" | "source/place-allowed" | "source/removed" | "source/round" | "source/upserted" | "thread/closed" | "ticket/blocked-limit" | "ticket/cancelled" | "ticket/continues" | "ticket/created" | "ticket/dismissed" | "ticket/done" | "ticket/failed" | "ticket/granted" | "ticket/held" | "ticket/host-lost" | "ticket/model" | "ticket/recovered" | "ticket/released" | "ticket/reopened" | "ticket/requeued" | "ticket/restored" | "ticket/started" | "ticket/thread-closed" | "trigger/fanned-out" | "trigger/filtered" | "trigger/opened" | "trigger/queued-for-assessment" | "trigger/stored" | "watchdog/artifact-progress" | "watchdog/failed-after-nudge" | "watchdog/nudged" | "worker/error" | "worker/launched" | "worker/nudged" | "worker/status-requested";
+export type LogKind = "budget/warned" | "channel/dismissed" | "channel/dropped" | "channel/queued" | "channel/retry" | "channel/sent" | "decision/accept" | "decision/deferred" | "decision/escalated" | "decision/ignore" | "decision/need_context" | "decision/queued" | "goal/approved" | "goal/edited" | "goal/gathered" | "goal/planned" | "goal/skipped" | "goal/step-done" | "goal/step-failed" | "landing/delayed" | "landing/discarded" | "landing/flaky" | "landing/moved" | "landing/reverted" | "landing/reverting" | "landing/revising" | "landing/landed" | "landing/queued" | "landing/to-worker" | "landing/waits" | "landing/when-done" | "message" | "policy/saved" | "preview/failed" | "preview/started" | "preview/stopped" | "project/base-merged" | "project/ci-accepted" | "project/cloned" | "project/collected" | "project/proof" | "project/pull-request" | "project/pushed" | "project/red-base" | "project/refused" | "project/sent-back" | "project/unchecked" | "project/withdrawn" | "project/withheld" | "report/blocked" | "report/done" | "report/failed" | "report/progress" | "review/approved" | "review/changes-requested" | "review/failed" | "review/overruled" | "review/requested" | "review/started" | "router/follow-up" | "router/new-ticket" | "sandbox/refused" | "schedule/quiet" | "schedule/skipped" | "secret/blanked" | "secret/withheld" | "source/disabled" | "source/enabled" | "source/place-allowed" | "source/removed" | "source/round" | "source/upserted" | "thread/closed" | "ticket/blocked-limit" | "ticket/cancelled" | "ticket/continues" | "ticket/created" | "ticket/dismissed" | "ticket/done" | "ticket/failed" | "ticket/granted" | "ticket/held" | "ticket/host-lost" | "ticket/model" | "ticket/recovered" | "ticket/released" | "ticket/reopened" | "ticket/requeued" | "ticket/restored" | "ticket/started" | "ticket/thread-closed" | "trigger/fanned-out" | "trigger/filtered" | "trigger/opened" | "trigger/queued-for-assessment" | "trigger/stored" | "watchdog/artifact-progress" | "watchdog/failed-after-nudge" | "watchdog/nudged" | "worker/error" | "worker/launched" | "worker/nudged" | "worker/status-requested";
 
-export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing" | "result" | "ci_change" | "isolation";
+export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing" | "result" | "ci_change" | "isolation" | "plan" | "step";
 
 export type OldTestsView = {
   /**
@@ -417,7 +445,48 @@ export type Paging = {
   total: number,
 };
 
-export type PanelAction = "answer" | "pause" | "resume" | "cancel" | "reopen" | "dismiss" | "retry" | "drop" | "land" | "discard" | "revert" | "preview" | "stop_preview" | "accept" | "revise" | "restore" | "run" | "enable" | "disable";
+export type PanelAction = "answer" | "pause" | "resume" | "cancel" | "reopen" | "dismiss" | "retry" | "drop" | "land" | "discard" | "revert" | "preview" | "stop_preview" | "approve" | "edit_plan" | "skip" | "accept" | "revise" | "restore" | "run" | "enable" | "disable";
+
+export type Plan = {
+  summary: string,
+  steps: Array<PlanStep>,
+};
+
+export type PlanStep = {
+  id: string,
+  title: string,
+  text: string,
+  /**
+   * The ids of the steps that must be in first.
+   */
+  after: Array<string>,
+  /**
+   * The goal's own when unset.
+   */
+  project?: string,
+  model?: string,
+};
+
+export type PlanView = {
+  revision: number,
+  /**
+   * Whether `approve` would file the steps that are `proposed`.
+   */
+  awaitsApproval: boolean,
+  summary: string,
+  /**
+   * Each comes after all that it waits for.
+   */
+  steps: Array<StepView>,
+  /**
+   * The unfinished steps of the earlier plan that an approval would stop.
+   */
+  dropped: Array<StepView>,
+  /**
+   * The results in its other projects, in the order in which they land before the goal's own.
+   */
+  parts: Array<StepView>,
+};
 
 export type PolicyLine = {
   revision: number,
@@ -582,9 +651,26 @@ export type SourceRow = {
 
 export type Stage = "clone" | "setup" | "revert" | "check" | "prove" | "review" | "push" | "pull_request";
 
-export type State = "queued" | "held" | "preparing" | "working" | "checking" | "reviewing" | "publishing" | "ready_to_land" | "being_revised" | "revised" | "landing" | "landed" | "reverted" | "discarded" | "done" | "failed" | "cancelled";
+export type State = "queued" | "held" | "preparing" | "working" | "planning" | "plan_ready" | "in_steps" | "checking" | "reviewing" | "publishing" | "ready_to_land" | "being_revised" | "revised" | "landing" | "landed" | "reverted" | "discarded" | "done" | "failed" | "cancelled";
 
 export type Status = "queued" | "running" | "done" | "failed" | "cancelled";
+
+export type StepState = "failed" | "needs_operator" | "working" | "landing" | "held" | "queued" | "waiting" | "proposed" | "done" | "skipped";
+
+export type StepView = {
+  id: string,
+  title: string,
+  /**
+   * Set for a step of a plan that has not been approved. After that, its Ticket has it.
+   */
+  text?: string,
+  after: Array<string>,
+  project?: string,
+  model?: string,
+  state: StepState,
+  ticket?: TicketId,
+  why?: string,
+};
 
 export type TicketAnswer = {
   setup: Setup,
@@ -604,6 +690,10 @@ export type TicketAnswer = {
    * Unset unless it is on a project.
    */
   wholeResult: WholeResult | null,
+  /**
+   * Unset unless it is a goal with a plan.
+   */
+  plan: PlanView | null,
   /**
    * The later Ticket in which its work goes on.
    */
@@ -715,6 +805,11 @@ export type TicketRow = {
    * The Ticket whose landed result it takes back.
    */
   reverts: TicketId | null,
+  goal: GoalProgress | null,
+  /**
+   * The goal that it works for.
+   */
+  partOf: TicketId | null,
   verdict: ReviewVerdict | null,
   landing: LandingView | null,
 };

@@ -8,6 +8,7 @@ import { en } from './strings/en'
 import { zh } from './strings/zh'
 import charts from './styles/charts.css'
 import diff from './styles/diff.css'
+import goal from './styles/goal.css'
 import page from './styles/page.css'
 import review from './styles/review.css'
 import rows from './styles/rows.css'
@@ -24,7 +25,7 @@ export function apply(ctx: Harness.Context) {
   )
   ctx.effect(() => {
     const style = document.head.appendChild(document.createElement('style'))
-    style.textContent = [diffView, page, charts, rows, review, diff].join('\n')
+    style.textContent = [diffView, page, charts, rows, review, diff, goal].join('\n')
     return () => style.remove()
   })
   const translate = ctx.locale.bind(LOCALE)

@@ -6,7 +6,7 @@ use serde_json::Value;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Notice {
     pub ticket_id: String,
-    /// The report's state, or `failed` when the Ticket failed without one.
+    /// The report's state, `plan` for a goal's plan, or `failed` when the Ticket failed without one.
     pub state: String,
     pub summary: String,
     pub raw: Value,
@@ -26,7 +26,10 @@ impl Notice {
     fn from_entry(entry: &Value) -> Option<Self> {
         Some(Self {
             ticket_id: entry["ticket_id"].as_str()?.to_owned(),
-            state: entry["state"].as_str().unwrap_or("failed").to_owned(),
+            state: entry["state"]
+                .as_str()
+                .unwrap_or(if entry["kind"] == "plan" { "plan" } else { "failed" })
+                .to_owned(),
             summary: entry["summary"].as_str().or(entry["error"].as_str())?.to_owned(),
             raw: entry.clone(),
         })

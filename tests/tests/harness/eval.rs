@@ -60,7 +60,7 @@ async fn scripted_models_get_their_known_scores_and_change_nothing() -> Result<(
     }
     assert_eq!(harness.cli().tickets().await?, before);
     let listed = model.requests_from("status-en").remove(1).new_results[0].json()?;
-    assert_eq!((&listed["totals"]["all"], &listed["totals"]["needs_operator"]), (&json!(5), &json!(3)));
+    assert_eq!((&listed["totals"]["all"], &listed["totals"]["needs_operator"]), (&json!(6), &json!(4)));
     assert!(listed["tickets"].to_string().contains("May I drop the table orders_old?"), "{listed}");
 
     eval::listen_for(&harness, &cases.assessor).await?;

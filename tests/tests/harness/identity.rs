@@ -18,7 +18,11 @@ async fn each_refusal_reaches_its_session_with_its_code() -> Result<()> {
     let read = |ticket: &str| json!({ "ref": format!("ticket:{ticket}") });
     let ask = json!({ "text": "Hire somebody else" });
 
-    assert_eq!(plugin_tools(&worker.request().await?.tools), ["superagent_read", "superagent_report"]);
+    assert_eq!(
+        plugin_tools(&worker.request().await?.tools),
+        ["superagent_plan", "superagent_read", "superagent_report"]
+    );
+    assert!(!plugin_tools(&tools.request().await?.tools).contains(&"superagent_plan"));
     assert!(!plugin_tools(&tools.request().await?.tools).contains(&"superagent_report"));
 
     assert_code(worker.call("superagent_ask", ask.clone()).await?, "superagent/router-only");

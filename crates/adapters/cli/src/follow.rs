@@ -4,10 +4,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use concierge_ports::inbound::commands::Commands;
+use concierge_ports::inbound::panel_query::PanelAction;
 use concierge_ports::inbound::views::answers::TicketView;
 use concierge_ports::inbound::views::state::State;
 use concierge_ports::records::content::LogEntry;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Need;
 use concierge_ports::why::Why;
 use tokio::time::sleep;
 
@@ -21,6 +23,7 @@ const NEEDS_OPERATOR: u8 = 3;
 fn exit_code(state: State) -> Option<ExitCode> {
     match state {
         State::Queued | State::Held | State::Preparing | State::Working => None,
+        State::Planning | State::PlanReady | State::InSteps => None,
         State::Checking | State::Reviewing | State::Publishing => None,
         State::ReadyToLand | State::Landing | State::Landed | State::Discarded | State::Done => Some(ExitCode::SUCCESS),
         State::BeingRevised | State::Revised | State::Reverted => Some(ExitCode::SUCCESS),
@@ -33,13 +36,26 @@ fn exit_code(state: State) -> Option<ExitCode> {
 pub async fn wait(core: &dyn Commands, mut id: TicketId) -> anyhow::Result<(TicketId, ExitCode)> {
     loop {
         let ticket = core.ticket_view(&id).await?;
-        match (ticket.reopened_as, exit_code(ticket.state)) {
+        match (ticket.reopened_as.clone(), exit_code(ticket.state)) {
             (Some(successor), _) => id = successor,
             (None, Some(code)) => return Ok((id, code)),
-            (None, None) if ticket.needs.is_some() => return Ok((id, NEEDS_OPERATOR.into())),
+            (None, None) if needs_operator(core, &ticket).await? => return Ok((id, NEEDS_OPERATOR.into())),
             (None, None) => sleep(POLL_INTERVAL).await,
         }
     }
+}
+
+/// Whether an open Ticket needs the operator, as a goal does when one of its steps does.
+async fn needs_operator(core: &dyn Commands, ticket: &TicketView) -> anyhow::Result<bool> {
+    let awaited = ticket.goal.as_ref().and_then(|goal| goal.step.as_ref());
+    let Some(id) = awaited else { return Ok(ticket.needs.is_some()) };
+    let step = core.ticket_view(id).await?;
+    if ticket.needs == Some(Need::Step) {
+        // A goal learns a moment later that its failed step was reopened or skipped. A landed one was lost with its host.
+        return Ok(step.actions.contains(&PanelAction::Skip) || step.state == State::Landed);
+    }
+    // A result in another project waits to land with the goal's own.
+    Ok(ticket.needs.is_some() || step.needs != Some(Need::Result) && is_stuck(core, &step).await?)
 }
 
 /// As `wait`, but it goes on until the Ticket's result has landed.

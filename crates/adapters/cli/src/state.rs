@@ -26,19 +26,25 @@ pub fn of(ticket: &TicketView) -> String {
 /// The command for each of the Ticket's actions, one a line.
 pub fn commands(ticket: &TicketView) -> String {
     let commit = ticket.commit_to_accept.as_ref().map(|commit| format!("{commit:.12}"));
-    let commands = ticket.actions.iter().filter_map(|action| command(*action, ticket.id.as_str(), commit.as_deref()));
+    let revision = ticket.goal.as_ref().map_or(0, |goal| goal.revision);
+    let commands =
+        ticket.actions.iter().filter_map(|action| command(*action, ticket.id.as_str(), commit.as_deref(), revision));
     Vec::from_iter(commands).join("\n")
 }
 
 /// Unset for an action that the state of a Ticket never offers.
-fn command(action: PanelAction, id: &str, commit_to_accept: Option<&str>) -> Option<String> {
+fn command(action: PanelAction, id: &str, commit_to_accept: Option<&str>, plan_revision: u32) -> Option<String> {
     use PanelAction::{
-        Accept, Answer, Cancel, Disable, Discard, Dismiss, Drop, Enable, Land, Pause, Preview, Reopen, Restore, Resume,
-        Retry, Revert, Revise, Run, StopPreview,
+        Accept, Answer, Approve, Cancel, Disable, Discard, Dismiss, Drop, EditPlan, Enable, Land, Pause, Preview,
+        Reopen, Restore, Resume, Retry, Revert, Revise, Run, Skip, StopPreview,
     };
     let arguments = match (action, commit_to_accept) {
         (Accept, Some(commit)) => format!("ticket accept {id} {commit}"),
-        (Accept | Land | Discard | Revert | Preview | Cancel | Reopen | Dismiss, _) => format!("ticket {action} {id}"),
+        (Accept | Land | Discard | Revert | Preview | Cancel | Reopen | Dismiss | Skip, _) => {
+            format!("ticket {action} {id}")
+        }
+        (Approve, _) => format!("ticket approve {id} --revision {plan_revision}"),
+        (EditPlan, _) => format!("ticket plan {id} --edit"),
         (StopPreview, _) => format!("ticket preview {id} --stop"),
         (Pause | Resume, _) => format!("{action} {id}"),
         (Answer, _) => format!("ticket send {id} TEXT"),
@@ -66,8 +72,8 @@ mod tests {
     fn every_command_that_is_offered_parses() {
         let actions = PanelAction::VARIANTS.iter().map(|name| name.parse::<PanelAction>().unwrap());
         for commit in [None, Some("ba4fad013b59")] {
-            let commands = Vec::from_iter(actions.clone().filter_map(|action| command(action, "t-1", commit)));
-            assert_eq!(commands.len(), 13);
+            let commands = Vec::from_iter(actions.clone().filter_map(|action| command(action, "t-1", commit, 2)));
+            assert_eq!(commands.len(), 16);
             for command in commands {
                 assert!(Arguments::try_parse_from(command.split(' ')).is_ok(), "{command}");
             }

@@ -3,14 +3,21 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use concierge_ports::inbound::commands::TicketFilter;
 use concierge_ports::inbound::views::answers::{HostLine, OpenQuestion, Situation};
 use concierge_ports::inbound::views::evidence::PreviewView;
+use concierge_ports::inbound::views::goals::GoalProgress;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ticket::Hold;
+use concierge_ports::store::board::Slice;
 use serde::Serialize;
 
 use super::output::{Output, cost, fields, listed, table, tokens};
 use super::proof::{self, Proofs};
-use super::{Installation, landing, preview, state};
+use super::{Installation, goal, landing, preview, state};
+
+/// How many goals with each of their two holds are shown.
+const GOALS: u32 = 100;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,6 +31,9 @@ struct Status<'a> {
     proofs: Proofs,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     previews: BTreeMap<TicketId, PreviewView>,
+    /// Those that wait for approval or for their steps.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    goals: BTreeMap<TicketId, GoalProgress>,
 }
 
 pub async fn run(Installation { core, place }: &Installation, output: Output) -> anyhow::Result<()> {
@@ -37,10 +47,16 @@ pub async fn run(Installation { core, place }: &Installation, output: Output) ->
         proofs.extend(ticket.proof.map(|proof| (id.clone(), proof)));
         previews.extend(ticket.preview.map(|preview| (id.clone(), preview)));
     }
-    output.print(&Status { engine, state_dir: place.state_dir(), situation, proofs, previews }, as_text)
+    let mut goals = BTreeMap::new();
+    for hold in [Hold::Plan, Hold::Steps] {
+        let slice = Slice { offset: 0, limit: GOALS };
+        let filter = TicketFilter { waits_for: Some(hold.to_string()), slice, ..TicketFilter::default() };
+        goals.extend(core.find_tickets(filter).await?.into_iter().filter_map(|ticket| Some((ticket.id, ticket.goal?))));
+    }
+    output.print(&Status { engine, state_dir: place.state_dir(), situation, proofs, previews, goals }, as_text)
 }
 
-fn as_text(Status { engine, state_dir, situation, proofs, previews }: &Status) -> String {
+fn as_text(Status { engine, state_dir, situation, proofs, previews, goals }: &Status) -> String {
     let Situation {
         slots,
         hosts,
@@ -80,7 +96,8 @@ fn as_text(Status { engine, state_dir, situation, proofs, previews }: &Status) -
         format!("{ticket} asks:\n  {}\nAnswer with `concierge ticket send {ticket} TEXT`.", text.replace('\n', "\n  "))
     });
     let links = previews.iter().filter_map(|(id, preview)| preview::note(id, preview));
-    let parts = landing::list(merge_queues, proofs).into_iter().chain([needs]).chain(links).chain(asked);
+    let goals = goals.iter().filter_map(|(id, progress)| goal::note(id, progress));
+    let parts = landing::list(merge_queues, proofs).into_iter().chain([needs]).chain(goals).chain(links).chain(asked);
     let tail = Vec::from_iter(parts).join("\n\n");
     let host = |HostLine { id, alive, leads, slots, tickets, .. }: &HostLine| {
         let state = if !alive {

@@ -20,7 +20,7 @@ use concierge_ports::why::Why;
 use serde_json::json;
 
 use super::output::{Output, cost, fields, listed, table, time, tokens};
-use super::{Installation, code, follow, isolation, landing, preview, proof, result, revisions, state};
+use super::{Installation, code, follow, goal, isolation, landing, plan, preview, proof, result, revisions, state};
 use crate::user_file;
 
 #[derive(Subcommand)]
@@ -55,6 +55,9 @@ pub enum Command {
         /// Have a second model review the work before it counts
         #[arg(long)]
         review: bool,
+        /// Make it a goal, which begins with a plan for you to approve
+        #[arg(long)]
+        plan: bool,
         /// Work with this model, or with the cheapest. See `concierge models`
         #[arg(long, value_name = "NAME")]
         model: Option<String>,
@@ -126,6 +129,24 @@ pub enum Command {
         /// For a change to CI definitions: the commit that you have read
         commit: Option<String>,
     },
+    /// Show a goal's plan, or change the one that waits for approval
+    Plan {
+        id: String,
+        #[command(flatten)]
+        changes: plan::Changes,
+    },
+    /// Approve a goal's plan, which files its steps
+    Approve {
+        id: String,
+        /// Approve it only if this is still its revision
+        #[arg(long, value_name = "N")]
+        revision: Option<u32>,
+        /// Leave this step out. Repeat it for more
+        #[arg(long, value_name = "STEP")]
+        drop: Vec<String>,
+    },
+    /// Let a goal go on without the step that has this Ticket
+    Skip { id: String },
     /// Put a Ticket's result on its base, through the project's merge queue
     Land {
         id: String,
@@ -195,6 +216,9 @@ impl Command {
             | Self::Reopen { id, .. }
             | Self::Model { id, .. }
             | Self::Accept { id, .. }
+            | Self::Plan { id, .. }
+            | Self::Approve { id, .. }
+            | Self::Skip { id }
             | Self::Land { id, .. }
             | Self::Discard { id, .. }
             | Self::Revert { id, .. }
@@ -241,6 +265,7 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
             after,
             priority,
             review,
+            plan,
             model,
             not_before,
             wait,
@@ -259,6 +284,7 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
                 after,
                 priority,
                 review,
+                plan,
                 model,
                 not_before,
                 ticket_id: None,
@@ -305,17 +331,22 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
             output.print(&core.set_model(&id.into(), &name).await?, |done| done.message.clone())
         }
         Command::Accept { id, commit } => {
-            let accept =
-                Control { action: ControlAction::Accept, ticket_id: Some(id.into()), reason: None, commit, onto: None };
+            let accept = Control { commit, ..plain_control(ControlAction::Accept, Some(id.into())) };
             output.print(&core.control(&Caller::Operator, accept).await?, |done| done.message.clone())
         }
+        Command::Plan { id, changes } => plan::run(core, &id.into(), changes, output).await,
+        Command::Approve { id, revision, drop } => {
+            let id = TicketId::from(id);
+            let approve = Control { revision, drop, ..plain_control(ControlAction::Approve, Some(id.clone())) };
+            plan::approve(core, &id, approve, output).await
+        }
+        Command::Skip { id } => control(installation, ControlAction::Skip, Some(id), None, output).await,
         Command::Land { id, onto } => {
             let queued = core.request_landing(&id.into(), onto.as_deref()).await?;
             output.print(&queued, |queued| with_engine_note(installation, &queued.message))
         }
         Command::Revert { id, reason, wait } => {
-            let revert =
-                Control { action: ControlAction::Revert, ticket_id: Some(id.into()), reason, commit: None, onto: None };
+            let revert = Control { reason, ..plain_control(ControlAction::Revert, Some(id.into())) };
             let filed = core.control(&Caller::Operator, revert).await?;
             let told = with_engine_note(installation, &filed.message);
             if let Some(revert) = filed.ticket.as_ref().filter(|_| wait) {
@@ -349,6 +380,10 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
     outcome.map(|()| ExitCode::SUCCESS)
 }
 
+pub fn plain_control(action: ControlAction, ticket_id: Option<TicketId>) -> Control {
+    Control { action, ticket_id, reason: None, commit: None, onto: None, revision: None, drop: Vec::new() }
+}
+
 pub async fn control(
     installation: &Installation,
     action: ControlAction,
@@ -356,7 +391,7 @@ pub async fn control(
     reason: Option<String>,
     output: Output,
 ) -> anyhow::Result<()> {
-    let mut control = Control { action, ticket_id: None, reason, commit: None, onto: None };
+    let mut control = Control { reason, ..plain_control(action, None) };
     if let Some(id) = id {
         control.ticket_id = Some(installation.core.resolve_id(&id).await?);
     }
@@ -377,12 +412,13 @@ fn list(tickets: &[TicketView]) -> String {
             listed(project),
             listed(cost),
             time(ticket.updated_at),
-            title.clone(),
+            ticket.part_of.as_ref().map_or_else(|| title.clone(), |goal| format!("{title} (for {goal})")),
         ]
     };
     let table = table(["ID", "STATE", "CHECK", "PROJECT", "COST", "UPDATED", "TITLE"], tickets.iter().map(row));
     let links = tickets.iter().filter_map(|ticket| preview::note(&ticket.id, ticket.preview.as_ref()?));
-    Vec::from_iter([table].into_iter().chain(links)).join("\n")
+    let goals = tickets.iter().filter_map(|ticket| goal::note(&ticket.id, ticket.goal.as_ref()?));
+    Vec::from_iter([table].into_iter().chain(goals).chain(links)).join("\n")
 }
 
 fn review(Opinion { verdict, summary, findings, commit, overruled }: &Opinion) -> String {
@@ -398,6 +434,8 @@ fn detail(detail @ TicketDetail { ticket, directory, log, whole_result, .. }: &T
         ("Ticket", ticket.id.to_string()),
         ("Title", ticket.title.clone()),
         ("State", state::of(ticket)),
+        ("Progress", listed(ticket.goal.as_ref().map(goal::progress))),
+        ("Its goal", listed(&ticket.part_of)),
         ("Step", listed(ticket.waits_for)),
         ("Held because", listed(&ticket.held_because)),
         ("Check", listed(ticket.check)),
@@ -443,6 +481,7 @@ fn detail(detail @ TicketDetail { ticket, directory, log, whole_result, .. }: &T
     let timeline =
         log.iter().map(|entry| [time(entry.at), entry.kind.clone(), listed(entry.detail.iter().map(Why::english))]);
     let mut parts = vec![head];
+    parts.extend(detail.plan.as_ref().map(goal::plan));
     parts.extend(result::sections(detail));
     parts.extend(ticket.proof.iter().flat_map(proof::sections));
     parts.extend(ticket.preview.as_ref().and_then(preview::failure));

@@ -1,4 +1,5 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useState } from 'react'
 import type { PanelAction } from '../api'
 import type { Wording } from '../state/action'
 import { useScene } from '../state/scene'
@@ -29,6 +30,26 @@ export function ActionButton({
   return (
     <Button variant={action === 'land' ? 'primary' : 'outline'} size="sm" aria-disabled={isBusy} onClick={onClick}>
       {label ?? t.action[action]}
+    </Button>
+  )
+}
+
+/** An action that cannot be undone, and so takes a second click. */
+export function ConfirmedButton({ action, id, about }: { action: 'cancel' | 'skip'; id: string; about: string }) {
+  const { t, act, canAct, isBusy } = useScene()
+  const [isAsking, setAsking] = useState(false)
+  const click = async () =>
+    canAct && !isAsking ? setAsking(true) : setAsking(!(await act({ action, id }, { about })) && canAct)
+  const question = action === 'cancel' ? t.confirmCancel : t.goal.confirmSkip
+  return (
+    <Button
+      variant="outline"
+      size="sm"
+      aria-disabled={isBusy}
+      onClick={event => event.detail < 2 && click()}
+      onBlur={() => setAsking(false)}
+    >
+      {isAsking ? question : t.action[action]}
     </Button>
   )
 }

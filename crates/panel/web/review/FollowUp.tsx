@@ -21,6 +21,8 @@ type Props = {
 export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, box }: Props) {
   const { t, act, canAct, isBusy } = useScene()
   const [boxId, text, comments] = [useId(), compose(draft), written(draft)]
+  const isToPlanner = heldBy.includes('plan') || heldBy.includes('steps')
+  const label = heldBy.includes('answer') ? t.page.yourAnswer : isToPlanner ? t.goal.toPlanner : t.answer.label
   const send = async (event: FormEvent) => {
     event.preventDefault()
     const message = { action, id, text, comments: action === 'revise' ? lineComments(draft) : undefined }
@@ -37,9 +39,7 @@ export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, b
       onKeyDown={event => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && send(event)}
     >
       <h2>
-        <label htmlFor={boxId}>
-          {action === 'revise' ? t.page.changesWanted : heldBy.includes('answer') ? t.page.yourAnswer : t.answer.label}
-        </label>
+        <label htmlFor={boxId}>{action === 'revise' ? t.page.changesWanted : label}</label>
       </h2>
       <textarea
         id={boxId}

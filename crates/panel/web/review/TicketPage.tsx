@@ -3,6 +3,9 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactNode, useRef, useState } from 'react'
 import type { TicketAnswer } from '../api'
+import { Decision } from '../goal/Decision'
+import { Plan } from '../goal/Plan'
+import { Progress } from '../goal/Progress'
 import { Ago } from '../parts/Ago'
 import { TicketLink } from '../parts/Links'
 import { Notice } from '../parts/Notice'
@@ -34,11 +37,13 @@ const Part = ({ title, children }: { title: string; children: ReactNode }) => (
   </section>
 )
 
-function Lead({ page: { ticket, text } }: { page: TicketAnswer }) {
+function Lead({ page: { ticket, text, plan } }: { page: TicketAnswer }) {
   const { t } = useScene()
   const { id, failure, report, summary, status } = ticket
   const isOwnFailure = report === 'failed' && failure === summary
   const isPast = report === 'blocked' ? !ticket.heldBy.includes('answer') : report === 'done' && status !== 'done'
+  // A plan is stored as a report of progress too, and has a section of its own.
+  const isPlan = plan !== null && report === 'progress' && status !== 'running'
   return (
     <>
       {failure && !isOwnFailure && (
@@ -46,7 +51,7 @@ function Lead({ page: { ticket, text } }: { page: TicketAnswer }) {
           <Told>{failure}</Told>
         </Notice>
       )}
-      {text && report && (
+      {text && report && !isPlan && (
         <Part title={isPast ? t.detail.report : t.page.lead[report]}>
           <Markdown ticket={id}>{text}</Markdown>
         </Part>
@@ -116,6 +121,11 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
   const box = useRef<HTMLTextAreaElement>(null)
   const action = possible.find(each => each === 'answer' || each === 'revise')
   const followUp = action && <FollowUp ticket={ticket} action={action} draft={draft} edit={edit} box={box} />
+  const writeToPlanner = (text: string) => {
+    edit(last => ({ ...last, text: last.text || text }))
+    box.current?.focus()
+  }
+  const writeLabel = page.plan?.awaitsApproval ? t.goal.sendBack : t.page.write
   const [later, comments] = [ticket.reopenedAs ?? page.continuedAs ?? landing?.withWorker, written(draft).length]
   const why = ticket.heldBecause ?? landing?.activity ?? landing?.why
   const need = extraNeed(ticket)
@@ -145,12 +155,13 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
           <State ticket={ticket} />
         </p>
         <div className="cg-actions">
+          <Decision page={page} />
           <Actions ticket={ticket} only={['land', 'accept', 'resume', 'reopen', 'preview']} />
           {/* A read-only panel refers to the Router, which cannot stop a preview. */}
           {canAct && <Actions ticket={ticket} only={['stop_preview']} />}
           {action && !isAsking && (
             <Button variant="outline" size="sm" onClick={() => box.current?.focus()}>
-              {action === 'revise' ? t.action.revise : t.page.write}
+              {action === 'revise' ? t.action.revise : writeLabel}
               {comments > 0 && ` (${comments})`}
             </Button>
           )}
@@ -164,10 +175,12 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
               {t.action.revert}
             </Button>
           )}
-          <Actions ticket={ticket} only={['discard', 'dismiss', 'pause', 'cancel']} />
+          <Actions ticket={ticket} only={['discard', 'dismiss', 'skip', 'pause', 'cancel']} />
         </div>
       </div>
       {isReverting && <RevertForm page={page} close={() => setToRevert(undefined)} />}
+      <Progress goal={ticket.goal} linksToStep />
+      {ticket.partOf && <Notice tone="plain" title={t.goal.ofThis} aside={<TicketLink id={ticket.partOf} />} />}
       {later && <Notice tone="plain" title={t.page.goesOn} aside={<TicketLink id={later} />} />}
       {why && (
         <Notice tone={need ? 'warning' : 'plain'} title={need ? t.needs[need] : note}>
@@ -182,6 +195,7 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
       )}
       <Lead page={page} />
       {isAsking && followUp}
+      {page.plan && <Plan ticket={ticket} plan={page.plan} write={writeToPlanner} />}
       <Evidence page={page} log={result?.check} beat={beat} />
       <Revisions page={page} />
       {trouble && <Told className="cg-problem">{trouble.message}</Told>}

@@ -61,6 +61,10 @@ export function NewTicket({ workload: { projects, models }, close }: { workload:
           <input name="files" type="file" multiple />
         </label>
       </div>
+      <label className="cg-checkbox">
+        <input name="plan" type="checkbox" />
+        {t.goal.planFirst}
+      </label>
       <div className="cg-actions">
         <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy}>
           {words.send}

@@ -156,6 +156,9 @@ export const enReview: typeof zhReview = {
     enable: about => `Enabled: ${about}.`,
     disable: about => `Disabled: ${about}.`,
     restore: () => 'Undone.',
+    approve: about => `Approved: ${about}.`,
+    edit_plan: about => `The plan has a new revision: ${about}.`,
+    skip: about => `Skipped: ${about}.`,
   },
   askFor: {
     answer: id => `Tell ${id}:`,
@@ -177,5 +180,8 @@ export const enReview: typeof zhReview = {
     enable: id => `Enable schedule ${id}`,
     disable: id => `Disable schedule ${id}`,
     restore: id => `Restore ${id}`,
+    approve: id => `Approve the plan of ${id}`,
+    edit_plan: id => `Change the plan of ${id}:`,
+    skip: id => `Skip ${id}`,
   },
 }

@@ -1,12 +1,14 @@
 // The page's words in English.
 
 import { enCodes, some } from './en-codes'
+import { enGoal } from './en-goal'
 import { enReview } from './en-review'
 import type { Strings } from './zh'
 
 export const en: Strings = {
   ...enCodes,
   ...enReview,
+  goal: enGoal,
   locale: 'en',
   title: 'Concierge',
   loading: 'Loading…',

@@ -151,6 +151,9 @@ export const zhReview = {
     run: about => `已开始运行：${about}。`,
     enable: about => `已启用：${about}。`,
     disable: about => `已停用：${about}。`,
+    approve: about => `已批准：${about}。`,
+    edit_plan: about => `计划已更新为新版本：${about}。`,
+    skip: about => `已跳过：${about}。`,
   }),
   askFor: each<PanelAction, (id: string) => string>({
     answer: id => `告诉 ${id}：`,
@@ -172,5 +175,8 @@ export const zhReview = {
     run: id => `立即运行定时任务 ${id}`,
     enable: id => `启用定时任务 ${id}`,
     disable: id => `停用定时任务 ${id}`,
+    approve: id => `批准 ${id} 的计划`,
+    edit_plan: id => `修改 ${id} 的计划：`,
+    skip: id => `跳过 ${id}`,
   }),
 }

@@ -1,11 +1,13 @@
 // The page's words in Chinese. Its shape is the type that every other language must have.
 
 import { zhCodes } from './zh-codes'
+import { zhGoal } from './zh-goal'
 import { zhReview } from './zh-review'
 
 export const zh = {
   ...zhCodes,
   ...zhReview,
+  goal: zhGoal,
   locale: 'zh-CN',
   title: '代理管家',
   loading: '加载中…',

@@ -1,9 +1,7 @@
-// The buttons for a Ticket. Cancelling cannot be undone, so it asks first.
+// The buttons for a Ticket.
 
-import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useState } from 'react'
 import type { PanelAction, TicketRow } from '../api'
-import { ActionButton } from '../parts/Buttons'
+import { ActionButton, ConfirmedButton } from '../parts/Buttons'
 import { readTicket } from '../state/client'
 import { useScene } from '../state/scene'
 import type { Strings } from '../strings/zh'
@@ -22,12 +20,7 @@ export function Actions({
   ticket: TicketRow
   only: PanelAction[]
 }) {
-  const { t, act, canAct, isBusy } = useScene()
-  const [isAsking, setAsking] = useState(false)
-  const cancel = async () =>
-    canAct && !isAsking
-      ? setAsking(true)
-      : setAsking(!(await act({ action: 'cancel', id }, { about: title })) && canAct)
+  const { t } = useScene()
   // The click counts only for the commit that the page shows.
   const commit = (action: PanelAction) => (action === 'accept' && commitToAccept) || undefined
   const label = (action: PanelAction) => {
@@ -37,17 +30,8 @@ export function Actions({
   return only
     .filter(action => possible.includes(action))
     .map(action =>
-      action === 'cancel' ? (
-        <Button
-          key={action}
-          variant="outline"
-          size="sm"
-          aria-disabled={isBusy}
-          onClick={event => event.detail < 2 && cancel()}
-          onBlur={() => setAsking(false)}
-        >
-          {isAsking ? t.confirmCancel : t.action.cancel}
-        </Button>
+      action === 'cancel' || action === 'skip' ? (
+        <ConfirmedButton key={action} action={action} id={id} about={title} />
       ) : (
         <ActionButton
           key={action}

@@ -9,7 +9,7 @@ const FILES_SHOWN = 4
 export function Relations({ ticket }: { ticket: TicketRow }) {
   const { t } = useScene()
   const { evidence, leads, reopenedFrom, reopenedAs, continues, branch, unchecked, pullRequest } = ticket
-  const { preview, reverts, landing } = ticket
+  const { preview, reverts, landing, partOf } = ticket
   return (
     <p className="cg-tags cg-quiet">
       {evidence.slice(0, FILES_SHOWN).map((name, index) => (
@@ -30,6 +30,11 @@ export function Relations({ ticket }: { ticket: TicketRow }) {
       )}
       {pullRequest && <WebLink url={pullRequest}>{t.detail.pullRequest}</WebLink>}
       {preview?.url && <WebLink url={preview.url}>{t.preview.open}</WebLink>}
+      {partOf && (
+        <span>
+          {t.goal.ofThis} <TicketLink id={partOf} />
+        </span>
+      )}
       {reverts && (
         <span>
           {t.revert.ofOther} <TicketLink id={reverts} />

@@ -12,6 +12,9 @@ const LOOKS: Record<StateName, { tone: Tone; dot: DotState }> = {
   held: { tone: 'neutral', dot: 'idle' },
   preparing: { tone: 'info', dot: 'ongoing' },
   working: { tone: 'info', dot: 'ongoing' },
+  planning: { tone: 'info', dot: 'ongoing' },
+  plan_ready: { tone: 'warning', dot: 'warning' },
+  in_steps: { tone: 'info', dot: 'ongoing' },
   checking: { tone: 'info', dot: 'ongoing' },
   reviewing: { tone: 'info', dot: 'ongoing' },
   publishing: { tone: 'info', dot: 'ongoing' },
@@ -45,7 +48,7 @@ export function State({ ticket }: { ticket: TicketRow }) {
   const { t, now } = useScene()
   const { state, check, verdict, heldBy, waitsFor } = ticket
   const need = extraNeed(ticket)
-  const labelNamesWait = waitsFor !== null || (need !== null && heldBy.length < 2)
+  const labelNamesWait = waitsFor !== null || state === 'in_steps' || (need !== null && heldBy.length < 2)
   const waits = labelNamesWait ? [] : waiting(t, now, ticket)
   return (
     <>

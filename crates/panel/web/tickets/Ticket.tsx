@@ -1,6 +1,7 @@
 // One Ticket's row: enough to know what it needs, made and cost. A click anywhere on it opens its page.
 
 import type { PanelAction, TicketRow } from '../api'
+import { Progress } from '../goal/Progress'
 import { Ago } from '../parts/Ago'
 import { Title } from '../parts/Links'
 import { Told } from '../parts/Prose'
@@ -30,6 +31,7 @@ export function Ticket({ ticket }: { ticket: TicketRow }) {
         <p className="cg-summary cg-clamp">
           {failure && failure !== summary ? failure : summary ? plain(summary) : t.tickets.noReport}
         </p>
+        <Progress goal={ticket.goal} />
         <Told className="cg-quiet cg-clamp">{ticket.heldBecause ?? landing?.why}</Told>
         {needs && !canAct && <p className="cg-quiet">{t.remedy[needs]}</p>}
         <Relations ticket={ticket} />

@@ -8,12 +8,15 @@ use super::request::parse_brief;
 use super::{Reply, Request, ToolResult};
 use crate::Notice;
 
-/// The file to which a worker appends its task.
+/// The file to which a worker appends its task. A goal's step has a file of its own.
 pub const RESULT_FILE: &str = "result.md";
+/// Ends a request that is to be a goal.
+pub const PLAN_FIRST: &str = "Show me the plan first.";
 
 pub fn reply(request: &Request) -> Reply {
     match request.ticket_id() {
         _ if request.tools.iter().any(|tool| tool == "superagent_verdict") => reviewer(),
+        Some(_) if request.brief().is_some_and(|brief| brief["goal"]["projects"].is_array()) => planner(request),
         Some(_) => worker(request),
         None => router(request),
     }
@@ -22,6 +25,23 @@ pub fn reply(request: &Request) -> Reply {
 fn reviewer() -> Reply {
     let summary = "The scripted model approves everything, unread.";
     Reply::call("superagent_verdict", json!({ "verdict": "approve", "summary": summary }))
+}
+
+/// Proposes the same three steps, whatever the goal is.
+fn planner(request: &Request) -> Reply {
+    let refusal = request.last_result().and_then(|last| last.refusal().ok());
+    match refusal {
+        Some(why) => report(request.ticket_id().unwrap_or_default(), "failed", why),
+        None => plan(&[("hours", &[]), ("prices", &[]), ("index", &["hours", "prices"])]),
+    }
+}
+
+/// Each step is its id, with those that it comes after.
+pub fn plan(steps: &[(&str, &[&str])]) -> Reply {
+    let steps = steps.iter().map(|(id, after)| {
+        json!({ "id": id, "title": format!("Write the {id} note"), "text": format!("Write {id}.md."), "after": after })
+    });
+    Reply::call("superagent_plan", json!({ "summary": "Each note is a step.", "steps": Vec::from_iter(steps) }))
 }
 
 /// Ends a task over which [`unhurried`] takes its time.
@@ -39,7 +59,7 @@ pub fn unhurried(request: &Request) -> Reply {
 
 /// Files what the operator typed, and answers results and notices in a sentence each. A request that begins with
 /// "now" continues the Ticket that finished last, and "Merge it" lands that. One that begins with "In <project>," is on
-/// that project.
+/// that project. "Approve it" approves the latest plan.
 pub fn router(request: &Request) -> Reply {
     let typed: Vec<_> = request.new_texts.iter().filter(|text| Notice::all_in(text).is_none()).collect();
     if !typed.is_empty() {
@@ -66,7 +86,10 @@ pub fn worker(request: &Request) -> Reply {
     }
     match (last.tool.as_str(), last.input["state"].as_str()) {
         ("bash", _) if last.is_error => report(ticket_id, "failed", &last.text),
-        ("bash", _) => done(ticket_id, &format!("Wrote {RESULT_FILE}."), &[RESULT_FILE]),
+        ("bash", _) => {
+            let file = result_file(request);
+            done(ticket_id, &format!("Wrote {file}."), &[&file])
+        }
         (_, Some("done")) if last.refusal().is_ok() => report(ticket_id, "failed", &last.text),
         _ => Reply::text("Reported."),
     }
@@ -86,12 +109,20 @@ fn call_for(request: &Request, text: &str) -> (&'static str, Value) {
     let notices = request.texts.iter().filter_map(|text| Notice::all_in(text)).flatten();
     let named = text.strip_prefix("In ").and_then(|rest| Some(rest.split_once(',')?.0));
     let project = named.filter(|name| request.system.contains(&format!("`project`: {name}")));
+    let proposed = notices.clone().rev().find(|notice| notice.state == "plan");
+    if let Some(Notice { ticket_id, raw, .. }) = proposed.filter(|_| text.starts_with("Approve it")) {
+        let approval = json!({ "action": "approve", "ticket_id": ticket_id, "revision": raw["revision"] });
+        return ("superagent_control", approval);
+    }
     match (notices.rev().find(|notice| notice.state == "done"), project) {
         (Some(finished), _) if text.starts_with("Merge it") => {
             ("superagent_control", json!({ "action": "land", "ticket_id": finished.ticket_id }))
         }
         (Some(finished), _) if first_word.eq_ignore_ascii_case("now") => {
             ("superagent_ask", json!({ "text": text, "continues": finished.ticket_id }))
+        }
+        _ if text.ends_with(PLAN_FIRST) => {
+            ("superagent_ask", json!({ "text": text, "project": project, "plan": true }))
         }
         (_, Some(project)) => ("superagent_ask", json!({ "text": text, "project": project })),
         _ => ("superagent_ask", json!({ "text": text })),
@@ -102,19 +133,23 @@ fn acknowledge(result: &ToolResult) -> String {
     let answer = result.json().unwrap_or_default();
     match answer["ticket_id"].as_str() {
         None if answer["ticket"]["landing"]["state"] == "landing" => "That is in the merge queue.".into(),
+        None if result.input["action"] == "approve" && answer["ok"] == true => "The steps are with workers.".into(),
         Some(ticket_id) => format!("That is with a worker, as Ticket {ticket_id}."),
         None => format!("I could not file that. {}", result.text),
     }
 }
 
+fn result_file(request: &Request) -> String {
+    let brief = request.brief().unwrap_or_default();
+    brief["goal"]["your_step"].as_str().map_or_else(|| RESULT_FILE.into(), |step| format!("{step}.md"))
+}
+
 /// On a project, it commits that.
 fn append(request: &Request, line: &str) -> Reply {
+    let file = result_file(request);
     let is_on_project = request.brief().is_some_and(|brief| brief["project"].is_object());
-    let commit = if is_on_project {
-        format!(" && git add {RESULT_FILE} && git commit -qm 'Note the request'")
-    } else {
-        String::new()
-    };
+    let commit =
+        if is_on_project { format!(" && git add {file} && git commit -qm 'Note the request'") } else { String::new() };
     let quoted = line.replace('\'', r"'\''");
-    Reply::bash(&format!(r"printf '%s\n' '{quoted}' >> {RESULT_FILE}{commit}"))
+    Reply::bash(&format!(r"printf '%s\n' '{quoted}' >> {file}{commit}"))
 }

@@ -1,5 +1,6 @@
 //! The panel, in Chromium.
 
+mod goal;
 mod live;
 mod review;
 mod troubles;

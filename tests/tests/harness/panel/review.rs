@@ -7,7 +7,7 @@ use anyhow::Result;
 use concierge_testkit::{Browser, Harness, Model, Reply, Request, paths, shop, stock};
 use serde_json::{Value, json};
 
-use super::{get, open, sees};
+use super::{get, goal, open, sees};
 use crate::support::{assert_mentions, scenario, string};
 
 const COMMENT: &str = "An empty cart should cost 0.";
@@ -45,6 +45,7 @@ fn reply(request: &Request) -> Reply {
         ("Break it", _) => stock::done(id, "All is well.", &[]),
         ("Ask \u{202e}first", 0) => stock::report(id, "blocked", &question()),
         ("Fail once" | "Fail twice", 0) => stock::report(id, "failed", "It cannot be done."),
+        _ if brief["goal"].is_object() => goal::reply(request),
         _ => shop::reply(request),
     }
 }
@@ -69,6 +70,7 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     let (ids, asking) = scenario(failures_are_dismissed_and_a_schedule_is_run(&mut browser, &harness)).await?;
     scenario(awkward_results_are_shown_safely(&mut browser, &ids, &asking)).await?;
     scenario(the_page_comes_back_after_a_kill(&mut browser, &mut harness, &ids)).await?;
+    scenario(goal::a_goal_is_planned_approved_and_landed(&mut browser, &harness, &repository)).await?;
     scenario(results_are_shown_in_chinese(&mut browser, &harness, &ids)).await
 }
 

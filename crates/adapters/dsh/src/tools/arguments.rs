@@ -44,3 +44,8 @@ pub fn positive(number: Option<f64>) -> Option<u64> {
 pub fn filled(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty())
 }
+
+/// The names in a list, trimmed and without the empty ones.
+pub fn names(list: Option<Vec<String>>) -> Vec<String> {
+    list.iter().flatten().map(|name| name.trim()).filter(|name| !name.is_empty()).map(Into::into).collect()
+}

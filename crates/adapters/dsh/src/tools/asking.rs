@@ -56,6 +56,8 @@ struct AskTool {
     priority: Option<Priority>,
     /// Have a second model review the work before it counts. Only if the operator asks for that.
     review: Option<bool>,
+    /// Make it a goal: a plan comes first, for the operator to approve, and its steps give one result.
+    plan: Option<bool>,
     /// Only if the operator chooses a model: its name, or "cheapest". With ticket_id, that Ticket changes to it.
     model: Option<String>,
     /// Start no earlier than this: a time with the operator's offset (2027-01-31T22:00+08:00), or a delay (2h). With ticket_id it moves that Ticket.
@@ -85,6 +87,7 @@ impl Tool for AskTool {
             after: self.after.into_iter().flatten().filter_map(|id| ticket(Some(id))).collect(),
             priority: self.priority,
             review: self.review.unwrap_or_default(),
+            plan: self.plan.unwrap_or_default(),
             model: filled(self.model),
             not_before: filled(self.not_before),
         };

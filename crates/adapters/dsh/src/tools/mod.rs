@@ -3,6 +3,7 @@
 mod arguments;
 mod asking;
 mod attaching;
+mod planning;
 mod reading;
 mod reporting;
 mod reviewing;
@@ -21,6 +22,7 @@ use crate::wire::handshake;
 fn all() -> impl Iterator<Item = &'static Entry> {
     [
         asking::TOOLS,
+        planning::TOOLS,
         reading::TOOLS,
         reporting::TOOLS,
         reviewing::TOOLS,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::VariantNames;
 
-use super::arguments::{filled, ticket};
+use super::arguments::{filled, names, ticket};
 use super::tool::{Entry, Tool};
 use crate::wire::to_engine::ToolOutcome;
 
@@ -52,7 +52,7 @@ impl Tool for ReopenTool {
     }
 }
 
-/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming grants a used-up budget again, and ends a wait for not_before. "accept" delivers work that a review or a CI change holds back. "land" merges a result, "discard" gives it up, "preview" runs it, and "revert" undoes its landing.
+/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming grants a used-up budget again, and ends a wait for not_before. "accept" delivers work that a review or a CI change holds back. "land" merges a result, "discard" gives it up, "preview" runs it, and "revert" undoes its landing. "approve" starts a goal's plan, and "skip", on a step's Ticket, lets its goal go on without it.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ControlTool {
@@ -65,6 +65,11 @@ struct ControlTool {
     commit: Option<String>,
     /// To land on this branch instead.
     onto: Option<String>,
+    /// To approve: the revision of the plan that the operator was shown.
+    #[schemars(with = "Option<f64>")]
+    revision: Option<u32>,
+    /// To approve: the ids of steps to leave out.
+    drop: Option<Vec<String>>,
 }
 
 impl Tool for ControlTool {
@@ -78,6 +83,8 @@ impl Tool for ControlTool {
             reason: filled(self.reason),
             commit: filled(self.commit),
             onto: filled(self.onto).map(|name| name.trim().into()),
+            revision: self.revision.filter(|revision| *revision > 0),
+            drop: names(self.drop),
         };
         Ok(ToolOutcome::ok(tools.control(caller, control).await?))
     }

@@ -1,0 +1,46 @@
+// The words for goals, in Chinese.
+
+import type { StepState } from '../api'
+import { each } from './zh-codes'
+
+export const zhGoal = {
+  state: each<StepState>({
+    failed: '失败',
+    needs_operator: '需要你处理',
+    working: '进行中',
+    landing: '在合并队列中',
+    held: '已挂起',
+    queued: '排队',
+    waiting: '等待之前的步骤',
+    proposed: '待批准',
+    done: '已完成',
+    skipped: '已跳过',
+  }),
+  planFirst: '先给我看计划',
+  plan: '计划',
+  ofThis: '所属目标',
+  progress: (done: number, total: number) => `已完成 ${done} 个步骤，共 ${total} 个`,
+  openStep: '打开该步骤',
+  layer: (number: number) => `第 ${number} 层步骤`,
+  after: (steps: string[]) => `在 ${steps.join('、')} 之后`,
+  approve: (revision: number) => `批准第 ${revision} 版`,
+  keepApproved: '保留已批准的计划',
+  newPlan: '新计划',
+  sendBack: '退回',
+  toPlanner: '给规划者的消息',
+  stops: '批准这一版会停止以下步骤',
+  drop: '去掉',
+  confirmSkip: '确认跳过？',
+  planAgain: '重新规划其余部分',
+  planAgainText: (step: string) => `步骤 ${step} 失败了。请重新规划其余部分。`,
+  changes: '它的改动',
+  changesOf: (title: string) => `改动：${title}`,
+  noChanges: '这个步骤没有改动仓库。',
+  editing: (step: string) => `编辑步骤 ${step}`,
+  title: '标题',
+  task: '任务',
+  comesAfter: '排在这些步骤之后',
+  save: '保存步骤',
+  notAtomic: '合入不是原子操作',
+  notAtomicHint: '各项目的成果全部通过后才会依次合入。如果其中一个无法合入，排在它之前的仍保持已合入。',
+}
