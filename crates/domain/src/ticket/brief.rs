@@ -37,6 +37,10 @@ const RULES: [fn() -> Why; 8] = [
     why::rule_short_summaries,
 ];
 
+/// A planner ends with its plan and leaves no files, so the rules on reports and evidence would mislead it.
+const PLANNER_RULES: [fn() -> Why; 4] =
+    [why::rule_one_task, why::rule_later_messages, why::rule_shortened, why::rule_no_dialogs];
+
 /// What a brief needs beyond the Ticket's row.
 #[derive(Default)]
 pub struct Background {
@@ -86,7 +90,7 @@ struct Brief<'a> {
     earlier_messages: Vec<Line<'a>>,
     all_messages: Option<String>,
     operator_instructions: Option<String>,
-    rules: [String; RULES.len()],
+    rules: Vec<String>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -162,7 +166,10 @@ pub fn compose(ticket: &Ticket, background: &Background) -> String {
             .iter()
             .any(|message| message.role == "operator")
             .then(|| say(why::brief_operator_messages())),
-        rules: RULES.map(|rule| say(rule())),
+        rules: if goal::is_planning(ticket) { &PLANNER_RULES[..] } else { &RULES }
+            .iter()
+            .map(|rule| say(rule()))
+            .collect(),
     };
     let mut brief = json!(brief);
     if let Some(marker) = fence::title_note(ticket) {

@@ -146,11 +146,19 @@ impl Concierge {
     }
 
     /// `discard` on a goal whose new plan waits, while an approved one is under way. Returns nothing for any other Ticket.
-    pub(crate) async fn keep_approved_plan(&self, caller: &Caller, id: &TicketId) -> Result<Option<Controlled>, Error> {
+    pub(crate) async fn keep_approved_plan(
+        &self,
+        caller: &Caller,
+        id: &TicketId,
+        shown: Option<u32>,
+    ) -> Result<Option<Controlled>, Error> {
         self.for_operator(caller, &why::to_discard()).await?;
         let (ticket, is_kept) = self
             .change_ticket(id, |draft, ticket| {
                 let is_waiting = ticket.has(Hold::Plan);
+                if shown.is_some() {
+                    proposal::waiting(ticket, shown)?;
+                }
                 let Some(goal) = ticket.state.goal.as_mut().filter(|goal| is_waiting && !goal.steps.is_empty()) else {
                     return Ok(false);
                 };

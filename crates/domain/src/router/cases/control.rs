@@ -38,7 +38,9 @@ impl Concierge {
             (Some(id), ControlAction::Land) => return self.land(caller, id, control.onto.as_deref()).await,
             (Some(id), ControlAction::Approve) => return self.approve(caller, id, control).await,
             (Some(id), ControlAction::Skip) => return self.skip(caller, id).await,
-            (Some(id), ControlAction::Discard) if let Some(kept) = self.keep_approved_plan(caller, id).await? => {
+            (Some(id), ControlAction::Discard)
+                if let Some(kept) = self.keep_approved_plan(caller, id, control.revision).await? =>
+            {
                 return Ok(kept);
             }
             (Some(id), ControlAction::Discard) => return self.discard(caller, id, control.reason.as_deref()).await,
