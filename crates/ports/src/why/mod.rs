@@ -98,6 +98,7 @@ subjects! {
     threads,
     tickets,
     webhooks,
+    worktrees,
 }
 
 /// A language in which a reason can be worded.
