@@ -12,16 +12,13 @@ use concierge_ports::why::{self, Why};
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, preview, result, steps, stored_result};
-use crate::projects::project;
+use crate::projects::{project, revert};
 use crate::text;
 
 const WHY_CHARS: usize = 700;
 
 /// The states of a result that may yet land.
 pub const UNLANDED: [LandingState; 3] = [LandingState::Landing, LandingState::Waiting, LandingState::BeingRevised];
-
-/// Under this key is the time at which a result last landed.
-pub const LATEST_LANDING: &str = "latest-landing";
 
 pub fn lane(ticket: &Ticket) -> String {
     format!("land:{}", ticket.id)
@@ -148,7 +145,7 @@ pub fn mark_landed(
         _ => commit.map(Why::quote).or(how.cloned()).unwrap_or_default(),
     };
     draft.log(LogKind::LandingLanded, &ticket.id, detail);
-    draft.remember(LATEST_LANDING.into(), draft.now.0.to_string());
+    revert::watch_closely(draft);
     enter(draft, ticket, ResultState::Landed { commit: commit.cloned(), from: from.cloned(), how: how.cloned() });
     if from.is_some() {
         stored_result::refresh_result(draft, ticket);

@@ -15,6 +15,14 @@ use crate::ticket::ending::{self, TicketEnding};
 use crate::ticket::machine::{self, Event};
 use crate::ticket::{messages, reports};
 
+/// Under this key is the time at which a base last gained or lost a result.
+pub const LATEST_LANDING: &str = "latest-landing";
+
+/// Has the bases looked at soon, and then ever more rarely, for results that were taken off them.
+pub fn watch_closely(draft: &mut Draft) {
+    draft.remember(LATEST_LANDING.into(), draft.now.0.to_string());
+}
+
 /// What the result has brought to the base. Unless the merge queue has landed it, that is its own change. `author` has
 /// made its newest revision.
 pub fn landed_change(holder: &Ticket, author: &Ticket) -> Option<LandedChange> {
@@ -65,6 +73,7 @@ pub fn attempted(draft: &mut Draft, ticket: &mut Ticket, base: &Base, reversal: 
         }
         Ok(Reversal::NothingLeft) => {
             checkout.remarks.is_no_change = true;
+            watch_closely(draft);
             let summary = why::revert_has_nothing_left(&reverts.ticket).words(locale);
             let report = report_done(draft, ticket, &summary);
             ending::end(

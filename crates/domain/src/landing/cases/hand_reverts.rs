@@ -7,6 +7,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::landings::Undoing;
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::ids::{CommitId, TicketId};
+use concierge_ports::records::life::Status;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::traits::TicketQuery;
@@ -14,6 +15,7 @@ use concierge_ports::why;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::change::result;
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::concierge::{Concierge, retrying};
 use crate::landing::record;
@@ -48,7 +50,7 @@ impl Concierge {
 
     pub(super) async fn due_look_for_reverts(&self) -> Result<Agenda, Error> {
         let mut agenda = Agenda::default();
-        let landed_at = self.store().remembered(record::LATEST_LANDING).await?;
+        let landed_at = self.store().remembered(revert::LATEST_LANDING).await?;
         let Some(landed_at) = landed_at.and_then(|at| at.parse().ok()).map(Timestamp) else { return Ok(agenda) };
         let now = self.ports.clock.now();
         let last = Some(self.last_look_for_reverts().await?.at).filter(|last| *last <= now).unwrap_or_default();
@@ -95,6 +97,14 @@ impl Concierge {
         let Some(latest) = landed.first() else { return Ok(()) };
         let (git, site, base) = (&self.ports.landings, self.landing_site(latest)?, record::base_name(latest));
         let tip = git.tip(site, base).await?;
+        for ticket in landed {
+            if self.revert_of(ticket).await?.is_some_and(|revert| {
+                revert.status() == Status::Done && result::is_own_revert(&revert) && revert.state.landing.is_none()
+            }) {
+                let why = why::revert_has_nothing_left(&ticket.id);
+                retrying(|| self.notice_reverted(&ticket.id, &why)).await?;
+            }
+        }
         let mut by_last_sight = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
         for ticket in landed.iter().filter(|ticket| seen.get(&ticket.id) != Some(&tip)) {
             if self.last_holder(ticket).await?.id == ticket.id
@@ -125,11 +135,15 @@ impl Concierge {
         Ok(())
     }
 
+    async fn revert_of(&self, holder: &Ticket) -> Result<Option<Ticket>, Error> {
+        match holder.state.landing.as_ref().and_then(|landing| landing.revert.as_ref()) {
+            Some(id) => self.latest_attempt(id).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
     async fn is_being_reverted(&self, holder: &Ticket) -> Result<bool, Error> {
-        let Some(id) = self.ticket(&holder.id).await?.state.landing.and_then(|landing| landing.revert) else {
-            return Ok(false);
-        };
-        let revert = self.latest_attempt(&id).await?;
+        let Some(revert) = self.revert_of(&self.ticket(&holder.id).await?).await? else { return Ok(false) };
         Ok(record::entry(&revert).is_some_and(|entry| entry.is_moving || record::has_pull_request(&revert)))
     }
 }

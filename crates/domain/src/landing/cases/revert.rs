@@ -146,7 +146,7 @@ impl Concierge {
     }
 
     /// Marks every Ticket of a landed result as reverted. If that result was a revert, the one before it is back.
-    pub(crate) async fn record_reverted(&self, draft: &mut Draft<'_>, id: &TicketId, why: &Why) -> Result<(), Error> {
+    pub(super) async fn record_reverted(&self, draft: &mut Draft<'_>, id: &TicketId, why: &Why) -> Result<(), Error> {
         let why = record::storable(draft, why);
         let holder = self.ticket(id).await?;
         for id in tickets_of(&holder) {

@@ -280,13 +280,7 @@ impl Concierge {
                 verification::judged(draft, ticket, claim_outcome)
             }
             Ok(StepOutcome::Proved(proof)) => verification::proved(draft, ticket, proof),
-            Ok(StepOutcome::Reverted(base, reversal)) => {
-                revert::attempted(draft, ticket, base, reversal);
-                if let (Ok(Reversal::NothingLeft), Some(reverts)) = (reversal, &ticket.state.reverts) {
-                    self.record_reverted(draft, &reverts.ticket, &why::revert_has_nothing_left(&reverts.ticket))
-                        .await?;
-                }
-            }
+            Ok(StepOutcome::Reverted(base, reversal)) => revert::attempted(draft, ticket, base, reversal),
             Ok(StepOutcome::BaseRewritten(sides)) => rewritten_base::send_back(draft, ticket, sides),
             Ok(StepOutcome::ChangesCi(versions)) => ci_hold::hold(draft, ticket, versions),
             Ok(StepOutcome::Pushed(pushed)) => verification::pushed(draft, ticket, pushed),
