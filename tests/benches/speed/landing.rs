@@ -22,11 +22,7 @@ const PATIENCE: Duration = Duration::from_mins(10);
 pub async fn measure() -> Result<()> {
     let (folder, home) = (rig::folder()?, rig::folder()?);
     let repository = folder.path();
-    let identity = "git config user.name Bench; git config user.email bench@localhost";
-    sh(
-        repository,
-        &format!("git init -qb main; {identity}; seq 1000 | xargs touch; git add -A; git commit -qm Begin"),
-    )?;
+    rig::thousand_files(repository)?;
     // The check takes time, or is counted, only once the base has moved. So the workers' own checks cost nothing.
     let check =
         format!("if test -e slow; then {SLOW_CHECK}; fi\nif test -e strict; then echo >> {RUNS}; test ! -e {BAD}; fi");

@@ -6,6 +6,7 @@ mod clones;
 mod cycles;
 mod engine;
 mod figures;
+mod goals;
 mod heap;
 mod history;
 mod hosts;
@@ -19,8 +20,20 @@ mod tokens;
 
 use anyhow::{Result, ensure};
 
-const PARTS: [&str; 11] =
-    ["latency", "tokens", "intake", "history", "cycles", "hosts", "landing", "clones", "checks", "isolation", "heap"];
+const PARTS: [&str; 12] = [
+    "latency",
+    "tokens",
+    "intake",
+    "history",
+    "cycles",
+    "hosts",
+    "landing",
+    "goals",
+    "clones",
+    "checks",
+    "isolation",
+    "heap",
+];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -36,6 +49,7 @@ async fn main() -> Result<()> {
             "cycles" => cycles::measure().await,
             "hosts" => hosts::measure().await,
             "landing" => landing::measure().await,
+            "goals" => goals::measure().await,
             "clones" => clones::measure().await,
             "checks" => checks::measure().await,
             "isolation" => isolation::measure().await,

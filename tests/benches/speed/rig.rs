@@ -109,3 +109,10 @@ pub fn sh(directory: &Path, script: &str) -> Result<String> {
     let mut shell = std::process::Command::new("sh");
     process::output(shell.args(["-ec", script]).current_dir(directory).env("GIT_CONFIG_GLOBAL", "/dev/null"))
 }
+
+/// Makes a repository whose one commit has the empty files `1` to `1000`.
+pub fn thousand_files(directory: &Path) -> Result<()> {
+    let identity = "git config user.name Bench; git config user.email bench@localhost";
+    let script = format!("git init -qb main; {identity}; seq 1000 | xargs touch; git add -A; git commit -qm Begin");
+    sh(directory, &script).map(drop)
+}

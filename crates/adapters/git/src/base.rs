@@ -11,6 +11,7 @@ use concierge_ports::why::{self, Why};
 
 use crate::caches;
 use crate::git::{Git, error_message, is_commit_name, stdout_text, unusable};
+use crate::landing::goal_branch;
 use crate::remotes::remote;
 
 /// How much of `base.json` is read. A worker can replace that file with one of any size.
@@ -190,9 +191,13 @@ pub async fn pulled(site: CloneSite<'_>, commit: &CommitId) -> Result<Option<Com
     let Some(fork) = fork.map(CommitId).filter(|fork| *fork != base.commit) else { return Ok(None) };
     // A Ticket's own commit does not count. The operator may have merged its branch to try it, and then undone the
     // merge.
-    let branches = ["for-each-ref", "--points-at", &fork, "refs/heads/concierge/", "refs/concierge/unchecked/"];
+    let ours = ["refs/heads/concierge/", "refs/concierge/unchecked/", goal_branch::BASES];
+    let list = ["for-each-ref", "--format=%(refname)", "--points-at", fork.as_str()];
+    let names = git.run(&[&list[..], &ours].concat()).await?;
+    // A goal's branch is among ours too. It is the base of its steps, and begins at a commit of the project's base.
+    let is_of_base = names.lines().any(|name| name == branch || name.starts_with(goal_branch::BASES));
     let is_own = site.checkout.result.as_ref().is_some_and(|result| result.commit == fork);
-    if is_own || !git.run(&branches).await?.is_empty() {
+    if is_own || !names.is_empty() && !is_of_base {
         return Ok(None);
     }
     // In a project that pushes, the base is the remote's branch. A commit that the operator has not pushed yet was

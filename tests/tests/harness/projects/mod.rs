@@ -11,6 +11,7 @@ mod confinement;
 mod contraband;
 mod defaults;
 mod forge;
+mod goal;
 mod isolation;
 mod landing;
 mod large_files;

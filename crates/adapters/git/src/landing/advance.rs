@@ -1,6 +1,6 @@
-//! Fast-forwarding one of the operator's local branches. A branch is never moved in any other way.
+//! Fast-forwarding one of the operator's local branches. A base of theirs is never moved in any other way.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use concierge_ports::outbound::landings::Advance;
@@ -26,14 +26,8 @@ const MERGE: [&str; 9] = [
 ];
 
 pub async fn advance(git: Git<'_>, branch: &str, from: &CommitId, to: &CommitId) -> Result<Advance, RepositoryError> {
-    let listed = git.run(&["worktree", "list", "--porcelain"]).await?;
-    let has_it = |entry: &&str| entry.lines().any(|line| line.strip_prefix("branch ") == Some(branch));
-    let working_tree =
-        listed.split("\n\n").find(has_it).and_then(|entry| entry.lines().next()?.strip_prefix("worktree "));
-    // `git worktree list` gives a wrong path for a repository whose git directory lies elsewhere, so the project's own
-    // path is preferred.
-    let is_here = git.stdout_if_ok(&["symbolic-ref", "--quiet", "HEAD"]).await?.as_deref() == Some(branch);
-    let working_tree = working_tree.map(|listed| if is_here { git.directory } else { Path::new(listed) });
+    let working_tree = working_tree(git, branch).await?;
+    let working_tree = working_tree.as_deref();
     if git.commit(to).await?.is_none() || git.commit(branch).await?.as_ref() != Some(from) {
         return Ok(Advance::Stale);
     }
@@ -43,9 +37,9 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &CommitId, to: &CommitId)
         return Ok(Advance::Refused(why));
     }
     let attempt = async || match working_tree {
-        Some(directory) => run_detached(Git { directory, ..git }, &[&MERGE[..], &[to.as_str()]].concat()).await,
+        Some(directory) => run_detached(Git { directory, ..git }, &[&MERGE[..], &[to.as_str()]].concat(), &[]).await,
         // Unlike `update-ref`, a fetch refuses to move a branch that is being rebased or bisected.
-        None => run_detached(git, &[&FETCH[..], &[".", &format!("{to}:{branch}")]].concat()).await,
+        None => run_detached(git, &[&FETCH[..], &[".", &format!("{to}:{branch}")]].concat(), &[]).await,
     };
     let is_locked = async || is_locked(Git { directory: working_tree.unwrap_or(git.directory), ..git }, branch).await;
     let mut output = attempt().await?;
@@ -70,6 +64,18 @@ pub async fn advance(git: Git<'_>, branch: &str, from: &CommitId, to: &CommitId)
     }
 }
 
+/// Returns the working tree in which the branch is checked out.
+pub async fn working_tree(git: Git<'_>, branch: &str) -> Result<Option<PathBuf>, RepositoryError> {
+    let listed = git.run(&["worktree", "list", "--porcelain"]).await?;
+    let has_it = |entry: &&str| entry.lines().any(|line| line.strip_prefix("branch ") == Some(branch));
+    let working_tree =
+        listed.split("\n\n").find(has_it).and_then(|entry| entry.lines().next()?.strip_prefix("worktree "));
+    // `git worktree list` gives a wrong path for a repository whose git directory lies elsewhere, so the project's own
+    // path is preferred.
+    let is_here = git.stdout_if_ok(&["symbolic-ref", "--quiet", "HEAD"]).await?.as_deref() == Some(branch);
+    Ok(working_tree.map(|listed| if is_here { git.directory.to_owned() } else { PathBuf::from(listed) }))
+}
+
 /// Whether another git holds a lock that moving the branch needs.
 async fn is_locked(git: Git<'_>, branch: &str) -> Result<bool, RepositoryError> {
     let locks = ["index", "HEAD", "ORIG_HEAD", "reftable/tables.list", branch].map(|name| format!("{name}.lock"));
@@ -80,10 +86,10 @@ async fn is_locked(git: Git<'_>, branch: &str) -> Result<bool, RepositoryError> 
 
 /// Runs git so that it finishes even if the engine is killed. Half an update would leave the operator with a stale lock
 /// and a mix of old and new files.
-async fn run_detached(git: Git<'_>, args: &[&str]) -> Result<Output, RepositoryError> {
+pub async fn run_detached(git: Git<'_>, args: &[&str], input: &[u8]) -> Result<Output, RepositoryError> {
     let mut command = git.command(args).await?;
     command.kill_on_drop(false).env("GIT_REFLOG_ACTION", "concierge land");
     #[cfg(unix)]
     command.process_group(0);
-    git.execute(&mut command, &[]).await
+    git.execute(&mut command, input).await
 }

@@ -45,14 +45,14 @@ pub async fn combine(
         return Err(failed(why::branch_has_no_commit()));
     }
     let git = Git::of(site);
-    let mut land_as = site.checkout.pull_request.is_none().then_some(site.project.land_as);
-    // A merge commit would add the left-out commits to the base's history, so the result is squashed if the base lacks
-    // any of them.
-    for commit in sides.left_out() {
-        if land_as == Some(LandAs::Merge) && !git.contains(tip, commit).await? {
-            land_as = Some(LandAs::Squash);
-        }
-    }
+    let keeps_commits = site.checkout.keeps_commits;
+    let may_merge = may_merge(git, sides).await?;
+    let land_as = match site.project.land_as {
+        _ if site.checkout.pull_request.is_some() => None,
+        LandAs::Merge if may_merge => Some(LandAs::Merge),
+        LandAs::Merge | LandAs::Squash if !keeps_commits => Some(LandAs::Squash),
+        _ => Some(LandAs::Rebase),
+    };
     let rebases = land_as == Some(LandAs::Rebase);
     let forks = forks::all(git, result, &bases(sides)).await?;
     let base_files = git.tree(tip).await?;
@@ -65,17 +65,28 @@ pub async fn combine(
     if *files == base_files {
         return Ok(Combined::NothingNew);
     }
+    let merges = land_as == Some(LandAs::Merge) || keeps_commits && may_merge;
     let mut committer = Committer::open(site, branch, &clone.directory).await?;
     let (parents, message) = match (&merged, land_as) {
         (Merged::Rebased(steps), _) => return rebase::apply(&mut committer, tip, steps).await.map(Combined::Commit),
         (_, None) if has_base(sides, &forks) => return Ok(Combined::Commit(result.clone())),
         (_, None) => (vec![result, tip], format!("Merge {branch} into {}", site.checkout.branch)),
-        (_, Some(LandAs::Merge)) => (vec![tip, result], format!("Merge {}\n\n{title}", site.checkout.branch)),
-        (_, Some(LandAs::Squash | LandAs::Rebase)) => (vec![tip], squashed_message(git, sides, title).await?),
+        (_, Some(_)) if merges => (vec![tip, result], format!("Merge {}\n\n{title}", site.checkout.branch)),
+        (_, Some(_)) => (vec![tip], squashed_message(git, sides, title).await?),
     };
     let message = format!("{}\n\nTicket: {ticket}\n", message.trim_end());
     let new = NewCommit { tree: files, parents: &parents, message: &message, author: None };
     committer.commit(&new).await.map(Combined::Commit)
+}
+
+/// Whether the base has all of the left-out commits. A merge commit would add the others to its history.
+async fn may_merge(git: Git<'_>, sides: &Sides) -> Result<bool, RepositoryError> {
+    for commit in sides.left_out() {
+        if !git.contains(&sides.tip, commit).await? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Whether the result is on top of the base already.

@@ -4,6 +4,7 @@ mod advance;
 mod again;
 mod combine;
 mod dropped;
+pub mod goal_branch;
 pub mod live_files;
 mod merged;
 mod patches;
@@ -14,7 +15,9 @@ mod reverting;
 mod undone;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::landings::{Advance, Combined, LandedChange, Landings, Reversal, Sides, Undoing};
+use concierge_ports::outbound::landings::{
+    Advance, Combined, GoalTip, LandedChange, Landings, Reversal, Sides, Undoing,
+};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::checkout::branch_of;
 use concierge_ports::records::ci::FileVersion;
@@ -165,5 +168,19 @@ impl Landings for Repositories {
         changes: &[LandedChange],
     ) -> Result<Vec<Option<Undoing>>, RepositoryError> {
         undone::undone(Git::of(site), since, tip, changes).await
+    }
+
+    async fn goal_tip(&self, site: CloneSite<'_>, branch: &str) -> Result<Option<GoalTip>, RepositoryError> {
+        goal_branch::tip(site, branch).await
+    }
+
+    async fn move_goal_branch(
+        &self,
+        site: CloneSite<'_>,
+        branch: &str,
+        from: Option<&GoalTip>,
+        to: &GoalTip,
+    ) -> Result<bool, RepositoryError> {
+        goal_branch::move_to(Git::of(site), branch, from, to).await
     }
 }

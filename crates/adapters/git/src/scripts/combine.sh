@@ -18,7 +18,7 @@ if ! git -c rerere.enabled=false merge --quiet --no-ff --no-edit --no-autostash 
     exit 0
 fi
 
-# A rebase loses what was done in a merge commit, such as resolving a conflict. The result is then squashed.
+# A rebase loses what was done in a merge commit, such as resolving a conflict. The merged files then count.
 if $rebases; then
     merged=$(git rev-parse HEAD)
     if git rebase --quiet --no-autostash --no-autosquash --onto "$tip" "$start" "$result" >&2 &&

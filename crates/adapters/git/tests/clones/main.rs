@@ -7,6 +7,7 @@ mod changes;
 mod checks;
 mod collecting;
 mod copied_files;
+mod goals;
 mod history;
 mod hooks;
 mod landing;
