@@ -1,7 +1,7 @@
 //! Worker directories in memory.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use concierge_ports::outbound::gathering::{FileLimits, FoundFiles};
@@ -10,18 +10,23 @@ use concierge_ports::records::attachment::{ATTACHED, FileSource};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::result::{LeftOut, ResultFile, TEXT};
 
+use crate::FakeRepositories;
+
 /// How a picture begins.
 pub const PNG: &[u8] = b"\x89PNG\0";
 
-/// The Tickets' files, those outside their directories, and how much of the disk's 100 GB is taken.
-#[derive(Default)]
-pub struct FakeDirectories(Mutex<BTreeMap<TicketId, Files>>, Mutex<Files>, Mutex<u64>);
+/// The Tickets' files, those outside their directories, how much of the disk's 100 GB is taken, and the clones.
+pub struct FakeDirectories(Mutex<BTreeMap<TicketId, Files>>, Mutex<Files>, Mutex<u64>, Arc<FakeRepositories>);
 
 const DISK_BYTES: u64 = 100_000_000_000;
 
 type Files = BTreeMap<String, Vec<u8>>;
 
 impl FakeDirectories {
+    pub(crate) fn holding(clones: &Arc<FakeRepositories>) -> Arc<Self> {
+        Arc::new(Self(Mutex::default(), Mutex::default(), Mutex::default(), clones.clone()))
+    }
+
     /// The file's content is its name.
     pub fn write(&self, ticket: &TicketId, name: &str) {
         self.put(ticket, name, name);
@@ -103,6 +108,7 @@ impl Workspace for FakeDirectories {
 
     async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError> {
         self.0.lock().unwrap().remove(ticket);
+        self.3.trees.lock().unwrap().remove(ticket);
         Ok(())
     }
 

@@ -80,13 +80,13 @@ impl World {
     }
 
     pub(crate) async fn around(store: SqliteStore, folder: Option<TempDir>, settings: Settings) -> Self {
-        let (clock, sessions, directories): (Arc<VirtualClock>, Arc<FakeSessions>, Arc<FakeDirectories>) =
-            Default::default();
+        let (clock, sessions): (Arc<VirtualClock>, Arc<FakeSessions>) = Default::default();
         sessions.with(&ROUTER.into(), |_| ());
         let model = Arc::new(FakeModel::default());
         let canaries = Arc::new(FakeCanaries::default());
         let outside = Arc::new(FakeOutside::default());
         let repositories = Arc::new(FakeRepositories::default());
+        let directories = FakeDirectories::holding(&repositories);
         let (chat, feed) = (FakeKind::new("chat", &clock), FakeKind::new("feed", &clock));
         feed.far().heads = repositories.pushed.clone();
         let ports = Ports {
@@ -134,10 +134,11 @@ impl World {
 impl<S> World<S> {
     /// Another host, with Sessions, directories and clones of its own, and everything else in common.
     pub fn beside(&self, store: Arc<dyn Store>, changes: Receiver<()>, settings: Settings) -> World<Arc<dyn Store>> {
-        let (sessions, directories): (Arc<FakeSessions>, Arc<FakeDirectories>) = Default::default();
+        let sessions = Arc::new(FakeSessions::default());
         sessions.with(&ROUTER.into(), |_| ());
         let repositories =
             Arc::new(FakeRepositories { pushed: self.repositories.pushed.clone(), ..Default::default() });
+        let directories = FakeDirectories::holding(&repositories);
         let ports = Ports {
             clones: repositories.clone(),
             checks: repositories.clone(),
@@ -285,7 +286,18 @@ impl<S> World<S> {
     ) -> Result<Controlled, Error> {
         let controlled = self
             .core
-            .control(caller, Control { action, ticket_id: ticket.cloned(), reason: None, commit: None, onto: None })
+            .control(
+                caller,
+                Control {
+                    action,
+                    ticket_id: ticket.cloned(),
+                    reason: None,
+                    commit: None,
+                    onto: None,
+                    revision: None,
+                    drop: Vec::new(),
+                },
+            )
             .await;
         self.settle().await;
         controlled

@@ -1,12 +1,15 @@
 //! A base in memory. The commit that puts a result on it is called `<result>@<how many results are below it>`.
-//! The engine's revert of a result is called `revert-<result>`.
+//! The engine's revert of a result is called `revert-<result>`. The commit of a goal's step is called
+//! `<result>@(<its parent>)`, on the goal's branch and on the base.
 
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::landings::{Advance, Combined, LandedChange, Landings, Reversal, Sides, Undoing};
+use concierge_ports::outbound::landings::{
+    Advance, Combined, GoalTip, LandedChange, Landings, Reversal, Sides, Undoing,
+};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
-use concierge_ports::records::checkout::Stage;
+use concierge_ports::records::checkout::{Checkout, Stage};
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::CommitId;
 use concierge_ports::why::Why;
@@ -46,6 +49,8 @@ pub struct FakeBase {
     pub is_check_slow: bool,
     /// What each call to `combine` was given.
     pub combined: Vec<Sides>,
+    /// By project and name.
+    goal_branches: BTreeMap<(String, String), GoalTip>,
     /// By name. A name that is made again stands for the later commit.
     made: BTreeMap<String, Made>,
 }
@@ -76,6 +81,40 @@ impl FakeBase {
     fn result_of(&self, commit: &str) -> String {
         let head = commit.strip_prefix("merged-").unwrap_or(commit);
         self.made.get(head).map_or_else(|| head.into(), |made| made.result.clone())
+    }
+
+    fn contains(&self, tip: &CommitId, commit: &CommitId) -> bool {
+        let steps = self.stack(tip);
+        match self.goal_branches.values().find(|branch| branch.commit == *tip && branch.commit != branch.base) {
+            Some(branch) if !self.line.contains(&tip.0) => {
+                [tip, &branch.base].contains(&commit) || steps.contains(&commit.0)
+            }
+            _ => !is_candidate(commit) || self.line.contains(&commit.0),
+        }
+    }
+
+    /// The results that get a commit each: a step's own, or all the steps of a goal and what was added to them.
+    /// It is empty for a result that becomes one ordinary commit.
+    fn steps_of(&self, checkout: &Checkout, Sides { result, dropped, .. }: &Sides) -> Vec<String> {
+        if checkout.goal_branch.is_some() {
+            return vec![result.to_string()];
+        }
+        if !checkout.keeps_commits || checkout.pull_request.is_some() || !dropped.is_empty() {
+            return Vec::new();
+        }
+        let results = |top: &str| Vec::from_iter(self.stack(top).iter().map(|commit| self.result_of(commit)));
+        if self.made.contains_key(result.as_str()) {
+            return results(result);
+        }
+        let start = checkout.from.as_ref().and_then(|from| from.commit.as_ref());
+        start.into_iter().flat_map(|start| results(start)).chain([result.to_string()]).collect()
+    }
+
+    fn put_step_on(&mut self, parent: String, result: String) -> String {
+        let commit = format!("{result}@({parent})");
+        let tree = format!("{} with {result}", self.tree(&parent));
+        self.made.insert(commit.clone(), Made { parent, result, tree });
+        commit
     }
 
     /// A revert takes its result off, and the revert of a revert brings that result back.
@@ -125,6 +164,10 @@ impl FakeRepositories {
         self.take_off(result, Undoing::Reverted { commit: "by-hand".into(), subject: "Take it back".into() });
     }
 
+    pub fn goal_branch(&self, project: &str, name: &str) -> Option<GoalTip> {
+        self.base.lock().unwrap().goal_branches.get(&(project.to_owned(), name.to_owned())).cloned()
+    }
+
     pub fn base_commit(&self) -> CommitId {
         self.moved_base.lock().unwrap().clone().unwrap_or("base".into()).into()
     }
@@ -132,7 +175,10 @@ impl FakeRepositories {
 
 #[async_trait]
 impl Landings for FakeRepositories {
-    async fn tip(&self, _: CloneSite<'_>, branch: &str) -> Result<CommitId, RepositoryError> {
+    async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<CommitId, RepositoryError> {
+        if let Some(tip) = self.goal_branch(&site.checkout.project, branch) {
+            return Ok(tip.commit);
+        }
         if branch == "main" && self.base.lock().unwrap().renamed_to.is_some() {
             return Err(RepositoryError::Unusable(Why::quote("main is not a branch")));
         }
@@ -154,18 +200,21 @@ impl Landings for FakeRepositories {
         Ok(commit.clone())
     }
 
-    /// A result has every earlier one that it is asked about.
-    async fn contains(&self, _: CloneSite<'_>, _: &CommitId, commit: &CommitId) -> Result<bool, RepositoryError> {
-        Ok(!is_candidate(commit) || self.base.lock().unwrap().line.iter().any(|landed| commit == landed.as_str()))
+    /// A result has every earlier one that it is asked about. A goal's branch has only its steps and their base.
+    async fn contains(&self, _: CloneSite<'_>, tip: &CommitId, commit: &CommitId) -> Result<bool, RepositoryError> {
+        Ok(self.base.lock().unwrap().contains(tip, commit))
     }
 
     async fn dropped(
         &self,
-        _: CloneSite<'_>,
+        site: CloneSite<'_>,
         _: &CommitId,
         result: &CommitId,
         former: &[CommitId],
     ) -> Result<Vec<CommitId>, RepositoryError> {
+        if site.checkout.goal_branch.is_some() {
+            return Ok(Vec::new());
+        }
         let dropped = self.base.lock().unwrap().dropped.clone();
         Ok(dropped
             .into_iter()
@@ -178,11 +227,16 @@ impl Landings for FakeRepositories {
         Ok(self.base.lock().unwrap().by_hand.contains(&sides.result.0))
     }
 
-    async fn combine(&self, _: CloneSite<'_>, sides: &Sides, _: &str, _: &str) -> Result<Combined, RepositoryError> {
+    async fn combine(&self, site: CloneSite<'_>, sides: &Sides, _: &str, _: &str) -> Result<Combined, RepositoryError> {
         let mut base = self.base.lock().unwrap();
         base.combined.push(sides.clone());
         if base.conflicts(sides) {
             return Ok(Combined::Conflict(vec!["page".into()]));
+        }
+        let steps = base.steps_of(site.checkout, sides);
+        if !steps.is_empty() {
+            let top = steps.into_iter().fold(sides.tip.to_string(), |parent, step| base.put_step_on(parent, step));
+            return Ok(Combined::Commit(top.into()));
         }
         let (parent, result) = (sides.tip.to_string(), sides.result.to_string());
         let commit = format!("{result}@{}", base.line.len() + base.stack(&parent).len());
@@ -206,7 +260,13 @@ impl Landings for FakeRepositories {
         Ok(versions.get(commit.as_str()).or(versions.get(sides.result.as_str())).cloned().unwrap_or_default())
     }
 
-    async fn advance(&self, _: CloneSite<'_>, sides: &Sides, to: &CommitId) -> Result<Advance, RepositoryError> {
+    async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &CommitId) -> Result<Advance, RepositoryError> {
+        if let Some(GoalTip { base, .. }) = self.goal_branch(&site.checkout.project, &sides.branch) {
+            let from = GoalTip { commit: sides.tip.clone(), base: base.clone() };
+            let to = GoalTip { commit: to.clone(), base };
+            let has_moved = self.move_goal_branch(site, &sides.branch, Some(&from), &to).await?;
+            return Ok(if has_moved { Advance::Done } else { Advance::Stale });
+        }
         let hangs = {
             let mut base = self.base.lock().unwrap();
             if self.base_commit() != sides.tip {
@@ -246,5 +306,25 @@ impl Landings for FakeRepositories {
     ) -> Result<Vec<Option<Undoing>>, RepositoryError> {
         let base = self.base.lock().unwrap();
         Ok(changes.iter().map(|change| base.undone.get(&base.result_of(&change.to)).cloned()).collect())
+    }
+
+    async fn goal_tip(&self, site: CloneSite<'_>, branch: &str) -> Result<Option<GoalTip>, RepositoryError> {
+        Ok(self.goal_branch(&site.checkout.project, branch))
+    }
+
+    async fn move_goal_branch(
+        &self,
+        site: CloneSite<'_>,
+        branch: &str,
+        from: Option<&GoalTip>,
+        to: &GoalTip,
+    ) -> Result<bool, RepositoryError> {
+        let key = (site.checkout.project.clone(), branch.to_owned());
+        let mut base = self.base.lock().unwrap();
+        let is_there = base.goal_branches.get(&key) == from;
+        if is_there {
+            base.goal_branches.insert(key, to.clone());
+        }
+        Ok(is_there)
     }
 }

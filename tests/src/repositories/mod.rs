@@ -15,6 +15,7 @@ use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection,
 use concierge_ports::outbound::shell::{CommandOutput, Environment};
 use concierge_ports::records::checkout::{Base, Project, Pushed, Stage, branch_of};
 use concierge_ports::records::ci::FileVersion;
+use concierge_ports::records::goal::GoalBranch;
 use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::result::{Changes, Commit};
 use concierge_ports::why::Why;
@@ -139,30 +140,40 @@ impl Clones for FakeRepositories {
         Environment::new()
     }
 
-    async fn current_base(&self, _: CloneSite<'_>) -> Result<Base, RepositoryError> {
+    async fn current_base(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
+        if let Some(GoalBranch { name, .. }) = &site.checkout.goal_branch {
+            let tip = self.goal_branch(&site.checkout.project, name);
+            let tip = tip.ok_or_else(|| RepositoryError::Unusable(Why::quote(format!("{name} is not a branch"))))?;
+            return Ok(Base { name: name.clone(), commit: tip.commit });
+        }
         let name = self.base.lock().unwrap().renamed_to.clone().unwrap_or("main".into());
         Ok(Base { name, commit: self.base_commit() })
     }
 
-    async fn check_out(
-        &self,
-        CloneSite { ticket, checkout, project, .. }: CloneSite<'_>,
-    ) -> Result<Base, RepositoryError> {
+    async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
+        let CloneSite { ticket, checkout, project, .. } = site;
         self.take_time(Stage::Clone).await;
         self.probe(project).await?;
+        let base = match checkout.goal_branch.as_ref().or(checkout.gathers.as_ref()) {
+            Some(_) => self.current_base(site).await?,
+            None => Base { name: "main".into(), commit: "base".into() },
+        };
         let mut trees = self.trees.lock().unwrap();
         let inherited = checkout.from.as_ref().and_then(|from| match trees.get(&from.ticket) {
             Some(tree) => Some(tree.commit.clone()),
-            // The engine's revert is in the project's repository, and in no clone.
-            None => from.commit.clone().filter(|commit| is_revert(commit)),
+            // The engine's revert and a goal's branch are in the project's repository, and in no clone.
+            None => from.commit.clone().filter(|commit| is_revert(commit) || checkout.gathers.is_some()),
         });
         if let Some(from) = checkout.from.as_ref().filter(|from| inherited.is_none() && from.commit.is_some()) {
             return Err(RepositoryError::Lost(from.ticket.clone()));
         }
-        let tree =
-            WorkTree { branch: branch_of(ticket), commit: inherited.unwrap_or("base".into()), uncommitted: Vec::new() };
+        let tree = WorkTree {
+            branch: branch_of(ticket),
+            commit: inherited.unwrap_or(base.commit.clone()),
+            uncommitted: Vec::new(),
+        };
         trees.entry(ticket.clone()).or_insert(tree);
-        Ok(Base { name: "main".into(), commit: "base".into() })
+        Ok(base)
     }
 
     async fn run_setup(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
@@ -186,11 +197,12 @@ impl Clones for FakeRepositories {
     }
 
     async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError> {
-        Ok(self.trees.lock().unwrap()[site.ticket].clone())
+        let tree = self.trees.lock().unwrap().get(site.ticket).cloned();
+        tree.ok_or_else(|| RepositoryError::Failed(Why::quote("there is no clone")))
     }
 
-    async fn pulled_base(&self, _: CloneSite<'_>, _: &CommitId) -> Result<Option<CommitId>, RepositoryError> {
-        Ok(self.moved_base.lock().unwrap().clone().map(CommitId))
+    async fn pulled_base(&self, site: CloneSite<'_>, _: &CommitId) -> Result<Option<CommitId>, RepositoryError> {
+        Ok(self.moved_base.lock().unwrap().clone().map(CommitId).filter(|_| site.checkout.goal_branch.is_none()))
     }
 
     async fn merge_base(

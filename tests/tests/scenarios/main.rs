@@ -8,6 +8,7 @@ mod commits;
 mod control;
 mod costs;
 mod finding;
+mod goals;
 mod handover;
 mod hosts;
 mod isolation;

@@ -17,7 +17,7 @@ use concierge_ports::records::tokens::Tokens;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome};
 use concierge_tests::{ROUTER, World, mention, session, worker};
 
-use crate::minutes;
+use crate::{goals, minutes};
 
 /// Every message to the two Routers, a line each.
 async fn transcript(world: &World) -> String {
@@ -79,8 +79,15 @@ async fn holds() -> String {
     world.core.may_call_model(&worker(&dear), Tokens { input: 11, ..Tokens::default() }, None, 0).await.unwrap();
     world.open(&session(ROUTER), Ask { text: "Water".into(), after: vec![first.clone()], ..Ask::default() }).await;
     world.control(&Caller::Operator, Cancel, Some(&first)).await.unwrap();
-    let cancel =
-        Control { action: Cancel, ticket_id: Some(second), reason: Some("It rains".into()), commit: None, onto: None };
+    let cancel = Control {
+        action: Cancel,
+        ticket_id: Some(second),
+        reason: Some("It rains".into()),
+        commit: None,
+        onto: None,
+        revision: None,
+        drop: Vec::new(),
+    };
     world.core.control(&Caller::Operator, cancel).await.unwrap();
     world.heard(ROUTER).await;
 
@@ -151,6 +158,13 @@ async fn a_preview_and_a_revert() -> String {
     notices.iter().map(|notice| format!("{notice}\n")).collect()
 }
 
+async fn a_plan() -> String {
+    let world = World::new().await;
+    let goal = world.open(&session(ROUTER), Ask { text: "Paint".into(), plan: true, ..Ask::default() }).await;
+    goals::propose(&world, &goal, "a b:a").await.unwrap();
+    transcript(&world).await
+}
+
 #[tokio::test]
 async fn every_kind_of_notice_keeps_its_json() {
     // In a debug build, these futures together would fill a test's stack.
@@ -162,6 +176,7 @@ async fn every_kind_of_notice_keeps_its_json() {
         Box::pin(silent_workers()).await,
         Box::pin(a_crowd()).await,
         Box::pin(a_preview_and_a_revert()).await,
+        Box::pin(a_plan()).await,
     ];
     let (heard, pinned) = (parts.join("\n"), include_str!("notice_bodies.jsonl"));
     heard.lines().zip(pinned.lines()).for_each(|(heard, pinned)| assert_eq!(heard, pinned));

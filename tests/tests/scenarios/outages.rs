@@ -161,7 +161,15 @@ async fn resume_under_a_clock_that_is_ahead_puts_no_trial_off() {
         .core
         .control(
             &Caller::Operator,
-            Control { action: ControlAction::Resume, ticket_id: None, reason: None, commit: None, onto: None },
+            Control {
+                action: ControlAction::Resume,
+                ticket_id: None,
+                reason: None,
+                commit: None,
+                onto: None,
+                revision: None,
+                drop: Vec::new(),
+            },
         )
         .await
         .unwrap();

@@ -103,8 +103,14 @@ async fn a_second_question_is_new_and_an_old_one_is_not_hidden_by_the_range() {
     let ticket = world.file("Write a poem").await;
     world.report(&ticket, ReportState::Blocked, "About what?").await.unwrap();
     let first = view(&world).await.attention.remove(0);
-    let answer =
-        Act { action: PanelAction::Answer, id: Some(ticket.to_string()), text: Some("Rain".into()), comments: None };
+    let answer = Act {
+        action: PanelAction::Answer,
+        id: Some(ticket.to_string()),
+        text: Some("Rain".into()),
+        comments: None,
+        revision: None,
+        plan: None,
+    };
     world.core.act(answer).await.unwrap();
     world.settle().await;
     world.report(&ticket, ReportState::Blocked, "How long?").await.unwrap();
@@ -131,7 +137,11 @@ async fn every_action_that_is_offered_is_accepted() {
         let rows = view(&world).await.tickets;
         let mut offered = rows.iter().flat_map(|row| row.actions.iter().map(|action| (row.id.to_string(), *action)));
         let Some((id, action)) = offered.nth(index) else { return assert_eq!(index, 15) };
-        world.core.act(Act { action, id: Some(id), text: Some("Words".into()), comments: None }).await.unwrap();
+        world
+            .core
+            .act(Act { action, id: Some(id), text: Some("Words".into()), comments: None, revision: None, plan: None })
+            .await
+            .unwrap();
     }
 }
 

@@ -58,6 +58,8 @@ async fn reports_requests_and_controls_take_effect_once_but_a_refused_call_may_b
         reason: None,
         commit: None,
         onto: None,
+        revision: None,
+        drop: Vec::new(),
     };
     call(&world, "pause").control(&router, pause.clone()).await.unwrap();
     world.control(&Caller::Operator, ControlAction::Resume, Some(&ticket)).await.unwrap();

@@ -69,6 +69,8 @@ async fn try_every_way_in(world: &World, folder: &Path) {
         reason: Some(across(300)),
         commit: None,
         onto: None,
+        revision: None,
+        drop: Vec::new(),
     };
     world.core.control(operator, cancel).await.unwrap();
     world.directories.write(&ticket, SECRET);

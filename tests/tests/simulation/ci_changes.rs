@@ -46,6 +46,8 @@ impl Sim {
             reason: None,
             commit: Some(commit),
             onto: None,
+            revision: None,
+            drop: Vec::new(),
         };
         self.engine.call(caller.is_attended(), async move |core| drop(core.control(&caller, control).await));
     }

@@ -7,7 +7,7 @@ use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::task::{Context, Poll, Wake};
+use std::task::{Context, Poll, Wake, Waker};
 use std::thread::Thread;
 
 use concierge_domain::{Agenda, Concierge, Duty, Job, Part};
@@ -79,21 +79,19 @@ impl Wake for Unpark {
     }
 }
 
-/// Waits out a real server's answers, so that a seed takes the same course on every store.
-fn until_pause<T>(mut call: Pin<&mut (impl Future<Output = T> + ?Sized)>) -> Option<T> {
-    let waker = Arc::new(Unpark(std::thread::current())).into();
-    loop {
-        match call.as_mut().poll(&mut Context::from_waker(&waker)) {
-            Poll::Ready(value) => return Some(value),
-            Poll::Pending if HAS_PAUSED.take() => return None,
-            Poll::Pending => std::thread::park(),
-        }
-    }
-}
-
-/// For a call that never pauses, as reads do not.
+/// For a call that never pauses, as those of the store do not. It waits out a real server's answers, so that a seed takes
+/// the same course on every store.
 pub fn now<T>(call: impl Future<Output = T>) -> T {
-    until_pause(pin!(call)).unwrap()
+    let waker = Arc::new(Unpark(std::thread::current())).into();
+    let mut call = pin!(call);
+    HAS_PAUSED.set(false);
+    loop {
+        if let Poll::Ready(value) = call.as_mut().poll(&mut Context::from_waker(&waker)) {
+            return value;
+        }
+        assert!(!HAS_PAUSED.take(), "a call has paused outside a task");
+        std::thread::park();
+    }
 }
 
 impl Engine {
@@ -203,10 +201,11 @@ impl Engine {
         is_lost
     }
 
-    /// Moves one task on to its next pause, and returns which.
+    /// Moves one task on to its next pause, or to a lock that another holds, and returns which.
     pub fn advance(&mut self, rng: &mut fastrand::Rng, time: Timestamp) -> Option<Task> {
         let task = rng.choice(self.tasks.keys())?.clone();
-        if let Some(ended) = until_pause(self.tasks.get_mut(&task)?.as_mut()) {
+        let mut context = Context::from_waker(Waker::noop());
+        if let Poll::Ready(ended) = self.tasks.get_mut(&task)?.as_mut().poll(&mut context) {
             self.tasks.remove(&task);
             if let Task::Step(part) | Task::Job(part, _) = &task {
                 self.follow(part, ended, time);

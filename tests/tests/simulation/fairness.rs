@@ -66,9 +66,14 @@ impl Weather {
         if temper(id) != Temper::Diligent || !before.status().is_open() {
             return;
         }
-        // Cancelling and reopening are the operator's doing.
-        if after.status() == Status::Failed && !failure.starts_with("reopened as") {
-            let names = before.state.checkout.iter().flat_map(earlier).map(heir_of).chain([id.clone()]);
+        let branch = before.state.checkout.as_ref().and_then(|it| it.goal_branch.as_ref().or(it.gathers.as_ref()));
+        let has_lost_branch = branch.is_some_and(|branch| after.host.as_ref() != Some(&branch.host));
+        // Cancelling and reopening are the operator's doing, and no work outlives the host of its goal's branch.
+        if after.status() == Status::Failed && !failure.starts_with("reopened as") && !has_lost_branch {
+            // A goal's clone is made from commits that go by its own name.
+            let as_own_heir = before.state.goal.as_ref().map(|_| heir_of(id));
+            let names =
+                before.state.checkout.iter().flat_map(earlier).map(heir_of).chain([id.clone()]).chain(as_own_heir);
             let hits: BTreeSet<_> = names.filter_map(|name| self.hits.remove(&name)).flatten().collect();
             let is_fair = hits.len() >= TRIES && failure.contains("(tried ");
             assert!(is_fair, "invariant 7: the diligent {id} has failed after {hits:?}: {failure}");

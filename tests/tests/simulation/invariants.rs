@@ -17,9 +17,10 @@ use concierge_ports::store::traits::TicketQuery;
 use concierge_tests::unbatched;
 use serde_json::Value;
 
-use crate::cast::ROUTERS;
+use crate::cast::{ROUTERS, session_of};
 use crate::engine::{Task, now};
 use crate::fairness::Weather;
+use crate::goal_invariants::{self, Approvals};
 use crate::hourly::Turns;
 use crate::reviewers::{self, Reviews};
 use crate::schedules::{self, ScheduleChecker};
@@ -50,6 +51,7 @@ pub struct Checker {
     pub sources: SourceChecker,
     schedules: ScheduleChecker,
     turns: Turns,
+    pub approvals: Approvals,
     pub weather: Arc<Mutex<Weather>>,
     pub server_time: Timestamp,
     /// The host that the operator has given up.
@@ -85,6 +87,16 @@ impl Checker {
         self.weather.lock().unwrap().merges.misread(&self.tickets)
     }
 
+    /// The goals that wait for their steps, and not for the operator.
+    pub fn goals_in_steps(&self) -> impl Iterator<Item = &Ticket> {
+        self.open().filter(|ticket| ticket.has(Hold::Steps) && ticket.needs.is_none())
+    }
+
+    /// Call it when no duty has anything to do.
+    pub fn check_goals_advance(&self, worlds: &[&World]) {
+        self.goals_in_steps().for_each(|goal| goal_invariants::check_advances(worlds, &self.tickets, goal));
+    }
+
     pub fn forget_requests(&mut self) {
         self.requests.clear();
         self.turns = Turns::default();
@@ -101,6 +113,7 @@ impl Checker {
             if let Write::InsertTicket(written) | Write::UpdateTicket(written) = write {
                 let ticket = now(world.ticket(&written.id));
                 self.turns.check_move(world, task, self.tickets.get(&ticket.id), &ticket);
+                self.weather.lock().unwrap().merges.steps.note(&ticket);
                 match self.tickets.insert(ticket.id.clone(), ticket.clone()) {
                     Some(before) => {
                         check_move(worlds, task, &before, &ticket);
@@ -111,8 +124,12 @@ impl Checker {
                         self.weather.lock().unwrap().check_move(&before, &ticket);
                         self.weather.lock().unwrap().merges.orders.note_move(world, task, &before, &ticket);
                         self.weather.lock().unwrap().merges.reverts.note_move(&ticket);
+                        self.approvals.check_move(world, task, &before, &ticket);
                     }
-                    None => self.check_new(task, &ticket),
+                    None => {
+                        self.approvals.check_new(world, &ticket);
+                        self.check_new(task, &ticket);
+                    }
                 }
             }
         }
@@ -126,7 +143,7 @@ impl Checker {
         let prompts =
             ROUTERS.iter().map(|router| world.sessions.with(&(*router).into(), |session| session.log.len())).sum();
         if std::mem::replace(&mut self.prompts_checked, prompts) != prompts {
-            ROUTERS.iter().for_each(|router| drop(news(world, router)));
+            ROUTERS.iter().for_each(|router| drop(news(world, router, &self.tickets)));
         }
     }
 
@@ -171,6 +188,10 @@ impl Checker {
     }
 
     fn check_host(&self, before: &Ticket, after: &Ticket) {
+        // A goal goes to the host of its branch when its steps are in.
+        if before.has(Hold::Steps) && goal_invariants::is_gathered(after) {
+            return;
+        }
         if let Some(host) = before.host.as_ref().filter(|host| after.host.as_ref() != Some(host)) {
             assert!(self.leases[host] <= self.server_time, "invariant 3: {} was taken from a living host", after.id);
         }
@@ -238,7 +259,7 @@ impl Checker {
         let fallbacks = worlds.iter().flat_map(|world| world.messages_to("concierge-router"));
         let forwarded: Vec<_> = fallbacks.flat_map(|message| unbatched(&message)).filter(is_ending).collect();
         for (world, router) in worlds.iter().flat_map(|world| ROUTERS.map(|router| (world, router))) {
-            let (heard, host) = (news(world, router), &world.settings.host);
+            let (heard, host) = (news(world, router, &self.tickets), &world.settings.host);
             let id = RouterId { host: host.clone(), session: router.into() };
             for ticket in stored.iter().filter(|ticket| ticket.state.filers.contains(&id)) {
                 let heard = heard.get(&ticket.id).map_or(&[][..], Vec::as_slice);
@@ -284,7 +305,12 @@ fn check_move(worlds: &[&World], task: &Task, before: &Ticket, after: &Ticket) {
     let was_merged = after.last_report.as_ref().is_some_and(|report| report.contains("Thread closed"));
     crate::projects::check_move(world, before, after, was_merged);
     let is_own = before.host.as_ref() == Some(&world.settings.host);
-    assert!(is_own || was_merged || before.state.reports == after.state.reports, "invariant 3: {id} has two workers");
+    // The operator may edit a plan from any host, and each revision is stored as a report.
+    let is_edit = matches!(task, Task::Attended(_)) && before.has(Hold::Plan) && after.has(Hold::Plan);
+    assert!(
+        is_own || was_merged || is_edit || before.state.reports == after.state.reports,
+        "invariant 3: {id} has two workers"
+    );
     let has_finished = before.status().is_open() && after.status() == Status::Done && !was_merged;
     if has_finished && reverts::is_by_engine(after) {
         let messages = now(world.store.messages(id, u32::MAX)).unwrap();
@@ -293,7 +319,10 @@ fn check_move(worlds: &[&World], task: &Task, before: &Ticket, after: &Ticket) {
     } else if has_finished {
         // The operator may overrule a review from any host, but the worker's Session is on the Ticket's.
         let home = worlds.iter().find(|world| before.host.as_ref() == Some(&world.settings.host)).unwrap_or(&world);
-        let read = home.worker(id, |session| session.log.iter().map(|prompt| prompt.text.clone()).collect::<String>());
+        // A goal's planner may have read its messages on another host.
+        let homes = if after.state.goal.is_some() { worlds } else { std::slice::from_ref(home) };
+        let sessions = homes.iter().filter_map(|home| home.sessions.get(&session_of(id)));
+        let read: String = sessions.flat_map(|session| session.log).map(|prompt| prompt.text).collect();
         let messages = now(world.store.messages(id, u32::MAX)).unwrap();
         let mut follow_ups = messages.iter().filter(|message| message.role == "operator");
         // A brief has them as JSON, and of all but the latest six only the start, with where to read the rest.
@@ -308,11 +337,19 @@ fn check_move(worlds: &[&World], task: &Task, before: &Ticket, after: &Ticket) {
 }
 
 /// The questions (by their report's number) and the ending (as `None`) that a Router has been told of each Ticket.
-fn news(world: &World, router: &str) -> BTreeMap<TicketId, Vec<Option<u32>>> {
+fn news(world: &World, router: &str, tickets: &BTreeMap<TicketId, Ticket>) -> BTreeMap<TicketId, Vec<Option<u32>>> {
     let mut heard: BTreeMap<TicketId, Vec<_>> = BTreeMap::new();
     for notice in world.messages_to(router).iter().flat_map(unbatched) {
         let is = |word: &str| notice["state"] == word || notice["kind"] == word;
-        let number = |reference: &Value| reference.as_str()?.rsplit('/').next()?.parse().ok();
+        let number = |reference: &Value| -> Option<u32> { reference.as_str()?.rsplit('/').next()?.parse().ok() };
+        // A planner's `done` only leaves the plan as it is.
+        let is_planners = |ticket: &Ticket| {
+            let is_last = ticket.status() == Status::Done && number(&notice["ref"]) == Some(ticket.state.reports);
+            ticket.state.goal.is_some() && !is_last
+        };
+        if is("done") && is_planners(&tickets[&TicketId::from(notice["ticket_id"].as_str().unwrap())]) {
+            continue;
+        }
         if is("blocked") || is_ending(&notice) {
             let of_ticket = heard.entry(notice["ticket_id"].as_str().unwrap().into()).or_default();
             let entry = number(&notice["ref"]).filter(|_| is("blocked"));
@@ -334,6 +371,10 @@ fn is_ending(notice: &Value) -> bool {
 fn check_ending_heard(router: &str, ticket: &Ticket, heard: &[Option<u32>]) {
     let (id, failure) = (&ticket.id, &*ticket.failure().unwrap_or_default());
     let may_be_its_own_doing = ticket.status() == Status::Cancelled || failure.starts_with("reopened as");
+    let is_finished_step = ticket.state.part_of.is_some() && ticket.status() == Status::Done;
+    if is_finished_step {
+        return assert!(!heard.contains(&None), "invariant 4: {router} heard of the step {id}");
+    }
     assert!(may_be_its_own_doing || heard.last() == Some(&None), "invariant 4: {router} never heard that {id} ended");
 }
 

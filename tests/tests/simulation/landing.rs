@@ -3,16 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
-use concierge_ports::outbound::landings::{Advance, Combined, LandedChange, Landings, Reversal, Sides, Undoing};
+use concierge_ports::outbound::landings::{
+    Advance, Combined, GoalTip, LandedChange, Landings, Reversal, Sides, Undoing,
+};
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError};
 use concierge_ports::records::ci::FileVersion;
 use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::ticket::Ticket;
-use concierge_tests::unbatched;
+use concierge_tests::{is_candidate, unbatched};
 
 use crate::World;
 use crate::cast::ROUTERS;
+use crate::goal_invariants::{Bringer, Steps};
 use crate::orders::{self, Orders};
 use crate::ports::Sabotage;
 use crate::projects::{RED, UnreliableRepositories};
@@ -31,6 +34,7 @@ pub struct Merges {
     pub ancestry: Ancestry,
     pub orders: Orders,
     pub reverts: Reverts,
+    pub steps: Steps,
 }
 
 struct Made {
@@ -40,6 +44,7 @@ struct Made {
     tree: String,
     /// The result of other work that it starts from, unless that is left out.
     carried: Option<CommitId>,
+    bringer: Bringer,
     /// Some results fail only on top of a base, and so does each commit on top of those.
     is_good: bool,
     /// Whether its next check in the queue fails by chance.
@@ -62,10 +67,13 @@ impl Merges {
             branch: site.checkout.branch.clone(),
             tree: format!("{} with {}", self.tree(&sides.tip), sides.result),
             carried: start.filter(|start| is_other_work(start) && sides.left_out().all(|commit| commit != start)),
+            bringer: Bringer::of(site, ticket),
             is_good: is_tip_good && !sides.result.ends_with('7'),
             will_flake: self.made.len() % 4 == 1,
         };
         let commit = format!("queued@{}", self.made.len());
+        let step = site.checkout.goal_branch.as_ref().map(|_| &made.ticket);
+        self.steps.committed(&commit, &[sides.tip.as_str(), sides.result.as_str()], step);
         self.made.insert(commit.clone(), made);
         commit.into()
     }
@@ -94,14 +102,36 @@ impl Merges {
         commits
     }
 
-    /// Returns the commits that the base has gained.
-    fn base_moved(&mut self, from: &str, to: &str) -> Vec<String> {
+    fn is_below(&self, commit: &str, tip: &str) -> bool {
+        commit == tip || self.made.get(tip).is_some_and(|made| self.is_below(commit, &made.sides.tip))
+    }
+
+    /// What holds for the base and for a goal's branch alike. Returns the commits that the branch has gained.
+    fn branch_moved(&mut self, from: &str, to: &str) -> Vec<String> {
         let has_passed = self.passed.contains(&self.tree(to));
         assert!(has_passed, "invariant 11: the base has moved from {from} to the unchecked {to}");
         let stack = self.stack(from, to);
         for commit in &stack {
-            let Made { ticket, sides, carried, .. } = &self.made[commit];
+            let ticket = &self.made[commit].ticket;
             assert!(self.landed.insert(ticket.clone()), "invariant 12: {ticket} has landed twice");
+        }
+        stack
+    }
+
+    /// A step's commit is no commit of a base, so it has only those that its branch had.
+    fn goal_branch_moved(&mut self, from: &str, to: &str) {
+        for commit in self.branch_moved(from, to) {
+            let bases = self.ancestry.of(from);
+            self.ancestry.collected(&commit, bases);
+        }
+    }
+
+    /// Returns the commits that the base has gained.
+    fn base_moved(&mut self, from: &str, to: &str) -> Vec<String> {
+        let stack = self.branch_moved(from, to);
+        for commit in &stack {
+            let Made { ticket, sides, carried, bringer, .. } = &self.made[commit];
+            self.steps.check_landing(ticket, commit, *bringer);
             self.orders.check_landing(ticket, &sides.result, carried.as_ref());
             self.reverts.check_landing(ticket);
             self.ancestry.check_landing(sides);
@@ -132,6 +162,7 @@ impl Merges {
         let made = passed.find(|made| made.branch == branch && made.sides.result == head);
         let made = made.unwrap_or_else(|| panic!("invariant 11: {branch} was merged at the unchecked {head}"));
         self.orders.check_landing(&made.ticket, &made.sides.result, None);
+        self.steps.check_landing(&made.ticket, head, made.bringer);
     }
 
     /// The store has to agree, and the Routers have to have heard of it once.
@@ -150,7 +181,7 @@ impl Merges {
                 let mut filers = ticket.state.filers.iter();
                 let has_filed =
                     filers.any(|filer| filer.host == world.settings.host && filer.session.as_str() == router);
-                let least = usize::from(is_ours && has_filed && !has_lost_host);
+                let least = usize::from(is_ours && has_filed && !has_lost_host && ticket.state.part_of.is_none());
                 assert!(
                     (least..=1).contains(&heard),
                     "invariant 12: {router} heard {heard} times that {id} has landed"
@@ -160,10 +191,17 @@ impl Merges {
     }
 }
 
+impl UnreliableRepositories {
+    /// The branch that a call really reaches.
+    fn reached<'a>(&self, branch: &'a str) -> &'a str {
+        if self.0.sabotage == Some(Sabotage::StepOnBase) { "main" } else { branch }
+    }
+}
+
 #[async_trait]
 impl Landings for UnreliableRepositories {
     async fn tip(&self, site: CloneSite<'_>, branch: &str) -> Result<CommitId, RepositoryError> {
-        self.call(site, self.1.tip(site, branch)).await
+        self.call(site, self.1.tip(site, self.reached(branch))).await
     }
 
     async fn result(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<CommitId, RepositoryError> {
@@ -180,6 +218,9 @@ impl Landings for UnreliableRepositories {
     }
 
     async fn contains(&self, site: CloneSite<'_>, tip: &CommitId, commit: &CommitId) -> Result<bool, RepositoryError> {
+        if site.checkout.goal_branch.is_some() && is_candidate(tip) && is_candidate(commit) {
+            return Ok(self.0.weather.lock().unwrap().merges.is_below(commit, tip));
+        }
         self.1.contains(site, tip, commit).await
     }
 
@@ -210,10 +251,19 @@ impl Landings for UnreliableRepositories {
             if self.0.weather.lock().unwrap().merges.reverts.is_overtaken(&ticket.into()) {
                 return Ok(Combined::NothingNew);
             }
+            // A step that has landed unrecorded may have been rebased with its branch since, and git finds its change.
+            if self.0.weather.lock().unwrap().merges.steps.of(&sides.tip).contains(&TicketId::from(ticket)) {
+                return Ok(Combined::NothingNew);
+            }
             if sides.result.ends_with('3') {
                 return Ok(Combined::Conflict(vec!["page".into()]));
             }
-            Ok(Combined::Commit(self.0.weather.lock().unwrap().merges.make(site, sides, ticket)))
+            let merges = &mut self.0.weather.lock().unwrap().merges;
+            let commit = merges.make(site, sides, ticket);
+            if self.0.sabotage == Some(Sabotage::LostStep) && site.checkout.goal_branch.is_some() {
+                merges.steps.committed(&commit, &[], Some(&ticket.into()));
+            }
+            Ok(Combined::Commit(commit))
         })
         .await
     }
@@ -271,8 +321,11 @@ impl Landings for UnreliableRepositories {
     async fn advance(&self, site: CloneSite<'_>, sides: &Sides, to: &CommitId) -> Result<Advance, RepositoryError> {
         self.call(site, async {
             let from = self.1.base_commit();
+            let sides = &Sides { branch: self.reached(&sides.branch).into(), ..sides.clone() };
             let outcome = self.1.advance(site, sides, to).await?;
-            if outcome == Advance::Done {
+            if outcome == Advance::Done && self.1.goal_branch(&site.checkout.project, &sides.branch).is_some() {
+                self.0.weather.lock().unwrap().merges.goal_branch_moved(&sides.tip, to);
+            } else if outcome == Advance::Done {
                 let stack = self.0.weather.lock().unwrap().merges.base_moved(&from, to);
                 // The fake has not made these commits, so it knows only of the top one.
                 let mut base = self.1.base.lock().unwrap();
@@ -282,5 +335,21 @@ impl Landings for UnreliableRepositories {
             Ok(outcome)
         })
         .await
+    }
+
+    async fn goal_tip(&self, site: CloneSite<'_>, branch: &str) -> Result<Option<GoalTip>, RepositoryError> {
+        self.call(site, self.1.goal_tip(site, branch)).await
+    }
+
+    async fn move_goal_branch(
+        &self,
+        site: CloneSite<'_>,
+        branch: &str,
+        from: Option<&GoalTip>,
+        to: &GoalTip,
+    ) -> Result<bool, RepositoryError> {
+        let bases = self.bases_in(&to.base);
+        self.0.weather.lock().unwrap().merges.ancestry.collected(&to.commit, bases);
+        self.call(site, self.1.move_goal_branch(site, branch, from, to)).await
     }
 }

@@ -10,6 +10,8 @@ mod engine;
 mod fairness;
 mod far;
 mod faults;
+mod goal_invariants;
+mod goals;
 mod host;
 mod hosts;
 mod hourly;
@@ -141,6 +143,10 @@ fn each_sabotage_is_caught() {
         (BlindToReverts, "invariant 22", 0),
         (ForgottenRevert, "invariant 23", 0),
         (LostPreview, "invariant 24", 0),
+        (ForgottenApproval, "invariant 25", 0),
+        (DeafGoal, "invariant 26", 0),
+        (StepOnBase, "invariant 27", 0),
+        (LostStep, "invariant 27", 0),
     ] {
         let plan = Plan {
             sabotage: Some(sabotage),

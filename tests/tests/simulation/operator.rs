@@ -29,6 +29,7 @@ impl Sim {
             (14.., _) if let Some(held) = self.held_for_ci() => self.accept_ci_change(caller, held),
             (22.., _) if self.is_held_for_isolation() => self.accept_isolation(),
             (..2, Some(earlier)) if !self.world.settings.projects.is_empty() => self.ask_after(router, earlier),
+            (2..5, _) if self.has_goals => self.operator_steers_goals(),
             (..6, _) | (_, None) => {
                 let link = if self.has_sources && self.rng.u8(..4) == 0 { " for feed://ops:1" } else { "" };
                 let text = format!("Job {} on f{}.txt{link}", self.rng.u32(..), self.rng.u8(..8));
@@ -169,7 +170,7 @@ impl Sim {
         self.file(caller, Ask { text, continues: Some(id), ..Ask::default() });
     }
 
-    fn file(&mut self, caller: Caller, ask: Ask) {
+    pub fn file(&mut self, caller: Caller, ask: Ask) {
         let (promises, text) = (self.promises.clone(), ask.text.clone());
         self.engine.call(caller.is_attended(), async move |core| {
             let asked = core.ask(&caller, ask).await;
@@ -181,7 +182,7 @@ impl Sim {
         });
     }
 
-    fn send(&mut self, caller: Caller, ticket: TicketId) {
+    pub fn send(&mut self, caller: Caller, ticket: TicketId) {
         let (promises, text) = (self.promises.clone(), format!("Follow-up {}", self.rng.u32(..)));
         let files = self.files_for(&text);
         promises.borrow_mut().with_files.extend(files.first().map(|_| text.clone()));
@@ -194,7 +195,21 @@ impl Sim {
 
     pub fn control(&mut self, caller: Caller, action: ControlAction, ticket_id: Option<TicketId>) {
         self.engine.call(caller.is_attended(), async move |core| {
-            drop(core.control(&caller, Control { action, ticket_id, reason: None, commit: None, onto: None }).await);
+            drop(
+                core.control(
+                    &caller,
+                    Control {
+                        action,
+                        ticket_id,
+                        reason: None,
+                        commit: None,
+                        onto: None,
+                        revision: None,
+                        drop: Vec::new(),
+                    },
+                )
+                .await,
+            );
         });
     }
 }

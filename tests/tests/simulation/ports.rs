@@ -22,7 +22,7 @@ use concierge_ports::store::traits::{Commits, Store};
 use concierge_ports::why::Why;
 use concierge_tests::FakeSessions;
 
-use crate::engine::pause;
+use crate::engine::{now, pause};
 use crate::fairness::Weather;
 use crate::tempers::{Temper, temper};
 
@@ -71,6 +71,14 @@ pub enum Sabotage {
     ForgottenRevert,
     /// A preview that is to stop is looked at no more.
     LostPreview,
+    /// A plan's steps are filed, and its goal does not keep that it was approved.
+    ForgottenApproval,
+    /// A goal is never told to look at its steps.
+    DeafGoal,
+    /// A step lands on the base, and not on its goal's branch.
+    StepOnBase,
+    /// A step's commit takes the place of those before it.
+    LostStep,
 }
 
 impl Sabotage {
@@ -78,8 +86,15 @@ impl Sabotage {
         matches!(self, Self::NoSourceGuard | Self::NoThreadGuard | Self::LateReply | Self::BlindToCi)
     }
 
+    pub fn needs_goals(self) -> bool {
+        matches!(self, Self::ForgottenApproval | Self::DeafGoal | Self::StepOnBase | Self::LostStep)
+    }
+
     pub fn needs_projects(self) -> bool {
-        let is_in_queue = matches!(self, Self::NoSendingBack | Self::LostTurn | Self::BlindToProtection);
+        let is_in_queue = matches!(
+            self,
+            Self::NoSendingBack | Self::LostTurn | Self::BlindToProtection | Self::StepOnBase | Self::LostStep
+        );
         let is_of_results =
             matches!(self, Self::BlindToTests | Self::BlindToReverts | Self::ForgottenRevert | Self::LostPreview);
         is_in_queue || is_of_results || matches!(self, Self::OutageIsFailure | Self::BlindToCi | Self::BlindToRewrite)
@@ -141,7 +156,7 @@ impl Unreliable {
     }
 
     async fn apply(&self, writes: Vec<Write>) -> StoreResult<()> {
-        self.store.commit(Change { writes: writes.clone() }).await?;
+        now(self.store.commit(Change { writes: writes.clone() }))?;
         self.state.lock().unwrap().committed.extend(writes);
         pause().await;
         Ok(())
@@ -151,6 +166,10 @@ impl Unreliable {
 fn is_sending_back(write: &Write) -> bool {
     let Write::UpdateTicket(ticket) = write else { return false };
     ticket.state.landing.as_ref().is_some_and(|landing| landing.code() == LandingState::BeingRevised)
+}
+
+fn is_new_step(write: &Write) -> bool {
+    matches!(write, Write::InsertTicket(ticket) if ticket.state.part_of.is_some())
 }
 
 fn has_starting_preview(write: &Write) -> bool {
@@ -170,7 +189,7 @@ impl Commits for Unreliable {
             Some(Sabotage::NoRevisionGuard) => {
                 for write in &mut writes {
                     if let Write::UpdateTicket(ticket) = write {
-                        ticket.revision = self.store.ticket(&ticket.id).await?.unwrap().revision + 1;
+                        ticket.revision = now(self.store.ticket(&ticket.id))?.unwrap().revision + 1;
                     }
                 }
             }
@@ -202,6 +221,12 @@ impl Commits for Unreliable {
             Some(Sabotage::LostPreview) if !writes.iter().any(has_starting_preview) => writes.retain(
                 |write| !matches!(write, Write::Enqueue(effect) if matches!(effect.action, Action::Preview { .. })),
             ),
+            Some(Sabotage::ForgottenApproval) if writes.iter().any(is_new_step) => {
+                writes.retain(|write| !matches!(write, Write::UpdateTicket(ticket) if ticket.state.goal.is_some()));
+            }
+            Some(Sabotage::DeafGoal) => writes.retain(
+                |write| !matches!(write, Write::Enqueue(effect) if matches!(effect.action, Action::FollowGoal { .. })),
+            ),
             Some(Sabotage::ForgottenRevert) => {
                 for write in &mut writes {
                     if let Write::UpdateTicket(ticket) = write
@@ -214,7 +239,7 @@ impl Commits for Unreliable {
             Some(Sabotage::NoScheduleGuard) => {
                 for write in &mut writes {
                     if let Write::PutSchedule(schedule) = write {
-                        schedule.revision = self.store.schedule(&schedule.id).await?.map_or(1, |it| it.revision + 1);
+                        schedule.revision = now(self.store.schedule(&schedule.id))?.map_or(1, |it| it.revision + 1);
                     }
                 }
             }
@@ -241,7 +266,7 @@ impl Commits for Unreliable {
     }
 
     async fn prune(&self, until: Timestamp, remove: bool) -> StoreResult<Pruned> {
-        self.store.prune(until, remove).await
+        now(self.store.prune(until, remove))
     }
 }
 

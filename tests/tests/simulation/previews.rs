@@ -12,7 +12,7 @@ use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::ticket::Ticket;
 
 use crate::World;
-use crate::engine::pause;
+use crate::engine::{now, pause};
 use crate::projects::UnreliableRepositories;
 use crate::run::Sim;
 
@@ -37,7 +37,7 @@ impl Previews for UnreliableRepositories {
     /// The preview of a decided result is never idle, so that only the decision can have stopped it.
     async fn status(&self, id: &TicketId) -> PreviewStatus {
         pause().await;
-        let ticket = self.0.store.ticket(id).await.unwrap().unwrap();
+        let ticket = now(self.0.store.ticket(id)).unwrap().unwrap();
         let is_idle = self.0.state.lock().unwrap().is_calm && is_undecided(&ticket);
         match self.1.status(id).await {
             PreviewStatus::Running { url, .. } if is_idle => {

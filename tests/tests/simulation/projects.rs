@@ -114,15 +114,21 @@ impl Clones for UnreliableRepositories {
 
     async fn check_out(&self, site: CloneSite<'_>) -> Result<Base, RepositoryError> {
         self.call(site, async {
+            if self.1.work_tree(site).await.is_err() {
+                // Nothing is left of a clone that was removed.
+                let mut state = self.0.state.lock().unwrap();
+                state.started_from.remove(site.ticket);
+                state.from_bases.remove(site.ticket);
+            }
             let (first, base) = (self.1.check_out(site).await?, self.1.current_base(site).await?);
             // A real clone keeps its base when the step is repeated.
             let base = self.0.state.lock().unwrap().started_from.entry(site.ticket.clone()).or_insert(base).clone();
             if self.1.work_tree(site).await?.commit == first.commit {
                 self.1.commit(site.ticket, &base.commit);
             }
-            // The engine's revert has no clone from which a history could be inherited.
-            let revert = site.checkout.from.as_ref().and_then(|from| from.commit.as_ref()).filter(|it| is_revert(it));
-            let start = revert.unwrap_or(&base.commit);
+            // The engine's revert and a goal's branch have no clone from which a history could be inherited.
+            let start = site.checkout.from.as_ref().and_then(|from| from.commit.as_ref());
+            let start = start.filter(|it| is_revert(it) || site.checkout.gathers.is_some()).unwrap_or(&base.commit);
             let (own, clones) = (self.bases_in(start), &mut self.0.state.lock().unwrap().from_bases);
             let inherited = site.checkout.from.as_ref().and_then(|from| clones.get(&from.ticket)).cloned();
             clones.entry(site.ticket.clone()).or_insert(inherited.unwrap_or(own));
@@ -353,6 +359,7 @@ impl Remotes for UnreliableRepositories {
 
     async fn push(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Pushed, RepositoryError> {
         assert!(is_deliverable(commit), "invariant 5: {} pushed what fails its check", site.ticket);
+        assert!(site.checkout.goal_branch.is_none(), "invariant 27: the step {} was pushed", site.ticket);
         self.0.weather.lock().unwrap().accepted.check_push(site.ticket, commit);
         if self.0.strikes() {
             return self.call(site, async { Err(RepositoryError::Declined(Why::quote("a hook says no"))) }).await;
@@ -382,7 +389,7 @@ pub fn check_move(world: &World, before: &Ticket, after: &Ticket, was_merged: bo
     let result = checkout.result.as_ref().filter(|result| is_deliverable(&result.commit));
     let result = result.filter(|result| checkout.remarks.is_no_change || result.checked && !is_on_red_base(checkout));
     let result = result.unwrap_or_else(|| panic!("invariant 5: {id} is done with no checked commit"));
-    if world.settings.projects[PROJECT].pull_requests && !result.diffstat.is_empty() {
+    if world.settings.projects[PROJECT].pull_requests && checkout.goal_branch.is_none() && !result.diffstat.is_empty() {
         let is_pushed = world.repositories.pushed.lock().unwrap().contains_key(&checkout.branch);
         let is_opened = world.feed.far().pull_requests.contains(&checkout.branch);
         assert!(is_pushed && is_opened, "invariant 5: {id} is done with no pull request");

@@ -32,6 +32,7 @@ use concierge_ports::store::traits::{
     RouterStore, SourceStore, SpendingQuery, TicketQuery, TicketStore, TriggerQuery,
 };
 
+use crate::engine::now;
 use crate::ports::Unreliable;
 
 pub struct UnreliableReads(pub Arc<Unreliable>);
@@ -45,7 +46,7 @@ macro_rules! reads {
                 if stringify!($read) != "next_schedule" || self.0.weather.lock().unwrap().has_schedules {
                     self.0.reach_store()?;
                 }
-                self.0.store.$read($($argument),*).await
+                now(self.0.store.$read($($argument),*))
             }
         )*}
     )*};

@@ -85,6 +85,7 @@ impl Sim {
                 self.checker.results(LandingState::Landed).chain(self.checker.results(LandingState::Reverted));
             let results = results.filter(|(id, landing)| {
                 merges.landed.contains(*id)
+                    && self.checker.tickets[*id].state.part_of.is_none()
                     && landing.landed_from().is_some()
                     && !merges.reverts.is_revert_of_revert(id)
             });

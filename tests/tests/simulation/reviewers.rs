@@ -111,7 +111,8 @@ impl Reviews {
         let (id, checkout) = (&after.id, after.state.checkout.as_ref());
         let was_in_review = before.life.submission().is_some();
         assert!(!was_in_review || after.status() != Status::Failed, "invariant 7: its reviewer has failed {id}");
-        let is_by_project = checkout.is_some_and(|checkout| world.settings.projects[&checkout.project].review);
+        let is_by_project =
+            checkout.is_some_and(|it| world.settings.projects[&it.project].review && it.goal_branch.is_none());
         let was_merged = after.last_report.as_ref().is_some_and(|report| report.contains("Thread closed"));
         let has_left = |ticket: &Ticket| ticket.status() == Status::Done || ticket.has(Hold::Publish);
         if has_left(before) || !has_left(after) || was_merged || !before.state.review.is_asked && !is_by_project {

@@ -43,6 +43,8 @@ pub struct Sim {
     pub has_hourly_limit: bool,
     /// Whether most asks want a review.
     pub has_reviews: bool,
+    /// Whether goals take the place of some asks.
+    pub has_goals: bool,
     /// Set if there are schedules, and asks for later.
     pub schedules_rng: Option<fastrand::Rng>,
     /// Whether half of the asks and follow-ups have a file.
@@ -148,6 +150,7 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
         has_sources,
         has_hourly_limit: sabotage.is_none() && seed % 5 > 2,
         has_reviews,
+        has_goals: sabotage.map_or(seed % 13 < 4, Sabotage::needs_goals),
         schedules_rng: has_schedules.then(|| fastrand::Rng::with_seed(!seed)),
         has_attachments: sabotage.is_none() && seed % 7 < 4,
         sent,
@@ -182,6 +185,7 @@ impl Sim {
         self.schedules_move();
         match self.rng.u32(..1000) {
             0..500 => self.advance(),
+            660..675 if self.engine.is_up() && self.has_goals => self.operator_steers_goals(),
             675..685 if self.engine.is_up() && self.operator_previews() => {}
             685..700 if self.engine.is_up() && self.operator_takes_back() => {}
             500..700 => {
@@ -281,7 +285,9 @@ impl Sim {
             if self.checker.has_settled(&self.worlds()) {
                 return;
             }
+            self.checker.check_goals_advance(&self.worlds());
             self.operator_unblocks();
+            self.operator_unblocks_goals();
             self.operator_ends_schedules();
             if self.has_sources {
                 self.operator_mends_sources();
@@ -309,6 +315,12 @@ impl Sim {
         assert!(hanging.is_empty(), "invariant 19: these results neither land nor need the operator: {hanging:?}");
         let misread = self.checker.misread_results();
         assert!(misread.is_empty(), "invariant 22: the base and the store disagree on what is reverted: {misread:?}");
+        let stalled = Vec::from_iter(self.checker.goals_in_steps().map(|goal| &goal.id));
+        assert!(
+            stalled.is_empty(),
+            "invariant 26: {stalled:?} never got on: {:?}",
+            Vec::from_iter(self.checker.open())
+        );
         let (open, outside): (Vec<_>, _) = (self.checker.open().collect(), self.checker.sources.unsettled(&self.world));
         panic!("invariant 5: the work does not settle: {open:?} {outside:?}");
     }

@@ -152,7 +152,10 @@ fn check_notified(world: &World, ticket: &Ticket) {
     let keys: BTreeSet<_> =
         items.filter(|it| it.id == ticket.id.as_str() && it.why == "done").map(|it| &it.key).collect();
     let is_workers = ticket.last_report.as_ref().is_some_and(|report| report.contains("Said "));
-    let is_ordinary = !ticket.test && ticket.state.resolves.is_none() && ticket.state.scheduled.is_none();
+    let is_ordinary = !ticket.test
+        && ticket.state.resolves.is_none()
+        && ticket.state.part_of.is_none()
+        && ticket.state.scheduled.is_none();
     let is_owed = ticket.status() == Status::Done && is_workers && is_ordinary && !world.settings.notify.is_empty();
     let allowed = usize::from(is_owed)..=usize::from(ticket.status() == Status::Done);
     assert!(allowed.contains(&keys.len()), "invariant 4: a destination heard {keys:?} of {}", ticket.id);

@@ -131,10 +131,10 @@ impl Meter {
             )
         };
         let day = today();
-        let spent_today = store.daily_spend(day.0).await.unwrap().counted();
+        let spent_today = now(store.daily_spend(day.0)).unwrap().counted();
         let query =
             SpendingQuery { from: Some(day.0), until: Some(day.0 + Duration::from_millis(1)), ..Default::default() };
-        let rows = store.spending(query).await.unwrap();
+        let rows = now(store.spending(query)).unwrap();
         let cost_today = rows.iter().map(|row| thousandths(&row.model, row.tokens.input)).sum();
         let failures = self.outside.state.lock().unwrap().store_failures;
         match core.may_call_model(&worker(id), self.total(), self.model(), 0).await {
@@ -154,7 +154,7 @@ impl Meter {
         }
         let is_within = |spent: u64, forgiven: u64, budget: u64| budget == 0 || spent < forgiven + budget;
         let (spend, installation) =
-            (store.ticket(id).await.unwrap().unwrap().state.spend, store.installation().await.unwrap().state);
+            (now(store.ticket(id)).unwrap().unwrap().state.spend, now(store.installation()).unwrap().state);
         assert!(
             is_within(self.account.spent, spend.tokens_forgiven, settings.ticket_token_budget),
             "invariant 9: {id} spends past its budget"

@@ -12,6 +12,7 @@ use concierge_tests::worker;
 use crate::cast::{ROUTERS, session_of};
 use crate::engine::Permit;
 use crate::fairness::Fault;
+use crate::goals;
 use crate::projects::{BROKEN, LEAKY};
 use crate::run::Sim;
 use crate::tempers::{Temper, temper};
@@ -88,6 +89,9 @@ impl Sim {
             (Temper::Lies, _) => (ReportState::Done, summary, Some("never-made")),
             _ => (ReportState::Done, summary, Some("result")),
         };
+        if state == ReportState::Done && goals::is_planning(&self.checker.tickets[id]) {
+            return self.planner_ends(id);
+        }
         let report = self.report(id, state, summary, evidence.into_iter().map(Into::into).collect());
         self.go_on(id, report);
     }
@@ -105,10 +109,15 @@ impl Sim {
 
     fn work(&self, id: &TicketId, kind: &str, number: u64) {
         self.world.worker(id, |session| session.activity.work += 1);
+        if goals::is_planning(&self.checker.tickets[id]) {
+            return;
+        }
         self.world.directories.write(id, "result");
         if let Some(tree) = self.world.repositories.trees.lock().unwrap().get_mut(id) {
             // No two commits have one name.
-            tree.commit = format!("{kind}-{id}-{}-{number}", self.world.settings.host).into();
+            let commit = format!("{kind}-{id}-{}-{number}", self.world.settings.host);
+            self.checker.weather.lock().unwrap().merges.steps.committed(&commit, &[tree.commit.as_str()], None);
+            tree.commit = commit.into();
         }
     }
 
@@ -118,7 +127,7 @@ impl Sim {
     }
 
     /// Waits for a tool call. Unless that says that the turn is over, it then asks whether it may call the model again.
-    fn go_on(&mut self, id: &TicketId, tool: impl AsyncFnOnce(&Concierge) -> bool + 'static) {
+    pub fn go_on(&mut self, id: &TicketId, tool: impl AsyncFnOnce(&Concierge) -> bool + 'static) {
         let (id, permits, outside) = (id.clone(), self.engine.permits.clone(), self.outside.clone());
         let (turn, meter) = (self.world.worker(&id, |session| session.turns), self.meter(&id));
         permits.borrow_mut().insert(id.clone(), Permit::Awaited);
@@ -143,7 +152,7 @@ impl Sim {
     }
 
     /// The call, which says whether it has closed the turn.
-    fn report(
+    pub fn report(
         &mut self,
         id: &TicketId,
         state: ReportState,

@@ -33,6 +33,8 @@ async fn accept(world: &World, caller: &Caller, ticket: &TicketId, commit: Optio
         reason: None,
         commit: commit.map(Into::into),
         onto: None,
+        revision: None,
+        drop: Vec::new(),
     };
     let outcome = world.core.control(caller, control).await;
     world.settle().await;

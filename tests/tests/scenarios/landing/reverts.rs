@@ -18,7 +18,15 @@ const REASON: &str = "It breaks the checkout";
 /// Returns the Ticket that reverts the result.
 async fn revert(world: &World, ticket: &TicketId) -> TicketId {
     let ticket_id = Some(ticket.clone());
-    let control = Control { action: Revert, ticket_id, reason: Some(REASON.into()), commit: None, onto: None };
+    let control = Control {
+        action: Revert,
+        ticket_id,
+        reason: Some(REASON.into()),
+        commit: None,
+        onto: None,
+        revision: None,
+        drop: Vec::new(),
+    };
     let controlled = world.core.control(&session(ROUTER), control).await.unwrap();
     world.settle().await;
     controlled.ticket.unwrap().id

@@ -83,7 +83,14 @@ async fn a_revision_keeps_its_comments_and_its_difference_from_the_one_before() 
         let (id, text) = (Some(first.to_string()), Some(format!("Mend line {}", comment.line)));
         world
             .core
-            .act(Act { action: PanelAction::Revise, id, text, comments: Some(vec![comment.clone()]) })
+            .act(Act {
+                action: PanelAction::Revise,
+                id,
+                text,
+                comments: Some(vec![comment.clone()]),
+                revision: None,
+                plan: None,
+            })
             .await
             .unwrap();
     }

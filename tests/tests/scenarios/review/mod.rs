@@ -59,12 +59,12 @@ fn in_session<S, T>(world: &World<S>, ticket: &TicketId, number: u32, act: impl 
     world.sessions.with(&id, act)
 }
 
-fn brief<S>(world: &World<S>, ticket: &TicketId, number: u32) -> String {
+pub fn brief<S>(world: &World<S>, ticket: &TicketId, number: u32) -> String {
     in_session(world, ticket, number, |session| session.log[0].text.clone())
 }
 
 /// With no finding, it approves.
-async fn judge<S>(world: &World<S>, ticket: &TicketId, number: u32, findings: &[&str]) -> Result<(), Error> {
+pub async fn judge<S>(world: &World<S>, ticket: &TicketId, number: u32, findings: &[&str]) -> Result<(), Error> {
     let findings: Vec<_> = findings.iter().map(ToString::to_string).collect();
     let verdict = NewVerdict { approves: findings.is_empty(), summary: format!("Opinion {number}"), findings };
     let outcome = world.core.give_verdict(&reviewer(ticket, number), verdict).await;

@@ -31,7 +31,10 @@ const TABLE: &str = "
     Cloned            r.clone > r.setup
     CloneAgain        r.clone > r.clone
     SetUp             r.setup > r.work
-    Claimed           q.work > q.check | r.work > r.check
+    PlanProposed      q.work r.work > f.plan
+    StepsAwaited      q.work r.work f.plan > f.steps
+    StepsGathered     f.steps > q.clone
+    Claimed           q.work > q.check | r.work > r.check | r.setup > f.check
     CheckQueued       r.check > f.check
     BaseFailed        r.check f.check f.recheck > f.red_base
     Recheck           f.red_base > f.recheck
@@ -51,7 +54,7 @@ const TABLE: &str = "
     BranchChanged     f.push f.refused_push f.open f.refused_open > f.push
     Message           r.check > r.work | f.push f.open > f.= | q.check q.review r.review f.* > q.work | q.* > q.= | r.* > r.=
     SentBack          r.check > r.work | f.* > q.work
-    HostLost          q.* r.* f.* > q.clone
+    HostLost          f.plan f.steps > f.= | q.* r.* f.* > q.clone
     Ended             q.* r.* f.* > c.done
 ";
 
@@ -74,6 +77,8 @@ fn states(blockers: &Blockers) -> Vec<Life> {
         FinalStep::CiDecision(claim()),
         FinalStep::OpenPullRequest(claim(), None),
         FinalStep::OpenPullRequest(claim(), Some(Why::quote("no"))),
+        FinalStep::PlanDecision,
+        FinalStep::Steps,
     ];
     let endings = [Ending::Done, Ending::Failed(Why::quote("no")), Ending::Cancelled(None)];
     let mut states = Vec::from(steps.clone().map(|step| Life::Queued(step, blockers.clone())));
@@ -107,6 +112,8 @@ fn name(life: &Life) -> (&'static str, &'static str) {
         Life::Finishing(FinalStep::CiDecision(_), _) => ("f", "ci_decision"),
         Life::Finishing(FinalStep::OpenPullRequest(_, None), _) => ("f", "open"),
         Life::Finishing(FinalStep::OpenPullRequest(_, Some(_)), _) => ("f", "refused_open"),
+        Life::Finishing(FinalStep::PlanDecision, _) => ("f", "plan"),
+        Life::Finishing(FinalStep::Steps, _) => ("f", "steps"),
         Life::Closed { .. } => ("c", life.status().into()),
     }
 }
@@ -125,6 +132,9 @@ fn events(background: &Background) -> Vec<Event<'_>> {
         Event::Cloned,
         Event::CloneAgain,
         Event::SetUp(background),
+        Event::PlanProposed,
+        Event::StepsAwaited,
+        Event::StepsGathered,
         Event::Claimed(claim()),
         Event::CheckQueued,
         Event::BaseFailed(Default::default()),
