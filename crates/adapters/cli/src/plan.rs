@@ -10,10 +10,9 @@ use concierge_ports::inbound::commands::Commands;
 use concierge_ports::inbound::tools::{Control, PlanEdit};
 use concierge_ports::inbound::views::answers::Controlled;
 use concierge_ports::inbound::views::goals::PlanView;
-use concierge_ports::limits;
 use concierge_ports::records::goal::Plan;
 use concierge_ports::records::ids::TicketId;
-use concierge_ports::why;
+use concierge_ports::{limits, why};
 use serde::Serialize;
 use serde_json::Value;
 

@@ -1,5 +1,6 @@
 //! What Routers are told, and how many notices become one bounded message.
 
+use concierge_ports::records::life::Hold;
 use concierge_ports::records::proof::ProofFinding;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::router::{Notice, Producer, RouterId};
@@ -48,6 +49,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
     let result = checkout.filter(|checkout| checkout.is_all_collected).and_then(|checkout| checkout.result.as_ref());
     let remarks = result::remarks(ticket);
     let is_no_change = remarks.is_some_and(|remarks| remarks.is_no_change);
+    let keeps_plan = ticket.has(Hold::Plan) || ticket.has(Hold::Steps);
     let body = WorkerReport {
         subject: ticket.into(),
         state: report.state,
@@ -79,7 +81,10 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         landing: result::landing_note(ticket),
         retry_after_s: report.retry_after_s,
         ticket_status: ticket.status(),
-        note: unread_message.then_some("The worker wrote this before it had read the latest follow-up."),
+        note: unread_message
+            .then_some("The worker wrote this before it had read the latest follow-up.")
+            .or(keeps_plan
+                .then_some("The goal is not done. This is its planner's answer, and its plan stays as it is.")),
         reference: key.clone(),
     };
     post_outcome(draft, ticket, &key, &NoticeBody::WorkerReport(Box::new(body)));

@@ -83,6 +83,10 @@ pub fn gather(draft: &mut Draft, whole: &mut Ticket, project: &str, branch: &Goa
 pub fn start_last_step(draft: &mut Draft, whole: &mut Ticket) {
     let done = whole.state.goal.iter().flat_map(|goal| &goal.steps).filter(|step| step.state == StepState::Done);
     whole.state.after = done.map(|step| step.ticket.clone()).collect();
+    // A planner's clone has had no `setup`.
+    if let Some(checkout) = &mut whole.state.checkout {
+        checkout.is_set_up = false;
+    }
     mark_gathered(draft, whole);
     messages::tell(draft, whole, &why::goal_last_step());
 }

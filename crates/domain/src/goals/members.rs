@@ -60,7 +60,7 @@ impl Member {
             if goal::is_stopped(whole) {
                 // The operator may resume a single step of a paused goal.
                 if !was_paused {
-                    goal::pause_member(draft, ticket);
+                    holds::pause_with_goal(draft, ticket);
                 }
             } else if let Some(part) = ticket.state.part_of.as_mut().filter(|_| was_paused || is_newly_excused) {
                 part.is_paused_with_goal = false;

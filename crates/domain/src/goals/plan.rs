@@ -110,6 +110,12 @@ pub fn heading(step: &PlanStep, locale: Locale) -> String {
     if facts.is_empty() { line } else { why::with_remark(line, facts) }.words(locale)
 }
 
+/// As `as_text`, but every step is named first, so that none is hidden where a long message is cut.
+pub fn with_contents(plan: &Plan, locale: Locale) -> String {
+    let contents: String = plan.steps.iter().map(|step| format!("- {}\n", heading(step, locale))).collect();
+    format!("{contents}\n{}", as_text(plan, locale))
+}
+
 /// The whole plan as Markdown.
 pub fn as_text(plan: &Plan, locale: Locale) -> String {
     let steps = plan.steps.iter().map(|step| format!("\n\n**{}**\n{}", heading(step, locale), step.text));

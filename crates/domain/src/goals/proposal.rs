@@ -52,7 +52,7 @@ pub fn record(draft: &mut Draft, ticket: &mut Ticket, plan: &Plan, kind: LogKind
     goal.plan_report = report.number;
     let revision = goal.revision;
     draft.log(kind, &ticket.id, Why::quote(revision));
-    let shown = why::thread_plan(revision, plan::as_text(plan, reply::locale(ticket)));
+    let shown = why::thread_plan(revision, plan::with_contents(plan, reply::locale(ticket)));
     reply::say_fixed(draft, ticket, &format!("plan/{revision}"), &shown);
     draft.save(ticket);
     revision

@@ -9,7 +9,7 @@ use crate::change::draft::Draft;
 use crate::projects::project;
 use crate::reference::Reference;
 use crate::ticket::filing::{self, Request};
-use crate::ticket::{attached, goal, model, outside, plan_view, test_markers};
+use crate::ticket::{attached, goal, holds, model, outside, plan_view, test_markers};
 use crate::work::after;
 
 /// Opens a Ticket that works for the goal. `step` is unset if it gathers the steps of one project.
@@ -47,7 +47,7 @@ pub fn open_member(draft: &mut Draft, whole: &Ticket, step: Option<&str>, title:
         draft.link(&own, &Reference::Blob(blob), "body");
     }
     if goal::is_stopped(whole) {
-        goal::pause_member(draft, &mut member);
+        holds::pause_with_goal(draft, &mut member);
     }
     member
 }

@@ -123,6 +123,11 @@ pub fn free_from_dead_host(draft: &mut Draft, ticket: &mut Ticket, dead: &HostId
         checkout.remarks = Default::default();
         checkout.unchecked = None;
         checkout.so_far = None;
+        // A goal's steps are only on that host, and the Ticket must not go on as if it had them.
+        if checkout.gathered.is_some() && checkout.pull_request.is_none() {
+            checkout.gathers = checkout.gathered.take();
+            checkout.from = None;
+        }
         for lineage in checkout.from.iter_mut().chain(&mut checkout.beside) {
             lineage.commit = None;
         }

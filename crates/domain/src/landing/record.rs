@@ -146,7 +146,9 @@ pub fn mark_landed(
         _ => commit.map(Why::quote).or(how.cloned()).unwrap_or_default(),
     };
     draft.log(LogKind::LandingLanded, &ticket.id, detail);
-if !goal::is_step(ticket) { revert::watch_closely(draft); }
+    if !goal::is_step(ticket) {
+        revert::watch_closely(draft);
+    }
     enter(draft, ticket, ResultState::Landed { commit: commit.cloned(), from: from.cloned(), how: how.cloned() });
     if from.is_some() {
         stored_result::refresh_result(draft, ticket);

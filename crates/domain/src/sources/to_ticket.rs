@@ -1,12 +1,12 @@
 //! What an admitted Trigger does: it reaches the Thread's workers, or opens a Ticket.
 
-use crate::ticket::machine::{self, Event};
 use concierge_ports::records::address::{NO_REPLY, PULL_REQUEST, WANTS_REVIEW};
 use concierge_ports::records::attachment::Attachment;
 use concierge_ports::records::channel::ReplyTo;
 use concierge_ports::records::checkout::{Checkout, TheirPullRequest, branch_of};
 use concierge_ports::records::host::ProjectNames;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::life::Hold;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::source::{AllowList, Source};
 use concierge_ports::records::ticket::{Origin, Ticket};
@@ -26,6 +26,7 @@ use crate::text::fence::{self, MARKER};
 use crate::text::secrets::KnownSecrets;
 use crate::text::{self, scrub};
 use crate::ticket::filing::{self, Request};
+use crate::ticket::machine::{self, Event};
 use crate::ticket::messages::{self, SOURCE};
 use crate::ticket::{answers, attached, model, outside};
 
@@ -170,9 +171,13 @@ fn as_message(draft: &Draft, admitted: &Admitted, locale: Locale) -> String {
     message.to_string()
 }
 
+fn is_past_planning(ticket: &Ticket) -> bool {
+    ticket.has(Hold::Plan) || ticket.has(Hold::Steps)
+}
+
 /// Passes on an event that answers no question. It does not restart work that has been handed in.
 pub fn mention_to(draft: &mut Draft, admitted: &Admitted, ticket: &mut Ticket) {
-    let is_handed_in = ticket.life.submission().is_some() || ticket.life.claim().is_some();
+    let is_handed_in = ticket.life.submission().is_some() || ticket.life.claim().is_some() || is_past_planning(ticket);
     draft.log(LogKind::TriggerFannedOut, &ticket.id, Why::quote(&admitted.trigger().id));
     outside::mark(ticket);
     let message = as_message(draft, admitted, text::ticket_locale(ticket));
@@ -188,6 +193,11 @@ pub fn mention_to(draft: &mut Draft, admitted: &Admitted, ticket: &mut Ticket) {
 pub fn fan_out(draft: &mut Draft, admitted: &Admitted, followers: &mut Followers) -> Vec<TicketId> {
     let trigger = admitted.trigger();
     for (ticket, origin) in &mut followers.live {
+        // Only a person has a plan made again.
+        if !trigger.human && is_past_planning(ticket) {
+            mention_to(draft, admitted, ticket);
+            continue;
+        }
         let question = if trigger.human { answers::take(draft, ticket) } else { None };
         let locale = text::ticket_locale(ticket);
         let mut message = as_message(draft, admitted, locale);

@@ -14,7 +14,7 @@ use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
 use crate::change::{notice, prompts};
 use crate::ticket::allowance::{self, Allowance, GlobalState, Measure};
-use crate::ticket::{cost, goal, holds};
+use crate::ticket::{cost, holds};
 
 /// With a budget used up, a Router or a worker that the operator talks to may still make this many calls for each
 /// message. That is enough to pass on a question or lift a hold, and ends a loop.
@@ -78,7 +78,7 @@ pub fn record_for_goal(draft: &mut Draft, whole: &mut Ticket, step: &TicketId, m
 pub fn enforce_for_goal(draft: &mut Draft, whole: &mut Ticket, step: &mut Ticket, global: &GlobalState) {
     if whole.is_open() && allowance::is_own_spent(draft.settings, whole) {
         enforce(draft, whole, global);
-        goal::pause_member(draft, step);
+        holds::pause_with_goal(draft, step);
     }
 }
 

@@ -2,13 +2,11 @@
 
 use concierge_ports::inbound::refusal::{Reason, Refusal};
 use concierge_ports::records::goal::{Goal, PartOf};
-use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::{Hold, Status, Ticket};
 use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::{result, steps};
-use crate::ticket::holds;
 
 /// Whether the Ticket's worker may only plan. One that has proposed a plan unasked may still do the work instead.
 pub fn is_planning(ticket: &Ticket) -> bool {
@@ -72,12 +70,4 @@ pub fn for_reopening(old: &Ticket) -> Option<Box<Goal>> {
 /// Whether the goal keeps its steps from spending anything.
 pub fn is_stopped(goal: &Ticket) -> bool {
     goal.has(Hold::Paused) || goal.has(Hold::Budget)
-}
-
-/// Pauses a Ticket for its goal's sake. One that was paused already stays so when the goal goes on.
-pub fn pause_member(draft: &mut Draft, member: &mut Ticket) {
-    if let Some(part) = member.state.part_of.as_mut().filter(|_| !member.life.holds().contains(&Hold::Paused)) {
-        part.is_paused_with_goal = true;
-        holds::put(draft, member, Blocker::Paused);
-    }
 }

@@ -23,7 +23,8 @@ pub fn compose(ticket: &Ticket, of_goal: Option<&Ticket>, projects: &[String]) -
         }
         return Some(brief);
     }
-    let own = ticket.state.goal.as_ref()?;
+    // A clone that could not get the steps has only the request to go by.
+    let own = ticket.state.goal.as_ref().filter(|own| !own.is_gathered || ticket.state.left_behind.is_none())?;
     let note = match (own.is_gathered, goal::is_planning(ticket)) {
         (true, _) if ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.keeps_commits) => {
             why::brief_whole()

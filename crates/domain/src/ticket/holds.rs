@@ -92,3 +92,11 @@ pub fn put_stale(draft: &mut Draft, tickets: &mut [Ticket]) {
         notice::post_to(draft, &[router], &format!("stale:{}", draft.hex(16)), &body);
     }
 }
+
+/// Pauses a Ticket for its goal's sake. One that was paused already stays so when the goal goes on.
+pub fn pause_with_goal(draft: &mut Draft, member: &mut Ticket) {
+    if let Some(part) = member.state.part_of.as_mut().filter(|_| !member.life.holds().contains(&Hold::Paused)) {
+        part.is_paused_with_goal = true;
+        put(draft, member, Blocker::Paused);
+    }
+}

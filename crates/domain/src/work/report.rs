@@ -82,7 +82,9 @@ pub fn apply(
     let is_opening = !std::mem::replace(&mut ticket.state.watch.has_reported, true);
     note_news(draft, ticket, new);
     if let Some(event) = plan_stays {
-        holds::lift(draft, ticket, Hold::Answer);
+        if findings.is_attended {
+            holds::lift(draft, ticket, Hold::Answer);
+        }
         machine::apply(draft, ticket, event);
         reply::say(draft, ticket, &format!("report/{}", report.number), &new.summary);
         notice::reported(draft, ticket, &report, false);

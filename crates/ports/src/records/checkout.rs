@@ -166,6 +166,9 @@ pub struct Checkout {
     /// The branch that is to become its own work. It is unset again once the clone is set up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gathers: Option<GoalBranch>,
+    /// That branch, from then on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gathered: Option<GoalBranch>,
     /// Whether its commits are the steps of a goal. They land as they are, by a rebase or else a merge, and are not
     /// squashed unless the base has dropped some of their history.
     #[serde(skip_serializing_if = "std::ops::Not::not")]

@@ -93,12 +93,22 @@ impl Concierge {
         let hosts = self.store().hosts().await?;
         let mut goal = ticket.state.goal.as_deref().cloned().unwrap_or_default();
         let mut members = self.load_members(draft, &mut goal, &hosts).await?;
-        let mut kept: Vec<_> = plan_view::kept(&goal, plan).into_iter().cloned().collect();
-        members.retain(|member| kept.iter().all(|step| step.ticket != member.ticket.id));
-        members.iter().try_for_each(|member| order::require_still(&member.ticket))?;
+        let former = goal.branches.clone();
         for name in plan.steps.iter().filter_map(|step| step.project.as_ref()) {
             self.place_branch(ticket, &mut goal, name, &hosts)?;
         }
+        // An unfinished step cannot go on without its branch.
+        let is_replaced = |name: &String| former.get(name) != goal.branches.get(name);
+        for step in goal
+            .steps
+            .iter_mut()
+            .filter(|step| !step.state.is_settled() && step.project.as_ref().is_some_and(is_replaced))
+        {
+            step.state = StepState::Failed;
+        }
+        let mut kept: Vec<_> = plan_view::kept(&goal, plan).into_iter().cloned().collect();
+        members.retain(|member| kept.iter().all(|step| step.ticket != member.ticket.id));
+        members.iter().try_for_each(|member| order::require_still(&member.ticket))?;
 
         for member in &mut members {
             member.skip(draft, None, &why::step_dropped(&ticket.id));

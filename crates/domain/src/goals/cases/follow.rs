@@ -26,7 +26,7 @@ impl Concierge {
     }
 
     /// Brings the goal's notes up to date, and returns its parts and the steps that may still change.
-    pub(super) async fn load_members(
+    pub(crate) async fn load_members(
         &self,
         draft: &Draft<'_>,
         goal: &mut Goal,

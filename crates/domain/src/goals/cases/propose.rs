@@ -43,7 +43,9 @@ impl Concierge {
                     return Err(Refusal::new(Reason::CannotPlan, why::plan_after_changes()));
                 }
                 proposal::record(draft, ticket, &plan, LogKind::GoalPlanned);
-                holds::lift(draft, ticket, Hold::Answer);
+                if caller.is_attended() {
+                    holds::lift(draft, ticket, Hold::Answer);
+                }
                 machine::apply(draft, ticket, Event::PlanProposed);
                 proposal::tell_routers(draft, ticket);
                 Ok(())

@@ -14,7 +14,6 @@ use crate::change::draft::Draft;
 use crate::concierge::Concierge;
 use crate::landing::{queue, record, resolver};
 use crate::projects::{offer, project};
-use crate::ticket::goal;
 
 /// A result that is being brought up to date, and the files in which it has conflicted.
 pub type Contest = (TicketId, BTreeSet<String>);
@@ -158,7 +157,7 @@ impl Concierge {
             return Ok(None);
         }
         let mut first = None;
-        for mut part in self.prerequisites(whole).await?.into_iter().filter(goal::is_part) {
+        for mut part in self.prerequisites(whole).await? {
             let Some((landing, checkout)) = part.state.landing.as_ref().zip(part.state.checkout.as_ref()) else {
                 continue;
             };

@@ -84,9 +84,13 @@ impl Concierge {
         for earlier in
             holder.state.checkout.iter().filter(|it| it.keeps_commits).flat_map(|it| it.builds_on.iter().rev())
         {
+            // A revision of the goal may come after results that are no part of it.
+            if holder.state.after.contains(&earlier.ticket) {
+                continue;
+            }
             let named = self.ticket(&earlier.ticket).await?;
             let mut part = self.last_holder(&named).await?;
-            if !goal::is_part(&named) || !record::is_in(&part, LandingState::Landed) {
+            if project::name(&part) == project::name(holder) || !record::is_in(&part, LandingState::Landed) {
                 continue;
             }
             let mut revert = self.revert_result(draft, &mut part, through, reason).await?;

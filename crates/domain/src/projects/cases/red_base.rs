@@ -44,6 +44,10 @@ impl Concierge {
     /// The base, if it has moved. An error is ignored, since the operator has been told already and the base is read
     /// again later.
     pub(crate) async fn moved_base(&self, site: CloneSite<'_>) -> Option<Base> {
+        // A goal's branch moves only when it is brought up to its own base.
+        if let Some(branch) = &site.checkout.goal_branch {
+            self.keep_up(&self.ticket(site.ticket).await.ok()?, site, branch, true).await.ok()?;
+        }
         let now = self.ports.clones.current_base(site).await.ok()?;
         (site.checkout.base.as_ref()?.commit != now.commit).then_some(now)
     }

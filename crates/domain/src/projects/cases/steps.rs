@@ -24,7 +24,7 @@ use crate::outages::waiting;
 use crate::projects::claim_outcome::{self, ClaimOutcome};
 use crate::projects::{ci_hold, lineage, project, refusal, revert, rewritten_base, trust, verification, whole_goal};
 use crate::ticket::machine::Event;
-use crate::ticket::{ending, goal, machine};
+use crate::ticket::{ending, goal, machine, messages};
 
 enum StepOutcome {
     Cloned(Base),
@@ -78,7 +78,7 @@ fn note_setup(ticket: &mut Ticket, changed: &[String]) {
     if let Some(checkout) = &mut ticket.state.checkout {
         checkout.is_set_up = true;
         checkout.changed_by_setup = changed.to_vec();
-        checkout.gathers = None;
+        checkout.gathered = checkout.gathers.take().or(checkout.gathered.take());
     }
 }
 
@@ -295,7 +295,8 @@ impl Concierge {
                 draft.log(LogKind::ProjectWithheld, &ticket.id, why::about_ticket(earlier, why));
                 machine::apply(draft, ticket, Event::CloneAgain);
             }
-            Ok(StepOutcome::SetUpGoal(changed, Some(commit))) => {
+            // A message that came meanwhile is for a worker to read.
+            Ok(StepOutcome::SetUpGoal(changed, Some(commit))) if !messages::has_unsent(ticket) => {
                 note_setup(ticket, changed);
                 let goal = match &ticket.state.part_of {
                     Some(part) => self.ticket(&part.goal).await?,
@@ -303,7 +304,7 @@ impl Concierge {
                 };
                 whole_goal::claim(draft, ticket, &goal, commit);
             }
-            Ok(StepOutcome::SetUp(changed) | StepOutcome::SetUpGoal(changed, None)) => {
+            Ok(StepOutcome::SetUp(changed) | StepOutcome::SetUpGoal(changed, _)) => {
                 if let Some(checkout) = &mut ticket.state.checkout {
                     checkout.merges_base |= checkout.gathers.is_some();
                 }

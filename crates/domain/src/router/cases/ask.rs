@@ -23,7 +23,7 @@ use crate::landing::{order, record, revision};
 use crate::projects::{base, project};
 use crate::router::{control, follow_up, handover, routing};
 use crate::ticket::filing::{self, Request};
-use crate::ticket::{artefact, attached, comments, holds, messages, model, not_before, repeats, state, view};
+use crate::ticket::{artefact, attached, comments, goal, holds, messages, model, not_before, repeats, state, view};
 use crate::work::after;
 use crate::{limits, text};
 
@@ -252,6 +252,7 @@ impl Concierge {
         let mut project = ask.project.clone();
         for id in &ask.after {
             let earlier = self.ticket(id).await?;
+            goal::refuse_step(&earlier)?;
             project = project.or_else(|| project::name(&earlier).filter(|_| ask.continues.is_none()).map(Into::into));
         }
         if let Some(id) = ask.continues.as_ref().filter(|_| project.is_none() && ask.base.is_some()) {
@@ -275,6 +276,10 @@ impl Concierge {
             }
             let holder = self.holder_of(predecessor.clone()).await?;
             self.require_awaited_by_goal(&holder).await?;
+            // A goal follows a step to its revision and to its reopening, and to nothing else.
+            if holder.state.landing.is_none() {
+                goal::refuse_step(&holder)?;
+            }
             self.continue_from(draft, &mut ticket, predecessor).await?;
             if ticket.state.checkout.as_ref().is_some_and(|checkout| checkout.from.is_some()) {
                 order::require_still(&holder)?;

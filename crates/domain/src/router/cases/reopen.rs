@@ -101,6 +101,9 @@ impl Concierge {
             lost_worker::require_complete(&draft, &old, seen.as_ref())?;
             run_time::add_run_time(&draft, &mut old);
         }
+        if let Some(goal) = &mut old.state.goal {
+            self.load_members(&draft, goal, &self.store().hosts().await?).await?;
+        }
         let restarts = handover::count_restart(&old, is_attended)?;
         let task = match &reopen.task {
             Some(task) => task.clone(),
