@@ -89,7 +89,9 @@ pub fn apply(
     note_news(draft, ticket, new);
     keep_follow_ups(ticket, &new.follow_ups);
     if let Some(event) = plan_stays {
-        holds::lift(draft, ticket, Hold::Answer);
+        if findings.is_attended {
+            holds::lift(draft, ticket, Hold::Answer);
+        }
         machine::apply(draft, ticket, event);
         reply::say(draft, ticket, &format!("report/{}", report.number), &new.summary);
         notice::reported(draft, ticket, &report, false);
