@@ -8,7 +8,7 @@ import { soon } from './tab.mjs'
 export async function acts(tab, { ticket, buttons, text, told = [] }) {
   await tab.visit(tab.rows.and(tab.panel.locator(`[data-ticket="${ticket}"]`)))
   for (const name of buttons) {
-    if (name === 'Send') await tab.panel.getByRole('textbox').fill(text)
+    if (name === 'Send') await tab.panel.locator('textarea').fill(text)
     await tab.panel.getByRole('button', { name, exact: true }).click()
   }
   await tab.reads(tab.toast, told)

@@ -5,6 +5,7 @@ import { chromium } from 'playwright-core'
 import * as actions from './actions.mjs'
 import * as browsing from './browsing.mjs'
 import * as looks from './looks.mjs'
+import * as noting from './noting.mjs'
 import * as planning from './planning.mjs'
 import * as reviewing from './reviewing.mjs'
 import { Tab } from './tab.mjs'
@@ -18,6 +19,7 @@ const steps = {
   ...actions,
   ...browsing,
   ...looks,
+  ...noting,
   ...planning,
   ...reviewing,
   ...watching,

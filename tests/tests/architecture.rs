@@ -11,7 +11,7 @@ use regex::Regex;
 use serde_json::Value;
 
 /// Each may use only those before it.
-const DOMAIN: &str = "limits text reference change ticket concierge disk isolation models costs results attachments reading \
+const DOMAIN: &str = "limits text reference change ticket concierge notes disk isolation models costs results attachments reading \
     outages projects review supervision work landing schedules sources router hosts panel engine";
 const PORTS: &str = "backoff json limits text why records outbound store inbound";
 

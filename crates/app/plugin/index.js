@@ -30,7 +30,7 @@ export async function apply(ctx, config) {
   let sessions
   /** @type {Engine} */
   const engine = new Engine(hello, welcome => {
-    const rounds = new Rounds(hello.run, welcome.worker_prefix)
+    const rounds = new Rounds(hello.run, welcome)
     const boxes = new Boxes(ctx, engine, welcome.workers_directory)
     sessions = new Sessions(ctx, rounds, boxes, welcome.report_tools, () => engine.tell('sessions_changed', null))
     if (welcome.panel) panel.open(ctx, welcome.panel)

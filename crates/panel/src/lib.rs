@@ -15,6 +15,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use axum::routing::{MethodRouter, get, post};
 use axum::{Extension, Json, Router, middleware};
+use concierge_ports::inbound::notes::{NoteOrder, NotesView};
 use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::Act;
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
@@ -39,7 +40,7 @@ pub struct Engine {
 
 type Look = Arc<dyn Fn(Locale) -> Engine + Send + Sync>;
 
-fn table() -> [(Method, &'static str, MethodRouter<Look>); 8] {
+fn table() -> [(Method, &'static str, MethodRouter<Look>); 9] {
     [
         (Method::GET, "/api/concierge/panel", get(view)),
         (Method::GET, "/api/concierge/panel/ticket", get(ticket)),
@@ -49,6 +50,7 @@ fn table() -> [(Method, &'static str, MethodRouter<Look>); 8] {
         (Method::GET, "/api/concierge/panel/triggers", get(triggers)),
         (Method::POST, "/api/concierge/panel/ask", post(ask)),
         (Method::POST, "/api/concierge/panel/action", post(act)),
+        (Method::POST, "/api/concierge/panel/notes", post(notes)),
     ]
 }
 
@@ -164,4 +166,12 @@ async fn act(
 ) -> Result<Json<Done>, Failure> {
     look(locale).core()?.act(act?.0).await?;
     Ok(Json(Done { ok: true }))
+}
+
+async fn notes(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    order: Result<Json<NoteOrder>, JsonRejection>,
+) -> Result<Json<NotesView>, Failure> {
+    Ok(Json(look(locale).core()?.manage_notes(order?.0).await?))
 }

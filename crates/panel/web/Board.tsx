@@ -3,6 +3,8 @@
 import { useId } from 'react'
 import type { Answer, List } from './api'
 import { Charts } from './charts/Charts'
+import { Notes } from './notes/Notes'
+import { Suggestions } from './notes/Suggestions'
 import { Alerts, PausedNotice } from './sections/Alerts'
 import { Banner } from './sections/Banner'
 import { Costs } from './sections/Costs'
@@ -35,6 +37,7 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
     costs: false,
     charts: true,
     sources: false,
+    notes: false,
     decisions: false,
     deliveries: false,
   })
@@ -54,6 +57,7 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
       {answer.paused && <PausedNotice />}
       {/* A preset conflict has a notice of its own, which shows even with no answer. */}
       <Alerts alerts={alerts.filter(alert => alert.detail !== answer.preset.conflict)} />
+      <Suggestions suggestions={answer.workload.notes.suggestions} />
       <Kpis
         kpi={answer.kpi}
         isOfOtherRange={answer.range !== asQuery(selection).range}
@@ -79,6 +83,7 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
         </div>
       )}
       <div>
+        <Notes workload={answer.workload} {...fold('notes')} />
         {answer.workload.schedules.length > 0 && (
           <Schedules schedules={answer.workload.schedules} {...fold('schedules')} />
         )}

@@ -23,6 +23,18 @@ export type Act = {
    * With `edit_plan`.
    */
   plan?: Plan,
+  /**
+   * With `approve` and `edit_plan`: the ids of the steps to leave out.
+   */
+  drop?: Array<string>,
+  /**
+   * With `follow_up`: which one, from 1.
+   */
+  number?: number,
+  /**
+   * With `reopen` and `revise`.
+   */
+  model?: string,
 };
 
 export type Answer = {
@@ -295,6 +307,11 @@ export type FlowDay = {
   failed: number,
 };
 
+export type FollowUp = {
+  text: string,
+  filedAs: TicketId | null,
+};
+
 export type GoalProgress = {
   /**
    * The number of its latest plan. It is 0 before the first.
@@ -420,9 +437,53 @@ export type List = "attention" | "all" | "test" | "queued" | "doneToday" | "fail
 
 export type Locale = "en" | "zh";
 
-export type LogKind = "budget/warned" | "channel/dismissed" | "channel/dropped" | "channel/queued" | "channel/retry" | "channel/sent" | "decision/accept" | "decision/deferred" | "decision/escalated" | "decision/ignore" | "decision/need_context" | "decision/queued" | "goal/approved" | "goal/edited" | "goal/gathered" | "goal/planned" | "goal/skipped" | "goal/step-done" | "goal/step-failed" | "landing/delayed" | "landing/discarded" | "landing/flaky" | "landing/moved" | "landing/reverted" | "landing/reverting" | "landing/revising" | "landing/landed" | "landing/queued" | "landing/to-worker" | "landing/waits" | "landing/when-done" | "message" | "policy/saved" | "preview/failed" | "preview/started" | "preview/stopped" | "project/base-merged" | "project/ci-accepted" | "project/cloned" | "project/collected" | "project/proof" | "project/pull-request" | "project/pushed" | "project/red-base" | "project/refused" | "project/sent-back" | "project/unchecked" | "project/withdrawn" | "project/withheld" | "report/blocked" | "report/done" | "report/failed" | "report/progress" | "review/approved" | "review/changes-requested" | "review/failed" | "review/overruled" | "review/requested" | "review/started" | "router/follow-up" | "router/new-ticket" | "sandbox/refused" | "schedule/quiet" | "schedule/skipped" | "secret/blanked" | "secret/withheld" | "source/disabled" | "source/enabled" | "source/place-allowed" | "source/removed" | "source/round" | "source/upserted" | "thread/closed" | "ticket/blocked-limit" | "ticket/cancelled" | "ticket/continues" | "ticket/created" | "ticket/dismissed" | "ticket/done" | "ticket/failed" | "ticket/granted" | "ticket/held" | "ticket/host-lost" | "ticket/model" | "ticket/recovered" | "ticket/released" | "ticket/reopened" | "ticket/requeued" | "ticket/restored" | "ticket/started" | "ticket/thread-closed" | "trigger/fanned-out" | "trigger/filtered" | "trigger/opened" | "trigger/queued-for-assessment" | "trigger/stored" | "watchdog/artifact-progress" | "watchdog/failed-after-nudge" | "watchdog/nudged" | "worker/error" | "worker/launched" | "worker/nudged" | "worker/status-requested";
+export type LogKind = "budget/warned" | "channel/dismissed" | "channel/dropped" | "channel/queued" | "channel/retry" | "channel/sent" | "decision/accept" | "decision/deferred" | "decision/escalated" | "decision/ignore" | "decision/need_context" | "decision/queued" | "goal/approved" | "goal/edited" | "goal/gathered" | "goal/planned" | "goal/skipped" | "goal/step-done" | "goal/step-failed" | "landing/delayed" | "landing/discarded" | "landing/flaky" | "landing/moved" | "landing/reverted" | "landing/reverting" | "landing/revising" | "landing/landed" | "landing/queued" | "landing/to-worker" | "landing/waits" | "landing/when-done" | "message" | "note/changed" | "note/suggested" | "policy/saved" | "preview/failed" | "preview/started" | "preview/stopped" | "project/base-merged" | "project/ci-accepted" | "project/cloned" | "project/collected" | "project/proof" | "project/pull-request" | "project/pushed" | "project/red-base" | "project/refused" | "project/sent-back" | "project/unchecked" | "project/withdrawn" | "project/withheld" | "report/blocked" | "report/done" | "report/failed" | "report/progress" | "review/approved" | "review/changes-requested" | "review/failed" | "review/overruled" | "review/requested" | "review/started" | "router/follow-up" | "router/new-ticket" | "sandbox/refused" | "schedule/quiet" | "schedule/skipped" | "secret/blanked" | "secret/withheld" | "source/disabled" | "source/enabled" | "source/place-allowed" | "source/removed" | "source/round" | "source/upserted" | "thread/closed" | "ticket/blocked-limit" | "ticket/cancelled" | "ticket/continues" | "ticket/created" | "ticket/dismissed" | "ticket/done" | "ticket/escalated" | "ticket/failed" | "ticket/granted" | "ticket/held" | "ticket/host-lost" | "ticket/model" | "ticket/recovered" | "ticket/released" | "ticket/reopened" | "ticket/requeued" | "ticket/restored" | "ticket/started" | "ticket/thread-closed" | "trigger/fanned-out" | "trigger/filtered" | "trigger/opened" | "trigger/queued-for-assessment" | "trigger/stored" | "watchdog/artifact-progress" | "watchdog/failed-after-nudge" | "watchdog/nudged" | "worker/error" | "worker/launched" | "worker/nudged" | "worker/status-requested";
 
 export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing" | "result" | "ci_change" | "isolation" | "plan" | "step";
+
+export type Note = {
+  number: number,
+  /**
+   * Unset if it is for all work.
+   */
+  project: string | null,
+  text: string,
+  at: Timestamp,
+  /**
+   * The first of the Tickets whose workers have suggested it.
+   */
+  suggestedBy: Array<TicketId>,
+  /**
+   * Whether only outside Tickets have suggested it.
+   */
+  isOutside: boolean,
+};
+
+export type NoteAction = "list" | "add" | "edit" | "remove" | "accept";
+
+export type NoteOrder = {
+  action: NoteAction,
+  number?: number,
+  text?: string,
+  /**
+   * For `Add`: its project, if it is not for all work. For `List`: only what applies to that project.
+   */
+  project?: string,
+};
+
+export type NotesView = {
+  /**
+   * What the order has done. It is empty for a list.
+   */
+  message: string,
+  notes: Array<Note>,
+  suggestions: Array<Note>,
+  /**
+   * How many characters the notes for one Ticket may have together, and the most that any Ticket gets now.
+   */
+  room: number,
+  used: number,
+};
 
 export type OldTestsView = {
   /**
@@ -445,7 +506,7 @@ export type Paging = {
   total: number,
 };
 
-export type PanelAction = "answer" | "pause" | "resume" | "cancel" | "reopen" | "dismiss" | "retry" | "drop" | "land" | "discard" | "revert" | "preview" | "stop_preview" | "approve" | "edit_plan" | "skip" | "accept" | "revise" | "restore" | "run" | "enable" | "disable";
+export type PanelAction = "answer" | "pause" | "resume" | "cancel" | "reopen" | "dismiss" | "retry" | "drop" | "land" | "discard" | "revert" | "preview" | "stop_preview" | "approve" | "edit_plan" | "skip" | "follow_up" | "accept" | "revise" | "restore" | "run" | "enable" | "disable";
 
 export type Plan = {
   summary: string,
@@ -694,6 +755,7 @@ export type TicketAnswer = {
    * Unset unless it is a goal with a plan.
    */
   plan: PlanView | null,
+  followUps: Array<FollowUp>,
   /**
    * The later Ticket in which its work goes on.
    */
@@ -787,6 +849,10 @@ export type TicketRow = {
   tokens: Tokens,
   cost: Cost | null,
   model: string | null,
+  /**
+   * The models that could not finish it.
+   */
+  earlierModels: Array<string>,
   /**
    * What may be done to it here. Empty while the panel is read-only.
    */
@@ -927,6 +993,7 @@ export type Workload = {
    * The last seven days on which anything was spent, latest first.
    */
   costs: Array<CostLine>,
+  notes: NotesView,
   /**
    * What a new Ticket can be given.
    */

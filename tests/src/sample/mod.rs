@@ -114,7 +114,8 @@ impl Week {
         let first =
             self.job("Find why the nightly export is slow", ReportState::Failed, "It was not slow here.", &[]).await?;
         let leads = vec!["It may be slow only while the backup runs.".into()];
-        let second = self.world.core.reopen(&session(ROUTER), Reopen { ticket_id: first, leads, task: None }).await?;
+        let second =
+            self.world.core.reopen(&session(ROUTER), Reopen { ticket_id: first, leads, ..Reopen::default() }).await?;
         self.world.settle().await;
         let summary = "The export waits for the backup's lock. Starting it an hour later avoids that.";
         self.report(&second.ticket_id, ReportState::Done, summary, &["findings.md"]).await

@@ -12,6 +12,7 @@ mod host;
 mod installation;
 mod isolation;
 mod landing;
+mod note;
 mod notify;
 mod output;
 mod plan;
@@ -64,6 +65,9 @@ enum Command {
     /// Have a request filed again and again
     #[command(subcommand)]
     Schedule(schedule::Command),
+    /// Keep standing instructions for workers, planners and reviewers
+    #[command(subcommand)]
+    Note(note::Command),
     /// Set up a repository to work on, and try its commands
     #[command(subcommand)]
     Project(project::Command),
@@ -172,6 +176,7 @@ pub async fn run(arguments: Arguments, process: &dyn Process) -> anyhow::Result<
             output::write(&script)?;
         }
         Command::Source { command } => source::run(&open().await?, command, output).await?,
+        Command::Note(command) => note::run(&open().await?, command, output).await?,
         Command::Policy(command) => policy::run(&open().await?, command, output).await?,
         Command::Delivery { command } => delivery::run(&open().await?, command, output).await?,
         Command::Dismiss { id } => {

@@ -57,7 +57,7 @@ pub struct Options {
     /// Work in a clone of this project
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
-    /// Work with this model, or with the cheapest. See `concierge models`
+    /// Work with this model, with the cheapest, or with a,b from cheap to strong. See `concierge models`
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
 }

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::output::{Output, cost, fields, listed, table, tokens};
 use super::proof::{self, Proofs};
-use super::{Installation, goal, landing, preview, state};
+use super::{Installation, goal, landing, note, preview, state};
 
 /// How many goals with each of their two holds are shown.
 const GOALS: u32 = 100;
@@ -68,6 +68,7 @@ fn as_text(Status { engine, state_dir, situation, proofs, previews, goals }: &St
         questions,
         alerts,
         merge_queues,
+        suggested_notes,
     } = situation;
     let head = fields([
         ("Engine", (*engine).to_owned()),
@@ -98,7 +99,7 @@ fn as_text(Status { engine, state_dir, situation, proofs, previews, goals }: &St
     let links = previews.iter().filter_map(|(id, preview)| preview::note(id, preview));
     let goals = goals.iter().filter_map(|(id, progress)| goal::note(id, progress));
     let parts = landing::list(merge_queues, proofs).into_iter().chain([needs]).chain(goals).chain(links).chain(asked);
-    let tail = Vec::from_iter(parts).join("\n\n");
+    let tail = Vec::from_iter(parts.chain(note::suggestions(suggested_notes))).join("\n\n");
     let host = |HostLine { id, alive, leads, slots, tickets, .. }: &HostLine| {
         let state = if !alive {
             "down"

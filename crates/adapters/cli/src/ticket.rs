@@ -13,13 +13,14 @@ use concierge_ports::inbound::views::answers::{Routed, TicketDetail, TicketView}
 use concierge_ports::limits;
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::report::FollowUp;
 use concierge_ports::records::review::Opinion;
 use concierge_ports::records::ticket::{Permission, Priority, Status};
 use concierge_ports::store::board::Slice;
 use concierge_ports::why::Why;
 use serde_json::json;
 
-use super::output::{Output, cost, fields, listed, table, time, tokens};
+use super::output::{Output, cost, fields, listed, section, table, time, tokens};
 use super::{Installation, code, follow, goal, isolation, landing, plan, preview, proof, result, revisions, state};
 use crate::user_file;
 
@@ -58,7 +59,7 @@ pub enum Command {
         /// Make it a goal, which begins with a plan for you to approve
         #[arg(long)]
         plan: bool,
-        /// Work with this model, or with the cheapest. See `concierge models`
+        /// Work with this model, with the cheapest, or with a,b from cheap to strong. See `concierge models`
         #[arg(long, value_name = "NAME")]
         model: Option<String>,
         /// Start no earlier than this, such as 22:00, "2027-01-31 22:00", 2027-01-31T22:00Z or 2h
@@ -120,8 +121,17 @@ pub enum Command {
         /// Replaces the original request
         #[arg(long)]
         task: Option<String>,
+        /// Work with this model, or with a,b from cheap to strong [default: the old Ticket's]
+        #[arg(long, value_name = "NAME")]
+        model: Option<String>,
     },
-    /// Have an open Ticket go on with another model
+    /// File a follow-up that a Ticket's worker has suggested
+    FollowUp {
+        id: String,
+        /// Its number in `ticket show`, if there are several
+        number: Option<usize>,
+    },
+    /// Have an open Ticket go on with another model, or with a,b from cheap to strong
     Model { id: String, name: String },
     /// Deliver work that a review holds back, or that changes CI definitions
     Accept {
@@ -214,6 +224,7 @@ impl Command {
             | Self::Send { id, .. }
             | Self::Cancel { id, .. }
             | Self::Reopen { id, .. }
+            | Self::FollowUp { id, .. }
             | Self::Model { id, .. }
             | Self::Accept { id, .. }
             | Self::Plan { id, .. }
@@ -369,9 +380,13 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
             control(installation, ControlAction::Discard, Some(id), reason, output).await
         }
         Command::Dismiss { id } => control(installation, ControlAction::Dismiss, Some(id), None, output).await,
-        Command::Reopen { id, leads, task } => {
-            let reopened = core.reopen(&Caller::Operator, Reopen { ticket_id: id.into(), leads, task }).await?;
+        Command::Reopen { id, leads, task, model } => {
+            let reopened = core.reopen(&Caller::Operator, Reopen { ticket_id: id.into(), leads, task, model }).await?;
             output.print(&reopened, |reopened| reopened.message.clone())
+        }
+        Command::FollowUp { id, number } => {
+            let follow_up = Control { number, ..plain_control(ControlAction::FollowUp, Some(id.into())) };
+            output.print(&core.control(&Caller::Operator, follow_up).await?, |done| done.message.clone())
         }
         Command::Grant { id, permission, grants } => {
             isolation::give(core, &id.into(), permission, grants, output).await
@@ -381,7 +396,16 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
 }
 
 pub fn plain_control(action: ControlAction, ticket_id: Option<TicketId>) -> Control {
-    Control { action, ticket_id, reason: None, commit: None, onto: None, revision: None, drop: Vec::new() }
+    Control {
+        action,
+        ticket_id,
+        reason: None,
+        commit: None,
+        onto: None,
+        revision: None,
+        drop: Vec::new(),
+        number: None,
+    }
 }
 
 pub async fn control(
@@ -428,6 +452,14 @@ fn review(Opinion { verdict, summary, findings, commit, overruled }: &Opinion) -
     format!("{verdict}{about}{accepted}: {}{findings}", summary.english())
 }
 
+fn follow_ups(ticket: &TicketView) -> Option<String> {
+    let lines = ticket.follow_ups.iter().zip(1_usize..).map(|(FollowUp { text, filed_as }, number)| {
+        let filed = filed_as.as_ref().map(|id| format!(" (filed as {id})")).unwrap_or_default();
+        format!("{number}. {}{filed}", text.replace('\n', "\n     "))
+    });
+    section(format!("Suggested follow-ups. File one with `concierge ticket follow-up {} N`", ticket.id), lines)
+}
+
 fn detail(detail @ TicketDetail { ticket, directory, log, whole_result, .. }: &TicketDetail) -> String {
     let whole = whole_result.as_ref();
     let head = fields([
@@ -466,6 +498,8 @@ fn detail(detail @ TicketDetail { ticket, directory, log, whole_result, .. }: &T
         ("Reopened as", listed(&ticket.reopened_as)),
         ("Resumes at", listed(ticket.resumes_at.map(time))),
         ("Model", listed(&ticket.model)),
+        ("Took over from", listed(&ticket.earlier_models)),
+        ("Next models", listed(ticket.stronger_models.iter().filter(|_| ticket.ended_at.is_none()))),
         ("Tokens", tokens(ticket.tokens)),
         ("Cost", cost(ticket.cost.as_ref())),
         ("Cost of the result", whole.map(|whole| revisions::total(whole, ticket)).unwrap_or_default()),
@@ -483,6 +517,7 @@ fn detail(detail @ TicketDetail { ticket, directory, log, whole_result, .. }: &T
     let mut parts = vec![head];
     parts.extend(detail.plan.as_ref().map(goal::plan));
     parts.extend(result::sections(detail));
+    parts.extend(follow_ups(ticket));
     parts.extend(ticket.proof.iter().flat_map(proof::sections));
     parts.extend(ticket.preview.as_ref().and_then(preview::failure));
     parts.push(table(["TIME", "EVENT", "DETAIL"], timeline));

@@ -1,6 +1,6 @@
 //! The policy that the shim applies for the engine, where it cannot wait for an answer each time.
 
-use concierge_ports::outbound::sessions::{REVIEWER_PREFIX, WORKER_PREFIX};
+use concierge_ports::outbound::sessions::{REVIEWER_PREFIX, SUCCESSOR_PREFIX, WORKER_PREFIX};
 
 use crate::wire::handshake::{self, Ids, Reviewers, Role, RoleRule, Trim};
 use crate::{Bridge, Welcome, preset, tools};
@@ -60,6 +60,7 @@ impl Bridge {
             tools: tools::described(),
             preset: preset::router(&router_preset_id, &projects),
             worker_prefix: WORKER_PREFIX,
+            successor_prefix: SUCCESSOR_PREFIX,
             workers_directory: workers_directory.to_string_lossy().into(),
             no_dialog_hint: NO_DIALOG_HINT,
             messages,

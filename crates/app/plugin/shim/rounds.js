@@ -17,11 +17,13 @@ export class Rounds {
   #marked = new Set()
   #run
   #workerPrefix
+  #successorPrefix
 
-  /** @param {string} run @param {string} workerPrefix */
-  constructor(run, workerPrefix) {
+  /** @param {string} run @param {Pick<Wire.Welcome, 'worker_prefix' | 'successor_prefix'>} welcome */
+  constructor(run, { worker_prefix, successor_prefix }) {
     this.#run = run
-    this.#workerPrefix = workerPrefix
+    this.#workerPrefix = worker_prefix
+    this.#successorPrefix = successor_prefix
   }
 
   /** Marks the commands of workers and of their subagents. @param {Harness.Context} ctx */
@@ -56,9 +58,24 @@ export class Rounds {
     return this.end(this.#workerPrefix + basename(directory))
   }
 
-  /** In a process of its own, because a worker must also be stopped while there is no engine. @param {string} session */
+  /** @param {string} session */
   async end(session) {
     this.open.delete(session)
+    await Promise.all(this.marksOf(session).map(each => this.#endMarked(each)))
+  }
+
+  /**
+   * The marks that end with a Session's round. The engine's commands in a Ticket's directory have the mark of its first
+   * worker, even after a stronger model has taken over.
+   * @param {string} session
+   */
+  marksOf(session) {
+    if (!session.startsWith(this.#successorPrefix)) return [session]
+    return [session, this.#workerPrefix + session.slice(this.#successorPrefix.length, session.lastIndexOf('-'))]
+  }
+
+  /** In a process of its own, because a worker must also be stopped while there is no engine. @param {string} session */
+  async #endMarked(session) {
     if (!this.#marked.delete(session)) return
     try {
       await promisify(execFile)(binary(), ['end-commands', `${this.#run}/${session}`], {

@@ -109,6 +109,6 @@ declare namespace Wire {
   type TurnEnd = { reason: EndReason };
   type TypedMessage = { caller: Caller, id: string, text: string };
   type Variables = { allowed: Array<string>, secret: Array<string>, granted: Array<string>, set: { [key in string]: string } };
-  type Welcome = { tools: Array<Tool>, preset: Preset, worker_prefix: string, workers_directory: string, no_dialog_hint: string, messages: Array<string>, dialog_tools: Array<string>, report_tools: Array<string>, roles: Array<RoleRule>, panel: PanelRoutes | null, reviewers: Reviewers, trims: Array<Trim> };
+  type Welcome = { tools: Array<Tool>, preset: Preset, worker_prefix: string, successor_prefix: string, workers_directory: string, no_dialog_hint: string, messages: Array<string>, dialog_tools: Array<string>, report_tools: Array<string>, roles: Array<RoleRule>, panel: PanelRoutes | null, reviewers: Reviewers, trims: Array<Trim> };
   type Worker = { session: SessionId, title: string, directory: string, preset: string, permission: Permission, environment: { [key in string]: string }, model: string | null };
 }

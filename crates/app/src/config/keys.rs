@@ -11,7 +11,7 @@ use super::notify::destinations;
 use super::prices::{currency, money, prices};
 use super::projects::projects;
 use super::values::{
-    code, count, database, flag, host_id, millis, number, path, public_url, text, texts, url, variable,
+    code, count, database, flag, host_id, millis, models, number, path, public_url, text, texts, url, variable,
 };
 
 pub struct Key {
@@ -42,8 +42,8 @@ pub const KEYS: &[Key] = keys! { config;
     "workerPreset": text().map(Some) => config.settings.worker_preset,
     "workerPermission": code() => config.settings.worker_permission,
     "grant": grants() => config.settings.grants,
-    "workerModel": text().map(Some) => config.settings.worker_model,
-    "reviewModel": text().map(Some) => config.settings.review_model,
+    "workerModel": models().map(Some) => config.settings.worker_model,
+    "reviewModel": models().map(Some) => config.settings.review_model,
     "prices": prices() => config.settings.prices,
     "currency": currency().map(Some) => config.settings.currency,
     "testMarkers": texts() => config.settings.test_markers,

@@ -162,6 +162,19 @@ mod tests {
     }
 
     #[test]
+    fn a_model_may_be_a_list() {
+        let project = json!({"path": std::env::temp_dir(), "model": ["c", "d"]});
+        let raw = json!({"workerModel": ["a", " b"], "reviewModel": "b", "projects": {"app": project}});
+        let settings = read(&raw).config.settings;
+        let lists = [&settings.worker_model, &settings.review_model, &settings.projects["app"].model];
+        assert_eq!(lists.map(Option::as_deref), [Some("a, b"), Some("b"), Some("c, d")]);
+        assert_eq!(
+            errors_in_english(&json!({"reviewModel": ["a", 1]})),
+            ["config key reviewModel must be a model's name, or a list of names from cheap to strong"]
+        );
+    }
+
+    #[test]
     fn a_wrong_value_names_its_key_and_what_is_allowed() {
         let wrong = json!({"concurrency": 0, "inlineChars": "many", "workerPermission": "root", "stateDir": "state"});
         assert_eq!(

@@ -7,7 +7,7 @@ use concierge_ports::why::{self, Why};
 use serde_json::Value;
 
 use super::grants::grants;
-use super::values::{code, count, flag, number, path, text};
+use super::values::{code, count, flag, models, number, path, text};
 
 /// What the braces of one glob may stand for.
 const MOST_ALTERNATIVES: usize = 200;
@@ -54,7 +54,7 @@ fn project(value: &Value) -> Result<Project, Why> {
             "preview" => filled().map(|command| project.preview = command),
             "land" => code(value).map(|policy| project.land = policy),
             "landAs" => code(value).map(|way| project.land_as = way),
-            "model" => filled().map(|name| project.model = name),
+            "model" => models(value).map(|list| project.model = Some(list).filter(|list| !list.is_empty())),
             "grant" => grants(value).map(|grants| project.grants = grants),
             // A mistyped `check` would let unchecked work through.
             _ => Err(why::expected_one_of(KEYS)),

@@ -36,6 +36,11 @@ pub fn texts(value: &Value) -> Result<Vec<String>, Why> {
     items.ok_or_else(why::expected_strings)
 }
 
+/// One name or a list of them, as one string with commas between the names.
+pub fn models(value: &Value) -> Result<String, Why> {
+    text(value).or_else(|_| texts(value).map(|names| names.join(", "))).map_err(|_| why::expected_models())
+}
+
 pub fn code<T: FromStr + VariantNames>(value: &Value) -> Result<T, Why> {
     text(value).ok().and_then(|code| code.parse().ok()).ok_or_else(|| why::expected_one_of(T::VARIANTS.join(", ")))
 }

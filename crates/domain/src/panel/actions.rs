@@ -26,11 +26,12 @@ impl Concierge {
 
     pub(super) async fn take_action(
         &self,
-        Act { action, id, text, comments, revision, plan, number, model }: Act,
+        Act { action, id, text, comments, revision, plan, drop: dropped, number, model }: Act,
     ) -> Result<(), Error> {
         self.require_actions()?;
         let named = || id.clone().ok_or_else(|| Error::Invalid(why::action_needs_id(action)));
         let words = text.clone().unwrap_or_default();
+        let dropped = dropped.unwrap_or_default();
         let control = async |action| {
             let commit = text.clone().filter(|_| action == ControlAction::Accept);
             let control = Control {
@@ -40,7 +41,7 @@ impl Concierge {
                 commit,
                 onto: None,
                 revision,
-                drop: Vec::new(),
+                drop: dropped.clone(),
                 number,
             };
             self.take_control(&Caller::Operator, &control).await.map(drop)
@@ -75,7 +76,7 @@ impl Concierge {
             PanelAction::Approve => control(ControlAction::Approve).await,
             PanelAction::Skip => control(ControlAction::Skip).await,
             PanelAction::EditPlan => {
-                self.edit_plan(&named()?.into(), &PlanEdit { revision, plan, drop: Vec::new() }).await.map(drop)
+                self.edit_plan(&named()?.into(), &PlanEdit { revision, plan, drop: dropped.clone() }).await.map(drop)
             }
             PanelAction::FollowUp => control(ControlAction::FollowUp).await,
             PanelAction::Accept => control(ControlAction::Accept).await,

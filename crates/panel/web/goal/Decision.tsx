@@ -11,7 +11,7 @@ export function Decision({ page: { ticket, plan } }: { page: TicketAnswer }) {
   const { revision, steps, dropped } = plan
   const hasApprovedPlan = [...steps, ...dropped].some(step => step.ticket)
   const approve = () => act({ action: 'approve', id, revision }, { about: title })
-  const keepApproved = () => act({ action: 'discard', id }, { about: t.goal.newPlan })
+  const keepApproved = () => act({ action: 'discard', id, revision }, { about: t.goal.newPlan })
   return (
     <>
       <Button variant="primary" size="sm" aria-disabled={isBusy} onClick={approve}>

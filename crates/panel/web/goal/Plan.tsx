@@ -2,7 +2,7 @@
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState } from 'react'
-import type { Plan as Edited, PlanView, StepView, TicketRow } from '../api'
+import type { Act, PlanView, StepView, TicketRow } from '../api'
 import { ActionButton, ConfirmedButton } from '../parts/Buttons'
 import { Notice } from '../parts/Notice'
 import { Markdown } from '../review/Markdown'
@@ -11,7 +11,7 @@ import { Graph } from './Graph'
 import { Step, StepList } from './Step'
 import { StepChanges } from './StepChanges'
 import { StepForm } from './StepForm'
-import { editable, withChange, without } from './steps'
+import { editable, withChange } from './steps'
 
 /** `write` begins a message to the planner with these words. */
 type Props = { ticket: TicketRow; plan: PlanView; write(text: string): void }
@@ -24,11 +24,10 @@ export function Plan({ ticket, plan, write }: Props) {
   const [diffOf, setDiffOf] = useState<string>()
   const shown = [...steps, ...parts].find(step => step.ticket && step.ticket === diffOf)
   const projects = new Set(steps.flatMap(step => step.project ?? []))
-  const replace = async (from: PlanView, next: Edited) => {
+  const replace = async (from: PlanView, change: Pick<Act, 'plan' | 'drop'>) => {
     const edit = { action: 'edit_plan', id: ticket.id } as const
     const undo = { ...edit, revision: from.revision + 1, plan: editable(from) }
-    if (await act({ ...edit, revision: from.revision, plan: next }, { about: ticket.title, undo }))
-      setEditing(undefined)
+    if (await act({ ...edit, revision: from.revision, ...change }, { about: ticket.title, undo })) setEditing(undefined)
   }
   const actions = (step: StepView) => (
     <div className="cg-actions">
@@ -37,12 +36,7 @@ export function Plan({ ticket, plan, write }: Props) {
           <Button variant="outline" size="sm" onClick={() => setEditing({ step, from: plan })}>
             {t.action.edit_plan}
           </Button>
-          <Button
-            variant="outline"
-            size="sm"
-            aria-disabled={isBusy}
-            onClick={() => replace(plan, without(editable(plan), step))}
-          >
+          <Button variant="outline" size="sm" aria-disabled={isBusy} onClick={() => replace(plan, { drop: [step.id] })}>
             {t.goal.drop}
           </Button>
         </>
@@ -89,7 +83,7 @@ export function Plan({ ticket, plan, write }: Props) {
           key={`${editing.from.revision}/${editing.step.id}`}
           step={editing.step}
           steps={editing.from.steps}
-          save={change => replace(editing.from, withChange(editable(editing.from), editing.step.id, change))}
+          save={change => replace(editing.from, { plan: withChange(editable(editing.from), editing.step.id, change) })}
           close={() => setEditing(undefined)}
         />
       )}

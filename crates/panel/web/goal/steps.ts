@@ -26,11 +26,3 @@ export const withChange = (plan: Plan, id: string, change: Partial<PlanStep>): P
   ...plan,
   steps: plan.steps.map(step => (step.id === id ? { ...step, ...change } : step)),
 })
-
-/** What came after the dropped step comes after what that came after. */
-export const without = (plan: Plan, dropped: StepView): Plan => ({
-  ...plan,
-  steps: plan.steps
-    .filter(step => step.id !== dropped.id)
-    .map(step => ({ ...step, after: step.after.flatMap(id => (id === dropped.id ? dropped.after : [id])) })),
-})

@@ -1,7 +1,7 @@
 // The message to the worker: an answer, a follow-up, or the changes that are wanted. The comments on lines go with it.
 
 import { Button, writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
-import { type FormEvent, type RefObject, useId } from 'react'
+import { type FormEvent, type RefObject, useId, useState } from 'react'
 import type { TicketRow } from '../api'
 import { readTicket } from '../state/client'
 import { compose, type Draft, type Edit, EMPTY, lineComments, written } from '../state/draft'
@@ -9,6 +9,7 @@ import { linkTo } from '../state/route'
 import { useScene } from '../state/scene'
 import { visible } from '../strings/format'
 import { stillWaits } from '../tickets/Actions'
+import { ModelField } from './ModelField'
 
 type Props = {
   ticket: TicketRow
@@ -21,11 +22,13 @@ type Props = {
 export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, box }: Props) {
   const { t, act, canAct, isBusy } = useScene()
   const [boxId, text, comments] = [useId(), compose(draft), written(draft)]
+  const [model, setModel] = useState('')
   const isToPlanner = heldBy.includes('plan') || heldBy.includes('steps')
   const label = heldBy.includes('answer') ? t.page.yourAnswer : isToPlanner ? t.goal.toPlanner : t.answer.label
   const send = async (event: FormEvent) => {
     event.preventDefault()
-    const message = { action, id, text, comments: action === 'revise' ? lineComments(draft) : undefined }
+    const ofRevision = { comments: lineComments(draft), model: model.trim() || undefined }
+    const message = { action, id, text, ...(action === 'revise' && ofRevision) }
     // The draft stays if it could not be sent.
     if (!text || !(await act(message, { about: title, sequel: () => stillWaits(t, id) }))) return
     edit(() => EMPTY)
@@ -58,6 +61,7 @@ export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, b
           </li>
         ))}
       </ul>
+      {action === 'revise' && <ModelField value={model} change={setModel} />}
       <div className="cg-actions">
         <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy || !text}>
           {t.page.send(comments.length)}

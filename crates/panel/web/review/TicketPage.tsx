@@ -26,7 +26,9 @@ import { Files } from './Files'
 import { FollowUp } from './FollowUp'
 import { Markdown } from './Markdown'
 import { Preview } from './Preview'
+import { ReopenForm } from './ReopenForm'
 import { RevertForm, RevertLinks } from './Revert'
+import { SuggestedWork } from './SuggestedWork'
 import { Timeline } from './Timeline'
 import { Results, Revisions } from './WholeResult'
 
@@ -118,6 +120,8 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
   const [toRevert, setToRevert] = useState<string>()
   const canRevert = possible.includes('revert')
   const isReverting = canRevert && toRevert === id
+  const [wantsRetry, setWantsRetry] = useState(false)
+  const canReopen = canAct && possible.includes('reopen')
   const box = useRef<HTMLTextAreaElement>(null)
   const action = possible.find(each => each === 'answer' || each === 'revise')
   const followUp = action && <FollowUp ticket={ticket} action={action} draft={draft} edit={edit} box={box} />
@@ -147,6 +151,7 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
             </span>
           )}
           {ticket.model && <span>{ticket.model}</span>}
+          {ticket.earlierModels.length > 0 && <span>{t.retry.tookOver(ticket.earlierModels.join(', '))}</span>}
           {tokens.input + tokens.output > 0 && <span>{spent(t, tokens, ticket.cost)}</span>}
         </p>
       </header>
@@ -157,6 +162,11 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
         <div className="cg-actions">
           <Decision page={page} />
           <Actions ticket={ticket} only={['land', 'accept', 'resume', 'reopen', 'preview']} />
+          {canReopen && (
+            <Button variant="outline" size="sm" aria-expanded={wantsRetry} onClick={() => setWantsRetry(!wantsRetry)}>
+              {t.retry.open}
+            </Button>
+          )}
           {/* A read-only panel refers to the Router, which cannot stop a preview. */}
           {canAct && <Actions ticket={ticket} only={['stop_preview']} />}
           {action && !isAsking && (
@@ -179,6 +189,7 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
         </div>
       </div>
       {isReverting && <RevertForm page={page} close={() => setToRevert(undefined)} />}
+      {canReopen && wantsRetry && <ReopenForm ticket={ticket} close={() => setWantsRetry(false)} />}
       <Progress goal={ticket.goal} linksToStep />
       {ticket.partOf && <Notice tone="plain" title={t.goal.ofThis} aside={<TicketLink id={ticket.partOf} />} />}
       {later && <Notice tone="plain" title={t.page.goesOn} aside={<TicketLink id={later} />} />}
@@ -195,6 +206,11 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
       )}
       <Lead page={page} />
       {isAsking && followUp}
+      {page.followUps.length > 0 && (
+        <Part title={t.followUps.title}>
+          <SuggestedWork page={page} />
+        </Part>
+      )}
       {page.plan && <Plan ticket={ticket} plan={page.plan} write={writeToPlanner} />}
       <Evidence page={page} log={result?.check} beat={beat} />
       <Revisions page={page} />

@@ -1,26 +1,11 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { FormEvent } from 'react'
 import type { Workload } from '../api'
+import { Choice } from '../parts/Choice'
 import { fileTicket } from '../state/client'
 import { EMPTY, useDraft } from '../state/draft'
 import { linkTo } from '../state/route'
 import { useScene } from '../state/scene'
-
-function Choice({ name, label, none, choices }: { name: string; label: string; none: string; choices: string[] }) {
-  return (
-    choices.length > 0 && (
-      <label>
-        {label}
-        <select name={name}>
-          <option value="">{none}</option>
-          {choices.map(choice => (
-            <option key={choice}>{choice}</option>
-          ))}
-        </select>
-      </label>
-    )
-  )
-}
 
 export function NewTicket({ workload: { projects, models }, close }: { workload: Workload; close(): void }) {
   const { t, attempt, isBusy } = useScene()

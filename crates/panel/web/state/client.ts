@@ -8,6 +8,7 @@ import type {
   Comparison,
   Failure,
   Locale,
+  NoteOrder,
   ResultView,
   TicketAnswer,
   TriggerPage,
@@ -82,9 +83,13 @@ export const readBoot = () => request<number>('/boot')
 export const fileTicket = (body: FormData) =>
   request<{ id: string }>('/ask', { method: 'POST', headers: { 'x-concierge': 'form' }, body, signal: null })
 
-export const perform = (act: Act) =>
-  request<unknown>('/action', {
+const post = (path: string, body: object) =>
+  request<unknown>(path, {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
-    body: JSON.stringify(act),
+    body: JSON.stringify(body),
   })
+
+export const perform = (act: Act) => post('/action', act)
+
+export const changeNotes = (order: NoteOrder) => post('/notes', order)

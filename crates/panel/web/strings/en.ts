@@ -2,11 +2,13 @@
 
 import { enCodes, some } from './en-codes'
 import { enGoal } from './en-goal'
+import { enLearning } from './en-learning'
 import { enReview } from './en-review'
 import type { Strings } from './zh'
 
 export const en: Strings = {
   ...enCodes,
+  ...enLearning,
   ...enReview,
   goal: enGoal,
   locale: 'en',

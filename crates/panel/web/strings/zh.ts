@@ -2,10 +2,12 @@
 
 import { zhCodes } from './zh-codes'
 import { zhGoal } from './zh-goal'
+import { zhLearning } from './zh-learning'
 import { zhReview } from './zh-review'
 
 export const zh = {
   ...zhCodes,
+  ...zhLearning,
   ...zhReview,
   goal: zhGoal,
   locale: 'zh-CN',

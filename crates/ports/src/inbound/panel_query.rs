@@ -84,6 +84,9 @@ pub struct Act {
     /// With `edit_plan`.
     #[ts(optional)]
     pub plan: Option<Plan>,
+    /// With `approve` and `edit_plan`: the ids of the steps to leave out.
+    #[ts(optional)]
+    pub drop: Option<Vec<String>>,
     /// With `follow_up`: which one, from 1.
     #[ts(optional)]
     pub number: Option<usize>,

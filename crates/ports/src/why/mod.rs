@@ -72,6 +72,7 @@ subjects! {
     landing,
     machine,
     messages,
+    model_lists,
     models,
     notes,
     notifications,

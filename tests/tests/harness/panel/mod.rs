@@ -2,6 +2,7 @@
 
 mod goal;
 mod live;
+mod notes;
 mod review;
 mod troubles;
 mod week;

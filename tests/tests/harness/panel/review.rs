@@ -45,6 +45,7 @@ fn reply(request: &Request) -> Reply {
         ("Break it", _) => stock::done(id, "All is well.", &[]),
         ("Ask \u{202e}first", 0) => stock::report(id, "blocked", &question()),
         ("Fail once" | "Fail twice", 0) => stock::report(id, "failed", "It cannot be done."),
+        (super::notes::TASK, 0) => super::notes::report(id),
         _ if brief["goal"].is_object() => goal::reply(request),
         _ => shop::reply(request),
     }
@@ -71,7 +72,8 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     scenario(awkward_results_are_shown_safely(&mut browser, &ids, &asking)).await?;
     scenario(the_page_comes_back_after_a_kill(&mut browser, &mut harness, &ids)).await?;
     scenario(goal::a_goal_is_planned_approved_and_landed(&mut browser, &harness, &repository)).await?;
-    scenario(results_are_shown_in_chinese(&mut browser, &harness, &ids)).await
+    scenario(results_are_shown_in_chinese(&mut browser, &harness, &ids)).await?;
+    scenario(super::notes::suggestions_are_taken_and_notes_are_kept(&mut browser, &harness)).await
 }
 
 /// Returns the Ticket of the second revision, whose page stays open.

@@ -15,6 +15,7 @@ mod isolation;
 mod landing;
 mod large_files;
 mod leaks;
+mod learning;
 mod loud_checks;
 mod outages;
 mod previews;

@@ -15,7 +15,9 @@ async fn it_holds_back_what_only_seems_done() -> Result<()> {
     let files = r#"echo 1 > count; echo '{"scripts": {"test": "grep -x 2 count"}}' > package.json"#;
     let path = folder.repository("app", files)?;
     let check = r#"sh -c "$(cut -d '"' -f 6 package.json)" && echo all tests pass"#;
-    let harness = folder.harness(json!({"projects": {"app": {"path": path, "check": check, "review": true}}})).await?;
+    let projects =
+        json!({"app": {"path": path, "check": check, "review": true}, "site": super::learning::project(&folder)?});
+    let harness = folder.harness(json!({"projects": projects, "routerBatchMs": 0})).await?;
     let scene = &mut Scene::start(folder, harness).await?;
 
     let worker = scene.file(json!({"text": "Make the count 2", "project": "app"})).await?;
@@ -25,14 +27,15 @@ async fn it_holds_back_what_only_seems_done() -> Result<()> {
     worker.puppet.answer(stock::report(&worker.ticket, "done", REASONING)).await?;
     scenario(the_reviewer_sees_the_work_and_changes_nothing(scene, &worker)).await?;
     scenario(findings_go_back_and_the_mended_work_is_approved_across_a_crash(scene, &worker)).await?;
-    scenario(the_operator_accepts_an_answer_that_no_reviewer_would(scene)).await
+    scenario(the_operator_accepts_an_answer_that_no_reviewer_would(scene)).await?;
+    super::learning::check(scene).await
 }
 
-fn reviewer(scene: &Scene, worker: &Worker, number: u32) -> Puppet {
+pub(super) fn reviewer(scene: &Scene, worker: &Worker, number: u32) -> Puppet {
     scene.model.puppet(&worker_session(&format!("review-{}-{number}", worker.ticket)))
 }
 
-fn objection(finding: &str) -> Reply {
+pub(super) fn objection(finding: &str) -> Reply {
     Reply::call("superagent_verdict", json!({"verdict": "request_changes", "summary": "No.", "findings": [finding]}))
 }
 

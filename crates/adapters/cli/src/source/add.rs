@@ -46,7 +46,7 @@ pub struct Arguments {
     /// The project that its Tickets work on
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
-    /// The model that its Tickets work with
+    /// The model that its Tickets work with, or a,b from cheap to strong
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// A public repository or a shared channel in which it may answer. Repeat it for more

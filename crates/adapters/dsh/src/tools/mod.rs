@@ -3,6 +3,7 @@
 mod arguments;
 mod asking;
 mod attaching;
+mod noting;
 mod planning;
 mod reading;
 mod reporting;
@@ -22,6 +23,7 @@ use crate::wire::handshake;
 fn all() -> impl Iterator<Item = &'static Entry> {
     [
         asking::TOOLS,
+        noting::TOOLS,
         planning::TOOLS,
         reading::TOOLS,
         reporting::TOOLS,

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::VariantNames;
 
-use super::arguments::{filled, positive};
+use super::arguments::{filled, names, positive};
 use super::tool::{Entry, Tool};
 use crate::wire::to_engine::ToolOutcome;
 
@@ -35,6 +35,10 @@ struct ReportTool {
     quiet: Option<bool>,
     /// Likewise.
     title: Option<String>,
+    /// One sentence for later workers. Only after the operator or a reviewer corrected you, or something about the project cost you time.
+    note: Option<String>,
+    /// Other work that you noticed and left alone, each as a whole request.
+    follow_ups: Option<Vec<String>>,
 }
 
 impl Tool for ReportTool {
@@ -52,6 +56,8 @@ impl Tool for ReportTool {
             evidence: self.evidence.unwrap_or_default(),
             retry_after_s: positive(self.retry_after_s),
             title: filled(self.title),
+            note: filled(self.note),
+            follow_ups: names(self.follow_ups),
             quiet: self.quiet.unwrap_or_default(),
         };
         let concludes_turn = report.state != ReportState::Progress;

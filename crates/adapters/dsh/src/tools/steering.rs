@@ -39,6 +39,8 @@ struct ReopenTool {
     leads: Option<Vec<serde_json::Value>>,
     /// Replaces the original request.
     task: Option<String>,
+    /// Only if the operator chooses another.
+    model: Option<String>,
 }
 
 impl Tool for ReopenTool {
@@ -47,12 +49,17 @@ impl Tool for ReopenTool {
 
     async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let leads = self.leads.iter().flatten().filter_map(|lead| lead.as_str().map(Into::into)).collect();
-        let reopen = Reopen { ticket_id: self.ticket_id.trim().into(), leads, task: filled(self.task) };
+        let reopen = Reopen {
+            ticket_id: self.ticket_id.trim().into(),
+            leads,
+            task: filled(self.task),
+            model: filled(self.model),
+        };
         Ok(ToolOutcome::ok(tools.reopen(caller, reopen).await?))
     }
 }
 
-/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming grants a used-up budget again, and ends a wait for not_before. "accept" delivers work that a review or a CI change holds back. "land" merges a result, "discard" gives it up, "preview" runs it, and "revert" undoes its landing. "approve" starts a goal's plan, and "skip", on a step's Ticket, lets its goal go on without it.
+/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming grants a used-up budget again, and ends a wait for not_before. "accept" delivers work that a review or a CI change holds back. "land" merges a result, "discard" gives it up, "preview" runs it, and "revert" undoes its landing. "approve" starts a goal's plan, and "skip", on a step's Ticket, lets its goal go on without it. "follow_up" files work that its worker suggested.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ControlTool {
@@ -70,6 +77,9 @@ struct ControlTool {
     revision: Option<u32>,
     /// To approve: the ids of steps to leave out.
     drop: Option<Vec<String>>,
+    /// Which follow-up, from 1.
+    #[schemars(with = "Option<f64>")]
+    number: Option<usize>,
 }
 
 impl Tool for ControlTool {
@@ -85,6 +95,7 @@ impl Tool for ControlTool {
             onto: filled(self.onto).map(|name| name.trim().into()),
             revision: self.revision.filter(|revision| *revision > 0),
             drop: names(self.drop),
+            number: self.number.filter(|number| *number > 0),
         };
         Ok(ToolOutcome::ok(tools.control(caller, control).await?))
     }

@@ -34,6 +34,7 @@ pub struct Welcome {
     pub tools: Vec<Tool>,
     pub preset: Preset,
     pub worker_prefix: &'static str,
+    pub successor_prefix: &'static str,
     pub workers_directory: String,
     /// What a worker gets instead of a person's answer.
     pub no_dialog_hint: &'static str,
