@@ -27,6 +27,7 @@ mod review;
 mod router;
 mod schedules;
 mod sources;
+mod stats;
 mod supervision;
 mod text;
 mod ticket;

@@ -17,6 +17,7 @@ use axum::routing::{MethodRouter, get, post};
 use axum::{Extension, Json, Router, middleware};
 use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::Act;
+use concierge_ports::inbound::stats::{Stats, StatsQuery};
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
 use concierge_ports::inbound::views::revisions::{Comparison, RevisionPair};
@@ -39,7 +40,7 @@ pub struct Engine {
 
 type Look = Arc<dyn Fn(Locale) -> Engine + Send + Sync>;
 
-fn table() -> [(Method, &'static str, MethodRouter<Look>); 8] {
+fn table() -> [(Method, &'static str, MethodRouter<Look>); 9] {
     [
         (Method::GET, "/api/concierge/panel", get(view)),
         (Method::GET, "/api/concierge/panel/ticket", get(ticket)),
@@ -47,6 +48,7 @@ fn table() -> [(Method, &'static str, MethodRouter<Look>); 8] {
         (Method::GET, "/api/concierge/panel/part", get(part)),
         (Method::GET, "/api/concierge/panel/comparison", get(comparison)),
         (Method::GET, "/api/concierge/panel/triggers", get(triggers)),
+        (Method::GET, "/api/concierge/panel/stats", get(stats)),
         (Method::POST, "/api/concierge/panel/ask", post(ask)),
         (Method::POST, "/api/concierge/panel/action", post(act)),
     ]
@@ -147,6 +149,14 @@ async fn triggers(
 ) -> Result<Json<TriggerPage>, Failure> {
     let TriggerParams { source, q, page } = params?.0;
     Ok(Json(look(locale).core()?.triggers(source, q.unwrap_or_default(), page.unwrap_or(1), locale).await?))
+}
+
+async fn stats(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    params: Params<StatsQuery>,
+) -> Result<Json<Stats>, Failure> {
+    Ok(Json(look(locale).core()?.figures(params?.0).await?))
 }
 
 async fn ask(

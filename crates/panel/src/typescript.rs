@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::{env, fs};
 
 use concierge_ports::inbound::panel_query::Act;
+use concierge_ports::inbound::stats::Stats;
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
 use concierge_ports::inbound::views::revisions::Comparison;
@@ -50,6 +51,7 @@ fn the_browsers_types_are_those_of_the_server() {
     <(Answer, FailureAnswer, TicketAnswer, ResultView, Comparison, TriggerPage, Act, ViewParams, Locale, LogKind)>::visit_generics(
         &mut types,
     );
+    types.visit::<Stats>();
     let declarations: Vec<_> = types.1.values().map(|declaration| tidy(declaration)).collect();
     let generated = format!("// Generated from the Rust types by `{REGENERATE}`.\n\n{}", declarations.join("\n"));
     if env::var_os("UPDATE_TYPES").is_some() {

@@ -16,6 +16,7 @@ import { Sources } from './sections/Sources'
 import { Workers } from './sections/Workers'
 import { asQuery, type Select, type Selection } from './state/selection'
 import { useKept } from './state/stored'
+import { Stats } from './stats/Stats'
 import { Tickets } from './tickets/Tickets'
 
 type Props = { answer: Answer; selection: Selection; select: Select; isStale: boolean; isOfOtherList: boolean }
@@ -33,6 +34,7 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
   const [opened, setOpened] = useKept('sections', {
     schedules: true,
     costs: false,
+    stats: false,
     charts: true,
     sources: false,
     decisions: false,
@@ -84,6 +86,7 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
         )}
         {answer.counts.ever > 0 && <Charts charts={answer.charts} {...fold('charts')} />}
         {answer.workload.costs.length > 0 && <Costs days={answer.workload.costs} {...fold('costs')} />}
+        {answer.counts.ever > 0 && <Stats {...fold('stats')} />}
         <Sources sources={answer.sources} intake={answer.intake} {...fold('sources')} />
         <Decisions decisions={answer.decisions} {...fold('decisions')} />
         <Deliveries

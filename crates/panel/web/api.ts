@@ -189,6 +189,18 @@ export type CostLine = {
   cost?: Cost,
 };
 
+export type CountedResult = {
+  id: TicketId,
+  title: string,
+  titleNote?: string,
+  group?: string,
+  outcome: ResultOutcome,
+  at: Timestamp,
+  cost?: Cost,
+  toLandMs?: number,
+  waitedMs?: number,
+};
+
 export type Counts = {
   all: number,
   test: number,
@@ -243,6 +255,24 @@ export type Fault = {
   code: string,
   cause: Cause,
   message: string,
+};
+
+export type Figures = {
+  name?: string,
+  results: number,
+  landed: number,
+  firstTry: number,
+  revised: number,
+  reverted: number,
+  discarded: number,
+  failed: number,
+  cancelled: number,
+  nothingToLand: number,
+  cost?: Cost,
+  routersCost?: Cost,
+  costPerLanded?: Cost,
+  medianToLandMs?: number,
+  waiting?: WaitingShare,
 };
 
 export type FileView = {
@@ -557,6 +587,8 @@ export type ReportDetail = {
 
 export type ReportState = "progress" | "done" | "blocked" | "failed";
 
+export type ResultOutcome = "firstTry" | "revised" | "reverted" | "discarded" | "failed" | "cancelled" | "nothingToLand";
+
 export type ResultView = {
   ticket: TicketId,
   /**
@@ -652,6 +684,17 @@ export type SourceRow = {
 export type Stage = "clone" | "setup" | "revert" | "check" | "prove" | "review" | "push" | "pull_request";
 
 export type State = "queued" | "held" | "preparing" | "working" | "planning" | "plan_ready" | "in_steps" | "checking" | "reviewing" | "publishing" | "ready_to_land" | "being_revised" | "revised" | "landing" | "landed" | "reverted" | "discarded" | "done" | "failed" | "cancelled";
+
+export type Stats = {
+  since: Timestamp,
+  by?: StatsBy,
+  total: Figures,
+  groups: Array<Figures>,
+  needsOperator: number,
+  results?: Array<CountedResult>,
+};
+
+export type StatsBy = "model" | "project" | "source";
 
 export type Status = "queued" | "running" | "done" | "failed" | "cancelled";
 
@@ -869,6 +912,12 @@ export type ViewParams = {
   page?: number,
   pageSize?: number,
   deliveryPage?: number,
+};
+
+export type WaitingShare = {
+  results: number,
+  waitedMs: number,
+  toLandMs: number,
 };
 
 export type WholeResult = {

@@ -12,6 +12,7 @@ import goal from './styles/goal.css'
 import page from './styles/page.css'
 import review from './styles/review.css'
 import rows from './styles/rows.css'
+import stats from './styles/stats.css'
 
 const KEY = 'dsh-concierge'
 const LOCALE = 'concierge'
@@ -25,7 +26,7 @@ export function apply(ctx: Harness.Context) {
   )
   ctx.effect(() => {
     const style = document.head.appendChild(document.createElement('style'))
-    style.textContent = [diffView, page, charts, rows, review, diff, goal].join('\n')
+    style.textContent = [diffView, page, charts, rows, review, diff, goal, stats].join('\n')
     return () => style.remove()
   })
   const translate = ctx.locale.bind(LOCALE)

@@ -23,8 +23,8 @@ use tempfile::TempDir;
 
 use crate::engine::Engine;
 use crate::figures::{Samples, Target, plain, ratio};
-use crate::intake;
 use crate::rig::{self, Traffic};
+use crate::{intake, stats};
 
 const TICKETS: u32 = 100_000;
 const TRIGGERS_PER_TICKET: u32 = 10;
@@ -79,7 +79,7 @@ pub async fn measure() -> Result<()> {
         );
     }
     plain("The engine's peak memory at that size, under a flood", peak, "MB", Some(100.0));
-    Ok(())
+    stats::measure().await
 }
 
 async fn site(tickets: u32) -> Result<Site> {

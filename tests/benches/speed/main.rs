@@ -15,6 +15,7 @@ mod landing;
 mod latency;
 mod load;
 mod rig;
+mod stats;
 mod tokens;
 
 use anyhow::{Result, ensure};

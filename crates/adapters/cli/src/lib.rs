@@ -25,6 +25,7 @@ mod revisions;
 mod schedule;
 mod source;
 mod state;
+mod stats;
 mod status;
 mod ticket;
 pub mod user_file;
@@ -93,6 +94,8 @@ enum Command {
     Status,
     /// Show what work has cost, by Ticket, project, model or day
     Cost(cost::Arguments),
+    /// Show how many results have landed, what each has cost, and how long they took
+    Stats(stats::Arguments),
     /// List the models that a Ticket can work with, and their prices
     Models,
     /// Show which old directories and logs can go, and with --yes remove them
@@ -163,6 +166,7 @@ pub async fn run(arguments: Arguments, process: &dyn Process) -> anyhow::Result<
         Command::Backup { file } => backup::run(&*place()?, &file, output)?,
         Command::Status => status::run(&open().await?, output).await?,
         Command::Cost(arguments) => cost::run(&open().await?, arguments, output).await?,
+        Command::Stats(arguments) => stats::run(&open().await?, arguments, output).await?,
         Command::Models => cost::models(&open().await?, output).await?,
         Command::Schedule(command) => schedule::run(&open().await?, command, output).await?,
         Command::Ticket(command) => return ticket::run(&open().await?, command, output).await,

@@ -82,6 +82,9 @@ impl<'a> Draft<'a> {
     pub fn save_quietly(&mut self, ticket: &mut Ticket) {
         let before = ticket.needs;
         ticket.needs = attention::need(ticket);
+        if let Some(waits) = &mut ticket.state.operator_waits {
+            waits.record(self.now, ticket.needs.is_some());
+        }
         // A result that simply waits is announced when its Ticket ends, under an occasion of its own.
         if let Some(need) = ticket.needs.filter(|need| before != Some(*need) && *need != Need::Result) {
             self.announce_ticket(&[Occasion::NeedsYou], ticket, need.into());

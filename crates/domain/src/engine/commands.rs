@@ -8,6 +8,7 @@ use concierge_ports::inbound::commands::{
     CostQuery, InstallationCommands, NewSource, SourceCommands, TicketCommands, TicketFilter,
 };
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::stats::{Stats, StatsQuery};
 use concierge_ports::inbound::tools::PlanEdit;
 use concierge_ports::inbound::views::answers::{Controlled, HostLine, Leftover, Situation, TicketDetail, TicketView};
 use concierge_ports::inbound::views::cost::{CostReport, ModelLine};
@@ -188,6 +189,10 @@ impl InstallationCommands for Concierge {
 
     async fn cost_report(&self, query: CostQuery) -> Result<CostReport, Error> {
         self.costs(query).await
+    }
+
+    async fn stats_report(&self, query: StatsQuery) -> Result<Stats, Error> {
+        self.stats(query).await
     }
 
     async fn list_models(&self) -> Result<Vec<ModelLine>, Error> {

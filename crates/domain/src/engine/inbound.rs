@@ -5,6 +5,7 @@ use concierge_ports::inbound::caller::{Audience, Caller};
 use concierge_ports::inbound::notes::{NoteOrder, NotesView};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::signals::{Condition, HarnessSignals};
+use concierge_ports::inbound::stats::{Recap, StatsQuery};
 use concierge_ports::inbound::tools::{
     Ask, Control, ListQuery, NewReport, NewVerdict, ReadRequest, Reopen, ScheduleOrder, SourcesQuery, Tools,
 };
@@ -80,6 +81,10 @@ impl Tools for Concierge {
 
     async fn survey(&self, caller: &Caller, survey: SourcesQuery) -> Result<SourcesOverview, Error> {
         self.survey_sources(caller, survey).await
+    }
+
+    async fn recap(&self, caller: &Caller, query: StatsQuery) -> Result<Recap, Error> {
+        self.recap_for(caller, query).await
     }
 
     async fn schedule(&self, caller: &Caller, order: ScheduleOrder) -> Result<Scheduled, Error> {

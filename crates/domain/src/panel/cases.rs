@@ -8,6 +8,7 @@ use concierge_ports::inbound::notes::{NoteAction, NoteOrder, NotesView};
 use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::{Act, PanelQuery};
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::inbound::stats::{Stats, StatsQuery};
 use concierge_ports::inbound::views::panel::outside::{AssessmentCounts, Channels, DecisionRow, SourceRow};
 use concierge_ports::inbound::views::panel::page::{AttentionItem, HostRow, PanelView};
 use concierge_ports::inbound::views::panel::tickets::{TicketTimeline, WorkerRow};
@@ -90,6 +91,10 @@ impl Panel for Concierge {
             self.require_actions()?;
         }
         self.take_note_order(&Caller::Operator, order).await
+    }
+
+    async fn figures(&self, query: StatsQuery) -> Result<Stats, Error> {
+        self.stats(query).await
     }
 
     async fn act(&self, act: Act) -> Result<(), Error> {

@@ -42,11 +42,8 @@ pub fn bucket(status: Status) -> &'static str {
 
 /// The classes of Ticket in a list. A search also finds the tests that the list leaves out.
 fn classes(list: Option<List>, is_searched: bool) -> Vec<TicketClass> {
-    let statuses = [Status::Queued, Status::Running, Status::Done, Status::Failed, Status::Cancelled];
-    let flags = [(false, false), (false, true), (true, false), (true, true)];
-    let all = statuses.into_iter().flat_map(|status| flags.map(|(test, needy)| TicketClass { test, status, needy }));
     let is_in = |list, class| has(list, class) || is_searched && has(list, TicketClass { test: false, ..class });
-    all.filter(|class| list.is_none_or(|list| is_in(list, *class))).collect()
+    TicketClass::all().filter(|class| list.is_none_or(|list| is_in(list, *class))).collect()
 }
 
 fn count(census: &Census, counts: impl Fn(TicketClass) -> bool) -> u64 {

@@ -6,6 +6,7 @@ use concierge_ports::records::life::Life;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::router::RouterId;
 use concierge_ports::records::ticket::{Origin, Priority, SPILLED_INTENT, Status, Subscription, Ticket, TicketState};
+use concierge_ports::records::waits::OperatorWaits;
 use concierge_ports::store::change::Write;
 use concierge_ports::why::Why;
 
@@ -60,7 +61,11 @@ pub fn open(draft: &mut Draft, request: &Request) -> Ticket {
         host: None,
         needs: None,
         test: false,
-        state: TicketState { filers: request.filer.into_iter().cloned().collect(), ..TicketState::default() },
+        state: TicketState {
+            filers: request.filer.into_iter().cloned().collect(),
+            operator_waits: Some(OperatorWaits::default()),
+            ..TicketState::default()
+        },
         id,
     };
     draft.write(Write::InsertTicket(Box::new(ticket.clone())));

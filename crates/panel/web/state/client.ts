@@ -9,6 +9,8 @@ import type {
   Failure,
   Locale,
   ResultView,
+  Stats,
+  StatsBy,
   TicketAnswer,
   TriggerPage,
   ViewParams,
@@ -75,6 +77,9 @@ export const partUrl = (id: string, name: string) => `${ROOT}/part${query({ id, 
 
 export const readTriggers = (source: string, q: string, page: number) =>
   request<TriggerPage>(`/triggers${query({ source, q, page })}`)
+
+export const readStats = (params: { since: string; by?: StatsBy; list: boolean }) =>
+  request<Stats>(`/stats${query(params)}`)
 
 export const readBoot = () => request<number>('/boot')
 

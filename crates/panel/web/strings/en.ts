@@ -3,12 +3,14 @@
 import { enCodes, some } from './en-codes'
 import { enGoal } from './en-goal'
 import { enReview } from './en-review'
+import { enStats } from './en-stats'
 import type { Strings } from './zh'
 
 export const en: Strings = {
   ...enCodes,
   ...enReview,
   goal: enGoal,
+  stats: enStats,
   locale: 'en',
   title: 'Concierge',
   loading: 'Loading…',

@@ -32,6 +32,18 @@ export function ahead(t: Strings, now: number, at: number) {
   return left ? t.time.ahead(left) : t.time.shortly
 }
 
+const DURATION_UNITS = [
+  ['day', 24 * 60 * MINUTE],
+  ['hour', 60 * MINUTE],
+  ['minute', MINUTE],
+] as const
+
+/** A length of time to one decimal, in the largest unit that it fills. */
+export function duration(t: Strings, ms: number) {
+  const [unit, length] = DURATION_UNITS.find(([, least]) => ms >= least) ?? ['second', 1000]
+  return (ms / length).toLocaleString(t.locale, { style: 'unit', unit, unitDisplay: 'long', maximumFractionDigits: 1 })
+}
+
 export const exact = (t: Strings, at: number) => new Date(at).toLocaleString(t.locale, { hourCycle: 'h23' })
 
 export const clock = (t: Strings, at: number) =>

@@ -3,11 +3,13 @@
 import { zhCodes } from './zh-codes'
 import { zhGoal } from './zh-goal'
 import { zhReview } from './zh-review'
+import { zhStats } from './zh-stats'
 
 export const zh = {
   ...zhCodes,
   ...zhReview,
   goal: zhGoal,
+  stats: zhStats,
   locale: 'zh-CN',
   title: '代理管家',
   loading: '加载中…',

@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use strum::VariantNames;
 
 use crate::inbound::refusal::Error;
+use crate::inbound::stats::{Stats, StatsQuery};
 use crate::inbound::tools::{PlanEdit, Tools};
 use crate::inbound::views::answers::{Controlled, HostLine, Leftover, Situation, TicketDetail, TicketView};
 use crate::inbound::views::cost::{CostReport, CostsBy, ModelLine};
@@ -145,6 +146,7 @@ pub trait InstallationCommands: Send + Sync {
     fn config(&self) -> &Settings;
     async fn show_status(&self) -> Result<Situation, Error>;
     async fn cost_report(&self, query: CostQuery) -> Result<CostReport, Error>;
+    async fn stats_report(&self, query: StatsQuery) -> Result<Stats, Error>;
     async fn list_models(&self) -> Result<Vec<ModelLine>, Error>;
     async fn list_schedules(&self) -> Result<Vec<ScheduleView>, Error>;
     async fn list_hosts(&self) -> Result<Vec<HostLine>, Error>;

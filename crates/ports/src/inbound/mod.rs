@@ -8,5 +8,6 @@ pub mod panel;
 pub mod panel_query;
 pub mod refusal;
 pub mod signals;
+pub mod stats;
 pub mod tools;
 pub mod views;

@@ -5,6 +5,7 @@ use async_trait::async_trait;
 use crate::inbound::notes::{NoteOrder, NotesView};
 use crate::inbound::panel_query::{Act, PanelQuery};
 use crate::inbound::refusal::Error;
+use crate::inbound::stats::{Stats, StatsQuery};
 use crate::inbound::tools::Ask;
 use crate::inbound::views::panel::outside::TriggerPage;
 use crate::inbound::views::panel::page::PanelView;
@@ -19,6 +20,7 @@ use crate::why::Locale;
 #[async_trait]
 pub trait Panel: Reviewing {
     async fn view(&self, query: PanelQuery) -> Result<PanelView, Error>;
+    async fn figures(&self, query: StatsQuery) -> Result<Stats, Error>;
     /// Refused, with [`Reason::ReadOnly`](crate::inbound::refusal::Reason::ReadOnly), unless `panelActions` is on.
     async fn act(&self, act: Act) -> Result<(), Error>;
     /// Anything but a list is refused as [`Panel::act`] is.

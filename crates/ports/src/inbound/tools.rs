@@ -6,6 +6,7 @@ use crate::codes;
 use crate::inbound::caller::{Audience, Caller};
 use crate::inbound::notes::{NoteOrder, NotesView};
 use crate::inbound::refusal::Error;
+use crate::inbound::stats::{Recap, StatsQuery};
 use crate::inbound::views::answers::{Asked, Controlled, Excerpt, Reopened, Reported, Sent, StatusRequested};
 use crate::inbound::views::listing::Listed;
 use crate::inbound::views::schedules::Scheduled;
@@ -181,6 +182,7 @@ pub trait Tools: Send + Sync {
     async fn reopen(&self, caller: &Caller, reopen: Reopen) -> Result<Reopened, Error>;
     async fn control(&self, caller: &Caller, control: Control) -> Result<Controlled, Error>;
     async fn survey(&self, caller: &Caller, survey: SourcesQuery) -> Result<SourcesOverview, Error>;
+    async fn recap(&self, caller: &Caller, query: StatsQuery) -> Result<Recap, Error>;
     async fn notes(&self, caller: &Caller, order: NoteOrder) -> Result<NotesView, Error>;
     async fn schedule(&self, caller: &Caller, order: ScheduleOrder) -> Result<Scheduled, Error>;
 

@@ -33,4 +33,5 @@ pub mod ticket;
 pub mod time;
 pub mod tokens;
 pub mod trigger;
+pub mod waits;
 pub mod watch;

@@ -21,6 +21,7 @@ use crate::records::review::Review;
 use crate::records::router::RouterId;
 use crate::records::schedule::ScheduledRun;
 use crate::records::time::{LocalTime, Timestamp};
+use crate::records::waits::OperatorWaits;
 use crate::records::watch::{Spend, Watch};
 use crate::why::Why;
 
@@ -176,6 +177,9 @@ pub struct TicketState {
     pub excused_from_pause: Option<Timestamp>,
     pub watch: Watch,
     pub spend: Spend,
+    /// Unset for a Ticket that was filed by a version which did not record them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operator_waits: Option<OperatorWaits>,
     /// For a reopened Ticket: its task, without the handover around it.
     pub task: Option<BlobId>,
     /// How often this line of Tickets was reopened with no operator present.

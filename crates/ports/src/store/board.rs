@@ -20,6 +20,14 @@ pub struct TicketClass {
     pub needy: bool,
 }
 
+impl TicketClass {
+    pub fn all() -> impl Iterator<Item = Self> {
+        let statuses = [Status::Queued, Status::Running, Status::Done, Status::Failed, Status::Cancelled];
+        let flags = [(false, false), (false, true), (true, false), (true, true)];
+        statuses.into_iter().flat_map(move |status| flags.map(|(test, needy)| Self { test, status, needy }))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
     Created,

@@ -94,6 +94,7 @@ subjects! {
     slack,
     sources,
     startup,
+    stats,
     supervision,
     threads,
     tickets,

@@ -3,6 +3,7 @@
 mod goal;
 mod live;
 mod review;
+mod stats;
 mod troubles;
 mod week;
 

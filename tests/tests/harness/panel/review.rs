@@ -7,8 +7,8 @@ use anyhow::Result;
 use concierge_testkit::{Browser, Harness, Model, Reply, Request, paths, shop, stock};
 use serde_json::{Value, json};
 
-use super::{get, goal, open, sees};
-use crate::support::{assert_mentions, scenario, string};
+use super::{get, goal, open, sees, stats};
+use crate::support::{DESK, assert_mentions, scenario, string};
 
 const COMMENT: &str = "An empty cart should cost 0.";
 const COMMENTED: &str = "return Math.round(net * (1 + TAX))";
@@ -45,6 +45,7 @@ fn reply(request: &Request) -> Reply {
         ("Break it", _) => stock::done(id, "All is well.", &[]),
         ("Ask \u{202e}first", 0) => stock::report(id, "blocked", &question()),
         ("Fail once" | "Fail twice", 0) => stock::report(id, "failed", "It cannot be done."),
+        _ if request.is_from(DESK) => Reply::Hold,
         _ if brief["goal"].is_object() => goal::reply(request),
         _ => shop::reply(request),
     }
@@ -71,7 +72,9 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     scenario(awkward_results_are_shown_safely(&mut browser, &ids, &asking)).await?;
     scenario(the_page_comes_back_after_a_kill(&mut browser, &mut harness, &ids)).await?;
     scenario(goal::a_goal_is_planned_approved_and_landed(&mut browser, &harness, &repository)).await?;
-    scenario(results_are_shown_in_chinese(&mut browser, &harness, &ids)).await
+    scenario(results_are_shown_in_chinese(&mut browser, &harness, &ids)).await?;
+    scenario(stats::each_figure_opens_its_tickets(&mut browser, &harness, &revised)).await?;
+    scenario(stats::the_command_line_and_a_router_get_the_figures(&harness, &model, &asking)).await
 }
 
 /// Returns the Ticket of the second revision, whose page stays open.

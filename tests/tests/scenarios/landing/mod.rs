@@ -15,6 +15,7 @@ mod revisions;
 mod second_thoughts;
 mod shown;
 mod stacks;
+mod stats;
 
 use std::sync::MutexGuard;
 

@@ -11,6 +11,7 @@ mod scheduling;
 mod schema;
 mod shown;
 mod sources;
+mod stats;
 mod steering;
 mod tool;
 
@@ -29,6 +30,7 @@ fn all() -> impl Iterator<Item = &'static Entry> {
         steering::TOOLS,
         scheduling::TOOLS,
         sources::TOOLS,
+        stats::TOOLS,
     ]
     .into_iter()
     .flatten()
