@@ -18,6 +18,7 @@ use axum::{Extension, Json, Router, middleware};
 use concierge_ports::inbound::notes::{NoteOrder, NotesView};
 use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::Act;
+use concierge_ports::inbound::stats::{Stats, StatsQuery};
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
 use concierge_ports::inbound::views::revisions::{Comparison, RevisionPair};
@@ -48,6 +49,7 @@ fn table() -> [(Method, &'static str, MethodRouter<Look>); 9] {
         (Method::GET, "/api/concierge/panel/part", get(part)),
         (Method::GET, "/api/concierge/panel/comparison", get(comparison)),
         (Method::GET, "/api/concierge/panel/triggers", get(triggers)),
+        (Method::GET, "/api/concierge/panel/stats", get(stats)),
         (Method::POST, "/api/concierge/panel/ask", post(ask)),
         (Method::POST, "/api/concierge/panel/action", post(act)),
         (Method::POST, "/api/concierge/panel/notes", post(notes)),
@@ -149,6 +151,14 @@ async fn triggers(
 ) -> Result<Json<TriggerPage>, Failure> {
     let TriggerParams { source, q, page } = params?.0;
     Ok(Json(look(locale).core()?.triggers(source, q.unwrap_or_default(), page.unwrap_or(1), locale).await?))
+}
+
+async fn stats(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    params: Params<StatsQuery>,
+) -> Result<Json<Stats>, Failure> {
+    Ok(Json(look(locale).core()?.figures(params?.0).await?))
 }
 
 async fn ask(

@@ -10,6 +10,8 @@ import type {
   Locale,
   NoteOrder,
   ResultView,
+  Stats,
+  StatsBy,
   TicketAnswer,
   TriggerPage,
   ViewParams,
@@ -76,6 +78,9 @@ export const partUrl = (id: string, name: string) => `${ROOT}/part${query({ id, 
 
 export const readTriggers = (source: string, q: string, page: number) =>
   request<TriggerPage>(`/triggers${query({ source, q, page })}`)
+
+export const readStats = (params: { since: string; by?: StatsBy; list: boolean }) =>
+  request<Stats>(`/stats${query(params)}`)
 
 export const readBoot = () => request<number>('/boot')
 

@@ -4,6 +4,7 @@ import { enCodes, some } from './en-codes'
 import { enGoal } from './en-goal'
 import { enLearning } from './en-learning'
 import { enReview } from './en-review'
+import { enStats } from './en-stats'
 import type { Strings } from './zh'
 
 export const en: Strings = {
@@ -11,6 +12,7 @@ export const en: Strings = {
   ...enLearning,
   ...enReview,
   goal: enGoal,
+  stats: enStats,
   locale: 'en',
   title: 'Concierge',
   loading: 'Loading…',

@@ -4,12 +4,14 @@ import { zhCodes } from './zh-codes'
 import { zhGoal } from './zh-goal'
 import { zhLearning } from './zh-learning'
 import { zhReview } from './zh-review'
+import { zhStats } from './zh-stats'
 
 export const zh = {
   ...zhCodes,
   ...zhLearning,
   ...zhReview,
   goal: zhGoal,
+  stats: zhStats,
   locale: 'zh-CN',
   title: '代理管家',
   loading: '加载中…',

@@ -95,6 +95,7 @@ subjects! {
     slack,
     sources,
     startup,
+    stats,
     supervision,
     threads,
     tickets,

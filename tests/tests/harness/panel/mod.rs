@@ -4,6 +4,7 @@ mod goal;
 mod live;
 mod notes;
 mod review;
+mod stats;
 mod troubles;
 mod week;
 
