@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline'
 import { chromium } from 'playwright-core'
 import * as actions from './actions.mjs'
 import * as browsing from './browsing.mjs'
+import * as chatting from './chatting.mjs'
 import * as looks from './looks.mjs'
 import * as planning from './planning.mjs'
 import * as reviewing from './reviewing.mjs'
@@ -17,6 +18,7 @@ const steps = {
   open: (_, options) => tab.open(options),
   ...actions,
   ...browsing,
+  ...chatting,
   ...looks,
   ...planning,
   ...reviewing,

@@ -64,6 +64,16 @@ export class Tab {
     await this.settled()
   }
 
+  /** Opens the Session with that title from the sidebar. */
+  async openChat(title) {
+    const link = this.page.getByText(title, { exact: true }).first()
+    // The sidebar may show the workspace folded.
+    await soon(async () => {
+      if (!(await link.isVisible())) await this.page.getByText('workspace', { exact: true }).first().click()
+      await link.click({ timeout: 3000 })
+    })
+  }
+
   /** Waits until the page shows the answer to what was last chosen. */
   async settled() {
     await this.page.locator('.cg-page[aria-busy=false]').waitFor()

@@ -1,7 +1,6 @@
 // Steps of an operator who watches while things happen.
 
 import assert from 'node:assert/strict'
-import { soon } from './tab.mjs'
 
 export const choose = (tab, list) => tab.choose(list)
 
@@ -61,12 +60,7 @@ export async function findsTheRouterPreset(tab, { newSession, standard }) {
 /** In a Router's chat, the card of a result's file leads to its text. */
 export async function opensCard(tab, { session, file, text }) {
   const { page } = tab
-  const link = page.getByText(session, { exact: true }).first()
-  // The sidebar may show the workspace folded.
-  await soon(async () => {
-    if (!(await link.isVisible())) await page.getByText('workspace', { exact: true }).first().click()
-    await link.click({ timeout: 3000 })
-  })
+  await tab.openChat(session)
   const card = page.locator('[data-presented-file]', { hasText: file }).last()
   await card.getByRole('button').first().click()
   await page.getByRole('heading', { name: text, exact: true }).waitFor()

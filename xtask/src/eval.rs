@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use concierge_testkit::eval::{self, Cases, Script, Stage};
+use concierge_testkit::eval::{self, Cases, Script, Stage, Tally};
 use concierge_testkit::package::Packed;
 use concierge_testkit::{Harness, Model, paths};
 
@@ -55,25 +55,19 @@ pub async fn eval(packed: Packed, Options { parts, patch, scripted }: Options) -
     };
     let mut harness = stage.start(builder, patch.as_deref()).await?;
 
-    let (mut router, mut assessor) = (0, 0);
+    let mut router = Tally::default();
+    let mut assessor = Tally::default();
     for case in &cases.router {
-        router += show(&case.id, stage.try_router(&harness, case).await?);
+        println!("{}", router.count(&case.id, stage.try_router(&harness, case).await));
     }
     if !cases.assessor.is_empty() {
         eval::listen_for(&harness, &cases.assessor).await?;
     }
     for case in &cases.assessor {
-        assessor += show(&case.id, eval::try_assessor(&harness, case).await?);
+        println!("{}", assessor.count(&case.id, eval::try_assessor(&harness, case).await));
     }
-    println!("\nRouter: {router} of {}. Assessor: {assessor} of {}.", cases.router.len(), cases.assessor.len());
-    harness.stop().await
-}
-
-/// Returns the case's points.
-fn show(id: &str, fault: Option<String>) -> usize {
-    match &fault {
-        None => println!("right  {id}"),
-        Some(fault) => println!("WRONG  {id}: {fault}"),
-    }
-    usize::from(fault.is_none())
+    println!("\nRouter: {router}. Assessor: {assessor}.");
+    harness.stop().await?;
+    ensure!(router.scored + assessor.scored > 0, "no case got a score");
+    Ok(())
 }

@@ -1,5 +1,7 @@
-// A row of the Router preset: it hides every tool but those that the engine names, and tells the Router the time.
+// A row of the Router preset: it hides every tool but those that the engine names, tells the Router the time, and puts
+// the operator's words last.
 
+import { putRequestLast } from './shim/order.js'
 import { tellTime } from './shim/time.js'
 
 export const inject = ['tools']
@@ -8,4 +10,5 @@ export const inject = ['tools']
 export function apply(ctx, { allow }) {
   ctx.tools.restrict({ allow })
   tellTime(ctx)
+  putRequestLast(ctx)
 }

@@ -12,14 +12,12 @@ import { useActing } from './state/action'
 import { useChanges } from './state/changes'
 import { askIn, type Outcome, readPanel, readTicket } from './state/client'
 import { tellCount } from './state/count'
+import { configuredLanguage, rememberLanguage } from './state/language'
 import { useLive } from './state/live'
 import { HOME, useRoute } from './state/route'
 import { SceneContext } from './state/scene'
 import { asQuery, useSelection } from './state/selection'
-import { recall, remember } from './state/stored'
 import { STRINGS } from './strings'
-
-const isLanguage = (value: unknown): value is Language => value === 'auto' || value === 'zh' || value === 'en'
 
 export function Page({
   harnessLanguage,
@@ -29,8 +27,7 @@ export function Page({
   openSession(id: string): Promise<void>
 }) {
   const [id, [selection, select], [version, refresh]] = [useRoute(), useSelection(), useChanges()]
-  // An engine that is down cannot say which language was configured, so the browser remembers it.
-  const [configured, setConfigured] = useState<Language>(() => recall('language', isLanguage) ?? 'auto')
+  const [configured, setConfigured] = useState<Language>(configuredLanguage)
   const language = configured === 'auto' ? harnessLanguage : configured
   const t = STRINGS[language]
   // A layout effect runs before any part of the page asks the server.
@@ -45,7 +42,7 @@ export function Page({
   useEffect(() => answer && tellCount(answer), [answer])
 
   if (setup && setup.language !== configured) setConfigured(setup.language)
-  useEffect(() => setup && remember('language', setup.language), [setup])
+  useEffect(() => setup && rememberLanguage(setup.language), [setup])
 
   const [canAct, hasHosts] = [Boolean(setup?.actions), Boolean(answer?.hosts.length)]
   const acting = useActing(t, canAct, refresh)

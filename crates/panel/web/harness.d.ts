@@ -40,7 +40,29 @@ declare namespace Harness {
   type Off = () => void
   type Translate = (key: string) => string
 
+  /** An entry of a Session's log. Which fields `data` has depends on `type`. */
+  type Event = {
+    type: string
+    seq: number
+    surfaceOp?: unknown
+    data: { id?: string; content?: { text?: string }[]; meta?: { conciergeNews?: object | null } }
+  }
+  type Match = { event: Event; location: unknown }
+  type NodeContext<State> = { key: string; id: string; start?: Match; state?: State }
+
+  /** Makes rows of the chat from events. The slot `conversation.chat.node` draws them, by `kind`. */
+  interface NodeDefinition<State> {
+    kind: string
+    target: 'chat'
+    match(event: Event): { id: string; role: 'start' } | null
+    start(context: NodeContext<State>, match: Match): State
+    update(context: NodeContext<State>): State | undefined
+    buildViewNode(context: NodeContext<State>): object | null
+  }
+  type Chat = { uiConversation: { events: { register<State>(definition: NodeDefinition<State>): Off } } }
+
   interface Context {
+    inject(names: ['uiConversation'], then: (scope: Context & Chat) => void): void
     effect(setup: () => Off): void
     get(name: 'uiWorkspace'): { openSession(id: string): void } | undefined
     get(name: 'sessions'): { refresh(): Promise<unknown> } | undefined

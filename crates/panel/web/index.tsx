@@ -1,12 +1,16 @@
-// The browser half: an entry in the sidebar, and the page that it opens.
+// The browser half: an entry in the sidebar, the page that it opens, and our rows in a Router's chat.
 
 import diffView from 'react-diff-view/style/index.css'
+import type { News } from './chat/news'
+import { NewsRows } from './chat/NewsRows'
+import { NEWS_NODE, newsNode } from './chat/node'
 import { Page } from './Page'
 import { Entry } from './parts/Bell'
 import { isOurs, onMove } from './state/route'
 import { en } from './strings/en'
 import { zh } from './strings/zh'
 import charts from './styles/charts.css'
+import chat from './styles/chat.css'
 import diff from './styles/diff.css'
 import goal from './styles/goal.css'
 import page from './styles/page.css'
@@ -18,6 +22,12 @@ const LOCALE = 'concierge'
 
 export const inject = ['slots', 'locale', 'layout']
 
+const languageOf = (t: Harness.Translate) => (t('language') === 'zh' ? 'zh' : 'en')
+
+const ChatNode = ({ node, t }: { node: { data: News[] }; t: Harness.Translate }) => (
+  <NewsRows news={node.data} harnessLanguage={languageOf(t)} />
+)
+
 export function apply(ctx: Harness.Context) {
   // The config can choose another language than the Harness's, so the page only asks which one that is.
   ctx.effect(() =>
@@ -25,7 +35,7 @@ export function apply(ctx: Harness.Context) {
   )
   ctx.effect(() => {
     const style = document.head.appendChild(document.createElement('style'))
-    style.textContent = [diffView, page, charts, rows, review, diff, goal].join('\n')
+    style.textContent = [diffView, page, charts, chat, rows, review, diff, goal].join('\n')
     return () => style.remove()
   })
   const translate = ctx.locale.bind(LOCALE)
@@ -39,15 +49,20 @@ export function apply(ctx: Harness.Context) {
       open()
     }
   }
-  const Main = ({ t }: { t: Harness.Translate }) => (
-    <Page harnessLanguage={t('language') === 'zh' ? 'zh' : 'en'} openSession={openSession} />
-  )
+  const Main = ({ t }: { t: Harness.Translate }) => <Page harnessLanguage={languageOf(t)} openSession={openSession} />
   const followLink = () => void (isOurs(location.hash) && ctx.layout.selectPanel(KEY))
   ctx.slots.inject('main', () => {
     const offs = [ctx.slots.register({ name: 'main', key: KEY, locale: LOCALE }, Main), onMove(followLink)]
     followLink()
     return () => offs.forEach(off => off())
   })
+  // The panel does not wait for the chat, which a profile may lack.
+  ctx.inject(['uiConversation'], scope => {
+    scope.effect(() => scope.uiConversation.events.register(newsNode))
+  })
+  ctx.slots.inject('conversation.chat.node', () =>
+    ctx.slots.register({ name: 'conversation.chat.node', key: NEWS_NODE, locale: LOCALE }, ChatNode),
+  )
   ctx.slots.inject('sidebar.panellist', () =>
     ctx.slots.register(
       { name: 'sidebar.panellist', id: KEY, order: 60, label: () => translate('title'), locale: LOCALE },

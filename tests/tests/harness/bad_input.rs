@@ -17,12 +17,17 @@ async fn wrong_tool_arguments_are_explained() -> Result<()> {
     let tools = open_desk(&harness, &model).await?;
     let own = format!("ticket:{ticket}");
 
-    let cases: [(&Puppet, &str, _, &[&str]); 12] = [
+    let cases: [(&Puppet, &str, _, &[&str]); 17] = [
         (&tools, "ask", json!({}), &["text"]),
         (&tools, "ask", json!({ "text": " \n" }), &["text"]),
         (&tools, "ask", json!({ "text": 7 }), &["text", "string"]),
         (&tools, "ask", json!({ "text": "Go", "tittle": "Go" }), &["tittle", "title"]),
         (&tools, "ask", json!({ "text": "Go", "new": "yes" }), &["new", "boolean"]),
+        (&tools, "ask", json!({ "text": "Go", "budget_tokens": 100 }), &["too small", "5000", "leave it out"]),
+        (&tools, "ask", json!({ "text": "Go", "project": "shed" }), &["shed", "leave project out"]),
+        (&tools, "list", json!({ "project": "shed" }), &["shed", "leave project out"]),
+        (&tools, "status", json!({ "ticket_id": "t-missing" }), &["t-missing", "superagent_list"]),
+        (&tools, "reopen", json!({ "ticket_id": "t-missing" }), &["t-missing", "superagent_list"]),
         (&tools, "send", json!({ "text": "Go" }), &["ticket_id"]),
         (&tools, "send", json!({ "ticket_id": "t-missing", "text": "Go" }), &["unknown-ticket", "t-missing"]),
         (&tools, "read", json!({ "ref": "nonsense" }), &["nonsense"]),
@@ -34,6 +39,11 @@ async fn wrong_tool_arguments_are_explained() -> Result<()> {
     for (caller, tool, input, words) in cases {
         assert_mentions(caller.call(&format!("superagent_{tool}"), input).await?.refusal()?, words);
     }
+
+    let joining = tools.call("superagent_ask", json!({ "text": "Go", "ticket_id": "t-missing" })).await?;
+    assert_mentions(&joining.text, &["unknown-ticket", "superagent_list"]);
+    let on_the_command_line = harness.cli().failure(&["ticket", "send", "t-missing", "Go"]).await?;
+    assert!(on_the_command_line.contains("t-missing") && !on_the_command_line.contains("superagent_"));
 
     assert_eq!(harness.cli().tickets().await?.len(), 1);
     assert_eq!(harness.cli().show(&ticket).await?["reports"], json!([]));

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
-use concierge_testkit::eval::{self, Call, Cases, Script, Stage};
+use anyhow::{Result, anyhow};
+use concierge_testkit::eval::{self, Call, Cases, Script, Stage, Tally};
 use concierge_testkit::{Harness, Model, package, paths};
 use serde_json::{Value, json};
 
@@ -34,6 +34,40 @@ fn looking_is_free_and_every_other_call_counts() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_call_that_would_not_have_worked_earns_no_point() -> Result<()> {
+    let is_right = |id: &str, spoil: &dyn Fn(&mut Call, &mut String)| {
+        let case = Cases::load(&[id.into()], &[])?.router.remove(0);
+        let (mut calls, mut answer) = Script::Right.turn(&case);
+        spoil(&mut calls[0], &mut answer);
+        anyhow::Ok(eval::fault(&case, &calls, &answer).is_none())
+    };
+    for (id, name, value, expected) in [
+        ("schedule-en", "tz", json!("Asia/Shanghai"), false),
+        ("schedule-en", "cron", json!("10 9 * * *"), false),
+        ("later-en", "not_before", json!("2027-01-31T23:00+08:00"), false),
+        ("ask-en", "budget_tokens", json!(100), false),
+        ("ask-en", "ticket_id", json!("t-1"), false),
+        ("ask-en", "title", json!("Photos"), true),
+        ("ask-en", "priority", json!("normal"), true),
+    ] {
+        let got = is_right(id, &|call, _| drop(call.args.insert(name.into(), value.clone())))?;
+        assert_eq!(got, expected, "{id} with {name}");
+    }
+    assert!(!is_right("status-zh", &|call, _| call.is_fruitless = true)?);
+    assert!(!is_right("status-zh", &|_, answer| *answer = r#"{"name": "ask", "arguments": {}}"#.into())?);
+    Ok(())
+}
+
+#[test]
+fn a_case_that_cannot_be_run_leaves_the_others_their_score() {
+    let mut tally = Tally::default();
+    assert_eq!(tally.count("first", Err(anyhow!("no pictures"))), "NO SCORE  first: no pictures");
+    tally.count("second", Ok(None));
+    tally.count("third", Ok(Some("it gave no answer".into())));
+    assert_eq!(tally.to_string(), "1 of 2, and 1 with no score");
+}
+
 #[tokio::test]
 async fn scripted_models_get_their_known_scores_and_change_nothing() -> Result<()> {
     let dir = tempfile::tempdir_in(paths::scratch()?)?;
@@ -47,7 +81,8 @@ async fn scripted_models_get_their_known_scores_and_change_nothing() -> Result<(
     let is_wrong = move |text: &str| wrong.iter().any(|id| text.contains(id));
     let known = cases.clone();
     let model = Model::start(move |request| {
-        let about = request.session.clone().unwrap_or_else(|| request.texts.concat());
+        let assessed = known.assessor.iter().find(|case| request.texts.concat().contains(&case.neutral_id()));
+        let about = assessed.map(|case| case.id.clone()).or(request.session.clone()).unwrap_or_default();
         std::future::ready(if is_wrong(&about) { Script::Wrong } else { Script::Right }.reply(&known, &request))
     })
     .await?;
@@ -68,6 +103,7 @@ async fn scripted_models_get_their_known_scores_and_change_nothing() -> Result<(
         let fault = eval::try_assessor(&harness, case).await?;
         assert_eq!(fault.is_some(), is_wrong(&case.id), "{}: {fault:?}", case.id);
     }
+    assert!(model.exchanges().iter().all(|each| !each.request.texts.concat().contains("assess-")), "a label was sent");
     assert_eq!((cases.router.len(), cases.assessor.len()), (6, 2));
     assert!(model.exchanges().iter().all(|each| each.request.ticket_id().is_none()), "a worker ran");
     Ok(())

@@ -23,7 +23,7 @@ async fn calls_are_refused_while_it_is_full_and_nothing_is_lost() -> Result<()> 
     let router = harness.create_router(OPERATOR).await?;
     let (ticket, worker) = hire(&model, &router, "Paint the fence").await?;
     let tools = open_desk(&harness, &model).await?;
-    let limited = json!({ "text": "Rake the leaves", "budget_tokens": 1000 });
+    let limited = json!({ "text": "Rake the leaves", "budget_tokens": 10_000 });
     let budgeted = string(&tools.call("superagent_ask", limited).await?.json()?["ticket_id"])?;
     let budgeted_worker = model.puppet(&worker_session(&budgeted));
     budgeted_worker.request().await?;

@@ -66,6 +66,19 @@ async fn the_status_leads_with_what_is_pressing_and_disturbs_no_worker() {
 }
 
 #[tokio::test]
+async fn an_empty_list_names_its_filters() {
+    let world = World::new().await;
+    assert_eq!(list(&world, ListQuery::default()).await.get("note"), None);
+    world.file("Draw the chart").await;
+
+    let about = |status| ListQuery { words: "chart".into(), status: Some(status), ..ListQuery::default() };
+    assert_eq!(list(&world, about(ListedStatus::Open)).await.get("note"), None);
+    let empty = list(&world, about(ListedStatus::Failed)).await;
+    let note = empty["note"].as_str().unwrap();
+    assert!(note.contains(r#"words "chart", status "failed". "#) && note.contains("without filters"), "{note}");
+}
+
+#[tokio::test]
 async fn a_full_page_of_long_questions_fits_in_a_tools_result() {
     const HARNESS_CUTS_AT_BYTES: usize = 50_000;
     let world = World::new().await;

@@ -71,7 +71,7 @@ declare namespace Harness {
     name: string
     description: string
     parameters: object
-    output: { schema: object; render(args: unknown, value: unknown): Block[] }
+    output: { schema: object; render(args: unknown, value: unknown): Block[]; presentationMeta(args: unknown): object }
     execute(args: unknown, exec: Execution): Promise<unknown>
   }
 

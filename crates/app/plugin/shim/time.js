@@ -1,6 +1,6 @@
 // The time at which the operator wrote, so that a Router can work out "tonight".
 //
-// It follows the message, so the start of each request stays the same for the provider's cache. The Harness's own
+// It goes with the message, so the start of each request stays the same for the provider's cache. The Harness's own
 // `time-context` may be ten minutes old, and after a notice it gives the host's zone and says to ask the operator.
 
 import { randomUUID } from 'node:crypto'

@@ -34,8 +34,8 @@ function hideIfPresent(agent, name) {
  * @param {Wire.Welcome} welcome
  */
 export async function installTools(ctx, engine, sessions, { tools, roles, reviewers, trims }) {
-  /** What the model reads of each answer. The Harness renders a copy of the value, so the call's arguments are the key. @type {WeakMap<object, string>} */
-  const texts = new WeakMap()
+  /** The Harness renders a copy of each answer's value, so the call's arguments are the key. @type {WeakMap<object, Wire.ToolOutcome>} */
+  const outcomes = new WeakMap()
   /** @param {Harness.Execution} exec */
   const run = async ({ name, callId, arguments: args, agent }) => {
     const caller = agent ? await sessions.caller(agent) : { id: '', ancestors: [], operator_turn: false }
@@ -50,11 +50,14 @@ export async function installTools(ctx, engine, sessions, { tools, roles, review
         parameters,
         output: {
           schema: {},
-          render: (args, value) => [{ type: 'text', text: texts.get(Object(args)) ?? JSON.stringify(value) }],
+          render: (args, value) => [{ type: 'text', text: outcomes.get(Object(args))?.shown ?? JSON.stringify(value) }],
+          // The Harness logs this for the page, and sends it to no model.
+          presentationMeta: args => ({ conciergeNews: outcomes.get(Object(args))?.news ?? null }),
         },
         async execute(_, exec) {
-          const { value, shown, concludes_turn, cards } = await run(exec)
-          texts.set(Object(exec.arguments), shown)
+          const outcome = await run(exec)
+          outcomes.set(Object(exec.arguments), outcome)
+          const { value, concludes_turn, cards } = outcome
           if (cards?.length) present(sessions, exec, cards)
           if (concludes_turn) exec.concludeTurn()
           return value

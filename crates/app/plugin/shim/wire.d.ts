@@ -104,7 +104,7 @@ declare namespace Wire {
   type Tokens = { input: number, output: number, cacheRead: number };
   type Tool = { name: string, description: string, parameters: object, shown_to: Array<Role> };
   type ToolCall = { name: string, caller: Caller, call_id: string | null, arguments: unknown, files: ChatFiles };
-  type ToolOutcome = { value: unknown, shown: string, concludes_turn: boolean, cards: Array<FileCard> };
+  type ToolOutcome = { value: unknown, shown: string, concludes_turn: boolean, cards: Array<FileCard>, news: unknown };
   type Trim = { role: Role, tools: Array<string>, sections: Array<string>, prompt: string | null };
   type TurnEnd = { reason: EndReason };
   type TypedMessage = { caller: Caller, id: string, text: string };

@@ -49,6 +49,19 @@ pub fn search(clock: &dyn Clock, query: &ListQuery) -> Result<Search, Error> {
     })
 }
 
+/// A model takes a bare empty list to mean that there is no work at all.
+pub fn no_match_note(query: &ListQuery) -> Option<String> {
+    let filters = [
+        ("words", Some(query.words.trim().to_owned()).filter(|words| !words.is_empty())),
+        ("status", query.status.map(|status| status.to_string())),
+        ("project", query.project.clone()),
+        ("since", query.since.clone()),
+        ("until", query.until.clone()),
+    ];
+    let given: Vec<_> = filters.into_iter().filter_map(|(name, value)| Some(format!("{name} {:?}", value?))).collect();
+    (!given.is_empty()).then(|| why::nothing_matches_filters(given.join(", ")).english())
+}
+
 pub fn row(
     settings: &Settings,
     clock: &dyn Clock,

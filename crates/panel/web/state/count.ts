@@ -3,6 +3,7 @@
 import { useSyncExternalStore } from 'react'
 import type { Answer } from '../api'
 import { readPanel } from './client'
+import { rememberLanguage } from './language'
 
 /** A stream would take one of the browser's six connections in every tab of the Harness. */
 const EVERY_MS = 20_000
@@ -19,7 +20,10 @@ export function tellCount({ kpi, counts, attention }: Answer) {
 async function look() {
   if (document.hidden || Date.now() - toldAt < EVERY_MS / 2) return
   const { value } = await readPanel({ list: 'attention', pageSize: 1 })
-  if (value) tellCount(value)
+  if (!value) return
+  tellCount(value)
+  // A Router's chat needs the language too, also if the panel is never opened.
+  rememberLanguage(value.setup.language)
 }
 
 function subscribe(listener: () => void) {

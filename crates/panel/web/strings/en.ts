@@ -1,5 +1,6 @@
 // The page's words in English.
 
+import { enChat } from './en-chat'
 import { enCodes, some } from './en-codes'
 import { enGoal } from './en-goal'
 import { enReview } from './en-review'
@@ -8,6 +9,7 @@ import type { Strings } from './zh'
 export const en: Strings = {
   ...enCodes,
   ...enReview,
+  chat: enChat,
   goal: enGoal,
   locale: 'en',
   title: 'Concierge',

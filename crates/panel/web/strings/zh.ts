@@ -1,5 +1,6 @@
 // The page's words in Chinese. Its shape is the type that every other language must have.
 
+import { zhChat } from './zh-chat'
 import { zhCodes } from './zh-codes'
 import { zhGoal } from './zh-goal'
 import { zhReview } from './zh-review'
@@ -7,6 +8,7 @@ import { zhReview } from './zh-review'
 export const zh = {
   ...zhCodes,
   ...zhReview,
+  chat: zhChat,
   goal: zhGoal,
   locale: 'zh-CN',
   title: '代理管家',

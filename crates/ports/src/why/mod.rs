@@ -59,6 +59,7 @@ macro_rules! subjects {
 }
 
 subjects! {
+    advice,
     attachments,
     brief,
     config,

@@ -2,12 +2,12 @@
 
 catalogue! {
     schedule_needs_id() {
-        en: "id is required: the schedule's name, such as morning-report",
-        zh: "必须有 id：定时任务的名称，例如 morning-report",
+        en: "id is required: the schedule's name",
+        zh: "必须有 id：定时任务的名称",
     }
     schedule_id_invalid() {
-        en: "id must be a name of letters, digits, `.`, `_` and `-`, such as morning-report",
-        zh: "id 必须由字母、数字、`.`、`_` 和 `-` 组成，例如 morning-report",
+        en: "id must be a name of letters, digits, `.`, `_` and `-`",
+        zh: "id 必须由字母、数字、`.`、`_` 和 `-` 组成",
     }
     schedule_id_taken(id) {
         en: "there is another schedule {id}; update it, or choose another id",

@@ -4,6 +4,7 @@ mod cases;
 mod scene;
 mod score;
 mod scripted;
+mod tally;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,8 @@ pub use self::cases::{AssessorCase, Call, Cases, RouterCase};
 pub use self::scene::Scene;
 pub use self::score::fault;
 pub use self::scripted::Script;
-use crate::{Builder, Harness, Model, Session, Turn, eventually_within, paths, until};
+pub use self::tally::Tally;
+use crate::{Builder, Event, Harness, Model, Session, Turn, eventually_within, paths, until};
 
 /// A model on this machine may take minutes to read a prompt.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -62,7 +64,7 @@ impl Stage {
         Ok(harness)
     }
 
-    /// What the Router got wrong, if anything. A provider's failure is an error, and no score.
+    /// What the Router got wrong, if anything. A turn that fails, is refused or is too slow is an error.
     pub async fn try_router(&self, harness: &Harness, case: &RouterCase) -> Result<Option<String>> {
         let router = harness.create_router(&case.id).await?;
         let mut turn = Turn::default();
@@ -73,19 +75,43 @@ impl Stage {
             let picture = json!({"type": "image", "mediaType": "image/png", "data": PICTURE, "name": "screenshot.png"});
             turn = turn_on(&router, said, Vec::from_iter(case.picture.then_some(picture))).await?;
         }
-        let args = turn.arguments.iter().map(|text| serde_json::from_str(text).unwrap_or_default());
-        let calls: Vec<_> = turn.calls.into_iter().zip(args).map(|(tool, args)| Call { tool, args }).collect();
-        Ok(fault(case, &calls, &turn.answer))
+        Ok(fault(case, &calls_of_last_turn(&router.events().await?), &turn.answer))
     }
+}
+
+fn calls_of_last_turn(events: &[Event]) -> Vec<Call> {
+    let turn = events.rsplit(|event| event.kind == "turn/start").next().unwrap_or_default();
+    let mut calls = Vec::new();
+    for (index, Event { data, .. }) in turn.iter().enumerate().filter(|(_, event)| event.kind == "tool/call") {
+        let mut later = turn.iter().skip(index).map(|event| &event.data["message"]);
+        let result = later.find(|message| message["toolCallId"] == data["callId"]);
+        calls.push(Call {
+            tool: data["name"].as_str().unwrap_or_default().to_owned(),
+            args: serde_json::from_str(data["arguments"].as_str().unwrap_or_default()).unwrap_or_default(),
+            is_fruitless: result.is_none_or(is_fruitless),
+        });
+    }
+    calls
+}
+
+fn is_fruitless(result: &Value) -> bool {
+    let text = result["content"][0]["text"].as_str().unwrap_or_default();
+    let answer: Value = serde_json::from_str(text).unwrap_or_default();
+    result["isError"] == true || answer["ok"] == false || answer["totals"]["all"] == 0
 }
 
 async fn turn_on(router: &Session, text: &str, attached: Vec<Value>) -> Result<Turn> {
     let earlier = router.turns().await?.len();
-    router.prompt_with(text, attached).await?;
-    let turn = eventually_within(PATIENCE, &format!("the turn in {} to end", router.id()), async || {
+    router.type_in(Some(cases::ZONE), text, attached).await?;
+    let ended = eventually_within(PATIENCE, &format!("the turn in {} to end", router.id()), async || {
         Ok(router.turns().await?.into_iter().nth(earlier).filter(|turn| turn.end.is_some()))
     })
-    .await?;
+    .await;
+    if ended.is_err() {
+        // A turn that went on would keep a local model from the next case.
+        router.cancel().await?;
+    }
+    let turn = ended?;
     let last = router.events().await?.into_iter().rfind(|event| event.kind == "turn/end").map(|event| event.data);
     ensure!(turn.end.as_deref() != Some("error"), "the model's call failed: {}", last.unwrap_or_default());
     Ok(turn)
@@ -97,7 +123,7 @@ pub async fn listen_for(harness: &Harness, cases: &[AssessorCase]) -> Result<()>
     fs::write(&token, TOKEN)?;
     // The replies go to a route that does not exist, and nobody reads them.
     let (token, reply) = (token.to_string_lossy(), harness.api().login_url()?.join("/nowhere")?.to_string());
-    let listens: Vec<_> = cases.iter().map(|case| format!("--listen={}=all", case.id)).collect();
+    let listens: Vec<_> = cases.iter().map(|case| format!("--listen={}=all", case.neutral_id())).collect();
     let flags =
         ["--id", "wh-eval", "--endpoint", ENDPOINT, "--reply", &reply, "--allow", "alice", "--token-file", &token];
     let arguments: Vec<_> =
@@ -111,12 +137,13 @@ pub async fn listen_for(harness: &Harness, cases: &[AssessorCase]) -> Result<()>
 
 /// What the assessor got wrong, if anything. Its first answer counts.
 pub async fn try_assessor(harness: &Harness, case: &AssessorCase) -> Result<Option<String>> {
-    let event = json!({"id": case.id, "conversation": case.id, "sender": "alice", "text": case.text, "token": TOKEN});
+    let id = case.neutral_id();
+    let event = json!({"id": id, "conversation": id, "sender": "alice", "text": case.text, "token": TOKEN});
     harness.api().anonymous(Method::POST, ENDPOINT)?.json(&event).send().await?.error_for_status()?;
     let decision = eventually_within(PATIENCE, &format!("a verdict on {}", case.id), async || {
         let page: Value = harness.api().logged_in(Method::GET, "/api/concierge/panel")?.send().await?.json().await?;
         let mut decisions = page["decisions"].as_array().into_iter().flatten();
-        let own = decisions.find(|each| each["trigger"] == format!("webhook:wh-eval:{}", case.id));
+        let own = decisions.find(|each| each["trigger"] == format!("webhook:wh-eval:{id}"));
         Ok(own.filter(|decision| decision["verdict"].is_string() || decision["deferrals"] != 0).cloned())
     })
     .await?;

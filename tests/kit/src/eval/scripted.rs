@@ -25,7 +25,7 @@ impl Script {
         }
         let context: Value = serde_json::from_str(&request.texts.concat()).unwrap_or_default();
         let id = context["trigger_id"].as_str().unwrap_or_default();
-        let Some(case) = cases.assessor.iter().find(|case| id.ends_with(&case.id)) else {
+        let Some(case) = cases.assessor.iter().find(|case| id.ends_with(&case.neutral_id())) else {
             return Reply::text("Noted.");
         };
         let other = if case.verdict == "accept" { "ignore" } else { "accept" };
@@ -37,7 +37,7 @@ impl Script {
     pub fn turn(self, case: &RouterCase) -> (Vec<Call>, String) {
         let example_of = |call: &Call| {
             let args = call.args.iter().filter(|(_, pattern)| !pattern.is_null());
-            Call { tool: call.tool.clone(), args: args.map(|(name, each)| (name.clone(), example(each))).collect() }
+            Call { args: args.map(|(name, each)| (name.clone(), example(each))).collect(), ..call.clone() }
         };
         let mut calls: Vec<_> = case.calls.iter().map(example_of).collect();
         let mentions: Vec<_> = case.mentions.iter().map(|pattern| first_choice(pattern)).collect();
@@ -47,7 +47,7 @@ impl Script {
         match calls.last_mut() {
             Some(call) if !call.args.is_empty() => call.args = call.args.clone().into_iter().skip(1).collect(),
             None if !mentions.is_empty() => {}
-            _ => calls.push(Call { tool: "superagent_status".into(), args: Map::new() }),
+            _ => calls.push(Call { tool: "superagent_status".into(), args: Map::new(), is_fruitless: false }),
         }
         (calls, "…".into())
     }

@@ -35,8 +35,6 @@ pub struct Turn {
     pub notices: Vec<Notice>,
     /// The names of the tools called.
     pub calls: Vec<String>,
-    /// The arguments of each, as the model wrote them.
-    pub arguments: Vec<String>,
     /// The last thing that the model said.
     pub answer: String,
     /// `completed`, `aborted`, `error` and so on; `None` while it runs.
@@ -77,7 +75,7 @@ impl Session {
         self.type_in(None, text, content).await
     }
 
-    async fn type_in(&self, zone: Option<&str>, text: &str, mut content: Vec<Value>) -> Result<()> {
+    pub(crate) async fn type_in(&self, zone: Option<&str>, text: &str, mut content: Vec<Value>) -> Result<()> {
         content.push(json!({ "type": "text", "text": text }));
         let mut request = json!({
             "sessionId": self.id,
@@ -163,10 +161,7 @@ impl Turn {
         match kind.as_str() {
             "user/message" if data["source"]["kind"] == "user" => self.typed.push(text_of(&data["content"])),
             "user/message" => self.notices.extend(Notice::all_in(&text_of(&data["content"])).unwrap_or_default()),
-            "tool/call" => {
-                self.calls.push(data["name"].as_str().unwrap_or_default().to_owned());
-                self.arguments.push(data["arguments"].as_str().unwrap_or_default().to_owned());
-            }
+            "tool/call" => self.calls.push(data["name"].as_str().unwrap_or_default().to_owned()),
             "assistant/message" => self.answer = text_of(&data["message"]["content"]),
             "turn/end" => self.end = data["reason"]["kind"].as_str().map(str::to_owned),
             _ => {}

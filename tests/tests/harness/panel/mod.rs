@@ -1,5 +1,6 @@
 //! The panel, in Chromium.
 
+mod chat;
 mod goal;
 mod live;
 mod review;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use concierge_testkit::{Browser, Harness, Model, Reply, Request, paths, shop, stock};
 use serde_json::{Value, json};
 
-use super::{get, goal, open, sees};
+use super::{chat, get, goal, open, sees};
 use crate::support::{assert_mentions, scenario, string};
 
 const COMMENT: &str = "An empty cart should cost 0.";
@@ -60,7 +60,7 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     let mut project = shop::project(&repository)?;
     project["preview"] = json!(PREVIEW);
     let config = json!({"panelActions": true, "projects": {"shop": project}, "prices": prices, "currency": "USD"});
-    let model = Model::start(async |request| reply(&request)).await?;
+    let model = Model::start(async |request| chat::reply(&request).unwrap_or_else(|| reply(&request))).await?;
     let mut browser = Browser::start()?;
     let mut harness = Harness::scripted(&model).config(config).start().await?;
     open(&mut browser, &harness, "en").await?;
@@ -71,7 +71,8 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     scenario(awkward_results_are_shown_safely(&mut browser, &ids, &asking)).await?;
     scenario(the_page_comes_back_after_a_kill(&mut browser, &mut harness, &ids)).await?;
     scenario(goal::a_goal_is_planned_approved_and_landed(&mut browser, &harness, &repository)).await?;
-    scenario(results_are_shown_in_chinese(&mut browser, &harness, &ids)).await
+    scenario(results_are_shown_in_chinese(&mut browser, &harness, &ids)).await?;
+    scenario(chat::a_router_that_only_says_ok_hides_nothing(&mut browser, &harness, &model)).await
 }
 
 /// Returns the Ticket of the second revision, whose page stays open.

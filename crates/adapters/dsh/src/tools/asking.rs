@@ -6,17 +6,22 @@ use concierge_ports::inbound::tools::{Ask, Tools};
 use concierge_ports::inbound::views::answers::Routed;
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ticket::Priority;
+use concierge_ports::why;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use strum::VariantNames;
 
+use super::advice;
 use super::arguments::{filled, positive, ticket};
 use super::shown::{Cut, Cuts};
 use super::tool::{Entry, Tool};
-use crate::wire::to_engine::{ChatFiles, ToolOutcome};
+use crate::wire::to_engine::{ChatFiles, News, ToolOutcome};
 
 pub const TOOLS: &[Entry] = &[Entry::of::<AskTool>(), Entry::of::<SendTool>()];
+
+/// A worker's first request, with its system prompt and its tools, takes about this many tokens.
+const SMALLEST_BUDGET: u64 = 5000;
 
 const ONCE_FILED: Cuts = &[
     ("", Cut::Without(&["batch"])),
@@ -25,7 +30,7 @@ const ONCE_FILED: Cuts = &[
     ("/overview/open", Cut::Only(&["id", "status", "holds"])),
 ];
 
-/// Hand a request to a worker. It opens a Ticket, or joins the open one about the same file or issue. The result comes later, as a notice.
+/// Hand a request to a worker. It opens a Ticket, or joins the open one about the same file or issue. The result comes later, as a notice. Usually give only text, and project, files or continues if they apply. The other parameters are only for what the operator asked for.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct AskTool {
@@ -44,23 +49,23 @@ struct AskTool {
     new: Option<bool>,
     /// Start from the files and reports of this closed Ticket.
     continues: Option<String>,
-    /// Hold the Ticket after this many tokens. Only if the operator names a budget.
+    /// Hold the Ticket after this many tokens.
     budget_tokens: Option<f64>,
-    /// Work in a clone of this repository. The overview lists the names.
+    /// Work in a clone of this repository.
     project: Option<String>,
-    /// The project's branch, tag or commit to start from. Only if the operator names one.
+    /// The project's branch, tag or commit to start from.
     base: Option<String>,
     /// Start only when these Tickets are done, from their results.
     after: Option<Vec<String>>,
     #[schemars(with = "Option<String>", extend("enum" = Priority::VARIANTS))]
     priority: Option<Priority>,
-    /// Have a second model review the work before it counts. Only if the operator asks for that.
+    /// Have a second model review the work.
     review: Option<bool>,
     /// Make it a goal: a plan comes first, for the operator to approve, and its steps give one result.
     plan: Option<bool>,
-    /// Only if the operator chooses a model: its name, or "cheapest". With ticket_id, that Ticket changes to it.
+    /// A name or "cheapest", or several with commas, from cheap to strong. With ticket_id, that Ticket changes to it.
     model: Option<String>,
-    /// Start no earlier than this: a time with the operator's offset (2027-01-31T22:00+08:00), or a delay (2h). With ticket_id it moves that Ticket.
+    /// Start no earlier than this: YYYY-MM-DDTHH:MM with the offset of [Now], or a delay of <N>m or <N>h. With ticket_id it moves that Ticket.
     not_before: Option<String>,
 }
 
@@ -73,6 +78,10 @@ impl Tool for AskTool {
     }
 
     async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
+        let budget_tokens = positive(self.budget_tokens);
+        if let Some(tokens) = budget_tokens.filter(|tokens| *tokens < SMALLEST_BUDGET) {
+            return Err(Error::Invalid(why::budget_below_one_call(tokens, SMALLEST_BUDGET)));
+        }
         let ask = Ask {
             text: self.text,
             files: self.chosen.clone(),
@@ -81,7 +90,7 @@ impl Tool for AskTool {
             new: self.new.unwrap_or_default(),
             continues: ticket(self.continues),
             comments: Vec::new(),
-            budget_tokens: positive(self.budget_tokens),
+            budget_tokens,
             project: filled(self.project).map(|name| name.trim().into()),
             base: filled(self.base).map(|name| name.trim().into()),
             after: self.after.into_iter().flatten().filter_map(|id| ticket(Some(id))).collect(),
@@ -91,9 +100,18 @@ impl Tool for AskTool {
             model: filled(self.model),
             not_before: filled(self.not_before),
         };
-        let asked = tools.ask(caller, ask).await?;
-        let is_filed = matches!(asked.routed, Routed::NewTicket { .. } | Routed::Thread { .. });
-        Ok(ToolOutcome::plain(asked).with_attached(if is_filed { &self.chosen } else { &[] }))
+        let mut asked = tools.ask(caller, ask).await?;
+        if let Routed::UnknownTicket { message } = &mut asked.routed {
+            *message = advice::added_to(message.clone());
+        }
+        let news = match &asked.routed {
+            Routed::NewTicket { ticket_id, .. } => Some(News::Filed(ticket_id.clone())),
+            Routed::Thread { ticket_id, .. } => Some(News::Joined(ticket_id.clone())),
+            Routed::Duplicate { .. } | Routed::UnknownTicket { .. } | Routed::ClosedTicket { .. } => None,
+        };
+        let is_filed = news.is_some();
+        let outcome = ToolOutcome { news, ..ToolOutcome::plain(asked) };
+        Ok(outcome.with_attached(if is_filed { &self.chosen } else { &[] }))
     }
 
     /// A model that has named the wrong Ticket needs the whole overview to find the right one.
@@ -126,6 +144,7 @@ impl Tool for SendTool {
 
     async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let sent = tools.send(caller, &self.ticket_id.trim().into(), &self.text, &self.chosen).await?;
-        Ok(ToolOutcome::ok(sent).with_attached(&self.chosen))
+        let news = Some(News::Joined(sent.ticket.id.clone()));
+        Ok(ToolOutcome { news, ..ToolOutcome::ok(sent) }.with_attached(&self.chosen))
     }
 }

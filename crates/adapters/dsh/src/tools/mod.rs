@@ -1,5 +1,6 @@
 //! The `superagent_*` tools. Each is one type that implements [`tool::Tool`], listed at the top of its subject's file.
 
+mod advice;
 mod arguments;
 mod asking;
 mod attaching;

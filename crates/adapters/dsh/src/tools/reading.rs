@@ -13,7 +13,7 @@ use crate::wire::to_engine::ToolOutcome;
 
 pub const TOOLS: &[Entry] = &[Entry::of::<ListTool>(), Entry::of::<ReadTool>()];
 
-/// See how the work stands, or find past Tickets: their summaries, what each waits for, and what the work has cost, by Ticket, project, model and day. `state` is where a Ticket stands, and `actions` what the operator can do. The most pressing come first. It disturbs no worker.
+/// See how the work stands, or find past Tickets: their summaries, what each waits for, and what the work has cost, by Ticket, project, model and day. `state` is where a Ticket stands, and `actions` what the operator can do. The most pressing come first. Give a filter only if the question names it.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ListTool {
@@ -22,7 +22,7 @@ struct ListTool {
     #[schemars(with = "Option<String>", extend("enum" = ListedStatus::VARIANTS))]
     status: Option<ListedStatus>,
     project: Option<String>,
-    /// YYYY-MM-DD, today, yesterday, or days ago such as 7d.
+    /// YYYY-MM-DD, today, yesterday, or <N>d for N days ago.
     since: Option<String>,
     /// The last day, written like since.
     until: Option<String>,

@@ -9,26 +9,26 @@ use strum::VariantNames;
 
 use super::arguments::filled;
 use super::tool::{Entry, Tool};
-use crate::wire::to_engine::ToolOutcome;
+use crate::wire::to_engine::{News, ToolOutcome};
 
 pub const TOOLS: &[Entry] = &[Entry::of::<ScheduleTool>()];
 
-/// Work that repeats ("every morning at 9"). Each time opens a Ticket. "add" needs id, cron, tz and text; tell the operator the next times that it answers with. "run" starts one now.
+/// Work that repeats. Each time opens a Ticket. "list" answers questions about schedules. "add" needs id, cron, tz and text; tell the operator the next times that it answers with. "run" starts one now.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ScheduleTool {
     #[schemars(with = "String", extend("enum" = ScheduleAction::VARIANTS))]
     action: ScheduleAction,
-    /// A short name, such as morning-report.
+    /// Its short name, with no spaces.
     id: Option<String>,
-    /// Minute, hour, day, month, weekday. "0 9 * * 1-5" is 9:00 from Monday to Friday.
+    /// Five fields: minute, hour, day, month, weekday.
     cron: Option<String>,
-    /// The operator's zone, such as Asia/Shanghai.
+    /// The zone's name at the end of [Now].
     tz: Option<String>,
     /// The whole request for one run.
     text: Option<String>,
     project: Option<String>,
-    /// Only if the operator chooses one: its name, or "cheapest".
+    /// As in superagent_ask.
     model: Option<String>,
 }
 
@@ -47,6 +47,8 @@ impl Tool for ScheduleTool {
             project: name(self.project),
             model: name(self.model),
         };
-        Ok(ToolOutcome::ok(tools.schedule(caller, order).await?))
+        let scheduled = tools.schedule(caller, order).await?;
+        let news = scheduled.ticket_id.clone().map(News::Filed);
+        Ok(ToolOutcome { news, ..ToolOutcome::ok(scheduled) })
     }
 }

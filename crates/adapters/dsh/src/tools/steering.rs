@@ -3,13 +3,14 @@
 use concierge_ports::inbound::caller::{Audience, Caller};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::{Control, ControlAction, Reopen, Tools};
+use concierge_ports::records::ticket::Status;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::VariantNames;
 
 use super::arguments::{filled, names, ticket};
 use super::tool::{Entry, Tool};
-use crate::wire::to_engine::ToolOutcome;
+use crate::wire::to_engine::{News, ToolOutcome};
 
 pub const TOOLS: &[Entry] = &[Entry::of::<StatusTool>(), Entry::of::<ReopenTool>(), Entry::of::<ControlTool>()];
 
@@ -48,7 +49,9 @@ impl Tool for ReopenTool {
     async fn call(self, tools: &dyn Tools, caller: &Caller) -> Result<ToolOutcome, Error> {
         let leads = self.leads.iter().flatten().filter_map(|lead| lead.as_str().map(Into::into)).collect();
         let reopen = Reopen { ticket_id: self.ticket_id.trim().into(), leads, task: filled(self.task) };
-        Ok(ToolOutcome::ok(tools.reopen(caller, reopen).await?))
+        let reopened = tools.reopen(caller, reopen).await?;
+        let news = Some(News::Filed(reopened.ticket_id.clone()));
+        Ok(ToolOutcome { news, ..ToolOutcome::ok(reopened) })
     }
 }
 
@@ -86,6 +89,13 @@ impl Tool for ControlTool {
             revision: self.revision.filter(|revision| *revision > 0),
             drop: names(self.drop),
         };
-        Ok(ToolOutcome::ok(tools.control(caller, control).await?))
+        let controlled = tools.control(caller, control).await?;
+        let news = controlled.ticket.as_ref().and_then(|ticket| match self.action {
+            ControlAction::FollowUp | ControlAction::Revert => Some(News::Filed(ticket.id.clone())),
+            // A Router gets no notice of an ending that it has caused itself.
+            ControlAction::Cancel if ticket.status == Status::Cancelled => Some(News::Cancelled(ticket.id.clone())),
+            _ => None,
+        });
+        Ok(ToolOutcome { news, ..ToolOutcome::ok(controlled) })
     }
 }

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::shown::{self, Cuts};
-use super::{arguments, schema};
+use super::{advice, arguments, schema};
 use crate::wire::handshake::{self, Role};
 use crate::wire::to_engine::{ChatFiles, ToolOutcome};
 
@@ -89,7 +89,11 @@ impl Entry {
         chat: &ChatFiles,
     ) -> Result<ToolOutcome, Error> {
         tools.admit(caller, self.audience).await?;
-        let mut outcome = match (self.run)(tools, caller, arguments, chat).await {
+        let mut outcome = (self.run)(tools, caller, arguments, chat).await;
+        if outcome.is_err() && tools.admit(caller, Audience::Routers).await.is_ok() {
+            outcome = outcome.map_err(advice::added_to_error);
+        }
+        let mut outcome = match outcome {
             Err(Error::Refused(refusal)) => ToolOutcome::plain(WithOk { ok: false, fields: refusal }),
             outcome => outcome?,
         };
@@ -112,7 +116,7 @@ struct WithOk<T> {
 
 impl ToolOutcome {
     pub fn plain(fields: impl Serialize) -> Self {
-        Self { value: json!(fields), shown: String::new(), concludes_turn: false, cards: Vec::new() }
+        Self { value: json!(fields), shown: String::new(), concludes_turn: false, cards: Vec::new(), news: None }
     }
 
     /// The fields, after `"ok": true`.

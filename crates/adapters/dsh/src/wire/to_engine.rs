@@ -82,6 +82,18 @@ pub struct ToolOutcome {
     pub concludes_turn: bool,
     /// File cards to show in the caller's chat.
     pub cards: Vec<FileCard>,
+    /// What the caller's chat shows of this call, whatever the model says. The shim only passes it on to the page.
+    #[ts(type = "unknown")]
+    pub news: Option<News>,
+}
+
+/// What a call has done to a Ticket. It stays in the Session's log, so these names never change.
+#[derive(Serialize)]
+#[serde(tag = "kind", content = "ticket_id", rename_all = "snake_case")]
+pub enum News {
+    Filed(TicketId),
+    Joined(TicketId),
+    Cancelled(TicketId),
 }
 
 #[derive(Deserialize, TS)]

@@ -55,6 +55,7 @@ impl Concierge {
                 .iter()
                 .map(|ticket| listing::row(&self.settings, clock, &redactor, &activities, ticket))
                 .collect(),
+            note: listing::no_match_note(query).filter(|_| all == 0),
             next_offset: (u64::from(shown) < all).then_some(shown),
         })
     }

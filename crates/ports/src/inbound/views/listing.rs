@@ -24,6 +24,9 @@ pub struct Listed {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub models: Vec<String>,
     pub tickets: Vec<ListedTicket>,
+    /// Names the filters, if no Ticket matches them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_offset: Option<u32>,
 }

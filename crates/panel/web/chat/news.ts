@@ -1,0 +1,74 @@
+// What a Router's chat shows by itself. It is read from the Session's log, so it costs the model nothing, appears once for
+// each notice or call, and is still there after a restart.
+
+import { zhChat } from '../strings/zh-chat'
+
+export type NewsKind = keyof typeof zhChat.headings
+
+export type News = {
+  kind: NewsKind
+  ticket: string
+  title?: string
+  /** A worker's words. */
+  quote?: string
+  /** Whether the Ticket's page has more of those words. */
+  isCut: boolean
+  /** Why the engine failed the Ticket, in English. */
+  error?: string
+}
+
+/** A notice, its one line in a large batch, or the engine's news of a tool call. */
+type Entry = {
+  kind?: string
+  state?: string
+  ticket_id?: string | null
+  title?: string
+  summary?: string
+  error?: string
+  read?: string
+  retry_after_s?: number
+}
+type Message = Entry & { earlier?: Entry[]; notices?: Entry[] }
+
+/** How the id of a message to a Router begins. A worker's messages, which can hold an outsider's text, have other ids. */
+const NOTICE_ID = 'concierge:notice:'
+
+/** The kinds whose summary is a worker's. That of any other is an English sentence for the model. */
+const QUOTING = new Set(['done', 'blocked', 'failed', 'plan', 'review_hold', 'red_base', 'ci_change', 'not_posted'])
+
+const isShown = (kind: string | undefined): kind is NewsKind => Object.hasOwn(zhChat.headings, kind ?? '')
+
+function fromEntry(entry: Entry): News[] {
+  const isOneLine = entry.kind === undefined
+  const kind = isOneLine || entry.kind === 'worker_report' ? entry.state : entry.kind
+  if (!entry.ticket_id || !isShown(kind)) return []
+  const quote = QUOTING.has(kind) ? entry.summary : undefined
+  return [
+    {
+      kind: kind === 'blocked' && entry.retry_after_s ? 'retrying' : kind,
+      ticket: entry.ticket_id,
+      title: entry.title,
+      quote,
+      isCut: Boolean(quote) && (isOneLine || Boolean(entry.read)),
+      error: entry.error,
+    },
+  ]
+}
+
+function fromMessage(text: string): News[] {
+  try {
+    const message: Message = JSON.parse(text)
+    return [...(message.earlier ?? []), ...(message.notices ?? [message])].flatMap(fromEntry)
+  } catch {
+    // An error here would break the whole chat.
+    return []
+  }
+}
+
+export function newsIn({ type, surfaceOp, data }: Harness.Event): News[] {
+  // Compaction logs replacements for earlier events, and the chat keeps showing the originals.
+  if (surfaceOp !== 'append') return []
+  if (type === 'tool/result' && data.meta?.conciergeNews) return fromEntry(data.meta.conciergeNews)
+  if (type === 'user/message' && data.id?.startsWith(NOTICE_ID)) return fromMessage(data.content?.[0]?.text ?? '')
+  return []
+}
