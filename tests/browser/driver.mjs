@@ -5,6 +5,7 @@ import { chromium } from 'playwright-core'
 import * as actions from './actions.mjs'
 import * as browsing from './browsing.mjs'
 import * as counting from './counting.mjs'
+import * as chatting from './chatting.mjs'
 import * as looks from './looks.mjs'
 import * as noting from './noting.mjs'
 import * as planning from './planning.mjs'
@@ -20,6 +21,7 @@ const steps = {
   ...actions,
   ...browsing,
   ...counting,
+  ...chatting,
   ...looks,
   ...noting,
   ...planning,

@@ -41,7 +41,7 @@ pub struct Engine {
 
 type Look = Arc<dyn Fn(Locale) -> Engine + Send + Sync>;
 
-fn table() -> [(Method, &'static str, MethodRouter<Look>); 9] {
+fn table() -> [(Method, &'static str, MethodRouter<Look>); 10] {
     [
         (Method::GET, "/api/concierge/panel", get(view)),
         (Method::GET, "/api/concierge/panel/ticket", get(ticket)),

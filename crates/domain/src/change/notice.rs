@@ -1,5 +1,6 @@
 //! What Routers are told, and how many notices become one bounded message.
 
+use crate::text::fence;
 use concierge_ports::records::life::Hold;
 use concierge_ports::records::proof::ProofFinding;
 use concierge_ports::records::report::{Report, ReportState};
@@ -80,7 +81,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         pushed: result::where_pushed(ticket).map(|place| place.english()),
         landing: result::landing_note(ticket),
 finished_by: ticket.state.model.as_deref().filter(|_| !ticket.state.earlier_models.is_empty() && !ticket.is_open()),
-suggested_note: ticket.state.suggested_note.as_ref().map(|(number, text)| json!({"number": number, "text": text, "from_outside": ticket.origin == Origin::Source || ticket.state.is_outside == Some(true)})),
+suggested_note: suggested_note(ticket),
 follow_ups: (1..).zip(&ticket.state.follow_ups).map(|(number, each)| format!("{number}. {}", text::summarize(&each.text, 200))).collect(),
         retry_after_s: report.retry_after_s,
         ticket_status: ticket.status(),
@@ -92,6 +93,12 @@ follow_ups: (1..).zip(&ticket.state.follow_ups).map(|(number, each)| format!("{n
     };
     post_outcome(draft, ticket, &key, &NoticeBody::WorkerReport(Box::new(body)));
 }
+
+/// A suggestion from outside is fenced, or it could ask the Router to accept it.
+fn suggested_note(ticket: &Ticket) -> Option<Value> { let (number, text) = ticket.state.suggested_note.as_ref()?;
+let is_outside = ticket.origin == Origin::Source || ticket.state.is_outside == Some(true);
+let text = if is_outside { fence::wrap("an outside Ticket", text) } else { text.clone() };
+Some(json!({"number": number, "text": text, "from_outside": is_outside})) }
 
 pub fn failed(draft: &mut Draft, ticket: &Ticket, blocked: Option<BlockedLimit>) {
     let error = ticket.failure();

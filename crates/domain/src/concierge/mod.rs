@@ -1,5 +1,6 @@
 //! The core, and what its use cases share. Each of those loads, decides and commits, and again on a conflict.
 
+pub mod notes;
 pub mod agenda;
 pub mod background;
 pub mod caller;

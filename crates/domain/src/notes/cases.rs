@@ -1,5 +1,6 @@
 //! Loading and storing the notes, for the operator's orders and for workers' suggestions.
 
+use crate::text::fence;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::notes::{NoteAction, NoteOrder, NotesView};
 use concierge_ports::inbound::refusal::Error;
@@ -17,48 +18,13 @@ use crate::limits;
 use crate::notes::notebook;
 use crate::ticket::{holds, outside};
 
-const KEY: &str = "notes";
-
-/// The notes, and the text that they were read from.
-struct Loaded {
-    book: Notebook,
-    stored: Option<String>,
-}
-
-impl Loaded {
-    /// The Change fails if anybody has changed the notes since they were read.
-    fn save(&self, draft: &mut Draft) {
-        draft.write(Write::Replace {
-            key: KEY.into(),
-            before: self.stored.clone(),
-            value: json!(self.book).to_string(),
-        });
-    }
-}
-
 impl Concierge {
-    async fn load_notes(&self) -> Result<Loaded, Error> {
-        let stored = self.store().remembered(KEY).await?;
-        let book = stored
-            .as_deref()
-            .map(serde_json::from_str)
-            .transpose()
-            .map_err(|error| StoreError::Failed(format!("the notes are damaged: {error}")))?;
-        Ok(Loaded { book: book.unwrap_or_default(), stored })
-    }
-
-    /// The notes for the Ticket's worker, planner or reviewer.
-    pub(crate) async fn notes_for(&self, ticket: &Ticket) -> Result<Vec<String>, Error> {
-        let project = ticket.state.checkout.as_ref().map(|checkout| checkout.project.as_str());
-        Ok(notebook::texts_for(&self.load_notes().await?.book, project))
-    }
-
     pub(crate) async fn list_notes(&self, project: Option<&str>) -> Result<NotesView, Error> {
         Ok(view(self.load_notes().await?.book, project, String::new()))
     }
 
     pub(crate) async fn take_note_order(&self, caller: &Caller, mut order: NoteOrder) -> Result<NotesView, Error> {
-        self.as_router(caller).await?;
+        let is_router = self.as_router(caller).await?.is_some();
         if let Some(name) = &mut order.project {
             match self.projects().await?.into_keys().find(|known| known.eq_ignore_ascii_case(name.trim())) {
                 Some(known) => *name = known,
@@ -66,7 +32,9 @@ impl Concierge {
             }
         }
         if order.action == NoteAction::List {
-            return self.list_notes(order.project.as_deref()).await;
+            let mut listed = self.list_notes(order.project.as_deref()).await?;
+for suggestion in listed.suggestions.iter_mut().filter(|suggestion| is_router && suggestion.is_outside) { suggestion.text = fence::wrap("an outside Ticket", &suggestion.text); }
+return Ok(listed);
         }
         holds::require_operator(caller.is_attended(), &why::to_change_notes())?;
         self.scrub(&mut order.text).await?;
@@ -137,7 +105,7 @@ fn apply(draft: &Draft, book: &mut Notebook, order: &NoteOrder) -> Result<String
 fn view(book: Notebook, project: Option<&str>, message: String) -> NotesView {
     let used = notebook::used(&book);
     let shown = |notes: Vec<Note>| {
-        notes.into_iter().filter(|note| project.is_none() || notebook::applies(note, project)).collect()
+        notes.into_iter().filter(|note| project.is_none() || note.applies_to(project)).collect()
     };
     NotesView {
         message,

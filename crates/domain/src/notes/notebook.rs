@@ -30,27 +30,18 @@ fn digest_of(note: &Note) -> String {
     digest(note.project.as_deref(), &note.text)
 }
 
-pub fn applies(note: &Note, project: Option<&str>) -> bool {
-    note.project.as_deref().is_none_or(|own| project.is_some_and(|project| project.eq_ignore_ascii_case(own)))
-}
 
-/// The texts that a Ticket on that project gets. Those for all work come first, so that briefs begin alike.
-pub fn texts_for(book: &Notebook, project: Option<&str>) -> Vec<String> {
-    let mut notes: Vec<_> = book.notes.iter().filter(|note| applies(note, project)).collect();
-    notes.sort_by_key(|note| note.project.is_some());
-    notes.into_iter().map(|note| note.text.clone()).collect()
-}
 
 /// The most characters of notes that any Ticket gets.
 pub fn used(book: &Notebook) -> usize {
-    let chars = |project| texts_for(book, project).iter().map(|text| text.chars().count()).sum();
+    let chars = |project| book.texts_for(project).iter().map(|text| text.chars().count()).sum();
     book.notes.iter().map(|note| chars(note.project.as_deref())).max().unwrap_or(0)
 }
 
 /// Adds a note, or replaces the one with its number. Returns its number, which is an older note's if that says the same.
 pub fn put(book: &mut Notebook, mut note: Note) -> Result<u32, Error> {
     let is_same =
-        |other: &Note| applies(other, note.project.as_deref()) && digest(None, &other.text) == digest(None, &note.text);
+        |other: &Note| other.applies_to(note.project.as_deref()) && digest(None, &other.text) == digest(None, &note.text);
     let same = book.notes.iter().find(|other| other.number != note.number && is_same(other)).map(|other| other.number);
     book.suggestions.retain(|other| other.number != note.number && digest_of(other) != digest_of(&note));
     book.notes.retain(|other| other.number != note.number);
@@ -85,7 +76,7 @@ pub fn remove(book: &mut Notebook, note: &Note) {
 /// Returns the number of a suggestion that is new. An error says why a new one was not kept.
 pub fn suggest(book: &mut Notebook, mut note: Note, by: &TicketId) -> Result<Option<u32>, Why> {
     let project = note.project.as_deref();
-    let is_noted = texts_for(book, project).iter().any(|text| digest(project, text) == digest_of(&note));
+    let is_noted = book.texts_for(project).iter().any(|text| digest(project, text) == digest_of(&note));
     if is_noted || [project, None].iter().any(|scope| book.refused.contains(&digest(*scope, &note.text))) {
         return Ok(None);
     }

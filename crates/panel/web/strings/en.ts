@@ -1,5 +1,6 @@
 // The page's words in English.
 
+import { enChat } from './en-chat'
 import { enCodes, some } from './en-codes'
 import { enGoal } from './en-goal'
 import { enLearning } from './en-learning'
@@ -11,6 +12,7 @@ export const en: Strings = {
   ...enCodes,
   ...enLearning,
   ...enReview,
+  chat: enChat,
   goal: enGoal,
   stats: enStats,
   locale: 'en',

@@ -1,5 +1,6 @@
 // The page's words in Chinese. Its shape is the type that every other language must have.
 
+import { zhChat } from './zh-chat'
 import { zhCodes } from './zh-codes'
 import { zhGoal } from './zh-goal'
 import { zhLearning } from './zh-learning'
@@ -10,6 +11,7 @@ export const zh = {
   ...zhCodes,
   ...zhLearning,
   ...zhReview,
+  chat: zhChat,
   goal: zhGoal,
   stats: zhStats,
   locale: 'zh-CN',

@@ -7,7 +7,7 @@ use anyhow::Result;
 use concierge_testkit::{Browser, Harness, Model, Reply, Request, paths, shop, stock};
 use serde_json::{Value, json};
 
-use super::{get, goal, open, sees, stats};
+use super::{chat, get, goal, open, sees, stats};
 use crate::support::{DESK, assert_mentions, scenario, string};
 
 const COMMENT: &str = "An empty cart should cost 0.";
@@ -62,7 +62,7 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     let mut project = shop::project(&repository)?;
     project["preview"] = json!(PREVIEW);
     let config = json!({"panelActions": true, "projects": {"shop": project}, "prices": prices, "currency": "USD"});
-    let model = Model::start(async |request| reply(&request)).await?;
+    let model = Model::start(async |request| chat::reply(&request).unwrap_or_else(|| reply(&request))).await?;
     let mut browser = Browser::start()?;
     let mut harness = Harness::scripted(&model).config(config).start().await?;
     open(&mut browser, &harness, "en").await?;
@@ -76,7 +76,8 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     scenario(results_are_shown_in_chinese(&mut browser, &harness, &ids)).await?;
     scenario(stats::each_figure_opens_its_tickets(&mut browser, &harness, &revised)).await?;
     scenario(stats::the_command_line_and_a_router_get_the_figures(&harness, &model, &asking)).await?;
-    scenario(super::notes::suggestions_are_taken_and_notes_are_kept(&mut browser, &harness)).await
+    scenario(super::notes::suggestions_are_taken_and_notes_are_kept(&mut browser, &harness)).await?;
+    scenario(chat::a_router_that_only_says_ok_hides_nothing(&mut browser, &harness, &model)).await
 }
 
 /// Returns the Ticket of the second revision, whose page stays open.
