@@ -1,6 +1,5 @@
 //! What Routers are told, and how many notices become one bounded message.
 
-use crate::text::fence;
 use concierge_ports::records::life::Hold;
 use concierge_ports::records::proof::ProofFinding;
 use concierge_ports::records::report::{Report, ReportState};
@@ -16,6 +15,7 @@ use crate::change::notice_body::{BlockedLimit, Gist, NoticeBody, WorkerReport};
 use crate::change::{opinion, proof, result, stored_result};
 use crate::reference::Reference;
 use crate::text;
+use crate::text::fence;
 
 /// How many notices one message takes. The rest wait for the next.
 pub const PER_MESSAGE: u32 = 60;
@@ -80,9 +80,16 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         pull_request: checkout.and_then(|checkout| Some(checkout.pull_request.as_ref()?.url.as_str())),
         pushed: result::where_pushed(ticket).map(|place| place.english()),
         landing: result::landing_note(ticket),
-finished_by: ticket.state.model.as_deref().filter(|_| !ticket.state.earlier_models.is_empty() && !ticket.is_open()),
-suggested_note: suggested_note(ticket),
-follow_ups: (1..).zip(&ticket.state.follow_ups).map(|(number, each)| format!("{number}. {}", text::summarize(&each.text, 200))).collect(),
+        finished_by: ticket
+            .state
+            .model
+            .as_deref()
+            .filter(|_| !ticket.state.earlier_models.is_empty() && !ticket.is_open()),
+        suggested_note: suggested_note(ticket),
+        follow_ups: (1..)
+            .zip(&ticket.state.follow_ups)
+            .map(|(number, each)| format!("{number}. {}", text::summarize(&each.text, 200)))
+            .collect(),
         retry_after_s: report.retry_after_s,
         ticket_status: ticket.status(),
         note: unread_message
@@ -95,10 +102,12 @@ follow_ups: (1..).zip(&ticket.state.follow_ups).map(|(number, each)| format!("{n
 }
 
 /// A suggestion from outside is fenced, or it could ask the Router to accept it.
-fn suggested_note(ticket: &Ticket) -> Option<Value> { let (number, text) = ticket.state.suggested_note.as_ref()?;
-let is_outside = ticket.origin == Origin::Source || ticket.state.is_outside == Some(true);
-let text = if is_outside { fence::wrap("an outside Ticket", text) } else { text.clone() };
-Some(json!({"number": number, "text": text, "from_outside": is_outside})) }
+fn suggested_note(ticket: &Ticket) -> Option<Value> {
+    let (number, text) = ticket.state.suggested_note.as_ref()?;
+    let is_outside = ticket.origin == Origin::Source || ticket.state.is_outside == Some(true);
+    let text = if is_outside { fence::wrap("an outside Ticket", text) } else { text.clone() };
+    Some(json!({"number": number, "text": text, "from_outside": is_outside}))
+}
 
 pub fn failed(draft: &mut Draft, ticket: &Ticket, blocked: Option<BlockedLimit>) {
     let error = ticket.failure();

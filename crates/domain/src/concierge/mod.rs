@@ -1,12 +1,12 @@
 //! The core, and what its use cases share. Each of those loads, decides and commits, and again on a conflict.
 
-pub mod notes;
 pub mod agenda;
 pub mod background;
 pub mod caller;
 pub mod credentials;
 pub mod days;
 pub mod endpoint;
+pub mod notes;
 pub mod outgoing;
 pub mod peers;
 pub mod places;

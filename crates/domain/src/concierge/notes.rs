@@ -1,8 +1,13 @@
 //! Reading and writing the operator's notes as one document.
 
 use concierge_ports::inbound::refusal::Error;
+use concierge_ports::records::note::Notebook;
+use concierge_ports::records::ticket::Ticket;
+use concierge_ports::store::change::Write;
+use concierge_ports::store::error::StoreError;
 use serde_json::json;
 
+use crate::change::draft::Draft;
 use crate::concierge::Concierge;
 
 const KEY: &str = "notes";
@@ -40,5 +45,4 @@ impl Concierge {
         let project = ticket.state.checkout.as_ref().map(|checkout| checkout.project.as_str());
         Ok(self.load_notes().await?.book.texts_for(project))
     }
-
 }

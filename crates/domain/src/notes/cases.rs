@@ -1,21 +1,18 @@
 //! Loading and storing the notes, for the operator's orders and for workers' suggestions.
 
-use crate::text::fence;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::notes::{NoteAction, NoteOrder, NotesView};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::note::{Note, Notebook};
 use concierge_ports::records::ticket::Ticket;
-use concierge_ports::store::change::Write;
-use concierge_ports::store::error::StoreError;
 use concierge_ports::why::{self, Why};
-use serde_json::json;
 
 use crate::change::draft::Draft;
 use crate::concierge::{Concierge, retrying};
 use crate::limits;
 use crate::notes::notebook;
+use crate::text::fence;
 use crate::ticket::{holds, outside};
 
 impl Concierge {
@@ -33,8 +30,10 @@ impl Concierge {
         }
         if order.action == NoteAction::List {
             let mut listed = self.list_notes(order.project.as_deref()).await?;
-for suggestion in listed.suggestions.iter_mut().filter(|suggestion| is_router && suggestion.is_outside) { suggestion.text = fence::wrap("an outside Ticket", &suggestion.text); }
-return Ok(listed);
+            for suggestion in listed.suggestions.iter_mut().filter(|suggestion| is_router && suggestion.is_outside) {
+                suggestion.text = fence::wrap("an outside Ticket", &suggestion.text);
+            }
+            return Ok(listed);
         }
         holds::require_operator(caller.is_attended(), &why::to_change_notes())?;
         self.scrub(&mut order.text).await?;
@@ -104,9 +103,8 @@ fn apply(draft: &Draft, book: &mut Notebook, order: &NoteOrder) -> Result<String
 
 fn view(book: Notebook, project: Option<&str>, message: String) -> NotesView {
     let used = notebook::used(&book);
-    let shown = |notes: Vec<Note>| {
-        notes.into_iter().filter(|note| project.is_none() || note.applies_to(project)).collect()
-    };
+    let shown =
+        |notes: Vec<Note>| notes.into_iter().filter(|note| project.is_none() || note.applies_to(project)).collect();
     NotesView {
         message,
         notes: shown(book.notes),

@@ -30,8 +30,6 @@ fn digest_of(note: &Note) -> String {
     digest(note.project.as_deref(), &note.text)
 }
 
-
-
 /// The most characters of notes that any Ticket gets.
 pub fn used(book: &Notebook) -> usize {
     let chars = |project| book.texts_for(project).iter().map(|text| text.chars().count()).sum();
@@ -40,8 +38,9 @@ pub fn used(book: &Notebook) -> usize {
 
 /// Adds a note, or replaces the one with its number. Returns its number, which is an older note's if that says the same.
 pub fn put(book: &mut Notebook, mut note: Note) -> Result<u32, Error> {
-    let is_same =
-        |other: &Note| other.applies_to(note.project.as_deref()) && digest(None, &other.text) == digest(None, &note.text);
+    let is_same = |other: &Note| {
+        other.applies_to(note.project.as_deref()) && digest(None, &other.text) == digest(None, &note.text)
+    };
     let same = book.notes.iter().find(|other| other.number != note.number && is_same(other)).map(|other| other.number);
     book.suggestions.retain(|other| other.number != note.number && digest_of(other) != digest_of(&note));
     book.notes.retain(|other| other.number != note.number);

@@ -33,9 +33,17 @@ pub struct Note {
     pub is_outside: bool,
 }
 
-impl Note { pub fn applies_to(&self, project: Option<&str>) -> bool { self.project.as_deref().is_none_or(|own| project.is_some_and(|project| project.eq_ignore_ascii_case(own))) } }
+impl Note {
+    pub fn applies_to(&self, project: Option<&str>) -> bool {
+        self.project.as_deref().is_none_or(|own| project.is_some_and(|project| project.eq_ignore_ascii_case(own)))
+    }
+}
 
 impl Notebook {
-/// The texts that a Ticket on that project gets. Those for all work come first, so that briefs begin alike.
-pub fn texts_for(&self, project: Option<&str>) -> Vec<String> { let mut notes: Vec<_> = self.notes.iter().filter(|note| note.applies_to(project)).collect();
-notes.sort_by_key(|note| note.project.is_some()); notes.into_iter().map(|note| note.text.clone()).collect() } }
+    /// The texts that a Ticket on that project gets. Those for all work come first, so that briefs begin alike.
+    pub fn texts_for(&self, project: Option<&str>) -> Vec<String> {
+        let mut notes: Vec<_> = self.notes.iter().filter(|note| note.applies_to(project)).collect();
+        notes.sort_by_key(|note| note.project.is_some());
+        notes.into_iter().map(|note| note.text.clone()).collect()
+    }
+}

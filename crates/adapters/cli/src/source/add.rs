@@ -11,10 +11,9 @@ use concierge_ports::why::WhyError;
 use serde_json::json;
 
 use super::Which;
-use crate::Installation;
 use crate::output::Output;
 use crate::ports::KindFlags;
-use crate::user_file;
+use crate::{Installation, user_file};
 
 const DOCUMENT_BYTES: u64 = 64_000;
 
