@@ -296,6 +296,7 @@ impl<S> World<S> {
                     onto: None,
                     revision: None,
                     drop: Vec::new(),
+                    number: None,
                 },
             )
             .await;

@@ -59,7 +59,7 @@ async fn after(years: u32) -> Result<World> {
         copy.state.landing = Some(Box::new(Landing::new(landed, at, Revision::default())));
         writes.push(Write::InsertTicket(Box::new(copy)));
         for spender in [id, ROUTERS.into()] {
-            let day = world.clock.day_of(at).start;
+            let day = (&*world.clock as &dyn Clock).day_of(at).start;
             let tokens = Tokens { input: 1000, ..Tokens::default() };
             writes.push(Write::AddSpending(Spending { day, ticket: Some(spender), tokens, ..Spending::default() }));
         }

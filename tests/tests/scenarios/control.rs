@@ -41,7 +41,12 @@ async fn a_lost_worker_is_replaced_step_by_step() {
     world.pass(minutes(1)).await;
     assert_eq!(world.heard(ROUTER).await[1]["step"], "c");
 
-    let reopen = Reopen { ticket_id: old.clone(), leads: vec!["It may be the gutter".into(), " ".into()], task: None };
+    let reopen = Reopen {
+        ticket_id: old.clone(),
+        leads: vec!["It may be the gutter".into(), " ".into()],
+        task: None,
+        model: None,
+    };
     let reopened = world.core.reopen(&unattended(ROUTER), reopen).await.unwrap();
     let new = reopened.ticket_id;
     assert_eq!((reopened.leads, reopened.artifacts), (1, 1));

@@ -87,6 +87,7 @@ async fn holds() -> String {
         onto: None,
         revision: None,
         drop: Vec::new(),
+        number: None,
     };
     world.core.control(&Caller::Operator, cancel).await.unwrap();
     world.heard(ROUTER).await;

@@ -169,6 +169,7 @@ async fn resume_under_a_clock_that_is_ahead_puts_no_trial_off() {
                 onto: None,
                 revision: None,
                 drop: Vec::new(),
+                number: None,
             },
         )
         .await

@@ -110,6 +110,9 @@ async fn a_second_question_is_new_and_an_old_one_is_not_hidden_by_the_range() {
         comments: None,
         revision: None,
         plan: None,
+        number: None,
+        model: None,
+        drop: None,
     };
     world.core.act(answer).await.unwrap();
     world.settle().await;
@@ -139,7 +142,17 @@ async fn every_action_that_is_offered_is_accepted() {
         let Some((id, action)) = offered.nth(index) else { return assert_eq!(index, 15) };
         world
             .core
-            .act(Act { action, id: Some(id), text: Some("Words".into()), comments: None, revision: None, plan: None })
+            .act(Act {
+                action,
+                id: Some(id),
+                text: Some("Words".into()),
+                comments: None,
+                revision: None,
+                plan: None,
+                number: None,
+                model: None,
+                drop: None,
+            })
             .await
             .unwrap();
     }

@@ -60,6 +60,7 @@ async fn reports_requests_and_controls_take_effect_once_but_a_refused_call_may_b
         onto: None,
         revision: None,
         drop: Vec::new(),
+        number: None,
     };
     call(&world, "pause").control(&router, pause.clone()).await.unwrap();
     world.control(&Caller::Operator, ControlAction::Resume, Some(&ticket)).await.unwrap();

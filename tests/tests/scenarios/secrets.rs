@@ -71,10 +71,11 @@ async fn try_every_way_in(world: &World, folder: &Path) {
         onto: None,
         revision: None,
         drop: Vec::new(),
+        number: None,
     };
     world.core.control(operator, cancel).await.unwrap();
     world.directories.write(&ticket, SECRET);
-    let reopen = Reopen { ticket_id: ticket, leads: vec![across(300)], task: Some(across(300)) };
+    let reopen = Reopen { ticket_id: ticket, leads: vec![across(300)], task: Some(across(300)), model: None };
     let reopened = world.core.reopen(operator, reopen).await.unwrap().ticket_id;
     world.core.set_policy(&across(300), "cli").await.unwrap();
     assert_not_stored(folder, "a reason, a lead and a policy");

@@ -48,6 +48,7 @@ impl Sim {
             onto: None,
             revision: None,
             drop: Vec::new(),
+            number: None,
         };
         self.engine.call(caller.is_attended(), async move |core| drop(core.control(&caller, control).await));
     }

@@ -126,7 +126,16 @@ impl Sim {
             self.checker.approvals.give(&id, revision, &without);
         }
         let (action, ticket_id) = (ControlAction::Approve, Some(id));
-        let control = Control { action, ticket_id, reason: None, commit: None, onto: None, revision, drop: without };
+        let control = Control {
+            action,
+            ticket_id,
+            reason: None,
+            commit: None,
+            onto: None,
+            revision,
+            drop: without,
+            number: None,
+        };
         self.engine.call(caller.is_attended(), async move |core| drop(core.control(&caller, control).await));
     }
 

@@ -206,6 +206,7 @@ impl Sim {
                         onto: None,
                         revision: None,
                         drop: Vec::new(),
+                        number: None,
                     },
                 )
                 .await,

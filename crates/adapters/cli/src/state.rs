@@ -35,8 +35,8 @@ pub fn commands(ticket: &TicketView) -> String {
 /// Unset for an action that the state of a Ticket never offers.
 fn command(action: PanelAction, id: &str, commit_to_accept: Option<&str>, plan_revision: u32) -> Option<String> {
     use PanelAction::{
-        Accept, Answer, Approve, Cancel, Disable, Discard, Dismiss, Drop, EditPlan, Enable, Land, Pause, Preview,
-        Reopen, Restore, Resume, Retry, Revert, Revise, Run, Skip, StopPreview,
+        Accept, Answer, Approve, Cancel, Disable, Discard, Dismiss, Drop, EditPlan, Enable, FollowUp, Land, Pause,
+        Preview, Reopen, Restore, Resume, Retry, Revert, Revise, Run, Skip, StopPreview,
     };
     let arguments = match (action, commit_to_accept) {
         (Accept, Some(commit)) => format!("ticket accept {id} {commit}"),
@@ -45,6 +45,7 @@ fn command(action: PanelAction, id: &str, commit_to_accept: Option<&str>, plan_r
         }
         (Approve, _) => format!("ticket approve {id} --revision {plan_revision}"),
         (EditPlan, _) => format!("ticket plan {id} --edit"),
+        (FollowUp, _) => format!("ticket follow-up {id}"),
         (StopPreview, _) => format!("ticket preview {id} --stop"),
         (Pause | Resume, _) => format!("{action} {id}"),
         (Answer, _) => format!("ticket send {id} TEXT"),
@@ -73,7 +74,7 @@ mod tests {
         let actions = PanelAction::VARIANTS.iter().map(|name| name.parse::<PanelAction>().unwrap());
         for commit in [None, Some("ba4fad013b59")] {
             let commands = Vec::from_iter(actions.clone().filter_map(|action| command(action, "t-1", commit, 2)));
-            assert_eq!(commands.len(), 16);
+            assert_eq!(commands.len(), 17);
             for command in commands {
                 assert!(Arguments::try_parse_from(command.split(' ')).is_ok(), "{command}");
             }

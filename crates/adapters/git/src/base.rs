@@ -11,9 +11,10 @@ use concierge_ports::why::{self, Why};
 
 use crate::caches;
 use crate::git::{Git, error_message, is_commit_name, stdout_text, unusable};
-use crate::landing::goal_branch;
 use crate::remotes::remote;
 
+/// The name of a goal's branch follows this, in the ref of its base.
+pub const GOAL_BASES: &str = "refs/concierge/goal-bases/";
 /// How much of `base.json` is read. A worker can replace that file with one of any size.
 const RECORD_BYTES: u64 = 4096;
 /// The base's name if the operator is on no branch.
@@ -191,11 +192,11 @@ pub async fn pulled(site: CloneSite<'_>, commit: &CommitId) -> Result<Option<Com
     let Some(fork) = fork.map(CommitId).filter(|fork| *fork != base.commit) else { return Ok(None) };
     // A Ticket's own commit does not count. The operator may have merged its branch to try it, and then undone the
     // merge.
-    let ours = ["refs/heads/concierge/", "refs/concierge/unchecked/", goal_branch::BASES];
+    let ours = ["refs/heads/concierge/", "refs/concierge/unchecked/", GOAL_BASES];
     let list = ["for-each-ref", "--format=%(refname)", "--points-at", fork.as_str()];
     let names = git.run(&[&list[..], &ours].concat()).await?;
     // A goal's branch is among ours too. It is the base of its steps, and begins at a commit of the project's base.
-    let is_of_base = names.lines().any(|name| name == branch || name.starts_with(goal_branch::BASES));
+    let is_of_base = names.lines().any(|name| name == branch || name.starts_with(GOAL_BASES));
     let is_own = site.checkout.result.as_ref().is_some_and(|result| result.commit == fork);
     if is_own || !names.is_empty() && !is_of_base {
         return Ok(None);

@@ -281,4 +281,8 @@ catalogue! {
         en: "the key {key} stands in the row of another plugin",
         zh: "{key} 写在了另一个插件的配置里",
     }
+    expected_models() {
+        en: "a model's name, or a list of names from cheap to strong",
+        zh: "模型名称，或按从便宜到强大排列的名称列表",
+    }
 }

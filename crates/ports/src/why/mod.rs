@@ -73,7 +73,6 @@ subjects! {
     landing,
     machine,
     messages,
-    model_lists,
     models,
     notes,
     notifications,

@@ -86,7 +86,7 @@ async fn approve_as<S>(
 ) -> Result<String, Error> {
     let (action, ticket_id) = (ControlAction::Approve, Some(goal.clone()));
     let drop = without.iter().map(ToString::to_string).collect();
-    let control = Control { action, ticket_id, reason: None, commit: None, onto: None, revision, drop };
+    let control = Control { action, ticket_id, reason: None, commit: None, onto: None, revision, drop, number: None };
     let controlled = world.core.control(caller, control).await;
     world.settle().await;
     Ok(controlled?.message)

@@ -35,6 +35,7 @@ async fn accept(world: &World, caller: &Caller, ticket: &TicketId, commit: Optio
         onto: None,
         revision: None,
         drop: Vec::new(),
+        number: None,
     };
     let outcome = world.core.control(caller, control).await;
     world.settle().await;

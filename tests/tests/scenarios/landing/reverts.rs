@@ -26,6 +26,7 @@ async fn revert(world: &World, ticket: &TicketId) -> TicketId {
         onto: None,
         revision: None,
         drop: Vec::new(),
+        number: None,
     };
     let controlled = world.core.control(&session(ROUTER), control).await.unwrap();
     world.settle().await;

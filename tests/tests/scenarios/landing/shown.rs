@@ -90,6 +90,9 @@ async fn a_revision_keeps_its_comments_and_its_difference_from_the_one_before() 
                 comments: Some(vec![comment.clone()]),
                 revision: None,
                 plan: None,
+                number: None,
+                model: None,
+                drop: None,
             })
             .await
             .unwrap();

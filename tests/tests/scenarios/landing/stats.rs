@@ -64,7 +64,7 @@ async fn write(world: &World, write: Write) {
 }
 
 async fn book(world: &World, spender: Option<&str>, model: &str, dollars: u64) {
-    let day = world.clock.day_of(world.clock.now()).start;
+    let day = (&*world.clock as &dyn Clock).day_of(world.clock.now()).start;
     let ticket = spender.map(Into::into);
     let row = Spending { day, ticket, project: None, model: model.into(), tokens: worth(dollars) };
     write(world, Write::AddSpending(row)).await;

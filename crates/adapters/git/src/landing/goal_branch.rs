@@ -6,16 +6,13 @@ use concierge_ports::records::ids::CommitId;
 use concierge_ports::why;
 
 use super::{advance, local_ref};
-use crate::base;
+use crate::base::{self, GOAL_BASES};
 use crate::git::{Git, error_message, failed, unusable};
-
-/// The name of a goal's branch follows this, in the ref of its base.
-pub const BASES: &str = "refs/concierge/goal-bases/";
 
 pub async fn tip(site: CloneSite<'_>, branch: &str) -> Result<Option<GoalTip>, RepositoryError> {
     let git = Git::of(site);
     let Some(commit) = git.commit(&local_ref(branch)).await? else { return Ok(None) };
-    let base = match git.commit(&format!("{BASES}{branch}")).await? {
+    let base = match git.commit(&format!("{GOAL_BASES}{branch}")).await? {
         // The operator may have deleted the ref, or have restored only the branch.
         None => git.stdout_if_ok(&["merge-base", commit.as_str(), base::commit(site)]).await?.map(CommitId),
         noted => noted,
@@ -39,7 +36,7 @@ pub async fn move_to(
         Some(from) => format!("update {reference} {commit} {from}"),
         None => format!("create {reference} {commit}"),
     };
-    let transaction = format!("start\nupdate {BASES}{branch} {base}\n{change}\ncommit\n");
+    let transaction = format!("start\nupdate {GOAL_BASES}{branch} {base}\n{change}\ncommit\n");
     // The reflog shows which of the branch's former commits a step has pulled. A bare repository keeps none unasked.
     let update = ["update-ref", "--create-reflog", "-m", "concierge goal", "--stdin"];
     let output = advance::run_detached(git, &update, transaction.as_bytes()).await?;
