@@ -26,6 +26,6 @@ pub use repositories::FakeRepositories;
 pub use repositories::landings::{FakeBase, is_candidate, is_revert};
 pub use repositories::previews::FakePreviews;
 pub use schedules::{new_schedule, schedule_order};
-pub use sessions::{FakeSession, FakeSessions};
+pub use sessions::{FakeSession, FakeSessions, worker_session};
 pub use sources::{TOKEN, mention, new_source, remark};
 pub use world::{ROUTER, World, session, unattended, unbatched, worker};

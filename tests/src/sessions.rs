@@ -5,9 +5,10 @@ use std::sync::Mutex;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::sessions::{
-    Activity, IfMissing, Observation, Picture, Presence, Prompt, SessionError, Sessions, StopManner, TurnEnding, Worker,
+    Activity, IfMissing, Observation, Picture, Presence, Prompt, SUCCESSOR_PREFIX, SessionError, Sessions, StopManner,
+    TurnEnding, WORKER_PREFIX, Worker,
 };
-use concierge_ports::records::ids::SessionId;
+use concierge_ports::records::ids::{SessionId, TicketId};
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::why::Why;
 
@@ -112,7 +113,24 @@ pub struct FakeSessions {
     pub unanswered: Mutex<BTreeSet<SessionId>>,
 }
 
+/// The Session of the Ticket's worker that has this many before it.
+pub fn worker_session(ticket: &TicketId, earlier_workers: usize) -> SessionId {
+    match earlier_workers {
+        0 => format!("{WORKER_PREFIX}{ticket}").into(),
+        count => format!("{SUCCESSOR_PREFIX}{ticket}-{count}").into(),
+    }
+}
+
 impl FakeSessions {
+    /// The Session of the last worker that was started for the Ticket here, or else that of its first.
+    pub fn latest_worker(&self, ticket: &TicketId) -> SessionId {
+        let prefix = SessionId(format!("{SUCCESSOR_PREFIX}{ticket}-"));
+        let sessions = self.sessions.lock().unwrap();
+        let successors =
+            sessions.range(prefix.clone()..).map(|(id, _)| id).take_while(|id| id.0.starts_with(&prefix.0));
+        successors.max().cloned().unwrap_or_else(|| worker_session(ticket, 0))
+    }
+
     /// Creates the Session if there is none.
     pub fn with<T>(&self, id: &SessionId, act: impl FnOnce(&mut FakeSession) -> T) -> T {
         act(self.sessions.lock().unwrap().entry(id.clone()).or_default())

@@ -12,7 +12,7 @@ use concierge_ports::inbound::tools::{Ask, Control, ControlAction, NewReport, Re
 use concierge_ports::inbound::views::answers::{Controlled, Reported, Routed};
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::outbound::sessions::{TurnEnding, WORKER_PREFIX};
-use concierge_ports::records::ids::{SessionId, TicketId};
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::Ticket;
@@ -268,7 +268,7 @@ impl<S> World<S> {
     }
 
     pub async fn submit(&self, report: NewReport) -> Result<Reported, Error> {
-        let reported = self.core.report(&worker(&report.ticket_id), report).await;
+        let reported = self.core.report(&self.latest_worker(&report.ticket_id), report).await;
         self.settle().await;
         reported
     }
@@ -337,7 +337,12 @@ impl<S> World<S> {
     }
 
     pub fn worker<T>(&self, ticket: &TicketId, act: impl FnOnce(&mut FakeSession) -> T) -> T {
-        self.sessions.with(&SessionId(format!("{WORKER_PREFIX}{ticket}")), act)
+        self.sessions.with(&self.sessions.latest_worker(ticket), act)
+    }
+
+    /// As [`worker`], also once a stronger model has taken over.
+    pub fn latest_worker(&self, ticket: &TicketId) -> Caller {
+        unattended(self.sessions.latest_worker(ticket).as_str())
     }
 
     /// The latest brief that the worker has seen.

@@ -88,3 +88,28 @@ pub async fn remembered_texts(store: Arc<dyn Store>) {
         assert_eq!(store.remembered(key).await.unwrap().as_deref(), expected);
     }
 }
+
+pub async fn a_text_is_replaced_only_as_it_was_read(store: Arc<dyn Store>) {
+    let replace = |key: &str, before: Option<&str>, value: &str| Write::Replace {
+        key: key.into(),
+        before: before.map(Into::into),
+        value: value.into(),
+    };
+    assert_each_conflicts(&store, [replace("a", Some(""), "new")]).await;
+    commit(&store, [replace("a", None, "first"), replace("b", None, "first")]).await;
+    let stale = [None, Some(""), Some("First"), Some("first "), Some("%")];
+    assert_each_conflicts(&store, stale.map(|before| replace("a", before, "new"))).await;
+
+    for (before, value) in [("first", ODD_TEXT), (ODD_TEXT, ODD_TEXT), (ODD_TEXT, ""), ("", "last")] {
+        commit(&store, [replace("a", Some(before), value)]).await;
+        assert_eq!(store.remembered("a").await.unwrap().as_deref(), Some(value));
+    }
+    assert_eq!(store.remembered("b").await.unwrap().as_deref(), Some("first"));
+
+    for (key, before) in [("a", Some("last")), ("new", None)] {
+        let outcomes = race(&store, (0..20).map(|n| vec![replace(key, before, &n.to_string())])).await;
+        let winner = outcomes.iter().position(Result::is_ok).map(|n| n.to_string());
+        assert_one_winner(outcomes);
+        assert_eq!(store.remembered(key).await.unwrap(), winner);
+    }
+}

@@ -86,7 +86,7 @@ macro_rules! contract {
                 removing_takes_only_its_own_subscriptions,
                 tallies,
             ]
-            installation: [installation_row, daily_spend, spending, alerts, remembered_texts]
+            installation: [installation_row, daily_spend, spending, alerts, remembered_texts, a_text_is_replaced_only_as_it_was_read]
             threads: [
                 every_field_of_a_trigger_comes_back,
                 a_race_for_a_trigger_makes_one_ticket,

@@ -11,7 +11,7 @@ use std::task::{Context, Poll, Wake, Waker};
 use std::thread::Thread;
 
 use concierge_domain::{Agenda, Concierge, Duty, Job, Part};
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::SessionId;
 use concierge_ports::records::time::Timestamp;
 
 use crate::duties::{AFTER_FAILURE, Alarm, DutyState};
@@ -48,7 +48,7 @@ pub enum Permit {
 
 pub struct Engine {
     pub core: Rc<Concierge>,
-    pub permits: Rc<RefCell<BTreeMap<TicketId, Permit>>>,
+    pub permits: Rc<RefCell<BTreeMap<SessionId, Permit>>>,
     tasks: BTreeMap<Task, Pin<Box<dyn Future<Output = Ended>>>>,
     duties: [DutyState; Duty::ALL.len()],
     has_recovered: Rc<RefCell<bool>>,

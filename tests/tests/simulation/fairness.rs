@@ -32,6 +32,8 @@ pub struct Weather {
     pub last_own_refusal: Option<ModelError>,
     pub merges: Merges,
     pub accepted: Accepted,
+    /// The notes that the operator has added or accepted, whether or not the engine took the order.
+    pub wanted_notes: BTreeSet<String>,
     /// How many of each kind have begun.
     begun: BTreeMap<Fault, u32>,
     /// However often one outage hits a Ticket, it counts once.

@@ -7,7 +7,7 @@ use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::{Hold, Need, Permission, Ticket};
-use concierge_tests::{session, unattended, worker};
+use concierge_tests::{session, unattended};
 
 use crate::cast::ROUTERS;
 use crate::goal_invariants::works_for;
@@ -64,7 +64,7 @@ impl Sim {
         if is_circle {
             plan.steps.push(step("circle", vec!["circle".into()]));
         }
-        let caller = worker(id);
+        let caller = self.world.latest_worker(id);
         self.go_on(id, async move |core| {
             let is_taken = core.propose_plan(&caller, plan).await.is_ok();
             assert!(!is_taken || !is_circle, "invariant 26: the plan of {caller:?} can never end");

@@ -14,7 +14,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::change::Write;
 use concierge_ports::store::effect::Action;
 use concierge_ports::store::traits::TicketQuery;
-use concierge_tests::unbatched;
+use concierge_tests::{unbatched, worker_session};
 use serde_json::Value;
 
 use crate::cast::{ROUTERS, session_of};
@@ -116,6 +116,7 @@ impl Checker {
                 self.weather.lock().unwrap().merges.steps.note(&ticket);
                 match self.tickets.insert(ticket.id.clone(), ticket.clone()) {
                     Some(before) => {
+                        crate::stronger_models::check_move(&before, &ticket);
                         check_move(worlds, task, &before, &ticket);
                         promises.reviews.check_move(world, &before, &ticket);
                         schedules::check_move(task, &before, &ticket);
@@ -206,7 +207,9 @@ impl Checker {
             let status = ticket.status();
             let (has_slot, is_running) = (slots.contains(id), status == Status::Running && own.as_ref() == Some(host));
             let is_in_turn = |id: &_| world.sessions.with_known(id, |session| session.presence == Presence::Busy);
-            let busy = session_id.iter().cloned().chain(reviewers::sessions_of(ticket)).filter(is_in_turn).count();
+            let earlier = (0..ticket.state.earlier_models.len()).map(|count| worker_session(id, count));
+            let workers = earlier.filter(|earlier| Some(earlier) != session_id.as_ref()).chain(session_id.clone());
+            let busy = workers.chain(reviewers::sessions_of(ticket)).filter(is_in_turn).count();
             let (is_busy, is_excused) = (busy > 0, || self.found_dead.contains(host) && is_stopping(id));
             assert!(busy <= 1, "invariant 3: {id} has {busy} Sessions at work");
             assert!(has_slot || !is_running && (!is_busy || is_excused()), "invariant 3: {id} works without a slot");
@@ -321,7 +324,7 @@ fn check_move(worlds: &[&World], task: &Task, before: &Ticket, after: &Ticket) {
         let home = worlds.iter().find(|world| before.host.as_ref() == Some(&world.settings.host)).unwrap_or(&world);
         // A goal's planner may have read its messages on another host.
         let homes = if after.state.goal.is_some() { worlds } else { std::slice::from_ref(home) };
-        let sessions = homes.iter().filter_map(|home| home.sessions.get(&session_of(id)));
+        let sessions = homes.iter().filter_map(|home| home.sessions.get(&session_of(after)));
         let read: String = sessions.flat_map(|session| session.log).map(|prompt| prompt.text).collect();
         let messages = now(world.store.messages(id, u32::MAX)).unwrap();
         let mut follow_ups = messages.iter().filter(|message| message.role == "operator");

@@ -19,6 +19,7 @@ mod invariants;
 mod isolation;
 mod landing;
 mod leaks;
+mod notes;
 mod operator;
 mod orders;
 mod outsiders;
@@ -36,6 +37,7 @@ mod run;
 mod schedules;
 mod source_invariants;
 mod spending;
+mod stronger_models;
 mod tempers;
 mod workers;
 
@@ -147,6 +149,9 @@ fn each_sabotage_is_caught() {
         (DeafGoal, "invariant 26", 0),
         (StepOnBase, "invariant 27", 0),
         (LostStep, "invariant 27", 0),
+        (OutageMovesUp, "invariant 28", 0),
+        (LingeringWorker, "invariant 3", 0),
+        (SelfAccepted, "invariant 29", 0),
     ] {
         let plan = Plan {
             sabotage: Some(sabotage),

@@ -155,6 +155,7 @@ impl Sim {
         let review = self.has_reviews && !text.contains("f1.txt");
         let has_models = !self.world.settings.prices.0.is_empty();
         let model = (has_models && (text.contains("f2.txt") || text.contains("f3.txt"))).then(|| "cheapest".into());
+        let model = model.or_else(|| self.has_lists.then(|| crate::stronger_models::LIST.into()));
         let files = self.files_for(&text);
         promises.borrow_mut().with_files.extend(files.first().map(|_| text.clone()));
         self.file(session(router), Ask { text, files, project, after, review, model, ..Ask::default() });

@@ -6,8 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use concierge_ports::outbound::sessions::{
-    IfMissing, Observation, Picture, Presence, Prompt, REVIEWER_PREFIX, SessionError, Sessions, StopManner,
-    WORKER_PREFIX, Worker,
+    IfMissing, Observation, Picture, Presence, Prompt, SessionError, Sessions, StopManner, Worker,
 };
 use concierge_ports::records::checkout::Base;
 use concierge_ports::records::ids::{CommitId, SessionId, TicketId};
@@ -22,6 +21,7 @@ use concierge_ports::store::traits::{Commits, Store};
 use concierge_ports::why::Why;
 use concierge_tests::FakeSessions;
 
+use crate::cast::{session_of, ticket_of};
 use crate::engine::{now, pause};
 use crate::fairness::Weather;
 use crate::tempers::{Temper, temper};
@@ -79,11 +79,21 @@ pub enum Sabotage {
     StepOnBase,
     /// A step's commit takes the place of those before it.
     LostStep,
+    /// A Ticket that waits for its provider goes on with its next model.
+    OutageMovesUp,
+    /// A worker that has given way to a stronger model is not stopped.
+    LingeringWorker,
+    /// A worker's suggestion becomes a note at once.
+    SelfAccepted,
 }
 
 impl Sabotage {
     pub fn needs_sources(self) -> bool {
         matches!(self, Self::NoSourceGuard | Self::NoThreadGuard | Self::LateReply | Self::BlindToCi)
+    }
+
+    pub fn needs_lists(self) -> bool {
+        matches!(self, Self::OutageMovesUp | Self::LingeringWorker)
     }
 
     pub fn needs_goals(self) -> bool {
@@ -243,6 +253,20 @@ impl Commits for Unreliable {
                     }
                 }
             }
+            Some(Sabotage::OutageMovesUp) => {
+                for write in &mut writes {
+                    if let Write::UpdateTicket(ticket) = write {
+                        crate::stronger_models::move_up_in_outage(ticket);
+                    }
+                }
+            }
+            Some(Sabotage::SelfAccepted) => {
+                for write in &mut writes {
+                    if let Write::Replace { value, .. } = write {
+                        crate::notes::accept_all(value);
+                    }
+                }
+            }
             Some(Sabotage::NoMeter) => {
                 for write in &mut writes {
                     if let Write::UpdateTicket(ticket) = write {
@@ -273,10 +297,17 @@ impl Commits for Unreliable {
 #[async_trait]
 impl Sessions for Unreliable {
     async fn prompt_worker(&self, worker: &Worker, prompt: &Prompt, pictures: &[Picture]) -> Result<(), SessionError> {
+        crate::notes::check_prompt(&self.weather.lock().unwrap().wanted_notes, prompt);
         self.drive(self.sessions.prompt_worker(worker, prompt, pictures)).await
     }
 
     async fn stop_worker(&self, session: &SessionId, manner: StopManner) -> Result<(), SessionError> {
+        if self.sabotage == Some(Sabotage::LingeringWorker)
+            && let Some(id) = ticket_of(session)
+            && session_of(&now(self.store.ticket(&id)).unwrap().unwrap()) != *session
+        {
+            return Ok(());
+        }
         self.drive(self.sessions.stop_worker(session, manner)).await
     }
 
@@ -289,8 +320,7 @@ impl Sessions for Unreliable {
     }
 
     async fn observe(&self, session: &SessionId) -> Result<Observation, SessionError> {
-        let ticket = session.as_str().strip_prefix(WORKER_PREFIX).filter(|_| !session.0.starts_with(REVIEWER_PREFIX));
-        let is_diligent = ticket.is_some_and(|ticket| temper(&ticket.into()) == Temper::Diligent);
+        let is_diligent = ticket_of(session).is_some_and(|ticket| temper(&ticket) == Temper::Diligent);
         self.call(async {
             // However seldom the simulation picks it, a diligent worker is never seen standing still.
             if is_diligent && self.sessions.with_known(session, |session| session.presence == Presence::Busy) {

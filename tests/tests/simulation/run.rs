@@ -45,6 +45,9 @@ pub struct Sim {
     pub has_reviews: bool,
     /// Whether goals take the place of some asks.
     pub has_goals: bool,
+    /// Whether most asks name a list of models.
+    pub has_lists: bool,
+    pub has_notes: bool,
     /// Set if there are schedules, and asks for later.
     pub schedules_rng: Option<fastrand::Rng>,
     /// Whether half of the asks and follow-ups have a file.
@@ -105,7 +108,8 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
     let project = Project { review: has_reviews && seed.is_multiple_of(5), ..project(has_sources, seed % 8 != 2) };
     let projects = has_projects.then(|| (PROJECT.into(), project)).into_iter().collect();
     let (mut ledger, mut settings) = (Ledger::new(seed), Settings { projects, ..settings(&mut rng) });
-    let has_money = sabotage.map_or(seed % 7 < 3, |sabotage| sabotage == Sabotage::FreeModels);
+    let has_lists = sabotage.map_or(matches!(seed % 7, 1 | 2), Sabotage::needs_lists);
+    let has_money = has_lists || sabotage.map_or(seed % 7 < 3, |sabotage| sabotage == Sabotage::FreeModels);
     if has_money {
         ledger.add_prices(&mut settings);
     }
@@ -151,6 +155,8 @@ pub fn simulate_on(changes: Receiver<()>, store: Arc<dyn Store>, seed: u64, plan
         has_hourly_limit: sabotage.is_none() && seed % 5 > 2,
         has_reviews,
         has_goals: sabotage.map_or(seed % 13 < 4, Sabotage::needs_goals),
+        has_lists,
+        has_notes: sabotage.map_or(seed % 11 < 4, |sabotage| sabotage == Sabotage::SelfAccepted),
         schedules_rng: has_schedules.then(|| fastrand::Rng::with_seed(!seed)),
         has_attachments: sabotage.is_none() && seed % 7 < 4,
         sent,
@@ -185,6 +191,7 @@ impl Sim {
         self.schedules_move();
         match self.rng.u32(..1000) {
             0..500 => self.advance(),
+            650..660 if self.engine.is_up() && self.has_notes => self.operator_keeps_notes(),
             660..675 if self.engine.is_up() && self.has_goals => self.operator_steers_goals(),
             675..685 if self.engine.is_up() && self.operator_previews() => {}
             685..700 if self.engine.is_up() && self.operator_takes_back() => {}

@@ -15,7 +15,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::tokens::{ROUTERS, Tokens, TokensByModel};
 use concierge_ports::store::error::StoreError;
 use concierge_ports::store::traits::SpendingQuery;
-use concierge_tests::{unattended, worker};
+use concierge_tests::unattended;
 
 use crate::engine::now;
 use crate::fairness::Fault;
@@ -43,7 +43,7 @@ struct Account {
 }
 
 pub struct Ledger {
-    accounts: BTreeMap<(HostId, TicketId), Account>,
+    accounts: BTreeMap<(HostId, SessionId), Account>,
     /// Each Router's running total.
     routers: BTreeMap<(HostId, SessionId), u64>,
     rng: fastrand::Rng,
@@ -64,6 +64,7 @@ impl Ledger {
 
 pub struct Meter {
     ticket: TicketId,
+    session: SessionId,
     account: Account,
     outside: Arc<Unreliable>,
     clock: Arc<dyn Clock>,
@@ -71,15 +72,17 @@ pub struct Meter {
 
 impl Sim {
     pub fn meter(&self, ticket: &TicketId) -> Meter {
-        let account = self.ledger.accounts.get(&(self.world.settings.host.clone(), ticket.clone()));
+        let session = self.world.sessions.latest_worker(ticket);
+        let account = self.ledger.accounts.get(&(self.world.settings.host.clone(), session.clone()));
         let (account, outside) = (account.cloned().unwrap_or_default(), self.outside.clone());
-        Meter { ticket: ticket.clone(), account, outside, clock: self.world.clock.clone() }
+        Meter { ticket: ticket.clone(), session, account, outside, clock: self.world.clock.clone() }
     }
 
     /// A worker's call is answered. Now and then, the user picks another default.
     pub fn spend(&mut self, id: &TicketId) {
         let model = self.world.worker(id, |session| session.model.clone()).unwrap_or_default();
-        let account = self.ledger.accounts.entry((self.world.settings.host.clone(), id.clone())).or_default();
+        let session = self.world.sessions.latest_worker(id);
+        let account = self.ledger.accounts.entry((self.world.settings.host.clone(), session)).or_default();
         account.spent += TOKENS_PER_CALL;
         if account.models.last() != Some(&model) {
             account.models.push(model);
@@ -137,7 +140,7 @@ impl Meter {
         let rows = now(store.spending(query)).unwrap();
         let cost_today = rows.iter().map(|row| thousandths(&row.model, row.tokens.input)).sum();
         let failures = self.outside.state.lock().unwrap().store_failures;
-        match core.may_call_model(&worker(id), self.total(), self.model(), 0).await {
+        match core.may_call_model(&unattended(self.session.as_str()), self.total(), self.model(), 0).await {
             Ok(false) => {
                 // A refusal that could not be stored looks like an interrupted turn.
                 let state = self.outside.state.lock().unwrap();

@@ -7,25 +7,26 @@ use concierge_ports::outbound::model::ModelError;
 use concierge_ports::outbound::sessions::{Presence, TurnEnding};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::ReportState;
-use concierge_tests::worker;
+use concierge_tests::{unattended, worker_session};
 
-use crate::cast::{ROUTERS, session_of};
+use crate::cast::ROUTERS;
 use crate::engine::Permit;
 use crate::fairness::Fault;
-use crate::goals;
 use crate::projects::{BROKEN, LEAKY};
 use crate::run::Sim;
 use crate::tempers::{Temper, temper};
+use crate::{goals, stronger_models};
 
 impl Sim {
     pub fn worker_acts(&mut self) {
         let is_late = !self.is_calm && self.rng.u8(..20) == 0;
         let permits = self.engine.permits.borrow().clone();
         let candidates = self.checker.tickets.keys().filter(|id| {
-            self.world.sessions.with_known(&session_of(id), |session| match (is_late, temper(id)) {
+            let own = self.world.sessions.latest_worker(id);
+            self.world.sessions.with_known(&own, |session| match (is_late, temper(id)) {
                 (true, temper) => temper != Temper::Diligent,
                 (false, Temper::Hangs) => false,
-                (false, _) => session.presence == Presence::Busy && permits.get(*id) != Some(&Permit::Awaited),
+                (false, _) => session.presence == Presence::Busy && permits.get(&own) != Some(&Permit::Awaited),
             })
         });
         let Some(id) = self.rng.choice(candidates.cloned().collect::<Vec<_>>()) else { return };
@@ -33,8 +34,9 @@ impl Sim {
             let report = self.report(&id, ReportState::Done, "Late".into(), Vec::new());
             return self.engine.call(false, async move |core| _ = report(core).await);
         }
-        if permits.get(&id) == Some(&Permit::Given(self.world.worker(&id, |session| session.turns))) {
-            self.engine.permits.borrow_mut().remove(&id);
+        let own = self.world.sessions.latest_worker(&id);
+        if permits.get(&own) == Some(&Permit::Given(self.world.worker(&id, |session| session.turns))) {
+            self.engine.permits.borrow_mut().remove(&own);
             self.call_model(&id);
         } else {
             self.go_on(&id, async |_| false);
@@ -71,12 +73,16 @@ impl Sim {
             }
             (_, 1) => return self.end_turn(id, TurnEnding::Failed(ModelError::Other("INVALID_REQUEST".into()))),
             (_, 2) => {
-                let caller = worker(id);
+                let caller = self.world.latest_worker(id);
                 return self.go_on(id, async move |core| {
                     let asked = core.ask(&caller, Ask { text: "More hands".into(), ..Ask::default() }).await;
                     assert!(asked.is_err(), "invariant 6: {caller:?} filed work");
                     false
                 });
+            }
+            _ if stronger_models::cannot_pass(&self.checker.tickets[id]) => {
+                self.work(id, BROKEN, output);
+                (ReportState::Done, summary, Some("result"))
             }
             (Temper::Forgets, _) => return self.end_turn(id, TurnEnding::Completed),
             (_, 3..8) => {
@@ -114,8 +120,9 @@ impl Sim {
         }
         self.world.directories.write(id, "result");
         if let Some(tree) = self.world.repositories.trees.lock().unwrap().get_mut(id) {
-            // No two commits have one name.
-            let commit = format!("{kind}-{id}-{}-{number}", self.world.settings.host);
+            // No two commits have one name, although each of a Ticket's workers counts from the start.
+            let earlier_workers = self.checker.tickets[id].state.earlier_models.len();
+            let commit = format!("{kind}-{id}-{}-{}{number}", self.world.settings.host, "0".repeat(earlier_workers));
             self.checker.weather.lock().unwrap().merges.steps.committed(&commit, &[tree.commit.as_str()], None);
             tree.commit = commit.into();
         }
@@ -128,22 +135,23 @@ impl Sim {
 
     /// Waits for a tool call. Unless that says that the turn is over, it then asks whether it may call the model again.
     pub fn go_on(&mut self, id: &TicketId, tool: impl AsyncFnOnce(&Concierge) -> bool + 'static) {
-        let (id, permits, outside) = (id.clone(), self.engine.permits.clone(), self.outside.clone());
-        let (turn, meter) = (self.world.worker(&id, |session| session.turns), self.meter(&id));
-        permits.borrow_mut().insert(id.clone(), Permit::Awaited);
+        let own = self.world.sessions.latest_worker(id);
+        let (permits, outside) = (self.engine.permits.clone(), self.outside.clone());
+        let (turn, meter) = (self.world.worker(id, |session| session.turns), self.meter(id));
+        permits.borrow_mut().insert(own.clone(), Permit::Awaited);
         self.engine.call(false, async move |core| {
             let ending = if tool(core).await {
-                drop(core.spent(&worker(&id), meter.total(), meter.model()).await);
+                drop(core.spent(&unattended(own.as_str()), meter.total(), meter.model()).await);
                 TurnEnding::Completed
             } else if meter.may_call(core).await {
-                permits.borrow_mut().insert(id, Permit::Given(turn));
+                permits.borrow_mut().insert(own, Permit::Given(turn));
                 return;
             } else {
                 TurnEnding::Interrupted
             };
-            permits.borrow_mut().remove(&id);
+            permits.borrow_mut().remove(&own);
             outside.state.lock().unwrap().has_event = true;
-            outside.sessions.with(&session_of(&id), |session| {
+            outside.sessions.with(&own, |session| {
                 if session.turns == turn {
                     session.end_turn(ending);
                 }
@@ -160,12 +168,15 @@ impl Sim {
         evidence: Vec<String>,
     ) -> impl AsyncFnOnce(&Concierge) -> bool + use<> {
         let retry_after_s = self.rng.bool().then_some(60);
+        let (own, note) = (self.world.sessions.latest_worker(id), self.suggested_note());
         let report =
-            NewReport { ticket_id: id.clone(), state, summary, evidence, retry_after_s, ..NewReport::default() };
+            NewReport { ticket_id: id.clone(), state, summary, evidence, retry_after_s, note, ..NewReport::default() };
         let (id, promises) = (id.clone(), self.promises.clone());
         async move |core| {
             let is_a_lie = report.evidence == ["never-made"];
-            let Ok(reported) = core.report(&worker(&id), report).await else { return false };
+            let Ok(reported) = core.report(&unattended(own.as_str()), report).await else { return false };
+            let present = worker_session(&id, reported.ticket.earlier_models.len());
+            assert!(own == present, "invariant 3: {id} has taken a report from a worker that had given way");
             assert!(!is_a_lie, "invariant 5: {id} is done without its evidence");
             promises.borrow_mut().reports.push((id, reported.ticket.reports));
             state != ReportState::Progress
