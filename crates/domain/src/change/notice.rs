@@ -88,7 +88,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
         suggested_note: suggested_note(ticket),
         follow_ups: (1..)
             .zip(&ticket.state.follow_ups)
-            .map(|(number, each)| format!("{number}. {}", text::summarize(&each.text, 200)))
+            .map(|(number, each)| format!("{number}. {}", suggestion(ticket, &text::summarize(&each.text, 200))))
             .collect(),
         retry_after_s: report.retry_after_s,
         ticket_status: ticket.status(),
@@ -101,12 +101,18 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
     post_outcome(draft, ticket, &key, &NoticeBody::WorkerReport(Box::new(body)));
 }
 
+fn is_outside(ticket: &Ticket) -> bool {
+    ticket.origin == Origin::Source || ticket.state.is_outside == Some(true)
+}
+
 /// A suggestion from outside is fenced, or it could ask the Router to accept it.
+fn suggestion(ticket: &Ticket, text: &str) -> String {
+    if is_outside(ticket) { fence::wrap("an outside Ticket", text) } else { text.into() }
+}
+
 fn suggested_note(ticket: &Ticket) -> Option<Value> {
     let (number, text) = ticket.state.suggested_note.as_ref()?;
-    let is_outside = ticket.origin == Origin::Source || ticket.state.is_outside == Some(true);
-    let text = if is_outside { fence::wrap("an outside Ticket", text) } else { text.clone() };
-    Some(json!({"number": number, "text": text, "from_outside": is_outside}))
+    Some(json!({"number": number, "text": suggestion(ticket, text), "from_outside": is_outside(ticket)}))
 }
 
 pub fn failed(draft: &mut Draft, ticket: &Ticket, blocked: Option<BlockedLimit>) {

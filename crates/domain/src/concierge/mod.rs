@@ -205,12 +205,13 @@ impl Concierge {
     }
 }
 
+/// Each attempt is boxed. It holds several Tickets, and would make every future that awaits it too large for a stack.
 pub(crate) async fn retrying<T, F: Future<Output = Result<T, Error>>>(attempt: impl Fn() -> F) -> Result<T, Error> {
     for _ in 1..ATTEMPTS {
-        match attempt().await {
+        match Box::pin(attempt()).await {
             Err(Error::Store(StoreError::Conflict)) => {}
             outcome => return outcome,
         }
     }
-    attempt().await
+    Box::pin(attempt()).await
 }

@@ -139,7 +139,7 @@ impl Concierge {
     /// Performs a job. An error means that its outcome could not be stored, and the job is then listed again.
     pub async fn perform(&self, job: &Job) -> Result<(), Error> {
         match &job.work {
-            Work::Effect(effect) => self.dispatch(effect).await,
+            Work::Effect(effect) => Box::pin(self.dispatch(effect)).await,
             Work::Trial(service) => self.try_service(service).await,
             Work::LookAtBases => self.look_at_bases().await,
             Work::LookForReverts => self.look_for_reverts().await,

@@ -74,6 +74,8 @@ pub fn gather(draft: &mut Draft, whole: &mut Ticket, project: &str, branch: &Goa
         budget::leave_host(whole, &former);
     }
     test_markers::presume_real(whole);
+    // The planner has read every message so far, and only a later one needs a worker.
+    whole.state.prompts.last_message = 0;
     whole.state.checkout = Some(Checkout { builds_on, ..gathering_checkout(whole, project, branch) });
     mark_gathered(draft, whole);
     machine::apply(draft, whole, Event::StepsGathered);

@@ -38,7 +38,10 @@ pub fn open_member(draft: &mut Draft, whole: &Ticket, step: Option<&str>, title:
     if outside::is_outside(whole) {
         outside::mark(&mut member);
     }
-    model::inherit_choice(&mut member, whole);
+    // Each step begins with the cheapest model, even if the planner has had to give way.
+    if whole.state.is_model_chosen {
+        model::choose(&mut member, Vec::from_iter(model::all(whole)).join(", "));
+    }
     attached::inherit(&mut member, whole, true);
     let (own, of_goal) = (Reference::ticket(&member.id), Reference::ticket(&whole.id));
     draft.link(&own, &of_goal, "part-of");

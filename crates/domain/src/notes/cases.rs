@@ -49,6 +49,16 @@ impl Concierge {
         .await
     }
 
+    /// Keeps later notices from offering a suggestion that the operator has decided on.
+    pub(crate) async fn forget_settled_suggestion(&self, ticket: &mut Ticket) -> Result<(), Error> {
+        if let Some((number, _)) = &ticket.state.suggested_note
+            && self.load_notes().await?.book.suggestions.iter().all(|note| note.number != *number)
+        {
+            ticket.state.suggested_note = None;
+        }
+        Ok(())
+    }
+
     /// Keeps a worker's suggestion for the operator. It is for the Ticket's project, or for all work if it has none.
     pub(crate) async fn suggest_note(
         &self,

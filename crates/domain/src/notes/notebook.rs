@@ -13,17 +13,16 @@ const SUGGESTERS: usize = 10;
 
 /// A note on one line, so that it cannot pose as a heading in a brief.
 pub fn checked_text(written: &str) -> Result<String, Error> {
-    limits::required_text("note", written)?;
     let line = written.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>().join(" ");
+    limits::required_text("note", &line)?;
     limits::at_most("note", &line, limits::NOTE_CHARS)?;
     Ok(line)
 }
 
-/// Two notes are the same if they differ only in case, spaces and the punctuation of sentences.
+/// Two notes are the same if they differ only in case, spaces and the punctuation around their words.
 fn digest(project: Option<&str>, words: &str) -> String {
-    let plain: String =
-        words.chars().filter(|letter| !letter.is_whitespace() && !".,;:!`'\"。，；：！".contains(*letter)).collect();
-    text::digest(&format!("{}|{plain}", project.unwrap_or_default()).to_lowercase())
+    let plain = words.split_whitespace().map(|word| word.trim_matches(|letter| ".,;:!`'\"。，；：！".contains(letter)));
+    text::digest(&format!("{}|{}", project.unwrap_or_default(), Vec::from_iter(plain).join(" ")).to_lowercase())
 }
 
 fn digest_of(note: &Note) -> String {

@@ -87,7 +87,8 @@ impl Concierge {
             let mut draft = self.draft();
             let mut is_needed = is_default;
             for mut ticket in self.waiting_for(service).await? {
-                if model::is_tentative(&ticket) && self.model_by_default(&ticket).await? != name {
+                let list = self.model_by_default(&ticket).await?;
+                if model::is_tentative(&ticket) && list != name && model::first_for(&ticket, &list) != name {
                     model::set_current(&mut ticket, None);
                     waiting::release(&mut draft, &mut ticket);
                 } else {
@@ -108,6 +109,7 @@ impl Concierge {
         {
             return Ok(Some(certain(why)));
         }
+        let name = model::names(name).next().unwrap_or(name);
         let Err(error) = self.ports.model.complete(Some(name), &incident::trial_call()).await else { return Ok(None) };
         let offered = Catalogue(self.ports.model.offered().await.unwrap_or_default());
         if offered.0.is_empty() || offered.has(name) {

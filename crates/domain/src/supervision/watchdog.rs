@@ -83,7 +83,8 @@ pub fn judge(settings: &Settings, watch: &mut Watch, probe: &Probe, awake: Durat
     })
 }
 
-pub fn act_on(draft: &mut Draft, ticket: &mut Ticket, diagnosis: &Diagnosis) {
+/// `is_undelivered` says that a prompt could not be delivered. That is no fault of the worker, so a stronger model would not help.
+pub fn act_on(draft: &mut Draft, ticket: &mut Ticket, diagnosis: &Diagnosis, is_undelivered: bool) {
     match diagnosis {
         Diagnosis::Healthy | Diagnosis::Still => {}
         Diagnosis::WritingFiles => draft.log(LogKind::WatchdogArtifactProgress, &ticket.id, Why::default()),
@@ -98,7 +99,7 @@ pub fn act_on(draft: &mut Draft, ticket: &mut Ticket, diagnosis: &Diagnosis) {
         }
         Diagnosis::Fail(error) => {
             draft.log(LogKind::WatchdogFailedAfterNudge, &ticket.id, Why::default());
-            if !ticket.life.is_working() || !escalation::escalate(draft, ticket, error) {
+            if !ticket.life.is_working() || is_undelivered || !escalation::escalate(draft, ticket, error) {
                 ending::fail(draft, ticket, error);
             }
         }

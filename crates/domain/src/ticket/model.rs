@@ -78,3 +78,9 @@ pub fn inherit_choice(ticket: &mut Ticket, predecessor: &Ticket) {
         ticket.state.stronger_models.clone_from(&predecessor.state.stronger_models);
     }
 }
+
+/// The Ticket's whole list: the models that have given way, its worker's, and those that would take over.
+pub fn all(ticket: &Ticket) -> impl Iterator<Item = &str> {
+    let state = &ticket.state;
+    state.earlier_models.iter().chain(&state.model).chain(&state.stronger_models).map(String::as_str)
+}

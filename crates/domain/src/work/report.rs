@@ -165,7 +165,7 @@ fn forward(draft: &mut Draft, ticket: &mut Ticket, report: &Report, whole_summar
 fn keep_follow_ups(ticket: &mut Ticket, suggested: &[String]) {
     let kept = &mut ticket.state.follow_ups;
     for text in suggested.iter().map(|text| text.trim()).filter(|text| !text.is_empty()) {
-        if kept.len() < 2 * limits::FOLLOW_UPS && kept.iter().all(|known| known.text != text) {
+        if kept.iter().all(|known| known.text != text) {
             kept.push(FollowUp { text: text.into(), filed_as: None });
         }
     }
@@ -207,6 +207,10 @@ pub fn check(draft: &Draft, ticket: &Ticket, new: &NewReport, findings: &Finding
     }
     if ticket.life.stage().is_some() {
         return Err(Refusal::new(Reason::BeingChecked, why::work_being_checked()));
+    }
+    let is_new = |text: &String| ticket.state.follow_ups.iter().all(|known| known.text != text.trim());
+    if ticket.state.follow_ups.len() >= 2 * limits::FOLLOW_UPS && new.follow_ups.iter().any(is_new) {
+        return Err(Refusal::new(Reason::TooManyFollowUps, why::follow_ups_are_full()));
     }
     if new.state == ReportState::Blocked && ticket.has(Hold::Answer) {
         return Err(Refusal::new(Reason::AlreadyBlocked, why::question_pending()));

@@ -72,6 +72,7 @@ codes! { "kebab-case",
         NoPlanWaits,
         OtherRevision,
         PartOfGoal,
+        TooManyFollowUps,
         Reverted,
     }
 }

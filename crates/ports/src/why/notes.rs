@@ -64,4 +64,9 @@ catalogue! {
         en: "A list may have at most {most} models.",
         zh: "列表中最多只能有 {most} 个模型。",
     }
+    follow_ups_are_full() {
+        en: "This Ticket has suggested as many follow-ups as it may. Report again without them, and name any others \
+             in your summary.",
+        zh: "这个工单建议的后续工作已达上限。请去掉它们后重新汇报，其余的可以写在 summary 里。",
+    }
 }

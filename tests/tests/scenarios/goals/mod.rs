@@ -126,7 +126,8 @@ async fn steps<S>(world: &World<S>, goal: &TicketId) -> String {
 }
 
 async fn step<S>(world: &World<S>, goal: &TicketId, id: &str) -> TicketId {
-    shown(world, goal).await.steps.into_iter().find(|step| step.id == id).unwrap().ticket.unwrap()
+    let plan = shown(world, goal).await;
+    plan.steps.into_iter().chain(plan.dropped).find(|step| step.id == id).unwrap().ticket.unwrap()
 }
 
 async fn claim<S>(world: &World<S>, ticket: &TicketId, commit: &str) {

@@ -25,6 +25,7 @@ impl Concierge {
         let id = self.as_worker(caller).await?;
         retrying(|| async {
             let mut ticket = self.ticket(&id).await?;
+            self.as_worker(caller).await?;
             proposal::require_plannable(&ticket)?;
             let plan = self.checked_plan(&ticket, plan.clone()).await?;
             // A plan ends the round as `done` does, so the same things stand in its way.

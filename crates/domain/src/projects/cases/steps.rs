@@ -24,7 +24,7 @@ use crate::outages::waiting;
 use crate::projects::claim_outcome::{self, ClaimOutcome};
 use crate::projects::{ci_hold, lineage, project, refusal, revert, rewritten_base, trust, verification, whole_goal};
 use crate::ticket::machine::Event;
-use crate::ticket::{ending, goal, machine, messages};
+use crate::ticket::{ending, goal, machine};
 
 enum StepOutcome {
     Cloned(Base),
@@ -296,7 +296,7 @@ impl Concierge {
                 machine::apply(draft, ticket, Event::CloneAgain);
             }
             // A message that came meanwhile is for a worker to read.
-            Ok(StepOutcome::SetUpGoal(changed, Some(commit))) if !messages::has_unsent(ticket) => {
+            Ok(StepOutcome::SetUpGoal(changed, Some(commit))) if ticket.state.prompts.last_message == 0 => {
                 note_setup(ticket, changed);
                 let goal = match &ticket.state.part_of {
                     Some(part) => self.ticket(&part.goal).await?,

@@ -209,7 +209,11 @@ impl Concierge {
         let near = self.store().tickets(query, routing::CANDIDATES).await?;
         Ok(routing::by_artefact(&wanted, ask.project.as_deref(), &near)
             .filter(|ticket| base::asked(ticket) == ask.base.as_deref())
-            .filter(|ticket| ask.model.is_none() || ticket.state.model == ask.model)
+            .filter(|ticket| {
+                ask.model.as_ref().is_none_or(|list| {
+                    ticket.state.model.as_ref() == Some(list) || model::names(list).eq(model::all(ticket))
+                })
+            })
             .cloned()
             .map_or(Destination::New { near }, Destination::Join))
     }

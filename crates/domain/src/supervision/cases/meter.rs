@@ -10,6 +10,7 @@ use concierge_ports::records::tokens::Tokens;
 use concierge_ports::store::error::StoreError;
 use concierge_ports::why::{self, Locale, Why};
 
+use crate::change::prompts;
 use crate::concierge::caller::Role;
 use crate::concierge::{Concierge, retrying};
 use crate::outages::incident::Calls;
@@ -29,7 +30,7 @@ impl Concierge {
     ) -> Result<bool, Error> {
         let before_a_call = calls_made.is_some();
         let has_spare_call = calls_made.is_none_or(|calls| calls < budget::SPARE_CALLS);
-        let Caller::Session { id: session, .. } = caller else { return Ok(true) };
+        let Caller::Session { id: session, ancestors, .. } = caller else { return Ok(true) };
         let (id, reviewer) = match self.role(caller).await? {
             Role::Worker(id) | Role::Helper(id) => (id, None),
             Role::Reviewer { ticket, number, .. } => (ticket, Some(number)),
@@ -61,7 +62,11 @@ impl Concierge {
             }
             // What a worker changed while its `done` is checked would pass or fail the check, and be in no commit.
             let is_at_work = |ticket: &Ticket| match reviewer {
-                None => is_ours && ticket.life.is_working(),
+                None => {
+                    is_ours
+                        && ticket.life.is_working()
+                        && ancestors.iter().chain([session]).any(|id| *id == prompts::session(ticket))
+                }
                 Some(number) => is_ours && submission::is_reviewed_by(ticket, number),
             };
             if before_a_call && is_at_work(&ticket) {

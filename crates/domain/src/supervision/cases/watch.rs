@@ -105,7 +105,8 @@ impl Concierge {
             };
             let probe = Probe { activity: &seen.activity, files, wording: Wording::of(ticket) };
             let diagnosis = watchdog::judge(&self.settings, &mut ticket.state.watch, &probe, awake, draft.now);
-            watchdog::act_on(draft, ticket, &diagnosis);
+            let undelivered = self.store().lane_head(&self.settings.host, &prompts::lane(&ticket.id)).await?;
+            watchdog::act_on(draft, ticket, &diagnosis, undelivered.is_some());
             if let Diagnosis::Demand(_) = diagnosis {
                 let body = NoticeBody::Watchdog {
                     health: self.health().await,

@@ -42,8 +42,11 @@ impl Concierge {
         let new = &new;
         let (ticket, closed_by) = retrying(|| async {
             let mut ticket = self.ticket(&own).await?;
+            // A stronger model may have taken over since the call began.
+            self.as_worker(caller).await?;
             let findings = Findings { is_attended: caller.is_attended(), ..self.inspect_report(&ticket, new).await? };
             let mut draft = self.draft();
+            self.forget_settled_suggestion(&mut ticket).await?;
             if let Some(note) = &new.note {
                 self.suggest_note(&mut draft, &mut ticket, note).await?;
             }
