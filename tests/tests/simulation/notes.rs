@@ -53,7 +53,7 @@ impl Sim {
 
 pub fn check_prompt(wanted: &BTreeSet<String>, prompt: &Prompt) {
     for (at, _) in prompt.text.match_indices(HABIT) {
-        let note = &prompt.text[at..=at + HABIT.len()];
+        let note = prompt.text.get(at..=at + HABIT.len()).unwrap();
         assert!(wanted.contains(note), "invariant 29: {:?} has {note:?}, which the operator never wanted", prompt.id);
     }
 }
