@@ -22,6 +22,7 @@ pub const PER_MESSAGE: u32 = 60;
 /// How many Tickets' progress is added to one message.
 pub const PROGRESS_PER_MESSAGE: u32 = 20;
 const EVIDENCE_SHOWN: usize = 10;
+const FOLLOW_UPS_SHOWN: usize = 10;
 
 /// How many of a producer's latest notices are given in full.
 fn cap(producer: Producer) -> usize {
@@ -87,7 +88,7 @@ pub fn reported(draft: &mut Draft, ticket: &Ticket, report: &Report, unread_mess
             .filter(|_| !ticket.state.earlier_models.is_empty() && !ticket.is_open()),
         suggested_note: suggested_note(ticket),
         follow_ups: (1..)
-            .zip(&ticket.state.follow_ups)
+            .zip(ticket.state.follow_ups.iter().take(FOLLOW_UPS_SHOWN))
             .map(|(number, each)| format!("{number}. {}", suggestion(ticket, &text::summarize(&each.text, 200))))
             .collect(),
         retry_after_s: report.retry_after_s,
@@ -205,9 +206,9 @@ fn within_caps(notices: &[Notice]) -> (Vec<Value>, Vec<Value>) {
 
 fn fold(notice: &Notice) -> Value {
     let gist = Gist::deserialize(&notice.body).unwrap_or_default();
-    json!({
-        "ticket_id": notice.ticket_id,
-        "state": gist.state.or(gist.kind),
+    // A planner's `done` does not end its goal.
+    let is_answer = gist.state.as_deref() == Some("done") && gist.ticket_status.is_some_and(Status::is_open);
+    json!({ "ticket_id": notice.ticket_id, "state": if is_answer { Some("answered".into()) } else { gist.state.or(gist.kind) },
         "summary": text::summarize(&gist.summary.or(gist.url).or(gist.error).or(gist.note).unwrap_or_default(), 80),
         "ref": gist.reference.or(notice.ticket_id.as_ref().map(|id| Reference::ticket(id).to_string())),
     })

@@ -349,6 +349,7 @@ pub struct Gist {
     pub error: Option<String>,
     pub note: Option<String>,
     pub url: Option<String>,
+    pub ticket_status: Option<Status>,
     #[serde(rename = "ref")]
     pub reference: Option<String>,
 }

@@ -10,7 +10,7 @@ use crate::change::draft::Draft;
 use crate::change::{result, steps};
 use crate::landing::{record, resolver};
 use crate::ticket::ending::{self, TicketEnding};
-use crate::ticket::{goal, holds, state};
+use crate::ticket::{goal, holds, outside, state};
 
 const WHY_CHARS: usize = 200;
 
@@ -74,6 +74,24 @@ impl Member {
                 draft.save_quietly(ticket);
             }
         }
+    }
+
+    /// Nobody is told of a step's end, so the work that it suggests is listed with its goal's result instead.
+    pub fn pass_follow_ups(&mut self, draft: &mut Draft, whole: &mut Ticket) {
+        if self.state() != StepState::Done || outside::is_outside(&self.ticket) && !outside::is_outside(whole) {
+            return;
+        }
+        let unfiled: Vec<_> = self.ticket.state.follow_ups.extract_if(.., |each| each.filed_as.is_none()).collect();
+        if unfiled.is_empty() {
+            return;
+        }
+        for suggested in unfiled {
+            if whole.state.follow_ups.iter().all(|known| known.text != suggested.text) {
+                whole.state.follow_ups.push(suggested);
+            }
+        }
+        draft.save_quietly(&mut self.ticket);
+        draft.save_quietly(whole);
     }
 
     /// Ends its work, and keeps its result from landing. One that the base is being moved to lands all the same.

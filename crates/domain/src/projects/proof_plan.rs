@@ -22,7 +22,7 @@ pub struct ProofPlan {
     old_tests: Vec<String>,
     /// The source files whose own tests have changed.
     inline: Vec<String>,
-    /// Those of them whose tests have lost lines.
+    /// Those of them whose tests have lost lines or may be turned off.
     weakened: Vec<String>,
 }
 
@@ -44,14 +44,14 @@ impl ProofPlan {
 
     /// Adds a source file that may have tests of its own, with its text before and after.
     pub fn add_source(&mut self, path: &str, before: &str, after: &str) {
-        let (old_code, old_tests) = test_files::split_at_tests(before);
-        let (new_code, new_tests) = test_files::split_at_tests(after);
+        let (had_code, old_tests) = test_files::inline_tests(path, before);
+        let (has_code, new_tests) = test_files::inline_tests(path, after);
         // Code may follow the first test, so a file that has any code counts as a change of code.
-        self.has_code |= old_tests == new_tests || !old_code.is_empty() || !new_code.is_empty();
+        self.has_code |= old_tests == new_tests || had_code || has_code;
         if old_tests != new_tests {
             self.inline.push(path.into());
         }
-        if !test_files::keeps_all_lines(old_tests, new_tests) {
+        if test_files::may_be_weakened(&old_tests, &new_tests) {
             self.weakened.push(path.into());
         }
     }

@@ -1,7 +1,7 @@
 //! The Ticket that takes a landed result back. The engine makes its commit, and a worker only if that is not possible.
 
 use concierge_ports::outbound::landings::{LandedChange, Reversal};
-use concierge_ports::records::checkout::{Base, Claim, Collected, Lineage};
+use concierge_ports::records::checkout::{Base, Checkout, Claim, Collected, Lineage};
 use concierge_ports::records::log::LogKind;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::ticket::Ticket;
@@ -33,7 +33,9 @@ pub fn landed_change(holder: &Ticket, author: &Ticket) -> Option<LandedChange> {
     }
     let checkout = author.state.checkout.as_ref()?;
     let built_on = checkout.builds_on.iter().filter_map(|earlier| earlier.commit.as_ref());
-    let bases = checkout.bases().chain(built_on).cloned().collect();
+    // The merge queue notes on the holder each base that it has merged into a pull request.
+    let merged = holder.state.checkout.iter().flat_map(Checkout::bases);
+    let bases = checkout.bases().chain(merged).chain(built_on).cloned().collect();
     Some(LandedChange { bases, to: landing.offer.commit.clone(), landed_at })
 }
 

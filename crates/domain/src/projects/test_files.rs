@@ -48,6 +48,15 @@ static INLINE_TESTS: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+static RUST_TEST_MODULE: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"(?:^|/)src/(?:.*/)?tests(?:/.*)?\.rs$"));
+
+static TESTS_IN_CODE: LazyLock<Regex> =
+    LazyLock::new(|| text::pattern(r"(?m)#\[cfg\(test\)\]\s*(?:pub\S* )?mod \w+;|^[ \t]*//[/!] +(?:# )?assert\w*!.*$"));
+
+static SWITCHES: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(r"#!?\[(?:ignore|should_panic|cfg)|(?m:^[ \t]*(?:/\*|return\b))|\.(?:skip|only|todo)\(['\x22`]")
+});
+
 /// Tells the kinds of file apart for one project.
 pub struct TestFiles {
     /// Unset if the project names none, so that the defaults apply.
@@ -98,16 +107,23 @@ pub fn may_have_inline_tests(path: &str) -> bool {
         .is_some_and(|(_, ending)| ["rs", "zig", "js", "mjs", "jsx", "ts", "mts", "tsx"].contains(&ending))
 }
 
-/// Splits a source file where its first test begins. Code that comes after a test counts with the tests.
-pub fn split_at_tests(source: &str) -> (&str, &str) {
-    let (code, tests) = source.split_at(INLINE_TESTS.find(source).map_or(source.len(), |found| found.start()));
-    (code.trim_end(), tests.trim_end())
+/// Whether a source file has any code, and the text of its tests. Those are all from the first test on, and before
+/// that the declarations of test modules and the assertions in Rust's doc comments.
+pub fn inline_tests(path: &str, source: &str) -> (bool, String) {
+    let first =
+        if RUST_TEST_MODULE.is_match(path) { Some(0) } else { INLINE_TESTS.find(source).map(|found| found.start()) };
+    let (code, tests) = source.split_at(first.unwrap_or(source.len()));
+    let earlier = TESTS_IN_CODE.find_iter(code).map(|found| found.as_str());
+    (!code.trim().is_empty(), Vec::from_iter(earlier.chain([tests.trim_end()])).join("\n"))
 }
 
-/// Whether every line of `old` is still in `new`, in the same order.
-pub fn keeps_all_lines(old: &str, new: &str) -> bool {
+/// Whether the tests have lost a line, or have gained one of a kind that turns a test off.
+pub fn may_be_weakened(old: &str, new: &str) -> bool {
     let mut later = new.lines().map(str::trim);
-    old.lines().map(str::trim).filter(|line| !line.is_empty()).all(|line| later.any(|kept| kept == line))
+    let keeps_all_lines =
+        old.lines().map(str::trim).filter(|line| !line.is_empty()).all(|line| later.any(|kept| kept == line));
+    let switches = |tests| SWITCHES.find_iter(tests).count();
+    !keeps_all_lines || !old.is_empty() && switches(new) > switches(old)
 }
 
 #[cfg(test)]
@@ -139,10 +155,20 @@ mod tests {
     }
 
     #[test]
-    fn a_source_file_is_split_at_its_first_test() {
-        let source = "#[cfg(test)]\nmod tests;\nfn a() {}\n\n#[cfg(test)]\nmod more {\n}\n";
-        assert_eq!(split_at_tests(source), ("#[cfg(test)]\nmod tests;\nfn a() {}", "#[cfg(test)]\nmod more {\n}"));
-        assert!(keeps_all_lines("a\nb", "a\nx\n  b"));
-        assert!(!keeps_all_lines("a\nb\nc", "a\nc"));
+    fn tests_are_found_wherever_a_rust_file_has_them() {
+        let source = "#[cfg(test)]\nmod tests;\n/// assert!(a());\nfn a() {}\n#[test]\nfn b() {}\n";
+        let tests = "#[cfg(test)]\nmod tests;\n/// assert!(a());\n#[test]\nfn b() {}";
+        assert_eq!(inline_tests("src/a.rs", source), (true, tests.into()));
+        assert_eq!(inline_tests("src/a/tests.rs", "fn helper() {}\n"), (false, "fn helper() {}".into()));
+        assert_eq!(inline_tests("src/a.rs", "fn a() {}\n"), (true, String::new()));
+    }
+
+    #[test]
+    fn a_test_is_weakened_by_a_lost_line_or_by_a_switch() {
+        assert!(!may_be_weakened("a\nb", "a\nx\n  b"));
+        assert!(!may_be_weakened("", "#[should_panic]\na"));
+        for new in ["a", "#[ignore]\na\nb", "a\n/*\nb\n*/", "a\nreturn;\nb"] {
+            assert!(may_be_weakened("a\nb", new), "{new}");
+        }
     }
 }

@@ -17,7 +17,7 @@ use crate::projects::lineage;
 use crate::reference::Reference;
 use crate::text::{self, fence};
 use crate::ticket::filing::{self, Request};
-use crate::ticket::{attached, brief, goal, holds, messages, not_before, scheduled};
+use crate::ticket::{attached, brief, goal, holds, messages, not_before, outside, scheduled};
 use crate::work::after;
 
 const FILES_LISTED: usize = 20;
@@ -97,7 +97,12 @@ pub fn open(draft: &mut Draft, old: &Ticket, handover: &Handover, by: Option<&Ro
     let intent = compose(locale, title, &why_stopped(old), handover);
     let request = Request {
         text: &intent,
-        subject: Some(handover.task),
+        // A text that a worker has written, or that outside text has steered, grants nothing by what it names.
+        subject: Some(if old.state.part_of.is_some() || old.origin != Origin::Source && outside::is_outside(old) {
+            ""
+        } else {
+            handover.task
+        }),
         title: Some(&old.title),
         origin: old.origin,
         source_origin: old.source_origin.clone(),

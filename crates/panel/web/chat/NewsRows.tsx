@@ -22,10 +22,10 @@ export function NewsRows({ news, harnessLanguage }: { news: News[]; harnessLangu
   )
 }
 
-/** Asks the engine for what the log lacks: a title, or the reason for a failure in the operator's language. */
-function useTicket({ ticket: id, title, kind }: News, language: Locale) {
+/** Asks the engine for what the log lacks: a title, or its findings and the reason for a failure in the operator's language. */
+function useTicket({ ticket: id, title, kind, hasFindings }: News, language: Locale) {
   const [ticket, setTicket] = useState<TicketRow>()
-  const isNeeded = title === undefined || kind === 'ticket_failed'
+  const isNeeded = title === undefined || kind === 'ticket_failed' || hasFindings
   useEffect(() => {
     if (!isNeeded) return
     askIn(language)
@@ -38,6 +38,8 @@ function Row({ news, language }: { news: News; language: Locale }) {
   const t = STRINGS[language].chat
   const ticket = useTicket(news, language)
   const text = news.kind === 'ticket_failed' ? (ticket?.failure ?? news.error) : news.quote
+  const { proof, landing } = (news.hasFindings && ticket) || {}
+  const findings = new Set([proof?.oldTests?.summary, proof?.summary, landing?.state === 'waiting' && landing.why])
   return (
     <li data-news={news.kind}>
       <p>
@@ -47,6 +49,7 @@ function Row({ news, language }: { news: News; language: Locale }) {
         </a>
       </p>
       {text && <blockquote>{visible(text)}</blockquote>}
+      {[...findings].map(finding => finding && <p key={finding}>{visible(finding)}</p>)}
       {news.isCut && <a href={linkTo(news.ticket)}>{t.readAll}</a>}
     </li>
   )

@@ -15,6 +15,8 @@ export type News = {
   isCut: boolean
   /** Why the engine failed the Ticket, in English. */
   error?: string
+  /** Whether the engine has something of its own to say about the result: its proof, or why it does not land. */
+  hasFindings: boolean
 }
 
 /** A notice, its one line in a large batch, or the engine's news of a tool call. */
@@ -27,6 +29,10 @@ type Entry = {
   error?: string
   read?: string
   retry_after_s?: number
+  ticket_status?: string
+  proof?: string
+  landing?: string
+  preview?: string
 }
 type Message = Entry & { earlier?: Entry[]; notices?: Entry[] }
 
@@ -34,23 +40,32 @@ type Message = Entry & { earlier?: Entry[]; notices?: Entry[] }
 const NOTICE_ID = 'concierge:notice:'
 
 /** The kinds whose summary is a worker's. That of any other is an English sentence for the model. */
-const QUOTING = new Set(['done', 'blocked', 'failed', 'plan', 'review_hold', 'red_base', 'ci_change', 'not_posted'])
+const QUOTING = new Set(['done', 'answered', 'blocked', 'retrying', 'failed', 'plan', 'review_hold', 'red_base', 'ci_change', 'not_posted'])
 
 const isShown = (kind: string | undefined): kind is NewsKind => Object.hasOwn(zhChat.headings, kind ?? '')
 
+function kindOf({ kind, state, ticket_status, retry_after_s, preview }: Entry) {
+  if (kind === 'preview') return `preview_${preview}`
+  if (kind !== undefined && kind !== 'worker_report') return kind
+  if (state === 'blocked' && retry_after_s) return 'retrying'
+  // A planner says `done` to leave its plan as it is, and its goal stays open.
+  return state === 'done' && ticket_status === 'queued' ? 'answered' : state
+}
+
 function fromEntry(entry: Entry): News[] {
   const isOneLine = entry.kind === undefined
-  const kind = isOneLine || entry.kind === 'worker_report' ? entry.state : entry.kind
+  const kind = kindOf(entry)
   if (!entry.ticket_id || !isShown(kind)) return []
   const quote = QUOTING.has(kind) ? entry.summary : undefined
   return [
     {
-      kind: kind === 'blocked' && entry.retry_after_s ? 'retrying' : kind,
+      kind,
       ticket: entry.ticket_id,
       title: entry.title,
       quote,
       isCut: Boolean(quote) && (isOneLine || Boolean(entry.read)),
       error: entry.error,
+      hasFindings: kind === 'done' && (isOneLine || Boolean(entry.proof ?? entry.landing)),
     },
   ]
 }

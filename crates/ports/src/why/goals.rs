@@ -248,4 +248,12 @@ catalogue! {
         en: "have a plan changed",
         zh: "要求修改计划",
     }
+    plan_is_not_a_result(ticket) {
+        en: "{ticket} has only a plan so far. Send it a message to have that changed, or cancel it.",
+        zh: "{ticket} 目前只有计划。若要修改计划，请给它发消息；否则请取消它。",
+    }
+    reopen_instead(ticket) {
+        en: "{ticket} has not finished, and a Ticket that continued it would lose what it is for. Reopen it instead.",
+        zh: "{ticket} 尚未完成，延续它的工单会丢失它的用途。请改为重新打开它。",
+    }
 }

@@ -42,8 +42,8 @@ catalogue! {
         zh: "它改动了原有测试，而这些测试无法在它的代码上运行：{files}。",
     }
     old_tests_inline() {
-        en: "Lines were changed or removed in tests that lie inside source files.",
-        zh: "源文件内部的测试中有行被修改或删除。",
+        en: "Lines were changed, removed or turned off in tests that lie inside source files.",
+        zh: "源文件内部的测试中有行被修改、删除或停用。",
     }
     proof_required(finding) {
         en: "The project requires proof. {finding}",

@@ -130,6 +130,8 @@ impl Concierge {
         draft.log(LogKind::GoalApproved, &ticket.id, Why::quote(goal.revision));
         reply::say_fixed(draft, ticket, &format!("approved/{}", goal.revision), &why::thread_plan_approved());
         ticket.state.goal = Some(goal.into());
+        // Approving a plan is a later word than any `discard`.
+        ticket.state.is_given_up = false;
         machine::apply(draft, ticket, Event::StepsAwaited);
         Ok(new.len())
     }
@@ -170,7 +172,7 @@ impl Concierge {
                     proposal::waiting(ticket, shown)?;
                 }
                 let Some(goal) = ticket.state.goal.as_mut().filter(|goal| is_waiting && !goal.steps.is_empty()) else {
-                    return Ok(false);
+                    return if is_waiting { Err(Error::Invalid(why::plan_is_not_a_result(id))) } else { Ok(false) };
                 };
                 goal.proposed = None;
                 machine::apply(draft, ticket, Event::StepsAwaited);

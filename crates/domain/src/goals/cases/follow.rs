@@ -83,6 +83,7 @@ impl Concierge {
         } else if whole.is_open() {
             for member in &mut members {
                 member.follow(&mut draft, &whole);
+                member.pass_follow_ups(&mut draft, &mut whole);
             }
             if is_all_in && whole.has(Hold::Steps) {
                 self.gather_goal(&mut draft, &mut whole, &mut members).await?;

@@ -7,6 +7,7 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::landings::Undoing;
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::ids::{CommitId, TicketId};
+use concierge_ports::records::landing::LandAs;
 use concierge_ports::records::life::Status;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::time::Timestamp;
@@ -111,7 +112,13 @@ impl Concierge {
             if self.last_holder(ticket).await?.id == ticket.id
                 && let Some(change) = revert::landed_change(ticket, &self.author_of(ticket).await?)
             {
-                by_last_sight.entry(seen.get(&ticket.id).cloned()).or_default().extend([(ticket, change)]);
+                // A result of several commits may be reverted one commit at a time, over several looks.
+                let is_one_commit = site.project.land_as == LandAs::Squash
+                    && !ticket.state.checkout.as_ref().is_some_and(|it| it.keeps_commits);
+                by_last_sight
+                    .entry(seen.get(&ticket.id).filter(|_| is_one_commit).cloned())
+                    .or_default()
+                    .extend([(ticket, change)]);
             }
         }
         for (since, (holders, changes)) in by_last_sight {

@@ -44,62 +44,62 @@ impl Concierge {
         let reason = reason.map(str::trim).filter(|reason| !reason.is_empty());
         limits::at_most("reason", reason.unwrap_or_default(), limits::LEAD_CHARS)?;
         retrying(|| async {
-            let mut holder = self.last_holder(&self.ticket(id).await?).await?;
-            let mut draft = self.draft();
+            let holder = self.last_holder(&self.ticket(id).await?).await?;
             goal::refuse_step(&holder)?;
-            let revert = self.revert_result(&mut draft, &mut holder, through.as_ref(), reason).await?;
-            let mut message = format!(
-                "{} reverts {} on {}. It has not landed yet; the Router is told when it has.",
-                revert.id,
-                holder.id,
-                record::base_name(&holder)
-            );
-            for part in self.revert_parts(&mut draft, &holder, &revert, through.as_ref(), reason).await? {
-                message += &format!(
-                    " After that, {} reverts the goal's result in {}.",
-                    part.id,
-                    project::name(&part).unwrap_or_default()
-                );
+            let mut draft = self.draft();
+            let mut reverts = Vec::<Ticket>::new();
+            let mut message = String::new();
+            for mut each in self.reverted_together(&holder).await? {
+                if each.id != holder.id
+                    && !(record::is_in(&each, LandingState::Landed) && record::is_in(&holder, LandingState::Landed))
+                {
+                    continue;
+                }
+                let mut revert = self.revert_result(&mut draft, &mut each, through.as_ref(), reason).await?;
+                if let Some(before) = reverts.last().filter(|_| revert.life.final_step() == Some(&FinalStep::Revert)) {
+                    after::wait_for(&mut draft, &mut revert, vec![before.id.clone()]);
+                    message += "After that, ";
+                }
+                message += &format!("{} reverts {} on {}. ", revert.id, each.id, record::base_name(&each));
+                reverts.push(revert);
             }
+            message += "It has not landed yet; the Router is told when it has.";
+            let own = reverts.iter().find(|it| project::name(it) == project::name(&holder));
             let later: Vec<_> = self.built_on(&holder).await?.iter().map(|later| later.id.to_string()).collect();
             if !later.is_empty() {
                 message += &format!(" These landed results were built on it, and stay: {}.", later.join(", "));
             }
             self.commit(draft).await?;
-            Ok(Controlled { message, ticket: Some(view::ticket(&self.settings, &revert)) })
+            Ok(Controlled { message, ticket: own.map(|revert| view::ticket(&self.settings, revert)) })
         })
         .await
     }
 
-    /// Takes back a goal's results in its other projects, in the opposite order to that in which they landed.
-    async fn revert_parts(
-        &self,
-        draft: &mut Draft<'_>,
-        holder: &Ticket,
-        first: &Ticket,
-        through: Option<&RouterId>,
-        reason: Option<&str>,
-    ) -> Result<Vec<Ticket>, Error> {
-        let mut reverts: Vec<Ticket> = Vec::new();
-        for earlier in
-            holder.state.checkout.iter().filter(|it| it.keeps_commits).flat_map(|it| it.builds_on.iter().rev())
-        {
-            // A revision of the goal may come after results that are no part of it.
-            if holder.state.after.contains(&earlier.ticket) {
-                continue;
-            }
-            let named = self.ticket(&earlier.ticket).await?;
-            let mut part = self.last_holder(&named).await?;
-            if project::name(&part) == project::name(holder) || !record::is_in(&part, LandingState::Landed) {
-                continue;
-            }
-            let mut revert = self.revert_result(draft, &mut part, through, reason).await?;
-            if revert.life.final_step() == Some(&FinalStep::Revert) {
-                after::wait_for(draft, &mut revert, vec![reverts.last().unwrap_or(first).id.clone()]);
-            }
-            reverts.push(revert);
+    /// The landed results that are taken back together with this one, in their order. A goal goes before its results in
+    /// other projects, and the reverts of those go in the opposite order.
+    async fn reverted_together(&self, holder: &Ticket) -> Result<Vec<Ticket>, Error> {
+        let first = self
+            .ticket(
+                holder.state.landing.iter().flat_map(|it| it.revisions()).next().map_or(&holder.id, |it| &it.ticket),
+            )
+            .await?;
+        let mut group = vec![holder.clone()];
+        for part in first.state.goal.iter().flat_map(|goal| goal.parts.iter().rev()) {
+            group.push(self.last_holder(&self.latest_attempt(&part.ticket).await?).await?);
         }
-        Ok(reverts)
+        if let Some(reverts) = &first.state.reverts {
+            for earlier in Box::pin(self.reverted_together(&self.ticket(&reverts.ticket).await?)).await? {
+                if let Some(revert) =
+                    earlier.state.landing.and_then(|it| it.revert).filter(|_| earlier.id != reverts.ticket)
+                {
+                    group.push(self.last_holder(&self.latest_attempt(&revert).await?).await?);
+                }
+            }
+            if self.ticket(&reverts.ticket).await?.state.reverts.is_none() {
+                group.reverse();
+            }
+        }
+        Ok(group)
     }
 
     /// Returns the revert that is on its way already, or else a new one.
@@ -176,8 +176,9 @@ impl Concierge {
         let mut known: BTreeSet<_> = tickets_of(holder).into_iter().cloned().collect();
         let mut later = Vec::new();
         for ticket in self.store().tickets(TicketQuery::LatestLanded, SEARCHED).await?.into_iter().rev() {
-            let is_built_on =
-                ticket.state.reverts.is_none() && outside::builds_on(&ticket).any(|id| known.contains(id));
+            let results = ticket.state.checkout.iter().flat_map(|checkout| &checkout.builds_on).map(|it| &it.ticket);
+            let is_built_on = ticket.state.reverts.is_none()
+                && outside::builds_on(&ticket).chain(results).any(|id| known.contains(id));
             if is_built_on && known.insert(ticket.id.clone()) && ticket.state.resolves.is_none() {
                 known.extend(tickets_of(&ticket).into_iter().cloned());
                 later.push(ticket);

@@ -274,6 +274,11 @@ impl Concierge {
                 let message = why::continues_open_ticket(id, predecessor.status().why());
                 return Err(Error::Invalid(message));
             }
+            let has_steps = goal::is_planning(&predecessor)
+                && predecessor.state.goal.as_ref().is_some_and(|it| !it.steps.is_empty());
+            if predecessor.status() != Status::Done && (has_steps || predecessor.state.reverts.is_some()) {
+                return Err(Error::Invalid(why::reopen_instead(id)));
+            }
             // Continuing a failure is a reopen by another name.
             if predecessor.status() != Status::Done {
                 ticket.state.unattended_reopens = handover::count_restart(&predecessor, is_attended)?;
