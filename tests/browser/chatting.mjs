@@ -16,6 +16,8 @@ export async function readsNews(tab, expected) {
   await tab.photograph(`chat-${tab.language}`)
 }
 
+export const findsNews = (tab, text) => rowsOf(tab).filter({ hasText: text }).first().waitFor()
+
 export async function followsNews(tab, text) {
   await rowsOf(tab).last().getByRole('link').click()
   await tab.reads(tab.panel.locator('.cg-ticket'), [text])

@@ -16,7 +16,7 @@ pub struct FakeSession {
     pub presence: Presence,
     /// Prompts that were steered in and wait for the next step.
     pub inbox: Vec<Prompt>,
-    /// Prompts that the model has seen.
+    /// Prompts that the model has seen, and those that were only posted in the chat.
     pub log: Vec<Prompt>,
     /// All that it was given with its prompts.
     pub pictures: Vec<Picture>,
@@ -162,6 +162,18 @@ impl Sessions for FakeSessions {
             let is_logged = session.log.iter().any(|logged| logged.id == prompt.id);
             if is_logged { Ok(()) } else { Err(SessionError::NotYet(Why::quote("the Router is in a turn"))) }
         })
+    }
+
+    async fn post(&self, router: &SessionId, prompt: &Prompt) -> Result<(), SessionError> {
+        self.with(router, |session| {
+            if session.presence != Presence::Busy {
+                session.presence = Presence::Idle;
+            }
+            if session.log.iter().all(|logged| logged.id != prompt.id) {
+                session.log.push(prompt.clone());
+            }
+        });
+        Ok(())
     }
 
     async fn observe(&self, id: &SessionId) -> Result<Observation, SessionError> {

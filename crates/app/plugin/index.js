@@ -1,6 +1,7 @@
 // The shim: it starts the engine and translates between that and the Harness. It decides only what the engine
 // cannot: to shed load before it arrives there, and to stop workers when there is no engine to renew the lease.
 
+import { recordPageAddress } from './shim/address.js'
 import { Commands } from './shim/commands.js'
 import { Endpoints } from './shim/endpoints.js'
 import { Engine, reason, say } from './shim/engine.js'
@@ -107,6 +108,7 @@ async function install(ctx, engine, sessions, welcome) {
     })
     engine.tell('models_changed', null)
     ctx.on('llm/adapters-updated', () => engine.tell('models_changed', null))
+    recordPageAddress(ctx, welcome).catch(error => say(`the page's address was not recorded: ${reason(error)}`))
     void probeSandbox(ctx).then(problem => engine.reportCondition('sandbox', problem))
   })
 }

@@ -106,6 +106,10 @@ impl Sessions for NoHarness {
         out_of_reach()
     }
 
+    async fn post(&self, _: &SessionId, _: &Prompt) -> Result<(), SessionError> {
+        out_of_reach()
+    }
+
     async fn observe(&self, _: &SessionId) -> Result<Observation, SessionError> {
         out_of_reach()
     }

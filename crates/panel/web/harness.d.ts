@@ -45,7 +45,12 @@ declare namespace Harness {
     type: string
     seq: number
     surfaceOp?: unknown
-    data: { id?: string; content?: { text?: string }[]; meta?: { conciergeNews?: object | null } }
+    data: {
+      id?: string
+      content?: { text?: string }[]
+      meta?: { conciergeNews?: object | null }
+      inserted?: { source: { kind: string }; content: { text?: string }[] }[]
+    }
   }
   type Match = { event: Event; location: unknown }
   type NodeContext<State> = { key: string; id: string; start?: Match; state?: State }

@@ -348,6 +348,10 @@ impl Checks for FakeRepositories {
         Ok(has_run.then(|| LogEnd { content: format!("Testing {commit}\n").into(), is_cut: false }))
     }
 
+    async fn setup_log(&self, _: &TicketId, _: &SharedFinder) -> Result<Option<String>, RepositoryError> {
+        Ok(Some("Installing\n".into()))
+    }
+
     /// Every commit touches every protected file.
     async fn protected(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<String>, RepositoryError> {
         let touches = self.touching.lock().unwrap().iter().any(|each| commit == each.as_str());

@@ -21,7 +21,17 @@ async fn added_tickets_run_and_are_announced_to_a_router_that_the_plugin_creates
     let router = harness.session(ROUTER);
     router.hears(&before_boot, "done").await?;
     let while_running = cli.add("Filed while running").await?;
-    assert_each_announced_once(&model, &router, &[before_boot, while_running.clone()]).await?;
+    router.hears(&while_running, "done").await?;
+    assert!(model.requests_from(ROUTER).is_empty(), "nobody has written to the Router");
+
+    // The posts outlive a kill, and the model gets only their gist once somebody writes.
+    harness.kill().await?;
+    harness.start().await?;
+    let router = harness.session(ROUTER);
+    assert_each_announced_once(&model, &router, &[before_boot.clone(), while_running.clone()]).await?;
+    let context = model.requests_from(ROUTER)[0].body.to_string();
+    assert_mentions(&context, &[&format!("{before_boot} done, {while_running} done")]);
+    assert!(!context.contains("Filed while"), "{context}");
 
     assert_eq!(harness.worker_file(&while_running, RESULT_FILE)?, "Filed while running\n");
     let tools = &model.requests_from(ROUTER)[0].tools;

@@ -2,6 +2,7 @@
 
 use concierge_ports::inbound::commands::TicketFilter;
 use concierge_ports::inbound::tools::{Ask, ControlAction};
+use concierge_ports::inbound::views::state::State;
 use concierge_ports::records::checkout::Project;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
@@ -54,6 +55,10 @@ async fn tickets_are_listed_by_project_and_by_what_they_wait_for() {
         (waiting("you"), "Fails Asks"),
         (TicketFilter { status: Some(Status::Failed), ..waiting("you") }, "Fails"),
         (waiting("answer"), "Asks"),
+        (TicketFilter { words: "LADDER no".into(), since: Some("today".into()), ..all() }, "Fails"),
+        (TicketFilter { since: Some("2999-01-01".into()), ..all() }, ""),
+        (TicketFilter { state: Some(State::Held), ..all() }, "Paused Asks"),
+        (TicketFilter { state: Some(State::Held), slice: Slice { offset: 1, limit: 1 }, ..all() }, "Asks"),
         (waiting("review"), "Reviewed"),
         (waiting("slot"), "Site Queued"),
         (TicketFilter { slice: Slice { offset: 1, limit: 1 }, ..waiting("slot") }, "Queued"),

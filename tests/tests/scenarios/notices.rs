@@ -98,6 +98,27 @@ async fn a_router_whose_turn_failed_is_woken_without_the_text() {
 }
 
 #[tokio::test]
+async fn our_own_router_takes_a_turn_only_for_what_was_asked_in_its_chat() {
+    let mut world = World::new().await;
+    let finish = async |world: &World, caller: &Caller, text: &str| {
+        let ticket = world.open(caller, Ask { text: text.into(), ..Ask::default() }).await;
+        world.report(&ticket, ReportState::Done, "ok").await.unwrap();
+    };
+    let turns = |world: &World| world.sessions.get(&FALLBACK.into()).unwrap().turns;
+
+    finish(&world, &Caller::Operator, "from the command line").await;
+    world.restart().await;
+    world.pass(minutes(600)).await;
+    assert_eq!((world.heard(FALLBACK).await.len(), turns(&world)), (1, 0));
+    assert!(world.alerts().await.is_empty());
+
+    finish(&world, &session(FALLBACK), "from its chat").await;
+    assert_eq!((world.heard(FALLBACK).await.len(), turns(&world)), (2, 1));
+    finish(&world, &Caller::Operator, "after the operator has left").await;
+    assert_eq!((world.heard(FALLBACK).await.len(), turns(&world)), (3, 1));
+}
+
+#[tokio::test]
 async fn a_notice_with_no_filing_session_goes_to_our_own_router_once() {
     let world = World::new().await;
     let ask = |text: &str| Ask { text: text.into(), ..Ask::default() };

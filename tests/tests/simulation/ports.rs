@@ -288,6 +288,10 @@ impl Sessions for Unreliable {
         self.drive(self.sessions.notify(router, prompt, if_missing)).await
     }
 
+    async fn post(&self, router: &SessionId, prompt: &Prompt) -> Result<(), SessionError> {
+        self.drive(self.sessions.post(router, prompt)).await
+    }
+
     async fn observe(&self, session: &SessionId) -> Result<Observation, SessionError> {
         let ticket = session.as_str().strip_prefix(WORKER_PREFIX).filter(|_| !session.0.starts_with(REVIEWER_PREFIX));
         let is_diligent = ticket.is_some_and(|ticket| temper(&ticket.into()) == Temper::Diligent);

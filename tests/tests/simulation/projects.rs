@@ -337,6 +337,10 @@ impl Checks for UnreliableRepositories {
     ) -> Result<Option<LogEnd>, RepositoryError> {
         self.1.check_log(ticket, commit, bytes).await
     }
+
+    async fn setup_log(&self, ticket: &TicketId, secrets: &SharedFinder) -> Result<Option<String>, RepositoryError> {
+        self.1.setup_log(ticket, secrets).await
+    }
 }
 
 #[async_trait]

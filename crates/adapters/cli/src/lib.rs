@@ -1,10 +1,13 @@
 //! The command line. It commits the same Changes as the tools, so it works whether or not the Harness is running.
 
+mod advice;
 mod backup;
 mod cost;
+mod current_project;
 mod db;
 mod delivery;
 mod doctor;
+mod filing;
 mod follow;
 mod gc;
 mod goal;
@@ -12,9 +15,11 @@ mod host;
 mod installation;
 mod isolation;
 mod landing;
+mod logs;
 mod note;
 mod notify;
 mod output;
+mod page;
 mod plan;
 mod policy;
 pub mod ports;
@@ -24,6 +29,7 @@ mod proof;
 mod result;
 mod revisions;
 mod schedule;
+mod several;
 mod source;
 mod state;
 mod stats;
@@ -89,7 +95,10 @@ enum Command {
         command: Option<delivery::Command>,
     },
     /// Take an alert or a failed Ticket off the attention list
-    Dismiss { id: String },
+    Dismiss {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
     /// Hold one Ticket, or all work
     Pause { id: Option<String> },
     /// Let one Ticket go on, granting its budget again, or lift every pause and try what is away now
@@ -154,6 +163,10 @@ pub fn parse(kind_flags: &KindFlags) -> Arguments {
 }
 
 pub async fn run(arguments: Arguments, process: &dyn Process) -> anyhow::Result<ExitCode> {
+    run_command(arguments, process).await.map_err(|error| anyhow::Error::msg(advice::worded(&error)))
+}
+
+async fn run_command(arguments: Arguments, process: &dyn Process) -> anyhow::Result<ExitCode> {
     let output = Output::choose(arguments.json);
     let location = arguments.database.with_state_dir(arguments.state_dir);
     let place = || process.locate(&location);
@@ -183,12 +196,12 @@ pub async fn run(arguments: Arguments, process: &dyn Process) -> anyhow::Result<
         Command::Note(command) => note::run(&open().await?, command, output).await?,
         Command::Policy(command) => policy::run(&open().await?, command, output).await?,
         Command::Delivery { command } => delivery::run(&open().await?, command, output).await?,
-        Command::Dismiss { id } => {
-            ticket::control(&open().await?, ControlAction::Dismiss, Some(id), None, output).await?
+        Command::Dismiss { ids } => {
+            return ticket::control_each(&*open().await?.core, ControlAction::Dismiss, ids, None, output).await;
         }
         Command::Gc(arguments) => gc::run(&open().await?, arguments, output).await?,
-        Command::Pause { id } => ticket::control(&open().await?, ControlAction::Pause, id, None, output).await?,
-        Command::Resume { id } => ticket::control(&open().await?, ControlAction::Resume, id, None, output).await?,
+        Command::Pause { id } => ticket::control(&open().await?, ControlAction::Pause, id, output).await?,
+        Command::Resume { id } => ticket::control(&open().await?, ControlAction::Resume, id, output).await?,
     }
     Ok(ExitCode::SUCCESS)
 }

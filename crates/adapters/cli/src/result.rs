@@ -8,6 +8,7 @@ use concierge_ports::inbound::views::result_words as words;
 use concierge_ports::inbound::views::results::{FileView, Opened, ResultView};
 use concierge_ports::inbound::views::revisions::RevisionPair;
 use concierge_ports::records::report::ReportState;
+use concierge_ports::records::result::{ChangedFile, Changes};
 use concierge_ports::records::ticket::Status;
 
 use super::output::{Output, listed, section};
@@ -30,6 +31,9 @@ pub enum Command {
         /// Compare two revisions of its result, ending with this one. The default is the newest
         #[arg(long, value_name = "N")]
         to: Option<usize>,
+        /// List the changed files with their added and removed lines, in place of the diff
+        #[arg(long)]
+        stat: bool,
     },
     /// Print what the project's latest check printed for it, or has printed so far
     CheckLog { id: String },
@@ -56,11 +60,14 @@ pub async fn run(core: &dyn Commands, command: Command, output: Output) -> anyho
                 (is_text, _) => output.print_content(&about, &content, is_text),
             }
         }
-        Command::Diff { id, from, to } => {
+        Command::Diff { id, from, to, stat } => {
             let Opened { about, content } = match (from, to) {
                 (None, None) => core.show_diff(&id.into()).await?,
                 _ => core.show_comparison(&id.into(), RevisionPair { from, to }).await?,
             };
+            if stat {
+                return output.print_bare(&about, &diffstat(&about));
+            }
             output.print_content(&about, &content, true)?;
             if about.is_cut {
                 eprintln!("{}", words::about_diff(&about));
@@ -78,6 +85,17 @@ pub async fn run(core: &dyn Commands, command: Command, output: Output) -> anyho
 
 fn line(file: &FileView) -> String {
     format!("{} ({})", file.file.path.replace('\n', " "), words::about_file(file))
+}
+
+fn diffstat(changes: &Changes) -> String {
+    let rows = changes.files.iter().map(|ChangedFile { path, renamed_from, added, removed }| {
+        let counts = added.zip(*removed).map_or("binary".into(), |(added, removed)| format!("+{added} -{removed}"));
+        let origin = renamed_from.as_ref().map(|old| format!("{old} => ")).unwrap_or_default();
+        format!("{counts:>13}  {origin}{path}").replace('\n', " ")
+    });
+    let unlisted = changes.files_total.saturating_sub(changes.files.len() as u64);
+    let more = (unlisted > 0).then(|| format!("and {unlisted} more"));
+    Vec::from_iter(rows.chain(more).chain([words::about_diff(changes)])).join("\n")
 }
 
 fn files(result: &ResultView) -> String {

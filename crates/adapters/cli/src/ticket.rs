@@ -3,77 +3,45 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use clap::Subcommand;
 use clap::builder::PossibleValuesParser;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::commands::{Commands, TicketFilter, awaitable};
-use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Reopen};
-use concierge_ports::inbound::views::answers::{Routed, TicketDetail, TicketView};
+use concierge_ports::inbound::tools::{Control, ControlAction, Reopen};
+use concierge_ports::inbound::views::answers::{TicketDetail, TicketView};
+use concierge_ports::inbound::views::state::State;
 use concierge_ports::limits;
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::FollowUp;
 use concierge_ports::records::review::Opinion;
-use concierge_ports::records::ticket::{Permission, Priority, Status};
+use concierge_ports::records::ticket::{Permission, Status};
 use concierge_ports::store::board::Slice;
 use concierge_ports::why::Why;
 use serde_json::json;
+use strum::VariantNames;
 
 use super::output::{Output, cost, fields, listed, section, table, time, tokens};
 use super::{Installation, code, follow, goal, isolation, landing, plan, preview, proof, result, revisions, state};
-use crate::user_file;
+use crate::follow::Outcome;
+use crate::{filing, logs, page, several, user_file};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// File a request as a new Ticket
-    Add {
-        /// The request, or - to read it from standard input
-        text: String,
-        /// Copy this file or folder to the worker. Repeat it for more
-        #[arg(long = "file", value_name = "PATH", value_parser = given_file)]
-        files: Vec<FileSource>,
-        #[arg(long)]
-        title: Option<String>,
-        /// Start from the files and reports of this closed Ticket. A result that has not landed is sent back
-        #[arg(long, value_name = "ID")]
-        continues: Option<String>,
-        /// Hold the Ticket after this many tokens
-        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-        budget_tokens: Option<u64>,
-        /// Work in a clone of this project
-        #[arg(long, value_name = "NAME")]
-        project: Option<String>,
-        /// Start from this branch, tag or commit of the project
-        #[arg(long, value_name = "REF")]
-        base: Option<String>,
-        /// Start only when this Ticket is done. Repeat it for more
-        #[arg(long, value_name = "ID")]
-        after: Vec<String>,
-        /// high, normal or low
-        #[arg(long, value_parser = code::<Priority>)]
-        priority: Option<Priority>,
-        /// Have a second model review the work before it counts
-        #[arg(long)]
-        review: bool,
-        /// Make it a goal, which begins with a plan for you to approve
-        #[arg(long)]
-        plan: bool,
-        /// Work with this model, with the cheapest, or with a,b from cheap to strong. See `concierge models`
-        #[arg(long, value_name = "NAME")]
-        model: Option<String>,
-        /// Start no earlier than this, such as 22:00, "2027-01-31 22:00", 2027-01-31T22:00Z or 2h
-        #[arg(long, value_name = "TIME")]
-        not_before: Option<String>,
-        /// Then do as `ticket wait` does
-        #[arg(long)]
-        wait: bool,
-    },
+    Add(Box<filing::Arguments>),
     /// List Tickets, newest first
     List {
-        /// queued, running, done, failed or cancelled
-        #[arg(long, value_parser = code::<Status>)]
-        status: Option<Status>,
+        /// Only those with this status, or in this state
+        #[arg(long, value_parser = statuses_and_states())]
+        status: Option<String>,
+        /// Only those that have all these words in their id, title, request, failure or last report
+        #[arg(long, value_name = "WORDS")]
+        search: Option<String>,
+        /// Only those that have changed since this date, today, yesterday, or days ago such as 7d
+        #[arg(long, value_name = "DAY")]
+        since: Option<String>,
         #[arg(long, value_name = "NAME")]
         project: Option<String>,
         /// Only those that wait for you, for a slot, or for that hold or step
@@ -86,12 +54,14 @@ pub enum Command {
     },
     /// Show a Ticket with its reports, messages and timeline
     Show { id: String },
-    /// Wait until a Ticket ends or needs you, and show it. Exits 0 if it is done, 3 if it needs you, and else 1
+    /// Open a Ticket's page in your browser, and print its link
+    Open { id: String },
+    /// Wait until a Ticket ends, lands or needs you, and show it. Exits 0 if it is done, 3 if it needs you, and else 1
     Wait { id: String },
     /// Print a Ticket's timeline
     Logs {
         id: String,
-        /// Go on printing until the Ticket ends
+        /// Go on printing until the Ticket ends or lands, with the output of its setup and checks
         #[arg(long, short)]
         follow: bool,
     },
@@ -108,7 +78,8 @@ pub enum Command {
     },
     /// Stop a Ticket for good
     Cancel {
-        id: String,
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
         #[arg(long)]
         reason: Option<String>,
     },
@@ -159,14 +130,19 @@ pub enum Command {
     Skip { id: String },
     /// Put a Ticket's result on its base, through the project's merge queue
     Land {
-        id: String,
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
         /// Land it on this branch, in place of its base
         #[arg(long, value_name = "BRANCH")]
         onto: Option<String>,
+        /// Wait until each has landed or needs you, and show it. Exits 0 if all have landed, 3 if one needs you, and else 1
+        #[arg(long)]
+        wait: bool,
     },
     /// Give a Ticket's result up. Its branch stays
     Discard {
-        id: String,
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
         #[arg(long)]
         reason: Option<String>,
     },
@@ -194,7 +170,10 @@ pub enum Command {
         directory: Option<PathBuf>,
     },
     /// Take a failure off the attention list
-    Dismiss { id: String },
+    Dismiss {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
     /// Raise one Ticket's permission, or let it reach more than its sandbox does
     Grant {
         id: String,
@@ -206,23 +185,31 @@ pub enum Command {
     },
 }
 
-fn given_file(path: &str) -> std::io::Result<FileSource> {
+fn statuses_and_states() -> PossibleValuesParser {
+    let states = State::VARIANTS.iter().filter(|state| !Status::VARIANTS.contains(state));
+    PossibleValuesParser::new(Status::VARIANTS.iter().chain(states).copied())
+}
+
+pub fn given_file(path: &str) -> std::io::Result<FileSource> {
     let name = std::path::absolute(path)?.file_name().unwrap_or_default().to_string_lossy().into();
     Ok(FileSource::Given { path: path.into(), name })
 }
 
 impl Command {
-    /// Each argument that names a Ticket.
+    /// Each argument that names a Ticket. A command that takes several resolves them one by one, so that it can go on.
     fn ids(&mut self) -> Vec<&mut String> {
         match self {
-            Self::Add { continues, after, .. } => continues.iter_mut().chain(after).collect(),
-            Self::List { .. } => Vec::new(),
+            Self::Add(arguments) => arguments.ids(),
+            Self::List { .. }
+            | Self::Cancel { .. }
+            | Self::Land { .. }
+            | Self::Discard { .. }
+            | Self::Dismiss { .. } => Vec::new(),
             Self::Result(command) => vec![command.id()],
             Self::Show { id }
             | Self::Wait { id }
             | Self::Logs { id, .. }
             | Self::Send { id, .. }
-            | Self::Cancel { id, .. }
             | Self::Reopen { id, .. }
             | Self::FollowUp { id, .. }
             | Self::Model { id, .. }
@@ -230,20 +217,52 @@ impl Command {
             | Self::Plan { id, .. }
             | Self::Approve { id, .. }
             | Self::Skip { id }
-            | Self::Land { id, .. }
-            | Self::Discard { id, .. }
             | Self::Revert { id, .. }
             | Self::Preview { id, .. }
             | Self::Checkout { id, .. }
-            | Self::Dismiss { id }
+            | Self::Open { id }
             | Self::Grant { id, .. } => vec![id],
         }
     }
 }
 
-async fn show_when_over(core: &dyn Commands, id: TicketId, output: Output) -> anyhow::Result<ExitCode> {
-    let (id, status) = follow::wait(core, id).await?;
-    output.print(&core.ticket_detail(&id).await?, detail).map(|()| status)
+pub async fn show_outcome(
+    core: &dyn Commands,
+    (id, outcome): (TicketId, Outcome),
+    output: Output,
+) -> anyhow::Result<ExitCode> {
+    output.print(&core.ticket_detail(&id).await?, detail).map(|()| outcome.into())
+}
+
+/// Orders all the results before it waits for any, so that the merge queue can check them together.
+async fn land(
+    installation: &Installation,
+    ids: Vec<String>,
+    onto: Option<&str>,
+    waits: bool,
+    output: Output,
+) -> anyhow::Result<ExitCode> {
+    let core = &*installation.core;
+    let orders = several::each(core, ids, async |id| Ok(core.request_landing(&id, onto).await?)).await;
+    if !waits {
+        return several::print(orders, output, |queued| with_engine_note(installation, &queued.message))
+            .map(Into::into);
+    }
+    for queued in orders.iter().filter_map(|(_, order)| order.as_ref().ok()) {
+        eprintln!("{}", with_engine_note(installation, &queued.message));
+    }
+    let mut worst = Outcome::Succeeded;
+    let mut shown = Vec::new();
+    for (written, order) in orders {
+        let ended = async {
+            let ticket = order?.ticket.context("the order names no Ticket")?;
+            let (id, outcome) = follow::wait_for_landing(core, ticket.id).await?;
+            worst = worst.max(outcome);
+            anyhow::Ok(core.ticket_detail(&id).await?)
+        };
+        shown.push((written, ended.await));
+    }
+    Ok(several::print(shown, output, detail)?.max(worst).into())
 }
 
 /// Adds to a message about the merge queue that nothing moves there, if that is so.
@@ -265,79 +284,27 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
         *id = core.resolve_id(id).await?.0;
     }
     let outcome = match command {
-        Command::Add {
-            text,
-            files,
-            title,
-            continues,
-            budget_tokens,
-            project,
-            base,
-            after,
-            priority,
-            review,
-            plan,
-            model,
-            not_before,
-            wait,
-        } => {
-            let after = after.into_iter().map(Into::into).collect();
-            let continues = continues.map(Into::into);
-            let ask = Ask {
-                text: text_or_input(text)?,
-                files,
-                title,
-                new: true,
-                continues,
-                budget_tokens,
-                project,
-                base,
-                after,
-                priority,
-                review,
-                plan,
-                model,
-                not_before,
-                ticket_id: None,
-                comments: Vec::new(),
-            };
-            let asked = core.ask(&Caller::Operator, ask).await?;
-            let ticket_id = match &asked.routed {
-                Routed::UnknownTicket { message } | Routed::ClosedTicket { message, .. } => bail!(message.english()),
-                Routed::NewTicket { ticket_id, .. }
-                | Routed::Duplicate { ticket_id, .. }
-                | Routed::Thread { ticket_id, .. } => ticket_id,
-            };
-            let start = core.ticket_detail(ticket_id).await?.ticket.not_before;
-            let when = match (start, installation.place.is_engine_running()) {
-                (None, true) => String::new(),
-                (None, false) => " It starts when the Harness does.".into(),
-                (Some(time), true) => format!(" It starts on {time}."),
-                (Some(time), false) => format!(" It starts on {time}, if the Harness is running by then."),
-            };
-            let told = match asked.routed {
-                Routed::Thread { .. } => format!("Sent to {ticket_id}, which is revising that result.{when}"),
-                _ => format!("Queued {ticket_id}.{when}"),
-            };
-            if wait {
-                eprintln!("{told}");
-                return show_when_over(core, ticket_id.clone(), output).await;
-            }
-            output.print(&asked, |_| told.clone())
-        }
-        Command::List { status, project, waits_for, limit, offset } => {
-            let filter = TicketFilter { status, project, waits_for, slice: Slice { offset, limit } };
+        Command::Add(arguments) => return filing::run(installation, *arguments, output).await,
+        Command::List { status, search, since, project, waits_for, limit, offset } => {
+            let state = status.as_ref().and_then(|name| name.parse::<State>().ok());
+            let status = status.and_then(|name| name.parse::<Status>().ok());
+            // A few words name both a status and a state. The status covers more Tickets.
+            let state = state.filter(|_| status.is_none());
+            let words = search.unwrap_or_default();
+            let filter =
+                TicketFilter { status, state, words, since, project, waits_for, slice: Slice { offset, limit } };
             output.print(&core.find_tickets(filter).await?, |tickets| list(tickets))
         }
-        Command::Wait { id } => return show_when_over(core, id.into(), output).await,
-        Command::Logs { id, follow } => follow::logs(core, &id.into(), follow, output).await,
+        Command::Wait { id } => return show_outcome(core, follow::wait(core, id.into()).await?, output).await,
+        Command::Logs { id, follow } => logs::run(core, &id.into(), follow, output).await,
+        Command::Open { id } => page::open(installation, &id.into(), output).await,
         Command::Show { id } => output.print(&core.ticket_detail(&id.into()).await?, detail),
         Command::Result(command) => result::run(core, command, output).await,
         Command::Send { id, text, files } => {
             let sent = core.send(&Caller::Operator, &id.into(), &text_or_input(text)?, &files).await?;
             output.print(&sent, |sent| format!("Sent to {}, which is {}.", sent.ticket.id, state::of(&sent.ticket)))
         }
-        Command::Cancel { id, reason } => control(installation, ControlAction::Cancel, Some(id), reason, output).await,
+        Command::Cancel { ids, reason } => return control_each(core, ControlAction::Cancel, ids, reason, output).await,
         Command::Model { id, name } => {
             output.print(&core.set_model(&id.into(), &name).await?, |done| done.message.clone())
         }
@@ -351,19 +318,15 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
             let approve = Control { revision, drop, ..plain_control(ControlAction::Approve, Some(id.clone())) };
             plan::approve(core, &id, approve, output).await
         }
-        Command::Skip { id } => control(installation, ControlAction::Skip, Some(id), None, output).await,
-        Command::Land { id, onto } => {
-            let queued = core.request_landing(&id.into(), onto.as_deref()).await?;
-            output.print(&queued, |queued| with_engine_note(installation, &queued.message))
-        }
+        Command::Skip { id } => control(installation, ControlAction::Skip, Some(id), output).await,
+        Command::Land { ids, onto, wait } => return land(installation, ids, onto.as_deref(), wait, output).await,
         Command::Revert { id, reason, wait } => {
             let revert = Control { reason, ..plain_control(ControlAction::Revert, Some(id.into())) };
             let filed = core.control(&Caller::Operator, revert).await?;
             let told = with_engine_note(installation, &filed.message);
             if let Some(revert) = filed.ticket.as_ref().filter(|_| wait) {
                 eprintln!("{told}");
-                let (id, status) = follow::wait_for_landing(core, revert.id.clone()).await?;
-                return output.print(&core.ticket_detail(&id).await?, detail).map(|()| status);
+                return show_outcome(core, follow::wait_for_landing(core, revert.id.clone()).await?, output).await;
             }
             output.print(&filed, |_| told.clone())
         }
@@ -376,10 +339,10 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
             let path = core.check_out_result(&id.into(), directory.transpose()?).await?;
             output.print_bare(&json!({"path": path}), &path)
         }
-        Command::Discard { id, reason } => {
-            control(installation, ControlAction::Discard, Some(id), reason, output).await
+        Command::Discard { ids, reason } => {
+            return control_each(core, ControlAction::Discard, ids, reason, output).await;
         }
-        Command::Dismiss { id } => control(installation, ControlAction::Dismiss, Some(id), None, output).await,
+        Command::Dismiss { ids } => return control_each(core, ControlAction::Dismiss, ids, None, output).await,
         Command::Reopen { id, leads, task, model } => {
             let reopened = core.reopen(&Caller::Operator, Reopen { ticket_id: id.into(), leads, task, model }).await?;
             output.print(&reopened, |reopened| reopened.message.clone())
@@ -412,14 +375,27 @@ pub async fn control(
     installation: &Installation,
     action: ControlAction,
     id: Option<String>,
-    reason: Option<String>,
     output: Output,
 ) -> anyhow::Result<()> {
-    let mut control = Control { reason, ..plain_control(action, None) };
+    let mut control = plain_control(action, None);
     if let Some(id) = id {
         control.ticket_id = Some(installation.core.resolve_id(&id).await?);
     }
     output.print(&installation.core.control(&Caller::Operator, control).await?, |done| done.message.clone())
+}
+
+pub async fn control_each(
+    core: &dyn Commands,
+    action: ControlAction,
+    ids: Vec<String>,
+    reason: Option<String>,
+    output: Output,
+) -> anyhow::Result<ExitCode> {
+    let answers = several::each(core, ids, async |id| {
+        let control = Control { reason: reason.clone(), ..plain_control(action, Some(id)) };
+        Ok(core.control(&Caller::Operator, control).await?)
+    });
+    several::print(answers.await, output, |done| done.message.clone()).map(Into::into)
 }
 
 fn list(tickets: &[TicketView]) -> String {

@@ -55,6 +55,11 @@ impl Bridge {
         self.0.peer.tell(LeaseRenewed { safe_for_ms: safe_for.map(|time| time.as_millis()) });
     }
 
+    fn new_router(&self) -> Option<NewRouter> {
+        let directory = self.0.router_directory.get()?;
+        Some(NewRouter { directory: directory.to_string_lossy().into(), title: preset::NAME })
+    }
+
     async fn about_session<M: Message>(&self, params: M) -> Result<M::Answer, SessionError> {
         match tokio::time::timeout(CALL_TIMEOUT, self.0.peer.call(params)).await {
             Err(_) => Err(SessionError::NotYet(why::harness_timed_out())),
@@ -85,9 +90,14 @@ impl Sessions for Bridge {
 
     async fn notify(&self, router: &SessionId, prompt: &Prompt, if_missing: IfMissing) -> Result<(), SessionError> {
         tracing::info!(%router, prompt = %prompt.id, "notifying a Router");
-        let directory = self.0.router_directory.get().filter(|_| if_missing == IfMissing::Create);
-        let create = directory.map(|path| NewRouter { directory: path.to_string_lossy().into(), title: preset::NAME });
-        self.about_session(Notify { session: router.clone(), prompt: prompt.into(), create }).await
+        let create = self.new_router().filter(|_| if_missing == IfMissing::Create);
+        self.about_session(Notify { session: router.clone(), prompt: prompt.into(), create, is_quiet: false }).await
+    }
+
+    async fn post(&self, router: &SessionId, prompt: &Prompt) -> Result<(), SessionError> {
+        tracing::info!(%router, prompt = %prompt.id, "posting in a Router's chat");
+        let create = self.new_router();
+        self.about_session(Notify { session: router.clone(), prompt: prompt.into(), create, is_quiet: true }).await
     }
 
     async fn observe(&self, session: &SessionId) -> Result<Observation, SessionError> {

@@ -11,9 +11,10 @@ use concierge_ports::outbound::shell::{CommandOutput, Environment};
 use concierge_ports::records::checkout::{Base, Lineage, Project, Stage, branch_of, unchecked_of};
 use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::result::Changes;
+use concierge_ports::records::ticket::Permission;
 use concierge_ports::why::{self, Why};
 
-use crate::checks::strict;
+use crate::checks::{log, strict};
 use crate::commits::signing;
 use crate::git::{FETCH, Git, failed, is_commit_name};
 use crate::remotes::remote;
@@ -156,7 +157,16 @@ impl Clones for Repositories {
 
     async fn run_setup(&self, site: CloneSite<'_>, command: &str) -> Result<CommandOutput, RepositoryError> {
         let clone = self.clone_of(site);
-        clone.run(Stage::Setup, &clone.directory, &strict::command(command)).await
+        let mut command = strict::command(command);
+        if site.permission != Permission::ReadOnly {
+            command = log::with_passing_log_file(&command);
+        }
+        let mut ran = clone.run(Stage::Setup, &clone.directory, &command).await?;
+        // A command that was killed has not printed its log.
+        if ran.timed_out || ran.exit_code.is_none() {
+            ran.stdout.insert_str(0, &log::raw_end(&clone.directory).unwrap_or_default());
+        }
+        Ok(ran)
     }
 
     async fn hide_setup_changes(&self, site: CloneSite<'_>) -> Result<Vec<String>, RepositoryError> {

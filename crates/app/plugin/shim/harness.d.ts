@@ -16,6 +16,7 @@ declare namespace Harness {
     | { type: 'turn/start'; data: { turn: number } }
     | { type: 'turn/end'; data: { turn: number; reason: { kind: string; reason?: { kind: string }; error?: Failure } } }
     | { type: 'user/message'; data: Message }
+    | { type: 'agent/inbox/spliced'; data: { inserted: Message[] } }
     | { type: 'assistant/message'; data: { usage?: Usage; message?: { source?: Partial<Selection> } } }
     | { type: 'compaction/summary'; data: { usage?: Usage } & Partial<Selection> }
     | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
@@ -51,6 +52,7 @@ declare namespace Harness {
     inbox: { nextStep: readonly Message[]; nextTurn: readonly Message[]; remove(id: string): unknown }
     steer(message: Message): void
     followup(message: Message): void
+    inject(message: Message): void
     cancel(cause: { kind: 'hook'; reason: string }): void
     whenIdle(): Promise<void>
   }

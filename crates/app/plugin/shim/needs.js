@@ -38,7 +38,18 @@ const OPTIONAL = {
 }
 
 /** @type {Members<Harness.Agent>} */
-const AGENT = { id: 1, status: 1, session: 1, ctx: 1, inbox: 1, steer: 1, followup: 1, cancel: 1, whenIdle: 1 }
+const AGENT = {
+  id: 1,
+  status: 1,
+  session: 1,
+  ctx: 1,
+  inbox: 1,
+  steer: 1,
+  followup: 1,
+  inject: 1,
+  cancel: 1,
+  whenIdle: 1,
+}
 /** @type {Members<Harness.Agent['inbox']>} */
 const INBOX = { nextStep: 1, nextTurn: 1, remove: 1 }
 /** @type {Members<Harness.Session>} */

@@ -6,6 +6,7 @@ import { pictureBlocks } from './attachments.js'
 import { atMost } from './engine.js'
 import { selectionOf } from './model.js'
 import { Fault } from './peer.js'
+import { keepPostsFromModel, post } from './posts.js'
 import { OURS, Trail } from './trail.js'
 
 const LOGGED_PATIENCE_MS = 20_000
@@ -50,6 +51,7 @@ export class Sessions {
       this.#moves.emit(`:${agent.id}`)
       changed()
     }
+    keepPostsFromModel(ctx, agent => this.trailOf(agent))
     ctx.on('agent/status', moved)
     ctx.on('agent/disposed', moved)
     ctx.on('session/event', (session, { type }) => void (type === 'user/message' && this.#moves.emit(`:${session.id}`)))
@@ -116,9 +118,14 @@ export class Sessions {
   }
 
   /** @param {Wire.Notify} params @param {string} preset */
-  notify({ session, prompt, create }, preset) {
+  notify({ session, prompt, create, is_quiet }, preset) {
     return this.#inOrder(session, async () => {
       const agent = await this.#loadRouter(session, create, preset)
+      if (is_quiet) {
+        post(agent, this.trailOf(agent), prompt)
+        await this.#ctx.sessions.flush(agent.session)
+        return
+      }
       const moves = on(this.#moves, `:${session}`)
       const isLogged = () => this.trailOf(agent).read.has(prompt.id)
       const settled = async () => {

@@ -4,6 +4,11 @@ import { hash } from 'node:crypto'
 
 /** The `source.kind` of our messages. */
 export const OURS = 'concierge'
+/** That of a notice which only the chat shows. */
+export const POSTED = 'concierge-posted'
+/** That of the list which tells the model of those. */
+export const DIGEST = 'concierge-digest'
+const TICKETS_IN_DIGEST = 20
 
 /** @param {Wire.Tokens} tokens @param {Harness.Usage | undefined} usage */
 export function addUsage(tokens, usage) {
@@ -21,6 +26,10 @@ const isAttached = block => block.type === 'file' || block.type === 'image'
 export class Trail {
   /** The ids of our messages that the model has seen. @type {Set<string>} */
   read = new Set()
+  /** The ids of the messages that were only posted in the chat. @type {Set<string>} */
+  posted = new Set()
+  /** The notices posted since the last digest: how many, and the state of each of the latest Tickets. */
+  untold = { count: 0, latest: /** @type {Map<string, string>} */ (new Map()) }
   /** @type {string | null} */ lastRead = null
   /** The data of the latest `turn/end` since `lastRead`. @type {Wire.TurnEnd | null} */
   ended = null
@@ -73,6 +82,10 @@ export class Trail {
       this.ended = null
       this.answered = false
       this.modelCalls = 0
+    } else if (type === 'agent/inbox/spliced') {
+      data.inserted.filter(({ source }) => source.kind === POSTED).forEach(message => this.#foldPost(message))
+    } else if (type === 'user/message' && data.source.kind === DIGEST) {
+      this.untold = { count: 0, latest: new Map() }
     } else if (type === 'user/message') {
       if (data.source.kind === 'user') this.modelCalls = 0
       this.operatorTurn ||= data.source.kind === 'user'
@@ -92,6 +105,20 @@ export class Trail {
       if (!['error', 'interrupted'].includes(data.reason.kind)) this.passed = this.attached.length
       this.answered ||= data.reason.kind === 'completed'
     }
+  }
+
+  /** @param {Harness.Message} message */
+  #foldPost({ id, content: [block] }) {
+    this.posted.add(id)
+    const message = JSON.parse(block?.type === 'text' ? block.text : '{}')
+    const { latest } = this.untold
+    for (const { ticket_id: ticket, state, kind } of [...(message.earlier ?? []), ...(message.notices ?? [message])]) {
+      if (!ticket) continue
+      this.untold.count++
+      latest.delete(ticket)
+      latest.set(ticket, state ?? kind)
+    }
+    for (const ticket of [...latest.keys()].slice(0, -TICKETS_IN_DIGEST)) latest.delete(ticket)
   }
 
   /** @param {{ callId: string, name: string, arguments: string }} data */

@@ -73,7 +73,7 @@ declare namespace Wire {
   type NameModel = null;
   type Network = { reach: Reach, hosts: Array<string>, closed: Array<string>, entrance: Entrance | null };
   type NewRouter = { directory: string, title: string };
-  type Notify = { session: SessionId, prompt: Prompt, create: NewRouter | null };
+  type Notify = { session: SessionId, prompt: Prompt, create: NewRouter | null, is_quiet: boolean };
   type Observation = { presence: Presence, last_read: PromptId | null, ended: TurnEnd | null, answered: boolean, has_typed_message: boolean, activity: Activity };
   type Observe = { session: SessionId };
   type OfferedModel = { name: string, description?: string };

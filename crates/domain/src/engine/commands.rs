@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::commands::{
-    CostQuery, InstallationCommands, NewSource, SourceCommands, TicketCommands, TicketFilter,
+    CostQuery, InstallationCommands, NewSource, RunningOutput, SourceCommands, TicketCommands, TicketFilter,
 };
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::stats::{Stats, StatsQuery};
@@ -53,6 +53,10 @@ impl TicketCommands for Concierge {
 
     async fn ticket_log(&self, id: &TicketId) -> Result<Vec<LogEntry>, Error> {
         self.log_of(id).await
+    }
+
+    async fn running_output(&self, id: &TicketId) -> Result<Option<RunningOutput>, Error> {
+        self.output_so_far(id).await
     }
 
     async fn show_result(&self, id: &TicketId) -> Result<ResultView, Error> {

@@ -65,7 +65,8 @@ impl Concierge {
             Action::FollowGoal { ticket } => return retrying(|| self.follow_goal(effect, ticket)).await,
             Action::Release { ticket } => return retrying(|| self.release(effect, ticket)).await,
             Action::Stop { ticket, session, manner, .. } => self.stop_with_clone(ticket, session, *manner).await?,
-            Action::Notify { router, prompt } => {
+            Action::Notify { router, prompt, is_quiet: true } => sessions.post(&router.session, prompt).await,
+            Action::Notify { router, prompt, is_quiet: false } => {
                 let is_ours = *router == notice::fallback(&self.settings);
                 sessions
                     .notify(&router.session, prompt, if is_ours { IfMissing::Create } else { IfMissing::Fail })
@@ -154,13 +155,13 @@ impl Concierge {
         };
         match (&effect.action, error) {
             (Action::Stop { .. }, SessionError::Gone(_)) => outbox::settle(draft, effect),
-            (Action::Notify { router, prompt }, _) if *router != fallback && is_lost => {
+            (Action::Notify { router, prompt, .. }, _) if *router != fallback && is_lost => {
                 outbox::settle(draft, effect);
                 let mut lost = self.router(router).await?;
                 lost.state.unanswered = None;
                 draft.save_router(&mut lost);
                 let mut fallback = self.router(&fallback).await?;
-                mail::send(draft, &mut fallback, prompt.text.clone());
+                mail::post(draft, &mut fallback, prompt.text.clone());
                 draft.save_router(&mut fallback);
             }
             (

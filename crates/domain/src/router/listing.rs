@@ -24,8 +24,13 @@ const USUAL_ROWS: u32 = 10;
 const MOST_ROWS: u32 = 20;
 const QUESTION_CHARS: usize = 400;
 
+pub fn words(written: &str) -> Result<Vec<String>, Error> {
+    limits::at_most("words", written, limits::SEARCH_CHARS)?;
+    let words = written.split_whitespace().map(|word| word.trim_matches(['"', '\'', ',', '，', '“', '”']));
+    Ok(words.filter(|word| !word.is_empty()).map(Into::into).collect())
+}
+
 pub fn search(clock: &dyn Clock, query: &ListQuery) -> Result<Search, Error> {
-    limits::at_most("words", &query.words, limits::SEARCH_CHARS)?;
     let statuses = match query.status {
         None | Some(ListedStatus::NeedsOperator) => vec![],
         Some(ListedStatus::Open) => vec![Status::Queued, Status::Running],
@@ -35,10 +40,9 @@ pub fn search(clock: &dyn Clock, query: &ListQuery) -> Result<Search, Error> {
         Some(ListedStatus::Failed) => vec![Status::Failed],
         Some(ListedStatus::Cancelled) => vec![Status::Cancelled],
     };
-    let words = query.words.split_whitespace().map(|word| word.trim_matches(['"', '\'', ',', '，', '“', '”']));
     let [since, until] = days::span(clock, query.since.as_deref(), query.until.as_deref())?;
     Ok(Search {
-        words: words.filter(|word| !word.is_empty()).map(Into::into).collect(),
+        words: words(&query.words)?,
         statuses,
         only_needy: query.status == Some(ListedStatus::NeedsOperator),
         project: query.project.clone(),

@@ -29,6 +29,8 @@ const UNANSWERED: &str =
 pub struct Mailbox {
     pub notices: Vec<Notice>,
     pub progress: Vec<Notice>,
+    /// Whether nobody waits for the Router's answer to these notices, so that they start no turn.
+    pub is_quiet: bool,
     pub provider_is_down: bool,
     /// The end of the day, if its budget is used up.
     pub day_spent_until: Option<Timestamp>,
@@ -97,9 +99,13 @@ fn deliver(draft: &mut Draft, router: &mut Router, mailbox: &Mailbox) -> Option<
         return Some(due);
     }
     let mut message = notice::message(&mailbox.notices, &mailbox.progress);
-    message.extend(router.state.unanswered.as_ref().map(|_| ("unanswered".into(), json!(UNANSWERED))));
     notice::take(draft, &mailbox.notices);
     notice::take(draft, &mailbox.progress);
+    if mailbox.is_quiet {
+        post(draft, router, Value::Object(message).to_string());
+        return None;
+    }
+    message.extend(router.state.unanswered.as_ref().map(|_| ("unanswered".into(), json!(UNANSWERED))));
     send(draft, router, Value::Object(message).to_string());
     None
 }
@@ -122,12 +128,22 @@ fn wake(draft: &mut Draft, router: &mut Router, seen: &Observation) -> Option<Ti
     None
 }
 
-/// Fixes a message's id and text, so that any later attempt is the same message. The caller saves the Router.
-pub fn send(draft: &mut Draft, router: &mut Router, text: String) {
-    let id = PromptId(format!("concierge:notice:{}", draft.hex(16)));
+/// Starts a turn, which the Router owes until one ends normally.
+fn send(draft: &mut Draft, router: &mut Router, text: String) {
     let wakes = router.state.unanswered.as_ref().map_or(0, |unanswered| unanswered.wakes);
     router.state.unanswered = Some(Unanswered { wakes, wake_at: None });
+    enqueue(draft, router, text, false);
+}
+
+/// Shows a message in the chat of this host's own Router, which owes no answer to it. The caller saves the Router.
+pub fn post(draft: &mut Draft, router: &mut Router, text: String) {
+    enqueue(draft, router, text, true);
+}
+
+/// Fixes a message's id and text, so that any later attempt is the same message.
+fn enqueue(draft: &mut Draft, router: &mut Router, text: String, is_quiet: bool) {
+    let id = PromptId(format!("concierge:notice:{}", draft.hex(16)));
     router.state.last_notice_at = Some(draft.now);
-    let action = Action::Notify { router: router.id.clone(), prompt: Prompt { id, text } };
+    let action = Action::Notify { router: router.id.clone(), prompt: Prompt { id, text }, is_quiet };
     draft.enqueue(router.id.host.clone(), lane(&router.id), action);
 }

@@ -97,11 +97,7 @@ pub fn locale(settings: &Settings, message: &Outbound) -> Locale {
 
 /// The address of the Ticket's page, or else of the panel.
 pub fn link(settings: &Settings, ticket: Option<&TicketId>) -> Option<String> {
-    let panel = format!("{}/#concierge", settings.public_url.as_ref()?.trim_end_matches('/'));
-    Some(match ticket {
-        Some(ticket) => format!("{panel}/{ticket}"),
-        None => panel,
-    })
+    Some(concierge_ports::inbound::panel::page_link(settings.public_url.as_ref()?, ticket))
 }
 
 /// One item of a bulletin. The caller has scrubbed `message` and `body` already.

@@ -33,6 +33,9 @@ type Message = Entry & { earlier?: Entry[]; notices?: Entry[] }
 /** How the id of a message to a Router begins. A worker's messages, which can hold an outsider's text, have other ids. */
 const NOTICE_ID = 'concierge:notice:'
 
+/** The source of a notice that starts no turn. The log has it only as an entry into the inbox. */
+const POSTED = 'concierge-posted'
+
 /** The kinds whose summary is a worker's. That of any other is an English sentence for the model. */
 const QUOTING = new Set(['done', 'blocked', 'failed', 'plan', 'review_hold', 'red_base', 'ci_change', 'not_posted'])
 
@@ -66,6 +69,10 @@ function fromMessage(text: string): News[] {
 }
 
 export function newsIn({ type, surfaceOp, data }: Harness.Event): News[] {
+  if (type === 'agent/inbox/spliced') {
+    const posts = data.inserted?.filter(({ source }) => source.kind === POSTED) ?? []
+    return posts.flatMap(({ content }) => fromMessage(content[0]?.text ?? ''))
+  }
   // Compaction logs replacements for earlier events, and the chat keeps showing the originals.
   if (surfaceOp !== 'append') return []
   if (type === 'tool/result' && data.meta?.conciergeNews) return fromEntry(data.meta.conciergeNews)

@@ -16,6 +16,7 @@ use crate::inbound::views::results::{FileView, Opened, ResultView};
 use crate::inbound::views::revisions::RevisionPair;
 use crate::inbound::views::schedules::ScheduleView;
 use crate::inbound::views::sources::{SourceDetail, SourceView};
+use crate::inbound::views::state::State;
 use crate::inbound::views::tryouts::{EventPreview, ProjectTrial, TestedDestination};
 use crate::outbound::source_kind::{Flags, SourceKind};
 use crate::records::assessment::Policy;
@@ -39,6 +40,11 @@ pub const SLOT: &str = "slot";
 #[derive(Clone, Debug, Default)]
 pub struct TicketFilter {
     pub status: Option<Status>,
+    pub state: Option<State>,
+    /// Each of these words must be in the Ticket's id, title, request, failure or last report.
+    pub words: String,
+    /// The first day on which it may last have changed, as the operator wrote it.
+    pub since: Option<String>,
     pub project: Option<String>,
     /// One of [`awaitable`].
     pub waits_for: Option<String>,
@@ -70,6 +76,14 @@ pub struct CostQuery {
     pub limit: Option<usize>,
 }
 
+/// The end of what a running `setup` or check has printed, with its secrets blanked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RunningOutput {
+    pub step: Stage,
+    /// Whole lines, oldest first.
+    pub lines: Vec<String>,
+}
+
 /// The whole core, as the command line sees it.
 pub trait Commands: Tools + TicketCommands + SourceCommands + InstallationCommands {}
 
@@ -86,6 +100,8 @@ pub trait TicketCommands: Send + Sync {
     async fn ticket_detail(&self, id: &TicketId) -> Result<TicketDetail, Error>;
     /// The whole log, oldest first.
     async fn ticket_log(&self, id: &TicketId) -> Result<Vec<LogEntry>, Error>;
+    /// Unset unless the Ticket's `setup` or check runs on this host.
+    async fn running_output(&self, id: &TicketId) -> Result<Option<RunningOutput>, Error>;
     async fn show_result(&self, id: &TicketId) -> Result<ResultView, Error>;
     /// The content is empty if the file was left out of the result.
     async fn show_file(&self, id: &TicketId, path: &str) -> Result<Opened<FileView>, Error>;

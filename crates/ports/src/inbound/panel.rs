@@ -41,3 +41,12 @@ pub trait Reviewing: Send + Sync {
     /// Refused as [`Panel::act`] is.
     async fn file(&self, ask: Ask) -> Result<TicketId, Error>;
 }
+
+/// The address of the Ticket's page, or else of the panel, in the Harness at that address.
+pub fn page_link(harness: &str, ticket: Option<&TicketId>) -> String {
+    let panel = format!("{}/#concierge", harness.trim_end_matches('/'));
+    match ticket {
+        Some(ticket) => format!("{panel}/{ticket}"),
+        None => panel,
+    }
+}

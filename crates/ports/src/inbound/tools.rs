@@ -40,6 +40,8 @@ pub struct Ask {
     pub review: bool,
     /// Make it a goal, which begins with a plan for the operator to approve.
     pub plan: bool,
+    /// Land its result when it is done. Only with the operator present.
+    pub land: bool,
     /// A model's name, or `cheapest`, or several with commas between them, from cheap to strong. A Ticket that the ask joins changes to it.
     pub model: Option<String>,
     /// The earliest start, as it was written: a date and time, a time of day, or a delay.

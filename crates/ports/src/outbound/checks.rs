@@ -37,6 +37,9 @@ pub trait Checks: Send + Sync {
         commit: &CommitId,
         bytes: u64,
     ) -> Result<Option<LogEnd>, RepositoryError>;
+    /// Returns the last whole lines that `setup` has printed in the Ticket's clone, with their secrets blanked. It is
+    /// unset unless `setup` is running there.
+    async fn setup_log(&self, ticket: &TicketId, secrets: &SharedFinder) -> Result<Option<String>, RepositoryError>;
     /// Lists the protected files in which a screened commit differs from the base.
     async fn protected(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<String>, RepositoryError>;
     /// Describes which files of the commit are protected, for the operator to read.

@@ -149,6 +149,9 @@ pub trait Sessions: Send + Sync {
     async fn stop_worker(&self, session: &SessionId, manner: StopManner) -> Result<(), SessionError>;
     /// Loads the Router and has it run a turn on the prompt. Returns once the prompt is on disk in the Session's log.
     async fn notify(&self, router: &SessionId, prompt: &Prompt, if_missing: IfMissing) -> Result<(), SessionError>;
+    /// Shows the prompt in the Router's chat, and creates the Router if it is missing. It calls no model, and the text
+    /// stays out of the model's context. Returns once the prompt is on disk in the Session's log.
+    async fn post(&self, router: &SessionId, prompt: &Prompt) -> Result<(), SessionError>;
     /// Returns the Session's state. It does not load the Session, and waits for no other call.
     async fn observe(&self, session: &SessionId) -> Result<Observation, SessionError>;
 }

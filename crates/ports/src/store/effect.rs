@@ -27,80 +27,42 @@ pub struct Effect {
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
     /// Prepare the directory, load the worker and give it the brief of a round.
-    Launch {
-        ticket: TicketId,
-        round: u32,
-        prompt: Prompt,
-    },
+    Launch { ticket: TicketId, round: u32, prompt: Prompt },
     /// Put a message into the worker's turn.
-    Steer {
-        ticket: TicketId,
-        round: u32,
-        prompt: Prompt,
-    },
+    Steer { ticket: TicketId, round: u32, prompt: Prompt },
     /// Stop and unload the worker. Its slot is free once this is confirmed.
-    Stop {
-        ticket: TicketId,
-        round: u32,
-        session: SessionId,
-        manner: StopManner,
-    },
+    Stop { ticket: TicketId, round: u32, session: SessionId, manner: StopManner },
     /// Take a slow step on the Ticket's project.
-    Step {
-        ticket: TicketId,
-        round: u32,
-        stage: Stage,
-    },
+    Step { ticket: TicketId, round: u32, stage: Stage },
     /// Look whether the red base for which the Ticket waits has moved. It is put off until that is so.
-    WatchBase {
-        ticket: TicketId,
-    },
+    WatchBase { ticket: TicketId },
     /// Bring a failed Ticket's commits into its project's repository.
-    KeepUnchecked {
-        ticket: TicketId,
-    },
+    KeepUnchecked { ticket: TicketId },
     /// Bring the work of a Ticket that asks a question into its project's repository, so that its diff can be shown.
-    KeepWorkSoFar {
-        ticket: TicketId,
-    },
+    KeepWorkSoFar { ticket: TicketId },
     /// Start the preview of the Ticket's result, and look at it from time to time until it has stopped.
-    Preview {
-        ticket: TicketId,
-    },
+    Preview { ticket: TicketId },
     /// Close the pull request that may have been opened for a Ticket while it was cancelled.
-    Withdraw {
-        ticket: TicketId,
-    },
+    Withdraw { ticket: TicketId },
     /// Store the files, the diff and the check's log of a Ticket that has ended.
-    StoreResult {
-        ticket: TicketId,
-    },
+    StoreResult { ticket: TicketId },
     /// Store what has changed about a result since its Ticket ended: the queue's last check, and the commit that landed.
-    RefreshResult {
-        ticket: TicketId,
-    },
+    RefreshResult { ticket: TicketId },
     /// Run the project's `setup` and `check` on its base, and store the outcome with the name of this request.
-    TryProject {
-        project: String,
-        request: String,
-    },
+    TryProject { project: String, request: String },
     /// Try the sandbox against the canaries, and store the outcome.
     TryCanaries,
     /// Take that turn of the Ticket's result in its project's merge queue.
-    Land {
-        ticket: TicketId,
-        turn: u32,
-    },
+    Land { ticket: TicketId, turn: u32 },
     /// Look again at a goal's steps, and pass its pause or its end on to them.
-    FollowGoal {
-        ticket: TicketId,
-    },
+    FollowGoal { ticket: TicketId },
     /// Look again at what the Ticket comes after.
-    Release {
-        ticket: TicketId,
-    },
+    Release { ticket: TicketId },
     Notify {
         router: RouterId,
         prompt: Prompt,
+        /// Whether the message is only shown in the Router's chat, with no model call.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_quiet: bool,
     },
 }

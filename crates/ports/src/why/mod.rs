@@ -65,6 +65,7 @@ subjects! {
     config,
     decisions,
     deliveries,
+    flags,
     general,
     github,
     goals,

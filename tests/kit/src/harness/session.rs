@@ -142,25 +142,41 @@ impl Session {
 
     /// All that the plugin has told this Session, oldest first.
     pub async fn notices(&self) -> Result<Vec<Notice>> {
-        Ok(self.turns().await?.into_iter().flat_map(|turn| turn.notices).collect())
+        Ok(self.events().await?.iter().flat_map(|event| [event.posted(), event.told()]).flatten().collect())
     }
 
-    /// Waits until this Session has been told that a Ticket is in `state`, and has finished that turn.
+    /// Waits until this Session has been told that a Ticket is in `state`, and has finished any turn that this started.
     pub async fn hears(&self, ticket_id: &str, state: &str) -> Result<Notice> {
         eventually(&format!("{} to hear that {ticket_id} is {state}", self.id), async || {
-            let mut heard =
-                self.turns().await?.into_iter().filter(|turn| turn.end.is_some()).flat_map(|turn| turn.notices);
+            let answered = self.turns().await?.into_iter().filter(|turn| turn.end.is_some());
+            let events = self.events().await?;
+            let mut heard = answered.flat_map(|turn| turn.notices).chain(events.iter().flat_map(Event::posted));
             Ok(heard.find(|notice| notice.ticket_id == ticket_id && notice.state == state))
         })
         .await
     }
 }
 
+impl Event {
+    /// The notices that this event shows in the chat, with no model call.
+    fn posted(&self) -> Vec<Notice> {
+        let inserted = self.data["inserted"].as_array().into_iter().flatten();
+        let posts = inserted.filter(|message| message["source"]["kind"] == "concierge-posted");
+        posts.filter_map(|post| Notice::all_in(&text_of(&post["content"]))).flatten().collect()
+    }
+
+    /// The notices that this event gives the model.
+    fn told(&self) -> Vec<Notice> {
+        let is_message = self.kind == "user/message" && self.data["source"]["kind"] != "user";
+        is_message.then(|| Notice::all_in(&text_of(&self.data["content"]))).flatten().unwrap_or_default()
+    }
+}
+
 impl Turn {
-    fn record(&mut self, Event { kind, data, .. }: &Event) {
+    fn record(&mut self, event @ Event { kind, data, .. }: &Event) {
         match kind.as_str() {
             "user/message" if data["source"]["kind"] == "user" => self.typed.push(text_of(&data["content"])),
-            "user/message" => self.notices.extend(Notice::all_in(&text_of(&data["content"])).unwrap_or_default()),
+            "user/message" => self.notices.extend(event.told()),
             "tool/call" => self.calls.push(data["name"].as_str().unwrap_or_default().to_owned()),
             "assistant/message" => self.answer = text_of(&data["message"]["content"]),
             "turn/end" => self.end = data["reason"]["kind"].as_str().map(str::to_owned),

@@ -9,8 +9,14 @@ use serde_json::Value;
 use crate::{Notice, WORKER_PREFIX};
 
 /// How the blocks begin that the Harness and the Router preset add to a conversation by themselves.
-const HARNESS_CONTEXT: [&str; 5] =
-    ["[Now] ", "[model changed: ", "Current runtime context.", "Time sampled while", "<system-reminder>"];
+const HARNESS_CONTEXT: [&str; 6] = [
+    "[Now] ",
+    "[Meanwhile] ",
+    "[model changed: ",
+    "Current runtime context.",
+    "Time sampled while",
+    "<system-reminder>",
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {

@@ -67,7 +67,7 @@ pub async fn a_killed_host_is_replaced_and_forgotten(cluster: &mut Cluster) -> R
     cli.run(&["host", "forget", "c"]).await?;
     let hosts = cluster.status().await?["hosts"].take();
     let leader = cluster.hosts.iter().enumerate().find(|(at, _)| hosts[at]["leads"] == true).context("no leader")?.1;
-    until("the leader's Router to be there", async || Ok(!leader.model.requests_from(ROUTER).is_empty())).await?;
+    until("the leader's Router to be there", async || leader.harness.session(ROUTER).is_loaded().await).await?;
     leader.harness.session(ROUTER).hears(&ticket, "done").await?;
     assert_eq!((hosts.get(2), &cluster.status().await?["alerts"]), (None, &json!([])));
     Ok(())

@@ -1,7 +1,7 @@
 //! A Router's chat shows what the engine knows, whatever the model says.
 
 use anyhow::{Context, Result};
-use concierge_testkit::{Browser, Harness, Model, Reply, Request, stock};
+use concierge_testkit::{Browser, Harness, Model, Reply, Request, Session, stock};
 use serde_json::json;
 
 use super::open;
@@ -66,6 +66,22 @@ pub async fn a_router_that_only_says_ok_hides_nothing(
     assert!(turns.iter().all(|turn| ["ok", ""].contains(&turn.answer.as_str())), "{turns:?}");
     assert!(turns.iter().any(|turn| turn.end.as_deref() == Some("error")), "{turns:?}");
     assert!(model.requests_from(ROUTER).iter().all(|request| !request.body.to_string().contains("conciergeNews")));
+    Ok(())
+}
+
+pub async fn a_chat_that_nobody_wrote_in_shows_its_notices(
+    browser: &mut Browser,
+    harness: &Harness,
+    model: &Model,
+    router: &Session,
+) -> Result<()> {
+    let title = "Unopened chat";
+    router.rename(title).await?;
+    let done = router.notices().await?.into_iter().rfind(|notice| notice.state == "done").context("nothing is done")?;
+    open(browser, harness, "en").await?;
+    browser.step("opensChat", json!(title)).await?;
+    browser.step("findsNews", json!(done.ticket_id)).await?;
+    assert!(model.requests_from(router.id()).is_empty());
     Ok(())
 }
 

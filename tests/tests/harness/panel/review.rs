@@ -67,6 +67,7 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     let mut harness = Harness::scripted(&model).config(config).start().await?;
     open(&mut browser, &harness, "en").await?;
 
+    let unopened = harness.create_router(concierge_testkit::ROUTER).await?;
     let revised = scenario(a_change_is_filed_and_sent_back(&mut browser, &harness, &attached)).await?;
     scenario(a_change_is_previewed_landed_and_reverted(&mut browser, &harness, &repository, &revised)).await?;
     let (ids, asking) = scenario(failures_are_dismissed_and_a_schedule_is_run(&mut browser, &harness)).await?;
@@ -77,6 +78,7 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     scenario(stats::each_figure_opens_its_tickets(&mut browser, &harness, &revised)).await?;
     scenario(stats::the_command_line_and_a_router_get_the_figures(&harness, &model, &asking)).await?;
     scenario(super::notes::suggestions_are_taken_and_notes_are_kept(&mut browser, &harness)).await?;
+    scenario(chat::a_chat_that_nobody_wrote_in_shows_its_notices(&mut browser, &harness, &model, &unopened)).await?;
     scenario(chat::a_router_that_only_says_ok_hides_nothing(&mut browser, &harness, &model)).await
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use concierge_testkit::{GitHubMock, Harness, Model, Reply, Rules, eventually, stock, until};
 use serde_json::{Value, json};
 
-use super::{Folder, Scene, Worker, previews, reverts, trying_out};
+use super::{Folder, Scene, Worker, everyday, previews, reverts, trying_out};
 use crate::support::*;
 
 const REPO: &str = "acme/widgets";
@@ -21,6 +21,7 @@ async fn the_operator_lands_discards_and_merges_by_hand() -> Result<()> {
         "local": {"path": local, "setup": "touch deps", "check": "test -e deps"},
         "site": {"path": site, "check": "test -e page", "github": REPO, "pullRequests": true, "land": "auto"},
         "served": previews::project(&folder)?,
+        (everyday::PROJECT): everyday::project(&folder)?,
         (reverts::PROJECT): reverts::project(&folder)?,
     });
     let model = Model::start(async |request| {
@@ -48,6 +49,7 @@ async fn the_operator_lands_discards_and_merges_by_hand() -> Result<()> {
     scenario(previews::the_link_serves_the_result_until_it_is_stopped(scene, &result)).await?;
     scenario(previews::a_kill_leaves_nothing(scene, &result)).await?;
     scenario(previews::landing_stops_it(scene, &result)).await?;
+    scenario(everyday::one_command_files_and_lands(scene)).await?;
     scenario(trying_out::a_question_shows_its_diff_and_a_result_is_checked_out(scene)).await?;
     scenario(reverts::a_revert_lands_across_a_kill_and_the_work_is_done_again(scene)).await?;
     scenario(reverts::a_revert_that_conflicts_goes_to_a_worker(scene)).await?;

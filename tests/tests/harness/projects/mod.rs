@@ -10,6 +10,7 @@ mod colleague;
 mod confinement;
 mod contraband;
 mod defaults;
+mod everyday;
 mod forge;
 mod goal;
 mod isolation;

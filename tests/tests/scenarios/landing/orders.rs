@@ -1,7 +1,9 @@
 //! The operator's word, and `land: auto`.
 
+use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::tools::ControlAction::{Discard, Land};
+use concierge_ports::inbound::tools::Tools;
 use concierge_ports::store::change::{Change, Write};
 use concierge_ports::store::traits::Commits;
 use concierge_tests::{unattended, worker};
@@ -133,4 +135,20 @@ async fn a_merge_by_hand_is_noticed_and_told_once() {
     let notices = heard(&world, "landed").await;
     assert_eq!(Vec::from_iter(notices.iter().map(|it| &it["summary"])), ["It is on main. It was merged by hand."; 2]);
     assert!(base(&world).line.is_empty());
+}
+
+#[tokio::test]
+async fn a_request_can_carry_its_order_to_land() {
+    let world = world().await;
+    let ask = Ask { land: true, ..on("manual", "Make a") };
+    let operator = Caller::Operator;
+    let tools: &dyn Tools = &world.core;
+    assert!(tools.ask(&unattended(ROUTER), ask.clone()).await.is_err());
+    let refused = tools.ask(&operator, Ask { project: None, ..ask.clone() }).await.unwrap_err();
+    assert!(refused.to_string().contains("needs a project"), "{refused}");
+    assert!(world.core.list(None, 0, 9).await.unwrap().is_empty(), "a refused order files nothing");
+
+    let ticket = world.open(&operator, ask).await;
+    claim(&world, &ticket, "a").await;
+    assert_eq!(state(&world, &ticket).await, "landed");
 }

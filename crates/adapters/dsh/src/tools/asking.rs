@@ -97,6 +97,7 @@ impl Tool for AskTool {
             priority: self.priority,
             review: self.review.unwrap_or_default(),
             plan: self.plan.unwrap_or_default(),
+            land: false,
             model: filled(self.model),
             not_before: filled(self.not_before),
         };

@@ -95,6 +95,8 @@ pub struct Notify {
     pub prompt: Prompt,
     /// Set if a missing Router is to be created.
     pub create: Option<NewRouter>,
+    /// Whether the message is only shown in the chat, with no model call.
+    pub is_quiet: bool,
 }
 
 #[derive(Serialize, TS)]

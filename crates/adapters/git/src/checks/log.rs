@@ -32,6 +32,13 @@ pub fn with_log_file(command: &str) -> String {
     if cfg!(unix) { format!("{start}\n{command}") } else { command.into() }
 }
 
+/// As `with_log_file`, but the log lasts only while the command runs. Its end is then printed, since the sandbox looks
+/// there for what it has refused.
+pub fn with_passing_log_file(command: &str) -> String {
+    let end = format!("concierge_status=$?; tail -c {TAIL_BYTES} {FILE}; rm -f {FILE}; exit $concierge_status");
+    if cfg!(unix) { format!("({}\n)\n{end}", with_log_file(command)) } else { command.into() }
+}
+
 /// Moves the log from the directory to `to` with its secrets blanked, and puts its end into `output`. Only a few chunks
 /// of the log are in memory at a time.
 pub fn take(directory: &Path, output: &mut CommandOutput, to: &Path, secrets: &SharedFinder) -> io::Result<()> {
@@ -62,13 +69,35 @@ pub fn take(directory: &Path, output: &mut CommandOutput, to: &Path, secrets: &S
 /// Writes the last whole lines of a running command's log to `to`, with their secrets blanked. It does nothing if the
 /// log still has `known_bytes`. Returns the log's size.
 pub fn copy_end(directory: &Path, to: &Path, secrets: &SharedFinder, known_bytes: Option<u64>) -> io::Result<u64> {
-    let mut file = open(directory)?;
+    let file = open(directory)?;
     let metadata = file.metadata()?;
     let bytes = metadata.len();
     if !metadata.is_file() || known_bytes == Some(bytes) {
         return Ok(bytes);
     }
+    let (lines, is_cut) = last_lines(file, directory, secrets)?;
+
+    let private = private_folder(directory)?;
+    let blanked = private.path().join("blanked");
+    fs::write(&blanked, if is_cut { format!("…{lines}") } else { lines })?;
+    fs::create_dir_all(to.with_file_name(""))?;
+    fs::rename(blanked, to).map(|()| bytes)
+}
+
+/// Returns the last whole lines of a running command's log with their secrets blanked, or `None` if it has no log.
+pub fn lines_so_far(directory: &Path, secrets: &SharedFinder) -> io::Result<Option<String>> {
+    let Ok(file) = open(directory) else { return Ok(None) };
+    if !file.metadata()?.is_file() {
+        return Ok(None);
+    }
+    let (lines, is_cut) = last_lines(file, directory, secrets)?;
+    Ok(Some(if is_cut { lines.split_once('\n').unwrap_or_default().1.into() } else { lines }))
+}
+
+/// Returns the end of the log with its secrets blanked, and whether its beginning is left out.
+fn last_lines(mut file: cap_std::fs::File, directory: &Path, secrets: &SharedFinder) -> io::Result<(String, bool)> {
     let most = (CONTEXT_BYTES + TAIL_BYTES) as u64;
+    let bytes = file.metadata()?.len();
     let mut window = Vec::new();
     file.seek(SeekFrom::Start(bytes.saturating_sub(most)))?;
     file.take(most).read_to_end(&mut window)?;
@@ -76,13 +105,7 @@ pub fn copy_end(directory: &Path, to: &Path, secrets: &SharedFinder, known_bytes
     let start = window.ceil_char_boundary(window.len().saturating_sub(TAIL_BYTES));
     // An unfinished line may end in half of a secret, which would not be recognised.
     let end = window.rfind('\n').map_or(0, |at| at + 1).max(start);
-    let lines = with_relative_paths(&secrets.scrubbed_part(&window, start..end), directory);
-
-    let private = private_folder(directory)?;
-    let blanked = private.path().join("blanked");
-    fs::write(&blanked, if start > 0 { format!("…{lines}") } else { lines })?;
-    fs::create_dir_all(to.with_file_name(""))?;
-    fs::rename(blanked, to).map(|()| bytes)
+    Ok((with_relative_paths(&secrets.scrubbed_part(&window, start..end), directory), start > 0))
 }
 
 /// Returns the end of a command's log as it is now. Its secrets are not blanked.

@@ -62,6 +62,12 @@ impl Checks for Repositories {
         blocking(move || kept_log::end(&clone, &commit, bytes)).await.map_err(failed)
     }
 
+    async fn setup_log(&self, ticket: &TicketId, secrets: &SharedFinder) -> Result<Option<String>, RepositoryError> {
+        let clone = self.directory(ticket);
+        let secrets = secrets.clone();
+        blocking(move || log::lines_so_far(&clone, &secrets)).await.map_err(failed)
+    }
+
     async fn protected(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<String>, RepositoryError> {
         let git = Git::of(site);
         let base = base::commit(site);

@@ -86,7 +86,7 @@ impl Concierge {
             if let Action::Notify { prompt, .. } = effect.action {
                 let mut fallback = self.router(&notice::fallback(&self.settings)).await?;
                 draft.write(Write::SettleEffect(effect.id));
-                mail::send(draft, &mut fallback, prompt.text);
+                mail::post(draft, &mut fallback, prompt.text);
                 draft.save_router(&mut fallback);
                 return Ok(());
             }

@@ -53,6 +53,22 @@ impl Concierge {
         .await
     }
 
+    /// Does as `land` does for an open Ticket, in the Change that files it or adds to it.
+    pub(crate) async fn land_when_done(
+        &self,
+        draft: &mut Draft<'_>,
+        ticket: &mut Ticket,
+        through: Option<&RouterId>,
+    ) -> Result<(), Error> {
+        if ticket.state.checkout.is_none() {
+            return Err(Error::Invalid(why::landing_needs_project()));
+        }
+        if order::land_unless_revised(draft, ticket).is_none() {
+            order::land(draft, ticket, None, through)?;
+        }
+        self.bring_along(draft, ticket, through).await.map(drop)
+    }
+
     /// Queues all that the result builds on, however indirectly. Returns what the operator is told of that.
     async fn bring_along(
         &self,

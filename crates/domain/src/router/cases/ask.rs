@@ -49,6 +49,9 @@ impl Concierge {
             return Err(Error::Invalid(why::too_many_dependencies(limits::AFTER)));
         }
         base::validate(ask)?;
+        if ask.land {
+            holds::require_operator(caller.is_attended(), &why::to_land())?;
+        }
         let mut ask = ask.clone();
         self.scrub([&mut ask.text].into_iter().chain(&mut ask.title)).await?;
         if let Some(name) = &mut ask.project {
@@ -129,6 +132,9 @@ impl Concierge {
                     not_before::wait_until(&mut draft, &mut ticket, start);
                     delivery = messages::delivery(&ticket);
                 }
+                if ask.land {
+                    self.land_when_done(&mut draft, &mut ticket, filer).await?;
+                }
                 let sent = Box::new(Sent { delivery, ticket: view::ticket(&self.settings, &ticket), slots });
                 (ticket.id.clone(), Routed::Thread { ticket_id: ticket.id, ok: true, sent })
             }
@@ -139,6 +145,9 @@ impl Concierge {
                 draft.save(&mut ticket);
                 if let Some(start) = start {
                     not_before::wait_until(&mut draft, &mut ticket, start);
+                }
+                if ask.land {
+                    self.land_when_done(&mut draft, &mut ticket, filer).await?;
                 }
                 let when = state::awaited_time(&ticket).map(|time| format!(", to start on {time}")).unwrap_or_default();
                 let status = ticket.status();

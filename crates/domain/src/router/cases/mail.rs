@@ -2,7 +2,7 @@
 
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::records::router::RouterId;
+use concierge_ports::records::router::{Notice, RouterId};
 use concierge_ports::records::time::Timestamp;
 
 use crate::change::notice;
@@ -19,8 +19,10 @@ impl Concierge {
         }
         let seen = self.ports.sessions.observe(&id.session).await?;
         let global = self.global_state().await?;
+        let notices = self.store().waiting_notices(id, notice::PER_MESSAGE).await?;
         let mailbox = Mailbox {
-            notices: self.store().waiting_notices(id, notice::PER_MESSAGE).await?,
+            is_quiet: !self.is_answer_awaited(id, &notices).await?,
+            notices,
             progress: self.store().waiting_progress(id, notice::PROGRESS_PER_MESSAGE).await?,
             provider_is_down: self.is_default_model_down(&global.installation).await,
             day_spent_until: allowance::is_day_spent(&self.settings, &global).then_some(global.today.end),
@@ -29,6 +31,20 @@ impl Concierge {
         let next = mail::process(&mut draft, &mut router, &mailbox, &seen);
         self.commit(draft).await?;
         Ok(next)
+    }
+
+    /// This host's own Router also gets the notices that have no other recipient. Somebody waits for its answer only
+    /// about a Ticket that was asked for in its chat.
+    async fn is_answer_awaited(&self, router: &RouterId, notices: &[Notice]) -> Result<bool, Error> {
+        if *router != notice::fallback(&self.settings) {
+            return Ok(true);
+        }
+        for id in notices.iter().filter_map(|notice| notice.ticket_id.as_ref()) {
+            if self.store().ticket(id).await?.is_some_and(|ticket| ticket.state.filers.contains(router)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub(crate) async fn take_pending_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error> {

@@ -7,5 +7,6 @@ mod inspect;
 mod list;
 mod mail;
 mod reopen;
+mod running;
 mod send;
 mod suggestion;
