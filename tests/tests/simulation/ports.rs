@@ -319,6 +319,10 @@ impl Sessions for Unreliable {
         self.drive(self.sessions.notify(router, prompt, if_missing)).await
     }
 
+    async fn post(&self, router: &SessionId, prompt: &Prompt) -> Result<(), SessionError> {
+        self.drive(self.sessions.post(router, prompt)).await
+    }
+
     async fn observe(&self, session: &SessionId) -> Result<Observation, SessionError> {
         let is_diligent = ticket_of(session).is_some_and(|ticket| temper(&ticket) == Temper::Diligent);
         self.call(async {
