@@ -12,7 +12,7 @@ use serde_json::Value;
 
 /// Each may use only those before it.
 const DOMAIN: &str = "limits text reference change ticket concierge notes disk isolation models costs results attachments reading \
-    outages projects review supervision work landing goals schedules sources router hosts stats panel engine";
+    outages projects review supervision work landing goals cleanup schedules sources router hosts stats panel engine";
 const PORTS: &str = "backoff json limits text why records outbound store inbound";
 
 #[test]

@@ -6,6 +6,7 @@
 
 mod attachments;
 mod change;
+mod cleanup;
 mod concierge;
 mod costs;
 mod disk;

@@ -2,7 +2,6 @@
 
 pub mod check;
 mod check_queue;
-mod gc;
 mod goal_branch;
 pub mod history;
 mod line;

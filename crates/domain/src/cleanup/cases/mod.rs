@@ -1,0 +1,3 @@
+//! The use cases over this folder's rules.
+
+mod gc;

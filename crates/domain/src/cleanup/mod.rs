@@ -1,0 +1,3 @@
+//! Removing what ended Tickets leave behind: directories, branches and Sessions.
+
+mod cases;
