@@ -153,6 +153,17 @@ impl Sessions for FakeSessions {
         Ok(())
     }
 
+    async fn archive(&self, session: &SessionId) -> Result<(), SessionError> {
+        match self.sessions.lock().unwrap().get_mut(session) {
+            Some(FakeSession { presence: Presence::Busy, .. }) => {
+                return Err(SessionError::NotYet(Why::quote("it is at work")));
+            }
+            Some(found) => found.presence = Presence::Gone,
+            None => {}
+        }
+        Ok(())
+    }
+
     async fn notify(&self, router: &SessionId, prompt: &Prompt, if_missing: IfMissing) -> Result<(), SessionError> {
         if if_missing == IfMissing::Fail && self.get(router).is_none() {
             return Err(SessionError::Gone(Why::quote("no such Session")));

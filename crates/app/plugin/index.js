@@ -95,6 +95,7 @@ async function install(ctx, engine, sessions, welcome) {
     engine.serve({
       prompt_worker: params => sessions.promptWorker(params),
       stop_worker: params => sessions.stopWorker(params),
+      archive: params => sessions.archive(params),
       stop_workers: () => sessions.stopAll(),
       notify: params => sessions.notify(params, welcome.preset.id),
       observe: params => sessions.observe(params),

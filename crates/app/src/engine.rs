@@ -178,6 +178,7 @@ async fn start(
     if let Some(run) = &hello.run {
         leftovers::take_over(state_dir, run).await;
     }
+    concierge_git::discard_left_scratch(state_dir);
     concierge_git::discard_left_previews(state_dir, Arc::new(bridge.clone()));
     let (server, mut settings) = (reading.config.server(), reading.config.settings.clone());
     settings.own_places = own_places::of(&reading.config, &hello.dsh_home, state_dir);

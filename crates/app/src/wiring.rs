@@ -102,6 +102,10 @@ impl Sessions for NoHarness {
         out_of_reach()
     }
 
+    async fn archive(&self, _: &SessionId) -> Result<(), SessionError> {
+        out_of_reach()
+    }
+
     async fn notify(&self, _: &SessionId, _: &Prompt, _: IfMissing) -> Result<(), SessionError> {
         out_of_reach()
     }

@@ -10,24 +10,33 @@ use crate::layout::COPYING;
 /// Copies a folder. `to` appears whole or not at all. Links are copied as links, so a worker cannot make us copy files
 /// from outside.
 pub fn whole(from: &Path, to: &Path) -> io::Result<()> {
-    with_links(from, to, |_, target| target)
+    with_links(from, to, |_, target| target, |_, _| Ok(false))
 }
 
 /// Copies a folder as [`whole`] does, but rewrites each absolute link into `from` so that it points into the copy.
-pub fn self_contained(from: &Path, to: &Path) -> io::Result<()> {
-    with_links(from, to, |depth, target| match target.strip_prefix(from) {
+/// `provide` gets each file's path inside `from` and its new place, and says whether it has put something there itself.
+pub fn self_contained(from: &Path, to: &Path, provide: impl Fn(&Path, &Path) -> io::Result<bool>) -> io::Result<()> {
+    let lead = |depth: usize, target: PathBuf| match target.strip_prefix(from) {
         Ok(inside) => Path::new(&"../".repeat(depth - 1)).join(inside),
         Err(_) => target,
-    })
+    };
+    with_links(from, to, lead, provide)
 }
 
-fn with_links(from: &Path, to: &Path, lead: impl Fn(usize, PathBuf) -> PathBuf) -> io::Result<()> {
+fn with_links(
+    from: &Path,
+    to: &Path,
+    lead: impl Fn(usize, PathBuf) -> PathBuf,
+    provide: impl Fn(&Path, &Path) -> io::Result<bool>,
+) -> io::Result<()> {
     let partial = tempfile::Builder::new().prefix(COPYING).tempdir_in(to.parent().unwrap_or(to))?;
     for entry in WalkDir::new(from).follow_root_links(false).min_depth(1) {
         let entry = entry?;
-        let copy = partial.path().join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
+        let name = entry.path().strip_prefix(from).map_err(io::Error::other)?;
+        let copy = partial.path().join(name);
         match entry.file_type() {
             kind if kind.is_dir() => fs::create_dir(copy)?,
+            _ if provide(name, &copy)? => {}
             kind if kind.is_file() => drop(fs::copy(entry.path(), copy)?),
             kind if kind.is_symlink() => link(&lead(entry.depth(), fs::read_link(entry.path())?), &copy)?,
             // Sockets and pipes are skipped, since they are useless without their process.

@@ -16,16 +16,27 @@ pub fn whole(directory: &Path) -> io::Result<()> {
     fs::remove_dir_all(directory)
 }
 
-/// Removes the annex of a working directory, if it has one.
-pub fn annex_of(directory: &Path) -> io::Result<()> {
-    match whole(&layout::annex(directory)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+fn if_present(directory: &Path) -> io::Result<()> {
+    match whole(directory) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound && directory.symlink_metadata().is_err() => Ok(()),
         removed => removed,
     }
 }
 
-/// Removes a working directory and its annex.
+/// Removes the annex of a working directory, if it has one.
+pub fn annex_of(directory: &Path) -> io::Result<()> {
+    if_present(&layout::annex(directory))
+}
+
+/// Removes a working directory and its annex, as far as they exist. The directory is renamed first, so that a kill
+/// leaves a temporary folder and not half a clone.
 pub fn with_annex(directory: &Path) -> io::Result<()> {
-    whole(directory)?;
-    annex_of(directory)
+    let name = directory.file_name().unwrap_or_default().display();
+    let trash = directory.with_file_name(format!("{}{name}", layout::CLONING));
+    // A full disk may refuse the new name.
+    if fs::rename(directory, &trash).is_err() {
+        if_present(directory)?;
+    }
+    annex_of(directory)?;
+    if_present(&trash)
 }

@@ -88,7 +88,7 @@ fn make_project(project: &Path) -> Result<()> {
 }
 
 /// `du` counts a file with several links once.
-fn megabytes(folders: &[&Path]) -> Result<f64> {
+pub fn megabytes(folders: &[&Path]) -> Result<f64> {
     let printed = process::output(Command::new("du").arg("-skc").args(folders))?;
     let total = printed.lines().last().and_then(|line| line.split('\t').next()).context("du printed nothing")?;
     Ok(total.parse::<f64>()? * 1024.0 / 1e6)

@@ -4,6 +4,7 @@
 mod checks;
 mod clones;
 mod cycles;
+mod disk;
 mod engine;
 mod figures;
 mod goals;
@@ -21,7 +22,7 @@ mod tokens;
 
 use anyhow::{Result, ensure};
 
-const PARTS: [&str; 12] = [
+const PARTS: [&str; 13] = [
     "latency",
     "tokens",
     "intake",
@@ -31,6 +32,7 @@ const PARTS: [&str; 12] = [
     "landing",
     "goals",
     "clones",
+    "disk",
     "checks",
     "isolation",
     "heap",
@@ -52,6 +54,7 @@ async fn main() -> Result<()> {
             "landing" => landing::measure().await,
             "goals" => goals::measure().await,
             "clones" => clones::measure().await,
+            "disk" => disk::measure().await,
             "checks" => checks::measure().await,
             "isolation" => isolation::measure().await,
             _ => heap::measure().await,

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, Edit, OwnChange, SharedFinder, Withheld};
-use concierge_ports::outbound::clones::Clones;
+use concierge_ports::outbound::clones::{Clones, LandedWork, OurRef};
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
 use concierge_ports::outbound::remotes::Remotes;
 use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError, WorkTree};
@@ -81,6 +81,8 @@ pub struct FakeRepositories {
     pub signs: Mutex<bool>,
     /// While set, signing moves the clone's branch and never returns.
     pub hangs_after_signing: Mutex<bool>,
+    /// The work whose refs were removed, by its Ticket.
+    pub cleaned: Mutex<BTreeMap<TicketId, LandedWork>>,
     pub base: Mutex<FakeBase>,
     pub(crate) previews: Mutex<FakePreviews>,
     /// Tells the world to go on without a slow step, which it takes up again at its next round.
@@ -284,6 +286,17 @@ impl Clones for FakeRepositories {
 
     async fn unsaved_work(&self, _: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
         Ok(None)
+    }
+
+    async fn left_refs(&self, _: &Project, work: &LandedWork, remove: bool) -> Result<Vec<OurRef>, RepositoryError> {
+        let mut cleaned = self.cleaned.lock().unwrap();
+        if cleaned.contains_key(&work.ticket) {
+            return Ok(Vec::new());
+        }
+        if remove {
+            cleaned.insert(work.ticket.clone(), work.clone());
+        }
+        Ok(vec![OurRef { name: branch_of(&work.ticket), spared: None }])
     }
 
     async fn add_worktree(

@@ -139,6 +139,7 @@ impl Checker {
         self.sources.after_step(world, writes, &promises.receipts);
         if !writes.is_empty() || matches!(task, Task::Job(..)) {
             worlds.iter().for_each(|world| self.check_slots(world));
+            worlds.iter().for_each(|world| crate::cleanup::check(world, &self.tickets));
         }
         let prompts =
             ROUTERS.iter().map(|router| world.sessions.with(&(*router).into(), |session| session.log.len())).sum();
@@ -227,6 +228,7 @@ impl Checker {
                     now(world.store.result(ticket)).unwrap().is_some()
                 }
                 Action::RefreshResult { .. } | Action::KeepWorkSoFar { .. } | Action::Preview { .. } => true,
+                Action::FindLeftovers { .. } | Action::CleanUp { .. } => true,
                 _ => false,
             };
             effects.iter().all(|effect| is_retired && may_wait(&effect.action))

@@ -5,6 +5,7 @@
 mod attachments;
 mod cast;
 mod ci_changes;
+mod cleanup;
 mod duties;
 mod engine;
 mod fairness;
@@ -147,6 +148,7 @@ fn each_sabotage_is_caught() {
         (DeafGoal, "invariant 26", 0),
         (StepOnBase, "invariant 27", 0),
         (LostStep, "invariant 27", 0),
+        (GreedyCleanup, "invariant 28", 0),
     ] {
         let plan = Plan {
             sabotage: Some(sabotage),

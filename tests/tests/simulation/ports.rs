@@ -79,6 +79,8 @@ pub enum Sabotage {
     StepOnBase,
     /// A step's commit takes the place of those before it.
     LostStep,
+    /// The removal of one Ticket's branch takes those of all others along.
+    GreedyCleanup,
 }
 
 impl Sabotage {
@@ -95,8 +97,10 @@ impl Sabotage {
             self,
             Self::NoSendingBack | Self::LostTurn | Self::BlindToProtection | Self::StepOnBase | Self::LostStep
         );
-        let is_of_results =
-            matches!(self, Self::BlindToTests | Self::BlindToReverts | Self::ForgottenRevert | Self::LostPreview);
+        let is_of_results = matches!(
+            self,
+            Self::BlindToTests | Self::BlindToReverts | Self::ForgottenRevert | Self::LostPreview | Self::GreedyCleanup
+        );
         is_in_queue || is_of_results || matches!(self, Self::OutageIsFailure | Self::BlindToCi | Self::BlindToRewrite)
     }
 }
@@ -278,6 +282,10 @@ impl Sessions for Unreliable {
 
     async fn stop_worker(&self, session: &SessionId, manner: StopManner) -> Result<(), SessionError> {
         self.drive(self.sessions.stop_worker(session, manner)).await
+    }
+
+    async fn archive(&self, session: &SessionId) -> Result<(), SessionError> {
+        self.drive(self.sessions.archive(session)).await
     }
 
     async fn notify(&self, router: &SessionId, prompt: &Prompt, if_missing: IfMissing) -> Result<(), SessionError> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, Contraband, OwnChange, SharedFinder, Withheld};
-use concierge_ports::outbound::clones::Clones;
+use concierge_ports::outbound::clones::{Clones, LandedWork, OurRef};
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
 use concierge_ports::outbound::remotes::Remotes;
 use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError, WorkTree};
@@ -229,6 +229,22 @@ impl Clones for UnreliableRepositories {
 
     async fn unsaved_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
         self.1.unsaved_work(site).await
+    }
+
+    async fn left_refs(
+        &self,
+        project: &Project,
+        work: &LandedWork,
+        remove: bool,
+    ) -> Result<Vec<OurRef>, RepositoryError> {
+        pause().await;
+        if self.0.sabotage == Some(Sabotage::GreedyCleanup) {
+            let cloned = Vec::from_iter(self.1.trees.lock().unwrap().keys().cloned());
+            self.1.cleaned.lock().unwrap().extend(cloned.into_iter().map(|id| (id, work.clone())));
+        }
+        let found = self.1.left_refs(project, work, remove).await;
+        pause().await;
+        found
     }
 
     async fn add_worktree(

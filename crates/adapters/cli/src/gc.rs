@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use concierge_ports::inbound::views::answers::Leftover;
+use concierge_ports::inbound::views::answers::{LeftRef, Leftover, Traces};
 use concierge_ports::store::pruning::Pruned;
 use serde::Serialize;
 
 use super::Installation;
-use super::output::{Output, table};
+use super::output::{Output, disk_size, table};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,6 +32,10 @@ struct Collection {
     rows: Pruned,
     /// How many stored attachments.
     attachments: u64,
+    #[serde(flatten)]
+    traces: Traces,
+    /// The size of the files, and of the directories that are not spared.
+    bytes: u64,
 }
 
 pub async fn run(
@@ -41,30 +45,40 @@ pub async fn run(
 ) -> anyhow::Result<()> {
     let age = Duration::from_hours(24 * u64::from(older_than));
     let directories = core.gc_directories(age, yes).await?;
-    let files = place.collect_files(age, yes)?;
+    let traces = core.gc_traces(age, yes).await?;
+    let files = place.collect_files(age, false)?;
+    let of_directories = directories.iter().filter(|it| it.spared.is_none()).map(|it| it.bytes);
+    let bytes = files.iter().map(|path| place.bytes_at(path)).chain(of_directories).sum();
+    let files = if yes { place.collect_files(age, true)? } else { files };
     let rows = core.gc_history(age, yes).await?;
     let attachments = core.gc_attachments(age, yes).await?;
-    output.print(&Collection { removed: yes, directories, files, rows, attachments }, as_text)
+    output.print(&Collection { removed: yes, directories, files, rows, attachments, traces, bytes }, as_text)
 }
 
-fn as_text(Collection { removed, directories, files, rows, attachments }: &Collection) -> String {
-    if directories.is_empty() && files.is_empty() && *rows == Pruned::default() && *attachments == 0 {
+fn as_text(Collection { removed, directories, files, rows, attachments, traces, bytes }: &Collection) -> String {
+    let done = |verb: &str| if *removed { verb.to_owned() } else { format!("would be {verb}") };
+    let outcome = |spared: &Option<String>| spared.as_ref().map_or(done("removed"), |why| format!("spared: {why}"));
+    let mut lines = Vec::new();
+    for Leftover { path, bytes, spared, .. } in directories {
+        lines.push([path.clone(), disk_size(*bytes), outcome(spared)]);
+    }
+    for LeftRef { name, spared, .. } in &traces.branches {
+        lines.push([name.clone(), String::new(), outcome(spared)]);
+    }
+    lines.extend(files.iter().map(|path| [path.display().to_string(), String::new(), done("removed")]));
+    for (what, count, unit, verb) in [
+        ("the text of filtered Triggers", rows.filtered_triggers, "rows", "removed"),
+        ("the database's log", rows.log_rows, "rows", "removed"),
+        ("stored attachments", *attachments, "files", "removed"),
+        ("workers' and reviewers' Sessions", traces.sessions, "Sessions", "archived by the engine"),
+    ] {
+        if count > 0 {
+            lines.push([what.into(), format!("{count} {unit}"), done(verb)]);
+        }
+    }
+    if lines.is_empty() {
         return "Nothing is old enough.".into();
     }
-    let (outcome, hint) =
-        if *removed { ("removed", "") } else { ("would be removed", "\n\nNothing was removed. Pass --yes to do it.") };
-    let row = |Leftover { path, bytes, spared, .. }: &Leftover| {
-        [
-            path.clone(),
-            format!("{:.1} MB", *bytes as f64 / 1e6),
-            spared.as_ref().map_or(outcome.into(), |why| format!("spared: {why}")),
-        ]
-    };
-    let files = files.iter().map(|path| [path.display().to_string(), String::new(), outcome.into()]);
-    let rows = [("the text of filtered Triggers", rows.filtered_triggers), ("the database's log", rows.log_rows)];
-    let rows = rows.into_iter().filter(|(_, count)| *count > 0);
-    let rows = rows.map(|(what, count)| [what.into(), format!("{count} rows"), outcome.into()]);
-    let stored =
-        (*attachments > 0).then(|| ["stored attachments".into(), format!("{attachments} files"), outcome.into()]);
-    table(["WHAT", "SIZE", ""], directories.iter().map(row).chain(files).chain(rows).chain(stored)) + hint
+    let hint = if *removed { "" } else { "\n\nNothing was removed. Pass --yes to do it." };
+    format!("{}\n\nTotal: {} {}.{hint}", table(["WHAT", "SIZE", ""], lines), disk_size(*bytes), done("freed"))
 }

@@ -133,3 +133,8 @@ pub fn cost(cost: Option<&Cost>) -> String {
         Some(cost) => cost.to_string(),
     }
 }
+
+pub fn disk_size(bytes: u64) -> String {
+    let megabytes = bytes as f64 / 1e6;
+    if megabytes < 1000.0 { format!("{megabytes:.1} MB") } else { format!("{:.1} GB", megabytes / 1000.0) }
+}

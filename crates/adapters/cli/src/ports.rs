@@ -56,6 +56,8 @@ pub trait Place {
     async fn copy_to_server(&self, host_id: Option<HostId>) -> Result<CopiedHistory>;
     /// Lists the logs, check trees and other files that have not been used for `age`. With `remove`, it removes them.
     fn collect_files(&self, age: Duration, remove: bool) -> io::Result<Vec<PathBuf>>;
+    /// The size of a file, or of all files in a folder.
+    fn bytes_at(&self, path: &Path) -> u64;
 
     /// The file for the secret that `source add --token` is given.
     fn token_path(&self, source: &SourceId) -> PathBuf;

@@ -12,7 +12,7 @@ use concierge_ports::records::ticket::Hold;
 use concierge_ports::store::board::Slice;
 use serde::Serialize;
 
-use super::output::{Output, cost, fields, listed, table, tokens};
+use super::output::{Output, cost, disk_size, fields, listed, table, tokens};
 use super::proof::{self, Proofs};
 use super::{Installation, goal, landing, note, preview, state};
 
@@ -24,6 +24,8 @@ const GOALS: u32 = 100;
 struct Status<'a> {
     engine: &'static str,
     state_dir: &'a Path,
+    /// The size of the state directory.
+    disk_bytes: u64,
     #[serde(flatten)]
     situation: Situation,
     /// Of the Tickets that need the operator or are in a merge queue.
@@ -53,10 +55,12 @@ pub async fn run(Installation { core, place }: &Installation, output: Output) ->
         let filter = TicketFilter { waits_for: Some(hold.to_string()), slice, ..TicketFilter::default() };
         goals.extend(core.find_tickets(filter).await?.into_iter().filter_map(|ticket| Some((ticket.id, ticket.goal?))));
     }
-    output.print(&Status { engine, state_dir: place.state_dir(), situation, proofs, previews, goals }, as_text)
+    let state_dir = place.state_dir();
+    let disk_bytes = place.bytes_at(state_dir);
+    output.print(&Status { engine, state_dir, disk_bytes, situation, proofs, previews, goals }, as_text)
 }
 
-fn as_text(Status { engine, state_dir, situation, proofs, previews, goals }: &Status) -> String {
+fn as_text(Status { engine, state_dir, disk_bytes, situation, proofs, previews, goals }: &Status) -> String {
     let Situation {
         slots,
         hosts,
@@ -73,6 +77,7 @@ fn as_text(Status { engine, state_dir, situation, proofs, previews, goals }: &St
     let head = fields([
         ("Engine", (*engine).to_owned()),
         ("State", state_dir.display().to_string()),
+        ("Disk", format!("{} in use", disk_size(*disk_bytes))),
         ("Slots", format!("{} of {} in use", slots.used, slots.limit)),
         ("Tickets", format!("{} running, {} queued ({} held)", tickets.running, tickets.queued, tickets.held)),
         ("Paused", if *paused { "all work, until `concierge resume`" } else { "" }.to_owned()),

@@ -10,7 +10,7 @@ use concierge_ports::records::ids::SessionId;
 use concierge_ports::why::{self, Why};
 
 use crate::wire::to_shim::{
-    self, EndReason, LeaseRenewed, NewRouter, Notify, Observe, PromptWorker, StopWorker, StopWorkers,
+    self, Archive, EndReason, LeaseRenewed, NewRouter, Notify, Observe, PromptWorker, StopWorker, StopWorkers,
 };
 use crate::wire::{Fault, Message};
 use crate::{Bridge, preset};
@@ -81,6 +81,11 @@ impl Sessions for Bridge {
     async fn stop_worker(&self, session: &SessionId, manner: StopManner) -> Result<(), SessionError> {
         tracing::info!(%session, "stopping a worker");
         self.about_session(StopWorker { session: session.clone(), manner }).await
+    }
+
+    async fn archive(&self, session: &SessionId) -> Result<(), SessionError> {
+        tracing::info!(%session, "archiving a Session");
+        self.about_session(Archive { session: session.clone() }).await
     }
 
     async fn notify(&self, router: &SessionId, prompt: &Prompt, if_missing: IfMissing) -> Result<(), SessionError> {

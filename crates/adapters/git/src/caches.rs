@@ -1,7 +1,7 @@
 //! Package and compiler caches inside a clone's `.git`, where the sandbox lets a worker write and git does not look.
 //!
-//! A clone starts with a copy of the project's seed: the caches that `setup` has filled on the project's base. Each
-//! clone has its own copy, so no Ticket can corrupt another's.
+//! A clone starts from the project's seed: the caches that `setup` has filled on the project's base. It shares the
+//! seed's downloads read-only and has its own copy of the rest, so no Ticket can corrupt another's.
 
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
@@ -11,7 +11,7 @@ use std::{env, fs, io};
 use concierge_ports::outbound::shell::Environment;
 use concierge_workdir::{copy, layout, usage};
 
-use crate::borrowed;
+use crate::{borrowed, downloads};
 
 /// The folder for our own files in a clone, relative to the clone.
 pub const FOLDER: &str = ".git/concierge";
@@ -57,15 +57,18 @@ fn seeded_caches() -> impl Iterator<Item = &'static str> {
     VARIABLES.into_iter().map(|(_, cache)| cache).filter(|cache| *cache != NOT_SEEDED)
 }
 
-/// Creates the caches in `git_dir`, which will become the `.git` of `clone`. With a `project`, they start as a copy of
-/// its seed.
-pub fn prepare(git_dir: &Path, clone: &Path, project: Option<&str>) -> io::Result<()> {
+/// Creates the caches in `git_dir`, which will become the `.git` of `clone`. With a `project`, they start from its
+/// seed. Unless `may_share`, they are a plain copy of that.
+pub fn prepare(git_dir: &Path, clone: &Path, project: Option<&str>, may_share: bool) -> io::Result<()> {
     let folder = git_dir.join("concierge");
     fs::create_dir_all(&folder)?;
     let reading = SEEDS.read().unwrap_or_else(PoisonError::into_inner);
     if let Some(seed) = project.map(|project| seed(clone, project)).filter(|seed| is_fresh(seed)) {
         for cache in seeded_caches().filter(|cache| seed.join(cache).is_dir()) {
-            copy::self_contained(&seed.join(cache), &folder.join(cache))?;
+            let from = seed.join(cache);
+            copy::self_contained(&from, &folder.join(cache), |name, to| {
+                Ok(may_share && downloads::share(clone, &Path::new(cache).join(name), &from.join(name), to)?)
+            })?;
         }
     }
     drop(reading);
@@ -88,13 +91,18 @@ pub fn save_seed(clone: &Path, project: &str) -> io::Result<()> {
         fs::create_dir_all(&seed)?;
         fs::write(seed.join(CREATED_MARKER), "")?;
     }
-    let bytes = |cache: &Path| usage::measure(cache).map_or(0, |extent| extent.bytes);
-    for (from, to) in seeded_caches().map(|cache| (folder.join(cache), seed.join(cache))) {
+    for cache in seeded_caches() {
+        let from = folder.join(cache);
+        let to = seed.join(cache);
+        let bytes = usage::total(&from) + usage::total(&downloads::folder(clone).join(cache));
+        let saved = usage::total(&to);
         // A cache is saved only if it has grown by more than 1%, since its logs and time stamps grow a little at each
         // run.
-        if from.symlink_metadata().is_ok_and(|from| from.is_dir()) && bytes(&from) > bytes(&to) + bytes(&to) / 100 {
+        if from.symlink_metadata().is_ok_and(|from| from.is_dir()) && bytes > saved + saved / 100 {
             let old = tempfile::Builder::new().prefix(layout::COPYING).tempdir_in(clone.with_file_name(""))?;
-            copy::self_contained(&from, &old.path().join("new"))?;
+            copy::self_contained(&from, &old.path().join("new"), |name, to| {
+                downloads::hand_on(clone, &Path::new(cache).join(name), to)
+            })?;
             if to.exists() {
                 fs::rename(&to, old.path().join("old"))?;
             }

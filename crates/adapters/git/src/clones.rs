@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use concierge_ports::outbound::clones::Clones;
+use concierge_ports::outbound::clones::{Clones, LandedWork, OurRef};
 use concierge_ports::outbound::gathering::DiffLimits;
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Environment};
@@ -21,7 +21,9 @@ use crate::repositories::Repositories;
 use crate::sandboxed::quoted;
 use crate::source_repository::SourceRepository;
 use crate::working_copy::{self, Start};
-use crate::{after_setup, base, caches, history, port_ranges, stopped, undeliverable, unsaved_work, worktree};
+use crate::{
+    after_setup, base, caches, history, left_refs, port_ranges, stopped, undeliverable, unsaved_work, worktree,
+};
 
 const DIFFSTAT: [&str; 7] =
     ["-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat=80,50,10"];
@@ -288,6 +290,15 @@ impl Clones for Repositories {
 
     async fn unsaved_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError> {
         unsaved_work::first(&self.directory(site.ticket), site).await
+    }
+
+    async fn left_refs(
+        &self,
+        project: &Project,
+        work: &LandedWork,
+        remove: bool,
+    ) -> Result<Vec<OurRef>, RepositoryError> {
+        left_refs::collect(git_without_site(project), project, work, remove).await
     }
 
     async fn add_worktree(

@@ -197,6 +197,10 @@ declare namespace Harness {
     shellEnv: {
       register(contributor: { name: string; variables: object; resolve(exec: Execution): Record<string, string> }): Off
     }
-    workspaceRegistry: { archivedSessionIds: readonly string[]; unarchiveSession(id: string): Promise<void> }
+    workspaceRegistry: {
+      archivedSessionIds: readonly string[]
+      archiveSession(id: string): Promise<void>
+      unarchiveSession(id: string): Promise<void>
+    }
   }
 }

@@ -16,7 +16,7 @@ const REQUIRED = {
   llm: { stream: 1, listProviders: 1, listModels: 1 },
   permissionPresets: { set: 1 },
   shellEnv: { register: 1 },
-  workspaceRegistry: { archivedSessionIds: 1, unarchiveSession: 1 },
+  workspaceRegistry: { archivedSessionIds: 1, archiveSession: 1, unarchiveSession: 1 },
 }
 
 /** A profile may go without these, but one that is there must be whole. @type {Each<Harness.Optional & Harness.Injected>} */

@@ -1,4 +1,4 @@
-// The engine's requests about Sessions: prompt, notify, stop and observe.
+// The engine's requests about Sessions: prompt, notify, stop, archive and observe.
 
 import { EventEmitter, on } from 'node:events'
 import { mkdir } from 'node:fs/promises'
@@ -157,6 +157,16 @@ export class Sessions {
         this.stopping.delete(session)
       }
     })
+  }
+
+  /** @param {Wire.Archive} params */
+  archive({ session }) {
+    return this.#inOrder(session, () =>
+      this.#ctx.workspaceRegistry.archiveSession(session).catch(error => {
+        if (error?.name === 'WorkspaceActiveSessionError') throw new Fault(Fault.NOT_YET, error.message)
+        if (error?.name !== 'WorkspaceUnknownSessionError') throw error
+      }),
+    )
   }
 
   /** Also those that the Harness has loaded. A reload unloads ours anyway, but would leave their subagents running. */

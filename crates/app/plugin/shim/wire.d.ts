@@ -26,6 +26,7 @@ declare namespace Wire {
     prompt_worker: { params: PromptWorker, answer: void };
     stop_worker: { params: StopWorker, answer: void };
     stop_workers: { params: StopWorkers, answer: void };
+    archive: { params: Archive, answer: void };
     notify: { params: Notify, answer: void };
     observe: { params: Observe, answer: Observation };
     complete: { params: Complete, answer: Completion };
@@ -40,6 +41,7 @@ declare namespace Wire {
 
   type Activity = { work: number, output: number, repeats: number, call: string | null, tool: string | null, background: string | null };
   type Admission = { name: string, caller: Caller };
+  type Archive = { session: SessionId };
   type Caller = { id: SessionId, ancestors: Array<SessionId>, operator_turn: boolean };
   type CancelCause = { kind: string };
   type ChatFile = { id: string, name: string | null, media_type: string | null, path: string | null, is_current: boolean };

@@ -82,4 +82,5 @@ pub const KEYS: &[Key] = keys! { config;
     "leaseMs": millis(1000) => config.settings.lease,
     "projects": projects() => config.settings.projects,
     "commandLimitMs": millis(1000) => config.settings.command_limit,
+    "cleanUp": flag() => config.settings.clean_up,
 };

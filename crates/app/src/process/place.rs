@@ -112,6 +112,10 @@ impl Place for StateDirectory {
         old_files::collect(&self.path, age, remove)
     }
 
+    fn bytes_at(&self, path: &Path) -> u64 {
+        concierge_workdir::usage::total(path)
+    }
+
     fn token_path(&self, source: &SourceId) -> PathBuf {
         // Hex keeps two ids that differ only in case apart on any file system.
         self.path.join("secrets").join(hex::encode(source.as_str()))

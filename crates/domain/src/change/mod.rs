@@ -4,6 +4,7 @@ pub mod attention;
 pub mod ci_change;
 pub mod draft;
 pub mod leak;
+pub mod leftovers;
 pub mod news;
 pub mod notice;
 pub mod notice_body;

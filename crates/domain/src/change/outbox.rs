@@ -35,6 +35,9 @@ pub fn settle(draft: &mut Draft, effect: &Effect) {
         | Action::Withdraw { .. }
         | Action::StoreResult { .. }
         | Action::RefreshResult { .. }
+        | Action::FindLeftovers { .. }
+        | Action::CleanUp { .. }
+        | Action::ArchiveSessions { .. }
         | Action::TryProject { .. }
         | Action::TryCanaries
         | Action::Land { .. }

@@ -15,7 +15,11 @@ use crate::text;
 
 /// The Session of the Ticket's worker. A stronger model that takes over gets a fresh one.
 pub fn session(ticket: &Ticket) -> SessionId {
-    match ticket.state.earlier_models.len() {
+    worker_session(ticket, ticket.state.earlier_models.len())
+}
+
+fn worker_session(ticket: &Ticket, workers_before: usize) -> SessionId {
+    match workers_before {
         0 => format!("{WORKER_PREFIX}{}", ticket.id).into(),
         before => format!("{SUCCESSOR_PREFIX}{}-{before}", ticket.id).into(),
     }
@@ -30,9 +34,21 @@ pub fn worker_of(session: &SessionId) -> Option<TicketId> {
 /// The Session of the Ticket's latest round: its reviewer's or its worker's.
 pub fn current_session(ticket: &Ticket) -> SessionId {
     match ticket.state.review.in_round {
-        Some(number) => format!("{REVIEWER_PREFIX}{}-{number}", ticket.id).into(),
+        Some(number) => reviewer_session(ticket, number),
         None => session(ticket),
     }
+}
+
+fn reviewer_session(ticket: &Ticket, number: u32) -> SessionId {
+    format!("{REVIEWER_PREFIX}{}-{number}", ticket.id).into()
+}
+
+/// Every Session that has worked for the Ticket.
+pub fn all_sessions(ticket: &Ticket) -> Vec<SessionId> {
+    let Some(latest) = ticket.session_id.clone() else { return Vec::new() };
+    let earlier = (0..ticket.state.earlier_models.len()).map(|before| worker_session(ticket, before));
+    let reviewers = (1..=ticket.state.review.reviewers).map(|number| reviewer_session(ticket, number));
+    earlier.chain([latest]).chain(reviewers).collect()
 }
 
 /// The Ticket and the number of the reviewer that has this Session.

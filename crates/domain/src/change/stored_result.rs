@@ -38,5 +38,9 @@ pub fn references(ticket: &Ticket, has_evidence: bool) -> Vec<String> {
 /// Has the stored result follow the merge queue's last check and the commit that has landed.
 pub fn refresh_result(draft: &mut Draft, ticket: &Ticket) {
     let action = Action::RefreshResult { ticket: ticket.id.clone() };
-    draft.enqueue(draft.settings.host.clone(), format!("result:{}", ticket.id), action);
+    draft.enqueue(draft.settings.host.clone(), lane(ticket), action);
+}
+
+pub fn lane(ticket: &Ticket) -> String {
+    format!("result:{}", ticket.id)
 }

@@ -10,7 +10,9 @@ use concierge_ports::inbound::commands::{
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::stats::{Stats, StatsQuery};
 use concierge_ports::inbound::tools::PlanEdit;
-use concierge_ports::inbound::views::answers::{Controlled, HostLine, Leftover, Situation, TicketDetail, TicketView};
+use concierge_ports::inbound::views::answers::{
+    Controlled, HostLine, Leftover, Situation, TicketDetail, TicketView, Traces,
+};
 use concierge_ports::inbound::views::cost::{CostReport, ModelLine};
 use concierge_ports::inbound::views::isolation::Isolation;
 use concierge_ports::inbound::views::results::{FileView, Opened, ResultView};
@@ -213,6 +215,10 @@ impl InstallationCommands for Concierge {
 
     async fn gc_directories(&self, age: Duration, remove: bool) -> Result<Vec<Leftover>, Error> {
         self.collect_garbage(age, remove).await
+    }
+
+    async fn gc_traces(&self, age: Duration, remove: bool) -> Result<Traces, Error> {
+        self.collect_traces(age, remove).await
     }
 
     async fn gc_history(&self, age: Duration, remove: bool) -> Result<Pruned, Error> {

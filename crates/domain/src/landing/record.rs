@@ -11,7 +11,7 @@ use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::NoticeBody;
-use crate::change::{notice, preview, result, steps, stored_result};
+use crate::change::{leftovers, notice, preview, result, steps, stored_result};
 use crate::projects::{project, revert};
 use crate::text;
 use crate::ticket::goal;
@@ -131,6 +131,7 @@ pub fn discard(draft: &mut Draft, ticket: &mut Ticket, why: &Why) {
     let why = storable(draft, why);
     draft.log(LogKind::LandingDiscarded, &ticket.id, &why);
     enter(draft, ticket, ResultState::Discarded(Some(why).filter(|why| !why.is_empty())));
+    leftovers::search(draft, ticket);
 }
 
 /// `how` is unset if the merge queue has landed it.
@@ -153,6 +154,7 @@ pub fn mark_landed(
     if from.is_some() {
         stored_result::refresh_result(draft, ticket);
     }
+    leftovers::search(draft, ticket);
 }
 
 /// The filers, and the Router through which the operator has said `land`.

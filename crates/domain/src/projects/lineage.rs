@@ -130,11 +130,16 @@ pub fn name_branch(draft: &Draft, ticket: &mut Ticket) {
 
 /// Makes a Ticket start without an earlier Ticket's commits, because they may not leave their clone.
 pub fn start_without(ticket: &mut Ticket, earlier: &TicketId, directory: &str, why: &Why) {
+    forget_commits(ticket, earlier);
+    ticket.state.left_behind = Some(why::starts_without_commits(earlier, why, directory));
+}
+
+/// Keeps an earlier Ticket's commits out of the Ticket's clone.
+pub fn forget_commits(ticket: &mut Ticket, earlier: &TicketId) {
     forget_lineage(ticket, earlier);
     if let Some(checkout) = &mut ticket.state.checkout {
         checkout.beside.retain(|each| each.ticket != *earlier);
     }
-    ticket.state.left_behind = Some(why::starts_without_commits(earlier, why, directory));
 }
 
 /// Stops the Ticket from starting at a lost Ticket's commits. Its successors would otherwise ask for them too, and

@@ -16,10 +16,10 @@ use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::notice_body::{BlockedLimit, NoticeBody};
-use crate::change::{notice, opinion, prompts, reply, result, steps, stored_result};
+use crate::change::{leftovers, notice, opinion, prompts, reply, result, steps, stored_result};
 use crate::text;
 use crate::ticket::machine::Event;
-use crate::ticket::{filing, machine, scheduled, submission};
+use crate::ticket::{filing, machine, outside, scheduled, submission};
 
 /// How many launch or model errors a Ticket survives.
 pub const RETRIES: u32 = 2;
@@ -106,6 +106,9 @@ fn close(draft: &mut Draft, ticket: &mut Ticket, ending: &TicketEnding) {
         draft.enqueue(prompts::host(draft, ticket), prompts::lane(&ticket.id), action);
     }
     stored_result::store_result(draft, ticket);
+    if ticket.state.goal.is_some() || outside::builds_on(ticket).next().is_some() {
+        leftovers::search(draft, ticket);
+    }
 }
 
 fn tell_thread(draft: &mut Draft, ticket: &Ticket, ending: &TicketEnding) {

@@ -9,7 +9,7 @@ use strum::VariantNames;
 use crate::inbound::refusal::Error;
 use crate::inbound::stats::{Stats, StatsQuery};
 use crate::inbound::tools::{PlanEdit, Tools};
-use crate::inbound::views::answers::{Controlled, HostLine, Leftover, Situation, TicketDetail, TicketView};
+use crate::inbound::views::answers::{Controlled, HostLine, Leftover, Situation, TicketDetail, TicketView, Traces};
 use crate::inbound::views::cost::{CostReport, CostsBy, ModelLine};
 use crate::inbound::views::isolation::Isolation;
 use crate::inbound::views::results::{FileView, Opened, ResultView};
@@ -153,6 +153,9 @@ pub trait InstallationCommands: Send + Sync {
     async fn give_up_host(&self, id: &HostId) -> Result<(), Error>;
     /// The directories of Tickets that ended at least `age` ago. With `remove`, those that are not spared are removed.
     async fn gc_directories(&self, age: Duration, remove: bool) -> Result<Vec<Leftover>, Error>;
+    /// The refs and Sessions of those Tickets. With `remove`, the refs that are not spared are deleted, and the engine
+    /// is told to archive the Sessions.
+    async fn gc_traces(&self, age: Duration, remove: bool) -> Result<Traces, Error>;
     /// Counts the filtered Triggers and log rows of at least that age. With `remove`, they are pruned.
     async fn gc_history(&self, age: Duration, remove: bool) -> Result<Pruned, Error>;
     /// Counts the stored attachments of at least that age that no Ticket needs. With `remove`, they are removed.

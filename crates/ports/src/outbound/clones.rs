@@ -10,6 +10,26 @@ use crate::records::ids::{CommitId, TicketId};
 use crate::records::result::Changes;
 use crate::why::Why;
 
+/// A Ticket whose work has landed, for the removal of its refs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LandedWork {
+    pub ticket: TicketId,
+    /// The branch of a goal that goes with it.
+    pub goal_branch: Option<String>,
+    /// The commits whose work has landed. A ref stays if it leads to anything else.
+    pub commits: Vec<CommitId>,
+    /// A commit that a revert would need, and that must therefore outlive `git gc`.
+    pub kept: Option<CommitId>,
+}
+
+/// One of our refs in a project's repository.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OurRef {
+    pub name: String,
+    /// Why it stays, if it does.
+    pub spared: Option<Why>,
+}
+
 #[async_trait]
 pub trait Clones: Send + Sync {
     /// The variables that give the Ticket's worker its own package caches and its own range of ports.
@@ -91,6 +111,15 @@ pub trait Clones: Send + Sync {
     async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool;
     /// Names a branch or a nested repository whose commits exist only in this finished clone. It needs no sandbox.
     async fn unsaved_work(&self, site: CloneSite<'_>) -> Result<Option<String>, RepositoryError>;
+
+    /// Lists the refs that the work has left in the project's repository. With `remove`, those that are not spared are
+    /// deleted. It needs no sandbox, and changes no remote.
+    async fn left_refs(
+        &self,
+        project: &Project,
+        work: &LandedWork,
+        remove: bool,
+    ) -> Result<Vec<OurRef>, RepositoryError>;
 
     /// Gives the operator the commit in a new worktree of the project's repository, on no branch, and returns its absolute
     /// path. It runs no hook, and needs no sandbox. Without a `directory`, the worktree lies beside the repository and is

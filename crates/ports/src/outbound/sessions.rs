@@ -147,6 +147,10 @@ pub trait Sessions: Send + Sync {
     /// Ends the turn, the subagents and the jobs, drops the inbox and unloads the Session. A missing Session counts as
     /// stopped.
     async fn stop_worker(&self, session: &SessionId, manner: StopManner) -> Result<(), SessionError>;
+    /// Takes the Session out of the Harness's list, and keeps its log. A missing Session counts as archived. One that
+    /// is at work gives `NotYet`.
+    async fn archive(&self, session: &SessionId) -> Result<(), SessionError>;
+
     /// Loads the Router and has it run a turn on the prompt. Returns once the prompt is on disk in the Session's log.
     async fn notify(&self, router: &SessionId, prompt: &Prompt, if_missing: IfMissing) -> Result<(), SessionError>;
     /// Returns the Session's state. It does not load the Session, and waits for no other call.

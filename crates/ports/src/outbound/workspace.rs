@@ -73,6 +73,7 @@ pub trait Workspace: Send + Sync {
     async fn tickets(&self) -> Result<Vec<TicketId>, WorkspaceError>;
     /// Returns the directory's size and the time of its last change. It visits every file.
     async fn measure(&self, ticket: &TicketId) -> Result<Extent, WorkspaceError>;
+    /// Removes the directory and its annex, as far as they exist. A kill leaves no half of the directory in its place.
     async fn remove(&self, ticket: &TicketId) -> Result<(), WorkspaceError>;
     /// Returns the space on the disk that holds the directories. It fails with `Full` if that disk takes no new file,
     /// as when a quota or the inodes are used up.

@@ -73,6 +73,8 @@ pub struct Settings {
     pub projects: BTreeMap<String, Project>,
     /// For `setup`, `check` and each git command.
     pub command_limit: Duration,
+    /// Whether the clones, branches and Sessions of landed work go by themselves.
+    pub clean_up: bool,
 }
 
 /// What belongs to the Harness or to us, and is kept from every worker.
@@ -130,6 +132,7 @@ impl Default for Settings {
             local_paths: Vec::new(),
             projects: BTreeMap::new(),
             command_limit: Duration::from_mins(30),
+            clean_up: true,
         }
     }
 }

@@ -79,6 +79,18 @@ pub enum Action {
     RefreshResult {
         ticket: TicketId,
     },
+    /// Find the Tickets that nothing needs any more, now that this one has ended or its result is decided.
+    FindLeftovers {
+        ticket: TicketId,
+    },
+    /// Archive the Sessions of a Ticket whose work has landed, and remove its clone and its refs.
+    CleanUp {
+        ticket: TicketId,
+    },
+    /// Archive the Sessions of a Ticket that has ended.
+    ArchiveSessions {
+        ticket: TicketId,
+    },
     /// Run the project's `setup` and `check` on its base, and store the outcome with the name of this request.
     TryProject {
         project: String,

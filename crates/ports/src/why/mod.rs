@@ -62,6 +62,7 @@ subjects! {
     advice,
     attachments,
     brief,
+    cleanup,
     config,
     decisions,
     deliveries,

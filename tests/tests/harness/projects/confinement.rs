@@ -91,7 +91,7 @@ async fn gc_spares_unsaved_work(scene: &Scene, done: &Worker, cancelled: &Worker
     assert_eq!(cli.run(&["gc", "--yes"]).await?["directories"], json!([]), "none is 30 days old");
     let shown = cli.run(&["gc", "--older-than", "0"]).await?;
     assert_eq!(spared(&shown, done)?, Value::Null);
-    assert_eq!(spared(&shown, cancelled)?, "an open Ticket builds on it");
+    assert_eq!(spared(&shown, cancelled)?, "an open Ticket or an unlanded result builds on it");
     assert_eq!(spared(&shown, &edited)?, "it was changed after its Ticket ended");
     assert_eq!(spared(&shown, &deleted)?, "its commits are no longer in the project's repository");
     assert!(has(scene, done, "page"));

@@ -208,5 +208,8 @@ async fn a_goal_of_eight_steps_lands_whole_through_five_kills() -> Result<()> {
     let resolvers = tickets.iter().filter(|ticket| ticket["resolves"].is_string()).count();
     // Besides the steps and one worker for the conflict, there are the goal and the attempt that failed.
     assert_eq!((tickets.len(), resolvers), (STEPS.len() + 3, 1), "{tickets:?}");
-    Ok(())
+    until("our refs to go", async || {
+        Ok(folder.sh("site", "git for-each-ref refs/heads/concierge refs/concierge/goal-bases")?.is_empty())
+    })
+    .await
 }

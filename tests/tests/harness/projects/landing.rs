@@ -51,6 +51,7 @@ async fn the_operator_lands_discards_and_merges_by_hand() -> Result<()> {
     scenario(trying_out::a_question_shows_its_diff_and_a_result_is_checked_out(scene)).await?;
     scenario(reverts::a_revert_lands_across_a_kill_and_the_work_is_done_again(scene)).await?;
     scenario(reverts::a_revert_that_conflicts_goes_to_a_worker(scene)).await?;
+    scenario(super::cleanup::landed_work_goes_and_can_still_be_read_and_reverted(scene)).await?;
     let (github, merged) = scenario(through_a_pull_request(scene)).await?;
     scenario(reverts::a_revert_is_a_pull_request_too(scene, &github, &merged)).await
 }

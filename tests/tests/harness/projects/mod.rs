@@ -5,6 +5,7 @@ mod bad_input;
 mod branches;
 mod burst;
 mod checks;
+mod cleanup;
 mod clones;
 mod colleague;
 mod confinement;

@@ -33,7 +33,7 @@ async fn a_mention_becomes_one_pull_request_whatever_is_killed() -> Result<()> {
     fs::write(folder.at("token"), GitHubMock::TOKEN)?;
     let [setup, check] = ["setup", "check"].map(|step| gate(&folder, step, &format!(".git/{step}; env >> .git/env")));
     let project = json!({"path": path, "setup": setup, "check": check, "github": REPO, "pullRequests": true});
-    let config = json!({"projects": {"site": project}, "grant": {"read": [folder.at("")]}});
+    let config = json!({"projects": {"site": project}, "grant": {"read": [folder.at("")]}, "cleanUp": false});
     let (model, builder) = folder.harness(config).await?;
     let builder = builder.env("GIT_TRACE", folder.at("commands"));
     let mut forge = Forge { scene: Scene::start(folder, (model, builder)).await?, github: GitHubMock::start().await };

@@ -123,3 +123,18 @@ async fn with_no_project_a_last_step_puts_the_files_together() {
     let stored = world.ports.store.result(&goal).await.unwrap().unwrap();
     assert_eq!((world.state(&goal).await, stored.manifest.files[0].path.as_str()), ("done".into(), "answer"));
 }
+
+#[tokio::test]
+async fn the_steps_and_the_branch_go_only_once_the_goal_has_landed() {
+    let world = world().await;
+    let goal = started(&world, goal_on("app"), "a b:a").await;
+    finish(&world, &goal, "a b").await;
+    world.pass(std::time::Duration::from_secs(10)).await;
+    assert!(world.repositories.cleaned.lock().unwrap().is_empty());
+
+    order(&world, ControlAction::Land, &goal).await;
+    world.pass(std::time::Duration::from_secs(10)).await;
+    let cleaned = world.repositories.cleaned.lock().unwrap().clone();
+    assert_eq!((cleaned.len(), &cleaned[&goal].goal_branch), (3, &Some(format!("concierge/goal-{goal}"))));
+    assert!(world.repositories.trees.lock().unwrap().is_empty());
+}

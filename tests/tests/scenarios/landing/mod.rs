@@ -3,6 +3,7 @@
 mod batches;
 mod ci_changes;
 mod clashes;
+mod cleanup;
 mod hand_reverts;
 mod orders;
 mod previews;

@@ -19,6 +19,7 @@ super::messages_to_shim! {
     prompt_worker(PromptWorker) -> ();
     stop_worker(StopWorker) -> ();
     stop_workers(StopWorkers) -> ();
+    archive(Archive) -> ();
     notify(Notify) -> ();
     observe(Observe) -> Observation;
     complete(Complete) -> Completion;
@@ -81,6 +82,11 @@ pub struct StopWorker {
 
 #[derive(Serialize, TS)]
 pub struct StopWorkers;
+
+#[derive(Serialize, TS)]
+pub struct Archive {
+    pub session: SessionId,
+}
 
 /// Asks for the default model, as `provider/model`.
 #[derive(Serialize, TS)]

@@ -1,6 +1,6 @@
 //! The Landings port: putting a result on its base, moving the base forward, and taking a result back.
 
-mod advance;
+pub mod advance;
 mod again;
 mod combine;
 mod dropped;

@@ -1,10 +1,10 @@
 //! The folder in which one preview runs, and the removal of all that the preview leaves.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
-use std::{fs, io};
 
 use concierge_ports::outbound::shell::Shell;
 use concierge_ports::records::ids::TicketId;
@@ -72,13 +72,9 @@ async fn discard(directory: PathBuf, shell: Arc<dyn Shell>) {
     shell.end_leftovers(&directory.to_string_lossy()).await;
     for _ in 0..REMOVAL_ATTEMPTS {
         let directory = directory.clone();
-        if blocking(move || remove_what_exists(&directory)).await.is_ok() {
+        if blocking(move || remove::with_annex(&directory)).await.is_ok() {
             return;
         }
         tokio::time::sleep(REMOVAL_PAUSE).await;
     }
-}
-
-fn remove_what_exists(directory: &Path) -> io::Result<()> {
-    if directory.exists() { remove::with_annex(directory) } else { remove::annex_of(directory) }
 }

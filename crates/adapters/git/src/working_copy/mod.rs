@@ -14,8 +14,8 @@ pub mod untracked;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use concierge_ports::outbound::repositories::RepositoryError;
-use concierge_ports::outbound::repositories::Trust;
+use concierge_ports::outbound::repositories::{RepositoryError, Trust};
+use concierge_ports::records::ticket::Permission;
 use concierge_ports::why;
 use concierge_workdir::{blocking, layout, remove};
 
@@ -38,11 +38,14 @@ pub async fn make(sandbox: &SandboxedCopy<'_>, start: &Start<'_>) -> Result<(), 
     let staging = Staging::assemble(sandbox, start).await?;
     // A working copy of the plain base starts with empty caches, so that its `setup` shows which hosts it needs.
     let project = (sandbox.site.trust != Trust::Base).then(|| sandbox.site.project.path.clone());
+    // Only a Ticket's clone has a base. A check tree's caches outlive its annex, and an unconfined worker could write
+    // through a link.
+    let may_share = start.base.is_some() && sandbox.site.permission != Permission::DangerFullAccess;
     let beside = directory.clone();
     let git_dir = staging.git_dir();
     blocking(move || {
         borrowed::sweep(&beside.with_file_name(""));
-        caches::prepare(&git_dir, &beside, project.as_deref())
+        caches::prepare(&git_dir, &beside, project.as_deref(), may_share)
     })
     .await
     .map_err(failed)?;

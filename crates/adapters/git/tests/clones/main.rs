@@ -12,6 +12,7 @@ mod history;
 mod hooks;
 mod landing;
 mod large_files;
+mod left_refs;
 mod line_endings;
 mod moving;
 mod new_git;

@@ -64,3 +64,20 @@ async fn its_downloads_are_there_for_the_next_clone_and_a_workers_are_not() {
     set_up(&scene, &successor, &download("by-a-workers-script")).await;
     assert_eq!(scene.start("t-3").await.sh("cd .git/concierge/npm; echo *; cat *"), "wanted\ndata");
 }
+
+#[tokio::test]
+async fn a_package_is_shared_from_outside_the_clone_and_outlives_its_seed() {
+    const CONTENT: &str = ".git/concierge/npm/_cacache/content-v2";
+    let mut scene = Scene::plain();
+    scene.project.setup = Some("setup".into());
+    let first = scene.start("t-1").await;
+    set_up(&scene, &first, &format!("mkdir -p {CONTENT}; echo one > {CONTENT}/one")).await;
+    let second = scene.start("t-2").await;
+    set_up(&scene, &second, &format!("echo two > {CONTENT}/two")).await;
+    second.sh(&format!("rm {CONTENT}/one; echo spoilt > {CONTENT}/one"));
+
+    let third = scene.start("t-3").await;
+    third.sh(&format!("test {CONTENT}/one -ef ../.borrowed/t-2/downloads/npm/_cacache/content-v2/one"));
+    third.sh(&format!("test -L {CONTENT}/one; rm -r ../.borrowed/.caches ../.borrowed/t-2"));
+    assert_eq!(third.sh(&format!("cat {CONTENT}/*")), "one\ntwo");
+}

@@ -18,7 +18,7 @@ use concierge_ports::store::effect::Effect;
 use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
-use crate::change::{outbox, prompts};
+use crate::change::{outbox, prompts, result};
 use crate::concierge::{Concierge, retrying};
 use crate::outages::waiting;
 use crate::projects::claim_outcome::{self, ClaimOutcome};
@@ -340,6 +340,14 @@ impl Concierge {
             Err(error @ RepositoryError::Diverged(reference)) => {
                 let why = why::diverged_advice(error.why(), reference);
                 verification::send_back(draft, ticket, &why, &error.why());
+            }
+            // The commits of landed work go with its branch, and the base has what they did.
+            Err(RepositoryError::Lost(earlier))
+                if stage == Stage::Clone
+                    && self.store().ticket(earlier).await?.is_some_and(|it| result::has_landed(&it)) =>
+            {
+                lineage::forget_commits(ticket, earlier);
+                machine::apply(draft, ticket, Event::CloneAgain);
             }
             Err(error @ RepositoryError::Lost(earlier)) => {
                 lineage::forget_lineage(ticket, earlier);

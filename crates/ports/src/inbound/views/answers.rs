@@ -408,3 +408,21 @@ pub struct Leftover {
     /// Why it stays, if it does.
     pub spared: Option<String>,
 }
+
+/// What `concierge gc` makes of one branch or other ref of ours.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct LeftRef {
+    pub ticket: TicketId,
+    pub name: String,
+    /// Why it stays, if it does.
+    pub spared: Option<String>,
+}
+
+/// What old Tickets have left outside the state directory.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Traces {
+    pub branches: Vec<LeftRef>,
+    /// How many Sessions are to be archived.
+    pub sessions: u64,
+}
