@@ -5,6 +5,7 @@
 mod attachments;
 mod cast;
 mod ci_changes;
+mod cleanup;
 mod duties;
 mod engine;
 mod fairness;
@@ -152,6 +153,7 @@ fn each_sabotage_is_caught() {
         (OutageMovesUp, "invariant 28", 0),
         (LingeringWorker, "invariant 3", 0),
         (SelfAccepted, "invariant 29", 0),
+        (GreedyCleanup, "invariant 30", 0),
     ] {
         let plan = Plan {
             sabotage: Some(sabotage),
