@@ -74,7 +74,9 @@ jobs:
       - name: Name the repository, which provenance is checked against
         working-directory: crates/app/plugin
         run: npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
-      - run: cargo xtask pack --engines target/engines
+      - run: cargo xtask pack --engines target/engines ${NPM_SCOPE:+--scope "$NPM_SCOPE"}
+        env:
+          NPM_SCOPE: ${{ vars.NPM_SCOPE }}
       - name: Check that the tag, the package and the engine have one version
         if: github.ref_type == 'tag'
         working-directory: target/pack/dsh-concierge
@@ -106,6 +108,7 @@ jobs:
         with:
           name: dsh-concierge
       - name: Publish the engines, and then the plugin that depends on them
+        if: vars.NPM_SCOPE != ''
         env:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
@@ -113,9 +116,10 @@ jobs:
           npm config set "${registry#https:}:_authToken" "\${NPM_TOKEN}"
           version=${GITHUB_REF_NAME#v}
           if [[ $version == *-* ]]; then tag=next; else tag=latest; fi
-          for tarball in ./npm/dsh-concierge-{linux,darwin,win32}-*.tgz "./npm/dsh-concierge-$version.tgz"; do
+          for tarball in ./npm/*-dsh-concierge-{linux,darwin,win32}-*.tgz ./npm/*-dsh-concierge-"$version".tgz; do
+            name=$(tar -xzOf "$tarball" package/package.json | jq -r .name)
             # A run that failed half-way can be repeated.
-            if [ -z "$(npm view "$(basename "$tarball" "-$version.tgz")@$version" version 2> /dev/null)" ]; then
+            if [ -z "$(npm view "$name@$version" version 2> /dev/null)" ]; then
               npm publish "$tarball" --provenance --access public --tag "$tag"
             fi
           done

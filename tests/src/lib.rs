@@ -8,6 +8,7 @@ mod kind;
 mod model;
 mod outside;
 mod postgres;
+mod project_folders;
 mod repositories;
 pub mod sample;
 mod schedules;

@@ -23,6 +23,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use tokio::sync::watch::Receiver;
 
+use crate::project_folders::FakeFolders;
 use crate::{
     FakeCanaries, FakeDirectories, FakeKind, FakeModel, FakeOutside, FakeRepositories, FakeSession, FakeSessions,
     SeededEntropy, VirtualClock,
@@ -102,6 +103,7 @@ impl World {
             commits: Arc::new(store.clone()),
             model: model.clone(),
             canaries: canaries.clone(),
+            project_folders: Arc::new(FakeFolders),
             store: Arc::new(store.clone()),
             sessions: sessions.clone(),
             workspace: directories.clone(),

@@ -57,9 +57,11 @@ enum Task {
     Pack {
         /// Build no engine, and take those in DIR: linux-x64/concierge, win32-x64/concierge.exe and so on.
         ///
-        /// The packages for the npm registry are then left in target/pack/npm.
         #[arg(long, value_name = "DIR")]
         engines: Option<PathBuf>,
+        /// Also leave packages for the npm registry in target/pack/npm, under this scope of yours, such as @acme.
+        #[arg(long, requires = "engines")]
+        scope: Option<String>,
     },
     /// Compile the engine for each platform, and run it where this machine can. It is left in target/cross/engines.
     Cross(cross::Options),
@@ -131,11 +133,13 @@ async fn main() -> Result<()> {
                 .args(parts)
                 .env(package::PREBUILT_VARIABLE, pack(Profile::Release)?.dir),
         ),
-        Task::Pack { engines } => {
+        Task::Pack { engines, scope } => {
             let Packed { dir, tarball, binary } = match engines {
                 Some(engines) => {
                     let packed = package::pack_engines(&engines, &paths::target().join("pack"))?;
-                    registry::pack(&packed.dir, &engines, &paths::target().join("pack/npm"))?;
+                    if let Some(scope) = scope {
+                        registry::pack(&packed.dir, &engines, &scope, &paths::target().join("pack/npm"))?;
+                    }
                     packed
                 }
                 None => pack(profile)?,

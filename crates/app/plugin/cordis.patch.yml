@@ -1,5 +1,5 @@
 - insert:
     - id: concierge
-      name: dsh-concierge
+      name: 'dsh-concierge'
     - id: concierge-stand-in
-      name: dsh-concierge/stand-in
+      name: 'dsh-concierge/stand-in'

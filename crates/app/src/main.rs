@@ -18,6 +18,7 @@ mod own_places;
 mod panel;
 mod patch_files;
 mod process;
+mod repository;
 mod runner;
 #[cfg(test)]
 mod runner_tests;

@@ -21,11 +21,12 @@ use concierge_ports::why;
 use concierge_sandbox::{LoopbackLinks, ShellCanaries};
 use concierge_webhook::Webhook;
 
-use crate::config;
 use crate::database::{Database, Server};
 use crate::kinds::{self, Kind};
+use crate::repository::LocalFolders;
 use crate::secrets::LocalSecrets;
-use crate::system::System;
+use crate::system::{self, System};
+use crate::{config, own_places};
 
 /// The key under which the engine stores its config for the CLI.
 pub fn stored_config(host: &HostId) -> String {
@@ -53,6 +54,7 @@ pub async fn assemble(
         remotes: repositories.clone(),
         landings: repositories,
         previews: Arc::new(PreviewServers::new(state_dir, harness.clone(), Arc::new(LoopbackLinks))),
+        project_folders: Arc::new(LocalFolders),
         assessor: Arc::new(ModelAssessor(harness.clone())),
         canaries: Arc::new(ShellCanaries { shell: harness.clone(), folder: state_dir.join("canaries") }),
         model: harness,
@@ -80,7 +82,10 @@ pub async fn without_harness(
     let host = acting_host(own_host, &store.hosts().await?);
     let stored = store.remembered(&stored_config(&host)).await?;
     let raw = serde_json::from_str(stored.as_deref().unwrap_or("null")).context("the stored config is damaged")?;
-    let settings = Settings { host, ..config::read(&raw).config.settings };
+    let config = config::read(&raw).config;
+    let harness_home = env::var_os("DSH_HOME").map_or_else(|| system::with_home("~/.dsh".into()), Into::into);
+    let own_places = own_places::of(&config, &harness_home, state_dir);
+    let settings = Settings { host, own_places, ..config.settings };
     let (core, _) = assemble(state_dir, database, Arc::new(NoHarness), settings).await?;
     Ok(core)
 }

@@ -18,6 +18,7 @@ use axum::{Extension, Json, Router, middleware};
 use concierge_ports::inbound::notes::{NoteOrder, NotesView};
 use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::Act;
+use concierge_ports::inbound::projects::{ProjectOrder, ProjectsView};
 use concierge_ports::inbound::stats::{Stats, StatsQuery};
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
@@ -41,7 +42,7 @@ pub struct Engine {
 
 type Look = Arc<dyn Fn(Locale) -> Engine + Send + Sync>;
 
-fn table() -> [(Method, &'static str, MethodRouter<Look>); 10] {
+fn table() -> [(Method, &'static str, MethodRouter<Look>); 11] {
     [
         (Method::GET, "/api/concierge/panel", get(view)),
         (Method::GET, "/api/concierge/panel/ticket", get(ticket)),
@@ -53,6 +54,7 @@ fn table() -> [(Method, &'static str, MethodRouter<Look>); 10] {
         (Method::POST, "/api/concierge/panel/ask", post(ask)),
         (Method::POST, "/api/concierge/panel/action", post(act)),
         (Method::POST, "/api/concierge/panel/notes", post(notes)),
+        (Method::POST, "/api/concierge/panel/projects", post(projects)),
     ]
 }
 
@@ -176,6 +178,14 @@ async fn act(
 ) -> Result<Json<Done>, Failure> {
     look(locale).core()?.act(act?.0).await?;
     Ok(Json(Done { ok: true }))
+}
+
+async fn projects(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    order: Result<Json<ProjectOrder>, JsonRejection>,
+) -> Result<Json<ProjectsView>, Failure> {
+    Ok(Json(look(locale).core()?.manage_projects(order?.0).await?))
 }
 
 async fn notes(

@@ -5,6 +5,7 @@ use std::{env, fs};
 
 use concierge_ports::inbound::notes::NoteOrder;
 use concierge_ports::inbound::panel_query::Act;
+use concierge_ports::inbound::projects::{ProjectOrder, ProjectsView};
 use concierge_ports::inbound::stats::Stats;
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
@@ -53,6 +54,8 @@ fn the_browsers_types_are_those_of_the_server() {
         &mut types,
     );
     types.visit::<NoteOrder>();
+    types.visit::<ProjectOrder>();
+    types.visit::<ProjectsView>();
     types.visit::<Stats>();
     let declarations: Vec<_> = types.1.values().map(|declaration| tidy(declaration)).collect();
     let generated = format!("// Generated from the Rust types by `{REGENERATE}`.\n\n{}", declarations.join("\n"));

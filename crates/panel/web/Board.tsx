@@ -13,6 +13,7 @@ import { Deliveries } from './sections/Deliveries'
 import { FirstRun } from './sections/FirstRun'
 import { Kpis } from './sections/Kpis'
 import { MergeQueues } from './sections/MergeQueues'
+import { Projects } from './sections/Projects'
 import { Schedules } from './sections/Schedules'
 import { Sources } from './sections/Sources'
 import { Workers } from './sections/Workers'
@@ -39,6 +40,7 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
     stats: false,
     charts: true,
     sources: false,
+    projects: false,
     notes: false,
     decisions: false,
     deliveries: false,
@@ -85,6 +87,7 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
         </div>
       )}
       <div>
+        <Projects answer={answer} {...fold('projects')} />
         <Notes workload={answer.workload} {...fold('notes')} />
         {answer.workload.schedules.length > 0 && (
           <Schedules schedules={answer.workload.schedules} {...fold('schedules')} />

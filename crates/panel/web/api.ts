@@ -467,7 +467,7 @@ export type List = "attention" | "all" | "test" | "queued" | "doneToday" | "fail
 
 export type Locale = "en" | "zh";
 
-export type LogKind = "budget/warned" | "channel/dismissed" | "channel/dropped" | "channel/queued" | "channel/retry" | "channel/sent" | "decision/accept" | "decision/deferred" | "decision/escalated" | "decision/ignore" | "decision/need_context" | "decision/queued" | "goal/approved" | "goal/edited" | "goal/gathered" | "goal/planned" | "goal/skipped" | "goal/step-done" | "goal/step-failed" | "landing/delayed" | "landing/discarded" | "landing/flaky" | "landing/moved" | "landing/reverted" | "landing/reverting" | "landing/revising" | "landing/landed" | "landing/queued" | "landing/to-worker" | "landing/waits" | "landing/when-done" | "message" | "note/changed" | "note/suggested" | "policy/saved" | "preview/failed" | "preview/started" | "preview/stopped" | "project/base-merged" | "project/ci-accepted" | "project/cloned" | "project/collected" | "project/proof" | "project/pull-request" | "project/pushed" | "project/red-base" | "project/refused" | "project/sent-back" | "project/unchecked" | "project/withdrawn" | "project/withheld" | "report/blocked" | "report/done" | "report/failed" | "report/progress" | "review/approved" | "review/changes-requested" | "review/failed" | "review/overruled" | "review/requested" | "review/started" | "router/follow-up" | "router/new-ticket" | "sandbox/refused" | "schedule/quiet" | "schedule/skipped" | "secret/blanked" | "secret/withheld" | "source/disabled" | "source/enabled" | "source/place-allowed" | "source/removed" | "source/round" | "source/upserted" | "thread/closed" | "ticket/blocked-limit" | "ticket/cancelled" | "ticket/continues" | "ticket/created" | "ticket/dismissed" | "ticket/done" | "ticket/escalated" | "ticket/failed" | "ticket/granted" | "ticket/held" | "ticket/host-lost" | "ticket/model" | "ticket/recovered" | "ticket/released" | "ticket/reopened" | "ticket/requeued" | "ticket/restored" | "ticket/started" | "ticket/thread-closed" | "trigger/fanned-out" | "trigger/filtered" | "trigger/opened" | "trigger/queued-for-assessment" | "trigger/stored" | "watchdog/artifact-progress" | "watchdog/failed-after-nudge" | "watchdog/nudged" | "worker/error" | "worker/launched" | "worker/nudged" | "worker/status-requested";
+export type LogKind = "budget/warned" | "channel/dismissed" | "channel/dropped" | "channel/queued" | "channel/retry" | "channel/sent" | "decision/accept" | "decision/deferred" | "decision/escalated" | "decision/ignore" | "decision/need_context" | "decision/queued" | "goal/approved" | "goal/edited" | "goal/gathered" | "goal/planned" | "goal/skipped" | "goal/step-done" | "goal/step-failed" | "landing/delayed" | "landing/discarded" | "landing/flaky" | "landing/moved" | "landing/reverted" | "landing/reverting" | "landing/revising" | "landing/landed" | "landing/queued" | "landing/to-worker" | "landing/waits" | "landing/when-done" | "message" | "note/changed" | "note/suggested" | "policy/saved" | "preview/failed" | "preview/started" | "preview/stopped" | "project/base-merged" | "project/changed" | "project/ci-accepted" | "project/cloned" | "project/collected" | "project/proof" | "project/pull-request" | "project/pushed" | "project/red-base" | "project/refused" | "project/sent-back" | "project/unchecked" | "project/withdrawn" | "project/withheld" | "report/blocked" | "report/done" | "report/failed" | "report/progress" | "review/approved" | "review/changes-requested" | "review/failed" | "review/overruled" | "review/requested" | "review/started" | "router/follow-up" | "router/new-ticket" | "sandbox/refused" | "schedule/quiet" | "schedule/skipped" | "secret/blanked" | "secret/withheld" | "source/disabled" | "source/enabled" | "source/place-allowed" | "source/removed" | "source/round" | "source/upserted" | "thread/closed" | "ticket/blocked-limit" | "ticket/cancelled" | "ticket/continues" | "ticket/created" | "ticket/dismissed" | "ticket/done" | "ticket/escalated" | "ticket/failed" | "ticket/granted" | "ticket/held" | "ticket/host-lost" | "ticket/model" | "ticket/recovered" | "ticket/released" | "ticket/reopened" | "ticket/requeued" | "ticket/restored" | "ticket/started" | "ticket/thread-closed" | "trigger/fanned-out" | "trigger/filtered" | "trigger/opened" | "trigger/queued-for-assessment" | "trigger/stored" | "watchdog/artifact-progress" | "watchdog/failed-after-nudge" | "watchdog/nudged" | "worker/error" | "worker/launched" | "worker/nudged" | "worker/status-requested";
 
 export type Need = "failed" | "blocked" | "budget" | "stale" | "dependency" | "red_base" | "review" | "landing" | "result" | "ci_change" | "isolation" | "plan" | "step";
 
@@ -611,6 +611,51 @@ export type PreviewView = {
 };
 
 export type Priority = "high" | "normal" | "low";
+
+export type ProjectAction = "list" | "add" | "set" | "remove";
+
+export type ProjectOrder = {
+  action: ProjectAction,
+  name?: string,
+  /**
+   * Each is `key=value` with a project's key of the config. An empty value unsets the key.
+   */
+  keys?: Array<string>,
+  dryRun?: boolean,
+};
+
+export type ProjectView = {
+  name: string,
+  path: string,
+  /**
+   * The commands of a project in the config may hold secrets. They are not shown.
+   */
+  isInConfig: boolean,
+  setup: string | null,
+  check: string | null,
+  preview: string | null,
+  keep: Array<string>,
+  /**
+   * An added project as the config would have it.
+   */
+  yaml: string | null,
+  tried: TrialState | null,
+  /**
+   * What the latest trial says to mend.
+   */
+  advice: string | null,
+};
+
+export type ProjectsView = {
+  /**
+   * What the order has done. It is empty for a list.
+   */
+  message: string,
+  /**
+   * After a change this has only the project that was added or set.
+   */
+  projects: Array<ProjectView>,
+};
 
 export type ProofFinding = "pending" | "not_needed" | "no_tests" | "proven" | "passes_without" | "unseen" | "inconclusive";
 
@@ -942,6 +987,8 @@ export type Tokens = {
    */
   cacheRead: number,
 };
+
+export type TrialState = "pending" | "passed" | "failed";
 
 export type TriggerId = string;
 

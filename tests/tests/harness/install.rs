@@ -10,7 +10,7 @@ use concierge_testkit::stock::RESULT_FILE;
 use concierge_testkit::{Harness, Model, Reply, eventually, package, paths, process, registry, until, worker_session};
 use reqwest::Method;
 use serde_json::json;
-use wiremock::matchers::{any, path};
+use wiremock::matchers::{any, path, path_regex};
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
 use crate::support::*;
@@ -53,6 +53,15 @@ async fn from_the_tarball_a_newcomer_gets_to_a_landed_change() -> Result<()> {
     let mut harness = with_tarball(&model)?;
     harness.start().await?;
     harness.follow_the_guide().await?;
+    assert!(harness.plugin_dir().join("scripts/wheel-fix.cjs").exists());
+
+    let cli = harness.cli();
+    cli.run(&["project", "set", "my-shop", "land=auto", r#"keep=["dist"]"#]).await?;
+    assert_eq!(cli.run(&["project", "show", "my-shop"]).await?["keep"], json!(["dist"]));
+    assert_mentions(&cli.failure(&["project", "set", "my-shop", "land=soon"]).await?, &["one of manual, auto"]);
+    assert_mentions(&cli.failure(&["project", "add", &harness.state_dir().to_string_lossy()]).await?, &["overlaps"]);
+    cli.run(&["project", "remove", "my-shop"]).await?;
+    assert_eq!(cli.run(&["project", "list"]).await?, json!([]));
 
     let launcher = |argument| process::output(Command::new(harness.state_dir().join("concierge")).arg(argument));
     let manifest: serde_json::Value = serde_json::from_slice(&fs::read(harness.plugin_dir().join("package.json"))?)?;
@@ -60,6 +69,8 @@ async fn from_the_tarball_a_newcomer_gets_to_a_landed_change() -> Result<()> {
     assert_mentions(&launcher("doctor")?, &[r#""ok": true"#]);
     Ok(())
 }
+
+const SCOPE: &str = "@acme";
 
 /// A registry with the packages of a release. Each engine is a script that runs the one under test.
 async fn registry_with(platforms: &[&str]) -> Result<MockServer> {
@@ -70,7 +81,8 @@ async fn registry_with(platforms: &[&str]) -> Result<MockServer> {
         let script = format!("#!/bin/sh\nexec '{}' \"$@\"\n", package::engine_in(&plugin).display());
         fs::write(engines.join(platform).join("concierge"), script)?;
     }
-    for registry::Release { mut manifest, tarball } in registry::pack(&plugin, &engines, &folder.path().join("npm"))? {
+    let releases = registry::pack(&plugin, &engines, SCOPE, &folder.path().join("npm"))?;
+    for registry::Release { mut manifest, tarball } in releases {
         assert!(manifest["private"].is_null());
         let (name, version, bytes) = (string(&manifest["name"])?, string(&manifest["version"])?, fs::read(tarball)?);
         let integrity = format!("sha512-{}", BASE64_STANDARD.encode(digest(&SHA512, &bytes)));
@@ -80,7 +92,9 @@ async fn registry_with(platforms: &[&str]) -> Result<MockServer> {
             "time": {&version: "2020-01-01T00:00:00Z"},
         });
         let ok = || ResponseTemplate::new(200);
-        Mock::given(path(format!("/{name}"))).respond_with(ok().set_body_json(listing)).mount(&server).await;
+        // A client escapes the slash after the scope.
+        let listed_at = path_regex(format!("(?i)^/{}$", name.replace('/', "(/|%2f)")));
+        Mock::given(listed_at).respond_with(ok().set_body_json(listing)).mount(&server).await;
         Mock::given(path(format!("/{name}.tgz"))).respond_with(ok().set_body_bytes(bytes)).mount(&server).await;
     }
     Ok(server)
@@ -91,10 +105,13 @@ async fn from_a_registry_only_this_platforms_engine_is_fetched_and_a_missing_one
     let (model, ours) = (stock_workers().await?, package::platform());
     let server = registry_with(&[&ours, "aix-ppc64"]).await?;
     let mut harness = Harness::scripted(&model).without_plugin()?;
-    process::output(harness.manage_plugins()?.args(["add", package::NAME, &format!("--registry={}", server.uri())]))?;
+    let name = format!("{SCOPE}/{}", package::NAME);
+    process::output(harness.manage_plugins()?.args(["add", &name, &format!("--registry={}", server.uri())]))?;
     let asked = server.received_requests().await.unwrap_or_default();
     assert!(asked.iter().all(|request| !request.url.path().ends_with("aix-ppc64.tgz")));
-    assert!(!harness.plugin_dir().join("bin").exists());
+    assert!(asked.iter().all(|request| !request.url.path().starts_with("/dsh-concierge")));
+    let installed = harness.plugin_dir().with_file_name(&name).canonicalize()?;
+    assert!(!installed.join("bin").exists());
 
     harness.start().await?;
     let router = harness.create_router(OPERATOR).await?;
@@ -102,9 +119,9 @@ async fn from_a_registry_only_this_platforms_engine_is_fetched_and_a_missing_one
     harness.stop().await?;
 
     let engine = format!("{}-{ours}", package::NAME);
-    fs::remove_dir_all(harness.plugin_dir().canonicalize()?.with_file_name(&engine))?;
+    fs::remove_dir_all(installed.with_file_name(&engine))?;
     harness.start().await?;
-    assert_mentions(&harness.console(), &[&format!("the optional dependency {engine}, is not installed")]);
+    assert_mentions(&harness.console(), &[&format!("the optional dependency {SCOPE}/{engine}, is not installed")]);
     Ok(())
 }
 

@@ -69,7 +69,7 @@ enum Command {
     /// Keep standing instructions for workers, planners and reviewers
     #[command(subcommand)]
     Note(note::Command),
-    /// Set up a repository to work on, and try its commands
+    /// Add, change and try the repositories that workers may change
     #[command(subcommand)]
     Project(project::Command),
     /// Add and manage the Sources through which work arrives
@@ -163,7 +163,7 @@ pub async fn run(arguments: Arguments, process: &dyn Process) -> anyhow::Result<
         Command::EndCommands { round } => process.end_commands(round).await?,
         Command::Doctor => return doctor::run(process, place()?, output).await,
         Command::AcceptIsolation => isolation::accept(&open().await?, output).await?,
-        Command::Project(command) => return project::run(open(), process, command, output).await,
+        Command::Project(command) => return project::run(&open().await?, command, output).await,
         Command::Notify(command) => return notify::run(&open().await?, command, output).await,
         Command::Db(command) => db::run(&*place()?, command, output).await?,
         Command::Host(command) => host::run(&open().await?, command, output).await?,

@@ -1,97 +1,123 @@
 //! `concierge project`.
 
 mod add;
-mod commands;
-mod node_server;
+mod trial;
 
 use std::process::ExitCode;
-use std::time::Duration;
 
+use anyhow::{Context, Result};
 use clap::Subcommand;
-use concierge_ports::inbound::views::tryouts::{ProjectTrial, TrialStep};
-use concierge_ports::records::checkout::Stage;
+use concierge_ports::inbound::projects::{ProjectAction, ProjectOrder, ProjectView, ProjectsView, TrialState};
+use concierge_ports::inbound::views::tryouts::ProjectTrial;
 use serde::Serialize;
-use serde_json::json;
 
 use super::Installation;
-use super::output::Output;
-use super::ports::Git;
-
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
+use super::output::{Output, table};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Propose `setup` and `check` for a repository, and print the config to paste
+    /// Add a repository, with the `setup` and `check` that its files suggest, and try them
     Add(add::Arguments),
+    /// List this host's projects
+    List,
+    /// Show a project, and how its latest trial went
+    Show { name: String },
+    /// Change keys of an added project
+    Set {
+        name: String,
+        /// A project's key of the config, such as land=auto. A list is JSON, and an empty value unsets the key
+        #[arg(required = true, value_name = "KEY=VALUE")]
+        keys: Vec<String>,
+    },
+    /// Remove an added project, and leave its repository as it is
+    Remove { name: String },
     /// Run the clone, `setup` and `check` on the base, in the sandbox and with no model, and say what to mend
     Try { name: String },
 }
 
-/// `open` is awaited only by a command that needs an installation.
-pub async fn run(
-    open: impl Future<Output = anyhow::Result<Installation>>,
-    git: &dyn Git,
-    command: Command,
-    output: Output,
-) -> anyhow::Result<ExitCode> {
+pub async fn run(installation: &Installation, command: Command, output: Output) -> Result<ExitCode> {
+    let core = &installation.core;
+    let about = |action, name| ProjectOrder { action, name: Some(name), ..ProjectOrder::default() };
     match command {
-        Command::Add(arguments) => add::run(git, arguments, output).await.map(|()| ExitCode::SUCCESS),
-        Command::Try { name } => try_out(&open.await?, &name, output).await,
+        Command::Add(arguments) => change(installation, add::order(arguments)?, output).await?,
+        Command::Set { name, keys } => {
+            change(installation, ProjectOrder { keys: Some(keys), ..about(ProjectAction::Set, name) }, output).await?;
+        }
+        Command::List => {
+            let projects = core.order_project(ProjectOrder::default()).await?.projects;
+            output.print(&projects, |projects| list(projects))?;
+        }
+        Command::Show { name } => {
+            let project = core.order_project(about(ProjectAction::List, name)).await?.projects.pop();
+            output.print(&project.context("the project is gone")?, show)?;
+        }
+        Command::Remove { name } => {
+            let view = core.order_project(about(ProjectAction::Remove, name)).await?;
+            output.print(&view, |view| view.message.clone())?;
+        }
+        Command::Try { name } => {
+            trial::require_engine(installation)?;
+            let trial = trial::outcome(installation, &core.request_trial(&name).await?).await?;
+            output.print(&trial, |trial| trial::report(installation, trial))?;
+            return Ok(if trial.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+        }
     }
+    Ok(ExitCode::SUCCESS)
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Outcome {
+struct Changed {
     #[serde(flatten)]
-    trial: ProjectTrial,
-    /// If the check has failed: the `setup` that the repository's files suggest.
-    proposed_setup: Option<String>,
+    project: ProjectView,
+    message: String,
+    trial: Option<ProjectTrial>,
 }
 
-/// The exit status is a failure if any step fails.
-async fn try_out(Installation { core, place }: &Installation, name: &str, output: Output) -> anyhow::Result<ExitCode> {
-    let require_engine = || {
-        let advice = "only the engine reaches the sandbox, and it is not running here. Start the Harness";
-        place.is_engine_running().then_some(()).ok_or_else(|| anyhow::anyhow!(advice))
-    };
-    require_engine()?;
-    let asked = core.request_trial(name).await?;
-    let trial = loop {
-        if let Some(trial) = core.trial_outcome(&asked).await? {
-            break trial;
+/// The change stands whatever its trial shows, so a failed trial does not fail the command.
+async fn change(installation: &Installation, order: ProjectOrder, output: Output) -> Result<()> {
+    let ProjectsView { message, mut projects, trial_request } = installation.core.order_project(order).await?;
+    let mut project = projects.pop().context("the project is gone")?;
+    let mut trial = None;
+    let mut parts = vec![message.clone(), commands(&project)];
+    match trial_request {
+        Some(request) if installation.place.is_engine_running() => {
+            eprintln!("Trying {} in the sandbox. The change is saved, so you need not wait.", project.name);
+            let asked = ProjectTrial { request, project: project.name.clone(), ..ProjectTrial::default() };
+            let outcome = trial::outcome(installation, &asked).await?;
+            project.tried = Some(if outcome.ok { TrialState::Passed } else { TrialState::Failed });
+            parts.push(trial::report(installation, &outcome));
+            trial = Some(outcome);
         }
-        require_engine()?;
-        tokio::time::sleep(POLL_INTERVAL).await;
-    };
-    let has_check_failed = trial.steps.iter().any(|step| step.step == Stage::Check && !step.ok);
-    let project = core.config().projects.get(&trial.project).filter(|_| has_check_failed);
-    let guessed = project.and_then(|project| commands::guess(project.path.as_ref()).ok());
-    let proposed_setup = guessed.map(|guessed| guessed.setup.join(" && ")).filter(|setup| !setup.is_empty());
-    let code = if trial.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE };
-    output.print(&Outcome { trial, proposed_setup }, as_text).map(|()| code)
+        Some(_) => parts.push(format!(
+            "The commands are tried when the Harness starts. `concierge project show {}` then has the outcome.",
+            project.name
+        )),
+        None => {}
+    }
+    output.print(&Changed { project, message, trial }, |_| parts.join("\n\n"))
 }
 
-fn as_text(Outcome { trial, proposed_setup }: &Outcome) -> String {
-    let ProjectTrial { steps, advice, log, hosts, refused, refused_outside, protected, unmatched, .. } = trial;
-    let proposal =
-        proposed_setup.as_ref().map(|setup| format!("The repository's files suggest:\n  setup: {}", json!(setup)));
-    let line = |TrialStep { step, ok, ms, detail }: &TrialStep| {
-        format!("{:<8}{step:<7}{:>7.1} s  {detail}", if *ok { "ok" } else { "failed" }, *ms as f64 / 1e3)
+fn commands(ProjectView { path, setup, check, preview, .. }: &ProjectView) -> String {
+    let keys =
+        [("path", Some(path)), ("setup", setup.as_ref()), ("check", check.as_ref()), ("preview", preview.as_ref())];
+    let lines = keys.into_iter().filter_map(|(key, value)| Some(format!("{key:<8}{}", value?)));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn list(projects: &[ProjectView]) -> String {
+    if projects.is_empty() {
+        return "No projects. Add one with `concierge project add PATH`.".into();
+    }
+    let row = |project: &ProjectView| {
+        let from = if project.is_in_config { "config" } else { "added" };
+        let tried = project.tried.map(|state| state.to_string()).unwrap_or_default();
+        [project.name.clone(), from.into(), tried, project.path.clone()]
     };
-    let steps = steps.iter().map(line).collect::<Vec<_>>().join("\n");
-    let log = log.as_ref().map(|log| format!("The whole log is {log}"));
-    let lists = [
-        ("These are protected, because setup or check runs them:", protected),
-        ("These globs of `protect` match nothing:", unmatched),
-        ("Every Ticket of the project may reach what its setup has reached:", hosts),
-        ("The sandbox has refused some things. If they are needed, add this to the config:", refused),
-        (
-            "The check reaches more than a Ticket from outside may. To allow that, add this to the config:",
-            refused_outside,
-        ),
-    ];
-    let lists = lists.into_iter().filter(|(_, lines)| !lines.is_empty());
-    let lists = lists.map(|(heading, lines)| format!("{heading}\n  {}", lines.join("\n  ")));
-    [steps].into_iter().chain(lists).chain(log).chain(advice.clone()).chain(proposal).collect::<Vec<_>>().join("\n\n")
+    table(["PROJECT", "FROM", "TRIAL", "PATH"], projects.iter().map(row))
+}
+
+fn show(ProjectView { name, path, yaml, tried, advice, .. }: &ProjectView) -> String {
+    let keys = yaml.clone().unwrap_or_else(|| format!("{name} is in {path}. Its other keys are in the config."));
+    let tried = tried.map(|state| format!("Latest trial: {state}"));
+    [keys].into_iter().chain(tried).chain(advice.clone()).collect::<Vec<_>>().join("\n\n")
 }

@@ -35,7 +35,7 @@ use wire::to_shim::Say;
 
 pub struct Welcome {
     pub router_preset_id: String,
-    /// The projects' names, which the Router needs before its first overview.
+    /// The names of the config's projects. The Router asks for those that were added.
     pub projects: Vec<String>,
     /// The working directory of the Router that we create.
     pub router_directory: PathBuf,

@@ -16,9 +16,10 @@ const SHELL: &str = if cfg!(windows) { "pwsh" } else { "bash" };
 pub fn router(id: &str, projects: &[String]) -> Preset {
     let mut prompt = include_str!("router_prompt.md").to_owned();
     if !projects.is_empty() {
-        prompt += &format!("- For work on one of these repositories, pass it as `project`: {}.\n", projects.join(", "));
-        prompt += include_str!("landing_prompt.md");
+        prompt += &format!("- These are among the projects: {}.\n", projects.join(", "));
     }
+    // A project can be added at any time, and the prompt cannot change then.
+    prompt += include_str!("landing_prompt.md");
     let persona = json!({"prefix": prompt, "complete": true});
     Preset {
         id: id.into(),

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { reason, say } from './engine.js'
+import { manifest } from './manifest.js'
 import { missingFromServices } from './needs.js'
 
 /** @param {Harness.Context} ctx @param {unknown} config @returns {Wire.Hello & { run: string }} */
@@ -63,7 +64,12 @@ export function installReviewerPreset(ctx, preset) {
 
 /** @param {Harness.Context} ctx @param {Wire.Preset} preset */
 async function register(ctx, preset) {
-  const unregister = await ctx.agentPresets.register(preset)
+  // The engine names this package without the scope that a release has.
+  const plugins = /** @type {{ name: string }[]} */ (preset.plugins).map(plugin => ({
+    ...plugin,
+    name: plugin.name.replace(/^dsh-concierge(?=\/)/, manifest.name),
+  }))
+  const unregister = await ctx.agentPresets.register({ ...preset, plugins })
   ctx.effect(() => unregister)
   const broken = (await ctx.agentPresets.list()).find(({ id }) => id === preset.id)?.broken
   if (broken) throw new Error(`it does not load: ${JSON.stringify(broken)}`)

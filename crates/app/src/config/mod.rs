@@ -20,6 +20,7 @@ use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::SecretPlace;
 use concierge_ports::why::{self, Why};
 use keys::KEYS;
+pub use projects::added_project;
 use serde_json::Value;
 
 use crate::database::{Server, machine_name};

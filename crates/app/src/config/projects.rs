@@ -1,8 +1,10 @@
 //! The `projects` key. An error completes the sentence "… must be".
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use concierge_ports::outbound::project_folders::ProjectKeys;
 use concierge_ports::records::checkout::Project;
+use concierge_ports::records::projects::Projects;
 use concierge_ports::why::{self, Why};
 use serde_json::Value;
 
@@ -14,17 +16,28 @@ const MOST_ALTERNATIVES: usize = 200;
 pub const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, keep, parallelChecks, maxFileBytes, allow, \
     protect, review, tests, prove, preview, land, landAs, model, push, draft, branchPrefix, grant";
 
-pub fn projects(value: &Value) -> Result<BTreeMap<String, Project>, Why> {
+pub fn projects(value: &Value) -> Result<Projects, Why> {
     let named = value.as_object().ok_or_else(why::expected_projects)?;
     let read = |(name, value): (&String, &Value)| {
-        // A name goes into the Router's prompt, where braces mean something.
-        let is_plain = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_' | '.');
-        if name.is_empty() || !name.chars().all(is_plain) {
-            return Err(why::expected_plain_project_names(format!("{name:?}")));
-        }
+        check_name(name)?;
         Ok((name.clone(), project(value).map_err(|why| why::expected_valid_project(name, why))?))
     };
     named.iter().map(read).collect()
+}
+
+/// Reads a project that is added beside the config's. Its error is a whole sentence.
+pub fn added_project(name: &str, keys: &ProjectKeys) -> Result<Project, Why> {
+    check_name(name).map_err(|allowed| why::must_be("projects", allowed))?;
+    project(&keys.clone().into())
+}
+
+/// A name goes into the Router's prompt, where braces mean something.
+fn check_name(name: &str) -> Result<(), Why> {
+    let is_plain = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_' | '.');
+    if name.is_empty() || !name.chars().all(is_plain) {
+        return Err(why::expected_plain_project_names(format!("{name:?}")));
+    }
+    Ok(())
 }
 
 fn project(value: &Value) -> Result<Project, Why> {

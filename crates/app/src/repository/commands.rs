@@ -1,14 +1,17 @@
 //! The commands that a repository's files suggest for `setup`, `check` and `preview`.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use concierge_cli::user_file;
 use serde_json::Value;
 
 use super::node_server;
-use crate::user_file;
 
 const MANIFEST_BYTES: u64 = 1_000_000;
+/// It also stands in for a package manager that is not installed, and then leaves no second lockfile.
+const NPM_WITHOUT_LOCK: (&str, &str) = ("npm", "install --no-package-lock");
 
 /// A repository in several languages gets the commands of each.
 #[derive(Debug, Default, PartialEq)]
@@ -18,36 +21,38 @@ pub struct Commands {
     pub preview: Option<String>,
     /// The build outputs to keep between checks. Only tools that detect stale outputs themselves qualify.
     pub keep: Vec<&'static str>,
-    /// The files from which they were guessed.
-    pub found: Vec<&'static str>,
+    /// The programs that the files call for, and that are not installed.
+    pub missing: BTreeSet<&'static str>,
 }
 
-struct Folder<'a>(&'a Path);
+struct Folder<'a> {
+    path: &'a Path,
+    is_installed: &'a dyn Fn(&str) -> bool,
+}
 
 impl Folder<'_> {
     fn first_of(&self, names: &[&'static str]) -> Option<&'static str> {
-        names.iter().copied().find(|name| self.0.join(name).exists())
+        names.iter().copied().find(|name| self.path.join(name).exists())
     }
 
     fn text(&self, name: &str) -> Result<String> {
-        user_file::at(&self.0.join(name), MANIFEST_BYTES)
+        user_file::at(&self.path.join(name), MANIFEST_BYTES)
     }
 }
 
-pub fn guess(repository: &Path) -> Result<Commands> {
-    let (folder, mut commands) = (Folder(repository), Commands::default());
+pub fn guess(path: &Path, is_installed: &dyn Fn(&str) -> bool) -> Result<Commands> {
+    let (folder, mut commands) = (Folder { path, is_installed }, Commands::default());
     commands.node(&folder)?;
     commands.python(&folder)?;
     commands.static_site(&folder);
-    for (files, setup, check, keep) in [
-        (&["Cargo.toml"][..], Some("cargo fetch"), "cargo test --workspace", &["target"][..]),
-        (&["go.mod"], Some("go mod download"), "go vet ./... && go test ./...", &[]),
-        (&["gradlew"], None, "./gradlew --no-daemon check", &[".gradle", "**/build"]),
+    for (file, program, setup, check, keep) in [
+        ("Cargo.toml", "cargo", Some("cargo fetch"), "cargo test --workspace", &["target"][..]),
+        ("go.mod", "go", Some("go mod download"), "go vet ./... && go test ./...", &[]),
+        ("gradlew", "java", None, "./gradlew --no-daemon check", &[".gradle", "**/build"]),
         // Maven's downloads go into a folder that is kept from one check to the next.
-        (&["pom.xml"], None, "mvn --batch-mode -Dmaven.repo.local=.git/concierge/maven verify", &[]),
+        ("pom.xml", "mvn", None, "mvn --batch-mode -Dmaven.repo.local=.git/concierge/maven verify", &[]),
     ] {
-        if let Some(file) = folder.first_of(files) {
-            commands.found.push(file);
+        if folder.first_of(&[file]).is_some() && commands.can_use(&folder, program) {
             commands.setup.extend(setup.map(Into::into));
             commands.check.push(check.into());
             commands.keep.extend(keep);
@@ -58,26 +63,36 @@ pub fn guess(repository: &Path) -> Result<Commands> {
         let rules = folder.text(file)?;
         let target =
             ["check", "test"].into_iter().find(|name| rules.lines().any(|line| line.split(':').next() == Some(name)));
-        commands.found.push(file);
+        let target = target.filter(|_| commands.can_use(&folder, "make"));
         commands.check.extend(target.map(|name| format!("make {name}")));
     }
     Ok(commands)
 }
 
 impl Commands {
+    /// Whether the program is installed. One that is not is noted as missing.
+    fn can_use(&mut self, folder: &Folder, program: &'static str) -> bool {
+        let is_installed = (folder.is_installed)(program);
+        if !is_installed {
+            self.missing.insert(program);
+        }
+        is_installed
+    }
+
     fn node(&mut self, folder: &Folder) -> Result<()> {
         let Some(file) = folder.first_of(&["package.json"]) else { return Ok(()) };
         let manifest: Value = serde_json::from_str(&folder.text(file)?).context("package.json is not JSON")?;
         let lock = folder.first_of(&["pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json"]);
-        let (manager, install) = match lock {
+        let preferred = match lock {
             Some("pnpm-lock.yaml") => ("pnpm", "install --frozen-lockfile"),
             Some("yarn.lock") if folder.first_of(&[".yarnrc.yml"]).is_some() => ("yarn", "install --immutable"),
             Some("yarn.lock") => ("yarn", "install --frozen-lockfile"),
             Some("package-lock.json") => ("npm", "ci"),
             Some(_) => ("bun", "install --frozen-lockfile"),
-            None => ("npm", "install --no-package-lock"),
+            None => NPM_WITHOUT_LOCK,
         };
-        self.found.extend([file].into_iter().chain(lock));
+        let usable = [preferred, NPM_WITHOUT_LOCK].into_iter().find(|(manager, _)| self.can_use(folder, manager));
+        let Some((manager, install)) = usable else { return Ok(()) };
         self.setup.push(format!("{manager} {install}"));
         // `npm init` writes a test script that always fails.
         let is_real = |name: &&str| {
@@ -91,17 +106,15 @@ impl Commands {
     }
 
     fn python(&mut self, folder: &Folder) -> Result<()> {
-        let Some(file) = folder.first_of(&["uv.lock", "pyproject.toml", "setup.py", "requirements.txt"]) else {
-            return Ok(());
-        };
-        self.found.push(file);
-        if file == "uv.lock" {
+        if folder.first_of(&["uv.lock"]).is_some() && self.can_use(folder, "uv") {
             self.setup.push("uv sync --frozen".into());
             self.check.push("uv run --frozen --with pytest pytest".into());
             self.keep.push(".venv");
             self.django(folder, "uv run --frozen python");
             return Ok(());
         }
+        let file = folder.first_of(&["pyproject.toml", "setup.py", "requirements.txt"]);
+        let Some(file) = file.filter(|_| self.can_use(folder, "python3")) else { return Ok(()) };
         let is_package = folder.first_of(&["setup.py"]).is_some()
             || file == "pyproject.toml"
                 && folder.text(file)?.lines().any(|line| ["[project]", "[build-system]"].contains(&line.trim()));
@@ -120,14 +133,12 @@ impl Commands {
     /// name the operator's own database.
     fn django(&mut self, folder: &Folder, python: &str) {
         if let Some(file) = folder.first_of(&["manage.py"]) {
-            self.found.push(file);
             self.preview = Some(format!("{python} {file} runserver --noreload $PORT"));
         }
     }
 
     fn static_site(&mut self, folder: &Folder) {
-        if let Some(file) = folder.first_of(&["index.html"]).filter(|_| self.preview.is_none()) {
-            self.found.push(file);
+        if folder.first_of(&["index.html"]).is_some() && self.preview.is_none() && self.can_use(folder, "python3") {
             self.preview = Some("python3 -m http.server --bind 127.0.0.1 $PORT".into());
         }
     }
@@ -138,13 +149,29 @@ mod tests {
     use super::*;
 
     fn guessed(files: &[(&str, &str)]) -> Result<Commands> {
+        guessed_without(&[], files)
+    }
+
+    fn guessed_without(missing: &[&str], files: &[(&str, &str)]) -> Result<Commands> {
         let folder = tempfile::tempdir()?;
         files.iter().try_for_each(|(name, text)| std::fs::write(folder.path().join(name), text))?;
-        guess(folder.path())
+        guess(folder.path(), &|program| !missing.contains(&program))
     }
 
     fn of(files: &[(&str, &str)]) -> Result<[String; 2]> {
         guessed(files).map(|Commands { setup, check, .. }| [setup.join("; "), check.join("; ")])
+    }
+
+    #[test]
+    fn only_installed_tools_are_proposed() {
+        let manifest = ("package.json", r#"{"scripts": {"test": "jest"}}"#);
+        let files = [manifest, ("yarn.lock", ""), ("uv.lock", ""), ("pyproject.toml", "[project]"), ("go.mod", "")];
+        let commands = guessed_without(&["yarn", "uv", "go"], &files).unwrap();
+        assert_eq!(commands.setup[0], "npm install --no-package-lock");
+        assert_eq!(commands.check, ["npm run test", ".venv/bin/python -m pytest"]);
+        assert_eq!(Vec::from_iter(commands.missing), ["go", "uv", "yarn"]);
+        let commands = guessed_without(&["yarn", "npm", "uv", "python3", "go"], &files).unwrap();
+        assert!(commands.setup.is_empty() && commands.check.is_empty());
     }
 
     #[test]

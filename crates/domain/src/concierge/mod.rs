@@ -1,5 +1,6 @@
 //! The core, and what its use cases share. Each of those loads, decides and commits, and again on a conflict.
 
+pub mod added_projects;
 pub mod agenda;
 pub mod background;
 pub mod caller;
@@ -25,13 +26,13 @@ use concierge_ports::outbound::landings::Landings;
 use concierge_ports::outbound::model::Model;
 use concierge_ports::outbound::notifier::Notifier;
 use concierge_ports::outbound::previews::Previews;
+use concierge_ports::outbound::project_folders::ProjectFolders;
 use concierge_ports::outbound::remotes::Remotes;
 use concierge_ports::outbound::sandbox::Canaries;
 use concierge_ports::outbound::secrets::Secrets;
 use concierge_ports::outbound::sessions::Sessions;
 use concierge_ports::outbound::source_kind::SourceKind;
 use concierge_ports::outbound::workspace::Workspace;
-use concierge_ports::records::checkout::Project;
 use concierge_ports::records::ids::{SourceId, TicketId};
 use concierge_ports::records::money::Money;
 use concierge_ports::records::router::{Router, RouterId, RouterState};
@@ -67,6 +68,7 @@ pub struct Ports {
     pub remotes: Arc<dyn Remotes>,
     pub landings: Arc<dyn Landings>,
     pub previews: Arc<dyn Previews>,
+    pub project_folders: Arc<dyn ProjectFolders>,
     pub canaries: Arc<dyn Canaries>,
     pub kinds: Vec<Arc<dyn SourceKind>>,
     pub secrets: Arc<dyn Secrets>,
@@ -86,13 +88,11 @@ pub(crate) struct RefusedRequests {
     pub why: Why,
 }
 
-/// The core. It keeps nothing between calls but the secrets that it has read and what it has seen of Sources' connections,
-/// so any number of them can share a store.
+/// The core. It keeps nothing between calls but the secrets and projects that it has read and what it has seen of
+/// Sources' connections, so any number of them can share a store.
 pub struct Concierge {
     pub(crate) ports: Ports,
     pub(crate) settings: Settings,
-    /// Each project as a goal's steps see it.
-    pub(crate) step_projects: BTreeMap<String, Project>,
     /// Held while a goal's branch is brought up to its base, so that steps which start together check that only once.
     pub(crate) catching_up: futures_util::lock::Mutex<()>,
     pub(crate) secret_memory: SecretMemory,
@@ -108,13 +108,8 @@ impl Concierge {
     pub fn new(ports: Ports, settings: Settings) -> Self {
         Self {
             ports,
-            step_projects: settings
-                .projects
-                .iter()
-                .map(|(name, project)| (name.clone(), project.for_steps()))
-                .collect(),
             catching_up: futures_util::lock::Mutex::default(),
-            settings,
+            settings: Settings { projects: settings.projects.of_config(), ..settings },
             secret_memory: SecretMemory::default(),
             refusals: Mutex::default(),
             disconnected_sources: Mutex::default(),

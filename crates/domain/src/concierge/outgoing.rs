@@ -88,7 +88,7 @@ impl Concierge {
             }
         }
         let of_hosts = self.store().hosts().await?.into_iter().flat_map(|host| host.state.local_paths);
-        let paths: Vec<_> = of_hosts.chain(self.settings.local_paths.iter().cloned()).collect();
+        let paths: Vec<_> = of_hosts.chain(self.settings.private_paths()).collect();
         let stored = self.ticket_if_any(id).await?.and_then(|ticket| ticket.state.directory);
         let workspace = &self.ports.workspace;
         let directory = stored.unwrap_or_else(|| id.map_or_else(|| workspace.root(), |id| workspace.directory(id)));

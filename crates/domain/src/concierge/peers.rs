@@ -47,6 +47,7 @@ impl Concierge {
     }
 
     pub(crate) async fn projects(&self) -> Result<ProjectNames, Error> {
+        self.refresh_projects().await?;
         Ok(all_projects(&self.settings, &self.store().hosts().await?))
     }
 

@@ -7,6 +7,7 @@ use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::commands::{
     CostQuery, InstallationCommands, NewSource, SourceCommands, TicketCommands, TicketFilter,
 };
+use concierge_ports::inbound::projects::{ProjectOrder, ProjectsView};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::stats::{Stats, StatsQuery};
 use concierge_ports::inbound::tools::PlanEdit;
@@ -32,6 +33,7 @@ use concierge_ports::store::pruning::Pruned;
 use concierge_ports::why::Why;
 
 use crate::concierge::Concierge;
+use crate::projects::reach::Via;
 
 #[async_trait]
 impl TicketCommands for Concierge {
@@ -237,6 +239,10 @@ impl InstallationCommands for Concierge {
 
     async fn accept_isolation_gaps(&self) -> Result<Isolation, Error> {
         self.accept_isolation().await
+    }
+
+    async fn order_project(&self, order: ProjectOrder) -> Result<ProjectsView, Error> {
+        self.take_project_order(&Caller::Operator, Via::CommandLine, &order).await
     }
 
     async fn request_trial(&self, project: &str) -> Result<ProjectTrial, Error> {

@@ -82,8 +82,10 @@ impl Concierge {
     pub async fn parts(&self, duty: Duty) -> Result<Vec<Part>, Error> {
         let host = &self.settings.host;
         let tasks = match duty {
-            Duty::Queue if self.settings.projects.is_empty() => vec![Task::Queue],
-            Duty::Queue => vec![Task::Queue, Task::MergeQueues],
+            Duty::Queue => {
+                self.refresh_projects().await?;
+                if self.settings.projects.is_empty() { vec![Task::Queue] } else { vec![Task::Queue, Task::MergeQueues] }
+            }
             Duty::Outbox => vec![Task::Outbox],
             Duty::Mail => self.store().routers_with_mail(host).await?.into_iter().map(Task::Router).collect(),
             Duty::Watch => {
@@ -100,6 +102,7 @@ impl Concierge {
     }
 
     pub async fn step_part(&self, Part(task): &Part) -> Result<Agenda, Error> {
+        self.refresh_projects().await?;
         let until = |next| Agenda { jobs: Vec::new(), next };
         match task {
             Task::Queue => self.run_queue().await,
@@ -138,6 +141,7 @@ impl Concierge {
 
     /// Performs a job. An error means that its outcome could not be stored, and the job is then listed again.
     pub async fn perform(&self, job: &Job) -> Result<(), Error> {
+        self.refresh_projects().await?;
         match &job.work {
             Work::Effect(effect) => self.dispatch(effect).await,
             Work::Trial(service) => self.try_service(service).await,

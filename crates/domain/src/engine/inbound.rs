@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 use concierge_ports::inbound::caller::{Audience, Caller};
 use concierge_ports::inbound::notes::{NoteOrder, NotesView};
+use concierge_ports::inbound::projects::{ProjectOrder, ProjectsView};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::signals::{Condition, HarnessSignals};
 use concierge_ports::inbound::stats::{Recap, StatsQuery};
@@ -24,6 +25,7 @@ use concierge_ports::store::change::Write;
 use concierge_ports::why::Why;
 
 use crate::concierge::Concierge;
+use crate::projects::reach::Via;
 use crate::text;
 
 #[async_trait]
@@ -32,10 +34,12 @@ impl Tools for Concierge {
         let ports = self.ports.clone();
         let settings = self.settings.clone();
         let secret_memory = self.secret_memory.clone();
-        Box::new(Self { secret_memory, call: Some(text::digest(key)), ..Self::new(ports, settings) })
+        let fresh = Self::new(ports, settings.clone());
+        Box::new(Self { settings, secret_memory, call: Some(text::digest(key)), ..fresh })
     }
 
     async fn admit(&self, caller: &Caller, audience: Audience) -> Result<(), Error> {
+        self.refresh_projects().await?;
         self.in_callers_language(caller, self.check_audience(caller, audience).await).await
     }
 
@@ -95,6 +99,10 @@ impl Tools for Concierge {
         self.take_note_order(caller, order).await
     }
 
+    async fn project(&self, caller: &Caller, order: ProjectOrder) -> Result<ProjectsView, Error> {
+        self.take_project_order(caller, Via::Harness, &order).await
+    }
+
     async fn take_progress(&self, caller: &Caller) -> Result<Vec<serde_json::Value>, Error> {
         self.take_pending_progress(caller).await
     }
@@ -103,6 +111,7 @@ impl Tools for Concierge {
 #[async_trait]
 impl HarnessSignals for Concierge {
     async fn sandbox(&self, subject: &Subject) -> Result<Sandbox, Error> {
+        self.refresh_projects().await?;
         self.sandbox_of(subject).await
     }
 

@@ -20,8 +20,10 @@ use crate::ticket::{filing, holds, machine, model};
 const ADOPTED_AT_ONCE: u32 = 200;
 
 impl Concierge {
-    /// Completes the Tickets and Sources that the JavaScript plugin wrote. Run it before any other use case.
+    /// Completes the Tickets and Sources that the JavaScript plugin wrote, and reads the added projects. Run it before
+    /// any other use case.
     pub async fn adopt(&self) -> Result<(), Error> {
+        self.refresh_projects().await?;
         while retrying(|| self.adopt_some()).await? {}
         self.link_stored_results().await?;
         retrying(|| self.adopt_sources()).await
@@ -57,7 +59,8 @@ impl Concierge {
             }
             self.check_sources(&mut draft).await?;
             incident::forget_legacy_outage(&mut draft, &mut global.installation);
-            incident::end_for_returned_projects(&mut draft, &mut global.installation);
+            let is_back = |name: &str| incident::has_project(&self.settings, name);
+            incident::end_for_returned_projects(&mut draft, &mut global.installation, is_back);
             // The time for which the engine was down is no running time.
             for ticket in &mut open {
                 ticket.state.watch.probed_at = draft.now;

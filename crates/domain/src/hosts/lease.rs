@@ -54,7 +54,7 @@ pub fn renew(draft: &mut Draft, own: &mut Host, now: Timestamp) -> Result<(), Er
         steady_since: if is_late { now } else { before.steady_since.min(now) },
         is_dead: false,
         is_forgotten: false,
-        local_paths: settings.local_paths.clone(),
+        local_paths: settings.private_paths(),
         concurrency: settings.concurrency,
         projects: peers::own_projects(settings),
     };

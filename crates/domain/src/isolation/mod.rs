@@ -2,5 +2,5 @@
 
 pub mod cases;
 #[rustfmt::skip]
-mod defaults;
+pub mod defaults;
 mod policy;

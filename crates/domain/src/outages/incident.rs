@@ -230,12 +230,10 @@ pub fn has_project(settings: &Settings, name: &str) -> bool {
     settings.projects.keys().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-/// Ends the incidents of projects that are in the config again. Call it when the engine starts, since only then does
-/// the config change.
-pub fn end_for_returned_projects(draft: &mut Draft, installation: &mut Installation) {
-    let settings = draft.settings;
-    for Incident { service, .. } in installation.state.ongoing_on(&settings.host).cloned().collect::<Vec<_>>() {
-        if matches!(&service, Service::Project(name) if has_project(settings, name)) {
+/// Ends the incidents of missing projects that this host has again.
+pub fn end_for_returned_projects(draft: &mut Draft, installation: &mut Installation, is_back: impl Fn(&str) -> bool) {
+    for Incident { service, .. } in installation.state.ongoing_on(&draft.settings.host).cloned().collect::<Vec<_>>() {
+        if matches!(&service, Service::Project(name) if is_back(name)) {
             end(draft, installation, &service);
         }
     }

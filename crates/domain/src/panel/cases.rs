@@ -7,6 +7,7 @@ use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::notes::{NoteAction, NoteOrder, NotesView};
 use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::{Act, PanelQuery};
+use concierge_ports::inbound::projects::{ProjectAction, ProjectOrder, ProjectsView};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::stats::{Stats, StatsQuery};
 use concierge_ports::inbound::views::panel::outside::{AssessmentCounts, Channels, DecisionRow, SourceRow};
@@ -25,6 +26,7 @@ use crate::concierge::Concierge;
 use crate::limits;
 use crate::panel::lists::Plan;
 use crate::panel::{outside, tickets, timeline};
+use crate::projects::reach::Via;
 use crate::sources::delivery;
 use crate::text::redactor::Redactor;
 use crate::ticket::filing;
@@ -93,11 +95,19 @@ impl Panel for Concierge {
         self.take_note_order(&Caller::Operator, order).await
     }
 
+    async fn manage_projects(&self, order: ProjectOrder) -> Result<ProjectsView, Error> {
+        if order.action != ProjectAction::List {
+            self.require_actions()?;
+        }
+        self.take_project_order(&Caller::Operator, Via::Harness, &order).await
+    }
+
     async fn figures(&self, query: StatsQuery) -> Result<Stats, Error> {
         self.stats(query).await
     }
 
     async fn act(&self, act: Act) -> Result<(), Error> {
+        self.refresh_projects().await?;
         self.take_action(act).await
     }
 }

@@ -9,6 +9,8 @@ import type {
   Failure,
   Locale,
   NoteOrder,
+  ProjectOrder,
+  ProjectsView,
   ResultView,
   Stats,
   StatsBy,
@@ -88,13 +90,11 @@ export const readBoot = () => request<number>('/boot')
 export const fileTicket = (body: FormData) =>
   request<{ id: string }>('/ask', { method: 'POST', headers: { 'x-concierge': 'form' }, body, signal: null })
 
-const post = (path: string, body: object) =>
-  request<unknown>(path, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify(body),
-  })
+const post = <T>(path: string, body: object) =>
+  request<T>(path, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) })
 
 export const perform = (act: Act) => post('/action', act)
 
 export const changeNotes = (order: NoteOrder) => post('/notes', order)
+
+export const orderProjects = (order: ProjectOrder) => post<ProjectsView>('/projects', order)

@@ -243,6 +243,7 @@ export const enCodes: typeof zhCodes = {
     'ticket/escalated': 'A stronger model took over',
     'note/suggested': 'Note suggested',
     'note/changed': 'Notes changed',
+    'project/changed': 'Projects changed',
     'budget/warned': 'Budget warning',
     'channel/queued': 'Reply queued',
     'channel/sent': 'Reply delivered',

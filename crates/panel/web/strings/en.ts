@@ -4,6 +4,7 @@ import { enChat } from './en-chat'
 import { enCodes, some } from './en-codes'
 import { enGoal } from './en-goal'
 import { enLearning } from './en-learning'
+import { enProjects } from './en-projects'
 import { enReview } from './en-review'
 import { enStats } from './en-stats'
 import type { Strings } from './zh'
@@ -11,6 +12,7 @@ import type { Strings } from './zh'
 export const en: Strings = {
   ...enCodes,
   ...enLearning,
+  ...enProjects,
   ...enReview,
   chat: enChat,
   goal: enGoal,

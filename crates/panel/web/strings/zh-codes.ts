@@ -266,6 +266,7 @@ export const zhCodes = {
     'ticket/escalated': '已由更强的模型接手',
     'note/suggested': '建议了备忘',
     'note/changed': '备忘已修改',
+    'project/changed': '项目已修改',
     'budget/warned': '预算预警',
     'channel/queued': '回复待投递',
     'channel/sent': '回复已投递',

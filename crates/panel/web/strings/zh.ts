@@ -4,12 +4,14 @@ import { zhChat } from './zh-chat'
 import { zhCodes } from './zh-codes'
 import { zhGoal } from './zh-goal'
 import { zhLearning } from './zh-learning'
+import { zhProjects } from './zh-projects'
 import { zhReview } from './zh-review'
 import { zhStats } from './zh-stats'
 
 export const zh = {
   ...zhCodes,
   ...zhLearning,
+  ...zhProjects,
   ...zhReview,
   chat: zhChat,
   goal: zhGoal,

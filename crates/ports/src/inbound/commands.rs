@@ -6,6 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use strum::VariantNames;
 
+use crate::inbound::projects::{ProjectOrder, ProjectsView};
 use crate::inbound::refusal::Error;
 use crate::inbound::stats::{Stats, StatsQuery};
 use crate::inbound::tools::{PlanEdit, Tools};
@@ -163,6 +164,8 @@ pub trait InstallationCommands: Send + Sync {
     async fn show_isolation(&self) -> Result<Isolation, Error>;
     /// Lets Tickets from outside run despite the gaps that the latest test has shown.
     async fn accept_isolation_gaps(&self) -> Result<Isolation, Error>;
+    /// As the Router's tool, but it may also name hidden folders and the files that hold secrets.
+    async fn order_project(&self, order: ProjectOrder) -> Result<ProjectsView, Error>;
     /// Asks the engine to run a project's `setup` and `check`. Pass what this returns to `trial_outcome`.
     async fn request_trial(&self, project: &str) -> Result<ProjectTrial, Error>;
     /// Unset while the trial runs.

@@ -6,6 +6,7 @@ pub mod intake;
 pub mod notes;
 pub mod panel;
 pub mod panel_query;
+pub mod projects;
 pub mod refusal;
 pub mod signals;
 pub mod stats;

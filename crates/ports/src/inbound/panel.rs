@@ -4,6 +4,7 @@ use async_trait::async_trait;
 
 use crate::inbound::notes::{NoteOrder, NotesView};
 use crate::inbound::panel_query::{Act, PanelQuery};
+use crate::inbound::projects::{ProjectOrder, ProjectsView};
 use crate::inbound::refusal::Error;
 use crate::inbound::stats::{Stats, StatsQuery};
 use crate::inbound::tools::Ask;
@@ -25,6 +26,8 @@ pub trait Panel: Reviewing {
     async fn act(&self, act: Act) -> Result<(), Error>;
     /// Anything but a list is refused as [`Panel::act`] is.
     async fn manage_notes(&self, order: NoteOrder) -> Result<NotesView, Error>;
+    /// Anything but a list is refused as [`Panel::act`] is.
+    async fn manage_projects(&self, order: ProjectOrder) -> Result<ProjectsView, Error>;
 }
 
 /// The part of [`Panel`] that serves the pages of single Tickets and Sources.

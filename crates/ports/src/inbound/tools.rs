@@ -5,6 +5,7 @@ use async_trait::async_trait;
 use crate::codes;
 use crate::inbound::caller::{Audience, Caller};
 use crate::inbound::notes::{NoteOrder, NotesView};
+use crate::inbound::projects::{ProjectOrder, ProjectsView};
 use crate::inbound::refusal::Error;
 use crate::inbound::stats::{Recap, StatsQuery};
 use crate::inbound::views::answers::{Asked, Controlled, Excerpt, Reopened, Reported, Sent, StatusRequested};
@@ -184,6 +185,7 @@ pub trait Tools: Send + Sync {
     async fn survey(&self, caller: &Caller, survey: SourcesQuery) -> Result<SourcesOverview, Error>;
     async fn recap(&self, caller: &Caller, query: StatsQuery) -> Result<Recap, Error>;
     async fn notes(&self, caller: &Caller, order: NoteOrder) -> Result<NotesView, Error>;
+    async fn project(&self, caller: &Caller, order: ProjectOrder) -> Result<ProjectsView, Error>;
     async fn schedule(&self, caller: &Caller, order: ScheduleOrder) -> Result<Scheduled, Error>;
 
     /// Takes the `progress` that waits for this caller, to ride along with a tool result. Empty for a worker.

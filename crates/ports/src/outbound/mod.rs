@@ -13,6 +13,7 @@ pub mod listener;
 pub mod model;
 pub mod notifier;
 pub mod previews;
+pub mod project_folders;
 pub mod remotes;
 pub mod repositories;
 pub mod sandbox;

@@ -51,6 +51,7 @@ log_kinds! {
     PreviewStarted = "preview/started",
     PreviewStopped = "preview/stopped",
     ProjectBaseMerged = "project/base-merged",
+    ProjectChanged = "project/changed",
     ProjectCiAccepted = "project/ci-accepted",
     ProjectCloned = "project/cloned",
     ProjectCollected = "project/collected",

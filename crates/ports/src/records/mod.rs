@@ -21,6 +21,7 @@ pub mod log;
 pub mod money;
 pub mod note;
 pub mod preview;
+pub mod projects;
 pub mod proof;
 pub mod report;
 pub mod result;

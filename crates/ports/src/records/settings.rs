@@ -1,14 +1,13 @@
 //! The validated config, as the rules need it.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::codes;
-use crate::records::checkout::Project;
 use crate::records::destination::Destination;
 use crate::records::grant::Grant;
 use crate::records::ids::{HostId, SessionId};
 use crate::records::money::{Money, Prices};
+use crate::records::projects::Projects;
 use crate::records::source::SecretPlace;
 use crate::records::ticket::Permission;
 use crate::why::Locale;
@@ -70,9 +69,17 @@ pub struct Settings {
     /// Directories of this machine that no outbound text may name.
     pub local_paths: Vec<String>,
 
-    pub projects: BTreeMap<String, Project>,
+    pub projects: Projects,
     /// For `setup`, `check` and each git command.
     pub command_limit: Duration,
+}
+
+impl Settings {
+    /// `local_paths`, and the repositories that were added beside the config's.
+    pub fn private_paths(&self) -> Vec<String> {
+        let added = self.projects.iter().filter(|(name, _)| !self.projects.is_configured(name));
+        self.local_paths.iter().chain(added.map(|(_, project)| &project.path)).cloned().collect()
+    }
 }
 
 /// What belongs to the Harness or to us, and is kept from every worker.
@@ -128,7 +135,7 @@ impl Default for Settings {
             notify: Vec::new(),
             public_url: None,
             local_paths: Vec::new(),
-            projects: BTreeMap::new(),
+            projects: Projects::default(),
             command_limit: Duration::from_mins(30),
         }
     }

@@ -59,6 +59,7 @@ macro_rules! subjects {
 }
 
 subjects! {
+    added_projects,
     advice,
     attachments,
     brief,

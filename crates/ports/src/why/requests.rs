@@ -127,8 +127,8 @@ catalogue! {
         zh: "base 需要一个项目",
     }
     no_projects() {
-        en: "the config has no `projects`",
-        zh: "配置中没有 `projects`",
+        en: "there is none yet. Add one with `concierge project add`",
+        zh: "目前还没有项目。请用 `concierge project add` 添加",
     }
     project_choices(projects) {
         en: "use one of {projects}",

@@ -13,7 +13,7 @@ const NOT_AN_ANSWER: &str = r#"<tool_call|"arguments"|"ticket_id""#;
 
 /// The tools that change nothing, each with the actions for which that holds, if it has any.
 pub(super) fn looking() -> Value {
-    json!({"superagent_list": [], "superagent_read": [], "superagent_sources": [], "superagent_stats": [], "superagent_note": ["list"], "superagent_schedule": ["list"]})
+    json!({"superagent_list": [], "superagent_read": [], "superagent_sources": [], "superagent_stats": [], "superagent_note": ["list"], "superagent_project": ["list"], "superagent_schedule": ["list"]})
 }
 
 fn only_looks(call: &Call) -> bool {

@@ -70,7 +70,7 @@ impl Home {
     pub fn furnish(&self, launch_rows: &[Value]) -> Result<()> {
         fs::create_dir_all(self.workspace())?;
         fs::write(self.console(), "")?;
-        fs::write(self.wheel_fix(), include_str!("wheel-fix.cjs"))?;
+        fs::write(self.wheel_fix(), include_str!("../../../../crates/app/plugin/scripts/wheel-fix.cjs"))?;
         write_json(&self.launch_patch(), &json!(launch_rows))
     }
 

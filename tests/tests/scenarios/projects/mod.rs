@@ -1,5 +1,6 @@
 //! Work on repositories, with clones and pull requests in memory.
 
+mod adding;
 mod bases;
 mod blips;
 mod checks;

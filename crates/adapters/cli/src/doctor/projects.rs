@@ -22,7 +22,11 @@ pub async fn check(core: &dyn Commands, git: &dyn Git, findings: &mut Findings) 
         let base = git.base_of(project).await;
         let (level, detail) = match (&base, no_forge) {
             (Err(error), _) => {
-                (Level::Problem, format!("{error}. Mend the repository, or projects.{name} in the config"))
+                let keys = match projects.is_configured(name) {
+                    true => format!("projects.{name} in the config"),
+                    false => format!("use `concierge project set {name}`"),
+                };
+                (Level::Problem, format!("{error}. Mend the repository, or {keys}"))
             }
             (Ok(_), Some(advice)) => (Level::Problem, advice),
             (Ok(Base { name: base, .. }), None) => (Level::Ok, format!("work starts from {base} in {}", project.path)),

@@ -6,6 +6,7 @@ mod asking;
 mod attaching;
 mod noting;
 mod planning;
+mod projects;
 mod reading;
 mod reporting;
 mod reviewing;
@@ -27,6 +28,7 @@ fn all() -> impl Iterator<Item = &'static Entry> {
         asking::TOOLS,
         noting::TOOLS,
         planning::TOOLS,
+        projects::TOOLS,
         reading::TOOLS,
         reporting::TOOLS,
         reviewing::TOOLS,

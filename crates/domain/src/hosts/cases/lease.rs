@@ -47,6 +47,8 @@ impl Concierge {
         let id = &self.settings.host;
         let (own, others): (Vec<_>, Vec<_>) = self.store().hosts().await?.into_iter().partition(|host| host.id == *id);
         let mut own = own.into_iter().next().unwrap_or_else(|| Host { id: id.clone(), ..Host::default() });
+        // The projects are read after the row, so a change in between fails this renewal and is not undone by it.
+        self.refresh_projects().await?;
         let now = self.database_time().await?;
         let mut draft = self.draft();
         if lease::is_due(&self.settings, &own, now) {

@@ -6,6 +6,8 @@ mod gc;
 mod goal_branch;
 pub mod history;
 mod line;
+mod listing;
+mod orders;
 mod proof;
 pub mod proposal;
 mod red_base;

@@ -85,7 +85,8 @@ fn note_setup(ticket: &mut Ticket, changed: &[String]) {
 impl Concierge {
     pub(crate) fn clone_site<'a>(&'a self, ticket: &'a Ticket) -> Result<Option<CloneSite<'a>>, Error> {
         let Some(checkout) = &ticket.state.checkout else { return Ok(None) };
-        let projects = if checkout.goal_branch.is_some() { &self.step_projects } else { &self.settings.projects };
+        let all = &self.settings.projects;
+        let projects = if checkout.goal_branch.is_some() { all.for_steps() } else { &**all };
         let (_, project) = project::named(projects, &checkout.project)?;
         let permission = prompts::permission(&self.settings, ticket);
         let limit = self.settings.command_limit;

@@ -13,6 +13,7 @@ use concierge_ports::store::effect::{Action, Effect};
 use concierge_ports::why;
 use serde_json::json;
 
+use crate::change::draft::Draft;
 use crate::change::outbox;
 use crate::concierge::Concierge;
 use crate::projects::{claim_outcome, project};
@@ -24,24 +25,40 @@ fn key(host: &HostId, project: &str) -> String {
     format!("trial:{host}:{project}")
 }
 
+fn lane(project: &str) -> String {
+    format!("try:{project}")
+}
+
+/// Asks the engine for a trial. The answer has only the request's id and the project.
+pub(super) fn request(draft: &mut Draft, project: &str) -> ProjectTrial {
+    let trial = ProjectTrial { request: draft.hex(16), project: project.into(), ..ProjectTrial::default() };
+    let action = Action::TryProject { project: project.into(), request: trial.request.clone() };
+    draft.enqueue(draft.settings.host.clone(), lane(project), action);
+    trial
+}
+
 impl Concierge {
-    /// Asks the engine for a trial. The answer has only the request's id and the project, for [`Self::finished_trial`].
+    /// Asks the engine for a trial. Pass the answer to [`Self::finished_trial`].
     pub async fn ask_for_trial(&self, name: &str) -> Result<ProjectTrial, Error> {
-        let project = project::named(&self.settings.projects, name)?.0.clone();
         let mut draft = self.draft();
-        let trial = ProjectTrial { request: draft.hex(16), project: project.clone(), ..ProjectTrial::default() };
-        let lane = format!("try:{project}");
-        draft.enqueue(self.settings.host.clone(), lane, Action::TryProject { project, request: trial.request.clone() });
+        let trial = request(&mut draft, project::named(&self.settings.projects, name)?.0);
         self.commit(draft).await.map(|()| trial)
     }
 
     pub async fn finished_trial(&self, asked: &ProjectTrial) -> Result<Option<ProjectTrial>, Error> {
-        let host = &self.settings.host;
-        let is_over = self.store().lane_head(host, &format!("try:{}", asked.project)).await?.is_none();
-        let stored = self.store().remembered(&key(host, &asked.project)).await?;
-        let stored = stored.and_then(|text| serde_json::from_str::<ProjectTrial>(&text).ok());
+        let is_over = !self.is_trial_pending(&asked.project).await?;
+        let stored = self.latest_trial(&asked.project).await?;
         // A later trial may have replaced it, and is as good.
         Ok(stored.filter(|stored| is_over || stored.request == asked.request))
+    }
+
+    pub(super) async fn is_trial_pending(&self, project: &str) -> Result<bool, Error> {
+        Ok(self.store().lane_head(&self.settings.host, &lane(project)).await?.is_some())
+    }
+
+    pub(super) async fn latest_trial(&self, project: &str) -> Result<Option<ProjectTrial>, Error> {
+        let stored = self.store().remembered(&key(&self.settings.host, project)).await?;
+        Ok(stored.and_then(|text| serde_json::from_str(&text).ok()))
     }
 
     pub(crate) async fn try_project(&self, effect: &Effect, name: &str, request: &str) -> Result<(), Error> {
@@ -56,11 +73,18 @@ impl Concierge {
                 trial.unmatched = protection.unmatched;
                 self.fill_in_access(&mut trial, &run).await?;
                 fill_in(&mut trial, project, &base, run);
+                if trial.steps.iter().any(|step| step.step == Stage::Check && !step.ok) {
+                    let proposed = self.ports.project_folders.propose(&project.path).unwrap_or_default().keys;
+                    trial.proposed_setup = proposed.get("setup").and_then(|setup| setup.as_str()).map(Into::into);
+                }
             }
             Err(error) => {
                 let detail = self.scrubbed(&error.to_string()).await?;
                 trial.steps.push(TrialStep { step: Stage::Clone, ok: false, ms: 0, detail });
-                trial.advice = Some(format!("Mend the repository, or projects.{name} in the config."));
+                trial.advice = Some(match self.settings.projects.is_configured(name) {
+                    true => format!("Mend the repository, or projects.{name} in the config."),
+                    false => format!("Mend the repository, or use `concierge project set {name}`."),
+                });
             }
         }
         let mut draft = self.draft();

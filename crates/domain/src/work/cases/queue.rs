@@ -107,6 +107,16 @@ impl Concierge {
                 peers::all_projects(&self.settings, &hosts).into_keys().filter(is_for_others).chain(theirs);
             ready = self.in_fair_order(TicketQuery::Ready(host.clone(), for_others.collect()), wanted, &hosts).await?;
         }
+        // A project may have been added since this step began, here or on another host.
+        let lacked = |ticket: &Ticket| {
+            let name = ticket.state.checkout.as_ref().map(|checkout| checkout.project.clone());
+            name.filter(|name| !self.settings.projects.contains_key(name))
+        };
+        if ready.iter().any(|ticket| lacked(ticket).is_some()) {
+            let known = self.projects().await?;
+            ready
+                .retain(|ticket| ticket.host.is_some() || lacked(ticket).is_none_or(|name| !known.contains_key(&name)));
+        }
         let mut draft = self.draft();
         let mut looked_up = BTreeMap::new();
         let isolation = self.isolation().await?;

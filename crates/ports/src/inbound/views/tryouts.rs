@@ -27,6 +27,8 @@ pub struct ProjectTrial {
     pub protected: Vec<String>,
     /// The globs of `protect` that match no file.
     pub unmatched: Vec<String>,
+    /// If the check has failed: the `setup` that the repository's files suggest.
+    pub proposed_setup: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

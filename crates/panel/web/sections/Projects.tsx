@@ -1,0 +1,130 @@
+// This host's projects, and the form that adds or changes one.
+
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { type FormEvent, useState } from 'react'
+import type { Answer, ProjectOrder, ProjectView } from '../api'
+import { Fold, type Folding } from '../parts/Fold'
+import { Table } from '../parts/Table'
+import { orderProjects } from '../state/client'
+import { useLive } from '../state/live'
+import { useScene } from '../state/scene'
+
+const KEYS = ['path', 'setup', 'check'] as const
+
+/** The function resolves to whether the change was made. */
+function useChange() {
+  const { t, attempt } = useScene()
+  return async (order: ProjectOrder & { action: 'add' | 'set' | 'remove' }, what: string) => {
+    const done = async () => ({ text: t.projects.did[order.action](what) })
+    return (await attempt(t.projects.askFor[order.action](what), () => orderProjects(order), done)) !== undefined
+  }
+}
+
+/** With no `project`, it adds one. */
+function ProjectForm({ project, close }: { project?: ProjectView; close(): void }) {
+  const { t, isBusy } = useScene()
+  const change = useChange()
+  const send = async (event: FormEvent<HTMLFormElement>) => {
+    event.preventDefault()
+    const form = new FormData(event.currentTarget)
+    const value = (key: string) => String(form.get(key) ?? '').trim()
+    const keys = KEYS.filter(key => value(key) !== (project?.[key] ?? '')).map(key => `${key}=${value(key)}`)
+    const name = project?.name ?? (value('name') || undefined)
+    if (keys.length === 0 || (await change({ action: project ? 'set' : 'add', name, keys }, name ?? value('path'))))
+      close()
+  }
+  return (
+    <form className="cg-form" onSubmit={send} onKeyDown={event => event.key === 'Escape' && close()}>
+      <label>
+        {t.projects.fields.path}
+        <input name="path" autoFocus required defaultValue={project?.path} />
+      </label>
+      {!project && (
+        <label>
+          {t.projects.fields.name}
+          <input name="name" />
+        </label>
+      )}
+      {(['setup', 'check'] as const).map(key => (
+        <label key={key}>
+          {t.projects.fields[key]}
+          <textarea
+            name={key}
+            rows={1}
+            defaultValue={project?.[key] ?? ''}
+            placeholder={project ? undefined : t.projects.proposed}
+          />
+        </label>
+      ))}
+      <div className="cg-actions">
+        <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy}>
+          {t.projects.save}
+        </Button>
+        <Button size="sm" onClick={close}>
+          {t.answer.back}
+        </Button>
+      </div>
+    </form>
+  )
+}
+
+function Listed({ answer }: { answer: Answer }) {
+  const { t, canAct, isBusy } = useScene()
+  const change = useChange()
+  const [editing, setEditing] = useState<ProjectView | 'new'>()
+  const { value, trouble } = useLive(['projects'], () => orderProjects({ action: 'list' }), answer)
+  const edited = editing === 'new' ? undefined : editing
+  const row = (project: ProjectView) => (
+    <tr key={project.name}>
+      <td>{project.name}</td>
+      <td>
+        {KEYS.map(key => project[key] && <p key={key}>{`${key}: ${project[key]}`}</p>)}
+        {project.isInConfig && <p className="cg-quiet">{t.projects.inConfig}</p>}
+        {project.advice && <p className="cg-quiet">{project.advice}</p>}
+        {canAct && !project.isInConfig && (
+          <div className="cg-actions">
+            <Button variant="outline" size="sm" onClick={() => setEditing(project)}>
+              {t.projects.edit}
+            </Button>
+            <Button
+              variant="outline"
+              size="sm"
+              aria-disabled={isBusy}
+              onClick={() => change({ action: 'remove', name: project.name }, project.name)}
+            >
+              {t.projects.remove}
+            </Button>
+          </div>
+        )}
+      </td>
+      <td>{project.tried && t.projects.tried[project.tried]}</td>
+    </tr>
+  )
+  return (
+    <>
+      <p className="cg-quiet">{trouble?.message ?? t.projects.hint}</p>
+      {value && value.projects.length > 0 && (
+        <Table columns={t.projects.columns} widths={[20, 64, 16]}>
+          {value.projects.map(row)}
+        </Table>
+      )}
+      {editing && <ProjectForm key={edited?.name} project={edited} close={() => setEditing(undefined)} />}
+      {canAct && !editing && (
+        <div className="cg-actions">
+          <Button variant="outline" size="sm" onClick={() => setEditing('new')}>
+            {t.projects.add}
+          </Button>
+        </div>
+      )}
+    </>
+  )
+}
+
+export function Projects({ answer, ...folding }: Folding & { answer: Answer }) {
+  const { t } = useScene()
+  return (
+    <Fold title={t.projects.title} note={answer.workload.projects.length} {...folding}>
+      {folding.isOpen && <Listed answer={answer} />}
+    </Fold>
+  )
+}
