@@ -5,6 +5,8 @@ mod check_queue;
 mod goal_branch;
 pub mod history;
 mod line;
+mod listing;
+mod orders;
 mod proof;
 pub mod proposal;
 mod red_base;
