@@ -32,7 +32,7 @@ export async function apply(ctx, config) {
   const engine = new Engine(hello, welcome => {
     const rounds = new Rounds(hello.run, welcome)
     const boxes = new Boxes(ctx, engine, welcome.workers_directory)
-    sessions = new Sessions(ctx, rounds, boxes, welcome.report_tools, () => engine.tell('sessions_changed', null))
+    sessions = new Sessions(ctx, rounds, boxes, welcome, () => engine.tell('sessions_changed', null))
     if (welcome.panel) panel.open(ctx, welcome.panel)
     panel.followWorkers(ctx, welcome.worker_prefix)
     return install(ctx, engine, sessions, welcome)

@@ -7,8 +7,13 @@ declare namespace Harness {
   type AttachmentRef = { attachmentId: string; name?: string; mediaType?: string }
   type Attached = { type: 'file' | 'image'; attachment: AttachmentRef }
   type Block = { type: 'text'; text: string } | Attached
-  type Message = { id: string; role: 'user'; content: Block[]; source: { kind: string; clientTimeZone?: string } }
-  type Header = { parentSession?: string; origin?: string; cwd?: string }
+  type Message = {
+    id: string
+    role: 'user'
+    content: Block[]
+    source: { kind: string; clientTimeZone?: string; worker?: string }
+  }
+  type Header = { parentSession?: string; origin?: string; cwd?: string; isSeeded?: boolean }
   type Usage = { inputTokens: number; outputTokens: number; cacheReadTokens?: number; cacheWriteTokens?: number }
   type Failure = { message: string; code: string; status?: number; providerRetryAfterMs?: number }
   type Selection = { provider: string; model: string; reasoningEffort?: string }

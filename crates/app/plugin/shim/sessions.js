@@ -33,19 +33,21 @@ export class Sessions {
   boxes
   #ctx
   #reportTools
+  #workerPrefix
 
   /**
    * @param {Harness.Context} ctx
    * @param {import('./rounds.js').Rounds} rounds
    * @param {import('./isolation/boxes.js').Boxes} boxes
-   * @param {string[]} reportTools
+   * @param {Pick<Wire.Welcome, 'report_tools' | 'worker_prefix'>} welcome
    * @param {() => void} changed
    */
-  constructor(ctx, rounds, boxes, reportTools, changed) {
+  constructor(ctx, rounds, boxes, { report_tools, worker_prefix }, changed) {
     this.rounds = rounds
     this.boxes = boxes
     this.#ctx = ctx
-    this.#reportTools = reportTools
+    this.#reportTools = report_tools
+    this.#workerPrefix = worker_prefix
     const moved = (/** @type {{ agent: Harness.Agent }} */ { agent }) => {
       this.#moves.emit(`:${agent.id}`)
       changed()
@@ -76,7 +78,7 @@ export class Sessions {
   async ancestors(agent) {
     /** @type {string[]} */
     const line = []
-    for (let id = agent.session.header.parentSession; id && !line.includes(id);) {
+    for (let id = this.#parent(agent.session.header, () => this.trailOf(agent)); id && !line.includes(id);) {
       line.push(id)
       id = await this.#parentOf(id)
     }
@@ -209,8 +211,9 @@ export class Sessions {
     // One that was parked in the inbox by a failed turn wakes nobody, so it is sent afresh.
     agent.inbox.remove(id)
     given.add(id)
+    const source = agent.id.startsWith(this.#workerPrefix) ? { kind: OURS, worker: agent.id } : { kind: OURS }
     try {
-      agent[how]({ id, role: 'user', content: [{ type: 'text', text }, ...pictures], source: { kind: OURS } })
+      agent[how]({ id, role: 'user', content: [{ type: 'text', text }, ...pictures], source })
     } catch (error) {
       given.delete(id)
       // From version 0.2.2, an Agent that is being unloaded refuses. The next attempt loads it again.
@@ -259,9 +262,24 @@ export class Sessions {
   /** @param {string} session */
   async #parentOf(session) {
     const loaded = this.#ctx.agents.get(session)
-    if (loaded) return loaded.session.header.parentSession
-    if (!this.#parents.has(session)) this.#parents.set(session, (await this.#read(session))?.session.parentSession)
+    if (loaded) return this.#parent(loaded.session.header, () => this.trailOf(loaded))
+    if (!this.#parents.has(session)) {
+      const stored = await this.#read(session)
+      const trail = () => new Trail(this.#reportTools).extend(stored?.events ?? [], 0)
+      this.#parents.set(session, stored && this.#parent(stored.session, trail))
+    }
     return this.#parents.get(session)
+  }
+
+  /**
+   * Harness versions after 0.2.1 name no parent in a fork's header. A fork keeps the directory and the log, so one in
+   * a Ticket's directory belongs to the Session that its log names, or else to the Ticket's first worker.
+   * @param {Harness.Header} header @param {() => Trail} trail
+   */
+  #parent({ parentSession, isSeeded, cwd }, trail) {
+    if (parentSession || !isSeeded || !cwd) return parentSession
+    const ticket = this.boxes.ticketAt(cwd)
+    return ticket ? (trail().worker ?? this.#workerPrefix + ticket) : undefined
   }
 
   /** @param {Wire.Worker} worker */

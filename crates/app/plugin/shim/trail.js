@@ -22,6 +22,8 @@ export class Trail {
   /** The ids of our messages that the model has seen. @type {Set<string>} */
   read = new Set()
   /** @type {string | null} */ lastRead = null
+  /** The worker's or reviewer's Session for which our messages were meant. A fork inherits it. @type {string | undefined} */
+  worker
   /** The data of the latest `turn/end` since `lastRead`. @type {Wire.TurnEnd | null} */
   ended = null
   answered = false
@@ -70,6 +72,7 @@ export class Trail {
     } else if (type === 'user/message' && data.source.kind === OURS) {
       this.read.add(data.id)
       this.lastRead = data.id
+      this.worker = data.source.worker ?? this.worker
       this.ended = null
       this.answered = false
       this.modelCalls = 0
