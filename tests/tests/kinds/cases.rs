@@ -46,9 +46,8 @@ pub async fn a_request_is_answered_on_its_thread<F: FarSide>(rig: Rig<F>) {
 
     rig.finish(&ticket, ODD_TEXT).await;
     rig.finish(&other_ticket, &"长".repeat(200_000)).await;
-    let ([short], [long]) = (&rig.far.replies(&thread)[..], &rig.far.replies(&other)[..]) else {
-        panic!("each Thread gets one reply")
-    };
+    let [short] = &rig.far.replies(&thread)[..] else { panic!("a short reply is one message") };
+    let long = rig.far.replies(&other).concat();
     assert!(short.starts_with(ODD_TEXT), "{short}");
     assert_eq!(long.matches('长').count() + 1, rig.far.kind().text_limit());
 }

@@ -50,6 +50,7 @@ fn refusal(method: &str, answer: &Value) -> SendFailure {
     let code = answer["error"].as_str().unwrap_or("an error");
     let why = match answer["needed"].as_str() {
         Some(scope) => why::slack_refused_for_scope(code, method, scope),
+        None if code == "token_expired" => why::slack_token_expired(code),
         None => why::slack_refused(code, method),
     };
     match code {

@@ -51,7 +51,8 @@ impl Workspace<'_> {
         let key = format!("({})", signature(message));
         // Slack takes no empty file.
         let files: Vec<_> = files.iter().filter(|file| !file.content.is_empty()).collect();
-        if files.is_empty() || self.find(&to, |it| !it.files.is_empty() && it.text.ends_with(&key)).await?.is_some() {
+        if files.is_empty() || self.posted(&to).await?.iter().any(|it| !it.files.is_empty() && it.text.ends_with(&key))
+        {
             return Ok(());
         }
         let mut uploaded = Vec::new();

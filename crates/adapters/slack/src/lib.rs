@@ -4,8 +4,10 @@ mod api;
 mod audience;
 mod catch_up;
 mod config;
+mod content;
 mod files;
 mod message;
+mod parts;
 mod socket;
 mod text;
 mod workspace;
@@ -103,7 +105,7 @@ impl SourceKind for Slack {
     }
 
     async fn send(&self, access: &Access, message: &Outbound) -> Result<(), SendFailure> {
-        self.workspace(access).await?.post(message).await.map(drop)
+        self.workspace(access).await?.post(message).await
     }
 
     fn polls(&self) -> bool {

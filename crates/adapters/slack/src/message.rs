@@ -3,6 +3,7 @@
 use concierge_ports::outbound::conversation::OfferedFile;
 use concierge_ports::records::time::Timestamp;
 use serde::Deserialize;
+use serde_json::Value;
 
 /// A message's id in its channel: the seconds and microseconds of its time.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, serde::Serialize)]
@@ -30,31 +31,9 @@ pub struct Message {
     pub bot_id: Option<String>,
     pub text: String,
     pub files: Vec<OfferedFile>,
-    pub blocks: Vec<Block>,
-    pub attachments: Vec<Attachment>,
-}
-
-/// A forwarded message, a link's preview, or the body of a bot's post.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Attachment {
-    title: Option<String>,
-    text: Option<String>,
-    fallback: Option<String>,
-}
-
-impl Attachment {
-    pub fn markup(&self) -> String {
-        let parts: Vec<_> =
-            [self.title.as_deref(), self.text.as_deref().or(self.fallback.as_deref())].into_iter().flatten().collect();
-        parts.join("\n")
-    }
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Block {
-    pub block_id: String,
+    pub blocks: Vec<Value>,
+    /// Each is a forwarded message, a link's preview, a pasted table, or the body of a bot's post.
+    pub attachments: Vec<Value>,
 }
 
 /// Who we are, as `auth.test` says.
@@ -80,6 +59,10 @@ impl Message {
         self.subtype
             .as_deref()
             .is_none_or(|it| ["file_share", "thread_broadcast", "me_message", "bot_message"].contains(&it))
+    }
+
+    pub fn block_ids(&self) -> impl Iterator<Item = &str> {
+        self.blocks.iter().filter_map(|block| block["block_id"].as_str())
     }
 
     pub fn is_by(&self, us: &Identity) -> bool {

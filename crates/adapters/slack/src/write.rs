@@ -7,10 +7,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::message::{Message, Ts};
+use crate::parts::PART_CHARS;
 use crate::workspace::Workspace;
-use crate::{api, text};
+use crate::{api, parts, text};
 
-/// The most characters in a Markdown block.
+/// The most characters in a reply, which may take several messages.
 pub const TEXT_LIMIT: usize = 12_000;
 const SECTION_CHARS: usize = 3_000;
 /// The most characters in the text that a notification shows.
@@ -30,8 +31,11 @@ impl Address {
     }
 }
 
-fn preview(message: &Outbound) -> String {
-    text::escaped(&clip(&message.text, PREVIEW_CHARS))
+/// One message in Slack.
+struct Part<'a> {
+    key: String,
+    markdown: String,
+    signature: &'a str,
 }
 
 /// The name under a message: its Ticket's id, if it has a Ticket.
@@ -39,42 +43,63 @@ pub fn signature(message: &Outbound) -> &str {
     message.ticket_id.as_ref().map_or("Concierge", |id| id.as_str())
 }
 
-/// A message's blocks. Slack keeps the id of a context block, so that id carries the message's key.
-fn blocks(message: &Outbound, is_markdown: bool) -> String {
-    let signature = signature(message);
-    let text = clip(&text::without_mentions(&message.text), TEXT_LIMIT);
-    let mut rest = if text.trim().is_empty() { "…" } else { &text };
-    let mut blocks = Vec::new();
-    if is_markdown {
-        blocks.push(json!({"type": "markdown", "text": std::mem::take(&mut rest)}));
+impl<'a> Part<'a> {
+    /// `index` counts from zero. The first part has the message's own key.
+    fn of(message: &'a Outbound, index: usize, markdown: String) -> Self {
+        let key = if index == 0 { message.id.to_string() } else { format!("{}-{}", message.id, index + 1) };
+        Self { key, markdown, signature: signature(message) }
     }
-    while let Some(part) = Some(head(rest, SECTION_CHARS)).filter(|part| !part.is_empty()) {
-        blocks.push(json!({"type": "section", "text": {"type": "plain_text", "text": part}}));
-        rest = rest.split_at(part.len()).1;
+
+    fn preview(&self) -> String {
+        text::escaped(&clip(&self.markdown, PREVIEW_CHARS))
     }
-    blocks.push(
-        json!({"type": "context", "block_id": message.id, "elements": [{"type": "plain_text", "text": signature}]}),
-    );
-    json!(blocks).to_string()
+
+    /// Slack keeps the id of a context block, so that id carries the key.
+    fn blocks(&self, is_markdown: bool) -> String {
+        let text = text::without_mentions(&self.markdown);
+        let mut rest = if text.trim().is_empty() { "…" } else { &text };
+        let mut blocks = Vec::new();
+        if is_markdown {
+            blocks.push(json!({"type": "markdown", "text": std::mem::take(&mut rest)}));
+        }
+        while let Some(section) = Some(head(rest, SECTION_CHARS)).filter(|section| !section.is_empty()) {
+            blocks.push(json!({"type": "section", "text": {"type": "plain_text", "text": section}}));
+            rest = rest.split_at(section.len()).1;
+        }
+        let signature = json!({"type": "plain_text", "text": self.signature});
+        blocks.push(json!({"type": "context", "block_id": self.key, "elements": [signature]}));
+        json!(blocks).to_string()
+    }
+
+    fn is(&self, message: &Message) -> bool {
+        message.block_ids().any(|id| id == self.key)
+    }
 }
 
 impl Workspace<'_> {
-    /// Finds a message of ours that was posted after the request.
-    pub async fn find(&self, to: &Address, is_it: impl Fn(&Message) -> bool) -> Result<Option<Ts>, SendFailure> {
-        let later = self.thread(&to.channel, &to.thread, &to.message).await?;
-        Ok(later.into_iter().find(|it| it.is_by(&self.us) && is_it(it)).map(|it| it.ts))
+    /// Our messages that were posted after the request.
+    pub async fn posted(&self, to: &Address) -> Result<Vec<Message>, SendFailure> {
+        let mut later = self.thread(&to.channel, &to.thread, &to.message).await?;
+        later.retain(|it| it.is_by(&self.us));
+        Ok(later)
     }
 
-    /// Returns the message's id, and whether it had been posted already.
-    pub async fn post(&self, message: &Outbound) -> Result<(Ts, bool), SendFailure> {
+    /// Posts those parts of the message that are not there yet.
+    pub async fn post(&self, message: &Outbound) -> Result<(), SendFailure> {
         let to = Address::of(&message.address)?;
-        if let Some(ts) =
-            self.find(&to, |it| it.blocks.iter().any(|block| block.block_id == message.id.as_str())).await?
-        {
-            return Ok((ts, true));
+        let posted = self.posted(&to).await?;
+        for (index, markdown) in parts::split(&message.text).into_iter().enumerate() {
+            let part = Part::of(message, index, markdown);
+            if !posted.iter().any(|it| part.is(it)) {
+                self.post_part(&to, &part).await?;
+            }
         }
+        Ok(())
+    }
+
+    async fn post_part(&self, to: &Address, part: &Part<'_>) -> Result<Ts, SendFailure> {
         let post = async |is_markdown| {
-            let (text, blocks) = (preview(message), blocks(message, is_markdown));
+            let (text, blocks) = (part.preview(), part.blocks(is_markdown));
             let content =
                 [("text", text.as_str()), ("blocks", &blocks), ("unfurl_links", "false"), ("unfurl_media", "false")];
             self.api()
@@ -85,25 +110,25 @@ impl Workspace<'_> {
                 .await
         };
         let posted = match post(true).await {
-            // Slack makes a block of each heading, list and table, and takes only 50.
+            // Slack makes a block of each heading, list and table. It takes only 50, and limits their size together.
             Err(failure) if ["invalid_blocks", "msg_blocks_too_long"].iter().any(|code| api::is(&failure, code)) => {
                 post(false).await
             }
             outcome => outcome,
         };
-        Ok((api::read(&posted?["ts"])?, false))
+        api::read(&posted?["ts"])
     }
 
     /// Posts or edits the status message. One that somebody has deleted is not posted again.
     pub async fn show_status(&self, status: &Outbound, posted: Option<&str>) -> Result<String, SendFailure> {
-        let (Ts(ts), is_stale) = match posted {
-            Some(ts) => (Ts(ts.into()), true),
-            None => self.post(status).await?,
+        let to = Address::of(&status.address)?;
+        let part = Part::of(status, 0, clip(&status.text, PART_CHARS));
+        let found = match posted {
+            Some(ts) => Some(Ts(ts.into())),
+            None => self.posted(&to).await?.into_iter().find(|it| part.is(it)).map(|it| it.ts),
         };
-        if !is_stale {
-            return Ok(ts);
-        }
-        let (to, text, blocks) = (Address::of(&status.address)?, preview(status), blocks(status, true));
+        let Some(Ts(ts)) = found else { return Ok(self.post_part(&to, &part).await?.0) };
+        let (text, blocks) = (part.preview(), part.blocks(true));
         match self
             .api()
             .call("chat.update", &[("channel", &to.channel), ("ts", &ts), ("text", &text), ("blocks", &blocks)])

@@ -14,7 +14,7 @@ const TOKENS: [(&str, &[&str], &str); 13] = [
     ("GitLab", &["glpat-"], "[A-Za-z0-9_-]{20,}"),
     ("AWS", &["AKIA", "ASIA"], r"[A-Z0-9]{16}(?-u:\b)"),
     ("Google", &["AIza"], r"[A-Za-z0-9_-]{35}"),
-    ("Slack", &["xoxb-", "xoxp-", "xoxa-", "xapp-"], "[0-9]+-[A-Za-z0-9-]{20,}"),
+    ("Slack", &["xoxb-", "xoxp-", "xoxa-", "xoxe-", "xapp-"], "[0-9]+-[A-Za-z0-9-]{20,}"),
     ("Stripe", &["sk_live_", "rk_live_"], "[A-Za-z0-9]{24,}"),
     ("npm", &["npm_"], r"[A-Za-z0-9]{36}(?-u:\b)"),
     ("PyPI", &["pypi-AgE"], "[A-Za-z0-9_-]{50,}"),

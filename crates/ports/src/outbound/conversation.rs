@@ -20,6 +20,9 @@ pub struct OfferedFile {
     /// The id by which the kind of Source knows the file.
     pub id: String,
     pub name: Option<String>,
+    /// Whether it was shared on the Thread before the message, and so perhaps by somebody who is not listed.
+    #[serde(rename = "isEarlier", skip_serializing_if = "std::ops::Not::not")]
+    pub is_earlier: bool,
 }
 
 /// How the id of a status message starts.

@@ -13,6 +13,10 @@ catalogue! {
         en: "Slack answered {error} to {method} (the app needs {scope})",
         zh: "Slack 对 {method} 返回 {error}（应用需要 {scope} 权限）",
     }
+    slack_token_expired(error) {
+        en: "Slack answered {error}: with token rotation, a token ends after 12 hours. Use an app without rotation, or keep the token's file fresh",
+        zh: "Slack 返回 {error}：开启令牌轮换后，令牌 12 小时就会过期。请改用未开启轮换的应用，或及时更新令牌文件",
+    }
     slack_answer_unreadable(error) {
         en: "Slack's answer cannot be read: {error}",
         zh: "无法解析 Slack 的应答：{error}",

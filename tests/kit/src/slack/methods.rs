@@ -10,6 +10,10 @@ use super::state::{BOT, State, US};
 
 pub const BOT_TOKEN: &str = "xoxb-mock-5d1f0c7e92ab";
 pub const APP_TOKEN: &str = "xapp-1-mock-7c3e91aa04";
+/// Of an app with token rotation, more than 12 hours after it was issued.
+pub const EXPIRED_TOKEN: &str = "xoxe.xoxb-1-mock-90be41";
+/// Slack has refused a message with about this much text in all its blocks together.
+const BLOCKS_CHARS: usize = 11_300;
 /// Smaller than Slack's, so that every test turns pages.
 const PAGE: usize = 5;
 
@@ -20,6 +24,12 @@ fn page(key: &str, items: Vec<Value>, arguments: &Arguments) -> Value {
     let next = if start + PAGE < items.len() { (start + PAGE).to_string() } else { String::new() };
     let items: Vec<_> = items.into_iter().skip(start).take(PAGE).collect();
     json!({key: items, "has_more": !next.is_empty(), "response_metadata": {"next_cursor": next}})
+}
+
+fn text_chars(blocks: &Value) -> usize {
+    let texts = blocks.as_array().into_iter().flatten();
+    let texts = texts.filter_map(|block| block["text"].as_str().or(block["text"]["text"].as_str()));
+    texts.map(|text| text.chars().count()).sum()
 }
 
 impl State {
@@ -47,7 +57,8 @@ impl State {
         }
         let arguments: Arguments = url::form_urlencoded::parse(&request.body).into_owned().collect();
         let token = if name == "apps.connections.open" { APP_TOKEN } else { BOT_TOKEN };
-        let body = match if has(token) { self.call(name, &arguments) } else { Err("invalid_auth") } {
+        let refusal = if has(EXPIRED_TOKEN) { "token_expired" } else { "invalid_auth" };
+        let body = match if has(token) { self.call(name, &arguments) } else { Err(refusal) } {
             Ok(mut body) => {
                 body["ok"] = true.into();
                 body
@@ -90,6 +101,9 @@ impl State {
                 let messages: Vec<_> = in_channel().filter(wanted).collect();
                 messages.first().ok_or("thread_not_found")?;
                 page("messages", messages, arguments)
+            }
+            "chat.postMessage" | "chat.update" if text_chars(&parsed("blocks")?.unwrap_or_default()) > BLOCKS_CHARS => {
+                return Err("msg_blocks_too_long");
             }
             // Each heading in Markdown becomes a block.
             "chat.postMessage"

@@ -60,6 +60,7 @@ async fn serve(stream: TcpStream, shared: Shared) -> Result<()> {
 impl SlackMock {
     pub const BOT_TOKEN: &str = methods::BOT_TOKEN;
     pub const APP_TOKEN: &str = methods::APP_TOKEN;
+    pub const EXPIRED_TOKEN: &str = methods::EXPIRED_TOKEN;
     pub const MENTION: &str = "<@U0BOT>";
 
     pub async fn start() -> Result<Self> {
@@ -179,9 +180,14 @@ impl SlackMock {
         self.shared.lock().reads_left = count;
     }
 
-    /// For a message of an unusual form.
-    pub fn add(&self, channel: &str, message: Value) {
-        self.shared.lock().add(channel, message);
+    /// For a message of an unusual form. Returns the `ts` that it gets.
+    pub fn add(&self, channel: &str, message: Value) -> String {
+        self.shared.lock().add(channel, message)["ts"].as_str().unwrap_or_default().into()
+    }
+
+    /// Deletes the workspace's latest message, and sends no event.
+    pub fn lose_last_message(&self) {
+        self.shared.lock().messages.pop();
     }
 
     pub fn fail_posts(&self, status: Option<u16>) {

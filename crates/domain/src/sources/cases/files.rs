@@ -3,7 +3,7 @@
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::conversation::OfferedFile;
 use concierge_ports::records::source::Access;
-use concierge_ports::records::trigger::Event;
+use concierge_ports::records::trigger::{Event, Remark};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -35,7 +35,16 @@ impl Concierge {
                     room = room.saturating_sub(attachment.bytes);
                     attached.push(attachment);
                 }
-                Err(why) => event.text += &format!("\n\n(The file {name:?} could not be fetched: {why})"),
+                Err(why) => {
+                    let text = format!("(The file {name:?} could not be fetched: {why})");
+                    // Somebody else has chosen an earlier file's name, so it must not become part of the request.
+                    if file.is_earlier {
+                        let remark = Remark { author: None, text, at: self.ports.clock.now() };
+                        event.background = event.background.iter().cloned().chain([remark]).collect();
+                    } else {
+                        event.text += &format!("\n\n{text}");
+                    }
+                }
             }
         }
         event.meta[ATTACHED] = json!(attached);
