@@ -46,10 +46,15 @@ fn signature(body: &str) -> String {
 }
 
 impl Door {
-    async fn send(&self, (header, proof): (&str, &str), body: &str) -> (u16, Value) {
+    async fn send(&self, header: (&str, &str), body: &str) -> (u16, Value) {
+        self.send_with(&[header], body).await
+    }
+
+    async fn send_with(&self, headers: &[(&str, &str)], body: &str) -> (u16, Value) {
         let router = concierge_webhook::router(Arc::new(Concierge::new(self.0.ports.clone(), self.0.settings.clone())));
-        let request =
-            axum::http::Request::post("/concierge/in").header(header, proof).body(Body::from(body.to_owned()));
+        let request = axum::http::Request::post("/concierge/in");
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let request = request.body(Body::from(body.to_owned()));
         let response = router.oneshot(request.unwrap()).await.unwrap();
         self.0.settle().await;
         (
@@ -256,7 +261,8 @@ async fn sentry_signs_and_a_regression_is_new_work() {
     let exception = json!({"values": [{"type": "TypeError", "value": "x is null", "stacktrace": {"frames": frames}}]});
     let alert = json!({"action": "triggered", "data": {"event": {"issue_id": "77", "title": "TypeError", "exception": exception}}});
     assert_eq!(door.post(&alert).await["error"], "unauthorized");
-    let first = send(alert).await;
+    let first = send(alert.clone()).await;
+    assert_eq!(send(alert).await["events"], json!({"duplicate": 1}));
     assert!(door.task(&first).contains("TypeError: x is null\n  at poll (a.js:12)"), "{}", door.task(&first));
     assert_eq!(send(issue("created", "1")).await["events"], json!({"duplicate": 1}));
     assert_eq!(send(issue("assigned", "1")).await["events"], json!({}));
@@ -264,6 +270,61 @@ async fn sentry_signs_and_a_regression_is_new_work() {
     door.0.report(&ticket_in(&first), ReportState::Done, "Fixed").await.unwrap();
     assert_eq!(send(issue("resolved", "1")).await["ticket_ids"], json!([]));
     assert_ne!(ticket_in(&send(issue("unresolved", "2")).await), ticket_in(&first));
+}
+
+#[tokio::test]
+async fn sentrys_stack_trace_reaches_each_ticket_once_when_it_comes_second() {
+    let door = door(&[("format", "sentry")]).await;
+    let send = async |body: Value| {
+        door.send(("sentry-hook-signature", &signature(&body.to_string())), &body.to_string()).await.1
+    };
+    let issue = |action: &str, id: &str| json!({"action": action, "data": {"issue": {"id": id, "title": "TypeError", "lastSeen": "1"}}});
+    let alert = |id: &str| {
+        let frames = json!([{"function": "poll", "filename": "a.js", "lineno": 12}]);
+        let exception = json!({"values": [{"type": "TypeError", "value": "x", "stacktrace": {"frames": frames}}]});
+        let event = json!({"issue_id": id, "title": "TypeError", "exception": exception});
+        json!({"action": "triggered", "data": {"event": event, "triggered_rule": "Any error"}})
+    };
+    for action in ["created", "unresolved"] {
+        let ticket = ticket_in(&send(issue(action, "77")).await);
+        let before = door.0.told(&ticket, "at poll (a.js:12)");
+        assert_eq!(ticket_in(&send(alert("77")).await), ticket);
+        assert_eq!(send(alert("77")).await["events"], json!({"duplicate": 1}));
+        assert_eq!(door.0.told(&ticket, "at poll (a.js:12)"), before + 1, "{action}");
+        door.0.worker(&ticket, FakeSession::step);
+        door.0.report(&ticket, ReportState::Done, "Fixed").await.unwrap();
+        assert_eq!(send(alert("77")).await["events"], json!({"duplicate": 1}), "it starts no work again");
+    }
+    assert_eq!(door.tickets().await.len(), 2);
+}
+
+#[tokio::test]
+async fn gitlab_may_sign_and_a_task_is_an_issue() {
+    const SIGNING_TOKEN: &str = "whsec_c2lnbmluZy10b2tlbi1vZi10aGlydHktdHdvLWJ5dGU=";
+    let door = door(&[("format", "gitlab")]).await;
+    door.0.outside.secrets.lock().unwrap().insert("token".into(), SIGNING_TOKEN.into());
+    door.0.core.add_source(&source(&[("format", "gitlab")])).await.unwrap();
+    let send = async |signed: &Value, body: &Value, age_s: i64| {
+        let time = jiff::Timestamp::now().as_second() - age_s;
+        let signer = standardwebhooks::Webhook::new(SIGNING_TOKEN).unwrap();
+        let signature = signer.sign("id-1", time, signed.to_string().as_bytes()).unwrap();
+        let time = time.to_string();
+        let headers = [("webhook-id", "id-1"), ("webhook-timestamp", &*time), ("webhook-signature", &*signature)];
+        door.send_with(&headers, &body.to_string()).await
+    };
+    let task = json!({
+        "object_kind": "work_item", "event_type": "work_item", "user": {"username": "alice"},
+        "project": {"path_with_namespace": "a/b"},
+        "object_attributes": {
+            "iid": 5, "type": "Task", "title": "Squeak", "description": "@concierge oil it", "action": "open",
+            "updated_at": "2026-01-01T00:00:00.000Z", "url": "https://gitlab.example/a/b/-/work_items/5",
+        },
+    });
+    let mut epic = task.clone();
+    epic["project"] = Value::Null;
+    assert_eq!([send(&epic, &task, 0).await.0, send(&task, &task, 3_600).await.0], [401, 401]);
+    assert!(door.task(&send(&task, &task, 0).await.1).contains("oil it"));
+    assert_eq!(send(&epic, &epic, 0).await.1["events"], json!({}), "what belongs to no project is left alone");
 }
 
 #[tokio::test]

@@ -62,10 +62,14 @@ pub fn is_authorized(secret: &SecretString, headers: &HeaderMap, raw: &[u8], bod
     let bearer = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
     let mut offered = [bearer, body["token"].as_str(), body["authorization"].as_str()].into_iter().flatten();
     let expected = secret.expose_secret().as_bytes();
+    offered.any(|token| token.trim().as_bytes().ct_eq(expected).into()) || is_signed(secret, headers, raw)
+}
+
+/// Whether the request has a Standard Webhooks signature. Any sender may use one in place of its own way.
+pub fn is_signed(secret: &SecretString, headers: &HeaderMap, raw: &[u8]) -> bool {
     // The library's arithmetic overflows on a time far below zero.
     let is_dated = headers.get(HEADER_WEBHOOK_TIMESTAMP).is_some_and(|time| !time.as_bytes().starts_with(b"-"));
-    offered.any(|token| token.trim().as_bytes().ct_eq(expected).into())
-        || is_dated && key(secret).is_some_and(|key| key.verify(raw, headers).is_ok())
+    is_dated && key(secret).is_some_and(|key| key.verify(raw, headers).is_ok())
 }
 
 #[cfg(test)]

@@ -82,7 +82,9 @@ impl Endpoint {
         let map = config.map().map_err(unusable)?;
         let own_body = map.is_none().then(|| body::parse(None, &raw)).transpose().map_err(bad)?;
         let is_authorized = |secret| match map.as_ref().and_then(|map| map.signature.as_ref()) {
-            Some(signature) => signature.proves(secret, &head.headers, &raw),
+            Some(signature) => {
+                signature.proves(secret, &head.headers, &raw) || auth::is_signed(secret, &head.headers, &raw)
+            }
             None => auth::is_authorized(secret, &head.headers, &raw, own_body.as_ref().unwrap_or_default()),
         };
         if !access.secret.as_ref().is_none_or(is_authorized) {

@@ -5,6 +5,7 @@ pub mod audience;
 pub mod bulletin;
 pub mod cases;
 pub mod delivery;
+pub mod details;
 pub mod gate;
 pub mod instance;
 pub mod muting;

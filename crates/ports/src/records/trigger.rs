@@ -19,6 +19,9 @@ pub const EDITED: &str = "edited";
 /// The reason for giving up on a Thread that has news for us.
 pub const UNREADABLE: &str = "unreadable";
 
+/// The key in an event's `meta` that says that it has details which another event with the same id may lack.
+pub const IS_DETAILED: &str = "isDetailed";
+
 codes! { "snake_case",
     pub enum Addressed { Mention, Direct }
 }
@@ -38,8 +41,8 @@ pub struct Event {
     /// The time of its arrival when unset.
     pub at: Option<Timestamp>,
     pub url: Option<String>,
-    /// The core reads only its `title`, the [problem](problem_meta) of a refused event, and its `files`, which are
-    /// [`OfferedFile`](crate::outbound::conversation::OfferedFile)s.
+    /// The core reads only its `title`, [`IS_DETAILED`], the [problem](problem_meta) of a refused event, and its
+    /// `files`, which are [`OfferedFile`](crate::outbound::conversation::OfferedFile)s.
     pub meta: Value,
     /// Where a reply goes. The core knows only [a few keys](crate::records::address) of it.
     pub address: Value,

@@ -34,6 +34,7 @@ pub struct Map {
     is_bot: Option<String>,
     addressed: Option<String>,
     resolved: Option<String>,
+    detailed: Option<String>,
 
     id: Template,
     text: Template,

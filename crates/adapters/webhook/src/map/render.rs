@@ -6,7 +6,7 @@ use std::error::Error as _;
 use axum::http::HeaderMap;
 use concierge_ports::records::ids::SourceId;
 use concierge_ports::records::time::Timestamp;
-use concierge_ports::records::trigger::{Addressed, Event, Nature, OWN_MESSAGE, Remark};
+use concierge_ports::records::trigger::{Addressed, Event, IS_DETAILED, Nature, OWN_MESSAGE, Remark};
 use concierge_ports::text::clip_words;
 use concierge_ports::why::{self, Why, WhyError};
 use minijinja::value::Serde;
@@ -82,11 +82,16 @@ impl Map {
     }
 
     fn compile<'a>(&'a self, templates: &'a Environment<'a>) -> Result<Compiled<'a>, Why> {
-        let Self { each, when, is_bot, addressed, resolved, .. } = self;
+        let Self { each, when, is_bot, addressed, resolved, detailed, .. } = self;
         let mut expressions = BTreeMap::new();
-        for (key, source) in
-            [("each", each), ("when", when), ("isBot", is_bot), ("addressed", addressed), ("resolved", resolved)]
-        {
+        for (key, source) in [
+            ("each", each),
+            ("when", when),
+            ("isBot", is_bot),
+            ("addressed", addressed),
+            ("resolved", resolved),
+            ("detailed", detailed),
+        ] {
             if let Some(source) = source {
                 expressions.insert(key, templates.compile_expression(source).map_err(|error| wrong(key, &error))?);
             }
@@ -210,6 +215,10 @@ impl Compiled<'_> {
             text,
             at: Timestamp(jiff::Timestamp::now().as_millisecond()),
         });
+        let mut meta = json!({"instance": source, "title": text("title")?});
+        if self.holds("detailed", variables)? == Some(true) {
+            meta[IS_DETAILED] = true.into();
+        }
         Ok(Some(Event {
             refusal: sender.as_ref().is_some_and(|sender| sender.eq_ignore_ascii_case(us)).then_some(OWN_MESSAGE),
             human: sender.is_some() && self.holds("isBot", variables)? != Some(true),
@@ -218,7 +227,7 @@ impl Compiled<'_> {
             text: text("text")?.ok_or_else(|| why::map_key_blank("text"))?,
             nature: if is_resolved { Nature::Resolution } else { Nature::Message },
             url: text("url")?.filter(|url| url.len() <= event::URL_BYTES),
-            meta: json!({"instance": source, "title": text("title")?}),
+            meta,
             address: json!({"conversation": conversation, "repository": repository, "message": id, "thread": thread, "instance": source}),
             background: context.into_iter().collect(),
             at: None,

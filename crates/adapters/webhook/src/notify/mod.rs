@@ -36,13 +36,10 @@ pub async fn tell(client: &Client, to: &Recipient, bulletin: &Bulletin) -> Resul
     }
     let answer = String::from_utf8_lossy(&answer);
     let words = clip_words(answer.trim(), 300);
-    if !response.status().is_success() {
-        // An error page may repeat the path, which is the secret.
-        return Err(post::failure(&response, if words.contains('/') { "" } else { &words }));
-    }
-    if let Format::Bulletin(kind) = to.format {
-        accepted(kind, &answer)?;
-    }
+    // An error page may repeat the path, which is the secret.
+    let shown = if words.contains('/') { "" } else { &words };
+    let by_status = (!response.status().is_success()).then(|| post::failure(&response, shown));
+    outcome(to.format, by_status, &answer)?;
     Ok(format!("HTTP {} {words}", response.status().as_u16()).trim().into())
 }
 
@@ -125,10 +122,23 @@ fn signature(key: &str, message: &str) -> String {
     BASE64_STANDARD.encode(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key.as_bytes()), message.as_bytes()))
 }
 
+/// `by_status` is what an HTTP status other than a success means. A rate limit in the body overrules a refusal there.
+fn outcome(format: Format, by_status: Option<SendFailure>, answer: &str) -> Result<(), SendFailure> {
+    let by_body = match format {
+        Format::Bulletin(kind) => accepted(kind, answer),
+        Format::SingleItem => Ok(()),
+    };
+    match (by_status, by_body) {
+        (Some(SendFailure::Rejected(_)), by_body @ Err(SendFailure::Later { .. })) | (None, by_body) => by_body,
+        (Some(failure), _) => Err(failure),
+    }
+}
+
 /// Checks the answer's body, because these bots refuse a message with HTTP 200.
 fn accepted(kind: DestinationKind, answer: &str) -> Result<(), SendFailure> {
     let (code, words, too_fast): (_, _, &[i64]) = match kind {
-        Feishu => ("code", "msg", &[11_232]),
+        // 9499 also stands for a malformed body, which ours never is.
+        Feishu => ("code", "msg", &[9_499, 11_232]),
         Dingtalk => ("errcode", "errmsg", &[-1, 130_101, 410_100, 660_026]),
         Wecom => ("errcode", "errmsg", &[-1, 45_009, 45_033]),
         Slack | Ntfy | Webhook => return Ok(()),
@@ -197,6 +207,20 @@ mod tests {
         );
         let query: Vec<_> = built(Dingtalk).url().query_pairs().map(|(_, value)| value.into_owned()).collect();
         assert_eq!(query, ["t", "4sogyhhWACWXFsA/h3vnCsiJJL7P+quDPnG3ioQc6z4=", "1767225600000"]);
+    }
+
+    #[test]
+    fn feishus_rate_limit_is_retried_whatever_the_status() {
+        let of = |status: u16, answer: &str| {
+            let by_status = (status != 200).then(|| SendFailure::of_status(status, why::Why::quote(status), None));
+            outcome(Format::Bulletin(Feishu), by_status, answer)
+        };
+        let too_many = r#"{"code":9499,"msg":"too many request","data":{}}"#;
+        assert!(matches!(of(400, too_many), Err(SendFailure::Later { retry_after: Some(_), .. })));
+        assert!(matches!(of(200, r#"{"code":11232,"msg":"frequency limited"}"#), Err(SendFailure::Later { .. })));
+        assert!(matches!(of(400, r#"{"code":19001,"msg":"param invalid"}"#), Err(SendFailure::Rejected(_))));
+        assert!(matches!(of(400, r#"{"code":0}"#), Err(SendFailure::Rejected(_))));
+        assert!(matches!(of(502, "<html>Bad Gateway</html>"), Err(SendFailure::Later { .. })));
     }
 
     #[test]

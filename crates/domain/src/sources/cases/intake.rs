@@ -25,7 +25,7 @@ use crate::concierge::{Concierge, RefusedRequests, endpoint, retrying};
 use crate::landing::record;
 use crate::projects::{lineage, project};
 use crate::sources::gate::{self, Admitted};
-use crate::sources::{assessment, instance, muting, skipped, to_ticket, withdrawal};
+use crate::sources::{assessment, details, instance, muting, skipped, to_ticket, withdrawal};
 use crate::text::scrub;
 use crate::text::secrets::KnownSecrets;
 
@@ -139,8 +139,15 @@ impl Concierge {
     pub(super) async fn plan_intake(&self, source: &Source, event: &Event) -> Result<(Draft<'_>, Receipt), Error> {
         let mut draft = self.draft();
         let mut trigger = trigger_of(source, event, draft.now);
-        let earlier = self.store().trigger(&trigger.id).await?.map(|earlier| earlier.disposition);
+        let mut earlier = self.store().trigger(&trigger.id).await?;
         let mut followers = self.store().followers(&trigger.thread_key).await?;
+        let details_id = earlier.as_ref().and_then(|earlier| details::id(&trigger, earlier, &followers));
+        let adds_details = details_id.is_some();
+        if let Some(id) = details_id {
+            earlier = self.store().trigger(&id).await?;
+            trigger.id = id;
+        }
+        let earlier = earlier.map(|earlier| earlier.disposition);
         let scope = self.scope(source, &event.address);
         let had_muting_alert = muting::has_alert(&followers.thread);
         let (list, mut ticket_ids) = (source.common().policy, Vec::new());
@@ -150,6 +157,7 @@ impl Concierge {
                 gate::may_withdraw(&list, scope, &trigger, *by_author).map(|()| None)
             }
             (None, Nature::Resolution) => gate::admit(&list, scope, &trigger, &followers).map(Some),
+            (None, _) if adds_details => gate::admit(&list, scope, &trigger, &followers).map(Some),
             (None, Nature::Conflict { .. }) if self.is_being_landed(&followers).await? => Err("in_merge_queue"),
             (None, nature) => gate::admit_new(&list, scope, &trigger, nature, &mut followers).map(Some),
         };
@@ -157,6 +165,9 @@ impl Concierge {
         match (earlier, &gated) {
             (None, Ok(Some(admitted))) if event.nature == Nature::Resolution => {
                 ticket_ids = withdrawal::resolve(&mut draft, admitted, &mut followers);
+            }
+            (None, Ok(Some(admitted))) if adds_details => {
+                ticket_ids = details::pass_on(&mut draft, admitted, &mut followers);
             }
             (None, Ok(Some(admitted))) => {
                 if had_muting_alert && !muting::has_alert(&followers.thread) {
