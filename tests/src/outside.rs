@@ -19,7 +19,7 @@ pub struct FakeOutside {
     pub copied: Mutex<BTreeMap<(String, String), String>>,
     /// Each with its URL.
     pub bulletins: Mutex<Vec<(String, Bulletin)>>,
-    /// By URL.
+    /// By URL, or by the title of an item for which the whole bulletin is refused.
     pub refusals: Mutex<BTreeMap<String, SendFailure>>,
 }
 
@@ -62,7 +62,9 @@ impl Secrets for FakeOutside {
 impl Notifier for FakeOutside {
     async fn tell(&self, to: &Recipient, bulletin: &Bulletin) -> Result<String, SendFailure> {
         let url = to.url.expose_secret();
-        self.refusals.lock().unwrap().get(url).cloned().map_or(Ok(()), Err)?;
+        for key in bulletin.items.iter().map(|item| item.title.as_str()).chain([url]) {
+            self.refusals.lock().unwrap().get(key).cloned().map_or(Ok(()), Err)?;
+        }
         self.bulletins.lock().unwrap().push((url.into(), bulletin.clone()));
         Ok("HTTP 200".into())
     }

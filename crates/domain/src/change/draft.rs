@@ -87,6 +87,7 @@ impl<'a> Draft<'a> {
         }
         // A result that simply waits is announced when its Ticket ends, under an occasion of its own.
         if let Some(need) = ticket.needs.filter(|need| before != Some(*need) && *need != Need::Result) {
+            ticket.state.announced_at = Some(self.now);
             self.announce_ticket(&[Occasion::NeedsYou], ticket, need.into());
         }
         if let Some(part) = ticket.state.part_of.as_ref().filter(|_| ticket.needs != before) {

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use concierge_ports::outbound::notifier::{Bulletin, News};
-use concierge_ports::records::channel::Outbound;
+use concierge_ports::records::channel::{Outbound, SendFailure};
 use concierge_ports::records::destination::{Format, Occasion};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::{Report, ReportState};
 use concierge_ports::records::settings::Settings;
-use concierge_ports::records::ticket::{Status, Ticket};
+use concierge_ports::records::ticket::{Need, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::why::{self, Locale, Why};
 use serde::Deserialize;
@@ -31,6 +31,21 @@ pub fn most_items(format: Format) -> u32 {
         Format::Bulletin(_) => ITEMS,
         Format::SingleItem => 1,
     }
+}
+
+/// How many items the next bulletin may carry, after one with `sent` items had that outcome. A service may refuse a
+/// whole message for one item's words, so each refusal halves the number until that item goes alone.
+pub fn next_size(sent: usize, outcome: &Result<(), SendFailure>) -> usize {
+    match outcome {
+        Err(SendFailure::Rejected(_)) => sent.div_ceil(2),
+        _ => ITEMS as usize,
+    }
+}
+
+/// Whether the message calls the operator to something that has been dealt with since, such as an answered question.
+pub fn is_outdated(ticket: &Ticket, message: &Outbound) -> bool {
+    let Ok(need) = Need::deserialize(&message.address["why"]) else { return false };
+    ticket.needs != Some(need) || ticket.state.announced_at > Some(message.created_at)
 }
 
 /// `last` is when the destination was last sent to. A clock that was set back holds nothing up.
@@ -78,7 +93,7 @@ fn heading(occasion: Occasion, why: &str) -> Why {
     }
 }
 
-/// The Ticket's result, question or reason for waiting. A question that has been answered meanwhile is left out.
+/// The Ticket's result, question or reason for waiting.
 pub fn body(ticket: &Ticket, message: &Outbound) -> Option<Why> {
     let summary = |last: Report| Why::quote(last.summary);
     match message.address["why"].as_str()? {

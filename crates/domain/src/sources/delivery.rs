@@ -110,6 +110,15 @@ pub fn give_up(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
     Ok(())
 }
 
+/// Takes back a message that nobody needs any more.
+pub fn withdraw(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
+    if message.state != OutboundState::Pending {
+        return Ok(());
+    }
+    message.reason = Some(why::dealt_with_before_sent());
+    give_up(draft, message)
+}
+
 /// Has a message that was given up wait for the operator again.
 pub fn restore(draft: &mut Draft, message: &mut Outbound) -> Result<(), Error> {
     require_unsent(message)?;

@@ -180,6 +180,9 @@ pub struct TicketState {
     /// Unset for a Ticket that was filed by a version which did not record them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub operator_waits: Option<OperatorWaits>,
+    /// When the operator was last called to it. A notification from before that is outdated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub announced_at: Option<Timestamp>,
     /// For a reopened Ticket: its task, without the handover around it.
     pub task: Option<BlobId>,
     /// How often this line of Tickets was reopened with no operator present.

@@ -21,6 +21,10 @@ catalogue! {
         en: "no channel implementation for \"{channel}\"",
         zh: "来源“{channel}”已不存在",
     }
+    dealt_with_before_sent() {
+        en: "it was dealt with before it was sent",
+        zh: "发送之前已经处理完毕",
+    }
     dropped_by_operator() {
         en: "dropped by the operator",
         zh: "已被管理员放弃",

@@ -52,6 +52,13 @@ fn summaries(world: &World, name: &str) -> Vec<String> {
     heard(world, name).into_iter().map(|bulletin| bulletin.summary).collect()
 }
 
+/// The titles of all items that the destination has got, sorted.
+fn titles(world: &World, name: &str) -> Vec<String> {
+    let mut titles: Vec<_> = heard(world, name).into_iter().flat_map(|it| it.items).map(|it| it.title).collect();
+    titles.sort();
+    titles
+}
+
 #[tokio::test]
 async fn many_endings_are_one_message_and_each_question_has_room() {
     let (mut world, mut tickets) = (world().await, Vec::new());
@@ -92,7 +99,42 @@ async fn a_destination_that_refuses_has_one_alert_loses_nothing_and_holds_up_no_
 
     world.outside.refusals.lock().unwrap().clear();
     world.pass(minutes(6)).await;
-    assert_eq!((summaries(&world, "all"), world.alerts().await), (vec!["失败 × 2, Failed × 1".into()], vec![]));
+    assert_eq!(titles(&world, "all"), ["A smoke test", "刷墙", "扫地"]);
+    assert_eq!(world.alerts().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn an_item_that_is_refused_for_its_words_holds_up_no_other() {
+    let world = world().await;
+    world.outside.refusals.lock().unwrap().insert("Job 0".into(), SendFailure::Rejected(Why::quote("A banned word")));
+    for number in 0..6 {
+        report(&world, &world.file(&format!("Job {number}")).await, ReportState::Done, "Finished").await;
+    }
+    world.pass(minutes(15)).await;
+    assert_eq!(titles(&world, "all"), ["Job 1", "Job 2", "Job 3", "Job 4", "Job 5"]);
+    assert_eq!(world.alerts().await, ["rejected"]);
+}
+
+#[tokio::test]
+async fn a_question_that_is_answered_before_it_is_sent_is_not_sent() {
+    let (world, away) = (world().await, SendFailure::Later { why: Why::quote("HTTP 502"), retry_after: None });
+    world.outside.refusals.lock().unwrap().insert("https://all".into(), away);
+    let ticket = world.file("Paint").await;
+    report(&world, &ticket, ReportState::Blocked, "Which colour?").await;
+    world.send(&ticket, "Blue").await;
+    world.pass(A_WHILE).await;
+    assert_eq!(titles(&world, "urgent"), [""; 0]);
+
+    report(&world, &ticket, ReportState::Blocked, "Which blue?").await;
+    world.pass(A_WHILE).await;
+    world.send(&ticket, "Navy").await;
+    report(&world, &ticket, ReportState::Blocked, "Which brush?").await;
+    world.outside.refusals.lock().unwrap().clear();
+    world.pass(minutes(1)).await;
+    let questions = |name| Vec::from_iter(heard(&world, name).into_iter().flat_map(|it| it.items).map(|it| it.text));
+    assert_eq!(questions("urgent"), ["Which blue?", "Which brush?"]);
+    assert_eq!(questions("all"), ["Which brush?"]);
+    assert_eq!(world.alerts().await, [""; 0]);
 }
 
 #[tokio::test]

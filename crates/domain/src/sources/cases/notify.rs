@@ -5,7 +5,7 @@ use concierge_ports::inbound::views::tryouts::TestedDestination;
 use concierge_ports::outbound::notifier::{Bulletin, News, Recipient};
 use concierge_ports::records::channel::{Outbound, OutboundState, SendFailure};
 use concierge_ports::records::destination::{Destination, DestinationKind, Format, Occasion};
-use concierge_ports::records::ids::SourceId;
+use concierge_ports::records::ids::{OutboundId, SourceId};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::why;
 use serde_json::Value;
@@ -19,6 +19,11 @@ use crate::text::screen::Screen;
 
 fn last_sent(channel: &SourceId) -> String {
     format!("notified:{channel}")
+}
+
+/// The key under which a destination's [`bulletin::next_size`] is kept.
+fn size_key(channel: &SourceId) -> String {
+    format!("bulletin-size:{channel}")
 }
 
 impl Concierge {
@@ -75,8 +80,9 @@ impl Concierge {
             return Ok(());
         }
         let format = self.format_of(channel);
-        let waiting = self.store().sendable(channel, delivery::FAILURE_LIMIT, bulletin::most_items(format)).await?;
-        let batch = bulletin::select(waiting, now);
+        let size = self.store().remembered(&size_key(channel)).await?.and_then(|size| size.parse().ok());
+        let size = bulletin::most_items(format).min(size.unwrap_or(u32::MAX));
+        let batch = bulletin::select(self.still_needed(channel, size).await?, now);
         if batch.is_empty() {
             return Ok(());
         }
@@ -94,6 +100,36 @@ impl Concierge {
         }
         let outcome = self.send_bulletin(channel, items).await.map(drop);
         retrying(|| self.record_bulletin(channel, &batch, &outcome)).await
+    }
+
+    /// The destination's next messages. Outdated ones are withdrawn, and later ones take their place.
+    async fn still_needed(&self, channel: &SourceId, most: u32) -> Result<Vec<Outbound>, Error> {
+        loop {
+            let waiting = self.store().sendable(channel, delivery::FAILURE_LIMIT, most).await?;
+            let mut has_withdrawn = false;
+            for message in &waiting {
+                let ticket = self.ticket_if_any(message.ticket_id.as_ref()).await?;
+                if ticket.is_some_and(|ticket| bulletin::is_outdated(&ticket, message)) {
+                    self.change_outbound(&message.id, delivery::withdraw).await?;
+                    has_withdrawn = true;
+                }
+            }
+            if !has_withdrawn {
+                return Ok(waiting);
+            }
+        }
+    }
+
+    /// The destination's waiting message that has an alert, if one has.
+    async fn alerted_message(&self, channel: &SourceId) -> Result<Option<OutboundId>, Error> {
+        for alert in self.store().alerts().await? {
+            let Some(id) = delivery::alerted(&alert.id) else { continue };
+            let message = self.store().outbound(&id).await?;
+            if message.is_some_and(|it| it.channel == *channel && it.state == OutboundState::Pending) {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
     }
 
     /// The notification without secrets. Its text is a Ticket's title or an alert, and an alert's id may hold a
@@ -116,16 +152,26 @@ impl Concierge {
         batch: &[Outbound],
         outcome: &Result<(), SendFailure>,
     ) -> Result<(), Error> {
-        let (mut draft, oldest) = (self.draft(), batch.iter().min_by_key(|message| message.created_at));
+        // A destination that keeps failing has one alert, however its messages are grouped.
+        let alerted = match outcome {
+            Ok(()) | Err(SendFailure::Gone(_)) => None,
+            Err(_) => self.alerted_message(channel).await?,
+        };
+        let oldest = batch.iter().min_by_key(|message| message.created_at);
+        let may_alert = alerted.as_ref().or(oldest.map(|message| &message.id));
+        let mut draft = self.draft();
         for listed in batch {
             let Some(mut stored) = self.store().outbound(&listed.id).await? else { continue };
             match outcome {
                 Ok(()) if stored.state != OutboundState::Sent => delivery::record(&mut draft, &mut stored, outcome),
                 _ if stored.revision != listed.revision => {}
-                Err(failure) if Some(listed) != oldest => delivery::record_quietly(&mut draft, &mut stored, failure),
+                Err(failure) if Some(&listed.id) != may_alert => {
+                    delivery::record_quietly(&mut draft, &mut stored, failure)
+                }
                 _ => delivery::record(&mut draft, &mut stored, outcome),
             }
         }
+        draft.remember(size_key(channel), bulletin::next_size(batch.len(), outcome).to_string());
         draft.remember(last_sent(channel), draft.now.0.to_string());
         self.commit(draft).await
     }
