@@ -31,6 +31,8 @@ export class Trail {
   /** The notices posted since the last digest: how many, and the state of each of the latest Tickets. */
   untold = { count: 0, latest: /** @type {Map<string, string>} */ (new Map()) }
   /** @type {string | null} */ lastRead = null
+  /** The worker's or reviewer's Session for which our messages were meant. A fork inherits it. @type {string | undefined} */
+  worker
   /** The data of the latest `turn/end` since `lastRead`. @type {Wire.TurnEnd | null} */
   ended = null
   answered = false
@@ -79,6 +81,7 @@ export class Trail {
     } else if (type === 'user/message' && data.source.kind === OURS) {
       this.read.add(data.id)
       this.lastRead = data.id
+      this.worker = data.source.worker ?? this.worker
       this.ended = null
       this.answered = false
       this.modelCalls = 0
