@@ -26,6 +26,8 @@ const TIMED: [&str; 6] = [
 /// How the names begin of the Harness tests that mostly wait for a retry or a due time. They run with the timed ones,
 /// which end long before the others do, so that they keep no core idle.
 const WAITING: [&str; 3] = ["schedules::", "sources::receivers::", "supervision::providers::"];
+/// The suites that run under a virtual clock. They use whatever processor time the Harness tests leave.
+const UNTIMED: [&str; 2] = ["simulation", "scenarios"];
 
 pub struct Runner<'a> {
     pub build: &'a Build,
@@ -34,9 +36,14 @@ pub struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    /// Every suite but the Harness's, and the doctests, one to a core.
+    /// Every suite but the Harness's and the untimed ones, and the doctests, one to a core.
     pub fn run_without_harness(&self) -> Result<()> {
-        let suites: Vec<_> = self.build.suites.iter().filter(|suite| suite.name != HARNESS).collect();
+        let suites: Vec<_> = self
+            .build
+            .suites
+            .iter()
+            .filter(|suite| suite.name != HARNESS && !UNTIMED.contains(&suite.name.as_str()))
+            .collect();
         let next = AtomicUsize::new(0);
         let work = || {
             let own = std::iter::from_fn(|| suites.get(next.fetch_add(1, Ordering::Relaxed)));
@@ -67,8 +74,22 @@ impl Runner<'_> {
         others.arg(format!("--test-threads={}", thread::available_parallelism()?.get() + 1));
         thread::scope(|scope| {
             let timed = scope.spawn(|| run_captured("harness, timed", timed));
-            all([succeeded(HARNESS, others.status()), join(timed)])
+            let untimed = scope.spawn(|| {
+                all(self
+                    .build
+                    .suites
+                    .iter()
+                    .filter(|suite| UNTIMED.contains(&suite.name.as_str()))
+                    .map(|suite| self.run_when_idle(suite)))
+            });
+            all([succeeded(HARNESS, others.status()), join(timed), join(untimed)])
         })
+    }
+
+    fn run_when_idle(&self, suite: &Suite) -> Result<()> {
+        let mut nice = Command::new("nice");
+        nice.args(["-n", "19"]).arg(&suite.executable);
+        run_captured(&suite.name, self.select(nice, suite, |_| true)?)
     }
 
     fn run_whole(&self, suite: &Suite) -> Result<()> {

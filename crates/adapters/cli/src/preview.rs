@@ -2,7 +2,7 @@
 
 use anyhow::{Context, bail, ensure};
 use concierge_ports::inbound::caller::Caller;
-use concierge_ports::inbound::tools::ControlAction;
+use concierge_ports::inbound::tools::{Control, ControlAction};
 use concierge_ports::inbound::views::evidence::PreviewView;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::preview::PreviewState;
@@ -11,14 +11,13 @@ use tokio::time::sleep;
 use super::Installation;
 use super::follow::POLL_INTERVAL;
 use super::output::{Output, section, without_controls};
-use super::ticket::plain_control;
 
 const NO_ENGINE: &str = "the Harness is not running, and a preview needs it";
 
 /// Waits until the preview runs, and prints its link.
 pub async fn start(Installation { core, place }: &Installation, id: TicketId, output: Output) -> anyhow::Result<()> {
     ensure!(place.is_engine_running(), NO_ENGINE);
-    let control = plain_control(ControlAction::Preview, Some(id.clone()));
+    let control = Control::new(ControlAction::Preview, Some(id.clone()));
     // The preview belongs to the result's newest revision, which another Ticket may have.
     let id = core.control(&Caller::Operator, control).await?.ticket.map_or(id, |ticket| ticket.id);
     loop {

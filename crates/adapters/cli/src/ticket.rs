@@ -309,19 +309,19 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
             output.print(&core.set_model(&id.into(), &name).await?, |done| done.message.clone())
         }
         Command::Accept { id, commit } => {
-            let accept = Control { commit, ..plain_control(ControlAction::Accept, Some(id.into())) };
+            let accept = Control { commit, ..Control::new(ControlAction::Accept, Some(id.into())) };
             output.print(&core.control(&Caller::Operator, accept).await?, |done| done.message.clone())
         }
         Command::Plan { id, changes } => plan::run(core, &id.into(), changes, output).await,
         Command::Approve { id, revision, drop } => {
             let id = TicketId::from(id);
-            let approve = Control { revision, drop, ..plain_control(ControlAction::Approve, Some(id.clone())) };
+            let approve = Control { revision, drop, ..Control::new(ControlAction::Approve, Some(id.clone())) };
             plan::approve(core, &id, approve, output).await
         }
         Command::Skip { id } => control(installation, ControlAction::Skip, Some(id), output).await,
         Command::Land { ids, onto, wait } => return land(installation, ids, onto.as_deref(), wait, output).await,
         Command::Revert { id, reason, wait } => {
-            let revert = Control { reason, ..plain_control(ControlAction::Revert, Some(id.into())) };
+            let revert = Control { reason, ..Control::new(ControlAction::Revert, Some(id.into())) };
             let filed = core.control(&Caller::Operator, revert).await?;
             let told = with_engine_note(installation, &filed.message);
             if let Some(revert) = filed.ticket.as_ref().filter(|_| wait) {
@@ -348,7 +348,7 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
             output.print(&reopened, |reopened| reopened.message.clone())
         }
         Command::FollowUp { id, number } => {
-            let follow_up = Control { number, ..plain_control(ControlAction::FollowUp, Some(id.into())) };
+            let follow_up = Control { number, ..Control::new(ControlAction::FollowUp, Some(id.into())) };
             output.print(&core.control(&Caller::Operator, follow_up).await?, |done| done.message.clone())
         }
         Command::Grant { id, permission, grants } => {
@@ -358,26 +358,13 @@ pub async fn run(installation: &Installation, mut command: Command, output: Outp
     outcome.map(|()| ExitCode::SUCCESS)
 }
 
-pub fn plain_control(action: ControlAction, ticket_id: Option<TicketId>) -> Control {
-    Control {
-        action,
-        ticket_id,
-        reason: None,
-        commit: None,
-        onto: None,
-        revision: None,
-        drop: Vec::new(),
-        number: None,
-    }
-}
-
 pub async fn control(
     installation: &Installation,
     action: ControlAction,
     id: Option<String>,
     output: Output,
 ) -> anyhow::Result<()> {
-    let mut control = plain_control(action, None);
+    let mut control = Control::new(action, None);
     if let Some(id) = id {
         control.ticket_id = Some(installation.core.resolve_id(&id).await?);
     }
@@ -392,7 +379,7 @@ pub async fn control_each(
     output: Output,
 ) -> anyhow::Result<ExitCode> {
     let answers = several::each(core, ids, async |id| {
-        let control = Control { reason: reason.clone(), ..plain_control(action, Some(id)) };
+        let control = Control { reason: reason.clone(), ..Control::new(action, Some(id)) };
         Ok(core.control(&Caller::Operator, control).await?)
     });
     several::print(answers.await, output, |done| done.message.clone()).map(Into::into)

@@ -204,3 +204,19 @@ pub struct PlanEdit {
     /// The ids of steps to leave out. What came after one of them comes after what it came after.
     pub drop: Vec<String>,
 }
+
+impl Control {
+    /// The action with none of its options.
+    pub fn new(action: ControlAction, ticket_id: Option<TicketId>) -> Self {
+        Self {
+            action,
+            ticket_id,
+            reason: None,
+            commit: None,
+            onto: None,
+            revision: None,
+            drop: Vec::new(),
+            number: None,
+        }
+    }
+}

@@ -47,21 +47,13 @@ pub enum Action {
     /// Store the files, the diff and the check's log of a Ticket that has ended.
     StoreResult { ticket: TicketId },
     /// Store what has changed about a result since its Ticket ended: the queue's last check, and the commit that landed.
-    RefreshResult {
-        ticket: TicketId,
-    },
+    RefreshResult { ticket: TicketId },
     /// Find the Tickets that nothing needs any more, now that this one has ended or its result is decided.
-    FindLeftovers {
-        ticket: TicketId,
-    },
+    FindLeftovers { ticket: TicketId },
     /// Archive the Sessions of a Ticket whose work has landed, and remove its clone and its refs.
-    CleanUp {
-        ticket: TicketId,
-    },
+    CleanUp { ticket: TicketId },
     /// Archive the Sessions of a Ticket that has ended.
-    ArchiveSessions {
-        ticket: TicketId,
-    },
+    ArchiveSessions { ticket: TicketId },
     /// Run the project's `setup` and `check` on its base, and store the outcome with the name of this request.
     TryProject { project: String, request: String },
     /// Try the sandbox against the canaries, and store the outcome.
