@@ -28,7 +28,7 @@ pub async fn collect(
     if remove && let Some(commit) = work.kept.as_ref().filter(|commit| landed.contains(commit)) {
         git.run(&["update-ref", &format!("{KEPT}{}", work.ticket), commit.as_str()]).await?;
     }
-    let goal_base = refs.pop_if(|(name, _)| name.starts_with(goal_branch::BASES));
+    let goal_base = refs.pop_if(|(name, _)| name.starts_with(GOAL_BASES));
     // A goal's branch that has no step is at its base.
     landed.extend(goal_base.iter().map(|(_, commit)| commit.clone()));
     let mut found = Vec::new();
@@ -61,7 +61,7 @@ fn names(project: &Project, work: &LandedWork) -> Vec<String> {
     ];
     names.dedup();
     if let Some(branch) = &work.goal_branch {
-        names.extend([BRANCHES, goal_branch::BASES].map(|kind| format!("{kind}{branch}")));
+        names.extend([BRANCHES, GOAL_BASES].map(|kind| format!("{kind}{branch}")));
     }
     names
 }
