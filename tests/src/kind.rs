@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::outbound::conversation::{Conversation, OfferedFile, SharedFile};
 use concierge_ports::outbound::forge::{
-    Forge, MergeRequest, Mergeability, OpenedPullRequest, Proposal, PullRequestState,
+    Forge, MergeAnswer, MergeRequest, Mergeability, OpenedPullRequest, Proposal, PullRequestState,
 };
 use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
 use concierge_ports::records::channel::{Outbound, SendFailure};
@@ -52,6 +52,14 @@ pub struct FarSide {
     pub heads: Arc<Mutex<BTreeMap<String, String>>>,
     /// Of every pull request, if merging is not simply allowed.
     pub mergeability: Option<Mergeability>,
+    /// Whether a pull request goes into the forge's own queue when it is to be merged.
+    pub has_merge_queue: bool,
+    /// When the pull requests were taken out of that queue.
+    pub dequeued_at: Option<Timestamp>,
+    /// Whether the pull requests go to a branch on which a merge closes no issue.
+    pub leaves_issues_open: bool,
+    /// The address of each message that has got a reaction.
+    pub acknowledged: Vec<Value>,
     /// The head with which somebody has merged a pull request, if its branch may have moved since.
     pub merged_at: Option<String>,
     /// The Thread and the commit of each pull request that was merged on our request.
@@ -178,7 +186,8 @@ impl SourceKind for FakeKind {
 
 #[async_trait]
 impl Conversation for FakeKind {
-    async fn acknowledge(&self, _: &Access, _: &Value) -> Result<(), SendFailure> {
+    async fn acknowledge(&self, _: &Access, address: &Value) -> Result<(), SendFailure> {
+        self.far().acknowledged.push(address.clone());
         Ok(())
     }
 
@@ -217,7 +226,7 @@ impl Forge for FakeKind {
             far.pull_request_bodies.push(new.body.clone());
         }
         let thread = format!("ops:pull-{}", far.pull_requests.iter().position(|each| *each == new.branch).unwrap() + 1);
-        Ok(OpenedPullRequest { url: format!("feed://{thread}"), thread })
+        Ok(OpenedPullRequest { url: format!("feed://{thread}"), thread, leaves_issue_open: far.leaves_issues_open })
     }
 
     async fn withdraw(&self, access: &Access, proposal: &Proposal) -> Result<Option<OpenedPullRequest>, SendFailure> {
@@ -244,7 +253,10 @@ impl Forge for FakeKind {
                 PullRequestState::Merged { commit: Some(format!("merged-{head}").into()), head }
             }
             Some(ClosureOutcome::Closed) => PullRequestState::Closed,
-            None => PullRequestState::Open { head, base: "main".into(), mergeability, can_rebase: true },
+            None => {
+                let dequeued_ago = far.dequeued_at.map(|at| self.clock.now().since(at));
+                PullRequestState::Open { head, base: "main".into(), mergeability, can_rebase: true, dequeued_ago }
+            }
         })
     }
 
@@ -252,14 +264,18 @@ impl Forge for FakeKind {
         &self,
         access: &Access,
         &MergeRequest { thread, head: wanted, .. }: &MergeRequest<'_>,
-    ) -> Result<Result<CommitId, Why>, SendFailure> {
+    ) -> Result<MergeAnswer, SendFailure> {
         match self.pull_request_state(access, thread).await? {
             PullRequestState::Open { head, mergeability: Mergeability::Allowed, .. } if head == *wanted => {}
-            _ => return Ok(Err(Why::quote("it is not mergeable"))),
+            _ => return Ok(MergeAnswer::Refused(Why::quote("it is not mergeable"))),
         }
         let mut far = self.far();
         far.merges.push((thread.into(), wanted.to_string()));
+        if far.has_merge_queue {
+            (far.mergeability, far.dequeued_at) = (Some(Mergeability::Queued), None);
+            return Ok(MergeAnswer::Accepted);
+        }
         far.closures.push(Closure { thread: thread.into(), outcome: ClosureOutcome::Merged, at: self.clock.now() });
-        Ok(Ok(format!("merged-{wanted}").into()))
+        Ok(MergeAnswer::Merged(format!("merged-{wanted}").into()))
     }
 }

@@ -191,3 +191,29 @@ async fn a_long_thread_is_read_to_its_end_and_its_background_is_bounded() -> Res
     assert!(remarks[100].ends_with("0249"));
     Ok(())
 }
+
+#[tokio::test]
+async fn a_mention_asks_for_a_review_with_the_command_and_only_on_a_pull_request() -> Result<()> {
+    let (github, mut instance) = start(&[]).await?;
+    let (pull, issue) =
+        (github.open_pull_request(REPO, "alice", "oil", "Oil", ""), github.open_issue(REPO, "alice", "Squeak", ""));
+    let cases = [
+        (&pull, "@concierge-bot review", true),
+        (&pull, "Ready.\n@concierge-bot Review: mind the hinge", true),
+        (&pull, "@concierge-bot 评审", true),
+        (&pull, "@concierge-bot review comments need fixing", false),
+        (&pull, "> @concierge-bot review\n\n@concierge-bot fix it", false),
+        (&issue, "@concierge-bot review", false),
+    ];
+    let ids = cases.map(|(key, text, _)| format!("comment-{}", github.comment(key, "alice", text)));
+    let events = instance.events().await;
+    for (id, (_, text, is_review)) in ids.iter().zip(cases) {
+        let address = &events.iter().find(|event| event.id == *id).unwrap().address;
+        assert_eq!(
+            [address["wantsReview"] == true, address["pullRequest"]["isReview"] == true],
+            [is_review; 2],
+            "{text}"
+        );
+    }
+    Ok(())
+}

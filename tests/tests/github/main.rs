@@ -7,6 +7,7 @@ mod following;
 mod limits;
 mod merging;
 mod polling;
+mod rules;
 mod sending;
 mod support;
 mod transport;

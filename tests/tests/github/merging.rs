@@ -4,14 +4,14 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use concierge_ports::outbound::forge::{Forge, MergeRequest, Mergeability, PullRequestState};
+use concierge_ports::outbound::forge::{Forge, MergeAnswer, MergeRequest, Mergeability, PullRequestState};
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::landing::LandAs;
 use concierge_testkit::{GitHubMock, Rules, process};
 
 use crate::support::*;
 
-fn sh(folder: &Path, script: &str) -> Result<String> {
+pub fn sh(folder: &Path, script: &str) -> Result<String> {
     let add = r#"add() { echo "$2" > "$1"; git add -A; git -c user.name=A -c user.email=a@b commit -qm "$1"; }"#;
     let mut command = Command::new("sh");
     command.args(["-ec", &format!("{add}; {script}")]).current_dir(folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
@@ -35,7 +35,10 @@ async fn only_the_named_commit_is_merged_and_only_as_the_rules_allow() -> Result
     let merge = async |head: &str, method| {
         kind.merge_pull_request(&access, &MergeRequest { thread, head: &head.into(), method }).await
     };
-    let refusal = async |head: &str, method| merge(head, method).await.ok().and_then(Result::err).unwrap_or_default();
+    let refusal = async |head: &str, method| match merge(head, method).await {
+        Ok(MergeAnswer::Refused(why)) => why,
+        other => panic!("{other:?}"),
+    };
 
     assert!(matches!(mergeability().await, Mergeability::Forbidden(_)));
     assert_holds(&refusal(&head, LandAs::Merge).await.english(), "405: At least 1 approving review");
@@ -48,7 +51,7 @@ async fn only_the_named_commit_is_merged_and_only_as_the_rules_allow() -> Result
     assert_holds(&refusal(&head, LandAs::Squash).await.english(), "Squash merges are not allowed");
 
     let (merged, commit) = (merge(&head, LandAs::Merge).await, sh("git rev-parse main")?);
-    assert_eq!((merged, sh("git rev-parse main^2")?), (Ok(Ok(commit.as_str().into())), head.clone()));
+    assert_eq!((merged, sh("git rev-parse main^2")?), (Ok(MergeAnswer::Merged(commit.as_str().into())), head.clone()));
     assert_eq!(
         kind.pull_request_state(&access, thread).await,
         Ok(PullRequestState::Merged { head: head.into(), commit: Some(commit.into()) })

@@ -1,7 +1,7 @@
 //! Comments and pull requests, each made once.
 
 use anyhow::Result;
-use concierge_ports::outbound::forge::{NewPullRequest, OpenedPullRequest};
+use concierge_ports::outbound::forge::{Forge, NewPullRequest, OpenedPullRequest, Proposal};
 use concierge_ports::outbound::source_kind::SourceKind;
 use concierge_ports::records::channel::SendFailure;
 use concierge_testkit::until;
@@ -97,7 +97,11 @@ async fn a_branch_gets_one_pull_request_in_any_state() -> Result<()> {
     let new = NewPullRequest { title: "油".repeat(300), ..new_pull_request("concierge/a&b#1") };
     let open = async || instance.propose(&new).await;
     let opened = open().await;
-    let expected = Ok(OpenedPullRequest { thread: "acme/widgets#2".into(), url: github.url("acme/widgets#2") });
+    let expected = Ok(OpenedPullRequest {
+        thread: "acme/widgets#2".into(),
+        url: github.url("acme/widgets#2"),
+        leaves_issue_open: false,
+    });
     assert_eq!([&opened, &open().await], [&expected; 2]);
     github.merge("acme/widgets#2", "alice");
     assert_eq!(open().await, expected);
@@ -125,6 +129,19 @@ async fn a_pull_request_that_appears_after_the_look_is_found_and_another_422_is_
     let untitled = NewPullRequest { title: String::new(), ..new_pull_request("grease") };
     let why = "GitHub answered 422: Validation Failed: A field is missing or too long";
     assert_eq!(rejection(instance.propose(&untitled).await), why);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_pull_request_to_another_base_than_the_default_leaves_its_issue_open() -> Result<()> {
+    let (github, Instance { kind, access, .. }) = start(&[]).await?;
+    github.open_issue(REPO, "alice", "Squeak", "");
+    for (base, stays_open) in [("main", false), ("release", true)] {
+        let new = NewPullRequest { base: base.into(), ..new_pull_request(&format!("oil-{base}")) };
+        let answers = Some(json!({ "repository": REPO, "number": 1, "kind": "Issue" }));
+        let opened = kind.propose(&access, &Proposal { new, origin: None, is_draft: false, answers }).await;
+        assert_eq!(opened.map(|opened| opened.leaves_issue_open), Ok(stays_open));
+    }
     Ok(())
 }
 

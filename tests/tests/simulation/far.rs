@@ -6,13 +6,14 @@ use std::time::Duration;
 use async_trait::async_trait;
 use concierge_ports::outbound::assessor::{Assessor, Opinion, Question};
 use concierge_ports::outbound::conversation::{Conversation, OfferedFile, SharedFile};
-use concierge_ports::outbound::forge::{Forge, MergeRequest, OpenedPullRequest, Proposal, PullRequestState};
+use concierge_ports::outbound::forge::{
+    Forge, MergeAnswer, MergeRequest, OpenedPullRequest, Proposal, PullRequestState,
+};
 use concierge_ports::outbound::model::{Completion, Model, ModelCall, ModelError, OfferedModel};
 use concierge_ports::outbound::notifier::{Bulletin, Notifier, Recipient};
 use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
 use concierge_ports::records::assessment::Verdict;
 use concierge_ports::records::channel::{Outbound, SendFailure};
-use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::records::tokens::Tokens;
 use concierge_ports::why::Why;
@@ -141,10 +142,10 @@ impl Forge for UnreliableKind {
         &self,
         access: &Access,
         request: &MergeRequest<'_>,
-    ) -> Result<Result<CommitId, Why>, SendFailure> {
+    ) -> Result<MergeAnswer, SendFailure> {
         pause().await;
         let merged = self.1.merge_pull_request(access, request).await;
-        if let Ok(Ok(_)) = merged {
+        if let Ok(MergeAnswer::Merged(_)) = merged {
             let branch = self.1.far().branch_of(request.thread).to_owned();
             self.0.weather.lock().unwrap().merges.pull_request_merged(&branch, request.head);
         }

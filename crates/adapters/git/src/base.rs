@@ -46,7 +46,7 @@ pub async fn resolve(git: Git<'_>, project: &Project, checkout: &Checkout) -> Re
     }
     // A pull request cannot target a tag or a commit. It targets the default base instead, which must already contain
     // the chosen commit.
-    let is_branch = git.stdout_if_ok(&["show-ref", "--verify", &format!("refs/heads/{name}")]).await?.is_some();
+    let is_branch = git.has_ref(&format!("refs/heads/{name}")).await?;
     let commit = match git.commit(name).await? {
         None => git.remote_tag(name).await?,
         found => found.filter(|_| !is_branch),
@@ -96,7 +96,7 @@ async fn require_usable(git: Git<'_>, project: &Project) -> Result<(), Repositor
     if git.run(&["rev-list", "--max-count=1", "--all"]).await?.is_empty() {
         return Err(unusable(why::repository_empty(path)));
     }
-    if project.pushes() && git.stdout_if_ok(&["remote", "get-url", "origin"]).await?.is_none() {
+    if project.pushes() && git.push_urls("origin").await?.is_empty() {
         return Err(unusable(why::origin_missing(path)));
     }
     Ok(())
@@ -149,7 +149,7 @@ async fn default_branch(git: Git<'_>, project: &Project) -> Result<String, Repos
 
 /// Returns the branch that the operator is on. During a rebase or a bisection, that is the branch on which it began.
 async fn operators_branch(git: Git<'_>) -> Result<Option<String>, RepositoryError> {
-    if let Some(branch) = git.stdout_if_ok(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await? {
+    if let Some(branch) = git.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await? {
         return Ok(Some(branch));
     }
     let git_dir = git.run(&["rev-parse", "--absolute-git-dir"]).await?;
@@ -174,7 +174,7 @@ pub fn recorded(clone: &Path) -> Option<Base> {
 /// trusted only to choose an ancestor of the real base.
 pub async fn started_from(git: Git<'_>, base: Base, recorded: &str) -> Result<Base, RepositoryError> {
     let began = match is_commit_name(recorded) && git.commit(recorded).await?.is_some() {
-        true => git.stdout_if_ok(&["merge-base", recorded, &base.commit]).await?,
+        true => git.merge_base(&[], &[recorded, &base.commit]).await?,
         false => None,
     };
     Ok(Base { commit: began.map_or(base.commit, CommitId), ..base })
@@ -185,8 +185,8 @@ pub async fn started_from(git: Git<'_>, base: Base, recorded: &str) -> Result<Ba
 pub async fn pulled(site: CloneSite<'_>, commit: &CommitId) -> Result<Option<CommitId>, RepositoryError> {
     let (git, Some(base)) = (Git::of(site), &site.checkout.base) else { return Ok(None) };
     let branch = format!("refs/heads/{}", base.name);
-    let fork = match git.stdout_if_ok(&["merge-base", "--fork-point", &branch, commit]).await? {
-        None => git.stdout_if_ok(&["merge-base", &branch, commit]).await?,
+    let fork = match git.merge_base(&["--fork-point"], &[&branch, commit]).await? {
+        None => git.merge_base(&[], &[&branch, commit]).await?,
         fork => fork,
     };
     let Some(fork) = fork.map(CommitId).filter(|fork| *fork != base.commit) else { return Ok(None) };

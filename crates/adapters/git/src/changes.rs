@@ -20,7 +20,7 @@ const HEADER: &str = "diff --git ";
 
 /// Compares the commit with its merge base. It uses `diff-tree`, which reads none of the operator's diff settings.
 pub async fn of(git: Git<'_>, base: &str, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
-    let fork = git.stdout_if_ok(&["merge-base", base, commit]).await?;
+    let fork = git.merge_base(&[], &[base, commit]).await?;
     let diff = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--ignore-submodules=none"];
     let mut command = git.command(&[&diff[..], &[fork.as_deref().unwrap_or(base), commit, "--"]].concat()).await?;
     let started = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();

@@ -240,7 +240,7 @@ impl Clones for Repositories {
         // has checked it out or added to it.
         if site.checkout.branch != branch_of(site.ticket) {
             let refspec = format!("{commit}:refs/heads/{}", site.checkout.branch);
-            git.stdout_if_ok(&[&FETCH[..], &[".", &refspec]].concat()).await?;
+            git.output(&[&FETCH[..], &[".", &refspec]].concat()).await?;
         }
         if site.checkout.unchecked.is_some() {
             git.run(&["update-ref", "-d", &unchecked_ref(site.ticket)]).await?;

@@ -16,9 +16,9 @@ pub struct Start {
 
 /// Lists the latest commits that `commit` shares with any of `bases`.
 pub async fn all(git: Git<'_>, commit: &CommitId, bases: &[CommitId]) -> Result<Vec<CommitId>, RepositoryError> {
-    let mut args = vec!["merge-base", "--all", commit.as_str()];
-    args.extend(bases.iter().map(CommitId::as_str));
-    Ok(git.stdout_if_ok(&args).await?.unwrap_or_default().lines().map(Into::into).collect())
+    let mut commits = vec![commit.as_str()];
+    commits.extend(bases.iter().map(CommitId::as_str));
+    Ok(git.merge_base(&["--all"], &commits).await?.unwrap_or_default().lines().map(Into::into).collect())
 }
 
 /// A commit that shares no history with the bases is compared with the first of them.
@@ -27,7 +27,7 @@ pub async fn start(git: Git<'_>, commit: &CommitId, bases: &[CommitId]) -> Resul
     let nearest = forks.first().or(bases.first()).unwrap_or(commit).clone();
     let mut tree = git.tree(&nearest).await?;
     for other in forks.iter().skip(1) {
-        let Some(shared) = git.stdout_if_ok(&["merge-base", nearest.as_str(), other.as_str()]).await? else { continue };
+        let Some(shared) = git.merge_base(&[], &[nearest.as_str(), other.as_str()]).await? else { continue };
         let shared = git.tree(&shared).await?;
         let theirs = git.tree(other).await?;
         // Two fork points usually change the same files because the nearer one has the other's change, squashed.

@@ -38,7 +38,7 @@ fn place(hash: &str) -> String {
 
 pub async fn require(source: &SourceRepository) -> Result<(), RepositoryError> {
     let missing = || unusable(why::lfs_not_installed(source.directory.display()));
-    source.git().stdout_if_ok(&["lfs", "version"]).await?.map(drop).ok_or_else(missing)
+    source.git().ask(&["lfs", "version"]).await?.map(drop).ok_or_else(missing)
 }
 
 /// Returns the hash in a file's content, if that content is an LFS pointer.

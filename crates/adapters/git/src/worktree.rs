@@ -63,7 +63,7 @@ async fn provide(git: Git<'_>, project: &Project, commit: &CommitId) -> Result<(
 
 /// Only what the commit adds to the operator's own history counts.
 async fn refuse_live_files(git: Git<'_>, commit: &CommitId) -> Result<(), RepositoryError> {
-    let known = match git.stdout_if_ok(&["merge-base", "HEAD", commit]).await? {
+    let known = match git.merge_base(&[], &["HEAD", commit]).await? {
         Some(fork) => fork,
         // With no input, this names the empty tree.
         None => git.run(&["hash-object", "-t", "tree", "--stdin"]).await?,

@@ -22,6 +22,10 @@ impl CheckRun {
         matches!(self.conclusion.as_deref(), Some("failure" | "timed_out" | "startup_failure"))
     }
 
+    fn has_passed(&self) -> bool {
+        matches!(self.conclusion.as_deref(), Some("success" | "neutral" | "skipped"))
+    }
+
     fn has_ended(&self) -> bool {
         self.status == "completed"
     }
@@ -39,8 +43,11 @@ impl Checks {
 
     /// The names of the checks that have ended without passing. A cancelled check has not passed.
     pub fn unpassed(&self) -> Vec<&str> {
-        let has_passed = |run: &CheckRun| matches!(run.conclusion.as_deref(), Some("success" | "neutral" | "skipped"));
-        self.names(|run| run.has_ended() && !has_passed(run), |state| !matches!(state, "pending" | "success"))
+        self.names(|run| run.has_ended() && !run.has_passed(), |state| !matches!(state, "pending" | "success"))
+    }
+
+    pub fn passed(&self) -> Vec<&str> {
+        self.names(CheckRun::has_passed, |state| state == "success")
     }
 
     fn names(&self, of_run: impl Fn(&CheckRun) -> bool, of_state: impl Fn(&str) -> bool) -> Vec<&str> {

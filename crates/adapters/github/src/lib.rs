@@ -5,12 +5,15 @@ mod audience;
 mod ci;
 mod config;
 mod merge;
+mod merge_queue;
 mod names;
 mod place;
 mod poll;
 mod proposal;
 mod read;
 mod review;
+mod rules;
+mod stack;
 mod text;
 mod wire;
 mod write;
@@ -19,11 +22,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use concierge_ports::outbound::conversation::{Conversation, OfferedFile, SharedFile};
-use concierge_ports::outbound::forge::{Forge, MergeRequest, OpenedPullRequest, Proposal, PullRequestState};
+use concierge_ports::outbound::forge::{
+    Forge, MergeAnswer, MergeRequest, OpenedPullRequest, Proposal, PullRequestState,
+};
 use concierge_ports::outbound::source_kind::{Flag, Flags, Followed, KindConfig, OpenPlace, Round, Scope, SourceKind};
 use concierge_ports::records::address::REPOSITORY;
 use concierge_ports::records::channel::{Outbound, SendFailure};
-use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::source::{Access, Source};
 use concierge_ports::why::{self, Why};
 use serde_json::Value;
@@ -171,7 +175,7 @@ impl Forge for GitHub {
         &self,
         access: &Access,
         request: &MergeRequest<'_>,
-    ) -> Result<Result<CommitId, Why>, SendFailure> {
+    ) -> Result<MergeAnswer, SendFailure> {
         Ok(merge::merge(&self.to_send(access)?, request).await?)
     }
 }

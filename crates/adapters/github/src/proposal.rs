@@ -28,7 +28,7 @@ pub async fn open(api: &Api, proposal: &Proposal) -> Result<OpenedPullRequest, F
         Some(pull) => pull,
         None => sides.create(proposal).await?,
     };
-    sides.opened(pull)
+    sides.opened(proposal, pull)
 }
 
 pub async fn close(api: &Api, proposal: &Proposal) -> Result<Option<OpenedPullRequest>, Failure> {
@@ -37,7 +37,12 @@ pub async fn close(api: &Api, proposal: &Proposal) -> Result<Option<OpenedPullRe
     if pull.state == "open" {
         api.patch(&format!("repos/{}/pulls/{}", sides.repository, pull.number), &json!({ "state": "closed" })).await?;
     }
-    sides.opened(pull).map(Some)
+    sides.opened(proposal, pull).map(Some)
+}
+
+/// The issue that the pull request answers.
+fn issue_of(proposal: &Proposal) -> Option<Place> {
+    proposal.answers.as_ref().filter(|address| address["kind"] == ISSUE).and_then(Place::of_address)
 }
 
 impl<'a> Sides<'a> {
@@ -62,15 +67,17 @@ impl<'a> Sides<'a> {
         format!("{owner}:{}", self.branch)
     }
 
-    fn opened(&self, pull: PullRequest) -> Result<OpenedPullRequest, Failure> {
+    fn opened(&self, proposal: &Proposal, pull: PullRequest) -> Result<OpenedPullRequest, Failure> {
         let place =
             Place::new(self.repository, pull.number).ok_or_else(|| Failure::Broken(why::github_gave_no_number()))?;
-        Ok(OpenedPullRequest { thread: place.to_string(), url: pull.html_url })
+        // GitHub heeds `Closes` only in a pull request to the default branch.
+        let default_branch = pull.base.repo.as_ref().and_then(|repository| repository.default_branch.as_ref());
+        let leaves_issue_open = issue_of(proposal).is_some() && default_branch != Some(&pull.base.name);
+        Ok(OpenedPullRequest { thread: place.to_string(), url: pull.html_url, leaves_issue_open })
     }
 
-    async fn create(&self, Proposal { new, is_draft, answers, .. }: &Proposal) -> Result<PullRequest, Failure> {
-        let issue = answers.as_ref().filter(|address| address["kind"] == ISSUE).and_then(Place::of_address);
-        let closes = issue.map(|issue| match issue.repository().eq_ignore_ascii_case(self.repository) {
+    async fn create(&self, proposal @ Proposal { new, is_draft, .. }: &Proposal) -> Result<PullRequest, Failure> {
+        let closes = issue_of(proposal).map(|issue| match issue.repository().eq_ignore_ascii_case(self.repository) {
             true => format!("Closes #{}\n\n", issue.number()),
             false => format!("Closes {issue}\n\n"),
         });

@@ -9,8 +9,26 @@ use regex::Regex;
 static QUOTING_TAG: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)<(/?)(?:blockquote|code|pre|a)[\s>]").expect("a valid pattern"));
 
-/// Whether the Markdown mentions that login in its author's own words: not in a quote, in code or in a link.
+/// The command that asks for a review, in each language.
+const REVIEW_COMMANDS: [&str; 2] = ["review", "评审"];
+
+/// Whether the Markdown mentions that login in its author's own words.
 pub fn mentions(markdown: &str, login: &str) -> bool {
+    any_own_text(markdown, |text| after_mentions(text, login).next().is_some())
+}
+
+/// Whether a mention is followed by the command for a review, and then by a colon or the end of the line.
+pub fn commands_review(markdown: &str, login: &str) -> bool {
+    let is_command = |rest: &str| {
+        let command = rest.trim_start_matches("[bot]").trim_start().split([':', '：']).next().unwrap_or_default();
+        let command = command.trim_end_matches(['.', '。']);
+        REVIEW_COMMANDS.iter().any(|known| command.eq_ignore_ascii_case(known))
+    };
+    any_own_text(markdown, |text| after_mentions(text, login).any(is_command))
+}
+
+/// Whether any text of the author's own passes the test. A quote, code and a link are not their own.
+fn any_own_text(markdown: &str, test: impl Fn(&str) -> bool) -> bool {
     let (mut quoted, mut quoted_in_html) = (0_usize, 0_usize);
     for event in TextMergeStream::new(Parser::new(markdown.trim_start_matches('\u{feff}'))) {
         match event {
@@ -21,25 +39,27 @@ pub fn mentions(markdown: &str, login: &str) -> bool {
                     quoted_in_html = quoted_in_html.saturating_add_signed(if tag[1].is_empty() { 1 } else { -1 });
                 }
             }
-            Event::Text(text) if quoted + quoted_in_html == 0 && names(&text, login) => return true,
+            Event::Text(text) if quoted + quoted_in_html == 0 && test(&text) => return true,
             _ => {}
         }
     }
     false
 }
 
-fn names(text: &str, login: &str) -> bool {
+/// The rest of the text after each mention of that login.
+fn after_mentions<'a>(text: &'a str, login: &'a str) -> impl Iterator<Item = &'a str> {
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    text.match_indices('@').any(|(at, _)| {
+    text.match_indices('@').filter_map(move |(at, _)| {
         let (before, after) = (&text.as_bytes()[..at], &text.as_bytes()[at + 1..]);
-        let Some((name, rest)) = after.split_at_checked(login.len()) else { return false };
+        let (name, rest) = after.split_at_checked(login.len())?;
         // The name may be only the start of a longer login, a team, a package or a domain.
         let goes_on = match rest {
             [b'-' | b'/' | b'.', next, ..] | [next, ..] => is_word(next),
             [] => false,
         };
         let is_glued = before.last().is_some_and(|byte| is_word(byte) || *byte == b'/');
-        name.eq_ignore_ascii_case(login.as_bytes()) && !is_glued && !goes_on
+        let is_mention = name.eq_ignore_ascii_case(login.as_bytes()) && !is_glued && !goes_on;
+        text.get(at + 1 + login.len()..).filter(|_| is_mention)
     })
 }
 

@@ -1,6 +1,8 @@
 //! What a Ticket says on the Thread that filed it.
 
-use concierge_ports::records::address::{ALSO_INLINE, INLINE, IS_GIST, IS_RESULT, REVIEWED_COMMIT, WANTS_REVIEW};
+use concierge_ports::records::address::{
+    ALSO_ACKNOWLEDGED, ALSO_INLINE, INLINE, IS_GIST, IS_RESULT, PULL_REQUEST, REVIEWED_COMMIT, WANTS_REVIEW,
+};
 use concierge_ports::records::channel::{Outbound, ReplyTo};
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::log::LogKind;
@@ -54,6 +56,25 @@ pub fn also_at(to: &mut ReplyTo, address: &Value) {
         known.push(discussion.clone());
         to.address[ALSO_INLINE] = known.into();
     }
+}
+
+/// Remembers a later message in an inline discussion, so that it gets a reaction too.
+pub fn also_acknowledge(to: &mut ReplyTo, address: &Value) {
+    let mut known = further_messages(to).to_vec();
+    if address[INLINE].is_null() || known.len() >= MOST_DISCUSSIONS {
+        return;
+    }
+    let mut address = address.clone();
+    if let Some(keys) = address.as_object_mut() {
+        keys.remove(PULL_REQUEST);
+    }
+    known.push(address);
+    to.address[ALSO_ACKNOWLEDGED] = known.into();
+}
+
+/// The addresses that `also_acknowledge` has remembered, oldest first.
+pub fn further_messages(to: &ReplyTo) -> &[Value] {
+    to.address[ALSO_ACKNOWLEDGED].as_array().map(Vec::as_slice).unwrap_or_default()
 }
 
 /// As `say`, for a fixed line of ours.

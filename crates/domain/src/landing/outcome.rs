@@ -85,6 +85,12 @@ impl Outcome {
         Self::Delayed(Obstacle { why, patience: Duration::from_mins(2), base_may_have_moved: true })
     }
 
+    /// For a merge that the forge has taken on, and may finish at any moment.
+    pub fn left_to_forge() -> Self {
+        let why = why::pull_request_being_merged();
+        Self::Delayed(Obstacle { why, patience: Duration::from_hours(1), base_may_have_moved: true })
+    }
+
     /// For what takes its time when all is well, such as CI.
     pub fn pending(why: Why) -> Self {
         Self::Delayed(Obstacle { why, patience: Duration::from_mins(30), base_may_have_moved: false })

@@ -12,6 +12,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::why::{self, Why};
 use serde::{Deserialize, Serialize};
 
+use crate::change::reply;
 use crate::text;
 use crate::ticket::{plan_view, reports, state};
 
@@ -33,6 +34,8 @@ pub struct StatusMessage {
     pub digest: String,
     pub tried_at: Timestamp,
     pub failures: u32,
+    /// How many of the Ticket's further messages have got their reaction.
+    pub acknowledged: usize,
 }
 
 impl StatusMessage {
@@ -40,7 +43,8 @@ impl StatusMessage {
     pub fn due(&self, ticket: &Ticket, now: Timestamp) -> Option<Timestamp> {
         let is_urgent = self.failures == 0 && !ticket.is_open() || now < self.tried_at;
         let due = if is_urgent { now } else { self.tried_at + EDIT_INTERVAL.after(self.failures) };
-        (self.digest != text::digest(&words(ticket))).then_some(due)
+        let is_outdated = self.digest != text::digest(&words(ticket));
+        (is_outdated || self.acknowledged < further_messages(ticket)).then_some(due)
     }
 
     /// Records an attempt to post those words. Returns whether they need no further attempt.
@@ -57,6 +61,11 @@ impl StatusMessage {
         }
         self.failures == 0
     }
+}
+
+/// How many messages besides the request get a reaction.
+pub fn further_messages(ticket: &Ticket) -> usize {
+    ticket.state.reply_to.as_ref().map_or(0, |to| reply::further_messages(to).len())
 }
 
 /// The text of the Ticket's status. The reason for a hold is left out, since it may reveal details of this machine.

@@ -203,6 +203,7 @@ pub fn fan_out(draft: &mut Draft, admitted: &Admitted, followers: &mut Followers
         let mut message = as_message(draft, admitted, locale);
         if let Some(to) = ticket.state.reply_to.as_mut().filter(|to| to.thread == trigger.thread_key) {
             reply::also_at(to, address(trigger));
+            reply::also_acknowledge(to, address(trigger));
             if address(trigger)[WANTS_REVIEW] == true {
                 to.address[WANTS_REVIEW] = true.into();
                 message = why::two_sentences(message, why::source_wants_review()).words(locale);

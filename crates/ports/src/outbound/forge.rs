@@ -1,5 +1,7 @@
 //! The pull requests of a kind of Source that hosts repositories.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 
 use crate::records::channel::SendFailure;
@@ -23,6 +25,8 @@ pub struct OpenedPullRequest {
     /// The key of the pull request's Thread, without the Source's prefix.
     pub thread: String,
     pub url: String,
+    /// Whether it answers an issue that its merge will not close.
+    pub leaves_issue_open: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +48,8 @@ pub enum PullRequestState {
         base: String,
         mergeability: Mergeability,
         can_rebase: bool,
+        /// How long ago it was taken out of the forge's own merge queue, if it has got no commit since.
+        dequeued_ago: Option<Duration>,
     },
     /// `head` is the pull request's last commit when it was merged, and `commit` is the commit that the base got.
     Merged {
@@ -61,6 +67,19 @@ pub enum Mergeability {
     NeedsBase,
     /// The forge forbids the merge. The reason is shown to the operator.
     Forbidden(Why),
+    /// It is in the forge's own merge queue.
+    Queued,
+}
+
+/// What the forge answers when it is asked to merge.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MergeAnswer {
+    /// It holds the base's new commit.
+    Merged(CommitId),
+    /// The forge will merge it later, as through its own merge queue.
+    Accepted,
+    /// The forge refuses for now, with this message.
+    Refused(Why),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,11 +99,7 @@ pub trait Forge: Send + Sync {
     /// Closes the branch's pull request, and returns it if there is any.
     async fn withdraw(&self, access: &Access, proposal: &Proposal) -> Result<Option<OpenedPullRequest>, SendFailure>;
     async fn pull_request_state(&self, access: &Access, thread: &str) -> Result<PullRequestState, SendFailure>;
-    /// Merges a pull request. The inner result is the base's new commit, or the message with which the forge refuses
-    /// for now.
-    async fn merge_pull_request(
-        &self,
-        access: &Access,
-        request: &MergeRequest<'_>,
-    ) -> Result<Result<CommitId, Why>, SendFailure>;
+    /// Merges a pull request, and never another one with it.
+    async fn merge_pull_request(&self, access: &Access, request: &MergeRequest<'_>)
+    -> Result<MergeAnswer, SendFailure>;
 }

@@ -13,6 +13,8 @@ pub const INLINE: &str = "inline";
 
 /// Set by the core: further such discussions that the Ticket has taken up.
 pub const ALSO_INLINE: &str = "alsoInline";
+/// Set by the core: the addresses of the further messages in such discussions, each of which gets a reaction.
+pub const ALSO_ACKNOWLEDGED: &str = "alsoAcknowledged";
 /// Set by the core on the message that is the review.
 pub const IS_RESULT: &str = "isResult";
 /// Set by the core: the commit that the review is of.

@@ -312,6 +312,9 @@ pub struct Collected {
 pub struct PullRequest {
     pub thread: ThreadKey,
     pub url: String,
+    /// Whether it answers an issue that its merge will not close.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub leaves_issue_open: bool,
 }
 
 pub fn branch_of(ticket: &TicketId) -> String {

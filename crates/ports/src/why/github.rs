@@ -106,10 +106,6 @@ catalogue! {
         en: "Its pull request is a draft.",
         zh: "它的拉取请求还是草稿。",
     }
-    github_rules_forbid() {
-        en: "GitHub's rules forbid merging its pull request: a required review or check is missing.",
-        zh: "GitHub 的规则不允许合并它的拉取请求：缺少必需的评审或检查。",
-    }
     github_mergeability_unknown() {
         en: "GitHub has not worked out yet whether its pull request can be merged.",
         zh: "GitHub 还没有算出它的拉取请求能否合并。",

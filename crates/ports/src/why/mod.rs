@@ -65,6 +65,7 @@ subjects! {
     config,
     decisions,
     deliveries,
+    forge,
     general,
     github,
     goals,

@@ -81,6 +81,12 @@ impl State {
             ("blocked", format!("Required status check \"{name}\" is expected."))
         } else if rules.needs_approval && !is_approved {
             ("blocked", "At least 1 approving review is required by reviewers with write access.".into())
+        } else if rules.needs_signatures {
+            ("blocked", "Commits must have verified signatures.".into())
+        } else if rules.needs_resolved_threads && issue.posts.iter().any(|it| matches!(it.kind, Kind::Inline { .. })) {
+            ("blocked", "A conversation must be resolved before this pull request can be merged.".into())
+        } else if rules.restricts_updates {
+            ("blocked", "Cannot update this protected ref.".into())
         } else {
             return None;
         })
@@ -96,6 +102,18 @@ impl State {
         } else {
             "unstable"
         }
+    }
+
+    /// The plain merge, which takes neither a stack nor a branch with a merge queue.
+    pub fn merge_at_once(&mut self, index: usize, input: &Value) -> Option<Answer> {
+        let issue = &self.issues[index];
+        if self.repositories[issue.repository].rules.has_merge_queue {
+            return Some(Answer::error(405, "Changes must be made through the merge queue"));
+        }
+        if !issue.pull.as_ref()?.stack.is_empty() {
+            return Some(Answer::error(403, "Merging stacked pull requests via this endpoint is not supported."));
+        }
+        self.merge(index, input)
     }
 
     pub fn merge(&mut self, index: usize, input: &Value) -> Option<Answer> {

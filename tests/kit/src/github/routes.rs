@@ -62,6 +62,8 @@ impl State {
             ("GET", ["actions", "jobs", job, "logs"]) => self.log(job),
             ("PATCH", ["issues", "comments", comment]) => self.edit_comment(comment, &request.body_json().ok()?),
             ("POST", [to @ .., "reactions"]) => Some(self.react(to.join("/"), &request.body_json().ok()?)),
+            ("GET", ["rules", "branches", _]) => Some(page(request, &url, self.listed_rules(id), 100)),
+            ("GET", ["stacks"]) => self.stacks_of(self.find_issue(id, &parameter(request, "pull_request")?)?),
             ("GET", ["pulls"]) => Some(page(request, &url, self.list_pulls(request, id), 100)),
             ("POST", ["pulls"]) => self.create_pull(id, &request.body_json().ok()?),
             ("GET", ["commits", commit, "check-runs"]) => {
@@ -98,7 +100,11 @@ impl State {
             ("GET", "issues", ["events"]) => list(|kind| matches!(kind, Kind::Event { .. })),
             ("GET", "pulls", ["comments"]) => list(|kind| matches!(kind, Kind::Inline { .. })),
             ("GET", "pulls", ["reviews"]) => list(|kind| matches!(kind, Kind::Review { .. })),
-            ("PUT", "pulls", ["merge"]) => self.merge(index, &request.body_json().ok()?)?,
+            ("PUT", "pulls", ["merge"]) => self.merge_at_once(index, &request.body_json().ok()?)?,
+            ("PUT", "pulls", ["merge-async"]) => self.merge_later(index, &request.body_json().ok()?)?,
+            ("GET", "pulls", ["merge-async", _]) => Answer::new(200, issue.pull.as_ref()?.merge_result.clone()),
+            ("GET", "pulls", ["commits"]) => page(request, url, self.unsigned_commits(issue)?, 100),
+            ("GET", "issues", ["timeline"]) => list(Kind::is_of_merge_queue),
             ("POST", "issues", ["comments"]) => self.create_post(index, Kind::Comment, &request.body_json().ok()?)?,
             ("POST", "pulls", ["comments", to, "replies"]) => {
                 self.reply_inline(index, to, &request.body_json().ok()?)?

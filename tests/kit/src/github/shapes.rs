@@ -142,6 +142,9 @@ impl State {
         shape["draft"] = pull.is_draft.into();
         shape["head"] = branch(pull.fork.unwrap_or(issue.repository), &pull.branch, self.head_of(issue));
         shape["base"] = branch(issue.repository, &pull.base, self.commit_of(issue, &pull.base));
+        if let Some(stack) = self.stack_membership(issue) {
+            shape["stack"] = stack;
+        }
         if whole {
             "additions deletions changed_files comments commits review_comments"
                 .split(' ')

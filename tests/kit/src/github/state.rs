@@ -41,6 +41,14 @@ pub struct Rules {
     /// The head has to have the base's newest commit.
     pub is_strict: bool,
     pub forbids_squash: bool,
+    /// No commit of the mock's is signed.
+    pub needs_signatures: bool,
+    /// No inline comment of the mock's is resolved.
+    pub needs_resolved_threads: bool,
+    pub restricts_updates: bool,
+    pub has_merge_queue: bool,
+    /// Whether these are a branch's protection, which the list of a branch's rules leaves out.
+    pub is_classic: bool,
 }
 
 #[derive(Default)]
@@ -72,6 +80,10 @@ pub struct Pull {
     /// The repository that has its branch, if that is another.
     pub fork: Option<usize>,
     pub maintainer_can_modify: bool,
+    /// The pull requests of its stack from the bottom up, as indexes of issues.
+    pub stack: Vec<usize>,
+    /// The result of the last asynchronous merge.
+    pub merge_result: serde_json::Value,
 }
 
 pub struct Post {

@@ -6,7 +6,7 @@ use concierge_ports::outbound::forge::Mergeability;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome, Event, Nature};
 use concierge_ports::store::traits::{TicketQuery, TicketStore};
 use concierge_ports::why::Why;
-use concierge_tests::remark;
+use concierge_tests::{mention, remark};
 
 use super::*;
 use crate::minutes;
@@ -130,4 +130,68 @@ async fn the_operators_own_request_for_changes_withdraws_their_word() {
     claim(&world, &second, "a").await;
     world.pass(minutes(2)).await;
     assert_eq!((state(&world, &first).await, merged(&world)), ("waiting".into(), Vec::new()));
+}
+
+#[tokio::test]
+async fn the_forges_own_queue_is_asked_once_for_each_word_of_the_operator() {
+    let (world, ticket) = published().await;
+    world.feed.far().has_merge_queue = true;
+    order(&world, Land, &ticket).await;
+    world.pass(minutes(40)).await;
+    assert_eq!((state(&world, &ticket).await, merged(&world).len()), ("landing".into(), 1));
+
+    rule(&world, None);
+    world.feed.far().dequeued_at = Some(world.clock.now());
+    world.pass(minutes(5)).await;
+    assert_eq!((state(&world, &ticket).await, merged(&world).len()), ("waiting!".into(), 1));
+    assert!(why(&world, &ticket).await.contains("taken out of GitHub's merge queue"));
+
+    order(&world, Land, &ticket).await;
+    world.feed.far().closures.push(Closure {
+        thread: PULL.into(),
+        outcome: ClosureOutcome::Merged,
+        at: world.clock.now(),
+    });
+    world.pass(minutes(3)).await;
+    assert_eq!((state(&world, &ticket).await, merged(&world).len()), ("landed".into(), 2));
+}
+
+/// A request on an issue of the project's repository.
+async fn asked_on_an_issue(world: &World) -> TicketId {
+    world.add_source("feed", "forge", &["alice"]).await;
+    let mut request = mention("1", "ops:issue", "alice", "Make it blue");
+    request.address["repository"] = "acme/site".into();
+    world.feed.far().events.push(request);
+    world.pass(minutes(2)).await;
+    world.store.tickets(TicketQuery::Open, 1).await.unwrap().remove(0).id
+}
+
+#[tokio::test]
+async fn an_issue_hears_of_the_landing_only_if_the_merge_leaves_it_open() {
+    for stays_open in [false, true] {
+        let world = world().await;
+        world.feed.far().leaves_issues_open = stays_open;
+        let ticket = asked_on_an_issue(&world).await;
+        claim(&world, &ticket, "a").await;
+        order(&world, Land, &ticket).await;
+        world.pass(minutes(2)).await;
+        assert_eq!(state(&world, &ticket).await, "landed");
+        let told = world.feed.far().posted.iter().filter(|it| it.text.contains("has been merged")).count();
+        assert_eq!(told, usize::from(stays_open));
+    }
+}
+
+#[tokio::test]
+async fn each_further_inline_comment_gets_one_reaction() {
+    let world = world().await;
+    world.feed.far().converses = true;
+    asked_on_an_issue(&world).await;
+    for id in ["2", "3"] {
+        let mut comment = mention(id, "ops:issue", "alice", "Darker here");
+        comment.address["inline"] = 7.into();
+        world.feed.far().events.push(comment);
+        world.pass(minutes(2)).await;
+    }
+    let reacted: Vec<_> = world.feed.far().acknowledged.iter().map(|address| address["message"].clone()).collect();
+    assert_eq!(reacted, ["1", "2", "3"]);
 }

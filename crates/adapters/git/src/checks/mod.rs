@@ -65,7 +65,7 @@ impl Checks for Repositories {
     async fn protected(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Vec<String>, RepositoryError> {
         let git = Git::of(site);
         let base = base::commit(site);
-        let fork = git.stdout_if_ok(&["merge-base", base, commit]).await?;
+        let fork = git.merge_base(&[], &[base, commit]).await?;
         protection::changed(git, site.project, fork.as_deref().unwrap_or(base), commit).await
     }
 

@@ -39,7 +39,7 @@ pub async fn sign(
     kept: &[CommitId],
 ) -> Result<Option<CommitId>, RepositoryError> {
     let git = Git::of(clone.site);
-    if git.stdout_if_ok(&["config", "--type=bool", "commit.gpgSign"]).await?.as_deref() != Some("true") {
+    if git.ask(&["config", "--type=bool", "commit.gpgSign"]).await?.as_deref() != Some("true") {
         return Ok(None);
     }
     let source = SourceRepository::open(git).await?;

@@ -2,6 +2,7 @@
 //! write.
 
 pub mod hooks;
+mod questions;
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -68,6 +69,11 @@ impl<'a> Git<'a> {
     pub fn program(self) -> Command {
         let mut git = Command::new("git");
         git.arg("-C").arg(self.directory).args(SAFE_OPTIONS).env("GIT_TERMINAL_PROMPT", "0");
+        // Git can be set to refuse a bare repository that it finds by itself. We name this one, and git searches no
+        // further. Unlike `--git-dir`, the setting keeps git's check of the repository's owner.
+        if !self.directory.join(".git").exists() {
+            git.args(["-c", "safe.bareRepository=all"]);
+        }
         // We parse git's output, so it must not depend on the operator's language.
         git.env("LC_ALL", "C");
         // Git must not search upwards, or it would take a folder inside a repository for that repository.
@@ -117,12 +123,6 @@ impl<'a> Git<'a> {
         Ok(records(&require_success(self.output(args).await?)?))
     }
 
-    /// Returns git's standard output, or `None` if git exits with an error.
-    pub async fn stdout_if_ok(self, args: &[&str]) -> Result<Option<String>, RepositoryError> {
-        let output = self.output(args).await?;
-        Ok(output.status.success().then(|| stdout_text(&output)))
-    }
-
     pub async fn run(self, args: &[impl AsRef<OsStr>]) -> Result<String, RepositoryError> {
         let output = self.output(args).await?;
         if output.status.success() { Ok(stdout_text(&output)) } else { Err(failed(error_message(&output))) }
@@ -142,11 +142,6 @@ impl<'a> Git<'a> {
         Self { limit: self.limit.min(Duration::from_mins(1)), ..self }
     }
 
-    pub async fn commit(self, name: &str) -> Result<Option<CommitId>, RepositoryError> {
-        let peeled = format!("{name}^{{commit}}");
-        Ok(self.stdout_if_ok(&["rev-parse", "--quiet", "--verify", "--end-of-options", &peeled]).await?.map(CommitId))
-    }
-
     /// Returns the id of the commit's tree.
     pub async fn tree(self, commit: &str) -> Result<String, RepositoryError> {
         self.run(&["rev-parse", "--verify", "--end-of-options", &format!("{commit}^{{tree}}")]).await
@@ -155,16 +150,6 @@ impl<'a> Git<'a> {
     /// Lists the paths at which two commits or trees differ. A renamed file is listed under both of its paths.
     pub async fn differing_paths(self, from: &str, to: &str) -> Result<Vec<String>, RepositoryError> {
         self.records(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to]).await
-    }
-
-    /// Whether `commit` is `tip` or among its ancestors.
-    pub async fn contains(self, tip: &str, commit: &str) -> Result<bool, RepositoryError> {
-        Ok(self.stdout_if_ok(&["merge-base", "--is-ancestor", "--end-of-options", commit, tip]).await?.is_some())
-    }
-
-    /// Whether a ref leads to the commit.
-    pub async fn is_referenced(self, commit: &str) -> bool {
-        self.run(&["for-each-ref", "--count=1", "--contains", commit]).await.is_ok_and(|found| !found.is_empty())
     }
 
     /// Fetches a branch of `origin` into a ref under `refs/concierge/`, and returns that ref. Returns `None` if there

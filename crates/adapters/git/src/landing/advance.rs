@@ -72,7 +72,7 @@ pub async fn working_tree(git: Git<'_>, branch: &str) -> Result<Option<PathBuf>,
         listed.split("\n\n").find(has_it).and_then(|entry| entry.lines().next()?.strip_prefix("worktree "));
     // `git worktree list` gives a wrong path for a repository whose git directory lies elsewhere, so the project's own
     // path is preferred.
-    let is_here = git.stdout_if_ok(&["symbolic-ref", "--quiet", "HEAD"]).await?.as_deref() == Some(branch);
+    let is_here = git.ask(&["symbolic-ref", "--quiet", "HEAD"]).await?.as_deref() == Some(branch);
     Ok(working_tree.map(|listed| if is_here { git.directory.to_owned() } else { PathBuf::from(listed) }))
 }
 

@@ -21,7 +21,7 @@ pub async fn latest(
     let gone = String::from_utf8_lossy(&gone);
     let mut forks = Vec::new();
     for commit in former.filter(|commit| gone.contains(commit)) {
-        let shared = git.stdout_if_ok(&["merge-base", "--all", result, commit]).await?.unwrap_or_default();
+        let shared = git.merge_base(&["--all"], &[result, commit]).await?.unwrap_or_default();
         forks.extend(shared.lines().filter(|fork| gone.contains(fork)).map(String::from));
     }
     if forks.is_empty() {

@@ -14,7 +14,7 @@ pub async fn tip(site: CloneSite<'_>, branch: &str) -> Result<Option<GoalTip>, R
     let Some(commit) = git.commit(&local_ref(branch)).await? else { return Ok(None) };
     let base = match git.commit(&format!("{GOAL_BASES}{branch}")).await? {
         // The operator may have deleted the ref, or have restored only the branch.
-        None => git.stdout_if_ok(&["merge-base", commit.as_str(), base::commit(site)]).await?.map(CommitId),
+        None => git.merge_base(&[], &[commit.as_str(), base::commit(site)]).await?.map(CommitId),
         noted => noted,
     };
     let base = base.ok_or_else(|| unusable(why::goal_branch_gone(branch)))?;

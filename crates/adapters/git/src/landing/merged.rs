@@ -21,7 +21,8 @@ pub async fn was_merged(git: Git<'_>, sides @ Sides { tip, result, .. }: &Sides)
         return Ok(true);
     }
     let others = [tip].into_iter().chain(sides.left_out()).map(CommitId::as_str);
-    let Some(fork) = git.stdout_if_ok(&Vec::from_iter(["merge-base", result].into_iter().chain(others))).await? else {
+    let commits: Vec<_> = [result.as_str()].into_iter().chain(others).collect();
+    let Some(fork) = git.merge_base(&[], &commits).await? else {
         return Ok(false);
     };
     let differing = async |from: &str| {

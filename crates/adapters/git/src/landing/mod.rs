@@ -47,10 +47,10 @@ impl Landings for Repositories {
             false => (Some(local_ref(branch)), Why::quote(path)),
         };
         let tip = match reference {
-            Some(reference) => git.stdout_if_ok(&["show-ref", "--verify", "--hash", &reference]).await?,
-            None => None,
+            Some(reference) if git.has_ref(&reference).await? => git.commit(&reference).await?,
+            _ => None,
         };
-        tip.map(CommitId).ok_or_else(|| unusable(why::base_not_a_branch(format!("{branch:?}"), place)))
+        tip.ok_or_else(|| unusable(why::base_not_a_branch(format!("{branch:?}"), place)))
     }
 
     async fn result(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<CommitId, RepositoryError> {

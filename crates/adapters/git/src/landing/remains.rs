@@ -6,7 +6,7 @@ use std::fs;
 
 use concierge_ports::outbound::repositories::RepositoryError;
 
-use crate::git::{Git, failed};
+use crate::git::{Git, error_message, failed};
 
 /// Whether every file of the change is as the change has left it.
 pub async fn is_whole(git: Git<'_>, tip: &str, start: &str, end: &str) -> Result<bool, RepositoryError> {
@@ -32,13 +32,14 @@ pub async fn would_change(git: Git<'_>, commits: [&str; 3], path: &str) -> Resul
     let folder = tempfile::tempdir().map_err(failed)?;
     let files = ["base", "fork", "result"].map(|name| folder.path().join(name));
     for (commit, file) in commits.into_iter().zip(&files) {
-        let content = git.output(&["cat-file", "blob", &format!("{commit}:{path}")]).await?;
-        if !content.status.success() {
-            return Ok(None);
-        }
-        fs::write(file, content.stdout).map_err(failed)?;
+        let Some(content) = git.file(commit, path).await? else { return Ok(None) };
+        fs::write(file, content).map_err(failed)?;
     }
     let merged = git.execute(git.command(&["merge-file", "--stdout"]).await?.args(&files), &[]).await?;
+    // Every exit status is an answer: the number of conflicts, or that the file is binary.
+    if merged.status.code().is_none() {
+        return Err(failed(error_message(&merged)));
+    }
     let before = fs::read(&files[0]).map_err(failed)?;
     Ok(merged.status.success().then_some(merged.stdout != before))
 }

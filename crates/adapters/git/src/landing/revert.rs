@@ -27,7 +27,7 @@ pub async fn revert(
         git.run(&["branch", "--force", "--no-track", &branch, commit]).await?;
     } else {
         // An attempt that was killed may have made the branch on an earlier base.
-        git.stdout_if_ok(&["branch", "--delete", "--force", &branch]).await?;
+        git.ask(&["branch", "--delete", "--force", &branch]).await?;
     }
     Ok(reversal)
 }

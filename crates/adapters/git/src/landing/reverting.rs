@@ -123,9 +123,8 @@ async fn earliest(git: Git<'_>, changes: &[LandedChange]) -> Result<Vec<CommitId
     if landings.len() < 2 {
         return Ok(landings);
     }
-    let mut args = vec!["merge-base", "--octopus"];
-    args.extend(landings.iter().map(CommitId::as_str));
-    let shared = git.stdout_if_ok(&args).await?;
+    let commits: Vec<_> = landings.iter().map(CommitId::as_str).collect();
+    let shared = git.merge_base(&["--octopus"], &commits).await?;
     Ok(shared.map_or(landings, |shared| vec![CommitId(shared)]))
 }
 
@@ -138,8 +137,9 @@ async fn named_in(git: Git<'_>, message: &str) -> Result<Vec<Node>, RepositoryEr
         if name.len() < SHORTEST_ID {
             continue;
         }
-        let listed = git.stdout_if_ok(&["rev-list", "--max-count=1", "--parents", &name, "--"]).await?;
-        let commits: Vec<CommitId> = listed.unwrap_or_default().split_whitespace().map(Into::into).collect();
+        let Some(commit) = git.commit(&name).await? else { continue };
+        let listed = git.run(&["rev-list", "--max-count=1", "--parents", commit.as_str(), "--"]).await?;
+        let commits: Vec<CommitId> = listed.split_whitespace().map(Into::into).collect();
         named.extend(commits.split_first().map(|(id, parents)| Node { id: id.clone(), parents: parents.to_vec() }));
     }
     Ok(named)

@@ -17,17 +17,16 @@ pub struct LocalRemote {
 /// Lists the folders that a push to the remote goes to. The list is empty if any of the remote's URLs is not a local
 /// folder.
 pub async fn all(git: Git<'_>, remote: &str) -> Result<Vec<LocalRemote>, RepositoryError> {
-    let urls = git.stdout_if_ok(&["remote", "get-url", "--push", "--all", "--", remote]).await?.unwrap_or_default();
+    let urls = git.push_urls(remote).await?;
     let mut found = Vec::new();
-    for url in urls.lines() {
+    for url in &urls {
         let Some(path) = path_of(url).map(|path| git.directory.join(path)) else { return Ok(Vec::new()) };
         let places = [path.clone(), path.with_added_extension("git")];
         let Some(place) = places.iter().find_map(|place| place.canonicalize().ok()) else { return Ok(Vec::new()) };
         // Git for Windows rejects a canonical path, so there it only shows that the folder exists.
         let directory = if cfg!(windows) { path } else { place };
         let directory = if directory.ends_with(".git") { directory.with_file_name("") } else { directory };
-        let policy =
-            Git { directory: &directory, ..git }.stdout_if_ok(&["config", "receive.denyCurrentBranch"]).await?;
+        let policy = Git { directory: &directory, ..git }.ask(&["config", "receive.denyCurrentBranch"]).await?;
         let checks_out = policy.is_some_and(|policy| policy.eq_ignore_ascii_case("updateInstead"));
         found.push(LocalRemote { checks_out: checks_out && directory.join(".git").exists(), directory });
     }

@@ -25,7 +25,7 @@ impl Remotes for Repositories {
     async fn probe(&self, project: &Project) -> Result<(), RepositoryError> {
         let git = Git { directory: Path::new(&project.path), limit: Duration::from_secs(30) };
         let had_unfetched = layers::retry_unfetched(git, &self.root).await?;
-        if had_unfetched && !project.pushes() || git.stdout_if_ok(&["remote", "get-url", "origin"]).await?.is_none() {
+        if had_unfetched && !project.pushes() || git.push_urls("origin").await?.is_empty() {
             return Ok(());
         }
         git.run_remote(&["ls-remote", "origin", "HEAD"]).await.map(drop)

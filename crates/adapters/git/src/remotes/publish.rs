@@ -72,7 +72,7 @@ pub async fn template(git: Git<'_>, base: &str) -> Result<Option<String>, Reposi
     let folders = [".", ".github/", "docs/", ".gitlab/merge_request_templates/"];
     let names = git.records(&[&["ls-tree", "-z", "--name-only", base, "--"][..], &folders].concat()).await?;
     match TEMPLATES.iter().find_map(|wanted| names.iter().find(|name| name.eq_ignore_ascii_case(wanted))) {
-        Some(name) => git.stdout_if_ok(&["cat-file", "blob", &format!("{base}:{name}")]).await,
+        Some(name) => Ok(git.file(base, name).await?.map(|text| String::from_utf8_lossy(&text).trim_end().to_owned())),
         None => Ok(None),
     }
 }

@@ -20,6 +20,8 @@ const NOT_WRITTEN: [&str; 6] = [
     "incorrect old value provided",
     "atomic transaction failed",
 ];
+/// How that field begins when GitHub refuses a change to a workflow, for lack of the permission.
+const WORKFLOW_REFUSED: &str = "refusing to allow ";
 
 pub enum Push {
     /// The push went through. It holds the first link that the remote printed.
@@ -38,7 +40,7 @@ fn split(url: &str) -> Option<(&str, &str)> {
 }
 
 async fn url(git: Git<'_>, remote: &str) -> Result<String, RepositoryError> {
-    Ok(git.stdout_if_ok(&["config", "--get", &format!("remote.{remote}.url")]).await?.unwrap_or_default())
+    Ok(git.ask(&["config", "--get", &format!("remote.{remote}.url")]).await?.unwrap_or_default())
 }
 
 pub async fn origin_name(git: Git<'_>) -> Result<Option<String>, RepositoryError> {
@@ -49,7 +51,7 @@ pub async fn origin_name(git: Git<'_>) -> Result<Option<String>, RepositoryError
 /// another remote matches the project's `github`.
 pub async fn base_remote(git: Git<'_>, project: &Project) -> Result<String, RepositoryError> {
     let Some(wanted) = &project.github else { return Ok("origin".into()) };
-    let listed = git.stdout_if_ok(&["config", "--get-regexp", r"^remote\..*\.url$"]).await?.unwrap_or_default();
+    let listed = git.ask(&["config", "--get-regexp", r"^remote\..*\.url$"]).await?.unwrap_or_default();
     let remotes = listed.lines().filter_map(|line| line.strip_prefix("remote.")?.split_once(".url "));
     let fitting = remotes.filter(|(_, url)| split(url).is_some_and(|(_, name)| name.eq_ignore_ascii_case(wanted)));
     Ok(fitting.map(|(remote, _)| remote).min_by_key(|remote| *remote != "origin").unwrap_or("origin").into())
@@ -92,7 +94,7 @@ async fn send(
     // the account may not write there.
     let git = git.with_short_limit();
     let dry_run = [&PUSH[..], &["--dry-run", "--", remote, &refspec]].concat();
-    let is_denied = git.stdout_if_ok(&["ls-remote", "--", remote, "HEAD"]).await?.is_some()
+    let is_denied = git.output(&["ls-remote", "--", remote, "HEAD"]).await?.status.success()
         && outcome(&git.output(&dry_run).await?).is_none();
     Err(if is_denied { RepositoryError::Refused(error_message(&output)) } else { failed(error_message(&output)) })
 }
@@ -132,6 +134,10 @@ fn outcome(output: &Output) -> Option<Result<Push, RepositoryError>> {
     let (summary, reason) = report.split_once(" (").unwrap_or((report, ""));
     Some(match summary {
         "[rejected]" => Ok(Push::Behind),
+        // No worker can mend this, except by dropping the change that it was asked for.
+        "[remote rejected]" if reason.starts_with(WORKFLOW_REFUSED) => {
+            Err(RepositoryError::Refused(why::push_needs_workflow_permission(redact_stderr(report))))
+        }
         "[remote rejected]" if !NOT_WRITTEN.iter().any(|start| reason.starts_with(start)) => {
             Ok(Push::Declined(redact_stderr(&format!("{report} {}", from_remote.join(" ")))))
         }
@@ -141,6 +147,23 @@ fn outcome(output: &Output) -> Option<Result<Push, RepositoryError>> {
 
 #[cfg(test)]
 mod tests {
+    #[cfg(unix)]
+    #[test]
+    fn a_refused_workflow_is_for_the_operator_and_names_the_permission() {
+        use std::os::unix::process::ExitStatusExt;
+
+        use super::{Output, Push, RepositoryError, outcome};
+
+        let rejected = |reason: &str| {
+            let stdout = format!("To github.com:me/site\n!\tabc:refs/heads/x\t[remote rejected] ({reason})\nDone\n");
+            outcome(&Output { status: ExitStatusExt::from_raw(256), stdout: stdout.into(), stderr: Vec::new() })
+        };
+        let reason = "refusing to allow an OAuth App to create or update workflow `.github/workflows/ci.yml`";
+        let Some(Err(RepositoryError::Refused(why))) = rejected(reason) else { panic!("a worker would get it") };
+        assert!(why.english().contains("the scope `workflow`"), "{why:?}");
+        assert!(matches!(rejected("pre-receive hook declined"), Some(Ok(Push::Declined(_)))));
+    }
+
     #[test]
     fn a_url_ends_in_its_owner_and_name() {
         for url in ["https://t@host/me/site.git", "git@host:me/site.git", "ssh://git@host:22/me/site/", "/srv/me/site"]

@@ -5,12 +5,12 @@ is_declared() {
 }
 
 # Whether a submodule has changes, commits or a stash. A nested submodule at another commit counts. Work inside a nested
-# submodule is found when that one is inspected.
+# submodule is found when that one is inspected. A submodule that git cannot read may hold work too.
 has_work() (
     cd "./$1"
     [ -n "$(
-        git --no-optional-locks status --porcelain --untracked-files=normal --ignore-submodules=dirty
-        git rev-list --max-count=1 --ignore-missing HEAD --branches refs/stash --not --remotes
+        git --no-optional-locks status --porcelain --untracked-files=normal --ignore-submodules=dirty || echo failed
+        git rev-list --max-count=1 --ignore-missing HEAD --branches refs/stash --not --remotes || echo failed
     )" ]
 )
 
@@ -29,7 +29,8 @@ inspect() {
 hide_untouched_changes
 in_each_repository inspect
 
-if git grep -Eq "filter=($ciphers)" -- .gitattributes '*/.gitattributes'; then
+# Only the status 1 says that no file is encrypted.
+if git grep -Eq "filter=($ciphers)" -- .gitattributes '*/.gitattributes' || [ $? != 1 ]; then
     git log -z --format= --name-only --no-renames --diff-filter=AM --ignore-missing HEAD --not "$base" --remotes |
         git check-attr --stdin -z filter | tr '\0' '\n' |
         while IFS= read -r path && read -r _ && read -r filter; do

@@ -29,7 +29,12 @@ pub struct Submodule {
 
 async fn declared(source: &SourceRepository, commit: &str) -> Result<Vec<(String, String)>, RepositoryError> {
     let list = ["config", "--list", "-z", "--no-includes", "--blob", &format!("{commit}:.gitmodules")];
-    Ok(records(&source.git().output(&list).await?.stdout).iter().map(|record| setting(record)).collect())
+    let listed = source.git().output(&list).await?;
+    // A file that is missing or malformed declares no more than git has listed. One that cannot be read is an error.
+    if !listed.status.success() {
+        source.git().file(commit, ".gitmodules").await?;
+    }
+    Ok(records(&listed.stdout).iter().map(|record| setting(record)).collect())
 }
 
 /// Lists the submodules that `git submodule update --init` would check out.
@@ -120,7 +125,8 @@ impl Submodule {
         let kept = kept.into_iter().filter(|git_dir| git_dir.join("objects").is_dir());
         for directory in checked_out.filter(|directory| directory.join(".git").exists()).chain(kept) {
             let git = Git { directory: &directory, limit: parent.limit };
-            if git.commit(&self.commit).await?.is_some() {
+            // A broken copy is passed over, since the submodule's remote has the commit too.
+            if matches!(git.commit(&self.commit).await, Ok(Some(_))) {
                 return SourceRepository::open(git).await.map(Some);
             }
         }
@@ -167,9 +173,10 @@ impl Submodule {
         let url = without_credentials(&self.url);
         let directory = borrowed::common(beside, "submodules", &format!("{} {url}", self.is_chosen));
         let git = Git { directory: &directory, limit: parent.limit };
-        // This ref is written after the fetch has ended, so a mirror that has it is complete.
+        // This ref is written after the fetch has ended, so a mirror that has it is complete. Git fails in a mirror
+        // that is not made yet.
         let pin = format!("refs/concierge/{}", self.commit);
-        if git.commit(&pin).await?.is_none() {
+        if !matches!(git.commit(&pin).await, Ok(Some(_))) {
             let _guard = FETCHING.lock().await;
             fs::create_dir_all(&directory).map_err(failed)?;
             git.run(&["init", "--quiet", "--bare", "--template=", "--object-format", &parent.object_format]).await?;

@@ -2,11 +2,13 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
+mod bare;
 mod bases;
 mod changes;
 mod checks;
 mod collecting;
 mod copied_files;
+mod failures;
 mod goals;
 mod history;
 mod hooks;

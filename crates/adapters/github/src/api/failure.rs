@@ -89,7 +89,13 @@ pub fn explanation(body: &[u8], token: &str) -> Option<Why> {
     let error: Value = serde_json::from_slice(body).unwrap_or_default();
     let details = error["errors"].as_array().into_iter().flatten();
     let details = details.filter_map(|each| each["message"].as_str().or(each["code"].as_str()).or(each.as_str()));
-    let message = Vec::from_iter(error["message"].as_str().into_iter().chain(details)).join(": ");
+    let summary = error["message"].as_str().or(error["details"]["message"].as_str());
+    let message = Vec::from_iter(summary.into_iter().chain(details)).join(": ");
+    quote(&message, token)
+}
+
+/// A message of GitHub's, without URLs or the token.
+pub fn quote(message: &str, token: &str) -> Option<Why> {
     let words: Vec<_> =
         message.split_whitespace().filter(|word| !word.contains("://") && !word.contains(token)).collect();
     (!words.is_empty()).then(|| Why::quote(clip_words(&words.join(" "), MESSAGE_CHARS)))

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::text::clip;
-use concierge_ports::why;
+use concierge_ports::why::{self, Why};
 use reqwest::header::{ACCEPT, HeaderName, IF_NONE_MATCH, USER_AGENT};
 use reqwest::{Client, Method, StatusCode, Url};
 use secrecy::{ExposeSecret, SecretString};
@@ -75,6 +75,11 @@ impl Api {
 
     pub fn is_fine_grained(&self) -> bool {
         self.token.expose_secret().starts_with("github_pat_")
+    }
+
+    /// A message of GitHub's, as it may be stored and shown.
+    pub fn quote(&self, message: &str) -> Why {
+        failure::quote(message, self.token.expose_secret()).unwrap_or_default()
     }
 
     /// The token for a call: the Source's own, or an installation token for the App.
@@ -229,7 +234,13 @@ impl Api {
         let mut url = self.resolve(&self.config.api_base, target)?;
         // A review, and a reaction that is there already, are answered with 200.
         let is_creation = method == Method::POST && !target.ends_with("/reviews") && !target.ends_with("/reactions");
-        let expected: &[_] = if is_creation { &[StatusCode::CREATED] } else { &[StatusCode::OK, StatusCode::CREATED] };
+        let expected: &[_] = if is_creation {
+            &[StatusCode::CREATED]
+        } else if target.ends_with("/merge-async") {
+            &[StatusCode::OK, StatusCode::ACCEPTED]
+        } else {
+            &[StatusCode::OK, StatusCode::CREATED]
+        };
         for _ in 0..=REDIRECT_LIMIT {
             let answer = self.exchange(token, method.clone(), url, condition.clone(), body).await?;
             if expected.contains(&answer.status) || answer.is_unchanged() && condition.is_some() {

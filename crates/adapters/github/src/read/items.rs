@@ -8,7 +8,7 @@ use concierge_ports::records::trigger::{Addressed, Nature};
 
 use super::Conversation;
 use crate::config::Config;
-use crate::text::{mentions, paragraphs};
+use crate::text::{commands_review, mentions, paragraphs};
 use crate::wire::{Comment, IssueEvent, Review, User, login_of};
 use crate::write::{is_status, without_marker};
 
@@ -53,6 +53,12 @@ impl Conversation {
         items.extend(self.comments.iter().filter(|each| !is_our_status(each)).map(|each| comment(config, each)));
         items.extend(self.reviews.iter().filter_map(|each| review(config, each)));
         items.extend(inline);
+        // Nobody can request a review from an App, so a mention can ask for one.
+        if self.issue.pull_request.is_some() && !is_us(config, self.issue.user.as_ref()) {
+            for item in items.iter_mut().filter(|item| item.addressed.is_some()) {
+                item.wants_review = commands_review(&item.text, &config.account);
+            }
+        }
         items.extend(self.history.iter().filter_map(|event| self.handover(config, event)));
         items.extend(self.history.iter().filter_map(|event| self.withdrawal(config, event)));
         items[1..].sort_by_key(|item| item.at);

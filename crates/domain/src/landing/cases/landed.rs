@@ -14,6 +14,15 @@ use crate::concierge::Concierge;
 use crate::landing::{record, resolver};
 use crate::projects::revert;
 
+/// What the Ticket's Thread is told of the landing. A pull request shows it by itself, and so does an issue that it closes.
+fn line_for_thread(ticket: &Ticket) -> Option<Why> {
+    let Some(opened) = ticket.state.checkout.as_ref().and_then(|checkout| checkout.pull_request.as_ref()) else {
+        return Some(why::thread_landed());
+    };
+    let is_on_issue = ticket.state.reply_to.as_ref().is_some_and(|to| to.thread != opened.thread);
+    (opened.leaves_issue_open && is_on_issue).then(|| why::thread_landed_on(record::base_name(ticket)))
+}
+
 impl Concierge {
     pub(crate) async fn resolver_of(&self, ticket: &Ticket) -> Result<Option<Ticket>, Error> {
         match ticket.state.landing.as_ref().and_then(|landing| landing.resolver()) {
@@ -51,9 +60,10 @@ impl Concierge {
             if let Some(mut worker) = self.resolver_of(each).await?.filter(resolver::is_awaited) {
                 resolver::call_off(draft, &mut worker, None, why::landed_without_worker(&each.id));
             }
-            // A pull request shows that by itself.
-            if each.state.landing.is_some() && !record::has_pull_request(each) {
-                reply::say_fixed(draft, each, "landed", &why::thread_landed());
+            if each.state.landing.is_some()
+                && let Some(line) = line_for_thread(each)
+            {
+                reply::say_fixed(draft, each, "landed", &line);
             }
             // Whoever builds on a worker for the queue starts from the base too.
             let blank = own

@@ -1,8 +1,10 @@
 //! Landing by merging a pull request. The forge makes the commit, so the queue checks a merge with the same files.
 
+use std::time::Duration;
+
 use crate::landing::cases::bisect;
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::outbound::forge::{MergeRequest, Mergeability, PullRequestState};
+use concierge_ports::outbound::forge::{MergeAnswer, MergeRequest, Mergeability, PullRequestState};
 use concierge_ports::outbound::landings::Sides;
 use concierge_ports::outbound::repositories::RepositoryError;
 use concierge_ports::records::channel::SendFailure;
@@ -37,6 +39,10 @@ impl Attempt<'_> {
         Ok(verified.obstacle.map_or(Ok(layer.candidate), Err))
     }
 
+    fn time_in_queue(&self) -> Duration {
+        self.core.ports.clock.now().since(self.landing.since)
+    }
+
     pub async fn merge_pull_request(&self, opened: &PullRequest) -> Result<Outcome, RepositoryError> {
         let (kind, access) = self.core.forge(self.site).await?.map_err(RepositoryError::Failed)?;
         let unable = || RepositoryError::Unusable(why::source_cannot_merge());
@@ -46,7 +52,14 @@ impl Attempt<'_> {
         };
         let state = kind.pull_request_state(&access, thread).await;
         let (head, base, mergeability, can_rebase) = match state {
-            Ok(PullRequestState::Open { head, base, mergeability, can_rebase }) => {
+            Ok(PullRequestState::Open { mergeability: Mergeability::Queued, .. }) => {
+                return Ok(Outcome::left_to_forge());
+            }
+            // Asking again would overrule whoever took it out, or run the queue's failing checks without end.
+            Ok(PullRequestState::Open { dequeued_ago: Some(ago), .. }) if ago < self.time_in_queue() => {
+                return Ok(Outcome::GivenBack { why: why::pull_request_dequeued(), is_stuck: true });
+            }
+            Ok(PullRequestState::Open { head, base, mergeability, can_rebase, .. }) => {
                 (head, base, mergeability, can_rebase)
             }
             Ok(PullRequestState::Merged { commit, .. }) => {
@@ -102,8 +115,11 @@ impl Attempt<'_> {
         let method = self.site.project.land_as;
         let method = if method == LandAs::Rebase && !can_rebase { LandAs::Squash } else { method };
         Ok(match kind.merge_pull_request(&access, &MergeRequest { thread, head: &self.result, method }).await {
-            Ok(Ok(commit)) => Outcome::Landed { commit: Some(commit), from: Some(sides.tip), how: None },
-            Ok(Err(why)) => Outcome::pending(why::pull_request_forbidden(why)),
+            Ok(MergeAnswer::Merged(commit)) => {
+                Outcome::Landed { commit: Some(commit), from: Some(sides.tip), how: None }
+            }
+            Ok(MergeAnswer::Accepted) => Outcome::left_to_forge(),
+            Ok(MergeAnswer::Refused(why)) => Outcome::pending(why::pull_request_forbidden(why)),
             Err(failure) => unanswered(failure),
         })
     }

@@ -130,7 +130,11 @@ impl Concierge {
         let forge = kind.forge().ok_or_else(unable)?;
         let proposal = self.proposal(ticket, site, kind, &access).await?;
         match forge.propose(&access, &proposal).await {
-            Ok(opened) => Ok(PullRequest { thread: access.source.thread_key(&opened.thread), url: opened.url }),
+            Ok(opened) => Ok(PullRequest {
+                thread: access.source.thread_key(&opened.thread),
+                url: opened.url,
+                leaves_issue_open: opened.leaves_issue_open,
+            }),
             Err(SendFailure::Gone(why)) => Err(RepositoryError::Unusable(why)),
             Err(SendFailure::Rejected(why)) => Err(RepositoryError::Refused(why)),
             Err(SendFailure::Later { why, .. }) => Err(RepositoryError::Failed(why)),

@@ -9,6 +9,7 @@ use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why;
 
+use crate::change::reply;
 use crate::concierge::Concierge;
 use crate::concierge::agenda::{Agenda, Job, Work};
 use crate::sources::status::{self, StatusMessage, StatusMessages};
@@ -66,7 +67,11 @@ impl Concierge {
         }
         let words = status::words(&ticket);
         let posted = self.post_status(source, &ticket, &shown, &words).await?;
-        if shown.record(&words, posted, self.ports.clock.now()) && !ticket.is_open() {
+        let is_settled = shown.record(&words, posted, self.ports.clock.now());
+        if is_settled {
+            shown.acknowledged = status::further_messages(&ticket);
+        }
+        if is_settled && !ticket.is_open() {
             messages.remove(&ticket.id);
         } else {
             messages.insert(ticket.id.clone(), shown);
@@ -98,9 +103,11 @@ impl Concierge {
             Ok(Some(_)) => return Ok(Err(SendFailure::Rejected(why::place_is_barred()))),
             Err(failure) => return Ok(Err(failure)),
         }
-        if shown.posted.is_none() {
+        let request = shown.posted.is_none().then_some(&to.address);
+        let further = reply::further_messages(to).get(shown.acknowledged..).unwrap_or_default();
+        for address in request.into_iter().chain(further) {
             // A token that may not react can still say how things stand.
-            conversation.acknowledge(&access, &to.address).await.ok();
+            conversation.acknowledge(&access, address).await.ok();
         }
         let message = Outbound {
             id: format!("{STATUS_PREFIX}{}", ticket.id).into(),
