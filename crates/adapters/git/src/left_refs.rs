@@ -8,7 +8,8 @@ use concierge_ports::why::{self, Why};
 
 use crate::git::{Git, error_message, failed};
 use crate::history;
-use crate::landing::{advance, goal_branch};
+use crate::landing::advance;
+use crate::base::GOAL_BASES;
 
 const BRANCHES: &str = "refs/heads/";
 /// A Ticket's id follows this, in the ref that keeps a commit for a revert.

@@ -68,6 +68,7 @@ subjects! {
     decisions,
     deliveries,
     flags,
+    forge,
     general,
     github,
     goals,
