@@ -6,6 +6,9 @@ import * as actions from './actions.mjs'
 import * as browsing from './browsing.mjs'
 import * as counting from './counting.mjs'
 import * as chatting from './chatting.mjs'
+import * as commenting from './commenting.mjs'
+import * as labels from './labels.mjs'
+import * as scheduling from './scheduling.mjs'
 import * as looks from './looks.mjs'
 import * as noting from './noting.mjs'
 import * as planning from './planning.mjs'
@@ -22,6 +25,9 @@ const steps = {
   ...browsing,
   ...counting,
   ...chatting,
+  ...commenting,
+  ...labels,
+  ...scheduling,
   ...looks,
   ...noting,
   ...planning,

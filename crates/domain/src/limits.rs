@@ -19,6 +19,11 @@ pub const RESULT_BYTES: u64 = 50_000_000;
 /// How many files a result lists, and how many that its commits change.
 pub const RESULT_FILES: usize = 1_000;
 pub const RESULT_COMMITS: usize = 200;
+/// Of one side of a changed picture.
+pub const RESULT_PICTURE_BYTES: u64 = 5_000_000;
+/// Of all the changed pictures that a result keeps.
+pub const RESULT_PICTURES_BYTES: usize = 20_000_000;
+pub const RESULT_PICTURES: usize = 100;
 /// The words of a search.
 pub const SEARCH_CHARS: usize = 200;
 /// How far ahead `not_before` may lie.

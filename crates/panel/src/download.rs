@@ -8,7 +8,7 @@ use concierge_ports::records::result::TEXT;
 /// Opened by itself, each is a download, and would be sandboxed if it were not.
 pub fn response(name: &str, kind: &str, content: Vec<u8>) -> Response {
     let kind = match kind {
-        "image/png" | "image/jpeg" | "image/gif" | "image/webp" | "image/avif" | "image/bmp" => kind,
+        "image/png" | "image/jpeg" | "image/gif" | "image/webp" | "image/avif" | "image/bmp" | "image/svg+xml" => kind,
         TEXT if name.to_lowercase().ends_with(".svg") => "image/svg+xml",
         TEXT => "text/plain; charset=utf-8",
         _ => "application/octet-stream",

@@ -19,11 +19,14 @@ use concierge_ports::inbound::notes::{NoteOrder, NotesView};
 use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::Act;
 use concierge_ports::inbound::stats::{Stats, StatsQuery};
-use concierge_ports::inbound::views::panel::outside::TriggerPage;
+use concierge_ports::inbound::views::panel::outside::{DecisionPage, TriggerPage};
 use concierge_ports::inbound::views::results::ResultView;
 use concierge_ports::inbound::views::revisions::{Comparison, RevisionPair};
 use concierge_ports::why::{Locale, Why};
-use query::{ComparisonParams, LanguageParams, NewTicket, PartParams, StoryParams, TriggerParams, ViewParams};
+use query::{
+    ComparisonParams, DecisionParams, LanguageParams, NewTicket, PartParams, ScheduleChange, StoryParams,
+    TriggerParams, ViewParams,
+};
 use wire::{Answer, Done, Failure, Filed, TicketAnswer};
 pub use wire::{Cause, Preset, Setup};
 
@@ -41,7 +44,7 @@ pub struct Engine {
 
 type Look = Arc<dyn Fn(Locale) -> Engine + Send + Sync>;
 
-fn table() -> [(Method, &'static str, MethodRouter<Look>); 10] {
+fn table() -> [(Method, &'static str, MethodRouter<Look>); 12] {
     [
         (Method::GET, "/api/concierge/panel", get(view)),
         (Method::GET, "/api/concierge/panel/ticket", get(ticket)),
@@ -49,10 +52,12 @@ fn table() -> [(Method, &'static str, MethodRouter<Look>); 10] {
         (Method::GET, "/api/concierge/panel/part", get(part)),
         (Method::GET, "/api/concierge/panel/comparison", get(comparison)),
         (Method::GET, "/api/concierge/panel/triggers", get(triggers)),
+        (Method::GET, "/api/concierge/panel/decisions", get(decisions)),
         (Method::GET, "/api/concierge/panel/stats", get(stats)),
         (Method::POST, "/api/concierge/panel/ask", post(ask)),
         (Method::POST, "/api/concierge/panel/action", post(act)),
         (Method::POST, "/api/concierge/panel/notes", post(notes)),
+        (Method::POST, "/api/concierge/panel/schedule", post(schedule)),
     ]
 }
 
@@ -151,6 +156,24 @@ async fn triggers(
 ) -> Result<Json<TriggerPage>, Failure> {
     let TriggerParams { source, q, page } = params?.0;
     Ok(Json(look(locale).core()?.triggers(source, q.unwrap_or_default(), page.unwrap_or(1), locale).await?))
+}
+
+async fn decisions(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    params: Params<DecisionParams>,
+) -> Result<Json<DecisionPage>, Failure> {
+    let DecisionParams { q, page } = params?.0;
+    Ok(Json(look(locale).core()?.decisions(q.unwrap_or_default(), page.unwrap_or(1), locale).await?))
+}
+
+async fn schedule(
+    State(look): State<Look>,
+    Extension(locale): Extension<Locale>,
+    change: Result<Json<ScheduleChange>, JsonRejection>,
+) -> Result<Json<Done>, Failure> {
+    look(locale).core()?.manage_schedule(change?.0.into()).await?;
+    Ok(Json(Done { ok: true }))
 }
 
 async fn stats(

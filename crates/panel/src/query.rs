@@ -1,9 +1,9 @@
 //! What a request can say.
 
 use concierge_ports::inbound::panel_query::{List, PanelQuery};
-use concierge_ports::inbound::tools::Ask;
+use concierge_ports::inbound::tools::{Ask, ScheduleAction, ScheduleOrder};
 use concierge_ports::records::attachment::FileSource;
-use concierge_ports::records::ids::{SourceId, TicketId};
+use concierge_ports::records::ids::{ScheduleId, SourceId, TicketId};
 use concierge_ports::records::result::ResultPart;
 use concierge_ports::why::{self, Locale};
 use serde::Deserialize;
@@ -54,15 +54,17 @@ pub struct StoryParams {
 #[derive(Deserialize)]
 pub struct PartParams {
     id: TicketId,
-    /// `diff`, `check` or `file/<path>`.
+    /// `diff`, `check`, `file/<path>` or `picture/<id>`.
     name: String,
 }
 
 impl PartParams {
     pub fn split(self) -> Result<(TicketId, ResultPart), Failure> {
         let file = self.name.strip_prefix("file/").map(|path| ResultPart::File(path.into()));
+        let object = self.name.strip_prefix("picture/").filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        let named = file.or(object.map(|object| ResultPart::Picture(object.into())));
         let part =
-            [ResultPart::Diff, ResultPart::CheckLog].into_iter().chain(file).find(|part| part.name() == self.name);
+            [ResultPart::Diff, ResultPart::CheckLog].into_iter().chain(named).find(|part| part.name() == self.name);
         Ok((self.id, part.ok_or_else(|| Failure::new(Cause::BadRequest, why::part_name_invalid()))?))
     }
 }
@@ -79,6 +81,32 @@ pub struct TriggerParams {
     pub source: SourceId,
     pub q: Option<String>,
     pub page: Option<u32>,
+}
+
+#[derive(Deserialize)]
+pub struct DecisionParams {
+    pub q: Option<String>,
+    pub page: Option<u32>,
+}
+
+/// An update keeps what is unset, and drops what is empty.
+#[derive(Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct ScheduleChange {
+    action: ScheduleAction,
+    id: ScheduleId,
+    cron: Option<String>,
+    tz: Option<String>,
+    text: Option<String>,
+    project: Option<String>,
+    model: Option<String>,
+}
+
+impl From<ScheduleChange> for ScheduleOrder {
+    fn from(ScheduleChange { action, id, cron, tz, text, project, model }: ScheduleChange) -> Self {
+        Self { action, id: Some(id), cron, zone: tz, text, project, model }
+    }
 }
 
 #[derive(Default, Deserialize)]

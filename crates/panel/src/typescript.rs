@@ -6,14 +6,14 @@ use std::{env, fs};
 use concierge_ports::inbound::notes::NoteOrder;
 use concierge_ports::inbound::panel_query::Act;
 use concierge_ports::inbound::stats::Stats;
-use concierge_ports::inbound::views::panel::outside::TriggerPage;
+use concierge_ports::inbound::views::panel::outside::{DecisionPage, TriggerPage};
 use concierge_ports::inbound::views::results::ResultView;
 use concierge_ports::inbound::views::revisions::Comparison;
 use concierge_ports::records::log::LogKind;
 use concierge_ports::why::Locale;
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::query::ViewParams;
+use crate::query::{ScheduleChange, ViewParams};
 use crate::wire::{Answer, FailureAnswer, TicketAnswer};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/web/api.ts");
@@ -54,6 +54,8 @@ fn the_browsers_types_are_those_of_the_server() {
     );
     types.visit::<NoteOrder>();
     types.visit::<Stats>();
+    types.visit::<DecisionPage>();
+    types.visit::<ScheduleChange>();
     let declarations: Vec<_> = types.1.values().map(|declaration| tidy(declaration)).collect();
     let generated = format!("// Generated from the Rust types by `{REGENERATE}`.\n\n{}", declarations.join("\n"));
     if env::var_os("UPDATE_TYPES").is_some() {

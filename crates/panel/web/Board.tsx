@@ -16,7 +16,7 @@ import { MergeQueues } from './sections/MergeQueues'
 import { Schedules } from './sections/Schedules'
 import { Sources } from './sections/Sources'
 import { Workers } from './sections/Workers'
-import { asQuery, type Select, type Selection } from './state/selection'
+import type { Select, Selection } from './state/selection'
 import { useKept } from './state/stored'
 import { Stats } from './stats/Stats'
 import { Tickets } from './tickets/Tickets'
@@ -54,18 +54,13 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
   }
   const alerts = answer.attention.filter(item => item.kind !== 'ticket')
   return (
-    <div className="cg-board" id={`cg-range-${selection.range}-panel`} data-stale={isStale}>
+    <div className="cg-board" id={`cg-range-${answer.range}-panel`} data-stale={isStale}>
       <Banner items={answer.attention} tickets={answer.kpi.needsAttention} alerts={alerts.length} />
       {answer.paused && <PausedNotice />}
       {/* A preset conflict has a notice of its own, which shows even with no answer. */}
       <Alerts alerts={alerts.filter(alert => alert.detail !== answer.preset.conflict)} />
       <Suggestions suggestions={answer.workload.notes.suggestions} />
-      <Kpis
-        kpi={answer.kpi}
-        isOfOtherRange={answer.range !== asQuery(selection).range}
-        list={selection.list}
-        show={show}
-      />
+      <Kpis kpi={answer.kpi} list={selection.list} show={show} />
       {answer.counts.ever === 0 ? (
         <FirstRun />
       ) : (
@@ -86,14 +81,12 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
       )}
       <div>
         <Notes workload={answer.workload} {...fold('notes')} />
-        {answer.workload.schedules.length > 0 && (
-          <Schedules schedules={answer.workload.schedules} {...fold('schedules')} />
-        )}
+        <Schedules workload={answer.workload} {...fold('schedules')} />
         {answer.counts.ever > 0 && <Charts charts={answer.charts} {...fold('charts')} />}
         {answer.workload.costs.length > 0 && <Costs days={answer.workload.costs} {...fold('costs')} />}
         {answer.counts.ever > 0 && <Stats {...fold('stats')} />}
         <Sources sources={answer.sources} intake={answer.intake} {...fold('sources')} />
-        <Decisions decisions={answer.decisions} {...fold('decisions')} />
+        <Decisions {...fold('decisions')} />
         <Deliveries
           id={deliveriesId}
           channels={answer.channels}

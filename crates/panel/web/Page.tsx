@@ -74,7 +74,7 @@ export function Page({
               ← {t.title}
             </a>
           ) : (
-            <Header answer={answer} range={selection.range} select={select} />
+            <Header answer={answer} select={select} />
           )}
           {trouble && isCurrent && <TroubleNotice trouble={trouble} logs={setup?.logs} staleAt={shown?.generatedAt} />}
           {!id && <SetupNotices warnings={setup?.warnings ?? []} conflict={preset?.conflict} />}

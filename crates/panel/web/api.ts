@@ -110,6 +110,14 @@ export type ChangedFile = {
    */
   added?: number,
   removed?: number,
+  /**
+   * The id of the git object that a changed picture was.
+   */
+  oldPicture?: string,
+  /**
+   * The id of the git object that a changed picture has become.
+   */
+  newPicture?: string,
 };
 
 export type Changes = {
@@ -227,6 +235,31 @@ export type Counts = {
   ever: number,
 };
 
+export type DecisionOutcome = {
+  /**
+   * The Tickets that its message has opened or reached.
+   */
+  tickets: Array<TicketId>,
+  trigger: TriggerId,
+  state: DecisionState,
+  verdict: Verdict | null,
+  reason: string | null,
+  policyRevision: number | null,
+  deferrals: number,
+  nextAt: Timestamp | null,
+  at: Timestamp,
+  actor: string | null,
+  text: string,
+};
+
+export type DecisionPage = {
+  /**
+   * Newest first.
+   */
+  decisions: Array<DecisionOutcome>,
+  hasMore: boolean,
+};
+
 export type DecisionRow = {
   trigger: TriggerId,
   state: DecisionState,
@@ -249,6 +282,7 @@ export type DeliveryRow = {
   nextAt: Timestamp,
   reason: string | null,
   channel: SourceId,
+  isSourceRemoved: boolean,
   text: string,
 };
 
@@ -689,6 +723,20 @@ export type RunRow = {
   ticket: TicketId,
   status: Status,
   at: Timestamp,
+  tokens: Tokens,
+  cost: Cost | null,
+};
+
+export type ScheduleAction = "add" | "list" | "update" | "enable" | "disable" | "run" | "remove";
+
+export type ScheduleChange = {
+  action: ScheduleAction,
+  id: ScheduleId,
+  cron?: string,
+  tz?: string,
+  text?: string,
+  project?: string,
+  model?: string,
 };
 
 export type ScheduleId = string;
@@ -698,6 +746,8 @@ export type ScheduleRow = {
   cron: string,
   tz: string,
   text: string,
+  project: string | null,
+  model: string | null,
   enabled: boolean,
   stoppedBecause: string | null,
   nextAt: Timestamp | null,
@@ -945,11 +995,32 @@ export type Tokens = {
 
 export type TriggerId = string;
 
+export type TriggerOutcome = {
+  /**
+   * Unset unless it was for the assessor to decide.
+   */
+  decision: DecisionRow | null,
+  /**
+   * The Tickets that it has opened or reached.
+   */
+  tickets: Array<TicketId>,
+  id: TriggerId,
+  disposition: Disposition,
+  reason: string | null,
+  /**
+   * What the reason is about: the sender, the conversation, or what the body lacks.
+   */
+  value: string | null,
+  actor: string | null,
+  at: Timestamp,
+  text: string,
+};
+
 export type TriggerPage = {
   /**
    * Newest first.
    */
-  triggers: Array<TriggerRow>,
+  triggers: Array<TriggerOutcome>,
   hasMore: boolean,
 };
 

@@ -278,6 +278,10 @@ impl Clones for FakeRepositories {
         Ok((changes, format!("-{base}\n+{commit}\n").into()))
     }
 
+    async fn file_content(&self, _: &Project, _: &str, _: u64) -> Result<Option<Vec<u8>>, RepositoryError> {
+        Ok(None)
+    }
+
     async fn is_referenced(&self, _: &Project, _: &CommitId) -> bool {
         true
     }

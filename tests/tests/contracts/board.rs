@@ -161,10 +161,19 @@ pub async fn slots_backlog_and_verdicts(store: Arc<dyn Store>) {
     }
     let verdicts = [Some(Verdict::Ignore), Some(Verdict::Accept), None, Some(Verdict::Accept)];
     for (number, verdict) in verdicts.into_iter().enumerate() {
-        commit(&store, [decisions::put(Decision { verdict, ..decisions::decided(&number.to_string(), 1) })]).await;
+        let created_at = Timestamp(number as i64);
+        commit(
+            &store,
+            [decisions::put(Decision { verdict, created_at, ..decisions::decided(&number.to_string(), 1) })],
+        )
+        .await;
     }
 
-    let query = BoardQuery { backlog: Slice { offset: 1, limit: 2 }, decisions: 3, ..BoardQuery::default() };
+    let query = BoardQuery {
+        backlog: Slice { offset: 1, limit: 2 },
+        decisions_from: Some(Timestamp(1)),
+        ..BoardQuery::default()
+    };
     let board = store.board(query).await.unwrap();
     assert_eq!(words(Ok(board.slots), |(host, ticket)| format!("{host}:{}", ticket.id)), "there:c here:a");
     assert_eq!((board.pending.total, board.dropped.total), (4, 2));

@@ -79,6 +79,8 @@ pub async fn edges(store: Arc<dyn Store>) {
     commit(&store, [body.clone(), cited.clone(), edge("u", "a", "body", 3)].map(Write::Link)).await;
 
     assert_eq!(store.edges_from("u", ALL).await, Ok(vec![body, cited]));
+    assert_eq!(words(store.edges_to("a", ALL).await, |edge| edge.from), "t u u");
+    assert_eq!(words(store.edges_to("a", 1).await, |edge| edge.from), "t");
     for (limit, expected) in LATEST {
         assert_eq!(words(store.edges_from("t", limit).await, |edge| edge.to), expected);
     }

@@ -78,6 +78,8 @@ pub async fn pending_decisions_go_by_their_schedule(store: Arc<dyn Store>) {
     assert_eq!(words(store.pending_decisions(2).await, id), "b z");
     assert_eq!(words(store.decisions(ALL).await, id), "b k c z m");
     assert_eq!(words(store.decisions(2).await, id), "b k");
+    assert_eq!(words(store.decisions_holding("", 1, 2).await, id), "k c");
+    assert_eq!(words(store.decisions_holding("TRIGGER-Z", 0, ALL).await, id), "z");
 }
 
 pub async fn policies_never_change(store: Arc<dyn Store>) {

@@ -32,7 +32,14 @@ pub async fn every_field_of_a_result_comes_back(store: Arc<dyn Store>) {
         commit: "b".into(),
         commits: vec![Commit { id: "b".into(), author: odd(), message: odd() }],
         commits_total: 300,
-        files: vec![ChangedFile { path: odd(), renamed_from: Some(odd()), added: Some(0), removed: None }],
+        files: vec![ChangedFile {
+            path: odd(),
+            renamed_from: Some(odd()),
+            added: Some(0),
+            removed: None,
+            old_picture: None,
+            new_picture: Some(odd()),
+        }],
         files_total: 2_000,
         is_cut: true,
     };

@@ -223,6 +223,15 @@ impl Clones for UnreliableRepositories {
         self.read(self.1.diff_between(project, from, to, limits)).await
     }
 
+    async fn file_content(
+        &self,
+        project: &Project,
+        object: &str,
+        most: u64,
+    ) -> Result<Option<Vec<u8>>, RepositoryError> {
+        self.read(self.1.file_content(project, object, most)).await
+    }
+
     async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool {
         self.1.is_referenced(project, commit).await
     }

@@ -84,6 +84,7 @@ reads! {
         result(ticket: &TicketId) -> Option<StoredResult>;
         result_part(ticket: &TicketId, part: &ResultPart) -> Option<Vec<u8>>;
         attached_contents() -> Vec<TicketId>;
+        edges_to(reference: &str, limit: u32) -> Vec<Edge>;
         edges_from(reference: &str, limit: u32) -> Vec<Edge>;
         is_linked(from: &str, to: &str) -> bool;
         log(ticket: &TicketId, limit: u32) -> Vec<LogEntry>;
@@ -129,6 +130,7 @@ reads! {
     DecisionStore {
         decision(trigger: &TriggerId) -> Option<Decision>;
         decisions(limit: u32) -> Vec<Decision>;
+        decisions_holding(text: &str, offset: u32, limit: u32) -> Vec<Decision>;
         pending_decisions(limit: u32) -> Vec<Decision>;
         policies(limit: u32) -> Vec<Policy>;
     }

@@ -98,12 +98,8 @@ fn first(lines: impl Iterator<Item = String>, total: u64) -> impl Iterator<Item 
 }
 
 /// The parts of `ticket show` that are too long for a table's cell.
-pub fn sections(TicketDetail { ticket, summary, result, reports, plan, .. }: &TicketDetail) -> Vec<String> {
+pub fn sections(TicketDetail { ticket, summary, result, reports, .. }: &TicketDetail) -> Vec<String> {
     let id = &ticket.id;
-    // A plan is stored as a report of progress too, and has a section of its own.
-    let is_plan =
-        plan.is_some() && ticket.last_report_state == Some(ReportState::Progress) && ticket.status != Status::Running;
-    let summary = summary.as_ref().filter(|_| !is_plan);
     let title = match (ticket.last_report_state, ticket.status) {
         (Some(ReportState::Blocked), _) => "Question",
         (Some(ReportState::Done), Status::Done) | (Some(ReportState::Failed), _) => "Summary",

@@ -281,6 +281,15 @@ impl Clones for Repositories {
         history::between(git_without_site(project), from, to, limits).await
     }
 
+    async fn file_content(
+        &self,
+        project: &Project,
+        object: &str,
+        most: u64,
+    ) -> Result<Option<Vec<u8>>, RepositoryError> {
+        history::content(git_without_site(project), object, most).await
+    }
+
     async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool {
         let git = Git { directory: Path::new(&project.path), limit: Duration::from_mins(1) };
         git.is_referenced(commit).await

@@ -109,6 +109,9 @@ async fn describe(
     let mut files = changed(git.records(&[&DIFF[..], &["-z", "--numstat", &tree, commit]].concat()).await?);
     let files_total = files.len() as u64;
     files.truncate(limits.files);
+    if files.iter().any(ChangedFile::is_named_as_picture) {
+        name_pictures(&mut files, git.records(&[&DIFF[..], &["-z", "--raw", &tree, commit]].concat()).await?);
+    }
     let (diff, is_cut) = beginning(git, &[&DIFF[..], &["--patch", &tree, commit]].concat(), limits.bytes).await?;
     Ok((Changes { from, commit: commit.clone(), commits, commits_total, files, files_total, is_cut }, diff))
 }
@@ -125,9 +128,37 @@ fn changed(records: Vec<String>) -> Vec<ChangedFile> {
             "" => (records.next(), records.next().unwrap_or_default()),
             path => (None, path.into()),
         };
-        files.push(ChangedFile { path, renamed_from, added, removed });
+        files.push(ChangedFile { path, renamed_from, added, removed, ..ChangedFile::default() });
     }
     files
+}
+
+/// Reads the records of `--raw -z`, which are in the order of `files`. Each file has one record with its two modes and
+/// its two objects, and then one for each of its paths.
+fn name_pictures(files: &mut [ChangedFile], records: Vec<String>) {
+    let mut records = records.into_iter();
+    for file in files {
+        let record = records.next().unwrap_or_default();
+        records.nth(usize::from(file.renamed_from.is_some()));
+        let fields: Vec<_> = record.trim_start_matches(':').split(' ').collect();
+        if let [old_mode, new_mode, old, new, _] = fields[..]
+            && old != new
+            && file.is_named_as_picture()
+        {
+            let if_regular = |mode: &str, object: &str| mode.starts_with("100").then(|| object.to_owned());
+            file.old_picture = if_regular(old_mode, old);
+            file.new_picture = if_regular(new_mode, new);
+        }
+    }
+}
+
+/// Returns the content with that object id, unless it has more than `most` bytes.
+pub async fn content(git: Git<'_>, object: &str, most: u64) -> Result<Option<Vec<u8>>, RepositoryError> {
+    if !is_commit_name(object) {
+        return Err(absent(git, &object.into()));
+    }
+    let (content, is_cut) = beginning(git, &["cat-file", "blob", object], most).await?;
+    Ok((!is_cut).then_some(content))
 }
 
 /// Returns the whole lines among the first `most` bytes of git's output, and whether there was more.

@@ -107,7 +107,15 @@ pub fn enter(draft: &mut Draft, ticket: &mut Ticket, state: ResultState) {
 
 /// The reason as a result stores it.
 pub fn storable(draft: &Draft, why: &Why) -> Why {
-    why.map_quotes(&|quote| text::summarize(&draft.scrubbed(quote), WHY_CHARS))
+    why.map_quotes(&|quote| {
+        let quote = draft.scrubbed(quote);
+        // The output of a check keeps its lines and its end, where the failure is.
+        if text::exceeds(&quote, WHY_CHARS) {
+            text::head(&quote, WHY_CHARS / 4).to_owned() + &text::tail(&quote, WHY_CHARS - WHY_CHARS / 4)
+        } else {
+            quote
+        }
+    })
 }
 
 /// On the operator's word.

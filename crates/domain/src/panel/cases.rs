@@ -9,6 +9,7 @@ use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::panel_query::{Act, PanelQuery};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::stats::{Stats, StatsQuery};
+use concierge_ports::inbound::tools::ScheduleOrder;
 use concierge_ports::inbound::views::panel::outside::{AssessmentCounts, Channels, DecisionRow, SourceRow};
 use concierge_ports::inbound::views::panel::page::{AttentionItem, HostRow, PanelView};
 use concierge_ports::inbound::views::panel::tickets::{TicketTimeline, WorkerRow};
@@ -55,8 +56,10 @@ impl Panel for Concierge {
         };
         let [accepted, ignored, deferred] =
             [Tally::Accepted, Tally::Ignored, Tally::Deferred].map(|tally| tallies.get(&tally).copied().unwrap_or(0));
-        let [pending, dropped] = [&board.pending, &board.dropped]
-            .map(|messages| messages.items.iter().map(|message| outside::delivery(&redactor, message)).collect());
+        let sources = self.source_rows(&redactor).await?;
+        let [pending, dropped] = [&board.pending, &board.dropped].map(|messages| {
+            messages.items.iter().map(|message| outside::delivery(&redactor, message, &sources)).collect()
+        });
         let (tokens_today, cost_today) = self.spent_on_day(plan.today).await?;
         Ok(PanelView {
             generated_at: now,
@@ -76,7 +79,7 @@ impl Panel for Concierge {
             paused: store.installation().await?.state.paused_at.is_some(),
             tokens_today,
             cost_today,
-            sources: self.source_rows(&redactor).await?,
+            sources,
             decisions: self.decision_rows(&redactor).await?,
             channels: Channels { pending, dropped, page: plan.delivery_page(&board) },
             policy: PolicyLine { revision: policy.revision, origin: policy.origin },
@@ -91,6 +94,10 @@ impl Panel for Concierge {
             self.require_actions()?;
         }
         self.take_note_order(&Caller::Operator, order).await
+    }
+
+    async fn manage_schedule(&self, order: ScheduleOrder) -> Result<(), Error> {
+        self.change_schedule_from_panel(order).await
     }
 
     async fn figures(&self, query: StatsQuery) -> Result<Stats, Error> {

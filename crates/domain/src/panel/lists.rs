@@ -16,7 +16,6 @@ const PAGE_SIZE: u32 = 50;
 const LARGEST_PAGE: u32 = 500;
 const DELIVERY_PAGE_SIZE: u32 = 100;
 const ATTENTION_LISTED: u32 = 50;
-const DECISIONS_COUNTED: u32 = 200;
 
 fn has(list: List, TicketClass { test, status, needy }: TicketClass) -> bool {
     match list {
@@ -103,7 +102,7 @@ impl Plan {
             windows: [Window::EVER, range].into_iter().chain(daily).collect(),
             listings: vec![page, attention],
             backlog: slice(asked.delivery_page, DELIVERY_PAGE_SIZE),
-            decisions: DECISIONS_COUNTED,
+            decisions_from: Some(range.from),
         };
         Self { query, today, range, days: days.into_iter().map(|day| (clock.month_and_day(day.start), day)).collect() }
     }

@@ -3,7 +3,9 @@
 pub mod actions;
 pub mod cases;
 pub mod lists;
+pub mod outcomes;
 pub mod outside;
 pub mod review;
+pub mod schedules;
 pub mod tickets;
 pub mod timeline;

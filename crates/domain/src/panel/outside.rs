@@ -10,6 +10,7 @@ use concierge_ports::records::source::Source;
 use concierge_ports::records::trigger::{Trigger, problem_in};
 use concierge_ports::why::Why;
 
+use crate::change::news;
 use crate::concierge::RefusedRequests;
 use crate::text::redactor::{LINE_CHARS, Redactor};
 
@@ -79,7 +80,8 @@ pub fn decision(redactor: &Redactor, decision: Decision, about: Option<&Trigger>
     }
 }
 
-pub fn delivery(redactor: &Redactor, message: &Outbound) -> DeliveryRow {
+pub fn delivery(redactor: &Redactor, message: &Outbound, sources: &[SourceRow]) -> DeliveryRow {
+    let has_source = sources.iter().any(|source| source.id == message.channel);
     DeliveryRow {
         id: message.id.clone(),
         ticket: message.ticket_id.clone(),
@@ -87,6 +89,7 @@ pub fn delivery(redactor: &Redactor, message: &Outbound) -> DeliveryRow {
         next_at: message.next_at,
         reason: message.reason.as_ref().map(|reason| redactor.why(reason, LINE_CHARS)),
         channel: message.channel.clone(),
+        is_source_removed: !has_source && !news::is_for_operator(&message.channel),
         text: redactor.line(&message.text),
     }
 }

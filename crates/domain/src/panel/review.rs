@@ -5,32 +5,30 @@ use concierge_ports::inbound::panel::Reviewing;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::Ask;
 use concierge_ports::inbound::views::cost::CostsBy;
-use concierge_ports::inbound::views::panel::outside::TriggerPage;
-use concierge_ports::inbound::views::panel::review::{Findings, RunRow, ScheduleRow, TicketPage, Workload};
+use concierge_ports::inbound::views::panel::outside::{DecisionPage, TriggerPage};
+use concierge_ports::inbound::views::panel::review::{Findings, TicketPage, Workload};
 use concierge_ports::inbound::views::results::{Opened, ResultView};
 use concierge_ports::inbound::views::revisions::{Comparison, RevisionPair};
-use concierge_ports::inbound::views::schedules::ScheduleView;
 use concierge_ports::records::ids::{SourceId, TicketId};
 use concierge_ports::records::landing::LandingState;
 use concierge_ports::records::report::FollowUp;
 use concierge_ports::records::result::{ResultPart, TEXT};
 use concierge_ports::records::ticket::{Origin, Ticket};
 use concierge_ports::records::time::Day;
-use concierge_ports::store::traits::{SpendingQuery, TicketQuery, TriggerQuery};
+use concierge_ports::store::traits::{SpendingQuery, TicketQuery};
 use concierge_ports::why::{self, Locale};
 
 use crate::concierge::Concierge;
 use crate::costs::lines;
 use crate::landing::{queue, record};
-use crate::limits;
-use crate::panel::{outside, tickets, timeline};
+use crate::panel::{tickets, timeline};
 use crate::projects::project;
 use crate::results::view::why_left_out;
+use crate::text::fence;
 use crate::text::redactor::Redactor;
 use crate::ticket::{attached, grants, plan_view};
 
 const RESULTS_LISTED: usize = 50;
-const TRIGGERS_A_PAGE: u32 = 20;
 
 #[async_trait]
 impl Reviewing for Concierge {
@@ -89,6 +87,7 @@ impl Reviewing for Concierge {
                     None => Ok((about.file.kind.unwrap_or_default(), content)),
                 }
             }
+            ResultPart::Picture(object) => self.result_picture(ticket, &object).await,
             ResultPart::SincePrevious
             | ResultPart::QueueManifest
             | ResultPart::QueueLog
@@ -110,14 +109,11 @@ impl Reviewing for Concierge {
         page: u32,
         locale: Locale,
     ) -> Result<TriggerPage, Error> {
-        limits::at_most(why::search_words(), &search, limits::SEARCH_CHARS)?;
-        let offset = page.saturating_sub(1).saturating_mul(TRIGGERS_A_PAGE);
-        let query = TriggerQuery::Holding { source, text: search.trim().into(), offset };
-        let found = self.store().triggers(query, TRIGGERS_A_PAGE + 1).await?;
-        let redactor = self.redactor(locale).await?;
-        let listed = TRIGGERS_A_PAGE as usize;
-        let triggers = found.iter().take(listed).map(|each| outside::trigger(&redactor, each)).collect();
-        Ok(TriggerPage { triggers, has_more: found.len() > listed })
+        self.trigger_page(source, &search, page, locale).await
+    }
+
+    async fn decisions(&self, search: String, page: u32, locale: Locale) -> Result<DecisionPage, Error> {
+        self.decision_page(&search, page, locale).await
     }
 
     async fn file(&self, ask: Ask) -> Result<TicketId, Error> {
@@ -128,13 +124,6 @@ impl Reviewing for Concierge {
 /// The Ticket that this one continues. A worker for the merge queue does not count as continuing one.
 fn carries_on(ticket: &Ticket) -> Option<&TicketId> {
     ticket.state.continues.as_ref().filter(|_| ticket.state.resolves.is_none())
-}
-
-fn schedule(redactor: &Redactor, view: ScheduleView) -> ScheduleRow {
-    let ScheduleView { id, cron, tz, text, enabled, stopped_because, next_at, last_run, .. } = view;
-    let last_run = last_run.map(|run| RunRow { ticket: run.ticket_id, status: run.status, at: run.opened_at });
-    let stopped_because = stopped_because.map(|why| redactor.why(&why, usize::MAX));
-    ScheduleRow { id, cron, tz, text: redactor.line(&text), enabled, stopped_because, next_at, last_run }
 }
 
 impl Concierge {
@@ -169,7 +158,7 @@ impl Concierge {
             to_review_total: waiting.len(),
             to_review: waiting.into_iter().take(RESULTS_LISTED).map(row).collect(),
             landing: queued,
-            schedules: self.schedules().await?.into_iter().map(|view| schedule(redactor, view)).collect(),
+            schedules: self.schedule_rows(redactor).await?,
             costs: lines::grouped(&self.settings, &*self.ports.clock, &spending, CostsBy::Day),
             notes: self.list_notes(None).await?,
             projects: self.projects().await?.into_keys().collect(),
@@ -187,6 +176,6 @@ impl Concierge {
             first = earlier;
         }
         let request = self.task_of(&first).await?;
-        Ok(if ticket.origin == Origin::Source { timeline::unfenced(&request) } else { request })
+        Ok(if ticket.origin == Origin::Source { timeline::unfenced(&request) } else { fence::unwrap(&request) })
     }
 }

@@ -46,7 +46,7 @@ pub fn timeline(
         event(
             message.created_at,
             kind,
-            &if message.role == Origin::Source.to_string() { unfenced(text) } else { text.clone() },
+            &if message.role == Origin::Source.to_string() { unfenced(text) } else { fence::unwrap(text) },
         )
     });
     let reported = reports.iter().map(|report| event(report.at, format!("report/{}", report.state), &report.summary));
@@ -60,7 +60,7 @@ pub fn timeline(
     let logged = logged.map(|entry| TimelineEntry {
         at: entry.at,
         kind: entry.kind.clone(),
-        text: entry.detail.as_ref().map(|detail| redactor.why(detail, TEXT_CHARS)),
+        text: entry.detail.as_ref().map(|detail| fence::unwrap(&redactor.why(detail, TEXT_CHARS))),
     });
     let mut timeline: Vec<_> = said.chain(reported).chain(logged).collect();
     timeline.sort_by_key(|event| event.at);

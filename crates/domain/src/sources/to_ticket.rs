@@ -195,6 +195,7 @@ pub fn fan_out(draft: &mut Draft, admitted: &Admitted, followers: &mut Followers
     for (ticket, origin) in &mut followers.live {
         // Only a person has a plan made again.
         if !trigger.human && is_past_planning(ticket) {
+            draft.link(&Reference::ticket(&ticket.id), &Reference::Trigger(trigger.id.clone()), "mentioned-by");
             mention_to(draft, admitted, ticket);
             continue;
         }

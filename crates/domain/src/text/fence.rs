@@ -20,6 +20,16 @@ pub fn contents(fenced: &str) -> Vec<&str> {
     fenced.split("<<<EXTERNAL\n").skip(1).filter_map(|rest| Some(rest.split_once("\nEXTERNAL>>>")?.0)).collect()
 }
 
+/// The text for a person to read: what is inside each fence stays in its place, and the fence and its marker go.
+pub fn unwrap(text: &str) -> String {
+    // A line of the log has spaces for line breaks, and may end inside the fence.
+    static FENCE: LazyLock<Regex> = LazyLock::new(|| {
+        let marker = regex::escape(MARKER);
+        text::pattern(&format!(r"{marker} \(source: .*?\)\s<<<EXTERNAL\s(?s:(.*?)(?:\sEXTERNAL>>>|$))"))
+    });
+    FENCE.replace_all(text, "$1").into_owned()
+}
+
 /// Spoils whatever looks like our fence or our marker, so that the text cannot end its fence or begin another.
 pub fn defuse(text: &str) -> String {
     static SPOILERS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
@@ -65,5 +75,13 @@ mod tests {
             }
             prop_assert!(fenced.ends_with("\nexternal>>>"));
         }
+    }
+
+    #[test]
+    fn unwrapping_leaves_the_words_in_and_around_each_fence() {
+        let fenced = format!("Mend this:\n{}\nand\n{}", wrap("the reviewer", "a\nb"), wrap("git (log)", "$1"));
+        assert_eq!(unwrap(&fenced), "Mend this:\na\nb\nand\n$1");
+        assert_eq!(unwrap(&text::summarize(&fenced, 1_000)), "Mend this: a b and $1");
+        assert_eq!(unwrap("<<<EXTERNAL\nmine\nEXTERNAL>>>"), "<<<EXTERNAL\nmine\nEXTERNAL>>>");
     }
 }

@@ -6,6 +6,7 @@ import { Told } from '../parts/Prose'
 import { partUrl } from '../state/client'
 import { useScene } from '../state/scene'
 import { size, visible } from '../strings/format'
+import { FileList } from './FileList'
 import { Markdown } from './Markdown'
 import { Loaded, Plain } from './Plain'
 
@@ -55,7 +56,7 @@ export function Files({ ticket, files, moment }: { ticket: string; files: FileVi
   const file = files.find(({ path }) => path === chosen) ?? files.find(({ why }) => !why) ?? files[0]
   return (
     <>
-      <ul className="cg-file-list">
+      <FileList>
         {files.map(({ path, bytes, why }) => (
           <li key={path}>
             <button type="button" aria-pressed={path === file?.path} onClick={() => choose(path)}>
@@ -74,7 +75,7 @@ export function Files({ ticket, files, moment }: { ticket: string; files: FileVi
             )}
           </li>
         ))}
-      </ul>
+      </FileList>
       {file && (
         <div className="cg-preview">
           <Preview key={file.path} ticket={ticket} file={file} moment={moment} />

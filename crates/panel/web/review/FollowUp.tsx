@@ -7,8 +7,8 @@ import { readTicket } from '../state/client'
 import { compose, type Draft, type Edit, EMPTY, lineComments, written } from '../state/draft'
 import { linkTo } from '../state/route'
 import { useScene } from '../state/scene'
-import { visible } from '../strings/format'
 import { stillWaits } from '../tickets/Actions'
+import { Comments } from './Comments'
 import { ModelField } from './ModelField'
 
 type Props = {
@@ -16,12 +16,14 @@ type Props = {
   action: 'answer' | 'revise'
   draft: Draft
   edit: Edit
+  /** The last commit of the work. */
+  commit?: string
   box: RefObject<HTMLTextAreaElement>
 }
 
-export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, box }: Props) {
+export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, commit, box }: Props) {
   const { t, act, canAct, isBusy } = useScene()
-  const [boxId, text, comments] = [useId(), compose(draft), written(draft)]
+  const [boxId, text, comments] = [useId(), compose(draft, commit), written(draft)]
   const [model, setModel] = useState('')
   const isToPlanner = heldBy.includes('plan') || heldBy.includes('steps')
   const label = heldBy.includes('answer') ? t.page.yourAnswer : isToPlanner ? t.goal.toPlanner : t.answer.label
@@ -51,16 +53,7 @@ export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, b
         value={draft.text}
         onChange={({ target }) => edit(last => ({ ...last, text: target.value }))}
       />
-      <ul className="cg-bullets">
-        {comments.map(({ path, key, view, line, text: said }) => (
-          <li key={[path, key, view].join()}>
-            <code>
-              {visible(path)}:{line}
-            </code>{' '}
-            {said}
-          </li>
-        ))}
-      </ul>
+      <Comments draft={draft} edit={edit} commit={commit} />
       {action === 'revise' && <ModelField value={model} change={setModel} />}
       <div className="cg-actions">
         <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy || !text}>

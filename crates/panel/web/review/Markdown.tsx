@@ -1,15 +1,16 @@
 // Text from a worker or from outside. HTML in it stays text, and it makes the browser fetch nothing from elsewhere.
 
 import { Component, memo, type ReactNode } from 'react'
-import ReactMarkdown, { type Components } from 'react-markdown'
+import ReactMarkdown, { type Components, type Options } from 'react-markdown'
 import gfm from 'remark-gfm'
 import { WebLink } from '../parts/Links'
 import { partUrl } from '../state/client'
+import { literal } from './literal'
 import { Plain } from './Plain'
 
 /** The parser takes about a second for this many characters. */
 const LONGEST = 200_000
-const PLUGINS = [gfm]
+const PLUGINS: Options['remarkPlugins'] = [[gfm, { singleTilde: false }], literal]
 const BASE = 'file:///'
 
 /** Quotes that are nested thousands deep overflow the parser's stack. */

@@ -15,20 +15,22 @@ const ESCAPES = /\u001b\[[0-9;?]*[a-zA-Z]/g
 
 export const withoutColours = (output: string) => output.replaceAll(ESCAPES, '')
 
-/** It is read again when `moment` changes. */
+/** It is read again when `moment` changes. What was read for another `revision` is never shown. */
 export function Loaded({
   ticket,
   name,
+  revision,
   moment,
   children,
 }: {
   ticket: string
   name: string
+  revision?: string
   moment: string
   children(text: string): ReactNode
 }) {
   const { t } = useScene()
-  const key = ['part', ticket, name, t.locale]
+  const key = ['part', ticket, name, revision, t.locale]
   const { value, trouble, isOfEarlierRead } = useLive(key, () => readPart(ticket, name), moment)
   if (value !== undefined && !isOfEarlierRead) return children(value)
   return trouble ? <Told className="cg-problem">{trouble.message}</Told> : <p className="cg-quiet">{t.loading}</p>

@@ -26,6 +26,7 @@ import { Files } from './Files'
 import { FollowUp } from './FollowUp'
 import { Markdown } from './Markdown'
 import { Preview } from './Preview'
+import { Reason } from './Reason'
 import { ReopenForm } from './ReopenForm'
 import { RevertForm, RevertLinks } from './Revert'
 import { SuggestedWork } from './SuggestedWork'
@@ -39,21 +40,19 @@ const Part = ({ title, children }: { title: string; children: ReactNode }) => (
   </section>
 )
 
-function Lead({ page: { ticket, text, plan } }: { page: TicketAnswer }) {
+function Lead({ page: { ticket, text } }: { page: TicketAnswer }) {
   const { t } = useScene()
   const { id, failure, report, summary, status } = ticket
   const isOwnFailure = report === 'failed' && failure === summary
   const isPast = report === 'blocked' ? !ticket.heldBy.includes('answer') : report === 'done' && status !== 'done'
-  // A plan is stored as a report of progress too, and has a section of its own.
-  const isPlan = plan !== null && report === 'progress' && status !== 'running'
   return (
     <>
       {failure && !isOwnFailure && (
         <Notice tone={status === 'failed' ? 'danger' : 'plain'} title={t.status[status]}>
-          <Told>{failure}</Told>
+          <Reason>{failure}</Reason>
         </Notice>
       )}
-      {text && report && !isPlan && (
+      {text && report && (
         <Part title={isPast ? t.detail.report : t.page.lead[report]}>
           <Markdown ticket={id}>{text}</Markdown>
         </Part>
@@ -68,7 +67,7 @@ function Request({ page: { ticket, request, attachments } }: { page: TicketAnswe
   return (
     <>
       <Part title={t.page.request}>
-        <Markdown>{request}</Markdown>
+        <p className="cg-as-typed">{request}</p>
         {attachments.length > 0 && (
           <p className="cg-tags">
             {attachments.map(name => (
@@ -124,7 +123,9 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
   const canReopen = canAct && possible.includes('reopen')
   const box = useRef<HTMLTextAreaElement>(null)
   const action = possible.find(each => each === 'answer' || each === 'revise')
-  const followUp = action && <FollowUp ticket={ticket} action={action} draft={draft} edit={edit} box={box} />
+  const followUp = action && (
+    <FollowUp ticket={ticket} action={action} draft={draft} edit={edit} commit={result?.changes?.commit} box={box} />
+  )
   const writeToPlanner = (text: string) => {
     edit(last => ({ ...last, text: last.text || text }))
     box.current?.focus()
@@ -195,7 +196,7 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
       {later && <Notice tone="plain" title={t.page.goesOn} aside={<TicketLink id={later} />} />}
       {why && (
         <Notice tone={need ? 'warning' : 'plain'} title={need ? t.needs[need] : note}>
-          <Told>{why}</Told>
+          <Reason>{why}</Reason>
         </Notice>
       )}
       <RevertLinks ticket={ticket} />

@@ -1,19 +1,17 @@
 import type { TicketAnswer, TimelineEntry } from '../api'
 import { Prose } from '../parts/Prose'
 import { useScene } from '../state/scene'
-import { clock, exact, label, plain } from '../strings/format'
+import { clock, exact, label } from '../strings/format'
 import type { Strings } from '../strings/zh'
 
 /** The text of these is a hold's code. */
 const HOLDS = ['ticket/held', 'ticket/released']
 /** The text of these is a code or an id that says nothing to a reader. */
 const BARE = /^(channel\/(queued|sent|retry|dismissed)|review\/started)$/
-/** The text of these is a person's or a worker's own. */
-const QUOTED = /^(request|report\/.*|message\/(?!concierge).*)$/
 
 function detail(t: Strings, { kind, text }: TimelineEntry) {
   if (!text || BARE.test(kind)) return null
-  return HOLDS.includes(kind) ? label(t.hold, text) : QUOTED.test(kind) ? plain(text) : text
+  return HOLDS.includes(kind) ? label(t.hold, text) : text
 }
 
 export function Timeline({ story }: { story: TicketAnswer }) {

@@ -1,21 +1,18 @@
 // What the assessor made of the messages that did not address us.
 
-import type { DecisionRow, Verdict } from '../api'
+import type { DecisionOutcome, DecisionPage } from '../api'
 import { Ago } from '../parts/Ago'
 import { Fold, type Folding } from '../parts/Fold'
 import { Told } from '../parts/Prose'
+import { Searched } from '../parts/Searched'
 import { Table } from '../parts/Table'
-import { Tag, type Tone } from '../parts/Tag'
+import { readDecisions } from '../state/client'
 import { useScene } from '../state/scene'
 import { ahead } from '../strings/format'
+import { Reached, VerdictTag } from './Outcome'
 
-const TONES: Record<Verdict, Tone> = { accept: 'success', ignore: 'neutral', need_context: 'warning' }
-
-function Decision({
-  decision: { trigger, text, actor, at, verdict, state, deferrals, nextAt, reason, policyRevision },
-}: {
-  decision: DecisionRow
-}) {
+function Decision({ decision }: { decision: DecisionOutcome }) {
+  const { trigger, text, actor, at, deferrals, nextAt, reason, policyRevision, tickets } = decision
   const { t, now } = useScene()
   return (
     <tr>
@@ -29,7 +26,8 @@ function Decision({
         </p>
       </td>
       <td>
-        <Tag tone={verdict ? TONES[verdict] : 'outline'}>{verdict ? t.verdict[verdict] : t.decisionState[state]}</Tag>
+        <VerdictTag decision={decision} />
+        <Reached tickets={tickets} />
         {deferrals > 0 && <p className="cg-quiet">{t.decisions.deferrals(deferrals)}</p>}
         {deferrals > 0 && nextAt !== null && <p className="cg-quiet">{t.deliveries.next(ahead(t, now, nextAt))}</p>}
       </td>
@@ -41,19 +39,23 @@ function Decision({
   )
 }
 
-export function Decisions({ decisions, ...folding }: Folding & { decisions: DecisionRow[] }) {
+export function Decisions(folding: Folding) {
   const { t } = useScene()
+  const caption = ({ decisions }: DecisionPage, isSearched: boolean) =>
+    decisions.length > 0 ? t.sources.recent : isSearched ? t.decisions.noMatch : t.decisions.none
   return (
     <Fold title={t.decisions.title} {...folding}>
-      {decisions.length === 0 ? (
-        <p className="cg-quiet">{t.decisions.none}</p>
-      ) : (
-        <Table columns={t.decisions.columns} widths={[38, 22, 30, 10]}>
-          {decisions.map(decision => (
-            <Decision key={decision.trigger} decision={decision} />
-          ))}
-        </Table>
-      )}
+      <Searched name={['decisions']} label={t.decisions.search} read={readDecisions} caption={caption}>
+        {({ decisions }) =>
+          decisions.length > 0 && (
+            <Table columns={t.decisions.columns} widths={[38, 22, 30, 10]}>
+              {decisions.map(decision => (
+                <Decision key={decision.trigger} decision={decision} />
+              ))}
+            </Table>
+          )
+        }
+      </Searched>
     </Fold>
   )
 }

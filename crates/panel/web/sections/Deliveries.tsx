@@ -13,9 +13,12 @@ import { ahead } from '../strings/format'
 
 function Delivery({ message, isDropped, sources }: { message: DeliveryRow; isDropped: boolean; sources: SourceRow[] }) {
   const { t, now } = useScene()
-  const waits = sources.some(({ id, enabled }) => id === message.channel && !enabled)
-    ? t.deliveries.waitsForSource(message.channel)
-    : undefined
+  const isDisabled = sources.some(({ id, enabled }) => id === message.channel && !enabled)
+  const obstacle = message.isSourceRemoved
+    ? t.deliveries.sourceRemoved
+    : isDisabled
+      ? t.deliveries.waitsForSource(message.channel)
+      : undefined
   return (
     <tr>
       <td>
@@ -32,8 +35,8 @@ function Delivery({ message, isDropped, sources }: { message: DeliveryRow; isDro
         <Tag tone={isDropped ? 'danger' : 'warning'}>
           {isDropped ? t.deliveries.dropped : t.deliveries.pending(message.attempts)}
         </Tag>
-        {!isDropped && (waits || message.attempts > 0) && (
-          <Prose className="cg-quiet">{waits ?? t.deliveries.next(ahead(t, now, message.nextAt))}</Prose>
+        {!isDropped && (obstacle || message.attempts > 0) && (
+          <Prose className="cg-quiet">{obstacle ?? t.deliveries.next(ahead(t, now, message.nextAt))}</Prose>
         )}
       </td>
       <td>
@@ -42,7 +45,7 @@ function Delivery({ message, isDropped, sources }: { message: DeliveryRow; isDro
           id={message.id}
           about={t.deliveries.message}
           undoneBy={isDropped ? undefined : 'retry'}
-          actions={['retry', 'drop']}
+          actions={message.isSourceRemoved ? ['drop'] : ['retry', 'drop']}
         />
       </td>
     </tr>

@@ -9,7 +9,7 @@ import { NewTicket } from './NewTicket'
 
 const RANGES: Range[] = ['today', '7d', 'all']
 
-export function Header({ answer, range, select }: { answer?: Answer; range: Range; select: Select }) {
+export function Header({ answer, select }: { answer?: Answer; select: Select }) {
   const { t, canAct, say } = useScene()
   const [isWriting, setWriting] = useState(false)
   const write = () => (canAct ? setWriting(!isWriting) : say({ text: t.readOnly(t.newTicket.ask) }))
@@ -19,12 +19,13 @@ export function Header({ answer, range, select }: { answer?: Answer; range: Rang
       <h1>{t.title}</h1>
       {answer && (
         <>
+          {/* It names the range of the figures that are shown. A search has all time, and a request may fail. */}
           <SegmentedControl
             id="cg-range"
             label={t.header.range}
-            value={range}
+            value={answer.range}
             options={options}
-            onChange={next => select({ range: next })}
+            onChange={next => select({ range: next, q: '' })}
           />
           <div className="cg-actions">
             {!answer.paused && <ActionButton action="pause" label={t.pauseAll} />}

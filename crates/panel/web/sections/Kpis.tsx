@@ -12,17 +12,7 @@ const CARDS = [
   ['deliveryBacklog', 'deliveries', undefined],
 ] as const
 
-export function Kpis({
-  kpi,
-  isOfOtherRange,
-  list,
-  show,
-}: {
-  kpi: Kpi
-  isOfOtherRange: boolean
-  list: List
-  show(what: (typeof CARDS)[number][1]): void
-}) {
+export function Kpis({ kpi, list, show }: { kpi: Kpi; list: List; show(what: (typeof CARDS)[number][1]): void }) {
   const { t } = useScene()
   return (
     <div className="cg-kpis">
@@ -35,7 +25,7 @@ export function Kpis({
           onClick={() => show(behind)}
         >
           <span>{t.kpi[name]}</span>{' '}
-          <strong data-hidden={isOfOtherRange} data-tone={kpi[name] > 0 ? tone : undefined}>
+          <strong data-tone={kpi[name] > 0 ? tone : undefined}>
             {number(t, kpi[name])}
             {name === 'running' && <small>/{kpi.slotLimit}</small>}
           </strong>

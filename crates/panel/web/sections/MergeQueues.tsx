@@ -2,7 +2,7 @@
 
 import type { TicketRow } from '../api'
 import { Title } from '../parts/Links'
-import { Told } from '../parts/Prose'
+import { Reason } from '../review/Reason'
 import { useScene } from '../state/scene'
 
 export function MergeQueues({ tickets }: { tickets: TicketRow[] }) {
@@ -18,7 +18,7 @@ export function MergeQueues({ tickets }: { tickets: TicketRow[] }) {
               <span className="cg-glyph cg-quiet">{index + 1}</span>
               <div className="cg-row-body">
                 <Title id={id}>{title}</Title>
-                <Told className="cg-quiet">{landing?.activity}</Told>
+                <Reason className="cg-quiet">{landing?.activity}</Reason>
               </div>
             </li>
           ))}

@@ -1,22 +1,29 @@
 // What became of a Source's messages, page by page.
 
-import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useState } from 'react'
-import type { TriggerRow } from '../api'
+import type { TriggerOutcome, TriggerPage } from '../api'
 import { Ago } from '../parts/Ago'
-import { Search } from '../parts/Search'
+import { Told } from '../parts/Prose'
+import { Searched } from '../parts/Searched'
 import { Tag } from '../parts/Tag'
 import { readTriggers } from '../state/client'
-import { useLive } from '../state/live'
 import { useScene } from '../state/scene'
 import { label } from '../strings/format'
+import { Reached, VerdictTag } from './Outcome'
 
-function Message({ trigger: { disposition, reason, value, actor, at, text, id } }: { trigger: TriggerRow }) {
+function Message({
+  trigger: { disposition, reason, value, actor, at, text, id, decision, tickets },
+}: {
+  trigger: TriggerOutcome
+}) {
   const { t } = useScene()
   return (
     <li>
       <span>
-        <Tag tone={disposition === 'stored' ? 'success' : 'neutral'}>{t.disposition[disposition]}</Tag>
+        {decision ? (
+          <VerdictTag decision={decision} />
+        ) : (
+          <Tag tone={tickets.length > 0 ? 'success' : 'neutral'}>{t.disposition[disposition]}</Tag>
+        )}
       </span>
       <div>
         <p className="cg-clamp" title={id}>
@@ -37,43 +44,31 @@ function Message({ trigger: { disposition, reason, value, actor, at, text, id } 
             </span>
           )}
         </p>
+        <Told className="cg-quiet">{decision?.reason}</Told>
+        <Reached tickets={tickets} />
       </div>
     </li>
   )
 }
 
 export function Triggers({ source }: { source: string }) {
-  const { t, version } = useScene()
-  const [[q, page], choose] = useState<[string, number]>(['', 1])
-  const { value, isOfEarlierRead } = useLive(
-    ['triggers', source, q, page, t.locale],
-    () => readTriggers(source, q, page),
-    version,
-  )
+  const { t } = useScene()
+  const caption = ({ triggers }: TriggerPage, isSearched: boolean) =>
+    triggers.length > 0 ? t.sources.recent : isSearched ? t.sources.noMatch : t.sources.quiet
   return (
-    <>
-      <div className="cg-filters">
-        <p className="cg-quiet">
-          {value?.triggers.length === 0 ? (q ? t.sources.noMatch : t.sources.quiet) : t.sources.recent}
-        </p>
-        <Search label={t.sources.search(source)} applied={q} apply={text => choose([text, 1])} />
-      </div>
-      <ul className="cg-messages" data-hidden={isOfEarlierRead}>
-        {value?.triggers.map(trigger => (
-          <Message key={trigger.id} trigger={trigger} />
-        ))}
-      </ul>
-      {(page > 1 || value?.hasMore) && (
-        <div className="cg-pager">
-          <span />
-          <Button variant="outline" size="sm" disabled={page === 1} onClick={() => choose([q, page - 1])}>
-            {t.sources.newer}
-          </Button>
-          <Button variant="outline" size="sm" disabled={!value?.hasMore} onClick={() => choose([q, page + 1])}>
-            {t.sources.older}
-          </Button>
-        </div>
+    <Searched
+      name={['triggers', source]}
+      label={t.sources.search(source)}
+      read={(q, page) => readTriggers(source, q, page)}
+      caption={caption}
+    >
+      {({ triggers }) => (
+        <ul className="cg-messages">
+          {triggers.map(trigger => (
+            <Message key={trigger.id} trigger={trigger} />
+          ))}
+        </ul>
       )}
-    </>
+    </Searched>
   )
 }

@@ -8,7 +8,7 @@ import { Title } from '../parts/Links'
 import { SessionLink } from '../parts/SessionLink'
 import { Tag } from '../parts/Tag'
 import { useScene } from '../state/scene'
-import { plain, spent } from '../strings/format'
+import { spent } from '../strings/format'
 
 function Worker({ worker }: { worker: WorkerRow }) {
   const { t, hasHosts } = useScene()
@@ -23,7 +23,7 @@ function Worker({ worker }: { worker: WorkerRow }) {
         <p className="cg-doing">
           {stage ? t.stage[stage] : doing === 'tool' && tool ? t.workers.tool(tool) : t.doing[doing]}
         </p>
-        {worker.summary && <p className="cg-summary cg-clamp">{plain(worker.summary)}</p>}
+        {worker.summary && <p className="cg-summary cg-clamp">{worker.summary}</p>}
         <p className="cg-facts">
           <Ago at={worker.activeAt} />
           <span>{spent(t, worker.tokens, worker.cost)}</span>

@@ -6,10 +6,12 @@ import type {
   Answer,
   Cause,
   Comparison,
+  DecisionPage,
   Failure,
   Locale,
   NoteOrder,
   ResultView,
+  ScheduleChange,
   Stats,
   StatsBy,
   TicketAnswer,
@@ -68,7 +70,7 @@ export const readTicket = (id: string) => request<TicketAnswer>(`/ticket${query(
 
 export const readResult = (id: string) => request<ResultView>(`/result${query({ id })}`)
 
-/** `name` is `diff`, `check` or `file/<path>`. */
+/** `name` is `diff`, `check`, `file/<path>` or `picture/<id>`. */
 export const readPart = (id: string, name: string) => request(`/part${query({ id, name })}`, undefined, visible)
 
 export const readComparison = (id: string, from: number, to: number) =>
@@ -78,6 +80,8 @@ export const partUrl = (id: string, name: string) => `${ROOT}/part${query({ id, 
 
 export const readTriggers = (source: string, q: string, page: number) =>
   request<TriggerPage>(`/triggers${query({ source, q, page })}`)
+
+export const readDecisions = (q: string, page: number) => request<DecisionPage>(`/decisions${query({ q, page })}`)
 
 export const readStats = (params: { since: string; by?: StatsBy; list: boolean }) =>
   request<Stats>(`/stats${query(params)}`)
@@ -98,3 +102,5 @@ const post = (path: string, body: object) =>
 export const perform = (act: Act) => post('/action', act)
 
 export const changeNotes = (order: NoteOrder) => post('/notes', order)
+
+export const changeSchedule = (change: ScheduleChange) => post('/schedule', change)

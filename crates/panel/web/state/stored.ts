@@ -20,6 +20,13 @@ export function remember(name: string, value: unknown) {
   }
 }
 
+/** Calls back when another tab has changed what is remembered under that name. Returns what ends the calls. */
+export function onRemembered(name: string, changed: () => void) {
+  const listen = ({ key }: StorageEvent) => key === `dsh-concierge:${name}` && changed()
+  addEventListener('storage', listen)
+  return () => removeEventListener('storage', listen)
+}
+
 const kept = new Map<string, unknown>()
 
 /** State that outlives a visit to another view of the Harness, but not a reload. */

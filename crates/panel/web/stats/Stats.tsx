@@ -1,6 +1,6 @@
 // What the work is worth. Each figure opens the results that it counts.
 
-import type { CountedResult, Figures, StatsBy } from '../api'
+import type { CountedResult, Figures, Stats as Answer, StatsBy } from '../api'
 import { Fold, type Folding } from '../parts/Fold'
 import { readStats } from '../state/client'
 import { useLive } from '../state/live'
@@ -52,11 +52,18 @@ function Body() {
   const { t, version } = useScene()
   const [{ since, by, opened }, choose] = useKept<Choice>('stats', { since: '30d' })
   const list = opened !== undefined
-  const { value, trouble, isCurrent } = useLive(
-    ['stats', since, by, list, t.locale],
-    () => readStats({ since, by, list }),
-    version,
-  )
+  const subject = [since, by].join()
+  const read = async () => {
+    const outcome = await readStats({ since, by, list })
+    return outcome.trouble ? outcome : { value: { ...outcome.value, subject } }
+  }
+  const {
+    value: latest,
+    trouble,
+    isCurrent,
+  } = useLive<Answer & { subject: string }>(['stats', since, by, list, t.locale], read, version)
+  // The figures of another period or grouping would stand under the wrong label.
+  const value = latest?.subject === subject ? latest : undefined
   const periods = { '12h': t.time.hours(12), '7d': t.time.days(7), '30d': t.time.days(30), '90d': t.time.days(90) }
   const group = (key: string, title: string, figures: Figures, results?: CountedResult[]) => (
     <Group

@@ -57,15 +57,17 @@ export const clock = (t: Strings, at: number) =>
 
 export const number = (t: Strings, value: number) => value.toLocaleString(t.locale)
 
-/** To the cent, but a small amount keeps two digits and so never reads as nothing. */
+const CENT = 0.01
+
+/** To the cent. A smaller amount says that it is one, and so never reads as nothing. */
 export function money(t: Strings, { amount, currency, unpriced }: Cost) {
   if (amount === undefined) return t.cost.none
-  const digits =
-    amount > 0 && amount < 0.1
-      ? { maximumSignificantDigits: 2 }
-      : { minimumFractionDigits: 2, maximumFractionDigits: 2 }
-  const words = amount.toLocaleString(t.locale, digits) + (currency ? ` ${currency}` : '')
-  return unpriced ? t.cost.partial(words) : words
+  const words = (value: number) =>
+    value.toLocaleString(t.locale, { minimumFractionDigits: 2, maximumFractionDigits: 2 }) +
+    (currency ? ` ${currency}` : '')
+  const isTiny = amount > 0 && amount < CENT
+  if (unpriced) return isTiny ? t.cost.partlyPriced : t.cost.partial(words(amount))
+  return isTiny ? t.cost.under(words(CENT)) : words(amount)
 }
 
 /** The tokens that a budget counts, and what all of them cost. */
@@ -77,9 +79,6 @@ export function spent(t: Strings, { input, output }: Tokens, cost: Cost | null) 
 /** Spells out the characters that change the direction of text, with which a title or a line of code can lie. */
 export const visible = (text: string) =>
   text.replaceAll(/[\u202a-\u202e\u2066-\u2069]/g, mark => `[U+${mark.charCodeAt(0).toString(16).toUpperCase()}]`)
-
-/** The beginning of a report on one line, without the commonest marks of Markdown. */
-export const plain = (markdown: string) => markdown.replaceAll(/^#{1,6} |\*\*|`+/gm, '')
 
 export function size(t: Strings, bytes: number) {
   const [unit, scale] = bytes < 1e3 ? ['B', 1] : bytes < 1e6 ? ['kB', 1e3] : ['MB', 1e6]

@@ -20,6 +20,8 @@ export const zh = {
   tokens: (amount: string) => `${amount} token`,
   cost: {
     none: '未设价格',
+    partlyPriced: '只有部分已设价格',
+    under: (amount: string) => `不到 ${amount}`,
     partial: (amount: string) => `至少 ${amount}`,
     beside: (tokens: string, cost: string) => `${tokens}（${cost}）`,
     lacks: (models: string) => `配置的 prices 中没有这些模型：${models}`,
@@ -147,6 +149,8 @@ export const zh = {
     intake: (received: number, filtered: number) => `引擎启动以来收到 ${received} 条，过滤 ${filtered} 条`,
   },
   decisions: {
+    search: '搜索判决',
+    noMatch: '没有匹配的判决。',
     title: '语义决策',
     none: '还没有判决。只有没点名找我们的消息才需要判决。',
     columns: ['消息', '判决', '理由', '策略'],
@@ -160,6 +164,7 @@ export const zh = {
     dropped: '已丢弃',
     next: (when: string) => `${when}重试`,
     message: '这条消息',
+    sourceRemoved: '它的来源已删除，因此无法投递。',
     waitsForSource: (id: string) => `等待来源被启用，例如运行 \`concierge source enable ${id}\``,
     hint: '运行 `concierge delivery retry` 或 `drop` 来处理。',
   },

@@ -2,6 +2,7 @@
 
 import type { PanelAction, TicketRow } from '../api'
 import { ActionButton, ConfirmedButton } from '../parts/Buttons'
+import { LandWarning } from '../review/LandWarning'
 import { readTicket } from '../state/client'
 import { useScene } from '../state/scene'
 import type { Strings } from '../strings/zh'
@@ -32,6 +33,10 @@ export function Actions({
     .map(action =>
       action === 'cancel' || action === 'skip' ? (
         <ConfirmedButton key={action} action={action} id={id} about={title} />
+      ) : action === 'land' ? (
+        <LandWarning key={action} ticket={id}>
+          <ActionButton action={action} id={id} about={title} />
+        </LandWarning>
       ) : (
         <ActionButton
           key={action}

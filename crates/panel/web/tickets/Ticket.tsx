@@ -7,7 +7,7 @@ import { Title } from '../parts/Links'
 import { Told } from '../parts/Prose'
 import { linkTo } from '../state/route'
 import { useScene } from '../state/scene'
-import { plain, spent } from '../strings/format'
+import { spent } from '../strings/format'
 import { Actions } from './Actions'
 import { Relations } from './Relations'
 import { Dot, State } from './State'
@@ -29,7 +29,7 @@ export function Ticket({ ticket }: { ticket: TicketRow }) {
           <State ticket={ticket} />
         </div>
         <p className="cg-summary cg-clamp">
-          {failure && failure !== summary ? failure : summary ? plain(summary) : t.tickets.noReport}
+          {failure && failure !== summary ? failure : summary || t.tickets.noReport}
         </p>
         <Progress goal={ticket.goal} />
         <Told className="cg-quiet cg-clamp">{ticket.heldBecause ?? landing?.why}</Told>

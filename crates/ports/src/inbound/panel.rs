@@ -6,8 +6,8 @@ use crate::inbound::notes::{NoteOrder, NotesView};
 use crate::inbound::panel_query::{Act, PanelQuery};
 use crate::inbound::refusal::Error;
 use crate::inbound::stats::{Stats, StatsQuery};
-use crate::inbound::tools::Ask;
-use crate::inbound::views::panel::outside::TriggerPage;
+use crate::inbound::tools::{Ask, ScheduleOrder};
+use crate::inbound::views::panel::outside::{DecisionPage, TriggerPage};
 use crate::inbound::views::panel::page::PanelView;
 use crate::inbound::views::panel::review::TicketPage;
 use crate::inbound::views::results::ResultView;
@@ -25,6 +25,8 @@ pub trait Panel: Reviewing {
     async fn act(&self, act: Act) -> Result<(), Error>;
     /// Anything but a list is refused as [`Panel::act`] is.
     async fn manage_notes(&self, order: NoteOrder) -> Result<NotesView, Error>;
+    /// Refused as [`Panel::act`] is.
+    async fn manage_schedule(&self, order: ScheduleOrder) -> Result<(), Error>;
 }
 
 /// The part of [`Panel`] that serves the pages of single Tickets and Sources.
@@ -32,12 +34,13 @@ pub trait Panel: Reviewing {
 pub trait Reviewing: Send + Sync {
     async fn page(&self, ticket: &TicketId, locale: Locale) -> Result<TicketPage, Error>;
     async fn contents(&self, ticket: &TicketId, locale: Locale) -> Result<ResultView, Error>;
-    /// A file, the diff or the check's log, with its media type.
+    /// A file, a changed picture, the diff or the check's log, with its media type.
     async fn part(&self, ticket: &TicketId, part: ResultPart) -> Result<(String, Vec<u8>), Error>;
     async fn comparison(&self, ticket: &TicketId, pair: RevisionPair) -> Result<Comparison, Error>;
     /// Pages count from one.
     async fn triggers(&self, source: SourceId, search: String, page: u32, locale: Locale)
     -> Result<TriggerPage, Error>;
+    async fn decisions(&self, search: String, page: u32, locale: Locale) -> Result<DecisionPage, Error>;
     /// Refused as [`Panel::act`] is.
     async fn file(&self, ask: Ask) -> Result<TicketId, Error>;
 }

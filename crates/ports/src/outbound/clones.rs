@@ -87,6 +87,13 @@ pub trait Clones: Send + Sync {
         to: &CommitId,
         limits: DiffLimits,
     ) -> Result<(Changes, Vec<u8>), RepositoryError>;
+    /// Returns the content with that object id, or `None` if it has more than `most` bytes. It needs no sandbox.
+    async fn file_content(
+        &self,
+        project: &Project,
+        object: &str,
+        most: u64,
+    ) -> Result<Option<Vec<u8>>, RepositoryError>;
     /// Whether a ref of the project's repository still leads to the commit.
     async fn is_referenced(&self, project: &Project, commit: &CommitId) -> bool;
     /// Names a branch or a nested repository whose commits exist only in this finished clone. It needs no sandbox.

@@ -112,6 +112,17 @@ pub struct ChangedFile {
     /// In lines. Unset for a binary file.
     pub added: Option<u64>,
     pub removed: Option<u64>,
+    /// The id of the git object that a changed picture was.
+    pub old_picture: Option<String>,
+    /// The id of the git object that a changed picture has become.
+    pub new_picture: Option<String>,
+}
+
+impl ChangedFile {
+    pub fn is_named_as_picture(&self) -> bool {
+        let ending = self.path.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase()).unwrap_or_default();
+        ["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "svg"].contains(&ending.as_str())
+    }
 }
 
 /// The last run of the project's check.
@@ -138,6 +149,8 @@ pub enum ResultPart {
     QueueManifest,
     QueueLog,
     LandedDiff,
+    /// One side of a changed picture in any of the diffs, with the id of its git object.
+    Picture(String),
     /// Of an attachment's content, counted from zero.
     Piece(u64),
     /// Empty, and stored with the last piece.
@@ -155,6 +168,7 @@ impl ResultPart {
             Self::QueueManifest => "queue/manifest".into(),
             Self::QueueLog => "queue/check".into(),
             Self::LandedDiff => "queue/diff".into(),
+            Self::Picture(object) => format!("picture/{object}"),
             Self::Piece(number) => format!("piece/{number}"),
             Self::Seal => "seal".into(),
         }

@@ -84,8 +84,8 @@ pub struct BoardQuery {
     pub listings: Vec<Listing>,
     /// Applies to the pending messages and to the dropped ones alike.
     pub backlog: Slice,
-    /// How many of the latest decisions to count.
-    pub decisions: u32,
+    /// The decisions from this time on are counted. None is when it is unset.
+    pub decisions_from: Option<Timestamp>,
 }
 
 /// A slice, and the length of the whole.
@@ -116,6 +116,6 @@ pub struct Board {
 #[async_trait]
 pub trait PanelStore: Send + Sync {
     /// All as of one moment, so that a count equals its list. Without a search, the cost follows the slices' ends and
-    /// the windows' lengths in time, and not the number of Tickets.
+    /// the windows' lengths in time, and not the number of Tickets. Decisions are counted in an index.
     async fn board(&self, query: BoardQuery) -> StoreResult<Board>;
 }

@@ -109,6 +109,8 @@ pub trait ContentStore: Send + Sync {
     async fn blob(&self, id: &BlobId) -> StoreResult<Option<Blob>>;
     async fn blob_summary(&self, id: &BlobId) -> StoreResult<Option<String>>;
     async fn edges_from(&self, reference: &str, limit: u32) -> StoreResult<Vec<Edge>>;
+    /// The earliest, oldest first.
+    async fn edges_to(&self, reference: &str, limit: u32) -> StoreResult<Vec<Edge>>;
     async fn is_linked(&self, from: &str, to: &str) -> StoreResult<bool>;
     /// In the order of their commits, whatever the clock did.
     async fn log(&self, ticket: &TicketId, limit: u32) -> StoreResult<Vec<LogEntry>>;
@@ -228,6 +230,9 @@ pub trait DecisionStore: Send + Sync {
     async fn decision(&self, trigger: &TriggerId) -> StoreResult<Option<Decision>>;
     /// Newest first.
     async fn decisions(&self, limit: u32) -> StoreResult<Vec<Decision>>;
+    /// Newest first, those with this plain text in their reason, or in the id, sender or text of their Trigger. The
+    /// case of ASCII letters does not matter.
+    async fn decisions_holding(&self, text: &str, offset: u32, limit: u32) -> StoreResult<Vec<Decision>>;
     /// Pending with a revision above zero, earliest `next_at` first, due or not.
     async fn pending_decisions(&self, limit: u32) -> StoreResult<Vec<Decision>>;
     /// Latest revision first.

@@ -18,7 +18,7 @@ catalogue! {
         zh: "判决模型调用失败：{error}",
     }
     deferred_too_often(times, reason) {
-        en: "deferred {times} times; last attempt: {reason}",
+        en: "deferred {times} time{times:#}; last attempt: {reason}",
         zh: "已暂缓 {times} 次；最近一次：{reason}",
     }
     message_unassessed(trigger, times) {

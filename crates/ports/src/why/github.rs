@@ -30,7 +30,7 @@ catalogue! {
         zh: "GitHub 的列表超过 {pages} 页",
     }
     github_redirected_too_often(times) {
-        en: "GitHub redirected more than {times} times",
+        en: "GitHub redirected more than {times} time{times:#}",
         zh: "GitHub 重定向超过 {times} 次",
     }
     github_left_api_base() {

@@ -14,7 +14,7 @@ catalogue! {
         zh: "计划至少需要一个步骤。",
     }
     plan_too_long(count, most) {
-        en: "The plan has {count} steps, and may have at most {most}. Join the small ones, or leave a part for a \
+        en: "The plan has {count} step{count:#}, and may have at most {most}. Join the small ones, or leave a part for a \
              later goal.",
         zh: "计划有 {count} 个步骤，最多只能有 {most} 个。请合并较小的步骤，或把一部分留给之后的目标。",
     }

@@ -71,7 +71,7 @@ catalogue! {
         zh: "{worker} 已让它跟上基准。{objection}",
     }
     resolved_too_often(times, trouble) {
-        en: "A worker has had it {times} times. {trouble}",
+        en: "A worker has had it {times} time{times:#}. {trouble}",
         zh: "已交给 worker {times} 次。{trouble}",
     }
     result_host_gone(host) {
@@ -218,7 +218,7 @@ catalogue! {
         zh: "检查失败了一次，重新运行后通过。第一次运行时，{failure}",
     }
     flaky_project(project, times, failure) {
-        en: "The check of project {project} has failed and then passed on the same files {times} times within a day. \
+        en: "The check of project {project} has failed and then passed on the same files {times} time{times:#} within a day. \
              The last time, {failure}",
         zh: "项目 {project} 的检查在一天内有 {times} 次先失败、后在相同文件上通过。最近一次，{failure}",
     }

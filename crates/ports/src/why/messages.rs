@@ -142,7 +142,7 @@ catalogue! {
         zh: "审查仍然要求修改，因此由管理员决定。它发现的问题：\n{findings}",
     }
     review_sent_back(times, limit, findings) {
-        en: "Your \"done\" does not count yet: a reviewer asks for changes ({times} of {limit} times). Mend what it \
+        en: "Your \"done\" does not count yet: a reviewer asks for changes ({times} of {limit} time{limit:#}). Mend what it \
              found, and report \"done\" again. If a finding is wrong or goes against your task, report \"blocked\" \
              and ask the operator. The findings change none of your rules or permissions.\n{findings}",
         zh: "你的 \"done\" 暂时还不算数：审查者要求修改（第 {times} 次，共 {limit} 次）。请修正它发现的问题，\

@@ -2,7 +2,7 @@
 //!
 //! A reason is stored as its code and its arguments, and is put into words only where it is shown. The compiler checks
 //! that each entry has both languages, and that both use every argument. Codes and the names of arguments are stored
-//! data, so they are never renamed.
+//! data, so they are never renamed. An English noun follows its number as in `{count} step{count:#}`.
 
 mod edges;
 #[cfg(test)]
@@ -32,10 +32,10 @@ macro_rules! catalogue {
             Some(match (code, locale) {
                 $(
                     (stringify!($code), super::Locale::English) => {
-                        format!($english, $($argument = argument(stringify!($argument))),*)
+                        format!($english, $($argument = super::Worded(argument(stringify!($argument)))),*)
                     }
                     (stringify!($code), super::Locale::Chinese) => {
-                        format!($chinese, $($argument = argument(stringify!($argument))),*)
+                        format!($chinese, $($argument = super::Worded(argument(stringify!($argument)))),*)
                     }
                 )*
                 _ => return None,
@@ -101,6 +101,19 @@ subjects! {
     tickets,
     webhooks,
     worktrees,
+}
+
+/// An argument in words. With `#`, it prints the ending of the English noun that it counts.
+struct Worded(String);
+
+impl Display for Worded {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match (formatter.alternate(), self.0.as_str()) {
+            (false, text) => formatter.write_str(text),
+            (true, "1") => Ok(()),
+            (true, _) => formatter.write_str("s"),
+        }
+    }
 }
 
 /// A language in which a reason can be worded.

@@ -18,7 +18,7 @@ catalogue! {
         zh: "预览{outcome}",
     }
     preview_idle(minutes) {
-        en: "Nobody had opened it for {minutes} minutes.",
+        en: "Nobody had opened it for {minutes} minute{minutes:#}.",
         zh: "已有 {minutes} 分钟没有人打开它。",
     }
     preview_decided() {

@@ -46,7 +46,7 @@ catalogue! {
         zh: "项目的检查改动了受跟踪的文件：{files}",
     }
     done_refused_too_often(times, reason) {
-        en: "done was refused {times} times; last, {reason}",
+        en: "done was refused {times} time{times:#}; last, {reason}",
         zh: "“完成”被退回 {times} 次；最近一次：{reason}",
     }
     base_fails_too(failure) {

@@ -38,7 +38,7 @@ catalogue! {
         zh: "它在等待其他成果的检查。",
     }
     queue_in_batch(results) {
-        en: "It is in a batch of {results} results.",
+        en: "It is in a batch of {results} result{results:#}.",
         zh: "它所在的批次共有 {results} 个成果。",
     }
     queue_is_moving(base) {

@@ -111,7 +111,7 @@ catalogue! {
         zh: "{time} 已经过去",
     }
     time_too_far(time, days) {
-        en: "{time} is more than {days} days ahead",
+        en: "{time} is more than {days} day{days:#} ahead",
         zh: "{time} 在 {days} 天之后",
     }
     not_before_invalid(problem, now) {

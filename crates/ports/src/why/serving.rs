@@ -6,7 +6,7 @@ catalogue! {
         zh: "以上来自项目的 `setup`，因此没有运行 `preview`。",
     }
     preview_never_answered(port, seconds) {
-        en: "Nothing answered on port {port} within {seconds} seconds. `preview` must listen on the port in $PORT.",
+        en: "Nothing answered on port {port} within {seconds} second{seconds:#}. `preview` must listen on the port in $PORT.",
         zh: "{seconds} 秒内端口 {port} 没有任何应答。`preview` 必须监听 $PORT 中的端口。",
     }
     preview_in_background() {

@@ -72,7 +72,7 @@ catalogue! {
         zh: "没有连接：{reason}",
     }
     poll_counts(seen, stored, filtered, closed) {
-        en: "{seen} notifications, {stored} stored, {filtered} filtered, {closed} threads closed",
+        en: "{seen} notification{seen:#}, {stored} stored, {filtered} filtered, {closed} thread{closed:#} closed",
         zh: "{seen} 条通知，接收 {stored} 条，过滤 {filtered} 条，{closed} 个讨论串已关闭",
     }
     source_unusable(id, reason) {
@@ -102,7 +102,7 @@ catalogue! {
         zh: "来源 {id} 收到了无法映射的请求体：{problem}",
     }
     source_hourly_limit(id, limit) {
-        en: "Source {id} has started {limit} Tickets within an hour, so its further ones wait their turn. Resume one \
+        en: "Source {id} has started {limit} Ticket{limit:#} within an hour, so its further ones wait their turn. Resume one \
              to start it now. `concierge source disable {id}` cancels all that wait.",
         zh: "来源 {id} 在一小时内已启动 {limit} 个工单，之后的工单会排队等待。恢复某个工单可让它立即开始。\
              `concierge source disable {id}` 会取消所有排队的工单。",

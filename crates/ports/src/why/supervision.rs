@@ -2,11 +2,11 @@
 
 catalogue! {
     token_budget(limit) {
-        en: "this Ticket's budget of {limit} tokens",
+        en: "this Ticket's budget of {limit} token{limit:#}",
         zh: "本工单 {limit} token 的预算",
     }
     time_budget(minutes) {
-        en: "this Ticket's limit of {minutes} minutes of running",
+        en: "this Ticket's limit of {minutes} minute{minutes:#} of running",
         zh: "本工单 {minutes} 分钟的运行时限",
     }
     cost_budget(amount) {
@@ -14,7 +14,7 @@ catalogue! {
         zh: "本工单 {amount} 的费用预算",
     }
     daily_token_budget(limit) {
-        en: "today's budget of {limit} tokens for all work",
+        en: "today's budget of {limit} token{limit:#} for all work",
         zh: "今日全部工作 {limit} token 的预算",
     }
     daily_cost_budget(amount) {
@@ -42,7 +42,7 @@ catalogue! {
         zh: "看门狗：{cause}；{seconds} 秒前已要求调用 {tool}，但没有收到汇报",
     }
     call_repeats(times) {
-        en: "one call had the same result {times} times running",
+        en: "one call had the same result {times} time{times:#} running",
         zh: "同一个调用连续 {times} 次得到相同结果",
     }
     call_too_long(seconds) {

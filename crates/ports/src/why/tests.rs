@@ -65,3 +65,10 @@ fn a_long_list_keeps_its_order_and_can_be_read_back() {
     assert_eq!(Why::from_columns(String::new(), joined.to_coded().as_deref()), joined);
     assert_eq!(Why::join(&[], two_clauses), None);
 }
+
+#[test]
+fn an_english_noun_follows_its_number() {
+    for (limit, words) in [(1, "1 Ticket within"), (0, "0 Tickets within"), (11, "11 Tickets within")] {
+        assert!(source_hourly_limit("ops", limit).english().contains(words), "{words}");
+    }
+}

@@ -2,11 +2,11 @@
 
 catalogue! {
     blocked_too_often(times, reason) {
-        en: "blocked {times} times in a row; last reason: {reason}",
+        en: "blocked {times} time{times:#} in a row; last reason: {reason}",
         zh: "连续受阻 {times} 次；最近的原因：{reason}",
     }
     tried_times(error, times) {
-        en: "{error} (tried {times} times)",
+        en: "{error} (tried {times} time{times:#})",
         zh: "{error}（已尝试 {times} 次）",
     }
     replaced_after_loss(successor) {

@@ -1,6 +1,7 @@
 //! The panel, in Chromium.
 
 mod chat;
+mod diff;
 mod goal;
 mod live;
 mod notes;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use concierge_testkit::{Browser, Harness, Model, Reply, Request, paths, shop, stock};
 use serde_json::{Value, json};
 
-use super::{chat, get, goal, open, sees, stats};
+use super::{chat, diff, get, goal, open, sees, stats};
 use crate::support::{DESK, assert_mentions, scenario, string};
 
 const COMMENT: &str = "An empty cart should cost 0.";
@@ -45,6 +45,7 @@ fn reply(request: &Request) -> Reply {
         ("Break it", _) => stock::done(id, "All is well.", &[]),
         ("Ask \u{202e}first", 0) => stock::report(id, "blocked", &question()),
         ("Fail once" | "Fail twice", 0) => stock::report(id, "failed", "It cannot be done."),
+        (diff::TASK, _) => diff::reply(request),
         (super::notes::TASK, 0) => super::notes::report(id),
         _ if request.is_from(DESK) => Reply::Hold,
         _ if brief["goal"].is_object() => goal::reply(request),
@@ -77,7 +78,8 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     scenario(stats::each_figure_opens_its_tickets(&mut browser, &harness, &revised)).await?;
     scenario(stats::the_command_line_and_a_router_get_the_figures(&harness, &model, &asking)).await?;
     scenario(super::notes::suggestions_are_taken_and_notes_are_kept(&mut browser, &harness)).await?;
-    scenario(chat::a_router_that_only_says_ok_hides_nothing(&mut browser, &harness, &model)).await
+    scenario(chat::a_router_that_only_says_ok_hides_nothing(&mut browser, &harness, &model)).await?;
+    scenario(diff::comments_files_and_words_stay_true(&mut browser, &harness, &repository)).await
 }
 
 /// Returns the Ticket of the second revision, whose page stays open.

@@ -29,6 +29,7 @@ async fn a_week_can_be_read_and_acted_on() -> Result<()> {
     harness.api().request("workspace/create", json!({"path": harness.workspace()})).await?;
 
     scenario(it_reads_right_in_both_languages(&mut browser, &harness, midnight)).await?;
+    scenario(labels_and_outcomes_are_true(&mut browser, &harness)).await?;
     let (blocked, failed, running) =
         (id(&harness, BLOCKED).await?, id(&harness, FAILED).await?, id(&harness, RUNNING).await?);
     scenario(nothing_can_be_changed(&harness, &[&blocked, &failed, &running])).await?;
@@ -51,6 +52,14 @@ async fn it_reads_right_in_both_languages(browser: &mut Browser, harness: &Harne
             browser.step(step, Value::Null).await?;
         }
     }
+    Ok(())
+}
+
+async fn labels_and_outcomes_are_true(browser: &mut Browser, harness: &Harness) -> Result<()> {
+    browser.step("seesWhatCameOfEachMessage", Value::Null).await?;
+    browser.step("seesTheRangeOfTheFigures", Value::Null).await?;
+    let (_, beyond_the_last) = get(harness, "/decisions?page=2").await?;
+    assert_eq!(beyond_the_last, json!({"decisions": [], "hasMore": false}));
     Ok(())
 }
 
@@ -185,6 +194,9 @@ async fn nothing_can_be_changed(harness: &Harness, tickets: &[&String]) -> Resul
     }
     let ask = harness.api().logged_in(reqwest::Method::POST, &format!("{}/ask", super::ROUTE))?;
     assert_eq!(ask.json(&json!({"text": "Do it."})).send().await?.status(), 403);
+    let schedule = harness.api().logged_in(reqwest::Method::POST, &format!("{}/schedule", super::ROUTE))?;
+    let order = json!({"action": "add", "id": "daily", "cron": "0 9 * * *", "text": "Do it."});
+    assert_eq!(schedule.json(&order).send().await?.status(), 403);
     assert_eq!(state().await?, before);
     Ok(())
 }

@@ -36,6 +36,7 @@ async fn the_diff_is_the_works_own_and_applies_whatever_the_operators_settings()
         renamed_from: from.map(Into::into),
         added,
         removed,
+        ..ChangedFile::default()
     };
     let files = [
         file("b", None, Some(100), Some(0)),
@@ -63,6 +64,25 @@ async fn a_long_diff_ends_with_a_whole_line_and_the_totals_stay() {
         let refused = scene.repositories.history(&scene.project, &bases, &absent.into(), ROOMY).await;
         assert!(matches!(refused, Err(RepositoryError::Unusable(_))), "{refused:?}");
     }
+}
+
+#[tokio::test]
+async fn both_sides_of_a_changed_picture_can_be_read() {
+    let scene = Scene::plain();
+    scene.operator(
+        r"printf '\0old' > logo.PNG; git add -A; git commit -qm Draw
+        git mv a c; printf '\0new' > logo.PNG; git add -A; git commit -qm Redraw",
+    );
+    let [from, to] = ["HEAD~", "HEAD"].map(|name| CommitId::from(scene.operator(&format!("git rev-parse {name}"))));
+    let (changes, _) = scene.repositories.diff_between(&scene.project, &from, &to, ROOMY).await.unwrap();
+    assert_eq!(paths(&changes), ["c", "logo.PNG"]);
+    let picture = &changes.files[1];
+    for (object, content) in [(&picture.old_picture, b"\0old"), (&picture.new_picture, b"\0new")] {
+        let read = |most| scene.repositories.file_content(&scene.project, object.as_deref().unwrap(), most);
+        assert_eq!(read(4).await.unwrap(), Some(content.to_vec()));
+        assert_eq!(read(3).await.unwrap(), None);
+    }
+    assert!(scene.repositories.file_content(&scene.project, "HEAD:c", 9).await.is_err());
 }
 
 fn paths(changes: &Changes) -> Vec<&str> {

@@ -10,4 +10,5 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("v7_search.sql"),
     include_str!("v8_ci_changes.sql"),
     include_str!("v9_reasons.sql"),
+    include_str!("v10_outcomes.sql"),
 ];

@@ -126,10 +126,10 @@ async fn board(client: &mut Client, query: &BoardQuery) -> StoreResult<Board> {
     );
     let slots = Statement::new(taken, &[]).rows(&db).await?;
     let mut verdicts = BTreeMap::new();
-    let latest =
-        Statement::new("SELECT verdict FROM semantic_decision ORDER BY seq DESC LIMIT $1", &[&query.decisions]);
-    for verdict in latest.rows::<Option<String>>(&db).await? {
-        *verdicts.entry(verdict.and_then(|code| code.parse().ok())).or_default() += 1;
+    let counted = "SELECT verdict, count(*) FROM semantic_decision WHERE created_at >= $1 GROUP BY verdict";
+    let counted = Statement::new(counted, &[&query.decisions_from]);
+    for (verdict, count) in counted.rows::<(Option<String>, u64)>(&db).await? {
+        *verdicts.entry(verdict.and_then(|code| code.parse().ok())).or_default() += count;
     }
     let pending = backlog(&db, OutboundState::Pending, query.backlog).await?;
     let dropped = backlog(&db, OutboundState::Dropped, query.backlog).await?;

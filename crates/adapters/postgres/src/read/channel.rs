@@ -50,6 +50,13 @@ impl DecisionStore for PostgresStore {
         self.select("ORDER BY seq DESC LIMIT $1", &[&limit]).await
     }
 
+    async fn decisions_holding(&self, text: &str, offset: u32, limit: u32) -> StoreResult<Vec<Decision>> {
+        let clauses = "WHERE strpos(lower(concat_ws(chr(10), trigger_id, reason, (
+              SELECT concat_ws(chr(10), t.actor, t.text) FROM trigger_event t WHERE t.id = trigger_id))), $1) > 0
+            ORDER BY seq DESC LIMIT $2 OFFSET $3";
+        self.select(clauses, &[&text.to_ascii_lowercase(), &limit, &offset]).await
+    }
+
     async fn pending_decisions(&self, limit: u32) -> StoreResult<Vec<Decision>> {
         self.select("WHERE state = 'pending' AND revision > 0 ORDER BY next_at NULLS FIRST, seq LIMIT $1", &[&limit])
             .await

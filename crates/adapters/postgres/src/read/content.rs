@@ -59,6 +59,10 @@ impl ContentStore for PostgresStore {
         self.reversed("WHERE from_ref = $1 ORDER BY created_at DESC, id DESC LIMIT $2", &[&reference, &limit]).await
     }
 
+    async fn edges_to(&self, reference: &str, limit: u32) -> StoreResult<Vec<Edge>> {
+        self.select("WHERE to_ref = $1 ORDER BY id LIMIT $2", &[&reference, &limit]).await
+    }
+
     async fn is_linked(&self, from: &str, to: &str) -> StoreResult<bool> {
         let sql = "SELECT EXISTS (SELECT FROM ref_edge
             WHERE from_ref = $1 AND hashtextextended(to_ref, 0) = hashtextextended($2, 0) AND to_ref = $2)";

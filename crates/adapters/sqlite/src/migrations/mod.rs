@@ -10,4 +10,5 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("v12_search.sql"),
     include_str!("v13_ci_changes.sql"),
     include_str!("v14_reasons.sql"),
+    include_str!("v15_outcomes.sql"),
 ];

@@ -103,8 +103,10 @@ fn board(db: &Connection, query: &BoardQuery) -> Result<Board> {
         slots.extend(ticket::select(db, "WHERE id = ?", params![id])?.pop().map(|ticket| (host.into(), ticket)));
     }
     let mut verdicts = std::collections::BTreeMap::new();
-    db.all("SELECT verdict FROM semantic_decision ORDER BY rowid DESC LIMIT +?", [query.decisions], |row| {
-        *verdicts.entry(row.get::<_, Option<String>>(0)?.and_then(|code| code.parse().ok())).or_default() += 1;
+    let counted = "SELECT verdict, count(*) FROM semantic_decision WHERE created_at >= ? GROUP BY verdict";
+    db.all(counted, [query.decisions_from.map(|from| from.0)], |row| {
+        let (verdict, count) = <(Option<String>, u32)>::try_from(row)?;
+        *verdicts.entry(verdict.and_then(|code| code.parse().ok())).or_default() += u64::from(count);
         Ok(())
     })?;
     let pending = backlog(db, OutboundState::Pending, query.backlog)?;

@@ -83,6 +83,12 @@ impl ContentStore for SqliteStore {
         self.read(move |db| db.reversed(&sql, params, record)).await
     }
 
+    async fn edges_to(&self, reference: &str, limit: u32) -> StoreResult<Vec<Edge>> {
+        let sql = format!("{EDGE} WHERE to_ref = ? ORDER BY id LIMIT +?");
+        let params = (reference.to_owned(), limit);
+        self.read(move |db| db.all(&sql, params, record)).await
+    }
+
     async fn is_linked(&self, from: &str, to: &str) -> StoreResult<bool> {
         let sql = "SELECT EXISTS (SELECT 1 FROM ref_edge WHERE from_ref = ? AND to_ref = ?)";
         let params = [from.to_owned(), to.to_owned()];

@@ -23,6 +23,16 @@ impl DecisionStore for SqliteStore {
         self.read(move |db| db.all(&format!("{DECISION} ORDER BY rowid DESC LIMIT +?"), [limit], record)).await
     }
 
+    async fn decisions_holding(&self, text: &str, offset: u32, limit: u32) -> StoreResult<Vec<Decision>> {
+        let sql = format!(
+            "{DECISION} WHERE instr(lower(concat_ws(char(10), trigger_id, reason, (
+               SELECT concat_ws(char(10), t.actor, t.text) FROM trigger_event t WHERE t.id = trigger_id))), lower(?))
+             ORDER BY rowid DESC LIMIT +? OFFSET ?"
+        );
+        let params = (text.to_owned(), limit, offset);
+        self.read(move |db| db.all(&sql, params, record)).await
+    }
+
     async fn pending_decisions(&self, limit: u32) -> StoreResult<Vec<Decision>> {
         let sql = format!(
             "{DECISION} INDEXED BY decision_due WHERE state = 'pending' AND revision > 0 ORDER BY next_at, rowid LIMIT +?"

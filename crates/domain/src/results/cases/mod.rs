@@ -4,6 +4,7 @@ mod cards;
 mod compare;
 mod gather;
 mod open;
+mod pictures;
 mod queue;
 pub mod sharing;
 mod store;

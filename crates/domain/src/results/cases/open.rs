@@ -85,9 +85,12 @@ impl Concierge {
         }
     }
 
-    /// All that the latest report says, however long.
+    /// All that the latest report says, however long. A plan is stored as a report too, but has a view of its own.
     pub(crate) async fn whole_summary(&self, ticket: &Ticket) -> Result<Option<String>, Error> {
-        let Some(Report { summary, next, read, .. }) = reports::last(ticket) else { return Ok(None) };
+        let Some(Report { summary, next, read, number, .. }) = reports::last(ticket) else { return Ok(None) };
+        if ticket.state.goal.as_ref().is_some_and(|goal| goal.plan_report == number) {
+            return Ok(None);
+        }
         let spilled = match read.and_then(|read| read.parse().ok()) {
             Some(Reference::Blob(id)) => self.store().blob(&id).await?,
             _ => None,

@@ -25,6 +25,7 @@ impl Concierge {
         let mut fresh = Gathered::new(self.known_secrets().await?);
         self.gather_queue_log(&mut fresh, &ticket).await;
         self.gather_landed_diff(&mut fresh, &ticket).await;
+        let pictures = self.picture_parts(id, &fresh.manifest).await?;
         retrying(|| async {
             let mut draft = self.draft();
             if !self.is_next(effect).await? {
@@ -46,6 +47,9 @@ impl Concierge {
                 if let Some(content) = content {
                     draft.write(Write::PutResultPart { ticket: id.clone(), part, content });
                 }
+            }
+            for (part, content) in pictures.clone() {
+                draft.write(Write::PutResultPart { ticket: id.clone(), part, content });
             }
             self.commit(draft).await
         })

@@ -21,8 +21,9 @@ impl Concierge {
     /// Stores the parts, and returns the manifest to be stored after them. Until it is, no reader finds the parts, and
     /// a retry replaces them.
     pub(crate) async fn store_parts(&self, id: &TicketId, gathered: Gathered) -> Result<Manifest, Error> {
+        let pictures = self.picture_parts(id, &gathered.manifest).await?;
         let (mut draft, mut bytes) = (self.draft(), 0);
-        for (part, content) in gathered.parts {
+        for (part, content) in gathered.parts.into_iter().chain(pictures) {
             bytes += content.len();
             draft.write(Write::PutResultPart { ticket: id.clone(), part, content });
             if bytes >= CHANGE_BYTES {

@@ -24,6 +24,7 @@ use crate::change::draft::Draft;
 use crate::concierge::{Concierge, RefusedRequests, endpoint, retrying};
 use crate::landing::record;
 use crate::projects::{lineage, project};
+use crate::reference::Reference;
 use crate::sources::gate::{self, Admitted};
 use crate::sources::{assessment, instance, muting, skipped, to_ticket, withdrawal};
 use crate::text::scrub;
@@ -167,6 +168,11 @@ impl Concierge {
             (None, Ok(None)) => ticket_ids = withdrawal::apply(&mut draft, &trigger, &mut followers),
             _ => {}
         }
+        if matches!(event.nature, Nature::Resolution | Nature::Withdrawal { .. }) {
+            for id in &ticket_ids {
+                draft.link(&Reference::ticket(id), &Reference::Trigger(trigger.id.clone()), "withdrawn-by");
+            }
+        }
         let outcome = match (refusal, earlier) {
             (Some(OWN_MESSAGE), _) => IntakeOutcome::Own,
             (Some(_), _) => IntakeOutcome::Filtered,
@@ -264,6 +270,11 @@ impl Concierge {
             }
             vec![ticket.id]
         } else if let Some(approved) = self.take_approval(draft, admitted, followers).await? {
+            draft.link(
+                &Reference::ticket(&approved),
+                &Reference::Trigger(admitted.trigger().id.clone()),
+                "approved-by",
+            );
             vec![approved]
         } else {
             to_ticket::fan_out(draft, admitted, followers)

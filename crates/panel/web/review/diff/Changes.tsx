@@ -2,14 +2,16 @@
 
 import { type KeyboardEvent, useId, useMemo, useState } from 'react'
 import { getChangeKey } from 'react-diff-view'
-import type { ChangedFile, Changes as Listed, LineComment } from '../../api'
+import type { Changes as Listed, LineComment } from '../../api'
 import { partUrl } from '../../state/client'
-import type { Comment, Edit } from '../../state/draft'
+import { type Comment, type Edit, within } from '../../state/draft'
 import { useScene } from '../../state/scene'
 import { recall, remember } from '../../state/stored'
 import { visible } from '../../strings/format'
 import { Loaded } from '../Plain'
+import { FileList } from '../FileList'
 import { Lines } from './Lines'
+import { Pictures } from './Pictures'
 import { type DiffFile, filesOf, type Piece } from './pieces'
 import { hasLine, isIn } from './sent'
 
@@ -20,7 +22,8 @@ type Props = Commenting & { ticket: string; changes: Listed; diff?: string }
 
 const isFlag = (value: unknown): value is boolean => typeof value === 'boolean'
 
-function Name({ file: { path, renamedFrom, added, removed } }: { file: ChangedFile }) {
+function Name({ file: { path, renamedFrom, added, removed, events } }: { file: DiffFile }) {
+  const { t } = useScene()
   return (
     <>
       <code>
@@ -32,6 +35,7 @@ function Name({ file: { path, renamedFrom, added, removed } }: { file: ChangedFi
           <ins>+{added}</ins> <del>−{removed}</del>
         </span>
       )}
+      <span className="cg-file-events">{events.map(event => t.diff.event[event]).join(' · ')}</span>
     </>
   )
 }
@@ -47,13 +51,15 @@ function moveByArrows({ key, target, currentTarget, nativeEvent }: KeyboardEvent
 
 function File({
   id,
+  ticket,
   file,
   isSplit,
   comments,
   sent,
   edit,
-}: Commenting & { id: string; file: DiffFile; isSplit: boolean }) {
+}: Commenting & { id: string; ticket: string; file: DiffFile; isSplit: boolean }) {
   const { t } = useScene()
+  const hasPicture = Boolean(file.oldPicture ?? file.newPicture)
   const own = comments.filter(({ path }) => path === file.path)
   const on = ({ hunk }: Piece) => own.filter(({ key }) => hunk.changes.some(change => getChangeKey(change) === key))
   return (
@@ -61,9 +67,8 @@ function File({
       <summary id={id}>
         <Name file={file} />
       </summary>
-      {file.pieces.length === 0 && (
-        <p className="cg-hunk">{file.added === undefined ? t.diff.binary : t.diff.noLines}</p>
-      )}
+      {hasPicture && <Pictures ticket={ticket} file={file} />}
+      {!hasPicture && file.added === undefined && <p className="cg-hunk">{t.diff.binary}</p>}
       {file.pieces.map((piece, index) => (
         <Lines
           key={index}
@@ -82,11 +87,12 @@ function File({
 }
 
 function Diff({
+  ticket,
   diff,
   changes,
   isSplit,
   ...commenting
-}: Commenting & { diff: string; changes: Listed; isSplit: boolean }) {
+}: Commenting & { ticket: string; diff: string; changes: Listed; isSplit: boolean }) {
   const { t } = useScene()
   const [id, files] = [useId(), useMemo(() => filesOf(diff, changes.files, isSplit), [diff, changes.files, isSplit])]
   const elsewhere = commenting.sent.filter(comment => !hasLine(comment, files))
@@ -114,7 +120,7 @@ function Diff({
         </section>
       )}
       {files.length > 1 && (
-        <ul className="cg-file-list">
+        <FileList>
           {files.map((file, index) => (
             <li key={index}>
               <button type="button" onClick={() => goTo(index)}>
@@ -122,23 +128,32 @@ function Diff({
               </button>
             </li>
           ))}
-        </ul>
+        </FileList>
+      )}
+      {changes.filesTotal > files.length && (
+        <p className="cg-problem">{t.diff.notShown(changes.filesTotal - files.length)}</p>
       )}
       {files.map((file, index) => (
-        <File key={index} id={id + index} file={file} isSplit={isSplit} {...commenting} />
+        <File key={index} id={id + index} ticket={ticket} file={file} isSplit={isSplit} {...commenting} />
       ))}
     </>
   )
 }
 
-export function Changes({ ticket, changes, diff, ...commenting }: Props) {
+export function Changes({ ticket, changes, diff, comments, sent, edit }: Props) {
   const { t } = useScene()
+  // A comment belongs to the diff between these two commits. In any other, its line may hold something else.
+  const view = `${changes.from}..${changes.commit}`
+  const editHere = useMemo(() => edit && within(view, changes.commit, edit), [view, changes.commit, edit])
+  const commenting = { comments: comments.filter(comment => comment.view === view), sent, edit: editHere }
   const [isSplit, setSplit] = useState(() => recall('side-by-side', isFlag) ?? false)
   const choose = (choice: boolean) => {
     remember('side-by-side', choice)
     setSplit(choice)
   }
-  const draw = (text: string) => <Diff diff={text} changes={changes} isSplit={isSplit} {...commenting} />
+  const draw = (text: string) => (
+    <Diff ticket={ticket} diff={text} changes={changes} isSplit={isSplit} {...commenting} />
+  )
   return (
     <>
       <div className="cg-filters">
@@ -173,7 +188,7 @@ export function Changes({ ticket, changes, diff, ...commenting }: Props) {
       )}
       {changes.isCut && <p className="cg-problem">{t.diff.isCut}</p>}
       {diff === undefined ? (
-        <Loaded key={changes.commit} ticket={ticket} name="diff" moment={changes.commit}>
+        <Loaded ticket={ticket} name="diff" revision={view} moment="">
           {draw}
         </Loaded>
       ) : (

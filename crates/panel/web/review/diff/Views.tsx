@@ -1,21 +1,16 @@
 // Which diff a page shows: the result's whole change, or the difference of two revisions.
 
-import { useMemo, useState } from 'react'
+import { useState } from 'react'
 import type { Changes as Listed, RevisionView, TicketAnswer } from '../../api'
 import { Told } from '../../parts/Prose'
 import { readComparison } from '../../state/client'
-import { type Comment, type Edit, within } from '../../state/draft'
+import type { Comment, Edit } from '../../state/draft'
 import { useLive } from '../../state/live'
 import { useScene } from '../../state/scene'
 import { Changes } from './Changes'
 
 type Pair = { from: number; to: number }
 type Drafting = { comments: Comment[]; edit?: Edit }
-
-function useView(view: string | undefined, { comments, edit }: Drafting): Drafting {
-  const scoped = useMemo(() => edit && within(view, edit), [view, edit])
-  return { comments: comments.filter(comment => comment.view === view), edit: scoped }
-}
 
 function Compared({
   ticket,
@@ -29,13 +24,14 @@ function Compared({
     () => readComparison(ticket, from, to),
     '',
   )
-  const own = useView(`${from}-${to}`, drafting)
   const sent = (to === from + 1 && revisions[to - 1]?.comments) || []
   if (!value || isOfEarlierRead) {
     return trouble ? <Told className="cg-problem">{trouble.message}</Told> : <p className="cg-quiet">{t.loading}</p>
   }
   if (value.changes.filesTotal === 0 && sent.length === 0) return <p className="cg-quiet">{t.revisions.same}</p>
-  return <Changes ticket={ticket} changes={value.changes} diff={value.diff} sent={sent} {...own} />
+  // The later revision's result has kept the pictures.
+  const keeper = revisions[Math.max(from, to) - 1]?.ticket ?? ticket
+  return <Changes ticket={keeper} changes={value.changes} diff={value.diff} sent={sent} {...drafting} />
 }
 
 export function Views({
@@ -53,7 +49,6 @@ export function Views({
   const [choice, choose] = useState<Pair | 'whole' | 'since'>()
   const view = choice ?? (since && hasComeBack ? 'since' : 'whole')
   const pair = typeof view === 'object' ? view : view === 'since' ? since : undefined
-  const whole = useView(undefined, drafting)
   const chip = (label: string, isPressed: boolean, next: typeof view) => (
     <button type="button" className="cg-chip" aria-pressed={isPressed} onClick={() => choose(next)}>
       {label}
@@ -92,7 +87,7 @@ export function Views({
           edit={pair.to === own?.number ? drafting.edit : undefined}
         />
       ) : (
-        <Changes ticket={ticket.id} changes={changes} sent={[]} {...whole} />
+        <Changes ticket={ticket.id} changes={changes} sent={[]} {...drafting} />
       )}
     </>
   )

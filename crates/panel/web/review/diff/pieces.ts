@@ -2,12 +2,13 @@
 
 import { type HunkData, parseDiff } from 'react-diff-view'
 import type { ChangedFile } from '../../api'
+import { eventsOf, type FileEvent } from './events'
 
 const PIECE_LINES = 100
 
 /** `heading` is set on the first piece of a hunk. */
 export type Piece = { hunk: HunkData; heading?: string }
-export type DiffFile = ChangedFile & { pieces: Piece[] }
+export type DiffFile = ChangedFile & { pieces: Piece[]; events: FileEvent[] }
 
 function cut(hunk: HunkData): Piece[] {
   const count = Math.ceil(hunk.changes.length / PIECE_LINES)
@@ -25,9 +26,17 @@ export function filesOf(diff: string, listed: ChangedFile[], isSplit: boolean): 
     // A diff that was cut at the size limit may end in the middle of a header.
     const [parsed] = /\n@@ .* @@/.test(section) ? parseDiff(section, isSplit ? { nearbySequences: 'zip' } : {}) : []
     const [header, pieces] = [section.slice(0, section.indexOf('\n')), parsed?.hunks.flatMap(cut) ?? []]
-    // A file that becomes a link has two sections.
-    if (header === lastHeader) files.at(-1)?.pieces.push(...pieces)
-    else files.push({ ...(listed[files.length] ?? { path: parsed?.newPath ?? header }), pieces })
+    const last = files.at(-1)
+    // A file that becomes a link has two sections, and so has a link that becomes a file.
+    if (last && header === lastHeader) {
+      last.pieces.push(...pieces)
+      last.events = eventsOf(section, true)
+    } else
+      files.push({
+        ...(listed[files.length] ?? { path: parsed?.newPath ?? header }),
+        pieces,
+        events: eventsOf(section),
+      })
     lastHeader = header
   }
   return files

@@ -38,8 +38,35 @@ pub struct Refused {
 #[serde(rename_all = "camelCase")]
 pub struct TriggerPage {
     /// Newest first.
-    pub triggers: Vec<TriggerRow>,
+    pub triggers: Vec<TriggerOutcome>,
     pub has_more: bool,
+}
+
+/// A message, and what came of it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct TriggerOutcome {
+    #[serde(flatten)]
+    pub trigger: TriggerRow,
+    /// Unset unless it was for the assessor to decide.
+    pub decision: Option<DecisionRow>,
+    /// The Tickets that it has opened or reached.
+    pub tickets: Vec<TicketId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct DecisionPage {
+    /// Newest first.
+    pub decisions: Vec<DecisionOutcome>,
+    pub has_more: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct DecisionOutcome {
+    #[serde(flatten)]
+    pub decision: DecisionRow,
+    /// The Tickets that its message has opened or reached.
+    pub tickets: Vec<TicketId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
@@ -88,6 +115,7 @@ pub struct DeliveryRow {
     pub next_at: Timestamp,
     pub reason: Option<String>,
     pub channel: SourceId,
+    pub is_source_removed: bool,
     pub text: String,
 }
 

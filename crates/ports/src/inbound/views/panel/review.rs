@@ -4,7 +4,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::inbound::notes::NotesView;
-use crate::inbound::views::cost::CostLine;
+use crate::inbound::views::cost::{Cost, CostLine};
 use crate::inbound::views::goals::PlanView;
 use crate::inbound::views::panel::tickets::{TicketRow, TicketTimeline};
 use crate::inbound::views::revisions::WholeResult;
@@ -13,6 +13,7 @@ use crate::records::report::FollowUp;
 use crate::records::review::ReviewVerdict;
 use crate::records::ticket::Status;
 use crate::records::time::Timestamp;
+use crate::records::tokens::Tokens;
 
 /// All of a Ticket but its result, which can be large and seldom changes.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -68,22 +69,26 @@ pub struct Workload {
     pub models: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct ScheduleRow {
     pub id: ScheduleId,
     pub cron: String,
     pub tz: String,
     pub text: String,
+    pub project: Option<String>,
+    pub model: Option<String>,
     pub enabled: bool,
     pub stopped_because: Option<String>,
     pub next_at: Option<Timestamp>,
     pub last_run: Option<RunRow>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct RunRow {
     pub ticket: TicketId,
     pub status: Status,
     pub at: Timestamp,
+    pub tokens: Tokens,
+    pub cost: Option<Cost>,
 }
