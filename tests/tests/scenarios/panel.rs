@@ -197,3 +197,16 @@ async fn stored_reasons_are_worded_in_the_language_of_the_query() {
         assert_eq!(logged.text.as_deref(), Some(reason));
     }
 }
+
+#[tokio::test]
+async fn a_reply_says_that_its_source_was_removed() {
+    let world = World::new().await;
+    world.add_source("chat", "team", &["ann"]).await;
+    world.chat.far().failures.insert("team".into(), SendFailure::Gone(Why::quote("HTTP 410")));
+    let ticket = world.request("team", mention("1", "ops:1", "ann", "Look into it")).await;
+    world.report(&ticket, ReportState::Blocked, "Into what?").await.unwrap();
+
+    assert!(!view(&world).await.channels.dropped[0].is_source_removed);
+    world.core.remove_source(&"team".into()).await.unwrap();
+    assert!(view(&world).await.channels.dropped[0].is_source_removed);
+}
