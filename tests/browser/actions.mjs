@@ -25,17 +25,17 @@ export async function settles(tab, { message, button }) {
 
 /** Two clicks in one place, between which the next row comes to lie there. */
 export async function dismissesTwiceAndUndoes(tab) {
-  const before = await tab.titles()
-  const button = tab.rows.first().getByRole('button', { name: 'Dismiss' })
+  const before = await tab.titles(tab.waiting)
+  const button = tab.waiting.first().getByRole('button', { name: 'Dismiss' })
   await button.hover()
   await button.click()
   await delay(250)
   await tab.page.mouse.down()
   await tab.page.mouse.up()
   await tab.reads(tab.toast, [`Dismissed: ${before[0]}.`])
-  await soon(async () => assert.deepEqual(await tab.titles(), before.slice(1)))
+  await soon(async () => assert.deepEqual(await tab.titles(tab.waiting), before.slice(1)))
   await tab.click('Undo', tab.toast)
-  await soon(async () => assert.deepEqual(await tab.titles(), before))
+  await soon(async () => assert.deepEqual(await tab.titles(tab.waiting), before))
 }
 
 export async function seesNoRowUnderAWrongLabel(tab) {

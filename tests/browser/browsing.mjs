@@ -26,12 +26,14 @@ async function everyPage(tab) {
 
 export async function seesWhatNeedsThem(tab) {
   const words = WORDS[tab.language]
-  await tab.reads(tab.panel, [...words.header, words.banner(4), ...words.bannerParts, words.testAttention])
-  assert.deepEqual(await tab.titles(), [BLOCKED, FAILED, FAILED_TEST])
+  await tab.reads(tab.panel, [...words.header, words.testAttention])
+  assert.deepEqual(await tab.titles(tab.waiting), [BLOCKED, FAILED, FAILED_TEST])
+  const first = tab.panel.locator('.cg-board > :first-child')
+  await tab.reads(first, [`${words.inbox} 4`, words.dropped])
   await tab.reads(tab.row(BLOCKED), [...words.blocked, 'billing or shipping'])
   await tab.reads(tab.row(FAILED), [...words.failed, 'answers 403'])
   await tab.reads(tab.section(words.sections[1]), [RUNNING, words.working, 'Copied 7 of 12'])
-  assert.equal(await tab.rows.getByRole('button').count(), 0, 'a read-only row offers no action')
+  assert.equal(await tab.rows.or(tab.waiting).getByRole('button').count(), 0, 'a read-only row offers no action')
   await tab.click(words.pauseAll)
   await tab.reads(tab.toast, ['Router', 'panelActions: true'])
   await tab.toast.getByRole('button').click()
@@ -140,13 +142,4 @@ export async function readsChartsAndSections(tab) {
   await sources.getByRole('searchbox').fill('GUEST')
   await soon(async () => assert.equal(await sources.getByRole('listitem').count(), 1))
   await tab.reads(decisions, [...words.decisions, 'Lunch is here.', 'Chatter.'])
-}
-
-export async function closesTheBanner(tab) {
-  const words = WORDS[tab.language]
-  await tab.click(words.close)
-  await tab.page.reload()
-  await tab.enter()
-  await tab.row(BLOCKED).waitFor()
-  assert.equal(await tab.panel.getByText(words.banner(4)).count(), 0)
 }

@@ -6,9 +6,13 @@ import * as actions from './actions.mjs'
 import * as browsing from './browsing.mjs'
 import * as counting from './counting.mjs'
 import * as chatting from './chatting.mjs'
+import * as filing from './filing.mjs'
+import * as inbox from './inbox.mjs'
 import * as looks from './looks.mjs'
 import * as noting from './noting.mjs'
 import * as planning from './planning.mjs'
+import * as posing from './posing.mjs'
+import * as restarting from './restarting.mjs'
 import * as reviewing from './reviewing.mjs'
 import { Tab } from './tab.mjs'
 import * as watching from './watching.mjs'
@@ -22,9 +26,13 @@ const steps = {
   ...browsing,
   ...counting,
   ...chatting,
+  ...filing,
+  ...inbox,
   ...looks,
   ...noting,
   ...planning,
+  ...posing,
+  ...restarting,
   ...reviewing,
   ...watching,
 }

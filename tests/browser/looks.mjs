@@ -3,6 +3,7 @@
 
 import assert from 'node:assert/strict'
 import axe from 'axe-core'
+import { inOtherLanguage, WANTS_PICTURES } from './disguise.mjs'
 import { soon } from './tab.mjs'
 import { WORDS } from './words.mjs'
 
@@ -52,8 +53,8 @@ export async function isAccessible(tab) {
 }
 
 /** The rules are checked in English, once in each theme and once at each width. */
-export async function looksRight(tab, name) {
-  const { page, panel, language } = tab
+async function goThroughLooks(tab, name, language) {
+  const { page, panel } = tab
   for (const [index, [colorScheme, width]] of LOOKS.entries()) {
     await page.emulateMedia({ colorScheme })
     await page.setViewportSize({ width, height: 900 })
@@ -72,6 +73,14 @@ export async function looksRight(tab, name) {
   }
   await page.setViewportSize({ width: 1600, height: 1000 })
 }
+
+export async function looksRight(tab, name) {
+  await goThroughLooks(tab, name, tab.language)
+  if (WANTS_PICTURES) await inOtherLanguage(tab, language => goThroughLooks(tab, name, language))
+}
+
+/** For a screen that only the run for pictures has time to see in every look. */
+export const passesCheck = (tab, name) => (WANTS_PICTURES ? looksRight(tab, name) : isAccessible(tab))
 
 export async function looksRightOpened(tab) {
   const toggle = async () => {

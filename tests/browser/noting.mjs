@@ -1,5 +1,8 @@
 // Notes, and what workers suggest.
 
+import assert from 'node:assert/strict'
+import { soon } from './tab.mjs'
+
 const row = (tab, text) => tab.section('Notes').getByRole('row').filter({ hasText: text })
 
 async function save(tab, text) {
@@ -9,7 +12,12 @@ async function save(tab, text) {
 }
 
 export async function acceptsANote(tab, text) {
-  const suggestion = tab.panel.locator('.cg-notice', { hasText: text })
+  const suggestion = tab.section('Waiting for you').getByRole('listitem').filter({ hasText: text })
+  await suggestion.waitFor()
+  await soon(async () => {
+    const { attention } = await tab.page.evaluate(async () => (await fetch('api/concierge/panel')).json())
+    assert.equal(await tab.page.locator('.cg-entry').first().getAttribute('data-count'), String(attention.length + 1))
+  })
   await tab.click('Accept', suggestion)
   await suggestion.waitFor({ state: 'detached' })
   await tab.section('Notes').getByRole('button', { expanded: false }).first().click()

@@ -3,6 +3,7 @@
 
 import assert from 'node:assert/strict'
 import { readFile } from 'node:fs/promises'
+import { posesForReadme } from './posing.mjs'
 import { soon } from './tab.mjs'
 
 async function tabTo(tab, target) {
@@ -38,16 +39,21 @@ export async function files(tab, { text, project, file }) {
   return id
 }
 
-/** The only result that waits is under Needs you, and nowhere else on the first screen. The sidebar counts it once. */
+/** The only result that waits is in the list of what waits, and once among all Tickets. The sidebar counts it once. */
 export async function seesOneResult(tab, title) {
-  await tab.reads(tab.rows, [title, 'Ready to land', 'Check passed', 'No new test'])
+  await tab.reads(tab.waiting, [title, 'Ready to land', 'Check passed', 'No new test'])
   await soon(async () => {
     const { attention } = await tab.page.evaluate(async () => (await fetch('api/concierge/panel')).json())
     const needs = attention.filter(({ kind }) => kind === 'ticket').map(({ why }) => why)
     assert.deepEqual(needs, ['result'])
     assert.equal(await tab.page.locator('.cg-entry').first().getAttribute('data-count'), String(attention.length))
     assert.equal(await tab.kpi('Needs you').locator('strong').innerText(), '1')
-    assert.equal(await tab.panel.getByRole('link', { name: title }).count(), 1)
+    for (const [place, links] of [
+      [tab.waiting, 1],
+      [tab.rows, 1],
+      [tab.panel, 2],
+    ])
+      assert.equal(await place.getByRole('link', { name: title }).count(), links)
   })
 }
 
@@ -168,6 +174,7 @@ export async function poses(tab) {
   await tab.panel.evaluate(panel => panel.scrollTo(0, 0))
   await tab.panel.locator('.diff-split .cg-comment').waitFor()
   await tab.photograph('review')
+  await posesForReadme(tab, 'review')
   await tab.click('Unified')
 }
 

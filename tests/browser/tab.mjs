@@ -51,6 +51,7 @@ export class Tab {
     this.language = language
     this.panel = this.page.locator('.cg-page')
     this.rows = this.panel.locator('.cg-tickets [data-ticket]')
+    this.waiting = this.panel.locator('.cg-inbox [data-ticket]')
     this.entry = this.page.getByRole('button', { name: language === 'zh' ? '代理管家' : 'Concierge', exact: true })
     this.toast = this.panel.locator('.cg-toast')
     await this.page.goto(url)
@@ -113,8 +114,8 @@ export class Tab {
     return this.panel.locator('.cg-kpi', { hasText: name })
   }
 
-  titles() {
-    return this.rows.locator('h3').allTextContents()
+  titles(rows = this.rows) {
+    return rows.locator('h3').allTextContents()
   }
 
   /** Waits until the element's text has each of these. */

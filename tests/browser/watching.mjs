@@ -53,7 +53,10 @@ export async function findsTheRouterPreset(tab, { newSession, standard }) {
   await tab.reads(tab.panel, [newSession, 'Concierge Router'])
   await tab.page.getByRole('button', { name: newSession }).last().click()
   await tab.page.getByRole('button', { name: standard }).click()
-  await tab.page.getByRole('menu').getByText('Concierge Router').click()
+  const menu = tab.page.getByRole('menu')
+  await menu.getByText('Concierge Router').waitFor()
+  assert.equal(await menu.getByText('Concierge Reviewer').count(), 0)
+  await menu.getByText('Concierge Router').click()
   await tab.enter()
 }
 

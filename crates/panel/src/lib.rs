@@ -1,6 +1,8 @@
 //! The panel's routes. They are served behind the Harness's login. `web/` is the half that runs in the browser.
 
 mod download;
+mod engine;
+mod once;
 mod query;
 #[cfg(test)]
 mod typescript;
@@ -8,8 +10,8 @@ mod wire;
 
 use std::sync::Arc;
 
-use axum::extract::rejection::{JsonRejection, QueryRejection};
-use axum::extract::{DefaultBodyLimit, Query, Request, State};
+use axum::extract::rejection::JsonRejection;
+use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{HeaderValue, Method, header};
 use axum::middleware::Next;
 use axum::response::Response;
@@ -17,31 +19,22 @@ use axum::routing::{MethodRouter, get, post};
 use axum::{Extension, Json, Router, middleware};
 use concierge_ports::inbound::notes::{NoteOrder, NotesView};
 use concierge_ports::inbound::panel::Panel;
-use concierge_ports::inbound::panel_query::Act;
+use concierge_ports::inbound::panel_query::{Act, Undo};
 use concierge_ports::inbound::stats::{Stats, StatsQuery};
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
 use concierge_ports::inbound::views::revisions::{Comparison, RevisionPair};
-use concierge_ports::why::{Locale, Why};
-use query::{ComparisonParams, LanguageParams, NewTicket, PartParams, StoryParams, TriggerParams, ViewParams};
+use concierge_ports::why::Locale;
+pub use engine::Engine;
+use engine::Look;
+use query::{ComparisonParams, LanguageParams, NewTicket, Params, PartParams, StoryParams, TriggerParams, ViewParams};
 use wire::{Answer, Done, Failure, Filed, TicketAnswer};
 pub use wire::{Cause, Preset, Setup};
 
 /// The longest body that a route takes.
 pub const BODY_BYTES: usize = 1_000_000;
 
-/// The engine at this moment, with its preset and setup in the language that was asked for.
-/// The panel answers whether or not its core could start.
-pub struct Engine {
-    /// The core, or why there is none.
-    pub core: Result<Arc<dyn Panel>, (Cause, Why)>,
-    pub preset: Preset,
-    pub setup: Setup,
-}
-
-type Look = Arc<dyn Fn(Locale) -> Engine + Send + Sync>;
-
-fn table() -> [(Method, &'static str, MethodRouter<Look>); 10] {
+fn table() -> [(Method, &'static str, MethodRouter<Look>); 13] {
     [
         (Method::GET, "/api/concierge/panel", get(view)),
         (Method::GET, "/api/concierge/panel/ticket", get(ticket)),
@@ -53,6 +46,9 @@ fn table() -> [(Method, &'static str, MethodRouter<Look>); 10] {
         (Method::POST, "/api/concierge/panel/ask", post(ask)),
         (Method::POST, "/api/concierge/panel/action", post(act)),
         (Method::POST, "/api/concierge/panel/notes", post(notes)),
+        (Method::POST, "/api/concierge/panel/undo", post(undo)),
+        (Method::POST, "/api/concierge/panel/undoable", post(undoable)),
+        (Method::GET, "/api/concierge/panel/count", get(count)),
     ]
 }
 
@@ -62,16 +58,18 @@ pub fn routes() -> impl Iterator<Item = (Method, &'static str)> {
 }
 
 pub fn router(look: impl Fn(Locale) -> Engine + Send + Sync + 'static) -> Router {
+    let look: Look = Arc::new(look);
     table()
         .into_iter()
         .fold(Router::new(), |router, (_, path, handler)| router.route(path, handler))
         .layer(DefaultBodyLimit::max(BODY_BYTES))
+        .layer(middleware::from_fn_with_state(look.clone(), once::once_for_each_key))
         .layer(middleware::from_fn(in_language))
         .layer(middleware::map_response(async |mut response: Response| {
             response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
             response
         }))
-        .with_state(Arc::new(look))
+        .with_state(look)
 }
 
 /// Gives each handler the request's language, and words its failure in that.
@@ -83,12 +81,6 @@ async fn in_language(params: Params<LanguageParams>, mut request: Request, next:
     request.extensions_mut().insert(locale);
     let mut response = next.run(request).await;
     response.extensions_mut().remove::<Failure>().map_or(response, |failure| failure.answer(locale))
-}
-
-impl Engine {
-    fn core(&self) -> Result<&dyn Panel, Failure> {
-        self.core.as_deref().map_err(|(cause, why)| Failure::new(*cause, why.clone()))
-    }
 }
 
 async fn view(
@@ -103,8 +95,6 @@ async fn view(
         Err(failure) => Err(failure.with(engine.preset, engine.setup)),
     }
 }
-
-type Params<T> = Result<Query<T>, QueryRejection>;
 
 async fn ticket(
     State(look): State<Look>,
@@ -161,27 +151,31 @@ async fn stats(
     Ok(Json(look(locale).core()?.figures(params?.0).await?))
 }
 
-async fn ask(
-    State(look): State<Look>,
-    Extension(locale): Extension<Locale>,
-    ask: Result<Json<NewTicket>, JsonRejection>,
-) -> Result<Json<Filed>, Failure> {
-    Ok(Json(Filed { ok: true, id: look(locale).core()?.file(ask?.0.into()).await? }))
+async fn count(State(look): State<Look>, Extension(locale): Extension<Locale>) -> Result<Json<u64>, Failure> {
+    Ok(Json(look(locale).core()?.waiting_count().await?))
 }
 
-async fn act(
-    State(look): State<Look>,
-    Extension(locale): Extension<Locale>,
-    act: Result<Json<Act>, JsonRejection>,
-) -> Result<Json<Done>, Failure> {
-    look(locale).core()?.act(act?.0).await?;
-    Ok(Json(Done { ok: true }))
+/// The core that a POST acts on, which knows the request's key.
+type Core = Extension<Arc<dyn Panel>>;
+type Body<T> = Result<Json<T>, JsonRejection>;
+
+async fn ask(Extension(core): Core, ask: Body<NewTicket>) -> Result<Json<Filed>, Failure> {
+    Ok(Json(Filed { ok: true, id: core.file(ask?.0.into()).await? }))
 }
 
-async fn notes(
-    State(look): State<Look>,
-    Extension(locale): Extension<Locale>,
-    order: Result<Json<NoteOrder>, JsonRejection>,
-) -> Result<Json<NotesView>, Failure> {
-    Ok(Json(look(locale).core()?.manage_notes(order?.0).await?))
+async fn act(Extension(core): Core, act: Body<Act>) -> Result<Json<Done>, Failure> {
+    Ok(Json(Done { ok: true, undo: core.act(act?.0).await? }))
+}
+
+async fn undo(Extension(core): Core, undo: Body<Undo>) -> Result<Json<Done>, Failure> {
+    core.undo(undo?.0).await?;
+    Ok(Json(Done { ok: true, undo: None }))
+}
+
+async fn undoable(Extension(core): Core, undo: Body<Undo>) -> Result<Json<bool>, Failure> {
+    Ok(Json(core.can_undo(undo?.0).await?))
+}
+
+async fn notes(Extension(core): Core, order: Body<NoteOrder>) -> Result<Json<NotesView>, Failure> {
+    Ok(Json(core.manage_notes(order?.0).await?))
 }

@@ -1,5 +1,7 @@
 //! What a request can say.
 
+use axum::extract::Query;
+use axum::extract::rejection::QueryRejection;
 use concierge_ports::inbound::panel_query::{List, PanelQuery};
 use concierge_ports::inbound::tools::Ask;
 use concierge_ports::records::attachment::FileSource;
@@ -10,6 +12,8 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::wire::{Cause, Failure};
+
+pub type Params<T> = Result<Query<T>, QueryRejection>;
 
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -44,6 +48,12 @@ impl ViewParams {
 pub struct LanguageParams {
     #[serde(default)]
     pub lang: Locale,
+}
+
+/// Every POST takes this.
+#[derive(Deserialize)]
+pub struct KeyParams {
+    pub key: Option<String>,
 }
 
 #[derive(Deserialize)]

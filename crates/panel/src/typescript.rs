@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::{env, fs};
 
 use concierge_ports::inbound::notes::NoteOrder;
-use concierge_ports::inbound::panel_query::Act;
+use concierge_ports::inbound::panel_query::{Act, Undo};
 use concierge_ports::inbound::stats::Stats;
 use concierge_ports::inbound::views::panel::outside::TriggerPage;
 use concierge_ports::inbound::views::results::ResultView;
@@ -54,6 +54,7 @@ fn the_browsers_types_are_those_of_the_server() {
     );
     types.visit::<NoteOrder>();
     types.visit::<Stats>();
+    types.visit::<Undo>();
     let declarations: Vec<_> = types.1.values().map(|declaration| tidy(declaration)).collect();
     let generated = format!("// Generated from the Rust types by `{REGENERATE}`.\n\n{}", declarations.join("\n"));
     if env::var_os("UPDATE_TYPES").is_some() {

@@ -4,6 +4,7 @@ use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
+use concierge_ports::inbound::panel_query::Undo;
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::views::panel::page::PanelView;
 use concierge_ports::inbound::views::panel::review::TicketPage;
@@ -39,6 +40,18 @@ pub struct Filed {
 #[derive(Serialize)]
 pub struct Done {
     pub ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undo: Option<Undo>,
+}
+
+/// The answer to a request whose key has taken effect before.
+#[derive(Serialize)]
+pub struct Repeat {
+    pub ok: bool,
+    pub repeat: bool,
+    /// The Ticket that it filed then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<TicketId>,
 }
 
 #[derive(Clone, Serialize, TS)]

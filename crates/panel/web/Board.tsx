@@ -3,16 +3,18 @@
 import { useId } from 'react'
 import type { Answer, List } from './api'
 import { Charts } from './charts/Charts'
+import { Inbox } from './inbox/Inbox'
+import { alertsOf } from './inbox/items'
+import { Finished, Paused } from './inbox/Lately'
 import { Notes } from './notes/Notes'
-import { Suggestions } from './notes/Suggestions'
-import { Alerts, PausedNotice } from './sections/Alerts'
-import { Banner } from './sections/Banner'
+import { PausedNotice } from './sections/Alerts'
 import { Costs } from './sections/Costs'
 import { Decisions } from './sections/Decisions'
 import { Deliveries } from './sections/Deliveries'
 import { FirstRun } from './sections/FirstRun'
 import { Kpis } from './sections/Kpis'
 import { MergeQueues } from './sections/MergeQueues'
+import { RangePicker } from './sections/RangePicker'
 import { Schedules } from './sections/Schedules'
 import { Sources } from './sections/Sources'
 import { Workers } from './sections/Workers'
@@ -52,14 +54,17 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
     else if (what !== 'workers') select({ list: what, q: '' })
     reveal(what === 'deliveries' ? deliveriesId : what === 'workers' ? workersId : ticketsId)
   }
-  const alerts = answer.attention.filter(item => item.kind !== 'ticket')
+  const showAllWaiting = () => {
+    select({ list: 'attention', range: 'all', q: '' })
+    reveal(ticketsId)
+  }
   return (
     <div className="cg-board" id={`cg-range-${selection.range}-panel`} data-stale={isStale}>
-      <Banner items={answer.attention} tickets={answer.kpi.needsAttention} alerts={alerts.length} />
       {answer.paused && <PausedNotice />}
-      {/* A preset conflict has a notice of its own, which shows even with no answer. */}
-      <Alerts alerts={alerts.filter(alert => alert.detail !== answer.preset.conflict)} />
-      <Suggestions suggestions={answer.workload.notes.suggestions} />
+      <Inbox answer={answer} showAll={showAllWaiting} />
+      <Finished tickets={answer.inbox.finished} />
+      <Paused tickets={answer.inbox.paused} />
+      <RangePicker range={selection.range} select={select} />
       <Kpis
         kpi={answer.kpi}
         isOfOtherRange={answer.range !== asQuery(selection).range}
@@ -75,7 +80,7 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
             answer={answer}
             selection={selection}
             select={select}
-            hasAlerts={alerts.length > 0}
+            hasAlerts={alertsOf(answer).length > 0}
             isOfOtherList={isOfOtherList}
           />
           <div className="cg-side">

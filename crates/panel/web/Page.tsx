@@ -1,8 +1,11 @@
 // The page: it keeps the answer fresh, chooses the language, and shows whatever can be shown.
 
-import { useEffect, useLayoutEffect, useRef, useState } from 'react'
+import { type KeyboardEvent, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import type { Answer, Language, TicketAnswer } from './api'
 import { Board } from './Board'
+import { moveInList, stepOf } from './inbox/keyboard'
+import { usePlace } from './inbox/place'
+import { isOnTour, moveOnFrom, stepFrom } from './inbox/tour'
 import { Toast } from './parts/Toast'
 import { TicketPage } from './review/TicketPage'
 import { Footer } from './sections/Footer'
@@ -11,7 +14,7 @@ import { SetupNotices, TroubleNotice } from './sections/Troubles'
 import { useActing } from './state/action'
 import { useChanges } from './state/changes'
 import { askIn, type Outcome, readPanel, readTicket } from './state/client'
-import { tellCount } from './state/count'
+import { allWaiting, tellCount } from './state/count'
 import { configuredLanguage, rememberLanguage } from './state/language'
 import { useLive } from './state/live'
 import { HOME, useRoute } from './state/route'
@@ -39,21 +42,22 @@ export function Page({
   const answer = !id && value && 'kpi' in value ? value : undefined
   const ticket = value && 'ticket' in value && value.ticket.id === id ? value : undefined
   const [setup, preset] = [trouble?.setup ?? value?.setup, trouble?.preset ?? answer?.preset]
-  useEffect(() => answer && tellCount(answer), [answer])
+  useEffect(() => answer && tellCount(allWaiting(answer)), [answer])
 
   if (setup && setup.language !== configured) setConfigured(setup.language)
   useEffect(() => setup && rememberLanguage(setup.language), [setup])
 
   const [canAct, hasHosts] = [Boolean(setup?.actions), Boolean(answer?.hosts.length)]
-  const acting = useActing(t, canAct, refresh)
+  const acting = useActing(t, canAct, refresh, leaving => moveOnFrom(id, leaving))
   const { say } = acting
   const frame = useRef<HTMLElement>(null)
-  useLayoutEffect(() => {
-    say(last => (last?.isProblem || last?.undo ? undefined : last))
-    frame.current?.scrollTo(0, 0)
-    // The link that had the focus is gone.
-    frame.current?.focus({ preventScroll: true })
-  }, [id, say])
+  useLayoutEffect(() => say(last => (last?.outlivesMove ? { ...last, outlivesMove: false } : undefined)), [id, say])
+  const notePlace = usePlace(frame, id, answer !== undefined)
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (!id) return moveInList(event)
+    const step = stepOf(event)
+    if (step && isOnTour(id)) void stepFrom(id, step)
+  }
 
   const shown = answer ?? ticket
   return (
@@ -67,6 +71,8 @@ export function Page({
         aria-busy={!isCurrent}
         tabIndex={-1}
         ref={frame}
+        onScroll={notePlace}
+        onKeyDown={onKeyDown}
       >
         <div className="cg-content">
           {id ? (
@@ -74,7 +80,7 @@ export function Page({
               ← {t.title}
             </a>
           ) : (
-            <Header answer={answer} range={selection.range} select={select} />
+            <Header answer={answer} />
           )}
           {trouble && isCurrent && <TroubleNotice trouble={trouble} logs={setup?.logs} staleAt={shown?.generatedAt} />}
           {!id && <SetupNotices warnings={setup?.warnings ?? []} conflict={preset?.conflict} />}

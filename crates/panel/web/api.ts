@@ -70,6 +70,8 @@ export type Answer = {
   intake: IntakeCounts,
   assessment: AssessmentCounts,
   workload: Workload,
+  inbox: Inbox,
+  fileLimits: FileLimits,
 };
 
 export type AssessmentCounts = {
@@ -287,6 +289,12 @@ export type Figures = {
   waiting?: WaitingShare,
 };
 
+export type FileLimits = {
+  files: number,
+  bytesEach: number,
+  bytesTogether: number,
+};
+
 export type FileView = {
   ref: string,
   /**
@@ -383,6 +391,21 @@ export type HostRow = {
   alive: boolean,
   used: number,
   limit: number,
+};
+
+export type Inbox = {
+  /**
+   * The newest of those that need the operator.
+   */
+  waiting: Array<TicketRow>,
+  /**
+   * Empty while all work is paused.
+   */
+  paused: Array<TicketRow>,
+  /**
+   * Those that are done and need nobody, latest first.
+   */
+  finished: Array<TicketRow>,
 };
 
 export type IntakeCounts = {
@@ -964,6 +987,23 @@ export type TriggerRow = {
   actor: string | null,
   at: Timestamp,
   text: string,
+};
+
+export type Undo = {
+  action: PanelAction,
+  id: string | null,
+  /**
+   * For a pause: since when all work was paused after it.
+   */
+  pausedAt: Timestamp | null,
+  /**
+   * For a pause of all work: the Tickets that were paused before it.
+   */
+  stayPaused: Array<TicketId>,
+  /**
+   * For a message that was given up: whether it was still being tried.
+   */
+  wasPending: boolean,
 };
 
 export type Verdict = "accept" | "ignore" | "need_context";

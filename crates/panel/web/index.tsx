@@ -6,6 +6,7 @@ import { NewsRows } from './chat/NewsRows'
 import { NEWS_NODE, newsNode } from './chat/node'
 import { Page } from './Page'
 import { Entry } from './parts/Bell'
+import { watchForRestarts } from './state/restart'
 import { isOurs, onMove } from './state/route'
 import { en } from './strings/en'
 import { zh } from './strings/zh'
@@ -13,6 +14,7 @@ import charts from './styles/charts.css'
 import chat from './styles/chat.css'
 import diff from './styles/diff.css'
 import goal from './styles/goal.css'
+import inbox from './styles/inbox.css'
 import page from './styles/page.css'
 import review from './styles/review.css'
 import rows from './styles/rows.css'
@@ -36,9 +38,10 @@ export function apply(ctx: Harness.Context) {
   )
   ctx.effect(() => {
     const style = document.head.appendChild(document.createElement('style'))
-    style.textContent = [diffView, page, charts, chat, rows, review, diff, goal, stats].join('\n')
+    style.textContent = [diffView, page, charts, chat, rows, inbox, review, diff, goal, stats].join('\n')
     return () => style.remove()
   })
+  ctx.effect(watchForRestarts)
   const translate = ctx.locale.bind(LOCALE)
   const openSession = async (id: string) => {
     const open = () => ctx.get('uiWorkspace')?.openSession(id)

@@ -24,6 +24,7 @@ mod notice_bodies;
 mod notices;
 mod outages;
 mod panel;
+mod panel_actions;
 mod projects;
 mod reading;
 mod repeats;

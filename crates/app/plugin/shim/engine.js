@@ -7,6 +7,8 @@ import { Peer } from './peer.js'
 import { Trouble } from './troubles.js'
 
 const RESTART_MS = { first: 100, longest: 30_000 }
+/** How often an engine whose file is gone, or cannot be run, is looked for. */
+const LOOK_AGAIN_MS = 1000
 /** How long a call waits for an engine that is restarting. */
 const CALL_PATIENCE_MS = 10_000
 /** The Harness gives a plugin five seconds to go. */
@@ -69,13 +71,7 @@ export class Engine {
   }
 
   async start() {
-    const env = environmentOfChildren()
-    const child = spawn(this.#binary(), ['serve'], {
-      env,
-      stdio: ['pipe', 'pipe', 'inherit'],
-      windowsHide: true,
-      detached: !IS_WINDOWS,
-    })
+    const child = this.#spawn()
     child.on('exit', () => child.pid && !IS_WINDOWS && endGroup(child.pid))
     /** @type {Peer<Wire.ToEngine>} */
     const peer = new Peer(child.stdout, child.stdin, (method, params) => this.#answer(method, params))
@@ -103,13 +99,28 @@ export class Engine {
     await this.#end()
   }
 
-  #binary() {
+  /** With no process, nothing would end and cause the next start, so a failure here plans that itself. */
+  #spawn() {
     try {
-      return binary()
+      return spawn(binary(), ['serve'], {
+        env: environmentOfChildren(),
+        stdio: ['pipe', 'pipe', 'inherit'],
+        windowsHide: true,
+        detached: !IS_WINDOWS,
+      })
     } catch (error) {
       this.#setTrouble(error)
+      void this.#startAfter(LOOK_AGAIN_MS)
       throw error
     }
+  }
+
+  /** @param {number} ms */
+  async #startAfter(ms) {
+    await delay(ms, null, { ref: false })
+    if (this.#stopped) return
+    const known = reason(this.trouble)
+    await this.start().catch(error => reason(error) === known || say(reason(error)))
   }
 
   /** @param {unknown} trouble */
@@ -174,7 +185,6 @@ export class Engine {
     const trouble = new Trouble('engineEnded', String(cause))
     say(trouble.message)
     this.#setTrouble(trouble)
-    await delay(this.#restartMs, null, { ref: false })
-    if (!this.#stopped) await this.start().catch(error => say(reason(error)))
+    await this.#startAfter(this.#restartMs)
   }
 }

@@ -5,6 +5,7 @@ import { readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { reason, say } from './engine.js'
 import { missingFromServices } from './needs.js'
+import { wrap } from './wrap.js'
 
 /** @param {Harness.Context} ctx @param {unknown} config @returns {Wire.Hello & { run: string }} */
 export function helloFrom(ctx, config) {
@@ -58,7 +59,20 @@ async function renewPreset(ctx, agent, presetId) {
 
 /** Without it no reviewer starts, which holds work back and says why. @param {Harness.Context} ctx @param {Wire.Preset} preset */
 export function installReviewerPreset(ctx, preset) {
+  keepOffTheMenu(ctx, preset.id)
   return register(ctx, preset).catch(error => say(`reviewer preset not installed — ${reason(error)}`))
+}
+
+/**
+ * The Harness offers every preset that it lists, unless it is broken, and mounts one by its id without the list.
+ * @param {Harness.Context} ctx @param {string} hidden
+ */
+function keepOffTheMenu(ctx, hidden) {
+  wrap(ctx.agentPresets, 'list', 'menu', async list => {
+    /** @type {{ id: string, broken?: unknown }[]} */
+    const presets = await list()
+    return presets.filter(({ id, broken }) => id !== hidden || broken)
+  })
 }
 
 /** @param {Harness.Context} ctx @param {Wire.Preset} preset */

@@ -105,7 +105,7 @@ impl Concierge {
     }
 
     /// Puts an alert, a message or a Ticket back where the operator has taken it from.
-    async fn restore(&self, id: &str) -> Result<(), Error> {
+    pub(super) async fn restore(&self, id: &str) -> Result<(), Error> {
         if self.restore_alert(id).await? {
             return Ok(());
         }

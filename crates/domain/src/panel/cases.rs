@@ -1,16 +1,16 @@
 //! The panel's overview, and one Ticket's timeline.
 
-use std::sync::PoisonError;
+use std::sync::{Arc, PoisonError};
 
 use async_trait::async_trait;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::notes::{NoteAction, NoteOrder, NotesView};
 use concierge_ports::inbound::panel::Panel;
-use concierge_ports::inbound::panel_query::{Act, PanelQuery};
+use concierge_ports::inbound::panel_query::{Act, PanelQuery, Receipt, Undo};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::stats::{Stats, StatsQuery};
 use concierge_ports::inbound::views::panel::outside::{AssessmentCounts, Channels, DecisionRow, SourceRow};
-use concierge_ports::inbound::views::panel::page::{AttentionItem, HostRow, PanelView};
+use concierge_ports::inbound::views::panel::page::{AttentionItem, FileLimits, HostRow, PanelView};
 use concierge_ports::inbound::views::panel::tickets::{TicketTimeline, WorkerRow};
 use concierge_ports::inbound::views::sources::PolicyLine;
 use concierge_ports::records::ids::TicketId;
@@ -36,6 +36,11 @@ const DECISIONS_LISTED: u32 = 40;
 const TIMELINE_ROWS: u32 = 100;
 /// A long message may be megabytes, so after this many the rest show as their summaries.
 const TIMELINE_BLOBS: usize = 5;
+const FILE_LIMITS: FileLimits = FileLimits {
+    files: limits::ATTACHMENTS,
+    bytes_each: limits::ATTACHMENT_BYTES,
+    bytes_together: limits::ATTACHED_BYTES,
+};
 
 #[async_trait]
 impl Panel for Concierge {
@@ -58,6 +63,7 @@ impl Panel for Concierge {
         let [pending, dropped] = [&board.pending, &board.dropped]
             .map(|messages| messages.items.iter().map(|message| outside::delivery(&redactor, message)).collect());
         let (tokens_today, cost_today) = self.spent_on_day(plan.today).await?;
+        let paused = store.installation().await?.state.paused_at.is_some();
         Ok(PanelView {
             generated_at: now,
             range: query.range,
@@ -73,7 +79,7 @@ impl Panel for Concierge {
             page: plan.page(&board),
             workers: self.worker_rows(&redactor, &board).await,
             hosts,
-            paused: store.installation().await?.state.paused_at.is_some(),
+            paused,
             tokens_today,
             cost_today,
             sources: self.source_rows(&redactor).await?,
@@ -83,6 +89,8 @@ impl Panel for Concierge {
             intake: self.intake_counts().await?,
             assessment: AssessmentCounts { accepted, ignored, deferred },
             workload: self.workload(&redactor, plan.first_day()).await?,
+            inbox: self.inbox(&redactor, paused).await?,
+            file_limits: FILE_LIMITS,
         })
     }
 
@@ -97,8 +105,28 @@ impl Panel for Concierge {
         self.stats(query).await
     }
 
-    async fn act(&self, act: Act) -> Result<(), Error> {
-        self.take_action(act).await
+    async fn act(&self, act: Act) -> Result<Option<Undo>, Error> {
+        self.take_undoable_action(act).await
+    }
+
+    async fn undo(&self, undo: Undo) -> Result<(), Error> {
+        self.take_back(&undo).await
+    }
+
+    async fn can_undo(&self, undo: Undo) -> Result<bool, Error> {
+        self.still_stands(&undo).await
+    }
+
+    fn for_key(&self, key: &str) -> Arc<dyn Panel> {
+        Arc::new(self.with_receipt(key))
+    }
+
+    async fn receipt(&self, key: &str) -> Result<Option<Receipt>, Error> {
+        self.stored_receipt(key).await
+    }
+
+    async fn waiting_count(&self) -> Result<u64, Error> {
+        self.count_waiting().await
     }
 }
 

@@ -50,6 +50,16 @@ fn count(census: &Census, counts: impl Fn(TicketClass) -> bool) -> u64 {
     census.iter().filter(|(class, _)| counts(**class)).map(|(_, count)| count).sum()
 }
 
+/// Asks for the counts of all Tickets, and for no list.
+pub fn census_query() -> BoardQuery {
+    BoardQuery { windows: vec![Window::EVER], ..BoardQuery::default() }
+}
+
+/// How many Tickets need the operator, by the answer to [`census_query`].
+pub fn needy_in(board: &Board) -> u64 {
+    board.censuses.first().map_or(0, |census| count(census, |class| has(List::Attention, class)))
+}
+
 fn during(moment: Moment, day: Day) -> Window {
     Window { moment, from: day.start, until: day.end }
 }

@@ -2,8 +2,11 @@
 
 pub mod actions;
 pub mod cases;
+pub mod inbox;
 pub mod lists;
 pub mod outside;
+pub mod receipts;
 pub mod review;
 pub mod tickets;
 pub mod timeline;
+pub mod undo;

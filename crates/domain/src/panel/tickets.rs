@@ -1,6 +1,6 @@
 //! A Ticket's row, and its worker's.
 
-use concierge_ports::inbound::panel_query::List;
+use concierge_ports::inbound::panel_query::{List, PanelAction};
 use concierge_ports::inbound::views::landing::LandingView;
 use concierge_ports::inbound::views::panel::page::{AttentionItem, AttentionKind};
 use concierge_ports::inbound::views::panel::tickets::{Doing, ReportDetail, TicketRow, WorkerRow};
@@ -25,6 +25,9 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
     let seen = view::ticket(settings, ticket);
     let report = reports::last(ticket);
     let lists = lists::containing(ticket);
+    // Only the panel can put a dismissed failure back.
+    let mut possible = seen.actions;
+    possible.extend(state::can_be_restored(ticket).then_some(PanelAction::Restore));
     TicketRow {
         id: seen.id,
         title: redactor.line(&seen.title),
@@ -77,8 +80,8 @@ pub fn row(settings: &Settings, redactor: &Redactor, ticket: &Ticket) -> TicketR
         cost: seen.cost,
         model: seen.model,
         earlier_models: seen.earlier_models,
-        actions: if settings.panel_actions { seen.actions.clone() } else { Vec::new() },
-        possible: seen.actions,
+        actions: if settings.panel_actions { possible.clone() } else { Vec::new() },
+        possible,
         check: seen.check,
         proof: proof::of(ticket).map(|proof| proof::view(proof, &|why| redactor.why(why, usize::MAX))),
         preview: preview::view(ticket, &|why| redactor.why(why, usize::MAX)),

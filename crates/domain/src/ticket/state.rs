@@ -104,6 +104,11 @@ pub fn check(ticket: &Ticket) -> Option<CheckState> {
     })
 }
 
+/// Whether the Ticket is a dismissed failure that would need the operator again if it were put back.
+pub fn can_be_restored(ticket: &Ticket) -> bool {
+    ticket.status() == Status::Failed && ticket.state.dismissed && ticket.state.reopened_as.is_none()
+}
+
 /// What the operator can do with the Ticket.
 pub fn actions(settings: &Settings, ticket: &Ticket) -> Vec<PanelAction> {
     const RESUMABLE: [Hold; 7] =

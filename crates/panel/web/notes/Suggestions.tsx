@@ -1,17 +1,13 @@
-// The notes that workers have suggested. They stand with the alerts, since each waits for the operator's word.
+// A note that a worker has suggested, which waits for the operator's word.
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useState } from 'react'
 import type { Note } from '../api'
 import { TicketLink } from '../parts/Links'
 import { Notice } from '../parts/Notice'
 import { useScene } from '../state/scene'
 import { useNoteChange } from './change'
 
-/** More would push the Tickets off the screen. */
-const AT_FIRST = 2
-
-function Suggestion({ note: { number, project, text, suggestedBy, isOutside } }: { note: Note }) {
+export function Suggestion({ note: { number, project, text, suggestedBy, isOutside } }: { note: Note }) {
   const { t, isBusy } = useScene()
   const change = useNoteChange()
   const buttons = (
@@ -43,23 +39,5 @@ function Suggestion({ note: { number, project, text, suggestedBy, isOutside } }:
         ))}
       </p>
     </Notice>
-  )
-}
-
-export function Suggestions({ suggestions }: { suggestions: Note[] }) {
-  const { t } = useScene()
-  const [showsAll, setShowsAll] = useState(false)
-  const shown = showsAll ? suggestions : suggestions.slice(0, AT_FIRST)
-  return (
-    <>
-      {shown.map(note => (
-        <Suggestion key={note.number} note={note} />
-      ))}
-      {shown.length < suggestions.length && (
-        <button type="button" className="cg-link" onClick={() => setShowsAll(true)}>
-          {t.notes.more(suggestions.length - shown.length)}
-        </button>
-      )}
-    </>
   )
 }

@@ -10,8 +10,13 @@ type Change = NoteOrder & { action: 'add' | 'edit' | 'remove' | 'accept' }
 export function useNoteChange() {
   const { t, attempt } = useScene()
   return async (change: Change, text: string) => {
-    const ask = t.notes.askFor[change.action](String(change.number ?? text))
-    const done = async () => ({ text: t.notes.did[change.action](text) })
-    return (await attempt(ask, () => changeNotes(change), done)) !== undefined
+    const done = await attempt({
+      subject: `note:${change.number ?? 'new'}`,
+      content: change,
+      ask: t.notes.askFor[change.action](String(change.number ?? text)),
+      work: key => changeNotes(change, key),
+      did: () => t.notes.did[change.action](text),
+    })
+    return done !== undefined
   }
 }

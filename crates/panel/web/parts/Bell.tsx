@@ -1,4 +1,6 @@
+import { useEffect, useRef } from 'react'
 import { useCount } from '../state/count'
+import { HOME, isOurs } from '../state/route'
 
 /** The plugin's icon, in the weight of the Harness's own. */
 export function Bell({ size = 16 }: { size?: number }) {
@@ -18,11 +20,22 @@ export function Bell({ size = 16 }: { size?: number }) {
   )
 }
 
+function goHome() {
+  if (isOurs(location.hash)) location.hash = HOME
+}
+
 /** The sidebar lets an entry draw only its icon, so the count sits on that. */
 export function Entry({ size }: { size?: number }) {
   const count = useCount()
+  const icon = useRef<HTMLSpanElement>(null)
+  // The Harness's own button does nothing while the panel is open.
+  useEffect(() => {
+    const button = icon.current?.closest('button')
+    button?.addEventListener('click', goHome)
+    return () => button?.removeEventListener('click', goHome)
+  }, [])
   return (
-    <span className="cg-entry" data-count={count > 99 ? '99+' : count || undefined}>
+    <span className="cg-entry" ref={icon} data-count={count > 99 ? '99+' : count || undefined}>
       <Bell size={size} />
     </span>
   )

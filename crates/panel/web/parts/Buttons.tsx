@@ -4,15 +4,7 @@ import type { PanelAction } from '../api'
 import type { Wording } from '../state/action'
 import { useScene } from '../state/scene'
 
-const UNDONE_BY: Partial<Record<PanelAction, PanelAction>> = {
-  dismiss: 'restore',
-  drop: 'restore',
-  discard: 'restore',
-  pause: 'resume',
-  disable: 'enable',
-}
-
-type Props = Pick<Wording, 'about' | 'sequel'> & { id?: string; undoneBy?: PanelAction }
+type Props = Pick<Wording, 'about' | 'sequel'> & { id?: string }
 
 /** An action that takes one click. While the panel is read-only, it says how else to do it. */
 export function ActionButton({
@@ -20,12 +12,10 @@ export function ActionButton({
   id,
   label,
   text,
-  undoneBy,
   ...wording
 }: Props & { action: PanelAction; label?: string; text?: string }) {
   const { t, act, isBusy } = useScene()
-  const undoing = (action === 'drop' && undoneBy) || UNDONE_BY[action]
-  const onClick = () => act({ action, id, text }, { ...wording, undo: undoing && { action: undoing, id } })
+  const onClick = () => act({ action, id, text }, wording)
   // A disabled button would drop the keyboard's focus.
   return (
     <Button variant={action === 'land' ? 'primary' : 'outline'} size="sm" aria-disabled={isBusy} onClick={onClick}>

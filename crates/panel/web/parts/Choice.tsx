@@ -4,17 +4,21 @@ export function Choice({
   label,
   none,
   choices,
+  value,
+  change,
 }: {
   name: string
   label: string
   none: string
   choices: string[]
+  value?: string
+  change?(value: string): void
 }) {
   return (
     choices.length > 0 && (
       <label>
         {label}
-        <select name={name}>
+        <select name={name} value={value} onChange={({ target }) => change?.(target.value)}>
           <option value="">{none}</option>
           {choices.map(choice => (
             <option key={choice}>{choice}</option>

@@ -1,6 +1,6 @@
 // The message to the worker: an answer, a follow-up, or the changes that are wanted. The comments on lines go with it.
 
-import { Button, writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type FormEvent, type RefObject, useId, useState } from 'react'
 import type { TicketRow } from '../api'
 import { readTicket } from '../state/client'
@@ -33,7 +33,8 @@ export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, b
     if (!text || !(await act(message, { about: title, sequel: () => stillWaits(t, id) }))) return
     edit(() => EMPTY)
     const successor = action === 'revise' && (await readTicket(id)).value?.continuedAs
-    if (successor) location.hash = linkTo(successor)
+    // On the way through the list, the next item is open by now.
+    if (successor && location.hash === linkTo(id)) location.hash = linkTo(successor)
   }
   return (
     <form
@@ -64,18 +65,8 @@ export function FollowUp({ ticket: { id, title, heldBy }, action, draft, edit, b
       {action === 'revise' && <ModelField value={model} change={setModel} />}
       <div className="cg-actions">
         <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy || !text}>
-          {t.page.send(comments.length)}
+          {canAct ? t.page.send(comments.length) : t.page.copyForRouter}
         </Button>
-        {!canAct && (
-          <Button
-            variant="outline"
-            size="sm"
-            aria-disabled={!text}
-            onClick={() => writeClipboard(`${t.askFor[action](id)}\n\n${text}`)}
-          >
-            {t.page.copyForRouter}
-          </Button>
-        )}
         <span className="cg-quiet">{action === 'revise' ? t.page.reviseHint : t.page.draftHint}</span>
       </div>
     </form>

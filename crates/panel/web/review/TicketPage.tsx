@@ -167,8 +167,8 @@ export function TicketPage({ page }: { page: TicketAnswer }) {
               {t.retry.open}
             </Button>
           )}
-          {/* A read-only panel refers to the Router, which cannot stop a preview. */}
-          {canAct && <Actions ticket={ticket} only={['stop_preview']} />}
+          {/* A read-only panel refers to the Router, which can do neither of these. */}
+          {canAct && <Actions ticket={ticket} only={['stop_preview', 'restore']} />}
           {action && !isAsking && (
             <Button variant="outline" size="sm" onClick={() => box.current?.focus()}>
               {action === 'revise' ? t.action.revise : writeLabel}

@@ -1,6 +1,5 @@
 // What needs the operator and is no Ticket.
 
-import { useState } from 'react'
 import type { AttentionItem } from '../api'
 import { Buttons } from '../parts/Buttons'
 import { Notice } from '../parts/Notice'
@@ -8,37 +7,19 @@ import { Prose, Told } from '../parts/Prose'
 import { useScene } from '../state/scene'
 import { label } from '../strings/format'
 
-/** More would push the Tickets off the screen. */
-const AT_FIRST = 3
-
-export function Alerts({ alerts }: { alerts: AttentionItem[] }) {
+export function Alert({ alert: { kind, id, why, alert, detail } }: { alert: AttentionItem }) {
   const { t } = useScene()
-  const [showsAll, setShowsAll] = useState(false)
-  const shown = showsAll ? alerts : alerts.slice(0, AT_FIRST)
-  const buttons = ({ kind, id, why, alert }: AttentionItem) =>
+  const title = label(t.alert, why)
+  const buttons =
     kind === 'channel' ? (
-      <Buttons
-        id={id}
-        about={t.deliveries.message}
-        undoneBy={why === 'rejected' ? 'retry' : undefined}
-        actions={['retry', 'drop']}
-      />
+      <Buttons id={id} about={t.deliveries.message} actions={['retry', 'drop']} />
     ) : (
-      alert && <Buttons id={alert} about={label(t.alert, why)} actions={['dismiss']} />
+      alert && <Buttons id={alert} about={title} actions={['dismiss']} />
     )
   return (
-    <>
-      {shown.map(alert => (
-        <Notice key={alert.key} tone="plain" title={label(t.alert, alert.why)} aside={buttons(alert)}>
-          <Told>{alert.detail}</Told>
-        </Notice>
-      ))}
-      {shown.length < alerts.length && (
-        <button type="button" className="cg-link" onClick={() => setShowsAll(true)}>
-          {t.moreAlerts(alerts.length - shown.length)}
-        </button>
-      )}
-    </>
+    <Notice tone="plain" title={title} aside={buttons}>
+      <Told>{detail}</Told>
+    </Notice>
   )
 }
 

@@ -38,12 +38,7 @@ function Delivery({ message, isDropped, sources }: { message: DeliveryRow; isDro
       </td>
       <td>
         <Told>{message.reason ?? '—'}</Told>
-        <Buttons
-          id={message.id}
-          about={t.deliveries.message}
-          undoneBy={isDropped ? undefined : 'retry'}
-          actions={['retry', 'drop']}
-        />
+        <Buttons id={message.id} about={t.deliveries.message} actions={['retry', 'drop']} />
       </td>
     </tr>
   )

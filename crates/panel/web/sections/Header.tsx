@@ -1,31 +1,21 @@
-import { Button, SegmentedControl } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useState } from 'react'
-import type { Answer, Range } from '../api'
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import type { Answer } from '../api'
 import { ActionButton } from '../parts/Buttons'
+import { storedRequest } from '../state/request'
 import { useScene } from '../state/scene'
-import type { Select } from '../state/selection'
+import { useKept } from '../state/stored'
 import { spent } from '../strings/format'
 import { NewTicket } from './NewTicket'
 
-const RANGES: Range[] = ['today', '7d', 'all']
-
-export function Header({ answer, range, select }: { answer?: Answer; range: Range; select: Select }) {
+export function Header({ answer }: { answer?: Answer }) {
   const { t, canAct, say } = useScene()
-  const [isWriting, setWriting] = useState(false)
-  const write = () => (canAct ? setWriting(!isWriting) : say({ text: t.readOnly(t.newTicket.ask) }))
-  const options = RANGES.map(value => ({ value, label: t.range[value] }))
+  const [isWriting, setWriting] = useKept('writing', storedRequest().text !== '')
+  const write = () => (canAct ? setWriting(!isWriting) : say({ text: t.readOnly(t.newTicket.ask), kind: 'advice' }))
   return (
     <header className="cg-header">
       <h1>{t.title}</h1>
       {answer && (
         <>
-          <SegmentedControl
-            id="cg-range"
-            label={t.header.range}
-            value={range}
-            options={options}
-            onChange={next => select({ range: next })}
-          />
           <div className="cg-actions">
             {!answer.paused && <ActionButton action="pause" label={t.pauseAll} />}
             <Button variant="primary" size="sm" aria-expanded={isWriting} onClick={write}>
@@ -40,7 +30,9 @@ export function Header({ answer, range, select }: { answer?: Answer; range: Rang
             <span>{answer.preset.registered ? t.header.presetReady : t.header.presetMissing}</span>
             <span>{t.header.today(spent(t, answer.tokensToday, answer.costToday))}</span>
           </p>
-          {isWriting && <NewTicket workload={answer.workload} close={() => setWriting(false)} />}
+          {isWriting && (
+            <NewTicket workload={answer.workload} limits={answer.fileLimits} close={() => setWriting(false)} />
+          )}
         </>
       )}
     </header>

@@ -9,6 +9,13 @@ import { exact } from '../strings/format'
 
 export function TroubleNotice({ trouble, logs, staleAt }: { trouble: Trouble; logs?: string; staleAt?: number }) {
   const { t, refresh } = useScene()
+  if (trouble.isUnknownTicket) {
+    return (
+      <Notice tone="plain" role="status" title={t.inbox.unknownTicket}>
+        <p>{t.inbox.unknownTicketHint}</p>
+      </Notice>
+    )
+  }
   const [title, remedy] = t.trouble[trouble.cause]
   return (
     <Notice

@@ -30,7 +30,7 @@ function Worker({ worker }: { worker: WorkerRow }) {
           {hasHosts && <span>{t.tickets.on(worker.host)}</span>}
         </p>
         <div className="cg-row-foot">
-          {doing !== 'stopping' && <Buttons id={worker.id} about={worker.title ?? undefined} actions={['pause']} />}
+          {doing !== 'stopping' && <Buttons id={worker.id} about={worker.title ?? t.detail.test} actions={['pause']} />}
           <SessionLink id={worker.sessionId} />
         </div>
       </div>

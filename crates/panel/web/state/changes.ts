@@ -2,7 +2,6 @@
 
 import { useCallback, useEffect, useState } from 'react'
 import { ROOT } from './client'
-import { noteBoot, reloadIfRestarted } from './restart'
 
 const RECONNECT_MS = 1500
 const AT_LEAST_EVERY_MS = 15_000
@@ -19,13 +18,11 @@ function follow(changed: () => void) {
     disconnect()
     if (document.hidden) return
     stream = new EventSource(`${ROOT}/stream`)
-    stream.addEventListener('open', noteBoot)
     stream.addEventListener('message', changed)
     // An EventSource gives up for good on the 404 of a plugin that is reloading.
     stream.addEventListener('error', () => {
       disconnect()
       changed()
-      void reloadIfRestarted()
       retry = setTimeout(connect, RECONNECT_MS)
     })
   }

@@ -1,29 +1,45 @@
-// The sidebar's count: the Tickets that need the operator, in any range, and the alerts.
+// The sidebar's count: the Tickets that need the operator, in any range, the suggested notes and the alerts.
 
 import { useSyncExternalStore } from 'react'
 import type { Answer } from '../api'
-import { readPanel } from './client'
+import { readCount, readPanel } from './client'
 import { rememberLanguage } from './language'
 
 /** A stream would take one of the browser's six connections in every tab of the Harness. */
-const EVERY_MS = 20_000
+const EVERY_MS = 2000
 
 const listeners = new Set<() => void>()
-let [count, toldAt] = [0, 0]
+let [count, isLooking, knowsLanguage] = [0, false, false]
 
-export function tellCount({ kpi, counts, attention }: Answer) {
-  count = kpi.needsAttention + counts.earlierAttention + attention.filter(item => item.kind !== 'ticket').length
-  toldAt = Date.now()
+export const ticketsWaiting = ({ kpi, counts }: Answer) => kpi.needsAttention + counts.earlierAttention
+
+export const allWaiting = (answer: Answer) =>
+  ticketsWaiting(answer) +
+  answer.workload.notes.suggestions.length +
+  answer.attention.filter(item => item.kind !== 'ticket').length
+
+export function tellCount(latest: number) {
+  count = latest
   listeners.forEach(listener => listener())
 }
 
-async function look() {
-  if (document.hidden || Date.now() - toldAt < EVERY_MS / 2) return
-  const { value } = await readPanel({ list: 'attention', pageSize: 1 })
+/** A Router's chat needs the language too, also if the panel is never opened. */
+async function learnLanguage() {
+  const { value } = await readPanel({ pageSize: 1 })
   if (!value) return
-  tellCount(value)
-  // A Router's chat needs the language too, also if the panel is never opened.
   rememberLanguage(value.setup.language)
+  knowsLanguage = true
+}
+
+async function look() {
+  if (document.hidden || isLooking) return
+  isLooking = true
+  const { value } = await readCount()
+  // The config can change only while the engine is away.
+  if (value === undefined) knowsLanguage = false
+  else tellCount(value)
+  if (value !== undefined && !knowsLanguage) await learnLanguage()
+  isLooking = false
 }
 
 function subscribe(listener: () => void) {

@@ -3,28 +3,40 @@
 
 import { readBoot } from './client'
 
-const LOOK_AGAIN_MS = 1000
+const LOOK_AGAIN_MS = 2000
 
-let known: number | undefined
-let isWatching = false
+/** It is kept on the window, because a restarted Harness loads this script anew into the old page. */
+const page = window as Window & { conciergeBoot?: number }
 
-export async function noteBoot() {
-  known ??= (await readBoot()).value
+/** Where the panel was when it was last taken down, until it is known that no restart did that. */
+let leftAt = ''
+
+async function reloadIfRestarted() {
+  const { value, trouble } = await readBoot()
+  page.conciergeBoot ??= value
+  if (page.conciergeBoot === undefined) return
+  if (value === page.conciergeBoot) leftAt = ''
+  else if (value !== undefined || trouble?.cause === 'logged-out') {
+    history.replaceState(history.state, '', location.hash || leftAt)
+    location.reload()
+  }
 }
 
-/** Call it when the server is lost. It ends when that answers again. */
-export async function reloadIfRestarted() {
-  if (isWatching || known === undefined) return
-  isWatching = true
-  const { hash } = location
-  for (;;) {
-    const { value, trouble } = await readBoot()
-    if (value === known) break
-    if (value !== undefined || trouble?.cause === 'logged-out') {
-      history.replaceState(history.state, '', location.hash || hash)
-      return location.reload()
-    }
-    await new Promise(resolve => setTimeout(resolve, LOOK_AGAIN_MS))
+export function notePanelLeft(hash: string) {
+  leftAt = hash
+  void reloadIfRestarted()
+}
+
+/** Watches on every view of the Harness, also in a hidden tab. Returns the function that ends the watch. */
+export function watchForRestarts() {
+  const look = () => void reloadIfRestarted()
+  const beat = setInterval(look, LOOK_AGAIN_MS)
+  document.addEventListener('visibilitychange', look)
+  look()
+  return () => {
+    clearInterval(beat)
+    document.removeEventListener('visibilitychange', look)
+    // A restarted Harness unloads the plugin's script, and may fail before it has loaded the next.
+    look()
   }
-  isWatching = false
 }

@@ -1,6 +1,7 @@
 // Where in the panel the operator is. It is kept after the # of the address, which the Harness leaves alone.
 
 import { useEffect, useSyncExternalStore } from 'react'
+import { notePanelLeft } from './restart'
 
 export const HOME = '#concierge'
 
@@ -18,8 +19,11 @@ export function useRoute() {
   const hash = useSyncExternalStore(onMove, () => location.hash)
   useEffect(() => {
     if (!isOurs(location.hash)) history.replaceState(history.state, '', HOME)
-    return () =>
-      void (isOurs(location.hash) && history.replaceState(history.state, '', location.pathname + location.search))
+    return () => {
+      if (!isOurs(location.hash)) return
+      notePanelLeft(location.hash)
+      history.replaceState(history.state, '', location.pathname + location.search)
+    }
   }, [])
   return (isOurs(hash) && hash.slice(HOME.length + 1)) || undefined
 }

@@ -6,7 +6,7 @@ import { useKept } from './stored'
 export type Selection = Required<ViewParams>
 export type Select = (change: Partial<Selection>) => void
 
-const AT_FIRST: Selection = { range: 'all', list: 'attention', q: '', page: 1, pageSize: 20, deliveryPage: 1 }
+const AT_FIRST: Selection = { range: 'all', list: 'all', q: '', page: 1, pageSize: 20, deliveryPage: 1 }
 
 export function useSelection(): [Selection, Select] {
   const [selection, keep] = useKept('selection', AT_FIRST)

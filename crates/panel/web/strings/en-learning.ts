@@ -18,7 +18,6 @@ export const enLearning: typeof zhLearning = {
     suggestedOutside: 'A Ticket from outside suggests a note. Read it with care',
     accept: 'Accept',
     refuse: 'Refuse',
-    more: count => `More suggested notes (${count})`,
     did: {
       add: text => `Noted: ${text}`,
       edit: text => `Changed: ${text}`,

@@ -3,6 +3,7 @@
 import { enChat } from './en-chat'
 import { enCodes, some } from './en-codes'
 import { enGoal } from './en-goal'
+import { enInbox } from './en-inbox'
 import { enLearning } from './en-learning'
 import { enReview } from './en-review'
 import { enStats } from './en-stats'
@@ -10,6 +11,7 @@ import type { Strings } from './zh'
 
 export const en: Strings = {
   ...enCodes,
+  ...enInbox,
   ...enLearning,
   ...enReview,
   chat: enChat,
@@ -42,14 +44,6 @@ export const en: Strings = {
     presetReady: 'Router preset ready',
     presetMissing: 'Router preset not installed',
     today: tokens => `${tokens} today`,
-  },
-  banner: {
-    text: n => `${some(n, 'thing needs', 'things need')} you.`,
-    parts: (tickets, alerts) =>
-      [tickets && `${some(tickets, 'Ticket')} under Needs you`, alerts && `${some(alerts, 'notice')} below`]
-        .filter(Boolean)
-        .join(', and '),
-    close: 'Hide this notice',
   },
   kpi: {
     needsAttention: 'Needs you',

@@ -16,7 +16,6 @@ export const zhLearning = {
     suggestedOutside: '来自外部的工单建议了一条备忘，请仔细阅读',
     accept: '采纳',
     refuse: '拒绝',
-    more: (count: number) => `还有 ${count} 条建议的备忘`,
     did: {
       add: (text: string) => `已记下：${text}`,
       edit: (text: string) => `已修改：${text}`,

@@ -3,12 +3,14 @@
 import { zhChat } from './zh-chat'
 import { zhCodes } from './zh-codes'
 import { zhGoal } from './zh-goal'
+import { zhInbox } from './zh-inbox'
 import { zhLearning } from './zh-learning'
 import { zhReview } from './zh-review'
 import { zhStats } from './zh-stats'
 
 export const zh = {
   ...zhCodes,
+  ...zhInbox,
   ...zhLearning,
   ...zhReview,
   chat: zhChat,
@@ -41,14 +43,6 @@ export const zh = {
     presetReady: 'Router 预设已就绪',
     presetMissing: 'Router 预设未安装',
     today: (tokens: string) => `今日 ${tokens}`,
-  },
-  banner: {
-    text: (n: number) => `有 ${n} 件事需要你处理。`,
-    parts: (tickets: number, alerts: number) =>
-      [tickets && `“需要处理”中的 ${tickets} 个工单`, alerts && `下面的 ${alerts} 条提示`]
-        .filter(Boolean)
-        .join('，以及'),
-    close: '关闭提示',
   },
   kpi: {
     needsAttention: '需要处理',

@@ -13,19 +13,24 @@ export async function stillWaits(t: Strings, id: string) {
   return value?.ticket.heldBy.length ? t.stillWaits(waiting(t, value.generatedAt, value.ticket).join(' · ')) : undefined
 }
 
-export function Actions({
-  ticket: { id, title, possible, heldBy, commitToAccept },
-  only,
-}: {
-  ticket: TicketRow
-  only: PanelAction[]
-}) {
+/** `resume` does what the Ticket's holds call for, and its button says which that is. */
+function resumeLabel(t: Strings, { heldBy, needs }: TicketRow) {
+  if (heldBy.includes('budget')) return t.resuming.budget
+  if (heldBy.includes('review')) return t.resuming.review
+  if (heldBy.includes('red_base')) return t.resuming.redBase
+  if (needs === 'dependency') return t.resuming.dependency
+  return heldBy.includes('paused') || heldBy.includes('stale') ? undefined : t.tickets.startNow
+}
+
+export function Actions({ ticket, only }: { ticket: TicketRow; only: PanelAction[] }) {
+  const { id, title, possible, commitToAccept } = ticket
   const { t } = useScene()
   // The click counts only for the commit that the page shows.
   const commit = (action: PanelAction) => (action === 'accept' && commitToAccept) || undefined
   const label = (action: PanelAction) => {
     if (commit(action)) return t.tickets.acceptAndPush
-    return action === 'resume' && heldBy.join() === 'not_before' ? t.tickets.startNow : undefined
+    if (action === 'restore') return t.inbox.putBack
+    return action === 'resume' ? resumeLabel(t, ticket) : undefined
   }
   return only
     .filter(action => possible.includes(action))

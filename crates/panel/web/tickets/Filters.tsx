@@ -5,7 +5,7 @@ import { useScene } from '../state/scene'
 import type { Select, Selection } from '../state/selection'
 import { number } from '../strings/format'
 
-const ALWAYS: List[] = ['attention', 'all', 'test']
+const ALWAYS: List[] = ['all', 'attention', 'test']
 
 export function Filters({
   answer: { kpi, counts },

@@ -1,25 +1,22 @@
 // One Ticket's row: enough to know what it needs, made and cost. A click anywhere on it opens its page.
 
-import type { PanelAction, TicketRow } from '../api'
+import type { TicketRow } from '../api'
 import { Progress } from '../goal/Progress'
 import { Ago } from '../parts/Ago'
 import { Title } from '../parts/Links'
 import { Told } from '../parts/Prose'
-import { linkTo } from '../state/route'
 import { useScene } from '../state/scene'
 import { plain, spent } from '../strings/format'
-import { Actions } from './Actions'
 import { Relations } from './Relations'
+import { RowActions } from './RowActions'
 import { Dot, State } from './State'
 
-/** What can be decided without reading more. */
-const IN_A_ROW: PanelAction[] = ['land', 'resume', 'reopen', 'dismiss']
-
-export function Ticket({ ticket }: { ticket: TicketRow }) {
+/** `isItem` is for the list of what waits, through which the keyboard moves. */
+export function Ticket({ ticket, isItem }: { ticket: TicketRow; isItem?: boolean }) {
   const { t, canAct, hasHosts } = useScene()
   const { id, needs, tokens, failure, summary, landing } = ticket
   return (
-    <li className="cg-row" data-ticket={id}>
+    <li className="cg-row" data-ticket={id} data-item={isItem ? id : undefined} tabIndex={isItem ? -1 : undefined}>
       <span className="cg-glyph">
         <Dot ticket={ticket} />
       </span>
@@ -42,14 +39,7 @@ export function Ticket({ ticket }: { ticket: TicketRow }) {
           {ticket.source && <span>{t.tickets.from(ticket.source)}</span>}
           {hasHosts && ticket.host && <span>{t.tickets.on(ticket.host)}</span>}
         </p>
-        {needs && (
-          <div className="cg-actions">
-            <a className="cg-open" href={linkTo(id)} tabIndex={-1}>
-              {needs === 'blocked' ? t.page.readAndAnswer : landing ? t.page.review : t.page.open} →
-            </a>
-            {canAct && <Actions ticket={ticket} only={IN_A_ROW} />}
-          </div>
-        )}
+        <RowActions ticket={ticket} />
       </div>
     </li>
   )

@@ -1,9 +1,11 @@
 //! How the panel reaches the core.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 
 use crate::inbound::notes::{NoteOrder, NotesView};
-use crate::inbound::panel_query::{Act, PanelQuery};
+use crate::inbound::panel_query::{Act, PanelQuery, Receipt, Undo};
 use crate::inbound::refusal::Error;
 use crate::inbound::stats::{Stats, StatsQuery};
 use crate::inbound::tools::Ask;
@@ -22,7 +24,15 @@ pub trait Panel: Reviewing {
     async fn view(&self, query: PanelQuery) -> Result<PanelView, Error>;
     async fn figures(&self, query: StatsQuery) -> Result<Stats, Error>;
     /// Refused, with [`Reason::ReadOnly`](crate::inbound::refusal::Reason::ReadOnly), unless `panelActions` is on.
-    async fn act(&self, act: Act) -> Result<(), Error>;
+    async fn act(&self, act: Act) -> Result<Option<Undo>, Error>;
+    /// Refused as [`Panel::act`] is.
+    async fn undo(&self, undo: Undo) -> Result<(), Error>;
+    async fn can_undo(&self, undo: Undo) -> Result<bool, Error>;
+    /// The core for one request. It stores a receipt with the request's effect, and fails if the key has one.
+    fn for_key(&self, key: &str) -> Arc<dyn Panel>;
+    async fn receipt(&self, key: &str) -> Result<Option<Receipt>, Error>;
+    /// How many Tickets, suggested notes and alerts wait for the operator.
+    async fn waiting_count(&self) -> Result<u64, Error>;
     /// Anything but a list is refused as [`Panel::act`] is.
     async fn manage_notes(&self, order: NoteOrder) -> Result<NotesView, Error>;
 }

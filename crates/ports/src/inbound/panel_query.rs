@@ -1,11 +1,13 @@
 //! What the panel asks of the core.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::codes;
 use crate::records::comment::LineComment;
 use crate::records::goal::Plan;
+use crate::records::ids::TicketId;
+use crate::records::time::Timestamp;
 use crate::why::Locale;
 
 codes! { "snake_case",
@@ -62,6 +64,27 @@ codes! { "snake_case",
         /// These three are about a schedule.
         Run, Enable, Disable,
     }
+}
+
+/// What an action has changed, which is all that taking it back may change.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Undo {
+    pub action: PanelAction,
+    pub id: Option<String>,
+    /// For a pause: since when all work was paused after it.
+    pub paused_at: Option<Timestamp>,
+    /// For a pause of all work: the Tickets that were paused before it.
+    pub stay_paused: Vec<TicketId>,
+    /// For a message that was given up: whether it was still being tried.
+    pub was_pending: bool,
+}
+
+/// The proof that the request with some key has taken effect.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Receipt {
+    /// The Ticket that it has filed.
+    pub filed: Option<TicketId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]

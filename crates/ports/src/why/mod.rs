@@ -70,6 +70,7 @@ subjects! {
     goals,
     handover,
     hosts,
+    inbox,
     landing,
     machine,
     messages,

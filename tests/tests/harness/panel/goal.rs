@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use concierge_testkit::{Browser, Harness, Reply, Request, process, stock};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::open;
 use crate::support::string;
@@ -54,7 +54,7 @@ pub async fn a_goal_is_planned_approved_and_landed(
         .step("seesAFailedStep", json!({"step": "hours", "why": FAILURE, "progress": "1 of 3 steps are in"}))
         .await?;
     browser.step("readsAStepsDiff", json!({"step": "prices", "added": EDITED})).await?;
-    browser.step("isAccessible", Value::Null).await?;
+    browser.step("passesCheck", json!("steps")).await?;
     let waited = harness.cli().command().args(["ticket", "wait", &id]).output().await?;
     assert_eq!(waited.status.code(), Some(3));
     browser.step("reopensAStep", json!("hours")).await?;

@@ -40,6 +40,7 @@ async fn the_panel_follows_the_work_and_the_engine() -> Result<()> {
 async fn the_first_run_says_how_to_begin(browser: &mut Browser, harness: &Harness) -> Result<()> {
     let launcher = harness.state_dir().join("concierge").display().to_string();
     browser.step("sees", json!({"texts": ["No Tickets yet", launcher], "photograph": "first-run"})).await?;
+    browser.step("passesCheck", json!("first-run")).await?;
     browser.step("findsTheRouterPreset", json!({"newSession": "New Session", "standard": "Standard"})).await?;
     Ok(())
 }
@@ -107,8 +108,11 @@ async fn message(harness: &Harness, id: &str, sender: &str) -> Result<u16> {
 
 async fn every_route_needs_the_login(harness: &Harness, ticket: &str) -> Result<()> {
     let story = format!("/ticket?id={ticket}");
-    let reads = ["", &story, "/stream", "/boot", "/result", "/part", "/triggers"].map(|path| (Method::GET, path));
-    for (method, path) in reads.into_iter().chain([(Method::POST, "/action"), (Method::POST, "/ask")]) {
+    let reads =
+        ["", &story, "/stream", "/boot", "/result", "/part", "/triggers", "/count"].map(|path| (Method::GET, path));
+    for (method, path) in
+        reads.into_iter().chain(["/action", "/ask", "/undo", "/undoable"].map(|path| (Method::POST, path)))
+    {
         let request = harness.api().anonymous(method, &format!("{ROUTE}{path}"))?;
         assert_eq!(request.send().await?.status(), 401, "{path}");
     }

@@ -2,6 +2,7 @@
 
 mod chat;
 mod goal;
+mod inbox;
 mod live;
 mod notes;
 mod review;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use concierge_testkit::{Browser, Harness, Model, Reply, Request, paths, shop, stock};
 use serde_json::{Value, json};
 
-use super::{chat, get, goal, open, sees, stats};
+use super::{chat, get, goal, inbox, open, sees, stats};
 use crate::support::{DESK, assert_mentions, scenario, string};
 
 const COMMENT: &str = "An empty cart should cost 0.";
@@ -62,7 +62,10 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     let mut project = shop::project(&repository)?;
     project["preview"] = json!(PREVIEW);
     let config = json!({"panelActions": true, "projects": {"shop": project}, "prices": prices, "currency": "USD"});
-    let model = Model::start(async |request| chat::reply(&request).unwrap_or_else(|| reply(&request))).await?;
+    let model = Model::start(async |request| {
+        chat::reply(&request).or_else(|| inbox::reply(&request)).unwrap_or_else(|| reply(&request))
+    })
+    .await?;
     let mut browser = Browser::start()?;
     let mut harness = Harness::scripted(&model).config(config).start().await?;
     open(&mut browser, &harness, "en").await?;
@@ -77,7 +80,8 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     scenario(stats::each_figure_opens_its_tickets(&mut browser, &harness, &revised)).await?;
     scenario(stats::the_command_line_and_a_router_get_the_figures(&harness, &model, &asking)).await?;
     scenario(super::notes::suggestions_are_taken_and_notes_are_kept(&mut browser, &harness)).await?;
-    scenario(chat::a_router_that_only_says_ok_hides_nothing(&mut browser, &harness, &model)).await
+    scenario(chat::a_router_that_only_says_ok_hides_nothing(&mut browser, &harness, &model)).await?;
+    inbox::nothing_is_lost_or_done_twice(&mut browser, &harness).await
 }
 
 /// Returns the Ticket of the second revision, whose page stays open.
@@ -181,10 +185,12 @@ async fn awkward_results_are_shown_safely(browser: &mut Browser, ids: &[String],
 async fn the_page_comes_back_after_a_kill(browser: &mut Browser, harness: &mut Harness, ids: &[String]) -> Result<()> {
     let cli = harness.cli();
     browser.step("keepScripts", Value::Null).await?;
+    browser.step("opensOtherTabs", json!(ids[0])).await?;
     harness.keep_port()?;
     harness.kill().await?;
     sees(browser, &["The plugin cannot be reached"]).await?;
     harness.start().await?;
+    browser.step("findsOtherTabsBack", Value::Null).await?;
     cli.run(&["ticket", "dismiss", &ids[2]]).await?;
     sees(browser, &["Break it", "Dismissed"]).await?;
     Ok(())

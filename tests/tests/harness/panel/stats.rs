@@ -60,7 +60,7 @@ pub async fn each_figure_opens_its_tickets(browser: &mut Browser, harness: &Harn
     browser
         .step("opensAFigure", json!({"group": "shop", "figure": "Reverted 1", "titles": [title("reverted")]}))
         .await?;
-    browser.step("isAccessible", Value::Null).await?;
+    browser.step("passesCheck", json!("stats")).await?;
     assert_eq!(browser.step("visitsACountedResult", title("reverted")).await?, json!(reverted));
     Ok(())
 }

@@ -20,9 +20,11 @@ async fn an_engine_that_is_down(browser: &mut Browser, harness: &Harness) -> Res
     let engine = harness.cli().command().as_std().get_program().to_owned();
     let kept = harness.plugin_dir().join("kept");
     fs::rename(&engine, &kept)?;
+    harness.kill_engine().await?;
+    // With its file gone no engine starts, and so none ends to cause the next try.
+    sees(browser, &["from its git repository"]).await?;
     fs::write(&engine, "#!/bin/sh\nexit 3\n")?;
     fs::set_permissions(&engine, fs::metadata(&kept)?.permissions())?;
-    harness.kill_engine().await?;
     let down = ["The engine is not running", "It is restarted", "the engine ended", "What follows is as of"];
     browser.step("sees", json!({"texts": down, "photograph": "engine-down"})).await?;
     let (status, failure) = get(harness, "").await?;

@@ -32,7 +32,8 @@ async fn a_week_can_be_read_and_acted_on() -> Result<()> {
     let (blocked, failed, running) =
         (id(&harness, BLOCKED).await?, id(&harness, FAILED).await?, id(&harness, RUNNING).await?);
     scenario(nothing_can_be_changed(&harness, &[&blocked, &failed, &running])).await?;
-    scenario(only_something_new_opens_the_banner(&mut browser, &harness, &failed, &blocked)).await?;
+    scenario(a_message_is_copied_for_the_router(&mut browser, &harness, &blocked)).await?;
+    scenario(the_list_follows_what_waits(&mut browser, &harness, &failed, &blocked)).await?;
     harness.reload(json!({"panelActions": true})).await?;
     scenario(tickets_are_steered(&mut browser, &harness, &model, &failed, &running)).await?;
     scenario(deliveries_are_retried_and_given_up(&mut browser, &harness, &replies)).await?;
@@ -44,28 +45,37 @@ async fn it_reads_right_in_both_languages(browser: &mut Browser, harness: &Harne
     for language in ["zh", "en"] {
         open(browser, harness, language).await?;
         browser.step("seesWhatNeedsThem", Value::Null).await?;
+        if language == "en" {
+            browser.step("posesForReadme", json!("panel")).await?;
+        }
         browser.step("looksRightOpened", Value::Null).await?;
         let tickets = harness.cli().tickets().await?;
         browser.step("filtersAndPages", json!({"tickets": tickets, "midnight": midnight})).await?;
-        for step in ["followsEachKpi", "searchesAndReadsDetails", "readsChartsAndSections", "closesTheBanner"] {
+        for step in ["followsEachKpi", "searchesAndReadsDetails", "readsChartsAndSections"] {
             browser.step(step, Value::Null).await?;
         }
     }
     Ok(())
 }
 
-async fn only_something_new_opens_the_banner(
+async fn a_message_is_copied_for_the_router(browser: &mut Browser, harness: &Harness, blocked: &str) -> Result<()> {
+    open(browser, harness, "en").await?;
+    let copied = browser.step("copiesForTheRouter", json!({"title": BLOCKED, "text": "Billing wins."})).await?;
+    assert_eq!(copied, format!("Tell {blocked}:\n\nBilling wins."));
+    Ok(())
+}
+
+async fn the_list_follows_what_waits(
     browser: &mut Browser,
     harness: &Harness,
     failed: &str,
     blocked: &str,
 ) -> Result<()> {
-    // Less to attend to leaves the banner closed, and something new opens it.
     harness.cli().run(&["ticket", "dismiss", failed]).await?;
-    browser.step("seesNo", json!(FAILED)).await?;
-    browser.step("seesNo", json!("things need you")).await?;
+    sees(browser, &["Waiting for you 3"]).await?;
     harness.cli().run(&["ticket", "cancel", blocked]).await?;
-    sees(browser, &["3 things need you.", "A prerequisite failed"]).await?;
+    let texts = ["Waiting for you 3", "A prerequisite failed"];
+    browser.step("sees", json!({"section": "Waiting for you", "texts": texts})).await?;
     Ok(())
 }
 
@@ -77,7 +87,7 @@ async fn tickets_are_steered(
     running: &str,
 ) -> Result<()> {
     browser.step("seesNo", json!("read-only")).await?;
-    browser.step("choose", json!("All")).await?;
+    browser.step("sees", json!({"section": "Waiting for you", "texts": ["Start without waiting"]})).await?;
     let waiting = id(harness, "Email the merged list to finance").await?;
     let mut acts = async |ticket: &str, buttons: &[&str]| {
         let told = if buttons == ["Send"] { "It does not go on yet: Paused" } else { "." };
@@ -137,7 +147,8 @@ async fn a_failing_source_and_a_pause_of_all_work_are_shown(browser: &mut Browse
     assert_eq!(event.send().await?.status(), 401);
     browser.step("click", json!("Sources")).await?;
 
-    assert_eq!(post(harness, json!({"action": "pause"})).await?, (200, json!({"ok": true})));
+    let (status, done) = post(harness, json!({"action": "pause"})).await?;
+    assert_eq!(json!([status, done["ok"], done["undo"]["action"]]), json!([200, true, "pause"]));
     sees(browser, &["All work is paused", "Failing", "cannot read token file", "1 request refused"]).await?;
     browser.step("click", json!("Resume")).await?;
     browser.step("seesNo", json!("All work is paused")).await?;

@@ -61,11 +61,16 @@ impl Concierge {
         Ok(Controlled { message, ticket: None })
     }
 
-    /// Raises the alert again if it is the one that was last dismissed. Returns whether it was.
-    pub(crate) async fn restore_alert(&self, wanted: &str) -> Result<bool, Error> {
+    /// The alert's id, code and detail, if it is the one that was last dismissed.
+    pub(crate) async fn dismissed_alert(&self, wanted: &str) -> Result<Option<(String, String, Why)>, Error> {
         let last = self.store().remembered(DISMISSED).await?;
         let last = last.and_then(|last| serde_json::from_str::<(String, String, Why)>(&last).ok());
-        let Some((id, why, detail)) = last.filter(|(id, ..)| id == wanted) else { return Ok(false) };
+        Ok(last.filter(|(id, ..)| id == wanted))
+    }
+
+    /// Raises the alert again if it is the one that was last dismissed. Returns whether it was.
+    pub(crate) async fn restore_alert(&self, wanted: &str) -> Result<bool, Error> {
+        let Some((id, why, detail)) = self.dismissed_alert(wanted).await? else { return Ok(false) };
         let mut draft = self.draft();
         draft.raise_quietly(id, &why, detail);
         self.commit(draft).await.map(|()| true)

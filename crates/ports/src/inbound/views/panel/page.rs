@@ -41,6 +41,28 @@ pub struct PanelView {
     pub intake: IntakeCounts,
     pub assessment: AssessmentCounts,
     pub workload: Workload,
+    pub inbox: Inbox,
+    pub file_limits: FileLimits,
+}
+
+/// The Tickets on the first screen. No range applies to them.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Inbox {
+    /// The newest of those that need the operator.
+    pub waiting: Vec<TicketRow>,
+    /// Empty while all work is paused.
+    pub paused: Vec<TicketRow>,
+    /// Those that are done and need nobody, latest first.
+    pub finished: Vec<TicketRow>,
+}
+
+/// What can be attached to a new Ticket.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct FileLimits {
+    pub files: usize,
+    pub bytes_each: u64,
+    pub bytes_together: u64,
 }
 
 codes! { "snake_case",
