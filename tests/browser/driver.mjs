@@ -9,9 +9,13 @@ import * as chatting from './chatting.mjs'
 import * as commenting from './commenting.mjs'
 import * as labels from './labels.mjs'
 import * as scheduling from './scheduling.mjs'
+import * as filing from './filing.mjs'
+import * as inbox from './inbox.mjs'
 import * as looks from './looks.mjs'
 import * as noting from './noting.mjs'
 import * as planning from './planning.mjs'
+import * as posing from './posing.mjs'
+import * as restarting from './restarting.mjs'
 import * as reviewing from './reviewing.mjs'
 import { Tab } from './tab.mjs'
 import * as watching from './watching.mjs'
@@ -28,9 +32,13 @@ const steps = {
   ...commenting,
   ...labels,
   ...scheduling,
+  ...filing,
+  ...inbox,
   ...looks,
   ...noting,
   ...planning,
+  ...posing,
+  ...restarting,
   ...reviewing,
   ...watching,
 }

@@ -3,10 +3,11 @@
 import { useId } from 'react'
 import type { Answer, List } from './api'
 import { Charts } from './charts/Charts'
+import { Inbox } from './inbox/Inbox'
+import { alertsOf } from './inbox/items'
+import { Finished, Paused } from './inbox/Lately'
 import { Notes } from './notes/Notes'
-import { Suggestions } from './notes/Suggestions'
-import { Alerts, PausedNotice } from './sections/Alerts'
-import { Banner } from './sections/Banner'
+import { PausedNotice } from './sections/Alerts'
 import { Costs } from './sections/Costs'
 import { Decisions } from './sections/Decisions'
 import { Deliveries } from './sections/Deliveries'
@@ -14,6 +15,7 @@ import { FirstRun } from './sections/FirstRun'
 import { Kpis } from './sections/Kpis'
 import { MergeQueues } from './sections/MergeQueues'
 import { Projects } from './sections/Projects'
+import { RangePicker } from './sections/RangePicker'
 import { Schedules } from './sections/Schedules'
 import { Sources } from './sections/Sources'
 import { Workers } from './sections/Workers'
@@ -54,15 +56,23 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
     else if (what !== 'workers') select({ list: what, q: '' })
     reveal(what === 'deliveries' ? deliveriesId : what === 'workers' ? workersId : ticketsId)
   }
-  const alerts = answer.attention.filter(item => item.kind !== 'ticket')
+  const showAllWaiting = () => {
+    select({ list: 'attention', range: 'all', q: '' })
+    reveal(ticketsId)
+  }
   return (
     <div className="cg-board" id={`cg-range-${answer.range}-panel`} data-stale={isStale}>
-      <Banner items={answer.attention} tickets={answer.kpi.needsAttention} alerts={alerts.length} />
       {answer.paused && <PausedNotice />}
-      {/* A preset conflict has a notice of its own, which shows even with no answer. */}
-      <Alerts alerts={alerts.filter(alert => alert.detail !== answer.preset.conflict)} />
-      <Suggestions suggestions={answer.workload.notes.suggestions} />
-      <Kpis kpi={answer.kpi} list={selection.list} show={show} />
+      <Inbox answer={answer} showAll={showAllWaiting} />
+      <Finished tickets={answer.inbox.finished} />
+      <Paused tickets={answer.inbox.paused} />
+      {/* It names the range of the figures that are shown. A search has all time, and a request may fail. */}
+      <RangePicker range={answer.range} select={select} />
+      <Kpis
+        kpi={answer.kpi}
+        list={selection.list}
+        show={show}
+      />
       {answer.counts.ever === 0 ? (
         <FirstRun />
       ) : (
@@ -72,7 +82,7 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
             answer={answer}
             selection={selection}
             select={select}
-            hasAlerts={alerts.length > 0}
+            hasAlerts={alertsOf(answer).length > 0}
             isOfOtherList={isOfOtherList}
           />
           <div className="cg-side">

@@ -1,18 +1,18 @@
 //! The panel's overview, and one Ticket's timeline.
 
-use std::sync::PoisonError;
+use std::sync::{Arc, PoisonError};
 
 use async_trait::async_trait;
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::notes::{NoteAction, NoteOrder, NotesView};
 use concierge_ports::inbound::panel::Panel;
-use concierge_ports::inbound::panel_query::{Act, PanelQuery};
+use concierge_ports::inbound::panel_query::{Act, PanelQuery, Receipt, Undo};
 use concierge_ports::inbound::projects::{ProjectAction, ProjectOrder, ProjectsView};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::stats::{Stats, StatsQuery};
 use concierge_ports::inbound::tools::ScheduleOrder;
 use concierge_ports::inbound::views::panel::outside::{AssessmentCounts, Channels, DecisionRow, SourceRow};
-use concierge_ports::inbound::views::panel::page::{AttentionItem, HostRow, PanelView};
+use concierge_ports::inbound::views::panel::page::{AttentionItem, FileLimits, HostRow, PanelView};
 use concierge_ports::inbound::views::panel::tickets::{TicketTimeline, WorkerRow};
 use concierge_ports::inbound::views::sources::PolicyLine;
 use concierge_ports::records::ids::TicketId;
@@ -39,6 +39,11 @@ const DECISIONS_LISTED: u32 = 40;
 const TIMELINE_ROWS: u32 = 100;
 /// A long message may be megabytes, so after this many the rest show as their summaries.
 const TIMELINE_BLOBS: usize = 5;
+const FILE_LIMITS: FileLimits = FileLimits {
+    files: limits::ATTACHMENTS,
+    bytes_each: limits::ATTACHMENT_BYTES,
+    bytes_together: limits::ATTACHED_BYTES,
+};
 
 #[async_trait]
 impl Panel for Concierge {
@@ -63,6 +68,7 @@ impl Panel for Concierge {
             messages.items.iter().map(|message| outside::delivery(&redactor, message, &sources)).collect()
         });
         let (tokens_today, cost_today) = self.spent_on_day(plan.today).await?;
+        let paused = store.installation().await?.state.paused_at.is_some();
         Ok(PanelView {
             generated_at: now,
             range: query.range,
@@ -78,7 +84,7 @@ impl Panel for Concierge {
             page: plan.page(&board),
             workers: self.worker_rows(&redactor, &board).await,
             hosts,
-            paused: store.installation().await?.state.paused_at.is_some(),
+            paused,
             tokens_today,
             cost_today,
             sources,
@@ -88,6 +94,8 @@ impl Panel for Concierge {
             intake: self.intake_counts().await?,
             assessment: AssessmentCounts { accepted, ignored, deferred },
             workload: self.workload(&redactor, plan.first_day()).await?,
+            inbox: self.inbox(&redactor, paused).await?,
+            file_limits: FILE_LIMITS,
         })
     }
 
@@ -113,9 +121,29 @@ impl Panel for Concierge {
         self.stats(query).await
     }
 
-    async fn act(&self, act: Act) -> Result<(), Error> {
+    async fn act(&self, act: Act) -> Result<Option<Undo>, Error> {
         self.refresh_projects().await?;
-        self.take_action(act).await
+        self.take_undoable_action(act).await
+    }
+
+    async fn undo(&self, undo: Undo) -> Result<(), Error> {
+        self.take_back(&undo).await
+    }
+
+    async fn can_undo(&self, undo: Undo) -> Result<bool, Error> {
+        self.still_stands(&undo).await
+    }
+
+    fn for_key(&self, key: &str) -> Arc<dyn Panel> {
+        Arc::new(self.with_receipt(key))
+    }
+
+    async fn receipt(&self, key: &str) -> Result<Option<Receipt>, Error> {
+        self.stored_receipt(key).await
+    }
+
+    async fn waiting_count(&self) -> Result<u64, Error> {
+        self.count_waiting().await
     }
 }
 

@@ -2,10 +2,13 @@
 
 pub mod actions;
 pub mod cases;
+pub mod inbox;
 pub mod lists;
 pub mod outcomes;
 pub mod outside;
+pub mod receipts;
 pub mod review;
 pub mod schedules;
 pub mod tickets;
 pub mod timeline;
+pub mod undo;

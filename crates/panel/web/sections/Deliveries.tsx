@@ -44,7 +44,6 @@ function Delivery({ message, isDropped, sources }: { message: DeliveryRow; isDro
         <Buttons
           id={message.id}
           about={t.deliveries.message}
-          undoneBy={isDropped ? undefined : 'retry'}
           actions={message.isSourceRemoved ? ['drop'] : ['retry', 'drop']}
         />
       </td>

@@ -15,8 +15,14 @@ const KEYS = ['path', 'setup', 'check'] as const
 function useChange() {
   const { t, attempt } = useScene()
   return async (order: ProjectOrder & { action: 'add' | 'set' | 'remove' }, what: string) => {
-    const done = async () => ({ text: t.projects.did[order.action](what) })
-    return (await attempt(t.projects.askFor[order.action](what), () => orderProjects(order), done)) !== undefined
+    const done = await attempt({
+      subject: `project ${what}`,
+      content: JSON.stringify(order),
+      ask: t.projects.askFor[order.action](what),
+      work: key => orderProjects(order, key),
+      did: () => t.projects.did[order.action](what),
+    })
+    return done !== undefined
   }
 }
 

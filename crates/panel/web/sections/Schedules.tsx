@@ -91,11 +91,13 @@ export function Schedules({ workload: { schedules, projects, models }, ...foldin
   const [draft, keep] = useScheduleDraft()
   const words = t.schedules
   const change = (order: ScheduleChange & { action: keyof typeof words.did }) =>
-    attempt(
-      words.ask[order.action](order.id),
-      () => changeSchedule(order),
-      async () => ({ text: words.did[order.action](order.id) }),
-    )
+    attempt({
+      subject: `schedule ${order.id}`,
+      content: JSON.stringify(order),
+      ask: words.ask[order.action](order.id),
+      work: key => changeSchedule(order, key),
+      did: () => words.did[order.action](order.id),
+    })
   const save = async ({ isNew, ...fields }: ScheduleDraft) => {
     if (await change({ action: isNew ? 'add' : 'update', ...fields })) keep(undefined)
   }

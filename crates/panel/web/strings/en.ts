@@ -3,6 +3,7 @@
 import { enChat } from './en-chat'
 import { enCodes, some } from './en-codes'
 import { enGoal } from './en-goal'
+import { enInbox } from './en-inbox'
 import { enLearning } from './en-learning'
 import { enProjects } from './en-projects'
 import { enReview } from './en-review'
@@ -11,6 +12,7 @@ import type { Strings } from './zh'
 
 export const en: Strings = {
   ...enCodes,
+  ...enInbox,
   ...enLearning,
   ...enProjects,
   ...enReview,
@@ -46,14 +48,6 @@ export const en: Strings = {
     presetReady: 'Router preset ready',
     presetMissing: 'Router preset not installed',
     today: tokens => `${tokens} today`,
-  },
-  banner: {
-    text: n => `${some(n, 'thing needs', 'things need')} you.`,
-    parts: (tickets, alerts) =>
-      [tickets && `${some(tickets, 'Ticket')} under Needs you`, alerts && `${some(alerts, 'notice')} below`]
-        .filter(Boolean)
-        .join(', and '),
-    close: 'Hide this notice',
   },
   kpi: {
     needsAttention: 'Needs you',

@@ -3,6 +3,7 @@
 import { zhChat } from './zh-chat'
 import { zhCodes } from './zh-codes'
 import { zhGoal } from './zh-goal'
+import { zhInbox } from './zh-inbox'
 import { zhLearning } from './zh-learning'
 import { zhProjects } from './zh-projects'
 import { zhReview } from './zh-review'
@@ -10,6 +11,7 @@ import { zhStats } from './zh-stats'
 
 export const zh = {
   ...zhCodes,
+  ...zhInbox,
   ...zhLearning,
   ...zhProjects,
   ...zhReview,
@@ -45,14 +47,6 @@ export const zh = {
     presetReady: 'Router 预设已就绪',
     presetMissing: 'Router 预设未安装',
     today: (tokens: string) => `今日 ${tokens}`,
-  },
-  banner: {
-    text: (n: number) => `有 ${n} 件事需要你处理。`,
-    parts: (tickets: number, alerts: number) =>
-      [tickets && `“需要处理”中的 ${tickets} 个工单`, alerts && `下面的 ${alerts} 条提示`]
-        .filter(Boolean)
-        .join('，以及'),
-    close: '关闭提示',
   },
   kpi: {
     needsAttention: '需要处理',

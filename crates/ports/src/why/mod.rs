@@ -74,6 +74,7 @@ subjects! {
     goals,
     handover,
     hosts,
+    inbox,
     landing,
     machine,
     messages,

@@ -3,6 +3,7 @@
 mod chat;
 mod diff;
 mod goal;
+mod inbox;
 mod live;
 mod notes;
 mod review;
