@@ -28,7 +28,10 @@ use concierge_ports::inbound::views::revisions::{Comparison, RevisionPair};
 use concierge_ports::why::Locale;
 pub use engine::Engine;
 use engine::Look;
-use query::{DecisionParams, ScheduleChange, ComparisonParams, LanguageParams, NewTicket, Params, PartParams, StoryParams, TriggerParams, ViewParams};
+use query::{
+    ComparisonParams, DecisionParams, LanguageParams, NewTicket, Params, PartParams, ScheduleChange, StoryParams,
+    TriggerParams, ViewParams,
+};
 use wire::{Answer, Done, Failure, Filed, TicketAnswer};
 pub use wire::{Cause, Preset, Setup};
 
@@ -157,7 +160,9 @@ async fn decisions(
 }
 
 async fn schedule(Extension(core): Core, change: Body<ScheduleChange>) -> Result<Json<Done>, Failure> {
-core.manage_schedule(change?.0.into()).await?; Ok(Json(Done { ok: true, undo: None })) }
+    core.manage_schedule(change?.0.into()).await?;
+    Ok(Json(Done { ok: true, undo: None }))
+}
 
 async fn stats(
     State(look): State<Look>,
@@ -180,7 +185,7 @@ async fn ask(Extension(core): Core, ask: Body<NewTicket>) -> Result<Json<Filed>,
 }
 
 async fn projects(Extension(core): Core, order: Body<ProjectOrder>) -> Result<Json<ProjectsView>, Failure> {
- Ok(Json(core.manage_projects(order?.0).await?))
+    Ok(Json(core.manage_projects(order?.0).await?))
 }
 
 async fn act(Extension(core): Core, act: Body<Act>) -> Result<Json<Done>, Failure> {

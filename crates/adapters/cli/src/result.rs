@@ -88,7 +88,7 @@ fn line(file: &FileView) -> String {
 }
 
 fn diffstat(changes: &Changes) -> String {
-    let rows = changes.files.iter().map(|ChangedFile { path, renamed_from, added, removed }| {
+    let rows = changes.files.iter().map(|ChangedFile { path, renamed_from, added, removed, .. }| {
         let counts = added.zip(*removed).map_or("binary".into(), |(added, removed)| format!("+{added} -{removed}"));
         let origin = renamed_from.as_ref().map(|old| format!("{old} => ")).unwrap_or_default();
         format!("{counts:>13}  {origin}{path}").replace('\n', " ")

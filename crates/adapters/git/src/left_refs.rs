@@ -6,10 +6,10 @@ use concierge_ports::records::checkout::{Project, branch_of, unchecked_of};
 use concierge_ports::records::ids::CommitId;
 use concierge_ports::why::{self, Why};
 
+use crate::base::GOAL_BASES;
 use crate::git::{Git, error_message, failed};
 use crate::history;
 use crate::landing::advance;
-use crate::base::GOAL_BASES;
 
 const BRANCHES: &str = "refs/heads/";
 /// A Ticket's id follows this, in the ref that keeps a commit for a revert.

@@ -17,7 +17,7 @@ function useChange() {
   return async (order: ProjectOrder & { action: 'add' | 'set' | 'remove' }, what: string) => {
     const done = await attempt({
       subject: `project ${what}`,
-      content: JSON.stringify(order),
+      content: order,
       ask: t.projects.askFor[order.action](what),
       work: key => orderProjects(order, key),
       did: () => t.projects.did[order.action](what),

@@ -93,7 +93,7 @@ export function Schedules({ workload: { schedules, projects, models }, ...foldin
   const change = (order: ScheduleChange & { action: keyof typeof words.did }) =>
     attempt({
       subject: `schedule ${order.id}`,
-      content: JSON.stringify(order),
+      content: order,
       ask: words.ask[order.action](order.id),
       work: key => changeSchedule(order, key),
       did: () => words.did[order.action](order.id),

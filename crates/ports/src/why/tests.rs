@@ -68,7 +68,7 @@ fn a_long_list_keeps_its_order_and_can_be_read_back() {
 
 #[test]
 fn an_english_noun_follows_its_number() {
-    for (limit, words) in [(1, "1 Ticket within"), (0, "0 Tickets within"), (11, "11 Tickets within")] {
-        assert!(source_hourly_limit("ops", limit).english().contains(words), "{words}");
+    for (limit, expected) in [(1, "1 Ticket within"), (0, "0 Tickets within"), (11, "11 Tickets within")] {
+        assert!(source_hourly_limit("ops", limit).english().contains(expected), "{expected}");
     }
 }
