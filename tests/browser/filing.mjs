@@ -44,7 +44,8 @@ export async function choosesTooLargeAFile(tab, file) {
 
 /** The request reaches the engine, and its answer is lost. */
 export async function losesTheAnswer(tab) {
-  const { promise: hasShownProgress, resolve } = Promise.withResolvers()
+  let resolve
+  const hasShownProgress = new Promise(done => (resolve = done))
   await tab.page.route(/\/panel\/ask\?/, async route => {
     await route.fetch()
     await hasShownProgress

@@ -12,7 +12,9 @@ async function unfold(tab, name) {
 }
 
 export async function seesWhatCameOfEachMessage(tab) {
-  const messages = (await unfold(tab, 'Sources')).locator('.cg-messages li')
+  const sources = await unfold(tab, 'Sources')
+  await sources.getByRole('searchbox').fill('')
+  const messages = sources.locator('.cg-messages li')
   await tab.reads(messages.filter({ hasText: 'Lunch is here.' }), ['Ignored', 'Chatter.'])
   for (const text of ['The disk on the build box', 'which version runs on staging'])
     await messages.filter({ hasText: text }).locator('a[href^="#concierge/"]').waitFor()

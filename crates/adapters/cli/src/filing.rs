@@ -1,7 +1,5 @@
 //! `concierge ticket add`.
 
-use std::process::ExitCode;
-
 use anyhow::{Result, bail};
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::commands::Commands;
@@ -9,10 +7,12 @@ use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::Ask;
 use concierge_ports::inbound::views::answers::Routed;
 use concierge_ports::records::attachment::FileSource;
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::ticket::Priority;
 
+use crate::follow::Outcome;
 use crate::output::Output;
-use crate::ticket::{given_file, show_outcome, text_or_input};
+use crate::user_file::{given_file, text_or_input};
 use crate::{Installation, code, current_project, follow};
 
 #[derive(clap::Args)]
@@ -82,7 +82,12 @@ impl Arguments {
     }
 }
 
-pub async fn run(installation: &Installation, arguments: Arguments, output: Output) -> Result<ExitCode> {
+/// Returns the Ticket and how it has ended, if the command was to wait for that.
+pub async fn run(
+    installation: &Installation,
+    arguments: Arguments,
+    output: Output,
+) -> Result<Option<(TicketId, Outcome)>> {
     let core = &*installation.core;
     let here = arguments.project_here(core)?;
     let ask = Ask {
@@ -129,10 +134,10 @@ pub async fn run(installation: &Installation, arguments: Arguments, output: Outp
         _ => format!("Queued {ticket_id}.{when}"),
     };
     if !arguments.wait {
-        return output.print(&asked, |_| told).map(|()| ExitCode::SUCCESS);
+        return output.print(&asked, |_| told).map(|()| None);
     }
     eprintln!("{told}");
     let id = ticket_id.clone();
     let ended = if arguments.land { follow::wait_for_landing(core, id).await? } else { follow::wait(core, id).await? };
-    show_outcome(core, ended, output).await
+    Ok(Some(ended))
 }

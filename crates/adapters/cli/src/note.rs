@@ -7,7 +7,7 @@ use concierge_ports::records::note::Note;
 
 use super::Installation;
 use super::output::{Output, listed, table};
-use super::ticket::text_or_input;
+use super::user_file::text_or_input;
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -7,7 +7,7 @@ use concierge_ports::inbound::views::schedules::{RunView, ScheduleView, Schedule
 
 use super::Installation;
 use super::output::{Output, fields, listed, table};
-use super::ticket::text_or_input;
+use super::user_file::text_or_input;
 
 #[derive(Subcommand)]
 pub enum Command {

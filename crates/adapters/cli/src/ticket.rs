@@ -11,7 +11,6 @@ use concierge_ports::inbound::commands::{Commands, TicketFilter, awaitable};
 use concierge_ports::inbound::tools::{Control, ControlAction, Reopen};
 use concierge_ports::inbound::views::answers::{TicketDetail, TicketView};
 use concierge_ports::inbound::views::state::State;
-use concierge_ports::limits;
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::report::FollowUp;
@@ -25,7 +24,8 @@ use strum::VariantNames;
 use super::output::{Output, cost, fields, listed, section, table, time, tokens};
 use super::{Installation, code, follow, goal, isolation, landing, plan, preview, proof, result, revisions, state};
 use crate::follow::Outcome;
-use crate::{filing, logs, page, several, user_file};
+use crate::user_file::{given_file, text_or_input};
+use crate::{filing, logs, page, several};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -190,11 +190,6 @@ fn statuses_and_states() -> PossibleValuesParser {
     PossibleValuesParser::new(Status::VARIANTS.iter().chain(states).copied())
 }
 
-pub fn given_file(path: &str) -> std::io::Result<FileSource> {
-    let name = std::path::absolute(path)?.file_name().unwrap_or_default().to_string_lossy().into();
-    Ok(FileSource::Given { path: path.into(), name })
-}
-
 impl Command {
     /// Each argument that names a Ticket. A command that takes several resolves them one by one, so that it can go on.
     fn ids(&mut self) -> Vec<&mut String> {
@@ -226,7 +221,7 @@ impl Command {
     }
 }
 
-pub async fn show_outcome(
+async fn show_outcome(
     core: &dyn Commands,
     (id, outcome): (TicketId, Outcome),
     output: Output,
@@ -271,20 +266,16 @@ fn with_engine_note(installation: &Installation, message: &str) -> String {
     format!("{message}{note}")
 }
 
-pub fn text_or_input(text: String) -> anyhow::Result<String> {
-    if text != "-" {
-        return Ok(text);
-    }
-    user_file::read(std::io::stdin(), 4 * limits::TEXT_CHARS as u64).context("cannot read standard input")
-}
-
 pub async fn run(installation: &Installation, mut command: Command, output: Output) -> anyhow::Result<ExitCode> {
     let core = &*installation.core;
     for id in command.ids() {
         *id = core.resolve_id(id).await?.0;
     }
     let outcome = match command {
-        Command::Add(arguments) => return filing::run(installation, *arguments, output).await,
+        Command::Add(arguments) => match filing::run(installation, *arguments, output).await? {
+            Some(ended) => return show_outcome(core, ended, output).await,
+            None => Ok(()),
+        },
         Command::List { status, search, since, project, waits_for, limit, offset } => {
             let state = status.as_ref().and_then(|name| name.parse::<State>().ok());
             let status = status.and_then(|name| name.parse::<Status>().ok());

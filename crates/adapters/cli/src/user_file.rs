@@ -5,6 +5,8 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::Context;
+use concierge_ports::limits;
+use concierge_ports::records::attachment::FileSource;
 use concierge_ports::why::{self, WhyError};
 
 /// Takes UTF-8, or UTF-16 with a byte order mark, as Windows PowerShell writes it.
@@ -21,6 +23,18 @@ pub fn read(input: impl Read, most_bytes: u64) -> io::Result<String> {
 
 pub fn at(path: &Path, most_bytes: u64) -> anyhow::Result<String> {
     File::open(path).and_then(|file| read(file, most_bytes)).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn given_file(path: &str) -> std::io::Result<FileSource> {
+    let name = std::path::absolute(path)?.file_name().unwrap_or_default().to_string_lossy().into();
+    Ok(FileSource::Given { path: path.into(), name })
+}
+
+pub fn text_or_input(text: String) -> anyhow::Result<String> {
+    if text != "-" {
+        return Ok(text);
+    }
+    read(std::io::stdin(), 4 * limits::TEXT_CHARS as u64).context("cannot read standard input")
 }
 
 #[cfg(test)]

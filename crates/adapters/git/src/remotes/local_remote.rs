@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use concierge_ports::outbound::repositories::RepositoryError;
 
-use crate::git::hooks;
-use crate::git::{Git, SAFE_OPTIONS};
+use crate::git::{Git, SAFE_OPTIONS, hooks};
 use crate::sandboxed::quoted;
 
 pub struct LocalRemote {

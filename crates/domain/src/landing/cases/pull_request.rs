@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use crate::landing::cases::bisect;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::forge::{MergeAnswer, MergeRequest, Mergeability, PullRequestState};
 use concierge_ports::outbound::landings::Sides;
@@ -16,6 +15,7 @@ use concierge_ports::why::{self, Why};
 
 use crate::concierge::retrying;
 use crate::landing::cases::attempt::{self, Attempt};
+use crate::landing::cases::bisect;
 use crate::landing::outcome::Outcome;
 use crate::landing::{queue, record};
 use crate::projects::lineage;
