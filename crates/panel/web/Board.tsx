@@ -68,11 +68,7 @@ export function Board({ answer, selection, select, isStale, isOfOtherList }: Pro
       <Paused tickets={answer.inbox.paused} />
       {/* It names the range of the figures that are shown. A search has all time, and a request may fail. */}
       <RangePicker range={answer.range} select={select} />
-      <Kpis
-        kpi={answer.kpi}
-        list={selection.list}
-        show={show}
-      />
+      <Kpis kpi={answer.kpi} list={selection.list} show={show} />
       {answer.counts.ever === 0 ? (
         <FirstRun />
       ) : (

@@ -43,7 +43,18 @@ const NOTICE_ID = 'concierge:notice:'
 const POSTED = 'concierge-posted'
 
 /** The kinds whose summary is a worker's. That of any other is an English sentence for the model. */
-const QUOTING = new Set(['done', 'answered', 'blocked', 'retrying', 'failed', 'plan', 'review_hold', 'red_base', 'ci_change', 'not_posted'])
+const QUOTING = new Set([
+  'done',
+  'answered',
+  'blocked',
+  'retrying',
+  'failed',
+  'plan',
+  'review_hold',
+  'red_base',
+  'ci_change',
+  'not_posted',
+])
 
 const isShown = (kind: string | undefined): kind is NewsKind => Object.hasOwn(zhChat.headings, kind ?? '')
 
