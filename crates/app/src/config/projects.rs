@@ -69,7 +69,6 @@ fn project(value: &Value) -> Result<Project, Why> {
             "landAs" => code(value).map(|way| project.land_as = way),
             "model" => models(value).map(|list| project.model = Some(list).filter(|list| !list.is_empty())),
             "grant" => grants(value).map(|grants| project.grants = grants),
-            other if super::unknown::is_top_key(other) => Err(why::expected_outside_projects()),
             // A mistyped `check` would let unchecked work through.
             _ => Err(why::expected_one_of(KEYS)),
         }

@@ -34,10 +34,6 @@ pub fn is_near(known: &str, name: &str) -> bool {
     distance(known, name) <= known.len() / 3
 }
 
-pub fn is_top_key(name: &str) -> bool {
-    KEYS.iter().any(|key| key.name == name)
-}
-
 pub fn nearest(name: &str) -> &'static str {
     KEYS.iter().map(|key| key.name).min_by_key(|known| distance(known, name)).unwrap_or_default()
 }

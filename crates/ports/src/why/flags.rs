@@ -53,8 +53,4 @@ catalogue! {
         en: "the ticket is still open. Run `concierge ticket cancel` on it, and then reopen it",
         zh: "该工单尚未结束。请先对它运行 `concierge ticket cancel`，然后再重开",
     }
-    expected_outside_projects() {
-        en: "at the top of the config, beside `projects`",
-        zh: "配置最外层的配置项，与 `projects` 同级",
-    }
 }
