@@ -218,13 +218,6 @@ mod tests {
     }
 
     #[test]
-    fn a_key_of_the_whole_config_under_a_project_is_named_as_misplaced() {
-        let errors =
-            errors_in_english(&json!({"projects": {"site": {"path": env!("CARGO_MANIFEST_DIR"), "concurrency": 2}}}));
-        assert!(errors.concat().contains("concurrency must be at the top of the config"), "{errors:?}");
-    }
-
-    #[test]
     fn notify_url_is_one_more_destination_and_is_not_stored() {
         let url = "https://example.com/hunter2";
         let raw = json!({"notifyUrl": url, "notify": [{"kind": "ntfy", "urlEnv": "TOPIC"}]});

@@ -127,6 +127,6 @@ export const readUndoable = (undo: Undo) => post<boolean>('/undoable', undo)
 
 export const changeNotes = (order: NoteOrder, key: string) => post('/notes', order, key)
 
-export const orderProjects = (order: ProjectOrder, key?: string) => post<ProjectsView>('/projects', order, key)
+export const orderProjects = (order: ProjectOrder, key?: string) => post<ProjectsView & Done>('/projects', order, key)
 
 export const changeSchedule = (change: ScheduleChange, key: string) => post('/schedule', change, key)
