@@ -73,7 +73,7 @@ pub async fn state(api: &Api, thread: &str) -> Result<PullRequestState, Failure>
     };
     let dequeued_ago = match standing {
         // A conflict takes it out of the queue too, and a worker can resolve that.
-        Standing::Removed(ago) if mergeability != Mergeability::NeedsBase => Some(ago),
+        Standing::Removed(ago) if pull.mergeable_state != "dirty" => Some(ago),
         _ => None,
     };
     let can_rebase = pull.rebaseable != Some(false);

@@ -5,7 +5,13 @@ import { recall, remember } from './stored'
 
 /** `subject` is what is acted on, and `content` all that the request says. */
 export type Intent = { subject: string; content: unknown }
-type Unsettled = { content: string; key: string }
+type Unsettled = { content: string; key: string; at: number }
+
+/**
+ * The same action after this long is a new one, such as a second pause. A new Ticket keeps its key for as long as its
+ * draft is kept.
+ */
+const RETRY_MS = 10 * 60_000
 
 /** For a browser whose storage is switched off. */
 const inMemory = new Map<string, Unsettled>()
@@ -18,7 +24,8 @@ const freshKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-')
 export function keyFor({ subject, content }: Intent) {
   const last = recall(`key:${subject}`, isUnsettled) ?? inMemory.get(subject)
   const written = JSON.stringify(content)
-  const unsettled = last?.content === written ? last : { content: written, key: freshKey() }
+  const isRetry = last?.content === written && (subject === 'new' || Date.now() - last.at < RETRY_MS)
+  const unsettled = { content: written, key: isRetry ? last.key : freshKey(), at: Date.now() }
   inMemory.set(subject, unsettled)
   remember(`key:${subject}`, unsettled)
   return unsettled.key

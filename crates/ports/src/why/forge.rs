@@ -85,4 +85,9 @@ catalogue! {
         en: "This has been merged into `{base}`. That is not the default branch, so the merge does not close this issue.",
         zh: "已合并到 `{base}`。它不是默认分支，因此这次合并不会关闭本议题。",
     }
+    dequeue_first(ticket) {
+        en: "GitHub has the pull request of {ticket} in its own merge queue, and would merge it all the same. Take it \
+             out of that queue on GitHub first.",
+        zh: "{ticket} 的拉取请求在 GitHub 自己的合并队列中，GitHub 仍会合并它。请先在 GitHub 上把它移出该队列。",
+    }
 }

@@ -53,6 +53,16 @@ impl Concierge {
         if let Some(Value::String(path)) = changes.get_mut("path") {
             *path = reach::checked_path(&*self.ports.project_folders, &self.settings.own_places, via, path)?;
         }
+        // The keys that say what workers get were set for the old repository, and must not follow to another.
+        if order.action == ProjectAction::Set
+            && let Some(path) = changes.get("path")
+        {
+            let added = self.refresh_projects().await?;
+            let (_, before) = self.added_project(&added, order)?;
+            if before.get("path") != Some(path) {
+                reach::check_keys(via, before)?;
+            }
+        }
         let view = retrying(|| async {
             match order.action {
                 ProjectAction::Remove => self.remove_project(order).await,
@@ -187,7 +197,9 @@ impl Concierge {
         let unlanded =
             [LandingState::Waiting, LandingState::Landing, LandingState::BeingRevised].map(TicketQuery::Landing);
         let needs_it = |ticket: &Ticket| {
-            !self.is_elsewhere(ticket) && project::name(ticket).is_some_and(|it| it.eq_ignore_ascii_case(name))
+            let mut branches = ticket.state.goal.iter().filter(|_| ticket.is_open()).flat_map(|goal| &goal.branches);
+            branches.any(|(it, branch)| it.eq_ignore_ascii_case(name) && branch.host == self.settings.host)
+                || !self.is_elsewhere(ticket) && project::name(ticket).is_some_and(|it| it.eq_ignore_ascii_case(name))
         };
         let mut ids = Vec::new();
         for query in [TicketQuery::Open].into_iter().chain(unlanded) {

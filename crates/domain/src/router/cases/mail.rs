@@ -2,8 +2,9 @@
 
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::records::router::{Notice, RouterId};
+use concierge_ports::records::router::{Notice, Producer, RouterId};
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::traits::TicketQuery;
 
 use crate::change::notice;
 use crate::concierge::caller::Role;
@@ -38,6 +39,13 @@ impl Concierge {
     async fn is_answer_awaited(&self, router: &RouterId, notices: &[Notice]) -> Result<bool, Error> {
         if *router != notice::fallback(&self.settings) {
             return Ok(true);
+        }
+        // A hold of a provider or a project names no Ticket, and concerns whoever has any that is open.
+        if notices.iter().any(|notice| notice.ticket_id.is_none() && notice.producer == Producer::Decision) {
+            let open = self.store().tickets(TicketQuery::Open, u32::MAX).await?;
+            if open.iter().any(|ticket| ticket.state.filers.contains(router)) {
+                return Ok(true);
+            }
         }
         for id in notices.iter().filter_map(|notice| notice.ticket_id.as_ref()) {
             if self.store().ticket(id).await?.is_some_and(|ticket| ticket.state.filers.contains(router)) {
