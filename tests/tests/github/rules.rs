@@ -116,3 +116,18 @@ async fn a_refusal_to_merge_a_workflow_names_the_permission() -> Result<()> {
     assert_holds(&why.english(), "the scope `workflow`");
     Ok(())
 }
+
+#[tokio::test]
+async fn a_dequeued_pull_request_counts_as_taken_out_unless_it_conflicts() -> Result<()> {
+    let pull = Pull::open().await?;
+    pull.github.protect(REPO, Rules { has_merge_queue: true, is_strict: true, ..Rules::default() });
+    assert_eq!(pull.merge().await, Ok(MergeAnswer::Accepted));
+    pull.github.dequeue(&pull.thread);
+    pull.github.shift_clock(60);
+    sh(pull.folder.path(), "git switch -q main; add c 1")?;
+    assert!(matches!(pull.state().await, (Mergeability::NeedsBase, Some(_))));
+
+    sh(pull.folder.path(), "mkdir -p .github/workflows; add .github/workflows/ci.yml 2")?;
+    assert_eq!(pull.state().await, (Mergeability::NeedsBase, None));
+    Ok(())
+}

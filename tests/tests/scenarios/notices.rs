@@ -133,3 +133,17 @@ async fn a_notice_with_no_filing_session_goes_to_our_own_router_once() {
     let heard: Vec<_> = world.heard(FALLBACK).await.iter().map(|notice| notice["ticket_id"].clone()).collect();
     assert_eq!(json!(heard), json!([by_cli, orphan]));
 }
+
+#[tokio::test]
+async fn a_hold_that_names_no_ticket_wakes_our_own_router_only_if_its_chat_has_an_open_one() {
+    for (caller, turns) in [(Caller::Operator, 0), (session(FALLBACK), 1)] {
+        let world = World::new().await;
+        let ticket = world.open(&caller, Ask { text: "Paint".into(), ..Ask::default() }).await;
+        let error = ModelError::Provider { detail: "QUOTA".into(), retry_after: None };
+        *world.model.error.lock().unwrap() = Some(error.clone());
+        world.worker(&ticket, |session| session.end_turn(TurnEnding::Failed(error)));
+        world.settle().await;
+        assert_eq!(world.kinds_heard(FALLBACK).await, ["provider_hold"]);
+        assert_eq!(world.sessions.get(&FALLBACK.into()).unwrap().turns, turns);
+    }
+}

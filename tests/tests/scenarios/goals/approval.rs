@@ -107,3 +107,12 @@ async fn the_approved_plan_goes_on_if_the_planner_leaves_it_or_the_new_one_is_di
     order(&world, ControlAction::Discard, &goal).await;
     assert_eq!((result(&world, &goal).await, ticket_count(&world).await), ("waiting".into(), 3));
 }
+
+#[tokio::test]
+async fn a_first_plan_cannot_be_discarded() {
+    let world = world().await;
+    let goal = planned(&world, goal_on("app"), "a").await;
+    let discarded = world.control(&session(ROUTER), ControlAction::Discard, Some(&goal)).await;
+    assert!(matches!(discarded, Err(Error::Invalid(why)) if why.english().contains("only a plan so far")));
+    assert_eq!(world.state(&goal).await, "plan");
+}

@@ -1,5 +1,7 @@
 //! Steps on the goal's own branch, and how that keeps up with the base.
 
+use concierge_ports::inbound::commands::InstallationCommands;
+use concierge_ports::inbound::projects::{ProjectAction, ProjectOrder};
 use concierge_ports::inbound::refusal::Reason;
 use concierge_ports::records::ticket::Hold;
 use serde_json::json;
@@ -154,4 +156,20 @@ async fn no_other_work_gets_onto_the_branch() {
     ] {
         assert_eq!(reason(world.core.ask(&session(ROUTER), ask).await), Reason::PartOfGoal);
     }
+}
+
+#[tokio::test]
+async fn a_project_stays_while_an_open_goal_has_a_branch_in_it() {
+    let world = world().await;
+    let change = async |action, keys| {
+        world.core.order_project(ProjectOrder { action, name: Some("shop".into()), keys, dry_run: None }).await
+    };
+    change(ProjectAction::Add, Some(vec!["path=/code/shop".into()])).await.unwrap();
+    let goal = started(&world, goal_on("app"), "a@shop b").await;
+    finish(&world, &goal, "a").await;
+    let refusal = change(ProjectAction::Remove, None).await.unwrap_err().why().english();
+    assert!(refusal.contains(&format!("still needed by {goal}.")), "{refusal}");
+
+    order(&world, ControlAction::Cancel, &goal).await;
+    change(ProjectAction::Remove, None).await.unwrap();
 }

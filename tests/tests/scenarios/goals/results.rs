@@ -138,3 +138,51 @@ async fn the_steps_and_the_branch_go_only_once_the_goal_has_landed() {
     assert_eq!((cleaned.len(), &cleaned[&goal].goal_branch), (3, &Some(format!("concierge/goal-{goal}"))));
     assert!(world.repositories.trees.lock().unwrap().is_empty());
 }
+
+#[tokio::test]
+async fn a_revert_of_the_revert_restores_every_project() {
+    let world = world().await;
+    let goal = started(&world, goal_on("app"), "use:api api@library").await;
+    finish(&world, &goal, "api use").await;
+    let part = shown(&world, &goal).await.parts.remove(0).ticket.unwrap();
+    order(&world, ControlAction::Land, &goal).await;
+    let revert = world.control(&session(ROUTER), ControlAction::Revert, Some(&goal)).await.unwrap().ticket.unwrap();
+    assert_eq!([result(&world, &part).await, result(&world, &goal).await], ["reverted"; 2]);
+
+    order(&world, ControlAction::Revert, &revert.id).await;
+    assert_eq!(on_base(&world), "api use revert-use revert-api revert-revert-api revert-revert-use");
+    assert_eq!([result(&world, &part).await, result(&world, &goal).await], ["landed"; 2]);
+}
+
+#[tokio::test]
+async fn a_revert_leaves_alone_a_result_that_a_revision_only_came_after() {
+    let world = world().await;
+    let goal = started(&world, goal_on("app"), "a").await;
+    finish(&world, &goal, "a").await;
+    let unrelated = Ask { text: "Mix the paint".into(), project: Some("library".into()), ..Ask::default() };
+    let other = world.open(&session(ROUTER), unrelated).await;
+    claim(&world, &other, "mixed").await;
+    let revision =
+        Ask { text: "Darker".into(), continues: Some(goal.clone()), after: vec![other.clone()], ..Ask::default() };
+    let reviser = world.open(&session(ROUTER), revision).await;
+    claim(&world, &reviser, "darker").await;
+    order(&world, ControlAction::Land, &other).await;
+    order(&world, ControlAction::Land, &goal).await;
+
+    order(&world, ControlAction::Revert, &goal).await;
+    assert_eq!([result(&world, &goal).await, result(&world, &other).await], ["reverted", "landed"]);
+}
+
+#[tokio::test]
+async fn what_a_step_suggests_is_listed_on_its_goal() {
+    let world = world().await;
+    let goal = started(&world, goal_on("app"), "a").await;
+    let ticket_id = step(&world, &goal, "a").await;
+    world.worker(&ticket_id, |session| session.step());
+    world.repositories.commit(&ticket_id, "a");
+    let (state, follow_ups) = (ReportState::Done, vec!["Oil the gate".into()]);
+    let report = NewReport { ticket_id, state, summary: "Painted".into(), follow_ups, ..NewReport::default() };
+    world.submit(report).await.unwrap();
+    let listed = world.core.detail(&goal).await.unwrap().ticket.follow_ups;
+    assert_eq!(Vec::from_iter(listed.into_iter().map(|each| each.text)), ["Oil the gate"]);
+}

@@ -109,3 +109,14 @@ async fn a_goal_keeps_the_last_slot_only_while_nobody_else_wants_it() {
     world.report(&other, ReportState::Done, "Mown").await.unwrap();
     assert_eq!(working().await.len(), 3);
 }
+
+#[tokio::test]
+async fn a_cancelled_goal_that_has_steps_cannot_be_continued() {
+    let world = world().await;
+    let goal = started(&world, goal_on("app"), "a b").await;
+    order(&world, ControlAction::Cancel, &goal).await;
+    let ask = Ask { text: "Go on".into(), continues: Some(goal), ..Ask::default() };
+    let asked = world.core.ask(&session(ROUTER), ask).await;
+    assert!(matches!(asked, Err(Error::Invalid(why)) if why.english().contains("Reopen it instead")));
+    assert_eq!(ticket_count(&world).await, 3);
+}

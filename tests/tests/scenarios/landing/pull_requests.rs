@@ -1,6 +1,6 @@
 //! Landing by merging a pull request.
 
-use concierge_ports::inbound::tools::ControlAction::Land;
+use concierge_ports::inbound::tools::ControlAction::{Discard, Land};
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::outbound::forge::Mergeability;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome, Event, Nature};
@@ -194,4 +194,20 @@ async fn each_further_inline_comment_gets_one_reaction() {
     }
     let reacted: Vec<_> = world.feed.far().acknowledged.iter().map(|address| address["message"].clone()).collect();
     assert_eq!(reacted, ["1", "2", "3"]);
+}
+
+#[tokio::test]
+async fn it_cannot_be_discarded_while_the_forges_own_queue_has_it() {
+    let (world, ticket) = published().await;
+    world.feed.far().has_merge_queue = true;
+    order(&world, Land, &ticket).await;
+    world.pass(minutes(70)).await;
+    let refusal = world.control(&session(ROUTER), Discard, Some(&ticket)).await.unwrap_err().why().english();
+    assert!(refusal.contains("out of that queue on GitHub first"), "{refusal}");
+
+    rule(&world, None);
+    world.feed.far().dequeued_at = Some(world.clock.now());
+    world.pass(minutes(10)).await;
+    order(&world, Discard, &ticket).await;
+    assert_eq!(state(&world, &ticket).await, "discarded");
 }

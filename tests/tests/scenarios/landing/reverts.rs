@@ -1,6 +1,6 @@
 //! The operator's `revert`.
 
-use concierge_ports::inbound::refusal::Reason;
+use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::signals::HarnessSignals;
 use concierge_ports::inbound::tools::ControlAction::{Discard, Land, Revert};
 use concierge_ports::inbound::tools::{Control, Tools};
@@ -271,4 +271,14 @@ async fn a_change_that_is_gone_already_is_not_reverted_again() {
     world.pass(minutes(1)).await;
     assert_eq!([world.state(&reverting).await, state(&world, &ticket).await], ["done", "reverted"]);
     assert_eq!(base(&world).line, ["a@0"]);
+}
+
+#[tokio::test]
+async fn a_failed_revert_cannot_be_continued() {
+    let (world, ticket) = landed().await;
+    base(&world).entangled.push("a".into());
+    let reverting = revert(&world, &ticket).await;
+    world.report(&reverting, ReportState::Failed, "Too tangled").await.unwrap();
+    let asked = world.core.ask(&session(ROUTER), continues(&reverting, "Try again")).await;
+    assert!(matches!(asked, Err(Error::Invalid(why)) if why.english().contains("Reopen it instead")));
 }

@@ -112,3 +112,13 @@ async fn a_project_lays_open_none_of_our_places_and_a_router_no_hidden_one() {
     world.core.order_project(add("~/.config/editor")).await.unwrap();
     world.core.project(&session(ROUTER), add("~/code/shop")).await.unwrap();
 }
+
+#[tokio::test]
+async fn only_the_command_line_moves_a_project_that_copies_files() {
+    let world = World::new().await;
+    world.core.order_project(order(Add, "", &["path=/code/shop", r#"copy=[".env"]"#])).await.unwrap();
+    let moved = order(Set, "shop", &["path=/code/other"]);
+    assert_refused(world.core.project(&session(ROUTER), moved.clone()).await, "concierge project set");
+    world.core.project(&session(ROUTER), order(Set, "shop", &["path=/code/shop"])).await.unwrap();
+    world.core.order_project(moved).await.unwrap();
+}
