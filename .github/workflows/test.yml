@@ -39,5 +39,5 @@ jobs:
           sudo apt-get install --yes --no-install-recommends bubblewrap procps
           # Ubuntu keeps user namespaces from ordinary programs. The sandbox and the full-disk test need them.
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: cargo xtask test --install
+      - run: cargo xtask test --all --install
       - run: cargo xtask demo

@@ -47,6 +47,9 @@ enum Task {
     Demo,
     /// Run lint, type checks and every suite.
     Test {
+        /// Also run the longest tests in the Harness.
+        #[arg(long)]
+        all: bool,
         /// Also install the plugin from git, as `git-install` does.
         #[arg(long)]
         install: bool,
@@ -103,9 +106,9 @@ async fn main() -> Result<()> {
     match arguments.task {
         Task::Run { sample } => run::run(pack(profile)?, sample).await,
         Task::Demo => demo::demo(pack(profile)?).await,
-        Task::Test { install: false } => test::test(profile),
-        Task::Test { install: true } => {
-            test::test(profile)?;
+        Task::Test { all, install: false } => test::test(profile, all),
+        Task::Test { all, install: true } => {
+            test::test(profile, all)?;
             git_install::check().await
         }
         Task::Eval(options) => {

@@ -28,11 +28,29 @@ const TIMED: [&str; 6] = [
 const WAITING: [&str; 3] = ["schedules::", "sources::receivers::", "supervision::providers::"];
 /// The suites that run under a virtual clock. They use whatever processor time the Harness tests leave.
 const UNTIMED: [&str; 2] = ["simulation", "scenarios"];
+/// How the names begin of the Harness tests that only `--all` runs. They take the most processor time, and the
+/// scenarios cover their rules too.
+const LONG: [&str; 12] = [
+    "hosts::three_hosts_share",
+    "panel::week::",
+    "projects::branches::",
+    "projects::burst::",
+    "projects::checks::",
+    "projects::clones::",
+    "projects::colleague::",
+    "projects::goal::",
+    "projects::pull_requests::",
+    "projects::red_base::",
+    "projects::revisions::",
+    "supervision::providers::",
+];
 
 pub struct Runner<'a> {
     pub build: &'a Build,
     pub package: &'a Path,
     pub skips: &'a [Skip],
+    /// Whether the long Harness tests run too.
+    pub is_all: bool,
 }
 
 impl Runner<'_> {
@@ -61,7 +79,7 @@ impl Runner<'_> {
         let suite = self.build.suites.iter().find(|suite| suite.name == HARNESS).context("no Harness suite")?;
         let names = list(suite)?;
         let prefixes = [&TIMED[..], &WAITING].concat();
-        for prefix in &prefixes {
+        for prefix in prefixes.iter().chain(&LONG) {
             ensure!(names.iter().any(|name| name.starts_with(prefix)), "{prefix} names no Harness test");
         }
         let is_timed = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
@@ -101,7 +119,9 @@ impl Runner<'_> {
         command.current_dir(&suite.dir).env("CARGO_MANIFEST_DIR", &suite.dir).env(PREBUILT_VARIABLE, self.package);
         command.arg("--exact");
         for name in list(suite)? {
-            if !is_wanted(&name) || self.skips.iter().any(|skip| skip.covers(&suite.name, &name)) {
+            let is_left_out =
+                !self.is_all && suite.name == HARNESS && LONG.iter().any(|prefix| name.starts_with(prefix));
+            if is_left_out || !is_wanted(&name) || self.skips.iter().any(|skip| skip.covers(&suite.name, &name)) {
                 command.args(["--skip", &name]);
             }
         }

@@ -14,7 +14,7 @@ use crate::skips::{self, Skip};
 use crate::suites::{Runner, all, join};
 use crate::system;
 
-pub fn test(profile: Profile) -> Result<()> {
+pub fn test(profile: Profile, is_all: bool) -> Result<()> {
     let has_server = std::env::var_os(postgres::SERVER_VARIABLE).is_some();
     let has_docker = !has_server && system::works(&["docker", "version"]);
 
@@ -28,11 +28,14 @@ pub fn test(profile: Profile) -> Result<()> {
         Profile::Debug => package::pack_engine(&build.engine, &paths::target().join("pack")),
         Profile::Release => crate::pack(profile),
     })?;
-    let runner = Runner { build: &build, package: &packed.dir, skips: &skips };
+    let runner = Runner { build: &build, package: &packed.dir, skips: &skips, is_all };
     all([step("Tests", || runner.run_without_harness()), step("Tests in the Harness", || runner.run_in_harness())])?;
 
     skips.chunk_by(|a, b| a.reason == b.reason).for_each(|same| println!("Skipped {}.", same[0].reason));
-    println!("{}", if skips.is_empty() { "All checks passed." } else { "All other checks passed." });
+    if !is_all {
+        println!("Skipped the longest tests in the Harness, which `--all` runs.");
+    }
+    println!("{}", if is_all && skips.is_empty() { "All checks passed." } else { "All other checks passed." });
     Ok(())
 }
 

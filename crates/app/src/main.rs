@@ -36,9 +36,9 @@ fn main() -> ExitCode {
         return status;
     }
     let arguments = concierge_cli::parse(&kinds::flags());
-    // A use case is a deep nest of futures, and only the pages of a stack that are used take memory.
+    // Without optimisation, the deepest use cases need nearly all of the default 2 MB.
     let mut builder = tokio::runtime::Builder::new_multi_thread();
-    let outcome = builder.worker_threads(2).thread_stack_size(8 << 20).enable_all().build().map(|runtime| {
+    let outcome = builder.worker_threads(2).thread_stack_size(3 << 20).enable_all().build().map(|runtime| {
         let outcome = runtime.block_on(concierge_cli::run(arguments, &ThisProcess));
         // Work that is still under way is in the outbox, so the runtime need not wait for its tasks.
         runtime.shutdown_background();

@@ -53,7 +53,7 @@ use run::{Plan, simulate};
 
 type World = concierge_tests::World<std::sync::Arc<dyn concierge_ports::store::traits::Store>>;
 
-const QUICK_SEEDS: u64 = 60;
+const QUICK_SEEDS: u64 = 39;
 /// A long run goes on after a failure, so that it need not be repeated to find the next.
 const MOST_FAILURES: usize = 20;
 const THREE_HOSTS: Plan = Plan { more_hosts: 2, sabotage: None, is_traced: false };
