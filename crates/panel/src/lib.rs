@@ -146,8 +146,9 @@ async fn triggers(
     Extension(locale): Extension<Locale>,
     params: Params<TriggerParams>,
 ) -> Result<Json<TriggerPage>, Failure> {
-    let TriggerParams { source, q, page } = params?.0;
-    Ok(Json(look(locale).core()?.triggers(source, q.unwrap_or_default(), page.unwrap_or(1), locale).await?))
+    let params = params?.0;
+    let (start, search) = (params.start(), params.q.unwrap_or_default());
+    Ok(Json(look(locale).core()?.triggers(params.source, search, start, locale).await?))
 }
 
 async fn decisions(

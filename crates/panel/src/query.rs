@@ -2,11 +2,14 @@
 
 use axum::extract::Query;
 use axum::extract::rejection::QueryRejection;
+use concierge_ports::inbound::panel::Start;
 use concierge_ports::inbound::panel_query::{List, PanelQuery};
 use concierge_ports::inbound::tools::{Ask, ScheduleAction, ScheduleOrder};
 use concierge_ports::records::attachment::FileSource;
 use concierge_ports::records::ids::{ScheduleId, SourceId, TicketId};
 use concierge_ports::records::result::ResultPart;
+use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::trigger::Place;
 use concierge_ports::why::{self, Locale};
 use serde::Deserialize;
 use ts_rs::TS;
@@ -90,7 +93,17 @@ pub struct ComparisonParams {
 pub struct TriggerParams {
     pub source: SourceId,
     pub q: Option<String>,
-    pub page: Option<u32>,
+    page: Option<u32>,
+    /// These two are the `next` of the page before.
+    at: Option<Timestamp>,
+    row: Option<i64>,
+}
+
+impl TriggerParams {
+    pub fn start(&self) -> Start {
+        let row = self.row.map_or(Place::NEWEST.row, |row| row.try_into().unwrap_or(0));
+        self.page.map_or(Start::From(Place { at: self.at.unwrap_or(Place::NEWEST.at), row }), Start::Page)
+    }
 }
 
 #[derive(Deserialize)]

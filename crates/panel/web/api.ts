@@ -595,6 +595,17 @@ export type Paging = {
 
 export type PanelAction = "answer" | "pause" | "resume" | "cancel" | "reopen" | "dismiss" | "retry" | "drop" | "land" | "discard" | "revert" | "preview" | "stop_preview" | "approve" | "edit_plan" | "skip" | "follow_up" | "accept" | "revise" | "restore" | "run" | "enable" | "disable";
 
+export type Place = {
+  /**
+   * When it was stored.
+   */
+  at: Timestamp,
+  /**
+   * The store's own number for it, which breaks ties.
+   */
+  row: number,
+};
+
 export type Plan = {
   summary: string,
   steps: Array<PlanStep>,
@@ -1092,6 +1103,10 @@ export type TriggerPage = {
    */
   triggers: Array<TriggerOutcome>,
   hasMore: boolean,
+  /**
+   * Where the next page starts. Nothing older has been searched, so even an empty page can have one.
+   */
+  next: Place | null,
 };
 
 export type TriggerRow = {

@@ -13,6 +13,7 @@ use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::ticket::{Subscription, Ticket};
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::records::tokens::{Spending, Tokens};
 use concierge_ports::records::trigger::{Disposition, Trigger};
 use concierge_ports::store::change::{Change, Write};
 use concierge_ports::store::traits::{Commits, ContentStore};
@@ -29,6 +30,8 @@ use crate::{intake, stats};
 const TICKETS: u32 = 100_000;
 const TRIGGERS_PER_TICKET: u32 = 10;
 const SPAN: Duration = Duration::from_hours(24 * 365);
+const DAY_MS: i64 = 86_400_000;
+const QUEUED: usize = 2_000;
 const ROUNDS: usize = 300;
 const STARTS: usize = 20;
 const MEASURES: [&str; 16] = [
@@ -79,7 +82,43 @@ pub async fn measure() -> Result<()> {
         );
     }
     plain("The engine's peak memory at that size, under a flood", peak, "MB", Some(100.0));
+    queue().await?;
     stats::measure().await
+}
+
+/// The panel with a long queue and with a tenth of it. One Ticket is done, and another holds the only slot.
+async fn queue() -> Result<()> {
+    let mut sites = Vec::new();
+    for queued in [QUEUED, QUEUED / 10] {
+        let home = rig::folder()?;
+        let engine = Engine::start(home.path(), json!({"concurrency": 1}), None).await?;
+        let mut briefed = engine.shim.briefed.subscribe();
+        let asked = engine.shim.ask(0).await?;
+        let done = asked["value"]["ticket_id"].as_str();
+        finish(&engine, done, &mut briefed, &mut Samples::default()).await?;
+        for _ in 0..=queued {
+            ensure!(engine.shim.ask(0).await?["value"]["ticket_id"].is_string());
+        }
+        let listed = engine.shim.tool("router-0", "superagent_list", json!({})).await?;
+        ensure!(listed["value"]["totals"]["all"] == queued + 2, "{listed}");
+        let paths = ["?range=all".into(), format!("/ticket?id={}", done.unwrap_or_default())];
+        sites.push((engine, paths.map(|path| (path, Samples::default())), home));
+    }
+    for _ in 0..ROUNDS {
+        for (engine, paths, _) in &mut sites {
+            for (path, samples) in paths {
+                samples.time(engine.shim.panel(path)).await?;
+            }
+        }
+    }
+    for (index, what) in ["The panel", "A finished Ticket's page"].into_iter().enumerate() {
+        let [long, short] = [&sites[0], &sites[1]].map(|(_, paths, _)| paths[index].1.percentile(50));
+        ratio(&format!("{what}, with 2,000 queued Tickets against 200 (p50)"), long, short, "ms", Target::AtMost(1.5));
+    }
+    for (engine, ..) in sites {
+        engine.stop().await?;
+    }
+    Ok(())
 }
 
 async fn site(tickets: u32) -> Result<Site> {
@@ -188,6 +227,13 @@ async fn fill(database: &Path, tickets: u32) -> Result<()> {
         writes.extend([
             Write::InsertTicket(Box::new(copy)),
             Write::InsertReport { ticket: id.clone(), report: report.clone() },
+            Write::AddSpending(Spending {
+                day: Timestamp(at.0 - at.0 % DAY_MS),
+                ticket: Some(id.clone()),
+                project: None,
+                model: "bench".into(),
+                tokens: Tokens { input: 9_000, output: 700, cache_read: 40_000 },
+            }),
         ]);
         writes.extend(messages.iter().map(|each| {
             Write::InsertMessage(Message {

@@ -8,6 +8,7 @@ use concierge_ports::records::channel::{Outbound, OutboundState};
 use concierge_ports::records::ticket::{Need, Status, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::store::board::{BoardQuery, Census, Listing, Moment, Order, Slice, TicketClass, Window};
+use concierge_ports::store::search::{Found, Search, SearchOrder};
 use concierge_ports::store::traits::Store;
 use fastrand::Rng;
 use serde_json::json;
@@ -100,6 +101,26 @@ pub async fn counts_and_lists_agree_with_the_rows(store: Arc<dyn Store>) {
         assert_eq!(board.censuses, [census], "{window:?}");
         assert_eq!(board.lists[0].total, expected.len() as u64, "{listing:?}");
         assert_eq!(board.lists[0].items, page.cloned().collect::<Vec<_>>(), "{listing:?}");
+    }
+}
+
+/// A search that wants the ids has to walk the rows, and one that does not may use the census.
+pub async fn a_counted_search_agrees_with_a_walk(store: Arc<dyn Store>) {
+    let rng = &mut Rng::with_seed(7);
+    let mut tickets: Vec<_> = (0..120).map(|number| ticket(&format!("t{number}"), time(rng).0)).collect();
+    tickets.iter_mut().for_each(|ticket| shuffle(rng, ticket));
+    commit(&store, tickets.into_iter().map(insert)).await;
+    for _ in 0..100 {
+        let search = Search {
+            statuses: STATUSES.into_iter().filter(|_| rng.u8(..4) == 0).collect(),
+            only_needy: rng.u8(..4) == 0,
+            since: rng.bool().then(|| time(rng)),
+            order: if rng.bool() { SearchOrder::Pressing } else { SearchOrder::Newest },
+            slice: Slice { offset: rng.u32(..4) * rng.u32(..40), limit: [0, 7, 30, ALL][rng.usize(..4)] },
+            ..Search::default()
+        };
+        let walked = store.search(Search { wants_ids: true, ..search.clone() }).await.unwrap();
+        assert_eq!(store.search(search.clone()).await.unwrap(), Found { ids: Vec::new(), ..walked }, "{search:?}");
     }
 }
 

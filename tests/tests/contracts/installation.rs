@@ -48,6 +48,7 @@ pub async fn spending(store: Arc<dyn Store>) {
         (all(), vec![row(1, "", ODD_TEXT, 1), row(1, "", "m", 7), row(2, "", "m", 8)]),
         (SpendingQuery { tickets: Some(vec!["b".into(), "c".into()]), ..all() }, vec![row(1, "", "m", 4)]),
         (SpendingQuery { tickets: Some(Vec::new()), ..all() }, Vec::new()),
+        (SpendingQuery { project: Some("site".into()), ..all() }, vec![row(1, "", "m", 7), row(2, "", "m", 8)]),
         (SpendingQuery { from: Some(Timestamp(2)), ..all() }, vec![row(2, "", "m", 8)]),
         (
             SpendingQuery { until: Some(Timestamp(2)), project: Some("site".into()), by_ticket: true, ..all() },

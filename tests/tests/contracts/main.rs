@@ -31,6 +31,7 @@ macro_rules! contract {
         contract! { @cases $store, $open,
             board: [
                 counts_and_lists_agree_with_the_rows,
+                a_counted_search_agrees_with_a_walk,
                 a_search_is_plain_text,
                 a_board_is_of_one_moment,
                 slots_backlog_and_verdicts,
@@ -90,6 +91,7 @@ macro_rules! contract {
             threads: [
                 every_field_of_a_trigger_comes_back,
                 a_race_for_a_trigger_makes_one_ticket,
+                a_search_of_triggers_goes_on_where_it_stopped,
                 triggers_are_filtered_newest_first,
                 revisions_guard_a_thread,
                 followers_go_by_the_order_of_subscribing,

@@ -93,7 +93,11 @@ pub async fn closed_tickets_are_found_like_open_ones(store: Arc<dyn Store>) {
         assert_eq!(ids(&store, search(text)).await, expected, "{text}");
     }
     for (text, expected) in [("gate", 17), ("大门", 17), ("t\0it", 16), ("j", 50), ("kumquat", 45)] {
-        assert_eq!(store.search(search(text)).await.unwrap().ids.len(), expected, "{text}");
+        assert_eq!(
+            store.search(Search { wants_ids: true, ..search(text) }).await.unwrap().ids.len(),
+            expected,
+            "{text}"
+        );
     }
 }
 

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use concierge_ports::records::ticket::{Origin, Status, Subscription, Ticket};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{
-    Addressed, Channel, ClosureOutcome, Disposition, Thread, ThreadState, Trigger,
+    Addressed, Channel, ClosureOutcome, Disposition, Place, Thread, ThreadState, Trigger,
 };
+use concierge_ports::store::board::Slice;
 use concierge_ports::store::change::Write;
+use concierge_ports::store::search::TriggerSearch;
 use concierge_ports::store::traits::{Followers, Store, TriggerQuery};
 use serde_json::{Value, json};
 
@@ -87,6 +89,39 @@ pub async fn a_race_for_a_trigger_makes_one_ticket(store: Arc<dyn Store>) {
 }
 
 /// The sender's own time, `at`, orders nothing.
+pub async fn a_search_of_triggers_goes_on_where_it_stopped(store: Arc<dyn Store>) {
+    // Several have the same time, and the clock was set back before the last.
+    let rows = (0..20).map(|number| Trigger {
+        source: if number == 4 { "b" } else { "a" }.into(),
+        text: if [0, 3, 4, 5, 6, 7, 17, 19].contains(&number) { "A Gate 大门" } else { "hay" }.into(),
+        created_at: Timestamp(number % 19 / 4),
+        ..trigger(&format!("m{number}"))
+    });
+    commit(&store, rows.map(store_trigger)).await;
+    let search = |from, reach, offset| TriggerSearch {
+        source: "a".into(),
+        text: "gATE 大".into(),
+        from,
+        reach,
+        slice: Slice { offset, limit: 2 },
+    };
+    for (reach, expected) in [
+        (None, "m17 m7|m6 m5|m19 m3|m0"),
+        (Some(5), "m17||m7 m6|m5 m19|m3 m0"),
+        (Some(1), "|m17||||||||||m7|m6|m5|m19|m3|||m0"),
+    ] {
+        let (mut pages, mut next) = (Vec::new(), Some(Place::NEWEST));
+        while let Some(from) = next {
+            let found = store.search_triggers(search(from, reach, 0)).await.unwrap();
+            pages.push(words(Ok(found.triggers), |each| each.id));
+            next = found.next;
+        }
+        assert_eq!(pages.join("|"), expected, "{reach:?}");
+    }
+    let third = store.search_triggers(search(Place::NEWEST, None, 4)).await.unwrap();
+    assert_eq!(words(Ok(third.triggers), |each| each.id), "m19 m3");
+}
+
 pub async fn triggers_are_filtered_newest_first(store: Arc<dyn Store>) {
     use Disposition::{Filtered, Stored};
     let rows = [

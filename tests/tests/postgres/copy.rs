@@ -63,7 +63,7 @@ async fn a_copy_reads_as_its_source_and_work_goes_on() {
     let world = World::over(folder, Settings { concurrency: 9, ..Settings::default() }).await;
     file.execute_batch(twice).unwrap();
     let names = "SELECT group_concat(name, ' ' ORDER BY name) FROM sqlite_schema
-        WHERE type = 'table' AND name NOT IN ('census', 'sqlite_sequence') AND name NOT GLOB 'search_*'";
+        WHERE type = 'table' AND name NOT IN ('census', 'spending_sum', 'sqlite_sequence') AND name NOT GLOB 'search_*'";
     assert_eq!(file.query_row(names, [], |row| row.get(0)), Ok(tables().join(" ")), "every table is copied");
 
     world.core.keep_lease().await.unwrap();

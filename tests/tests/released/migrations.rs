@@ -110,6 +110,8 @@ async fn earlier_tokens_are_booked_once_and_have_no_price(fixture: Fixture) {
     let note = "the config's `prices` has no price for tokens whose model was not recorded";
     let cost = json!({"unpriced": ["unknown"], "note": note});
     assert_eq!(report["total"], json!({"tokens": {"input": 30, "output": 4, "cacheRead": 6}, "cost": cost}));
+    let by_day = world.core.costs(CostQuery { by: CostsBy::Day, ..CostQuery::default() }).await.unwrap();
+    assert_eq!(json!(by_day)["total"], report["total"]);
     assert_eq!(report["lines"][0]["title"], "Mow the lawn");
     let id = titled(&*world.store, "Mow the lawn").await.id;
     assert_eq!(json!(world.core.detail(&id).await.unwrap().ticket.cost), cost);

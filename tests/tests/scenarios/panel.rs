@@ -1,7 +1,7 @@
 //! What the panel shows, and what it offers to do.
 
 use concierge_ports::inbound::caller::Caller;
-use concierge_ports::inbound::panel::{Panel, Reviewing};
+use concierge_ports::inbound::panel::{Panel, Reviewing, Start};
 use concierge_ports::inbound::panel_query::{Act, List, PanelAction, PanelQuery, Range};
 use concierge_ports::inbound::tools::{Ask, ControlAction};
 use concierge_ports::inbound::views::panel::page::{AttentionKind, PanelView};
@@ -9,6 +9,9 @@ use concierge_ports::inbound::views::panel::tickets::Doing;
 use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::settings::Settings;
+use concierge_ports::records::trigger::{Place, Trigger};
+use concierge_ports::store::change::{Change, Write};
+use concierge_ports::store::traits::{Commits, SourceStore, TriggerQuery};
 use concierge_ports::why::{self, Locale, Why};
 use concierge_tests::{ROUTER, TOKEN, World, mention, session};
 use serde_json::json;
@@ -209,4 +212,23 @@ async fn a_reply_says_that_its_source_was_removed() {
     assert!(!view(&world).await.channels.dropped[0].is_source_removed);
     world.core.remove_source(&"team".into()).await.unwrap();
     assert!(view(&world).await.channels.dropped[0].is_source_removed);
+}
+
+#[tokio::test]
+async fn a_search_of_many_messages_says_where_to_go_on() {
+    let world = World::new().await;
+    world.add_source("chat", "team", &["alice"]).await;
+    world.post("team", mention("1", "ops:1", "mallory", "An aardvark")).await;
+    let first = world.store.triggers(TriggerQuery::Of { source: None, disposition: None }, 1).await.unwrap().remove(0);
+    let hay = |number| Trigger { id: format!("hay-{number}").into(), text: "Hay".into(), ..first.clone() };
+    let writes = (0..20_000).map(|number| Write::InsertTrigger(Box::new(hay(number)))).collect();
+    world.store.commit(Change { writes }).await.unwrap();
+
+    let search =
+        async |start| world.core.triggers("team".into(), "AARDVARK".into(), start, Locale::English).await.unwrap();
+    let newest = search(Start::From(Place::NEWEST)).await;
+    assert!(newest.triggers.is_empty() && newest.has_more);
+    let older = search(Start::From(newest.next.unwrap())).await;
+    assert_eq!((older.triggers.len(), older.has_more), (1, false));
+    assert_eq!(search(Start::Page(1)).await, older);
 }

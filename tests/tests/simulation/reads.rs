@@ -26,7 +26,7 @@ use concierge_ports::store::change::Change;
 use concierge_ports::store::effect::Effect;
 use concierge_ports::store::error::StoreResult;
 use concierge_ports::store::pruning::Pruned;
-use concierge_ports::store::search::{Found, Search};
+use concierge_ports::store::search::{Found, FoundTriggers, Search, TriggerSearch};
 use concierge_ports::store::traits::{
     ChannelStore, Commits, ContentStore, DecisionStore, Followers, InstallationStore, OpenCounts, OutboxStore,
     RouterStore, SourceStore, SpendingQuery, TicketQuery, TicketStore, TriggerQuery,
@@ -118,6 +118,7 @@ reads! {
         sources() -> Vec<Source>;
         trigger(id: &TriggerId) -> Option<Trigger>;
         triggers(query: TriggerQuery, limit: u32) -> Vec<Trigger>;
+        search_triggers(search: TriggerSearch) -> FoundTriggers;
         followers(thread: &ThreadKey) -> Followers;
         watched_threads(prefix: &str) -> Vec<Thread>;
     }

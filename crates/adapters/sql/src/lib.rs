@@ -16,7 +16,7 @@ mod writes;
 
 pub use format::NewerFormat;
 pub use history::{Page, RowCounts, TABLES, tables};
-pub use mapping::installation::NEXT_SCHEDULE;
+pub use mapping::installation::{NEXT_SCHEDULE, SPENDING_SUMS};
 pub use record::{Column, Record, Role, ToRow};
 pub use row::{Cell, FromRow, Row};
 pub use statement::{Parameter, Statement};

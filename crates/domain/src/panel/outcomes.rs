@@ -1,9 +1,12 @@
 //! What came of each message from outside, page by page.
 
+use concierge_ports::inbound::panel::Start;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::panel::outside::{DecisionOutcome, DecisionPage, TriggerOutcome, TriggerPage};
 use concierge_ports::records::ids::{SourceId, TicketId, TriggerId};
-use concierge_ports::store::traits::TriggerQuery;
+use concierge_ports::records::trigger::Place;
+use concierge_ports::store::board::Slice;
+use concierge_ports::store::search::{FoundTriggers, TriggerSearch};
 use concierge_ports::why::{self, Locale};
 
 use crate::concierge::Concierge;
@@ -12,17 +15,12 @@ use crate::panel::outside;
 use crate::reference::Reference;
 
 const PAGE_SIZE: u32 = 20;
+/// How many Triggers one request searches, which takes some tens of milliseconds.
+const TRIGGERS_SEARCHED: u32 = 20_000;
 const EDGES_READ: u32 = 20;
 
 fn offset(page: u32) -> u32 {
     page.saturating_sub(1).saturating_mul(PAGE_SIZE)
-}
-
-/// One row more than a page is read, which tells whether there is another page.
-fn one_page<T>(mut rows: Vec<T>) -> (Vec<T>, bool) {
-    let has_more = rows.len() > PAGE_SIZE as usize;
-    rows.truncate(PAGE_SIZE as usize);
-    (rows, has_more)
 }
 
 impl Concierge {
@@ -30,12 +28,17 @@ impl Concierge {
         &self,
         source: SourceId,
         search: &str,
-        page: u32,
+        start: Start,
         locale: Locale,
     ) -> Result<TriggerPage, Error> {
         limits::at_most(why::search_words(), search, limits::SEARCH_CHARS)?;
-        let query = TriggerQuery::Holding { source, text: search.trim().into(), offset: offset(page) };
-        let (found, has_more) = one_page(self.store().triggers(query, PAGE_SIZE + 1).await?);
+        let text = search.trim().to_owned();
+        let (from, reach, offset) = match start {
+            Start::From(place) => (place, (!text.is_empty()).then_some(TRIGGERS_SEARCHED), 0),
+            Start::Page(page) => (Place::NEWEST, None, offset(page)),
+        };
+        let search = TriggerSearch { source, text, from, reach, slice: Slice { offset, limit: PAGE_SIZE } };
+        let FoundTriggers { triggers: found, next } = self.store().search_triggers(search).await?;
         let redactor = self.redactor(locale).await?;
         let mut triggers = Vec::new();
         for trigger in found {
@@ -46,13 +49,15 @@ impl Concierge {
                 tickets: self.tickets_reached_by(&trigger.id).await?,
             });
         }
-        Ok(TriggerPage { triggers, has_more })
+        Ok(TriggerPage { triggers, has_more: next.is_some(), next })
     }
 
     pub(super) async fn decision_page(&self, search: &str, page: u32, locale: Locale) -> Result<DecisionPage, Error> {
         limits::at_most(why::search_words(), search, limits::SEARCH_CHARS)?;
-        let found = self.store().decisions_holding(search.trim(), offset(page), PAGE_SIZE + 1).await?;
-        let (found, has_more) = one_page(found);
+        // One row more than a page tells whether there is another page.
+        let mut found = self.store().decisions_holding(search.trim(), offset(page), PAGE_SIZE + 1).await?;
+        let has_more = found.len() > PAGE_SIZE as usize;
+        found.truncate(PAGE_SIZE as usize);
         let redactor = self.redactor(locale).await?;
         let mut decisions = Vec::new();
         for decision in found {

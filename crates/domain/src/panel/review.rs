@@ -1,7 +1,7 @@
 //! A Ticket's own page, and the results that wait for the operator.
 
 use async_trait::async_trait;
-use concierge_ports::inbound::panel::Reviewing;
+use concierge_ports::inbound::panel::{Reviewing, Start};
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::tools::Ask;
 use concierge_ports::inbound::views::cost::CostsBy;
@@ -23,6 +23,7 @@ use crate::costs::lines;
 use crate::landing::{queue, record};
 use crate::panel::{tickets, timeline};
 use crate::projects::project;
+use crate::reference::Reference;
 use crate::results::view::why_left_out;
 use crate::text::fence;
 use crate::text::redactor::Redactor;
@@ -43,8 +44,7 @@ impl Reviewing for Concierge {
             overruled: opinion.overruled,
             model: ticket.state.review.model.clone(),
         });
-        let unsettled = if ticket.is_open() { Vec::new() } else { self.unsettled().await? };
-        let successor = unsettled.into_iter().rfind(|later| carries_on(later) == Some(id));
+        let successor = if ticket.is_open() { None } else { self.unsettled_successor(id).await? };
         let whole_result = self.whole_result(&ticket, &redactor).await?;
         let newest = whole_result.as_ref().map(|result| result.newest.clone()).filter(|newest| newest != id);
         let mut row = tickets::row(&self.settings, &redactor, &ticket);
@@ -106,10 +106,10 @@ impl Reviewing for Concierge {
         &self,
         source: SourceId,
         search: String,
-        page: u32,
+        start: Start,
         locale: Locale,
     ) -> Result<TriggerPage, Error> {
-        self.trigger_page(source, &search, page, locale).await
+        self.trigger_page(source, &search, start, locale).await
     }
 
     async fn decisions(&self, search: String, page: u32, locale: Locale) -> Result<DecisionPage, Error> {
@@ -127,24 +127,23 @@ fn carries_on(ticket: &Ticket) -> Option<&TicketId> {
 }
 
 impl Concierge {
-    /// The results that have not landed, and then the open Tickets.
-    async fn unsettled(&self) -> Result<Vec<Ticket>, Error> {
-        let mut tickets = Vec::new();
-        let results = [LandingState::Landing, LandingState::Waiting].map(TicketQuery::Landing);
-        for query in results.into_iter().chain([TicketQuery::Open]) {
-            tickets.extend(self.store().tickets(query, u32::MAX).await?);
+    /// The latest Ticket that continues this one and is open, or else has a result that waits, or else one that lands.
+    async fn unsettled_successor(&self, id: &TicketId) -> Result<Option<Ticket>, Error> {
+        let mut successors = Vec::new();
+        for edge in self.store().edges_to(&Reference::ticket(id).to_string(), u32::MAX).await? {
+            if let Ok(Reference::Ticket(later)) = edge.from.parse() {
+                successors.extend(self.store().ticket(&later).await?.filter(|later| carries_on(later) == Some(id)));
+            }
         }
-        Ok(tickets)
+        let waits = |later: &Ticket| record::is_in(later, LandingState::Waiting);
+        successors.retain(|later| later.is_open() || waits(later) || record::is_in(later, LandingState::Landing));
+        Ok(successors.into_iter().max_by_key(|later| (later.is_open(), waits(later), later.ended_at())))
     }
 
     pub(super) async fn workload(&self, redactor: &Redactor, since: Day) -> Result<Workload, Error> {
-        let unsettled = self.unsettled().await?;
         let row = |ticket| tickets::row(&self.settings, redactor, ticket);
-        let waiting: Vec<_> =
-            unsettled.iter().rev().filter(|each| record::is_in(each, LandingState::Waiting)).collect();
-
-        let mut landing: Vec<_> =
-            unsettled.iter().filter(|each| record::is_in(each, LandingState::Landing)).cloned().collect();
+        let mut landing = self.store().tickets(TicketQuery::Landing(LandingState::Landing), u32::MAX).await?;
+        let waiting = self.store().tickets(TicketQuery::Landing(LandingState::Waiting), u32::MAX).await?;
         queue::sort(&mut landing);
         landing.sort_by_key(|ticket| project::name(ticket).map(str::to_lowercase));
         let activities = self.queue_activities(&landing).await?;
@@ -156,7 +155,7 @@ impl Concierge {
             self.store().spending(SpendingQuery { from: Some(since.start), ..SpendingQuery::default() }).await?;
         Ok(Workload {
             to_review_total: waiting.len(),
-            to_review: waiting.into_iter().take(RESULTS_LISTED).map(row).collect(),
+            to_review: waiting.iter().rev().take(RESULTS_LISTED).map(row).collect(),
             landing: queued,
             schedules: self.schedule_rows(redactor).await?,
             costs: lines::grouped(&self.settings, &*self.ports.clock, &spending, CostsBy::Day),

@@ -41,8 +41,11 @@ pub fn search(clock: &dyn Clock, query: &ListQuery) -> Result<Search, Error> {
         Some(ListedStatus::Cancelled) => vec![Status::Cancelled],
     };
     let [since, until] = days::span(clock, query.since.as_deref(), query.until.as_deref())?;
+    let words = words(&query.words)?;
     Ok(Search {
-        words: words(&query.words)?,
+        // With nothing but days and a project to go by, the cost is that of `concierge cost`, the assessor included.
+        wants_ids: !words.is_empty() || query.status.is_some(),
+        words,
         statuses,
         only_needy: query.status == Some(ListedStatus::NeedsOperator),
         project: query.project.clone(),

@@ -45,7 +45,14 @@ export function Decisions(folding: Folding) {
     decisions.length > 0 ? t.sources.recent : isSearched ? t.decisions.noMatch : t.decisions.none
   return (
     <Fold title={t.decisions.title} {...folding}>
-      <Searched name={['decisions']} label={t.decisions.search} read={readDecisions} caption={caption}>
+      <Searched<DecisionPage, number>
+        name={['decisions']}
+        label={t.decisions.search}
+        read={readDecisions}
+        next={({ hasMore }, page = 1) => (hasMore ? page + 1 : undefined)}
+        isEmpty={({ decisions }) => decisions.length === 0}
+        caption={caption}
+      >
         {({ decisions }) =>
           decisions.length > 0 && (
             <Table columns={t.decisions.columns} widths={[38, 22, 30, 10]}>

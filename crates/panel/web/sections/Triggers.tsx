@@ -1,13 +1,13 @@
 // What became of a Source's messages, page by page.
 
-import type { TriggerOutcome, TriggerPage } from '../api'
+import type { Place, TriggerOutcome, TriggerPage } from '../api'
 import { Ago } from '../parts/Ago'
 import { Told } from '../parts/Prose'
 import { Searched } from '../parts/Searched'
 import { Tag } from '../parts/Tag'
 import { readTriggers } from '../state/client'
 import { useScene } from '../state/scene'
-import { label } from '../strings/format'
+import { exact, label } from '../strings/format'
 import { Reached, VerdictTag } from './Outcome'
 
 function Message({
@@ -53,13 +53,19 @@ function Message({
 
 export function Triggers({ source }: { source: string }) {
   const { t } = useScene()
-  const caption = ({ triggers }: TriggerPage, isSearched: boolean) =>
-    triggers.length > 0 ? t.sources.recent : isSearched ? t.sources.noMatch : t.sources.quiet
+  const caption = ({ triggers, next }: TriggerPage, isSearched: boolean, isFirst: boolean) => {
+    if (isSearched && next) return t.sources.searchedUntil(exact(t, next.at))
+    if (triggers.length > 0) return t.sources.recent
+    if (!isFirst) return t.sources.noOlderMatch
+    return isSearched ? t.sources.noMatch : t.sources.quiet
+  }
   return (
-    <Searched
+    <Searched<TriggerPage, Place>
       name={['triggers', source]}
       label={t.sources.search(source)}
-      read={(q, page) => readTriggers(source, q, page)}
+      read={(q, from) => readTriggers(source, q, from)}
+      next={({ next }) => next ?? undefined}
+      isEmpty={({ triggers }) => triggers.length === 0}
       caption={caption}
     >
       {({ triggers }) => (

@@ -10,6 +10,7 @@ import type {
   Failure,
   Locale,
   NoteOrder,
+  Place,
   ProjectOrder,
   ProjectsView,
   ResultView,
@@ -96,10 +97,10 @@ export const readComparison = (id: string, from: number, to: number) =>
 
 export const partUrl = (id: string, name: string) => `${ROOT}/part${query({ id, name })}`
 
-export const readTriggers = (source: string, q: string, page: number) =>
-  request<TriggerPage>(`/triggers${query({ source, q, page })}`)
+export const readTriggers = (source: string, q: string, from?: Place) =>
+  request<TriggerPage>(`/triggers${query({ source, q, ...from })}`)
 
-export const readDecisions = (q: string, page: number) => request<DecisionPage>(`/decisions${query({ q, page })}`)
+export const readDecisions = (q: string, page?: number) => request<DecisionPage>(`/decisions${query({ q, page })}`)
 
 export const readStats = (params: { since: string; by?: StatsBy; list: boolean }) =>
   request<Stats>(`/stats${query(params)}`)

@@ -133,6 +133,8 @@ export const en: Strings = {
     noToken: 'None',
     quiet: 'No message has arrived yet.',
     noMatch: 'No message matches.',
+    noOlderMatch: 'No older message matches.',
+    searchedUntil: time => `Searched back to ${time}. Choose Older to search further.`,
     search: source => `Search the messages of ${source}`,
     newer: 'Newer',
     older: 'Older',

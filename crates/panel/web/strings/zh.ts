@@ -137,6 +137,8 @@ export const zh = {
     noToken: '无',
     quiet: '还没有收到消息。',
     noMatch: '没有匹配的消息。',
+    noOlderMatch: '更早的消息中没有匹配项。',
+    searchedUntil: (time: string) => `已往前搜索到 ${time}。点击“较早”继续搜索。`,
     search: (source: string) => `搜索 ${source} 的消息`,
     newer: '较新',
     older: '较早',

@@ -17,6 +17,7 @@ use crate::inbound::views::results::ResultView;
 use crate::inbound::views::revisions::{Comparison, RevisionPair};
 use crate::records::ids::{SourceId, TicketId};
 use crate::records::result::ResultPart;
+use crate::records::trigger::Place;
 use crate::why::Locale;
 
 /// Whoever calls these has logged in as the operator.
@@ -50,9 +51,14 @@ pub trait Reviewing: Send + Sync {
     /// A file, a changed picture, the diff or the check's log, with its media type.
     async fn part(&self, ticket: &TicketId, part: ResultPart) -> Result<(String, Vec<u8>), Error>;
     async fn comparison(&self, ticket: &TicketId, pair: RevisionPair) -> Result<Comparison, Error>;
+    async fn triggers(
+        &self,
+        source: SourceId,
+        search: String,
+        start: Start,
+        locale: Locale,
+    ) -> Result<TriggerPage, Error>;
     /// Pages count from one.
-    async fn triggers(&self, source: SourceId, search: String, page: u32, locale: Locale)
-    -> Result<TriggerPage, Error>;
     async fn decisions(&self, search: String, page: u32, locale: Locale) -> Result<DecisionPage, Error>;
     /// Refused as [`Panel::act`] is.
     async fn file(&self, ask: Ask) -> Result<TicketId, Error>;
@@ -65,4 +71,13 @@ pub fn page_link(harness: &str, ticket: Option<&TicketId>) -> String {
         Some(ticket) => format!("{panel}/{ticket}"),
         None => panel,
     }
+}
+
+/// Which page of a Source's messages is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// Reads only so many messages, and says how far it came.
+    From(Place),
+    /// Counts from one, and reads as many messages as it takes to fill the page.
+    Page(u32),
 }

@@ -160,3 +160,17 @@ pub struct Closure {
     pub outcome: ClosureOutcome,
     pub at: Timestamp,
 }
+
+/// Where a Trigger stands among those of its Source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
+pub struct Place {
+    /// When it was stored.
+    pub at: Timestamp,
+    /// The store's own number for it, which breaks ties.
+    pub row: u64,
+}
+
+impl Place {
+    pub const NEWEST: Self = Self { at: Timestamp(i64::MAX), row: i64::MAX as u64 };
+    pub const BEFORE_ALL: Self = Self { at: Timestamp(i64::MIN), row: 0 };
+}

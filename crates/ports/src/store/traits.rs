@@ -27,7 +27,7 @@ use crate::store::change::Change;
 use crate::store::effect::Effect;
 use crate::store::error::StoreResult;
 use crate::store::pruning::Pruned;
-use crate::store::search::{Found, Search};
+use crate::store::search::{Found, FoundTriggers, Search, TriggerSearch};
 
 pub const ALERTS_LISTED: u32 = 200;
 
@@ -93,7 +93,8 @@ pub trait TicketStore: Send + Sync {
     async fn subscriptions(&self, ticket: &TicketId) -> StoreResult<Vec<Subscription>>;
     /// Subscriptions of open Tickets to Threads whose key starts with `prefix`, oldest Ticket first.
     async fn open_subscriptions(&self, prefix: &str) -> StoreResult<Vec<Subscription>>;
-    /// Its cost grows with the number of Tickets.
+    /// One that goes only by status, need and `since`, and wants no ids, costs as much as its slice. The cost of any
+    /// other grows with the number of Tickets.
     async fn search(&self, search: Search) -> StoreResult<Found>;
 }
 
@@ -176,18 +177,8 @@ pub trait InstallationStore: Send + Sync {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TriggerQuery {
-    Of {
-        source: Option<SourceId>,
-        disposition: Option<Disposition>,
-    },
+    Of { source: Option<SourceId>, disposition: Option<Disposition> },
     AdmittedOn(ThreadKey),
-    /// Those of a Source with this plain text in their id, sender, text or reason, skipping `offset`. The case of
-    /// ASCII letters does not matter.
-    Holding {
-        source: SourceId,
-        text: String,
-        offset: u32,
-    },
 }
 
 /// A Thread and the Tickets that follow it, as of one moment.
@@ -208,6 +199,7 @@ pub trait SourceStore: Send + Sync {
     async fn trigger(&self, id: &TriggerId) -> StoreResult<Option<Trigger>>;
     /// Newest first.
     async fn triggers(&self, query: TriggerQuery, limit: u32) -> StoreResult<Vec<Trigger>>;
+    async fn search_triggers(&self, search: TriggerSearch) -> StoreResult<FoundTriggers>;
     async fn followers(&self, thread: &ThreadKey) -> StoreResult<Followers>;
     /// Those whose key starts with `prefix`, ordered by key.
     async fn watched_threads(&self, prefix: &str) -> StoreResult<Vec<Thread>>;

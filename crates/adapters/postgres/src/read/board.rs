@@ -14,7 +14,7 @@ use concierge_sql::Record;
 use deadpool_postgres::{Client, Transaction};
 use tokio::time::timeout;
 
-use super::search::holds_all;
+use super::search_index::holds_all;
 use crate::sql::{Bind, Statement, code, failure, snapshot};
 use crate::{CALL_TIMEOUT, PostgresStore, discard, timed_out};
 
@@ -32,7 +32,7 @@ fn column(moment: Moment) -> &'static str {
 }
 
 /// Whole quarters of an hour come from `census`, and only the edges from rows.
-async fn census(db: &Transaction<'_>, window: Window) -> StoreResult<Census> {
+pub(super) async fn census(db: &Transaction<'_>, window: Window) -> StoreResult<Census> {
     let (by, from, until) = (column(window.moment), window.from.0, window.until.0);
     // Division rounds towards zero, so the quarters before the first are never taken as whole.
     let (first, end) = ((from.max(1) - 1) / QUARTER_MS + 1, until / QUARTER_MS);
@@ -77,7 +77,7 @@ fn places(listing: &Listing) -> String {
     }
 }
 
-async fn list(db: &Transaction<'_>, listing: &Listing, mut census: Census) -> StoreResult<Paged<Ticket>> {
+pub(super) async fn list(db: &Transaction<'_>, listing: &Listing, mut census: Census) -> StoreResult<Paged<Ticket>> {
     let (Slice { offset, limit }, Window { from, until, .. }) = (listing.slice, listing.window);
     census.retain(|class, _| listing.classes.contains(class));
     let (tests, needy): (Vec<_>, Vec<_>) = census.keys().map(|class| (class.test, class.needy)).unzip();

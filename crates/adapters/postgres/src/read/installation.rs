@@ -11,7 +11,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::tokens::{Spending, Tokens};
 use concierge_ports::store::error::StoreResult;
 use concierge_ports::store::traits::{ALERTS_LISTED, InstallationStore, SpendingQuery};
-use concierge_sql::NEXT_SCHEDULE;
+use concierge_sql::{NEXT_SCHEDULE, SPENDING_SUMS};
 
 use crate::PostgresStore;
 
@@ -27,6 +27,10 @@ impl InstallationStore for PostgresStore {
 
     async fn spending(&self, query: SpendingQuery) -> StoreResult<Vec<Spending>> {
         let SpendingQuery { from, until, project, tickets, by_ticket } = query;
+        let (from, until) = (from.unwrap_or(Timestamp(i64::MIN)), until.unwrap_or(Timestamp(i64::MAX)));
+        if tickets.is_none() && !by_ticket {
+            return self.all(SPENDING_SUMS, &[&from, &until, &project]).await;
+        }
         let of_tickets = if tickets.is_some() { "ticket_id IN (SELECT unnest($5))" } else { "$5 IS NULL" };
         let sql = format!(
             "SELECT day, CASE WHEN $4 THEN ticket_id ELSE '' END, project, model,
@@ -34,7 +38,6 @@ impl InstallationStore for PostgresStore {
              WHERE day >= $1 AND day < $2 AND ($3 IS NULL OR project = $3) AND {of_tickets} GROUP BY 1, 2, 3, 4"
         );
         let tickets = tickets.map(|ids| Vec::from_iter(ids.into_iter().map(|id| id.0)));
-        let (from, until) = (from.unwrap_or(Timestamp(i64::MIN)), until.unwrap_or(Timestamp(i64::MAX)));
         self.all(&sql, &[&from, &until, &project, &by_ticket, &tickets]).await
     }
 

@@ -6,5 +6,6 @@ mod content;
 mod installation;
 mod router;
 mod search;
+mod search_index;
 mod source;
 mod ticket;

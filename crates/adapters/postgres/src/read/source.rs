@@ -6,6 +6,7 @@ use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::records::trigger::{Thread, Trigger};
 use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::search::{FoundTriggers, TriggerSearch};
 use concierge_ports::store::traits::{Followers, SourceStore, TriggerQuery};
 use concierge_sql::{Record, last_with_prefix};
 
@@ -34,16 +35,15 @@ impl SourceStore for PostgresStore {
             TriggerQuery::Of { source: Some(source), disposition: Some(disposition) } => {
                 ("WHERE source = $2 AND disposition = $3 ORDER BY created_at DESC,", &[source, &code(disposition)])
             }
-            TriggerQuery::Holding { source, text, offset } => {
-                let clauses = "WHERE source = $1 AND strpos(lower(concat_ws(chr(10), id, actor, text, reason)), $2) > 0
-                    ORDER BY created_at DESC, seq DESC LIMIT $3 OFFSET $4";
-                return self.select(clauses, &[source, &text.to_ascii_lowercase(), &limit, offset]).await;
-            }
             TriggerQuery::AdmittedOn(thread) => {
                 ("WHERE thread_key = $2 AND disposition = 'stored' ORDER BY created_at DESC,", &[thread])
             }
         };
         self.select(&format!("{clauses} seq DESC LIMIT $1"), &[&[&limit as &dyn Bind], params].concat()).await
+    }
+
+    async fn search_triggers(&self, search: TriggerSearch) -> StoreResult<FoundTriggers> {
+        super::search::triggers(self, &search).await
     }
 
     async fn followers(&self, key: &ThreadKey) -> StoreResult<Followers> {

@@ -17,6 +17,11 @@ pub const NEXT_SCHEDULE: &str = "WHERE next_at IS NOT NULL
     ORDER BY coalesce((SELECT status NOT IN ('queued', 'running') FROM ticket WHERE ticket.id = awaited), false) DESC,
        next_at NULLS FIRST, id LIMIT 1";
 
+/// What all Tickets together spent on the days from `$1` until `$2`, on the project `$3` or on any.
+pub const SPENDING_SUMS: &str =
+    "SELECT day, '', nullif(project, ''), model, input, output, cache_read FROM spending_sum
+    WHERE day >= $1 AND day < $2 AND ($3 IS NULL OR nullif(project, '') = $3)";
+
 record! {
     installation: Installation in "standing";
     fields {

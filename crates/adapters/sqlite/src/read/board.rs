@@ -12,10 +12,11 @@ use rusqlite::{Connection, Result, params};
 
 use super::census::{self, column, rows_by};
 use super::channel::OUTBOUND;
-use super::ticket;
 use crate::SqliteStore;
 use crate::search_index::{SEARCHED, candidates};
-use crate::sql::{Json, Sql, code, record};
+use crate::sql::{Json, Select, Sql, code, record};
+
+const TICKET: Select = Select::of::<Ticket>();
 
 /// A Ticket's place in a list: the time by which that is ordered, and its row.
 type Place = (Timestamp, i64);
@@ -59,7 +60,7 @@ fn matching(db: &Connection, listing: &Listing, text: &str) -> Result<Vec<Place>
     db.all(&sql, params![window.from.0, window.until.0, Json(classes), words[0], grams], record)
 }
 
-fn list(db: &Connection, listing: &Listing, mut census: Census) -> Result<Paged<Ticket>> {
+pub(super) fn list(db: &Connection, listing: &Listing, mut census: Census) -> Result<Paged<Ticket>> {
     let Slice { offset, limit } = listing.slice;
     census.retain(|class, _| listing.classes.contains(class));
     let mut places = Vec::new();
@@ -74,7 +75,7 @@ fn list(db: &Connection, listing: &Listing, mut census: Census) -> Result<Paged<
     places.sort_unstable_by_key(|place| Reverse(*place));
     let mut items = Vec::new();
     for (_, row) in places.into_iter().skip(offset as usize).take(limit as usize) {
-        items.extend(ticket::select(db, "WHERE rowid = ?", params![row])?);
+        items.extend(db.maybe(&format!("{TICKET} WHERE rowid = ?"), [row], record)?);
     }
     Ok(Paged { items, total })
 }
@@ -100,7 +101,8 @@ fn board(db: &Connection, query: &BoardQuery) -> Result<Board> {
     let mut slots = Vec::new();
     let taken = "SELECT host, ticket_id FROM slot ORDER BY rowid";
     for (host, id) in db.all(taken, [], |row| <(String, String)>::try_from(row))? {
-        slots.extend(ticket::select(db, "WHERE id = ?", params![id])?.pop().map(|ticket| (host.into(), ticket)));
+        let ticket = db.maybe(&format!("{TICKET} WHERE id = ?"), [id], record)?;
+        slots.extend(ticket.map(|ticket| (host.into(), ticket)));
     }
     let mut verdicts = std::collections::BTreeMap::new();
     let counted = "SELECT verdict, count(*) FROM semantic_decision WHERE created_at >= ? GROUP BY verdict";

@@ -11,7 +11,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::tokens::{Spending, Tokens};
 use concierge_ports::store::error::StoreResult;
 use concierge_ports::store::traits::{ALERTS_LISTED, InstallationStore, SpendingQuery};
-use concierge_sql::NEXT_SCHEDULE;
+use concierge_sql::{NEXT_SCHEDULE, SPENDING_SUMS};
 
 use crate::SqliteStore;
 use crate::sql::{Json, Select, Sql, record};
@@ -35,13 +35,17 @@ impl InstallationStore for SqliteStore {
 
     async fn spending(&self, query: SpendingQuery) -> StoreResult<Vec<Spending>> {
         let SpendingQuery { from, until, project, tickets, by_ticket } = query;
+        let (from, until) = (from.map_or(i64::MIN, |at| at.0), until.map_or(i64::MAX, |at| at.0));
+        if tickets.is_none() && !by_ticket {
+            let sql = SPENDING_SUMS.replace('$', "?");
+            return self.read(move |db| db.all(&sql, (from, until, project), record)).await;
+        }
         let of_tickets =
             if tickets.is_some() { "ticket_id IN (SELECT value FROM json_each(?5))" } else { "?5 IS NULL" };
         let sql = format!(
             "SELECT day, iif(?4, ticket_id, ''), project, model, sum(input), sum(output), sum(cache_read) FROM spending
              WHERE day >= ?1 AND day < ?2 AND (?3 IS NULL OR project = ?3) AND {of_tickets} GROUP BY 1, 2, 3, 4"
         );
-        let (from, until) = (from.map_or(i64::MIN, |at| at.0), until.map_or(i64::MAX, |at| at.0));
         let params = (from, until, project, by_ticket, tickets.map(Json));
         self.read(move |db| db.all(&sql, params, record)).await
     }

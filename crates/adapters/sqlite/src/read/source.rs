@@ -6,6 +6,7 @@ use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::Origin;
 use concierge_ports::records::trigger::{Thread, Trigger};
 use concierge_ports::store::error::StoreResult;
+use concierge_ports::store::search::{FoundTriggers, TriggerSearch};
 use concierge_ports::store::traits::{Followers, SourceStore, TriggerQuery};
 use rusqlite::{Connection, Result, ToSql, params};
 
@@ -40,11 +41,6 @@ fn triggers(db: &Connection, query: &TriggerQuery, limit: u32) -> Result<Vec<Tri
              ORDER BY",
             params![code(disposition), limit],
         ),
-        TriggerQuery::Holding { source, text, offset } => {
-            let clauses = "WHERE source = ? AND instr(lower(concat_ws(char(10), id, actor, text, reason)), lower(?))
-                ORDER BY created_at DESC, rowid DESC LIMIT +? OFFSET ?";
-            return db.all(&format!("{TRIGGER} {clauses}"), params![source.0, text, limit, offset], record);
-        }
         TriggerQuery::AdmittedOn(thread) => (
             "INDEXED BY trigger_thread WHERE thread_key = ? AND disposition = 'stored' ORDER BY created_at DESC,",
             params![thread.0],
@@ -83,6 +79,10 @@ impl SourceStore for SqliteStore {
 
     async fn triggers(&self, query: TriggerQuery, limit: u32) -> StoreResult<Vec<Trigger>> {
         self.read(move |db| triggers(db, &query, limit)).await
+    }
+
+    async fn search_triggers(&self, search: TriggerSearch) -> StoreResult<FoundTriggers> {
+        self.read(move |db| super::search::triggers(db, &search)).await
     }
 
     async fn followers(&self, thread: &ThreadKey) -> StoreResult<Followers> {

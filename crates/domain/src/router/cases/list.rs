@@ -22,8 +22,7 @@ impl Concierge {
         let clock = &*self.ports.clock;
         let search = listing::search(clock, query)?;
         let Found { tickets, by_status, needy, ids } = store.search(search.clone()).await?;
-        // With nothing but days and a project to go by, this is what `concierge cost` gives, the assessor included.
-        let only = (!search.words.is_empty() || query.status.is_some()).then_some(ids);
+        let only = search.wants_ids.then_some(ids);
         let from = search.since;
         let until = search.until;
         let project = search.project;

@@ -8,7 +8,7 @@ use crate::inbound::views::sources::HealthView;
 use crate::records::assessment::{DecisionState, Verdict};
 use crate::records::ids::{OutboundId, SourceId, TicketId, TriggerId};
 use crate::records::time::Timestamp;
-use crate::records::trigger::Disposition;
+use crate::records::trigger::{Disposition, Place};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct SourceRow {
@@ -40,6 +40,8 @@ pub struct TriggerPage {
     /// Newest first.
     pub triggers: Vec<TriggerOutcome>,
     pub has_more: bool,
+    /// Where the next page starts. Nothing older has been searched, so even an empty page can have one.
+    pub next: Option<Place>,
 }
 
 /// A message, and what came of it.
